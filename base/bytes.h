@@ -1,0 +1,41 @@
+/* Unaligned integers in either byte order. `swap` means that the data's order is not this machine's. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+#define DEFINE_LOAD(bits)                                                    \
+	static inline uint##bits##_t load_u##bits(const void *at, bool swap) \
+	{                                                                    \
+		uint##bits##_t value;                                        \
+		memcpy(&value, at, sizeof(value));                           \
+		return swap ? __builtin_bswap##bits(value) : value;          \
+	}
+DEFINE_LOAD(16)
+DEFINE_LOAD(32)
+DEFINE_LOAD(64)
+
+static inline bool is_integer_size(uint64_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+static inline uint64_t load_unsigned(const void *at, unsigned size, bool swap)
+{
+	if (size == 8)
+		return load_u64(at, swap);
+	if (size == 4)
+		return load_u32(at, swap);
+	return size == 2 ? load_u16(at, swap) : *(const uint8_t *)at;
+}
+
+/* Keep the low @size bytes of @value and extend them to 64 bits again. */
+static inline uint64_t extend(uint64_t value, unsigned size, bool is_signed)
+{
+	unsigned spare = (64 - size * 8) & 63;
+
+	return is_signed ? (uint64_t)((int64_t)(value << spare) >> spare) : value << spare >> spare;
+}

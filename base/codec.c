@@ -1,0 +1,71 @@
+#include "base/codec.h"
+
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/per_thread.h"
+
+static const char *const names[] = { [CODEC_NONE] = "none", [CODEC_ZLIB] = "zlib", [CODEC_ZSTD] = "zstd" };
+
+struct contexts {
+	ZSTD_DCtx *zstd;
+};
+
+static void release_contexts(struct contexts *contexts)
+{
+	ZSTD_freeDCtx(contexts->zstd);
+}
+
+DEFINE_PER_THREAD(thread_contexts, struct contexts, release_contexts)
+
+bool codec_by_name(struct span name, enum codec *codec)
+{
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (span_is(name, names[i])) {
+			*codec = (enum codec)i;
+			return true;
+		}
+	}
+	return false;
+}
+
+const char *codec_name(enum codec codec)
+{
+	return names[codec];
+}
+
+/* Both return NULL or the cause of failure, and set @size to what they wrote. */
+static const char *unpack_zstd(struct span packed, char *plain, size_t *size)
+{
+	struct contexts *contexts = thread_contexts();
+
+	if (!contexts->zstd && !(contexts->zstd = ZSTD_createDCtx()))
+		memory_exhausted();
+	*size = ZSTD_decompressDCtx(contexts->zstd, plain, *size, packed.at, packed.len);
+	return ZSTD_isError(*size) ? ZSTD_getErrorName(*size) : NULL;
+}
+
+static const char *unpack_zlib(struct span packed, char *plain, size_t *size)
+{
+	uLongf written = *size;
+	int status = uncompress((Bytef *)plain, &written, (const Bytef *)packed.at, packed.len);
+
+	*size = written;
+	return status == Z_OK ? NULL : zError(status);
+}
+
+bool codec_unpack(enum codec codec, struct span packed, size_t plain_size, uint64_t offset, struct text *out,
+		  struct error *err)
+{
+	size_t size = plain_size;
+
+	if (codec == CODEC_NONE)
+		return error_set(err, offset, "data is marked as compressed, but the file names no algorithm");
+	const char *cause = (codec == CODEC_ZSTD ? unpack_zstd : unpack_zlib)(packed, text_room(out, size), &size);
+	if (cause)
+		return error_set(err, offset, "cannot decompress %s data: %s", names[codec], cause);
+	if (size != plain_size)
+		return error_set(err, offset, "%s data gives %zu bytes, not %zu", names[codec], size, plain_size);
+	out->len += size;
+	return true;
+}

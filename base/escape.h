@@ -1,0 +1,23 @@
+/*
+ * Text from a recording stays text wherever it goes. Control bytes, invalid UTF-8 and the characters that steer a
+ * terminal or reorder a line are written as \n, \t, \r, \xNN or \uNNNN.
+ */
+#pragma once
+
+#include "base/text.h"
+
+/* The length of the character at the front of @bytes, which is not empty; 0 if it is not valid UTF-8. */
+size_t utf8_decode(struct span bytes, uint32_t *code);
+
+void escape_for_display(struct text *out, struct span bytes);
+
+/* Several lines: newlines and tabs stay as they are. */
+void escape_lines(struct text *out, struct span bytes);
+
+/* A quoted JSON string. An invalid byte becomes the four characters \xNN, as JSON has no way to hold it. */
+void escape_as_json(struct text *out, struct span bytes);
+
+/* Turn out[start..], which is already escaped for display, into a CSV cell that no spreadsheet takes as a formula. */
+void escape_csv_cell(struct text *out, size_t start);
+
+void escape_as_base64(struct text *out, struct span bytes);

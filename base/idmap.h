@@ -1,0 +1,54 @@
+/*
+ * Numbers 64-bit keys 0, 1, 2... in the order in which they are first seen; callers keep their values in arrays by
+ * that number. All zeros is an empty one. Not thread-safe.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+
+#define IDMAP_ABSENT UINT32_MAX
+
+struct idmap_slot {
+	uint64_t key;
+	uint32_t id;
+	uint32_t era; /* the slot is in use if this is the map's, which makes clearing free */
+};
+
+struct idmap {
+	struct idmap_slot *slots;
+	uint32_t mask, count, era;
+};
+
+uint32_t idmap_add_new(struct idmap *map, uint64_t key);
+void idmap_clear(struct idmap *map);
+void idmap_free(struct idmap *map);
+
+static inline uint32_t idmap_hash(uint64_t key)
+{
+	return (uint32_t)((key ^ key >> 29) * 0x9e3779b97f4a7c15 >> 32);
+}
+
+static inline uint32_t idmap_find(const struct idmap *map, uint64_t key)
+{
+	if (UNLIKELY(!map->slots))
+		return IDMAP_ABSENT;
+	for (uint32_t at = idmap_hash(key);; at++) {
+		const struct idmap_slot *slot = &map->slots[at & map->mask];
+
+		if (slot->era != map->era)
+			return IDMAP_ABSENT;
+		if (LIKELY(slot->key == key))
+			return slot->id;
+	}
+}
+
+/* The number of @key. It is new if it equals the count before the call. */
+static inline uint32_t idmap_add(struct idmap *map, uint64_t key)
+{
+	uint32_t id = idmap_find(map, key);
+
+	return LIKELY(id != IDMAP_ABSENT) ? id : idmap_add_new(map, key);
+}

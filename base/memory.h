@@ -1,0 +1,27 @@
+/* Allocation that cannot fail: running out of memory calls the program's handler, which does not return. */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(value, low, high) MAX(low, MIN(value, high))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* A local `struct type` that type_free() releases when it leaves scope. Initialise it where it is declared. */
+#define SCOPED(type) __attribute__((cleanup(type##_free))) struct type
+
+void memory_on_exhaustion(void (*handler)(void));
+_Noreturn void memory_exhausted(void);
+
+void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_copy(const void *data, size_t count, size_t size) __attribute__((returns_nonnull));
+char *memory_string(const char *string) __attribute__((returns_nonnull));
+char *memory_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+#define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
+#define NEW_ARRAY(type, count) ((type *)memory_zeroed(count, sizeof(type)))

@@ -1,0 +1,13 @@
+/* Finds, among the names that it is offered, the one that a mistyped word most likely meant. */
+#pragma once
+
+#include "base/span.h"
+
+struct nearest {
+	struct span wanted;
+	struct span best; /* empty if nothing was near */
+	unsigned distance;
+};
+
+/* @name must outlive the search. */
+void nearest_offer(struct nearest *nearest, struct span name);

@@ -1,0 +1,141 @@
+#include "base/pattern.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <ctype.h>
+#include <pcre2.h>
+#include <stdatomic.h>
+
+#include "base/per_thread.h"
+#include "base/text.h"
+
+struct pattern {
+	pcre2_code *code;
+	bool is_jitted;
+	atomic_bool *gave_up;
+};
+
+struct matcher {
+	pcre2_match_data *data;
+};
+
+static void release_matcher(struct matcher *matcher)
+{
+	pcre2_match_data_free(matcher->data);
+}
+
+DEFINE_PER_THREAD(thread_matcher, struct matcher, release_matcher)
+
+static size_t class_length(struct span glob)
+{
+	size_t first = 1 + (glob.len > 1 && (glob.at[1] == '!' || glob.at[1] == '^'));
+	struct span rest = span_from(glob, first + 1);
+	const char *close = memchr(rest.at, ']', rest.len);
+
+	return close ? (size_t)(close - glob.at) + 1 : 0;
+}
+
+/* An outer star becomes a missing anchor, which lets PCRE2 scan for the literal instead of backtracking. */
+static void glob_to_regex(struct span glob, struct text *regex)
+{
+	text_string(regex, span_eat(&glob, "*") ? "(?s)" : "(?s)\\A");
+	while (glob.len && !span_is(glob, "*")) {
+		size_t used = glob.at[0] == '[' ? class_length(glob) : 0;
+
+		if (used) {
+			bool is_negated = glob.at[1] == '!';
+
+			text_printf(regex, "[%s%.*s", is_negated ? "^" : "", (int)used - 1 - is_negated,
+				    glob.at + 1 + is_negated);
+		} else if (glob.at[0] == '*' || glob.at[0] == '?') {
+			text_string(regex, glob.at[0] == '*' ? ".*?" : ".");
+		} else {
+			if (glob.at[0] == '\\' && glob.len > 1)
+				glob = span_from(glob, 1);
+			if (isascii(glob.at[0]) && ispunct(glob.at[0]))
+				text_char(regex, '\\');
+			text_char(regex, glob.at[0]);
+		}
+		glob = span_from(glob, MAX(used, 1));
+	}
+	if (!glob.len && !span_is(text_span(regex), "(?s)"))
+		text_string(regex, "\\z");
+}
+
+static uint32_t options_for(struct span source, enum pattern_kind kind)
+{
+	bool has_capital = false, is_ascii = true;
+
+	for (size_t i = 0; i < source.len; i++) {
+		is_ascii &= !!isascii(source.at[i]);
+		has_capital |= source.at[i] >= 'A' && source.at[i] <= 'Z' && (!i || source.at[i - 1] != '\\');
+	}
+	uint32_t options = is_ascii ? 0 : PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
+
+	if (kind == PATTERN_NAME_REGEX)
+		options |= PCRE2_ANCHORED | PCRE2_ENDANCHORED;
+	if (kind != PATTERN_GLOB && (kind != PATTERN_REGEX || !has_capital))
+		options |= PCRE2_CASELESS;
+	return options;
+}
+
+struct pattern *pattern_compile(struct span source, enum pattern_kind kind, struct error *err)
+{
+	bool is_glob = kind == PATTERN_GLOB || kind == PATTERN_NAME_GLOB;
+	SCOPED(text) regex = { 0 };
+	PCRE2_SIZE offset;
+	int status;
+
+	if (is_glob)
+		glob_to_regex(source, &regex);
+	else
+		text_add(&regex, source);
+	pcre2_code *code =
+		pcre2_compile((PCRE2_SPTR)regex.at, regex.len, options_for(source, kind), &status, &offset, NULL);
+	if (!code) {
+		PCRE2_UCHAR cause[160];
+
+		pcre2_get_error_message(status, cause, sizeof(cause));
+		error_set(err, is_glob ? 0 : offset, "bad pattern: %s", (char *)cause);
+		return NULL;
+	}
+	struct pattern *pattern = NEW(struct pattern);
+
+	*pattern = (struct pattern){ code, pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) == 0, NEW(atomic_bool) };
+	return pattern;
+}
+
+void pattern_free(struct pattern *pattern)
+{
+	if (!pattern)
+		return;
+	pcre2_code_free(pattern->code);
+	free(pattern->gave_up);
+	free(pattern);
+}
+
+bool pattern_find(const struct pattern *pattern, struct span text, size_t from, struct span *found)
+{
+	struct matcher *matcher = thread_matcher();
+	PCRE2_SPTR subject = (PCRE2_SPTR)text.at;
+	int status = PCRE2_ERROR_JIT_STACKLIMIT;
+
+	if (!matcher->data && !(matcher->data = pcre2_match_data_create(1, NULL)))
+		memory_exhausted();
+	if (pattern->is_jitted)
+		status = pcre2_jit_match(pattern->code, subject, text.len, from, 0, matcher->data, NULL);
+	if (UNLIKELY(status == PCRE2_ERROR_JIT_STACKLIMIT))
+		status = pcre2_match(pattern->code, subject, text.len, from, PCRE2_NO_JIT, matcher->data, NULL);
+	if (UNLIKELY(status < PCRE2_ERROR_NOMATCH))
+		*pattern->gave_up = true;
+	if (status >= 0 && found) {
+		const PCRE2_SIZE *range = pcre2_get_ovector_pointer(matcher->data);
+
+		*found = (struct span){ text.at + range[0], range[1] - range[0] };
+	}
+	return status >= 0;
+}
+
+bool pattern_gave_up(const struct pattern *pattern)
+{
+	return *pattern->gave_up;
+}

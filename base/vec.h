@@ -1,0 +1,39 @@
+/* A growable array of any type. All zeros is an empty one. Growing moves the items. */
+#pragma once
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+#define VEC(type)                       \
+	struct {                        \
+		type *at;               \
+		size_t count, capacity; \
+	}
+
+#define vec_reserve(vec, wanted)                                                                           \
+	do {                                                                                               \
+		if (UNLIKELY((wanted) > (vec).capacity)) {                                                 \
+			(vec).capacity = MAX((size_t)(wanted), (vec).capacity * 2);                        \
+			(vec).at = memory_resize((vec).at, (vec).capacity, sizeof(__typeof__(*(vec).at))); \
+		}                                                                                          \
+	} while (0)
+
+#define vec_push(vec, ...)                             \
+	do {                                           \
+		vec_reserve(vec, (vec).count + 1);     \
+		(vec).at[(vec).count] = (__VA_ARGS__); \
+		(vec).count++;                         \
+	} while (0)
+
+#define vec_last(vec) (&(vec).at[(vec).count - 1])
+
+#define vec_each(item, vec) \
+	for (__typeof__((vec).at + 0) item = (vec).at; (item) && (item) < (vec).at + (vec).count; (item)++)
+
+#define vec_free(vec)                             \
+	do {                                      \
+		free((vec).at);                   \
+		(vec).at = NULL;                  \
+		(vec).count = (vec).capacity = 0; \
+	} while (0)

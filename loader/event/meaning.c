@@ -1,0 +1,107 @@
+#include "loader/event/meaning.h"
+
+static const struct {
+	const char *system, *event, *task, *name;
+	enum naming_kind kind;
+} namings[] = {
+	{ "sched", "sched_switch", "prev_pid", "prev_comm", NAMING_SEEN },
+	{ "sched", "sched_switch", "next_pid", "next_comm", NAMING_SEEN },
+	{ "sched", "sched_waking", "pid", "comm", NAMING_SEEN },
+	{ "sched", "sched_wakeup", "pid", "comm", NAMING_SEEN },
+	{ "sched", "sched_wakeup_new", "pid", "comm", NAMING_SEEN },
+	{ "sched", "sched_process_exit", "pid", "comm", NAMING_SEEN },
+	{ "sched", "sched_process_fork", "parent_pid", "parent_comm", NAMING_SEEN },
+	{ "sched", "sched_process_fork", "child_pid", "child_comm", NAMING_BORN },
+	{ "sched", "sched_process_exec", "pid", "filename", NAMING_EXECUTED },
+	{ "task", "task_newtask", "pid", "comm", NAMING_BORN },
+	{ "task", "task_rename", "pid", "oldcomm", NAMING_SEEN },
+	{ "task", "task_rename", "pid", "newcomm", NAMING_RENAMED },
+};
+
+/* In these systems an id is the kernel's own; elsewhere, as in a system call, it may be a namespace's. */
+static const char *const task_systems[] = { "sched", "task", "signal", "oom", "osnoise", "ftrace" };
+static const char *const task_fields[] = { "pid",	"prev_pid", "next_pid", "parent_pid",
+					   "child_pid", "old_pid",  "src_pid",	"dst_pid" };
+
+static const struct {
+	const char *event, *needs;
+	enum type_role role;
+} ftrace_roles[] = {
+	{ "kernel_stack", "caller", ROLE_KERNEL_STACK },
+	{ "user_stack", "caller", ROLE_USER_STACK },
+	{ "bprint", "buf", ROLE_PACKED_PRINTK },
+};
+
+static const struct field *field_of_kind(const struct event_type *type, const char *name, enum field_kind kind)
+{
+	const struct field *field = type_field(type, span_of(name));
+
+	return field && field->kind == kind ? field : NULL;
+}
+
+static void assign_namings(struct event_type *type)
+{
+	for (size_t i = 0; i < COUNT_OF(namings); i++) {
+		if (strcmp(type->name, namings[i].event) != 0 || strcmp(type->system, namings[i].system) != 0)
+			continue;
+		struct naming naming = { field_of_kind(type, namings[i].task, FIELD_INTEGER),
+					 field_of_kind(type, namings[i].name, FIELD_STRING), namings[i].kind };
+		if (naming.task && naming.name)
+			type->namings[type->naming_count++] = naming;
+	}
+}
+
+static void assign_mentions(struct event_type *type)
+{
+	for (size_t i = 0; i < COUNT_OF(task_fields) && type->mention_count < MAX_MENTIONS; i++) {
+		const struct field *field = field_of_kind(type, task_fields[i], FIELD_INTEGER);
+
+		if (field)
+			type->mentions[type->mention_count++] = field;
+	}
+}
+
+void meaning_assign(struct event_type *type)
+{
+	type->flags = field_of_kind(type, "common_flags", FIELD_INTEGER);
+	type->preempt_count = field_of_kind(type, "common_preempt_count", FIELD_INTEGER);
+	for (size_t i = 0; i < COUNT_OF(task_systems); i++) {
+		if (strcmp(type->system, task_systems[i]) == 0) {
+			assign_namings(type);
+			assign_mentions(type);
+		}
+	}
+	for (size_t i = 0; i < COUNT_OF(ftrace_roles) && strcmp(type->system, "ftrace") == 0; i++)
+		if (strcmp(type->name, ftrace_roles[i].event) == 0 && type_field(type, span_of(ftrace_roles[i].needs)))
+			type->role = ftrace_roles[i].role;
+}
+
+struct task_name task_name_from(struct span name)
+{
+	struct task_name result = { 0 };
+
+	memcpy(result.text, name.at, MIN(name.len, sizeof(result.text) - 1));
+	return result;
+}
+
+bool naming_read(const struct naming *naming, struct span payload, int32_t *task, struct task_name *name)
+{
+	struct span text;
+	uint64_t id;
+
+	if (!field_integer(naming->task, payload, &id) || (int32_t)id <= 0 ||
+	    !field_string(naming->name, payload, &text))
+		return false;
+	if (naming->kind == NAMING_EXECUTED) {
+		const char *slash = memrchr(text.at, '/', text.len);
+
+		/* What a program run from a descriptor is called depends on the kernel. */
+		if (span_eat(&text, "/dev/fd/"))
+			return false;
+		if (slash)
+			text = span_from(text, (size_t)(slash + 1 - text.at));
+	}
+	*task = (int32_t)id;
+	*name = task_name_from(text);
+	return true;
+}

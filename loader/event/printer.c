@@ -1,0 +1,291 @@
+#include "loader/event/printer.h"
+
+#include "base/number.h"
+#include "loader/event/print/convert.h"
+#include "loader/event/print/packed.h"
+
+struct cached_symbol {
+	uint64_t address;
+	struct symbol symbol; /* its name is empty if the address has none */
+};
+
+void printer_free(struct printer *printer)
+{
+	free(printer->symbols);
+	printer->symbols = NULL;
+}
+
+const struct symbol *printer_symbol(struct printer *printer, uint64_t address)
+{
+	address += printer->symbol_shift;
+	if (UNLIKELY(!printer->symbols))
+		printer->symbols = NEW_ARRAY(struct cached_symbol, SYMBOL_CACHE_SIZE);
+	struct cached_symbol *cached = &printer->symbols[idmap_hash(address) % SYMBOL_CACHE_SIZE];
+
+	if (UNLIKELY(cached->address != address)) {
+		cached->address = address;
+		if (!symbols_find(catalog_symbols(printer->catalog), address, &cached->symbol))
+			cached->symbol.name.len = 0;
+	}
+	/* The shift is the kernel's own: modules have moved by other amounts. */
+	if (UNLIKELY(printer->symbol_shift) && cached->symbol.module.len)
+		return NULL;
+	return cached->symbol.name.len ? &cached->symbol : NULL;
+}
+
+void print_raw_field(struct printer *printer, const struct field *field, struct span payload, struct text *out)
+{
+	struct span bytes;
+	uint64_t value;
+
+	printer->out = out;
+	if (field->kind == FIELD_INTEGER && field_integer(field, payload, &value)) {
+		if (field->is_pointer)
+			text_prefixed_hex(out, extend(value, field->size, false));
+		else
+			text_integer(out, value, field->is_signed);
+	} else if (field->kind == FIELD_INTEGER || !field_bytes(field, payload, &bytes)) {
+		text_char(out, '?');
+	} else if (field->kind == FIELD_STRING) {
+		put_recorded(printer, span_until_nul(bytes));
+	} else {
+		text_char(out, '{');
+		for (size_t i = 0; i < bytes.len / field->element_size; i++) {
+			if (i)
+				text_char(out, ',');
+			text_prefixed_hex(out, extend(field_element(field, bytes, i), field->element_size, false));
+		}
+		text_char(out, '}');
+	}
+}
+
+static void put_fields(struct printer *printer, const struct event_type *type, struct span payload, uint64_t wanted,
+		       size_t start)
+{
+	struct text *out = printer->out;
+
+	for (const struct field *field = type->fields + type->common_count; field < type->fields + type->field_count;
+	     field++) {
+		if (!(wanted & expr_field_bit(type, field)))
+			continue;
+		if (out->len > start)
+			text_char(out, ' ');
+		text_string(out, field->name);
+		text_char(out, '=');
+		print_raw_field(printer, field, payload, out);
+	}
+}
+
+static void convert_step(struct printer *printer, const struct step *step, struct span payload)
+{
+	struct conversion how = step->conversion;
+	uint64_t value;
+
+	if (step->width && expr_integer(step->width, payload, &value))
+		conversion_set_width(&how, value);
+	if (step->precision && expr_integer(step->precision, payload, &value))
+		conversion_set_precision(&how, value);
+	convert_expr(printer, &how, step->value, payload);
+}
+
+/* False if the step needs the general path after all. */
+static inline bool take_shortcut(struct printer *printer, const struct step *step, struct span payload)
+{
+	const struct conversion *how = &step->conversion;
+	struct span string;
+	uint64_t value;
+
+	switch (step->shortcut) {
+	case SHORTCUT_DECIMAL:
+		if (!expr_integer(step->value, payload, &value))
+			return false;
+		value = extend(value, how->size, how->letter == 'd');
+		if (how->letter == 'd' && (int64_t)value < 0)
+			return false;
+		text_padded_decimal(printer->out, value, step->min_digits);
+		return true;
+	case SHORTCUT_HEX:
+		if (!expr_integer(step->value, payload, &value))
+			return false;
+		text_hex(printer->out, extend(value, how->size, false), step->min_digits);
+		return true;
+	case SHORTCUT_STRING:
+		if (!field_string(step->value->field, payload, &string))
+			return false;
+		put_recorded(printer, string);
+		return true;
+	default:
+		return step->shortcut == SHORTCUT_LITERAL;
+	}
+}
+
+static void run_program(struct printer *printer, const struct event_type *type, struct span payload)
+{
+	const struct program *program = program_of_type(printer->catalog, type);
+	size_t start = printer->out->len;
+
+	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
+		put_literal(printer, step);
+		if (!take_shortcut(printer, step, payload))
+			convert_step(printer, step, payload);
+	}
+	if (UNLIKELY(program->unshown_fields))
+		put_fields(printer, type, payload, program->unshown_fields, start);
+}
+
+struct stack stack_of(const struct catalog *catalog, const struct event_type *type, struct span payload)
+{
+	const struct field *size = type_field(type, span_of("size"));
+	struct stack stack = { span_from(payload, type_field(type, span_of("caller"))->offset),
+			       .word_size = catalog->long_size, .swap = catalog->swap,
+			       .is_kernel = type->role == ROLE_KERNEL_STACK };
+	uint64_t end_marker = extend(UINT64_MAX, stack.word_size, false);
+	size_t limit = stack.frames.len / stack.word_size;
+	uint64_t declared;
+
+	if (size && size->kind == FIELD_INTEGER && field_integer(size, payload, &declared) && declared)
+		limit = MIN(limit, declared);
+	while (stack.count < limit && stack_frame(&stack, stack.count) &&
+	       stack_frame(&stack, stack.count) != end_marker)
+		stack.count++;
+	return stack;
+}
+
+void print_frame(struct printer *printer, const struct stack *stack, size_t index, struct text *out)
+{
+	uint64_t address = stack_frame(stack, index);
+	const struct symbol *symbol = stack->is_kernel ? printer_symbol(printer, address) : NULL;
+
+	if (symbol)
+		text_add_padded(out, symbol->name);
+	else
+		text_prefixed_hex(out, address);
+}
+
+static void put_stack(struct printer *printer, const struct event_type *type, struct span payload)
+{
+	struct stack stack = stack_of(printer->catalog, type, payload);
+
+	for (size_t i = 0; i < stack.count; i++) {
+		if (printer->style == PRINT_ONE_LINE)
+			text_string(printer->out, i ? " <- " : "");
+		else
+			text_string(printer->out, i ? "\n\t=> " : "\t=> ");
+		print_frame(printer, &stack, i, printer->out);
+	}
+}
+
+/* A message usually ends with a newline, which is not part of its text. */
+static void drop_final_newline(struct printer *printer)
+{
+	if (printer->newline_end == printer->out->len)
+		printer->out->len -= printer->style == PRINT_UNESCAPED ? 1 : 2;
+}
+
+static void begin(struct printer *printer, struct text *out)
+{
+	printer->out = out;
+	printer->newline_end = SIZE_MAX;
+}
+
+void print_event(struct printer *printer, const struct event_type *type, struct span payload, struct text *out)
+{
+	begin(printer, out);
+	if (LIKELY(type->role == ROLE_PLAIN))
+		run_program(printer, type, payload);
+	else if (type_is_stack(type))
+		put_stack(printer, type, payload);
+	else if (type->role != ROLE_PACKED_PRINTK || !packed_print(printer, type, payload))
+		put_fields(printer, type, payload, UINT64_MAX, out->len);
+	drop_final_newline(printer);
+}
+
+static const struct step *step_that_prints(const struct program *program, const struct field *field)
+{
+	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++)
+		if (step->value &&
+		    (step->value->kind == EXPR_CAST ? step->value->operands[0] : step->value)->field == field)
+			return step;
+	return NULL;
+}
+
+void print_raw_event(struct printer *printer, const struct event_type *type, struct span payload, struct text *out)
+{
+	const struct program *program = program_of_type(printer->catalog, type);
+
+	begin(printer, out);
+	for (const struct field *field = type->fields + type->common_count; field < type->fields + type->field_count;
+	     field++) {
+		const struct step *step = step_that_prints(program, field);
+		uint64_t value;
+
+		text_char(out, ' ');
+		text_string(out, field->name);
+		text_char(out, '=');
+		if (step && step->literal.len >= 2 && span_is(span_from(step->literal, step->literal.len - 2), "0x"))
+			text_string(out, "0x");
+		if (step)
+			convert_step(printer, step, payload);
+		else if (field->kind == FIELD_INTEGER && strstr(field->declared_type, "long") &&
+			 field_integer(field, payload, &value))
+			text_prefixed_hex(out, extend(value, field->size, false));
+		else
+			print_raw_field(printer, field, payload, out);
+	}
+	drop_final_newline(printer);
+}
+
+static bool shows_only(const struct step *step, const struct event_type *type, const struct field *field)
+{
+	return step->value && !step->value->has_unknown && step->value->fields == expr_field_bit(type, field) &&
+	       field - type->fields < 63;
+}
+
+bool print_shown_field(struct printer *printer, const struct event_type *type, const struct field *field,
+		       struct span payload, struct text *out)
+{
+	const struct program *program = program_of_type(printer->catalog, type);
+	const struct step *end = program->steps + program->step_count;
+	const struct step *first = program->steps;
+
+	while (first < end && !shows_only(first, type, field))
+		first++;
+	/* "vec=%u [action=%s]" shows it twice, and the name says more than the number. */
+	for (const struct step *step = first; step < end && first->value->class == VALUE_INTEGER; step++)
+		if (shows_only(step, type, field) && step->value->class != VALUE_INTEGER)
+			first = step;
+	if (first == end)
+		return false;
+	begin(printer, out);
+	if (first->conversion.letter == 'x' && !first->conversion.is_alternate)
+		text_string(out, "0x");
+	convert_step(printer, first, payload);
+	/* One value may take several conversions, as in "%d,%d" for a device. */
+	for (const struct step *step = first + 1;
+	     step < end && shows_only(step, type, field) && !memchr(step->literal.at, ' ', step->literal.len); step++) {
+		put_literal(printer, step);
+		convert_step(printer, step, payload);
+	}
+	drop_final_newline(printer);
+	return true;
+}
+
+static void visit_names(const struct expr *expr, name_visitor *visit, void *context)
+{
+	if (expr->kind == EXPR_LITERAL && expr->text.len)
+		visit(context, expr->text, false, 0);
+	for (size_t i = 0; i < expr->name_count; i++)
+		visit(context, expr->names[i].name, true, expr->names[i].value);
+	for (size_t i = 1; expr->kind == EXPR_CHOICE && i <= 2; i++)
+		visit_names(expr->operands[i], visit, context);
+}
+
+void field_visit_names(struct catalog *catalog, const struct event_type *type, const struct field *field,
+		       name_visitor *visit, void *context)
+{
+	const struct program *program = program_of_type(catalog, type);
+
+	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++)
+		if (shows_only(step, type, field))
+			visit_names(step->value, visit, context);
+}

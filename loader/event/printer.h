@@ -1,0 +1,71 @@
+/*
+ * An event's text: its print format, as the kernel defines it, applied to its payload. A value that the recording does
+ * not hold is printed as "?", never guessed. Each thread needs a printer of its own.
+ */
+#pragma once
+
+#include "loader/event/catalog.h"
+
+enum print_style {
+	PRINT_ONE_LINE,	 /* escaped, and a stack on one line: for the screen, filters and CSV */
+	PRINT_LINES,	 /* escaped, but the format's own tabs stay and a stack takes a line a frame */
+	PRINT_UNESCAPED, /* for a caller that escapes it */
+};
+
+enum { SYMBOL_CACHE_SIZE = 2048 };
+
+struct printer {
+	struct catalog *catalog;
+	enum print_style style;
+	uint64_t symbol_shift; /* added to an address before it is looked up; for a buffer from an earlier boot */
+	/* The printer's own. */
+	struct text *out;
+	bool is_printk;	    /* trace_printk() messages read as the kernel prints them, events as trace-cmd does */
+	size_t newline_end; /* where in @out the latest newline from the recording ended */
+	struct cached_symbol *symbols;
+};
+
+static inline struct printer printer_for(struct catalog *catalog, enum print_style style)
+{
+	return (struct printer){ .catalog = catalog, .style = style };
+}
+
+void printer_free(struct printer *printer);
+
+void print_event(struct printer *printer, const struct event_type *type, struct span payload, struct text *out);
+
+/* " name=value" for every field that is not a common one, as `trace-cmd report -R` has them. */
+void print_raw_event(struct printer *printer, const struct event_type *type, struct span payload, struct text *out);
+
+/* The value as it is stored: a number, a string, or "{1,2}". */
+void print_raw_field(struct printer *printer, const struct field *field, struct span payload, struct text *out);
+
+/* The field as the event's text shows it. False, with nothing written, if the text does not show it by itself. */
+bool print_shown_field(struct printer *printer, const struct event_type *type, const struct field *field,
+		       struct span payload, struct text *out);
+
+/* NULL if the address has none. Valid until the next call. */
+const struct symbol *printer_symbol(struct printer *printer, uint64_t address);
+
+/* The frames of a stack event, innermost first. */
+struct stack {
+	struct span frames;
+	size_t count;
+	unsigned word_size;
+	bool swap, is_kernel;
+};
+
+struct stack stack_of(const struct catalog *catalog, const struct event_type *type, struct span payload);
+
+static inline uint64_t stack_frame(const struct stack *stack, size_t index)
+{
+	return load_unsigned(stack->frames.at + index * stack->word_size, stack->word_size, stack->swap);
+}
+
+/* The frame's function, or its address where no name is known. */
+void print_frame(struct printer *printer, const struct stack *stack, size_t index, struct text *out);
+
+/* Call @visit for each name that the type's format can show for the field; a word of the format's has no value. */
+typedef void name_visitor(void *context, struct span name, bool has_value, uint64_t value);
+void field_visit_names(struct catalog *catalog, const struct event_type *type, const struct field *field,
+		       name_visitor *visit, void *context);

@@ -1,0 +1,123 @@
+#include "loader/event/symbols.h"
+
+#include "base/vec.h"
+
+struct entry {
+	uint64_t address;
+	uint32_t start, len; /* of the rest of its line: the name, and perhaps a tab and the module */
+};
+
+struct symbols {
+	struct text kallsyms;
+	VEC(struct entry) entries;
+};
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+/* The kernel's own symbols come sorted and only those of modules do not, so sort that tail and merge it in. */
+static void sort_entries(struct entry *entries, size_t count)
+{
+	size_t head = MIN(count, 1);
+
+	while (head < count && entries[head - 1].address <= entries[head].address)
+		head++;
+	size_t tail = count - head;
+	if (!tail)
+		return;
+	struct entry *sorted = memory_copy(entries + head, tail, sizeof(*sorted));
+
+	qsort(sorted, tail, sizeof(*sorted), compare_entries);
+	while (tail)
+		entries[--count] =
+			head && entries[head - 1].address > sorted[tail - 1].address ? entries[--head] : sorted[--tail];
+	free(sorted);
+}
+
+struct symbols *symbols_parse(struct text kallsyms)
+{
+	struct symbols *symbols = NEW(struct symbols);
+
+	text_room(&kallsyms, 0);
+	symbols->kallsyms = kallsyms;
+	for (struct span rest = text_span(&kallsyms); rest.len;) {
+		struct span line = span_cut(&rest, '\n');
+		uint64_t address;
+
+		/* Absolute symbols are per-CPU offsets, "$x" marks ARM code, and 0 is an address that was hidden. */
+		if (!span_eat_number(&line, 16, &address) || !address || line.len < 4 || (line.at[1] | 0x20) == 'a' ||
+		    line.at[3] == '$')
+			continue;
+		vec_push(symbols->entries,
+			 (struct entry){ address, (uint32_t)(line.at + 3 - kallsyms.at), (uint32_t)line.len - 3 });
+	}
+	sort_entries(symbols->entries.at, symbols->entries.count);
+	return symbols;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	if (!symbols)
+		return;
+	text_free(&symbols->kallsyms);
+	vec_free(symbols->entries);
+	free(symbols);
+}
+
+static bool is_printable(struct span text)
+{
+	for (size_t i = 0; i < text.len; i++)
+		if ((uint8_t)text.at[i] < ' ' || (uint8_t)text.at[i] > '~')
+			return false;
+	return true;
+}
+
+static bool describe(const struct symbols *symbols, const struct entry *entry, struct symbol *found)
+{
+	struct span line = { symbols->kallsyms.at + entry->start, entry->len };
+	const struct entry *next = entry;
+
+	while (next < vec_last(symbols->entries) && next->address == entry->address && next - entry < 64)
+		next++;
+	found->name = span_cut(&line, '\t');
+	found->module = line;
+	found->address = entry->address;
+	found->size = next->address - entry->address;
+	return found->name.len && is_printable(found->name) && is_printable(found->module);
+}
+
+bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol *found)
+{
+	const struct entry *entries = symbols->entries.at;
+	size_t low = 0, high = symbols->entries.count;
+
+	/* Stopping at the first exact match picks the same one among aliases as trace-cmd does. */
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (entries[middle].address == address)
+			return describe(symbols, &entries[middle], found);
+		if (entries[middle].address < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && low < symbols->entries.count && describe(symbols, &entries[low - 1], found);
+}
+
+bool symbols_address_of(const struct symbols *symbols, const char *name, uint64_t *address)
+{
+	vec_each(entry, symbols->entries) {
+		if (span_is((struct span){ symbols->kallsyms.at + entry->start, entry->len }, name)) {
+			*address = entry->address;
+			return true;
+		}
+	}
+	return false;
+}

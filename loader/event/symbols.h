@@ -1,0 +1,21 @@
+/* The kernel's symbols, from the text of /proc/kallsyms. Immutable, so any thread may look one up. */
+#pragma once
+
+#include "base/text.h"
+
+struct symbol {
+	struct span name, module; /* the module is "[name]" or empty; both are printable ASCII with readable slack */
+	uint64_t address, size;
+};
+
+struct symbols;
+
+/* Takes over @kallsyms. Lines that make no sense are skipped. */
+struct symbols *symbols_parse(struct text kallsyms);
+void symbols_free(struct symbols *symbols);
+
+/* A symbol reaches to the next one; the last matches only its own address. */
+bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol *found);
+
+/* A linear search. */
+bool symbols_address_of(const struct symbols *symbols, const char *name, uint64_t *address);

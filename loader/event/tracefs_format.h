@@ -1,0 +1,11 @@
+/* The text of a tracefs `format` file, as trace.dat and perf.data store it. */
+#pragma once
+
+#include "loader/event/catalog.h"
+
+/* Add the event type that @text describes. The text must outlive the catalog; @offset locates it in an error. */
+struct event_type *tracefs_format_add(struct catalog *catalog, const char *system, struct span text, uint64_t offset,
+				      struct error *err);
+
+/* Find one field in such a text, as in `header_page`. Its strings go to the catalog's arena. */
+bool tracefs_format_field(struct catalog *catalog, struct span text, const char *name, struct field *field);

@@ -1,0 +1,35 @@
+#include "loader/event/type.h"
+
+const struct field *type_field(const struct event_type *type, struct span name)
+{
+	for (unsigned i = 0; i < type->field_count; i++)
+		if (span_is(name, type->fields[i].name))
+			return &type->fields[i];
+	return NULL;
+}
+
+bool field_bytes(const struct field *field, struct span payload, struct span *bytes)
+{
+	size_t start = field->offset;
+	size_t len = field->size;
+
+	if (start + len > payload.len)
+		return false;
+	if (field->place == PLACE_TAIL) {
+		len = payload.len - start;
+	} else if (field->place != PLACE_FIXED) {
+		uint32_t word = (uint32_t)load_unsigned(payload.at + start, MIN(field->size, 4), field->swap);
+
+		start = (word & 0xffff) + (field->place == PLACE_REL_LOC ? start + 4 : 0);
+		if (start > payload.len)
+			return false;
+		/* Very old kernels store no length, and synthetic events may claim more than the record has. */
+		len = field->size == 2 ? payload.len - start : word >> 16;
+		if (field->kind == FIELD_STRING)
+			len = MIN(len, payload.len - start);
+		if (len > payload.len - start)
+			return false;
+	}
+	*bytes = (struct span){ payload.at + start, len };
+	return true;
+}

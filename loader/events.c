@@ -1,0 +1,106 @@
+#include "loader/events.h"
+
+#include "base/escape.h"
+
+static struct mark *add_mark(struct events *events, uint16_t type, uint16_t cpu, int64_t time, struct mark mark)
+{
+	mark.row = (uint32_t)events->rows.count;
+	vec_push(events->rows, (struct event){ .time = time,
+					       .offset = (uint32_t)events->marks.count,
+					       .task = TASK_UNKNOWN,
+					       .type = type,
+					       .cpu = cpu });
+	vec_push(events->marks, mark);
+	return vec_last(events->marks);
+}
+
+struct mark *events_add_loss(struct events *events, uint16_t cpu, int64_t time, int64_t lost, uint64_t offset)
+{
+	return add_mark(events, TYPE_LOSS, cpu, time, (struct mark){ .lost = lost, .offset = offset });
+}
+
+struct mark *events_add_damage(struct events *events, uint16_t cpu, int64_t time, const struct error *cause)
+{
+	SCOPED(text) escaped = { 0 };
+
+	escape_for_display(&escaped, span_of(cause->text));
+	return add_mark(events, TYPE_DAMAGE, cpu, time,
+			(struct mark){ .lost = COUNT_UNKNOWN,
+				       .offset = cause->offset,
+				       .damage = memory_string(text_terminated(&escaped)) });
+}
+
+void events_clear(struct events *events)
+{
+	vec_each(mark, events->marks)
+		free(mark->damage);
+	events->rows.count = events->marks.count = events->order.count = events->data.len = 0;
+	events->last_task = TASK_CARRIED;
+	events->steps_back = 0;
+	text_room(&events->data, 0);
+}
+
+void events_free(struct events *events)
+{
+	events_clear(events);
+	vec_free(events->rows);
+	vec_free(events->marks);
+	vec_free(events->order);
+	text_free(&events->data);
+}
+
+size_t events_memory(const struct events *events)
+{
+	return events->rows.capacity * sizeof(struct event) + events->marks.capacity * sizeof(struct mark) +
+	       events->order.capacity * sizeof(int64_t) + events->data.capacity;
+}
+
+static void time_marks(struct events *events)
+{
+	struct event *rows = events->rows.at;
+
+	for (size_t i = events->marks.count; i-- > 0;) {
+		size_t row = events->marks.at[i].row;
+
+		if (rows[row].time == NO_TIME && row + 1 < events->rows.count)
+			rows[row].time = rows[row + 1].time;
+	}
+	vec_each(mark, events->marks) {
+		if (rows[mark->row].time == NO_TIME && mark->row)
+			rows[mark->row].time = rows[mark->row - 1].time;
+		mark->time = rows[mark->row].time;
+	}
+}
+
+static bool is_in_order(const struct events *events)
+{
+	bool steps_back = false;
+
+	for (size_t i = 1; i < events->rows.count; i++)
+		steps_back |= events->rows.at[i].time < events->rows.at[i - 1].time;
+	vec_each(mark, events->marks)
+		steps_back |= mark->untimed_rows > 0;
+	return !steps_back;
+}
+
+void events_settle(struct events *events)
+{
+	int64_t latest = NO_TIME, previous = NO_TIME;
+	uint32_t untimed = 0;
+
+	time_marks(events);
+	if (LIKELY(is_in_order(events)))
+		return;
+	vec_each(row, events->rows) {
+		if (untimed) {
+			untimed--;
+		} else {
+			events->steps_back += row->time < previous;
+			previous = row->time;
+			latest = MAX(latest, row->time);
+			if (type_number_is_mark(row->type))
+				untimed = events->marks.at[row->offset].untimed_rows;
+		}
+		vec_push(events->order, latest);
+	}
+}

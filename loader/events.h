@@ -1,0 +1,59 @@
+/* A decoded block: its rows in stream order. A row is an event, or a mark that tells of lost events or of damage. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/vec.h"
+#include "loader/event/catalog.h"
+
+#define NO_TIME INT64_MIN
+#define TASK_UNKNOWN (-1)
+#define TASK_CARRIED INT32_MIN /* whichever task the block before left running */
+#define CPU_UNKNOWN UINT16_MAX
+#define COUNT_UNKNOWN (-1)
+
+struct event {
+	int64_t time;	       /* with every correction applied */
+	uint32_t offset, size; /* of its payload in the block's data; for a mark, @offset is its number */
+	int32_t task;
+	uint16_t type, cpu;
+};
+
+struct mark {
+	uint32_t row;
+	uint32_t untimed_rows; /* so many rows after it have times that cannot be right, and take its own for order */
+	int64_t time;	       /* NO_TIME only in a block with no event at all */
+	int64_t lost;	       /* or COUNT_UNKNOWN */
+	uint64_t offset;       /* in the file */
+	char *damage;	       /* its cause, safe to display; NULL for a loss */
+};
+
+struct events {
+	VEC(struct event) rows;
+	VEC(struct mark) marks;
+	struct text data;
+	int32_t last_task;  /* the task that the block leaves running, or TASK_CARRIED */
+	VEC(int64_t) order; /* the running maximum of the times; empty where that is each row's own time */
+	uint32_t steps_back;
+};
+
+/* For readers. With NO_TIME the mark takes the time of the next event, or else the last. Valid until the next mark. */
+struct mark *events_add_loss(struct events *events, uint16_t cpu, int64_t time, int64_t lost, uint64_t offset);
+struct mark *events_add_damage(struct events *events, uint16_t cpu, int64_t time, const struct error *cause);
+
+void events_clear(struct events *events);
+void events_free(struct events *events);
+size_t events_memory(const struct events *events);
+
+/* After a reader has filled it in: gives marks their times and works out the order. */
+void events_settle(struct events *events);
+
+static inline int64_t events_order(const struct events *events, size_t row)
+{
+	return UNLIKELY(events->order.count) ? events->order.at[row] : events->rows.at[row].time;
+}
+
+static inline struct span events_payload(const struct events *events, const struct event *event)
+{
+	return (struct span){ events->data.at + (event->size ? event->offset : 0), event->size };
+}

@@ -1,0 +1,215 @@
+#include "loader/tracecmd/blocks.h"
+
+#include <inttypes.h>
+
+#include "base/per_thread.h"
+#include "loader/tracecmd/pages.h"
+#include "loader/tracecmd/sections.h"
+
+enum {
+	/* Larger blocks keep less index for each event, but a jump decodes one for every stream. */
+	LARGEST_BLOCK = 160 << 10,
+	SMALLEST_BLOCK = 40 << 10,
+	ALL_STREAMS_BLOCKS = 8 << 20,
+	FIRST_BLOCKS = 2,
+	BLOCKS_PER_EXTENSION = 128,
+};
+
+/* How far a stream's data has been cut into blocks. */
+struct progress {
+	bool is_compressed;
+	uint64_t next;
+	uint32_t chunks_left;
+};
+
+/* A piece of a block that stands alone in the file: a chunk, or all of an uncompressed block. */
+struct piece {
+	uint64_t offset;
+	size_t start, size; /* in the block's data */
+	struct error *damage;
+};
+
+struct scratch {
+	struct text packed;
+	VEC(struct piece) pieces;
+};
+
+static void release_scratch(struct scratch *scratch)
+{
+	text_free(&scratch->packed);
+	vec_free(scratch->pieces);
+}
+
+DEFINE_PER_THREAD(thread_scratch, struct scratch, release_scratch)
+
+bool dat_add_stream(struct dat *dat, const struct buffer *buffer, const struct dat_cpu *cpu, bool is_compressed)
+{
+	struct stream *stream = recording_add_stream(dat->recording, &(struct stream){ .buffer = buffer,
+										       .cpu = (uint16_t)cpu->id,
+										       .offset = cpu->offset,
+										       .stored_size = cpu->size });
+
+	if (!stream)
+		return false;
+	stream->reader_state =
+		memory_copy(&(struct progress){ is_compressed, .next = cpu->offset }, 1, sizeof(struct progress));
+	stream->is_complete = !cpu->size;
+	return true;
+}
+
+static uint32_t block_size(const struct stream *stream)
+{
+	uint32_t size = CLAMP(ALL_STREAMS_BLOCKS / stream->recording->stream_count, SMALLEST_BLOCK, LARGEST_BLOCK);
+	uint32_t page_size = stream->buffer->page_size;
+
+	return MAX(size / page_size, 1) * page_size;
+}
+
+static void add_plain_block(struct stream *stream, struct progress *progress, struct error *err)
+{
+	uint64_t file_size = stream->recording->file.size;
+	uint64_t left = stream->stored_size - (progress->next - stream->offset);
+	uint64_t present = progress->next < file_size ? MIN(left, file_size - progress->next) : 0;
+	uint32_t size = (uint32_t)MIN(present, block_size(stream));
+
+	if (size)
+		stream_add_block(stream, progress->next, size, size);
+	else
+		error_set(err, progress->next, "the file is cut off: %" PRIu64 " bytes of this CPU's data are missing",
+			  left);
+	progress->next += size;
+	stream->is_complete = size == left;
+}
+
+static void add_compressed_block(struct stream *stream, struct progress *progress, struct error *err)
+{
+	const struct dat *dat = stream->recording->reader_state;
+	uint32_t stored = 0, plain = 0, target = block_size(stream);
+	struct dat_chunk chunk = { 0 };
+
+	if (progress->next == stream->offset) {
+		SCOPED(cursor) cursor = cursor_in_file(&stream->recording->file, stream->offset, dat->swap, err);
+
+		cursor.end = MIN(cursor.end, stream->offset + 4);
+		progress->chunks_left = cursor_u32(&cursor, "the chunk count");
+		progress->next += 4;
+	}
+	while (progress->chunks_left && (!stored || (plain + chunk.plain_size <= target && stored < target))) {
+		if (!dat_chunk_header(dat, progress->next + stored, &chunk, err))
+			break;
+		/* Before version 3.2, trace-cmd leaves the count out of the size. */
+		if (chunk.offset + DAT_CHUNK_HEADER_SIZE + chunk.stored_size - stream->offset - 4 >
+		    stream->stored_size) {
+			error_set(err, chunk.offset, "a compressed chunk reaches past the end of this CPU's data");
+			break;
+		}
+		stored += DAT_CHUNK_HEADER_SIZE + chunk.stored_size;
+		plain += chunk.plain_size;
+		progress->chunks_left--;
+	}
+	if (stored)
+		stream_add_block(stream, progress->next, stored, plain);
+	progress->next += stored;
+	if (!progress->chunks_left && progress->next - stream->offset < stream->stored_size)
+		error_set(err, progress->next, "the chunks end %" PRIu64 " bytes before this CPU's data does",
+			  stream->stored_size - (progress->next - stream->offset));
+	stream->is_complete = !progress->chunks_left && !err->is_set;
+}
+
+void dat_extend(struct stream *stream)
+{
+	struct progress *progress = stream->reader_state;
+	struct error fault = { 0 };
+
+	for (int left = stream->block_count ? BLOCKS_PER_EXTENSION : FIRST_BLOCKS; left && !stream->is_complete;
+	     left--) {
+		(progress->is_compressed ? add_compressed_block : add_plain_block)(stream, progress, &fault);
+		if (fault.is_set)
+			stream_end_damaged(stream, &fault);
+	}
+}
+
+static void add_piece(struct scratch *scratch, uint64_t offset, size_t start, size_t end, const struct error *fault)
+{
+	vec_push(scratch->pieces, (struct piece){ offset, start, end - start,
+						  fault->is_set ? memory_copy(fault, 1, sizeof(*fault)) : NULL });
+}
+
+/* Append the block's pages to @data, and list its pieces in the scratch. */
+static void unpack_block(const struct block *block, struct scratch *scratch, struct text *data)
+{
+	const struct recording *recording = block->stream->recording;
+	const struct dat *dat = recording->reader_state;
+	bool is_compressed = ((const struct progress *)block->stream->reader_state)->is_compressed;
+	struct error fault = { 0 };
+
+	scratch->packed.len = scratch->pieces.count = 0;
+	text_room(data, block->plain_size);
+	if (!file_append(&recording->file, block->offset, block->stored_size, is_compressed ? &scratch->packed : data,
+			 &fault) ||
+	    !is_compressed) {
+		add_piece(scratch, block->offset, 0, data->len, &fault);
+		return;
+	}
+	for (struct cursor cursor = cursor_over(text_span(&scratch->packed), block->offset, dat->swap, &fault);
+	     cursor_left(&cursor);) {
+		uint64_t offset = cursor_offset(&cursor);
+		uint32_t stored_size = cursor_u32(&cursor, "a chunk's size");
+		uint32_t plain_size = cursor_u32(&cursor, "a chunk's size");
+		struct span packed = cursor_bytes(&cursor, stored_size, "a chunk");
+		size_t start = data->len;
+
+		if (fault.is_set || plain_size > block->plain_size - start) {
+			error_set(&fault, offset, "the file has changed since it was opened");
+			cursor.at = cursor.end;
+		} else if (plain_size) {
+			codec_unpack(dat->codec, packed, plain_size, offset, data, &fault);
+		}
+		add_piece(scratch, offset, start, data->len, &fault);
+		fault.is_set = false;
+	}
+}
+
+static void free_pieces(struct scratch *scratch)
+{
+	vec_each(piece, scratch->pieces)
+		free(piece->damage);
+	scratch->pieces.count = 0;
+}
+
+/* The page decoder's view past the end of its block. Rarely needed, so it does not go through the cache. */
+static size_t peek_at_next_block(const struct block *block, uint64_t times[PAGES_AHEAD])
+{
+	const struct block *next = stream_find_block(block->stream, block->number + 1);
+	struct scratch scratch = { 0 };
+	SCOPED(text) data = { 0 };
+
+	if (!next || next->damage)
+		return 0;
+	unpack_block(next, &scratch, &data);
+	free_pieces(&scratch);
+	release_scratch(&scratch);
+	return pages_base_times(block->stream, text_span(&data), times, PAGES_AHEAD);
+}
+
+void dat_decode(const struct block *block, struct events *out)
+{
+	const struct dat *dat = block->stream->recording->reader_state;
+	struct scratch *scratch = thread_scratch();
+	struct page_decoder decoder = {
+		.block = block,
+		.out = out,
+		.peek_at_next_block = peek_at_next_block,
+		.is_unpacked = ((const struct progress *)block->stream->reader_state)->is_compressed,
+	};
+
+	unpack_block(block, scratch, &out->data);
+	vec_each(piece, scratch->pieces) {
+		if (piece->damage)
+			events_add_damage(out, block->stream->cpu, NO_TIME, piece->damage);
+		else
+			pages_decode(&decoder, piece->start, piece->size, piece->offset);
+	}
+	free_pieces(scratch);
+	corrections_apply(&dat->corrections, block->stream->cpu, out);
+}

@@ -1,0 +1,160 @@
+#include "loader/tracecmd/buffers.h"
+
+#include <inttypes.h>
+
+#include "loader/tracecmd/blocks.h"
+#include "loader/tracecmd/options.h"
+#include "loader/tracecmd/sections.h"
+
+enum { LONGEST_CLOCK_TEXT = 1024, MOST_BUFFERS = 4096 };
+
+static void read_cpu_table(struct dat *dat, struct cursor *cursor, struct dat_buffer *buffer, uint32_t cpu_count)
+{
+	for (uint32_t id = 0; id < cpu_count && cursor_ok(cursor); id++) {
+		struct dat_cpu cpu = { id, .offset = cursor_u64(cursor, "a CPU's offset") };
+
+		cpu.size = cursor_u64(cursor, "a CPU's size");
+		vec_push(buffer->cpus, cpu);
+	}
+	if (!dat->has_clock_option || !cursor_ok(cursor))
+		return;
+	/* Some recorders promise the clock's text and leave it out, so failing to read it is no fault. */
+	SCOPED(cursor) after = cursor_in_file(cursor->file, cursor->at, dat->swap, &(struct error){ 0 });
+	uint64_t size = cursor_u64(&after, "the clock");
+
+	if (size <= LONGEST_CLOCK_TEXT)
+		buffer->clock = dat_keep(dat, dat_active_clock(cursor_bytes(&after, size, "the clock")));
+}
+
+static void read_instance(struct dat *dat, struct dat_buffer *buffer, uint32_t cpu_count)
+{
+	struct error fault = { 0 };
+	SCOPED(cursor) cursor = cursor_in_file(&dat->recording->file, buffer->offset, dat->swap, &fault);
+
+	if (!span_is(span_until_nul(cursor_bytes(&cursor, DAT_TAG_SIZE, "its tag")), DAT_TAG_FLYRECORD))
+		error_set(&fault, buffer->offset, "it does not begin with \"%s\"", DAT_TAG_FLYRECORD);
+	read_cpu_table(dat, &cursor, buffer, cpu_count);
+	if (!fault.is_set)
+		return;
+	buffer->cpus.count = 0;
+	error_wrap(&fault, "buffer %s", buffer->name.at);
+	recording_add_damage(dat->recording, &fault);
+}
+
+bool dat_read_inline_buffers(struct dat *dat, struct cursor *cursor, bool is_text, uint32_t cpu_count)
+{
+	struct dat_buffer top = { span_of(""), span_of(""), cursor->at, dat->page_size, .is_text = is_text };
+
+	if (dat->buffers.count > MOST_BUFFERS)
+		return error_set(cursor->err, cursor->at, "there are more buffers than the limit of %d", MOST_BUFFERS);
+	vec_each(buffer, dat->buffers)
+		read_instance(dat, buffer, buffer->cpu_count ? buffer->cpu_count : cpu_count);
+	if (!is_text)
+		read_cpu_table(dat, cursor, &top, cpu_count);
+	vec_push(dat->buffers, top);
+	return cursor_ok(cursor);
+}
+
+static bool is_tick_clock(struct span name)
+{
+	static const char *const names[] = { "counter", "uptime", "x86-tsc", "ppc-tb", "s390-tod" };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (span_is(name, names[i]))
+			return true;
+	return false;
+}
+
+/* Recorders mislabel buffers, so a clock in ticks by any account is never shown as seconds. */
+static void choose_clock(struct dat *dat, const struct dat_buffer *declared, struct buffer *buffer)
+{
+	struct span clock = declared->clock.len ? declared->clock : dat->clock;
+	bool counts_ticks = !declared->name.len && is_tick_clock(dat->clock);
+
+	vec_each(note, dat->notes)
+		counts_ticks |= note->counts_ticks && span_equal(note->name, declared->name);
+	if (counts_ticks && !is_tick_clock(clock) && !span_is(clock, "tsc2nsec"))
+		clock = is_tick_clock(dat->clock) ? dat->clock : span_of("a counter");
+	buffer->clock = catalog_name(&dat->recording->catalog, clock.len ? clock : span_of("local"));
+	buffer->is_in_ticks =
+		(counts_ticks || is_tick_clock(clock) || span_is(clock, "tsc2nsec")) && !dat->corrections.multiplier;
+}
+
+static void shift_symbols(struct dat *dat, const struct dat_buffer *declared, struct buffer *buffer)
+{
+	uint64_t address_now;
+
+	vec_each(note, dat->notes)
+		if (note->earlier_kernel_address && span_equal(note->name, declared->name) &&
+		    symbols_address_of(catalog_symbols(&dat->recording->catalog), "_text", &address_now))
+			buffer->symbol_shift = address_now - note->earlier_kernel_address;
+}
+
+static int compare_cpus(const void *left, const void *right)
+{
+	const struct dat_cpu *a = left, *b = right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+static bool add_streams(struct dat *dat, struct dat_buffer *declared, const struct buffer *buffer, struct error *err)
+{
+	if (!declared->cpus.count)
+		return true;
+	if (buffer->page_size < dat->page_header_size + 16 || buffer->page_size > DAT_LARGEST_PAGE)
+		return error_set(err, declared->offset,
+				 "its page size of %" PRIu32 " is not between a page header and %d MiB",
+				 buffer->page_size, DAT_LARGEST_PAGE >> 20);
+	qsort(declared->cpus.at, declared->cpus.count, sizeof(struct dat_cpu), compare_cpus);
+	vec_each(cpu, declared->cpus) {
+		if (cpu->id >= MAX_CPUS)
+			return error_set(err, declared->offset, "CPU %" PRIu32 " is over the limit of %d CPUs", cpu->id,
+					 MAX_CPUS);
+		if (cpu > declared->cpus.at && cpu[-1].id == cpu->id)
+			return error_set(err, declared->offset, "CPU %" PRIu32 " is listed twice", cpu->id);
+		if (!dat_add_stream(dat, buffer, cpu, declared->is_compressed))
+			return error_set(err, declared->offset, "there are more per-CPU buffers than the limit of %d",
+					 MAX_STREAMS);
+		dat->recording->cpu_count = MAX(dat->recording->cpu_count, cpu->id + 1);
+	}
+	return true;
+}
+
+static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct error *err)
+{
+	struct buffer *buffer = recording_add_buffer(dat->recording, declared->name);
+	uint64_t file_size = dat->recording->file.size;
+	struct dat_section section = { .body = declared->offset, .size = file_size - MIN(declared->offset, file_size) };
+
+	if (dat->version >= 7 &&
+	    !dat_section_expect(dat, declared->offset, declared->is_text ? DAT_BUFFER_TEXT : DAT_BUFFER, &section, err))
+		return false;
+	declared->is_compressed = section.is_compressed;
+	choose_clock(dat, declared, buffer);
+	shift_symbols(dat, declared, buffer);
+	buffer->is_text = declared->is_text;
+	if (buffer->is_text) {
+		buffer->text =
+			dat_add_text(dat, (struct dat_text){ section.is_compressed ? TEXT_IN_CHUNKS : TEXT_IN_FILE,
+							     .offset = section.body, .size = section.size });
+		return true;
+	}
+	buffer->page_size = declared->name.len ? declared->page_size : dat->page_size;
+	return add_streams(dat, declared, buffer, err);
+}
+
+bool dat_add_buffers(struct dat *dat, struct error *err)
+{
+	if (dat->buffers.count > MOST_BUFFERS + 1)
+		return error_set(err, dat->section_offsets[DAT_DONE], "there are more buffers than the limit of %d",
+				 MOST_BUFFERS);
+	if (!dat->buffers.count)
+		return error_set(err, dat->section_offsets[DAT_DONE],
+				 "no option describes a buffer: the recording was not finished");
+	/* The top buffer goes first, which is how trace-cmd breaks ties. */
+	for (int wants_named = 0; wants_named <= 1; wants_named++)
+		vec_each(declared, dat->buffers)
+			if ((declared->name.len > 0) == wants_named && !add_buffer(dat, declared, err))
+				return error_wrap(err, "buffer %s", wants_named ? declared->name.at : "(top)");
+	return true;
+}

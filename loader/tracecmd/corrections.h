@@ -1,0 +1,27 @@
+/* From the ring buffer's time to the time that is shown: a guest's shift, then a scale, then offsets. */
+#pragma once
+
+#include "base/vec.h"
+#include "loader/events.h"
+
+struct shift_sample {
+	int64_t time, offset;
+	uint64_t scaling, fraction_bits;
+};
+
+struct shift_table {
+	VEC(struct shift_sample) samples;
+};
+
+struct corrections {
+	VEC(struct shift_table) guest_cpus;
+	bool interpolates;
+	uint32_t multiplier, shift; /* the multiplier is 0 where there is no scale */
+	uint64_t offset;
+};
+
+/* Sort by time, and drop repeated times. */
+void shift_table_prepare(struct shift_table *table);
+
+void corrections_apply(const struct corrections *corrections, uint16_t cpu, struct events *events);
+void corrections_drop_guest(struct corrections *corrections);

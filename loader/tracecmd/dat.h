@@ -1,0 +1,80 @@
+/* What the parts of the trace.dat reader share. Nothing in it changes once the file is open. */
+#pragma once
+
+#include "base/codec.h"
+#include "base/cursor.h"
+#include "loader/reader.h"
+#include "loader/tracecmd/corrections.h"
+#include "loader/tracecmd/layout.h"
+
+/* Far above real use, so that a damaged size is refused before it is allocated. */
+enum {
+	DAT_LARGEST_PAGE = 16 << 20,
+	DAT_LARGEST_CHUNK = 256 << 20,
+	DAT_LARGEST_SECTION = 1 << 30,
+	DAT_MOST_OPTIONS = 1 << 18
+};
+
+/* A text that is read only when someone asks for it. */
+struct dat_text {
+	enum { TEXT_IN_MEMORY, TEXT_IN_FILE, TEXT_IN_SECTION, TEXT_IN_CHUNKS, TEXT_OF_FORMATS } place;
+	uint64_t offset, size;
+	enum dat_id section;
+	const char *bytes; /* for formats: the name of their system */
+};
+
+struct dat_format {
+	const char *system;
+	struct span text;
+};
+
+struct dat_cpu {
+	uint32_t id;
+	uint64_t offset, size;
+};
+
+/* A buffer as the options describe it. It becomes streams once they have all been read. */
+struct dat_buffer {
+	struct span name, clock;
+	uint64_t offset; /* of its section, or in version 6 its CPU table */
+	uint32_t page_size;
+	uint32_t cpu_count; /* in version 6, where it is not the file's */
+	bool is_text, is_compressed;
+	VEC(struct dat_cpu) cpus;
+};
+
+/* What options say about a buffer that they only name. */
+struct dat_buffer_note {
+	struct span name;
+	bool counts_ticks;
+	uint64_t earlier_kernel_address;
+};
+
+struct dat {
+	struct recording *recording;
+	unsigned version;
+	bool swap;
+	enum codec codec;
+	uint32_t page_size;
+
+	struct field commit; /* in a page's header */
+	uint32_t page_header_size, task_offset;
+	uint16_t type_of_id[UINT16_MAX + 1]; /* 0 where there is no format */
+	uint16_t unknown_type;
+
+	uint64_t section_offsets[DAT_ID_COUNT];
+	VEC(struct dat_text) texts;
+	VEC(struct dat_format) formats;
+	uint32_t kallsyms_text;
+	VEC(struct dat_buffer) buffers;
+	VEC(struct dat_buffer_note) notes;
+	struct span clock, stats_buffer;
+	bool has_clock_option;
+	unsigned option_count;
+	struct corrections corrections;
+};
+
+static inline struct span dat_keep(struct dat *dat, struct span bytes)
+{
+	return arena_span(&dat->recording->catalog.arena, bytes);
+}

@@ -1,0 +1,54 @@
+/* The constants of the trace.dat format and of the kernel's ring buffer. */
+#pragma once
+
+#define DAT_MAGIC "\x17\x08\x44tracing"
+#define DAT_TAG_OPTIONS "options  "
+#define DAT_TAG_FLYRECORD "flyrecord"
+#define DAT_TAG_LATENCY "latency  "
+
+enum { DAT_TAG_SIZE = 10, DAT_SECTION_HEADER_SIZE = 16, DAT_CHUNK_HEADER_SIZE = 8, DAT_SECTION_COMPRESSED = 1 };
+
+/* Options and sections share their numbers. */
+enum dat_id {
+	DAT_DONE = 0, /* as a section: options */
+	DAT_DATE = 1,
+	DAT_CPUSTAT = 2,
+	DAT_BUFFER = 3,
+	DAT_TRACECLOCK = 4,
+	DAT_UNAME = 5,
+	DAT_HOOK = 6,
+	DAT_OFFSET = 7,
+	DAT_CPUCOUNT = 8,
+	DAT_VERSION = 9,
+	DAT_PROCMAPS = 10,
+	DAT_TRACEID = 11,
+	DAT_TIME_SHIFT = 12,
+	DAT_GUEST = 13,
+	DAT_TSC2NSEC = 14,
+	DAT_STRINGS = 15,
+	DAT_HEADER_INFO = 16,
+	DAT_FTRACE_EVENTS = 17,
+	DAT_EVENT_FORMATS = 18,
+	DAT_KALLSYMS = 19,
+	DAT_PRINTK = 20,
+	DAT_CMDLINES = 21,
+	DAT_BUFFER_TEXT = 22,
+	DAT_BTF = 23,
+	DAT_LAST_BOOT_INFO = 24,
+	DAT_MODULES = 25,
+	DAT_ID_COUNT,
+};
+
+enum {
+	RING_LONGEST_SHORT_EVENT = 28, /* type_len values up to this are a payload's length in words */
+	RING_PADDING = 29,
+	RING_TIME_EXTEND = 30,
+	RING_TIME_STAMP = 31,
+	RING_DELTA_BITS = 27,
+	RING_STAMP_BITS = 59,
+};
+
+/* In a page's commit word. */
+#define RING_LENGTH_MASK ((1U << 27) - 1)
+#define RING_LOST_COUNT_STORED (1U << 30)
+#define RING_EVENTS_LOST (1U << 31)

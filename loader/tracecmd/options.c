@@ -1,0 +1,411 @@
+#include "loader/tracecmd/options.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+#include "base/number.h"
+#include "loader/tracecmd/sections.h"
+
+enum { BYTES_PREVIEWED = 48, SAMPLES_SHOWN = 8 };
+
+/* One option being read. A handler that fails the cursor has changed nothing, and its rows are taken back. */
+struct option {
+	struct dat *dat;
+	unsigned id;
+	struct cursor payload;
+	struct sheet *sheet;
+};
+
+#define describe(option, ...) sheet_add((option)->sheet, 0, dat_id_name((option)->id), __VA_ARGS__)
+
+static struct span rest_as_text(struct option *option)
+{
+	return span_until_nul(cursor_bytes(&option->payload, cursor_left(&option->payload), "its text"));
+}
+
+static bool misfit(struct option *option, const char *why)
+{
+	return error_set(option->payload.err, cursor_offset(&option->payload), "%s", why);
+}
+
+static bool fits_exactly(struct option *option)
+{
+	return cursor_left(&option->payload) ? misfit(option, "it is longer than this option is")
+					     : cursor_ok(&option->payload);
+}
+
+static void read_text(struct option *option)
+{
+	struct span text = span_trim(rest_as_text(option));
+	struct span first = span_cut(&text, '\n');
+
+	describe(option, "%.*s", SPAN_ARGS(first));
+	sheet_add_lines(option->sheet, 1, text);
+}
+
+static bool read_c_integer(struct option *option, int64_t *value)
+{
+	struct span text = span_trim(rest_as_text(option));
+	bool is_negative = span_eat(&text, "-");
+	uint64_t magnitude;
+
+	span_eat(&text, "+");
+	if (!span_eat_number(&text, 0, &magnitude) || text.len)
+		return misfit(option, "it is not a number");
+	*value = (int64_t)(is_negative ? -magnitude : magnitude);
+	return true;
+}
+
+static void read_date(struct option *option)
+{
+	int64_t microseconds = 0;
+	char date[64] = "?";
+	struct tm parts;
+
+	if (!read_c_integer(option, &microseconds))
+		return;
+	if (!option->dat->recording->options.ignore_date)
+		option->dat->corrections.offset += (uint64_t)microseconds * 1000;
+	if (gmtime_r(&(time_t){ microseconds / 1000000 }, &parts))
+		strftime(date, sizeof(date), "%F %T UTC", &parts);
+	describe(option, "%+" PRId64 " us to every time; the clock's zero is %s", microseconds, date);
+}
+
+static void read_offset(struct option *option)
+{
+	int64_t offset = 0;
+
+	if (!read_c_integer(option, &offset))
+		return;
+	option->dat->corrections.offset += (uint64_t)offset;
+	describe(option, "%+" PRId64 " to every time", offset);
+}
+
+static void read_cpu_statistics(struct option *option)
+{
+	struct dat *dat = option->dat;
+	struct span text = span_trim(rest_as_text(option));
+	struct span first = span_cut(&text, '\n');
+
+	describe(option, "%.*s", SPAN_ARGS(first));
+	sheet_add_lines(option->sheet, 1, text);
+	if (span_eat(&first, "Buffer: "))
+		dat->stats_buffer = dat_keep(dat, first);
+	/* The kernel prints a decimal point only for a clock in nanoseconds: better evidence than the recorder's label.
+	 */
+	while (text.len) {
+		struct span line = span_cut(&text, '\n');
+
+		if (span_eat(&line, "now ts:") && !span_contains(line, ".") &&
+		    !(dat->notes.count && vec_last(dat->notes)->counts_ticks &&
+		      span_equal(vec_last(dat->notes)->name, dat->stats_buffer)))
+			vec_push(dat->notes, (struct dat_buffer_note){ dat->stats_buffer, .counts_ticks = true });
+	}
+}
+
+static void read_buffer_cpus(struct option *option, struct dat_buffer *buffer)
+{
+	struct cursor *payload = &option->payload;
+
+	buffer->page_size = cursor_u32(payload, "the page size");
+	for (uint32_t left = cursor_u32(payload, "the CPU count"); left && cursor_ok(payload); left--) {
+		struct dat_cpu cpu = { .id = cursor_u32(payload, "a CPU's number") };
+
+		cpu.offset = cursor_u64(payload, "a CPU's offset");
+		cpu.size = cursor_u64(payload, "a CPU's size");
+		vec_push(buffer->cpus, cpu);
+	}
+}
+
+static void read_buffer(struct option *option)
+{
+	struct dat *dat = option->dat;
+	struct cursor *payload = &option->payload;
+	struct dat_buffer buffer = { .is_text = option->id == DAT_BUFFER_TEXT,
+				     .page_size = dat->page_size,
+				     .clock = span_of("") };
+
+	buffer.offset = cursor_u64(payload, "the buffer's offset");
+	buffer.name = dat_keep(dat, cursor_string(payload, "the buffer's name"));
+	if (dat->version >= 7)
+		buffer.clock = dat_keep(dat, cursor_string(payload, "the buffer's clock"));
+	if (dat->version >= 7 && !buffer.is_text)
+		read_buffer_cpus(option, &buffer);
+	if (!cursor_ok(payload)) {
+		vec_free(buffer.cpus);
+		return;
+	}
+	describe(option, "%s at %#" PRIx64, buffer.name.len ? buffer.name.at : "the top buffer", buffer.offset);
+	if (dat->version >= 7)
+		sheet_add(option->sheet, 1, "", "labelled with clock %s", buffer.clock.at);
+	vec_push(dat->buffers, buffer);
+}
+
+struct span dat_active_clock(struct span text)
+{
+	span_cut(&text, '[');
+	return span_cut(&text, ']');
+}
+
+static void read_clock(struct option *option)
+{
+	struct dat *dat = option->dat;
+	struct span text = span_trim(rest_as_text(option));
+
+	dat->has_clock_option = true;
+	dat->clock = dat_keep(dat, dat_active_clock(text));
+	describe(option, "%s", dat->clock.len ? dat->clock.at : "stored with the buffers");
+	if (text.len > dat->clock.len + 2)
+		sheet_add_lines(option->sheet, 1, text);
+}
+
+static void read_cpu_count(struct option *option)
+{
+	struct dat *dat = option->dat;
+	uint32_t count = cursor_u32(&option->payload, "the count");
+
+	if (!fits_exactly(option) || (count > MAX_CPUS && !misfit(option, "it is over the limit of CPUs")))
+		return;
+	if (dat->version < 7 && dat->buffers.count)
+		vec_last(dat->buffers)->cpu_count = count;
+	else
+		dat->recording->cpu_count = count;
+	describe(option, "%" PRIu32, count);
+}
+
+static void read_process_maps(struct option *option)
+{
+	struct span text = rest_as_text(option);
+	struct span first = span_cut(&text, '\n');
+	uint64_t task, count;
+
+	if (!span_eat_number(&first, 16, &task) || !span_eat(&first, " ") || !span_eat_number(&first, 16, &count)) {
+		misfit(option, "it does not begin with a pid and a count");
+		return;
+	}
+	describe(option, "%.*s-%" PRIu64 ", %" PRIu64 " mappings", SPAN_ARGS(span_trim(first)), task, count);
+	sheet_add_lines(option->sheet, 1, text);
+}
+
+static void read_trace_id(struct option *option)
+{
+	uint64_t id = cursor_u64(&option->payload, "the id");
+
+	if (fits_exactly(option))
+		describe(option, "%#" PRIx64, id);
+}
+
+static void read_shift_table(struct cursor *payload, struct shift_table *table)
+{
+	uint32_t count = cursor_u32(payload, "the count of samples");
+	struct span columns = cursor_bytes(payload, (uint64_t)count * 24, "the samples");
+
+	for (size_t i = 0; i < columns.len / 24; i++)
+		vec_push(table->samples,
+			 (struct shift_sample){
+				 .time = (int64_t)load_u64(columns.at + 8 * i, payload->swap),
+				 .offset = (int64_t)load_u64(columns.at + 8 * (count + i), payload->swap),
+				 .scaling = load_u64(columns.at + 8 * (2 * (size_t)count + i), payload->swap) });
+}
+
+static void describe_shift_table(struct sheet *sheet, size_t cpu, const struct shift_table *table)
+{
+	sheet_add(sheet, 1, "", "CPU %zu: %zu sample%s", cpu, table->samples.count, plural(table->samples.count));
+	for (size_t i = 0; i < MIN(table->samples.count, SAMPLES_SHOWN); i++) {
+		const struct shift_sample *sample = &table->samples.at[i];
+
+		sheet_add(sheet, 2, "", "from %" PRId64 ": offset %+" PRId64 ", scale %" PRIu64 " >> %" PRIu64,
+			  sample->time, sample->offset, sample->scaling, sample->fraction_bits);
+	}
+	if (table->samples.count > SAMPLES_SHOWN)
+		sheet_add(sheet, 2, "", "and %zu more", table->samples.count - SAMPLES_SHOWN);
+}
+
+static void read_time_shift(struct option *option)
+{
+	struct cursor *payload = &option->payload;
+	struct corrections *corrections = &option->dat->corrections;
+	struct corrections read = *corrections;
+	uint64_t host = cursor_u64(payload, "the host's id");
+
+	memset(&read.guest_cpus, 0, sizeof(read.guest_cpus));
+	read.interpolates = cursor_u32(payload, "the flags") & 1;
+	for (uint32_t left = cursor_u32(payload, "the CPU count"); left && cursor_ok(payload); left--) {
+		vec_push(read.guest_cpus, (struct shift_table){ 0 });
+		read_shift_table(payload, vec_last(read.guest_cpus));
+	}
+	describe(option, "onto the clock of host %#" PRIx64 "%s", host, read.interpolates ? ", interpolated" : "");
+	bool has_fractions = cursor_left(payload);
+
+	vec_each(table, read.guest_cpus) {
+		vec_each(sample, table->samples)
+			sample->fraction_bits = has_fractions ? cursor_u64(payload, "the fraction bits") : 0;
+		shift_table_prepare(table);
+		describe_shift_table(option->sheet, (size_t)(table - read.guest_cpus.at), table);
+	}
+	corrections_drop_guest(cursor_ok(payload) ? corrections : &read);
+	if (cursor_ok(payload))
+		*corrections = read;
+}
+
+static void read_guest(struct option *option)
+{
+	struct cursor *payload = &option->payload;
+	struct span name = cursor_string(payload, "the guest's name");
+
+	describe(option, "%.*s, trace id %#" PRIx64, SPAN_ARGS(name), cursor_u64(payload, "its trace id"));
+	for (uint32_t left = cursor_u32(payload, "its CPU count"); left && cursor_ok(payload); left--) {
+		uint32_t cpu = cursor_u32(payload, "a virtual CPU");
+
+		sheet_add(option->sheet, 1, "", "its CPU %" PRIu32 " is pid %" PRIu32, cpu,
+			  cursor_u32(payload, "a pid"));
+	}
+}
+
+static void read_scale(struct option *option)
+{
+	struct cursor *payload = &option->payload;
+	uint32_t multiplier = cursor_u32(payload, "the multiplier");
+	uint32_t shift = cursor_u32(payload, "the shift");
+	uint64_t offset = cursor_u64(payload, "the offset");
+
+	if (!cursor_ok(payload) || (shift >= 64 && !misfit(option, "its shift is too large")))
+		return;
+	option->dat->corrections.multiplier = multiplier;
+	option->dat->corrections.shift = shift;
+	describe(option, "ns = cycles * %" PRIu32 " >> %" PRIu32 "; offset %" PRIu64 " (never applied)", multiplier,
+		 shift, offset);
+}
+
+static void read_section_offset(struct option *option)
+{
+	struct dat *dat = option->dat;
+	uint64_t offset = cursor_u64(&option->payload, "the offset");
+
+	if (!fits_exactly(option) || (dat->version < 7 && !misfit(option, "version 6 has no sections")))
+		return;
+	dat->section_offsets[option->id] = offset;
+	struct sheet_row *row = describe(option, "section at %#" PRIx64, offset);
+
+	if (option->id == DAT_MODULES)
+		sheet_link(row, LINK_TEXT,
+			   dat_add_text(dat, (struct dat_text){ TEXT_IN_SECTION, .offset = offset,
+								.section = DAT_MODULES }));
+}
+
+static void read_last_boot(struct option *option)
+{
+	struct span text = rest_as_text(option);
+	struct dat_buffer_note note = { .name = dat_keep(option->dat, span_cut(&text, ':')) };
+
+	describe(option, "of buffer %s", note.name.at);
+	sheet_add_lines(option->sheet, 1, text);
+	while (text.len) {
+		struct span line = span_trim(span_cut(&text, '\n'));
+
+		if (span_eat_number(&line, 16, &note.earlier_kernel_address) && span_is(span_trim(line), "[kernel]"))
+			vec_push(option->dat->notes, note);
+	}
+}
+
+static const struct {
+	void (*read)(struct option *option);
+	bool is_vital; /* if it is skipped, events are missing or their times are wrong */
+} handlers[DAT_ID_COUNT] = {
+	[DAT_DATE] = { read_date, true },
+	[DAT_CPUSTAT] = { read_cpu_statistics },
+	[DAT_BUFFER] = { read_buffer, true },
+	[DAT_TRACECLOCK] = { read_clock },
+	[DAT_UNAME] = { read_text },
+	[DAT_HOOK] = { read_text },
+	[DAT_OFFSET] = { read_offset, true },
+	[DAT_CPUCOUNT] = { read_cpu_count },
+	[DAT_VERSION] = { read_text },
+	[DAT_PROCMAPS] = { read_process_maps },
+	[DAT_TRACEID] = { read_trace_id },
+	[DAT_TIME_SHIFT] = { read_time_shift, true },
+	[DAT_GUEST] = { read_guest },
+	[DAT_TSC2NSEC] = { read_scale, true },
+	[DAT_HEADER_INFO] = { read_section_offset },
+	[DAT_FTRACE_EVENTS] = { read_section_offset },
+	[DAT_EVENT_FORMATS] = { read_section_offset },
+	[DAT_KALLSYMS] = { read_section_offset },
+	[DAT_PRINTK] = { read_section_offset },
+	[DAT_CMDLINES] = { read_section_offset },
+	[DAT_BUFFER_TEXT] = { read_buffer, true },
+	[DAT_BTF] = { read_section_offset },
+	[DAT_LAST_BOOT_INFO] = { read_last_boot },
+	[DAT_MODULES] = { read_section_offset },
+};
+
+static void describe_skipped(struct dat *dat, unsigned id, struct span payload, const char *why)
+{
+	struct sheet *sheet = &dat->recording->settings;
+	SCOPED(text) text = { 0 };
+
+	text_printf(&text, "%s %u", dat_id_name(id) ? dat_id_name(id) : "option", id);
+	struct sheet_row *row =
+		sheet_add(sheet, 0, text_terminated(&text), "skipped, %s: %s", byte_size(payload.len).text, why);
+
+	sheet_link(sheet_toned(row, TONE_TROUBLE), LINK_TEXT,
+		   dat_add_text(dat, (struct dat_text){ TEXT_IN_MEMORY, .size = payload.len,
+							.bytes = dat_keep(dat, payload).at }));
+	text.len = 0;
+	text_hex_bytes(&text, (struct span){ payload.at, MIN(payload.len, BYTES_PREVIEWED) }, ' ');
+	sheet_add_lines(sheet, 1, text_span(&text));
+}
+
+/* The id has been read; the size and the payload are next. */
+static void read_option(struct dat *dat, struct cursor *cursor, unsigned id)
+{
+	uint32_t size = cursor_u32(cursor, "an option's size");
+	uint64_t offset = cursor_offset(cursor);
+	struct span payload = cursor_bytes(cursor, size, "an option");
+	struct error fault = { 0 };
+	struct option option = { dat, id, cursor_over(payload, offset, dat->swap, &fault), &dat->recording->settings };
+	size_t rows_before = option.sheet->rows.count;
+
+	if (++dat->option_count > DAT_MOST_OPTIONS)
+		error_set(cursor->err, offset, "there are more options than the limit of %d", DAT_MOST_OPTIONS);
+	if (!cursor_ok(cursor))
+		return;
+	if (id >= DAT_ID_COUNT || !handlers[id].read) {
+		describe_skipped(dat, id, payload, "its meaning is not known");
+		return;
+	}
+	handlers[id].read(&option);
+	if (!fault.is_set)
+		return;
+	option.sheet->rows.count = rows_before;
+	describe_skipped(dat, id, payload, fault.text);
+	error_wrap(&fault, "option %s is skipped", dat_id_name(id));
+	if (handlers[id].is_vital)
+		recording_add_damage(dat->recording, &fault);
+}
+
+bool dat_read_inline_options(struct dat *dat, struct cursor *cursor)
+{
+	for (unsigned id; (id = cursor_u16(cursor, "an option's id")) != DAT_DONE;)
+		read_option(dat, cursor, id);
+	return cursor_ok(cursor);
+}
+
+bool dat_read_option_sections(struct dat *dat, uint64_t offset, struct error *err)
+{
+	SCOPED(idmap) visited = { 0 };
+
+	dat->section_offsets[DAT_DONE] = offset;
+	while (offset && !err->is_set) {
+		SCOPED(text) bytes = { 0 };
+		uint32_t known = visited.count;
+
+		if (idmap_add(&visited, offset) < known)
+			return error_set(err, offset, "the chain of options sections loops");
+		struct cursor cursor = dat_section_open(dat, offset, DAT_DONE, &bytes, err);
+
+		dat_read_inline_options(dat, &cursor);
+		cursor_skip(&cursor, 4, "the size of the last option");
+		offset = cursor_u64(&cursor, "the offset of the next options");
+	}
+	return !err->is_set;
+}

@@ -1,0 +1,38 @@
+/* Version 7's sections and compressed chunks, and the texts that are fetched on demand. */
+#pragma once
+
+#include "loader/tracecmd/dat.h"
+
+struct dat_section {
+	uint16_t id;
+	bool is_compressed;
+	uint32_t description;
+	uint64_t body, size; /* as stored */
+};
+
+struct dat_chunk {
+	uint64_t offset; /* of its header */
+	uint32_t stored_size, plain_size;
+};
+
+/* "KALLSYMS", or NULL for a number that we do not know. */
+const char *dat_id_name(unsigned id);
+
+/* The body may reach past the end of the file. */
+bool dat_section_header(const struct dat *dat, uint64_t offset, struct dat_section *section, struct error *err);
+bool dat_section_expect(const struct dat *dat, uint64_t offset, enum dat_id id, struct dat_section *section,
+			struct error *err);
+
+/* Read a section into @bytes, unpacked, and return a cursor over them. On failure the cursor has failed too. */
+struct cursor dat_section_open(const struct dat *dat, uint64_t offset, enum dat_id id, struct text *bytes,
+			       struct error *err);
+
+/* The chunk lies wholly inside the file. */
+bool dat_chunk_header(const struct dat *dat, uint64_t offset, struct dat_chunk *chunk, struct error *err);
+bool dat_chunk_unpack(const struct dat *dat, const struct dat_chunk *chunk, struct text *out, struct error *err);
+
+uint32_t dat_add_text(struct dat *dat, struct dat_text text);
+bool dat_load_text(struct recording *recording, uint32_t number, struct text *out, struct error *err);
+
+/* Add the list of all sections to the header's facts. */
+void dat_describe_sections(struct dat *dat, uint64_t first_offset);
