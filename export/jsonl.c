@@ -1,0 +1,132 @@
+/* One JSON object a row. */
+#include "base/escape.h"
+#include "base/number.h"
+#include "export/formats.h"
+
+void jsonl_prepare(struct row_writer *writer)
+{
+	const struct recording *recording = writer->trace->recording;
+	SCOPED(text) label = { 0 };
+	SCOPED(text) name = { 0 };
+
+	writer->field_labels = arena_alloc(&writer->arena, recording->catalog.types.count * sizeof(struct span *));
+	for (size_t i = 0; i < recording->catalog.types.count; i++) {
+		const struct event_type *type = recording->catalog.types.at[i];
+
+		name.len = 0;
+		type_full_name(type, &name);
+		text_string(&label, ",\"event\":");
+		escape_as_json(&label, text_span(&name));
+		text_string(&label, ",\"fields\":{");
+		writer->type_labels[i] = row_writer_keep(writer, &label);
+		writer->field_labels[i] = arena_alloc(&writer->arena, type->field_count * sizeof(struct span));
+		for (unsigned f = type->common_count; f < type->field_count; f++) {
+			text_string(&label, f > type->common_count ? "," : "");
+			escape_as_json(&label, span_of(type->fields[f].name));
+			text_char(&label, ':');
+			writer->field_labels[i][f] = row_writer_keep(writer, &label);
+		}
+	}
+	vec_each(buffer, recording->buffers) {
+		text_string(&label, ",\"buffer\":");
+		escape_as_json(&label, span_of((*buffer)->name));
+		writer->buffer_labels[(*buffer)->number] = row_writer_keep(writer, &label);
+	}
+}
+
+static void put_array(const struct field *field, struct span bytes, struct text *out)
+{
+	text_char(out, '[');
+	for (size_t i = 0; i < bytes.len / field->element_size; i++) {
+		if (i)
+			text_char(out, ',');
+		text_integer(out, field_element(field, bytes, i), field->is_signed);
+	}
+	text_char(out, ']');
+}
+
+void jsonl_field(const struct field *field, struct span payload, struct text *out)
+{
+	struct span bytes;
+	uint64_t value;
+
+	if (field->kind == FIELD_INTEGER && field_integer(field, payload, &value))
+		text_integer(out, value, field->is_signed);
+	else if (field->kind == FIELD_INTEGER || !field_bytes(field, payload, &bytes))
+		text_string(out, "null");
+	else if (field->kind == FIELD_STRING)
+		escape_as_json(out, span_until_nul(bytes));
+	else
+		put_array(field, bytes, out);
+}
+
+static inline void put_optional(struct text *out, const char *label, bool is_known, int64_t value)
+{
+	text_string(out, label);
+	if (LIKELY(is_known))
+		text_signed(out, value);
+	else
+		text_string(out, "null");
+}
+
+static void put_mark(const struct mark *mark, struct text *out)
+{
+	if (mark->damage) {
+		text_string(out, ",\"damage\":");
+		escape_as_json(out, span_of(mark->damage));
+		put_optional(out, ",\"offset\":", mark->offset != NO_OFFSET, (int64_t)mark->offset);
+	} else {
+		put_optional(out, ",\"lost\":", mark->lost != COUNT_UNKNOWN, mark->lost);
+	}
+	text_string(out, "}\n");
+}
+
+/* A stack's format declares eight frames, whatever it holds. */
+static void put_fields(const struct row_writer *writer, const struct row *row, struct text *out)
+{
+	const struct event_type *type = row->type;
+
+	for (unsigned i = type->common_count; i < type->field_count; i++) {
+		text_add_padded(out, writer->field_labels[type->number][i]);
+		if (UNLIKELY(type_is_stack(type)) && type->fields[i].kind == FIELD_ARRAY) {
+			struct stack stack = stack_of(&writer->trace->recording->catalog, type, row->payload);
+
+			put_array(&(struct field){ .element_size = (uint8_t)stack.word_size, .swap = stack.swap },
+				  (struct span){ stack.frames.at, stack.count * stack.word_size }, out);
+		} else {
+			jsonl_field(&type->fields[i], row->payload, out);
+		}
+	}
+}
+
+void jsonl_format(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
+		  struct text *out)
+{
+	const struct row_writer *writer = context;
+	struct text *text = &scribe->scratch[0];
+
+	(void)previous_time;
+	put_optional(out, "{\"ts\":", row->event->time != NO_TIME, row_writer_time(writer, row));
+	put_optional(out, ",\"cpu\":", row->event->cpu != CPU_UNKNOWN, row->event->cpu);
+	if (UNLIKELY(row->mark)) {
+		text_add_padded(out, writer->buffer_labels[row->stream->buffer->number]);
+		put_mark(row->mark, out);
+		return;
+	}
+	const struct name_answer *name = &scribe_label(scribe, row->task, &row->position)->answer;
+
+	put_optional(out, ",\"pid\":", row->task >= 0, row->task);
+	text_string(out, ",\"comm\":");
+	if (LIKELY(name->is_known))
+		escape_as_json(out, span_of(name->name.text));
+	else
+		text_string(out, "null");
+	text_add_padded(out, writer->buffer_labels[row->stream->buffer->number]);
+	text_add_padded(out, writer->type_labels[row->type->number]);
+	put_fields(writer, row, out);
+	text_string(out, "},\"text\":");
+	text->len = 0;
+	row_writer_text(writer, scribe, row, text);
+	escape_as_json(out, text_span(text));
+	text_string(out, "}\n");
+}

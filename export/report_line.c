@@ -1,0 +1,149 @@
+/* The line of trace-cmd 3.3, to the column, as other tools parse it. */
+#include <inttypes.h>
+
+#include "export/formats.h"
+#include "loader/event/context_flags.h"
+#include "model/times.h"
+
+enum {
+	NAME_WIDTH = 16,
+	LATENCY_NAME_WIDTH = 8,
+	PID_WIDTH = 5,
+	SECONDS_WIDTH = 5,
+	TICKS_WIDTH = 12,
+	EVENT_WIDTH = 20,
+	DIFFERENCE_WIDTH = 8
+};
+
+void report_line_prepare(struct row_writer *writer)
+{
+	const struct recording *recording = writer->trace->recording;
+	SCOPED(text) label = { 0 };
+	int longest = 0;
+
+	for (size_t i = 0; i < recording->catalog.types.count; i++) {
+		const char *name = recording->catalog.types.at[i]->name;
+
+		text_printf(&label, " %s: %*s", name, MAX(EVENT_WIDTH - (int)strlen(name), 0), "");
+		writer->type_labels[i] = row_writer_keep(writer, &label);
+	}
+	vec_each(buffer, recording->buffers)
+		longest = MAX(longest, (int)strlen((*buffer)->name));
+	vec_each(buffer, recording->buffers) {
+		if (longest)
+			text_printf(&label, "%*s%s ", longest, (*buffer)->name, (*buffer)->name[0] ? ":" : " ");
+		writer->buffer_labels[(*buffer)->number] = row_writer_keep(writer, &label);
+	}
+}
+
+static void put_mark(const struct row *row, struct text *out)
+{
+	text_printf(out, "CPU:%u [", row->event->cpu);
+	if (row->mark->damage)
+		text_printf(out, "DAMAGED at 0x%" PRIx64 ": %s]\n", row->mark->offset, row->mark->damage);
+	else if (row->mark->lost == COUNT_UNKNOWN)
+		text_string(out, "EVENTS DROPPED]\n");
+	else
+		text_printf(out, "%" PRId64 " EVENTS DROPPED]\n", row->mark->lost);
+}
+
+static inline void put_right_aligned(struct text *out, uint64_t value, bool is_negative, int width)
+{
+	int length = 1 + is_negative;
+
+	for (uint64_t limit = 10; length < width && value >= limit; limit *= 10)
+		length++;
+	text_repeat(out, ' ', width - length);
+	if (UNLIKELY(is_negative))
+		text_char(out, '-');
+	text_unsigned(out, value);
+}
+
+static inline void put_task(const struct row_writer *writer, struct scribe *scribe, const struct row *row,
+			    struct text *out)
+{
+	struct span name = scribe_label(scribe, row->task, &row->position)->shown;
+
+	if (UNLIKELY(writer->is_latency_layout) && name.len > LATENCY_NAME_WIDTH)
+		for (name.len = LATENCY_NAME_WIDTH; (name.at[name.len] & 0xc0) == 0x80;)
+			name.len--;
+	text_repeat(out, ' ', (writer->is_latency_layout ? LATENCY_NAME_WIDTH : NAME_WIDTH) - (ptrdiff_t)name.len);
+	text_add_padded(out, name);
+	text_char(out, '-');
+	size_t start = out->len;
+
+	text_signed(out, row->task);
+	text_repeat(out, ' ', PID_WIDTH + 1 - (ptrdiff_t)MIN(out->len - start, PID_WIDTH));
+	if (UNLIKELY(writer->is_latency_layout)) {
+		put_right_aligned(out, row->event->cpu, false, 3);
+		text_char(out, ' ');
+	} else {
+		text_char(out, '[');
+		text_short_decimal(out, row->event->cpu, 3);
+		text_string(out, "] ");
+	}
+}
+
+/* In the unit of the last digit that is shown. */
+static inline uint64_t rounded(const struct row_writer *writer, uint64_t nanoseconds)
+{
+	return writer->has_nanoseconds ? nanoseconds : (nanoseconds + 500) / 1000;
+}
+
+static inline void put_time(const struct row_writer *writer, const struct row *row, struct text *out)
+{
+	int64_t time = row_writer_time(writer, row);
+	uint64_t magnitude = time < 0 ? -(uint64_t)time : (uint64_t)time;
+
+	if (UNLIKELY(row->stream->buffer->is_in_ticks)) {
+		put_right_aligned(out, magnitude, time < 0, TICKS_WIDTH);
+	} else if (writer->has_nanoseconds) {
+		text_char(out, ' ');
+		put_right_aligned(out, magnitude / SECOND, time < 0, SECONDS_WIDTH);
+		text_char(out, '.');
+		text_char(out, (char)('0' + magnitude % SECOND / 100000000));
+		text_short_decimal(out, (uint32_t)(magnitude % 100000000), 8);
+	} else {
+		text_char(out, ' ');
+		put_right_aligned(out, rounded(writer, magnitude) / 1000000, time < 0, SECONDS_WIDTH);
+		text_char(out, '.');
+		text_short_decimal(out, (uint32_t)(rounded(writer, magnitude) % 1000000), 6);
+	}
+	text_char(out, ':');
+}
+
+static void put_difference(const struct row_writer *writer, const struct row *row, int64_t previous_time,
+			   struct text *out)
+{
+	int64_t difference = time_difference(row->event->time, previous_time);
+	uint64_t magnitude = difference < 0 ? -(uint64_t)difference : (uint64_t)difference;
+	size_t start = out->len;
+
+	text_char(out, ' ');
+	if (previous_time != NO_TIME) {
+		text_string(out, difference < 0 ? "(-" : "(+");
+		text_unsigned(out, row->stream->buffer->is_in_ticks ? magnitude : rounded(writer, magnitude));
+		text_char(out, ')');
+	}
+	text_repeat(out, ' ', 1 + DIFFERENCE_WIDTH - (ptrdiff_t)(out->len - start));
+}
+
+void report_line_format(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
+			struct text *out)
+{
+	const struct row_writer *writer = context;
+
+	text_add_padded(out, writer->buffer_labels[row->stream->buffer->number]);
+	if (UNLIKELY(row->mark)) {
+		put_mark(row, out);
+		return;
+	}
+	put_task(writer, scribe, row, out);
+	context_flags_letters(context_flags_of(row->type, row->payload), out);
+	put_time(writer, row, out);
+	if (UNLIKELY(writer->shows_time_difference))
+		put_difference(writer, row, previous_time, out);
+	text_add_padded(out, writer->type_labels[row->type->number]);
+	row_writer_text(writer, scribe, row, out);
+	text_char(out, '\n');
+}

@@ -1,0 +1,102 @@
+#include "export/rows.h"
+
+#include "base/escape.h"
+#include "export/formats.h"
+#include "loader/reader.h"
+
+struct span row_writer_keep(struct row_writer *writer, struct text *label)
+{
+	struct span kept = arena_span(&writer->arena, text_span(label));
+
+	label->len = 0;
+	return kept;
+}
+
+void row_writer_prepare(struct row_writer *writer, struct trace *trace)
+{
+	struct recording *recording = trace->recording;
+
+	writer->trace = trace;
+	writer->type_labels = arena_alloc(&writer->arena, recording->catalog.types.count * sizeof(struct span));
+	writer->buffer_labels = arena_alloc(&writer->arena, recording->buffers.count * sizeof(struct span));
+	if (writer->format == FORMAT_CSV && !writer->columns.count)
+		row_writer_choose_columns(writer, trace, span_of("ts,cpu,pid,comm,buffer,event,text,lost"),
+					  &(struct error){ 0 });
+	if (!writer->columns.count)
+		(writer->format == FORMAT_TEXT ? report_line_prepare : jsonl_prepare)(writer);
+}
+
+void row_writer_free(struct row_writer *writer)
+{
+	vec_free(writer->columns);
+	free(writer->raw_types);
+	arena_free(&writer->arena);
+}
+
+static void add_text_line(const struct row_writer *writer, const struct buffer *buffer, struct span line,
+			  struct text *out)
+{
+	if (writer->format == FORMAT_JSONL) {
+		text_string(out, "{\"buffer\":");
+		escape_as_json(out, span_of(buffer->name));
+		text_string(out, ",\"text\":");
+		escape_as_json(out, line);
+		text_string(out, "}\n");
+		return;
+	}
+	vec_each(column, writer->columns) {
+		size_t start = out->len;
+
+		if (column->kind == COLUMN_TEXT || column->kind == COLUMN_BUFFER)
+			escape_for_display(out, column->kind == COLUMN_TEXT ? line : span_of(buffer->name));
+		escape_csv_cell(out, start);
+		text_char(out, column == vec_last(writer->columns) ? '\n' : ',');
+	}
+}
+
+static void add_text_buffer(const struct row_writer *writer, const struct buffer *buffer, struct text *out)
+{
+	SCOPED(text) text = { 0 };
+	struct error fault = { 0 };
+
+	if (!recording_load_text(writer->trace->recording, buffer->text, &text, &fault))
+		recording_add_damage(writer->trace->recording, &fault);
+	if (writer->format == FORMAT_TEXT) {
+		escape_lines(out, text_span(&text));
+		text_char(out, '\n');
+		return;
+	}
+	for (struct span rest = text_span(&text); rest.len;)
+		add_text_line(writer, buffer, span_cut(&rest, '\n'), out);
+}
+
+void row_writer_begin(const struct row_writer *writer, bool with_text_buffers, struct text *out)
+{
+	if (writer->format == FORMAT_CSV)
+		columns_heading(writer, out);
+	else if (writer->format == FORMAT_TEXT && !writer->columns.count)
+		text_printf(out, "cpus=%u\n", writer->trace->recording->cpu_count);
+	vec_each(buffer, writer->trace->recording->buffers)
+		if (with_text_buffers && (*buffer)->is_text)
+			add_text_buffer(writer, *buffer, out);
+}
+
+struct batch row_writer_batch(const struct row_writer *writer, struct selection *selection)
+{
+	bool is_report = writer->format == FORMAT_TEXT && !writer->columns.count;
+
+	return (struct batch){
+		.trace = writer->trace,
+		.selection = selection,
+		.from = POSITION_START,
+		.to = POSITION_END,
+		.style = is_report			  ? PRINT_LINES
+			 : writer->format == FORMAT_JSONL ? PRINT_UNESCAPED
+							  : PRINT_ONE_LINE,
+		.format = is_report		  ? report_line_format
+			  : writer->columns.count ? columns_format
+						  : jsonl_format,
+		.format_context = writer,
+		.needs_previous_time = is_report && writer->shows_time_difference,
+	};
+}

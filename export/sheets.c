@@ -1,0 +1,40 @@
+#include "export/sheets.h"
+
+#include "base/escape.h"
+
+void sheets_begin(enum row_format format, struct text *out)
+{
+	if (format == FORMAT_CSV)
+		text_string(out, "pane,depth,label,value\n");
+}
+
+static void add_cell(struct text *out, const char *text, char end)
+{
+	size_t start = out->len;
+
+	text_string(out, text);
+	escape_csv_cell(out, start);
+	text_char(out, end);
+}
+
+void sheets_add(enum row_format format, const char *title, const struct sheet *sheet, struct text *out)
+{
+	if (format == FORMAT_TEXT) {
+		text_printf(out, "%s%s\n", out->len ? "\n" : "", title);
+		sheet_print(sheet, out);
+		return;
+	}
+	vec_each(row, sheet->rows) {
+		if (format == FORMAT_CSV) {
+			text_printf(out, "%s,%u,", title, row->depth);
+			add_cell(out, row->label, ',');
+			add_cell(out, row->value, '\n');
+		} else {
+			text_printf(out, "{\"pane\":\"%s\",\"depth\":%u,\"label\":", title, row->depth);
+			escape_as_json(out, span_of(row->label));
+			text_string(out, ",\"value\":");
+			escape_as_json(out, span_of(row->value));
+			text_string(out, "}\n");
+		}
+	}
+}

@@ -1,0 +1,29 @@
+/*
+ * Ordered batch work: time is cut into slices, the pool turns each into text, and the caller's thread gets them back
+ * in order. It starts as soon as the index's horizon has passed the first slice, and holds a bounded amount of text.
+ * Every name and every filter result in it is final, so the text never depends on thread timing.
+ */
+#pragma once
+
+#include "model/merge.h"
+#include "model/scribe.h"
+
+struct batch {
+	struct trace *trace;
+	struct selection *selection;
+	struct position from, to; /* @to is left out */
+	enum print_style style;
+
+	/* On the pool. @previous_time is that of the event before, or NO_TIME, and is known only if asked for. */
+	void (*format)(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
+		       struct text *out);
+	const void *format_context;
+	bool needs_previous_time;
+
+	/* On the caller's thread; @progress is from 0 to 1. Returning false stops the batch. */
+	bool (*consume)(void *context, struct span text, double progress);
+	void *consume_context;
+};
+
+/* False if it was stopped. */
+bool batch_run(const struct batch *batch);

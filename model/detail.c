@@ -1,0 +1,186 @@
+#include "model/detail.h"
+
+#include <inttypes.h>
+
+#include "loader/event/context_flags.h"
+#include "model/times.h"
+
+enum { MAX_ERRNO = 4095, LABEL_ROOM = 10, MOST_BYTES_SHOWN = 65536 };
+
+/* Break at spaces where there are some, and never inside a character. */
+static void add_wrapped(struct sheet *sheet, const char *label, struct span text, int width)
+{
+	size_t room = (size_t)MAX(width - LABEL_ROOM, 20);
+
+	while (text.len) {
+		size_t len = MIN(text.len, room);
+		const char *space = len < text.len ? memrchr(text.at, ' ', len + 1) : NULL;
+
+		if (space && space > text.at)
+			len = (size_t)(space - text.at);
+		while (len < text.len && (text.at[len] & 0xc0) == 0x80)
+			len++;
+		sheet_add(sheet, 0, label, "%.*s", (int)len, text.at);
+		label = " ";
+		text = span_from(text, len);
+		span_eat(&text, " ");
+	}
+}
+
+static void describe_place(struct scribe *scribe, const struct row *row, int width, struct sheet *sheet)
+{
+	const struct buffer *buffer = row->stream->buffer;
+	struct context_flags context = context_flags_of(row->type, row->payload);
+	SCOPED(text) text = { 0 };
+
+	type_full_name(row->type, &text);
+	sheet_toned(sheet_add(sheet, 0, "Event", "%s (id %" PRIu32 ")", text_terminated(&text), row->type->id),
+		    TONE_HEADING);
+	sheet_add(sheet, 0, "Time", "%s%s", time_text(row->event->time, buffer->is_in_ticks).text,
+		  row->event->time == row->position.time ? "" : ", out of step with its neighbours");
+	text.len = 0;
+	scribe_task(scribe, row, &text);
+	if (!scribe_label(scribe, row->task, &row->position)->answer.is_final)
+		text_string(&text, " (provisional)");
+	if (row->event->cpu != CPU_UNKNOWN)
+		text_printf(&text, " on CPU %u", row->event->cpu);
+	if (buffer->name[0])
+		text_printf(&text, ", in buffer %s", buffer->name);
+	sheet_add(sheet, 0, "Task", "%s", text_terminated(&text));
+	text.len = 0;
+	if (context.is_known) {
+		context_flags_letters(context, &text);
+		text_string(&text, "  ");
+		context_flags_words(context, &text);
+		add_wrapped(sheet, "Flags", text_span(&text), width);
+	}
+	text.len = 0;
+	if (!type_is_stack(row->type))
+		scribe_text(scribe, row, &text);
+	add_wrapped(sheet, "Text", text_span(&text), width);
+}
+
+/* Add what a raw number says that its shown form does not. */
+static void explain_integer(const struct field *field, uint64_t value, struct text *out)
+{
+	SCOPED(text) decimal = { 0 };
+	SCOPED(text) hex = { 0 };
+	const char *error = field->is_signed && (int64_t)value < 0 && (int64_t)value >= -MAX_ERRNO &&
+					    strcmp(field->name, "ret") == 0
+				    ? strerrorname_np(-(int)value)
+				    : NULL;
+	size_t start = out->len;
+
+	text_integer(&decimal, value, field->is_signed);
+	text_prefixed_hex(&hex, extend(value, field->size, false));
+	bool wants_decimal = !field->is_pointer && !span_equal(text_span(&decimal), text_span(out)) &&
+			     (field->is_signed || value >> 48 == 0);
+	bool wants_hex = !span_equal(text_span(&hex), text_span(out)) && value > 9;
+
+	if (error)
+		text_printf(out, ", -%s", error);
+	if (wants_decimal)
+		text_printf(out, ", %s", text_terminated(&decimal));
+	if (wants_hex)
+		text_printf(out, ", %s", text_terminated(&hex));
+	if (out->len > start) {
+		memcpy(out->at + start, " (", 2);
+		text_insert_fill(out, start, ' ', 1);
+		text_char(out, ')');
+	}
+}
+
+static void describe_field(struct scribe *scribe, const struct row *row, const struct field *field, struct sheet *sheet)
+{
+	struct printer *printer = scribe_printer(scribe, row);
+	SCOPED(text) text = { 0 };
+	uint64_t value;
+
+	if (field->kind == FIELD_STRING || type_is_stack(row->type) ||
+	    !print_shown_field(printer, row->type, field, row->payload, &text))
+		print_raw_field(printer, field, row->payload, &text);
+	if (field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value))
+		explain_integer(field, value, &text);
+	struct sheet_row *added = sheet_add(sheet, 1, field->name, "%s", text.len ? text_terminated(&text) : "\"\"");
+
+	added->tone = field < row->type->fields + row->type->common_count ? TONE_QUIET : TONE_PLAIN;
+	sheet_link(added, LINK_FIELD, (size_t)(field - row->type->fields));
+}
+
+static void describe_stack(struct scribe *scribe, const struct row *row, struct sheet *sheet)
+{
+	struct stack stack = stack_of(&scribe->trace->recording->catalog, row->type, row->payload);
+	struct printer *printer = scribe_printer(scribe, row);
+
+	sheet_toned(sheet_add(sheet, 0, "", "%s stack", stack.is_kernel ? "Kernel" : "User"), TONE_HEADING);
+	for (size_t i = 0; i < stack.count; i++) {
+		uint64_t address = stack_frame(&stack, i);
+		const struct symbol *symbol = stack.is_kernel ? printer_symbol(printer, address) : NULL;
+
+		if (symbol)
+			sheet_add(sheet, 1, "", "%.*s+0x%" PRIx64 " %.*s", SPAN_ARGS(symbol->name),
+				  address + printer->symbol_shift - symbol->address, SPAN_ARGS(symbol->module));
+		else
+			sheet_add(sheet, 1, "", "0x%" PRIx64, address);
+	}
+}
+
+/* An event may be followed by a kernel stack and a user stack. */
+static void describe_stacks(struct scribe *scribe, const struct row *row, struct sheet *sheet)
+{
+	SCOPED(held_row) next = { 0 };
+	struct position at = row->position;
+
+	if (type_is_stack(row->type)) {
+		describe_stack(scribe, row, sheet);
+		return;
+	}
+	for (int kinds = 2; kinds && trace_next_in_stream(scribe->trace, &at, &next) && type_is_stack(next.row.type) &&
+			    next.row.task == row->task;
+	     kinds--) {
+		describe_stack(scribe, &next.row, sheet);
+		at = next.row.position;
+	}
+}
+
+static void describe_bytes(struct span payload, int width, struct sheet *sheet)
+{
+	size_t per_line = width >= 76 ? 16 : 8;
+	SCOPED(text) line = { 0 };
+
+	sheet_toned(sheet_add(sheet, 0, "", "%zu bytes", payload.len), TONE_HEADING);
+	for (size_t at = 0; at < MIN(payload.len, MOST_BYTES_SHOWN); at += per_line) {
+		struct span bytes = { payload.at + at, MIN(payload.len - at, per_line) };
+
+		line.len = 0;
+		text_hex_bytes(&line, bytes, ' ');
+		text_repeat(&line, ' ', (ptrdiff_t)(3 * per_line + 1 - line.len));
+		for (size_t i = 0; i < bytes.len; i++)
+			text_char(&line, (char)(bytes.at[i] >= ' ' && bytes.at[i] <= '~' ? bytes.at[i] : '.'));
+		sheet_add(sheet, 1, "", "%04zx  %s", at, text_terminated(&line));
+	}
+}
+
+void detail_describe(struct scribe *scribe, const struct row *row, int width, struct sheet *sheet)
+{
+	const struct event_type *type = row->type;
+
+	if (row->mark) {
+		SCOPED(text) text = { 0 };
+
+		mark_describe(row->stream, row->mark, &text);
+		add_wrapped(sheet, row->mark->damage ? "Damage" : "Loss", text_span(&text), width);
+		if (!row->mark->damage)
+			add_wrapped(
+				sheet, "Cause",
+				span_of("The kernel overwrote them before they were read. A larger buffer (-b) helps."),
+				width);
+		return;
+	}
+	describe_place(scribe, row, width, sheet);
+	sheet_toned(sheet_add(sheet, 0, "", "Fields"), TONE_HEADING);
+	for (unsigned i = 0; i < type->field_count; i++)
+		describe_field(scribe, row, &type->fields[(i + type->common_count) % type->field_count], sheet);
+	describe_stacks(scribe, row, sheet);
+	describe_bytes(row->payload, width, sheet);
+}

@@ -1,0 +1,377 @@
+/* Three-valued evaluation: the same code judges a type, a block's key, a mark and a decoded row. */
+#include "base/escape.h"
+#include "loader/event/context_flags.h"
+#include "model/filter/node.h"
+#include "model/times.h"
+
+struct value {
+	enum { VALUE_MISSING, VALUE_UNDECIDED, VALUE_NUMBER, VALUE_TEXT } kind;
+	struct number number;
+	struct span text;
+};
+
+static const struct value missing = { VALUE_MISSING }, undecided = { VALUE_UNDECIDED };
+
+static enum verdict verdict_of(bool holds)
+{
+	return holds ? VERDICT_YES : VERDICT_NO;
+}
+
+static enum verdict negate(enum verdict verdict)
+{
+	return verdict == VERDICT_MAYBE ? verdict : verdict_of(verdict == VERDICT_NO);
+}
+
+static struct value number_value(uint64_t bits, bool is_signed)
+{
+	return (struct value){ VALUE_NUMBER, { bits, is_signed && (int64_t)bits < 0 } };
+}
+
+static struct value text_value(struct span text)
+{
+	return (struct value){ VALUE_TEXT, .text = text };
+}
+
+static struct text *scratch(const struct subject *subject, int side)
+{
+	subject->scribe->scratch[side].len = 0;
+	return &subject->scribe->scratch[side];
+}
+
+/* A field that the type lacks may stand for something of the row's. */
+static enum own own_of(const struct node *node, const struct subject *subject)
+{
+	if (node->kind == NODE_FIELD && (!subject->type || node->bindings[subject->type->number].field))
+		return OWN_NONE;
+	return node->own;
+}
+
+static struct value name_of_task(const struct subject *subject, int32_t task, int side)
+{
+	const struct task_label *label = scribe_label(subject->scribe, task, &subject->position);
+	struct text *copy = scratch(subject, side);
+
+	if (!subject->row && subject->last_order >= label->answer.before)
+		return undecided;
+	text_add_padded(copy, label->shown);
+	return text_value(text_span(copy));
+}
+
+static struct value line_of_row(const struct subject *subject, enum own own, int side)
+{
+	const struct row *row = subject->row;
+	struct text *line = scratch(subject, side);
+
+	if (own == OWN_TIMED_LINE) {
+		text_time(line, row->event->time, row->stream->buffer->is_in_ticks);
+		text_char(line, ' ');
+	}
+	if (own != OWN_TEXT) {
+		scribe_task(subject->scribe, row, line);
+		text_char(line, ' ');
+		context_flags_letters(context_flags_of(row->type, row->payload), line);
+		text_char(line, ' ');
+		text_string(line, row->type->name);
+		text_char(line, ' ');
+	}
+	scribe_text(subject->scribe, row, line);
+	return text_value(text_span(line));
+}
+
+static struct value own_value(enum own own, const struct subject *subject, int side)
+{
+	if (!subject->scribe)
+		return undecided;
+	switch (own) {
+	case OWN_CPU:
+		return subject->cpu != CPU_UNKNOWN ? number_value(subject->cpu, false)
+		       : subject->type		   ? missing
+						   : undecided;
+	case OWN_TIME:
+		return subject->earliest == subject->latest ? number_value((uint64_t)subject->earliest, true)
+							    : undecided;
+	case OWN_BUFFER:
+		return text_value(span_of(subject->stream->buffer->name));
+	case OWN_FILE:
+		return text_value(span_of(subject->stream->recording->path));
+	case OWN_PID:
+		subject->scribe->has_met_provisional |= subject->type && subject->task == TASK_CARRIED;
+		return !subject->type	   ? undecided
+		       : subject->task < 0 ? missing
+					   : number_value((uint64_t)subject->task, false);
+	case OWN_COMM:
+		return subject->type ? name_of_task(subject, subject->task, side) : undecided;
+	default:
+		return subject->row ? line_of_row(subject, own, side) : undecided;
+	}
+}
+
+/* An integer's text is the function that it points at, or else what the event's text shows for it. */
+static struct value field_as_text(const struct field *field, const struct subject *subject, int side)
+{
+	const struct row *row = subject->row;
+	struct printer *printer = scribe_printer(subject->scribe, row);
+	struct text *text = scratch(subject, side);
+	const struct symbol *symbol;
+	struct span string;
+	uint64_t value;
+
+	if (field->kind == FIELD_STRING) {
+		if (!field_string(field, row->payload, &string))
+			return missing;
+		string.len -= string.len && string.at[string.len - 1] == '\n';
+		escape_for_display(text, string);
+		return text_value(text_span(text));
+	}
+	bool is_shown = print_shown_field(printer, row->type, field, row->payload, text);
+	struct span shown = text_span(text);
+
+	if (field->kind == FIELD_INTEGER && field->size == printer->catalog->long_size &&
+	    field_integer(field, row->payload, &value) &&
+	    (symbol = printer_symbol(printer, extend(value, field->size, false))) &&
+	    (!is_shown || (shown.len && shown.at[0] == '0') || span_equal(span_cut(&shown, '+'), symbol->name)))
+		return text_value(symbol->name);
+	if (!is_shown)
+		print_raw_field(printer, field, row->payload, text);
+	return text_value(text_span(text));
+}
+
+static struct value field_value(const struct node *node, const struct subject *subject, bool as_text, int side)
+{
+	const struct field *field = subject->type ? node->bindings[subject->type->number].field : NULL;
+	uint64_t bits;
+
+	if (subject->type && !field)
+		return missing;
+	if (!subject->row)
+		return undecided;
+	if (as_text || field->kind != FIELD_INTEGER)
+		return field_as_text(field, subject, side);
+	return field_integer(field, subject->row->payload, &bits) ? number_value(bits, field->is_signed) : missing;
+}
+
+static struct value value_of(const struct node *node, const struct subject *subject, bool as_text, int side);
+
+static struct value arithmetic(const struct node *node, const struct subject *subject, int side)
+{
+	struct value left = value_of(node->left, subject, false, side);
+	struct value right = node->right ? value_of(node->right, subject, false, side) : left;
+	bool is_signed = left.number.is_negative || right.number.is_negative;
+	uint64_t bits = ~left.number.bits;
+
+	if (left.kind == VALUE_MISSING || left.kind == VALUE_TEXT || right.kind == VALUE_MISSING ||
+	    right.kind == VALUE_TEXT)
+		return missing;
+	if (left.kind == VALUE_UNDECIDED || right.kind == VALUE_UNDECIDED)
+		return undecided;
+	if (node->kind == NODE_COMPLEMENT)
+		return number_value(bits, true);
+	if (!operator_apply(node->operation, left.number.bits, right.number.bits, is_signed, &bits))
+		return missing;
+	if (node->operation == OP_BIT_AND)
+		is_signed = left.number.is_negative && right.number.is_negative;
+	return number_value(bits,
+			    is_signed || (node->operation == OP_SUBTRACT && left.number.bits < right.number.bits));
+}
+
+/* Text goes to the scribe's scratch number @side. */
+static struct value value_of(const struct node *node, const struct subject *subject, bool as_text, int side)
+{
+	enum own own = own_of(node, subject);
+
+	if (own)
+		return own_value(own, subject, side);
+	switch (node->kind) {
+	case NODE_NUMBER:
+		return (struct value){ VALUE_NUMBER, node->number };
+	case NODE_STRING:
+		return text_value(node->string);
+	case NODE_FIELD:
+		return field_value(node, subject, as_text, side);
+	case NODE_CONSTANT:
+		if (!subject->type)
+			return undecided;
+		return node->bindings[subject->type->number].has_value
+			       ? number_value(node->bindings[subject->type->number].value, false)
+			       : missing;
+	case NODE_ARITHMETIC:
+	case NODE_COMPLEMENT:
+		return arithmetic(node, subject, side);
+	default: {
+		enum verdict verdict = node_judge(node, subject);
+
+		return verdict == VERDICT_MAYBE ? undecided : number_value(verdict == VERDICT_YES, false);
+	}
+	}
+}
+
+static int number_order(struct number a, struct number b)
+{
+	if (a.is_negative != b.is_negative)
+		return a.is_negative ? -1 : 1;
+	return (a.bits > b.bits) - (a.bits < b.bits);
+}
+
+/* In a field of some width, -1 and all ones are the same value, whichever way the field is declared. */
+static bool have_same_bits(const struct node *node, const struct subject *subject, struct number a, struct number b)
+{
+	if (node->kind != NODE_FIELD || a.is_negative == b.is_negative || !subject->type ||
+	    !node->bindings[subject->type->number].field)
+		return false;
+	struct number negative = a.is_negative ? a : b, positive = a.is_negative ? b : a;
+	unsigned size = node->bindings[subject->type->number].declared_size;
+
+	return positive.bits == negative.bits || (extend(positive.bits, size, false) == positive.bits &&
+						  extend(positive.bits, size, true) == negative.bits);
+}
+
+/* The node's test, or for != and !~ its opposite, on values that are at hand. */
+static enum verdict test(const struct node *node, const struct subject *subject, struct value left, struct value right,
+			 bool is_opposite)
+{
+	int order;
+
+	if (left.kind == VALUE_MISSING || right.kind == VALUE_MISSING)
+		return VERDICT_NO;
+	if (left.kind == VALUE_UNDECIDED || right.kind == VALUE_UNDECIDED)
+		return VERDICT_MAYBE;
+	if (node->kind == NODE_MATCH)
+		return verdict_of(left.kind == VALUE_TEXT &&
+				  pattern_find(node->pattern, left.text, 0, NULL) != (node->is_negated != is_opposite));
+	if (node->kind == NODE_IN_SET)
+		return verdict_of(left.kind == VALUE_NUMBER && left.number.bits < MAX_CPUS &&
+				  node->members[left.number.bits]);
+	if (left.kind != right.kind)
+		return VERDICT_NO;
+	if (left.kind == VALUE_TEXT) {
+		order = memcmp(left.text.at, right.text.at, MIN(left.text.len, right.text.len));
+		order = order ? order : (left.text.len > right.text.len) - (left.text.len < right.text.len);
+	} else if (node->operation <= OP_UNEQUAL && have_same_bits(node->left, subject, left.number, right.number)) {
+		order = 0;
+	} else {
+		order = number_order(left.number, right.number);
+	}
+	return verdict_of(operator_holds(node->operation, order) != is_opposite);
+}
+
+static bool is_denial(const struct node *node)
+{
+	return node->kind == NODE_MATCH ? node->is_negated
+					: node->kind == NODE_COMPARISON && node->operation == OP_UNEQUAL;
+}
+
+static enum verdict test_task(const struct node *node, const struct subject *subject, int32_t task, struct value right)
+{
+	struct value left = right.kind == VALUE_TEXT ? name_of_task(subject, task, 0)
+			    : task < 0		     ? missing
+						     : number_value((uint64_t)task, false);
+
+	return test(node, subject, left, right, is_denial(node));
+}
+
+/* Does the test hold for the row's task, or for one that the event is about? */
+static enum verdict any_task(const struct node *node, const struct subject *subject, struct value right)
+{
+	const struct event_type *type = subject->type;
+
+	if (!subject->scribe || !type)
+		return VERDICT_MAYBE;
+	subject->scribe->has_met_provisional |= subject->task == TASK_CARRIED;
+	enum verdict verdict = test_task(node, subject, subject->task, right);
+	uint64_t task;
+
+	if (verdict == VERDICT_YES || !type->mention_count)
+		return verdict;
+	if (!subject->row) {
+		bool is_one_task =
+			node->kind == NODE_COMPARISON && node->operation <= OP_UNEQUAL && right.kind == VALUE_NUMBER;
+
+		return is_one_task && !summary_may_mention(subject->summary, (int32_t)right.number.bits)
+			       ? verdict
+			       : VERDICT_MAYBE;
+	}
+	for (unsigned i = 0; i < type->mention_count; i++)
+		if (field_integer(type->mentions[i], subject->row->payload, &task) &&
+		    test_task(node, subject, (int32_t)task, right) == VERDICT_YES)
+			return VERDICT_YES;
+	return VERDICT_NO;
+}
+
+static enum verdict any_frame(const struct node *node, const struct subject *subject, struct value right)
+{
+	if (subject->type && !type_is_stack(subject->type))
+		return VERDICT_NO;
+	if (!subject->row)
+		return VERDICT_MAYBE;
+	struct printer *printer = scribe_printer(subject->scribe, subject->row);
+	struct stack stack = stack_of(printer->catalog, subject->type, subject->row->payload);
+
+	for (size_t i = 0; i < stack.count; i++) {
+		struct text *frame = scratch(subject, 0);
+
+		print_frame(printer, &stack, i, frame);
+		if (test(node, subject, text_value(text_span(frame)), right, is_denial(node)) == VERDICT_YES)
+			return VERDICT_YES;
+	}
+	return VERDICT_NO;
+}
+
+/* A whole block can lie on one side of a time. */
+static enum verdict compare_time_range(const struct node *node, const struct subject *subject, struct number time)
+{
+	int first = number_order(number_value((uint64_t)subject->earliest, true).number, time);
+	int last = number_order(number_value((uint64_t)subject->latest, true).number, time);
+	bool holds = operator_holds(node->operation, first);
+
+	if (holds != operator_holds(node->operation, last) || (first < 0 && last > 0 && node->operation <= OP_UNEQUAL))
+		return VERDICT_MAYBE;
+	return verdict_of(holds);
+}
+
+static enum verdict judge_test(const struct node *node, const struct subject *subject)
+{
+	struct value right = node->right		? value_of(node->right, subject, false, 1)
+			     : node->kind == NODE_MATCH ? text_value(span_of(""))
+							: number_value(0, false);
+	enum own own = own_of(node->left, subject);
+
+	if (own == OWN_TASK || own == OWN_STACK) {
+		enum verdict verdict = (own == OWN_TASK ? any_task : any_frame)(node, subject, right);
+
+		return is_denial(node) ? negate(verdict) : verdict;
+	}
+	if (own == OWN_TIME && subject->scribe && node->kind == NODE_COMPARISON && right.kind == VALUE_NUMBER)
+		return compare_time_range(node, subject, right.number);
+	return test(node, subject, value_of(node->left, subject, right.kind == VALUE_TEXT, 0), right, false);
+}
+
+enum verdict node_judge(const struct node *node, const struct subject *subject)
+{
+	switch (node->kind) {
+	case NODE_SELECTOR:
+		return subject->type ? verdict_of(node->members[subject->type->number]) : VERDICT_MAYBE;
+	case NODE_NOT:
+		return negate(node_judge(node->left, subject));
+	case NODE_ALL:
+	case NODE_ANY: {
+		enum verdict decisive = verdict_of(node->kind == NODE_ANY), verdict = negate(decisive);
+
+		for (const struct node *term = node->left; term && verdict != decisive; term = term->next) {
+			enum verdict found = node_judge(term, subject);
+
+			if (found == decisive || found == VERDICT_MAYBE)
+				verdict = found;
+		}
+		return verdict;
+	}
+	case NODE_COMPARISON:
+	case NODE_MATCH:
+	case NODE_IN_SET:
+		return judge_test(node, subject);
+	default: {
+		struct value value = value_of(node, subject, false, 0);
+
+		return value.kind == VALUE_UNDECIDED ? VERDICT_MAYBE : verdict_of(value.number.bits || value.text.len);
+	}
+	}
+}

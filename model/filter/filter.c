@@ -1,0 +1,152 @@
+#include "model/filter/node.h"
+#include "model/filter/parser.h"
+
+static struct filter *filter_new(struct trace *trace)
+{
+	struct filter *filter = NEW(struct filter);
+
+	filter->trace = trace;
+	return filter;
+}
+
+/* Most types are settled by the selectors alone, so that most keys need one look-up. */
+static struct filter *finish(struct filter *filter)
+{
+	const struct catalog *catalog = &filter->trace->recording->catalog;
+
+	if (!filter->root) {
+		filter_free(filter);
+		return NULL;
+	}
+	filter->type_verdicts = arena_alloc(&filter->arena, catalog->types.count);
+	for (size_t i = 0; i < catalog->types.count; i++)
+		filter->type_verdicts[i] =
+			(uint8_t)node_judge(filter->root, &(struct subject){ .type = catalog->types.at[i] });
+	return filter;
+}
+
+struct filter *filter_parse(struct trace *trace, struct span source, struct error *err)
+{
+	struct filter *filter = filter_new(trace);
+
+	filter->root = filter_parse_tree(filter, arena_span(&filter->arena, source), err);
+	return finish(filter);
+}
+
+static struct node *keep_node(struct filter *filter, struct node node)
+{
+	return arena_copy(&filter->arena, &node, sizeof(node));
+}
+
+struct filter *filter_for_text(struct trace *trace, struct span regex, bool includes_time, struct error *err)
+{
+	struct pattern *pattern = pattern_compile(regex, PATTERN_REGEX, err);
+
+	if (!pattern)
+		return NULL;
+	struct filter *filter = filter_new(trace);
+	struct node *line =
+		keep_node(filter, (struct node){ NODE_OWN, .own = includes_time ? OWN_TIMED_LINE : OWN_LINE });
+
+	vec_push(filter->patterns, pattern);
+	filter->text_pattern = pattern;
+	filter->reads_text = true;
+	filter->root = keep_node(filter, (struct node){ NODE_MATCH, .left = line, .pattern = pattern });
+	return finish(filter);
+}
+
+struct filter *filter_any(struct trace *trace, struct filter **filters, size_t count)
+{
+	struct filter *filter = filter_new(trace);
+
+	filter->root = keep_node(filter, (struct node){ NODE_ANY });
+	for (size_t i = count; i-- > 0;) {
+		filters[i]->root->next = filter->root->left;
+		filter->root->left = filters[i]->root;
+		filter->names_stacks |= filters[i]->names_stacks;
+		filter->reads_text |= filters[i]->reads_text;
+		vec_push(filter->parts, filters[i]);
+	}
+	return finish(filter);
+}
+
+void filter_free(struct filter *filter)
+{
+	if (!filter)
+		return;
+	vec_each(pattern, filter->patterns)
+		pattern_free(*pattern);
+	vec_each(part, filter->parts)
+		filter_free(*part);
+	vec_free(filter->patterns);
+	vec_free(filter->parts);
+	arena_free(&filter->arena);
+	free(filter);
+}
+
+enum verdict filter_judge_type(const struct filter *filter, uint16_t type)
+{
+	return filter->type_verdicts[type];
+}
+
+enum verdict filter_judge(const struct filter *filter, const struct subject *subject)
+{
+	return node_judge(filter->root, subject);
+}
+
+bool filter_matches(const struct filter *filter, struct scribe *scribe, const struct row *row)
+{
+	struct subject subject = {
+		scribe,		  row->type,	    row->stream,   row->event->cpu,    row->task,
+		row->event->time, row->event->time, row->position, row->position.time, .row = row,
+	};
+
+	return node_judge(filter->root, &subject) == VERDICT_YES;
+}
+
+bool filter_names_stacks(const struct filter *filter)
+{
+	return filter->names_stacks;
+}
+
+bool filter_reads_text(const struct filter *filter)
+{
+	return filter->reads_text;
+}
+
+bool filter_has_comparison(const struct filter *filter)
+{
+	return filter->has_comparison;
+}
+
+const char *filter_remark(const struct filter *filter)
+{
+	return filter->remark;
+}
+
+const struct pattern *filter_text_pattern(const struct filter *filter)
+{
+	return filter->text_pattern;
+}
+
+bool filter_gave_up(const struct filter *filter)
+{
+	vec_each(pattern, filter->patterns)
+		if (pattern_gave_up(*pattern))
+			return true;
+	vec_each(part, filter->parts)
+		if (filter_gave_up(*part))
+			return true;
+	return false;
+}
+
+void filter_quote(struct span text, struct text *out)
+{
+	text_char(out, '"');
+	for (size_t i = 0; i < text.len; i++) {
+		if (text.at[i] == '"' || text.at[i] == '\\')
+			text_char(out, '\\');
+		text_char(out, text.at[i]);
+	}
+	text_char(out, '"');
+}

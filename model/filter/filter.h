@@ -1,0 +1,59 @@
+/*
+ * The filter language, for the prompt, search and -F (docs/filters.md). A filter is bound to one recording's types
+ * and is immutable, so any thread may use it. It can judge a whole key of a block at once, or say that it cannot.
+ */
+#pragma once
+
+#include "base/pattern.h"
+#include "model/scribe.h"
+
+enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_MAYBE };
+
+/* What is known of the rows being judged. A term that needs what is missing gives VERDICT_MAYBE. */
+struct subject {
+	struct scribe *scribe;	       /* NULL if only the type is known */
+	const struct event_type *type; /* NULL for a mark, which stands for events of any type and task */
+	const struct stream *stream;
+	uint16_t cpu;
+	int32_t task;
+	int64_t earliest, latest; /* of the rows' own times */
+	struct position position; /* of the first row */
+	int64_t last_order;
+	const struct summary *summary; /* of their block, when there is no @row */
+	const struct row *row;
+};
+
+struct filter;
+
+/* An error's offset is that of the faulty byte in @source. */
+struct filter *filter_parse(struct trace *trace, struct span source, struct error *err);
+
+/* Rows whose line in the list has a match of the regular expression. */
+struct filter *filter_for_text(struct trace *trace, struct span regex, bool includes_time, struct error *err);
+
+/* Rows that match any of @filters, which it takes over. */
+struct filter *filter_any(struct trace *trace, struct filter **filters, size_t count);
+
+void filter_free(struct filter *filter);
+
+enum verdict filter_judge_type(const struct filter *filter, uint16_t type);
+enum verdict filter_judge(const struct filter *filter, const struct subject *subject);
+
+/* Plain evaluation of one event, with no shortcut. */
+bool filter_matches(const struct filter *filter, struct scribe *scribe, const struct row *row);
+
+bool filter_names_stacks(const struct filter *filter);
+bool filter_reads_text(const struct filter *filter);
+bool filter_has_comparison(const struct filter *filter);
+
+/* How an ambiguous name was taken, or NULL. */
+const char *filter_remark(const struct filter *filter);
+
+/* What a match in the shown text looks like, or NULL. */
+const struct pattern *filter_text_pattern(const struct filter *filter);
+
+/* Did a pattern need too many steps for some text? Then rows may be missing. */
+bool filter_gave_up(const struct filter *filter);
+
+/* @text as a string literal of the language. */
+void filter_quote(struct span text, struct text *out);

@@ -1,0 +1,93 @@
+/* A filter's tree. */
+#pragma once
+
+#include "loader/event/operator.h"
+#include "model/filter/filter.h"
+
+enum node_kind {
+	/* True or false. */
+	NODE_SELECTOR,
+	NODE_NOT,
+	NODE_ALL,
+	NODE_ANY,
+	NODE_COMPARISON,
+	NODE_MATCH,
+	NODE_IN_SET,
+	/* Values. */
+	NODE_NUMBER,
+	NODE_STRING,
+	NODE_FIELD,
+	NODE_OWN,
+	NODE_CONSTANT,
+	NODE_ARITHMETIC,
+	NODE_COMPLEMENT,
+	NODE_WORD, /* only while parsing: a name that is no field, and waits for the other side of its operator */
+};
+
+/* What every row has. */
+enum own {
+	OWN_NONE,
+	OWN_CPU,
+	OWN_PID,
+	OWN_COMM,
+	OWN_TIME,
+	OWN_TEXT,
+	OWN_BUFFER,
+	OWN_FILE,
+	OWN_TASK,
+	OWN_STACK,
+	OWN_LINE,
+	OWN_TIMED_LINE
+};
+
+/* A number from -2^63 to 2^64 - 1, so that signed and unsigned fields compare as their values do. */
+struct number {
+	uint64_t bits;
+	bool is_negative;
+};
+
+struct binding {
+	const struct field *field; /* NULL if the type lacks it */
+	uint8_t declared_size;	   /* a system call's int has a long's slot */
+	bool has_value;		   /* of a constant */
+	uint64_t value;
+};
+
+struct node {
+	enum node_kind kind;
+	struct span source;
+	unsigned depth;
+	struct node *left, *right;
+	struct node *next;		  /* among the terms of NODE_ALL or NODE_ANY, the first of which is @left */
+	const struct node *earlier_field; /* in the text */
+	enum binary_operator operation;
+	bool is_negated; /* a match */
+	enum own own;	 /* for a field: what its name means in a type that lacks it */
+	struct number number;
+	struct span string;
+	const struct pattern *pattern;
+	const bool *members;		/* of a selector, by type; of a set, by value */
+	const struct binding *bindings; /* by type */
+	bool has_unit, is_fraction;	/* a number */
+};
+
+struct filter {
+	struct trace *trace;
+	struct node *root;
+	uint8_t *type_verdicts;
+	bool names_stacks, reads_text, has_comparison;
+	const char *remark;
+	const struct pattern *text_pattern;
+	VEC(struct pattern *) patterns;
+	VEC(struct filter *) parts;
+	struct arena arena;
+};
+
+enum verdict node_judge(const struct node *node, const struct subject *subject);
+
+/* The upper-case names, for parsing and completion. The last has no name. */
+extern const struct own_name {
+	const char *name;
+	enum own own;
+	bool is_text;
+} own_names[];

@@ -1,0 +1,402 @@
+#include "model/filter/parser.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+#include "model/filter/selector.h"
+#include "model/times.h"
+
+enum { MAX_DEPTH = 100, MAX_NODES = 20000 };
+
+enum { PRECEDENCE_ANY = 1, PRECEDENCE_LOGICAL = 2 };
+
+struct infix {
+	size_t len; /* 0 if there is no operator here */
+	enum binary_operator operation;
+	bool is_match;
+	enum pattern_kind pattern_kind;
+};
+
+static struct node *parse_binary(struct filter_parser *parser, unsigned lowest);
+
+struct node *parser_node(struct filter_parser *parser, struct node node)
+{
+	node.depth = 1 + MAX(node.left ? node.left->depth : 0, node.right ? node.right->depth : 0);
+	if (!node.source.at)
+		node.source = node.left ? node.left->source : (struct span){ parser->source.at + parser->at, 0 };
+	if (node.depth > MAX_DEPTH || ++parser->node_count > MAX_NODES)
+		error_set(parser->err, parser->at, "the filter is over the limit of %d terms or %d levels", MAX_NODES,
+			  MAX_DEPTH);
+	return arena_copy(&parser->filter->arena, &node, sizeof(node));
+}
+
+struct node *parser_fail(struct filter_parser *parser, const char *where, const char *format, ...)
+{
+	SCOPED(text) message = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vprintf(&message, format, arguments);
+	va_end(arguments);
+	error_set(parser->err, (size_t)(where - parser->source.at), "%s", text_terminated(&message));
+	return parser_node(parser, (struct node){ NODE_NUMBER });
+}
+
+struct node *parser_adopt(struct filter_parser *parser, const char *where, const struct error *cause)
+{
+	return parser_fail(parser, where + cause->offset, "%s", cause->text);
+}
+
+/* What is left, after any spaces. Always inside the source, so that errors can point at it. */
+static struct span ahead(struct filter_parser *parser)
+{
+	while (parser->at < parser->source.len && isspace((unsigned char)parser->source.at[parser->at]))
+		parser->at++;
+	return (struct span){ parser->source.at + parser->at, parser->source.len - parser->at };
+}
+
+static bool eat(struct filter_parser *parser, const char *text)
+{
+	struct span rest = ahead(parser);
+
+	if (!span_eat(&rest, text))
+		return false;
+	parser->at += strlen(text);
+	return true;
+}
+
+static struct span take(struct filter_parser *parser, size_t len)
+{
+	struct span taken = { ahead(parser).at, len };
+
+	parser->at += len;
+	return taken;
+}
+
+static size_t word_length(struct span text)
+{
+	size_t len = 0;
+
+	while (len < text.len && (isalnum((unsigned char)text.at[len]) || text.at[len] == '_' || text.at[len] == '.' ||
+				  !isascii(text.at[len])))
+		len++;
+	return len;
+}
+
+/* A backslash escapes only the quote and itself, so that regular expressions need no doubling. */
+static struct node *parse_string(struct filter_parser *parser)
+{
+	struct span rest = ahead(parser);
+	SCOPED(text) text = { 0 };
+	size_t end = 1;
+
+	for (; end < rest.len && rest.at[end] != rest.at[0]; end++) {
+		end += rest.at[end] == '\\' && end + 1 < rest.len &&
+		       (rest.at[end + 1] == rest.at[0] || rest.at[end + 1] == '\\');
+		text_char(&text, rest.at[end]);
+	}
+	if (end == rest.len)
+		return parser_fail(parser, rest.at, "this string has no closing %c", rest.at[0]);
+	return parser_node(parser, (struct node){ NODE_STRING, take(parser, end + 1),
+						  .string = arena_span(&parser->filter->arena, text_span(&text)) });
+}
+
+static struct node *parse_number(struct filter_parser *parser)
+{
+	struct node node = { NODE_NUMBER, take(parser, word_length(ahead(parser))) };
+	struct span rest = node.source;
+	struct error fault = { 0 };
+	int64_t duration;
+
+	if (span_eat_number(&rest, 0, &node.number.bits) && !rest.len)
+		return parser_node(parser, node);
+	node.has_unit = node.source.at[node.source.len - 1] == 's';
+	node.is_fraction = !node.has_unit && span_contains(node.source, ".");
+	if (!node.has_unit && !node.is_fraction)
+		return parser_fail(parser, node.source.at, "\"%.*s\" is not a number of at most 64 bits",
+				   SPAN_ARGS(node.source));
+	if (!duration_parse(node.source, false, &duration, &fault))
+		return parser_adopt(parser, node.source.at, &fault);
+	node.number.bits = (uint64_t)duration;
+	return parser_node(parser, node);
+}
+
+/* A pattern may go without quotes, as in the kernel's "comm ~ kworker*". */
+static struct node *parse_pattern(struct filter_parser *parser)
+{
+	struct span rest = ahead(parser);
+	size_t len = 0;
+
+	if (rest.len && (rest.at[0] == '"' || rest.at[0] == '\''))
+		return parse_string(parser);
+	while (len < rest.len && !isspace((unsigned char)rest.at[len]) && !strchr(")&|", rest.at[len]))
+		len++;
+	if (!len)
+		return parser_fail(parser, rest.at, "expected a pattern in quotes");
+	return parser_node(parser, (struct node){ NODE_STRING, take(parser, len), .string = { rest.at, len } });
+}
+
+/* After "CPUS{", the kernel's list of CPUs. */
+static struct node *parse_set(struct filter_parser *parser, struct node *left)
+{
+	bool *members = arena_alloc(&parser->filter->arena, MAX_CPUS);
+
+	do {
+		struct span rest = ahead(parser);
+		uint64_t first = MAX_CPUS;
+
+		span_eat_number(&rest, 10, &first);
+		uint64_t last = first;
+
+		if ((span_eat(&rest, "-") && !span_eat_number(&rest, 10, &last)) || last < first || last >= MAX_CPUS)
+			return parser_fail(parser, ahead(parser).at,
+					   "expected a CPU under %d or a range of them, as in 0,2-4", MAX_CPUS);
+		memset(members + first, true, last - first + 1);
+		parser->at = parser->source.len - rest.len;
+	} while (eat(parser, ",") || eat(parser, ":"));
+	if (!eat(parser, "}"))
+		return parser_fail(parser, ahead(parser).at, "expected a comma or the end of the list");
+	parser->filter->has_comparison = true;
+	return parser_node(parser,
+			   (struct node){ NODE_IN_SET,
+					  .left = left->own == OWN_TASK ? left : bind_operand(parser, left, NULL),
+					  .members = members });
+}
+
+static bool at_logical_boundary(struct span rest)
+{
+	rest = span_trim(rest);
+	while (span_eat(&rest, ")"))
+		rest = span_trim(rest);
+	return !rest.len || span_eat(&rest, "&&") || span_eat(&rest, "||");
+}
+
+static struct node *selector_node(struct filter_parser *parser, struct span text, const bool *members)
+{
+	bool has_stack = false, has_all = true;
+
+	for (size_t i = TYPE_FIRST_EVENT; i < parser->catalog->types.count; i++) {
+		has_stack |= members[i] && type_is_stack(parser->catalog->types.at[i]);
+		has_all &= members[i];
+	}
+	parser->filter->names_stacks |= has_stack && !has_all;
+	return parser_node(parser, (struct node){ NODE_SELECTOR, text, .members = members });
+}
+
+/* The colon's expression runs to the end, or to the enclosing parenthesis. */
+static struct node *parse_scope(struct filter_parser *parser, struct node *selector)
+{
+	const bool *outer = parser->scope;
+
+	parser->scope = selector->members;
+	selector->next = bind_operand(parser, parse_binary(parser, PRECEDENCE_ANY), NULL);
+	parser->scope = outer;
+	return parser_node(parser, (struct node){ NODE_ALL, .left = selector, .right = selector->next });
+}
+
+/* Try the first @len bytes as a selector that stands alone or before a colon. NULL if they are not one. */
+static struct node *try_selector(struct filter_parser *parser, size_t len, struct error *fault)
+{
+	struct span rest = ahead(parser);
+	struct span after = span_trim(span_from(rest, len));
+	bool has_colon = after.len && after.at[0] == ':';
+
+	if (!has_colon && (!at_logical_boundary(after) || rest.at[len - 1] == ':'))
+		return NULL;
+	bool *members = arena_alloc(&parser->filter->arena, parser->catalog->types.count);
+
+	if (!selector_resolve(parser->catalog, (struct span){ rest.at, len }, members, fault))
+		return NULL;
+	struct node *selector = selector_node(parser, take(parser, len), members);
+
+	return has_colon && eat(parser, ":") ? parse_scope(parser, selector) : selector;
+}
+
+/* NULL, with nothing consumed, if what is ahead is a value. */
+static struct node *parse_selector(struct filter_parser *parser)
+{
+	struct span rest = ahead(parser);
+	struct span run = { rest.at, selector_length(rest) };
+	struct error fault = { 0 };
+	struct node *node = run.len ? try_selector(parser, run.len, &fault) : NULL;
+
+	/* In "sched:sched_switch:next_pid==0" the last colon that follows a selector begins the expression. */
+	for (size_t len = run.len; !node && len-- > 1;) {
+		struct error shorter = { 0 };
+
+		if (run.at[len] != ':')
+			continue;
+		/* "sched:sched_swich" is a mistyped event, not an expression. */
+		if (fault.is_set && !span_contains((struct span){ run.at, len }, ":"))
+			break;
+		node = try_selector(parser, len, &shorter);
+		if (!fault.is_set)
+			fault = shorter;
+	}
+	if (node || !fault.is_set)
+		return node;
+	/* Inside a colon, and for a number, a word that stands alone is a value. */
+	if (!span_contains(run, ":") && (parser->scope || isdigit(run.at[0]) || run.at[0] == '-') &&
+	    at_logical_boundary(span_from(rest, run.len)))
+		return NULL;
+	return parser_adopt(parser, run.at, &fault);
+}
+
+static struct node *parse_unary(struct filter_parser *parser, bool is_condition);
+
+static struct node *parse_negation(struct filter_parser *parser, const char *start)
+{
+	struct node *operand = parse_unary(parser, false);
+
+	if (operand->kind == NODE_WORD)
+		operand = bind_operand(parser, operand, NULL);
+	if (operand->kind == NODE_NUMBER && operand->number.bits <= (uint64_t)INT64_MAX + 1) {
+		operand->number =
+			(struct number){ -operand->number.bits, operand->number.bits && !operand->number.is_negative };
+		operand->source = (struct span){ start, (size_t)(parser->source.at + parser->at - start) };
+		return operand;
+	}
+	return parser_node(parser, (struct node){ NODE_ARITHMETIC,
+						  { start, 1 },
+						  .operation = OP_SUBTRACT,
+						  .left = parser_node(parser, (struct node){ NODE_NUMBER }),
+						  .right = bind_operand(parser, operand, NULL) });
+}
+
+static struct node *parse_group(struct filter_parser *parser, bool is_condition)
+{
+	bool was_in_value = parser->is_in_value;
+
+	parser->is_in_value |= !is_condition;
+	struct node *inner = parse_binary(parser, PRECEDENCE_ANY);
+
+	parser->is_in_value = was_in_value;
+	return eat(parser, ")") ? inner : parser_fail(parser, ahead(parser).at, "expected an operator or \")\"");
+}
+
+static struct node *parse_operand(struct filter_parser *parser, bool is_condition)
+{
+	struct node *selector = is_condition ? parse_selector(parser) : NULL;
+	struct span rest = ahead(parser);
+
+	if (selector)
+		return selector;
+	if (eat(parser, "("))
+		return parse_group(parser, is_condition);
+	if (eat(parser, "!"))
+		return parser_node(
+			parser, (struct node){ NODE_NOT,
+					       { rest.at, 1 },
+					       .left = bind_operand(parser, parse_unary(parser, is_condition), NULL) });
+	if (eat(parser, "~"))
+		return parser_node(parser,
+				   (struct node){ NODE_COMPLEMENT,
+						  { rest.at, 1 },
+						  .left = bind_operand(parser, parse_unary(parser, false), NULL) });
+	if (eat(parser, "-"))
+		return parse_negation(parser, rest.at);
+	if (eat(parser, "+")) {
+		struct node *operand = parse_unary(parser, false);
+
+		if (operand->kind == NODE_NUMBER)
+			operand->source = (struct span){ rest.at, (size_t)(parser->source.at + parser->at - rest.at) };
+		return operand;
+	}
+	if (rest.len && (rest.at[0] == '"' || rest.at[0] == '\''))
+		return parse_string(parser);
+	if (!word_length(rest))
+		return parser_fail(parser, rest.at,
+				   is_condition ? "expected an event, a field or \"(\""
+						: "expected a number, a string or a field");
+	if (isdigit((unsigned char)rest.at[0]) || rest.at[0] == '.')
+		return parse_number(parser);
+	return bind_name(parser, take(parser, word_length(rest)));
+}
+
+static struct node *parse_unary(struct filter_parser *parser, bool is_condition)
+{
+	if (parser->err->is_set || parser->depth == MAX_DEPTH)
+		return parser_fail(parser, ahead(parser).at, "the filter is over the limit of %d levels", MAX_DEPTH);
+	parser->depth++;
+	struct node *node = parse_operand(parser, is_condition);
+	parser->depth--;
+	return node;
+}
+
+static struct infix peek_infix(struct filter_parser *parser)
+{
+	struct span rest = ahead(parser);
+	struct infix infix = { 0 };
+
+	if (span_eat(&rest, "=~") || span_eat(&rest, "!~"))
+		return (struct infix){ 2, ahead(parser).at[0] == '!' ? OP_UNEQUAL : OP_EQUAL, true, PATTERN_REGEX };
+	if (span_eat(&rest, "~"))
+		return (struct infix){ 1, OP_EQUAL, true, PATTERN_GLOB };
+	for (infix.len = MIN(rest.len, 2); infix.len; infix.len--)
+		if (operator_by_spelling((struct span){ rest.at, infix.len }, &infix.operation))
+			break;
+	return infix;
+}
+
+/* A chain of one logical operator is one node, so that a long list costs no depth. */
+static struct node *parse_chain(struct filter_parser *parser, struct node *first, enum binary_operator operation)
+{
+	struct node *last = bind_operand(parser, first, NULL);
+	struct node *chain =
+		parser_node(parser, (struct node){ operation == OP_AND ? NODE_ALL : NODE_ANY, .left = last });
+
+	do {
+		last = last->next =
+			bind_operand(parser, parse_binary(parser, operator_precedence(operation) + 1), NULL);
+		chain->depth = MAX(chain->depth, last->depth + 1);
+	} while (!parser->err->is_set && eat(parser, operation == OP_AND ? "&&" : "||"));
+	return chain;
+}
+
+static struct node *parse_infix(struct filter_parser *parser, struct node *left, struct infix infix)
+{
+	if (infix.is_match)
+		return bind_match(parser, left, parse_pattern(parser), infix.pattern_kind,
+				  infix.operation == OP_UNEQUAL);
+	if (infix.operation == OP_AND || infix.operation == OP_OR)
+		return parse_chain(parser, left, infix.operation);
+	if (infix.operation == OP_BIT_AND && eat(parser, "CPUS{"))
+		return parse_set(parser, left);
+	struct node *right = parse_binary(parser, operator_precedence(infix.operation) + 1);
+
+	if (operator_compares(infix.operation))
+		return bind_comparison(parser, infix.operation, left, right);
+	left = bind_operand(parser, left, right);
+	return parser_node(parser, (struct node){ NODE_ARITHMETIC, .operation = infix.operation, .left = left,
+						  .right = bind_operand(parser, right, left) });
+}
+
+static struct node *parse_binary(struct filter_parser *parser, unsigned lowest)
+{
+	struct node *left = parse_unary(parser, lowest <= PRECEDENCE_LOGICAL + 1 && !parser->is_in_value);
+
+	for (struct infix infix; !parser->err->is_set && (infix = peek_infix(parser)).len &&
+				 operator_precedence(infix.operation) >= lowest;) {
+		parser->at += infix.len;
+		left = parse_infix(parser, left, infix);
+	}
+	if (ahead(parser).len && ahead(parser).at[0] == '=' && !peek_infix(parser).len)
+		return parser_fail(parser, ahead(parser).at, "expected \"==\"");
+	return left;
+}
+
+struct node *filter_parse_tree(struct filter *filter, struct span source, struct error *err)
+{
+	struct filter_parser parser = { filter, &filter->trace->recording->catalog, source, .err = err };
+	struct node *root = parse_binary(&parser, PRECEDENCE_ANY);
+
+	if (ahead(&parser).len)
+		parser_fail(&parser, ahead(&parser).at,
+			    ahead(&parser).at[0] == ')' ? "this \")\" has no \"(\""
+							: "expected an operator, such as \"==\", \"&&\" or \":\"");
+	if (root->kind == NODE_STRING)
+		parser_fail(&parser, root->source.at, "a string alone is no filter; to look for it, write TEXT =~ %.*s",
+			    SPAN_ARGS(root->source));
+	root = bind_operand(&parser, root, NULL);
+	return err->is_set ? NULL : root;
+}

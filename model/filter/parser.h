@@ -1,0 +1,36 @@
+/* From a filter's text to its tree. parser.c has the grammar, and bind.c what the names mean in this recording. */
+#pragma once
+
+#include "model/filter/node.h"
+
+struct filter_parser {
+	struct filter *filter;
+	struct catalog *catalog;
+	struct span source;
+	size_t at;
+	unsigned depth, node_count;
+	bool is_in_value;    /* in parentheses beside an operator that is not logical, where no word is a selector */
+	const bool *scope;   /* by type: those that the enclosing colon selects; NULL for all */
+	struct node *fields; /* the latest */
+	struct error *err;
+};
+
+/* @source must live as long as the filter. NULL on failure. */
+struct node *filter_parse_tree(struct filter *filter, struct span source, struct error *err);
+
+/* After a failure these still return a node, so that parsing can unwind without checks. */
+struct node *parser_fail(struct filter_parser *parser, const char *where, const char *format, ...) PRINTF_LIKE(3);
+struct node *parser_node(struct filter_parser *parser, struct node node);
+
+/* Take over an error whose offset counts from @where. */
+struct node *parser_adopt(struct filter_parser *parser, const char *where, const struct error *cause);
+
+struct node *bind_name(struct filter_parser *parser, struct span name);
+
+/* An operand that must mean something by now, as a number or a condition; @beside is the other side, or NULL. */
+struct node *bind_operand(struct filter_parser *parser, struct node *operand, const struct node *beside);
+
+struct node *bind_comparison(struct filter_parser *parser, enum binary_operator operation, struct node *left,
+			     struct node *right);
+struct node *bind_match(struct filter_parser *parser, struct node *left, struct node *pattern, enum pattern_kind kind,
+			bool is_negated);

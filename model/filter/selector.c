@@ -1,0 +1,102 @@
+#include "model/filter/selector.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "base/pattern.h"
+
+struct name_test {
+	struct span name;
+	struct pattern *pattern; /* NULL for a plain name */
+};
+
+size_t selector_length(struct span text)
+{
+	size_t len = 0;
+
+	while (len < text.len && text.at[len] && isascii(text.at[len]) &&
+	       (isalnum(text.at[len]) || strchr("_/:-,.*", text.at[len]))) {
+		/* trace-cmd allows a space after a comma. */
+		if (text.at[len++] == ',')
+			while (len < text.len && text.at[len] == ' ')
+				len++;
+	}
+	return len;
+}
+
+static struct name_test name_test_for(struct span name, struct error *err)
+{
+	if (!span_contains(name, "*"))
+		return (struct name_test){ name };
+	return (struct name_test){
+		name, pattern_compile(name, span_contains(name, ".*") ? PATTERN_NAME_REGEX : PATTERN_NAME_GLOB, err)
+	};
+}
+
+static void name_test_free(struct name_test *test)
+{
+	pattern_free(test->pattern);
+}
+
+static bool passes(const struct name_test *test, const char *name)
+{
+	if (test->pattern)
+		return pattern_find(test->pattern, span_of(name), 0, NULL);
+	return strncasecmp(name, test->name.at, test->name.len) == 0 && !name[test->name.len];
+}
+
+static bool fail_with_nearest(const struct catalog *catalog, struct span item, struct span name, struct error *err)
+{
+	struct nearest nearest = { name };
+
+	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
+		const struct event_type *type = catalog->types.at[i];
+
+		if (span_is(name, type->name))
+			return error_set(err, 0, "no event \"%.*s\" in this recording; did you mean %s:%s?",
+					 SPAN_ARGS(item), type->system, type->name);
+		nearest_offer(&nearest, span_of(type->name));
+		nearest_offer(&nearest, span_of(type->system));
+	}
+	if (nearest.best.len)
+		return error_set(err, 0, "no event or system \"%.*s\" in this recording; did you mean %.*s?",
+				 SPAN_ARGS(item), SPAN_ARGS(nearest.best));
+	return error_set(err, 0, "no event or system \"%.*s\" in this recording", SPAN_ARGS(item));
+}
+
+static bool resolve_item(const struct catalog *catalog, struct span item, bool *members, struct error *err)
+{
+	struct span second = item;
+	struct span first = span_cut(&second, span_contains(item, "/") ? '/' : ':');
+	bool has_system = first.len < item.len, has_any = false;
+
+	if (!first.len || (has_system && !second.len))
+		return error_set(err, 0, "expected the name of an event or a system");
+	SCOPED(name_test) system = name_test_for(first, err);
+	SCOPED(name_test) event = name_test_for(has_system ? second : first, err);
+
+	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count && !err->is_set; i++) {
+		const struct event_type *type = catalog->types.at[i];
+		bool is_named = has_system ? passes(&system, type->system) && passes(&event, type->name)
+					   : passes(&system, type->system) || passes(&event, type->name);
+
+		members[i] |= is_named;
+		has_any |= is_named;
+	}
+	return !err->is_set && (has_any || fail_with_nearest(catalog, item, event.name, err));
+}
+
+bool selector_resolve(const struct catalog *catalog, struct span selector, bool *members, struct error *err)
+{
+	struct span rest = selector;
+
+	do {
+		size_t offset = selector.len - rest.len;
+
+		if (!resolve_item(catalog, span_trim(span_cut(&rest, ',')), members, err)) {
+			err->offset += offset;
+			return false;
+		}
+	} while (rest.len);
+	return true;
+}

@@ -1,0 +1,277 @@
+#include "model/judge.h"
+
+#include "base/per_thread.h"
+
+/* What a key says about all its rows. Bits, so that a scan can pick any of them out. */
+enum { KEY_MATCHES = 1, KEY_NEEDS_ROW = 2, KEY_FOLLOWS_OWNER = 4 };
+
+struct workspace {
+	VEC(uint8_t) verdicts;			     /* for each key */
+	VEC(uint64_t) matches, undecided, followers; /* bitmaps of rows */
+};
+
+static void release_workspace(struct workspace *work)
+{
+	vec_free(work->verdicts);
+	vec_free(work->matches);
+	vec_free(work->undecided);
+	vec_free(work->followers);
+}
+
+DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
+
+struct judge {
+	struct trace *trace;
+	const struct selection_rule *rule;
+	struct block *block;
+	const struct summary *summary;
+	struct workspace *work;
+	struct scribe *scribe;
+	size_t words;
+};
+
+static struct subject block_subject(const struct judge *judge)
+{
+	struct block *block = judge->block;
+	const struct summary *summary = judge->summary;
+
+	return (struct subject){
+		.scribe = judge->scribe,
+		.stream = block->stream,
+		.summary = summary,
+		.earliest = summary->earliest,
+		.latest = summary->latest,
+		.position = { block_first_order(block), block->stream->number, block->number, 0 },
+		.last_order = block_last_order(block),
+	};
+}
+
+static uint8_t judge_key(const struct judge *judge, struct subject *subject, const struct key *key)
+{
+	const struct filter *filter = judge->rule->filter;
+	const struct event_type *type = recording_type(judge->trace->recording, key->type);
+	enum verdict verdict = filter ? filter_judge_type(filter, key->type) : VERDICT_YES;
+	uint8_t follows = 0;
+
+	if (type_number_is_mark(key->type) || judge->rule->marks == MARKS_ONLY)
+		return 0;
+	if (UNLIKELY(type_is_stack(type)) && filter && judge->rule->stacks_follow_owners &&
+	    !filter_names_stacks(filter)) {
+		follows = KEY_FOLLOWS_OWNER;
+		if (!filter_reads_text(filter))
+			return follows;
+	}
+	if (verdict == VERDICT_MAYBE) {
+		subject->type = type;
+		subject->cpu = key->cpu;
+		subject->task = block_resolve_task(judge->block, key->task);
+		verdict = filter_judge(filter, subject);
+	}
+	return follows | (verdict == VERDICT_YES ? KEY_MATCHES : verdict == VERDICT_MAYBE ? KEY_NEEDS_ROW : 0);
+}
+
+static inline __attribute__((always_inline)) void scan_keys_of_size(const struct judge *judge, uint32_t key_size,
+								    uint8_t wanted, uint64_t *bitmap)
+{
+	struct summary summary = { .keys = judge->summary->keys, .key_size = key_size };
+	const uint8_t *verdicts = judge->work->verdicts.at;
+	size_t rows = judge->summary->row_count;
+
+	for (size_t word = 0; word < judge->words; word++) {
+		uint8_t flags[64] = { 0 };
+		uint64_t bits = 0;
+
+		for (size_t i = 0; i < MIN(rows - word * 64, 64); i++)
+			flags[i] = verdicts[summary_key(&summary, word * 64 + i)];
+		/* The multiplication gathers one bit from each of eight bytes. */
+		for (size_t i = 0; i < 64; i += 8)
+			bits |= ((load_u64(flags + i, HOST_IS_BIG_ENDIAN) >> __builtin_ctz(wanted) &
+				  0x0101010101010101) *
+					 0x0102040810204080 >>
+				 56)
+				<< i;
+		bitmap[word] = bits;
+	}
+}
+
+/* Set the bit of each row whose key has the @wanted verdict; @present holds all the verdicts that occur. */
+static void scan_keys(const struct judge *judge, uint8_t present, uint8_t wanted, uint64_t *bitmap)
+{
+	if (!(present & wanted))
+		memset(bitmap, 0, judge->words * sizeof(*bitmap));
+	else if (judge->summary->key_size == 1)
+		scan_keys_of_size(judge, 1, wanted, bitmap);
+	else if (judge->summary->key_size == 2)
+		scan_keys_of_size(judge, 2, wanted, bitmap);
+	else
+		scan_keys_of_size(judge, 4, wanted, bitmap);
+}
+
+static bool bit_at(const uint64_t *bitmap, size_t row)
+{
+	return bitmap[row / 64] >> row % 64 & 1;
+}
+
+static void set_bit(uint64_t *bitmap, size_t row, bool value)
+{
+	bitmap[row / 64] = (bitmap[row / 64] & ~(UINT64_C(1) << row % 64)) | (uint64_t)value << row % 64;
+}
+
+static void judge_rows(const struct judge *judge, const struct picks *within)
+{
+	struct cached_block *cached = NULL;
+	int64_t floor = block_floor(judge->block);
+
+	for (size_t word = 0; word < judge->words; word++) {
+		for (uint64_t left =
+			     judge->work->undecided.at[word] & (within == &picks_all ? UINT64_MAX : within->bits[word]);
+		     left; left &= left - 1) {
+			uint32_t index = (uint32_t)(word * 64) + (uint32_t)__builtin_ctzll(left);
+
+			if (!cached)
+				cached = cache_get(&judge->trace->cache, judge->block);
+			struct row row = row_in_block(judge->block, floor, &cached->events, index);
+
+			if (filter_matches(judge->rule->filter, judge->scribe, &row))
+				set_bit(judge->work->matches.at, index, true);
+		}
+	}
+	if (cached)
+		cache_put(&judge->trace->cache, cached);
+}
+
+static const struct event_type *type_of_row(const struct recording *recording, const struct summary *summary,
+					    size_t row)
+{
+	return recording_type(recording, summary->dictionary[summary_key(summary, row)].type);
+}
+
+/* A block may begin with the stack of an event in an earlier block. */
+static bool earlier_owner_matches(const struct judge *judge)
+{
+	struct stream *stream = judge->block->stream;
+
+	for (uint32_t number = judge->block->number; number-- > 0;) {
+		const struct summary *summary = block_summary(stream_block(stream, number));
+
+		for (uint32_t row = summary->row_count; row-- > 0;) {
+			if (type_is_stack(type_of_row(stream->recording, summary, row)))
+				continue;
+			SCOPED(held_row) owner =
+				trace_row(judge->trace, &(struct position){ 0, stream->number, number, row });
+
+			return !owner.row.mark && filter_matches(judge->rule->filter, judge->scribe, &owner.row);
+		}
+	}
+	return false;
+}
+
+static void follow_owners(const struct judge *judge)
+{
+	const uint64_t *followers = judge->work->followers.at;
+	uint64_t *matches = judge->work->matches.at;
+	bool owner_matches = bit_at(followers, 0) && earlier_owner_matches(judge);
+
+	for (size_t row = 0; row < judge->summary->row_count; row++) {
+		if (!bit_at(followers, row))
+			owner_matches = bit_at(matches, row);
+		else if (owner_matches)
+			set_bit(matches, row, true);
+	}
+}
+
+static bool keeps_mark(const struct judge *judge, const struct mark *mark)
+{
+	const struct selection_rule *rule = judge->rule;
+	struct subject subject = block_subject(judge);
+
+	if (rule->marks != MARKS_KEPT || !rule->filter)
+		return rule->marks != MARKS_DROPPED;
+	subject.cpu = judge->block->stream->cpu;
+	subject.earliest = mark->time;
+	subject.latest = mark->time == NO_TIME ? INT64_MAX : mark->time;
+	return filter_judge(rule->filter, &subject) != (rule->is_inverted ? VERDICT_YES : VERDICT_NO);
+}
+
+static const struct picks *collect(const struct judge *judge, const struct picks *within)
+{
+	const struct summary *summary = judge->summary;
+	uint64_t *bits = judge->work->matches.at;
+	uint32_t rows = 0;
+
+	for (size_t word = 0; judge->rule->is_inverted && word < judge->words; word++)
+		bits[word] = ~bits[word];
+	bits[judge->words - 1] &= UINT64_MAX >> (judge->words * 64 - summary->row_count);
+	for (uint32_t i = 0; i < summary->mark_count; i++)
+		set_bit(bits, summary->marks[i].row, keeps_mark(judge, &summary->marks[i]));
+	for (size_t word = 0; word < judge->words; word++) {
+		bits[word] &= within == &picks_all ? UINT64_MAX : within->bits[word];
+		rows += (uint32_t)__builtin_popcountll(bits[word]);
+	}
+	if (judge->scribe->has_met_provisional)
+		return NULL;
+	if (!rows || rows == summary->row_count)
+		return rows ? &picks_all : &picks_none;
+	struct picks *picks = memory_resize(NULL, 1, sizeof(*picks) + judge->words * sizeof(*bits));
+
+	*picks = (struct picks){ rows, rows };
+	memcpy(picks->bits, bits, judge->words * sizeof(*bits));
+	for (uint32_t i = 0; i < summary->mark_count; i++)
+		picks->events -= bit_at(bits, summary->marks[i].row);
+	return picks;
+}
+
+static const struct picks *judge_with_scribe(const struct judge *judge, const struct picks *within)
+{
+	const struct summary *summary = judge->summary;
+	struct workspace *work = judge->work;
+	struct subject subject = block_subject(judge);
+	uint8_t some = 0, every = UINT8_MAX;
+
+	vec_reserve(work->verdicts, summary->key_count);
+	for (uint32_t i = 0; i < summary->key_count; i++) {
+		work->verdicts.at[i] = judge_key(judge, &subject, &summary->dictionary[i]);
+		some |= work->verdicts.at[i];
+		every &= work->verdicts.at[i];
+	}
+	if (judge->scribe->has_met_provisional)
+		return NULL;
+	if (!summary->mark_count && (!some || (every & KEY_MATCHES)) &&
+	    (!some != judge->rule->is_inverted || within == &picks_all))
+		return !some != judge->rule->is_inverted ? &picks_none : &picks_all;
+
+	vec_reserve(work->matches, judge->words);
+	vec_reserve(work->undecided, judge->words);
+	vec_reserve(work->followers, judge->words);
+	scan_keys(judge, some, KEY_MATCHES, work->matches.at);
+	if (some & KEY_NEEDS_ROW) {
+		scan_keys(judge, some, KEY_NEEDS_ROW, work->undecided.at);
+		/* A stack that is shown needs its owner judged, even if an earlier filter has hidden that. */
+		judge_rows(judge, some & KEY_FOLLOWS_OWNER ? &picks_all : within);
+	}
+	if (some & KEY_FOLLOWS_OWNER) {
+		scan_keys(judge, some, KEY_FOLLOWS_OWNER, work->followers.at);
+		follow_owners(judge);
+	}
+	return collect(judge, within);
+}
+
+const struct picks *judge_block(struct trace *trace, const struct selection_rule *rule, struct block *block,
+				const struct picks *within)
+{
+	const struct summary *summary = block_summary(block);
+
+	if (within == &picks_none || !summary->row_count)
+		return &picks_none;
+	struct judge judge = { trace,
+			       rule,
+			       block,
+			       summary,
+			       thread_workspace(),
+			       scribe_borrow(trace, PRINT_ONE_LINE),
+			       (summary->row_count + 63) / 64 };
+	const struct picks *picks = judge_with_scribe(&judge, within);
+
+	scribe_return(judge.scribe);
+	return picks;
+}

@@ -1,0 +1,262 @@
+#include "model/names.h"
+
+#include "base/heap.h"
+#include "loader/indexer.h"
+#include "loader/summary.h"
+
+enum { RUNS_PER_LOCKING = 1024 };
+
+struct change {
+	struct position from;
+	struct task_name name;
+};
+
+/* The last sighting, in one block, of the name that the task has now. */
+struct open_run {
+	struct position last;
+	uint32_t first_row;
+};
+
+struct task {
+	VEC(struct change) changes;
+	VEC(struct open_run) open_runs;
+	enum naming_kind first_kind;
+};
+
+struct pending_run {
+	struct position first, last;
+	int32_t task;
+	enum naming_kind kind;
+	struct task_name name;
+};
+
+struct names {
+	struct recording *recording;
+	struct cache *cache;
+
+	/* Only names_advance() touches these. */
+	VEC(uint32_t) blocks_taken;	 /* for each stream */
+	VEC(struct pending_run) pending; /* a heap */
+
+	pthread_mutex_t lock;
+	struct idmap task_ids;
+	VEC(struct task) tasks;
+	int64_t horizon;
+};
+
+static inline bool run_is_before(const struct pending_run *a, const struct pending_run *b)
+{
+	if (a->first.time != b->first.time || !position_same_row(&a->first, &b->first))
+		return position_before(&a->first, &b->first);
+	/* A new name takes effect just before the next row, whatever that row says. */
+	return a->kind == NAMING_RENAMED && b->kind != NAMING_RENAMED;
+}
+
+DEFINE_HEAP(runs, struct pending_run, run_is_before)
+
+struct names *names_new(struct recording *recording, struct cache *cache)
+{
+	struct names *names = NEW(struct names);
+
+	names->recording = recording;
+	names->cache = cache;
+	names->horizon = NO_TIME;
+	pthread_mutex_init(&names->lock, NULL);
+	return names;
+}
+
+void names_free(struct names *names)
+{
+	vec_each(task, names->tasks) {
+		vec_free(task->changes);
+		vec_free(task->open_runs);
+	}
+	vec_free(names->tasks);
+	vec_free(names->pending);
+	vec_free(names->blocks_taken);
+	idmap_free(&names->task_ids);
+	free(names);
+}
+
+static void add_pending(struct names *names, struct pending_run run)
+{
+	vec_push(names->pending, run);
+	runs_rise(names->pending.at, names->pending.count);
+}
+
+static void take_runs(struct names *names, struct block *block)
+{
+	struct summary *summary = block->summary;
+	int64_t floor = block_floor(block);
+
+	for (uint32_t i = 0; i < summary->name_run_count; i++) {
+		const struct name_run *run = &summary->name_runs[i];
+		uint32_t first = run->first + (run->kind == NAMING_RENAMED);
+
+		add_pending(names, (struct pending_run){ .first = { MAX(floor, run->first_order), block->stream->number,
+								    block->number, first },
+							 .last = { MAX(floor, run->last_order), block->stream->number,
+								   block->number, run->last },
+							 .task = run->task,
+							 .kind = run->kind,
+							 .name = run->name });
+	}
+	free(summary->name_runs);
+	summary->name_runs = NULL;
+}
+
+static bool names_task(const struct recording *recording, const struct events *events, uint32_t row, int32_t task)
+{
+	const struct event *event = &events->rows.at[row];
+	const struct event_type *type = recording_type(recording, event->type);
+	struct task_name name;
+	int32_t named;
+
+	for (unsigned i = 0; i < type->naming_count; i++)
+		if (naming_read(&type->namings[i], events_payload(events, event), &named, &name) && named == task)
+			return true;
+	return false;
+}
+
+/*
+ * Another stream has seen a different name in the middle of this run, as when a pid is reused: so the run's name comes
+ * back. The summary does not say at which row, so look in the block.
+ */
+static void resume_run(struct names *names, const struct open_run *open, const struct pending_run *interruption,
+		       const struct task_name *name)
+{
+	struct block *block = stream_block(recording_stream(names->recording, open->last.stream), open->last.block);
+	struct cached_block *cached = cache_get(names->cache, block);
+	struct position at = open->last;
+
+	for (at.row = open->first_row; at.row <= open->last.row; at.row++) {
+		at.time = MAX(block->carry_in.latest_time, events_order(&cached->events, at.row));
+		if (position_before(&interruption->first, &at) &&
+		    names_task(names->recording, &cached->events, at.row, interruption->task)) {
+			add_pending(names,
+				    (struct pending_run){ at, open->last, interruption->task, NAMING_SEEN, *name });
+			break;
+		}
+	}
+	cache_put(names->cache, cached);
+}
+
+static void apply_run(struct names *names, const struct pending_run *run)
+{
+	uint32_t id = idmap_add(&names->task_ids, (uint32_t)run->task);
+
+	if (id == names->tasks.count)
+		vec_push(names->tasks, (struct task){ .first_kind = run->kind });
+	struct task *task = &names->tasks.at[id];
+	bool is_change = !task->changes.count || !task_name_equal(&vec_last(task->changes)->name, &run->name);
+	size_t still_open = 0;
+
+	vec_each(open, task->open_runs) {
+		if (!position_before(&run->first, &open->last))
+			continue;
+		if (is_change)
+			resume_run(names, open, run, &vec_last(task->changes)->name);
+		else
+			task->open_runs.at[still_open++] = *open;
+	}
+	task->open_runs.count = still_open;
+	if (position_before(&run->first, &run->last))
+		vec_push(task->open_runs, (struct open_run){ run->last, run->first.row });
+	if (is_change)
+		vec_push(task->changes, (struct change){ run->first, run->name });
+}
+
+void names_advance(void *context, int64_t horizon)
+{
+	struct names *names = context;
+
+	for (uint32_t number = 0; number < names->recording->stream_count; number++) {
+		struct stream *stream = recording_stream(names->recording, number);
+
+		if (number == names->blocks_taken.count)
+			vec_push(names->blocks_taken, 0);
+		for (uint32_t *taken = &names->blocks_taken.at[number];
+		     *taken < stream->stitched && block_first_order(stream_block(stream, *taken)) <= horizon; ++*taken)
+			take_runs(names, stream_block(stream, *taken));
+	}
+	pthread_mutex_lock(&names->lock);
+	for (size_t applied = 1;
+	     names->pending.count && (names->pending.at[0].first.time < horizon || horizon == HORIZON_END); applied++) {
+		struct pending_run run = names->pending.at[0];
+
+		runs_pop(names->pending.at, &names->pending.count);
+		apply_run(names, &run);
+		if (applied % RUNS_PER_LOCKING == 0) {
+			pthread_mutex_unlock(&names->lock);
+			pthread_mutex_lock(&names->lock);
+		}
+	}
+	names->horizon = horizon;
+	pthread_mutex_unlock(&names->lock);
+}
+
+static const struct task *find_task(const struct names *names, int32_t task)
+{
+	uint32_t id = idmap_find(&names->task_ids, (uint32_t)task);
+
+	return id == IDMAP_ABSENT ? NULL : &names->tasks.at[id];
+}
+
+static const struct task_name *name_in_history(const struct task *task, const struct position *position,
+					       struct name_answer *answer)
+{
+	size_t low = 0, high = task->changes.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (position_before(position, &task->changes.at[middle].from))
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	if (low < task->changes.count)
+		answer->before = MIN(answer->before, task->changes.at[low].from.time);
+	if (low)
+		answer->after = task->changes.at[low - 1].from.time;
+	return low || task->first_kind == NAMING_SEEN ? &task->changes.at[low ? low - 1 : 0].name : NULL;
+}
+
+struct name_answer names_at(struct names *names, int32_t task_id, const struct position *position)
+{
+	struct name_answer answer = { .is_final = true, .after = INT64_MIN, .before = INT64_MAX };
+
+	if (task_id <= 0) {
+		answer.is_known = task_id == 0;
+		answer.name = task_name_from(span_of(answer.is_known ? "<idle>" : ""));
+		return answer;
+	}
+	pthread_mutex_lock(&names->lock);
+	const struct task *task = find_task(names, task_id);
+
+	answer.before = names->horizon;
+	answer.is_final = names->horizon == HORIZON_END || (task && position->time < names->horizon);
+	const struct task_name *name = task ? name_in_history(task, position, &answer) : NULL;
+
+	/* The saved name is the pid's last: not that of an earlier task which had the same pid. */
+	if (!name && !(task && task->first_kind == NAMING_BORN))
+		name = recording_saved_name(names->recording, task_id);
+	answer.is_known = name;
+	if (name)
+		answer.name = *name;
+	pthread_mutex_unlock(&names->lock);
+	return answer;
+}
+
+void names_visit(struct names *names, int32_t task_id, task_name_visitor *visit, void *context)
+{
+	pthread_mutex_lock(&names->lock);
+	const struct task *task = find_task(names, task_id);
+	const struct task_name *saved = recording_saved_name(names->recording, task_id);
+
+	if (saved && (!task || task->first_kind == NAMING_EXECUTED))
+		visit(context, saved);
+	for (size_t i = 0; task && i < task->changes.count; i++)
+		visit(context, &task->changes.at[i].name);
+	pthread_mutex_unlock(&names->lock);
+}

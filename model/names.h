@@ -1,0 +1,31 @@
+/*
+ * Each task's name at each moment. Naming events are taken in the recording's order as the index's horizon passes
+ * them. Before its first one, a task has the name that this event found it with; the saved command lines serve where
+ * no event tells.
+ */
+#pragma once
+
+#include "loader/cache.h"
+#include "model/position.h"
+
+struct name_answer {
+	struct task_name name;
+	bool is_known;
+	bool is_final;	       /* no block that is yet to be indexed can change it */
+	int64_t after, before; /* it holds at every time strictly between these */
+};
+
+struct names;
+
+struct names *names_new(struct recording *recording, struct cache *cache);
+void names_free(struct names *names);
+
+/* The indexer's horizon_listener. */
+void names_advance(void *names, int64_t horizon);
+
+/* Any thread may call these. */
+struct name_answer names_at(struct names *names, int32_t task, const struct position *position);
+
+/* Every name that the task has had, so far as is known. The lock is held during @visit. */
+typedef void task_name_visitor(void *context, const struct task_name *name);
+void names_visit(struct names *names, int32_t task, task_name_visitor *visit, void *context);

@@ -1,0 +1,40 @@
+/* A place in the recording's one order. Views hold these, never row numbers. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Compared in this order, which breaks ties in time as `trace-cmd report` does. It need not be that of a row. */
+struct position {
+	int64_t time; /* the running maximum of the stream's times */
+	uint32_t stream, block, row;
+};
+
+#define POSITION_START ((struct position){ INT64_MIN, 0, 0, 0 })
+#define POSITION_END ((struct position){ INT64_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX })
+
+static inline bool position_before(const struct position *a, const struct position *b)
+{
+	if (a->time != b->time)
+		return a->time < b->time;
+	if (a->stream != b->stream)
+		return a->stream < b->stream;
+	return a->block != b->block ? a->block < b->block : a->row < b->row;
+}
+
+/* Times are left out: until its block is stitched, a row's can still change. */
+static inline bool position_same_row(const struct position *a, const struct position *b)
+{
+	return a->stream == b->stream && a->block == b->block && a->row == b->row;
+}
+
+static inline struct position position_at_time(int64_t time)
+{
+	return (struct position){ .time = time };
+}
+
+static inline struct position position_after(struct position position)
+{
+	position.row += position.row < UINT32_MAX;
+	return position;
+}

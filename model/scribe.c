@@ -1,0 +1,92 @@
+#include "model/scribe.h"
+
+#include <inttypes.h>
+
+#include "base/escape.h"
+#include "base/number.h"
+
+struct scribe *scribe_borrow(struct trace *trace, enum print_style style)
+{
+	pthread_mutex_lock(&trace->scribes_lock);
+	struct scribe *scribe = trace->idle_scribes;
+
+	if (scribe)
+		trace->idle_scribes = scribe->next_idle;
+	pthread_mutex_unlock(&trace->scribes_lock);
+	if (!scribe) {
+		scribe = NEW(struct scribe);
+		scribe->trace = trace;
+		scribe->printer = printer_for(&trace->recording->catalog, style);
+	}
+	scribe->printer.style = style;
+	scribe->has_met_provisional = false;
+	return scribe;
+}
+
+void scribe_return(struct scribe *scribe)
+{
+	struct trace *trace = scribe->trace;
+
+	pthread_mutex_lock(&trace->scribes_lock);
+	scribe->next_idle = trace->idle_scribes;
+	trace->idle_scribes = scribe;
+	pthread_mutex_unlock(&trace->scribes_lock);
+}
+
+void scribes_free(struct trace *trace)
+{
+	for (struct scribe *scribe; (scribe = trace->idle_scribes); free(scribe)) {
+		trace->idle_scribes = scribe->next_idle;
+		printer_free(&scribe->printer);
+		for (size_t i = 0; i < COUNT_OF(scribe->scratch); i++)
+			text_free(&scribe->scratch[i]);
+	}
+}
+
+void scribe_fetch_label(struct scribe *scribe, struct task_label *label, int32_t task, const struct position *position)
+{
+	/* The storage is large enough for any escaped name, so this text never grows. */
+	struct text shown = { label->storage, .capacity = sizeof(label->storage) };
+
+	label->task = task;
+	label->answer = names_at(scribe->trace->names, task, position);
+	label->answer.is_final &= task != TASK_CARRIED;
+	scribe->has_met_provisional |= !label->answer.is_final;
+	escape_for_display(&shown, span_of(label->answer.is_known ? label->answer.name.text : "<...>"));
+	label->shown = text_span(&shown);
+}
+
+void scribe_task(struct scribe *scribe, const struct row *row, struct text *out)
+{
+	text_add_padded(out, scribe_label(scribe, row->task, &row->position)->shown);
+	text_char(out, '-');
+	if (row->task < 0)
+		text_char(out, '?');
+	else
+		text_unsigned(out, (uint64_t)row->task);
+}
+
+void mark_describe(const struct stream *stream, const struct mark *mark, struct text *out)
+{
+	if (stream->buffer->name[0])
+		text_printf(out, "buffer %s, ", stream->buffer->name);
+	if (stream->cpu == CPU_UNKNOWN)
+		text_string(out, "the stream");
+	else
+		text_printf(out, "CPU %u", stream->cpu);
+	if (mark->damage)
+		text_printf(out, ": %s (at %#" PRIx64 ")", mark->damage, mark->offset);
+	else if (mark->lost == COUNT_UNKNOWN)
+		text_string(out, " lost an unknown number of events");
+	else
+		text_printf(out, " lost %s event%s", grouped((uint64_t)mark->lost).text, plural((uint64_t)mark->lost));
+}
+
+void type_full_name(const struct event_type *type, struct text *out)
+{
+	if (type->system[0]) {
+		text_string(out, type->system);
+		text_char(out, ':');
+	}
+	text_string(out, type->name);
+}

@@ -1,0 +1,246 @@
+#include "model/selection.h"
+
+#include "base/clock.h"
+#include "model/judge.h"
+#include "model/seek.h"
+
+enum { BLOCKS_PER_CLAIM = 4 };
+
+const struct picks picks_none, picks_all;
+
+struct judged_block {
+	_Atomic(const struct picks *) picks;
+	uint64_t events_before;
+};
+
+struct selection {
+	struct trace *trace;
+	struct selection *parent;
+	struct selection_rule rule;
+	struct slots blocks; /* by serial */
+	_Atomic(uint64_t) events;
+	_Atomic(uint32_t) blocks_judged;
+
+	struct job counting;
+	struct position near;
+	pthread_mutex_t lock;
+	pthread_cond_t counted;
+	struct block **order; /* in which the job takes them */
+	uint32_t order_count, claimed, finished;
+	uint64_t total;
+	atomic_bool is_counted;
+};
+
+static struct judged_block *judged(struct selection *selection, uint32_t serial)
+{
+	return slots_at(&selection->blocks, serial, sizeof(struct judged_block));
+}
+
+static void free_picks(const struct picks *picks)
+{
+	if (picks != &picks_none && picks != &picks_all)
+		free((void *)picks);
+}
+
+const struct picks *selection_known_picks(struct selection *selection, const struct block *block)
+{
+	return selection ? atomic_load_explicit(&judged(selection, block->serial)->picks, memory_order_acquire)
+			 : &picks_all;
+}
+
+static uint32_t picked_events(const struct picks *picks, struct block *block)
+{
+	return picks == &picks_all ? block_summary(block)->event_count : picks->events;
+}
+
+const struct picks *selection_picks(struct selection *selection, struct block *block)
+{
+	const struct picks *picks = selection_known_picks(selection, block);
+
+	if (picks)
+		return picks;
+	const struct picks *within = selection_picks(selection->parent, block);
+	const struct picks *fresh = within ? judge_block(selection->trace, &selection->rule, block, within) : NULL;
+
+	if (!fresh)
+		return NULL;
+	if (!atomic_compare_exchange_strong(&judged(selection, block->serial)->picks, &picks, fresh)) {
+		free_picks(fresh);
+		return picks;
+	}
+	if (fresh != &picks_none)
+		selection->events += picked_events(fresh, block);
+	selection->blocks_judged++;
+	return fresh;
+}
+
+/* The streams take turns, each from the position on and then from its start, so the screen fills first. */
+static void plan_order(struct selection *selection)
+{
+	struct recording *recording = selection->trace->recording;
+	struct turn {
+		struct stream *stream;
+		uint32_t next, left;
+	} *turns = NEW_ARRAY(struct turn, recording->stream_count);
+	uint32_t active = recording->stream_count;
+
+	selection->order = NEW_ARRAY(struct block *, recording->block_count);
+	for (uint32_t i = 0; i < active; i++) {
+		struct stream *stream = recording_stream(recording, i);
+
+		turns[i] = (struct turn){ stream, .left = stream->block_count };
+		seek_block(stream, &selection->near, NO_DEADLINE, &turns[i].next);
+	}
+	for (uint32_t i = 0; active; i = i + 1 < active ? i + 1 : 0) {
+		struct turn *turn = &turns[i];
+
+		for (int taken = 0; turn->left && taken < BLOCKS_PER_CLAIM; taken++, turn->left--)
+			selection->order[selection->order_count++] =
+				stream_block(turn->stream, turn->next++ % turn->stream->block_count);
+		if (!turn->left)
+			*turn = turns[--active];
+	}
+	free(turns);
+}
+
+/* Judging a block judges it for the parents too, so they are counted as well. */
+static void finish_counting(struct selection *selection)
+{
+	struct recording *recording = selection->trace->recording;
+
+	if (selection->parent) {
+		pthread_mutex_lock(&selection->parent->lock);
+		finish_counting(selection->parent);
+		pthread_mutex_unlock(&selection->parent->lock);
+	}
+	if (selection->is_counted)
+		return;
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		struct stream *stream = recording_stream(recording, i);
+		uint64_t events = 0;
+
+		for (uint32_t number = 0; number < stream->block_count; number++) {
+			struct block *block = stream_block(stream, number);
+			struct judged_block *result = judged(selection, block->serial);
+
+			result->events_before = events;
+			events += picked_events(result->picks, block);
+		}
+		selection->total += events;
+	}
+	selection->is_counted = true;
+	pthread_cond_broadcast(&selection->counted);
+}
+
+static bool count_step(void *context)
+{
+	struct selection *selection = context;
+	int64_t deadline = clock_now() + MILLISECOND;
+	uint32_t first = 0, end = 0;
+
+	trace_wait_indexed(selection->trace);
+	do {
+		pthread_mutex_lock(&selection->lock);
+		if (!selection->order)
+			plan_order(selection);
+		first = selection->claimed;
+		end = selection->claimed = MIN(first + BLOCKS_PER_CLAIM, selection->order_count);
+		pthread_mutex_unlock(&selection->lock);
+
+		for (uint32_t i = first; i < end; i++)
+			selection_picks(selection, selection->order[i]);
+
+		pthread_mutex_lock(&selection->lock);
+		selection->finished += end - first;
+		if (selection->finished == selection->order_count)
+			finish_counting(selection);
+		pthread_mutex_unlock(&selection->lock);
+	} while (first < end && clock_now() < deadline);
+	return first < end;
+}
+
+struct selection *selection_new(struct trace *trace, struct selection *parent, const struct selection_rule *rule)
+{
+	struct selection *selection = NEW(struct selection);
+
+	selection->trace = trace;
+	selection->parent = parent;
+	selection->rule = *rule;
+	selection->counting = (struct job){ count_step, selection, URGENCY_BACKGROUND };
+	pthread_mutex_init(&selection->lock, NULL);
+	pthread_cond_init(&selection->counted, NULL);
+	return selection;
+}
+
+void selection_free(struct selection *selection)
+{
+	if (!selection)
+		return;
+	pool_cancel(selection->trace->pool, &selection->counting);
+	for (uint32_t serial = 0; selection->blocks_judged && serial < selection->trace->recording->block_count;
+	     serial++)
+		free_picks(judged(selection, serial)->picks);
+	slots_free(&selection->blocks);
+	free(selection->order);
+	free(selection);
+}
+
+void selection_start_counting(struct selection *selection, const struct position *near)
+{
+	if (!selection || selection->is_counted)
+		return;
+	pthread_mutex_lock(&selection->lock);
+	selection->near = *near;
+	pthread_mutex_unlock(&selection->lock);
+	pool_submit(selection->trace->pool, &selection->counting);
+}
+
+void selection_wait_counted(struct trace *trace, struct selection *selection)
+{
+	trace_wait_indexed(trace);
+	if (!selection)
+		return;
+	selection_start_counting(selection, &POSITION_START);
+	pthread_mutex_lock(&selection->lock);
+	while (!selection->is_counted)
+		pthread_cond_wait(&selection->counted, &selection->lock);
+	pthread_mutex_unlock(&selection->lock);
+}
+
+struct count selection_count(struct trace *trace, const struct selection *selection)
+{
+	if (!selection) {
+		bool is_final = trace_is_indexed(trace);
+
+		return (struct count){ trace->indexer.events_done, indexer_progress(&trace->indexer), is_final };
+	}
+	if (selection->is_counted)
+		return (struct count){ selection->total, 1, true };
+	return (struct count){ selection->events,
+			       trace_is_indexed(trace)
+				       ? selection->blocks_judged / (trace->recording->block_count + 1.0)
+				       : 0 };
+}
+
+uint64_t selection_events_before(struct selection *selection, const struct block *block)
+{
+	return selection ? judged(selection, block->serial)->events_before : block->events_before;
+}
+
+uint32_t picks_count_events(const struct picks *picks, const struct summary *summary, uint32_t from, uint32_t to)
+{
+	uint32_t count = picks == &picks_all ? to - from : 0;
+
+	if (picks == &picks_none)
+		return 0;
+	for (uint32_t row = from; picks != &picks_all && row < to; row = (row | 63) + 1) {
+		uint64_t bits = picks->bits[row / 64] >> row % 64;
+
+		count +=
+			(uint32_t)__builtin_popcountll(to - row < 64 ? bits & ((UINT64_C(1) << (to - row)) - 1) : bits);
+	}
+	for (uint32_t i = 0; i < summary->mark_count; i++)
+		count -= summary->marks[i].row >= from && summary->marks[i].row < to &&
+			 picks_has(picks, summary->marks[i].row);
+	return count;
+}

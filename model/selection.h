@@ -1,0 +1,81 @@
+/*
+ * The rows that a filter picks from another selection, as a bitmap for each block. NULL is the selection of all rows.
+ * Blocks are judged when somebody needs them, on any thread, and the result is kept. Most are answered from their
+ * summary and keys; only those that can still match are decoded.
+ */
+#pragma once
+
+#include "model/filter/filter.h"
+#include "model/trace.h"
+
+enum mark_policy {
+	MARKS_KEPT, /* unless their CPU, buffer or time is ruled out: the lost events might have matched */
+	MARKS_DROPPED,
+	MARKS_ONLY,
+};
+
+struct selection_rule {
+	const struct filter *filter; /* NULL matches everything */
+	bool is_inverted;
+	bool stacks_follow_owners;
+	enum mark_policy marks;
+};
+
+struct picks {
+	uint32_t rows, events;
+	uint64_t bits[];
+};
+
+/* These two stand for any block, and have no bits. */
+extern const struct picks picks_none, picks_all;
+
+struct selection;
+
+/* The parent and the filter must outlive it. */
+struct selection *selection_new(struct trace *trace, struct selection *parent, const struct selection_rule *rule);
+void selection_free(struct selection *selection);
+
+/* NULL if the block has not been judged. */
+const struct picks *selection_known_picks(struct selection *selection, const struct block *block);
+
+/* NULL if the answer depends on blocks that are yet to be indexed. */
+const struct picks *selection_picks(struct selection *selection, struct block *block);
+
+/* Judge every block on the pool, once they are indexed, starting from @near. */
+void selection_start_counting(struct selection *selection, const struct position *near);
+void selection_wait_counted(struct trace *trace, struct selection *selection);
+
+struct count {
+	uint64_t events; /* so far */
+	double progress; /* from 0 to 1 */
+	bool is_final;
+};
+
+struct count selection_count(struct trace *trace, const struct selection *selection);
+
+/* The picked events in the stream's earlier blocks. Only once the count is final. */
+uint64_t selection_events_before(struct selection *selection, const struct block *block);
+
+/* The picked events among rows @from up to @to of a block. */
+uint32_t picks_count_events(const struct picks *picks, const struct summary *summary, uint32_t from, uint32_t to);
+
+static inline bool picks_has(const struct picks *picks, uint32_t row)
+{
+	return picks == &picks_all || (picks != &picks_none && (picks->bits[row / 64] >> row % 64 & 1));
+}
+
+/* The nearest picked row from @row on in @direction, which is 1 or -1. Outside the block if there is none. */
+static inline int64_t picks_find(const struct picks *picks, uint32_t row_count, int64_t row, int direction)
+{
+	if (LIKELY(picks == &picks_all))
+		return row;
+	while (row >= 0 && row < row_count) {
+		uint64_t ahead =
+			direction > 0 ? picks->bits[row / 64] >> row % 64 : picks->bits[row / 64] << (63 - row % 64);
+
+		if (ahead)
+			return direction > 0 ? row + __builtin_ctzll(ahead) : row - __builtin_clzll(ahead);
+		row = direction > 0 ? (row | 63) + 1 : (row & ~INT64_C(63)) - 1;
+	}
+	return row;
+}

@@ -1,0 +1,101 @@
+#include "model/times.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const struct {
+	const char *name;
+	int64_t nanoseconds;
+} units[] = { { "s", SECOND }, { "ms", MILLISECOND }, { "us", 1000 }, { "ns", 1 }, { "µs", 1000 } };
+
+static uint64_t magnitude(int64_t value)
+{
+	return value < 0 ? -(uint64_t)value : (uint64_t)value;
+}
+
+struct short_text time_text(int64_t time, bool is_in_ticks)
+{
+	struct short_text result = { 0 };
+	SCOPED(text) text = { 0 };
+
+	text_time(&text, time, is_in_ticks);
+	memcpy(result.text, text.at, text.len);
+	return result;
+}
+
+struct short_text duration_text(int64_t duration, bool is_in_ticks)
+{
+	struct short_text result;
+	size_t unit = 0;
+
+	while (units[unit].nanoseconds > 1 && magnitude(duration) < (uint64_t)units[unit].nanoseconds)
+		unit++;
+	if (is_in_ticks || units[unit].nanoseconds == 1)
+		snprintf(result.text, sizeof(result.text), "%" PRId64 " %s", duration, is_in_ticks ? "ticks" : "ns");
+	else
+		snprintf(result.text, sizeof(result.text), "%.3f %s",
+			 (double)duration / (double)units[unit].nanoseconds, units[unit].name);
+	return result;
+}
+
+static struct span eat_digits(struct span *text)
+{
+	struct span digits = { text->at, 0 };
+
+	while (digits.len < text->len && text->at[digits.len] >= '0' && text->at[digits.len] <= '9')
+		digits.len++;
+	*text = span_from(*text, digits.len);
+	return digits;
+}
+
+static int64_t unit_size(struct span name)
+{
+	for (size_t i = 0; i < COUNT_OF(units); i++)
+		if (span_is(name, units[i].name))
+			return units[i].nanoseconds;
+	return 0;
+}
+
+bool duration_parse(struct span text, bool is_in_ticks, int64_t *duration, struct error *err)
+{
+	struct span rest = text;
+	bool is_negative = span_eat(&rest, "-");
+	struct span whole = eat_digits(&rest);
+	struct span fraction = span_eat(&rest, ".") ? eat_digits(&rest) : span_of("");
+	int64_t unit = rest.len ? unit_size(span_trim(rest)) : is_in_ticks ? 1 : SECOND;
+	uint64_t count = 0;
+
+	if (!whole.len && !fraction.len)
+		return error_set(err, 0, "expected a time, such as 13.962144443 or +20ms");
+	if (is_in_ticks && (rest.len || fraction.len))
+		return error_set(err, 0,
+				 "this recording's clock counts ticks, so a time is a whole number with no unit");
+	if (!unit)
+		return error_set(err, text.len - rest.len, "expected a unit: s, ms, us or ns");
+	bool overflows =
+		(whole.len && !span_eat_number(&whole, 10, &count)) || __builtin_mul_overflow(count, unit, duration);
+
+	for (size_t i = 0; i < fraction.len; i++) {
+		unit /= 10;
+		if (!unit && fraction.at[i] != '0')
+			return error_set(err, (size_t)(fraction.at + i - text.at),
+					 "a time cannot be finer than a nanosecond");
+		overflows = overflows || __builtin_add_overflow(*duration, (fraction.at[i] - '0') * unit, duration);
+	}
+	if (overflows)
+		return error_set(err, 0, "the time is too large");
+	*duration = is_negative ? -*duration : *duration;
+	return true;
+}
+
+bool time_parse(struct trace *trace, struct span text, int64_t *time, struct error *err)
+{
+	bool is_relative = span_eat(&text, "+");
+
+	if (!duration_parse(text, trace_is_in_ticks(trace), time, err)) {
+		err->offset += is_relative;
+		return false;
+	}
+	return !is_relative || !__builtin_add_overflow(*time, trace_first_time(trace), time) ||
+	       error_set(err, 0, "the time is too large");
+}

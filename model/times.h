@@ -1,0 +1,37 @@
+/* Times as people write and read them: seconds, or bare ticks where the clock has no unit. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "model/trace.h"
+
+/* Wraps instead of overflowing, as a damaged time may be anything. */
+static inline int64_t time_difference(int64_t later, int64_t earlier)
+{
+	return (int64_t)((uint64_t)later - (uint64_t)earlier);
+}
+
+static inline void text_time(struct text *out, int64_t time, bool is_in_ticks)
+{
+	uint64_t magnitude = time < 0 ? -(uint64_t)time : (uint64_t)time;
+
+	if (time < 0)
+		text_char(out, '-');
+	text_unsigned(out, is_in_ticks ? magnitude : magnitude / SECOND);
+	if (!is_in_ticks) {
+		text_char(out, '.');
+		text_padded_decimal(out, magnitude % SECOND, 9);
+	}
+}
+
+struct short_text time_text(int64_t time, bool is_in_ticks);	     /* 13.962144443 */
+struct short_text duration_text(int64_t duration, bool is_in_ticks); /* 69.716 ms */
+
+/*
+ * A number with a unit (s, ms, us, ns), in nanoseconds. Without one it is seconds, or ticks. Exact: no floating point
+ * is involved. An error's offset counts from the start of @text.
+ */
+bool duration_parse(struct span text, bool is_in_ticks, int64_t *duration, struct error *err);
+
+/* The same; with a leading + it counts from the first event. */
+bool time_parse(struct trace *trace, struct span text, int64_t *time, struct error *err);

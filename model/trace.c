@@ -1,0 +1,134 @@
+#include "model/trace.h"
+
+#include "model/scribe.h"
+
+static bool load_symbols(void *context)
+{
+	struct trace *trace = context;
+
+	if (!atomic_exchange(&trace->are_symbols_claimed, true))
+		catalog_symbols(&trace->recording->catalog);
+	return false;
+}
+
+struct trace *trace_start(struct recording *recording, const struct trace_options *options)
+{
+	struct trace *trace = NEW(struct trace);
+
+	trace->recording = recording;
+	trace->pool = pool_new(options->threads, options->is_interactive);
+	trace->symbol_loading = (struct job){ load_symbols, trace, URGENCY_AWAITED };
+	pthread_mutex_init(&trace->scribes_lock, NULL);
+	cache_init(&trace->cache);
+	trace->names = names_new(recording, &trace->cache);
+	if (options->is_interactive)
+		trace_prefetch_symbols(trace);
+	indexer_start(&trace->indexer, recording, trace->pool, names_advance, trace->names);
+	return trace;
+}
+
+struct trace *trace_open(const char *path, const struct trace_options *options, struct error *err)
+{
+	struct recording *recording = recording_open(path, &options->open, err);
+
+	return recording ? trace_start(recording, options) : NULL;
+}
+
+void trace_close(struct trace *trace)
+{
+	pool_free(trace->pool);
+	scribes_free(trace);
+	names_free(trace->names);
+	cache_free(&trace->cache);
+	recording_close(trace->recording);
+	free(trace);
+}
+
+void trace_prefetch_symbols(struct trace *trace)
+{
+	pool_submit(trace->pool, &trace->symbol_loading);
+}
+
+void totals_add(struct stream_totals *sum, const struct stream_totals *part)
+{
+	if (part->events) {
+		sum->first_time = sum->events ? MIN(sum->first_time, part->first_time) : part->first_time;
+		sum->last_time = sum->events ? MAX(sum->last_time, part->last_time) : part->last_time;
+	}
+	sum->events += part->events;
+	sum->lost += part->lost;
+	sum->losses += part->losses;
+	sum->uncounted_losses += part->uncounted_losses;
+	sum->damages += part->damages;
+	sum->steps_back += part->steps_back;
+	sum->plain_size += part->plain_size;
+}
+
+struct stream_totals trace_totals(struct trace *trace)
+{
+	struct stream_totals sum = { .first_time = NO_TIME, .last_time = NO_TIME };
+
+	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
+		struct stream_totals part = indexer_totals(&trace->indexer, recording_stream(trace->recording, i));
+
+		totals_add(&sum, &part);
+	}
+	return sum;
+}
+
+int64_t trace_first_time(struct trace *trace)
+{
+	int64_t first = INT64_MAX;
+
+	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
+		struct stream *stream = recording_stream(trace->recording, i);
+		struct block *block;
+
+		for (uint32_t number = 0; (block = stream_find_block(stream, number)); number++) {
+			if (block_summary(block)->event_count) {
+				first = MIN(first, block_summary(block)->first_order);
+				break;
+			}
+		}
+	}
+	return first == INT64_MAX ? 0 : first;
+}
+
+bool trace_is_in_ticks(const struct trace *trace)
+{
+	for (uint32_t i = 0; i < trace->recording->stream_count; i++)
+		if (recording_stream(trace->recording, i)->stored_size)
+			return recording_stream(trace->recording, i)->buffer->is_in_ticks;
+	return false;
+}
+
+struct held_row trace_row(struct trace *trace, const struct position *position)
+{
+	struct block *block = trace_block(trace, position);
+	struct cached_block *cached = cache_get(&trace->cache, block);
+
+	return (struct held_row){ row_in_block(block, block_floor(block), &cached->events, position->row),
+				  &trace->cache, cached };
+}
+
+void held_row_free(struct held_row *held)
+{
+	if (held->cached)
+		cache_put(held->cache, held->cached);
+	held->cached = NULL;
+}
+
+bool trace_next_in_stream(struct trace *trace, const struct position *position, struct held_row *next)
+{
+	struct position at = position_after(*position);
+	struct block *block = trace_block(trace, position);
+
+	while (at.row >= block_summary(block)->row_count) {
+		at.row = 0;
+		if (!(block = stream_find_block(block->stream, ++at.block)))
+			return false;
+	}
+	held_row_free(next);
+	*next = trace_row(trace, &at);
+	return true;
+}

@@ -1,0 +1,107 @@
+/* An open recording with all that works on it: the pool, the index, the block cache and task names. */
+#pragma once
+
+#include "loader/cache.h"
+#include "loader/indexer.h"
+#include "loader/summary.h"
+#include "model/names.h"
+
+struct trace_options {
+	struct open_options open;
+	unsigned threads;    /* 0 for one on each CPU */
+	bool is_interactive; /* the caller's thread has keys to answer, and may jump anywhere */
+};
+
+struct trace {
+	struct recording *recording;
+	struct pool *pool;
+	struct indexer indexer;
+	struct cache cache;
+	struct names *names;
+
+	struct job symbol_loading;
+	atomic_bool are_symbols_claimed;
+	pthread_mutex_t scribes_lock;
+	struct scribe *idle_scribes;
+};
+
+/* One row, decoded. It borrows from a block in the cache. */
+struct row {
+	struct position position;
+	const struct stream *stream;
+	const struct event_type *type;
+	const struct event *event;
+	const struct mark *mark; /* NULL if it is an event */
+	struct span payload;
+	int32_t task; /* TASK_CARRIED only until its block is stitched */
+};
+
+/* A row that keeps its block in the cache until it is freed. */
+struct held_row {
+	struct row row;
+	struct cache *cache;
+	struct cached_block *cached;
+};
+
+/* Returns at once, with indexing under way. */
+struct trace *trace_open(const char *path, const struct trace_options *options, struct error *err);
+struct trace *trace_start(struct recording *recording, const struct trace_options *options);
+void trace_close(struct trace *trace);
+
+/* Load the symbols on the pool, for a caller that is about to print. */
+void trace_prefetch_symbols(struct trace *trace);
+
+static inline bool trace_is_indexed(const struct trace *trace)
+{
+	return indexer_is_done(&trace->indexer);
+}
+
+static inline void trace_wait_indexed(struct trace *trace)
+{
+	indexer_wait(&trace->indexer, HORIZON_END);
+}
+
+/* Over all streams, so far. */
+struct stream_totals trace_totals(struct trace *trace);
+void totals_add(struct stream_totals *sum, const struct stream_totals *part);
+
+/* Of the first event, or 0 if there is none. Needs only the first block of each stream. */
+int64_t trace_first_time(struct trace *trace);
+
+/* Are times to be read and shown as ticks, not seconds? The first buffer that has data decides. */
+bool trace_is_in_ticks(const struct trace *trace);
+
+static inline struct block *trace_block(const struct trace *trace, const struct position *position)
+{
+	return stream_block(recording_stream(trace->recording, position->stream), position->block);
+}
+
+static inline int32_t block_resolve_task(const struct block *block, int32_t task)
+{
+	return UNLIKELY(task == TASK_CARRIED) && block_is_stitched(block) ? block->carry_in.task : task;
+}
+
+/* @floor is the block's. */
+static inline struct row row_in_block(const struct block *block, int64_t floor, const struct events *events,
+				      uint32_t index)
+{
+	const struct event *event = &events->rows.at[index];
+	int64_t order = events_order(events, index);
+
+	return (struct row){
+		.position = { MAX(floor, order), block->stream->number, block->number, index },
+		.stream = block->stream,
+		.type = recording_type(block->stream->recording, event->type),
+		.event = event,
+		.mark = UNLIKELY(type_number_is_mark(event->type)) ? &events->marks.at[event->offset] : NULL,
+		.payload = events_payload(events, event),
+		.task = block_resolve_task(block, event->task),
+	};
+}
+
+/* @position is that of a row. */
+struct held_row trace_row(struct trace *trace, const struct position *position);
+void held_row_free(struct held_row *held);
+
+/* The row that follows in the same stream. */
+bool trace_next_in_stream(struct trace *trace, const struct position *position, struct held_row *next);
