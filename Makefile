@@ -1,0 +1,82 @@
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g -flto=auto
+FILE ?= tests/data/cyclictest.dat
+
+PACKAGES := build-essential pkg-config libncurses-dev libzstd-dev zlib1g-dev libpcre2-dev \
+	libcmocka-dev libtraceevent-dev tmux python3 ncurses-term clang-format clang-tidy zstd trace-cmd
+BENCH_PACKAGES := libkshark-dev libtracecmd-dev libjson-c-dev
+SCREENSHOT_PACKAGES := python3-pil fonts-dejavu-core
+
+# Expanded late, so that `make deps run` works on a machine that has none of them yet.
+LIBRARIES := ncursesw libzstd zlib libpcre2-8
+TEST_LIBRARIES := cmocka libtraceevent
+library_flags = $(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(1))))
+WARNINGS := -Wall -Wextra -Werror -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DNCURSES_WIDECHAR=1 -pthread -I. $(call library_flags,$(LIBRARIES))
+
+LAYERS := base loader model export tui cli
+SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+CORE_OBJECTS := $(filter-out $(BUILD)/cli/%,$(OBJECTS))
+SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+C_FILES := $(sort $(shell find $(LAYERS) tests -name '*.[ch]'))
+
+.PHONY: all deps run test lint format bench screenshots docs install clean
+.SECONDARY:
+
+all: $(BUILD)/trnav
+
+# Everything waits for the packages when they are asked for in the same command.
+$(BUILD)/%.o: %.c Makefile | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(EXTRA_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/tests/%.o: EXTRA_FLAGS = $(call library_flags,$(TEST_LIBRARIES))
+
+$(BUILD)/trnav: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(shell pkg-config --libs $(LIBRARIES)) -o $@
+
+$(BUILD)/tests/%: $(BUILD)/tests/%.o $(SUPPORT_OBJECTS) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(shell pkg-config --libs $(LIBRARIES) $(TEST_LIBRARIES)) -o $@
+
+deps:
+	tests/install-packages $(PACKAGES)
+
+run: $(BUILD)/trnav
+	$(BUILD)/trnav $(FILE)
+
+test: $(BUILD)/trnav $(UNIT_TESTS)
+	@set -e; for test in $(UNIT_TESTS); do $$test; done
+	TRNAV=$(BUILD)/trnav python3 -m unittest discover -s tests/program
+
+lint: $(addprefix $(BUILD)/tidy/,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run --Werror $(C_FILES)
+
+$(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(filter deps,$(MAKECMDGOALS))
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(call library_flags,$(TEST_LIBRARIES)) 2>/dev/null
+	@mkdir -p $(@D) && touch $@
+
+format:
+	clang-format -i $(C_FILES)
+
+bench: $(BUILD)/trnav $(BUILD)/tests/bench/decompress $(BUILD)/tests/bench/many_tasks
+	tests/install-packages $(BENCH_PACKAGES)
+	python3 tests/bench/bench.py --build $(BUILD) $(BENCH_FLAGS)
+
+screenshots: $(BUILD)/trnav
+	tests/install-packages $(SCREENSHOT_PACKAGES)
+	TRNAV=$(BUILD)/trnav /usr/bin/python3 tests/program/screenshots.py screenshots
+
+docs: $(BUILD)/tests/unit/test_keys
+	UPDATE_DOCS=1 $<
+
+install: $(BUILD)/trnav
+	install -Dm755 $< $(DESTDIR)$(PREFIX)/bin/trnav
+	install -Dm644 docs/trnav.1 $(DESTDIR)$(PREFIX)/share/man/man1/trnav.1
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

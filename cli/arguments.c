@@ -1,0 +1,296 @@
+#include "cli/arguments.h"
+
+#include <getopt.h>
+#include <unistd.h>
+
+#include "base/nearest.h"
+#include "cli/messages.h"
+
+enum { MOST_THREADS = 1024 };
+
+enum long_option {
+	OPTION_CPU = 256,
+	OPTION_SINCE,
+	OPTION_UNTIL,
+	OPTION_THREADS,
+	OPTION_FORMAT,
+	OPTION_FIELDS,
+	OPTION_COUNT,
+	OPTION_TS_DIFF,
+	OPTION_TS_OFFSET,
+	OPTION_ALIGN_TS,
+	OPTION_RAW_TS,
+	OPTION_NODATE,
+	OPTION_ASCII,
+};
+
+enum { SELECTING = COMMAND_BROWSE | COMMAND_REPORT, EVERY_COMMAND = SELECTING | COMMAND_DUMP | COMMAND_CHECK };
+
+static const struct option_spec {
+	int id;
+	const char *name;  /* NULL for a letter alone */
+	const char *value; /* NULL if it takes none */
+	unsigned commands;
+	const char *help, *heading;
+} specs[] = {
+	{ 'i', NULL, "FILE", EVERY_COMMAND, "the recording, as an option", "Everywhere" },
+	{ OPTION_THREADS, "threads", "N", EVERY_COMMAND, "work on N threads; the default is one for each CPU" },
+	{ OPTION_TS_OFFSET, "ts-offset", "NS", EVERY_COMMAND, "add this many nanoseconds or ticks to every time" },
+	{ OPTION_RAW_TS, "raw-ts", NULL, EVERY_COMMAND, "apply no correction to times" },
+	{ OPTION_NODATE, "nodate", NULL, EVERY_COMMAND, "ignore the date of `trace-cmd record --date`" },
+	{ 'h', "help", NULL, EVERY_COMMAND, "show this text" },
+	{ 'F', NULL, "FILTER", SELECTING, "only events that match; with several, any may",
+	  "Selecting events, to browse or report" },
+	{ 'v', NULL, NULL, SELECTING, "the -F filters after this one exclude events" },
+	{ OPTION_CPU, "cpu", "LIST", SELECTING, "only these CPUs, as in 0,2-4" },
+	{ OPTION_SINCE, "since", "TIME", SELECTING, "from this time on: 13.962144443, or +20ms from the start" },
+	{ OPTION_UNTIL, "until", "TIME", SELECTING, "up to and including this time" },
+	{ 'I', NULL, NULL, SELECTING, "leave out events in hard interrupts" },
+	{ 'S', NULL, NULL, SELECTING, "leave out events in soft interrupts" },
+	{ OPTION_ASCII, "ascii", NULL, COMMAND_BROWSE, "draw with ASCII only", "Browsing" },
+	{ OPTION_FORMAT, "format", "NAME", COMMAND_REPORT | COMMAND_DUMP | COMMAND_CHECK,
+	  "text, jsonl or csv; dump and check take it too", "Reporting" },
+	{ OPTION_FIELDS, "fields", "LIST", COMMAND_REPORT, "only these columns and fields, as in ts,comm,next_pid" },
+	{ OPTION_COUNT, "count", NULL, COMMAND_REPORT, "print only the number of events" },
+	{ 't', NULL, NULL, COMMAND_REPORT, "times to the nanosecond" },
+	{ 'l', NULL, NULL, COMMAND_REPORT, "the narrower layout of the latency tracers" },
+	{ 'R', NULL, NULL, COMMAND_REPORT, "fields instead of each event's own text" },
+	{ 'r', NULL, "EVENTS", COMMAND_REPORT, "the same, for these events only" },
+	{ 'N', NULL, NULL, COMMAND_REPORT, "no plugins, which is always so" },
+	{ 'E', NULL, NULL, COMMAND_REPORT, "list the events that the file has formats for" },
+	{ OPTION_TS_DIFF, "ts-diff", NULL, COMMAND_REPORT, "show the time since the event before" },
+	{ OPTION_ALIGN_TS, "align-ts", NULL, COMMAND_REPORT, "count time from the first event" },
+};
+
+static const struct {
+	const char *name;
+	enum command command;
+} commands[] = { { "report", COMMAND_REPORT }, { "dump", COMMAND_DUMP }, { "check", COMMAND_CHECK } };
+
+static void spell(const struct option_spec *spec, struct text *out)
+{
+	if (spec->name)
+		text_printf(out, "--%s", spec->name);
+	else
+		text_printf(out, "-%c", spec->id);
+}
+
+void arguments_usage(struct text *out)
+{
+	text_string(out, "usage: trnav [OPTION...] [FILE]         browse a kernel trace; in a pipe, report it\n"
+			 "       trnav report [OPTION...] [FILE]  print its events\n"
+			 "       trnav dump [FILE]                print its header, options and buffers\n"
+			 "       trnav check [FILE...]            say whether it is whole\n"
+			 "\nFILE is a trace.dat of version 6 or 7, and ./trace.dat by default.\n");
+	for (const struct option_spec *spec = specs; spec < specs + COUNT_OF(specs); spec++) {
+		if (spec->heading)
+			text_printf(out, "\n%s:\n", spec->heading);
+		size_t start = out->len;
+
+		text_string(out, "  ");
+		spell(spec, out);
+		text_printf(out, " %s", spec->value ? spec->value : "");
+		text_printf(out, "%*s%s\n", 19 - (int)(out->len - start), "", spec->help);
+	}
+	text_string(out, "\nExit status: 0 done, 1 cannot read or write, 2 bad usage or filter, 3 damaged input.\n");
+}
+
+static bool parse_format(const char *name, enum row_format *format)
+{
+	static const char *const names[] = { [FORMAT_TEXT] = "text", [FORMAT_JSONL] = "jsonl", [FORMAT_CSV] = "csv" };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (strcmp(name, names[i]) == 0) {
+			*format = (enum row_format)i;
+			return true;
+		}
+	}
+	return complain("--format: \"%s\" is not text, jsonl or csv", name);
+}
+
+static bool parse_threads(const char *text, unsigned *threads)
+{
+	struct span rest = span_of(text);
+	uint64_t count;
+
+	if (!span_eat_number(&rest, 10, &count) || rest.len || !count || count > MOST_THREADS)
+		return complain("--threads: \"%s\" is not a number from 1 to %d", text, MOST_THREADS);
+	*threads = (unsigned)count;
+	return true;
+}
+
+static bool parse_offset(const char *text, int64_t *offset)
+{
+	struct span rest = span_of(text);
+	bool is_negative = span_eat(&rest, "-");
+	uint64_t magnitude;
+
+	span_eat(&rest, "+");
+	if (!span_eat_number(&rest, 10, &magnitude) || rest.len || magnitude > INT64_MAX)
+		return complain("--ts-offset: \"%s\" is not a whole number", text);
+	*offset = is_negative ? -(int64_t)magnitude : (int64_t)magnitude;
+	return true;
+}
+
+static bool *switch_for(struct arguments *arguments, int id)
+{
+	switch (id) {
+	case 'h':
+		return &arguments->wants_help;
+	case 'v':
+		return &arguments->is_excluding;
+	case 'I':
+		return &arguments->hides_hard_interrupts;
+	case 'S':
+		return &arguments->hides_soft_interrupts;
+	case 't':
+		return &arguments->has_nanoseconds;
+	case 'l':
+		return &arguments->is_latency_layout;
+	case 'R':
+		return &arguments->is_all_raw;
+	case 'E':
+		return &arguments->lists_events;
+	case OPTION_COUNT:
+		return &arguments->counts;
+	case OPTION_TS_DIFF:
+		return &arguments->shows_time_difference;
+	case OPTION_ALIGN_TS:
+		return &arguments->aligns_times;
+	case OPTION_RAW_TS:
+		return &arguments->trace.open.raw_times;
+	case OPTION_NODATE:
+		return &arguments->trace.open.ignore_date;
+	case OPTION_ASCII:
+		return &arguments->is_ascii;
+	default:
+		return NULL;
+	}
+}
+
+static bool apply(struct arguments *arguments, int id, const char *value)
+{
+	bool *flag = switch_for(arguments, id);
+
+	if (flag)
+		*flag = true;
+	switch (id) {
+	case 'i':
+		vec_push(arguments->paths, value);
+		return true;
+	case 'F':
+		vec_push(arguments->filters, (struct filter_argument){ value, arguments->is_excluding });
+		return true;
+	case 'r':
+		vec_push(arguments->raw_events, value);
+		return true;
+	case OPTION_CPU:
+		vec_push(arguments->cpu_lists, value);
+		return true;
+	case OPTION_SINCE:
+		arguments->since = value;
+		return true;
+	case OPTION_UNTIL:
+		arguments->until = value;
+		return true;
+	case OPTION_FIELDS:
+		arguments->fields = value;
+		return true;
+	case OPTION_FORMAT:
+		return parse_format(value, &arguments->format);
+	case OPTION_THREADS:
+		return parse_threads(value, &arguments->trace.threads);
+	case OPTION_TS_OFFSET:
+		return parse_offset(value, &arguments->trace.open.time_offset);
+	default:
+		return true;
+	}
+}
+
+static bool refuse(const char *word)
+{
+	struct span given = span_of(word);
+	struct nearest nearest = { 0 };
+
+	if (optopt && !span_eat(&given, "--"))
+		return complain("option -%c is not supported; see trnav --help", optopt);
+	span_eat(&given, "--");
+	nearest.wanted = span_cut(&given, '=');
+	for (size_t i = 0; i < COUNT_OF(specs); i++)
+		if (specs[i].name)
+			nearest_offer(&nearest, span_of(specs[i].name));
+	if (span_equal(nearest.best, nearest.wanted))
+		return complain("option --%.*s takes no value", SPAN_ARGS(nearest.wanted));
+	if (nearest.best.len)
+		return complain("option --%.*s is not supported; did you mean --%.*s?", SPAN_ARGS(nearest.wanted),
+				SPAN_ARGS(nearest.best));
+	return complain("option --%.*s is not supported; see trnav --help", SPAN_ARGS(nearest.wanted));
+}
+
+static bool take_option(struct arguments *arguments, int id, const char *word, bool may_report)
+{
+	const struct option_spec *spec = specs;
+	SCOPED(text) spelling = { 0 };
+
+	if (id == 1)
+		return apply(arguments, 'i', optarg);
+	if (id == '?')
+		return refuse(word);
+	while (spec->id != (id == ':' ? optopt : id))
+		spec++;
+	spell(spec, &spelling);
+	if (id == ':')
+		return complain("option %s needs a value: %s", text_terminated(&spelling), spec->value);
+	if (!(spec->commands & (arguments->command | (may_report ? COMMAND_REPORT : 0))))
+		return complain("option %s does not apply to %s", text_terminated(&spelling),
+				arguments->command == COMMAND_BROWSE ? "browsing; try trnav report" : "this command");
+	return apply(arguments, id, optarg);
+}
+
+bool arguments_parse(struct arguments *arguments, int argc, char **argv)
+{
+	struct option long_options[COUNT_OF(specs) + 1] = { 0 };
+	SCOPED(text) letters = { 0 };
+	size_t long_count = 0;
+
+	*arguments = (struct arguments){ .command = COMMAND_BROWSE };
+	for (size_t i = 0; i < COUNT_OF(commands) && argc > 1; i++)
+		if (strcmp(argv[1], commands[i].name) == 0)
+			arguments->command = commands[i].command;
+	optind = arguments->command == COMMAND_BROWSE ? 1 : 2;
+	bool is_piped = arguments->command == COMMAND_BROWSE && !isatty(STDOUT_FILENO);
+
+	/* "-" keeps files in their place among the options, and ":" leaves the messages to us. */
+	text_string(&letters, "-:");
+	for (const struct option_spec *spec = specs; spec < specs + COUNT_OF(specs); spec++) {
+		if (spec->name)
+			long_options[long_count++] =
+				(struct option){ spec->name, spec->value ? required_argument : no_argument, NULL,
+						 spec->id };
+		if (spec->id < OPTION_CPU)
+			text_printf(&letters, "%c%s", spec->id, spec->value ? ":" : "");
+	}
+	for (int id, at = optind; (id = getopt_long(argc, argv, text_terminated(&letters), long_options, NULL)) != -1;
+	     at = optind)
+		if (!take_option(arguments, id, argv[at], is_piped))
+			return false;
+	for (; optind < argc; optind++)
+		vec_push(arguments->paths, argv[optind]);
+	if (is_piped)
+		arguments->command = COMMAND_REPORT;
+	if (!arguments->paths.count)
+		vec_push(arguments->paths,
+			 access("trace.dat", F_OK) != 0 && access("perf.data", F_OK) == 0 ? "perf.data" : "trace.dat");
+	if (arguments->paths.count > 1 && arguments->command != COMMAND_CHECK)
+		return complain("only one recording can be opened at a time, but got \"%s\" and \"%s\"",
+				arguments->paths.at[0], arguments->paths.at[1]);
+	return true;
+}
+
+void arguments_free(struct arguments *arguments)
+{
+	vec_free(arguments->paths);
+	vec_free(arguments->filters);
+	vec_free(arguments->cpu_lists);
+	vec_free(arguments->raw_events);
+}

@@ -1,0 +1,35 @@
+/* The command line, parsed but not yet applied to a recording. */
+#pragma once
+
+#include "export/rows.h"
+
+enum command { COMMAND_BROWSE = 1, COMMAND_REPORT = 2, COMMAND_DUMP = 4, COMMAND_CHECK = 8 };
+
+struct filter_argument {
+	const char *text;
+	bool is_excluding;
+};
+
+struct arguments {
+	enum command command;
+	VEC(const char *) paths;
+	struct trace_options trace;
+
+	VEC(struct filter_argument) filters;
+	bool is_excluding; /* the -Fs from here on */
+	VEC(const char *) cpu_lists;
+	const char *since, *until;
+	bool hides_hard_interrupts, hides_soft_interrupts;
+
+	enum row_format format;
+	const char *fields;
+	VEC(const char *) raw_events;
+	bool counts, lists_events, has_nanoseconds, is_latency_layout, is_all_raw, shows_time_difference, aligns_times;
+	bool is_ascii;
+	bool wants_help;
+};
+
+/* False after a message. */
+bool arguments_parse(struct arguments *arguments, int argc, char **argv);
+void arguments_free(struct arguments *arguments);
+void arguments_usage(struct text *out);

@@ -1,0 +1,98 @@
+#include <inttypes.h>
+
+#include "base/escape.h"
+#include "cli/commands.h"
+#include "model/overview.h"
+#include "model/times.h"
+
+static void add_trouble(void *context, bool is_damage, const char *description)
+{
+	text_printf(context, "  %s: %s\n", is_damage ? "damage" : "loss", description);
+}
+
+static void describe_in_words(struct trace *trace, const struct stream_totals *totals, uint64_t damage,
+			      struct text *out)
+{
+	struct recording *recording = trace->recording;
+	SCOPED(text) remark = { 0 };
+
+	escape_for_display(out, span_of(recording->path));
+	text_printf(out, ": %s event%s, %u CPU%s", grouped(totals->events).text, plural(totals->events),
+		    recording->cpu_count, plural(recording->cpu_count));
+	if (totals->events)
+		text_printf(
+			out, ", %s",
+			duration_text(time_difference(totals->last_time, totals->first_time), trace_is_in_ticks(trace))
+				.text);
+	if (overview_losses(totals, &remark))
+		text_printf(out, "; %s", text_terminated(&remark));
+	if (damage)
+		text_printf(out, "; damaged in %s place%s", grouped(damage).text, plural(damage));
+	text_string(out, damage || totals->losses ? "\n" : "; whole\n");
+	overview_visit_trouble(trace, add_trouble, out);
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		const struct stream *stream = recording_stream(recording, i);
+
+		if (stream->totals.steps_back)
+			text_printf(out, "  note: time steps back %s time%s on CPU %u%s%s\n",
+				    grouped(stream->totals.steps_back).text, plural(stream->totals.steps_back),
+				    stream->cpu, stream->buffer->name[0] ? " of buffer " : "", stream->buffer->name);
+	}
+	remark.len = 0;
+	if (overview_clock_warning(trace, &remark))
+		text_printf(out, "  note: %s\n", text_terminated(&remark));
+}
+
+static void describe_as_record(struct trace *trace, enum row_format format, const struct stream_totals *totals,
+			       uint64_t damage, struct text *out)
+{
+	if (format == FORMAT_JSONL) {
+		text_string(out, "{\"file\":");
+		escape_as_json(out, span_of(trace->recording->path));
+	} else {
+		escape_for_display(out, span_of(trace->recording->path));
+		escape_csv_cell(out, 0);
+	}
+	text_printf(out,
+		    format == FORMAT_JSONL ? ",\"events\":%" PRIu64 ",\"lost\":%" PRIu64 ",\"losses\":%" PRIu64
+					     ",\"damage\":%" PRIu64 ",\"steps_back\":%" PRIu64 "}\n"
+					   : ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n",
+		    totals->events, totals->lost, totals->losses, damage, totals->steps_back);
+}
+
+static enum exit_status check_one(const struct arguments *arguments, const char *path, struct text *out)
+{
+	struct trace *trace = open_or_complain(path, &arguments->trace);
+
+	if (!trace)
+		return EXIT_CANNOT;
+	overview_verify_texts(trace);
+	trace_wait_indexed(trace);
+	struct stream_totals totals = trace_totals(trace);
+	uint64_t damage = overview_damage_count(trace);
+
+	if (arguments->format == FORMAT_TEXT)
+		describe_in_words(trace, &totals, damage, out);
+	else
+		describe_as_record(trace, arguments->format, &totals, damage, out);
+	trace_close(trace);
+	return damage || totals.losses ? EXIT_DAMAGED : EXIT_DONE;
+}
+
+enum exit_status command_check(const struct arguments *arguments)
+{
+	enum exit_status worst = EXIT_DONE;
+
+	if (arguments->format == FORMAT_CSV && !output(span_of("file,events,lost,losses,damage,steps_back\n")))
+		return output_failure();
+	vec_each(path, arguments->paths) {
+		SCOPED(text) text = { 0 };
+		enum exit_status status = check_one(arguments, *path, &text);
+
+		if (status != EXIT_DONE && worst != EXIT_CANNOT)
+			worst = status;
+		if (!output(text_span(&text)))
+			return worst == EXIT_DONE ? output_failure() : worst;
+	}
+	return worst;
+}

@@ -1,0 +1,54 @@
+#include <malloc.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "tui/terminal.h"
+
+static void die_of_exhaustion(void)
+{
+	terminal_restore();
+	file_write(STDERR_FILENO, span_of("trnav: out of memory\n"));
+	_exit(EXIT_CANNOT);
+}
+
+static enum exit_status show_usage(void)
+{
+	SCOPED(text) usage = { 0 };
+
+	arguments_usage(&usage);
+	return output(text_span(&usage)) ? EXIT_DONE : output_failure();
+}
+
+static enum exit_status run_on_recording(struct arguments *arguments)
+{
+	arguments->trace.is_interactive = arguments->command == COMMAND_BROWSE;
+	struct trace *trace = open_or_complain(arguments->paths.at[0], &arguments->trace);
+
+	if (!trace)
+		return EXIT_CANNOT;
+	enum exit_status status = (arguments->command == COMMAND_BROWSE ? command_browse
+				   : arguments->command == COMMAND_DUMP ? command_dump
+									: command_report)(arguments, trace);
+
+	trace_close(trace);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	SCOPED(arguments) arguments = { 0 };
+
+	/* The index grows by many small pieces. Without this, each takes a system call that stalls the other threads.
+	 */
+	mallopt(M_TOP_PAD, 4 << 20);
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	memory_on_exhaustion(die_of_exhaustion);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	if (!arguments_parse(&arguments, argc, argv))
+		return EXIT_USAGE;
+	if (arguments.wants_help)
+		return (int)show_usage();
+	return (int)(arguments.command == COMMAND_CHECK ? command_check(&arguments) : run_on_recording(&arguments));
+}

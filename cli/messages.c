@@ -1,0 +1,124 @@
+#include "cli/messages.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/escape.h"
+#include "model/overview.h"
+
+enum { MOST_DAMAGE_LISTED = 10, BAR_WIDTH = 30 };
+
+static struct {
+	enum { PROGRESS_UNDECIDED, PROGRESS_OFF, PROGRESS_WAITING, PROGRESS_SHOWN } state;
+	int64_t next_draw;
+} bar;
+
+static int output_errno;
+
+void progress_show(double progress)
+{
+	int64_t now = clock_now();
+
+	if (bar.state == PROGRESS_UNDECIDED) {
+		bar.state = isatty(STDERR_FILENO) && !isatty(STDOUT_FILENO) ? PROGRESS_WAITING : PROGRESS_OFF;
+		bar.next_draw = now + 100 * MILLISECOND;
+	}
+	if (bar.state == PROGRESS_OFF || now < bar.next_draw)
+		return;
+	fprintf(stderr, "\r[%-*.*s] %3d%%", BAR_WIDTH, (int)(progress * BAR_WIDTH), "##############################",
+		(int)(progress * 100));
+	bar.state = PROGRESS_SHOWN;
+	bar.next_draw = now + 100 * MILLISECOND;
+}
+
+void progress_hide(void)
+{
+	if (bar.state != PROGRESS_SHOWN)
+		return;
+	fprintf(stderr, "\r%*s\r", BAR_WIDTH + 7, "");
+	bar.state = PROGRESS_WAITING;
+}
+
+bool complain(const char *format, ...)
+{
+	SCOPED(text) message = { 0 };
+	SCOPED(text) line = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vprintf(&message, format, arguments);
+	va_end(arguments);
+	progress_hide();
+	escape_for_display(&line, text_span(&message));
+	fprintf(stderr, "trnav: %s\n", text_terminated(&line));
+	return false;
+}
+
+bool complain_about_input(const char *what, const char *input, const struct error *err)
+{
+	SCOPED(text) line = { 0 };
+	size_t offset = MIN(err->offset, strlen(input));
+	int column = 0;
+
+	complain("%s: %s", what, err->text);
+	escape_for_display(&line, (struct span){ input, offset });
+	for (size_t i = 0; i < line.len; i++)
+		column += (line.at[i] & 0xc0) != 0x80;
+	escape_for_display(&line, span_of(input + offset));
+	fprintf(stderr, "  %s\n  %*s^\n", text_terminated(&line), column, "");
+	return false;
+}
+
+struct trace *open_or_complain(const char *path, const struct trace_options *options)
+{
+	struct error err = { 0 };
+	struct trace *trace = trace_open(path, options, &err);
+	SCOPED(text) cause = { 0 };
+
+	if (!trace) {
+		error_describe(&err, &cause);
+		complain("%s: %s", path, text_terminated(&cause));
+	}
+	return trace;
+}
+
+struct damage_report {
+	const char *path;
+	uint64_t count;
+};
+
+static void complain_of_damage(void *context, bool is_damage, const char *description)
+{
+	struct damage_report *report = context;
+
+	if (is_damage && report->count++ < MOST_DAMAGE_LISTED)
+		complain("%s: %s", report->path, description);
+}
+
+enum exit_status report_damage(struct trace *trace)
+{
+	struct damage_report report = { trace->recording->path };
+
+	trace_wait_indexed(trace);
+	if (overview_damage_count(trace))
+		overview_visit_trouble(trace, complain_of_damage, &report);
+	if (report.count > MOST_DAMAGE_LISTED)
+		complain("%s: and more damage; trnav check lists it all", report.path);
+	return report.count ? EXIT_DAMAGED : EXIT_DONE;
+}
+
+bool output(struct span text)
+{
+	if (file_write(STDOUT_FILENO, text))
+		return true;
+	output_errno = errno;
+	progress_hide();
+	return output_errno == EPIPE ? false : complain("cannot write the output: %s", strerror(output_errno));
+}
+
+enum exit_status output_failure(void)
+{
+	return output_errno == EPIPE ? EXIT_DONE : EXIT_CANNOT;
+}

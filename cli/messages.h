@@ -1,0 +1,28 @@
+/* All that the program says outside the browser, and how it ends. */
+#pragma once
+
+#include "model/trace.h"
+
+enum exit_status { EXIT_DONE = 0, EXIT_CANNOT = 1, EXIT_USAGE = 2, EXIT_DAMAGED = 3 };
+
+/* One escaped line on standard error. Returns false, so that `return complain(...)` works. */
+bool complain(const char *format, ...) PRINTF_LIKE(1);
+
+/* An error in something that the user typed, with a mark under the faulty character. Returns false. */
+bool complain_about_input(const char *what, const char *input, const struct error *err);
+
+/* NULL after a message. */
+struct trace *open_or_complain(const char *path, const struct trace_options *options);
+
+/* Say what was damaged, if anything, once the trace is indexed, and give the exit status for it. */
+enum exit_status report_damage(struct trace *trace);
+
+/* To standard output. False after a message, or without one if the reader has gone. */
+bool output(struct span text);
+
+/* For when output() has failed: a reader that has seen enough is no failure. */
+enum exit_status output_failure(void);
+
+/* A bar on standard error, if that is a terminal and the output is not, for work that takes a while. */
+void progress_show(double progress);
+void progress_hide(void);

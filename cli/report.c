@@ -1,0 +1,133 @@
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/select.h"
+#include "model/filter/selector.h"
+#include "model/overview.h"
+
+enum { PIPE_SIZE = 1 << 20 };
+
+static int compare_types(const void *left, const void *right)
+{
+	const struct event_type *a = *(struct event_type *const *)left, *b = *(struct event_type *const *)right;
+	int order = strcmp(a->system, b->system);
+
+	return order ? order : strcmp(a->name, b->name);
+}
+
+static bool list_events(const struct catalog *catalog)
+{
+	struct event_type **types = memory_copy(catalog->types.at, catalog->types.count, sizeof(struct event_type *));
+	SCOPED(text) text = { 0 };
+
+	qsort(types, catalog->types.count, sizeof(struct event_type *), compare_types);
+	for (size_t i = 0; i < catalog->types.count; i++)
+		if (types[i]->system[0])
+			text_printf(&text, "%s:%s\n", types[i]->system, types[i]->name);
+	free(types);
+	return output(text_span(&text));
+}
+
+static bool print_count(struct filter_stack *stack)
+{
+	struct selection *selection = filter_stack_top(stack);
+	SCOPED(text) text = { 0 };
+
+	selection_wait_counted(stack->trace, selection);
+	text_printf(&text, "%" PRIu64 "\n", selection_count(stack->trace, selection).events);
+	return output(text_span(&text));
+}
+
+static bool choose_raw_types(const struct arguments *arguments, const struct catalog *catalog,
+			     struct row_writer *writer)
+{
+	struct error err = { 0 };
+
+	if (!arguments->is_all_raw && !arguments->raw_events.count)
+		return true;
+	writer->raw_types = NEW_ARRAY(bool, catalog->types.count);
+	memset(writer->raw_types, arguments->is_all_raw, catalog->types.count);
+	vec_each(events, arguments->raw_events)
+		if (!selector_resolve(catalog, span_of(*events), writer->raw_types, &err))
+			return complain_about_input("-r", *events, &err);
+	return true;
+}
+
+static bool set_up_writer(const struct arguments *arguments, struct trace *trace, struct row_writer *writer)
+{
+	struct error err = { 0 };
+
+	*writer = (struct row_writer){
+		.format = arguments->format,
+		.has_nanoseconds = arguments->has_nanoseconds,
+		.is_latency_layout = arguments->is_latency_layout,
+		.shows_time_difference = arguments->shows_time_difference,
+		.time_origin = arguments->aligns_times ? trace_first_time(trace) : 0,
+	};
+	if (arguments->shows_time_difference && (arguments->fields || arguments->format != FORMAT_TEXT))
+		return complain("--ts-diff applies only to the usual text lines");
+	if (arguments->fields && !row_writer_choose_columns(writer, trace, span_of(arguments->fields), &err))
+		return complain_about_input("--fields", arguments->fields, &err);
+	return choose_raw_types(arguments, &trace->recording->catalog, writer);
+}
+
+static bool write_slice(void *context, struct span text, double progress)
+{
+	(void)context;
+	progress_show(progress);
+	return output(text);
+}
+
+static bool print_rows(struct row_writer *writer, struct filter_stack *stack)
+{
+	SCOPED(text) beginning = { 0 };
+
+	trace_prefetch_symbols(stack->trace);
+	row_writer_prepare(writer, stack->trace);
+	row_writer_begin(writer, !stack->layers.count, &beginning);
+	struct batch batch = row_writer_batch(writer, filter_stack_top(stack));
+
+	batch.consume = write_slice;
+	/* Fewer, larger hand-overs to the reader. It fails harmlessly if the output is no pipe. */
+	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
+	bool is_written = output(text_span(&beginning)) && batch_run(&batch);
+
+	progress_hide();
+	return is_written;
+}
+
+/* What the output itself cannot show. */
+static void add_remarks(const struct arguments *arguments, struct trace *trace)
+{
+	struct stream_totals totals = trace_totals(trace);
+	SCOPED(text) clocks = { 0 };
+	SCOPED(text) losses = { 0 };
+
+	if (overview_clock_warning(trace, &clocks))
+		complain("%s: %s", trace->recording->path, text_terminated(&clocks));
+	if (arguments->fields && overview_losses(&totals, &losses))
+		complain("%s: %s", trace->recording->path, text_terminated(&losses));
+}
+
+enum exit_status command_report(const struct arguments *arguments, struct trace *trace)
+{
+	/* As with trace-cmd, a stack is printed with its event. Counts and records are of matching events alone. */
+	SCOPED(filter_stack) stack = { trace, .stacks_follow_owners = arguments->format == FORMAT_TEXT &&
+								      !arguments->counts && !arguments->fields };
+	SCOPED(row_writer) writer = { 0 };
+
+	if (arguments->lists_events)
+		return list_events(&trace->recording->catalog) ? EXIT_DONE : output_failure();
+	if (!select_from_arguments(arguments, &stack) || !set_up_writer(arguments, trace, &writer))
+		return EXIT_USAGE;
+	if (!(arguments->counts ? print_count(&stack) : print_rows(&writer, &stack)))
+		return output_failure();
+	add_remarks(arguments, trace);
+	if (filter_stack_gave_up(&stack)) {
+		complain("-F: a pattern took too many steps on some events, so the result may be wrong; simplify it");
+		return EXIT_USAGE;
+	}
+	return report_damage(trace);
+}

@@ -1,0 +1,94 @@
+#include "cli/select.h"
+
+#include "cli/messages.h"
+#include "loader/event/context_flags.h"
+#include "model/times.h"
+
+/* @text was made from @typed, which begins at its byte @typed_at. */
+static bool push_made(struct filter_stack *stack, struct text *text, const char *option, const char *typed,
+		      size_t typed_at)
+{
+	struct error err = { 0 };
+	struct filter *filter = filter_parse(stack->trace, text_span(text), &err);
+
+	if (!filter) {
+		err.offset -= MIN(err.offset, typed_at);
+		return complain_about_input(option, typed, &err);
+	}
+	filter_stack_push(stack, text_terminated(text), filter, false);
+	return true;
+}
+
+static bool push_cpus(const struct arguments *arguments, struct filter_stack *stack)
+{
+	SCOPED(text) list = { 0 };
+	SCOPED(text) text = { 0 };
+
+	vec_each(cpus, arguments->cpu_lists)
+		text_printf(&list, "%s%s", list.len ? "," : "", *cpus);
+	if (strchr(text_terminated(&list), '}'))
+		return complain("--cpu: expected a list such as 0,2-4");
+	text_printf(&text, "CPU & CPUS{%s}", list.at);
+	return !arguments->cpu_lists.count || push_made(stack, &text, "--cpu", list.at, strlen("CPU & CPUS{"));
+}
+
+static bool push_time(struct filter_stack *stack, const char *option, const char *typed, const char *comparison)
+{
+	SCOPED(text) text = { 0 };
+	struct error err = { 0 };
+	int64_t time;
+
+	if (!typed)
+		return true;
+	if (!time_parse(stack->trace, span_of(typed), &time, &err))
+		return complain_about_input(option, typed, &err);
+	text_printf(&text, "TIME %s %s", comparison, time_text(time, trace_is_in_ticks(stack->trace)).text);
+	return push_made(stack, &text, option, typed, text.len);
+}
+
+static bool push_context(struct filter_stack *stack, const char *option, unsigned flag)
+{
+	SCOPED(text) text = { 0 };
+
+	text_printf(&text, "!(common_flags & %#x)", flag);
+	return push_made(stack, &text, option, option, text.len);
+}
+
+/* All the -Fs on one side of -v make one filter, which any of them satisfies. */
+static bool push_filters(const struct arguments *arguments, struct filter_stack *stack, bool is_excluding)
+{
+	VEC(struct filter *) parts = { 0 };
+	SCOPED(text) text = { 0 };
+	struct error err = { 0 };
+	size_t count = 0;
+
+	vec_each(given, arguments->filters)
+		count += given->is_excluding == is_excluding;
+	vec_each(given, arguments->filters) {
+		if (given->is_excluding != is_excluding)
+			continue;
+		struct filter *part = filter_parse(stack->trace, span_of(given->text), &err);
+
+		if (!part) {
+			complain_about_input("-F", given->text, &err);
+			break;
+		}
+		text_printf(&text, count == 1 ? "%s%s" : "%s(%s)", parts.count ? " || " : "", given->text);
+		vec_push(parts, part);
+	}
+	if (parts.count)
+		filter_stack_push(stack, text_terminated(&text), filter_any(stack->trace, parts.at, parts.count),
+				  is_excluding);
+	vec_free(parts);
+	return !err.is_set;
+}
+
+bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack)
+{
+	/* The cheap ones first: each filter sees only what those before it have left. */
+	return push_cpus(arguments, stack) && push_time(stack, "--since", arguments->since, ">=") &&
+	       push_time(stack, "--until", arguments->until, "<=") && push_filters(arguments, stack, false) &&
+	       push_filters(arguments, stack, true) &&
+	       (!arguments->hides_hard_interrupts || push_context(stack, "-I", CONTEXT_IN_HARDIRQ)) &&
+	       (!arguments->hides_soft_interrupts || push_context(stack, "-S", CONTEXT_IN_SOFTIRQ));
+}
