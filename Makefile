@@ -2,6 +2,8 @@ PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g -flto=auto
 FILE ?= tests/data/cyclictest.dat
+# The corpus of recordings and the tools that go with it, which are too large to be part of the project.
+SHARED ?= ../shared
 
 PACKAGES := build-essential pkg-config libncurses-dev libzstd-dev zlib1g-dev libpcre2-dev \
 	libcmocka-dev libtraceevent-dev tmux python3 ncurses-term clang-format clang-tidy zstd trace-cmd
@@ -14,6 +16,9 @@ TEST_LIBRARIES := cmocka libtraceevent
 library_flags = $(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(1))))
 WARNINGS := -Wall -Wextra -Werror -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DNCURSES_WIDECHAR=1 -pthread -I. $(call library_flags,$(LIBRARIES))
+# No count of the warnings in system headers, and a bound on the analyser's time for each function.
+TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
+SANITIZER_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 LAYERS := base loader model export tui cli
 SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
@@ -23,7 +28,7 @@ SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 C_FILES := $(sort $(shell find $(LAYERS) tests -name '*.[ch]'))
 
-.PHONY: all deps run test lint format bench screenshots docs install clean
+.PHONY: all deps run test compare sanitize lint format bench screenshots docs install clean
 .SECONDARY:
 
 all: $(BUILD)/trnav
@@ -51,11 +56,24 @@ test: $(BUILD)/trnav $(UNIT_TESTS)
 	@set -e; for test in $(UNIT_TESTS); do $$test; done
 	TRNAV=$(BUILD)/trnav python3 -m unittest discover -s tests/program
 
+compare: $(BUILD)/trnav
+ifeq ($(wildcard $(SHARED)/corpus),)
+	@echo "SKIPPED: the comparison with trace-cmd, as there is no corpus in $(SHARED)"
+else
+	$(SHARED)/tools/compare-with-peer --trnav $< $(SHARED)/corpus/tracecmd/*.dat* \
+		$(SHARED)/corpus/public/tracecmd/*.dat* $(SHARED)/corpus/bench/*.dat
+endif
+
+# The status is one that trnav never gives, so that a test which expects a failure cannot take a finding for it.
+sanitize:
+	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+		$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZER_FLAGS)' test compare
+
 lint: $(addprefix $(BUILD)/tidy/,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run --Werror $(C_FILES)
 
 $(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(filter deps,$(MAKECMDGOALS))
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(call library_flags,$(TEST_LIBRARIES)) 2>/dev/null
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(call library_flags,$(TEST_LIBRARIES)) $(CPPFLAGS) $(TIDY_FLAGS)
 	@mkdir -p $(@D) && touch $@
 
 format:

@@ -21,7 +21,7 @@ struct names *names_new(struct recording *recording, struct cache *cache);
 void names_free(struct names *names);
 
 /* The indexer's horizon_listener. */
-void names_advance(void *names, int64_t horizon);
+void names_advance(void *context, int64_t horizon);
 
 /* Any thread may call these. */
 struct name_answer names_at(struct names *names, int32_t task, const struct position *position);

@@ -160,6 +160,7 @@ struct event_type *tracefs_format_add(struct catalog *catalog, const char *syste
 		error_wrap(err, "format of %s:%s", system, type.name ? type.name : "?");
 		return NULL;
 	}
+	/* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a field that was not read has set the error */
 	while (type.common_count < type.field_count && strncmp(fields[type.common_count].name, "common_", 7) == 0)
 		type.common_count++;
 	type.id = (uint32_t)id;

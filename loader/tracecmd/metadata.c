@@ -37,7 +37,7 @@ static void read_page_layout(struct dat *dat, struct cursor *cursor)
 	uint64_t offset = cursor_offset(cursor);
 	struct span page = labelled_text(dat, cursor, "header_page");
 	struct span event = labelled_text(dat, cursor, "header_event");
-	struct field data;
+	struct field data = { 0 };
 
 	if (!page.len)
 		error_set(cursor->err, offset,
