@@ -26,6 +26,11 @@ struct buffer {
 	uint32_t text;
 };
 
+static inline const char *buffer_title(const struct buffer *buffer)
+{
+	return buffer->name[0] ? buffer->name : "(top)";
+}
+
 /* What a block inherits from all those before it in its stream. */
 struct carry {
 	int64_t latest_time;

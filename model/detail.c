@@ -5,29 +5,9 @@
 #include "loader/event/context_flags.h"
 #include "model/times.h"
 
-enum { MAX_ERRNO = 4095, LABEL_ROOM = 10, MOST_BYTES_SHOWN = 65536 };
+enum { MAX_ERRNO = 4095, MOST_BYTES_SHOWN = 65536 };
 
-/* Break at spaces where there are some, and never inside a character. */
-static void add_wrapped(struct sheet *sheet, const char *label, struct span text, int width)
-{
-	size_t room = (size_t)MAX(width - LABEL_ROOM, 20);
-
-	while (text.len) {
-		size_t len = MIN(text.len, room);
-		const char *space = len < text.len ? memrchr(text.at, ' ', len + 1) : NULL;
-
-		if (space && space > text.at)
-			len = (size_t)(space - text.at);
-		while (len < text.len && (text.at[len] & 0xc0) == 0x80)
-			len++;
-		sheet_add(sheet, 0, label, "%.*s", (int)len, text.at);
-		label = " ";
-		text = span_from(text, len);
-		span_eat(&text, " ");
-	}
-}
-
-static void describe_place(struct scribe *scribe, const struct row *row, int width, struct sheet *sheet)
+static void describe_place(struct scribe *scribe, const struct row *row, struct sheet *sheet)
 {
 	const struct buffer *buffer = row->stream->buffer;
 	struct context_flags context = context_flags_of(row->type, row->payload);
@@ -52,12 +32,13 @@ static void describe_place(struct scribe *scribe, const struct row *row, int wid
 		context_flags_letters(context, &text);
 		text_string(&text, "  ");
 		context_flags_words(context, &text);
-		add_wrapped(sheet, "Flags", text_span(&text), width);
+		sheet_add(sheet, 0, "Flags", "%s", text_terminated(&text));
 	}
 	text.len = 0;
 	if (!type_is_stack(row->type))
 		scribe_text(scribe, row, &text);
-	add_wrapped(sheet, "Text", text_span(&text), width);
+	if (text.len)
+		sheet_add(sheet, 0, "Text", "%s", text_terminated(&text));
 }
 
 /* Add what a raw number says that its shown form does not. */
@@ -169,15 +150,13 @@ void detail_describe(struct scribe *scribe, const struct row *row, int width, st
 		SCOPED(text) text = { 0 };
 
 		mark_describe(row->stream, row->mark, &text);
-		add_wrapped(sheet, row->mark->damage ? "Damage" : "Loss", text_span(&text), width);
+		sheet_add(sheet, 0, row->mark->damage ? "Damage" : "Loss", "%s", text_terminated(&text));
 		if (!row->mark->damage)
-			add_wrapped(
-				sheet, "Cause",
-				span_of("The kernel overwrote them before they were read. A larger buffer (-b) helps."),
-				width);
+			sheet_add(sheet, 0, "Cause",
+				  "The kernel overwrote them before they were read. A larger buffer (-b) helps.");
 		return;
 	}
-	describe_place(scribe, row, width, sheet);
+	describe_place(scribe, row, sheet);
 	sheet_toned(sheet_add(sheet, 0, "", "Fields"), TONE_HEADING);
 	for (unsigned i = 0; i < type->field_count; i++)
 		describe_field(scribe, row, &type->fields[(i + type->common_count) % type->field_count], sheet);

@@ -3,5 +3,5 @@
 
 #include "model/scribe.h"
 
-/* A field's row links to it by its index in the type. Text is wrapped to about @width columns. */
+/* A field's row links to it by its index in the type. The bytes are laid out for @width columns. */
 void detail_describe(struct scribe *scribe, const struct row *row, int width, struct sheet *sheet);

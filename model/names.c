@@ -260,3 +260,14 @@ void names_visit(struct names *names, int32_t task_id, task_name_visitor *visit,
 		visit(context, &task->changes.at[i].name);
 	pthread_mutex_unlock(&names->lock);
 }
+
+void names_visit_all(struct names *names, task_name_visitor *visit, void *context)
+{
+	vec_each(saved, names->recording->saved_names)
+		visit(context, saved);
+	pthread_mutex_lock(&names->lock);
+	vec_each(task, names->tasks)
+		vec_each(change, task->changes)
+			visit(context, &change->name);
+	pthread_mutex_unlock(&names->lock);
+}

@@ -29,3 +29,6 @@ struct name_answer names_at(struct names *names, int32_t task, const struct posi
 /* Every name that the task has had, so far as is known. The lock is held during @visit. */
 typedef void task_name_visitor(void *context, const struct task_name *name);
 void names_visit(struct names *names, int32_t task, task_name_visitor *visit, void *context);
+
+/* The names of all tasks, in no order and with repeats. */
+void names_visit_all(struct names *names, task_name_visitor *visit, void *context);

@@ -17,11 +17,6 @@ void error_describe(const struct error *err, struct text *out)
 		text_printf(out, " (at 0x%" PRIx64 ")", err->offset);
 }
 
-static const char *buffer_title(const struct buffer *buffer)
-{
-	return buffer->name[0] ? buffer->name : "(top)";
-}
-
 bool overview_clock_warning(struct trace *trace, struct text *out)
 {
 	const struct buffer *first = NULL;

@@ -195,6 +195,12 @@ void selection_start_counting(struct selection *selection, const struct position
 	pool_submit(selection->trace->pool, &selection->counting);
 }
 
+void selection_pause_counting(struct selection *selection)
+{
+	if (selection)
+		pool_cancel(selection->trace->pool, &selection->counting);
+}
+
 void selection_wait_counted(struct trace *trace, struct selection *selection)
 {
 	trace_wait_indexed(trace);

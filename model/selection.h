@@ -43,6 +43,7 @@ const struct picks *selection_picks(struct selection *selection, struct block *b
 
 /* Judge every block on the pool, once they are indexed, starting from @near. */
 void selection_start_counting(struct selection *selection, const struct position *near);
+void selection_pause_counting(struct selection *selection);
 void selection_wait_counted(struct trace *trace, struct selection *selection);
 
 struct count {

@@ -1,0 +1,250 @@
+/* What is typed so far is rarely a whole filter, so this looks back from the cursor instead of parsing. */
+#include "model/filter/complete.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "base/escape.h"
+#include "model/filter/node.h"
+#include "model/filter/selector.h"
+
+enum { HIGHEST_ERRNO = 200 };
+
+struct completer {
+	struct trace *trace;
+	struct catalog *catalog;
+	const struct census *census;
+	struct span typed;
+	struct completion *out;
+	bool *scope; /* by type */
+	bool is_after_colon, wants_quotes;
+	struct text word, escaped;
+};
+
+void completion_offer(struct completion *completion, struct span typed, struct span word)
+{
+	struct span prefix = span_from(typed, completion->start);
+	/* The opening quote need not be typed. */
+	struct span bare =
+		word.len && word.at[0] == '"' && prefix.len && prefix.at[0] != '"' ? span_from(word, 1) : word;
+
+	if (bare.len >= prefix.len && bare.len && strncasecmp(bare.at, prefix.at, prefix.len) == 0)
+		vec_push(completion->words, arena_string(&completion->arena, word));
+}
+
+static int compare_words(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void completion_sort(struct completion *completion)
+{
+	size_t kept = 0;
+
+	if (completion->words.at)
+		qsort(completion->words.at, completion->words.count, sizeof(char *), compare_words);
+	vec_each(word, completion->words)
+		if (!kept || strcmp(*word, completion->words.at[kept - 1]) != 0)
+			completion->words.at[kept++] = *word;
+	completion->words.count = kept;
+}
+
+void completion_free(struct completion *completion)
+{
+	vec_free(completion->words);
+	arena_free(&completion->arena);
+	*completion = (struct completion){ 0 };
+}
+
+static void offer(struct completer *completer, const char *word)
+{
+	completion_offer(completer->out, completer->typed, span_of(word));
+}
+
+static void offer_quoted(struct completer *completer, struct span text)
+{
+	completer->word.len = completer->escaped.len = 0;
+	escape_for_display(&completer->escaped, text);
+	filter_quote(text_span(&completer->escaped), &completer->word);
+	offer(completer, text_terminated(&completer->word));
+}
+
+static bool is_word_byte(char byte)
+{
+	return isalnum((unsigned char)byte) || byte == '_' || !isascii(byte);
+}
+
+/* Where the run of word bytes and @others that ends at byte @end begins. */
+static size_t run_start(struct span text, size_t end, const char *others)
+{
+	while (end && (is_word_byte(text.at[end - 1]) || strchr(others, text.at[end - 1])))
+		end--;
+	return end;
+}
+
+static bool names_events(struct completer *completer, struct span selector, bool *members)
+{
+	memset(members, 0, completer->catalog->types.count);
+	return selector.len && selector_resolve(completer->catalog, selector, members, &(struct error){ 0 });
+}
+
+/* Finds the selectors of the colon that the cursor is under, and returns where an unclosed string begins, or the end.
+ */
+static size_t scan(struct completer *completer)
+{
+	struct span typed = completer->typed, selector = { "", 0 };
+	size_t string_start = typed.len;
+	int depth = 0, colon_depth = 0;
+
+	for (size_t at = 0; at < typed.len; at++) {
+		char byte = typed.at[at];
+
+		if (string_start < at) {
+			at += byte == '\\';
+			string_start = byte == typed.at[string_start] ? typed.len : string_start;
+		} else if (byte == '"' || byte == '\'') {
+			string_start = at;
+		} else if (byte == ':' && at + 1 < typed.len && !is_word_byte(typed.at[at + 1]) &&
+			   typed.at[at + 1] != '*') {
+			size_t start = run_start(typed, at, "/:-,.*");
+
+			selector = (struct span){ typed.at + start, at - start };
+			colon_depth = depth;
+		} else if ((depth += (byte == '(') - (byte == ')')) < colon_depth) {
+			selector.len = 0;
+		}
+	}
+	completer->is_after_colon = names_events(completer, selector, completer->scope);
+	for (size_t i = TYPE_FIRST_EVENT; !completer->is_after_colon && i < completer->catalog->types.count; i++)
+		completer->scope[i] = !completer->census || census_has(completer->census, FACET_EVENT, (int32_t)i);
+	return string_start;
+}
+
+static void offer_fields(struct completer *completer, const struct event_type *type)
+{
+	/* The common fields would crowd the list, so they wait to be asked for. */
+	bool has_prefix = completer->out->start < completer->typed.len;
+
+	for (unsigned i = has_prefix ? 0 : type->common_count; i < type->field_count; i++)
+		offer(completer, type->fields[i].name);
+}
+
+static void offer_events(struct completer *completer, const struct event_type *type, struct span prefix)
+{
+	if (!span_contains(prefix, ":") && !span_contains(prefix, "/")) {
+		offer(completer, type->system);
+		offer(completer, type->name);
+		return;
+	}
+	completer->word.len = 0;
+	text_printf(&completer->word, "%s%c%s", type->system, span_contains(prefix, "/") ? '/' : ':', type->name);
+	offer(completer, text_terminated(&completer->word));
+}
+
+static void offer_in_scope(struct completer *completer, bool with_events, bool with_fields)
+{
+	for (size_t i = TYPE_FIRST_EVENT; i < completer->catalog->types.count; i++) {
+		if (completer->scope[i] && with_events)
+			offer_events(completer, completer->catalog->types.at[i],
+				     span_from(completer->typed, completer->out->start));
+		if (completer->scope[i] && with_fields)
+			offer_fields(completer, completer->catalog->types.at[i]);
+	}
+}
+
+/* Events come first. Fields are offered under a colon, or when no event begins like that. */
+static void complete_name(struct completer *completer)
+{
+	struct completion *out = completer->out;
+	struct span typed = completer->typed;
+
+	out->start = run_start(typed, typed.len, completer->is_after_colon ? "" : "/:-");
+	if (out->start < typed.len && isupper((unsigned char)typed.at[out->start]))
+		for (const struct own_name *own = own_names; own->name; own++)
+			offer(completer, own->name);
+	if (!out->words.count)
+		offer_in_scope(completer, !completer->is_after_colon, completer->is_after_colon);
+	if (out->words.count)
+		return;
+	/* As in "sched_switch:next". */
+	struct span word = span_from(typed, out->start);
+	const char *colon = memrchr(word.at, ':', word.len);
+
+	if (colon && names_events(completer, (struct span){ word.at, (size_t)(colon - word.at) }, completer->scope))
+		out->start = (size_t)(colon + 1 - typed.at);
+	offer_in_scope(completer, false, true);
+}
+
+static void offer_task_name(void *context, const struct task_name *name)
+{
+	offer_quoted(context, span_of(name->text));
+}
+
+static void offer_shown_name(void *context, struct span name, bool has_value, uint64_t value)
+{
+	struct completer *completer = context;
+
+	(void)value;
+	if (completer->wants_quotes)
+		offer_quoted(completer, name);
+	else if (has_value)
+		completion_offer(completer->out, completer->typed, name);
+}
+
+static void complete_value(struct completer *completer, struct span name)
+{
+	struct span typed = completer->typed;
+	bool is_negated = completer->out->start && typed.at[completer->out->start - 1] == '-';
+
+	for (int number = 1; is_negated && number < HIGHEST_ERRNO; number++)
+		if (strerrorname_np(number))
+			offer(completer, strerrorname_np(number));
+	if (is_negated)
+		return;
+	if (span_is(name, "COMM") || span_is(name, "TASK") || span_contains(name, "comm"))
+		names_visit_all(completer->trace->names, offer_task_name, completer);
+	if (span_is(name, "BUFFER"))
+		vec_each(buffer, completer->trace->recording->buffers)
+			offer_quoted(completer, span_of((*buffer)->name));
+	for (size_t i = TYPE_FIRST_EVENT; i < completer->catalog->types.count; i++) {
+		const struct event_type *type = completer->catalog->types.at[i];
+		const struct field *field = completer->scope[i] ? type_field(type, name) : NULL;
+
+		if (field && field->kind == FIELD_INTEGER)
+			field_visit_names(completer->catalog, type, field, offer_shown_name, completer);
+	}
+}
+
+static size_t skip_back(struct span text, size_t end, const char *bytes)
+{
+	while (end && strchr(bytes, text.at[end - 1]))
+		end--;
+	return end;
+}
+
+void filter_complete(struct trace *trace, const struct census *census, struct span typed, struct completion *out)
+{
+	struct catalog *catalog = &trace->recording->catalog;
+	struct completer completer = { trace, catalog, census, typed, out, NEW_ARRAY(bool, catalog->types.count) };
+	size_t string_start = scan(&completer);
+
+	out->start = string_start < typed.len ? string_start : run_start(typed, typed.len, "");
+	size_t operator_end = skip_back(typed, out->start, " -");
+	size_t operator_start = skip_back(typed, operator_end, "=!<>~&");
+	size_t name_end = skip_back(typed, operator_start, " ");
+	size_t name_start = run_start(typed, name_end, "");
+	struct span operation = { typed.at + operator_start, operator_end - operator_start };
+
+	completer.wants_quotes = !span_is(operation, "&");
+	if (operation.len && name_start < name_end && !span_contains(operation, "&&") && !span_is(operation, "!"))
+		complete_value(&completer, (struct span){ typed.at + name_start, name_end - name_start });
+	else if (string_start == typed.len)
+		complete_name(&completer);
+	/* One field may be compared with another. */
+	if (!out->words.count && operation.len && out->start < typed.len)
+		offer_in_scope(&completer, false, true);
+	completion_sort(out);
+	free(completer.scope);
+	text_free(&completer.word);
+	text_free(&completer.escaped);
+}

@@ -1,0 +1,20 @@
+/* The words that could finish a filter: events, fields, task names and symbolic values from this recording. */
+#pragma once
+
+#include "model/census.h"
+
+struct completion {
+	size_t start;		 /* each word replaces what was typed from this byte on */
+	VEC(const char *) words; /* sorted, with no repeats; safe to display */
+	struct arena arena;
+};
+
+/* @typed ends at the cursor. With a finished @census, events that were never recorded are left out. */
+void filter_complete(struct trace *trace, const struct census *census, struct span typed, struct completion *out);
+
+/* Adds @word if it begins with what was typed from the start on, in either case. */
+void completion_offer(struct completion *completion, struct span typed, struct span word);
+void completion_sort(struct completion *completion);
+
+/* Leaves it empty and ready for use. */
+void completion_free(struct completion *completion);

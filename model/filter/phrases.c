@@ -1,0 +1,56 @@
+#include "model/filter/phrases.h"
+
+#include <strings.h>
+
+#include "base/number.h"
+#include "model/filter/filter.h"
+
+/* The bare name, unless that would select something else too. */
+static void add_selector(const struct catalog *catalog, const struct event_type *type, struct text *out)
+{
+	bool is_unique = true;
+
+	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
+		const struct event_type *other = catalog->types.at[i];
+
+		is_unique &= other == type ||
+			     (strcasecmp(other->name, type->name) != 0 && strcasecmp(other->system, type->name) != 0);
+	}
+	if (is_unique)
+		text_string(out, type->name);
+	else
+		type_full_name(type, out);
+}
+
+void phrase_facet(const struct recording *recording, enum facet facet, const int32_t *values, size_t count,
+		  struct text *out)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (i)
+			text_string(out, facet == FACET_EVENT ? "," : " || ");
+		if (facet == FACET_EVENT) {
+			add_selector(&recording->catalog, recording_type(recording, (uint16_t)values[i]), out);
+		} else if (facet == FACET_BUFFER) {
+			text_string(out, "BUFFER == ");
+			filter_quote(span_of(recording->buffers.at[values[i]]->name), out);
+		} else {
+			text_printf(out, "%s == %d", facet == FACET_TASK ? "PID" : "CPU", values[i]);
+		}
+	}
+}
+
+void phrase_field(struct scribe *scribe, const struct row *row, const struct field *field, struct text *out)
+{
+	SCOPED(text) raw = { 0 };
+	uint64_t value;
+
+	text_printf(out, "%s == ", field->name);
+	if (field->kind != FIELD_INTEGER || !field_integer(field, row->payload, &value)) {
+		print_raw_field(scribe_printer(scribe, row), field, row->payload, &raw);
+		filter_quote(text_span(&raw), out);
+	} else if (!field->is_signed && (field->is_pointer || value >> 48)) {
+		text_prefixed_hex(out, value);
+	} else {
+		text_integer(out, value, field->is_signed);
+	}
+}

@@ -1,0 +1,25 @@
+/* A background pass over the picked rows of every block, for pictures of a whole selection. */
+#pragma once
+
+#include "model/selection.h"
+
+struct survey {
+	struct trace *trace;
+	struct selection *selection;
+	/* On the pool, never two at once. @finish may be NULL. */
+	void (*visit)(void *context, struct block *block, const struct picks *picks);
+	void (*finish)(void *context);
+	void *context;
+	/* The survey's own. */
+	struct job job;
+	pthread_mutex_t lock;
+	uint32_t stream, block;
+	bool is_started;
+	atomic_bool is_done;
+};
+
+/* Is it done? It begins with the first call that finds the selection's count final. Never waits. */
+bool survey_poll(struct survey *survey);
+
+/* Call it before freeing the survey or its selection. */
+void survey_stop(struct survey *survey);
