@@ -38,6 +38,11 @@ bool row_writer_choose_columns(struct row_writer *writer, struct trace *trace, s
 		struct column column = { .name = arena_string(&writer->arena, name) };
 		struct nearest nearest = { name };
 
+		if (!name.len)
+			return error_set(err, offset, "expected the name of a column or a field");
+		vec_each(chosen, writer->columns)
+			if (span_is(name, chosen->name))
+				return error_set(err, offset, "\"%s\" is there already", chosen->name);
 		for (; column.kind < COLUMN_FIELD && !span_is(name, column_names[column.kind]); column.kind++)
 			nearest_offer(&nearest, span_of(column_names[column.kind]));
 		if (column.kind == COLUMN_FIELD &&
@@ -68,10 +73,12 @@ static enum cell put_number(struct text *out, bool is_known, int64_t value)
 static enum cell put_field(const struct row_writer *writer, struct scribe *scribe, const struct row *row,
 			   const struct field *field, struct text *out)
 {
+	struct field resized;
 	uint64_t value;
 
 	if (!field || (field->kind == FIELD_INTEGER && !field_integer(field, row->payload, &value)))
 		return CELL_EMPTY;
+	field = field_as_recorded(&writer->trace->recording->catalog, row->type, field, row->payload, &resized);
 	if (writer->format == FORMAT_JSONL || field->kind == FIELD_INTEGER) {
 		jsonl_field(field, row->payload, out);
 		return CELL_READY;
@@ -134,21 +141,39 @@ static enum cell put_cell(const struct row_writer *writer, struct scribe *scribe
 	return CELL_TEXT;
 }
 
-static void put_member(const struct row_writer *writer, struct scribe *scribe, const struct row *row,
-		       const struct column *column, struct text *out)
+/* Returns where in @out the cell's content begins. */
+static inline size_t begin_cell(const struct row_writer *writer, const struct column *column, struct text *out)
 {
-	struct text *value = &scribe->scratch[0];
+	if (writer->format == FORMAT_JSONL) {
+		text_char(out, column == writer->columns.at ? '{' : ',');
+		escape_as_json(out, span_of(column->name));
+		text_char(out, ':');
+	} else if (column > writer->columns.at) {
+		text_char(out, writer->format == FORMAT_CSV ? ',' : '\t');
+	}
+	return out->len;
+}
 
-	value->len = 0;
-	enum cell cell = put_cell(writer, scribe, row, column, value);
+static inline void end_cell(const struct row_writer *writer, enum cell cell, size_t start, struct text *scratch,
+			    struct text *out)
+{
+	if (writer->format == FORMAT_CSV && cell == CELL_TEXT) {
+		escape_csv_cell(out, start);
+	} else if (writer->format == FORMAT_JSONL && cell == CELL_EMPTY) {
+		text_string(out, "null");
+	} else if (writer->format == FORMAT_JSONL && cell == CELL_TEXT) {
+		scratch->len = 0;
+		text_add(scratch, span_from(text_span(out), start));
+		out->len = start;
+		escape_as_json(out, text_span(scratch));
+	}
+}
 
-	text_char(out, column == writer->columns.at ? '{' : ',');
-	escape_as_json(out, span_of(column->name));
-	text_char(out, ':');
-	if (cell == CELL_TEXT)
-		escape_as_json(out, text_span(value));
-	else
-		text_add(out, cell == CELL_READY ? text_span(value) : span_of("null"));
+static inline void end_row(const struct row_writer *writer, struct text *out)
+{
+	if (writer->format == FORMAT_JSONL)
+		text_char(out, '}');
+	text_char(out, '\n');
 }
 
 /* Without the column for it, a mark would look like an event. */
@@ -169,16 +194,25 @@ void columns_format(const void *context, struct scribe *scribe, const struct row
 	if (UNLIKELY(row->mark) && !can_show_marks(writer))
 		return;
 	vec_each(column, writer->columns) {
-		if (writer->format == FORMAT_JSONL) {
-			put_member(writer, scribe, row, column, out);
-			continue;
-		}
-		if (column > writer->columns.at)
-			text_char(out, writer->format == FORMAT_CSV ? ',' : '\t');
-		size_t start = out->len;
+		size_t start = begin_cell(writer, column, out);
 
-		if (put_cell(writer, scribe, row, column, out) == CELL_TEXT && writer->format == FORMAT_CSV)
-			escape_csv_cell(out, start);
+		end_cell(writer, put_cell(writer, scribe, row, column, out), start, &scribe->scratch[0], out);
 	}
-	text_string(out, writer->format == FORMAT_JSONL ? "}\n" : "\n");
+	end_row(writer, out);
+}
+
+void columns_text_line(const struct row_writer *writer, const struct buffer *buffer, struct span line, struct text *out)
+{
+	SCOPED(text) scratch = { 0 };
+
+	vec_each(column, writer->columns) {
+		bool is_known = column->kind == COLUMN_TEXT || column->kind == COLUMN_BUFFER;
+		size_t start = begin_cell(writer, column, out);
+
+		if (is_known)
+			(writer->format == FORMAT_JSONL ? text_add : escape_for_display)(
+				out, column->kind == COLUMN_TEXT ? line : span_of(buffer->name));
+		end_cell(writer, is_known ? CELL_TEXT : CELL_EMPTY, start, &scratch, out);
+	}
+	end_row(writer, out);
 }

@@ -81,21 +81,16 @@ static void put_mark(const struct mark *mark, struct text *out)
 	text_string(out, "}\n");
 }
 
-/* A stack's format declares eight frames, whatever it holds. */
 static void put_fields(const struct row_writer *writer, const struct row *row, struct text *out)
 {
+	const struct catalog *catalog = &writer->trace->recording->catalog;
 	const struct event_type *type = row->type;
+	struct field resized;
 
 	for (unsigned i = type->common_count; i < type->field_count; i++) {
 		text_add_padded(out, writer->field_labels[type->number][i]);
-		if (UNLIKELY(type_is_stack(type)) && type->fields[i].kind == FIELD_ARRAY) {
-			struct stack stack = stack_of(&writer->trace->recording->catalog, type, row->payload);
-
-			put_array(&(struct field){ .element_size = (uint8_t)stack.word_size, .swap = stack.swap },
-				  (struct span){ stack.frames.at, stack.count * stack.word_size }, out);
-		} else {
-			jsonl_field(&type->fields[i], row->payload, out);
-		}
+		jsonl_field(field_as_recorded(catalog, type, &type->fields[i], row->payload, &resized), row->payload,
+			    out);
 	}
 }
 
@@ -128,5 +123,14 @@ void jsonl_format(const void *context, struct scribe *scribe, const struct row *
 	text->len = 0;
 	row_writer_text(writer, scribe, row, text);
 	escape_as_json(out, text_span(text));
+	text_string(out, "}\n");
+}
+
+void jsonl_text_line(const struct buffer *buffer, struct span line, struct text *out)
+{
+	text_string(out, "{\"buffer\":");
+	escape_as_json(out, span_of(buffer->name));
+	text_string(out, ",\"text\":");
+	escape_as_json(out, line);
 	text_string(out, "}\n");
 }

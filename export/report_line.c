@@ -90,6 +90,15 @@ static inline uint64_t rounded(const struct row_writer *writer, uint64_t nanosec
 	return writer->has_nanoseconds ? nanoseconds : (nanoseconds + 500) / 1000;
 }
 
+static int64_t as_shown(const struct row_writer *writer, const struct row *row, int64_t time)
+{
+	int64_t shown = time_difference(time, writer->time_origin);
+
+	if (row->stream->buffer->is_in_ticks)
+		return shown;
+	return (int64_t)(shown < 0 ? -rounded(writer, -(uint64_t)shown) : rounded(writer, (uint64_t)shown));
+}
+
 static inline void put_time(const struct row_writer *writer, const struct row *row, struct text *out)
 {
 	int64_t time = row_writer_time(writer, row);
@@ -112,17 +121,19 @@ static inline void put_time(const struct row_writer *writer, const struct row *r
 	text_char(out, ':');
 }
 
+/* Between the times as they are shown, so that the column adds up. */
 static void put_difference(const struct row_writer *writer, const struct row *row, int64_t previous_time,
 			   struct text *out)
 {
-	int64_t difference = time_difference(row->event->time, previous_time);
+	int64_t difference =
+		time_difference(as_shown(writer, row, row->event->time), as_shown(writer, row, previous_time));
 	uint64_t magnitude = difference < 0 ? -(uint64_t)difference : (uint64_t)difference;
 	size_t start = out->len;
 
 	text_char(out, ' ');
 	if (previous_time != NO_TIME) {
 		text_string(out, difference < 0 ? "(-" : "(+");
-		text_unsigned(out, row->stream->buffer->is_in_ticks ? magnitude : rounded(writer, magnitude));
+		text_unsigned(out, magnitude);
 		text_char(out, ')');
 	}
 	text_repeat(out, ' ', 1 + DIFFERENCE_WIDTH - (ptrdiff_t)(out->len - start));

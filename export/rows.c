@@ -33,25 +33,9 @@ void row_writer_free(struct row_writer *writer)
 	arena_free(&writer->arena);
 }
 
-static void add_text_line(const struct row_writer *writer, const struct buffer *buffer, struct span line,
-			  struct text *out)
+static bool is_report(const struct row_writer *writer)
 {
-	if (writer->format == FORMAT_JSONL) {
-		text_string(out, "{\"buffer\":");
-		escape_as_json(out, span_of(buffer->name));
-		text_string(out, ",\"text\":");
-		escape_as_json(out, line);
-		text_string(out, "}\n");
-		return;
-	}
-	vec_each(column, writer->columns) {
-		size_t start = out->len;
-
-		if (column->kind == COLUMN_TEXT || column->kind == COLUMN_BUFFER)
-			escape_for_display(out, column->kind == COLUMN_TEXT ? line : span_of(buffer->name));
-		escape_csv_cell(out, start);
-		text_char(out, column == vec_last(writer->columns) ? '\n' : ',');
-	}
+	return writer->format == FORMAT_TEXT && !writer->columns.count;
 }
 
 static void add_text_buffer(const struct row_writer *writer, const struct buffer *buffer, struct text *out)
@@ -61,20 +45,23 @@ static void add_text_buffer(const struct row_writer *writer, const struct buffer
 
 	if (!recording_load_text(writer->trace->recording, buffer->text, &text, &fault))
 		recording_add_damage(writer->trace->recording, &fault);
-	if (writer->format == FORMAT_TEXT) {
+	if (is_report(writer)) {
 		escape_lines(out, text_span(&text));
 		text_char(out, '\n');
 		return;
 	}
 	for (struct span rest = text_span(&text); rest.len;)
-		add_text_line(writer, buffer, span_cut(&rest, '\n'), out);
+		if (writer->columns.count)
+			columns_text_line(writer, buffer, span_cut(&rest, '\n'), out);
+		else
+			jsonl_text_line(buffer, span_cut(&rest, '\n'), out);
 }
 
 void row_writer_begin(const struct row_writer *writer, bool with_text_buffers, struct text *out)
 {
 	if (writer->format == FORMAT_CSV)
 		columns_heading(writer, out);
-	else if (writer->format == FORMAT_TEXT && !writer->columns.count)
+	else if (is_report(writer))
 		text_printf(out, "cpus=%u\n", writer->trace->recording->cpu_count);
 	vec_each(buffer, writer->trace->recording->buffers)
 		if (with_text_buffers && (*buffer)->is_text)
@@ -83,20 +70,18 @@ void row_writer_begin(const struct row_writer *writer, bool with_text_buffers, s
 
 struct batch row_writer_batch(const struct row_writer *writer, struct selection *selection)
 {
-	bool is_report = writer->format == FORMAT_TEXT && !writer->columns.count;
-
 	return (struct batch){
 		.trace = writer->trace,
 		.selection = selection,
 		.from = POSITION_START,
 		.to = POSITION_END,
-		.style = is_report			  ? PRINT_LINES
+		.style = is_report(writer)		  ? PRINT_LINES
 			 : writer->format == FORMAT_JSONL ? PRINT_UNESCAPED
 							  : PRINT_ONE_LINE,
-		.format = is_report		  ? report_line_format
+		.format = is_report(writer)	  ? report_line_format
 			  : writer->columns.count ? columns_format
 						  : jsonl_format,
 		.format_context = writer,
-		.needs_previous_time = is_report && writer->shows_time_difference,
+		.needs_previous_time = is_report(writer) && writer->shows_time_difference,
 	};
 }

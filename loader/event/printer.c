@@ -209,6 +209,27 @@ static const struct step *step_that_prints(const struct program *program, const 
 	return NULL;
 }
 
+/* As trace-cmd has them: arrays byte by byte, and a long in hex unless it is a signed one of 64 bits. */
+static void put_unformatted(struct printer *printer, const struct field *field, struct span payload, struct text *out)
+{
+	bool is_hex = strstr(field->declared_type, "long") && !(field->is_signed && field->size == 8);
+	struct span bytes;
+	uint64_t value;
+
+	if (field->kind == FIELD_INTEGER && is_hex && field_integer(field, payload, &value)) {
+		text_prefixed_hex(out, extend(value, field->size, false));
+	} else if (field->kind == FIELD_ARRAY && field_bytes(field, payload, &bytes)) {
+		text_string(out, "ARRAY[");
+		for (size_t i = 0; i < bytes.len; i++) {
+			text_string(out, i ? ", " : "");
+			text_hex(out, (uint8_t)bytes.at[i], 2);
+		}
+		text_char(out, ']');
+	} else {
+		print_raw_field(printer, field, payload, out);
+	}
+}
+
 void print_raw_event(struct printer *printer, const struct event_type *type, struct span payload, struct text *out)
 {
 	const struct program *program = program_of_type(printer->catalog, type);
@@ -216,8 +237,8 @@ void print_raw_event(struct printer *printer, const struct event_type *type, str
 	begin(printer, out);
 	for (const struct field *field = type->fields + type->common_count; field < type->fields + type->field_count;
 	     field++) {
-		const struct step *step = step_that_prints(program, field);
-		uint64_t value;
+		const struct step *step = type_is_stack(type) ? NULL : step_that_prints(program, field);
+		struct field resized;
 
 		text_char(out, ' ');
 		text_string(out, field->name);
@@ -226,11 +247,9 @@ void print_raw_event(struct printer *printer, const struct event_type *type, str
 			text_string(out, "0x");
 		if (step)
 			convert_step(printer, step, payload);
-		else if (field->kind == FIELD_INTEGER && strstr(field->declared_type, "long") &&
-			 field_integer(field, payload, &value))
-			text_prefixed_hex(out, extend(value, field->size, false));
 		else
-			print_raw_field(printer, field, payload, out);
+			put_unformatted(printer, field_as_recorded(printer->catalog, type, field, payload, &resized),
+					payload, out);
 	}
 	drop_final_newline(printer);
 }

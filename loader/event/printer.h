@@ -62,6 +62,22 @@ static inline uint64_t stack_frame(const struct stack *stack, size_t index)
 	return load_unsigned(stack->frames.at + index * stack->word_size, stack->word_size, stack->swap);
 }
 
+/* A stack's format declares eight frames, whatever it holds. For its frames this gives @resized, else @field. */
+static inline const struct field *field_as_recorded(const struct catalog *catalog, const struct event_type *type,
+						    const struct field *field, struct span payload,
+						    struct field *resized)
+{
+	if (LIKELY(!type_is_stack(type)) || field->kind != FIELD_ARRAY)
+		return field;
+	struct stack stack = stack_of(catalog, type, payload);
+
+	*resized = *field;
+	resized->place = PLACE_FIXED;
+	resized->element_size = (uint8_t)stack.word_size;
+	resized->size = (uint32_t)(stack.count * stack.word_size);
+	return resized;
+}
+
 /* The frame's function, or its address where no name is known. */
 void print_frame(struct printer *printer, const struct stack *stack, size_t index, struct text *out);
 

@@ -76,8 +76,9 @@ static void choose_clock(struct dat *dat, const struct dat_buffer *declared, str
 	if (counts_ticks && !is_tick_clock(clock) && !span_is(clock, "tsc2nsec"))
 		clock = is_tick_clock(dat->clock) ? dat->clock : span_of("a counter");
 	buffer->clock = catalog_name(&dat->recording->catalog, clock.len ? clock : span_of("local"));
-	buffer->is_in_ticks =
-		(counts_ticks || is_tick_clock(clock) || span_is(clock, "tsc2nsec")) && !dat->corrections.multiplier;
+	counts_ticks |= is_tick_clock(clock) || span_is(clock, "tsc2nsec");
+	/* Raw times are plain numbers on any clock, as trace-cmd shows them. */
+	buffer->is_in_ticks = dat->recording->options.raw_times || (counts_ticks && !dat->corrections.multiplier);
 }
 
 static void shift_symbols(struct dat *dat, const struct dat_buffer *declared, struct buffer *buffer)

@@ -197,10 +197,14 @@ void dat_describe_sections(struct dat *dat, uint64_t first_offset)
 	sheet_toned(sheet_add(sheet, 0, "Sections", "%zu", sections.count), TONE_HEADING);
 	vec_each(listed, sections) {
 		struct span description = span_until_nul(span_from(text_span(&strings), listed->description));
+		bool is_one_chunk = listed->is_compressed && listed->id != DAT_BUFFER && listed->id != DAT_BUFFER_TEXT;
+		struct dat_chunk chunk = { 0 };
+		bool has_plain_size = is_one_chunk && dat_chunk_header(dat, listed->body, &chunk, &(struct error){ 0 });
 
-		sheet_add(sheet, 1, section_name(listed->id), "at %#" PRIx64 ", %s%s%s%.*s",
+		sheet_add(sheet, 1, section_name(listed->id), "at %#" PRIx64 ", %s%s%s%s%s%.*s",
 			  listed->body - DAT_SECTION_HEADER_SIZE, byte_size(listed->size).text,
-			  listed->is_compressed ? " compressed" : "", description.len ? ": " : "",
+			  listed->is_compressed ? " compressed" : "", has_plain_size ? " from " : "",
+			  has_plain_size ? byte_size(chunk.plain_size).text : "", description.len ? ": " : "",
 			  SPAN_ARGS(description));
 	}
 	vec_free(sections);
