@@ -22,6 +22,7 @@ enum long_option {
 	OPTION_RAW_TS,
 	OPTION_NODATE,
 	OPTION_ASCII,
+	OPTION_ALL,
 };
 
 enum { SELECTING = COMMAND_BROWSE | COMMAND_REPORT, EVERY_COMMAND = SELECTING | COMMAND_DUMP | COMMAND_CHECK };
@@ -60,6 +61,7 @@ static const struct option_spec {
 	{ 'E', NULL, NULL, COMMAND_REPORT, "list the events that the file has formats for" },
 	{ OPTION_TS_DIFF, "ts-diff", NULL, COMMAND_REPORT, "show the time since the event before" },
 	{ OPTION_ALIGN_TS, "align-ts", NULL, COMMAND_REPORT, "count time from the first event" },
+	{ OPTION_ALL, "all", NULL, COMMAND_DUMP, "add the formats, symbols and saved names in full", "Dumping" },
 };
 
 static const struct {
@@ -163,6 +165,8 @@ static bool *switch_for(struct arguments *arguments, int id)
 		return &arguments->trace.open.ignore_date;
 	case OPTION_ASCII:
 		return &arguments->is_ascii;
+	case OPTION_ALL:
+		return &arguments->dumps_texts;
 	default:
 		return NULL;
 	}
@@ -207,19 +211,24 @@ static bool apply(struct arguments *arguments, int id, const char *value)
 	}
 }
 
-static bool refuse(const char *word)
+/* The name in "--name" or "--name=value"; empty for any other word. */
+static struct span long_name(const char *word)
 {
 	struct span given = span_of(word);
-	struct nearest nearest = { 0 };
 
-	if (optopt && !span_eat(&given, "--"))
+	return span_eat(&given, "--") ? span_cut(&given, '=') : span_of("");
+}
+
+static bool refuse(const char *word)
+{
+	struct nearest nearest = { long_name(word) };
+
+	if (strncmp(word, "--", 2) != 0)
 		return complain("option -%c is not supported; see trnav --help", optopt);
-	span_eat(&given, "--");
-	nearest.wanted = span_cut(&given, '=');
 	for (size_t i = 0; i < COUNT_OF(specs); i++)
 		if (specs[i].name)
 			nearest_offer(&nearest, span_of(specs[i].name));
-	if (span_equal(nearest.best, nearest.wanted))
+	if (nearest.best.len && span_equal(nearest.best, nearest.wanted))
 		return complain("option --%.*s takes no value", SPAN_ARGS(nearest.wanted));
 	if (nearest.best.len)
 		return complain("option --%.*s is not supported; did you mean --%.*s?", SPAN_ARGS(nearest.wanted),
@@ -238,6 +247,9 @@ static bool take_option(struct arguments *arguments, int id, const char *word, b
 		return refuse(word);
 	while (spec->id != (id == ':' ? optopt : id))
 		spec++;
+	/* getopt takes any prefix, by which --raw would quietly mean --raw-ts. */
+	if (long_name(word).len && !span_is(long_name(word), spec->name))
+		return refuse(word);
 	spell(spec, &spelling);
 	if (id == ':')
 		return complain("option %s needs a value: %s", text_terminated(&spelling), spec->value);
@@ -245,6 +257,48 @@ static bool take_option(struct arguments *arguments, int id, const char *word, b
 		return complain("option %s does not apply to %s", text_terminated(&spelling),
 				arguments->command == COMMAND_BROWSE ? "browsing; try trnav report" : "this command");
 	return apply(arguments, id, optarg);
+}
+
+/* A word that is no file, but is nearly or wholly a command's name. */
+static bool check_not_command(const char *path)
+{
+	struct nearest nearest = { span_of(path) };
+
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		nearest_offer(&nearest, span_of(commands[i].name));
+	if (!nearest.best.len || access(path, F_OK) == 0)
+		return true;
+	if (span_equal(nearest.best, nearest.wanted))
+		return complain("the command comes first, as in: trnav %s [OPTION...] [FILE]", path);
+	return complain("no file or command \"%s\"; did you mean %.*s?", path, SPAN_ARGS(nearest.best));
+}
+
+static bool settle_paths(struct arguments *arguments)
+{
+	vec_each(path, arguments->paths)
+		if (arguments->command == COMMAND_BROWSE && !check_not_command(*path))
+			return false;
+	if (!arguments->paths.count)
+		vec_push(arguments->paths,
+			 access("trace.dat", F_OK) != 0 && access("perf.data", F_OK) == 0 ? "perf.data" : "trace.dat");
+	if (arguments->paths.count > 1 && arguments->command != COMMAND_CHECK)
+		return complain("only one recording can be opened at a time, but got \"%s\" and \"%s\"",
+				arguments->paths.at[0], arguments->paths.at[1]);
+	return true;
+}
+
+static bool check_combination(const struct arguments *arguments)
+{
+	bool is_plain = arguments->format == FORMAT_TEXT && !arguments->fields;
+
+	if (arguments->shows_time_difference && !is_plain)
+		return complain("--ts-diff applies only to the usual text lines");
+	if (arguments->lists_events && (!is_plain || arguments->counts))
+		return complain("-E prints a plain list, and takes no --format, --fields or --count");
+	/* Only a warning, as trace-cmd accepts it. */
+	if (arguments->is_excluding && !(arguments->filters.count && vec_last(arguments->filters)->is_excluding))
+		complain("-v has no effect, as no -F comes after it");
+	return true;
 }
 
 bool arguments_parse(struct arguments *arguments, int argc, char **argv)
@@ -276,14 +330,10 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 			return false;
 	for (; optind < argc; optind++)
 		vec_push(arguments->paths, argv[optind]);
+	if (!arguments->wants_help && !(settle_paths(arguments) && check_combination(arguments)))
+		return false;
 	if (is_piped)
 		arguments->command = COMMAND_REPORT;
-	if (!arguments->paths.count)
-		vec_push(arguments->paths,
-			 access("trace.dat", F_OK) != 0 && access("perf.data", F_OK) == 0 ? "perf.data" : "trace.dat");
-	if (arguments->paths.count > 1 && arguments->command != COMMAND_CHECK)
-		return complain("only one recording can be opened at a time, but got \"%s\" and \"%s\"",
-				arguments->paths.at[0], arguments->paths.at[1]);
 	return true;
 }
 

@@ -25,7 +25,7 @@ struct arguments {
 	const char *fields;
 	VEC(const char *) raw_events;
 	bool counts, lists_events, has_nanoseconds, is_latency_layout, is_all_raw, shows_time_difference, aligns_times;
-	bool is_ascii;
+	bool is_ascii, dumps_texts;
 	bool wants_help;
 };
 

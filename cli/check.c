@@ -67,7 +67,7 @@ static enum exit_status check_one(const struct arguments *arguments, const char 
 	if (!trace)
 		return EXIT_CANNOT;
 	overview_verify_texts(trace);
-	trace_wait_indexed(trace);
+	wait_counted(trace, NULL);
 	struct stream_totals totals = trace_totals(trace);
 	uint64_t damage = overview_damage_count(trace);
 

@@ -39,8 +39,7 @@ int main(int argc, char **argv)
 {
 	SCOPED(arguments) arguments = { 0 };
 
-	/* The index grows by many small pieces. Without this, each takes a system call that stalls the other threads.
-	 */
+	/* The index grows by many small pieces, which would each take a system call that stalls the other threads. */
 	mallopt(M_TOP_PAD, 4 << 20);
 	mallopt(M_MMAP_THRESHOLD, 4 << 20);
 	memory_on_exhaustion(die_of_exhaustion);

@@ -8,7 +8,7 @@
 #include "base/escape.h"
 #include "model/overview.h"
 
-enum { MOST_DAMAGE_LISTED = 10, BAR_WIDTH = 30 };
+enum { MOST_DAMAGE_LISTED = 10, BAR_WIDTH = 30, BAR_INTERVAL = 100 * MILLISECOND };
 
 static struct {
 	enum { PROGRESS_UNDECIDED, PROGRESS_OFF, PROGRESS_WAITING, PROGRESS_SHOWN } state;
@@ -17,28 +17,52 @@ static struct {
 
 static int output_errno;
 
-void progress_show(double progress)
+static bool is_progress_wanted(void)
 {
-	int64_t now = clock_now();
-
 	if (bar.state == PROGRESS_UNDECIDED) {
 		bar.state = isatty(STDERR_FILENO) && !isatty(STDOUT_FILENO) ? PROGRESS_WAITING : PROGRESS_OFF;
-		bar.next_draw = now + 100 * MILLISECOND;
+		bar.next_draw = clock_now() + BAR_INTERVAL;
 	}
-	if (bar.state == PROGRESS_OFF || now < bar.next_draw)
+	return bar.state != PROGRESS_OFF;
+}
+
+void progress_show(double progress)
+{
+	if (!is_progress_wanted() || clock_now() < bar.next_draw)
 		return;
-	fprintf(stderr, "\r[%-*.*s] %3d%%", BAR_WIDTH, (int)(progress * BAR_WIDTH), "##############################",
+	/* The cursor goes back to the margin, so that lines from further down a pipeline cover the bar. */
+	fprintf(stderr, "[%-*.*s] %3d%%\r", BAR_WIDTH, (int)(progress * BAR_WIDTH), "##############################",
 		(int)(progress * 100));
 	bar.state = PROGRESS_SHOWN;
-	bar.next_draw = now + 100 * MILLISECOND;
+	bar.next_draw = clock_now() + BAR_INTERVAL;
 }
 
 void progress_hide(void)
 {
 	if (bar.state != PROGRESS_SHOWN)
 		return;
-	fprintf(stderr, "\r%*s\r", BAR_WIDTH + 7, "");
+	fprintf(stderr, "%*s\r", BAR_WIDTH + 7, "");
 	bar.state = PROGRESS_WAITING;
+}
+
+static void follow_count(struct trace *trace, const struct selection *selection, double from, double to)
+{
+	for (struct count count; is_progress_wanted() && !(count = selection_count(trace, selection)).is_final;) {
+		progress_show(from + (to - from) * count.progress);
+		usleep(2000);
+	}
+}
+
+void wait_counted(struct trace *trace, struct selection *selection)
+{
+	double indexing_share = selection ? 0.5 : 1;
+
+	follow_count(trace, NULL, 0, indexing_share);
+	trace_wait_indexed(trace);
+	selection_start_counting(selection, &POSITION_START);
+	follow_count(trace, selection, indexing_share, 1);
+	selection_wait_counted(trace, selection);
+	progress_hide();
 }
 
 bool complain(const char *format, ...)

@@ -1,7 +1,7 @@
 /* All that the program says outside the browser, and how it ends. */
 #pragma once
 
-#include "model/trace.h"
+#include "model/selection.h"
 
 enum exit_status { EXIT_DONE = 0, EXIT_CANNOT = 1, EXIT_USAGE = 2, EXIT_DAMAGED = 3 };
 
@@ -26,3 +26,6 @@ enum exit_status output_failure(void);
 /* A bar on standard error, if that is a terminal and the output is not, for work that takes a while. */
 void progress_show(double progress);
 void progress_hide(void);
+
+/* Under that bar, wait until the trace is indexed and the selection, which may be NULL, is counted. */
+void wait_counted(struct trace *trace, struct selection *selection);

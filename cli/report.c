@@ -35,7 +35,7 @@ static bool print_count(struct filter_stack *stack)
 	struct selection *selection = filter_stack_top(stack);
 	SCOPED(text) text = { 0 };
 
-	selection_wait_counted(stack->trace, selection);
+	wait_counted(stack->trace, selection);
 	text_printf(&text, "%" PRIu64 "\n", selection_count(stack->trace, selection).events);
 	return output(text_span(&text));
 }
@@ -66,8 +66,6 @@ static bool set_up_writer(const struct arguments *arguments, struct trace *trace
 		.shows_time_difference = arguments->shows_time_difference,
 		.time_origin = arguments->aligns_times ? trace_first_time(trace) : 0,
 	};
-	if (arguments->shows_time_difference && (arguments->fields || arguments->format != FORMAT_TEXT))
-		return complain("--ts-diff applies only to the usual text lines");
 	if (arguments->fields && !row_writer_choose_columns(writer, trace, span_of(arguments->fields), &err))
 		return complain_about_input("--fields", arguments->fields, &err);
 	return choose_raw_types(arguments, &trace->recording->catalog, writer);
@@ -99,16 +97,21 @@ static bool print_rows(struct row_writer *writer, struct filter_stack *stack)
 }
 
 /* What the output itself cannot show. */
-static void add_remarks(const struct arguments *arguments, struct trace *trace)
+static void add_remarks(const struct arguments *arguments, const struct filter_stack *stack)
 {
+	struct trace *trace = stack->trace;
 	struct stream_totals totals = trace_totals(trace);
 	SCOPED(text) clocks = { 0 };
 	SCOPED(text) losses = { 0 };
 
 	if (overview_clock_warning(trace, &clocks))
 		complain("%s: %s", trace->recording->path, text_terminated(&clocks));
-	if (arguments->fields && overview_losses(&totals, &losses))
+	if ((arguments->fields || arguments->counts) && overview_losses(&totals, &losses))
 		complain("%s: %s", trace->recording->path, text_terminated(&losses));
+	vec_each(buffer, trace->recording->buffers)
+		if ((*buffer)->is_text && (arguments->counts || stack->layers.count))
+			complain("%s: a latency tracer's text is left out, as it has no events to select or count",
+				 trace->recording->path);
 }
 
 enum exit_status command_report(const struct arguments *arguments, struct trace *trace)
@@ -124,7 +127,7 @@ enum exit_status command_report(const struct arguments *arguments, struct trace 
 		return EXIT_USAGE;
 	if (!(arguments->counts ? print_count(&stack) : print_rows(&writer, &stack)))
 		return output_failure();
-	add_remarks(arguments, trace);
+	add_remarks(arguments, &stack);
 	if (filter_stack_gave_up(&stack)) {
 		complain("-F: a pattern took too many steps on some events, so the result may be wrong; simplify it");
 		return EXIT_USAGE;

@@ -32,7 +32,8 @@ static bool push_cpus(const struct arguments *arguments, struct filter_stack *st
 	return !arguments->cpu_lists.count || push_made(stack, &text, "--cpu", list.at, strlen("CPU & CPUS{"));
 }
 
-static bool push_time(struct filter_stack *stack, const char *option, const char *typed, const char *comparison)
+static bool push_time(const struct arguments *arguments, struct filter_stack *stack, const char *option,
+		      const char *typed, const char *comparison)
 {
 	SCOPED(text) text = { 0 };
 	struct error err = { 0 };
@@ -42,6 +43,10 @@ static bool push_time(struct filter_stack *stack, const char *option, const char
 		return true;
 	if (!time_parse(stack->trace, span_of(typed), &time, &err))
 		return complain_about_input(option, typed, &err);
+	/* A time means what is shown, and aligned times count from the first event. */
+	if (arguments->aligns_times && typed[0] != '+' &&
+	    __builtin_add_overflow(time, trace_first_time(stack->trace), &time))
+		return complain("%s: the time is too large", option);
 	text_printf(&text, "TIME %s %s", comparison, time_text(time, trace_is_in_ticks(stack->trace)).text);
 	return push_made(stack, &text, option, typed, text.len);
 }
@@ -86,9 +91,9 @@ static bool push_filters(const struct arguments *arguments, struct filter_stack 
 bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack)
 {
 	/* The cheap ones first: each filter sees only what those before it have left. */
-	return push_cpus(arguments, stack) && push_time(stack, "--since", arguments->since, ">=") &&
-	       push_time(stack, "--until", arguments->until, "<=") && push_filters(arguments, stack, false) &&
-	       push_filters(arguments, stack, true) &&
+	return push_cpus(arguments, stack) && push_time(arguments, stack, "--since", arguments->since, ">=") &&
+	       push_time(arguments, stack, "--until", arguments->until, "<=") &&
+	       push_filters(arguments, stack, false) && push_filters(arguments, stack, true) &&
 	       (!arguments->hides_hard_interrupts || push_context(stack, "-I", CONTEXT_IN_HARDIRQ)) &&
 	       (!arguments->hides_soft_interrupts || push_context(stack, "-S", CONTEXT_IN_SOFTIRQ));
 }
