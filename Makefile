@@ -79,9 +79,14 @@ $(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(filter deps,$(MA
 format:
 	clang-format -i $(C_FILES)
 
-bench: $(BUILD)/trnav $(BUILD)/tests/bench/decompress $(BUILD)/tests/bench/many_tasks
+# For some rows only: make bench BENCH_FLAGS='index report'
+bench: $(BUILD)/trnav $(addprefix $(BUILD)/tests/bench/,decompress many_tasks kshark-load)
+	python3 tests/bench/bench.py --build $(BUILD) --shared $(SHARED) $(BENCH_FLAGS)
+
+$(BUILD)/tests/bench/kshark-load: $(SHARED)/tools/kshark-load.c | $(BUILD)/trnav
 	tests/install-packages $(BENCH_PACKAGES)
-	python3 tests/bench/bench.py --build $(BUILD) $(BENCH_FLAGS)
+	@mkdir -p $(@D)
+	$(CC) -O2 $< -I/usr/include/kernelshark -lkshark -o $@
 
 screenshots: $(BUILD)/trnav
 	tests/install-packages $(SCREENSHOT_PACKAGES)

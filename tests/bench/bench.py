@@ -1,0 +1,307 @@
+"""Time trnav beside its peers, in one run, and hold each ratio against its target.
+
+Times are wall-clock medians with the file in the page cache and the output sent to /dev/null. A command is run up to
+seven times, but not again once it has taken five seconds in all. The inputs are grown once and kept; they take 2.5 GB.
+"""
+import argparse
+import functools
+import json
+import os
+import re
+import shlex
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Callable, NamedTuple, Optional, Union
+
+from session import Cell, Session
+
+RUNS, ENOUGH_SECONDS = 7, 5
+KEY_PRESSES = 500
+EVENT_ROW = r"^.? *\d+\.\d{6,9} +\d+ "
+NEARLY_FULL = 15  # rows
+IDLE_SWITCH = "sched_switch: next_pid == 0"
+PATTERN = "once_def+erred|ret=unhandled"
+GROWN = {  # the source in the corpus, and grow-trace's options
+    "large": ("bench/mixed-8cpu.dat", "--times 10"),
+    "wide": ("bench/mixed-8cpu.dat", "--times 1 --widen 32"),
+    "v6": ("bench/mixed-8cpu.dat", "--times 10 --compression none"),
+    "all-events": ("tracecmd/all-events.dat", "--times 10"),
+    "function": ("tracecmd/function.dat", "--times 100"),
+}
+
+Word = Union[str, Path]
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_bytes: int
+
+
+def median_of(measure: Callable[[], float]) -> float:
+    start, results = time.perf_counter(), []
+    while len(results) < RUNS and time.perf_counter() - start < ENOUGH_SECONDS:
+        results.append(measure())
+    return statistics.median(results)
+
+
+def run_once(words: tuple[Word, ...], output: int = subprocess.DEVNULL) -> Run:
+    start = time.perf_counter()
+    process = subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=output)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, words)
+    return Run(seconds, usage.ru_maxrss * 1024)
+
+
+@functools.cache
+def timed(*words: Word) -> float:
+    return median_of(lambda: run_once(words).seconds)
+
+
+def peer_piped(recording: Path, reader: str) -> float:
+    return timed("sh", "-c", f"trace-cmd report -i {shlex.quote(str(recording))} | {reader}")
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+
+
+def show(job: str, ours: str, peer: str = "", ratio: str = "", target: str = "", is_met: Optional[bool] = None) -> None:
+    verdict = {None: "", True: "met", False: "MISSED"}[is_met]
+    print(f"{job:46} {ours:>10}  {peer:34} {ratio:>7}  {target:>10}  {verdict}".rstrip(), flush=True)
+
+
+def show_speedup(job: str, ours: float, peer_name: str, peer: float, target: Optional[float] = None) -> None:
+    show(job, duration(ours), f"{duration(peer):>9} {peer_name}", f"{peer / ours:.1f}x",
+         f">= {target}x" if target else "", peer / ours >= target if target else None)
+
+
+def show_limit(job: str, ours: float, limit: float, unit: Callable[[float], str], peer: str = "") -> None:
+    show(job, unit(ours), peer, "", f"<= {unit(limit)}", ours <= limit)
+
+
+class Bench:
+    def __init__(self, build: Path, shared: Path, inputs: Path) -> None:
+        self.build, self.shared, self.inputs = build, shared, inputs
+        self.trnav = build / "trnav"
+
+    @functools.cache
+    def recording(self, name: str) -> Path:
+        path = self.shared / "corpus/bench/mixed-8cpu.dat" if name == "small" else self.inputs / f"{name}.dat"
+        if not path.exists():
+            print(f"(making {path})", flush=True)
+            self.inputs.mkdir(parents=True, exist_ok=True)
+            partial = path.with_suffix(".partial")
+            if name == "many-tasks":
+                run_once((self.build / "tests/bench/many_tasks", partial))
+            else:
+                source, options = GROWN[name]
+                run_once((self.shared / "tools/grow-trace", self.shared / "corpus" / source, partial, *options.split()))
+            partial.rename(path)
+            os.sync()
+        run_once(("cat", path))
+        return path
+
+    @functools.cache
+    def events(self, name: str) -> int:
+        return int(subprocess.check_output([self.trnav, "report", "--count", self.recording(name)]))
+
+    def ours(self, command: str, name: str, *flags: str) -> float:
+        return timed(self.trnav, command, self.recording(name), *flags)
+
+    def peer_report(self, name: str, *flags: str) -> float:
+        return timed("trace-cmd", "report", *flags, "-i", self.recording(name))
+
+    @functools.cache
+    def kernelshark(self, name: str) -> tuple[float, float, int]:
+        """Its own times for loading and for filtering, which leave out its exit, and its peak memory."""
+        recording, runs = self.recording(name), []
+
+        def load() -> float:
+            with tempfile.TemporaryFile("w+") as output:
+                run = run_once((self.build / "tests/bench/kshark-load", recording), output.fileno())
+                output.seek(0)
+                events, loading, filtering = output.read().split()[-5::2]
+            if int(events) != self.events(name):
+                raise ValueError(f"KernelShark read {events} events of {recording}, and we {self.events(name)}")
+            runs.append((float(filtering), run.peak_bytes))
+            return float(loading)
+
+        return median_of(load), statistics.median(filtering for filtering, _ in runs), max(peak for _, peak in runs)
+
+    def browse(self, name: str) -> Session:
+        return Session(self.trnav, self.recording(name))
+
+    def is_indexed(self, session: Session, name: str) -> bool:
+        return session.count(f"(?<![\\d,]){self.events(name):,} events") > 0
+
+
+def first_screen(session: Session) -> float:
+    return session.wait(lambda: session.count(r"\bTIME\b") and session.count(EVENT_ROW) >= NEARLY_FULL)
+
+
+def event_rows(session: Session) -> list[list[Cell]]:
+    """With their attributes, so that a move of the cursor is a change."""
+    return [list(cells) for cells, line in zip(session.screen.cells, session.screen.lines())
+            if re.search(EVENT_ROW, line)]
+
+
+def key_to_frame(session: Session, key: str) -> float:
+    before = event_rows(session)
+    pressed = session.press(key)
+    return session.wait(lambda: session.count(EVENT_ROW) >= NEARLY_FULL and event_rows(session) != before) - pressed
+
+
+def bench_start(bench: Bench) -> None:
+    def start(name: str) -> float:
+        with bench.browse(name) as session:
+            return first_screen(session) - session.started
+
+    def start_and_end(last_time: str) -> float:
+        with bench.browse("large") as session:
+            first_screen(session)
+            session.press("G")
+            return session.wait(lambda: session.count(EVENT_ROW) >= NEARLY_FULL and session.count(last_time)) \
+                - session.started
+
+    for name in ("small", "large", "wide"):
+        show_speedup(f"First screen, {name}", median_of(lambda: start(name)), "trace-cmd report | head",
+                     peer_piped(bench.recording(name), "head"), 2)
+    dump = subprocess.check_output([bench.trnav, "dump", bench.recording("large")], text=True)
+    last_time = max(re.findall(r" (\d+\.\d{9})$", dump, re.MULTILINE), key=float)
+    show_speedup("Start, then G, large", median_of(lambda: start_and_end(re.escape(last_time[:-4]))),
+                 "trace-cmd report | head", peer_piped(bench.recording("large"), "head"), 1)
+
+
+def bench_index(bench: Bench) -> None:
+    for name, target in (("small", 6), ("large", 30)):
+        show_speedup(f"Whole index, {name}", bench.ours("check", name), "KernelShark", bench.kernelshark(name)[0], target)
+    show_speedup("Whole index, large", bench.ours("check", "large"), "decompression alone",
+                 timed(bench.build / "tests/bench/decompress", bench.recording("large")))
+
+
+def bench_memory(bench: Bench) -> None:
+    def megabytes(size: float) -> str:
+        return f"{size / 1e6:.0f} MB"
+
+    for name in ("large", "wide", "many-tasks"):
+        peer = f"{megabytes(bench.kernelshark(name)[2]):>9} KernelShark" if name == "large" else ""
+        limit = 64e6 + 3 * bench.events(name)
+        show_limit(f"Peak memory, check, {name}", run_once((bench.trnav, "check", bench.recording(name))).peak_bytes,
+                   limit, megabytes, peer)
+        with bench.browse(name) as session:
+            session.wait(lambda: bench.is_indexed(session, name))
+            for key in " " * 20 + "G":
+                key_to_frame(session, key)
+            peak = re.findall(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{session.process.pid}/status").read_text())[0]
+        show_limit(f"Peak memory, browser, {name}", int(peak) * 1024, limit, megabytes, peer)
+
+
+def bench_shapes(bench: Bench) -> None:
+    def per_event(command: str, name: str) -> float:
+        return bench.ours(command, name) / bench.events(name) * 1e9
+
+    for command, job in (("check", "Index"), ("report", "Report")):
+        usual = per_event(command, "large")
+        for name in ("wide", "v6", "all-events", "function", "many-tasks"):
+            cost, has_target = per_event(command, name), name in ("wide", "v6")
+            show(f"{job} time per event, {name}", f"{cost:.1f} ns", f"{usual:6.1f} ns ours on large",
+                 f"{cost / usual:.2f}x", "<= 1.5x" if has_target else "", cost / usual <= 1.5 if has_target else None)
+
+
+def bench_report(bench: Bench) -> None:
+    peer_name = "trace-cmd report -N -t"
+    for name in ("small", "all-events", "function", "many-tasks"):
+        show_speedup(f"report -t, {name}", bench.ours("report", name, "-t"), peer_name,
+                     bench.peer_report(name, "-N", "-t"), 15 if name == "small" else None)
+    for form in ("jsonl", "csv"):
+        show_speedup(f"report --format {form}, small", bench.ours("report", "small", "--format", form), peer_name,
+                     bench.peer_report("small", "-N", "-t"))
+
+
+def bench_filter(bench: Bench) -> None:
+    show_speedup(f"report -F '{IDLE_SWITCH}', small", bench.ours("report", "small", "-F", IDLE_SWITCH),
+                 "trace-cmd report -F", bench.peer_report("small", "-F", IDLE_SWITCH), 5)
+    # Into /dev/null, grep would stop at its first match.
+    show_speedup("Regular expression over all text, small", bench.ours("report", "small", "-F", f'TEXT =~ "{PATTERN}"'),
+                 "trace-cmd report | grep", peer_piped(bench.recording("small"), f"grep -E '{PATTERN}' | cat"), 15)
+
+
+def bench_prompt(bench: Bench) -> None:
+    def apply(text: str, pattern: str, rows: int) -> float:
+        with bench.browse("large") as session:
+            session.wait(lambda: bench.is_indexed(session, "large"))
+            session.press("f")
+            session.settle()
+            pressed = session.press(text + "\r")
+            return session.wait(lambda: session.count(pattern) >= rows) - pressed
+
+    # KernelShark's filter is on the middle event, and the middle of ten copies is the first event of one.
+    first = json.loads(subprocess.check_output(
+        [bench.trnav, "report", "--format", "jsonl", "--until", "+0s", bench.recording("large")]).splitlines()[0])
+    text, final = f"{first['event']} && PID == {first['pid']}", f"\\d of {bench.events('large'):,} events"
+    show_speedup("Event and task filter to its count, large", median_of(lambda: apply(text, final, 1)), "KernelShark",
+                 bench.kernelshark("large")[1], 8)
+    for text, shown in ((IDLE_SWITCH, "sched_switch"), ('TEXT =~ "target_cpu=00[12]"', "sched_wak")):
+        show_limit(f"First screen of {text}", median_of(lambda: apply(text, f"{EVENT_ROW}.*{shown}", NEARLY_FULL)),
+                   0.05, duration)
+
+
+def bench_keys(bench: Bench) -> None:
+    for name in ("large", "wide"):
+        delays: dict[bool, list[float]] = {False: [], True: []}
+        while len(delays[False]) < KEY_PRESSES:
+            with bench.browse(name) as session:
+                first_screen(session)
+                while len(delays[True]) < KEY_PRESSES or not bench.is_indexed(session, name):
+                    for key in "j jbk Gkbg":
+                        delays[bench.is_indexed(session, name)].append(key_to_frame(session, key))
+        for is_indexed, when in ((False, "while indexing"), (True, "once indexed")):
+            show_limit(f"Key to frame, 99%, {when}, {name}", statistics.quantiles(delays[is_indexed], n=100)[-1], 0.016,
+                       duration)
+
+
+def bench_bytes(bench: Bench) -> None:
+    def bytes_for(action: Callable[[], object]) -> int:
+        before = session.bytes_read
+        action()
+        return session.bytes_read - before
+
+    with bench.browse("small") as session:
+        session.wait(lambda: bench.is_indexed(session, "small"))
+        session.settle()
+        show_limit("Bytes in 2 s of idling", bytes_for(lambda: session.read_frame(2)), 0, "{} B".format)
+        sizes = [bytes_for(lambda: key_to_frame(session, key)) for key in "j" * 100 + "k" * 100]
+        show_limit("Bytes for a line's move or scroll, most of 200", max(sizes), 600, "{} B".format)
+
+
+GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
+          "report": bench_report, "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
+          "bytes": bench_bytes}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)}; all by default")
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--shared", type=Path, default=Path("../shared"), help="the folder with corpus/ and tools/")
+    parser.add_argument("--inputs", type=Path, help="where to keep the grown recordings; BUILD/bench by default")
+    args = parser.parse_args()
+    for group in set(args.groups) - set(GROUPS):
+        parser.error(f"no group {group}; there are {', '.join(GROUPS)}")
+    bench = Bench(args.build.resolve(), args.shared.resolve(), (args.inputs or args.build / "bench").resolve())
+    print(f"{len(os.sched_getaffinity(0))} CPUs, load average {os.getloadavg()[0]:.1f}")
+    show("Job", "trnav", "     Peer", "Ratio", "Target")
+    for group in args.groups or GROUPS:
+        GROUPS[group](bench)
+    print("Events:", ", ".join(f"{name} {bench.events(name):,}" for name in ("small", *GROWN, "many-tasks")
+                               if name == "small" or (bench.inputs / f"{name}.dat").exists()))
+
+
+if __name__ == "__main__":
+    main()
