@@ -5,6 +5,14 @@ bool span_contains(struct span span, const char *needle)
 	return span.len && memmem(span.at, span.len, needle, strlen(needle));
 }
 
+bool span_is_printable(struct span text)
+{
+	for (size_t i = 0; i < text.len; i++)
+		if ((uint8_t)text.at[i] < ' ' || (uint8_t)text.at[i] > '~')
+			return false;
+	return true;
+}
+
 static bool is_blank(char c)
 {
 	return c == ' ' || (c >= '\t' && c <= '\r');

@@ -61,6 +61,8 @@ static inline struct span span_cut(struct span *rest, char separator)
 }
 
 bool span_contains(struct span span, const char *needle);
+/* Is it all ASCII, with no control character? */
+bool span_is_printable(struct span text);
 struct span span_trim(struct span span);
 
 /* Remove a number from the front. Base 0 is C's notation. False if there is no digit, or on overflow. */

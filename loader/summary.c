@@ -250,14 +250,15 @@ void summary_free(struct summary *summary)
 
 int64_t block_guess_floor(struct block *block)
 {
-	if (block_summary(block)->first_order != NO_TIME)
-		return NO_TIME;
-	/* A block with no time of its own stands where the stream last had one. */
-	for (uint32_t number = block->number; number-- > 0;) {
-		struct block *earlier = stream_block(block->stream, number);
+	uint32_t stitched = MIN(block->stream->stitched, block->number);
+	/* Even if its time steps back, a block that is yet to be indexed lies beyond the horizon. */
+	int64_t floor = stitched ? block_last_order(stream_block(block->stream, stitched - 1)) : NO_TIME;
+	int64_t time = block_summary(block)->first_order;
 
-		if (block_is_stitched(earlier) || block_summary(earlier)->last_order != NO_TIME)
-			return block_last_order(earlier);
-	}
-	return NO_TIME;
+	if (time != NO_TIME)
+		return floor;
+	/* A block with no time of its own stands where the stream last had one. */
+	for (uint32_t number = block->number; number > stitched && time == NO_TIME;)
+		time = block_summary(stream_block(block->stream, --number))->last_order;
+	return MAX(floor, time);
 }

@@ -289,14 +289,30 @@ bool print_shown_field(struct printer *printer, const struct event_type *type, c
 	return true;
 }
 
+/* Is it the field's own value, or some of its bits where they are? Only then is a table's value the field's. */
+static bool keeps_field_value(const struct expr *expr)
+{
+	if (expr->kind == EXPR_BINARY && expr->operation == OP_BIT_AND && !expr->operands[1]->fields)
+		return keeps_field_value(expr->operands[0]);
+	return expr->kind == EXPR_CAST ? keeps_field_value(expr->operands[0]) : expr->kind == EXPR_FIELD;
+}
+
 static void visit_names(const struct expr *expr, name_visitor *visit, void *context)
 {
 	if (expr->kind == EXPR_LITERAL && expr->text.len)
 		visit(context, expr->text, false, 0);
 	for (size_t i = 0; i < expr->name_count; i++)
-		visit(context, expr->names[i].name, true, expr->names[i].value);
+		visit(context, expr->names[i].name, keeps_field_value(expr->operands[0]), expr->names[i].value);
 	for (size_t i = 1; expr->kind == EXPR_CHOICE && i <= 2; i++)
 		visit_names(expr->operands[i], visit, context);
+}
+
+/* What %s shows for an address. */
+static void visit_constant_strings(const struct catalog *catalog, name_visitor *visit, void *context)
+{
+	vec_each(string, catalog->strings.all)
+		if (span_is_printable((*string)->text))
+			visit(context, (*string)->text, false, 0);
 }
 
 void field_visit_names(struct catalog *catalog, const struct event_type *type, const struct field *field,
@@ -304,7 +320,11 @@ void field_visit_names(struct catalog *catalog, const struct event_type *type, c
 {
 	const struct program *program = program_of_type(catalog, type);
 
-	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++)
-		if (shows_only(step, type, field))
-			visit_names(step->value, visit, context);
+	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
+		if (!shows_only(step, type, field))
+			continue;
+		visit_names(step->value, visit, context);
+		if (step->conversion.letter == 's' && step->value->class == VALUE_INTEGER)
+			visit_constant_strings(catalog, visit, context);
+	}
 }

@@ -70,14 +70,6 @@ void symbols_free(struct symbols *symbols)
 	free(symbols);
 }
 
-static bool is_printable(struct span text)
-{
-	for (size_t i = 0; i < text.len; i++)
-		if ((uint8_t)text.at[i] < ' ' || (uint8_t)text.at[i] > '~')
-			return false;
-	return true;
-}
-
 static bool describe(const struct symbols *symbols, const struct entry *entry, struct symbol *found)
 {
 	struct span line = { symbols->kallsyms.at + entry->start, entry->len };
@@ -89,7 +81,7 @@ static bool describe(const struct symbols *symbols, const struct entry *entry, s
 	found->module = line;
 	found->address = entry->address;
 	found->size = next->address - entry->address;
-	return found->name.len && is_printable(found->name) && is_printable(found->module);
+	return found->name.len && span_is_printable(found->name) && span_is_printable(found->module);
 }
 
 bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol *found)
@@ -111,10 +103,12 @@ bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol
 	return low && low < symbols->entries.count && describe(symbols, &entries[low - 1], found);
 }
 
-bool symbols_address_of(const struct symbols *symbols, const char *name, uint64_t *address)
+bool symbols_address_of(const struct symbols *symbols, struct span name, uint64_t *address)
 {
 	vec_each(entry, symbols->entries) {
-		if (span_is((struct span){ symbols->kallsyms.at + entry->start, entry->len }, name)) {
+		struct span line = { symbols->kallsyms.at + entry->start, entry->len };
+
+		if (span_equal(span_cut(&line, '\t'), name)) {
 			*address = entry->address;
 			return true;
 		}

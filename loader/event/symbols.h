@@ -18,4 +18,4 @@ void symbols_free(struct symbols *symbols);
 bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol *found);
 
 /* A linear search. */
-bool symbols_address_of(const struct symbols *symbols, const char *name, uint64_t *address);
+bool symbols_address_of(const struct symbols *symbols, struct span name, uint64_t *address);

@@ -87,7 +87,7 @@ static void shift_symbols(struct dat *dat, const struct dat_buffer *declared, st
 
 	vec_each(note, dat->notes)
 		if (note->earlier_kernel_address && span_equal(note->name, declared->name) &&
-		    symbols_address_of(catalog_symbols(&dat->recording->catalog), "_text", &address_now))
+		    symbols_address_of(catalog_symbols(&dat->recording->catalog), span_of("_text"), &address_now))
 			buffer->symbol_shift = address_now - note->earlier_kernel_address;
 }
 

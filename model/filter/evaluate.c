@@ -24,7 +24,7 @@ static enum verdict negate(enum verdict verdict)
 
 static struct value number_value(uint64_t bits, bool is_signed)
 {
-	return (struct value){ VALUE_NUMBER, { bits, is_signed && (int64_t)bits < 0 } };
+	return (struct value){ VALUE_NUMBER, number_of(bits, is_signed) };
 }
 
 static struct value text_value(struct span text)
@@ -147,7 +147,13 @@ static struct value field_value(const struct node *node, const struct subject *s
 		return undecided;
 	if (as_text || field->kind != FIELD_INTEGER)
 		return field_as_text(field, subject, side);
-	return field_integer(field, subject->row->payload, &bits) ? number_value(bits, field->is_signed) : missing;
+	if (!field_integer(field, subject->row->payload, &bits))
+		return missing;
+	const struct binding *binding = &node->bindings[subject->type->number];
+
+	if (binding->is_declared_signed && extend(bits, binding->declared_size, false) == bits)
+		bits = extend(bits, binding->declared_size, true);
+	return number_value(bits, field->is_signed || binding->is_declared_signed);
 }
 
 static struct value value_of(const struct node *node, const struct subject *subject, bool as_text, int side);
@@ -156,8 +162,6 @@ static struct value arithmetic(const struct node *node, const struct subject *su
 {
 	struct value left = value_of(node->left, subject, false, side);
 	struct value right = node->right ? value_of(node->right, subject, false, side) : left;
-	bool is_signed = left.number.is_negative || right.number.is_negative;
-	uint64_t bits = ~left.number.bits;
 
 	if (left.kind == VALUE_MISSING || left.kind == VALUE_TEXT || right.kind == VALUE_MISSING ||
 	    right.kind == VALUE_TEXT)
@@ -165,13 +169,8 @@ static struct value arithmetic(const struct node *node, const struct subject *su
 	if (left.kind == VALUE_UNDECIDED || right.kind == VALUE_UNDECIDED)
 		return undecided;
 	if (node->kind == NODE_COMPLEMENT)
-		return number_value(bits, true);
-	if (!operator_apply(node->operation, left.number.bits, right.number.bits, is_signed, &bits))
-		return missing;
-	if (node->operation == OP_BIT_AND)
-		is_signed = left.number.is_negative && right.number.is_negative;
-	return number_value(bits,
-			    is_signed || (node->operation == OP_SUBTRACT && left.number.bits < right.number.bits));
+		return number_value(~left.number.bits, true);
+	return number_apply(node->operation, left.number, right.number, &left.number) ? left : missing;
 }
 
 /* Text goes to the scribe's scratch number @side. */
@@ -205,13 +204,6 @@ static struct value value_of(const struct node *node, const struct subject *subj
 	}
 }
 
-static int number_order(struct number a, struct number b)
-{
-	if (a.is_negative != b.is_negative)
-		return a.is_negative ? -1 : 1;
-	return (a.bits > b.bits) - (a.bits < b.bits);
-}
-
 /* In a field of some width, -1 and all ones are the same value, whichever way the field is declared. */
 static bool have_same_bits(const struct node *node, const struct subject *subject, struct number a, struct number b)
 {
@@ -223,6 +215,31 @@ static bool have_same_bits(const struct node *node, const struct subject *subjec
 
 	return positive.bits == negative.bits || (extend(positive.bits, size, false) == positive.bits &&
 						  extend(positive.bits, size, true) == negative.bits);
+}
+
+static bool is_integer(const struct node *node, const struct subject *subject)
+{
+	const struct field *field =
+		node->kind == NODE_FIELD && subject->type ? node->bindings[subject->type->number].field : NULL;
+
+	return field && field->kind == FIELD_INTEGER;
+}
+
+static bool has_flag(struct span flags, struct span flag)
+{
+	while (flags.len)
+		if (span_equal(span_cut(&flags, '|'), flag))
+			return true;
+	return false;
+}
+
+/* "A|B" is "B|A". */
+static bool have_same_flags(struct span shown, struct span wanted)
+{
+	for (struct span rest = shown; rest.len;)
+		if (!has_flag(wanted, span_cut(&rest, '|')))
+			return false;
+	return shown.len == wanted.len;
 }
 
 /* The node's test, or for != and !~ its opposite, on values that are at hand. */
@@ -243,7 +260,9 @@ static enum verdict test(const struct node *node, const struct subject *subject,
 				  node->members[left.number.bits]);
 	if (left.kind != right.kind)
 		return VERDICT_NO;
-	if (left.kind == VALUE_TEXT) {
+	if (left.kind == VALUE_TEXT && node->operation <= OP_UNEQUAL && is_integer(node->left, subject)) {
+		order = !have_same_flags(left.text, right.text);
+	} else if (left.kind == VALUE_TEXT) {
 		order = memcmp(left.text.at, right.text.at, MIN(left.text.len, right.text.len));
 		order = order ? order : (left.text.len > right.text.len) - (left.text.len < right.text.len);
 	} else if (node->operation <= OP_UNEQUAL && have_same_bits(node->left, subject, left.number, right.number)) {
@@ -319,8 +338,8 @@ static enum verdict any_frame(const struct node *node, const struct subject *sub
 /* A whole block can lie on one side of a time. */
 static enum verdict compare_time_range(const struct node *node, const struct subject *subject, struct number time)
 {
-	int first = number_order(number_value((uint64_t)subject->earliest, true).number, time);
-	int last = number_order(number_value((uint64_t)subject->latest, true).number, time);
+	int first = number_order(number_of((uint64_t)subject->earliest, true), time);
+	int last = number_order(number_of((uint64_t)subject->latest, true), time);
 	bool holds = operator_holds(node->operation, first);
 
 	if (holds != operator_holds(node->operation, last) || (first < 0 && last > 0 && node->operation <= OP_UNEQUAL))
@@ -335,7 +354,11 @@ static enum verdict judge_test(const struct node *node, const struct subject *su
 							: number_value(0, false);
 	enum own own = own_of(node->left, subject);
 
+	if (right.kind == VALUE_MISSING)
+		return VERDICT_NO;
 	if (own == OWN_TASK || own == OWN_STACK) {
+		if (right.kind == VALUE_UNDECIDED)
+			return VERDICT_MAYBE;
 		enum verdict verdict = (own == OWN_TASK ? any_task : any_frame)(node, subject, right);
 
 		return is_denial(node) ? negate(verdict) : verdict;

@@ -3,6 +3,7 @@
 
 #include "loader/event/operator.h"
 #include "model/filter/filter.h"
+#include "model/filter/number.h"
 
 enum node_kind {
 	/* True or false. */
@@ -40,16 +41,11 @@ enum own {
 	OWN_TIMED_LINE
 };
 
-/* A number from -2^63 to 2^64 - 1, so that signed and unsigned fields compare as their values do. */
-struct number {
-	uint64_t bits;
-	bool is_negative;
-};
-
 struct binding {
 	const struct field *field; /* NULL if the type lacks it */
 	uint8_t declared_size;	   /* a system call's int has a long's slot */
-	bool has_value;		   /* of a constant */
+	bool is_declared_signed;
+	bool has_value; /* of a constant */
 	uint64_t value;
 };
 
@@ -61,8 +57,9 @@ struct node {
 	struct node *next;		  /* among the terms of NODE_ALL or NODE_ANY, the first of which is @left */
 	const struct node *earlier_field; /* in the text */
 	enum binary_operator operation;
-	bool is_negated; /* a match */
-	enum own own;	 /* for a field: what its name means in a type that lacks it */
+	bool is_negated;  /* a match */
+	bool is_enclosed; /* in parentheses */
+	enum own own;	  /* for a field: what its name means in a type that lacks it */
 	struct number number;
 	struct span string;
 	const struct pattern *pattern;

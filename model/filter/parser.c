@@ -194,6 +194,16 @@ static struct node *parse_scope(struct filter_parser *parser, struct node *selec
 	return parser_node(parser, (struct node){ NODE_ALL, .left = selector, .right = selector->next });
 }
 
+/* False if nothing is left. */
+static bool narrow_to_scope(const struct filter_parser *parser, bool *members)
+{
+	bool has_any = false;
+
+	for (size_t i = 0; i < parser->catalog->types.count; i++)
+		has_any |= members[i] &= parser->scope[i];
+	return has_any;
+}
+
 /* Try the first @len bytes as a selector that stands alone or before a colon. NULL if they are not one. */
 static struct node *try_selector(struct filter_parser *parser, size_t len, struct error *fault)
 {
@@ -207,6 +217,11 @@ static struct node *try_selector(struct filter_parser *parser, size_t len, struc
 
 	if (!selector_resolve(parser->catalog, (struct span){ rest.at, len }, members, fault))
 		return NULL;
+	if (parser->scope && !narrow_to_scope(parser, members))
+		return parser_fail(
+			parser, rest.at,
+			"%.*s is not among the events before the colon; end the colon's expression with parentheses",
+			(int)len, rest.at);
 	struct node *selector = selector_node(parser, take(parser, len), members);
 
 	return has_colon && eat(parser, ":") ? parse_scope(parser, selector) : selector;
@@ -218,6 +233,11 @@ static struct node *parse_selector(struct filter_parser *parser)
 	struct span rest = ahead(parser);
 	struct span run = { rest.at, selector_length(rest) };
 	struct error fault = { 0 };
+	bool stands_alone = at_logical_boundary(span_from(rest, run.len));
+	bool is_field = stands_alone && bind_is_field(parser, run);
+
+	if ((is_field && parser->scope) || (stands_alone && bind_is_own_name(run)))
+		return NULL;
 	struct node *node = run.len ? try_selector(parser, run.len, &fault) : NULL;
 
 	/* In "sched:sched_switch:next_pid==0" the last colon that follows a selector begins the expression. */
@@ -236,9 +256,11 @@ static struct node *parse_selector(struct filter_parser *parser)
 	if (node || !fault.is_set)
 		return node;
 	/* Inside a colon, and for a number, a word that stands alone is a value. */
-	if (!span_contains(run, ":") && (parser->scope || isdigit(run.at[0]) || run.at[0] == '-') &&
-	    at_logical_boundary(span_from(rest, run.len)))
+	if (!span_contains(run, ":") && (parser->scope || isdigit(run.at[0]) || run.at[0] == '-') && stands_alone)
 		return NULL;
+	if (is_field)
+		return parser_fail(parser, run.at, "%.*s is a field, not an event; compare it, as in %.*s != 0",
+				   SPAN_ARGS(run), SPAN_ARGS(run));
 	return parser_adopt(parser, run.at, &fault);
 }
 
@@ -248,12 +270,14 @@ static struct node *parse_negation(struct filter_parser *parser, const char *sta
 {
 	struct node *operand = parse_unary(parser, false);
 
+	/* An event may show -2 as "ENOENT", but -ENOENT is -2 all the same. */
 	if (operand->kind == NODE_WORD)
-		operand = bind_operand(parser, operand, NULL);
-	if (operand->kind == NODE_NUMBER && operand->number.bits <= (uint64_t)INT64_MAX + 1) {
-		operand->number =
-			(struct number){ -operand->number.bits, operand->number.bits && !operand->number.is_negative };
+		operand = bind_errno(parser, operand);
+	if (operand->kind == NODE_NUMBER) {
 		operand->source = (struct span){ start, (size_t)(parser->source.at + parser->at - start) };
+		if (!number_apply(OP_SUBTRACT, number_of(0, false), operand->number, &operand->number))
+			return parser_fail(parser, start, "\"%.*s\" is not a number of at most 64 bits",
+					   SPAN_ARGS(operand->source));
 		return operand;
 	}
 	return parser_node(parser, (struct node){ NODE_ARITHMETIC,
@@ -271,6 +295,7 @@ static struct node *parse_group(struct filter_parser *parser, bool is_condition)
 	struct node *inner = parse_binary(parser, PRECEDENCE_ANY);
 
 	parser->is_in_value = was_in_value;
+	inner->is_enclosed = true;
 	return eat(parser, ")") ? inner : parser_fail(parser, ahead(parser).at, "expected an operator or \")\"");
 }
 
@@ -341,20 +366,46 @@ static struct infix peek_infix(struct filter_parser *parser)
 /* A chain of one logical operator is one node, so that a long list costs no depth. */
 static struct node *parse_chain(struct filter_parser *parser, struct node *first, enum binary_operator operation)
 {
-	struct node *last = bind_operand(parser, first, NULL);
+	struct node *last = bind_term(parser, first);
 	struct node *chain =
 		parser_node(parser, (struct node){ operation == OP_AND ? NODE_ALL : NODE_ANY, .left = last });
 
 	do {
-		last = last->next =
-			bind_operand(parser, parse_binary(parser, operator_precedence(operation) + 1), NULL);
+		last = last->next = bind_term(parser, parse_binary(parser, operator_precedence(operation) + 1));
 		chain->depth = MAX(chain->depth, last->depth + 1);
 	} while (!parser->err->is_set && eat(parser, operation == OP_AND ? "&&" : "||"));
 	return chain;
 }
 
+static bool is_truth(const struct node *node)
+{
+	return node->kind < NODE_NUMBER;
+}
+
+/* In "a & 1 == 1" C's reading and the one that was meant agree. */
+static bool is_one_equals_one(const struct node *node)
+{
+	return node->kind == NODE_COMPARISON && node->operation == OP_EQUAL && node->left->number.bits == 1 &&
+	       node->right->number.bits == 1;
+}
+
+/* C reads "a & 3 == 2", "1 < a < 3" and "!a == 1" in ways that nobody means. */
+static void check_grouping(struct filter_parser *parser, const struct node *left, const struct node *right,
+			   struct span spelling)
+{
+	const struct node *condition = is_truth(left) ? left : right;
+
+	if (is_truth(left) != is_truth(right) && !condition->is_enclosed &&
+	    !(span_is(spelling, "&") && is_one_equals_one(right)))
+		parser_fail(parser, spelling.at,
+			    "by C's precedence this %.*s takes the result of a %s; add parentheses",
+			    SPAN_ARGS(spelling), condition->kind == NODE_NOT ? "\"!\"" : "comparison");
+}
+
 static struct node *parse_infix(struct filter_parser *parser, struct node *left, struct infix infix)
 {
+	struct span spelling = take(parser, infix.len);
+
 	if (infix.is_match)
 		return bind_match(parser, left, parse_pattern(parser), infix.pattern_kind,
 				  infix.operation == OP_UNEQUAL);
@@ -364,6 +415,7 @@ static struct node *parse_infix(struct filter_parser *parser, struct node *left,
 		return parse_set(parser, left);
 	struct node *right = parse_binary(parser, operator_precedence(infix.operation) + 1);
 
+	check_grouping(parser, left, right, spelling);
 	if (operator_compares(infix.operation))
 		return bind_comparison(parser, infix.operation, left, right);
 	left = bind_operand(parser, left, right);
@@ -376,10 +428,8 @@ static struct node *parse_binary(struct filter_parser *parser, unsigned lowest)
 	struct node *left = parse_unary(parser, lowest <= PRECEDENCE_LOGICAL + 1 && !parser->is_in_value);
 
 	for (struct infix infix; !parser->err->is_set && (infix = peek_infix(parser)).len &&
-				 operator_precedence(infix.operation) >= lowest;) {
-		parser->at += infix.len;
+				 operator_precedence(infix.operation) >= lowest;)
 		left = parse_infix(parser, left, infix);
-	}
 	if (ahead(parser).len && ahead(parser).at[0] == '=' && !peek_infix(parser).len)
 		return parser_fail(parser, ahead(parser).at, "expected \"==\"");
 	return left;

@@ -1,4 +1,4 @@
-/* From a filter's text to its tree. parser.c has the grammar, and bind.c what the names mean in this recording. */
+/* From a filter's text to its tree. parser.c has the grammar; bind.c and comparison.c have the meaning. */
 #pragma once
 
 #include "model/filter/node.h"
@@ -25,7 +25,14 @@ struct node *parser_node(struct filter_parser *parser, struct node node);
 /* Take over an error whose offset counts from @where. */
 struct node *parser_adopt(struct filter_parser *parser, const char *where, const struct error *cause);
 
+bool bind_is_own_name(struct span word);
+/* Does a type in scope have it? */
+bool bind_is_field(const struct filter_parser *parser, struct span word);
 struct node *bind_name(struct filter_parser *parser, struct span name);
+/* The errno that the word names, or else the word. */
+struct node *bind_errno(struct filter_parser *parser, struct node *word);
+/* An operand of && or ||. */
+struct node *bind_term(struct filter_parser *parser, struct node *term);
 
 /* An operand that must mean something by now, as a number or a condition; @beside is the other side, or NULL. */
 struct node *bind_operand(struct filter_parser *parser, struct node *operand, const struct node *beside);

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "loader/event/c_type.h"
+#include "loader/event/tracefs_format.h"
 
 enum { COMMON_SIZE = 8 };
 
@@ -97,4 +98,14 @@ void layout_payload(const struct layout *layout, int32_t task, struct data data,
 			text_add(out, bytes);
 	}
 	text_repeat(out, 0, (ptrdiff_t)((start - out->len) % 4));
+}
+
+const struct event_type *catalog_add_spec(struct catalog *catalog, const struct layout *layout,
+					  const struct event_spec *spec)
+{
+	SCOPED(text) text = { 0 };
+
+	layout_format_text(layout, spec, &text);
+	return tracefs_format_add(catalog, spec->system, arena_span(&catalog->arena, text_span(&text)), 0,
+				  &(struct error){ 0 });
 }

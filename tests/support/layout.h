@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "loader/event/catalog.h"
 
 /* The kernel that is pretended. */
 struct machine {
@@ -53,3 +54,6 @@ struct layout layout_of(const struct event_spec *spec, uint16_t id, struct machi
 void layout_format_text(const struct layout *layout, const struct event_spec *spec, struct text *out);
 /* Append a payload, padded to whole words as in the ring buffer. */
 void layout_payload(const struct layout *layout, int32_t task, struct data data, struct text *out);
+/* Add the type to a catalog, as a reader would from its format text. */
+const struct event_type *catalog_add_spec(struct catalog *catalog, const struct layout *layout,
+					  const struct event_spec *spec);

@@ -33,12 +33,7 @@ static bool holds_text(struct arguments arguments)
 {
 	struct span string;
 
-	if (!take_string(&arguments, &string))
-		return false;
-	for (size_t i = 0; i < string.len; i++)
-		if ((uint8_t)string.at[i] < ' ' || (uint8_t)string.at[i] > '~')
-			return false;
-	return true;
+	return take_string(&arguments, &string) && span_is_printable(string);
 }
 
 static bool convert_next(struct printer *printer, struct conversion how, struct arguments *arguments)

@@ -1,0 +1,34 @@
+/* What a filter's names mean in this recording. For bind.c, which finds out, and comparison.c, which builds on it. */
+#pragma once
+
+#include "base/nearest.h"
+#include "model/filter/parser.h"
+
+#define each_type_in_scope(parser, i)                                                  \
+	for (size_t i = TYPE_FIRST_EVENT; (i) < (parser)->catalog->types.count; (i)++) \
+		if (!(parser)->scope || (parser)->scope[i])
+
+/* What the types in scope hold under a node's name. */
+struct makeup {
+	bool has_text, has_numbers;
+	bool has_addresses;	/* which text is compared with by symbol */
+	bool has_plain_numbers; /* that are not the address of a string */
+};
+
+struct makeup makeup_of(struct filter_parser *parser, const struct node *node);
+
+/* A look through the names that a field can be shown as. */
+struct name_search {
+	struct nearest nearest;
+	struct binding found;
+	size_t longest_prefix, names_seen;
+};
+
+/* @constants, if not NULL, gets the name's value in each type. */
+struct name_search search_names(struct filter_parser *parser, const struct node *field, struct span wanted,
+				struct binding *constants);
+
+/* A word that is no field: a name that the field @beside it is shown as, or an errno. */
+struct node *resolve_word(struct filter_parser *parser, struct node *word, const struct node *beside);
+struct node *fail_unknown(struct filter_parser *parser, const struct node *word, struct nearest nearest);
+void bind_remark(struct filter_parser *parser, const char *format, ...) PRINTF_LIKE(2);

@@ -1,0 +1,289 @@
+/* Comparisons and matches: what their literals mean, and the checks that keep a slip from matching nothing. */
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "model/filter/bind.h"
+#include "model/times.h"
+
+static struct node *word_as_string(struct filter_parser *parser, const struct node *word)
+{
+	return parser_node(parser, (struct node){ NODE_STRING, word->source, .string = word->source });
+}
+
+static enum binary_operator mirrored(enum binary_operator operation)
+{
+	switch (operation) {
+	case OP_LESS:
+		return OP_GREATER;
+	case OP_AT_MOST:
+		return OP_AT_LEAST;
+	case OP_GREATER:
+		return OP_LESS;
+	case OP_AT_LEAST:
+		return OP_AT_MOST;
+	default:
+		return operation;
+	}
+}
+
+static bool is_literal(const struct node *node)
+{
+	return node->kind == NODE_NUMBER || node->kind == NODE_STRING;
+}
+
+static bool is_sum(const struct node *node)
+{
+	return node->kind == NODE_ARITHMETIC && (node->operation == OP_ADD || node->operation == OP_SUBTRACT);
+}
+
+static bool is_sum_with_time(const struct node *node)
+{
+	return is_sum(node) ? is_sum_with_time(node->left) || is_sum_with_time(node->right) : node->own == OWN_TIME;
+}
+
+static bool lacks_unit(const struct node *node)
+{
+	return node->kind == NODE_ARITHMETIC ? lacks_unit(node->left) && lacks_unit(node->right)
+					     : node->kind == NODE_NUMBER && !node->has_unit;
+}
+
+/* Every number that is added to TIME or compared with it is a time as shown. */
+static void bind_times(struct filter_parser *parser, struct node *node)
+{
+	struct error fault = { 0 };
+	int64_t time = 0;
+
+	if (is_sum(node)) {
+		bind_times(parser, node->left);
+		bind_times(parser, node->right);
+	} else if (node->kind == NODE_NUMBER && node->source.len) {
+		if (!time_parse(parser->filter->trace, node->source, &time, &fault))
+			parser_adopt(parser, node->source.at, &fault);
+		node->number = (struct number){ (uint64_t)time, time < 0 };
+		node->is_fraction = false;
+	} else if (node->kind == NODE_ARITHMETIC && lacks_unit(node) && !trace_is_in_ticks(parser->filter->trace)) {
+		parser_fail(parser, node->source.at, "this time needs a unit: s, ms, us or ns");
+	}
+}
+
+/* A bare word on the right is a name that the field is shown as, an errno, or text as in "comm != bash". */
+static struct node *bind_right_word(struct filter_parser *parser, const struct node *left, struct node *word)
+{
+	struct makeup makeup = makeup_of(parser, left);
+	struct name_search search =
+		left->kind == NODE_FIELD ? search_names(parser, left, word->source, NULL) : (struct name_search){ 0 };
+	bool names_symbol = span_contains(left->source, ".function");
+
+	if (makeup.has_text || names_symbol || (search.longest_prefix == word->source.len && !search.found.has_value))
+		return word_as_string(parser, word);
+	return resolve_word(parser, word, left);
+}
+
+/* In "comm == ip" the word may be meant as text, though some event has a field of that name. */
+static void check_field_beside_text(struct filter_parser *parser, const struct node *left, const struct node *right)
+{
+	each_type_in_scope(parser, i) {
+		if (right->bindings[i].field && (left->own || left->bindings[i].field)) {
+			bind_remark(parser, "%.*s is the event's field; text needs quotes", SPAN_ARGS(right->source));
+			return;
+		}
+	}
+	parser_fail(parser, right->source.at, "%.*s is a field of other events; text needs quotes",
+		    SPAN_ARGS(right->source));
+}
+
+/* A system call's file name is recorded as an address in the task's memory. */
+static void check_has_text(struct filter_parser *parser, const struct node *field, const struct node *where)
+{
+	struct makeup makeup = makeup_of(parser, field);
+
+	if (makeup.has_numbers && !makeup.has_plain_numbers && !makeup.has_text &&
+	    !search_names(parser, field, span_of(""), NULL).names_seen)
+		parser_fail(parser, where->source.at, "%.*s is only an address: the recording does not hold its text",
+			    SPAN_ARGS(field->source));
+}
+
+static bool looks_like_address(struct span text)
+{
+	uint64_t value;
+
+	return span_is(text, "(nil)") || span_is(text, "(null)") ||
+	       (text.len >= 8 && span_eat_number(&text, 16, &value) && !text.len);
+}
+
+static void check_function(struct filter_parser *parser, const struct node *field, const struct node *string)
+{
+	uint64_t address;
+
+	check_has_text(parser, field, string);
+	if (!symbols_address_of(catalog_symbols(parser->catalog), string->string, &address))
+		parser_fail(parser, string->source.at, "%.*s is a number, and no function is called \"%.*s\"%s",
+			    SPAN_ARGS(field->source), SPAN_ARGS(string->string),
+			    span_contains(string->string, "+") ? "; leave out the offset" : "");
+}
+
+/* Text that an integer field is never shown as would silently match nothing. */
+static void check_shown_text(struct filter_parser *parser, const struct node *field, const struct node *string)
+{
+	struct span rest = string->string;
+
+	if (looks_like_address(rest))
+		return;
+	do {
+		struct name_search search = search_names(parser, field, rest, NULL);
+
+		if (rest.len ? isdigit((unsigned char)rest.at[0]) || rest.at[0] == '-' : search.names_seen)
+			return;
+		if (!search.names_seen && makeup_of(parser, field).has_addresses)
+			check_function(parser, field, string);
+		else if (!search.names_seen)
+			parser_fail(parser, string->source.at, "%.*s is a number, not text", SPAN_ARGS(field->source));
+		else if (!search.longest_prefix)
+			parser_fail(parser, string->source.at, "%.*s is never shown as \"%.*s\"%s%.*s%s",
+				    SPAN_ARGS(field->source), SPAN_ARGS(string->string),
+				    search.nearest.best.len ? "; did you mean " : "", SPAN_ARGS(search.nearest.best),
+				    search.nearest.best.len ? "?" : "");
+		if (!search.longest_prefix)
+			return;
+		rest = span_from(rest, search.longest_prefix);
+		while (rest.len && strchr("|, ", rest.at[0]))
+			rest = span_from(rest, 1);
+	} while (rest.len);
+}
+
+static bool names_buffer(const struct recording *recording, struct span name)
+{
+	vec_each(buffer, recording->buffers)
+		if (span_is(name, (*buffer)->name))
+			return true;
+	return !name.len;
+}
+
+/* Text that something of the row's own can never be equal to. */
+static void check_own_text(struct filter_parser *parser, const struct node *left, const struct node *string)
+{
+	struct span text = string->string;
+
+	if (left->own == OWN_BUFFER && !names_buffer(parser->filter->trace->recording, text))
+		parser_fail(parser, string->source.at, "no buffer \"%.*s\" in this recording; the top one is \"\"",
+			    SPAN_ARGS(text));
+	else if ((left->own == OWN_COMM || left->own == OWN_TASK) && text.len >= TASK_NAME_SIZE &&
+		 !span_contains(text, "\\"))
+		parser_fail(parser, string->source.at, "the kernel keeps only the first %d bytes of a task's name",
+			    TASK_NAME_SIZE - 1);
+}
+
+static void check_text(struct filter_parser *parser, enum binary_operator operation, const struct node *left,
+		       const struct node *right)
+{
+	struct makeup ours = makeup_of(parser, left);
+	bool is_equality = operation <= OP_UNEQUAL;
+
+	if (!ours.has_text && ours.has_numbers && (left->kind != NODE_FIELD || !is_equality))
+		parser_fail(parser, right->source.at, "%.*s is a number, not text", SPAN_ARGS(left->source));
+	else if (right->kind != NODE_STRING || !is_equality)
+		return;
+	else if (left->kind == NODE_OWN)
+		check_own_text(parser, left, right);
+	else if (!ours.has_text && ours.has_numbers)
+		check_shown_text(parser, left, right);
+	if (span_contains(right->string, "*"))
+		bind_remark(parser, "only ~ takes * as a wildcard");
+}
+
+/* CPUs are shown as 010, which in C is eight. */
+static void check_cpu_number(struct filter_parser *parser, const struct node *left, const struct node *number)
+{
+	struct span digits = number->source;
+	uint64_t as_decimal;
+
+	if ((left->own == OWN_CPU || span_contains(left->source, "cpu")) && span_eat_number(&digits, 10, &as_decimal) &&
+	    !digits.len && as_decimal != number->number.bits)
+		parser_fail(parser, number->source.at, "a leading 0 makes this octal; write %" PRIu64, as_decimal);
+}
+
+static struct node *comparison_node(struct filter_parser *parser, enum binary_operator operation, struct node *left,
+				    struct node *right)
+{
+	parser->filter->has_comparison = true;
+	return parser_node(parser,
+			   (struct node){ NODE_COMPARISON, .operation = operation, .left = left, .right = right });
+}
+
+/* ret == "-2" holds for that value too, though the event shows it in hexadecimal. */
+static struct node *with_quoted_number(struct filter_parser *parser, struct node *by_text)
+{
+	struct span digits = by_text->right->string;
+	bool is_negative = span_eat(&digits, "-");
+	unsigned base = span_eat(&digits, "0x") ? 16 : 10;
+	uint64_t magnitude;
+	struct node number = { NODE_NUMBER };
+
+	if (!span_eat_number(&digits, base, &magnitude) || digits.len ||
+	    !number_from_magnitude(magnitude, is_negative, &number.number))
+		return by_text;
+	by_text->next = comparison_node(parser, by_text->operation, by_text->left, parser_node(parser, number));
+	return parser_node(parser,
+			   (struct node){ by_text->operation == OP_EQUAL ? NODE_ANY : NODE_ALL, .left = by_text });
+}
+
+struct node *bind_comparison(struct filter_parser *parser, enum binary_operator operation, struct node *left,
+			     struct node *right)
+{
+	if ((is_literal(left) && !is_literal(right)) ||
+	    ((right->own == OWN_TASK || right->own == OWN_STACK) && left->kind != NODE_OWN))
+		return bind_comparison(parser, mirrored(operation), right, left);
+	if (left->kind == NODE_WORD)
+		left = resolve_word(parser, left, right);
+	struct makeup ours = makeup_of(parser, left);
+
+	if (right->kind == NODE_WORD)
+		right = bind_right_word(parser, left, right);
+	else if (right->kind == NODE_FIELD && !right->own && ours.has_text && left->kind != NODE_STRING)
+		check_field_beside_text(parser, left, right);
+	if (is_sum_with_time(left) || is_sum_with_time(right)) {
+		bind_times(parser, left);
+		bind_times(parser, right);
+	}
+	struct makeup theirs = makeup_of(parser, right);
+
+	if (right->is_fraction || right->own == OWN_TASK || right->own == OWN_STACK)
+		right = bind_operand(parser, right, NULL);
+	else if (ours.has_text && !ours.has_numbers && theirs.has_numbers && !theirs.has_text)
+		parser_fail(parser, right->source.at, "%.*s is text, so this needs quotes", SPAN_ARGS(left->source));
+	else if (theirs.has_text && !theirs.has_numbers)
+		check_text(parser, operation, left, right);
+	else if (right->kind == NODE_NUMBER && !is_sum_with_time(left))
+		check_cpu_number(parser, left, right);
+	struct node *comparison = comparison_node(parser, operation, left, right);
+
+	return left->kind == NODE_FIELD && right->kind == NODE_STRING && !ours.has_text && operation <= OP_UNEQUAL
+		       ? with_quoted_number(parser, comparison)
+		       : comparison;
+}
+
+struct node *bind_match(struct filter_parser *parser, struct node *left, struct node *pattern, enum pattern_kind kind,
+			bool is_negated)
+{
+	struct error fault = { 0 };
+
+	if (left->kind == NODE_WORD)
+		return fail_unknown(parser, left, (struct nearest){ left->source });
+	if (left->kind != NODE_FIELD && !makeup_of(parser, left).has_text)
+		return parser_fail(parser, left->source.at, "%.*s is a number, and patterns match text",
+				   SPAN_ARGS(left->source));
+	if (left->kind == NODE_FIELD)
+		check_has_text(parser, left, left);
+	if (parser->err->is_set)
+		return left;
+	struct pattern *compiled = pattern_compile(pattern->string, kind, &fault);
+
+	if (!compiled)
+		return parser_adopt(parser, pattern->source.at + (pattern->source.len > pattern->string.len), &fault);
+	vec_push(parser->filter->patterns, compiled);
+	if (left->own == OWN_TEXT && !is_negated)
+		parser->filter->text_pattern = compiled;
+	parser->filter->has_comparison = true;
+	return parser_node(parser,
+			   (struct node){ NODE_MATCH, .left = left, .pattern = compiled, .is_negated = is_negated });
+}

@@ -1,0 +1,54 @@
+#include "tests/support/rows.h"
+
+#include "base/clock.h"
+#include "tests/support/check.h"
+
+struct seen_rows rows_from(struct trace *trace, struct selection *selection, struct position from, int direction,
+			   int64_t deadline, size_t limit)
+{
+	struct seen_rows rows = { 0 };
+
+	for (enum merge_status status = MERGE_OUT_OF_TIME; status != MERGE_END && rows.all.count < limit;) {
+		SCOPED(merge) merge = merge_start(trace, selection, from, direction, deadline);
+		struct row row;
+
+		while (rows.all.count < limit && (status = merge_next(&merge, &row)) == MERGE_ROW) {
+			vec_push(rows.all, (struct seen_row){ row.position, row.event->time, row.task, row.event->cpu,
+							      row.mark });
+			from = direction == FORWARD ? position_after(row.position) : row.position;
+		}
+		if (status == MERGE_NEEDS_INDEX)
+			trace_wait_indexed(trace);
+	}
+	return rows;
+}
+
+struct seen_rows rows_of(struct trace *trace, struct selection *selection)
+{
+	trace_wait_indexed(trace);
+	return rows_from(trace, selection, POSITION_START, FORWARD, NO_DEADLINE, SIZE_MAX);
+}
+
+void seen_rows_free(struct seen_rows *rows)
+{
+	vec_free(rows->all);
+}
+
+struct filter *must_parse(struct trace *trace, const char *source)
+{
+	struct error err = { 0 };
+	struct filter *filter = filter_parse(trace, span_of(source), &err);
+
+	check(filter, "%s: %s (at %d)", source, err.text, (int)err.offset);
+	return filter;
+}
+
+struct trace *must_open(const char *path)
+{
+	struct error err = { 0 };
+	struct trace *trace = trace_open(path, &(struct trace_options){ .threads = 2 }, &err);
+
+	check(trace, "%s: %s", path, err.text);
+	trace_wait_indexed(trace);
+	return trace;
+}

@@ -1,0 +1,27 @@
+/* Asking an open trace for all its rows, for tests to compare. */
+#pragma once
+
+#include "model/filter/filter.h"
+#include "model/merge.h"
+
+struct seen_row {
+	struct position position;
+	int64_t time;
+	int32_t task;
+	uint16_t cpu;
+	bool is_mark;
+};
+
+struct seen_rows {
+	VEC(struct seen_row) all;
+};
+
+/* Up to @limit rows of a merge. Where it runs out of time or needs the index, a new merge takes over. */
+struct seen_rows rows_from(struct trace *trace, struct selection *selection, struct position from, int direction,
+			   int64_t deadline, size_t limit);
+struct seen_rows rows_of(struct trace *trace, struct selection *selection);
+void seen_rows_free(struct seen_rows *rows);
+
+/* These fail the test if they cannot do it. */
+struct filter *must_parse(struct trace *trace, const char *source);
+struct trace *must_open(const char *path);

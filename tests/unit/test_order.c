@@ -1,0 +1,256 @@
+/* The one order: merging, ranks and batches against a plain sort of random recordings, on 1 to 4 threads. */
+#include <inttypes.h>
+
+#include "model/batch.h"
+#include "model/filter_stack.h"
+#include "model/rank.h"
+#include "tests/support/check.h"
+#include "tests/support/world.h"
+
+/* A world, perhaps a filter on it, and the rows that must come out. */
+struct view {
+	struct world world;
+	struct filter_stack filters;
+	struct selection *selection;
+	VEC(struct true_row) rows;
+};
+
+static void view_open(struct view *view, uint64_t seed, unsigned hazards)
+{
+	SCOPED(text) source = { 0 };
+
+	world_open(&view->world, seed, hazards);
+	view->filters.trace = view->world.trace;
+	if (seed % 3 == 0)
+		return;
+	world_random_filter(&view->world, &source);
+	filter_stack_push(&view->filters, "", must_parse(view->world.trace, text_terminated(&source)), false);
+	view->selection = filter_stack_top(&view->filters);
+}
+
+/* Waits for the index, so what is to race with that must come first. */
+static void view_settle(struct view *view)
+{
+	struct trace *trace = view->world.trace;
+
+	selection_wait_counted(trace, view->selection);
+	vec_each(row, view->world.order)
+		if (picks_has(selection_picks(view->selection, trace_block(trace, &row->position)), row->position.row))
+			vec_push(view->rows, *row);
+}
+
+static void view_free(struct view *view)
+{
+	filter_stack_free(&view->filters);
+	vec_free(view->rows);
+	world_free(&view->world);
+}
+
+static size_t rows_before(const struct view *view, const struct position *position)
+{
+	size_t count = 0;
+
+	while (count < view->rows.count && position_before(&view->rows.at[count].position, position))
+		count++;
+	return count;
+}
+
+static void check_merged(const struct view *view, const struct seen_rows *seen, struct position from, int direction)
+{
+	size_t before = rows_before(view, &from);
+
+	check(seen->all.count == (direction == FORWARD ? view->rows.count - before : before),
+	      "seed %" PRIu64 ": %zu rows", view->world.seed, seen->all.count);
+	for (size_t i = 0; i < seen->all.count; i++) {
+		const struct true_row *expected = &view->rows.at[direction == FORWARD ? before + i : before - 1 - i];
+		const struct seen_row *row = &seen->all.at[i];
+
+		check(position_same_row(&row->position, &expected->position) &&
+			      row->position.time == expected->position.time && row->time == expected->made->time &&
+			      row->task == expected->made->task,
+		      "seed %" PRIu64 ": row %zu going %+d", view->world.seed, i, direction);
+	}
+}
+
+TEST(merging_from_anywhere_either_way_gives_the_one_order)
+{
+	for (uint64_t seed = 0; seed < seed_count(200); seed++) {
+		SCOPED(view) view = { 0 };
+
+		view_open(&view, seed, EVERY_HAZARD);
+		view_settle(&view);
+		for (int i = 0; i < 8; i++) {
+			struct position from = world_random_position(&view.world);
+			int direction = i % 2 ? FORWARD : BACKWARD;
+			/* With its deadline long past, a merge must still get somewhere each time. */
+			SCOPED(seen_rows) seen = rows_from(view.world.trace, view.selection, from, direction,
+							   i < 2 ? 0 : NO_DEADLINE, SIZE_MAX);
+
+			check_merged(&view, &seen, from, direction);
+		}
+	}
+}
+
+TEST(merging_need_not_wait_for_the_index)
+{
+	for (uint64_t seed = 0; seed < seed_count(300); seed++) {
+		SCOPED(view) view = { 0 };
+		int direction = seed / 4 % 2 ? FORWARD : BACKWARD;
+
+		view_open(&view, seed, 0);
+		view.world.fake.held_from = view.selection ? 0 : 1;
+		struct position from = world_random_position(&view.world);
+		SCOPED(seen_rows) seen = rows_from(view.world.trace, view.selection, from, direction,
+						   seed % 5 ? NO_DEADLINE : 0, SIZE_MAX);
+
+		fake_release(&view.world.fake);
+		view_settle(&view);
+		check_merged(&view, &seen, from, direction);
+	}
+}
+
+static void check_ranks(struct view *view)
+{
+	struct trace *trace = view->world.trace;
+	struct position found;
+	uint64_t events = 0, rank;
+
+	vec_each(row, view->rows) {
+		if (random_one_in(&view->world.random, 20) || row == view->rows.at || row == vec_last(view->rows)) {
+			assert_true(rank_of(trace, view->selection, &row->position, NO_DEADLINE, &rank));
+			check(rank == events, "seed %" PRIu64 ": rank %" PRIu64, view->world.seed, events);
+			check(row->made->kind == FAKE_LOSS ||
+				      (rank_find(trace, view->selection, events, NO_DEADLINE, &found) == MERGE_ROW &&
+				       position_same_row(&found, &row->position)),
+			      "seed %" PRIu64 ": event %" PRIu64, view->world.seed, events);
+		}
+		events += row->made->kind == FAKE_EVENT;
+	}
+	assert_int_equal(selection_count(trace, view->selection).events, events);
+	assert_true(rank_of(trace, view->selection, &POSITION_END, NO_DEADLINE, &rank));
+	assert_int_equal(rank, events);
+	assert_int_equal(rank_find(trace, view->selection, events, NO_DEADLINE, &found), MERGE_END);
+}
+
+TEST(ranks_count_the_events_of_that_order)
+{
+	for (uint64_t seed = 0; seed < seed_count(200); seed++) {
+		SCOPED(view) view = { 0 };
+
+		view_open(&view, seed, EVERY_HAZARD);
+		view_settle(&view);
+		check_ranks(&view);
+	}
+}
+
+static void write_line(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
+		       struct text *out)
+{
+	(void)context;
+	text_printf(out, "%u/%u/%u at %" PRId64 " after %" PRId64 " by ", row->position.stream, row->position.block,
+		    row->position.row, row->position.time, previous_time);
+	scribe_task(scribe, row, out);
+	text_char(out, '\n');
+}
+
+static bool keep_text(void *context, struct span text, double progress)
+{
+	assert_true(progress >= 0 && progress <= 1);
+	text_add(context, text);
+	return true;
+}
+
+static void write_expected_lines(const struct view *view, const struct batch *batch, struct text *out)
+{
+	struct scribe *scribe = scribe_borrow(batch->trace, PRINT_ONE_LINE);
+	int64_t previous_time = NO_TIME;
+
+	for (size_t i = rows_before(view, &batch->from), end = rows_before(view, &batch->to); i < end; i++) {
+		SCOPED(held_row) held = trace_row(batch->trace, &view->rows.at[i].position);
+
+		write_line(NULL, scribe, &held.row, previous_time, out);
+		previous_time = held.row.mark ? previous_time : held.row.event->time;
+	}
+	scribe_return(scribe);
+}
+
+TEST(a_batch_that_races_with_the_index_gives_that_order_and_final_names)
+{
+	for (uint64_t seed = 0; seed < seed_count(600); seed++) {
+		SCOPED(view) view = { 0 };
+		SCOPED(text) written = { 0 };
+		SCOPED(text) expected = { 0 };
+
+		view_open(&view, seed, EVERY_HAZARD);
+		struct batch batch = { view.world.trace,     view.selection,
+				       POSITION_START,	     POSITION_END,
+				       .format = write_line, .needs_previous_time = true,
+				       .consume = keep_text, .consume_context = &written };
+
+		if (seed % 5 == 0)
+			batch.from = world_random_position(&view.world);
+		if (seed % 7 == 0)
+			batch.to = world_random_position(&view.world);
+		assert_true(batch_run(&batch));
+		view_settle(&view);
+		write_expected_lines(&view, &batch, &expected);
+		check(span_equal(text_span(&written), text_span(&expected)), "seed %" PRIu64, seed);
+	}
+}
+
+static bool refuse_text(void *context, struct span text, double progress)
+{
+	(void)text;
+	(void)progress;
+	++*(int *)context;
+	return false;
+}
+
+TEST(a_batch_stops_when_it_is_told_to)
+{
+	struct trace *trace = must_open("tests/data/cyclictest.dat");
+	int calls = 0;
+
+	assert_false(batch_run(&(struct batch){ trace, NULL, POSITION_START, POSITION_END, .format = write_line,
+						.consume = refuse_text, .consume_context = &calls }));
+	assert_int_equal(calls, 1);
+	trace_close(trace);
+}
+
+/* A slice ends at the horizon. It must not take a row from beyond it whose time has stepped back to before it. */
+TEST(a_row_beyond_the_horizon_is_never_placed_before_it)
+{
+	SCOPED(fake) fake = { .held_from = 1 };
+	struct position found;
+
+	fake_add(&fake, 0, 500, EV_OPENED, 1, DATA(NUM(0)));
+	fake_end_block(&fake, 0);
+	fake_add(&fake, 0, 100, EV_SOFTIRQ, 1, DATA(NUM(1)));
+	struct trace *trace = fake_open(&fake, 1);
+	struct filter_stack filters = { trace };
+
+	indexer_wait(&trace->indexer, 499);
+	filter_stack_push(&filters, "", must_parse(trace, "irq"), false);
+	enum merge_status status =
+		merge_first(trace, filter_stack_top(&filters), POSITION_START, FORWARD, NO_DEADLINE, &found);
+
+	fake_release(&fake);
+	filter_stack_free(&filters);
+	trace_close(trace);
+	assert_int_equal(status, MERGE_ROW);
+	assert_int_equal(found.time, 500);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(merging_from_anywhere_either_way_gives_the_one_order),
+		cmocka_unit_test(merging_need_not_wait_for_the_index),
+		cmocka_unit_test(ranks_count_the_events_of_that_order),
+		cmocka_unit_test(a_batch_that_races_with_the_index_gives_that_order_and_final_names),
+		cmocka_unit_test(a_batch_stops_when_it_is_told_to),
+		cmocka_unit_test(a_row_beyond_the_horizon_is_never_placed_before_it),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
