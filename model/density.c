@@ -1,13 +1,23 @@
 #include "model/density.h"
 
+static uint64_t slice_length(const struct density *density)
+{
+	return MIN(((uint64_t)density->last_time - (uint64_t)density->first_time) / density->slice_count,
+		   UINT64_MAX - 1) +
+	       1;
+}
+
 size_t density_slice(const struct density *density, int64_t time)
 {
 	uint64_t passed =
 		(uint64_t)CLAMP(time, density->first_time, density->last_time) - (uint64_t)density->first_time;
-	uint64_t whole = (uint64_t)density->last_time - (uint64_t)density->first_time;
-	size_t slice = (size_t)((double)passed / ((double)whole + 1) * (double)density->slice_count);
 
-	return MIN(slice, density->slice_count - 1);
+	return (size_t)MIN(passed / slice_length(density), density->slice_count - 1);
+}
+
+int64_t density_slice_start(const struct density *density, size_t slice)
+{
+	return (int64_t)((uint64_t)density->first_time + slice * slice_length(density));
 }
 
 static void count_each_row(struct density *density, struct block *block, const struct picks *picks, uint32_t from,

@@ -18,3 +18,4 @@ struct density *density_new(struct trace *trace, struct selection *selection, si
 void density_free(struct density *density);
 
 size_t density_slice(const struct density *density, int64_t time);
+int64_t density_slice_start(const struct density *density, size_t slice);

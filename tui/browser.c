@@ -1,0 +1,204 @@
+/* The main loop: take the keys, do a slice of each unfinished job, draw if there is news, and sleep. */
+#include "tui/browser.h"
+
+#include "tui/filter_prompt.h"
+#include "tui/input.h"
+#include "tui/saving.h"
+#include "tui/state.h"
+
+#define SLICE (5 * MILLISECOND)
+#define PROGRESS_INTERVAL (100 * MILLISECOND)
+#define LONGEST_WITHOUT_FRAME (50 * MILLISECOND)
+/* Keys that are typed ahead wait this long for the cursor to arrive, so that they act where the user meant. */
+#define LONGEST_HOLD (400 * MILLISECOND)
+
+enum { POLL_MILLISECONDS = 2 };
+
+struct loop {
+	struct browser browser;
+	VEC(struct input) held;
+	size_t held_taken;
+	int64_t last_key, last_frame;
+	enum pace pace;
+	unsigned unfinished; /* a bit for each job */
+	bool has_news;
+};
+
+/* The order of rows may have been a guess until now, so the places that are kept get their final times. */
+static void take_in_index(struct browser *browser)
+{
+	struct viewport *viewport = &browser->viewport;
+	VEC(struct position *) places = { 0 };
+
+	if (viewport->anchor.time != INT64_MIN)
+		vec_push(places, &viewport->anchor);
+	vec_each(mark, browser->marks.all)
+		vec_push(places, &mark->position);
+	vec_each(place, places) {
+		SCOPED(held_row) held = trace_row(browser->trace, *place);
+
+		**place = held.row.position;
+	}
+	vec_free(places);
+	viewport_select(viewport, viewport->selection);
+	browser->is_fill_stopped = false;
+	browser->knows_index = true;
+}
+
+static enum pace refresh_views(struct browser *browser)
+{
+	enum pace pace = PACE_DONE;
+
+	vec_each(view, browser->screen.visible) {
+		enum pace own = (*view)->ops->refresh ? (*view)->ops->refresh(*view) : PACE_DONE;
+
+		pace = MAX(pace, own);
+	}
+	return pace;
+}
+
+static void note(struct loop *loop, enum pace pace)
+{
+	loop->pace = MAX(loop->pace, pace);
+	loop->unfinished = loop->unfinished << 1 | (pace != PACE_DONE);
+}
+
+/* Just what the next key may depend on. */
+static void move_cursor(struct loop *loop, int64_t deadline)
+{
+	struct browser *browser = &loop->browser;
+
+	screen_lay_out(browser);
+	note(loop, jump_work(browser, deadline));
+	/* Even a list that is stopped must follow the window's size. */
+	enum pace filling = viewport_fill(&browser->viewport, browser->is_fill_stopped ? 0 : deadline);
+
+	note(loop, browser->is_fill_stopped ? PACE_DONE : filling);
+}
+
+/* A job that ends or begins is news; the progress of one is not. */
+static void work(struct loop *loop, int64_t deadline)
+{
+	struct browser *browser = &loop->browser;
+	unsigned was_unfinished = loop->unfinished;
+
+	loop->pace = PACE_DONE;
+	loop->unfinished = 0;
+	if (!browser->knows_index && trace_is_indexed(browser->trace))
+		take_in_index(browser);
+	note(loop, browser->knows_index ? PACE_DONE : PACE_WAITING);
+	prompt_preview(browser);
+	note(loop, counting_work(browser, &browser->filtering.counting, filter_stack_top(browser->filtering.stack)));
+	note(loop, search_work(browser));
+	note(loop, saving_work(browser));
+	move_cursor(loop, deadline);
+	note(loop, status_work(browser, deadline));
+	note(loop, strip_work(browser));
+	loop->has_news |=
+		loop->unfinished != was_unfinished >> 1 || clock_now() >= loop->last_frame + PROGRESS_INTERVAL;
+	/* The views are costly to renew, so they wait for a frame unless one is waiting for something itself. */
+	note(loop, loop->has_news || (was_unfinished & 1) ? refresh_views(browser) : PACE_DONE);
+	loop->has_news |= loop->unfinished != was_unfinished;
+	if (browser->prompt.ops && browser->prompt.ops->complete == filter_prompt_complete)
+		filter_prompt_prepare(browser);
+}
+
+static bool is_on_the_way(const struct loop *loop)
+{
+	const struct browser *browser = &loop->browser;
+	bool is_picker_counting = screen_focus(&browser->screen)->ops->type && (loop->unfinished & 1);
+
+	return !browser->prompt.ops && (browser->jump.kind != JUMP_NONE || is_picker_counting ||
+					(!browser->is_fill_stopped && viewport_is_unsettled(&browser->viewport)));
+}
+
+static bool holds_keys(const struct loop *loop)
+{
+	for (size_t i = loop->held_taken; i < loop->held.count; i++) {
+		enum action action = action_of_key(IN(GENERAL), loop->held.at[i].name);
+
+		if (action == ACT_BACK || action == ACT_INTERRUPT)
+			return false;
+	}
+	return is_on_the_way(loop) && clock_now() < loop->last_key + LONGEST_HOLD;
+}
+
+static void take_keys(struct loop *loop)
+{
+	struct browser *browser = &loop->browser;
+	int64_t frame_due = clock_now() + LONGEST_WITHOUT_FRAME;
+	struct input input;
+
+	if (loop->held_taken == loop->held.count)
+		loop->held_taken = loop->held.count = 0;
+	while (terminal_read(&input))
+		vec_push(loop->held, input);
+	while (loop->held_taken < loop->held.count && !holds_keys(loop) && clock_now() < frame_due &&
+	       (!browser->is_quitting || browser->saving)) {
+		input_take(browser, &loop->held.at[loop->held_taken++]);
+		loop->last_key = clock_now();
+		loop->has_news = true;
+		if (loop->held_taken < loop->held.count && !browser->prompt.ops)
+			work(loop, loop->last_key + SLICE);
+	}
+}
+
+static void run(struct loop *loop)
+{
+	struct browser *browser = &loop->browser;
+	bool has_keys;
+
+	loop->has_news = true;
+	loop->last_key = clock_now();
+	screen_lay_out(browser);
+	do {
+		take_keys(loop);
+		work(loop, clock_now() + SLICE);
+		if (browser->is_quitting && !browser->saving)
+			return;
+		if (loop->has_news) {
+			screen_draw(browser);
+			loop->last_frame = clock_now();
+			loop->has_news = false;
+		}
+		has_keys = loop->held_taken < loop->held.count;
+	} while (terminal_wait(loop->pace == PACE_WORKING || (has_keys && !holds_keys(loop)) ? 0
+			       : loop->pace == PACE_WAITING || has_keys			     ? POLL_MILLISECONDS
+											     : -1));
+}
+
+static void browser_free(struct browser *browser)
+{
+	saving_free(browser->saving);
+	screen_free(&browser->screen);
+	jump_cancel(&browser->jump);
+	strip_free(&browser->strip);
+	search_free(&browser->search);
+	viewport_free(&browser->viewport);
+	filtering_free(&browser->filtering);
+	marks_free(&browser->marks);
+	prompt_free(&browser->prompt);
+	line_free(&browser->status.notice);
+	scribe_return(browser->scribe);
+}
+
+bool browser_run(struct filter_stack *stack, bool wants_ascii, struct error *err)
+{
+	struct trace *trace = stack->trace;
+
+	if (!terminal_open(err))
+		return false;
+	struct loop loop = { { trace, scribe_borrow(trace, PRINT_ONE_LINE),
+			       .viewport = { trace, .anchor = POSITION_START }, .wants_letter = ACT_NONE } };
+
+	style_choose_characters(wants_ascii);
+	canvas_choose_colours();
+	filtering_start(&loop.browser, stack);
+	screen_start(&loop.browser);
+	indexer_list_blocks(&trace->indexer);
+	run(&loop);
+	browser_free(&loop.browser);
+	vec_free(loop.held);
+	terminal_close();
+	return true;
+}

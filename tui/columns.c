@@ -1,0 +1,228 @@
+#include "tui/columns.h"
+
+#include "loader/event/context_flags.h"
+#include "model/times.h"
+#include "tui/state.h"
+
+enum { GUTTER = 1, WIDEST_BUFFER = 12 };
+
+static const struct {
+	const char *title;
+	bool is_number;
+} column_table[LIST_COLUMN_COUNT] = {
+	{ "TIME", true }, { "CPU", true }, { "BUFFER" }, { "TASK" }, { "FLAGS" }, { "EVENT" }, { "DETAILS" },
+};
+
+/* The first that the list is wide enough for. */
+static const struct {
+	int least_width, task, flags, event;
+} sizes[] = {
+	{ 150, 23, CONTEXT_LETTERS, 26 },
+	{ 110, 20, CONTEXT_LETTERS, 20 },
+	{ 92, 17, CONTEXT_LETTERS, 18 },
+	{ 70, 16, 0, 17 },
+	{ 0, 12, 0, 12 },
+};
+
+enum role role_of_task(int32_t task)
+{
+	return task > 0 ? role_of_identity((uint32_t)task) : ROLE_QUIET;
+}
+
+enum role role_of_type(const struct event_type *type)
+{
+	uint32_t identity = 0;
+
+	for (const char *letter = type->system; *letter; letter++)
+		identity = identity * 29 + (uint8_t)*letter;
+	return role_of_identity(identity);
+}
+
+int64_t columns_first_time(struct browser *browser)
+{
+	struct columns *columns = &browser->columns;
+
+	if (!columns->knows_first_time)
+		columns->first_time = trace_first_time(browser->trace);
+	columns->knows_first_time = true;
+	return columns->first_time;
+}
+
+void columns_set_time_mode(struct browser *browser, enum time_mode mode)
+{
+	browser->columns.time_mode = mode;
+	browser->columns.widths[LIST_TIME] = 0;
+	search_renew(browser);
+}
+
+static void format_time(struct browser *browser, int64_t time, int64_t previous_time, bool is_in_ticks,
+			struct text *out)
+{
+	enum time_mode mode = browser->columns.time_mode;
+	int64_t origin = mode == TIME_RECORDED ? 0 : mode == TIME_DELTA ? previous_time : columns_first_time(browser);
+
+	if (origin == NO_TIME)
+		return;
+	if (mode != TIME_RECORDED && time >= origin)
+		text_char(out, '+');
+	text_time(out, time_difference(time, origin), is_in_ticks);
+}
+
+void columns_admit_time(struct browser *browser, int64_t time)
+{
+	int *width = &browser->columns.widths[LIST_TIME];
+	SCOPED(text) text = { 0 };
+
+	if (time != NO_TIME)
+		format_time(browser, time, browser->columns.time_mode == TIME_DELTA ? columns_first_time(browser) : 0,
+			    trace_is_in_ticks(browser->trace), &text);
+	*width = MAX(*width, MAX((int)text.len, (int)strlen("FROM START")));
+}
+
+void columns_fit(struct browser *browser, int width)
+{
+	const struct recording *recording = browser->trace->recording;
+	int *widths = browser->columns.widths;
+	size_t size = 0, longest_event = strlen(column_table[LIST_EVENT].title);
+
+	columns_admit_time(browser, browser->knows_index ? trace_totals(browser->trace).last_time : NO_TIME);
+	widths[LIST_CPU] = recording->cpu_count > 1000 ? 4 : 3;
+	widths[LIST_BUFFER] = 0;
+	vec_each(buffer, recording->buffers)
+		if ((*buffer)->name[0] && !(*buffer)->is_text)
+			widths[LIST_BUFFER] = CLAMP(text_width(span_of((*buffer)->name)),
+						    MAX(widths[LIST_BUFFER], (int)strlen("BUFFER")), WIDEST_BUFFER);
+	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++)
+		longest_event = MAX(longest_event, strlen(recording->catalog.types.at[i]->name));
+	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER], 0))
+		size++;
+	widths[LIST_TASK] = sizes[size].task;
+	widths[LIST_FLAGS] = sizes[size].flags;
+	widths[LIST_EVENT] = MIN((int)longest_event, sizes[size].event);
+	widths[LIST_TEXT] = 1;
+}
+
+int columns_frozen_width(const struct columns *columns)
+{
+	return GUTTER + columns->widths[LIST_TIME] + 1 + columns->widths[LIST_CPU] + 1;
+}
+
+struct cell {
+	size_t start, end; /* in the row's text */
+	enum role role;
+};
+
+/* The cells' texts with a space after each; from the task on, that is the line that a search looks at. */
+struct row_text {
+	struct text text, roles;
+	struct cell cells[LIST_COLUMN_COUNT];
+};
+
+static void row_text_free(struct row_text *row)
+{
+	text_free(&row->text);
+	text_free(&row->roles);
+}
+
+static void end_cell(struct row_text *row, enum list_column column, enum role role)
+{
+	row->cells[column] = (struct cell){ row->roles.len, row->text.len, role };
+	text_char(&row->text, ' ');
+	text_repeat(&row->roles, (char)role, (ptrdiff_t)(row->text.len - row->roles.len));
+}
+
+static void add_bytes(const struct row_text *row, size_t start, size_t end, struct line *out)
+{
+	for (size_t run = start; start < end; start = run) {
+		/* A glob can match from the middle of a character. */
+		while (run < end && (row->roles.at[run] == row->roles.at[start] || (row->text.at[run] & 0xc0) == 0x80))
+			run++;
+		line_add(out, (uint8_t)row->roles.at[start], (struct span){ row->text.at + start, run - start });
+	}
+}
+
+/* A task loses the end of its name but never its id. An event's name is never cut: it pushes the text along. */
+static void add_cell(const struct row_text *row, enum list_column column, int width, struct line *out)
+{
+	const struct cell *cell = &row->cells[column];
+	const char *dash =
+		column == LIST_TASK ? memrchr(row->text.at + cell->start, '-', cell->end - cell->start) : NULL;
+	size_t kept_from = dash ? (size_t)(dash - row->text.at) : cell->end;
+	int start = out->width;
+
+	if (column_table[column].is_number)
+		line_pad(out, start + width - (int)(cell->end - cell->start));
+	add_bytes(row, cell->start, kept_from, out);
+	if (column == LIST_TASK || column == LIST_BUFFER)
+		line_cut(out, MAX(start + width - (int)(cell->end - kept_from), start + 1));
+	add_bytes(row, kept_from, cell->end, out);
+	if (column != LIST_TEXT)
+		line_pad(out, MAX(start + width, out->width) + 1);
+}
+
+static void add_cells(const struct columns *columns, const struct row_text *row, struct line *out)
+{
+	for (enum list_column column = 0; column < LIST_COLUMN_COUNT; column++)
+		if (columns->widths[column])
+			add_cell(row, column, columns->widths[column], out);
+}
+
+void columns_format_heading(const struct columns *columns, struct line *out)
+{
+	static const char *const time_titles[] = { "TIME", "FROM START", "DELTA" };
+	SCOPED(row_text) titles = { 0 };
+
+	for (enum list_column column = 0; column < LIST_COLUMN_COUNT; column++) {
+		text_string(&titles.text,
+			    column == LIST_TIME ? time_titles[columns->time_mode] : column_table[column].title);
+		end_cell(&titles, column, ROLE_HEADING);
+	}
+	add_cells(columns, &titles, out);
+}
+
+static void highlight(struct browser *browser, const struct row *row, struct row_text *text)
+{
+	const struct query *query = search_highlighted(&browser->search);
+
+	if (!query->filter || (query->is_expression && !filter_matches(query->filter, browser->scribe, row)))
+		return;
+	const struct pattern *pattern = filter_text_pattern(query->filter);
+	enum list_column first = query->is_expression			       ? LIST_TEXT
+				 : browser->columns.time_mode == TIME_RECORDED ? LIST_TIME
+									       : LIST_TASK;
+	size_t start = text->cells[first].start;
+
+	if (pattern)
+		mark_matches(pattern, (struct span){ text->text.at + start, text->cells[LIST_TEXT].end - start },
+			     text->roles.at + start);
+	for (size_t at = text->cells[LIST_EVENT].start; query->is_expression && at < text->cells[LIST_EVENT].end; at++)
+		text->roles.at[at] = (char)(text->roles.at[at] | ROLE_MATCH_BIT);
+}
+
+void columns_format_row(struct browser *browser, const struct row *row, int64_t previous_time, bool is_faint,
+			struct line *out)
+{
+	struct scribe *scribe = browser->scribe;
+	enum role plain = is_faint ? ROLE_QUIET : ROLE_TEXT;
+	SCOPED(row_text) cells = { 0 };
+	struct text *text = &cells.text;
+
+	if (row->event->cpu != CPU_UNKNOWN)
+		text_unsigned(text, row->event->cpu);
+	end_cell(&cells, LIST_CPU, plain);
+	text_string(text, buffer_title(row->stream->buffer));
+	end_cell(&cells, LIST_BUFFER, plain);
+	format_time(browser, row->event->time, previous_time, row->stream->buffer->is_in_ticks, text);
+	end_cell(&cells, LIST_TIME, plain);
+	scribe->has_met_provisional = false;
+	scribe_task(scribe, row, text);
+	end_cell(&cells, LIST_TASK, is_faint || scribe->has_met_provisional ? ROLE_QUIET : role_of_task(row->task));
+	context_flags_letters(context_flags_of(row->type, row->payload), text);
+	end_cell(&cells, LIST_FLAGS, ROLE_QUIET);
+	text_string(text, row->type->name);
+	end_cell(&cells, LIST_EVENT, is_faint ? ROLE_QUIET : role_of_type(row->type));
+	scribe_text(scribe, row, text);
+	end_cell(&cells, LIST_TEXT, plain);
+	highlight(browser, row, &cells);
+	add_cells(&browser->columns, &cells, out);
+}

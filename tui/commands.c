@@ -1,0 +1,191 @@
+#include "tui/commands.h"
+
+#include <ctype.h>
+
+#include "model/times.h"
+#include "tui/saving.h"
+#include "tui/state.h"
+
+#define FACET_WORDS "events tasks cpus buffers"
+#define TIME_WORDS "absolute relative delta"
+
+/* The place of the first of @words that begins with @typed. */
+static bool choose_word(const char *words, const char *typed, unsigned *index, struct error *fault)
+{
+	struct span rest = span_of(words);
+
+	for (*index = 0; rest.len; ++*index) {
+		struct span word = span_cut(&rest, ' ');
+
+		if (span_eat(&word, typed))
+			return true;
+	}
+	return error_set(fault, 0, "expected one of: %s", words);
+}
+
+static bool parse_row_number(const char *text, uint64_t *number, struct error *fault)
+{
+	*number = 0;
+	for (size_t at = 1; text[at]; at++)
+		if (text[at] != ',' &&
+		    (!isdigit((unsigned char)text[at]) || __builtin_mul_overflow(*number, 10, number) ||
+		     __builtin_add_overflow(*number, text[at] - '0', number)))
+			return error_set(fault, at, "expected the number of an event");
+	return *number || error_set(fault, 1, "events are numbered from 1");
+}
+
+static bool run_goto(struct browser *browser, const char *argument, bool insists, struct error *fault)
+{
+	struct jump jump = { .selection = browser->viewport.selection, .direction = FORWARD };
+	char *end;
+
+	(void)insists;
+	if (argument[0] == '#') {
+		jump.kind = JUMP_NUMBER;
+		parse_row_number(argument, &jump.number, fault);
+	} else if (strchr(argument, '%')) {
+		jump.kind = JUMP_PERCENT;
+		jump.percent = strtod(argument, &end);
+		if (end == argument || strcmp(end, "%") != 0 || !(jump.percent >= 0 && jump.percent <= 100))
+			error_set(fault, 0, "expected 0%% to 100%%");
+	} else {
+		jump.kind = JUMP_EDGE;
+		time_parse(browser->trace, span_of(argument), &jump.from.time, fault);
+	}
+	if (fault->is_set)
+		return false;
+	jump_start(browser, jump);
+	screen_reveal_events(&browser->screen);
+	return true;
+}
+
+static bool write_to(struct browser *browser, enum extent extent, const char *name, bool insists, struct error *fault)
+{
+	SCOPED(text) path = { 0 };
+	const char *home = getenv("HOME");
+	struct span rest = span_of(name);
+
+	if (!name[0])
+		return error_set(fault, 0, "expected the name of a file");
+	if (home && span_eat(&rest, "~/"))
+		text_printf(&path, "%s/", home);
+	text_add(&path, rest);
+	return saving_start(browser, extent, text_terminated(&path), insists, fault);
+}
+
+static bool run_write(struct browser *browser, const char *argument, bool insists, struct error *fault)
+{
+	return write_to(browser, EXTENT_MARKED, argument, insists, fault);
+}
+
+static bool run_write_all(struct browser *browser, const char *argument, bool insists, struct error *fault)
+{
+	return write_to(browser, EXTENT_ALL, argument, insists, fault);
+}
+
+static bool run_pick(struct browser *browser, const char *argument, bool insists, struct error *fault)
+{
+	unsigned facet;
+
+	(void)insists;
+	if (choose_word(FACET_WORDS, argument, &facet, fault))
+		picker_view_open(browser, facet);
+	return !fault->is_set;
+}
+
+static bool run_time(struct browser *browser, const char *argument, bool insists, struct error *fault)
+{
+	unsigned mode;
+
+	(void)insists;
+	if (choose_word(TIME_WORDS, argument, &mode, fault))
+		columns_set_time_mode(browser, mode);
+	return !fault->is_set;
+}
+
+static bool run_quit(struct browser *browser, const char *argument, bool insists, struct error *fault)
+{
+	(void)insists;
+	browser->is_quitting = !argument[0];
+	return browser->is_quitting || error_set(fault, 0, "expected nothing more");
+}
+
+const struct browser_command browser_commands[] = {
+	{ "goto", "TIME|N%|#N", "Go to a time (13.962, or +20ms from the start), a percentage, or an event's number",
+	  run_goto },
+	{ "write", "FILE", "Save the row, or all from the mark to here, as text; write! replaces a file", run_write },
+	{ "writeall", "FILE", "Save all the rows that the filters leave; writeall! replaces a file", run_write_all },
+	{ "pick", "LIST", "Pick from events, tasks, cpus or buffers", run_pick, FACET_WORDS },
+	{ "time", "MODE", "Show times as absolute, relative or delta", run_time, TIME_WORDS },
+	{ "quit", "", "Quit", run_quit },
+	{ NULL },
+};
+
+/* A name may be cut short, and is followed by its argument from byte @argument_at. NULL if there is no such. */
+static const struct browser_command *find_command(const char *text, size_t *argument_at, bool *insists)
+{
+	size_t start = strspn(text, " "), len = strspn(text + start, "abcdefghijklmnopqrstuvwxyz");
+
+	*insists = text[start + len] == '!';
+	*argument_at = start + len + *insists;
+	*argument_at += strspn(text + *argument_at, " ");
+	/* With no name it is a place to go to. */
+	for (const struct browser_command *command = browser_commands; command->name; command++)
+		if (strncmp(command->name, text + start, len) == 0)
+			return command;
+	return NULL;
+}
+
+static bool accept(struct browser *browser, const char *text, struct error *fault)
+{
+	SCOPED(text) argument = { 0 };
+	size_t argument_at;
+	bool insists;
+	const struct browser_command *command = find_command(text, &argument_at, &insists);
+
+	if (!command)
+		return error_set(fault, 0, "no such command; Tab lists them");
+	text_add(&argument, span_trim(span_of(text + argument_at)));
+	if (!span_trim(span_of(text)).len || command->run(browser, text_terminated(&argument), insists, fault))
+		return true;
+	if (fault->offset != NO_OFFSET)
+		fault->offset += argument_at;
+	return false;
+}
+
+static void complete(struct browser *browser, struct span typed, struct completion *out)
+{
+	bool insists;
+	const struct browser_command *command = find_command(typed.at, &out->start, &insists);
+
+	(void)browser;
+	if (!span_contains(typed, " ")) {
+		out->start = 0;
+		for (command = browser_commands; command->name; command++)
+			completion_offer(out, typed, span_of(command->name));
+	} else if (command && command->words && out->start <= typed.len) {
+		for (struct span rest = span_of(command->words); rest.len;)
+			completion_offer(out, typed, span_cut(&rest, ' '));
+	}
+	completion_sort(out);
+}
+
+static void describe(struct browser *browser, struct line *out)
+{
+	const char *text = text_terminated(&browser->prompt.text);
+	size_t argument_at;
+	bool insists;
+	const struct browser_command *command = find_command(text, &argument_at, &insists);
+
+	if (command && text[0])
+		line_printf(out, ROLE_QUIET, " %s %s: %s", command->name, command->arguments, command->help);
+	for (command = browser_commands; !text[0] && command->name; command++)
+		line_printf(out, ROLE_QUIET, " %s", command->name);
+}
+
+void commands_open_prompt(struct browser *browser)
+{
+	static const struct prompt_ops ops = { ":", ':', .accept = accept, .complete = complete, .describe = describe };
+
+	prompt_open(browser, &ops, "");
+}

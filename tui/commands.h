@@ -1,0 +1,18 @@
+/* What can be typed after the colon. The table drives the help and the manual too. */
+#pragma once
+
+#include "base/error.h"
+
+struct browser;
+
+struct browser_command {
+	const char *name, *arguments, *help;
+	/* A fault's offset counts from the start of @argument. It @insists if the name ended in "!". */
+	bool (*run)(struct browser *browser, const char *argument, bool insists, struct error *fault);
+	const char *words; /* all that the argument can be, with spaces between; NULL if it is free */
+};
+
+/* The last has no name. */
+extern const struct browser_command browser_commands[];
+
+void commands_open_prompt(struct browser *browser);

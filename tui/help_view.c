@@ -1,0 +1,81 @@
+/* The keys, with those of the view that it was opened from first; the commands; and some filters to start from. */
+#include "tui/commands.h"
+#include "tui/sheet_view.h"
+
+struct help_view {
+	struct sheet_view shown;
+	int width;
+};
+
+static const struct {
+	const char *filter, *meaning;
+} examples[] = {
+	{ "sched_switch,irq", "Events by name or system; * is a wildcard" },
+	{ "sched: next_pid == 0", "Fields of those events, with C's operators" },
+	{ "prev_state == \"D\"", "A value as it is shown" },
+	{ "ret == -ENOENT", "An errno by name" },
+	{ "TASK == 231", "By the task, or about it" },
+	{ "COMM ~ \"kworker*\"", "A glob" },
+	{ "TEXT =~ \"ext4|jbd2\"", "A regular expression" },
+	{ "CPU == 2 && !kmem", "CPU PID COMM TIME TEXT BUFFER STACK are the row's own" },
+};
+
+static void add_heading(struct sheet *sheet, const char *title)
+{
+	if (sheet->rows.count)
+		sheet_add(sheet, 0, "", "%s", "");
+	sheet_toned(sheet_add(sheet, 0, "", "%s", title), TONE_HEADING);
+}
+
+static void add_entry(struct sheet *sheet, const char *label, const char *meaning)
+{
+	/* A link makes the label stand out. */
+	sheet_link(sheet_add(sheet, 1, label, "%s", meaning), LINK_TEXT, 0);
+}
+
+static void add_scopes(struct sheet *sheet, unsigned scopes)
+{
+	for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
+		if (!(scopes >> scope & 1))
+			continue;
+		add_heading(sheet, scope_titles[scope]);
+		for (const struct key_binding *binding = key_bindings; binding < key_bindings + ACT_NONE; binding++)
+			if (binding->scope == scope)
+				add_entry(sheet, binding->keys, binding->help);
+	}
+}
+
+static enum pace refresh(struct view *view)
+{
+	struct help_view *self = (struct help_view *)view;
+
+	if (self->width != view->area.width)
+		sheet_view_show(&self->shown, &self->shown.own, true);
+	self->width = view->area.width;
+	return PACE_DONE;
+}
+
+struct view *help_view_new(struct browser *browser, unsigned scopes)
+{
+	static const struct view_ops ops = { IN(MOVING) | IN(GENERAL), refresh, SHEET_VIEW_OPS };
+	unsigned own = scopes & (IN(EVENTS) - 1), everywhere = IN(MOVING) | IN(NARROWING);
+	struct help_view *self = NEW(struct help_view);
+	struct sheet *sheet = &self->shown.own;
+	SCOPED(text) usage = { 0 };
+
+	self->shown.view = (struct view){ &ops, browser, "Keys" };
+	add_scopes(sheet, own);
+	add_scopes(sheet, everywhere);
+	add_scopes(sheet, IN(EVENTS) | IN(GENERAL));
+	add_heading(sheet, "Commands");
+	for (const struct browser_command *command = browser_commands; command->name; command++) {
+		usage.len = 0;
+		text_printf(&usage, ":%s %s", command->name, command->arguments);
+		add_entry(sheet, text_terminated(&usage), command->help);
+	}
+	add_heading(sheet, "Filters");
+	for (size_t i = 0; i < COUNT_OF(examples); i++)
+		add_entry(sheet, examples[i].filter, examples[i].meaning);
+	add_scopes(sheet, (IN(EVENTS) - 1) & ~own);
+	return &self->shown.view;
+}

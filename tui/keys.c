@@ -1,0 +1,52 @@
+#include "tui/keys.h"
+
+#include <stdio.h>
+
+#include "base/span.h"
+
+#define ACTION_ROW(id, scope, ...) { SCOPE_##scope, __VA_ARGS__ },
+const struct key_binding key_bindings[ACT_NONE] = { ACTIONS(ACTION_ROW) };
+
+const char *const scope_titles[SCOPE_COUNT] = {
+	[SCOPE_PROMPT] = "At a prompt",
+	[SCOPE_PICKER] = "In the picker",
+	[SCOPE_FILTER_PANEL] = "In the list of filters",
+	[SCOPE_DETAIL] = "In the details",
+	[SCOPE_PANE] = "In the header, options and buffers",
+	[SCOPE_EVENTS] = "On an event",
+	[SCOPE_NARROWING] = "Filtering",
+	[SCOPE_MOVING] = "Moving",
+	[SCOPE_GENERAL] = "Views",
+};
+
+static bool has_key(const struct key_binding *binding, const char *key)
+{
+	for (struct span rest = span_of(binding->keys); rest.len;)
+		if (span_is(span_cut(&rest, ' '), key))
+			return true;
+	return false;
+}
+
+enum action action_of_key(unsigned scopes, const char *key)
+{
+	enum action found = ACT_NONE;
+
+	for (enum action action = 0; action < ACT_NONE; action++) {
+		const struct key_binding *binding = &key_bindings[action];
+
+		if ((scopes >> binding->scope & 1) && has_key(binding, key) &&
+		    (found == ACT_NONE || binding->scope < key_bindings[found].scope))
+			found = action;
+	}
+	return found;
+}
+
+struct key_name key_of(enum action action)
+{
+	struct span keys = span_of(key_bindings[action].keys);
+	struct span first = span_cut(&keys, ' ');
+	struct key_name name;
+
+	snprintf(name.text, sizeof(name.text), "%.*s", SPAN_ARGS(first));
+	return name;
+}

@@ -1,0 +1,136 @@
+/* The one table of keys. It drives the browser, its help, its hint bar and the manual. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Where a key works. A view answers to several, and the earliest that has the key wins. */
+enum scope {
+	SCOPE_PROMPT,
+	SCOPE_PICKER,
+	SCOPE_FILTER_PANEL,
+	SCOPE_DETAIL,
+	SCOPE_PANE,
+	SCOPE_EVENTS,
+	SCOPE_NARROWING,
+	SCOPE_MOVING,
+	SCOPE_GENERAL,
+	SCOPE_COUNT
+};
+
+#define IN(scope) (1U << SCOPE_##scope)
+
+// clang-format off
+/* Id, scope, keys, help; then for the hint bar a label and a rank, the lowest of which is the last to be dropped. */
+#define ACTIONS(X) \
+	X(DOWN, MOVING, "j Down", "One row down") \
+	X(UP, MOVING, "k Up", "One row up") \
+	X(PAGE_DOWN, MOVING, "Space PgDn ^F", "One page down") \
+	X(PAGE_UP, MOVING, "b PgUp ^B", "One page up") \
+	X(HALF_DOWN, MOVING, "^D", "Half a page down") \
+	X(HALF_UP, MOVING, "^U", "Half a page up") \
+	X(FIRST, MOVING, "g Home", "The first row") \
+	X(LAST, MOVING, "G End", "The last row") \
+	X(LEFT, MOVING, "h Left", "Scroll left") \
+	X(RIGHT, MOVING, "l Right", "Scroll right") \
+	X(SEARCH, MOVING, "/", "Search for a regular expression, or a filter with a comparison", "search", 2) \
+	X(NEXT_MATCH, MOVING, "n", "The next match") \
+	X(PREVIOUS_MATCH, MOVING, "N", "The previous match") \
+	X(DETAILS, EVENTS, "Enter", "Show the event in full", "details", 3) \
+	X(ONLY_TASK, EVENTS, "t", "Only events by this task or about it", "this task", 6) \
+	X(ONLY_OWN, EVENTS, "o", "Only this task's own events") \
+	X(HIDE_TASK, EVENTS, "T", "Hide this task's own events") \
+	X(ONLY_TYPE, EVENTS, "e", "Only events of this type", "this event", 7) \
+	X(HIDE_TYPE, EVENTS, "E", "Hide events of this type") \
+	X(ONLY_CPU, EVENTS, "c", "Only this CPU", "this CPU", 8) \
+	X(HIDE_CPU, EVENTS, "C", "Hide this CPU") \
+	X(PEEK, EVENTS, "a", "Show all events around this one; again to return", "around", 13) \
+	X(NEXT_OF_TASK, EVENTS, "]", "The next event of this task") \
+	X(PREVIOUS_OF_TASK, EVENTS, "[", "The previous event of this task") \
+	X(NEXT_OF_TYPE, EVENTS, "}", "The next event of this type") \
+	X(PREVIOUS_OF_TYPE, EVENTS, "{", "The previous event of this type") \
+	X(NEXT_OF_CPU, EVENTS, ")", "The next event on this CPU") \
+	X(PREVIOUS_OF_CPU, EVENTS, "(", "The previous event on this CPU") \
+	X(NEXT_LOSS, EVENTS, "x", "The next loss or damage") \
+	X(PREVIOUS_LOSS, EVENTS, "X", "The previous loss or damage") \
+	X(SET_MARK, EVENTS, "m", "Then a letter: set that mark, and measure time from it", "mark", 12) \
+	X(GO_TO_MARK, EVENTS, "'", "Then a letter: go to that mark") \
+	X(GO_BACK, EVENTS, "^O", "Back to where you were before a jump") \
+	X(TIME_MODE, EVENTS, "d", "Show times as recorded, from the start, or as deltas", "time", 14) \
+	X(COPY, EVENTS, "y", "Copy the row, or all from the mark to here") \
+	X(COPY_ROW, EVENTS, "Y", "Copy the row") \
+	X(FILTER, NARROWING, "f &", "Show only events that match a filter", "filter", 1) \
+	X(PICK, NARROWING, "p", "Pick events, tasks, CPUs or buffers from a list", "pick", 9) \
+	X(FILTER_PANEL, NARROWING, "F", "List the filters, to turn them off or round", "filters", 11) \
+	X(UNDO, NARROWING, "u", "Undo the last change to the filters", "undo", 5) \
+	X(CLEAR_FILTERS, NARROWING, "U", "Remove all filters") \
+	X(VIEW_EVENTS, GENERAL, "1", "The events") \
+	X(VIEW_HEADER, GENERAL, "2", "The file's header, in full") \
+	X(VIEW_OPTIONS, GENERAL, "3", "Its options, in full") \
+	X(VIEW_BUFFERS, GENERAL, "4", "Its buffers and CPUs, in full") \
+	X(NEXT_PANE, GENERAL, "Tab", "Move the focus to the next pane") \
+	X(PREVIOUS_PANE, GENERAL, "S-Tab", "Move it to the previous pane") \
+	X(SIDE_PANES, GENERAL, "s", "Hide or show the side panes of a wide terminal") \
+	X(COMMAND, GENERAL, ":", "Type a command", "command", 4) \
+	X(BACK, GENERAL, "Esc", "Stop a scan; else go back, or clear the search or the mark") \
+	X(INTERRUPT, GENERAL, "^C", "Stop a scan; else quit") \
+	X(REDRAW, GENERAL, "^L", "Draw the screen afresh") \
+	X(HELP, GENERAL, "? F1", "List the keys") \
+	X(CLOSE, GENERAL, "q", "Close the view, or quit at the list") \
+	X(QUIT, GENERAL, "Q", "Quit") \
+	X(ONLY_VALUE, DETAIL, "= Enter", "Only events of this type with this value in the field", "only this value", 0) \
+	X(HIDE_VALUE, DETAIL, "!", "Hide those", "hide it", 0) \
+	X(VALUE_ANYWHERE, DETAIL, "*", "Only events of any type with this value in the field") \
+	X(NEXT_EVENT, DETAIL, "J", "The next event", "next event", 0) \
+	X(PREVIOUS_EVENT, DETAIL, "K", "The previous event") \
+	X(OPEN, PANE, "Enter", "Show only this CPU or buffer, or read this text", "open", 0) \
+	X(TOGGLE_FILTER, FILTER_PANEL, "Space", "Turn the filter off or on", "off/on", 0) \
+	X(INVERT_FILTER, FILTER_PANEL, "! i", "Turn it round", "invert", 0) \
+	X(EDIT_FILTER, FILTER_PANEL, "e Enter", "Edit it", "edit", 0) \
+	X(DELETE_FILTER, FILTER_PANEL, "d Del", "Delete it", "delete", 0) \
+	X(TICK, PICKER, "Space", "Tick the row; other characters narrow the list", "tick", 0) \
+	X(SHOW_TICKED, PICKER, "Enter", "Show only what is ticked, or else this row", "show", 0) \
+	X(HIDE_TICKED, PICKER, "^X", "Hide it instead", "hide", 0) \
+	X(NEXT_FACET, PICKER, "Tab Right", "The next list: events, tasks, CPUs, buffers", "next list", 0) \
+	X(PREVIOUS_FACET, PICKER, "S-Tab Left", "The previous list") \
+	X(TICK_ALL, PICKER, "^A", "Tick or untick all that are listed", "all", 0) \
+	X(WIDEN, PICKER, "Backspace", "Take back a character") \
+	X(COMPLETE, PROMPT, "Tab", "Complete the word; again for the next choice", "complete", 0) \
+	X(COMPLETE_BACK, PROMPT, "S-Tab", "The previous choice") \
+	X(ACCEPT, PROMPT, "Enter", "Accept", "accept", 0) \
+	X(CANCEL, PROMPT, "Esc ^C", "Cancel", "cancel", 0) \
+	X(OLDER, PROMPT, "Up ^P", "An earlier entry that begins with what is typed", "history", 0) \
+	X(NEWER, PROMPT, "Down ^N", "A later one") \
+	X(CURSOR_LEFT, PROMPT, "Left ^B", "One character back") \
+	X(CURSOR_RIGHT, PROMPT, "Right ^F", "One character forward") \
+	X(CURSOR_START, PROMPT, "Home ^A", "The start of the line") \
+	X(CURSOR_END, PROMPT, "End ^E", "The end of the line") \
+	X(ERASE_BACK, PROMPT, "Backspace", "Delete the character before the cursor") \
+	X(ERASE_FORWARD, PROMPT, "Del ^D", "Delete the one under it") \
+	X(ERASE_WORD, PROMPT, "^W", "Delete the word before it") \
+	X(ERASE_TO_START, PROMPT, "^U", "Delete to the start") \
+	X(ERASE_TO_END, PROMPT, "^K", "Delete to the end")
+// clang-format on
+
+#define ACTION_ID(id, ...) ACT_##id,
+enum action { ACTIONS(ACTION_ID) ACT_NONE };
+
+struct key_binding {
+	enum scope scope;
+	const char *keys; /* with spaces between them */
+	const char *help;
+	const char *hint; /* may be NULL */
+	int hint_rank;
+};
+
+extern const struct key_binding key_bindings[ACT_NONE];
+extern const char *const scope_titles[SCOPE_COUNT];
+
+/* @scopes is made of IN(). */
+enum action action_of_key(unsigned scopes, const char *key);
+
+/* The first of its keys. The result is a value, so that `key_of(action).text` can be a printf argument. */
+struct key_name {
+	char text[12];
+};
+struct key_name key_of(enum action action);

@@ -1,0 +1,147 @@
+#include "tui/line.h"
+
+#include <wchar.h>
+
+#include "base/escape.h"
+#include "base/number.h"
+
+void line_free(struct line *line)
+{
+	text_free(&line->text);
+	text_free(&line->roles);
+}
+
+void line_clear(struct line *line)
+{
+	line->text.len = line->roles.len = 0;
+	line->width = 0;
+}
+
+/* The length of the character at the front of @text, which is escaped already. Its @width is negative if unshowable. */
+static size_t measure(struct span text, uint32_t *code, int *width)
+{
+	size_t len = utf8_decode(text, code);
+
+	*width = len == 1 ? 1 : style_is_ascii() ? -1 : wcwidth((wchar_t)*code);
+	return len;
+}
+
+void line_add(struct line *line, enum role role, struct span text)
+{
+	SCOPED(text) escaped = { 0 };
+
+	escape_for_display(&escaped, text);
+	for (struct span rest = text_span(&escaped); rest.len;) {
+		size_t before = line->text.len;
+		uint32_t code;
+		int width;
+		size_t len = measure(rest, &code, &width);
+
+		if (width < 0)
+			text_printf(&line->text, code > UINT16_MAX ? "\\U%08x" : "\\u%04x", code);
+		else
+			text_add(&line->text, (struct span){ rest.at, len });
+		line->width += width < 0 ? (int)(line->text.len - before) : width;
+		rest = span_from(rest, len);
+	}
+	text_repeat(&line->roles, (char)role, (ptrdiff_t)(line->text.len - line->roles.len));
+}
+
+void line_printf(struct line *line, enum role role, const char *format, ...)
+{
+	SCOPED(text) text = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vprintf(&text, format, arguments);
+	va_end(arguments);
+	line_add(line, role, text_span(&text));
+}
+
+void line_append(struct line *line, const struct line *more)
+{
+	text_add(&line->text, text_span(&more->text));
+	text_add(&line->roles, text_span(&more->roles));
+	line->width += more->width;
+}
+
+void line_fill(struct line *line, enum role role, const char *filler, int width)
+{
+	for (; line->width < width; line->width++)
+		text_string(&line->text, filler);
+	text_repeat(&line->roles, (char)role, (ptrdiff_t)(line->text.len - line->roles.len));
+}
+
+/* The longest start of the line that is at most @columns wide: its bytes, and its @width. */
+static size_t prefix(const struct line *line, int columns, int *width)
+{
+	size_t at = 0;
+
+	for (*width = 0; at < line->text.len;) {
+		uint32_t code;
+		int next;
+		size_t len = measure(span_from(text_span(&line->text), at), &code, &next);
+
+		if (*width + next > columns)
+			break;
+		*width += next;
+		at += len;
+	}
+	return at;
+}
+
+static void keep_prefix(struct line *line, int columns)
+{
+	line->text.len = line->roles.len = prefix(line, columns, &line->width);
+	line_pad(line, columns);
+}
+
+void line_cut(struct line *line, int width)
+{
+	if (line->width <= width)
+		return;
+	keep_prefix(line, MAX(width - 1, 0));
+	line_fill(line, ROLE_QUIET, glyph(GLYPH_CUT), width);
+}
+
+void line_shift(struct line *line, int kept, int columns)
+{
+	SCOPED(line) rest = { 0 };
+	int passed;
+
+	if (!columns || line->width <= kept)
+		return;
+	/* One more column goes under the mark of the cut, and a wide character is not split. */
+	size_t at = prefix(line, kept + columns + 1, &passed);
+
+	if (passed == kept + columns && at < line->text.len)
+		at = prefix(line, kept + columns + 2, &passed);
+	text_add(&rest.text, span_from(text_span(&line->text), at));
+	text_add(&rest.roles, span_from(text_span(&line->roles), at));
+	rest.width = line->width - passed;
+	keep_prefix(line, kept);
+	line_fill(line, ROLE_QUIET, style_is_ascii() ? "<" : glyph(GLYPH_CUT), kept + 1);
+	line_pad(line, passed - columns);
+	line_append(line, &rest);
+}
+
+void mark_matches(const struct pattern *pattern, struct span text, char *roles)
+{
+	struct span found;
+
+	for (size_t from = 0; from < text.len && pattern_find(pattern, text, from, &found);) {
+		size_t start = (size_t)(found.at - text.at);
+
+		for (size_t i = 0; i < found.len; i++)
+			roles[start + i] = (char)(roles[start + i] | ROLE_MATCH_BIT);
+		from = MAX(from + 1, start + found.len);
+	}
+}
+
+int text_width(struct span text)
+{
+	SCOPED(line) line = { 0 };
+
+	line_add(&line, ROLE_TEXT, text);
+	return line.width;
+}

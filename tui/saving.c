@@ -1,0 +1,160 @@
+#include "tui/saving.h"
+
+#include "base/number.h"
+#include "export/rows.h"
+#include "export/staged_file.h"
+#include "tui/state.h"
+
+/* Terminals drop a longer OSC 52 in silence: this is 100,000 bytes as base64. */
+enum { MOST_BYTES_COPIED = 74994 };
+
+struct saving {
+	struct filter_stack filters; /* a copy, as the user may change theirs meanwhile */
+	struct row_writer writer;
+	struct batch batch;
+	struct staged_file file; /* no path for the clipboard */
+	struct text copied;
+	uint64_t lines;
+	struct error fault;
+	bool is_lone_row;
+
+	pthread_t thread;
+	bool is_started;
+	atomic_bool is_stopping, is_done;
+	atomic_int percent;
+};
+
+static bool consume(void *context, struct span text, double progress)
+{
+	struct saving *saving = context;
+
+	saving->percent = (int)(100 * progress);
+	for (struct span rest = text; rest.len; saving->lines++)
+		span_cut(&rest, '\n');
+	if (saving->is_stopping)
+		return error_set(&saving->fault, NO_OFFSET, "stopped; nothing was saved");
+	if (saving->file.path)
+		return staged_file_write(&saving->file, text, &saving->fault);
+	text_add(&saving->copied, text);
+	return saving->copied.len <= MOST_BYTES_COPIED ||
+	       error_set(&saving->fault, NO_OFFSET, "over %s is too much for a clipboard; use :write FILE",
+			 byte_size(MOST_BYTES_COPIED).text);
+}
+
+static void *run(void *context)
+{
+	struct saving *saving = context;
+
+	if (batch_run(&saving->batch) && saving->file.path)
+		staged_file_commit(&saving->file, &saving->fault);
+	saving->is_done = true;
+	return NULL;
+}
+
+void saving_free(struct saving *saving)
+{
+	if (!saving)
+		return;
+	saving->is_stopping = true;
+	if (saving->is_started)
+		pthread_join(saving->thread, NULL);
+	staged_file_free(&saving->file);
+	row_writer_free(&saving->writer);
+	filter_stack_free(&saving->filters);
+	text_free(&saving->copied);
+	free(saving);
+}
+
+static bool copy_filters(struct browser *browser, struct filter_stack *copy, struct error *err)
+{
+	*copy = (struct filter_stack){ browser->trace, browser->filtering.stack->stacks_follow_owners };
+	vec_each(layer, browser->filtering.stack->layers) {
+		if (layer->is_off || browser->filtering.is_peeking)
+			continue;
+		struct filter *filter = filter_parse(browser->trace, span_of(layer->text), err);
+
+		if (!filter)
+			return false;
+		filter_stack_push(copy, layer->text, filter, layer->is_inverted);
+	}
+	return true;
+}
+
+bool saving_start(struct browser *browser, enum extent extent, const char *path, bool may_replace, struct error *err)
+{
+	const struct position *cursor = viewport_cursor(&browser->viewport);
+
+	if (browser->saving)
+		return error_set(err, NO_OFFSET, "the last copy or write is not done yet");
+	if (!cursor)
+		return error_set(err, NO_OFFSET, "there are no rows to save");
+	struct saving *saving = NEW(struct saving);
+
+	if (!copy_filters(browser, &saving->filters, err) ||
+	    (path && !staged_file_open(&saving->file, path, may_replace, &browser->trace->recording->file, err))) {
+		saving_free(saving);
+		return false;
+	}
+	saving->writer = (struct row_writer){ FORMAT_TEXT, .has_nanoseconds = true };
+	row_writer_prepare(&saving->writer, browser->trace);
+	saving->batch = row_writer_batch(&saving->writer, filter_stack_top(&saving->filters));
+	saving->batch.consume = consume;
+	saving->batch.consume_context = saving;
+	saving->is_lone_row = extent == EXTENT_MARKED && !browser->marks.active;
+	if (extent != EXTENT_ALL)
+		marks_range(extent == EXTENT_MARKED ? &browser->marks : &(struct marks){ 0 }, cursor,
+			    &saving->batch.from, &saving->batch.to);
+	browser->saving = saving;
+	return true;
+}
+
+static void report(struct browser *browser, const struct saving *saving)
+{
+	struct short_text lines = grouped(saving->lines);
+
+	if (saving->fault.is_set) {
+		notify(browser, ROLE_TROUBLE, "%s", saving->fault.text);
+		/* The user must see this before the program ends. */
+		browser->is_quitting = false;
+	} else if (saving->file.path) {
+		notify(browser, ROLE_TEXT, "wrote %s line%s to %s%s", lines.text, plural(saving->lines),
+		       saving->file.path, saving->is_lone_row ? "; mark a range, or :writeall, for more" : "");
+	} else {
+		terminal_copy(text_span(&saving->copied));
+		notify(browser, ROLE_TEXT, "sent %s line%s to the clipboard", lines.text, plural(saving->lines));
+	}
+}
+
+enum pace saving_work(struct browser *browser)
+{
+	struct saving *saving = browser->saving;
+
+	if (!saving)
+		return PACE_DONE;
+	/* A batch cannot be stopped while it waits for the index, so do that waiting here. */
+	bool is_ready = trace_is_indexed(browser->trace) || browser->trace->indexer.horizon > saving->batch.to.time;
+
+	if (!saving->is_started && saving->is_stopping) {
+		saving->is_done = !consume(saving, span_of(""), 0);
+	} else if (!saving->is_started && is_ready) {
+		if (pthread_create(&saving->thread, NULL, run, saving) != 0)
+			memory_exhausted();
+		saving->is_started = true;
+	}
+	if (!saving->is_done)
+		return PACE_WAITING;
+	report(browser, saving);
+	saving_free(saving);
+	browser->saving = NULL;
+	return PACE_DONE;
+}
+
+void saving_describe(const struct saving *saving, struct line *out)
+{
+	line_printf(out, ROLE_ACCENT, "%s %d%%", saving->file.path ? "writing" : "copying", saving->percent);
+}
+
+bool saving_stop(struct saving *saving)
+{
+	return saving && !atomic_exchange(&saving->is_stopping, true);
+}

@@ -1,0 +1,24 @@
+/* Copying rows to the clipboard or writing them to a file, as `trnav report -t` prints them, on a thread of its own. */
+#pragma once
+
+#include "tui/line.h"
+#include "tui/viewport.h"
+
+struct browser;
+struct saving;
+
+enum extent { EXTENT_ROW, EXTENT_MARKED /* the row, if there is no mark */, EXTENT_ALL };
+
+/* To the clipboard if @path is NULL. */
+bool saving_start(struct browser *browser, enum extent extent, const char *path, bool may_replace, struct error *err);
+
+/* Tells the user once it has ended. */
+enum pace saving_work(struct browser *browser);
+
+void saving_describe(const struct saving *saving, struct line *out);
+
+/* False if there was nothing to stop. */
+bool saving_stop(struct saving *saving);
+
+/* Stops it and waits. */
+void saving_free(struct saving *saving);

@@ -1,0 +1,213 @@
+#include "tui/screen.h"
+
+#include "tui/list.h"
+#include "tui/state.h"
+
+enum {
+	LEAST_WIDTH = 30,
+	LEAST_HEIGHT = 6,
+	HEIGHT_FOR_STRIP = 12,
+	HEIGHT_FOR_TWO_STRIPS = 20,
+	HEIGHT_FOR_SIDE_PANES = 12,
+	WIDTH_FOR_SIDE_PANES = 120,
+	WIDTH_FOR_SIDE_DETAIL = 150,
+	NARROWEST_PANES = 41,
+	WIDEST_PANES = 50,
+	WIDEST_DETAIL = 80,
+};
+
+void screen_start(struct browser *browser)
+{
+	struct screen *screen = &browser->screen;
+
+	screen->focus = screen->events = events_view_new(browser);
+	screen->detail = detail_view_new(browser);
+	for (enum pane pane = 0; pane < PANE_COUNT; pane++)
+		screen->panes[pane] = pane_view_new(browser, pane);
+}
+
+void screen_free(struct screen *screen)
+{
+	screen_reveal_events(screen);
+	view_free(screen->events);
+	view_free(screen->detail);
+	for (enum pane pane = 0; pane < PANE_COUNT; pane++)
+		view_free(screen->panes[pane]);
+	vec_free(screen->stack);
+	vec_free(screen->visible);
+}
+
+static void place(struct screen *screen, struct view *view, struct rect area)
+{
+	view->area = area;
+	vec_push(screen->visible, view);
+}
+
+/* Take @width columns and one for a rule off the right of @area. */
+static struct rect take_side(struct rect *area, int width)
+{
+	area->width -= width + 1;
+	return (struct rect){ area->y, area->x + area->width + 1, area->height, width };
+}
+
+static void lay_out_list(struct browser *browser, struct rect area)
+{
+	struct screen *screen = &browser->screen;
+	struct rect whole = canvas_area(), detail = { 0 }, panes = { 0 };
+	int strip_rows = (whole.height >= HEIGHT_FOR_STRIP) + (whole.height >= HEIGHT_FOR_TWO_STRIPS);
+
+	if (screen->shows_detail && whole.width >= WIDTH_FOR_SIDE_DETAIL)
+		detail = take_side(&area, MIN(whole.width * 2 / 5, WIDEST_DETAIL));
+	else if (!screen->shows_detail && !screen->hides_panes && whole.width >= WIDTH_FOR_SIDE_PANES &&
+		 whole.height >= HEIGHT_FOR_SIDE_PANES)
+		panes = take_side(&area, CLAMP(whole.width / 4, NARROWEST_PANES, WIDEST_PANES));
+	browser->strip.area = rect_take_rows(&area, MIN(strip_height(browser), strip_rows));
+	if (screen->shows_detail && !detail.height) {
+		detail = area;
+		area = rect_take_rows(&detail, MAX(area.height / 3, 2));
+	}
+	screen->events->area = area;
+	browser->viewport.height = view_page(screen->events);
+	if (screen->stack.count)
+		return;
+	place(screen, screen->events, area);
+	if (detail.height)
+		place(screen, screen->detail, detail);
+	for (int pane = 0; panes.width && pane < PANE_COUNT; pane++)
+		place(screen, screen->panes[pane], rect_take_rows(&panes, panes.height / (PANE_COUNT - pane)));
+}
+
+void screen_lay_out(struct browser *browser)
+{
+	struct screen *screen = &browser->screen;
+	struct rect area = canvas_area();
+	bool is_focus_visible = false;
+
+	screen->is_too_small = area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT;
+	area.width = MAX(area.width, LEAST_WIDTH);
+	area.height = MAX(area.height, LEAST_HEIGHT);
+	screen->visible.count = 0;
+	screen->title = rect_take_rows(&area, 1);
+	screen->status = area;
+	area = rect_take_rows(&screen->status, area.height - 2);
+	/* The list keeps its size while it is covered, so that it comes back as it was. */
+	lay_out_list(browser, area);
+	if (screen->stack.count) {
+		place(screen, screen_focus(screen), area);
+		return;
+	}
+	vec_each(view, screen->visible)
+		is_focus_visible |= *view == screen->focus;
+	if (!is_focus_visible)
+		screen->focus = screen->events;
+}
+
+static void draw_view(struct view *view, bool has_focus)
+{
+	struct rect rule = { view->area.y, view->area.x - 1, view->area.height, 1 };
+	SCOPED(line) bar = { 0 };
+
+	line_string(&bar, ROLE_QUIET, glyph(GLYPH_BAR));
+	for (int row = 0; view->area.x && row < rule.height; row++)
+		canvas_line(&rule, row, &bar, EMPHASIS_NONE);
+	view->overflow = 0;
+	(view->ops->draw ?: list_draw)(view, has_focus ? EMPHASIS_SELECTED : EMPHASIS_PARKED);
+}
+
+void screen_draw(struct browser *browser)
+{
+	struct screen *screen = &browser->screen;
+	struct rect whole = canvas_area();
+	SCOPED(line) line = { 0 };
+
+	canvas_begin();
+	if (screen->is_too_small) {
+		line_printf(&line, ROLE_TEXT, "too small: needs %dx%d", LEAST_WIDTH, LEAST_HEIGHT);
+		canvas_line(&whole, 0, &line, EMPHASIS_NONE);
+	} else {
+		status_draw_title(browser, &screen->title);
+		if (!screen->stack.count)
+			strip_draw(browser);
+		vec_each(view, screen->visible)
+			draw_view(*view, *view == screen_focus(screen));
+		(browser->prompt.ops ? prompt_draw : status_draw)(browser, &screen->status);
+	}
+	canvas_finish();
+}
+
+struct view *screen_view_at(const struct screen *screen, int y, int x)
+{
+	vec_each(view, screen->visible)
+		if (rect_has(&(*view)->area, y, x))
+			return *view;
+	return NULL;
+}
+
+void screen_push(struct screen *screen, struct view *view)
+{
+	vec_push(screen->stack, view);
+}
+
+void screen_pop(struct screen *screen)
+{
+	struct view *view = screen->stack.at[--screen->stack.count];
+
+	screen->visible.count = 0;
+	for (enum pane pane = 0; pane < PANE_COUNT; pane++)
+		if (view == screen->panes[pane])
+			return;
+	view_free(view);
+}
+
+void screen_reveal_events(struct screen *screen)
+{
+	while (screen->stack.count)
+		screen_pop(screen);
+}
+
+void screen_show_events(struct screen *screen)
+{
+	screen_reveal_events(screen);
+	screen->shows_detail = false;
+	screen->focus = screen->events;
+}
+
+void screen_show_detail(struct screen *screen)
+{
+	screen->shows_detail = true;
+	screen->focus = screen->detail;
+}
+
+void screen_show_pane(struct screen *screen, enum pane pane)
+{
+	screen_reveal_events(screen);
+	screen_push(screen, screen->panes[pane]);
+}
+
+void screen_move_focus(struct screen *screen, int direction)
+{
+	size_t count = screen->visible.count;
+
+	for (size_t i = 0; !screen->stack.count && i < count; i++) {
+		if (screen->visible.at[i] == screen->focus) {
+			screen->focus = screen->visible.at[(i + count + (size_t)direction) % count];
+			return;
+		}
+	}
+}
+
+bool screen_can_close(const struct screen *screen)
+{
+	return screen->stack.count || screen->shows_detail || screen->focus != screen->events;
+}
+
+bool screen_close(struct screen *screen)
+{
+	bool can_close = screen_can_close(screen);
+
+	if (screen->stack.count)
+		screen_pop(screen);
+	else
+		screen_show_events(screen);
+	return can_close;
+}

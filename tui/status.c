@@ -1,0 +1,271 @@
+#include "tui/status.h"
+
+#include "model/overview.h"
+#include "model/rank.h"
+#include "model/times.h"
+#include "tui/hints.h"
+#include "tui/saving.h"
+#include "tui/state.h"
+
+enum { GAP = 2, LEAST_FOR_FILTERS = 24 };
+
+void notify(struct browser *browser, enum role role, const char *format, ...)
+{
+	SCOPED(text) text = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vprintf(&text, format, arguments);
+	va_end(arguments);
+	line_clear(&browser->status.notice);
+	line_add(&browser->status.notice, role, text_span(&text));
+}
+
+static bool has_rank(const struct browser *browser)
+{
+	const struct position *cursor = viewport_cursor(&browser->viewport);
+
+	return cursor && browser->status.knows_rank && position_same_row(cursor, &browser->status.ranked);
+}
+
+enum pace status_work(struct browser *browser, int64_t deadline)
+{
+	struct status *status = &browser->status;
+	const struct position *cursor = viewport_cursor(&browser->viewport);
+
+	if (!cursor || has_rank(browser) || !browser->knows_index ||
+	    !selection_count(browser->trace, browser->viewport.selection).is_final)
+		return PACE_DONE;
+	struct position after = position_after(*cursor);
+
+	status->ranked = *cursor;
+	status->knows_rank = rank_of(browser->trace, browser->viewport.selection, &after, deadline, &status->rank);
+	return status->knows_rank ? PACE_DONE : PACE_WORKING;
+}
+
+static void separate(struct line *line)
+{
+	if (line->width)
+		line_pad(line, line->width + GAP);
+}
+
+static int percent_of(struct count count)
+{
+	return (int)(100 * count.progress);
+}
+
+void status_describe_count(struct browser *browser, struct line *out)
+{
+	struct selection *top = filter_stack_top(browser->filtering.stack);
+	struct count all = selection_count(browser->trace, NULL), left = selection_count(browser->trace, top);
+
+	if (!all.is_final || !browser->knows_index)
+		line_printf(out, ROLE_ACCENT, " indexing %d%%", percent_of(all));
+	else if (!left.is_final)
+		line_printf(out, ROLE_ACCENT, " %s %d%%: %s so far",
+			    browser->filtering.counting == COUNTING_STOPPED ? "stopped at" : "filtering",
+			    percent_of(left), grouped(left.events).text);
+	else
+		line_printf(out, ROLE_HEADING, " %s%s%s event%s", top ? grouped(left.events).text : "",
+			    top ? " of " : "", grouped(all.events).text, plural(all.events));
+}
+
+/* Work that the user is waiting for. */
+static void describe_work(struct browser *browser, struct line *out)
+{
+	const struct jump *jump = &browser->jump;
+	bool is_search = jump->kind == JUMP_MATCH || jump->kind == JUMP_KIN;
+
+	if (browser->saving)
+		saving_describe(browser->saving, out);
+	else if (is_search)
+		line_printf(out, ROLE_ACCENT, "searching %d%%",
+			    percent_of(selection_count(browser->trace, jump->selection)));
+	else if (jump->kind != JUMP_NONE)
+		line_string(out, ROLE_ACCENT, "on the way");
+	if (out->width)
+		line_printf(out, ROLE_TEXT, "; %s stops", key_of(ACT_BACK).text);
+}
+
+static void describe_filters(struct browser *browser, struct line *out)
+{
+	const struct search *search = &browser->search;
+	const struct layer *emptier = filtering_emptier(&browser->filtering);
+	SCOPED(text) text = { 0 };
+
+	if (browser->filtering.is_peeking) {
+		line_printf(out, ROLE_ACCENT, "unfiltered; %s returns", key_of(ACT_PEEK).text);
+	} else if (emptier) {
+		layer_describe(emptier, &text);
+		line_printf(out, ROLE_TROUBLE, "emptied by %s", text_terminated(&text));
+	} else {
+		vec_each(layer, browser->filtering.stack->layers) {
+			if (layer->is_off)
+				continue;
+			text.len = 0;
+			layer_describe(layer, &text);
+			line_string(out, ROLE_QUIET, out->width ? "; " : "");
+			line_add(out, ROLE_ACCENT, text_span(&text));
+		}
+	}
+	if (search->selection) {
+		struct count found = selection_count(browser->trace, search->selection);
+
+		separate(out);
+		line_printf(out, ROLE_TEXT, "%s%s found for /%s", grouped(found.events).text, found.is_final ? "" : "+",
+			    search->text);
+	}
+}
+
+/* What must never be crowded out, as the list cannot be trusted without it. */
+static void describe_doubts(struct browser *browser, struct line *out)
+{
+	const struct filter *searched = browser->search.query.filter;
+	SCOPED(text) unused = { 0 };
+
+	if (overview_clock_warning(browser->trace, &unused))
+		line_string(out, ROLE_TROUBLE, "  different clocks");
+	if (overview_damage_count(browser->trace))
+		line_string(out, ROLE_TROUBLE, "  damaged");
+	if (filter_stack_gave_up(browser->filtering.stack) || (searched && filter_gave_up(searched)))
+		line_string(out, ROLE_TROUBLE, "  pattern too hard: matches may be missing");
+}
+
+enum part { PART_LOSSES, PART_MARK, PART_OFFSET, PART_NUMBER, PART_PERCENT, PART_COUNT };
+
+static void describe_place(struct browser *browser, struct line parts[PART_COUNT])
+{
+	const struct user_mark *mark = marks_active(&browser->marks);
+	const struct position *cursor = viewport_cursor(&browser->viewport);
+	struct stream_totals totals = trace_totals(browser->trace);
+	uint64_t count = selection_count(browser->trace, browser->viewport.selection).events;
+
+	if (totals.losses)
+		line_printf(&parts[PART_LOSSES], ROLE_TROUBLE, "%s%s lost",
+			    totals.lost ? grouped(totals.lost).text : "some",
+			    totals.lost && (totals.uncounted_losses || !browser->knows_index) ? "+" : "");
+	if (!cursor)
+		return;
+	SCOPED(held_row) held = trace_row(browser->trace, cursor);
+	int64_t time = held.row.event->time, first = columns_first_time(browser);
+	bool is_in_ticks = held.row.stream->buffer->is_in_ticks;
+
+	if (mark && time != NO_TIME && mark->time != NO_TIME)
+		line_printf(&parts[PART_MARK], ROLE_ACCENT, "mark %c %s%s", mark->letter, time < mark->time ? "" : "+",
+			    duration_text(time_difference(time, mark->time), is_in_ticks).text);
+	if (time != NO_TIME)
+		line_printf(&parts[PART_OFFSET], ROLE_TEXT, "%s%s", time < first ? "" : "+",
+			    duration_text(time_difference(time, first), is_in_ticks).text);
+	if (!has_rank(browser) || !count)
+		return;
+	if (!held.row.mark)
+		line_printf(&parts[PART_NUMBER], ROLE_TEXT, "#%s", grouped(browser->status.rank).text);
+	line_printf(&parts[PART_PERCENT], ROLE_TEXT, "%3d%%", (int)(browser->status.rank * 100 / count));
+}
+
+/* As many of the parts as fit in @room. */
+static void add_place(struct browser *browser, int room, struct line *out)
+{
+	static const enum part by_worth[] = { PART_MARK, PART_LOSSES, PART_PERCENT, PART_OFFSET, PART_NUMBER };
+	struct line parts[PART_COUNT] = { 0 };
+
+	describe_place(browser, parts);
+	for (size_t i = 0; i < PART_COUNT; i++) {
+		struct line *part = &parts[by_worth[i]];
+
+		if (part->width + GAP > room)
+			line_clear(part);
+		room -= part->width ? part->width + GAP : 0;
+	}
+	for (enum part part = 0; part < PART_COUNT; part++) {
+		if (parts[part].width)
+			separate(out);
+		line_append(out, &parts[part]);
+		line_free(&parts[part]);
+	}
+}
+
+static void draw_status(struct browser *browser, const struct rect *area)
+{
+	const struct line *notice = &browser->status.notice;
+	SCOPED(line) line = { 0 };
+	SCOPED(line) middle = { 0 };
+	SCOPED(line) place = { 0 };
+
+	status_describe_count(browser, &line);
+	describe_doubts(browser, &line);
+	describe_work(browser, &middle);
+	if (!middle.width)
+		line_append(&middle, notice);
+	int wanted = middle.width;
+
+	if (!middle.width) {
+		describe_filters(browser, &middle);
+		wanted = MIN(middle.width, MAX(LEAST_FOR_FILTERS, area->width / 3));
+	} else if (line.width + GAP + wanted > area->width) {
+		line_clear(&line);
+	}
+	line_pad(&line, line.width ? line.width + GAP : 1);
+	add_place(browser, area->width - 1 - line.width - wanted, &place);
+	line_append(&line, &middle);
+	if (place.width) {
+		line_cut(&line, area->width - 1 - place.width - GAP);
+		line_pad(&line, area->width - 1 - place.width);
+		line_append(&line, &place);
+	}
+	canvas_line(area, 0, &line, EMPHASIS_NONE);
+}
+
+static void add_ways_out(const struct screen *screen, struct line *line)
+{
+	bool takes_text = screen_focus(screen)->ops->type;
+
+	hint_add(takes_text ? "F1" : key_of(ACT_HELP).text, "help", line);
+	hint_add(key_of(takes_text ? ACT_BACK : ACT_CLOSE).text, screen_can_close(screen) ? "back" : "quit", line);
+}
+
+static void draw_hints(struct browser *browser, const struct rect *area)
+{
+	const struct view_ops *ops = screen_focus(&browser->screen)->ops;
+	SCOPED(line) line = { 0 };
+
+	add_ways_out(&browser->screen, &line);
+	int room = area->width - line.width - 1;
+
+	line_clear(&line);
+	hints_add(ops->type ? IN(PICKER) : ops->scopes, browser->filtering.chosen.list.count ? ACT_NONE : ACT_UNDO,
+		  room, &line);
+	add_ways_out(&browser->screen, &line);
+	canvas_line(area, 1, &line, EMPHASIS_NONE);
+}
+
+void status_draw(struct browser *browser, const struct rect *area)
+{
+	draw_status(browser, area);
+	draw_hints(browser, area);
+}
+
+void status_draw_title(struct browser *browser, const struct rect *area)
+{
+	const struct recording *recording = browser->trace->recording;
+	const struct screen *screen = &browser->screen;
+	const struct view *current = screen->stack.count ? screen->stack.at[0] : screen->events;
+	SCOPED(line) line = { 0 };
+	SCOPED(line) tabs = { 0 };
+
+	for (int i = 0; i <= PANE_COUNT; i++) {
+		const struct view *view = i ? screen->panes[i - 1] : screen->events;
+
+		line_printf(&tabs, view == current ? ROLE_CURRENT : ROLE_TEXT, " %s %s ",
+			    key_of(ACT_VIEW_EVENTS + i).text, view->title);
+	}
+	line_printf(&line, ROLE_HEADING, " %s", basename(recording->path));
+	line_printf(&line, ROLE_QUIET, "  %s  %u CPU%s", recording->description, recording->cpu_count,
+		    plural(recording->cpu_count));
+	if (area->width >= tabs.width + LEAST_FOR_FILTERS) {
+		line_cut(&line, area->width - tabs.width - 1);
+		line_pad(&line, MIN(line.width + 3, area->width - tabs.width));
+		line_append(&line, &tabs);
+	}
+	canvas_line(area, 0, &line, EMPHASIS_NONE);
+}

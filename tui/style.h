@@ -1,0 +1,36 @@
+/* What text is for, and the glyphs that we draw with. canvas.c decides how each role looks on this terminal. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { HUE_COUNT = 12 };
+
+enum role {
+	ROLE_TEXT,
+	ROLE_QUIET,
+	ROLE_HEADING,
+	ROLE_ACCENT,
+	ROLE_TROUBLE,
+	ROLE_CURRENT, /* the view or the choice that is in use */
+	ROLE_FAULT,   /* the character that an error points at */
+	ROLE_FIRST_HUE,
+	ROLE_COUNT = ROLE_FIRST_HUE + HUE_COUNT,
+	ROLE_BITS = 0x7f,
+	ROLE_MATCH_BIT = 0x80,
+};
+
+/* The same @identity has the same colour in every view. */
+static inline enum role role_of_identity(uint32_t identity)
+{
+	return ROLE_FIRST_HUE + identity % HUE_COUNT;
+}
+
+enum glyph { GLYPH_CUT, GLYPH_RULE, GLYPH_BAR, GLYPH_HERE, GLYPH_LEVEL_1, GLYPH_LEVEL_8 = GLYPH_LEVEL_1 + 7 };
+
+/* In ASCII, other characters are shown as escapes. A locale that is not UTF-8 implies it. */
+void style_choose_characters(bool wants_ascii);
+bool style_is_ascii(void);
+
+/* Each is one column wide. */
+const char *glyph(enum glyph which);

@@ -1,0 +1,254 @@
+#include "tui/terminal.h"
+
+#include <curses.h>
+#include <locale.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/escape.h"
+#include "base/file.h"
+
+enum { ESCAPE = 27, ESCAPE_DELAY_MS = 25 };
+
+static const int ending_signals[] = { SIGHUP, SIGTERM, SIGQUIT };
+static const int fault_signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
+
+static struct {
+	SCREEN *screen;
+	FILE *keyboard;
+	struct termios modes;
+	struct text farewell; /* undoes all that we turn on */
+	sigset_t usual_mask;
+	struct sigaction earlier_faults[COUNT_OF(fault_signals)];
+	atomic_bool is_open;
+	volatile sig_atomic_t ending_signal, was_interrupted;
+} terminal;
+
+void terminal_restore(void)
+{
+	if (!atomic_exchange(&terminal.is_open, false))
+		return;
+	file_write(STDOUT_FILENO, text_span(&terminal.farewell));
+	tcsetattr(STDOUT_FILENO, TCSANOW, &terminal.modes);
+}
+
+static void on_fault(int number)
+{
+	terminal_restore();
+	for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
+		sigaction(fault_signals[i], &terminal.earlier_faults[i], NULL);
+	raise(number);
+}
+
+static void on_request(int number)
+{
+	if (number == SIGINT)
+		terminal.was_interrupted = true;
+	else
+		terminal.ending_signal = number;
+}
+
+static void take_signals(void)
+{
+	struct sigaction request = { .sa_handler = on_request }, fault = { .sa_handler = on_fault };
+	sigset_t held;
+
+	/* curses has handlers for the last two. */
+	sigemptyset(&held);
+	sigaddset(&held, SIGINT);
+	sigaddset(&held, SIGWINCH);
+	sigaddset(&held, SIGTSTP);
+	sigaction(SIGINT, &request, NULL);
+	for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
+		sigaddset(&held, ending_signals[i]);
+		sigaction(ending_signals[i], &request, NULL);
+	}
+	for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
+		sigaction(fault_signals[i], &fault, &terminal.earlier_faults[i]);
+	pthread_sigmask(SIG_BLOCK, &held, &terminal.usual_mask);
+}
+
+static void prepare_farewell(void)
+{
+	static const char *const capabilities[] = { "sgr0", "cnorm", "rmkx", "rmcup" };
+
+	if (has_mouse())
+		text_string(&terminal.farewell, "\033[?1006;1000l");
+	for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
+		const char *sequence = tigetstr(capabilities[i]);
+
+		/* "$<" begins a delay, which is for curses to read. */
+		if (sequence)
+			text_add(&terminal.farewell, (struct span){ sequence, strcspn(sequence, "$") });
+	}
+}
+
+/* Terminals send these whatever their terminfo entry says. */
+static void define_common_keys(void)
+{
+	static const struct {
+		const char *sequence;
+		int code;
+	} keys[] = {
+		{ "\033[A", KEY_UP },	{ "\033[B", KEY_DOWN },	 { "\033[C", KEY_RIGHT },  { "\033[D", KEY_LEFT },
+		{ "\033[H", KEY_HOME }, { "\033[1~", KEY_HOME }, { "\033OH", KEY_HOME },   { "\033[F", KEY_END },
+		{ "\033[4~", KEY_END }, { "\033OF", KEY_END },	 { "\033[5~", KEY_PPAGE }, { "\033[6~", KEY_NPAGE },
+		{ "\033[3~", KEY_DC },	{ "\033[Z", KEY_BTAB },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (!key_defined(keys[i].sequence))
+			define_key(keys[i].sequence, keys[i].code);
+}
+
+static void release(void)
+{
+	if (terminal.screen) {
+		endwin();
+		delscreen(terminal.screen);
+	}
+	if (terminal.keyboard != stdin)
+		fclose(terminal.keyboard);
+	terminal.is_open = false;
+	text_free(&terminal.farewell);
+	pthread_sigmask(SIG_SETMASK, &terminal.usual_mask, NULL);
+}
+
+bool terminal_open(struct error *err)
+{
+	const char *name = getenv("TERM");
+
+	/* Standard input may be the recording. */
+	terminal.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+	if (!terminal.keyboard || tcgetattr(STDOUT_FILENO, &terminal.modes) < 0)
+		return error_set(err, NO_OFFSET, "there is no terminal to read keys from; use `trnav report`");
+	setlocale(LC_CTYPE, "");
+	take_signals();
+	terminal.screen = newterm(NULL, stdout, terminal.keyboard);
+	if (!terminal.screen || !tigetstr("cup")) {
+		error_set(err, NO_OFFSET, "the terminal type \"%s\" %s; try TERM=xterm, or use `trnav report`",
+			  name ? name : "", terminal.screen ? "cannot move its cursor" : "is not known here");
+		release();
+		return false;
+	}
+	cbreak();
+	noecho();
+	nonl();
+	noqiflush();
+	nodelay(stdscr, true);
+	keypad(stdscr, true);
+	idlok(stdscr, true);
+	typeahead(-1);
+	set_escdelay(ESCAPE_DELAY_MS);
+	define_common_keys();
+	mouseinterval(0);
+	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+	prepare_farewell();
+	terminal.is_open = true;
+	return true;
+}
+
+void terminal_close(void)
+{
+	release();
+	if (terminal.ending_signal) {
+		signal(terminal.ending_signal, SIG_DFL);
+		raise(terminal.ending_signal);
+	}
+}
+
+static const char *special_name(int code)
+{
+	static const struct {
+		int code;
+		const char *name;
+	} names[] = {
+		{ KEY_UP, "Up" },	{ KEY_DOWN, "Down" },  { KEY_LEFT, "Left" },  { KEY_RIGHT, "Right" },
+		{ KEY_HOME, "Home" },	{ KEY_END, "End" },    { KEY_PPAGE, "PgUp" }, { KEY_NPAGE, "PgDn" },
+		{ KEY_DC, "Del" },	{ KEY_F(1), "F1" },    { KEY_BTAB, "S-Tab" }, { '\t', "Tab" },
+		{ KEY_ENTER, "Enter" }, { '\r', "Enter" },     { '\n', "Enter" },     { ESCAPE, "Esc" },
+		{ ' ', "Space" },	{ '\b', "Backspace" }, { 0x7f, "Backspace" }, { KEY_BACKSPACE, "Backspace" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (names[i].code == code)
+			return names[i].name;
+	return NULL;
+}
+
+/* The tail of a sequence that curses does not know must not be taken for keys. */
+static bool skip_unknown_sequence(void)
+{
+	int code = getch();
+
+	if (code != '[') {
+		if (code != ERR)
+			ungetch(code);
+		return false;
+	}
+	while ((code = getch()) >= ' ' && code < '@')
+		continue;
+	return true;
+}
+
+static bool read_mouse(struct input *input)
+{
+	MEVENT event;
+
+	if (getmouse(&event) != OK)
+		return false;
+	*input = (struct input){ event.bstate & BUTTON4_PRESSED	  ? INPUT_WHEEL_UP
+				 : event.bstate & BUTTON5_PRESSED ? INPUT_WHEEL_DOWN
+								  : INPUT_CLICK,
+				 .y = event.y, .x = event.x };
+	return event.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED);
+}
+
+static bool read_key(int code, struct input *input)
+{
+	const char *special = special_name(code);
+
+	*input = (struct input){ code == KEY_RESIZE ? INPUT_RESIZE : INPUT_KEY };
+	if (code >= ' ' && code <= UINT8_MAX && code != 0x7f)
+		input->byte = input->name[0] = (char)code;
+	if (special || code < ' ')
+		snprintf(input->name, sizeof(input->name), "%s", special ? special : unctrl((chtype)code));
+	return code == ESCAPE ? !skip_unknown_sequence() : code == KEY_RESIZE || input->name[0];
+}
+
+bool terminal_read(struct input *input)
+{
+	if (terminal.was_interrupted) {
+		terminal.was_interrupted = false;
+		*input = (struct input){ INPUT_KEY, "^C" };
+		return true;
+	}
+	for (int code; (code = getch()) != ERR;)
+		if (code == KEY_MOUSE ? read_mouse(input) : read_key(code, input))
+			return true;
+	return false;
+}
+
+bool terminal_wait(int milliseconds)
+{
+	struct pollfd keyboard = { fileno(terminal.keyboard), POLLIN };
+	struct timespec limit = { milliseconds / 1000, milliseconds % 1000 * MILLISECOND };
+
+	ppoll(&keyboard, 1, milliseconds < 0 ? NULL : &limit, &terminal.usual_mask);
+	return !terminal.ending_signal && !(keyboard.revents & (POLLHUP | POLLERR | POLLNVAL));
+}
+
+void terminal_copy(struct span text)
+{
+	SCOPED(text) sequence = { 0 };
+
+	text_string(&sequence, "\033]52;c;");
+	escape_as_base64(&sequence, text);
+	text_char(&sequence, '\a');
+	file_write(STDOUT_FILENO, text_span(&sequence));
+}
