@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-enum urgency { URGENCY_BACKGROUND, URGENCY_INDEX, URGENCY_AWAITED };
+enum urgency { URGENCY_IDLE, URGENCY_BACKGROUND, URGENCY_INDEX, URGENCY_AWAITED };
 
 struct job {
 	bool (*step)(void *context); /* false when there is nothing more to begin */

@@ -40,7 +40,7 @@ bool survey_poll(struct survey *survey)
 {
 	if (!survey->is_started && selection_count(survey->trace, survey->selection).is_final) {
 		survey->is_started = true;
-		survey->job = (struct job){ survey_step, survey, URGENCY_BACKGROUND };
+		survey->job = (struct job){ survey_step, survey, URGENCY_IDLE };
 		pthread_mutex_init(&survey->lock, NULL);
 		pool_submit(survey->trace->pool, &survey->job);
 	}

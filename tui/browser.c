@@ -1,7 +1,6 @@
 /* The main loop: take the keys, do a slice of each unfinished job, draw if there is news, and sleep. */
 #include "tui/browser.h"
 
-#include "tui/filter_prompt.h"
 #include "tui/input.h"
 #include "tui/saving.h"
 #include "tui/state.h"
@@ -94,13 +93,12 @@ static void work(struct loop *loop, int64_t deadline)
 	move_cursor(loop, deadline);
 	note(loop, status_work(browser, deadline));
 	note(loop, strip_work(browser));
+	note(loop, survey_poll(&browser->census->survey) ? PACE_DONE : PACE_WAITING);
 	loop->has_news |=
 		loop->unfinished != was_unfinished >> 1 || clock_now() >= loop->last_frame + PROGRESS_INTERVAL;
 	/* The views are costly to renew, so they wait for a frame unless one is waiting for something itself. */
 	note(loop, loop->has_news || (was_unfinished & 1) ? refresh_views(browser) : PACE_DONE);
 	loop->has_news |= loop->unfinished != was_unfinished;
-	if (browser->prompt.ops && browser->prompt.ops->complete == filter_prompt_complete)
-		filter_prompt_prepare(browser);
 }
 
 static bool is_on_the_way(const struct loop *loop)
@@ -177,6 +175,7 @@ static void browser_free(struct browser *browser)
 	viewport_free(&browser->viewport);
 	filtering_free(&browser->filtering);
 	marks_free(&browser->marks);
+	census_free(browser->census);
 	prompt_free(&browser->prompt);
 	line_free(&browser->status.notice);
 	scribe_return(browser->scribe);
@@ -188,7 +187,7 @@ bool browser_run(struct filter_stack *stack, bool wants_ascii, struct error *err
 
 	if (!terminal_open(err))
 		return false;
-	struct loop loop = { { trace, scribe_borrow(trace, PRINT_ONE_LINE),
+	struct loop loop = { { trace, scribe_borrow(trace, PRINT_ONE_LINE), census_new(trace, NULL),
 			       .viewport = { trace, .anchor = POSITION_START }, .wants_letter = ACT_NONE } };
 
 	style_choose_characters(wants_ascii);

@@ -17,10 +17,10 @@ static const struct {
 static const struct {
 	int least_width, task, flags, event;
 } sizes[] = {
-	{ 150, 23, CONTEXT_LETTERS, 26 },
-	{ 110, 20, CONTEXT_LETTERS, 20 },
-	{ 92, 17, CONTEXT_LETTERS, 18 },
-	{ 70, 16, 0, 17 },
+	{ 150, 23, CONTEXT_LETTERS, 32 },
+	{ 115, 20, CONTEXT_LETTERS, 26 },
+	{ 96, 17, CONTEXT_LETTERS, 22 },
+	{ 70, 16, 0, 20 },
 	{ 0, 12, 0, 12 },
 };
 
@@ -93,7 +93,8 @@ void columns_fit(struct browser *browser, int width)
 			widths[LIST_BUFFER] = CLAMP(text_width(span_of((*buffer)->name)),
 						    MAX(widths[LIST_BUFFER], (int)strlen("BUFFER")), WIDEST_BUFFER);
 	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++)
-		longest_event = MAX(longest_event, strlen(recording->catalog.types.at[i]->name));
+		if (!browser->census->survey.is_done || census_has(browser->census, FACET_EVENT, (int32_t)i))
+			longest_event = MAX(longest_event, strlen(recording->catalog.types.at[i]->name));
 	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER], 0))
 		size++;
 	widths[LIST_TASK] = sizes[size].task;

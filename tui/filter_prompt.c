@@ -60,18 +60,9 @@ static void describe(struct browser *browser, struct line *out)
 		line_printf(out, ROLE_ACCENT, "  %s", remark_on_typed(browser));
 }
 
-void filter_prompt_prepare(struct browser *browser)
-{
-	if (!browser->filtering.census)
-		browser->filtering.census = census_new(browser->trace, NULL);
-	survey_poll(&browser->filtering.census->survey);
-}
-
 void filter_prompt_complete(struct browser *browser, struct span typed, struct completion *out)
 {
-	struct census *census = browser->filtering.census;
-
-	filter_complete(browser->trace, census && survey_poll(&census->survey) ? census : NULL, typed, out);
+	filter_complete(browser->trace, survey_poll(&browser->census->survey) ? browser->census : NULL, typed, out);
 }
 
 void filter_prompt_open(struct browser *browser, size_t index)

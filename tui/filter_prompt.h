@@ -6,6 +6,5 @@
 /* To edit the filter at @index, or to add one if that is their count. */
 void filter_prompt_open(struct browser *browser, size_t index);
 
-/* For any prompt that takes a filter. Prepare when it opens, so that the events have been counted by the first Tab. */
-void filter_prompt_prepare(struct browser *browser);
+/* For any prompt that takes a filter. */
 void filter_prompt_complete(struct browser *browser, struct span typed, struct completion *out);

@@ -89,7 +89,6 @@ void filtering_free(struct filtering *filtering)
 	vec_free(filtering->earlier);
 	choices_free(&filtering->chosen);
 	arena_free(&filtering->texts);
-	census_free(filtering->census);
 }
 
 static bool is_shown_as(const struct layer *layer, const struct choice *choice)

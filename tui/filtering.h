@@ -1,7 +1,6 @@
 /* The user's filters: changing them, undoing that, and looking past them. */
 #pragma once
 
-#include "model/census.h"
 #include "model/filter_stack.h"
 #include "tui/viewport.h"
 
@@ -42,9 +41,7 @@ struct filtering {
 	struct position peek_anchor;
 	int peek_line;
 
-	/* For the prompt. */
-	size_t edited;
-	struct census *census;
+	size_t edited; /* the filter that the prompt is for */
 };
 
 void filtering_start(struct browser *browser, struct filter_stack *stack);

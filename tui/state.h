@@ -1,6 +1,7 @@
 /* All that the parts of the browser share. Only the main thread touches it. */
 #pragma once
 
+#include "model/census.h"
 #include "tui/columns.h"
 #include "tui/filtering.h"
 #include "tui/jump.h"
@@ -14,7 +15,8 @@
 struct browser {
 	struct trace *trace;
 	struct scribe *scribe;
-	bool knows_index; /* it has seen the index become whole */
+	struct census *census; /* of the whole recording */
+	bool knows_index;      /* it has seen the index become whole */
 
 	struct filtering filtering;
 	struct viewport viewport;

@@ -1,0 +1,75 @@
+"""Makes the pictures in screenshots/ from the real program: screenshots.py FOLDER."""
+
+import sys
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from terminal import Tmux, browse, cells
+
+Colour = tuple[int, int, int]
+
+FONTS = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono"
+CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 18, 8
+DARK: tuple[Colour, Colour] = ((216, 216, 216), (24, 25, 28))
+LIGHT: tuple[Colour, Colour] = ((32, 32, 32), (255, 255, 255))
+BASIC = [(0, 0, 0), (205, 0, 0), (0, 170, 0), (190, 160, 0), (0, 0, 238), (205, 0, 205), (0, 170, 170), (229, 229, 229)]
+
+
+def colour_of(number: int) -> Colour:
+    if number < 16:
+        return BASIC[number % 8]
+    if number >= 232:
+        return (8 + 10 * (number - 232),) * 3
+    red, green, blue = (step and 55 + 40 * step for step in ((number - 16) // 36, (number - 16) // 6 % 6, (number - 16) % 6))
+    return red, green, blue
+
+
+def photograph(terminal: Tmux, path: Path, scheme: tuple[Colour, Colour] = DARK) -> None:
+    rows = cells(terminal.styled())
+    size = (int(terminal.fact("pane_width")) * CELL_WIDTH + 2 * MARGIN, len(rows) * CELL_HEIGHT + 2 * MARGIN)
+    image = Image.new("RGB", size, scheme[1])
+    pen = ImageDraw.Draw(image)
+    fonts = [ImageFont.truetype(f"{FONTS}{weight}.ttf", 15) for weight in ("", "-Bold")]
+    for y, row in enumerate(rows):
+        for x, (character, look) in enumerate(row):
+            ink, paper = colour_of(look["colour"]) if "colour" in look else scheme[0], scheme[1]
+            if "dim" in look:
+                ink = tuple((a + b) // 2 for a, b in zip(ink, paper))
+            if "reverse" in look:
+                ink, paper = paper, ink
+            left, top = MARGIN + x * CELL_WIDTH, MARGIN + y * CELL_HEIGHT
+            right, bottom = left + CELL_WIDTH - 1, top + CELL_HEIGHT - 1
+            pen.rectangle((left, top, right, bottom), paper)
+            pen.text((left, top), character, ink, fonts["bold" in look])
+            if "underline" in look:
+                pen.line((left, bottom, right, bottom), ink)
+    image.quantize(128).save(path, optimize=True)
+
+
+def main(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    wide, narrow = browse("cyclictest.dat", width=170, height=40), browse("cyclictest.dat")
+    try:
+        wide.see("8,453 events")
+        wide.enter(":goto 40%")
+        wide.see("40%", "┃")
+        photograph(wide, folder / "panes.png")
+
+        narrow.see("8,453 events")
+        narrow.type('fsched_switch: prev_state == "S"')
+        narrow.see(" of 8,453 events")
+        narrow.type(" && next_p\t")
+        narrow.see("2 choices", "shown")
+        photograph(narrow, folder / "filter.png")
+        narrow.enter("\t == 0")
+        narrow.press("Enter")
+        narrow.see("Details", "prev_comm", "#1 ")
+        photograph(narrow, folder / "details.png", LIGHT)
+    finally:
+        wide.close()
+        narrow.close()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
