@@ -8,6 +8,8 @@
 #include "base/per_thread.h"
 #include "base/text.h"
 
+#define UTF_OPTIONS (PCRE2_UTF | PCRE2_MATCH_INVALID_UTF)
+
 struct pattern {
 	pcre2_code *code;
 	bool is_jitted;
@@ -34,6 +36,26 @@ static size_t class_length(struct span glob)
 	return close ? (size_t)(close - glob.at) + 1 : 0;
 }
 
+static void add_literal(struct text *regex, char c)
+{
+	if (isascii(c) && ispunct(c))
+		text_char(regex, '\\');
+	text_char(regex, c);
+}
+
+/* In a glob's brackets only a range is special. */
+static void add_class(struct text *regex, struct span members)
+{
+	text_string(regex, span_eat(&members, "!") || span_eat(&members, "^") ? "[^" : "[");
+	for (size_t i = 0; i < members.len; i++) {
+		if (members.at[i] == '-')
+			text_char(regex, '-');
+		else
+			add_literal(regex, members.at[i]);
+	}
+	text_char(regex, ']');
+}
+
 /* An outer star becomes a missing anchor, which lets PCRE2 scan for the literal instead of backtracking. */
 static void glob_to_regex(struct span glob, struct text *regex)
 {
@@ -42,18 +64,13 @@ static void glob_to_regex(struct span glob, struct text *regex)
 		size_t used = glob.at[0] == '[' ? class_length(glob) : 0;
 
 		if (used) {
-			bool is_negated = glob.at[1] == '!';
-
-			text_printf(regex, "[%s%.*s", is_negated ? "^" : "", (int)used - 1 - is_negated,
-				    glob.at + 1 + is_negated);
+			add_class(regex, (struct span){ glob.at + 1, used - 2 });
 		} else if (glob.at[0] == '*' || glob.at[0] == '?') {
 			text_string(regex, glob.at[0] == '*' ? ".*?" : ".");
 		} else {
 			if (glob.at[0] == '\\' && glob.len > 1)
 				glob = span_from(glob, 1);
-			if (isascii(glob.at[0]) && ispunct(glob.at[0]))
-				text_char(regex, '\\');
-			text_char(regex, glob.at[0]);
+			add_literal(regex, glob.at[0]);
 		}
 		glob = span_from(glob, MAX(used, 1));
 	}
@@ -61,19 +78,35 @@ static void glob_to_regex(struct span glob, struct text *regex)
 		text_string(regex, "\\z");
 }
 
+/* The letter of an escape such as \S does not count. PCRE2 knows the capitals of Unicode in any locale. */
+static bool has_capital(struct span source)
+{
+	PCRE2_SIZE offset;
+	int status;
+	atomic_bool gave_up = false;
+	struct pattern capital = { pcre2_compile((PCRE2_SPTR) "(?<!\\\\)\\p{Lu}", PCRE2_ZERO_TERMINATED, UTF_OPTIONS,
+						 &status, &offset, NULL),
+				   false, &gave_up };
+
+	if (!capital.code)
+		memory_exhausted();
+	bool has_one = pattern_find(&capital, source, 0, NULL);
+
+	pcre2_code_free(capital.code);
+	return has_one;
+}
+
 static uint32_t options_for(struct span source, enum pattern_kind kind)
 {
-	bool has_capital = false, is_ascii = true;
+	uint32_t options = 0;
 
-	for (size_t i = 0; i < source.len; i++) {
-		is_ascii &= !!isascii(source.at[i]);
-		has_capital |= source.at[i] >= 'A' && source.at[i] <= 'Z' && (!i || source.at[i - 1] != '\\');
-	}
-	uint32_t options = is_ascii ? 0 : PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
-
+	/* Matching by bytes is faster, and the same unless a glob counts characters. */
+	for (size_t i = 0; i < source.len; i++)
+		if (!isascii(source.at[i]) || (kind == PATTERN_GLOB && (source.at[i] == '?' || source.at[i] == '[')))
+			options = UTF_OPTIONS;
 	if (kind == PATTERN_NAME_REGEX)
 		options |= PCRE2_ANCHORED | PCRE2_ENDANCHORED;
-	if (kind != PATTERN_GLOB && (kind != PATTERN_REGEX || !has_capital))
+	if (kind != PATTERN_GLOB && (kind != PATTERN_REGEX || !has_capital(source)))
 		options |= PCRE2_CASELESS;
 	return options;
 }

@@ -59,6 +59,12 @@ static struct cached_block *use_if_cached(struct cache *cache, struct block *blo
 	return cached;
 }
 
+static bool is_as_summarised(const struct summary *summary, const struct events *events)
+{
+	return summary->row_count == events->rows.count && summary->mark_count == events->marks.count &&
+	       (!events->rows.count || summary->last_time == vec_last(events->rows)->time);
+}
+
 /* Positions count on the rows that the summary has, so each of them becomes a mark. */
 static void mark_as_changed(struct block *block, struct events *events)
 {
@@ -90,7 +96,7 @@ struct cached_block *cache_get(struct cache *cache, struct block *block)
 	if (!fresh)
 		fresh = NEW(struct cached_block);
 	block_decode(block, &fresh->events);
-	if (UNLIKELY(block_summarise_from(block, &fresh->events)->row_count != fresh->events.rows.count))
+	if (UNLIKELY(!is_as_summarised(block_summarise_from(block, &fresh->events), &fresh->events)))
 		mark_as_changed(block, &fresh->events);
 
 	pthread_mutex_lock(&cache->lock);

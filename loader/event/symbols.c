@@ -40,6 +40,21 @@ static void sort_entries(struct entry *entries, size_t count)
 	free(sorted);
 }
 
+/* With the first of several names for one address last, an address inside the function gets it, as in the kernel. */
+static void reverse_aliases(struct entry *entries, size_t count)
+{
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && entries[end].address == entries[first].address)
+			end++;
+		for (size_t low = first, high = end - 1; low < high; low++, high--) {
+			struct entry kept = entries[low];
+
+			entries[low] = entries[high];
+			entries[high] = kept;
+		}
+	}
+}
+
 struct symbols *symbols_parse(struct text kallsyms)
 {
 	struct symbols *symbols = NEW(struct symbols);
@@ -58,6 +73,7 @@ struct symbols *symbols_parse(struct text kallsyms)
 			 (struct entry){ address, (uint32_t)(line.at + 3 - kallsyms.at), (uint32_t)line.len - 3 });
 	}
 	sort_entries(symbols->entries.at, symbols->entries.count);
+	reverse_aliases(symbols->entries.at, symbols->entries.count);
 	return symbols;
 }
 

@@ -52,11 +52,11 @@ void fake_add_loss(struct fake *fake, uint32_t stream, int64_t time)
 	add_row(stream_of(fake, stream), (struct fake_row){ time, TASK_UNKNOWN, FAKE_LOSS });
 }
 
-void fake_end_block(struct fake *fake, uint32_t number)
+void fake_end_block(struct fake *fake, uint32_t stream)
 {
-	struct fake_stream *stream = stream_of(fake, number);
+	struct fake_stream *made = stream_of(fake, stream);
 
-	vec_push(stream->block_ends, (uint32_t)stream->rows.count);
+	vec_push(made->block_ends, (uint32_t)made->rows.count);
 }
 
 void fake_release(struct fake *fake)

@@ -1,5 +1,9 @@
 #include "tests/support/rows.h"
 
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "tests/support/check.h"
 
@@ -32,6 +36,21 @@ struct seen_rows rows_of(struct trace *trace, struct selection *selection)
 void seen_rows_free(struct seen_rows *rows)
 {
 	vec_free(rows->all);
+}
+
+struct trace *open_bytes(struct span bytes, const struct trace_options *options, struct error *err)
+{
+	static char path[32];
+	int fd = memfd_create("recording", MFD_CLOEXEC);
+
+	assert_true(fd >= 0 && file_write(fd, bytes));
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	struct trace *trace = trace_open(path, options, err);
+
+	close(fd);
+	if (trace)
+		trace_wait_indexed(trace);
+	return trace;
 }
 
 struct filter *must_parse(struct trace *trace, const char *source)

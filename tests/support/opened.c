@@ -1,0 +1,83 @@
+#include "tests/support/opened.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "model/overview.h"
+#include "tests/support/check.h"
+
+struct opened opened_from_bytes(struct span bytes, const struct open_options *options)
+{
+	struct trace_options all = { .threads = 2 };
+	struct opened opened = { 0 };
+
+	if (options)
+		all.open = *options;
+	opened.trace = open_bytes(bytes, &all, &opened.refusal);
+	return opened;
+}
+
+struct opened opened_from(struct dat_file *file, const struct open_options *options)
+{
+	SCOPED(text) bytes = { 0 };
+
+	dat_file_bytes(file, &bytes);
+	struct opened opened = opened_from_bytes(text_span(&bytes), options);
+
+	check(opened.trace, "refused: %s", opened.refusal.text);
+	return opened;
+}
+
+void opened_free(struct opened *opened)
+{
+	if (opened->trace)
+		trace_close(opened->trace);
+	text_free(&opened->said);
+}
+
+const char *opened_rows(struct opened *opened)
+{
+	SCOPED(merge) merge = merge_start(opened->trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
+	struct text *out = &opened->said;
+	struct row row;
+
+	for (out->len = 0; merge_next(&merge, &row) == MERGE_ROW;) {
+		text_string(out, out->len ? " " : "");
+		if (!row.mark)
+			text_printf(out, "%" PRId64, row.event->time);
+		else if (row.mark->lost != COUNT_UNKNOWN)
+			text_printf(out, "lost:%" PRId64, row.mark->lost);
+		else
+			text_string(out, row.mark->damage ? "damage" : "lost:?");
+		if (row.event->cpu || row.stream->buffer->name[0])
+			text_printf(out, "@%s%u", row.stream->buffer->name, row.event->cpu);
+	}
+	return text_terminated(out);
+}
+
+static void add_line(void *context, bool is_damage, const char *description)
+{
+	(void)is_damage;
+	text_printf(context, "%s\n", description);
+}
+
+const char *opened_trouble(struct opened *opened)
+{
+	opened->said.len = 0;
+	overview_verify_texts(opened->trace);
+	overview_visit_trouble(opened->trace, add_line, &opened->said);
+	return text_terminated(&opened->said);
+}
+
+const char *opened_sheet(struct opened *opened, const struct sheet *sheet)
+{
+	opened->said.len = 0;
+	sheet_print(sheet, &opened->said);
+	return text_terminated(&opened->said);
+}
+
+void ring_add_at(struct ring *ring, const uint64_t *times)
+{
+	for (; *times; times++)
+		ring_add(ring, *times, EV_SOFTIRQ, 1, DATA(NUM(1)));
+}
