@@ -1,5 +1,8 @@
 #include "model/density.h"
 
+/* With this many events a slice in each stream, a sample's worth in the wrong slice does not show. */
+enum { DENSE_SLICE = 16 * ROWS_PER_SAMPLE };
+
 static uint64_t slice_length(const struct density *density)
 {
 	return MIN(((uint64_t)density->last_time - (uint64_t)density->first_time) / density->slice_count,
@@ -41,6 +44,9 @@ static void count_block(void *context, struct block *block, const struct picks *
 	const struct summary *summary = block_summary(block);
 	int64_t floor = block_floor(block);
 	size_t slice = density_slice(density, block_first_order(block));
+	bool may_be_early =
+		selection_count(density->survey.trace, density->survey.selection).events / density->slice_count >
+		(uint64_t)DENSE_SLICE * density->survey.trace->recording->stream_count;
 	size_t last_slice = density_slice(density, block_last_order(block));
 
 	for (uint32_t from = 0, to = 0; from < summary->row_count; from = to) {
@@ -51,7 +57,7 @@ static void count_block(void *context, struct block *block, const struct picks *
 				: density_slice(density, MAX(floor, summary->samples[to / ROWS_PER_SAMPLE]));
 		uint32_t events = picks_count_events(picks, summary, from, to);
 
-		if (events && next_slice > slice + 1)
+		if (events && next_slice > slice + may_be_early)
 			count_each_row(density, block, picks, from, to);
 		else
 			density->counts[slice] += events;

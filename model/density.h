@@ -1,7 +1,6 @@
 /*
- * How many of a selection's events fall in each equal slice of the recording's time. Most are placed by their block's
- * sampled times, so an event may be counted one slice early; the sum is exact.
- */
+ * How many of a selection's events fall in each equal slice of the recording's time. Where there are very many, they
+ * are placed by their block's sampled times, so a few may be counted one slice early. The sum is exact.*/
 #pragma once
 
 #include "model/survey.h"

@@ -79,6 +79,20 @@ void columns_admit_time(struct browser *browser, int64_t time)
 	*width = MAX(*width, MAX((int)text.len, (int)strlen("FROM START")));
 }
 
+static bool may_be_listed(const struct browser *browser, const struct event_type *type)
+{
+	if (browser->census->survey.is_done && !census_has(browser->census, FACET_EVENT, type->number))
+		return false;
+	/* A stack goes with its event, whatever the filters say of its own type. */
+	if (browser->filtering.is_peeking || type_is_stack(type))
+		return true;
+	vec_each(layer, browser->filtering.stack->layers)
+		if (!layer->is_off &&
+		    filter_judge_type(layer->filter, type->number) == (layer->is_inverted ? VERDICT_YES : VERDICT_NO))
+			return false;
+	return true;
+}
+
 void columns_fit(struct browser *browser, int width)
 {
 	const struct recording *recording = browser->trace->recording;
@@ -93,7 +107,7 @@ void columns_fit(struct browser *browser, int width)
 			widths[LIST_BUFFER] = CLAMP(text_width(span_of((*buffer)->name)),
 						    MAX(widths[LIST_BUFFER], (int)strlen("BUFFER")), WIDEST_BUFFER);
 	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++)
-		if (!browser->census->survey.is_done || census_has(browser->census, FACET_EVENT, (int32_t)i))
+		if (may_be_listed(browser, recording->catalog.types.at[i]))
 			longest_event = MAX(longest_event, strlen(recording->catalog.types.at[i]->name));
 	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER], 0))
 		size++;

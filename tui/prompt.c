@@ -132,10 +132,8 @@ static void accept(struct browser *browser)
 	prompt->fault = (struct error){ 0 };
 	prompt->needs_preview = false;
 	prompt->is_refused = !ops->accept(browser, text, &prompt->fault);
-	if (prompt->is_refused) {
-		prompt->cursor = MIN(prompt->fault.offset, prompt->text.len);
+	if (prompt->is_refused)
 		return;
-	}
 	prompt->ops = NULL;
 	if (!text[0] || history_add(&prompt->history, ops->history_kind, text, &unsaved) ||
 	    prompt->has_reported_history)
@@ -217,21 +215,27 @@ static void describe_choices(const struct prompt *prompt, int width, struct line
 	}
 }
 
-/* The caret stands under @column, with the message on whichever side has room. */
-static void describe_fault(const struct prompt *prompt, int column, int width, struct line *line)
+/* The caret stands under @column, with the message on whichever side has room, or else above the prompt. */
+static void describe_fault(const struct prompt *prompt, int column, const struct rect *area, struct line *line)
 {
 	enum role role = prompt->is_refused ? ROLE_TROUBLE : ROLE_QUIET;
 	int length = text_width(span_of(prompt->fault.text));
-	bool points = prompt->fault.offset != NO_OFFSET && column >= 0 && column < width;
 
-	if (points && column + 2 + length <= width) {
+	if (prompt->fault.offset == NO_OFFSET || column < 0 || column >= area->width) {
+		line_printf(line, role, " %s", prompt->fault.text);
+	} else if (column + 2 + length <= area->width) {
 		line_pad(line, column);
 		line_printf(line, role, "^ %s", prompt->fault.text);
-	} else if (points && length < column) {
+	} else if (length < column) {
 		line_pad(line, column - length - 1);
 		line_printf(line, role, "%s ^", prompt->fault.text);
 	} else {
 		line_printf(line, role, " %s", prompt->fault.text);
+		line_pad(line, area->width);
+		canvas_line(&(struct rect){ area->y - 1, area->x, 1, area->width }, 0, line, EMPHASIS_NONE);
+		line_clear(line);
+		line_pad(line, column);
+		line_string(line, role, "^");
 	}
 }
 
@@ -261,7 +265,7 @@ void prompt_draw(struct browser *browser, const struct rect *area)
 	if (prompt->completion.words.count > 1) {
 		describe_choices(prompt, area->width, &line);
 	} else if (prompt->fault.is_set) {
-		describe_fault(prompt, fault_column < margin ? -1 : fault_column, area->width, &line);
+		describe_fault(prompt, fault_column < margin ? -1 : fault_column, area, &line);
 	} else {
 		if (prompt->ops->describe)
 			prompt->ops->describe(browser, &line);

@@ -8,6 +8,7 @@ enum {
 	LEAST_HEIGHT = 6,
 	HEIGHT_FOR_STRIP = 12,
 	HEIGHT_FOR_TWO_STRIPS = 20,
+	HEIGHT_FOR_STRIP_OVER_DETAIL = 30,
 	HEIGHT_FOR_SIDE_PANES = 12,
 	WIDTH_FOR_SIDE_PANES = 120,
 	WIDTH_FOR_SIDE_DETAIL = 150,
@@ -61,6 +62,8 @@ static void lay_out_list(struct browser *browser, struct rect area)
 	else if (!screen->shows_detail && !screen->hides_panes && whole.width >= WIDTH_FOR_SIDE_PANES &&
 		 whole.height >= HEIGHT_FOR_SIDE_PANES)
 		panes = take_side(&area, CLAMP(whole.width / 4, NARROWEST_PANES, WIDEST_PANES));
+	if (screen->shows_detail && !detail.height && whole.height < HEIGHT_FOR_STRIP_OVER_DETAIL)
+		strip_rows = 0;
 	browser->strip.area = rect_take_rows(&area, MIN(strip_height(browser), strip_rows));
 	if (screen->shows_detail && !detail.height) {
 		detail = area;
