@@ -121,6 +121,11 @@ const struct browser_command browser_commands[] = {
 	{ NULL },
 };
 
+void command_usage(const struct browser_command *command, struct text *out)
+{
+	text_printf(out, ":%s%s%s", command->name, command->arguments[0] ? " " : "", command->arguments);
+}
+
 /* A name may be cut short, and is followed by its argument from byte @argument_at. NULL if there is no such. */
 static const struct browser_command *find_command(const char *text, size_t *argument_at, bool *insists)
 {

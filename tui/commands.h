@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 
 struct browser;
 
@@ -14,5 +15,8 @@ struct browser_command {
 
 /* The last has no name. */
 extern const struct browser_command browser_commands[];
+
+/* ":write FILE" */
+void command_usage(const struct browser_command *command, struct text *out);
 
 void commands_open_prompt(struct browser *browser);

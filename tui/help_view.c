@@ -35,10 +35,12 @@ static void add_entry(struct sheet *sheet, const char *label, const char *meanin
 
 static void add_scopes(struct sheet *sheet, unsigned scopes)
 {
-	for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
+	for (size_t i = 0; i < SCOPE_COUNT; i++) {
+		enum scope scope = scopes_in_order[i].scope;
+
 		if (!(scopes >> scope & 1))
 			continue;
-		add_heading(sheet, scope_titles[scope]);
+		add_heading(sheet, scopes_in_order[i].title);
 		for (const struct key_binding *binding = key_bindings; binding < key_bindings + ACT_NONE; binding++)
 			if (binding->scope == scope)
 				add_entry(sheet, binding->keys, binding->help);
@@ -58,24 +60,23 @@ static enum pace refresh(struct view *view)
 struct view *help_view_new(struct browser *browser, unsigned scopes)
 {
 	static const struct view_ops ops = { IN(MOVING) | IN(GENERAL), refresh, SHEET_VIEW_OPS };
-	unsigned own = scopes & (IN(EVENTS) - 1), everywhere = IN(MOVING) | IN(NARROWING);
+	unsigned at_list = IN(MOVING) | IN(NARROWING) | IN(EVENTS) | IN(GENERAL);
 	struct help_view *self = NEW(struct help_view);
 	struct sheet *sheet = &self->shown.own;
 	SCOPED(text) usage = { 0 };
 
 	self->shown.view = (struct view){ &ops, browser, "Keys" };
-	add_scopes(sheet, own);
-	add_scopes(sheet, everywhere);
-	add_scopes(sheet, IN(EVENTS) | IN(GENERAL));
+	add_scopes(sheet, scopes & ~at_list);
+	add_scopes(sheet, at_list);
 	add_heading(sheet, "Commands");
 	for (const struct browser_command *command = browser_commands; command->name; command++) {
 		usage.len = 0;
-		text_printf(&usage, ":%s %s", command->name, command->arguments);
+		command_usage(command, &usage);
 		add_entry(sheet, text_terminated(&usage), command->help);
 	}
 	add_heading(sheet, "Filters");
 	for (size_t i = 0; i < COUNT_OF(examples); i++)
 		add_entry(sheet, examples[i].filter, examples[i].meaning);
-	add_scopes(sheet, (IN(EVENTS) - 1) & ~own);
+	add_scopes(sheet, ~(scopes | at_list));
 	return &self->shown.view;
 }

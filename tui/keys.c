@@ -7,16 +7,16 @@
 #define ACTION_ROW(id, scope, ...) { SCOPE_##scope, __VA_ARGS__ },
 const struct key_binding key_bindings[ACT_NONE] = { ACTIONS(ACTION_ROW) };
 
-const char *const scope_titles[SCOPE_COUNT] = {
-	[SCOPE_PROMPT] = "At a prompt",
-	[SCOPE_PICKER] = "In the picker",
-	[SCOPE_FILTER_PANEL] = "In the list of filters",
-	[SCOPE_DETAIL] = "In the details",
-	[SCOPE_PANE] = "In the header, options and buffers",
-	[SCOPE_EVENTS] = "On an event",
-	[SCOPE_NARROWING] = "Filtering",
-	[SCOPE_MOVING] = "Moving",
-	[SCOPE_GENERAL] = "Views",
+const struct scope_title scopes_in_order[SCOPE_COUNT] = {
+	{ SCOPE_MOVING, "Moving" },
+	{ SCOPE_NARROWING, "Filtering" },
+	{ SCOPE_EVENTS, "On an event" },
+	{ SCOPE_GENERAL, "Views" },
+	{ SCOPE_DETAIL, "In the details" },
+	{ SCOPE_PANE, "In the header, options and buffers" },
+	{ SCOPE_FILTER_PANEL, "In the list of filters" },
+	{ SCOPE_PICKER, "In the picker" },
+	{ SCOPE_PROMPT, "At a prompt" },
 };
 
 static bool has_key(const struct key_binding *binding, const char *key)

@@ -124,7 +124,12 @@ struct key_binding {
 };
 
 extern const struct key_binding key_bindings[ACT_NONE];
-extern const char *const scope_titles[SCOPE_COUNT];
+
+/* As the help and the manual list them. */
+extern const struct scope_title {
+	enum scope scope;
+	const char *title;
+} scopes_in_order[SCOPE_COUNT];
 
 /* @scopes is made of IN(). */
 enum action action_of_key(unsigned scopes, const char *key);

@@ -1,0 +1,117 @@
+/* The table of keys, and the parts of the manual that are made from it. `make docs` rewrites those. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "tests/support/check.h"
+#include "tui/commands.h"
+#include "tui/keys.h"
+
+TEST(every_key_reaches_its_action)
+{
+	for (enum action action = 0; action < ACT_NONE; action++) {
+		for (struct span rest = span_of(key_bindings[action].keys); rest.len;) {
+			SCOPED(text) key = { 0 };
+			enum scope scope = key_bindings[action].scope;
+			/* These four are in force together at the list, so none may shadow another. */
+			unsigned scopes = scope >= SCOPE_EVENTS ? ~(IN(EVENTS) - 1) : 1U << scope;
+
+			text_add(&key, span_cut(&rest, ' '));
+			check(action_of_key(scopes, text_terminated(&key)) == action, "%s is bound twice", key.at);
+		}
+	}
+}
+
+TEST(the_nearest_scope_wins)
+{
+	assert_int_equal(action_of_key(IN(EVENTS) | IN(MOVING), "Enter"), ACT_DETAILS);
+	assert_int_equal(action_of_key(IN(DETAIL) | IN(EVENTS), "Enter"), ACT_ONLY_VALUE);
+	assert_int_equal(action_of_key(IN(MOVING), "Enter"), ACT_NONE);
+}
+
+struct page {
+	const char *path, *marker;
+	const char *heading, *entry;   /* formats */
+	const char *special, *escaped; /* a character in an entry, and how to write it */
+};
+
+static void add_entry(const struct page *page, const char *name, const char *help, struct text *out)
+{
+	SCOPED(text) escaped = { 0 };
+
+	for (; *name; name++)
+		text_add(&escaped, *name == page->special[0] ? span_of(page->escaped) : (struct span){ name, 1 });
+	text_printf(out, page->entry, text_terminated(&escaped), help);
+}
+
+static void generate(const struct page *page, struct text *out)
+{
+	SCOPED(text) usage = { 0 };
+
+	for (size_t i = 0; i < SCOPE_COUNT; i++) {
+		text_printf(out, page->heading, scopes_in_order[i].title);
+		for (const struct key_binding *binding = key_bindings; binding < key_bindings + ACT_NONE; binding++)
+			if (binding->scope == scopes_in_order[i].scope)
+				add_entry(page, binding->keys, binding->help, out);
+	}
+	text_printf(out, page->heading, "Commands");
+	for (const struct browser_command *command = browser_commands; command->name; command++) {
+		usage.len = 0;
+		command_usage(command, &usage);
+		add_entry(page, text_terminated(&usage), command->help, out);
+	}
+}
+
+/* What is generated stands between two copies of the page's marker. */
+static void check_page(const struct page *page)
+{
+	SCOPED(text) old = { 0 };
+	SCOPED(text) fresh = { 0 };
+	struct error err = { 0 };
+	struct file file;
+
+	check(file_open(&file, page->path, &err) && file_append(&file, 0, file.size, &old, &err), "%s", err.text);
+	file_close(&file);
+	const char *start = strstr(text_terminated(&old), page->marker);
+	const char *end = start ? strstr(start + 1, page->marker) : NULL;
+
+	if (!end) {
+		fail_msg("%s lacks its markers", page->path);
+		return;
+	}
+	text_add(&fresh, (struct span){ old.at, (size_t)(start - old.at) + strlen(page->marker) });
+	generate(page, &fresh);
+	text_string(&fresh, end);
+	if (getenv("UPDATE_DOCS")) {
+		int fd = open(page->path, O_WRONLY | O_TRUNC);
+
+		assert_true(fd >= 0 && file_write(fd, text_span(&fresh)) && close(fd) == 0);
+	} else {
+		check(span_equal(text_span(&old), text_span(&fresh)), "%s is stale; run `make docs`", page->path);
+	}
+}
+
+TEST(the_man_page_has_the_keys)
+{
+	check_page(&(struct page){ "docs/trnav.1", ".\\\" Made by `make docs` from tui/keys.h\n", ".SS %s\n",
+				   ".TP 16\n.B %s\n%s\n", "'", "\\(aq" });
+}
+
+TEST(the_manual_has_the_keys)
+{
+	check_page(&(struct page){ "docs/keys.md", "\n<!-- Made by `make docs` from tui/keys.h -->\n",
+				   "\n## %s\n\n| Type | For |\n|---|---|\n", "| `%s` | %s |\n", "|", "\\|" });
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_key_reaches_its_action),
+		cmocka_unit_test(the_nearest_scope_wins),
+		cmocka_unit_test(the_man_page_has_the_keys),
+		cmocka_unit_test(the_manual_has_the_keys),
+	};
+
+	return cmocka_run_group_tests_name("keys", tests, NULL, NULL);
+}
