@@ -107,11 +107,10 @@ static struct value own_value(enum own own, const struct subject *subject, int s
 }
 
 /* An integer's text is the function that it points at, or else what the event's text shows for it. */
-static struct value field_as_text(const struct field *field, const struct subject *subject, int side)
+static struct value field_as_text(struct scribe *scribe, const struct row *row, const struct field *field,
+				  struct text *text)
 {
-	const struct row *row = subject->row;
-	struct printer *printer = scribe_printer(subject->scribe, row);
-	struct text *text = scratch(subject, side);
+	struct printer *printer = scribe_printer(scribe, row);
 	const struct symbol *symbol;
 	struct span string;
 	uint64_t value;
@@ -136,6 +135,13 @@ static struct value field_as_text(const struct field *field, const struct subjec
 	return text_value(text_span(text));
 }
 
+void filter_quote_field(struct scribe *scribe, const struct row *row, const struct field *field, struct text *out)
+{
+	SCOPED(text) text = { 0 };
+
+	filter_quote(field_as_text(scribe, row, field, &text).text, out);
+}
+
 static struct value field_value(const struct node *node, const struct subject *subject, bool as_text, int side)
 {
 	const struct field *field = subject->type ? node->bindings[subject->type->number].field : NULL;
@@ -146,7 +152,7 @@ static struct value field_value(const struct node *node, const struct subject *s
 	if (!subject->row)
 		return undecided;
 	if (as_text || field->kind != FIELD_INTEGER)
-		return field_as_text(field, subject, side);
+		return field_as_text(subject->scribe, subject->row, field, scratch(subject, side));
 	if (!field_integer(field, subject->row->payload, &bits))
 		return missing;
 	const struct binding *binding = &node->bindings[subject->type->number];

@@ -57,3 +57,6 @@ bool filter_gave_up(const struct filter *filter);
 
 /* @text as a string literal of the language. */
 void filter_quote(struct span text, struct text *out);
+
+/* Likewise, the text that a filter takes the field to have in @row. */
+void filter_quote_field(struct scribe *scribe, const struct row *row, const struct field *field, struct text *out);

@@ -41,16 +41,13 @@ void phrase_facet(const struct recording *recording, enum facet facet, const int
 
 void phrase_field(struct scribe *scribe, const struct row *row, const struct field *field, struct text *out)
 {
-	SCOPED(text) raw = { 0 };
 	uint64_t value;
 
 	text_printf(out, "%s == ", field->name);
-	if (field->kind != FIELD_INTEGER || !field_integer(field, row->payload, &value)) {
-		print_raw_field(scribe_printer(scribe, row), field, row->payload, &raw);
-		filter_quote(text_span(&raw), out);
-	} else if (!field->is_signed && (field->is_pointer || value >> 48)) {
+	if (field->kind != FIELD_INTEGER || !field_integer(field, row->payload, &value))
+		filter_quote_field(scribe, row, field, out);
+	else if (!field->is_signed && (field->is_pointer || value >> 48))
 		text_prefixed_hex(out, value);
-	} else {
+	else
 		text_integer(out, value, field->is_signed);
-	}
 }
