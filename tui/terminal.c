@@ -181,18 +181,31 @@ static const char *special_name(int code)
 	return NULL;
 }
 
-/* The tail of a sequence that curses does not know must not be taken for keys. */
-static bool skip_unknown_sequence(void)
+/*
+ * The tail of a sequence that curses does not know must not be taken for keys. One such is the newer report of the
+ * wheel, from a terminal that an earlier program has left in that mode.
+ */
+static bool read_after_escape(struct input *input)
 {
+	SCOPED(text) tail = { 0 };
 	int code = getch();
+	uint64_t x, y;
 
 	if (code != '[') {
 		if (code != ERR)
 			ungetch(code);
-		return false;
+		return true;
 	}
 	while ((code = getch()) >= ' ' && code < '@')
-		continue;
+		text_char(&tail, (char)code);
+	struct span rest = text_span(&tail);
+	bool is_up = span_eat(&rest, "<64;");
+
+	if (!(is_up || span_eat(&rest, "<65;")) || !span_eat_number(&rest, 10, &x) || !span_eat(&rest, ";") ||
+	    !span_eat_number(&rest, 10, &y))
+		return false;
+	*input =
+		(struct input){ is_up ? INPUT_WHEEL_UP : INPUT_WHEEL_DOWN, .y = (uint16_t)y - 1, .x = (uint16_t)x - 1 };
 	return true;
 }
 
@@ -218,7 +231,7 @@ static bool read_key(int code, struct input *input)
 		input->byte = input->name[0] = (char)code;
 	if (special || code < ' ')
 		snprintf(input->name, sizeof(input->name), "%s", special ? special : unctrl((chtype)code));
-	return code == ESCAPE ? !skip_unknown_sequence() : code == KEY_RESIZE || input->name[0];
+	return code == ESCAPE ? read_after_escape(input) : code == KEY_RESIZE || input->name[0];
 }
 
 bool terminal_read(struct input *input)
