@@ -1,9 +1,12 @@
 #include "model/judge.h"
 
+#include "base/clock.h"
 #include "base/per_thread.h"
 
 /* What a key says about all its rows. Bits, so that a scan can pick any of them out. */
 enum { KEY_MATCHES = 1, KEY_NEEDS_ROW = 2, KEY_FOLLOWS_OWNER = 4 };
+
+enum { ROWS_BETWEEN_CHECKS = 4 };
 
 struct workspace {
 	VEC(uint8_t) verdicts;			     /* for each key */
@@ -28,6 +31,7 @@ struct judge {
 	struct workspace *work;
 	struct scribe *scribe;
 	size_t words;
+	struct patience *patience;
 };
 
 static struct subject block_subject(const struct judge *judge)
@@ -117,17 +121,27 @@ static void set_bit(uint64_t *bitmap, size_t row, bool value)
 	bitmap[row / 64] = (bitmap[row / 64] & ~(UINT64_C(1) << row % 64)) | (uint64_t)value << row % 64;
 }
 
+static bool runs_out(struct patience *patience)
+{
+	patience->has_run_out |=
+		*patience->is_called_off || (patience->deadline != NO_DEADLINE && clock_now() >= patience->deadline);
+	return patience->has_run_out;
+}
+
 static void judge_rows(const struct judge *judge, const struct picks *within)
 {
 	struct cached_block *cached = NULL;
 	int64_t floor = block_floor(judge->block);
+	unsigned judged = 0;
 
-	for (size_t word = 0; word < judge->words; word++) {
+	for (size_t word = 0; word < judge->words && !judge->patience->has_run_out; word++) {
 		for (uint64_t left =
 			     judge->work->undecided.at[word] & (within == &picks_all ? UINT64_MAX : within->bits[word]);
 		     left; left &= left - 1) {
 			uint32_t index = (uint32_t)(word * 64) + (uint32_t)__builtin_ctzll(left);
 
+			if (++judged % ROWS_BETWEEN_CHECKS == 0 && runs_out(judge->patience))
+				break;
 			if (!cached)
 				cached = cache_get(&judge->trace->cache, judge->block);
 			struct row row = row_in_block(judge->block, floor, &cached->events, index);
@@ -249,6 +263,8 @@ static const struct picks *judge_with_scribe(const struct judge *judge, const st
 		/* A stack that is shown needs its owner judged, even if an earlier filter has hidden that. */
 		judge_rows(judge, some & KEY_FOLLOWS_OWNER ? &picks_all : within);
 	}
+	if (judge->patience->has_run_out)
+		return NULL;
 	if (some & KEY_FOLLOWS_OWNER) {
 		scan_keys(judge, some, KEY_FOLLOWS_OWNER, work->followers.at);
 		follow_owners(judge);
@@ -257,7 +273,7 @@ static const struct picks *judge_with_scribe(const struct judge *judge, const st
 }
 
 const struct picks *judge_block(struct trace *trace, const struct selection_rule *rule, struct block *block,
-				const struct picks *within)
+				const struct picks *within, struct patience *patience)
 {
 	const struct summary *summary = block_summary(block);
 
@@ -269,7 +285,8 @@ const struct picks *judge_block(struct trace *trace, const struct selection_rule
 			       summary,
 			       thread_workspace(),
 			       scribe_borrow(trace, PRINT_ONE_LINE),
-			       (summary->row_count + 63) / 64 };
+			       (summary->row_count + 63) / 64,
+			       patience };
 	const struct picks *picks = judge_with_scribe(&judge, within);
 
 	scribe_return(judge.scribe);

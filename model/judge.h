@@ -3,6 +3,13 @@
 
 #include "model/selection.h"
 
-/* The rows of @within that the rule picks. NULL if that depends on blocks that are yet to be indexed. */
+/* When to give up on a block: a pattern can take seconds over one. */
+struct patience {
+	int64_t deadline;
+	const atomic_bool *is_called_off;
+	bool has_run_out;
+};
+
+/* The rows of @within that the rule picks. NULL if that depends on blocks yet to be indexed, or patience ran out. */
 const struct picks *judge_block(struct trace *trace, const struct selection_rule *rule, struct block *block,
-				const struct picks *within);
+				const struct picks *within, struct patience *patience);

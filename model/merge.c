@@ -150,7 +150,8 @@ static enum merge_status prepare_top(struct merge *merge, struct lane *lane)
 		reorder_top(merge, bound);
 	} else {
 		is_slow |= !selection_known_picks(merge->selection, block) || !cache_has(&merge->trace->cache, block);
-		const struct picks *picks = selection_picks(merge->selection, block);
+		const struct picks *picks = (merge->deadline == NO_DEADLINE ? selection_picks : selection_picks_soon)(
+			merge->selection, block);
 
 		if (!picks)
 			return MERGE_NEEDS_INDEX;

@@ -15,7 +15,7 @@ enum merge_status {
 	MERGE_END,
 	/* Both may be tried again, with the same merge or a new one: the work done so far is not lost. */
 	MERGE_OUT_OF_TIME,
-	MERGE_NEEDS_INDEX,
+	MERGE_NEEDS_INDEX, /* or, with a deadline, a block that the pool is judging */
 };
 
 struct merge {

@@ -6,6 +6,9 @@
 
 enum { BLOCKS_PER_CLAIM = 4 };
 
+/* Many times what an ordinary block takes. */
+#define LONGEST_JUDGING (4 * MILLISECOND)
+
 const struct picks picks_none, picks_all;
 
 struct judged_block {
@@ -20,6 +23,12 @@ struct selection {
 	struct slots blocks; /* by serial */
 	_Atomic(uint64_t) events;
 	_Atomic(uint32_t) blocks_judged;
+	atomic_bool is_called_off;
+
+	/* A block that took too long for a thread with a deadline. */
+	struct job helping;
+	_Atomic(struct block *) handed_over;
+	atomic_bool is_helping;
 
 	struct job counting;
 	struct position near;
@@ -28,7 +37,7 @@ struct selection {
 	struct block **order; /* in which the job takes them */
 	uint32_t order_count, claimed, finished;
 	uint64_t total;
-	atomic_bool is_counted;
+	atomic_bool is_counted, is_paused;
 };
 
 static struct judged_block *judged(struct selection *selection, uint32_t serial)
@@ -53,14 +62,15 @@ static uint32_t picked_events(const struct picks *picks, struct block *block)
 	return picks == &picks_all ? block_summary(block)->event_count : picks->events;
 }
 
-const struct picks *selection_picks(struct selection *selection, struct block *block)
+static const struct picks *find_picks(struct selection *selection, struct block *block, struct patience *patience)
 {
 	const struct picks *picks = selection_known_picks(selection, block);
 
 	if (picks)
 		return picks;
-	const struct picks *within = selection_picks(selection->parent, block);
-	const struct picks *fresh = within ? judge_block(selection->trace, &selection->rule, block, within) : NULL;
+	const struct picks *within = find_picks(selection->parent, block, patience);
+	const struct picks *fresh =
+		within ? judge_block(selection->trace, &selection->rule, block, within, patience) : NULL;
 
 	if (!fresh)
 		return NULL;
@@ -72,6 +82,40 @@ const struct picks *selection_picks(struct selection *selection, struct block *b
 		selection->events += picked_events(fresh, block);
 	selection->blocks_judged++;
 	return fresh;
+}
+
+const struct picks *selection_picks(struct selection *selection, struct block *block)
+{
+	return selection ? find_picks(selection, block, &(struct patience){ NO_DEADLINE, &selection->is_called_off })
+			 : &picks_all;
+}
+
+static bool help_step(void *context)
+{
+	struct selection *selection = context;
+	struct block *block = atomic_exchange(&selection->handed_over, NULL);
+
+	if (block) {
+		selection_picks(selection, block);
+		selection->is_helping = false;
+	}
+	return false;
+}
+
+const struct picks *selection_picks_soon(struct selection *selection, struct block *block)
+{
+	const struct picks *picks = selection_known_picks(selection, block);
+
+	if (picks || selection->is_helping)
+		return picks;
+	struct patience patience = { clock_now() + LONGEST_JUDGING, &selection->is_called_off };
+
+	picks = find_picks(selection, block, &patience);
+	if (patience.has_run_out && !atomic_exchange(&selection->is_helping, true)) {
+		selection->handed_over = block;
+		pool_submit(selection->trace->pool, &selection->helping);
+	}
+	return picks;
 }
 
 /* The streams take turns, each from the position on and then from its start, so the screen fills first. */
@@ -138,6 +182,9 @@ static bool count_step(void *context)
 	int64_t deadline = clock_now() + MILLISECOND;
 	uint32_t first = 0, end = 0;
 
+	if (selection->is_paused)
+		return false;
+
 	trace_wait_indexed(selection->trace);
 	do {
 		pthread_mutex_lock(&selection->lock);
@@ -149,6 +196,8 @@ static bool count_step(void *context)
 
 		for (uint32_t i = first; i < end; i++)
 			selection_picks(selection, selection->order[i]);
+		if (selection->is_called_off)
+			return false;
 
 		pthread_mutex_lock(&selection->lock);
 		selection->finished += end - first;
@@ -167,6 +216,7 @@ struct selection *selection_new(struct trace *trace, struct selection *parent, c
 	selection->parent = parent;
 	selection->rule = *rule;
 	selection->counting = (struct job){ count_step, selection, URGENCY_BACKGROUND };
+	selection->helping = (struct job){ help_step, selection, URGENCY_AWAITED };
 	pthread_mutex_init(&selection->lock, NULL);
 	pthread_cond_init(&selection->counted, NULL);
 	return selection;
@@ -176,7 +226,9 @@ void selection_free(struct selection *selection)
 {
 	if (!selection)
 		return;
+	selection->is_called_off = true;
 	pool_cancel(selection->trace->pool, &selection->counting);
+	pool_cancel(selection->trace->pool, &selection->helping);
 	for (uint32_t serial = 0; selection->blocks_judged && serial < selection->trace->recording->block_count;
 	     serial++)
 		free_picks(judged(selection, serial)->picks);
@@ -191,6 +243,7 @@ void selection_start_counting(struct selection *selection, const struct position
 		return;
 	pthread_mutex_lock(&selection->lock);
 	selection->near = *near;
+	selection->is_paused = false;
 	pthread_mutex_unlock(&selection->lock);
 	pool_submit(selection->trace->pool, &selection->counting);
 }
@@ -198,7 +251,7 @@ void selection_start_counting(struct selection *selection, const struct position
 void selection_pause_counting(struct selection *selection)
 {
 	if (selection)
-		pool_cancel(selection->trace->pool, &selection->counting);
+		selection->is_paused = true;
 }
 
 void selection_wait_counted(struct trace *trace, struct selection *selection)

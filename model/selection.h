@@ -41,6 +41,9 @@ const struct picks *selection_known_picks(struct selection *selection, const str
 /* NULL if the answer depends on blocks that are yet to be indexed. */
 const struct picks *selection_picks(struct selection *selection, struct block *block);
 
+/* The same, for a thread with keys to answer: a slow block is left to the pool, and gives NULL until that is done. */
+const struct picks *selection_picks_soon(struct selection *selection, struct block *block);
+
 /* Judge every block on the pool, once they are indexed, starting from @near. */
 void selection_start_counting(struct selection *selection, const struct position *near);
 void selection_pause_counting(struct selection *selection);

@@ -6,6 +6,8 @@
 
 enum { GUTTER = 1, WIDEST_BUFFER = 12 };
 
+#define LONGEST_HIGHLIGHTING (25 * MILLISECOND)
+
 static const struct {
 	const char *title;
 	bool is_number;
@@ -115,6 +117,7 @@ void columns_fit(struct browser *browser, int width)
 	widths[LIST_FLAGS] = sizes[size].flags;
 	widths[LIST_EVENT] = MIN((int)longest_event, sizes[size].event);
 	widths[LIST_TEXT] = 1;
+	browser->columns.highlighting_time = 0;
 }
 
 int columns_frozen_width(const struct columns *columns)
@@ -238,6 +241,12 @@ void columns_format_row(struct browser *browser, const struct row *row, int64_t 
 	end_cell(&cells, LIST_EVENT, is_faint ? ROLE_QUIET : role_of_type(row->type));
 	scribe_text(scribe, row, text);
 	end_cell(&cells, LIST_TEXT, plain);
-	highlight(browser, row, &cells);
+	/* A pattern that is too slow goes without its highlights, so that keys are still answered. */
+	if (browser->columns.highlighting_time < LONGEST_HIGHLIGHTING) {
+		int64_t start = clock_now();
+
+		highlight(browser, row, &cells);
+		browser->columns.highlighting_time += clock_now() - start;
+	}
 	add_cells(&browser->columns, &cells, out);
 }

@@ -15,6 +15,7 @@ struct columns {
 	int widths[LIST_COLUMN_COUNT]; /* 0 for one that is dropped */
 	int64_t first_time;
 	bool knows_first_time;
+	int64_t highlighting_time; /* in this frame */
 };
 
 void columns_set_time_mode(struct browser *browser, enum time_mode mode);
@@ -22,6 +23,7 @@ void columns_set_time_mode(struct browser *browser, enum time_mode mode);
 /* Of the first event. */
 int64_t columns_first_time(struct browser *browser);
 
+/* At the start of each frame. */
 void columns_fit(struct browser *browser, int width);
 
 /* Until the recording is indexed, the times on the screen are all that tells how long they get. */

@@ -55,8 +55,8 @@ static void format_mark(const struct view *view, const struct row *row, struct l
 static bool is_hidden_by_filters(struct browser *browser, const struct position *position)
 {
 	const struct picks *picks = browser->filtering.is_peeking
-					    ? selection_picks(filter_stack_top(browser->filtering.stack),
-							      trace_block(browser->trace, position))
+					    ? selection_picks_soon(filter_stack_top(browser->filtering.stack),
+								   trace_block(browser->trace, position))
 					    : NULL;
 
 	return picks && !picks_has(picks, position->row);

@@ -41,7 +41,7 @@ void marks_set(struct browser *browser, char letter)
 static void return_to(struct browser *browser, struct position position)
 {
 	const struct picks *picks =
-		selection_picks(browser->viewport.selection, trace_block(browser->trace, &position));
+		selection_picks_soon(browser->viewport.selection, trace_block(browser->trace, &position));
 
 	jump_cancel(&browser->jump);
 	browser->is_fill_stopped = false;

@@ -166,6 +166,31 @@ class Search(BrowserTest):
         terminal.see("/a(b", "^ ")
 
 
+class Stopping(BrowserTest):
+    # It would take minutes over the sample, and seconds over one block.
+    SLOW = r"(.*){9}(\d\d\d:)+[!?]\1|(.*)*\3\3\3[!?]"
+
+    def test_escape_stops_a_search(self):
+        terminal = self.open()
+        terminal.enter(f"/{self.SLOW}")
+        terminal.see("searching 0%; Esc stops")
+        terminal.press("Escape")
+        terminal.see("stopped")
+        terminal.type("j")
+        self.see_cursor(terminal, self.events()[1])
+        self.quit(terminal)
+
+    def test_escape_stops_a_filter(self):
+        terminal = self.open()
+        terminal.enter(f'fTEXT =~ "{self.SLOW}"')
+        terminal.see("filtering 0%", "No match so far")
+        terminal.press("Escape")
+        terminal.see("Stopped before any match was found")
+        terminal.type("u")
+        terminal.see(f"\n {TOTAL}")
+        self.quit(terminal)
+
+
 class Saving(BrowserTest):
     def test_copying_reaches_the_clipboard(self):
         lines, terminal = self.lines("report", "-t", SAMPLE)[1:], self.open()
