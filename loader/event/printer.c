@@ -310,9 +310,13 @@ static void visit_names(const struct expr *expr, name_visitor *visit, void *cont
 /* What %s shows for an address. */
 static void visit_constant_strings(const struct catalog *catalog, name_visitor *visit, void *context)
 {
-	vec_each(string, catalog->strings.all)
-		if (span_is_printable((*string)->text))
-			visit(context, (*string)->text, false, 0);
+	vec_each(string, catalog->strings.all) {
+		struct span text = (*string)->text;
+
+		text.len -= text.len && text.at[text.len - 1] == '\n';
+		if (span_is_printable(text))
+			visit(context, text, false, 0);
+	}
 }
 
 void field_visit_names(struct catalog *catalog, const struct event_type *type, const struct field *field,

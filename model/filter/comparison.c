@@ -103,23 +103,25 @@ static void check_has_text(struct filter_parser *parser, const struct node *fiel
 			    SPAN_ARGS(field->source));
 }
 
-static bool looks_like_address(struct span text)
+/* An address with no prefix, "(nil)", a call that we cannot work out, or a constant string with an escape. */
+static bool is_shown_without_names(struct span text)
 {
 	uint64_t value;
 
-	return span_is(text, "(nil)") || span_is(text, "(null)") ||
+	return span_contains(text, "(") || span_contains(text, "\\") ||
 	       (text.len >= 8 && span_eat_number(&text, 16, &value) && !text.len);
 }
 
 static void check_function(struct filter_parser *parser, const struct node *field, const struct node *string)
 {
+	struct span offset = string->string;
+	struct span name = span_cut(&offset, '+');
 	uint64_t address;
 
 	check_has_text(parser, field, string);
-	if (!symbols_address_of(catalog_symbols(parser->catalog), string->string, &address))
-		parser_fail(parser, string->source.at, "%.*s is a number, and no function is called \"%.*s\"%s",
-			    SPAN_ARGS(field->source), SPAN_ARGS(string->string),
-			    span_contains(string->string, "+") ? "; leave out the offset" : "");
+	if (!symbols_address_of(catalog_symbols(parser->catalog), name, &address))
+		parser_fail(parser, string->source.at, "%.*s is a number, and no function is called \"%.*s\"",
+			    SPAN_ARGS(field->source), SPAN_ARGS(name));
 }
 
 /* Text that an integer field is never shown as would silently match nothing. */
@@ -127,7 +129,7 @@ static void check_shown_text(struct filter_parser *parser, const struct node *fi
 {
 	struct span rest = string->string;
 
-	if (looks_like_address(rest))
+	if (is_shown_without_names(rest))
 		return;
 	do {
 		struct name_search search = search_names(parser, field, rest, NULL);
@@ -210,21 +212,35 @@ static struct node *comparison_node(struct filter_parser *parser, enum binary_op
 			   (struct node){ NODE_COMPARISON, .operation = operation, .left = left, .right = right });
 }
 
-/* ret == "-2" holds for that value too, though the event shows it in hexadecimal. */
-static struct node *with_quoted_number(struct filter_parser *parser, struct node *by_text)
+/* Does the text of a test, in which + is written as @plus, spell out an address or an offset? */
+static bool spells_address(struct span text, const char *plus)
 {
-	struct span digits = by_text->right->string;
+	return span_contains(text, "0x") || span_contains(text, plus);
+}
+
+static bool read_quoted_number(struct span digits, struct number *number)
+{
 	bool is_negative = span_eat(&digits, "-");
 	unsigned base = span_eat(&digits, "0x") ? 16 : 10;
 	uint64_t magnitude;
-	struct node number = { NODE_NUMBER };
 
-	if (!span_eat_number(&digits, base, &magnitude) || digits.len ||
-	    !number_from_magnitude(magnitude, is_negative, &number.number))
-		return by_text;
-	by_text->next = comparison_node(parser, by_text->operation, by_text->left, parser_node(parser, number));
+	return span_eat_number(&digits, base, &magnitude) && !digits.len &&
+	       number_from_magnitude(magnitude, is_negative, number);
+}
+
+/* ret == "-2" holds for that value, though it is shown in hexadecimal; and a string's last newline is optional. */
+static struct node *with_second_reading(struct filter_parser *parser, struct node *equality, bool is_text_field)
+{
+	struct span text = equality->right->string;
+	struct node other = { NODE_NUMBER };
+
+	if (is_text_field && text.len >= 2 && span_is(span_from(text, text.len - 2), "\\n"))
+		other = (struct node){ NODE_STRING, .string = { text.at, text.len - 2 } };
+	else if (is_text_field || !read_quoted_number(text, &other.number))
+		return equality;
+	equality->next = comparison_node(parser, equality->operation, equality->left, parser_node(parser, other));
 	return parser_node(parser,
-			   (struct node){ by_text->operation == OP_EQUAL ? NODE_ANY : NODE_ALL, .left = by_text });
+			   (struct node){ equality->operation == OP_EQUAL ? NODE_ANY : NODE_ALL, .left = equality });
 }
 
 struct node *bind_comparison(struct filter_parser *parser, enum binary_operator operation, struct node *left,
@@ -257,9 +273,10 @@ struct node *bind_comparison(struct filter_parser *parser, enum binary_operator 
 		check_cpu_number(parser, left, right);
 	struct node *comparison = comparison_node(parser, operation, left, right);
 
-	return left->kind == NODE_FIELD && right->kind == NODE_STRING && !ours.has_text && operation <= OP_UNEQUAL
-		       ? with_quoted_number(parser, comparison)
-		       : comparison;
+	if (left->kind != NODE_FIELD || right->kind != NODE_STRING || operation > OP_UNEQUAL)
+		return comparison;
+	left->is_as_shown = spells_address(right->string, "+");
+	return with_second_reading(parser, comparison, !ours.has_numbers);
 }
 
 struct node *bind_match(struct filter_parser *parser, struct node *left, struct node *pattern, enum pattern_kind kind,
@@ -281,6 +298,7 @@ struct node *bind_match(struct filter_parser *parser, struct node *left, struct 
 	if (!compiled)
 		return parser_adopt(parser, pattern->source.at + (pattern->source.len > pattern->string.len), &fault);
 	vec_push(parser->filter->patterns, compiled);
+	left->is_as_shown = spells_address(pattern->string, kind == PATTERN_GLOB ? "+" : "\\+");
 	if (left->own == OWN_TEXT && !is_negated)
 		parser->filter->text_pattern = compiled;
 	parser->filter->has_comparison = true;

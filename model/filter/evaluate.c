@@ -108,7 +108,7 @@ static struct value own_value(enum own own, const struct subject *subject, int s
 
 /* An integer's text is the function that it points at, or else what the event's text shows for it. */
 static struct value field_as_text(struct scribe *scribe, const struct row *row, const struct field *field,
-				  struct text *text)
+				  bool is_as_shown, struct text *text)
 {
 	struct printer *printer = scribe_printer(scribe, row);
 	const struct symbol *symbol;
@@ -125,7 +125,7 @@ static struct value field_as_text(struct scribe *scribe, const struct row *row, 
 	bool is_shown = print_shown_field(printer, row->type, field, row->payload, text);
 	struct span shown = text_span(text);
 
-	if (field->kind == FIELD_INTEGER && field->size == printer->catalog->long_size &&
+	if (!is_as_shown && field->kind == FIELD_INTEGER && field->size == printer->catalog->long_size &&
 	    field_integer(field, row->payload, &value) &&
 	    (symbol = printer_symbol(printer, extend(value, field->size, false))) &&
 	    (!is_shown || (shown.len && shown.at[0] == '0') || span_equal(span_cut(&shown, '+'), symbol->name)))
@@ -139,7 +139,7 @@ void filter_quote_field(struct scribe *scribe, const struct row *row, const stru
 {
 	SCOPED(text) text = { 0 };
 
-	filter_quote(field_as_text(scribe, row, field, &text).text, out);
+	filter_quote(field_as_text(scribe, row, field, false, &text).text, out);
 }
 
 static struct value field_value(const struct node *node, const struct subject *subject, bool as_text, int side)
@@ -152,7 +152,7 @@ static struct value field_value(const struct node *node, const struct subject *s
 	if (!subject->row)
 		return undecided;
 	if (as_text || field->kind != FIELD_INTEGER)
-		return field_as_text(subject->scribe, subject->row, field, scratch(subject, side));
+		return field_as_text(subject->scribe, subject->row, field, node->is_as_shown, scratch(subject, side));
 	if (!field_integer(field, subject->row->payload, &bits))
 		return missing;
 	const struct binding *binding = &node->bindings[subject->type->number];

@@ -58,6 +58,7 @@ struct node {
 	const struct node *earlier_field; /* in the text */
 	enum binary_operator operation;
 	bool is_negated;  /* a match */
+	bool is_as_shown; /* a field: an address is not replaced by its function */
 	bool is_enclosed; /* in parentheses */
 	enum own own;	  /* for a field: what its name means in a type that lacks it */
 	struct number number;

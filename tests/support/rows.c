@@ -1,5 +1,6 @@
 #include "tests/support/rows.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -70,4 +71,21 @@ struct trace *must_open(const char *path)
 	check(trace, "%s: %s", path, err.text);
 	trace_wait_indexed(trace);
 	return trace;
+}
+
+size_t sum_over_samples(size_t (*visit)(struct trace *trace))
+{
+	const char *chosen = getenv("TEST_SAMPLES");
+	size_t sum = 0;
+	glob_t paths;
+
+	assert_int_equal(glob(chosen ? chosen : "tests/data/*.dat", 0, NULL, &paths), 0);
+	for (size_t i = 0; i < paths.gl_pathc; i++) {
+		struct trace *trace = must_open(paths.gl_pathv[i]);
+
+		sum += visit(trace);
+		trace_close(trace);
+	}
+	globfree(&paths);
+	return sum;
 }

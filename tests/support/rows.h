@@ -28,3 +28,5 @@ struct trace *open_bytes(struct span bytes, const struct trace_options *options,
 /* These fail the test if they cannot do it. */
 struct filter *must_parse(struct trace *trace, const char *source);
 struct trace *must_open(const char *path);
+/* Visit each recording in tests/data, or each that the glob $TEST_SAMPLES names, and add up the results. */
+size_t sum_over_samples(size_t (*visit)(struct trace *trace));

@@ -203,7 +203,9 @@ TEST(addresses_match_by_function)
 	picks("call_site.function == vfs_write", "k");
 	picks("call_site ~ \"vfs_*\"", "ik");
 	refuses("call_site == `\"vfs_raed\"", "no function is called \"vfs_raed\"");
-	refuses("call_site == `\"vfs_read+0x10\"", "leave out the offset");
+	picks("call_site == \"vfs_read+0x10\"", "i");
+	picks("call_site ~ \"vfs_*+*8\"", "k");
+	picks("call_site =~ \"_.+d$\"", "i");
 	refuses("sys_enter_openat: filename == `\"/etc/passwd\"", "does not hold its text");
 	refuses("sys_enter_openat: `filename.ustring ~ \"/etc/*\"", "does not hold its text");
 }

@@ -1,6 +1,5 @@
 /* The text of real events, against libtraceevent's and the kernel's own. */
 #include <event-parse.h>
-#include <glob.h>
 
 #include "base/clock.h"
 #include "loader/tracecmd/dat.h"
@@ -96,18 +95,7 @@ static size_t compare_with_oracle(struct trace *trace)
 
 TEST(the_samples_print_as_in_libtraceevent_but_for_spacing)
 {
-	size_t compared = 0;
-	glob_t paths;
-
-	assert_int_equal(glob("tests/data/*.dat", 0, NULL, &paths), 0);
-	for (size_t i = 0; i < paths.gl_pathc; i++) {
-		struct trace *trace = must_open(paths.gl_pathv[i]);
-
-		compared += compare_with_oracle(trace);
-		trace_close(trace);
-	}
-	globfree(&paths);
-	assert_true(compared > 70000);
+	assert_true(sum_over_samples(compare_with_oracle) > 70000);
 }
 
 /* What follows the time stamps in the kernel's text, which is from another run and so has other times. */

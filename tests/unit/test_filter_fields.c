@@ -1,0 +1,69 @@
+/* Whatever a real event shows for a field, a filter for that finds the event. */
+#include "base/clock.h"
+#include "tests/support/check.h"
+#include "tests/support/rows.h"
+
+enum { EVENTS_PER_TYPE = 3 };
+
+static void check_finds(struct scribe *scribe, const struct row *row, const struct field *field, struct span value,
+			bool needs_quotes)
+{
+	SCOPED(text) source = { 0 };
+
+	type_full_name(row->type, &source);
+	text_printf(&source, ": %s == ", field->name);
+	if (needs_quotes)
+		filter_quote(value, &source);
+	else
+		text_add(&source, value);
+	struct filter *filter = must_parse(scribe->trace, text_terminated(&source));
+
+	check(filter_matches(filter, scribe, row), "%s misses its event", source.at);
+	filter_free(filter);
+}
+
+static void check_field(struct scribe *scribe, const struct row *row, const struct field *field)
+{
+	struct printer *printer = scribe_printer(scribe, row);
+	SCOPED(text) text = { 0 };
+
+	if (field->kind != FIELD_STRING && print_shown_field(printer, row->type, field, row->payload, &text))
+		check_finds(scribe, row, field, text_span(&text), true);
+	text.len = 0;
+	print_raw_field(printer, field, row->payload, &text);
+	if (field->kind != FIELD_ARRAY)
+		check_finds(scribe, row, field, text_span(&text), field->kind == FIELD_STRING);
+}
+
+static size_t check_recording(struct trace *trace)
+{
+	SCOPED(merge) merge = merge_start(trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
+	struct scribe *scribe = scribe_borrow(trace, PRINT_ONE_LINE);
+	unsigned *seen = NEW_ARRAY(unsigned, trace->recording->catalog.types.count);
+	size_t checked = 0;
+	struct row row;
+
+	while (merge_next(&merge, &row) == MERGE_ROW) {
+		if (seen[row.type->number]++ >= EVENTS_PER_TYPE)
+			continue;
+		for (unsigned i = 0; i < row.type->field_count; i++, checked++)
+			check_field(scribe, &row, &row.type->fields[i]);
+	}
+	free(seen);
+	scribe_return(scribe);
+	return checked;
+}
+
+TEST(a_field_equals_what_is_shown_and_what_is_stored)
+{
+	assert_true(sum_over_samples(check_recording) > 5000);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_field_equals_what_is_shown_and_what_is_stored),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
