@@ -23,7 +23,8 @@ static inline void number_store(char *to, uint64_t first_in_lowest_byte)
 }
 
 /* @value is under 10^8. Zeros pad it to @min_digits, which is 1 to 8. */
-static inline void text_short_decimal(struct text *text, uint32_t value, unsigned min_digits)
+static inline __attribute__((always_inline)) void text_short_decimal(struct text *text, uint32_t value,
+								     unsigned min_digits)
 {
 	uint64_t digits = number_eight_digits(value);
 	unsigned zeros = (unsigned)__builtin_ctzll(digits | 1ULL << (64 - 8 * min_digits)) / 8;
@@ -34,7 +35,8 @@ static inline void text_short_decimal(struct text *text, uint32_t value, unsigne
 
 void text_long_decimal(struct text *text, uint64_t value, unsigned min_digits);
 
-static inline void text_padded_decimal(struct text *text, uint64_t value, unsigned min_digits)
+static inline __attribute__((always_inline)) void text_padded_decimal(struct text *text, uint64_t value,
+								      unsigned min_digits)
 {
 	if (LIKELY(value < 100000000 && min_digits <= 8))
 		text_short_decimal(text, (uint32_t)value, min_digits);
@@ -74,7 +76,7 @@ static inline uint64_t number_eight_hex_digits(uint32_t value)
 }
 
 /* Lower case, with no prefix. Zeros pad it to @min_digits, which is 1 to 16. */
-static inline void text_hex(struct text *text, uint64_t value, unsigned min_digits)
+static inline __attribute__((always_inline)) void text_hex(struct text *text, uint64_t value, unsigned min_digits)
 {
 	unsigned needed = (67 - (unsigned)__builtin_clzll(value | 1)) / 4;
 	unsigned digits = MAX(needed, min_digits);

@@ -18,7 +18,7 @@ void text_grow(struct text *text, size_t extra);
 void text_free(struct text *text);
 
 /* Make room for @extra more bytes and return where they go. The caller adds to len. */
-static inline char *text_room(struct text *text, size_t extra)
+static inline __attribute__((always_inline)) char *text_room(struct text *text, size_t extra)
 {
 	if (UNLIKELY(text->len + extra + TEXT_SLACK > text->capacity || !text->at))
 		text_grow(text, extra);
@@ -45,12 +45,12 @@ static inline void text_add_padded(struct text *text, struct span bytes)
 	text->len += bytes.len;
 }
 
-static inline void text_string(struct text *text, const char *string)
+static inline __attribute__((always_inline)) void text_string(struct text *text, const char *string)
 {
 	text_add(text, span_of(string));
 }
 
-static inline void text_char(struct text *text, char c)
+static inline __attribute__((always_inline)) void text_char(struct text *text, char c)
 {
 	*text_room(text, 1) = c;
 	text->len++;

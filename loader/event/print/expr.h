@@ -70,7 +70,8 @@ static inline uint64_t expr_field_bit(const struct event_type *type, const struc
 bool expr_evaluate(const struct expr *expr, struct span payload, uint64_t *value);
 bool expr_bytes(const struct expr *expr, struct span payload, struct span *bytes);
 
-static inline bool expr_integer(const struct expr *expr, struct span payload, uint64_t *value)
+static inline __attribute__((always_inline)) bool expr_integer(const struct expr *expr, struct span payload,
+							       uint64_t *value)
 {
 	return LIKELY(expr->kind == EXPR_FIELD) ? field_integer(expr->field, payload, value)
 						: expr_evaluate(expr, payload, value);
