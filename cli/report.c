@@ -96,6 +96,34 @@ static bool print_rows(struct row_writer *writer, struct filter_stack *stack)
 	return is_written;
 }
 
+struct pass {
+	struct trace *trace;
+	struct selection *selection;
+	bool prints_rows;
+};
+
+/* The indexer decodes each block into the cache, so that judging and printing need not decode it again. */
+static void judge_and_keep(void *context, struct block *block)
+{
+	const struct pass *pass = context;
+	struct cached_block *cached = cache_get(&pass->trace->cache, block);
+	bool is_wanted = selection_picks(pass->selection, block) != &picks_none && pass->prints_rows;
+
+	(is_wanted ? cache_put : cache_drop)(&pass->trace->cache, cached);
+}
+
+static bool print(const struct arguments *arguments, struct row_writer *writer, struct filter_stack *stack)
+{
+	struct pass pass = { stack->trace, filter_stack_top(stack), !arguments->counts };
+
+	if (pass.selection || pass.prints_rows)
+		indexer_set_handler(&stack->trace->indexer, judge_and_keep, &pass);
+	bool is_written = arguments->counts ? print_count(stack) : print_rows(writer, stack);
+
+	indexer_set_handler(&stack->trace->indexer, NULL, NULL);
+	return is_written;
+}
+
 /* What the output itself cannot show. */
 static void add_remarks(const struct arguments *arguments, const struct filter_stack *stack)
 {
@@ -125,7 +153,7 @@ enum exit_status command_report(const struct arguments *arguments, struct trace 
 		return list_events(&trace->recording->catalog) ? EXIT_DONE : output_failure();
 	if (!select_from_arguments(arguments, &stack) || !set_up_writer(arguments, trace, &writer))
 		return EXIT_USAGE;
-	if (!(arguments->counts ? print_count(&stack) : print_rows(&writer, &stack)))
+	if (!print(arguments, &writer, &stack))
 		return output_failure();
 	add_remarks(arguments, &stack);
 	if (filter_stack_gave_up(&stack)) {

@@ -17,15 +17,29 @@ static void unlink_idle(struct cache *cache, struct cached_block *cached)
 	*(cached->older ? &cached->older->newer : &cache->oldest) = cached->newer;
 }
 
+static void forget(struct cache *cache, struct cached_block *cached)
+{
+	cached->block->cached = NULL;
+	cache->count--;
+	cache->memory -= cached->memory;
+}
+
+static struct cached_block *take_spare(struct cache *cache)
+{
+	struct cached_block *spare = cache->spare;
+
+	if (spare)
+		cache->spare = spare->older;
+	return spare;
+}
+
 static struct cached_block *evict_oldest(struct cache *cache)
 {
 	struct cached_block *cached = cache->oldest;
 
 	cache->oldest = cached->newer;
 	*(cache->oldest ? &cache->oldest->older : &cache->newest) = NULL;
-	cached->block->cached = NULL;
-	cache->count--;
-	cache->memory -= cached->memory;
+	forget(cache, cached);
 	return cached;
 }
 
@@ -41,6 +55,8 @@ void cache_free(struct cache *cache)
 {
 	while (cache->oldest)
 		discard(evict_oldest(cache));
+	while (cache->spare)
+		discard(take_spare(cache));
 }
 
 /* A merge cycles through a block of every stream, so a cache that holds fewer would never hit. */
@@ -80,10 +96,10 @@ static void mark_as_changed(struct block *block, struct events *events)
 
 struct cached_block *cache_get(struct cache *cache, struct block *block)
 {
-	struct cached_block *fresh = NULL;
-
 	pthread_mutex_lock(&cache->lock);
 	struct cached_block *cached = use_if_cached(cache, block);
+	struct cached_block *fresh = cached ? NULL : take_spare(cache);
+
 	/* The last to go lends its buffers to the new one. */
 	while (!cached && cache->oldest && is_full(cache, block->stream->recording)) {
 		discard(fresh);
@@ -131,6 +147,17 @@ void cache_put(struct cache *cache, struct cached_block *cached)
 		cached->older = cache->newest;
 		*(cache->newest ? &cache->newest->newer : &cache->oldest) = cached;
 		cache->newest = cached;
+	}
+	pthread_mutex_unlock(&cache->lock);
+}
+
+void cache_drop(struct cache *cache, struct cached_block *cached)
+{
+	pthread_mutex_lock(&cache->lock);
+	if (--cached->users == 0) {
+		forget(cache, cached);
+		cached->older = cache->spare;
+		cache->spare = cached;
 	}
 	pthread_mutex_unlock(&cache->lock);
 }

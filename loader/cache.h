@@ -15,6 +15,7 @@ struct cached_block {
 struct cache {
 	pthread_mutex_t lock;
 	struct cached_block *newest, *oldest; /* of those that are not in use */
+	struct cached_block *spare;	      /* dropped ones, linked by @older, which keep only their buffers */
 	size_t count, memory;
 };
 
@@ -25,3 +26,5 @@ void cache_free(struct cache *cache);
 struct cached_block *cache_get(struct cache *cache, struct block *block);
 bool cache_has(struct cache *cache, const struct block *block);
 void cache_put(struct cache *cache, struct cached_block *cached);
+/* The same, for a block that will not be wanted again. The next is decoded into its buffers while they are warm. */
+void cache_drop(struct cache *cache, struct cached_block *cached);

@@ -82,7 +82,6 @@ static void publish(struct indexer *indexer)
 		indexer->listener(indexer->listener_context, horizon);
 		pthread_mutex_lock(&indexer->lock);
 		indexer->horizon = horizon;
-		pthread_cond_broadcast(&indexer->advanced);
 	}
 	indexer->is_publishing = false;
 }
@@ -113,21 +112,28 @@ static bool index_step(void *context)
 
 	if (stream) {
 		uint32_t first = stream->claimed;
-		/* One block of each stream is all that the first rows need. */
-		uint32_t end = first + (first ? BLOCKS_PER_STEP : 1);
+		block_handler *handler = indexer->handler;
+		void *handler_context = indexer->handler_context;
+		/* One block of each stream is all that the first rows need, and a handler's user is close behind. */
+		uint32_t end = first + (first && !handler ? BLOCKS_PER_STEP : 1);
 		struct block *block;
 
 		stream->claimed = end;
 		stream->in_flight++;
+		indexer->handlers_running += !!handler;
 		pthread_mutex_unlock(&indexer->lock);
-		for (uint32_t number = first; number < end && (block = stream_find_block(stream, number)); number++)
+		for (uint32_t number = first; number < end && (block = stream_find_block(stream, number)); number++) {
+			if (handler)
+				handler(handler_context, block);
 			block_summary(block);
+		}
 		pthread_mutex_lock(&indexer->lock);
+		indexer->handlers_running -= !!handler;
 		stream->in_flight--;
 		stitch_ready_blocks(indexer, stream);
-		pthread_cond_broadcast(&indexer->advanced);
 	}
 	publish(indexer);
+	pthread_cond_broadcast(&indexer->advanced);
 	pthread_mutex_unlock(&indexer->lock);
 	/* Another thread may have found nothing to do, and so ended the job, just before these streams came. */
 	if (stream_count != indexer->recording->stream_count)
@@ -171,6 +177,17 @@ void indexer_start(struct indexer *indexer, struct recording *recording, struct 
 void indexer_list_blocks(struct indexer *indexer)
 {
 	pool_submit(indexer->pool, &indexer->listing);
+}
+
+void indexer_set_handler(struct indexer *indexer, block_handler *handler, void *context)
+{
+	pthread_mutex_lock(&indexer->lock);
+	indexer->handler = NULL;
+	while (indexer->handlers_running)
+		pthread_cond_wait(&indexer->advanced, &indexer->lock);
+	indexer->handler = handler;
+	indexer->handler_context = context;
+	pthread_mutex_unlock(&indexer->lock);
 }
 
 void indexer_wait(struct indexer *indexer, int64_t time)

@@ -12,6 +12,10 @@
 /* Called on the pool, never twice at once, before the horizon moves there. */
 typedef void horizon_listener(void *context, int64_t horizon);
 
+/* Called on the pool for each block, just before the indexer would decode it. It may do that itself, to use the rows.
+ */
+typedef void block_handler(void *context, struct block *block);
+
 struct indexer {
 	struct recording *recording;
 	struct pool *pool;
@@ -27,6 +31,9 @@ struct indexer {
 	pthread_mutex_t lock;
 	pthread_cond_t advanced;
 	bool is_publishing;
+	block_handler *handler;
+	void *handler_context;
+	unsigned handlers_running;
 };
 
 /* It runs until it is done or the pool is freed. */
@@ -35,6 +42,9 @@ void indexer_start(struct indexer *indexer, struct recording *recording, struct 
 
 /* Find every stream's blocks ahead of indexing them, as the end of the recording and jumps in time need that. */
 void indexer_list_blocks(struct indexer *indexer);
+
+/* @handler may be NULL. Once this returns, the one before is no longer running. */
+void indexer_set_handler(struct indexer *indexer, block_handler *handler, void *context);
 
 static inline bool indexer_is_done(const struct indexer *indexer)
 {

@@ -120,7 +120,7 @@ static void enter_block(struct merge *merge, struct lane *lane, struct block *bl
 	reorder_top(merge, lane_time(lane));
 }
 
-/* The lane's next block that is not known to be empty of picks. */
+/* The lane's next block that is not known to be empty of picks, unless it begins too late. */
 static struct block *next_candidate(struct merge *merge, struct lane *lane)
 {
 	for (; lane->block_number >= 0; leave_block(merge, lane)) {
@@ -128,6 +128,8 @@ static struct block *next_candidate(struct merge *merge, struct lane *lane)
 
 		if (!block || selection_known_picks(merge->selection, block) != &picks_none)
 			return block;
+		if (merge->direction == FORWARD && block_last_order(block) > merge->until)
+			break;
 	}
 	return NULL;
 }
