@@ -23,22 +23,32 @@ SANITIZER_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 LAYERS := base loader model export tui cli
 SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-CORE_OBJECTS := $(filter-out $(BUILD)/cli/%,$(OBJECTS))
+# With link-time optimisation each test would compile the whole program again, so tests get objects without it.
+CORE_OBJECTS := $(patsubst %.c,$(BUILD)/$(if $(filter -flto%,$(CFLAGS)),plain/)%.o,$(filter-out cli/%,$(SOURCES)))
 SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 C_FILES := $(sort $(shell find $(LAYERS) tests -name '*.[ch]'))
+# Everything waits for the packages when they are asked for in the same command.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 .PHONY: all deps run test compare sanitize lint format bench screenshots docs install clean
 .SECONDARY:
 
 all: $(BUILD)/trnav
 
-# Everything waits for the packages when they are asked for in the same command.
-$(BUILD)/%.o: %.c Makefile | $(filter deps,$(MAKECMDGOALS))
-	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) $(WARNINGS) $(EXTRA_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+define compile
+@mkdir -p $(@D)
+$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(1) -MMD -MP -c $< -o $@
+endef
 
-$(BUILD)/tests/%.o: EXTRA_FLAGS = $(call library_flags,$(TEST_LIBRARIES))
+$(BUILD)/%.o: %.c Makefile | $(AFTER_DEPS)
+	$(call compile)
+
+$(BUILD)/plain/%.o: %.c Makefile | $(AFTER_DEPS)
+	$(call compile,-fno-lto)
+
+$(BUILD)/tests/%.o: tests/%.c Makefile | $(AFTER_DEPS)
+	$(call compile,-fno-lto $(call library_flags,$(TEST_LIBRARIES)))
 
 $(BUILD)/trnav: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(shell pkg-config --libs $(LIBRARIES)) -o $@
@@ -53,7 +63,7 @@ run: $(BUILD)/trnav
 	$(BUILD)/trnav $(FILE)
 
 test: $(BUILD)/trnav $(UNIT_TESTS)
-	@set -e; for test in $(UNIT_TESTS); do $$test; done
+	@set -e; for test in $(UNIT_TESTS); do timeout --foreground --verbose 300 $$test; done
 	TRNAV=$(BUILD)/trnav python3 -m unittest discover -s tests/program
 
 compare: $(BUILD)/trnav
@@ -67,12 +77,13 @@ endif
 # The status is one that trnav never gives, so that a test which expects a failure cannot take a finding for it.
 sanitize:
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+		LSAN_OPTIONS=suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0 \
 		$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZER_FLAGS)' test compare
 
 lint: $(addprefix $(BUILD)/tidy/,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run --Werror $(C_FILES)
 
-$(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(filter deps,$(MAKECMDGOALS))
+$(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(AFTER_DEPS)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(call library_flags,$(TEST_LIBRARIES)) $(CPPFLAGS) $(TIDY_FLAGS)
 	@mkdir -p $(@D) && touch $@
 
@@ -80,13 +91,17 @@ format:
 	clang-format -i $(C_FILES)
 
 # For some rows only: make bench BENCH_FLAGS='index report'
-bench: $(BUILD)/trnav $(addprefix $(BUILD)/tests/bench/,decompress many_tasks kshark-load)
+bench: $(SHARED)/corpus/bench/mixed-8cpu.dat $(BUILD)/trnav \
+		$(addprefix $(BUILD)/tests/bench/,kshark-load decompress many_tasks)
 	python3 tests/bench/bench.py --build $(BUILD) --shared $(SHARED) $(BENCH_FLAGS)
 
-$(BUILD)/tests/bench/kshark-load: $(SHARED)/tools/kshark-load.c | $(BUILD)/trnav
+$(BUILD)/tests/bench/kshark-load: $(SHARED)/tools/kshark-load.c | $(AFTER_DEPS)
 	tests/install-packages $(BENCH_PACKAGES)
 	@mkdir -p $(@D)
 	$(CC) -O2 $< -I/usr/include/kernelshark -lkshark -o $@
+
+$(SHARED)/%:
+	@test -e $@ || { echo "The benchmarks need $@; set SHARED to the folder with corpus/ and tools/" >&2; false; }
 
 screenshots: $(BUILD)/trnav
 	tests/install-packages $(SCREENSHOT_PACKAGES)

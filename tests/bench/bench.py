@@ -1,7 +1,8 @@
 """Time trnav beside its peers, in one run, and hold each ratio against its target.
 
 Times are wall-clock medians with the file in the page cache and the output sent to /dev/null. A command is run up to
-seven times, but not again once it has taken five seconds in all. The inputs are grown once and kept; they take 2.5 GB.
+seven times, but not again once it has taken five seconds in all. The inputs are grown once and kept; they take 2.3 GB,
+and 5 GB more while the widest is being made.
 """
 import argparse
 import functools
@@ -37,6 +38,13 @@ Word = Union[str, Path]
 
 class Run(NamedTuple):
     seconds: float
+    peak_bytes: int
+
+
+class KernelShark(NamedTuple):
+    """By its own clock, which leaves out its exit."""
+    loading: float
+    filtering: float
     peak_bytes: int
 
 
@@ -118,8 +126,7 @@ class Bench:
         return timed("trace-cmd", "report", *flags, "-i", self.recording(name))
 
     @functools.cache
-    def kernelshark(self, name: str) -> tuple[float, float, int]:
-        """Its own times for loading and for filtering, which leave out its exit, and its peak memory."""
+    def kernelshark(self, name: str) -> KernelShark:
         recording, runs = self.recording(name), []
 
         def load() -> float:
@@ -132,7 +139,7 @@ class Bench:
             runs.append((float(filtering), run.peak_bytes))
             return float(loading)
 
-        return median_of(load), statistics.median(filtering for filtering, _ in runs), max(peak for _, peak in runs)
+        return KernelShark(median_of(load), statistics.median(filtering for filtering, _ in runs), runs[0][1])
 
     def browse(self, name: str) -> Session:
         return Session(self.trnav, self.recording(name))
@@ -180,7 +187,8 @@ def bench_start(bench: Bench) -> None:
 
 def bench_index(bench: Bench) -> None:
     for name, target in (("small", 6), ("large", 30)):
-        show_speedup(f"Whole index, {name}", bench.ours("check", name), "KernelShark", bench.kernelshark(name)[0], target)
+        show_speedup(f"Whole index, {name}", bench.ours("check", name), "KernelShark", bench.kernelshark(name).loading,
+                     target)
     show_speedup("Whole index, large", bench.ours("check", "large"), "decompression alone",
                  timed(bench.build / "tests/bench/decompress", bench.recording("large")))
 
@@ -190,7 +198,7 @@ def bench_memory(bench: Bench) -> None:
         return f"{size / 1e6:.0f} MB"
 
     for name in ("large", "wide", "many-tasks"):
-        peer = f"{megabytes(bench.kernelshark(name)[2]):>9} KernelShark" if name == "large" else ""
+        peer = f"{megabytes(bench.kernelshark(name).peak_bytes):>9} KernelShark" if name == "large" else ""
         limit = 64e6 + 3 * bench.events(name)
         show_limit(f"Peak memory, check, {name}", run_once((bench.trnav, "check", bench.recording(name))).peak_bytes,
                    limit, megabytes, peer)
@@ -246,7 +254,7 @@ def bench_prompt(bench: Bench) -> None:
         [bench.trnav, "report", "--format", "jsonl", "--until", "+0s", bench.recording("large")]).splitlines()[0])
     text, final = f"{first['event']} && PID == {first['pid']}", f"\\d of {bench.events('large'):,} events"
     show_speedup("Event and task filter to its count, large", median_of(lambda: apply(text, final, 1)), "KernelShark",
-                 bench.kernelshark("large")[1], 8)
+                 bench.kernelshark("large").filtering, 8)
     for text, shown in ((IDLE_SWITCH, "sched_switch"), ('TEXT =~ "target_cpu=00[12]"', "sched_wak")):
         show_limit(f"First screen of {text}", median_of(lambda: apply(text, f"{EVENT_ROW}.*{shown}", NEARLY_FULL)),
                    0.05, duration)
