@@ -14,17 +14,21 @@ static void visit_next(struct survey *survey)
 	struct block *block = stream_block(stream, survey->block++);
 	const struct picks *picks = selection_picks(survey->selection, block);
 
+	survey->blocks_visited++;
 	if (picks != &picks_none && block_summary(block)->event_count)
 		survey->visit(survey->context, block, picks);
 }
 
+/* One thread at a time can work here. The rest must go free, so each step asks for the next instead of staying queued.
+ */
 static bool survey_step(void *context)
 {
 	struct survey *survey = context;
 	uint32_t stream_count = survey->trace->recording->stream_count;
 	int64_t deadline = clock_now() + MILLISECOND;
 
-	pthread_mutex_lock(&survey->lock);
+	if (survey->is_stopping || atomic_exchange(&survey->is_in_step, true))
+		return false;
 	while (survey->stream < stream_count && clock_now() < deadline)
 		visit_next(survey);
 	if (survey->stream == stream_count && !survey->is_done) {
@@ -32,23 +36,31 @@ static bool survey_step(void *context)
 			survey->finish(survey->context);
 		survey->is_done = true;
 	}
-	pthread_mutex_unlock(&survey->lock);
-	return !survey->is_done;
+	survey->is_in_step = false;
+	if (!survey->is_done)
+		pool_submit(survey->trace->pool, &survey->job);
+	return false;
 }
 
 bool survey_poll(struct survey *survey)
 {
 	if (!survey->is_started && selection_count(survey->trace, survey->selection).is_final) {
 		survey->is_started = true;
-		survey->job = (struct job){ survey_step, survey, URGENCY_IDLE };
-		pthread_mutex_init(&survey->lock, NULL);
+		survey->job = (struct job){ survey_step, survey, survey->is_awaited ? URGENCY_AWAITED : URGENCY_IDLE };
 		pool_submit(survey->trace->pool, &survey->job);
 	}
 	return survey->is_done;
 }
 
+double survey_progress(const struct survey *survey)
+{
+	return survey->blocks_visited / (survey->trace->recording->block_count + 1.0);
+}
+
 void survey_stop(struct survey *survey)
 {
-	if (survey->is_started)
-		pool_cancel(survey->trace->pool, &survey->job);
+	survey->is_stopping = true;
+	/* The step that the first call waits for may submit one more. */
+	pool_cancel(survey->trace->pool, &survey->job);
+	pool_cancel(survey->trace->pool, &survey->job);
 }

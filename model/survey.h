@@ -10,16 +10,20 @@ struct survey {
 	void (*visit)(void *context, struct block *block, const struct picks *picks);
 	void (*finish)(void *context);
 	void *context;
+	bool is_awaited; /* it overtakes the counts; set it before the first poll */
 	/* The survey's own. */
 	struct job job;
-	pthread_mutex_t lock;
 	uint32_t stream, block;
+	_Atomic(uint32_t) blocks_visited;
 	bool is_started;
-	atomic_bool is_done;
+	atomic_bool is_in_step, is_stopping, is_done;
 };
 
 /* Is it done? It begins with the first call that finds the selection's count final. Never waits. */
 bool survey_poll(struct survey *survey);
+
+/* From 0 to 1. */
+double survey_progress(const struct survey *survey);
 
 /* Call it before freeing the survey or its selection. */
 void survey_stop(struct survey *survey);

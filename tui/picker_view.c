@@ -1,4 +1,6 @@
 /* Lists of the event types, tasks, CPUs and buffers among the events that are shown, to make a filter from. */
+#include <stdio.h>
+
 #include "base/number.h"
 #include "model/filter/phrases.h"
 #include "tui/list.h"
@@ -6,7 +8,8 @@
 
 struct picker_view {
 	struct view view;
-	struct census *census;
+	struct census *census; /* its own, or the browser's */
+	struct short_text progress;
 	enum facet facet;
 	struct text narrowing;
 	bool *ticks[FACET_COUNT]; /* by entry; NULL until the census is done */
@@ -32,8 +35,11 @@ static enum pace refresh(struct view *view)
 {
 	struct picker_view *self = (struct picker_view *)view;
 
-	if (!survey_poll(&self->census->survey))
+	if (!survey_poll(&self->census->survey)) {
+		snprintf(self->progress.text, sizeof(self->progress.text), "Counting: %d%%",
+			 (int)(100 * survey_progress(&self->census->survey)));
 		return PACE_WAITING;
+	}
 	if (!self->ticks[0]) {
 		for (enum facet facet = 0; facet < FACET_COUNT; facet++)
 			self->ticks[facet] = NEW_ARRAY(bool, self->census->entries[facet].count);
@@ -93,7 +99,7 @@ static const char *why_empty(const struct view *view)
 {
 	const struct picker_view *self = (const struct picker_view *)view;
 
-	return !self->ticks[0]	     ? "Counting."
+	return !self->ticks[0]	     ? self->progress.text
 	       : self->narrowing.len ? "None has that in its name."
 				     : "No events are shown.";
 }
@@ -185,7 +191,8 @@ static void release(struct view *view)
 {
 	struct picker_view *self = (struct picker_view *)view;
 
-	census_free(self->census);
+	if (self->census != view->browser->census)
+		census_free(self->census);
 	text_free(&self->narrowing);
 	vec_free(self->listed);
 	for (enum facet facet = 0; facet < FACET_COUNT; facet++)
@@ -204,10 +211,15 @@ void picker_view_open(struct browser *browser, unsigned facet)
 					     .type = type,
 					     .release = release };
 	struct picker_view *self = NEW(struct picker_view);
+	struct selection *shown = filter_stack_top(browser->filtering.stack);
 
 	self->view = (struct view){ &ops, browser, "Pick" };
 	self->facet = facet;
-	self->census = census_new(browser->trace, filter_stack_top(browser->filtering.stack));
+	self->census = browser->census;
+	if (shown || !self->census->survey.is_done) {
+		self->census = census_new(browser->trace, shown);
+		self->census->survey.is_awaited = true;
+	}
 	filtering_resume_count(&browser->filtering);
 	screen_push(&browser->screen, &self->view);
 }

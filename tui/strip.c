@@ -37,8 +37,10 @@ static bool is_ready(struct browser *browser, struct density **density, struct s
 
 	if (*density && ((*density)->slice_count != slices || (*density)->survey.selection != selection))
 		forget(density);
-	if (!*density)
+	if (!*density) {
 		*density = density_new(browser->trace, selection, slices);
+		(*density)->survey.is_awaited = true;
+	}
 	/* While its count is stopped, there is nothing to wait for. */
 	return survey_poll(&(*density)->survey) || !(*density)->survey.is_started;
 }

@@ -180,6 +180,17 @@ class Stopping(BrowserTest):
         self.see_cursor(terminal, self.events()[1])
         self.quit(terminal)
 
+    def test_a_search_holds_up_neither_the_picker_nor_the_strip(self):
+        terminal = self.open(SAMPLE, "--threads", "16")
+        terminal.enter(f"/{self.SLOW}")
+        terminal.see("searching 0%")
+        terminal.type("jp")
+        terminal.see("sched:sched_switch")
+        terminal.press("Escape")
+        terminal.resize(100, 24)
+        terminal.until(lambda: len(terminal.text().splitlines()[1]) > 90 and "█" in terminal.text(), "the strip")
+        self.quit(terminal)
+
     def test_escape_stops_a_filter(self):
         terminal = self.open()
         terminal.enter(f'fTEXT =~ "{self.SLOW}"')
