@@ -85,14 +85,7 @@ static bool may_be_listed(const struct browser *browser, const struct event_type
 {
 	if (browser->census->survey.is_done && !census_has(browser->census, FACET_EVENT, type->number))
 		return false;
-	/* A stack goes with its event, whatever the filters say of its own type. */
-	if (browser->filtering.is_peeking || type_is_stack(type))
-		return true;
-	vec_each(layer, browser->filtering.stack->layers)
-		if (!layer->is_off &&
-		    filter_judge_type(layer->filter, type->number) == (layer->is_inverted ? VERDICT_YES : VERDICT_NO))
-			return false;
-	return true;
+	return browser->filtering.is_peeking || filtering_may_leave(&browser->filtering, type);
 }
 
 void columns_fit(struct browser *browser, int width)

@@ -54,6 +54,10 @@ static bool run_goto(struct browser *browser, const char *argument, bool insists
 	}
 	if (fault->is_set)
 		return false;
+	/* Whoever types :goto 5 may have meant #5 or +5. */
+	if (jump.kind == JUMP_EDGE && viewport_cursor(&browser->viewport) &&
+	    jump.from.time < columns_first_time(browser))
+		notify(browser, ROLE_TEXT, "no event is that early; + counts from the start, and # in events");
 	jump_start(browser, jump);
 	screen_reveal_events(&browser->screen);
 	return true;

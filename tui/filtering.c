@@ -233,6 +233,20 @@ const struct layer *filtering_emptier(const struct filtering *filtering)
 	return NULL;
 }
 
+bool filtering_may_leave(const struct filtering *filtering, const struct event_type *type)
+{
+	vec_each(layer, filtering->stack->layers) {
+		if (layer->is_off)
+			continue;
+		enum verdict verdict = filter_judge_type(layer->filter, type->number);
+
+		/* A stack goes with its event, unless it is hidden by name. */
+		if (layer->is_inverted ? verdict == VERDICT_YES : verdict == VERDICT_NO && !type_is_stack(type))
+			return false;
+	}
+	return true;
+}
+
 void layer_describe(const struct layer *layer, struct text *out)
 {
 	text_printf(out, layer->is_inverted ? "!(%s)" : "%s", layer->text);

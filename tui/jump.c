@@ -77,6 +77,8 @@ static enum merge_status find_by_rank(struct browser *browser, int64_t deadline,
 
 		number = (uint64_t)exact + ((double)(uint64_t)exact < exact);
 	}
+	if (!count.events)
+		return MERGE_END;
 	if (number > count.events)
 		notify(browser, ROLE_TEXT, "the last is number %s", grouped(count.events).text);
 	return rank_find(browser->trace, jump->selection, CLAMP(number, 1, count.events) - 1, deadline, found);

@@ -7,7 +7,7 @@
 #include "tui/saving.h"
 #include "tui/state.h"
 
-enum { GAP = 2, LEAST_FOR_FILTERS = 24 };
+enum { GAP = 2, LEAST_FOR_FILTERS = 24, LEAST_FOR_FILE = 24 };
 
 void notify(struct browser *browser, enum role role, const char *format, ...)
 {
@@ -54,6 +54,20 @@ static int percent_of(struct count count)
 	return (int)(100 * count.progress);
 }
 
+/* A stack that goes with its event is counted too, which `report --count` would not do. */
+static bool may_count_stacks(const struct browser *browser)
+{
+	if (!browser->filtering.stack->stacks_follow_owners || !browser->census->survey.is_done)
+		return false;
+	vec_each(entry, browser->census->entries[FACET_EVENT]) {
+		const struct event_type *type = recording_type(browser->trace->recording, (uint16_t)entry->value);
+
+		if (type_is_stack(type) && filtering_may_leave(&browser->filtering, type))
+			return true;
+	}
+	return false;
+}
+
 void status_describe_count(struct browser *browser, struct line *out)
 {
 	struct selection *top = filter_stack_top(browser->filtering.stack);
@@ -68,6 +82,8 @@ void status_describe_count(struct browser *browser, struct line *out)
 	else
 		line_printf(out, ROLE_HEADING, " %s%s%s event%s", top ? grouped(left.events).text : "",
 			    top ? " of " : "", grouped(all.events).text, plural(all.events));
+	if (top && left.events && may_count_stacks(browser))
+		line_string(out, ROLE_QUIET, " with stacks");
 }
 
 /* Work that the user is waiting for. */
@@ -112,8 +128,11 @@ static void describe_filters(struct browser *browser, struct line *out)
 		struct count found = selection_count(browser->trace, search->selection);
 
 		separate(out);
-		line_printf(out, ROLE_TEXT, "%s%s found for /%s", grouped(found.events).text, found.is_final ? "" : "+",
-			    search->text);
+		if (!found.is_final)
+			line_printf(out, ROLE_ACCENT,
+				    "%s %d%%: ", search->counting == COUNTING_STOPPED ? "stopped at" : "searching",
+				    percent_of(found));
+		line_printf(out, ROLE_TEXT, "%s found for /%s", grouped(found.events).text, search->text);
 	}
 }
 
@@ -133,6 +152,16 @@ static void describe_doubts(struct browser *browser, struct line *out)
 
 enum part { PART_LOSSES, PART_MARK, PART_OFFSET, PART_NUMBER, PART_PERCENT, PART_COUNT };
 
+/* A measurement needs more than the milliseconds that a duration in seconds would keep. */
+static void describe_mark(char letter, int64_t distance, bool is_in_ticks, struct line *out)
+{
+	line_printf(out, ROLE_ACCENT, "mark %c %s", letter, distance < 0 ? "" : "+");
+	if (is_in_ticks || (distance > -SECOND && distance < SECOND))
+		line_string(out, ROLE_ACCENT, duration_text(distance, is_in_ticks).text);
+	else
+		line_printf(out, ROLE_ACCENT, "%s s", time_text(distance, false).text);
+}
+
 static void describe_place(struct browser *browser, struct line parts[PART_COUNT])
 {
 	const struct user_mark *mark = marks_active(&browser->marks);
@@ -151,8 +180,7 @@ static void describe_place(struct browser *browser, struct line parts[PART_COUNT
 	bool is_in_ticks = held.row.stream->buffer->is_in_ticks;
 
 	if (mark && time != NO_TIME && mark->time != NO_TIME)
-		line_printf(&parts[PART_MARK], ROLE_ACCENT, "mark %c %s%s", mark->letter, time < mark->time ? "" : "+",
-			    duration_text(time_difference(time, mark->time), is_in_ticks).text);
+		describe_mark(mark->letter, time_difference(time, mark->time), is_in_ticks, &parts[PART_MARK]);
 	if (time != NO_TIME)
 		line_printf(&parts[PART_OFFSET], ROLE_TEXT, "%s%s", time < first ? "" : "+",
 			    duration_text(time_difference(time, first), is_in_ticks).text);
@@ -252,6 +280,8 @@ void status_draw_title(struct browser *browser, const struct rect *area)
 	const struct view *current = screen->stack.count ? screen->stack.at[0] : screen->events;
 	SCOPED(line) line = { 0 };
 	SCOPED(line) tabs = { 0 };
+	SCOPED(line) format = { 0 };
+	SCOPED(line) cpus = { 0 };
 
 	for (int i = 0; i <= PANE_COUNT; i++) {
 		const struct view *view = i ? screen->panes[i - 1] : screen->events;
@@ -260,10 +290,17 @@ void status_draw_title(struct browser *browser, const struct rect *area)
 			    key_of(ACT_VIEW_EVENTS + i).text, view->title);
 	}
 	line_printf(&line, ROLE_HEADING, " %s", basename(recording->path));
-	line_printf(&line, ROLE_QUIET, "  %s  %u CPU%s", recording->description, recording->cpu_count,
-		    plural(recording->cpu_count));
-	if (area->width >= tabs.width + LEAST_FOR_FILTERS) {
-		line_cut(&line, area->width - tabs.width - 1);
+	line_printf(&format, ROLE_QUIET, "  %s", recording->description);
+	line_printf(&cpus, ROLE_QUIET, "  %u CPU%s", recording->cpu_count, plural(recording->cpu_count));
+	bool has_tabs = area->width >= tabs.width + LEAST_FOR_FILE;
+	int room = has_tabs ? area->width - tabs.width - 1 : area->width;
+
+	if (line.width + format.width + cpus.width <= room)
+		line_append(&line, &format);
+	if (line.width + cpus.width <= room)
+		line_append(&line, &cpus);
+	if (has_tabs) {
+		line_cut(&line, room);
 		line_pad(&line, MIN(line.width + 3, area->width - tabs.width));
 		line_append(&line, &tabs);
 	}

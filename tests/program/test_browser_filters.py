@@ -177,6 +177,7 @@ class Stopping(BrowserTest):
         terminal.press("Escape")
         terminal.see("stopped")
         terminal.type("j")
+        terminal.see("stopped at 0%: 0 found")
         self.see_cursor(terminal, self.events()[1])
         self.quit(terminal)
 

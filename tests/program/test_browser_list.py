@@ -30,6 +30,8 @@ class Moving(BrowserTest):
                 if typed != ":goto 999999\r":
                     terminal.see(f"#{index + 1:,} ")
         terminal.see("no event is that late")
+        terminal.enter(":goto 5")
+        terminal.see("no event is that early")
         self.quit(terminal)
 
     def test_named_keys_and_the_mouse(self):
@@ -57,7 +59,7 @@ class Moving(BrowserTest):
         terminal.see(f"mark a +{(events[4]['ts'] - events[1]['ts']) / 1000:.3f} us")
         terminal.type("Gmb'a")
         self.see_cursor(terminal, events[1])
-        terminal.see(f"mark b {(events[1]['ts'] - events[-1]['ts']) / 10**9:.3f} s")
+        terminal.see(f"mark b {(events[1]['ts'] - events[-1]['ts']) / 10**9:.9f} s")
         terminal.type("'z")
         terminal.see("there is no mark z")
 
