@@ -96,12 +96,23 @@ static void keep_prefix(struct line *line, int columns)
 	line_pad(line, columns);
 }
 
+/* The mark of a cut stands for the bytes behind it, so it shows when a match is among them. */
+static enum role role_of_cut(const struct line *line, size_t from, size_t to)
+{
+	while (from < to)
+		if (line->roles.at[from++] & ROLE_MATCH_BIT)
+			return ROLE_QUIET | ROLE_MATCH_BIT;
+	return ROLE_QUIET;
+}
+
 void line_cut(struct line *line, int width)
 {
 	if (line->width <= width)
 		return;
+	enum role role = role_of_cut(line, prefix(line, MAX(width - 1, 0), &(int){ 0 }), line->text.len);
+
 	keep_prefix(line, MAX(width - 1, 0));
-	line_fill(line, ROLE_QUIET, glyph(GLYPH_CUT), width);
+	line_fill(line, role, glyph(GLYPH_CUT), width);
 }
 
 void line_shift(struct line *line, int kept, int columns)
@@ -119,8 +130,10 @@ void line_shift(struct line *line, int kept, int columns)
 	text_add(&rest.text, span_from(text_span(&line->text), at));
 	text_add(&rest.roles, span_from(text_span(&line->roles), at));
 	rest.width = line->width - passed;
+	enum role role = role_of_cut(line, prefix(line, kept, &(int){ 0 }), at);
+
 	keep_prefix(line, kept);
-	line_fill(line, ROLE_QUIET, style_is_ascii() ? "<" : glyph(GLYPH_CUT), kept + 1);
+	line_fill(line, role, style_is_ascii() ? "<" : glyph(GLYPH_CUT), kept + 1);
 	line_pad(line, passed - columns);
 	line_append(line, &rest);
 }

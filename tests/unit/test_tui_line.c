@@ -60,6 +60,21 @@ TEST(every_match_is_marked_and_empty_ones_end)
 	pattern_free(pattern);
 }
 
+TEST(the_mark_of_a_cut_shows_a_match_behind_it)
+{
+	SCOPED(line) line = { 0 };
+
+	use_locale("C");
+	line_string(&line, ROLE_TEXT, "abcdefghijkl");
+	line.roles.at[2] = line.roles.at[8] = (char)ROLE_MATCH_BIT;
+	line_cut(&line, 11);
+	assert_false(line.roles.at[10] & ROLE_MATCH_BIT);
+	line_cut(&line, 8);
+	line_shift(&line, 1, 2);
+	check_line(&line, "a<efg>", 6);
+	assert_true(line.roles.at[1] & line.roles.at[5] & ROLE_MATCH_BIT);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -67,6 +82,7 @@ int main(void)
 		cmocka_unit_test(a_plain_locale_shows_other_characters_as_escapes),
 		cmocka_unit_test(a_wide_character_is_never_split),
 		cmocka_unit_test(every_match_is_marked_and_empty_ones_end),
+		cmocka_unit_test(the_mark_of_a_cut_shows_a_match_behind_it),
 	};
 
 	return cmocka_run_group_tests_name("line", tests, NULL, NULL);
