@@ -52,9 +52,12 @@ int64_t columns_first_time(struct browser *browser)
 
 void columns_set_time_mode(struct browser *browser, enum time_mode mode)
 {
+	bool was_recorded = browser->columns.time_mode == TIME_RECORDED;
+
 	browser->columns.time_mode = mode;
 	browser->columns.widths[LIST_TIME] = 0;
-	search_renew(browser);
+	if (was_recorded != (mode == TIME_RECORDED))
+		search_renew(browser);
 }
 
 static void format_time(struct browser *browser, int64_t time, int64_t previous_time, bool is_in_ticks,

@@ -46,11 +46,14 @@ static enum pace refresh(struct view *view)
 	return PACE_DONE;
 }
 
-static bool picks_row(struct browser *browser, struct span text, const struct row *row)
+static bool picks_row(struct browser *browser, struct span text, const struct row *row, bool remarks)
 {
 	struct filter *filter = filter_parse(browser->trace, text, &(struct error){ 0 });
 	bool matches = filter && filter_matches(filter, browser->scribe, row);
 
+	/* As that "pid" takes in the events that have no such field. */
+	if (matches && remarks && filter_remark(filter))
+		notify(browser, ROLE_TEXT, "%s", filter_remark(filter));
 	filter_free(filter);
 	return matches;
 }
@@ -72,7 +75,7 @@ static void filter_on_field(struct detail_view *self, enum action action)
 		text_string(&text, ": ");
 	}
 	phrase_field(browser->scribe, &held.row, &held.row.type->fields[current->number], &text);
-	if (!picks_row(browser, text_span(&text), &held.row)) {
+	if (!picks_row(browser, text_span(&text), &held.row, action == ACT_VALUE_ANYWHERE)) {
 		notify(browser, ROLE_TROUBLE, "no filter can compare this value of %s", current->label);
 		return;
 	}

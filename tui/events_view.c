@@ -52,17 +52,18 @@ static void format_mark(const struct view *view, const struct row *row, struct l
 	line_fill(out, ROLE_TROUBLE, glyph(GLYPH_RULE), view->area.width);
 }
 
-static bool is_hidden_by_filters(struct browser *browser, const struct position *position)
+/* While looking past the filters: would they leave this row? Otherwise, and till that is known, maybe. */
+static enum verdict verdict_of_filters(struct browser *browser, const struct position *position)
 {
-	const struct picks *picks = browser->filtering.is_peeking
-					    ? selection_picks_soon(filter_stack_top(browser->filtering.stack),
-								   trace_block(browser->trace, position))
-					    : NULL;
+	if (!browser->filtering.is_peeking)
+		return VERDICT_MAYBE;
+	const struct picks *picks =
+		selection_picks_soon(filter_stack_top(browser->filtering.stack), trace_block(browser->trace, position));
 
-	return picks && !picks_has(picks, position->row);
+	return !picks ? VERDICT_MAYBE : picks_has(picks, position->row) ? VERDICT_YES : VERDICT_NO;
 }
 
-static void format_gutter(struct browser *browser, const struct position *position, bool is_hidden, struct line *out)
+static void format_gutter(struct browser *browser, const struct position *position, bool is_picked, struct line *out)
 {
 	char letter = marks_letter_at(&browser->marks, position);
 	struct position from, to;
@@ -73,7 +74,7 @@ static void format_gutter(struct browser *browser, const struct position *positi
 	else if (browser->marks.active && !position_before(position, &from) && position_before(position, &to))
 		line_string(out, ROLE_ACCENT, glyph(GLYPH_BAR));
 	else
-		line_string(out, ROLE_ACCENT, browser->filtering.is_peeking && !is_hidden ? ">" : "");
+		line_string(out, ROLE_ACCENT, is_picked ? ">" : "");
 	line_pad(out, 1);
 }
 
@@ -97,14 +98,14 @@ static void draw(struct view *view, enum emphasis cursor)
 		SCOPED(held_row) held = trace_row(browser->trace, &viewport->rows.at[i]);
 
 		if (i >= viewport->top) {
-			bool is_hidden = is_hidden_by_filters(browser, &held.row.position);
+			enum verdict verdict = verdict_of_filters(browser, &held.row.position);
 
 			line_clear(&line);
-			format_gutter(browser, &viewport->rows.at[i], is_hidden, &line);
+			format_gutter(browser, &viewport->rows.at[i], verdict == VERDICT_YES, &line);
 			if (held.row.mark)
 				format_mark(view, &held.row, &line);
 			else
-				columns_format_row(browser, &held.row, previous_time, is_hidden, &line);
+				columns_format_row(browser, &held.row, previous_time, verdict == VERDICT_NO, &line);
 			view_draw_row(view, (int)(i - viewport->top), &line,
 				      held.row.mark && line.width <= view->area.width ? line.width : frozen,
 				      i == viewport->cursor ? cursor : EMPHASIS_NONE);

@@ -29,7 +29,7 @@ static bool stop_scans(struct browser *browser)
 
 	if (!was_searching && !was_filtering && !was_filling)
 		return false;
-	browser->is_fill_stopped = true;
+	browser->is_fill_stopped |= was_filling;
 	browser->viewport.steps_owed = 0;
 	notify(browser, ROLE_TEXT, "stopped");
 	return true;
@@ -68,6 +68,9 @@ static void perform_anywhere(struct browser *browser, enum action action)
 {
 	struct screen *screen = &browser->screen;
 
+	/* A pane that covers the list would hide what a new filter does. */
+	if ((action == ACT_FILTER || action == ACT_PICK) && (screen_focus(screen)->ops->scopes & IN(PANE)))
+		screen_show_events(screen);
 	switch (action) {
 	case ACT_FILTER:
 		filter_prompt_open(browser, browser->filtering.chosen.list.count);

@@ -54,7 +54,7 @@ static struct query parse(struct browser *browser, const char *text, struct erro
 
 void search_renew(struct browser *browser)
 {
-	if (search_clear(browser))
+	if (!browser->search.query.is_expression && search_clear(browser))
 		browser->search.query = parse(browser, browser->search.text, &(struct error){ 0 });
 }
 

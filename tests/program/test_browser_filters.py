@@ -38,6 +38,17 @@ class OneKey(BrowserTest):
         terminal.type("u\r!")
         self.see_count(terminal, "-v", "-F", "sched_switch: prev_pid == 597")
 
+    def test_a_field_of_any_event_says_what_else_it_takes(self):
+        terminal = self.open(width=110)
+        terminal.type("\rj*")
+        terminal.see("pid is the event's field where it has one, else the row's PID")
+
+    def test_a_count_says_when_it_includes_stacks(self):
+        terminal = self.open("stacktrace.dat", "-F", "sched_switch")
+        terminal.see("368 of 596 events with stacks")
+        terminal.type("jE")
+        terminal.see("184 of 596 events  sched_switch")
+
     def test_looking_round_and_returning(self):
         events, terminal = self.events(), self.open(SAMPLE, "-F", "sched_switch")
         switches = [event for event in events if event["event"] == "sched:sched_switch"]
@@ -57,6 +68,19 @@ class Prompt(BrowserTest):
         terminal.see_no("sched_waking")
         terminal.press("Escape")
         terminal.see(f"\n {TOTAL}", "sched_waking")
+
+    def test_it_uncovers_the_list(self):
+        terminal = self.open()
+        terminal.type("2firq")
+        terminal.see("filter: irq", "softirq_entry")
+
+    def test_alt_keys_edit_by_words_and_elsewhere_are_escape_and_a_key(self):
+        terminal = self.open()
+        terminal.type("fCPU == 1 && irq\x1b\x7fsched\x1bb\x1bb\x1bb\x1bf0")
+        terminal.see("filter: CPU == 10 && sched")
+        terminal.press("Escape")
+        terminal.type("2\x1bfirq")
+        terminal.see("filter: irq")
 
     def test_an_error_points_at_its_character(self):
         terminal = self.open()
