@@ -8,7 +8,7 @@
 #define SLICE (5 * MILLISECOND)
 #define PROGRESS_INTERVAL (100 * MILLISECOND)
 #define LONGEST_WITHOUT_FRAME (50 * MILLISECOND)
-/* Keys that are typed ahead wait this long for the cursor to arrive, so that they act where the user meant. */
+/* A key that follows another this soon is typed ahead: it is meant for the row that the cursor is on its way to. */
 #define LONGEST_HOLD (400 * MILLISECOND)
 
 enum { POLL_MILLISECONDS = 2 };
@@ -21,6 +21,7 @@ struct loop {
 	enum pace pace;
 	unsigned unfinished; /* a bit for each job */
 	bool has_news;
+	bool is_impatient; /* a key came when the user could see that the cursor had not arrived */
 };
 
 /* The order of rows may have been a guess until now, so the places that are kept get their final times. */
@@ -114,15 +115,26 @@ static bool is_on_the_way(const struct loop *loop)
 					(!browser->is_fill_stopped && viewport_is_unsettled(&browser->viewport)));
 }
 
+static bool is_hold_over(const struct loop *loop)
+{
+	return clock_now() >= loop->last_key + LONGEST_HOLD;
+}
+
+/* A search may never arrive, so keys wait for that only a moment. Any other jump is waited for to the end. */
 static bool holds_keys(const struct loop *loop)
 {
+	enum jump_kind jump = loop->browser.jump.kind;
+
 	for (size_t i = loop->held_taken; i < loop->held.count; i++) {
 		enum action action = action_of_key(IN(GENERAL), loop->held.at[i].name);
 
-		if (action == ACT_BACK || action == ACT_INTERRUPT)
+		if (action == ACT_BACK || action == ACT_INTERRUPT ||
+		    (i == loop->held_taken && (action == ACT_CLOSE || action == ACT_QUIT)))
 			return false;
 	}
-	return is_on_the_way(loop) && clock_now() < loop->last_key + LONGEST_HOLD;
+	if (!is_on_the_way(loop) || loop->is_impatient)
+		return false;
+	return jump == JUMP_EDGE || jump == JUMP_NUMBER || jump == JUMP_PERCENT || !is_hold_over(loop);
 }
 
 static void take_keys(struct loop *loop)
@@ -131,10 +143,19 @@ static void take_keys(struct loop *loop)
 	int64_t frame_due = clock_now() + LONGEST_WITHOUT_FRAME;
 	struct input input;
 
-	if (loop->held_taken == loop->held.count)
+	if (loop->held_taken == loop->held.count) {
 		loop->held_taken = loop->held.count = 0;
-	while (terminal_read(&input))
+		loop->is_impatient = false;
+	}
+	while (terminal_read(&input)) {
+		if (input.kind == INPUT_RESIZE) {
+			screen_lay_out(browser);
+			loop->has_news = true;
+			continue;
+		}
 		vec_push(loop->held, input);
+		loop->is_impatient |= is_on_the_way(loop) && is_hold_over(loop);
+	}
 	while (loop->held_taken < loop->held.count && !holds_keys(loop) && clock_now() < frame_due &&
 	       (!browser->is_quitting || browser->saving)) {
 		input_take(browser, &loop->held.at[loop->held_taken++]);

@@ -170,8 +170,15 @@ void input_take(struct browser *browser, const struct input *input)
 {
 	enum action unfinished = browser->wants_letter;
 
-	if (input->kind == INPUT_RESIZE || (input->kind != INPUT_KEY && browser->prompt.ops))
+	if (input->kind != INPUT_KEY && browser->prompt.ops)
 		return;
+	/* Only a prompt has keys with Alt. Elsewhere they are Esc and a key, which a slow link has run together. */
+	if (!browser->prompt.ops && strncmp(input->name, "M-", 2) == 0) {
+		input_take(browser, &(struct input){ INPUT_KEY, "Esc" });
+		if (!input->name[3])
+			input_take(browser, &(struct input){ INPUT_KEY, { input->name[2] }, input->name[2] });
+		return;
+	}
 	line_clear(&browser->status.notice);
 	browser->wants_letter = ACT_NONE;
 	if (input->kind != INPUT_KEY)

@@ -103,11 +103,13 @@ enum scope {
 	X(NEWER, PROMPT, "Down ^N", "A later one") \
 	X(CURSOR_LEFT, PROMPT, "Left ^B", "One character back") \
 	X(CURSOR_RIGHT, PROMPT, "Right ^F", "One character forward") \
+	X(WORD_LEFT, PROMPT, "M-b", "One word back") \
+	X(WORD_RIGHT, PROMPT, "M-f", "One word forward") \
 	X(CURSOR_START, PROMPT, "Home ^A", "The start of the line") \
 	X(CURSOR_END, PROMPT, "End ^E", "The end of the line") \
 	X(ERASE_BACK, PROMPT, "Backspace", "Delete the character before the cursor") \
 	X(ERASE_FORWARD, PROMPT, "Del ^D", "Delete the one under it") \
-	X(ERASE_WORD, PROMPT, "^W", "Delete the word before it") \
+	X(ERASE_WORD, PROMPT, "^W M-Backspace", "Delete the word before it") \
 	X(ERASE_TO_START, PROMPT, "^U", "Delete to the start") \
 	X(ERASE_TO_END, PROMPT, "^K", "Delete to the end")
 // clang-format on

@@ -57,6 +57,17 @@ static size_t word_start(const struct prompt *prompt)
 	return at;
 }
 
+static size_t word_end(const struct prompt *prompt)
+{
+	size_t at = prompt->cursor;
+
+	while (at < prompt->text.len && prompt->text.at[at] == ' ')
+		at++;
+	while (at < prompt->text.len && prompt->text.at[at] != ' ')
+		at++;
+	return at;
+}
+
 static void recall(struct prompt *prompt, int direction)
 {
 	size_t count = prompt->history.entries.count;
@@ -158,8 +169,11 @@ static size_t target_of(const struct prompt *prompt, enum action action)
 	case ACT_CURSOR_END:
 	case ACT_ERASE_TO_END:
 		return prompt->text.len;
+	case ACT_WORD_LEFT:
 	case ACT_ERASE_WORD:
 		return word_start(prompt);
+	case ACT_WORD_RIGHT:
+		return word_end(prompt);
 	default:
 		return prompt->cursor;
 	}

@@ -191,7 +191,11 @@ static bool read_after_escape(struct input *input)
 	int code = getch();
 	uint64_t x, y;
 
-	if (code != '[') {
+	if (code == 'b' || code == 'f' || code == 0x7f || code == KEY_BACKSPACE) {
+		snprintf(input->name, sizeof(input->name), "M-%s", special_name(code) ?: unctrl((chtype)code));
+		return true;
+	}
+	if (code != '[' && code != 'O') {
 		if (code != ERR)
 			ungetch(code);
 		return true;

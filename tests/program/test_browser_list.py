@@ -43,7 +43,7 @@ class Moving(BrowserTest):
         terminal.type("\x1b[M **\x1b[M#**")
         self.see_cursor(terminal, events[28])
         # The tail of an unknown sequence would be 2, the header, and Q.
-        terminal.type("\x1b[27;2Qj")
+        terminal.type("\x1b[27;2Q\x1bO3Qj")
         self.see_cursor(terminal, events[29])
 
     def test_sideways_scrolling_keeps_the_time(self):
