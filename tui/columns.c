@@ -88,7 +88,7 @@ static bool may_be_listed(const struct browser *browser, const struct event_type
 {
 	if (browser->census->survey.is_done && !census_has(browser->census, FACET_EVENT, type->number))
 		return false;
-	return browser->filtering.is_peeking || filtering_may_leave(&browser->filtering, type);
+	return browser->filtering.is_peeking || filtering_admits(&browser->filtering, type) != ADMITS_NONE;
 }
 
 void columns_fit(struct browser *browser, int width)

@@ -233,18 +233,20 @@ const struct layer *filtering_emptier(const struct filtering *filtering)
 	return NULL;
 }
 
-bool filtering_may_leave(const struct filtering *filtering, const struct event_type *type)
+enum admission filtering_admits(const struct filtering *filtering, const struct event_type *type)
 {
-	vec_each(layer, filtering->stack->layers) {
-		if (layer->is_off)
-			continue;
-		enum verdict verdict = filter_judge_type(layer->filter, type->number);
+	enum admission admission = ADMITS_SOME;
 
-		/* A stack goes with its event, unless it is hidden by name. */
-		if (layer->is_inverted ? verdict == VERDICT_YES : verdict == VERDICT_NO && !type_is_stack(type))
-			return false;
+	vec_each(layer, filtering->stack->layers) {
+		if (layer->is_off ||
+		    filter_judge_type(layer->filter, type->number) != (layer->is_inverted ? VERDICT_YES : VERDICT_NO))
+			continue;
+		if (!type_is_stack(type) || !filtering->stack->stacks_follow_owners ||
+		    filter_names_stacks(layer->filter))
+			return ADMITS_NONE;
+		admission = ADMITS_WITH_OWNER;
 	}
-	return true;
+	return admission;
 }
 
 void layer_describe(const struct layer *layer, struct text *out)

@@ -62,8 +62,9 @@ void filtering_resume_count(struct filtering *filtering);
 /* The first filter that leaves no events; NULL if there is none, or the counts are not final. */
 const struct layer *filtering_emptier(const struct filtering *filtering);
 
-/* Might the filters leave an event of this type? */
-bool filtering_may_leave(const struct filtering *filtering, const struct event_type *type);
+/* What the filters might leave of a type: a stack that they rule out still goes with its event. */
+enum admission { ADMITS_NONE, ADMITS_WITH_OWNER, ADMITS_SOME };
+enum admission filtering_admits(const struct filtering *filtering, const struct event_type *type);
 
 /* Its text, and whether it hides. */
 void layer_describe(const struct layer *layer, struct text *out);

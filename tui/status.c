@@ -57,12 +57,12 @@ static int percent_of(struct count count)
 /* A stack that goes with its event is counted too, which `report --count` would not do. */
 static bool may_count_stacks(const struct browser *browser)
 {
-	if (!browser->filtering.stack->stacks_follow_owners || !browser->census->survey.is_done)
+	if (!browser->census->survey.is_done)
 		return false;
 	vec_each(entry, browser->census->entries[FACET_EVENT]) {
 		const struct event_type *type = recording_type(browser->trace->recording, (uint16_t)entry->value);
 
-		if (type_is_stack(type) && filtering_may_leave(&browser->filtering, type))
+		if (type_is_stack(type) && filtering_admits(&browser->filtering, type) == ADMITS_WITH_OWNER)
 			return true;
 	}
 	return false;
@@ -83,7 +83,7 @@ void status_describe_count(struct browser *browser, struct line *out)
 		line_printf(out, ROLE_HEADING, " %s%s%s event%s", top ? grouped(left.events).text : "",
 			    top ? " of " : "", grouped(all.events).text, plural(all.events));
 	if (top && left.events && may_count_stacks(browser))
-		line_string(out, ROLE_QUIET, " with stacks");
+		line_string(out, ROLE_QUIET, " incl. stacks");
 }
 
 /* Work that the user is waiting for. */

@@ -44,10 +44,14 @@ class OneKey(BrowserTest):
         terminal.see("pid is the event's field where it has one, else the row's PID")
 
     def test_a_count_says_when_it_includes_stacks(self):
-        terminal = self.open("stacktrace.dat", "-F", "sched_switch")
-        terminal.see("368 of 596 events with stacks")
-        terminal.type("jE")
-        terminal.see("184 of 596 events  sched_switch")
+        file = "armv7l-events.dat"
+        events = self.events(file=file)
+        stack = next(event for event in events if event["event"] == "ftrace:kernel_stack")
+        owner = [event for event in events[: events.index(stack)] if event["cpu"] == stack["cpu"]][-1]["event"]
+        terminal = self.open(file, "-F", owner)
+        terminal.see("events incl. stacks")
+        terminal.enter("f!kernel_stack")
+        terminal.see(f" {len(self.events('-F', owner, file=file)):,} of 12,019 events  ")
 
     def test_looking_round_and_returning(self):
         events, terminal = self.events(), self.open(SAMPLE, "-F", "sched_switch")
