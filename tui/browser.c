@@ -120,6 +120,24 @@ static bool is_hold_over(const struct loop *loop)
 	return clock_now() >= loop->last_key + LONGEST_HOLD;
 }
 
+static bool is_stop_key(const struct input *input)
+{
+	enum action action = action_of_key(IN(GENERAL), input->name);
+
+	return action == ACT_BACK || action == ACT_INTERRUPT;
+}
+
+static void hold_key(struct loop *loop, const struct input *input)
+{
+	bool is_late = is_on_the_way(loop) && is_hold_over(loop);
+
+	/* What was typed ahead was meant for a row that will now not be reached. */
+	if (is_late && is_stop_key(input))
+		loop->held_taken = loop->held.count;
+	loop->is_impatient |= is_late;
+	vec_push(loop->held, *input);
+}
+
 /* A search may never arrive, so keys wait for that only a moment. Any other jump is waited for to the end. */
 static bool holds_keys(const struct loop *loop)
 {
@@ -128,7 +146,7 @@ static bool holds_keys(const struct loop *loop)
 	for (size_t i = loop->held_taken; i < loop->held.count; i++) {
 		enum action action = action_of_key(IN(GENERAL), loop->held.at[i].name);
 
-		if (action == ACT_BACK || action == ACT_INTERRUPT ||
+		if (is_stop_key(&loop->held.at[i]) ||
 		    (i == loop->held_taken && (action == ACT_CLOSE || action == ACT_QUIT)))
 			return false;
 	}
@@ -151,10 +169,9 @@ static void take_keys(struct loop *loop)
 		if (input.kind == INPUT_RESIZE) {
 			screen_lay_out(browser);
 			loop->has_news = true;
-			continue;
+		} else {
+			hold_key(loop, &input);
 		}
-		vec_push(loop->held, input);
-		loop->is_impatient |= is_on_the_way(loop) && is_hold_over(loop);
 	}
 	while (loop->held_taken < loop->held.count && !holds_keys(loop) && clock_now() < frame_due &&
 	       (!browser->is_quitting || browser->saving)) {

@@ -117,8 +117,8 @@ static bool run_quit(struct browser *browser, const char *argument, bool insists
 const struct browser_command browser_commands[] = {
 	{ "goto", "TIME|N%|#N", "Go to a time (13.962, or +20ms from the start), a percentage, or an event's number",
 	  run_goto },
-	{ "write", "FILE", "Save the row, or all from the mark to here, as text; write! replaces a file", run_write },
-	{ "writeall", "FILE", "Save all the rows that the filters leave; writeall! replaces a file", run_write_all },
+	{ "write", "FILE", "Save the row, or from the mark to here; write! replaces a file", run_write },
+	{ "writeall", "FILE", "Save all that the filters leave; writeall! replaces a file", run_write_all },
 	{ "pick", "LIST", "Pick from events, tasks, cpus or buffers", run_pick, FACET_WORDS },
 	{ "time", "MODE", "Show times as absolute, relative or delta", run_time, TIME_WORDS },
 	{ "quit", "", "Quit", run_quit },
