@@ -57,7 +57,8 @@ static void stitch_ready_blocks(struct indexer *indexer, struct stream *stream)
 
 static int64_t current_horizon(struct recording *recording)
 {
-	int64_t horizon = MIN(recording->complete_until, HORIZON_END - 1);
+	int64_t complete_until = recording->complete_until;
+	int64_t horizon = MIN(complete_until, HORIZON_END - 1);
 	bool is_whole = true;
 
 	for (uint32_t i = 0; i < recording->stream_count; i++) {

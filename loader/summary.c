@@ -250,7 +250,11 @@ void summary_free(struct summary *summary)
 
 int64_t block_guess_floor(struct block *block)
 {
-	uint32_t stitched = MIN(block->stream->stitched, block->number);
+	/* Read once: the indexer may pass this block at any moment. */
+	uint32_t stitched = block->stream->stitched;
+
+	if (stitched > block->number)
+		return block->carry_in.latest_time;
 	/* Even if its time steps back, a block that is yet to be indexed lies beyond the horizon. */
 	int64_t floor = stitched ? block_last_order(stream_block(block->stream, stitched - 1)) : NO_TIME;
 	int64_t time = block_summary(block)->first_order;

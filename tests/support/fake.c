@@ -61,7 +61,7 @@ void fake_end_block(struct fake *fake, uint32_t stream)
 
 void fake_release(struct fake *fake)
 {
-	fake->held_from = 0;
+	fake->held_block = 0;
 }
 
 void fake_free(struct fake *fake)
@@ -124,7 +124,7 @@ static void decode(const struct block *block, struct events *out)
 	struct fake *fake = recording->reader_state;
 	const struct fake_stream *made = &fake->streams[block->stream->number];
 
-	while (fake->held_from && block->number >= fake->held_from && !pthread_equal(pthread_self(), fake->owner))
+	while (fake->held_block && block->number == fake->held_block && !pthread_equal(pthread_self(), fake->owner))
 		usleep(100);
 	fake->blocks_decoded++;
 	for (size_t i = block->offset; i < block->offset + block->stored_size; i++) {

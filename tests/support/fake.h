@@ -34,8 +34,8 @@ struct fake {
 	struct event_spec extra; /* one more type, which is added as EV_COUNT */
 	bool is_in_ticks;
 
-	/* The pool waits at any block from this one on, until fake_release(). 0 holds nothing. */
-	_Atomic(uint32_t) held_from;
+	/* A thread of the pool waits at this block of any stream, until fake_release(). 0 holds nothing. */
+	_Atomic(uint32_t) held_block;
 	_Atomic(uint32_t) blocks_decoded;
 
 	/* The fake's own. */

@@ -111,7 +111,7 @@ TEST(the_life_of_a_pid)
 
 TEST(a_name_is_provisional_until_the_index_has_passed)
 {
-	SCOPED(fake) fake = { .saved_names = "6 saved\n", .held_from = 1 };
+	SCOPED(fake) fake = { .saved_names = "6 saved\n", .held_block = 1 };
 
 	fake_add(&fake, 0, 10, EV_WAKEUP, 0, DATA(STR("early"), NUM(5)));
 	fake_add(&fake, 0, 20, EV_SOFTIRQ, 6, DATA(NUM(1)));

@@ -98,7 +98,7 @@ TEST(merging_need_not_wait_for_the_index)
 		int direction = seed / 4 % 2 ? FORWARD : BACKWARD;
 
 		view_open(&view, seed, 0);
-		view.world.fake.held_from = view.selection ? 0 : 1;
+		view.world.fake.held_block = view.selection ? 0 : 1;
 		struct position from = world_random_position(&view.world);
 		SCOPED(seen_rows) seen = rows_from(view.world.trace, view.selection, from, direction,
 						   seed % 5 ? NO_DEADLINE : 0, SIZE_MAX);
@@ -198,6 +198,41 @@ TEST(a_batch_that_races_with_the_index_gives_that_order_and_final_names)
 	}
 }
 
+struct releaser {
+	struct fake *fake;
+	struct text text;
+};
+
+static bool release_and_keep(void *context, struct span text, double progress)
+{
+	struct releaser *releaser = context;
+
+	fake_release(releaser->fake);
+	return keep_text(&releaser->text, text, progress);
+}
+
+/* The index cannot reach the event that names the task until the first slice has been tried. */
+TEST(a_batch_waits_for_a_name_that_may_yet_come)
+{
+	SCOPED(fake) fake = { .saved_names = "6 saved\n", .held_block = 200 };
+	struct releaser releaser = { &fake };
+
+	for (int64_t time = 1; time <= 50000; time++) {
+		fake_add(&fake, 0, time, EV_SOFTIRQ, 6, DATA(NUM(1)));
+		if (time % 250 == 0)
+			fake_end_block(&fake, 0);
+	}
+	fake_add(&fake, 0, 50001, EV_WAKEUP, 0, DATA(STR("true"), NUM(6)));
+	struct trace *trace = fake_open(&fake, 2);
+
+	assert_true(batch_run(&(struct batch){ trace, NULL, POSITION_START, POSITION_END, .format = write_line,
+					       .consume = release_and_keep, .consume_context = &releaser }));
+	trace_close(trace);
+	assert_true(span_contains(text_span(&releaser.text), "by true-6"));
+	assert_false(span_contains(text_span(&releaser.text), "saved"));
+	text_free(&releaser.text);
+}
+
 static bool refuse_text(void *context, struct span text, double progress)
 {
 	(void)text;
@@ -220,7 +255,7 @@ TEST(a_batch_stops_when_it_is_told_to)
 /* A slice ends at the horizon. It must not take a row from beyond it whose time has stepped back to before it. */
 TEST(a_row_beyond_the_horizon_is_never_placed_before_it)
 {
-	SCOPED(fake) fake = { .held_from = 1 };
+	SCOPED(fake) fake = { .held_block = 1 };
 	struct position found;
 
 	fake_add(&fake, 0, 500, EV_OPENED, 1, DATA(NUM(0)));
@@ -248,6 +283,7 @@ int main(void)
 		cmocka_unit_test(merging_need_not_wait_for_the_index),
 		cmocka_unit_test(ranks_count_the_events_of_that_order),
 		cmocka_unit_test(a_batch_that_races_with_the_index_gives_that_order_and_final_names),
+		cmocka_unit_test(a_batch_waits_for_a_name_that_may_yet_come),
 		cmocka_unit_test(a_batch_stops_when_it_is_told_to),
 		cmocka_unit_test(a_row_beyond_the_horizon_is_never_placed_before_it),
 	};
