@@ -9,11 +9,13 @@ static const char *const names[] = { [CODEC_NONE] = "none", [CODEC_ZLIB] = "zlib
 
 struct contexts {
 	ZSTD_DCtx *zstd;
+	ZSTD_CCtx *zstd_packer;
 };
 
 static void release_contexts(struct contexts *contexts)
 {
 	ZSTD_freeDCtx(contexts->zstd);
+	ZSTD_freeCCtx(contexts->zstd_packer);
 }
 
 DEFINE_PER_THREAD(thread_contexts, struct contexts, release_contexts)
@@ -68,4 +70,21 @@ bool codec_unpack(enum codec codec, struct span packed, size_t plain_size, uint6
 		return error_set(err, offset, "%s data gives %zu bytes, not %zu", names[codec], size, plain_size);
 	out->len += size;
 	return true;
+}
+
+void codec_pack_quickly(struct span plain, struct text *out)
+{
+	enum { QUICK_LEVEL = -1 };
+	struct contexts *contexts = thread_contexts();
+	size_t room = ZSTD_compressBound(plain.len);
+
+	if (!contexts->zstd_packer && !(contexts->zstd_packer = ZSTD_createCCtx()))
+		memory_exhausted();
+	size_t size =
+		ZSTD_compressCCtx(contexts->zstd_packer, text_room(out, room), room, plain.at, plain.len, QUICK_LEVEL);
+
+	/* With that much room, only an allocation can fail. */
+	if (ZSTD_isError(size))
+		memory_exhausted();
+	out->len += size;
 }

@@ -2,26 +2,41 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool file_open(struct file *file, const char *path, struct error *err)
+enum { PIPE_SIZE = 1 << 20 };
+
+bool file_open_or_pipe(struct file *file, const char *path, struct error *err)
 {
 	struct stat status;
 
-	/* O_NONBLOCK, so that a FIFO with no writer gets its message instead of a hang. */
-	file->fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	/* O_NONBLOCK, so that a FIFO with no writer can be refused without a wait. */
+	*file = (struct file){ strcmp(path, "-") == 0 ? dup(STDIN_FILENO)
+						      : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
 	if (file->fd < 0 || fstat(file->fd, &status) < 0)
 		error_set(err, NO_OFFSET, "%s", strerror(errno));
-	else if (S_ISDIR(status.st_mode))
-		error_set(err, NO_OFFSET, "is a directory, not a recording");
-	else if (!S_ISREG(status.st_mode))
-		error_set(err, NO_OFFSET, "is a pipe or a device; save the recording to a file first");
-	else
+	else if (S_ISREG(status.st_mode))
 		file->size = (uint64_t)status.st_size;
+	else if (!(file->is_pipe = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+		error_set(err, NO_OFFSET,
+			  S_ISDIR(status.st_mode) ? "is a directory"
+						  : "is a terminal or a device, not a file or a pipe");
+	/* Fewer, larger hand-overs from the writer. */
+	if (file->is_pipe)
+		fcntl(file->fd, F_SETPIPE_SZ, PIPE_SIZE);
 	if (err->is_set)
 		file_close(file);
 	return !err->is_set;
+}
+
+bool file_open(struct file *file, const char *path, struct error *err)
+{
+	if (!file_open_or_pipe(file, path, err) || !file->is_pipe)
+		return !err->is_set;
+	file_close(file);
+	return error_set(err, NO_OFFSET, "is a pipe, not a file");
 }
 
 void file_close(struct file *file)
@@ -52,6 +67,37 @@ bool file_append(const struct file *file, uint64_t offset, size_t size, struct t
 		return false;
 	out->len += size;
 	return true;
+}
+
+enum pipe_status pipe_read(const struct file *pipe, size_t size, int milliseconds, struct text *out, struct error *err)
+{
+	for (;;) {
+		int ready = poll(&(struct pollfd){ pipe->fd, POLLIN }, 1, milliseconds);
+		ssize_t got = ready > 0 ? read(pipe->fd, text_room(out, size), size) : -1;
+
+		if (!ready)
+			return PIPE_SILENT;
+		if (got >= 0) {
+			out->len += (size_t)got;
+			return got ? PIPE_GAVE : PIPE_ENDED;
+		}
+		if (errno != EINTR && errno != EAGAIN) {
+			error_set(err, NO_OFFSET, "cannot read: %s", strerror(errno));
+			return PIPE_ENDED;
+		}
+	}
+}
+
+bool file_load(const char *path, struct text *out, struct error *err)
+{
+	struct file file;
+
+	if (!file_open_or_pipe(&file, path, err))
+		return false;
+	while (pipe_read(&file, PIPE_SIZE, WAIT_FOREVER, out, err) == PIPE_GAVE)
+		continue;
+	file_close(&file);
+	return !err->is_set;
 }
 
 bool file_write(int fd, struct span bytes)

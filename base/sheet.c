@@ -36,6 +36,14 @@ void sheet_add_lines(struct sheet *sheet, unsigned depth, struct span text)
 	}
 }
 
+void sheet_append(struct sheet *sheet, const struct sheet *more, unsigned depth)
+{
+	vec_each(row, more->rows) {
+		vec_push(sheet->rows, *row);
+		vec_last(sheet->rows)->depth += depth;
+	}
+}
+
 static size_t widest_sibling(const struct sheet *sheet, size_t index, ptrdiff_t direction)
 {
 	unsigned depth = sheet->rows.at[index].depth;

@@ -8,7 +8,7 @@
 enum tone { TONE_PLAIN, TONE_HEADING, TONE_QUIET, TONE_TROUBLE };
 
 /* What lies behind a row. The sheet's maker says what @number is. */
-enum link_kind { LINK_NONE, LINK_TEXT, LINK_STREAM, LINK_BUFFER, LINK_FIELD };
+enum link_kind { LINK_NONE, LINK_TEXT, LINK_CPU, LINK_BUFFER, LINK_FIELD };
 
 struct sheet_row {
 	unsigned depth;
@@ -30,6 +30,9 @@ struct sheet_row *sheet_add(struct sheet *sheet, unsigned depth, const char *lab
 
 /* A row for each line of @text that is not blank. */
 void sheet_add_lines(struct sheet *sheet, unsigned depth, struct span text);
+
+/* The rows of @more, which must outlive them, further in by @depth. */
+void sheet_append(struct sheet *sheet, const struct sheet *more, unsigned depth);
 
 static inline struct sheet_row *sheet_toned(struct sheet_row *row, enum tone tone)
 {

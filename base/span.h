@@ -60,6 +60,14 @@ static inline struct span span_cut(struct span *rest, char separator)
 	return head;
 }
 
+/* What follows the last slash. */
+static inline struct span span_basename(struct span path)
+{
+	const char *slash = path.len ? memrchr(path.at, '/', path.len) : NULL;
+
+	return slash ? span_from(path, (size_t)(slash + 1 - path.at)) : path;
+}
+
 bool span_contains(struct span span, const char *needle);
 /* Is it all ASCII, with no control character? */
 bool span_is_printable(struct span text);

@@ -23,6 +23,8 @@ enum long_option {
 	OPTION_NODATE,
 	OPTION_ASCII,
 	OPTION_ALL,
+	OPTION_KALLSYMS,
+	OPTION_SYMFS,
 };
 
 enum { SELECTING = COMMAND_BROWSE | COMMAND_REPORT, EVERY_COMMAND = SELECTING | COMMAND_DUMP | COMMAND_CHECK };
@@ -34,11 +36,14 @@ static const struct option_spec {
 	unsigned commands;
 	const char *help, *heading;
 } specs[] = {
-	{ 'i', NULL, "FILE", EVERY_COMMAND, "the recording, as an option", "Everywhere" },
+	{ 'i', NULL, "FILE", EVERY_COMMAND, "a recording, as an option", "Everywhere" },
 	{ OPTION_THREADS, "threads", "N", EVERY_COMMAND, "work on N threads; the default is one for each CPU" },
-	{ OPTION_TS_OFFSET, "ts-offset", "NS", EVERY_COMMAND, "add this many nanoseconds or ticks to every time" },
+	{ OPTION_TS_OFFSET, "ts-offset", "NS", EVERY_COMMAND,
+	  "add this to the times of the FILE before it, or else of all" },
 	{ OPTION_RAW_TS, "raw-ts", NULL, EVERY_COMMAND, "apply no correction to times" },
 	{ OPTION_NODATE, "nodate", NULL, EVERY_COMMAND, "ignore the date of `trace-cmd record --date`" },
+	{ OPTION_KALLSYMS, "kallsyms", "FILE", EVERY_COMMAND, "the kernel's symbols, for a perf.data" },
+	{ OPTION_SYMFS, "symfs", "DIR", EVERY_COMMAND, "where its programs and libraries are, instead of /" },
 	{ 'h', "help", NULL, EVERY_COMMAND, "show this text" },
 	{ 'F', NULL, "FILTER", SELECTING, "only events that match; with several, any may",
 	  "Selecting events, to browse or report" },
@@ -48,6 +53,8 @@ static const struct option_spec {
 	{ OPTION_UNTIL, "until", "TIME", SELECTING, "up to and including this time" },
 	{ 'I', NULL, NULL, SELECTING, "leave out events in hard interrupts" },
 	{ 'S', NULL, NULL, SELECTING, "leave out events in soft interrupts" },
+	{ OPTION_ALL, "all", NULL, SELECTING | COMMAND_DUMP,
+	  "add perf's side band; to a dump, the formats and symbols" },
 	{ OPTION_ASCII, "ascii", NULL, COMMAND_BROWSE, "draw with ASCII only", "Browsing" },
 	{ OPTION_FORMAT, "format", "NAME", COMMAND_REPORT | COMMAND_DUMP | COMMAND_CHECK,
 	  "text, jsonl or csv; dump and check take it too", "Reporting" },
@@ -61,7 +68,6 @@ static const struct option_spec {
 	{ 'E', NULL, NULL, COMMAND_REPORT, "list the events that the file has formats for" },
 	{ OPTION_TS_DIFF, "ts-diff", NULL, COMMAND_REPORT, "show the time since the event before" },
 	{ OPTION_ALIGN_TS, "align-ts", NULL, COMMAND_REPORT, "count time from the first event" },
-	{ OPTION_ALL, "all", NULL, COMMAND_DUMP, "add the formats, symbols and saved names in full", "Dumping" },
 };
 
 static const struct {
@@ -79,11 +85,12 @@ static void spell(const struct option_spec *spec, struct text *out)
 
 void arguments_usage(struct text *out)
 {
-	text_string(out, "usage: trnav [OPTION...] [FILE]         browse a kernel trace; in a pipe, report it\n"
-			 "       trnav report [OPTION...] [FILE]  print its events\n"
-			 "       trnav dump [FILE]                print its header, options and buffers\n"
-			 "       trnav check [FILE...]            say whether it is whole\n"
-			 "\nFILE is a trace.dat of version 6 or 7, and ./trace.dat by default.\n");
+	text_string(out, "usage: trnav [OPTION...] [FILE...]         browse kernel traces; in a pipe, report\n"
+			 "       trnav report [OPTION...] [FILE...]  print their events\n"
+			 "       trnav dump [FILE...]                print their headers, options and buffers\n"
+			 "       trnav check [FILE...]               say whether each is whole\n"
+			 "\nFILE is a trace.dat or a perf.data, and - is standard input. The default is\n"
+			 "./trace.dat, else ./perf.data. Several are merged by time.\n");
 	for (const struct option_spec *spec = specs; spec < specs + COUNT_OF(specs); spec++) {
 		if (spec->heading)
 			text_printf(out, "\n%s:\n", spec->heading);
@@ -166,7 +173,7 @@ static bool *switch_for(struct arguments *arguments, int id)
 	case OPTION_ASCII:
 		return &arguments->is_ascii;
 	case OPTION_ALL:
-		return &arguments->dumps_texts;
+		return &arguments->shows_all;
 	default:
 		return NULL;
 	}
@@ -180,7 +187,7 @@ static bool apply(struct arguments *arguments, int id, const char *value)
 		*flag = true;
 	switch (id) {
 	case 'i':
-		vec_push(arguments->paths, value);
+		vec_push(arguments->files, (struct source_request){ value });
 		return true;
 	case 'F':
 		vec_push(arguments->filters, (struct filter_argument){ value, arguments->is_excluding });
@@ -205,7 +212,14 @@ static bool apply(struct arguments *arguments, int id, const char *value)
 	case OPTION_THREADS:
 		return parse_threads(value, &arguments->trace.threads);
 	case OPTION_TS_OFFSET:
-		return parse_offset(value, &arguments->trace.open.time_offset);
+		return parse_offset(value, arguments->files.count ? &vec_last(arguments->files)->time_offset
+								  : &arguments->trace.open.time_offset);
+	case OPTION_KALLSYMS:
+		arguments->trace.open.kallsyms_path = value;
+		return true;
+	case OPTION_SYMFS:
+		arguments->trace.open.symfs = value;
+		return true;
 	default:
 		return true;
 	}
@@ -275,16 +289,17 @@ static bool check_not_command(const char *path)
 
 static bool settle_paths(struct arguments *arguments)
 {
-	vec_each(path, arguments->paths)
-		if (arguments->command == COMMAND_BROWSE && !check_not_command(*path))
+	size_t standard_inputs = 0;
+
+	vec_each(file, arguments->files) {
+		if (arguments->command == COMMAND_BROWSE && !check_not_command(file->path))
 			return false;
-	if (!arguments->paths.count)
-		vec_push(arguments->paths,
-			 access("trace.dat", F_OK) != 0 && access("perf.data", F_OK) == 0 ? "perf.data" : "trace.dat");
-	if (arguments->paths.count > 1 && arguments->command != COMMAND_CHECK)
-		return complain("only one recording can be opened at a time, but got \"%s\" and \"%s\"",
-				arguments->paths.at[0], arguments->paths.at[1]);
-	return true;
+		standard_inputs += strcmp(file->path, "-") == 0;
+	}
+	if (!arguments->files.count)
+		apply(arguments, 'i',
+		      access("trace.dat", F_OK) != 0 && access("perf.data", F_OK) == 0 ? "perf.data" : "trace.dat");
+	return standard_inputs < 2 || complain("standard input can be read only once");
 }
 
 static bool check_combination(const struct arguments *arguments)
@@ -329,17 +344,19 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 		if (!take_option(arguments, id, argv[at], is_piped))
 			return false;
 	for (; optind < argc; optind++)
-		vec_push(arguments->paths, argv[optind]);
+		apply(arguments, 'i', argv[optind]);
 	if (!arguments->wants_help && !(settle_paths(arguments) && check_combination(arguments)))
 		return false;
 	if (is_piped)
 		arguments->command = COMMAND_REPORT;
+	arguments->trace.open.shows_side_band = arguments->shows_all && arguments->command != COMMAND_DUMP;
 	return true;
 }
 
 void arguments_free(struct arguments *arguments)
 {
-	vec_free(arguments->paths);
+	vec_free(arguments->files);
+	text_free(&arguments->kallsyms);
 	vec_free(arguments->filters);
 	vec_free(arguments->cpu_lists);
 	vec_free(arguments->raw_events);

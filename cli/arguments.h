@@ -12,7 +12,7 @@ struct filter_argument {
 
 struct arguments {
 	enum command command;
-	VEC(const char *) paths;
+	VEC(struct source_request) files;
 	struct trace_options trace;
 
 	VEC(struct filter_argument) filters;
@@ -25,7 +25,8 @@ struct arguments {
 	const char *fields;
 	VEC(const char *) raw_events;
 	bool counts, lists_events, has_nanoseconds, is_latency_layout, is_all_raw, shows_time_difference, aligns_times;
-	bool is_ascii, dumps_texts;
+	bool is_ascii, shows_all;
+	struct text kallsyms;
 	bool wants_help;
 };
 

@@ -16,10 +16,11 @@ static void describe_in_words(struct trace *trace, const struct stream_totals *t
 	struct recording *recording = trace->recording;
 	SCOPED(text) remark = { 0 };
 
-	escape_for_display(out, span_of(recording->path));
-	text_printf(out, ": %s event%s, %u CPU%s", grouped(totals->events).text, plural(totals->events),
-		    recording->cpu_count, plural(recording->cpu_count));
-	if (totals->events)
+	escape_for_display(out, span_of(recording->name));
+	text_printf(out, ": %s event%s", grouped(totals->events).text, plural(totals->events));
+	if (recording->cpu_count)
+		text_printf(out, ", %u CPU%s", recording->cpu_count, plural(recording->cpu_count));
+	if (totals->events && trace_has_time(trace))
 		text_printf(
 			out, ", %s",
 			duration_text(time_difference(totals->last_time, totals->first_time), trace_is_in_ticks(trace))
@@ -48,9 +49,9 @@ static void describe_as_record(struct trace *trace, enum row_format format, cons
 {
 	if (format == FORMAT_JSONL) {
 		text_string(out, "{\"file\":");
-		escape_as_json(out, span_of(trace->recording->path));
+		escape_as_json(out, span_of(trace->recording->name));
 	} else {
-		escape_for_display(out, span_of(trace->recording->path));
+		escape_for_display(out, span_of(trace->recording->name));
 		escape_csv_cell(out, 0);
 	}
 	text_printf(out,
@@ -60,9 +61,9 @@ static void describe_as_record(struct trace *trace, enum row_format format, cons
 		    totals->events, totals->lost, totals->losses, damage, totals->steps_back);
 }
 
-static enum exit_status check_one(const struct arguments *arguments, const char *path, struct text *out)
+static enum exit_status check_one(const struct arguments *arguments, struct source_request *file, struct text *out)
 {
-	struct trace *trace = open_or_complain(path, &arguments->trace);
+	struct trace *trace = open_or_complain(file, 1, &arguments->trace);
 
 	if (!trace)
 		return EXIT_CANNOT;
@@ -85,9 +86,9 @@ enum exit_status command_check(const struct arguments *arguments)
 
 	if (arguments->format == FORMAT_CSV && !output(span_of("file,events,lost,losses,damage,steps_back\n")))
 		return output_failure();
-	vec_each(path, arguments->paths) {
+	vec_each(file, arguments->files) {
 		SCOPED(text) text = { 0 };
-		enum exit_status status = check_one(arguments, *path, &text);
+		enum exit_status status = check_one(arguments, file, &text);
 
 		if (status != EXIT_DONE && worst != EXIT_CANNOT)
 			worst = status;

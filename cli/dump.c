@@ -1,15 +1,12 @@
 #include "cli/commands.h"
 #include "export/sheets.h"
-#include "loader/reader.h"
-#include "model/overview.h"
+#include "model/buffers.h"
 
 static void add_linked_text(struct recording *recording, const struct sheet_row *row, struct sheet *sheet)
 {
 	SCOPED(text) text = { 0 };
-	struct error fault = { 0 };
 
-	if (!recording_load_text(recording, row->number, &text, &fault))
-		recording_add_damage(recording, &fault);
+	recording_load_text(recording, row->number, &text, &(struct error){ 0 });
 	for (size_t i = 0; i < text.len; i++)
 		if (text.at[i] == '\t')
 			text.at[i] = ' ';
@@ -24,7 +21,7 @@ static void add_pane(const struct arguments *arguments, struct recording *record
 
 	vec_each(row, pane->rows) {
 		vec_push(sheet.rows, *row);
-		if (arguments->dumps_texts && row->link == LINK_TEXT && row->tone != TONE_HEADING)
+		if (arguments->shows_all && row->link == LINK_TEXT && row->tone != TONE_HEADING)
 			add_linked_text(recording, row, &sheet);
 	}
 	sheets_add(arguments->format, title, &sheet, out);
@@ -37,7 +34,7 @@ enum exit_status command_dump(const struct arguments *arguments, struct trace *t
 	SCOPED(text) text = { 0 };
 
 	wait_counted(trace, NULL);
-	overview_buffers(trace, false, &buffers);
+	buffers_describe(trace, false, &buffers);
 	sheets_begin(arguments->format, &text);
 	add_pane(arguments, recording, "Header", &recording->header, &text);
 	add_pane(arguments, recording, "Options", &recording->settings, &text);

@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
@@ -20,10 +21,24 @@ static enum exit_status show_usage(void)
 	return output(text_span(&usage)) ? EXIT_DONE : output_failure();
 }
 
+/* Now, as a mistake in either would otherwise show only as names that are missing. */
+static bool load_symbol_options(struct arguments *arguments)
+{
+	struct open_options *options = &arguments->trace.open;
+	struct error err = { 0 };
+
+	if (options->symfs && access(options->symfs, X_OK) < 0)
+		return complain("--symfs: %s: %s", options->symfs, strerror(errno));
+	if (options->kallsyms_path && !file_load(options->kallsyms_path, &arguments->kallsyms, &err))
+		return complain("--kallsyms: %s: %s", options->kallsyms_path, err.text);
+	options->kallsyms = text_span(&arguments->kallsyms);
+	return true;
+}
+
 static enum exit_status run_on_recording(struct arguments *arguments)
 {
 	arguments->trace.is_interactive = arguments->command == COMMAND_BROWSE;
-	struct trace *trace = open_or_complain(arguments->paths.at[0], &arguments->trace);
+	struct trace *trace = open_or_complain(arguments->files.at, arguments->files.count, &arguments->trace);
 
 	if (!trace)
 		return EXIT_CANNOT;
@@ -49,5 +64,7 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	if (arguments.wants_help)
 		return (int)show_usage();
+	if (!load_symbol_options(&arguments))
+		return EXIT_CANNOT;
 	return (int)(arguments.command == COMMAND_CHECK ? command_check(&arguments) : run_on_recording(&arguments));
 }

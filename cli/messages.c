@@ -95,15 +95,17 @@ bool complain_about_input(const char *what, const char *input, const struct erro
 	return false;
 }
 
-struct trace *open_or_complain(const char *path, const struct trace_options *options)
+struct trace *open_or_complain(struct source_request *files, size_t count, const struct trace_options *options)
 {
 	struct error err = { 0 };
-	struct trace *trace = trace_open(path, options, &err);
+	struct trace *trace = trace_open(files, count, options, &err);
 	SCOPED(text) cause = { 0 };
 
 	if (!trace) {
 		error_describe(&err, &cause);
-		complain("%s: %s", path, text_terminated(&cause));
+		while (!files->has_failed)
+			files++;
+		complain("%s: %s", files->path, text_terminated(&cause));
 	}
 	return trace;
 }
@@ -121,11 +123,18 @@ static void complain_of_damage(void *context, bool is_damage, const char *descri
 		complain("%s: %s", report->path, description);
 }
 
+static void complain_of_note(void *context, bool is_damage, const char *description)
+{
+	(void)is_damage;
+	complain("%s: %s", ((struct damage_report *)context)->path, description);
+}
+
 enum exit_status report_damage(struct trace *trace)
 {
-	struct damage_report report = { trace->recording->path };
+	struct damage_report report = { trace->recording->name };
 
 	trace_wait_indexed(trace);
+	overview_visit_notes(trace, complain_of_note, &report);
 	if (overview_damage_count(trace))
 		overview_visit_trouble(trace, complain_of_damage, &report);
 	if (report.count > MOST_DAMAGE_LISTED)

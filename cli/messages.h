@@ -12,7 +12,7 @@ bool complain(const char *format, ...) PRINTF_LIKE(1);
 bool complain_about_input(const char *what, const char *input, const struct error *err);
 
 /* NULL after a message. */
-struct trace *open_or_complain(const char *path, const struct trace_options *options);
+struct trace *open_or_complain(struct source_request *files, size_t count, const struct trace_options *options);
 
 /* Say what was damaged, if anything, once the trace is indexed, and give the exit status for it. */
 enum exit_status report_damage(struct trace *trace);

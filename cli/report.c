@@ -24,8 +24,12 @@ static bool list_events(const struct catalog *catalog)
 
 	qsort(types, catalog->types.count, sizeof(struct event_type *), compare_types);
 	for (size_t i = 0; i < catalog->types.count; i++)
-		if (types[i]->system[0])
-			text_printf(&text, "%s:%s\n", types[i]->system, types[i]->name);
+		if ((types[i]->system[0] || types[i]->has_frames) &&
+		    (catalog->shows_side_band || !types[i]->is_side_band) &&
+		    (!i || compare_types(&types[i - 1], &types[i]))) {
+			type_full_name(types[i], &text);
+			text_char(&text, '\n');
+		}
 	free(types);
 	return output(text_span(&text));
 }
@@ -128,18 +132,20 @@ static bool print(const struct arguments *arguments, struct row_writer *writer, 
 static void add_remarks(const struct arguments *arguments, const struct filter_stack *stack)
 {
 	struct trace *trace = stack->trace;
+
+	trace_wait_indexed(trace);
 	struct stream_totals totals = trace_totals(trace);
 	SCOPED(text) clocks = { 0 };
 	SCOPED(text) losses = { 0 };
 
 	if (overview_clock_warning(trace, &clocks))
-		complain("%s: %s", trace->recording->path, text_terminated(&clocks));
+		complain("%s: %s", trace->recording->name, text_terminated(&clocks));
 	if ((arguments->fields || arguments->counts) && overview_losses(&totals, &losses))
-		complain("%s: %s", trace->recording->path, text_terminated(&losses));
+		complain("%s: %s", trace->recording->name, text_terminated(&losses));
 	vec_each(buffer, trace->recording->buffers)
 		if ((*buffer)->is_text && (arguments->counts || stack->layers.count))
 			complain("%s: a latency tracer's text is left out, as it has no events to select or count",
-				 trace->recording->path);
+				 trace->recording->name);
 }
 
 enum exit_status command_report(const struct arguments *arguments, struct trace *trace)

@@ -78,6 +78,8 @@ static bool push_filters(const struct arguments *arguments, struct filter_stack 
 			complain_about_input("-F", given->text, &err);
 			break;
 		}
+		if (filter_warning(part))
+			complain("-F: %s", filter_warning(part));
 		text_printf(&text, count == 1 ? "%s%s" : "%s(%s)", parts.count ? " || " : "", given->text);
 		vec_push(parts, part);
 	}

@@ -6,9 +6,9 @@
 #include "model/times.h"
 
 static const char *const column_names[] = {
-	[COLUMN_TS] = "ts",	  [COLUMN_CPU] = "cpu",	      [COLUMN_PID] = "pid",
-	[COLUMN_COMM] = "comm",	  [COLUMN_BUFFER] = "buffer", [COLUMN_FLAGS] = "context",
-	[COLUMN_EVENT] = "event", [COLUMN_TEXT] = "text",     [COLUMN_LOST] = "lost",
+	[COLUMN_TS] = "ts",	    [COLUMN_CPU] = "cpu",	[COLUMN_PID] = "pid",	  [COLUMN_COMM] = "comm",
+	[COLUMN_BUFFER] = "buffer", [COLUMN_FLAGS] = "context", [COLUMN_EVENT] = "event", [COLUMN_TEXT] = "text",
+	[COLUMN_LOST] = "lost",	    [COLUMN_FILE] = "file",	[COLUMN_STACK] = "stack",
 };
 
 static bool bind_field(struct row_writer *writer, const struct catalog *catalog, struct span name,
@@ -78,7 +78,7 @@ static enum cell put_field(const struct row_writer *writer, struct scribe *scrib
 
 	if (!field || (field->kind == FIELD_INTEGER && !field_integer(field, row->payload, &value)))
 		return CELL_EMPTY;
-	field = field_as_recorded(&writer->trace->recording->catalog, row->type, field, row->payload, &resized);
+	field = field_as_recorded(row->type, field, row->payload, &resized);
 	if (writer->format == FORMAT_JSONL || field->kind == FIELD_INTEGER) {
 		jsonl_field(field, row->payload, out);
 		return CELL_READY;
@@ -95,9 +95,9 @@ static enum cell put_event_cell(const struct row_writer *writer, struct scribe *
 	switch (column->kind) {
 	case COLUMN_PID:
 		scribe->has_met_provisional |= row->task == TASK_CARRIED;
-		return put_number(out, row->task >= 0, row->task);
+		return put_number(out, task_is_recorded(row->task), row->task);
 	case COLUMN_COMM:
-		label = scribe_label(scribe, row->task, &row->position);
+		label = scribe_row_label(scribe, row);
 		if (label->answer.is_known)
 			text_add(out, writer->format == FORMAT_JSONL ? span_of(label->answer.name.text) : label->shown);
 		return label->answer.is_known ? CELL_TEXT : CELL_EMPTY;
@@ -109,6 +109,15 @@ static enum cell put_event_cell(const struct row_writer *writer, struct scribe *
 		return CELL_TEXT;
 	case COLUMN_TEXT:
 		row_writer_text(writer, scribe, row, out);
+		return CELL_TEXT;
+	case COLUMN_STACK:
+		if (!row_has_chain(row) && !type_is_stack(row->type))
+			return CELL_EMPTY;
+		if (writer->format == FORMAT_JSONL) {
+			jsonl_stack(scribe, row, out);
+			return CELL_READY;
+		}
+		frames_print(scribe_frames(scribe, row), "", " <- ", out);
 		return CELL_TEXT;
 	case COLUMN_FIELD:
 		return put_field(writer, scribe, row, column->fields[row->type->number], out);
@@ -128,8 +137,8 @@ static enum cell put_cell(const struct row_writer *writer, struct scribe *scribe
 		return put_number(out, row->event->time != NO_TIME, row_writer_time(writer, row));
 	if (column->kind == COLUMN_CPU)
 		return put_number(out, row->event->cpu != CPU_UNKNOWN, row->event->cpu);
-	if (column->kind == COLUMN_BUFFER) {
-		text_string(out, row->stream->buffer->name);
+	if (column->kind == COLUMN_BUFFER || column->kind == COLUMN_FILE) {
+		text_string(out, column->kind == COLUMN_FILE ? row->stream->source->name : row->stream->buffer->name);
 		return CELL_TEXT;
 	}
 	if (LIKELY(!row->mark))
@@ -206,12 +215,16 @@ void columns_text_line(const struct row_writer *writer, const struct buffer *buf
 	SCOPED(text) scratch = { 0 };
 
 	vec_each(column, writer->columns) {
-		bool is_known = column->kind == COLUMN_TEXT || column->kind == COLUMN_BUFFER;
+		bool is_known =
+			column->kind == COLUMN_TEXT || column->kind == COLUMN_BUFFER || column->kind == COLUMN_FILE;
 		size_t start = begin_cell(writer, column, out);
 
 		if (is_known)
 			(writer->format == FORMAT_JSONL ? text_add : escape_for_display)(
-				out, column->kind == COLUMN_TEXT ? line : span_of(buffer->name));
+				out,
+				column->kind == COLUMN_TEXT
+					? line
+					: span_of(column->kind == COLUMN_FILE ? buffer->source->name : buffer->name));
 		end_cell(writer, is_known ? CELL_TEXT : CELL_EMPTY, start, &scratch, out);
 	}
 	end_row(writer, out);

@@ -13,6 +13,8 @@ row_formatter report_line_format;
 void jsonl_prepare(struct row_writer *writer);
 row_formatter jsonl_format;
 void jsonl_text_line(const struct buffer *buffer, struct span line, struct text *out);
+/* An array of the frames' names. */
+void jsonl_stack(struct scribe *scribe, const struct row *row, struct text *out);
 void jsonl_field(const struct field *field, struct span payload, struct text *out);
 
 /* Chosen columns, in any of the three formats. */

@@ -3,6 +3,14 @@
 #include "base/number.h"
 #include "export/formats.h"
 
+static void put_file(const struct buffer *buffer, struct text *out)
+{
+	if (!recording_has_several(buffer->source->recording))
+		return;
+	text_string(out, ",\"file\":");
+	escape_as_json(out, span_of(buffer->source->name));
+}
+
 void jsonl_prepare(struct row_writer *writer)
 {
 	const struct recording *recording = writer->trace->recording;
@@ -28,6 +36,7 @@ void jsonl_prepare(struct row_writer *writer)
 		}
 	}
 	vec_each(buffer, recording->buffers) {
+		put_file(*buffer, &label);
 		text_string(&label, ",\"buffer\":");
 		escape_as_json(&label, span_of((*buffer)->name));
 		writer->buffer_labels[(*buffer)->number] = row_writer_keep(writer, &label);
@@ -83,15 +92,29 @@ static void put_mark(const struct mark *mark, struct text *out)
 
 static void put_fields(const struct row_writer *writer, const struct row *row, struct text *out)
 {
-	const struct catalog *catalog = &writer->trace->recording->catalog;
 	const struct event_type *type = row->type;
 	struct field resized;
 
 	for (unsigned i = type->common_count; i < type->field_count; i++) {
 		text_add_padded(out, writer->field_labels[type->number][i]);
-		jsonl_field(field_as_recorded(catalog, type, &type->fields[i], row->payload, &resized), row->payload,
-			    out);
+		jsonl_field(field_as_recorded(type, &type->fields[i], row->payload, &resized), row->payload, out);
 	}
+}
+
+void jsonl_stack(struct scribe *scribe, const struct row *row, struct text *out)
+{
+	struct frames frames = scribe_frames(scribe, row);
+	struct text *name = &scribe->scratch[0];
+	const char *before = "";
+
+	text_char(out, '[');
+	for (const struct frame *frame; (frame = frames_next(&frames)); before = ",") {
+		name->len = 0;
+		frame_print_name(frame, name);
+		text_string(out, before);
+		escape_as_json(out, text_span(name));
+	}
+	text_char(out, ']');
 }
 
 void jsonl_format(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
@@ -108,9 +131,9 @@ void jsonl_format(const void *context, struct scribe *scribe, const struct row *
 		put_mark(row->mark, out);
 		return;
 	}
-	const struct name_answer *name = &scribe_label(scribe, row->task, &row->position)->answer;
+	const struct name_answer *name = &scribe_row_label(scribe, row)->answer;
 
-	put_optional(out, ",\"pid\":", row->task >= 0, row->task);
+	put_optional(out, ",\"pid\":", task_is_recorded(row->task), row->task);
 	text_string(out, ",\"comm\":");
 	if (LIKELY(name->is_known))
 		escape_as_json(out, span_of(name->name.text));
@@ -123,6 +146,10 @@ void jsonl_format(const void *context, struct scribe *scribe, const struct row *
 	text->len = 0;
 	row_writer_text(writer, scribe, row, text);
 	escape_as_json(out, text_span(text));
+	if (row_has_chain(row)) {
+		text_string(out, ",\"stack\":");
+		jsonl_stack(scribe, row, out);
+	}
 	text_string(out, "}\n");
 }
 
@@ -130,6 +157,7 @@ void jsonl_text_line(const struct buffer *buffer, struct span line, struct text 
 {
 	text_string(out, "{\"buffer\":");
 	escape_as_json(out, span_of(buffer->name));
+	put_file(buffer, out);
 	text_string(out, ",\"text\":");
 	escape_as_json(out, line);
 	text_string(out, "}\n");

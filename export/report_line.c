@@ -19,7 +19,7 @@ void report_line_prepare(struct row_writer *writer)
 {
 	const struct recording *recording = writer->trace->recording;
 	SCOPED(text) label = { 0 };
-	int longest = 0;
+	int longest = 0, longest_file = 0;
 
 	for (size_t i = 0; i < recording->catalog.types.count; i++) {
 		const char *name = recording->catalog.types.at[i]->name;
@@ -29,7 +29,11 @@ void report_line_prepare(struct row_writer *writer)
 	}
 	vec_each(buffer, recording->buffers)
 		longest = MAX(longest, (int)strlen((*buffer)->name));
+	vec_each(source, recording->sources)
+		longest_file = MAX(longest_file, (int)strlen((*source)->name));
 	vec_each(buffer, recording->buffers) {
+		if (recording_has_several(recording))
+			text_printf(&label, "%*s: ", longest_file, (*buffer)->source->name);
 		if (longest)
 			text_printf(&label, "%*s%s ", longest, (*buffer)->name, (*buffer)->name[0] ? ":" : " ");
 		writer->buffer_labels[(*buffer)->number] = row_writer_keep(writer, &label);
@@ -38,8 +42,10 @@ void report_line_prepare(struct row_writer *writer)
 
 static void put_mark(const struct row *row, struct text *out)
 {
-	text_printf(out, "CPU:%u [", row->event->cpu);
-	if (row->mark->damage)
+	text_printf(out, row->event->cpu == CPU_UNKNOWN ? "CPU:? [" : "CPU:%u [", row->event->cpu);
+	if (row->mark->damage && row->mark->offset == NO_OFFSET)
+		text_printf(out, "DAMAGED: %s]\n", row->mark->damage);
+	else if (row->mark->damage)
 		text_printf(out, "DAMAGED at 0x%" PRIx64 ": %s]\n", row->mark->offset, row->mark->damage);
 	else if (row->mark->lost == COUNT_UNKNOWN)
 		text_string(out, "EVENTS DROPPED]\n");
@@ -62,7 +68,7 @@ static inline void put_right_aligned(struct text *out, uint64_t value, bool is_n
 static inline void put_task(const struct row_writer *writer, struct scribe *scribe, const struct row *row,
 			    struct text *out)
 {
-	struct span name = scribe_label(scribe, row->task, &row->position)->shown;
+	struct span name = scribe_row_label(scribe, row)->shown;
 
 	if (UNLIKELY(writer->is_latency_layout) && name.len > LATENCY_NAME_WIDTH)
 		for (name.len = LATENCY_NAME_WIDTH; (name.at[name.len] & 0xc0) == 0x80;)
@@ -72,9 +78,11 @@ static inline void put_task(const struct row_writer *writer, struct scribe *scri
 	text_char(out, '-');
 	size_t start = out->len;
 
-	text_signed(out, row->task);
+	text_signed(out, MAX(row->task, TASK_RELEASED));
 	text_repeat(out, ' ', PID_WIDTH + 1 - (ptrdiff_t)MIN(out->len - start, PID_WIDTH));
-	if (UNLIKELY(writer->is_latency_layout)) {
+	if (UNLIKELY(row->event->cpu == CPU_UNKNOWN)) {
+		text_string(out, writer->is_latency_layout ? "--- " : "[---] ");
+	} else if (UNLIKELY(writer->is_latency_layout)) {
 		put_right_aligned(out, row->event->cpu, false, 3);
 		text_char(out, ' ');
 	} else {
@@ -104,7 +112,9 @@ static inline void put_time(const struct row_writer *writer, const struct row *r
 	int64_t time = row_writer_time(writer, row);
 	uint64_t magnitude = time < 0 ? -(uint64_t)time : (uint64_t)time;
 
-	if (UNLIKELY(row->stream->buffer->is_in_ticks)) {
+	if (UNLIKELY(row->event->time == NO_TIME)) {
+		text_string(out, " -");
+	} else if (UNLIKELY(row->stream->buffer->is_in_ticks)) {
 		put_right_aligned(out, magnitude, time < 0, TICKS_WIDTH);
 	} else if (writer->has_nanoseconds) {
 		text_char(out, ' ');
@@ -131,12 +141,22 @@ static void put_difference(const struct row_writer *writer, const struct row *ro
 	size_t start = out->len;
 
 	text_char(out, ' ');
-	if (previous_time != NO_TIME) {
+	if (previous_time != NO_TIME && row->event->time != NO_TIME) {
 		text_string(out, difference < 0 ? "(-" : "(+");
 		text_unsigned(out, magnitude);
 		text_char(out, ')');
 	}
 	text_repeat(out, ' ', 1 + DIFFERENCE_WIDTH - (ptrdiff_t)(out->len - start));
+}
+
+static void put_chain(struct scribe *scribe, const struct row *row, struct text *out)
+{
+	struct frames frames = scribe_frames(scribe, row);
+
+	for (const struct frame *frame; (frame = frames_next(&frames));) {
+		text_string(out, "\n\t=> ");
+		frame_print_fully(frame, out);
+	}
 }
 
 void report_line_format(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
@@ -156,5 +176,7 @@ void report_line_format(const void *context, struct scribe *scribe, const struct
 		put_difference(writer, row, previous_time, out);
 	text_add_padded(out, writer->type_labels[row->type->number]);
 	row_writer_text(writer, scribe, row, out);
+	if (row_has_chain(row))
+		put_chain(scribe, row, out);
 	text_char(out, '\n');
 }

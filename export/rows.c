@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "export/formats.h"
-#include "loader/reader.h"
+#define USUAL_COLUMNS "ts,cpu,pid,comm,buffer,event,text,lost"
 
 struct span row_writer_keep(struct row_writer *writer, struct text *label)
 {
@@ -20,8 +20,10 @@ void row_writer_prepare(struct row_writer *writer, struct trace *trace)
 	writer->type_labels = arena_alloc(&writer->arena, recording->catalog.types.count * sizeof(struct span));
 	writer->buffer_labels = arena_alloc(&writer->arena, recording->buffers.count * sizeof(struct span));
 	if (writer->format == FORMAT_CSV && !writer->columns.count)
-		row_writer_choose_columns(writer, trace, span_of("ts,cpu,pid,comm,buffer,event,text,lost"),
-					  &(struct error){ 0 });
+		row_writer_choose_columns(
+			writer, trace,
+			span_of(recording_has_several(recording) ? USUAL_COLUMNS ",file" : USUAL_COLUMNS),
+			&(struct error){ 0 });
 	if (!writer->columns.count)
 		(writer->format == FORMAT_TEXT ? report_line_prepare : jsonl_prepare)(writer);
 }
@@ -41,10 +43,8 @@ static bool is_report(const struct row_writer *writer)
 static void add_text_buffer(const struct row_writer *writer, const struct buffer *buffer, struct text *out)
 {
 	SCOPED(text) text = { 0 };
-	struct error fault = { 0 };
 
-	if (!recording_load_text(writer->trace->recording, buffer->text, &text, &fault))
-		recording_add_damage(writer->trace->recording, &fault);
+	recording_load_text(writer->trace->recording, buffer->text, &text, &(struct error){ 0 });
 	if (is_report(writer)) {
 		escape_lines(out, text_span(&text));
 		text_char(out, '\n');
@@ -61,7 +61,7 @@ void row_writer_begin(const struct row_writer *writer, bool with_text_buffers, s
 {
 	if (writer->format == FORMAT_CSV)
 		columns_heading(writer, out);
-	else if (is_report(writer))
+	else if (is_report(writer) && writer->trace->recording->cpu_count)
 		text_printf(out, "cpus=%u\n", writer->trace->recording->cpu_count);
 	vec_each(buffer, writer->trace->recording->buffers)
 		if (with_text_buffers && (*buffer)->is_text)

@@ -12,21 +12,39 @@ static bool fail(const struct staged_file *file, const char *cause, struct error
 	return error_set(err, NO_OFFSET, "%s: %s", file->path, cause);
 }
 
-static bool check_name(const struct staged_file *file, const struct file *input, mode_t *mode, struct error *err)
+static bool is_same_file(const struct stat *a, const struct stat *b)
 {
-	struct stat taken, read;
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Of a recording that is a directory, any file in it counts. */
+static bool is_part_of(const struct source *source, const char *path, const struct stat *taken)
+{
+	SCOPED(text) parent = { 0 };
+	struct stat own, folder;
+
+	text_printf(&parent, "%.*s.", (int)(span_basename(span_of(path)).at - path), path);
+	return (fstat(source->file.fd, &own) == 0 && is_same_file(&own, taken)) ||
+	       (source->folder && stat(source->folder, &own) == 0 && stat(text_terminated(&parent), &folder) == 0 &&
+		is_same_file(&own, &folder));
+}
+
+static bool check_name(const struct staged_file *file, const struct recording *input, mode_t *mode, struct error *err)
+{
+	struct stat taken;
 
 	if (lstat(file->path, &taken) < 0)
 		return errno == ENOENT || fail(file, strerror(errno), err);
 	if (!S_ISREG(taken.st_mode))
 		return fail(file, "exists, and is not a regular file", err);
-	if (fstat(input->fd, &read) == 0 && read.st_dev == taken.st_dev && read.st_ino == taken.st_ino)
-		return fail(file, "is the recording itself", err);
+	vec_each(source, input->sources)
+		if (is_part_of(*source, file->path, &taken))
+			return fail(file, "is the recording itself", err);
 	*mode = taken.st_mode & ACCESSPERMS;
 	return file->may_replace || fail(file, "exists already", err);
 }
 
-bool staged_file_open(struct staged_file *file, const char *path, bool may_replace, const struct file *input,
+bool staged_file_open(struct staged_file *file, const char *path, bool may_replace, const struct recording *input,
 		      struct error *err)
 {
 	const char *slash = strrchr(path, '/');

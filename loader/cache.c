@@ -91,7 +91,7 @@ static void mark_as_changed(struct block *block, struct events *events)
 	while (events->rows.count < summary->row_count)
 		events_add_damage(events, block->stream->cpu, summary->first_order, &changed);
 	events_settle(events);
-	recording_add_damage(block->stream->recording, &changed);
+	source_add_damage(block->stream->source, &changed);
 }
 
 struct cached_block *cache_get(struct cache *cache, struct block *block)

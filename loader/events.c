@@ -5,6 +5,7 @@
 static struct mark *add_mark(struct events *events, uint16_t type, uint16_t cpu, int64_t time, struct mark mark)
 {
 	mark.row = (uint32_t)events->rows.count;
+	mark.cpu = cpu;
 	vec_push(events->rows, (struct event){ .time = time,
 					       .offset = (uint32_t)events->marks.count,
 					       .task = TASK_UNKNOWN,
@@ -34,7 +35,7 @@ void events_clear(struct events *events)
 {
 	vec_each(mark, events->marks)
 		free(mark->damage);
-	events->rows.count = events->marks.count = events->order.count = events->data.len = 0;
+	events->rows.count = events->marks.count = events->order.count = events->samples.count = events->data.len = 0;
 	events->last_task = TASK_CARRIED;
 	events->steps_back = 0;
 	text_room(&events->data, 0);
@@ -46,13 +47,15 @@ void events_free(struct events *events)
 	vec_free(events->rows);
 	vec_free(events->marks);
 	vec_free(events->order);
+	vec_free(events->samples);
 	text_free(&events->data);
 }
 
 size_t events_memory(const struct events *events)
 {
 	return events->rows.capacity * sizeof(struct event) + events->marks.capacity * sizeof(struct mark) +
-	       events->order.capacity * sizeof(int64_t) + events->data.capacity;
+	       events->order.capacity * sizeof(int64_t) + events->samples.capacity * sizeof(struct sample) +
+	       events->data.capacity;
 }
 
 static void time_marks(struct events *events)
@@ -89,7 +92,7 @@ void events_settle(struct events *events)
 	uint32_t untimed = 0;
 
 	time_marks(events);
-	if (LIKELY(is_in_order(events)))
+	if (events->order.count || LIKELY(is_in_order(events)))
 		return;
 	vec_each(row, events->rows) {
 		if (untimed) {

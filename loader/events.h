@@ -5,15 +5,22 @@
 #include "base/text.h"
 #include "base/vec.h"
 #include "loader/event/catalog.h"
+#include "loader/event/sample.h"
 
 #define NO_TIME INT64_MIN
-#define TASK_UNKNOWN (-1)
+#define TASK_RELEASED (-1) /* what the kernel records for one that is exiting, and has given up its id */
+#define TASK_UNKNOWN (-2)
 #define TASK_CARRIED INT32_MIN /* whichever task the block before left running */
 #define CPU_UNKNOWN UINT16_MAX
 #define COUNT_UNKNOWN (-1)
 
+static inline bool task_is_recorded(int32_t task)
+{
+	return task >= TASK_RELEASED;
+}
+
 struct event {
-	int64_t time;	       /* with every correction applied */
+	int64_t time;	       /* with every correction applied; NO_TIME if none was recorded */
 	uint32_t offset, size; /* of its payload in the block's data; for a mark, @offset is its number */
 	int32_t task;
 	uint16_t type, cpu;
@@ -21,6 +28,7 @@ struct event {
 
 struct mark {
 	uint32_t row;
+	uint16_t cpu;
 	uint32_t untimed_rows; /* so many rows after it have times that cannot be right, and take its own for order */
 	int64_t time;	       /* NO_TIME only in a block with no event at all */
 	int64_t lost;	       /* or COUNT_UNKNOWN */
@@ -32,8 +40,11 @@ struct events {
 	VEC(struct event) rows;
 	VEC(struct mark) marks;
 	struct text data;
-	int32_t last_task;  /* the task that the block leaves running, or TASK_CARRIED */
-	VEC(int64_t) order; /* the running maximum of the times; empty where that is each row's own time */
+	int32_t last_task; /* the task that the block leaves running, or TASK_CARRIED */
+	/* The running maximum of the times, unless the reader has given an order. Empty where it is each row's own
+	 * time. */
+	VEC(int64_t) order;
+	VEC(struct sample) samples; /* one for each row, or none */
 	uint32_t steps_back;
 };
 

@@ -1,21 +1,55 @@
 #include "loader/indexer.h"
 
+#include "loader/reader.h"
 #include "loader/summary.h"
 
 enum { BLOCKS_PER_STEP = 4 };
 
-static void add_marks(struct stream_totals *totals, const struct summary *summary)
+void totals_add(struct stream_totals *sum, const struct stream_totals *part)
 {
-	for (uint32_t i = 0; i < summary->mark_count; i++) {
-		const struct mark *mark = &summary->marks[i];
-
-		totals->damages += !!mark->damage;
-		totals->losses += !mark->damage;
-		if (mark->lost != COUNT_UNKNOWN)
-			totals->lost += (uint64_t)mark->lost;
-		else
-			totals->uncounted_losses += !mark->damage;
+	if (part->events) {
+		sum->first_time = sum->events ? MIN(sum->first_time, part->first_time) : part->first_time;
+		sum->last_time = sum->events ? MAX(sum->last_time, part->last_time) : part->last_time;
 	}
+	sum->events += part->events;
+	sum->lost += part->lost;
+	sum->losses += part->losses;
+	sum->uncounted_losses += part->uncounted_losses;
+	sum->damages += part->damages;
+	sum->steps_back += part->steps_back;
+	sum->plain_size += part->plain_size;
+}
+
+static void add_mark(struct stream_totals *totals, const struct mark *mark)
+{
+	totals->damages += !!mark->damage;
+	totals->losses += !mark->damage;
+	if (mark->lost != COUNT_UNKNOWN)
+		totals->lost += (uint64_t)mark->lost;
+	else
+		totals->uncounted_losses += !mark->damage;
+}
+
+static struct stream_totals *totals_of_cpu(struct indexer *indexer, const struct buffer *buffer, uint16_t cpu)
+{
+	uint32_t number = idmap_add(&indexer->cpu_numbers, (uint64_t)buffer->number << 16 | cpu);
+
+	if (number == indexer->cpus.count)
+		vec_push(indexer->cpus, (struct cpu_totals){ buffer, cpu });
+	return &indexer->cpus.at[number].totals;
+}
+
+static void share_out(struct indexer *indexer, const struct buffer *buffer, struct summary *summary)
+{
+	for (const struct cpu_share *share = summary->cpu_shares;
+	     share && share < summary->cpu_shares + summary->cpu_share_count; share++)
+		totals_add(
+			totals_of_cpu(indexer, buffer, share->cpu),
+			&(struct stream_totals){ share->events, .first_time = share->first_order, share->last_order });
+	for (uint32_t i = 0; i < summary->mark_count; i++)
+		add_mark(totals_of_cpu(indexer, buffer, summary->marks[i].cpu), &summary->marks[i]);
+	free(summary->cpu_shares);
+	summary->cpu_shares = NULL;
 }
 
 static void stitch(struct stream *stream, struct block *block, const struct summary *summary)
@@ -37,7 +71,8 @@ static void stitch(struct stream *stream, struct block *block, const struct summ
 	}
 	totals->events += summary->event_count;
 	totals->plain_size += block->plain_size;
-	add_marks(totals, summary);
+	for (uint32_t i = 0; i < summary->mark_count; i++)
+		add_mark(totals, &summary->marks[i]);
 	atomic_store_explicit(&stream->stitched, block->number + 1, memory_order_release);
 }
 
@@ -49,17 +84,21 @@ static void stitch_ready_blocks(struct indexer *indexer, struct stream *stream)
 
 		if (!summary)
 			break;
+		if (stream->cpu == CPU_UNKNOWN && !stream->is_side_band)
+			share_out(indexer, stream->buffer, block->summary);
 		stitch(stream, block, summary);
-		indexer->events_done += summary->event_count;
+		*(stream->is_side_band ? &indexer->side_band_done : &indexer->events_done) += summary->event_count;
 		indexer->bytes_done += block->stored_size;
 	}
 }
 
 static int64_t current_horizon(struct recording *recording)
 {
-	int64_t complete_until = recording->complete_until;
-	int64_t horizon = MIN(complete_until, HORIZON_END - 1);
+	int64_t horizon = HORIZON_END - 1;
 	bool is_whole = true;
+
+	if (!recording_is_scanned(recording))
+		return NO_TIME;
 
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		const struct stream *stream = recording_stream(recording, i);
@@ -94,7 +133,7 @@ static struct stream *furthest_behind(struct recording *recording)
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		struct stream *stream = recording_stream(recording, i);
 
-		if (stream->is_complete && stream->claimed >= stream->block_count)
+		if (stream_is_listed(stream) && stream->claimed >= stream->block_count)
 			continue;
 		if (!best || stream->in_flight < best->in_flight ||
 		    (stream->in_flight == best->in_flight && stream->carry.latest_time < best->carry.latest_time))
@@ -106,8 +145,6 @@ static struct stream *furthest_behind(struct recording *recording)
 static bool index_step(void *context)
 {
 	struct indexer *indexer = context;
-	uint32_t stream_count = indexer->recording->stream_count;
-
 	pthread_mutex_lock(&indexer->lock);
 	struct stream *stream = furthest_behind(indexer->recording);
 
@@ -119,6 +156,9 @@ static bool index_step(void *context)
 		uint32_t end = first + (first && !handler ? BLOCKS_PER_STEP : 1);
 		struct block *block;
 
+		/* A scan may add more later, and those must not count as taken. */
+		if (stream_is_listed(stream) && end > stream->block_count)
+			end = stream->block_count;
 		stream->claimed = end;
 		stream->in_flight++;
 		indexer->handlers_running += !!handler;
@@ -136,9 +176,6 @@ static bool index_step(void *context)
 	publish(indexer);
 	pthread_cond_broadcast(&indexer->advanced);
 	pthread_mutex_unlock(&indexer->lock);
-	/* Another thread may have found nothing to do, and so ended the job, just before these streams came. */
-	if (stream_count != indexer->recording->stream_count)
-		pool_submit(indexer->pool, &indexer->indexing);
 	return stream;
 }
 
@@ -150,10 +187,29 @@ static bool list_step(void *context)
 	for (uint32_t tries = 0, first = indexer->next_to_list++; tries < count; tries++) {
 		struct stream *stream = recording_stream(indexer->recording, (first + tries) % count);
 
-		if (!stream->is_complete) {
+		if (!stream_is_listed(stream)) {
 			stream_extend(stream);
 			return true;
 		}
+	}
+	return false;
+}
+
+static bool scan_step(void *context)
+{
+	struct indexer *indexer = context;
+	struct recording *recording = indexer->recording;
+	size_t count = recording->sources.count;
+
+	for (size_t tries = 0, first = indexer->next_to_scan++; tries < count; tries++) {
+		struct source *source = recording->sources.at[(first + tries) % count];
+
+		if (source->is_scanned || !source->reader->scan(source))
+			continue;
+		/* Threads that found nothing to do meanwhile may have ended either job. */
+		pool_submit(indexer->pool, &indexer->scanning);
+		pool_submit(indexer->pool, &indexer->indexing);
+		return true;
 	}
 	return false;
 }
@@ -166,13 +222,22 @@ void indexer_start(struct indexer *indexer, struct recording *recording, struct 
 		.pool = pool,
 		.indexing = { index_step, indexer, URGENCY_INDEX },
 		.listing = { list_step, indexer, URGENCY_AWAITED },
+		.scanning = { scan_step, indexer, URGENCY_AWAITED },
 		.listener = listener,
 		.listener_context = context,
 		.horizon = NO_TIME,
 	};
 	pthread_mutex_init(&indexer->lock, NULL);
 	pthread_cond_init(&indexer->advanced, NULL);
+	if (!recording_is_scanned(recording))
+		pool_submit(pool, &indexer->scanning);
 	pool_submit(pool, &indexer->indexing);
+}
+
+void indexer_free(struct indexer *indexer)
+{
+	idmap_free(&indexer->cpu_numbers);
+	vec_free(indexer->cpus);
 }
 
 void indexer_list_blocks(struct indexer *indexer)
@@ -201,6 +266,14 @@ void indexer_wait(struct indexer *indexer, int64_t time)
 	pthread_mutex_unlock(&indexer->lock);
 }
 
+void indexer_wait_scanned(struct indexer *indexer)
+{
+	pthread_mutex_lock(&indexer->lock);
+	while (!recording_is_scanned(indexer->recording))
+		pthread_cond_wait(&indexer->advanced, &indexer->lock);
+	pthread_mutex_unlock(&indexer->lock);
+}
+
 void indexer_wait_block(struct indexer *indexer, const struct block *block)
 {
 	if (block_is_stitched(block))
@@ -224,4 +297,15 @@ struct stream_totals indexer_totals(struct indexer *indexer, const struct stream
 	struct stream_totals totals = stream->totals;
 	pthread_mutex_unlock(&indexer->lock);
 	return totals;
+}
+
+struct cpu_totals *indexer_cpu_totals(struct indexer *indexer, size_t *count)
+{
+	pthread_mutex_lock(&indexer->lock);
+	struct cpu_totals *copy = NEW_ARRAY(struct cpu_totals, *count = indexer->cpus.count);
+
+	for (size_t i = 0; i < *count; i++)
+		copy[i] = indexer->cpus.at[i];
+	pthread_mutex_unlock(&indexer->lock);
+	return copy;
 }

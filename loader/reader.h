@@ -1,4 +1,4 @@
-/* A file format is one table of operations, and builds its recording with the calls below. */
+/* A file format is one table of operations, and builds its part of the recording with the calls below. */
 #pragma once
 
 #include "loader/recording.h"
@@ -6,15 +6,25 @@
 struct reader_ops {
 	bool (*recognise)(struct span head);
 
-	/* Fill in the facts, the event types and at least the first stream, if there will be any. Reads no events. */
-	bool (*open)(struct recording *recording, struct error *err);
+	/* May be NULL. Can it be read from a pipe as it comes? Otherwise a pipe is first copied to a file. */
+	bool (*reads_as_it_comes)(struct span head);
+
+	/* May be NULL. A directory that has this file is a recording. */
+	const char *file_in_folder;
+
+	/* Fill in the facts, the event types and the buffers. Reads no events. */
+	bool (*open)(struct source *source, struct error *err);
 
 	/*
-	 * Add some blocks to @stream, or set its is_complete. Calls for one stream never overlap. A reader that meets
-	 * other streams on the way adds them and their blocks too, under a lock of its own, and raises complete_until;
-	 * it has added them all by the time that every stream is complete.
+	 * A reader has one of these two. With extend(), open() has added all the streams, and this adds some blocks to
+	 * one or sets its is_complete; calls for one stream never overlap.
+	 *
+	 * scan() is for a format that must be read through before its streams are known. It does a millisecond's work,
+	 * adds the streams and blocks that it finds, and at last calls source_end_scan(). Any thread may call it at any
+	 * time; it returns false if other threads have all the work that is left.
 	 */
 	void (*extend)(struct stream *stream);
+	bool (*scan)(struct source *source);
 
 	/*
 	 * Append the block's rows to @out. Any thread may call it, for blocks in any order: a format whose events do
@@ -22,27 +32,46 @@ struct reader_ops {
 	 */
 	void (*decode)(const struct block *block, struct events *out);
 
-	bool (*load_text)(struct recording *recording, uint32_t number, struct text *out, struct error *err);
+	/* May be NULL. What the scan has found, for the Buffers pane. */
+	void (*describe_scan)(struct source *source, struct sheet *sheet);
+
+	bool (*load_text)(struct source *source, uint32_t number, struct text *out, struct error *err);
 
 	/* Also after a failed open. */
-	void (*close)(struct recording *recording);
+	void (*close)(struct source *source);
 };
 
-/* A recording with nothing in it, which recording_close() frees. */
-struct recording *recording_new(const char *path, const struct reader_ops *reader);
+/* A recording with nothing in it, which recording_close() frees. Seal it when all its sources are open. */
+struct recording *recording_new(void);
+struct source *recording_add_source(struct recording *recording, const char *path);
+void recording_seal(struct recording *recording);
 
-struct buffer *recording_add_buffer(struct recording *recording, struct span name);
+/* Rows for its size and byte order, in its header. */
+void source_describe_file(struct source *source);
 
-/* Takes the buffer, CPU, extent and reader's state from @stream. NULL if there are too many. */
-struct stream *recording_add_stream(struct recording *recording, const struct stream *stream);
+struct buffer *source_add_buffer(struct source *source, struct span name);
+
+/* The number by which the recording knows the reader's text @number. Only while opening. */
+uint32_t source_add_text(struct source *source, uint32_t number);
+
+/* Takes the buffer, CPU, extent, kind and reader's state from @stream. NULL if there are too many. */
+struct stream *source_add_stream(struct source *source, const struct stream *stream);
 
 void stream_add_block(struct stream *stream, uint64_t offset, uint32_t stored_size, uint32_t plain_size);
 
-/* End the stream with a row that says why. */
+/* The same, but the stream's size grows with it. */
+void stream_add_scanned_block(struct stream *stream, const void *reader_data, uint64_t offset, uint32_t stored_size,
+			      uint32_t plain_size);
+
+/* A row that says why there is no more. The second also completes the stream. */
+void stream_add_damaged_block(struct stream *stream, const struct error *cause);
 void stream_end_damaged(struct stream *stream, const struct error *cause);
 
-/* Lines of "pid name". */
-void recording_add_saved_names(struct recording *recording, struct span lines);
+void source_end_scan(struct source *source);
 
-/* Note damage that spares the events. Any thread may call it. */
-void recording_add_damage(struct recording *recording, const struct error *cause);
+/* Lines of "pid name". */
+void source_add_saved_names(struct source *source, struct span lines);
+
+/* Damage that spares the events; and what the user should know, that is not damage. Any thread may call these. */
+void source_add_damage(struct source *source, const struct error *cause);
+void source_add_note(struct source *source, const char *format, ...) PRINTF_LIKE(2);

@@ -1,20 +1,41 @@
 #include "loader/reader.h"
 #include "loader/summary.h"
 
-enum { MOST_DAMAGE_NOTED = 100 };
-
-struct recording *recording_new(const char *path, const struct reader_ops *reader)
+struct recording *recording_new(void)
 {
 	struct recording *recording = NEW(struct recording);
 
-	recording->path = path;
-	recording->reader = reader;
-	recording->file.fd = -1;
-	recording->description = "";
-	recording->complete_until = INT64_MAX;
-	pthread_mutex_init(&recording->damage_lock, NULL);
+	pthread_mutex_init(&recording->lock, NULL);
 	catalog_init(&recording->catalog);
 	return recording;
+}
+
+static void gather_sheet(struct sheet *whole, const struct source *source, const struct sheet *part)
+{
+	bool has_several = recording_has_several(source->recording);
+
+	if (has_several)
+		sheet_toned(sheet_add(whole, 0, "", "%s", source->name), TONE_HEADING);
+	sheet_append(whole, part, has_several);
+}
+
+void recording_seal(struct recording *recording)
+{
+	SCOPED(text) name = { 0 };
+
+	text_printf(&name, "%zu recordings", recording->sources.count);
+	vec_each(entry, recording->sources) {
+		struct source *source = *entry;
+
+		recording->name = recording_has_several(recording) ? catalog_name(&recording->catalog, text_span(&name))
+								   : source->path;
+		recording->cpu_count = MAX(recording->cpu_count, source->cpu_count);
+		recording->catalog.shows_side_band = source->options.shows_side_band;
+		recording->scans_left += !!source->reader->scan;
+		source->is_scanned = !source->reader->scan;
+		gather_sheet(&recording->header, source, &source->header);
+		gather_sheet(&recording->settings, source, &source->settings);
+	}
 }
 
 static void free_stream(struct stream *stream)
@@ -29,70 +50,64 @@ static void free_stream(struct stream *stream)
 
 void recording_close(struct recording *recording)
 {
-	if (recording->reader)
-		recording->reader->close(recording);
+	vec_each(source, recording->sources)
+		source_free(*source);
 	for (uint32_t i = 0; i < recording->stream_count; i++)
 		free_stream(recording_stream(recording, i));
 	slots_free(&recording->streams);
 	sheet_free(&recording->header);
 	sheet_free(&recording->settings);
+	vec_free(recording->sources);
+	vec_free(recording->texts);
 	vec_free(recording->buffers);
 	catalog_free(&recording->catalog);
-	idmap_free(&recording->saved_tasks);
-	vec_free(recording->saved_names);
-	vec_free(recording->damage);
-	file_close(&recording->file);
+	vec_free(recording->remarks);
 	free(recording);
 }
 
 bool recording_load_text(struct recording *recording, uint32_t number, struct text *out, struct error *err)
 {
-	return recording->reader->load_text(recording, number, out, err);
+	const struct text_place *place = &recording->texts.at[number];
+
+	out->len = 0;
+	if (place->source->reader->load_text(place->source, place->number, out, err))
+		return true;
+	source_add_damage(place->source, err);
+	return false;
 }
 
 uint64_t recording_stored_size(struct recording *recording)
 {
 	uint64_t total = 0;
 
-	for (uint32_t i = 0; i < recording->stream_count; i++)
-		total += recording_stream(recording, i)->stored_size;
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		const struct stream *stream = recording_stream(recording, i);
+
+		total += stream->source->is_scanned || !stream->source->expected_size ? stream->stored_size : 0;
+	}
+	vec_each(source, recording->sources)
+		total += (*source)->is_scanned ? 0 : (*source)->expected_size;
 	return total;
 }
 
-struct buffer *recording_add_buffer(struct recording *recording, struct span name)
+bool recording_size_is_known(const struct recording *recording)
 {
-	struct buffer *buffer = ARENA_NEW(&recording->catalog.arena, struct buffer);
-
-	*buffer = (struct buffer){ .name = catalog_name(&recording->catalog, name),
-				   .clock = "",
-				   .number = (uint32_t)recording->buffers.count };
-	vec_push(recording->buffers, buffer);
-	return buffer;
+	vec_each(source, recording->sources)
+		if (!(*source)->is_scanned && (*source)->file.is_pipe)
+			return false;
+	return true;
 }
 
-struct stream *recording_add_stream(struct recording *recording, const struct stream *stream)
+int64_t recording_scanned_until(const struct recording *recording)
 {
-	uint32_t number = recording->stream_count;
+	int64_t until = INT64_MAX;
 
-	if (number == MAX_STREAMS)
-		return NULL;
-	struct stream *added = recording_stream(recording, number);
+	vec_each(source, recording->sources) {
+		int64_t own = (*source)->is_scanned ? INT64_MAX : (*source)->scanned_until;
 
-	*added = (struct stream){
-		.recording = recording,
-		.buffer = stream->buffer,
-		.number = number,
-		.cpu = stream->cpu,
-		.offset = stream->offset,
-		.stored_size = stream->stored_size,
-		.reader_state = stream->reader_state,
-		.carry = { NO_TIME, TASK_UNKNOWN },
-		.previous_time = NO_TIME,
-		.totals = { .first_time = NO_TIME, .last_time = NO_TIME },
-	};
-	pthread_mutex_init(&added->extending, NULL);
-	recording->stream_count = number + 1;
-	return added;
+		until = MIN(until, own);
+	}
+	return until;
 }
 
 static void publish_block(struct stream *stream, struct block block)
@@ -109,10 +124,30 @@ void stream_add_block(struct stream *stream, uint64_t offset, uint32_t stored_si
 	publish_block(stream, (struct block){ .offset = offset, .stored_size = stored_size, .plain_size = plain_size });
 }
 
-void stream_end_damaged(struct stream *stream, const struct error *cause)
+void stream_add_scanned_block(struct stream *stream, const void *reader_data, uint64_t offset, uint32_t stored_size,
+			      uint32_t plain_size)
+{
+	stream->stored_size += stored_size;
+	publish_block(stream, (struct block){ .offset = offset,
+					      .stored_size = stored_size,
+					      .plain_size = plain_size,
+					      .reader_data = reader_data });
+}
+
+void stream_add_damaged_block(struct stream *stream, const struct error *cause)
 {
 	publish_block(stream, (struct block){ .damage = memory_copy(cause, 1, sizeof(*cause)) });
+}
+
+void stream_end_damaged(struct stream *stream, const struct error *cause)
+{
+	stream_add_damaged_block(stream, cause);
 	stream->is_complete = true;
+}
+
+bool stream_is_listed(const struct stream *stream)
+{
+	return stream->is_complete || !stream->source->reader->extend;
 }
 
 void stream_extend(struct stream *stream)
@@ -120,14 +155,14 @@ void stream_extend(struct stream *stream)
 	uint32_t known = stream->block_count;
 
 	pthread_mutex_lock(&stream->extending);
-	if (!stream->is_complete && stream->block_count == known)
-		stream->recording->reader->extend(stream);
+	if (!stream_is_listed(stream) && stream->block_count == known)
+		stream->source->reader->extend(stream);
 	pthread_mutex_unlock(&stream->extending);
 }
 
 struct block *stream_find_block(struct stream *stream, uint32_t number)
 {
-	while (number >= stream->block_count && !stream->is_complete)
+	while (number >= stream->block_count && !stream_is_listed(stream))
 		stream_extend(stream);
 	return number < stream->block_count ? stream_block(stream, number) : NULL;
 }
@@ -138,37 +173,6 @@ void block_decode(const struct block *block, struct events *out)
 	if (block->damage)
 		events_add_damage(out, block->stream->cpu, NO_TIME, block->damage);
 	else
-		block->stream->recording->reader->decode(block, out);
+		block->stream->source->reader->decode(block, out);
 	events_settle(out);
-}
-
-void recording_add_saved_names(struct recording *recording, struct span lines)
-{
-	while (lines.len) {
-		struct span line = span_until_nul(span_cut(&lines, '\n'));
-		uint64_t task;
-
-		if (span_eat_number(&line, 10, &task) && span_eat(&line, " ") && !span_is(line, "<...>") &&
-		    idmap_add(&recording->saved_tasks, task) == recording->saved_names.count)
-			vec_push(recording->saved_names, task_name_from(line));
-	}
-}
-
-const struct task_name *recording_saved_name(const struct recording *recording, int32_t task)
-{
-	uint32_t id = idmap_find(&recording->saved_tasks, (uint64_t)task);
-
-	return id == IDMAP_ABSENT ? NULL : &recording->saved_names.at[id];
-}
-
-void recording_add_damage(struct recording *recording, const struct error *cause)
-{
-	bool is_new = true;
-
-	pthread_mutex_lock(&recording->damage_lock);
-	vec_each(known, recording->damage)
-		is_new &= known->offset != cause->offset || strcmp(known->text, cause->text) != 0;
-	if (is_new && recording->damage.count < MOST_DAMAGE_NOTED)
-		vec_push(recording->damage, *cause);
-	pthread_mutex_unlock(&recording->damage_lock);
 }

@@ -1,5 +1,5 @@
 /*
- * One recording, whatever its format: facts about it, its event types, and streams of blocks.
+ * One recording, of one file or of several, whatever their formats: facts, event types, and streams of blocks.
  *
  * A stream is rows in time order, normally one CPU of one buffer. A block is a piece of a stream that decodes by
  * itself, and is the unit of all work. Streams and blocks may arrive after opening; they never move or go, so any
@@ -16,11 +16,14 @@
 enum { MAX_CPUS = 8192, MAX_STREAMS = 65536 };
 
 struct buffer {
+	struct source *source;
 	const char *name; /* empty for the top one; this and @clock are safe to display */
-	const char *clock;
+	const char *clock, *kind;
 	uint32_t number;
-	bool is_in_ticks; /* its times are not nanoseconds */
-	uint32_t page_size;
+	bool is_in_ticks;   /* its times are not nanoseconds */
+	bool has_no_time;   /* its order is that of the file */
+	bool follows_host;  /* a guest's, whose times have been moved onto its host's clock */
+	uint32_t page_size; /* 0 if it has no pages */
 	uint64_t symbol_shift;
 	bool is_text; /* it has no events, but text number @text */
 	uint32_t text;
@@ -44,6 +47,7 @@ struct block {
 	/* The reader's. */
 	uint64_t offset;
 	uint32_t stored_size, plain_size;
+	const void *reader_data;
 	struct error *damage; /* instead of data: why the stream has no more */
 	/* The indexer's. The last two are valid once the block is stitched. */
 	_Atomic(struct summary *) summary;
@@ -60,10 +64,13 @@ struct stream_totals {
 
 struct stream {
 	struct recording *recording;
+	struct source *source;
 	const struct buffer *buffer;
-	uint32_t number; /* breaks ties in time */
-	uint16_t cpu;	 /* CPU_UNKNOWN if its events are from any */
-	uint64_t offset, stored_size;
+	uint32_t number;   /* breaks ties in time */
+	uint16_t cpu;	   /* CPU_UNKNOWN if its events are from any */
+	bool is_side_band; /* all its types are */
+	uint64_t offset;
+	_Atomic(uint64_t) stored_size;
 	void *reader_state; /* freed with the stream */
 
 	struct slots blocks;
@@ -79,43 +86,109 @@ struct stream {
 	struct stream_totals totals;
 };
 
-/* How trace-cmd's flags change times. */
 struct open_options {
 	bool raw_times; /* apply no correction at all */
 	bool ignore_date;
+	bool shows_side_band;
 	int64_t time_offset;
+	/* For formats that hold no symbols. Either may be NULL. */
+	const char *kallsyms_path, *symfs;
+	struct span kallsyms;
 };
 
-struct recording {
+/* One file, or one directory of them. */
+struct source {
+	struct recording *recording;
+	uint32_t number;
 	const char *path;
+	const char *name;   /* short, but unlike the others'; safe to display */
+	const char *folder; /* the path, if that is a directory; @file is then its main file */
 	struct open_options options;
 	struct file file;
+	struct text head; /* its first bytes, which a pipe cannot give again */
 	const struct reader_ops *reader;
 	void *reader_state;
 
 	const char *description; /* in a word or two, as "v7 zstd" */
-	unsigned cpu_count;
-	struct sheet header, settings; /* a LINK_TEXT row gives the number of a text for recording_load_text() */
-	VEC(struct buffer *) buffers;
-	struct catalog catalog;
+	unsigned cpu_count;	 /* 0 if it is not told */
+	struct sheet header, settings;
+	struct target target;
 	struct idmap saved_tasks; /* numbers @saved_names */
 	VEC(struct task_name) saved_names;
 
-	struct slots streams;
-	_Atomic(uint32_t) stream_count, block_count;
-	_Atomic(int64_t) complete_until; /* no stream that is yet to be added has an earlier row */
-
-	pthread_mutex_t damage_lock;
-	VEC(struct error) damage; /* in what is not events: a format, an option, the symbols */
+	/* If its reader scans. */
+	uint64_t expected_size;		/* 0 for a pipe */
+	_Atomic(int64_t) scanned_until; /* a guess at the time before which no more rows will turn up */
+	atomic_bool is_scanned;
 };
 
-/* Reads the facts and no events. @path must outlive the recording. */
-struct recording *recording_open(const char *path, const struct open_options *options, struct error *err);
-void recording_close(struct recording *recording);
+struct text_place {
+	struct source *source;
+	uint32_t number;
+};
 
+/* About what is not events: a format, an option, the symbols. */
+struct remark {
+	struct error what;
+	bool is_damage;
+};
+
+struct recording {
+	VEC(struct source *) sources;
+	const char *name;	       /* for messages: the path, or how many there are */
+	unsigned cpu_count;	       /* the most in any source */
+	struct sheet header, settings; /* of all sources; a LINK_TEXT row has a number for recording_load_text() */
+	VEC(struct text_place) texts;
+	VEC(struct buffer *) buffers;
+	struct catalog catalog;
+
+	struct slots streams;
+	_Atomic(uint32_t) stream_count, block_count;
+	_Atomic(uint32_t) scans_left; /* until there are none, rows of any time may yet turn up */
+
+	pthread_mutex_t lock;
+	VEC(struct remark) remarks;
+};
+
+struct source_request {
+	const char *path;    /* must outlive the recording; "-" is standard input */
+	int64_t time_offset; /* on top of that of the options */
+	bool has_failed;     /* set on the one that an error is about */
+};
+
+/* Reads the facts and no events. */
+struct recording *recording_open(struct source_request *requests, size_t count, const struct open_options *options,
+				 struct error *err);
+void recording_close(struct recording *recording);
+void source_free(struct source *source);
+
+/* A failure is also noted as damage. */
 bool recording_load_text(struct recording *recording, uint32_t number, struct text *out, struct error *err);
-uint64_t recording_stored_size(struct recording *recording); /* of its streams */
-const struct task_name *recording_saved_name(const struct recording *recording, int32_t task);
+
+/* Of its streams; for one that is being scanned, as expected. */
+uint64_t recording_stored_size(struct recording *recording);
+const struct task_name *source_saved_name(const struct source *source, int32_t task);
+
+static inline bool recording_has_several(const struct recording *recording)
+{
+	return recording->sources.count > 1;
+}
+
+static inline bool recording_is_scanned(const struct recording *recording)
+{
+	return !recording->scans_left;
+}
+
+/* False while a pipe is being read. */
+bool recording_size_is_known(const struct recording *recording);
+
+/* The least of the guesses of the sources that are being scanned. */
+int64_t recording_scanned_until(const struct recording *recording);
+
+static inline bool stream_is_hidden(const struct stream *stream)
+{
+	return stream->is_side_band && !stream->recording->catalog.shows_side_band;
+}
 
 static inline struct stream *recording_stream(struct recording *recording, uint32_t number)
 {
@@ -133,10 +206,13 @@ static inline struct block *stream_block(struct stream *stream, uint32_t number)
 	return slots_at(&stream->blocks, number, sizeof(struct block));
 }
 
+/* Has it all the blocks that stream_extend() could find? A scan may still add some. */
+bool stream_is_listed(const struct stream *stream);
+
 /* Look for some more blocks, which takes a millisecond or so. Any thread may call it. */
 void stream_extend(struct stream *stream);
 
-/* Extends the stream as far as needed. NULL if it ends before that block. */
+/* Extends the stream as far as needed. NULL if it ends before that block, or a scan has yet to find that. */
 struct block *stream_find_block(struct stream *stream, uint32_t number);
 
 static inline bool block_is_stitched(const struct block *block)

@@ -11,7 +11,8 @@ struct mentioned {
 
 struct workspace {
 	struct events events;
-	struct idmap keys, tasks;
+	struct idmap keys, tasks, cpus;
+	VEC(struct cpu_share) shares;
 	VEC(struct key) dictionary;
 	VEC(uint8_t) concerns_tasks; /* for each key */
 	VEC(uint32_t) row_keys, task_rows;
@@ -24,6 +25,8 @@ static void release_workspace(struct workspace *work)
 	events_free(&work->events);
 	idmap_free(&work->keys);
 	idmap_free(&work->tasks);
+	idmap_free(&work->cpus);
+	vec_free(work->shares);
 	vec_free(work->dictionary);
 	vec_free(work->concerns_tasks);
 	vec_free(work->row_keys);
@@ -149,6 +152,8 @@ static void store_times(struct summary *summary, const struct events *events)
 	summary->last_order = summary->latest = count ? events_order(events, count - 1) : NO_TIME;
 	summary->last_time = count ? vec_last(events->rows)->time : NO_TIME;
 	summary->steps_back = events->steps_back;
+	if (events->order.count)
+		summary->earliest = summary->latest = summary->last_time;
 	for (size_t i = 0; i < events->order.count; i++) {
 		summary->earliest = MIN(summary->earliest, events->rows.at[i].time);
 		summary->latest = MAX(summary->latest, events->rows.at[i].time);
@@ -165,6 +170,27 @@ static void store_marks(struct summary *summary, const struct events *events)
 	for (struct mark *mark = summary->marks; mark < summary->marks + summary->mark_count; mark++)
 		if (mark->damage)
 			mark->damage = memory_string(mark->damage);
+}
+
+static void store_cpu_shares(struct summary *summary, struct workspace *work, const struct events *events)
+{
+	idmap_clear(&work->cpus);
+	work->shares.count = 0;
+	for (size_t row = 0; row < events->rows.count; row++) {
+		const struct event *event = &events->rows.at[row];
+
+		if (UNLIKELY(type_number_is_mark(event->type)))
+			continue;
+		uint32_t number = idmap_add(&work->cpus, event->cpu);
+
+		if (UNLIKELY(number == work->shares.count))
+			vec_push(work->shares, (struct cpu_share){ event->cpu, 0, events_order(events, row) });
+		work->shares.at[number].events++;
+		work->shares.at[number].last_order = events_order(events, row);
+	}
+	summary->cpu_share_count = (uint32_t)work->shares.count;
+	if (work->shares.count)
+		summary->cpu_shares = memory_copy(work->shares.at, work->shares.count, sizeof(struct cpu_share));
 }
 
 /* One allocation holds the summary and all its arrays that live as long as it does. */
@@ -223,6 +249,8 @@ const struct summary *block_summarise_from(struct block *block, const struct eve
 	note_tasks(work, block->stream->recording, events);
 	struct summary *fresh = pack(work, events);
 
+	if (block->stream->cpu == CPU_UNKNOWN && !block->stream->is_side_band)
+		store_cpu_shares(fresh, work, events);
 	if (atomic_compare_exchange_strong(&block->summary, &existing, fresh))
 		return fresh;
 	summary_free(fresh);
@@ -245,6 +273,7 @@ void summary_free(struct summary *summary)
 		free(summary->marks[i].damage);
 	free(summary->marks);
 	free(summary->name_runs);
+	free(summary->cpu_shares);
 	free(summary);
 }
 

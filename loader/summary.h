@@ -22,6 +22,13 @@ struct name_run {
 	struct task_name name;
 };
 
+/* One CPU's part of a block that has events of several. */
+struct cpu_share {
+	uint16_t cpu;
+	uint32_t events;
+	int64_t first_order, last_order;
+};
+
 struct summary {
 	uint32_t row_count, event_count;
 	int64_t first_order, last_order; /* within the block; NO_TIME if no row has a time */
@@ -41,6 +48,8 @@ struct summary {
 	uint32_t mark_count;
 	struct name_run *name_runs; /* whoever follows names takes and frees them */
 	uint32_t name_run_count;
+	struct cpu_share *cpu_shares; /* likewise for the indexer */
+	uint32_t cpu_share_count;
 };
 
 /* Both make the summary if no thread has yet. */

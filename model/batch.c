@@ -28,7 +28,6 @@ struct run {
 
 	/* Only the caller's thread cuts. */
 	VEC(struct position) edges; /* a heap: the start of each stream's next block */
-	uint32_t streams_seen;
 	struct position cut;
 	uint64_t bytes_cut, slice_rows;
 	bool is_all_cut;
@@ -113,14 +112,17 @@ static void add_edge(struct run *run, struct stream *stream, uint32_t number)
 	edges_rise(run->edges.at, run->edges.count);
 }
 
-static void add_new_streams(struct run *run)
+static void add_first_edges(struct run *run)
 {
 	struct recording *recording = run->batch->trace->recording;
 
-	for (; run->streams_seen < recording->stream_count; run->streams_seen++) {
-		struct stream *stream = recording_stream(recording, run->streams_seen);
+	indexer_wait_scanned(&run->batch->trace->indexer);
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		struct stream *stream = recording_stream(recording, i);
 		uint32_t first = 0;
 
+		if (stream_is_hidden(stream))
+			continue;
 		if (run->cut.time != INT64_MIN)
 			seek_block(stream, &run->cut, NO_DEADLINE, &first);
 		add_edge(run, stream, first);
@@ -132,7 +134,6 @@ static struct position next_cut(struct run *run)
 {
 	struct trace *trace = run->batch->trace;
 
-	add_new_streams(run);
 	for (uint64_t rows = 0; run->edges.count;) {
 		struct position edge = run->edges.at[0];
 		struct block *block = trace_block(trace, &edge);
@@ -143,7 +144,6 @@ static struct position next_cut(struct run *run)
 		run->bytes_cut += block->stored_size;
 		edges_pop(run->edges.at, &run->edges.count);
 		add_edge(run, block->stream, block->number + 1);
-		add_new_streams(run);
 	}
 	return POSITION_END;
 }
@@ -210,6 +210,7 @@ bool batch_run(const struct batch *batch)
 	};
 	bool goes_on = true;
 
+	add_first_edges(&run);
 	run.slices = NEW_ARRAY(struct slice, run.slice_count);
 	while (goes_on && (!run.is_all_cut || run.head < run.tail)) {
 		if (!run.is_all_cut && run.tail - run.head < run.slice_count)

@@ -84,7 +84,7 @@ static void describe(struct trace *trace, enum facet facet, int32_t value, struc
 	else if (facet == FACET_CPU)
 		text_printf(out, "CPU %d", value);
 	else
-		text_string(out, buffer_title(trace->recording->buffers.at[value]));
+		buffer_full_title(trace->recording->buffers.at[value], out);
 }
 
 static int by_value(const void *a, const void *b)
@@ -101,6 +101,25 @@ static int busiest_first(const void *a, const void *b)
 	return first->events == second->events ? by_value(a, b) : first->events > second->events ? -1 : 1;
 }
 
+/* Two files may have the same event, and no selector tells them apart. */
+static void join_namesakes(struct census *census)
+{
+	struct census_entry *entries = census->entries[FACET_EVENT].at;
+	size_t kept = 0;
+
+	vec_each(entry, census->entries[FACET_EVENT]) {
+		size_t same = 0;
+
+		while (same < kept && strcmp(entries[same].label, entry->label) != 0)
+			same++;
+		if (same < kept)
+			entries[same].events += entry->events;
+		else
+			entries[kept++] = *entry;
+	}
+	census->entries[FACET_EVENT].count = kept;
+}
+
 static void label_and_sort(void *context)
 {
 	struct census *census = context;
@@ -112,6 +131,8 @@ static void label_and_sort(void *context)
 			describe(census->survey.trace, facet, entry->value, &label);
 			entry->label = arena_string(&census->arena, text_span(&label));
 		}
+		if (facet == FACET_EVENT)
+			join_namesakes(census);
 		if (census->entries[facet].at)
 			qsort(census->entries[facet].at, census->entries[facet].count, sizeof(struct census_entry),
 			      facet == FACET_EVENT || facet == FACET_TASK ? busiest_first : by_value);

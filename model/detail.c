@@ -16,12 +16,17 @@ static void describe_place(struct scribe *scribe, const struct row *row, struct 
 	type_full_name(row->type, &text);
 	sheet_toned(sheet_add(sheet, 0, "Event", "%s (id %" PRIu32 ")", text_terminated(&text), row->type->id),
 		    TONE_HEADING);
-	sheet_add(sheet, 0, "Time", "%s%s", time_text(row->event->time, buffer->is_in_ticks).text,
-		  row->event->time == row->position.time ? "" : ", out of step with its neighbours");
+	if (row->event->time != NO_TIME)
+		sheet_add(sheet, 0, "Time", "%s%s", time_text(row->event->time, buffer->is_in_ticks).text,
+			  row->event->time == row->position.time ? "" : ", out of step with its neighbours");
+	if (recording_has_several(row->stream->recording))
+		sheet_add(sheet, 0, "File", "%s", row->stream->source->path);
 	text.len = 0;
 	scribe_task(scribe, row, &text);
-	if (!scribe_label(scribe, row->task, &row->position)->answer.is_final)
+	if (!scribe_row_label(scribe, row)->answer.is_final)
 		text_string(&text, " (provisional)");
+	if (row_sample(row) && row_sample(row)->place.process > 0 && row_sample(row)->place.process != row->task)
+		text_printf(&text, " of process %" PRId32, row_sample(row)->place.process);
 	if (row->event->cpu != CPU_UNKNOWN)
 		text_printf(&text, " on CPU %u", row->event->cpu);
 	if (buffer->name[0])
@@ -90,19 +95,17 @@ static void describe_field(struct scribe *scribe, const struct row *row, const s
 
 static void describe_stack(struct scribe *scribe, const struct row *row, struct sheet *sheet)
 {
-	struct stack stack = stack_of(&scribe->trace->recording->catalog, row->type, row->payload);
-	struct printer *printer = scribe_printer(scribe, row);
+	struct frames frames = scribe_frames(scribe, row);
+	SCOPED(text) text = { 0 };
 
-	sheet_toned(sheet_add(sheet, 0, "", "%s stack", stack.is_kernel ? "Kernel" : "User"), TONE_HEADING);
-	for (size_t i = 0; i < stack.count; i++) {
-		uint64_t address = stack_frame(&stack, i);
-		const struct symbol *symbol = stack.is_kernel ? printer_symbol(printer, address) : NULL;
-
-		if (symbol)
-			sheet_add(sheet, 1, "", "%.*s+0x%" PRIx64 " %.*s", SPAN_ARGS(symbol->name),
-				  address + printer->symbol_shift - symbol->address, SPAN_ARGS(symbol->module));
-		else
-			sheet_add(sheet, 1, "", "0x%" PRIx64, address);
+	sheet_toned(sheet_add(sheet, 0, "", "%s",
+			      row_has_chain(row)		     ? "Call chain"
+			      : row->type->role == ROLE_KERNEL_STACK ? "Kernel stack"
+								     : "User stack"),
+		    TONE_HEADING);
+	for (const struct frame *frame; (frame = frames_next(&frames)); text.len = 0) {
+		frame_print_fully(frame, &text);
+		sheet_add(sheet, 1, "", "%s", text_terminated(&text));
 	}
 }
 
@@ -112,7 +115,7 @@ static void describe_stacks(struct scribe *scribe, const struct row *row, struct
 	SCOPED(held_row) next = { 0 };
 	struct position at = row->position;
 
-	if (type_is_stack(row->type)) {
+	if (type_is_stack(row->type) || row_has_chain(row)) {
 		describe_stack(scribe, row, sheet);
 		return;
 	}
@@ -153,7 +156,8 @@ void detail_describe(struct scribe *scribe, const struct row *row, int width, st
 		sheet_add(sheet, 0, row->mark->damage ? "Damage" : "Loss", "%s", text_terminated(&text));
 		if (!row->mark->damage)
 			sheet_add(sheet, 0, "Cause",
-				  "The kernel overwrote them before they were read. A larger buffer (-b) helps.");
+				  "The ring buffer filled before it was read. A larger one helps: -b for trace-cmd, -m "
+				  "for perf.");
 		return;
 	}
 	describe_place(scribe, row, sheet);
@@ -161,5 +165,7 @@ void detail_describe(struct scribe *scribe, const struct row *row, int width, st
 	for (unsigned i = 0; i < type->field_count; i++)
 		describe_field(scribe, row, &type->fields[(i + type->common_count) % type->field_count], sheet);
 	describe_stacks(scribe, row, sheet);
-	describe_bytes(row->payload, width, sheet);
+	/* A sample's payload is of our own making. */
+	if (type->role != ROLE_SAMPLE)
+		describe_bytes(row->payload, width, sheet);
 }

@@ -64,6 +64,13 @@ void filter_stack_set(struct filter_stack *stack, size_t index, bool is_off, boo
 	build_selections(stack, index);
 }
 
+void filter_stack_show_side_band(struct filter_stack *stack, bool is_shown)
+{
+	drop_selections(stack, 0);
+	stack->trace->recording->catalog.shows_side_band = is_shown;
+	build_selections(stack, 0);
+}
+
 void filter_stack_free(struct filter_stack *stack)
 {
 	while (stack->layers.count)

@@ -201,7 +201,7 @@ static bool keeps_mark(const struct judge *judge, const struct mark *mark)
 
 	if (rule->marks != MARKS_KEPT || !rule->filter)
 		return rule->marks != MARKS_DROPPED;
-	subject.cpu = judge->block->stream->cpu;
+	subject.cpu = mark->cpu;
 	subject.earliest = mark->time;
 	subject.latest = mark->time == NO_TIME ? INT64_MAX : mark->time;
 	return filter_judge(rule->filter, &subject) != (rule->is_inverted ? VERDICT_YES : VERDICT_NO);
@@ -275,10 +275,13 @@ static const struct picks *judge_with_scribe(const struct judge *judge, const st
 const struct picks *judge_block(struct trace *trace, const struct selection_rule *rule, struct block *block,
 				const struct picks *within, struct patience *patience)
 {
-	const struct summary *summary = block_summary(block);
-
-	if (within == &picks_none || !summary->row_count)
+	if (within == &picks_none || !block_summary(block)->row_count)
 		return &picks_none;
+	/* An address gets its name from mappings that may be anywhere in the file. */
+	if (!block->stream->source->is_scanned && rule->filter &&
+	    (filter_reads_text(rule->filter) || filter_names_stacks(rule->filter)))
+		return NULL;
+	const struct summary *summary = block_summary(block);
 	struct judge judge = { trace,
 			       rule,
 			       block,

@@ -38,14 +38,23 @@ static inline int64_t directed(const struct merge *merge, int64_t value)
 struct merge merge_start(struct trace *trace, struct selection *selection, struct position from, int direction,
 			 int64_t deadline)
 {
-	struct merge merge = {
-		trace, selection, from, direction, deadline, INT64_MAX, .lane_count = trace->recording->stream_count
-	};
+	bool is_scanned = recording_is_scanned(trace->recording);
+	int64_t guess = recording_scanned_until(trace->recording);
+	struct merge merge = { trace,
+			       selection,
+			       from,
+			       direction,
+			       deadline,
+			       INT64_MAX,
+			       .scanned_until = is_scanned ? INT64_MAX : MIN(guess, INT64_MAX - 1) };
 
+	merge.lane_count = trace->recording->stream_count;
 	merge.lanes = NEW_ARRAY(struct lane, merge.lane_count);
 	merge.heap = NEW_ARRAY(struct heap_item, merge.lane_count);
 	for (uint32_t i = 0; i < merge.lane_count; i++) {
 		merge.lanes[i].stream = recording_stream(trace->recording, i);
+		if (stream_is_hidden(merge.lanes[i].stream))
+			continue;
 		merge.heap[merge.heap_count++] = (struct heap_item){ INT64_MIN, (uint32_t)directed(&merge, i) };
 		items_rise(merge.heap, merge.heap_count);
 	}
@@ -170,7 +179,7 @@ static inline struct lane *top_lane(const struct merge *merge)
 	return &merge->lanes[(uint32_t)directed(merge, merge->heap[0].stream)];
 }
 
-enum merge_status merge_next(struct merge *merge, struct row *row)
+static inline enum merge_status next_row(struct merge *merge, struct row *row)
 {
 	if (merge->has_given_row) {
 		struct lane *lane = top_lane(merge);
@@ -200,6 +209,34 @@ enum merge_status merge_next(struct merge *merge, struct row *row)
 			return status;
 	}
 	return MERGE_END;
+}
+
+/* It stops where the scan had got to, and when it is tried again, begins anew with what has been found since. */
+static enum merge_status next_row_during_scan(struct merge *merge, struct row *row)
+{
+	if (merge->is_stale) {
+		struct merge stale = *merge;
+
+		*merge = merge_start(stale.trace, stale.selection, stale.from, stale.direction, stale.deadline);
+		merge->until = stale.until;
+		merge_free(&stale);
+		return merge_next(merge, row);
+	}
+	bool is_forward = merge->direction == FORWARD;
+	enum merge_status status =
+		is_forward || merge->from.time <= merge->scanned_until ? next_row(merge, row) : MERGE_NEEDS_INDEX;
+
+	if (is_forward && (status == MERGE_END || (status == MERGE_ROW && row->position.time > merge->scanned_until)))
+		status = MERGE_NEEDS_INDEX;
+	if (status == MERGE_ROW)
+		merge->from = is_forward ? position_after(row->position) : row->position;
+	merge->is_stale = status == MERGE_NEEDS_INDEX;
+	return status;
+}
+
+enum merge_status merge_next(struct merge *merge, struct row *row)
+{
+	return LIKELY(merge->scanned_until == INT64_MAX) ? next_row(merge, row) : next_row_during_scan(merge, row);
 }
 
 enum merge_status merge_first(struct trace *trace, struct selection *selection, struct position from, int direction,

@@ -29,7 +29,8 @@ struct merge {
 	struct lane *lanes;
 	struct heap_item *heap;
 	size_t lane_count, heap_count;
-	bool has_given_row;
+	bool has_given_row, is_stale;
+	int64_t scanned_until; /* INT64_MAX unless it began during a scan; then its order is a guess, and stops here */
 };
 
 /* Forward gives the rows at or after @from; backward gives those before it. */

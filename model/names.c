@@ -9,6 +9,7 @@ enum { RUNS_PER_LOCKING = 1024 };
 struct change {
 	struct position from;
 	struct task_name name;
+	bool is_inherited, is_unknown;
 };
 
 /* The last sighting, in one block, of the name that the task has now. */
@@ -141,14 +142,45 @@ static void resume_run(struct names *names, const struct open_run *open, const s
 	cache_put(names->cache, cached);
 }
 
+static uint64_t task_key(const struct source *source, int32_t task)
+{
+	return (uint64_t)source->number << 32 | (uint32_t)task;
+}
+
+static const struct task *find_task(const struct names *names, const struct source *source, int32_t task)
+{
+	uint32_t id = idmap_find(&names->task_ids, task_key(source, task));
+
+	return id == IDMAP_ABSENT ? NULL : &names->tasks.at[id];
+}
+
+static struct change change_of(const struct names *names, const struct source *source, const struct pending_run *run)
+{
+	if (run->kind != NAMING_INHERITED)
+		return (struct change){ run->first, run->name };
+	const struct task *parent = find_task(names, source, run->name.parent);
+
+	if (!parent)
+		return (struct change){ run->first, .is_inherited = true, .is_unknown = true };
+	return (struct change){ run->first, vec_last(parent->changes)->name, true,
+				vec_last(parent->changes)->is_unknown };
+}
+
 static void apply_run(struct names *names, const struct pending_run *run)
 {
-	uint32_t id = idmap_add(&names->task_ids, (uint32_t)run->task);
+	const struct source *source = recording_stream(names->recording, run->first.stream)->source;
+	struct change change = change_of(names, source, run);
+	uint32_t id = idmap_add(&names->task_ids, task_key(source, run->task));
 
 	if (id == names->tasks.count)
 		vec_push(names->tasks, (struct task){ .first_kind = run->kind });
 	struct task *task = &names->tasks.at[id];
-	bool is_change = !task->changes.count || !task_name_equal(&vec_last(task->changes)->name, &run->name);
+	/* For a task that was there already, a recorder makes up a fork and then the name. The parent's was never its
+	 * own. */
+	if (task->changes.count && vec_last(task->changes)->is_inherited &&
+	    vec_last(task->changes)->from.time == run->first.time)
+		task->changes.count--;
+	bool is_change = !task->changes.count || !task_name_equal(&vec_last(task->changes)->name, &change.name);
 	size_t still_open = 0;
 
 	vec_each(open, task->open_runs) {
@@ -163,7 +195,7 @@ static void apply_run(struct names *names, const struct pending_run *run)
 	if (position_before(&run->first, &run->last))
 		vec_push(task->open_runs, (struct open_run){ run->last, run->first.row });
 	if (is_change)
-		vec_push(task->changes, (struct change){ run->first, run->name });
+		vec_push(task->changes, change);
 }
 
 void names_advance(void *context, int64_t horizon)
@@ -195,13 +227,6 @@ void names_advance(void *context, int64_t horizon)
 	pthread_mutex_unlock(&names->lock);
 }
 
-static const struct task *find_task(const struct names *names, int32_t task)
-{
-	uint32_t id = idmap_find(&names->task_ids, (uint32_t)task);
-
-	return id == IDMAP_ABSENT ? NULL : &names->tasks.at[id];
-}
-
 static const struct task_name *name_in_history(const struct task *task, const struct position *position,
 					       struct name_answer *answer)
 {
@@ -219,10 +244,14 @@ static const struct task_name *name_in_history(const struct task *task, const st
 		answer->before = MIN(answer->before, task->changes.at[low].from.time);
 	if (low)
 		answer->after = task->changes.at[low - 1].from.time;
-	return low || task->first_kind == NAMING_SEEN ? &task->changes.at[low ? low - 1 : 0].name : NULL;
+	const struct change *change =
+		low || task->first_kind == NAMING_SEEN ? &task->changes.at[low ? low - 1 : 0] : NULL;
+
+	return change && !change->is_unknown ? &change->name : NULL;
 }
 
-struct name_answer names_at(struct names *names, int32_t task_id, const struct position *position)
+struct name_answer names_at(struct names *names, const struct source *source, int32_t task_id,
+			    const struct position *position)
 {
 	struct name_answer answer = { .is_final = true, .after = INT64_MIN, .before = INT64_MAX };
 
@@ -232,7 +261,7 @@ struct name_answer names_at(struct names *names, int32_t task_id, const struct p
 		return answer;
 	}
 	pthread_mutex_lock(&names->lock);
-	const struct task *task = find_task(names, task_id);
+	const struct task *task = find_task(names, source, task_id);
 
 	answer.before = names->horizon;
 	answer.is_final = names->horizon == HORIZON_END || (task && position->time < names->horizon);
@@ -240,7 +269,7 @@ struct name_answer names_at(struct names *names, int32_t task_id, const struct p
 
 	/* The saved name is the pid's last: not that of an earlier task which had the same pid. */
 	if (!name && !(task && task->first_kind == NAMING_BORN))
-		name = recording_saved_name(names->recording, task_id);
+		name = source_saved_name(source, task_id);
 	answer.is_known = name;
 	if (name)
 		answer.name = *name;
@@ -248,26 +277,35 @@ struct name_answer names_at(struct names *names, int32_t task_id, const struct p
 	return answer;
 }
 
+static void visit_history(const struct task *task, task_name_visitor *visit, void *context)
+{
+	vec_each(change, task->changes)
+		if (!change->is_unknown)
+			visit(context, &change->name);
+}
+
 void names_visit(struct names *names, int32_t task_id, task_name_visitor *visit, void *context)
 {
 	pthread_mutex_lock(&names->lock);
-	const struct task *task = find_task(names, task_id);
-	const struct task_name *saved = recording_saved_name(names->recording, task_id);
+	vec_each(source, names->recording->sources) {
+		const struct task *task = find_task(names, *source, task_id);
+		const struct task_name *saved = source_saved_name(*source, task_id);
 
-	if (saved && (!task || task->first_kind == NAMING_EXECUTED))
-		visit(context, saved);
-	for (size_t i = 0; task && i < task->changes.count; i++)
-		visit(context, &task->changes.at[i].name);
+		if (saved && (!task || task->first_kind == NAMING_EXECUTED))
+			visit(context, saved);
+		if (task)
+			visit_history(task, visit, context);
+	}
 	pthread_mutex_unlock(&names->lock);
 }
 
 void names_visit_all(struct names *names, task_name_visitor *visit, void *context)
 {
-	vec_each(saved, names->recording->saved_names)
-		visit(context, saved);
+	vec_each(source, names->recording->sources)
+		vec_each(saved, (*source)->saved_names)
+			visit(context, saved);
 	pthread_mutex_lock(&names->lock);
 	vec_each(task, names->tasks)
-		vec_each(change, task->changes)
-			visit(context, &change->name);
+		visit_history(task, visit, context);
 	pthread_mutex_unlock(&names->lock);
 }

@@ -1,7 +1,7 @@
 /*
  * Each task's name at each moment. Naming events are taken in the recording's order as the index's horizon passes
  * them. Before its first one, a task has the name that this event found it with; the saved command lines serve where
- * no event tells.
+ * no event tells. Each source has tasks of its own.
  */
 #pragma once
 
@@ -24,9 +24,10 @@ void names_free(struct names *names);
 void names_advance(void *context, int64_t horizon);
 
 /* Any thread may call these. */
-struct name_answer names_at(struct names *names, int32_t task, const struct position *position);
+struct name_answer names_at(struct names *names, const struct source *source, int32_t task,
+			    const struct position *position);
 
-/* Every name that the task has had, so far as is known. The lock is held during @visit. */
+/* Every name that a task with this id has had in any source, so far as is known. The lock is held during @visit. */
 typedef void task_name_visitor(void *context, const struct task_name *name);
 void names_visit(struct names *names, int32_t task, task_name_visitor *visit, void *context);
 

@@ -1,14 +1,10 @@
 #include "model/overview.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/escape.h"
-#include "loader/reader.h"
 #include "model/scribe.h"
 #include "model/times.h"
-
-enum { MOST_TROUBLE_LISTED = 50 };
 
 void error_describe(const struct error *err, struct text *out)
 {
@@ -17,26 +13,96 @@ void error_describe(const struct error *err, struct text *out)
 		text_printf(out, " (at 0x%" PRIx64 ")", err->offset);
 }
 
-bool overview_clock_warning(struct trace *trace, struct text *out)
+/* perf's own clock is ftrace's "local". */
+static bool share_clock(const struct buffer *a, const struct buffer *b)
+{
+	bool is_across_files = a->source != b->source;
+	const char *first = is_across_files && strcmp(a->clock, "perf") == 0 ? "local" : a->clock;
+	const char *second = is_across_files && strcmp(b->clock, "perf") == 0 ? "local" : b->clock;
+
+	if (is_across_files && (a->follows_host || b->follows_host))
+		return a->is_in_ticks == b->is_in_ticks;
+	return strcmp(first, second) == 0 && a->is_in_ticks == b->is_in_ticks && !a->has_no_time;
+}
+
+static bool warn_of_clocks(struct recording *recording, struct text *out)
 {
 	const struct buffer *first = NULL;
 
-	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
-		const struct stream *stream = recording_stream(trace->recording, i);
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		const struct buffer *buffer = recording_stream(recording, i)->buffer;
 
-		if (!stream->stored_size)
+		if (!recording_stream(recording, i)->stored_size || buffer == first)
 			continue;
-		if (first && strcmp(first->clock, stream->buffer->clock) != 0) {
+		if (first && !share_clock(first, buffer)) {
+			text_string(out, recording_has_several(recording) ? "" : "buffers ");
+			buffer_full_title(first, out);
+			text_string(out, " and ");
+			buffer_full_title(buffer, out);
 			text_printf(out,
-				    "buffers %s and %s run on different clocks (%s, %s): the order between their "
-				    "events means nothing",
-				    buffer_title(first), buffer_title(stream->buffer), first->clock,
-				    stream->buffer->clock);
+				    " run on different clocks (%s, %s): the order between their events means nothing",
+				    first->clock, buffer->clock);
 			return true;
 		}
-		first = stream->buffer;
+		first = first && buffer->follows_host ? first : buffer;
 	}
 	return false;
+}
+
+struct file_span {
+	const struct source *source;
+	struct stream_totals totals;
+};
+
+static int by_first_time(const void *left, const void *right)
+{
+	const struct stream_totals *a = &((const struct file_span *)left)->totals,
+				   *b = &((const struct file_span *)right)->totals;
+
+	return (a->first_time > b->first_time) - (a->first_time < b->first_time);
+}
+
+static bool warn_of_gap(struct trace *trace, struct text *out)
+{
+	struct recording *recording = trace->recording;
+	struct file_span *spans = NEW_ARRAY(struct file_span, recording->sources.count);
+	const struct file_span *latest = NULL;
+	bool has_gap = false;
+
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		const struct stream *stream = recording_stream(recording, i);
+
+		spans[stream->source->number].source = stream->source;
+		if (!stream->is_side_band)
+			totals_add(&spans[stream->source->number].totals, &stream->totals);
+	}
+	qsort(spans, recording->sources.count, sizeof(*spans), by_first_time);
+	for (const struct file_span *span = spans; span < spans + recording->sources.count && !has_gap; span++) {
+		if (!span->totals.events)
+			continue;
+		has_gap = latest && latest->totals.last_time < span->totals.first_time;
+		if (has_gap)
+			text_printf(out,
+				    "%s and %s do not overlap in time: the first ends %s before the second begins; "
+				    "--ts-offset moves a file",
+				    latest->source->name, span->source->name,
+				    duration_text(time_difference(span->totals.first_time, latest->totals.last_time),
+						  trace_is_in_ticks(trace))
+					    .text);
+		if (!latest || span->totals.last_time > latest->totals.last_time)
+			latest = span;
+	}
+	free(spans);
+	return has_gap;
+}
+
+const char *overview_clock_warning(struct trace *trace, struct text *out)
+{
+	if (warn_of_clocks(trace->recording, out))
+		return "different clocks";
+	return recording_has_several(trace->recording) && trace_is_indexed(trace) && warn_of_gap(trace, out)
+		       ? "no overlap"
+		       : NULL;
 }
 
 bool overview_losses(const struct stream_totals *totals, struct text *out)
@@ -52,18 +118,31 @@ bool overview_losses(const struct stream_totals *totals, struct text *out)
 	return true;
 }
 
+static void visit_remarks(struct recording *recording, bool is_damage, trouble_visitor *visit, void *context)
+{
+	SCOPED(text) text = { 0 };
+
+	pthread_mutex_lock(&recording->lock);
+	vec_each(remark, recording->remarks) {
+		text.len = 0;
+		error_describe(&remark->what, &text);
+		if (remark->is_damage == is_damage)
+			visit(context, is_damage, text_terminated(&text));
+	}
+	pthread_mutex_unlock(&recording->lock);
+}
+
+void overview_visit_notes(struct trace *trace, trouble_visitor *visit, void *context)
+{
+	visit_remarks(trace->recording, false, visit, context);
+}
+
 void overview_visit_trouble(struct trace *trace, trouble_visitor *visit, void *context)
 {
 	struct recording *recording = trace->recording;
 	SCOPED(text) text = { 0 };
 
-	pthread_mutex_lock(&recording->damage_lock);
-	vec_each(damage, recording->damage) {
-		text.len = 0;
-		error_describe(damage, &text);
-		visit(context, true, text_terminated(&text));
-	}
-	pthread_mutex_unlock(&recording->damage_lock);
+	visit_remarks(recording, true, visit, context);
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		struct stream *stream = recording_stream(recording, i);
 		struct stream_totals totals = indexer_totals(&trace->indexer, stream);
@@ -86,19 +165,20 @@ void overview_visit_trouble(struct trace *trace, trouble_visitor *visit, void *c
 
 uint64_t overview_damage_count(struct trace *trace)
 {
-	pthread_mutex_lock(&trace->recording->damage_lock);
-	uint64_t count = trace->recording->damage.count;
-	pthread_mutex_unlock(&trace->recording->damage_lock);
-	return count + trace_totals(trace).damages;
+	uint64_t count = trace_totals(trace).damages;
+
+	pthread_mutex_lock(&trace->recording->lock);
+	vec_each(remark, trace->recording->remarks)
+		count += remark->is_damage;
+	pthread_mutex_unlock(&trace->recording->lock);
+	return count;
 }
 
 static void verify_text(struct recording *recording, uint32_t number)
 {
 	SCOPED(text) text = { 0 };
-	struct error fault = { 0 };
 
-	if (!recording_load_text(recording, number, &text, &fault))
-		recording_add_damage(recording, &fault);
+	recording_load_text(recording, number, &text, &(struct error){ 0 });
 }
 
 void overview_verify_texts(struct trace *trace)
@@ -111,152 +191,4 @@ void overview_verify_texts(struct trace *trace)
 	vec_each(buffer, recording->buffers)
 		if ((*buffer)->is_text)
 			verify_text(recording, (*buffer)->text);
-}
-
-enum column {
-	COLUMN_CPU,
-	COLUMN_EVENTS,
-	COLUMN_LOST,
-	COLUMN_STORED,
-	COLUMN_PLAIN,
-	COLUMN_RATIO,
-	COLUMN_OFFSET,
-	COLUMN_FIRST,
-	COLUMN_LAST,
-	COLUMN_COUNT
-};
-
-struct table_row {
-	struct short_text cells[COLUMN_COUNT];
-	const struct stream *stream;
-	bool has_trouble;
-};
-
-#define set_cell(row, column, ...) snprintf((row)->cells[column].text, sizeof(struct short_text), __VA_ARGS__)
-
-static struct table_row stream_row(const struct stream *stream, const struct stream_totals *totals)
-{
-	struct table_row row = { .stream = stream, .has_trouble = totals->losses || totals->damages };
-	bool is_whole = stream->is_complete && stream->stitched == stream->block_count;
-
-	set_cell(&row, COLUMN_CPU, stream->cpu == CPU_UNKNOWN ? "any" : "%u", stream->cpu);
-	set_cell(&row, COLUMN_EVENTS, "%.30s%s", grouped(totals->events).text, is_whole ? "" : "+");
-	set_cell(&row, COLUMN_LOST, "%.30s%s", totals->lost || !totals->losses ? grouped(totals->lost).text : "some",
-		 totals->lost && totals->uncounted_losses ? "+" : "");
-	row.cells[COLUMN_STORED] = byte_size(stream->stored_size);
-	set_cell(&row, COLUMN_OFFSET, "0x%" PRIx64, stream->offset);
-	if (is_whole)
-		row.cells[COLUMN_PLAIN] = byte_size(totals->plain_size);
-	if (is_whole && stream->stored_size)
-		set_cell(&row, COLUMN_RATIO, "%.1f", (double)totals->plain_size / (double)stream->stored_size);
-	if (totals->events)
-		row.cells[COLUMN_FIRST] = time_text(totals->first_time, stream->buffer->is_in_ticks);
-	if (totals->events && is_whole)
-		row.cells[COLUMN_LAST] = time_text(totals->last_time, stream->buffer->is_in_ticks);
-	return row;
-}
-
-static void add_table(struct sheet *sheet, const struct table_row *rows, size_t count, size_t columns)
-{
-	SCOPED(text) line = { 0 };
-	int widths[COLUMN_COUNT] = { 0 };
-
-	for (size_t i = 0; i < count; i++)
-		for (size_t column = 0; column < columns; column++)
-			widths[column] = MAX(widths[column], (int)strlen(rows[i].cells[column].text));
-	for (size_t i = 0; i < count; i++) {
-		line.len = 0;
-		for (size_t column = 0; column < columns; column++)
-			text_printf(&line, "%*s", widths[column] + !!column, rows[i].cells[column].text);
-		struct sheet_row *added = sheet_add(sheet, 1, "", "%s", text_terminated(&line));
-
-		added->tone = !rows[i].stream ? TONE_QUIET : rows[i].has_trouble ? TONE_TROUBLE : TONE_PLAIN;
-		if (rows[i].stream)
-			sheet_link(added, LINK_STREAM, rows[i].stream->number);
-	}
-}
-
-static void describe_events_buffer(struct trace *trace, const struct buffer *buffer, bool is_narrow,
-				   struct sheet *sheet)
-{
-	static const struct table_row titles = { { { "CPU" },
-						   { "EVENTS" },
-						   { "LOST" },
-						   { "STORED" },
-						   { "PLAIN" },
-						   { "RATIO" },
-						   { "OFFSET" },
-						   { "FIRST" },
-						   { "LAST" } } };
-	VEC(struct table_row) rows = { 0 };
-	struct stream_totals sum = { 0 };
-	SCOPED(text) losses = { 0 };
-
-	vec_push(rows, titles);
-	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
-		const struct stream *stream = recording_stream(trace->recording, i);
-
-		if (stream->buffer == buffer) {
-			struct stream_totals totals = indexer_totals(&trace->indexer, stream);
-
-			totals_add(&sum, &totals);
-			vec_push(rows, stream_row(stream, &totals));
-		}
-	}
-	sheet_link(sheet_toned(sheet_add(sheet, 0, buffer_title(buffer), "%s event%s%s", grouped(sum.events).text,
-					 plural(sum.events), trace_is_indexed(trace) ? "" : " so far"),
-			       TONE_HEADING),
-		   LINK_BUFFER, buffer->number);
-	sheet_add(sheet, 1, "Kind", "ring buffer, %" PRIu32 "-byte pages", buffer->page_size);
-	sheet_add(sheet, 1, "Clock", "%s%s", buffer->clock, buffer->is_in_ticks ? ", in ticks and not in seconds" : "");
-	if (sum.events && trace_is_indexed(trace))
-		sheet_add(sheet, 1, "Span", "%s",
-			  duration_text(time_difference(sum.last_time, sum.first_time), buffer->is_in_ticks).text);
-	if (overview_losses(&sum, &losses))
-		sheet_toned(sheet_add(sheet, 1, "Losses", "%s", text_terminated(&losses)), TONE_TROUBLE);
-	if (sum.steps_back)
-		sheet_toned(sheet_add(sheet, 1, "Time", "steps back %s time%s", grouped(sum.steps_back).text,
-				      plural(sum.steps_back)),
-			    TONE_TROUBLE);
-	if (rows.count > 1)
-		add_table(sheet, rows.at, rows.count, is_narrow ? COLUMN_OFFSET : COLUMN_COUNT);
-	vec_free(rows);
-}
-
-struct damage_list {
-	struct sheet *sheet;
-	size_t listed;
-};
-
-static void list_damage(void *context, bool is_damage, const char *description)
-{
-	struct damage_list *list = context;
-
-	if (is_damage && list->listed++ < MOST_TROUBLE_LISTED)
-		sheet_toned(sheet_add(list->sheet, 1, "", "%s", description), TONE_TROUBLE);
-}
-
-void overview_buffers(struct trace *trace, bool is_narrow, struct sheet *sheet)
-{
-	uint64_t damage_count = overview_damage_count(trace);
-	SCOPED(text) warning = { 0 };
-
-	if (overview_clock_warning(trace, &warning))
-		sheet_toned(sheet_add(sheet, 0, "", "%s", text_terminated(&warning)), TONE_TROUBLE);
-	vec_each(buffer, trace->recording->buffers) {
-		if (!(*buffer)->is_text) {
-			describe_events_buffer(trace, *buffer, is_narrow, sheet);
-			continue;
-		}
-		sheet_link(sheet_toned(sheet_add(sheet, 0, buffer_title(*buffer), "text"), TONE_HEADING), LINK_TEXT,
-			   (*buffer)->text);
-		sheet_link(sheet_add(sheet, 1, "Kind", "latency tracer's text"), LINK_TEXT, (*buffer)->text);
-		sheet_add(sheet, 1, "Clock", "%s", (*buffer)->clock);
-	}
-	if (damage_count) {
-		sheet_toned(sheet_add(sheet, 0, "Damage", "in %s place%s", grouped(damage_count).text,
-				      plural(damage_count)),
-			    TONE_TROUBLE);
-		overview_visit_trouble(trace, list_damage, &(struct damage_list){ sheet });
-	}
 }

@@ -1,13 +1,13 @@
-/* What the index says about the recording as a whole: its buffers and CPUs, and whether it is sound. */
+/* What the index says about the recording as a whole: whether it is sound. */
 #pragma once
 
 #include "model/trace.h"
 
-/* Rows link to a buffer, a stream or a text by its number. While indexing, the counts are those so far. */
-void overview_buffers(struct trace *trace, bool is_narrow, struct sheet *sheet);
-
-/* Why events of different buffers cannot be put in order; false, with nothing written, if they can. */
-bool overview_clock_warning(struct trace *trace, struct text *out);
+/*
+ * Why events of different buffers or files cannot be put in order. Returns that in two words; NULL, with nothing
+ * written, if they can.
+ */
+const char *overview_clock_warning(struct trace *trace, struct text *out);
 
 /* "461 events lost in 2 places"; false, with nothing written, if there were no losses. */
 bool overview_losses(const struct stream_totals *totals, struct text *out);
@@ -15,6 +15,9 @@ bool overview_losses(const struct stream_totals *totals, struct text *out);
 /* Damage outside the events, and then the marks in the blocks that have been indexed. Each is safe to display. */
 typedef void trouble_visitor(void *context, bool is_damage, const char *description);
 void overview_visit_trouble(struct trace *trace, trouble_visitor *visit, void *context);
+
+/* What the readers have had to say that is not damage. */
+void overview_visit_notes(struct trace *trace, trouble_visitor *visit, void *context);
 
 uint64_t overview_damage_count(struct trace *trace);
 

@@ -69,6 +69,11 @@ enum merge_status rank_find(struct trace *trace, struct selection *selection, ui
 
 	if (rank >= selection_count(trace, selection).events)
 		return MERGE_END;
+	/* The side band reaches beyond the events. */
+	if (trace->recording->catalog.shows_side_band) {
+		low = INT64_MIN;
+		high = INT64_MAX;
+	}
 	/* The latest time that is certainly not past the event; from there, walk. */
 	while (low < high) {
 		int64_t middle = high - (int64_t)(((uint64_t)high - (uint64_t)low) / 2);

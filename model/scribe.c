@@ -43,22 +43,46 @@ void scribes_free(struct trace *trace)
 	}
 }
 
-void scribe_fetch_label(struct scribe *scribe, struct task_label *label, int32_t task, const struct position *position)
+void scribe_fetch_label(struct scribe *scribe, struct task_label *label, const struct source *source, int32_t task,
+			const struct position *position)
 {
 	/* The storage is large enough for any escaped name, so this text never grows. */
 	struct text shown = { label->storage, .capacity = sizeof(label->storage) };
 
+	label->source = source;
 	label->task = task;
-	label->answer = names_at(scribe->trace->names, task, position);
+	label->answer = names_at(scribe->trace->names, source, task, position);
 	label->answer.is_final &= task != TASK_CARRIED;
 	scribe->has_met_provisional |= !label->answer.is_final;
-	escape_for_display(&shown, span_of(label->answer.is_known ? label->answer.name.text : "<...>"));
+	escape_for_display(&shown, span_of(label->answer.is_known  ? label->answer.name.text
+					   : task == TASK_RELEASED ? "<exiting>"
+								   : "<...>"));
 	label->shown = text_span(&shown);
+}
+
+struct frames scribe_frames(struct scribe *scribe, const struct row *row)
+{
+	const struct sample *sample = row_sample(row);
+
+	if (!sample)
+		return frames_of_stack(scribe_printer(scribe, row), row->type, row->payload);
+	return frames_of_sample(
+		scribe_printer(scribe, row), row->type, &sample->place,
+		(struct span){ row->events->data.at + sample->chain_at, sample->chain_length * sizeof(uint64_t) });
+}
+
+void buffer_full_title(const struct buffer *buffer, struct text *out)
+{
+	bool has_several = recording_has_several(buffer->source->recording);
+
+	if (has_several)
+		text_printf(out, "%s%s", buffer->source->name, buffer->name[0] ? ": " : "");
+	text_string(out, has_several ? buffer->name : buffer_title(buffer));
 }
 
 void scribe_task(struct scribe *scribe, const struct row *row, struct text *out)
 {
-	text_add_padded(out, scribe_label(scribe, row->task, &row->position)->shown);
+	text_add_padded(out, scribe_row_label(scribe, row)->shown);
 	text_char(out, '-');
 	if (row->task < 0)
 		text_char(out, '?');
@@ -68,18 +92,18 @@ void scribe_task(struct scribe *scribe, const struct row *row, struct text *out)
 
 void mark_describe(const struct stream *stream, const struct mark *mark, struct text *out)
 {
+	if (recording_has_several(stream->recording))
+		text_printf(out, "%s: ", stream->source->name);
 	if (stream->buffer->name[0])
 		text_printf(out, "buffer %s, ", stream->buffer->name);
-	if (stream->cpu == CPU_UNKNOWN)
-		text_string(out, "the stream");
-	else
-		text_printf(out, "CPU %u", stream->cpu);
+	if (mark->cpu != CPU_UNKNOWN)
+		text_printf(out, mark->damage ? "CPU %u: " : "CPU %u ", mark->cpu);
 	if (mark->damage)
-		text_printf(out, ": %s (at %#" PRIx64 ")", mark->damage, mark->offset);
+		text_printf(out, mark->offset == NO_OFFSET ? "%s" : "%s (at %#" PRIx64 ")", mark->damage, mark->offset);
 	else if (mark->lost == COUNT_UNKNOWN)
-		text_string(out, " lost an unknown number of events");
+		text_string(out, "lost an unknown number of events");
 	else
-		text_printf(out, " lost %s event%s", grouped((uint64_t)mark->lost).text, plural((uint64_t)mark->lost));
+		text_printf(out, "lost %s event%s", grouped((uint64_t)mark->lost).text, plural((uint64_t)mark->lost));
 }
 
 void type_full_name(const struct event_type *type, struct text *out)

@@ -1,12 +1,13 @@
 /* What one thread needs to turn rows into text: a printer, and the task names that it has met lately. */
 #pragma once
 
-#include "loader/event/printer.h"
+#include "loader/event/frames.h"
 #include "model/trace.h"
 
 enum { SHOWN_NAME_SIZE = 5 * TASK_NAME_SIZE + TEXT_SLACK, NAME_CACHE_SIZE = 512 };
 
 struct task_label {
+	const struct source *source;
 	int32_t task;
 	struct name_answer answer;
 	struct span shown; /* escaped, with readable slack; "<...>" if the name is not known */
@@ -27,23 +28,30 @@ struct scribe *scribe_borrow(struct trace *trace, enum print_style style);
 void scribe_return(struct scribe *scribe);
 void scribes_free(struct trace *trace);
 
-void scribe_fetch_label(struct scribe *scribe, struct task_label *label, int32_t task, const struct position *position);
+void scribe_fetch_label(struct scribe *scribe, struct task_label *label, const struct source *source, int32_t task,
+			const struct position *position);
 
 /* Valid until the next call. */
-static inline const struct task_label *scribe_label(struct scribe *scribe, int32_t task,
+static inline const struct task_label *scribe_label(struct scribe *scribe, const struct source *source, int32_t task,
 						    const struct position *position)
 {
 	struct task_label *label = &scribe->labels[(uint32_t)task % NAME_CACHE_SIZE];
 
-	if (UNLIKELY(label->task != task || !label->answer.is_final || position->time <= label->answer.after ||
-		     position->time >= label->answer.before))
-		scribe_fetch_label(scribe, label, task, position);
+	if (UNLIKELY(label->task != task || label->source != source || !label->answer.is_final ||
+		     position->time <= label->answer.after || position->time >= label->answer.before))
+		scribe_fetch_label(scribe, label, source, task, position);
 	return label;
+}
+
+static inline const struct task_label *scribe_row_label(struct scribe *scribe, const struct row *row)
+{
+	return scribe_label(scribe, row->stream->source, row->task, &row->position);
 }
 
 /* The printer, made ready for this row's buffer. */
 static inline struct printer *scribe_printer(struct scribe *scribe, const struct row *row)
 {
+	scribe->printer.target = &row->stream->source->target;
 	scribe->printer.symbol_shift = row->stream->buffer->symbol_shift;
 	return &scribe->printer;
 }
@@ -53,11 +61,17 @@ static inline void scribe_text(struct scribe *scribe, const struct row *row, str
 	print_event(scribe_printer(scribe, row), row->type, row->payload, out);
 }
 
+/* Of a stack event, or of a row that has a call chain. */
+struct frames scribe_frames(struct scribe *scribe, const struct row *row);
+
 /* "cyclictest-231" */
 void scribe_task(struct scribe *scribe, const struct row *row, struct text *out);
 
 /* "CPU 1 lost 461 events", or what the damage is and where. */
 void mark_describe(const struct stream *stream, const struct mark *mark, struct text *out);
+
+/* "(top)" or its name, after that of its file if there are several. */
+void buffer_full_title(const struct buffer *buffer, struct text *out);
 
 /* "sched:sched_switch" */
 void type_full_name(const struct event_type *type, struct text *out);

@@ -34,7 +34,7 @@ bool seek_block(struct stream *stream, const struct position *position, int64_t 
 	    !probe(stream, MAX(stitched, 1) - 1, position, deadline, &low, &high))
 		return false;
 	while (high == UINT32_MAX) {
-		bool is_complete = stream->is_complete;
+		bool is_complete = stream_is_listed(stream);
 		uint32_t count = stream->block_count;
 
 		if (low < count && (is_complete || position->time != INT64_MAX) &&

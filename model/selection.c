@@ -53,8 +53,9 @@ static void free_picks(const struct picks *picks)
 
 const struct picks *selection_known_picks(struct selection *selection, const struct block *block)
 {
-	return selection ? atomic_load_explicit(&judged(selection, block->serial)->picks, memory_order_acquire)
-			 : &picks_all;
+	if (!selection)
+		return stream_is_hidden(block->stream) ? &picks_none : &picks_all;
+	return atomic_load_explicit(&judged(selection, block->serial)->picks, memory_order_acquire);
 }
 
 static uint32_t picked_events(const struct picks *picks, struct block *block)
@@ -87,7 +88,7 @@ static const struct picks *find_picks(struct selection *selection, struct block 
 const struct picks *selection_picks(struct selection *selection, struct block *block)
 {
 	return selection ? find_picks(selection, block, &(struct patience){ NO_DEADLINE, &selection->is_called_off })
-			 : &picks_all;
+			 : selection_known_picks(NULL, block);
 }
 
 static bool help_step(void *context)
@@ -271,7 +272,10 @@ struct count selection_count(struct trace *trace, const struct selection *select
 	if (!selection) {
 		bool is_final = trace_is_indexed(trace);
 
-		return (struct count){ trace->indexer.events_done, indexer_progress(&trace->indexer), is_final };
+		return (struct count){ trace->indexer.events_done + (trace->recording->catalog.shows_side_band
+									     ? trace->indexer.side_band_done
+									     : 0),
+				       indexer_progress(&trace->indexer), is_final };
 	}
 	if (selection->is_counted)
 		return (struct count){ selection->total, 1, true };
@@ -283,7 +287,9 @@ struct count selection_count(struct trace *trace, const struct selection *select
 
 uint64_t selection_events_before(struct selection *selection, const struct block *block)
 {
-	return selection ? judged(selection, block->serial)->events_before : block->events_before;
+	return selection			 ? judged(selection, block->serial)->events_before
+	       : stream_is_hidden(block->stream) ? 0
+						 : block->events_before;
 }
 
 uint32_t picks_count_events(const struct picks *picks, const struct summary *summary, uint32_t from, uint32_t to)

@@ -1,7 +1,7 @@
 /*
- * The rows that a filter picks from another selection, as a bitmap for each block. NULL is the selection of all rows.
- * Blocks are judged when somebody needs them, on any thread, and the result is kept. Most are answered from their
- * summary and keys; only those that can still match are decoded.
+ * The rows that a filter picks from another selection, as a bitmap for each block. NULL is the selection of all that
+ * are shown. Blocks are judged when somebody needs them, on any thread, and the result is kept. Most are answered from
+ * their summary and keys; only those that can still match are decoded.
  */
 #pragma once
 

@@ -92,6 +92,10 @@ bool time_parse(struct trace *trace, struct span text, int64_t *time, struct err
 {
 	bool is_relative = span_eat(&text, "+");
 
+	if (!trace_has_time(trace))
+		return error_set(err, 0, "this recording has no times");
+	if (is_relative && !trace->is_scan_awaited && !recording_is_scanned(trace->recording))
+		return error_set(err, 0, "the start is not certain until all of the recording has been read");
 	if (!duration_parse(text, trace_is_in_ticks(trace), time, err)) {
 		err->offset += is_relative;
 		return false;

@@ -7,7 +7,8 @@ static bool load_symbols(void *context)
 	struct trace *trace = context;
 
 	if (!atomic_exchange(&trace->are_symbols_claimed, true))
-		catalog_symbols(&trace->recording->catalog);
+		vec_each(source, trace->recording->sources)
+			target_symbols(&(*source)->target);
 	return false;
 }
 
@@ -16,6 +17,7 @@ struct trace *trace_start(struct recording *recording, const struct trace_option
 	struct trace *trace = NEW(struct trace);
 
 	trace->recording = recording;
+	trace->is_scan_awaited = true;
 	trace->pool = pool_new(options->threads, options->is_interactive);
 	trace->symbol_loading = (struct job){ load_symbols, trace, URGENCY_AWAITED };
 	pthread_mutex_init(&trace->scribes_lock, NULL);
@@ -27,9 +29,10 @@ struct trace *trace_start(struct recording *recording, const struct trace_option
 	return trace;
 }
 
-struct trace *trace_open(const char *path, const struct trace_options *options, struct error *err)
+struct trace *trace_open(struct source_request *requests, size_t count, const struct trace_options *options,
+			 struct error *err)
 {
-	struct recording *recording = recording_open(path, &options->open, err);
+	struct recording *recording = recording_open(requests, count, &options->open, err);
 
 	return recording ? trace_start(recording, options) : NULL;
 }
@@ -37,6 +40,7 @@ struct trace *trace_open(const char *path, const struct trace_options *options, 
 void trace_close(struct trace *trace)
 {
 	pool_free(trace->pool);
+	indexer_free(&trace->indexer);
 	scribes_free(trace);
 	names_free(trace->names);
 	cache_free(&trace->cache);
@@ -49,30 +53,19 @@ void trace_prefetch_symbols(struct trace *trace)
 	pool_submit(trace->pool, &trace->symbol_loading);
 }
 
-void totals_add(struct stream_totals *sum, const struct stream_totals *part)
-{
-	if (part->events) {
-		sum->first_time = sum->events ? MIN(sum->first_time, part->first_time) : part->first_time;
-		sum->last_time = sum->events ? MAX(sum->last_time, part->last_time) : part->last_time;
-	}
-	sum->events += part->events;
-	sum->lost += part->lost;
-	sum->losses += part->losses;
-	sum->uncounted_losses += part->uncounted_losses;
-	sum->damages += part->damages;
-	sum->steps_back += part->steps_back;
-	sum->plain_size += part->plain_size;
-}
-
 struct stream_totals trace_totals(struct trace *trace)
 {
 	struct stream_totals sum = { .first_time = NO_TIME, .last_time = NO_TIME };
 
 	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
-		struct stream_totals part = indexer_totals(&trace->indexer, recording_stream(trace->recording, i));
+		const struct stream *stream = recording_stream(trace->recording, i);
+		struct stream_totals part = indexer_totals(&trace->indexer, stream);
 
-		totals_add(&sum, &part);
+		if (!stream->is_side_band)
+			totals_add(&sum, &part);
 	}
+	if (trace->recording->catalog.shows_side_band)
+		sum.events += trace->indexer.side_band_done;
 	return sum;
 }
 
@@ -80,11 +73,15 @@ int64_t trace_first_time(struct trace *trace)
 {
 	int64_t first = INT64_MAX;
 
+	if (trace->is_scan_awaited)
+		indexer_wait_scanned(&trace->indexer);
 	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
 		struct stream *stream = recording_stream(trace->recording, i);
 		struct block *block;
 
-		for (uint32_t number = 0; (block = stream_find_block(stream, number)); number++) {
+		for (uint32_t number = 0; !stream->is_side_band && !stream->buffer->has_no_time &&
+					  (block = stream_find_block(stream, number));
+		     number++) {
 			if (block_summary(block)->event_count) {
 				first = MIN(first, block_summary(block)->first_order);
 				break;
@@ -99,6 +96,14 @@ bool trace_is_in_ticks(const struct trace *trace)
 	for (uint32_t i = 0; i < trace->recording->stream_count; i++)
 		if (recording_stream(trace->recording, i)->stored_size)
 			return recording_stream(trace->recording, i)->buffer->is_in_ticks;
+	return false;
+}
+
+bool trace_has_time(const struct trace *trace)
+{
+	vec_each(buffer, trace->recording->buffers)
+		if (!(*buffer)->has_no_time)
+			return true;
 	return false;
 }
 

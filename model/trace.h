@@ -18,6 +18,7 @@ struct trace {
 	struct indexer indexer;
 	struct cache cache;
 	struct names *names;
+	bool is_scan_awaited; /* false while the caller has keys to answer, and takes a guess instead */
 
 	struct job symbol_loading;
 	atomic_bool are_symbols_claimed;
@@ -30,6 +31,7 @@ struct row {
 	struct position position;
 	const struct stream *stream;
 	const struct event_type *type;
+	const struct events *events; /* of its block */
 	const struct event *event;
 	const struct mark *mark; /* NULL if it is an event */
 	struct span payload;
@@ -44,7 +46,8 @@ struct held_row {
 };
 
 /* Returns at once, with indexing under way. */
-struct trace *trace_open(const char *path, const struct trace_options *options, struct error *err);
+struct trace *trace_open(struct source_request *requests, size_t count, const struct trace_options *options,
+			 struct error *err);
 struct trace *trace_start(struct recording *recording, const struct trace_options *options);
 void trace_close(struct trace *trace);
 
@@ -61,15 +64,17 @@ static inline void trace_wait_indexed(struct trace *trace)
 	indexer_wait(&trace->indexer, HORIZON_END);
 }
 
-/* Over all streams, so far. */
+/* Over all streams that are shown, so far. The times are never those of the side band. */
 struct stream_totals trace_totals(struct trace *trace);
-void totals_add(struct stream_totals *sum, const struct stream_totals *part);
 
-/* Of the first event, or 0 if there is none. Needs only the first block of each stream. */
+/* Of the first event, or 0 if there is none. Needs only the first block of each stream, and the scan. */
 int64_t trace_first_time(struct trace *trace);
 
 /* Are times to be read and shown as ticks, not seconds? The first buffer that has data decides. */
 bool trace_is_in_ticks(const struct trace *trace);
+
+/* False if no event was recorded with a time. */
+bool trace_has_time(const struct trace *trace);
 
 static inline struct block *trace_block(const struct trace *trace, const struct position *position)
 {
@@ -92,11 +97,23 @@ static inline struct row row_in_block(const struct block *block, int64_t floor, 
 		.position = { MAX(floor, order), block->stream->number, block->number, index },
 		.stream = block->stream,
 		.type = recording_type(block->stream->recording, event->type),
+		.events = events,
 		.event = event,
 		.mark = UNLIKELY(type_number_is_mark(event->type)) ? &events->marks.at[event->offset] : NULL,
 		.payload = events_payload(events, event),
 		.task = block_resolve_task(block, event->task),
 	};
+}
+
+/* NULL unless a profiler recorded it. */
+static inline const struct sample *row_sample(const struct row *row)
+{
+	return row->type->has_frames ? &row->events->samples.at[row->position.row] : NULL;
+}
+
+static inline bool row_has_chain(const struct row *row)
+{
+	return UNLIKELY(row->type->has_frames) && row_sample(row)->chain_at;
 }
 
 /* @position is that of a row. */

@@ -20,7 +20,7 @@ struct loop {
 	int64_t last_key, last_frame;
 	enum pace pace;
 	unsigned unfinished; /* a bit for each job */
-	bool has_news;
+	bool has_news, knows_scan;
 	bool is_impatient; /* a key came when the user could see that the cursor had not arrived */
 };
 
@@ -47,6 +47,19 @@ static void take_in_index(struct browser *browser)
 	viewport_select(viewport, viewport->selection);
 	browser->is_fill_stopped = false;
 	browser->knows_index = true;
+}
+
+/* A scan may find rows that belong between those on the screen. */
+static void follow_scan(struct loop *loop)
+{
+	struct browser *browser = &loop->browser;
+	bool is_scanned = recording_is_scanned(browser->trace->recording);
+
+	if (loop->knows_scan || (!is_scanned && clock_now() < loop->last_frame + PROGRESS_INTERVAL))
+		return;
+	loop->knows_scan = is_scanned;
+	loop->has_news = true;
+	viewport_select(&browser->viewport, browser->viewport.selection);
 }
 
 static enum pace refresh_views(struct browser *browser)
@@ -91,6 +104,7 @@ static void work(struct loop *loop, int64_t deadline)
 	if (!browser->knows_index && trace_is_indexed(browser->trace))
 		take_in_index(browser);
 	note(loop, browser->knows_index ? PACE_DONE : PACE_WAITING);
+	follow_scan(loop);
 	prompt_preview(browser);
 	note(loop, counting_work(browser, &browser->filtering.counting, filter_stack_top(browser->filtering.stack)));
 	note(loop, search_work(browser));
@@ -232,6 +246,7 @@ bool browser_run(struct filter_stack *stack, bool wants_ascii, struct error *err
 	struct loop loop = { { trace, scribe_borrow(trace, PRINT_ONE_LINE), census_new(trace, NULL),
 			       .viewport = { trace, .anchor = POSITION_START }, .wants_letter = ACT_NONE } };
 
+	trace->is_scan_awaited = false;
 	style_choose_characters(wants_ascii);
 	canvas_choose_colours();
 	filtering_start(&loop.browser, stack);

@@ -12,7 +12,8 @@ static const struct {
 	const char *title;
 	bool is_number;
 } column_table[LIST_COLUMN_COUNT] = {
-	{ "TIME", true }, { "CPU", true }, { "BUFFER" }, { "TASK" }, { "FLAGS" }, { "EVENT" }, { "DETAILS" },
+	{ "TIME", true }, { "CPU", true }, { "FILE" },	{ "BUFFER" },
+	{ "TASK" },	  { "FLAGS" },	   { "EVENT" }, { "DETAILS" },
 };
 
 /* The first that the list is wide enough for. */
@@ -44,9 +45,10 @@ int64_t columns_first_time(struct browser *browser)
 {
 	struct columns *columns = &browser->columns;
 
-	if (!columns->knows_first_time)
+	if (!columns->knows_first_time) {
+		columns->knows_first_time = recording_is_scanned(browser->trace->recording);
 		columns->first_time = trace_first_time(browser->trace);
-	columns->knows_first_time = true;
+	}
 	return columns->first_time;
 }
 
@@ -66,7 +68,7 @@ static void format_time(struct browser *browser, int64_t time, int64_t previous_
 	enum time_mode mode = browser->columns.time_mode;
 	int64_t origin = mode == TIME_RECORDED ? 0 : mode == TIME_DELTA ? previous_time : columns_first_time(browser);
 
-	if (origin == NO_TIME)
+	if (origin == NO_TIME || time == NO_TIME)
 		return;
 	if (mode != TIME_RECORDED && time >= origin)
 		text_char(out, '+');
@@ -99,7 +101,11 @@ void columns_fit(struct browser *browser, int width)
 
 	columns_admit_time(browser, browser->knows_index ? trace_totals(browser->trace).last_time : NO_TIME);
 	widths[LIST_CPU] = recording->cpu_count > 1000 ? 4 : 3;
-	widths[LIST_BUFFER] = 0;
+	widths[LIST_BUFFER] = widths[LIST_FILE] = 0;
+	vec_each(source, recording->sources)
+		if (recording_has_several(recording))
+			widths[LIST_FILE] = CLAMP(text_width(span_of((*source)->name)),
+						  MAX(widths[LIST_FILE], (int)strlen("FILE")), WIDEST_BUFFER);
 	vec_each(buffer, recording->buffers)
 		if ((*buffer)->name[0] && !(*buffer)->is_text)
 			widths[LIST_BUFFER] = CLAMP(text_width(span_of((*buffer)->name)),
@@ -107,7 +113,7 @@ void columns_fit(struct browser *browser, int width)
 	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++)
 		if (may_be_listed(browser, recording->catalog.types.at[i]))
 			longest_event = MAX(longest_event, strlen(recording->catalog.types.at[i]->name));
-	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER], 0))
+	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER] - widths[LIST_FILE], 0))
 		size++;
 	widths[LIST_TASK] = sizes[size].task;
 	widths[LIST_FLAGS] = sizes[size].flags;
@@ -167,7 +173,7 @@ static void add_cell(const struct row_text *row, enum list_column column, int wi
 	if (column_table[column].is_number)
 		line_pad(out, start + width - (int)(cell->end - cell->start));
 	add_bytes(row, cell->start, kept_from, out);
-	if (column == LIST_TASK || column == LIST_BUFFER)
+	if (column == LIST_TASK || column == LIST_BUFFER || column == LIST_FILE)
 		line_cut(out, MAX(start + width - (int)(cell->end - kept_from), start + 1));
 	add_bytes(row, kept_from, cell->end, out);
 	if (column != LIST_TEXT)
@@ -224,10 +230,13 @@ void columns_format_row(struct browser *browser, const struct row *row, int64_t 
 	if (row->event->cpu != CPU_UNKNOWN)
 		text_unsigned(text, row->event->cpu);
 	end_cell(&cells, LIST_CPU, plain);
+	text_string(text, row->stream->source->name);
+	end_cell(&cells, LIST_FILE, is_faint ? ROLE_QUIET : role_of_identity(row->stream->source->number));
 	text_string(text, buffer_title(row->stream->buffer));
 	end_cell(&cells, LIST_BUFFER, plain);
 	format_time(browser, row->event->time, previous_time, row->stream->buffer->is_in_ticks, text);
-	end_cell(&cells, LIST_TIME, plain);
+	/* Until the scan ends, rows may yet turn up between these. */
+	end_cell(&cells, LIST_TIME, recording_is_scanned(browser->trace->recording) ? plain : ROLE_QUIET);
 	scribe->has_met_provisional = false;
 	scribe_task(scribe, row, text);
 	end_cell(&cells, LIST_TASK, is_faint || scribe->has_met_provisional ? ROLE_QUIET : role_of_task(row->task));

@@ -8,7 +8,17 @@ struct browser;
 
 enum time_mode { TIME_RECORDED, TIME_FROM_START, TIME_DELTA, TIME_MODE_COUNT };
 
-enum list_column { LIST_TIME, LIST_CPU, LIST_BUFFER, LIST_TASK, LIST_FLAGS, LIST_EVENT, LIST_TEXT, LIST_COLUMN_COUNT };
+enum list_column {
+	LIST_TIME,
+	LIST_CPU,
+	LIST_FILE,
+	LIST_BUFFER,
+	LIST_TASK,
+	LIST_FLAGS,
+	LIST_EVENT,
+	LIST_TEXT,
+	LIST_COLUMN_COUNT
+};
 
 struct columns {
 	enum time_mode time_mode;

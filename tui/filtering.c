@@ -220,6 +220,35 @@ void filtering_toggle_peek(struct browser *browser)
 	take_up(browser);
 }
 
+static bool has_side_band(const struct catalog *catalog)
+{
+	vec_each(type, catalog->types)
+		if ((*type)->is_side_band)
+			return true;
+	return false;
+}
+
+void filtering_toggle_side_band(struct browser *browser)
+{
+	struct catalog *catalog = &browser->trace->recording->catalog;
+
+	if (!has_side_band(catalog) || browser->saving) {
+		notify(browser, ROLE_TEXT,
+		       browser->saving ? "not while saving" : "only perf's recordings have a side band");
+		return;
+	}
+	/* Every count and picture is of the rows that are shown. */
+	screen_reveal_events(&browser->screen);
+	let_go(browser);
+	strip_free(&browser->strip);
+	census_free(browser->census);
+	filter_stack_show_side_band(browser->filtering.stack, !catalog->shows_side_band);
+	browser->census = census_new(browser->trace, NULL);
+	filtering_resume_count(&browser->filtering);
+	take_up(browser);
+	notify(browser, ROLE_TEXT, "the side band is %s", catalog->shows_side_band ? "shown" : "hidden");
+}
+
 const struct layer *filtering_emptier(const struct filtering *filtering)
 {
 	struct trace *trace = filtering->stack->trace;

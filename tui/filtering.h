@@ -57,6 +57,7 @@ void filtering_choose_or_notify(struct browser *browser, const struct choices *w
 void filtering_add(struct browser *browser, struct choice choice);
 void filtering_undo(struct browser *browser);
 void filtering_toggle_peek(struct browser *browser);
+void filtering_toggle_side_band(struct browser *browser);
 void filtering_resume_count(struct filtering *filtering);
 
 /* The first filter that leaves no events; NULL if there is none, or the counts are not final. */

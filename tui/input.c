@@ -88,6 +88,9 @@ static void perform_anywhere(struct browser *browser, enum action action)
 		if (browser->filtering.chosen.list.count)
 			filtering_choose_or_notify(browser, &(struct choices){ 0 });
 		break;
+	case ACT_SIDE_BAND:
+		filtering_toggle_side_band(browser);
+		break;
 	case ACT_VIEW_EVENTS:
 		screen_show_events(screen);
 		break;

@@ -111,6 +111,9 @@ enum pace jump_work(struct browser *browser, int64_t deadline)
 
 	if (jump->kind == JUMP_NONE)
 		return PACE_DONE;
+	/* Rows that a scan has yet to find would be passed over. A pipe may never end, so there a guess must do. */
+	if (!recording_is_scanned(browser->trace->recording) && recording_size_is_known(browser->trace->recording))
+		return PACE_WAITING;
 	enum merge_status status = (needs_count(jump) ? find_by_rank : find_by_merge)(browser, deadline, &found);
 
 	if (pace_of(status) != PACE_DONE)

@@ -64,6 +64,7 @@ enum scope {
 	X(FILTER_PANEL, NARROWING, "F", "List the filters, to turn them off or round", "filters", 11) \
 	X(UNDO, NARROWING, "u", "Undo the last change to the filters", "undo", 5) \
 	X(CLEAR_FILTERS, NARROWING, "U", "Remove all filters") \
+	X(SIDE_BAND, NARROWING, "S", "Show or hide perf's side band: comm, fork, exit, mmap, switch") \
 	X(VIEW_EVENTS, GENERAL, "1", "The events") \
 	X(VIEW_HEADER, GENERAL, "2", "The file's header, in full") \
 	X(VIEW_OPTIONS, GENERAL, "3", "Its options, in full") \

@@ -1,6 +1,6 @@
 /* The Header, Options and Buffers panes. */
+#include "model/buffers.h"
 #include "model/filter/phrases.h"
-#include "model/overview.h"
 #include "tui/sheet_view.h"
 #include "tui/state.h"
 
@@ -29,7 +29,7 @@ static enum pace refresh(struct view *view)
 	self->is_beside_list = is_beside_list;
 	sheet_free(&self->shown.own);
 	if (self->pane == PANE_BUFFERS)
-		overview_buffers(trace, is_beside_list, &self->shown.own);
+		buffers_describe(trace, is_beside_list, &self->shown.own);
 	sheet_view_show(&self->shown,
 			self->pane == PANE_BUFFERS  ? &self->shown.own
 			: self->pane == PANE_HEADER ? &trace->recording->header
@@ -66,10 +66,8 @@ static bool perform(struct view *view, enum action action)
 			       row->number);
 	} else if (row->link == LINK_BUFFER) {
 		show_only(browser, recording->buffers.at[row->number], CPU_UNKNOWN);
-	} else if (row->link == LINK_STREAM) {
-		const struct stream *stream = recording_stream(recording, row->number);
-
-		show_only(browser, stream->buffer, stream->cpu);
+	} else if (row->link == LINK_CPU) {
+		show_only(browser, cpu_link_buffer(recording, row->number), (uint16_t)row->number);
 	} else {
 		notify(browser, ROLE_TEXT, "there is nothing behind this row");
 	}

@@ -91,7 +91,7 @@ bool saving_start(struct browser *browser, enum extent extent, const char *path,
 	struct saving *saving = NEW(struct saving);
 
 	if (!copy_filters(browser, &saving->filters, err) ||
-	    (path && !staged_file_open(&saving->file, path, may_replace, &browser->trace->recording->file, err))) {
+	    (path && !staged_file_open(&saving->file, path, may_replace, browser->trace->recording, err))) {
 		saving_free(saving);
 		return false;
 	}

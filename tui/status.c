@@ -73,7 +73,9 @@ void status_describe_count(struct browser *browser, struct line *out)
 	struct selection *top = filter_stack_top(browser->filtering.stack);
 	struct count all = selection_count(browser->trace, NULL), left = selection_count(browser->trace, top);
 
-	if (!all.is_final || !browser->knows_index)
+	if (!recording_is_scanned(browser->trace->recording) && !recording_size_is_known(browser->trace->recording))
+		line_printf(out, ROLE_ACCENT, " reading: %s so far", grouped(all.events).text);
+	else if (!all.is_final || !browser->knows_index)
 		line_printf(out, ROLE_ACCENT, " indexing %d%%", percent_of(all));
 	else if (!left.is_final)
 		line_printf(out, ROLE_ACCENT, " %s %d%%: %s so far",
@@ -142,8 +144,10 @@ static void describe_doubts(struct browser *browser, struct line *out)
 	const struct filter *searched = browser->search.query.filter;
 	SCOPED(text) unused = { 0 };
 
-	if (overview_clock_warning(browser->trace, &unused))
-		line_string(out, ROLE_TROUBLE, "  different clocks");
+	const char *disorder = overview_clock_warning(browser->trace, &unused);
+
+	if (disorder)
+		line_printf(out, ROLE_TROUBLE, "  %s", disorder);
 	if (overview_damage_count(browser->trace))
 		line_string(out, ROLE_TROUBLE, "  damaged");
 	if (filter_stack_gave_up(browser->filtering.stack) || (searched && filter_gave_up(searched)))
@@ -289,9 +293,12 @@ void status_draw_title(struct browser *browser, const struct rect *area)
 		line_printf(&tabs, view == current ? ROLE_CURRENT : ROLE_TEXT, " %s %s ",
 			    key_of(ACT_VIEW_EVENTS + i).text, view->title);
 	}
-	line_printf(&line, ROLE_HEADING, " %s", basename(recording->path));
-	line_printf(&format, ROLE_QUIET, "  %s", recording->description);
-	line_printf(&cpus, ROLE_QUIET, "  %u CPU%s", recording->cpu_count, plural(recording->cpu_count));
+	vec_each(source, recording->sources)
+		line_printf(&line, ROLE_HEADING, "%s%s", line.width ? " + " : " ", (*source)->name);
+	if (!recording_has_several(recording))
+		line_printf(&format, ROLE_QUIET, "  %s", recording->sources.at[0]->description);
+	if (!recording_has_several(recording) && recording->cpu_count)
+		line_printf(&cpus, ROLE_QUIET, "  %u CPU%s", recording->cpu_count, plural(recording->cpu_count));
 	bool has_tabs = area->width >= tabs.width + LEAST_FOR_FILE;
 	int room = has_tabs ? area->width - tabs.width - 1 : area->width;
 

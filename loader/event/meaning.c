@@ -16,12 +16,14 @@ static const struct {
 	{ "task", "task_newtask", "pid", "comm", NAMING_BORN },
 	{ "task", "task_rename", "pid", "oldcomm", NAMING_SEEN },
 	{ "task", "task_rename", "pid", "newcomm", NAMING_RENAMED },
+	{ "perf", "comm", "tid", "comm", NAMING_RENAMED },
+	{ "perf", "fork", "tid", "ptid", NAMING_INHERITED },
 };
 
 /* In these systems an id is the kernel's own; elsewhere, as in a system call, it may be a namespace's. */
-static const char *const task_systems[] = { "sched", "task", "signal", "oom", "osnoise", "ftrace" };
-static const char *const task_fields[] = { "pid",	"prev_pid", "next_pid", "parent_pid",
-					   "child_pid", "old_pid",  "src_pid",	"dst_pid" };
+static const char *const task_systems[] = { "sched", "task", "signal", "oom", "osnoise", "ftrace", "perf" };
+static const char *const task_fields[] = { "pid",     "prev_pid", "next_pid", "parent_pid", "child_pid", "old_pid",
+					   "src_pid", "dst_pid",  "tid",      "ptid",	    "other_tid" };
 
 static const struct {
 	const char *event, *needs;
@@ -45,7 +47,10 @@ static void assign_namings(struct event_type *type)
 		if (strcmp(type->name, namings[i].event) != 0 || strcmp(type->system, namings[i].system) != 0)
 			continue;
 		struct naming naming = { field_of_kind(type, namings[i].task, FIELD_INTEGER),
-					 field_of_kind(type, namings[i].name, FIELD_STRING), namings[i].kind };
+					 field_of_kind(type, namings[i].name,
+						       namings[i].kind == NAMING_INHERITED ? FIELD_INTEGER
+											   : FIELD_STRING),
+					 namings[i].kind };
 		if (naming.task && naming.name)
 			type->namings[type->naming_count++] = naming;
 	}
@@ -56,7 +61,8 @@ static void assign_mentions(struct event_type *type)
 	for (size_t i = 0; i < COUNT_OF(task_fields) && type->mention_count < MAX_MENTIONS; i++) {
 		const struct field *field = field_of_kind(type, task_fields[i], FIELD_INTEGER);
 
-		if (field)
+		/* To perf, a pid is a whole process. */
+		if (field && !(strcmp(type->system, "perf") == 0 && strstr(field->name, "pid")))
 			type->mentions[type->mention_count++] = field;
 	}
 }
@@ -87,21 +93,25 @@ struct task_name task_name_from(struct span name)
 bool naming_read(const struct naming *naming, struct span payload, int32_t *task, struct task_name *name)
 {
 	struct span text;
-	uint64_t id;
+	uint64_t id, parent;
 
-	if (!field_integer(naming->task, payload, &id) || (int32_t)id <= 0 ||
-	    !field_string(naming->name, payload, &text))
+	if (!field_integer(naming->task, payload, &id) || (int32_t)id <= 0)
+		return false;
+	*task = (int32_t)id;
+	if (naming->kind == NAMING_INHERITED) {
+		bool has_parent = field_integer(naming->name, payload, &parent);
+
+		*name = (struct task_name){ .parent = has_parent ? (int32_t)parent : 0 };
+		return true;
+	}
+	if (!field_string(naming->name, payload, &text))
 		return false;
 	if (naming->kind == NAMING_EXECUTED) {
-		const char *slash = memrchr(text.at, '/', text.len);
-
 		/* What a program run from a descriptor is called depends on the kernel. */
 		if (span_eat(&text, "/dev/fd/"))
 			return false;
-		if (slash)
-			text = span_from(text, (size_t)(slash + 1 - text.at));
+		text = span_basename(text);
 	}
-	*task = (int32_t)id;
 	*name = task_name_from(text);
 	return true;
 }

@@ -7,14 +7,17 @@ enum { TASK_NAME_SIZE = 16 };
 
 /* As the kernel keeps it: at most 15 bytes, padded with NULs. */
 struct task_name {
-	char text[TASK_NAME_SIZE];
+	union {
+		char text[TASK_NAME_SIZE];
+		int32_t parent; /* instead, from a naming that is inherited */
+	};
 };
 
 struct task_name task_name_from(struct span name);
 
 static inline bool task_name_equal(const struct task_name *a, const struct task_name *b)
 {
-	return memcmp(a, b, sizeof(*a)) == 0;
+	return memcmp(a->text, b->text, sizeof(a->text)) == 0;
 }
 
 /* Fill in the role, namings and mentions of @type. */

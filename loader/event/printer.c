@@ -1,10 +1,12 @@
 #include "loader/event/printer.h"
 
 #include "base/number.h"
+#include "loader/event/frames.h"
 #include "loader/event/print/convert.h"
 #include "loader/event/print/packed.h"
 
 struct cached_symbol {
+	const struct target *target;
 	uint64_t address;
 	struct symbol symbol; /* its name is empty if the address has none */
 };
@@ -12,7 +14,9 @@ struct cached_symbol {
 void printer_free(struct printer *printer)
 {
 	free(printer->symbols);
+	free(printer->frames);
 	printer->symbols = NULL;
+	printer->frames = NULL;
 }
 
 const struct symbol *printer_symbol(struct printer *printer, uint64_t address)
@@ -22,9 +26,10 @@ const struct symbol *printer_symbol(struct printer *printer, uint64_t address)
 		printer->symbols = NEW_ARRAY(struct cached_symbol, SYMBOL_CACHE_SIZE);
 	struct cached_symbol *cached = &printer->symbols[idmap_hash(address) % SYMBOL_CACHE_SIZE];
 
-	if (UNLIKELY(cached->address != address)) {
+	if (UNLIKELY(cached->address != address || cached->target != printer->target)) {
+		cached->target = printer->target;
 		cached->address = address;
-		if (!symbols_find(catalog_symbols(printer->catalog), address, &cached->symbol))
+		if (!symbols_find(target_symbols(printer->target), address, &cached->symbol))
 			cached->symbol.name.len = 0;
 	}
 	/* The shift is the kernel's own: modules have moved by other amounts. */
@@ -133,46 +138,46 @@ static void run_program(struct printer *printer, const struct event_type *type, 
 		put_fields(printer, type, payload, program->unshown_fields, start);
 }
 
-struct stack stack_of(const struct catalog *catalog, const struct event_type *type, struct span payload)
+struct span stack_words(const struct event_type *type, struct span payload)
 {
 	const struct field *size = type_field(type, span_of("size"));
-	struct stack stack = { span_from(payload, type_field(type, span_of("caller"))->offset),
-			       .word_size = catalog->long_size, .swap = catalog->swap,
-			       .is_kernel = type->role == ROLE_KERNEL_STACK };
-	uint64_t end_marker = extend(UINT64_MAX, stack.word_size, false);
-	size_t limit = stack.frames.len / stack.word_size;
+	struct span words = span_from(payload, type_field(type, span_of("caller"))->offset);
+	unsigned word_size = type->target->long_size;
+	size_t limit = words.len / word_size, count = 0;
 	uint64_t declared;
 
 	if (size && size->kind == FIELD_INTEGER && field_integer(size, payload, &declared) && declared)
 		limit = MIN(limit, declared);
-	while (stack.count < limit && stack_frame(&stack, stack.count) &&
-	       stack_frame(&stack, stack.count) != end_marker)
-		stack.count++;
-	return stack;
-}
+	for (; count < limit; count++) {
+		uint64_t word = load_unsigned(words.at + count * word_size, word_size, type->target->swap);
 
-void print_frame(struct printer *printer, const struct stack *stack, size_t index, struct text *out)
-{
-	uint64_t address = stack_frame(stack, index);
-	const struct symbol *symbol = stack->is_kernel ? printer_symbol(printer, address) : NULL;
-
-	if (symbol)
-		text_add_padded(out, symbol->name);
-	else
-		text_prefixed_hex(out, address);
+		if (!word || word == extend(UINT64_MAX, word_size, false))
+			break;
+	}
+	return (struct span){ words.at, count * word_size };
 }
 
 static void put_stack(struct printer *printer, const struct event_type *type, struct span payload)
 {
-	struct stack stack = stack_of(printer->catalog, type, payload);
+	bool is_one_line = printer->style == PRINT_ONE_LINE;
 
-	for (size_t i = 0; i < stack.count; i++) {
-		if (printer->style == PRINT_ONE_LINE)
-			text_string(printer->out, i ? " <- " : "");
-		else
-			text_string(printer->out, i ? "\n\t=> " : "\t=> ");
-		print_frame(printer, &stack, i, printer->out);
+	frames_print(frames_of_stack(printer, type, payload), is_one_line ? "" : "\t=> ",
+		     is_one_line ? " <- " : "\n\t=> ", printer->out);
+}
+
+static void put_sample(struct printer *printer, const struct event_type *type, struct span payload)
+{
+	size_t start = printer->out->len;
+	struct code_place place;
+
+	memcpy(&place, payload.at, sizeof(place));
+	if (place.ip) {
+		const struct frame *frame = frame_at_place(printer, &place);
+
+		if (frame->name.len || frame->module.len)
+			frame_print_fully(frame, printer->out);
 	}
+	put_fields(printer, type, payload, UINT64_MAX, start);
 }
 
 /* A message usually ends with a newline, which is not part of its text. */
@@ -182,19 +187,22 @@ static void drop_final_newline(struct printer *printer)
 		printer->out->len -= printer->style == PRINT_UNESCAPED ? 1 : 2;
 }
 
-static void begin(struct printer *printer, struct text *out)
+static void begin(struct printer *printer, const struct event_type *type, struct text *out)
 {
+	printer->target = type->target;
 	printer->out = out;
 	printer->newline_end = SIZE_MAX;
 }
 
 void print_event(struct printer *printer, const struct event_type *type, struct span payload, struct text *out)
 {
-	begin(printer, out);
+	begin(printer, type, out);
 	if (LIKELY(type->role == ROLE_PLAIN))
 		run_program(printer, type, payload);
 	else if (type_is_stack(type))
 		put_stack(printer, type, payload);
+	else if (type->role == ROLE_SAMPLE)
+		put_sample(printer, type, payload);
 	else if (type->role != ROLE_PACKED_PRINTK || !packed_print(printer, type, payload))
 		put_fields(printer, type, payload, UINT64_MAX, out->len);
 	drop_final_newline(printer);
@@ -234,7 +242,7 @@ void print_raw_event(struct printer *printer, const struct event_type *type, str
 {
 	const struct program *program = program_of_type(printer->catalog, type);
 
-	begin(printer, out);
+	begin(printer, type, out);
 	for (const struct field *field = type->fields + type->common_count; field < type->fields + type->field_count;
 	     field++) {
 		const struct step *step = type_is_stack(type) ? NULL : step_that_prints(program, field);
@@ -248,8 +256,7 @@ void print_raw_event(struct printer *printer, const struct event_type *type, str
 		if (step)
 			convert_step(printer, step, payload);
 		else
-			put_unformatted(printer, field_as_recorded(printer->catalog, type, field, payload, &resized),
-					payload, out);
+			put_unformatted(printer, field_as_recorded(type, field, payload, &resized), payload, out);
 	}
 	drop_final_newline(printer);
 }
@@ -275,7 +282,7 @@ bool print_shown_field(struct printer *printer, const struct event_type *type, c
 			first = step;
 	if (first == end)
 		return false;
-	begin(printer, out);
+	begin(printer, type, out);
 	if (first->conversion.letter == 'x' && !first->conversion.is_alternate)
 		text_string(out, "0x");
 	convert_step(printer, first, payload);
@@ -308,9 +315,9 @@ static void visit_names(const struct expr *expr, name_visitor *visit, void *cont
 }
 
 /* What %s shows for an address. */
-static void visit_constant_strings(const struct catalog *catalog, name_visitor *visit, void *context)
+static void visit_constant_strings(const struct target *target, name_visitor *visit, void *context)
 {
-	vec_each(string, catalog->strings.all) {
+	vec_each(string, target->strings.all) {
 		struct span text = (*string)->text;
 
 		text.len -= text.len && text.at[text.len - 1] == '\n';
@@ -329,6 +336,6 @@ void field_visit_names(struct catalog *catalog, const struct event_type *type, c
 			continue;
 		visit_names(step->value, visit, context);
 		if (step->conversion.letter == 's' && step->value->class == VALUE_INTEGER)
-			visit_constant_strings(catalog, visit, context);
+			visit_constant_strings(type->target, visit, context);
 	}
 }

@@ -17,12 +17,14 @@ enum { SYMBOL_CACHE_SIZE = 2048 };
 struct printer {
 	struct catalog *catalog;
 	enum print_style style;
+	struct target *target; /* of the event in hand; whatever takes a type sets it */
 	uint64_t symbol_shift; /* added to an address before it is looked up; for a buffer from an earlier boot */
 	/* The printer's own. */
 	struct text *out;
 	bool is_printk;	    /* trace_printk() messages read as the kernel prints them, events as trace-cmd does */
 	size_t newline_end; /* where in @out the latest newline from the recording ended */
 	struct cached_symbol *symbols;
+	struct cached_frame *frames;
 };
 
 static inline struct printer printer_for(struct catalog *catalog, enum print_style style)
@@ -47,39 +49,21 @@ bool print_shown_field(struct printer *printer, const struct event_type *type, c
 /* NULL if the address has none. Valid until the next call. */
 const struct symbol *printer_symbol(struct printer *printer, uint64_t address);
 
-/* The frames of a stack event, innermost first. */
-struct stack {
-	struct span frames;
-	size_t count;
-	unsigned word_size;
-	bool swap, is_kernel;
-};
-
-struct stack stack_of(const struct catalog *catalog, const struct event_type *type, struct span payload);
-
-static inline uint64_t stack_frame(const struct stack *stack, size_t index)
-{
-	return load_unsigned(stack->frames.at + index * stack->word_size, stack->word_size, stack->swap);
-}
+/* The addresses in a stack event, as the target's longs. */
+struct span stack_words(const struct event_type *type, struct span payload);
 
 /* A stack's format declares eight frames, whatever it holds. For its frames this gives @resized, else @field. */
-static inline const struct field *field_as_recorded(const struct catalog *catalog, const struct event_type *type,
-						    const struct field *field, struct span payload,
-						    struct field *resized)
+static inline const struct field *field_as_recorded(const struct event_type *type, const struct field *field,
+						    struct span payload, struct field *resized)
 {
 	if (LIKELY(!type_is_stack(type)) || field->kind != FIELD_ARRAY)
 		return field;
-	struct stack stack = stack_of(catalog, type, payload);
-
 	*resized = *field;
 	resized->place = PLACE_FIXED;
-	resized->element_size = (uint8_t)stack.word_size;
-	resized->size = (uint32_t)(stack.count * stack.word_size);
+	resized->element_size = (uint8_t)type->target->long_size;
+	resized->size = (uint32_t)stack_words(type, payload).len;
 	return resized;
 }
-
-/* The frame's function, or its address where no name is known. */
-void print_frame(struct printer *printer, const struct stack *stack, size_t index, struct text *out);
 
 /* Call @visit for each name that the type's format can show for the field; a word of the format's has no value. */
 typedef void name_visitor(void *context, struct span name, bool has_value, uint64_t value);

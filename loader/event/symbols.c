@@ -96,11 +96,13 @@ static bool describe(const struct symbols *symbols, const struct entry *entry, s
 	found->name = span_cut(&line, '\t');
 	found->module = line;
 	found->address = entry->address;
+	found->is_code = strchr("tTwW", symbols->kallsyms.at[entry->start - 2]) && !span_is(found->name, "_etext") &&
+			 !span_is(found->name, "_einittext");
 	found->size = next->address - entry->address;
 	return found->name.len && span_is_printable(found->name) && span_is_printable(found->module);
 }
 
-bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol *found)
+static const struct entry *entry_at(const struct symbols *symbols, uint64_t address)
 {
 	const struct entry *entries = symbols->entries.at;
 	size_t low = 0, high = symbols->entries.count;
@@ -110,13 +112,20 @@ bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol
 		size_t middle = (low + high) / 2;
 
 		if (entries[middle].address == address)
-			return describe(symbols, &entries[middle], found);
+			return &entries[middle];
 		if (entries[middle].address < address)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low && low < symbols->entries.count && describe(symbols, &entries[low - 1], found);
+	return low && low < symbols->entries.count ? &entries[low - 1] : NULL;
+}
+
+bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol *found)
+{
+	const struct entry *entry = entry_at(symbols, address);
+
+	return entry && describe(symbols, entry, found);
 }
 
 bool symbols_address_of(const struct symbols *symbols, struct span name, uint64_t *address)
@@ -130,4 +139,39 @@ bool symbols_address_of(const struct symbols *symbols, struct span name, uint64_
 		}
 	}
 	return false;
+}
+
+bool symbols_find_last_alias(const struct symbols *symbols, uint64_t address, struct symbol *found)
+{
+	const struct entry *entry = entry_at(symbols, address);
+
+	while (entry && entry > symbols->entries.at && entry[-1].address == entry->address)
+		entry--;
+	return entry && describe(symbols, entry, found);
+}
+
+void symbols_keep_modules(struct symbols *symbols, bool (*test)(const void *context, struct span module),
+			  const void *context)
+{
+	struct span judged = { 0 };
+	bool is_kept = true;
+	size_t kept = 0;
+
+	vec_each(entry, symbols->entries) {
+		struct span module = { symbols->kallsyms.at + entry->start, entry->len };
+
+		span_cut(&module, '\t');
+		if (!span_equal(module, judged))
+			is_kept = !module.len || test(context, module);
+		judged = module;
+		if (is_kept)
+			symbols->entries.at[kept++] = *entry;
+	}
+	symbols->entries.count = kept;
+}
+
+void symbols_move(struct symbols *symbols, uint64_t distance)
+{
+	vec_each(entry, symbols->entries)
+		entry->address += distance;
 }

@@ -6,6 +6,7 @@
 struct symbol {
 	struct span name, module; /* the module is "[name]" or empty; both are printable ASCII with readable slack */
 	uint64_t address, size;
+	bool is_code; /* and not just where some code ends */
 };
 
 struct symbols;
@@ -19,3 +20,12 @@ bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol
 
 /* A linear search. */
 bool symbols_address_of(const struct symbols *symbols, struct span name, uint64_t *address);
+
+/* As symbols_find(), but of several names for one address it gives the last in the list, as perf does. */
+bool symbols_find_last_alias(const struct symbols *symbols, uint64_t address, struct symbol *found);
+
+/* These two are for before it is shared. The first drops the symbols of the modules, as "[name]", that fail the test.
+ */
+void symbols_keep_modules(struct symbols *symbols, bool (*test)(const void *context, struct span module),
+			  const void *context);
+void symbols_move(struct symbols *symbols, uint64_t distance);

@@ -44,10 +44,10 @@ static struct declaration split_declaration(struct span text)
 	return declared;
 }
 
-static void classify_array(const struct catalog *catalog, struct declaration declared, struct field *field)
+static void classify_array(const struct target *target, struct declaration declared, struct field *field)
 {
 	struct span element = declared.type;
-	unsigned size = field->is_pointer ? catalog->long_size : c_type_by_name(element, catalog->long_size).size;
+	unsigned size = field->is_pointer ? target->long_size : c_type_by_name(element, target->long_size).size;
 
 	if (!size && declared.length && field->size % declared.length == 0)
 		size = (unsigned)(field->size / declared.length);
@@ -56,7 +56,7 @@ static void classify_array(const struct catalog *catalog, struct declaration dec
 	field->element_size = (uint8_t)(is_integer_size(size) ? size : 1);
 }
 
-static bool classify(const struct catalog *catalog, struct declaration declared, struct field *field)
+static bool classify(const struct target *target, struct declaration declared, struct field *field)
 {
 	if (span_eat(&declared.type, "__data_loc"))
 		field->place = PLACE_DATA_LOC;
@@ -79,7 +79,7 @@ static bool classify(const struct catalog *catalog, struct declaration declared,
 		if (field->size != 2 && field->size < 4)
 			return false;
 	}
-	classify_array(catalog, declared, field);
+	classify_array(target, declared, field);
 	return true;
 }
 
@@ -91,7 +91,7 @@ static bool read_attribute(struct span *line, const char *label, uint64_t *value
 }
 
 /* @line is what follows "field:". */
-static bool parse_field(struct catalog *catalog, struct span line, struct field *field)
+static bool parse_field(struct catalog *catalog, struct target *target, struct span line, struct field *field)
 {
 	struct declaration declared = split_declaration(span_trim(span_cut(&line, ';')));
 	uint64_t offset, size, is_signed;
@@ -99,16 +99,16 @@ static bool parse_field(struct catalog *catalog, struct span line, struct field 
 	if (!declared.name.len || !read_attribute(&line, "offset:", &offset) || !read_attribute(&line, "size:", &size))
 		return false;
 	if (!read_attribute(&line, "signed:", &is_signed))
-		is_signed = c_type_by_name(declared.type, catalog->long_size).is_signed;
+		is_signed = c_type_by_name(declared.type, target->long_size).is_signed;
 	*field = (struct field){
 		.name = arena_string(&catalog->arena, declared.name),
 		.declared_type = catalog_name(catalog, declared.type),
 		.offset = (uint32_t)offset,
 		.size = (uint32_t)size,
 		.is_signed = is_signed,
-		.swap = catalog->swap,
+		.swap = target->swap,
 	};
-	return classify(catalog, declared, field);
+	return classify(target, declared, field);
 }
 
 static bool eat_field_label(struct span *line)
@@ -116,21 +116,23 @@ static bool eat_field_label(struct span *line)
 	return span_eat(line, "field:") || span_eat(line, "field special:");
 }
 
-bool tracefs_format_field(struct catalog *catalog, struct span text, const char *name, struct field *field)
+bool tracefs_format_field(struct catalog *catalog, struct target *target, struct span text, const char *name,
+			  struct field *field)
 {
 	while (text.len) {
 		struct span line = span_trim(span_cut(&text, '\n'));
 
-		if (eat_field_label(&line) && parse_field(catalog, line, field) && strcmp(field->name, name) == 0)
+		if (eat_field_label(&line) && parse_field(catalog, target, line, field) &&
+		    strcmp(field->name, name) == 0)
 			return true;
 	}
 	return false;
 }
 
-struct event_type *tracefs_format_add(struct catalog *catalog, const char *system, struct span text, uint64_t offset,
-				      struct error *err)
+struct event_type *tracefs_format_add(struct catalog *catalog, struct target *target, const char *system,
+				      struct span text, uint64_t offset, struct error *err)
 {
-	struct event_type type = { .system = system };
+	struct event_type type = { .system = system, .target = target };
 	struct field fields[MAX_FIELDS];
 	uint64_t id = UINT64_MAX;
 
@@ -145,7 +147,7 @@ struct event_type *tracefs_format_add(struct catalog *catalog, const char *syste
 		if (eat_field_label(&line)) {
 			if (type.field_count == MAX_FIELDS)
 				error_set(err, offset, "more than %d fields", MAX_FIELDS);
-			else if (!parse_field(catalog, line, &fields[type.field_count++]))
+			else if (!parse_field(catalog, target, line, &fields[type.field_count++]))
 				error_set(err, offset, "cannot read the field \"%.*s\"", SPAN_ARGS(line));
 		} else if (span_eat(&line, "name:")) {
 			type.name = catalog_name(catalog, span_trim(line));
@@ -166,8 +168,16 @@ struct event_type *tracefs_format_add(struct catalog *catalog, const char *syste
 	type.id = (uint32_t)id;
 	type.fields = arena_copy(&catalog->arena, fields, type.field_count * sizeof(*fields));
 
-	struct event_type *added = catalog_add(catalog, &type);
-	if (!added)
-		error_set(err, offset, "more than %d event formats", MAX_TYPES);
-	return added;
+	return catalog_add(catalog, &type, err);
+}
+
+struct span tracefs_format_line(struct span text, const char *label)
+{
+	while (text.len) {
+		struct span line = span_cut(&text, '\n');
+
+		if (span_eat(&line, label))
+			return span_trim(line);
+	}
+	return text;
 }

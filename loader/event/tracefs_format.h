@@ -4,8 +4,12 @@
 #include "loader/event/catalog.h"
 
 /* Add the event type that @text describes. The text must outlive the catalog; @offset locates it in an error. */
-struct event_type *tracefs_format_add(struct catalog *catalog, const char *system, struct span text, uint64_t offset,
-				      struct error *err);
+struct event_type *tracefs_format_add(struct catalog *catalog, struct target *target, const char *system,
+				      struct span text, uint64_t offset, struct error *err);
 
 /* Find one field in such a text, as in `header_page`. Its strings go to the catalog's arena. */
-bool tracefs_format_field(struct catalog *catalog, struct span text, const char *name, struct field *field);
+bool tracefs_format_field(struct catalog *catalog, struct target *target, struct span text, const char *name,
+			  struct field *field);
+
+/* What follows @label on the first line that begins with it. */
+struct span tracefs_format_line(struct span text, const char *label);

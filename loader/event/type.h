@@ -36,10 +36,11 @@ struct field {
 
 /* How a naming event ties a name to a task. */
 enum naming_kind {
-	NAMING_SEEN,	 /* it has this name now */
-	NAMING_RENAMED,	 /* it has this name from the next event on */
-	NAMING_BORN,	 /* a new task: an earlier one with this id was another */
-	NAMING_EXECUTED, /* the field is the path of the program that it has become */
+	NAMING_SEEN,	  /* it has this name now */
+	NAMING_RENAMED,	  /* it has this name from the next event on */
+	NAMING_BORN,	  /* a new task: an earlier one with this id was another */
+	NAMING_EXECUTED,  /* the field is the path of the program that it has become */
+	NAMING_INHERITED, /* a new task, and the field is the id of the one whose name it takes */
 };
 
 struct naming {
@@ -53,6 +54,7 @@ enum type_role {
 	ROLE_KERNEL_STACK, /* belongs to the event before it in its stream */
 	ROLE_USER_STACK,
 	ROLE_PACKED_PRINTK, /* a format's address and its packed arguments */
+	ROLE_SAMPLE,	    /* its payload begins with a code_place */
 };
 
 enum { MAX_NAMINGS = 2, MAX_MENTIONS = 3 };
@@ -60,9 +62,13 @@ enum { MAX_NAMINGS = 2, MAX_MENTIONS = 3 };
 struct event_type {
 	const char *system; /* empty where the format has none */
 	const char *name;
+	const char *plain_name; /* without the settings that perf adds, as in "cycles:u" */
+	struct target *target;
 	uint16_t number; /* its place among the recording's types */
 	uint32_t id;	 /* as the file has it */
 	enum type_role role;
+	bool has_frames;   /* its events are samples, with an address or a call chain */
+	bool is_side_band; /* what a recorder keeps to make sense of the events, and is hidden unless asked for */
 	const struct field *fields; /* the common ones first */
 	uint16_t field_count, common_count;
 	const struct field *flags, *preempt_count; /* NULL where not recorded */

@@ -44,10 +44,10 @@ DEFINE_PER_THREAD(thread_scratch, struct scratch, release_scratch)
 
 bool dat_add_stream(struct dat *dat, const struct buffer *buffer, const struct dat_cpu *cpu, bool is_compressed)
 {
-	struct stream *stream = recording_add_stream(dat->recording, &(struct stream){ .buffer = buffer,
-										       .cpu = (uint16_t)cpu->id,
-										       .offset = cpu->offset,
-										       .stored_size = cpu->size });
+	struct stream *stream = source_add_stream(dat->source, &(struct stream){ .buffer = buffer,
+										 .cpu = (uint16_t)cpu->id,
+										 .offset = cpu->offset,
+										 .stored_size = cpu->size });
 
 	if (!stream)
 		return false;
@@ -67,7 +67,7 @@ static uint32_t block_size(const struct stream *stream)
 
 static void add_plain_block(struct stream *stream, struct progress *progress, struct error *err)
 {
-	uint64_t file_size = stream->recording->file.size;
+	uint64_t file_size = stream->source->file.size;
 	uint64_t left = stream->stored_size - (progress->next - stream->offset);
 	uint64_t present = progress->next < file_size ? MIN(left, file_size - progress->next) : 0;
 	uint32_t size = (uint32_t)MIN(present, block_size(stream));
@@ -83,12 +83,12 @@ static void add_plain_block(struct stream *stream, struct progress *progress, st
 
 static void add_compressed_block(struct stream *stream, struct progress *progress, struct error *err)
 {
-	const struct dat *dat = stream->recording->reader_state;
+	const struct dat *dat = stream->source->reader_state;
 	uint32_t stored = 0, plain = 0, target = block_size(stream);
 	struct dat_chunk chunk = { 0 };
 
 	if (progress->next == stream->offset) {
-		SCOPED(cursor) cursor = cursor_in_file(&stream->recording->file, stream->offset, dat->swap, err);
+		SCOPED(cursor) cursor = cursor_in_file(&stream->source->file, stream->offset, dat->swap, err);
 
 		cursor.end = MIN(cursor.end, stream->offset + 4);
 		progress->chunks_left = cursor_u32(&cursor, "the chunk count");
@@ -138,14 +138,14 @@ static void add_piece(struct scratch *scratch, uint64_t offset, size_t start, si
 /* Append the block's pages to @data, and list its pieces in the scratch. */
 static void unpack_block(const struct block *block, struct scratch *scratch, struct text *data)
 {
-	const struct recording *recording = block->stream->recording;
-	const struct dat *dat = recording->reader_state;
+	const struct source *source = block->stream->source;
+	const struct dat *dat = source->reader_state;
 	bool is_compressed = ((const struct progress *)block->stream->reader_state)->is_compressed;
 	struct error fault = { 0 };
 
 	scratch->packed.len = scratch->pieces.count = 0;
 	text_room(data, block->plain_size);
-	if (!file_append(&recording->file, block->offset, block->stored_size, is_compressed ? &scratch->packed : data,
+	if (!file_append(&source->file, block->offset, block->stored_size, is_compressed ? &scratch->packed : data,
 			 &fault) ||
 	    !is_compressed) {
 		add_piece(scratch, block->offset, 0, data->len, &fault);
@@ -194,7 +194,7 @@ static size_t peek_at_next_block(const struct block *block, uint64_t times[PAGES
 
 void dat_decode(const struct block *block, struct events *out)
 {
-	const struct dat *dat = block->stream->recording->reader_state;
+	const struct dat *dat = block->stream->source->reader_state;
 	struct scratch *scratch = thread_scratch();
 	struct page_decoder decoder = {
 		.block = block,

@@ -29,7 +29,7 @@ static void read_cpu_table(struct dat *dat, struct cursor *cursor, struct dat_bu
 static void read_instance(struct dat *dat, struct dat_buffer *buffer, uint32_t cpu_count)
 {
 	struct error fault = { 0 };
-	SCOPED(cursor) cursor = cursor_in_file(&dat->recording->file, buffer->offset, dat->swap, &fault);
+	SCOPED(cursor) cursor = cursor_in_file(&dat->source->file, buffer->offset, dat->swap, &fault);
 
 	if (!span_is(span_until_nul(cursor_bytes(&cursor, DAT_TAG_SIZE, "its tag")), DAT_TAG_FLYRECORD))
 		error_set(&fault, buffer->offset, "it does not begin with \"%s\"", DAT_TAG_FLYRECORD);
@@ -38,7 +38,7 @@ static void read_instance(struct dat *dat, struct dat_buffer *buffer, uint32_t c
 		return;
 	buffer->cpus.count = 0;
 	error_wrap(&fault, "buffer %s", buffer->name.at);
-	recording_add_damage(dat->recording, &fault);
+	source_add_damage(dat->source, &fault);
 }
 
 bool dat_read_inline_buffers(struct dat *dat, struct cursor *cursor, bool is_text, uint32_t cpu_count)
@@ -75,10 +75,11 @@ static void choose_clock(struct dat *dat, const struct dat_buffer *declared, str
 		counts_ticks |= note->counts_ticks && span_equal(note->name, declared->name);
 	if (counts_ticks && !is_tick_clock(clock) && !span_is(clock, "tsc2nsec"))
 		clock = is_tick_clock(dat->clock) ? dat->clock : span_of("a counter");
-	buffer->clock = catalog_name(&dat->recording->catalog, clock.len ? clock : span_of("local"));
+	buffer->clock = catalog_name(&dat->source->recording->catalog, clock.len ? clock : span_of("local"));
 	counts_ticks |= is_tick_clock(clock) || span_is(clock, "tsc2nsec");
+	buffer->follows_host = dat->corrections.guest_cpus.count;
 	/* Raw times are plain numbers on any clock, as trace-cmd shows them. */
-	buffer->is_in_ticks = dat->recording->options.raw_times || (counts_ticks && !dat->corrections.multiplier);
+	buffer->is_in_ticks = dat->source->options.raw_times || (counts_ticks && !dat->corrections.multiplier);
 }
 
 static void shift_symbols(struct dat *dat, const struct dat_buffer *declared, struct buffer *buffer)
@@ -87,7 +88,7 @@ static void shift_symbols(struct dat *dat, const struct dat_buffer *declared, st
 
 	vec_each(note, dat->notes)
 		if (note->earlier_kernel_address && span_equal(note->name, declared->name) &&
-		    symbols_address_of(catalog_symbols(&dat->recording->catalog), span_of("_text"), &address_now))
+		    symbols_address_of(target_symbols(&dat->source->target), span_of("_text"), &address_now))
 			buffer->symbol_shift = address_now - note->earlier_kernel_address;
 }
 
@@ -116,15 +117,15 @@ static bool add_streams(struct dat *dat, struct dat_buffer *declared, const stru
 		if (!dat_add_stream(dat, buffer, cpu, declared->is_compressed))
 			return error_set(err, declared->offset, "there are more per-CPU buffers than the limit of %d",
 					 MAX_STREAMS);
-		dat->recording->cpu_count = MAX(dat->recording->cpu_count, cpu->id + 1);
+		dat->source->cpu_count = MAX(dat->source->cpu_count, cpu->id + 1);
 	}
 	return true;
 }
 
 static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct error *err)
 {
-	struct buffer *buffer = recording_add_buffer(dat->recording, declared->name);
-	uint64_t file_size = dat->recording->file.size;
+	struct buffer *buffer = source_add_buffer(dat->source, declared->name);
+	uint64_t file_size = dat->source->file.size;
 	struct dat_section section = { .body = declared->offset, .size = file_size - MIN(declared->offset, file_size) };
 
 	if (dat->version >= 7 &&

@@ -51,7 +51,7 @@ struct dat_buffer_note {
 };
 
 struct dat {
-	struct recording *recording;
+	struct source *source;
 	unsigned version;
 	bool swap;
 	enum codec codec;
@@ -76,5 +76,5 @@ struct dat {
 
 static inline struct span dat_keep(struct dat *dat, struct span bytes)
 {
-	return arena_span(&dat->recording->catalog.arena, bytes);
+	return arena_span(&dat->source->recording->catalog.arena, bytes);
 }

@@ -1,7 +1,6 @@
 /* The constants of the trace.dat format and of the kernel's ring buffer. */
 #pragma once
 
-#define DAT_MAGIC "\x17\x08\x44tracing"
 #define DAT_TAG_OPTIONS "options  "
 #define DAT_TAG_FLYRECORD "flyrecord"
 #define DAT_TAG_LATENCY "latency  "

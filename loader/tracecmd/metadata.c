@@ -3,16 +3,7 @@
 #include "base/number.h"
 #include "loader/event/tracefs_format.h"
 #include "loader/tracecmd/sections.h"
-
-static struct span sized_text(struct dat *dat, struct cursor *cursor, unsigned size_bytes, const char *what)
-{
-	uint64_t size = cursor_integer(cursor, size_bytes, what);
-
-	if (size > DAT_LARGEST_SECTION && size <= cursor_left(cursor))
-		error_set(cursor->err, cursor_offset(cursor), "%s is over the limit of %d MiB", what,
-			  DAT_LARGEST_SECTION >> 20);
-	return dat_keep(dat, cursor_bytes(cursor, size, what));
-}
+#include "loader/tracing_data.h"
 
 static void link_to_memory(struct dat *dat, struct sheet_row *row, struct span text)
 {
@@ -21,104 +12,70 @@ static void link_to_memory(struct dat *dat, struct sheet_row *row, struct span t
 			   dat_add_text(dat, (struct dat_text){ TEXT_IN_MEMORY, .size = text.len, .bytes = text.at }));
 }
 
-static struct span labelled_text(struct dat *dat, struct cursor *cursor, const char *label)
+static void add_format(void *context, const char *system, struct span text, uint64_t offset, struct error *err)
 {
-	uint64_t offset = cursor_offset(cursor);
-
-	if (!span_is(cursor_string(cursor, label), label))
-		error_set(cursor->err, offset, "%s is missing", label);
-	return sized_text(dat, cursor, 8, label);
-}
-
-static void read_page_layout(struct dat *dat, struct cursor *cursor)
-{
-	struct catalog *catalog = &dat->recording->catalog;
-	struct sheet *sheet = &dat->recording->header;
-	uint64_t offset = cursor_offset(cursor);
-	struct span page = labelled_text(dat, cursor, "header_page");
-	struct span event = labelled_text(dat, cursor, "header_event");
-	struct field data = { 0 };
-
-	if (!page.len)
-		error_set(cursor->err, offset,
-			  "the ring buffer has the layout of kernels before 2.6.31, which is not supported");
-	else if (!tracefs_format_field(catalog, page, "commit", &dat->commit) ||
-		 !tracefs_format_field(catalog, page, "data", &data) || dat->commit.kind != FIELD_INTEGER ||
-		 dat->commit.size < 4 || dat->commit.offset < 8 || data.offset < dat->commit.offset + dat->commit.size)
-		error_set(cursor->err, offset, "header_page does not describe a ring-buffer page");
-	else
-		dat->page_header_size = data.offset;
-	if (!cursor_ok(cursor))
-		return;
-	/* The file header's long is the recorder's, which may be a 32-bit program on a 64-bit kernel. */
-	catalog->long_size = dat->commit.size;
-	sheet_add(sheet, 0, "Kernel long", "%u bytes", catalog->long_size);
-	link_to_memory(dat, sheet_add(sheet, 0, "Page header", "%u bytes", data.offset), page);
-	link_to_memory(dat, sheet_add(sheet, 0, "Event header", "%s of text", byte_size(event.len).text), event);
-}
-
-static void add_format(struct dat *dat, const char *system, struct span text, uint64_t offset)
-{
+	struct dat *dat = context;
 	struct error fault = { 0 };
-	const struct event_type *type = tracefs_format_add(&dat->recording->catalog, system, text, offset, &fault);
+
+	if (dat->formats.count == MAX_TYPES - TYPE_FIRST_EVENT - 1) {
+		error_set(err, offset, "there are more event formats than the limit of %zu", dat->formats.count);
+		return;
+	}
+	const struct event_type *type = tracefs_format_add(&dat->source->recording->catalog, &dat->source->target,
+							   system, text, offset, &fault);
 
 	vec_push(dat->formats, (struct dat_format){ system, text });
 	if (!type)
-		recording_add_damage(dat->recording, &fault);
+		source_add_damage(dat->source, &fault);
 	else if (!dat->type_of_id[type->id])
 		dat->type_of_id[type->id] = type->number;
 }
 
-static void read_formats(struct dat *dat, struct cursor *cursor, const char *system)
-{
-	for (uint32_t left = cursor_u32(cursor, "the count of formats"); left && cursor_ok(cursor); left--) {
-		uint64_t offset = cursor_offset(cursor);
-		struct span text = sized_text(dat, cursor, 8, "an event format");
+#define TRACING_DATA(dat, cursor) (&(struct tracing_data){ (dat)->source, cursor, add_format, dat })
 
-		if (dat->formats.count == MAX_TYPES - TYPE_FIRST_EVENT - 1)
-			error_set(cursor->err, offset, "there are more event formats than the limit of %zu",
-				  dat->formats.count);
-		if (cursor_ok(cursor))
-			add_format(dat, system, text, offset);
-	}
+static void read_page_layout(struct dat *dat, struct cursor *cursor)
+{
+	struct sheet *sheet = &dat->source->header;
+	struct page_layout layout;
+
+	if (!tracing_read_page_layout(TRACING_DATA(dat, cursor), &layout))
+		return;
+	dat->commit = layout.commit;
+	dat->page_header_size = layout.header_size;
+	sheet_add(sheet, 0, "Kernel long", "%u bytes", dat->source->target.long_size);
+	link_to_memory(dat, sheet_add(sheet, 0, "Page header", "%u bytes", layout.header_size), layout.page_text);
+	link_to_memory(dat, sheet_add(sheet, 0, "Event header", "%s of text", byte_size(layout.event_text.len).text),
+		       layout.event_text);
 }
 
 static void read_ftrace_formats(struct dat *dat, struct cursor *cursor)
 {
-	read_formats(dat, cursor, "ftrace");
+	tracing_read_ftrace_formats(TRACING_DATA(dat, cursor));
 }
 
 static void read_systems(struct dat *dat, struct cursor *cursor)
 {
-	uint32_t count = cursor_u32(cursor, "the count of event systems");
-
-	if (count > MAX_TYPES)
-		error_set(cursor->err, cursor_offset(cursor), "there are more event systems than the limit of %d",
-			  MAX_TYPES);
-	for (; count && cursor_ok(cursor); count--)
-		read_formats(dat, cursor,
-			     catalog_name(&dat->recording->catalog, cursor_string(cursor, "a system's name")));
+	tracing_read_systems(TRACING_DATA(dat, cursor));
 }
 
-static void load_kallsyms(void *source, struct text *out)
+static struct symbols *load_kallsyms(void *context)
 {
-	struct dat *dat = source;
-	struct error fault = { 0 };
+	struct dat *dat = context;
+	struct text kallsyms = { 0 };
 
-	if (dat_load_text(dat->recording, dat->kallsyms_text, out, &fault))
-		return;
-	out->len = 0;
-	recording_add_damage(dat->recording, &fault);
+	if (!recording_load_text(dat->source->recording, dat->kallsyms_text, &kallsyms, &(struct error){ 0 }))
+		kallsyms.len = 0;
+	return symbols_parse(kallsyms);
 }
 
 static void offer_kallsyms(struct dat *dat, struct dat_text text)
 {
-	struct recording *recording = dat->recording;
+	struct source *source = dat->source;
 
 	dat->kallsyms_text = dat_add_text(dat, text);
-	recording->catalog.load_kallsyms = load_kallsyms;
-	recording->catalog.kallsyms_source = dat;
-	sheet_link(sheet_add(&recording->header, 0, "Symbols", "%s of kallsyms", byte_size(text.size).text), LINK_TEXT,
+	source->target.load_symbols = load_kallsyms;
+	source->target.symbols_context = dat;
+	sheet_link(sheet_add(&source->header, 0, "Symbols", "%s of kallsyms", byte_size(text.size).text), LINK_TEXT,
 		   dat->kallsyms_text);
 }
 
@@ -147,31 +104,28 @@ static void find_kallsyms(struct dat *dat, uint64_t offset, struct error *err)
 
 static void read_printk_strings(struct dat *dat, struct cursor *cursor)
 {
-	struct catalog *catalog = &dat->recording->catalog;
-	struct span text = sized_text(dat, cursor, 4, "the printk formats");
+	struct span text = tracing_read_printk_strings(TRACING_DATA(dat, cursor));
 
-	printk_strings_parse(&catalog->strings, text, &catalog->arena);
-	link_to_memory(
-		dat,
-		sheet_add(&dat->recording->header, 0, "Printk formats", "%s", grouped(catalog->strings.all.count).text),
-		text);
+	link_to_memory(dat,
+		       sheet_add(&dat->source->header, 0, "Printk formats", "%s",
+				 grouped(dat->source->target.strings.all.count).text),
+		       text);
 }
 
 static void read_saved_names(struct dat *dat, struct cursor *cursor)
 {
-	struct recording *recording = dat->recording;
-	struct span text = sized_text(dat, cursor, 8, "the saved command lines");
+	struct source *source = dat->source;
+	struct span text = tracing_read_text(TRACING_DATA(dat, cursor), 8, "the saved command lines");
 
-	recording_add_saved_names(recording, text);
-	link_to_memory(
-		dat,
-		sheet_add(&recording->header, 0, "Command lines", "%s", grouped(recording->saved_names.count).text),
-		text);
+	source_add_saved_names(source, text);
+	link_to_memory(dat,
+		       sheet_add(&source->header, 0, "Command lines", "%s", grouped(source->saved_names.count).text),
+		       text);
 }
 
 static void describe_formats(struct dat *dat)
 {
-	struct sheet *sheet = &dat->recording->header;
+	struct sheet *sheet = &dat->source->header;
 
 	sheet_toned(sheet_add(sheet, 0, "Event formats", "%s", grouped(dat->formats.count).text), TONE_HEADING);
 	for (size_t first = 0, end = 0; first < dat->formats.count; first = end) {
@@ -185,25 +139,29 @@ static void describe_formats(struct dat *dat)
 }
 
 /* An event whose format the file lacks is still an event: it shows its id and its bytes. */
-static void add_unknown_type(struct dat *dat)
+static bool add_unknown_type(struct dat *dat, struct error *err)
 {
 	static const char format[] = "name: unknown\nID: 0\n"
 				     "field:unsigned char common_flags; offset:2; size:1; signed:0;\n"
 				     "field:unsigned char common_preempt_count; offset:3; size:1; signed:0;\n"
 				     "field:unsigned short id; offset:0; size:2; signed:0;\n"
 				     "field:u8 data[]; offset:8; size:0; signed:0;\n";
-	struct catalog *catalog = &dat->recording->catalog;
+	struct catalog *catalog = &dat->source->recording->catalog;
 
 	dat->task_offset = 4;
 	vec_each(type, catalog->types) {
 		const struct field *task = type_field(*type, span_of("common_pid"));
 
-		if (task && task->offset >= 4) {
+		if ((*type)->target == &dat->source->target && task && task->offset >= 4) {
 			dat->task_offset = task->offset;
 			break;
 		}
 	}
-	dat->unknown_type = tracefs_format_add(catalog, "", span_of(format), 0, &(struct error){ 0 })->number;
+	const struct event_type *unknown =
+		tracefs_format_add(catalog, &dat->source->target, "", span_of(format), 0, err);
+
+	dat->unknown_type = unknown ? unknown->number : 0;
+	return unknown;
 }
 
 static const struct {
@@ -215,18 +173,17 @@ static const struct {
 	{ DAT_PRINTK, read_printk_strings },   { DAT_CMDLINES, read_saved_names },
 };
 
-static void finish(struct dat *dat)
+static bool finish(struct dat *dat, struct error *err)
 {
-	add_unknown_type(dat);
 	describe_formats(dat);
+	return add_unknown_type(dat, err);
 }
 
 bool dat_read_inline_metadata(struct dat *dat, struct cursor *cursor)
 {
 	for (size_t i = 0; i < COUNT_OF(parts) && cursor_ok(cursor); i++)
 		parts[i].read(dat, cursor);
-	finish(dat);
-	return cursor_ok(cursor);
+	return cursor_ok(cursor) && finish(dat, cursor->err);
 }
 
 bool dat_read_metadata_sections(struct dat *dat, struct error *err)
@@ -250,8 +207,7 @@ bool dat_read_metadata_sections(struct dat *dat, struct error *err)
 		if (fault.is_set && parts[i].id == DAT_HEADER_INFO)
 			return error_set(err, fault.offset, "%s", fault.text);
 		if (fault.is_set)
-			recording_add_damage(dat->recording, &fault);
+			source_add_damage(dat->source, &fault);
 	}
-	finish(dat);
-	return true;
+	return finish(dat, err);
 }

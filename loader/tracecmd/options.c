@@ -64,7 +64,7 @@ static void read_date(struct option *option)
 
 	if (!read_c_integer(option, &microseconds))
 		return;
-	if (!option->dat->recording->options.ignore_date)
+	if (!option->dat->source->options.ignore_date)
 		option->dat->corrections.offset += (uint64_t)microseconds * 1000;
 	if (gmtime_r(&(time_t){ microseconds / 1000000 }, &parts))
 		strftime(date, sizeof(date), "%F %T UTC", &parts);
@@ -169,7 +169,7 @@ static void read_cpu_count(struct option *option)
 	if (dat->version < 7 && dat->buffers.count)
 		vec_last(dat->buffers)->cpu_count = count;
 	else
-		dat->recording->cpu_count = count;
+		dat->source->cpu_count = count;
 	describe(option, "%" PRIu32, count);
 }
 
@@ -340,7 +340,7 @@ static const struct {
 
 static void describe_skipped(struct dat *dat, unsigned id, struct span payload, const char *why)
 {
-	struct sheet *sheet = &dat->recording->settings;
+	struct sheet *sheet = &dat->source->settings;
 	SCOPED(text) text = { 0 };
 
 	text_printf(&text, "%s %u", dat_id_name(id) ? dat_id_name(id) : "option", id);
@@ -362,7 +362,7 @@ static void read_option(struct dat *dat, struct cursor *cursor, unsigned id)
 	uint64_t offset = cursor_offset(cursor);
 	struct span payload = cursor_bytes(cursor, size, "an option");
 	struct error fault = { 0 };
-	struct option option = { dat, id, cursor_over(payload, offset, dat->swap, &fault), &dat->recording->settings };
+	struct option option = { dat, id, cursor_over(payload, offset, dat->swap, &fault), &dat->source->settings };
 	size_t rows_before = option.sheet->rows.count;
 
 	if (++dat->option_count > DAT_MOST_OPTIONS)
@@ -380,7 +380,7 @@ static void read_option(struct dat *dat, struct cursor *cursor, unsigned id)
 	describe_skipped(dat, id, payload, fault.text);
 	error_wrap(&fault, "option %s is skipped", dat_id_name(id));
 	if (handlers[id].is_vital)
-		recording_add_damage(dat->recording, &fault);
+		source_add_damage(dat->source, &fault);
 }
 
 bool dat_read_inline_options(struct dat *dat, struct cursor *cursor)

@@ -24,7 +24,7 @@ static uint32_t commit_of(const struct dat *dat, struct span page)
 
 size_t pages_base_times(const struct stream *stream, struct span pages, uint64_t *times, size_t wanted)
 {
-	const struct dat *dat = stream->recording->reader_state;
+	const struct dat *dat = stream->source->reader_state;
 	size_t count = 0;
 
 	for (; count < wanted && pages.len >= dat->page_header_size;
@@ -128,7 +128,7 @@ static bool is_stray(const struct page_decoder *decoder, const struct page *page
 
 static void add_loss(const struct page_decoder *decoder, const struct page *page, size_t data_end)
 {
-	const struct dat *dat = decoder->block->stream->recording->reader_state;
+	const struct dat *dat = decoder->block->stream->source->reader_state;
 	int64_t lost = COUNT_UNKNOWN;
 
 	if ((page->commit & RING_LOST_COUNT_STORED) && data_end + dat->commit.size <= page->start + page->size)
@@ -148,7 +148,7 @@ static struct mark *add_damage(const struct page_decoder *decoder, int64_t time,
 static void decode_page(struct page_decoder *decoder, const struct page *page)
 {
 	const struct stream *stream = decoder->block->stream;
-	const struct dat *dat = stream->recording->reader_state;
+	const struct dat *dat = stream->source->reader_state;
 	struct events *out = decoder->out;
 	size_t length = page->commit & RING_LENGTH_MASK;
 	size_t begin = page->start + dat->page_header_size;
@@ -187,7 +187,7 @@ static void decode_page(struct page_decoder *decoder, const struct page *page)
 void pages_decode(struct page_decoder *decoder, size_t start, size_t size, uint64_t file_offset)
 {
 	const struct stream *stream = decoder->block->stream;
-	const struct dat *dat = stream->recording->reader_state;
+	const struct dat *dat = stream->source->reader_state;
 
 	for (size_t done = 0; done < size; done += stream->buffer->page_size) {
 		struct page page = { start + done, MIN(size - done, stream->buffer->page_size),

@@ -8,35 +8,34 @@
 #include "loader/tracecmd/metadata.h"
 #include "loader/tracecmd/options.h"
 #include "loader/tracecmd/sections.h"
+#include "loader/tracing_data.h"
 
 static bool recognise(struct span head)
 {
-	return span_eat(&head, DAT_MAGIC);
+	return span_eat(&head, TRACING_MAGIC);
 }
 
 static bool read_start(struct dat *dat, struct cursor *cursor)
 {
-	struct recording *recording = dat->recording;
-	struct sheet *sheet = &recording->header;
+	struct source *source = dat->source;
+	struct sheet *sheet = &source->header;
 	struct span version = cursor_string(cursor, "the version");
 
 	dat->version = span_is(version, "6") ? 6 : span_is(version, "7") ? 7 : 0;
 	if (!dat->version)
-		return error_set(cursor->err, strlen(DAT_MAGIC),
+		return error_set(cursor->err, strlen(TRACING_MAGIC),
 				 "trace.dat version \"%.*s\" is not supported, only 6 and 7", (int)MIN(version.len, 16),
 				 version.at);
 	uint8_t byte_order = cursor_u8(cursor, "the byte order");
 
 	if (byte_order > 1)
 		return error_set(cursor->err, cursor->at - 1, "the byte order is %u, not 0 or 1", byte_order);
-	cursor->swap = dat->swap = recording->catalog.swap = byte_order != HOST_IS_BIG_ENDIAN;
+	cursor->swap = dat->swap = source->target.swap = byte_order != HOST_IS_BIG_ENDIAN;
 	uint8_t long_size = cursor_u8(cursor, "the size of a long");
 
 	dat->page_size = cursor_u32(cursor, "the page size");
 	sheet_add(sheet, 0, "Format", "trace.dat version %u", dat->version);
-	sheet_add(sheet, 0, "File size", "%s (%s bytes)", byte_size(recording->file.size).text,
-		  grouped(recording->file.size).text);
-	sheet_add(sheet, 0, "Byte order", "%s-endian", byte_order ? "big" : "little");
+	source_describe_file(source);
 	sheet_add(sheet, 0, "Page size", "%" PRIu32 " bytes", dat->page_size);
 	sheet_add(sheet, 0, "Recorder long", "%u bytes", long_size);
 	return cursor_ok(cursor);
@@ -49,8 +48,8 @@ static bool at_tag(struct span tag, const char *name)
 
 static bool open_version_6(struct dat *dat, struct cursor *cursor)
 {
-	dat->recording->description = "v6";
-	sheet_add(&dat->recording->header, 0, "Compression", "none");
+	dat->source->description = "v6";
+	sheet_add(&dat->source->header, 0, "Compression", "none");
 	if (!dat_read_inline_metadata(dat, cursor))
 		return false;
 	uint32_t cpu_count = cursor_u32(cursor, "the CPU count");
@@ -64,7 +63,7 @@ static bool open_version_6(struct dat *dat, struct cursor *cursor)
 		dat_read_inline_options(dat, cursor);
 		tag = cursor_bytes(cursor, DAT_TAG_SIZE, "the kind of data");
 	}
-	dat->recording->cpu_count = cpu_count;
+	dat->source->cpu_count = cpu_count;
 	if (!at_tag(tag, DAT_TAG_FLYRECORD) && !at_tag(tag, DAT_TAG_LATENCY))
 		return error_set(cursor->err, cursor->at - DAT_TAG_SIZE, "expected \"flyrecord\" or \"latency\" data");
 	return dat_read_inline_buffers(dat, cursor, at_tag(tag, DAT_TAG_LATENCY), cpu_count);
@@ -84,8 +83,8 @@ static bool open_version_7(struct dat *dat, struct cursor *cursor)
 				 (int)MIN(name.len, 16), name.at);
 	struct span version = cursor_string(cursor, "the compression's version");
 
-	dat->recording->description = descriptions[dat->codec];
-	sheet_add(&dat->recording->header, 0, "Compression", "%s %.*s", codec_name(dat->codec), SPAN_ARGS(version));
+	dat->source->description = descriptions[dat->codec];
+	sheet_add(&dat->source->header, 0, "Compression", "%s %.*s", codec_name(dat->codec), SPAN_ARGS(version));
 	uint64_t options = cursor_u64(cursor, "the offset of the options");
 
 	if (!options)
@@ -97,26 +96,26 @@ static bool open_version_7(struct dat *dat, struct cursor *cursor)
 	return true;
 }
 
-static bool open_dat(struct recording *recording, struct error *err)
+static bool open_dat(struct source *source, struct error *err)
 {
-	SCOPED(cursor) cursor = cursor_in_file(&recording->file, strlen(DAT_MAGIC), false, err);
+	SCOPED(cursor) cursor = cursor_in_file(&source->file, strlen(TRACING_MAGIC), false, err);
 	struct dat *dat = NEW(struct dat);
 
-	recording->reader_state = dat;
-	dat->recording = recording;
+	source->reader_state = dat;
+	dat->source = source;
 	if (!read_start(dat, &cursor) || !(dat->version == 6 ? open_version_6 : open_version_7)(dat, &cursor))
 		return false;
-	dat->corrections.offset += (uint64_t)recording->options.time_offset;
-	if (recording->options.raw_times) {
+	dat->corrections.offset += (uint64_t)source->options.time_offset;
+	if (source->options.raw_times) {
 		corrections_drop_guest(&dat->corrections);
 		dat->corrections = (struct corrections){ 0 };
 	}
 	return dat_add_buffers(dat, err);
 }
 
-static void close_dat(struct recording *recording)
+static void close_dat(struct source *source)
 {
-	struct dat *dat = recording->reader_state;
+	struct dat *dat = source->reader_state;
 
 	vec_each(buffer, dat->buffers)
 		vec_free(buffer->cpus);

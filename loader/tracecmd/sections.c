@@ -27,7 +27,7 @@ static const char *section_name(unsigned id)
 static bool read_header(const struct dat *dat, uint64_t offset, size_t size, char *header, const char *what,
 			struct error *err)
 {
-	const struct file *file = &dat->recording->file;
+	const struct file *file = &dat->source->file;
 
 	if (offset > file->size || size > file->size - offset)
 		return error_set(err, offset, "the file is cut off: it has %s bytes, and ends before %s",
@@ -66,7 +66,7 @@ bool dat_chunk_header(const struct dat *dat, uint64_t offset, struct dat_chunk *
 	if (!read_header(dat, offset, sizeof(header), header, "a compressed chunk", err))
 		return false;
 	*chunk = (struct dat_chunk){ offset, load_u32(header, dat->swap), load_u32(header + 4, dat->swap) };
-	uint64_t left = dat->recording->file.size - offset - sizeof(header);
+	uint64_t left = dat->source->file.size - offset - sizeof(header);
 
 	if (chunk->stored_size > left)
 		return error_set(err, offset,
@@ -85,18 +85,18 @@ bool dat_chunk_unpack(const struct dat *dat, const struct dat_chunk *chunk, stru
 	SCOPED(text) packed = { 0 };
 
 	return !chunk->plain_size ||
-	       (file_append(&dat->recording->file, chunk->offset + DAT_CHUNK_HEADER_SIZE, chunk->stored_size, &packed,
+	       (file_append(&dat->source->file, chunk->offset + DAT_CHUNK_HEADER_SIZE, chunk->stored_size, &packed,
 			    err) &&
 		codec_unpack(dat->codec, text_span(&packed), chunk->plain_size, chunk->offset, out, err));
 }
 
 static bool read_plain(const struct dat *dat, uint64_t offset, uint64_t size, struct text *out, struct error *err)
 {
-	struct cursor bounds = cursor_in_file(&dat->recording->file, offset, dat->swap, err);
+	struct cursor bounds = cursor_in_file(&dat->source->file, offset, dat->swap, err);
 
 	if (cursor_skip(&bounds, size, "it") && size > DAT_LARGEST_SECTION)
 		error_set(err, offset, "it is over the limit of %d MiB", DAT_LARGEST_SECTION >> 20);
-	return !err->is_set && file_append(&dat->recording->file, offset, size, out, err);
+	return !err->is_set && file_append(&dat->source->file, offset, size, out, err);
 }
 
 struct cursor dat_section_open(const struct dat *dat, uint64_t offset, enum dat_id id, struct text *bytes,
@@ -122,12 +122,12 @@ struct cursor dat_section_open(const struct dat *dat, uint64_t offset, enum dat_
 uint32_t dat_add_text(struct dat *dat, struct dat_text text)
 {
 	vec_push(dat->texts, text);
-	return (uint32_t)dat->texts.count - 1;
+	return source_add_text(dat->source, (uint32_t)dat->texts.count - 1);
 }
 
 static bool load_chunks(const struct dat *dat, uint64_t offset, struct text *out, struct error *err)
 {
-	SCOPED(cursor) cursor = cursor_in_file(&dat->recording->file, offset, dat->swap, err);
+	SCOPED(cursor) cursor = cursor_in_file(&dat->source->file, offset, dat->swap, err);
 	struct dat_chunk chunk = { 0 };
 
 	for (uint32_t left = cursor_u32(&cursor, "the chunk count"); left; left--) {
@@ -154,9 +154,9 @@ static bool load_section_text(const struct dat *dat, const struct dat_text *text
 	return cursor_ok(&cursor);
 }
 
-bool dat_load_text(struct recording *recording, uint32_t number, struct text *out, struct error *err)
+bool dat_load_text(struct source *source, uint32_t number, struct text *out, struct error *err)
 {
-	const struct dat *dat = recording->reader_state;
+	const struct dat *dat = source->reader_state;
 	const struct dat_text *text = &dat->texts.at[number];
 
 	out->len = 0;
@@ -180,7 +180,7 @@ bool dat_load_text(struct recording *recording, uint32_t number, struct text *ou
 
 void dat_describe_sections(struct dat *dat, uint64_t first_offset)
 {
-	struct sheet *sheet = &dat->recording->header;
+	struct sheet *sheet = &dat->source->header;
 	VEC(struct dat_section) sections = { 0 };
 	SCOPED(text) strings = { 0 };
 	struct dat_section section;
@@ -188,7 +188,7 @@ void dat_describe_sections(struct dat *dat, uint64_t first_offset)
 
 	for (uint64_t offset = first_offset;
 	     sections.count < MOST_SECTIONS_LISTED && dat_section_header(dat, offset, &section, &end) &&
-	     section.size <= dat->recording->file.size - section.body;
+	     section.size <= dat->source->file.size - section.body;
 	     offset = section.body + section.size) {
 		if (section.id == DAT_STRINGS && strings.len < DAT_LARGEST_PAGE)
 			dat_section_open(dat, offset, DAT_STRINGS, &strings, &(struct error){ 0 });

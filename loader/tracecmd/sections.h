@@ -32,7 +32,7 @@ bool dat_chunk_header(const struct dat *dat, uint64_t offset, struct dat_chunk *
 bool dat_chunk_unpack(const struct dat *dat, const struct dat_chunk *chunk, struct text *out, struct error *err);
 
 uint32_t dat_add_text(struct dat *dat, struct dat_text text);
-bool dat_load_text(struct recording *recording, uint32_t number, struct text *out, struct error *err);
+bool dat_load_text(struct source *source, uint32_t number, struct text *out, struct error *err);
 
 /* Add the list of all sections to the header's facts. */
 void dat_describe_sections(struct dat *dat, uint64_t first_offset);

@@ -39,7 +39,7 @@ static const struct own_name *own_entry(enum own own)
 	return entry;
 }
 
-void bind_remark(struct filter_parser *parser, const char *format, ...)
+const char *bind_remark(struct filter_parser *parser, const char *format, ...)
 {
 	SCOPED(text) text = { 0 };
 	va_list arguments;
@@ -47,7 +47,7 @@ void bind_remark(struct filter_parser *parser, const char *format, ...)
 	va_start(arguments, format);
 	text_vprintf(&text, format, arguments);
 	va_end(arguments);
-	parser->filter->remark = arena_string(&parser->filter->arena, text_span(&text));
+	return parser->filter->remark = arena_string(&parser->filter->arena, text_span(&text));
 }
 
 static void remark_on_field(struct filter_parser *parser, const struct node *node)
@@ -60,7 +60,8 @@ static void remark_on_field(struct filter_parser *parser, const struct node *nod
 		lacking += !node->bindings[i].field;
 	}
 	if (!own && !having)
-		bind_remark(parser, "no selected event has a field %.*s", SPAN_ARGS(node->source));
+		parser->filter->warning =
+			bind_remark(parser, "no selected event has a field %.*s", SPAN_ARGS(node->source));
 	else if (!own || span_contains(node->source, "common_"))
 		return;
 	else if (having && lacking)
@@ -81,9 +82,9 @@ static struct span without_suffix(struct span name)
 }
 
 /* A system call's arguments are all recorded as unsigned longs, so the declared type says more than the slot. */
-static struct binding bind_field(const struct catalog *catalog, const struct field *field)
+static struct binding bind_field(const struct event_type *type, const struct field *field)
 {
-	struct c_type declared = c_type_by_name(span_of(field->declared_type), catalog->long_size);
+	struct c_type declared = c_type_by_name(span_of(field->declared_type), type->target->long_size);
 	struct binding binding = { field, field->element_size };
 
 	if (field->is_pointer || !declared.size || declared.size > field->element_size)
@@ -126,7 +127,7 @@ struct node *bind_name(struct filter_parser *parser, struct span name)
 		if (!bindings && (field || node.own))
 			bindings = arena_alloc(&parser->filter->arena, catalog->types.count * sizeof(*bindings));
 		if (field)
-			bindings[i] = bind_field(catalog, field);
+			bindings[i] = bind_field(catalog->types.at[i], field);
 	}
 	node.kind = bindings ? NODE_FIELD : NODE_WORD;
 	node.bindings = bindings;
@@ -153,7 +154,8 @@ struct makeup makeup_of(struct filter_parser *parser, const struct node *node)
 
 		makeup.has_text |= is_text;
 		makeup.has_numbers |= (field || node->own) && !is_text;
-		makeup.has_addresses |= field && !is_text && field->size == parser->catalog->long_size &&
+		makeup.has_addresses |= field && !is_text &&
+					field->size == parser->catalog->types.at[i]->target->long_size &&
 					(field->is_pointer || !field->is_signed);
 		makeup.has_plain_numbers |= field ? !is_text && !strstr(field->declared_type, "char *") : node->own;
 	}

@@ -31,4 +31,4 @@ struct name_search search_names(struct filter_parser *parser, const struct node 
 /* A word that is no field: a name that the field @beside it is shown as, or an errno. */
 struct node *resolve_word(struct filter_parser *parser, struct node *word, const struct node *beside);
 struct node *fail_unknown(struct filter_parser *parser, const struct node *word, struct nearest nearest);
-void bind_remark(struct filter_parser *parser, const char *format, ...) PRINTF_LIKE(2);
+const char *bind_remark(struct filter_parser *parser, const char *format, ...) PRINTF_LIKE(2);

@@ -84,7 +84,8 @@ static void check_field_beside_text(struct filter_parser *parser, const struct n
 {
 	each_type_in_scope(parser, i) {
 		if (right->bindings[i].field && (left->own || left->bindings[i].field)) {
-			bind_remark(parser, "%.*s is the event's field; text needs quotes", SPAN_ARGS(right->source));
+			parser->filter->warning = bind_remark(parser, "%.*s is the event's field; text needs quotes",
+							      SPAN_ARGS(right->source));
 			return;
 		}
 	}
@@ -119,9 +120,11 @@ static void check_function(struct filter_parser *parser, const struct node *fiel
 	uint64_t address;
 
 	check_has_text(parser, field, string);
-	if (!symbols_address_of(catalog_symbols(parser->catalog), name, &address))
-		parser_fail(parser, string->source.at, "%.*s is a number, and no function is called \"%.*s\"",
-			    SPAN_ARGS(field->source), SPAN_ARGS(name));
+	vec_each(source, parser->filter->trace->recording->sources)
+		if (symbols_address_of(target_symbols(&(*source)->target), name, &address))
+			return;
+	parser_fail(parser, string->source.at, "%.*s is a number, and no function is called \"%.*s\"",
+		    SPAN_ARGS(field->source), SPAN_ARGS(name));
 }
 
 /* Text that an integer field is never shown as would silently match nothing. */
@@ -190,7 +193,7 @@ static void check_text(struct filter_parser *parser, enum binary_operator operat
 	else if (!ours.has_text && ours.has_numbers)
 		check_shown_text(parser, left, right);
 	if (span_contains(right->string, "*"))
-		bind_remark(parser, "only ~ takes * as a wildcard");
+		parser->filter->warning = bind_remark(parser, "only ~ takes * as a wildcard");
 }
 
 /* CPUs are shown as 010, which in C is eight. */

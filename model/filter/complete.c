@@ -133,11 +133,11 @@ static void offer_events(struct completer *completer, const struct event_type *t
 {
 	if (!span_contains(prefix, ":") && !span_contains(prefix, "/")) {
 		offer(completer, type->system);
-		offer(completer, type->name);
+		offer(completer, type->plain_name);
 		return;
 	}
 	completer->word.len = 0;
-	text_printf(&completer->word, "%s%c%s", type->system, span_contains(prefix, "/") ? '/' : ':', type->name);
+	text_printf(&completer->word, "%s%c%s", type->system, span_contains(prefix, "/") ? '/' : ':', type->plain_name);
 	offer(completer, text_terminated(&completer->word));
 }
 
@@ -203,6 +203,9 @@ static void complete_value(struct completer *completer, struct span name)
 		return;
 	if (span_is(name, "COMM") || span_is(name, "TASK") || span_contains(name, "comm"))
 		names_visit_all(completer->trace->names, offer_task_name, completer);
+	if (span_is(name, "FILE"))
+		vec_each(source, completer->trace->recording->sources)
+			offer_quoted(completer, span_of((*source)->path));
 	if (span_is(name, "BUFFER"))
 		vec_each(buffer, completer->trace->recording->buffers)
 			offer_quoted(completer, span_of((*buffer)->name));

@@ -48,7 +48,8 @@ static enum own own_of(const struct node *node, const struct subject *subject)
 
 static struct value name_of_task(const struct subject *subject, int32_t task, int side)
 {
-	const struct task_label *label = scribe_label(subject->scribe, task, &subject->position);
+	const struct task_label *label =
+		scribe_label(subject->scribe, subject->stream->source, task, &subject->position);
 	struct text *copy = scratch(subject, side);
 
 	if (!subject->row && subject->last_order >= label->answer.before)
@@ -62,7 +63,7 @@ static struct value line_of_row(const struct subject *subject, enum own own, int
 	const struct row *row = subject->row;
 	struct text *line = scratch(subject, side);
 
-	if (own == OWN_TIMED_LINE) {
+	if (own == OWN_TIMED_LINE && row->event->time != NO_TIME) {
 		text_time(line, row->event->time, row->stream->buffer->is_in_ticks);
 		text_char(line, ' ');
 	}
@@ -88,17 +89,19 @@ static struct value own_value(enum own own, const struct subject *subject, int s
 		       : subject->type		   ? missing
 						   : undecided;
 	case OWN_TIME:
+		if (subject->latest == NO_TIME)
+			return missing;
 		return subject->earliest == subject->latest ? number_value((uint64_t)subject->earliest, true)
 							    : undecided;
 	case OWN_BUFFER:
 		return text_value(span_of(subject->stream->buffer->name));
 	case OWN_FILE:
-		return text_value(span_of(subject->stream->recording->path));
+		return text_value(span_of(subject->stream->source->path));
 	case OWN_PID:
 		subject->scribe->has_met_provisional |= subject->type && subject->task == TASK_CARRIED;
-		return !subject->type	   ? undecided
-		       : subject->task < 0 ? missing
-					   : number_value((uint64_t)subject->task, false);
+		return !subject->type			  ? undecided
+		       : !task_is_recorded(subject->task) ? missing
+							  : number_value((uint64_t)subject->task, true);
 	case OWN_COMM:
 		return subject->type ? name_of_task(subject, subject->task, side) : undecided;
 	default:
@@ -125,7 +128,7 @@ static struct value field_as_text(struct scribe *scribe, const struct row *row, 
 	bool is_shown = print_shown_field(printer, row->type, field, row->payload, text);
 	struct span shown = text_span(text);
 
-	if (!is_as_shown && field->kind == FIELD_INTEGER && field->size == printer->catalog->long_size &&
+	if (!is_as_shown && field->kind == FIELD_INTEGER && field->size == printer->target->long_size &&
 	    field_integer(field, row->payload, &value) &&
 	    (symbol = printer_symbol(printer, extend(value, field->size, false))) &&
 	    (!is_shown || (shown.len && shown.at[0] == '0') || span_equal(span_cut(&shown, '+'), symbol->name)))
@@ -322,22 +325,33 @@ static enum verdict any_task(const struct node *node, const struct subject *subj
 	return VERDICT_NO;
 }
 
+static bool frame_passes(const struct node *node, const struct subject *subject, const struct frame *frame,
+			 struct value right)
+{
+	struct text *name = scratch(subject, 0);
+
+	frame_print_name(frame, name);
+	return test(node, subject, text_value(text_span(name)), right, is_denial(node)) == VERDICT_YES;
+}
+
+/* A sample with no call chain has one frame: where it was taken. */
 static enum verdict any_frame(const struct node *node, const struct subject *subject, struct value right)
 {
-	if (subject->type && !type_is_stack(subject->type))
+	const struct row *row = subject->row;
+
+	if (subject->type && !type_is_stack(subject->type) && !subject->type->has_frames)
 		return VERDICT_NO;
-	if (!subject->row)
+	if (!row)
 		return VERDICT_MAYBE;
-	struct printer *printer = scribe_printer(subject->scribe, subject->row);
-	struct stack stack = stack_of(printer->catalog, subject->type, subject->row->payload);
+	if (row_sample(row) && !row_has_chain(row))
+		return verdict_of(frame_passes(
+			node, subject, frame_at_place(scribe_printer(subject->scribe, row), &row_sample(row)->place),
+			right));
+	struct frames frames = scribe_frames(subject->scribe, row);
 
-	for (size_t i = 0; i < stack.count; i++) {
-		struct text *frame = scratch(subject, 0);
-
-		print_frame(printer, &stack, i, frame);
-		if (test(node, subject, text_value(text_span(frame)), right, is_denial(node)) == VERDICT_YES)
+	for (const struct frame *frame; (frame = frames_next(&frames));)
+		if (frame_passes(node, subject, frame, right))
 			return VERDICT_YES;
-	}
 	return VERDICT_NO;
 }
 
@@ -369,7 +383,8 @@ static enum verdict judge_test(const struct node *node, const struct subject *su
 
 		return is_denial(node) ? negate(verdict) : verdict;
 	}
-	if (own == OWN_TIME && subject->scribe && node->kind == NODE_COMPARISON && right.kind == VALUE_NUMBER)
+	if (own == OWN_TIME && subject->scribe && subject->earliest != NO_TIME && node->kind == NODE_COMPARISON &&
+	    right.kind == VALUE_NUMBER)
 		return compare_time_range(node, subject, right.number);
 	return test(node, subject, value_of(node->left, subject, right.kind == VALUE_TEXT, 0), right, false);
 }

@@ -124,6 +124,11 @@ const char *filter_remark(const struct filter *filter)
 	return filter->remark;
 }
 
+const char *filter_warning(const struct filter *filter)
+{
+	return filter->warning;
+}
+
 const struct pattern *filter_text_pattern(const struct filter *filter)
 {
 	return filter->text_pattern;

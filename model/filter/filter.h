@@ -49,6 +49,9 @@ bool filter_has_comparison(const struct filter *filter);
 /* How an ambiguous name was taken, or NULL. */
 const char *filter_remark(const struct filter *filter);
 
+/* The remark, if it is of a likely slip. */
+const char *filter_warning(const struct filter *filter);
+
 /* What a match in the shown text looks like, or NULL. */
 const struct pattern *filter_text_pattern(const struct filter *filter);
 

@@ -74,7 +74,7 @@ struct filter {
 	struct node *root;
 	uint8_t *type_verdicts;
 	bool names_stacks, reads_text, has_comparison;
-	const char *remark;
+	const char *remark, *warning;
 	const struct pattern *text_pattern;
 	VEC(struct pattern *) patterns;
 	VEC(struct filter *) parts;

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "model/filter/filter.h"
+#include "model/filter/selector.h"
 
 /* The bare name, unless that would select something else too. */
 static void add_selector(const struct catalog *catalog, const struct event_type *type, struct text *out)
@@ -13,13 +14,30 @@ static void add_selector(const struct catalog *catalog, const struct event_type 
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
 		const struct event_type *other = catalog->types.at[i];
 
-		is_unique &= other == type ||
-			     (strcasecmp(other->name, type->name) != 0 && strcasecmp(other->system, type->name) != 0);
+		is_unique &= strcasecmp(other->system, type->name) != 0 &&
+			     (strcasecmp(other->name, type->name) != 0 || strcmp(other->system, type->system) == 0);
 	}
-	if (is_unique)
+	size_t start = out->len;
+
+	if (is_unique && strcmp(type->name, type->plain_name) == 0)
 		text_string(out, type->name);
 	else
 		type_full_name(type, out);
+	/* A wildcard stands for what a selector cannot hold, as in "cpu-clock/freq=99/". */
+	for (char *at = out->at + start; at < out->at + out->len; at++)
+		if (!selector_length((struct span){ at, 1 }) || *at == ',' || *at == '.')
+			*at = '*';
+}
+
+static void add_buffer(const struct buffer *buffer, struct text *out)
+{
+	if (recording_has_several(buffer->source->recording)) {
+		text_string(out, "FILE == ");
+		filter_quote(span_of(buffer->source->path), out);
+		text_string(out, " && ");
+	}
+	text_string(out, "BUFFER == ");
+	filter_quote(span_of(buffer->name), out);
 }
 
 void phrase_facet(const struct recording *recording, enum facet facet, const int32_t *values, size_t count,
@@ -31,8 +49,7 @@ void phrase_facet(const struct recording *recording, enum facet facet, const int
 		if (facet == FACET_EVENT) {
 			add_selector(&recording->catalog, recording_type(recording, (uint16_t)values[i]), out);
 		} else if (facet == FACET_BUFFER) {
-			text_string(out, "BUFFER == ");
-			filter_quote(span_of(recording->buffers.at[values[i]]->name), out);
+			add_buffer(recording->buffers.at[values[i]], out);
 		} else {
 			text_printf(out, "%s == %d", facet == FACET_TASK ? "PID" : "CPU", values[i]);
 		}

@@ -55,7 +55,7 @@ static bool fail_with_nearest(const struct catalog *catalog, struct span item, s
 		if (span_is(name, type->name))
 			return error_set(err, 0, "no event \"%.*s\" in this recording; did you mean %s:%s?",
 					 SPAN_ARGS(item), type->system, type->name);
-		nearest_offer(&nearest, span_of(type->name));
+		nearest_offer(&nearest, span_of(type->plain_name));
 		nearest_offer(&nearest, span_of(type->system));
 	}
 	if (nearest.best.len)
@@ -64,25 +64,37 @@ static bool fail_with_nearest(const struct catalog *catalog, struct span item, s
 	return error_set(err, 0, "no event or system \"%.*s\" in this recording", SPAN_ARGS(item));
 }
 
+static bool passes_either(const struct name_test *test, const struct event_type *type)
+{
+	return passes(test, type->name) || (type->plain_name != type->name && passes(test, type->plain_name));
+}
+
 static bool resolve_item(const struct catalog *catalog, struct span item, bool *members, struct error *err)
 {
-	struct span second = item;
-	struct span first = span_cut(&second, span_contains(item, "/") ? '/' : ':');
-	bool has_system = first.len < item.len, has_any = false;
+	struct span second = item, probe = item;
+	/* The slashes in "sched:sched_switch/period=9/" are perf's. */
+	struct span first = span_cut(&second, span_contains(span_cut(&probe, ':'), "/") ? '/' : ':');
+	bool has_system = first.len < item.len, has_any = false, has_hidden = false;
 
 	if (!first.len || (has_system && !second.len))
 		return error_set(err, 0, "expected the name of an event or a system");
 	SCOPED(name_test) system = name_test_for(first, err);
 	SCOPED(name_test) event = name_test_for(has_system ? second : first, err);
+	SCOPED(name_test) whole = name_test_for(item, err);
 
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count && !err->is_set; i++) {
 		const struct event_type *type = catalog->types.at[i];
-		bool is_named = has_system ? passes(&system, type->system) && passes(&event, type->name)
-					   : passes(&system, type->system) || passes(&event, type->name);
+		bool is_named = !has_system	  ? passes(&system, type->system) || passes_either(&event, type)
+				: type->system[0] ? passes(&system, type->system) && passes_either(&event, type)
+						  : passes(&whole, type->name);
 
 		members[i] |= is_named;
-		has_any |= is_named;
+		*(type->is_side_band && !catalog->shows_side_band ? &has_hidden : &has_any) |= is_named;
 	}
+	if (has_hidden && !has_any)
+		return error_set(err, 0,
+				 "\"%.*s\" is in the side band, which is hidden; --all shows it, or S in the browser",
+				 SPAN_ARGS(item));
 	return !err->is_set && (has_any || fail_with_nearest(catalog, item, event.name, err));
 }
 

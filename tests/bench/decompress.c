@@ -39,12 +39,12 @@ static void exit_on_error(const struct error *err)
 
 static void unpack(struct work *work, const struct block *block)
 {
-	const struct dat *dat = work->recording->reader_state;
+	const struct dat *dat = block->stream->source->reader_state;
 	struct buffers *buffers = thread_buffers();
 	struct error err = { 0 };
 
 	buffers->packed.len = 0;
-	file_append(&work->recording->file, block->offset, block->stored_size, &buffers->packed, &err);
+	file_append(&block->stream->source->file, block->offset, block->stored_size, &buffers->packed, &err);
 	for (struct cursor cursor = cursor_over(text_span(&buffers->packed), block->offset, dat->swap, &err);
 	     cursor_ok(&cursor) && cursor_left(&cursor);) {
 		uint32_t stored_size = cursor_u32(&cursor, "a chunk's size");
@@ -81,7 +81,8 @@ int main(int argc, char **argv)
 		fputs("usage: decompress FILE\n", stderr);
 		return 2;
 	}
-	struct work work = { recording_open(argv[1], &(struct open_options){ 0 }, &err) };
+	struct work work = { recording_open(&(struct source_request){ argv[1] }, 1, &(struct open_options){ 0 },
+					    &err) };
 	struct job job = { step, &work };
 
 	exit_on_error(&err);

@@ -32,7 +32,7 @@ class CommandLine(ProgramTest):
         self.assert_fails(2, "--cpu needs a value", "report", SMALL, "--cpu")
         self.assert_fails(2, "--count takes no value", "report", SMALL, "--count=1")
         self.assert_fails(2, "-F does not apply", "check", SMALL, "-F", "sched")
-        self.assert_fails(2, "only one recording", "report", SMALL, SMALL)
+        self.assert_fails(2, "only once", "report", "-", "-")
 
     def test_misspelt_and_misplaced_commands(self) -> None:
         self.assert_fails(2, "did you mean report?", "reprot", SMALL)
@@ -66,11 +66,9 @@ class Input(ProgramTest):
         with open(DATA / SMALL, "rb") as file:
             self.assertEqual(self.lines("report", "--count", "-", stdin=file), ["252"])
 
-    def test_pipes_get_advice(self) -> None:
-        fifo = self.scratch() / "fifo"
-        os.mkfifo(fifo)
-        self.assert_fails(1, "save the recording to a file", "report", fifo)
-        self.assert_fails(1, "save the recording to a file", "report", "-", stdin=subprocess.PIPE)
+    def test_a_pipe_is_read_like_its_file(self) -> None:
+        with subprocess.Popen(["cat", DATA / SMALL], stdout=subprocess.PIPE) as cat:
+            self.assert_same(self.lines("report", "-", stdin=cat.stdout), self.lines("report", SMALL))
 
     def test_what_cannot_be_read_is_named_with_its_cause(self) -> None:
         for command in ("report", "dump", "check"):

@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include "loader/tracecmd/layout.h"
+#include "loader/tracing_data.h"
 
 struct writer {
 	const struct dat_file *file;
@@ -350,7 +351,7 @@ void dat_file_bytes(struct dat_file *file, struct text *out)
 	struct writer to = { file, out };
 
 	fill_in_defaults(file);
-	text_string(out, DAT_MAGIC);
+	text_string(out, TRACING_MAGIC);
 	put_string(to, file->version == 6 ? "6" : "7");
 	put(to, file->machine.is_big_endian, 1);
 	put(to, file->machine.long_size, 1);

@@ -8,7 +8,6 @@
 enum { LOST_COUNT = 7 };
 
 static const struct machine machine = { .long_size = 8 };
-static pthread_mutex_t arrival_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void lay_out(struct fake *fake)
 {
@@ -73,55 +72,60 @@ void fake_free(struct fake *fake)
 	}
 }
 
-static void add_stream(struct recording *recording)
+static void add_stream(struct source *source)
 {
-	const struct fake *fake = recording->reader_state;
-	uint32_t number = recording->stream_count;
+	const struct fake *fake = source->reader_state;
+	uint32_t number = source->recording->stream_count;
 	const struct fake_stream *made = &fake->streams[number];
 
-	recording_add_stream(recording, &(struct stream){ .buffer = recording->buffers.at[made->is_instance],
-							  .cpu = (uint16_t)number,
-							  .stored_size = made->rows.count });
+	source_add_stream(source, &(struct stream){ .buffer = source->recording->buffers.at[made->is_instance],
+						    .cpu = (uint16_t)number,
+						    .stored_size = made->rows.count });
 }
 
-static void promise_completeness(struct recording *recording)
+/* False if it has no more. */
+static bool add_block(struct stream *stream)
 {
-	const struct fake *fake = recording->reader_state;
-	int64_t earliest = INT64_MAX;
-
-	for (uint32_t number = recording->stream_count; number < fake->stream_count; number++)
-		earliest = MIN(earliest, fake->streams[number].rows.count ? fake->streams[number].rows.at[0].time
-									  : INT64_MAX - 1);
-	recording->complete_until = earliest;
-}
-
-/* One block at a time. Every third block of any stream brings a late stream, and the end of one brings all the rest. */
-static void extend_stream(struct stream *stream)
-{
-	struct recording *recording = stream->recording;
-	const struct fake *fake = recording->reader_state;
+	const struct fake *fake = stream->source->reader_state;
 	const struct fake_stream *made = &fake->streams[stream->number];
 	uint32_t number = stream->block_count;
 	uint32_t first = number && number <= made->block_ends.count ? made->block_ends.at[number - 1] : 0;
 	uint32_t end = number < made->block_ends.count ? made->block_ends.at[number] : (uint32_t)made->rows.count;
 	bool has_ended = number > made->block_ends.count || (number == made->block_ends.count && first == end);
 
-	pthread_mutex_lock(&arrival_lock);
-	for (bool wants_one = number % 3 == 2; (wants_one || has_ended) && recording->stream_count < fake->stream_count;
-	     wants_one = false)
-		add_stream(recording);
-	promise_completeness(recording);
-	pthread_mutex_unlock(&arrival_lock);
-	if (has_ended)
-		stream->is_complete = true;
-	else
+	if (!has_ended)
 		stream_add_block(stream, first, end - first, end - first);
+	return !has_ended;
+}
+
+static void extend_stream(struct stream *stream)
+{
+	stream->is_complete = !add_block(stream);
+}
+
+/* A step finds one more block of each stream, and one more stream. Until the last, it ventures no guess. */
+static bool scan(struct source *source)
+{
+	struct recording *recording = source->recording;
+	struct fake *fake = source->reader_state;
+	bool has_more = recording->stream_count < fake->stream_count;
+
+	if (atomic_exchange(&fake->is_scanning, true))
+		return false;
+	for (uint32_t i = 0; i < recording->stream_count; i++)
+		has_more |= add_block(recording_stream(recording, i));
+	if (recording->stream_count < fake->stream_count)
+		add_stream(source);
+	if (!has_more)
+		source_end_scan(source);
+	fake->is_scanning = !has_more;
+	return true;
 }
 
 static void decode(const struct block *block, struct events *out)
 {
 	struct recording *recording = block->stream->recording;
-	struct fake *fake = recording->reader_state;
+	struct fake *fake = block->stream->source->reader_state;
 	const struct fake_stream *made = &fake->streams[block->stream->number];
 
 	while (fake->held_block && block->number == fake->held_block && !pthread_equal(pthread_self(), fake->owner))
@@ -148,35 +152,44 @@ static void decode(const struct block *block, struct events *out)
 	}
 }
 
-static void close_nothing(struct recording *recording)
+static void close_nothing(struct source *source)
 {
-	(void)recording;
+	(void)source;
 }
 
-static void load_symbols(void *source, struct text *out)
+static struct symbols *load_symbols(void *kallsyms)
 {
-	text_string(out, source);
+	struct text text = { 0 };
+
+	text_string(&text, kallsyms);
+	return symbols_parse(text);
 }
 
 struct trace *fake_open(struct fake *fake, unsigned threads)
 {
-	static const struct reader_ops reader = { .extend = extend_stream, .decode = decode, .close = close_nothing };
-	struct recording *recording = recording_new("fake", &reader);
-	struct catalog *catalog = &recording->catalog;
+	static const struct reader_ops extending = { .extend = extend_stream,
+						     .decode = decode,
+						     .close = close_nothing };
+	static const struct reader_ops scanning = { .scan = scan, .decode = decode, .close = close_nothing };
+	struct recording *recording = recording_new();
+	struct source *source = recording_add_source(recording, "fake");
 
 	lay_out(fake);
 	fake->owner = pthread_self();
-	recording->reader_state = fake;
-	recording->cpu_count = fake->stream_count;
+	fake->is_scanning = false;
+	source->reader_state = fake;
+	source->cpu_count = fake->stream_count;
 	for (int i = 0; i < EV_COUNT + !!fake->extra.name; i++)
-		catalog_add_spec(catalog, &fake->layouts[i], i < EV_COUNT ? &kernel_events[i] : &fake->extra);
-	catalog->load_kallsyms = load_symbols;
-	catalog->kallsyms_source = (void *)kernel_symbols;
-	recording_add_saved_names(recording, span_of(fake->saved_names ? fake->saved_names : ""));
-	recording_add_buffer(recording, span_of(""))->is_in_ticks = fake->is_in_ticks;
-	recording_add_buffer(recording, span_of("other"))->is_in_ticks = fake->is_in_ticks;
+		catalog_add_spec(&recording->catalog, &source->target, &fake->layouts[i],
+				 i < EV_COUNT ? &kernel_events[i] : &fake->extra);
+	source->target.load_symbols = load_symbols;
+	source->target.symbols_context = (void *)kernel_symbols;
+	source_add_saved_names(source, span_of(fake->saved_names ? fake->saved_names : ""));
+	source_add_buffer(source, span_of(""))->is_in_ticks = fake->is_in_ticks;
+	source_add_buffer(source, span_of("other"))->is_in_ticks = fake->is_in_ticks;
 	while (recording->stream_count < fake->stream_count && !fake->streams[recording->stream_count].arrives_late)
-		add_stream(recording);
-	promise_completeness(recording);
+		add_stream(source);
+	source->reader = recording->stream_count < fake->stream_count ? &scanning : &extending;
+	recording_seal(recording);
 	return trace_start(recording, &(struct trace_options){ .threads = threads });
 }

@@ -20,7 +20,7 @@ struct fake_stream {
 	VEC(uint32_t) block_ends;
 	struct text payloads;
 	bool is_instance;   /* in the buffer "other", not the top one */
-	bool arrives_late;  /* so must all the streams after it */
+	bool arrives_late;  /* so must all the streams after it; the recording is then scanned */
 	bool carries_tasks; /* only a switch tells which task runs, as in LTTng */
 };
 
@@ -41,6 +41,7 @@ struct fake {
 	/* The fake's own. */
 	struct layout layouts[EV_COUNT + 1];
 	pthread_t owner;
+	atomic_bool is_scanning;
 };
 
 void fake_add(struct fake *fake, uint32_t stream, int64_t time, enum kernel_event event, int32_t task,

@@ -100,12 +100,12 @@ void layout_payload(const struct layout *layout, int32_t task, struct data data,
 	text_repeat(out, 0, (ptrdiff_t)((start - out->len) % 4));
 }
 
-const struct event_type *catalog_add_spec(struct catalog *catalog, const struct layout *layout,
+const struct event_type *catalog_add_spec(struct catalog *catalog, struct target *target, const struct layout *layout,
 					  const struct event_spec *spec)
 {
 	SCOPED(text) text = { 0 };
 
 	layout_format_text(layout, spec, &text);
-	return tracefs_format_add(catalog, spec->system, arena_span(&catalog->arena, text_span(&text)), 0,
+	return tracefs_format_add(catalog, target, spec->system, arena_span(&catalog->arena, text_span(&text)), 0,
 				  &(struct error){ 0 });
 }

@@ -55,5 +55,5 @@ void layout_format_text(const struct layout *layout, const struct event_spec *sp
 /* Append a payload, padded to whole words as in the ring buffer. */
 void layout_payload(const struct layout *layout, int32_t task, struct data data, struct text *out);
 /* Add the type to a catalog, as a reader would from its format text. */
-const struct event_type *catalog_add_spec(struct catalog *catalog, const struct layout *layout,
+const struct event_type *catalog_add_spec(struct catalog *catalog, struct target *target, const struct layout *layout,
 					  const struct event_spec *spec);

@@ -46,7 +46,7 @@ struct trace *open_bytes(struct span bytes, const struct trace_options *options,
 
 	assert_true(fd >= 0 && file_write(fd, bytes));
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	struct trace *trace = trace_open(path, options, err);
+	struct trace *trace = trace_open(&(struct source_request){ path }, 1, options, err);
 
 	close(fd);
 	if (trace)
@@ -66,7 +66,8 @@ struct filter *must_parse(struct trace *trace, const char *source)
 struct trace *must_open(const char *path)
 {
 	struct error err = { 0 };
-	struct trace *trace = trace_open(path, &(struct trace_options){ .threads = 2 }, &err);
+	struct trace *trace =
+		trace_open(&(struct source_request){ path }, 1, &(struct trace_options){ .threads = 2 }, &err);
 
 	check(trace, "%s: %s", path, err.text);
 	trace_wait_indexed(trace);

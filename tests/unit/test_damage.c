@@ -3,13 +3,15 @@
 #include <unistd.h>
 
 #include "loader/tracecmd/layout.h"
+#include "loader/tracing_data.h"
+#include "model/buffers.h"
 #include "model/detail.h"
 #include "model/overview.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
 #include "tests/support/world.h"
 
-enum { PAGE = 512, AFTER_MAGIC = sizeof(DAT_MAGIC) - 1 };
+enum { PAGE = 512, AFTER_MAGIC = sizeof(TRACING_MAGIC) - 1 };
 
 static void is_refused(struct span bytes, const char *cause, uint64_t offset)
 {
@@ -37,13 +39,13 @@ TEST(what_is_no_trace_dat_is_named)
 
 TEST(a_bad_header_gives_its_cause_and_offset)
 {
-	is_refused(RAW(DAT_MAGIC "8\0").bytes, "version \"8\" is not supported", AFTER_MAGIC);
-	is_refused(RAW(DAT_MAGIC "7\0\2").bytes, "the byte order is 2", AFTER_MAGIC + 2);
-	is_refused(RAW(DAT_MAGIC "7\0\0\x08\0\x10").bytes, "the page size", AFTER_MAGIC + 4);
-	is_refused(RAW(DAT_MAGIC "7\0\0\x08\0\x10\0\0lz4\0").bytes, "compression \"lz4\"", AFTER_MAGIC + 8);
-	is_refused(RAW(DAT_MAGIC "7\0\0\x08\0\x10\0\0none\0\0\0\0\0\0\0\0\0\0").bytes, "not finished",
+	is_refused(RAW(TRACING_MAGIC "8\0").bytes, "version \"8\" is not supported", AFTER_MAGIC);
+	is_refused(RAW(TRACING_MAGIC "7\0\2").bytes, "the byte order is 2", AFTER_MAGIC + 2);
+	is_refused(RAW(TRACING_MAGIC "7\0\0\x08\0\x10").bytes, "the page size", AFTER_MAGIC + 4);
+	is_refused(RAW(TRACING_MAGIC "7\0\0\x08\0\x10\0\0lz4\0").bytes, "compression \"lz4\"", AFTER_MAGIC + 8);
+	is_refused(RAW(TRACING_MAGIC "7\0\0\x08\0\x10\0\0none\0\0\0\0\0\0\0\0\0\0").bytes, "not finished",
 		   AFTER_MAGIC + 14);
-	is_refused(RAW(DAT_MAGIC "7\0\0\x08\0\x10\0\0none\0\0\0\1\0\0\0\0\0\0").bytes, "cut off", 256);
+	is_refused(RAW(TRACING_MAGIC "7\0\0\x08\0\x10\0\0none\0\0\0\1\0\0\0\0\0\0").bytes, "cut off", 256);
 }
 
 TEST(a_page_layout_that_we_cannot_follow_is_refused)
@@ -231,7 +233,7 @@ TEST(a_file_that_shrinks_after_indexing_says_so)
 	write_three_pages(&file);
 	SCOPED(opened) opened = opened_from(&file, NULL);
 
-	text_printf(&path, "/proc/self/fd/%d", opened.trace->recording->file.fd);
+	text_printf(&path, "/proc/self/fd/%d", opened.trace->recording->sources.at[0]->file.fd);
 	assert_int_equal(truncate(text_terminated(&path), (off_t)recording_stream(opened.trace->recording, 1)->offset),
 			 0);
 	assert_string_equal(opened_rows(&opened), "10 11 20 21 damage@1 30 31");
@@ -289,7 +291,7 @@ static void use_fully(struct opened *opened)
 	}
 	scribe_return(scribe);
 	assert_int_equal(events, trace_totals(opened->trace).events);
-	overview_buffers(opened->trace, false, &sheet);
+	buffers_describe(opened->trace, false, &sheet);
 	sheet_print(&sheet, &opened->said);
 	sheet_print(&opened->trace->recording->header, &opened->said);
 	sheet_print(&opened->trace->recording->settings, &opened->said);

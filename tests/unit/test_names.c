@@ -15,7 +15,7 @@ struct followed {
 
 static struct task_name name_at(struct trace *trace, int32_t task, struct position position)
 {
-	struct name_answer answer = names_at(trace->names, task, &position);
+	struct name_answer answer = names_at(trace->names, trace->recording->sources.at[0], task, &position);
 
 	assert_true(answer.is_final);
 	return answer.is_known ? answer.name : task_name_from(span_of("?"));
@@ -48,7 +48,7 @@ static void check_names(struct world *world)
 	struct followed tasks[TASKS_FOLLOWED] = { 0 };
 
 	for (int32_t task = 1; task < TASKS_FOLLOWED; task++) {
-		const struct task_name *saved = recording_saved_name(world->trace->recording, task);
+		const struct task_name *saved = source_saved_name(world->trace->recording->sources.at[0], task);
 
 		tasks[task].name = saved ? *saved : task_name_from(span_of("?"));
 	}
@@ -120,9 +120,11 @@ TEST(a_name_is_provisional_until_the_index_has_passed)
 	struct trace *trace = fake_open(&fake, 1);
 
 	indexer_wait(&trace->indexer, 15);
-	struct name_answer passed = names_at(trace->names, 5, &(struct position){ 15 });
-	struct name_answer ahead = names_at(trace->names, 5, &(struct position){ 30 });
-	struct name_answer unnamed = names_at(trace->names, 6, &(struct position){ 15 });
+	struct name_answer passed =
+		names_at(trace->names, trace->recording->sources.at[0], 5, &(struct position){ 15 });
+	struct name_answer ahead = names_at(trace->names, trace->recording->sources.at[0], 5, &(struct position){ 30 });
+	struct name_answer unnamed =
+		names_at(trace->names, trace->recording->sources.at[0], 6, &(struct position){ 15 });
 
 	fake_release(&fake);
 	trace_wait_indexed(trace);

@@ -9,7 +9,7 @@
 #define AT_FORMAT UINT64_C(0xc2000000)
 
 /* A kernel with one event type, and one event of it. */
-struct sample {
+struct specimen {
 	struct machine machine;
 	const char *name, *fields, *print;
 	struct data data;
@@ -20,23 +20,25 @@ struct sample {
 
 static const struct machine machines[] = { { false, 8 }, { true, 8 }, { false, 4 }, { true, 4 } };
 
-static void print_sample(struct sample sample, struct text *out)
+static void print_sample(struct specimen sample, struct text *out)
 {
 	struct event_spec spec = { "ftrace", sample.name ? sample.name : "sample", sample.fields, sample.print };
 	struct layout layout = layout_of(&spec, 1, sample.machine);
 	SCOPED(catalog) catalog = { 0 };
+	SCOPED(target) target = { 0 };
 	SCOPED(text) payload = { 0 };
 	SCOPED(text) strings = { 0 };
 	struct text symbols = { 0 };
 
 	catalog_init(&catalog);
-	catalog.long_size = sample.machine.long_size;
-	catalog.swap = sample.machine.is_big_endian != HOST_IS_BIG_ENDIAN;
+	target_init(&target);
+	target.long_size = sample.machine.long_size;
+	target.swap = sample.machine.is_big_endian != HOST_IS_BIG_ENDIAN;
 	text_string(&symbols, kernel_symbols);
-	catalog.symbols = symbols_parse(symbols);
+	target.symbols = symbols_parse(symbols);
 	text_printf(&strings, "%#llx : \"%s\"\n", (unsigned long long)AT_FORMAT,
 		    sample.printk_format ? sample.printk_format : "");
-	printk_strings_parse(&catalog.strings, text_span(&strings), &catalog.arena);
+	printk_strings_parse(&target.strings, text_span(&strings), &catalog.arena);
 	layout_payload(&layout, 1, sample.data, &payload);
 	payload.len -= MIN(sample.cut, payload.len);
 
@@ -44,12 +46,13 @@ static void print_sample(struct sample sample, struct text *out)
 	char *exact = memory_copy(payload.at, payload.len, 1);
 	SCOPED(printer) printer = printer_for(&catalog, sample.style);
 
-	print_event(&printer, catalog_add_spec(&catalog, &layout, &spec), (struct span){ exact, payload.len }, out);
+	print_event(&printer, catalog_add_spec(&catalog, &target, &layout, &spec), (struct span){ exact, payload.len },
+		    out);
 	free(exact);
 }
 
 /* On every machine, unless the sample names one. */
-static void sample_prints(struct sample sample, const char *expected)
+static void sample_prints(struct specimen sample, const char *expected)
 {
 	bool has_machine = sample.machine.long_size;
 
@@ -66,7 +69,7 @@ static void sample_prints(struct sample sample, const char *expected)
 
 #define SOURCE(...) #__VA_ARGS__
 #define PRINTS(expected, declared, values, ...) \
-	sample_prints((struct sample){ .fields = declared, .data = values, .print = #__VA_ARGS__ }, expected)
+	sample_prints((struct specimen){ .fields = declared, .data = values, .print = #__VA_ARGS__ }, expected)
 
 struct record {
 	int a, b, c;
@@ -80,13 +83,13 @@ struct record {
 
 static void prints_record(const struct record *record, const char *print, const char *expected)
 {
-	sample_prints((struct sample){ { HOST_IS_BIG_ENDIAN, sizeof(long) },
-				       .fields = "int a; int b; int c; unsigned int u; long l; u64 big; s8 tiny; u16 "
-						 "half; char name[8];",
-				       .data = DATA(NUM(record->a), NUM(record->b), NUM(record->c), NUM(record->u),
-						    NUM(record->l), NUM(record->big), NUM(record->tiny),
-						    NUM(record->half), STR(record->name)),
-				       .print = print },
+	sample_prints((struct specimen){ { HOST_IS_BIG_ENDIAN, sizeof(long) },
+					 .fields = "int a; int b; int c; unsigned int u; long l; u64 big; s8 tiny; u16 "
+						   "half; char name[8];",
+					 .data = DATA(NUM(record->a), NUM(record->b), NUM(record->c), NUM(record->u),
+						      NUM(record->l), NUM(record->big), NUM(record->tiny),
+						      NUM(record->half), STR(record->name)),
+					 .print = print },
 		      expected);
 }
 
@@ -172,11 +175,11 @@ TEST(dynamic_fields)
 
 TEST(arrays_and_masks_follow_the_recordings_byte_order)
 {
-	struct sample sample = { { true, 4 },
-				 .fields = "u16 list[2]; __data_loc unsigned long[] mask;",
-				 .data = DATA(RAW("\1\2\3\4"), RAW("\0\0\0\x0f\0\0\1\0")),
-				 .print = SOURCE("%s %x %s %*pbl", __print_array(REC->list, 2, 2), REC->list[1],
-						 __get_bitmask(mask), 64, __get_dynamic_array(mask)) };
+	struct specimen sample = { { true, 4 },
+				   .fields = "u16 list[2]; __data_loc unsigned long[] mask;",
+				   .data = DATA(RAW("\1\2\3\4"), RAW("\0\0\0\x0f\0\0\1\0")),
+				   .print = SOURCE("%s %x %s %*pbl", __print_array(REC->list, 2, 2), REC->list[1],
+						   __get_bitmask(mask), 64, __get_dynamic_array(mask)) };
 
 	sample_prints(sample, "{0x102,0x304} 304 00000100,0000000f 0-3,40");
 	sample.machine = (struct machine){ false, 8 };
@@ -205,9 +208,9 @@ TEST(where_libtraceevent_is_wrong)
 							     "|", { 0x40000, "M" }, { 0x80000, "D" }, { 0x100000, "P" },
 							     { 0x200000, "I" }));
 
-	sample_prints((struct sample){ .fields = "u32 flags;", .print = timer, .data = DATA(NUM(0x2000002)) },
+	sample_prints((struct specimen){ .fields = "u32 flags;", .print = timer, .data = DATA(NUM(0x2000002)) },
 		      "flags=");
-	sample_prints((struct sample){ .fields = "u32 flags;", .print = timer, .data = DATA(NUM(0x2100002)) },
+	sample_prints((struct specimen){ .fields = "u32 flags;", .print = timer, .data = DATA(NUM(0x2100002)) },
 		      "flags=P");
 	/* mm_page_*, writeback_single_inode: it makes up values for the running kernel's variables. */
 	PRINTS("page=? pfn=0x2f7b", "unsigned long pfn;", DATA(NUM(0x2f7b)), "page=%p pfn=0x%lx",
@@ -219,11 +222,11 @@ TEST(where_libtraceevent_is_wrong)
 	PRINTS("NR 322 = -2 -1", "long id; long ret; s8 tiny;", DATA(NUM(322), NUM(-2), NUM(-1)), "NR %ld = %ld %d",
 	       REC->id, REC->ret, REC->tiny);
 	/* ma_read, ma_write, ma_op: it cannot parse them. */
-	sample_prints((struct sample){ .fields = "const char *fn; unsigned long min; void *node;",
-				       .data = DATA(NUM(AT_FORMAT), NUM(4096), NUM(1)),
-				       .printk_format = "mas_store",
-				       .print = SOURCE("%s\tNode: %p (%lu)", REC->fn, (void *)REC->node,
-						       (unsigned long)REC->min) },
+	sample_prints((struct specimen){ .fields = "const char *fn; unsigned long min; void *node;",
+					 .data = DATA(NUM(AT_FORMAT), NUM(4096), NUM(1)),
+					 .printk_format = "mas_store",
+					 .print = SOURCE("%s\tNode: %p (%lu)", REC->fn, (void *)REC->node,
+							 (unsigned long)REC->min) },
 		      "mas_store Node: 0x1 (4096)");
 }
 
@@ -238,19 +241,20 @@ TEST(what_cannot_be_worked_out_is_a_question_mark)
 	       __print_hex(REC->bytes, -1));
 	PRINTS("? 0 bytes={0x1,0x2,0x3,0x4}", fields, data, "%s %d", __get_cpumask(nosuch), REC->zero);
 	PRINTS("decode(0, {0x1,0x2,0x3,0x4})", fields, data, "%s", decode(REC->zero, REC->bytes));
-	sample_prints((struct sample){ .fields = "int a;", .data = DATA(NUM(3)), .print = "\"%d\", sizeof(" }, "? a=3");
-	sample_prints((struct sample){ .fields = "int a;", .data = DATA(NUM(3)), .print = "" }, "a=3");
-	sample_prints((struct sample){ .fields = "int a; int b;",
-				       .data = DATA(NUM(3), NUM(4)),
-				       .cut = 1,
-				       .print = "\"%d %d\", REC->a, REC->b" },
+	sample_prints((struct specimen){ .fields = "int a;", .data = DATA(NUM(3)), .print = "\"%d\", sizeof(" },
+		      "? a=3");
+	sample_prints((struct specimen){ .fields = "int a;", .data = DATA(NUM(3)), .print = "" }, "a=3");
+	sample_prints((struct specimen){ .fields = "int a; int b;",
+					 .data = DATA(NUM(3), NUM(4)),
+					 .cut = 1,
+					 .print = "\"%d %d\", REC->a, REC->b" },
 		      "3 ?");
 }
 
 static void printk_prints(const char *format, struct machine machine, struct datum packed, const char *expected)
 {
-	sample_prints((struct sample){ machine, "bprint", "unsigned long ip; const char *fmt; u32 buf[];", "",
-				       DATA(NUM(AT_SCHEDULE), NUM(AT_FORMAT), packed), format },
+	sample_prints((struct specimen){ machine, "bprint", "unsigned long ip; const char *fmt; u32 buf[];", "",
+					 DATA(NUM(AT_SCHEDULE), NUM(AT_FORMAT), packed), format },
 		      expected);
 }
 
@@ -261,21 +265,21 @@ TEST(packed_arguments)
 	printk_prints("%ld %-*d|%ps", (struct machine){ true, 4 }, RAW("\xff\xff\xff\xfd\0\0\0\3\0\0\0\7\xc1\0\1\4"),
 		      "schedule: -3 7  |vfs_read");
 	printk_prints("%d %d %s", (struct machine){ false, 4 }, RAW("\1\0\0\0"), "schedule: 1 ? ?");
-	sample_prints((struct sample){ { false, 4 },
-				       "bprint",
-				       "unsigned long ip; const char *fmt; u32 buf[];",
-				       "",
-				       DATA(NUM(1), NUM(0x99), RAW("\5\0\0\0")) },
+	sample_prints((struct specimen){ { false, 4 },
+					 "bprint",
+					 "unsigned long ip; const char *fmt; u32 buf[];",
+					 "",
+					 DATA(NUM(1), NUM(0x99), RAW("\5\0\0\0")) },
 		      "ip=1 fmt=0x99 buf={0x5}");
 }
 
 TEST(stacks_end_at_their_size_or_a_marker)
 {
-	struct sample sample = { { true, 4 },
-				 "kernel_stack",
-				 "int size; unsigned long caller[];",
-				 "",
-				 DATA(NUM(9), RAW("\xc1\0\1\4\0\0\0\x42\xc1\0\0\0\xff\xff\xff\xff\xc1\0\2\0")) };
+	struct specimen sample = { { true, 4 },
+				   "kernel_stack",
+				   "int size; unsigned long caller[];",
+				   "",
+				   DATA(NUM(9), RAW("\xc1\0\1\4\0\0\0\x42\xc1\0\0\0\xff\xff\xff\xff\xc1\0\2\0")) };
 
 	sample_prints(sample, "vfs_read <- 0x42 <- schedule");
 	sample.data = DATA(NUM(2), sample.data.at[1]);
@@ -285,9 +289,9 @@ TEST(stacks_end_at_their_size_or_a_marker)
 
 TEST(recorded_text_is_escaped_and_loses_its_last_newline)
 {
-	struct sample sample = { .fields = "char c; char text[];",
-				 .data = DATA(NUM(7), STR("\x1b[2J\xff é\n\n")),
-				 .print = SOURCE("%c\t%s", REC->c, REC->text) };
+	struct specimen sample = { .fields = "char c; char text[];",
+				   .data = DATA(NUM(7), STR("\x1b[2J\xff é\n\n")),
+				   .print = SOURCE("%c\t%s", REC->c, REC->text) };
 
 	sample_prints(sample, "\\x07 \\x1b[2J\\xff é\\n");
 	sample.style = PRINT_LINES;
@@ -320,12 +324,12 @@ TEST(mangled_formats_and_short_payloads_print_safe_text)
 		text_string(&print, RANDOM_OF(&random, formats));
 		for (uint32_t edits = random_below(&random, 4); edits; edits--)
 			print.at[random_below(&random, print.len)] = RANDOM_OF(&random, noise);
-		print_sample((struct sample){ RANDOM_OF(&random, machines),
-					      .fields = "int a; u8 bytes[8]; __data_loc char[] text;",
-					      .print = text_terminated(&print),
-					      .data = DATA(NUM(random_below(&random, 80) - 9),
-							   RAW("\2\0\x1b\xff\1\2\3\4"), STR("\atext")),
-					      .cut = random_below(&random, 16) },
+		print_sample((struct specimen){ RANDOM_OF(&random, machines),
+						.fields = "int a; u8 bytes[8]; __data_loc char[] text;",
+						.print = text_terminated(&print),
+						.data = DATA(NUM(random_below(&random, 80) - 9),
+							     RAW("\2\0\x1b\xff\1\2\3\4"), STR("\atext")),
+						.cut = random_below(&random, 16) },
 			     &text);
 		check(span_is_printable(text_span(&text)), "%s gives %s", print.at, text_terminated(&text));
 	}

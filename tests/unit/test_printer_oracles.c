@@ -9,14 +9,14 @@
 
 static struct tep_handle *oracle_for(struct recording *recording)
 {
-	const struct dat *dat = recording->reader_state;
+	const struct dat *dat = recording->sources.at[0]->reader_state;
 	struct tep_handle *tep = tep_alloc();
 	SCOPED(text) text = { 0 };
 
-	tep_set_long_size(tep, (int)recording->catalog.long_size);
+	tep_set_long_size(tep, (int)dat->source->target.long_size);
 	tep_set_local_bigendian(tep, HOST_IS_BIG_ENDIAN);
 	tep_set_file_bigendian(tep, dat->swap != HOST_IS_BIG_ENDIAN);
-	recording->catalog.load_kallsyms(recording->catalog.kallsyms_source, &text);
+	assert_true(recording_load_text(recording, dat->kallsyms_text, &text, &(struct error){ 0 }));
 	tep_parse_kallsyms(tep, text_terminated(&text));
 	vec_each(row, recording->header.rows)
 		if (row->link == LINK_TEXT && strcmp(row->label, "Printk formats") == 0 &&
@@ -29,7 +29,7 @@ static struct tep_handle *oracle_for(struct recording *recording)
 static struct tep_event *oracle_event(struct tep_handle *tep, const struct recording *recording,
 				      const struct event_type *type)
 {
-	const struct dat *dat = recording->reader_state;
+	const struct dat *dat = recording->sources.at[0]->reader_state;
 	const struct dat_format *format = &dat->formats.at[type->number - TYPE_FIRST_EVENT];
 
 	if (!tep_find_event(tep, (int)type->id))
@@ -38,14 +38,14 @@ static struct tep_event *oracle_event(struct tep_handle *tep, const struct recor
 }
 
 /* The right text of each is tested in test_printer.c, or against the kernel's below. */
-static bool is_misprinted_by_oracle(const struct recording *recording, const struct event_type *type)
+static bool is_misprinted_by_oracle(const struct event_type *type)
 {
 	static const char *const names[] = { "timer_start", "bprint", "demo_fields" };
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		if (strcmp(type->name, names[i]) == 0)
 			return true;
-	return type_is_stack(type) || (recording->catalog.long_size == 4 && strcmp(type->name, "sys_exit") == 0);
+	return type_is_stack(type) || (type->target->long_size == 4 && strcmp(type->name, "sys_exit") == 0);
 }
 
 static void squeeze(struct text *text)
@@ -71,7 +71,7 @@ static size_t compare_with_oracle(struct trace *trace)
 
 	trace_seq_init(&printed);
 	while (merge_next(&merge, &row) == MERGE_ROW) {
-		if (row.mark || is_misprinted_by_oracle(trace->recording, row.type) ||
+		if (row.mark || is_misprinted_by_oracle(row.type) ||
 		    (oracle_event(tep, trace->recording, row.type)->flags & TEP_EVENT_FL_FAILED))
 			continue;
 		struct tep_record record = { .data = (void *)row.payload.at, .size = (int)row.payload.len };
@@ -83,7 +83,7 @@ static size_t compare_with_oracle(struct trace *trace)
 		scribe_text(scribe, &row, &ours);
 		squeeze(&ours);
 		squeeze(&theirs);
-		check(span_equal(text_span(&ours), text_span(&theirs)), "%s, %s:\n%s\n%s", trace->recording->path,
+		check(span_equal(text_span(&ours), text_span(&theirs)), "%s, %s:\n%s\n%s", trace->recording->name,
 		      row.type->name, text_terminated(&ours), text_terminated(&theirs));
 		compared++;
 	}

@@ -1,6 +1,7 @@
 /* Reading sound trace.dat files: every layout, buffers, records, options and time corrections. */
 #include "base/clock.h"
 #include "loader/tracecmd/layout.h"
+#include "loader/tracing_data.h"
 #include "model/overview.h"
 #include "model/scribe.h"
 #include "tests/support/check.h"
@@ -97,7 +98,7 @@ TEST(the_kernels_long_comes_from_the_page_header_not_the_recorder)
 
 	ADD_AT(dat_file_ring(&file, "", 0), 10, 20);
 	dat_file_bytes(&file, &bytes);
-	bytes.at[strlen(DAT_MAGIC) + 3] = 4;
+	bytes.at[strlen(TRACING_MAGIC) + 3] = 4;
 	SCOPED(opened) opened = opened_from_bytes(text_span(&bytes), NULL);
 
 	assert_string_equal(opened_rows(&opened), "10 20");

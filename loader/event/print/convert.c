@@ -86,7 +86,7 @@ static void put_string(struct printer *printer, const struct conversion *how, st
 static void put_string_at(struct printer *printer, const struct conversion *how, uint64_t address)
 {
 	const struct printk_string *string =
-		printk_strings_find(&printer->catalog->strings, address + printer->symbol_shift);
+		printk_strings_find(&printer->target->strings, address + printer->symbol_shift);
 
 	if (string)
 		put_string(printer, how, string->text);
@@ -103,7 +103,7 @@ static void put_integer(struct printer *printer, const struct conversion *how, u
 	if (how->letter == 'c')
 		put_recorded(printer, (struct span){ &character, !!character });
 	else if (how->letter == 's')
-		put_string_at(printer, how, extend(value, printer->catalog->long_size, false));
+		put_string_at(printer, how, extend(value, printer->target->long_size, false));
 	else if (how->letter == 'p')
 		pointer_put_address(printer, how, extend(value, how->size, false));
 	else

@@ -74,12 +74,13 @@ bool packed_print(struct printer *printer, const struct event_type *type, struct
 
 	if (!read_integer(type, "ip", payload, &caller) || !read_integer(type, "fmt", payload, &format_address))
 		return false;
-	struct printk_string *format = printk_strings_find(&catalog->strings, format_address + printer->symbol_shift);
+	struct printk_string *format =
+		printk_strings_find(&type->target->strings, format_address + printer->symbol_shift);
 	if (!format)
 		return false;
-	const struct program *program = program_of_printk(catalog, format);
+	const struct program *program = program_of_printk(catalog, type->target, format);
 	struct arguments arguments = { span_from(payload, type_field(type, span_of("buf"))->offset),
-				       .swap = catalog->swap };
+				       .swap = type->target->swap };
 
 	convert_integer(printer, &as_symbol, caller);
 	text_string(printer->out, ": ");

@@ -97,7 +97,7 @@ static void put_mac(struct text *out, const struct conversion *how, const char *
 
 static void put_ipv4(struct printer *printer, const struct conversion *how, const char *bytes)
 {
-	bool is_little_endian = printer->catalog->swap == HOST_IS_BIG_ENDIAN;
+	bool is_little_endian = printer->target->swap == HOST_IS_BIG_ENDIAN;
 	bool is_reversed = has_modifier(how, 'l') || (has_modifier(how, 'h') && is_little_endian);
 
 	for (size_t i = 0; i < 4; i++) {
@@ -126,7 +126,7 @@ static void put_ipv6(struct text *out, const struct conversion *how, const char 
 
 static bool put_socket_address(struct printer *printer, const struct conversion *how, struct span target)
 {
-	unsigned family = target.len >= 8 ? load_u16(target.at, printer->catalog->swap) : 0;
+	unsigned family = target.len >= 8 ? load_u16(target.at, printer->target->swap) : 0;
 	bool has_port = has_modifier(how, 'p');
 	struct text *out = printer->out;
 
@@ -170,15 +170,15 @@ static void put_uuid(struct text *out, const struct conversion *how, const char 
 	}
 }
 
-static bool bit_is_set(const struct catalog *catalog, struct span longs, size_t bit)
+static bool bit_is_set(const struct target *target, struct span longs, size_t bit)
 {
-	unsigned size = catalog->long_size;
+	unsigned size = target->long_size;
 	size_t at = bit / 8 / size * size;
 
 	/* A 32-bit mask on a 64-bit kernel ends inside its long. */
 	if (at + size > longs.len)
 		return (uint8_t)longs.at[bit / 8] >> bit % 8 & 1;
-	return load_unsigned(longs.at + at, size, catalog->swap) >> (bit - at * 8) & 1;
+	return load_unsigned(longs.at + at, size, target->swap) >> (bit - at * 8) & 1;
 }
 
 static void put_bit_ranges(struct printer *printer, struct span longs, size_t bits)
@@ -188,9 +188,9 @@ static void put_bit_ranges(struct printer *printer, struct span longs, size_t bi
 	for (size_t first = 0; first < bits; first++) {
 		size_t last = first;
 
-		if (!bit_is_set(printer->catalog, longs, first))
+		if (!bit_is_set(printer->target, longs, first))
 			continue;
-		while (last + 1 < bits && bit_is_set(printer->catalog, longs, last + 1))
+		while (last + 1 < bits && bit_is_set(printer->target, longs, last + 1))
 			last++;
 		text_printf(printer->out, "%s%zu", separator, first);
 		if (last > first)
@@ -212,7 +212,7 @@ void pointer_put_bitmap(struct printer *printer, struct span longs, size_t bits,
 		uint32_t value = 0;
 
 		for (unsigned i = 0; i < group; i++)
-			value = value << 1 | bit_is_set(printer->catalog, longs, --bits);
+			value = value << 1 | bit_is_set(printer->target, longs, --bits);
 		text_hex(printer->out, value, (group + 3) / 4);
 		if (bits)
 			text_char(printer->out, ',');
@@ -253,7 +253,7 @@ bool pointer_put_target(struct printer *printer, const struct conversion *how, s
 	case 'a':
 		if (is_integer_size(target.len)) {
 			text_string(printer->out, "0x");
-			text_hex(printer->out, load_unsigned(target.at, (unsigned)target.len, printer->catalog->swap),
+			text_hex(printer->out, load_unsigned(target.at, (unsigned)target.len, printer->target->swap),
 				 2 * (unsigned)target.len);
 		}
 		return is_integer_size(target.len);

@@ -78,7 +78,7 @@ static void add_step(struct steps *steps, struct arena *arena, struct text *lite
 }
 
 /* @format must outlive the steps. */
-static void split_format(struct steps *steps, struct catalog *catalog, struct span format)
+static void split_format(struct steps *steps, struct catalog *catalog, const struct target *target, struct span format)
 {
 	SCOPED(text) literal = { 0 };
 	struct conversion conversion;
@@ -87,7 +87,7 @@ static void split_format(struct steps *steps, struct catalog *catalog, struct sp
 		if (!span_eat(&format, "%")) {
 			text_char(&literal, format.at[0]);
 			format = span_from(format, 1);
-		} else if (!span_eat(&format, "%") && eat_conversion(&format, catalog->long_size, &conversion)) {
+		} else if (!span_eat(&format, "%") && eat_conversion(&format, target->long_size, &conversion)) {
 			add_step(steps, &catalog->arena, &literal, conversion);
 		} else {
 			text_char(&literal, '%');
@@ -137,7 +137,7 @@ static const struct expr *next_argument(struct parser *parser)
 static struct program *compile(struct catalog *catalog, const struct event_type *type)
 {
 	struct parser parser = { .lexer = lexer_start(type->print_format),
-				 .builder = { &catalog->arena, type, catalog->long_size, catalog->swap } };
+				 .builder = { &catalog->arena, type, type->target->long_size, type->target->swap } };
 	SCOPED(text) format = { 0 };
 	struct steps steps = { 0 };
 	uint64_t shown = 0;
@@ -145,7 +145,7 @@ static struct program *compile(struct catalog *catalog, const struct event_type 
 
 	if (!is_incomplete) {
 		parser_string(&parser, &format);
-		split_format(&steps, catalog, arena_span(&catalog->arena, text_span(&format)));
+		split_format(&steps, catalog, type->target, arena_span(&catalog->arena, text_span(&format)));
 	}
 	vec_each(step, steps.list) {
 		if (!step->conversion.letter)
@@ -176,7 +176,8 @@ const struct program *program_compile_type(struct catalog *catalog, struct event
 	return type->program;
 }
 
-const struct program *program_of_printk(struct catalog *catalog, struct printk_string *string)
+const struct program *program_of_printk(struct catalog *catalog, const struct target *target,
+					struct printk_string *string)
 {
 	if (LIKELY(string->program))
 		return string->program;
@@ -184,7 +185,7 @@ const struct program *program_of_printk(struct catalog *catalog, struct printk_s
 	if (!string->program) {
 		struct steps steps = { 0 };
 
-		split_format(&steps, catalog, string->text);
+		split_format(&steps, catalog, target, string->text);
 		string->program = finish(&steps, &catalog->arena);
 	}
 	pthread_mutex_unlock(&catalog->lock);

@@ -36,7 +36,8 @@ struct program {
 
 /* Both compile on first use and are thread-safe. A type with no usable print format has a program of no steps. */
 const struct program *program_compile_type(struct catalog *catalog, struct event_type *type);
-const struct program *program_of_printk(struct catalog *catalog, struct printk_string *string);
+const struct program *program_of_printk(struct catalog *catalog, const struct target *target,
+					struct printk_string *string);
 
 static inline const struct program *program_of_type(struct catalog *catalog, const struct event_type *type)
 {

@@ -1,0 +1,50 @@
+/* The functions of a program or library that a recording names. None is given unless the file is proven to be the one.
+ */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <time.h>
+
+#include "base/arena.h"
+#include "base/vec.h"
+#include "loader/event/symbols.h"
+
+enum { LONGEST_BUILD_ID = 20 };
+
+/* Padded with zeros, as old recordings do not tell its length. */
+struct build_id {
+	uint8_t bytes[LONGEST_BUILD_ID];
+	uint8_t len; /* 0 if there is none */
+};
+
+struct build_id build_id_from(struct span bytes);
+bool build_id_equal(const struct build_id *a, const struct build_id *b);
+
+/* From ELF notes in this machine's byte order. */
+struct build_id build_id_in_notes(struct span notes);
+
+/* Where files may be looked for, and what can vouch for one that has no build id. */
+struct binary_search {
+	const char *symfs; /* NULL, or a tree that the user says is the target's */
+	bool is_same_host;
+	struct timespec recorded_at; /* no earlier than the recording's end */
+};
+
+struct binary {
+	const char *path;
+	struct span name; /* safe to display, with readable slack */
+	struct build_id build_id;
+	uint64_t inode, generation; /* 0 if not recorded */
+
+	/* The binary's own. */
+	atomic_bool is_loaded;
+	VEC(struct segment) segments;
+	VEC(struct function) functions;
+	struct arena names;
+};
+
+/* Any thread may call it, with one @lock for all. @offset is in the file; the symbol's address is one too. */
+bool binary_find(struct binary *binary, const struct binary_search *search, pthread_mutex_t *lock, uint64_t offset,
+		 struct symbol *found);
+void binary_free(struct binary *binary);

@@ -1,0 +1,103 @@
+#include "loader/event/mappings.h"
+
+#include "base/bytes.h"
+#include "base/escape.h"
+
+enum { MOST_ANCESTORS = 4096 };
+
+void mappings_init(struct mappings *mappings)
+{
+	*mappings = (struct mappings){ 0 };
+	pthread_mutex_init(&mappings->loading, NULL);
+}
+
+void mappings_free(struct mappings *mappings)
+{
+	vec_each(binary, mappings->binaries)
+		binary_free(*binary);
+	vec_free(mappings->binaries);
+	vec_free(mappings->all);
+	idmap_free(&mappings->binary_hashes);
+	arena_free(&mappings->arena);
+}
+
+static bool is_same_file(const struct binary *binary, struct span path, const struct binary *like)
+{
+	return span_is(path, binary->path) && binary->inode == like->inode && binary->generation == like->generation &&
+	       memcmp(&binary->build_id, &like->build_id, sizeof(like->build_id)) == 0;
+}
+
+uint32_t mappings_binary(struct mappings *mappings, struct span path, struct span name, const struct binary *like)
+{
+	uint64_t hash = like->inode ^ load_u64(like->build_id.bytes, false);
+	SCOPED(text) shown = { 0 };
+	uint32_t number;
+
+	for (size_t i = 0; i < path.len; i++)
+		hash = (hash ^ (uint8_t)path.at[i]) * 0x100000001b3;
+	while ((number = idmap_add(&mappings->binary_hashes, hash++)) < mappings->binaries.count)
+		if (is_same_file(mappings->binaries.at[number], path, like))
+			return number;
+	struct binary *binary = arena_copy(&mappings->arena, like, sizeof(*like));
+
+	escape_for_display(&shown, name);
+	binary->path = arena_string(&mappings->arena, path);
+	binary->name = arena_span(&mappings->arena, text_span(&shown));
+	vec_push(mappings->binaries, binary);
+	return number;
+}
+
+void mappings_add(struct mappings *mappings, struct mapping mapping)
+{
+	mapping.serial = (uint32_t)mappings->all.count;
+	vec_push(mappings->all, mapping);
+}
+
+static int compare_mappings(const void *left, const void *right)
+{
+	const struct mapping *a = left, *b = right;
+
+	if (a->process != b->process)
+		return a->process < b->process ? -1 : 1;
+	if (a->moment != b->moment)
+		return a->moment < b->moment ? -1 : 1;
+	return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+void mappings_finish(struct mappings *mappings)
+{
+	if (mappings->all.at)
+		qsort(mappings->all.at, mappings->all.count, sizeof(struct mapping), compare_mappings);
+}
+
+const struct mapping *mappings_state(const struct mappings *mappings, int32_t process, int64_t moment)
+{
+	const struct mapping *all = mappings->all.at;
+	size_t low = 0, high = mappings->all.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (all[middle].process < process || (all[middle].process == process && all[middle].moment <= moment))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && all[low - 1].process == process ? &all[low - 1] : NULL;
+}
+
+/* An exec unmaps nothing here: while it is under way, the user's half of a call chain is still the old program's. */
+const struct mapping *mappings_find(const struct mappings *mappings, const struct mapping *state, uint64_t address)
+{
+	for (int ancestors = 0; state && state->kind != MAPPING_FRESH && ancestors < MOST_ANCESTORS;) {
+		if (state->kind == MAPPING_FORKED) {
+			state = mappings_state(mappings, (int32_t)state->offset, state->moment);
+			ancestors++;
+		} else if (address - state->start < state->size) {
+			return state;
+		} else {
+			state = state > mappings->all.at && state[-1].process == state->process ? state - 1 : NULL;
+		}
+	}
+	return NULL;
+}

@@ -1,0 +1,25 @@
+#include "loader/event/target.h"
+
+void target_init(struct target *target)
+{
+	*target = (struct target){ .long_size = 8 };
+	pthread_mutex_init(&target->symbols_lock, NULL);
+}
+
+void target_free(struct target *target)
+{
+	symbols_free(target->symbols);
+	printk_strings_free(&target->strings);
+}
+
+const struct symbols *target_symbols(struct target *target)
+{
+	if (LIKELY(target->symbols))
+		return target->symbols;
+	pthread_mutex_lock(&target->symbols_lock);
+	if (!target->symbols)
+		target->symbols = target->load_symbols ? target->load_symbols(target->symbols_context)
+						       : symbols_parse((struct text){ 0 });
+	pthread_mutex_unlock(&target->symbols_lock);
+	return target->symbols;
+}

@@ -1,0 +1,27 @@
+/* What is known of the machine that one file was recorded on: its ABI, its strings, and what lay at its addresses. */
+#pragma once
+
+#include <pthread.h>
+
+#include "loader/event/printk_strings.h"
+#include "loader/event/symbols.h"
+
+struct target {
+	unsigned long_size; /* the kernel's */
+	bool swap;
+	struct printk_strings strings;
+	/* NULL where the format has none, and until the file has been scanned. The reader owns them. */
+	_Atomic(struct mappings *) mappings;
+
+	/* Called when a symbol is first needed, as many recordings need none. */
+	struct symbols *(*load_symbols)(void *context);
+	void *symbols_context;
+	_Atomic(struct symbols *) symbols;
+	pthread_mutex_t symbols_lock;
+};
+
+void target_init(struct target *target);
+void target_free(struct target *target);
+
+/* The kernel's. Any thread may call it. The first call takes a few milliseconds. */
+const struct symbols *target_symbols(struct target *target);

@@ -1,0 +1,260 @@
+#include "loader/perf/addresses.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+/* As kallsyms has it: "[snd_pcm]" for ".../snd-pcm.ko.xz". */
+static void module_name(struct span path, struct text *out)
+{
+	struct span file = span_basename(path);
+	bool has_brackets = span_eat(&file, "[");
+	struct span stem = span_cut(&file, has_brackets ? ']' : '.');
+
+	text_char(out, '[');
+	for (size_t i = 0; i < stem.len; i++)
+		text_char(out, (char)(stem.at[i] == '-' ? '_' : stem.at[i]));
+	text_char(out, ']');
+}
+
+static void take_kernel_mapping(struct perf *perf, struct mapping mapping, struct span path,
+				const struct binary *identity)
+{
+	struct span symbol = path;
+	bool is_kernel = span_eat(&symbol, KERNEL_NAME);
+	SCOPED(text) name = { 0 };
+
+	if (is_kernel) {
+		/* Old recorders map it from 0, and any may be kept from knowing where it lies. */
+		uint64_t skipped = mapping.offset - mapping.start < mapping.size ? mapping.offset - mapping.start : 0;
+
+		mapping.size = mapping.size ? mapping.size - skipped : UINT64_MAX - mapping.start;
+		mapping.start += skipped;
+		text_string(&name, "[kernel]");
+		if (!perf->is_open)
+			perf->kernel = (struct kernel_part){ perf_keep_string(perf, symbol), mapping.offset,
+							     mapping.size, identity->build_id };
+	} else {
+		module_name(path, &name);
+		if (!perf->is_open)
+			vec_push(perf->modules, (struct kernel_part){ perf_keep_string(perf, text_span(&name)),
+								      mapping.start, mapping.size });
+	}
+	mapping.process = KERNEL_PROCESS;
+	mapping.kind = is_kernel ? MAPPING_KERNEL : MAPPING_MODULE;
+	mapping.offset = 0;
+	mapping.binary = mappings_binary(&perf->mappings, path, text_span(&name), identity);
+	mappings_add(&perf->mappings, mapping);
+}
+
+static void take_mapping(struct perf *perf, const struct perf_record *record, int64_t moment)
+{
+	enum {
+		BUILD_ID_SIZE_AT = 40,
+		BUILD_ID_AT = 44,
+		INODE_AT = 48,
+		GENERATION_AT = 56,
+		LONG_PATH_AT = 72,
+		SHORT_PATH_AT = 40
+	};
+	struct span path =
+		span_until_nul(span_from(record->bytes, record->type == RECORD_MMAP ? SHORT_PATH_AT : LONG_PATH_AT));
+	struct mapping mapping = { (int32_t)record_u32(perf, record, 8),
+				   MAPPING_FILE,
+				   moment,
+				   record_u64(perf, record, 16),
+				   record_u64(perf, record, 24),
+				   record_u64(perf, record, 32) };
+	struct binary identity = { 0 };
+
+	if (!path.len || (record->misc & MISC_DATA_MAPPING))
+		return;
+	if (record->type == RECORD_MMAP2 && (record->misc & MISC_HAS_BUILD_ID))
+		identity.build_id = build_id_from(
+			(struct span){ record->bytes.at + BUILD_ID_AT, (uint8_t)record->bytes.at[BUILD_ID_SIZE_AT] });
+	else if (record->type == RECORD_MMAP2)
+		identity = (struct binary){ .inode = record_u64(perf, record, INODE_AT),
+					    .generation = record_u64(perf, record, GENERATION_AT) };
+	if ((record->misc & MISC_MODE_MASK) == MISC_KERNEL) {
+		take_kernel_mapping(perf, mapping, path, &identity);
+	} else if ((record->misc & MISC_MODE_MASK) == MISC_USER && mapping.process >= 0) {
+		mapping.kind = span_is(path, "//anon") ? MAPPING_UNNAMED : MAPPING_FILE;
+		mapping.binary = mappings_binary(&perf->mappings, path, span_basename(path), &identity);
+		mappings_add(&perf->mappings, mapping);
+	}
+}
+
+void addresses_take(struct perf *perf, const struct perf_record *record, int64_t moment)
+{
+	int32_t process = (int32_t)record_u32(perf, record, 8), parent = (int32_t)record_u32(perf, record, 12);
+
+	if (record->type == RECORD_MMAP || record->type == RECORD_MMAP2) {
+		take_mapping(perf, record, moment);
+	} else if (record->type == RECORD_FORK && process != parent && process > 0) {
+		/* A process that was there before the recording has all its mappings listed. */
+		bool is_fresh = (record->misc & MISC_FORK_WITHOUT_MAPS) || parent < 0;
+
+		mappings_add(&perf->mappings, (struct mapping){ process, is_fresh ? MAPPING_FRESH : MAPPING_FORKED,
+								moment, .offset = (uint32_t)parent });
+	} else if (record->type == RECORD_KSYMBOL && record->bytes.len > 24) {
+		struct span name = span_until_nul(span_from(record->bytes, 24));
+		bool is_removed = load_u16(record->bytes.at + 22, perf->swap) & 1;
+
+		mappings_add(&perf->mappings,
+			     (struct mapping){
+				     KERNEL_PROCESS, is_removed ? MAPPING_UNNAMED : MAPPING_FUNCTION, moment,
+				     record_u64(perf, record, 8), record_u32(perf, record, 16),
+				     .binary = mappings_binary(&perf->mappings, name, name, &(struct binary){ 0 }) });
+	}
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+	return strcmp(((const struct perf_build_id *)left)->path, ((const struct perf_build_id *)right)->path);
+}
+
+/*
+ * The header lists build ids by path. Where two files have been mapped under one path, it cannot say which it means,
+ * so neither gets it.
+ */
+static void assign_build_ids(struct perf *perf)
+{
+	size_t count = perf->build_ids.count;
+	struct perf_build_id *sorted = memory_copy(perf->build_ids.at, count, sizeof(*sorted));
+	struct binary **owners = NEW_ARRAY(struct binary *, count);
+	bool *is_disputed = NEW_ARRAY(bool, count);
+
+	qsort(sorted, count, sizeof(*sorted), compare_paths);
+	for (int pass = 0; pass < 2; pass++) {
+		vec_each(entry, perf->mappings.binaries) {
+			struct binary *binary = *entry;
+			const struct perf_build_id *found = bsearch(&(struct perf_build_id){ binary->path }, sorted,
+								    count, sizeof(*sorted), compare_paths);
+			size_t index = found ? (size_t)(found - sorted) : 0;
+
+			if (!found || binary->build_id.len)
+				continue;
+			is_disputed[index] |= owners[index] && owners[index]->inode != binary->inode;
+			owners[index] = binary;
+			if (pass && !is_disputed[index])
+				binary->build_id = found->id;
+		}
+	}
+	free(sorted);
+	free(owners);
+	free(is_disputed);
+}
+
+void addresses_finish(struct perf *perf)
+{
+	struct binary_search *search = &perf->mappings.search;
+	struct utsname own;
+	struct stat status;
+
+	search->symfs = perf->source->options.symfs;
+	search->is_same_host = perf->host_name && uname(&own) == 0 && strcmp(own.nodename, perf->host_name) == 0 &&
+			       fstat(perf->source->file.fd, &status) == 0;
+	if (search->is_same_host)
+		search->recorded_at = status.st_mtim;
+	if (perf->build_ids.count)
+		assign_build_ids(perf);
+	mappings_finish(&perf->mappings);
+	perf->source->target.mappings = &perf->mappings;
+}
+
+static bool is_running_kernel(const struct perf *perf)
+{
+	SCOPED(text) notes = { 0 };
+	struct build_id recorded = perf->kernel.build_id;
+
+	vec_each(entry, perf->build_ids)
+		if (entry->is_kernel && (strcmp(entry->path, KERNEL_NAME) == 0 || strstr(entry->path, "vmlinux")))
+			recorded = entry->id;
+	if (!recorded.len || !perf->kernel.address || !file_load("/sys/kernel/notes", &notes, &(struct error){ 0 }))
+		return false;
+	struct build_id running = build_id_in_notes(text_span(&notes));
+
+	return build_id_equal(&recorded, &running);
+}
+
+/* Is the module loaded now where it was then? A line of /proc/modules begins with its name and has its address. */
+static bool is_still_loaded(const void *context, struct span module)
+{
+	const struct perf *perf = context;
+	SCOPED(text) modules = { 0 };
+	SCOPED(text) address = { 0 };
+
+	vec_each(part, perf->modules)
+		if (span_is(module, part->name))
+			text_printf(&address, " 0x%" PRIx64, part->address);
+	if (!address.len || !file_load("/proc/modules", &modules, &(struct error){ 0 }))
+		return false;
+	for (struct span rest = text_span(&modules); rest.len;) {
+		struct span line = span_cut(&rest, '\n'), name = span_cut(&line, ' ');
+
+		if (span_equal(name, (struct span){ module.at + 1, module.len - 2 }))
+			return span_contains(line, text_terminated(&address));
+	}
+	return false;
+}
+
+static bool is_nowhere(const void *context, struct span module)
+{
+	(void)context;
+	(void)module;
+	return false;
+}
+
+static bool has_symbol_at(const struct symbols *symbols, const char *name, uint64_t address)
+{
+	uint64_t found;
+
+	return symbols_address_of(symbols, span_of(name), &found) && found == address;
+}
+
+/* Symbols from another boot serve once they are moved, if the kernel's length shows that it is the same one. */
+static bool fit_to_recording(const struct perf *perf, struct symbols *symbols)
+{
+	const struct kernel_part *kernel = &perf->kernel;
+	uint64_t start;
+
+	if (!kernel->address || !kernel->name[0] || has_symbol_at(symbols, kernel->name, kernel->address))
+		return true;
+	if (!symbols_address_of(symbols, span_of(kernel->name), &start) ||
+	    !(has_symbol_at(symbols, "_etext", start + kernel->size) ||
+	      has_symbol_at(symbols, "_edata", start + kernel->size)))
+		return false;
+	symbols_keep_modules(symbols, is_nowhere, NULL);
+	symbols_move(symbols, kernel->address - start);
+	return true;
+}
+
+struct symbols *addresses_load_kernel_symbols(void *context)
+{
+	struct perf *perf = context;
+	const char *given = perf->source->options.kallsyms_path;
+	bool is_running = !given && !perf->copied_kallsyms && is_running_kernel(perf);
+	const char *path = given ? given : is_running ? "/proc/kallsyms" : perf->copied_kallsyms;
+	struct text kallsyms = { 0 };
+
+	if (given)
+		text_add(&kallsyms, perf->source->options.kallsyms);
+	else if (path && !file_load(path, &kallsyms, &(struct error){ 0 }))
+		kallsyms.len = 0;
+	struct symbols *symbols = symbols_parse(kallsyms);
+
+	if (is_running)
+		symbols_keep_modules(symbols, is_still_loaded, perf);
+	if (path && (is_running ? has_symbol_at(symbols, perf->kernel.name, perf->kernel.address)
+				: fit_to_recording(perf, symbols))) {
+		perf->symbols_path = path;
+		return symbols;
+	}
+	if (given)
+		source_add_note(perf->source, "%s is not of the kernel that was recorded, so its symbols are not used",
+				given);
+	symbols_free(symbols);
+	return symbols_parse((struct text){ 0 });
+}

@@ -1,0 +1,188 @@
+#include "loader/perf/attrs.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+
+static uint64_t attr_word(const struct perf *perf, struct span bytes, size_t offset, unsigned size)
+{
+	return offset + size <= bytes.len ? load_unsigned(bytes.at + offset, size, perf->swap) : 0;
+}
+
+uint32_t attr_size_in(const struct perf *perf, struct span bytes)
+{
+	uint32_t size = (uint32_t)attr_word(perf, bytes, 4, 4);
+
+	return size ? size : PERF_FIRST_ATTR_SIZE;
+}
+
+/* They are C bit-fields, which a big-endian compiler lays out from the top of each byte. */
+static uint64_t attr_flags(const struct perf *perf, struct span bytes)
+{
+	bool is_big_endian = perf->swap != HOST_IS_BIG_ENDIAN;
+	uint64_t flags = 0;
+
+	for (unsigned bit = 0; bit < 64; bit++)
+		flags |= (attr_word(perf, bytes, 40 + bit / 8, 1) >> (is_big_endian ? 7 - bit % 8 : bit % 8) & 1)
+			 << bit;
+	return flags;
+}
+
+bool attrs_add(struct perf *perf, struct span bytes, struct error *err)
+{
+	if (perf->attrs.count == PERF_MOST_ATTRS)
+		return error_set(err, NO_OFFSET, "there are more events than the limit of %d", PERF_MOST_ATTRS);
+	bytes.len = MIN(bytes.len, attr_size_in(perf, bytes));
+	struct perf_attr attr = {
+		.kind = (uint32_t)attr_word(perf, bytes, 0, 4),
+		.size = attr_size_in(perf, bytes),
+		.config = attr_word(perf, bytes, 8, 8),
+		.period = attr_word(perf, bytes, 16, 8),
+		.sample_type = attr_word(perf, bytes, 24, 8),
+		.read_format = attr_word(perf, bytes, 32, 8),
+		.flags = attr_flags(perf, bytes),
+		.config1 = attr_word(perf, bytes, 56, 8),
+		.config2 = attr_word(perf, bytes, 64, 8),
+		.branch_sample_type = attr_word(perf, bytes, 72, 8),
+		.user_registers = attr_word(perf, bytes, 80, 8),
+		.user_stack_size = (uint32_t)attr_word(perf, bytes, 88, 4),
+		.clock = (int32_t)attr_word(perf, bytes, 92, 4),
+		.interrupt_registers = attr_word(perf, bytes, 96, 8),
+		.most_frames = (uint16_t)attr_word(perf, bytes, 108, 2),
+	};
+
+	perf->has_time |= !!(attr.sample_type & SAMPLE_TIME);
+	perf->has_trailers |= attr_has(&attr, FLAG_SAMPLE_ID_ALL);
+	perf->reads_counters |= (attr.sample_type & SAMPLE_READ) && (attr.read_format & READ_ID);
+	perf->is_backward |= attr_has(&attr, FLAG_WRITE_BACKWARD);
+	vec_push(perf->attrs, attr);
+	return true;
+}
+
+void attrs_add_ids(struct perf *perf, struct cursor *cursor)
+{
+	for (; cursor_left(cursor) >= 8 && cursor_ok(cursor); vec_last(perf->attrs)->id_count++)
+		if (idmap_add(&perf->ids, cursor_u64(cursor, "an event's id")) == perf->attr_of_id.count)
+			vec_push(perf->attr_of_id, (uint32_t)perf->attrs.count - 1);
+}
+
+void attrs_name_by_config(struct perf *perf, uint32_t kind, uint64_t config, struct span name)
+{
+	vec_each(attr, perf->attrs)
+		if (attr->kind == kind && attr->config == config && !attr->name)
+			attr->name = perf_keep_string(perf, name);
+}
+
+/* The one at @index among @words, which have spaces between them; empty past the last. */
+static struct span word_at(const char *words, uint64_t index)
+{
+	struct span rest = span_of(words);
+
+	while (index-- && rest.len)
+		span_cut(&rest, ' ');
+	return span_cut(&rest, ' ');
+}
+
+void attr_usual_name(const struct perf_attr *attr, struct text *out)
+{
+	static const char *const names[] = {
+		[ATTR_HARDWARE] = "cycles instructions cache-references cache-misses branches branch-misses bus-cycles "
+				  "stalled-cycles-frontend stalled-cycles-backend ref-cycles",
+		[ATTR_SOFTWARE] = "cpu-clock task-clock page-faults context-switches cpu-migrations minor-faults "
+				  "major-faults alignment-faults emulation-faults dummy bpf-output cgroup-switches",
+	};
+	/* On a machine with two kinds of core, the high half says which. */
+	uint32_t config = (uint32_t)attr->config;
+	struct span name = attr->kind < COUNT_OF(names) ? word_at(names[attr->kind], config) : span_of("");
+	struct span cache = word_at("L1-dcache L1-icache LLC dTLB iTLB branch node", config & 0xff);
+	struct span access =
+		word_at(config >> 16 ? "load-misses store-misses prefetch-misses" : "loads stores prefetches",
+			config >> 8 & 0xff);
+
+	if (name.len)
+		text_add(out, name);
+	else if (attr->kind == ATTR_CACHE && cache.len && access.len)
+		text_printf(out, "%.*s-%.*s", SPAN_ARGS(cache), SPAN_ARGS(access));
+	else if (attr->kind == ATTR_TRACEPOINT)
+		text_printf(out, "tracepoint-%" PRIu64, attr->config);
+	else if (attr->kind == ATTR_BREAKPOINT)
+		text_printf(out, "breakpoint-%" PRIx64, attr->config1);
+	else if (attr->kind == ATTR_RAW)
+		text_printf(out, "r%" PRIx64, attr->config);
+	else
+		text_printf(out, "pmu%" PRIu32 "-%" PRIx64, attr->kind, attr->config);
+}
+
+const char *attrs_clock_name(const struct perf *perf)
+{
+	static const char *const names[] = {
+		[0] = "realtime", [1] = "mono", [4] = "mono_raw", [7] = "boot", [11] = "tai"
+	};
+	const struct perf_attr *first = perf->attrs.at;
+
+	if (!perf->has_time)
+		return "none";
+	if (!attr_has(first, FLAG_USE_CLOCKID))
+		return "perf";
+	return (uint32_t)first->clock < COUNT_OF(names) && names[first->clock] ? names[first->clock] : "unknown";
+}
+
+static void describe_bits(struct sheet *sheet, const char *label, uint64_t bits, const char *names)
+{
+	SCOPED(text) text = { 0 };
+
+	for (; bits; bits &= bits - 1) {
+		struct span name = word_at(names, (uint64_t)__builtin_ctzll(bits));
+
+		text_string(&text, text.len ? " " : "");
+		if (name.len)
+			text_add(&text, name);
+		else
+			text_printf(&text, "bit%d", __builtin_ctzll(bits));
+	}
+	if (text.len)
+		sheet_add(sheet, 1, label, "%s", text_terminated(&text));
+}
+
+static void describe_number(struct sheet *sheet, const char *label, uint64_t value, bool is_mask)
+{
+	if (value)
+		sheet_add(sheet, 1, label, is_mask ? "%#" PRIx64 : "%" PRIu64, value);
+}
+
+#define SAMPLE_PART_NAME(name) #name " "
+
+void attrs_describe(struct perf *perf, struct sheet *sheet)
+{
+	static const char flag_names[] =
+		"disabled inherit pinned exclusive exclude_user exclude_kernel exclude_hv exclude_idle mmap comm freq "
+		"inherit_stat enable_on_exec task watermark - - mmap_data sample_id_all exclude_host exclude_guest "
+		"exclude_callchain_kernel exclude_callchain_user mmap2 comm_exec use_clockid context_switch "
+		"write_backward namespaces ksymbol bpf_event aux_output cgroup text_poke build_id inherit_thread "
+		"remove_on_exec sigtrap";
+
+	vec_each(attr, perf->attrs) {
+		struct span kind = word_at("hardware software tracepoint cache raw breakpoint", attr->kind);
+
+		sheet_toned(sheet_add(sheet, 0, "", "%s", attr->name), TONE_HEADING);
+		sheet_add(sheet, 1, "type", "%" PRIu32 " %.*s", attr->kind, SPAN_ARGS(kind));
+		sheet_add(sheet, 1, "config", "%#" PRIx64, attr->config);
+		describe_number(sheet, "config1", attr->config1, true);
+		describe_number(sheet, "config2", attr->config2, true);
+		describe_number(sheet, attr_has(attr, FLAG_FREQUENCY) ? "sample_freq" : "sample_period", attr->period,
+				false);
+		describe_bits(sheet, "sample_type", attr->sample_type, PERF_SAMPLE_PARTS(SAMPLE_PART_NAME));
+		describe_bits(sheet, "read_format", attr->read_format,
+			      "TOTAL_TIME_ENABLED TOTAL_TIME_RUNNING ID GROUP LOST");
+		describe_bits(sheet, "flags", attr->flags & ~(UINT64_C(3) << FLAG_PRECISE), flag_names);
+		describe_number(sheet, "precise_ip", attr->flags >> FLAG_PRECISE & 3, false);
+		describe_number(sheet, "branch_sample_type", attr->branch_sample_type, true);
+		describe_number(sheet, "sample_regs_user", attr->user_registers, true);
+		describe_number(sheet, "sample_regs_intr", attr->interrupt_registers, true);
+		describe_number(sheet, "sample_stack_user", attr->user_stack_size, false);
+		describe_number(sheet, "sample_max_stack", attr->most_frames, false);
+		describe_number(sheet, "clockid", (uint32_t)attr->clock, false);
+		sheet_add(sheet, 1, "size", "%" PRIu32 " bytes, %s id%s", attr->size, grouped(attr->id_count).text,
+			  plural(attr->id_count));
+	}
+}

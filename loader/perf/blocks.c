@@ -1,0 +1,219 @@
+#include "loader/perf/blocks.h"
+
+enum { BLOCK_SIZE = 256 << 10 };
+
+struct lane {
+	struct stream *stream;
+	enum record_use use;
+	int64_t latest;
+};
+
+static void note_counters(struct cutter *cutter, const struct perf_record *record)
+{
+	struct perf_stamp stamp = record_stamp(cutter->perf, record);
+	struct perf_sample sample;
+	struct perf_counter counter;
+
+	if (!stamp.attr || !sample_parse(cutter->perf, record, stamp.attr, &sample))
+		return;
+	while (counters_next(cutter->perf, &stamp, &sample.counters, &counter)) {
+		uint32_t number = idmap_add(&cutter->counter_keys, counter.key);
+
+		if (number == cutter->counters.count)
+			vec_push(cutter->counters, (struct counter_value){ counter.key });
+		cutter->counters.at[number].value = MAX(cutter->counters.at[number].value, counter.value);
+	}
+}
+
+bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum record_use use, uint64_t offset,
+		 struct error *err)
+{
+	uint64_t at = cutter->is_staging ? cutter->staged.len : offset;
+	struct perf_block *block = &cutter->open[use];
+
+	if (UNLIKELY(cutter->end && at + record->bytes.len - cutter->start > BLOCK_SIZE))
+		return cutter_cut(cutter, err) && cutter_take(cutter, record, use, offset, err);
+	if (UNLIKELY(!block->use))
+		*block = (struct perf_block){
+			cutter->file, at,	.origin = offset, .use = use, .moment_before = cutter->moment,
+			INT64_MAX,    INT64_MIN
+		};
+	if (!cutter->end)
+		cutter->start = at;
+	cutter->end = at + record->bytes.len;
+	block->plain_size = (uint32_t)(cutter->end - block->offset);
+	cutter->moment = next_moment(cutter->perf, cutter->moment, record_time(cutter->perf, record));
+	block->earliest = MIN(block->earliest, cutter->moment);
+	block->latest = MAX(block->latest, cutter->moment);
+	if (cutter->is_staging)
+		text_add(&cutter->staged, record->bytes);
+	if (UNLIKELY(cutter->perf->reads_counters) && record->type == RECORD_SAMPLE)
+		note_counters(cutter, record);
+	return true;
+}
+
+static bool close_block(struct cutter *cutter, struct perf_block *block, struct error *err)
+{
+	block->size = block->plain_size;
+	if (cutter->is_staging) {
+		block->file = NULL;
+		if (!spool_put(&cutter->perf->spool,
+			       (struct span){ cutter->staged.at + block->offset, block->plain_size }, &block->offset,
+			       &block->size, err))
+			return false;
+	}
+	if (block->use == USE_EVENT) {
+		block->counter_count = (uint32_t)cutter->counters.count;
+		if (block->counter_count)
+			block->counters = arena_copy(&cutter->arena, cutter->counters.at,
+						     block->counter_count * sizeof(*block->counters));
+		cutter->passed = block->earliest;
+	}
+	cutter->latest = MAX(cutter->latest, block->latest);
+	vec_push(cutter->unpublished, arena_copy(&cutter->arena, block, sizeof(*block)));
+	return true;
+}
+
+bool cutter_cut(struct cutter *cutter, struct error *err)
+{
+	bool is_kept = true;
+
+	/* The side band first: of two rows with one time, a new name comes before the sample that has it. */
+	for (enum record_use use = USE_SIDE_BAND; use > USE_NONE; use--) {
+		if (cutter->open[use].use)
+			is_kept = is_kept && close_block(cutter, &cutter->open[use], err);
+		cutter->open[use].use = USE_NONE;
+	}
+	idmap_clear(&cutter->counter_keys);
+	cutter->counters.count = cutter->staged.len = 0;
+	cutter->end = 0;
+	return is_kept;
+}
+
+bool cutter_stage(struct cutter *cutter, struct error *err)
+{
+	struct perf *perf = cutter->perf;
+
+	if (cutter->is_staging)
+		return true;
+	pthread_mutex_lock(&perf->lock);
+	bool has_spool = perf->spool.file.fd >= 0 || spool_open(&perf->spool, err);
+	pthread_mutex_unlock(&perf->lock);
+
+	cutter->is_staging = cutter_cut(cutter, err) && has_spool;
+	return cutter->is_staging;
+}
+
+/* Of the streams that end before the block begins, the one that ends latest; so there are as few as can be. */
+static struct lane *choose_lane(struct cutter *cutter, const struct perf_block *block, struct error *err)
+{
+	struct lane *best = NULL;
+
+	vec_each(lane, cutter->lanes)
+		if (lane->use == block->use && lane->latest <= block->earliest &&
+		    (!best || lane->latest > best->latest))
+			best = lane;
+	if (best)
+		return best;
+	struct stream *stream =
+		source_add_stream(cutter->perf->source, &(struct stream){ .buffer = cutter->perf->buffer,
+									  .cpu = CPU_UNKNOWN,
+									  .is_side_band = block->use == USE_SIDE_BAND,
+									  .offset = block->origin });
+
+	if (!stream) {
+		error_set(err, block->origin, "the records are too far out of order: they need over %d streams",
+			  MAX_STREAMS);
+		return NULL;
+	}
+	vec_push(cutter->lanes, (struct lane){ stream, block->use });
+	return vec_last(cutter->lanes);
+}
+
+/* Until now the block has held each counter's last value; it hands that on, and takes the one before. */
+static void carry_counters(struct cutter *cutter, struct perf_block *block)
+{
+	for (uint32_t i = 0; i < block->counter_count; i++) {
+		struct counter_value *counter = &block->counters[i];
+		uint32_t number = idmap_add(&cutter->all_counter_keys, counter->key);
+		uint64_t last = counter->value;
+
+		if (number == cutter->last_values.count)
+			vec_push(cutter->last_values, 0);
+		counter->value = cutter->last_values.at[number];
+		cutter->last_values.at[number] = last;
+	}
+}
+
+static int compare_blocks(const void *left, const void *right)
+{
+	const struct perf_block *a = *(struct perf_block *const *)left, *b = *(struct perf_block *const *)right;
+
+	if (a->earliest != b->earliest)
+		return a->earliest < b->earliest ? -1 : 1;
+	return a->use != b->use ? (int)b->use - (int)a->use : (a->origin > b->origin) - (a->origin < b->origin);
+}
+
+bool cutter_publish(struct cutter *cutter, struct error *err)
+{
+	size_t count = cutter->unpublished.count;
+
+	cutter->unpublished.count = 0;
+	/* Such a file is scanned whole first. In its own order, each block would need a stream. */
+	if (cutter->perf->is_backward && count)
+		qsort(cutter->unpublished.at, count, sizeof(struct perf_block *), compare_blocks);
+	for (size_t i = 0; i < count; i++) {
+		struct perf_block *block = cutter->unpublished.at[i];
+		struct lane *lane = choose_lane(cutter, block, err);
+
+		if (!lane)
+			return false;
+		carry_counters(cutter, block);
+		lane->latest = block->latest;
+		stream_add_scanned_block(lane->stream, block, block->origin, block->size, block->plain_size);
+	}
+	return true;
+}
+
+/* On a stream of events that has reached the latest time. */
+static struct stream *last_stream(struct cutter *cutter)
+{
+	struct lane *lane = choose_lane(cutter, &(struct perf_block){ .use = USE_EVENT, .earliest = INT64_MAX },
+					&(struct error){ 0 });
+
+	return lane ? lane->stream : NULL;
+}
+
+void cutter_add_damage(struct cutter *cutter, const struct error *cause)
+{
+	struct stream *stream = last_stream(cutter);
+	struct error named = *cause;
+
+	if (cutter->name)
+		error_wrap(&named, "%s", cutter->name);
+	if (stream)
+		stream_add_damaged_block(stream, &named);
+	else
+		source_add_damage(cutter->perf->source, &named);
+}
+
+void cutter_add_loss(struct cutter *cutter, uint64_t lost, int64_t time)
+{
+	struct perf_block block = { .use = USE_EVENT, .earliest = time, .latest = time, .lost = lost };
+	struct stream *stream = last_stream(cutter);
+
+	if (stream)
+		stream_add_scanned_block(stream, arena_copy(&cutter->arena, &block, sizeof(block)), NO_OFFSET, 0, 0);
+}
+
+void cutter_free(struct cutter *cutter)
+{
+	text_free(&cutter->staged);
+	idmap_free(&cutter->counter_keys);
+	idmap_free(&cutter->all_counter_keys);
+	vec_free(cutter->counters);
+	vec_free(cutter->last_values);
+	vec_free(cutter->unpublished);
+	vec_free(cutter->lanes);
+	arena_free(&cutter->arena);
+}

@@ -1,0 +1,69 @@
+/* Cutting one file's records into blocks, and dealing those out to streams. One thread at a time. */
+#pragma once
+
+#include "loader/perf/records.h"
+
+struct counter_value {
+	uint64_t key, value;
+};
+
+/* A block's reader_data. */
+struct perf_block {
+	const struct file *file; /* NULL if it is in the spool */
+	uint64_t offset;
+	uint32_t size, plain_size;
+	uint64_t origin; /* where in its file the first record is, or the one that it was unpacked from */
+
+	enum record_use use;
+	int64_t moment_before; /* a record with no time of its own follows the one before */
+	int64_t earliest, latest;
+	/* Each counter that it reads, with its value before the block. */
+	struct counter_value *counters;
+	uint32_t counter_count;
+	uint64_t lost; /* instead of records: events that only the recorder's totals tell of */
+};
+
+/* Without times, the records are numbered instead. */
+static inline int64_t next_moment(const struct perf *perf, int64_t moment, int64_t time)
+{
+	return LIKELY(time != NO_TIME) ? time : moment + !perf->has_time;
+}
+
+struct cutter {
+	struct perf *perf;
+	const struct file *file;
+	const char *name; /* of the file, where there are several */
+	int64_t moment, latest;
+	int64_t passed; /* a guess at the time up to which all has been seen */
+
+	/* The cutter's own. */
+	struct perf_block open[USE_SIDE_BAND + 1];
+	uint64_t start, end; /* of the records that are taken, in the file or in @staged */
+	bool is_staging;
+	struct text staged;
+	struct idmap counter_keys, all_counter_keys;
+	VEC(struct counter_value) counters;
+	VEC(uint64_t) last_values;
+	VEC(struct perf_block *) unpublished;
+	VEC(struct lane) lanes;
+	struct arena arena;
+};
+
+/* From now on records are copied to the spool, as they cannot be read again from the file. */
+bool cutter_stage(struct cutter *cutter, struct error *err);
+
+/* A record that becomes a row. It is at @offset in the file, unless it is staged. */
+bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum record_use use, uint64_t offset,
+		 struct error *err);
+
+/* End the block, as when bytes follow that are not records. */
+bool cutter_cut(struct cutter *cutter, struct error *err);
+
+/* Give the blocks that are cut to their streams. The file must be open. */
+bool cutter_publish(struct cutter *cutter, struct error *err);
+
+/* A row that says so, after all the others. */
+void cutter_add_damage(struct cutter *cutter, const struct error *cause);
+void cutter_add_loss(struct cutter *cutter, uint64_t lost, int64_t time);
+
+void cutter_free(struct cutter *cutter);

@@ -1,0 +1,292 @@
+#include "loader/perf/decode.h"
+
+#include "base/per_thread.h"
+#include "loader/perf/blocks.h"
+
+struct item {
+	int64_t moment;
+	uint32_t offset;
+};
+
+struct workspace {
+	VEC(struct item) items, spare;
+	VEC(uint32_t) run_ends;
+	struct idmap counter_keys;
+	VEC(uint64_t) counter_values;
+	struct text payloads;
+};
+
+static void release_workspace(struct workspace *work)
+{
+	vec_free(work->items);
+	vec_free(work->spare);
+	vec_free(work->run_ends);
+	idmap_free(&work->counter_keys);
+	vec_free(work->counter_values);
+	text_free(&work->payloads);
+}
+
+DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
+
+struct decoder {
+	const struct perf *perf;
+	const struct perf_block *block;
+	struct workspace *work;
+	struct events *out;
+	size_t payloads_at; /* where in the block's data those that we make will go */
+};
+
+/* It moves through time as the scan did. Returns the bytes that were not records, if the file has changed. */
+static size_t list_records(const struct decoder *decoder)
+{
+	const struct perf *perf = decoder->perf;
+	struct span data = text_span(&decoder->out->data), rest = data;
+	int64_t moment = decoder->block->moment_before;
+
+	decoder->work->items.count = 0;
+	while (rest.len >= PERF_RECORD_HEADER_SIZE) {
+		struct perf_record record = record_at(perf, rest.at);
+
+		if (UNLIKELY(record.bytes.len < PERF_RECORD_HEADER_SIZE || record.bytes.len > rest.len))
+			break;
+		enum record_use use = record_use(perf, &record);
+
+		if (use)
+			moment = next_moment(perf, moment, record_time(perf, &record));
+		if (use == decoder->block->use)
+			vec_push(decoder->work->items, (struct item){ moment, (uint32_t)(rest.at - data.at) });
+		rest = span_from(rest, record.bytes.len);
+	}
+	return rest.len;
+}
+
+static void merge_runs(const struct item *from, size_t start, size_t middle, size_t end, struct item *to)
+{
+	size_t left = start, right = middle;
+
+	for (to += start; left < middle && right < end; to++) {
+		bool takes_right = from[right].moment < from[left].moment;
+
+		*to = from[takes_right ? right : left];
+		right += takes_right;
+		left += !takes_right;
+	}
+	memcpy(to, from + left, (middle - left) * sizeof(*to));
+	memcpy(to + (middle - left), from + right, (end - right) * sizeof(*to));
+}
+
+/* The records come as runs in order, one from each CPU in turn. Equal times keep the order of the file. */
+static const struct item *sort_items(struct workspace *work)
+{
+	size_t count = work->items.count;
+
+	vec_reserve(work->spare, count);
+	struct item *from = work->items.at, *to = work->spare.at;
+
+	work->run_ends.count = 0;
+	for (size_t i = 1; i <= count; i++)
+		if (i == count || from[i].moment < from[i - 1].moment)
+			vec_push(work->run_ends, (uint32_t)i);
+	for (uint32_t *ends = work->run_ends.at; work->run_ends.count > 1;
+	     work->run_ends.count = (work->run_ends.count + 1) / 2) {
+		for (size_t run = 0, start = 0; run < work->run_ends.count; run += 2) {
+			uint32_t end = ends[MIN(run + 1, work->run_ends.count - 1)];
+
+			merge_runs(from, start, ends[run], end, to);
+			start = ends[run / 2] = end;
+		}
+		struct item *sorted = to;
+
+		to = from;
+		from = sorted;
+	}
+	return from;
+}
+
+static int64_t shown_time(const struct perf *perf, int64_t time)
+{
+	return UNLIKELY(time == NO_TIME) ? NO_TIME : (int64_t)((uint64_t)time + (uint64_t)perf->time_offset);
+}
+
+/* Rows and their samples go side by side, marks too. */
+static inline void end_row(const struct decoder *decoder, const struct sample *sample)
+{
+	vec_push(decoder->out->samples, *sample);
+	vec_push(decoder->out->order, shown_time(decoder->perf, sample->place.moment));
+}
+
+static inline void add_event(const struct decoder *decoder, const struct perf_stamp *stamp, uint16_t type,
+			     size_t offset, size_t size, const struct sample *sample)
+{
+	vec_push(decoder->out->rows, (struct event){ shown_time(decoder->perf, stamp->time), (uint32_t)offset,
+						     (uint32_t)size, stamp->task, type, stamp->cpu });
+	end_row(decoder, sample);
+}
+
+static void add_made_payload(const struct decoder *decoder, const struct perf_stamp *stamp, uint16_t type,
+			     const struct perf_sample *parsed, const struct sample *sample)
+{
+	struct sample_payload payload = { sample->place };
+	struct text *payloads = &decoder->work->payloads;
+
+	memcpy(payload.values, parsed->values, sizeof(payload.values));
+	add_event(decoder, stamp, type, decoder->payloads_at + payloads->len, sizeof(payload), sample);
+	text_add(payloads, (struct span){ (const char *)&payload, sizeof(payload) });
+}
+
+static size_t offset_of(const struct decoder *decoder, const char *at)
+{
+	return (size_t)(at - decoder->out->data.at);
+}
+
+static inline void add_own_event(const struct decoder *decoder, const struct perf_stamp *stamp,
+				 const struct perf_sample *parsed, const struct sample *sample)
+{
+	if (stamp->attr->has_raw_payload)
+		add_event(decoder, stamp, stamp->attr->type, offset_of(decoder, parsed->raw.at), parsed->raw.len,
+			  sample);
+	else
+		add_made_payload(decoder, stamp, stamp->attr->type, parsed, sample);
+}
+
+/* One event for each counter that has changed, with the change as its period. */
+static void add_counted(const struct decoder *decoder, const struct perf_stamp *stamp, struct perf_sample *parsed,
+			const struct sample *sample)
+{
+	struct workspace *work = decoder->work;
+	struct perf_counter counter;
+
+	while (counters_next(decoder->perf, stamp, &parsed->counters, &counter)) {
+		uint32_t number = idmap_find(&work->counter_keys, counter.key);
+
+		if (number == IDMAP_ABSENT || !counter.attr || counter.value == work->counter_values.at[number])
+			continue;
+		/* A smaller value is of a new thread that has an old one's id. */
+		parsed->values[VALUE_PERIOD] =
+			counter.value -
+			(counter.value < work->counter_values.at[number] ? 0 : work->counter_values.at[number]);
+		work->counter_values.at[number] = counter.value;
+		if (counter.attr == stamp->attr && stamp->attr->has_raw_payload)
+			add_own_event(decoder, stamp, parsed, sample);
+		else
+			add_made_payload(decoder, stamp, counter.attr->counted_type, parsed, sample);
+	}
+}
+
+static uint64_t file_offset(const struct decoder *decoder, const struct item *item)
+{
+	return decoder->block->origin + (decoder->block->file ? item->offset : 0);
+}
+
+static inline void add_sample(const struct decoder *decoder, const struct item *item, const struct perf_record *record,
+			      const struct perf_stamp *stamp)
+{
+	unsigned mode = record->misc & MISC_MODE_MASK;
+	struct sample sample = { { 0, item->moment, stamp->process,
+				   mode == MISC_KERNEL ? PRIVILEGE_KERNEL
+				   : mode == MISC_USER ? PRIVILEGE_USER
+						       : PRIVILEGE_OTHER } };
+	struct perf_sample parsed;
+
+	if (UNLIKELY(!stamp->attr)) {
+		add_event(decoder, stamp, decoder->perf->stray_type, item->offset, record->bytes.len, &sample);
+		return;
+	}
+	if (UNLIKELY(!sample_parse(decoder->perf, record, stamp->attr, &parsed))) {
+		events_add_damage(decoder->out, stamp->cpu, shown_time(decoder->perf, stamp->time),
+				  &(struct error){ true, file_offset(decoder, item),
+						   "a sample is shorter than what its event says that it holds" });
+		end_row(decoder, &sample);
+		return;
+	}
+	sample.place.ip = parsed.ip;
+	sample.chain_at = parsed.chain.len ? (uint32_t)offset_of(decoder, parsed.chain.at) : 0;
+	sample.chain_length = (uint32_t)(parsed.chain.len / 8);
+	if (UNLIKELY(parsed.counters.at))
+		add_counted(decoder, stamp, &parsed, &sample);
+	else
+		add_own_event(decoder, stamp, &parsed, &sample);
+}
+
+/* What the recorder made up for tasks that were there already has a trailer of zeros. */
+static void add_side_band(const struct decoder *decoder, const struct item *item, const struct perf_record *record,
+			  struct perf_stamp stamp)
+{
+	bool is_task_record = record->type == RECORD_FORK || record->type == RECORD_EXIT;
+
+	if (stamp.time <= 0 && record->type != RECORD_SWITCH && record->type != RECORD_SWITCH_CPU_WIDE) {
+		bool has_task = is_task_record || record->type == RECORD_COMM || record->type == RECORD_MMAP ||
+				record->type == RECORD_MMAP2;
+		int32_t task =
+			has_task ? (int32_t)record_u32(decoder->perf, record, is_task_record ? 16 : 12) : TASK_UNKNOWN;
+
+		stamp.task = task > 0 ? task : TASK_UNKNOWN;
+		stamp.cpu = CPU_UNKNOWN;
+	}
+	add_event(decoder, &stamp, decoder->perf->side_band_types[record->type], item->offset, stamp.body_end,
+		  &(struct sample){ .place.moment = item->moment });
+}
+
+static void add_loss(const struct decoder *decoder, uint16_t cpu, int64_t moment, uint64_t lost, uint64_t offset)
+{
+	events_add_loss(decoder->out, cpu, decoder->perf->has_time ? shown_time(decoder->perf, moment) : NO_TIME,
+			lost > INT64_MAX ? COUNT_UNKNOWN : (int64_t)lost, offset);
+	end_row(decoder, &(struct sample){ .place.moment = moment });
+}
+
+static void recall_counters(const struct decoder *decoder)
+{
+	struct workspace *work = decoder->work;
+
+	idmap_clear(&work->counter_keys);
+	work->counter_values.count = 0;
+	for (uint32_t i = 0; i < decoder->block->counter_count; i++) {
+		idmap_add(&work->counter_keys, decoder->block->counters[i].key);
+		vec_push(work->counter_values, decoder->block->counters[i].value);
+	}
+}
+
+static void add_rows(const struct decoder *decoder)
+{
+	const struct perf *perf = decoder->perf;
+	const struct item *items = sort_items(decoder->work);
+
+	recall_counters(decoder);
+	decoder->work->payloads.len = 0;
+	for (const struct item *item = items; item && item < items + decoder->work->items.count; item++) {
+		struct perf_record record = record_at(perf, decoder->out->data.at + item->offset);
+		struct perf_stamp stamp = record_stamp(perf, &record);
+
+		if (LIKELY(record.type == RECORD_SAMPLE))
+			add_sample(decoder, item, &record, &stamp);
+		else if (decoder->block->use == USE_SIDE_BAND)
+			add_side_band(decoder, item, &record, stamp);
+		else
+			add_loss(decoder, stamp.cpu, item->moment,
+				 record_u64(perf, &record, record.type == RECORD_LOST ? 16 : 8),
+				 file_offset(decoder, item));
+	}
+	text_add(&decoder->out->data, text_span(&decoder->work->payloads));
+}
+
+void perf_decode(const struct block *block, struct events *out)
+{
+	const struct perf_block *own = block->reader_data;
+	struct decoder decoder = { block->stream->source->reader_state, own, thread_workspace(), out, own->plain_size };
+	struct error fault = { 0 };
+
+	if (own->lost) {
+		add_loss(&decoder, CPU_UNKNOWN, own->latest, own->lost, NO_OFFSET);
+		return;
+	}
+	bool is_read = own->file ? file_append(own->file, own->offset, own->size, &out->data, &fault)
+				 : spool_get(&decoder.perf->spool, own->offset, own->size, own->plain_size, &out->data,
+					     &fault);
+
+	if (is_read && list_records(&decoder))
+		error_set(&fault, own->origin, "the file has changed since it was opened");
+	if (fault.is_set)
+		events_add_damage(out, CPU_UNKNOWN, shown_time(decoder.perf, own->earliest), &fault);
+	else
+		add_rows(&decoder);
+}

@@ -1,0 +1,440 @@
+#include "loader/perf/features.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "loader/event/tracefs_format.h"
+#include "loader/perf/attrs.h"
+#include "loader/tracing_data.h"
+
+/* What is being read, and the pane that it is told in. */
+struct feature {
+	struct perf *perf;
+	struct cursor *cursor;
+	struct sheet *sheet;
+	const char *label;
+};
+
+#define each_counted(feature, left, what) \
+	for (uint32_t left = cursor_u32((feature)->cursor, what); (left) && cursor_ok((feature)->cursor); (left)--)
+
+static const char *take_string(struct feature *feature)
+{
+	return perf_keep_string(
+		feature->perf,
+		cursor_bytes(feature->cursor, cursor_u32(feature->cursor, "a string's length"), "a string"));
+}
+
+static void add_heading(struct feature *feature)
+{
+	sheet_toned(sheet_add(feature->sheet, 0, feature->label, "%s", ""), TONE_HEADING);
+}
+
+static const char *tell_string(struct feature *feature)
+{
+	const char *value = take_string(feature);
+
+	sheet_add(feature->sheet, 0, feature->label, "%s", value);
+	return value;
+}
+
+static void read_string(struct feature *feature)
+{
+	tell_string(feature);
+}
+
+static void read_host_name(struct feature *feature)
+{
+	feature->perf->host_name = tell_string(feature);
+}
+
+static void read_architecture(struct feature *feature)
+{
+	feature->perf->architecture = tell_string(feature);
+}
+
+static void tell_strings(struct feature *feature, unsigned depth, const char *label)
+{
+	SCOPED(text) text = { 0 };
+
+	each_counted(feature, left, "the count of strings")
+		text_printf(&text, "%s%s", text.len ? " " : "", take_string(feature));
+	sheet_add(feature->sheet, depth, label, "%s", text_terminated(&text));
+}
+
+static void read_command_line(struct feature *feature)
+{
+	tell_strings(feature, 0, feature->label);
+}
+
+static void read_cpu_count(struct feature *feature)
+{
+	uint32_t available = cursor_u32(feature->cursor, "the CPUs available"),
+		 online = cursor_u32(feature->cursor, "the CPUs online");
+
+	feature->perf->source->cpu_count = MIN(available, MAX_CPUS);
+	sheet_add(feature->sheet, 0, feature->label, "%" PRIu32 " online, %" PRIu32 " available", online, available);
+}
+
+static void read_memory(struct feature *feature)
+{
+	sheet_add(feature->sheet, 0, feature->label, "%s KiB", grouped(cursor_u64(feature->cursor, "the size")).text);
+}
+
+static void read_event_names(struct feature *feature)
+{
+	struct perf *perf = feature->perf;
+	struct cursor *cursor = feature->cursor;
+	uint32_t count = cursor_u32(cursor, "the count of events"),
+		 attr_size = cursor_u32(cursor, "the size of an attr");
+
+	for (uint32_t i = 0; i < count && cursor_skip(cursor, attr_size, "an attr"); i++) {
+		uint32_t id_count = cursor_u32(cursor, "the count of ids");
+		const char *name = take_string(feature);
+		uint32_t known = id_count ? idmap_find(&perf->ids, cursor_u64(cursor, "an id")) : IDMAP_ABSENT;
+		uint32_t number = known == IDMAP_ABSENT ? i : perf->attr_of_id.at[known];
+
+		if (cursor_skip(cursor, (uint64_t)(id_count - !!id_count) * 8, "the ids") && number < perf->attrs.count)
+			perf->attrs.at[number].name = name;
+	}
+}
+
+static void read_cpu_topology(struct feature *feature)
+{
+	struct cursor *cursor = feature->cursor;
+	uint32_t cpus = feature->perf->source->cpu_count;
+
+	add_heading(feature);
+	tell_strings(feature, 1, "Sockets");
+	tell_strings(feature, 1, "Cores");
+	/* Each later perf has added to the end. A pipe pads it. */
+	if (cursor_left(cursor) < MAX(cpus, 1) * UINT64_C(8))
+		return;
+	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
+		int32_t core = (int32_t)cursor_u32(cursor, "a core");
+
+		sheet_add(feature->sheet, 1, "", "CPU %" PRIu32 ": core %" PRId32 ", socket %" PRId32, cpu, core,
+			  (int32_t)cursor_u32(cursor, "a socket"));
+	}
+	if (cursor_left(cursor) > 8)
+		tell_strings(feature, 1, "Dies");
+}
+
+static void read_numa_topology(struct feature *feature)
+{
+	add_heading(feature);
+	each_counted(feature, left, "the count of nodes")
+	{
+		uint32_t node = cursor_u32(feature->cursor, "a node");
+		uint64_t total = cursor_u64(feature->cursor, "its memory"),
+			 unused = cursor_u64(feature->cursor, "its free memory");
+
+		sheet_add(feature->sheet, 1, "", "node %" PRIu32 ": CPUs %s; %s KiB, %s free", node,
+			  take_string(feature), grouped(total).text, grouped(unused).text);
+	}
+}
+
+static void read_pmus(struct feature *feature)
+{
+	add_heading(feature);
+	each_counted(feature, left, "the count of PMUs")
+	{
+		uint32_t kind = cursor_u32(feature->cursor, "a PMU's type");
+
+		sheet_add(feature->sheet, 1, take_string(feature), "type %" PRIu32, kind);
+	}
+}
+
+static void read_groups(struct feature *feature)
+{
+	add_heading(feature);
+	each_counted(feature, left, "the count of groups")
+	{
+		const char *name = take_string(feature);
+		uint32_t leader = cursor_u32(feature->cursor, "its leader"),
+			 members = cursor_u32(feature->cursor, "its size");
+		SCOPED(text) names = { 0 };
+
+		for (size_t i = leader; i < feature->perf->attrs.count && i - leader < members; i++)
+			text_printf(&names, "%s%s", names.len ? ", " : "", feature->perf->attrs.at[i].name ?: "?");
+		sheet_add(feature->sheet, 1, name, "%s", text_terminated(&names));
+	}
+}
+
+static void read_caches(struct feature *feature)
+{
+	add_heading(feature);
+	if (cursor_u32(feature->cursor, "the version") != 1)
+		return;
+	each_counted(feature, left, "the count of caches")
+	{
+		uint32_t level = cursor_u32(feature->cursor, "a cache's level");
+
+		cursor_skip(feature->cursor, 12, "its shape");
+		const char *kind = take_string(feature), *size = take_string(feature);
+
+		sheet_add(feature->sheet, 1, "", "L%" PRIu32 " %s, %s, CPUs %s", level, kind, size,
+			  take_string(feature));
+	}
+}
+
+static void tell_time(struct feature *feature, const char *label, uint64_t time, const char *unit)
+{
+	sheet_add(feature->sheet, 0, label, "%" PRIu64 ".%09" PRIu64 "%s", time / SECOND, time % SECOND, unit);
+}
+
+static void read_sample_times(struct feature *feature)
+{
+	uint64_t first = cursor_u64(feature->cursor, "the first time"),
+		 last = cursor_u64(feature->cursor, "the last time");
+
+	/* Zeros where the recorder did not read its own samples. */
+	if (!last)
+		return;
+	tell_time(feature, "First sample", first, "");
+	tell_time(feature, "Last sample", last, "");
+	tell_time(feature, "Duration", last - first, " s");
+}
+
+static void read_memory_topology(struct feature *feature)
+{
+	cursor_u64(feature->cursor, "the version");
+	uint64_t block_size = cursor_u64(feature->cursor, "the block size"),
+		 nodes = cursor_u64(feature->cursor, "the count of nodes");
+
+	sheet_add(feature->sheet, 0, feature->label, "%" PRIu64 ", in blocks of %s", nodes, byte_size(block_size).text);
+}
+
+static void read_resolution(struct feature *feature)
+{
+	sheet_add(feature->sheet, 0, feature->label, "%" PRIu64 " ns", cursor_u64(feature->cursor, "the resolution"));
+}
+
+static void read_folder_version(struct feature *feature)
+{
+	feature->perf->is_folder_format = true;
+	feature->perf->folder_version = cursor_u64(feature->cursor, "the version");
+	sheet_add(feature->sheet, 0, feature->label, "%" PRIu64, feature->perf->folder_version);
+}
+
+static void read_count(struct feature *feature)
+{
+	sheet_add(feature->sheet, 0, feature->label, "%" PRIu32, cursor_u32(feature->cursor, "the count"));
+}
+
+static void read_compression(struct feature *feature)
+{
+	cursor_skip(feature->cursor, 4, "the version");
+	uint32_t kind = cursor_u32(feature->cursor, "the kind"), level = cursor_u32(feature->cursor, "the level");
+
+	feature->perf->is_compressed = true;
+	sheet_add(feature->sheet, 0, feature->label, "%s, level %" PRIu32 ", ratio %" PRIu32,
+		  kind == 1 ? "zstd" : "of an unknown kind", level, cursor_u32(feature->cursor, "the ratio"));
+}
+
+static void tell_pairs(struct feature *feature, struct text *out)
+{
+	each_counted(feature, left, "the count of capabilities")
+	{
+		const char *name = take_string(feature);
+
+		text_printf(out, "%s%s=%s", out->len ? " " : "", name, take_string(feature));
+	}
+}
+
+static void read_cpu_capabilities(struct feature *feature)
+{
+	SCOPED(text) text = { 0 };
+
+	tell_pairs(feature, &text);
+	sheet_add(feature->sheet, 0, feature->label, "%s", text_terminated(&text));
+}
+
+static void read_pmu_capabilities(struct feature *feature)
+{
+	add_heading(feature);
+	each_counted(feature, left, "the count of PMUs")
+	{
+		SCOPED(text) text = { 0 };
+
+		tell_pairs(feature, &text);
+		sheet_add(feature->sheet, 1, take_string(feature), "%s", text_terminated(&text));
+	}
+}
+
+static void read_reference_time(struct feature *feature)
+{
+	cursor_skip(feature->cursor, 8, "the version and the clock");
+	uint64_t wall = cursor_u64(feature->cursor, "the time of day"),
+		 own = cursor_u64(feature->cursor, "the clock's time");
+	char date[64] = "";
+	struct tm parts;
+
+	if (gmtime_r(&(time_t){ (time_t)(wall / SECOND) }, &parts))
+		strftime(date, sizeof(date), "%F %T", &parts);
+	sheet_add(feature->sheet, 0, feature->label, "%" PRIu64 ".%09" PRIu64 " was %s.%09" PRIu64 " UTC", own / SECOND,
+		  own % SECOND, date, wall % SECOND);
+}
+
+static void read_core_kinds(struct feature *feature)
+{
+	add_heading(feature);
+	each_counted(feature, left, "the count of kinds")
+	{
+		const char *name = take_string(feature);
+
+		sheet_add(feature->sheet, 1, name, "CPUs %s", take_string(feature));
+	}
+}
+
+void feature_read_build_id(struct perf *perf, struct cursor *cursor)
+{
+	enum { BEFORE_PATH = 36, ID_ROOM = 24 };
+	cursor_skip(cursor, 4, "a build id's type");
+	unsigned misc = cursor_u16(cursor, "its flags"), size = cursor_u16(cursor, "its size"),
+		 mode = misc & MISC_MODE_MASK;
+	uint64_t offset = cursor_offset(cursor);
+
+	cursor_skip(cursor, 4, "its process");
+	struct span bytes = cursor_bytes(cursor, ID_ROOM, "a build id");
+
+	if (size < BEFORE_PATH || !bytes.len) {
+		error_set(cursor->err, offset, "a build id's entry is too short");
+		return;
+	}
+	bytes.len = misc & MISC_BUILD_ID_HAS_SIZE ? (uint8_t)bytes.at[LONGEST_BUILD_ID] : LONGEST_BUILD_ID;
+	struct perf_build_id entry = { .id = build_id_from(bytes), .is_kernel = mode == MISC_KERNEL };
+
+	entry.path = perf_keep_string(perf, cursor_bytes(cursor, size - BEFORE_PATH, "its path"));
+	if (mode == MISC_KERNEL || mode == MISC_USER)
+		vec_push(perf->build_ids, entry);
+}
+
+static void read_build_ids(struct feature *feature)
+{
+	SCOPED(text) id = { 0 };
+
+	while (cursor_left(feature->cursor) && cursor_ok(feature->cursor))
+		feature_read_build_id(feature->perf, feature->cursor);
+	vec_each(entry, feature->perf->build_ids) {
+		id.len = 0;
+		text_hex_bytes(&id, (struct span){ (const char *)entry->id.bytes, entry->id.len }, '\0');
+		sheet_add(&feature->perf->features, 2, "", "%s %s", text_terminated(&id), entry->path);
+	}
+}
+
+static void keep_format(void *context, const char *system, struct span text, uint64_t offset, struct error *err)
+{
+	struct perf *perf = context;
+	struct span line = tracefs_format_line(text, "ID:"), name = tracefs_format_line(text, "name:");
+	uint64_t id;
+
+	(void)offset;
+	(void)err;
+	if (!span_eat_number(&line, 10, &id) || idmap_add(&perf->format_ids, id) < perf->formats.count)
+		return;
+	vec_push(perf->formats, (struct perf_format){ system, text });
+	perf_link_text(perf, sheet_add(&perf->features, 2, "", "%s:%.*s", system, SPAN_ARGS(name)), text);
+}
+
+static void read_tracing_data(struct feature *feature)
+{
+	struct source *source = feature->perf->source;
+	struct cursor *cursor = feature->cursor;
+	struct tracing_data data = { source, cursor, keep_format, feature->perf };
+	struct page_layout pages;
+
+	if (!span_is(cursor_bytes(cursor, strlen(TRACING_MAGIC), "the signature"), TRACING_MAGIC))
+		error_set(cursor->err, cursor_offset(cursor), "the signature is missing");
+	cursor_string(cursor, "the version");
+	cursor_skip(cursor, 6, "the byte order and sizes");
+	feature->perf->has_tracing_data = tracing_read_page_layout(&data, &pages);
+	tracing_read_ftrace_formats(&data);
+	tracing_read_systems(&data);
+	cursor_skip(cursor, cursor_u32(cursor, "kallsyms"), "kallsyms");
+	tracing_read_printk_strings(&data);
+}
+
+/* Pairs of strings. The events' names are lines of "name,type,config". */
+static void read_simpleperf_facts(struct feature *feature)
+{
+	add_heading(feature);
+	while (cursor_left(feature->cursor) && cursor_ok(feature->cursor)) {
+		const char *key = perf_keep_string(feature->perf, cursor_string(feature->cursor, "a fact's name"));
+		struct span value = cursor_string(feature->cursor, "a fact");
+		uint64_t kind, config;
+
+		sheet_add(feature->sheet, 1, key, "%.*s", SPAN_ARGS(value));
+		while (strcmp(key, "event_type_info") == 0 && value.len) {
+			struct span line = span_cut(&value, '\n'), name = span_cut(&line, ',');
+
+			if (span_eat_number(&line, 10, &kind) && span_eat(&line, ",") &&
+			    span_eat_number(&line, 10, &config))
+				attrs_name_by_config(feature->perf, (uint32_t)kind, config, name);
+		}
+	}
+}
+
+static const struct {
+	void (*read)(struct feature *feature);
+	const char *label;
+} readers[FEATURE_COUNT] = {
+	[FEATURE_TRACING_DATA] = { read_tracing_data },
+	[FEATURE_BUILD_ID] = { read_build_ids },
+	[FEATURE_HOSTNAME] = { read_host_name, "Host" },
+	[FEATURE_OSRELEASE] = { read_string, "Kernel" },
+	[FEATURE_VERSION] = { read_string, "perf version" },
+	[FEATURE_ARCH] = { read_architecture, "Architecture" },
+	[FEATURE_NRCPUS] = { read_cpu_count, "CPUs" },
+	[FEATURE_CPUDESC] = { read_string, "CPU" },
+	[FEATURE_CPUID] = { read_string, "CPU id" },
+	[FEATURE_TOTAL_MEM] = { read_memory, "Memory" },
+	[FEATURE_CMDLINE] = { read_command_line, "Command" },
+	[FEATURE_EVENT_DESC] = { read_event_names },
+	[FEATURE_CPU_TOPOLOGY] = { read_cpu_topology, "CPU topology" },
+	[FEATURE_NUMA_TOPOLOGY] = { read_numa_topology, "NUMA topology" },
+	[FEATURE_PMU_MAPPINGS] = { read_pmus, "PMUs" },
+	[FEATURE_GROUP_DESC] = { read_groups, "Groups" },
+	[FEATURE_CACHE] = { read_caches, "Caches" },
+	[FEATURE_SAMPLE_TIME] = { read_sample_times },
+	[FEATURE_MEM_TOPOLOGY] = { read_memory_topology, "Memory nodes" },
+	[FEATURE_CLOCKID] = { read_resolution, "Clock resolution" },
+	[FEATURE_DIR_FORMAT] = { read_folder_version, "Directory version" },
+	[FEATURE_BPF_PROG_INFO] = { read_count, "BPF programs" },
+	[FEATURE_BPF_BTF] = { read_count, "BPF type sets" },
+	[FEATURE_COMPRESSED] = { read_compression, "Compression" },
+	[FEATURE_CPU_PMU_CAPS] = { read_cpu_capabilities, "CPU capabilities" },
+	[FEATURE_CLOCK_DATA] = { read_reference_time, "Reference time" },
+	[FEATURE_HYBRID_TOPOLOGY] = { read_core_kinds, "Kinds of core" },
+	[FEATURE_PMU_CAPS] = { read_pmu_capabilities, "PMU capabilities" },
+	[FEATURE_SIMPLEPERF_FACTS] = { read_simpleperf_facts, "simpleperf" },
+};
+
+#define FEATURE_NAME(name) #name,
+
+void feature_read(struct perf *perf, unsigned feature, struct cursor *cursor)
+{
+	static const char *const names[] = { PERF_FEATURES(FEATURE_NAME) };
+	struct sheet *header = &perf->source->header;
+	uint64_t size = cursor_left(cursor);
+	size_t rows_before = header->rows.count;
+	SCOPED(text) name = { 0 };
+
+	if (feature < FEATURE_KNOWN_COUNT)
+		text_string(&name, names[feature]);
+	else
+		text_printf(&name, "feature %u", feature);
+	sheet_add(&perf->features, 1, text_terminated(&name), "%s", byte_size(size).text);
+	if (size > PERF_LARGEST_SECTION)
+		error_set(cursor->err, cursor_offset(cursor), "it is over the limit of %d MiB",
+			  PERF_LARGEST_SECTION >> 20);
+	/* A recorder leaves a section empty where it could not find the fact. */
+	if (size && cursor_ok(cursor) && feature < FEATURE_COUNT && readers[feature].read)
+		readers[feature].read(&(struct feature){ perf, cursor, header, readers[feature].label });
+	if (cursor_ok(cursor))
+		return;
+	header->rows.count = rows_before;
+	error_wrap(cursor->err, "%s", name.at);
+	source_add_damage(perf->source, cursor->err);
+}

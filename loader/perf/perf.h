@@ -1,0 +1,113 @@
+/*
+ * What the parts of the perf.data reader share.
+ *
+ * Records are in no order, and only a walk over all of them tells where they begin. So a serial scan cuts each file
+ * into blocks, which sort themselves when they are decoded, and deals those out to as many streams as it takes for no
+ * two blocks of a stream to overlap in time. Side-band records get blocks and streams of their own.
+ */
+#pragma once
+
+#include "loader/event/mappings.h"
+#include "loader/perf/layout.h"
+#include "loader/reader.h"
+#include "loader/spool.h"
+
+enum { PERF_MOST_ATTRS = 16384, PERF_MOST_FILES = 4096, PERF_LARGEST_SECTION = 1 << 30 };
+
+struct perf_attr {
+	uint32_t kind, size;
+	uint64_t config, period, sample_type, read_format, flags;
+	uint64_t branch_sample_type, user_registers, interrupt_registers;
+	uint64_t config1, config2;
+	uint32_t user_stack_size;
+	int32_t clock;
+	uint16_t most_frames;
+	size_t id_count;
+	const char *name; /* NULL until the file tells */
+
+	/* Of a sample, and of one that is only a counter's change, read with another event's sample. */
+	uint16_t type, counted_type;
+	bool has_raw_payload;
+};
+
+static inline bool attr_has(const struct perf_attr *attr, unsigned flag)
+{
+	return attr->flags >> flag & 1;
+}
+
+struct perf_format {
+	const char *system;
+	struct span text;
+};
+
+struct perf_build_id {
+	const char *path;
+	struct build_id id;
+	bool is_kernel;
+};
+
+/* Where the recording says that the kernel or a module lay. */
+struct kernel_part {
+	const char *name; /* of the module, or of the kernel's symbol at @address */
+	uint64_t address, size;
+	struct build_id build_id;
+};
+
+struct waiting_record {
+	const char *bytes;
+	uint64_t offset;
+};
+
+struct perf {
+	struct source *source;
+	bool swap, is_pipe_format;
+	struct buffer *buffer;
+	VEC(struct perf_input *) inputs;
+	struct arena arena;
+	VEC(struct waiting_record) waiting;
+
+	/* These do not change once the file is open. */
+	bool is_open;
+	VEC(struct perf_attr) attrs;
+	struct idmap ids;
+	VEC(uint32_t) attr_of_id;
+	int64_t time_offset;
+	bool has_time, has_trailers, reads_counters, is_backward;
+	uint16_t side_band_types[RECORD_FIRST_OF_TOOL]; /* 0 for a record that is not shown */
+	uint16_t stray_type;				/* for a sample whose event is not known */
+	struct idmap format_ids;
+	VEC(struct perf_format) formats;
+	VEC(struct span) texts;
+	VEC(struct perf_build_id) build_ids;
+	struct sheet features;
+	const char *host_name, *architecture;
+	uint64_t folder_version;
+	bool is_folder_format, is_compressed, has_tracing_data;
+	const char *copied_kallsyms;
+	struct kernel_part kernel;
+	VEC(struct kernel_part) modules;
+
+	/* The scans of all the files add to these. */
+	pthread_mutex_t lock;
+	struct mappings mappings;
+	struct spool spool;
+	size_t inputs_left;
+	const char *_Atomic symbols_path; /* where the kernel's came from, once they are loaded */
+};
+
+static inline struct span perf_keep(struct perf *perf, struct span bytes)
+{
+	return arena_span(&perf->arena, bytes);
+}
+
+static inline const char *perf_keep_string(struct perf *perf, struct span bytes)
+{
+	return arena_string(&perf->arena, span_until_nul(bytes));
+}
+
+/* Make the row open @text, which must last as long as the recording. */
+static inline void perf_link_text(struct perf *perf, struct sheet_row *row, struct span text)
+{
+	sheet_link(row, LINK_TEXT, source_add_text(perf->source, (uint32_t)perf->texts.count));
+	vec_push(perf->texts, text);
+}

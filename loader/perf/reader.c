@@ -1,0 +1,352 @@
+#include "loader/perf/reader.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/number.h"
+#include "loader/perf/addresses.h"
+#include "loader/perf/attrs.h"
+#include "loader/perf/decode.h"
+#include "loader/perf/features.h"
+#include "loader/perf/scan.h"
+#include "loader/perf/types.h"
+
+enum { SECTION_ENTRY_SIZE = 16, EVENT_TYPE_SIZE = 72, FOLDER_VERSION = 1 };
+
+static bool recognise(struct span head)
+{
+	return span_eat(&head, PERF_MAGIC) || span_eat(&head, PERF_MAGIC_BIG_ENDIAN) ||
+	       span_eat(&head, PERF_MAGIC_FIRST);
+}
+
+/* The header's size is small, so the end of it that is not zero tells the byte order under any signature. */
+static bool is_big_endian(struct span head)
+{
+	return head.len >= PERF_PIPE_HEADER_SIZE && !head.at[8] && head.at[15];
+}
+
+static bool reads_as_it_comes(struct span head)
+{
+	return head.len >= PERF_PIPE_HEADER_SIZE &&
+	       load_u64(head.at + 8, is_big_endian(head) != HOST_IS_BIG_ENDIAN) == PERF_PIPE_HEADER_SIZE;
+}
+
+/* An offset and a size are next. The result has its own @err. */
+static struct cursor take_section(struct perf *perf, struct cursor *from, struct error *err, const char *what)
+{
+	const struct file *file = &perf->source->file;
+	uint64_t offset = cursor_u64(from, what), size = cursor_u64(from, what);
+	struct cursor section = cursor_in_file(file, offset, perf->swap, err);
+
+	if (size && (offset > file->size || size > file->size - offset))
+		error_set(err, MIN(offset, file->size), "%s would end beyond the end of the file", what);
+	section.end = cursor_ok(&section) ? offset + size : offset;
+	return section;
+}
+
+static bool read_attrs(struct perf *perf, struct cursor *header)
+{
+	uint64_t entry_size = cursor_u64(header, "the size of an attr");
+	SCOPED(cursor) attrs = take_section(perf, header, header->err, "the events' attributes");
+	uint64_t id_bytes = 0;
+
+	if (entry_size < PERF_FIRST_ATTR_SIZE + SECTION_ENTRY_SIZE || entry_size > UINT16_MAX)
+		return error_set(header->err, 16, "an event's attributes cannot be %" PRIu64 " bytes long", entry_size);
+	while (cursor_left(&attrs) &&
+	       attrs_add(perf, cursor_bytes(&attrs, entry_size - SECTION_ENTRY_SIZE, "an attr"), header->err) &&
+	       cursor_ok(&attrs)) {
+		SCOPED(cursor) ids = take_section(perf, &attrs, header->err, "an event's ids");
+
+		if ((id_bytes += cursor_left(&ids)) > perf->source->file.size)
+			return error_set(header->err, attrs.at, "the events' lists of ids overlap");
+		attrs_add_ids(perf, &ids);
+	}
+	return cursor_ok(header);
+}
+
+/* Very old files name their tracepoints here. */
+static void read_event_types(struct perf *perf, struct cursor *header)
+{
+	SCOPED(cursor) types = take_section(perf, header, &(struct error){ 0 }, "the event types");
+
+	for (size_t i = 0; i < perf->attrs.count && cursor_left(&types) >= EVENT_TYPE_SIZE; i++) {
+		uint64_t config = cursor_u64(&types, "an event's config");
+
+		attrs_name_by_config(perf, ATTR_TRACEPOINT, config,
+				     cursor_bytes(&types, EVENT_TYPE_SIZE - 8, "its name"));
+	}
+}
+
+/* The bitmap is of the recorder's longs. Nothing says how long those are, but every file has its host's name. */
+static bool has_feature(const struct perf *perf, const char *bitmap, unsigned feature)
+{
+	unsigned size =
+		load_u64(bitmap, perf->swap) >> FEATURE_HOSTNAME & 1 || perf->swap == HOST_IS_BIG_ENDIAN ? 8 : 4;
+
+	return load_unsigned(bitmap + (size_t)(feature / (8 * size)) * size, size, perf->swap) >> feature % (8 * size) &
+	       1;
+}
+
+static void read_features(struct perf *perf, const char *bitmap, uint64_t table_offset)
+{
+	struct error cut_off = { 0 };
+	SCOPED(cursor) table = cursor_in_file(&perf->source->file, table_offset, perf->swap, &cut_off);
+
+	for (unsigned feature = 0; feature < FEATURE_COUNT && cursor_ok(&table); feature++) {
+		if (!has_feature(perf, bitmap, feature))
+			continue;
+		SCOPED(cursor) section = take_section(perf, &table, &(struct error){ 0 }, "the table of features");
+
+		if (cursor_ok(&table))
+			feature_read(perf, feature, &section);
+	}
+	if (cut_off.is_set)
+		source_add_damage(perf->source, &cut_off);
+}
+
+static struct perf_input *open_file_format(struct perf *perf, struct error *err)
+{
+	struct source *source = perf->source;
+	SCOPED(cursor) header = cursor_in_file(&source->file, 8, perf->swap, err);
+	uint64_t header_size = cursor_u64(&header, "the header's size");
+	char bitmap[FEATURE_COUNT / 8] = { 0 };
+
+	if (!read_attrs(perf, &header))
+		return NULL;
+	uint64_t start = cursor_u64(&header, "the data's offset"), size = cursor_u64(&header, "the data's size");
+	uint64_t end = size && size <= UINT64_MAX - start ? start + size : UINT64_MAX;
+
+	read_event_types(perf, &header);
+	if (!cursor_ok(&header) ||
+	    (header_size >= PERF_HEADER_SIZE && !file_read(&source->file, header.at, sizeof(bitmap), bitmap, err)))
+		return NULL;
+	sheet_add(&source->header, 0, "Data", "%s at 0x%" PRIx64, size ? byte_size(size).text : "of no stated size",
+		  start);
+	if (!size)
+		source_add_damage(
+			source,
+			&(struct error){ true, 48,
+					 "the recording was not finished, so it lacks its events' names and formats" });
+	else if (end <= source->file.size)
+		read_features(perf, bitmap, end);
+	struct perf_input *input =
+		input_add(perf, source->folder ? "data" : NULL, source->file, start, MIN(end, source->file.size));
+
+	input->claimed_end = size ? end : 0;
+	return input;
+}
+
+static int is_data_file(const struct dirent *entry)
+{
+	return strncmp(entry->d_name, "data.", strlen("data.")) == 0;
+}
+
+static bool add_data_file(struct perf *perf, const char *name, struct error *err)
+{
+	SCOPED(text) path = { 0 };
+	struct file file;
+
+	text_printf(&path, "%s/%s", perf->source->folder, name);
+	if (!file_open(&file, text_terminated(&path), err))
+		return error_wrap(err, "%s", name);
+	input_add(perf, perf_keep_string(perf, span_of(name)), file, 0, file.size);
+	return true;
+}
+
+static bool add_data_files(struct perf *perf, struct error *err)
+{
+	struct dirent **entries = NULL;
+
+	if (perf->folder_version != FOLDER_VERSION)
+		return error_set(err, NO_OFFSET, "directory format version %" PRIu64 " is not supported, only %d",
+				 perf->folder_version, FOLDER_VERSION);
+	if (!perf->source->folder)
+		return error_set(err, NO_OFFSET,
+				 "this is only the header of a recording that is a directory; open that instead");
+	int count = scandir(perf->source->folder, &entries, is_data_file, versionsort);
+
+	if (count < 0)
+		error_set(err, NO_OFFSET, "%s", strerror(errno));
+	if (count > PERF_MOST_FILES)
+		error_set(err, NO_OFFSET, "there are more data files than the limit of %d", PERF_MOST_FILES);
+	for (int i = 0; i < count; i++) {
+		if (!err->is_set)
+			add_data_file(perf, entries[i]->d_name, err);
+		free(entries[i]);
+	}
+	free(entries);
+	return !err->is_set;
+}
+
+static void settle_target(struct perf *perf)
+{
+	struct source *source = perf->source;
+	const char *machine = perf->architecture;
+	SCOPED(text) path = { 0 };
+
+	if (!perf->has_tracing_data && machine && !strstr(machine, "64") && strcmp(machine, "s390x") != 0)
+		source->target.long_size = 4;
+	if (source->folder) {
+		text_printf(&path, "%s/kcore_dir/kallsyms", source->folder);
+		if (access(text_terminated(&path), R_OK) == 0)
+			perf->copied_kallsyms = perf_keep_string(perf, text_span(&path));
+	}
+	source->target.load_symbols = addresses_load_kernel_symbols;
+	source->target.symbols_context = perf;
+}
+
+static void describe_settings(struct perf *perf)
+{
+	struct source *source = perf->source;
+	SCOPED(text) text = { 0 };
+
+	text_printf(&text, "perf%s%s",
+		    perf->is_pipe_format     ? " pipe"
+		    : perf->is_folder_format ? " directory"
+					     : "",
+		    perf->is_compressed ? " zstd" : "");
+	source->description = perf_keep_string(perf, text_span(&text));
+	sheet_toned(sheet_add(&source->header, 0, "Events", "%zu", perf->attrs.count), TONE_HEADING);
+	vec_each(attr, perf->attrs)
+		sheet_add(&source->header, 1, "", "%s", attr->name);
+	attrs_describe(perf, &source->settings);
+	if (perf->features.rows.count)
+		sheet_toned(sheet_add(&source->settings, 0, "", "Features"), TONE_HEADING);
+	sheet_append(&source->settings, &perf->features, 0);
+}
+
+static bool open_perf(struct source *source, struct error *err)
+{
+	struct perf *perf = NEW(struct perf);
+	struct span head = text_span(&source->head);
+
+	*perf = (struct perf){ source, is_big_endian(head) != HOST_IS_BIG_ENDIAN, reads_as_it_comes(head),
+			       .spool.file.fd = -1,
+			       .time_offset = source->options.raw_times ? 0 : source->options.time_offset };
+	source->reader_state = perf;
+	source->target.swap = perf->swap;
+	pthread_mutex_init(&perf->lock, NULL);
+	mappings_init(&perf->mappings);
+	sheet_add(&source->header, 0, "Format", "perf.data%s", perf->is_pipe_format ? ", as for a pipe" : "");
+	source_describe_file(source);
+	if (!types_add_side_band(perf, err))
+		return false;
+	struct perf_input *first =
+		perf->is_pipe_format ? input_add(perf, NULL, source->file, PERF_PIPE_HEADER_SIZE, source->file.size)
+				     : open_file_format(perf, err);
+
+	if (!first || !scan_prelude(first, err) || (perf->is_folder_format && !add_data_files(perf, err)))
+		return false;
+	settle_target(perf);
+	if (!types_add_events(perf, err))
+		return false;
+	perf->buffer = source_add_buffer(source, span_of(""));
+	perf->buffer->kind = "perf's ring buffers";
+	perf->buffer->clock = attrs_clock_name(perf);
+	perf->buffer->has_no_time = !perf->has_time;
+	describe_settings(perf);
+	perf->is_open = true;
+	return true;
+}
+
+#define RECORD_NAME(name, number) [number] = #name,
+
+static void describe_records(const struct perf *perf, struct sheet *sheet)
+{
+	static const char *const names[RECORD_TYPE_COUNT] = { PERF_RECORDS(RECORD_NAME) };
+	uint64_t unknown = 0, aux_bytes = 0;
+
+	sheet_toned(sheet_add(sheet, 0, "", "Records"), TONE_HEADING);
+	vec_each(input, perf->inputs) {
+		unknown += (*input)->unknown_records;
+		aux_bytes += (*input)->aux_bytes;
+	}
+	for (uint32_t type = 0; type < RECORD_TYPE_COUNT; type++) {
+		bool is_side_band = type < RECORD_FIRST_OF_TOOL && perf->side_band_types[type];
+		bool is_skipped = (type < RECORD_FIRST_OF_TOOL && !is_side_band && type != RECORD_SAMPLE &&
+				   type != RECORD_LOST && type != RECORD_LOST_SAMPLES) ||
+				  type == RECORD_STAT;
+		uint64_t count = 0;
+
+		vec_each(input, perf->inputs)
+			count += (*input)->record_counts[type];
+		if (!names[type])
+			unknown += count;
+		else if (count && type == RECORD_AUXTRACE)
+			sheet_add(sheet, 1, names[type], "%s, with %s of hardware trace, skipped", grouped(count).text,
+				  byte_size(aux_bytes).text);
+		else if (count)
+			sheet_add(sheet, 1, names[type], "%s%s", grouped(count).text,
+				  is_side_band ? ", side-band"
+				  : is_skipped ? ", skipped"
+					       : "");
+	}
+	if (unknown)
+		sheet_add(sheet, 1, "unknown", "%s, skipped", grouped(unknown).text);
+}
+
+static void describe_scan(struct source *source, struct sheet *sheet)
+{
+	struct perf *perf = source->reader_state;
+
+	target_symbols(&source->target);
+	sheet_add(sheet, 1, "Symbols", "%s",
+		  perf->symbols_path ? perf->symbols_path : "none for the kernel; try --kallsyms");
+	sheet_toned(sheet_add(sheet, 0, "", "Data files"), TONE_HEADING);
+	vec_each(entry, perf->inputs) {
+		const struct perf_input *input = *entry;
+		uint64_t samples = input->record_counts[RECORD_SAMPLE];
+
+		sheet_add(sheet, 1, input->cutter.name ? input->cutter.name : source->name, "%s sample%s, %s%s%s%s",
+			  grouped(samples).text, plural(samples),
+			  byte_size(input->file.is_pipe ? input->offset : input->file.size).text,
+			  input->unpacked_bytes ? ", " : "",
+			  input->unpacked_bytes ? byte_size(input->unpacked_bytes).text : "",
+			  input->unpacked_bytes ? " unpacked" : "");
+	}
+	describe_records(perf, sheet);
+}
+
+static bool load_text(struct source *source, uint32_t number, struct text *out, struct error *err)
+{
+	(void)err;
+	text_add(out, ((struct perf *)source->reader_state)->texts.at[number]);
+	return true;
+}
+
+static void close_perf(struct source *source)
+{
+	struct perf *perf = source->reader_state;
+
+	vec_each(input, perf->inputs)
+		input_free(*input);
+	vec_free(perf->inputs);
+	vec_free(perf->waiting);
+	vec_free(perf->attrs);
+	vec_free(perf->attr_of_id);
+	vec_free(perf->formats);
+	vec_free(perf->texts);
+	vec_free(perf->build_ids);
+	vec_free(perf->modules);
+	idmap_free(&perf->ids);
+	idmap_free(&perf->format_ids);
+	sheet_free(&perf->features);
+	mappings_free(&perf->mappings);
+	file_close(&perf->spool.file);
+	arena_free(&perf->arena);
+	free(perf);
+}
+
+const struct reader_ops perf_reader = {
+	.recognise = recognise,
+	.reads_as_it_comes = reads_as_it_comes,
+	.file_in_folder = "data",
+	.open = open_perf,
+	.scan = perf_scan,
+	.decode = perf_decode,
+	.describe_scan = describe_scan,
+	.load_text = load_text,
+	.close = close_perf,
+};

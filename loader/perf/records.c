@@ -1,0 +1,231 @@
+#include "loader/perf/records.h"
+
+enum {
+	TRAILER_PARTS = SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_IDENTIFIER,
+	BEFORE_TID = SAMPLE_IDENTIFIER | SAMPLE_IP,
+	BEFORE_TIME = BEFORE_TID | SAMPLE_TID,
+	BEFORE_ID = BEFORE_TIME | SAMPLE_TIME | SAMPLE_ADDR,
+	BEFORE_CPU = BEFORE_ID | SAMPLE_ID | SAMPLE_STREAM_ID,
+};
+
+/* Few enough bits are set that this beats a library's population count on a CPU that may lack the instruction. */
+static inline size_t size_of_parts(uint64_t parts)
+{
+	size_t size = 0;
+
+	for (; parts; parts &= parts - 1)
+		size += 8;
+	return size;
+}
+
+enum record_use record_use(const struct perf *perf, const struct perf_record *record)
+{
+	if (LIKELY(record->type == RECORD_SAMPLE) || record->type == RECORD_LOST)
+		return USE_EVENT;
+	/* Those with no time are the recorder's totals, which repeat what the others have told. */
+	if (record->type == RECORD_LOST_SAMPLES)
+		return !(record->misc & MISC_DROPPED_BY_FILTER) && record_time(perf, record) > 0 ? USE_EVENT : USE_NONE;
+	return record->type < RECORD_FIRST_OF_TOOL && perf->side_band_types[record->type] ? USE_SIDE_BAND : USE_NONE;
+}
+
+/* The id is in the same place whatever the event, so the first one's layout serves to find it. */
+static inline const struct perf_attr *attr_of_record(const struct perf *perf, const struct perf_record *record)
+{
+	uint64_t parts = perf->attrs.count ? perf->attrs.at[0].sample_type : 0;
+	size_t offset;
+
+	if (!(parts & (SAMPLE_IDENTIFIER | SAMPLE_ID)))
+		return perf->attrs.at;
+	if (record->type == RECORD_SAMPLE)
+		offset = PERF_RECORD_HEADER_SIZE + (parts & SAMPLE_IDENTIFIER ? 0 : size_of_parts(parts & BEFORE_ID));
+	else
+		offset = record->bytes.len -
+			 MIN(record->bytes.len,
+			     8 + (parts & SAMPLE_IDENTIFIER ? 0
+							    : size_of_parts(parts & (SAMPLE_STREAM_ID | SAMPLE_CPU))));
+	return attr_of_id(perf, record_u64(perf, record, offset));
+}
+
+/* Which of a stamp's parts the record has, and where they begin. */
+static inline uint64_t locate_stamp(const struct perf *perf, const struct perf_record *record, struct perf_stamp *stamp,
+				    size_t *start)
+{
+	if (UNLIKELY(record->type != RECORD_SAMPLE) && !perf->has_trailers)
+		return 0;
+	stamp->attr = attr_of_record(perf, record);
+	if (UNLIKELY(!perf->attrs.count))
+		return 0;
+	/* Even of an unknown event, the time is where all the others have it. */
+	uint64_t parts = (stamp->attr ? stamp->attr : perf->attrs.at)->sample_type;
+
+	*start = PERF_RECORD_HEADER_SIZE;
+	if (LIKELY(record->type == RECORD_SAMPLE))
+		return stamp->attr ? parts : parts & (BEFORE_TIME | SAMPLE_TIME);
+	parts &= TRAILER_PARTS;
+	if (size_of_parts(parts) > record->bytes.len - PERF_RECORD_HEADER_SIZE)
+		return 0;
+	*start = stamp->body_end = record->bytes.len - size_of_parts(parts);
+	return parts & ~(uint64_t)SAMPLE_IDENTIFIER;
+}
+
+static inline int64_t time_in(const struct perf *perf, const struct perf_record *record, uint64_t parts, size_t start)
+{
+	size_t offset = start + size_of_parts(parts & BEFORE_TIME);
+	int64_t time = (int64_t)record_u64(perf, record, offset);
+
+	return (parts & SAMPLE_TIME) && time >= 0 && offset + 8 <= record->bytes.len ? time : NO_TIME;
+}
+
+int64_t record_time(const struct perf *perf, const struct perf_record *record)
+{
+	struct perf_stamp stamp;
+	size_t start = 0;
+	uint64_t parts = locate_stamp(perf, record, &stamp, &start);
+
+	return time_in(perf, record, parts, start);
+}
+
+struct perf_stamp record_stamp(const struct perf *perf, const struct perf_record *record)
+{
+	struct perf_stamp stamp = { NULL, NO_TIME, TASK_UNKNOWN, TASK_UNKNOWN, CPU_UNKNOWN, record->bytes.len };
+	size_t start = 0;
+	uint64_t parts = locate_stamp(perf, record, &stamp, &start);
+
+	stamp.time = time_in(perf, record, parts, start);
+	if (parts & SAMPLE_TID) {
+		size_t offset = start + size_of_parts(parts & BEFORE_TID);
+		int32_t process = (int32_t)record_u32(perf, record, offset),
+			task = (int32_t)record_u32(perf, record, offset + 4);
+
+		stamp.process = MAX(process, TASK_UNKNOWN);
+		stamp.task = MAX(task, TASK_UNKNOWN);
+	}
+	if (parts & SAMPLE_CPU) {
+		uint32_t cpu = record_u32(perf, record, start + size_of_parts(parts & BEFORE_CPU));
+
+		stamp.cpu = cpu < MAX_CPUS ? (uint16_t)cpu : CPU_UNKNOWN;
+	}
+	return stamp;
+}
+
+/* A lighter cursor than base's, as every sample passes through it. It is sticky too. */
+struct words {
+	struct span rest;
+	bool swap, is_short;
+};
+
+static inline struct span take(struct words *words, uint64_t count, size_t size)
+{
+	if (UNLIKELY(count > UINT32_MAX || count * size > words->rest.len)) {
+		words->is_short = true;
+		count = words->rest.len = 0;
+	}
+	struct span taken = { words->rest.at, (size_t)count * size };
+
+	words->rest = (struct span){ taken.at + taken.len, words->rest.len - taken.len };
+	return taken;
+}
+
+static inline uint64_t take_word(struct words *words, bool is_there)
+{
+	struct span word = take(words, is_there, 8);
+
+	return word.len ? load_u64(word.at, words->swap) : 0;
+}
+
+static size_t counter_size(uint64_t format)
+{
+	return 8 + size_of_parts(format & (READ_ID | READ_LOST));
+}
+
+/* A lone counter's times lie between its value and its id; a group's come before all its counters. */
+static struct span take_counters(struct words *words, uint64_t format)
+{
+	size_t times = size_of_parts(format & (READ_TIME_ENABLED | READ_TIME_RUNNING));
+
+	if (!(format & READ_GROUP))
+		return take(words, 1, counter_size(format) + times);
+	uint64_t count = take_word(words, true);
+
+	take(words, 1, times);
+	return take(words, count, counter_size(format));
+}
+
+bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, struct span *counters,
+		   struct perf_counter *counter)
+{
+	uint64_t format = stamp->attr->read_format;
+	size_t times = format & READ_GROUP ? 0 : size_of_parts(format & (READ_TIME_ENABLED | READ_TIME_RUNNING));
+
+	if (!counters->len)
+		return false;
+	uint64_t id = load_u64(counters->at + 8 + times, perf->swap);
+
+	/* An inherited counter counts each thread apart. */
+	*counter = (struct perf_counter){ attr_of_id(perf, id),
+					  attr_has(stamp->attr, FLAG_INHERIT) ? id ^ (uint64_t)stamp->task << 40 : id,
+					  load_u64(counters->at, perf->swap) };
+	*counters = span_from(*counters, counter_size(format) + times);
+	return true;
+}
+
+static void skip_registers(struct words *words, bool are_there, uint64_t mask)
+{
+	if (take_word(words, are_there))
+		take(words, 1, size_of_parts(mask));
+}
+
+static void parse_tail(struct words *words, const struct perf_attr *attr, uint64_t *values)
+{
+	uint64_t parts = attr->sample_type;
+
+	if (parts & SAMPLE_BRANCH_STACK) {
+		values[VALUE_BRANCHES] = take_word(words, true);
+		take_word(words, attr->branch_sample_type & BRANCH_HW_INDEX);
+		take(words, values[VALUE_BRANCHES],
+		     BRANCH_ENTRY_SIZE + (attr->branch_sample_type & BRANCH_COUNTERS ? 8 : 0));
+	}
+	skip_registers(words, parts & SAMPLE_REGS_USER, attr->user_registers);
+	take_word(words, take(words, take_word(words, parts & SAMPLE_STACK_USER), 1).len);
+	values[VALUE_WEIGHT] = take_word(words, parts & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT)) &
+			       (parts & SAMPLE_WEIGHT ? UINT64_MAX : UINT32_MAX);
+	values[VALUE_DATA_SOURCE] = take_word(words, parts & SAMPLE_DATA_SRC);
+	values[VALUE_TRANSACTION] = take_word(words, parts & SAMPLE_TRANSACTION);
+	skip_registers(words, parts & SAMPLE_REGS_INTR, attr->interrupt_registers);
+	values[VALUE_PHYSICAL_ADDRESS] = take_word(words, parts & SAMPLE_PHYS_ADDR);
+	values[VALUE_CGROUP] = take_word(words, parts & SAMPLE_CGROUP);
+	values[VALUE_DATA_PAGE_SIZE] = take_word(words, parts & SAMPLE_DATA_PAGE_SIZE);
+	values[VALUE_CODE_PAGE_SIZE] = take_word(words, parts & SAMPLE_CODE_PAGE_SIZE);
+}
+
+bool sample_parse(const struct perf *perf, const struct perf_record *record, const struct perf_attr *attr,
+		  struct perf_sample *sample)
+{
+	struct words words = { span_from(record->bytes, PERF_RECORD_HEADER_SIZE), perf->swap };
+	uint64_t parts = attr->sample_type;
+
+	*sample = (struct perf_sample){ 0 };
+	take_word(&words, parts & SAMPLE_IDENTIFIER);
+	sample->ip = take_word(&words, parts & SAMPLE_IP);
+	take(&words, 1, size_of_parts(parts & (SAMPLE_TID | SAMPLE_TIME)));
+	sample->values[VALUE_ADDRESS] = take_word(&words, parts & SAMPLE_ADDR);
+	take(&words, 1, size_of_parts(parts & (SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU)));
+	sample->values[VALUE_PERIOD] = parts & SAMPLE_PERIOD ? take_word(&words, true) : attr->period;
+	if (UNLIKELY(parts & SAMPLE_READ)) {
+		struct span counters = take_counters(&words, attr->read_format);
+
+		/* Without ids, nothing tells whose they are. */
+		if (attr->read_format & READ_ID)
+			sample->counters = counters;
+	}
+	if (parts & SAMPLE_CALLCHAIN)
+		sample->chain = take(&words, take_word(&words, true), 8);
+	if (parts & SAMPLE_RAW) {
+		struct span size = take(&words, 1, 4);
+
+		sample->raw = take(&words, size.len ? load_u32(size.at, words.swap) : 0, 1);
+	}
+	if (!attr->has_raw_payload || sample->counters.at)
+		parse_tail(&words, attr, sample->values);
+	return !words.is_short;
+}

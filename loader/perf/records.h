@@ -1,0 +1,108 @@
+/* Taking records apart, for the scan and for decoding alike. */
+#pragma once
+
+#include "loader/perf/perf.h"
+
+struct perf_record {
+	uint32_t type;
+	uint16_t misc;
+	struct span bytes; /* with its header */
+};
+
+/* The size of the record at @at, which has a whole header. */
+static inline uint32_t record_size(const struct perf *perf, const char *at)
+{
+	uint32_t size = load_u16(at + 6, perf->swap);
+
+	return UNLIKELY(load_u32(at, perf->swap) > RECORD_FIRST_OF_SIMPLEPERF)
+		       ? (uint32_t)load_u16(at + 4, perf->swap) << 16 | size
+		       : size;
+}
+
+static inline struct perf_record record_at(const struct perf *perf, const char *at)
+{
+	return (struct perf_record){ load_u32(at, perf->swap),
+				     load_u16(at + 4, perf->swap),
+				     { at, record_size(perf, at) } };
+}
+
+/* Both give 0 past the record's end. */
+static inline uint32_t record_u32(const struct perf *perf, const struct perf_record *record, size_t offset)
+{
+	return offset + 4 <= record->bytes.len ? load_u32(record->bytes.at + offset, perf->swap) : 0;
+}
+
+static inline uint64_t record_u64(const struct perf *perf, const struct perf_record *record, size_t offset)
+{
+	return offset + 8 <= record->bytes.len ? load_u64(record->bytes.at + offset, perf->swap) : 0;
+}
+
+enum record_use { USE_NONE, USE_EVENT /* a sample or a loss */, USE_SIDE_BAND };
+
+/* What kind of row the record becomes. */
+enum record_use record_use(const struct perf *perf, const struct perf_record *record);
+
+/* Who, when and where. */
+struct perf_stamp {
+	const struct perf_attr *attr; /* NULL if the record's id is of no event */
+	int64_t time;		      /* or NO_TIME */
+	int32_t process, task;	      /* or TASK_UNKNOWN */
+	uint16_t cpu;		      /* or CPU_UNKNOWN */
+	size_t body_end;	      /* where any trailer begins */
+};
+
+/* Of a sample, or from the trailer of any other record of the kernel's. */
+struct perf_stamp record_stamp(const struct perf *perf, const struct perf_record *record);
+
+/* Just the time, which is all that the scan needs of most records. */
+int64_t record_time(const struct perf *perf, const struct perf_record *record);
+
+/* A sample's numbers beyond its stamp, in the order in which they are shown. */
+enum sample_value {
+	VALUE_PERIOD,
+	VALUE_ADDRESS,
+	VALUE_WEIGHT,
+	VALUE_DATA_SOURCE,
+	VALUE_TRANSACTION,
+	VALUE_PHYSICAL_ADDRESS,
+	VALUE_CGROUP,
+	VALUE_DATA_PAGE_SIZE,
+	VALUE_CODE_PAGE_SIZE,
+	VALUE_BRANCHES,
+	SAMPLE_VALUE_COUNT
+};
+
+/* The payload of an event that has none of its own. */
+struct sample_payload {
+	struct code_place place;
+	uint64_t values[SAMPLE_VALUE_COUNT];
+};
+
+struct perf_sample {
+	uint64_t ip;
+	uint64_t values[SAMPLE_VALUE_COUNT];
+	struct span counters, chain, raw; /* NULL where they were not recorded */
+};
+
+/* False if the record is too short for what its event says that it holds. */
+bool sample_parse(const struct perf *perf, const struct perf_record *record, const struct perf_attr *attr,
+		  struct perf_sample *sample);
+
+struct perf_counter {
+	const struct perf_attr *attr; /* may be NULL */
+	uint64_t key;		      /* the same for all readings of one counter */
+	uint64_t value;
+};
+
+/* Take the next from a sample's counters. */
+bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, struct span *counters,
+		   struct perf_counter *counter);
+
+static inline const struct perf_attr *attr_of_id(const struct perf *perf, uint64_t id)
+{
+	uint32_t number = idmap_find(&perf->ids, id);
+
+	if (LIKELY(number != IDMAP_ABSENT))
+		return &perf->attrs.at[perf->attr_of_id.at[number]];
+	return perf->attrs.count == 1 || (perf->attrs.count && !id) ? perf->attrs.at : NULL;
+}

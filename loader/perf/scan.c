@@ -1,0 +1,313 @@
+#include "loader/perf/scan.h"
+
+#include "loader/perf/addresses.h"
+#include "loader/perf/prelude.h"
+#include "loader/tracing_data.h"
+
+enum {
+	READ_SIZE = 256 << 10,
+	READS_PER_STEP = 4,
+	PIPE_PATIENCE_MS = 100,
+	LARGEST_RECORD = 256 << 20, /* only simpleperf's own can pass 64 KiB */
+};
+
+struct perf_input *input_add(struct perf *perf, const char *name, struct file file, uint64_t offset, uint64_t end)
+{
+	struct perf_input *input = NEW(struct perf_input);
+
+	*input = (struct perf_input){
+		perf, file, end, { perf, &input->file, name, .passed = NO_TIME }, .passed = NO_TIME, .offset = offset
+	};
+	vec_push(perf->inputs, input);
+	perf->inputs_left++;
+	perf->source->expected_size += file.is_pipe ? 0 : end - MIN(offset, end);
+	return input;
+}
+
+static void release_buffers(struct perf_input *input)
+{
+	text_free(&input->bytes);
+	text_free(&input->unpacked);
+	ZSTD_freeDStream(input->unpacker);
+	input->unpacker = NULL;
+}
+
+void input_free(struct perf_input *input)
+{
+	if (input->file.fd != input->perf->source->file.fd)
+		file_close(&input->file);
+	release_buffers(input);
+	cutter_free(&input->cutter);
+	free(input);
+}
+
+static void drop_front(struct text *text, size_t size)
+{
+	if (size)
+		memmove(text->at, text->at + size, text->len - size);
+	text->len -= size;
+}
+
+/* Whatever a record may be that is not a container for others. */
+static inline bool take_record(struct perf_input *input, const struct perf_record *record, uint64_t offset,
+			       struct error *err)
+{
+	struct perf *perf = input->perf;
+	enum record_use use = record_use(perf, record);
+
+	if (LIKELY(record->type < RECORD_TYPE_COUNT))
+		input->record_counts[record->type]++;
+	else
+		input->unknown_records++;
+	if (use && !cutter_take(&input->cutter, record, use, offset, err))
+		return false;
+	if (LIKELY(record->type == RECORD_SAMPLE))
+		return true;
+	if (use == USE_SIDE_BAND) {
+		pthread_mutex_lock(&perf->lock);
+		addresses_take(perf, record, input->cutter.moment);
+		pthread_mutex_unlock(&perf->lock);
+	} else if (use) {
+		input->lost_told += record_u64(perf, record, record->type == RECORD_LOST ? 16 : 8);
+	} else if (record->type == RECORD_LOST_SAMPLES && !(record->misc & MISC_DROPPED_BY_FILTER)) {
+		input->lost_in_totals += record_u64(perf, record, 8);
+	}
+	return perf->is_open || prelude_take(perf, record, offset, err);
+}
+
+/* The whole record at the front of @rest. False if it is not all there yet, or on an error. */
+static inline bool peek_record(const struct perf *perf, struct span rest, uint64_t offset, struct perf_record *record,
+			       struct error *err)
+{
+	if (UNLIKELY(rest.len < PERF_RECORD_HEADER_SIZE))
+		return false;
+	*record = record_at(perf, rest.at);
+	if (UNLIKELY(record->bytes.len < PERF_RECORD_HEADER_SIZE || record->bytes.len > LARGEST_RECORD))
+		return error_set(err, offset, "a record claims to be %zu bytes long, so nothing after it can be found",
+				 record->bytes.len);
+	return record->bytes.len <= rest.len;
+}
+
+/* All of a file's compressed records are one stream, and a record inside may straddle two of them. */
+static bool take_compressed(struct perf_input *input, const struct perf_record *outer, uint64_t offset,
+			    struct error *err)
+{
+	struct span packed = span_from(outer->bytes, outer->type == RECORD_COMPRESSED ? 8 : 16);
+	ZSTD_inBuffer in = { packed.at, outer->type == RECORD_COMPRESSED
+						? packed.len
+						: (size_t)MIN(packed.len, record_u64(input->perf, outer, 8)) };
+	ZSTD_outBuffer out = { 0 };
+	struct perf_record record;
+
+	if (!input->unpacker && !(input->unpacker = ZSTD_createDStream()))
+		memory_exhausted();
+	if (!cutter_stage(&input->cutter, err))
+		return false;
+	while (in.pos < in.size || (out.dst && out.pos == out.size)) {
+		out = (ZSTD_outBuffer){ text_room(&input->unpacked, READ_SIZE), READ_SIZE };
+		size_t status = ZSTD_decompressStream(input->unpacker, &out, &in);
+
+		if (ZSTD_isError(status))
+			return error_set(err, offset, "cannot decompress zstd data: %s", ZSTD_getErrorName(status));
+		input->unpacked.len += out.pos;
+		input->unpacked_bytes += out.pos;
+		struct span rest = text_span(&input->unpacked);
+
+		while (peek_record(input->perf, rest, offset, &record, err) && take_record(input, &record, offset, err))
+			rest = span_from(rest, record.bytes.len);
+		drop_front(&input->unpacked, input->unpacked.len - rest.len);
+		if (err->is_set)
+			return false;
+	}
+	return true;
+}
+
+/* The formats follow their record, except that simpleperf has them inside it. Returns 0 until they are all there. */
+static size_t take_tracing_data(struct perf_input *input, const struct perf_record *record, struct span rest,
+				uint64_t offset, struct error *err)
+{
+	struct span inside = span_from(record->bytes, 12), probe = inside;
+	bool is_inside = span_eat(&probe, TRACING_MAGIC);
+	size_t size = is_inside ? 0 : record_u32(input->perf, record, 8);
+
+	if (size > PERF_LARGEST_SECTION)
+		return error_set(err, offset, "the tracing data is over the limit of %d MiB",
+				 PERF_LARGEST_SECTION >> 20);
+	if (record->bytes.len + size > rest.len || !cutter_cut(&input->cutter, err))
+		return 0;
+	if (!input->perf->is_open)
+		prelude_take_tracing_data(input->perf,
+					  is_inside ? inside : (struct span){ rest.at + record->bytes.len, size },
+					  offset + (is_inside ? 12 : record->bytes.len));
+	return record->bytes.len + size;
+}
+
+/* Returns the bytes that it has used; 0 to stop. */
+static size_t take_uncommon(struct perf_input *input, const struct perf_record *record, struct span rest,
+			    uint64_t offset, struct error *err)
+{
+	size_t used = record->bytes.len;
+
+	/* Some pipes of 2012 begin with facts, under numbers that have since been given other meanings. */
+	input->has_old_numbers |= record->type == RECORD_ID_INDEX && !input->perf->attrs.count;
+	if (input->has_old_numbers && record->type >= RECORD_ID_INDEX) {
+		input->unknown_records++;
+		return used;
+	}
+
+	if (record->type == RECORD_TRACING_DATA && !(used = take_tracing_data(input, record, rest, offset, err)))
+		return 0;
+	if ((record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2) &&
+	    !take_compressed(input, record, offset, err))
+		return 0;
+	if (record->type == RECORD_AUXTRACE) {
+		input->left_to_skip = record_u64(input->perf, record, 8);
+		input->aux_bytes += input->left_to_skip;
+		if (!input->cutter.is_staging && !cutter_cut(&input->cutter, err))
+			return 0;
+	}
+	return take_record(input, record, offset, err) ? used : 0;
+}
+
+static bool ends_prelude(const struct perf *perf, uint32_t type)
+{
+	/* A backward file has what the others begin with at its end. */
+	return !perf->is_backward && (type == RECORD_SAMPLE || type == RECORD_FINISHED_INIT ||
+				      type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2);
+}
+
+static void take_bytes(struct perf_input *input, struct error *err)
+{
+	struct perf *perf = input->perf;
+	struct span rest = text_span(&input->bytes);
+	struct perf_record record;
+
+	for (size_t used = 1; used; rest = span_from(rest, used), input->offset += used) {
+		if (UNLIKELY(input->left_to_skip)) {
+			used = (size_t)MIN(input->left_to_skip, rest.len);
+			input->left_to_skip -= used;
+		} else if (!peek_record(perf, rest, input->offset, &record, err) ||
+			   (UNLIKELY(!perf->is_open) && (input->has_met_samples = ends_prelude(perf, record.type)))) {
+			used = 0;
+		} else if (LIKELY(record.type < RECORD_FIRST_OF_TOOL)) {
+			used = take_record(input, &record, input->offset, err) ? record.bytes.len : 0;
+		} else {
+			used = take_uncommon(input, &record, rest, input->offset, err);
+		}
+	}
+	drop_front(&input->bytes, input->bytes.len - rest.len);
+}
+
+static enum pipe_status read_more(struct perf_input *input, int patience, struct error *err)
+{
+	if (input->file.is_pipe)
+		return pipe_read(&input->file, READ_SIZE, patience, &input->bytes, err);
+	uint64_t skipped = MIN(input->left_to_skip, input->end - MIN(input->offset, input->end));
+
+	input->offset += skipped;
+	input->left_to_skip -= skipped;
+	uint64_t at = input->offset + input->bytes.len;
+
+	return at < input->end && file_append(&input->file, at, (size_t)MIN(input->end - at, READ_SIZE), &input->bytes,
+					      err)
+		       ? PIPE_GAVE
+		       : PIPE_ENDED;
+}
+
+bool scan_prelude(struct perf_input *input, struct error *err)
+{
+	if (input->file.is_pipe && !cutter_stage(&input->cutter, err))
+		return false;
+	while (!input->has_met_samples && !input->fault.is_set &&
+	       read_more(input, WAIT_FOREVER, &input->fault) == PIPE_GAVE)
+		take_bytes(input, &input->fault);
+	prelude_end(input->perf);
+	/* With no event to go by there is nothing to show, so that is an error and not damage. */
+	if (input->perf->attrs.count)
+		return true;
+	return input->fault.is_set ? error_set(err, input->fault.offset, "%s", input->fault.text)
+				   : error_set(err, input->offset, "the recording ends before it describes any event");
+}
+
+/* The recorder's totals can tell of losses at the very end, which no later record was there to report. */
+static void finish_all(struct perf *perf, struct perf_input *last)
+{
+	uint64_t told = 0, in_totals = 0;
+	int64_t latest = 0;
+
+	vec_each(input, perf->inputs) {
+		told += (*input)->lost_told;
+		in_totals += (*input)->lost_in_totals;
+		latest = MAX(latest, (*input)->cutter.latest);
+	}
+	if (in_totals > told)
+		cutter_add_loss(&last->cutter, in_totals - told, latest);
+	addresses_finish(perf);
+	source_end_scan(perf->source);
+}
+
+static void finish(struct perf_input *input)
+{
+	struct perf *perf = input->perf;
+	struct error *fault = &input->fault, unkept = { 0 };
+
+	if (input->bytes.len || input->left_to_skip || input->unpacked.len)
+		error_set(fault, input->offset, "the data ends in the middle of a record");
+	else if (!input->file.is_pipe && input->end < input->claimed_end)
+		error_set(fault, input->end, "the file ends before its data does");
+	cutter_cut(&input->cutter, &unkept);
+	cutter_publish(&input->cutter, &unkept);
+	if (fault->is_set || unkept.is_set)
+		cutter_add_damage(&input->cutter, fault->is_set ? fault : &unkept);
+	release_buffers(input);
+	input->passed = INT64_MAX;
+	input->is_done = true;
+	pthread_mutex_lock(&perf->lock);
+	bool is_last = !--perf->inputs_left;
+	pthread_mutex_unlock(&perf->lock);
+
+	if (is_last)
+		finish_all(perf, input);
+}
+
+static void step(struct perf_input *input)
+{
+	struct error *fault = &input->fault;
+	enum pipe_status status = PIPE_GAVE;
+
+	for (int reads = 0; reads < READS_PER_STEP && status == PIPE_GAVE && !fault->is_set; reads++) {
+		take_bytes(input, fault);
+		status = fault->is_set ? PIPE_ENDED : read_more(input, PIPE_PATIENCE_MS, fault);
+	}
+	/* A recorder that is still running may be slow to fill a block. */
+	if (status == PIPE_SILENT && cutter_cut(&input->cutter, fault))
+		input->cutter.passed = input->cutter.latest;
+	if (status == PIPE_ENDED || fault->is_set || !cutter_publish(&input->cutter, fault))
+		finish(input);
+	else
+		input->passed = input->cutter.passed;
+}
+
+bool perf_scan(struct source *source)
+{
+	struct perf *perf = source->reader_state;
+	struct perf_input *behind = NULL;
+	int64_t passed = INT64_MAX;
+
+	vec_each(input, perf->inputs)
+		if (!(*input)->is_done && !(*input)->is_busy && (!behind || (*input)->passed < behind->passed))
+			behind = *input;
+	if (!behind)
+		return false;
+	if (atomic_exchange(&behind->is_busy, true))
+		return true;
+	if (!behind->is_done)
+		step(behind);
+	behind->is_busy = false;
+	vec_each(input, perf->inputs)
+		passed = MIN(passed, (*input)->passed);
+	source->scanned_until = passed == NO_TIME || passed == INT64_MAX
+					? passed
+					: (int64_t)((uint64_t)passed + (uint64_t)perf->time_offset);
+	return true;
+}

@@ -1,0 +1,85 @@
+#include "loader/tracing_data.h"
+
+#include "loader/event/tracefs_format.h"
+
+struct span tracing_read_text(const struct tracing_data *data, unsigned size_bytes, const char *what)
+{
+	struct cursor *cursor = data->cursor;
+	uint64_t size = cursor_integer(cursor, size_bytes, what);
+
+	if (size > TRACING_LARGEST_TEXT && size <= cursor_left(cursor))
+		error_set(cursor->err, cursor_offset(cursor), "%s is over the limit of %d MiB", what,
+			  TRACING_LARGEST_TEXT >> 20);
+	return arena_span(&data->source->recording->catalog.arena, cursor_bytes(cursor, size, what));
+}
+
+static struct span labelled_text(const struct tracing_data *data, const char *label)
+{
+	uint64_t offset = cursor_offset(data->cursor);
+
+	if (!span_is(cursor_string(data->cursor, label), label))
+		error_set(data->cursor->err, offset, "%s is missing", label);
+	return tracing_read_text(data, 8, label);
+}
+
+bool tracing_read_page_layout(const struct tracing_data *data, struct page_layout *layout)
+{
+	struct catalog *catalog = &data->source->recording->catalog;
+	struct target *target = &data->source->target;
+	struct error *err = data->cursor->err;
+	uint64_t offset = cursor_offset(data->cursor);
+	struct field *commit = &layout->commit, body;
+
+	layout->page_text = labelled_text(data, "header_page");
+	layout->event_text = labelled_text(data, "header_event");
+	if (!layout->page_text.len)
+		return error_set(err, offset,
+				 "the ring buffer has the layout of kernels before 2.6.31, which is not supported");
+	if (!tracefs_format_field(catalog, target, layout->page_text, "commit", commit) ||
+	    !tracefs_format_field(catalog, target, layout->page_text, "data", &body) || commit->kind != FIELD_INTEGER ||
+	    commit->size < 4 || commit->offset < 8 || body.offset < commit->offset + commit->size)
+		return error_set(err, offset, "header_page does not describe a ring-buffer page");
+	layout->header_size = body.offset;
+	/* The file header's long is the recorder's, which may be a 32-bit program on a 64-bit kernel. */
+	target->long_size = commit->size;
+	return !err->is_set;
+}
+
+static void read_formats(const struct tracing_data *data, const char *system)
+{
+	struct cursor *cursor = data->cursor;
+
+	for (uint32_t left = cursor_u32(cursor, "the count of formats"); left && cursor_ok(cursor); left--) {
+		uint64_t offset = cursor_offset(cursor);
+		struct span text = tracing_read_text(data, 8, "an event format");
+
+		if (cursor_ok(cursor))
+			data->take_format(data->context, system, text, offset, cursor->err);
+	}
+}
+
+void tracing_read_ftrace_formats(const struct tracing_data *data)
+{
+	read_formats(data, "ftrace");
+}
+
+void tracing_read_systems(const struct tracing_data *data)
+{
+	struct cursor *cursor = data->cursor;
+	uint32_t count = cursor_u32(cursor, "the count of event systems");
+
+	if (count > MAX_TYPES)
+		error_set(cursor->err, cursor_offset(cursor), "there are more event systems than the limit of %d",
+			  MAX_TYPES);
+	for (; count && cursor_ok(cursor); count--)
+		read_formats(data,
+			     catalog_name(&data->source->recording->catalog, cursor_string(cursor, "a system's name")));
+}
+
+struct span tracing_read_printk_strings(const struct tracing_data *data)
+{
+	struct span text = tracing_read_text(data, 4, "the printk formats");
+
+	printk_strings_parse(&data->source->target.strings, text, &data->source->recording->catalog.arena);
+	return text;
+}
