@@ -32,6 +32,15 @@ static inline uint64_t load_unsigned(const void *at, unsigned size, bool swap)
 	return size == 2 ? load_u16(at, swap) : *(const uint8_t *)at;
 }
 
+/* The low @size bytes of @value. It writes all of eight, so the rest must be there to be overwritten. */
+static inline void store_unsigned(void *at, uint64_t value, unsigned size, bool swap)
+{
+	uint64_t first_bytes = swap != HOST_IS_BIG_ENDIAN ? value << (64 - 8 * size) : value;
+	uint64_t ordered = swap ? __builtin_bswap64(first_bytes) : first_bytes;
+
+	memcpy(at, &ordered, sizeof(ordered));
+}
+
 /* Keep the low @size bytes of @value and extend them to 64 bits again. */
 static inline uint64_t extend(uint64_t value, unsigned size, bool is_signed)
 {

@@ -72,19 +72,42 @@ bool codec_unpack(enum codec codec, struct span packed, size_t plain_size, uint6
 	return true;
 }
 
-void codec_pack_quickly(struct span plain, struct text *out)
+static void pack_zstd(struct span plain, int level, struct text *out)
 {
-	enum { QUICK_LEVEL = -1 };
 	struct contexts *contexts = thread_contexts();
 	size_t room = ZSTD_compressBound(plain.len);
 
 	if (!contexts->zstd_packer && !(contexts->zstd_packer = ZSTD_createCCtx()))
 		memory_exhausted();
-	size_t size =
-		ZSTD_compressCCtx(contexts->zstd_packer, text_room(out, room), room, plain.at, plain.len, QUICK_LEVEL);
+	size_t size = ZSTD_compressCCtx(contexts->zstd_packer, text_room(out, room), room, plain.at, plain.len, level);
 
 	/* With that much room, only an allocation can fail. */
 	if (ZSTD_isError(size))
 		memory_exhausted();
 	out->len += size;
+}
+
+static void pack_zlib(struct span plain, int level, struct text *out)
+{
+	uLongf size = compressBound(plain.len);
+
+	if (compress2((Bytef *)text_room(out, size), &size, (const Bytef *)plain.at, plain.len, level) != Z_OK)
+		memory_exhausted();
+	out->len += size;
+}
+
+void codec_pack(enum codec codec, enum codec_effort effort, struct span plain, struct text *out)
+{
+	static const int zstd_levels[] = { [EFFORT_LEAST] = -1, [EFFORT_USUAL] = 1, [EFFORT_HIGH] = 9 };
+	static const int zlib_levels[] = { [EFFORT_LEAST] = 1, [EFFORT_USUAL] = 4, [EFFORT_HIGH] = 6 };
+
+	if (codec == CODEC_ZSTD)
+		pack_zstd(plain, zstd_levels[effort], out);
+	else
+		pack_zlib(plain, zlib_levels[effort], out);
+}
+
+const char *codec_version(enum codec codec)
+{
+	return codec == CODEC_ZSTD ? ZSTD_versionString() : codec == CODEC_ZLIB ? zlibVersion() : "";
 }

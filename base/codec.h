@@ -1,4 +1,4 @@
-/* Decompression of one self-contained zstd frame or zlib stream. Any thread may call it. */
+/* One self-contained zstd frame or zlib stream, from and to plain bytes. Any thread may call these. */
 #pragma once
 
 #include "base/error.h"
@@ -8,10 +8,13 @@ enum codec { CODEC_NONE, CODEC_ZLIB, CODEC_ZSTD };
 
 bool codec_by_name(struct span name, enum codec *codec);
 const char *codec_name(enum codec codec);
+const char *codec_version(enum codec codec); /* of its library */
 
 /* Append exactly @plain_size bytes to @out, or nothing. @offset locates @packed in an error. */
 bool codec_unpack(enum codec codec, struct span packed, size_t plain_size, uint64_t offset, struct text *out,
 		  struct error *err);
 
-/* Append a zstd frame, made for speed and not for size. */
-void codec_pack_quickly(struct span plain, struct text *out);
+enum codec_effort { EFFORT_LEAST, EFFORT_USUAL, EFFORT_HIGH };
+
+/* Append one frame or stream. @codec is not CODEC_NONE. */
+void codec_pack(enum codec codec, enum codec_effort effort, struct span plain, struct text *out);

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 
+#include "base/bytes.h"
 #include "base/memory.h"
 #include "base/span.h"
 
@@ -54,6 +55,14 @@ static inline __attribute__((always_inline)) void text_char(struct text *text, c
 {
 	*text_room(text, 1) = c;
 	text->len++;
+}
+
+/* An integer as @size bytes, not as digits. */
+static inline __attribute__((always_inline)) void text_binary(struct text *text, uint64_t value, unsigned size,
+							      bool swap)
+{
+	store_unsigned(text_room(text, size), value, size, swap);
+	text->len += size;
 }
 
 /* Does nothing when @count is negative, which suits padding. */

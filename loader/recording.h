@@ -96,6 +96,13 @@ struct open_options {
 	struct span kallsyms;
 };
 
+/* Where and by what it was recorded. Each text is as the file has it, and NULL if it is not told. */
+struct provenance {
+	const char *host, *release, *machine, *recorder_version;
+	bool knows_time_of_day;
+	int64_t time_of_day_offset; /* added to a time, it gives nanoseconds since 1970 */
+};
+
 /* One file, or one directory of them. */
 struct source {
 	struct recording *recording;
@@ -112,8 +119,11 @@ struct source {
 	const char *description; /* in a word or two, as "v7 zstd" */
 	unsigned cpu_count;	 /* 0 if it is not told */
 	struct sheet header, settings;
+	struct provenance provenance;
 	struct target target;
-	struct idmap saved_tasks; /* numbers @saved_names */
+	const struct page_layout *page_layout;	   /* NULL without the kernel's tracing data */
+	struct span printk_text, saved_names_text; /* as the file has them */
+	struct idmap saved_tasks;		   /* numbers @saved_names */
 	VEC(struct task_name) saved_names;
 
 	/* If its reader scans. */

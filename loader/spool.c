@@ -51,7 +51,7 @@ bool spool_put(struct spool *spool, struct span bytes, uint64_t *offset, uint32_
 {
 	SCOPED(text) packed = { 0 };
 
-	codec_pack_quickly(bytes, &packed);
+	codec_pack(CODEC_ZSTD, EFFORT_LEAST, bytes, &packed);
 	*size = (uint32_t)packed.len;
 	return append(spool, text_span(&packed), offset, err);
 }

@@ -40,6 +40,8 @@ bool tracing_read_page_layout(const struct tracing_data *data, struct page_layou
 	    commit->size < 4 || commit->offset < 8 || body.offset < commit->offset + commit->size)
 		return error_set(err, offset, "header_page does not describe a ring-buffer page");
 	layout->header_size = body.offset;
+	layout->page_size = body.offset + body.size;
+	data->source->page_layout = arena_copy(&catalog->arena, layout, sizeof(*layout));
 	/* The file header's long is the recorder's, which may be a 32-bit program on a 64-bit kernel. */
 	target->long_size = commit->size;
 	return !err->is_set;
@@ -80,6 +82,7 @@ struct span tracing_read_printk_strings(const struct tracing_data *data)
 {
 	struct span text = tracing_read_text(data, 4, "the printk formats");
 
+	data->source->printk_text = text;
 	printk_strings_parse(&data->source->target.strings, text, &data->source->recording->catalog.arena);
 	return text;
 }

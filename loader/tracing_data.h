@@ -19,7 +19,7 @@ struct tracing_data {
 struct page_layout {
 	struct span page_text, event_text;
 	struct field commit;
-	uint32_t header_size;
+	uint32_t header_size, page_size;
 };
 
 /* It also tells the target how long a long is. */

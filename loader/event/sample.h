@@ -23,4 +23,6 @@ struct sample {
 	struct code_place place;
 	/* Where in the block's data its 64-bit words are, in the target's byte order; 0 if none was recorded. */
 	uint32_t chain_at, chain_length;
+	uint64_t period;    /* how much of what its event counts it stands for */
+	uint32_t record_at; /* where in the block's data the record is that it was made from */
 };

@@ -1,5 +1,6 @@
 #include "loader/event/symbols.h"
 
+#include "base/number.h"
 #include "base/vec.h"
 
 struct entry {
@@ -148,6 +149,47 @@ bool symbols_find_last_alias(const struct symbols *symbols, uint64_t address, st
 	while (entry && entry > symbols->entries.at && entry[-1].address == entry->address)
 		entry--;
 	return entry && describe(symbols, entry, found);
+}
+
+size_t symbols_count(const struct symbols *symbols)
+{
+	return symbols->entries.count;
+}
+
+void symbols_mark(const struct symbols *symbols, uint64_t address, bool *marks)
+{
+	if (!symbols->entries.count || address < symbols->entries.at[0].address ||
+	    address > vec_last(symbols->entries)->address)
+		return;
+	const struct entry *entry = entry_at(symbols, address);
+
+	if (entry)
+		marks[entry - symbols->entries.at] = true;
+}
+
+static void write_entry(const struct symbols *symbols, const struct entry *entry, unsigned digits, struct text *out)
+{
+	/* The name follows a space, its kind and another space. */
+	text_hex(out, entry->address, digits);
+	text_add(out, (struct span){ symbols->kallsyms.at + entry->start - 3, entry->len + 3 });
+	text_char(out, '\n');
+}
+
+void symbols_write_marked(const struct symbols *symbols, const bool *marks, unsigned digits, struct text *out)
+{
+	const struct entry *entries = symbols->entries.at;
+	bool needs_end = false;
+
+	for (size_t first = 0, end = 0; first < symbols->entries.count; first = end) {
+		bool is_marked = false;
+
+		while (end < symbols->entries.count && entries[end].address == entries[first].address)
+			is_marked |= marks[end++];
+		for (size_t i = end; i-- > first;)
+			if (marks[i] || (needs_end && !is_marked && i == end - 1))
+				write_entry(symbols, &entries[i], digits, out);
+		needs_end = is_marked;
+	}
 }
 
 void symbols_keep_modules(struct symbols *symbols, bool (*test)(const void *context, struct span module),

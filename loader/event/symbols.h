@@ -24,6 +24,13 @@ bool symbols_address_of(const struct symbols *symbols, struct span name, uint64_
 /* As symbols_find(), but of several names for one address it gives the last in the list, as perf does. */
 bool symbols_find_last_alias(const struct symbols *symbols, uint64_t address, struct symbol *found);
 
+/* For keeping a part of the list. @marks has one for each symbol, and this sets that of the one at @address, if any. */
+size_t symbols_count(const struct symbols *symbols);
+void symbols_mark(const struct symbols *symbols, uint64_t address, bool *marks);
+
+/* As kallsyms: those that are marked, and the ones that tell where they end. */
+void symbols_write_marked(const struct symbols *symbols, const bool *marks, unsigned digits, struct text *out);
+
 /* These two are for before it is shared. The first drops the symbols of the modules, as "[name]", that fail the test.
  */
 void symbols_keep_modules(struct symbols *symbols, bool (*test)(const void *context, struct span module),

@@ -151,7 +151,7 @@ static inline void add_own_event(const struct decoder *decoder, const struct per
 
 /* One event for each counter that has changed, with the change as its period. */
 static void add_counted(const struct decoder *decoder, const struct perf_stamp *stamp, struct perf_sample *parsed,
-			const struct sample *sample)
+			struct sample *sample)
 {
 	struct workspace *work = decoder->work;
 	struct perf_counter counter;
@@ -162,7 +162,7 @@ static void add_counted(const struct decoder *decoder, const struct perf_stamp *
 		if (number == IDMAP_ABSENT || !counter.attr || counter.value == work->counter_values.at[number])
 			continue;
 		/* A smaller value is of a new thread that has an old one's id. */
-		parsed->values[VALUE_PERIOD] =
+		sample->period = parsed->values[VALUE_PERIOD] =
 			counter.value -
 			(counter.value < work->counter_values.at[number] ? 0 : work->counter_values.at[number]);
 		work->counter_values.at[number] = counter.value;
@@ -200,6 +200,8 @@ static inline void add_sample(const struct decoder *decoder, const struct item *
 		return;
 	}
 	sample.place.ip = parsed.ip;
+	sample.period = parsed.values[VALUE_PERIOD];
+	sample.record_at = item->offset;
 	sample.chain_at = parsed.chain.len ? (uint32_t)offset_of(decoder, parsed.chain.at) : 0;
 	sample.chain_length = (uint32_t)(parsed.chain.len / 8);
 	if (UNLIKELY(parsed.counters.at))

@@ -46,12 +46,22 @@ static void read_string(struct feature *feature)
 
 static void read_host_name(struct feature *feature)
 {
-	feature->perf->host_name = tell_string(feature);
+	feature->perf->host_name = feature->perf->source->provenance.host = tell_string(feature);
+}
+
+static void read_release(struct feature *feature)
+{
+	feature->perf->source->provenance.release = tell_string(feature);
+}
+
+static void read_version(struct feature *feature)
+{
+	feature->perf->source->provenance.recorder_version = tell_string(feature);
 }
 
 static void read_architecture(struct feature *feature)
 {
-	feature->perf->architecture = tell_string(feature);
+	feature->perf->architecture = feature->perf->source->provenance.machine = tell_string(feature);
 }
 
 static void tell_strings(struct feature *feature, unsigned depth, const char *label)
@@ -271,6 +281,8 @@ static void read_reference_time(struct feature *feature)
 	char date[64] = "";
 	struct tm parts;
 
+	feature->perf->source->provenance.knows_time_of_day = cursor_ok(feature->cursor);
+	feature->perf->source->provenance.time_of_day_offset = (int64_t)(wall - own);
 	if (gmtime_r(&(time_t){ (time_t)(wall / SECOND) }, &parts))
 		strftime(date, sizeof(date), "%F %T", &parts);
 	sheet_add(feature->sheet, 0, feature->label, "%" PRIu64 ".%09" PRIu64 " was %s.%09" PRIu64 " UTC", own / SECOND,
@@ -383,8 +395,8 @@ static const struct {
 	[FEATURE_TRACING_DATA] = { read_tracing_data },
 	[FEATURE_BUILD_ID] = { read_build_ids },
 	[FEATURE_HOSTNAME] = { read_host_name, "Host" },
-	[FEATURE_OSRELEASE] = { read_string, "Kernel" },
-	[FEATURE_VERSION] = { read_string, "perf version" },
+	[FEATURE_OSRELEASE] = { read_release, "Kernel" },
+	[FEATURE_VERSION] = { read_version, "perf version" },
 	[FEATURE_ARCH] = { read_architecture, "Architecture" },
 	[FEATURE_NRCPUS] = { read_cpu_count, "CPUs" },
 	[FEATURE_CPUDESC] = { read_string, "CPU" },

@@ -164,7 +164,7 @@ bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, stru
 	/* An inherited counter counts each thread apart. */
 	*counter = (struct perf_counter){ attr_of_id(perf, id),
 					  attr_has(stamp->attr, FLAG_INHERIT) ? id ^ (uint64_t)stamp->task << 40 : id,
-					  load_u64(counters->at, perf->swap) };
+					  load_u64(counters->at, perf->swap), id };
 	*counters = span_from(*counters, counter_size(format) + times);
 	return true;
 }
@@ -228,4 +228,29 @@ bool sample_parse(const struct perf *perf, const struct perf_record *record, con
 	if (!attr->has_raw_payload || sample->counters.at)
 		parse_tail(&words, attr, sample->values);
 	return !words.is_short;
+}
+
+struct perf_extras sample_extras(const struct perf *perf, const struct perf_record *record,
+				 const struct perf_attr *event)
+{
+	struct perf_stamp stamp = { attr_of_record(perf, record) };
+	uint64_t parts = stamp.attr->sample_type;
+	size_t id_at = PERF_RECORD_HEADER_SIZE + size_of_parts(parts & BEFORE_ID);
+	struct perf_extras extras = { record_u64(perf, record, parts & SAMPLE_ID ? id_at : PERF_RECORD_HEADER_SIZE),
+				      record_u64(perf, record, id_at + size_of_parts(parts & SAMPLE_ID)) };
+	struct perf_attr whole;
+	struct perf_sample parsed;
+	struct perf_counter counter;
+
+	if (LIKELY(!(parts & (SAMPLE_READ | SAMPLE_WEIGHT | SAMPLE_DATA_SRC | SAMPLE_TRANSACTION))))
+		return extras;
+	/* What follows a raw payload is otherwise not parsed. */
+	whole = *stamp.attr;
+	whole.has_raw_payload = false;
+	sample_parse(perf, record, &whole, &parsed);
+	memcpy(extras.values, parsed.values, sizeof(extras.values));
+	while (counters_next(perf, &stamp, &parsed.counters, &counter))
+		if (counter.attr == event)
+			extras.id = counter.id;
+	return extras;
 }

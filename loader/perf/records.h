@@ -88,10 +88,20 @@ struct perf_sample {
 bool sample_parse(const struct perf *perf, const struct perf_record *record, const struct perf_attr *attr,
 		  struct perf_sample *sample);
 
+/* What no row shows of a sample, but a converter needs. */
+struct perf_extras {
+	uint64_t id, stream_id;
+	uint64_t values[SAMPLE_VALUE_COUNT];
+};
+
+/* @record has been parsed before. Of a group's reading, the id is that of the counter of @event. */
+struct perf_extras sample_extras(const struct perf *perf, const struct perf_record *record,
+				 const struct perf_attr *event);
+
 struct perf_counter {
 	const struct perf_attr *attr; /* may be NULL */
 	uint64_t key;		      /* the same for all readings of one counter */
-	uint64_t value;
+	uint64_t value, id;
 };
 
 /* Take the next from a sample's counters. */

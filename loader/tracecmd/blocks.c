@@ -213,3 +213,15 @@ void dat_decode(const struct block *block, struct events *out)
 	free_pieces(scratch);
 	corrections_apply(&dat->corrections, block->stream->cpu, out);
 }
+
+bool dat_read_pages(const struct block *block, struct text *out, struct error *err)
+{
+	struct scratch *scratch = thread_scratch();
+
+	unpack_block(block, scratch, out);
+	vec_each(piece, scratch->pieces)
+		if (piece->damage)
+			error_set(err, piece->damage->offset, "%s", piece->damage->text);
+	free_pieces(scratch);
+	return !err->is_set;
+}

@@ -28,6 +28,11 @@ struct dat_format {
 	struct span text;
 };
 
+struct dat_option {
+	unsigned id;
+	struct span payload;
+};
+
 struct dat_cpu {
 	uint32_t id;
 	uint64_t offset, size;
@@ -56,6 +61,7 @@ struct dat {
 	bool swap;
 	enum codec codec;
 	uint32_t page_size;
+	uint8_t recorder_long_size;
 
 	struct field commit; /* in a page's header */
 	uint32_t page_header_size, task_offset;
@@ -70,7 +76,7 @@ struct dat {
 	VEC(struct dat_buffer_note) notes;
 	struct span clock, stats_buffer;
 	bool has_clock_option;
-	unsigned option_count;
+	VEC(struct dat_option) options; /* all of them, as they are stored */
 	struct corrections corrections;
 };
 

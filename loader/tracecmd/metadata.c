@@ -117,6 +117,7 @@ static void read_saved_names(struct dat *dat, struct cursor *cursor)
 	struct source *source = dat->source;
 	struct span text = tracing_read_text(TRACING_DATA(dat, cursor), 8, "the saved command lines");
 
+	source->saved_names_text = text;
 	source_add_saved_names(source, text);
 	link_to_memory(dat,
 		       sheet_add(&source->header, 0, "Command lines", "%s", grouped(source->saved_names.count).text),

@@ -43,6 +43,19 @@ static void read_text(struct option *option)
 	sheet_add_lines(option->sheet, 1, text);
 }
 
+static void read_uname(struct option *option)
+{
+	struct provenance *provenance = &option->dat->source->provenance;
+	struct arena *arena = &option->dat->source->recording->catalog.arena;
+	struct span words = span_trim(span_until_nul(vec_last(option->dat->options)->payload));
+
+	span_cut(&words, ' ');
+	provenance->host = arena_string(arena, span_cut(&words, ' '));
+	provenance->release = arena_string(arena, span_cut(&words, ' '));
+	provenance->machine = arena_string(arena, words);
+	read_text(option);
+}
+
 static bool read_c_integer(struct option *option, int64_t *value)
 {
 	struct span text = span_trim(rest_as_text(option));
@@ -316,7 +329,7 @@ static const struct {
 	[DAT_CPUSTAT] = { read_cpu_statistics },
 	[DAT_BUFFER] = { read_buffer, true },
 	[DAT_TRACECLOCK] = { read_clock },
-	[DAT_UNAME] = { read_text },
+	[DAT_UNAME] = { read_uname },
 	[DAT_HOOK] = { read_text },
 	[DAT_OFFSET] = { read_offset, true },
 	[DAT_CPUCOUNT] = { read_cpu_count },
@@ -349,7 +362,7 @@ static void describe_skipped(struct dat *dat, unsigned id, struct span payload, 
 
 	sheet_link(sheet_toned(row, TONE_TROUBLE), LINK_TEXT,
 		   dat_add_text(dat, (struct dat_text){ TEXT_IN_MEMORY, .size = payload.len,
-							.bytes = dat_keep(dat, payload).at }));
+							.bytes = vec_last(dat->options)->payload.at }));
 	text.len = 0;
 	text_hex_bytes(&text, (struct span){ payload.at, MIN(payload.len, BYTES_PREVIEWED) }, ' ');
 	sheet_add_lines(sheet, 1, text_span(&text));
@@ -365,10 +378,11 @@ static void read_option(struct dat *dat, struct cursor *cursor, unsigned id)
 	struct option option = { dat, id, cursor_over(payload, offset, dat->swap, &fault), &dat->source->settings };
 	size_t rows_before = option.sheet->rows.count;
 
-	if (++dat->option_count > DAT_MOST_OPTIONS)
+	if (dat->options.count == DAT_MOST_OPTIONS)
 		error_set(cursor->err, offset, "there are more options than the limit of %d", DAT_MOST_OPTIONS);
 	if (!cursor_ok(cursor))
 		return;
+	vec_push(dat->options, (struct dat_option){ id, dat_keep(dat, payload) });
 	if (id >= DAT_ID_COUNT || !handlers[id].read) {
 		describe_skipped(dat, id, payload, "its meaning is not known");
 		return;

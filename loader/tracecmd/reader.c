@@ -31,13 +31,12 @@ static bool read_start(struct dat *dat, struct cursor *cursor)
 	if (byte_order > 1)
 		return error_set(cursor->err, cursor->at - 1, "the byte order is %u, not 0 or 1", byte_order);
 	cursor->swap = dat->swap = source->target.swap = byte_order != HOST_IS_BIG_ENDIAN;
-	uint8_t long_size = cursor_u8(cursor, "the size of a long");
-
+	dat->recorder_long_size = cursor_u8(cursor, "the size of a long");
 	dat->page_size = cursor_u32(cursor, "the page size");
 	sheet_add(sheet, 0, "Format", "trace.dat version %u", dat->version);
 	source_describe_file(source);
 	sheet_add(sheet, 0, "Page size", "%" PRIu32 " bytes", dat->page_size);
-	sheet_add(sheet, 0, "Recorder long", "%u bytes", long_size);
+	sheet_add(sheet, 0, "Recorder long", "%u bytes", dat->recorder_long_size);
 	return cursor_ok(cursor);
 }
 
@@ -121,6 +120,7 @@ static void close_dat(struct source *source)
 		vec_free(buffer->cpus);
 	vec_free(dat->buffers);
 	vec_free(dat->notes);
+	vec_free(dat->options);
 	vec_free(dat->texts);
 	vec_free(dat->formats);
 	corrections_drop_guest(&dat->corrections);
