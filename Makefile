@@ -5,13 +5,13 @@ FILE ?= tests/data/cyclictest.dat
 # The corpus of recordings and the tools that go with it, which are too large to be part of the project.
 SHARED ?= ../shared
 
-PACKAGES := build-essential pkg-config libncurses-dev libzstd-dev zlib1g-dev libpcre2-dev libelf-dev \
+PACKAGES := build-essential pkg-config libncurses-dev libzstd-dev zlib1g-dev libpcre2-dev libelf-dev libseccomp-dev \
 	libcmocka-dev libtraceevent-dev tmux python3 ncurses-term clang-format clang-tidy zstd trace-cmd
 BENCH_PACKAGES := libkshark-dev libtracecmd-dev libjson-c-dev
 SCREENSHOT_PACKAGES := python3-pil fonts-dejavu-core
 
 # Expanded late, so that `make deps run` works on a machine that has none of them yet.
-LIBRARIES := ncursesw libzstd zlib libpcre2-8 libelf
+LIBRARIES := ncursesw libzstd zlib libpcre2-8 libelf libseccomp
 TEST_LIBRARIES := cmocka libtraceevent
 library_flags = $(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(1))))
 WARNINGS := -Wall -Wextra -Werror -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -50,8 +50,9 @@ $(BUILD)/plain/%.o: %.c Makefile | $(AFTER_DEPS)
 $(BUILD)/tests/%.o: tests/%.c Makefile | $(AFTER_DEPS)
 	$(call compile,-fno-lto $(call library_flags,$(TEST_LIBRARIES)))
 
+# A saved index is trusted only by the build that made it, which is known by its id.
 $(BUILD)/trnav: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(shell pkg-config --libs $(LIBRARIES)) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--build-id -pthread $^ $(shell pkg-config --libs $(LIBRARIES)) -o $@
 
 $(BUILD)/tests/%: $(BUILD)/tests/%.o $(SUPPORT_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(shell pkg-config --libs $(LIBRARIES) $(TEST_LIBRARIES)) -o $@

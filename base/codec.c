@@ -111,3 +111,19 @@ const char *codec_version(enum codec codec)
 {
 	return codec == CODEC_ZSTD ? ZSTD_versionString() : codec == CODEC_ZLIB ? zlibVersion() : "";
 }
+
+void codec_pack_checked(struct span plain, struct text *out)
+{
+	ZSTD_CCtx *packer = ZSTD_createCCtx();
+	size_t room = ZSTD_compressBound(plain.len);
+
+	if (!packer)
+		memory_exhausted();
+	ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
+	size_t size = ZSTD_compress2(packer, text_room(out, room), room, plain.at, plain.len);
+
+	if (ZSTD_isError(size))
+		memory_exhausted();
+	out->len += size;
+	ZSTD_freeCCtx(packer);
+}

@@ -18,3 +18,6 @@ enum codec_effort { EFFORT_LEAST, EFFORT_USUAL, EFFORT_HIGH };
 
 /* Append one frame or stream. @codec is not CODEC_NONE. */
 void codec_pack(enum codec codec, enum codec_effort effort, struct span plain, struct text *out);
+
+/* Append a zstd frame with a checksum, which codec_unpack() verifies. */
+void codec_pack_checked(struct span plain, struct text *out);

@@ -22,7 +22,8 @@ size_t utf8_decode(struct span bytes, uint32_t *code)
 static bool is_control(uint32_t code)
 {
 	return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c || code == 0x200e || code == 0x200f ||
-	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) || code == 0xfffe ||
+	       code == 0xffff;
 }
 
 /* Copy the printable ASCII at the front of @bytes that needs no escape, sixteen bytes at a time. */
@@ -132,6 +133,23 @@ void escape_csv_cell(struct text *out, size_t start)
 			out->at[--to] = '"';
 	text_insert_fill(out, start, '"', 1);
 	text_char(out, '"');
+}
+
+void escape_as_xml(struct text *out, struct span bytes)
+{
+	SCOPED(text) shown = { 0 };
+
+	escape_for_display(&shown, bytes);
+	for (size_t i = 0; i < shown.len; i++) {
+		char c = shown.at[i];
+		const char *entity = c == '<'	? "&lt;"
+				     : c == '>' ? "&gt;"
+				     : c == '&' ? "&amp;"
+				     : c == '"' ? "&quot;"
+						: NULL;
+
+		text_add(out, entity ? span_of(entity) : (struct span){ &c, 1 });
+	}
 }
 
 void escape_as_base64(struct text *out, struct span bytes)

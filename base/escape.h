@@ -20,4 +20,7 @@ void escape_as_json(struct text *out, struct span bytes);
 /* Turn out[start..], which is already escaped for display, into a CSV cell that no spreadsheet takes as a formula. */
 void escape_csv_cell(struct text *out, size_t start);
 
+/* The same escapes as for display, and then XML's, for an attribute or for content. */
+void escape_as_xml(struct text *out, struct span bytes);
+
 void escape_as_base64(struct text *out, struct span bytes);

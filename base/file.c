@@ -3,26 +3,26 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
 
 enum { PIPE_SIZE = 1 << 20 };
 
 bool file_open_or_pipe(struct file *file, const char *path, struct error *err)
 {
-	struct stat status;
+	const struct stat *status = &file->status;
 
 	/* O_NONBLOCK, so that a FIFO with no writer can be refused without a wait. */
 	*file = (struct file){ strcmp(path, "-") == 0 ? dup(STDIN_FILENO)
 						      : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
-	if (file->fd < 0 || fstat(file->fd, &status) < 0)
+	if (file->fd < 0 || fstat(file->fd, &file->status) < 0)
 		error_set(err, NO_OFFSET, "%s", strerror(errno));
-	else if (S_ISREG(status.st_mode))
-		file->size = (uint64_t)status.st_size;
-	else if (!(file->is_pipe = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+	else if (S_ISREG(status->st_mode))
+		file->size = (uint64_t)status->st_size;
+	else if (!(file->is_pipe = S_ISFIFO(status->st_mode) || S_ISSOCK(status->st_mode)))
 		error_set(err, NO_OFFSET,
-			  S_ISDIR(status.st_mode) ? "is a directory"
-						  : "is a terminal or a device, not a file or a pipe");
+			  S_ISDIR(status->st_mode) ? "is a directory"
+						   : "is a terminal or a device, not a file or a pipe");
 	/* Fewer, larger hand-overs from the writer. */
 	if (file->is_pipe)
 		fcntl(file->fd, F_SETPIPE_SZ, PIPE_SIZE);

@@ -1,6 +1,8 @@
 /* Reading at an offset, from any thread, through one descriptor. Never mmap: a file that shrinks would raise SIGBUS. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -8,6 +10,7 @@ struct file {
 	int fd;
 	uint64_t size; /* when it was opened */
 	bool is_pipe;  /* then only pipe_read() works */
+	struct stat status;
 };
 
 /* "-" is standard input. The first accepts only a regular file. */

@@ -8,7 +8,7 @@
 enum tone { TONE_PLAIN, TONE_HEADING, TONE_QUIET, TONE_TROUBLE };
 
 /* What lies behind a row. The sheet's maker says what @number is. */
-enum link_kind { LINK_NONE, LINK_TEXT, LINK_CPU, LINK_BUFFER, LINK_FIELD };
+enum link_kind { LINK_NONE, LINK_TEXT, LINK_CPU, LINK_BUFFER, LINK_FIELD, LINK_EVENT };
 
 struct sheet_row {
 	unsigned depth;

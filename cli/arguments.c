@@ -25,9 +25,14 @@ enum long_option {
 	OPTION_ALL,
 	OPTION_KALLSYMS,
 	OPTION_SYMFS,
+	OPTION_AT,
+	OPTION_EVERY,
 };
 
-enum { SELECTING = COMMAND_BROWSE | COMMAND_REPORT, EVERY_COMMAND = SELECTING | COMMAND_DUMP | COMMAND_CHECK };
+enum {
+	SELECTING = COMMAND_BROWSE | COMMAND_REPORT,
+	EVERY_COMMAND = SELECTING | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE | COMMAND_INDEX
+};
 
 static const struct option_spec {
 	int id;
@@ -56,8 +61,8 @@ static const struct option_spec {
 	{ OPTION_ALL, "all", NULL, SELECTING | COMMAND_DUMP,
 	  "add perf's side band; to a dump, the formats and symbols" },
 	{ OPTION_ASCII, "ascii", NULL, COMMAND_BROWSE, "draw with ASCII only", "Browsing" },
-	{ OPTION_FORMAT, "format", "NAME", COMMAND_REPORT | COMMAND_DUMP | COMMAND_CHECK,
-	  "text, jsonl or csv; dump and check take it too", "Reporting" },
+	{ OPTION_FORMAT, "format", "NAME", COMMAND_REPORT | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE,
+	  "text, jsonl or csv, for dump, check and state too; or xml, for state", "Reporting" },
 	{ OPTION_FIELDS, "fields", "LIST", COMMAND_REPORT, "only these columns and fields, as in ts,comm,next_pid" },
 	{ OPTION_COUNT, "count", NULL, COMMAND_REPORT, "print only the number of events" },
 	{ 't', NULL, NULL, COMMAND_REPORT, "times to the nanosecond" },
@@ -68,12 +73,18 @@ static const struct option_spec {
 	{ 'E', NULL, NULL, COMMAND_REPORT, "list the events that the file has formats for" },
 	{ OPTION_TS_DIFF, "ts-diff", NULL, COMMAND_REPORT, "show the time since the event before" },
 	{ OPTION_ALIGN_TS, "align-ts", NULL, COMMAND_REPORT, "count time from the first event" },
+	{ OPTION_AT, "at", "TIME", COMMAND_STATE, "just after the events of this time", "The state" },
+	{ OPTION_EVERY, "every", "N", COMMAND_STATE, "after every N events" },
 };
 
 static const struct {
 	const char *name;
 	enum command command;
-} commands[] = { { "report", COMMAND_REPORT }, { "dump", COMMAND_DUMP }, { "check", COMMAND_CHECK } };
+} commands[] = { { "report", COMMAND_REPORT },
+		 { "dump", COMMAND_DUMP },
+		 { "check", COMMAND_CHECK },
+		 { "state", COMMAND_STATE },
+		 { "index", COMMAND_INDEX } };
 
 static void spell(const struct option_spec *spec, struct text *out)
 {
@@ -89,6 +100,8 @@ void arguments_usage(struct text *out)
 			 "       trnav report [OPTION...] [FILE...]  print their events\n"
 			 "       trnav dump [FILE...]                print their headers, options and buffers\n"
 			 "       trnav check [FILE...]               say whether each is whole\n"
+			 "       trnav state --at TIME [FILE...]     print who runs, who waits, and inside what\n"
+			 "       trnav index [FILE...]               save FILE.trnav, to open it sooner next time\n"
 			 "\nFILE is a trace.dat or a perf.data, and - is standard input. The default is\n"
 			 "./trace.dat, else ./perf.data. Several are merged by time.\n");
 	for (const struct option_spec *spec = specs; spec < specs + COUNT_OF(specs); spec++) {
@@ -104,17 +117,19 @@ void arguments_usage(struct text *out)
 	text_string(out, "\nExit status: 0 done, 1 cannot read or write, 2 bad usage or filter, 3 damaged input.\n");
 }
 
-static bool parse_format(const char *name, enum row_format *format)
+static bool parse_format(const char *name, bool may_be_xml, enum row_format *format)
 {
-	static const char *const names[] = { [FORMAT_TEXT] = "text", [FORMAT_JSONL] = "jsonl", [FORMAT_CSV] = "csv" };
+	static const char *const names[] = {
+		[FORMAT_TEXT] = "text", [FORMAT_JSONL] = "jsonl", [FORMAT_CSV] = "csv", [FORMAT_XML] = "xml"
+	};
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		if (strcmp(name, names[i]) == 0) {
+		if (strcmp(name, names[i]) == 0 && (i != FORMAT_XML || may_be_xml)) {
 			*format = (enum row_format)i;
 			return true;
 		}
 	}
-	return complain("--format: \"%s\" is not text, jsonl or csv", name);
+	return complain("--format: \"%s\" is not text, %s", name, may_be_xml ? "jsonl, csv or xml" : "jsonl or csv");
 }
 
 static bool parse_threads(const char *text, unsigned *threads)
@@ -126,6 +141,14 @@ static bool parse_threads(const char *text, unsigned *threads)
 		return complain("--threads: \"%s\" is not a number from 1 to %d", text, MOST_THREADS);
 	*threads = (unsigned)count;
 	return true;
+}
+
+static bool parse_every(const char *text, uint64_t *every)
+{
+	struct span rest = span_of(text);
+
+	return (span_eat_number(&rest, 10, every) && !rest.len && *every) ||
+	       complain("--every: \"%s\" is not a number of events, from 1 up", text);
 }
 
 static bool parse_offset(const char *text, int64_t *offset)
@@ -208,7 +231,12 @@ static bool apply(struct arguments *arguments, int id, const char *value)
 		arguments->fields = value;
 		return true;
 	case OPTION_FORMAT:
-		return parse_format(value, &arguments->format);
+		return parse_format(value, arguments->command == COMMAND_STATE, &arguments->format);
+	case OPTION_AT:
+		arguments->at = value;
+		return true;
+	case OPTION_EVERY:
+		return parse_every(value, &arguments->every);
 	case OPTION_THREADS:
 		return parse_threads(value, &arguments->trace.threads);
 	case OPTION_TS_OFFSET:
@@ -306,6 +334,8 @@ static bool check_combination(const struct arguments *arguments)
 {
 	bool is_plain = arguments->format == FORMAT_TEXT && !arguments->fields;
 
+	if (arguments->command == COMMAND_STATE && !arguments->at == !arguments->every)
+		return complain("state takes either --at TIME or --every N");
 	if (arguments->shows_time_difference && !is_plain)
 		return complain("--ts-diff applies only to the usual text lines");
 	if (arguments->lists_events && (!is_plain || arguments->counts))
@@ -349,6 +379,9 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 		return false;
 	if (is_piped)
 		arguments->command = COMMAND_REPORT;
+	/* A check is of what the file holds now. */
+	if (arguments->command == COMMAND_CHECK)
+		arguments->trace.open.index_use = INDEX_NEVER;
 	arguments->trace.open.shows_side_band = arguments->shows_all && arguments->command != COMMAND_DUMP;
 	return true;
 }

@@ -3,7 +3,14 @@
 
 #include "export/rows.h"
 
-enum command { COMMAND_BROWSE = 1, COMMAND_REPORT = 2, COMMAND_DUMP = 4, COMMAND_CHECK = 8 };
+enum command {
+	COMMAND_BROWSE = 1,
+	COMMAND_REPORT = 2,
+	COMMAND_DUMP = 4,
+	COMMAND_CHECK = 8,
+	COMMAND_STATE = 1 << 8,
+	COMMAND_INDEX = 1 << 9
+};
 
 struct filter_argument {
 	const char *text;
@@ -25,6 +32,8 @@ struct arguments {
 	const char *fields;
 	VEC(const char *) raw_events;
 	bool counts, lists_events, has_nanoseconds, is_latency_layout, is_all_raw, shows_time_difference, aligns_times;
+	const char *at;
+	uint64_t every; /* 0 if it was not given */
 	bool is_ascii, shows_all;
 	struct text kallsyms;
 	bool wants_help;

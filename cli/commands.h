@@ -7,5 +7,8 @@ enum exit_status command_browse(const struct arguments *arguments, struct trace 
 enum exit_status command_report(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_dump(const struct arguments *arguments, struct trace *trace);
 
-/* Opens each of the files itself. */
+enum exit_status command_state(const struct arguments *arguments, struct trace *trace);
+
+/* These open each of the files themselves. */
+enum exit_status command_index(const struct arguments *arguments);
 enum exit_status command_check(const struct arguments *arguments);

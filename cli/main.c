@@ -42,9 +42,10 @@ static enum exit_status run_on_recording(struct arguments *arguments)
 
 	if (!trace)
 		return EXIT_CANNOT;
-	enum exit_status status = (arguments->command == COMMAND_BROWSE ? command_browse
-				   : arguments->command == COMMAND_DUMP ? command_dump
-									: command_report)(arguments, trace);
+	enum exit_status status = (arguments->command == COMMAND_BROWSE	 ? command_browse
+				   : arguments->command == COMMAND_DUMP	 ? command_dump
+				   : arguments->command == COMMAND_STATE ? command_state
+									 : command_report)(arguments, trace);
 
 	trace_close(trace);
 	return status;
@@ -66,5 +67,7 @@ int main(int argc, char **argv)
 		return (int)show_usage();
 	if (!load_symbol_options(&arguments))
 		return EXIT_CANNOT;
+	if (arguments.command == COMMAND_INDEX)
+		return (int)command_index(&arguments);
 	return (int)(arguments.command == COMMAND_CHECK ? command_check(&arguments) : run_on_recording(&arguments));
 }

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "model/overview.h"
+#include "model/times.h"
 
 enum { MOST_DAMAGE_LISTED = 10, BAR_WIDTH = 30, BAR_INTERVAL = 100 * MILLISECOND };
 
@@ -44,6 +45,15 @@ void progress_hide(void)
 	fprintf(stderr, "%*s\r", BAR_WIDTH + 7, "");
 	bar.state = PROGRESS_WAITING;
 }
+
+static bool report_progress(void *context, double progress)
+{
+	(void)context;
+	progress_show(progress);
+	return true;
+}
+
+const struct progress shown_progress = { report_progress };
 
 static void follow_count(struct trace *trace, const struct selection *selection, double from, double to)
 {
@@ -93,6 +103,19 @@ bool complain_about_input(const char *what, const char *input, const struct erro
 	escape_for_display(&line, span_of(input + offset));
 	fprintf(stderr, "  %s\n  %*s^\n", text_terminated(&line), column, "");
 	return false;
+}
+
+bool check_within_recording(struct trace *trace, const char *option, int64_t time)
+{
+	struct stream_totals totals = trace_totals(trace);
+	bool is_in_ticks = trace_is_in_ticks(trace);
+
+	if (!totals.events)
+		return complain("%s: %s has no events", option, trace->recording->name);
+	return (time >= totals.first_time && time <= totals.last_time) ||
+	       complain("%s: %s is outside the recording, which runs from %s to %s", option,
+			time_text(time, is_in_ticks).text, time_text(totals.first_time, is_in_ticks).text,
+			time_text(totals.last_time, is_in_ticks).text);
 }
 
 struct trace *open_or_complain(struct source_request *files, size_t count, const struct trace_options *options)

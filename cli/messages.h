@@ -1,7 +1,7 @@
 /* All that the program says outside the browser, and how it ends. */
 #pragma once
 
-#include "model/selection.h"
+#include "model/state/replay.h"
 
 enum exit_status { EXIT_DONE = 0, EXIT_CANNOT = 1, EXIT_USAGE = 2, EXIT_DAMAGED = 3 };
 
@@ -10,6 +10,9 @@ bool complain(const char *format, ...) PRINTF_LIKE(1);
 
 /* An error in something that the user typed, with a mark under the faulty character. Returns false. */
 bool complain_about_input(const char *what, const char *input, const struct error *err);
+
+/* False after a message, if the indexed trace ends before @time or begins after it. */
+bool check_within_recording(struct trace *trace, const char *option, int64_t time);
 
 /* NULL after a message. */
 struct trace *open_or_complain(struct source_request *files, size_t count, const struct trace_options *options);
@@ -26,6 +29,7 @@ enum exit_status output_failure(void);
 /* A bar on standard error, if that is a terminal and the output is not, for work that takes a while. */
 void progress_show(double progress);
 void progress_hide(void);
+extern const struct progress shown_progress;
 
 /* Under that bar, wait until the trace is indexed and the selection, which may be NULL, is counted. */
 void wait_counted(struct trace *trace, struct selection *selection);

@@ -3,7 +3,7 @@
 
 #include "model/batch.h"
 
-enum row_format { FORMAT_TEXT, FORMAT_JSONL, FORMAT_CSV };
+enum row_format { FORMAT_TEXT, FORMAT_JSONL, FORMAT_CSV, FORMAT_XML /* only for states */ };
 
 enum column_kind {
 	COLUMN_TS,

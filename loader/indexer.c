@@ -48,6 +48,8 @@ static void share_out(struct indexer *indexer, const struct buffer *buffer, stru
 			&(struct stream_totals){ share->events, .first_time = share->first_order, share->last_order });
 	for (uint32_t i = 0; i < summary->mark_count; i++)
 		add_mark(totals_of_cpu(indexer, buffer, summary->marks[i].cpu), &summary->marks[i]);
+	if (buffer->source->options.index_use == INDEX_TO_BE_SAVED)
+		return;
 	free(summary->cpu_shares);
 	summary->cpu_shares = NULL;
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "loader/perf/reader.h"
+#include "loader/saved_index.h"
 #include "loader/spool.h"
 #include "loader/tracecmd/reader.h"
 
@@ -101,5 +102,6 @@ struct recording *recording_open(struct source_request *requests, size_t count, 
 		}
 	}
 	recording_seal(recording);
+	saved_index_open(recording);
 	return recording;
 }

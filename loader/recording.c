@@ -1,4 +1,5 @@
 #include "loader/reader.h"
+#include "loader/saved_index.h"
 #include "loader/summary.h"
 
 struct recording *recording_new(void)
@@ -50,6 +51,7 @@ static void free_stream(struct stream *stream)
 
 void recording_close(struct recording *recording)
 {
+	saved_index_close(recording->saved_index);
 	vec_each(source, recording->sources)
 		source_free(*source);
 	for (uint32_t i = 0; i < recording->stream_count; i++)

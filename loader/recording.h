@@ -86,7 +86,10 @@ struct stream {
 	struct stream_totals totals;
 };
 
+enum index_use { INDEX_IF_SAVED, INDEX_NEVER, INDEX_TO_BE_SAVED };
+
 struct open_options {
+	enum index_use index_use;
 	bool raw_times; /* apply no correction at all */
 	bool ignore_date;
 	bool shows_side_band;
@@ -126,6 +129,10 @@ struct source {
 	struct idmap saved_tasks;		   /* numbers @saved_names */
 	VEC(struct task_name) saved_names;
 
+	/* If it is a cut. */
+	struct span starting_state; /* for machine_load() */
+	const char *cut_filter;	    /* safe to display; NULL if it has all the events of its time */
+
 	/* If its reader scans. */
 	uint64_t expected_size;		/* 0 for a pipe */
 	_Atomic(int64_t) scanned_until; /* a guess at the time before which no more rows will turn up */
@@ -151,6 +158,7 @@ struct recording {
 	VEC(struct text_place) texts;
 	VEC(struct buffer *) buffers;
 	struct catalog catalog;
+	struct saved_index *saved_index; /* NULL if none is in use */
 
 	struct slots streams;
 	_Atomic(uint32_t) stream_count, block_count;

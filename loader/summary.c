@@ -1,6 +1,7 @@
 #include "loader/summary.h"
 
 #include "base/per_thread.h"
+#include "loader/saved_index.h"
 
 enum { NO_RUN = UINT32_MAX, MENTIONS_PER_WORD = 4 };
 
@@ -193,31 +194,48 @@ static void store_cpu_shares(struct summary *summary, struct workspace *work, co
 		summary->cpu_shares = memory_copy(work->shares.at, work->shares.count, sizeof(struct cpu_share));
 }
 
+static size_t samples_in(const struct summary *summary)
+{
+	return ((size_t)summary->row_count + ROWS_PER_SAMPLE - 1) / ROWS_PER_SAMPLE;
+}
+
+size_t summary_arrays_size(const struct summary *summary)
+{
+	return (samples_in(summary) + summary->mention_words + summary->key_count) * 8 +
+	       (size_t)summary->row_count * summary->key_size;
+}
+
 /* One allocation holds the summary and all its arrays that live as long as it does. */
+struct summary *summary_new(const struct summary *shape)
+{
+	struct summary *summary = memory_resize(NULL, 1, sizeof(*summary) + summary_arrays_size(shape));
+
+	*summary = *shape;
+	summary->samples = (int64_t *)(summary + 1);
+	summary->mentions = (const uint64_t *)(summary->samples + samples_in(summary));
+	summary->dictionary = (const struct key *)(summary->mentions + summary->mention_words);
+	summary->keys = summary->dictionary + summary->key_count;
+	return summary;
+}
+
 static struct summary *pack(const struct workspace *work, const struct events *events)
 {
 	size_t rows = events->rows.count, key_count = work->dictionary.count;
-	size_t sample_count = (rows + ROWS_PER_SAMPLE - 1) / ROWS_PER_SAMPLE;
 	uint32_t mention_words = (uint32_t)(work->mentioned.count / MENTIONS_PER_WORD + 1);
 	uint32_t key_size = key_count <= 1 << 8 ? 1 : key_count <= 1 << 16 ? 2 : 4;
-	struct summary *summary = memory_resize(
-		NULL, 1, sizeof(*summary) + (sample_count + mention_words + key_count) * 8 + rows * key_size);
-	int64_t *samples = (int64_t *)(summary + 1);
-	uint64_t *mentions = (uint64_t *)(samples + sample_count);
-	struct key *dictionary = (struct key *)(mentions + mention_words);
-
-	*summary = (struct summary){
+	struct summary *summary = summary_new(&(struct summary){
 		.row_count = (uint32_t)rows,
 		.last_task = events->last_task,
-		.samples = samples,
-		.dictionary = dictionary,
-		.keys = dictionary + key_count,
 		.key_count = (uint32_t)key_count,
 		.key_size = key_size,
-		.mentions = mentions,
 		.mention_words = mention_words,
 		.name_run_count = (uint32_t)work->runs.count,
-	};
+	});
+	size_t sample_count = samples_in(summary);
+	int64_t *samples = (int64_t *)summary->samples;
+	uint64_t *mentions = (uint64_t *)summary->mentions;
+	struct key *dictionary = (struct key *)summary->dictionary;
+
 	for (size_t i = 0; i < sample_count; i++)
 		samples[i] = events_order(events, i * ROWS_PER_SAMPLE);
 	memset(mentions, 0, mention_words * sizeof(*mentions));
@@ -260,7 +278,12 @@ const struct summary *block_summarise_from(struct block *block, const struct eve
 const struct summary *block_summarise(struct block *block)
 {
 	struct events *events = &thread_workspace()->events;
+	struct saved_index *index = block->stream->recording->saved_index;
 
+	if (index)
+		saved_index_summarise(index, block);
+	if (block_known_summary(block))
+		return block_known_summary(block);
 	block_decode(block, events);
 	return block_summarise_from(block, events);
 }

@@ -68,6 +68,9 @@ static inline const struct summary *block_summary(struct block *block)
 	return LIKELY(summary) ? summary : block_summarise(block);
 }
 
+/* With the numbers of @shape, and room after it for its samples, mentions, dictionary and keys, which are not set. */
+struct summary *summary_new(const struct summary *shape);
+size_t summary_arrays_size(const struct summary *summary);
 void summary_free(struct summary *summary);
 
 static inline uint32_t summary_key(const struct summary *summary, size_t row)

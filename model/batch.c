@@ -121,7 +121,7 @@ static void add_first_edges(struct run *run)
 		struct stream *stream = recording_stream(recording, i);
 		uint32_t first = 0;
 
-		if (stream_is_hidden(stream))
+		if (selection_hides(run->batch->selection, stream))
 			continue;
 		if (run->cut.time != INT64_MIN)
 			seek_block(stream, &run->cut, NO_DEADLINE, &first);
@@ -201,7 +201,7 @@ bool batch_run(const struct batch *batch)
 {
 	struct run run = {
 		.batch = batch,
-		.job = { slice_step, &run, URGENCY_AWAITED },
+		.job = { slice_step, &run, batch->is_background ? URGENCY_IDLE : URGENCY_AWAITED },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.slice_stopped = PTHREAD_COND_INITIALIZER,
 		.slice_count = SLICES_PER_THREAD * pool_threads(batch->trace->pool) + 1,

@@ -19,6 +19,7 @@ struct batch {
 		       struct text *out);
 	const void *format_context;
 	bool needs_previous_time;
+	bool is_background; /* any other work goes first */
 
 	/* On the caller's thread; @progress is from 0 to 1. Returning false stops the batch. */
 	bool (*consume)(void *context, struct span text, double progress);

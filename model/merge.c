@@ -53,7 +53,7 @@ struct merge merge_start(struct trace *trace, struct selection *selection, struc
 	merge.heap = NEW_ARRAY(struct heap_item, merge.lane_count);
 	for (uint32_t i = 0; i < merge.lane_count; i++) {
 		merge.lanes[i].stream = recording_stream(trace->recording, i);
-		if (stream_is_hidden(merge.lanes[i].stream))
+		if (selection_hides(selection, merge.lanes[i].stream))
 			continue;
 		merge.heap[merge.heap_count++] = (struct heap_item){ INT64_MIN, (uint32_t)directed(&merge, i) };
 		items_rise(merge.heap, merge.heap_count);

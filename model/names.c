@@ -102,6 +102,8 @@ static void take_runs(struct names *names, struct block *block)
 							 .kind = run->kind,
 							 .name = run->name });
 	}
+	if (block->stream->source->options.index_use == INDEX_TO_BE_SAVED)
+		return;
 	free(summary->name_runs);
 	summary->name_runs = NULL;
 }

@@ -33,6 +33,11 @@ static inline struct position position_at_time(int64_t time)
 	return (struct position){ .time = time };
 }
 
+static inline struct position position_after_time(int64_t time)
+{
+	return time == INT64_MAX ? POSITION_END : position_at_time(time + 1);
+}
+
 static inline struct position position_after(struct position position)
 {
 	position.row += position.row < UINT32_MAX;

@@ -51,6 +51,11 @@ static void free_picks(const struct picks *picks)
 		free((void *)picks);
 }
 
+bool selection_hides(const struct selection *selection, const struct stream *stream)
+{
+	return !(selection && selection->rule.includes_side_band) && stream_is_hidden(stream);
+}
+
 const struct picks *selection_known_picks(struct selection *selection, const struct block *block)
 {
 	if (!selection)
@@ -69,7 +74,8 @@ static const struct picks *find_picks(struct selection *selection, struct block 
 
 	if (picks)
 		return picks;
-	const struct picks *within = find_picks(selection->parent, block, patience);
+	const struct picks *within =
+		selection->rule.includes_side_band ? &picks_all : find_picks(selection->parent, block, patience);
 	const struct picks *fresh =
 		within ? judge_block(selection->trace, &selection->rule, block, within, patience) : NULL;
 

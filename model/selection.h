@@ -19,6 +19,7 @@ struct selection_rule {
 	bool is_inverted;
 	bool stacks_follow_owners;
 	enum mark_policy marks;
+	bool includes_side_band; /* even while that is hidden; for a selection with no parent */
 };
 
 struct picks {
@@ -34,6 +35,9 @@ struct selection;
 /* The parent and the filter must outlive it. */
 struct selection *selection_new(struct trace *trace, struct selection *parent, const struct selection_rule *rule);
 void selection_free(struct selection *selection);
+
+/* Is none of the stream picked, because it is hidden? */
+bool selection_hides(const struct selection *selection, const struct stream *stream);
 
 /* NULL if the block has not been judged. */
 const struct picks *selection_known_picks(struct selection *selection, const struct block *block);

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/escape.h"
+#include "base/string_table.h"
 
 enum { MOST_ANCESTORS = 4096 };
 
@@ -29,12 +30,10 @@ static bool is_same_file(const struct binary *binary, struct span path, const st
 
 uint32_t mappings_binary(struct mappings *mappings, struct span path, struct span name, const struct binary *like)
 {
-	uint64_t hash = like->inode ^ load_u64(like->build_id.bytes, false);
+	uint64_t hash = like->inode ^ load_u64(like->build_id.bytes, false) ^ span_hash(path);
 	SCOPED(text) shown = { 0 };
 	uint32_t number;
 
-	for (size_t i = 0; i < path.len; i++)
-		hash = (hash ^ (uint8_t)path.at[i]) * 0x100000001b3;
 	while ((number = idmap_add(&mappings->binary_hashes, hash++)) < mappings->binaries.count)
 		if (is_same_file(mappings->binaries.at[number], path, like))
 			return number;

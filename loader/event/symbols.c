@@ -1,7 +1,7 @@
 #include "loader/event/symbols.h"
 
 #include "base/number.h"
-#include "base/vec.h"
+#include "base/string_table.h"
 
 struct entry {
 	uint64_t address;
@@ -216,4 +216,11 @@ void symbols_move(struct symbols *symbols, uint64_t distance)
 {
 	vec_each(entry, symbols->entries)
 		entry->address += distance;
+}
+
+uint64_t symbols_digest(const struct symbols *symbols)
+{
+	return span_hash(text_span(&symbols->kallsyms)) ^
+	       span_hash((struct span){ (const char *)symbols->entries.at,
+					symbols->entries.count * sizeof(struct entry) });
 }

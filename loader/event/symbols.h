@@ -18,6 +18,9 @@ void symbols_free(struct symbols *symbols);
 /* A symbol reaches to the next one; the last matches only its own address. */
 bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol *found);
 
+/* Differs, all but surely, between tables that differ. */
+uint64_t symbols_digest(const struct symbols *symbols);
+
 /* A linear search. */
 bool symbols_address_of(const struct symbols *symbols, struct span name, uint64_t *address);
 

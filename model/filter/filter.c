@@ -55,6 +55,17 @@ struct filter *filter_for_text(struct trace *trace, struct span regex, bool incl
 	return finish(filter);
 }
 
+struct filter *filter_for_types(struct trace *trace, const bool *members)
+{
+	struct filter *filter = filter_new(trace);
+
+	filter->root = keep_node(
+		filter, (struct node){ NODE_SELECTOR, .members = arena_copy(&filter->arena, members,
+									    trace->recording->catalog.types.count *
+										    sizeof(*members)) });
+	return finish(filter);
+}
+
 struct filter *filter_any(struct trace *trace, struct filter **filters, size_t count)
 {
 	struct filter *filter = filter_new(trace);

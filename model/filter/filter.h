@@ -31,6 +31,9 @@ struct filter *filter_parse(struct trace *trace, struct span source, struct erro
 /* Rows whose line in the list has a match of the regular expression. */
 struct filter *filter_for_text(struct trace *trace, struct span regex, bool includes_time, struct error *err);
 
+/* Events of the types that are @members, by their numbers. */
+struct filter *filter_for_types(struct trace *trace, const bool *members);
+
 /* Rows that match any of @filters, which it takes over. */
 struct filter *filter_any(struct trace *trace, struct filter **filters, size_t count);
 

@@ -247,7 +247,8 @@ static struct node *parse_selector(struct filter_parser *parser)
 		if (run.at[len] != ':')
 			continue;
 		/* "sched:sched_swich" is a mistyped event, not an expression. */
-		if (fault.is_set && !span_contains((struct span){ run.at, len }, ":"))
+		if (fault.is_set &&
+		    (!span_contains((struct span){ run.at, len }, ":") || span_contains(span_from(run, len), ",")))
 			break;
 		node = try_selector(parser, len, &shorter);
 		if (!fault.is_set)

@@ -1,0 +1,43 @@
+#include "base/string_table.h"
+
+/* FNV-1a. */
+uint64_t span_hash(struct span bytes)
+{
+	uint64_t hash = 0xcbf29ce484222325;
+
+	for (size_t i = 0; i < bytes.len; i++)
+		hash = (hash ^ (uint8_t)bytes.at[i]) * 0x100000001b3;
+	return hash;
+}
+
+uint32_t string_table_add(struct string_table *table, struct span bytes)
+{
+	uint32_t number;
+
+	for (uint64_t hash = span_hash(bytes); (number = idmap_add(&table->hashes, hash)) < table->all.count; hash++)
+		if (span_equal(table->all.at[number], bytes))
+			return number;
+	vec_push(table->all, arena_span(&table->arena, bytes));
+	return number;
+}
+
+void string_table_free(struct string_table *table)
+{
+	vec_free(table->all);
+	idmap_free(&table->hashes);
+	arena_free(&table->arena);
+}
+
+void string_table_save(const struct string_table *table, struct text *out)
+{
+	text_varint(out, table->all.count);
+	vec_each(string, table->all)
+		text_counted(out, *string);
+}
+
+void string_table_load(struct string_table *table, struct varints *in)
+{
+	for (size_t count = varint_take_count(in, 1), i = 0; i < count && !in->has_failed; i++)
+		if (string_table_add(table, varint_take_counted(in)) != i)
+			varints_fail(in);
+}

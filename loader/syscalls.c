@@ -1,0 +1,54 @@
+#include "loader/syscalls.h"
+
+#include <seccomp.h>
+
+/* By the start of what `uname -m` says, and the kernel's long. */
+static const struct {
+	const char *machine;
+	unsigned long_size;
+	uint32_t token;
+} architectures[] = {
+	{ "x86_64", 8, SCMP_ARCH_X86_64 }, { "i386", 4, SCMP_ARCH_X86 },	{ "i486", 4, SCMP_ARCH_X86 },
+	{ "i586", 4, SCMP_ARCH_X86 },	   { "i686", 4, SCMP_ARCH_X86 },	{ "aarch64", 8, SCMP_ARCH_AARCH64 },
+	{ "arm", 4, SCMP_ARCH_ARM },	   { "ppc64", 8, SCMP_ARCH_PPC64 },	{ "ppc", 4, SCMP_ARCH_PPC },
+	{ "s390x", 8, SCMP_ARCH_S390X },   { "riscv64", 8, SCMP_ARCH_RISCV64 },
+};
+
+static uint32_t token_of(const struct source *source)
+{
+	for (size_t i = 0; source->provenance.machine && i < COUNT_OF(architectures); i++)
+		if (span_eat(&(struct span){ source->provenance.machine, strlen(source->provenance.machine) },
+			     architectures[i].machine) &&
+		    architectures[i].long_size == source->target.long_size)
+			return architectures[i].token;
+	return 0;
+}
+
+bool syscall_name(const struct source *source, int64_t number, struct text *out)
+{
+	/* libseccomp has negative numbers of its own. */
+	char *name = token_of(source) && number >= 0 && number <= INT32_MAX
+			     ? seccomp_syscall_resolve_num_arch(token_of(source), (int)number)
+			     : NULL;
+
+	if (!name)
+		return false;
+	text_string(out, name);
+	free(name);
+	return true;
+}
+
+const char *syscall_error_name(const struct source *source, int64_t result)
+{
+	/* The kernel's own, which a task sees only through a tracer. */
+	static const char *const restarts[] = { "ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD",
+						"ERESTART_RESTARTBLOCK" };
+	enum { FIRST_RESTART = 512, SAME_EVERYWHERE = 34 };
+
+	if (result >= 0 || result <= -FIRST_RESTART - (int64_t)COUNT_OF(restarts))
+		return NULL;
+	if (-result >= FIRST_RESTART)
+		return restarts[-result - FIRST_RESTART];
+	/* Those in the table all number them alike. MIPS, SPARC and others do not. */
+	return -result <= SAME_EVERYWHERE || token_of(source) ? strerrorname_np((int)-result) : NULL;
+}

@@ -1,0 +1,335 @@
+#include "model/state/chronicle.h"
+
+#include "model/state/saved_state.h"
+#include "model/times.h"
+
+enum {
+	USUAL_INTERVAL = 1 << 16,
+	MOST_STRETCH = 4, /* of an interval in which many tasks change */
+	EVENTS_PER_CHANGED_TASK = 96,
+	EVENTS_PER_CELL = 32,
+	LEAST_CELLS = 1024,
+	MOST_CELLS = 1 << 17,
+	NO_LIFE = UINT32_MAX,
+};
+
+/* One source's part of the pass. */
+struct scribbler {
+	struct chronicle *chronicle;
+	struct machine_state *machine;
+	uint16_t source;
+	struct painter *painters; /* by CPU */
+	VEC(uint32_t) lives;	  /* by slot */
+	uint32_t epoch;
+};
+
+struct pass {
+	struct chronicle *chronicle;
+	struct replay replay;
+	struct scribbler *scribblers;
+	const struct progress *progress;
+	double events, interval, checkpointed;
+	size_t whole_size, changes_size;
+};
+
+static size_t source_count(const struct chronicle *chronicle)
+{
+	return chronicle->vocabulary->trace->recording->sources.count;
+}
+
+static struct life *life_of(struct scribbler *scribbler, const struct task_state *task, const struct position *position)
+{
+	struct chronicle *chronicle = scribbler->chronicle;
+	size_t slot = (size_t)(task - scribbler->machine->tasks.at);
+
+	while (scribbler->lives.count <= slot)
+		vec_push(scribbler->lives, NO_LIFE);
+	if (scribbler->lives.at[slot] == NO_LIFE) {
+		scribbler->lives.at[slot] = (uint32_t)chronicle->lives.count;
+		vec_push(chronicle->lives, (struct life){ task->id, scribbler->source, CPU_UNKNOWN,
+							  .first_time = position->time, .last = *position });
+	}
+	return &chronicle->lives.at[scribbler->lives.at[slot]];
+}
+
+static void add_time(const struct chronicle *chronicle, struct life *life, const struct task_state *task, int64_t until)
+{
+	int64_t length = time_difference(until, MAX(task->since.time, chronicle->first_time));
+
+	if (task->status == STATUS_RUNNING)
+		life->run_time += length;
+	if (task->status == STATUS_RUNNABLE) {
+		life->wait_time += length;
+		life->longest_wait = MAX(life->longest_wait, length);
+	}
+}
+
+static void status_ended(void *context, const struct task_state *task, const struct fact *by)
+{
+	struct scribbler *scribbler = context;
+
+	if (task_is_idle(task) || (!by && task->status == STATUS_UNKNOWN))
+		return;
+	struct life *life = life_of(scribbler, task, by ? &by->position : &task->since);
+
+	life->is_partial |= !by;
+	if (!by)
+		return;
+	add_time(scribbler->chronicle, life, task, by->position.time);
+	life->last = by->position;
+	if (by->kind != FACT_SWITCH)
+		return;
+	if (by->other == task->id) {
+		life->switches++;
+		life->migrations += life->last_cpu != CPU_UNKNOWN && life->last_cpu != by->cpu;
+	}
+	life->last_cpu = by->cpu;
+}
+
+static void task_born(void *context, const struct task_state *task, const struct fact *fork)
+{
+	struct scribbler *scribbler = context;
+	size_t slot = (size_t)(task - scribbler->machine->tasks.at);
+
+	if (slot < scribbler->lives.count && scribbler->lives.at[slot] != NO_LIFE) {
+		scribbler->chronicle->lives.at[scribbler->lives.at[slot]].has_died = task->status == STATUS_DEAD;
+		scribbler->lives.at[slot] = NO_LIFE;
+	}
+	if (fork)
+		life_of(scribbler, task, &fork->position)->was_born = true;
+}
+
+static void events_missed(void *context, uint16_t cpu, const struct position *from, const struct fact *by)
+{
+	struct scribbler *scribbler = context;
+	struct cpu_record *record = &scribbler->chronicle->sources[scribbler->source].cpus.at[cpu];
+	struct position after_last = record->gaps.count ? position_after(vec_last(record->gaps)->to) : POSITION_START;
+
+	/* Where a filter has left out most switches, they make one long gap. */
+	if (record->gaps.count && !position_before(&after_last, from))
+		vec_last(record->gaps)->to = by->position;
+	else
+		vec_push(record->gaps, (struct gap){ *from, by->position });
+}
+
+static void paint_all(struct scribbler *scribbler, int64_t time)
+{
+	for (size_t cpu = 0; cpu < scribbler->machine->cpus.count; cpu++)
+		painter_use(&scribbler->painters[cpu], time, brush_of_cpu(scribbler->machine, cpu));
+	scribbler->epoch = scribbler->machine->epoch;
+}
+
+static void paint(void *context, struct machine_state *machine, const struct fact *fact)
+{
+	struct scribbler *scribbler = &((struct pass *)context)->scribblers[fact->source];
+
+	if (UNLIKELY(scribbler->epoch != machine->epoch))
+		paint_all(scribbler, fact->position.time);
+	else if (LIKELY(fact->cpu < machine->cpus.count))
+		painter_use(&scribbler->painters[fact->cpu], fact->position.time, brush_of_cpu(machine, fact->cpu));
+}
+
+static void add_checkpoint(struct pass *pass)
+{
+	struct chronicle *chronicle = pass->chronicle;
+	struct checkpoint checkpoint = { pass->replay.position, chronicle->checkpoint_bytes.len,
+					 pass->changes_size >= pass->whole_size };
+	SCOPED(text) bytes = { 0 };
+
+	for (size_t i = 0; i < source_count(chronicle); i++, bytes.len = 0) {
+		machine_checkpoint(&pass->replay.machines[i], !checkpoint.is_whole, &bytes);
+		text_counted(&chronicle->checkpoint_bytes, text_span(&bytes));
+	}
+	size_t size = chronicle->checkpoint_bytes.len - checkpoint.offset;
+
+	pass->changes_size = checkpoint.is_whole ? 0 : pass->changes_size + size;
+	pass->whole_size = checkpoint.is_whole ? size : pass->whole_size;
+	vec_push(chronicle->checkpoints, checkpoint);
+}
+
+static bool after_slice(void *context, double progress)
+{
+	struct pass *pass = context;
+	double events = (progress - pass->checkpointed) * pass->events, changed = 0;
+
+	for (size_t i = 0; i < source_count(pass->chronicle); i++)
+		changed += (double)pass->replay.machines[i].changed.count;
+	if (events >= CLAMP(changed * EVENTS_PER_CHANGED_TASK, pass->interval, MOST_STRETCH * pass->interval) &&
+	    position_before(&vec_last(pass->chronicle->checkpoints)->position, &pass->replay.position)) {
+		add_checkpoint(pass);
+		pass->checkpointed = progress;
+	}
+	return !pass->progress->report || pass->progress->report(pass->progress->context, progress);
+}
+
+static void start_scribbler(struct pass *pass, uint16_t source)
+{
+	struct chronicle *chronicle = pass->chronicle;
+	struct machine_state *machine = &pass->replay.machines[source];
+	struct scribbler *scribbler = &pass->scribblers[source];
+
+	*scribbler = (struct scribbler){ chronicle, machine, source, NEW_ARRAY(struct painter, machine->cpus.count) };
+	machine->observer = (struct observer){ status_ended, .task_born = task_born, events_missed, scribbler };
+	for (size_t cpu = 0; cpu < machine->cpus.count; cpu++) {
+		struct cell *cells =
+			machine->cpus.at[cpu].is_recorded ? NEW_ARRAY(struct cell, chronicle->scale.count) : NULL;
+
+		vec_push(chronicle->sources[source].cpus, (struct cpu_record){ .cells = cells });
+		scribbler->painters[cpu] =
+			(struct painter){ cells ? chronicle->scale : (struct scale){ 0, 1, 0 }, cells };
+	}
+	paint_all(scribbler, chronicle->first_time);
+}
+
+static void finish_scribbler(struct scribbler *scribbler)
+{
+	struct chronicle *chronicle = scribbler->chronicle;
+	struct machine_state *machine = scribbler->machine;
+
+	for (size_t cpu = 0; cpu < machine->cpus.count; cpu++)
+		painter_finish(&scribbler->painters[cpu], chronicle->last_time);
+	vec_each(task, machine->tasks) {
+		machine_renew(machine, task);
+		if (task_is_idle(task) || task->status == STATUS_UNKNOWN)
+			continue;
+		struct life *life = life_of(scribbler, task, &task->since);
+
+		life->has_died = task->status == STATUS_DEAD;
+		add_time(chronicle, life, task, MAX(chronicle->last_time, task->since.time));
+	}
+	free(scribbler->painters);
+	vec_free(scribbler->lives);
+}
+
+struct chronicle *chronicle_new(struct trace *trace)
+{
+	struct chronicle *chronicle = NEW(struct chronicle);
+	struct stream_totals totals = trace_totals(trace);
+	uint64_t cpus = 1;
+
+	chronicle->vocabulary = vocabulary_new(trace);
+	chronicle->sources = NEW_ARRAY(struct source_record, source_count(chronicle));
+	chronicle->first_time = totals.first_time == NO_TIME ? 0 : totals.first_time;
+	chronicle->last_time = totals.last_time == NO_TIME ? 0 : totals.last_time;
+	for (size_t i = 0; i < source_count(chronicle); i++)
+		cpus += chronicle->vocabulary->sources[i].cpu_count;
+	chronicle->scale =
+		scale_over(chronicle->first_time, chronicle->last_time,
+			   CLAMP(trace->indexer.events_done / EVENTS_PER_CELL / cpus, LEAST_CELLS, MOST_CELLS));
+	return chronicle;
+}
+
+struct chronicle *chronicle_make(struct trace *trace, uint64_t interval, const struct progress *progress)
+{
+	struct chronicle *chronicle = chronicle_new(trace);
+	struct pass pass = {
+		chronicle, replay_new(chronicle->vocabulary),  NEW_ARRAY(struct scribbler, source_count(chronicle)),
+		progress,  (double)trace->indexer.events_done, (double)(interval ? interval : USUAL_INTERVAL)
+	};
+
+	pass.replay.listener = paint;
+	pass.replay.context = &pass;
+	for (size_t i = 0; i < source_count(chronicle); i++)
+		start_scribbler(&pass, (uint16_t)i);
+	add_checkpoint(&pass);
+	bool is_done = replay_pass(&pass.replay, &(struct progress){ after_slice, &pass, progress->is_background });
+
+	for (size_t i = 0; i < source_count(chronicle); i++)
+		finish_scribbler(&pass.scribblers[i]);
+	free(pass.scribblers);
+	replay_free(&pass.replay);
+	if (!is_done)
+		chronicle_free(chronicle);
+	return is_done ? chronicle : NULL;
+}
+
+void chronicle_free(struct chronicle *chronicle)
+{
+	if (!chronicle)
+		return;
+	for (size_t i = 0; i < source_count(chronicle); i++) {
+		vec_each(cpu, chronicle->sources[i].cpus) {
+			vec_free(cpu->gaps);
+			free(cpu->cells);
+		}
+		vec_free(chronicle->sources[i].cpus);
+	}
+	free(chronicle->sources);
+	vec_free(chronicle->lives);
+	vec_free(chronicle->checkpoints);
+	text_free(&chronicle->checkpoint_bytes);
+	vocabulary_free(chronicle->vocabulary);
+	free(chronicle);
+}
+
+static const struct checkpoint *checkpoint_before(const struct chronicle *chronicle, const struct position *position)
+{
+	size_t low = 1, high = chronicle->checkpoints.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (position_before(position, &chronicle->checkpoints.at[middle].position))
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return &chronicle->checkpoints.at[low - 1];
+}
+
+static void restore(const struct chronicle *chronicle, struct replay *replay, const struct checkpoint *last)
+{
+	const struct checkpoint *checkpoint = last;
+
+	while (!checkpoint->is_whole)
+		checkpoint--;
+	replay_free(replay);
+	*replay = (struct replay){ chronicle->vocabulary, NEW_ARRAY(struct machine_state, source_count(chronicle)),
+				   last->position };
+	for (size_t i = 0; i < source_count(chronicle); i++)
+		machine_init(&replay->machines[i], &chronicle->vocabulary->sources[i]);
+	for (; checkpoint <= last; checkpoint++) {
+		struct varints in = { span_from(text_span(&chronicle->checkpoint_bytes), checkpoint->offset) };
+
+		for (size_t i = 0; i < source_count(chronicle); i++)
+			machine_restore(&replay->machines[i], varint_take_counted(&in));
+	}
+}
+
+void chronicle_seek(const struct chronicle *chronicle, struct replay *replay, const struct position *position)
+{
+	const struct checkpoint *checkpoint = checkpoint_before(chronicle, position);
+	fact_listener *listener = replay->listener;
+	void *context = replay->context;
+
+	if (!replay->machines || position_before(position, &replay->position) ||
+	    position_before(&replay->position, &checkpoint->position))
+		restore(chronicle, replay, checkpoint);
+	replay->listener = NULL;
+	replay_advance(replay, position);
+	replay->listener = listener;
+	replay->context = context;
+}
+
+const struct gap *cpu_record_gap(const struct cpu_record *record, const struct position *position)
+{
+	size_t low = 0, high = record->gaps.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (position_before(&record->gaps.at[middle].to, position))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < record->gaps.count ? &record->gaps.at[low] : NULL;
+}
+
+bool chronicle_is_in_gap(const struct chronicle *chronicle, uint32_t source, size_t cpu,
+			 const struct position *position)
+{
+	const struct gap *gap = cpu_record_gap(&chronicle->sources[source].cpus.at[cpu], position);
+
+	return gap && position_before(&gap->from, position);
+}

@@ -1,0 +1,69 @@
+/*
+ * What one pass over all the facts leaves: checkpoints, from which the state anywhere is a short replay; where events
+ * are missing; a coarse picture of each CPU; and the totals of each task. Once it is made, any thread may read it.
+ *
+ * A checkpoint holds only the tasks that have changed since the one before. When those add up to the size of the whole
+ * state, a whole one follows, which leaves out the dead; so restoring takes at most twice that size.
+ */
+#pragma once
+
+#include "model/state/painter.h"
+#include "model/state/replay.h"
+
+/* Events of one CPU are missing after @from and before @to. */
+struct gap {
+	struct position from, to;
+};
+
+/* One task, from its fork or the start to its death or the end. */
+struct life {
+	int32_t id;
+	uint16_t source, last_cpu;
+	bool was_born, has_died; /* within the recording */
+	bool is_partial;	 /* some of its time is not known, and is left out */
+	uint32_t switches, migrations;
+	int64_t run_time, wait_time, longest_wait;
+	int64_t first_time;
+	struct position last;
+};
+
+struct cpu_record {
+	VEC(struct gap) gaps;
+	struct cell *cells; /* by the chronicle's scale */
+};
+
+struct source_record {
+	VEC(struct cpu_record) cpus;
+};
+
+struct checkpoint {
+	struct position position;
+	uint64_t offset; /* in the chronicle's bytes, where each source has a counted run of them */
+	bool is_whole;
+};
+
+struct chronicle {
+	struct vocabulary *vocabulary;
+	int64_t first_time, last_time;
+	struct scale scale;
+	struct source_record *sources;
+	VEC(struct life) lives;
+	VEC(struct checkpoint) checkpoints;
+	struct text checkpoint_bytes;
+};
+
+/* The trace must be indexed. NULL if it was stopped. @interval is in events; 0 for the usual. */
+struct chronicle *chronicle_make(struct trace *trace, uint64_t interval, const struct progress *progress);
+void chronicle_free(struct chronicle *chronicle);
+
+/* With nothing in it, for a saved index to fill. */
+struct chronicle *chronicle_new(struct trace *trace);
+
+/* @replay may be all zeros. Its listener is kept, and hears nothing of this. */
+void chronicle_seek(const struct chronicle *chronicle, struct replay *replay, const struct position *position);
+
+/* The first gap that ends at or after @position; NULL if none does. */
+const struct gap *cpu_record_gap(const struct cpu_record *record, const struct position *position);
+
+bool chronicle_is_in_gap(const struct chronicle *chronicle, uint32_t source, size_t cpu,
+			 const struct position *position);

@@ -1,0 +1,50 @@
+/* The names of system calls, handlers, functions and task states, as small numbers. Any thread may use it. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/string_table.h"
+
+enum { LABEL_CACHE_SIZE = 1 << 14 };
+
+struct known_label {
+	uint64_t value;
+	uint16_t type;
+	char initial;
+	uint32_t label;
+};
+
+struct labels {
+	pthread_mutex_t lock;
+	struct string_table texts; /* the first is empty */
+	struct idmap known_hashes;
+	VEC(const struct known_label *) known;
+	_Atomic(const struct known_label *) cache[LABEL_CACHE_SIZE];
+};
+
+void labels_init(struct labels *labels);
+void labels_free(struct labels *labels);
+
+/* It is escaped on the way in. */
+uint32_t labels_add(struct labels *labels, struct span text);
+const char *labels_text(struct labels *labels, uint32_t label);
+
+/* The label that events of a type get for a value is remembered. NULL if it has not been added. */
+const struct known_label *labels_recall_slowly(struct labels *labels, uint16_t type, uint64_t value);
+const struct known_label *labels_remember(struct labels *labels, uint16_t type, uint64_t value, struct span text);
+
+static inline uint64_t label_key(uint16_t type, uint64_t value)
+{
+	return value * 0x10001 + type;
+}
+
+static inline const struct known_label *labels_recall(struct labels *labels, uint16_t type, uint64_t value)
+{
+	const struct known_label *known = atomic_load_explicit(
+		&labels->cache[idmap_hash(label_key(type, value)) % LABEL_CACHE_SIZE], memory_order_acquire);
+
+	return LIKELY(known && known->type == type && known->value == value)
+		       ? known
+		       : labels_recall_slowly(labels, type, value);
+}

@@ -1,0 +1,32 @@
+/* The machines of all a recording's sources, at one position, and two ways to take them further. */
+#pragma once
+
+#include "model/state/machine.h"
+
+/* After the fact has been applied. */
+typedef void fact_listener(void *context, struct machine_state *machine, const struct fact *fact);
+
+struct replay {
+	struct vocabulary *vocabulary;
+	struct machine_state *machines; /* by source */
+	struct position position;	/* all facts before it have been applied */
+	fact_listener *listener;	/* may be NULL */
+	void *context;
+};
+
+/* At the start of the recording. */
+struct replay replay_new(struct vocabulary *vocabulary);
+void replay_free(struct replay *replay);
+
+/* On this thread, for a short way. */
+void replay_advance(struct replay *replay, const struct position *to);
+
+/* A long pass tells how far it is, from 0 to 1, between facts. Returning false stops it. */
+struct progress {
+	bool (*report)(void *context, double progress);
+	void *context;
+	bool is_background; /* any other work goes first */
+};
+
+/* To the end: the pool reads the facts, and this thread applies them. False if it was stopped. */
+bool replay_pass(struct replay *replay, const struct progress *progress);

@@ -1,0 +1,253 @@
+#include "model/state/snapshot.h"
+
+#include <inttypes.h>
+
+#include "model/times.h"
+
+enum { MOST_LISTED_IN_BRIEF = 20 };
+
+static int by_id(const void *left, const void *right)
+{
+	const struct task_state *a = *(const struct task_state *const *)left,
+				*b = *(const struct task_state *const *)right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+static int by_wait(const void *left, const void *right)
+{
+	const struct task_state *a = *(const struct task_state *const *)left,
+				*b = *(const struct task_state *const *)right;
+
+	return position_before(&a->since, &b->since)   ? -1
+	       : position_before(&b->since, &a->since) ? 1
+						       : by_id(left, right);
+}
+
+struct snapshot snapshot_take(const struct chronicle *chronicle, struct replay *replay, const struct source *source,
+			      bool sorts)
+{
+	struct machine_state *machine = &replay->machines[source->number];
+	struct snapshot snapshot = { chronicle->vocabulary, source, replay->position };
+	bool has_gap = false;
+
+	vec_each(cpu, machine->cpus) {
+		bool is_in_gap = chronicle_is_in_gap(chronicle, source->number, snapshot.cpus.count, &replay->position);
+
+		has_gap |= is_in_gap;
+		vec_push(snapshot.cpus,
+			 is_in_gap ? (struct snapshot_cpu){ .idle_state = IDLE_UNKNOWN, .is_in_gap = true }
+				   : (struct snapshot_cpu){ cpu->running == NO_SLOT ? NULL
+										    : &machine->tasks.at[cpu->running],
+							    cpu->idle_state, cpu->frequency });
+	}
+	vec_each(task, machine->tasks) {
+		if (!machine_renew(machine, task) || task_is_idle(task))
+			continue;
+		bool is_certain = !has_gap || task->status == STATUS_DEAD ||
+				  (task->status == STATUS_RUNNING && snapshot.cpus.at[task->cpu].running == task);
+
+		vec_push(snapshot.tasks,
+			 is_certain ? task
+				    : arena_copy(&snapshot.arena,
+						 &(struct task_state){ task->id, task->parent,
+								       .priority = task->priority, .cpu = task->cpu },
+						 sizeof(*task)));
+		if (is_certain && task->status == STATUS_RUNNABLE && task->cpu != CPU_UNKNOWN)
+			vec_push(snapshot.cpus.at[task->cpu].waiting, task);
+	}
+	vec_each(cpu, snapshot.cpus)
+		if (cpu->waiting.at)
+			qsort(cpu->waiting.at, cpu->waiting.count, sizeof(void *), by_wait);
+	if (sorts && snapshot.tasks.at)
+		qsort(snapshot.tasks.at, snapshot.tasks.count, sizeof(void *), by_id);
+	return snapshot;
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+	vec_each(cpu, snapshot->cpus)
+		vec_free(cpu->waiting);
+	vec_free(snapshot->cpus);
+	vec_free(snapshot->tasks);
+	arena_free(&snapshot->arena);
+}
+
+const char *snapshot_task_name(const struct snapshot *snapshot, const struct task_state *task,
+			       struct name_answer *answer)
+{
+	*answer = names_at(snapshot->vocabulary->trace->names, snapshot->source, task_shown_id(task),
+			   task->status == STATUS_DEAD ? &task->since : &snapshot->position);
+	return answer->is_known ? answer->name.text : NULL;
+}
+
+struct teller {
+	const struct snapshot *snapshot;
+	int64_t now;
+	struct causes *causes;
+	struct sheet *sheet;
+	struct text text;
+};
+
+static const char *label_text(const struct teller *teller, uint32_t label)
+{
+	return labels_text(&teller->snapshot->vocabulary->labels, label);
+}
+
+static void add_name(struct teller *teller, const struct task_state *task)
+{
+	struct name_answer answer;
+	const char *name = snapshot_task_name(teller->snapshot, task, &answer);
+
+	text_printf(&teller->text, "%s-%" PRId32, name ? name : "<...>", task_shown_id(task));
+}
+
+static void add_length(struct teller *teller, const struct position *since)
+{
+	text_printf(&teller->text, " for %s",
+		    duration_text(time_difference(teller->now, since->time),
+				  trace_is_in_ticks(teller->snapshot->vocabulary->trace))
+			    .text);
+}
+
+static void add_priority(struct teller *teller, const struct task_state *task)
+{
+	if (task->priority != NO_PRIORITY && !task_is_idle(task))
+		text_printf(&teller->text, ", prio %d", task->priority);
+}
+
+/* With the text that has been gathered. @cause may be NULL. */
+static struct sheet_row *add_row(struct teller *teller, unsigned depth, const char *label, const struct position *cause)
+{
+	struct sheet_row *row = sheet_add(teller->sheet, depth, label, "%s", text_terminated(&teller->text));
+
+	teller->text.len = 0;
+	if (cause && cause->stream != BEFORE_THE_CUT) {
+		sheet_link(row, LINK_EVENT, teller->causes->all.count);
+		vec_push(teller->causes->all, *cause);
+	}
+	return row;
+}
+
+static void add_activities(struct teller *teller, const struct activities *activities)
+{
+	vec_each(activity, activities->stack) {
+		text_string(&teller->text, label_text(teller, activity->label));
+		add_length(teller, &activity->began);
+		add_row(teller, 1, activity->mode == MODE_FUNCTION ? "calling" : mode_names[activity->mode],
+			&activity->began);
+	}
+}
+
+static void add_inside(struct teller *teller, const struct task_state *task, bool with_calls)
+{
+	if (task_is_in_user(task)) {
+		text_string(&teller->text, "user space");
+		add_row(teller, 1, "in", NULL);
+	}
+	add_activities(teller, &task->modes);
+	if (with_calls)
+		add_activities(teller, &task->calls);
+}
+
+static void describe_cpu(struct teller *teller, size_t number, bool is_brief)
+{
+	const struct snapshot_cpu *cpu = &teller->snapshot->cpus.at[number];
+	const struct coverage *coverage = &teller->snapshot->vocabulary->sources[teller->snapshot->source->number];
+	bool is_recorded = number < coverage->cpu_count && coverage->has_switches[number];
+	SCOPED(text) label = { 0 };
+
+	text_printf(&label, "CPU %zu", number);
+	if (cpu->running) {
+		add_name(teller, cpu->running);
+		add_length(teller, &cpu->running->since);
+		add_priority(teller, cpu->running);
+	} else {
+		text_printf(&teller->text, "unknown: %s",
+			    cpu->is_in_gap ? "events are missing"
+			    : is_recorded  ? "until its next switch"
+					   : "no switches were recorded");
+	}
+	if (cpu->idle_state >= 0)
+		text_printf(&teller->text, ", idle state %" PRId32, cpu->idle_state);
+	if (cpu->frequency)
+		text_printf(&teller->text, ", %" PRIu32 " MHz", (cpu->frequency + 500) / 1000);
+	add_row(teller, 0, text_terminated(&label), cpu->running ? &cpu->running->since : NULL)->tone =
+		cpu->is_in_gap ? TONE_TROUBLE
+		: cpu->running ? TONE_PLAIN
+			       : TONE_QUIET;
+	if (cpu->running)
+		add_inside(teller, cpu->running, false);
+	vec_each(task, cpu->waiting) {
+		if (is_brief && task - cpu->waiting.at == MOST_LISTED_IN_BRIEF) {
+			sheet_add(teller->sheet, 1, "waiting", "and %zu more",
+				  cpu->waiting.count - MOST_LISTED_IN_BRIEF);
+			break;
+		}
+		add_name(teller, *task);
+		add_length(teller, &(*task)->since);
+		add_priority(teller, *task);
+		add_row(teller, 1, (*task)->is_woken ? "woken" : "preempted", &(*task)->since);
+	}
+}
+
+static void describe_task(struct teller *teller, const struct task_state *task)
+{
+	add_name(teller, task);
+	text_printf(&teller->text, "  %s", status_names[task->status]);
+	if (task->letters)
+		text_printf(&teller->text, " (%s)", label_text(teller, task->letters));
+	if (task->status != STATUS_UNKNOWN)
+		add_length(teller, &task->since);
+	if (task->cpu != CPU_UNKNOWN)
+		text_printf(&teller->text,
+			    task->status == STATUS_RUNNING || task->status == STATUS_RUNNABLE ? ", on CPU %u"
+											      : ", last on CPU %u",
+			    task->cpu);
+	add_priority(teller, task);
+	if (task->parent)
+		text_printf(&teller->text, ", parent %" PRId32, task->parent);
+	add_row(teller, 0, "", task->status == STATUS_UNKNOWN ? NULL : &task->since);
+	add_inside(teller, task, true);
+}
+
+static void describe_tasks(struct teller *teller, const int32_t *only)
+{
+	const struct snapshot *snapshot = teller->snapshot;
+	size_t counts[STATUS_COUNT] = { 0 }, listed = 0;
+
+	vec_each(task, snapshot->tasks)
+		counts[(*task)->status]++;
+	for (enum status status = STATUS_RUNNING; status <= STATUS_COUNT; status++)
+		if (counts[status % STATUS_COUNT] && status != STATUS_DEAD)
+			text_printf(&teller->text, "%s%s %s", teller->text.len ? ", " : "",
+				    grouped(counts[status % STATUS_COUNT]).text, status_names[status % STATUS_COUNT]);
+	text_string(&teller->text, teller->text.len ? "" : "none seen yet");
+	add_row(teller, 0, "Tasks", NULL)->tone = TONE_HEADING;
+	vec_each(task, snapshot->tasks)
+		if (only && (*task)->id == *only)
+			describe_task(teller, *task);
+	vec_each(task, snapshot->tasks)
+		if (!only || ((*task)->id != *only && (*task)->status == STATUS_UNINTERRUPTIBLE &&
+			      listed++ < MOST_LISTED_IN_BRIEF))
+			describe_task(teller, *task);
+}
+
+static void add_caveat(void *sheet, const char *caveat)
+{
+	sheet_toned(sheet_add(sheet, 0, "Note", "%s", caveat), TONE_QUIET);
+}
+
+void snapshot_describe(const struct snapshot *snapshot, int64_t now, const int32_t *only, struct causes *causes,
+		       struct sheet *sheet)
+{
+	struct teller teller = { snapshot, now, causes, sheet };
+
+	if (recording_has_several(snapshot->source->recording))
+		sheet_toned(sheet_add(sheet, 0, "", "%s", snapshot->source->name), TONE_HEADING);
+	for (size_t cpu = 0; cpu < snapshot->cpus.count; cpu++)
+		describe_cpu(&teller, cpu, only);
+	describe_tasks(&teller, only);
+	vocabulary_visit_caveats(snapshot->vocabulary, snapshot->source, add_caveat, sheet);
+	text_free(&teller.text);
+}

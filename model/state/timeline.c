@@ -1,0 +1,152 @@
+#include "model/state/timeline.h"
+
+#include "base/clock.h"
+
+#include "model/seek.h"
+
+enum { MOST_EVENTS_REPLAYED = 300000 };
+
+struct easel {
+	const struct lane_of *lanes;
+	struct painter *painters;
+	size_t count;
+	VEC(uint32_t) epochs; /* by source */
+};
+
+static struct cell brush_of(struct machine_state *machine, const struct lane_of *lane)
+{
+	return lane->cpu == CPU_UNKNOWN ? brush_of_task(machine, lane->task) : brush_of_cpu(machine, lane->cpu);
+}
+
+static void paint_fact(void *context, struct machine_state *machine, const struct fact *fact)
+{
+	struct easel *easel = context;
+	bool is_new_epoch = easel->epochs.at[fact->source] != machine->epoch;
+
+	/* Half of all facts are of system calls, which change no lane. */
+	if (!is_new_epoch && fact->kind >= FACT_ENTER && fact->kind <= FACT_RETURN && !mode_is_interrupt(fact->mode))
+		return;
+	easel->epochs.at[fact->source] = machine->epoch;
+	for (size_t i = 0; i < easel->count; i++) {
+		const struct lane_of *lane = &easel->lanes[i];
+
+		if (lane->source == fact->source &&
+		    (is_new_epoch || lane->cpu == fact->cpu || lane->cpu == CPU_UNKNOWN))
+			painter_use(&easel->painters[i], fact->position.time, brush_of(machine, lane));
+	}
+}
+
+static struct easel easel_new(struct replay *replay, const struct scale *scale, const struct lane_of *lanes,
+			      size_t count, struct cell *cells)
+{
+	struct easel easel = { lanes, NEW_ARRAY(struct painter, count), count };
+
+	for (size_t i = 0; i < replay->vocabulary->trace->recording->sources.count; i++)
+		vec_push(easel.epochs, replay->machines[i].epoch);
+	for (size_t i = 0; i < count; i++)
+		easel.painters[i] = (struct painter){ *scale, cells + i * scale->count,
+						      brush_of(&replay->machines[lanes[i].source], &lanes[i]) };
+	return easel;
+}
+
+static void easel_finish(struct easel *easel, int64_t time)
+{
+	for (size_t i = 0; i < easel->count; i++)
+		painter_finish(&easel->painters[i], time);
+	free(easel->painters);
+	vec_free(easel->epochs);
+}
+
+/* In the blocks that lie wholly between the times; so at least that many. */
+static uint64_t events_between(struct recording *recording, int64_t from, int64_t to)
+{
+	struct position start = position_at_time(from), end = position_at_time(to);
+	uint64_t events = 0;
+
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		struct stream *stream = recording_stream(recording, i);
+		uint32_t first = 0, last = 0;
+
+		seek_block(stream, &start, NO_DEADLINE, &first);
+		seek_block(stream, &end, NO_DEADLINE, &last);
+		if (first < last)
+			events += (last < stream->block_count ? stream_block(stream, last)->events_before
+							      : stream->totals.events) -
+				  stream_block(stream, first)->events_before;
+	}
+	return events;
+}
+
+static void paint_from_coarse(const struct scale *coarse_scale, const struct cell *coarse, const struct scale *scale,
+			      struct cell *cells)
+{
+	struct painter painter = { *scale, cells };
+	size_t end = MIN(scale_index(coarse_scale, scale_time(scale, scale->count)) + 1, coarse_scale->count);
+
+	for (size_t i = scale_index(coarse_scale, scale->start); i < end; i++)
+		painter_use(&painter, scale_time(coarse_scale, i), coarse[i]);
+	painter_finish(&painter, scale_time(coarse_scale, end));
+}
+
+static void mark_gaps(const struct cpu_record *record, const struct scale *scale, struct cell *cells)
+{
+	struct position start = position_at_time(scale->start);
+
+	for (const struct gap *gap = cpu_record_gap(record, &start);
+	     gap && gap < record->gaps.at + record->gaps.count;) {
+		size_t first = scale_index(scale, gap->from.time), last = scale_index(scale, gap->to.time);
+		struct position next = position_at_time(scale_time(scale, last + 1));
+
+		for (size_t i = first; i <= last && i < scale->count; i++)
+			cells[i].has_gap = true;
+		gap = last + 1 < scale->count && next.time > gap->to.time ? cpu_record_gap(record, &next) : NULL;
+	}
+}
+
+void timeline_paint(const struct chronicle *chronicle, struct replay *replay, const struct scale *scale,
+		    const struct lane_of *lanes, size_t lane_count, struct cell *cells)
+{
+	struct position start = position_at_time(scale->start), end = position_at_time(scale_time(scale, scale->count));
+	bool is_replayed =
+		events_between(chronicle->vocabulary->trace->recording, start.time, end.time) <= MOST_EVENTS_REPLAYED;
+
+	memset(cells, 0, lane_count * scale->count * sizeof(*cells));
+	if (is_replayed) {
+		chronicle_seek(chronicle, replay, &start);
+		struct easel easel = easel_new(replay, scale, lanes, lane_count, cells);
+
+		replay->listener = paint_fact;
+		replay->context = &easel;
+		replay_advance(replay, &end);
+		replay->listener = NULL;
+		replay->context = NULL;
+		easel_finish(&easel, MIN(end.time, chronicle->last_time));
+	}
+	for (size_t i = 0; i < lane_count; i++) {
+		const struct source_record *record = &chronicle->sources[lanes[i].source];
+
+		if (!is_replayed && lanes[i].coarse)
+			paint_from_coarse(&chronicle->scale, lanes[i].coarse, scale, cells + i * scale->count);
+		for (size_t cpu = 0; cpu < record->cpus.count; cpu++)
+			if (lanes[i].cpu == CPU_UNKNOWN || lanes[i].cpu == cpu)
+				mark_gaps(&record->cpus.at[cpu], scale, cells + i * scale->count);
+	}
+}
+
+struct cell *timeline_follow_task(const struct chronicle *chronicle, uint16_t source, int32_t task,
+				  const struct progress *progress)
+{
+	struct cell *cells = NEW_ARRAY(struct cell, chronicle->scale.count);
+	struct lane_of lane = { source, CPU_UNKNOWN, task };
+	SCOPED(replay) replay = replay_new(chronicle->vocabulary);
+	struct easel easel = easel_new(&replay, &chronicle->scale, &lane, 1, cells);
+
+	replay.listener = paint_fact;
+	replay.context = &easel;
+	bool is_done = replay_pass(&replay, progress);
+
+	easel_finish(&easel, chronicle->last_time);
+	if (!is_done)
+		free(cells);
+	return is_done ? cells : NULL;
+}
