@@ -10,4 +10,4 @@ void addresses_take(struct perf *perf, const struct perf_record *record, int64_t
 void addresses_finish(struct perf *perf);
 
 /* For the target. */
-struct symbols *addresses_load_kernel_symbols(void *perf);
+struct symbols *addresses_load_kernel_symbols(void *context);
