@@ -37,7 +37,7 @@ static bool load_symbol_options(struct arguments *arguments)
 
 static enum exit_status run_on_recording(struct arguments *arguments)
 {
-	arguments->trace.is_interactive = arguments->command == COMMAND_BROWSE;
+	arguments->trace.is_interactive = arguments->trace.open.wants_guesses = arguments->command == COMMAND_BROWSE;
 	struct trace *trace = open_or_complain(arguments->files.at, arguments->files.count, &arguments->trace);
 
 	if (!trace)

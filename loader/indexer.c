@@ -208,6 +208,9 @@ static bool scan_step(void *context)
 
 		if (source->is_scanned || !source->reader->scan(source))
 			continue;
+		/* A pipe may never end, and its scan would keep a lone thread from all else. */
+		while (pool_threads(indexer->pool) == 1 && !source->expected_size && index_step(indexer))
+			continue;
 		/* Threads that found nothing to do meanwhile may have ended either job. */
 		pool_submit(indexer->pool, &indexer->scanning);
 		pool_submit(indexer->pool, &indexer->indexing);

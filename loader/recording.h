@@ -12,6 +12,7 @@
 #include "base/slots.h"
 #include "loader/event/meaning.h"
 #include "loader/events.h"
+#include "loader/guessed_names.h"
 
 enum { MAX_CPUS = 8192, MAX_STREAMS = 65536 };
 
@@ -93,6 +94,7 @@ struct open_options {
 	bool raw_times; /* apply no correction at all */
 	bool ignore_date;
 	bool shows_side_band;
+	bool wants_guesses; /* rows and names are shown while a scan is still under way */
 	int64_t time_offset;
 	/* For formats that hold no symbols. Either may be NULL. */
 	const char *kallsyms_path, *symfs;
@@ -137,6 +139,7 @@ struct source {
 	uint64_t expected_size;		/* 0 for a pipe */
 	_Atomic(int64_t) scanned_until; /* a guess at the time before which no more rows will turn up */
 	atomic_bool is_scanned;
+	struct guessed_names guessed_names;
 };
 
 struct text_place {

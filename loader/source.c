@@ -19,7 +19,8 @@ struct source *recording_add_source(struct recording *recording, const char *pat
 				   catalog_name(&recording->catalog, span_basename(whole)),
 				   .file.fd = -1,
 				   .description = "",
-				   .scanned_until = NO_TIME };
+				   .scanned_until = NO_TIME,
+				   .guessed_names.lock = PTHREAD_MUTEX_INITIALIZER };
 	target_init(&source->target);
 	vec_each(other, recording->sources) {
 		if (span_is(span_basename(span_of((*other)->name)), source->name)) {
@@ -40,6 +41,7 @@ void source_free(struct source *source)
 	target_free(&source->target);
 	idmap_free(&source->saved_tasks);
 	vec_free(source->saved_names);
+	guessed_names_free(&source->guessed_names);
 	text_free(&source->head);
 	file_close(&source->file);
 	free(source);

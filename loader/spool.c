@@ -8,7 +8,14 @@
 
 #include "base/codec.h"
 
-enum { COPY_SIZE = 1 << 20 };
+enum { COPY_SIZE = 1 << 20, MOST_HELD = 8 << 20 };
+
+struct spool_piece {
+	struct text held; /* until it is written */
+	bool is_claimed;  /* by a thread that will write it */
+	uint64_t offset;
+	size_t size, plain_size;
+};
 
 static const char *folder(void)
 {
@@ -27,11 +34,21 @@ bool spool_open(struct spool *spool, struct error *err)
 {
 	char *path = memory_printf("%s/trnav-XXXXXX", folder());
 
-	*spool = (struct spool){ { mkostemp(path, O_CLOEXEC) } };
+	*spool = (struct spool){ { mkostemp(path, O_CLOEXEC) }, .lock = PTHREAD_MUTEX_INITIALIZER };
 	bool is_open = (spool->file.fd >= 0 && unlink(path) == 0) || fail(err);
 
 	free(path);
 	return is_open;
+}
+
+void spool_close(struct spool *spool)
+{
+	vec_each(piece, spool->pieces) {
+		text_free(&(*piece)->held);
+		free(*piece);
+	}
+	vec_free(spool->pieces);
+	file_close(&spool->file);
 }
 
 static bool append(struct spool *spool, struct span bytes, uint64_t *offset, struct error *err)
@@ -47,22 +64,50 @@ static bool append(struct spool *spool, struct span bytes, uint64_t *offset, str
 	return true;
 }
 
-bool spool_put(struct spool *spool, struct span bytes, uint64_t *offset, uint32_t *size, struct error *err)
+static bool write_piece(struct spool *spool, struct spool_piece *piece, struct error *err)
 {
 	SCOPED(text) packed = { 0 };
 
-	codec_pack(CODEC_ZSTD, EFFORT_LEAST, bytes, &packed);
-	*size = (uint32_t)packed.len;
-	return append(spool, text_span(&packed), offset, err);
+	codec_pack(CODEC_ZSTD, EFFORT_LEAST, text_span(&piece->held), &packed);
+	piece->size = packed.len;
+	if (!append(spool, text_span(&packed), &piece->offset, err))
+		return false;
+	pthread_mutex_lock(&spool->lock);
+	spool->bytes_held -= piece->held.capacity;
+	text_free(&piece->held);
+	pthread_mutex_unlock(&spool->lock);
+	return true;
 }
 
-bool spool_get(const struct spool *spool, uint64_t offset, uint32_t size, uint32_t plain_size, struct text *out,
-	       struct error *err)
+struct spool_piece *spool_put(struct spool *spool, struct text *bytes, struct error *err)
+{
+	struct spool_piece *piece = NEW(struct spool_piece);
+
+	*piece = (struct spool_piece){ *bytes, .plain_size = bytes->len };
+	*bytes = (struct text){ 0 };
+	pthread_mutex_lock(&spool->lock);
+	vec_push(spool->pieces, piece);
+	spool->bytes_held += piece->held.capacity;
+	piece->is_claimed = spool->bytes_held > MOST_HELD;
+	pthread_mutex_unlock(&spool->lock);
+	return !piece->is_claimed || write_piece(spool, piece, err) ? piece : NULL;
+}
+
+bool spool_get(struct spool *spool, struct spool_piece *piece, struct text *out, struct error *err)
 {
 	SCOPED(text) packed = { 0 };
 
-	return file_append(&spool->file, offset, size, &packed, err) &&
-	       codec_unpack(CODEC_ZSTD, text_span(&packed), plain_size, NO_OFFSET, out, err);
+	pthread_mutex_lock(&spool->lock);
+	bool is_held = piece->held.at, is_first = !piece->is_claimed;
+
+	text_add(out, text_span(&piece->held));
+	piece->is_claimed = true;
+	pthread_mutex_unlock(&spool->lock);
+	/* If that fails the piece stays held, and spool_put() meets the same failure once too many are. */
+	if (is_first)
+		write_piece(spool, piece, &(struct error){ 0 });
+	return is_held || (file_append(&spool->file, piece->offset, piece->size, &packed, err) &&
+			   codec_unpack(CODEC_ZSTD, text_span(&packed), piece->plain_size, NO_OFFSET, out, err));
 }
 
 bool spool_whole(struct file *pipe, struct span head, struct error *err)

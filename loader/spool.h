@@ -2,20 +2,30 @@
  */
 #pragma once
 
+#include <pthread.h>
+
 #include "base/file.h"
+#include "base/vec.h"
 
 struct spool {
 	struct file file;
 	_Atomic(uint64_t) end;
+
+	pthread_mutex_t lock; /* guards the rest, and what the pieces hold */
+	VEC(struct spool_piece *) pieces;
+	size_t bytes_held;
 };
 
-/* In $TMPDIR, or else /var/tmp. Close it with file_close(). */
+/* In $TMPDIR, or else /var/tmp. One that was never opened has a descriptor of -1, and may be closed too. */
 bool spool_open(struct spool *spool, struct error *err);
+void spool_close(struct spool *spool);
 
-/* Any thread may call these. A piece is compressed, lightly. */
-bool spool_put(struct spool *spool, struct span bytes, uint64_t *offset, uint32_t *size, struct error *err);
-bool spool_get(const struct spool *spool, uint64_t offset, uint32_t size, uint32_t plain_size, struct text *out,
-	       struct error *err);
+/*
+ * Any thread may call these. A piece stays in memory for its first reader to compress and write, so that the one
+ * thread that reads the source need not; but if the readers fall behind, it does. The first empties @bytes.
+ */
+struct spool_piece *spool_put(struct spool *spool, struct text *bytes, struct error *err);
+bool spool_get(struct spool *spool, struct spool_piece *piece, struct text *out, struct error *err);
 
 /* Make @pipe a plain temporary copy of @head and all that is still to come from it. */
 bool spool_whole(struct file *pipe, struct span head, struct error *err);

@@ -276,6 +276,9 @@ struct name_answer names_at(struct names *names, const struct source *source, in
 	if (name)
 		answer.name = *name;
 	pthread_mutex_unlock(&names->lock);
+	if (!answer.is_known && !answer.is_final)
+		answer.is_known = guessed_names_find(&names->recording->sources.at[source->number]->guessed_names,
+						     task_id, position->time, &answer.name);
 	return answer;
 }
 

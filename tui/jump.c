@@ -22,6 +22,14 @@ static void start_merge(struct browser *browser, struct position from, int direc
 {
 	struct jump *jump = &browser->jump;
 
+	struct recording *recording = browser->trace->recording;
+	struct position end_so_far = POSITION_END;
+
+	/* A pipe may never end, so its end is as far as it has come. */
+	if (!recording_is_scanned(recording) && !recording_size_is_known(recording))
+		end_so_far.time = recording_scanned_until(recording);
+	if (direction == BACKWARD && position_before(&end_so_far, &from))
+		from = end_so_far;
 	merge_free(&jump->merge);
 	jump->merge = merge_start(browser->trace, jump->selection, from, direction, 0);
 }

@@ -45,15 +45,24 @@ static bool find_kernel_symbol(struct printer *printer, const struct mapping *ma
 	return !mapping || mapping->kind == MAPPING_KERNEL ? !found->module.len : span_equal(found->module, module);
 }
 
+/* Also while the mappings are not yet known, so that a live pipe has the kernel's names. */
+static struct frame unmapped_kernel_frame(struct printer *printer, uint64_t address)
+{
+	struct symbol symbol;
+
+	return find_kernel_symbol(printer, NULL, span_of(""), address, &symbol)
+		       ? (struct frame){ address, symbol.name, symbol.module, address - symbol.address }
+		       : bare_frame(address);
+}
+
 static struct frame resolve(struct printer *printer, const struct mapping *state, uint64_t address)
 {
 	struct mappings *mappings = printer->target->mappings;
 	const struct mapping *mapping = mappings_find(mappings, state, address);
 	struct symbol symbol;
 
-	if (!mapping && state->process == KERNEL_PROCESS &&
-	    find_kernel_symbol(printer, NULL, span_of(""), address, &symbol))
-		return (struct frame){ address, symbol.name, symbol.module, address - symbol.address };
+	if (!mapping && state->process == KERNEL_PROCESS)
+		return unmapped_kernel_frame(printer, address);
 	if (!mapping || mapping->kind == MAPPING_UNNAMED)
 		return bare_frame(address);
 	struct binary *binary = mappings->binaries.at[mapping->binary];
@@ -92,7 +101,9 @@ static const struct frame *mapped_frame(struct frames *frames, uint64_t address)
 		&printer->frames[idmap_hash(address ^ (uintptr_t)frames->state) % FRAME_CACHE_SIZE];
 
 	if (UNLIKELY(!frames->state))
-		*cached = (struct cached_frame){ NULL, bare_frame(address) };
+		*cached = (struct cached_frame){ NULL, place->privilege == PRIVILEGE_KERNEL
+							       ? unmapped_kernel_frame(printer, address)
+							       : bare_frame(address) };
 	else if (UNLIKELY(cached->state != frames->state || cached->frame.address != address))
 		*cached = (struct cached_frame){ frames->state, resolve(printer, frames->state, address) };
 	return &cached->frame;

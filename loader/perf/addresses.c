@@ -154,8 +154,9 @@ void addresses_finish(struct perf *perf)
 	struct stat status;
 
 	search->symfs = perf->source->options.symfs;
+	/* A temporary copy has no name, and its age says nothing of the recording's. */
 	search->is_same_host = perf->host_name && uname(&own) == 0 && strcmp(own.nodename, perf->host_name) == 0 &&
-			       fstat(perf->source->file.fd, &status) == 0;
+			       fstat(perf->source->file.fd, &status) == 0 && status.st_nlink;
 	if (search->is_same_host)
 		search->recorded_at = status.st_mtim;
 	if (perf->build_ids.count)
@@ -214,47 +215,101 @@ static bool has_symbol_at(const struct symbols *symbols, const char *name, uint6
 	return symbols_address_of(symbols, span_of(name), &found) && found == address;
 }
 
-/* Symbols from another boot serve once they are moved, if the kernel's length shows that it is the same one. */
+/* A recorder that does not know where the kernel ends maps it up to the next module, or to the end of memory. */
+static bool tells_kernel_length(const struct perf *perf)
+{
+	enum { LONGEST_KERNEL = 256 << 20 };
+	const struct kernel_part *kernel = &perf->kernel;
+
+	vec_each(module, perf->modules)
+		if (module->address - kernel->address <= kernel->size + 1)
+			return false;
+	return kernel->size <= LONGEST_KERNEL;
+}
+
+/*
+ * The kernel's length shows whether it is the same one. If it is, symbols from another boot serve once they are moved.
+ * The same address alone shows little, as without KASLR every kernel has it.
+ */
 static bool fit_to_recording(const struct perf *perf, struct symbols *symbols)
 {
 	const struct kernel_part *kernel = &perf->kernel;
-	uint64_t start;
+	uint64_t start, end;
 
-	if (!kernel->address || !kernel->name[0] || has_symbol_at(symbols, kernel->name, kernel->address))
+	if (!kernel->address || !kernel->name[0])
 		return true;
-	if (!symbols_address_of(symbols, span_of(kernel->name), &start) ||
-	    !(has_symbol_at(symbols, "_etext", start + kernel->size) ||
-	      has_symbol_at(symbols, "_edata", start + kernel->size)))
+	if (!symbols_address_of(symbols, span_of(kernel->name), &start))
 		return false;
-	symbols_keep_modules(symbols, is_nowhere, NULL);
-	symbols_move(symbols, kernel->address - start);
+	if (!has_symbol_at(symbols, "_etext", start + kernel->size) &&
+	    !has_symbol_at(symbols, "_edata", start + kernel->size))
+		return start == kernel->address &&
+		       !(tells_kernel_length(perf) && symbols_address_of(symbols, span_of("_etext"), &end));
+	if (start != kernel->address) {
+		symbols_keep_modules(symbols, is_nowhere, NULL);
+		symbols_move(symbols, kernel->address - start);
+	}
 	return true;
+}
+
+static struct symbols *read_symbols(const char *path)
+{
+	struct text kallsyms = { 0 };
+
+	if (!file_load(path, &kallsyms, &(struct error){ 0 }))
+		kallsyms.len = 0;
+	return symbols_parse(kallsyms);
+}
+
+/* @symbols if they are the right ones; otherwise NULL, and they are freed. */
+static struct symbols *adopt(struct perf *perf, struct symbols *symbols, const char *path, bool are_right)
+{
+	if (are_right) {
+		perf->symbols_path = path;
+		return symbols;
+	}
+	symbols_free(symbols);
+	return NULL;
+}
+
+static struct symbols *given_symbols(struct perf *perf)
+{
+	const struct open_options *options = &perf->source->options;
+	struct text kallsyms = { 0 };
+
+	text_add(&kallsyms, options->kallsyms);
+	struct symbols *symbols = symbols_parse(kallsyms);
+
+	symbols = adopt(perf, symbols, options->kallsyms_path, fit_to_recording(perf, symbols));
+	if (!symbols)
+		source_add_note(perf->source, "%s is not of the kernel that was recorded, so its symbols are not used",
+				options->kallsyms_path);
+	return symbols;
+}
+
+static struct symbols *copied_symbols(struct perf *perf)
+{
+	struct symbols *symbols = read_symbols(perf->copied_kallsyms);
+
+	return adopt(perf, symbols, perf->copied_kallsyms, fit_to_recording(perf, symbols));
+}
+
+static struct symbols *running_symbols(struct perf *perf)
+{
+	static const char path[] = "/proc/kallsyms";
+	struct symbols *symbols = read_symbols(path);
+
+	symbols_keep_modules(symbols, is_still_loaded, perf);
+	return adopt(perf, symbols, path, has_symbol_at(symbols, perf->kernel.name, perf->kernel.address));
 }
 
 struct symbols *addresses_load_kernel_symbols(void *context)
 {
 	struct perf *perf = context;
-	const char *given = perf->source->options.kallsyms_path;
-	bool is_running = !given && !perf->copied_kallsyms && is_running_kernel(perf);
-	const char *path = given ? given : is_running ? "/proc/kallsyms" : perf->copied_kallsyms;
-	struct text kallsyms = { 0 };
+	struct symbols *symbols = perf->source->options.kallsyms_path ? given_symbols(perf) : NULL;
 
-	if (given)
-		text_add(&kallsyms, perf->source->options.kallsyms);
-	else if (path && !file_load(path, &kallsyms, &(struct error){ 0 }))
-		kallsyms.len = 0;
-	struct symbols *symbols = symbols_parse(kallsyms);
-
-	if (is_running)
-		symbols_keep_modules(symbols, is_still_loaded, perf);
-	if (path && (is_running ? has_symbol_at(symbols, perf->kernel.name, perf->kernel.address)
-				: fit_to_recording(perf, symbols))) {
-		perf->symbols_path = path;
-		return symbols;
-	}
-	if (given)
-		source_add_note(perf->source, "%s is not of the kernel that was recorded, so its symbols are not used",
-				given);
-	symbols_free(symbols);
-	return symbols_parse((struct text){ 0 });
+	if (!symbols && perf->copied_kallsyms)
+		symbols = copied_symbols(perf);
+	if (!symbols && is_running_kernel(perf))
+		symbols = running_symbols(perf);
+	return symbols ? symbols : symbols_parse((struct text){ 0 });
 }

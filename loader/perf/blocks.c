@@ -20,8 +20,10 @@ static void note_counters(struct cutter *cutter, const struct perf_record *recor
 		uint32_t number = idmap_add(&cutter->counter_keys, counter.key);
 
 		if (number == cutter->counters.count)
-			vec_push(cutter->counters, (struct counter_value){ counter.key });
-		cutter->counters.at[number].value = MAX(cutter->counters.at[number].value, counter.value);
+			vec_push(cutter->counters, (struct counter_value){ .moment = INT64_MIN });
+		if (cutter->moment >= cutter->counters.at[number].moment)
+			cutter->counters.at[number] =
+				(struct counter_value){ counter.key, counter.value, cutter->moment };
 	}
 }
 
@@ -35,13 +37,17 @@ bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum r
 		return cutter_cut(cutter, err) && cutter_take(cutter, record, use, offset, err);
 	if (UNLIKELY(!block->use))
 		*block = (struct perf_block){
-			cutter->file, at,	.origin = offset, .use = use, .moment_before = cutter->moment,
-			INT64_MAX,    INT64_MIN
+			cutter->file,	       .origin = offset,   .use = use, .moment_before = cutter->moment,
+			.earliest = INT64_MAX, .latest = INT64_MIN
 		};
-	if (!cutter->end)
+	if (UNLIKELY(!cutter->end)) {
 		cutter->start = at;
+		cutter->moment_at_start = cutter->moment;
+		if (cutter->is_staging)
+			text_room(&cutter->staged, BLOCK_SIZE);
+	}
 	cutter->end = at + record->bytes.len;
-	block->plain_size = (uint32_t)(cutter->end - block->offset);
+	block->stored_size = (uint32_t)(offset + record->bytes.len - block->origin);
 	cutter->moment = next_moment(cutter->perf, cutter->moment, record_time(cutter->perf, record));
 	block->earliest = MIN(block->earliest, cutter->moment);
 	block->latest = MAX(block->latest, cutter->moment);
@@ -52,15 +58,14 @@ bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum r
 	return true;
 }
 
-static bool close_block(struct cutter *cutter, struct perf_block *block, struct error *err)
+/* Blocks that were staged together share one @piece, and each picks its own records from it. */
+static void close_block(struct cutter *cutter, struct perf_block *block, struct spool_piece *piece)
 {
-	block->size = block->plain_size;
-	if (cutter->is_staging) {
+	block->plain_size = piece ? (uint32_t)cutter->end : block->stored_size;
+	if (piece) {
 		block->file = NULL;
-		if (!spool_put(&cutter->perf->spool,
-			       (struct span){ cutter->staged.at + block->offset, block->plain_size }, &block->offset,
-			       &block->size, err))
-			return false;
+		block->piece = piece;
+		block->moment_before = cutter->moment_at_start;
 	}
 	if (block->use == USE_EVENT) {
 		block->counter_count = (uint32_t)cutter->counters.count;
@@ -71,21 +76,21 @@ static bool close_block(struct cutter *cutter, struct perf_block *block, struct 
 	}
 	cutter->latest = MAX(cutter->latest, block->latest);
 	vec_push(cutter->unpublished, arena_copy(&cutter->arena, block, sizeof(*block)));
-	return true;
 }
 
 bool cutter_cut(struct cutter *cutter, struct error *err)
 {
-	bool is_kept = true;
+	struct spool_piece *piece = cutter->staged.len ? spool_put(&cutter->perf->spool, &cutter->staged, err) : NULL;
+	bool is_kept = piece || !cutter->is_staging || !cutter->end;
 
 	/* The side band first: of two rows with one time, a new name comes before the sample that has it. */
 	for (enum record_use use = USE_SIDE_BAND; use > USE_NONE; use--) {
-		if (cutter->open[use].use)
-			is_kept = is_kept && close_block(cutter, &cutter->open[use], err);
+		if (cutter->open[use].use && is_kept)
+			close_block(cutter, &cutter->open[use], piece);
 		cutter->open[use].use = USE_NONE;
 	}
 	idmap_clear(&cutter->counter_keys);
-	cutter->counters.count = cutter->staged.len = 0;
+	cutter->counters.count = 0;
 	cutter->end = 0;
 	return is_kept;
 }
@@ -130,19 +135,37 @@ static struct lane *choose_lane(struct cutter *cutter, const struct perf_block *
 	return vec_last(cutter->lanes);
 }
 
-/* Until now the block has held each counter's last value; it hands that on, and takes the one before. */
-static void carry_counters(struct cutter *cutter, struct perf_block *block)
+static int compare_readings(const void *left, const void *right)
 {
-	for (uint32_t i = 0; i < block->counter_count; i++) {
-		struct counter_value *counter = &block->counters[i];
-		uint32_t number = idmap_add(&cutter->all_counter_keys, counter->key);
-		uint64_t last = counter->value;
+	const struct counter_value *a = *(struct counter_value *const *)left,
+				   *b = *(struct counter_value *const *)right;
+
+	if (a->moment != b->moment)
+		return a->moment < b->moment ? -1 : 1;
+	return (a->value > b->value) - (a->value < b->value);
+}
+
+/* Until now each block has held each counter's last value; it hands that on, and takes the one before. */
+static void carry_counters(struct cutter *cutter)
+{
+	VEC(struct counter_value *) readings = { 0 };
+
+	vec_each(block, cutter->unpublished)
+		for (uint32_t i = 0; i < (*block)->counter_count; i++)
+			vec_push(readings, &(*block)->counters[i]);
+	/* A block has several CPUs' records, so no one order of the blocks would do for every counter. */
+	if (cutter->perf->is_backward && readings.count)
+		qsort(readings.at, readings.count, sizeof(struct counter_value *), compare_readings);
+	vec_each(reading, readings) {
+		uint32_t number = idmap_add(&cutter->all_counter_keys, (*reading)->key);
+		uint64_t last = (*reading)->value;
 
 		if (number == cutter->last_values.count)
 			vec_push(cutter->last_values, 0);
-		counter->value = cutter->last_values.at[number];
+		(*reading)->value = cutter->last_values.at[number];
 		cutter->last_values.at[number] = last;
 	}
+	vec_free(readings);
 }
 
 static int compare_blocks(const void *left, const void *right)
@@ -158,8 +181,9 @@ bool cutter_publish(struct cutter *cutter, struct error *err)
 {
 	size_t count = cutter->unpublished.count;
 
+	carry_counters(cutter);
 	cutter->unpublished.count = 0;
-	/* Such a file is scanned whole first. In its own order, each block would need a stream. */
+	/* In such a file's own order, each block would need a stream. */
 	if (cutter->perf->is_backward && count)
 		qsort(cutter->unpublished.at, count, sizeof(struct perf_block *), compare_blocks);
 	for (size_t i = 0; i < count; i++) {
@@ -168,9 +192,8 @@ bool cutter_publish(struct cutter *cutter, struct error *err)
 
 		if (!lane)
 			return false;
-		carry_counters(cutter, block);
 		lane->latest = block->latest;
-		stream_add_scanned_block(lane->stream, block, block->origin, block->size, block->plain_size);
+		stream_add_scanned_block(lane->stream, block, block->origin, block->stored_size, block->plain_size);
 	}
 	return true;
 }

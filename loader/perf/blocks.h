@@ -5,13 +5,14 @@
 
 struct counter_value {
 	uint64_t key, value;
+	int64_t moment; /* of its last reading in the block */
 };
 
 /* A block's reader_data. */
 struct perf_block {
 	const struct file *file; /* NULL if it is in the spool */
-	uint64_t offset;
-	uint32_t size, plain_size;
+	struct spool_piece *piece;
+	uint32_t stored_size, plain_size;
 	uint64_t origin; /* where in its file the first record is, or the one that it was unpacked from */
 
 	enum record_use use;
@@ -39,6 +40,7 @@ struct cutter {
 	/* The cutter's own. */
 	struct perf_block open[USE_SIDE_BAND + 1];
 	uint64_t start, end; /* of the records that are taken, in the file or in @staged */
+	int64_t moment_at_start;
 	bool is_staging;
 	struct text staged;
 	struct idmap counter_keys, all_counter_keys;
@@ -59,7 +61,7 @@ bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum r
 /* End the block, as when bytes follow that are not records. */
 bool cutter_cut(struct cutter *cutter, struct error *err);
 
-/* Give the blocks that are cut to their streams. The file must be open. */
+/* Give the blocks that are cut to their streams. The file must be open, and a backward one cut to its end. */
 bool cutter_publish(struct cutter *cutter, struct error *err);
 
 /* A row that says so, after all the others. */

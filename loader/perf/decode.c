@@ -103,22 +103,17 @@ static const struct item *sort_items(struct workspace *work)
 	return from;
 }
 
-static int64_t shown_time(const struct perf *perf, int64_t time)
-{
-	return UNLIKELY(time == NO_TIME) ? NO_TIME : (int64_t)((uint64_t)time + (uint64_t)perf->time_offset);
-}
-
 /* Rows and their samples go side by side, marks too. */
 static inline void end_row(const struct decoder *decoder, const struct sample *sample)
 {
 	vec_push(decoder->out->samples, *sample);
-	vec_push(decoder->out->order, shown_time(decoder->perf, sample->place.moment));
+	vec_push(decoder->out->order, perf_shown_time(decoder->perf, sample->place.moment));
 }
 
 static inline void add_event(const struct decoder *decoder, const struct perf_stamp *stamp, uint16_t type,
 			     size_t offset, size_t size, const struct sample *sample)
 {
-	vec_push(decoder->out->rows, (struct event){ shown_time(decoder->perf, stamp->time), (uint32_t)offset,
+	vec_push(decoder->out->rows, (struct event){ perf_shown_time(decoder->perf, stamp->time), (uint32_t)offset,
 						     (uint32_t)size, stamp->task, type, stamp->cpu });
 	end_row(decoder, sample);
 }
@@ -193,7 +188,7 @@ static inline void add_sample(const struct decoder *decoder, const struct item *
 		return;
 	}
 	if (UNLIKELY(!sample_parse(decoder->perf, record, stamp->attr, &parsed))) {
-		events_add_damage(decoder->out, stamp->cpu, shown_time(decoder->perf, stamp->time),
+		events_add_damage(decoder->out, stamp->cpu, perf_shown_time(decoder->perf, stamp->time),
 				  &(struct error){ true, file_offset(decoder, item),
 						   "a sample is shorter than what its event says that it holds" });
 		end_row(decoder, &sample);
@@ -215,8 +210,9 @@ static void add_side_band(const struct decoder *decoder, const struct item *item
 			  struct perf_stamp stamp)
 {
 	bool is_task_record = record->type == RECORD_FORK || record->type == RECORD_EXIT;
+	bool is_made_up = stamp.time == NO_TIME ? stamp.task <= 0 : !stamp.time;
 
-	if (stamp.time <= 0 && record->type != RECORD_SWITCH && record->type != RECORD_SWITCH_CPU_WIDE) {
+	if (is_made_up && record->type != RECORD_SWITCH && record->type != RECORD_SWITCH_CPU_WIDE) {
 		bool has_task = is_task_record || record->type == RECORD_COMM || record->type == RECORD_MMAP ||
 				record->type == RECORD_MMAP2;
 		int32_t task =
@@ -231,7 +227,7 @@ static void add_side_band(const struct decoder *decoder, const struct item *item
 
 static void add_loss(const struct decoder *decoder, uint16_t cpu, int64_t moment, uint64_t lost, uint64_t offset)
 {
-	events_add_loss(decoder->out, cpu, decoder->perf->has_time ? shown_time(decoder->perf, moment) : NO_TIME,
+	events_add_loss(decoder->out, cpu, decoder->perf->has_time ? perf_shown_time(decoder->perf, moment) : NO_TIME,
 			lost > INT64_MAX ? COUNT_UNKNOWN : (int64_t)lost, offset);
 	end_row(decoder, &(struct sample){ .place.moment = moment });
 }
@@ -274,21 +270,21 @@ static void add_rows(const struct decoder *decoder)
 void perf_decode(const struct block *block, struct events *out)
 {
 	const struct perf_block *own = block->reader_data;
-	struct decoder decoder = { block->stream->source->reader_state, own, thread_workspace(), out, own->plain_size };
+	struct perf *perf = block->stream->source->reader_state;
+	struct decoder decoder = { perf, own, thread_workspace(), out, own->plain_size };
 	struct error fault = { 0 };
 
 	if (own->lost) {
 		add_loss(&decoder, CPU_UNKNOWN, own->latest, own->lost, NO_OFFSET);
 		return;
 	}
-	bool is_read = own->file ? file_append(own->file, own->offset, own->size, &out->data, &fault)
-				 : spool_get(&decoder.perf->spool, own->offset, own->size, own->plain_size, &out->data,
-					     &fault);
+	bool is_read = own->file ? file_append(own->file, own->origin, own->plain_size, &out->data, &fault)
+				 : spool_get(&perf->spool, own->piece, &out->data, &fault);
 
 	if (is_read && list_records(&decoder))
 		error_set(&fault, own->origin, "the file has changed since it was opened");
 	if (fault.is_set)
-		events_add_damage(out, CPU_UNKNOWN, shown_time(decoder.perf, own->earliest), &fault);
+		events_add_damage(out, CPU_UNKNOWN, perf_shown_time(perf, own->earliest), &fault);
 	else
 		add_rows(&decoder);
 }

@@ -91,9 +91,16 @@ struct perf {
 	pthread_mutex_t lock;
 	struct mappings mappings;
 	struct spool spool;
-	size_t inputs_left;
+	_Atomic(size_t) inputs_left;
+	bool holds_blocks_back; /* until every file is scanned */
+	atomic_bool is_concluding;
 	const char *_Atomic symbols_path; /* where the kernel's came from, once they are loaded */
 };
+
+static inline int64_t perf_shown_time(const struct perf *perf, int64_t time)
+{
+	return UNLIKELY(time == NO_TIME) ? NO_TIME : (int64_t)((uint64_t)time + (uint64_t)perf->time_offset);
+}
 
 static inline struct span perf_keep(struct perf *perf, struct span bytes)
 {

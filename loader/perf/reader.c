@@ -247,6 +247,7 @@ static bool open_perf(struct source *source, struct error *err)
 	perf->buffer->clock = attrs_clock_name(perf);
 	perf->buffer->has_no_time = !perf->has_time;
 	describe_settings(perf);
+	scan_begin(perf);
 	perf->is_open = true;
 	return true;
 }
@@ -334,7 +335,7 @@ static void close_perf(struct source *source)
 	idmap_free(&perf->format_ids);
 	sheet_free(&perf->features);
 	mappings_free(&perf->mappings);
-	file_close(&perf->spool.file);
+	spool_close(&perf->spool);
 	arena_free(&perf->arena);
 	free(perf);
 }

@@ -48,6 +48,20 @@ static void drop_front(struct text *text, size_t size)
 	text->len -= size;
 }
 
+static void guess_name(struct perf *perf, const struct perf_record *record, int64_t moment)
+{
+	struct guessed_names *guesses = &perf->source->guessed_names;
+	int64_t time = perf_shown_time(perf, moment);
+	struct task_name name;
+
+	if (record->type == RECORD_COMM)
+		guessed_names_add(guesses, (int32_t)record_u32(perf, record, 12), time,
+				  task_name_from(span_until_nul(span_from(record->bytes, 16))));
+	else if (record->type == RECORD_FORK &&
+		 guessed_names_find(guesses, (int32_t)record_u32(perf, record, 20), time, &name))
+		guessed_names_add(guesses, (int32_t)record_u32(perf, record, 16), time, name);
+}
+
 /* Whatever a record may be that is not a container for others. */
 static inline bool take_record(struct perf_input *input, const struct perf_record *record, uint64_t offset,
 			       struct error *err)
@@ -67,6 +81,8 @@ static inline bool take_record(struct perf_input *input, const struct perf_recor
 		pthread_mutex_lock(&perf->lock);
 		addresses_take(perf, record, input->cutter.moment);
 		pthread_mutex_unlock(&perf->lock);
+		if (perf->source->options.wants_guesses)
+			guess_name(perf, record, input->cutter.moment);
 	} else if (use) {
 		input->lost_told += record_u64(perf, record, record->type == RECORD_LOST ? 16 : 8);
 	} else if (record->type == RECORD_LOST_SAMPLES && !(record->misc & MISC_DROPPED_BY_FILTER)) {
@@ -229,45 +245,74 @@ bool scan_prelude(struct perf_input *input, struct error *err)
 				   : error_set(err, input->offset, "the recording ends before it describes any event");
 }
 
+/* Is there an earlier file in the recording that needs a scan? With @is_unfinished, only one that still does. */
+static bool follows_a_scan(const struct source *source, bool is_unfinished)
+{
+	for (uint32_t i = 0; i < source->number; i++) {
+		const struct source *earlier = source->recording->sources.at[i];
+
+		if (earlier->reader->scan && !(is_unfinished && earlier->is_scanned))
+			return true;
+	}
+	return false;
+}
+
+/* Streams break ties in time by their numbers, so scans that run side by side must not race to add them. */
+void scan_begin(struct perf *perf)
+{
+	perf->holds_blocks_back =
+		perf->is_backward || (!perf->source->options.wants_guesses &&
+				      (perf->inputs.count > 1 || follows_a_scan(perf->source, false)));
+}
+
+static void publish_rest(struct perf_input *input)
+{
+	struct error unkept = { 0 };
+
+	cutter_publish(&input->cutter, &unkept);
+	if (input->fault.is_set || unkept.is_set)
+		cutter_add_damage(&input->cutter, input->fault.is_set ? &input->fault : &unkept);
+}
+
 /* The recorder's totals can tell of losses at the very end, which no later record was there to report. */
-static void finish_all(struct perf *perf, struct perf_input *last)
+static bool conclude(struct perf *perf)
 {
 	uint64_t told = 0, in_totals = 0;
 	int64_t latest = 0;
 
+	if (perf->inputs_left || (perf->holds_blocks_back && follows_a_scan(perf->source, true)) ||
+	    atomic_exchange(&perf->is_concluding, true))
+		return false;
 	vec_each(input, perf->inputs) {
+		if (perf->holds_blocks_back)
+			publish_rest(*input);
 		told += (*input)->lost_told;
 		in_totals += (*input)->lost_in_totals;
 		latest = MAX(latest, (*input)->cutter.latest);
 	}
 	if (in_totals > told)
-		cutter_add_loss(&last->cutter, in_totals - told, latest);
+		cutter_add_loss(&(*vec_last(perf->inputs))->cutter, in_totals - told, latest);
 	addresses_finish(perf);
 	source_end_scan(perf->source);
+	return true;
 }
 
 static void finish(struct perf_input *input)
 {
-	struct perf *perf = input->perf;
-	struct error *fault = &input->fault, unkept = { 0 };
+	struct error *fault = &input->fault;
 
 	if (input->bytes.len || input->left_to_skip || input->unpacked.len)
 		error_set(fault, input->offset, "the data ends in the middle of a record");
 	else if (!input->file.is_pipe && input->end < input->claimed_end)
 		error_set(fault, input->end, "the file ends before its data does");
-	cutter_cut(&input->cutter, &unkept);
-	cutter_publish(&input->cutter, &unkept);
-	if (fault->is_set || unkept.is_set)
-		cutter_add_damage(&input->cutter, fault->is_set ? fault : &unkept);
+	cutter_cut(&input->cutter, fault);
 	release_buffers(input);
-	input->passed = INT64_MAX;
+	if (!input->perf->holds_blocks_back) {
+		publish_rest(input);
+		input->passed = INT64_MAX;
+	}
 	input->is_done = true;
-	pthread_mutex_lock(&perf->lock);
-	bool is_last = !--perf->inputs_left;
-	pthread_mutex_unlock(&perf->lock);
-
-	if (is_last)
-		finish_all(perf, input);
+	input->perf->inputs_left--;
 }
 
 static void step(struct perf_input *input)
@@ -282,9 +327,11 @@ static void step(struct perf_input *input)
 	/* A recorder that is still running may be slow to fill a block. */
 	if (status == PIPE_SILENT && cutter_cut(&input->cutter, fault))
 		input->cutter.passed = input->cutter.latest;
-	if (status == PIPE_ENDED || fault->is_set || !cutter_publish(&input->cutter, fault))
+	bool publishes = !input->perf->holds_blocks_back;
+
+	if (status == PIPE_ENDED || fault->is_set || (publishes && !cutter_publish(&input->cutter, fault)))
 		finish(input);
-	else
+	else if (publishes)
 		input->passed = input->cutter.passed;
 }
 
@@ -298,7 +345,7 @@ bool perf_scan(struct source *source)
 		if (!(*input)->is_done && !(*input)->is_busy && (!behind || (*input)->passed < behind->passed))
 			behind = *input;
 	if (!behind)
-		return false;
+		return conclude(perf);
 	if (atomic_exchange(&behind->is_busy, true))
 		return true;
 	if (!behind->is_done)
@@ -306,8 +353,6 @@ bool perf_scan(struct source *source)
 	behind->is_busy = false;
 	vec_each(input, perf->inputs)
 		passed = MIN(passed, (*input)->passed);
-	source->scanned_until = passed == NO_TIME || passed == INT64_MAX
-					? passed
-					: (int64_t)((uint64_t)passed + (uint64_t)perf->time_offset);
+	source->scanned_until = passed == INT64_MAX ? passed : perf_shown_time(perf, passed);
 	return true;
 }
