@@ -83,7 +83,8 @@ void columns_admit_time(struct browser *browser, int64_t time)
 	if (time != NO_TIME)
 		format_time(browser, time, browser->columns.time_mode == TIME_DELTA ? columns_first_time(browser) : 0,
 			    trace_is_in_ticks(browser->trace), &text);
-	*width = MAX(*width, MAX((int)text.len, (int)strlen("FROM START")));
+	if (trace_has_time(browser->trace))
+		*width = MAX(*width, MAX((int)text.len, (int)strlen("FROM START")));
 }
 
 static bool may_be_listed(const struct browser *browser, const struct event_type *type)
@@ -93,30 +94,46 @@ static bool may_be_listed(const struct browser *browser, const struct event_type
 	return browser->filtering.is_peeking || filtering_admits(&browser->filtering, type) != ADMITS_NONE;
 }
 
+/* Names that are too long lose the words that they all begin with, as it is their ends that tell them apart. */
+static void fit_files(struct columns *columns, const struct recording *recording)
+{
+	const char *first = recording->sources.at[0]->name;
+	size_t shared = strlen(first);
+	int longest = (int)strlen("FILE");
+
+	vec_each(source, recording->sources) {
+		while (strncmp((*source)->name, first, shared) != 0 || (shared && !strchr("/-_.", first[shared - 1])))
+			shared--;
+		longest = MAX(longest, text_width(span_of((*source)->name)));
+	}
+	columns->file_skip = longest > WIDEST_BUFFER ? shared : 0;
+	columns->widths[LIST_FILE] = recording_has_several(recording) ? MIN(longest, WIDEST_BUFFER) : 0;
+}
+
 void columns_fit(struct browser *browser, int width)
 {
 	const struct recording *recording = browser->trace->recording;
 	int *widths = browser->columns.widths;
 	size_t size = 0, longest_event = strlen(column_table[LIST_EVENT].title);
+	bool has_flags = false;
 
 	columns_admit_time(browser, browser->knows_index ? trace_totals(browser->trace).last_time : NO_TIME);
 	widths[LIST_CPU] = recording->cpu_count > 1000 ? 4 : 3;
-	widths[LIST_BUFFER] = widths[LIST_FILE] = 0;
-	vec_each(source, recording->sources)
-		if (recording_has_several(recording))
-			widths[LIST_FILE] = CLAMP(text_width(span_of((*source)->name)),
-						  MAX(widths[LIST_FILE], (int)strlen("FILE")), WIDEST_BUFFER);
+	widths[LIST_BUFFER] = 0;
+	fit_files(&browser->columns, recording);
 	vec_each(buffer, recording->buffers)
 		if ((*buffer)->name[0] && !(*buffer)->is_text)
 			widths[LIST_BUFFER] = CLAMP(text_width(span_of((*buffer)->name)),
 						    MAX(widths[LIST_BUFFER], (int)strlen("BUFFER")), WIDEST_BUFFER);
-	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++)
+	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++) {
+		has_flags |= !!recording->catalog.types.at[i]->flags;
 		if (may_be_listed(browser, recording->catalog.types.at[i]))
 			longest_event = MAX(longest_event, strlen(recording->catalog.types.at[i]->name));
+	}
 	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER] - widths[LIST_FILE], 0))
 		size++;
 	widths[LIST_TASK] = sizes[size].task;
-	widths[LIST_FLAGS] = sizes[size].flags;
+	widths[LIST_FLAGS] = has_flags ? sizes[size].flags : 0;
 	widths[LIST_EVENT] = MIN((int)longest_event, sizes[size].event);
 	widths[LIST_TEXT] = 1;
 	browser->columns.highlighting_time = 0;
@@ -124,7 +141,7 @@ void columns_fit(struct browser *browser, int width)
 
 int columns_frozen_width(const struct columns *columns)
 {
-	return GUTTER + columns->widths[LIST_TIME] + 1 + columns->widths[LIST_CPU] + 1;
+	return GUTTER + columns->widths[LIST_TIME] + !!columns->widths[LIST_TIME] + columns->widths[LIST_CPU] + 1;
 }
 
 struct cell {
@@ -230,7 +247,7 @@ void columns_format_row(struct browser *browser, const struct row *row, int64_t 
 	if (row->event->cpu != CPU_UNKNOWN)
 		text_unsigned(text, row->event->cpu);
 	end_cell(&cells, LIST_CPU, plain);
-	text_string(text, row->stream->source->name);
+	text_string(text, row->stream->source->name + browser->columns.file_skip);
 	end_cell(&cells, LIST_FILE, is_faint ? ROLE_QUIET : role_of_identity(row->stream->source->number));
 	text_string(text, buffer_title(row->stream->buffer));
 	end_cell(&cells, LIST_BUFFER, plain);

@@ -23,6 +23,7 @@ enum list_column {
 struct columns {
 	enum time_mode time_mode;
 	int widths[LIST_COLUMN_COUNT]; /* 0 for one that is dropped */
+	size_t file_skip;	       /* of each file's name */
 	int64_t first_time;
 	bool knows_first_time;
 	int64_t highlighting_time; /* in this frame */
