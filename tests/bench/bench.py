@@ -1,7 +1,7 @@
 """Time trnav beside its peers, in one run, and hold each ratio against its target.
 
 Times are wall-clock medians with the file in the page cache and the output sent to /dev/null. A command is run up to
-seven times, but not again once it has taken five seconds in all. The inputs are grown once and kept; they take 2.3 GB,
+seven times, but not again once it has taken five seconds in all. The inputs are grown once and kept; they take 5 GB,
 and 5 GB more while the widest is being made.
 """
 import argparse
@@ -17,6 +17,7 @@ import time
 from pathlib import Path
 from typing import Callable, NamedTuple, Optional, Union
 
+from grow_perf import PerfData
 from session import Cell, Session
 
 RUNS, ENOUGH_SECONDS = 7, 5
@@ -32,6 +33,8 @@ GROWN = {  # the source in the corpus, and grow-trace's options
     "all-events": ("tracecmd/all-events.dat", "--times 10"),
     "function": ("tracecmd/function.dat", "--times 100"),
 }
+PERF_FORMS = {"large": PerfData.write_tenfold, "compressed": PerfData.write_compressed, "pipe": PerfData.write_pipe,
+              "directory": PerfData.write_directory}
 
 Word = Union[str, Path]
 
@@ -98,8 +101,28 @@ class Bench:
         self.build, self.shared, self.inputs = build, shared, inputs
         self.trnav = build / "trnav"
 
+    def unpacked(self, name: str) -> Path:
+        path = self.inputs / name
+        if not path.exists():
+            self.inputs.mkdir(parents=True, exist_ok=True)
+            run_once(("zstd", "-qd", self.shared / f"corpus/bench/{name}.zst", "-o", path))
+        return path
+
+    def perf_recording(self, form: str) -> Path:
+        small, path = self.unpacked("mixed-8cpu.data"), self.inputs / f"{form}.data"
+        if form != "small" and not path.exists():
+            print(f"(making {path})", flush=True)
+            PERF_FORMS[form](PerfData(small), path.with_suffix(".partial"))
+            path.with_suffix(".partial").rename(path)
+            os.sync()
+        path = small if form == "small" else path
+        run_once(("cat", *(path.iterdir() if path.is_dir() else [path])))
+        return path
+
     @functools.cache
     def recording(self, name: str) -> Path:
+        if name.startswith("perf-"):
+            return self.perf_recording(name.removeprefix("perf-"))
         path = self.shared / "corpus/bench/mixed-8cpu.dat" if name == "small" else self.inputs / f"{name}.dat"
         if not path.exists():
             print(f"(making {path})", flush=True)
@@ -164,11 +187,12 @@ def key_to_frame(session: Session, key: str) -> float:
     return session.wait(lambda: session.count(EVENT_ROW) >= NEARLY_FULL and event_rows(session) != before) - pressed
 
 
-def bench_start(bench: Bench) -> None:
-    def start(name: str) -> float:
-        with bench.browse(name) as session:
-            return first_screen(session) - session.started
+def start_time(bench: Bench, name: str) -> float:
+    with bench.browse(name) as session:
+        return first_screen(session) - session.started
 
+
+def bench_start(bench: Bench) -> None:
     def start_and_end(last_time: str) -> float:
         with bench.browse("large") as session:
             first_screen(session)
@@ -177,7 +201,7 @@ def bench_start(bench: Bench) -> None:
                 - session.started
 
     for name in ("small", "large", "wide"):
-        show_speedup(f"First screen, {name}", median_of(lambda: start(name)), "trace-cmd report | head",
+        show_speedup(f"First screen, {name}", median_of(lambda: start_time(bench, name)), "trace-cmd report | head",
                      peer_piped(bench.recording(name), "head"), 2)
     dump = subprocess.check_output([bench.trnav, "dump", bench.recording("large")], text=True)
     last_time = max(re.findall(r" (\d+\.\d{9})$", dump, re.MULTILINE), key=float)
@@ -197,7 +221,7 @@ def bench_memory(bench: Bench) -> None:
     def megabytes(size: float) -> str:
         return f"{size / 1e6:.0f} MB"
 
-    for name in ("large", "wide", "many-tasks"):
+    for name in ("large", "wide", "many-tasks", "perf-large", "perf-compressed"):
         peer = f"{megabytes(bench.kernelshark(name).peak_bytes):>9} KernelShark" if name == "large" else ""
         limit = 64e6 + 3 * bench.events(name)
         show_limit(f"Peak memory, check, {name}", run_once((bench.trnav, "check", bench.recording(name))).peak_bytes,
@@ -288,9 +312,31 @@ def bench_bytes(bench: Bench) -> None:
         show_limit("Bytes for a line's move or scroll, most of 200", max(sizes), 600, "{} B".format)
 
 
+def bench_perf(bench: Bench) -> None:
+    def time_of(name: str, command: str, after: str = "") -> float:
+        path = shlex.quote(str(bench.recording(name)))
+        line = f"cat {path} | {command} -i -" if name == "perf-pipe" else f"{command} -i {path}"
+        return timed("sh", "-c", f"{line} 2>/dev/null {after}")
+
+    symbols = f"--kallsyms {shlex.quote(str(bench.unpacked('mixed-8cpu.kallsyms')))}"
+    trnav, script = shlex.quote(str(bench.trnav)), f"perf script -f {symbols}"
+    for job, ours, peer_flag, target in (("report", f"{trnav} report {symbols}", "", 8),
+                                         ("Whole index", f"{trnav} check", "-G", 10)):
+        for name in ("perf-small", "perf-compressed", "perf-pipe", "perf-directory"):
+            if bench.events(name) != bench.events("perf-small"):
+                raise ValueError(f"{name} has {bench.events(name)} events")
+            show_speedup(f"{job}, {name}", time_of(name, ours), f"perf script {peer_flag}",
+                         time_of(name, f"{script} {peer_flag}"), target if name == "perf-small" else None)
+        show_limit(f"{job}, ten times the samples", time_of("perf-large", ours) / time_of("perf-small", ours), 12,
+                   "{:.1f}x".format)
+    for name in ("perf-small", "perf-large", "perf-compressed", "perf-directory"):
+        show_speedup(f"First screen, {name}", median_of(lambda: start_time(bench, name)), "perf script | head",
+                     time_of(name, script, "| head"), 1)
+
+
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
           "report": bench_report, "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
-          "bytes": bench_bytes}
+          "bytes": bench_bytes, "perf": bench_perf}
 
 
 def main() -> None:
