@@ -6,7 +6,7 @@ FILE ?= tests/data/cyclictest.dat
 SHARED ?= ../shared
 
 PACKAGES := build-essential pkg-config libncurses-dev libzstd-dev zlib1g-dev libpcre2-dev libelf-dev libseccomp-dev \
-	libcmocka-dev libtraceevent-dev tmux python3 ncurses-term clang-format clang-tidy zstd trace-cmd
+	libcmocka-dev libtraceevent-dev tmux python3 ncurses-term clang-format clang-tidy zstd trace-cmd linux-perf
 BENCH_PACKAGES := libkshark-dev libtracecmd-dev libjson-c-dev
 SCREENSHOT_PACKAGES := python3-pil fonts-dejavu-core
 
@@ -69,10 +69,11 @@ test: $(BUILD)/trnav $(UNIT_TESTS)
 
 compare: $(BUILD)/trnav
 ifeq ($(wildcard $(SHARED)/corpus),)
-	@echo "SKIPPED: the comparison with trace-cmd, as there is no corpus in $(SHARED)"
+	@echo "SKIPPED: the comparison with trace-cmd and perf, as there is no corpus in $(SHARED)"
 else
 	$(SHARED)/tools/compare-with-peer --trnav $< $(SHARED)/corpus/tracecmd/*.dat* \
-		$(SHARED)/corpus/public/tracecmd/*.dat* $(SHARED)/corpus/bench/*.dat
+		$(SHARED)/corpus/public/tracecmd/*.dat* $(SHARED)/corpus/bench/*.dat \
+		$(SHARED)/corpus/perf/*.data* $(SHARED)/corpus/public/perf/*.data*
 endif
 
 # The status is one that trnav never gives, so that a test which expects a failure cannot take a finding for it.

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "model/overview.h"
+#include "model/scribe.h"
 #include "tests/support/check.h"
 
 struct opened opened_from_bytes(struct span bytes, const struct open_options *options)
@@ -25,6 +26,21 @@ struct opened opened_from(struct dat_file *file, const struct open_options *opti
 	struct opened opened = opened_from_bytes(text_span(&bytes), options);
 
 	check(opened.trace, "refused: %s", opened.refusal.text);
+	return opened;
+}
+
+struct opened opened_from_paths(const char *const *paths, const struct trace_options *options)
+{
+	VEC(struct source_request) requests = { 0 };
+	struct opened opened = { 0 };
+
+	for (; *paths; paths++)
+		vec_push(requests, (struct source_request){ *paths });
+	opened.trace = trace_open(requests.at, requests.count,
+				  options ? options : &(struct trace_options){ .threads = 2 }, &opened.refusal);
+	vec_free(requests);
+	check(opened.trace, "refused: %s", opened.refusal.text);
+	trace_wait_indexed(opened.trace);
 	return opened;
 }
 
@@ -52,6 +68,29 @@ const char *opened_rows(struct opened *opened)
 		if (row.event->cpu || row.stream->buffer->name[0])
 			text_printf(out, "@%s%u", row.stream->buffer->name, row.event->cpu);
 	}
+	return text_terminated(out);
+}
+
+const char *opened_lines(struct opened *opened, const char *filter)
+{
+	SCOPED(merge) merge = merge_start(opened->trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
+	struct scribe *scribe = scribe_borrow(opened->trace, PRINT_ONE_LINE);
+	struct filter *parsed = must_parse(opened->trace, filter);
+	struct text *out = &opened->said;
+	struct row row;
+
+	for (out->len = 0; merge_next(&merge, &row) == MERGE_ROW;) {
+		if (row.mark || !filter_matches(parsed, scribe, &row))
+			continue;
+		scribe_task(scribe, &row, out);
+		text_char(out, ' ');
+		scribe_text(scribe, &row, out);
+		if (row_has_chain(&row))
+			frames_print(scribe_frames(scribe, &row), " <- ", " <- ", out);
+		text_char(out, '\n');
+	}
+	filter_free(parsed);
+	scribe_return(scribe);
 	return text_terminated(out);
 }
 

@@ -1,0 +1,300 @@
+/* An address gets a name only where that is proven. The mapped program is this test itself. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <link.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include "loader/event/symbols.h"
+#include "model/overview.h"
+#include "tests/support/check.h"
+#include "tests/support/opened.h"
+#include "tests/support/perf_file.h"
+#include "tests/support/scratch.h"
+
+enum { KERNEL_AT = 0x81000000U, KERNEL_SIZE = 0x1000, MODULE_AT = 0xa0000000U, PROGRAM_AT = 0x400000, TASK = 7 };
+
+#define NAMED "schedule <- ext4_sync_file <- [other]+0x10"
+#define UNNAMED "[kernel]+0x110 <- [ext4]+0x10 <- [other]+0x10"
+
+static void map_kernel(struct perf_file *file, const char *name, uint64_t address, uint64_t size, uint64_t offset)
+{
+	ADD_RECORD(file, RECORD_MMAP, MISC_KERNEL, STAMP(0), name, "44888", UINT32_MAX, 0, address, size, offset);
+}
+
+static void add_chain(struct perf_file *file, struct made_stamp stamp, const uint64_t *chain)
+{
+	perf_file_sample(file, &(struct made_sample){ stamp, .chain = chain });
+}
+
+static struct perf_file file_with_chains(void)
+{
+	return (struct perf_file){ .attrs[0].parts = (USUAL_PARTS & ~SAMPLE_IP) | SAMPLE_CALLCHAIN };
+}
+
+static struct perf_file kernel_recording(uint64_t told_size)
+{
+	struct perf_file file = file_with_chains();
+
+	map_kernel(&file, "[kernel.kallsyms]_text", KERNEL_AT, told_size, KERNEL_AT);
+	map_kernel(&file, "/lib/modules/ext4.ko.xz", MODULE_AT, 0x100, 0);
+	map_kernel(&file, "[other]", MODULE_AT + 0x100, 0x100, 0);
+	add_chain(&file, STAMP(1, TASK),
+		  (const uint64_t[]){ CHAIN_KERNEL, KERNEL_AT + 0x110, MODULE_AT + 0x10, MODULE_AT + 0x110, 0 });
+	return file;
+}
+
+static void write_kallsyms(struct text *out, unsigned start, unsigned size, const char *function)
+{
+	text_printf(out, "%x T _text\n%x T %s\n%x T _etext\n%x t ext4_sync_file\t[ext4]\n%x t last\t[zzz]\n", start,
+		    start + 0x100, function, start + size, MODULE_AT, MODULE_AT + 0x1000);
+}
+
+/* The chain of each sample, with a semicolon between them. */
+static void check_chains(struct opened *opened, const char *expected)
+{
+	SCOPED(text) chains = { 0 };
+
+	for (const char *at = opened_lines(opened, "cpu-clock"); (at = strstr(at, " <- ")); at = strchr(at, '\n'))
+		text_printf(&chains, "%s%.*s", chains.len ? "; " : "", (int)strcspn(at + 4, "\n"), at + 4);
+	assert_string_equal(text_terminated(&chains), expected);
+}
+
+static void chains_are(struct perf_file *file, struct open_options options, const char *expected)
+{
+	struct trace_options all = { options, 2 };
+	SCOPED(opened) opened = OPENED_FROM_PATHS(&all, perf_file_write(file, "file"));
+
+	check_chains(&opened, expected);
+}
+
+TEST(given_symbols_must_be_of_the_kernel_that_was_recorded)
+{
+	static const struct {
+		uint64_t told_size;
+		unsigned start, size;
+		const char *chain;
+	} cases[] = {
+		{ KERNEL_SIZE, KERNEL_AT, KERNEL_SIZE, NAMED },
+		/* Another boot, which leaves the modules' places unknown. */
+		{ KERNEL_SIZE, KERNEL_AT + 0x200000, KERNEL_SIZE, "schedule <- [ext4]+0x10 <- [other]+0x10" },
+		/* Another kernel, with and without KASLR. */
+		{ KERNEL_SIZE, KERNEL_AT + 0x200000, KERNEL_SIZE + 8, UNNAMED },
+		{ KERNEL_SIZE, KERNEL_AT, KERNEL_SIZE + 8, UNNAMED },
+		/* A recorder that does not tell the length. */
+		{ MODULE_AT - KERNEL_AT, KERNEL_AT, KERNEL_SIZE, NAMED },
+		{ MODULE_AT - KERNEL_AT, KERNEL_AT + 0x200000, KERNEL_SIZE, UNNAMED },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		SCOPED(perf_file) file = kernel_recording(cases[i].told_size);
+		SCOPED(text) kallsyms = { 0 };
+
+		write_kallsyms(&kallsyms, cases[i].start, cases[i].size, "schedule");
+		struct trace_options options = { { .kallsyms_path = "given", .kallsyms = text_span(&kallsyms) }, 2 };
+		SCOPED(opened) opened = OPENED_FROM_PATHS(&options, perf_file_write(&file, "file"));
+
+		check_chains(&opened, cases[i].chain);
+		assert_int_equal(opened.trace->recording->remarks.count, strcmp(cases[i].chain, UNNAMED) == 0);
+	}
+}
+
+TEST(each_directory_has_its_own_copy_of_kallsyms)
+{
+	static const char *const names[] = { "first", "second" };
+	SCOPED(perf_file) file = kernel_recording(KERNEL_SIZE);
+	SCOPED(text) bytes = { 0 };
+
+	perf_file_bytes(&file, &bytes);
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		SCOPED(text) kallsyms = { 0 };
+
+		write_kallsyms(&kallsyms, KERNEL_AT, KERNEL_SIZE, names[i]);
+		scratch_write(text_span(&bytes), "%s/data", names[i]);
+		scratch_write(text_span(&kallsyms), "%s/kcore_dir/kallsyms", names[i]);
+	}
+	struct trace_options wrong = { { .kallsyms_path = "given", .kallsyms = span_of("1000 T _text\n") }, 2 };
+	SCOPED(opened) opened = OPENED_FROM_PATHS(&wrong, scratch_path("first"), scratch_path("second"),
+						  perf_file_write(&file, "file"));
+
+	check_chains(&opened,
+		     "first <- ext4_sync_file <- [other]+0x10; second <- ext4_sync_file <- [other]+0x10; " UNNAMED);
+}
+
+TEST(the_running_kernel_serves_only_with_its_build_id_and_address)
+{
+	SCOPED(text) notes = { 0 };
+	struct text kallsyms = { 0 };
+	uint64_t start = 0, function = 0;
+
+	file_load("/sys/kernel/notes", &notes, &(struct error){ 0 });
+	file_load("/proc/kallsyms", &kallsyms, &(struct error){ 0 });
+	struct build_id id = build_id_in_notes(text_span(&notes));
+	struct symbols *symbols = symbols_parse(kallsyms);
+
+	symbols_address_of(symbols, span_of("_stext"), &start);
+	symbols_address_of(symbols, span_of("schedule"), &function);
+	symbols_free(symbols);
+	/* Where the kernel hides these, there can be no proof, and so no name. */
+	for (int flaw = !(id.len && start && function); flaw < 4; flaw++) {
+		SCOPED(perf_file) file = file_with_chains();
+		struct build_id told = id;
+		uint64_t told_start = start - (flaw == 3);
+
+		told.bytes[0] ^= flaw == 2;
+		if (flaw != 1)
+			perf_file_build_id(&file, "[kernel.kallsyms]", &told);
+		map_kernel(&file, "[kernel.kallsyms]_stext", told_start, 1 << 30, told_start);
+		add_chain(&file, STAMP(1, TASK), (const uint64_t[]){ CHAIN_KERNEL, function + 1, 0 });
+		SCOPED(opened) opened = OPENED_FROM_PATHS(NULL, perf_file_write(&file, "file"));
+
+		check_contains(opened_lines(&opened, "cpu-clock"), flaw ? "0x" : "<- schedule\n");
+	}
+}
+
+static struct {
+	struct text bytes;
+	struct build_id id;
+	uint64_t offset; /* of main(), in the file */
+	char *unnamed;
+} self;
+
+int main(void);
+
+static int describe_self(struct dl_phdr_info *info, size_t size, void *context)
+{
+	(void)size;
+	(void)context;
+	for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
+		uintptr_t distance = (uintptr_t)main - info->dlpi_addr - part->p_vaddr;
+
+		if (part->p_type == PT_LOAD && distance < part->p_filesz)
+			self.offset = part->p_offset + distance;
+		if (part->p_type == PT_NOTE && !self.id.len)
+			self.id = build_id_in_notes((struct span){ self.bytes.at + part->p_offset, part->p_filesz });
+	}
+	return 1;
+}
+
+static void map_program(struct perf_file *file, struct made_stamp stamp, const char *path, uint64_t inode)
+{
+	ADD_RECORD(file, RECORD_MMAP2, MISC_USER, stamp, path, "44888448844", stamp.task, stamp.task, PROGRAM_AT,
+		   self.bytes.len, 0, 0, 0, inode, 0, 5, 2);
+}
+
+static void add_sample_in_main(struct perf_file *file, struct made_stamp stamp)
+{
+	add_chain(file, stamp, (const uint64_t[]){ CHAIN_USER, PROGRAM_AT + self.offset, 0 });
+}
+
+static struct perf_file program_recording(const char *path, uint64_t inode, const struct build_id *id)
+{
+	struct perf_file file = file_with_chains();
+
+	map_program(&file, STAMP(0, TASK), path, inode);
+	add_sample_in_main(&file, STAMP(10, TASK));
+	if (id)
+		perf_file_build_id(&file, path, id);
+	return file;
+}
+
+TEST(a_program_is_checked_by_its_build_id)
+{
+	const char *path = scratch_write(text_span(&self.bytes), "bin/program");
+	struct build_id other = self.id;
+
+	other.bytes[3]++;
+	SCOPED(perf_file) same = program_recording(path, 1, &self.id);
+	SCOPED(perf_file) rebuilt = program_recording(path, 1, &other);
+	SCOPED(perf_file) elsewhere = program_recording("/bin/program", 1, &self.id);
+	SCOPED(perf_file) rebuilt_elsewhere = program_recording("/bin/program", 1, &other);
+	SCOPED(perf_file) unchecked_elsewhere = program_recording("/bin/program", 1, NULL);
+	struct open_options plain = { 0 }, symfs = { .symfs = scratch_path(".") };
+
+	chains_are(&same, plain, "main");
+	chains_are(&rebuilt, plain, self.unnamed);
+	chains_are(&elsewhere, plain, self.unnamed);
+	chains_are(&elsewhere, symfs, "main");
+	chains_are(&rebuilt_elsewhere, symfs, self.unnamed);
+	chains_are(&unchecked_elsewhere, symfs, "main");
+	/* The header cannot say which of two files of one path it means. */
+	map_program(&same, STAMP(20, TASK + 1), path, 2);
+	chains_are(&same, plain, self.unnamed);
+}
+
+TEST(perfs_cache_has_programs_that_are_gone)
+{
+	for (int is_forged = 0; is_forged < 2; is_forged++) {
+		struct build_id id = self.id;
+		SCOPED(text) rest = { 0 };
+
+		id.bytes[3] += is_forged;
+		SCOPED(perf_file) file = program_recording("/gone/program", 1, &id);
+
+		for (size_t i = 1; i < id.len; i++)
+			text_printf(&rest, "%02x", id.bytes[i]);
+		scratch_write(text_span(&self.bytes), "cache/.debug/.build-id/%02x/%s/elf", id.bytes[0],
+			      text_terminated(&rest));
+		setenv("HOME", scratch_path("cache"), true);
+		chains_are(&file, (struct open_options){ 0 }, is_forged ? self.unnamed : "main");
+		setenv("HOME", scratch_path("none"), true);
+	}
+}
+
+TEST(without_a_build_id_it_must_be_the_very_file_on_the_same_host)
+{
+	const char *path = scratch_write(text_span(&self.bytes), "bin/program");
+	struct utsname host;
+	struct stat status;
+
+	assert_true(uname(&host) == 0 && stat(path, &status) == 0);
+	SCOPED(perf_file) same = program_recording(path, status.st_ino, NULL);
+	SCOPED(perf_file) replaced = program_recording(path, status.st_ino + 1, NULL);
+
+	chains_are(&same, (struct open_options){ 0 }, self.unnamed);
+	same.host_name = replaced.host_name = host.nodename;
+	chains_are(&replaced, (struct open_options){ 0 }, self.unnamed);
+	chains_are(&same, (struct open_options){ 0 }, "main");
+	/* The program has been written since. */
+	const struct timespec earlier[2] = { { status.st_ctime - 1 }, { status.st_ctime - 1 } };
+
+	assert_int_equal(utimensat(AT_FDCWD, scratch_path("file"), earlier, 0), 0);
+	SCOPED(opened) opened = OPENED_FROM_PATHS(NULL, scratch_path("file"));
+
+	check_chains(&opened, self.unnamed);
+}
+
+TEST(mappings_belong_to_a_process_from_a_moment_on)
+{
+	SCOPED(perf_file) file = program_recording(scratch_write(text_span(&self.bytes), "bin/program"), 1, &self.id);
+	SCOPED(text) expected = { 0 };
+
+	add_sample_in_main(&file, STAMP(40, TASK));
+	add_sample_in_main(&file, STAMP(50, TASK + 1));
+	add_sample_in_main(&file, STAMP(60, 99, TASK + 1));
+	add_sample_in_main(&file, STAMP(70, TASK + 2));
+	perf_file_fork(&file, STAMP(20, TASK), TASK + 1);
+	map_program(&file, STAMP(30, TASK), "/later", 1);
+	text_printf(&expected, "main; later+0x%" PRIx64 "; main; main; 0x%" PRIx64, self.offset,
+		    PROGRAM_AT + self.offset);
+	chains_are(&file, (struct open_options){ 0 }, text_terminated(&expected));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(given_symbols_must_be_of_the_kernel_that_was_recorded),
+		cmocka_unit_test(each_directory_has_its_own_copy_of_kallsyms),
+		cmocka_unit_test(the_running_kernel_serves_only_with_its_build_id_and_address),
+		cmocka_unit_test(a_program_is_checked_by_its_build_id),
+		cmocka_unit_test(perfs_cache_has_programs_that_are_gone),
+		cmocka_unit_test(without_a_build_id_it_must_be_the_very_file_on_the_same_host),
+		cmocka_unit_test(mappings_belong_to_a_process_from_a_moment_on),
+	};
+
+	file_load("/proc/self/exe", &self.bytes, &(struct error){ 0 });
+	dl_iterate_phdr(describe_self, NULL);
+	self.unnamed = memory_printf("program+0x%" PRIx64, self.offset);
+	return cmocka_run_group_tests_name("perf symbols", tests, NULL, NULL);
+}
