@@ -262,7 +262,7 @@ void chronicle_free(struct chronicle *chronicle)
 	free(chronicle);
 }
 
-static const struct checkpoint *checkpoint_before(const struct chronicle *chronicle, const struct position *position)
+size_t chronicle_checkpoint_before(const struct chronicle *chronicle, const struct position *position)
 {
 	size_t low = 1, high = chronicle->checkpoints.count;
 
@@ -274,7 +274,7 @@ static const struct checkpoint *checkpoint_before(const struct chronicle *chroni
 		else
 			low = middle + 1;
 	}
-	return &chronicle->checkpoints.at[low - 1];
+	return low - 1;
 }
 
 static void restore(const struct chronicle *chronicle, struct replay *replay, const struct checkpoint *last)
@@ -298,7 +298,8 @@ static void restore(const struct chronicle *chronicle, struct replay *replay, co
 
 void chronicle_seek(const struct chronicle *chronicle, struct replay *replay, const struct position *position)
 {
-	const struct checkpoint *checkpoint = checkpoint_before(chronicle, position);
+	const struct checkpoint *checkpoint =
+		&chronicle->checkpoints.at[chronicle_checkpoint_before(chronicle, position)];
 	fact_listener *listener = replay->listener;
 	void *context = replay->context;
 

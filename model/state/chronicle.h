@@ -62,6 +62,9 @@ struct chronicle *chronicle_new(struct trace *trace);
 /* @replay may be all zeros. Its listener is kept, and hears nothing of this. */
 void chronicle_seek(const struct chronicle *chronicle, struct replay *replay, const struct position *position);
 
+/* The number of the last checkpoint at or before @position. */
+size_t chronicle_checkpoint_before(const struct chronicle *chronicle, const struct position *position);
+
 /* The first gap that ends at or after @position; NULL if none does. */
 const struct gap *cpu_record_gap(const struct cpu_record *record, const struct position *position);
 

@@ -45,7 +45,7 @@ static void forget(struct machine_state *machine, struct task_state *task)
 {
 	abandon(machine, task, &task->modes, 0);
 	abandon(machine, task, &task->calls, 0);
-	task->is_in_user = task->has_early_wakeup = false;
+	task->is_in_user = task->has_early_wakeup = task->is_off_cpu = false;
 	task->epoch = machine->epoch;
 	if (task->status == STATUS_DEAD)
 		return;
@@ -122,8 +122,9 @@ static void set_status(struct machine_state *machine, struct task_state *task, e
 		       const struct fact *fact)
 {
 	tell(machine, status_ended, task, fact);
-	if (task->status > STATUS_RUNNING)
+	if (task->status > STATUS_RUNNING || task->is_off_cpu)
 		task->off_cpu += time_difference(fact->position.time, task->since.time);
+	task->is_off_cpu = status == STATUS_UNKNOWN;
 	task->status = status;
 	task->since = fact->position;
 	task->is_woken = fact->kind == FACT_WAKEUP;

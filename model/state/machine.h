@@ -40,6 +40,7 @@ struct task_state {
 	bool is_woken;	       /* it is runnable by a wakeup, not by being preempted */
 	bool is_in_user;       /* when it has no modes */
 	bool has_early_wakeup; /* which may be for the sleep that it is about to begin */
+	bool is_off_cpu;       /* though its status is not known; only in a pass from the start */
 	bool is_changed;
 	struct activities modes, calls;
 	int64_t off_cpu; /* in all; only in a pass from the start */

@@ -49,15 +49,16 @@ void replay_advance(struct replay *replay, const struct position *to)
 	SCOPED(merge) merge =
 		merge_start(vocabulary->trace, vocabulary->selection, replay->position, FORWARD, NO_DEADLINE);
 	struct scribe *scribe = scribe_borrow(vocabulary->trace, PRINT_ONE_LINE);
-	struct fact fact;
+	struct fact fact = { 0 };
 	struct row row;
 
 	merge.until = to->time;
-	while (merge_next(&merge, &row) == MERGE_ROW && position_before(&row.position, to))
+	replay->is_halted = false;
+	while (!replay->is_halted && merge_next(&merge, &row) == MERGE_ROW && position_before(&row.position, to))
 		if (vocabulary_read(vocabulary, scribe, &row, &fact))
 			apply(replay, &fact);
 	scribe_return(scribe);
-	replay->position = *to;
+	replay->position = replay->is_halted ? position_after(fact.position) : *to;
 }
 
 struct pass {

@@ -12,6 +12,7 @@ struct replay {
 	struct position position;	/* all facts before it have been applied */
 	fact_listener *listener;	/* may be NULL */
 	void *context;
+	bool is_halted; /* a listener sets it to end replay_advance() just after that fact */
 };
 
 /* At the start of the recording. */

@@ -1,6 +1,7 @@
 #include "model/state/vocabulary.h"
 
 #include <inttypes.h>
+#include <limits.h>
 
 #include "base/number.h"
 #include "loader/syscalls.h"
@@ -238,7 +239,19 @@ static void take_tally(struct vocabulary *vocabulary, const struct tally *tally,
 			cover(vocabulary, share);
 }
 
+static bool is_wanted(const struct term *term, unsigned modes)
+{
+	if (term->kind == FACT_IDLE || term->kind == FACT_FREQUENCY)
+		return modes == UINT_MAX;
+	return !term->partner || (modes >> term->mode & 1);
+}
+
 struct vocabulary *vocabulary_new(struct trace *trace)
+{
+	return vocabulary_new_narrow(trace, UINT_MAX);
+}
+
+struct vocabulary *vocabulary_new_narrow(struct trace *trace, unsigned modes)
 {
 	struct recording *recording = trace->recording;
 	struct vocabulary *vocabulary = NEW(struct vocabulary);
@@ -257,6 +270,8 @@ struct vocabulary *vocabulary_new(struct trace *trace)
 		struct reading *reading = &vocabulary->readings[(*type)->number];
 
 		reading->term = term_of(*type, reading->fields, &reading->stem);
+		if (reading->term && !is_wanted(reading->term, modes))
+			reading->term = NULL;
 		/* perf's own id for the task is another in a container, and is gone while it exits. */
 		reading->actor = (*type)->has_frames ? type_field(*type, span_of("common_pid")) : NULL;
 	}

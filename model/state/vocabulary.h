@@ -32,6 +32,9 @@ struct vocabulary {
 
 /* The trace must be indexed. Any thread may then use it. */
 struct vocabulary *vocabulary_new(struct trace *trace);
+
+/* A narrower one, for a quicker pass: what becomes of tasks, and the modes that have their bit in @modes. */
+struct vocabulary *vocabulary_new_narrow(struct trace *trace, unsigned modes);
 void vocabulary_free(struct vocabulary *vocabulary);
 
 /* False if the row is no fact. */
