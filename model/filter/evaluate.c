@@ -96,7 +96,7 @@ static struct value own_value(enum own own, const struct subject *subject, int s
 	case OWN_BUFFER:
 		return text_value(span_of(subject->stream->buffer->name));
 	case OWN_FILE:
-		return text_value(span_of(subject->stream->source->path));
+		return text_value(span_of(subject->stream->source->name));
 	case OWN_PID:
 		subject->scribe->has_met_provisional |= subject->type && subject->task == TASK_CARRIED;
 		return !subject->type			  ? undecided

@@ -33,7 +33,7 @@ static void add_buffer(const struct buffer *buffer, struct text *out)
 {
 	if (recording_has_several(buffer->source->recording)) {
 		text_string(out, "FILE == ");
-		filter_quote(span_of(buffer->source->path), out);
+		filter_quote(span_of(buffer->source->name), out);
 		text_string(out, " && ");
 	}
 	text_string(out, "BUFFER == ");

@@ -37,7 +37,7 @@ class Merging(ProgramTest):
         self.assert_same(self.lines("report", DAT, PERF, "--fields", "file"), files)
         self.assert_same([line.split(":")[0].strip() for line in self.lines("report", DAT, PERF)[1:] if line[0] != "\t"],
                          files)
-        self.assertEqual(self.lines("report", DAT, PERF, "--count", "-F", 'FILE ~ "*.data"'), ["517"])
+        self.assertEqual(self.lines("report", DAT, DATA / PERF, "--count", "-F", f'FILE == "{PERF}"'), ["517"])
 
     def test_files_of_one_name_are_told_apart(self):
         copy = self.recording((DATA / PERF).read_bytes(), PERF)
