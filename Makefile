@@ -6,7 +6,8 @@ FILE ?= tests/data/cyclictest.dat
 SHARED ?= ../shared
 
 PACKAGES := build-essential pkg-config libncurses-dev libzstd-dev zlib1g-dev libpcre2-dev libelf-dev libseccomp-dev \
-	libcmocka-dev libtraceevent-dev tmux python3 ncurses-term clang-format clang-tidy zstd trace-cmd linux-perf
+	libcmocka-dev libtraceevent-dev tmux python3 ncurses-term clang-format clang-tidy zstd trace-cmd linux-perf \
+	babeltrace2 libkshark2
 BENCH_PACKAGES := libkshark-dev libtracecmd-dev libjson-c-dev
 SCREENSHOT_PACKAGES := python3-pil fonts-dejavu-core
 

@@ -25,12 +25,17 @@ enum long_option {
 	OPTION_ALL,
 	OPTION_KALLSYMS,
 	OPTION_SYMFS,
+	OPTION_FORCE,
+	OPTION_COMPRESSION,
+	OPTION_FILE_VERSION,
+	OPTION_NAMES,
+	OPTION_TOD,
 	OPTION_AT,
 	OPTION_EVERY,
 };
 
 enum {
-	SELECTING = COMMAND_BROWSE | COMMAND_REPORT,
+	SELECTING = COMMAND_BROWSE | COMMAND_REPORT | COMMAND_EXPORT,
 	EVERY_COMMAND = SELECTING | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE | COMMAND_INDEX
 };
 
@@ -51,7 +56,7 @@ static const struct option_spec {
 	{ OPTION_SYMFS, "symfs", "DIR", EVERY_COMMAND, "where its programs and libraries are, instead of /" },
 	{ 'h', "help", NULL, EVERY_COMMAND, "show this text" },
 	{ 'F', NULL, "FILTER", SELECTING, "only events that match; with several, any may",
-	  "Selecting events, to browse or report" },
+	  "Selecting events, to browse, report or export" },
 	{ 'v', NULL, NULL, SELECTING, "the -F filters after this one exclude events" },
 	{ OPTION_CPU, "cpu", "LIST", SELECTING, "only these CPUs, as in 0,2-4" },
 	{ OPTION_SINCE, "since", "TIME", SELECTING, "from this time on: 13.962144443, or +20ms from the start" },
@@ -61,7 +66,8 @@ static const struct option_spec {
 	{ OPTION_ALL, "all", NULL, SELECTING | COMMAND_DUMP,
 	  "add perf's side band; to a dump, the formats and symbols" },
 	{ OPTION_ASCII, "ascii", NULL, COMMAND_BROWSE, "draw with ASCII only", "Browsing" },
-	{ OPTION_FORMAT, "format", "NAME", COMMAND_REPORT | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE,
+	{ OPTION_FORMAT, "format", "NAME",
+	  COMMAND_REPORT | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE | COMMAND_EXPORT,
 	  "text, jsonl or csv, for dump, check and state too; or xml, for state", "Reporting" },
 	{ OPTION_FIELDS, "fields", "LIST", COMMAND_REPORT, "only these columns and fields, as in ts,comm,next_pid" },
 	{ OPTION_COUNT, "count", NULL, COMMAND_REPORT, "print only the number of events" },
@@ -73,6 +79,14 @@ static const struct option_spec {
 	{ 'E', NULL, NULL, COMMAND_REPORT, "list the events that the file has formats for" },
 	{ OPTION_TS_DIFF, "ts-diff", NULL, COMMAND_REPORT, "show the time since the event before" },
 	{ OPTION_ALIGN_TS, "align-ts", NULL, COMMAND_REPORT, "count time from the first event" },
+	{ 'o', NULL, "OUT", COMMAND_EXPORT, "the file or directory to make; - prints a text format",
+	  "Exporting, with --format dat, ctf, ftrace or folded" },
+	{ OPTION_FORCE, "force", NULL, COMMAND_EXPORT, "replace OUT if it exists" },
+	{ OPTION_COMPRESSION, "compression", "A", COMMAND_EXPORT,
+	  "dat: none, zlib, zstd, or any, which is the default" },
+	{ OPTION_FILE_VERSION, "file-version", "N", COMMAND_EXPORT, "dat: 6, or 7, which is the default" },
+	{ OPTION_NAMES, "names", "lttng", COMMAND_EXPORT, "ctf: LTTng's names for events and fields" },
+	{ OPTION_TOD, "tod", NULL, COMMAND_EXPORT, "ctf: the time of day, from a perf.data that tells it" },
 	{ OPTION_AT, "at", "TIME", COMMAND_STATE, "just after the events of this time", "The state" },
 	{ OPTION_EVERY, "every", "N", COMMAND_STATE, "after every N events" },
 };
@@ -80,11 +94,8 @@ static const struct option_spec {
 static const struct {
 	const char *name;
 	enum command command;
-} commands[] = { { "report", COMMAND_REPORT },
-		 { "dump", COMMAND_DUMP },
-		 { "check", COMMAND_CHECK },
-		 { "state", COMMAND_STATE },
-		 { "index", COMMAND_INDEX } };
+} commands[] = { { "report", COMMAND_REPORT }, { "dump", COMMAND_DUMP },   { "check", COMMAND_CHECK },
+		 { "export", COMMAND_EXPORT }, { "state", COMMAND_STATE }, { "index", COMMAND_INDEX } };
 
 static void spell(const struct option_spec *spec, struct text *out)
 {
@@ -100,6 +111,7 @@ void arguments_usage(struct text *out)
 			 "       trnav report [OPTION...] [FILE...]  print their events\n"
 			 "       trnav dump [FILE...]                print their headers, options and buffers\n"
 			 "       trnav check [FILE...]               say whether each is whole\n"
+			 "       trnav export -o OUT [OPTION...]     cut or convert them, by --format\n"
 			 "       trnav state --at TIME [FILE...]     print who runs, who waits, and inside what\n"
 			 "       trnav index [FILE...]               save FILE.trnav, to open it sooner next time\n"
 			 "\nFILE is a trace.dat or a perf.data, and - is standard input. The default is\n"
@@ -195,11 +207,23 @@ static bool *switch_for(struct arguments *arguments, int id)
 		return &arguments->trace.open.ignore_date;
 	case OPTION_ASCII:
 		return &arguments->is_ascii;
+	case OPTION_FORCE:
+		return &arguments->export.may_replace;
+	case OPTION_TOD:
+		return &arguments->export.uses_time_of_day;
 	case OPTION_ALL:
 		return &arguments->shows_all;
 	default:
 		return NULL;
 	}
+}
+
+static bool choose(bool (*chooser)(struct export_options *, const char *, struct error *), struct arguments *arguments,
+		   const char *option, const char *word)
+{
+	struct error err = { 0 };
+
+	return chooser(&arguments->export, word, &err) || complain("%s: %s", option, err.text);
 }
 
 static bool apply(struct arguments *arguments, int id, const char *value)
@@ -230,7 +254,18 @@ static bool apply(struct arguments *arguments, int id, const char *value)
 	case OPTION_FIELDS:
 		arguments->fields = value;
 		return true;
+	case OPTION_COMPRESSION:
+		return choose(export_choose_compression, arguments, "--compression", value);
+	case OPTION_FILE_VERSION:
+		return choose(export_choose_file_version, arguments, "--file-version", value);
+	case OPTION_NAMES:
+		return choose(export_choose_names, arguments, "--names", value);
+	case 'o':
+		arguments->output = value;
+		return true;
 	case OPTION_FORMAT:
+		if (arguments->command == COMMAND_EXPORT)
+			return choose(export_choose_format, arguments, "--format", value);
 		return parse_format(value, arguments->command == COMMAND_STATE, &arguments->format);
 	case OPTION_AT:
 		arguments->at = value;
@@ -330,12 +365,24 @@ static bool settle_paths(struct arguments *arguments)
 	return standard_inputs < 2 || complain("standard input can be read only once");
 }
 
+static bool check_export(const struct arguments *arguments)
+{
+	struct error err = { 0 };
+
+	if (!arguments->output || !arguments->output[0])
+		return complain("export needs -o OUT, the name of what it is to make");
+	return export_check_options(&arguments->export, strcmp(arguments->output, "-") == 0, &err) ||
+	       complain("%s", err.text);
+}
+
 static bool check_combination(const struct arguments *arguments)
 {
 	bool is_plain = arguments->format == FORMAT_TEXT && !arguments->fields;
 
 	if (arguments->command == COMMAND_STATE && !arguments->at == !arguments->every)
 		return complain("state takes either --at TIME or --every N");
+	if (arguments->command == COMMAND_EXPORT && !check_export(arguments))
+		return false;
 	if (arguments->shows_time_difference && !is_plain)
 		return complain("--ts-diff applies only to the usual text lines");
 	if (arguments->lists_events && (!is_plain || arguments->counts))

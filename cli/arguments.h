@@ -1,6 +1,7 @@
 /* The command line, parsed but not yet applied to a recording. */
 #pragma once
 
+#include "export/export.h"
 #include "export/rows.h"
 
 enum command {
@@ -9,7 +10,8 @@ enum command {
 	COMMAND_DUMP = 4,
 	COMMAND_CHECK = 8,
 	COMMAND_STATE = 1 << 8,
-	COMMAND_INDEX = 1 << 9
+	COMMAND_INDEX = 1 << 9,
+	COMMAND_EXPORT = 1 << 6,
 };
 
 struct filter_argument {
@@ -34,6 +36,8 @@ struct arguments {
 	bool counts, lists_events, has_nanoseconds, is_latency_layout, is_all_raw, shows_time_difference, aligns_times;
 	const char *at;
 	uint64_t every; /* 0 if it was not given */
+	struct export_options export;
+	const char *output;
 	bool is_ascii, shows_all;
 	struct text kallsyms;
 	bool wants_help;

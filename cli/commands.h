@@ -5,6 +5,7 @@
 
 enum exit_status command_browse(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_report(const struct arguments *arguments, struct trace *trace);
+enum exit_status command_export(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_dump(const struct arguments *arguments, struct trace *trace);
 
 enum exit_status command_state(const struct arguments *arguments, struct trace *trace);

@@ -42,10 +42,11 @@ static enum exit_status run_on_recording(struct arguments *arguments)
 
 	if (!trace)
 		return EXIT_CANNOT;
-	enum exit_status status = (arguments->command == COMMAND_BROWSE	 ? command_browse
-				   : arguments->command == COMMAND_DUMP	 ? command_dump
-				   : arguments->command == COMMAND_STATE ? command_state
-									 : command_report)(arguments, trace);
+	enum exit_status status = (arguments->command == COMMAND_BROWSE	  ? command_browse
+				   : arguments->command == COMMAND_EXPORT ? command_export
+				   : arguments->command == COMMAND_DUMP	  ? command_dump
+				   : arguments->command == COMMAND_STATE  ? command_state
+									  : command_report)(arguments, trace);
 
 	trace_close(trace);
 	return status;

@@ -14,6 +14,7 @@ enum { MOST_DAMAGE_LISTED = 10, BAR_WIDTH = 30, BAR_INTERVAL = 100 * MILLISECOND
 static struct {
 	enum { PROGRESS_UNDECIDED, PROGRESS_OFF, PROGRESS_WAITING, PROGRESS_SHOWN } state;
 	int64_t next_draw;
+	bool is_output_unused;
 } bar;
 
 static int output_errno;
@@ -21,10 +22,16 @@ static int output_errno;
 static bool is_progress_wanted(void)
 {
 	if (bar.state == PROGRESS_UNDECIDED) {
-		bar.state = isatty(STDERR_FILENO) && !isatty(STDOUT_FILENO) ? PROGRESS_WAITING : PROGRESS_OFF;
+		bar.state = isatty(STDERR_FILENO) && (bar.is_output_unused || !isatty(STDOUT_FILENO)) ? PROGRESS_WAITING
+												      : PROGRESS_OFF;
 		bar.next_draw = clock_now() + BAR_INTERVAL;
 	}
 	return bar.state != PROGRESS_OFF;
+}
+
+void progress_allow_beside_output(void)
+{
+	bar.is_output_unused = true;
 }
 
 void progress_show(double progress)

@@ -29,6 +29,9 @@ enum exit_status output_failure(void);
 /* A bar on standard error, if that is a terminal and the output is not, for work that takes a while. */
 void progress_show(double progress);
 void progress_hide(void);
+
+/* For a command that prints nothing: the output may be a terminal too. Before the first progress_show(). */
+void progress_allow_beside_output(void);
 extern const struct progress shown_progress;
 
 /* Under that bar, wait until the trace is indexed and the selection, which may be NULL, is counted. */

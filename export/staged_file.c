@@ -1,5 +1,6 @@
 #include "export/staged_file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -12,21 +13,107 @@ static bool fail(const struct staged_file *file, const char *cause, struct error
 	return error_set(err, NO_OFFSET, "%s: %s", file->path, cause);
 }
 
+bool staged_file_fail(const struct staged_file *file, struct error *err)
+{
+	return fail(file, strerror(errno), err);
+}
+
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* Of a recording that is a directory, any file in it counts. */
-static bool is_part_of(const struct source *source, const char *path, const struct stat *taken)
+static char *name_beside(const char *path, const char *name)
 {
-	SCOPED(text) parent = { 0 };
-	struct stat own, folder;
+	return memory_printf("%.*s%s", (int)(span_basename(span_of(path)).at - path), path, name);
+}
 
-	text_printf(&parent, "%.*s.", (int)(span_basename(span_of(path)).at - path), path);
-	return (fstat(source->file.fd, &own) == 0 && is_same_file(&own, taken)) ||
-	       (source->folder && stat(source->folder, &own) == 0 && stat(text_terminated(&parent), &folder) == 0 &&
-		is_same_file(&own, &folder));
+static char *temporary_name(const char *path)
+{
+	char name[sizeof(".trnav-12345678")];
+
+	snprintf(name, sizeof(name), ".trnav-%08x", arc4random());
+	return name_beside(path, name);
+}
+
+/* Of a recording that is a directory, any file in it counts. */
+static bool is_input(const struct recording *input, const char *path, const struct stat *taken)
+{
+	char *parent = name_beside(path, ".");
+	struct stat own, folder;
+	bool is_found = false;
+
+	vec_each(source, input->sources)
+		is_found |= (fstat((*source)->file.fd, &own) == 0 && is_same_file(&own, taken)) ||
+			    ((*source)->folder && stat((*source)->folder, &own) == 0 && stat(parent, &folder) == 0 &&
+			     is_same_file(&own, &folder));
+	free(parent);
+	return is_found;
+}
+
+static int is_member(const struct dirent *entry)
+{
+	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+/* Returns how many there are, or -1. */
+static int visit_members(const char *folder, void (*visit)(void *context, const char *path), void *context)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(folder, &entries, is_member, NULL);
+
+	for (int i = 0; i < count; i++) {
+		char *path = memory_printf("%s/%s", folder, entries[i]->d_name);
+
+		visit(context, path);
+		free(path);
+		free(entries[i]);
+	}
+	free(entries);
+	return count;
+}
+
+static void remove_member(void *context, const char *path)
+{
+	(void)context;
+	unlink(path);
+}
+
+static void remove_folder(const char *path)
+{
+	visit_members(path, remove_member, NULL);
+	rmdir(path);
+}
+
+struct inspection {
+	const struct recording *input;
+	const char *main_member;
+	bool has_main_member, has_input, has_more_than_files;
+};
+
+static void inspect_member(void *context, const char *path)
+{
+	struct inspection *inspection = context;
+	struct stat member;
+
+	if (lstat(path, &member) < 0 || !S_ISREG(member.st_mode))
+		inspection->has_more_than_files = true;
+	else
+		inspection->has_input |= is_input(inspection->input, path, &member);
+	inspection->has_main_member |= span_is(span_basename(span_of(path)), inspection->main_member);
+}
+
+static bool check_folder(const struct staged_file *folder, const struct recording *input, struct error *err)
+{
+	struct inspection found = { input, folder->main_member };
+	int count = visit_members(folder->path, inspect_member, &found);
+
+	if (count < 0)
+		return staged_file_fail(folder, err);
+	if (found.has_input)
+		return fail(folder, "holds the recording itself", err);
+	return !count || (found.has_main_member && !found.has_more_than_files) ||
+	       fail(folder, "exists, and holds something else than an earlier export", err);
 }
 
 static bool check_name(const struct staged_file *file, const struct recording *input, mode_t *mode, struct error *err)
@@ -34,30 +121,30 @@ static bool check_name(const struct staged_file *file, const struct recording *i
 	struct stat taken;
 
 	if (lstat(file->path, &taken) < 0)
-		return errno == ENOENT || fail(file, strerror(errno), err);
-	if (!S_ISREG(taken.st_mode))
+		return errno == ENOENT || staged_file_fail(file, err);
+	if (is_input(input, file->path, &taken))
+		return fail(file, "is the recording itself", err);
+	if (file->main_member && !S_ISDIR(taken.st_mode))
+		return fail(file, "exists, and is not a directory", err);
+	if (!file->main_member && !S_ISREG(taken.st_mode))
 		return fail(file, "exists, and is not a regular file", err);
-	vec_each(source, input->sources)
-		if (is_part_of(*source, file->path, &taken))
-			return fail(file, "is the recording itself", err);
+	if (file->main_member && !check_folder(file, input, err))
+		return false;
 	*mode = taken.st_mode & ACCESSPERMS;
 	return file->may_replace || fail(file, "exists already", err);
 }
 
-bool staged_file_open(struct staged_file *file, const char *path, bool may_replace, const struct recording *input,
-		      struct error *err)
+static bool stage(struct staged_file *file, const struct recording *input, struct error *err)
 {
-	const char *slash = strrchr(path, '/');
-	mode_t mode = DEFFILEMODE;
+	mode_t mode = file->main_member ? ACCESSPERMS : DEFFILEMODE;
 
-	*file = (struct staged_file){ memory_string(path), NULL, -1, may_replace };
 	if (!check_name(file, input, &mode, err))
 		return false;
-	char *temporary = memory_printf("%.*s.trnav-%08x", slash ? (int)(slash + 1 - path) : 0, path, arc4random());
+	char *temporary = temporary_name(file->path);
 
-	file->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-	if (file->fd < 0) {
-		fail(file, strerror(errno), err);
+	if (file->main_member ? mkdir(temporary, mode) < 0
+			      : (file->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)) < 0) {
+		staged_file_fail(file, err);
 		free(temporary);
 		return false;
 	}
@@ -65,9 +152,73 @@ bool staged_file_open(struct staged_file *file, const char *path, bool may_repla
 	return true;
 }
 
+bool staged_file_open(struct staged_file *file, const char *path, bool may_replace, const struct recording *input,
+		      struct error *err)
+{
+	*file = (struct staged_file){ memory_string(path), NULL, -1, may_replace };
+	return stage(file, input, err);
+}
+
+bool staged_folder_open(struct staged_file *folder, const char *path, const char *main_member, bool may_replace,
+			const struct recording *input, struct error *err)
+{
+	*folder = (struct staged_file){ memory_string(path), NULL, -1, may_replace, main_member };
+	for (size_t len = strlen(path); len > 1 && path[len - 1] == '/'; len--)
+		folder->path[len - 1] = '\0';
+	return stage(folder, input, err);
+}
+
 bool staged_file_write(struct staged_file *file, struct span bytes, struct error *err)
 {
-	return file_write(file->fd, bytes) || fail(file, strerror(errno), err);
+	return file_write(file->fd, bytes) || staged_file_fail(file, err);
+}
+
+bool staged_file_patch(struct staged_file *file, uint64_t offset, struct span bytes, struct error *err)
+{
+	return (lseek(file->fd, (off_t)offset, SEEK_SET) >= 0 && file_write(file->fd, bytes) &&
+		lseek(file->fd, 0, SEEK_END) >= 0) ||
+	       staged_file_fail(file, err);
+}
+
+bool staged_file_open_scratch(const struct staged_file *file, struct file *scratch, struct error *err)
+{
+	char *path = temporary_name(file->path);
+
+	*scratch = (struct file){ open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR) };
+	bool is_open = (scratch->fd >= 0 && unlink(path) == 0) || staged_file_fail(file, err);
+
+	free(path);
+	return is_open;
+}
+
+bool staged_folder_append(struct staged_file *folder, const char *member, struct span bytes, struct error *err)
+{
+	SCOPED(text) path = { 0 };
+
+	text_printf(&path, "%s/%s", folder->temporary_path, member);
+	int fd = open(text_terminated(&path), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE);
+
+	if (fd < 0)
+		return staged_file_fail(folder, err);
+	bool is_written = file_write(fd, bytes) || staged_file_fail(folder, err);
+
+	return (close(fd) == 0 || staged_file_fail(folder, err)) && is_written;
+}
+
+/* No folder can be renamed over one that has files, so the old one steps aside, and comes back after a failure. */
+static bool replace_folder(const struct staged_file *folder, struct error *err)
+{
+	char *aside = temporary_name(folder->path);
+	bool is_aside = rename(folder->path, aside) == 0;
+	bool is_replaced =
+		(is_aside && rename(folder->temporary_path, folder->path) == 0) || staged_file_fail(folder, err);
+
+	if (is_replaced)
+		remove_folder(aside);
+	else if (is_aside)
+		rename(aside, folder->path);
+	free(aside);
+	return is_replaced;
 }
 
 bool staged_file_commit(struct staged_file *file, struct error *err)
@@ -75,13 +226,15 @@ bool staged_file_commit(struct staged_file *file, struct error *err)
 	int fd = file->fd;
 
 	file->fd = -1;
-	if (close(fd) < 0)
-		return fail(file, strerror(errno), err);
+	if (fd >= 0 && close(fd) < 0)
+		return staged_file_fail(file, err);
 	/* Not RENAME_NOREPLACE, which network file systems refuse. */
-	if (!file->may_replace && access(file->path, F_OK) == 0)
+	bool is_taken = access(file->path, F_OK) == 0;
+
+	if (is_taken && !file->may_replace)
 		return fail(file, "exists already", err);
-	if (rename(file->temporary_path, file->path) < 0)
-		return fail(file, strerror(errno), err);
+	if (is_taken && file->main_member ? !replace_folder(file, err) : rename(file->temporary_path, file->path) < 0)
+		return staged_file_fail(file, err);
 	free(file->temporary_path);
 	file->temporary_path = NULL;
 	return true;
@@ -91,7 +244,9 @@ void staged_file_free(struct staged_file *file)
 {
 	if (file->temporary_path && file->fd >= 0)
 		close(file->fd);
-	if (file->temporary_path)
+	if (file->temporary_path && file->main_member)
+		remove_folder(file->temporary_path);
+	else if (file->temporary_path)
 		unlink(file->temporary_path);
 	free(file->temporary_path);
 	free(file->path);

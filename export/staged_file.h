@@ -1,4 +1,7 @@
-/* A file that appears under its name whole or not at all: it is written beside it, and renamed at the end. */
+/*
+ * A file, or a folder of files, that appears under its name whole or not at all: it is written beside it, and renamed
+ * at the end.
+ */
 #pragma once
 
 #include "loader/recording.h"
@@ -7,13 +10,30 @@ struct staged_file {
 	char *path, *temporary_path;
 	int fd;
 	bool may_replace;
+	const char *main_member; /* of a folder: the file that tells its kind */
 };
 
-/* Refuses a name that is taken, unless it @may_replace a regular file; never one of @input's. Free it even after a
- * failure. */
+/*
+ * These refuse a name that is taken, unless they @may_replace a regular file, or a folder that is empty or has
+ * @main_member and nothing but files; never one of @input's. Free it even after a failure.
+ */
 bool staged_file_open(struct staged_file *file, const char *path, bool may_replace, const struct recording *input,
 		      struct error *err);
+bool staged_folder_open(struct staged_file *folder, const char *path, const char *main_member, bool may_replace,
+			const struct recording *input, struct error *err);
+
 bool staged_file_write(struct staged_file *file, struct span bytes, struct error *err);
+/* Over bytes that have been written. */
+bool staged_file_patch(struct staged_file *file, uint64_t offset, struct span bytes, struct error *err);
+/* A file with no name on the same disk, which the caller closes. */
+bool staged_file_open_scratch(const struct staged_file *file, struct file *scratch, struct error *err);
+
+/* It holds no descriptor for @member, as there may be thousands. */
+bool staged_folder_append(struct staged_file *folder, const char *member, struct span bytes, struct error *err);
+
+/* Says that it cannot be written, and why by errno. Returns false. */
+bool staged_file_fail(const struct staged_file *file, struct error *err);
+
 bool staged_file_commit(struct staged_file *file, struct error *err);
 
 /* Removes what was not committed. */

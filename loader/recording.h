@@ -132,8 +132,9 @@ struct source {
 	VEC(struct task_name) saved_names;
 
 	/* If it is a cut. */
-	struct span starting_state; /* for machine_load() */
-	const char *cut_filter;	    /* safe to display; NULL if it has all the events of its time */
+	struct span starting_state;   /* for machine_load() */
+	int64_t starting_state_shift; /* to add to its times */
+	const char *cut_filter;	      /* safe to display; NULL if it has all the events of its time */
 
 	/* If its reader scans. */
 	uint64_t expected_size;		/* 0 for a pipe */

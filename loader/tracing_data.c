@@ -30,8 +30,8 @@ bool tracing_read_page_layout(const struct tracing_data *data, struct page_layou
 	uint64_t offset = cursor_offset(data->cursor);
 	struct field *commit = &layout->commit, body;
 
-	layout->page_text = labelled_text(data, "header_page");
-	layout->event_text = labelled_text(data, "header_event");
+	layout->page_text = labelled_text(data, TRACING_PAGE_LABEL);
+	layout->event_text = labelled_text(data, TRACING_EVENT_LABEL);
 	if (!layout->page_text.len)
 		return error_set(err, offset,
 				 "the ring buffer has the layout of kernels before 2.6.31, which is not supported");
@@ -62,7 +62,7 @@ static void read_formats(const struct tracing_data *data, const char *system)
 
 void tracing_read_ftrace_formats(const struct tracing_data *data)
 {
-	read_formats(data, "ftrace");
+	read_formats(data, TRACING_FTRACE_SYSTEM);
 }
 
 void tracing_read_systems(const struct tracing_data *data)

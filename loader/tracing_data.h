@@ -5,6 +5,9 @@
 #include "loader/reader.h"
 
 #define TRACING_MAGIC "\x17\x08\x44tracing"
+#define TRACING_PAGE_LABEL "header_page"
+#define TRACING_EVENT_LABEL "header_event"
+#define TRACING_FTRACE_SYSTEM "ftrace" /* whose formats are stored apart */
 
 enum { TRACING_LARGEST_TEXT = 1 << 30 };
 

@@ -66,9 +66,7 @@ struct frames scribe_frames(struct scribe *scribe, const struct row *row)
 
 	if (!sample)
 		return frames_of_stack(scribe_printer(scribe, row), row->type, row->payload);
-	return frames_of_sample(
-		scribe_printer(scribe, row), row->type, &sample->place,
-		(struct span){ row->events->data.at + sample->chain_at, sample->chain_length * sizeof(uint64_t) });
+	return frames_of_sample(scribe_printer(scribe, row), row->type, &sample->place, row_chain(row, sample));
 }
 
 void buffer_full_title(const struct buffer *buffer, struct text *out)

@@ -116,6 +116,12 @@ static inline bool row_has_chain(const struct row *row)
 	return UNLIKELY(row->type->has_frames) && row_sample(row)->chain_at;
 }
 
+/* The words of the sample's call chain. */
+static inline struct span row_chain(const struct row *row, const struct sample *sample)
+{
+	return (struct span){ row->events->data.at + sample->chain_at, sample->chain_length * sizeof(uint64_t) };
+}
+
 /* @position is that of a row. */
 struct held_row trace_row(struct trace *trace, const struct position *position);
 void held_row_free(struct held_row *held);

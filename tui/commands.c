@@ -63,18 +63,70 @@ static bool run_goto(struct browser *browser, const char *argument, bool insists
 	return true;
 }
 
-static bool write_to(struct browser *browser, enum extent extent, const char *name, bool insists, struct error *fault)
+/* @name is from byte @at of the argument on. */
+static bool expand_path(const char *name, size_t at, struct text *path, struct error *fault)
 {
-	SCOPED(text) path = { 0 };
 	const char *home = getenv("HOME");
 	struct span rest = span_of(name);
 
-	if (!name[0])
-		return error_set(fault, 0, "expected the name of a file");
 	if (home && span_eat(&rest, "~/"))
-		text_printf(&path, "%s/", home);
-	text_add(&path, rest);
-	return saving_start(browser, extent, text_terminated(&path), insists, fault);
+		text_printf(path, "%s/", home);
+	text_add(path, rest);
+	return name[0] || error_set(fault, at, "expected the name of a file");
+}
+
+static bool write_to(struct browser *browser, enum extent extent, const char *name, bool insists, struct error *fault)
+{
+	SCOPED(text) path = { 0 };
+
+	return expand_path(name, 0, &path, fault) &&
+	       saving_start(browser, extent, text_terminated(&path), insists, fault);
+}
+
+/* The word at byte @at, which then moves on to the next. */
+static const char *take_word(const char *argument, size_t *at, struct text *word)
+{
+	size_t len = strcspn(argument + *at, " ");
+
+	text_add(word, (struct span){ argument + *at, len });
+	*at += len + strspn(argument + *at + len, " ");
+	return text_terminated(word);
+}
+
+static bool take_export_option(const char *argument, size_t *at, struct export_options *options, struct error *fault)
+{
+	SCOPED(text) name = { 0 };
+	SCOPED(text) value = { 0 };
+
+	if (strcmp(take_word(argument, at, &name), "--tod") == 0)
+		return options->uses_time_of_day = true;
+	take_word(argument, at, &value);
+	if (strcmp(name.at, "--compression") == 0)
+		return export_choose_compression(options, value.at, fault);
+	if (strcmp(name.at, "--file-version") == 0)
+		return export_choose_file_version(options, value.at, fault);
+	if (strcmp(name.at, "--names") == 0)
+		return export_choose_names(options, value.at, fault);
+	return error_set(fault, 0, "expected --compression, --file-version, --names, --tod or a file");
+}
+
+static bool run_export(struct browser *browser, const char *argument, bool insists, struct error *fault)
+{
+	struct export_options options = { .may_replace = insists };
+	SCOPED(text) format = { 0 };
+	SCOPED(text) path = { 0 };
+	size_t at = 0;
+
+	if (!export_choose_format(&options, take_word(argument, &at, &format), fault))
+		return false;
+	for (size_t start = at; strncmp(argument + at, "--", 2) == 0; start = at) {
+		if (!take_export_option(argument, &at, &options, fault)) {
+			fault->offset = start;
+			return false;
+		}
+	}
+	return export_check_options(&options, false, fault) && expand_path(argument + at, at, &path, fault) &&
+	       saving_start_export(browser, &options, text_terminated(&path), fault);
 }
 
 static bool run_write(struct browser *browser, const char *argument, bool insists, struct error *fault)
@@ -119,6 +171,8 @@ const struct browser_command browser_commands[] = {
 	  run_goto },
 	{ "write", "FILE", "Save the row, or from the mark to here; write! replaces a file", run_write },
 	{ "writeall", "FILE", "Save all that the filters leave; writeall! replaces a file", run_write_all },
+	{ "export", "FORMAT FILE", "As dat, ctf, ftrace or folded: from the mark to here, or all; export! replaces",
+	  run_export, EXPORT_FORMAT_WORDS },
 	{ "pick", "LIST", "Pick from events, tasks, cpus or buffers", run_pick, FACET_WORDS },
 	{ "time", "MODE", "Show times as absolute, relative or delta", run_time, TIME_WORDS },
 	{ "quit", "", "Quit", run_quit },

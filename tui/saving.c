@@ -13,6 +13,7 @@ struct saving {
 	struct row_writer writer;
 	struct batch batch;
 	struct staged_file file; /* no path for the clipboard */
+	struct export export;	 /* instead of the three above, if it has a format */
 	struct text copied;
 	uint64_t lines;
 	struct error fault;
@@ -24,15 +25,22 @@ struct saving {
 	atomic_int percent;
 };
 
-static bool consume(void *context, struct span text, double progress)
+static bool advance(void *context, double progress)
 {
 	struct saving *saving = context;
 
 	saving->percent = (int)(100 * progress);
+	return !saving->is_stopping || error_set(&saving->fault, NO_OFFSET, "stopped; nothing was saved");
+}
+
+static bool consume(void *context, struct span text, double progress)
+{
+	struct saving *saving = context;
+
 	for (struct span rest = text; rest.len; saving->lines++)
 		span_cut(&rest, '\n');
-	if (saving->is_stopping)
-		return error_set(&saving->fault, NO_OFFSET, "stopped; nothing was saved");
+	if (!advance(saving, progress))
+		return false;
 	if (saving->file.path)
 		return staged_file_write(&saving->file, text, &saving->fault);
 	text_add(&saving->copied, text);
@@ -45,8 +53,12 @@ static void *run(void *context)
 {
 	struct saving *saving = context;
 
-	if (batch_run(&saving->batch) && saving->file.path)
+	if (saving->export.options.format) {
+		if (!export_run(&saving->export))
+			error_set(&saving->fault, NO_OFFSET, "%s", saving->export.fault.text);
+	} else if (batch_run(&saving->batch) && saving->file.path) {
 		staged_file_commit(&saving->file, &saving->fault);
+	}
 	saving->is_done = true;
 	return NULL;
 }
@@ -59,6 +71,7 @@ void saving_free(struct saving *saving)
 	if (saving->is_started)
 		pthread_join(saving->thread, NULL);
 	staged_file_free(&saving->file);
+	export_free(&saving->export);
 	row_writer_free(&saving->writer);
 	filter_stack_free(&saving->filters);
 	text_free(&saving->copied);
@@ -80,18 +93,51 @@ static bool copy_filters(struct browser *browser, struct filter_stack *copy, str
 	return true;
 }
 
+/* NULL if it cannot begin. */
+static struct saving *saving_new(struct browser *browser, struct error *err)
+{
+	if (browser->saving) {
+		error_set(err, NO_OFFSET, "the last copy or write is not done yet");
+		return NULL;
+	}
+	struct saving *saving = NEW(struct saving);
+
+	if (copy_filters(browser, &saving->filters, err))
+		return saving;
+	saving_free(saving);
+	return NULL;
+}
+
+bool saving_start_export(struct browser *browser, const struct export_options *options, const char *path,
+			 struct error *err)
+{
+	const struct position *cursor = viewport_cursor(&browser->viewport);
+	struct saving *saving = saving_new(browser, err);
+
+	if (!saving)
+		return false;
+	saving->export =
+		(struct export){ *options, &saving->filters, POSITION_START, POSITION_END, advance, NULL, saving };
+	if (cursor && browser->marks.active)
+		marks_range(&browser->marks, cursor, &saving->export.from, &saving->export.to);
+	if (export_open(&saving->export, path)) {
+		browser->saving = saving;
+		return true;
+	}
+	error_set(err, NO_OFFSET, "%s", saving->export.fault.text);
+	saving_free(saving);
+	return false;
+}
+
 bool saving_start(struct browser *browser, enum extent extent, const char *path, bool may_replace, struct error *err)
 {
 	const struct position *cursor = viewport_cursor(&browser->viewport);
 
-	if (browser->saving)
-		return error_set(err, NO_OFFSET, "the last copy or write is not done yet");
 	if (!cursor)
 		return error_set(err, NO_OFFSET, "there are no rows to save");
-	struct saving *saving = NEW(struct saving);
+	struct saving *saving = saving_new(browser, err);
 
-	if (!copy_filters(browser, &saving->filters, err) ||
-	    (path && !staged_file_open(&saving->file, path, may_replace, browser->trace->recording, err))) {
+	if (!saving || (path && !staged_file_open(&saving->file, path, may_replace, browser->trace->recording, err))) {
 		saving_free(saving);
 		return false;
 	}
@@ -108,6 +154,19 @@ bool saving_start(struct browser *browser, enum extent extent, const char *path,
 	return true;
 }
 
+static void report_export(struct browser *browser, const struct export *export)
+{
+	SCOPED(text) omitted = { 0 };
+
+	omissions_describe(&export->omissions, &omitted);
+	notify(browser, ROLE_TEXT, "exported %s event%s to %s", grouped(export->events).text, plural(export->events),
+	       export->output.path);
+	if (!omitted.len)
+		return;
+	text_view_show(browser, "Not exported", text_span(&omitted));
+	browser->is_quitting = false;
+}
+
 static void report(struct browser *browser, const struct saving *saving)
 {
 	struct short_text lines = grouped(saving->lines);
@@ -116,6 +175,8 @@ static void report(struct browser *browser, const struct saving *saving)
 		notify(browser, ROLE_TROUBLE, "%s", saving->fault.text);
 		/* The user must see this before the program ends. */
 		browser->is_quitting = false;
+	} else if (saving->export.options.format) {
+		report_export(browser, &saving->export);
 	} else if (saving->file.path) {
 		notify(browser, ROLE_TEXT, "wrote %s line%s to %s%s", lines.text, plural(saving->lines),
 		       saving->file.path, saving->is_lone_row ? "; mark a range, or :writeall, for more" : "");
@@ -132,10 +193,11 @@ enum pace saving_work(struct browser *browser)
 	if (!saving)
 		return PACE_DONE;
 	/* A batch cannot be stopped while it waits for the index, so do that waiting here. */
-	bool is_ready = trace_is_indexed(browser->trace) || browser->trace->indexer.horizon > saving->batch.to.time;
+	bool is_ready = saving->export.options.format || trace_is_indexed(browser->trace) ||
+			browser->trace->indexer.horizon > saving->batch.to.time;
 
 	if (!saving->is_started && saving->is_stopping) {
-		saving->is_done = !consume(saving, span_of(""), 0);
+		saving->is_done = !advance(saving, 0);
 	} else if (!saving->is_started && is_ready) {
 		if (pthread_create(&saving->thread, NULL, run, saving) != 0)
 			memory_exhausted();
@@ -151,7 +213,11 @@ enum pace saving_work(struct browser *browser)
 
 void saving_describe(const struct saving *saving, struct line *out)
 {
-	line_printf(out, ROLE_ACCENT, "%s %d%%", saving->file.path ? "writing" : "copying", saving->percent);
+	line_printf(out, ROLE_ACCENT, "%s %d%%",
+		    saving->export.options.format ? "exporting"
+		    : saving->file.path		  ? "writing"
+						  : "copying",
+		    saving->percent);
 }
 
 bool saving_stop(struct saving *saving)

@@ -1,6 +1,7 @@
-/* Copying rows to the clipboard or writing them to a file, as `trnav report -t` prints them, on a thread of its own. */
+/* On a thread of its own: copying or writing rows as `trnav report -t` prints them, or an export. */
 #pragma once
 
+#include "export/export.h"
 #include "tui/line.h"
 #include "tui/viewport.h"
 
@@ -11,6 +12,10 @@ enum extent { EXTENT_ROW, EXTENT_MARKED /* the row, if there is no mark */, EXTE
 
 /* To the clipboard if @path is NULL. */
 bool saving_start(struct browser *browser, enum extent extent, const char *path, bool may_replace, struct error *err);
+
+/* From the mark to the cursor; with no mark, all that the filters leave. */
+bool saving_start_export(struct browser *browser, const struct export_options *options, const char *path,
+			 struct error *err);
 
 /* Tells the user once it has ended. */
 enum pace saving_work(struct browser *browser);

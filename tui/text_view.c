@@ -41,21 +41,29 @@ static void release(struct view *view)
 	vec_free(self->lines);
 }
 
-void text_view_open(struct browser *browser, const char *title, uint32_t number)
+void text_view_show(struct browser *browser, const char *title, struct span text)
 {
 	static const struct view_ops ops = { IN(MOVING) | IN(GENERAL), .row_count = row_count, .format_row = format_row,
 					     .why_empty = why_empty, .release = release };
 	struct text_view *self = NEW(struct text_view);
-	SCOPED(text) cause = { 0 };
-	struct error fault = { 0 };
 
 	self->view = (struct view){ &ops, browser, title };
-	/* What was read before any damage is still worth showing. */
-	if (!recording_load_text(browser->trace->recording, number, &self->text, &fault)) {
-		error_describe(&fault, &cause);
-		notify(browser, ROLE_TROUBLE, "%s", text_terminated(&cause));
-	}
+	text_add(&self->text, text);
 	for (struct span rest = text_span(&self->text); rest.len;)
 		vec_push(self->lines, span_cut(&rest, '\n'));
 	screen_push(&browser->screen, &self->view);
+}
+
+void text_view_open(struct browser *browser, const char *title, uint32_t number)
+{
+	SCOPED(text) text = { 0 };
+	SCOPED(text) cause = { 0 };
+	struct error fault = { 0 };
+
+	/* What was read before any damage is still worth showing. */
+	if (!recording_load_text(browser->trace->recording, number, &text, &fault)) {
+		error_describe(&fault, &cause);
+		notify(browser, ROLE_TROUBLE, "%s", text_terminated(&cause));
+	}
+	text_view_show(browser, title, text_span(&text));
 }

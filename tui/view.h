@@ -60,5 +60,6 @@ enum pane { PANE_HEADER, PANE_OPTIONS, PANE_BUFFERS, PANE_COUNT };
 struct view *pane_view_new(struct browser *browser, enum pane pane);
 
 /* These open the view, or say why they cannot. */
+void text_view_show(struct browser *browser, const char *title, struct span text);
 void text_view_open(struct browser *browser, const char *title, uint32_t number);
 void picker_view_open(struct browser *browser, unsigned facet);

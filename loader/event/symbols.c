@@ -167,6 +167,12 @@ void symbols_mark(const struct symbols *symbols, uint64_t address, bool *marks)
 		marks[entry - symbols->entries.at] = true;
 }
 
+void symbols_mark_aliases(const struct symbols *symbols, uint64_t address, bool *marks)
+{
+	for (size_t i = 0; i < symbols->entries.count; i++)
+		marks[i] |= symbols->entries.at[i].address == address;
+}
+
 static void write_entry(const struct symbols *symbols, const struct entry *entry, unsigned digits, struct text *out)
 {
 	/* The name follows a space, its kind and another space. */

@@ -30,6 +30,7 @@ bool symbols_find_last_alias(const struct symbols *symbols, uint64_t address, st
 /* For keeping a part of the list. @marks has one for each symbol, and this sets that of the one at @address, if any. */
 size_t symbols_count(const struct symbols *symbols);
 void symbols_mark(const struct symbols *symbols, uint64_t address, bool *marks);
+void symbols_mark_aliases(const struct symbols *symbols, uint64_t address, bool *marks); /* a linear search */
 
 /* As kallsyms: those that are marked, and the ones that tell where they end. */
 void symbols_write_marked(const struct symbols *symbols, const bool *marks, unsigned digits, struct text *out);

@@ -74,7 +74,7 @@ static void choose_clock(struct dat *dat, const struct dat_buffer *declared, str
 	vec_each(note, dat->notes)
 		counts_ticks |= note->counts_ticks && span_equal(note->name, declared->name);
 	if (counts_ticks && !is_tick_clock(clock) && !span_is(clock, "tsc2nsec"))
-		clock = is_tick_clock(dat->clock) ? dat->clock : span_of("a counter");
+		clock = is_tick_clock(dat->clock) ? dat->clock : span_of(DAT_UNNAMED_COUNTER);
 	buffer->clock = catalog_name(&dat->source->recording->catalog, clock.len ? clock : span_of("local"));
 	counts_ticks |= is_tick_clock(clock) || span_is(clock, "tsc2nsec");
 	buffer->follows_host = dat->corrections.guest_cpus.count;

@@ -15,6 +15,8 @@ enum {
 	DAT_MOST_OPTIONS = 1 << 18
 };
 
+#define DAT_UNNAMED_COUNTER "a counter" /* a clock in ticks that the recorder mislabelled */
+
 /* A text that is read only when someone asks for it. */
 struct dat_text {
 	enum { TEXT_IN_MEMORY, TEXT_IN_FILE, TEXT_IN_SECTION, TEXT_IN_CHUNKS, TEXT_OF_FORMATS } place;
@@ -78,6 +80,7 @@ struct dat {
 	bool has_clock_option;
 	VEC(struct dat_option) options; /* all of them, as they are stored */
 	struct corrections corrections;
+	uint64_t cut_time_offset; /* the offset that the times of a cut's state include */
 };
 
 static inline struct span dat_keep(struct dat *dat, struct span bytes)

@@ -36,7 +36,16 @@ enum dat_id {
 	DAT_LAST_BOOT_INFO = 24,
 	DAT_MODULES = 25,
 	DAT_ID_COUNT,
+	DAT_TRNAV_CUT = 0x7472, /* ours, and far from the numbers that trace-cmd gives out */
 };
+
+/*
+ * That option is little-endian in any file: the signature, a u32 version, a u64 that is the sum of the offsets which
+ * the times in it include, the filter as a string, and then the state at the start, if there is any.
+ */
+#define DAT_CUT_SIGNATURE "trnav cut"
+#define DAT_CUT_SWAP HOST_IS_BIG_ENDIAN
+enum { DAT_CUT_VERSION = 1 };
 
 enum {
 	RING_LONGEST_SHORT_EVENT = 28, /* type_len values up to this are a payload's length in words */

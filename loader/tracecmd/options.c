@@ -321,6 +321,29 @@ static void read_last_boot(struct option *option)
 	}
 }
 
+static void read_cut(struct option *option)
+{
+	struct source *source = option->dat->source;
+	struct cursor *payload = &option->payload;
+
+	payload->swap = DAT_CUT_SWAP;
+	if (!span_is(cursor_bytes(payload, strlen(DAT_CUT_SIGNATURE), "the signature"), DAT_CUT_SIGNATURE))
+		misfit(option, "its meaning is not known");
+	if (cursor_u32(payload, "the version") != DAT_CUT_VERSION)
+		misfit(option, "it is from a later trnav");
+	uint64_t offset = cursor_u64(payload, "the offset of its times");
+	struct span filter = cursor_string(payload, "the filter");
+
+	if (!cursor_ok(payload))
+		return;
+	option->dat->cut_time_offset = offset;
+	source->cut_filter = filter.len ? catalog_name(&source->recording->catalog, filter) : NULL;
+	source->starting_state = dat_keep(option->dat, cursor_bytes(payload, cursor_left(payload), "the state"));
+	describe(option, "a cut by trnav, with %s of state at its start", byte_size(source->starting_state.len).text);
+	if (filter.len)
+		sheet_add(option->sheet, 1, "", "only the events of: %.*s", SPAN_ARGS(filter));
+}
+
 static const struct {
 	void (*read)(struct option *option);
 	bool is_vital; /* if it is skipped, events are missing or their times are wrong */
@@ -383,17 +406,24 @@ static void read_option(struct dat *dat, struct cursor *cursor, unsigned id)
 	if (!cursor_ok(cursor))
 		return;
 	vec_push(dat->options, (struct dat_option){ id, dat_keep(dat, payload) });
-	if (id >= DAT_ID_COUNT || !handlers[id].read) {
+	void (*read)(struct option * option) = id < DAT_ID_COUNT     ? handlers[id].read
+					       : id == DAT_TRNAV_CUT ? read_cut
+								     : NULL;
+
+	if (!read) {
 		describe_skipped(dat, id, payload, "its meaning is not known");
 		return;
 	}
-	handlers[id].read(&option);
+	read(&option);
 	if (!fault.is_set)
 		return;
 	option.sheet->rows.count = rows_before;
 	describe_skipped(dat, id, payload, fault.text);
 	error_wrap(&fault, "option %s is skipped", dat_id_name(id));
-	if (handlers[id].is_vital)
+	/* Without its option, a cut would pass for a whole recording. */
+	if (id == DAT_TRNAV_CUT)
+		source_add_note(dat->source, "%s", fault.text);
+	else if (handlers[id].is_vital)
 		source_add_damage(dat->source, &fault);
 }
 

@@ -15,10 +15,10 @@ const char *dat_id_name(unsigned id)
 		"CMDLINES", "BUFFER_TEXT", "BTF",	  "LAST_BOOT_INFO", "MODULES",
 	};
 
-	return id < DAT_ID_COUNT ? names[id] : NULL;
+	return id < DAT_ID_COUNT ? names[id] : id == DAT_TRNAV_CUT ? "TRNAV_CUT" : NULL;
 }
 
-static const char *section_name(unsigned id)
+const char *dat_section_name(unsigned id)
 {
 	return id == DAT_DONE ? "options" : dat_id_name(id) ? dat_id_name(id) : "unknown";
 }
@@ -56,7 +56,7 @@ bool dat_section_expect(const struct dat *dat, uint64_t offset, enum dat_id id, 
 {
 	if (dat_section_header(dat, offset, section, err) && section->id != id)
 		error_set(err, offset, "found a section of type %u instead", section->id);
-	return !err->is_set || error_wrap(err, "%s section", section_name(id));
+	return !err->is_set || error_wrap(err, "%s section", dat_section_name(id));
 }
 
 bool dat_chunk_header(const struct dat *dat, uint64_t offset, struct dat_chunk *chunk, struct error *err)
@@ -111,7 +111,7 @@ struct cursor dat_section_open(const struct dat *dat, uint64_t offset, enum dat_
 		else if (dat_chunk_header(dat, section.body, &chunk, err))
 			dat_chunk_unpack(dat, &chunk, bytes, err);
 		if (err->is_set)
-			error_wrap(err, "%s section", section_name(id));
+			error_wrap(err, "%s section", dat_section_name(id));
 	}
 	struct cursor cursor = cursor_over(text_span(bytes), section.body, dat->swap, err);
 
@@ -201,7 +201,7 @@ void dat_describe_sections(struct dat *dat, uint64_t first_offset)
 		struct dat_chunk chunk = { 0 };
 		bool has_plain_size = is_one_chunk && dat_chunk_header(dat, listed->body, &chunk, &(struct error){ 0 });
 
-		sheet_add(sheet, 1, section_name(listed->id), "at %#" PRIx64 ", %s%s%s%s%s%.*s",
+		sheet_add(sheet, 1, dat_section_name(listed->id), "at %#" PRIx64 ", %s%s%s%s%s%.*s",
 			  listed->body - DAT_SECTION_HEADER_SIZE, byte_size(listed->size).text,
 			  listed->is_compressed ? " compressed" : "", has_plain_size ? " from " : "",
 			  has_plain_size ? byte_size(chunk.plain_size).text : "", description.len ? ": " : "",

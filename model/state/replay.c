@@ -8,7 +8,7 @@ static void start_machine(struct vocabulary *vocabulary, struct source *source, 
 {
 	machine_init(machine, &vocabulary->sources[source->number]);
 	if (!source->starting_state.len || source->options.raw_times ||
-	    machine_load(machine, &vocabulary->labels, source->starting_state, source->options.time_offset))
+	    machine_load(machine, &vocabulary->labels, source->starting_state, source->starting_state_shift))
 		return;
 	source_add_note(source, "the state at its start is damaged, or from a later trnav, so it is not used");
 	machine_free(machine);
@@ -90,9 +90,14 @@ static bool apply_slice(void *context, struct span text, double progress)
 
 bool replay_pass(struct replay *replay, const struct progress *progress)
 {
+	return replay_pass_until(replay, &POSITION_END, progress);
+}
+
+bool replay_pass_until(struct replay *replay, const struct position *to, const struct progress *progress)
+{
 	struct vocabulary *vocabulary = replay->vocabulary;
 
-	return batch_run(&(struct batch){ vocabulary->trace, vocabulary->selection, replay->position, POSITION_END,
+	return batch_run(&(struct batch){ vocabulary->trace, vocabulary->selection, replay->position, *to,
 					  PRINT_ONE_LINE, read_fact, vocabulary,
 					  .is_background = progress->is_background, .consume = apply_slice,
 					  .consume_context = &(struct pass){ replay, progress } });

@@ -31,3 +31,4 @@ struct progress {
 
 /* To the end: the pool reads the facts, and this thread applies them. False if it was stopped. */
 bool replay_pass(struct replay *replay, const struct progress *progress);
+bool replay_pass_until(struct replay *replay, const struct position *to, const struct progress *progress);

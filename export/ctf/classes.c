@@ -1,0 +1,237 @@
+#include "export/ctf/classes.h"
+
+#include "loader/perf/perf.h"
+#include "loader/perf/reader.h"
+#include "loader/tracing_data.h"
+#include "model/state/lttng_names.h"
+
+enum {
+	BPF_OUTPUT_CONFIG = 10,
+	TASK_RECORD_TIME_OFFSET = 24,
+	DROPPED_PARTS = SAMPLE_ADDR | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER | SAMPLE_STACK_USER | SAMPLE_REGS_INTR |
+			SAMPLE_PHYS_ADDR | SAMPLE_AUX | SAMPLE_CGROUP | SAMPLE_DATA_PAGE_SIZE | SAMPLE_CODE_PAGE_SIZE |
+			SAMPLE_WEIGHT_STRUCT,
+};
+
+struct builder {
+	struct arena *arena;
+	struct ctf_class *class;
+	const struct event_type *type;
+	bool uses_lttng_names;
+};
+
+static bool is_taken(const struct ctf_class *class, const char *name)
+{
+	vec_each(field, class->fields)
+		if (strcmp(field->name, name) == 0 || (field->length_name && strcmp(field->length_name, name) == 0))
+			return true;
+	return false;
+}
+
+/* Readers take one underscore off, which keeps a name from being a keyword. perf lets them take a name's own. */
+static const char *spell(const struct builder *builder, const char *name, const char *suffix)
+{
+	SCOPED(text) text = { 0 };
+
+	text_printf(&text, "%s%s%s", builder->class->escapes_as_perf && name[0] == '_' ? "" : "_", name, suffix);
+	for (size_t stem = text.len, number = 1; is_taken(builder->class, text_terminated(&text)); number++) {
+		text.len = stem;
+		text_printf(&text, "_dupl_%zu", number);
+	}
+	return arena_string(builder->arena, text_span(&text));
+}
+
+static void add(const struct builder *builder, struct ctf_field field)
+{
+	if (field.shape == SHAPE_SEQUENCE)
+		field.length_name =
+			field.length_name ? spell(builder, field.length_name, "") : spell(builder, field.name, "_size");
+	field.name = spell(builder, field.name, "");
+	vec_push(builder->class->fields, field);
+}
+
+static struct ctf_field as_recorded(const struct event_type *type, const struct field *field)
+{
+	bool is_fixed = field->place == PLACE_FIXED && !type_is_stack(type);
+
+	return (struct ctf_field){ field->name,
+				   FROM_PAYLOAD,
+				   field->kind == FIELD_INTEGER	 ? SHAPE_INTEGER
+				   : field->kind == FIELD_STRING ? SHAPE_STRING
+				   : is_fixed			 ? SHAPE_ARRAY
+								 : SHAPE_SEQUENCE,
+				   field->element_size,
+				   field->is_signed,
+				   !field->is_signed && (field->is_pointer || strstr(field->declared_type, "long")),
+				   .recorded = *field };
+}
+
+/* perf knows integers of only 32 and 64 bits, and takes any array of bytes for a string. */
+static struct ctf_field as_perf_converts(const struct event_type *type, const struct field *field)
+{
+	struct ctf_field converted = as_recorded(type, field);
+	const char *declared = field->declared_type;
+
+	if (field->kind == FIELD_ARRAY &&
+	    (strstr(declared, "char") || strstr(declared, "u8") || strstr(declared, "s8")))
+		converted.shape = SHAPE_STRING;
+	converted.size = converted.is_hex || field->element_size == 8 ? 8 : 4;
+	return converted;
+}
+
+static void add_payload_fields(const struct builder *builder, bool is_as_perf)
+{
+	const struct event_type *type = builder->type;
+
+	for (unsigned i = 0; i < type->field_count; i++) {
+		struct ctf_field field = (is_as_perf ? as_perf_converts : as_recorded)(type, &type->fields[i]);
+
+		if (!builder->uses_lttng_names) {
+			add(builder, field);
+			continue;
+		}
+		struct lttng_field renamed = lttng_field_of(type, &type->fields[i]);
+
+		field.name = renamed.name;
+		field.bias = renamed.bias;
+		if (renamed.name)
+			add(builder, field);
+	}
+}
+
+static void add_sample_fields(const struct builder *builder, const struct perf_attr *attr)
+{
+	static const struct {
+		uint64_t parts;
+		struct ctf_field field;
+	} usual[] = {
+		{ SAMPLE_IP, { "perf_ip", FROM_IP, SHAPE_INTEGER, 8, .is_hex = true } },
+		{ SAMPLE_TID, { "perf_tid", FROM_TASK, SHAPE_INTEGER, 4, .is_signed = true } },
+		{ SAMPLE_TID, { "perf_pid", FROM_PROCESS, SHAPE_INTEGER, 4, .is_signed = true } },
+		{ SAMPLE_ID | SAMPLE_IDENTIFIER, { "perf_id", FROM_ID, SHAPE_INTEGER, 8 } },
+		{ SAMPLE_STREAM_ID, { "perf_stream_id", FROM_STREAM_ID, SHAPE_INTEGER, 8 } },
+		{ SAMPLE_PERIOD, { "perf_period", FROM_PERIOD, SHAPE_INTEGER, 8 } },
+		{ SAMPLE_WEIGHT, { "perf_weight", FROM_WEIGHT, SHAPE_INTEGER, 8 } },
+		{ SAMPLE_DATA_SRC, { "perf_data_src", FROM_DATA_SOURCE, SHAPE_INTEGER, 8 } },
+		{ SAMPLE_TRANSACTION, { "perf_transaction", FROM_TRANSACTION, SHAPE_INTEGER, 8 } },
+		{ SAMPLE_CALLCHAIN, { "perf_callchain", FROM_CHAIN, SHAPE_SEQUENCE, 8, .is_hex = true } },
+	};
+	bool has_raw = attr->sample_type & SAMPLE_RAW;
+	bool is_bpf_output = has_raw && attr->kind == ATTR_SOFTWARE && attr->config == BPF_OUTPUT_CONFIG;
+
+	for (size_t i = 0; i < COUNT_OF(usual); i++)
+		if (attr->sample_type & usual[i].parts)
+			add(builder, usual[i].field);
+	if (is_bpf_output)
+		add(builder, (struct ctf_field){ "raw_data", FROM_RAW, SHAPE_SEQUENCE, 4, false, true, "raw_len" });
+	builder->class->drops_sample_parts = attr->sample_type & DROPPED_PARTS;
+}
+
+static void build_sample(const struct builder *builder, const struct perf_attr *attr)
+{
+	builder->class->attr = attr;
+	builder->class->escapes_as_perf = true;
+	if (!builder->uses_lttng_names || !builder->type->common_count)
+		add_sample_fields(builder, attr);
+	else if (attr->sample_type & SAMPLE_CALLCHAIN)
+		add(builder, (struct ctf_field){ "perf_callchain", FROM_CHAIN, SHAPE_SEQUENCE, 8, .is_hex = true });
+	if (builder->type->role != ROLE_SAMPLE)
+		add_payload_fields(builder, builder->type->common_count && !builder->uses_lttng_names);
+}
+
+static void build_side_band(const struct builder *builder)
+{
+	static const struct {
+		enum perf_record_type record;
+		const char *name, *fields;
+	} known[] = {
+		{ RECORD_COMM, "perf_comm", "pid tid comm" },
+		{ RECORD_EXIT, "perf_exit", "pid ppid tid ptid time" },
+		{ RECORD_FORK, "perf_fork", "pid ppid tid ptid time" },
+		{ RECORD_MMAP, "perf_mmap", "pid tid start filename" },
+		{ RECORD_MMAP2, "perf_mmap2", "pid tid start filename" },
+	};
+	const struct event_type *type = builder->type;
+	/* The one field that no row shows. */
+	const struct field time = {
+		"time", "u64", TASK_RECORD_TIME_OFFSET, 8, .element_size = 8, .swap = type->target->swap
+	};
+
+	builder->class->name = NULL;
+	for (size_t i = 0; i < COUNT_OF(known); i++) {
+		for (struct span names = span_of(known[i].fields); known[i].record == type->id && names.len;) {
+			const struct field *recorded = type_field(type, span_cut(&names, ' '));
+			struct ctf_field field = as_recorded(type, recorded ? recorded : &time);
+
+			field.is_signed = false;
+			field.is_hex = strcmp(field.name, "start") == 0;
+			add(builder, field);
+			builder->class->name = known[i].name;
+		}
+	}
+}
+
+static const struct perf_attr *attr_of_type(const struct recording *recording, const struct event_type *type)
+{
+	vec_each(source, recording->sources) {
+		const struct perf *perf = (*source)->reader_state;
+
+		if ((*source)->reader != &perf_reader || type->target != &(*source)->target)
+			continue;
+		vec_each(attr, perf->attrs)
+			if (attr->type == type->number || attr->counted_type == type->number)
+				return attr;
+	}
+	return NULL;
+}
+
+/* CTF has no tables of task names or of strings, so each event carries what it would take from them. */
+static void build_plain(const struct builder *builder)
+{
+	const struct event_type *type = builder->type;
+
+	if (!builder->uses_lttng_names)
+		add(builder, (struct ctf_field){ "common_comm", FROM_TASK_NAME, SHAPE_STRING });
+	add_payload_fields(builder, false);
+	if (strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0 &&
+	    (type->role == ROLE_KERNEL_STACK || type_field(type, span_of("ip")) || type_field(type, span_of("func"))))
+		add(builder, (struct ctf_field){ "text", FROM_TEXT, SHAPE_STRING });
+}
+
+struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_lttng_names)
+{
+	size_t count = recording->catalog.types.count;
+	struct ctf_classes classes = { NEW_ARRAY(struct ctf_class, count), count };
+	struct builder builder = { &classes.arena, &classes.context, NULL, uses_lttng_names };
+	SCOPED(text) name = { 0 };
+
+	if (uses_lttng_names) {
+		add(&builder, (struct ctf_field){ "tid", FROM_TASK, SHAPE_INTEGER, 4, .is_signed = true });
+		add(&builder, (struct ctf_field){ "procname", FROM_TASK_NAME, SHAPE_STRING });
+	}
+	for (size_t i = TYPE_FIRST_EVENT; i < count; i++) {
+		builder.type = recording->catalog.types.at[i];
+		builder.class = &classes.by_type[i];
+		const struct perf_attr *attr = attr_of_type(recording, builder.type);
+
+		name.len = 0;
+		(uses_lttng_names ? lttng_event_name : type_full_name)(builder.type, &name);
+		builder.class->name = arena_string(&classes.arena, text_span(&name));
+		if (attr)
+			build_sample(&builder, attr);
+		else if (builder.type->is_side_band)
+			build_side_band(&builder);
+		else
+			build_plain(&builder);
+	}
+	return classes;
+}
+
+void ctf_classes_free(struct ctf_classes *classes)
+{
+	for (size_t i = 0; i < classes->count; i++)
+		vec_free(classes->by_type[i].fields);
+	free(classes->by_type);
+	vec_free(classes->context.fields);
+	arena_free(&classes->arena);
+}

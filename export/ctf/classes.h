@@ -1,0 +1,56 @@
+/* How each event type is laid out in CTF, and its events in that layout. All is unpadded, in this machine's order. */
+#pragma once
+
+#include "export/writer.h"
+
+enum ctf_origin {
+	FROM_PAYLOAD,
+	FROM_TASK_NAME,
+	FROM_TEXT,
+	FROM_TASK,
+	/* Of a perf sample. */
+	FROM_IP,
+	FROM_PROCESS,
+	FROM_PERIOD,
+	FROM_CHAIN,
+	FROM_RAW,
+	FROM_ID,
+	FROM_STREAM_ID,
+	FROM_WEIGHT,
+	FROM_DATA_SOURCE,
+	FROM_TRANSACTION,
+};
+
+enum ctf_shape { SHAPE_INTEGER, SHAPE_STRING, SHAPE_ARRAY, SHAPE_SEQUENCE /* after its length, in 32 bits */ };
+
+struct ctf_field {
+	const char *name; /* as the metadata spells it */
+	enum ctf_origin origin;
+	enum ctf_shape shape;
+	uint8_t size; /* of each integer */
+	bool is_signed, is_hex;
+	const char *length_name;
+	struct field recorded; /* for FROM_PAYLOAD */
+	int64_t bias;	       /* added to an integer */
+};
+
+struct ctf_class {
+	const char *name; /* NULL if its events are left out */
+	VEC(struct ctf_field) fields;
+	const struct perf_attr *attr; /* if they are samples */
+	bool escapes_as_perf, drops_sample_parts;
+};
+
+struct ctf_classes {
+	struct ctf_class *by_type;
+	size_t count;
+	struct ctf_class context; /* fields that come before those of every event */
+	struct arena arena;
+};
+
+struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_lttng_names);
+void ctf_classes_free(struct ctf_classes *classes);
+
+/* Any thread may call it. False if a field lies outside the payload. */
+bool ctf_encode_fields(const struct ctf_class *class, struct scribe *scribe, const struct row *row,
+		       struct omissions *omissions, struct text *out);

@@ -1,0 +1,221 @@
+/* CTF 1.8: a folder with the metadata and a file of packets for each CPU of each buffer. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "export/ctf/metadata.h"
+#include "export/parcels.h"
+#include "loader/perf/reader.h"
+
+enum { LARGEST_PACKET = 256 << 10 };
+
+struct lane {
+	char file_name[48];
+	const struct buffer *buffer;
+	struct ctf_packet_header header; /* of the open packet, or the next */
+	struct text packet;		 /* empty while none is open */
+};
+
+struct writing {
+	struct ctf_trace ctf;
+	size_t packet_size;
+	VEC(struct lane) lanes;
+};
+
+static void writing_free(struct writing *writing)
+{
+	vec_each(lane, writing->lanes)
+		text_free(&lane->packet);
+	vec_free(writing->lanes);
+	ctf_classes_free(&writing->ctf.classes);
+	free(writing->ctf.events_of_type);
+}
+
+/* The order of rows is by a time that never steps back, which is what CTF asks for. */
+static int64_t time_of(const struct ctf_trace *ctf, const struct row *row)
+{
+	bool has_time = !row->stream->buffer->has_no_time && row->position.time != NO_TIME;
+
+	return has_time ? MAX(row->position.time, ctf->clock_zero) : ctf->clock_zero;
+}
+
+static void count_changes(const struct row *row, const struct parcel *parcel, struct omissions *omissions)
+{
+	if (row->type->is_side_band)
+		return;
+	if (UNLIKELY(row->event->cpu == CPU_UNKNOWN))
+		omit(omissions, OMITTED_CPU_AS_ZERO);
+	if (UNLIKELY(row->event->time != parcel->time))
+		omit(omissions, row->event->time == NO_TIME ? OMITTED_TIME_MADE_UP : OMITTED_STEP_BACK);
+	if (UNLIKELY(row->stream->buffer->is_in_ticks))
+		omit(omissions, OMITTED_TICKS);
+}
+
+static uint64_t timestamp_of(const struct ctf_trace *ctf, const struct parcel *parcel)
+{
+	return (uint64_t)parcel->time - (uint64_t)ctf->clock_zero;
+}
+
+static bool encode(const void *context, struct scribe *scribe, const struct row *row, struct parcel *parcel,
+		   struct text *out)
+{
+	const struct ctf_trace *ctf = &((const struct writing *)context)->ctf;
+	const struct ctf_class *class = &ctf->classes.by_type[row->type->number];
+	struct omissions *omissions = &ctf->export->omissions;
+
+	parcel->time = time_of(ctf, row);
+	/* As perf has it, the side band is all on CPU 0. */
+	if (UNLIKELY(parcel->cpu == CPU_UNKNOWN || row->type->is_side_band))
+		parcel->cpu = 0;
+	if (UNLIKELY(row->mark)) {
+		if (row->mark->damage)
+			omit(omissions, OMITTED_DAMAGE);
+		return true;
+	}
+	if (UNLIKELY(!class->name))
+		return omit(omissions, OMITTED_SIDE_BAND);
+	struct ctf_event_header header = { row->type->number, timestamp_of(ctf, parcel) };
+
+	text_add(out, (struct span){ (const char *)&header, sizeof(header) });
+	if (UNLIKELY(!ctf_encode_fields(&ctf->classes.context, scribe, row, omissions, out) ||
+		     !ctf_encode_fields(class, scribe, row, omissions, out)))
+		return omit(omissions, OMITTED_MISFIT);
+	count_changes(row, parcel, omissions);
+	return true;
+}
+
+static void add_lane(struct writing *writing, const struct parcel *parcel)
+{
+	const struct buffer *buffer = writing->ctf.export->trace->recording->buffers.at[parcel->buffer];
+	/* Readers break ties in time by the instance id. */
+	struct lane lane = { .buffer = buffer,
+			     .header = { CTF_PACKET_MAGIC,
+					 .stream_instance_id = (uint64_t)buffer->number * MAX_CPUS + parcel->cpu,
+					 .cpu_id = parcel->cpu } };
+	const char *stem = buffer->source->reader == &perf_reader ? "perf_stream" : "cpu";
+
+	memcpy(lane.header.uuid, writing->ctf.uuid, sizeof(lane.header.uuid));
+	if (buffer->number)
+		snprintf(lane.file_name, sizeof(lane.file_name), "buffer%" PRIu32 "_%s_%u", buffer->number, stem,
+			 parcel->cpu);
+	else
+		snprintf(lane.file_name, sizeof(lane.file_name), "%s_%u", stem, parcel->cpu);
+	vec_push(writing->lanes, lane);
+}
+
+static struct lane *lane_of(struct writing *writing, uint32_t number, const struct parcel *parcel)
+{
+	if (UNLIKELY(number == writing->lanes.count))
+		add_lane(writing, parcel);
+	return &writing->lanes.at[number];
+}
+
+static void open_packet(const struct writing *writing, struct lane *lane, uint64_t timestamp)
+{
+	text_repeat(&lane->packet, 0, sizeof(lane->header));
+	if (ctf_names_buffers(&writing->ctf)) {
+		buffer_full_title(lane->buffer, &lane->packet);
+		text_char(&lane->packet, '\0');
+	}
+	lane->header.timestamp_begin = lane->header.timestamp_end = timestamp;
+}
+
+static bool close_packet(const struct writing *writing, struct lane *lane)
+{
+	struct export *export = writing->ctf.export;
+	struct span packet = text_span(&lane->packet);
+
+	if (!packet.len)
+		return true;
+	lane->header.content_size = lane->header.packet_size = 8 * (uint64_t)packet.len;
+	memcpy(lane->packet.at, &lane->header, sizeof(lane->header));
+	lane->header.packet_seq_num++;
+	lane->packet.len = 0;
+	return staged_folder_append(&export->output, lane->file_name, packet, &export->fault);
+}
+
+static bool take_event(void *context, uint32_t number, const struct parcel *parcel, struct span bytes)
+{
+	struct writing *writing = context;
+	struct lane *lane = lane_of(writing, number, parcel);
+
+	if (UNLIKELY(lane->packet.len + bytes.len > writing->packet_size) && !close_packet(writing, lane))
+		return false;
+	if (UNLIKELY(!lane->packet.len))
+		open_packet(writing, lane, timestamp_of(&writing->ctf, parcel));
+	lane->header.timestamp_end = timestamp_of(&writing->ctf, parcel);
+	text_add(&lane->packet, bytes);
+	writing->ctf.events_of_type[parcel->type]++;
+	return true;
+}
+
+/*
+ * Readers learn of a loss from the difference between two packets, so it gets an empty one of its own, and one before
+ * that if it comes first. A loss of unknown size is a gap in the packets' numbers.
+ */
+static bool take_loss(void *context, uint32_t number, const struct parcel *parcel, int64_t lost)
+{
+	struct writing *writing = context;
+	struct lane *lane = lane_of(writing, number, parcel);
+
+	if (!lane->packet.len && !lane->header.packet_seq_num)
+		open_packet(writing, lane, timestamp_of(&writing->ctf, parcel));
+	if (!close_packet(writing, lane))
+		return false;
+	if (lost == COUNT_UNKNOWN)
+		lane->header.packet_seq_num++;
+	else
+		lane->header.events_discarded += (uint64_t)lost;
+	open_packet(writing, lane, timestamp_of(&writing->ctf, parcel));
+	return close_packet(writing, lane);
+}
+
+static bool finish(struct writing *writing)
+{
+	struct ctf_trace *ctf = &writing->ctf;
+	struct export *export = ctf->export;
+	SCOPED(text) metadata = { 0 };
+
+	vec_each(lane, writing->lanes)
+		if (!close_packet(writing, lane))
+			return false;
+	for (size_t i = 0; i < ctf->classes.count; i++) {
+		export->events += ctf->events_of_type[i];
+		if (ctf->classes.by_type[i].drops_sample_parts)
+			export->omissions.counts[OMITTED_SAMPLE_PARTS] += ctf->events_of_type[i];
+	}
+	ctf_metadata(ctf, &metadata);
+	return staged_folder_append(&export->output, CTF_METADATA_FILE, text_span(&metadata), &export->fault);
+}
+
+bool ctf_export_check(struct export *export)
+{
+	const struct recording *recording = export->trace->recording;
+
+	if (export->options.uses_time_of_day && recording_has_several(recording))
+		return error_set(&export->fault, NO_OFFSET, "--tod takes the time of day from one file, not several");
+	if (export->options.uses_time_of_day && !recording->sources.at[0]->provenance.knows_time_of_day)
+		return error_set(&export->fault, NO_OFFSET,
+				 "%s does not tell the time of day, as one of `perf record -k mono` would",
+				 recording->name);
+	return true;
+}
+
+bool ctf_export(struct export *export)
+{
+	const struct recording *recording = export->trace->recording;
+	SCOPED(writing) writing = {
+		{ export, ctf_classes_for(recording, export->options.uses_lttng_names),
+		  NEW_ARRAY(uint64_t, recording->catalog.types.count),
+		  .clock_zero = MIN(trace_first_time(export->trace), 0) },
+		parcels_lane_budget(export, LARGEST_PACKET),
+	};
+	uint8_t *uuid = writing.ctf.uuid;
+
+	arc4random_buf(uuid, sizeof(writing.ctf.uuid));
+	uuid[6] = (uuid[6] & 0x0f) | 0x40;
+	uuid[8] = (uuid[8] & 0x3f) | 0x80;
+	export_omit_text_buffers(export);
+	export_begin_stage(export, 1);
+	return parcels_run(&(struct parcel_run){ export, &writing, PRINT_ONE_LINE, encode, take_event, take_loss }) &&
+	       finish(&writing);
+}

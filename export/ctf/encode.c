@@ -1,0 +1,161 @@
+#include "base/escape.h"
+#include "base/number.h"
+#include "export/ctf/classes.h"
+#include "loader/perf/records.h"
+
+static inline bool is_plain_ascii(char c)
+{
+	return c >= ' ' && c <= '~';
+}
+
+/* A CTF string is UTF-8, so any other byte is spelt out. perf spells out all that is not printable ASCII. */
+static void put_string(struct span string, bool escapes_as_perf, struct text *out)
+{
+	char *room = text_room(out, string.len);
+	size_t plain = 0;
+
+	for (; plain < string.len && is_plain_ascii(string.at[plain]); plain++)
+		room[plain] = string.at[plain];
+	out->len += plain;
+	for (struct span rest = span_from(string, plain); rest.len && rest.at[0];) {
+		uint32_t code;
+		size_t len = escapes_as_perf ? is_plain_ascii(rest.at[0]) : utf8_decode(rest, &code);
+
+		text_add(out, (struct span){ rest.at, len });
+		if (!len) {
+			text_string(out, "\\x");
+			text_hex(out, (uint8_t)rest.at[0], 2);
+		}
+		rest = span_from(rest, MAX(len, 1));
+	}
+	text_char(out, '\0');
+}
+
+static void put_integers(const struct ctf_field *field, const struct field *element, struct span bytes,
+			 struct text *out)
+{
+	size_t count = bytes.len / element->element_size;
+
+	if (field->shape == SHAPE_SEQUENCE)
+		text_binary(out, count, sizeof(uint32_t), false);
+	for (size_t i = 0; i < count; i++)
+		text_binary(out, field_element(element, bytes, i), field->size, false);
+}
+
+static bool has_more_after_nul(struct span bytes)
+{
+	for (size_t i = span_until_nul(bytes).len; i < bytes.len; i++)
+		if (bytes.at[i])
+			return true;
+	return false;
+}
+
+static inline bool put_from_payload(const struct ctf_class *class, const struct ctf_field *field, const struct row *row,
+				    struct omissions *omissions, struct text *out)
+{
+	struct field resized;
+	struct span bytes;
+	uint64_t value;
+
+	if (LIKELY(field->shape == SHAPE_INTEGER)) {
+		if (UNLIKELY(!field_integer(&field->recorded, row->payload, &value)))
+			return false;
+		text_binary(out, value + (uint64_t)field->bias, field->size, false);
+		return true;
+	}
+	const struct field *recorded = field_as_recorded(row->type, &field->recorded, row->payload, &resized);
+
+	if (!field_bytes(recorded, row->payload, &bytes))
+		return false;
+	if (field->shape != SHAPE_STRING) {
+		put_integers(field, recorded, bytes, out);
+		return true;
+	}
+	if (UNLIKELY(recorded->kind == FIELD_ARRAY) && has_more_after_nul(bytes))
+		omit(omissions, OMITTED_BYTES_AFTER_NUL);
+	put_string(bytes, class->escapes_as_perf, out);
+	return true;
+}
+
+static struct perf_record record_of(const struct row *row)
+{
+	return record_at(row->stream->source->reader_state,
+			 row->events->data.at + row->events->samples.at[row->position.row].record_at);
+}
+
+static void put_words(const struct ctf_field *field, const struct row *row, struct span words, struct text *out)
+{
+	put_integers(field, &(struct field){ .element_size = field->size, .swap = row->type->target->swap }, words,
+		     out);
+}
+
+static void put_raw(const struct ctf_class *class, const struct ctf_field *field, const struct row *row,
+		    struct text *out)
+{
+	struct perf_record record = record_of(row);
+	struct perf_sample parsed;
+
+	sample_parse(row->stream->source->reader_state, &record, class->attr, &parsed);
+	put_words(field, row, parsed.raw, out);
+}
+
+static uint64_t extra_value(const struct ctf_class *class, enum ctf_origin origin, const struct row *row)
+{
+	struct perf_record record = record_of(row);
+	struct perf_extras extras = sample_extras(row->stream->source->reader_state, &record, class->attr);
+
+	if (origin == FROM_ID || origin == FROM_STREAM_ID)
+		return origin == FROM_ID ? extras.id : extras.stream_id;
+	return extras.values[origin == FROM_WEIGHT	  ? VALUE_WEIGHT
+			     : origin == FROM_DATA_SOURCE ? VALUE_DATA_SOURCE
+							  : VALUE_TRANSACTION];
+}
+
+static inline void put_from_sample(const struct ctf_class *class, const struct ctf_field *field, const struct row *row,
+				   struct text *out)
+{
+	const struct sample *sample = &row->events->samples.at[row->position.row];
+
+	if (field->origin == FROM_CHAIN)
+		put_words(field, row, row_chain(row, sample), out);
+	else if (field->origin == FROM_RAW)
+		put_raw(class, field, row, out);
+	else
+		text_binary(out,
+			    field->origin == FROM_IP	    ? sample->place.ip
+			    : field->origin == FROM_PROCESS ? (uint64_t)MAX(sample->place.process, TASK_RELEASED)
+			    : field->origin == FROM_PERIOD  ? sample->period
+							    : extra_value(class, field->origin, row),
+			    field->size, false);
+}
+
+static void put_task_name(struct scribe *scribe, const struct row *row, struct text *out)
+{
+	const struct task_label *label = scribe_row_label(scribe, row);
+
+	put_string(label->answer.is_known ? span_of(label->answer.name.text) : label->shown, false, out);
+}
+
+static void put_text(struct scribe *scribe, const struct row *row, struct text *out)
+{
+	scribe_text(scribe, row, out);
+	text_char(out, '\0');
+}
+
+bool ctf_encode_fields(const struct ctf_class *class, struct scribe *scribe, const struct row *row,
+		       struct omissions *omissions, struct text *out)
+{
+	vec_each(field, class->fields) {
+		if (LIKELY(field->origin == FROM_PAYLOAD)) {
+			if (UNLIKELY(!put_from_payload(class, field, row, omissions, out)))
+				return false;
+		} else if (field->origin >= FROM_IP) {
+			put_from_sample(class, field, row, out);
+		} else if (field->origin == FROM_TASK) {
+			text_binary(out, (uint64_t)MAX(row->task, TASK_RELEASED), field->size, false);
+		} else {
+			(field->origin == FROM_TASK_NAME ? put_task_name : put_text)(scribe, row, out);
+		}
+	}
+	return true;
+}

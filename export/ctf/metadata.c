@@ -1,0 +1,154 @@
+#include "export/ctf/metadata.h"
+
+#include <inttypes.h>
+
+#include "base/escape.h"
+#include "base/number.h"
+#include "loader/perf/reader.h"
+
+static void put_quoted(struct span text, struct text *out)
+{
+	text_char(out, '"');
+	for (size_t i = 0; i < text.len; i++) {
+		if (text.at[i] == '"' || text.at[i] == '\\')
+			text_char(out, '\\');
+		text_char(out, text.at[i]);
+	}
+	text_char(out, '"');
+}
+
+static void put_setting(const char *name, const char *value, struct text *out)
+{
+	SCOPED(text) shown = { 0 };
+
+	if (!value)
+		return;
+	escape_for_display(&shown, span_of(value));
+	text_printf(out, "\t%s = ", name);
+	put_quoted(text_span(&shown), out);
+	text_string(out, ";\n");
+}
+
+static void put_aliases(struct text *out)
+{
+	for (unsigned bits = 8; bits <= 64; bits *= 2)
+		for (const char *kind = "usx"; *kind; kind++)
+			text_printf(out,
+				    "typealias integer { size = %u; align = 8; signed = %s; base = %d; } := %c%u;\n",
+				    bits, *kind == 's' ? "true" : "false", *kind == 'x' ? 16 : 10, *kind, bits);
+}
+
+static void put_trace(const struct ctf_trace *ctf, struct text *out)
+{
+	text_string(out, "\ntrace {\n\tmajor = 1;\n\tminor = 8;\n\tuuid = \"");
+	for (size_t i = 0; i < sizeof(ctf->uuid); i++)
+		text_printf(out, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", ctf->uuid[i]);
+	text_printf(out,
+		    "\";\n\tbyte_order = %s;\n"
+		    "\tpacket.header := struct {\n"
+		    "\t\tu32 magic;\n\t\tu8 uuid[16];\n\t\tu32 stream_id;\n\t\tu64 stream_instance_id;\n"
+		    "\t};\n};\n",
+		    HOST_IS_BIG_ENDIAN ? "be" : "le");
+}
+
+static bool is_of_perf(const struct ctf_trace *ctf)
+{
+	return ctf->export->trace->recording->sources.at[0]->reader == &perf_reader;
+}
+
+/* Of the first file, if there are several. */
+static void put_environment(const struct ctf_trace *ctf, struct text *out)
+{
+	const struct provenance *origin = &ctf->export->trace->recording->sources.at[0]->provenance;
+	bool is_lttng = ctf->export->options.uses_lttng_names;
+
+	text_string(out, "\nenv {\n");
+	put_setting(is_lttng ? "hostname" : "host", origin->host, out);
+	put_setting("sysname", "Linux", out);
+	put_setting(is_lttng ? "kernel_release" : "release", origin->release, out);
+	put_setting("version", origin->recorder_version, out);
+	put_setting("machine", origin->machine, out);
+	put_setting("domain", "kernel", out);
+	/* Trace Compass chooses its table of names by these. */
+	put_setting("tracer_name", is_lttng ? "lttng-modules" : is_of_perf(ctf) ? "perf" : "ftrace", out);
+	if (is_lttng)
+		text_string(out, "\ttracer_major = 2;\n\ttracer_minor = 13;\n\ttracer_patchlevel = 0;\n");
+	text_string(out, "};\n");
+}
+
+static void put_clock(const struct ctf_trace *ctf, struct text *out)
+{
+	const struct recording *recording = ctf->export->trace->recording;
+	bool uses_time_of_day = ctf->export->options.uses_time_of_day;
+	const char *name = is_of_perf(ctf) ? "perf_clock" : "trace_clock";
+	int64_t offset =
+		(int64_t)((uint64_t)ctf->clock_zero +
+			  (uses_time_of_day ? (uint64_t)recording->sources.at[0]->provenance.time_of_day_offset : 0));
+	int64_t fraction = (offset % SECOND + SECOND) % SECOND;
+
+	text_printf(out, "\nclock {\n\tname = %s;\n", name);
+	put_setting("description",
+		    is_of_perf(ctf) && !uses_time_of_day ? "perf clock" : recording->buffers.at[0]->clock, out);
+	text_printf(out,
+		    "\tfreq = %" PRId64 ";\n\tprecision = %d;\n\toffset_s = %" PRId64 ";\n\toffset = %" PRId64 ";\n"
+		    "\tabsolute = FALSE;\n};\n"
+		    "\ntypealias integer { size = 64; align = 8; signed = false; map = clock.%s.value; } := time64;\n",
+		    SECOND, is_of_perf(ctf) ? 10 : 0, offset / SECOND - (offset % SECOND < 0), fraction, name);
+}
+
+static void put_fields(const char *scope, const struct ctf_class *class, struct text *out)
+{
+	text_printf(out, "\t%s := struct {\n", scope);
+	vec_each(field, class->fields) {
+		if (field->shape == SHAPE_SEQUENCE)
+			text_printf(out, "\t\tu32 %s;\n", field->length_name);
+		if (field->shape == SHAPE_STRING)
+			text_printf(out, "\t\tstring %s", field->name);
+		else
+			text_printf(out, "\t\t%s%d %s",
+				    field->is_hex      ? "x"
+				    : field->is_signed ? "s"
+						       : "u",
+				    8 * field->size, field->name);
+		if (field->shape == SHAPE_SEQUENCE)
+			text_printf(out, "[%s]", field->length_name);
+		else if (field->shape == SHAPE_ARRAY)
+			text_printf(out, "[%" PRIu32 "]", field->recorded.size / field->recorded.element_size);
+		text_string(out, ";\n");
+	}
+	text_string(out, "\t};\n");
+}
+
+static void put_stream(const struct ctf_trace *ctf, struct text *out)
+{
+	text_printf(out,
+		    "\nstream {\n\tid = 0;\n"
+		    "\tevent.header := struct {\n\t\tu32 id;\n\t\ttime64 timestamp;\n\t};\n"
+		    "\tpacket.context := struct {\n"
+		    "\t\ttime64 timestamp_begin;\n\t\ttime64 timestamp_end;\n"
+		    "\t\tu64 content_size;\n\t\tu64 packet_size;\n\t\tu64 packet_seq_num;\n\t\tu64 events_discarded;\n"
+		    "\t\tu32 cpu_id;\n%s\t};\n",
+		    ctf_names_buffers(ctf) ? "\t\tstring buffer;\n" : "");
+	if (ctf->classes.context.fields.count)
+		put_fields("event.context", &ctf->classes.context, out);
+	text_string(out, "};\n");
+}
+
+void ctf_metadata(const struct ctf_trace *ctf, struct text *out)
+{
+	text_string(out, "/* CTF 1.8 */\n\n");
+	put_aliases(out);
+	put_trace(ctf, out);
+	put_environment(ctf, out);
+	put_clock(ctf, out);
+	put_stream(ctf, out);
+	for (size_t i = 0; i < ctf->classes.count; i++) {
+		if (!ctf->events_of_type[i])
+			continue;
+		text_printf(out, "\nevent {\n\tid = %zu;\n", i);
+		put_setting("name", ctf->classes.by_type[i].name, out);
+		text_string(out, "\tstream_id = 0;\n");
+		put_fields("fields", &ctf->classes.by_type[i], out);
+		text_string(out, "};\n");
+	}
+}

@@ -1,0 +1,112 @@
+/* A trace.dat. A whole and sound one is copied page by page; anything else is built from its rows. */
+#include "base/relay.h"
+#include "export/dat/plan.h"
+#include "export/dat/rebuild.h"
+#include "loader/perf/reader.h"
+#include "loader/tracecmd/blocks.h"
+
+struct copy {
+	struct dat_output output;
+	struct relay relay;
+	uint32_t blocks_done;
+};
+
+static void repack_block(void *context, struct relay_item *item)
+{
+	const struct copy *copy = context;
+
+	if (dat_read_pages(item->subject, &item->input, &item->fault))
+		dat_output_pack(&copy->output, &item->input, &item->output);
+}
+
+static bool write_block(void *context, struct relay_item *item)
+{
+	struct copy *copy = context;
+	struct export *export = copy->output.export;
+	const struct recording *recording = export->trace->recording;
+
+	if (item->fault.is_set)
+		return error_set(&export->fault, item->fault.offset, "%s: %s", recording->name, item->fault.text);
+	return dat_output_write(&copy->output, text_span(&item->output)) &&
+	       export_advance(export, (double)++copy->blocks_done / recording->block_count);
+}
+
+static bool copy_pages(void *context, const struct cpu_plan *cpu, uint32_t *chunks)
+{
+	struct copy *copy = context;
+	struct stream *stream = cpu->pages;
+
+	for (*chunks = 0; *chunks < stream->block_count; ++*chunks)
+		if (!relay_put(&copy->relay, stream_block(stream, *chunks), NULL))
+			return false;
+	return relay_drain(&copy->relay);
+}
+
+static bool copy_whole(struct export *export)
+{
+	struct recording *recording = export->trace->recording;
+	struct copy copy = { dat_output_for(export, EFFORT_USUAL),
+			     { export->trace->pool, &copy, repack_block, write_block } };
+	SCOPED(dat_plan) plan = dat_plan_for(export, false);
+	SCOPED(text) kallsyms = { 0 };
+
+	plan_add_all_symbols(&plan, export, &kallsyms);
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		struct stream *stream = recording_stream(recording, i);
+
+		if (stream->block_count)
+			vec_push(plan.buffers.at[stream->buffer->number].cpus,
+				 (struct cpu_plan){ stream->cpu, stream });
+	}
+	plan.write_pages = copy_pages;
+	plan.context = &copy;
+	export->events = trace_totals(export->trace).events;
+	export_begin_stage(export, 1);
+	bool is_written = dat_output_write_file(&copy.output, &plan);
+
+	relay_free(&copy.relay);
+	return is_written;
+}
+
+static bool check_version_6(struct export *export, const struct dat *dat)
+{
+	const struct recording *recording = export->trace->recording;
+
+	vec_each(entry, recording->buffers) {
+		const struct buffer *buffer = *entry;
+
+		if (buffer->is_text && (buffer->name[0] || recording->buffers.count > 1))
+			return error_set(&export->fault, NO_OFFSET,
+					 "%s: version 6 cannot hold a latency tracer's text beside instances; use 7",
+					 recording->name);
+		if (!buffer->is_text && buffer->page_size != dat->page_size)
+			return error_set(&export->fault, NO_OFFSET,
+					 "%s: version 6 has one page size for all buffers, and %s has its own; use 7",
+					 recording->name, buffer->name);
+	}
+	return true;
+}
+
+bool dat_export_check(struct export *export)
+{
+	const struct recording *recording = export->trace->recording;
+	const struct source *source = recording->sources.at[0];
+	const struct dat *dat = plan_source_dat(source);
+
+	if (recording_has_several(recording))
+		return error_set(
+			&export->fault, NO_OFFSET,
+			"a trace.dat has one kernel's formats and symbols; export each file by itself, or use ctf");
+	if (!dat && (source->reader != &perf_reader || !source->page_layout))
+		return error_set(&export->fault, NO_OFFSET,
+				 "%s has no formats of tracepoints, which a trace.dat needs; use ctf", recording->name);
+	return !dat || export->options.file_version != 6 || check_version_6(export, dat);
+}
+
+bool dat_export(struct export *export)
+{
+	bool is_copy = export_is_whole(export) && plan_source_dat(export->trace->recording->sources.at[0]) &&
+		       !trace_totals(export->trace).damages;
+
+	return (is_copy ? copy_whole : dat_rebuild)(export);
+}

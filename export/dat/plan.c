@@ -1,0 +1,203 @@
+#include "export/dat/plan.h"
+
+#include <inttypes.h>
+
+#include "loader/perf/perf.h"
+#include "loader/perf/reader.h"
+#include "loader/tracecmd/reader.h"
+#include "loader/tracecmd/sections.h"
+#include "loader/tracing_data.h"
+
+enum { SMALLEST_PAGE = 4096 };
+
+const struct dat *plan_source_dat(const struct source *source)
+{
+	return source->reader == &tracecmd_reader ? source->reader_state : NULL;
+}
+
+void plan_add_option(struct dat_plan *plan, unsigned id, struct span payload)
+{
+	vec_push(plan->options, (struct dat_option){ id, arena_span(&plan->arena, payload) });
+}
+
+static void add_text_option(struct dat_plan *plan, unsigned id, const char *format, ...) PRINTF_LIKE(3);
+
+static void add_text_option(struct dat_plan *plan, unsigned id, const char *format, ...)
+{
+	SCOPED(text) text = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vprintf(&text, format, arguments);
+	va_end(arguments);
+	text_char(&text, '\0');
+	plan_add_option(plan, id, text_span(&text));
+}
+
+static bool is_carried_over(const struct dat_option *option, const struct open_options *opened, bool is_cut)
+{
+	switch (option->id) {
+	case DAT_DATE:
+		return !opened->raw_times && !opened->ignore_date;
+	case DAT_OFFSET:
+	case DAT_TIME_SHIFT:
+	case DAT_TSC2NSEC:
+		return !opened->raw_times;
+	case DAT_CPUSTAT:
+	case DAT_TRNAV_CUT:
+		return !is_cut;
+	/* One recorder used this number for a text of its own. */
+	case DAT_CPUCOUNT:
+		return option->payload.len != sizeof(uint32_t);
+	case DAT_BUFFER:
+	case DAT_HEADER_INFO ... DAT_BTF:
+	case DAT_MODULES:
+		return false;
+	default:
+		return true;
+	}
+}
+
+static void add_section(struct dat_plan *plan, struct export *export, enum dat_id id, bool is_wanted)
+{
+	const struct dat *dat = plan->source->reader_state;
+	SCOPED(text) body = { 0 };
+	struct error fault = { 0 };
+
+	if (!dat->section_offsets[id])
+		return;
+	if (is_wanted)
+		dat_section_open(dat, dat->section_offsets[id], id, &body, &fault);
+	if (is_wanted && !fault.is_set)
+		vec_push(plan->sections, (struct dat_option){ id, arena_span(&plan->arena, text_span(&body)) });
+	else
+		omit(&export->omissions, is_wanted ? OMITTED_DAMAGED_TEXT : OMITTED_SECTION);
+}
+
+/* A whole copy keeps the recorder's label, and with it the statistics that may correct it. */
+static const char *clock_label(const struct dat *dat, const struct buffer *buffer, bool is_cut)
+{
+	if (!dat)
+		return buffer->clock;
+	if (is_cut)
+		return strcmp(buffer->clock, DAT_UNNAMED_COUNTER) == 0 ? "counter" : buffer->clock;
+	vec_each(declared, dat->buffers)
+		if (declared->clock.len && span_is(declared->name, buffer->name))
+			return declared->clock.at;
+	return dat->clock.len ? dat->clock.at : "local";
+}
+
+static void add_from_dat(struct dat_plan *plan, struct export *export, const struct dat *dat, bool is_cut)
+{
+	const struct source *source = plan->source;
+
+	plan->page_size = dat->page_size;
+	plan->recorder_long_size = dat->recorder_long_size;
+	vec_each(format, dat->formats)
+		vec_push(plan->formats, *format);
+	vec_each(option, dat->options) {
+		/* Version 6 may leave it empty, but in version 7 it alone tells trace-cmd the clock. */
+		if (option->id == DAT_TRACECLOCK && !option->payload.len)
+			add_text_option(plan, DAT_TRACECLOCK, "[%s]",
+					clock_label(dat, source->recording->buffers.at[0], false));
+		else if (is_carried_over(option, &source->options, is_cut))
+			vec_push(plan->options, *option);
+	}
+	if (source->options.time_offset && !source->options.raw_times)
+		add_text_option(plan, DAT_OFFSET, "%" PRId64, source->options.time_offset);
+	add_section(plan, export, DAT_BTF, !is_cut);
+	add_section(plan, export, DAT_MODULES, true);
+}
+
+static void add_from_perf(struct dat_plan *plan, const struct perf *perf)
+{
+	const struct source *source = plan->source;
+	const struct provenance *origin = &source->provenance;
+
+	plan->page_size = CLAMP(source->page_layout->page_size, SMALLEST_PAGE, DAT_LARGEST_PAGE);
+	plan->recorder_long_size = (uint8_t)source->target.long_size;
+	vec_each(format, perf->formats)
+		vec_push(plan->formats, (struct dat_format){ format->system, format->text });
+	add_text_option(plan, DAT_TRACECLOCK, "[%s]", perf->buffer->clock);
+	if (origin->host && origin->release && origin->machine)
+		add_text_option(plan, DAT_UNAME, "Linux %s %s %s", origin->host, origin->release, origin->machine);
+}
+
+struct dat_plan dat_plan_for(struct export *export, bool is_cut)
+{
+	const struct recording *recording = export->trace->recording;
+	const struct source *source = recording->sources.at[0];
+	const struct dat *dat = plan_source_dat(source);
+	struct dat_plan plan = { source, .cpu_count = source->cpu_count, .printk = source->printk_text,
+				 .saved_names = source->saved_names_text };
+
+	if (dat)
+		add_from_dat(&plan, export, dat, is_cut);
+	else
+		add_from_perf(&plan, source->reader_state);
+	vec_each(buffer, recording->buffers)
+		vec_push(plan.buffers,
+			 (struct buffer_plan){ *buffer, clock_label(dat, *buffer, is_cut),
+					       (*buffer)->page_size ? (*buffer)->page_size : plan.page_size });
+	return plan;
+}
+
+void dat_plan_free(struct dat_plan *plan)
+{
+	vec_each(buffer, plan->buffers)
+		vec_free(buffer->cpus);
+	vec_free(plan->buffers);
+	vec_free(plan->formats);
+	vec_free(plan->options);
+	vec_free(plan->sections);
+	arena_free(&plan->arena);
+}
+
+void plan_add_all_symbols(struct dat_plan *plan, struct export *export, struct text *storage)
+{
+	const struct dat *dat = plan->source->reader_state;
+
+	if (plan->source->target.load_symbols &&
+	    !recording_load_text(export->trace->recording, dat->kallsyms_text, storage, &(struct error){ 0 })) {
+		omit(&export->omissions, OMITTED_DAMAGED_TEXT);
+		storage->len = 0;
+	}
+	plan->kallsyms = text_span(storage);
+}
+
+/* It stays, as it also names the host: one CPU with one sample, of no offset and a scale of 1. */
+static void put_neutral_shift(struct span old, bool swap, struct text *out)
+{
+	text_add(out, (struct span){ old.at, MIN(old.len, sizeof(uint64_t)) });
+	text_binary(out, 0, 4, swap);
+	text_binary(out, 1, 4, swap);
+	text_binary(out, 1, 4, swap);
+	text_repeat(out, 0, 2 * sizeof(uint64_t));
+	text_binary(out, 1, 8, swap);
+}
+
+/* It stays, as it also says that the times are nanoseconds. */
+static void put_neutral_scale(bool swap, struct text *out)
+{
+	text_binary(out, 1, 4, swap);
+	text_repeat(out, 0, sizeof(uint32_t) + sizeof(uint64_t));
+}
+
+uint64_t plan_take_corrected_times(struct dat_plan *plan)
+{
+	const struct dat *dat = plan_source_dat(plan->source);
+
+	if (!dat)
+		return 0;
+	vec_each(option, plan->options) {
+		SCOPED(text) neutral = { 0 };
+
+		if (option->id == DAT_TIME_SHIFT && dat->corrections.guest_cpus.count)
+			put_neutral_shift(option->payload, dat->swap, &neutral);
+		else if (option->id == DAT_TSC2NSEC && dat->corrections.multiplier)
+			put_neutral_scale(dat->swap, &neutral);
+		if (neutral.len)
+			option->payload = arena_span(&plan->arena, text_span(&neutral));
+	}
+	return dat->corrections.offset;
+}

@@ -1,0 +1,264 @@
+#include "export/dat/rebuild.h"
+
+#include "base/relay.h"
+#include "export/dat/cut_option.h"
+#include "export/dat/plan.h"
+#include "export/dat/ring.h"
+#include "export/dat/usage.h"
+#include "export/parcels.h"
+
+enum { LARGEST_CHUNK = 160 << 10, SMALLEST_PAYLOAD = 8 };
+
+struct extent {
+	uint64_t offset;
+	size_t size;
+};
+
+struct lane {
+	struct ring ring;
+	uint32_t buffer, cpu;
+	VEC(struct extent) chunks; /* in the scratch file */
+};
+
+/* The file keeps each CPU's pages together, after the formats that they need. Until then they wait in @scratch. */
+struct rebuild {
+	struct export *export;
+	struct dat_output output;
+	struct dat_plan plan;
+	struct usage usage;
+	bool is_of_dat;
+	uint64_t time_offset;
+	size_t chunk_size;
+	VEC(struct lane *) lanes;
+	struct relay packing;
+	struct file scratch;
+	uint64_t scratch_copied;
+};
+
+static void rebuild_free(struct rebuild *rebuild)
+{
+	relay_free(&rebuild->packing);
+	vec_each(lane, rebuild->lanes) {
+		text_free(&(*lane)->ring.pages);
+		vec_free((*lane)->chunks);
+		free(*lane);
+	}
+	vec_free(rebuild->lanes);
+	file_close(&rebuild->scratch);
+	usage_free(&rebuild->usage);
+	dat_plan_free(&rebuild->plan);
+}
+
+static bool can_hold_mark(const struct row *row, struct omissions *omissions)
+{
+	if (row->event->cpu == CPU_UNKNOWN)
+		return omit(omissions, OMITTED_LOSS);
+	if (row->mark->damage)
+		omit(omissions, OMITTED_DAMAGE);
+	return true;
+}
+
+static bool can_hold_event(const struct rebuild *rebuild, const struct row *row, struct omissions *omissions)
+{
+	if (row->type->is_side_band)
+		return omit(omissions, OMITTED_SIDE_BAND);
+	if (!rebuild->is_of_dat && (!row->type->common_count || row->payload.len < SMALLEST_PAYLOAD))
+		return omit(omissions, OMITTED_NOT_TRACEPOINT);
+	if (row->event->cpu == CPU_UNKNOWN)
+		return omit(omissions, OMITTED_NO_CPU);
+	if (row->event->time == NO_TIME)
+		return omit(omissions, OMITTED_NO_TIME);
+	if (!ring_can_hold(rebuild->plan.source->page_layout,
+			   rebuild->plan.buffers.at[row->stream->buffer->number].page_size, row->payload.len))
+		return omit(omissions, OMITTED_OVERSIZED);
+	if (row_has_chain(row))
+		omit(omissions, OMITTED_CHAIN);
+	return true;
+}
+
+/* An event's parcel is its task's name and then its payload. */
+static bool encode(const void *context, struct scribe *scribe, const struct row *row, struct parcel *parcel,
+		   struct text *out)
+{
+	const struct rebuild *rebuild = context;
+
+	if (row->mark) {
+		parcel->time = row->position.time == NO_TIME ? (int64_t)rebuild->time_offset : row->position.time;
+		return can_hold_mark(row, &rebuild->export->omissions);
+	}
+	if (!can_hold_event(rebuild, row, &rebuild->export->omissions))
+		return false;
+	const struct name_answer *answer = &scribe_row_label(scribe, row)->answer;
+	struct task_name name = answer->is_known ? answer->name : (struct task_name){ 0 };
+
+	text_add(out, (struct span){ name.text, sizeof(name) });
+	text_add(out, row->payload);
+	return true;
+}
+
+static void pack_chunk(void *context, struct relay_item *item)
+{
+	dat_output_pack(&((const struct rebuild *)context)->output, &item->input, &item->output);
+}
+
+static bool store_chunk(void *context, struct relay_item *item)
+{
+	struct rebuild *rebuild = context;
+	struct lane *lane = item->subject;
+
+	vec_push(lane->chunks, (struct extent){ rebuild->scratch.size, item->output.len });
+	rebuild->scratch.size += item->output.len;
+	return file_write(rebuild->scratch.fd, text_span(&item->output)) ||
+	       staged_file_fail(&rebuild->export->output, &rebuild->export->fault);
+}
+
+static bool end_page(struct rebuild *rebuild, struct lane *lane, size_t least_to_send)
+{
+	ring_close_page(&lane->ring);
+	return lane->ring.pages.len < least_to_send || relay_put(&rebuild->packing, lane, &lane->ring.pages);
+}
+
+static struct lane *lane_of(struct rebuild *rebuild, uint32_t number, const struct parcel *parcel)
+{
+	if (UNLIKELY(number == rebuild->lanes.count)) {
+		struct lane lane = { { rebuild->plan.source->page_layout,
+				       rebuild->plan.buffers.at[parcel->buffer].page_size, rebuild->output.swap },
+				     parcel->buffer,
+				     parcel->cpu };
+
+		vec_push(rebuild->lanes, memory_copy(&lane, 1, sizeof(lane)));
+	}
+	return rebuild->lanes.at[number];
+}
+
+static bool take_event(void *context, uint32_t number, const struct parcel *parcel, struct span bytes)
+{
+	struct rebuild *rebuild = context;
+	struct lane *lane = lane_of(rebuild, number, parcel);
+	struct span payload = span_from(bytes, sizeof(struct task_name));
+	uint64_t time = (uint64_t)parcel->time - rebuild->time_offset;
+	struct task_name name;
+
+	memcpy(&name, bytes.at, sizeof(name));
+	usage_add_task(&rebuild->usage, parcel->task, &name);
+	usage_add_event(&rebuild->usage, rebuild->plan.buffers.at[parcel->buffer].buffer, parcel->type, payload);
+	if (!ring_has_room(&lane->ring, time, payload.len) && !end_page(rebuild, lane, rebuild->chunk_size))
+		return false;
+	ring_add_event(&lane->ring, time, payload);
+	rebuild->export->events++;
+	return true;
+}
+
+static bool take_loss(void *context, uint32_t number, const struct parcel *parcel, int64_t lost)
+{
+	struct rebuild *rebuild = context;
+	struct lane *lane = lane_of(rebuild, number, parcel);
+
+	if (!end_page(rebuild, lane, rebuild->chunk_size))
+		return false;
+	if (!ring_add_loss(&lane->ring, (uint64_t)parcel->time - rebuild->time_offset, lost))
+		omit(&rebuild->export->omissions, OMITTED_LOSS_COUNT);
+	return true;
+}
+
+static int compare_lanes(const void *left, const void *right)
+{
+	return (int)(*(struct lane *const *)left)->cpu - (int)(*(struct lane *const *)right)->cpu;
+}
+
+static bool make_pages(struct rebuild *rebuild)
+{
+	export_begin_stage(rebuild->export, 0.9);
+	if (!parcels_run(
+		    &(struct parcel_run){ rebuild->export, rebuild, PRINT_ONE_LINE, encode, take_event, take_loss }))
+		return false;
+	if (rebuild->lanes.count)
+		qsort(rebuild->lanes.at, rebuild->lanes.count, sizeof(struct lane *), compare_lanes);
+	vec_each(entry, rebuild->lanes) {
+		struct lane *lane = *entry;
+
+		if (!end_page(rebuild, lane, 1))
+			return false;
+		vec_push(rebuild->plan.buffers.at[lane->buffer].cpus, (struct cpu_plan){ lane->cpu, lane });
+		rebuild->plan.cpu_count = MAX(rebuild->plan.cpu_count, lane->cpu + 1);
+	}
+	return relay_drain(&rebuild->packing);
+}
+
+static bool copy_chunks(void *context, const struct cpu_plan *cpu, uint32_t *chunks)
+{
+	struct rebuild *rebuild = context;
+	struct export *export = rebuild->export;
+	const struct lane *lane = cpu->pages;
+	SCOPED(text) bytes = { 0 };
+
+	*chunks = (uint32_t)lane->chunks.count;
+	vec_each(chunk, lane->chunks) {
+		bytes.len = 0;
+		rebuild->scratch_copied += chunk->size;
+		if (!file_append(&rebuild->scratch, chunk->offset, chunk->size, &bytes, &export->fault) ||
+		    !dat_output_write(&rebuild->output, text_span(&bytes)) ||
+		    !export_advance(export, (double)rebuild->scratch_copied / (double)rebuild->scratch.size))
+			return false;
+	}
+	return true;
+}
+
+/* Without the events that name tasks, a reader has only the saved names to go by. */
+static void save_names(struct rebuild *rebuild, bool may_lack_namings)
+{
+	usage_save_names(&rebuild->usage, &rebuild->plan);
+	vec_each(task, rebuild->usage.tasks)
+		if (task->is_renamed && may_lack_namings)
+			omit(&rebuild->export->omissions, OMITTED_RENAME);
+}
+
+/* A latency tracer's text has no events to select, so a cut has an empty buffer in its place. */
+static void drop_text_buffers(struct rebuild *rebuild)
+{
+	export_omit_text_buffers(rebuild->export);
+	vec_each(buffer, rebuild->plan.buffers) {
+		struct buffer *emptied = arena_copy(&rebuild->plan.arena, buffer->buffer, sizeof(*emptied));
+
+		emptied->is_text = false;
+		buffer->buffer = emptied;
+	}
+}
+
+bool dat_rebuild(struct export *export)
+{
+	struct source *source = export->trace->recording->sources.at[0];
+	bool is_cut = !export_is_whole(export);
+	SCOPED(text) all_symbols = { 0 };
+	SCOPED(text) filter = { 0 };
+	SCOPED(rebuild) rebuild = {
+		.export = export,
+		.output = dat_output_for(export, is_cut ? EFFORT_HIGH : EFFORT_USUAL),
+		.plan = dat_plan_for(export, is_cut),
+		.usage = usage_for(source),
+		.is_of_dat = plan_source_dat(source),
+		.chunk_size = parcels_lane_budget(export, LARGEST_CHUNK),
+		.packing = { export->trace->pool, &rebuild, pack_chunk, store_chunk },
+		.scratch.fd = -1,
+	};
+
+	rebuild.time_offset = plan_take_corrected_times(&rebuild.plan);
+	if (is_cut) {
+		cut_describe_filter(export, &filter);
+		drop_text_buffers(&rebuild);
+		if (!cut_add_option(export, text_span(&filter), &rebuild.usage, &rebuild.plan))
+			return false;
+	}
+	if (!staged_file_open_scratch(&export->output, &rebuild.scratch, &export->fault) || !make_pages(&rebuild))
+		return false;
+	if (is_cut || !rebuild.is_of_dat) {
+		usage_narrow_plan(&rebuild.usage, &rebuild.plan);
+		save_names(&rebuild, filter.len || !rebuild.is_of_dat);
+	} else {
+		plan_add_all_symbols(&rebuild.plan, export, &all_symbols);
+	}
+	rebuild.plan.write_pages = copy_chunks;
+	rebuild.plan.context = &rebuild;
+	export_begin_stage(export, 1);
+	return dat_output_write_file(&rebuild.output, &rebuild.plan);
+}

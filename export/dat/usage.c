@@ -1,0 +1,150 @@
+#include "export/dat/usage.h"
+
+#include "loader/event/tracefs_format.h"
+
+enum { WORDS_REMEMBERED = 16384, COMMON_FIELDS_SIZE = 8, ALIGNMENT = 4 };
+
+struct usage usage_for(struct source *source)
+{
+	const struct symbols *symbols = target_symbols(&source->target);
+
+	return (struct usage){
+		.source = source,
+		.symbols = symbols,
+		.types = NEW_ARRAY(bool, source->recording->catalog.types.count),
+		.symbol_marks = NEW_ARRAY(bool, symbols_count(symbols) + 1),
+		.string_marks = NEW_ARRAY(bool, source->target.strings.all.count + 1),
+		.words_seen = NEW_ARRAY(uint64_t, WORDS_REMEMBERED),
+	};
+}
+
+void usage_free(struct usage *usage)
+{
+	free(usage->types);
+	free(usage->symbol_marks);
+	free(usage->string_marks);
+	free(usage->words_seen);
+	idmap_free(&usage->task_numbers);
+	vec_free(usage->tasks);
+}
+
+static void add_address(struct usage *usage, uint64_t address)
+{
+	uint64_t *seen = &usage->words_seen[idmap_hash(address) % WORDS_REMEMBERED];
+
+	if (*seen == address)
+		return;
+	uint32_t string = idmap_find(&usage->source->target.strings.addresses, address);
+
+	*seen = address;
+	symbols_mark(usage->symbols, address, usage->symbol_marks);
+	if (string != IDMAP_ABSENT)
+		usage->string_marks[string] = true;
+}
+
+/* Any word may be an address: the plugins of other tools look up fields that the print format shows as numbers. */
+void usage_add_event(struct usage *usage, const struct buffer *buffer, uint16_t type, struct span payload)
+{
+	const struct target *target = &usage->source->target;
+
+	usage->types[type] = true;
+	for (size_t at = COMMON_FIELDS_SIZE; at + target->long_size <= payload.len; at += ALIGNMENT)
+		add_address(usage,
+			    load_unsigned(payload.at + at, target->long_size, target->swap) + buffer->symbol_shift);
+}
+
+void usage_add_task(struct usage *usage, int32_t task, const struct task_name *name)
+{
+	if (task <= 0 || !name->text[0])
+		return;
+	uint32_t number = idmap_add(&usage->task_numbers, (uint64_t)task);
+
+	if (number == usage->tasks.count)
+		vec_push(usage->tasks, (struct used_task){ task, *name });
+	else if (!task_name_equal(&usage->tasks.at[number].name, name))
+		usage->tasks.at[number].is_renamed = true;
+}
+
+static void narrow_formats(const struct usage *usage, struct dat_plan *plan)
+{
+	SCOPED(idmap) ids = { 0 };
+	size_t kept = 0;
+
+	vec_each(type, usage->source->recording->catalog.types)
+		if (usage->types[(*type)->number])
+			idmap_add(&ids, (*type)->id);
+	vec_each(format, plan->formats) {
+		struct span line = tracefs_format_line(format->text, "ID:");
+		/* trace-cmd cannot show the entry of a function without the format of its exit. */
+		bool is_needed = span_is(tracefs_format_line(format->text, "name:"), "funcgraph_exit");
+		uint64_t id;
+
+		if (is_needed || (span_eat_number(&line, 10, &id) && idmap_find(&ids, id) != IDMAP_ABSENT))
+			plan->formats.at[kept++] = *format;
+	}
+	plan->formats.count = kept;
+}
+
+static void narrow_strings(const struct usage *usage, struct dat_plan *plan)
+{
+	SCOPED(text) kept = { 0 };
+
+	for (struct span rest = plan->printk; rest.len;) {
+		struct span line = span_cut(&rest, '\n'), digits = line;
+		uint64_t address = 0;
+
+		span_eat_number(&digits, 0, &address);
+		uint32_t number = idmap_find(&usage->source->target.strings.addresses, address);
+
+		if (number != IDMAP_ABSENT && usage->string_marks[number]) {
+			text_add(&kept, line);
+			text_char(&kept, '\n');
+		}
+	}
+	plan->printk = arena_span(&plan->arena, text_span(&kept));
+}
+
+static void keep_symbol_named(struct usage *usage, const char *name)
+{
+	uint64_t address;
+
+	if (symbols_address_of(usage->symbols, span_of(name), &address))
+		symbols_mark_aliases(usage->symbols, address, usage->symbol_marks);
+}
+
+static void narrow_symbols(struct usage *usage, struct dat_plan *plan)
+{
+	SCOPED(text) kallsyms = { 0 };
+
+	/* It tells how far the kernel has moved since a buffer of an earlier boot. */
+	vec_each(buffer, plan->buffers)
+		if (buffer->buffer->symbol_shift)
+			keep_symbol_named(usage, "_text");
+	/* Such an event records a distance from it, so no word is the address. */
+	vec_each(format, plan->formats)
+		if (span_contains(format->text, "_stext"))
+			memset(usage->symbol_marks, true, symbols_count(usage->symbols));
+	symbols_write_marked(usage->symbols, usage->symbol_marks, 2 * usage->source->target.long_size, &kallsyms);
+	plan->kallsyms = arena_span(&plan->arena, text_span(&kallsyms));
+}
+
+void usage_narrow_plan(struct usage *usage, struct dat_plan *plan)
+{
+	narrow_formats(usage, plan);
+	narrow_strings(usage, plan);
+	narrow_symbols(usage, plan);
+}
+
+void usage_save_names(const struct usage *usage, struct dat_plan *plan)
+{
+	SCOPED(text) lines = { 0 };
+
+	vec_each(task, usage->tasks) {
+		text_printf(&lines, "%d ", task->id);
+		/* A newline would begin the line of another task. */
+		for (const char *c = task->name.text; *c; c++)
+			text_char(&lines, (char)(*c == '\n' ? '?' : *c));
+		text_char(&lines, '\n');
+	}
+	plan->saved_names = arena_span(&plan->arena, text_span(&lines));
+}

@@ -1,0 +1,31 @@
+/* The formats, symbols, strings and task names that some events need, so that a cut can leave out the rest. */
+#pragma once
+
+#include "export/dat/container.h"
+
+struct used_task {
+	int32_t id;
+	struct task_name name;
+	bool is_renamed;
+};
+
+struct usage {
+	struct source *source;
+	const struct symbols *symbols;
+	bool *types, *symbol_marks, *string_marks;
+	uint64_t *words_seen; /* a cache */
+	struct idmap task_numbers;
+	VEC(struct used_task) tasks;
+};
+
+struct usage usage_for(struct source *source);
+void usage_free(struct usage *usage);
+
+void usage_add_event(struct usage *usage, const struct buffer *buffer, uint16_t type, struct span payload);
+
+/* An empty name is one that is not known. */
+void usage_add_task(struct usage *usage, int32_t task, const struct task_name *name);
+
+/* These set the plan's formats, symbols and strings; and its saved names. */
+void usage_narrow_plan(struct usage *usage, struct dat_plan *plan);
+void usage_save_names(const struct usage *usage, struct dat_plan *plan);

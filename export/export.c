@@ -1,0 +1,147 @@
+#include <unistd.h>
+
+#include "export/writer.h"
+
+enum { INDEX_POLL_MICROSECONDS = 500 };
+
+static const struct {
+	bool (*check)(struct export *export);
+	bool (*write)(struct export *export);
+	const char *main_member; /* if it is a folder */
+	bool is_text;
+} writers[] = {
+	[EXPORT_DAT] = { dat_export_check, dat_export },
+	[EXPORT_CTF] = { ctf_export_check, ctf_export, CTF_METADATA_FILE },
+	[EXPORT_FTRACE] = { .write = ftrace_export, .is_text = true },
+	[EXPORT_FOLDED] = { .write = folded_export, .is_text = true },
+};
+
+bool export_choose_format(struct export_options *options, const char *word, struct error *err)
+{
+	struct span words = span_of(EXPORT_FORMAT_WORDS);
+
+	for (options->format = EXPORT_DAT; words.len; options->format++)
+		if (span_is(span_cut(&words, ' '), word))
+			return true;
+	options->format = EXPORT_UNCHOSEN;
+	return error_set(err, 0, "\"%s\" is not dat, ctf, ftrace or folded", word);
+}
+
+bool export_choose_compression(struct export_options *options, const char *word, struct error *err)
+{
+	options->has_codec = strcmp(word, "any") != 0;
+	return !options->has_codec || codec_by_name(span_of(word), &options->codec) ||
+	       error_set(err, 0, "\"%s\" is not none, zlib, zstd or any", word);
+}
+
+bool export_choose_file_version(struct export_options *options, const char *word, struct error *err)
+{
+	options->file_version = strcmp(word, "6") == 0 ? 6 : strcmp(word, "7") == 0 ? 7 : 0;
+	return options->file_version || error_set(err, 0, "\"%s\" is not 6 or 7", word);
+}
+
+bool export_choose_names(struct export_options *options, const char *word, struct error *err)
+{
+	options->has_names = true;
+	options->uses_lttng_names = strcmp(word, "lttng") == 0;
+	return options->uses_lttng_names || strcmp(word, "recorded") == 0 ||
+	       error_set(err, 0, "\"%s\" is not recorded or lttng", word);
+}
+
+bool export_check_options(const struct export_options *options, bool is_printed, struct error *err)
+{
+	if (!options->format)
+		return error_set(err, NO_OFFSET, "export needs --format dat, ctf, ftrace or folded");
+	if (is_printed && !writers[options->format].is_text)
+		return error_set(err, NO_OFFSET, "only ftrace and folded can go to standard output");
+	if (options->format != EXPORT_DAT && (options->has_codec || options->file_version))
+		return error_set(err, NO_OFFSET, "--compression and --file-version apply only to --format dat");
+	if (options->format != EXPORT_CTF && (options->has_names || options->uses_time_of_day))
+		return error_set(err, NO_OFFSET, "--names and --tod apply only to --format ctf");
+	if (options->file_version == 6 && options->has_codec && options->codec != CODEC_NONE)
+		return error_set(err, NO_OFFSET, "compression needs file version 7, so 6 and %s do not go together",
+				 codec_name(options->codec));
+	return true;
+}
+
+bool export_open(struct export *export, const char *path)
+{
+	const struct export_options *options = &export->options;
+	const char *main_member = writers[options->format].main_member;
+
+	export->trace = export->filters->trace;
+	if (export->print)
+		return true;
+	if (writers[options->format].check && !writers[options->format].check(export))
+		return false;
+	if (main_member)
+		return staged_folder_open(&export->output, path, main_member, options->may_replace,
+					  export->trace->recording, &export->fault);
+	return staged_file_open(&export->output, path, options->may_replace, export->trace->recording, &export->fault);
+}
+
+void export_begin_stage(struct export *export, double share)
+{
+	export->stage_start = export->stage_end;
+	export->stage_end += (1 - export->stage_end) * share;
+}
+
+bool export_advance(struct export *export, double done)
+{
+	return export->advance(export->context, export->stage_start + (export->stage_end - export->stage_start) * done);
+}
+
+/* By polling, as nothing could stop a thread that waits for the indexer. */
+static bool wait_indexed(struct export *export)
+{
+	export_begin_stage(export, trace_is_indexed(export->trace) ? 0 : 0.25);
+	for (; !trace_is_indexed(export->trace); usleep(INDEX_POLL_MICROSECONDS))
+		if (!export_advance(export, indexer_progress(&export->trace->indexer)))
+			return false;
+	return true;
+}
+
+bool export_run(struct export *export)
+{
+	if (!wait_indexed(export) || !writers[export->options.format].write(export) || !export_advance(export, 1))
+		return false;
+	if (filter_stack_gave_up(export->filters))
+		return error_set(&export->fault, NO_OFFSET,
+				 "a pattern took too many steps on some events, so some might be missing; simplify it");
+	return export->print || staged_file_commit(&export->output, &export->fault);
+}
+
+void export_free(struct export *export)
+{
+	staged_file_free(&export->output);
+}
+
+bool export_write(struct export *export, struct span text)
+{
+	return export->print ? export->print(export->context, text)
+			     : staged_file_write(&export->output, text, &export->fault);
+}
+
+bool export_is_whole(const struct export *export)
+{
+	return !filter_stack_top(export->filters) && !position_before(&POSITION_START, &export->from) &&
+	       !position_before(&export->to, &POSITION_END);
+}
+
+struct batch export_batch(const struct export *export)
+{
+	return (struct batch){ export->trace, filter_stack_top(export->filters), export->from, export->to,
+			       PRINT_ONE_LINE };
+}
+
+void export_omit_text_buffers(struct export *export)
+{
+	vec_each(buffer, export->trace->recording->buffers) {
+		SCOPED(text) text = { 0 };
+
+		if ((*buffer)->is_text)
+			recording_load_text(export->trace->recording, (*buffer)->text, &text, &(struct error){ 0 });
+		for (struct span rest = text_span(&text); rest.len; span_cut(&rest, '\n'))
+			omit(&export->omissions, OMITTED_LATENCY_LINE);
+	}
+}

@@ -1,0 +1,63 @@
+/*
+ * Writing a recording, or a selection of it, in another format (docs/export.md). The output appears whole or not at
+ * all, and whatever its format cannot hold is counted.
+ */
+#pragma once
+
+#include "base/codec.h"
+#include "export/omissions.h"
+#include "export/staged_file.h"
+#include "model/filter_stack.h"
+
+#define EXPORT_FORMAT_WORDS "dat ctf ftrace folded"
+
+enum export_format { EXPORT_UNCHOSEN, EXPORT_DAT, EXPORT_CTF, EXPORT_FTRACE, EXPORT_FOLDED };
+
+/* All zeros, with a format, is that format's default. */
+struct export_options {
+	enum export_format format;
+	bool may_replace;
+	unsigned file_version;
+	bool has_codec;
+	enum codec codec;
+	bool has_names, uses_lttng_names, uses_time_of_day;
+};
+
+/* These take a word as the user typed it. */
+bool export_choose_format(struct export_options *options, const char *word, struct error *err);
+bool export_choose_compression(struct export_options *options, const char *word, struct error *err);
+bool export_choose_file_version(struct export_options *options, const char *word, struct error *err);
+bool export_choose_names(struct export_options *options, const char *word, struct error *err);
+
+/* Do they go together? */
+bool export_check_options(const struct export_options *options, bool is_printed, struct error *err);
+
+/* Set the members down to @context; the rest starts as zeros. */
+struct export
+{
+	struct export_options options;
+	const struct filter_stack *filters; /* with the trace */
+	struct position from, to;	    /* @to is left out */
+	/* Both are called on the thread that runs it, and stop it by returning false. @progress is from 0 to 1. */
+	bool (*advance)(void *context, double progress);
+	bool (*print)(void *context,
+		      struct span text); /* if it is not NULL, a text format goes here and not to a file */
+	void *context;
+
+	struct error fault; /* not set if it was stopped */
+	uint64_t events;    /* that it has written */
+	struct omissions omissions;
+
+	/* The writers'. */
+	struct trace *trace;
+	struct staged_file output;
+	double stage_start, stage_end;
+};
+
+/* Quick: it refuses what cannot work, and claims a temporary name beside @path. Free it even after a failure. */
+bool export_open(struct export *export, const char *path);
+
+/* Any thread may call it. It works on the pool. */
+bool export_run(struct export *export);
+
+void export_free(struct export *export);

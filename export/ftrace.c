@@ -1,0 +1,316 @@
+/* The layout of the kernel's `trace` file, with the nop tracer and its default options. */
+#include <inttypes.h>
+
+#include "base/escape.h"
+#include "export/parcels.h"
+#include "loader/event/context_flags.h"
+#include "loader/tracing_data.h"
+#include "model/times.h"
+
+enum { NAME_WIDTH = 16, PID_WIDTH = 7, SECONDS_WIDTH = 5, TICKS_WIDTH = 12, NANOSECONDS_IN_MICROSECOND = 1000 };
+
+/* The kernel prints some events by code of their own, and not by their formats. */
+enum layout { LAYOUT_NAMED, LAYOUT_BARE, LAYOUT_FUNCTION, LAYOUT_STACK, LAYOUT_SYSCALL_ENTRY, LAYOUT_SYSCALL_EXIT };
+
+struct style {
+	enum layout layout;
+	struct span label;
+	const struct field *first, *second;
+};
+
+struct writing {
+	struct export *export;
+	struct style *styles; /* by type */
+	struct arena arena;
+};
+
+static const char legend[] = "#\n"
+			     "#                                _-----=> irqs-off/BH-disabled\n"
+			     "#                               / _----=> need-resched\n"
+			     "#                              | / _---=> hardirq/softirq\n"
+			     "#                              || / _--=> preempt-depth\n"
+			     "#                              ||| / _-=> migrate-disable\n"
+			     "#                              |||| /     delay\n"
+			     "#           TASK-PID     CPU#  |||||  TIMESTAMP  FUNCTION\n"
+			     "#              | |         |   |||||     |         |\n";
+
+static const struct field *integer_field(const struct event_type *type, const char *name)
+{
+	const struct field *field = type_field(type, span_of(name));
+
+	return field && field->kind == FIELD_INTEGER ? field : NULL;
+}
+
+static struct style style_of(const struct event_type *type, struct text *label)
+{
+	struct span name = span_of(type->plain_name);
+	bool is_ftrace = strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0;
+	bool is_syscall = strcmp(type->system, "syscalls") == 0 && type->common_count;
+
+	if (type_is_stack(type)) {
+		text_string(label, type->role == ROLE_KERNEL_STACK ? "<stack trace>" : "<user stack trace>");
+		return (struct style){ LAYOUT_STACK };
+	}
+	if (is_ftrace && (span_is(name, "print") || span_is(name, "bprint") || span_is(name, "bputs")))
+		return (struct style){ LAYOUT_BARE };
+	if (is_ftrace && span_is(name, "function") && integer_field(type, "ip") && integer_field(type, "parent_ip"))
+		return (struct style){ LAYOUT_FUNCTION, .first = integer_field(type, "ip"),
+				       integer_field(type, "parent_ip") };
+	if (is_syscall && span_eat(&name, "sys_enter_")) {
+		text_printf(label, "sys_%s(", name.at);
+		return (struct style){ LAYOUT_SYSCALL_ENTRY };
+	}
+	if (is_syscall && integer_field(type, "ret") && span_eat(&name, "sys_exit_")) {
+		text_printf(label, "sys_%s -> 0x", name.at);
+		return (struct style){ LAYOUT_SYSCALL_EXIT, .first = integer_field(type, "ret") };
+	}
+	text_printf(label, "%s: ", name.at);
+	return (struct style){ LAYOUT_NAMED };
+}
+
+static void pad_before(struct text *out, size_t start, int width)
+{
+	text_insert_fill(out, start, ' ', width - (ptrdiff_t)(out->len - start));
+}
+
+static void put_time(const struct row *row, struct text *out)
+{
+	int64_t time = row->event->time;
+	uint64_t microseconds = ((time < 0 ? -(uint64_t)time : (uint64_t)time) + NANOSECONDS_IN_MICROSECOND / 2) /
+				NANOSECONDS_IN_MICROSECOND;
+	size_t start = out->len;
+
+	if (UNLIKELY(row->stream->buffer->is_in_ticks)) {
+		text_signed(out, time);
+		pad_before(out, start, TICKS_WIDTH);
+		return;
+	}
+	if (UNLIKELY(time < 0))
+		text_char(out, '-');
+	text_unsigned(out, microseconds / 1000000);
+	pad_before(out, start, SECONDS_WIDTH);
+	text_char(out, '.');
+	text_short_decimal(out, (uint32_t)(microseconds % 1000000), 6);
+}
+
+static void put_context(struct scribe *scribe, const struct row *row, struct text *out)
+{
+	struct span name = row->task ? scribe_row_label(scribe, row)->shown : span_of("<idle>");
+
+	text_repeat(out, ' ', NAME_WIDTH - (ptrdiff_t)name.len);
+	text_add(out, name);
+	text_char(out, '-');
+	size_t start = out->len;
+
+	text_signed(out, MAX(row->task, TASK_RELEASED));
+	text_repeat(out, ' ', PID_WIDTH - (ptrdiff_t)(out->len - start));
+	text_string(out, " [");
+	text_short_decimal(out, row->event->cpu, 3);
+	text_string(out, "] ");
+	context_flags_letters(context_flags_of(row->type, row->payload), out);
+	text_char(out, ' ');
+	put_time(row, out);
+	text_string(out, ": ");
+}
+
+static void put_hex(const struct field *field, const struct row *row, struct text *out)
+{
+	uint64_t value;
+
+	if (field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value))
+		text_hex(out, extend(value, field->element_size, false), 1);
+	else
+		text_char(out, '?');
+}
+
+static void put_function(const struct field *field, struct scribe *scribe, const struct row *row, struct text *out)
+{
+	uint64_t address;
+	const struct symbol *symbol = field_integer(field, row->payload, &address)
+					      ? printer_symbol(scribe_printer(scribe, row), address)
+					      : NULL;
+
+	text_add(out, symbol ? symbol->name : span_of("0x"));
+	if (!symbol)
+		put_hex(field, row, out);
+}
+
+static void put_arguments(const struct row *row, struct text *out)
+{
+	/* The first field of its own is the call's number. */
+	for (unsigned first = row->type->common_count + 1, i = first; i < row->type->field_count; i++) {
+		text_string(out, i > first ? ", " : "");
+		text_string(out, row->type->fields[i].name);
+		text_string(out, ": ");
+		put_hex(&row->type->fields[i], row, out);
+	}
+	text_char(out, ')');
+}
+
+static void put_frames(struct scribe *scribe, const struct row *row, struct text *out)
+{
+	frames_print(scribe_frames(scribe, row), "\n => ", "\n => ", out);
+}
+
+static void put_body(const struct style *style, struct scribe *scribe, const struct row *row, struct text *out)
+{
+	text_add_padded(out, style->label);
+	switch (style->layout) {
+	case LAYOUT_FUNCTION:
+		put_function(style->first, scribe, row, out);
+		text_string(out, " <-");
+		put_function(style->second, scribe, row, out);
+		break;
+	case LAYOUT_STACK:
+		put_frames(scribe, row, out);
+		break;
+	case LAYOUT_SYSCALL_ENTRY:
+		put_arguments(row, out);
+		break;
+	case LAYOUT_SYSCALL_EXIT:
+		put_hex(style->first, row, out);
+		break;
+	default:
+		scribe_text(scribe, row, out);
+	}
+}
+
+static void put_mark(const struct row *row, struct omissions *omissions, struct text *out)
+{
+	if (row->event->cpu == CPU_UNKNOWN) {
+		omit(omissions, OMITTED_LOSS);
+		return;
+	}
+	if (row->mark->damage)
+		omit(omissions, OMITTED_DAMAGE);
+	if (row->mark->lost == COUNT_UNKNOWN)
+		text_printf(out, "CPU:%u [LOST EVENTS]\n", row->event->cpu);
+	else
+		text_printf(out, "CPU:%u [LOST %" PRId64 " EVENTS]\n", row->event->cpu, row->mark->lost);
+}
+
+/* Why the event has no line, or OMISSION_COUNT. */
+static enum omission obstacle(const struct row *row)
+{
+	return row->event->cpu == CPU_UNKNOWN ? OMITTED_NO_CPU
+	       : row->event->time == NO_TIME  ? OMITTED_NO_TIME
+					      : OMISSION_COUNT;
+}
+
+static bool has_line(const struct row *row)
+{
+	return obstacle(row) == OMISSION_COUNT;
+}
+
+static void format(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
+		   struct text *out)
+{
+	const struct writing *writing = context;
+	struct omissions *omissions = &writing->export->omissions;
+
+	(void)previous_time;
+	if (UNLIKELY(row->mark)) {
+		put_mark(row, omissions, out);
+		return;
+	}
+	if (UNLIKELY(!has_line(row))) {
+		omit(omissions, obstacle(row));
+		return;
+	}
+	if (UNLIKELY(row->stream->buffer->number))
+		omit(omissions, OMITTED_INSTANCE);
+	put_context(scribe, row, out);
+	put_body(&writing->styles[row->type->number], scribe, row, out);
+	if (row_has_chain(row)) {
+		text_char(out, '\n');
+		put_context(scribe, row, out);
+		text_string(out, "<stack trace>");
+		put_frames(scribe, row, out);
+	}
+	text_char(out, '\n');
+}
+
+static bool consume(void *context, struct span text, double progress)
+{
+	return export_write(context, text) && export_advance(context, progress);
+}
+
+/* A latency tracer's text is what the kernel's file held. */
+static bool write_text_buffers(struct export *export)
+{
+	SCOPED(text) escaped = { 0 };
+
+	vec_each(buffer, export->trace->recording->buffers) {
+		SCOPED(text) text = { 0 };
+
+		if ((*buffer)->is_text &&
+		    !recording_load_text(export->trace->recording, (*buffer)->text, &text, &(struct error){ 0 }))
+			omit(&export->omissions, OMITTED_DAMAGED_TEXT);
+		escape_lines(&escaped, text_span(&text));
+	}
+	return export_write(export, text_span(&escaped));
+}
+
+static bool count_events(struct export *export)
+{
+	struct recording *recording = export->trace->recording;
+
+	if (export_is_whole(export) && recording->sources.count == 1 && !recording->sources.at[0]->reader->scan) {
+		export->events = trace_totals(export->trace).events;
+		return true;
+	}
+	export_begin_stage(export, 0.2);
+	uint64_t *counts = parcels_count_types(export, has_line);
+
+	if (!counts)
+		return false;
+	for (size_t i = 0; i < recording->catalog.types.count; i++)
+		export->events += counts[i];
+	free(counts);
+	return true;
+}
+
+static bool write_header(struct export *export)
+{
+	SCOPED(text) header = { 0 };
+	uint64_t lost = export_is_whole(export) ? trace_totals(export->trace).lost : 0;
+
+	text_printf(&header,
+		    "# tracer: nop\n#\n# entries-in-buffer/entries-written: %" PRIu64 "/%" PRIu64 "   #P:%u\n%s",
+		    export->events, export->events + lost, export->trace->recording->cpu_count, legend);
+	return export_write(export, text_span(&header));
+}
+
+static bool write_rows(struct export *export)
+{
+	const struct catalog *catalog = &export->trace->recording->catalog;
+	struct writing writing = { export, NEW_ARRAY(struct style, catalog->types.count) };
+	struct batch batch = export_batch(export);
+
+	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
+		SCOPED(text) label = { 0 };
+
+		writing.styles[i] = style_of(catalog->types.at[i], &label);
+		writing.styles[i].label = arena_span(&writing.arena, text_span(&label));
+	}
+	batch.format = format;
+	batch.format_context = &writing;
+	batch.consume = consume;
+	batch.consume_context = export;
+	export_begin_stage(export, 1);
+	bool is_written = batch_run(&batch);
+
+	free(writing.styles);
+	arena_free(&writing.arena);
+	return is_written;
+}
+
+bool ftrace_export(struct export *export)
+{
+	const struct recording *recording = export->trace->recording;
+
+	if (export_is_whole(export) && recording->buffers.at[0]->is_text && !trace_totals(export->trace).events)
+		return write_text_buffers(export);
+	export_omit_text_buffers(export);
+	return count_events(export) && write_header(export) && write_rows(export);
+}

@@ -1,0 +1,50 @@
+/* What an export's format could not hold, counted so that the user can be told. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/text.h"
+
+/* Each reads as: a count, the noun, and what became of them. */
+#define OMISSIONS(X)                                                                                \
+	X(NOT_TRACEPOINT, "sample", "left out: a trace.dat holds only tracepoints")                 \
+	X(SIDE_BAND, "side-band record", "left out: the format has no event for them")              \
+	X(NO_CPU, "event", "left out: the format needs a CPU, and none was recorded")               \
+	X(NO_TIME, "event", "left out: the format needs a time, and none was recorded")             \
+	X(OVERSIZED, "event", "left out: too large for a page")                                     \
+	X(MISFIT, "event", "left out: a field lies outside the record")                             \
+	X(NO_STACK, "event", "left out: no stack")                                                  \
+	X(OTHER_STACK, "stack", "left out: counts do not add to the times of a function graph")     \
+	X(PARTIAL_CALL, "call", "left out: the entry, the exit or events between them are missing") \
+	X(LATENCY_LINE, "line", "of a latency tracer's text left out: not events")                  \
+	X(CHAIN, "call chain", "left out: a trace.dat holds only the event")                        \
+	X(SAMPLE_PARTS, "sample", "written without the address, registers, branches or the like")   \
+	X(BYTES_AFTER_NUL, "byte array", "cut at a zero byte, as perf does")                        \
+	X(CPU_AS_ZERO, "event", "put on CPU 0: no CPU was recorded")                                \
+	X(TIME_MADE_UP, "event", "given the time of the one before, or 0: none was recorded")       \
+	X(STEP_BACK, "event", "moved to the time of the one before: in CTF, time cannot step back") \
+	X(TICKS, "event", "timed in ticks, which CTF readers will take for nanoseconds")            \
+	X(RENAME, "task", "saved under the first of several names")                                 \
+	X(INSTANCE, "event", "of other buffers merged with those of the first")                     \
+	X(LOSS, "mark", "of lost events left out: the format has no place for them")                \
+	X(LOSS_COUNT, "mark", "of lost events written without a count, which is too large")         \
+	X(DAMAGE, "damaged place", "written as lost events")                                        \
+	X(DAMAGED_TEXT, "text", "or section cut short or left out: damaged")                        \
+	X(SECTION, "section", "of BTF or modules left out")
+
+#define OMISSION_ID(id, noun, fate) OMITTED_##id,
+enum omission { OMISSIONS(OMISSION_ID) OMISSION_COUNT };
+
+struct omissions {
+	_Atomic(uint64_t) counts[OMISSION_COUNT];
+};
+
+/* Any thread may call it. Returns false, so that `return omit(...)` works. */
+static inline bool omit(struct omissions *omissions, enum omission what)
+{
+	atomic_fetch_add_explicit(&omissions->counts[what], 1, memory_order_relaxed);
+	return false;
+}
+
+/* A line for each kind that there is any of. */
+void omissions_describe(const struct omissions *omissions, struct text *out);

@@ -1,0 +1,33 @@
+/* What each format of an export provides, and what they all use. The recording is indexed before any of them runs. */
+#pragma once
+
+#include "export/export.h"
+#include "model/batch.h"
+
+bool dat_export_check(struct export *export);
+bool dat_export(struct export *export);
+
+#define CTF_METADATA_FILE "metadata"
+bool ctf_export_check(struct export *export);
+bool ctf_export(struct export *export);
+
+bool ftrace_export(struct export *export);
+bool folded_export(struct export *export);
+
+/* The work that follows takes this share of the progress that is left. */
+void export_begin_stage(struct export *export, double share);
+
+/* @done is the part of the stage. False means stop. */
+bool export_advance(struct export *export, double done);
+
+/* For text formats. */
+bool export_write(struct export *export, struct span text);
+
+/* Is it all of the recording? */
+bool export_is_whole(const struct export *export);
+
+/* Over the rows that are selected. The caller sets how they are formatted and consumed. */
+struct batch export_batch(const struct export *export);
+
+/* Counts the lines of the latency tracers as left out. */
+void export_omit_text_buffers(struct export *export);

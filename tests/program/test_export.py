@@ -1,0 +1,187 @@
+"""What all exports share, the text formats, and :export in the browser."""
+import collections
+import os
+import re
+import resource
+import shutil
+import signal
+import subprocess
+import time
+
+from browsing import SAMPLE, BrowserTest
+from exporting import ExportTest, events_in
+from program import DATA, TRNAV, Word, lines_of, run
+
+FORMATS = ("dat", "ctf", "ftrace", "folded")
+WITH_STACKS = "armv7l-events.dat"
+KERNEL_LINE = re.compile(r"(.{16,})-(\d+) +\[(\d{3})\] (\S{5}) +(\d+\.\d{6}): (.*)")
+
+
+class Output(ExportTest):
+    def test_bad_usage(self) -> None:
+        out = self.scratch() / "out"
+        for message, *words in [
+            ("needs --format",),
+            ("not dat, ctf, ftrace or folded", "--format", "csv"),
+            ("not none, zlib, zstd or any", "--format", "dat", "--compression", "lz4"),
+            ("not 6 or 7", "--format", "dat", "--file-version", "8"),
+            ("needs file version 7", "--format", "dat", "--file-version", "6", "--compression", "zstd"),
+            ("only to --format dat", "--format", "ctf", "--compression", "zstd"),
+            ("only to --format ctf", "--format", "dat", "--tod"),
+            ("not recorded or lttng", "--format", "ctf", "--names", "perf"),
+            ("only ftrace and folded", "--format", "dat", "-o", "-"),
+            ("-F:", "--format", "dat", "-F", "no_such_event"),
+        ]:
+            self.assert_fails(2, message, "export", "-o", out, SAMPLE, *words)
+        self.assert_fails(2, "needs -o", "export", "--format", "dat", SAMPLE)
+        self.assertEqual(list(out.parent.iterdir()), [])
+
+    def test_nothing_is_replaced_unasked(self) -> None:
+        for form in FORMATS:
+            out = self.export(form, WITH_STACKS)
+            before = out.stat().st_ino
+            self.assert_fails(1, "exists already; --force", "export", "--format", form, "-o", out, WITH_STACKS)
+            self.lines("export", "--format", form, "-o", out, "--force", WITH_STACKS, "--cpu", "0")
+            self.assertNotEqual(out.stat().st_ino, before)
+            self.assertEqual(list(out.parent.iterdir()), [out])
+            if form == "ctf":
+                self.assertEqual(sorted(path.name for path in out.iterdir()), ["cpu_0", "metadata"])
+
+    def test_force_spares_the_input_and_other_folders(self) -> None:
+        folder = self.scratch()
+        recording = shutil.copy(DATA / "idle-gaps.dat", folder)
+        os.link(recording, folder / "link")
+        for out in (recording, folder / "link"):
+            self.assert_fails(1, "is the recording itself", "export", "--format", "dat", "--force", "-o", out, recording)
+        self.assert_fails(1, "something else than an earlier export", "export", "--format", "ctf", "--force", "-o", folder, SAMPLE)
+        (folder / "metadata").touch()
+        self.assert_fails(1, "holds the recording itself", "export", "--format", "ctf", "--force", "-o", f"{folder}/", recording)
+        self.assertEqual(len(list(folder.iterdir())), 3)
+
+    def test_a_full_disk_leaves_what_was_there(self) -> None:
+        def limit_size() -> None:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+        for form, *flags in [(form,) for form in FORMATS] + [("dat", "--cpu", "0")]:
+            out = self.export(form, WITH_STACKS, *flags)
+            before = out.stat()
+            self.assert_fails(1, "File too large", "export", "--format", form, "--force", "-o", out, WITH_STACKS, *flags,
+                              preexec_fn=limit_size)
+            self.assertEqual((list(out.parent.iterdir()), out.stat().st_mtime_ns), ([out], before.st_mtime_ns))
+
+    def test_an_interrupt_leaves_nothing(self) -> None:
+        for form, number in (("ctf", signal.SIGINT), ("ftrace", signal.SIGTERM)):
+            folder = self.scratch()
+            # The pipe stays open, so the export cannot end by itself.
+            with subprocess.Popen([TRNAV, "export", "--format", form, "-o", folder / "out", "-"], stdin=subprocess.PIPE,
+                                  preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+                process.stdin.write((DATA / "perf-pipe-zstd.data").read_bytes())
+                process.stdin.flush()
+                while not any(folder.iterdir()) and process.poll() is None:
+                    time.sleep(0.005)
+                process.send_signal(number)
+                self.assertEqual(process.wait(60), -number)
+            self.assertEqual(list(folder.iterdir()), [])
+
+    def test_threads_do_not_change_it(self) -> None:
+        for form, *flags in (("dat",), ("dat", "-F", "sched"), ("ftrace",), ("folded",)):
+            one, many = (self.export(form, WITH_STACKS, *flags, "--threads", count) for count in ("1", "5"))
+            self.assertTrue(one.read_bytes() == many.read_bytes(), form)
+
+
+class Ftrace(ExportTest):
+    def text(self, *words: Word) -> list[str]:
+        return self.lines("export", "--format", "ftrace", "-o", "-", *words)
+
+    def test_lines_have_the_layout_of_the_kernel(self) -> None:
+        lines, events = self.text(SAMPLE), self.records("report", SAMPLE)
+        kernel = lines_of((DATA / "printk.kernel.txt").read_text())
+        self.assertEqual(lines[2], "# entries-in-buffer/entries-written: 8453/8453   #P:4")
+        self.assertEqual(lines[:2] + lines[3:12], kernel[:2] + kernel[3:12])
+        self.assert_same(
+            [(name.strip(), int(pid), int(cpu), int(time.replace(".", "")), text)
+             for name, pid, cpu, _, time, text in (KERNEL_LINE.fullmatch(line).groups() for line in lines[12:])],
+            [(event["comm"], event["pid"], event["cpu"], (event["ts"] + 500) // 1000,
+              f"{event['event'].split(':')[1]}: {event['text']}") for event in events])
+        self.assertEqual(lines[12].index("["), kernel[12].index("["))
+
+    def test_events_that_the_kernel_prints_its_own_way(self) -> None:
+        text = "\n".join(self.text(WITH_STACKS, "markers.dat", "s390x-lost.dat"))
+        for pattern in (r"\d: tracing_mark_write: ", r"\d: <stack trace>\n => \w+\n", r"\nCPU:0 \[LOST 9375 EVENTS\]\n",
+                        r"\d: sys_openat\(dfd: ffffff9c, filename: [0-9a-f]+, ", r"\d: sys_openat -> 0x3\n"):
+            self.assertTrue(re.search(pattern, text), pattern)
+        self.assertFalse(re.search(r"[\x00-\x08\x0b-\x1f]", text))
+
+    def test_the_header_counts_the_selection(self) -> None:
+        lines = self.text(SAMPLE, "-F", "irq")
+        self.assertIn(f" {len(lines) - 12}/{len(lines) - 12} ", lines[2])
+
+    def test_a_latency_trace_is_its_own_text(self) -> None:
+        self.assert_same(self.text("latency-v7-zstd.dat"), self.lines("report", "latency-v7-zstd.dat")[1:-1])
+
+
+class Folded(ExportTest):
+    def totals(self, *words: Word) -> dict[str, int]:
+        lines = [line.rsplit(" ", 1) for line in lines_of(self.export("folded", *words).read_text())]
+        self.assertEqual(len(lines), len(dict(lines)))
+        return {stack: int(weight) for stack, weight in lines}
+
+    def test_call_chains(self) -> None:
+        words = ("perf-callchain.data", "--kallsyms", "perf.kallsyms")
+        for flags in ((), ("-F", "sched_switch")):
+            self.assertEqual(self.totals(*words, *flags), collections.Counter(
+                ";".join([event["event"]] * (not flags) + [event["comm"]] + event["stack"][::-1])
+                for event in events_in(self.records("report", *words, *flags))))
+
+    def test_stack_events(self) -> None:
+        stacks = self.records("report", WITH_STACKS, "-F", "kernel_stack", "--fields", "comm,stack")
+        self.assertEqual(self.totals(WITH_STACKS), collections.Counter(
+            ";".join([stack["comm"]] + stack["stack"][::-1]) for stack in stacks))
+        self.assertIn(f" {12019 - 2 * len(stacks):,} events left out: no stack", self.remarks)
+
+    def test_a_function_graph_gives_each_call_its_own_time(self) -> None:
+        name, open_calls, expected = "s390x-function-graph.dat", collections.defaultdict(dict), collections.Counter()
+        for event in events_in(self.records("report", name, "-F", "funcgraph_entry,funcgraph_exit")):
+            fields = event["fields"]
+            calls = open_calls[event["pid"] or -1 - event["cpu"]]
+            if event["event"].endswith("entry"):
+                calls[fields["depth"]] = 0
+            elif fields["depth"] in calls:
+                duration = fields["rettime"] - fields["calltime"]
+                expected[event["comm"], fields["depth"]] += duration - calls.pop(fields["depth"])
+                if fields["depth"] - 1 in calls:
+                    calls[fields["depth"] - 1] += duration
+        ours = collections.Counter()
+        for stack, weight in self.totals(name).items():
+            ours[stack.split(";")[0], stack.count(";") - 1] += weight
+        self.assertTrue(expected)
+        self.assertEqual(ours, expected)
+
+    def test_no_stacks_is_an_error(self) -> None:
+        done = run("export", "--format", "folded", "-o", "-", SAMPLE)
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+        self.assertIn("nothing to fold", done.stderr)
+
+
+class InTheBrowser(BrowserTest):
+    def test_the_marked_range_under_the_filter(self) -> None:
+        out, terminal = self.scratch() / "cut.dat", self.open(SAMPLE, "-F", "irq", width=120)
+        terminal.enter(f"jma :export dat --file-version 6 {out}")
+        terminal.see("exported 19 events")
+        self.assert_same(self.records("report", out), self.events("-F", "irq")[1:20])
+        for command, complaint in [(f"export dat {out}", "exists already"), ("export svg x", "not dat, ctf"),
+                                   ("export ctf", "the name of a file"), ("export dat --level 3 x", "expected --compression"),
+                                   ("export ctf --compression zlib x", "only to --format dat")]:
+            terminal.enter(f":{command}")
+            terminal.see(complaint)
+            terminal.press("Escape")
+        terminal.type(f":export! ftrace {out}\rQ")
+        self.assertEqual(terminal.exit_status(), 0)
+        self.assertEqual(len(out.read_text().splitlines()), 12 + 19)
+
+    def test_with_no_mark_it_is_all_and_what_is_left_out_is_shown(self) -> None:
+        out, terminal = self.scratch() / "all.dat", self.open("perf-callchain.data")
+        terminal.enter(f":export dat {out}")
+        terminal.see("517 call chains left out")
+        self.assertEqual(self.lines("report", "--count", out), ["517"])
+        self.quit(terminal)
