@@ -68,15 +68,19 @@ void usage_add_task(struct usage *usage, int32_t task, const struct task_name *n
 static void narrow_formats(const struct usage *usage, struct dat_plan *plan)
 {
 	SCOPED(idmap) ids = { 0 };
+	bool has_calls = false;
 	size_t kept = 0;
 
-	vec_each(type, usage->source->recording->catalog.types)
-		if (usage->types[(*type)->number])
+	vec_each(type, usage->source->recording->catalog.types) {
+		if (usage->types[(*type)->number]) {
 			idmap_add(&ids, (*type)->id);
+			has_calls |= strcmp((*type)->name, "funcgraph_entry") == 0;
+		}
+	}
 	vec_each(format, plan->formats) {
 		struct span line = tracefs_format_line(format->text, "ID:");
 		/* trace-cmd cannot show the entry of a function without the format of its exit. */
-		bool is_needed = span_is(tracefs_format_line(format->text, "name:"), "funcgraph_exit");
+		bool is_needed = has_calls && span_is(tracefs_format_line(format->text, "name:"), "funcgraph_exit");
 		uint64_t id;
 
 		if (is_needed || (span_eat_number(&line, 10, &id) && idmap_find(&ids, id) != IDMAP_ABSENT))

@@ -10,6 +10,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -334,9 +335,54 @@ def bench_perf(bench: Bench) -> None:
                      time_of(name, script, "| head"), 1)
 
 
+def bench_export(bench: Bench) -> None:
+    """These write real files, beside the inputs."""
+    def size(amount: float) -> str:
+        return f"{amount / 1e6:.2f} MB" if amount >= 1e6 else f"{amount / 1e3:.0f} kB"
+
+    def run_afresh(*words: Word) -> Run:
+        shutil.rmtree(folder)
+        folder.mkdir()
+        return run_once(("sh", "-c", 'exec "$@" 2>/dev/null', "sh", *words))
+
+    def measure(*words: Word) -> tuple[Run, int]:
+        """And the size of what it made."""
+        runs: list[Run] = []
+        seconds = median_of(lambda: runs.append(run_afresh(*words)) or runs[-1].seconds)
+        return (Run(seconds, max(run.peak_bytes for run in runs)),
+                sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()))
+
+    def export(form: str, recording: Path, *flags: str) -> tuple[Run, int]:
+        return measure(bench.trnav, "export", "--format", form, "-o", out, recording, *flags)
+
+    samples, small, old = bench.recording("perf-small"), bench.recording("small"), bench.inputs / "small-v6.dat"
+    folder = Path(tempfile.mkdtemp(dir=bench.inputs))
+    out = folder / "out.dat"
+    (ours, _), (peer, _) = export("ctf", samples), measure("perf", "data", "convert", "-f", "--to-ctf", out, "-i", samples)
+    show_speedup("Export to CTF, perf-small", ours.seconds, "perf data convert", peer.seconds, 25)
+    show_limit("Peak memory of that", ours.peak_bytes, 200e6, size, f"{size(peer.peak_bytes):>9} perf data convert")
+
+    if not old.exists():
+        run_afresh("trace-cmd", "convert", "--file-version", "6", "--compression", "none", "-i", small, "-o", out)
+        out.rename(old)
+    ours, our_size = export("dat", old)
+    peer, peer_size = measure("trace-cmd", "convert", "--file-version", "7", "--compression", "zstd", "-i", old, "-o", out)
+    show_speedup("Export from v6 to zstd, small", ours.seconds, "trace-cmd convert", peer.seconds, 1.7)
+    show_limit("Size of that", our_size, peer_size, size, f"{size(peer_size):>9} trace-cmd convert")
+
+    ours, our_size = export("dat", small, "--since", "13.98", "--until", "14.03")
+    peer, peer_size = measure("trace-cmd", "split", "-i", small, "-o", out, "13.98", "14.03")
+    show_speedup("Cut of 50 ms, small", ours.seconds, "trace-cmd split", peer.seconds)
+    show_limit("Size of that", our_size, peer_size / 10, size, f"{size(peer_size):>9} trace-cmd split")
+    for form in ("ctf", "ftrace"):
+        show_speedup(f"Export to {form}, small", export(form, small)[0].seconds, "trace-cmd report -N -t",
+                     bench.peer_report("small", "-N", "-t"))
+    shutil.rmtree(folder)
+
+
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
           "report": bench_report, "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
-          "bytes": bench_bytes, "perf": bench_perf}
+          "bytes": bench_bytes, "perf": bench_perf, "export": bench_export}
 
 
 def main() -> None:

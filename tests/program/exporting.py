@@ -25,7 +25,7 @@ def events_in(records: list[Record]) -> list[Record]:
 class ExportTest(ProgramTest):
     def export(self, form: str, *words: Word, status: int = 0) -> Path:
         """Afterwards self.remarks has what it said."""
-        out = self.scratch() / "out"
+        out = self.scratch() / f"out.{form}"  # KernelShark goes by the name
         done = run("export", "--format", form, "-o", out, *words)
         self.assertEqual((done.returncode, done.stdout), (status, ""), done.stderr)
         self.assertEqual(list(out.parent.iterdir()), [out])

@@ -60,7 +60,7 @@ class Output(ExportTest):
 
     def test_a_full_disk_leaves_what_was_there(self) -> None:
         def limit_size() -> None:
-            resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
         for form, *flags in [(form,) for form in FORMATS] + [("dat", "--cpu", "0")]:
             out = self.export(form, WITH_STACKS, *flags)

@@ -14,7 +14,7 @@ WINDOW = ("--since", "+300ms", "--until", "+400ms")
 
 
 def without_names(lines: list[str]) -> list[str]:
-    return [re.sub(r"^.*?-(-?\d+ +\[)", r"\1", line) for line in lines]
+    return [re.sub(r"^.*?-(-?\d+ +\[\d{3}\])", r"\1", line) for line in lines]
 
 
 class DatTest(ExportTest):
