@@ -2,7 +2,7 @@
 
 #include "model/times.h"
 
-enum { DEAD_TASKS_LISTED = 16, MOST_MODES = 12, MOST_CALLS = 1024, FIRST_IDLE_ID = -16 };
+enum { DEAD_TASKS_LISTED = 16, MOST_MODES = 12, MOST_CALLS = 1024 };
 
 static const struct cpu_state unknown_cpu = { NO_SLOT, TASK_UNKNOWN, { INT64_MIN }, IDLE_UNKNOWN };
 
@@ -103,11 +103,6 @@ static void begin_life(struct machine_state *machine, struct task_state *task, c
 	start_afresh(machine, task);
 }
 
-static inline int32_t id_on(uint16_t cpu, int32_t task)
-{
-	return task ? task : FIRST_IDLE_ID - cpu;
-}
-
 /* The id of one that has died is now another's. */
 static struct task_state *living_task(struct machine_state *machine, int32_t id)
 {
@@ -201,7 +196,7 @@ static void claim_task(struct machine_state *machine, int32_t id, const struct f
 
 static void switch_out(struct machine_state *machine, const struct fact *fact)
 {
-	int32_t id = id_on(fact->cpu, fact->task);
+	int32_t id = task_id_on(fact->cpu, fact->task);
 
 	claim_task(machine, id, fact);
 	struct task_state *task = machine_task(machine, id);
@@ -224,7 +219,7 @@ static void switch_out(struct machine_state *machine, const struct fact *fact)
 
 static void take_switch(struct machine_state *machine, struct cpu_state *cpu, const struct fact *fact)
 {
-	int32_t next = id_on(fact->cpu, fact->other);
+	int32_t next = task_id_on(fact->cpu, fact->other);
 
 	if (UNLIKELY(fact->other < 0)) {
 		miss_events(machine, fact->cpu, fact);
@@ -235,7 +230,7 @@ static void take_switch(struct machine_state *machine, struct cpu_state *cpu, co
 		set_status(machine, touch(machine, cpu->running), STATUS_DEAD, fact);
 	} else if (fact->task >= 0) {
 		if (UNLIKELY(cpu->running != NO_SLOT &&
-			     machine->tasks.at[cpu->running].id != id_on(fact->cpu, fact->task)))
+			     machine->tasks.at[cpu->running].id != task_id_on(fact->cpu, fact->task)))
 			miss_events(machine, fact->cpu, fact);
 		switch_out(machine, fact);
 	}
@@ -409,7 +404,7 @@ static inline struct task_state *find_actor(struct machine_state *machine, struc
 {
 	if (UNLIKELY(fact->actor < 0 || !cpu))
 		return NULL;
-	int32_t id = id_on(fact->cpu, fact->actor);
+	int32_t id = task_id_on(fact->cpu, fact->actor);
 
 	if (LIKELY(cpu->running != NO_SLOT && machine->tasks.at[cpu->running].id == id))
 		return touch(machine, cpu->running);
