@@ -246,7 +246,7 @@ TEST(without_a_build_id_it_must_be_the_very_file_on_the_same_host)
 {
 	const char *path = scratch_write(text_span(&self.bytes), "bin/program");
 	struct utsname host;
-	struct stat status;
+	struct stat status = { 0 };
 
 	assert_true(uname(&host) == 0 && stat(path, &status) == 0);
 	SCOPED(perf_file) same = program_recording(path, status.st_ino, NULL);
