@@ -1,17 +1,17 @@
 #include "base/pool.h"
 
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
+
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/thread.h"
 
 struct pool {
 	pthread_mutex_t lock;
 	pthread_cond_t has_work, step_ended;
 	struct job *queue; /* most urgent first */
-	bool is_polite, is_stopping;
+	bool is_stopping;
 	unsigned thread_count;
 	pthread_t *threads;
 };
@@ -31,9 +31,6 @@ static void *work(void *context)
 {
 	struct pool *pool = context;
 
-	/* A batch thread keeps its share of the CPU, but never preempts the thread that has a key to answer. */
-	if (pool->is_polite)
-		pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){ 0 });
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->is_stopping) {
 		struct job *job = pool->queue;
@@ -67,24 +64,15 @@ struct pool *pool_new(unsigned threads, bool is_polite)
 {
 	struct pool *pool = NEW(struct pool);
 	unsigned wanted = threads ? threads : usable_cpus();
-	sigset_t all, saved;
 
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->has_work, NULL);
 	pthread_cond_init(&pool->step_ended, NULL);
-	pool->is_polite = is_polite;
+
 	pool->threads = NEW_ARRAY(pthread_t, wanted);
 
-	/* Signals from outside go to the caller's thread. A fault must reach its handler on any. */
-	sigfillset(&all);
-	sigdelset(&all, SIGSEGV);
-	sigdelset(&all, SIGBUS);
-	sigdelset(&all, SIGFPE);
-	sigdelset(&all, SIGILL);
-	pthread_sigmask(SIG_SETMASK, &all, &saved);
-	while (pool->thread_count < wanted && pthread_create(&pool->threads[pool->thread_count], NULL, work, pool) == 0)
+	while (pool->thread_count < wanted && thread_start(&pool->threads[pool->thread_count], work, pool, is_polite))
 		pool->thread_count++;
-	pthread_sigmask(SIG_SETMASK, &saved, NULL);
 	if (!pool->thread_count)
 		memory_exhausted();
 	return pool;

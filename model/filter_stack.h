@@ -26,7 +26,7 @@ void filter_stack_push(struct filter_stack *stack, const char *text, struct filt
 void filter_stack_remove(struct filter_stack *stack, size_t index);
 void filter_stack_set(struct filter_stack *stack, size_t index, bool is_off, bool is_inverted);
 
-/* This frees them all, and no other selection of the trace may exist. */
+/* This frees them all, and no other selection of the trace may exist but those that include the side band. */
 void filter_stack_show_side_band(struct filter_stack *stack, bool is_shown);
 
 /* What is left after all the layers. NULL if none is on. */

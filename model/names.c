@@ -289,6 +289,14 @@ static void visit_history(const struct task *task, task_name_visitor *visit, voi
 			visit(context, &change->name);
 }
 
+void names_label(struct names *names, const struct source *source, int32_t task, const struct position *position,
+		 struct text *out)
+{
+	struct name_answer answer = names_at(names, source, task, position);
+
+	text_printf(out, "%s-%d", answer.is_known ? answer.name.text : "<...>", task);
+}
+
 void names_visit(struct names *names, int32_t task_id, task_name_visitor *visit, void *context)
 {
 	pthread_mutex_lock(&names->lock);

@@ -27,6 +27,10 @@ void names_advance(void *context, int64_t horizon);
 struct name_answer names_at(struct names *names, const struct source *source, int32_t task,
 			    const struct position *position);
 
+/* As "bash-231", not escaped. */
+void names_label(struct names *names, const struct source *source, int32_t task, const struct position *position,
+		 struct text *out);
+
 /* Every name that a task with this id has had in any source, so far as is known. The lock is held during @visit. */
 typedef void task_name_visitor(void *context, const struct task_name *name);
 void names_visit(struct names *names, int32_t task, task_name_visitor *visit, void *context);

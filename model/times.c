@@ -38,6 +38,19 @@ struct short_text duration_text(int64_t duration, bool is_in_ticks)
 	return result;
 }
 
+struct short_text brief_duration_text(int64_t duration, bool is_in_ticks)
+{
+	enum { KEPT = 5 };
+	struct short_text result = duration_text(duration, is_in_ticks);
+	char *unit = strchr(result.text, ' '), *point = strchr(result.text, '.');
+
+	if (is_in_ticks)
+		*unit = '\0';
+	else if (point)
+		memmove(point + 1 < result.text + KEPT ? result.text + KEPT : point, unit, strlen(unit) + 1);
+	return result;
+}
+
 static struct span eat_digits(struct span *text)
 {
 	struct span digits = { text->at, 0 };

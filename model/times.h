@@ -24,8 +24,9 @@ static inline void text_time(struct text *out, int64_t time, bool is_in_ticks)
 	}
 }
 
-struct short_text time_text(int64_t time, bool is_in_ticks);	     /* 13.962144443 */
-struct short_text duration_text(int64_t duration, bool is_in_ticks); /* 69.716 ms */
+struct short_text time_text(int64_t time, bool is_in_ticks);		   /* 13.962144443 */
+struct short_text duration_text(int64_t duration, bool is_in_ticks);	   /* 69.716 ms */
+struct short_text brief_duration_text(int64_t duration, bool is_in_ticks); /* 69.71 ms; ticks have no unit */
 
 /*
  * A number with a unit (s, ms, us, ns), in nanoseconds. Without one it is seconds, or ticks. Exact: no floating point

@@ -47,6 +47,7 @@ static void take_in_index(struct browser *browser)
 	viewport_select(viewport, viewport->selection);
 	browser->is_fill_stopped = false;
 	browser->knows_index = true;
+	chronicling_start(browser);
 }
 
 /* A scan may find rows that belong between those on the screen. */
@@ -229,9 +230,13 @@ static void browser_free(struct browser *browser)
 	strip_free(&browser->strip);
 	search_free(&browser->search);
 	viewport_free(&browser->viewport);
-	filtering_free(&browser->filtering);
 	marks_free(&browser->marks);
 	census_free(browser->census);
+	/* A count would keep the pool from the last steps of the chronicle. */
+	while (browser->filtering.stack->layers.count)
+		filter_stack_remove(browser->filtering.stack, browser->filtering.stack->layers.count - 1);
+	filtering_free(&browser->filtering);
+	chronicling_free(&browser->chronicling);
 	prompt_free(&browser->prompt);
 	line_free(&browser->status.notice);
 	scribe_return(browser->scribe);

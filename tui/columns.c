@@ -144,7 +144,7 @@ int columns_frozen_width(const struct columns *columns)
 	return GUTTER + columns->widths[LIST_TIME] + !!columns->widths[LIST_TIME] + columns->widths[LIST_CPU] + 1;
 }
 
-struct cell {
+struct list_cell {
 	size_t start, end; /* in the row's text */
 	enum role role;
 };
@@ -152,7 +152,7 @@ struct cell {
 /* The cells' texts with a space after each; from the task on, that is the line that a search looks at. */
 struct row_text {
 	struct text text, roles;
-	struct cell cells[LIST_COLUMN_COUNT];
+	struct list_cell cells[LIST_COLUMN_COUNT];
 };
 
 static void row_text_free(struct row_text *row)
@@ -163,7 +163,7 @@ static void row_text_free(struct row_text *row)
 
 static void end_cell(struct row_text *row, enum list_column column, enum role role)
 {
-	row->cells[column] = (struct cell){ row->roles.len, row->text.len, role };
+	row->cells[column] = (struct list_cell){ row->roles.len, row->text.len, role };
 	text_char(&row->text, ' ');
 	text_repeat(&row->roles, (char)role, (ptrdiff_t)(row->text.len - row->roles.len));
 }
@@ -181,7 +181,7 @@ static void add_bytes(const struct row_text *row, size_t start, size_t end, stru
 /* A task loses the end of its name but never its id. An event's name is never cut: it pushes the text along. */
 static void add_cell(const struct row_text *row, enum list_column column, int width, struct line *out)
 {
-	const struct cell *cell = &row->cells[column];
+	const struct list_cell *cell = &row->cells[column];
 	const char *dash =
 		column == LIST_TASK ? memrchr(row->text.at + cell->start, '-', cell->end - cell->start) : NULL;
 	size_t kept_from = dash ? (size_t)(dash - row->text.at) : cell->end;

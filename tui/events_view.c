@@ -2,6 +2,7 @@
 #include "model/filter/phrases.h"
 #include "tui/saving.h"
 #include "tui/state.h"
+#include "tui/timeline_view.h"
 
 static const struct buffer *text_buffer(const struct recording *recording)
 {
@@ -178,12 +179,24 @@ static void follow_kinship(struct browser *browser, const struct kinship *kinshi
 		notify(browser, ROLE_TROUBLE, "%s", fault.text);
 }
 
+static void pin_task(struct browser *browser)
+{
+	const struct position *cursor = viewport_cursor(&browser->viewport);
+	int32_t task = facet_of_cursor(browser, FACET_TASK);
+
+	if (task > 0)
+		timeline_view_toggle_lane(browser, recording_stream(browser->trace->recording, cursor->stream)->source,
+					  task, cursor);
+	else
+		notify(browser, ROLE_TEXT, "move to an event of a task other than the idle one");
+}
+
 static void open_details(struct browser *browser)
 {
 	const struct buffer *buffer = text_buffer(browser->trace->recording);
 
 	if (viewport_cursor(&browser->viewport))
-		screen_show_detail(&browser->screen);
+		screen_show_aside(&browser->screen, browser->screen.detail);
 	else if (buffer)
 		text_view_open(browser, "Latency trace", buffer->text);
 }
@@ -227,6 +240,9 @@ static bool perform_plain(struct browser *browser, enum action action)
 		break;
 	case ACT_DETAILS:
 		open_details(browser);
+		break;
+	case ACT_PIN_TASK:
+		pin_task(browser);
 		break;
 	case ACT_PEEK:
 		filtering_toggle_peek(browser);

@@ -69,7 +69,9 @@ static void perform_anywhere(struct browser *browser, enum action action)
 	struct screen *screen = &browser->screen;
 
 	/* A pane that covers the list would hide what a new filter does. */
-	if ((action == ACT_FILTER || action == ACT_PICK) && (screen_focus(screen)->ops->scopes & IN(PANE)))
+	if ((action == ACT_FILTER || action == ACT_PICK) &&
+	    (screen_focus(screen)->ops->scopes & IN(PANE) ||
+	     (screen->stack.count && screen_focus(screen)->ops->scopes & (IN(STATE) | IN(TIMELINE)))))
 		screen_show_events(screen);
 	switch (action) {
 	case ACT_FILTER:
@@ -91,13 +93,18 @@ static void perform_anywhere(struct browser *browser, enum action action)
 	case ACT_SIDE_BAND:
 		filtering_toggle_side_band(browser);
 		break;
-	case ACT_VIEW_EVENTS:
-		screen_show_events(screen);
+	case ACT_VIEW_EVENTS ... ACT_VIEW_EVENTS + TAB_COUNT - 1:
+		screen_show_tab(screen, (enum tab)(action - ACT_VIEW_EVENTS));
 		break;
-	case ACT_VIEW_HEADER:
-	case ACT_VIEW_OPTIONS:
-	case ACT_VIEW_BUFFERS:
-		screen_show_pane(screen, (enum pane)(action - ACT_VIEW_HEADER));
+	case ACT_STATE_PANE:
+		screen->aside = screen->aside == screen->tabs[TAB_STATE] && !screen->stack.count
+					? NULL
+					: screen->tabs[TAB_STATE];
+		screen_reveal_events(screen);
+		break;
+	case ACT_TIMELINE_PANE:
+		screen->shows_timeline = !screen->shows_timeline || screen->stack.count;
+		screen_reveal_events(screen);
 		break;
 	case ACT_NEXT_PANE:
 	case ACT_PREVIOUS_PANE:
@@ -164,6 +171,8 @@ static void take_mouse(struct browser *browser, const struct input *input)
 			screen->focus = view;
 		if (input->y > view->area.y)
 			(view->ops->step ?: list_step)(view, input->y - view->area.y - 1 - (int64_t)line, false);
+		if (view->ops->click)
+			view->ops->click(view, input->x);
 	} else if (rect_has(&browser->strip.area, input->y, input->x)) {
 		strip_click(browser, input->x);
 	}

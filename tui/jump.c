@@ -126,13 +126,13 @@ enum pace jump_work(struct browser *browser, int64_t deadline)
 
 	if (pace_of(status) != PACE_DONE)
 		return pace_of(status);
-	if (status == MERGE_ROW) {
+	if (status == MERGE_ROW && !jump->is_a_step)
 		marks_leave_trail(browser, &found);
+	if (status == MERGE_ROW)
 		viewport_place(&browser->viewport, &found);
-	}
 	if (status == MERGE_ROW && jump->has_turned && jump->kind == JUMP_MATCH)
 		notify_wrapped(browser, jump->direction);
-	else if (status == MERGE_ROW && jump->has_turned)
+	else if (status == MERGE_ROW && jump->has_turned && !jump->is_a_step)
 		notify(browser, ROLE_TEXT, "no event is that late; this is the last");
 	else if (status == MERGE_END && jump->kind == JUMP_MATCH)
 		notify(browser, ROLE_TROUBLE, "no match for %s", jump->quarry);

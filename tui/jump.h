@@ -22,6 +22,7 @@ struct jump {
 	uint64_t number;
 	double percent;
 	const char *quarry; /* for a message, as "event of this task" */
+	bool is_a_step;	    /* so it leaves no trail, and stops quietly at the ends */
 
 	/* The jump's own. */
 	struct filter *own_filter;

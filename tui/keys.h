@@ -11,6 +11,10 @@ enum scope {
 	SCOPE_FILTER_PANEL,
 	SCOPE_DETAIL,
 	SCOPE_PANE,
+	SCOPE_TIMELINE,
+	SCOPE_STATE,
+	SCOPE_TASKS,
+	SCOPE_TABLE,
 	SCOPE_EVENTS,
 	SCOPE_NARROWING,
 	SCOPE_MOVING,
@@ -53,6 +57,7 @@ enum scope {
 	X(PREVIOUS_OF_CPU, EVENTS, "(", "The previous event on this CPU") \
 	X(NEXT_LOSS, EVENTS, "x", "The next loss or damage") \
 	X(PREVIOUS_LOSS, EVENTS, "X", "The previous loss or damage") \
+	X(PIN_TASK, EVENTS, "P", "Give this task a lane in the timeline, or take it away") \
 	X(SET_MARK, EVENTS, "m", "Then a letter: set that mark, and measure time from it", "mark", 12) \
 	X(GO_TO_MARK, EVENTS, "'", "Then a letter: go to that mark") \
 	X(GO_BACK, EVENTS, "^O", "Back to where you were before a jump") \
@@ -69,6 +74,11 @@ enum scope {
 	X(VIEW_HEADER, GENERAL, "2", "The file's header, in full") \
 	X(VIEW_OPTIONS, GENERAL, "3", "Its options, in full") \
 	X(VIEW_BUFFERS, GENERAL, "4", "Its buffers and CPUs, in full") \
+	X(VIEW_TIMELINE, GENERAL, "5", "The timeline: what ran on each CPU") \
+	X(VIEW_STATE, GENERAL, "6", "The state at the cursor, with every task") \
+	X(VIEW_TASKS, GENERAL, "7", "Each task's run time, waits and switches") \
+	X(STATE_PANE, GENERAL, "i", "Show or hide the state beside the list", "state", 6) \
+	X(TIMELINE_PANE, GENERAL, "v", "Show or hide the timeline above the list", "timeline", 7) \
 	X(NEXT_PANE, GENERAL, "Tab", "Move the focus to the next pane") \
 	X(PREVIOUS_PANE, GENERAL, "S-Tab", "Move it to the previous pane") \
 	X(SIDE_PANES, GENERAL, "s", "Hide or show the side panes of a wide terminal") \
@@ -85,6 +95,25 @@ enum scope {
 	X(NEXT_EVENT, DETAIL, "J", "The next event", "next event", 0) \
 	X(PREVIOUS_EVENT, DETAIL, "K", "The previous event") \
 	X(OPEN, PANE, "Enter", "Show only this CPU or buffer, or read this text", "open", 0) \
+	X(ZOOM_IN, TIMELINE, "+ =", "Zoom in on the cursor", "zoom in", 0) \
+	X(ZOOM_OUT, TIMELINE, "-", "Zoom out", "out", 0) \
+	X(ZOOM_FIT, TIMELINE, "z", "Show from the mark to the cursor; with no mark, everything", "fit", 1) \
+	X(COLUMN_LEFT, TIMELINE, "h Left", "Move the cursor to an event in an earlier column") \
+	X(COLUMN_RIGHT, TIMELINE, "l Right", "Or in a later one", "later", 0) \
+	X(PAN_LEFT, TIMELINE, "H", "Pan left by half a screen") \
+	X(PAN_RIGHT, TIMELINE, "L", "Pan right", "pan", 1) \
+	X(EVENT_LEFT, TIMELINE, "K", "The previous event") \
+	X(EVENT_RIGHT, TIMELINE, "J", "The next event") \
+	X(LANE_CAUSE, TIMELINE, "Enter", "Go to the event that began this lane's state at the cursor", "event", 0) \
+	X(LANE_TASK, TIMELINE, "P", "Give the task on this CPU a lane; take a task's lane away", "pin task", 2) \
+	X(STATE_CAUSE, STATE, "Enter", "Go to the event that began this", "go to its event", 0) \
+	X(STATE_AFTER_NEXT, STATE, "J", "The state after the next event", "next event", 0) \
+	X(STATE_AFTER_PREVIOUS, STATE, "K", "The state after the previous one") \
+	X(TASK_EVENTS, TASKS, "Enter", "Only events by this task or about it", "its events", 0) \
+	X(TASK_LANE, TASKS, "P", "Give it a lane in the timeline, or take that away", "pin", 1) \
+	X(SORT_NEXT, TABLE, "> .", "Sort by the next column", "sort", 0) \
+	X(SORT_PREVIOUS, TABLE, "< ,", "Sort by the previous one") \
+	X(SORT_REVERSE, TABLE, "r", "Reverse the order", "reverse", 1) \
 	X(TOGGLE_FILTER, FILTER_PANEL, "Space", "Turn the filter off or on", "off/on", 0) \
 	X(INVERT_FILTER, FILTER_PANEL, "! i", "Turn it round", "invert", 0) \
 	X(EDIT_FILTER, FILTER_PANEL, "e Enter", "Edit it", "edit", 0) \

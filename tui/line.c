@@ -115,6 +115,12 @@ void line_cut(struct line *line, int width)
 	line_fill(line, role, glyph(GLYPH_CUT), width);
 }
 
+void line_highlight(struct line *line, int column)
+{
+	for (size_t at = prefix(line, column, &(int){ 0 }), end = prefix(line, column + 1, &(int){ 0 }); at < end; at++)
+		line->roles.at[at] = (char)(line->roles.at[at] | ROLE_MATCH_BIT);
+}
+
 void line_shift(struct line *line, int kept, int columns)
 {
 	SCOPED(line) rest = { 0 };

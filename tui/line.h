@@ -35,6 +35,9 @@ static inline void line_pad(struct line *line, int width)
 /* If it is wider than @width, shorten it to that and mark the cut. */
 void line_cut(struct line *line, int width);
 
+/* Show that column as a match. */
+void line_highlight(struct line *line, int column);
+
 /* Take the first @columns away; the line keeps its first @kept columns. */
 void line_shift(struct line *line, int kept, int columns);
 

@@ -62,6 +62,18 @@ void marks_go(struct browser *browser, char letter)
 	return_to(browser, mark->position);
 }
 
+void marks_show_event(struct browser *browser, const struct position *position)
+{
+	struct selection *shown = browser->viewport.selection;
+
+	marks_leave_trail(browser, position);
+	if (shown && !picks_has(selection_picks(shown, trace_block(browser->trace, position)), position->row))
+		filtering_toggle_peek(browser);
+	return_to(browser, *position);
+	screen_reveal_events(&browser->screen);
+	browser->screen.focus = browser->screen.events;
+}
+
 void marks_leave_trail(struct browser *browser, const struct position *destination)
 {
 	const struct position *cursor = viewport_cursor(&browser->viewport);

@@ -23,6 +23,9 @@ void marks_free(struct marks *marks);
 void marks_set(struct browser *browser, char letter);
 void marks_go(struct browser *browser, char letter);
 
+/* Bring the list to the front with the cursor on this event, looking past the filters if they hide it. */
+void marks_show_event(struct browser *browser, const struct position *position);
+
 /* Before the cursor jumps to @destination. */
 void marks_leave_trail(struct browser *browser, const struct position *destination);
 void marks_go_back(struct browser *browser);

@@ -2,11 +2,13 @@
 
 #include "tui/list.h"
 #include "tui/state.h"
+#include "tui/timeline_view.h"
 
 enum {
 	LEAST_WIDTH = 30,
 	LEAST_HEIGHT = 6,
 	HEIGHT_FOR_STRIP = 12,
+	HEIGHT_FOR_TIMELINE = 12,
 	HEIGHT_FOR_TWO_STRIPS = 20,
 	HEIGHT_FOR_STRIP_OVER_DETAIL = 30,
 	HEIGHT_FOR_SIDE_PANES = 12,
@@ -21,19 +23,22 @@ void screen_start(struct browser *browser)
 {
 	struct screen *screen = &browser->screen;
 
-	screen->focus = screen->events = events_view_new(browser);
+	screen->focus = screen->events = screen->tabs[TAB_EVENTS] = events_view_new(browser);
 	screen->detail = detail_view_new(browser);
 	for (enum pane pane = 0; pane < PANE_COUNT; pane++)
-		screen->panes[pane] = pane_view_new(browser, pane);
+		screen->tabs[TAB_FIRST_PANE + pane] = pane_view_new(browser, pane);
+	screen->tabs[TAB_TIMELINE] = timeline_view_new(browser);
+	screen->tabs[TAB_STATE] = state_view_new(browser);
+	screen->tabs[TAB_TASKS] = tasks_view_new(browser);
 }
 
 void screen_free(struct screen *screen)
 {
 	screen_reveal_events(screen);
-	view_free(screen->events);
+
 	view_free(screen->detail);
-	for (enum pane pane = 0; pane < PANE_COUNT; pane++)
-		view_free(screen->panes[pane]);
+	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
+		view_free(screen->tabs[tab]);
 	vec_free(screen->stack);
 	vec_free(screen->visible);
 }
@@ -54,18 +59,23 @@ static struct rect take_side(struct rect *area, int width)
 static void lay_out_list(struct browser *browser, struct rect area)
 {
 	struct screen *screen = &browser->screen;
-	struct rect whole = canvas_area(), detail = { 0 }, panes = { 0 };
+	struct rect whole = canvas_area(), detail = { 0 }, panes = { 0 }, timeline = { 0 };
 	int strip_rows = (whole.height >= HEIGHT_FOR_STRIP) + (whole.height >= HEIGHT_FOR_TWO_STRIPS);
 
-	if (screen->shows_detail && whole.width >= WIDTH_FOR_SIDE_DETAIL)
+	if (screen->shows_timeline && whole.height >= HEIGHT_FOR_TIMELINE) {
+		timeline = rect_take_rows(&area, MIN(timeline_view_height(screen->tabs[TAB_TIMELINE]),
+						     area.height / (screen->aside ? 3 : 2)));
+		strip_rows = 0;
+	}
+	if (screen->aside && whole.width >= WIDTH_FOR_SIDE_DETAIL)
 		detail = take_side(&area, MIN(whole.width * 2 / 5, WIDEST_DETAIL));
-	else if (!screen->shows_detail && !screen->hides_panes && whole.width >= WIDTH_FOR_SIDE_PANES &&
+	else if (!screen->aside && !screen->hides_panes && whole.width >= WIDTH_FOR_SIDE_PANES &&
 		 whole.height >= HEIGHT_FOR_SIDE_PANES)
 		panes = take_side(&area, CLAMP(whole.width / 4, NARROWEST_PANES, WIDEST_PANES));
-	if (screen->shows_detail && !detail.height && whole.height < HEIGHT_FOR_STRIP_OVER_DETAIL)
+	if (screen->aside && !detail.height && whole.height < HEIGHT_FOR_STRIP_OVER_DETAIL)
 		strip_rows = 0;
 	browser->strip.area = rect_take_rows(&area, MIN(strip_height(browser), strip_rows));
-	if (screen->shows_detail && !detail.height) {
+	if (screen->aside && !detail.height) {
 		detail = area;
 		area = rect_take_rows(&detail, MAX(area.height / 3, 2));
 	}
@@ -75,9 +85,12 @@ static void lay_out_list(struct browser *browser, struct rect area)
 		return;
 	place(screen, screen->events, area);
 	if (detail.height)
-		place(screen, screen->detail, detail);
+		place(screen, screen->aside, detail);
+	if (timeline.height)
+		place(screen, screen->tabs[TAB_TIMELINE], timeline);
 	for (int pane = 0; panes.width && pane < PANE_COUNT; pane++)
-		place(screen, screen->panes[pane], rect_take_rows(&panes, panes.height / (PANE_COUNT - pane)));
+		place(screen, screen->tabs[TAB_FIRST_PANE + pane],
+		      rect_take_rows(&panes, panes.height / (PANE_COUNT - pane)));
 }
 
 void screen_lay_out(struct browser *browser)
@@ -156,8 +169,8 @@ void screen_pop(struct screen *screen)
 	struct view *view = screen->stack.at[--screen->stack.count];
 
 	screen->visible.count = 0;
-	for (enum pane pane = 0; pane < PANE_COUNT; pane++)
-		if (view == screen->panes[pane])
+	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
+		if (view == screen->tabs[tab])
 			return;
 	view_free(view);
 }
@@ -171,20 +184,23 @@ void screen_reveal_events(struct screen *screen)
 void screen_show_events(struct screen *screen)
 {
 	screen_reveal_events(screen);
-	screen->shows_detail = false;
+	screen->aside = NULL;
 	screen->focus = screen->events;
 }
 
-void screen_show_detail(struct screen *screen)
-{
-	screen->shows_detail = true;
-	screen->focus = screen->detail;
-}
-
-void screen_show_pane(struct screen *screen, enum pane pane)
+void screen_show_aside(struct screen *screen, struct view *view)
 {
 	screen_reveal_events(screen);
-	screen_push(screen, screen->panes[pane]);
+	screen->focus = screen->aside = view;
+}
+
+void screen_show_tab(struct screen *screen, enum tab tab)
+{
+	screen_reveal_events(screen);
+	if (tab == TAB_EVENTS)
+		screen_show_events(screen);
+	else
+		screen_push(screen, screen->tabs[tab]);
 }
 
 void screen_move_focus(struct screen *screen, int direction)
@@ -201,7 +217,7 @@ void screen_move_focus(struct screen *screen, int direction)
 
 bool screen_can_close(const struct screen *screen)
 {
-	return screen->stack.count || screen->shows_detail || screen->focus != screen->events;
+	return screen->stack.count || screen->aside || screen->focus != screen->events;
 }
 
 bool screen_close(struct screen *screen)

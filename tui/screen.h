@@ -3,10 +3,14 @@
 
 #include "tui/view.h"
 
+/* The numbered views, which last as long as the browser. Their keys are in the same order, from ACT_VIEW_EVENTS. */
+enum tab { TAB_EVENTS, TAB_FIRST_PANE, TAB_TIMELINE = TAB_FIRST_PANE + PANE_COUNT, TAB_STATE, TAB_TASKS, TAB_COUNT };
+
 struct screen {
-	struct view *events, *detail, *panes[PANE_COUNT];
-	struct view *focus; /* among those above, while the stack is empty */
-	bool shows_detail, hides_panes;
+	struct view *tabs[TAB_COUNT], *events, *detail;
+	struct view *aside; /* beside the list or under it, as the details are; may be NULL */
+	struct view *focus; /* among those round the list, while the stack is empty */
+	bool shows_timeline, hides_panes;
 	VEC(struct view *) stack; /* the last of these has the whole screen */
 
 	/* From screen_lay_out(). */
@@ -29,16 +33,17 @@ static inline struct view *screen_focus(const struct screen *screen)
 /* NULL if there is no view there. */
 struct view *screen_view_at(const struct screen *screen, int y, int x);
 
-/* It takes over a view that is not one of the panes. */
+/* It takes over a view that is not one of the tabs. */
 void screen_push(struct screen *screen, struct view *view);
 void screen_pop(struct screen *screen);
 
-/* Close what covers the list; or that and the details, and give the list the focus. */
+/* Close what covers the list; or that and what is beside it, and give the list the focus. */
 void screen_reveal_events(struct screen *screen);
 void screen_show_events(struct screen *screen);
 
-void screen_show_detail(struct screen *screen);
-void screen_show_pane(struct screen *screen, enum pane pane);
+/* It gets the focus, and stays its owner's. */
+void screen_show_aside(struct screen *screen, struct view *view);
+void screen_show_tab(struct screen *screen, enum tab tab);
 void screen_move_focus(struct screen *screen, int direction);
 
 /* One step back toward the bare list. False if it is there already. */

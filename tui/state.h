@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/census.h"
+#include "tui/chronicling.h"
 #include "tui/columns.h"
 #include "tui/filtering.h"
 #include "tui/jump.h"
@@ -23,12 +24,13 @@ struct browser {
 	struct jump jump;
 	struct search search;
 	struct marks marks;
+	struct chronicling chronicling;
 	struct saving *saving; /* NULL if nothing is being copied or written */
 
 	struct screen screen;
 	struct columns columns;
 	struct strip strip;
-	struct status status;
+	struct status_row status;
 	struct prompt prompt;
 
 	enum action wants_letter; /* the action that the next key completes, or ACT_NONE */

@@ -30,7 +30,7 @@ static bool has_rank(const struct browser *browser)
 
 enum pace status_work(struct browser *browser, int64_t deadline)
 {
-	struct status *status = &browser->status;
+	struct status_row *status = &browser->status;
 	const struct position *cursor = viewport_cursor(&browser->viewport);
 
 	if (!cursor || has_rank(browser) || !browser->knows_index ||
@@ -277,29 +277,41 @@ void status_draw(struct browser *browser, const struct rect *area)
 	draw_hints(browser, area);
 }
 
+/* The first few have their names, as far as there is @room, and so has the current one. False if none fit. */
+static bool format_tabs(const struct screen *screen, int room, struct line *out)
+{
+	const struct view *current = screen->stack.count ? screen->stack.at[0] : screen->events;
+
+	for (int named = TAB_COUNT; named >= 0 && (!out->width || out->width > room); named--) {
+		line_clear(out);
+		for (int tab = 0; tab < TAB_COUNT; tab++) {
+			const struct view *view = screen->tabs[tab];
+
+			line_printf(out, view == current ? ROLE_CURRENT : ROLE_TEXT,
+				    tab < named || view == current ? " %s %s " : " %s",
+				    key_of(ACT_VIEW_EVENTS + tab).text, view->title);
+		}
+	}
+	return out->width <= room;
+}
+
 void status_draw_title(struct browser *browser, const struct rect *area)
 {
 	const struct recording *recording = browser->trace->recording;
-	const struct screen *screen = &browser->screen;
-	const struct view *current = screen->stack.count ? screen->stack.at[0] : screen->events;
+
 	SCOPED(line) line = { 0 };
 	SCOPED(line) tabs = { 0 };
 	SCOPED(line) format = { 0 };
 	SCOPED(line) cpus = { 0 };
 
-	for (int i = 0; i <= PANE_COUNT; i++) {
-		const struct view *view = i ? screen->panes[i - 1] : screen->events;
-
-		line_printf(&tabs, view == current ? ROLE_CURRENT : ROLE_TEXT, " %s %s ",
-			    key_of(ACT_VIEW_EVENTS + i).text, view->title);
-	}
 	vec_each(source, recording->sources)
 		line_printf(&line, ROLE_HEADING, "%s%s", line.width ? " + " : " ", (*source)->name);
 	if (!recording_has_several(recording))
 		line_printf(&format, ROLE_QUIET, "  %s", recording->sources.at[0]->description);
 	if (!recording_has_several(recording) && recording->cpu_count)
 		line_printf(&cpus, ROLE_QUIET, "  %u CPU%s", recording->cpu_count, plural(recording->cpu_count));
-	bool has_tabs = area->width >= tabs.width + LEAST_FOR_FILE;
+	bool has_tabs =
+		format_tabs(&browser->screen, area->width - MIN(line.width + cpus.width + 1, LEAST_FOR_FILE), &tabs);
 	int room = has_tabs ? area->width - tabs.width - 1 : area->width;
 
 	if (line.width + format.width + cpus.width <= room)

@@ -6,7 +6,7 @@
 
 struct browser;
 
-struct status {
+struct status_row {
 	struct line notice;
 	/* The number of the cursor's event, which can take some finding. */
 	bool knows_rank;
@@ -14,7 +14,7 @@ struct status {
 	uint64_t rank;
 };
 
-static inline void status_forget_rank(struct status *status)
+static inline void status_forget_rank(struct status_row *status)
 {
 	status->knows_rank = false;
 }

@@ -26,7 +26,19 @@ static inline enum role role_of_identity(uint32_t identity)
 	return ROLE_FIRST_HUE + identity % HUE_COUNT;
 }
 
-enum glyph { GLYPH_CUT, GLYPH_RULE, GLYPH_BAR, GLYPH_HERE, GLYPH_LEVEL_1, GLYPH_LEVEL_8 = GLYPH_LEVEL_1 + 7 };
+enum glyph {
+	GLYPH_CUT,
+	GLYPH_RULE,
+	GLYPH_BAR,
+	GLYPH_HERE,
+	GLYPH_IDLE,
+	GLYPH_WAITING,
+	GLYPH_HANDOVER,
+	GLYPH_TICK,
+	GLYPH_AT_LEAST,
+	GLYPH_LEVEL_1,
+	GLYPH_LEVEL_8 = GLYPH_LEVEL_1 + 7
+};
 
 /* In ASCII, other characters are shown as escapes. A locale that is not UTF-8 implies it. */
 void style_choose_characters(bool wants_ascii);

@@ -25,6 +25,8 @@ struct view_ops {
 	/* In a view that has it, printable keys are text. */
 	void (*type)(struct view *view, char byte);
 	void (*release)(struct view *view);
+	/* After the cursor has gone to the row that was clicked. */
+	void (*click)(struct view *view, int x);
 };
 
 /* The first member of each kind of view. */
@@ -53,6 +55,8 @@ void view_free(struct view *view);
 
 struct view *events_view_new(struct browser *browser);
 struct view *detail_view_new(struct browser *browser);
+struct view *state_view_new(struct browser *browser);
+struct view *tasks_view_new(struct browser *browser);
 struct view *filters_view_new(struct browser *browser);
 struct view *help_view_new(struct browser *browser, unsigned scopes);
 

@@ -29,13 +29,18 @@ static void add_selector(const struct catalog *catalog, const struct event_type 
 			*at = '*';
 }
 
+void phrase_source(const struct source *source, struct text *out)
+{
+	if (!recording_has_several(source->recording))
+		return;
+	text_string(out, "FILE == ");
+	filter_quote(span_of(source->name), out);
+	text_string(out, " && ");
+}
+
 static void add_buffer(const struct buffer *buffer, struct text *out)
 {
-	if (recording_has_several(buffer->source->recording)) {
-		text_string(out, "FILE == ");
-		filter_quote(span_of(buffer->source->name), out);
-		text_string(out, " && ");
-	}
+	phrase_source(buffer->source, out);
 	text_string(out, "BUFFER == ");
 	filter_quote(span_of(buffer->name), out);
 }

@@ -10,3 +10,6 @@ void phrase_facet(const struct recording *recording, enum facet facet, const int
 
 /* Events whose field has the value that it has in @row. */
 void phrase_field(struct scribe *scribe, const struct row *row, const struct field *field, struct text *out);
+
+/* To put before a term: "FILE == ... && ", or nothing if there is only one. */
+void phrase_source(const struct source *source, struct text *out);

@@ -72,7 +72,7 @@ static void status_ended(void *context, const struct task_state *task, const str
 		return;
 	struct life *life = life_of(scribbler, task, by ? &by->position : &task->since);
 
-	life->is_partial |= !by;
+	life->is_partial |= !by || (task->status == STATUS_UNKNOWN && by->kind == FACT_SWITCH);
 	if (!by)
 		return;
 	add_time(scribbler->chronicle, life, task, by->position.time);

@@ -73,11 +73,16 @@ void snapshot_free(struct snapshot *snapshot)
 	arena_free(&snapshot->arena);
 }
 
+static const struct position *naming_position(const struct snapshot *snapshot, const struct task_state *task)
+{
+	return task->status == STATUS_DEAD ? &task->since : &snapshot->position;
+}
+
 const char *snapshot_task_name(const struct snapshot *snapshot, const struct task_state *task,
 			       struct name_answer *answer)
 {
 	*answer = names_at(snapshot->vocabulary->trace->names, snapshot->source, task_shown_id(task),
-			   task->status == STATUS_DEAD ? &task->since : &snapshot->position);
+			   naming_position(snapshot, task));
 	return answer->is_known ? answer->name.text : NULL;
 }
 
@@ -96,10 +101,10 @@ static const char *label_text(const struct teller *teller, uint32_t label)
 
 static void add_name(struct teller *teller, const struct task_state *task)
 {
-	struct name_answer answer;
-	const char *name = snapshot_task_name(teller->snapshot, task, &answer);
+	const struct snapshot *snapshot = teller->snapshot;
 
-	text_printf(&teller->text, "%s-%" PRId32, name ? name : "<...>", task_shown_id(task));
+	names_label(snapshot->vocabulary->trace->names, snapshot->source, task_shown_id(task),
+		    naming_position(snapshot, task), &teller->text);
 }
 
 static void add_length(struct teller *teller, const struct position *since)
@@ -249,5 +254,18 @@ void snapshot_describe(const struct snapshot *snapshot, int64_t now, const int32
 		describe_cpu(&teller, cpu, only);
 	describe_tasks(&teller, only);
 	vocabulary_visit_caveats(snapshot->vocabulary, snapshot->source, add_caveat, sheet);
+	text_free(&teller.text);
+}
+
+void snapshot_describe_one(const struct snapshot *snapshot, int64_t now, uint16_t cpu, int32_t id,
+			   struct causes *causes, struct sheet *sheet)
+{
+	struct teller teller = { snapshot, now, causes, sheet };
+
+	if (cpu != CPU_UNKNOWN)
+		describe_cpu(&teller, cpu, true);
+	vec_each(task, snapshot->tasks)
+		if (cpu == CPU_UNKNOWN && (*task)->id == id)
+			describe_task(&teller, *task);
 	text_free(&teller.text);
 }

@@ -41,3 +41,7 @@ struct causes {
  */
 void snapshot_describe(const struct snapshot *snapshot, int64_t now, const int32_t *only, struct causes *causes,
 		       struct sheet *sheet);
+
+/* Just that CPU; or with CPU_UNKNOWN just the task, if it has been seen. */
+void snapshot_describe_one(const struct snapshot *snapshot, int64_t now, uint16_t cpu, int32_t id,
+			   struct causes *causes, struct sheet *sheet);

@@ -1,7 +1,6 @@
 #include "model/state/timeline.h"
 
 #include "base/clock.h"
-
 #include "model/seek.h"
 
 enum { MOST_EVENTS_REPLAYED = 300000 };
@@ -103,12 +102,19 @@ static void mark_gaps(const struct cpu_record *record, const struct scale *scale
 	}
 }
 
+/* A burst may be shorter than a coarse cell, which would smear it. */
+bool timeline_is_replayed(const struct chronicle *chronicle, const struct scale *scale)
+{
+	return scale->step < chronicle->scale.step ||
+	       events_between(chronicle->vocabulary->trace->recording, scale->start, scale_time(scale, scale->count)) <=
+		       MOST_EVENTS_REPLAYED;
+}
+
 void timeline_paint(const struct chronicle *chronicle, struct replay *replay, const struct scale *scale,
 		    const struct lane_of *lanes, size_t lane_count, struct cell *cells)
 {
 	struct position start = position_at_time(scale->start), end = position_at_time(scale_time(scale, scale->count));
-	bool is_replayed =
-		events_between(chronicle->vocabulary->trace->recording, start.time, end.time) <= MOST_EVENTS_REPLAYED;
+	bool is_replayed = timeline_is_replayed(chronicle, scale);
 
 	memset(cells, 0, lane_count * scale->count * sizeof(*cells));
 	if (is_replayed) {

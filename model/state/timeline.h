@@ -13,6 +13,9 @@ struct lane_of {
 	const struct cell *coarse; /* by the chronicle's scale; NULL if there are none */
 };
 
+/* So it needs no coarse cells. */
+bool timeline_is_replayed(const struct chronicle *chronicle, const struct scale *scale);
+
 /* @cells gets a run of @scale's count for each lane. It leaves @replay somewhere in that stretch. */
 void timeline_paint(const struct chronicle *chronicle, struct replay *replay, const struct scale *scale,
 		    const struct lane_of *lanes, size_t lane_count, struct cell *cells);
