@@ -80,7 +80,7 @@ bool cut_add_option(struct export *export, struct span filter, struct usage *usa
 	text_binary(&payload, dat ? dat->corrections.offset : 0, 8, DAT_CUT_SWAP);
 	text_add(&payload, filter);
 	text_char(&payload, '\0');
-	export_begin_stage(export, 0.3);
+	export_begin_stage(export, 0.6);
 	if (!put_starting_state(export, usage, &payload))
 		return false;
 	plan_add_option(plan, DAT_TRNAV_CUT, text_span(&payload));

@@ -105,6 +105,7 @@ static void add_from_dat(struct dat_plan *plan, struct export *export, const str
 	}
 	if (source->options.time_offset && !source->options.raw_times)
 		add_text_option(plan, DAT_OFFSET, "%" PRId64, source->options.time_offset);
+	export->omissions.counts[OMITTED_UNKNOWN_SECTION] += dat->unknown_sections;
 	add_section(plan, export, DAT_BTF, !is_cut);
 	add_section(plan, export, DAT_MODULES, true);
 }

@@ -168,7 +168,7 @@ static int compare_lanes(const void *left, const void *right)
 
 static bool make_pages(struct rebuild *rebuild)
 {
-	export_begin_stage(rebuild->export, 0.9);
+	export_begin_stage(rebuild->export, 0.7);
 	if (!parcels_run(
 		    &(struct parcel_run){ rebuild->export, rebuild, PRINT_ONE_LINE, encode, take_event, take_loss }))
 		return false;
@@ -243,14 +243,14 @@ bool dat_rebuild(struct export *export)
 	};
 
 	rebuild.time_offset = plan_take_corrected_times(&rebuild.plan);
+	if (!staged_file_open_scratch(&export->output, &rebuild.scratch, &export->fault) || !make_pages(&rebuild))
+		return false;
 	if (is_cut) {
 		cut_describe_filter(export, &filter);
 		drop_text_buffers(&rebuild);
 		if (!cut_add_option(export, text_span(&filter), &rebuild.usage, &rebuild.plan))
 			return false;
 	}
-	if (!staged_file_open_scratch(&export->output, &rebuild.scratch, &export->fault) || !make_pages(&rebuild))
-		return false;
 	if (is_cut || !rebuild.is_of_dat) {
 		usage_narrow_plan(&rebuild.usage, &rebuild.plan);
 		save_names(&rebuild, filter.len || !rebuild.is_of_dat);

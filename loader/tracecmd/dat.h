@@ -71,6 +71,7 @@ struct dat {
 	uint16_t unknown_type;
 
 	uint64_t section_offsets[DAT_ID_COUNT];
+	uint32_t unknown_sections;
 	VEC(struct dat_text) texts;
 	VEC(struct dat_format) formats;
 	uint32_t kallsyms_text;

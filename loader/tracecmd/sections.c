@@ -192,6 +192,7 @@ void dat_describe_sections(struct dat *dat, uint64_t first_offset)
 	     offset = section.body + section.size) {
 		if (section.id == DAT_STRINGS && strings.len < DAT_LARGEST_PAGE)
 			dat_section_open(dat, offset, DAT_STRINGS, &strings, &(struct error){ 0 });
+		dat->unknown_sections += section.id >= DAT_ID_COUNT;
 		vec_push(sections, section);
 	}
 	sheet_toned(sheet_add(sheet, 0, "Sections", "%zu", sections.count), TONE_HEADING);

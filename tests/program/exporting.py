@@ -1,6 +1,7 @@
 """What the export tests share. TEST_SAMPLES, a glob, puts other recordings in place of the usual few."""
 import glob
 import os
+import struct
 import subprocess
 from pathlib import Path
 
@@ -31,6 +32,13 @@ class ExportTest(ProgramTest):
         self.assertEqual(list(out.parent.iterdir()), [out])
         self.remarks = done.stderr
         return out
+
+    def stepping_back(self) -> Path:
+        """A recording in which the second page of CPU 0 is half a second early."""
+        content = bytearray(self.export("dat", "cyclictest.dat", "--file-version", "6").read_bytes())
+        page = struct.unpack_from("<Q", content, content.index(b"flyrecord\0") + 10)[0] + 4096
+        struct.pack_into("<Q", content, page, struct.unpack_from("<Q", content, page)[0] - 500_000_000)
+        return self.recording(content)
 
     def peer_lines(self, *words: Word) -> list[str]:
         done = peer(*words)

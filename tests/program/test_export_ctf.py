@@ -61,6 +61,11 @@ class FromTraceDat(CtfTest):
     def test_times_before_zero(self) -> None:
         self.check_values(DATA / "idle-gaps.dat", "--ts-offset", "-9000000000001")
 
+    def test_a_step_back_in_time_is_evened_out_and_told(self) -> None:
+        path = self.stepping_back()
+        self.assertEqual([str(len(self.read(self.export("ctf", path))))], self.lines("report", "--count", path))
+        self.assertRegex(self.remarks, r"\d+ events moved to the time of the one before")
+
     def test_printk_messages_come_as_text(self) -> None:
         ours = self.read_events(self.export("ctf", "printk.dat", "-F", "bprint,bputs"))
         texts = self.lines("report", "printk.dat", "-F", "bprint,bputs", "--fields", "text")
@@ -105,13 +110,22 @@ class FromPerf(CtfTest):
         for path in samples(".data", "perf-callchain.data", "perf-group-read.data", "perf-threads.data"):
             for flags in ((), ("--all",), ("--tod",)):
                 theirs = self.scratch() / "theirs"
-                if peer("perf", "data", "convert", "--force", "--to-ctf", theirs, "-i", path, *flags).returncode or \
-                        peer("babeltrace2", "-o", "dummy", theirs).returncode:
+                converted = peer("perf", "data", "convert", "--force", "--to-ctf", theirs, "-i", path, *flags)
+                if converted.returncode or peer("babeltrace2", "-o", "dummy", theirs).returncode:
                     self.assertTrue(flags == ("--tod",) or path.parent != DATA, "perf cannot convert it")
                     continue
                 with self.subTest(path=path.name, flags=flags):
                     # Ties between perf's streams go by the order of the directory.
-                    self.assert_same_or_none(sorted(self.read(self.export("ctf", path, *flags))), sorted(self.read(theirs)))
+                    # It moves what was stored out of order to a later time.
+                    start = "]" if "out of order" in converted.stderr else "["
+                    self.assert_same_or_none(*(sorted(line.partition(start)[2] for line in self.read(folder))
+                                               for folder in (self.export("ctf", path, *flags), theirs)))
+
+    def test_dynamic_arrays(self) -> None:
+        content = (DATA / "perf-callchain.data").read_bytes()
+        path = self.recording(content.replace(b"__data_loc char[] cmd;", b"__data_loc bool[] cmd;"))
+        self.assertEqual(self.records("report", path, "-F", "block_rq_issue")[0]["fields"]["cmd"], [0])
+        self.check_values(path)
 
     def test_every_sample_is_there(self) -> None:
         for path in samples(".data", "perf-pipe-zstd.data", "perf-no-time.data"):

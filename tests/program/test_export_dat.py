@@ -4,8 +4,9 @@ import struct
 import sys
 from pathlib import Path
 
+from browsing import shown_time
 from exporting import ExportTest, events_in, peer, samples
-from program import DATA, TRNAV, Record, Word
+from program import DATA, TRNAV, Record, Word, run
 
 SAMPLE = DATA / "cyclictest.dat"
 LAYOUTS = {"v6": ("--file-version", "6"), "v7": ("--compression", "none"), "v7 zstd": (),
@@ -25,6 +26,15 @@ class DatTest(ExportTest):
 
     def kernelshark_count(self, path: Path) -> int:
         return int(self.peer_lines(sys.executable, Path(__file__).with_name("kernelshark.py"), path)[-1])
+
+    def with_option(self, number: int, payload: bytes) -> Path:
+        """A second option fills up a page, by which the data then moves."""
+        start, tag, rest = self.export("dat", "time-date.dat", *LAYOUTS["v6"]).read_bytes().partition(b"options  \0")
+        options = struct.pack("<HI", number, len(payload)) + payload + struct.pack("<HI", 1000, 4084 - len(payload))
+        table = rest.index(b"flyrecord\0") + 10
+        end = table + 16 * struct.unpack_from("<I", start, len(start) - 4)[0]
+        moved = b"".join(struct.pack("<QQ", offset + 4096, size) for offset, size in struct.iter_unpack("<QQ", rest[table:end]))
+        return self.recording(start + tag + options.ljust(4096, b".") + rest[:table] + moved + rest[end:])
 
     def options(self, path: Path) -> list[tuple[str, str]]:
         """But for those that tell where things are."""
@@ -55,16 +65,9 @@ class Copies(DatTest):
         self.assertNotIn(b"wakeup_rt latency trace", packed.read_bytes())
 
     def test_options_survive_even_if_unknown(self) -> None:
-        start, tag, rest = self.export("dat", "time-date.dat", *LAYOUTS["v6"]).read_bytes().partition(b"options  \0")
-        # As long as a page, so that the data stays where its table says, less that page.
-        option = struct.pack("<HI", 999, 4090) + b"keep me".ljust(4090, b".")
-        table = rest.index(b"flyrecord\0") + 10
-        cpus = struct.unpack_from("<I", start, len(start) - 4)[0]
-        moved = b"".join(struct.pack("<QQ", offset + 4096, size)
-                         for offset, size in struct.iter_unpack("<QQ", rest[table:table + 16 * cpus]))
-        made = self.recording(start + tag + option + rest[:table] + moved + rest[table + 16 * cpus:])
+        made = self.with_option(999, b"keep me")
         back = self.export("dat", self.export("dat", made), *LAYOUTS["v6"])
-        self.assertIn(option, back.read_bytes())
+        self.assertIn(struct.pack("<HI", 999, 7) + b"keep me", back.read_bytes())
         self.assert_same(self.options(back), self.options(made))
 
     def test_times_are_as_shown(self) -> None:
@@ -112,6 +115,22 @@ class Cuts(DatTest):
             cut = self.export("dat", SAMPLE, *WINDOW, *LAYOUTS[layout])
             self.assertEqual((self.kernelshark_count(cut), len(self.peer_report(cut)) - 1), (count, count))
 
+    def test_odd_times_stay_as_they_are(self) -> None:
+        guest = self.with_option(12, struct.pack("<QIII6q", 77, 1, 1, 2, 0, 10**12, 5000, 9000, 1, 1))
+        self.assertNotEqual(self.lines("report", "-t", guest), self.lines("report", "-t", "time-date.dat"))
+        for path in (guest, self.stepping_back()):
+            cut = self.check_cut(path, "--cpu", "0-4095")
+            self.assert_same(without_names(self.peer_report(cut)), without_names(self.peer_report(path)))
+
+    def test_an_option_of_a_later_release_is_not_misread(self) -> None:
+        done = run("report", "--count", self.with_option(0x7472, b"trnav cut" + struct.pack("<IQ", 2, 0) + b"sched\0"))
+        self.assertEqual((done.returncode, done.stdout), (0, "252\n"))
+        self.assertIn("from a later trnav", done.stderr)
+
+    def test_a_cut_of_the_first_release_opens(self) -> None:
+        [state] = self.records("state", "--at", "+50ms", "cut.dat")
+        self.assertEqual([state], self.records("state", "--at", shown_time(state), SAMPLE))
+
     def test_only_what_is_used_is_kept(self) -> None:
         cut = self.check_cut(DATA / "printk.dat", "-F", "bputs")
         self.assertEqual(self.lines("report", "-E", cut), ["ftrace:bputs"])
@@ -119,7 +138,7 @@ class Cuts(DatTest):
 
     def test_a_task_that_waits_throughout_is_still_there(self) -> None:
         events = events_in(self.records("report", SAMPLE, *WINDOW))
-        at = f"{events[-1]['ts'] // 10**9}.{events[-1]['ts'] % 10**9:09}"
+        at = shown_time(events[-1])
         cut = self.export("dat", SAMPLE, *WINDOW)
         [whole] = self.records("state", "--at", at, SAMPLE)
         mentioned = {value for event in events for value in (event["pid"], *event["fields"].values())}
