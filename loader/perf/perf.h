@@ -92,7 +92,6 @@ struct perf {
 	struct mappings mappings;
 	struct spool spool;
 	_Atomic(size_t) inputs_left;
-	bool holds_blocks_back; /* until every file is scanned */
 	atomic_bool is_concluding;
 	const char *_Atomic symbols_path; /* where the kernel's came from, once they are loaded */
 };

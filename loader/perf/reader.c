@@ -247,7 +247,6 @@ static bool open_perf(struct source *source, struct error *err)
 	perf->buffer->clock = attrs_clock_name(perf);
 	perf->buffer->has_no_time = !perf->has_time;
 	describe_settings(perf);
-	scan_begin(perf);
 	perf->is_open = true;
 	return true;
 }

@@ -257,12 +257,16 @@ static bool follows_a_scan(const struct source *source, bool is_unfinished)
 	return false;
 }
 
-/* Streams break ties in time by their numbers, so scans that run side by side must not race to add them. */
-void scan_begin(struct perf *perf)
+/*
+ * Until every file is scanned. Streams break ties in time by their numbers, and a saved index knows them by those, so
+ * scans that run side by side must not race to add them.
+ */
+static bool holds_blocks_back(const struct perf *perf)
 {
-	perf->holds_blocks_back =
-		perf->is_backward || (!perf->source->options.wants_guesses &&
-				      (perf->inputs.count > 1 || follows_a_scan(perf->source, false)));
+	const struct source *source = perf->source;
+	bool may_race = source->options.wants_guesses && !source->recording->saved_index;
+
+	return perf->is_backward || (!may_race && (perf->inputs.count > 1 || follows_a_scan(source, false)));
 }
 
 static void publish_rest(struct perf_input *input)
@@ -280,11 +284,11 @@ static bool conclude(struct perf *perf)
 	uint64_t told = 0, in_totals = 0;
 	int64_t latest = 0;
 
-	if (perf->inputs_left || (perf->holds_blocks_back && follows_a_scan(perf->source, true)) ||
+	if (perf->inputs_left || (holds_blocks_back(perf) && follows_a_scan(perf->source, true)) ||
 	    atomic_exchange(&perf->is_concluding, true))
 		return false;
 	vec_each(input, perf->inputs) {
-		if (perf->holds_blocks_back)
+		if (holds_blocks_back(perf))
 			publish_rest(*input);
 		told += (*input)->lost_told;
 		in_totals += (*input)->lost_in_totals;
@@ -307,7 +311,7 @@ static void finish(struct perf_input *input)
 		error_set(fault, input->end, "the file ends before its data does");
 	cutter_cut(&input->cutter, fault);
 	release_buffers(input);
-	if (!input->perf->holds_blocks_back) {
+	if (!holds_blocks_back(input->perf)) {
 		publish_rest(input);
 		input->passed = INT64_MAX;
 	}
@@ -327,7 +331,7 @@ static void step(struct perf_input *input)
 	/* A recorder that is still running may be slow to fill a block. */
 	if (status == PIPE_SILENT && cutter_cut(&input->cutter, fault))
 		input->cutter.passed = input->cutter.latest;
-	bool publishes = !input->perf->holds_blocks_back;
+	bool publishes = !holds_blocks_back(input->perf);
 
 	if (status == PIPE_ENDED || fault->is_set || (publishes && !cutter_publish(&input->cutter, fault)))
 		finish(input);

@@ -36,8 +36,5 @@ void input_free(struct perf_input *input);
 /* While opening: as far as the first sample. */
 bool scan_prelude(struct perf_input *input, struct error *err);
 
-/* The last step of opening. */
-void scan_begin(struct perf *perf);
-
 /* For reader_ops. */
 bool perf_scan(struct source *source);

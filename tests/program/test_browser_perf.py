@@ -1,6 +1,7 @@
 """The browser on perf.data, on a pipe that is still being written, and on several files."""
 import os
 import shlex
+import shutil
 from typing import BinaryIO
 
 from browsing import BrowserTest, shown_time
@@ -34,6 +35,15 @@ class Perf(BrowserTest):
         terminal.see("Data files", "data.3")
         terminal.type("jjjjjj\r")
         terminal.see(" 327 of 1,545 events", "CPU == 1")
+        self.quit(terminal)
+
+    def test_a_directorys_saved_index_fits_its_streams(self):
+        copy = shutil.copytree(DATA / "perf-threads.data", self.scratch() / "copy")
+        self.lines("index", copy)
+        terminal = self.open(copy, "--cpu", "3", "--threads", "4")
+        terminal.see(" 390 of 1,545 events")
+        terminal.press("4")
+        self.assertNotIn(".trnav is", terminal.see("Data files"))
         self.quit(terminal)
 
     def test_a_file_with_no_times(self):
