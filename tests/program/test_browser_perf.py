@@ -40,10 +40,10 @@ class Perf(BrowserTest):
     def test_a_directorys_saved_index_fits_its_streams(self):
         copy = shutil.copytree(DATA / "perf-threads.data", self.scratch() / "copy")
         self.lines("index", copy)
-        terminal = self.open(copy, "--cpu", "3", "--threads", "4")
+        terminal = self.open(copy, "--cpu", "3", "--threads", "4", height=50)
         terminal.see(" 390 of 1,545 events")
         terminal.press("4")
-        self.assertNotIn(".trnav is", terminal.see("Data files"))
+        self.assertNotIn("saved index", terminal.see("Data files", "FINISHED_INIT"))
         self.quit(terminal)
 
     def test_a_file_with_no_times(self):
