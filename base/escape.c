@@ -165,3 +165,14 @@ void escape_as_base64(struct text *out, struct span bytes)
 			text_char(out, alphabet[i <= bytes.len ? group >> (18 - 6 * i) & 63 : 64]);
 	}
 }
+
+void escape_as_quoted(struct text *out, struct span text)
+{
+	text_char(out, '"');
+	for (size_t i = 0; i < text.len; i++) {
+		if (text.at[i] == '"' || text.at[i] == '\\')
+			text_char(out, '\\');
+		text_char(out, text.at[i]);
+	}
+	text_char(out, '"');
+}

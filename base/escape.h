@@ -24,3 +24,6 @@ void escape_csv_cell(struct text *out, size_t start);
 void escape_as_xml(struct text *out, struct span bytes);
 
 void escape_as_base64(struct text *out, struct span bytes);
+
+/* In double quotes, with a backslash before each quote and backslash, and nothing else changed. */
+void escape_as_quoted(struct text *out, struct span text);

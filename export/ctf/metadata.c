@@ -6,17 +6,6 @@
 #include "base/number.h"
 #include "loader/perf/reader.h"
 
-static void put_quoted(struct span text, struct text *out)
-{
-	text_char(out, '"');
-	for (size_t i = 0; i < text.len; i++) {
-		if (text.at[i] == '"' || text.at[i] == '\\')
-			text_char(out, '\\');
-		text_char(out, text.at[i]);
-	}
-	text_char(out, '"');
-}
-
 static void put_setting(const char *name, const char *value, struct text *out)
 {
 	SCOPED(text) shown = { 0 };
@@ -25,7 +14,7 @@ static void put_setting(const char *name, const char *value, struct text *out)
 		return;
 	escape_for_display(&shown, span_of(value));
 	text_printf(out, "\t%s = ", name);
-	put_quoted(text_span(&shown), out);
+	escape_as_quoted(out, text_span(&shown));
 	text_string(out, ";\n");
 }
 

@@ -210,7 +210,8 @@ static void write_cpus(struct writing *writing, struct buffer_plan *buffer)
 		/* trace-cmd maps plain pages into memory. */
 		if (!is_compressed)
 			text_repeat(&writing->piece, 0,
-				    (buffer->page_size - next_offset(writing) % buffer->page_size) % buffer->page_size);
+				    (ptrdiff_t)((buffer->page_size - next_offset(writing) % buffer->page_size) %
+						buffer->page_size));
 		cpu->offset = next_offset(writing);
 		if (is_compressed)
 			put(writing, 0, 4);

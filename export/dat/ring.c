@@ -29,13 +29,13 @@ bool ring_has_room(const struct ring *ring, uint64_t time, size_t payload_size)
 {
 	uint64_t delta = ring->has_events ? time - ring->time : 0;
 	size_t needed = record_size(payload_size) + (delta >> RING_DELTA_BITS ? TIME_EXTEND_SIZE : 0) +
-			(ring->lost > 0 ? ring->layout->commit.size : 0);
+			(ring->lost ? ring->layout->commit.size + DAT_CUT_LOSS_TIME_SIZE : 0);
 
 	return ring->is_open && !(delta >> RING_STAMP_BITS) &&
 	       ring->pages.len - ring->page_start + needed <= ring->page_size;
 }
 
-static void set_in_header(struct ring *ring, size_t offset, uint64_t value, unsigned size)
+static void set_in_page(struct ring *ring, size_t offset, uint64_t value, unsigned size)
 {
 	char bytes[sizeof(value)];
 
@@ -48,7 +48,7 @@ static void open_page(struct ring *ring, uint64_t time)
 	ring->is_open = true;
 	ring->page_start = ring->pages.len;
 	text_repeat(&ring->pages, 0, ring->layout->header_size);
-	set_in_header(ring, 0, time, sizeof(time));
+	set_in_page(ring, 0, time, sizeof(time));
 }
 
 static void put_head(struct ring *ring, uint32_t type_len, uint64_t delta)
@@ -70,7 +70,7 @@ void ring_add_event(struct ring *ring, uint64_t time, struct span payload)
 		open_page(ring, time);
 	/* trace-cmd overlooks a loss on a page that begins with a time extension. */
 	if (!ring->has_events)
-		set_in_header(ring, 0, ring->time = time, sizeof(time));
+		set_in_page(ring, 0, ring->time = time, sizeof(time));
 	uint64_t delta = time - ring->time;
 
 	if (delta >> RING_DELTA_BITS) {
@@ -92,6 +92,7 @@ bool ring_add_loss(struct ring *ring, uint64_t time, int64_t lost)
 	bool fits = lost <= INT32_MAX || ring->layout->commit.size == sizeof(uint64_t);
 
 	open_page(ring, time);
+	ring->loss_time = time;
 	ring->lost = fits && lost > 0 ? lost : COUNT_UNKNOWN;
 	return fits;
 }
@@ -102,13 +103,15 @@ void ring_close_page(struct ring *ring)
 
 	if (!ring->is_open)
 		return;
-	set_in_header(ring, commit->offset,
-		      (ring->pages.len - ring->page_start - ring->layout->header_size) |
-			      (ring->lost ? RING_EVENTS_LOST : 0) | (ring->lost > 0 ? RING_LOST_COUNT_STORED : 0),
-		      commit->size);
+	set_in_page(ring, commit->offset,
+		    (ring->pages.len - ring->page_start - ring->layout->header_size) |
+			    (ring->lost ? RING_EVENTS_LOST : 0) | (ring->lost > 0 ? RING_LOST_COUNT_STORED : 0),
+		    commit->size);
 	if (ring->lost > 0)
 		text_binary(&ring->pages, (uint64_t)ring->lost, commit->size, ring->swap);
 	text_repeat(&ring->pages, 0, (ptrdiff_t)(ring->page_start + ring->page_size - ring->pages.len));
+	if (ring->lost)
+		set_in_page(ring, ring->page_size - DAT_CUT_LOSS_TIME_SIZE, ring->loss_time, DAT_CUT_LOSS_TIME_SIZE);
 	ring->is_open = ring->has_events = false;
 	ring->lost = 0;
 }

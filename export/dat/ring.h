@@ -12,7 +12,7 @@ struct ring {
 
 	bool is_open, has_events;
 	size_t page_start;
-	uint64_t time;
+	uint64_t time, loss_time;
 	int64_t lost; /* before the open page, or the next; 0 for none */
 };
 

@@ -11,7 +11,7 @@ struct usage usage_for(struct source *source)
 	return (struct usage){
 		.source = source,
 		.symbols = symbols,
-		.types = NEW_ARRAY(bool, source->recording->catalog.types.count),
+		.strides = NEW_ARRAY(uint8_t, source->recording->catalog.types.count),
 		.symbol_marks = NEW_ARRAY(bool, symbols_count(symbols) + 1),
 		.string_marks = NEW_ARRAY(bool, source->target.strings.all.count + 1),
 		.words_seen = NEW_ARRAY(uint64_t, WORDS_REMEMBERED),
@@ -20,7 +20,7 @@ struct usage usage_for(struct source *source)
 
 void usage_free(struct usage *usage)
 {
-	free(usage->types);
+	free(usage->strides);
 	free(usage->symbol_marks);
 	free(usage->string_marks);
 	free(usage->words_seen);
@@ -42,13 +42,25 @@ static void add_address(struct usage *usage, uint64_t address)
 		usage->string_marks[string] = true;
 }
 
+/* The arguments of a probe are packed with no padding. */
+static bool has_unaligned_words(const struct event_type *type)
+{
+	for (const struct field *field = type->fields; field < type->fields + type->field_count; field++)
+		if (field->element_size == type->target->long_size &&
+		    (field->offset % ALIGNMENT || field->place != PLACE_FIXED))
+			return true;
+	return false;
+}
+
 /* Any word may be an address: the plugins of other tools look up fields that the print format shows as numbers. */
 void usage_add_event(struct usage *usage, const struct buffer *buffer, uint16_t type, struct span payload)
 {
 	const struct target *target = &usage->source->target;
 
-	usage->types[type] = true;
-	for (size_t at = COMMON_FIELDS_SIZE; at + target->long_size <= payload.len; at += ALIGNMENT)
+	if (UNLIKELY(!usage->strides[type]))
+		usage->strides[type] =
+			has_unaligned_words(recording_type(usage->source->recording, type)) ? 1 : ALIGNMENT;
+	for (size_t at = COMMON_FIELDS_SIZE; at + target->long_size <= payload.len; at += usage->strides[type])
 		add_address(usage,
 			    load_unsigned(payload.at + at, target->long_size, target->swap) + buffer->symbol_shift);
 }
@@ -72,7 +84,7 @@ static void narrow_formats(const struct usage *usage, struct dat_plan *plan)
 	size_t kept = 0;
 
 	vec_each(type, usage->source->recording->catalog.types) {
-		if (usage->types[(*type)->number]) {
+		if (usage->strides[(*type)->number]) {
 			idmap_add(&ids, (*type)->id);
 			has_calls |= strcmp((*type)->name, "funcgraph_entry") == 0;
 		}
@@ -116,8 +128,17 @@ static void keep_symbol_named(struct usage *usage, const char *name)
 		symbols_mark_aliases(usage->symbols, address, usage->symbol_marks);
 }
 
+static bool formats_mention(const struct dat_plan *plan, const char *word)
+{
+	vec_each(format, plan->formats)
+		if (span_contains(format->text, word))
+			return true;
+	return false;
+}
+
 static void narrow_symbols(struct usage *usage, struct dat_plan *plan)
 {
+	static const char *const variables[] = { "jiffies", "vmemmap_base" };
 	SCOPED(text) kallsyms = { 0 };
 
 	/* It tells how far the kernel has moved since a buffer of an earlier boot. */
@@ -125,9 +146,12 @@ static void narrow_symbols(struct usage *usage, struct dat_plan *plan)
 		if (buffer->buffer->symbol_shift)
 			keep_symbol_named(usage, "_text");
 	/* Such an event records a distance from it, so no word is the address. */
-	vec_each(format, plan->formats)
-		if (span_contains(format->text, "_stext"))
-			memset(usage->symbol_marks, true, symbols_count(usage->symbols));
+	if (formats_mention(plan, "_stext"))
+		memset(usage->symbol_marks, true, symbols_count(usage->symbols));
+	/* trace-cmd looks up the variables that a print format names. */
+	for (size_t i = 0; i < COUNT_OF(variables); i++)
+		if (formats_mention(plan, variables[i]))
+			keep_symbol_named(usage, variables[i]);
 	symbols_write_marked(usage->symbols, usage->symbol_marks, 2 * usage->source->target.long_size, &kallsyms);
 	plan->kallsyms = arena_span(&plan->arena, text_span(&kallsyms));
 }

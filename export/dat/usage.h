@@ -12,7 +12,8 @@ struct used_task {
 struct usage {
 	struct source *source;
 	const struct symbols *symbols;
-	bool *types, *symbol_marks, *string_marks;
+	uint8_t *strides; /* by type: the distance between the places where an address may be; 0 if it is not used */
+	bool *symbol_marks, *string_marks;
 	uint64_t *words_seen; /* a cache */
 	struct idmap task_numbers;
 	VEC(struct used_task) tasks;

@@ -78,7 +78,7 @@ struct dat {
 	VEC(struct dat_buffer) buffers;
 	VEC(struct dat_buffer_note) notes;
 	struct span clock, stats_buffer;
-	bool has_clock_option;
+	bool has_clock_option, is_cut;
 	VEC(struct dat_option) options; /* all of them, as they are stored */
 	struct corrections corrections;
 	uint64_t cut_time_offset; /* the offset that the times of a cut's state include */

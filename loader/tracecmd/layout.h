@@ -47,6 +47,9 @@ enum dat_id {
 #define DAT_CUT_SWAP HOST_IS_BIG_ENDIAN
 enum { DAT_CUT_VERSION = 1 };
 
+/* In a cut, a page that tells of a loss ends with its time, as the event that followed it may have been left out. */
+enum { DAT_CUT_LOSS_TIME_SIZE = 8 };
+
 enum {
 	RING_LONGEST_SHORT_EVENT = 28, /* type_len values up to this are a payload's length in words */
 	RING_PADDING = 29,

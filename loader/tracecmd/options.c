@@ -336,6 +336,7 @@ static void read_cut(struct option *option)
 
 	if (!cursor_ok(payload))
 		return;
+	option->dat->is_cut = true;
 	option->dat->cut_time_offset = offset;
 	source->cut_filter = filter.len ? catalog_name(&source->recording->catalog, filter) : NULL;
 	source->starting_state = dat_keep(option->dat, cursor_bytes(payload, cursor_left(payload), "the state"));

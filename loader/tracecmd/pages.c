@@ -129,12 +129,16 @@ static bool is_stray(const struct page_decoder *decoder, const struct page *page
 static void add_loss(const struct page_decoder *decoder, const struct page *page, size_t data_end)
 {
 	const struct dat *dat = decoder->block->stream->source->reader_state;
-	int64_t lost = COUNT_UNKNOWN;
+	size_t time_at = page->start + page->size - DAT_CUT_LOSS_TIME_SIZE;
+	int64_t lost = COUNT_UNKNOWN, time = 0;
 
 	if ((page->commit & RING_LOST_COUNT_STORED) && data_end + dat->commit.size <= page->start + page->size)
 		lost = (int64_t)load_unsigned(decoder->out->data.at + data_end, dat->commit.size, dat->swap);
-	events_add_loss(decoder->out, decoder->block->stream->cpu, NO_TIME, lost > 0 ? lost : COUNT_UNKNOWN,
-			page->file_offset);
+	if (dat->is_cut && page->size == decoder->block->stream->buffer->page_size &&
+	    data_end + dat->commit.size <= time_at)
+		time = (int64_t)load_u64(decoder->out->data.at + time_at, dat->swap);
+	events_add_loss(decoder->out, decoder->block->stream->cpu, time ? time : NO_TIME,
+			lost > 0 ? lost : COUNT_UNKNOWN, page->file_offset);
 }
 
 static struct mark *add_damage(const struct page_decoder *decoder, int64_t time, uint64_t offset, const char *cause)

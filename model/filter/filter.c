@@ -1,3 +1,4 @@
+#include "base/escape.h"
 #include "model/filter/node.h"
 #include "model/filter/parser.h"
 
@@ -158,11 +159,5 @@ bool filter_gave_up(const struct filter *filter)
 
 void filter_quote(struct span text, struct text *out)
 {
-	text_char(out, '"');
-	for (size_t i = 0; i < text.len; i++) {
-		if (text.at[i] == '"' || text.at[i] == '\\')
-			text_char(out, '\\');
-		text_char(out, text.at[i]);
-	}
-	text_char(out, '"');
+	escape_as_quoted(out, text);
 }

@@ -115,6 +115,19 @@ class Cuts(DatTest):
             cut = self.export("dat", SAMPLE, *WINDOW, *LAYOUTS[layout])
             self.assertEqual((self.kernelshark_count(cut), len(self.peer_report(cut)) - 1), (count, count))
 
+    def test_losses_keep_their_times_without_the_events_after_them(self) -> None:
+        for selection in ("PID % 3 != 1", "PID == 99999"):
+            self.assert_same(self.records("report", self.export("dat", "lost-midstream.dat", "-F", selection), "-F", "PID < 0"),
+                             self.records("report", "lost-midstream.dat", "-F", "PID < 0"))
+
+    def test_a_symbol_in_an_unaligned_field_is_kept(self) -> None:
+        content = self.export("dat", "cyclictest.dat", *LAYOUTS["v6"], "-F", "hrtimer_expire_entry").read_bytes()
+        address = self.records("report", "cyclictest.dat", "-F", "hrtimer_expire_entry")[0]["fields"]["function"].to_bytes(8, "little")
+        moved = re.sub(b"(?s)(.)(" + re.escape(address) + b")", rb"\2\1", content)
+        path = self.recording(moved.replace(b"function;\toffset:24;", b"function;\toffset:23;"))
+        cut = self.check_cut(path, "--until", "+0s")
+        self.assertRegex(self.lines("report", cut)[1], "function=[a-z]")
+
     def test_odd_times_stay_as_they_are(self) -> None:
         guest = self.with_option(12, struct.pack("<QIII6q", 77, 1, 1, 2, 0, 10**12, 5000, 9000, 1, 1))
         self.assertNotEqual(self.lines("report", "-t", guest), self.lines("report", "-t", "time-date.dat"))
