@@ -35,7 +35,7 @@ static void take_in_index(struct browser *browser)
 	if (browser->filtering.is_peeking && browser->filtering.peek_anchor.time != INT64_MIN)
 		vec_push(places, &browser->filtering.peek_anchor);
 	vec_each(place, browser->marks.trail)
-		vec_push(places, place);
+		vec_push(places, &place->position);
 	vec_each(mark, browser->marks.all)
 		vec_push(places, &mark->position);
 	vec_each(place, places) {

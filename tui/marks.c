@@ -77,19 +77,28 @@ void marks_show_event(struct browser *browser, const struct position *position)
 void marks_leave_trail(struct browser *browser, const struct position *destination)
 {
 	const struct position *cursor = viewport_cursor(&browser->viewport);
+	const struct screen *screen = &browser->screen;
+	unsigned tab = TAB_COUNT - 1;
 
-	if (cursor && !position_same_row(cursor, destination))
-		vec_push(browser->marks.trail, *cursor);
+	while (tab != TAB_EVENTS && !(screen->stack.count && screen->stack.at[0] == screen->tabs[tab]))
+		tab--;
+	if (cursor && (tab != TAB_EVENTS || !position_same_row(cursor, destination)))
+		vec_push(browser->marks.trail, (struct footprint){ *cursor, tab });
 }
 
 void marks_go_back(struct browser *browser)
 {
 	struct marks *marks = &browser->marks;
 
-	if (marks->trail.count)
-		return_to(browser, marks->trail.at[--marks->trail.count]);
-	else
+	if (!marks->trail.count) {
 		notify(browser, ROLE_TEXT, "there is no earlier place to go back to");
+		return;
+	}
+	struct footprint last = marks->trail.at[--marks->trail.count];
+
+	return_to(browser, last.position);
+	if (last.tab != TAB_EVENTS)
+		screen_show_tab(&browser->screen, last.tab);
 }
 
 const struct user_mark *marks_active(const struct marks *marks)

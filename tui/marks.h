@@ -12,10 +12,15 @@ struct user_mark {
 	int64_t time; /* the row's own */
 };
 
+struct footprint {
+	struct position position;
+	unsigned tab; /* the numbered view that covered the list, if any did */
+};
+
 struct marks {
 	VEC(struct user_mark) all;
 	char active; /* the letter from which time is measured and the range runs, or NUL */
-	VEC(struct position) trail;
+	VEC(struct footprint) trail;
 };
 
 void marks_free(struct marks *marks);
