@@ -125,7 +125,7 @@ static void paint(void *context, struct machine_state *machine, const struct fac
 
 	if (UNLIKELY(scribbler->epoch != machine->epoch))
 		paint_all(scribbler, fact->position.time);
-	else if (LIKELY(fact->cpu < machine->cpus.count))
+	else if (fact_may_change_brush(fact) && LIKELY(fact->cpu < machine->cpus.count))
 		painter_use(&scribbler->painters[fact->cpu], fact->position.time, brush_of_cpu(machine, fact->cpu));
 }
 

@@ -71,6 +71,12 @@ static inline struct cell brush_of_cpu(const struct machine_state *machine, size
 			      task_is_interrupted(task) ? CELL_FULL : 0 };
 }
 
+/* Within one epoch. Half of all facts are of system calls, which change no lane. */
+static inline bool fact_may_change_brush(const struct fact *fact)
+{
+	return fact->kind < FACT_ENTER || fact->kind > FACT_RETURN || mode_is_interrupt(fact->mode);
+}
+
 static inline void painter_use(struct painter *painter, int64_t time, struct cell brush)
 {
 	if (memcmp(&painter->brush, &brush, sizeof(brush)) != 0)

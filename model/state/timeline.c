@@ -22,8 +22,7 @@ static void paint_fact(void *context, struct machine_state *machine, const struc
 	struct easel *easel = context;
 	bool is_new_epoch = easel->epochs.at[fact->source] != machine->epoch;
 
-	/* Half of all facts are of system calls, which change no lane. */
-	if (!is_new_epoch && fact->kind >= FACT_ENTER && fact->kind <= FACT_RETURN && !mode_is_interrupt(fact->mode))
+	if (!is_new_epoch && !fact_may_change_brush(fact))
 		return;
 	easel->epochs.at[fact->source] = machine->epoch;
 	for (size_t i = 0; i < easel->count; i++) {

@@ -12,6 +12,7 @@ enum { FORMATS_OF_ALL_SYSCALLS = 200, MANY_SYSCALLS = 10 };
 struct reading {
 	const struct term *term; /* NULL if the type is not heeded */
 	const struct field *fields[SLOT_COUNT], *actor;
+	unsigned slots; /* a bit for each number that it has a field for */
 	struct span stem;
 	const struct source *source; /* NULL if it never occurs */
 };
@@ -272,6 +273,8 @@ struct vocabulary *vocabulary_new_narrow(struct trace *trace, unsigned modes)
 		reading->term = term_of(*type, reading->fields, &reading->stem);
 		if (reading->term && !is_wanted(reading->term, modes))
 			reading->term = NULL;
+		for (enum slot slot = 0; slot < SLOT_NAME; slot++)
+			reading->slots |= (unsigned)!!reading->fields[slot] << slot;
 		/* perf's own id for the task is another in a container, and is gone while it exits. */
 		reading->actor = (*type)->has_frames ? type_field(*type, span_of("common_pid")) : NULL;
 	}
@@ -393,12 +396,6 @@ static bool read_switch(struct vocabulary *vocabulary, const struct reading *rea
 	return true;
 }
 
-/* False if the payload is too short for it. */
-static inline bool read_slot(const struct field *field, const struct row *row, uint64_t *value)
-{
-	return !field || field_integer(field, row->payload, value);
-}
-
 bool vocabulary_read(struct vocabulary *vocabulary, struct scribe *scribe, const struct row *row, struct fact *fact)
 {
 	const struct buffer *buffer = row->stream->buffer;
@@ -417,10 +414,11 @@ bool vocabulary_read(struct vocabulary *vocabulary, struct scribe *scribe, const
 	    UNLIKELY(vocabulary->claims.count &&
 		     !(use->is_heeded && is_claimed_by(vocabulary, row->type->number, row->event->cpu, buffer))))
 		return false;
-	bool is_whole = read_slot(reading->actor, row, &actor);
+	bool is_whole = !reading->actor || field_integer(reading->actor, row->payload, &actor);
 
-	for (enum slot slot = 0; slot < SLOT_NAME; slot++)
-		is_whole &= read_slot(reading->fields[slot], row, &slots[slot]);
+	for (unsigned left = reading->slots; left; left &= left - 1)
+		is_whole &=
+			field_integer(reading->fields[__builtin_ctz(left)], row->payload, &slots[__builtin_ctz(left)]);
 	const struct known_label *label = term->wording ? label_of(vocabulary, reading, scribe, row) : NULL;
 
 	*fact = (struct fact){ row->position,
