@@ -260,7 +260,7 @@ static void format_ruler(const struct timeline_view *self, struct line *out)
 	const struct scale *scale = &self->zoom.scale;
 	SCOPED(text) ruler = { 0 };
 
-	text_insert_fill(&ruler, 0, ' ', scale->count + 1);
+	text_insert_fill(&ruler, 0, ' ', (ptrdiff_t)scale->count + 1);
 	vec_each(mark, browser->marks.all)
 		ruler.at[zoom_column(&self->zoom, mark->position.time)] = mark->letter;
 	ruler.at[cursor_column(self)] = '|';

@@ -14,16 +14,16 @@
 	} while (0)
 
 /* Labels are named from the kernel's symbols, which for perf may be others next time. */
-static void put_symbols_identity(const struct chronicle *chronicle, struct text *out)
+static uint64_t symbols_identity(const struct chronicle *chronicle)
 {
 	struct source *source = chronicle->vocabulary->trace->recording->sources.at[0];
 
-	text_varint(out, source->reader->scan ? symbols_digest(target_symbols(&source->target)) : 0);
+	return source->reader->scan ? symbols_digest(target_symbols(&source->target)) : 0;
 }
 
 void chronicle_save(const struct chronicle *chronicle, struct text *out)
 {
-	put_symbols_identity(chronicle, out);
+	text_varint(out, symbols_identity(chronicle));
 	string_table_save(&chronicle->vocabulary->labels.texts, out);
 	put_vec(out, chronicle->lives);
 	put_vec(out, chronicle->checkpoints);
@@ -61,16 +61,13 @@ struct chronicle *chronicle_get(struct trace *trace, const struct progress *prog
 {
 	struct saved_index *index = trace->recording->saved_index;
 	SCOPED(text) bytes = { 0 };
-	SCOPED(text) identity = { 0 };
 
 	if (!index || !saved_index_model(index, &bytes))
 		return chronicle_make(trace, 0, progress);
 	struct chronicle *chronicle = chronicle_new(trace);
 
-	put_symbols_identity(chronicle, &identity);
-	struct varints in = { span_from(text_span(&bytes), identity.len) };
-	bool has_same_symbols =
-		span_equal(text_span(&identity), (struct span){ bytes.at, MIN(bytes.len, identity.len) });
+	struct varints in = { text_span(&bytes) };
+	bool has_same_symbols = varint_take(&in) == symbols_identity(chronicle);
 
 	if (has_same_symbols && take_chronicle(chronicle, &in))
 		return chronicle;

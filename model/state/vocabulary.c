@@ -41,14 +41,12 @@ struct share {
 struct tally {
 	struct idmap keys;
 	VEC(struct share) shares;
-	VEC(uint32_t) key_counts;
 };
 
 static void tally_free(struct tally *tally)
 {
 	idmap_free(&tally->keys);
 	vec_free(tally->shares);
-	vec_free(tally->key_counts);
 }
 
 /* Unless it @counts_rows, a key counts as one event, which is all that it takes to know what occurs. */
@@ -57,8 +55,7 @@ static void tally_block(struct tally *tally, const struct vocabulary *vocabulary
 	const struct summary *summary = block_summary(block);
 	const struct buffer *buffer = block->stream->buffer;
 
-	vec_reserve(tally->key_counts, summary->key_count + 1);
-	uint32_t *counts = memset(tally->key_counts.at, 0, summary->key_count * sizeof(*counts));
+	uint32_t *counts = NEW_ARRAY(uint32_t, summary->key_count);
 
 	for (size_t row = 0; counts_rows && row < summary->row_count; row++)
 		counts[summary_key(summary, row)]++;
@@ -74,6 +71,7 @@ static void tally_block(struct tally *tally, const struct vocabulary *vocabulary
 			vec_push(tally->shares, (struct share){ buffer, key->type, key->cpu });
 		tally->shares.at[number].events += MAX(counts[i], 1);
 	}
+	free(counts);
 }
 
 static bool has_rival_buffers(const struct recording *recording)

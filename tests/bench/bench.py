@@ -335,6 +335,47 @@ def bench_perf(bench: Bench) -> None:
                      time_of(name, script, "| head"), 1)
 
 
+def bench_state(bench: Bench) -> None:
+    def until_ready(recording: Path) -> float:
+        with Session(bench.trnav, recording) as session:
+            session.press("i")
+            return session.wait(lambda: session.count("State at")) - session.started
+
+    def until_indexed(name: str) -> float:
+        with bench.browse(name) as session:
+            return session.wait(lambda: bench.is_indexed(session, name)) - session.started
+
+    def heading_delay(session: Session, keys: str, title: str) -> float:
+        def heading() -> list[str]:
+            return [line for line in session.screen.lines() if title in line]
+
+        before, pressed = heading(), session.press(keys)
+        return session.wait(lambda: heading() and heading() != before) - pressed
+
+    for name in ("large", "wide", "many-tasks"):
+        recording, has_target = bench.recording(name), name == "large"
+        ready, indexed = median_of(lambda: until_ready(recording)), median_of(lambda: until_indexed(name))
+        show(f"State ready, {name}", duration(ready), f"{duration(indexed):>9} our index", f"{ready / indexed:.1f}x",
+             "<= 3x" if has_target else "", ready / indexed <= 3 if has_target else None)
+        more = (run_once((bench.trnav, "state", "--at", "+0", recording)).peak_bytes -
+                run_once((bench.trnav, "check", recording)).peak_bytes)
+        show_limit(f"Memory for the state, {name}", more, max(bench.events(name), 32e6), lambda size: f"{size / 1e6:.0f} MB")
+        with bench.browse(name) as session:
+            heading_delay(session, "i", "State at")
+            seeks = [heading_delay(session, f":{step * 37 % 101}%\r", "State at") for step in range(1, 101)]
+            heading_delay(session, ":50%\r5", "a column")
+            frames = [heading_delay(session, key, "a column") for key in "+" * 20 + "-" * 20]
+        show_limit(f"State after a jump, 99%, {name}", statistics.quantiles(seeks, n=100)[-1], 0.02, duration)
+        show_limit(f"Timeline frame, slowest zoom, {name}", max(frames), 0.05, duration)
+    with tempfile.TemporaryDirectory() as folder:
+        link = Path(folder, "large.dat")
+        link.symlink_to(bench.recording("large").resolve())
+        without = median_of(lambda: until_ready(link))
+        run_once((bench.trnav, "index", link))
+        show_speedup("Count and state with a saved index, large", median_of(lambda: until_ready(link)), "without it",
+                     without, 8)
+
+
 def bench_export(bench: Bench) -> None:
     """These write real files, beside the inputs."""
     def size(amount: float) -> str:
@@ -382,7 +423,7 @@ def bench_export(bench: Bench) -> None:
 
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
           "report": bench_report, "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
-          "bytes": bench_bytes, "perf": bench_perf, "export": bench_export}
+          "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "export": bench_export}
 
 
 def main() -> None:
