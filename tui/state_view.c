@@ -17,7 +17,7 @@ static void describe(struct state_view *self, const struct row *event)
 	struct browser *browser = self->shown.view.browser;
 
 	vec_each(source, browser->trace->recording->sources) {
-		SCOPED(snapshot) snapshot = chronicling_snapshot(browser, *source, true);
+		SCOPED(snapshot) snapshot = chronicling_snapshot(browser, *source, !self->is_brief);
 		int32_t task = *source == event->stream->source && !event->mark ? event->task : TASK_UNKNOWN;
 
 		snapshot_describe(&snapshot, self->position.time, self->is_brief ? &task : NULL, &self->causes,

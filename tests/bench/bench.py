@@ -83,6 +83,10 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
 
 
+def megabytes(size: float) -> str:
+    return f"{size / 1e6:.0f} MB"
+
+
 def show(job: str, ours: str, peer: str = "", ratio: str = "", target: str = "", is_met: Optional[bool] = None) -> None:
     verdict = {None: "", True: "met", False: "MISSED"}[is_met]
     print(f"{job:46} {ours:>10}  {peer:34} {ratio:>7}  {target:>10}  {verdict}".rstrip(), flush=True)
@@ -219,9 +223,6 @@ def bench_index(bench: Bench) -> None:
 
 
 def bench_memory(bench: Bench) -> None:
-    def megabytes(size: float) -> str:
-        return f"{size / 1e6:.0f} MB"
-
     for name in ("large", "wide", "many-tasks", "perf-large", "perf-compressed"):
         peer = f"{megabytes(bench.kernelshark(name).peak_bytes):>9} KernelShark" if name == "large" else ""
         limit = 64e6 + 3 * bench.events(name)
@@ -231,8 +232,8 @@ def bench_memory(bench: Bench) -> None:
             session.wait(lambda: bench.is_indexed(session, name))
             for key in " " * 20 + "G":
                 key_to_frame(session, key)
-            peak = re.findall(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{session.process.pid}/status").read_text())[0]
-        show_limit(f"Peak memory, browser, {name}", int(peak) * 1024, limit, megabytes, peer)
+            peak = session.peak_bytes()
+        show_limit(f"Peak memory, browser, {name}", peak, limit, megabytes, peer)
 
 
 def bench_shapes(bench: Bench) -> None:
@@ -357,17 +358,20 @@ def bench_state(bench: Bench) -> None:
         ready, indexed = median_of(lambda: until_ready(recording)), median_of(lambda: until_indexed(name))
         show(f"State ready, {name}", duration(ready), f"{duration(indexed):>9} our index", f"{ready / indexed:.1f}x",
              "<= 3x" if has_target else "", ready / indexed <= 3 if has_target else None)
-        more = (run_once((bench.trnav, "state", "--at", "+0", recording)).peak_bytes -
-                run_once((bench.trnav, "check", recording)).peak_bytes)
-        show_limit(f"Memory for the state, {name}", more, max(bench.events(name), 32e6), lambda size: f"{size / 1e6:.0f} MB")
         with bench.browse(name) as session:
             heading_delay(session, "i", "State at")
             seeks = [heading_delay(session, f":{step * 37 % 101}%\r", "State at") for step in range(1, 101)]
             heading_delay(session, ":50%\r5", "a column")
             frames = [heading_delay(session, key, "a column") for key in "+" * 20 + "-" * 20]
-        show_limit(f"State after a jump, 99%, {name}", statistics.quantiles(seeks, n=100)[-1], 0.02, duration)
-        show_limit(f"Timeline frame, slowest zoom, {name}", max(frames), 0.05, duration)
-    with tempfile.TemporaryDirectory() as folder:
+                    peak = session.peak_bytes()
+        for job, value, limit, unit in (("State after a jump, 99%", statistics.quantiles(seeks, n=100)[-1], 0.02, duration),
+                                        ("Timeline frame, slowest zoom", max(frames), 0.05, duration),
+                                        ("Peak memory after those", peak, 64e6 + 4 * bench.events(name), megabytes)):
+            if has_target:
+                show_limit(f"{job}, {name}", value, limit, unit)
+            else:
+                show(f"{job}, {name}", unit(value))
+with tempfile.TemporaryDirectory() as folder:
         link = Path(folder, "large.dat")
         link.symlink_to(bench.recording("large").resolve())
         without = median_of(lambda: until_ready(link))

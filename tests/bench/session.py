@@ -139,6 +139,9 @@ class Session:
         self.screen.feed(self.decoder.decode(frame))
         return bool(frame)
 
+    def peak_bytes(self) -> int:
+        return 1024 * int(re.findall(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{self.process.pid}/status").read_text())[0])
+
     def settle(self) -> None:
         while self.read_frame(0.25):
             pass
