@@ -29,6 +29,14 @@ static inline bool span_equal(struct span a, struct span b)
 	return a.len == b.len && (!a.len || memcmp(a.at, b.at, a.len) == 0);
 }
 
+/* As memcmp(), and a prefix comes first. */
+static inline int span_order(struct span a, struct span b)
+{
+	int order = a.len && b.len ? memcmp(a.at, b.at, a.len < b.len ? a.len : b.len) : 0;
+
+	return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
 static inline bool span_is(struct span span, const char *string)
 {
 	return span_equal(span, span_of(string));

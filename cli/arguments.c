@@ -32,10 +32,20 @@ enum long_option {
 	OPTION_TOD,
 	OPTION_AT,
 	OPTION_EVERY,
+	OPTION_BY,
+	OPTION_OF,
+	OPTION_SORT,
+	OPTION_REVERSE,
+	OPTION_TOP,
+	OPTION_BOTTOM_UP,
+	OPTION_TASKS,
+	OPTION_DEPTH,
+	OPTION_LEAST,
 };
 
 enum {
-	SELECTING = COMMAND_BROWSE | COMMAND_REPORT | COMMAND_EXPORT,
+	ANALYSING = COMMAND_STATS | COMMAND_CALLS,
+	SELECTING = COMMAND_BROWSE | COMMAND_REPORT | COMMAND_EXPORT | ANALYSING,
 	EVERY_COMMAND = SELECTING | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE | COMMAND_INDEX
 };
 
@@ -55,8 +65,7 @@ static const struct option_spec {
 	{ OPTION_KALLSYMS, "kallsyms", "FILE", EVERY_COMMAND, "the kernel's symbols, for a perf.data" },
 	{ OPTION_SYMFS, "symfs", "DIR", EVERY_COMMAND, "where its programs and libraries are, instead of /" },
 	{ 'h', "help", NULL, EVERY_COMMAND, "show this text" },
-	{ 'F', NULL, "FILTER", SELECTING, "only events that match; with several, any may",
-	  "Selecting events, to browse, report or export" },
+	{ 'F', NULL, "FILTER", SELECTING, "only events that match; with several, any may", "Selecting events" },
 	{ 'v', NULL, NULL, SELECTING, "the -F filters after this one exclude events" },
 	{ OPTION_CPU, "cpu", "LIST", SELECTING, "only these CPUs, as in 0,2-4" },
 	{ OPTION_SINCE, "since", "TIME", SELECTING, "from this time on: 13.962144443, or +20ms from the start" },
@@ -67,8 +76,8 @@ static const struct option_spec {
 	  "add perf's side band; to a dump, the formats and symbols" },
 	{ OPTION_ASCII, "ascii", NULL, COMMAND_BROWSE, "draw with ASCII only", "Browsing" },
 	{ OPTION_FORMAT, "format", "NAME",
-	  COMMAND_REPORT | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE | COMMAND_EXPORT,
-	  "text, jsonl or csv, for dump, check and state too; or xml, for state", "Reporting" },
+	  COMMAND_REPORT | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE | COMMAND_EXPORT | ANALYSING,
+	  "text, jsonl or csv, for other commands too; or xml, for state", "Reporting" },
 	{ OPTION_FIELDS, "fields", "LIST", COMMAND_REPORT, "only these columns and fields, as in ts,comm,next_pid" },
 	{ OPTION_COUNT, "count", NULL, COMMAND_REPORT, "print only the number of events" },
 	{ 't', NULL, NULL, COMMAND_REPORT, "times to the nanosecond" },
@@ -89,13 +98,25 @@ static const struct option_spec {
 	{ OPTION_TOD, "tod", NULL, COMMAND_EXPORT, "ctf: the time of day, from a perf.data that tells it" },
 	{ OPTION_AT, "at", "TIME", COMMAND_STATE, "just after the events of this time", "The state" },
 	{ OPTION_EVERY, "every", "N", COMMAND_STATE, "after every N events" },
+	{ OPTION_BY, "by", "KEYS", COMMAND_STATS, "group by columns, fields or expressions, as in comm,call_site",
+	  "Statistics" },
+	{ OPTION_OF, "of", "EXPR", COMMAND_STATS, "add this number's sum, extremes, mean and percentiles" },
+	{ OPTION_SORT, "sort", "COLUMN", COMMAND_STATS, "a key, or count, sum, min, mean, p50, p90, p99 or max" },
+	{ OPTION_REVERSE, "reverse", NULL, COMMAND_STATS, "turn the order round" },
+	{ OPTION_TOP, "top", "N", COMMAND_STATS, "only the first N" },
+	{ OPTION_BOTTOM_UP, "bottom-up", NULL, COMMAND_CALLS,
+	  "each function by its own weight, and under it its callers", "Calls" },
+	{ OPTION_TASKS, "tasks", NULL, COMMAND_CALLS, "keep tasks of different names apart" },
+	{ OPTION_DEPTH, "depth", "N", COMMAND_CALLS, "only N levels" },
+	{ OPTION_LEAST, "least", "PERCENT", COMMAND_CALLS, "leave out lighter branches; for text, 0.5 by default" },
 };
 
 static const struct {
 	const char *name;
 	enum command command;
 } commands[] = { { "report", COMMAND_REPORT }, { "dump", COMMAND_DUMP },   { "check", COMMAND_CHECK },
-		 { "export", COMMAND_EXPORT }, { "state", COMMAND_STATE }, { "index", COMMAND_INDEX } };
+		 { "export", COMMAND_EXPORT }, { "stats", COMMAND_STATS }, { "calls", COMMAND_CALLS },
+		 { "state", COMMAND_STATE },   { "index", COMMAND_INDEX } };
 
 static void spell(const struct option_spec *spec, struct text *out)
 {
@@ -112,6 +133,8 @@ void arguments_usage(struct text *out)
 			 "       trnav dump [FILE...]                print their headers, options and buffers\n"
 			 "       trnav check [FILE...]               say whether each is whole\n"
 			 "       trnav export -o OUT [OPTION...]     cut or convert them, by --format\n"
+			 "       trnav stats [OPTION...] [FILE...]   count events, and sum up a field, by any keys\n"
+			 "       trnav calls [OPTION...] [FILE...]   merge function graphs and stacks into a tree\n"
 			 "       trnav state --at TIME [FILE...]     print who runs, who waits, and inside what\n"
 			 "       trnav index [FILE...]               save FILE.trnav, to open it sooner next time\n"
 			 "\nFILE is a trace.dat or a perf.data, and - is standard input. The default is\n"
@@ -155,12 +178,12 @@ static bool parse_threads(const char *text, unsigned *threads)
 	return true;
 }
 
-static bool parse_every(const char *text, uint64_t *every)
+static bool parse_count(const char *option, const char *text, const char *things, uint64_t *count)
 {
 	struct span rest = span_of(text);
 
-	return (span_eat_number(&rest, 10, every) && !rest.len && *every) ||
-	       complain("--every: \"%s\" is not a number of events, from 1 up", text);
+	return (span_eat_number(&rest, 10, count) && !rest.len && *count) ||
+	       complain("%s: \"%s\" is not a number of %s, from 1 up", option, text, things);
 }
 
 static bool parse_offset(const char *text, int64_t *offset)
@@ -205,6 +228,12 @@ static bool *switch_for(struct arguments *arguments, int id)
 		return &arguments->trace.open.raw_times;
 	case OPTION_NODATE:
 		return &arguments->trace.open.ignore_date;
+	case OPTION_REVERSE:
+		return &arguments->is_reversed;
+	case OPTION_BOTTOM_UP:
+		return &arguments->is_bottom_up;
+	case OPTION_TASKS:
+		return &arguments->shows_tasks;
 	case OPTION_ASCII:
 		return &arguments->is_ascii;
 	case OPTION_FORCE:
@@ -271,7 +300,23 @@ static bool apply(struct arguments *arguments, int id, const char *value)
 		arguments->at = value;
 		return true;
 	case OPTION_EVERY:
-		return parse_every(value, &arguments->every);
+		return parse_count("--every", value, "events", &arguments->every);
+	case OPTION_TOP:
+		return parse_count("--top", value, "rows", &arguments->top);
+	case OPTION_DEPTH:
+		return parse_count("--depth", value, "levels", &arguments->depth);
+	case OPTION_BY:
+		arguments->by = value;
+		return true;
+	case OPTION_OF:
+		arguments->of = value;
+		return true;
+	case OPTION_SORT:
+		arguments->sort = value;
+		return true;
+	case OPTION_LEAST:
+		arguments->least_percent = value;
+		return true;
 	case OPTION_THREADS:
 		return parse_threads(value, &arguments->trace.threads);
 	case OPTION_TS_OFFSET:

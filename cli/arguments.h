@@ -9,6 +9,8 @@ enum command {
 	COMMAND_REPORT = 2,
 	COMMAND_DUMP = 4,
 	COMMAND_CHECK = 8,
+	COMMAND_STATS = 1 << 14,
+	COMMAND_CALLS = 1 << 15,
 	COMMAND_STATE = 1 << 8,
 	COMMAND_INDEX = 1 << 9,
 	COMMAND_EXPORT = 1 << 6,
@@ -36,6 +38,9 @@ struct arguments {
 	bool counts, lists_events, has_nanoseconds, is_latency_layout, is_all_raw, shows_time_difference, aligns_times;
 	const char *at;
 	uint64_t every; /* 0 if it was not given */
+	const char *by, *of, *sort, *least_percent;
+	uint64_t top, depth; /* likewise */
+	bool is_reversed, is_bottom_up, shows_tasks;
 	struct export_options export;
 	const char *output;
 	bool is_ascii, shows_all;

@@ -8,6 +8,8 @@ enum exit_status command_report(const struct arguments *arguments, struct trace 
 enum exit_status command_export(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_dump(const struct arguments *arguments, struct trace *trace);
 
+enum exit_status command_stats(const struct arguments *arguments, struct trace *trace);
+enum exit_status command_calls(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_state(const struct arguments *arguments, struct trace *trace);
 
 /* These open each of the files themselves. */

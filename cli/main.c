@@ -45,6 +45,8 @@ static enum exit_status run_on_recording(struct arguments *arguments)
 	enum exit_status status = (arguments->command == COMMAND_BROWSE	  ? command_browse
 				   : arguments->command == COMMAND_EXPORT ? command_export
 				   : arguments->command == COMMAND_DUMP	  ? command_dump
+				   : arguments->command == COMMAND_STATS  ? command_stats
+				   : arguments->command == COMMAND_CALLS  ? command_calls
 				   : arguments->command == COMMAND_STATE  ? command_state
 									  : command_report)(arguments, trace);
 

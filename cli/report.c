@@ -162,9 +162,5 @@ enum exit_status command_report(const struct arguments *arguments, struct trace 
 	if (!print(arguments, &writer, &stack))
 		return output_failure();
 	add_remarks(arguments, &stack);
-	if (filter_stack_gave_up(&stack)) {
-		complain("-F: a pattern took too many steps on some events, so the result may be wrong; simplify it");
-		return EXIT_USAGE;
-	}
-	return report_damage(trace);
+	return conclude_selection(&stack);
 }

@@ -1,7 +1,7 @@
 #include "cli/select.h"
 
-#include "cli/messages.h"
 #include "loader/event/context_flags.h"
+#include "model/overview.h"
 #include "model/times.h"
 
 /* @text was made from @typed, which begins at its byte @typed_at. */
@@ -98,4 +98,22 @@ bool select_from_arguments(const struct arguments *arguments, struct filter_stac
 	       push_filters(arguments, stack, false) && push_filters(arguments, stack, true) &&
 	       (!arguments->hides_hard_interrupts || push_context(stack, "-I", CONTEXT_IN_HARDIRQ)) &&
 	       (!arguments->hides_soft_interrupts || push_context(stack, "-S", CONTEXT_IN_SOFTIRQ));
+}
+
+enum exit_status conclude_selection(const struct filter_stack *stack)
+{
+	if (!filter_stack_gave_up(stack))
+		return report_damage(stack->trace);
+	complain("-F: a pattern took too many steps on some events, so the result may be wrong; simplify it");
+	return EXIT_USAGE;
+}
+
+enum exit_status conclude_analysis(const struct filter_stack *stack)
+{
+	struct stream_totals totals = trace_totals(stack->trace);
+	SCOPED(text) losses = { 0 };
+
+	if (overview_losses(&totals, &losses))
+		complain("%s: %s", stack->trace->recording->name, text_terminated(&losses));
+	return conclude_selection(stack);
 }

@@ -2,7 +2,14 @@
 #pragma once
 
 #include "cli/arguments.h"
+#include "cli/messages.h"
 #include "model/filter_stack.h"
 
 /* False after a message. */
 bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack);
+
+/* The exit status of a command that has done its work on the selection, after any message that goes with that. */
+enum exit_status conclude_selection(const struct filter_stack *stack);
+
+/* The same for one that sums events up, so that its output does not show losses. */
+enum exit_status conclude_analysis(const struct filter_stack *stack);

@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
-#include "model/scribe.h"
+#include "model/sweep.h"
 
 enum { MOST_NAMES_LISTED = 4 };
 
@@ -21,11 +21,9 @@ static void count_block(void *context, struct block *block, const struct picks *
 	const struct summary *summary = block_summary(block);
 
 	vec_reserve(census->key_counts, summary->key_count);
-	uint32_t *counts = memset(census->key_counts.at, 0, summary->key_count * sizeof(*counts));
+	uint32_t *counts = census->key_counts.at;
 
-	for (int64_t row = picks_find(picks, summary->row_count, 0, 1); row < summary->row_count;
-	     row = picks_find(picks, summary->row_count, row + 1, 1))
-		counts[summary_key(summary, (size_t)row)]++;
+	picks_count_keys(picks, summary, counts);
 	for (uint32_t i = 0; i < summary->key_count; i++) {
 		const struct key *key = &summary->dictionary[i];
 		int32_t task = block_resolve_task(block, key->task);

@@ -137,3 +137,18 @@ bool trace_next_in_stream(struct trace *trace, const struct position *position, 
 	*next = trace_row(trace, &at);
 	return true;
 }
+
+bool trace_previous_in_stream(struct trace *trace, const struct position *position, struct held_row *previous)
+{
+	struct position at = *position;
+
+	while (!at.row) {
+		if (!at.block--)
+			return false;
+		at.row = block_summary(trace_block(trace, &at))->row_count;
+	}
+	at.row--;
+	held_row_free(previous);
+	*previous = trace_row(trace, &at);
+	return true;
+}

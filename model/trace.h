@@ -126,5 +126,6 @@ static inline struct span row_chain(const struct row *row, const struct sample *
 struct held_row trace_row(struct trace *trace, const struct position *position);
 void held_row_free(struct held_row *held);
 
-/* The row that follows in the same stream. */
+/* The row that follows, or precedes, in the same stream. */
 bool trace_next_in_stream(struct trace *trace, const struct position *position, struct held_row *next);
+bool trace_previous_in_stream(struct trace *trace, const struct position *position, struct held_row *previous);

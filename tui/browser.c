@@ -88,6 +88,7 @@ static void move_cursor(struct loop *loop, int64_t deadline)
 
 	screen_lay_out(browser);
 	note(loop, jump_work(browser, deadline));
+	note(loop, graph_rows_work(browser, deadline));
 	/* Even a list that is stopped must follow the window's size. */
 	enum pace filling = viewport_fill(&browser->viewport, browser->is_fill_stopped ? 0 : deadline);
 
@@ -124,10 +125,12 @@ static void work(struct loop *loop, int64_t deadline)
 static bool is_on_the_way(const struct loop *loop)
 {
 	const struct browser *browser = &loop->browser;
-	bool is_picker_counting = screen_focus(&browser->screen)->ops->type && (loop->unfinished & 1);
+	const struct view_ops *ops = screen_focus(&browser->screen)->ops;
+	bool is_view_counting = (ops->type || ops->let_go) && (loop->unfinished & 1);
 
-	return !browser->prompt.ops && (browser->jump.kind != JUMP_NONE || is_picker_counting ||
-					(!browser->is_fill_stopped && viewport_is_unsettled(&browser->viewport)));
+	return !browser->prompt.ops &&
+	       (browser->jump.kind != JUMP_NONE || browser->graph.pending != ACT_NONE || is_view_counting ||
+		(!browser->is_fill_stopped && viewport_is_unsettled(&browser->viewport)));
 }
 
 static bool is_hold_over(const struct loop *loop)
@@ -227,6 +230,7 @@ static void browser_free(struct browser *browser)
 	saving_free(browser->saving);
 	screen_free(&browser->screen);
 	jump_cancel(&browser->jump);
+	graph_rows_free(&browser->graph);
 	strip_free(&browser->strip);
 	search_free(&browser->search);
 	viewport_free(&browser->viewport);
@@ -255,6 +259,7 @@ bool browser_run(struct filter_stack *stack, bool wants_ascii, struct error *err
 	style_choose_characters(wants_ascii);
 	canvas_choose_colours();
 	filtering_start(&loop.browser, stack);
+	graph_rows_start(&loop.browser);
 	screen_start(&loop.browser);
 	indexer_list_blocks(&trace->indexer);
 	run(&loop);

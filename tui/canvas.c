@@ -21,6 +21,7 @@ static const struct look looks[ROLE_COUNT + 1] = {
 	[ROLE_TROUBLE] = { 196, COLOR_RED, A_BOLD, A_BOLD },
 	[ROLE_CURRENT] = { 32, COLOR_CYAN, A_REVERSE | A_BOLD, A_REVERSE },
 	[ROLE_FAULT] = { 196, COLOR_RED, A_REVERSE, A_REVERSE },
+	[ROLE_BAR] = { 32, COLOR_CYAN },
 	[ROLE_FIRST_HUE] = { 35, COLOR_GREEN },
 	{ 133, COLOR_MAGENTA },
 	{ 37, COLOR_CYAN },
@@ -73,10 +74,10 @@ void canvas_begin(void)
 /* A selected row has no colours, which reads on any background and takes the fewest bytes. */
 static attr_t attributes_of(uint8_t role, enum emphasis emphasis)
 {
-	if (emphasis == EMPHASIS_SELECTED)
+	if (emphasis == EMPHASIS_SELECTED && role != ROLE_BAR)
 		return role & ROLE_MATCH_BIT ? A_REVERSE | A_BOLD | A_UNDERLINE : A_REVERSE;
-	return attributes[role & ROLE_MATCH_BIT ? MATCH : role] |
-	       (emphasis == EMPHASIS_PARKED ? A_UNDERLINE : A_NORMAL);
+	return attributes[role & ROLE_MATCH_BIT ? MATCH : role & ROLE_BITS] |
+	       (role & ROLE_FILLED_BIT ? A_REVERSE : A_NORMAL) | (emphasis == EMPHASIS_PARKED ? A_UNDERLINE : A_NORMAL);
 }
 
 void canvas_line(const struct rect *area, int row, struct line *line, enum emphasis emphasis)

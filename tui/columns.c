@@ -110,6 +110,11 @@ static void fit_files(struct columns *columns, const struct recording *recording
 	columns->widths[LIST_FILE] = recording_has_several(recording) ? MIN(longest, WIDEST_BUFFER) : 0;
 }
 
+static size_t event_width(const struct browser *browser, const struct event_type *type)
+{
+	return graph_rows_draws(&browser->graph, type) ? CALL_DURATION_WIDTH : strlen(type->name);
+}
+
 void columns_fit(struct browser *browser, int width)
 {
 	const struct recording *recording = browser->trace->recording;
@@ -128,7 +133,7 @@ void columns_fit(struct browser *browser, int width)
 	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++) {
 		has_flags |= !!recording->catalog.types.at[i]->flags;
 		if (may_be_listed(browser, recording->catalog.types.at[i]))
-			longest_event = MAX(longest_event, strlen(recording->catalog.types.at[i]->name));
+			longest_event = MAX(longest_event, event_width(browser, recording->catalog.types.at[i]));
 	}
 	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER] - widths[LIST_FILE], 0))
 		size++;
@@ -259,9 +264,15 @@ void columns_format_row(struct browser *browser, const struct row *row, int64_t 
 	end_cell(&cells, LIST_TASK, is_faint || scribe->has_met_provisional ? ROLE_QUIET : role_of_task(row->task));
 	context_flags_letters(context_flags_of(row->type, row->payload), text);
 	end_cell(&cells, LIST_FLAGS, ROLE_QUIET);
-	text_string(text, row->type->name);
+	SCOPED(text) call = { 0 };
+	bool is_call = graph_rows_format(browser, row, text, &call);
+
+	text_string(text, is_call ? "" : row->type->name);
 	end_cell(&cells, LIST_EVENT, is_faint ? ROLE_QUIET : role_of_type(row->type));
-	scribe_text(scribe, row, text);
+	if (is_call)
+		text_add(text, text_span(&call));
+	else
+		scribe_text(scribe, row, text);
 	end_cell(&cells, LIST_TEXT, plain);
 	/* A pattern that is too slow goes without its highlights, so that keys are still answered. */
 	if (browser->columns.highlighting_time < LONGEST_HIGHLIGHTING) {

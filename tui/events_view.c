@@ -94,6 +94,7 @@ static void draw(struct view *view, enum emphasis cursor)
 
 	line_pad(&line, 1);
 	columns_format_heading(&browser->columns, &line);
+	graph_rows_fit(browser, view->area.width - line.width + (int)strlen("DETAILS"));
 	view_draw_row(view, -1, &line, frozen, EMPHASIS_NONE);
 	for (size_t i = browser->columns.time_mode == TIME_DELTA ? 0 : viewport->top; i < bottom; i++) {
 		SCOPED(held_row) held = trace_row(browser->trace, &viewport->rows.at[i]);
@@ -274,6 +275,8 @@ static bool perform(struct view *view, enum action action)
 	bool scrolls;
 	int64_t steps = view_steps(view, action, &scrolls);
 
+	if (graph_rows_perform(view->browser, action))
+		return true;
 	if (steps) {
 		step(view, steps, scrolls);
 		return true;
@@ -289,8 +292,8 @@ static bool perform(struct view *view, enum action action)
 
 struct view *events_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { IN(EVENTS) | IN(MOVING) | IN(NARROWING) | IN(GENERAL), .step = step,
-					     .draw = draw, .perform = perform };
+	static const struct view_ops ops = { IN(EVENTS) | IN(GRAPH) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+					     .step = step, .draw = draw, .perform = perform };
 	struct view *view = NEW(struct view);
 
 	*view = (struct view){ &ops, browser, "Events" };

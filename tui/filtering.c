@@ -56,6 +56,8 @@ static void keep_texts(struct filtering *filtering)
 /* All that is built on the selection that is shown must go before that does. */
 static void let_go(struct browser *browser)
 {
+	screen_let_go(&browser->screen);
+	graph_rows_stop(&browser->graph);
 	jump_cancel(&browser->jump);
 	strip_forget_matches(&browser->strip);
 	search_let_go(&browser->search);

@@ -11,6 +11,8 @@ enum { WHEEL_STEPS = 3 };
 /* What the user is waiting for. */
 static bool stop_awaited(struct browser *browser)
 {
+	if (graph_rows_stop(&browser->graph))
+		return true;
 	if (browser->jump.kind == JUMP_NONE)
 		return saving_stop(browser->saving);
 	if (browser->jump.kind == JUMP_MATCH)
@@ -172,7 +174,7 @@ static void take_mouse(struct browser *browser, const struct input *input)
 		if (input->y > view->area.y)
 			(view->ops->step ?: list_step)(view, input->y - view->area.y - 1 - (int64_t)line, false);
 		if (view->ops->click)
-			view->ops->click(view, input->x);
+			view->ops->click(view, input->x, input->y - view->area.y - 1);
 	} else if (rect_has(&browser->strip.area, input->y, input->x)) {
 		strip_click(browser, input->x);
 	}

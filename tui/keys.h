@@ -14,8 +14,13 @@ enum scope {
 	SCOPE_TIMELINE,
 	SCOPE_STATE,
 	SCOPE_TASKS,
+	SCOPE_STATISTICS,
+	SCOPE_CALL_TREE,
+	SCOPE_FLAME,
+	SCOPE_CALLS,
 	SCOPE_TABLE,
 	SCOPE_EVENTS,
+	SCOPE_GRAPH,
 	SCOPE_NARROWING,
 	SCOPE_MOVING,
 	SCOPE_GENERAL,
@@ -60,10 +65,16 @@ enum scope {
 	X(PIN_TASK, EVENTS, "P", "Give this task a lane in the timeline, or take it away") \
 	X(SET_MARK, EVENTS, "m", "Then a letter: set that mark, and measure time from it", "mark", 12) \
 	X(GO_TO_MARK, EVENTS, "'", "Then a letter: go to that mark") \
-	X(GO_BACK, EVENTS, "^O", "Back to where you were before a jump") \
+	X(GO_BACK, EVENTS, "^O", "Back to where you were before a jump, or to the table that you came from") \
 	X(TIME_MODE, EVENTS, "d", "Show times as recorded, from the start, or as deltas", "time", 14) \
 	X(COPY, EVENTS, "y", "Copy the row, or all from the mark to here") \
 	X(COPY_ROW, EVENTS, "Y", "Copy the row") \
+	X(FOLD, GRAPH, "z", "Fold the call, or unfold it") \
+	X(UNFOLD_ALL, GRAPH, "Z", "Unfold all calls") \
+	X(OTHER_END, GRAPH, "%", "The other end of the call") \
+	X(CALLER, GRAPH, "^", "The entry of the call that this is in") \
+	X(LONGEST_CALLEE, GRAPH, "L", "The longest of the calls that this one makes") \
+	X(RAW_GRAPH, GRAPH, "R", "Show each entry and exit as a plain event, or as a tree again") \
 	X(FILTER, NARROWING, "f &", "Show only events that match a filter", "filter", 1) \
 	X(PICK, NARROWING, "p", "Pick events, tasks, CPUs or buffers from a list", "pick", 9) \
 	X(FILTER_PANEL, NARROWING, "F", "List the filters, to turn them off or round", "filters", 11) \
@@ -77,6 +88,8 @@ enum scope {
 	X(VIEW_TIMELINE, GENERAL, "5", "The timeline: what ran on each CPU") \
 	X(VIEW_STATE, GENERAL, "6", "The state at the cursor, with every task") \
 	X(VIEW_TASKS, GENERAL, "7", "Each task's run time, waits and switches") \
+	X(VIEW_STATISTICS, GENERAL, "9", "Statistics: counts and sums by any column or field") \
+	X(VIEW_CALLS, GENERAL, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph") \
 	X(STATE_PANE, GENERAL, "i", "Show or hide the state beside the list", "state", 6) \
 	X(TIMELINE_PANE, GENERAL, "v", "Show or hide the timeline above the list", "timeline", 7) \
 	X(NEXT_PANE, GENERAL, "Tab", "Move the focus to the next pane") \
@@ -111,6 +124,23 @@ enum scope {
 	X(STATE_AFTER_PREVIOUS, STATE, "K", "The state after the previous one") \
 	X(TASK_EVENTS, TASKS, "Enter", "Only events by this task or about it", "its events", 0) \
 	X(TASK_LANE, TASKS, "P", "Give it a lane in the timeline, or take that away", "pin", 1) \
+	X(GROUP_BY, STATISTICS, "B", "Group by columns, fields or expressions", "by", 0) \
+	X(FIGURES_OF, STATISTICS, "O", "Add the sum, extremes and percentiles of an expression; empty for none", "of", 0) \
+	X(GROUP_EVENTS, STATISTICS, "Enter", "Show the group's events, from its extreme if it is sorted by a figure", "events", 0) \
+	X(NEXT_GROUPING, STATISTICS, "Tab", "Group by event, task, comm, cpu or system, in turn", "next key", 1) \
+	X(OPEN_BRANCH, CALL_TREE, "l Right", "Open the branch, or go into it", "open", 0) \
+	X(CLOSE_BRANCH, CALL_TREE, "h Left", "Close it, or go out of it") \
+	X(FLAME_LEFT, FLAME, "h Left", "The branch to the left; j and k go down and up") \
+	X(FLAME_RIGHT, FLAME, "l Right", "The branch to the right") \
+	X(FLAME_ZOOM_IN, FLAME, "+ =", "Give this branch the full width", "zoom", 0) \
+	X(FLAME_ZOOM_OUT, FLAME, "-", "Zoom out by one level; g shows the whole", "out", 1) \
+	X(FLAME, CALLS, "Tab", "Switch between the tree and the flame graph", "tree/flame", 0) \
+	X(TURN_CALLS, CALLS, "r", "Switch between top-down and bottom-up", "turn over", 0) \
+	X(BRANCH_EXAMPLE, CALLS, "Enter", "Go to the longest such call, or to the heaviest such stack", "event", 0) \
+	X(BRANCH_EVENTS, CALLS, "o", "Show only this function's calls, or the stacks that have it") \
+	X(HEAVIEST_PATH, CALLS, "L", "Follow the heaviest branches to their end", "heaviest", 1) \
+	X(CALLS_BY_TASK, CALLS, "t", "Keep tasks of different names apart, or merge them", "tasks", 2) \
+	X(NEXT_PROFILE, CALLS, "e", "The next profile, where several kinds of event have stacks") \
 	X(SORT_NEXT, TABLE, "> .", "Sort by the next column", "sort", 0) \
 	X(SORT_PREVIOUS, TABLE, "< ,", "Sort by the previous one") \
 	X(SORT_REVERSE, TABLE, "r", "Reverse the order", "reverse", 1) \

@@ -105,6 +105,15 @@ static enum role role_of_cut(const struct line *line, size_t from, size_t to)
 	return ROLE_QUIET;
 }
 
+void line_bar(struct line *line, double length, int width)
+{
+	static const char *const tips[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
+	int eighths = width > 0 && length > 0 ? MAX((int)(MIN(length, 1) * width * 8 + 0.5), 1) : 0;
+
+	line_fill(line, ROLE_BAR, glyph(GLYPH_LEVEL_8), line->width + eighths / 8);
+	line_string(line, ROLE_BAR, !style_is_ascii() ? tips[eighths % 8] : eighths % 8 ? "|" : "");
+}
+
 void line_cut(struct line *line, int width)
 {
 	if (line->width <= width)

@@ -32,6 +32,9 @@ static inline void line_pad(struct line *line, int width)
 	line_fill(line, ROLE_TEXT, " ", width);
 }
 
+/* A bar that is @length, from 0 to 1, of @width columns. Only a length of 0 draws nothing. */
+void line_bar(struct line *line, double length, int width);
+
 /* If it is wider than @width, shorten it to that and mark the cut. */
 void line_cut(struct line *line, int width);
 

@@ -94,7 +94,7 @@ static bool accept_search(struct browser *browser, const char *text, struct erro
 		view->pattern = pattern;
 	}
 	if (!fault->is_set)
-		find(view, FORWARD);
+		(view->ops->find ?: find)(view, FORWARD);
 	return !fault->is_set;
 }
 
@@ -111,7 +111,7 @@ bool list_perform(struct view *view, enum action action)
 	else if (action == ACT_SEARCH)
 		prompt_open(view->browser, &search_prompt, "");
 	else if (action == ACT_NEXT_MATCH || action == ACT_PREVIOUS_MATCH)
-		find(view, action == ACT_NEXT_MATCH ? FORWARD : BACKWARD);
+		(view->ops->find ?: find)(view, action == ACT_NEXT_MATCH ? FORWARD : BACKWARD);
 	else
 		return view_scroll_sideways(view, action);
 	return true;

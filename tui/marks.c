@@ -86,6 +86,20 @@ void marks_leave_trail(struct browser *browser, const struct position *destinati
 		vec_push(browser->marks.trail, (struct footprint){ *cursor, tab });
 }
 
+void marks_show_filtered(struct browser *browser, struct choice choice)
+{
+	struct marks *marks = &browser->marks;
+	size_t steps = marks->trail.count;
+
+	marks_leave_trail(browser, &POSITION_END);
+	if (marks->trail.count > steps) {
+		vec_last(marks->trail)->has_filtered = true;
+		vec_last(marks->trail)->filter_changes = browser->filtering.earlier.count;
+	}
+	filtering_add(browser, choice);
+	screen_show_events(&browser->screen);
+}
+
 void marks_go_back(struct browser *browser)
 {
 	struct marks *marks = &browser->marks;
@@ -96,6 +110,8 @@ void marks_go_back(struct browser *browser)
 	}
 	struct footprint last = marks->trail.at[--marks->trail.count];
 
+	while (last.has_filtered && browser->filtering.earlier.count > last.filter_changes)
+		filtering_undo(browser);
 	return_to(browser, last.position);
 	if (last.tab != TAB_EVENTS)
 		screen_show_tab(&browser->screen, last.tab);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vec.h"
-#include "model/position.h"
+#include "tui/filtering.h"
 
 struct browser;
 
@@ -14,7 +14,9 @@ struct user_mark {
 
 struct footprint {
 	struct position position;
-	unsigned tab; /* the numbered view that covered the list, if any did */
+	unsigned tab;	       /* the numbered view that covered the list, if any did */
+	bool has_filtered;     /* that view added a filter, which going back takes away with all changes since */
+	size_t filter_changes; /* before that one */
 };
 
 struct marks {
@@ -30,6 +32,9 @@ void marks_go(struct browser *browser, char letter);
 
 /* Bring the list to the front with the cursor on this event, looking past the filters if they hide it. */
 void marks_show_event(struct browser *browser, const struct position *position);
+
+/* From a numbered view: show the list with one more filter, in a way that going back undoes. */
+void marks_show_filtered(struct browser *browser, struct choice choice);
 
 /* Before the cursor jumps to @destination. */
 void marks_leave_trail(struct browser *browser, const struct position *destination);

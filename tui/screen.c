@@ -30,6 +30,8 @@ void screen_start(struct browser *browser)
 	screen->tabs[TAB_TIMELINE] = timeline_view_new(browser);
 	screen->tabs[TAB_STATE] = state_view_new(browser);
 	screen->tabs[TAB_TASKS] = tasks_view_new(browser);
+	screen->tabs[TAB_STATISTICS] = stats_view_new(browser);
+	screen->tabs[TAB_CALLS] = calls_view_new(browser);
 }
 
 void screen_free(struct screen *screen)
@@ -108,6 +110,7 @@ void screen_lay_out(struct browser *browser)
 	area = rect_take_rows(&screen->status, area.height - 2);
 	/* The list keeps its size while it is covered, so that it comes back as it was. */
 	lay_out_list(browser, area);
+	screen->caption = rect_take_rows(&area, !!screen_focus(screen)->ops->format_caption);
 	if (screen->stack.count) {
 		place(screen, screen_focus(screen), area);
 		return;
@@ -144,6 +147,9 @@ void screen_draw(struct browser *browser)
 		status_draw_title(browser, &screen->title);
 		if (!screen->stack.count)
 			strip_draw(browser);
+		if (screen_focus(screen)->ops->format_caption)
+			screen_focus(screen)->ops->format_caption(screen_focus(screen), &line);
+		canvas_line(&screen->caption, 0, &line, EMPHASIS_NONE);
 		vec_each(view, screen->visible)
 			draw_view(*view, *view == screen_focus(screen));
 		(browser->prompt.ops ? prompt_draw : status_draw)(browser, &screen->status);
@@ -213,6 +219,13 @@ void screen_move_focus(struct screen *screen, int direction)
 			return;
 		}
 	}
+}
+
+void screen_let_go(struct screen *screen)
+{
+	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
+		if (screen->tabs[tab]->ops->let_go)
+			screen->tabs[tab]->ops->let_go(screen->tabs[tab]);
 }
 
 bool screen_can_close(const struct screen *screen)

@@ -4,7 +4,16 @@
 #include "tui/view.h"
 
 /* The numbered views, which last as long as the browser. Their keys are in the same order, from ACT_VIEW_EVENTS. */
-enum tab { TAB_EVENTS, TAB_FIRST_PANE, TAB_TIMELINE = TAB_FIRST_PANE + PANE_COUNT, TAB_STATE, TAB_TASKS, TAB_COUNT };
+enum tab {
+	TAB_EVENTS,
+	TAB_FIRST_PANE,
+	TAB_TIMELINE = TAB_FIRST_PANE + PANE_COUNT,
+	TAB_STATE,
+	TAB_TASKS,
+	TAB_STATISTICS,
+	TAB_CALLS,
+	TAB_COUNT
+};
 
 struct screen {
 	struct view *tabs[TAB_COUNT], *events, *detail;
@@ -14,7 +23,7 @@ struct screen {
 	VEC(struct view *) stack; /* the last of these has the whole screen */
 
 	/* From screen_lay_out(). */
-	struct rect title, status;
+	struct rect title, caption, status;
 	VEC(struct view *) visible;
 	bool is_too_small;
 };
@@ -45,6 +54,9 @@ void screen_show_events(struct screen *screen);
 void screen_show_aside(struct screen *screen, struct view *view);
 void screen_show_tab(struct screen *screen, enum tab tab);
 void screen_move_focus(struct screen *screen, int direction);
+
+/* Before the selection that is shown is freed. */
+void screen_let_go(struct screen *screen);
 
 /* One step back toward the bare list. False if it is there already. */
 bool screen_can_close(const struct screen *screen);

@@ -5,6 +5,7 @@
 #include "tui/chronicling.h"
 #include "tui/columns.h"
 #include "tui/filtering.h"
+#include "tui/graph_rows.h"
 #include "tui/jump.h"
 #include "tui/marks.h"
 #include "tui/prompt.h"
@@ -22,6 +23,7 @@ struct browser {
 	struct filtering filtering;
 	struct viewport viewport;
 	struct jump jump;
+	struct graph_rows graph;
 	struct search search;
 	struct marks marks;
 	struct chronicling chronicling;

@@ -14,9 +14,11 @@ enum role {
 	ROLE_TROUBLE,
 	ROLE_CURRENT, /* the view or the choice that is in use */
 	ROLE_FAULT,   /* the character that an error points at */
+	ROLE_BAR,     /* of a chart; never reversed, which would show its length the wrong way round */
 	ROLE_FIRST_HUE,
 	ROLE_COUNT = ROLE_FIRST_HUE + HUE_COUNT,
-	ROLE_BITS = 0x7f,
+	ROLE_BITS = 0x3f,
+	ROLE_FILLED_BIT = 0x40, /* its colour is the background */
 	ROLE_MATCH_BIT = 0x80,
 };
 

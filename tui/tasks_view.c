@@ -154,8 +154,7 @@ static void show_only(const struct tasks_view *self, const struct life *life)
 		text_printf(&text, " && TIME >= %s", time_text(life->first_time, is_in_ticks).text);
 	if (next)
 		text_printf(&text, " && TIME < %s", time_text(next->first_time, is_in_ticks).text);
-	filtering_add(browser, (struct choice){ text_terminated(&text), .is_from_pane = true });
-	screen_show_events(&browser->screen);
+	marks_show_filtered(browser, (struct choice){ text_terminated(&text), .is_from_pane = true });
 }
 
 static bool perform(struct view *view, enum action action)

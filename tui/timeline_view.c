@@ -355,10 +355,11 @@ static void go_to_column(struct timeline_view *self, int64_t column, int directi
 	self->view.browser->jump.is_a_step = true;
 }
 
-static void click(struct view *view, int x)
+static void click(struct view *view, int x, int row)
 {
 	struct timeline_view *self = (struct timeline_view *)view;
 
+	(void)row;
 	if (settle(self) && x >= view->area.x + self->label_width)
 		go_to_column(self, x - view->area.x - self->label_width, FORWARD);
 }

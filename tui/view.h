@@ -26,7 +26,13 @@ struct view_ops {
 	void (*type)(struct view *view, char byte);
 	void (*release)(struct view *view);
 	/* After the cursor has gone to the row that was clicked. */
-	void (*click)(struct view *view, int x);
+	void (*click)(struct view *view, int x, int row);
+	/* A row above the heading, for a view that has the whole screen. */
+	void (*format_caption)(const struct view *view, struct line *out);
+	/* Stop all work on the selection that is shown, which is about to be freed. */
+	void (*let_go)(struct view *view);
+	/* Instead of the shared search of its rows for its pattern. */
+	void (*find)(struct view *view, int direction);
 };
 
 /* The first member of each kind of view. */
@@ -57,6 +63,8 @@ struct view *events_view_new(struct browser *browser);
 struct view *detail_view_new(struct browser *browser);
 struct view *state_view_new(struct browser *browser);
 struct view *tasks_view_new(struct browser *browser);
+struct view *stats_view_new(struct browser *browser);
+struct view *calls_view_new(struct browser *browser);
 struct view *filters_view_new(struct browser *browser);
 struct view *help_view_new(struct browser *browser, unsigned scopes);
 

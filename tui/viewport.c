@@ -14,7 +14,7 @@ static void forget_rows(struct viewport *viewport)
 {
 	viewport->rows.count = viewport->split = viewport->top = viewport->cursor = 0;
 	viewport->has_first = viewport->anchor.time == INT64_MIN;
-	viewport->has_last = false;
+	viewport->has_last = viewport->after.is_set = viewport->before.is_set = false;
 }
 
 void viewport_select(struct viewport *viewport, struct selection *selection)
@@ -37,6 +37,8 @@ void viewport_place(struct viewport *viewport, const struct position *position)
 			return;
 		}
 	}
+	viewport->insisted = *position;
+	viewport->has_insisted = true;
 	forget_rows(viewport);
 }
 
@@ -59,18 +61,26 @@ static void add_row(struct viewport *viewport, int direction, const struct posit
 static enum pace gather(struct viewport *viewport, int direction, size_t wanted, int64_t deadline)
 {
 	bool *has_end = direction == FORWARD ? &viewport->has_last : &viewport->has_first;
+	struct passed_rows *passed = direction == FORWARD ? &viewport->after : &viewport->before;
 	enum merge_status status = MERGE_ROW;
 	struct row row;
 
 	if (*has_end || rows_on_side(viewport, direction) >= wanted)
 		return PACE_DONE;
-	struct position edge = !rows_on_side(viewport, direction) ? viewport->anchor
-			       : direction == FORWARD		  ? position_after(*vec_last(viewport->rows))
-								  : viewport->rows.at[0];
+	struct position edge = passed->is_set			    ? passed->edge
+			       : !rows_on_side(viewport, direction) ? viewport->anchor
+			       : direction == FORWARD		    ? position_after(*vec_last(viewport->rows))
+								    : viewport->rows.at[0];
 	SCOPED(merge) merge = merge_start(viewport->trace, viewport->selection, edge, direction, deadline);
 
-	while (rows_on_side(viewport, direction) < wanted && (status = merge_next(&merge, &row)) == MERGE_ROW)
-		add_row(viewport, direction, &row.position);
+	while (rows_on_side(viewport, direction) < wanted && (status = merge_next(&merge, &row)) == MERGE_ROW) {
+		passed->is_set = viewport->hides && !viewport_insists_on(viewport, &row.position) &&
+				 viewport->hides(viewport->context, &row);
+		if (passed->is_set)
+			passed->edge = direction == FORWARD ? position_after(row.position) : row.position;
+		else
+			add_row(viewport, direction, &row.position);
+	}
 	*has_end = status == MERGE_END;
 	return pace_of(status);
 }
@@ -126,14 +136,14 @@ static void trim(struct viewport *viewport)
 
 	if (rows_on_side(viewport, FORWARD) > kept) {
 		viewport->rows.count = viewport->split + kept;
-		viewport->has_last = false;
+		viewport->has_last = viewport->after.is_set = false;
 	}
 	if (viewport->split > kept) {
 		viewport->rows.count -= viewport->split - kept;
 		memmove(viewport->rows.at, viewport->rows.at + viewport->split - kept,
 			viewport->rows.count * sizeof(struct position));
 		viewport->split = kept;
-		viewport->has_first = false;
+		viewport->has_first = viewport->before.is_set = false;
 	}
 }
 

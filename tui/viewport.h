@@ -21,6 +21,9 @@ struct viewport {
 	/* Where the user wants to be. The cursor is on the nearest row, so it returns when a filter is undone. */
 	struct position anchor;
 	int anchor_line; /* on which the cursor should stay */
+	/* Rows that are selected, and yet get no line of their own. May be NULL. */
+	bool (*hides)(void *context, const struct row *row);
+	void *context;
 
 	/* What is on the screen: @rows from @top on. Valid after viewport_fill(). */
 	VEC(struct position) rows;
@@ -29,6 +32,13 @@ struct viewport {
 	/* The viewport's own. */
 	size_t split; /* the rows from here on are at or after the anchor */
 	bool has_first, has_last;
+	struct position insisted; /* the row that it was last sent to, which is never hidden */
+	bool has_insisted;
+	/* Beyond the last row, and before the first: up to here all rows are hidden. */
+	struct passed_rows {
+		bool is_set;
+		struct position edge;
+	} after, before;
 	int64_t steps_owed;
 	bool scrolls; /* the steps move the rows, not the cursor's line */
 };
@@ -55,6 +65,11 @@ static inline const struct position *viewport_cursor(const struct viewport *view
 static inline size_t viewport_bottom(const struct viewport *viewport)
 {
 	return MIN(viewport->rows.count, viewport->top + (size_t)viewport->height);
+}
+
+static inline bool viewport_insists_on(const struct viewport *viewport, const struct position *position)
+{
+	return viewport->has_insisted && position_same_row(&viewport->insisted, position);
 }
 
 /* Could the cursor still move without a key being pressed? */

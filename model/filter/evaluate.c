@@ -4,12 +4,6 @@
 #include "model/filter/node.h"
 #include "model/times.h"
 
-struct value {
-	enum { VALUE_MISSING, VALUE_UNDECIDED, VALUE_NUMBER, VALUE_TEXT } kind;
-	struct number number;
-	struct span text;
-};
-
 static const struct value missing = { VALUE_MISSING }, undecided = { VALUE_UNDECIDED };
 
 static enum verdict verdict_of(bool holds)
@@ -213,6 +207,11 @@ static struct value value_of(const struct node *node, const struct subject *subj
 	}
 }
 
+struct value node_value(const struct node *node, const struct subject *subject, bool as_text)
+{
+	return value_of(node, subject, as_text, 0);
+}
+
 /* In a field of some width, -1 and all ones are the same value, whichever way the field is declared. */
 static bool have_same_bits(const struct node *node, const struct subject *subject, struct number a, struct number b)
 {
@@ -272,8 +271,7 @@ static enum verdict test(const struct node *node, const struct subject *subject,
 	if (left.kind == VALUE_TEXT && node->operation <= OP_UNEQUAL && is_integer(node->left, subject)) {
 		order = !have_same_flags(left.text, right.text);
 	} else if (left.kind == VALUE_TEXT) {
-		order = memcmp(left.text.at, right.text.at, MIN(left.text.len, right.text.len));
-		order = order ? order : (left.text.len > right.text.len) - (left.text.len < right.text.len);
+		order = span_order(left.text, right.text);
 	} else if (node->operation <= OP_UNEQUAL && have_same_bits(node->left, subject, left.number, right.number)) {
 		order = 0;
 	} else {

@@ -108,10 +108,7 @@ enum verdict filter_judge(const struct filter *filter, const struct subject *sub
 
 bool filter_matches(const struct filter *filter, struct scribe *scribe, const struct row *row)
 {
-	struct subject subject = {
-		scribe,		  row->type,	    row->stream,   row->event->cpu,    row->task,
-		row->event->time, row->event->time, row->position, row->position.time, .row = row,
-	};
+	struct subject subject = subject_of_row(scribe, row);
 
 	return node_judge(filter->root, &subject) == VERDICT_YES;
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "loader/event/operator.h"
-#include "model/filter/filter.h"
-#include "model/filter/number.h"
+#include "model/filter/expression.h"
 
 enum node_kind {
 	/* True or false. */
@@ -82,6 +81,15 @@ struct filter {
 };
 
 enum verdict node_judge(const struct node *node, const struct subject *subject);
+struct value node_value(const struct node *node, const struct subject *subject, bool as_text);
+
+static inline struct subject subject_of_row(struct scribe *scribe, const struct row *row)
+{
+	return (struct subject){
+		scribe,		  row->type,	    row->stream,   row->event->cpu,    row->task,
+		row->event->time, row->event->time, row->position, row->position.time, .row = row,
+	};
+}
 
 /* The upper-case names, for parsing and completion. The last has no name. */
 extern const struct own_name {

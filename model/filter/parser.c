@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "model/filter/bind.h"
 #include "model/filter/selector.h"
 #include "model/times.h"
 
@@ -449,5 +450,23 @@ struct node *filter_parse_tree(struct filter *filter, struct span source, struct
 		parser_fail(&parser, root->source.at, "a string alone is no filter; to look for it, write TEXT =~ %.*s",
 			    SPAN_ARGS(root->source));
 	root = bind_operand(&parser, root, NULL);
+	return err->is_set ? NULL : root;
+}
+
+struct node *filter_parse_value_tree(struct filter *filter, struct span source, bool may_be_text, struct error *err)
+{
+	struct filter_parser parser = { filter, &filter->trace->recording->catalog, source, .is_in_value = true,
+					.err = err };
+	struct node *root = parse_binary(&parser, PRECEDENCE_ANY);
+
+	if (ahead(&parser).len)
+		parser_fail(&parser, ahead(&parser).at, "expected an operator");
+	if (root->own == OWN_TASK || root->own == OWN_STACK)
+		parser_fail(&parser, root->source.at, "an event has more than one %.*s; compare it with something",
+			    SPAN_ARGS(root->source));
+	if (!may_be_text && makeup_of(&parser, root).has_text && !makeup_of(&parser, root).has_numbers)
+		parser_fail(&parser, root->source.at, "%.*s is text, not a number", SPAN_ARGS(root->source));
+	if (root->kind != NODE_FIELD && root->kind != NODE_OWN)
+		root = bind_operand(&parser, root, NULL);
 	return err->is_set ? NULL : root;
 }

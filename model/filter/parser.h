@@ -18,6 +18,9 @@ struct filter_parser {
 /* @source must live as long as the filter. NULL on failure. */
 struct node *filter_parse_tree(struct filter *filter, struct span source, struct error *err);
 
+/* The same for a value, in which no word is a selector. */
+struct node *filter_parse_value_tree(struct filter *filter, struct span source, bool may_be_text, struct error *err);
+
 /* After a failure these still return a node, so that parsing can unwind without checks. */
 struct node *parser_fail(struct filter_parser *parser, const char *where, const char *format, ...) PRINTF_LIKE(3);
 struct node *parser_node(struct filter_parser *parser, struct node node);

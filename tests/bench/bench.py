@@ -425,9 +425,30 @@ def bench_export(bench: Bench) -> None:
     shutil.rmtree(folder)
 
 
+def bench_stats(bench: Bench) -> None:
+    def quiet(command: str, name: str, *flags: str) -> float:
+        return timed("sh", "-c", 'exec "$@" 2>/dev/null', "sh", bench.trnav, command, bench.recording(name), *flags)
+
+    def show_ratio(job: str, ours: float, base_name: str, base: float, most: Optional[float] = None) -> None:
+        show(job, duration(ours), f"{duration(base):>9} {base_name}", f"{ours / base:.2f}x",
+             f"<= {most}x" if most else "", ours / base <= most if most else None)
+
+    queries = (("--by", "event"), ("--by", "task,cpu"), ("-F", "kmalloc", "--by", "call_site", "--of", "bytes_alloc"))
+    for flags in queries:
+        job = f"stats {' '.join(flags[-4:])}"
+        for name in ("small", "large"):
+            show_ratio(f"{job}, {name}", quiet("stats", name, *flags), "our index", quiet("check", name),
+                       1.2 if flags == queries[0] else None)
+        show_ratio("  ten times the events", quiet("stats", "large", *flags), "ours on small",
+                   quiet("stats", "small", *flags), 12)
+    symbols = ("--kallsyms", str(bench.unpacked("mixed-8cpu.kallsyms")))
+    show_ratio("calls, perf-small", quiet("calls", "perf-small", *symbols), "our index", quiet("check", "perf-small"))
+
+
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
           "report": bench_report, "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
-          "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "export": bench_export}
+          "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "export": bench_export,
+          "stats": bench_stats}
 
 
 def main() -> None:

@@ -71,5 +71,19 @@ def main(folder: Path) -> None:
         narrow.close()
 
 
+def photograph_analyses(folder: Path) -> None:
+    for name, recording, keys, sign in (("statistics", "armv7l-events.dat", "9Bcall_site\rObytes_alloc\r", "bytes_alloc of"),
+                                        ("flame", "s390x-function-graph.dat", "0\tjjj", "self")):
+        terminal = browse(recording, width=120, height=28)
+        try:
+            terminal.see(" events")
+            terminal.type(keys)
+            terminal.see(sign)
+            photograph(terminal, folder / f"{name}.png")
+        finally:
+            terminal.close()
+
+
 if __name__ == "__main__":
     main(Path(sys.argv[1]))
+    photograph_analyses(Path(sys.argv[1]))

@@ -140,22 +140,9 @@ class Folded(ExportTest):
         self.assertIn(f" {12019 - 2 * len(stacks):,} events left out: no stack", self.remarks)
 
     def test_a_function_graph_gives_each_call_its_own_time(self) -> None:
-        name, open_calls, expected = "s390x-function-graph.dat", collections.defaultdict(dict), collections.Counter()
-        for event in events_in(self.records("report", name, "-F", "funcgraph_entry,funcgraph_exit")):
-            fields = event["fields"]
-            calls = open_calls[event["pid"] or -1 - event["cpu"]]
-            if event["event"].endswith("entry"):
-                calls[fields["depth"]] = 0
-            elif fields["depth"] in calls:
-                duration = fields["rettime"] - fields["calltime"]
-                expected[event["comm"], fields["depth"]] += duration - calls.pop(fields["depth"])
-                if fields["depth"] - 1 in calls:
-                    calls[fields["depth"] - 1] += duration
-        ours = collections.Counter()
-        for stack, weight in self.totals(name).items():
-            ours[stack.split(";")[0], stack.count(";") - 1] += weight
-        self.assertTrue(expected)
-        self.assertEqual(ours, expected)
+        name = "s390x-function-graph.dat"
+        self.assert_same(sorted(self.totals(name).items()), sorted(
+            (";".join(branch["path"]), branch["self"]) for branch in self.records("calls", name, "--tasks") if branch["count"]))
 
     def test_no_stacks_is_an_error(self) -> None:
         done = run("export", "--format", "folded", "-o", "-", SAMPLE)

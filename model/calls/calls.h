@@ -1,0 +1,38 @@
+/*
+ * All the stacks of an excerpt in one tree (docs/calls.md): those of function_graph, of stack events and of samples.
+ *
+ * Calls are paired over all events, and one is counted if the excerpt has its entry or its exit. The time of a call
+ * that is not counted stays in its caller's own, as if it had not been traced.
+ */
+#pragma once
+
+#include "model/calls/tree.h"
+#include "model/sweep.h"
+
+enum profile_kind { PROFILE_GRAPH, PROFILE_SAMPLES, PROFILE_STACKS };
+
+struct profile {
+	enum profile_kind kind;
+	uint32_t node;
+	const char *name; /* safe to display */
+	uint64_t count;
+};
+
+struct calls {
+	struct call_tree tree;
+	VEC(struct profile) profiles; /* only those that have something; by kind, and then the largest first */
+	uint64_t partial_calls;	      /* whose entry or exit is missing */
+	uint64_t losses;	      /* marks in the excerpt */
+	uint64_t stackless_events;    /* that are no stack, have none, and are no part of a function graph */
+};
+
+/* NULL if it was stopped. */
+struct calls *calls_gather(const struct excerpt *excerpt, const struct progress *progress);
+void calls_free(struct calls *calls);
+
+#define WITHOUT_CALLS "that takes function_graph, call chains (perf record -g) or stack events (trace-cmd record -T)"
+
+/* The two halves of the gathering. Both are false if they were stopped. The first tells whether there is a second. */
+bool calls_add_stacks(struct calls *calls, const struct excerpt *excerpt, const struct progress *progress,
+		      bool *has_graph);
+bool calls_add_graph(struct calls *calls, const struct excerpt *excerpt, const struct progress *progress);

@@ -1,0 +1,42 @@
+/*
+ * Finds the ends of the call round one event of a function graph, and its longest callee, by following that task's
+ * stack from there. It sees every event, whatever the filters, and works a slice of time at a go.
+ */
+#pragma once
+
+#include "model/calls/graph.h"
+#include "model/merge.h"
+
+enum call_wanted {
+	CALL_ENTRY_OF_OWN,    /* the call that the event begins or ends; for any other event, the one that it is in */
+	CALL_WHOLE_OF_OWN,    /* with its exit and its longest callee */
+	CALL_ENTRY_OF_CALLER, /* the call that the event is in */
+};
+
+enum call_outcome { CALL_FOUND, CALL_NO_ENTRY, CALL_NO_EXIT, CALL_ACROSS_LOSS };
+
+struct call_finder {
+	/* The result. */
+	enum call_outcome outcome;
+	struct call_event call; /* its entry */
+	struct position entry, exit, longest_callee;
+	int64_t duration, longest_duration; /* each may be NO_DURATION */
+
+	/* The finder's own. */
+	const struct graph_reader *reader;
+	enum call_wanted wanted;
+	struct call_event origin, callee;
+	struct position callee_entry;
+	bool seeks_own_entry;
+	struct filter *filter;
+	struct selection *selection;
+	struct merge merge;
+};
+
+/* @row is an event. All zeros is a finder that may be freed. */
+void call_finder_start(struct call_finder *finder, struct trace *trace, const struct graph_reader *reader,
+		       const struct row *row, enum call_wanted wanted);
+void call_finder_free(struct call_finder *finder);
+
+/* MERGE_END once there is a result. */
+enum merge_status call_finder_work(struct call_finder *finder, int64_t deadline);

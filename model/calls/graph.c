@@ -1,0 +1,60 @@
+#include "model/calls/graph.h"
+
+#include "base/number.h"
+
+static struct graph_reading reading_of(const struct event_type *type)
+{
+	bool is_entry = strcmp(type->name, "funcgraph_entry") == 0 || strcmp(type->name, "fgraph_retaddr_entry") == 0;
+
+	if (strcmp(type->system, "ftrace") != 0 || (!is_entry && strcmp(type->name, "funcgraph_exit") != 0))
+		return (struct graph_reading){ EDGE_NONE };
+	struct graph_reading reading = { is_entry ? EDGE_ENTRY : EDGE_EXIT, type_field(type, span_of("func")),
+					 type_field(type, span_of("depth")), type_field(type, span_of("calltime")),
+					 type_field(type, span_of("rettime")) };
+
+	return reading.function && reading.depth ? reading : (struct graph_reading){ EDGE_NONE };
+}
+
+struct graph_reader graph_reader_for(const struct catalog *catalog)
+{
+	struct graph_reader reader = { NEW_ARRAY(struct graph_reading, catalog->types.count),
+				       NEW_ARRAY(bool, catalog->types.count) };
+
+	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
+		reader.types[i] = reading_of(catalog->types.at[i]);
+		reader.members[i] = reader.types[i].edge != EDGE_NONE;
+	}
+	return reader;
+}
+
+void graph_reader_free(struct graph_reader *reader)
+{
+	free(reader->types);
+	free(reader->members);
+}
+
+bool graph_read(const struct graph_reader *reader, const struct row *row, struct call_event *call)
+{
+	const struct graph_reading *reading = &reader->types[row->type->number];
+	uint64_t function, depth, began = 0, ended = 0;
+
+	if (!reading->edge || !field_integer(reading->function, row->payload, &function) ||
+	    !field_integer(reading->depth, row->payload, &depth) || depth >= DEEPEST_CALL)
+		return false;
+	bool is_timed = reading->began && reading->ended && field_integer(reading->began, row->payload, &began) &&
+			field_integer(reading->ended, row->payload, &ended) && ended - began <= INT64_MAX;
+
+	*call = (struct call_event){ reading->edge, (uint32_t)depth, extend(function, reading->function->size, false),
+				     thread_of_row(row), is_timed ? (int64_t)(ended - began) : NO_DURATION };
+	return true;
+}
+
+void graph_print_function(struct scribe *scribe, const struct row *row, uint64_t function, struct text *out)
+{
+	const struct symbol *symbol = printer_symbol(scribe_printer(scribe, row), function);
+
+	if (symbol)
+		text_add_padded(out, symbol->name);
+	else
+		text_prefixed_hex(out, function);
+}

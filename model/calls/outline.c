@@ -1,0 +1,242 @@
+#include "model/calls/outline.h"
+
+#include <stdio.h>
+
+#include "model/times.h"
+
+/* Of a node with all that is under it. */
+struct node_facts {
+	struct call_sums sums;
+	uint32_t first_child, next_sibling; /* 0 for none; only those that have something */
+	uint32_t order, size;		    /* in a walk that takes parents first */
+};
+
+/* A node that a branch stands for. Bottom-up, @at is the caller of @origin that the branch has reached. */
+struct member {
+	uint32_t origin, at;
+	uint32_t name, order; /* to sort by; the name of a task is not that of a function */
+};
+
+enum { TASK_NAME_BIT = 1 << 30 };
+
+static bool is_empty(const struct node_facts *facts)
+{
+	return !facts->sums.count && !facts->sums.partial;
+}
+
+static struct node_facts *survey_tree(const struct call_tree *tree)
+{
+	struct node_facts *facts = NEW_ARRAY(struct node_facts, tree->nodes.count);
+
+	for (uint32_t i = (uint32_t)tree->nodes.count; i-- > 1;) {
+		struct node_facts *own = &facts[i], *parent = &facts[tree->nodes.at[i].parent];
+
+		call_sums_add(&own->sums, &tree->nodes.at[i].sums);
+		if (is_empty(own))
+			continue;
+		call_sums_add(&parent->sums, &own->sums);
+		parent->size += ++own->size;
+		own->next_sibling = parent->first_child;
+		parent->first_child = i;
+	}
+	for (size_t i = 0; i < tree->nodes.count; i++)
+		for (uint32_t child = facts[i].first_child, order = facts[i].order + 1; child;
+		     order += facts[child].size, child = facts[child].next_sibling)
+			facts[child].order = order;
+	return facts;
+}
+
+static const struct call_node *node_at(const struct outline *outline, uint32_t number)
+{
+	return &outline->calls->tree.nodes.at[number];
+}
+
+static bool is_shown(const struct outline *outline, uint32_t node)
+{
+	return node_at(outline, node)->level > (outline->style.shows_tasks ? LEVEL_PROFILE : LEVEL_TASK);
+}
+
+static void add_member(struct outline *outline, uint32_t origin, uint32_t at)
+{
+	const struct call_node *node = node_at(outline, at);
+
+	vec_push(outline->members,
+		 (struct member){ origin, at, node->name | (node->level == LEVEL_TASK ? TASK_NAME_BIT : 0),
+				  outline->facts[origin].order });
+}
+
+static void add_callees(struct outline *outline, uint32_t node)
+{
+	for (uint32_t child = outline->facts[node].first_child; child; child = outline->facts[child].next_sibling) {
+		if (is_shown(outline, child))
+			add_member(outline, child, child);
+		else
+			add_callees(outline, child);
+	}
+}
+
+static void add_functions(struct outline *outline)
+{
+	const struct node_facts *profile = &outline->facts[outline->profile->node];
+
+	for (uint32_t i = 0; i < outline->calls->tree.nodes.count; i++)
+		if (node_at(outline, i)->level > LEVEL_TASK && !is_empty(&outline->facts[i]) &&
+		    outline->facts[i].order - profile->order < profile->size)
+			add_member(outline, i, i);
+}
+
+static int by_name_and_order(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+
+	return a->name != b->name ? (a->name > b->name) - (a->name < b->name)
+				  : (a->order > b->order) - (a->order < b->order);
+}
+
+static int heaviest_first(const void *left, const void *right, void *outline)
+{
+	const struct branch *a = left, *b = right;
+	uint64_t x = outline_weight(outline, a), y = outline_weight(outline, b);
+
+	if (x != y || a->total != b->total)
+		return (x != y ? x > y : a->total > b->total) ? -1 : 1;
+	return span_order(a->name, b->name) ?: a->is_task - b->is_task;
+}
+
+/* From the members that have the same name as that at @first. */
+static struct branch branch_from(const struct outline *outline, uint32_t parent, size_t first)
+{
+	const struct member *members = outline->members.at;
+	struct branch branch = { call_tree_name(&outline->calls->tree, members[first].at), parent,
+				 outline->branches.at[parent].depth + 1, members[first].name & TASK_NAME_BIT,
+				 .first_member = first };
+	struct call_sums within = { 0 };
+	uint32_t covered_until = 0;
+
+	for (size_t i = first; i < outline->members.count && members[i].name == members[first].name; i++) {
+		const struct node_facts *facts = &outline->facts[members[i].origin];
+
+		branch.member_count++;
+		call_sums_add(&branch.sums, &node_at(outline, members[i].origin)->sums);
+		branch.has_children |= outline->style.is_bottom_up
+					       ? is_shown(outline, node_at(outline, members[i].at)->parent)
+					       : !!facts->first_child;
+		if (facts->order < covered_until)
+			continue;
+		covered_until = facts->order + facts->size;
+		call_sums_add(&within, &facts->sums);
+	}
+	branch.total = within.self;
+	branch.samples = within.count;
+	branch.has_example = within.count;
+	if (!branch.sums.count || (outline->profile->kind != PROFILE_GRAPH && !outline->style.is_bottom_up))
+		branch.sums.example = within.example;
+	return branch;
+}
+
+const struct branch *outline_grow(struct outline *outline, uint32_t number)
+{
+	struct branch branch = outline->branches.at[number];
+	size_t first = outline->members.count;
+
+	if (branch.is_grown)
+		return &outline->branches.at[number];
+	if (number == OUTLINE_ROOT && outline->style.is_bottom_up)
+		add_functions(outline);
+	else if (number == OUTLINE_ROOT)
+		add_callees(outline, outline->profile->node);
+	for (size_t i = 0; i < branch.member_count; i++) {
+		struct member member = outline->members.at[branch.first_member + i];
+
+		if (!outline->style.is_bottom_up)
+			add_callees(outline, member.at);
+		else if (is_shown(outline, node_at(outline, member.at)->parent))
+			add_member(outline, member.origin, node_at(outline, member.at)->parent);
+	}
+	branch.is_grown = true;
+	branch.first_child = (uint32_t)outline->branches.count;
+	if (first < outline->members.count)
+		qsort(outline->members.at + first, outline->members.count - first, sizeof(struct member),
+		      by_name_and_order);
+	for (; first < outline->members.count; first += vec_last(outline->branches)->member_count) {
+		struct branch child = branch_from(outline, number, first);
+
+		vec_push(outline->branches, child);
+		branch.child_count++;
+	}
+	qsort_r(outline->branches.at + branch.first_child, branch.child_count, sizeof(branch), heaviest_first, outline);
+	outline->branches.at[number] = branch;
+	return &outline->branches.at[number];
+}
+
+bool outline_walk(struct outline *outline, struct pruning pruning, branch_visitor *visit, void *context)
+{
+	VEC(uint32_t) pending = { 0 };
+	VEC(struct span) path = { 0 };
+	bool goes_on = true;
+
+	vec_push(pending, OUTLINE_ROOT);
+	while (goes_on && pending.count) {
+		uint32_t number = pending.at[--pending.count];
+		const struct branch *branch = &outline->branches.at[number];
+
+		if (branch->depth) {
+			path.count = branch->depth - 1;
+			vec_push(path, branch->name);
+			goes_on = visit(context, outline, branch, path.at);
+		}
+		if (branch->depth == pruning.deepest)
+			continue;
+		branch = outline_grow(outline, number);
+		for (uint32_t child = branch->first_child + branch->child_count; child-- > branch->first_child;)
+			if (outline_percent(outline, outline_weight(outline, &outline->branches.at[child])) >=
+			    pruning.least_percent)
+				vec_push(pending, child);
+	}
+	vec_free(pending);
+	vec_free(path);
+	return goes_on;
+}
+
+struct outline outline_of(const struct calls *calls, const struct profile *profile, struct outline_style style)
+{
+	struct outline outline = { calls, profile, style, .facts = survey_tree(&calls->tree) };
+	const struct call_sums *sums = &outline.facts[profile->node].sums;
+
+	vec_push(outline.branches, (struct branch){ span_of(profile->name),
+						    .total = sums->self,
+						    sums->count,
+						    { .example = sums->example },
+						    true,
+						    true });
+	return outline;
+}
+
+void outline_free(struct outline *outline)
+{
+	vec_free(outline->branches);
+	vec_free(outline->members);
+	free(outline->facts);
+	*outline = (struct outline){ 0 };
+}
+
+void outline_describe(const struct outline *outline, struct text *out)
+{
+	static const char *const nouns[] = { "call", "sample", "event" };
+	const struct profile *profile = outline->profile;
+
+	text_printf(out, "%s: %s %s%s", profile->name, grouped(profile->count).text, nouns[profile->kind],
+		    plural(profile->count));
+	if (profile->kind == PROFILE_GRAPH)
+		text_printf(out, ", %s", outline_weight_text(outline, outline->branches.at[OUTLINE_ROOT].total).text);
+}
+
+struct short_text outline_weight_text(const struct outline *outline, uint64_t weight)
+{
+	struct short_text percent;
+
+	if (outline->profile->kind == PROFILE_GRAPH)
+		return duration_text((int64_t)weight, false);
+	snprintf(percent.text, sizeof(percent.text), "%.2f%%", outline_percent(outline, weight));
+	return percent;
+}

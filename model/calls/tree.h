@@ -1,0 +1,61 @@
+/*
+ * Stacks, merged where they begin alike. Under the root are the profiles, whose weights must never be added together;
+ * under each of those the tasks' names; and under those the frames, outermost first.
+ */
+#pragma once
+
+#include "base/string_table.h"
+#include "model/position.h"
+
+enum { CALL_ROOT = 0, LEVEL_PROFILE = 1, LEVEL_TASK = 2 };
+
+#define PROFILE_OF_GRAPH "function_graph"
+#define PROFILE_OF_STACKS "stack"
+#define UNKNOWN_FRAME "[unknown]"
+
+/* What ends at one node: its calls, or the samples in which it is the innermost frame. */
+struct call_sums {
+	uint64_t self;		 /* nanoseconds outside callees, or the samples' periods */
+	uint64_t count;		 /* whole calls, or samples */
+	uint64_t partial;	 /* calls whose entry or exit is missing */
+	uint64_t heaviest;	 /* the greatest duration or period */
+	struct position example; /* the first that has it, if there is a count */
+};
+
+struct call_node {
+	uint32_t parent, name; /* a parent has a lower number than its children */
+	uint32_t level;
+	struct call_sums sums;
+};
+
+struct call_tree {
+	VEC(struct call_node) nodes;
+	struct string_table names; /* safe to display */
+	struct idmap numbers;	   /* of nodes, by parent and name */
+};
+
+void call_tree_init(struct call_tree *tree);
+void call_tree_free(struct call_tree *tree);
+
+/* Makes it if it is new. */
+static inline uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t name)
+{
+	uint32_t number = idmap_add(&tree->numbers, (uint64_t)parent << 32 | name);
+
+	if (UNLIKELY(number == tree->nodes.count))
+		vec_push(tree->nodes, (struct call_node){ parent, name, tree->nodes.at[parent].level + 1 });
+	return number;
+}
+
+static inline uint32_t call_tree_named_child(struct call_tree *tree, uint32_t parent, struct span name)
+{
+	return call_tree_child(tree, parent, string_table_add(&tree->names, name));
+}
+
+static inline struct span call_tree_name(const struct call_tree *tree, uint32_t node)
+{
+	return tree->names.all.at[tree->nodes.at[node].name];
+}
+
+void call_sums_add(struct call_sums *into, const struct call_sums *more);
+void call_tree_merge(struct call_tree *into, const struct call_tree *from);

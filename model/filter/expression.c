@@ -1,0 +1,44 @@
+#include "model/filter/expression.h"
+
+#include "model/filter/parser.h"
+
+struct filter *expression_parse(struct trace *trace, struct span source, enum expression_use use, struct error *err)
+{
+	struct filter *filter = NEW(struct filter);
+
+	filter->trace = trace;
+	filter->root =
+		filter_parse_value_tree(filter, arena_span(&filter->arena, source), use != EXPRESSION_NUMBER, err);
+	if (!filter->root) {
+		filter_free(filter);
+		return NULL;
+	}
+	filter->root->is_as_shown = !span_contains(source, ".function");
+	if (use == EXPRESSION_FIELD && filter->root->kind == NODE_FIELD)
+		filter->root->own = OWN_NONE;
+	return filter;
+}
+
+bool expression_may_apply(const struct filter *expression, const struct event_type *type)
+{
+	return node_value(expression->root, &(struct subject){ .type = type }, false).kind != VALUE_MISSING;
+}
+
+const struct field *expression_field(const struct filter *expression, const struct event_type *type)
+{
+	return expression->root->kind == NODE_FIELD ? expression->root->bindings[type->number].field : NULL;
+}
+
+struct value expression_value(const struct filter *expression, struct scribe *scribe, const struct row *row)
+{
+	struct subject subject = subject_of_row(scribe, row);
+
+	return node_value(expression->root, &subject, false);
+}
+
+struct value expression_shown(const struct filter *expression, struct scribe *scribe, const struct row *row)
+{
+	struct subject subject = subject_of_row(scribe, row);
+
+	return node_value(expression->root, &subject, true);
+}

@@ -1,0 +1,49 @@
+/* What statistics are asked for: the keys that events are grouped by, and the expression that is summed up. */
+#pragma once
+
+#include "model/filter/expression.h"
+
+enum { MOST_GROUP_KEYS = 8 };
+
+enum group_key_kind {
+	/* The index knows these without decoding. */
+	BY_EVENT,
+	BY_SYSTEM,
+	BY_CPU,
+	BY_PID,
+	BY_COMM,
+	BY_BUFFER,
+	BY_FILE,
+	/* These take the row. */
+	BY_CONTEXT,
+	BY_EXPRESSION
+};
+
+struct group_key {
+	enum group_key_kind kind;
+	const char *name;   /* as it was typed */
+	const char *source; /* of the expression */
+	struct filter *expression;
+};
+
+/* All zeros is an empty one. */
+struct stats_query {
+	VEC(struct group_key) keys;
+	struct filter *measure; /* NULL if events are only counted */
+	const char *measure_text;
+	struct arena arena;
+};
+
+/* The names of the keys that are no fields. NULL follows the last. */
+extern const char *const group_key_names[];
+
+/* From a list such as "comm,call_site". An error's offset counts from the start of the text. */
+bool stats_query_set_keys(struct stats_query *query, struct trace *trace, struct span list, struct error *err);
+bool stats_query_set_measure(struct stats_query *query, struct trace *trace, struct span text, struct error *err);
+void stats_query_free(struct stats_query *query);
+
+/* False if events of the type lack a field that it needs. */
+bool stats_query_may_apply(const struct stats_query *query, const struct event_type *type);
+
+/* Does it take more than the index? */
+bool stats_query_needs_rows(const struct stats_query *query);

@@ -1,0 +1,347 @@
+#include "model/stats/statistics.h"
+
+#include <ctype.h>
+
+#include "base/number.h"
+#include "loader/event/context_flags.h"
+
+enum { RECALLED_LABELS = 1 << 12, NO_VALUE = UINT32_MAX };
+
+/* The label that a key gave for a value, which saves wording it again. */
+struct recalled_label {
+	uint64_t value;
+	uint32_t context; /* the key and the type; never 0 */
+	uint32_t label;
+};
+
+/* What one key of a block's dictionary settles for all its rows. */
+struct settled {
+	enum { ROWS_SKIPPED, ROWS_NEEDED, ROWS_AND_NAMES_NEEDED } need;
+	uint32_t labels[MOST_GROUP_KEYS];
+};
+
+struct tally {
+	struct groups groups;
+	uint64_t lacking, out_of_range;
+	bool has_failed_measure;
+	bool *counted_types;
+	VEC(uint32_t) counts;
+	VEC(struct settled) settled;
+	struct text wording;
+	struct recalled_label recalled[RECALLED_LABELS];
+};
+
+struct gathering {
+	struct trace *trace;
+	const struct stats_query *query;
+	bool *may_apply; /* by type */
+	bool needs_rows;
+	struct tally **tallies; /* by worker; NULL until it has worked */
+};
+
+static void tally_free(struct tally *tally)
+{
+	groups_free(&tally->groups);
+	free(tally->counted_types);
+	vec_free(tally->counts);
+	vec_free(tally->settled);
+	text_free(&tally->wording);
+	free(tally);
+}
+
+/* False, with @slot ready to take the label, if it is not there. */
+static inline bool recall(struct tally *tally, size_t key, uint16_t type, uint64_t value, struct recalled_label **slot)
+{
+	uint32_t context = (uint32_t)(key + 1) << 16 | type;
+
+	*slot = &tally->recalled[idmap_hash(value * 0x100003 + context) % RECALLED_LABELS];
+	if (LIKELY((*slot)->context == context && (*slot)->value == value))
+		return true;
+	**slot = (struct recalled_label){ value, context };
+	return false;
+}
+
+static uint32_t text_label(struct tally *tally, struct span text)
+{
+	return groups_add_label(&tally->groups, (struct label){ LABEL_TEXT, .text = text });
+}
+
+static uint32_t name_label(struct tally *tally, const struct task_label *name)
+{
+	return name->answer.is_known ? text_label(tally, name->shown)
+				     : groups_add_label(&tally->groups, (struct label){ LABEL_UNKNOWN });
+}
+
+static uint32_t word_from_index(struct tally *tally, enum group_key_kind kind, const struct stream *stream,
+				int64_t value)
+{
+	SCOPED(text) text = { 0 };
+
+	if (kind == BY_CPU || kind == BY_PID) {
+		bool is_known = kind == BY_CPU ? value != CPU_UNKNOWN : task_is_recorded((int32_t)value);
+
+		return groups_add_label(&tally->groups, (struct label){ is_known ? LABEL_NUMBER : LABEL_UNKNOWN,
+									number_of((uint64_t)value, true) });
+	}
+	if (kind == BY_EVENT)
+		type_full_name(recording_type(stream->recording, (uint16_t)value), &text);
+	else if (kind == BY_SYSTEM)
+		text_string(&text, recording_type(stream->recording, (uint16_t)value)->system);
+	else if (kind == BY_BUFFER)
+		buffer_full_title(stream->buffer, &text);
+	else
+		text_string(&text, stream->source->name);
+	return text_label(tally, text_span(&text));
+}
+
+static void settle(const struct gathering *gathering, struct tally *tally, struct scribe *scribe, struct block *block,
+		   const struct key *key, struct settled *settled)
+{
+	const struct stream *stream = block->stream;
+	int32_t task = block_resolve_task(block, key->task);
+
+	settled->need = gathering->needs_rows ? ROWS_NEEDED : ROWS_SKIPPED;
+	for (size_t i = 0; i < gathering->query->keys.count; i++) {
+		enum group_key_kind kind = gathering->query->keys.at[i].kind;
+		struct recalled_label *slot;
+
+		if (kind == BY_COMM) {
+			const struct task_label *name = scribe_label(
+				scribe, stream->source, task,
+				&(struct position){ block_first_order(block), stream->number, block->number });
+
+			settled->labels[i] = name_label(tally, name);
+			if (block_last_order(block) >= name->answer.before)
+				settled->need = ROWS_AND_NAMES_NEEDED;
+		} else if (kind < BY_CONTEXT) {
+			int64_t value = kind <= BY_SYSTEM ? key->type
+					: kind == BY_CPU  ? key->cpu
+					: kind == BY_PID  ? task
+							  : (int64_t)stream->buffer->number;
+
+			if (!recall(tally, i, 0, (uint64_t)value, &slot))
+				slot->label = word_from_index(tally, kind, stream, value);
+			settled->labels[i] = slot->label;
+		}
+	}
+}
+
+/* In any base and with any padding, as against a name, a function or a device's "8,0". */
+static bool is_numeral(struct span text)
+{
+	text = span_trim(text);
+	span_eat(&text, "-");
+	bool looks_it = span_eat(&text, "0x") || text.len >= 8 || (text.len && isdigit((unsigned char)text.at[0]));
+
+	for (size_t i = 0; i < text.len; i++)
+		looks_it &= !!isxdigit((unsigned char)text.at[i]);
+	return looks_it;
+}
+
+static uint32_t word_number(struct tally *tally, const struct filter *expression, struct scribe *scribe,
+			    const struct row *row, struct number number)
+{
+	const struct field *field = expression_field(expression, row->type);
+	struct value shown = field ? expression_shown(expression, scribe, row) : (struct value){ 0 };
+
+	if (shown.kind == VALUE_TEXT && shown.text.len && !is_numeral(shown.text))
+		return text_label(tally, shown.text);
+	bool is_address = field && !field->is_signed && !number.is_negative && (field->is_pointer || number.bits >> 48);
+
+	return groups_add_label(&tally->groups, (struct label){ is_address ? LABEL_ADDRESS : LABEL_NUMBER, number });
+}
+
+static uint32_t label_of_row(struct tally *tally, const struct group_key *key, size_t index, struct scribe *scribe,
+			     const struct row *row)
+{
+	struct recalled_label *slot;
+
+	if (key->kind == BY_CONTEXT) {
+		struct context_flags context = context_flags_of(row->type, row->payload);
+
+		if (!context.is_known)
+			return NO_VALUE;
+		if (recall(tally, index, 0, (unsigned)context.flags << 8 | context.preempt_count, &slot))
+			return slot->label;
+		tally->wording.len = 0;
+		context_flags_letters(context, &tally->wording);
+		return slot->label = text_label(tally, text_span(&tally->wording));
+	}
+	struct value value = expression_value(key->expression, scribe, row);
+
+	if (value.kind != VALUE_NUMBER)
+		return value.kind == VALUE_TEXT ? text_label(tally, value.text) : NO_VALUE;
+	/* Nothing else tells a negative number from the large one with the same bits. */
+	if (!recall(tally, index + (value.number.is_negative ? MOST_GROUP_KEYS : 0), row->type->number,
+		    value.number.bits, &slot))
+		slot->label = word_number(tally, key->expression, scribe, row, value.number);
+	return slot->label;
+}
+
+static void take_row(const struct stats_query *query, struct tally *tally, struct scribe *scribe, const struct row *row,
+		     struct settled *settled)
+{
+	struct value measure = { VALUE_NUMBER };
+
+	if (query->measure)
+		measure = expression_value(query->measure, scribe, row);
+	bool is_whole = measure.kind == VALUE_NUMBER;
+
+	for (size_t i = 0; i < query->keys.count && is_whole; i++) {
+		const struct group_key *key = &query->keys.at[i];
+
+		if (key->kind >= BY_CONTEXT)
+			is_whole = (settled->labels[i] = label_of_row(tally, key, i, scribe, row)) != NO_VALUE;
+		else if (UNLIKELY(key->kind == BY_COMM && settled->need == ROWS_AND_NAMES_NEEDED))
+			settled->labels[i] = name_label(tally, scribe_row_label(scribe, row));
+	}
+	if (UNLIKELY(!is_whole || (!measure.number.is_negative && measure.number.bits > INT64_MAX))) {
+		++*(is_whole ? &tally->out_of_range : &tally->lacking);
+		tally->has_failed_measure |= measure.kind != VALUE_NUMBER;
+		return;
+	}
+	struct group *group = groups_find(&tally->groups, settled->labels, query->keys.count);
+
+	if (UNLIKELY(!group->count++))
+		group->example = row->position;
+	if (query->measure)
+		group_add_value(group, (int64_t)measure.number.bits, &row->position);
+	tally->counted_types[row->type->number] = true;
+}
+
+static void take_rows(const struct gathering *gathering, struct tally *tally, struct scribe *scribe,
+		      struct block *block, const struct picks *picks)
+{
+	const struct summary *summary = block_summary(block);
+	struct cached_block *cached = cache_get(&gathering->trace->cache, block);
+	int64_t floor = block_floor(block);
+
+	each_picked_row(index, picks, summary) {
+		struct settled *settled = &tally->settled.at[summary_key(summary, (size_t)index)];
+
+		if (settled->need == ROWS_SKIPPED)
+			continue;
+		struct row row = row_in_block(block, floor, &cached->events, (uint32_t)index);
+
+		/* It is one if the file has changed under us. */
+		if (LIKELY(!row.mark))
+			take_row(gathering->query, tally, scribe, &row, settled);
+	}
+	cache_drop(&gathering->trace->cache, cached);
+}
+
+static void take_key(const struct gathering *gathering, struct tally *tally, struct block *block, uint32_t key)
+{
+	const struct summary *summary = block_summary(block);
+	struct group *group = groups_find(&tally->groups, tally->settled.at[key].labels, gathering->query->keys.count);
+
+	if (!group->count) {
+		group->example = (struct position){ 0, block->stream->number, block->number };
+		while (summary_key(summary, group->example.row) != key)
+			group->example.row++;
+	}
+	group->count += tally->counts.at[key];
+	tally->counted_types[summary->dictionary[key].type] = true;
+}
+
+static bool take_block(void *context, unsigned worker, struct scribe *scribe, struct block *block,
+		       const struct picks *picks)
+{
+	const struct gathering *gathering = context;
+	const struct summary *summary = block_summary(block);
+	struct tally *tally = gathering->tallies[worker];
+	bool needs_rows = false;
+
+	if (!tally) {
+		tally = gathering->tallies[worker] = NEW(struct tally);
+		tally->counted_types = NEW_ARRAY(bool, gathering->trace->recording->catalog.types.count);
+	}
+	vec_reserve(tally->counts, summary->key_count);
+	vec_reserve(tally->settled, summary->key_count);
+	picks_count_keys(picks, summary, tally->counts.at);
+	for (uint32_t i = 0; i < summary->key_count; i++) {
+		const struct key *key = &summary->dictionary[i];
+		struct settled *settled = &tally->settled.at[i];
+
+		settled->need = ROWS_SKIPPED;
+		if (!tally->counts.at[i] || type_number_is_mark(key->type))
+			continue;
+		if (!gathering->may_apply[key->type]) {
+			tally->lacking += tally->counts.at[i];
+			continue;
+		}
+		settle(gathering, tally, scribe, block, key, settled);
+		if (settled->need == ROWS_SKIPPED)
+			take_key(gathering, tally, block, i);
+		else
+			needs_rows = true;
+	}
+	if (needs_rows)
+		take_rows(gathering, tally, scribe, block, picks);
+	return tally->groups.all.count <= MOST_GROUPS;
+}
+
+static void take_tally(struct statistics *statistics, struct tally *tally)
+{
+	if (statistics->groups.all.count) {
+		groups_merge(&statistics->groups, &tally->groups, statistics->query->keys.count);
+	} else {
+		struct groups empty = statistics->groups;
+
+		statistics->groups = tally->groups;
+		tally->groups = empty;
+	}
+	statistics->has_failed_measure |= tally->has_failed_measure;
+	statistics->lacking += tally->lacking;
+	statistics->out_of_range += tally->out_of_range;
+	for (size_t i = 0; i < statistics->trace->recording->catalog.types.count; i++)
+		statistics->counted_types[i] |= tally->counted_types[i];
+}
+
+struct statistics *statistics_gather(const struct excerpt *excerpt, const struct stats_query *query,
+				     const struct progress *progress, struct error *err)
+{
+	struct trace *trace = excerpt->trace;
+	const struct catalog *catalog = &trace->recording->catalog;
+	struct gathering gathering = { trace, query, NEW_ARRAY(bool, catalog->types.count),
+				       stats_query_needs_rows(query),
+				       NEW_ARRAY(struct tally *, pool_threads(trace->pool)) };
+	struct statistics *statistics = NEW(struct statistics);
+	size_t most_groups = 0;
+
+	*statistics = (struct statistics){ query, trace, .counted_types = NEW_ARRAY(bool, catalog->types.count) };
+	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++)
+		gathering.may_apply[i] = stats_query_may_apply(query, catalog->types.at[i]);
+	bool is_done = sweep_run(excerpt, take_block, &gathering, progress);
+
+	for (unsigned i = 0; i < pool_threads(trace->pool); i++) {
+		if (!gathering.tallies[i])
+			continue;
+		most_groups = MAX(most_groups, gathering.tallies[i]->groups.all.count);
+		if (is_done && statistics->groups.all.count <= MOST_GROUPS)
+			take_tally(statistics, gathering.tallies[i]);
+		tally_free(gathering.tallies[i]);
+	}
+	free(gathering.tallies);
+	free(gathering.may_apply);
+	if (MAX(most_groups, statistics->groups.all.count) > MOST_GROUPS)
+		is_done = error_set(err, NO_OFFSET, "there are over %s groups; use a filter, or coarser keys",
+				    grouped(MOST_GROUPS).text);
+	if (!is_done) {
+		statistics_free(statistics);
+		return NULL;
+	}
+	vec_each(group, statistics->groups.all)
+		group_merge(&statistics->whole, group);
+	return statistics;
+}
+
+void statistics_free(struct statistics *statistics)
+{
+	if (!statistics)
+		return;
+	groups_free(&statistics->groups);
+	distribution_free(&statistics->whole.values);
+	free(statistics->counted_types);
+	free(statistics);
+}

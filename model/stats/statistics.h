@@ -1,0 +1,31 @@
+/*
+ * Counts of events by any keys, with the sum, extremes and percentiles of an expression (docs/statistics.md). Keys
+ * that the index knows are counted without decoding. The result does not depend on the number of threads.
+ */
+#pragma once
+
+#include "model/stats/groups.h"
+#include "model/sweep.h"
+
+enum { MOST_GROUPS = 1000000 };
+
+struct statistics {
+	const struct stats_query *query;
+	struct trace *trace;
+	struct groups groups;
+	struct group whole;
+	uint64_t lacking;	 /* events that are left out, as they have no value for a key or the measure */
+	uint64_t out_of_range;	 /* and those whose measure is 2^63 or more */
+	bool has_failed_measure; /* some event has the measure's fields, and yet no value */
+	bool *counted_types;	 /* by type */
+};
+
+/* @query must outlive the result. NULL if it was stopped or, with @err set, if there are too many groups. */
+struct statistics *statistics_gather(const struct excerpt *excerpt, const struct stats_query *query,
+				     const struct progress *progress, struct error *err);
+void statistics_free(struct statistics *statistics);
+
+static inline struct label statistics_label(const struct statistics *statistics, const struct group *group, size_t key)
+{
+	return groups_label(&statistics->groups, group->labels[key]);
+}
