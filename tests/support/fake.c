@@ -16,6 +16,8 @@ static void lay_out(struct fake *fake)
 	kernel_lay_out(machine, fake->layouts);
 	if (fake->extra.name)
 		fake->layouts[EV_COUNT] = layout_of(&fake->extra, EV_COUNT + 1, machine);
+	if (fake->second_extra.name)
+		fake->layouts[EV_COUNT + 1] = layout_of(&fake->second_extra, EV_COUNT + 2, machine);
 }
 
 static struct fake_stream *stream_of(struct fake *fake, uint32_t number)
@@ -179,9 +181,11 @@ struct trace *fake_open(struct fake *fake, unsigned threads)
 	fake->is_scanning = false;
 	source->reader_state = fake;
 	source->cpu_count = fake->stream_count;
-	for (int i = 0; i < EV_COUNT + !!fake->extra.name; i++)
+	for (int i = 0; i < EV_COUNT + !!fake->extra.name + !!fake->second_extra.name; i++)
 		catalog_add_spec(&recording->catalog, &source->target, &fake->layouts[i],
-				 i < EV_COUNT ? &kernel_events[i] : &fake->extra);
+				 i < EV_COUNT	 ? &kernel_events[i]
+				 : i == EV_COUNT ? &fake->extra
+						 : &fake->second_extra);
 	source->target.load_symbols = load_symbols;
 	source->target.symbols_context = (void *)kernel_symbols;
 	source_add_saved_names(source, span_of(fake->saved_names ? fake->saved_names : ""));

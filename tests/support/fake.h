@@ -31,7 +31,7 @@ struct fake {
 	struct fake_stream streams[MOST_FAKE_STREAMS];
 	uint32_t stream_count;
 	const char *saved_names;
-	struct event_spec extra; /* one more type, which is added as EV_COUNT */
+	struct event_spec extra, second_extra; /* more types, which are added as EV_COUNT and the next */
 	bool is_in_ticks;
 
 	/* A thread of the pool waits at this block of any stream, until fake_release(). 0 holds nothing. */
@@ -39,7 +39,7 @@ struct fake {
 	_Atomic(uint32_t) blocks_decoded;
 
 	/* The fake's own. */
-	struct layout layouts[EV_COUNT + 1];
+	struct layout layouts[EV_COUNT + 2];
 	pthread_t owner;
 	atomic_bool is_scanning;
 };

@@ -89,6 +89,40 @@ TEST(steps_and_jumps_land_where_an_array_says)
 	}
 }
 
+/* Whole blocks too, which take more than one try to pass. */
+static bool is_hidden(const struct position *position)
+{
+	return position->block % 4 || position->row % 3 == 1;
+}
+
+static bool hides(void *context, const struct row *row)
+{
+	(void)context;
+	return is_hidden(&row->position);
+}
+
+TEST(hidden_rows_are_stepped_over)
+{
+	for (uint64_t seed = 0; seed < seed_count(30); seed++) {
+		SCOPED(walk) walk = { 0 };
+		size_t kept = 0;
+
+		walk_open(&walk, seed);
+		walk.viewport.hides = hides;
+		vec_each(row, walk.rows.all)
+			if (!is_hidden(&row->position))
+				walk.rows.all.at[kept++] = *row;
+		walk.rows.all.count = kept;
+		for (int64_t turn = 0, cursor = 0; kept && turn < 40; turn++) {
+			int64_t steps = (int64_t)random_below(&walk.world.random, 201) - 90;
+
+			check_screen(&walk, (size_t)cursor);
+			viewport_step(&walk.viewport, steps, turn % 2);
+			cursor = CLAMP(cursor + steps, 0, (int64_t)kept - 1);
+		}
+	}
+}
+
 TEST(a_filter_takes_the_cursor_to_a_neighbour_and_undoing_it_returns)
 {
 	for (uint64_t seed = 0; seed < seed_count(60); seed++) {
@@ -119,6 +153,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(steps_and_jumps_land_where_an_array_says),
+		cmocka_unit_test(hidden_rows_are_stepped_over),
 		cmocka_unit_test(a_filter_takes_the_cursor_to_a_neighbour_and_undoing_it_returns),
 	};
 
