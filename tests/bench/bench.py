@@ -363,7 +363,7 @@ def bench_state(bench: Bench) -> None:
             seeks = [heading_delay(session, f":{step * 37 % 101}%\r", "State at") for step in range(1, 101)]
             heading_delay(session, ":50%\r5", "a column")
             frames = [heading_delay(session, key, "a column") for key in "+" * 20 + "-" * 20]
-                    peak = session.peak_bytes()
+            peak = session.peak_bytes()
         for job, value, limit, unit in (("State after a jump, 99%", statistics.quantiles(seeks, n=100)[-1], 0.02, duration),
                                         ("Timeline frame, slowest zoom", max(frames), 0.05, duration),
                                         ("Peak memory after those", peak, 64e6 + 4 * bench.events(name), megabytes)):
