@@ -371,7 +371,7 @@ def bench_state(bench: Bench) -> None:
                 show_limit(f"{job}, {name}", value, limit, unit)
             else:
                 show(f"{job}, {name}", unit(value))
-with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:
         link = Path(folder, "large.dat")
         link.symlink_to(bench.recording("large").resolve())
         without = median_of(lambda: until_ready(link))
