@@ -403,7 +403,8 @@ def bench_export(bench: Bench) -> None:
     samples, small, old = bench.recording("perf-small"), bench.recording("small"), bench.inputs / "small-v6.dat"
     folder = Path(tempfile.mkdtemp(dir=bench.inputs))
     out = folder / "out.dat"
-    (ours, _), (peer, _) = export("ctf", samples), measure("perf", "data", "convert", "-f", "--to-ctf", out, "-i", samples)
+    ours, _ = export("ctf", samples)
+    peer, _ = measure("perf", "data", "convert", "-f", "--to-ctf", out, "-i", samples)
     show_speedup("Export to CTF, perf-small", ours.seconds, "perf data convert", peer.seconds, 25)
     show_limit("Peak memory of that", ours.peak_bytes, 200e6, size, f"{size(peer.peak_bytes):>9} perf data convert")
 
@@ -411,7 +412,8 @@ def bench_export(bench: Bench) -> None:
         run_afresh("trace-cmd", "convert", "--file-version", "6", "--compression", "none", "-i", small, "-o", out)
         out.rename(old)
     ours, our_size = export("dat", old)
-    peer, peer_size = measure("trace-cmd", "convert", "--file-version", "7", "--compression", "zstd", "-i", old, "-o", out)
+    peer, peer_size = measure("trace-cmd", "convert", "--file-version", "7", "--compression", "zstd",
+                              "-i", old, "-o", out)
     show_speedup("Export from v6 to zstd, small", ours.seconds, "trace-cmd convert", peer.seconds, 1.7)
     show_limit("Size of that", our_size, peer_size, size, f"{size(peer_size):>9} trace-cmd convert")
 

@@ -52,10 +52,13 @@ class Output(ExportTest):
         recording = shutil.copy(DATA / "idle-gaps.dat", folder)
         os.link(recording, folder / "link")
         for out in (recording, folder / "link"):
-            self.assert_fails(1, "is the recording itself", "export", "--format", "dat", "--force", "-o", out, recording)
-        self.assert_fails(1, "something else than an earlier export", "export", "--format", "ctf", "--force", "-o", folder, SAMPLE)
+            self.assert_fails(1, "is the recording itself", "export", "--format", "dat", "--force", "-o", out,
+                              recording)
+        self.assert_fails(1, "something else than an earlier export", "export", "--format", "ctf", "--force", "-o",
+                          folder, SAMPLE)
         (folder / "metadata").touch()
-        self.assert_fails(1, "holds the recording itself", "export", "--format", "ctf", "--force", "-o", f"{folder}/", recording)
+        self.assert_fails(1, "holds the recording itself", "export", "--format", "ctf", "--force", "-o", f"{folder}/",
+                          recording)
         self.assertEqual(len(list(folder.iterdir())), 3)
 
     def test_a_full_disk_leaves_what_was_there(self) -> None:
@@ -65,8 +68,8 @@ class Output(ExportTest):
         for form, *flags in [(form,) for form in FORMATS] + [("dat", "--cpu", "0")]:
             out = self.export(form, WITH_STACKS, *flags)
             before = out.stat()
-            self.assert_fails(1, "File too large", "export", "--format", form, "--force", "-o", out, WITH_STACKS, *flags,
-                              preexec_fn=limit_size)
+            self.assert_fails(1, "File too large", "export", "--format", form, "--force", "-o", out, WITH_STACKS,
+                              *flags, preexec_fn=limit_size)
             self.assertEqual((list(out.parent.iterdir()), out.stat().st_mtime_ns), ([out], before.st_mtime_ns))
 
     def test_an_interrupt_leaves_nothing(self) -> None:
@@ -157,7 +160,8 @@ class InTheBrowser(BrowserTest):
         terminal.see("exported 19 events")
         self.assert_same(self.records("report", out), self.events("-F", "irq")[1:20])
         for command, complaint in [(f"export dat {out}", "exists already"), ("export svg x", "not dat, ctf"),
-                                   ("export ctf", "the name of a file"), ("export dat --level 3 x", "expected --compression"),
+                                   ("export ctf", "the name of a file"),
+                                   ("export dat --level 3 x", "expected --compression"),
                                    ("export ctf --compression zlib x", "only to --format dat")]:
             terminal.enter(f":{command}")
             terminal.see(complaint)

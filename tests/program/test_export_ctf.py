@@ -7,7 +7,8 @@ from typing import Any
 from exporting import ExportTest, events_in, peer, samples
 from program import DATA, Record, Word, run
 
-LINE = re.compile(r"\[(-?\d+)\.(\d{9})\] (?:\S+ )??(\S+): \{ cpu_id = (\d+)(?:, buffer = \"(.*?)\")? \}, (\{.*\})", re.DOTALL)
+LINE = re.compile(r"\[(-?\d+)\.(\d{9})\] (?:\S+ )??(\S+): \{ cpu_id = (\d+)(?:, buffer = \"(.*?)\")? \}, (\{.*\})",
+                  re.DOTALL)
 TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|\[\d+\] = |(\w+) = ', re.DOTALL)
 
 
@@ -32,8 +33,8 @@ class CtfTest(ExportTest):
         events = []
         for line in self.read(folder):
             seconds, fraction, name, cpu, buffer, fields = LINE.fullmatch(line).groups()
-            events.append({"ts": int(seconds + fraction), "cpu": int(cpu), "event": name, "fields": parse_fields(fields),
-                           "buffer": "" if buffer in (None, "(top)") else buffer})
+            events.append({"ts": int(seconds + fraction), "cpu": int(cpu), "event": name,
+                           "fields": parse_fields(fields), "buffer": "" if buffer in (None, "(top)") else buffer})
         return events
 
     def check_values(self, path: Path, *flags: Word) -> None:

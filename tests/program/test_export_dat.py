@@ -33,7 +33,8 @@ class DatTest(ExportTest):
         options = struct.pack("<HI", number, len(payload)) + payload + struct.pack("<HI", 1000, 4084 - len(payload))
         table = rest.index(b"flyrecord\0") + 10
         end = table + 16 * struct.unpack_from("<I", start, len(start) - 4)[0]
-        moved = b"".join(struct.pack("<QQ", offset + 4096, size) for offset, size in struct.iter_unpack("<QQ", rest[table:end]))
+        moved = b"".join(struct.pack("<QQ", offset + 4096, size)
+                         for offset, size in struct.iter_unpack("<QQ", rest[table:end]))
         return self.recording(start + tag + options.ljust(4096, b".") + rest[:table] + moved + rest[end:])
 
     def options(self, path: Path) -> list[tuple[str, str]]:
@@ -117,12 +118,14 @@ class Cuts(DatTest):
 
     def test_losses_keep_their_times_without_the_events_after_them(self) -> None:
         for selection in ("PID % 3 != 1", "PID == 99999"):
-            self.assert_same(self.records("report", self.export("dat", "lost-midstream.dat", "-F", selection), "-F", "PID < 0"),
+            cut = self.export("dat", "lost-midstream.dat", "-F", selection)
+            self.assert_same(self.records("report", cut, "-F", "PID < 0"),
                              self.records("report", "lost-midstream.dat", "-F", "PID < 0"))
 
     def test_a_symbol_in_an_unaligned_field_is_kept(self) -> None:
         content = self.export("dat", "cyclictest.dat", *LAYOUTS["v6"], "-F", "hrtimer_expire_entry").read_bytes()
-        address = self.records("report", "cyclictest.dat", "-F", "hrtimer_expire_entry")[0]["fields"]["function"].to_bytes(8, "little")
+        first = self.records("report", "cyclictest.dat", "-F", "hrtimer_expire_entry")[0]
+        address = first["fields"]["function"].to_bytes(8, "little")
         moved = re.sub(b"(?s)(.)(" + re.escape(address) + b")", rb"\2\1", content)
         path = self.recording(moved.replace(b"function;\toffset:24;", b"function;\toffset:23;"))
         cut = self.check_cut(path, "--until", "+0s")
@@ -155,7 +158,8 @@ class Cuts(DatTest):
         cut = self.export("dat", SAMPLE, *WINDOW)
         [whole] = self.records("state", "--at", at, SAMPLE)
         mentioned = {value for event in events for value in (event["pid"], *event["fields"].values())}
-        self.assertTrue([task for task in whole["tasks"] if task["pid"] not in mentioned and task["state"] == "sleeping"])
+        self.assertTrue([task for task in whole["tasks"] if task["pid"] not in mentioned
+                         and task["state"] == "sleeping"])
         self.assertEqual(self.records("state", "--at", at, cut), [whole])
         self.assertEqual(self.records("state", "--at", at, self.export("dat", cut, "--since", "+50ms")), [whole])
         shifted = self.export("dat", "--ts-offset", "7", cut, *LAYOUTS["v6"])
@@ -171,7 +175,8 @@ class Cuts(DatTest):
 
     def test_an_empty_cut_opens(self) -> None:
         for flags in LAYOUTS.values():
-            self.assertEqual(self.lines("report", "--count", self.export("dat", SAMPLE, "-F", "PID == 99999", *flags)), ["0"])
+            cut = self.export("dat", SAMPLE, "-F", "PID == 99999", *flags)
+            self.assertEqual(self.lines("report", "--count", cut), ["0"])
         self.export("dat", "latency-v7-zstd.dat", "--cpu", "0")
         self.assertRegex(self.remarks, r"\d+ lines of a latency tracer's text left out")
 
@@ -188,7 +193,8 @@ class FromPerf(DatTest):
                 made = self.export("dat", path)
                 ours, all_of_perf = (events_in(self.records("report", file)) for file in (made, path))
                 names = {record["event"] for record in ours}
-                expected = [record for record in all_of_perf if record["event"] in names and "period" not in record["fields"]]
+                expected = [record for record in all_of_perf if record["event"] in names
+                            and "period" not in record["fields"]]
                 self.assert_same_or_none(essence(ours), essence(expected))
                 left_out = re.findall(r"([\d,]+) (?:sample|event)s? left out", self.remarks)
                 self.assertEqual(sum(int(count.replace(",", "")) for count in left_out), len(all_of_perf) - len(ours))
