@@ -36,6 +36,13 @@ const char *codec_name(enum codec codec)
 	return names[codec];
 }
 
+bool codec_may_begin(enum codec codec, const char bytes[CODEC_SIGNATURE_SIZE])
+{
+	if (codec == CODEC_ZSTD)
+		return memcmp(bytes, "\x28\xb5\x2f\xfd", CODEC_SIGNATURE_SIZE) == 0;
+	return codec == CODEC_ZLIB && bytes[0] == 0x78 && (0x7800 | (uint8_t)bytes[1]) % 31 == 0;
+}
+
 /* Both return NULL or the cause of failure, and set @size to what they wrote. */
 static const char *unpack_zstd(struct span packed, char *plain, size_t *size)
 {

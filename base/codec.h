@@ -10,6 +10,11 @@ bool codec_by_name(struct span name, enum codec *codec);
 const char *codec_name(enum codec codec);
 const char *codec_version(enum codec codec); /* of its library */
 
+enum { CODEC_SIGNATURE_SIZE = 4 };
+
+/* Could a frame or a stream begin with these bytes? */
+bool codec_may_begin(enum codec codec, const char bytes[CODEC_SIGNATURE_SIZE]);
+
 /* Append exactly @plain_size bytes to @out, or nothing. @offset locates @packed in an error. */
 bool codec_unpack(enum codec codec, struct span packed, size_t plain_size, uint64_t offset, struct text *out,
 		  struct error *err);

@@ -44,7 +44,7 @@ static bool is_input(const struct recording *input, const char *path, const stru
 	bool is_found = false;
 
 	vec_each(source, input->sources)
-		is_found |= (fstat((*source)->file.fd, &own) == 0 && is_same_file(&own, taken)) ||
+		is_found |= is_same_file(&(*source)->file.status, taken) ||
 			    ((*source)->folder && stat((*source)->folder, &own) == 0 && stat(parent, &folder) == 0 &&
 			     is_same_file(&own, &folder));
 	free(parent);

@@ -6,21 +6,30 @@
 #include "loader/saved_index.h"
 #include "loader/spool.h"
 #include "loader/tracecmd/reader.h"
+#include "loader/unwrap.h"
 
-enum { HEAD_SIZE = 16 };
+enum { HEAD_SIZE = 16, STRANGERS_HEAD_SIZE = 512 };
 
 static const struct reader_ops *const readers[] = { &tracecmd_reader, &perf_reader };
 
 /* What people may well try, so that the message can say what it is. */
 static const struct {
 	const char *magic, *advice;
+	size_t offset;
 } strangers[] = {
 	{ "# tracer:", "is the text of a trace, which this version cannot read" },
-	{ "\x28\xb5\x2f\xfd", "is compressed as a whole; unpack it with zstd -d" },
-	{ "\x1f\x8b", "is compressed as a whole; unpack it with gzip -d" },
-	{ "\xfd"
-	  "7zXZ",
-	  "is compressed as a whole; unpack it with xz -d" },
+	{ "\xc1\x1f\xfc\xc1", "is a stream of a CTF trace, which this version cannot read" },
+	{ "\x57\x1d\xd1\x75", "is the metadata of a CTF trace, which this version cannot read" },
+	{ "\x28\xb5\x2f\xfd", "is compressed twice over; unpack it with zstd -d" },
+	{ "\x1f\x8b", "is compressed twice over; unpack it with gzip -d" },
+	{ "\3757zXZ", "is compressed with xz; unpack it with xz -d, or pipe it: xzcat FILE | trnav -" },
+	{ "BZh", "is compressed with bzip2; unpack it with bzip2 -d, or pipe it: bzcat FILE | trnav -" },
+	{ "\x04\x22\x4d\x18", "is compressed with lz4; unpack it with lz4 -d, or pipe it: lz4cat FILE | trnav -" },
+	{ "PK\3\4", "is a zip archive; unpack it with unzip, and open the recording in it" },
+	{ "7z\xbc\xaf", "is a 7-Zip archive; unpack it with 7z x, and open the recording in it" },
+	{ "ustar", "is a tar archive; unpack it with tar -xf, and open the recording in it", 257 },
+	{ "{\"traceEvents\"", "is a trace in Chrome's JSON, which trnav does not read; Perfetto's viewer does" },
+	{ "\177ELF", "is a program or a core dump, not a recording; crash's `trace dump -t` gets one from a vmcore" },
 };
 
 static bool open_file(struct source *source, struct error *err)
@@ -43,36 +52,41 @@ static bool open_file(struct source *source, struct error *err)
 	return error_set(err, NO_OFFSET, "is a directory that holds no recording");
 }
 
-static bool read_head(struct source *source, struct error *err)
+static bool read_head(struct source *source, size_t size, struct error *err)
 {
 	struct text *head = &source->head;
 
 	if (!source->file.is_pipe)
-		file_append(&source->file, 0, MIN(source->file.size, HEAD_SIZE), head, err);
-	while (source->file.is_pipe && head->len < HEAD_SIZE &&
-	       pipe_read(&source->file, HEAD_SIZE - head->len, WAIT_FOREVER, head, err) == PIPE_GAVE)
+		file_append(&source->file, head->len, MIN(source->file.size, size) - head->len, head, err);
+	while (source->file.is_pipe && head->len < size &&
+	       pipe_read(&source->file, size - head->len, WAIT_FOREVER, head, err) == PIPE_GAVE)
 		continue;
 	return !err->is_set && (head->len || error_set(err, NO_OFFSET, "the file is empty"));
 }
 
-static const struct reader_ops *choose_reader(struct span head, struct error *err)
+static const struct reader_ops *choose_reader(struct source *source, struct error *err)
 {
 	for (size_t i = 0; i < COUNT_OF(readers); i++)
-		if (readers[i]->recognise(head))
+		if (readers[i]->recognise(text_span(&source->head)))
 			return readers[i];
-	for (size_t i = 0; i < COUNT_OF(strangers); i++)
+	read_head(source, STRANGERS_HEAD_SIZE, err);
+	for (size_t i = 0; i < COUNT_OF(strangers); i++) {
+		struct span head = span_from(text_span(&source->head), strangers[i].offset);
+
 		if (span_eat(&head, strangers[i].magic))
 			error_set(err, NO_OFFSET, "%s", strangers[i].advice);
+	}
 	error_set(err, 0, "not a recording: it lacks the signature of a trace.dat or a perf.data");
 	return NULL;
 }
 
 static bool open_source(struct source *source, struct error *err)
 {
-	if (!open_file(source, err) || !read_head(source, err))
+	if (!open_file(source, err) || !read_head(source, HEAD_SIZE, err) || !source_unwrap(source, err) ||
+	    !read_head(source, HEAD_SIZE, err))
 		return false;
+	const struct reader_ops *reader = choose_reader(source, err);
 	struct span head = text_span(&source->head);
-	const struct reader_ops *reader = choose_reader(head, err);
 
 	if (!reader || (source->file.is_pipe && !(reader->reads_as_it_comes && reader->reads_as_it_comes(head)) &&
 			!spool_whole(&source->file, head, err)))

@@ -51,7 +51,7 @@ void spool_close(struct spool *spool)
 	file_close(&spool->file);
 }
 
-static bool append(struct spool *spool, struct span bytes, uint64_t *offset, struct error *err)
+bool spool_append(struct spool *spool, struct span bytes, uint64_t *offset, struct error *err)
 {
 	*offset = atomic_fetch_add(&spool->end, bytes.len);
 	for (size_t done = 0; done < bytes.len;) {
@@ -70,7 +70,7 @@ static bool write_piece(struct spool *spool, struct spool_piece *piece, struct e
 
 	codec_pack(CODEC_ZSTD, EFFORT_LEAST, text_span(&piece->held), &packed);
 	piece->size = packed.len;
-	if (!append(spool, text_span(&packed), &piece->offset, err))
+	if (!spool_append(spool, text_span(&packed), &piece->offset, err))
 		return false;
 	pthread_mutex_lock(&spool->lock);
 	spool->bytes_held -= piece->held.capacity;
@@ -110,6 +110,12 @@ bool spool_get(struct spool *spool, struct spool_piece *piece, struct text *out,
 			   codec_unpack(CODEC_ZSTD, text_span(&packed), piece->plain_size, NO_OFFSET, out, err));
 }
 
+void spool_replace(const struct spool *copy, struct file *original)
+{
+	file_close(original);
+	*original = (struct file){ copy->file.fd, copy->end, .status = original->status };
+}
+
 bool spool_whole(struct file *pipe, struct span head, struct error *err)
 {
 	SCOPED(text) bytes = { 0 };
@@ -118,11 +124,10 @@ bool spool_whole(struct file *pipe, struct span head, struct error *err)
 
 	text_add(&bytes, head);
 	for (bool goes_on = spool_open(&copy, err); goes_on && bytes.len;) {
-		goes_on = append(&copy, text_span(&bytes), &offset, err);
+		goes_on = spool_append(&copy, text_span(&bytes), &offset, err);
 		bytes.len = 0;
 		goes_on = goes_on && pipe_read(pipe, COPY_SIZE, WAIT_FOREVER, &bytes, err) == PIPE_GAVE;
 	}
-	file_close(pipe);
-	*pipe = (struct file){ copy.file.fd, copy.end };
+	spool_replace(&copy, pipe);
 	return !err->is_set;
 }

@@ -27,5 +27,10 @@ void spool_close(struct spool *spool);
 struct spool_piece *spool_put(struct spool *spool, struct text *bytes, struct error *err);
 bool spool_get(struct spool *spool, struct spool_piece *piece, struct text *out, struct error *err);
 
+/* For a plain copy, which has no pieces: add to it, and at last put it in the place of the original, whose status
+ * stays. */
+bool spool_append(struct spool *spool, struct span bytes, uint64_t *offset, struct error *err);
+void spool_replace(const struct spool *copy, struct file *original);
+
 /* Make @pipe a plain temporary copy of @head and all that is still to come from it. */
 bool spool_whole(struct file *pipe, struct span head, struct error *err);

@@ -13,13 +13,14 @@ enum {
 	ALL_STREAMS_BLOCKS = 8 << 20,
 	FIRST_BLOCKS = 2,
 	BLOCKS_PER_EXTENSION = 128,
+	MOST_RESUMPTIONS = 1000,
 };
 
 /* How far a stream's data has been cut into blocks. */
 struct progress {
-	bool is_compressed;
-	uint64_t next;
-	uint32_t chunks_left;
+	bool is_compressed, is_uncounted;
+	uint64_t next, latest_chunk;
+	uint32_t chunks_left, resumptions;
 };
 
 /* A piece of a block that stands alone in the file: a chunk, or all of an uncompressed block. */
@@ -52,7 +53,8 @@ bool dat_add_stream(struct dat *dat, const struct buffer *buffer, const struct d
 	if (!stream)
 		return false;
 	stream->reader_state =
-		memory_copy(&(struct progress){ is_compressed, .next = cpu->offset }, 1, sizeof(struct progress));
+		memory_copy(&(struct progress){ is_compressed, cpu->is_uncounted, cpu->offset, cpu->offset }, 1,
+			    sizeof(struct progress));
 	stream->is_complete = !cpu->size;
 	return true;
 }
@@ -81,6 +83,11 @@ static void add_plain_block(struct stream *stream, struct progress *progress, st
 	stream->is_complete = size == left;
 }
 
+static bool has_chunks_left(const struct stream *stream, const struct progress *progress, uint64_t at)
+{
+	return progress->is_uncounted ? at - stream->offset < stream->stored_size : progress->chunks_left;
+}
+
 static void add_compressed_block(struct stream *stream, struct progress *progress, struct error *err)
 {
 	const struct dat *dat = stream->source->reader_state;
@@ -94,7 +101,8 @@ static void add_compressed_block(struct stream *stream, struct progress *progres
 		progress->chunks_left = cursor_u32(&cursor, "the chunk count");
 		progress->next += 4;
 	}
-	while (progress->chunks_left && (!stored || (plain + chunk.plain_size <= target && stored < target))) {
+	while (has_chunks_left(stream, progress, progress->next + stored) &&
+	       (!stored || (plain + chunk.plain_size <= target && stored < target))) {
 		if (!dat_chunk_header(dat, progress->next + stored, &chunk, err))
 			break;
 		/* Before version 3.2, trace-cmd leaves the count out of the size. */
@@ -106,26 +114,43 @@ static void add_compressed_block(struct stream *stream, struct progress *progres
 		stored += DAT_CHUNK_HEADER_SIZE + chunk.stored_size;
 		plain += chunk.plain_size;
 		progress->chunks_left--;
+		progress->latest_chunk = chunk.offset;
 	}
 	if (stored)
 		stream_add_block(stream, progress->next, stored, plain);
 	progress->next += stored;
-	if (!progress->chunks_left && progress->next - stream->offset < stream->stored_size)
+	bool has_more = has_chunks_left(stream, progress, progress->next);
+
+	if (!has_more && progress->next - stream->offset < stream->stored_size)
 		error_set(err, progress->next, "the chunks end %" PRIu64 " bytes before this CPU's data does",
 			  stream->stored_size - (progress->next - stream->offset));
-	stream->is_complete = !progress->chunks_left && !err->is_set;
+	stream->is_complete = !has_more && !err->is_set;
+}
+
+/* The size at fault may be that of the chunk before, so the search for the next begins inside that. */
+static bool resume(struct stream *stream, struct progress *progress)
+{
+	const struct dat *dat = stream->source->reader_state;
+	uint64_t end = stream->offset + MIN(stream->stored_size, stream->source->file.size) + 4;
+
+	if (!progress->is_compressed || progress->resumptions++ == MOST_RESUMPTIONS ||
+	    !dat_find_chunk(dat, progress->latest_chunk + 1, end, stream->buffer->page_size, &progress->next))
+		return false;
+	progress->latest_chunk = progress->next;
+	progress->is_uncounted = true;
+	return true;
 }
 
 void dat_extend(struct stream *stream)
 {
 	struct progress *progress = stream->reader_state;
-	struct error fault = { 0 };
-
 	for (int left = stream->block_count ? BLOCKS_PER_EXTENSION : FIRST_BLOCKS; left && !stream->is_complete;
 	     left--) {
+		struct error fault = { 0 };
+
 		(progress->is_compressed ? add_compressed_block : add_plain_block)(stream, progress, &fault);
 		if (fault.is_set)
-			stream_end_damaged(stream, &fault);
+			(resume(stream, progress) ? stream_add_damaged_block : stream_end_damaged)(stream, &fault);
 	}
 }
 

@@ -6,7 +6,7 @@
 #include "loader/tracecmd/options.h"
 #include "loader/tracecmd/sections.h"
 
-enum { LONGEST_CLOCK_TEXT = 1024, MOST_BUFFERS = 4096 };
+enum { LONGEST_CLOCK_TEXT = 1024 };
 
 static void read_cpu_table(struct dat *dat, struct cursor *cursor, struct dat_buffer *buffer, uint32_t cpu_count)
 {
@@ -45,8 +45,9 @@ bool dat_read_inline_buffers(struct dat *dat, struct cursor *cursor, bool is_tex
 {
 	struct dat_buffer top = { span_of(""), span_of(""), cursor->at, dat->page_size, .is_text = is_text };
 
-	if (dat->buffers.count > MOST_BUFFERS)
-		return error_set(cursor->err, cursor->at, "there are more buffers than the limit of %d", MOST_BUFFERS);
+	if (dat->buffers.count > DAT_MOST_BUFFERS)
+		return error_set(cursor->err, cursor->at, "there are more buffers than the limit of %d",
+				 DAT_MOST_BUFFERS);
 	vec_each(buffer, dat->buffers)
 		read_instance(dat, buffer, buffer->cpu_count ? buffer->cpu_count : cpu_count);
 	if (!is_text)
@@ -124,21 +125,23 @@ static bool add_streams(struct dat *dat, struct dat_buffer *declared, const stru
 
 static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct error *err)
 {
-	struct buffer *buffer = source_add_buffer(dat->source, declared->name);
 	uint64_t file_size = dat->source->file.size;
 	struct dat_section section = { .body = declared->offset, .size = file_size - MIN(declared->offset, file_size) };
 
 	if (dat->version >= 7 &&
 	    !dat_section_expect(dat, declared->offset, declared->is_text ? DAT_BUFFER_TEXT : DAT_BUFFER, &section, err))
 		return false;
+	struct buffer *buffer = source_add_buffer(dat->source, declared->name);
+
 	declared->is_compressed = section.is_compressed;
 	choose_clock(dat, declared, buffer);
 	shift_symbols(dat, declared, buffer);
 	buffer->is_text = declared->is_text;
 	if (buffer->is_text) {
-		buffer->text =
-			dat_add_text(dat, (struct dat_text){ section.is_compressed ? TEXT_IN_CHUNKS : TEXT_IN_FILE,
-							     .offset = section.body, .size = section.size });
+		buffer->text = dat_add_text(
+			dat, (struct dat_text){ section.is_compressed ? TEXT_IN_CHUNKS : TEXT_IN_FILE,
+						.offset = section.body,
+						.size = MIN(section.size, file_size - MIN(section.body, file_size)) });
 		return true;
 	}
 	buffer->page_size = declared->name.len ? declared->page_size : dat->page_size;
@@ -147,16 +150,29 @@ static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct erro
 
 bool dat_add_buffers(struct dat *dat, struct error *err)
 {
-	if (dat->buffers.count > MOST_BUFFERS + 1)
+	if (dat->buffers.count > DAT_MOST_BUFFERS + 1)
 		return error_set(err, dat->section_offsets[DAT_DONE], "there are more buffers than the limit of %d",
-				 MOST_BUFFERS);
+				 DAT_MOST_BUFFERS);
 	if (!dat->buffers.count)
 		return error_set(err, dat->section_offsets[DAT_DONE],
 				 "no option describes a buffer: the recording was not finished");
+	struct error first_fault = { 0 };
+	bool has_any = false;
+
 	/* The top buffer goes first, which is how trace-cmd breaks ties. */
-	for (int wants_named = 0; wants_named <= 1; wants_named++)
-		vec_each(declared, dat->buffers)
-			if ((declared->name.len > 0) == wants_named && !add_buffer(dat, declared, err))
-				return error_wrap(err, "buffer %s", wants_named ? declared->name.at : "(top)");
-	return true;
+	for (int wants_named = 0; wants_named <= 1; wants_named++) {
+		vec_each(declared, dat->buffers) {
+			struct error fault = { 0 };
+
+			if ((declared->name.len > 0) != wants_named)
+				continue;
+			has_any |= add_buffer(dat, declared, &fault);
+			if (!fault.is_set)
+				continue;
+			error_wrap(&fault, "buffer %s", wants_named ? declared->name.at : "(top)");
+			error_set(&first_fault, fault.offset, "%s", fault.text);
+			source_add_damage(dat->source, &fault);
+		}
+	}
+	return has_any || error_set(err, first_fault.offset, "%s", first_fault.text);
 }

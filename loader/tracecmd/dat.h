@@ -12,7 +12,8 @@ enum {
 	DAT_LARGEST_PAGE = 16 << 20,
 	DAT_LARGEST_CHUNK = 256 << 20,
 	DAT_LARGEST_SECTION = 1 << 30,
-	DAT_MOST_OPTIONS = 1 << 18
+	DAT_MOST_OPTIONS = 1 << 18,
+	DAT_MOST_BUFFERS = 4096,
 };
 
 #define DAT_UNNAMED_COUNTER "a counter" /* a clock in ticks that the recorder mislabelled */
@@ -38,6 +39,7 @@ struct dat_option {
 struct dat_cpu {
 	uint32_t id;
 	uint64_t offset, size;
+	bool is_uncounted; /* its chunks run to the end of its size, whatever their count says */
 };
 
 /* A buffer as the options describe it. It becomes streams once they have all been read. */
@@ -71,6 +73,7 @@ struct dat {
 	uint16_t unknown_type;
 
 	uint64_t section_offsets[DAT_ID_COUNT];
+	struct idmap option_sections; /* that have been read, by offset */
 	uint32_t unknown_sections;
 	VEC(struct dat_text) texts;
 	VEC(struct dat_format) formats;

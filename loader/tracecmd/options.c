@@ -437,14 +437,12 @@ bool dat_read_inline_options(struct dat *dat, struct cursor *cursor)
 
 bool dat_read_option_sections(struct dat *dat, uint64_t offset, struct error *err)
 {
-	SCOPED(idmap) visited = { 0 };
 
-	dat->section_offsets[DAT_DONE] = offset;
 	while (offset && !err->is_set) {
 		SCOPED(text) bytes = { 0 };
-		uint32_t known = visited.count;
+		uint32_t known = dat->option_sections.count;
 
-		if (idmap_add(&visited, offset) < known)
+		if (idmap_add(&dat->option_sections, offset) < known)
 			return error_set(err, offset, "the chain of options sections loops");
 		struct cursor cursor = dat_section_open(dat, offset, DAT_DONE, &bytes, err);
 

@@ -7,6 +7,7 @@
 #include "loader/tracecmd/buffers.h"
 #include "loader/tracecmd/metadata.h"
 #include "loader/tracecmd/options.h"
+#include "loader/tracecmd/salvage.h"
 #include "loader/tracecmd/sections.h"
 #include "loader/tracing_data.h"
 
@@ -86,10 +87,20 @@ static bool open_version_7(struct dat *dat, struct cursor *cursor)
 	sheet_add(&dat->source->header, 0, "Compression", "%s %.*s", codec_name(dat->codec), SPAN_ARGS(version));
 	uint64_t options = cursor_u64(cursor, "the offset of the options");
 
+	struct error fault = { 0 };
+
+	if (!cursor_ok(cursor))
+		return false;
+	dat->section_offsets[DAT_DONE] = options;
 	if (!options)
-		return error_set(cursor->err, cursor->at - 8,
-				 "the file has no options: the recording was not finished");
-	if (!dat_read_option_sections(dat, options, cursor->err) || !dat_read_metadata_sections(dat, cursor->err))
+		error_set(&fault, cursor->at - 8, "the file has no options: the recording was not finished");
+	dat_read_option_sections(dat, options, &fault);
+	if (fault.is_set)
+		source_add_damage(dat->source, &fault);
+	dat_salvage(dat, cursor->at);
+	if (fault.is_set && (!dat->buffers.count || !dat->section_offsets[DAT_HEADER_INFO]))
+		return error_set(cursor->err, fault.offset, "%s", fault.text);
+	if (!dat_read_metadata_sections(dat, cursor->err))
 		return false;
 	dat_describe_sections(dat, cursor->at);
 	return true;
@@ -121,6 +132,7 @@ static void close_dat(struct source *source)
 		vec_free(buffer->cpus);
 	vec_free(dat->buffers);
 	vec_free(dat->notes);
+	idmap_free(&dat->option_sections);
 	vec_free(dat->options);
 	vec_free(dat->texts);
 	vec_free(dat->formats);

@@ -1,0 +1,86 @@
+#include "base/unpacker.h"
+
+#include <stdlib.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/codec.h"
+
+enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+
+struct unpacker {
+	ZSTD_DStream *zstd; /* NULL for gzip */
+	z_stream gzip;
+	bool is_whole;
+};
+
+struct unpacker *unpacker_new(struct span head)
+{
+	/* pzstd begins with a frame that is to be skipped. */
+	bool is_zstd = (head.len >= CODEC_SIGNATURE_SIZE && codec_may_begin(CODEC_ZSTD, head.at)) ||
+		       span_eat(&head, "\x50\x2a\x4d\x18");
+
+	if (!is_zstd && !span_eat(&head, "\x1f\x8b"))
+		return NULL;
+	struct unpacker *unpacker = NEW(struct unpacker);
+
+	if (is_zstd ? !(unpacker->zstd = ZSTD_createDStream())
+		    : inflateInit2(&unpacker->gzip, GZIP_WINDOW_BITS) != Z_OK)
+		memory_exhausted();
+	return unpacker;
+}
+
+void unpacker_free(struct unpacker *unpacker)
+{
+	if (unpacker->zstd)
+		ZSTD_freeDStream(unpacker->zstd);
+	else
+		inflateEnd(&unpacker->gzip);
+	free(unpacker);
+}
+
+/* Both return NULL or the cause of failure. */
+static const char *step_zstd(struct unpacker *unpacker, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
+{
+	size_t status = ZSTD_decompressStream(unpacker->zstd, out, in);
+
+	if (in->pos || out->pos)
+		unpacker->is_whole = !status;
+	return ZSTD_isError(status) ? ZSTD_getErrorName(status) : NULL;
+}
+
+static const char *step_gzip(struct unpacker *unpacker, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
+{
+	z_stream *gzip = &unpacker->gzip;
+
+	gzip->next_in = (Bytef *)in->src;
+	gzip->avail_in = (uInt)in->size;
+	gzip->next_out = out->dst;
+	gzip->avail_out = (uInt)out->size;
+	int status = inflate(gzip, Z_NO_FLUSH);
+
+	in->pos = in->size - gzip->avail_in;
+	out->pos = out->size - gzip->avail_out;
+	if (status == Z_BUF_ERROR)
+		return NULL;
+	if ((unpacker->is_whole = status == Z_STREAM_END))
+		status = inflateReset(gzip);
+	return status == Z_OK ? NULL : gzip->msg ?: zError(status);
+}
+
+bool unpacker_step(struct unpacker *unpacker, struct span *packed, size_t size, struct text *out, struct error *err)
+{
+	ZSTD_inBuffer from = { packed->at, packed->len };
+	ZSTD_outBuffer to = { text_room(out, size), size };
+	const char *cause = (unpacker->zstd ? step_zstd : step_gzip)(unpacker, &from, &to);
+
+	*packed = span_from(*packed, from.pos);
+	out->len += to.pos;
+	return !cause ||
+	       error_set(err, NO_OFFSET, "its %s compression is damaged: %s", unpacker->zstd ? "zstd" : "gzip", cause);
+}
+
+bool unpacker_is_whole(const struct unpacker *unpacker)
+{
+	return unpacker->is_whole;
+}

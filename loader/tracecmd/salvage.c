@@ -1,0 +1,172 @@
+#include "loader/tracecmd/salvage.h"
+
+#include <inttypes.h>
+
+#include "loader/tracecmd/options.h"
+#include "loader/tracecmd/sections.h"
+
+enum { CHUNK_COUNT_SIZE = 4, SMALLEST_PAGE = 64 };
+
+struct extent {
+	uint64_t start, end; /* which may be past that of the file */
+};
+
+static uint64_t page_after(const struct dat *dat, uint64_t offset)
+{
+	return (offset + dat->page_size - 1) / dat->page_size * dat->page_size;
+}
+
+static bool read_word(const struct dat *dat, uint64_t offset, size_t size, uint64_t *word)
+{
+	char bytes[sizeof(*word)];
+	bool is_read = file_read(&dat->source->file, offset, size, bytes, &(struct error){ 0 });
+
+	*word = is_read ? load_unsigned(bytes, (unsigned)size, dat->swap) : 0;
+	return is_read;
+}
+
+/* Where the list that begins at @start ends; @start if none does. The recorder fills in the count last. */
+static uint64_t end_of_chunks(const struct dat *dat, uint64_t start, uint64_t limit)
+{
+	uint64_t at = start + CHUNK_COUNT_SIZE, count, stored, plain, found = 0;
+
+	read_word(dat, start, CHUNK_COUNT_SIZE, &count);
+	for (; (found < count || !count) && at < limit; found++, at += DAT_CHUNK_HEADER_SIZE + stored) {
+		if (!read_word(dat, at, 4, &stored) || !read_word(dat, at + 4, 4, &plain))
+			return found ? MAX(at, dat->source->file.size) + (count > 0) * (CHUNK_COUNT_SIZE + 1) : start;
+		if (!stored || !plain || plain % dat->page_size || plain > DAT_LARGEST_CHUNK)
+			break;
+	}
+	return found ? at : start;
+}
+
+static void find_chunk_lists(const struct dat *dat, struct extent extent, struct dat_buffer *buffer)
+{
+	for (uint64_t at = extent.start; at < extent.end && buffer->cpus.count < MAX_CPUS;) {
+		uint64_t start = page_after(dat, at), end = end_of_chunks(dat, start, extent.end);
+
+		if (end == start)
+			end = end_of_chunks(dat, start = at, extent.end);
+		if (end == start)
+			return;
+		vec_push(buffer->cpus, (struct dat_cpu){ .offset = start, end - start, .is_uncounted = true });
+		at = end;
+	}
+}
+
+/* Nothing but time going back tells where the next CPU's pages begin. */
+static void find_page_runs(const struct dat *dat, struct extent extent, struct dat_buffer *buffer)
+{
+	uint64_t time, latest = UINT64_MAX, at = page_after(dat, extent.start);
+
+	for (; at < extent.end && read_word(dat, at, sizeof(time), &time); at += dat->page_size) {
+		if ((!buffer->cpus.count || (time && time < latest)) && buffer->cpus.count < MAX_CPUS)
+			vec_push(buffer->cpus, (struct dat_cpu){ .offset = at });
+		vec_last(buffer->cpus)->size = MIN(at + dat->page_size, extent.end) - vec_last(buffer->cpus)->offset;
+		latest = time ?: latest;
+	}
+	/* The page that is missing makes the row which says so. */
+	if (buffer->cpus.count && at < extent.end && extent.end != UINT64_MAX)
+		vec_last(buffer->cpus)->size += dat->page_size;
+}
+
+static bool has_count(struct span statistics, const char *label)
+{
+	uint64_t count;
+
+	for (struct span line; statistics.len;)
+		if (line = span_cut(&statistics, '\n'), span_eat(&line, label) && span_eat_number(&line, 10, &count))
+			return count;
+	return false;
+}
+
+/* The kernel's statistics come early, in the order of the buffers, and tell their names and which CPUs had events. */
+static void identify(struct dat *dat, size_t ordinal, struct dat_buffer *buffer)
+{
+	size_t group = 0, numbered = 0;
+	uint64_t cpu;
+
+	vec_each(option, dat->options) {
+		struct span text = span_trim(span_until_nul(option->payload)), first = span_cut(&text, '\n');
+
+		if (option->id != DAT_CPUSTAT)
+			continue;
+		if (span_eat(&first, "Buffer: ") && ++group == ordinal)
+			buffer->name = dat_keep(dat, first);
+		else if (group == ordinal && numbered < buffer->cpus.count && span_eat(&first, "CPU: ") &&
+			 span_eat_number(&first, 10, &cpu) &&
+			 (has_count(text, "entries: ") || has_count(text, "read events: ")))
+			buffer->cpus.at[numbered++].id = (uint32_t)cpu;
+	}
+	for (size_t i = numbered < buffer->cpus.count ? 0 : numbered; i < buffer->cpus.count; i++)
+		buffer->cpus.at[i].id = (uint32_t)i;
+	if (ordinal && !buffer->name.len) {
+		SCOPED(text) name = { 0 };
+
+		text_printf(&name, "salvaged%zu", ordinal);
+		buffer->name = dat_keep(dat, text_span(&name));
+	}
+}
+
+static void salvage_buffer(struct dat *dat, const struct dat_section *section, struct extent extent, size_t ordinal)
+{
+	struct dat_buffer buffer = { span_of(""), span_of(""), section->body - DAT_SECTION_HEADER_SIZE, dat->page_size,
+				     .is_text = section->id == DAT_BUFFER_TEXT };
+	struct error what = { 0 };
+
+	if (!buffer.is_text && dat->page_size >= SMALLEST_PAGE)
+		(section->is_compressed ? find_chunk_lists : find_page_runs)(dat, extent, &buffer);
+	if (!buffer.is_text && !buffer.cpus.count)
+		return;
+	identify(dat, ordinal, &buffer);
+	vec_push(dat->buffers, buffer);
+	error_set(&what, buffer.offset, "the description of buffer %s is lost, so its name%s are inferred",
+		  ordinal ? buffer.name.at : "(top)", buffer.is_text ? " and clock" : ", clock and CPU numbers");
+	if (buffer.cpus.count && extent.end > dat->source->file.size)
+		error_wrap(&what, "any CPUs after %" PRIu32 " are missing", vec_last(buffer.cpus)->id);
+	source_add_damage(dat->source, &what);
+}
+
+static bool is_buffer(const struct dat_section *section)
+{
+	return section->id == DAT_BUFFER || section->id == DAT_BUFFER_TEXT;
+}
+
+/* The recorder fills in a buffer's size last; so one of no size is empty only if its options follow. */
+static struct extent extent_of(const struct dat *dat, const struct dat_section *section)
+{
+	struct dat_section next;
+	bool is_open = is_buffer(section) && !section->size &&
+		       !(dat_section_header(dat, section->body, &next, &(struct error){ 0 }) &&
+			 next.id < DAT_ID_COUNT && next.size && next.size < dat->source->file.size);
+
+	return (struct extent){ section->body,
+				is_open || section->size > INT64_MAX ? UINT64_MAX : section->body + section->size };
+}
+
+void dat_salvage(struct dat *dat, uint64_t first_section)
+{
+	VEC(struct dat_section) buffers = { 0 };
+	SCOPED(idmap) described = { 0 };
+	struct dat_section section;
+
+	for (uint64_t offset = first_section, left = DAT_MOST_OPTIONS;
+	     left && dat_section_header(dat, offset, &section, &(struct error){ 0 });
+	     offset = extent_of(dat, &section).end, left--) {
+		if (is_buffer(&section))
+			vec_push(buffers, section);
+		else if (section.id == DAT_DONE && !section.size)
+			break;
+		else if (section.id == DAT_DONE && idmap_find(&dat->option_sections, offset) == IDMAP_ABSENT)
+			dat_read_option_sections(dat, offset, &(struct error){ 0 });
+		else if (section.id >= DAT_HEADER_INFO && section.id <= DAT_CMDLINES &&
+			 !dat->section_offsets[section.id])
+			dat->section_offsets[section.id] = offset;
+	}
+	vec_each(buffer, dat->buffers)
+		idmap_add(&described, buffer->offset + DAT_SECTION_HEADER_SIZE);
+	for (size_t i = 0; i < MIN(buffers.count, DAT_MOST_BUFFERS); i++)
+		if (idmap_find(&described, buffers.at[i].body) == IDMAP_ABSENT)
+			salvage_buffer(dat, &buffers.at[i], extent_of(dat, &buffers.at[i]), i);
+	vec_free(buffers);
+}

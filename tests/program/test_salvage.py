@@ -1,0 +1,131 @@
+"""Recordings that are cut off, damaged or wrapped: all that is intact is shown, and nothing else."""
+import gzip
+import io
+import json
+import lzma
+import os
+import random
+import re
+import resource
+import signal
+import struct
+import subprocess
+import tarfile
+import zipfile
+from collections import Counter
+
+from program import DATA, ProgramTest, lines_of, run
+
+SAMPLE = "lost-midstream.dat"
+PAGES_IN_A_CHUNK, MOST_EVENTS_IN_A_PAGE = 10, 200
+
+
+def events_in(text):
+    """Without names, which are learnt from other events."""
+    return Counter((record["ts"], record["cpu"], record["buffer"], record["pid"], record["event"], json.dumps(record["fields"]))
+                   for record in map(json.loads, lines_of(text)) if "event" in record)
+
+
+class Salvage(ProgramTest):
+    def events(self, path, status):
+        done = run("report", "--format", "jsonl", path)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return events_in(done.stdout)
+
+    def sections(self, path, name):
+        return [int(offset, 16) for offset in re.findall(rf"(?m)^    {name} +at (0x\w+),", run("dump", path).stdout)]
+
+    def uncompressed(self, name):
+        path = self.scratch() / "plain.dat"
+        self.lines("export", "--format", "dat", "--compression", "none", "-o", path, name)
+        return path
+
+    def test_without_its_last_options_a_file_has_every_event_on_its_own_cpu(self):
+        for path in (DATA / "empty-cpus.dat", DATA / "instances-v7-zlib.dat", DATA / "s390x-lost.dat",
+                     DATA / "linux-6.12-subbuf-16k.dat", self.uncompressed("empty-cpus.dat")):
+            cut = self.recording(path.read_bytes()[:self.sections(path, "options")[-1]])
+            self.assertEqual(self.events(cut, 3), self.events(path, 0), path)
+            self.assertIn("CPU numbers are inferred", run("check", cut).stdout)
+
+    def test_a_recorder_that_was_killed_left_sizes_and_links_at_zero(self):
+        path = DATA / "empty-cpus.dat"
+        buffer, = self.sections(path, "BUFFER")
+        content = bytearray(path.read_bytes()[:self.sections(path, "options")[-1]])
+        content[buffer - 8:buffer] = content[buffer + 8:buffer + 16] = bytes(8)
+        self.assertEqual(self.events(self.recording(bytes(content)), 3), self.events(path, 0))
+
+    def test_a_longer_piece_never_has_less_and_none_has_what_the_whole_lacks(self):
+        for path in (DATA / "instances-v7-zlib.dat", DATA / "instances-v6.dat", self.uncompressed("empty-cpus.dat")):
+            content, whole, before = path.read_bytes(), self.events(path, 0), Counter()
+            for size in sorted(random.Random(1).sample(range(len(content) // 2, len(content) - 9000), 8)):
+                found = self.events(self.recording(content[:size]), 3)
+                self.assertEqual((found - whole, before - found), (Counter(), Counter()), f"{path} at {size}")
+                before = found
+            self.assertGreater(before.total(), whole.total() // 2)
+
+    def test_a_bad_chunk_header_costs_one_chunk(self):
+        content, whole = (DATA / SAMPLE).read_bytes(), self.events(SAMPLE, 0)
+        frame = [found.start() for found in re.finditer(b"\x28\xb5\x2f\xfd", content)][10]
+        stored, = struct.unpack_from("<I", content, frame - 8)
+        for header in (bytes(8), b"\xff" * 8, struct.pack("<II", stored + 700, 40960), struct.pack("<II", 9, 40960)):
+            found = self.events(self.recording(content[:frame - 8] + header + content[frame:]), 3)
+            self.assertEqual(found - whole, Counter())
+            self.assertIn((whole - found).total(), range(1, PAGES_IN_A_CHUNK * MOST_EVENTS_IN_A_PAGE))
+
+    def test_an_export_of_a_damaged_file_is_sound(self):
+        content, out = (DATA / "instances-v7-zlib.dat").read_bytes(), self.scratch() / "out.dat"
+        cut = self.recording(content[:len(content) * 3 // 4])
+        self.lines("export", "--format", "dat", "-o", out, cut, status=3)
+        self.assertEqual(self.events(out, 0), self.events(cut, 3))
+        subprocess.run(["trace-cmd", "report", "-i", out], stdout=subprocess.DEVNULL, check=True)
+
+
+def zstd(content):
+    return subprocess.check_output(["zstd", "-c"], input=content)
+
+
+class Wrappers(ProgramTest):
+    def test_gzip_and_zstd_open_as_files_and_as_pipes(self):
+        for name in ("instances-v6.dat", "perf-pipe-zstd.data"):
+            content, expected = (DATA / name).read_bytes(), self.lines("report", name)
+            for pack in (gzip.compress, zstd):
+                path = self.recording(pack(content[:5000]) + pack(content[5000:]))
+                self.assert_same(self.lines("report", path), expected)
+                with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat:
+                    self.assert_same(self.lines("report", "-", stdin=cat.stdout), expected)
+
+    def test_one_that_is_cut_off_gives_what_came_before(self):
+        packed = gzip.compress((DATA / "instances-v6.dat").read_bytes())
+        done = run("report", "--count", self.recording(packed[:-4000]))
+        self.assertEqual(done.returncode, 3)
+        self.assertIn(int(done.stdout), range(3000, 4630))
+        self.assertIn("compressed form is cut off", done.stderr)
+
+    def test_an_export_never_replaces_the_wrapped_input(self):
+        path = self.recording(gzip.compress((DATA / SAMPLE).read_bytes()))
+        before = path.read_bytes()
+        self.assertEqual(run("export", "--format", "dat", "--force", "-o", path, path).returncode, 1)
+        self.assertEqual(path.read_bytes(), before)
+
+    def test_other_wrappers_are_named(self):
+        tar, archive = io.BytesIO(), io.BytesIO()
+        with tarfile.open(fileobj=tar, mode="w") as members:
+            members.add(DATA / "no-events.dat", "trace.dat")
+        with zipfile.ZipFile(archive, "w") as members:
+            members.write(DATA / "no-events.dat", "trace.dat")
+        for content, advice in ((tar.getvalue(), "tar -xf"), (gzip.compress(tar.getvalue()), "tar -xf"),
+                                (archive.getvalue(), "unzip"), (lzma.compress(b"x"), "xz -d"),
+                                (gzip.compress(b""), "empty"), (zstd(zstd(b"x")), "twice")):
+            self.assert_fails(1, advice, "report", self.recording(content))
+
+    def test_a_bomb_is_refused(self):
+        self.assert_fails(1, "limit of 1000 times", "report", self.recording(zstd(bytes(1 << 24)) * 64))
+
+    def test_a_temporary_folder_that_is_full_or_missing(self):
+        def fill():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+        path = self.recording(gzip.compress((DATA / SAMPLE).read_bytes()))
+        self.assert_fails(1, "set TMPDIR", "report", path, preexec_fn=fill)
+        self.assert_fails(1, "set TMPDIR", "report", path, env=os.environ | {"TMPDIR": str(path)})
