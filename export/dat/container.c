@@ -370,21 +370,20 @@ static void put_buffer_option(struct writing *writing, const struct buffer_plan 
 	patch(writing, size_at, next_offset(writing) - size_at - 4, 4);
 }
 
-static uint64_t write_options(struct writing *writing)
+static uint64_t begin_options(struct writing *writing, uint64_t pointer)
 {
-	uint64_t offset = begin_section(writing, DAT_DONE, false);
+	patch(writing, pointer, next_offset(writing), 8);
+	return begin_section(writing, DAT_DONE, false);
+}
 
-	vec_each(option, writing->plan->options)
-		put_option(writing, option->id, option->payload);
-	put_cpu_count(writing);
-	text_add(&writing->piece, text_span(&writing->locations));
-	vec_each(buffer, writing->plan->buffers)
-		put_buffer_option(writing, buffer);
+/* Returns the offset of the pointer to the next options. */
+static uint64_t end_options(struct writing *writing, uint64_t offset)
+{
 	put(writing, DAT_DONE, 2);
 	put(writing, 8, 4);
 	put(writing, 0, 8);
 	end_section(writing, offset);
-	return offset;
+	return next_offset(writing) - 8;
 }
 
 static void write_version_7(struct writing *writing)
@@ -406,6 +405,13 @@ static void write_version_7(struct writing *writing)
 		text_add(&writing->piece, section->payload);
 		end_whole_section(writing, offset);
 	}
+	/* Before the data, so that a copy which is cut off still has its clock and its corrections. */
+	offset = begin_options(writing, options_pointer);
+	vec_each(option, writing->plan->options)
+		put_option(writing, option->id, option->payload);
+	put_cpu_count(writing);
+	text_add(&writing->piece, text_span(&writing->locations));
+	options_pointer = end_options(writing, offset);
 	vec_each(buffer, writing->plan->buffers) {
 		buffer->offset =
 			begin_section(writing, buffer->buffer->is_text ? DAT_BUFFER_TEXT : DAT_BUFFER, is_compressed);
@@ -414,7 +420,10 @@ static void write_version_7(struct writing *writing)
 		write_cpus(writing, buffer);
 		end_section(writing, buffer->offset);
 	}
-	patch(writing, options_pointer, write_options(writing), 8);
+	offset = begin_options(writing, options_pointer);
+	vec_each(buffer, writing->plan->buffers)
+		put_buffer_option(writing, buffer);
+	end_options(writing, offset);
 	offset = begin_section(writing, DAT_STRINGS, is_compressed);
 	text_add(&writing->piece, text_span(&writing->descriptions));
 	end_whole_section(writing, offset);

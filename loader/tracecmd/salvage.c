@@ -93,8 +93,8 @@ static void identify(struct dat *dat, size_t ordinal, struct dat_buffer *buffer)
 			continue;
 		if (span_eat(&first, "Buffer: ") && ++group == ordinal)
 			buffer->name = dat_keep(dat, first);
-		else if (group == ordinal && numbered < buffer->cpus.count && span_eat(&first, "CPU: ") &&
-			 span_eat_number(&first, 10, &cpu) &&
+		else if (group == ordinal && !dat->is_cut && numbered < buffer->cpus.count &&
+			 span_eat(&first, "CPU: ") && span_eat_number(&first, 10, &cpu) &&
 			 (has_count(text, "entries: ") || has_count(text, "read events: ")))
 			buffer->cpus.at[numbered++].id = (uint32_t)cpu;
 	}

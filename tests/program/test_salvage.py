@@ -65,7 +65,7 @@ class Salvage(ProgramTest):
 
     def test_a_bad_chunk_header_costs_one_chunk(self):
         content, whole = (DATA / SAMPLE).read_bytes(), self.events(SAMPLE, 0)
-        frame = [found.start() for found in re.finditer(b"\x28\xb5\x2f\xfd", content)][10]
+        frame = [found.start() for found in re.finditer(rb"\x28\xb5\x2f\xfd", content)][10]
         stored, = struct.unpack_from("<I", content, frame - 8)
         for header in (bytes(8), b"\xff" * 8, struct.pack("<II", stored + 700, 40960), struct.pack("<II", 9, 40960)):
             found = self.events(self.recording(content[:frame - 8] + header + content[frame:]), 3)

@@ -34,7 +34,8 @@ TEST(what_is_no_trace_dat_is_named)
 {
 	is_refused(span_of(""), "the file is empty", NO_OFFSET);
 	is_refused(span_of("hello"), "not a recording", 0);
-	is_refused(span_of("\x1f\x8b..."), "gzip -d", NO_OFFSET);
+	is_refused(span_of("\x1f\x8b..."), "gzip compression is damaged", 4);
+	is_refused(span_of("BZh9"), "bzip2 -d", NO_OFFSET);
 }
 
 TEST(a_bad_header_gives_its_cause_and_offset)
@@ -61,7 +62,7 @@ TEST(a_page_layout_that_we_cannot_follow_is_refused)
 	}
 }
 
-TEST(a_loop_of_options_is_refused)
+TEST(a_loop_of_options_ends)
 {
 	SCOPED(dat_file) file = { 0 };
 	SCOPED(text) bytes = { 0 };
@@ -71,7 +72,9 @@ TEST(a_loop_of_options_is_refused)
 	const char *first = bytes.at + offset_of(&bytes, span_of("none")) + 6;
 
 	memcpy(bytes.at + bytes.len - 8, first, 8);
-	is_refused(text_span(&bytes), "loops", load_u64(first, HOST_IS_BIG_ENDIAN));
+	SCOPED(opened) opened = opened_from_bytes(text_span(&bytes), NULL);
+
+	check_contains(opened_trouble(&opened), "loops");
 }
 
 TEST(a_cpu_that_is_listed_twice_is_refused)
@@ -152,7 +155,7 @@ TEST(a_bad_chunk_costs_only_itself)
 		bytes.at[second + DAT_CHUNK_HEADER_SIZE] ^= 0x55;
 		is_damaged(text_span(&bytes), "10 11 25@1 damage 30 31", codec_name(codec), second);
 		patch_integer(bytes.at + second, file.machine, INT32_MAX, 4);
-		is_damaged(text_span(&bytes), "10 11 damage 25@1", "a compressed chunk needs", second);
+		is_damaged(text_span(&bytes), "10 11 damage 25@1 30 31", "a compressed chunk needs", second);
 	}
 }
 
@@ -365,7 +368,7 @@ int main(void)
 		cmocka_unit_test(what_is_no_trace_dat_is_named),
 		cmocka_unit_test(a_bad_header_gives_its_cause_and_offset),
 		cmocka_unit_test(a_page_layout_that_we_cannot_follow_is_refused),
-		cmocka_unit_test(a_loop_of_options_is_refused),
+		cmocka_unit_test(a_loop_of_options_ends),
 		cmocka_unit_test(a_cpu_that_is_listed_twice_is_refused),
 		cmocka_unit_test(a_bad_page_costs_only_what_follows_its_fault),
 		cmocka_unit_test(a_bad_chunk_costs_only_itself),
