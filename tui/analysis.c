@@ -113,5 +113,7 @@ void analysis_show_events(struct analysis *analysis, const char *filter, const s
 		filter = text_terminated(&ranged);
 	}
 	marks_show_filtered(browser, (struct choice){ filter });
+	/* The filter holds the range now, and the cursor is about to leave its end. */
+	browser->marks.active = '\0';
 	viewport_place(&browser->viewport, position ? position : &POSITION_START);
 }

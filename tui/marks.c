@@ -95,6 +95,7 @@ void marks_show_filtered(struct browser *browser, struct choice choice)
 	if (marks->trail.count > steps) {
 		vec_last(marks->trail)->has_filtered = true;
 		vec_last(marks->trail)->filter_changes = browser->filtering.earlier.count;
+		vec_last(marks->trail)->active_mark = marks->active;
 	}
 	filtering_add(browser, choice);
 	screen_show_events(&browser->screen);
@@ -112,6 +113,8 @@ void marks_go_back(struct browser *browser)
 
 	while (last.has_filtered && browser->filtering.earlier.count > last.filter_changes)
 		filtering_undo(browser);
+	if (last.has_filtered)
+		marks->active = last.active_mark;
 	return_to(browser, last.position);
 	if (last.tab != TAB_EVENTS)
 		screen_show_tab(&browser->screen, last.tab);

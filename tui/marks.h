@@ -17,6 +17,7 @@ struct footprint {
 	unsigned tab;	       /* the numbered view that covered the list, if any did */
 	bool has_filtered;     /* that view added a filter, which going back takes away with all changes since */
 	size_t filter_changes; /* before that one */
+	char active_mark;      /* likewise */
 };
 
 struct marks {

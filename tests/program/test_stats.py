@@ -126,4 +126,8 @@ class View(BrowserTest):
         terminal.see(f" {sum(cpus.values())} events by event")
         terminal.type("\t\t\t<r")
         terminal.see_selected(f"{max(cpus)} {cpus[max(cpus)]} ")
+        terminal.type("\r9")
+        self.assertNotIn("from mark", terminal.see(f" {cpus[max(cpus)]} events by cpu"))
+        terminal.press("1", "C-o")
+        terminal.see(f" {sum(cpus.values())} events by cpu  from mark a")
         self.quit(terminal)
