@@ -18,8 +18,21 @@ struct profile {
 	uint64_t count;
 };
 
+/* Of a node with all that is under it. */
+struct node_facts {
+	struct call_sums sums;
+	uint32_t first_child, next_sibling; /* 0 for none; only those that have something */
+	uint32_t order, size;		    /* in a walk that takes parents first */
+};
+
+static inline bool node_is_empty(const struct node_facts *facts)
+{
+	return !facts->sums.count && !facts->sums.partial;
+}
+
 struct calls {
 	struct call_tree tree;
+	struct node_facts *facts;     /* by node */
 	VEC(struct profile) profiles; /* only those that have something; by kind, and then the largest first */
 	uint64_t partial_calls;	      /* whose entry or exit is missing */
 	uint64_t losses;	      /* marks in the excerpt */

@@ -4,13 +4,6 @@
 
 #include "model/times.h"
 
-/* Of a node with all that is under it. */
-struct node_facts {
-	struct call_sums sums;
-	uint32_t first_child, next_sibling; /* 0 for none; only those that have something */
-	uint32_t order, size;		    /* in a walk that takes parents first */
-};
-
 /* A node that a branch stands for. Bottom-up, @at is the caller of @origin that the branch has reached. */
 struct member {
 	uint32_t origin, at;
@@ -18,33 +11,6 @@ struct member {
 };
 
 enum { TASK_NAME_BIT = 1 << 30 };
-
-static bool is_empty(const struct node_facts *facts)
-{
-	return !facts->sums.count && !facts->sums.partial;
-}
-
-static struct node_facts *survey_tree(const struct call_tree *tree)
-{
-	struct node_facts *facts = NEW_ARRAY(struct node_facts, tree->nodes.count);
-
-	for (uint32_t i = (uint32_t)tree->nodes.count; i-- > 1;) {
-		struct node_facts *own = &facts[i], *parent = &facts[tree->nodes.at[i].parent];
-
-		call_sums_add(&own->sums, &tree->nodes.at[i].sums);
-		if (is_empty(own))
-			continue;
-		call_sums_add(&parent->sums, &own->sums);
-		parent->size += ++own->size;
-		own->next_sibling = parent->first_child;
-		parent->first_child = i;
-	}
-	for (size_t i = 0; i < tree->nodes.count; i++)
-		for (uint32_t child = facts[i].first_child, order = facts[i].order + 1; child;
-		     order += facts[child].size, child = facts[child].next_sibling)
-			facts[child].order = order;
-	return facts;
-}
 
 static const struct call_node *node_at(const struct outline *outline, uint32_t number)
 {
@@ -62,12 +28,13 @@ static void add_member(struct outline *outline, uint32_t origin, uint32_t at)
 
 	vec_push(outline->members,
 		 (struct member){ origin, at, node->name | (node->level == LEVEL_TASK ? TASK_NAME_BIT : 0),
-				  outline->facts[origin].order });
+				  outline->calls->facts[origin].order });
 }
 
 static void add_callees(struct outline *outline, uint32_t node)
 {
-	for (uint32_t child = outline->facts[node].first_child; child; child = outline->facts[child].next_sibling) {
+	for (uint32_t child = outline->calls->facts[node].first_child; child;
+	     child = outline->calls->facts[child].next_sibling) {
 		if (is_shown(outline, child))
 			add_member(outline, child, child);
 		else
@@ -77,11 +44,11 @@ static void add_callees(struct outline *outline, uint32_t node)
 
 static void add_functions(struct outline *outline)
 {
-	const struct node_facts *profile = &outline->facts[outline->profile->node];
+	const struct node_facts *profile = &outline->calls->facts[outline->profile->node];
 
 	for (uint32_t i = 0; i < outline->calls->tree.nodes.count; i++)
-		if (node_at(outline, i)->level > LEVEL_TASK && !is_empty(&outline->facts[i]) &&
-		    outline->facts[i].order - profile->order < profile->size)
+		if (node_at(outline, i)->level > LEVEL_TASK && !node_is_empty(&outline->calls->facts[i]) &&
+		    outline->calls->facts[i].order - profile->order < profile->size)
 			add_member(outline, i, i);
 }
 
@@ -114,7 +81,7 @@ static struct branch branch_from(const struct outline *outline, uint32_t parent,
 	uint32_t covered_until = 0;
 
 	for (size_t i = first; i < outline->members.count && members[i].name == members[first].name; i++) {
-		const struct node_facts *facts = &outline->facts[members[i].origin];
+		const struct node_facts *facts = &outline->calls->facts[members[i].origin];
 
 		branch.member_count++;
 		call_sums_add(&branch.sums, &node_at(outline, members[i].origin)->sums);
@@ -200,8 +167,8 @@ bool outline_walk(struct outline *outline, struct pruning pruning, branch_visito
 
 struct outline outline_of(const struct calls *calls, const struct profile *profile, struct outline_style style)
 {
-	struct outline outline = { calls, profile, style, .facts = survey_tree(&calls->tree) };
-	const struct call_sums *sums = &outline.facts[profile->node].sums;
+	struct outline outline = { calls, profile, style };
+	const struct call_sums *sums = &calls->facts[profile->node].sums;
 
 	vec_push(outline.branches, (struct branch){ span_of(profile->name),
 						    .total = sums->self,
@@ -216,7 +183,6 @@ void outline_free(struct outline *outline)
 {
 	vec_free(outline->branches);
 	vec_free(outline->members);
-	free(outline->facts);
 	*outline = (struct outline){ 0 };
 }
 

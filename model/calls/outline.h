@@ -37,7 +37,6 @@ struct outline {
 	VEC(struct branch) branches; /* they move as it grows */
 
 	/* The outline's own. */
-	struct node_facts *facts;
 	VEC(struct member) members;
 };
 
