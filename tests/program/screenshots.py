@@ -55,6 +55,13 @@ def main(folder: Path) -> None:
         wide.enter(":goto 40%")
         wide.see("40%", "┃")
         photograph(wide, folder / "panes.png")
+        wide.enter("/next_comm=cyclictest next_pid=602")
+        wide.see_selected("sched_switch")
+        wide.press("j", "P", "i", "v", "Tab", "Tab", *"+++++")
+        wide.see("State at", "a column")
+        wide.see_no("Timeline all")
+        wide.see_no("Following")
+        photograph(wide, folder / "timeline.png")
 
         narrow.see("8,453 events")
         narrow.type('fsched_switch: prev_state == "S"')
