@@ -1,6 +1,7 @@
 #include "base/idmap.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void place(struct idmap *map, uint64_t key, uint32_t id)
 {
@@ -31,6 +32,18 @@ uint32_t idmap_add_new(struct idmap *map, uint64_t key)
 		grow(map);
 	place(map, key, map->count);
 	return map->count++;
+}
+
+void idmap_copy(struct idmap *map, const struct idmap *from)
+{
+	if (!from->slots || map->mask != from->mask)
+		idmap_free(map);
+	if (!from->slots)
+		return;
+	struct idmap_slot *slots = map->slots ?: NEW_ARRAY(struct idmap_slot, (size_t)from->mask + 1);
+
+	*map = *from;
+	map->slots = memcpy(slots, from->slots, ((size_t)from->mask + 1) * sizeof(*slots));
 }
 
 void idmap_clear(struct idmap *map)

@@ -23,6 +23,7 @@ struct idmap {
 };
 
 uint32_t idmap_add_new(struct idmap *map, uint64_t key);
+void idmap_copy(struct idmap *map, const struct idmap *from);
 void idmap_clear(struct idmap *map);
 void idmap_free(struct idmap *map);
 

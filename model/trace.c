@@ -53,7 +53,7 @@ void trace_prefetch_symbols(struct trace *trace)
 	pool_submit(trace->pool, &trace->symbol_loading);
 }
 
-struct stream_totals trace_totals(struct trace *trace)
+struct stream_totals trace_source_totals(struct trace *trace, const struct source *source)
 {
 	struct stream_totals sum = { .first_time = NO_TIME, .last_time = NO_TIME };
 
@@ -61,9 +61,16 @@ struct stream_totals trace_totals(struct trace *trace)
 		const struct stream *stream = recording_stream(trace->recording, i);
 		struct stream_totals part = indexer_totals(&trace->indexer, stream);
 
-		if (!stream->is_side_band)
+		if (!stream->is_side_band && (!source || stream->source == source))
 			totals_add(&sum, &part);
 	}
+	return sum;
+}
+
+struct stream_totals trace_totals(struct trace *trace)
+{
+	struct stream_totals sum = trace_source_totals(trace, NULL);
+
 	if (trace->recording->catalog.shows_side_band)
 		sum.events += trace->indexer.side_band_done;
 	return sum;

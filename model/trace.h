@@ -66,6 +66,8 @@ static inline void trace_wait_indexed(struct trace *trace)
 
 /* Over all streams that are shown, so far. The times are never those of the side band. */
 struct stream_totals trace_totals(struct trace *trace);
+/* Of @source, or of all if that is NULL; never with the side band. */
+struct stream_totals trace_source_totals(struct trace *trace, const struct source *source);
 
 /* Of the first event, or 0 if there is none. Needs only the first block of each stream, and the scan. */
 int64_t trace_first_time(struct trace *trace);

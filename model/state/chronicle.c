@@ -11,6 +11,14 @@ enum {
 	LEAST_CELLS = 1024,
 	MOST_CELLS = 1 << 17,
 	NO_LIFE = UINT32_MAX,
+	/* On each CPU, a recorder that turns its events on and off one by one may cause this many. */
+	USUAL_CONTRADICTIONS = 1,
+	SWITCHES_PER_CONTRADICTION = 16,
+	LEAD_SHARE = 16, /* how far the anchor lies before a position, of the way back to its checkpoint */
+};
+
+struct cpu_tally {
+	uint64_t switches, contradictions;
 };
 
 /* One source's part of the pass. */
@@ -18,8 +26,9 @@ struct scribbler {
 	struct chronicle *chronicle;
 	struct machine_state *machine;
 	uint16_t source;
-	struct painter *painters; /* by CPU */
-	VEC(uint32_t) lives;	  /* by slot */
+	struct painter *painters;  /* by CPU */
+	struct cpu_tally *tallies; /* by CPU */
+	VEC(uint32_t) lives;	   /* by slot */
 	uint32_t epoch;
 };
 
@@ -37,6 +46,11 @@ static size_t source_count(const struct chronicle *chronicle)
 	return chronicle->vocabulary->trace->recording->sources.count;
 }
 
+static struct source_record *record_of(const struct scribbler *scribbler)
+{
+	return &scribbler->chronicle->sources[scribbler->source];
+}
+
 static struct life *life_of(struct scribbler *scribbler, const struct task_state *task, const struct position *position)
 {
 	struct chronicle *chronicle = scribbler->chronicle;
@@ -52,9 +66,10 @@ static struct life *life_of(struct scribbler *scribbler, const struct task_state
 	return &chronicle->lives.at[scribbler->lives.at[slot]];
 }
 
-static void add_time(const struct chronicle *chronicle, struct life *life, const struct task_state *task, int64_t until)
+static void add_time(const struct source_record *record, struct life *life, const struct task_state *task,
+		     int64_t until)
 {
-	int64_t length = time_difference(until, MAX(task->since.time, chronicle->first_time));
+	int64_t length = time_difference(until, MAX(task->since.time, record->first_time));
 
 	if (task->status == STATUS_RUNNING)
 		life->run_time += length;
@@ -75,11 +90,13 @@ static void status_ended(void *context, const struct task_state *task, const str
 	life->is_partial |= !by || (task->status == STATUS_UNKNOWN && by->kind == FACT_SWITCH);
 	if (!by)
 		return;
-	add_time(scribbler->chronicle, life, task, by->position.time);
+	add_time(record_of(scribbler), life, task, by->position.time);
 	life->last = by->position;
 	if (by->kind != FACT_SWITCH)
 		return;
 	if (by->other == task->id) {
+		/* Its wakeup is missing, and so is its wait. */
+		life->is_partial |= task->status > STATUS_RUNNABLE && scribbler->machine->coverage->has_wakeups;
 		life->switches++;
 		life->migrations += life->last_cpu != CPU_UNKNOWN && life->last_cpu != by->cpu;
 	}
@@ -102,9 +119,10 @@ static void task_born(void *context, const struct task_state *task, const struct
 static void events_missed(void *context, uint16_t cpu, const struct position *from, const struct fact *by)
 {
 	struct scribbler *scribbler = context;
-	struct cpu_record *record = &scribbler->chronicle->sources[scribbler->source].cpus.at[cpu];
+	struct cpu_record *record = &record_of(scribbler)->cpus.at[cpu];
 	struct position after_last = record->gaps.count ? position_after(vec_last(record->gaps)->to) : POSITION_START;
 
+	scribbler->tallies[cpu].contradictions += by->kind != FACT_LOSS;
 	/* Where a filter has left out most switches, they make one long gap. */
 	if (record->gaps.count && !position_before(&after_last, from))
 		vec_last(record->gaps)->to = by->position;
@@ -123,6 +141,8 @@ static void paint(void *context, struct machine_state *machine, const struct fac
 {
 	struct scribbler *scribbler = &((struct pass *)context)->scribblers[fact->source];
 
+	if (fact->kind == FACT_SWITCH && LIKELY(fact->cpu < machine->cpus.count))
+		scribbler->tallies[fact->cpu].switches++;
 	if (UNLIKELY(scribbler->epoch != machine->epoch))
 		paint_all(scribbler, fact->position.time);
 	else if (fact_may_change_brush(fact) && LIKELY(fact->cpu < machine->cpus.count))
@@ -168,7 +188,8 @@ static void start_scribbler(struct pass *pass, uint16_t source)
 	struct machine_state *machine = &pass->replay.machines[source];
 	struct scribbler *scribbler = &pass->scribblers[source];
 
-	*scribbler = (struct scribbler){ chronicle, machine, source, NEW_ARRAY(struct painter, machine->cpus.count) };
+	*scribbler = (struct scribbler){ chronicle, machine, source, NEW_ARRAY(struct painter, machine->cpus.count),
+					 NEW_ARRAY(struct cpu_tally, machine->cpus.count) };
 	machine->observer = (struct observer){ status_ended, .task_born = task_born, events_missed, scribbler };
 	for (size_t cpu = 0; cpu < machine->cpus.count; cpu++) {
 		struct cell *cells =
@@ -178,16 +199,33 @@ static void start_scribbler(struct pass *pass, uint16_t source)
 		scribbler->painters[cpu] =
 			(struct painter){ cells ? chronicle->scale : (struct scale){ 0, 1, 0 }, cells };
 	}
-	paint_all(scribbler, chronicle->first_time);
+	paint_all(scribbler, record_of(scribbler)->first_time);
+}
+
+/* No later event can contradict a CPU's last one; but where so many others were, it is not to be believed either. */
+static void doubt_filtered_ends(struct scribbler *scribbler)
+{
+	struct source_record *record = record_of(scribbler);
+
+	for (size_t cpu = 0; cpu < scribbler->machine->cpus.count; cpu++) {
+		const struct cpu_tally *tally = &scribbler->tallies[cpu];
+
+		if (tally->contradictions <= MAX(USUAL_CONTRADICTIONS, tally->switches / SWITCHES_PER_CONTRADICTION))
+			continue;
+		record->seems_filtered = true;
+		machine_apply(scribbler->machine, &(struct fact){ position_after_time(record->last_time), true,
+								  .cpu = (uint16_t)cpu, scribbler->source, FACT_LOSS });
+	}
 }
 
 static void finish_scribbler(struct scribbler *scribbler)
 {
-	struct chronicle *chronicle = scribbler->chronicle;
+	const struct source_record *record = record_of(scribbler);
 	struct machine_state *machine = scribbler->machine;
 
+	doubt_filtered_ends(scribbler);
 	for (size_t cpu = 0; cpu < machine->cpus.count; cpu++)
-		painter_finish(&scribbler->painters[cpu], chronicle->last_time);
+		painter_finish(&scribbler->painters[cpu], record->last_time);
 	vec_each(task, machine->tasks) {
 		machine_renew(machine, task);
 		if (task_is_idle(task) || task->status == STATUS_UNKNOWN)
@@ -195,9 +233,10 @@ static void finish_scribbler(struct scribbler *scribbler)
 		struct life *life = life_of(scribbler, task, &task->since);
 
 		life->has_died = task->status == STATUS_DEAD;
-		add_time(chronicle, life, task, MAX(chronicle->last_time, task->since.time));
+		add_time(record, life, task, MAX(record->last_time, task->since.time));
 	}
 	free(scribbler->painters);
+	free(scribbler->tallies);
 	vec_free(scribbler->lives);
 }
 
@@ -211,8 +250,13 @@ struct chronicle *chronicle_new(struct trace *trace)
 	chronicle->sources = NEW_ARRAY(struct source_record, source_count(chronicle));
 	chronicle->first_time = totals.first_time == NO_TIME ? 0 : totals.first_time;
 	chronicle->last_time = totals.last_time == NO_TIME ? 0 : totals.last_time;
-	for (size_t i = 0; i < source_count(chronicle); i++)
+	for (size_t i = 0; i < source_count(chronicle); i++) {
+		struct stream_totals own = trace_source_totals(trace, trace->recording->sources.at[i]);
+
+		chronicle->sources[i].first_time = own.first_time == NO_TIME ? 0 : own.first_time;
+		chronicle->sources[i].last_time = own.last_time == NO_TIME ? 0 : own.last_time;
 		cpus += chronicle->vocabulary->sources[i].cpu_count;
+	}
 	chronicle->scale =
 		scale_over(chronicle->first_time, chronicle->last_time,
 			   CLAMP(trace->indexer.events_done / EVENTS_PER_CELL / cpus, LEAST_CELLS, MOST_CELLS));
@@ -283,11 +327,12 @@ static void restore(const struct chronicle *chronicle, struct replay *replay, co
 
 	while (!checkpoint->is_whole)
 		checkpoint--;
-	replay_free(replay);
-	*replay = (struct replay){ chronicle->vocabulary, NEW_ARRAY(struct machine_state, source_count(chronicle)),
-				   last->position };
+	if (!replay->machines)
+		replay->machines = NEW_ARRAY(struct machine_state, source_count(chronicle));
+	replay->vocabulary = chronicle->vocabulary;
+	replay->position = last->position;
 	for (size_t i = 0; i < source_count(chronicle); i++)
-		machine_init(&replay->machines[i], &chronicle->vocabulary->sources[i]);
+		machine_reset(&replay->machines[i], &chronicle->vocabulary->sources[i]);
 	for (; checkpoint <= last; checkpoint++) {
 		struct varints in = { span_from(text_span(&chronicle->checkpoint_bytes), checkpoint->offset) };
 
@@ -296,20 +341,52 @@ static void restore(const struct chronicle *chronicle, struct replay *replay, co
 	}
 }
 
+static bool lies_between(const struct replay *replay, const struct position *from, const struct position *to)
+{
+	return replay->machines && !position_before(&replay->position, from) && !position_before(to, &replay->position);
+}
+
+/* One step back is mostly followed by more, which are then a copy and a very short replay. */
+static void step_back(const struct chronicle *chronicle, struct replay *replay, const struct checkpoint *checkpoint,
+		      const struct position *position)
+{
+	int64_t start = MIN(MAX(checkpoint->position.time, chronicle->first_time), position->time);
+	struct position lead =
+		position_at_time(position->time - (int64_t)(((uint64_t)position->time - (uint64_t)start) / LEAD_SHARE));
+
+	if (!replay->anchor)
+		replay->anchor = NEW(struct replay);
+	if (!lies_between(replay->anchor, &checkpoint->position, position))
+		restore(chronicle, replay->anchor, checkpoint);
+	if (position_before(&replay->anchor->position, &lead))
+		replay_advance(replay->anchor, &lead);
+	for (size_t i = 0; i < source_count(chronicle); i++)
+		machine_copy(&replay->machines[i], &replay->anchor->machines[i]);
+	replay->position = replay->anchor->position;
+}
+
 void chronicle_seek(const struct chronicle *chronicle, struct replay *replay, const struct position *position)
 {
-	const struct checkpoint *checkpoint =
-		&chronicle->checkpoints.at[chronicle_checkpoint_before(chronicle, position)];
+	size_t number = chronicle_checkpoint_before(chronicle, position);
+	const struct checkpoint *checkpoint = &chronicle->checkpoints.at[number];
 	fact_listener *listener = replay->listener;
-	void *context = replay->context;
 
-	if (!replay->machines || position_before(position, &replay->position) ||
-	    position_before(&replay->position, &checkpoint->position))
+	if (!replay->machines || chronicle_checkpoint_before(chronicle, &replay->position) != number)
 		restore(chronicle, replay, checkpoint);
+	else if (position_before(position, &replay->position))
+		step_back(chronicle, replay, checkpoint, position);
 	replay->listener = NULL;
 	replay_advance(replay, position);
 	replay->listener = listener;
-	replay->context = context;
+}
+
+void chronicle_visit_caveats(const struct chronicle *chronicle, const struct source *source, caveat_visitor *visit,
+			     void *context)
+{
+	if (chronicle->sources[source->number].seems_filtered)
+		visit(context, "Many switches are missing, as if by a filter, so tasks may have run unseen: record "
+			       "sched:sched_switch for all tasks.");
+	vocabulary_visit_caveats(chronicle->vocabulary, source, visit, context);
 }
 
 const struct gap *cpu_record_gap(const struct cpu_record *record, const struct position *position)

@@ -34,6 +34,8 @@ struct cpu_record {
 
 struct source_record {
 	VEC(struct cpu_record) cpus;
+	int64_t first_time, last_time; /* of its own events, outside which nothing is known of it */
+	bool seems_filtered;	       /* many of some CPU's switches are missing, though none was lost */
 };
 
 struct checkpoint {
@@ -64,6 +66,10 @@ void chronicle_seek(const struct chronicle *chronicle, struct replay *replay, co
 
 /* The number of the last checkpoint at or before @position. */
 size_t chronicle_checkpoint_before(const struct chronicle *chronicle, const struct position *position);
+
+/* Those of the vocabulary, and what the pass has found. */
+void chronicle_visit_caveats(const struct chronicle *chronicle, const struct source *source, caveat_visitor *visit,
+			     void *context);
 
 /* The first gap that ends at or after @position; NULL if none does. */
 const struct gap *cpu_record_gap(const struct cpu_record *record, const struct position *position);

@@ -6,21 +6,64 @@ enum { DEAD_TASKS_LISTED = 16, MOST_MODES = 12, MOST_CALLS = 1024 };
 
 static const struct cpu_state unknown_cpu = { NO_SLOT, TASK_UNKNOWN, { INT64_MIN }, IDLE_UNKNOWN };
 
-void machine_init(struct machine_state *machine, const struct coverage *coverage)
+static void drop_tasks(struct machine_state *machine)
 {
-	*machine = (struct machine_state){ coverage };
+	vec_each(task, machine->tasks) {
+		vec_free(task->modes.stack);
+		vec_free(task->calls.stack);
+	}
+	machine->tasks.count = 0;
+}
+
+void machine_reset(struct machine_state *machine, const struct coverage *coverage)
+{
+	drop_tasks(machine);
+	idmap_clear(&machine->slots);
+	machine->coverage = coverage;
+	machine->cpus.count = machine->changed.count = machine->epoch = machine->deaths = 0;
+	machine->observer = (struct observer){ 0 };
 	for (unsigned cpu = 0; cpu < coverage->cpu_count; cpu++) {
 		vec_push(machine->cpus, unknown_cpu);
 		vec_last(machine->cpus)->is_recorded = coverage->has_switches[cpu];
 	}
 }
 
+void machine_init(struct machine_state *machine, const struct coverage *coverage)
+{
+	*machine = (struct machine_state){ 0 };
+	machine_reset(machine, coverage);
+}
+
+static struct activities copy_activities(const struct activities *from)
+{
+	struct activities copy = { 0 };
+
+	vec_each(activity, from->stack)
+		vec_push(copy.stack, *activity);
+	return copy;
+}
+
+void machine_copy(struct machine_state *machine, const struct machine_state *from)
+{
+	machine_reset(machine, from->coverage);
+	machine->epoch = from->epoch;
+	machine->deaths = from->deaths;
+	machine->cpus.count = 0;
+	vec_each(cpu, from->cpus)
+		vec_push(machine->cpus, *cpu);
+	vec_each(slot, from->changed)
+		vec_push(machine->changed, *slot);
+	idmap_copy(&machine->slots, &from->slots);
+	vec_each(task, from->tasks) {
+		vec_push(machine->tasks, *task);
+		vec_last(machine->tasks)->modes = copy_activities(&task->modes);
+		vec_last(machine->tasks)->calls = copy_activities(&task->calls);
+	}
+}
+
 void machine_free(struct machine_state *machine)
 {
-	vec_each(task, machine->tasks) {
-		vec_free(task->modes.stack);
-		vec_free(task->calls.stack);
-	}
+	drop_tasks(machine);
 	vec_free(machine->tasks);
 	vec_free(machine->cpus);
 	vec_free(machine->changed);
@@ -45,7 +88,7 @@ static void forget(struct machine_state *machine, struct task_state *task)
 {
 	abandon(machine, task, &task->modes, 0);
 	abandon(machine, task, &task->calls, 0);
-	task->is_in_user = task->has_early_wakeup = task->is_off_cpu = false;
+	task->is_in_user = task->has_early_wakeup = task->is_off_cpu = task->is_exiting = false;
 	task->epoch = machine->epoch;
 	if (task->status == STATUS_DEAD)
 		return;
@@ -207,10 +250,13 @@ static void switch_out(struct machine_state *machine, const struct fact *fact)
 	bool is_doubtful =
 		task->has_early_wakeup && (fact->status == STATUS_SLEEPING || fact->status == STATUS_UNINTERRUPTIBLE);
 
+	/* perf's own records of switches have no letters to tell the last sleep from others. */
+	bool is_last = task->is_exiting && !fact->label && fact->status == STATUS_SLEEPING;
+
 	for (size_t i = task->modes.stack.count; i-- > 0;)
 		if (task->modes.stack.at[i].mode == MODE_HARDIRQ)
 			abandon(machine, task, &task->modes, i);
-	set_status(machine, task, is_doubtful ? STATUS_UNKNOWN : fact->status, fact);
+	set_status(machine, task, is_last ? STATUS_DEAD : is_doubtful ? STATUS_UNKNOWN : fact->status, fact);
 	set_priority(task, fact->priority);
 	task->letters = is_doubtful ? NO_LABEL : fact->label;
 	task->has_early_wakeup = false;
@@ -322,6 +368,8 @@ static void take_task_fact(struct machine_state *machine, struct cpu_state *cpu,
 		/* It still runs, until a switch says otherwise. */
 		if (!machine->coverage->has_kind[FACT_SWITCH])
 			set_status(machine, living_task(machine, fact->task), STATUS_DEAD, fact);
+		else
+			machine_task(machine, fact->task)->is_exiting = true;
 		break;
 	default:
 		set_priority(living_task(machine, fact->task), fact->priority);

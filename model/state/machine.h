@@ -41,6 +41,7 @@ struct task_state {
 	bool is_in_user;       /* when it has no modes */
 	bool has_early_wakeup; /* which may be for the sleep that it is about to begin */
 	bool is_off_cpu;       /* though its status is not known; only in a pass from the start */
+	bool is_exiting;
 	bool is_changed;
 	struct activities modes, calls;
 	int64_t off_cpu; /* in all; only in a pass from the start */
@@ -79,6 +80,10 @@ struct machine_state {
 
 void machine_init(struct machine_state *machine, const struct coverage *coverage);
 void machine_free(struct machine_state *machine);
+
+/* These two keep the memory of a machine, which may also be all zeros, and drop its observer. */
+void machine_reset(struct machine_state *machine, const struct coverage *coverage);
+void machine_copy(struct machine_state *machine, const struct machine_state *from);
 
 void machine_apply(struct machine_state *machine, const struct fact *fact);
 

@@ -26,12 +26,21 @@ struct replay replay_new(struct vocabulary *vocabulary)
 	return replay;
 }
 
-void replay_free(struct replay *replay)
+static void free_machines(struct replay *replay)
 {
 	for (size_t i = 0; replay->machines && i < replay->vocabulary->trace->recording->sources.count; i++)
 		machine_free(&replay->machines[i]);
 	free(replay->machines);
 	replay->machines = NULL;
+}
+
+void replay_free(struct replay *replay)
+{
+	free_machines(replay);
+	if (replay->anchor)
+		free_machines(replay->anchor);
+	free(replay->anchor);
+	replay->anchor = NULL;
 }
 
 static inline void apply(struct replay *replay, const struct fact *fact)

@@ -12,7 +12,8 @@ struct replay {
 	struct position position;	/* all facts before it have been applied */
 	fact_listener *listener;	/* may be NULL */
 	void *context;
-	bool is_halted; /* a listener sets it to end replay_advance() just after that fact */
+	bool is_halted;	       /* a listener sets it to end replay_advance() just after that fact */
+	struct replay *anchor; /* a little earlier, for chronicle_seek() to step back from; may be NULL */
 };
 
 /* At the start of the recording. */

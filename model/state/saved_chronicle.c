@@ -25,6 +25,7 @@ void chronicle_save(const struct chronicle *chronicle, struct text *out)
 {
 	text_varint(out, symbols_identity(chronicle));
 	string_table_save(&chronicle->vocabulary->labels.texts, out);
+	text_varint(out, chronicle->sources->seems_filtered);
 	put_vec(out, chronicle->lives);
 	put_vec(out, chronicle->checkpoints);
 	text_counted(out, text_span(&chronicle->checkpoint_bytes));
@@ -38,6 +39,7 @@ void chronicle_save(const struct chronicle *chronicle, struct text *out)
 static bool take_chronicle(struct chronicle *chronicle, struct varints *in)
 {
 	string_table_load(&chronicle->vocabulary->labels.texts, in);
+	chronicle->sources->seems_filtered = varint_take(in);
 	take_vec(in, chronicle->lives);
 	take_vec(in, chronicle->checkpoints);
 	text_add(&chronicle->checkpoint_bytes, varint_take_counted(in));

@@ -2,7 +2,14 @@
 
 #include "model/times.h"
 
-enum { PORTABLE_VERSION = 1, FLAG_WOKEN = 1, FLAG_IN_USER = 2, FLAG_EARLY_WAKEUP = 4, MOST_ACTIVITIES = 1024 };
+enum {
+	PORTABLE_VERSION = 1,
+	FLAG_WOKEN = 1,
+	FLAG_IN_USER = 2,
+	FLAG_EARLY_WAKEUP = 4,
+	FLAG_EXITING = 8,
+	MOST_ACTIVITIES = 1024
+};
 
 /* Times are told from the latest that a CPU has confirmed. */
 struct writer {
@@ -45,7 +52,7 @@ static void put_task(const struct writer *writer, const struct task_state *task)
 
 	text_signed_varint(out, task->id);
 	text_varint(out, task->status | (task->is_woken * FLAG_WOKEN | task->is_in_user * FLAG_IN_USER |
-					 task->has_early_wakeup * FLAG_EARLY_WAKEUP)
+					 task->has_early_wakeup * FLAG_EARLY_WAKEUP | task->is_exiting * FLAG_EXITING)
 						<< 3);
 	text_varint(out, (uint32_t)task->parent);
 	text_varint(out, task->epoch);
@@ -151,6 +158,7 @@ static void take_task(struct reader *reader, struct machine_state *machine)
 	task->is_woken = flags >> 3 & FLAG_WOKEN;
 	task->is_in_user = flags >> 3 & FLAG_IN_USER;
 	task->has_early_wakeup = flags >> 3 & FLAG_EARLY_WAKEUP;
+	task->is_exiting = flags >> 3 & FLAG_EXITING;
 	task->parent = (int32_t)varint_take(in);
 	task->epoch = (uint32_t)varint_take(in);
 	task->priority = (int16_t)varint_take_signed(in);

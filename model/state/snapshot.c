@@ -28,11 +28,15 @@ struct snapshot snapshot_take(const struct chronicle *chronicle, struct replay *
 			      bool sorts)
 {
 	struct machine_state *machine = &replay->machines[source->number];
-	struct snapshot snapshot = { chronicle->vocabulary, source, replay->position };
+	const struct source_record *record = &chronicle->sources[source->number];
+	struct snapshot snapshot = { chronicle->vocabulary, source, replay->position, .chronicle = chronicle };
+	struct position end = position_after_time(record->last_time);
 	bool has_gap = false;
 
+	snapshot.is_outside = replay->position.time < record->first_time || position_before(&end, &replay->position);
 	vec_each(cpu, machine->cpus) {
-		bool is_in_gap = chronicle_is_in_gap(chronicle, source->number, snapshot.cpus.count, &replay->position);
+		bool is_in_gap = snapshot.is_outside ||
+				 chronicle_is_in_gap(chronicle, source->number, snapshot.cpus.count, &replay->position);
 
 		has_gap |= is_in_gap;
 		vec_push(snapshot.cpus,
@@ -169,18 +173,19 @@ static void describe_cpu(struct teller *teller, size_t number, bool is_brief)
 		add_priority(teller, cpu->running);
 	} else {
 		text_printf(&teller->text, "unknown: %s",
-			    cpu->is_in_gap ? "events are missing"
-			    : is_recorded  ? "until its next switch"
-					   : "no switches were recorded");
+			    teller->snapshot->is_outside ? "outside this recording"
+			    : cpu->is_in_gap		 ? "events are missing"
+			    : is_recorded		 ? "until its next switch"
+							 : "no switches were recorded");
 	}
 	if (cpu->idle_state >= 0)
 		text_printf(&teller->text, ", idle state %" PRId32, cpu->idle_state);
 	if (cpu->frequency)
 		text_printf(&teller->text, ", %" PRIu32 " MHz", (cpu->frequency + 500) / 1000);
 	add_row(teller, 0, text_terminated(&label), cpu->running ? &cpu->running->since : NULL)->tone =
-		cpu->is_in_gap ? TONE_TROUBLE
-		: cpu->running ? TONE_PLAIN
-			       : TONE_QUIET;
+		cpu->is_in_gap && !teller->snapshot->is_outside ? TONE_TROUBLE
+		: cpu->running					? TONE_PLAIN
+								: TONE_QUIET;
 	if (cpu->running)
 		add_inside(teller, cpu->running, false);
 	vec_each(task, cpu->waiting) {
@@ -253,7 +258,7 @@ void snapshot_describe(const struct snapshot *snapshot, int64_t now, const int32
 	for (size_t cpu = 0; cpu < snapshot->cpus.count; cpu++)
 		describe_cpu(&teller, cpu, only);
 	describe_tasks(&teller, only);
-	vocabulary_visit_caveats(snapshot->vocabulary, snapshot->source, add_caveat, sheet);
+	chronicle_visit_caveats(snapshot->chronicle, snapshot->source, add_caveat, sheet);
 	text_free(&teller.text);
 }
 

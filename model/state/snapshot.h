@@ -19,6 +19,8 @@ struct snapshot {
 	VEC(struct snapshot_cpu) cpus;
 	VEC(const struct task_state *) tasks; /* without the idle ones */
 	struct arena arena;
+	const struct chronicle *chronicle;
+	bool is_outside; /* before the source's first event, or after its last */
 };
 
 /* It borrows from @replay, which must stay where it is. The tasks are by id only if it @sorts. */

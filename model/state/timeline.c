@@ -6,6 +6,7 @@
 enum { MOST_EVENTS_REPLAYED = 300000 };
 
 struct easel {
+	const struct chronicle *chronicle;
 	const struct lane_of *lanes;
 	struct painter *painters;
 	size_t count;
@@ -34,23 +35,25 @@ static void paint_fact(void *context, struct machine_state *machine, const struc
 	}
 }
 
-static struct easel easel_new(struct replay *replay, const struct scale *scale, const struct lane_of *lanes,
-			      size_t count, struct cell *cells)
+static struct easel easel_new(const struct chronicle *chronicle, struct replay *replay, const struct scale *scale,
+			      const struct lane_of *lanes, size_t count, struct cell *cells)
 {
-	struct easel easel = { lanes, NEW_ARRAY(struct painter, count), count };
+	struct easel easel = { chronicle, lanes, NEW_ARRAY(struct painter, count), count };
 
 	for (size_t i = 0; i < replay->vocabulary->trace->recording->sources.count; i++)
 		vec_push(easel.epochs, replay->machines[i].epoch);
-	for (size_t i = 0; i < count; i++)
-		easel.painters[i] = (struct painter){ *scale, cells + i * scale->count,
-						      brush_of(&replay->machines[lanes[i].source], &lanes[i]) };
+	for (size_t i = 0; i < count; i++) {
+		easel.painters[i] = (struct painter){ *scale, cells + i * scale->count };
+		painter_use(&easel.painters[i], chronicle->sources[lanes[i].source].first_time,
+			    brush_of(&replay->machines[lanes[i].source], &lanes[i]));
+	}
 	return easel;
 }
 
-static void easel_finish(struct easel *easel, int64_t time)
+static void easel_finish(struct easel *easel)
 {
 	for (size_t i = 0; i < easel->count; i++)
-		painter_finish(&easel->painters[i], time);
+		painter_finish(&easel->painters[i], easel->chronicle->sources[easel->lanes[i].source].last_time);
 	free(easel->painters);
 	vec_free(easel->epochs);
 }
@@ -118,14 +121,14 @@ void timeline_paint(const struct chronicle *chronicle, struct replay *replay, co
 	memset(cells, 0, lane_count * scale->count * sizeof(*cells));
 	if (is_replayed) {
 		chronicle_seek(chronicle, replay, &start);
-		struct easel easel = easel_new(replay, scale, lanes, lane_count, cells);
+		struct easel easel = easel_new(chronicle, replay, scale, lanes, lane_count, cells);
 
 		replay->listener = paint_fact;
 		replay->context = &easel;
 		replay_advance(replay, &end);
 		replay->listener = NULL;
 		replay->context = NULL;
-		easel_finish(&easel, MIN(end.time, chronicle->last_time));
+		easel_finish(&easel);
 	}
 	for (size_t i = 0; i < lane_count; i++) {
 		const struct source_record *record = &chronicle->sources[lanes[i].source];
@@ -144,13 +147,13 @@ struct cell *timeline_follow_task(const struct chronicle *chronicle, uint16_t so
 	struct cell *cells = NEW_ARRAY(struct cell, chronicle->scale.count);
 	struct lane_of lane = { source, CPU_UNKNOWN, task };
 	SCOPED(replay) replay = replay_new(chronicle->vocabulary);
-	struct easel easel = easel_new(&replay, &chronicle->scale, &lane, 1, cells);
+	struct easel easel = easel_new(chronicle, &replay, &chronicle->scale, &lane, 1, cells);
 
 	replay.listener = paint_fact;
 	replay.context = &easel;
 	bool is_done = replay_pass(&replay, progress);
 
-	easel_finish(&easel, chronicle->last_time);
+	easel_finish(&easel);
 	if (!is_done)
 		free(cells);
 	return is_done ? cells : NULL;

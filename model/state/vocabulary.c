@@ -215,6 +215,7 @@ static void cover(struct vocabulary *vocabulary, const struct share *share)
 	coverage->has_mode[term->mode] |= !!term->partner;
 	coverage->has_wakeups |= term->kind == FACT_WAKEUP && term->rank != RANK_ALWAYS;
 	coverage->wakes_early |= term->kind == FACT_WAKEUP && term->rank == 1;
+	coverage->lacks_letters |= term->kind == FACT_SWITCH && !term->fields[SLOT_TASK];
 	if (share->cpu == CPU_UNKNOWN)
 		return;
 	coverage->cpu_count = MAX(coverage->cpu_count, share->cpu + 1U);
@@ -441,6 +442,22 @@ bool vocabulary_read(struct vocabulary *vocabulary, struct scribe *scribe, const
 	return term->kind != FACT_SWITCH || (label && read_switch(vocabulary, reading, label, fact));
 }
 
+static void visit_switch_caveats(const struct coverage *coverage, caveat_visitor *visit, void *context)
+{
+	if (!coverage->has_wakeups)
+		visit(context, "A task that is shown asleep may have been woken: record sched:sched_wakeup.");
+	if (coverage->lacks_letters)
+		visit(context, "A task that is shown asleep may be uninterruptible: record sched:sched_switch.");
+	if (!coverage->has_kind[FACT_SWITCH])
+		return;
+	if (memchr(coverage->has_switches, false, coverage->cpu_count))
+		visit(context,
+		      "Some CPUs have no switches. If they were not recorded, tasks may have been woken or have "
+		      "run there unseen.");
+	if (coverage->cpu_count > 1 && !coverage->has_kind[FACT_MIGRATION])
+		visit(context, "A task may wait for another CPU than is shown: record sched:sched_migrate_task.");
+}
+
 void vocabulary_visit_caveats(const struct vocabulary *vocabulary, const struct source *source, caveat_visitor *visit,
 			      void *context)
 {
@@ -450,8 +467,8 @@ void vocabulary_visit_caveats(const struct vocabulary *vocabulary, const struct 
 
 	if (!coverage->has_kind[FACT_SWITCH] && !source->starting_state.len)
 		visit(context, "Who runs is not known: record sched:sched_switch.");
-	else if (!coverage->has_wakeups)
-		visit(context, "A task that is shown asleep may have been woken: record sched:sched_wakeup.");
+	else
+		visit_switch_caveats(coverage, visit, context);
 	text_printf(&text, "%s%s%s%s", modes[MODE_SYSCALL] ? "" : ", raw_syscalls",
 		    modes[MODE_SOFTIRQ] || modes[MODE_HARDIRQ] ? "" : ", irq", modes[MODE_TIMER] ? "" : ", timer",
 		    modes[MODE_WORK] ? "" : ", workqueue");

@@ -14,6 +14,7 @@ struct coverage {
 	bool has_all_syscalls; /* so a task that is in none is in user space */
 	bool wakes_early;      /* its wakeups may come before the task has left its CPU */
 	bool has_wakeups;      /* of more than new tasks */
+	bool lacks_letters;    /* its switches do not tell one sleep from another */
 };
 
 struct vocabulary {

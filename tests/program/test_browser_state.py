@@ -2,6 +2,7 @@
 import re
 
 from browsing import SAMPLE, TOTAL, BrowserTest, shown_time
+from program import DATA
 
 
 class StateViews(BrowserTest):
@@ -58,6 +59,14 @@ class StateViews(BrowserTest):
         terminal = self.open("lost-midstream.dat")
         terminal.press("5")
         terminal.until(lambda: re.search(r"CPU \d .*!", terminal.text()), "a gap")
+
+    def test_a_file_that_has_ended_runs_no_task_on(self):
+        terminal = self.open(SAMPLE, str(DATA / "armv7l-events.dat"), width=120)
+        terminal.press("5")
+        terminal.until(lambda: len(re.findall(r"(?m)^.CPU \d \S+ +\S*[?]{40}", terminal.text())) == 6, "unknown lanes")
+        terminal.press("7")
+        terminal.see("LIFETIME", "armv7l")
+        self.assertNotRegex(terminal.text(), r"\d\d\.\d+ s")
 
     def test_tasks_are_sorted_and_filtered(self):
         switches = [event["fields"]["next_pid"] for event in self.events("-F", "sched_switch: next_pid != 0")]

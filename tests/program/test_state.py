@@ -52,7 +52,17 @@ class State(ProgramTest):
                           for row in csv.DictReader(self.lines(*words, "--format", "csv"))], expected)
 
     def test_it_says_what_to_record(self):
-        self.assertIn("record sched:sched_switch", "\n".join(self.lines("state", "--at", "+0", "printk.dat")))
+        for name, note in (("printk.dat", "record sched:sched_switch"), ("empty-cpus.dat", "Some CPUs have no switches"),
+                           ("clock-tai.dat", "record sched:sched_migrate_task"),
+                           ("s390x-function-graph.dat", "Many switches are missing")):
+            self.assertIn(note, "\n".join(self.lines("state", "--at", "+0", name)))
+            self.assertNotIn(note, "\n".join(self.lines("state", "--at", "+0", SAMPLE)))
+
+    def test_each_of_several_files_is_unknown_after_its_own_end(self):
+        states = self.records("state", "--at", f"{self.records('report', 'clock-tai.dat')[-1]['ts']}ns", SAMPLE,
+                              "clock-tai.dat")
+        self.assertEqual({state["file"]: {cpu["pid"] is None for cpu in state["cpus"]} for state in states},
+                         {SAMPLE: {True}, "clock-tai.dat": {False}})
 
     def test_bad_usage(self):
         self.assert_fails(2, "either --at TIME or --every N", "state", SAMPLE)

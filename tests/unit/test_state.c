@@ -70,7 +70,10 @@ static size_t check_at_random(const struct chronicle *truth, const struct chroni
 	for (int i = 0; i < PROBES; i++) {
 		uint64_t offset = random_next(&random) % ((uint64_t)truth->last_time - (uint64_t)truth->first_time + 2);
 
-		passed += check_at(truth, tried, &sought, position_at_time(truth->first_time + (int64_t)offset), name);
+		/* Then back in small steps, as with the arrow keys. */
+		for (int step = 0; step < 3; step++, offset -= offset / 200)
+			passed += check_at(truth, tried, &sought, position_at_time(truth->first_time + (int64_t)offset),
+					   name);
 	}
 	return passed;
 }
@@ -225,6 +228,55 @@ TEST(a_switch_that_was_not_recorded_is_a_gap_and_not_a_long_run)
 	assert_int_equal(story.chronicle->lives.at[0].run_time, 0);
 }
 
+TEST(where_many_switches_are_missing_the_last_is_not_believed_either)
+{
+	SCOPED(story) story = { 0 };
+
+	add_switch(&story, 1, 5, 0, PREEMPTED, 6);
+	for (int64_t time = 10; time <= 50; time += 10)
+		add_switch(&story, 0, time, 0, PREEMPTED, 5);
+	add_switch(&story, 1, 1000, 6, SLEEPS, 0);
+	story_tell(&story);
+	assert_string_equal(state_at(&story, 500), "? 6 | 5:unknown 6:running@5");
+	assert_true(story.chronicle->sources[0].seems_filtered);
+	vec_each(life, story.chronicle->lives)
+		assert_int_equal(life->run_time, life->id == 5 ? 0 : 995);
+}
+
+TEST(a_wait_whose_wakeup_is_missing_makes_the_totals_partial)
+{
+	SCOPED(story) story = { 0 };
+
+	add_wakeup(&story, 0, 10, 0, 5, 0);
+	add_switch(&story, 0, 20, 0, PREEMPTED, 5);
+	add_switch(&story, 0, 30, 5, SLEEPS, 0);
+	add_switch(&story, 0, 40, 0, PREEMPTED, 5);
+	story_tell(&story);
+	assert_true(story.chronicle->lives.at[0].is_partial);
+}
+
+TEST(without_letters_the_sleep_after_an_exit_is_death)
+{
+	struct coverage coverage = { 1, &(bool){ true }, .has_kind[FACT_SWITCH] = true };
+	const struct fact facts[] = {
+		{ .kind = FACT_SWITCH, .other = 5, .status = STATUS_RUNNABLE },
+		{ .kind = FACT_EXIT, .actor = TASK_UNKNOWN, .task = 5 },
+		{ .kind = FACT_SWITCH, .task = 5, .other = 6, .status = STATUS_RUNNABLE },
+		{ .kind = FACT_SWITCH, .task = 6, .other = 5, .status = STATUS_SLEEPING },
+		{ .kind = FACT_SWITCH, .task = 5, .status = STATUS_SLEEPING },
+	};
+	const enum status expected[] = { STATUS_RUNNING, STATUS_RUNNING, STATUS_RUNNABLE, STATUS_RUNNING, STATUS_DEAD };
+	struct machine_state machine;
+
+	machine_init(&machine, &coverage);
+	for (size_t i = 0; i < COUNT_OF(facts); i++) {
+		machine_apply(&machine, &facts[i]);
+		assert_int_equal(machine_task(&machine, 5)->status, expected[i]);
+	}
+	assert_int_equal(machine_task(&machine, 6)->status, STATUS_SLEEPING);
+	machine_free(&machine);
+}
+
 TEST(an_id_that_is_used_again_begins_another_life)
 {
 	SCOPED(story) story = { 0 };
@@ -275,6 +327,9 @@ int main(void)
 		cmocka_unit_test(a_wakeup_of_a_task_that_still_runs_begins_no_wait),
 		cmocka_unit_test(a_loss_casts_doubt_back_to_the_last_event_before_it),
 		cmocka_unit_test(a_switch_that_was_not_recorded_is_a_gap_and_not_a_long_run),
+		cmocka_unit_test(where_many_switches_are_missing_the_last_is_not_believed_either),
+		cmocka_unit_test(a_wait_whose_wakeup_is_missing_makes_the_totals_partial),
+		cmocka_unit_test(without_letters_the_sleep_after_an_exit_is_death),
 		cmocka_unit_test(an_id_that_is_used_again_begins_another_life),
 		cmocka_unit_test(a_lane_has_each_cell_s_share),
 	};
