@@ -9,6 +9,15 @@
 /* The length of the character at the front of @bytes, which is not empty; 0 if it is not valid UTF-8. */
 size_t utf8_decode(struct span bytes, uint32_t *code);
 
+static inline size_t utf8_length(struct span text)
+{
+	size_t characters = 0;
+
+	for (size_t i = 0; i < text.len; i++)
+		characters += (text.at[i] & 0xc0) != 0x80;
+	return characters;
+}
+
 void escape_for_display(struct text *out, struct span bytes);
 
 /* Several lines: newlines and tabs stay as they are. */

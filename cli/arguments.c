@@ -41,12 +41,18 @@ enum long_option {
 	OPTION_TASKS,
 	OPTION_DEPTH,
 	OPTION_LEAST,
+	OPTION_HISTOGRAM,
+	OPTION_NAME,
+	OPTION_TASK,
+	OPTION_BEGIN,
+	OPTION_END,
+	OPTION_KEY,
 };
 
 enum {
-	ANALYSING = COMMAND_STATS | COMMAND_CALLS,
+	ANALYSING = COMMAND_STATS | COMMAND_CALLS | COMMAND_SPANS,
 	SELECTING = COMMAND_BROWSE | COMMAND_REPORT | COMMAND_EXPORT | ANALYSING,
-	EVERY_COMMAND = SELECTING | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE | COMMAND_INDEX
+	EVERY_COMMAND = SELECTING | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE | COMMAND_INDEX | COMMAND_WHY
 };
 
 static const struct option_spec {
@@ -76,7 +82,7 @@ static const struct option_spec {
 	  "add perf's side band; to a dump, the formats and symbols" },
 	{ OPTION_ASCII, "ascii", NULL, COMMAND_BROWSE, "draw with ASCII only", "Browsing" },
 	{ OPTION_FORMAT, "format", "NAME",
-	  COMMAND_REPORT | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE | COMMAND_EXPORT | ANALYSING,
+	  COMMAND_REPORT | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE | COMMAND_EXPORT | ANALYSING | COMMAND_WHY,
 	  "text, jsonl or csv, for other commands too; or xml, for state", "Reporting" },
 	{ OPTION_FIELDS, "fields", "LIST", COMMAND_REPORT, "only these columns and fields, as in ts,comm,next_pid" },
 	{ OPTION_COUNT, "count", NULL, COMMAND_REPORT, "print only the number of events" },
@@ -96,14 +102,22 @@ static const struct option_spec {
 	{ OPTION_FILE_VERSION, "file-version", "N", COMMAND_EXPORT, "dat: 6, or 7, which is the default" },
 	{ OPTION_NAMES, "names", "lttng", COMMAND_EXPORT, "ctf: LTTng's names for events and fields" },
 	{ OPTION_TOD, "tod", NULL, COMMAND_EXPORT, "ctf: the time of day, from a perf.data that tells it" },
-	{ OPTION_AT, "at", "TIME", COMMAND_STATE, "just after the events of this time", "The state" },
+	{ OPTION_AT, "at", "TIME", COMMAND_STATE | COMMAND_WHY, "just after the events of this time, for why too",
+	  "The state" },
 	{ OPTION_EVERY, "every", "N", COMMAND_STATE, "after every N events" },
-	{ OPTION_BY, "by", "KEYS", COMMAND_STATS, "group by columns, fields or expressions, as in comm,call_site",
-	  "Statistics" },
+	{ OPTION_BY, "by", "KEYS", COMMAND_STATS | COMMAND_SPANS,
+	  "group by columns, fields or expressions, as in comm,call_site", "Statistics" },
 	{ OPTION_OF, "of", "EXPR", COMMAND_STATS, "add this number's sum, extremes, mean and percentiles" },
 	{ OPTION_SORT, "sort", "COLUMN", COMMAND_STATS, "a key, or count, sum, min, mean, p50, p90, p99 or max" },
 	{ OPTION_REVERSE, "reverse", NULL, COMMAND_STATS, "turn the order round" },
-	{ OPTION_TOP, "top", "N", COMMAND_STATS, "only the first N" },
+	{ OPTION_TOP, "top", "N", COMMAND_STATS | COMMAND_SPANS, "only the first N" },
+	{ OPTION_HISTOGRAM, "histogram", NULL, COMMAND_SPANS, "how many spans are of each length",
+	  "Spans, with --top N for the longest, or --by name, task or cpu" },
+	{ OPTION_NAME, "name", "NAME", COMMAND_SPANS, "only the spans of this name" },
+	{ OPTION_TASK, "task", "TID", COMMAND_SPANS | COMMAND_WHY, "only those of this task; for why, whose wait" },
+	{ OPTION_BEGIN, "begin", "FILTER", COMMAND_SPANS, "instead of a KIND: the events that begin a span" },
+	{ OPTION_END, "end", "FILTER", COMMAND_SPANS, "the events that end one" },
+	{ OPTION_KEY, "key", "FIELDS", COMMAND_SPANS, "what the two must share, as in dev,sector or pid=next_pid" },
 	{ OPTION_BOTTOM_UP, "bottom-up", NULL, COMMAND_CALLS,
 	  "each function by its own weight, and under it its callers", "Calls" },
 	{ OPTION_TASKS, "tasks", NULL, COMMAND_CALLS, "keep tasks of different names apart" },
@@ -116,7 +130,8 @@ static const struct {
 	enum command command;
 } commands[] = { { "report", COMMAND_REPORT }, { "dump", COMMAND_DUMP },   { "check", COMMAND_CHECK },
 		 { "export", COMMAND_EXPORT }, { "stats", COMMAND_STATS }, { "calls", COMMAND_CALLS },
-		 { "state", COMMAND_STATE },   { "index", COMMAND_INDEX } };
+		 { "spans", COMMAND_SPANS },   { "why", COMMAND_WHY },	   { "state", COMMAND_STATE },
+		 { "index", COMMAND_INDEX } };
 
 static void spell(const struct option_spec *spec, struct text *out)
 {
@@ -135,6 +150,9 @@ void arguments_usage(struct text *out)
 			 "       trnav export -o OUT [OPTION...]     cut or convert them, by --format\n"
 			 "       trnav stats [OPTION...] [FILE...]   count events, and sum up a field, by any keys\n"
 			 "       trnav calls [OPTION...] [FILE...]   merge function graphs and stacks into a tree\n"
+			 "       trnav spans KIND [OPTION...]        rank latencies: wakeup, syscall, irq, work,\n"
+			 "                                           block, function or marker\n"
+			 "       trnav why --task TID --at TIME      explain the wait that a task is in\n"
 			 "       trnav state --at TIME [FILE...]     print who runs, who waits, and inside what\n"
 			 "       trnav index [FILE...]               save FILE.trnav, to open it sooner next time\n"
 			 "\nFILE is a trace.dat or a perf.data, and - is standard input. The default is\n"
@@ -186,6 +204,17 @@ static bool parse_count(const char *option, const char *text, const char *things
 	       complain("%s: \"%s\" is not a number of %s, from 1 up", option, text, things);
 }
 
+static bool parse_task(const char *text, int32_t *task)
+{
+	struct span rest = span_of(text);
+	uint64_t number;
+
+	if (!span_eat_number(&rest, 10, &number) || rest.len || number > INT32_MAX)
+		return complain("--task: \"%s\" is not a thread id", text);
+	*task = (int32_t)number;
+	return true;
+}
+
 static bool parse_offset(const char *text, int64_t *offset)
 {
 	struct span rest = span_of(text);
@@ -234,6 +263,10 @@ static bool *switch_for(struct arguments *arguments, int id)
 		return &arguments->is_bottom_up;
 	case OPTION_TASKS:
 		return &arguments->shows_tasks;
+	case OPTION_HISTOGRAM:
+		return &arguments->shows_histogram;
+	case OPTION_TASK:
+		return &arguments->has_task;
 	case OPTION_ASCII:
 		return &arguments->is_ascii;
 	case OPTION_FORCE:
@@ -317,6 +350,20 @@ static bool apply(struct arguments *arguments, int id, const char *value)
 	case OPTION_LEAST:
 		arguments->least_percent = value;
 		return true;
+	case OPTION_TASK:
+		return parse_task(value, &arguments->task);
+	case OPTION_NAME:
+		arguments->name = value;
+		return true;
+	case OPTION_BEGIN:
+		arguments->begin = value;
+		return true;
+	case OPTION_END:
+		arguments->end = value;
+		return true;
+	case OPTION_KEY:
+		arguments->keys = value;
+		return true;
 	case OPTION_THREADS:
 		return parse_threads(value, &arguments->trace.threads);
 	case OPTION_TS_OFFSET:
@@ -395,10 +442,31 @@ static bool check_not_command(const char *path)
 	return complain("no file or command \"%s\"; did you mean %.*s?", path, SPAN_ARGS(nearest.best));
 }
 
+/* The first of the words that names a kind is no file. */
+static bool take_span_kind(struct arguments *arguments)
+{
+	struct source_request *files = arguments->files.at;
+	bool is_join = arguments->begin || arguments->end || arguments->keys;
+
+	for (size_t i = 0; i < arguments->files.count; i++) {
+		for (arguments->span_kind = 0; arguments->span_kind < SPAN_CUSTOM; arguments->span_kind++) {
+			if (strcmp(files[i].path, span_kinds[arguments->span_kind].name) != 0)
+				continue;
+			memmove(&files[i], &files[i + 1], (--arguments->files.count - i) * sizeof(*files));
+			return !is_join || complain("spans takes either a KIND or --begin and --end");
+		}
+	}
+	arguments->span_kind = SPAN_CUSTOM;
+	return (arguments->begin && arguments->end) ||
+	       complain("spans needs wakeup, syscall, irq, work, block, function or marker; or --begin and --end");
+}
+
 static bool settle_paths(struct arguments *arguments)
 {
 	size_t standard_inputs = 0;
 
+	if (arguments->command == COMMAND_SPANS && !take_span_kind(arguments))
+		return false;
 	vec_each(file, arguments->files) {
 		if (arguments->command == COMMAND_BROWSE && !check_not_command(file->path))
 			return false;
@@ -426,6 +494,8 @@ static bool check_combination(const struct arguments *arguments)
 
 	if (arguments->command == COMMAND_STATE && !arguments->at == !arguments->every)
 		return complain("state takes either --at TIME or --every N");
+	if (arguments->command == COMMAND_WHY && !(arguments->at && arguments->task))
+		return complain("why takes --task TID, from 1 up, and --at TIME");
 	if (arguments->command == COMMAND_EXPORT && !check_export(arguments))
 		return false;
 	if (arguments->shows_time_difference && !is_plain)

@@ -3,6 +3,7 @@
 
 #include "export/export.h"
 #include "export/rows.h"
+#include "model/spans/latencies.h"
 
 enum command {
 	COMMAND_BROWSE = 1,
@@ -11,6 +12,8 @@ enum command {
 	COMMAND_CHECK = 8,
 	COMMAND_STATS = 1 << 14,
 	COMMAND_CALLS = 1 << 15,
+	COMMAND_SPANS = 1 << 11,
+	COMMAND_WHY = 1 << 12,
 	COMMAND_STATE = 1 << 8,
 	COMMAND_INDEX = 1 << 9,
 	COMMAND_EXPORT = 1 << 6,
@@ -41,6 +44,10 @@ struct arguments {
 	const char *by, *of, *sort, *least_percent;
 	uint64_t top, depth; /* likewise */
 	bool is_reversed, is_bottom_up, shows_tasks;
+	enum span_kind span_kind;
+	const char *begin, *end, *keys, *name;
+	int32_t task;
+	bool has_task, shows_histogram;
 	struct export_options export;
 	const char *output;
 	bool is_ascii, shows_all;

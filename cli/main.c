@@ -47,6 +47,8 @@ static enum exit_status run_on_recording(struct arguments *arguments)
 				   : arguments->command == COMMAND_DUMP	  ? command_dump
 				   : arguments->command == COMMAND_STATS  ? command_stats
 				   : arguments->command == COMMAND_CALLS  ? command_calls
+				   : arguments->command == COMMAND_SPANS  ? command_spans
+				   : arguments->command == COMMAND_WHY	  ? command_why
 				   : arguments->command == COMMAND_STATE  ? command_state
 									  : command_report)(arguments, trace);
 

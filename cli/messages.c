@@ -112,7 +112,7 @@ bool complain_about_input(const char *what, const char *input, const struct erro
 	return false;
 }
 
-bool check_within_recording(struct trace *trace, const char *option, int64_t time)
+static bool check_within_recording(struct trace *trace, const char *option, int64_t time)
 {
 	struct stream_totals totals = trace_totals(trace);
 	bool is_in_ticks = trace_is_in_ticks(trace);
@@ -123,6 +123,16 @@ bool check_within_recording(struct trace *trace, const char *option, int64_t tim
 	       complain("%s: %s is outside the recording, which runs from %s to %s", option,
 			time_text(time, is_in_ticks).text, time_text(totals.first_time, is_in_ticks).text,
 			time_text(totals.last_time, is_in_ticks).text);
+}
+
+bool read_time_within(struct trace *trace, const char *option, const char *typed, int64_t *time)
+{
+	struct error err = { 0 };
+
+	if (!time_parse(trace, span_of(typed), time, &err))
+		return complain_about_input(option, typed, &err);
+	wait_counted(trace, NULL);
+	return check_within_recording(trace, option, *time);
 }
 
 struct trace *open_or_complain(struct source_request *files, size_t count, const struct trace_options *options)

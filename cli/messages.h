@@ -11,8 +11,8 @@ bool complain(const char *format, ...) PRINTF_LIKE(1);
 /* An error in something that the user typed, with a mark under the faulty character. Returns false. */
 bool complain_about_input(const char *what, const char *input, const struct error *err);
 
-/* False after a message, if the indexed trace ends before @time or begins after it. */
-bool check_within_recording(struct trace *trace, const char *option, int64_t time);
+/* Waits for the index. False after a message, if @typed is no time, or one outside the recording. */
+bool read_time_within(struct trace *trace, const char *option, const char *typed, int64_t *time);
 
 /* NULL after a message. */
 struct trace *open_or_complain(struct source_request *files, size_t count, const struct trace_options *options);

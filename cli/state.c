@@ -53,16 +53,11 @@ static bool print_states(const struct arguments *arguments, const struct chronic
 
 enum exit_status command_state(const struct arguments *arguments, struct trace *trace)
 {
-	struct error err = { 0 };
 	int64_t time = 0;
 
-	if (arguments->at && !time_parse(trace, span_of(arguments->at), &time, &err)) {
-		complain_about_input("--at", arguments->at, &err);
+	if (arguments->at && !read_time_within(trace, "--at", arguments->at, &time))
 		return EXIT_USAGE;
-	}
 	wait_counted(trace, NULL);
-	if (arguments->at && !check_within_recording(trace, "--at", time))
-		return EXIT_USAGE;
 	struct chronicle *chronicle = chronicle_get(trace, &shown_progress);
 
 	progress_hide();

@@ -51,6 +51,14 @@ static bool begin_member(struct tree *tree, const char *name, bool is_known)
 	return is_known && (tree->format != FORMAT_CSV || tree->depth == 1);
 }
 
+bool tree_open_member(struct tree *tree, const char *name, bool is_known)
+{
+	current(tree)->has_items = false;
+	if (begin_member(tree, name, is_known))
+		tree_open(tree, name);
+	return is_known;
+}
+
 void tree_open_list(struct tree *tree, const char *name)
 {
 	current(tree)->has_items = false;

@@ -21,6 +21,9 @@ struct tree {
 void tree_open(struct tree *tree, const char *element);
 void tree_close(struct tree *tree);
 
+/* In JSON only: a record as a member, which is null unless it @is_known. If it is, tree_close() must follow. */
+bool tree_open_member(struct tree *tree, const char *name, bool is_known);
+
 /* The records between these two are an array in JSON, and just children in XML. */
 void tree_open_list(struct tree *tree, const char *name);
 void tree_close_list(struct tree *tree);

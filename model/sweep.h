@@ -15,6 +15,11 @@ static inline struct excerpt excerpt_whole(struct trace *trace, struct selection
 	return (struct excerpt){ trace, selection, POSITION_START, POSITION_END };
 }
 
+static inline bool excerpt_is_whole(const struct excerpt *excerpt)
+{
+	return !excerpt->selection && excerpt->from.time == INT64_MIN && excerpt->to.time == INT64_MAX;
+}
+
 /* Only for a trace that is indexed. */
 bool excerpt_has(const struct excerpt *excerpt, const struct position *position);
 

@@ -114,6 +114,7 @@ static void work(struct loop *loop, int64_t deadline)
 	move_cursor(loop, deadline);
 	note(loop, status_work(browser, deadline));
 	note(loop, strip_work(browser));
+	note(loop, durations_work(browser, deadline, &loop->has_news));
 	note(loop, survey_poll(&browser->census->survey) ? PACE_DONE : PACE_WAITING);
 	loop->has_news |=
 		loop->unfinished != was_unfinished >> 1 || clock_now() >= loop->last_frame + PROGRESS_INTERVAL;
@@ -126,7 +127,7 @@ static bool is_on_the_way(const struct loop *loop)
 {
 	const struct browser *browser = &loop->browser;
 	const struct view_ops *ops = screen_focus(&browser->screen)->ops;
-	bool is_view_counting = (ops->type || ops->let_go) && (loop->unfinished & 1);
+	bool is_view_counting = (ops->type || ops->let_go || ops->scopes & IN(WHY)) && (loop->unfinished & 1);
 
 	return !browser->prompt.ops &&
 	       (browser->jump.kind != JUMP_NONE || browser->graph.pending != ACT_NONE || is_view_counting ||
@@ -240,6 +241,7 @@ static void browser_free(struct browser *browser)
 	while (browser->filtering.stack->layers.count)
 		filter_stack_remove(browser->filtering.stack, browser->filtering.stack->layers.count - 1);
 	filtering_free(&browser->filtering);
+	durations_free(&browser->durations);
 	chronicling_free(&browser->chronicling);
 	prompt_free(&browser->prompt);
 	line_free(&browser->status.notice);

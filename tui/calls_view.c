@@ -186,12 +186,13 @@ static void format_row(const struct view *view, size_t row, struct line *out)
 		line_printf(out, ROLE_QUIET, "  (+%s partial)", grouped(branch->sums.partial).text);
 }
 
-static void format_caption(const struct view *view, struct line *out)
+static void format_caption(const struct view *view, int row, struct line *out)
 {
 	const struct calls_view *self = (const struct calls_view *)view;
 	const struct calls *calls = self->analysis.result;
 	SCOPED(text) text = { 0 };
 
+	(void)row;
 	if (self->outline.profile) {
 		outline_describe(&self->outline, &text);
 		line_printf(out, ROLE_HEADING, " %s", text_terminated(&text));
@@ -432,7 +433,7 @@ static void release(struct view *view)
 
 #define CALLS_OPS(scope)                                                                                             \
 	IN(scope) | IN(CALLS) | IN(NARROWING) | IN(MOVING) | IN(GENERAL), refresh, row_count, format_row,            \
-		format_heading, why_empty, .perform = perform, .release = release, .format_caption = format_caption, \
+		format_heading, why_empty, .perform = perform, .release = release, .format_caption = format_caption, .caption_rows = 1, \
 					   .let_go = let_go, .find = find_in_view
 
 static const struct view_ops tree_ops = { CALLS_OPS(CALL_TREE) };

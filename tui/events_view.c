@@ -3,6 +3,7 @@
 #include "tui/saving.h"
 #include "tui/state.h"
 #include "tui/timeline_view.h"
+#include "tui/why_view.h"
 
 static const struct buffer *text_buffer(const struct recording *recording)
 {
@@ -108,9 +109,12 @@ static void draw(struct view *view, enum emphasis cursor)
 				format_mark(view, &held.row, &line);
 			else
 				columns_format_row(browser, &held.row, previous_time, verdict == VERDICT_NO, &line);
+			int width = line.width - view->shift;
+
 			view_draw_row(view, (int)(i - viewport->top), &line,
 				      held.row.mark && line.width <= view->area.width ? line.width : frozen,
 				      i == viewport->cursor ? cursor : EMPHASIS_NONE);
+			durations_draw(view, &held.row, (int)(i - viewport->top), width, i == viewport->cursor ? cursor : EMPHASIS_NONE);
 		}
 		if (!held.row.mark)
 			previous_time = held.row.event->time;
@@ -241,6 +245,9 @@ static bool perform_plain(struct browser *browser, enum action action)
 		break;
 	case ACT_DETAILS:
 		open_details(browser);
+		break;
+	case ACT_WHY:
+		why_view_ask_cursor(browser);
 		break;
 	case ACT_PIN_TASK:
 		pin_task(browser);

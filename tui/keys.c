@@ -18,6 +18,8 @@ const struct scope_title scopes_in_order[SCOPE_COUNT] = {
 	{ SCOPE_TIMELINE, "In the timeline" },
 	{ SCOPE_STATE, "In the state" },
 	{ SCOPE_TASKS, "In the table of tasks" },
+	{ SCOPE_LATENCY, "In the latencies" },
+	{ SCOPE_WHY, "In an explanation" },
 	{ SCOPE_STATISTICS, "In the statistics" },
 	{ SCOPE_CALLS, "In the calls" },
 	{ SCOPE_CALL_TREE, "In their tree" },

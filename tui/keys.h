@@ -14,6 +14,8 @@ enum scope {
 	SCOPE_TIMELINE,
 	SCOPE_STATE,
 	SCOPE_TASKS,
+	SCOPE_LATENCY,
+	SCOPE_WHY,
 	SCOPE_STATISTICS,
 	SCOPE_CALL_TREE,
 	SCOPE_FLAME,
@@ -46,6 +48,7 @@ enum scope {
 	X(NEXT_MATCH, MOVING, "n", "The next match") \
 	X(PREVIOUS_MATCH, MOVING, "N", "The previous match") \
 	X(DETAILS, EVENTS, "Enter", "Show the event in full", "details", 3) \
+	X(WHY, EVENTS, "w", "Explain the wait of this wakeup, switch, span or task", "why", 3) \
 	X(ONLY_TASK, EVENTS, "t", "Only events by this task or about it", "this task", 6) \
 	X(ONLY_OWN, EVENTS, "o", "Only this task's own events") \
 	X(HIDE_TASK, EVENTS, "T", "Hide this task's own events") \
@@ -88,6 +91,7 @@ enum scope {
 	X(VIEW_TIMELINE, GENERAL, "5", "The timeline: what ran on each CPU") \
 	X(VIEW_STATE, GENERAL, "6", "The state at the cursor, with every task") \
 	X(VIEW_TASKS, GENERAL, "7", "Each task's run time, waits and switches") \
+	X(VIEW_LATENCY, GENERAL, "8", "Latencies: the longest wakeups, system calls, interrupts and more", "latency", 5) \
 	X(VIEW_STATISTICS, GENERAL, "9", "Statistics: counts and sums by any column or field") \
 	X(VIEW_CALLS, GENERAL, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph") \
 	X(STATE_PANE, GENERAL, "i", "Show or hide the state beside the list", "state", 6) \
@@ -124,6 +128,20 @@ enum scope {
 	X(STATE_AFTER_PREVIOUS, STATE, "K", "The state after the previous one") \
 	X(TASK_EVENTS, TASKS, "Enter", "Only events by this task or about it", "its events", 0) \
 	X(TASK_LANE, TASKS, "P", "Give it a lane in the timeline, or take that away", "pin", 1) \
+	X(SPAN_WHY, LATENCY, "w", "Explain this span, or this row's longest", "why", 0) \
+	X(SPAN_BEGIN, LATENCY, "Enter", "Go to the event that begins it", "event", 0) \
+	X(SPAN_END, LATENCY, "e", "Go to the event that ends it") \
+	X(NEXT_KIND, LATENCY, "]", "The next kind of span", "kind", 0) \
+	X(PREVIOUS_KIND, LATENCY, "[", "The previous kind") \
+	X(NEXT_PAGE, LATENCY, "Tab", "The next page: longest, by name, task or CPU, histogram", "page", 0) \
+	X(PREVIOUS_PAGE, LATENCY, "S-Tab", "The previous page") \
+	X(SPAN_ONLY, LATENCY, "=", "Only the spans of this row's name, CPU or task", "only", 1) \
+	X(SPAN_ALL, LATENCY, "Backspace -", "All spans of the kind again") \
+	X(SPAN_JOIN, LATENCY, "c", "Make spans of two filters, joined on key fields", "custom", 6) \
+	X(WHY_WAKER, WHY, "w", "Step to the task that woke this one", "waker", 0) \
+	X(WHY_WOKEN, WHY, "W Backspace", "Step back along the chain", "step back", 0) \
+	X(WHY_CAUSE, WHY, "Enter", "Go to the event behind this row", "event", 0) \
+	X(WHY_GO_BACK, WHY, "^O", "Back to where you were") \
 	X(GROUP_BY, STATISTICS, "B", "Group by columns, fields or expressions", "by", 0) \
 	X(FIGURES_OF, STATISTICS, "O", "Add the sum, extremes and percentiles of an expression; empty for none", "of", 0) \
 	X(GROUP_EVENTS, STATISTICS, "Enter", "Show the group's events, from its extreme if it is sorted by a figure", "events", 0) \

@@ -3,6 +3,7 @@
 #include "tui/list.h"
 #include "tui/state.h"
 #include "tui/timeline_view.h"
+#include "tui/why_view.h"
 
 enum {
 	LEAST_WIDTH = 30,
@@ -30,6 +31,8 @@ void screen_start(struct browser *browser)
 	screen->tabs[TAB_TIMELINE] = timeline_view_new(browser);
 	screen->tabs[TAB_STATE] = state_view_new(browser);
 	screen->tabs[TAB_TASKS] = tasks_view_new(browser);
+	screen->tabs[TAB_LATENCY] = latency_view_new(browser);
+	screen->why = why_view_new(browser);
 	screen->tabs[TAB_STATISTICS] = stats_view_new(browser);
 	screen->tabs[TAB_CALLS] = calls_view_new(browser);
 }
@@ -39,6 +42,7 @@ void screen_free(struct screen *screen)
 	screen_reveal_events(screen);
 
 	view_free(screen->detail);
+	view_free(screen->why);
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
 		view_free(screen->tabs[tab]);
 	vec_free(screen->stack);
@@ -110,7 +114,7 @@ void screen_lay_out(struct browser *browser)
 	area = rect_take_rows(&screen->status, area.height - 2);
 	/* The list keeps its size while it is covered, so that it comes back as it was. */
 	lay_out_list(browser, area);
-	screen->caption = rect_take_rows(&area, !!screen_focus(screen)->ops->format_caption);
+	screen->caption = rect_take_rows(&area, MIN(screen_focus(screen)->ops->caption_rows, area.height / 3));
 	if (screen->stack.count) {
 		place(screen, screen_focus(screen), area);
 		return;
@@ -147,9 +151,10 @@ void screen_draw(struct browser *browser)
 		status_draw_title(browser, &screen->title);
 		if (!screen->stack.count)
 			strip_draw(browser);
-		if (screen_focus(screen)->ops->format_caption)
-			screen_focus(screen)->ops->format_caption(screen_focus(screen), &line);
-		canvas_line(&screen->caption, 0, &line, EMPHASIS_NONE);
+		for (int row = 0; row < screen->caption.height; row++, line_clear(&line)) {
+			screen_focus(screen)->ops->format_caption(screen_focus(screen), row, &line);
+			canvas_line(&screen->caption, row, &line, EMPHASIS_NONE);
+		}
 		vec_each(view, screen->visible)
 			draw_view(*view, *view == screen_focus(screen));
 		(browser->prompt.ops ? prompt_draw : status_draw)(browser, &screen->status);

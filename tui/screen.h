@@ -10,13 +10,14 @@ enum tab {
 	TAB_TIMELINE = TAB_FIRST_PANE + PANE_COUNT,
 	TAB_STATE,
 	TAB_TASKS,
+	TAB_LATENCY,
 	TAB_STATISTICS,
 	TAB_CALLS,
 	TAB_COUNT
 };
 
 struct screen {
-	struct view *tabs[TAB_COUNT], *events, *detail;
+	struct view *tabs[TAB_COUNT], *events, *detail, *why;
 	struct view *aside; /* beside the list or under it, as the details are; may be NULL */
 	struct view *focus; /* among those round the list, while the stack is empty */
 	bool shows_timeline, hides_panes;

@@ -4,6 +4,7 @@
 #include "model/census.h"
 #include "tui/chronicling.h"
 #include "tui/columns.h"
+#include "tui/durations.h"
 #include "tui/filtering.h"
 #include "tui/graph_rows.h"
 #include "tui/jump.h"
@@ -27,6 +28,7 @@ struct browser {
 	struct search search;
 	struct marks marks;
 	struct chronicling chronicling;
+	struct durations durations;
 	struct saving *saving; /* NULL if nothing is being copied or written */
 
 	struct screen screen;

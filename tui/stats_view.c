@@ -185,12 +185,13 @@ static void format_heading(const struct view *view, struct line *out)
 		table_format_heading(&self->table, out);
 }
 
-static void format_caption(const struct view *view, struct line *out)
+static void format_caption(const struct view *view, int row, struct line *out)
 {
 	const struct stats_view *self = (const struct stats_view *)view;
 	const struct statistics *statistics = self->analysis.result;
 	SCOPED(text) remark = { 0 };
 
+	(void)row;
 	if (self->measure.len)
 		line_printf(out, ROLE_HEADING, " %.*s", SPAN_ARGS(text_span(&self->measure)));
 	if (statistics)
@@ -361,7 +362,7 @@ struct view *stats_view_new(struct browser *browser)
 					     why_empty,
 					     .perform = perform,
 					     .release = release,
-					     .format_caption = format_caption,
+					     .format_caption = format_caption, .caption_rows = 1,
 					     .let_go = let_go };
 	struct stats_view *self = NEW(struct stats_view);
 

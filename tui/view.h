@@ -27,8 +27,9 @@ struct view_ops {
 	void (*release)(struct view *view);
 	/* After the cursor has gone to the row that was clicked. */
 	void (*click)(struct view *view, int x, int row);
-	/* A row above the heading, for a view that has the whole screen. */
-	void (*format_caption)(const struct view *view, struct line *out);
+	/* Rows above the heading, for a view that has the whole screen. */
+	void (*format_caption)(const struct view *view, int row, struct line *out);
+	int caption_rows;
 	/* Stop all work on the selection that is shown, which is about to be freed. */
 	void (*let_go)(struct view *view);
 	/* Instead of the shared search of its rows for its pattern. */
@@ -63,6 +64,7 @@ struct view *events_view_new(struct browser *browser);
 struct view *detail_view_new(struct browser *browser);
 struct view *state_view_new(struct browser *browser);
 struct view *tasks_view_new(struct browser *browser);
+struct view *latency_view_new(struct browser *browser);
 struct view *stats_view_new(struct browser *browser);
 struct view *calls_view_new(struct browser *browser);
 struct view *filters_view_new(struct browser *browser);

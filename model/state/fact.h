@@ -7,7 +7,7 @@ enum fact_kind {
 	FACT_NONE,
 	FACT_SWITCH,	/* @task leaves, as @status with the letters @label; @other comes in */
 	FACT_WAKEUP,	/* @task, onto CPU @value */
-	FACT_MIGRATION, /* @task, to CPU @value */
+	FACT_MIGRATION, /* @task, from CPU @other to CPU @value */
 	FACT_FORK,	/* @other makes @task */
 	FACT_EXEC,	/* the thread @other takes the id @task */
 	FACT_EXIT,

@@ -311,8 +311,11 @@ static void take_wakeup(struct machine_state *machine, const struct fact *fact)
 	}
 	/* One that was preempted on its way to sleep is woken, and waits on. One that was woken already has run unseen.
 	 */
-	if (task->status == STATUS_RUNNABLE && !task->is_woken)
+	if (task->status == STATUS_RUNNABLE && !task->is_woken) {
+		if (fact->value != CPU_UNKNOWN)
+			queue_on(machine, task, fact->value);
 		return;
+	}
 	if (task->status == STATUS_RUNNABLE)
 		forget(machine, task);
 	set_status(machine, task, STATUS_RUNNABLE, fact);
@@ -351,6 +354,9 @@ static void take_task_fact(struct machine_state *machine, struct cpu_state *cpu,
 		break;
 	case FACT_MIGRATION:
 		task = living_task(machine, fact->task);
+		/* If the CPU that it comes from was not recorded, it may have run there. */
+		if (task->status == STATUS_RUNNABLE && task->cpu != fact->other)
+			queue_on(machine, task, (uint32_t)fact->other);
 		if (task->status != STATUS_RUNNING)
 			queue_on(machine, task, fact->value);
 		break;

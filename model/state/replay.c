@@ -7,9 +7,14 @@
 static void start_machine(struct vocabulary *vocabulary, struct source *source, struct machine_state *machine)
 {
 	machine_init(machine, &vocabulary->sources[source->number]);
-	if (!source->starting_state.len || source->options.raw_times ||
-	    machine_load(machine, &vocabulary->labels, source->starting_state, source->starting_state_shift))
+	if (!source->starting_state.len || source->options.raw_times)
 		return;
+	if (machine_load(machine, &vocabulary->labels, source->starting_state, source->starting_state_shift)) {
+		/* A filter may have left out all the switches of a CPU that had them. */
+		for (size_t cpu = 0; source->cut_filter && cpu < machine->cpus.count; cpu++)
+			machine->cpus.at[cpu].is_recorded = machine->coverage->has_switches[cpu];
+		return;
+	}
 	source_add_note(source, "the state at its start is damaged, or from a later trnav, so it is not used");
 	machine_free(machine);
 	machine_init(machine, &vocabulary->sources[source->number]);
@@ -43,15 +48,6 @@ void replay_free(struct replay *replay)
 	replay->anchor = NULL;
 }
 
-static inline void apply(struct replay *replay, const struct fact *fact)
-{
-	struct machine_state *machine = &replay->machines[fact->source];
-
-	machine_apply(machine, fact);
-	if (replay->listener)
-		replay->listener(replay->context, machine, fact);
-}
-
 void replay_advance(struct replay *replay, const struct position *to)
 {
 	struct vocabulary *vocabulary = replay->vocabulary;
@@ -65,7 +61,7 @@ void replay_advance(struct replay *replay, const struct position *to)
 	replay->is_halted = false;
 	while (!replay->is_halted && merge_next(&merge, &row) == MERGE_ROW && position_before(&row.position, to))
 		if (vocabulary_read(vocabulary, scribe, &row, &fact))
-			apply(replay, &fact);
+			replay_apply(replay, &fact);
 	scribe_return(scribe);
 	replay->position = replay->is_halted ? position_after(fact.position) : *to;
 }
@@ -91,7 +87,7 @@ static bool apply_slice(void *context, struct span text, double progress)
 	size_t count = text.len / sizeof(*facts);
 
 	for (size_t i = 0; i < count; i++)
-		apply(pass->replay, &facts[i]);
+		replay_apply(pass->replay, &facts[i]);
 	if (count)
 		pass->replay->position = position_after(facts[count - 1].position);
 	return !pass->progress->report || pass->progress->report(pass->progress->context, progress);

@@ -20,6 +20,15 @@ struct replay {
 struct replay replay_new(struct vocabulary *vocabulary);
 void replay_free(struct replay *replay);
 
+static inline void replay_apply(struct replay *replay, const struct fact *fact)
+{
+	struct machine_state *machine = &replay->machines[fact->source];
+
+	machine_apply(machine, fact);
+	if (replay->listener)
+		replay->listener(replay->context, machine, fact);
+}
+
 /* On this thread, for a short way. */
 void replay_advance(struct replay *replay, const struct position *to);
 

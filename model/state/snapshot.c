@@ -90,6 +90,14 @@ const char *snapshot_task_name(const struct snapshot *snapshot, const struct tas
 	return answer->is_known ? answer->name.text : NULL;
 }
 
+void causes_link(struct causes *causes, struct sheet_row *row, const struct position *cause)
+{
+	if (!cause || cause->stream == BEFORE_THE_CUT)
+		return;
+	sheet_link(row, LINK_EVENT, causes->all.count);
+	vec_push(causes->all, *cause);
+}
+
 struct teller {
 	const struct snapshot *snapshot;
 	int64_t now;
@@ -131,10 +139,7 @@ static struct sheet_row *add_row(struct teller *teller, unsigned depth, const ch
 	struct sheet_row *row = sheet_add(teller->sheet, depth, label, "%s", text_terminated(&teller->text));
 
 	teller->text.len = 0;
-	if (cause && cause->stream != BEFORE_THE_CUT) {
-		sheet_link(row, LINK_EVENT, teller->causes->all.count);
-		vec_push(teller->causes->all, *cause);
-	}
+	causes_link(teller->causes, row, cause);
 	return row;
 }
 

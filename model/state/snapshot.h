@@ -37,6 +37,9 @@ struct causes {
 	VEC(struct position) all;
 };
 
+/* @cause may be NULL, or before a cut, and there is then no link. */
+void causes_link(struct causes *causes, struct sheet_row *row, const struct position *cause);
+
 /*
  * With an @only task, it has that one in full and just the uninterruptible ones of the rest. Durations run up to @now.
  * LINK_EVENT rows have a number in @causes.

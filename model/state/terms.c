@@ -18,7 +18,7 @@ static const struct term terms[] = {
 	/* It comes earlier, and before the task's CPU is chosen. */
 	{ "sched", "sched_waking", FACT_WAKEUP, .fields = WAKEUP_FIELDS, .rank = 1 },
 	{ "sched", "sched_wakeup_new", FACT_WAKEUP, .fields = WAKEUP_FIELDS, .rank = RANK_ALWAYS },
-	{ "sched", "sched_migrate_task", FACT_MIGRATION, .fields = { "pid", [SLOT_VALUE] = "dest_cpu" } },
+	{ "sched", "sched_migrate_task", FACT_MIGRATION, .fields = { "pid", "?orig_cpu", [SLOT_VALUE] = "dest_cpu" } },
 	{ "sched", "sched_process_fork", FACT_FORK, .fields = { "child_pid", "parent_pid" } },
 	{ "task", "task_newtask", FACT_FORK, .fields = { "pid", "common_pid" }, .rank = 1 },
 	{ "perf", "fork", FACT_FORK, .fields = { "tid", "ptid" }, .rank = 2 },

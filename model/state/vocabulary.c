@@ -239,7 +239,7 @@ static void take_tally(struct vocabulary *vocabulary, const struct tally *tally,
 			cover(vocabulary, share);
 }
 
-static bool is_wanted(const struct term *term, unsigned modes)
+bool term_is_wanted(const struct term *term, unsigned modes)
 {
 	if (term->kind == FACT_IDLE || term->kind == FACT_FREQUENCY)
 		return modes == UINT_MAX;
@@ -270,12 +270,11 @@ struct vocabulary *vocabulary_new_narrow(struct trace *trace, unsigned modes)
 		struct reading *reading = &vocabulary->readings[(*type)->number];
 
 		reading->term = term_of(*type, reading->fields, &reading->stem);
-		if (reading->term && !is_wanted(reading->term, modes))
+		if (reading->term && !term_is_wanted(reading->term, modes))
 			reading->term = NULL;
 		for (enum slot slot = 0; slot < SLOT_NAME; slot++)
 			reading->slots |= (unsigned)!!reading->fields[slot] << slot;
-		/* perf's own id for the task is another in a container, and is gone while it exits. */
-		reading->actor = (*type)->has_frames ? type_field(*type, span_of("common_pid")) : NULL;
+		reading->actor = actor_field(*type);
 	}
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		struct stream *stream = recording_stream(recording, i);

@@ -36,7 +36,14 @@ struct vocabulary *vocabulary_new(struct trace *trace);
 
 /* A narrower one, for a quicker pass: what becomes of tasks, and the modes that have their bit in @modes. */
 struct vocabulary *vocabulary_new_narrow(struct trace *trace, unsigned modes);
+bool term_is_wanted(const struct term *term, unsigned modes);
 void vocabulary_free(struct vocabulary *vocabulary);
+
+/* perf's own id for the task is another in a container, and is gone while it exits. NULL if the row's will do. */
+static inline const struct field *actor_field(const struct event_type *type)
+{
+	return type->has_frames ? type_field(type, span_of("common_pid")) : NULL;
+}
 
 /* False if the row is no fact. */
 bool vocabulary_read(struct vocabulary *vocabulary, struct scribe *scribe, const struct row *row, struct fact *fact);

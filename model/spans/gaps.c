@@ -1,0 +1,92 @@
+#include "model/spans/gaps.h"
+
+void gaps_free(struct gaps *gaps)
+{
+	vec_free(gaps->stretches);
+}
+
+void gaps_add(struct gaps *gaps, uint16_t source, int64_t from, int64_t to)
+{
+	gaps->earliest_news = gaps->has_news ? MIN(gaps->earliest_news, from) : from;
+	gaps->has_news = true;
+	/* Nearly every switch of a filtered recording makes one, and most of them overlap. */
+	for (; gaps->stretches.count; gaps->stretches.count--) {
+		const struct stretch *last = vec_last(gaps->stretches);
+
+		if (last->source != source || last->to < from || last->from > to)
+			break;
+		from = MIN(from, last->from);
+		to = MAX(to, last->to);
+	}
+	vec_push(gaps->stretches, (struct stretch){ source, from, to });
+}
+
+static int64_t time_of_event_before(struct trace *trace, struct position position, uint16_t cpu)
+{
+	for (;;) {
+		while (!position.row && position.block) {
+			position.block--;
+			position.row = block_summary(trace_block(trace, &position))->row_count;
+		}
+		if (!position.row--)
+			return INT64_MIN;
+		const struct summary *summary = block_summary(trace_block(trace, &position));
+		const struct key *key = &summary->dictionary[summary_key(summary, position.row)];
+
+		if (!type_number_is_mark(key->type) && (cpu == CPU_UNKNOWN || key->cpu == cpu))
+			break;
+	}
+	SCOPED(held_row) held = trace_row(trace, &position);
+
+	return held.row.position.time;
+}
+
+void gaps_add_mark(struct gaps *gaps, struct trace *trace, const struct position *mark, uint16_t cpu)
+{
+	const struct block *block = trace_block(trace, mark);
+	const struct stream *stream = block->stream;
+	bool ends_stream =
+		mark->block + 1 == stream->block_count && mark->row + 1 == block_known_summary(block)->row_count;
+
+	gaps_add(gaps, (uint16_t)stream->source->number, time_of_event_before(trace, *mark, cpu),
+		 ends_stream ? INT64_MAX : mark->time);
+}
+
+static int by_start(const void *left, const void *right)
+{
+	const struct stretch *a = left, *b = right;
+
+	return a->source != b->source ? a->source - b->source : (a->from > b->from) - (a->from < b->from);
+}
+
+int64_t gaps_settle(struct gaps *gaps)
+{
+	if (!gaps->has_news)
+		return INT64_MAX;
+	SCOPED(gaps) unsorted = *gaps;
+
+	*gaps = (struct gaps){ 0 };
+	if (unsorted.stretches.at)
+		qsort(unsorted.stretches.at, unsorted.stretches.count, sizeof(struct stretch), by_start);
+	vec_each(stretch, unsorted.stretches)
+		gaps_add(gaps, stretch->source, stretch->from, stretch->to);
+	gaps->has_news = false;
+	return unsorted.earliest_news;
+}
+
+bool gaps_cross(const struct gaps *gaps, uint16_t source, int64_t from, int64_t to)
+{
+	const struct stretch *stretches = gaps->stretches.at;
+	size_t low = 0, high = gaps->stretches.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (stretches[middle].source != source ? stretches[middle].source < source
+						       : stretches[middle].to <= from)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < gaps->stretches.count && stretches[low].source == source && stretches[low].from < to;
+}

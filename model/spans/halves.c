@@ -1,0 +1,293 @@
+#include "model/spans/halves.h"
+
+#include <inttypes.h>
+
+#include "base/nearest.h"
+
+enum { MINOR_BITS = 20 };
+
+/* One side's part of a key: a field, or else the row's own task or CPU. */
+struct key_source {
+	const struct field **fields; /* by type */
+	bool is_task, is_cpu;
+};
+
+struct join_key {
+	struct key_source sides[2];
+};
+
+struct known_fields {
+	const struct field *text, *device, *sector, *sector_count; /* the text is a marker's, or a request's flags */
+	bool is_completion;
+};
+
+static const struct field *field_of_kind(const struct event_type *type, const char *name, enum field_kind kind)
+{
+	const struct field *field = type_field(type, span_of(name));
+
+	return field && field->kind == kind ? field : NULL;
+}
+
+static bool find_known_fields(enum span_kind kind, const struct event_type *type, struct known_fields *fields)
+{
+	const char *name = type->plain_name;
+
+	if (kind == SPAN_MARKER) {
+		fields->text = field_of_kind(type, "buf", FIELD_STRING);
+		return fields->text && (strcmp(name, "print") == 0 || strcmp(name, "tracing_mark_write") == 0);
+	}
+	*fields = (struct known_fields){ field_of_kind(type, "rwbs", FIELD_STRING),
+					 field_of_kind(type, "dev", FIELD_INTEGER),
+					 field_of_kind(type, "sector", FIELD_INTEGER),
+					 field_of_kind(type, "nr_sector", FIELD_INTEGER),
+					 strcmp(name, "block_rq_complete") == 0 };
+	return fields->device && fields->sector && fields->sector_count &&
+	       (fields->is_completion || strcmp(name, "block_rq_issue") == 0);
+}
+
+bool type_may_end_keyed_span(const struct event_type *type)
+{
+	struct known_fields fields;
+
+	return find_known_fields(SPAN_MARKER, type, &fields) ||
+	       (find_known_fields(SPAN_BLOCK, type, &fields) && fields.is_completion);
+}
+
+static struct half_reader *reader_new(struct trace *trace, enum span_kind kind, struct labels *labels)
+{
+	struct half_reader *reader = NEW(struct half_reader);
+
+	*reader = (struct half_reader){ trace, kind, labels };
+	reader->fields = NEW_ARRAY(struct known_fields, trace->recording->catalog.types.count);
+	return reader;
+}
+
+static bool may_match(const struct filter *filter, const struct event_type *type)
+{
+	return filter_judge_type(filter, type->number) != VERDICT_NO;
+}
+
+static struct half_reader *select_types(struct half_reader *reader)
+{
+	struct catalog *catalog = &reader->trace->recording->catalog;
+	bool *members = NEW_ARRAY(bool, catalog->types.count);
+
+	vec_each(type, catalog->types)
+		members[(*type)->number] =
+			reader->kind == SPAN_CUSTOM
+				? may_match(reader->sides[JOIN_BEGIN], *type) ||
+					  may_match(reader->sides[JOIN_END], *type)
+				: find_known_fields(reader->kind, *type, &reader->fields[(*type)->number]);
+	reader->types = filter_for_types(reader->trace, members);
+	reader->selection = selection_new(reader->trace, NULL, &(struct selection_rule){ reader->types });
+	free(members);
+	return reader;
+}
+
+struct half_reader *half_reader_new(struct trace *trace, enum span_kind kind, struct labels *labels)
+{
+	return select_types(reader_new(trace, kind, labels));
+}
+
+/* The names are as in filters: in lower case, a field comes before the row's own. */
+static bool bind_key(const struct half_reader *reader, enum join_part side, struct span name, size_t offset,
+		     struct key_source *source, struct error *err)
+{
+	const struct catalog *catalog = &reader->trace->recording->catalog;
+	struct nearest nearest = { name };
+	bool is_found = false;
+
+	*source = (struct key_source){ NEW_ARRAY(const struct field *, catalog->types.count),
+				       span_is(name, "PID") || span_is(name, "pid"),
+				       span_is(name, "CPU") || span_is(name, "cpu") };
+	vec_each(type, catalog->types) {
+		if (!may_match(reader->sides[side], *type))
+			continue;
+		source->fields[(*type)->number] = type_field(*type, name);
+		is_found |= !!source->fields[(*type)->number];
+		for (size_t i = 0; i < (*type)->field_count; i++)
+			nearest_offer(&nearest, span_of((*type)->fields[i].name));
+	}
+	if (is_found || source->is_task || source->is_cpu)
+		return true;
+	if (!name.len)
+		return error_set(err, offset, "expected a field, as in dev,sector or pid=next_pid");
+	return error_set(err, offset, "no event that %s a span has a field \"%.*s\"%s%.*s%s",
+			 side == JOIN_BEGIN ? "begins" : "ends", SPAN_ARGS(name),
+			 nearest.best.len ? "; did you mean " : "", (int)nearest.best.len,
+			 nearest.best.len ? nearest.best.at : "", nearest.best.len ? "?" : "");
+}
+
+static bool bind_keys(struct half_reader *reader, const char *keys, struct error *err)
+{
+	for (struct span rest = span_of(keys); rest.len;) {
+		struct span last = span_cut(&rest, ',');
+		size_t offset = (size_t)(last.at - keys), length = last.len;
+		struct span first = span_cut(&last, '=');
+		bool has_two = first.len < length;
+
+		vec_push(reader->keys, (struct join_key){ 0 });
+		struct key_source *sides = vec_last(reader->keys)->sides;
+
+		if (!bind_key(reader, JOIN_BEGIN, span_trim(first), offset, &sides[JOIN_BEGIN], err) ||
+		    !bind_key(reader, JOIN_END, span_trim(has_two ? last : first),
+			      has_two ? offset + first.len + 1 : offset, &sides[JOIN_END], err))
+			return false;
+	}
+	return true;
+}
+
+struct half_reader *half_reader_join(struct trace *trace, const struct join_text *text, struct labels *labels,
+				     enum join_part *faulty, struct error *err)
+{
+	struct half_reader *reader = reader_new(trace, SPAN_CUSTOM, labels);
+
+	for (*faulty = JOIN_BEGIN; *faulty < JOIN_KEYS; ++*faulty) {
+		reader->sides[*faulty] =
+			filter_parse(trace, span_of(*faulty == JOIN_BEGIN ? text->begin : text->end), err);
+		if (!reader->sides[*faulty])
+			break;
+	}
+	if (*faulty == JOIN_KEYS && bind_keys(reader, text->keys, err))
+		return select_types(reader);
+	half_reader_free(reader);
+	return NULL;
+}
+
+void half_reader_free(struct half_reader *reader)
+{
+	if (!reader)
+		return;
+	selection_free(reader->selection);
+	filter_free(reader->types);
+	filter_free(reader->sides[JOIN_BEGIN]);
+	filter_free(reader->sides[JOIN_END]);
+	vec_each(key, reader->keys) {
+		free(key->sides[JOIN_BEGIN].fields);
+		free(key->sides[JOIN_END].fields);
+	}
+	vec_free(reader->keys);
+	free(reader->fields);
+	free(reader);
+}
+
+bool half_reader_gave_up(const struct half_reader *reader)
+{
+	return reader->kind == SPAN_CUSTOM &&
+	       (filter_gave_up(reader->sides[JOIN_BEGIN]) || filter_gave_up(reader->sides[JOIN_END]));
+}
+
+/* Each step is one-to-one, so keys that differ in just one part never collide. */
+static uint64_t mix(uint64_t key, uint64_t part)
+{
+	key = (key ^ part) * 0x9e3779b97f4a7c15;
+	key = (key ^ key >> 32) * 0xbf58476d1ce4e5b9;
+	return key ^ key >> 29;
+}
+
+static bool read_request(const struct half_reader *reader, const struct row *row, struct half *half)
+{
+	const struct known_fields *fields = &reader->fields[row->type->number];
+	struct span flags = span_of("");
+	uint64_t device, sector, sector_count;
+
+	if (!field_integer(fields->device, row->payload, &device) ||
+	    !field_integer(fields->sector, row->payload, &sector) ||
+	    !field_integer(fields->sector_count, row->payload, &sector_count) ||
+	    (fields->text && !field_string(fields->text, row->payload, &flags)))
+		return false;
+	/* One with no data, such as a flush, is issued with one sector and completed with another. */
+	half->key = mix(mix(half->source, device), sector_count ? sector : span_hash(flags));
+	half->role = fields->is_completion ? HALF_ENDS : HALF_BEGINS;
+	if (half->role == HALF_ENDS)
+		return true;
+	SCOPED(text) name = { 0 };
+
+	text_printf(&name, "%" PRIu64 ",%" PRIu64 "%s%.*s", device >> MINOR_BITS, device & ((1 << MINOR_BITS) - 1),
+		    flags.len ? " " : "", SPAN_ARGS(flags));
+	half->label = labels_add(reader->labels, text_span(&name));
+	return true;
+}
+
+/* atrace's B|pid|name and E|pid nest within a thread. S|pid|name|cookie goes with the F that has the same text. */
+static bool read_marker(const struct half_reader *reader, const struct row *row, struct half *half)
+{
+	struct span text;
+	uint64_t process;
+
+	if (!field_string(reader->fields[row->type->number].text, row->payload, &text))
+		return false;
+	while (text.len && text.at[text.len - 1] == '\n')
+		text.len--;
+	struct span letter = span_cut(&text, '|'), name = text;
+	bool is_named = span_eat_number(&name, 10, &process) && span_eat(&name, "|");
+	const char *cookie = memrchr(name.at, '|', name.len);
+
+	if (span_is(letter, "E") || (is_named && span_is(letter, "B"))) {
+		half->key = mix(mix(half->source, 'B'), (uint32_t)row->task);
+		half->role = span_is(letter, "E") ? HALF_ENDS : HALF_NESTS;
+	} else if (is_named && cookie && (span_is(letter, "S") || span_is(letter, "F"))) {
+		half->key = mix(mix(half->source, 'S'), span_hash(text));
+		half->role = span_is(letter, "F") ? HALF_ENDS : HALF_BEGINS;
+		name.len = (size_t)(cookie - name.at);
+	} else {
+		return false;
+	}
+	if (half->role != HALF_ENDS)
+		half->label = labels_add(reader->labels, name);
+	return true;
+}
+
+static bool read_key_part(const struct key_source *source, const struct row *row, uint64_t *part)
+{
+	const struct field *field = source->fields[row->type->number];
+	struct span bytes;
+
+	if (!field) {
+		*part = source->is_task ? (uint64_t)row->task : row->event->cpu;
+		return source->is_task ? task_is_recorded(row->task) : source->is_cpu && *part != CPU_UNKNOWN;
+	}
+	if (field->kind == FIELD_INTEGER)
+		return field_integer(field, row->payload, part);
+	if (!(field->kind == FIELD_STRING ? field_string : field_bytes)(field, row->payload, &bytes))
+		return false;
+	*part = span_hash(bytes);
+	return true;
+}
+
+static bool read_side(const struct half_reader *reader, enum join_part side, struct scribe *scribe,
+		      const struct row *row, struct half *half)
+{
+	if (!may_match(reader->sides[side], row->type) || !filter_matches(reader->sides[side], scribe, row))
+		return false;
+	half->key = 0;
+	vec_each(key, reader->keys) {
+		uint64_t part;
+
+		if (!read_key_part(&key->sides[side], row, &part))
+			return false;
+		half->key = mix(half->key, part);
+	}
+	half->role = side == JOIN_BEGIN ? HALF_BEGINS : HALF_ENDS;
+	const struct known_label *known = labels_recall(reader->labels, row->type->number, 0);
+
+	half->label = (known ? known : labels_remember(reader->labels, row->type->number, 0, span_of(row->type->name)))
+			      ->label;
+	return true;
+}
+
+size_t half_reader_read(const struct half_reader *reader, struct scribe *scribe, const struct row *row,
+			struct half halves[2])
+{
+	halves[0] = halves[1] = (struct half){ row->position, .task = row->task, .cpu = row->event->cpu,
+					       (uint16_t)row->stream->source->number, HALF_LOSS };
+	if (row->stream->buffer->has_no_time)
+		return 0;
+	if (row->mark)
+		return 1;
+	if (reader->kind != SPAN_CUSTOM)
+		return (reader->kind == SPAN_BLOCK ? read_request : read_marker)(reader, row, halves);
+	size_t count = read_side(reader, JOIN_END, scribe, row, halves);
+
+	return count + read_side(reader, JOIN_BEGIN, scribe, row, &halves[count]);
+}

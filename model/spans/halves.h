@@ -1,0 +1,55 @@
+/* Reading events as the halves of spans that are joined on a key: block requests, markers, and any two filters. */
+#pragma once
+
+#include "model/spans/pair.h"
+
+/* As typed. @keys is a list such as "dev,sector" or "pid=next_pid", and may be empty. */
+struct join_text {
+	const char *begin, *end, *keys;
+};
+
+enum join_part { JOIN_BEGIN, JOIN_END, JOIN_KEYS };
+
+struct half {
+	struct position position;
+	uint64_t key;
+	int32_t task;
+	uint32_t label; /* of a beginning */
+	uint16_t cpu, source;
+	enum half_role {
+		HALF_BEGINS, /* an earlier one with the same key has no end */
+		HALF_NESTS,
+		HALF_ENDS,
+		HALF_LOSS
+	} role;
+};
+
+struct half_reader {
+	struct trace *trace;
+	enum span_kind kind;
+	struct labels *labels;
+	struct selection *selection; /* the rows that may be halves */
+
+	/* The reader's own. */
+	struct filter *types, *sides[2];
+	VEC(struct join_key) keys;
+	struct known_fields *fields; /* by type */
+};
+
+/* One of SPAN_BLOCK or SPAN_MARKER. */
+bool type_may_end_keyed_span(const struct event_type *type);
+
+/* For SPAN_BLOCK or SPAN_MARKER. Any thread may use a reader. */
+struct half_reader *half_reader_new(struct trace *trace, enum span_kind kind, struct labels *labels);
+
+/* NULL on an error, whose offset is in the @faulty part of the text. */
+struct half_reader *half_reader_join(struct trace *trace, const struct join_text *text, struct labels *labels,
+				     enum join_part *faulty, struct error *err);
+void half_reader_free(struct half_reader *reader);
+
+/* As filter_gave_up(). */
+bool half_reader_gave_up(const struct half_reader *reader);
+
+/* Returns how many there are: an event may end one span, and then begin the next. */
+size_t half_reader_read(const struct half_reader *reader, struct scribe *scribe, const struct row *row,
+			struct half halves[2]);

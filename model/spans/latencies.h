@@ -1,0 +1,87 @@
+/*
+ * The spans of one kind, boiled down: their distribution, the same for each name, task or CPU, and the longest. Pairing
+ * sees every event, and a query then picks among the spans. Memory grows with the groups, and not with the spans.
+ *
+ * A gap is known only at its end, so spans are held back for a while. One that reaches back further takes a second
+ * pass.
+ */
+#pragma once
+
+#include "base/distribution.h"
+#include "model/spans/gaps.h"
+#include "model/spans/halves.h"
+#include "model/sweep.h"
+
+enum grouping { GROUP_BY_NAME, GROUP_BY_TASK, GROUP_BY_CPU, GROUPING_COUNT };
+
+extern const char *const grouping_names[GROUPING_COUNT];
+
+extern const struct span_kind_info {
+	const char *name;
+	const char *part;   /* what a pair's part is called; NULL if it has none */
+	const char *events; /* to record for it */
+} span_kinds[SPAN_KIND_COUNT];
+
+struct latency_query {
+	struct excerpt excerpt; /* has a span's beginning or its end */
+	bool has_task, has_cpu;
+	int32_t task;
+	const char *name; /* as it is shown; may be NULL */
+	uint16_t cpu;
+
+	unsigned groupings; /* a bit for each that is wanted; with none, it is by name */
+	size_t most_listed;
+
+	/* Hears of each sound span as it ends. Returning false stops the pass. May be NULL. */
+	bool (*visit)(void *context, const struct pair *pair);
+	void *context;
+};
+
+static inline bool latency_query_narrows(const struct latency_query *query)
+{
+	return !excerpt_is_whole(&query->excerpt) || query->has_task ||
+	       query->has_cpu || query->name;
+}
+
+struct latency_group {
+	struct distribution durations;
+	struct pair longest;
+	int64_t part; /* in all; PART_UNKNOWN if any is */
+	uint64_t failures;
+};
+
+struct latencies {
+	struct trace *trace;
+	enum span_kind kind;
+	struct labels *labels;
+	bool is_in_ticks;
+
+	struct latency_group all;
+	VEC(struct latency_group) groups[GROUPING_COUNT]; /* the one with the longest span first */
+	VEC(struct pair) longest;
+	struct pair longest_in_octave[OCTAVE_COUNT];
+	uint64_t apart[DOUBT_COUNT];
+
+	/* Its own: one of the two. */
+	struct vocabulary *vocabulary;
+	struct half_reader *reader;
+};
+
+/* Empty, for any kind but SPAN_CUSTOM. */
+struct latencies *latencies_new(struct trace *trace, enum span_kind kind);
+
+/* Empty, for SPAN_CUSTOM. NULL on an error, as from half_reader_join(). */
+struct latencies *latencies_new_join(struct trace *trace, const struct join_text *text, enum join_part *faulty,
+				     struct error *err);
+void latencies_free(struct latencies *latencies);
+
+/* Once. It waits for the index. False if it was stopped. */
+bool latencies_gather(struct latencies *latencies, const struct latency_query *query, const struct progress *progress);
+
+/* Does it fail with an errno? */
+static inline bool pair_has_failed(enum span_kind kind, const struct pair *pair)
+{
+	enum { LAST_ERRNO = 4095 };
+
+	return kind == SPAN_SYSCALL && pair->result < 0 && pair->result >= -LAST_ERRNO;
+}

@@ -1,0 +1,280 @@
+#include "model/spans/why_sheet.h"
+
+#include "model/spans/latencies.h"
+
+struct narrator {
+	const struct why *why;
+	struct vocabulary *vocabulary;
+	struct causes *causes;
+	struct sheet *sheet;
+	bool is_in_ticks;
+	struct text text;
+};
+
+#define say(narrator, ...) text_printf(&(narrator)->text, __VA_ARGS__)
+
+static struct short_text length(const struct narrator *narrator, int64_t duration)
+{
+	return duration_text(duration, narrator->is_in_ticks);
+}
+
+static struct short_text between(const struct narrator *narrator, const struct moment *from, const struct moment *to)
+{
+	return length(narrator, time_difference(to->position.time, from->position.time));
+}
+
+static const char *label_text(const struct narrator *narrator, uint32_t label)
+{
+	return labels_text(&narrator->vocabulary->labels, label);
+}
+
+static void say_task(struct narrator *narrator, int32_t task, const struct position *position)
+{
+	names_label(narrator->vocabulary->trace->names, narrator->why->source, task, position, &narrator->text);
+}
+
+static void say_place(struct narrator *narrator, const char *before, const struct place *place)
+{
+	if (place->label)
+		say(narrator, "%s%s %s", before, mode_names[place->mode], label_text(narrator, place->label));
+	else if (place->is_in_user)
+		say(narrator, "%suser space", before);
+}
+
+static void say_time(struct narrator *narrator, const struct position *position)
+{
+	say(narrator, "%s", time_text(position->time, narrator->is_in_ticks).text);
+}
+
+/* With what has been said. @cause may be NULL. */
+static void end_row(struct narrator *narrator, unsigned depth, const char *label, enum tone tone,
+		    const struct position *cause)
+{
+	struct sheet_row *row = sheet_add(narrator->sheet, depth, label, "%s", text_terminated(&narrator->text));
+
+	narrator->text.len = 0;
+	causes_link(narrator->causes, sheet_toned(row, tone), cause);
+}
+
+static void note(struct narrator *narrator, enum tone tone, const char *text)
+{
+	say(narrator, "%s", text);
+	end_row(narrator, 0, "Note", tone, NULL);
+}
+
+static void tell_span(struct narrator *narrator)
+{
+	const struct why *why = narrator->why;
+	const struct pair *span = &why->span;
+
+	say_task(narrator, why->task, &span->begin);
+	say(narrator, ": %s %s took %s",
+	    why->span_kind == SPAN_IRQ ? mode_names[span->mode] : span_kinds[why->span_kind].name, why->span_name,
+	    length(narrator, pair_duration(span)).text);
+	end_row(narrator, 0, "", TONE_HEADING, &span->begin);
+	for (enum status status = STATUS_RUNNING; status <= STATUS_COUNT; status++) {
+		if (!why->span_times[status % STATUS_COUNT])
+			continue;
+		say(narrator, "%10s", length(narrator, why->span_times[status % STATUS_COUNT]).text);
+		end_row(narrator, 1, status_names[status % STATUS_COUNT], TONE_PLAIN, NULL);
+	}
+	say(narrator, why_has_wait(why) ? "The task's longest wait in that time:"
+					: "The task was not seen to wait in that time.");
+	end_row(narrator, 0, "", TONE_QUIET, NULL);
+}
+
+static void tell_no_wait(struct narrator *narrator)
+{
+	const struct why *why = narrator->why;
+	bool has_switches = narrator->vocabulary->sources[why->source->number].has_kind[FACT_SWITCH];
+
+	say_task(narrator, why->task, &why->asked);
+	say(narrator, "%s",
+	    !why->task			    ? " waits for nothing"
+	    : !has_switches		    ? " has no known waits: record sched:sched_switch"
+	    : why->status == STATUS_RUNNING ? " was running, and no wait before that is known"
+	    : why->status == STATUS_DEAD    ? " had exited"
+					    : " was in no known state: it was not seen yet, or events are missing");
+	end_row(narrator, 0, "", TONE_HEADING, NULL);
+}
+
+static void tell_headline(struct narrator *narrator)
+{
+	const struct why *why = narrator->why;
+	const struct moment *first = why->runnable.is_known ? &why->runnable : &why->left;
+
+	say_task(narrator, why->task, &first->position);
+	if (why->priority != NO_PRIORITY)
+		say(narrator, ", prio %d,", why->priority);
+	if (why->lost_track.is_known)
+		say(narrator, " %s for a time that is not known", why->runnable.is_known ? "waited" : "slept");
+	else if (why->runnable.is_known)
+		say(narrator, " %s %s for %s",
+		    why->is_in_doubt	? "may have waited"
+		    : why->ran.is_known ? "waited"
+					: "had waited",
+		    length(narrator, why->wait).text, why->cpu == CPU_UNKNOWN ? "a CPU" : "CPU ");
+	else if (why->ran.is_known)
+		say(narrator, " was off the CPU for %s", between(narrator, &why->left, &why->ran).text);
+	else
+		say(narrator, " was not seen to wake");
+	if (why->runnable.is_known && !why->lost_track.is_known && why->cpu != CPU_UNKNOWN)
+		say(narrator, "%u", why->cpu);
+	if (!why->ran.is_known && !why->lost_track.is_known)
+		say(narrator, " by the end");
+	end_row(narrator, 0, "", TONE_HEADING, &first->position);
+}
+
+static void tell_leaving(struct narrator *narrator)
+{
+	const struct why *why = narrator->why;
+
+	say_time(narrator, &why->left.position);
+	if (why->woken.is_known)
+		say(narrator, "  for %s%s", why->is_sleep_in_doubt ? "up to " : "",
+		    between(narrator, &why->left, &why->woken).text);
+	if (why->left_as == STATUS_UNINTERRUPTIBLE)
+		say(narrator, "%s uninterruptibly", why->woken.is_known ? "," : " ");
+	const char *before = why->woken.is_known || why->left_as == STATUS_UNINTERRUPTIBLE ? ", in " : "  in ";
+
+	say_place(narrator, before, &why->left_in);
+	say_place(narrator, why->left_in.label || why->left_in.is_in_user ? ", in " : before, &why->left_calling);
+	end_row(narrator, 1, why->left_as == STATUS_RUNNABLE ? "preempted" : "slept", TONE_PLAIN, &why->left.position);
+}
+
+static void tell_waking(struct narrator *narrator)
+{
+	const struct why *why = narrator->why;
+	const struct waker *waker = &why->waker;
+
+	say_time(narrator, &why->woken.position);
+	if (!waker->at.is_known) {
+		end_row(narrator, 1, "woken", TONE_PLAIN, NULL);
+		return;
+	}
+	say(narrator, "  by ");
+	if (waker->kind == WAKER_TASK)
+		say_task(narrator, waker->task, &waker->at.position);
+	else if (waker->kind != WAKER_INTERRUPT)
+		say(narrator, "a %s, outside any recorded handler",
+		    waker->kind == WAKER_UNNAMED_HARDIRQ ? "hardirq" : "softirq");
+	say_place(narrator, waker->kind == WAKER_TASK ? " in " : "", &waker->place);
+	if (waker->cpu != CPU_UNKNOWN)
+		say(narrator, ", on CPU %u", waker->cpu);
+	end_row(narrator, 1, "woken", TONE_PLAIN, &waker->at.position);
+}
+
+static void tell_course(struct narrator *narrator)
+{
+	const struct why *why = narrator->why;
+
+	if (why->left.is_known)
+		tell_leaving(narrator);
+	if (why->woken.is_known)
+		tell_waking(narrator);
+	if (why->ran.is_known) {
+		say_time(narrator, &why->ran.position);
+		end_row(narrator, 1, "ran", TONE_PLAIN, &why->ran.position);
+	}
+	if (why->lost_track.is_known) {
+		say_time(narrator, &why->lost_track.position);
+		say(narrator, "  events are missing");
+		end_row(narrator, 1, "lost", TONE_TROUBLE, &why->lost_track.position);
+	}
+}
+
+static void say_share(struct narrator *narrator, int64_t time)
+{
+	say(narrator, "%10s %5.1f%%  ", length(narrator, time).text, 100 * (double)time / (double)narrator->why->wait);
+}
+
+/* @part is the holder's longest. */
+static void tell_holder(struct narrator *narrator, const struct wait_part *part)
+{
+	const struct holder *holder = &part->holder;
+	bool is_task = holder->task != TASK_UNKNOWN;
+
+	say_share(narrator, part->holder_time);
+	if (is_task)
+		say_task(narrator, holder->task, &part->longest);
+	else if (!holder->place.label)
+		say(narrator, "not known");
+	if (holder->priority != NO_PRIORITY)
+		say(narrator, ", prio %d", holder->priority);
+	if (part->time < part->holder_time && (holder->place.label || holder->place.is_in_user))
+		say(narrator, ", %d%%", (int)(100 * (double)part->time / (double)part->holder_time));
+	else if (is_task && (holder->place.label || holder->place.is_in_user))
+		say(narrator, ",");
+	say_place(narrator, is_task ? " in " : "", &holder->place);
+	if (holder->cpu != narrator->why->cpu && holder->cpu != CPU_UNKNOWN)
+		say(narrator, ", on CPU %u", holder->cpu);
+	end_row(narrator, 1, "", TONE_PLAIN, &part->longest);
+}
+
+static void tell_holders(struct narrator *narrator, size_t most)
+{
+	const struct why *why = narrator->why;
+	size_t holders = 0;
+	int64_t rest = 0;
+
+	say(narrator, "Who held the CPU");
+	end_row(narrator, 0, "", TONE_HEADING, NULL);
+	vec_each(part, why->parts) {
+		if (part > why->parts.at && !holder_compare(&part[-1].holder, &part->holder))
+			continue;
+		if (holders++ < most)
+			tell_holder(narrator, part);
+		else
+			rest += part->holder_time;
+	}
+	if (holders <= most)
+		return;
+	say_share(narrator, rest);
+	say(narrator, "%zu other%s", holders - most, plural(holders - most));
+	end_row(narrator, 1, "", TONE_QUIET, NULL);
+}
+
+static void tell_notes(struct narrator *narrator)
+{
+	const struct why *why = narrator->why;
+	const struct coverage *coverage = &narrator->vocabulary->sources[why->source->number];
+
+	if (why->is_in_doubt && !why->lost_track.is_known)
+		note(narrator, TONE_TROUBLE, "Events are missing, so it may have run in this time.");
+	if (why->is_sleep_in_doubt && !why->lost_track.is_known)
+		note(narrator, TONE_TROUBLE, "Events are missing, so it may have run during this sleep.");
+	if (why->has_moved_unseen)
+		note(narrator, TONE_QUIET, "It first waited for another CPU: record sched:sched_migrate_task.");
+	if (why->waker.may_be_relayed)
+		note(narrator, TONE_QUIET, "Another CPU may have asked for this wakeup: record sched:sched_waking.");
+	if (!coverage->has_wakeups && !why->runnable.is_known)
+		note(narrator, TONE_QUIET, "To tell its sleep from its wait, record sched:sched_wakeup.");
+	if (why->parts.count && !coverage->has_mode[MODE_HARDIRQ] && !coverage->has_mode[MODE_SOFTIRQ])
+		note(narrator, TONE_QUIET, "Interrupts count as the tasks that they interrupted: record irq.");
+}
+
+void why_describe(const struct why *why, size_t most_holders, struct causes *causes, struct sheet *sheet)
+{
+	struct vocabulary *vocabulary = why->chronicle->vocabulary;
+	struct narrator narrator = { why, vocabulary, causes, sheet, trace_is_in_ticks(vocabulary->trace) };
+
+	if (recording_has_several(why->source->recording))
+		sheet_toned(sheet_add(sheet, 0, "", "%s", why->source->name), TONE_QUIET);
+	if (why->has_span)
+		tell_span(&narrator);
+	else if (!why_has_wait(why))
+		tell_no_wait(&narrator);
+	if (why_has_wait(why) && why->status == STATUS_RUNNING) {
+		say_task(&narrator, why->task, &why->asked);
+		say(&narrator, " was running. Its last wait before that:");
+		end_row(&narrator, 0, "", TONE_QUIET, NULL);
+	}
+	if (why_has_wait(why)) {
+		tell_headline(&narrator);
+		tell_course(&narrator);
+		if (why->parts.count)
+			tell_holders(&narrator, most_holders);
+		tell_notes(&narrator);
+	}
+	text_free(&narrator.text);
+}

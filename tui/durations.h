@@ -1,0 +1,24 @@
+/* The durations of the spans that the rows on the screen close. They come in once there is a chronicle. */
+#pragma once
+
+#include "model/spans/closing.h"
+#include "tui/view.h"
+
+struct duration {
+	struct position row;
+	bool is_known, is_wait;
+	int64_t length;
+};
+
+struct durations {
+	struct closings closings;
+	VEC(struct duration) rows; /* those that have been looked at */
+};
+
+void durations_free(struct durations *durations);
+
+/* It sets @has_news when it finds one. */
+enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_news);
+
+/* Over the right end of the list's line @number, which shows @row and was @width wide before it was cut. */
+void durations_draw(struct view *view, const struct row *row, int number, int width, enum emphasis emphasis);
