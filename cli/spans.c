@@ -32,8 +32,9 @@ static bool read_wishes(const struct arguments *arguments, struct wishes *wishes
 		return true;
 	wishes->lists_all = arguments->format != FORMAT_TEXT;
 	if (!wishes->lists_all)
-		*wishes = (struct wishes){ { [PAGE_BY_NAME] = USUAL_GROUPS, [PAGE_HISTOGRAM] = SIZE_MAX,
-					     [PAGE_LONGEST] = USUAL_TOP } };
+		*wishes = (struct wishes){
+			{ [PAGE_BY_NAME] = USUAL_GROUPS, [PAGE_HISTOGRAM] = SIZE_MAX, [PAGE_LONGEST] = USUAL_TOP }
+		};
 	return true;
 }
 
@@ -49,7 +50,8 @@ static struct latencies *choose_spans(const struct arguments *arguments, struct 
 	struct latencies *latencies = latencies_new_join(trace, &text, &faulty, &err);
 
 	if (!latencies)
-		complain_about_input(options[faulty], (const char *[]){ text.begin, text.end, text.keys }[faulty], &err);
+		complain_about_input(options[faulty], (const char *[]){ text.begin, text.end, text.keys }[faulty],
+				     &err);
 	return latencies;
 }
 
@@ -81,7 +83,8 @@ static void add_remarks(const struct latencies *latencies, bool is_narrowed, enu
 	latencies_describe(latencies, is_narrowed, &summary);
 	latencies_describe_doubts(latencies, &doubts);
 	if (format == FORMAT_TEXT)
-		text_printf(out, "%s\n%s%s", text_terminated(&summary), text_terminated(&doubts), doubts.len ? "\n" : "");
+		text_printf(out, "%s\n%s%s", text_terminated(&summary), text_terminated(&doubts),
+			    doubts.len ? "\n" : "");
 	if (format != FORMAT_TEXT && !latencies->all.durations.count)
 		complain("%s", text_terminated(&summary));
 	if (format != FORMAT_TEXT && doubts.len)

@@ -26,7 +26,8 @@ static enum exit_status explain(const struct arguments *arguments, const struct 
 	vec_each(source, recording->sources) {
 		if (!has_task(chronicle, *source, arguments->task))
 			continue;
-		SCOPED(why) why = why_at(&(struct inquiry){ chronicle, &(struct progress){ 0 } }, *source, arguments->task, &position);
+		SCOPED(why) why = why_at(&(struct inquiry){ chronicle, &(struct progress){ 0 } }, *source,
+					 arguments->task, &position);
 
 		why_write(arguments->format, &why, &text);
 		is_found = true;

@@ -25,7 +25,6 @@ static int word_cell(struct layout *layout, const struct group *group, size_t co
 	const struct statistics *statistics = layout->statistics;
 	const struct stats_query *query = statistics->query;
 	struct text *cell = &layout->cell;
-	int characters = 0;
 
 	cell->len = 0;
 	if (!group)
@@ -34,12 +33,9 @@ static int word_cell(struct layout *layout, const struct group *group, size_t co
 		stats_print_cell(statistics, group, column, cell);
 	else if (!column)
 		text_string(cell, "(all)");
-	for (size_t i = 0; i < cell->len; i++) {
-		characters += (cell->at[i] & 0xc0) != 0x80;
-		if (!group)
-			cell->at[i] = (char)toupper((unsigned char)cell->at[i]);
-	}
-	return characters;
+	for (size_t i = 0; !group && i < cell->len; i++)
+		cell->at[i] = (char)toupper((unsigned char)cell->at[i]);
+	return (int)utf8_length(text_span(cell));
 }
 
 static void widen(struct layout *layout, const struct group *group)

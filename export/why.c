@@ -5,7 +5,8 @@
 
 enum { MOST_HOLDERS = 12 };
 
-static void add_task(struct tree *tree, const struct why *why, bool is_known, int32_t task, const struct position *position)
+static void add_task(struct tree *tree, const struct why *why, bool is_known, int32_t task,
+		     const struct position *position)
 {
 	struct name_answer answer = { 0 };
 
@@ -55,7 +56,8 @@ static void add_waker(struct tree *tree, const struct why *why)
 		return;
 	add_moment(tree, "ts", &waker->at);
 	tree_number(tree, "cpu", waker->cpu != CPU_UNKNOWN, waker->cpu);
-	add_task(tree, why, waker->kind == WAKER_TASK && task_is_recorded(waker->task), waker->task, &waker->at.position);
+	add_task(tree, why, waker->kind == WAKER_TASK && task_is_recorded(waker->task), waker->task,
+		 &waker->at.position);
 	add_place(tree, why, &waker->place,
 		  waker->kind == WAKER_UNNAMED_HARDIRQ	 ? mode_names[MODE_HARDIRQ]
 		  : waker->kind == WAKER_UNNAMED_SOFTIRQ ? mode_names[MODE_SOFTIRQ]
@@ -89,7 +91,8 @@ static void write_json(struct tree *tree, const struct why *why)
 void why_begin(enum row_format format, const struct recording *recording, struct text *out)
 {
 	if (format == FORMAT_CSV)
-		text_printf(out, "duration,cpu,pid,comm,prio,mode,name%s\n", recording_has_several(recording) ? ",file" : "");
+		text_printf(out, "duration,cpu,pid,comm,prio,mode,name%s\n",
+			    recording_has_several(recording) ? ",file" : "");
 }
 
 void why_write(enum row_format format, const struct why *why, struct text *out)

@@ -433,8 +433,8 @@ static void release(struct view *view)
 
 #define CALLS_OPS(scope)                                                                                             \
 	IN(scope) | IN(CALLS) | IN(NARROWING) | IN(MOVING) | IN(GENERAL), refresh, row_count, format_row,            \
-		format_heading, why_empty, .perform = perform, .release = release, .format_caption = format_caption, .caption_rows = 1, \
-					   .let_go = let_go, .find = find_in_view
+		format_heading, why_empty, .perform = perform, .release = release, .format_caption = format_caption, \
+					   .caption_rows = 1, .let_go = let_go, .find = find_in_view
 
 static const struct view_ops tree_ops = { CALLS_OPS(CALL_TREE) };
 static const struct view_ops flame_ops = { CALLS_OPS(FLAME), .step = step_in_flame, .draw = draw_flame,

@@ -53,7 +53,8 @@ enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_ne
 		} else {
 			bool is_known = closings_find(&durations->closings, &held.row.position, &kind, &pair);
 
-			vec_push(looked.rows, (struct duration){ held.row.position, is_known, kind == SPAN_WAKEUP, pair_duration(&pair) });
+			vec_push(looked.rows, (struct duration){ held.row.position, is_known, kind == SPAN_WAKEUP,
+								 pair_duration(&pair) });
 			*has_news |= is_known;
 			has_worked = true;
 		}
@@ -73,13 +74,19 @@ void durations_draw(struct view *view, const struct row *row, int number, int wi
 		return;
 	SCOPED(line) label = { 0 };
 
-	line_printf(&label, ROLE_ACCENT, " %s%s", !has_words ? "" : duration->is_wait ? "waited " : "took ",
-		    (has_words ? duration_text : brief_duration_text)(duration->length, row->stream->buffer->is_in_ticks).text);
+	line_printf(
+		&label, ROLE_ACCENT, " %s%s",
+		!has_words	    ? ""
+		: duration->is_wait ? "waited "
+				    : "took ",
+		(has_words ? duration_text : brief_duration_text)(duration->length, row->stream->buffer->is_in_ticks)
+			.text);
 	int hidden = width + label.width - view->area.width;
 
 	line_string(&line, ROLE_QUIET, hidden > 0 ? glyph(GLYPH_CUT) : "");
 	line_append(&line, &label);
 	view->overflow = MAX(view->overflow, hidden);
-	canvas_line(&(struct rect){ view->area.y, view->area.x + view->area.width - line.width, view->area.height, line.width },
+	canvas_line(&(struct rect){ view->area.y, view->area.x + view->area.width - line.width, view->area.height,
+				    line.width },
 		    number + 1, &line, emphasis);
 }

@@ -114,7 +114,8 @@ static void draw(struct view *view, enum emphasis cursor)
 			view_draw_row(view, (int)(i - viewport->top), &line,
 				      held.row.mark && line.width <= view->area.width ? line.width : frozen,
 				      i == viewport->cursor ? cursor : EMPHASIS_NONE);
-			durations_draw(view, &held.row, (int)(i - viewport->top), width, i == viewport->cursor ? cursor : EMPHASIS_NONE);
+			durations_draw(view, &held.row, (int)(i - viewport->top), width,
+				       i == viewport->cursor ? cursor : EMPHASIS_NONE);
 		}
 		if (!held.row.mark)
 			previous_time = held.row.event->time;

@@ -7,13 +7,18 @@
 #include "tui/table.h"
 #include "tui/why_view.h"
 
-enum { MOST_LISTED = 1000, CAPTION_ROWS = 4, NARROWEST_TEXT = 14, WIDEST_TEXT = 40, WIDEST_BAR = 80, TITLE_SIZE = 12 };
+enum { MOST_LISTED = 1000, CAPTION_ROWS = 4, NARROWEST_TEXT = 16, WIDEST_TEXT = 40, WIDEST_BAR = 80, TITLE_SIZE = 12 };
+
+enum { FEW_COLUMNS = 5, WIDTH_FOR_ALL_DIGITS = 120 };
 
 static const struct {
 	enum page page;
 	const char *title;
-} pages[PAGE_COUNT] = { { PAGE_LONGEST, "longest" }, { PAGE_BY_NAME, "by name" }, { PAGE_BY_TASK, "by task" },
-			{ PAGE_BY_CPU, "by CPU" },   { PAGE_HISTOGRAM, "histogram" } };
+} pages[PAGE_COUNT] = { { PAGE_LONGEST, "longest" },
+			{ PAGE_BY_NAME, "by name" },
+			{ PAGE_BY_TASK, "by task" },
+			{ PAGE_BY_CPU, "by CPU" },
+			{ PAGE_HISTOGRAM, "histogram" } };
 
 struct latency_view {
 	struct view view;
@@ -57,7 +62,8 @@ static struct latencies *parse_join(struct trace *trace, const char *typed, stru
 		parts[i] = i == JOIN_KEYS ? rest : strsep(&rest, ";");
 	if (!span_trim(span_of(parts[JOIN_END])).len)
 		error_set(fault, strlen(typed), "expected: filter that begins; filter that ends; key fields");
-	else if (!(latencies = latencies_new_join(trace, &(struct join_text){ parts[0], parts[1], parts[2] }, &faulty, fault)))
+	else if (!(latencies = latencies_new_join(trace, &(struct join_text){ parts[0], parts[1], parts[2] }, &faulty,
+						  fault)))
 		fault->offset += (size_t)(parts[faulty] - copy);
 	free(copy);
 	return latencies;
@@ -102,7 +108,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 static bool is_wide(const struct latency_view *self)
 {
-	return self->page.page == PAGE_LONGEST || self->view.area.width >= 120;
+	return self->page.column_count <= FEW_COLUMNS || self->view.area.width >= WIDTH_FOR_ALL_DIGITS;
 }
 
 /* Numbers get the room that those at the top need, and text what is left. */
@@ -122,12 +128,14 @@ static void fit_columns(struct latency_view *self)
 			page_row_print(page, &page->rows.at[row], page->columns[i], !is_wide(self), &cell);
 			width = MAX(width, text_width(text_span(&cell)));
 		}
-		self->columns[i] = (struct table_column){ self->titles[i], MIN(width, WIDEST_TEXT) + 1 + (i && is_wide(self)),
-							  page->columns[i] <= LAST_TEXT_CELL };
+		self->columns[i] =
+			(struct table_column){ self->titles[i], MIN(width, WIDEST_TEXT) + 1 + (i && is_wide(self)),
+					       page->columns[i] <= LAST_TEXT_CELL };
 		excess += self->columns[i].width;
 	}
 	for (size_t i = page->column_count; i-- > 0 && excess > 0;) {
-		int spare = self->columns[i].is_text ? CLAMP(self->columns[i].width - NARROWEST_TEXT - 4, 0, excess) : 0;
+		int spare =
+			self->columns[i].is_text ? CLAMP(self->columns[i].width - NARROWEST_TEXT, 0, excess) : 0;
 
 		self->columns[i].width -= spare;
 		excess -= spare;
@@ -187,7 +195,8 @@ static void format_caption(const struct view *view, int row, struct line *out)
 		latencies_describe(self->page.latencies, true, &text);
 		line_printf(out, ROLE_TEXT, " %s", text_terminated(&text));
 	} else if (row == 3 && self->analysis.result && latencies_describe_doubts(self->page.latencies, &text)) {
-		line_printf(out, self->page.latencies->apart[DOUBT_CROSSES_GAP] ? ROLE_TROUBLE : ROLE_QUIET, " %s", text_terminated(&text));
+		line_printf(out, self->page.latencies->apart[DOUBT_CROSSES_GAP] ? ROLE_TROUBLE : ROLE_QUIET, " %s",
+			    text_terminated(&text));
 	}
 }
 
@@ -205,6 +214,7 @@ static void format_heading(const struct view *view, struct line *out)
 	if (!self->page.rows.count)
 		return;
 	table_format_heading(&self->table, out);
+	line_string(out, ROLE_QUIET, self->page.page == PAGE_HISTOGRAM ? " log scale " : "");
 	line_shift(out, 0, view->shift);
 }
 
@@ -218,7 +228,10 @@ static void format_row(const struct view *view, size_t number, struct line *out)
 		enum cell_kind kind = self->page.columns[i];
 
 		page_row_print(&self->page, row, kind, !is_wide(self), &cell);
-		table_add_cell(&self->table, i, kind == CELL_TASK ? role_of_task(row->pair->task) : row->pair ? ROLE_TEXT : ROLE_QUIET,
+		table_add_cell(&self->table, i,
+			       kind == CELL_TASK ? role_of_task(row->pair->task)
+			       : row->pair	 ? ROLE_TEXT
+						 : ROLE_QUIET,
 			       text_terminated(&cell), out);
 	}
 	int room = MIN(view->area.width - out->width - 3, WIDEST_BAR);
@@ -226,7 +239,7 @@ static void format_row(const struct view *view, size_t number, struct line *out)
 
 	if (bar > 0) {
 		line_pad(out, out->width + 2);
-		line_fill(out, ROLE_ACCENT, glyph(GLYPH_LEVEL_8 - 1), out->width + MAX((int)(bar * room), 1));
+		line_bar(out, bar, MAX(room, 1));
 	}
 }
 
@@ -309,14 +322,16 @@ static void act_on_row(struct latency_view *self, enum action action, const stru
 		narrow(self, row);
 		return;
 	}
-	marks_show_event(browser, action == ACT_SPAN_END || pair->begin.stream == BEFORE_THE_CUT ? &pair->end : &pair->begin);
+	marks_show_event(browser,
+			 action == ACT_SPAN_END || pair->begin.stream == BEFORE_THE_CUT ? &pair->end : &pair->begin);
 	if (action == ACT_SPAN_WHY)
 		why_view_ask_span(browser, self->kind, pair, labels_text(self->page.latencies->labels, pair->label));
 }
 
 static bool perform(struct view *view, enum action action)
 {
-	static const struct prompt_ops join_prompt = { "join: ", 'j', .accept = accept_join, .describe = describe_join };
+	static const struct prompt_ops join_prompt = { "join: ", 'j', .accept = accept_join,
+						       .describe = describe_join };
 	struct latency_view *self = (struct latency_view *)view;
 	const struct page_row *row = view->cursor < self->page.rows.count ? &self->page.rows.at[view->cursor] : NULL;
 	unsigned kinds = SPAN_CUSTOM + !!self->join;
@@ -334,7 +349,8 @@ static bool perform(struct view *view, enum action action)
 		if (row && row->pair)
 			act_on_row(self, action, row);
 		else
-			notify(view->browser, ROLE_TEXT, self->analysis.result ? "no span is behind this row" : "the spans are not ready yet");
+			notify(view->browser, ROLE_TEXT,
+			       self->analysis.result ? "no span is behind this row" : "the spans are not ready yet");
 	} else if (row && table_perform(&self->table, action)) {
 		qsort_r(self->page.rows.at, self->page.rows.count, sizeof(*row), compare_rows, self);
 		view->cursor = view->top = 0;
@@ -366,7 +382,8 @@ struct view *latency_view_new(struct browser *browser)
 					     .perform = perform,
 					     .release = release,
 					     .format_caption = format_caption,
-					     .caption_rows = CAPTION_ROWS, .let_go = let_go };
+					     .caption_rows = CAPTION_ROWS,
+					     .let_go = let_go };
 	struct latency_view *self = NEW(struct latency_view);
 
 	self->view = (struct view){ &ops, browser, "Latency" };

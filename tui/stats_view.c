@@ -362,7 +362,8 @@ struct view *stats_view_new(struct browser *browser)
 					     why_empty,
 					     .perform = perform,
 					     .release = release,
-					     .format_caption = format_caption, .caption_rows = 1,
+					     .format_caption = format_caption,
+					     .caption_rows = 1,
 					     .let_go = let_go };
 	struct stats_view *self = NEW(struct stats_view);
 

@@ -39,7 +39,7 @@ static void *answer(void *context, const struct progress *progress)
 	else if (question->about == ABOUT_SPAN)
 		self->why = why_of_span(&inquiry, self->span_kind, &self->span, self->span_name);
 	else
-		self->why = why_at(&inquiry, question->source, question->task, &question->position);
+		self->why = why_woken(&inquiry, question->source, question->task, &question->position);
 	return self;
 }
 
@@ -77,8 +77,9 @@ void why_view_ask_cursor(struct browser *browser)
 
 void why_view_ask_span(struct browser *browser, enum span_kind kind, const struct pair *span, const char *name)
 {
-	struct why_view *self =
-		begin_chain(browser, (struct question){ ABOUT_SPAN, span->begin.stream == BEFORE_THE_CUT ? span->end : span->begin });
+	struct why_view *self = begin_chain(
+		browser,
+		(struct question){ ABOUT_SPAN, span->begin.stream == BEFORE_THE_CUT ? span->end : span->begin });
 
 	free(self->span_name);
 	self->span_name = memory_string(name);
@@ -138,7 +139,8 @@ static void step_to_waker(struct why_view *self)
 	const struct waker *waker = &self->why.waker;
 
 	if (self->stage != WHY_READY || !waker->at.is_known) {
-		notify(browser, ROLE_TEXT, self->stage == WHY_READY ? "no wakeup is known here" : "the answer is not ready yet");
+		notify(browser, ROLE_TEXT,
+		       self->stage == WHY_READY ? "no wakeup is known here" : "the answer is not ready yet");
 	} else if (!why_has_waking_task(&self->why)) {
 		marks_show_event(browser, &waker->at.position);
 		screen_show_aside(&browser->screen, &self->shown.view);

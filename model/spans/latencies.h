@@ -39,8 +39,7 @@ struct latency_query {
 
 static inline bool latency_query_narrows(const struct latency_query *query)
 {
-	return !excerpt_is_whole(&query->excerpt) || query->has_task ||
-	       query->has_cpu || query->name;
+	return !excerpt_is_whole(&query->excerpt) || query->has_task || query->has_cpu || query->name;
 }
 
 struct latency_group {

@@ -5,11 +5,11 @@
 #include "loader/syscalls.h"
 
 const char *const cell_names[CELL_KIND_COUNT] = {
-	[CELL_NAME] = "name",	    [CELL_TASK] = "task",	  [CELL_FILE] = "file",	    [CELL_RESULT] = "result",
-	[CELL_CPU] = "cpu",	    [CELL_BEGIN] = "begin",	  [CELL_COUNT] = "count",   [CELL_ERRORS] = "errors",
-	[CELL_SHARE] = "so far",    [CELL_TOTAL] = "total",	  [CELL_MIN] = "min",	    [CELL_MEAN] = "mean",
-	[CELL_MEDIAN] = "median",   [CELL_P99] = "p99",		  [CELL_MAX] = "max",	    [CELL_DURATION] = "duration",
-	[CELL_RUNNING] = "running", [CELL_BLOCKED] = "blocked", [CELL_SELF] = "self",	    [CELL_FROM] = "from",
+	[CELL_NAME] = "name",	    [CELL_TASK] = "task",	[CELL_FILE] = "file",	[CELL_RESULT] = "result",
+	[CELL_CPU] = "cpu",	    [CELL_BEGIN] = "begin",	[CELL_COUNT] = "count", [CELL_ERRORS] = "errors",
+	[CELL_SHARE] = "so far",    [CELL_TOTAL] = "total",	[CELL_MIN] = "min",	[CELL_MEAN] = "mean",
+	[CELL_MEDIAN] = "median",   [CELL_P99] = "p99",		[CELL_MAX] = "max",	[CELL_DURATION] = "duration",
+	[CELL_RUNNING] = "running", [CELL_BLOCKED] = "blocked", [CELL_SELF] = "self",	[CELL_FROM] = "from",
 	[CELL_UNDER] = "under",
 };
 
@@ -57,8 +57,9 @@ static void make_histogram(struct latency_page *page)
 	for (unsigned octave = octave_of(all->min); all->count && octave <= octave_of(all->max); octave++) {
 		so_far += counts[octave];
 		page->largest_count = MAX(page->largest_count, counts[octave]);
-		vec_push(page->rows, (struct page_row){ counts[octave] ? &page->latencies->longest_in_octave[octave] : NULL,
-							NULL, octave, counts[octave], so_far });
+		vec_push(page->rows,
+			 (struct page_row){ counts[octave] ? &page->latencies->longest_in_octave[octave] : NULL, NULL,
+					    octave, counts[octave], so_far });
 	}
 }
 
@@ -103,7 +104,7 @@ static int64_t group_number(const struct latency_group *group, enum cell_kind ki
 	case CELL_MEAN:
 		return (int64_t)MIN(distribution_mean(durations) + 0.5, 0x1p62);
 	default:
-		return distribution_percentile(durations, kind == CELL_MIN      ? 0
+		return distribution_percentile(durations, kind == CELL_MIN	? 0
 							  : kind == CELL_MEDIAN ? 50
 							  : kind == CELL_P99	? 99
 										: 100);
@@ -114,7 +115,9 @@ bool page_row_number(const struct latency_page *page, const struct page_row *row
 {
 	enum { HUNDREDTHS_OF_A_PERCENT = 10000 };
 	int64_t part = row->group ? row->group->part : row->pair ? row->pair->part : PART_UNKNOWN;
-	int64_t whole = row->group ? distribution_sum(&row->group->durations) : row->pair ? pair_duration(row->pair) : 0;
+	int64_t whole = row->group  ? distribution_sum(&row->group->durations)
+			: row->pair ? pair_duration(row->pair)
+				    : 0;
 
 	switch (kind) {
 	case CELL_CPU:
@@ -146,7 +149,8 @@ bool page_row_number(const struct latency_page *page, const struct page_row *row
 	}
 }
 
-static void print_text(const struct latencies *latencies, const struct pair *pair, enum cell_kind kind, struct text *out)
+static void print_text(const struct latencies *latencies, const struct pair *pair, enum cell_kind kind,
+		       struct text *out)
 {
 	const struct source *source = pair_source(latencies, pair);
 	const char *error = syscall_error_name(source, pair->result);
@@ -183,7 +187,8 @@ void page_row_print(const struct latency_page *page, const struct page_row *row,
 	else if (kind == CELL_SHARE)
 		text_printf(out, "%" PRId64 ".%02" PRId64 "%%", number / 100, number % 100);
 	else
-		text_string(out, kind == CELL_BEGIN ? time_text(number, is_in_ticks).text : grouped((uint64_t)number).text);
+		text_string(out,
+			    kind == CELL_BEGIN ? time_text(number, is_in_ticks).text : grouped((uint64_t)number).text);
 }
 
 /* The number of binary digits, and in a straight line from one to the next. */
@@ -204,16 +209,21 @@ void latencies_describe(const struct latencies *latencies, bool is_narrowed, str
 	static const struct {
 		const char *words;
 		enum cell_kind kind;
-	} figures[] = { { ": median ", CELL_MEDIAN }, { ", 99% within ", CELL_P99 }, { ", longest ", CELL_MAX } };
+	} figures[] = { { ": median ", CELL_MEDIAN }, { ", p99 ", CELL_P99 }, { ", longest ", CELL_MAX } };
 	const struct span_kind_info *kind = &span_kinds[latencies->kind];
 	uint64_t count = latencies->all.durations.count;
 	bool has_any = count || latencies->apart[DOUBT_CROSSES_GAP];
 
-	text_printf(out, "%s %s span%s", count ? grouped(count).text : has_any ? "No sound" : "No", kind->name, plural(count));
+	text_printf(out, "%s %s span%s",
+		    count     ? grouped(count).text
+		    : has_any ? "No sound"
+			      : "No",
+		    kind->name, plural(count));
 	for (size_t i = 0; count && i < COUNT_OF(figures); i++) {
 		text_string(out, figures[i].words);
-		page_row_print(&(struct latency_page){ latencies }, &(struct page_row){ .group = &latencies->all, .count = count },
-			       figures[i].kind, false, out);
+		page_row_print(&(struct latency_page){ latencies },
+			       &(struct page_row){ .group = &latencies->all, .count = count }, figures[i].kind, false,
+			       out);
 	}
 	if (!has_any && is_narrowed)
 		text_string(out, " among those selected");

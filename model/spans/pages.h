@@ -65,7 +65,7 @@ void page_row_print(const struct latency_page *page, const struct page_row *row,
 /* From 0 to 1, on a log scale, so that one span among a million shows. */
 double page_row_bar(const struct latency_page *page, const struct page_row *row);
 
-/* "36,105 wakeup spans: median ~1.2 ms, 99% ~30.1 ms, longest 117 ms", or why there are none. */
+/* "36,105 wakeup spans: median ~1.2 ms, p99 ~30.1 ms, longest 117 ms", or why there are none. */
 void latencies_describe(const struct latencies *latencies, bool is_narrowed, struct text *out);
 
 /* What was counted apart. False, with nothing written, if nothing was. */

@@ -413,9 +413,60 @@ struct why why_at(const struct inquiry *inquiry, const struct source *source, in
 	return why;
 }
 
+/* The index knows which blocks mention a task, so that few are decoded however far back it is. */
+static struct moment find_wakeup_before(struct trace *trace, const struct source *source, int32_t task,
+					const struct position *position)
+{
+	SCOPED(text) text = { 0 };
+
+	text_printf(&text, "TASK == %d && PID != %d", task, task);
+	struct filter *filters[] = { filter_for_wakeups(trace), filter_parse(trace, text_span(&text), &(struct error){ 0 }) };
+	struct selection *wakeups = selection_new(trace, NULL, &(struct selection_rule){ filters[0] });
+	struct selection *own = selection_new(trace, wakeups, &(struct selection_rule){ filters[1] });
+	struct merge merge = merge_start(trace, own, *position, BACKWARD, NO_DEADLINE);
+	struct moment found = { 0 };
+	struct row row;
+	bool is_waking;
+
+	while (!found.is_known && merge_next(&merge, &row) == MERGE_ROW && !row.mark)
+		if (row.stream->source == source && woken_task(&row, &is_waking) == task)
+			found = moment_at(row.position);
+	merge_free(&merge);
+	selection_free(own);
+	selection_free(wakeups);
+	filter_free(filters[0]);
+	filter_free(filters[1]);
+	return found;
+}
+
+struct why why_woken(const struct inquiry *inquiry, const struct source *source, int32_t task,
+		     const struct position *position)
+{
+	struct why last = why_at(inquiry, source, task, position);
+
+	if (last.status != STATUS_RUNNING || last.woken.is_known || last.left_as != STATUS_RUNNABLE ||
+	    last.left.position.stream == BEFORE_THE_CUT)
+		return last;
+	struct moment wakeup = find_wakeup_before(inquiry->chronicle->vocabulary->trace, source, task, &last.left.position);
+
+	if (!wakeup.is_known)
+		return last;
+	wakeup.position = position_after(wakeup.position);
+	struct why earlier = why_at(inquiry, source, task, &wakeup.position);
+
+	if (!earlier.woken.is_known) {
+		why_free(&earlier);
+		return last;
+	}
+	why_free(&last);
+	earlier.asked = *position;
+	earlier.status = STATUS_RUNNING;
+	earlier.skips_preemptions = true;
+	return earlier;
+}
+
 /* Returns where its longest time off the CPU is to be asked about, if it has any. */
-static struct moment share_out_span(const struct inquiry *inquiry, const struct pair *span,
-				    int64_t times[STATUS_COUNT])
+static struct moment share_out_span(const struct inquiry *inquiry, const struct pair *span, int64_t times[STATUS_COUNT])
 {
 	SCOPED(follower) follower = { inquiry->chronicle, span->source, span->task, inquiry->progress };
 	const struct task_state *task =

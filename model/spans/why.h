@@ -51,6 +51,7 @@ struct why {
 	int32_t task;
 	struct position asked;
 	enum status status; /* then. If it was running, the wait is the one before */
+	bool skips_preemptions;
 
 	/* Only if it was asked about a span, whose longest wait is then the one. */
 	bool has_span;
@@ -84,6 +85,10 @@ struct inquiry {
 /* The wait that the task is in just before @position. */
 struct why why_at(const struct inquiry *inquiry, const struct source *source, int32_t task,
 		  const struct position *position);
+
+/* The same, but of a task that is running, its last wakeup, however often it has been preempted since. */
+struct why why_woken(const struct inquiry *inquiry, const struct source *source, int32_t task,
+		     const struct position *position);
 
 /* It borrows @name. */
 struct why why_of_span(const struct inquiry *inquiry, enum span_kind kind, const struct pair *span, const char *name);

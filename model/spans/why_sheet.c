@@ -266,7 +266,7 @@ void why_describe(const struct why *why, size_t most_holders, struct causes *cau
 		tell_no_wait(&narrator);
 	if (why_has_wait(why) && why->status == STATUS_RUNNING) {
 		say_task(&narrator, why->task, &why->asked);
-		say(&narrator, " was running. Its last wait before that:");
+		say(&narrator, " was running. Its last %s before that:", why->skips_preemptions ? "wakeup" : "wait");
 		end_row(&narrator, 0, "", TONE_QUIET, NULL);
 	}
 	if (why_has_wait(why)) {

@@ -427,13 +427,44 @@ def bench_export(bench: Bench) -> None:
     shutil.rmtree(folder)
 
 
+def show_ratio(job: str, ours: float, base_name: str, base: float, most: Optional[float] = None) -> None:
+    show(job, duration(ours), f"{duration(base):>9} {base_name}", f"{ours / base:.2f}x",
+         f"<= {most}x" if most else "", ours / base <= most if most else None)
+
+
+def quietly(*words: Word) -> float:
+    return timed("sh", "-c", 'exec "$@" 2>/dev/null', "sh", *words)
+
+
+def bench_spans(bench: Bench) -> None:
+    def explain(session: Session) -> float:
+        session.press("j")
+        session.settle()
+        pressed = session.press("w")
+        delay = session.wait(lambda: session.count("Who held the CPU")) - pressed
+        session.press("8")
+        session.wait(lambda: session.count("DURATION"))
+        return delay
+
+    profile = quietly("trace-cmd", "report", "--profile", "-i", bench.recording("small"))
+    for kind in ("wakeup", "syscall"):
+        show_speedup(f"spans {kind}, small", bench.ours("spans", "small", kind), "trace-cmd --profile", profile, 6)
+        show_ratio("  ten times the events", bench.ours("spans", "large", kind), "ours on small",
+                   bench.ours("spans", "small", kind), 12)
+    job, ours = "spans wakeup, perf-small", bench.ours("spans", "perf-small", "wakeup")
+    show_ratio(job, ours, "our index", bench.ours("check", "perf-small"), 1.3)
+    show_speedup(job, ours, "perf sched latency", quietly("perf", "sched", "latency", "-f", "-i", bench.recording("perf-small")), 1)
+    for name in ("small", "large"):
+        with bench.browse(name) as session:
+            session.press("8")
+            session.wait(lambda: session.count("DURATION"))
+            explain(session)  # which waits for the state
+            show_limit(f"Why, slowest of the 20 next longest, {name}", max(explain(session) for _ in range(20)), 0.05, duration)
+
+
 def bench_stats(bench: Bench) -> None:
     def quiet(command: str, name: str, *flags: str) -> float:
-        return timed("sh", "-c", 'exec "$@" 2>/dev/null', "sh", bench.trnav, command, bench.recording(name), *flags)
-
-    def show_ratio(job: str, ours: float, base_name: str, base: float, most: Optional[float] = None) -> None:
-        show(job, duration(ours), f"{duration(base):>9} {base_name}", f"{ours / base:.2f}x",
-             f"<= {most}x" if most else "", ours / base <= most if most else None)
+        return quietly(bench.trnav, command, bench.recording(name), *flags)
 
     queries = (("--by", "event"), ("--by", "task,cpu"), ("-F", "kmalloc", "--by", "call_site", "--of", "bytes_alloc"))
     for flags in queries:
@@ -450,7 +481,7 @@ def bench_stats(bench: Bench) -> None:
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
           "report": bench_report, "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
           "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "export": bench_export,
-          "stats": bench_stats}
+          "spans": bench_spans, "stats": bench_stats}
 
 
 def main() -> None:

@@ -73,6 +73,12 @@ def main(folder: Path) -> None:
         narrow.press("Enter")
         narrow.see("Details", "prev_comm", "#1 ")
         photograph(narrow, folder / "details.png", LIGHT)
+
+        narrow.press("q", "U", "8")
+        narrow.see("DURATION")
+        narrow.press("w")
+        narrow.see("Who held the CPU")
+        photograph(narrow, folder / "why.png")
     finally:
         wide.close()
         narrow.close()

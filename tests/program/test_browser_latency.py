@@ -1,0 +1,92 @@
+"""The Latency view, explanations, and durations in the list. They take their expected rows from the subcommands."""
+import re
+
+from browsing import BrowserTest, shown_time
+from program import Record
+from terminal import Tmux
+
+WORK = "disk-work.dat"
+
+
+def in_milliseconds(span: Record) -> str:
+    return f"{span['duration'] / 1e6:.3f} ms"
+
+
+class Latency(BrowserTest):
+    def longest(self, *words: str) -> Record:
+        return self.records("spans", *words, "--top", "1", WORK)[0]
+
+    def why(self, task: int, time: int) -> Record:
+        return self.records("why", "--task", str(task), "--at", shown_time({"ts": time}), WORK)[0]
+
+    def see_span(self, terminal: Tmux, span: Record) -> None:
+        terminal.see_selected(f"{shown_time({'ts': span['begin']})} ", f"-{span['pid']}")
+
+    def test_the_worst_wakeup_and_its_cause_are_two_keys_away(self) -> None:
+        span, terminal = self.longest("wakeup"), self.open(WORK)
+        holder = self.why(span["pid"], span["begin"])["parts"][0]
+        terminal.press("8")
+        self.see_span(terminal, span)
+        terminal.press("w")
+        terminal.see(f"{span['comm']}-{span['pid']}, prio", f"waited {in_milliseconds(span)}",
+                     f"{holder['comm']}-{holder['pid']}, prio {holder['prio']}")
+        terminal.press("C-o")
+        self.see_span(terminal, span)
+        terminal.press("e")
+        self.see_cursor(terminal, {"ts": span["end"], "cpu": span["cpu"]})
+        terminal.see_selected("sched_switch", in_milliseconds(span)[:5] + " ms")
+        self.quit(terminal)
+
+    def test_kinds_pages_and_filters(self) -> None:
+        terminal = self.open(WORK, width=130)
+        terminal.press("8", "]")
+        self.see_span(terminal, self.longest("syscall"))
+        terminal.press("Tab")
+        second = self.records("spans", "syscall", "--by", "name", WORK)[1]
+        terminal.see("ERRORS")
+        terminal.press("j", "=")
+        terminal.see(f"only {second['name']}", f" {second['count']:,} syscall spans")
+        self.see_span(terminal, self.longest("syscall", "--name", second["name"]))
+        terminal.press("[")
+        terminal.enter("fsched_switch && CPU == 1")
+        self.see_span(terminal, self.longest("wakeup", "-F", "sched_switch && CPU == 1"))
+        terminal.press("U", "BTab")
+        terminal.see("SO FAR", "log scale")
+        terminal.press("G", "Enter")
+        terminal.see_selected(shown_time({"ts": self.longest("wakeup")["begin"]}), "sched_wakeup")
+        self.quit(terminal)
+
+    def test_two_filters_are_joined_at_a_prompt(self) -> None:
+        terminal = self.open(WORK)
+        terminal.press("8", "c")
+        terminal.enter("sched_waking; sched_switch; pid=next_pdi")
+        terminal.see("next_pid?")
+        terminal.press("BSpace", "BSpace")
+        terminal.enter("id")
+        self.see_span(terminal, self.longest("--begin", "sched_waking", "--end", "sched_switch", "--key", "pid=next_pid"))
+        self.quit(terminal)
+
+    def test_the_chain_of_wakers(self) -> None:
+        spans = self.records("spans", "wakeup", "--name", "jbd2/vdc-8", WORK)
+        span, waker = next((span, waker) for span in spans if (waker := self.why(span["pid"], span["begin"])["waker"])["pid"])
+        earlier = [other for other in self.records("spans", "wakeup", "--task", str(waker["pid"]), WORK)
+                   if other["end"] < waker["ts"]][-1]
+        terminal = self.open(WORK)
+        terminal.enter(f":goto {shown_time({'ts': span['begin']})}")
+        terminal.press("w")
+        terminal.see(f"by {waker['comm']}-{waker['pid']}")
+        terminal.press("w")
+        terminal.see("1 waker back", f"woken  {shown_time({'ts': earlier['begin']})}")
+        terminal.press("W")
+        terminal.see(f"woken  {shown_time({'ts': span['begin']})}")
+        self.quit(terminal)
+
+    def test_closing_events_show_what_spans_lists(self) -> None:
+        for file, kind, closers in ((WORK, "block", "block_rq_complete"), (WORK, "syscall", "sys_exit_read"),
+                                    ("markers.dat", "marker", "print"), ("lost-midstream.dat", "wakeup", "sched_switch")):
+            lengths = {shown_time({"ts": span["end"]}): span["duration"] for span in self.records("spans", kind, file)}
+            terminal = self.open(file, "-F", closers, width=115, height=120)
+            terminal.until(lambda: len(re.findall(r"(?:took|waited) \d", terminal.text())) ==
+                           len(lengths.keys() & set(re.findall(r"\d+\.\d{9}", terminal.text()))) > 0, f"{kind} durations")
+            for time, number, unit in re.findall(r"(\d+\.\d{9}) .* (?:took|waited) ([\d.]+) (\w+)$", terminal.text(), re.M):
+                self.assertAlmostEqual(float(number), lengths[time] / {"us": 1e3, "ms": 1e6}[unit], delta=0.001)
