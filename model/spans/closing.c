@@ -25,14 +25,23 @@ bool type_may_close_span(const struct event_type *type)
 		    : type_may_end_keyed_span(type);
 }
 
+static bool ends_at_mark(const struct chronicle *chronicle, const struct gap *gap)
+{
+	const struct summary *summary = block_summary(trace_block(chronicle->vocabulary->trace, &gap->to));
+
+	return type_number_is_mark(summary->dictionary[summary_key(summary, gap->to.row)].type);
+}
+
 bool stretch_is_in_doubt(const struct chronicle *chronicle, const struct machine_state *machine, uint16_t source,
 			 const struct position *from, const struct position *to)
 {
 	for (size_t cpu = 0; cpu < chronicle->sources[source].cpus.count; cpu++) {
 		const struct cpu_record *record = &chronicle->sources[source].cpus.at[cpu];
 		const struct gap *gap = cpu_record_gap(record, from);
-		bool is_still_lost = machine && machine->cpus.at[cpu].running == NO_SLOT &&
-				     machine->cpus.at[cpu].is_recorded && record->gaps.count && gap != record->gaps.at;
+		size_t earlier = gap ? (size_t)(gap - record->gaps.at) : record->gaps.count;
+		/* As in a pass: after events have contradicted each other, a CPU is in doubt until its next switch. */
+		bool is_still_lost = machine && machine->cpus.at[cpu].running == NO_SLOT && earlier &&
+				     !ends_at_mark(chronicle, &record->gaps.at[earlier - 1]);
 
 		if (is_still_lost || (gap && position_before(&gap->from, to)))
 			return true;
