@@ -64,13 +64,22 @@ enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_ne
 	return pace;
 }
 
-void durations_draw(struct view *view, const struct row *row, int number, int width, enum emphasis emphasis)
+int durations_room(const struct view *view, const struct line *line)
+{
+	for (size_t i = 0; i < line->roles.len; i++)
+		if (line->roles.at[i] & ROLE_MATCH_BIT)
+			return 0;
+	/* Whoever scrolls sideways wants the end of the text. */
+	return view->shift || view->area.width < LEAST_WIDTH ? 0 : line->width;
+}
+
+void durations_draw(struct view *view, const struct row *row, int number, int room, enum emphasis emphasis)
 {
 	const struct duration *duration = find(&view->browser->durations, &row->position);
 	bool has_words = view->area.width >= WIDTH_FOR_WORDS;
 	SCOPED(line) line = { 0 };
 
-	if (!duration || !duration->is_known || view->area.width < LEAST_WIDTH)
+	if (!duration || !duration->is_known || !room)
 		return;
 	SCOPED(line) label = { 0 };
 
@@ -81,7 +90,7 @@ void durations_draw(struct view *view, const struct row *row, int number, int wi
 				    : "took ",
 		(has_words ? duration_text : brief_duration_text)(duration->length, row->stream->buffer->is_in_ticks)
 			.text);
-	int hidden = width + label.width - view->area.width;
+	int hidden = room + label.width - view->area.width;
 
 	line_string(&line, ROLE_QUIET, hidden > 0 ? glyph(GLYPH_CUT) : "");
 	line_append(&line, &label);

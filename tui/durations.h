@@ -20,5 +20,8 @@ void durations_free(struct durations *durations);
 /* It sets @has_news when it finds one. */
 enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_news);
 
-/* Over the right end of the list's line @number, which shows @row and was @width wide before it was cut. */
-void durations_draw(struct view *view, const struct row *row, int number, int width, enum emphasis emphasis);
+/* The room that @line, which shows a row, needs on the screen; 0 if nothing may cover it, as it has a match. */
+int durations_room(const struct view *view, const struct line *line);
+
+/* Over the right end of the list's line @number, which shows @row in that @room. */
+void durations_draw(struct view *view, const struct row *row, int number, int room, enum emphasis emphasis);

@@ -109,12 +109,12 @@ static void draw(struct view *view, enum emphasis cursor)
 				format_mark(view, &held.row, &line);
 			else
 				columns_format_row(browser, &held.row, previous_time, verdict == VERDICT_NO, &line);
-			int width = line.width - view->shift;
+			int room = durations_room(view, &line);
 
 			view_draw_row(view, (int)(i - viewport->top), &line,
 				      held.row.mark && line.width <= view->area.width ? line.width : frozen,
 				      i == viewport->cursor ? cursor : EMPHASIS_NONE);
-			durations_draw(view, &held.row, (int)(i - viewport->top), width,
+			durations_draw(view, &held.row, (int)(i - viewport->top), room,
 				       i == viewport->cursor ? cursor : EMPHASIS_NONE);
 		}
 		if (!held.row.mark)

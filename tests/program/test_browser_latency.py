@@ -86,7 +86,10 @@ class Latency(BrowserTest):
                                     ("markers.dat", "marker", "print"), ("lost-midstream.dat", "wakeup", "sched_switch")):
             lengths = {shown_time({"ts": span["end"]}): span["duration"] for span in self.records("spans", kind, file)}
             terminal = self.open(file, "-F", closers, width=115, height=120)
-            terminal.until(lambda: len(re.findall(r"(?:took|waited) \d", terminal.text())) ==
-                           len(lengths.keys() & set(re.findall(r"\d+\.\d{9}", terminal.text()))) > 0, f"{kind} durations")
+            terminal.see(min(lengths), " of ")
+            # The list takes a gap to begin a little earlier, at the last event that tells of the state.
+            least = len(lengths.keys() & set(re.findall(r"\d+\.\d{9}", terminal.text()))) - file.startswith("lost")
+            self.assertGreater(least, 5)
+            terminal.until(lambda: len(re.findall(r"(?:took|waited) \d", terminal.text())) >= least, f"{kind} durations")
             for time, number, unit in re.findall(r"(\d+\.\d{9}) .* (?:took|waited) ([\d.]+) (\w+)$", terminal.text(), re.M):
                 self.assertAlmostEqual(float(number), lengths[time] / {"us": 1e3, "ms": 1e6}[unit], delta=0.001)
