@@ -50,7 +50,8 @@ static void write_text_rows(const struct latency_page *page, size_t count, struc
 
 static void write_text(const struct latency_page *page, size_t count, struct text *out)
 {
-	static const char *const titles[PAGE_COUNT] = { "By name", "By task", "By CPU", "Histogram, with bars on a log scale", "Longest" };
+	static const char *const titles[PAGE_COUNT] = { "By name", "By task", "By CPU",
+							"Histogram, with bars on a log scale", "Longest" };
 
 	if (!count)
 		return;

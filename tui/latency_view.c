@@ -134,8 +134,7 @@ static void fit_columns(struct latency_view *self)
 		excess += self->columns[i].width;
 	}
 	for (size_t i = page->column_count; i-- > 0 && excess > 0;) {
-		int spare =
-			self->columns[i].is_text ? CLAMP(self->columns[i].width - NARROWEST_TEXT, 0, excess) : 0;
+		int spare = self->columns[i].is_text ? CLAMP(self->columns[i].width - NARROWEST_TEXT, 0, excess) : 0;
 
 		self->columns[i].width -= spare;
 		excess -= spare;

@@ -303,7 +303,8 @@ static uint16_t share_out_wait(struct why *why, struct follower *follower, uint1
 	follower->context = NULL;
 	note_end(why, follower, task);
 	struct position end =
-		task ? last_fact(follower) : position_at_time(MAX(why->chronicle->last_time, keeper.since.time));
+		task ? last_fact(follower)
+		     : position_at_time(MAX(why->chronicle->sources[follower->source].last_time, keeper.since.time));
 	uint16_t cpu = task && why->ran.is_known ? task->cpu : why->cpu;
 
 	end_turn(&keeper, &end);
@@ -420,7 +421,8 @@ static struct moment find_wakeup_before(struct trace *trace, const struct source
 	SCOPED(text) text = { 0 };
 
 	text_printf(&text, "TASK == %d && PID != %d", task, task);
-	struct filter *filters[] = { filter_for_wakeups(trace), filter_parse(trace, text_span(&text), &(struct error){ 0 }) };
+	struct filter *filters[] = { filter_for_wakeups(trace),
+				     filter_parse(trace, text_span(&text), &(struct error){ 0 }) };
 	struct selection *wakeups = selection_new(trace, NULL, &(struct selection_rule){ filters[0] });
 	struct selection *own = selection_new(trace, wakeups, &(struct selection_rule){ filters[1] });
 	struct merge merge = merge_start(trace, own, *position, BACKWARD, NO_DEADLINE);
@@ -447,7 +449,8 @@ struct why why_woken(const struct inquiry *inquiry, const struct source *source,
 	if (last.status != STATUS_RUNNING || last.woken.is_known || last.left_as != STATUS_RUNNABLE ||
 	    last.left.position.stream == BEFORE_THE_CUT)
 		return last;
-	struct moment wakeup = find_wakeup_before(inquiry->chronicle->vocabulary->trace, source, task, &last.left.position);
+	struct moment wakeup =
+		find_wakeup_before(inquiry->chronicle->vocabulary->trace, source, task, &last.left.position);
 
 	if (!wakeup.is_known)
 		return last;
