@@ -9,6 +9,7 @@ PACKAGES := build-essential pkg-config libncurses-dev libzstd-dev zlib1g-dev lib
 	libcmocka-dev libtraceevent-dev tmux python3 ncurses-term clang-format clang-tidy zstd trace-cmd linux-perf \
 	babeltrace2 libkshark2
 BENCH_PACKAGES := libkshark-dev libtracecmd-dev libjson-c-dev
+FUZZ_PACKAGES := clang libclang-rt-dev
 SCREENSHOT_PACKAGES := python3-pil fonts-dejavu-core
 
 # Expanded late, so that `make deps run` works on a machine that has none of them yet.
@@ -32,7 +33,7 @@ C_FILES := $(sort $(shell find $(LAYERS) tests -name '*.[ch]'))
 # Everything waits for the packages when they are asked for in the same command.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
-.PHONY: all deps run test compare sanitize lint format bench screenshots docs install clean
+.PHONY: all deps run test compare sanitize fuzz lint format bench screenshots docs install clean
 .SECONDARY:
 
 all: $(BUILD)/trnav
@@ -82,6 +83,25 @@ sanitize:
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 		LSAN_OPTIONS=suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0 \
 		$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZER_FLAGS)' test compare
+
+# For some runs only: make fuzz FUZZ_RUNS=filter. A finding is left in the build folder, and build/fuzz/tests/fuzz/TARGET FILE runs it again.
+FUZZ_RUNS := trace_dat perf_data print_format filter saved_index
+FUZZ_SECONDS := 600
+fuzz: $(BUILD)/trnav
+	tests/install-packages $(FUZZ_PACKAGES)
+	python3 tests/fuzz/seeds.py $< $(BUILD)/fuzz/inputs
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link' $(FUZZ_RUNS:%=fuzz-%)
+
+$(BUILD)/tests/fuzz/%: LDFLAGS += -fsanitize=fuzzer
+
+run_fuzzer = $< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -verbosity=0 -print_final_stats=1 \
+	-artifact_prefix=$(BUILD)/$(1)- $(BUILD)/inputs/$(1)
+
+fuzz-trace_dat fuzz-perf_data: fuzz-%: $(BUILD)/tests/fuzz/recording
+	$(call run_fuzzer,$*)
+
+fuzz-%: $(BUILD)/tests/fuzz/%
+	$(call run_fuzzer,$*)
 
 lint: $(addprefix $(BUILD)/tidy/,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run --Werror $(C_FILES)

@@ -4,11 +4,9 @@
 
 #include "loader/tracecmd/layout.h"
 #include "loader/tracing_data.h"
-#include "model/buffers.h"
-#include "model/detail.h"
 #include "model/overview.h"
 #include "tests/support/check.h"
-#include "tests/support/opened.h"
+#include "tests/support/workout.h"
 #include "tests/support/world.h"
 
 enum { PAGE = 512, AFTER_MAGIC = sizeof(TRACING_MAGIC) - 1 };
@@ -267,41 +265,6 @@ static void write_varied(struct dat_file *file, uint64_t kind, struct text *byte
 	dat_file_bytes(file, bytes);
 }
 
-static void check_is_safe_to_show(struct span text)
-{
-	for (size_t i = 0; i < text.len; i++)
-		check((uint8_t)text.at[i] >= ' ' || text.at[i] == '\n', "byte %d in \"%.*s\"", text.at[i],
-		      SPAN_ARGS(text));
-}
-
-/* Everything that the browser would do with the file. The rows must be in order, and as many as the index says. */
-static void use_fully(struct opened *opened)
-{
-	SCOPED(merge) merge = merge_start(opened->trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
-	struct scribe *scribe = scribe_borrow(opened->trace, PRINT_ONE_LINE);
-	struct position next = POSITION_START;
-	SCOPED(sheet) sheet = { 0 };
-	uint64_t events = 0;
-	struct row row;
-
-	for (; merge_next(&merge, &row) == MERGE_ROW; next = position_after(row.position)) {
-		assert_false(position_before(&row.position, &next));
-		events += !row.mark;
-		if (row.mark || events % 7 == 0)
-			detail_describe(scribe, &row, 80, &sheet);
-		else
-			scribe_text(scribe, &row, &opened->said);
-	}
-	scribe_return(scribe);
-	assert_int_equal(events, trace_totals(opened->trace).events);
-	buffers_describe(opened->trace, false, &sheet);
-	sheet_print(&sheet, &opened->said);
-	sheet_print(&opened->trace->recording->header, &opened->said);
-	sheet_print(&opened->trace->recording->settings, &opened->said);
-	check_is_safe_to_show(text_span(&opened->said));
-	check_is_safe_to_show(span_of(opened_trouble(opened)));
-}
-
 TEST(a_file_that_is_cut_short_never_passes_for_whole)
 {
 	for (uint64_t kind = 0; kind < 4; kind++) {
@@ -313,7 +276,7 @@ TEST(a_file_that_is_cut_short_never_passes_for_whole)
 			SCOPED(opened) opened = opened_from_bytes((struct span){ bytes.at, len }, NULL);
 
 			if (opened.trace)
-				use_fully(&opened);
+				work_out(&opened);
 			check(opened.trace ? overview_damage_count(opened.trace) > 0
 					   : opened.refusal.offset != NO_OFFSET,
 			      "kind %d, %zu bytes", (int)kind, len);
@@ -354,7 +317,7 @@ TEST(a_mutated_file_is_refused_or_usable)
 			SCOPED(opened) opened = opened_from_bytes(text_span(&bytes), NULL);
 
 			if (opened.trace)
-				use_fully(&opened);
+				work_out(&opened);
 			usable += !!opened.trace;
 		}
 	}
