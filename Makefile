@@ -33,7 +33,7 @@ C_FILES := $(sort $(shell find $(LAYERS) tests -name '*.[ch]'))
 # Everything waits for the packages when they are asked for in the same command.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
-.PHONY: all deps run test compare sanitize fuzz lint format bench screenshots docs install clean
+.PHONY: all deps run test compare sanitize race fuzz lint format bench screenshots docs install clean
 .SECONDARY:
 
 all: $(BUILD)/trnav
@@ -83,6 +83,10 @@ sanitize:
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 		LSAN_OPTIONS=suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0 \
 		$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZER_FLAGS)' test compare
+
+race:
+	$(MAKE) BUILD=$(BUILD)/race CFLAGS='-O1 -g -fsanitize=thread' all
+	TRNAV=$(BUILD)/race/trnav TEST_EFFORT=5 setarch -R python3 -m unittest discover -s tests/program -p test_browser_random.py
 
 # For some runs only: make fuzz FUZZ_RUNS=filter. A finding is left in the build folder, and build/fuzz/tests/fuzz/TARGET FILE runs it again.
 FUZZ_RUNS := trace_dat perf_data print_format filter saved_index

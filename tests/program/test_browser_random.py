@@ -1,0 +1,63 @@
+"""The browser under random keys and sizes, from its first moment. It is of most use under a sanitizer."""
+import fcntl
+import os
+import pty
+import random
+import select
+import struct
+import subprocess
+import termios
+import time
+from glob import glob
+
+from program import DATA, TRNAV, ProgramTest
+
+# Not those that quit or write a file.
+KEYS = [*"jkb gGhlnNtoTeEcCa[]{}()xXdpFuUS1234567890siv+-zZHLJKPwr<>=!*%^R?\r\r\t", "\x1b\x1b", "\x0f", "ma", "'a",
+        "fsched\r", "fTEXT =~ \"a.*b\"\r", "fCPU == \t\x1b\x1b", "/ir\r", ":37%\r", ":#900\r"]
+SIZES = [(1, 1), (6, 30), (24, 80), (24, 80), (12, 121), (50, 200), (3, 300)]
+SAMPLES = ["lost-midstream.dat", "s390x-function-graph.dat", "perf-threads.data", "instances-v6.dat"]
+STEPS = 300 * int(os.environ.get("TEST_EFFORT", 1))
+
+
+class RandomKeys(ProgramTest):
+    def play(self, path, seed):
+        chance, home = random.Random(seed), self.scratch()
+        terminal, device = pty.openpty()
+        self.addCleanup(os.close, terminal)
+
+        def resize(rows, columns):
+            fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
+
+        def drain(seconds):
+            try:
+                while select.select([terminal], [], [], seconds)[0]:
+                    os.read(terminal, 1 << 16)
+                    seconds = 0
+            except OSError:  # it has gone
+                pass
+
+        resize(24, 80)
+        with open(home / "errors", "w+") as errors, subprocess.Popen(
+                [TRNAV, path, "--threads", "3"], stdin=device, stdout=device, stderr=errors, start_new_session=True,
+                preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+                env=os.environ | {"TERM": "xterm-256color", "XDG_STATE_HOME": str(home)}) as browser:
+            os.close(device)
+            drain(30)
+            for _ in range(STEPS):
+                if chance.random() < 0.04:
+                    resize(*chance.choice(SIZES))
+                os.write(terminal, chance.choice(KEYS).encode())
+                drain(chance.choice([0, 0, 0.005]))
+            was_running, deadline = browser.poll() is None, time.monotonic() + 120
+            while browser.poll() is None and time.monotonic() < deadline:
+                os.write(terminal, b"\x03")
+                drain(0.05)
+                time.sleep(0.02)
+            browser.kill()
+            errors.seek(0)
+            self.assertEqual((was_running, browser.wait()), (True, 0), f"{path}, seed {seed}:\n{errors.read()}")
+
+    def test_it_survives_and_quits_cleanly(self):
+        for seed, path in enumerate(sorted(glob(os.environ.get("TEST_SAMPLES", ""))) or [DATA / name for name in SAMPLES]):
+            self.play(path, seed)
