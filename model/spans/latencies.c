@@ -17,7 +17,7 @@ const struct span_kind_info span_kinds[SPAN_KIND_COUNT] = {
 	[SPAN_CUSTOM] = { "custom" },
 };
 
-enum { SPANS_HELD = 2048 };
+enum { SPANS_HELD = 512 };
 
 struct gatherer {
 	struct latencies *latencies;

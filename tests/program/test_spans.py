@@ -125,6 +125,12 @@ class MissingEvents(SpansTest):
         self.assert_same(self.spans("--begin", "sched_switch", "--end", "sched_switch", "--key", "CPU", path), sorted(
             span for span in plain if not any(span.begin < to and since < span.end for since, to in losses)))
 
+    def test_a_summary_leaves_out_the_same_spans_as_a_list(self) -> None:
+        """A list knows the gaps from an earlier pass. Here more spans end within a gap than a summary holds back."""
+        words = ("--begin", "CPU >= 0", "--end", "CPU >= 0", "--key", "CPU", "lost-midstream.dat")
+        self.assertEqual(sum(group["count"] for group in self.records("spans", "--by", "cpu", *words)),
+                         len(self.lines("spans", "--format", "jsonl", *words)))
+
     def test_a_partial_recording_invents_no_wait(self) -> None:
         """Each of these leaves out events that would have ended some waits."""
         real = set(self.spans("wakeup", WORK))

@@ -1,0 +1,49 @@
+/* Explanations that skip from checkpoint to checkpoint, against those that replay every fact. */
+#include "export/why.h"
+#include "tests/support/check.h"
+#include "tests/support/opened.h"
+
+enum { MOMENTS = 5, MOST_TASKS = 12 };
+
+static const struct progress unwatched;
+
+static void explain(const struct chronicle *chronicle, int32_t task, int64_t time, struct text *out)
+{
+	struct position position = position_at_time(time);
+	SCOPED(why) why = why_at(&(struct inquiry){ chronicle, &unwatched },
+				 chronicle->vocabulary->trace->recording->sources.at[0], task, &position);
+
+	why_write(FORMAT_TEXT, &why, out);
+}
+
+TEST(checkpoints_change_no_answer)
+{
+	SCOPED(opened) opened = OPENED_FROM_PATHS(&(struct trace_options){ 0 }, "tests/data/lost-midstream.dat");
+	SCOPED(text) skipped = { 0 };
+	SCOPED(text) replayed = { 0 };
+
+	trace_wait_indexed(opened.trace);
+	struct chronicle *dense = chronicle_make(opened.trace, 1, &unwatched);
+	struct chronicle *bare = chronicle_make(opened.trace, UINT32_MAX, &unwatched);
+
+	assert_true(dense->checkpoints.count > 3 && bare->checkpoints.count == 1);
+	for (size_t i = 0; i < MIN(bare->lives.count, MOST_TASKS); i++) {
+		for (int64_t moment = 1; moment < MOMENTS; moment++) {
+			int64_t time = bare->first_time + (bare->last_time - bare->first_time) * moment / MOMENTS;
+
+			explain(dense, bare->lives.at[i].id, time, &skipped);
+			explain(bare, bare->lives.at[i].id, time, &replayed);
+		}
+	}
+	assert_string_equal(text_terminated(&skipped), text_terminated(&replayed));
+	check_contains(skipped.at, "slept");
+	chronicle_free(dense);
+	chronicle_free(bare);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { cmocka_unit_test(checkpoints_change_no_answer) };
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
