@@ -8,6 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { PRIVATE = S_IRUSR | S_IWUSR, EVERYONE = S_IRGRP | S_IROTH };
+#define ANY_GROUP ((gid_t)-1)
+
 static bool fail(const struct staged_file *file, const char *cause, struct error *err)
 {
 	return error_set(err, NO_OFFSET, "%s: %s", file->path, cause);
@@ -36,6 +39,11 @@ static char *temporary_name(const char *path)
 	return name_beside(path, name);
 }
 
+static bool stat_symbols(const struct source *source, struct stat *status)
+{
+	return source->options.kallsyms_path && stat(source->options.kallsyms_path, status) == 0;
+}
+
 /* Of a recording that is a directory, any file in it counts. */
 static bool is_input(const struct recording *input, const char *path, const struct stat *taken)
 {
@@ -45,6 +53,7 @@ static bool is_input(const struct recording *input, const char *path, const stru
 
 	vec_each(source, input->sources)
 		is_found |= is_same_file(&(*source)->file.status, taken) ||
+			    (stat_symbols(*source, &own) && is_same_file(&own, taken)) ||
 			    ((*source)->folder && stat((*source)->folder, &own) == 0 && stat(parent, &folder) == 0 &&
 			     is_same_file(&own, &folder));
 	free(parent);
@@ -116,34 +125,75 @@ static bool check_folder(const struct staged_file *folder, const struct recordin
 	       fail(folder, "exists, and holds something else than an earlier export", err);
 }
 
-static bool check_name(const struct staged_file *file, const struct recording *input, mode_t *mode, struct error *err)
+/* What comes through a pipe may be anyone's secret. */
+static void limit_readers(struct staged_file *file, const struct stat *status)
+{
+	mode_t readers = S_ISREG(status->st_mode) ? status->st_mode & EVERYONE : 0;
+
+	if (readers == EVERYONE)
+		return;
+	/* With another group, each of the two classes may hold people of the other. */
+	file->readers &= file->group == ANY_GROUP || file->group == status->st_gid ? readers : 0;
+	file->group = status->st_gid;
+}
+
+static void limit_readers_to_those_of(struct staged_file *file, const struct source *source)
+{
+	struct stat status;
+
+	limit_readers(file, &source->file.status);
+	if (stat_symbols(source, &status))
+		limit_readers(file, &status);
+	if (source->folder &&
+	    (stat(source->folder, &status) < 0 || (status.st_mode & (S_IXGRP | S_IXOTH)) != (S_IXGRP | S_IXOTH)))
+		file->readers = 0;
+}
+
+/* All is made private, and opened up by this. If that fails, it stays private. */
+static void admit_readers(const struct staged_file *file, int fd, bool is_folder)
+{
+	mode_t mode = PRIVATE | file->readers;
+	mode_t search = S_IXUSR | (mode & S_IRGRP ? S_IXGRP : 0) | (mode & S_IROTH ? S_IXOTH : 0);
+
+	if (file->readers && (file->group == ANY_GROUP || fchown(fd, (uid_t)-1, file->group) == 0))
+		fchmod(fd, is_folder ? mode | search : mode);
+}
+
+static bool check_name(struct staged_file *file, const struct recording *input, struct error *err)
 {
 	struct stat taken;
 
 	if (lstat(file->path, &taken) < 0)
 		return errno == ENOENT || staged_file_fail(file, err);
 	if (is_input(input, file->path, &taken))
-		return fail(file, "is the recording itself", err);
+		return fail(file, "is the recording itself, or its symbols", err);
 	if (file->main_member && !S_ISDIR(taken.st_mode))
 		return fail(file, "exists, and is not a directory", err);
 	if (!file->main_member && !S_ISREG(taken.st_mode))
 		return fail(file, "exists, and is not a regular file", err);
 	if (file->main_member && !check_folder(file, input, err))
 		return false;
-	*mode = taken.st_mode & ACCESSPERMS;
+	/* A folder's readers are judged as a file's. */
+	taken.st_mode = S_IFREG | (taken.st_mode & ACCESSPERMS);
+	limit_readers(file, &taken);
 	return file->may_replace || fail(file, "exists already", err);
 }
 
 static bool stage(struct staged_file *file, const struct recording *input, struct error *err)
 {
-	mode_t mode = file->main_member ? ACCESSPERMS : DEFFILEMODE;
+	mode_t mask = umask(S_IRWXG | S_IRWXO);
 
-	if (!check_name(file, input, &mode, err))
+	umask(mask);
+	file->readers = EVERYONE & ~mask;
+	file->group = ANY_GROUP;
+	vec_each(source, input->sources)
+		limit_readers_to_those_of(file, *source);
+	if (!check_name(file, input, err))
 		return false;
 	char *temporary = temporary_name(file->path);
 
-	if (file->main_member ? mkdir(temporary, mode) < 0
-			      : (file->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)) < 0) {
+	if (file->main_member ? mkdir(temporary, S_IRWXU) < 0
+			      : (file->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE)) < 0) {
 		staged_file_fail(file, err);
 		free(temporary);
 		return false;
@@ -184,7 +234,7 @@ bool staged_file_open_scratch(const struct staged_file *file, struct file *scrat
 {
 	char *path = temporary_name(file->path);
 
-	*scratch = (struct file){ open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR) };
+	*scratch = (struct file){ open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE) };
 	bool is_open = (scratch->fd >= 0 && unlink(path) == 0) || staged_file_fail(file, err);
 
 	free(path);
@@ -196,10 +246,11 @@ bool staged_folder_append(struct staged_file *folder, const char *member, struct
 	SCOPED(text) path = { 0 };
 
 	text_printf(&path, "%s/%s", folder->temporary_path, member);
-	int fd = open(text_terminated(&path), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE);
+	int fd = open(text_terminated(&path), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, PRIVATE);
 
 	if (fd < 0)
 		return staged_file_fail(folder, err);
+	admit_readers(folder, fd, false);
 	bool is_written = file_write(fd, bytes) || staged_file_fail(folder, err);
 
 	return (close(fd) == 0 || staged_file_fail(folder, err)) && is_written;
@@ -223,9 +274,10 @@ static bool replace_folder(const struct staged_file *folder, struct error *err)
 
 bool staged_file_commit(struct staged_file *file, struct error *err)
 {
-	int fd = file->fd;
+	int fd = file->main_member ? open(file->temporary_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : file->fd;
 
 	file->fd = -1;
+	admit_readers(file, fd, file->main_member);
 	if (fd >= 0 && close(fd) < 0)
 		return staged_file_fail(file, err);
 	/* Not RENAME_NOREPLACE, which network file systems refuse. */

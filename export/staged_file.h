@@ -1,6 +1,6 @@
 /*
  * A file, or a folder of files, that appears under its name whole or not at all: it is written beside it, and renamed
- * at the end.
+ * at the end. Only its owner may write it, and nobody may read it who could not read its inputs, or what it replaces.
  */
 #pragma once
 
@@ -11,6 +11,8 @@ struct staged_file {
 	int fd;
 	bool may_replace;
 	const char *main_member; /* of a folder: the file that tells its kind */
+	mode_t readers;		 /* besides the owner, provided that it can be given to @group */
+	gid_t group;
 };
 
 /*

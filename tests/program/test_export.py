@@ -1,5 +1,6 @@
 """What all exports share, the text formats, and :export in the browser."""
 import collections
+import gzip
 import os
 import re
 import resource
@@ -60,6 +61,29 @@ class Output(ExportTest):
         self.assert_fails(1, "holds the recording itself", "export", "--format", "ctf", "--force", "-o", f"{folder}/",
                           recording)
         self.assertEqual(len(list(folder.iterdir())), 3)
+
+    def test_it_is_no_more_readable_than_its_inputs(self) -> None:
+        def modes(form: str, *words: Word, **options: object) -> set[int]:
+            out = self.scratch() / "out"
+            self.lines("export", "--format", form, "-o", out, *words, **{"umask": 0o022} | options)
+            return {path.stat().st_mode & 0o777 for path in (out, *out.glob("*"))}
+
+        content = (DATA / "perf-callchain.data").read_bytes()
+        public, private, symbols = (self.recording(part) for part in (content, gzip.compress(content), b"10 T a\n"))
+        public.chmod(0o644)
+        for mode, folder_mode in ((0o644, 0o755), (0o640, 0o750), (0o600, 0o700)):
+            private.chmod(mode)
+            self.assertEqual(modes("dat", private), {mode})
+            self.assertEqual(modes("ctf", public, private), {mode, folder_mode})
+        self.assertEqual(modes("folded", public, umask=0o027), {0o640})
+        self.assertEqual(modes("ftrace", "-", stdin=None, input=gzip.compress(content).decode(errors="surrogateescape"),
+                               errors="surrogateescape"), {0o600})
+        symbols.chmod(0o600)
+        self.assertEqual(modes("folded", public, "--kallsyms", symbols), {0o600})
+        self.assert_fails(1, "or its symbols", "export", "--format", "folded", "--force", "-o", symbols, public,
+                          "--kallsyms", symbols)
+        self.lines("export", "--format", "folded", "--force", "-o", private, public, umask=0o022)
+        self.assertEqual(private.stat().st_mode & 0o777, 0o600)
 
     def test_a_full_disk_leaves_what_was_there(self) -> None:
         def limit_size() -> None:
