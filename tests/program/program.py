@@ -77,6 +77,8 @@ class ProgramTest(unittest.TestCase):
     def assert_same(self, ours: list[Any], expected: list[Any]) -> None:
         """For long lists, where unittest takes minutes to describe a difference. Neither may be empty."""
         self.assertTrue(expected)
+        if ours == expected:
+            return
         for number, (one, other) in enumerate(zip(ours, expected)):
             self.assertEqual(one, other, f"at item {number}")
         self.assertEqual(len(ours), len(expected))
