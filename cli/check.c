@@ -10,6 +10,16 @@ static void add_trouble(void *context, bool is_damage, const char *description)
 	text_printf(context, "  %s: %s\n", is_damage ? "damage" : "loss", description);
 }
 
+/* An export is sound in itself, but lacks what the recording that it was made from did. */
+static uint64_t count_damage(struct trace *trace)
+{
+	uint64_t count = overview_damage_count(trace);
+
+	for (struct span rest = trace->recording->sources.at[0]->earlier_damage; rest.len; count++)
+		span_cut(&rest, '\n');
+	return count;
+}
+
 static void describe_in_words(struct trace *trace, const struct stream_totals *totals, uint64_t damage,
 			      struct text *out)
 {
@@ -31,6 +41,10 @@ static void describe_in_words(struct trace *trace, const struct stream_totals *t
 		text_printf(out, "; damaged in %s place%s", grouped(damage).text, plural(damage));
 	text_string(out, damage || totals->losses ? "\n" : "; whole\n");
 	overview_visit_trouble(trace, add_trouble, out);
+	for (struct span rest = recording->sources.at[0]->earlier_damage; rest.len; text_char(out, '\n')) {
+		text_string(out, "  damage: " EARLIER_DAMAGE_LABEL);
+		escape_for_display(out, span_cut(&rest, '\n'));
+	}
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		const struct stream *stream = recording_stream(recording, i);
 
@@ -70,7 +84,7 @@ static enum exit_status check_one(const struct arguments *arguments, struct sour
 	overview_verify_texts(trace);
 	wait_counted(trace, NULL);
 	struct stream_totals totals = trace_totals(trace);
-	uint64_t damage = overview_damage_count(trace);
+	uint64_t damage = count_damage(trace);
 
 	if (arguments->format == FORMAT_TEXT)
 		describe_in_words(trace, &totals, damage, out);

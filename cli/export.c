@@ -42,6 +42,8 @@ static void tell_omissions(const struct export *export)
 	if (export->options.format != EXPORT_DAT && overview_clock_warning(export->trace, &clocks))
 		complain("%s: %s", export->trace->recording->name, text_terminated(&clocks));
 	omissions_describe(&export->omissions, &lines);
+	if (!export->events && !export_is_whole(export))
+		text_string(&lines, "the export holds no events\n");
 	for (struct span rest = text_span(&lines); rest.len;) {
 		struct span line = span_cut(&rest, '\n');
 

@@ -1,6 +1,8 @@
 #include <unistd.h>
 
+#include "base/escape.h"
 #include "export/writer.h"
+#include "model/overview.h"
 
 enum { INDEX_POLL_MICROSECONDS = 500 };
 
@@ -109,6 +111,38 @@ bool export_run(struct export *export)
 		return error_set(&export->fault, NO_OFFSET,
 				 "a pattern took too many steps on some events, so some might be missing; simplify it");
 	return export->print || staged_file_commit(&export->output, &export->fault);
+}
+
+struct damage_list {
+	const char *prefix;
+	struct text *out;
+	size_t count;
+};
+
+static void list_line(struct damage_list *list, struct span line)
+{
+	if (++list->count > MOST_EARLIER_DAMAGE_LINES)
+		return;
+	text_string(list->out, list->prefix);
+	escape_for_display(list->out, list->count < MOST_EARLIER_DAMAGE_LINES ? line : span_of("and more"));
+	text_char(list->out, '\n');
+}
+
+static void list_damage(void *list, bool is_damage, const char *description)
+{
+	if (is_damage)
+		list_line(list, span_of(description));
+}
+
+void export_describe_damage(const struct export *export, const char *prefix, struct text *out)
+{
+	struct damage_list list = { prefix, out };
+
+	vec_each(source, export->trace->recording->sources)
+		for (struct span rest = (*source)->earlier_damage; rest.len;)
+			list_line(&list, span_cut(&rest, '\n'));
+	if (overview_damage_count(export->trace))
+		overview_visit_trouble(export->trace, list_damage, &list);
 }
 
 void export_free(struct export *export)

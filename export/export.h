@@ -57,7 +57,16 @@ struct export
 /* Quick: it refuses what cannot work, and claims a temporary name beside @path. Free it even after a failure. */
 bool export_open(struct export *export, const char *path);
 
+/* Is it all of the recording? */
+bool export_is_whole(const struct export *export);
+
 /* Any thread may call it. It works on the pool. */
 bool export_run(struct export *export);
+
+/*
+ * A line after @prefix for each of the input's first faults. The output carries them, as it would otherwise pass for a
+ * sound recording: a CPU that is missing, or whose number is a guess, leaves no mark among the events.
+ */
+void export_describe_damage(const struct export *export, const char *prefix, struct text *out);
 
 void export_free(struct export *export);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/escape.h"
-#include "export/parcels.h"
+#include "export/writer.h"
 #include "loader/event/context_flags.h"
 #include "loader/tracing_data.h"
 #include "model/times.h"
@@ -24,6 +24,7 @@ struct writing {
 	struct arena arena;
 };
 
+static const char damage_comment[] = "# " EARLIER_DAMAGE_LABEL;
 static const char legend[] = "#\n"
 			     "#                                _-----=> irqs-off/BH-disabled\n"
 			     "#                               / _----=> need-resched\n"
@@ -248,36 +249,66 @@ static bool write_text_buffers(struct export *export)
 			omit(&export->omissions, OMITTED_DAMAGED_TEXT);
 		escape_lines(&escaped, text_span(&text));
 	}
+	export_describe_damage(export, damage_comment, &escaped);
 	return export_write(export, text_span(&escaped));
 }
 
-static bool count_events(struct export *export)
+struct tally {
+	struct export *export;
+	uint64_t *lost;
+};
+
+/* A word for each row: 0 for an event, or the number that a mark says were lost. */
+static void format_tally(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
+			 struct text *out)
+{
+	(void)context, (void)scribe, (void)previous_time;
+	if (row->mark ? row->mark->lost > 0 : has_line(row))
+		text_binary(out, row->mark ? (uint64_t)row->mark->lost : 0, sizeof(uint64_t), false);
+}
+
+static bool consume_tally(void *context, struct span words, double progress)
+{
+	struct tally *tally = context;
+
+	for (size_t at = 0; at < words.len; at += sizeof(uint64_t)) {
+		uint64_t lost = load_u64(words.at + at, false);
+
+		tally->export->events += !lost;
+		*tally->lost += lost;
+	}
+	return export_advance(tally->export, progress);
+}
+
+static bool count_events(struct export *export, uint64_t *lost)
 {
 	struct recording *recording = export->trace->recording;
+	struct tally tally = { export, lost };
+	struct batch batch = export_batch(export);
 
 	if (export_is_whole(export) && recording->sources.count == 1 && !recording->sources.at[0]->reader->scan) {
 		export->events = trace_totals(export->trace).events;
+		*lost = trace_totals(export->trace).lost;
 		return true;
 	}
+	batch.format = format_tally;
+	batch.consume = consume_tally;
+	batch.consume_context = &tally;
 	export_begin_stage(export, 0.2);
-	uint64_t *counts = parcels_count_types(export, has_line);
-
-	if (!counts)
-		return false;
-	for (size_t i = 0; i < recording->catalog.types.count; i++)
-		export->events += counts[i];
-	free(counts);
-	return true;
+	return batch_run(&batch);
 }
 
 static bool write_header(struct export *export)
 {
 	SCOPED(text) header = { 0 };
-	uint64_t lost = export_is_whole(export) ? trace_totals(export->trace).lost : 0;
+	uint64_t lost = 0;
 
-	text_printf(&header,
-		    "# tracer: nop\n#\n# entries-in-buffer/entries-written: %" PRIu64 "/%" PRIu64 "   #P:%u\n%s",
-		    export->events, export->events + lost, export->trace->recording->cpu_count, legend);
+	if (!count_events(export, &lost))
+		return false;
+	text_printf(&header, "# tracer: nop\n#\n# entries-in-buffer/entries-written: %" PRIu64 "/%" PRIu64 "   #P:%u\n",
+		    export->events, export->events + lost, export->trace->recording->cpu_count);
+	export_describe_damage(export, damage_comment, &header);
+	text_string(&header, legend);
 	return export_write(export, text_span(&header));
 }
 
@@ -312,5 +343,5 @@ bool ftrace_export(struct export *export)
 	if (export_is_whole(export) && recording->buffers.at[0]->is_text && !trace_totals(export->trace).events)
 		return write_text_buffers(export);
 	export_omit_text_buffers(export);
-	return count_events(export) && write_header(export) && write_rows(export);
+	return write_header(export) && write_rows(export);
 }

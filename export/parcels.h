@@ -37,6 +37,3 @@ bool parcels_run(struct parcel_run *run);
 
 /* How many bytes each lane may gather, for all of them to fit in a bounded amount of memory. */
 size_t parcels_lane_budget(const struct export *export, size_t most);
-
-/* How many events of each type are selected and pass @test, if given. The caller frees them. NULL if it was stopped. */
-uint64_t *parcels_count_types(struct export *export, bool (*test)(const struct row *row));

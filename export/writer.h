@@ -23,9 +23,6 @@ bool export_advance(struct export *export, double done);
 /* For text formats. */
 bool export_write(struct export *export, struct span text);
 
-/* Is it all of the recording? */
-bool export_is_whole(const struct export *export);
-
 /* Over the rows that are selected. The caller sets how they are formatted and consumed. */
 struct batch export_batch(const struct export *export);
 

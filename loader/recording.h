@@ -108,6 +108,9 @@ struct provenance {
 	int64_t time_of_day_offset; /* added to a time, it gives nanoseconds since 1970 */
 };
 
+#define EARLIER_DAMAGE_LABEL "exported from a damaged recording: "
+enum { MOST_EARLIER_DAMAGE_LINES = 10 };
+
 /* One file, or one directory of them. */
 struct source {
 	struct recording *recording;
@@ -135,6 +138,9 @@ struct source {
 	struct span starting_state;   /* for machine_load() */
 	int64_t starting_state_shift; /* to add to its times */
 	const char *cut_filter;	      /* safe to display; NULL if it has all the events of its time */
+
+	/* If it is an export of a damaged recording: a line for each fault. */
+	struct span earlier_damage;
 
 	/* If its reader scans. */
 	uint64_t expected_size;		/* 0 for a pipe */

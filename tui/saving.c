@@ -159,6 +159,7 @@ static void report_export(struct browser *browser, const struct export *export)
 	SCOPED(text) omitted = { 0 };
 
 	omissions_describe(&export->omissions, &omitted);
+	export_describe_damage(export, EARLIER_DAMAGE_LABEL, &omitted);
 	notify(browser, ROLE_TEXT, "exported %s event%s to %s", grouped(export->events).text, plural(export->events),
 	       export->output.path);
 	if (!omitted.len)

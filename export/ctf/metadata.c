@@ -45,6 +45,19 @@ static bool is_of_perf(const struct ctf_trace *ctf)
 	return ctf->export->trace->recording->sources.at[0]->reader == &perf_reader;
 }
 
+static void put_damage(const struct export *export, struct text *out)
+{
+	SCOPED(text) lines = { 0 };
+	SCOPED(text) name = { 0 };
+	unsigned number = 0;
+
+	export_describe_damage(export, "", &lines);
+	for (char *rest = lines.len ? (char *)text_terminated(&lines) : NULL; rest && *rest; name.len = 0) {
+		text_printf(&name, "input_damage_%u", ++number);
+		put_setting(text_terminated(&name), strsep(&rest, "\n"), out);
+	}
+}
+
 /* Of the first file, if there are several. */
 static void put_environment(const struct ctf_trace *ctf, struct text *out)
 {
@@ -58,6 +71,7 @@ static void put_environment(const struct ctf_trace *ctf, struct text *out)
 	put_setting("version", origin->recorder_version, out);
 	put_setting("machine", origin->machine, out);
 	put_setting("domain", "kernel", out);
+	put_damage(ctf->export, out);
 	/* Trace Compass chooses its table of names by these. */
 	put_setting("tracer_name", is_lttng ? "lttng-modules" : is_of_perf(ctf) ? "perf" : "ftrace", out);
 	if (is_lttng)

@@ -2,6 +2,7 @@
 
 #include "loader/tracecmd/sections.h"
 #include "loader/tracing_data.h"
+#include "model/overview.h"
 
 enum { TEXT_CHUNK_SIZE = 1 << 20, CPU_TABLE_ENTRY_SIZE = 16 };
 
@@ -240,6 +241,17 @@ static void put_latency_text(struct writing *writing, const struct buffer *buffe
 			   &writing->piece);
 }
 
+static void put_plain_options(struct writing *writing)
+{
+	SCOPED(text) damage = { 0 };
+
+	vec_each(option, writing->plan->options)
+		put_option(writing, option->id, option->payload);
+	export_describe_damage(writing->output->export, "", &damage);
+	if (damage.len)
+		put_option(writing, DAT_TRNAV_DAMAGE, text_span(&damage));
+}
+
 static void put_cpu_count(struct writing *writing)
 {
 	put(writing, DAT_CPUCOUNT, 2);
@@ -281,8 +293,7 @@ static void write_version_6(struct writing *writing)
 		omit(&writing->output->export->omissions, OMITTED_SECTION);
 	put(writing, plan->cpu_count, 4);
 	put_string(writing, DAT_TAG_OPTIONS);
-	vec_each(option, plan->options)
-		put_option(writing, option->id, option->payload);
+	put_plain_options(writing);
 	/* Until an instance is written, its offset is that of the option that will point at it. */
 	vec_each(buffer, plan->buffers) {
 		if (!buffer->buffer->name[0]) {
@@ -407,8 +418,7 @@ static void write_version_7(struct writing *writing)
 	}
 	/* Before the data, so that a copy which is cut off still has its clock and its corrections. */
 	offset = begin_options(writing, options_pointer);
-	vec_each(option, writing->plan->options)
-		put_option(writing, option->id, option->payload);
+	put_plain_options(writing);
 	put_cpu_count(writing);
 	text_add(&writing->piece, text_span(&writing->locations));
 	options_pointer = end_options(writing, offset);
@@ -433,6 +443,10 @@ bool dat_output_write_file(struct dat_output *output, struct dat_plan *plan)
 {
 	SCOPED(writing) writing = { output, plan };
 
+	/* A latency tracer's text is read last, but its damage must be known by the options. */
+	vec_each(buffer, plan->buffers)
+		if (buffer->buffer->is_text)
+			overview_verify_texts(output->export->trace);
 	put_start(&writing);
 	(output->version == 6 ? write_version_6 : write_version_7)(&writing);
 	emit(&writing);

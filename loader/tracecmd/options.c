@@ -345,6 +345,20 @@ static void read_cut(struct option *option)
 		sheet_add(option->sheet, 1, "", "only the events of: %.*s", SPAN_ARGS(filter));
 }
 
+static void read_earlier_damage(struct option *option)
+{
+	struct source *source = option->dat->source;
+	struct span lines = span_until_nul(vec_last(option->dat->options)->payload);
+
+	source->earlier_damage = lines;
+	for (int left = MOST_EARLIER_DAMAGE_LINES; lines.len && left; left--) {
+		struct span line = span_cut(&lines, '\n');
+
+		source_add_note(source, EARLIER_DAMAGE_LABEL "%.*s", SPAN_ARGS(line));
+	}
+	read_text(option);
+}
+
 static const struct {
 	void (*read)(struct option *option);
 	bool is_vital; /* if it is skipped, events are missing or their times are wrong */
@@ -407,9 +421,10 @@ static void read_option(struct dat *dat, struct cursor *cursor, unsigned id)
 	if (!cursor_ok(cursor))
 		return;
 	vec_push(dat->options, (struct dat_option){ id, dat_keep(dat, payload) });
-	void (*read)(struct option * option) = id < DAT_ID_COUNT     ? handlers[id].read
-					       : id == DAT_TRNAV_CUT ? read_cut
-								     : NULL;
+	void (*read)(struct option * option) = id < DAT_ID_COUNT	? handlers[id].read
+					       : id == DAT_TRNAV_CUT	? read_cut
+					       : id == DAT_TRNAV_DAMAGE ? read_earlier_damage
+									: NULL;
 
 	if (!read) {
 		describe_skipped(dat, id, payload, "its meaning is not known");

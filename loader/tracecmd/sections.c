@@ -15,7 +15,9 @@ const char *dat_id_name(unsigned id)
 		"CMDLINES", "BUFFER_TEXT", "BTF",	  "LAST_BOOT_INFO", "MODULES",
 	};
 
-	return id < DAT_ID_COUNT ? names[id] : id == DAT_TRNAV_CUT ? "TRNAV_CUT" : NULL;
+	if (id < DAT_ID_COUNT)
+		return names[id];
+	return id == DAT_TRNAV_CUT ? "TRNAV_CUT" : id == DAT_TRNAV_DAMAGE ? "TRNAV_DAMAGE" : NULL;
 }
 
 const char *dat_section_name(unsigned id)

@@ -6,6 +6,7 @@ import re
 import resource
 import shutil
 import signal
+import struct
 import subprocess
 import time
 
@@ -110,6 +111,28 @@ class Output(ExportTest):
                 self.assertEqual(process.wait(60), -number)
             self.assertEqual(list(folder.iterdir()), [])
 
+    def test_damage_that_leaves_no_mark_is_passed_on(self) -> None:
+        content = (DATA / "instances-v7-zlib.dat").read_bytes()
+        damaged, fault = self.recording(content[:len(content) * 4 // 5]), "CPU numbers are inferred"
+        copy = self.export("dat", damaged, status=3)
+        for path in (copy, self.export("dat", copy, "--cpu", "0", "--file-version", "6")):
+            said = run("report", "--count", path).stderr
+            self.assertRegex(said, f"exported from a damaged recording: .*{fault}")
+            self.assertEqual(said.count(fault), 1)
+        self.assertIn(fault, "".join(self.lines("check", copy, status=3)))
+        for path, status in ((damaged, 3), (copy, 0)):
+            self.assertRegex(self.export("ftrace", path, status=status).read_text(), f"\n# exported from .*{fault}")
+            folder = self.export("ctf", path, status=status)
+            self.assertRegex((folder / "metadata").read_text(), f"input_damage_2 = .*{fault}")
+            self.assertEqual(len(self.peer_lines("babeltrace2", folder)), 2784)
+
+    def test_damage_to_a_latency_trace_is_passed_on(self) -> None:
+        content = (DATA / "latency-v7-zstd.dat").read_bytes()
+        frame = content.index(b"\x28\xb5\x2f\xfd", int(re.search(
+            r"(?m)^    BUFFER_TEXT +at (0x\w+),", run("dump", "latency-v7-zstd.dat").stdout)[1], 16))
+        copy = self.export("dat", self.recording(content[:frame] + bytes(4) + content[frame + 4:]), status=3)
+        self.assertIn("damaged in 1 place", self.lines("check", copy, status=3)[0])
+
     def test_threads_do_not_change_it(self) -> None:
         for form, *flags in (("dat",), ("dat", "-F", "sched"), ("ftrace",), ("folded",)):
             one, many = (self.export(form, WITH_STACKS, *flags, "--threads", count) for count in ("1", "5"))
@@ -142,6 +165,7 @@ class Ftrace(ExportTest):
     def test_the_header_counts_the_selection(self) -> None:
         lines = self.text(SAMPLE, "-F", "irq")
         self.assertIn(f" {len(lines) - 12}/{len(lines) - 12} ", lines[2])
+        self.assertIn(" 29579/31605 ", self.text("lost-midstream.dat", "--cpu", "0-3")[2])
 
     def test_a_latency_trace_is_its_own_text(self) -> None:
         self.assert_same(self.text("latency-v7-zstd.dat"), self.lines("report", "latency-v7-zstd.dat")[1:-1])
@@ -165,6 +189,21 @@ class Folded(ExportTest):
         self.assertEqual(self.totals(WITH_STACKS), collections.Counter(
             ";".join([stack["comm"]] + stack["stack"][::-1]) for stack in stacks))
         self.assertIn(f" {12019 - 2 * len(stacks):,} events left out: no stack", self.remarks)
+
+    def test_the_user_and_kernel_stacks_of_an_event_are_joined(self) -> None:
+        content = bytearray(self.export("dat", "idle-gaps.dat", "--file-version", "6").read_bytes())
+
+        def event(name: str, *frames: int) -> bytes:
+            number = int(re.search(rb"name: %s\nID: (\d+)" % name.encode(), content)[1])
+            return struct.pack("<IHxxii4x8Q", 1 << 5 | 20, number, 1, len(frames), *frames, *[0] * (8 - len(frames)))
+
+        owner, kernel, user = event("function"), event("kernel_stack", 2, 1), event("user_stack", 4, 3)
+        events = owner + kernel + user + owner + kernel + owner + user
+        page = struct.unpack_from("<Q", content, content.index(b"flyrecord\0") + 10)[0]
+        content[page + 8:page + 16 + len(events)] = struct.pack("<Q", len(events)) + events
+        totals = self.totals(self.recording(content), "-F", "PID == 1")
+        self.assertEqual({stack.split(";", 1)[1]: weight for stack, weight in totals.items()},
+                         {"0x3;0x4;0x1;0x2": 1, "0x1;0x2": 1, "0x3;0x4": 1})
 
     def test_a_function_graph_gives_each_call_its_own_time(self) -> None:
         name = "s390x-function-graph.dat"
@@ -193,6 +232,16 @@ class InTheBrowser(BrowserTest):
         terminal.type(f":export! ftrace {out}\rQ")
         self.assertEqual(terminal.exit_status(), 0)
         self.assertEqual(len(out.read_text().splitlines()), 12 + 19)
+
+    def test_damage_is_told_and_a_private_recording_stays_so(self) -> None:
+        damaged, out = self.cut_recording(), self.scratch() / "out"
+        damaged.chmod(0o600)
+        terminal = self.open(damaged, width=120)
+        terminal.enter(f":export ftrace {out}")
+        terminal.see("exported from a damaged recording: ")
+        terminal.type(f"q:write {out}.txt\rQ")
+        terminal.exit_status()
+        self.assertEqual([path.stat().st_mode & 0o777 for path in out.parent.iterdir()], [0o600, 0o600])
 
     def test_with_no_mark_it_is_all_and_what_is_left_out_is_shown(self) -> None:
         out, terminal = self.scratch() / "all.dat", self.open("perf-callchain.data")

@@ -6,23 +6,26 @@ from pathlib import Path
 
 from browsing import shown_time
 from exporting import ExportTest, events_in, peer, samples
-from program import DATA, TRNAV, Record, Word, run
+from program import DATA, TRNAV, Record, Word, lines_of, run
 
 SAMPLE = DATA / "cyclictest.dat"
 LAYOUTS = {"v6": ("--file-version", "6"), "v7": ("--compression", "none"), "v7 zstd": (),
            "v7 zlib": ("--compression", "zlib")}
 WINDOW = ("--since", "+300ms", "--until", "+400ms")
+EMPTY_CPU = re.compile(r"CPU \d+ is empty")
+BEFORE_PID = re.compile(r"-(?=-?\d+ +\[\d{3}\])")
 
 
 def without_names(lines: list[str]) -> list[str]:
-    return [re.sub(r"^.*?-(-?\d+ +\[\d{3}\])", r"\1", line) for line in lines]
+    return [line[found.end():] if (found := BEFORE_PID.search(line)) else line for line in lines]
 
 
 class DatTest(ExportTest):
-    def peer_report(self, path: Path, *flags: str) -> list[str]:
+    def peer_report(self, path: Path, may_fail: bool = False) -> list[str]:
         """Only version 6 lists the CPUs that have no data."""
-        return [line for line in self.peer_lines("trace-cmd", "report", "-t", *flags, "-i", path)
-                if not re.fullmatch(r"CPU \d+ is empty", line)]
+        done = peer("trace-cmd", "report", "-t", "-i", path)
+        self.assertTrue(may_fail or not done.returncode, done.stderr)
+        return [] if done.returncode else [line for line in lines_of(done.stdout) if not EMPTY_CPU.fullmatch(line)]
 
     def kernelshark_count(self, path: Path) -> int:
         return int(self.peer_lines(sys.executable, Path(__file__).with_name("kernelshark.py"), path)[-1])
@@ -48,7 +51,7 @@ class Copies(DatTest):
         for path in samples(".dat", "instances-v6.dat", "instances-no-top.dat", "s390x-lost.dat", "printk.dat",
                             "latency-v7-zstd.dat", "clock-tsc2nsec.dat", "no-events.dat", "linux-6.12-subbuf-16k.dat"):
             ours = self.lines("report", "-t", path)
-            theirs = None if peer("trace-cmd", "report", "--cpus", "-i", path).returncode else self.peer_report(path)
+            theirs = self.peer_report(path, may_fail=True)
             for layout, flags in LAYOUTS.items():
                 with self.subTest(path=path.name, layout=layout):
                     copy = self.export("dat", path, *flags)
@@ -105,9 +108,9 @@ class Cuts(DatTest):
             with self.subTest(path=path.name):
                 self.check_cut(path, "-F", "PID % 3 != 1")
                 cut = self.check_cut(path, "--cpu", "0-4095")
-                if peer("trace-cmd", "report", "--cpus", "-i", path).returncode == 0:
+                if theirs := self.peer_report(path, may_fail=True):
                     # trace-cmd shows one name for a task: the last that it had, or in a cut the first.
-                    self.assert_same(without_names(self.peer_report(cut)), without_names(self.peer_report(path)))
+                    self.assert_same(without_names(self.peer_report(cut)), without_names(theirs))
 
     def test_a_window_is_small_and_opens_everywhere(self) -> None:
         count = int(self.lines("report", "--count", SAMPLE, *WINDOW)[0])
@@ -177,6 +180,7 @@ class Cuts(DatTest):
         for flags in LAYOUTS.values():
             cut = self.export("dat", SAMPLE, "-F", "PID == 99999", *flags)
             self.assertEqual(self.lines("report", "--count", cut), ["0"])
+            self.assertIn("holds no events", self.remarks)
         self.export("dat", "latency-v7-zstd.dat", "--cpu", "0")
         self.assertRegex(self.remarks, r"\d+ lines of a latency tracer's text left out")
 
