@@ -50,6 +50,7 @@ def photograph(terminal: Tmux, path: Path, scheme: tuple[Colour, Colour] = DARK)
 def main(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     wide, narrow = browse("cyclictest.dat", width=170, height=40), browse("cyclictest.dat")
+    disk = browse("disk-work.dat")
     try:
         wide.see("8,453 events")
         wide.enter(":goto 40%")
@@ -74,14 +75,16 @@ def main(folder: Path) -> None:
         narrow.see("Details", "prev_comm", "#1 ")
         photograph(narrow, folder / "details.png", LIGHT)
 
-        narrow.press("q", "U", "8")
-        narrow.see("DURATION")
-        narrow.press("w")
-        narrow.see("Who held the CPU")
-        photograph(narrow, folder / "why.png")
+        disk.see(" events")
+        disk.press("8")
+        disk.see("DURATION")
+        disk.press("w")
+        disk.see("Who held the CPU")
+        photograph(disk, folder / "why.png")
     finally:
         wide.close()
         narrow.close()
+        disk.close()
 
 
 def photograph_analyses(folder: Path) -> None:
