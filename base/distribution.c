@@ -6,6 +6,11 @@
 
 enum { STEPS = 1 << DISTRIBUTION_STEP_BITS, BILLION = 1000000000 };
 
+struct distribution_bucket {
+	uint64_t count;
+	int64_t value; /* the one that all in it have, so that a size of 512 is not called 516; else its middle */
+};
+
 /* Each power of two is cut into STEPS buckets, so a bucket's middle is within 1/128 of all that is in it. */
 static inline int32_t bucket_of(int64_t value)
 {
@@ -32,7 +37,7 @@ static bool keeps_values(const struct distribution *distribution)
 
 void distribution_free(struct distribution *distribution)
 {
-	free(distribution->cells);
+	free(distribution->values);
 	*distribution = (struct distribution){ 0 };
 }
 
@@ -42,30 +47,36 @@ static void widen(struct distribution *distribution, int32_t bucket)
 	int32_t old_end = old_first + (int32_t)distribution->bucket_count;
 	int32_t first = bucket < old_first ? bucket - STEPS / 2 : old_first;
 	int32_t end = bucket >= old_end ? bucket + STEPS / 2 : old_end;
-	int64_t *cells = NEW_ARRAY(int64_t, (size_t)(end - first));
+	struct distribution_bucket *buckets = NEW_ARRAY(struct distribution_bucket, (size_t)(end - first));
 
 	if (distribution->bucket_count)
-		memcpy(cells + (old_first - first), distribution->cells, distribution->bucket_count * sizeof(*cells));
-	free(distribution->cells);
-	distribution->cells = cells;
+		memcpy(buckets + (old_first - first), distribution->buckets,
+		       distribution->bucket_count * sizeof(*buckets));
+	free(distribution->buckets);
+	distribution->buckets = buckets;
 	distribution->first_bucket = first;
 	distribution->bucket_count = (uint32_t)(end - first);
 }
 
-static inline void count_in(struct distribution *distribution, int32_t bucket, int64_t count)
+static inline void count_in(struct distribution *distribution, int64_t value, uint64_t count)
 {
+	int32_t bucket = bucket_of(value);
+
 	if (UNLIKELY((uint32_t)(bucket - distribution->first_bucket) >= distribution->bucket_count))
 		widen(distribution, bucket);
-	distribution->cells[bucket - distribution->first_bucket] += count;
+	struct distribution_bucket *into = &distribution->buckets[bucket - distribution->first_bucket];
+
+	into->value = !into->count || into->value == value ? value : middle_of(bucket);
+	into->count += count;
 }
 
 static void trade_values_for_buckets(struct distribution *distribution)
 {
-	int64_t *values = distribution->cells;
+	int64_t *values = distribution->values;
 
-	distribution->cells = NULL;
+	distribution->buckets = NULL;
 	for (size_t i = 0; i < distribution->count; i++)
-		count_in(distribution, bucket_of(values[i]), 1);
+		count_in(distribution, values[i], 1);
 	free(values);
 }
 
@@ -83,12 +94,12 @@ void distribution_add(struct distribution *distribution, int64_t value)
 
 	if (UNLIKELY(count < DISTRIBUTION_KEPT)) {
 		if (!(count & (count - 1)))
-			distribution->cells = memory_resize(distribution->cells, MAX(2 * count, 1), sizeof(value));
-		distribution->cells[count] = value;
+			distribution->values = memory_resize(distribution->values, MAX(2 * count, 1), sizeof(value));
+		distribution->values[count] = value;
 	} else {
 		if (UNLIKELY(keeps_values(distribution)))
 			trade_values_for_buckets(distribution);
-		count_in(distribution, bucket_of(value), 1);
+		count_in(distribution, value, 1);
 	}
 	add_totals(distribution, &(struct distribution){ 1, value, value, (uint64_t)value, value < 0 ? -1 : 0 });
 }
@@ -97,14 +108,14 @@ void distribution_merge(struct distribution *into, const struct distribution *fr
 {
 	if (keeps_values(from)) {
 		for (size_t i = 0; i < from->count; i++)
-			distribution_add(into, from->cells[i]);
+			distribution_add(into, from->values[i]);
 		return;
 	}
 	if (keeps_values(into))
 		trade_values_for_buckets(into);
 	for (uint32_t i = 0; i < from->bucket_count; i++)
-		if (from->cells[i])
-			count_in(into, from->first_bucket + (int32_t)i, from->cells[i]);
+		if (from->buckets[i].count)
+			count_in(into, from->buckets[i].value, from->buckets[i].count);
 	add_totals(into, from);
 }
 
@@ -175,24 +186,20 @@ int64_t distribution_percentile(const struct distribution *distribution, double 
 	if (rank <= 1)
 		return distribution->min;
 	if (keeps_values(distribution)) {
-		memcpy(values, distribution->cells, distribution->count * sizeof(*values));
+		memcpy(values, distribution->values, distribution->count * sizeof(*values));
 		qsort(values, distribution->count, sizeof(*values), compare_values);
 		return values[rank - 1];
 	}
-	for (; rank > (uint64_t)distribution->cells[cell]; cell++)
-		rank -= (uint64_t)distribution->cells[cell];
-	int64_t middle = middle_of(distribution->first_bucket + (int32_t)cell);
-
-	return CLAMP(middle, distribution->min, distribution->max);
+	for (; rank > distribution->buckets[cell].count; cell++)
+		rank -= distribution->buckets[cell].count;
+	return CLAMP(distribution->buckets[cell].value, distribution->min, distribution->max);
 }
 
 void distribution_octaves(const struct distribution *distribution, uint64_t counts[OCTAVE_COUNT])
 {
 	memset(counts, 0, OCTAVE_COUNT * sizeof(*counts));
 	for (size_t i = 0; keeps_values(distribution) && i < distribution->count; i++)
-		counts[octave_of(distribution->cells[i])]++;
+		counts[octave_of(distribution->values[i])]++;
 	for (uint32_t i = 0; i < distribution->bucket_count; i++)
-		if (distribution->cells[i])
-			counts[octave_of(middle_of(distribution->first_bucket + (int32_t)i))] +=
-				(uint64_t)distribution->cells[i];
+		counts[octave_of(distribution->buckets[i].value)] += distribution->buckets[i].count;
 }

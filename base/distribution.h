@@ -14,7 +14,10 @@ struct distribution {
 	/* The distribution's own. */
 	uint64_t sum_low;
 	int64_t sum_high;
-	int64_t *cells; /* up to DISTRIBUTION_KEPT, the values; then the counts of a run of buckets */
+	union {
+		int64_t *values;		     /* up to DISTRIBUTION_KEPT */
+		struct distribution_bucket *buckets; /* then a run of these */
+	};
 	int32_t first_bucket;
 	uint32_t bucket_count;
 };

@@ -57,6 +57,19 @@ TEST(merged_parts_answer_as_the_sorted_values_do)
 	}
 }
 
+TEST(a_value_with_no_other_near_it_is_an_exact_percentile)
+{
+	static const int64_t sizes[] = { -4096, 512, 1000, 1048576, 5000000 };
+	SCOPED(distribution) part = { 0 };
+	SCOPED(distribution) whole = { 0 };
+
+	for (size_t i = 0; i < 1000; i++)
+		distribution_add(i % 3 ? &part : &whole, sizes[i % COUNT_OF(sizes)]);
+	distribution_merge(&whole, &part);
+	for (size_t i = 0; i < COUNT_OF(sizes); i++)
+		assert_int_equal(distribution_percentile(&whole, 10 + 20 * (double)i), sizes[i]);
+}
+
 static void check_sum(int64_t value, size_t count, int64_t nearest, const char *exact)
 {
 	SCOPED(distribution) distribution = { 0 };
@@ -83,6 +96,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(merged_parts_answer_as_the_sorted_values_do),
+		cmocka_unit_test(a_value_with_no_other_near_it_is_an_exact_percentile),
 		cmocka_unit_test(sums_are_exact_beyond_64_bits),
 	};
 
