@@ -194,8 +194,9 @@ static void format_caption(const struct view *view, int row, struct line *out)
 		latencies_describe(self->page.latencies, true, &text);
 		line_printf(out, ROLE_TEXT, " %s", text_terminated(&text));
 	} else if (row == 3 && self->analysis.result && latencies_describe_doubts(self->page.latencies, &text)) {
-		line_printf(out, self->page.latencies->apart[DOUBT_CROSSES_GAP] ? ROLE_TROUBLE : ROLE_QUIET, " %s",
-			    text_terminated(&text));
+		bool has_gaps = self->page.latencies->apart[DOUBT_CROSSES_GAP] || self->page.latencies->lacks_switches;
+
+		line_printf(out, has_gaps ? ROLE_TROUBLE : ROLE_QUIET, " %s", text_terminated(&text));
 	}
 }
 

@@ -215,3 +215,43 @@ bool pair_by_state(struct vocabulary *vocabulary, struct gleaning *gleaning, enu
 	free(watchers);
 	return is_done;
 }
+
+/* Only a CPU's own events count: perf stops one CPU after another, so at its end the others contradict a silent one. */
+static void note_contradiction(void *is_lacking, uint16_t cpu, const struct position *from, const struct fact *by)
+{
+	(void)from;
+	*(bool *)is_lacking |= by->kind != FACT_LOSS && by->cpu == cpu;
+}
+
+static bool has_switch_type(const struct vocabulary *vocabulary, const struct filter *types)
+{
+	vec_each(type, vocabulary->trace->recording->catalog.types) {
+		const struct term *term = vocabulary_term(vocabulary, *type);
+
+		if (term && term->kind == FACT_SWITCH && filter_judge_type(types, (*type)->number) != VERDICT_NO)
+			return true;
+	}
+	return false;
+}
+
+bool types_lack_switches(struct trace *trace, const struct filter *types, const struct progress *progress)
+{
+	struct vocabulary *vocabulary = vocabulary_new_narrow(trace, 0);
+	bool is_lacking = false;
+
+	if (has_switch_type(vocabulary, types)) {
+		SCOPED(replay) replay = replay_new(vocabulary);
+
+		for (size_t i = 0; i < trace->recording->sources.count; i++) {
+			struct machine_state *machine = &replay.machines[i];
+
+			machine->observer = (struct observer){ .events_missed = note_contradiction, &is_lacking };
+			vec_each(cpu, machine->cpus)
+				is_lacking |= machine->coverage->has_kind[FACT_SWITCH] && !cpu->is_recorded;
+		}
+		if (!is_lacking)
+			replay_pass(&replay, progress);
+	}
+	vocabulary_free(vocabulary);
+	return is_lacking;
+}

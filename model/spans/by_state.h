@@ -25,6 +25,9 @@ static inline struct pair pair_of_activity(const struct task_state *task, const 
 bool pair_by_state(struct vocabulary *vocabulary, struct gleaning *gleaning, enum span_kind kind,
 		   const struct pair_sink *sink, const struct progress *progress);
 
+/* Are switches among the @types, in a recording that left some out by a filter or a choice of CPUs? May take a pass. */
+bool types_lack_switches(struct trace *trace, const struct filter *types, const struct progress *progress);
+
 /*
  * May a CPU that was not recorded have taken the waiting task, and run it? There is a sign of that if the task turns up
  * on another CPU than it awaited, or if that CPU @went_idle in the meantime.

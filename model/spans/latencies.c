@@ -307,10 +307,13 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 	}
 	if (query->name)
 		gatherer.label = string_table_add(&latencies->labels->texts, span_of(query->name));
+	bool lacks_switches = latencies->kind == SPAN_CUSTOM &&
+			      types_lack_switches(latencies->trace, latencies->reader->types, progress);
 	bool is_done = run_pass(&gatherer);
 
 	if (is_done && (query->visit || gatherer.has_misjudged))
 		is_done = run_pass(&gatherer);
+	latencies->lacks_switches = lacks_switches;
 	gaps_free(&gatherer.gaps);
 	gleaning_free(gatherer.gleaning);
 	conclude(latencies, (enum grouping)__builtin_ctz(gatherer.groupings));

@@ -60,6 +60,7 @@ struct latencies {
 	VEC(struct pair) longest;
 	struct pair longest_in_octave[OCTAVE_COUNT];
 	uint64_t apart[DOUBT_COUNT];
+	bool lacks_switches; /* of a join on them, which cannot tell whether the filter left out an end */
 
 	/* Its own: one of the two. */
 	struct vocabulary *vocabulary;

@@ -234,11 +234,16 @@ void latencies_describe(const struct latencies *latencies, bool is_narrowed, str
 bool latencies_describe_doubts(const struct latencies *latencies, struct text *out)
 {
 	static const char *const words[DOUBT_COUNT] = { "across missing events", "with no end", "with no beginning" };
+	const char *lead = latencies->lacks_switches ? ". Counted apart: " : "Counted apart: ";
 	size_t start = out->len;
 
-	for (size_t i = 0; i < DOUBT_COUNT; i++)
-		if (latencies->apart[i])
-			text_printf(out, "%s%s %s", out->len == start ? "Counted apart: " : ", ",
-				    grouped(latencies->apart[i]).text, words[i]);
+	if (latencies->lacks_switches)
+		text_string(out, "Not all switches were recorded, so these may be too long");
+	for (size_t i = 0; i < DOUBT_COUNT; i++) {
+		if (latencies->apart[i]) {
+			text_printf(out, "%s%s %s", lead, grouped(latencies->apart[i]).text, words[i]);
+			lead = ", ";
+		}
+	}
 	return out->len > start;
 }

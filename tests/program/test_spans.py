@@ -141,6 +141,18 @@ class MissingEvents(SpansTest):
                 self.assertEqual(set(self.spans("wakeup", part)) - real, set())
                 self.assertTrue(self.apart("wakeup", part))
 
+    def test_a_join_on_switches_says_when_some_were_not_recorded(self) -> None:
+        def warns(end: str, key: str, path: Word) -> bool:
+            return "may be too long" in run("spans", "--begin", "sched_waking", "--end", end, "--key", key, path).stdout
+
+        self.assertFalse(warns("sched_switch", "pid=next_pid", WORK))
+        self.assertFalse(warns("sched_switch", "pid=next_pid", DATA / "lost-midstream.dat"))
+        for words in (("-F", "sched_switch: prev_pid == 0", "-F", "sched_waking,sched_wakeup"), ("--cpu", "0,2")):
+            with self.subTest(words):
+                part = self.export("dat", WORK, *words)
+                self.assertTrue(warns("sched_switch", "pid=next_pid", part))
+                self.assertFalse(warns("sched_wakeup", "pid", part))
+
     def test_a_wait_that_began_before_a_cut_keeps_its_length(self) -> None:
         longest = self.records("spans", "wakeup", "--top", "1", WORK)[0]
         middle = (longest["begin"] + longest["end"]) // 2
