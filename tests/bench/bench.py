@@ -7,6 +7,7 @@ and 5 GB more while the widest is being made.
 import argparse
 import functools
 import json
+import multiprocessing
 import os
 import re
 import shlex
@@ -117,7 +118,12 @@ class Bench:
         small, path = self.unpacked("mixed-8cpu.data"), self.inputs / f"{form}.data"
         if form != "small" and not path.exists():
             print(f"(making {path})", flush=True)
-            PERF_FORMS[form](PerfData(small), path.with_suffix(".partial"))
+            # Apart, as every command that is run later would count this process's peak memory as its own.
+            maker = multiprocessing.Process(target=lambda: PERF_FORMS[form](PerfData(small), path.with_suffix(".partial")))
+            maker.start()
+            maker.join()
+            if maker.exitcode:
+                raise RuntimeError(f"cannot make {path}")
             path.with_suffix(".partial").rename(path)
             os.sync()
         path = small if form == "small" else path
