@@ -6,6 +6,7 @@
 enum {
 	FIRST_SLICE_ROWS = 512, /* small, so that the first lines come at once */
 	SLICE_ROWS = 8192,
+	LONG_SLICE_ROWS = 32768,
 	SLICE_ROWS_PER_STREAM = 256, /* each slice begins by seeking in every stream */
 	SLICE_TEXT_LIMIT = 16 << 20,
 	SLICES_PER_THREAD = 2,
@@ -159,8 +160,8 @@ static void queue_slice(struct run *run)
 	slice->from = run->cut;
 	slice->to = run->cut = run->is_all_cut ? batch->to : cut;
 	slice->progress = MIN((double)run->bytes_cut / (double)(recording_stored_size(recording) + 1), 1);
-	run->slice_rows =
-		MIN(2 * run->slice_rows, MAX(SLICE_ROWS, (uint64_t)SLICE_ROWS_PER_STREAM * recording->stream_count));
+	run->slice_rows = MIN(2 * run->slice_rows, MAX(batch->makes_little ? LONG_SLICE_ROWS : SLICE_ROWS,
+						       (uint64_t)SLICE_ROWS_PER_STREAM * recording->stream_count));
 	indexer_wait(&batch->trace->indexer, slice->to.time);
 
 	pthread_mutex_lock(&run->lock);

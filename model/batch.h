@@ -19,6 +19,7 @@ struct batch {
 		       struct text *out);
 	const void *format_context;
 	bool needs_previous_time;
+	bool makes_little;  /* of each row, so that slices can be longer, and less time goes on starting them */
 	bool is_background; /* any other work goes first */
 
 	/* On the caller's thread; @progress is from 0 to 1. Returning false stops the batch. */

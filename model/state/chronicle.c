@@ -4,8 +4,8 @@
 #include "model/times.h"
 
 enum {
-	USUAL_INTERVAL = 1 << 16,
-	MOST_STRETCH = 4, /* of an interval in which many tasks change */
+	USUAL_INTERVAL = 50000, /* at least; a checkpoint waits for the end of a slice */
+	MOST_STRETCH = 4,	/* of an interval in which many tasks change */
 	EVENTS_PER_CHANGED_TASK = 96,
 	EVENTS_PER_CELL = 32,
 	LEAST_CELLS = 1024,

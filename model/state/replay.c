@@ -103,7 +103,7 @@ bool replay_pass_until(struct replay *replay, const struct position *to, const s
 	struct vocabulary *vocabulary = replay->vocabulary;
 
 	return batch_run(&(struct batch){ vocabulary->trace, vocabulary->selection, replay->position, *to,
-					  PRINT_ONE_LINE, read_fact, vocabulary,
+					  PRINT_ONE_LINE, read_fact, vocabulary, .makes_little = true,
 					  .is_background = progress->is_background, .consume = apply_slice,
 					  .consume_context = &(struct pass){ replay, progress } });
 }
