@@ -8,6 +8,11 @@
 
 static void die_of_exhaustion(void)
 {
+	static atomic_flag is_dying = ATOMIC_FLAG_INIT;
+
+	/* Other threads run out too, and must leave the first to finish. */
+	while (atomic_flag_test_and_set(&is_dying))
+		pause();
 	terminal_restore();
 	file_write(STDERR_FILENO, span_of("trnav: out of memory\n"));
 	_exit(EXIT_CANNOT);
