@@ -1,8 +1,10 @@
 """Drives the real program in tmux, so that key decoding and escape sequences are tested too."""
 
+import contextlib
 import os
 import re
 import shlex
+import signal
 import subprocess
 import tempfile
 import time
@@ -36,7 +38,10 @@ class Tmux:
         return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
 
     def close(self) -> None:
-        self.tmux("kill-server")
+        # Not by a hang-up, whose SIGCONT can leave LeakSanitizer spinning for ever as the program exits.
+        os.killpg(int(self.fact("pane_pid")), signal.SIGKILL)
+        with contextlib.suppress(subprocess.CalledProcessError):  # it may have ended with its last pane
+            self.tmux("kill-server")
         self._folder.cleanup()
 
     def press(self, *keys: str) -> None:
