@@ -79,14 +79,16 @@ bool codec_unpack(enum codec codec, struct span packed, size_t plain_size, uint6
 	return true;
 }
 
-static void pack_zstd(struct span plain, int level, struct text *out)
+static void pack_zstd(struct span plain, int level, bool has_checksum, struct text *out)
 {
 	struct contexts *contexts = thread_contexts();
 	size_t room = ZSTD_compressBound(plain.len);
 
 	if (!contexts->zstd_packer && !(contexts->zstd_packer = ZSTD_createCCtx()))
 		memory_exhausted();
-	size_t size = ZSTD_compressCCtx(contexts->zstd_packer, text_room(out, room), room, plain.at, plain.len, level);
+	ZSTD_CCtx_setParameter(contexts->zstd_packer, ZSTD_c_compressionLevel, level);
+	ZSTD_CCtx_setParameter(contexts->zstd_packer, ZSTD_c_checksumFlag, has_checksum);
+	size_t size = ZSTD_compress2(contexts->zstd_packer, text_room(out, room), room, plain.at, plain.len);
 
 	/* With that much room, only an allocation can fail. */
 	if (ZSTD_isError(size))
@@ -109,7 +111,7 @@ void codec_pack(enum codec codec, enum codec_effort effort, struct span plain, s
 	static const int zlib_levels[] = { [EFFORT_LEAST] = 1, [EFFORT_USUAL] = 4, [EFFORT_HIGH] = 6 };
 
 	if (codec == CODEC_ZSTD)
-		pack_zstd(plain, zstd_levels[effort], out);
+		pack_zstd(plain, zstd_levels[effort], false, out);
 	else
 		pack_zlib(plain, zlib_levels[effort], out);
 }
@@ -121,16 +123,5 @@ const char *codec_version(enum codec codec)
 
 void codec_pack_checked(struct span plain, struct text *out)
 {
-	ZSTD_CCtx *packer = ZSTD_createCCtx();
-	size_t room = ZSTD_compressBound(plain.len);
-
-	if (!packer)
-		memory_exhausted();
-	ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
-	size_t size = ZSTD_compress2(packer, text_room(out, room), room, plain.at, plain.len);
-
-	if (ZSTD_isError(size))
-		memory_exhausted();
-	out->len += size;
-	ZSTD_freeCCtx(packer);
+	pack_zstd(plain, ZSTD_CLEVEL_DEFAULT, true, out);
 }
