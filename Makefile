@@ -5,15 +5,15 @@ FILE ?= tests/data/cyclictest.dat
 # The corpus of recordings and the tools that go with it, which are too large to be part of the project.
 SHARED ?= ../shared
 
-PACKAGES := build-essential pkg-config libncurses-dev libzstd-dev zlib1g-dev libpcre2-dev libelf-dev libseccomp-dev \
+PACKAGES := build-essential pkg-config libncurses-dev libzstd-dev zlib1g-dev libpcre2-dev libelf-dev libseccomp-dev libjson-c-dev \
 	libcmocka-dev libtraceevent-dev tmux python3 ncurses-term clang-format clang-tidy zstd trace-cmd linux-perf \
 	babeltrace2 libkshark2
-BENCH_PACKAGES := libkshark-dev libtracecmd-dev libjson-c-dev
+BENCH_PACKAGES := libkshark-dev libtracecmd-dev
 FUZZ_PACKAGES := clang libclang-rt-dev
 SCREENSHOT_PACKAGES := python3-pil fonts-dejavu-core
 
 # Expanded late, so that `make deps run` works on a machine that has none of them yet.
-LIBRARIES := ncursesw libzstd zlib libpcre2-8 libelf libseccomp
+LIBRARIES := ncursesw libzstd zlib libpcre2-8 libelf libseccomp json-c
 TEST_LIBRARIES := cmocka libtraceevent
 library_flags = $(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(1))))
 WARNINGS := -Wall -Wextra -Werror -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
