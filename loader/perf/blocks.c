@@ -207,13 +207,35 @@ static struct stream *last_stream(struct cutter *cutter)
 	return lane ? lane->stream : NULL;
 }
 
-void cutter_add_damage(struct cutter *cutter, const struct error *cause)
+static struct error with_file_name(const struct cutter *cutter, const struct error *cause)
 {
-	struct stream *stream = last_stream(cutter);
 	struct error named = *cause;
 
 	if (cutter->name)
 		error_wrap(&named, "%s", cutter->name);
+	return named;
+}
+
+bool cutter_add_gap(struct cutter *cutter, const struct error *cause, struct error *err)
+{
+	struct error named = with_file_name(cutter, cause);
+	struct perf_block block = { .origin = cause->offset,
+				    .use = USE_EVENT,
+				    .earliest = cutter->moment,
+				    .latest = cutter->moment,
+				    .gap = arena_copy(&cutter->arena, &named, sizeof(named)) };
+
+	if (!cutter_cut(cutter, err))
+		return false;
+	vec_push(cutter->unpublished, arena_copy(&cutter->arena, &block, sizeof(block)));
+	return true;
+}
+
+void cutter_add_damage(struct cutter *cutter, const struct error *cause)
+{
+	struct stream *stream = last_stream(cutter);
+	struct error named = with_file_name(cutter, cause);
+
 	if (stream)
 		stream_add_damaged_block(stream, &named);
 	else

@@ -21,7 +21,8 @@ struct perf_block {
 	/* Each counter that it reads, with its value before the block. */
 	struct counter_value *counters;
 	uint32_t counter_count;
-	uint64_t lost; /* instead of records: events that only the recorder's totals tell of */
+	uint64_t lost;		 /* instead of records: events that only the recorder's totals tell of */
+	const struct error *gap; /* instead of records: why there are none here */
 };
 
 /* Without times, the records are numbered instead. */
@@ -63,6 +64,9 @@ bool cutter_cut(struct cutter *cutter, struct error *err);
 
 /* Give the blocks that are cut to their streams. The file must be open, and a backward one cut to its end. */
 bool cutter_publish(struct cutter *cutter, struct error *err);
+
+/* A row that says so, where the scan is. */
+bool cutter_add_gap(struct cutter *cutter, const struct error *cause, struct error *err);
 
 /* A row that says so, after all the others. */
 void cutter_add_damage(struct cutter *cutter, const struct error *cause);

@@ -2,6 +2,7 @@
 
 #include "base/per_thread.h"
 #include "loader/perf/blocks.h"
+#include "loader/perf/resume.h"
 
 struct item {
 	int64_t moment;
@@ -187,10 +188,15 @@ static inline void add_sample(const struct decoder *decoder, const struct item *
 		add_event(decoder, stamp, decoder->perf->stray_type, item->offset, record->bytes.len, &sample);
 		return;
 	}
-	if (UNLIKELY(!sample_parse(decoder->perf, record, stamp->attr, &parsed))) {
-		events_add_damage(decoder->out, stamp->cpu, perf_shown_time(decoder->perf, stamp->time),
-				  &(struct error){ true, file_offset(decoder, item),
-						   "a sample is shorter than what its event says that it holds" });
+	bool is_short = !sample_parse(decoder->perf, record, stamp->attr, &parsed);
+
+	if (UNLIKELY(is_short || (parsed.slack.len && slack_hides_records(decoder->perf, parsed.slack)))) {
+		struct error cause = { 0 };
+
+		error_set(&cause, file_offset(decoder, item), "a sample is %s than what its event says that it holds",
+			  is_short ? "shorter" : "longer");
+		events_add_damage(decoder->out, is_short ? stamp->cpu : CPU_UNKNOWN,
+				  perf_shown_time(decoder->perf, stamp->time), &cause);
 		end_row(decoder, &sample);
 		return;
 	}
@@ -276,6 +282,12 @@ void perf_decode(const struct block *block, struct events *out)
 
 	if (own->lost) {
 		add_loss(&decoder, CPU_UNKNOWN, own->latest, own->lost, NO_OFFSET);
+		return;
+	}
+	if (own->gap) {
+		events_add_damage(out, CPU_UNKNOWN, perf->has_time ? perf_shown_time(perf, own->latest) : NO_TIME,
+				  own->gap);
+		end_row(&decoder, &(struct sample){ .place.moment = own->latest });
 		return;
 	}
 	bool is_read = own->file ? file_append(own->file, own->origin, own->plain_size, &out->data, &fault)

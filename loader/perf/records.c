@@ -6,6 +6,8 @@ enum {
 	BEFORE_TIME = BEFORE_TID | SAMPLE_TID,
 	BEFORE_ID = BEFORE_TIME | SAMPLE_TIME | SAMPLE_ADDR,
 	BEFORE_CPU = BEFORE_ID | SAMPLE_ID | SAMPLE_STREAM_ID,
+	UP_TO_RAW = BEFORE_CPU | SAMPLE_CPU | SAMPLE_PERIOD | SAMPLE_READ | SAMPLE_CALLCHAIN | SAMPLE_RAW,
+	PARSED_PARTS = (2 * SAMPLE_WEIGHT_STRUCT - 1) & ~SAMPLE_AUX,
 };
 
 /* Few enough bits are set that this beats a library's population count on a CPU that may lack the instruction. */
@@ -225,9 +227,22 @@ bool sample_parse(const struct perf *perf, const struct perf_record *record, con
 
 		sample->raw = take(&words, size.len ? load_u32(size.at, words.swap) : 0, 1);
 	}
-	if (!attr->has_raw_payload || sample->counters.at)
+	bool has_tail = !attr->has_raw_payload || sample->counters.at;
+
+	if (has_tail)
 		parse_tail(&words, attr, sample->values);
+	if (UNLIKELY(words.rest.len) && !(parts & ~(uint64_t)(has_tail ? PARSED_PARTS : UP_TO_RAW)))
+		sample->slack = words.rest;
 	return !words.is_short;
+}
+
+bool sample_parse_wholly(const struct perf *perf, const struct perf_record *record, const struct perf_attr *attr,
+			 struct perf_sample *sample)
+{
+	struct perf_attr whole = *attr;
+
+	whole.has_raw_payload = false;
+	return sample_parse(perf, record, &whole, sample);
 }
 
 struct perf_extras sample_extras(const struct perf *perf, const struct perf_record *record,
@@ -238,16 +253,13 @@ struct perf_extras sample_extras(const struct perf *perf, const struct perf_reco
 	size_t id_at = PERF_RECORD_HEADER_SIZE + size_of_parts(parts & BEFORE_ID);
 	struct perf_extras extras = { record_u64(perf, record, parts & SAMPLE_ID ? id_at : PERF_RECORD_HEADER_SIZE),
 				      record_u64(perf, record, id_at + size_of_parts(parts & SAMPLE_ID)) };
-	struct perf_attr whole;
+
 	struct perf_sample parsed;
 	struct perf_counter counter;
 
 	if (LIKELY(!(parts & (SAMPLE_READ | SAMPLE_WEIGHT | SAMPLE_DATA_SRC | SAMPLE_TRANSACTION))))
 		return extras;
-	/* What follows a raw payload is otherwise not parsed. */
-	whole = *stamp.attr;
-	whole.has_raw_payload = false;
-	sample_parse(perf, record, &whole, &parsed);
+	sample_parse_wholly(perf, record, stamp.attr, &parsed);
 	memcpy(extras.values, parsed.values, sizeof(extras.values));
 	while (counters_next(perf, &stamp, &parsed.counters, &counter))
 		if (counter.attr == event)

@@ -82,11 +82,16 @@ struct perf_sample {
 	uint64_t ip;
 	uint64_t values[SAMPLE_VALUE_COUNT];
 	struct span counters, chain, raw; /* NULL where they were not recorded */
+	struct span slack;		  /* what is left over, if all its parts have been parsed */
 };
 
 /* False if the record is too short for what its event says that it holds. */
 bool sample_parse(const struct perf *perf, const struct perf_record *record, const struct perf_attr *attr,
 		  struct perf_sample *sample);
+
+/* Also what follows a raw payload, which no row shows. */
+bool sample_parse_wholly(const struct perf *perf, const struct perf_record *record, const struct perf_attr *attr,
+			 struct perf_sample *sample);
 
 /* What no row shows of a sample, but a converter needs. */
 struct perf_extras {

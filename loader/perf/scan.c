@@ -1,13 +1,20 @@
 #include "loader/perf/scan.h"
 
+#include <inttypes.h>
+
+#include "base/number.h"
+
 #include "loader/perf/addresses.h"
 #include "loader/perf/prelude.h"
+#include "loader/perf/resume.h"
 #include "loader/tracing_data.h"
 
 enum {
 	READ_SIZE = 256 << 10,
 	READS_PER_STEP = 4,
 	PIPE_PATIENCE_MS = 100,
+	MOST_GAPS = 1000,
+	LONGEST_UNSUSPECTED = 512,
 	LARGEST_RECORD = 256 << 20, /* only simpleperf's own can pass 64 KiB */
 };
 
@@ -98,10 +105,18 @@ static inline bool peek_record(const struct perf *perf, struct span rest, uint64
 	if (UNLIKELY(rest.len < PERF_RECORD_HEADER_SIZE))
 		return false;
 	*record = record_at(perf, rest.at);
+	if (UNLIKELY(!record_type_is_credible(record->type)))
+		return error_set(err, offset, "a record claims to be of type %" PRIu32, record->type);
 	if (UNLIKELY(record->bytes.len < PERF_RECORD_HEADER_SIZE || record->bytes.len > LARGEST_RECORD))
-		return error_set(err, offset, "a record claims to be %zu bytes long, so nothing after it can be found",
-				 record->bytes.len);
-	return record->bytes.len <= rest.len;
+		return error_set(err, offset, "a record claims to be %zu bytes long", record->bytes.len);
+	if (record->bytes.len > rest.len || UNLIKELY(record->type >= RECORD_FIRST_OF_TOOL))
+		return record->bytes.len <= rest.len;
+	/* Then either its length is wrong, or what has overwritten the next may have begun in this one. */
+	if (LIKELY(record->bytes.len + PERF_RECORD_HEADER_SIZE <= rest.len) &&
+	    UNLIKELY(!record_type_is_credible(load_u32(rest.at + record->bytes.len, perf->swap))))
+		return error_set(err, offset, "a record does not end where another begins");
+	return LIKELY(record->bytes.len <= LONGEST_UNSUSPECTED) || !record_hides_records(perf, record) ||
+	       error_set(err, offset, "a record of %zu bytes would take in others", record->bytes.len);
 }
 
 /* All of a file's compressed records are one stream, and a record inside may straddle two of them. */
@@ -192,24 +207,51 @@ static bool ends_prelude(const struct perf *perf, uint32_t type)
 				      type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2);
 }
 
+/* Returns the bytes that it has used. */
+static size_t cross_gap(struct perf_input *input, struct span rest, struct error *err)
+{
+	struct error *gap = &input->gap, cause = { 0 };
+	size_t first = input->offset == gap->offset, skipped;
+
+	/* A compressed stream refers back to what has been lost. */
+	if (input->unpacker || input->perf->is_compressed || input->gap_count == MOST_GAPS)
+		return error_set(err, gap->offset, "%s, and nothing after it can be read", gap->text);
+	if (!resume_find(input->perf, span_from(rest, first), input->has_all_bytes, &skipped))
+		return first + skipped;
+	error_set(&cause, gap->offset, "%s; %s bytes are skipped", gap->text,
+		  grouped(input->offset + first + skipped - gap->offset).text);
+	input->gap_count++;
+	*gap = (struct error){ 0 };
+	return cutter_add_gap(&input->cutter, &cause, err) ? first + skipped : 0;
+}
+
 static void take_bytes(struct perf_input *input, struct error *err)
 {
 	struct perf *perf = input->perf;
 	struct span rest = text_span(&input->bytes);
 	struct perf_record record;
+	size_t used = 0;
 
-	for (size_t used = 1; used; rest = span_from(rest, used), input->offset += used) {
+	for (bool goes_on = true; goes_on; rest = span_from(rest, used), input->offset += used) {
+		bool was_in_gap = input->gap.is_set;
+
 		if (UNLIKELY(input->left_to_skip)) {
 			used = (size_t)MIN(input->left_to_skip, rest.len);
 			input->left_to_skip -= used;
-		} else if (!peek_record(perf, rest, input->offset, &record, err) ||
-			   (UNLIKELY(!perf->is_open) && (input->has_met_samples = ends_prelude(perf, record.type)))) {
+		} else if (UNLIKELY(was_in_gap)) {
+			used = cross_gap(input, rest, err);
+		} else if (UNLIKELY(!peek_record(perf, rest, input->offset, &record, &input->gap))) {
+			if (input->has_all_bytes && rest.len)
+				error_set(&input->gap, input->offset, "the data ends in the middle of a record");
+			used = 0;
+		} else if (UNLIKELY(!perf->is_open) && (input->has_met_samples = ends_prelude(perf, record.type))) {
 			used = 0;
 		} else if (LIKELY(record.type < RECORD_FIRST_OF_TOOL)) {
 			used = take_record(input, &record, input->offset, err) ? record.bytes.len : 0;
 		} else {
 			used = take_uncommon(input, &record, rest, input->offset, err);
 		}
+		goes_on = used || (was_in_gap != input->gap.is_set && !err->is_set);
 	}
 	drop_front(&input->bytes, input->bytes.len - rest.len);
 }
@@ -241,8 +283,10 @@ bool scan_prelude(struct perf_input *input, struct error *err)
 	/* With no event to go by there is nothing to show, so that is an error and not damage. */
 	if (input->perf->attrs.count)
 		return true;
-	return input->fault.is_set ? error_set(err, input->fault.offset, "%s", input->fault.text)
-				   : error_set(err, input->offset, "the recording ends before it describes any event");
+	const struct error *cause = input->fault.is_set ? &input->fault : &input->gap;
+
+	return cause->is_set ? error_set(err, cause->offset, "%s", cause->text)
+			     : error_set(err, input->offset, "the recording ends before it describes any event");
 }
 
 /* Is there an earlier file in the recording that needs a scan? With @is_unfinished, only one that still does. */
@@ -305,7 +349,12 @@ static void finish(struct perf_input *input)
 {
 	struct error *fault = &input->fault;
 
-	if (input->bytes.len || input->left_to_skip || input->unpacked.len)
+	input->has_all_bytes = true;
+	if (!fault->is_set)
+		take_bytes(input, fault);
+	if (input->gap.is_set)
+		error_set(fault, input->gap.offset, "%s", input->gap.text);
+	else if (input->bytes.len || input->left_to_skip || input->unpacked.len)
 		error_set(fault, input->offset, "the data ends in the middle of a record");
 	else if (!input->file.is_pipe && input->end < input->claimed_end)
 		error_set(fault, input->end, "the file ends before its data does");

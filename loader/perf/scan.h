@@ -25,8 +25,10 @@ struct perf_input {
 	struct text bytes, unpacked;
 	uint64_t left_to_skip;
 	ZSTD_DStream *unpacker;
-	bool has_met_samples, has_old_numbers;
-	struct error fault;
+	bool has_met_samples, has_old_numbers, has_all_bytes;
+	struct error gap; /* while the next record is being looked for */
+	unsigned gap_count;
+	struct error fault; /* ends the scan */
 };
 
 /* Its records begin at @offset. @name is NULL where there is only one file. */

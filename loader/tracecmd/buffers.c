@@ -128,9 +128,13 @@ static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct erro
 	uint64_t file_size = dat->source->file.size;
 	struct dat_section section = { .body = declared->offset, .size = file_size - MIN(declared->offset, file_size) };
 
-	if (dat->version >= 7 &&
-	    !dat_section_expect(dat, declared->offset, declared->is_text ? DAT_BUFFER_TEXT : DAT_BUFFER, &section, err))
-		return false;
+	/* The option tells where each CPU's data is, so a bad header costs nothing but whether it is compressed. */
+	if (dat->version >= 7 && !dat_section_expect(dat, declared->offset,
+						     declared->is_text ? DAT_BUFFER_TEXT : DAT_BUFFER, &section, err)) {
+		if (declared->is_text)
+			return false;
+		section.is_compressed = dat->codec != CODEC_NONE;
+	}
 	struct buffer *buffer = source_add_buffer(dat->source, declared->name);
 
 	declared->is_compressed = section.is_compressed;

@@ -145,19 +145,43 @@ static struct extent extent_of(const struct dat *dat, const struct dat_section *
 				is_open || section->size > INT64_MAX ? UINT64_MAX : section->body + section->size };
 }
 
+/* Only a buffer's can be told from other bytes: its size leads to the options that describe it. */
+static bool is_buffer_header(const struct dat *dat, const void *context, const char *bytes, uint64_t offset,
+			     uint64_t end)
+{
+	uint64_t size = load_u64(bytes + 8, dat->swap);
+	struct dat_section next;
+
+	(void)context;
+	return is_buffer(&(struct dat_section){ .id = load_u16(bytes, dat->swap) }) &&
+	       load_u16(bytes + 2, dat->swap) <= DAT_SECTION_COMPRESSED && size >= SMALLEST_PAGE &&
+	       size < end - offset &&
+	       dat_section_header(dat, offset + DAT_SECTION_HEADER_SIZE + size, &next, &(struct error){ 0 }) &&
+	       next.id == DAT_DONE && !next.is_compressed && next.size && next.size <= end - next.body;
+}
+
+/* The header at @offset; or if that makes no sense, the next that can be found. */
+static bool find_section(const struct dat *dat, uint64_t *offset, struct dat_section *section)
+{
+	if (!dat_section_header(dat, *offset, section, &(struct error){ 0 }))
+		return false;
+	if (is_buffer(section) ||
+	    (section->size <= dat->source->file.size - section->body && (section->size || section->id != DAT_DONE)))
+		return true;
+	return dat_search(dat, *offset + 1, UINT64_MAX, is_buffer_header, NULL, offset) &&
+	       dat_section_header(dat, *offset, section, &(struct error){ 0 });
+}
+
 void dat_salvage(struct dat *dat, uint64_t first_section)
 {
 	VEC(struct dat_section) buffers = { 0 };
 	SCOPED(idmap) described = { 0 };
 	struct dat_section section;
 
-	for (uint64_t offset = first_section, left = DAT_MOST_OPTIONS;
-	     left && dat_section_header(dat, offset, &section, &(struct error){ 0 });
+	for (uint64_t offset = first_section, left = DAT_MOST_OPTIONS; left && find_section(dat, &offset, &section);
 	     offset = extent_of(dat, &section).end, left--) {
 		if (is_buffer(&section))
 			vec_push(buffers, section);
-		else if (section.id == DAT_DONE && !section.size)
-			break;
 		else if (section.id == DAT_DONE && idmap_find(&dat->option_sections, offset) == IDMAP_ABSENT)
 			dat_read_option_sections(dat, offset, &(struct error){ 0 });
 		else if (section.id >= DAT_HEADER_INFO && section.id <= DAT_CMDLINES &&

@@ -82,28 +82,37 @@ bool dat_chunk_header(const struct dat *dat, uint64_t offset, struct dat_chunk *
 	return true;
 }
 
-bool dat_find_chunk(const struct dat *dat, uint64_t from, uint64_t end, uint32_t page_size, uint64_t *found)
+bool dat_search(const struct dat *dat, uint64_t from, uint64_t end, dat_probe *probe, const void *context,
+		uint64_t *found)
 {
-	enum { WINDOW = 16 << 10, LOOKED_AT = DAT_CHUNK_HEADER_SIZE + CODEC_SIGNATURE_SIZE };
-	char bytes[WINDOW + LOOKED_AT];
+	enum { WINDOW = 16 << 10 };
+	char bytes[WINDOW + DAT_PROBED_SIZE];
 
 	for (end = MIN(end, dat->source->file.size); from < end; from += WINDOW) {
 		size_t size = MIN(end - from, sizeof(bytes));
 
 		if (!file_read(&dat->source->file, from, size, bytes, &(struct error){ 0 }))
 			return false;
-		for (size_t at = 0; at + LOOKED_AT <= size; at++) {
-			uint32_t stored = load_u32(bytes + at, dat->swap), plain = load_u32(bytes + at + 4, dat->swap);
-
-			if (codec_may_begin(dat->codec, bytes + at + DAT_CHUNK_HEADER_SIZE) && stored &&
-			    stored <= end - from - at - DAT_CHUNK_HEADER_SIZE && plain && plain <= DAT_LARGEST_CHUNK &&
-			    plain % page_size == 0) {
-				*found = from + at;
+		for (size_t at = 0; at + DAT_PROBED_SIZE <= size; at++)
+			if (probe(dat, context, bytes + at, *found = from + at, end))
 				return true;
-			}
-		}
 	}
 	return false;
+}
+
+static bool is_chunk_of_pages(const struct dat *dat, const void *page_size, const char *bytes, uint64_t offset,
+			      uint64_t end)
+{
+	uint32_t stored = load_u32(bytes, dat->swap), plain = load_u32(bytes + 4, dat->swap);
+
+	return codec_may_begin(dat->codec, bytes + DAT_CHUNK_HEADER_SIZE) && stored &&
+	       stored <= end - offset - DAT_CHUNK_HEADER_SIZE && plain && plain <= DAT_LARGEST_CHUNK &&
+	       plain % *(const uint32_t *)page_size == 0;
+}
+
+bool dat_find_chunk(const struct dat *dat, uint64_t from, uint64_t end, uint32_t page_size, uint64_t *found)
+{
+	return dat_search(dat, from, end, is_chunk_of_pages, &page_size, found);
 }
 
 bool dat_chunk_unpack(const struct dat *dat, const struct dat_chunk *chunk, struct text *out, struct error *err)

@@ -28,6 +28,12 @@ bool dat_section_expect(const struct dat *dat, uint64_t offset, enum dat_id id, 
 struct cursor dat_section_open(const struct dat *dat, uint64_t offset, enum dat_id id, struct text *bytes,
 			       struct error *err);
 
+/* The first offset before @end whose bytes, of which it is given DAT_PROBED_SIZE, satisfy @probe. */
+enum { DAT_PROBED_SIZE = DAT_SECTION_HEADER_SIZE };
+typedef bool dat_probe(const struct dat *dat, const void *context, const char *bytes, uint64_t offset, uint64_t end);
+bool dat_search(const struct dat *dat, uint64_t from, uint64_t end, dat_probe *probe, const void *context,
+		uint64_t *found);
+
 /* The chunk lies wholly inside the file. */
 bool dat_chunk_header(const struct dat *dat, uint64_t offset, struct dat_chunk *chunk, struct error *err);
 /* The first offset from @from on at which there is what looks like a chunk of whole pages that ends by @end. */

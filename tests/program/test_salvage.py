@@ -72,12 +72,50 @@ class Salvage(ProgramTest):
             self.assertEqual(found - whole, Counter())
             self.assertIn((whole - found).total(), range(1, PAGES_IN_A_CHUNK * MOST_EVENTS_IN_A_PAGE))
 
+    def test_a_bad_section_header_costs_no_events(self):
+        path = DATA / "instances-v7-zlib.dat"
+        content, whole = path.read_bytes(), self.events(path, 0)
+        for at in self.sections(path, "BUFFER") + self.sections(path, "options")[2:]:
+            for filler in (b"\0", b"\xff"):
+                found = self.events(self.recording(content[:at] + filler * 16 + content[at + 16:]), 3)
+                self.assertEqual(found, whole, f"{filler} at {at}")
+
     def test_an_export_of_a_damaged_file_is_sound(self):
         content, out = (DATA / "instances-v7-zlib.dat").read_bytes(), self.scratch() / "out.dat"
         cut = self.recording(content[:len(content) * 3 // 4])
         self.lines("export", "--format", "dat", "-o", out, cut, status=3)
         self.assertEqual(self.events(out, 0), self.events(cut, 3))
         subprocess.run(["trace-cmd", "report", "-i", out], stdout=subprocess.DEVNULL, check=True)
+
+    def damaged_copies(self, path, start, end):
+        """Each has one stretch overwritten, and comes with its offset and its events in order."""
+        for seed in range(10 * int(os.environ.get("TEST_EFFORT", 1))):
+            dice, content = random.Random(seed), bytearray(path.read_bytes())
+            at, size = dice.randrange(start, end - 200), dice.choice((1, 8, 200))
+            content[at:at + size] = dice.choice((bytes(size), b"\xff" * size, dice.randbytes(size)))
+            done = run("report", "--format", "jsonl", self.recording(bytes(content)))
+            self.assertIn(done.returncode, (0, 3), f"{path} at {at}: {done.stderr}")
+            yield at, events_in(done.stdout)
+
+    def test_random_damage_to_a_trace_dat_costs_one_block_or_two(self):
+        for path, pages in ((DATA / "empty-cpus.dat", PAGES_IN_A_CHUNK), (DATA / "instances-v7-zlib.dat", PAGES_IN_A_CHUNK),
+                            (self.uncompressed("empty-cpus.dat"), 1)):
+            whole = self.events(path, 0)
+            start, end = self.sections(path, "BUFFER")[0] + 4096, self.sections(path, "options")[-1]
+            for at, found in self.damaged_copies(path, start, end):
+                missing = whole - found
+                streams = {event[1:3] for event in missing}
+                self.assertLessEqual(len(streams), 2, f"{path} at {at}")
+                for stream in streams:
+                    places = [i for i, event in enumerate(e for e in whole if e[1:3] == stream) if event in missing]
+                    self.assertLess(places[-1] - places[0], 2 * pages * MOST_EVENTS_IN_A_PAGE, f"{path} at {at}")
+
+    def test_random_damage_to_a_perf_data_costs_the_records_that_it_touches(self):
+        path = DATA / "perf-callchain.data"
+        start, size = struct.unpack_from("<QQ", path.read_bytes(), 40)
+        whole = self.events(path, 0)
+        for at, found in self.damaged_copies(path, start, start + size):
+            self.assertLessEqual(max((whole - found).total(), (found - whole).total()), 3, f"at {at}")
 
 
 def zstd(content):

@@ -116,6 +116,43 @@ TEST(damage_in_one_data_file_spares_the_others)
 	check_contains(opened_trouble(&opened), "data.0: the data ends in the middle of a record");
 }
 
+TEST(a_wrong_length_costs_one_record_and_is_marked)
+{
+	/* In eighths of the right one. */
+	static const unsigned lengths[] = { 0, 4, 12, 16, 800 };
+
+	for (size_t i = 0; i < 2 * COUNT_OF(lengths); i++) {
+		SCOPED(perf_file) file = { .is_pipe = i % 2 };
+
+		for (uint32_t time = 1; time <= 6; time++)
+			add_sample(&file, STAMP(time * 1000, 1000));
+		size_t size = file.records[0].len / 6;
+
+		patch_integer(file.records[0].at + size + 6, file.machine, size * lengths[i / 2] / 8, 2);
+		SCOPED(opened) opened = open_made(&file);
+
+		/* One that takes in the next exactly cannot be told from a sample by the scan. */
+		assert_string_equal(opened_rows(&opened), lengths[i / 2] == 16
+								  ? "1000 damage@65535 4000 5000 6000"
+								  : "1000 damage@65535 3000 4000 5000 6000");
+	}
+}
+
+TEST(a_hole_takes_the_record_in_which_it_begins)
+{
+	SCOPED(perf_file) file = { 0 };
+
+	for (uint32_t time = 1; time <= 6; time++)
+		add_sample(&file, STAMP(time, 1));
+	size_t size = file.records[0].len / 6;
+
+	memset(file.records[0].at + size + size / 2, 0, size);
+	SCOPED(opened) opened = open_made(&file);
+
+	assert_string_equal(opened_rows(&opened), "1 damage@65535 4 5 6");
+	check_contains(opened_trouble(&opened), "does not end where another begins; 96 bytes are skipped");
+}
+
 static void fill(struct perf_file *file, uint32_t samples)
 {
 	file->attrs[0] = (struct made_attr){ USUAL_PARTS | SAMPLE_CALLCHAIN | SAMPLE_READ, READ_ID | READ_GROUP };
@@ -208,6 +245,8 @@ int main(void)
 		cmocka_unit_test(hardware_traces_and_unknown_records_are_skipped_and_counted),
 		cmocka_unit_test(a_directory_is_read_only_whole_and_in_version_1),
 		cmocka_unit_test(damage_in_one_data_file_spares_the_others),
+		cmocka_unit_test(a_wrong_length_costs_one_record_and_is_marked),
+		cmocka_unit_test(a_hole_takes_the_record_in_which_it_begins),
 		cmocka_unit_test(a_file_cut_anywhere_keeps_its_first_samples_and_says_so),
 		cmocka_unit_test(mutated_files_are_refused_or_read_to_the_end),
 	};
