@@ -1,23 +1,10 @@
 /* The command line, parsed but not yet applied to a recording. */
 #pragma once
 
+#include "cli/options.h"
 #include "export/export.h"
 #include "export/rows.h"
 #include "model/spans/latencies.h"
-
-enum command {
-	COMMAND_BROWSE = 1,
-	COMMAND_REPORT = 2,
-	COMMAND_DUMP = 4,
-	COMMAND_CHECK = 8,
-	COMMAND_STATS = 1 << 14,
-	COMMAND_CALLS = 1 << 15,
-	COMMAND_SPANS = 1 << 11,
-	COMMAND_WHY = 1 << 12,
-	COMMAND_STATE = 1 << 8,
-	COMMAND_INDEX = 1 << 9,
-	COMMAND_EXPORT = 1 << 6,
-};
 
 struct filter_argument {
 	const char *text;
@@ -52,10 +39,12 @@ struct arguments {
 	const char *output;
 	bool is_ascii, shows_all;
 	struct text kallsyms;
-	bool wants_help;
+	bool wants_help, wants_version;
 };
+
+/* SPAN_CUSTOM if @word names no kind. */
+enum span_kind span_kind_named(const char *word);
 
 /* False after a message. */
 bool arguments_parse(struct arguments *arguments, int argc, char **argv);
 void arguments_free(struct arguments *arguments);
-void arguments_usage(struct text *out);

@@ -18,12 +18,15 @@ static void die_of_exhaustion(void)
 	_exit(EXIT_CANNOT);
 }
 
-static enum exit_status show_usage(void)
+static enum exit_status describe_program(const struct arguments *arguments)
 {
-	SCOPED(text) usage = { 0 };
+	SCOPED(text) text = { 0 };
 
-	arguments_usage(&usage);
-	return output(text_span(&usage)) ? EXIT_DONE : output_failure();
+	if (arguments->wants_help)
+		options_usage(&text);
+	else
+		text_string(&text, "trnav " TRNAV_VERSION "\n");
+	return output(text_span(&text)) ? EXIT_DONE : output_failure();
 }
 
 /* Now, as a mistake in either would otherwise show only as names that are missing. */
@@ -71,10 +74,12 @@ int main(int argc, char **argv)
 	memory_on_exhaustion(die_of_exhaustion);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	if (argc > 1 && strcmp(argv[1], "--complete") == 0)
+		return (int)command_complete(argv + 2, argc - 2);
 	if (!arguments_parse(&arguments, argc, argv))
 		return EXIT_USAGE;
-	if (arguments.wants_help)
-		return (int)show_usage();
+	if (arguments.wants_help || arguments.wants_version)
+		return (int)describe_program(&arguments);
 	if (!load_symbol_options(&arguments))
 		return EXIT_CANNOT;
 	if (arguments.command == COMMAND_INDEX)

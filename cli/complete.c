@@ -1,0 +1,92 @@
+#include "cli/commands.h"
+
+/* The first that fits is taken. */
+static const struct {
+	int option;
+	unsigned commands; /* 0 for all */
+	const char *words;
+} choices[] = {
+	{ OPTION_FORMAT, COMMAND_EXPORT, EXPORT_FORMAT_WORDS },
+	{ OPTION_FORMAT, COMMAND_STATE, "text jsonl csv xml" },
+	{ OPTION_FORMAT, 0, "text jsonl csv" },
+	{ OPTION_COMPRESSION, 0, "none zlib zstd any" },
+	{ OPTION_FILE_VERSION, 0, "6 7" },
+	{ OPTION_NAMES, 0, "recorded lttng" },
+	{ OPTION_SORT, 0, "count sum min mean p50 p90 p99 max" },
+	{ OPTION_BY, COMMAND_SPANS, "name task cpu" },
+};
+
+static void offer_values(const struct option_spec *spec, enum command command, struct text *out)
+{
+	for (size_t i = 0; i < COUNT_OF(choices); i++) {
+		if (choices[i].option != spec->id || (choices[i].commands && !(choices[i].commands & command)))
+			continue;
+		for (struct span words = span_of(choices[i].words); words.len;) {
+			text_add(out, span_cut(&words, ' '));
+			text_string(out, "\t\n");
+		}
+		return;
+	}
+	if (strcmp(spec->value, "FILE") == 0 || strcmp(spec->value, "OUT") == 0)
+		text_string(out, "FILE\n");
+	else if (strcmp(spec->value, "DIR") == 0)
+		text_string(out, "DIR\n");
+}
+
+static const struct option_spec *option_wanting_value(const char *word)
+{
+	SCOPED(text) spelling = { 0 };
+
+	for (const struct option_spec *spec = option_specs; spec->id; spec++, spelling.len = 0) {
+		option_spell(spec, &spelling);
+		if (spec->value && span_is(text_span(&spelling), word))
+			return spec;
+	}
+	return NULL;
+}
+
+static void offer_options(enum command command, struct text *out)
+{
+	for (const struct option_spec *spec = option_specs; spec->id; spec++) {
+		if (spec->commands & command) {
+			option_spell(spec, out);
+			text_printf(out, "\t%s\n", spec->help);
+		}
+	}
+}
+
+static bool lacks_span_kind(char **words, int count)
+{
+	for (int i = 0; i < count; i++)
+		if (span_kind_named(words[i]) != SPAN_CUSTOM || strcmp(words[i], "--begin") == 0)
+			return false;
+	return true;
+}
+
+static void offer_operands(enum command command, char **words, int count, struct text *out)
+{
+	for (const struct command_spec *spec = command_specs; !count && spec->name; spec++)
+		text_printf(out, "%s\t%s\n", spec->name, spec->help);
+	if (command != COMMAND_SPANS || !lacks_span_kind(words, count)) {
+		text_string(out, "FILE\n");
+		return;
+	}
+	for (enum span_kind kind = 0; kind < SPAN_CUSTOM; kind++)
+		text_printf(out, "%s\t\n", span_kinds[kind].name);
+}
+
+enum exit_status command_complete(char **words, int count)
+{
+	SCOPED(text) out = { 0 };
+	int before = MAX(count - 1, 0);
+	enum command command = command_named(before ? words[0] : "");
+	const struct option_spec *option = option_wanting_value(before ? words[before - 1] : "");
+
+	if (option)
+		offer_values(option, command, &out);
+	else if (count && words[before][0] == '-')
+		offer_options(command, &out);
+	else
+		offer_operands(command, words, before, &out);
+	return output(text_span(&out)) ? EXIT_DONE : output_failure();
+}

@@ -1,0 +1,85 @@
+/* The one table of commands and options, behind parsing, --help and the shells' completion. */
+#pragma once
+
+#include "base/text.h"
+
+enum command {
+	COMMAND_BROWSE = 1,
+	COMMAND_REPORT = 2,
+	COMMAND_DUMP = 4,
+	COMMAND_CHECK = 8,
+	COMMAND_STATS = 1 << 14,
+	COMMAND_CALLS = 1 << 15,
+	COMMAND_SPANS = 1 << 11,
+	COMMAND_WHY = 1 << 12,
+	COMMAND_STATE = 1 << 8,
+	COMMAND_INDEX = 1 << 9,
+	COMMAND_EXPORT = 1 << 6,
+};
+
+enum long_option {
+	OPTION_CPU = 256,
+	OPTION_SINCE,
+	OPTION_UNTIL,
+	OPTION_THREADS,
+	OPTION_FORMAT,
+	OPTION_FIELDS,
+	OPTION_COUNT,
+	OPTION_TS_DIFF,
+	OPTION_TS_OFFSET,
+	OPTION_ALIGN_TS,
+	OPTION_RAW_TS,
+	OPTION_NODATE,
+	OPTION_ASCII,
+	OPTION_ALL,
+	OPTION_KALLSYMS,
+	OPTION_SYMFS,
+	OPTION_FORCE,
+	OPTION_COMPRESSION,
+	OPTION_FILE_VERSION,
+	OPTION_NAMES,
+	OPTION_TOD,
+	OPTION_AT,
+	OPTION_EVERY,
+	OPTION_BY,
+	OPTION_OF,
+	OPTION_SORT,
+	OPTION_REVERSE,
+	OPTION_TOP,
+	OPTION_BOTTOM_UP,
+	OPTION_TASKS,
+	OPTION_DEPTH,
+	OPTION_LEAST,
+	OPTION_HISTOGRAM,
+	OPTION_NAME,
+	OPTION_TASK,
+	OPTION_BEGIN,
+	OPTION_END,
+	OPTION_KEY,
+	OPTION_VERSION,
+};
+
+struct option_spec {
+	int id;
+	const char *name;  /* NULL for a letter alone */
+	const char *value; /* NULL if it takes none */
+	unsigned commands;
+	const char *help, *heading;
+};
+
+struct command_spec {
+	const char *name;
+	enum command command;
+	const char *synopsis, *help;
+};
+
+/* Each ends with an entry of zeros. */
+extern const struct option_spec option_specs[];
+extern const struct command_spec command_specs[];
+
+/* COMMAND_BROWSE if @word names none. */
+enum command command_named(const char *word);
+
+/* As in "-F" or "--since". */
+void option_spell(const struct option_spec *spec, struct text *out);
+void options_usage(struct text *out);
