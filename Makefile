@@ -1,23 +1,37 @@
+VERSION := 1.0.0
+
 PREFIX ?= /usr/local
+ZSH_COMPLETIONS ?= $(PREFIX)/share/zsh/site-functions
 BUILD ?= build
 CFLAGS ?= -O2 -g -flto=auto
+PKG_CONFIG ?= pkg-config
 FILE ?= tests/data/cyclictest.dat
 # The corpus of recordings and the tools that go with it, which are too large to be part of the project.
 SHARED ?= ../shared
 
-PACKAGES := build-essential pkg-config libncurses-dev libzstd-dev zlib1g-dev libpcre2-dev libelf-dev libseccomp-dev libjson-c-dev \
-	libcmocka-dev libtraceevent-dev tmux python3 ncurses-term clang-format clang-tidy zstd trace-cmd linux-perf \
-	babeltrace2 libkshark2
+# Each library by its name for pkg-config, and its Debian package.
+LIBRARIES := ncursesw:libncurses-dev libzstd:libzstd-dev zlib:zlib1g-dev libpcre2-8:libpcre2-dev libelf:libelf-dev \
+	libseccomp:libseccomp-dev json-c:libjson-c-dev
+TEST_LIBRARIES := cmocka:libcmocka-dev libtraceevent:libtraceevent-dev
+names_of = $(foreach library,$(1),$(firstword $(subst :, ,$(library))))
+packages_of = $(foreach library,$(1),$(lastword $(subst :, ,$(library))))
+
+BUILD_PACKAGES := build-essential pkg-config $(call packages_of,$(LIBRARIES))
+TEST_PACKAGES := $(call packages_of,$(TEST_LIBRARIES)) tmux python3 ncurses-term zstd zsh trace-cmd linux-perf babeltrace2 \
+	libkshark2 clang-format clang-tidy
 BENCH_PACKAGES := libkshark-dev libtracecmd-dev
 FUZZ_PACKAGES := clang libclang-rt-dev
 SCREENSHOT_PACKAGES := python3-pil fonts-dejavu-core
+# For these goals, `make deps` leaves out the test tools.
+USER_GOALS := deps all run static install uninstall deb clean
 
 # Expanded late, so that `make deps run` works on a machine that has none of them yet.
-LIBRARIES := ncursesw libzstd zlib libpcre2-8 libelf libseccomp json-c
-TEST_LIBRARIES := cmocka libtraceevent
-library_flags = $(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags $(1))))
-WARNINGS := -Wall -Wextra -Werror -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DNCURSES_WIDECHAR=1 -pthread -I. $(call library_flags,$(LIBRARIES))
+library_flags = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(call names_of,$(1)))))
+link_flags = $(shell $(PKG_CONFIG) --libs $(2) $(call names_of,$(1))) $(LDLIBS)
+# CI sets WERROR=-Werror. A user's newer compiler may well find something to say, and must still build.
+WARNINGS := -Wall -Wextra $(WERROR) -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DNCURSES_WIDECHAR=1 -DTRNAV_VERSION='"$(VERSION)"' -pthread \
+	-I. -I$(BUILD) $(call library_flags,$(LIBRARIES))
 # No count of the warnings in system headers, and a bound on the analyser's time for each function.
 TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 SANITIZER_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -32,35 +46,55 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 C_FILES := $(sort $(shell find $(LAYERS) tests -name '*.[ch]'))
 # Everything waits for the packages when they are asked for in the same command.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+BEFORE_PROGRAM := $(BUILD)/found/LIBRARIES $(BUILD)/generated/terminfo.inc
+BEFORE_TESTS := $(BEFORE_PROGRAM) $(BUILD)/found/TEST_LIBRARIES
 
-.PHONY: all deps run test compare sanitize race fuzz lint format bench screenshots docs install clean
+.PHONY: $(USER_GOALS) test test-static cross cross-tools compare sanitize race fuzz lint format bench screenshots docs
 .SECONDARY:
+.DELETE_ON_ERROR:
 
 all: $(BUILD)/trnav
+
+static: $(BUILD)/trnav-static
+
+$(BUILD)/found/%: Makefile | $(AFTER_DEPS)
+	@PKG_CONFIG='$(PKG_CONFIG)' packaging/find-libraries '$(filter-out deps,$(MAKECMDGOALS))' $($*)
+	@mkdir -p $(@D) && touch $@
+
+BUILT_IN_TERMINALS := xterm-256color xterm screen-256color screen linux vt100 dumb
+$(BUILD)/generated/terminfo.inc: Makefile | $(BUILD)/found/LIBRARIES
+	@mkdir -p $(@D)
+	@set -e; for name in $(BUILT_IN_TERMINALS); do \
+		entry=$$(infocmp -x -0 -q -Q2 $$name); echo "{ \"$$name\", \"$$entry\" },"; done >$@
 
 define compile
 @mkdir -p $(@D)
 $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(1) -MMD -MP -c $< -o $@
 endef
 
-$(BUILD)/%.o: %.c Makefile | $(AFTER_DEPS)
+$(BUILD)/%.o: %.c Makefile | $(BEFORE_PROGRAM)
 	$(call compile)
 
-$(BUILD)/plain/%.o: %.c Makefile | $(AFTER_DEPS)
+$(BUILD)/plain/%.o: %.c Makefile | $(BEFORE_PROGRAM)
 	$(call compile,-fno-lto)
 
-$(BUILD)/tests/%.o: tests/%.c Makefile | $(AFTER_DEPS)
+$(BUILD)/tests/%.o: tests/%.c Makefile | $(BEFORE_TESTS)
 	$(call compile,-fno-lto $(call library_flags,$(TEST_LIBRARIES)))
 
 # A saved index is trusted only by the build that made it, which is known by its id.
+link_program = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--build-id -pthread $^ -o $@
+
 $(BUILD)/trnav: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--build-id -pthread $^ $(shell pkg-config --libs $(LIBRARIES)) -o $@
+	$(link_program) $(call link_flags,$(LIBRARIES))
+
+$(BUILD)/trnav-static: $(OBJECTS)
+	$(link_program) -static -s $(call link_flags,$(LIBRARIES),--static)
 
 $(BUILD)/tests/%: $(BUILD)/tests/%.o $(SUPPORT_OBJECTS) $(CORE_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(shell pkg-config --libs $(LIBRARIES) $(TEST_LIBRARIES)) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(call link_flags,$(LIBRARIES) $(TEST_LIBRARIES)) -o $@
 
 deps:
-	tests/install-packages $(PACKAGES)
+	tests/install-packages $(BUILD_PACKAGES) $(if $(filter-out $(USER_GOALS),$(MAKECMDGOALS)),$(TEST_PACKAGES))
 
 run: $(BUILD)/trnav
 	$(BUILD)/trnav $(FILE)
@@ -69,13 +103,30 @@ test: $(BUILD)/trnav $(UNIT_TESTS)
 	@set -e; for test in $(UNIT_TESTS); do timeout --foreground --verbose 300 $$test; done
 	TRNAV=$(BUILD)/trnav python3 -m unittest discover -s tests/program
 
+test-static: $(BUILD)/trnav-static
+	TRNAV=$< python3 -m unittest discover -s tests/program -p bare_machine.py
+
+# For some only: make cross CROSS_ARCHITECTURES=s390x
+CROSS_ARCHITECTURES := arm64 armhf s390x
+cross: $(CROSS_ARCHITECTURES:%=cross-%)
+
+cross-tools: | $(AFTER_DEPS)
+	tests/install-packages qemu-user $(foreach name,$(CROSS_ARCHITECTURES),libc6-dev-$(name)-cross \
+		gcc-$(subst _,-,$(shell dpkg-architecture -a $(name) -q DEB_HOST_GNU_TYPE 2>/dev/null)))
+
+cross-%: $(BUILD)/trnav cross-tools
+	+tests/cross/build $* $(BUILD)/cross/$* $(call packages_of,$(LIBRARIES))
+	python3 tests/cross/compare.py $< $(BUILD)/cross/$*/trnav tests/data \
+		$(filter-out %/bench/ %/public/,$(wildcard $(SHARED)/corpus/*/ $(SHARED)/corpus/public/*/))
+
 compare: $(BUILD)/trnav
 ifeq ($(wildcard $(SHARED)/corpus),)
 	@echo "SKIPPED: the comparison with trace-cmd and perf, as there is no corpus in $(SHARED)"
 else
 	$(SHARED)/tools/compare-with-peer --trnav $< $(SHARED)/corpus/tracecmd/*.dat* \
 		$(SHARED)/corpus/public/tracecmd/*.dat* $(SHARED)/corpus/bench/*.dat \
-		$(SHARED)/corpus/perf/*.data* $(SHARED)/corpus/public/perf/*.data*
+		$(SHARED)/corpus/perf/*.data* $(SHARED)/corpus/public/perf/*.data* \
+		$(if $(wildcard loader/ctf),$(SHARED)/corpus/ctf/* $(SHARED)/corpus/public/ctf/*)
 endif
 
 # The status is one that trnav never gives, so that a test which expects a failure cannot take a finding for it.
@@ -89,19 +140,20 @@ race:
 	TRNAV=$(BUILD)/race/trnav TEST_EFFORT=5 setarch -R python3 -m unittest discover -s tests/program -p test_browser_random.py
 
 # For some runs only: make fuzz FUZZ_RUNS=filter. A finding is left in the build folder, and build/fuzz/tests/fuzz/TARGET FILE runs it again.
-FUZZ_RUNS := trace_dat perf_data print_format filter saved_index
+RECORDING_RUNS := trace_dat perf_data $(if $(wildcard loader/text),text)
+FUZZ_RUNS := $(RECORDING_RUNS) $(filter-out recording,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_SECONDS := 600
 fuzz: $(BUILD)/trnav
 	tests/install-packages $(FUZZ_PACKAGES)
 	python3 tests/fuzz/seeds.py $< $(BUILD)/fuzz/inputs
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link' $(FUZZ_RUNS:%=fuzz-%)
 
-$(BUILD)/tests/fuzz/%: LDFLAGS += -fsanitize=fuzzer
+$(BUILD)/tests/fuzz/%: override LDFLAGS += -fsanitize=fuzzer
 
-run_fuzzer = $< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -verbosity=0 -print_final_stats=1 \
+run_fuzzer = mkdir -p $(BUILD)/inputs/$(1) && $< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -verbosity=0 -print_final_stats=1 \
 	-artifact_prefix=$(BUILD)/$(1)- $(BUILD)/inputs/$(1)
 
-fuzz-trace_dat fuzz-perf_data: fuzz-%: $(BUILD)/tests/fuzz/recording
+$(RECORDING_RUNS:%=fuzz-%): fuzz-%: $(BUILD)/tests/fuzz/recording
 	$(call run_fuzzer,$*)
 
 fuzz-%: $(BUILD)/tests/fuzz/%
@@ -110,8 +162,8 @@ fuzz-%: $(BUILD)/tests/fuzz/%
 lint: $(addprefix $(BUILD)/tidy/,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run --Werror $(C_FILES)
 
-$(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(AFTER_DEPS)
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(call library_flags,$(TEST_LIBRARIES)) $(CPPFLAGS) $(TIDY_FLAGS)
+$(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(BEFORE_TESTS)
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -Werror $(call library_flags,$(TEST_LIBRARIES)) $(CPPFLAGS) $(TIDY_FLAGS)
 	@mkdir -p $(@D) && touch $@
 
 format:
@@ -137,11 +189,26 @@ screenshots: $(BUILD)/trnav
 docs: $(BUILD)/tests/unit/test_keys
 	UPDATE_DOCS=1 $<
 
+PROGRAM_AT = "$(DESTDIR)$(PREFIX)/bin/trnav"
+MAN_PAGE_AT = "$(DESTDIR)$(PREFIX)/share/man/man1/trnav.1"
+BASH_COMPLETION_AT = "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/trnav"
+ZSH_COMPLETION_AT = "$(DESTDIR)$(ZSH_COMPLETIONS)/_trnav"
+
 install: $(BUILD)/trnav
-	install -Dm755 $< $(DESTDIR)$(PREFIX)/bin/trnav
-	install -Dm644 docs/trnav.1 $(DESTDIR)$(PREFIX)/share/man/man1/trnav.1
+	install -Dm755 $< $(PROGRAM_AT)
+	install -Dm644 docs/trnav.1 $(MAN_PAGE_AT)
+	install -Dm644 packaging/completion.bash $(BASH_COMPLETION_AT)
+	install -Dm644 packaging/completion.zsh $(ZSH_COMPLETION_AT)
+
+uninstall:
+	rm -f $(PROGRAM_AT) $(MAN_PAGE_AT) $(BASH_COMPLETION_AT) $(ZSH_COMPLETION_AT)
+
+deb: $(BUILD)/trnav
+	rm -rf $(BUILD)/deb
+	$(MAKE) install DESTDIR=$(BUILD)/deb/debian/trnav PREFIX=/usr ZSH_COMPLETIONS=/usr/share/zsh/vendor-completions
+	packaging/build-deb $(VERSION) $(BUILD)/deb $(BUILD)
 
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -type f -name '*.d' 2>/dev/null)

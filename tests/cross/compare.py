@@ -1,0 +1,59 @@
+"""compare.py NATIVE FOREIGN FOLDER... holds two builds of trnav against each other on every recording in the folders.
+
+Each command must end with the same status and messages, and print or export the same bytes.
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+COMMANDS = (
+    ("report", "--count"),
+    ("report", "-t"),
+    ("report", "--format", "jsonl", "--all"),
+    ("report", "-F", 'TEXT =~ "[a-f]{3}" && PID > 1 || CPU == 1', "--format", "csv"),
+    ("dump", "--all"),
+    ("check",),
+    ("stats", "--by", "comm", "--of", "PID"),
+    ("calls",),
+    *(("spans", kind, "--format", "jsonl") for kind in ("wakeup", "syscall", "irq", "function")),
+    ("state", "--every", "5000"),
+    *(("export", "--format", name, "-o", "made") for name in ("dat", "ctf", "ftrace", "folded")),
+)
+
+
+def outcome(program: Path, command: tuple[str, ...], recording: Path) -> dict[str, object]:
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run([program, *command, recording], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
+        made = {path.name: hashlib.sha256(path.read_bytes()).digest() for path in Path(folder).rglob("*") if path.is_file()}
+    return {"status": done.returncode, "output": done.stdout, "messages": done.stderr, "files": made}
+
+
+def compare(native: Path, foreign: Path, recording: Path) -> list[bool]:
+    """A verdict for each command; none for a file that is no recording."""
+    if outcome(native, COMMANDS[0], recording)["status"] == 1:
+        return []
+    verdicts = []
+    for command in COMMANDS:
+        expected, got = outcome(native, command, recording), outcome(foreign, command, recording)
+        if differing := [part for part in expected if expected[part] != got[part]]:
+            print(f"{' and '.join(differing)} differ: {foreign} {' '.join(command)} {recording}", flush=True)
+        verdicts.append(not differing)
+    return verdicts
+
+
+def main(native: Path, foreign: Path, *folders: Path) -> int:
+    recordings = sorted(path for folder in folders for path in folder.iterdir())
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        compared = list(filter(None, pool.map(lambda path: compare(native, foreign, path), recordings)))
+    verdicts = [verdict for each in compared for verdict in each]
+    print(f"{foreign}, on {len(compared)} recordings:\n{sum(verdicts)} passed, {verdicts.count(False)} failed")
+    return 0 if verdicts and all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*(Path(word).resolve() for word in sys.argv[1:])))
