@@ -12,29 +12,32 @@ struct look {
 	attr_t with_colour, without;
 };
 
-/* Middle tones, which can be read on light and on dark backgrounds. Red is kept for trouble. */
+/*
+ * Middle tones, which can be read on light and on dark backgrounds. Red is kept for trouble. Of the 8, yellow is lost
+ * on white and blue on black; and so is cyan on white when it is bold, which many terminals show brighter.
+ */
 static const struct look looks[ROLE_COUNT + 1] = {
 	[ROLE_TEXT] = { NO_COLOUR, NO_COLOUR },
 	[ROLE_QUIET] = { 244, NO_COLOUR, A_NORMAL, A_DIM },
 	[ROLE_HEADING] = { NO_COLOUR, NO_COLOUR, A_BOLD, A_BOLD },
-	[ROLE_ACCENT] = { 32, COLOR_CYAN, A_BOLD, A_BOLD },
+	[ROLE_ACCENT] = { 32, NO_COLOUR, A_BOLD, A_BOLD },
 	[ROLE_TROUBLE] = { 196, COLOR_RED, A_BOLD, A_BOLD },
-	[ROLE_CURRENT] = { 32, COLOR_CYAN, A_REVERSE | A_BOLD, A_REVERSE },
+	[ROLE_CURRENT] = { 32, NO_COLOUR, A_REVERSE | A_BOLD, A_REVERSE },
 	[ROLE_FAULT] = { 196, COLOR_RED, A_REVERSE, A_REVERSE },
 	[ROLE_BAR] = { 32, COLOR_CYAN },
 	[ROLE_FIRST_HUE] = { 35, COLOR_GREEN },
 	{ 133, COLOR_MAGENTA },
 	{ 37, COLOR_CYAN },
-	{ 136, COLOR_YELLOW },
+	{ 136, COLOR_MAGENTA },
 	{ 64, COLOR_GREEN },
 	{ 99, COLOR_MAGENTA },
 	{ 33, COLOR_CYAN },
-	{ 166, COLOR_YELLOW },
+	{ 166, COLOR_GREEN },
 	{ 71, COLOR_GREEN },
 	{ 169, COLOR_MAGENTA },
 	{ 67, COLOR_CYAN },
-	{ 137, COLOR_YELLOW },
-	[MATCH] = { 172, COLOR_YELLOW, A_REVERSE, A_REVERSE },
+	{ 137, COLOR_CYAN },
+	[MATCH] = { 172, COLOR_MAGENTA, A_REVERSE, A_REVERSE },
 };
 
 static attr_t attributes[COUNT_OF(looks)];
