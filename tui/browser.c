@@ -116,8 +116,8 @@ static void work(struct loop *loop, int64_t deadline)
 	note(loop, strip_work(browser));
 	note(loop, durations_work(browser, deadline, &loop->has_news));
 	note(loop, survey_poll(&browser->census->survey) ? PACE_DONE : PACE_WAITING);
-	loop->has_news |=
-		loop->unfinished != was_unfinished >> 1 || clock_now() >= loop->last_frame + PROGRESS_INTERVAL;
+	loop->has_news |= loop->unfinished != was_unfinished >> 1 ||
+			  (was_unfinished && clock_now() >= loop->last_frame + PROGRESS_INTERVAL);
 	/* The views are costly to renew, so they wait for a frame unless one is waiting for something itself. */
 	note(loop, loop->has_news || (was_unfinished & 1) ? refresh_views(browser) : PACE_DONE);
 	loop->has_news |= loop->unfinished != was_unfinished;
@@ -202,10 +202,21 @@ static void take_keys(struct loop *loop)
 	}
 }
 
+/* Negative for as long as nothing happens. */
+static int milliseconds_to_sleep(const struct loop *loop)
+{
+	bool has_keys = loop->held_taken < loop->held.count;
+
+	if (loop->pace == PACE_WORKING || (has_keys && !holds_keys(loop)))
+		return 0;
+	if (loop->pace == PACE_WAITING || has_keys)
+		return POLL_MILLISECONDS;
+	return loop->has_news ? PROGRESS_INTERVAL / MILLISECOND : -1;
+}
+
 static void run(struct loop *loop)
 {
 	struct browser *browser = &loop->browser;
-	bool has_keys;
 
 	loop->has_news = true;
 	loop->last_key = clock_now();
@@ -215,15 +226,13 @@ static void run(struct loop *loop)
 		work(loop, clock_now() + SLICE);
 		if (browser->is_quitting && !browser->saving)
 			return;
-		if (loop->has_news) {
+		if (loop->has_news && !terminal_is_behind()) {
 			screen_draw(browser);
+			terminal_end_frame();
 			loop->last_frame = clock_now();
 			loop->has_news = false;
 		}
-		has_keys = loop->held_taken < loop->held.count;
-	} while (terminal_wait(loop->pace == PACE_WORKING || (has_keys && !holds_keys(loop)) ? 0
-			       : loop->pace == PACE_WAITING || has_keys			     ? POLL_MILLISECONDS
-											     : -1));
+	} while (terminal_wait(milliseconds_to_sleep(loop)));
 }
 
 static void browser_free(struct browser *browser)
@@ -258,7 +267,7 @@ bool browser_run(struct filter_stack *stack, bool wants_ascii, struct error *err
 			       .viewport = { trace, .anchor = POSITION_START }, .wants_letter = ACT_NONE } };
 
 	trace->is_scan_awaited = false;
-	style_choose_characters(wants_ascii);
+	style_choose_characters(wants_ascii || terminal_has_few_glyphs());
 	canvas_choose_colours();
 	filtering_start(&loop.browser, stack);
 	graph_rows_start(&loop.browser);

@@ -1,8 +1,10 @@
 #include "tui/terminal.h"
 
 #include <curses.h>
+#include <langinfo.h>
 #include <locale.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -12,8 +14,10 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "tui/receipt.h"
+#include "tui/terminfo.h"
 
-enum { ESCAPE = 27, ESCAPE_DELAY_MS = 25 };
+enum { ESCAPE = 27, ESCAPE_DELAY_MS = 25, KEY_RECEIPT = KEY_MAX - 1, BEYOND_LAST_ROW = 998 };
 
 static const int ending_signals[] = { SIGHUP, SIGTERM, SIGQUIT };
 static const int fault_signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
@@ -25,14 +29,56 @@ static struct {
 	struct text farewell; /* undoes all that we turn on */
 	sigset_t usual_mask;
 	struct sigaction earlier_faults[COUNT_OF(fault_signals)];
-	atomic_bool is_open;
+	struct receipts receipts;
+	bool takes_requests;
+	atomic_bool is_open, is_halted;
 	volatile sig_atomic_t ending_signal, was_interrupted;
 } terminal;
+
+static int milliseconds_to_receipt(void)
+{
+	return (int)((receipts_wait_left(&terminal.receipts, clock_now()) + MILLISECOND - 1) / MILLISECOND);
+}
+
+/* One that came after we had gone would be typed at the shell. Safe in a signal handler. */
+static void collect_receipt(void)
+{
+	struct pollfd keyboard = { fileno(terminal.keyboard), POLLIN };
+	char byte;
+
+	for (const char *rest = RECEIPT; *rest; rest = byte == *rest ? rest + 1 : RECEIPT + (byte == ESCAPE)) {
+		int left = milliseconds_to_receipt();
+
+		if (!left || poll(&keyboard, 1, left) <= 0 || read(keyboard.fd, &byte, 1) != 1)
+			return;
+	}
+}
+
+static void on_halt(int number)
+{
+	(void)number;
+	terminal.is_halted = true;
+	for (;;)
+		pause();
+}
+
+/* Or it might draw a frame over the shell's screen, while another thread ends the program. */
+static void halt_main_thread(void)
+{
+	if (gettid() == getpid())
+		return;
+	signal(SIGUSR1, on_halt);
+	tgkill(getpid(), getpid(), SIGUSR1);
+	while (!terminal.is_halted)
+		sched_yield();
+}
 
 void terminal_restore(void)
 {
 	if (!atomic_exchange(&terminal.is_open, false))
 		return;
+	halt_main_thread();
+	collect_receipt();
 	file_write(STDOUT_FILENO, text_span(&terminal.farewell));
 	tcsetattr(STDOUT_FILENO, TCSANOW, &terminal.modes);
 }
@@ -73,19 +119,23 @@ static void take_signals(void)
 	pthread_sigmask(SIG_BLOCK, &held, &terminal.usual_mask);
 }
 
+static void add_to_farewell(const char *sequence)
+{
+	/* "$<" begins a delay, which is for curses to read. */
+	if (sequence)
+		text_add(&terminal.farewell, (struct span){ sequence, strcspn(sequence, "$") });
+}
+
 static void prepare_farewell(void)
 {
-	static const char *const capabilities[] = { "sgr0", "cnorm", "rmkx", "rmcup" };
+	static const char *const capabilities[] = { "sgr0", "el", "cnorm", "rmkx", "rmcup" };
 
 	if (has_mouse())
 		text_string(&terminal.farewell, "\033[?1006;1000l");
-	for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
-		const char *sequence = tigetstr(capabilities[i]);
-
-		/* "$<" begins a delay, which is for curses to read. */
-		if (sequence)
-			text_add(&terminal.farewell, (struct span){ sequence, strcspn(sequence, "$") });
-	}
+	/* Where there is no other screen to go back to, a last message belongs below ours. */
+	add_to_farewell(tiparm(tigetstr("cup"), BEYOND_LAST_ROW, 0));
+	for (size_t i = 0; i < COUNT_OF(capabilities); i++)
+		add_to_farewell(tigetstr(capabilities[i]));
 }
 
 /* Terminals send these whatever their terminfo entry says. */
@@ -98,7 +148,7 @@ static void define_common_keys(void)
 		{ "\033[A", KEY_UP },	{ "\033[B", KEY_DOWN },	 { "\033[C", KEY_RIGHT },  { "\033[D", KEY_LEFT },
 		{ "\033[H", KEY_HOME }, { "\033[1~", KEY_HOME }, { "\033OH", KEY_HOME },   { "\033[F", KEY_END },
 		{ "\033[4~", KEY_END }, { "\033OF", KEY_END },	 { "\033[5~", KEY_PPAGE }, { "\033[6~", KEY_NPAGE },
-		{ "\033[3~", KEY_DC },	{ "\033[Z", KEY_BTAB },
+		{ "\033[3~", KEY_DC },	{ "\033[Z", KEY_BTAB },	 { RECEIPT, KEY_RECEIPT },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -108,10 +158,8 @@ static void define_common_keys(void)
 
 static void release(void)
 {
-	if (terminal.screen) {
-		endwin();
-		delscreen(terminal.screen);
-	}
+	endwin();
+	delscreen(terminal.screen);
 	if (terminal.keyboard != stdin)
 		fclose(terminal.keyboard);
 	terminal.is_open = false;
@@ -119,20 +167,32 @@ static void release(void)
 	pthread_sigmask(SIG_SETMASK, &terminal.usual_mask, NULL);
 }
 
+/* We draw in ASCII in any other, for which a static program would load a converter of some other C library. */
+static void take_locale_if_utf8(void)
+{
+	setlocale(LC_CTYPE, "");
+	if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
+		setlocale(LC_CTYPE, "C");
+}
+
 bool terminal_open(struct error *err)
 {
-	const char *name = getenv("TERM");
+	const char *name = getenv("TERM") ?: "";
 
 	/* Standard input may be the recording. */
 	terminal.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
 	if (!terminal.keyboard || tcgetattr(STDOUT_FILENO, &terminal.modes) < 0)
 		return error_set(err, NO_OFFSET, "there is no terminal to read keys from; use `trnav report`");
-	setlocale(LC_CTYPE, "");
+	take_locale_if_utf8();
 	take_signals();
-	terminal.screen = newterm(NULL, stdout, terminal.keyboard);
-	if (!terminal.screen || !tigetstr("cup")) {
-		error_set(err, NO_OFFSET, "the terminal type \"%s\" %s; try TERM=xterm, or use `trnav report`",
-			  name ? name : "", terminal.screen ? "cannot move its cursor" : "is not known here");
+	terminal.screen = newterm(name, stdout, terminal.keyboard)
+				  ?: newterm(terminfo_substitute(name), stdout, terminal.keyboard);
+	if (!terminal.screen)
+		memory_exhausted();
+	if (!tigetstr("cup")) {
+		error_set(err, NO_OFFSET,
+			  "the terminal type \"%s\" cannot move its cursor; try TERM=xterm, or use `trnav report`",
+			  name);
 		release();
 		return false;
 	}
@@ -150,11 +210,36 @@ bool terminal_open(struct error *err)
 	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
 	prepare_farewell();
 	terminal.is_open = true;
+	terminal.takes_requests = strncmp(tigetstr("cup"), "\033[", 2) == 0;
+	/* An empty one, by which the link is timed. */
+	terminal_end_frame();
 	return true;
+}
+
+bool terminal_has_few_glyphs(void)
+{
+	return strcmp(termname(), "linux") == 0 || strncmp(termname(), "vt", 2) == 0;
+}
+
+static void request_receipt(void)
+{
+	file_write(STDOUT_FILENO, span_of(RECEIPT_REQUEST));
+}
+
+void terminal_end_frame(void)
+{
+	if (terminal.takes_requests && receipts_note_frame(&terminal.receipts, clock_now()))
+		request_receipt();
+}
+
+bool terminal_is_behind(void)
+{
+	return receipts_are_behind(&terminal.receipts, clock_now());
 }
 
 void terminal_close(void)
 {
+	collect_receipt();
 	release();
 	if (terminal.ending_signal) {
 		signal(terminal.ending_signal, SIG_DFL);
@@ -245,18 +330,29 @@ bool terminal_read(struct input *input)
 		*input = (struct input){ INPUT_KEY, "^C" };
 		return true;
 	}
-	for (int code; (code = getch()) != ERR;)
+	for (int code; (code = getch()) != ERR;) {
+		if (code == KEY_RECEIPT && receipts_note_answer(&terminal.receipts, clock_now()))
+			request_receipt();
 		if (code == KEY_MOUSE ? read_mouse(input) : read_key(code, input))
 			return true;
+	}
 	return false;
 }
 
 bool terminal_wait(int milliseconds)
 {
 	struct pollfd keyboard = { fileno(terminal.keyboard), POLLIN };
-	struct timespec limit = { milliseconds / 1000, milliseconds % 1000 * MILLISECOND };
+	sigset_t mask = terminal.usual_mask;
+	int to_receipt = milliseconds_to_receipt();
 
-	ppoll(&keyboard, 1, milliseconds < 0 ? NULL : &limit, &terminal.usual_mask);
+	/* If we stopped now, the shell would get the receipt. */
+	if (to_receipt)
+		sigaddset(&mask, SIGTSTP);
+	if (milliseconds < 0 && to_receipt)
+		milliseconds = to_receipt;
+	struct timespec limit = { milliseconds / 1000, (long)(milliseconds % 1000 * MILLISECOND) };
+
+	ppoll(&keyboard, 1, milliseconds < 0 ? NULL : &limit, &mask);
 	return !terminal.ending_signal && !(keyboard.revents & (POLLHUP | POLLERR | POLLNVAL));
 }
 

@@ -22,6 +22,13 @@ void terminal_close(void);
 /* For a sudden death: safe in a signal handler and on any thread, and does nothing if the terminal is not open. */
 void terminal_restore(void);
 
+/* A console's font has no eighths of blocks, whatever the locale says. */
+bool terminal_has_few_glyphs(void);
+
+/* Call it after each frame. While the terminal is behind, another would only queue up. */
+void terminal_end_frame(void);
+bool terminal_is_behind(void);
+
 /* Never waits. */
 bool terminal_read(struct input *input);
 

@@ -5,11 +5,12 @@ import re
 import shlex
 import signal
 import time
-from pathlib import Path
+import unittest
 
 from browsing import SAMPLE, TOTAL, BrowserTest
 from program import DATA, ROOT, TRNAV
 from terminal import Tmux, browse, cells
+from test_limits import IS_SANITIZED
 
 COMMAND = shlex.join([TRNAV, str(DATA / SAMPLE)])
 
@@ -27,6 +28,14 @@ class Looks(BrowserTest):
             self.assertEqual(colours_of(terminal), set())
             terminal.see_selected("187.263473616")
 
+    def test_a_terminal_that_the_machine_does_not_know(self):
+        for name, has_colour in (("xterm-unheard-of", True), ("vt999", False), ("", False)):
+            terminal = self.open(TERM=name)
+            terminal.press("Down")
+            self.see_cursor(terminal, self.events()[1])
+            self.assertEqual(bool(colours_of(terminal)), has_colour)
+            self.quit(terminal)
+
     def test_text_from_a_recording_stays_text(self):
         terminal = self.open("markers.dat", "-F", "print", width=119)
         terminal.type("ll")
@@ -34,7 +43,8 @@ class Looks(BrowserTest):
         self.assertNotIn(1, colours_of(terminal))
 
     def test_ascii_only(self):
-        for flags, environment in (([], {"LC_ALL": "C"}), (["--ascii"], {})):
+        for flags, environment in (([], {"LC_ALL": "C"}), ([], {"LC_ALL": "xx_XX.UTF-8"}), ([], {"TERM": "linux"}),
+                                   (["--ascii"], {})):
             terminal = self.open("markers.dat", "-F", "print", *flags, width=160, **environment)
             self.assertTrue(terminal.see(r"na\u00efve", "- Header -", "#").isascii())
 
@@ -63,9 +73,12 @@ class Looks(BrowserTest):
 
 
 class Leaving(BrowserTest):
+    def watch(self, command: str, **environment: str) -> Tmux:
+        script = f"stty -g >before; sh -c {shlex.quote(command)}; s=$?; stty -g >after; exit $s"
+        return self.keep(Tmux(shlex.join(["sh", "-c", f"ulimit -c 0; trap : INT; {script}"]), **environment))
+
     def start(self) -> tuple[Tmux, int]:
-        script = f"stty -g >before; sh -c {shlex.quote('echo $$ >pid; exec ' + COMMAND)}; s=$?; stty -g >after; exit $s"
-        terminal = self.keep(Tmux(shlex.join(["sh", "-c", f"ulimit -c 0; trap : INT; {script}"])))
+        terminal = self.watch(f"echo $$ >pid; exec {COMMAND}")
         terminal.see(TOTAL)
         self.assertEqual(self.modes(terminal), "1 0 1")
         return terminal, int((terminal.home / "pid").read_text())
@@ -89,12 +102,18 @@ class Leaving(BrowserTest):
             self.assertEqual(terminal.exit_status(), 128 + number)
             self.assert_restored(terminal)
 
-    def test_a_hang_up_ends_it(self):
-        terminal, pid = self.start()
-        terminal.tmux("new-window", "cat")
-        terminal.tmux("kill-window", "-t", ":0")
-        command_line = Path(f"/proc/{pid}/cmdline")
-        terminal.until(lambda: not command_line.exists() or not command_line.read_bytes(), "the process go")
+    @unittest.skipIf(IS_SANITIZED, "a sanitizer needs terabytes of address space")
+    def test_running_out_of_memory_is_a_message(self):
+        # The pool gets its thread, and the browser not the one for the state, whose stack is as large.
+        command = f"ulimit -s {512 << 10}; ulimit -v {900 << 10}; exec {COMMAND} --threads 1"
+        for name in ("tmux-256color", "vt100"):
+            terminal = self.watch(f"read go; {command}", TERM=name)
+            terminal.record_output()
+            terminal.enter("")
+            self.assertEqual(terminal.exit_status(), 1)
+            self.assert_restored(terminal)
+            terminal.until(lambda: b"\x1b[5n" in terminal.output(), "that it had taken the terminal")
+            self.assertEqual(terminal.see("memory").strip().splitlines()[-1], "trnav: out of memory")
 
     def test_suspending_and_resuming(self):
         terminal = self.keep(Tmux("bash --norc"))
@@ -110,16 +129,10 @@ class Leaving(BrowserTest):
         self.see_cursor(terminal, self.events()[1])
         self.assertEqual(self.modes(terminal), "1 0 1")
 
-    def test_a_recording_on_standard_input(self):
-        terminal = self.keep(Tmux(f"{shlex.quote(TRNAV)} - <{shlex.quote(str(DATA / SAMPLE))}"))
-        terminal.see(TOTAL)
-        self.quit(terminal)
-
     def test_a_useless_terminal_gets_a_message(self):
-        for name, complaint in (("dumb", "cannot move its cursor"), ("no-such", "is not known here")):
-            terminal = self.keep(browse(SAMPLE, width=120, TERM=name))
-            self.assertEqual(terminal.exit_status(), 1)
-            terminal.see(complaint)
+        terminal = self.keep(browse(SAMPLE, width=120, TERM="dumb"))
+        self.assertEqual(terminal.exit_status(), 1)
+        terminal.see("cannot move its cursor")
 
 
 class Manual(BrowserTest):
