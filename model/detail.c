@@ -1,11 +1,28 @@
 #include "model/detail.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 #include "loader/event/context_flags.h"
 #include "model/times.h"
 
 enum { MAX_ERRNO = 4095, MOST_BYTES_SHOWN = 65536 };
+
+static void describe_date(const struct row *row, struct sheet *sheet)
+{
+	const struct source *source = row->stream->source;
+	int64_t recorded =
+		time_difference(row->event->time, source->options.raw_times ? 0 : source->options.time_offset);
+	int64_t since_1970;
+	struct tm parts;
+	char date[sizeof("1970-01-01 00:00:00")];
+
+	if (source->provenance.knows_time_of_day && row->event->time != NO_TIME &&
+	    !__builtin_add_overflow(recorded, source->provenance.time_of_day_offset, &since_1970) && since_1970 >= 0 &&
+	    gmtime_r(&(time_t){ (time_t)(since_1970 / SECOND) }, &parts) &&
+	    strftime(date, sizeof(date), "%F %T", &parts))
+		sheet_add(sheet, 0, "Date", "%s.%09d UTC", date, (int)(since_1970 % SECOND));
+}
 
 static void describe_place(struct scribe *scribe, const struct row *row, struct sheet *sheet)
 {
@@ -19,6 +36,7 @@ static void describe_place(struct scribe *scribe, const struct row *row, struct 
 	if (row->event->time != NO_TIME)
 		sheet_add(sheet, 0, "Time", "%s%s", time_text(row->event->time, buffer->is_in_ticks).text,
 			  row->event->time == row->position.time ? "" : ", out of step with its neighbours");
+	describe_date(row, sheet);
 	if (recording_has_several(row->stream->recording))
 		sheet_add(sheet, 0, "File", "%s", row->stream->source->path);
 	text.len = 0;

@@ -144,8 +144,9 @@ static void format_heading(const struct view *view, struct line *out)
 {
 	const struct calls_view *self = (const struct calls_view *)view;
 
+	line_clear(out);
 	if (self->outline.profile)
-		line_printf(out, ROLE_HEADING, "%*s%*s%*s%*s  %s ", FIGURE_WIDTH - 1, "TOTAL", FIGURE_WIDTH, "SELF",
+		line_printf(out, ROLE_HEADING, "%*s%*s%*s%*s  %s ", FIGURE_WIDTH, "TOTAL", FIGURE_WIDTH, "SELF",
 			    COUNT_WIDTH, self->outline.profile->kind == PROFILE_GRAPH ? "CALLS" : "COUNT",
 			    view->area.width >= WIDTH_FOR_BARS ? SHARE_BAR_WIDTH + 1 : 0, "",
 			    self->style.is_bottom_up ? "FUNCTION, AND ITS CALLERS" : "FUNCTION");

@@ -127,7 +127,7 @@ void columns_fit(struct browser *browser, int width)
 	widths[LIST_BUFFER] = 0;
 	fit_files(&browser->columns, recording);
 	vec_each(buffer, recording->buffers)
-		if ((*buffer)->name[0] && !(*buffer)->is_text)
+		if (buffer_is_listed_instance(*buffer))
 			widths[LIST_BUFFER] = CLAMP(text_width(span_of((*buffer)->name)),
 						    MAX(widths[LIST_BUFFER], (int)strlen("BUFFER")), WIDEST_BUFFER);
 	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++) {
@@ -154,7 +154,7 @@ struct list_cell {
 	enum role role;
 };
 
-/* The cells' texts with a space after each; from the task on, that is the line that a search looks at. */
+/* The cells' texts with a space after each, which is the line that a search looks at. */
 struct row_text {
 	struct text text, roles;
 	struct list_cell cells[LIST_COLUMN_COUNT];
@@ -169,7 +169,8 @@ static void row_text_free(struct row_text *row)
 static void end_cell(struct row_text *row, enum list_column column, enum role role)
 {
 	row->cells[column] = (struct list_cell){ row->roles.len, row->text.len, role };
-	text_char(&row->text, ' ');
+	if (column >= LIST_TASK || row->text.len > row->roles.len)
+		text_char(&row->text, ' ');
 	text_repeat(&row->roles, (char)role, (ptrdiff_t)(row->text.len - row->roles.len));
 }
 
@@ -222,6 +223,14 @@ void columns_format_heading(const struct columns *columns, struct line *out)
 	add_cells(columns, &titles, out);
 }
 
+static void highlight_from(const struct pattern *pattern, enum list_column first, struct row_text *text)
+{
+	size_t start = text->cells[first].start;
+
+	mark_matches(pattern, (struct span){ text->text.at + start, text->cells[LIST_TEXT].end - start },
+		     text->roles.at + start);
+}
+
 static void highlight(struct browser *browser, const struct row *row, struct row_text *text)
 {
 	const struct query *query = search_highlighted(&browser->search);
@@ -229,14 +238,13 @@ static void highlight(struct browser *browser, const struct row *row, struct row
 	if (!query->filter || (query->is_expression && !filter_matches(query->filter, browser->scribe, row)))
 		return;
 	const struct pattern *pattern = filter_text_pattern(query->filter);
-	enum list_column first = query->is_expression			       ? LIST_TEXT
-				 : browser->columns.time_mode == TIME_RECORDED ? LIST_TIME
-									       : LIST_TASK;
-	size_t start = text->cells[first].start;
 
-	if (pattern)
-		mark_matches(pattern, (struct span){ text->text.at + start, text->cells[LIST_TEXT].end - start },
-			     text->roles.at + start);
+	if (pattern && query->is_expression) {
+		highlight_from(pattern, LIST_TEXT, text);
+	} else if (pattern) {
+		highlight_from(pattern, browser->columns.time_mode == TIME_RECORDED ? LIST_TIME : LIST_CPU, text);
+		highlight_from(pattern, LIST_TASK, text);
+	}
 	for (size_t at = text->cells[LIST_EVENT].start; query->is_expression && at < text->cells[LIST_EVENT].end; at++)
 		text->roles.at[at] = (char)(text->roles.at[at] | ROLE_MATCH_BIT);
 }
@@ -249,16 +257,18 @@ void columns_format_row(struct browser *browser, const struct row *row, int64_t 
 	SCOPED(row_text) cells = { 0 };
 	struct text *text = &cells.text;
 
-	if (row->event->cpu != CPU_UNKNOWN)
-		text_unsigned(text, row->event->cpu);
-	end_cell(&cells, LIST_CPU, plain);
-	text_string(text, row->stream->source->name + browser->columns.file_skip);
-	end_cell(&cells, LIST_FILE, is_faint ? ROLE_QUIET : role_of_identity(row->stream->source->number));
-	text_string(text, buffer_title(row->stream->buffer));
-	end_cell(&cells, LIST_BUFFER, plain);
 	format_time(browser, row->event->time, previous_time, row->stream->buffer->is_in_ticks, text);
 	/* Until the scan ends, rows may yet turn up between these. */
 	end_cell(&cells, LIST_TIME, recording_is_scanned(browser->trace->recording) ? plain : ROLE_QUIET);
+	if (row->event->cpu != CPU_UNKNOWN)
+		text_unsigned(text, row->event->cpu);
+	end_cell(&cells, LIST_CPU, plain);
+	if (browser->columns.widths[LIST_FILE])
+		text_string(text, row->stream->source->name + browser->columns.file_skip);
+	end_cell(&cells, LIST_FILE, is_faint ? ROLE_QUIET : role_of_identity(row->stream->source->number));
+	if (browser->columns.widths[LIST_BUFFER])
+		text_string(text, buffer_title(row->stream->buffer));
+	end_cell(&cells, LIST_BUFFER, plain);
 	scribe->has_met_provisional = false;
 	scribe_task(scribe, row, text);
 	end_cell(&cells, LIST_TASK, is_faint || scribe->has_met_provisional ? ROLE_QUIET : role_of_task(row->task));

@@ -115,8 +115,12 @@ static bool run_export(struct browser *browser, const char *argument, bool insis
 	struct export_options options = { .may_replace = insists };
 	SCOPED(text) format = { 0 };
 	SCOPED(text) path = { 0 };
+	const struct position *cursor = viewport_cursor(&browser->viewport);
+	struct position from = POSITION_START, to = POSITION_END;
 	size_t at = 0;
 
+	if (cursor && browser->marks.active)
+		marks_range(&browser->marks, cursor, &from, &to);
 	if (!export_choose_format(&options, take_word(argument, &at, &format), fault))
 		return false;
 	for (size_t start = at; strncmp(argument + at, "--", 2) == 0; start = at) {
@@ -126,7 +130,30 @@ static bool run_export(struct browser *browser, const char *argument, bool insis
 		}
 	}
 	return export_check_options(&options, false, fault) && expand_path(argument + at, at, &path, fault) &&
-	       saving_start_export(browser, &options, text_terminated(&path), fault);
+	       saving_start_export(browser, &options, from, to, text_terminated(&path), fault);
+}
+
+static bool run_cut(struct browser *browser, const char *argument, bool insists, struct error *fault)
+{
+	const struct position *cursor = viewport_cursor(&browser->viewport);
+	struct export_options options = { .may_replace = insists };
+	SCOPED(text) word = { 0 };
+	SCOPED(text) path = { 0 };
+	int64_t length, first, last;
+	size_t at = 0;
+
+	if (!cursor || !trace_has_time(browser->trace))
+		return error_set(fault, NO_OFFSET, "there is no time under the cursor to cut round");
+	if (!duration_parse(span_of(take_word(argument, &at, &word)), trace_is_in_ticks(browser->trace), &length,
+			    fault))
+		return false;
+	if (length <= 0 || __builtin_sub_overflow(cursor->time, length / 2, &first) ||
+	    __builtin_add_overflow(first, length, &last))
+		return error_set(fault, 0, "expected a length of time, such as 50ms");
+	return export_choose_format(&options, "dat", fault) && export_check_options(&options, false, fault) &&
+	       expand_path(argument + at, at, &path, fault) &&
+	       saving_start_export(browser, &options, position_at_time(first), position_after_time(last),
+				   text_terminated(&path), fault);
 }
 
 static bool run_write(struct browser *browser, const char *argument, bool insists, struct error *fault)
@@ -167,12 +194,12 @@ static bool run_quit(struct browser *browser, const char *argument, bool insists
 }
 
 const struct browser_command browser_commands[] = {
-	{ "goto", "TIME|N%|#N", "Go to a time (13.962, or +20ms from the start), a percentage, or an event's number",
-	  run_goto },
+	{ "goto", "TIME|N%|#N", "Go to a time (13.962; +20ms from the start), 50%, or event #7", run_goto },
 	{ "write", "FILE", "Save the row, or from the mark to here; write! replaces a file", run_write },
 	{ "writeall", "FILE", "Save all that the filters leave; writeall! replaces a file", run_write_all },
 	{ "export", "FORMAT FILE", "As dat, ctf, ftrace or folded: from the mark to here, or all; export! replaces",
 	  run_export, EXPORT_FORMAT_WORDS },
+	{ "cut", "LENGTH FILE", "A trace.dat of that long (50ms) round the cursor; cut! replaces", run_cut },
 	{ "pick", "LIST", "Pick from events, tasks, cpus or buffers", run_pick, FACET_WORDS },
 	{ "time", "MODE", "Show times as absolute, relative or delta", run_time, TIME_WORDS },
 	{ "quit", "", "Quit", run_quit },

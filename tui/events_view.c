@@ -80,6 +80,23 @@ static void format_gutter(struct browser *browser, const struct position *positi
 	line_pad(out, 1);
 }
 
+static void reveal_match(struct view *view, int frozen)
+{
+	struct browser *browser = view->browser;
+	const struct position *cursor = viewport_cursor(&browser->viewport);
+	SCOPED(line) line = { 0 };
+
+	if (!browser->search.has_arrived || !cursor)
+		return;
+	SCOPED(held_row) held = trace_row(browser->trace, cursor);
+
+	browser->search.has_arrived = false;
+	line_pad(&line, 1);
+	if (!held.row.mark)
+		columns_format_row(browser, &held.row, NO_TIME, false, &line);
+	view_reveal_match(view, &line, frozen);
+}
+
 static void draw(struct view *view, enum emphasis cursor)
 {
 	struct browser *browser = view->browser;
@@ -96,6 +113,7 @@ static void draw(struct view *view, enum emphasis cursor)
 	line_pad(&line, 1);
 	columns_format_heading(&browser->columns, &line);
 	graph_rows_fit(browser, view->area.width - line.width + (int)strlen("DETAILS"));
+	reveal_match(view, frozen);
 	view_draw_row(view, -1, &line, frozen, EMPHASIS_NONE);
 	for (size_t i = browser->columns.time_mode == TIME_DELTA ? 0 : viewport->top; i < bottom; i++) {
 		SCOPED(held_row) held = trace_row(browser->trace, &viewport->rows.at[i]);

@@ -211,7 +211,7 @@ static void look_for_call(struct browser *browser, enum action action, const str
 	graph->pending = action;
 }
 
-static bool has_graph(const struct browser *browser)
+bool graph_rows_may_occur(const struct browser *browser)
 {
 	if (!browser->census->survey.is_done)
 		return true;
@@ -245,7 +245,7 @@ bool graph_rows_perform(struct browser *browser, enum action action)
 	graph_rows_stop(graph);
 	if (key_bindings[action].scope != SCOPE_GRAPH)
 		return false;
-	if (!has_graph(browser)) {
+	if (!graph_rows_may_occur(browser)) {
 		notify(browser, ROLE_TEXT, "that key is for function_graph, which this recording does not have");
 	} else if (action == ACT_RAW_GRAPH || action == ACT_UNFOLD_ALL) {
 		graph->is_raw ^= action == ACT_RAW_GRAPH;

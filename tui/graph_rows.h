@@ -32,6 +32,9 @@ static inline bool graph_rows_draws(const struct graph_rows *graph, const struct
 	return !graph->is_raw && graph->reader.members[type->number];
 }
 
+/* False once the recording is known to have no function graph. */
+bool graph_rows_may_occur(const struct browser *browser);
+
 /* At the start of each frame. @room is the width of the text column. */
 void graph_rows_fit(struct browser *browser, int room);
 

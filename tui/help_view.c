@@ -1,4 +1,4 @@
-/* The keys, with those of the view that it was opened from first; the commands; and some filters to start from. */
+/* The keys, with those of the view that it was opened from first; common tasks; the commands; and some filters. */
 #include "tui/commands.h"
 #include "tui/sheet_view.h"
 
@@ -20,6 +20,20 @@ static const struct {
 	{ "CPU == 2 && !kmem", "CPU PID COMM TIME TEXT BUFFER STACK are the row's own" },
 };
 
+static const struct recipe {
+	const char *goal;
+	const char *way; /* each %s is the key of an action */
+	enum action actions[2];
+} recipes[] = {
+	{ "The worst wakeup, and its cause", "%s %s", { ACT_VIEW_LATENCY, ACT_SPAN_WHY } },
+	{ "Who woke this task, and who woke that one", "%s %s", { ACT_WHY, ACT_WHY_WAKER } },
+	{ "The slowest system call, block request or function", "%s %s", { ACT_VIEW_LATENCY, ACT_NEXT_KIND } },
+	{ "What each CPU ran at that time", "%s13.962 %s", { ACT_COMMAND, ACT_STATE_PANE } },
+	{ "One task's events, wakeups and switches", "%s", { ACT_ONLY_TASK } },
+	{ "Where events were lost", "%s", { ACT_NEXT_LOSS } },
+	{ "50 ms round the cursor, to send on", "%scut 50ms FILE", { ACT_COMMAND } },
+};
+
 static void add_heading(struct sheet *sheet, const char *title)
 {
 	if (sheet->rows.count)
@@ -31,6 +45,17 @@ static void add_entry(struct sheet *sheet, const char *label, const char *meanin
 {
 	/* A link makes the label stand out. */
 	sheet_link(sheet_add(sheet, 1, label, "%s", meaning), LINK_TEXT, 0);
+}
+
+static void add_recipes(struct sheet *sheet)
+{
+	SCOPED(text) way = { 0 };
+
+	add_heading(sheet, "Where to start");
+	for (const struct recipe *recipe = recipes; recipe < recipes + COUNT_OF(recipes); recipe++, way.len = 0) {
+		text_printf(&way, recipe->way, key_of(recipe->actions[0]).text, key_of(recipe->actions[1]).text);
+		add_entry(sheet, text_terminated(&way), recipe->goal);
+	}
 }
 
 static void add_scopes(struct sheet *sheet, unsigned scopes)
@@ -60,13 +85,14 @@ static enum pace refresh(struct view *view)
 struct view *help_view_new(struct browser *browser, unsigned scopes)
 {
 	static const struct view_ops ops = { IN(MOVING) | IN(GENERAL), refresh, SHEET_VIEW_OPS };
-	unsigned at_list = IN(MOVING) | IN(NARROWING) | IN(EVENTS) | IN(GENERAL);
+	unsigned at_list = IN(MOVING) | IN(NARROWING) | IN(EVENTS) | IN(GRAPH) | IN(GENERAL);
 	struct help_view *self = NEW(struct help_view);
 	struct sheet *sheet = &self->shown.own;
 	SCOPED(text) usage = { 0 };
 
 	self->shown.view = (struct view){ &ops, browser, "Keys" };
 	add_scopes(sheet, scopes & ~at_list);
+	add_recipes(sheet);
 	add_scopes(sheet, at_list);
 	add_heading(sheet, "Commands");
 	for (const struct browser_command *command = browser_commands; command->name; command++) {

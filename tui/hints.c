@@ -1,25 +1,85 @@
 #include "tui/hints.h"
 
+#include "model/overview.h"
+#include "tui/state.h"
+
 enum { RANK_COUNT = 16 };
 
-void hint_add(const char *key, const char *label, struct line *line)
+static void add_hint(const char *key, const char *label, struct line *line)
 {
 	line_printf(line, ROLE_ACCENT, "%s%s", line->width ? "  " : " ", key);
 	line_printf(line, ROLE_TEXT, " %s", label);
 }
 
-void hints_add(unsigned scopes, enum action left_out, int width, struct line *line)
+static bool is_useful(struct browser *browser, enum action action)
+{
+	const struct screen *screen = &browser->screen;
+
+	switch (action) {
+	case ACT_COMPLETE:
+		return browser->prompt.ops->complete;
+	case ACT_UNDO:
+	case ACT_PEEK:
+	case ACT_FILTER_PANEL:
+		return browser->filtering.chosen.list.count;
+	case ACT_NEXT_MATCH:
+		return screen_focus(screen)->pattern ||
+		       (screen_focus(screen) == screen->events && browser->search.query.filter);
+	case ACT_NEXT_LOSS:
+		return trace_totals(browser->trace).losses || overview_damage_count(browser->trace);
+	case ACT_GO_BACK:
+	case ACT_WHY_GO_BACK:
+		return browser->marks.trail.count && vec_last(browser->marks.trail)->tab != TAB_EVENTS;
+	case ACT_FOLD:
+	case ACT_LONGEST_CALLEE:
+		return browser->census->survey.is_done && graph_rows_may_occur(browser);
+	case ACT_STATE_PANE:
+		return !screen->stack.count && screen->aside != screen->tabs[TAB_STATE];
+	case ACT_TIMELINE_PANE:
+		return !screen->stack.count && !screen->shows_timeline;
+	case ACT_VIEW_LATENCY:
+		return screen_focus(screen) != screen->tabs[TAB_LATENCY];
+	default:
+		return true;
+	}
+}
+
+static void add_hints(struct browser *browser, unsigned scopes, int width, struct line *line)
 {
 	for (int rank = 0; rank < RANK_COUNT; rank++) {
 		for (enum action action = 0; action < ACT_NONE; action++) {
 			const struct key_binding *binding = &key_bindings[action];
 
-			if (!binding->hint || binding->hint_rank != rank || action == left_out ||
-			    action_of_key(scopes, key_of(action).text) != action)
+			if (!binding->hint || binding->hint_rank != rank ||
+			    action_of_key(scopes, key_of(action).text) != action || !is_useful(browser, action))
 				continue;
 			if (line->width + (int)(strlen(key_of(action).text) + strlen(binding->hint)) + 3 > width)
 				return;
-			hint_add(key_of(action).text, binding->hint, line);
+			add_hint(key_of(action).text, binding->hint, line);
 		}
 	}
+}
+
+static void add_ways_out(const struct screen *screen, struct line *line)
+{
+	bool takes_text = screen_focus(screen)->ops->type;
+
+	add_hint((takes_text ? untyped_key_of : key_of)(ACT_HELP).text, "help", line);
+	add_hint(takes_text ? untyped_key_of(ACT_BACK).text : key_of(ACT_CLOSE).text,
+		 screen_can_close(screen) ? "back" : "quit", line);
+}
+
+void hints_format(struct browser *browser, int width, struct line *line)
+{
+	const struct view_ops *ops = screen_focus(&browser->screen)->ops;
+	SCOPED(line) ways_out = { 0 };
+
+	add_ways_out(&browser->screen, &ways_out);
+	add_hints(browser, ops->type ? IN(PICKER) : ops->scopes, width - ways_out.width - 1, line);
+	add_ways_out(&browser->screen, line);
+}
+
+void hints_add_for_prompt(struct browser *browser, int width, struct line *line)
+{
+	add_hints(browser, IN(PROMPT), width, line);
 }

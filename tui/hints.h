@@ -1,10 +1,12 @@
-/* The hint bar: the most useful keys that fit. */
+/* The keys that are most useful just now, as many as fit. */
 #pragma once
 
-#include "tui/keys.h"
 #include "tui/line.h"
 
-/* The hints of @scopes, but for @left_out, as far as they keep the line within @width. */
-void hints_add(unsigned scopes, enum action left_out, int width, struct line *line);
+struct browser;
 
-void hint_add(const char *key, const char *label, struct line *line);
+/* The hint bar of the view that has the focus. */
+void hints_format(struct browser *browser, int width, struct line *line);
+
+/* Add those of the prompt to what @line holds. */
+void hints_add_for_prompt(struct browser *browser, int width, struct line *line);

@@ -52,12 +52,32 @@ enum action action_of_key(unsigned scopes, const char *key)
 	return found;
 }
 
+static bool types_text(struct span key)
+{
+	return key.len == 1 || span_is(key, "Space");
+}
+
+static struct key_name first_key(enum action action, bool may_type_text)
+{
+	struct key_name name = { "no key" };
+
+	for (struct span rest = span_of(key_bindings[action].keys); rest.len;) {
+		struct span key = span_cut(&rest, ' ');
+
+		if (may_type_text || !types_text(key)) {
+			snprintf(name.text, sizeof(name.text), "%.*s", SPAN_ARGS(key));
+			break;
+		}
+	}
+	return name;
+}
+
 struct key_name key_of(enum action action)
 {
-	struct span keys = span_of(key_bindings[action].keys);
-	struct span first = span_cut(&keys, ' ');
-	struct key_name name;
+	return first_key(action, true);
+}
 
-	snprintf(name.text, sizeof(name.text), "%.*s", SPAN_ARGS(first));
-	return name;
+struct key_name untyped_key_of(enum action action)
+{
+	return first_key(action, false);
 }

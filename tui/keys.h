@@ -45,16 +45,16 @@ enum scope {
 	X(LEFT, MOVING, "h Left", "Scroll left") \
 	X(RIGHT, MOVING, "l Right", "Scroll right") \
 	X(SEARCH, MOVING, "/", "Search for a regular expression, or a filter with a comparison", "search", 2) \
-	X(NEXT_MATCH, MOVING, "n", "The next match") \
+	X(NEXT_MATCH, MOVING, "n", "The next match", "next", 5) \
 	X(PREVIOUS_MATCH, MOVING, "N", "The previous match") \
 	X(DETAILS, EVENTS, "Enter", "Show the event in full", "details", 3) \
 	X(WHY, EVENTS, "w", "Explain the wait of this wakeup, switch, span or task", "why", 3) \
-	X(ONLY_TASK, EVENTS, "t", "Only events by this task or about it", "this task", 6) \
+	X(ONLY_TASK, EVENTS, "t", "Only events by this task or about it", "task", 7) \
 	X(ONLY_OWN, EVENTS, "o", "Only this task's own events") \
 	X(HIDE_TASK, EVENTS, "T", "Hide this task's own events") \
-	X(ONLY_TYPE, EVENTS, "e", "Only events of this type", "this event", 7) \
+	X(ONLY_TYPE, EVENTS, "e", "Only events of this type", "event", 9) \
 	X(HIDE_TYPE, EVENTS, "E", "Hide events of this type") \
-	X(ONLY_CPU, EVENTS, "c", "Only this CPU", "this CPU", 8) \
+	X(ONLY_CPU, EVENTS, "c", "Only this CPU", "CPU", 9) \
 	X(HIDE_CPU, EVENTS, "C", "Hide this CPU") \
 	X(PEEK, EVENTS, "a", "Show all events around this one; again to return", "around", 13) \
 	X(NEXT_OF_TASK, EVENTS, "]", "The next event of this task") \
@@ -63,23 +63,23 @@ enum scope {
 	X(PREVIOUS_OF_TYPE, EVENTS, "{", "The previous event of this type") \
 	X(NEXT_OF_CPU, EVENTS, ")", "The next event on this CPU") \
 	X(PREVIOUS_OF_CPU, EVENTS, "(", "The previous event on this CPU") \
-	X(NEXT_LOSS, EVENTS, "x", "The next loss or damage") \
+	X(NEXT_LOSS, EVENTS, "x", "The next loss or damage", "loss", 5) \
 	X(PREVIOUS_LOSS, EVENTS, "X", "The previous loss or damage") \
 	X(PIN_TASK, EVENTS, "P", "Give this task a lane in the timeline, or take it away") \
-	X(SET_MARK, EVENTS, "m", "Then a letter: set that mark, and measure time from it", "mark", 12) \
+	X(SET_MARK, EVENTS, "m", "Then a letter: set that mark, and measure time from it", "mark", 8) \
 	X(GO_TO_MARK, EVENTS, "'", "Then a letter: go to that mark") \
-	X(GO_BACK, EVENTS, "^O", "Back to where you were before a jump, or to the table that you came from") \
+	X(GO_BACK, EVENTS, "^O", "Back to where you were before a jump, or to the table that you came from", "return", 5) \
 	X(TIME_MODE, EVENTS, "d", "Show times as recorded, from the start, or as deltas", "time", 14) \
 	X(COPY, EVENTS, "y", "Copy the row, or all from the mark to here") \
 	X(COPY_ROW, EVENTS, "Y", "Copy the row") \
-	X(FOLD, GRAPH, "z", "Fold the call, or unfold it") \
+	X(FOLD, GRAPH, "z", "Fold the call, or unfold it", "fold", 5) \
 	X(UNFOLD_ALL, GRAPH, "Z", "Unfold all calls") \
 	X(OTHER_END, GRAPH, "%", "The other end of the call") \
 	X(CALLER, GRAPH, "^", "The entry of the call that this is in") \
-	X(LONGEST_CALLEE, GRAPH, "L", "The longest of the calls that this one makes") \
+	X(LONGEST_CALLEE, GRAPH, "L", "The longest of the calls that this one makes", "longest", 7) \
 	X(RAW_GRAPH, GRAPH, "R", "Show each entry and exit as a plain event, or as a tree again") \
 	X(FILTER, NARROWING, "f &", "Show only events that match a filter", "filter", 1) \
-	X(PICK, NARROWING, "p", "Pick events, tasks, CPUs or buffers from a list", "pick", 9) \
+	X(PICK, NARROWING, "p", "Pick events, tasks, CPUs or buffers from a list", "pick", 10) \
 	X(FILTER_PANEL, NARROWING, "F", "List the filters, to turn them off or round", "filters", 11) \
 	X(UNDO, NARROWING, "u", "Undo the last change to the filters", "undo", 5) \
 	X(CLEAR_FILTERS, NARROWING, "U", "Remove all filters") \
@@ -91,7 +91,7 @@ enum scope {
 	X(VIEW_TIMELINE, GENERAL, "5", "The timeline: what ran on each CPU") \
 	X(VIEW_STATE, GENERAL, "6", "The state at the cursor, with every task") \
 	X(VIEW_TASKS, GENERAL, "7", "Each task's run time, waits and switches") \
-	X(VIEW_LATENCY, GENERAL, "8", "Latencies: the longest wakeups, system calls, interrupts and more", "latency", 5) \
+	X(VIEW_LATENCY, GENERAL, "8", "Latencies: the longest wakeups, system calls, interrupts and more", "latency", 8) \
 	X(VIEW_STATISTICS, GENERAL, "9", "Statistics: counts and sums by any column or field") \
 	X(VIEW_CALLS, GENERAL, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph") \
 	X(STATE_PANE, GENERAL, "i", "Show or hide the state beside the list", "state", 6) \
@@ -141,17 +141,17 @@ enum scope {
 	X(WHY_WAKER, WHY, "w", "Step to the task that woke this one", "waker", 0) \
 	X(WHY_WOKEN, WHY, "W Backspace", "Step back along the chain", "step back", 0) \
 	X(WHY_CAUSE, WHY, "Enter", "Go to the event behind this row", "event", 0) \
-	X(WHY_GO_BACK, WHY, "^O", "Back to where you were") \
+	X(WHY_GO_BACK, WHY, "^O", "Back to where you were", "return", 0) \
 	X(GROUP_BY, STATISTICS, "B", "Group by columns, fields or expressions", "by", 0) \
 	X(FIGURES_OF, STATISTICS, "O", "Add the sum, extremes and percentiles of an expression; empty for none", "of", 0) \
 	X(GROUP_EVENTS, STATISTICS, "Enter", "Show the group's events, from its extreme if it is sorted by a figure", "events", 0) \
 	X(NEXT_GROUPING, STATISTICS, "Tab", "Group by event, task, comm, cpu or system, in turn", "next key", 1) \
 	X(OPEN_BRANCH, CALL_TREE, "l Right", "Open the branch, or go into it", "open", 0) \
 	X(CLOSE_BRANCH, CALL_TREE, "h Left", "Close it, or go out of it") \
-	X(FLAME_LEFT, FLAME, "h Left", "The branch to the left; j and k go down and up") \
+	X(FLAME_LEFT, FLAME, "h Left", "The branch to the left") \
 	X(FLAME_RIGHT, FLAME, "l Right", "The branch to the right") \
 	X(FLAME_ZOOM_IN, FLAME, "+ =", "Give this branch the full width", "zoom", 0) \
-	X(FLAME_ZOOM_OUT, FLAME, "-", "Zoom out by one level; g shows the whole", "out", 1) \
+	X(FLAME_ZOOM_OUT, FLAME, "-", "Zoom out by one level", "out", 1) \
 	X(FLAME, CALLS, "Tab", "Switch between the tree and the flame graph", "tree/flame", 0) \
 	X(TURN_CALLS, CALLS, "r", "Switch between top-down and bottom-up", "turn over", 0) \
 	X(BRANCH_EXAMPLE, CALLS, "Enter", "Go to the longest such call, or to the heaviest such stack", "event", 0) \
@@ -219,3 +219,6 @@ struct key_name {
 	char text[12];
 };
 struct key_name key_of(enum action action);
+
+/* The first that still works where other keys type text. */
+struct key_name untyped_key_of(enum action action);

@@ -10,7 +10,6 @@ enum {
 };
 
 #define UNKNOWN_SIGN "?"
-#define GAP_SIGN "!"
 #define INTERRUPT_SIGN "^"
 #define BLOCKED_SIGN "D"
 
@@ -37,7 +36,7 @@ static unsigned least_marked_share(const struct cell *cells, size_t count)
 static struct sign sign_of_cpu(const struct cell *cell, unsigned least_marked)
 {
 	if (cell->has_gap)
-		return (struct sign){ GAP_SIGN, ROLE_TROUBLE };
+		return (struct sign){ glyph(GLYPH_GAP), ROLE_TROUBLE };
 	if (cell->known <= HALF)
 		return (struct sign){ UNKNOWN_SIGN, ROLE_QUIET };
 	if (cell->marked >= least_marked)
@@ -49,7 +48,7 @@ static struct sign sign_of_cpu(const struct cell *cell, unsigned least_marked)
 static struct sign sign_of_task(const struct cell *cell, int32_t task)
 {
 	if (cell->has_gap)
-		return (struct sign){ GAP_SIGN, ROLE_TROUBLE };
+		return (struct sign){ glyph(GLYPH_GAP), ROLE_TROUBLE };
 	if (cell->marked > cell->busy && (cell->marked >= CELL_FULL / LEVELS || !cell->busy))
 		return (struct sign){ glyph(GLYPH_WAITING), ROLE_ACCENT };
 	if (cell->who == -STATUS_UNINTERRUPTIBLE)
@@ -118,8 +117,9 @@ void lane_format(struct trace *trace, const struct lane_of *lane, const struct s
 
 		line_string(&signs, sign.role, sign.text);
 	}
+	/* Not in reverse, which would show a busy cell as an idle one. */
 	if (here < scale->count)
-		line_highlight(&signs, (int)here);
+		line_recolour(&signs, (int)here, ROLE_HEADING);
 	line_append(out, &signs);
 }
 
@@ -141,6 +141,6 @@ void lane_format_legend(bool is_of_task, struct line *out)
 		explain(out, ROLE_HEADING, INTERRUPT_SIGN, "interrupt");
 	}
 	explain(out, ROLE_QUIET, glyph(GLYPH_IDLE), is_of_task ? "sleeps" : "idle");
-	explain(out, ROLE_TROUBLE, GAP_SIGN, "events missing");
+	explain(out, ROLE_TROUBLE, glyph(GLYPH_GAP), "events missing");
 	explain(out, ROLE_QUIET, UNKNOWN_SIGN, "unknown");
 }

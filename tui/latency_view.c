@@ -20,9 +20,14 @@ static const struct {
 			{ PAGE_BY_CPU, "by CPU" },
 			{ PAGE_HISTOGRAM, "histogram" } };
 
+/* It opens on the first that has spans. A function graph is recorded for its calls, whatever else it has. */
+static const enum span_kind likely_kinds[] = { SPAN_WAKEUP, SPAN_FUNCTION, SPAN_SYSCALL, SPAN_BLOCK,
+					       SPAN_IRQ,    SPAN_WORK,	   SPAN_MARKER };
+
 struct latency_view {
 	struct view view;
 	enum span_kind kind;
+	size_t kinds_tried; /* in likely_kinds[], until one has spans or the user chooses */
 	size_t page_number; /* in pages[] */
 	char *join;	    /* as it was typed; NULL until then */
 
@@ -158,12 +163,28 @@ static void turn_page(struct latency_view *self)
 	fit_columns(self);
 }
 
+/* False if the kind that is shown is to stay. */
+static bool try_another_kind(struct latency_view *self)
+{
+	const struct latencies *latencies = self->analysis.result;
+
+	if (!latencies || latencies->all.durations.count)
+		self->kinds_tried = COUNT_OF(likely_kinds);
+	if (self->kinds_tried == COUNT_OF(likely_kinds))
+		return false;
+	analysis_forget(&self->analysis);
+	self->kind = likely_kinds[++self->kinds_tried % COUNT_OF(likely_kinds)];
+	return true;
+}
+
 static enum pace refresh(struct view *view)
 {
 	struct latency_view *self = (struct latency_view *)view;
 	bool is_new;
 	enum pace pace = analysis_refresh(&self->analysis, &is_new);
 
+	if (is_new && try_another_kind(self))
+		return PACE_WORKING;
 	if (is_new)
 		turn_page(self);
 	if (self->page.rows.count && self->fitted_width != view->area.width)
@@ -209,13 +230,10 @@ static void format_heading(const struct view *view, struct line *out)
 {
 	const struct latency_view *self = (const struct latency_view *)view;
 
-	/* Titles that stayed put over rows that scroll sideways would name the wrong numbers. */
-	line_clear(out);
 	if (!self->page.rows.count)
 		return;
-	table_format_heading(&self->table, out);
+	table_format_heading(&self->table, view->shift, out);
 	line_string(out, ROLE_QUIET, self->page.page == PAGE_HISTOGRAM ? " log scale " : "");
-	line_shift(out, 0, view->shift);
 }
 
 static void format_row(const struct view *view, size_t number, struct line *out)
@@ -291,6 +309,7 @@ static void choose_kind(struct latency_view *self, enum span_kind kind)
 {
 	widen(self);
 	self->kind = kind;
+	self->kinds_tried = COUNT_OF(likely_kinds);
 }
 
 static bool accept_join(struct browser *browser, const char *typed, struct error *fault)

@@ -124,10 +124,24 @@ void line_cut(struct line *line, int width)
 	line_fill(line, role, glyph(GLYPH_CUT), width);
 }
 
-void line_highlight(struct line *line, int column)
+void line_recolour(struct line *line, int column, enum role role)
 {
-	for (size_t at = prefix(line, column, &(int){ 0 }), end = prefix(line, column + 1, &(int){ 0 }); at < end; at++)
-		line->roles.at[at] = (char)(line->roles.at[at] | ROLE_MATCH_BIT);
+	size_t at = prefix(line, column, &(int){ 0 }), end = prefix(line, column + 1, &(int){ 0 });
+
+	memset(line->roles.at + at, (int)role, end - at);
+}
+
+bool line_find_match(const struct line *line, int *from, int *to)
+{
+	size_t start = 0, end;
+
+	while (start < line->roles.len && !(line->roles.at[start] & ROLE_MATCH_BIT))
+		start++;
+	for (end = start; end < line->roles.len && line->roles.at[end] & ROLE_MATCH_BIT;)
+		end++;
+	*from = text_width((struct span){ line->text.at, start });
+	*to = text_width((struct span){ line->text.at, end });
+	return start < end;
 }
 
 void line_shift(struct line *line, int kept, int columns)

@@ -38,8 +38,10 @@ void line_bar(struct line *line, double length, int width);
 /* If it is wider than @width, shorten it to that and mark the cut. */
 void line_cut(struct line *line, int width);
 
-/* Show that column as a match. */
-void line_highlight(struct line *line, int column);
+void line_recolour(struct line *line, int column, enum role role);
+
+/* The columns of the first match; @to is past its last. False if there is none. */
+bool line_find_match(const struct line *line, int *from, int *to);
 
 /* Take the first @columns away; the line keeps its first @kept columns. */
 void line_shift(struct line *line, int kept, int columns);

@@ -79,6 +79,8 @@ static void find(struct view *view, int direction)
 		if (row < view->top || row >= view->top + (size_t)view_page(view))
 			view->top = row - MIN(row, (size_t)view_page(view) / 3);
 		view->cursor = row;
+		mark_matches(view->pattern, text_span(&line.text), line.roles.at);
+		view_reveal_match(view, &line, 0);
 		return;
 	}
 	notify(view->browser, ROLE_TROUBLE, view->pattern ? "no match" : "nothing has been searched for here");

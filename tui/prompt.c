@@ -283,7 +283,7 @@ void prompt_draw(struct browser *browser, const struct rect *area)
 	} else {
 		if (prompt->ops->describe)
 			prompt->ops->describe(browser, &line);
-		hints_add(IN(PROMPT), prompt->ops->complete ? ACT_NONE : ACT_COMPLETE, area->width, &line);
+		hints_add_for_prompt(browser, area->width, &line);
 	}
 	canvas_line(area, 1, &line, EMPHASIS_NONE);
 }

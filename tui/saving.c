@@ -108,18 +108,14 @@ static struct saving *saving_new(struct browser *browser, struct error *err)
 	return NULL;
 }
 
-bool saving_start_export(struct browser *browser, const struct export_options *options, const char *path,
-			 struct error *err)
+bool saving_start_export(struct browser *browser, const struct export_options *options, struct position from,
+			 struct position to, const char *path, struct error *err)
 {
-	const struct position *cursor = viewport_cursor(&browser->viewport);
 	struct saving *saving = saving_new(browser, err);
 
 	if (!saving)
 		return false;
-	saving->export =
-		(struct export){ *options, &saving->filters, POSITION_START, POSITION_END, advance, NULL, saving };
-	if (cursor && browser->marks.active)
-		marks_range(&browser->marks, cursor, &saving->export.from, &saving->export.to);
+	saving->export = (struct export){ *options, &saving->filters, from, to, advance, NULL, saving };
 	if (export_open(&saving->export, path)) {
 		browser->saving = saving;
 		return true;

@@ -13,9 +13,9 @@ enum extent { EXTENT_ROW, EXTENT_MARKED /* the row, if there is no mark */, EXTE
 /* To the clipboard if @path is NULL. */
 bool saving_start(struct browser *browser, enum extent extent, const char *path, bool may_replace, struct error *err);
 
-/* From the mark to the cursor; with no mark, all that the filters leave. */
-bool saving_start_export(struct browser *browser, const struct export_options *options, const char *path,
-			 struct error *err);
+/* What the filters leave, from @from to just before @to. */
+bool saving_start_export(struct browser *browser, const struct export_options *options, struct position from,
+			 struct position to, const char *path, struct error *err);
 
 /* Tells the user once it has ended. */
 enum pace saving_work(struct browser *browser);

@@ -32,6 +32,8 @@ bool search_clear(struct browser *browser)
 		jump_cancel(&browser->jump);
 	if (search->selection)
 		strip_forget_matches(&browser->strip);
+	if (was_active)
+		browser->screen.events->shift = 0;
 	search_let_go(search);
 	query_free(&search->query);
 	return was_active;

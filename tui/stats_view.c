@@ -182,7 +182,7 @@ static void format_heading(const struct view *view, struct line *out)
 	const struct stats_view *self = (const struct stats_view *)view;
 
 	if (self->analysis.result)
-		table_format_heading(&self->table, out);
+		table_format_heading(&self->table, view->shift, out);
 }
 
 static void format_caption(const struct view *view, int row, struct line *out)

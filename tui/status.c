@@ -248,50 +248,56 @@ static void draw_status(struct browser *browser, const struct rect *area)
 	canvas_line(area, 0, &line, EMPHASIS_NONE);
 }
 
-static void add_ways_out(const struct screen *screen, struct line *line)
-{
-	bool takes_text = screen_focus(screen)->ops->type;
-
-	hint_add(takes_text ? "F1" : key_of(ACT_HELP).text, "help", line);
-	hint_add(key_of(takes_text ? ACT_BACK : ACT_CLOSE).text, screen_can_close(screen) ? "back" : "quit", line);
-}
-
-static void draw_hints(struct browser *browser, const struct rect *area)
-{
-	const struct view_ops *ops = screen_focus(&browser->screen)->ops;
-	SCOPED(line) line = { 0 };
-
-	add_ways_out(&browser->screen, &line);
-	int room = area->width - line.width - 1;
-
-	line_clear(&line);
-	hints_add(ops->type ? IN(PICKER) : ops->scopes, browser->filtering.chosen.list.count ? ACT_NONE : ACT_UNDO,
-		  room, &line);
-	add_ways_out(&browser->screen, &line);
-	canvas_line(area, 1, &line, EMPHASIS_NONE);
-}
-
 void status_draw(struct browser *browser, const struct rect *area)
 {
+	SCOPED(line) hints = { 0 };
+
 	draw_status(browser, area);
-	draw_hints(browser, area);
+	hints_format(browser, area->width, &hints);
+	canvas_line(area, 1, &hints, EMPHASIS_NONE);
 }
 
-/* The first few have their names, as far as there is @room, and so has the current one. False if none fit. */
-static bool format_tabs(const struct screen *screen, int room, struct line *out)
+static void format_tabs(const struct screen *screen, unsigned named, struct line *out)
 {
 	const struct view *current = screen->stack.count ? screen->stack.at[0] : screen->events;
+	bool follows_name = true;
 
-	for (int named = TAB_COUNT; named >= 0 && (!out->width || out->width > room); named--) {
-		line_clear(out);
-		for (int tab = 0; tab < TAB_COUNT; tab++) {
-			const struct view *view = screen->tabs[tab];
+	line_clear(out);
+	for (int tab = 0; tab < TAB_COUNT; tab++) {
+		const struct view *view = screen->tabs[tab];
+		bool has_name = named >> tab & 1 || view == current;
 
-			line_printf(out, view == current ? ROLE_CURRENT : ROLE_TEXT,
-				    tab < named || view == current ? " %s %s " : " %s",
-				    key_of(ACT_VIEW_EVENTS + tab).text, view->title);
-		}
+		line_pad(out, out->width + (has_name && !follows_name));
+		line_printf(out,
+			    view == current ? ROLE_CURRENT
+			    : has_name	    ? ROLE_TEXT
+					    : ROLE_QUIET,
+			    " %s%s%s%s", key_of(ACT_VIEW_EVENTS + tab).text, has_name ? " " : "",
+			    has_name ? view->title : "", has_name ? " " : "");
+		follows_name = has_name;
 	}
+}
+
+/* The current one has its name, and so have those that answer the most, as far as there is @room. False if none fit. */
+static bool fit_tabs(const struct screen *screen, int room, struct line *out)
+{
+	static const enum tab by_worth[TAB_COUNT] = { TAB_EVENTS,
+						      TAB_LATENCY,
+						      TAB_TIMELINE,
+						      TAB_CALLS,
+						      TAB_TASKS,
+						      TAB_STATISTICS,
+						      TAB_STATE,
+						      TAB_FIRST_PANE + PANE_HEADER,
+						      TAB_FIRST_PANE + PANE_BUFFERS,
+						      TAB_FIRST_PANE + PANE_OPTIONS };
+	unsigned named = 0;
+
+	for (size_t i = 0; i < TAB_COUNT; i++) {
+		format_tabs(screen, named | 1U << by_worth[i], out);
+		named |= (unsigned)(out->width <= room) << by_worth[i];
+	}
+	format_tabs(screen, named, out);
 	return out->width <= room;
 }
 
@@ -310,8 +316,7 @@ void status_draw_title(struct browser *browser, const struct rect *area)
 		line_printf(&format, ROLE_QUIET, "  %s", recording->sources.at[0]->description);
 	if (!recording_has_several(recording) && recording->cpu_count)
 		line_printf(&cpus, ROLE_QUIET, "  %u CPU%s", recording->cpu_count, plural(recording->cpu_count));
-	bool has_tabs =
-		format_tabs(&browser->screen, area->width - MIN(line.width + cpus.width + 1, LEAST_FOR_FILE), &tabs);
+	bool has_tabs = fit_tabs(&browser->screen, area->width - MIN(line.width + 1, LEAST_FOR_FILE), &tabs);
 	int room = has_tabs ? area->width - tabs.width - 1 : area->width;
 
 	if (line.width + format.width + cpus.width <= room)

@@ -24,6 +24,7 @@ void strip_free(struct strip *strip)
 {
 	forget(&strip->matches);
 	forget(&strip->all);
+	vec_free(strip->troubles);
 }
 
 int strip_height(const struct browser *browser)
@@ -45,6 +46,26 @@ static bool is_ready(struct browser *browser, struct density **density, struct s
 	return survey_poll(&(*density)->survey) || !(*density)->survey.is_started;
 }
 
+static void find_troubles(struct browser *browser)
+{
+	struct recording *recording = browser->trace->recording;
+	struct strip *strip = &browser->strip;
+
+	strip->troubles.count = 0;
+	while (strip->troubles.count < strip->all->slice_count)
+		vec_push(strip->troubles, false);
+	for (uint32_t number = 0; number < recording->stream_count; number++) {
+		struct stream *stream = recording_stream(recording, number);
+
+		for (uint32_t block = 0; block < stream->block_count; block++) {
+			const struct summary *summary = block_summary(stream_block(stream, block));
+
+			for (uint32_t mark = 0; mark < summary->mark_count; mark++)
+				strip->troubles.at[density_slice(strip->all, summary->marks[mark].time)] = true;
+		}
+	}
+}
+
 enum pace strip_work(struct browser *browser)
 {
 	struct strip *strip = &browser->strip;
@@ -54,6 +75,8 @@ enum pace strip_work(struct browser *browser)
 	bool has_all = is_ready(browser, &strip->all, NULL);
 	bool has_matches = !matches_of(browser) || is_ready(browser, &strip->matches, matches_of(browser));
 
+	if (strip->troubles.count != strip->all->slice_count)
+		find_troubles(browser);
 	return has_all && has_matches ? PACE_DONE : PACE_WAITING;
 }
 
@@ -79,9 +102,14 @@ static void draw_row(struct browser *browser, int row, const struct density *den
 
 		for (size_t i = 0; i < density->slice_count; i++)
 			most = MAX(most, density->counts[i]);
-		for (size_t i = 0; i < density->slice_count; i++)
-			line_string(&line, i == here ? ROLE_ACCENT : role,
-				    i == here ? glyph(GLYPH_HERE) : level_of(density->counts[i], most));
+		for (size_t i = 0; i < density->slice_count; i++) {
+			if (i == here)
+				line_string(&line, ROLE_ACCENT, glyph(GLYPH_HERE));
+			else if (density == browser->strip.all && browser->strip.troubles.at[i])
+				line_string(&line, ROLE_TROUBLE, glyph(GLYPH_GAP));
+			else
+				line_string(&line, role, level_of(density->counts[i], most));
+		}
 	}
 	line_pad(&line, browser->strip.area.width - LABEL_WIDTH + 1);
 	line_string(&line, ROLE_QUIET, label);

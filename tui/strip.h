@@ -10,6 +10,7 @@ struct browser;
 struct strip {
 	struct rect area;
 	struct density *all, *matches;
+	VEC(bool) troubles; /* by slice of @all: it has a loss or damage */
 };
 
 /* Before the selection of the matches goes. */

@@ -15,12 +15,14 @@ void table_add_cell(const struct table *table, size_t column, enum role role, co
 	line_pad(out, end);
 }
 
-void table_format_heading(const struct table *table, struct line *out)
+void table_format_heading(const struct table *table, int shift, struct line *out)
 {
+	line_clear(out);
 	for (size_t i = 0; i < table->count; i++)
 		table_add_cell(table, i, i == table->sorted_by ? ROLE_CURRENT : ROLE_HEADING, table->columns[i].title,
 			       out);
 	line_string(out, ROLE_TEXT, " ");
+	line_shift(out, 0, shift);
 }
 
 bool table_perform(struct table *table, enum action action)

@@ -16,8 +16,8 @@ struct table {
 	bool is_reversed;
 };
 
-/* For a view's format_heading. */
-void table_format_heading(const struct table *table, struct line *out);
+/* For a view's format_heading. Titles that did not follow its @shift would name the wrong numbers. */
+void table_format_heading(const struct table *table, int shift, struct line *out);
 
 /* A row's cells, in order. Text is cut to fit, and a number never is. */
 void table_add_cell(const struct table *table, size_t column, enum role role, const char *text, struct line *out);

@@ -126,7 +126,7 @@ static void format_row(const struct view *view, size_t row, struct line *out)
 
 static void format_heading(const struct view *view, struct line *out)
 {
-	table_format_heading(&((const struct tasks_view *)view)->table, out);
+	table_format_heading(&((const struct tasks_view *)view)->table, view->shift, out);
 }
 
 static const char *why_empty(const struct view *view)

@@ -38,6 +38,22 @@ bool view_scroll_sideways(struct view *view, enum action action)
 	return action == ACT_LEFT || action == ACT_RIGHT;
 }
 
+void view_reveal_match(struct view *view, const struct line *line, int frozen)
+{
+	int from, to;
+
+	if (!line_find_match(line, &from, &to))
+		return;
+	to = MIN(to, from + (view->area.width - frozen) / 2);
+	/* The marks of the two cuts take a column each. */
+	int least = to + (to < line->width) - view->area.width, most = MAX(from - frozen - 1, 0);
+
+	if (least <= 0)
+		view->shift = 0;
+	else if (view->shift < least || view->shift > most)
+		view->shift = MIN(MIN(least + SIDEWAYS_STEP, line->width - view->area.width), most);
+}
+
 void view_draw_row(struct view *view, int row, struct line *line, int frozen, enum emphasis emphasis)
 {
 	line_shift(line, frozen, view->shift);

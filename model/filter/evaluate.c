@@ -52,25 +52,56 @@ static struct value name_of_task(const struct subject *subject, int32_t task, in
 	return text_value(text_span(copy));
 }
 
-static struct value line_of_row(const struct subject *subject, enum own own, int side)
+static struct value text_of_row(const struct subject *subject, int side)
+{
+	struct text *text = scratch(subject, side);
+
+	scribe_text(subject->scribe, subject->row, text);
+	return text_value(text_span(text));
+}
+
+static void add_place(const struct node *search, const struct row *row, struct text *line)
+{
+	if (row->event->cpu != CPU_UNKNOWN) {
+		text_unsigned(line, row->event->cpu);
+		text_char(line, ' ');
+	}
+	if (recording_has_several(row->stream->recording)) {
+		text_string(line, row->stream->source->name);
+		text_char(line, ' ');
+	}
+	if (search->includes_buffer) {
+		text_string(line, buffer_title(row->stream->buffer));
+		text_char(line, ' ');
+	}
+}
+
+/* Which of the CPU, the file and the buffer stand before the task varies, so a pattern may leave them out. */
+static bool line_matches(const struct node *search, const struct subject *subject)
 {
 	const struct row *row = subject->row;
-	struct text *line = scratch(subject, side);
+	struct text *line = scratch(subject, 0);
 
-	if (own == OWN_TIMED_LINE && row->event->time != NO_TIME) {
+	if (search->includes_time && row->event->time != NO_TIME) {
 		text_time(line, row->event->time, row->stream->buffer->is_in_ticks);
 		text_char(line, ' ');
 	}
-	if (own != OWN_TEXT) {
-		scribe_task(subject->scribe, row, line);
-		text_char(line, ' ');
-		context_flags_letters(context_flags_of(row->type, row->payload), line);
-		text_char(line, ' ');
-		text_string(line, row->type->name);
-		text_char(line, ' ');
-	}
+	size_t time_len = line->len;
+
+	add_place(search, row, line);
+	size_t place_len = line->len - time_len;
+
+	scribe_task(subject->scribe, row, line);
+	text_char(line, ' ');
+	context_flags_letters(context_flags_of(row->type, row->payload), line);
+	text_char(line, ' ');
+	text_string(line, row->type->name);
+	text_char(line, ' ');
 	scribe_text(subject->scribe, row, line);
-	return text_value(text_span(line));
+	if (pattern_find(search->pattern, text_span(line), 0, NULL))
+		return true;
+	memmove(line->at + place_len, line->at, time_len);
+	return place_len && pattern_find(search->pattern, span_from(text_span(line), place_len), 0, NULL);
 }
 
 static struct value own_value(enum own own, const struct subject *subject, int side)
@@ -99,7 +130,7 @@ static struct value own_value(enum own own, const struct subject *subject, int s
 	case OWN_COMM:
 		return subject->type ? name_of_task(subject, subject->task, side) : undecided;
 	default:
-		return subject->row ? line_of_row(subject, own, side) : undecided;
+		return subject->row ? text_of_row(subject, side) : undecided;
 	}
 }
 
@@ -392,6 +423,8 @@ enum verdict node_judge(const struct node *node, const struct subject *subject)
 	switch (node->kind) {
 	case NODE_SELECTOR:
 		return subject->type ? verdict_of(node->members[subject->type->number]) : VERDICT_MAYBE;
+	case NODE_SEARCH:
+		return subject->row ? verdict_of(line_matches(node, subject)) : VERDICT_MAYBE;
 	case NODE_NOT:
 		return negate(node_judge(node->left, subject));
 	case NODE_ALL:

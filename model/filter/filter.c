@@ -39,6 +39,14 @@ static struct node *keep_node(struct filter *filter, struct node node)
 	return arena_copy(&filter->arena, &node, sizeof(node));
 }
 
+static bool has_instances(const struct recording *recording)
+{
+	vec_each(buffer, recording->buffers)
+		if (buffer_is_listed_instance(*buffer))
+			return true;
+	return false;
+}
+
 struct filter *filter_for_text(struct trace *trace, struct span regex, bool includes_time, struct error *err)
 {
 	struct pattern *pattern = pattern_compile(regex, PATTERN_REGEX, err);
@@ -46,13 +54,12 @@ struct filter *filter_for_text(struct trace *trace, struct span regex, bool incl
 	if (!pattern)
 		return NULL;
 	struct filter *filter = filter_new(trace);
-	struct node *line =
-		keep_node(filter, (struct node){ NODE_OWN, .own = includes_time ? OWN_TIMED_LINE : OWN_LINE });
 
 	vec_push(filter->patterns, pattern);
 	filter->text_pattern = pattern;
 	filter->reads_text = true;
-	filter->root = keep_node(filter, (struct node){ NODE_MATCH, .left = line, .pattern = pattern });
+	filter->root = keep_node(filter, (struct node){ NODE_SEARCH, .pattern = pattern, .includes_time = includes_time,
+							.includes_buffer = has_instances(trace->recording) });
 	return finish(filter);
 }
 

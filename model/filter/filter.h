@@ -28,6 +28,12 @@ struct filter;
 /* An error's offset is that of the faulty byte in @source. */
 struct filter *filter_parse(struct trace *trace, struct span source, struct error *err);
 
+/* One such gives the lines of the list a column of buffers. */
+static inline bool buffer_is_listed_instance(const struct buffer *buffer)
+{
+	return buffer->name[0] && !buffer->is_text;
+}
+
 /* Rows whose line in the list has a match of the regular expression. */
 struct filter *filter_for_text(struct trace *trace, struct span regex, bool includes_time, struct error *err);
 

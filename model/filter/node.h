@@ -13,6 +13,7 @@ enum node_kind {
 	NODE_COMPARISON,
 	NODE_MATCH,
 	NODE_IN_SET,
+	NODE_SEARCH, /* in the line that the list shows */
 	/* Values. */
 	NODE_NUMBER,
 	NODE_STRING,
@@ -36,8 +37,6 @@ enum own {
 	OWN_FILE,
 	OWN_TASK,
 	OWN_STACK,
-	OWN_LINE,
-	OWN_TIMED_LINE
 };
 
 struct binding {
@@ -63,9 +62,10 @@ struct node {
 	struct number number;
 	struct span string;
 	const struct pattern *pattern;
-	const bool *members;		/* of a selector, by type; of a set, by value */
-	const struct binding *bindings; /* by type */
-	bool has_unit, is_fraction;	/* a number */
+	const bool *members;		     /* of a selector, by type; of a set, by value */
+	const struct binding *bindings;	     /* by type */
+	bool has_unit, is_fraction;	     /* a number */
+	bool includes_time, includes_buffer; /* a search */
 };
 
 struct filter {

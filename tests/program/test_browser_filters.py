@@ -3,7 +3,7 @@
 import random
 import shutil
 
-from browsing import SAMPLE, TOTAL, BrowserTest, times_on
+from browsing import SAMPLE, TOTAL, BrowserTest, shown_time, times_on
 from program import DATA
 from terminal import cells
 
@@ -182,6 +182,25 @@ class Search(BrowserTest):
         terminal.enter("/Action")
         terminal.see("no match for Action")
         self.quit(terminal)
+
+    def test_the_list_scrolls_sideways_to_a_match_and_back(self):
+        terminal = self.open()
+        terminal.enter("/next_pid=602")
+        terminal.see_selected("next_pid=602")
+        terminal.see_no("sched_switch")
+        terminal.press("Escape")
+        terminal.see_selected("sched_switch")
+
+    def test_the_cpu_and_the_buffer_are_searched_but_may_be_left_out(self):
+        file = "instances-v6.dat"
+        events, terminal = self.events(file=file), self.open(file)
+        one = next(event for event in reversed(events) if event["buffer"])
+        task = f"{one['comm']}-{one['pid']}"
+        same = [event for event in events if all(event[key] == one[key] for key in ("cpu", "buffer", "comm", "pid"))]
+        terminal.enter(f"/ {one['cpu']} {one['buffer']} {task} ")
+        terminal.see(f" {len(same):,} found")
+        terminal.enter(f"g/^{shown_time(one)} {task} ")
+        terminal.see(" 1 found")
 
     def test_a_filter_is_searched_for_among_the_rows_shown(self):
         terminal = self.open(SAMPLE, "--cpu", "1")

@@ -4,9 +4,9 @@
 #include "tests/support/check.h"
 #include "tests/support/fake.h"
 
-static void describe(struct fake *fake, uint32_t row, struct text *out)
+/* It closes @trace. */
+static void describe_in(struct trace *trace, uint32_t row, struct text *out)
 {
-	struct trace *trace = fake_open(fake, 1);
 	SCOPED(sheet) sheet = { 0 };
 
 	trace_wait_indexed(trace);
@@ -20,6 +20,29 @@ static void describe(struct fake *fake, uint32_t row, struct text *out)
 	out->len = 0;
 	sheet_print(&sheet, out);
 	text_terminated(out);
+}
+
+static void describe(struct fake *fake, uint32_t row, struct text *out)
+{
+	describe_in(fake_open(fake, 1), row, out);
+}
+
+TEST(the_date_is_shown_where_it_is_known_and_no_offset_moves_it)
+{
+	SCOPED(fake) fake = { 0 };
+	SCOPED(text) text = { 0 };
+
+	fake_add(&fake, 0, 5 * SECOND + 7, EV_OPENED, 7, DATA(NUM(0)));
+	describe(&fake, 0, &text);
+	assert_null(strstr(text.at, "Date"));
+	struct trace *trace = fake_open(&fake, 1);
+	struct source *source = trace->recording->sources.at[0];
+
+	source->provenance =
+		(struct provenance){ .knows_time_of_day = true, .time_of_day_offset = 1000000000 * SECOND };
+	source->options.time_offset = 2 * SECOND;
+	describe_in(trace, 0, &text);
+	check_contains(text.at, "2001-09-09 01:46:43.000000007 UTC");
 }
 
 TEST(fields_are_decoded_and_raw_and_the_stack_is_the_events_own)
@@ -78,6 +101,7 @@ TEST(times_are_shown_in_their_unit)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_date_is_shown_where_it_is_known_and_no_offset_moves_it),
 		cmocka_unit_test(fields_are_decoded_and_raw_and_the_stack_is_the_events_own),
 		cmocka_unit_test(times_are_read_exactly),
 		cmocka_unit_test(times_are_shown_in_their_unit),

@@ -1,0 +1,65 @@
+"""What a new user comes to do takes a few keys, and the smallest usual screen offers them."""
+
+from browsing import BrowserTest
+from terminal import cells
+
+
+class Offers(BrowserTest):
+    def test_the_first_screen_offers_the_analyses(self):
+        terminal = self.open()
+        rows = terminal.text().splitlines()
+        self.assertRegex(rows[0], "5 Timeline .* 8 Latency")
+        self.assertEqual(rows[-1], " f filter  / search  Enter details  w why  : command  i state  ? help  q quit")
+        terminal.press("i")
+        terminal.see("t task")
+        terminal.press("?")
+        self.assertEqual(terminal.see("Keys").splitlines()[2].strip(), "Where to start")
+
+    def test_losses_are_marked_in_the_strip_and_their_key_is_offered(self):
+        terminal = self.open("lost-midstream.dat")
+        terminal.see("x loss", "!")
+        terminal.press("x")
+        terminal.see_selected("lost 848 events")
+        self.assertEqual(terminal.text().splitlines()[1].count("!"), 4, "the cursor covers one of the five")
+
+    def test_the_way_back_to_a_table_is_offered(self):
+        terminal = self.open()
+        terminal.press("8")
+        terminal.see("DURATION")
+        terminal.press("w")
+        terminal.see("Who held the CPU", "^O return")
+        terminal.press("C-o")
+        terminal.see("DURATION")
+
+    def test_the_latencies_open_on_a_kind_that_has_spans(self):
+        for file, sign in (("s390x-function-graph.dat", " function spans: "), ("no-events.dat", "No wakeup spans")):
+            terminal = self.open(file)
+            terminal.press("8")
+            terminal.see(sign)
+            self.quit(terminal)
+
+    def test_the_timeline_marks_its_cursor_without_turning_bars_over(self):
+        terminal = self.open()
+        terminal.enter(":188.34")
+        terminal.press("v")
+        rows = terminal.see("Timeline all", "CPU 3", "#4,").splitlines()
+        column, lanes = rows[6].index("┃"), cells(terminal.styled())[2:6]
+        self.assertEqual([lane[column][1] for lane in lanes], [{"bold": 1}] * 4)
+
+
+class Cutting(BrowserTest):
+    def test_a_cut_has_the_events_of_that_long_round_the_cursor(self):
+        terminal, middle = self.open(), self.events()[4000]
+        terminal.enter(":#4001")
+        self.see_cursor(terminal, middle)
+        terminal.enter(":cut 50ms cut.dat")
+        terminal.see("exported")
+        self.assertEqual(self.events(file=terminal.home / "cut.dat"),
+                         [event for event in self.events() if abs(event["ts"] - middle["ts"]) <= 25_000_000])
+        for command, answer in (("cut 1ms cut.dat", "exists"), ("cut 0 x", "a length of time"), ("cut 5ms", "name of a file")):
+            terminal.enter(":" + command)
+            terminal.see(answer)
+            terminal.press("Escape")
+        terminal.enter(":cut! 1ns cut.dat")
+        terminal.see("exported 1 event ")
+        self.quit(terminal)
