@@ -32,13 +32,8 @@ static struct {
 	struct receipts receipts;
 	bool takes_requests;
 	atomic_bool is_open, is_halted;
-	volatile sig_atomic_t ending_signal, was_interrupted;
+	volatile sig_atomic_t ending_signal, was_interrupted, is_to_suspend;
 } terminal;
-
-static int milliseconds_to_receipt(void)
-{
-	return (int)((receipts_wait_left(&terminal.receipts, clock_now()) + MILLISECOND - 1) / MILLISECOND);
-}
 
 /* One that came after we had gone would be typed at the shell. Safe in a signal handler. */
 static void collect_receipt(void)
@@ -47,7 +42,7 @@ static void collect_receipt(void)
 	char byte;
 
 	for (const char *rest = RECEIPT; *rest; rest = byte == *rest ? rest + 1 : RECEIPT + (byte == ESCAPE)) {
-		int left = milliseconds_to_receipt();
+		int left = (int)(receipts_wait_left(&terminal.receipts, clock_now()) / MILLISECOND);
 
 		if (!left || poll(&keyboard, 1, left) <= 0 || read(keyboard.fd, &byte, 1) != 1)
 			return;
@@ -95,6 +90,8 @@ static void on_request(int number)
 {
 	if (number == SIGINT)
 		terminal.was_interrupted = true;
+	else if (number == SIGTSTP)
+		terminal.is_to_suspend = true;
 	else
 		terminal.ending_signal = number;
 }
@@ -104,12 +101,13 @@ static void take_signals(void)
 	struct sigaction request = { .sa_handler = on_request }, fault = { .sa_handler = on_fault };
 	sigset_t held;
 
-	/* curses has handlers for the last two. */
+	/* curses has a handler for SIGWINCH. */
 	sigemptyset(&held);
 	sigaddset(&held, SIGINT);
 	sigaddset(&held, SIGWINCH);
 	sigaddset(&held, SIGTSTP);
 	sigaction(SIGINT, &request, NULL);
+	sigaction(SIGTSTP, &request, NULL);
 	for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
 		sigaddset(&held, ending_signals[i]);
 		sigaction(ending_signals[i], &request, NULL);
@@ -339,20 +337,33 @@ bool terminal_read(struct input *input)
 	return false;
 }
 
+/* curses' own handler would leave the receipt to the shell. */
+static void suspend(void)
+{
+	struct sigaction request;
+	sigset_t held;
+
+	terminal.is_to_suspend = false;
+	collect_receipt();
+	terminal.receipts.is_open = false;
+	endwin();
+	sigaction(SIGTSTP, &(struct sigaction){ .sa_handler = SIG_DFL }, &request);
+	pthread_sigmask(SIG_SETMASK, &terminal.usual_mask, &held);
+	raise(SIGTSTP);
+	pthread_sigmask(SIG_SETMASK, &held, NULL);
+	sigaction(SIGTSTP, &request, NULL);
+	doupdate();
+	terminal_end_frame();
+}
+
 bool terminal_wait(int milliseconds)
 {
 	struct pollfd keyboard = { fileno(terminal.keyboard), POLLIN };
-	sigset_t mask = terminal.usual_mask;
-	int to_receipt = milliseconds_to_receipt();
-
-	/* If we stopped now, the shell would get the receipt. */
-	if (to_receipt)
-		sigaddset(&mask, SIGTSTP);
-	if (milliseconds < 0 && to_receipt)
-		milliseconds = to_receipt;
 	struct timespec limit = { milliseconds / 1000, (long)(milliseconds % 1000 * MILLISECOND) };
 
-	ppoll(&keyboard, 1, milliseconds < 0 ? NULL : &limit, &mask);
+	ppoll(&keyboard, 1, milliseconds < 0 ? NULL : &limit, &terminal.usual_mask);
+	if (terminal.is_to_suspend)
+		suspend();
 	return !terminal.ending_signal && !(keyboard.revents & (POLLHUP | POLLERR | POLLNVAL));
 }
 

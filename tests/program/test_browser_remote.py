@@ -6,11 +6,12 @@ import re
 import select
 import shlex
 import subprocess
+import sys
 import termios
 import time
 
 from browsing import SAMPLE, TOTAL, BrowserTest, shown_time
-from program import DATA, TRNAV
+from program import DATA, ROOT, TRNAV
 from terminal import PATIENCE, Tmux
 
 REQUEST, RECEIPT = b"\x1b[5n", b"\x1b[0n"
@@ -92,6 +93,17 @@ class Remote(BrowserTest):
         self.assertEqual(terminal.program.wait(PATIENCE), 0)
         terminal.send(b"next command\n")
         self.assertEqual(os.read(terminal.device, 100), b"next command\n")
+
+    def test_suspending_while_a_frame_is_on_its_way(self):
+        link = shlex.join([sys.executable, str(ROOT / "tests/program/slow_link.py"), "115200", "20"])
+        terminal = self.keep(Tmux(f"{link} bash --norc"))
+        terminal.see("$")
+        terminal.enter(shlex.join([TRNAV, str(DATA / SAMPLE)]))
+        terminal.see(TOTAL, "q quit")
+        terminal.press("Space", "Space", "C-z")
+        terminal.see("Stopped")
+        terminal.enter("echo $((6 * 7))done")
+        terminal.see("\n42done")
 
     def test_a_hang_up_leaves_no_process_and_no_file(self):
         folder, pipe = self.scratch(), self.scratch() / "pipe"
