@@ -111,7 +111,7 @@ CROSS_ARCHITECTURES := arm64 armhf s390x
 cross: $(CROSS_ARCHITECTURES:%=cross-%)
 
 cross-tools: | $(AFTER_DEPS)
-	tests/install-packages qemu-user $(foreach name,$(CROSS_ARCHITECTURES),libc6-dev-$(name)-cross \
+	tests/install-packages qemu-user python3 babeltrace2 $(foreach name,$(CROSS_ARCHITECTURES),libc6-dev-$(name)-cross \
 		gcc-$(subst _,-,$(shell dpkg-architecture -a $(name) -q DEB_HOST_GNU_TYPE 2>/dev/null)))
 
 cross-%: $(BUILD)/trnav cross-tools

@@ -3,7 +3,6 @@
 Each command must end with the same status and messages, and print or export the same bytes.
 """
 
-import hashlib
 import os
 import subprocess
 import sys
@@ -26,10 +25,15 @@ COMMANDS = (
 )
 
 
+def content(path: Path) -> bytes:
+    """Of a CTF trace, which has a random id and its writer's byte order, that is what babeltrace2 reads in it."""
+    return subprocess.check_output(["babeltrace2", path], stderr=subprocess.DEVNULL) if path.is_dir() else path.read_bytes()
+
+
 def outcome(program: Path, command: tuple[str, ...], recording: Path) -> dict[str, object]:
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run([program, *command, recording], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
-        made = {path.name: hashlib.sha256(path.read_bytes()).digest() for path in Path(folder).rglob("*") if path.is_file()}
+        made = [content(path) for path in Path(folder).iterdir()]
     return {"status": done.returncode, "output": done.stdout, "messages": done.stderr, "files": made}
 
 
