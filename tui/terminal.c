@@ -41,7 +41,7 @@ static void collect_receipt(void)
 	struct pollfd keyboard = { fileno(terminal.keyboard), POLLIN };
 	char byte;
 
-	for (const char *rest = RECEIPT; *rest; rest = byte == *rest ? rest + 1 : RECEIPT + (byte == ESCAPE)) {
+	for (const char *rest = RECEIPT; *rest; rest = byte == *rest ? rest + 1 : &RECEIPT[byte == ESCAPE]) {
 		int left = (int)(receipts_wait_left(&terminal.receipts, clock_now()) / MILLISECOND);
 
 		if (!left || poll(&keyboard, 1, left) <= 0 || read(keyboard.fd, &byte, 1) != 1)
@@ -117,11 +117,10 @@ static void take_signals(void)
 	pthread_sigmask(SIG_BLOCK, &held, &terminal.usual_mask);
 }
 
-static void add_to_farewell(const char *sequence)
+/* "$<" begins a delay, which is for curses to read. */
+static struct span without_delay(const char *sequence)
 {
-	/* "$<" begins a delay, which is for curses to read. */
-	if (sequence)
-		text_add(&terminal.farewell, (struct span){ sequence, strcspn(sequence, "$") });
+	return sequence ? (struct span){ sequence, strcspn(sequence, "$") } : span_of("");
 }
 
 static void prepare_farewell(void)
@@ -130,10 +129,10 @@ static void prepare_farewell(void)
 
 	if (has_mouse())
 		text_string(&terminal.farewell, "\033[?1006;1000l");
-	/* Where there is no other screen to go back to, a last message belongs below ours. */
-	add_to_farewell(tiparm(tigetstr("cup"), BEYOND_LAST_ROW, 0));
+	/* To the last row, for a message. */
+	text_add(&terminal.farewell, without_delay(tiparm(tigetstr("cup"), BEYOND_LAST_ROW, 0)));
 	for (size_t i = 0; i < COUNT_OF(capabilities); i++)
-		add_to_farewell(tigetstr(capabilities[i]));
+		text_add(&terminal.farewell, without_delay(tigetstr(capabilities[i])));
 }
 
 /* Terminals send these whatever their terminfo entry says. */
@@ -154,9 +153,16 @@ static void define_common_keys(void)
 			define_key(keys[i].sequence, keys[i].code);
 }
 
-static void release(void)
+/* Where there is no other screen to go back to, the shell's prompt comes on our last row. */
+static void leave_screen(void)
 {
 	endwin();
+	file_write(STDOUT_FILENO, without_delay(tigetstr("el")));
+}
+
+static void release(void)
+{
+	leave_screen();
 	delscreen(terminal.screen);
 	if (terminal.keyboard != stdin)
 		fclose(terminal.keyboard);
@@ -346,7 +352,7 @@ static void suspend(void)
 	terminal.is_to_suspend = false;
 	collect_receipt();
 	terminal.receipts.is_open = false;
-	endwin();
+	leave_screen();
 	sigaction(SIGTSTP, &(struct sigaction){ .sa_handler = SIG_DFL }, &request);
 	pthread_sigmask(SIG_SETMASK, &terminal.usual_mask, &held);
 	raise(SIGTSTP);
@@ -359,7 +365,7 @@ static void suspend(void)
 bool terminal_wait(int milliseconds)
 {
 	struct pollfd keyboard = { fileno(terminal.keyboard), POLLIN };
-	struct timespec limit = { milliseconds / 1000, (long)(milliseconds % 1000 * MILLISECOND) };
+	struct timespec limit = { milliseconds / 1000, milliseconds % 1000 * MILLISECOND };
 
 	ppoll(&keyboard, 1, milliseconds < 0 ? NULL : &limit, &terminal.usual_mask);
 	if (terminal.is_to_suspend)

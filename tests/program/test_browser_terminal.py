@@ -115,6 +115,12 @@ class Leaving(BrowserTest):
             terminal.until(lambda: b"\x1b[5n" in terminal.output(), "that it had taken the terminal")
             self.assertEqual(terminal.see("memory").strip().splitlines()[-1], "trnav: out of memory")
 
+    def test_with_only_one_screen_the_shell_gets_a_clean_row(self):
+        terminal = self.open(TERM="vt100")
+        self.quit(terminal)
+        terminal.until(lambda: not terminal.text().splitlines()[-1], "the hints go")
+        terminal.see(TOTAL)
+
     def test_suspending_and_resuming(self):
         terminal = self.keep(Tmux("bash --norc"))
         terminal.enter(COMMAND)
