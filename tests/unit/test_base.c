@@ -222,7 +222,7 @@ TEST(an_idmap_numbers_keys_in_order_again_after_clearing)
 
 TEST(slots_never_move_or_overlap)
 {
-	SCOPED(slots) slots = { 0 };
+	SCOPED(slots) slots = {};
 	uint32_t *first = slots_at(&slots, 0, sizeof(uint32_t));
 
 	for (uint32_t i = 0; i < 10000; i++)

@@ -60,8 +60,8 @@ static void try_random_filter(struct world *world)
 		text_printf(&description, "[%s] ", text_terminated(&source));
 	}
 	/* The first filter of a world races with the indexer, and nothing provisional may be kept. */
-	SCOPED(seen_rows) early = rows_from(world->trace, selections[layers - 1], world_random_position(world), FORWARD,
-					    NO_DEADLINE, 100);
+	SCOPED(seen_rows) early __attribute__((unused)) = rows_from(
+		world->trace, selections[layers - 1], world_random_position(world), FORWARD, NO_DEADLINE, 100);
 
 	selection_wait_counted(world->trace, selections[layers - 1]);
 	check_layers(world, rules, selections[layers - 1], text_terminated(&description));

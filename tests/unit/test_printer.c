@@ -96,6 +96,7 @@ static void prints_record(const struct record *record, const char *print, const 
 /* The same source goes to the compiler and to our parser. */
 #define AS_IN_C(...) (snprintf(expected, sizeof(expected), __VA_ARGS__), prints_record(REC, #__VA_ARGS__, expected))
 
+#pragma GCC diagnostic ignored "-Wformat"
 #pragma GCC diagnostic ignored "-Wparentheses"
 #pragma GCC diagnostic ignored "-Wsign-compare"
 
