@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
-
 #include <unistd.h>
 
 enum { PIPE_SIZE = 1 << 20 };
@@ -61,11 +61,14 @@ bool file_read(const struct file *file, uint64_t offset, size_t size, void *out,
 	return true;
 }
 
-bool file_append(const struct file *file, uint64_t offset, size_t size, struct text *out, struct error *err)
+bool file_append(const struct file *file, uint64_t offset, uint64_t size, struct text *out, struct error *err)
 {
-	if (!file_read(file, offset, size, text_room(out, size), err))
+	/* On a 32-bit machine a file can be larger than memory's addresses. */
+	if (size > PTRDIFF_MAX - out->len)
+		return error_set(err, offset, "%" PRIu64 " bytes are more than this machine can hold at once", size);
+	if (!file_read(file, offset, (size_t)size, text_room(out, (size_t)size), err))
 		return false;
-	out->len += size;
+	out->len += (size_t)size;
 	return true;
 }
 

@@ -19,7 +19,7 @@ bool file_open_or_pipe(struct file *file, const char *path, struct error *err);
 void file_close(struct file *file);
 
 bool file_read(const struct file *file, uint64_t offset, size_t size, void *out, struct error *err);
-bool file_append(const struct file *file, uint64_t offset, size_t size, struct text *out, struct error *err);
+bool file_append(const struct file *file, uint64_t offset, uint64_t size, struct text *out, struct error *err);
 
 enum pipe_status { PIPE_GAVE, PIPE_SILENT, PIPE_ENDED /* or failed */ };
 enum { WAIT_FOREVER = -1 };

@@ -60,7 +60,8 @@ enum exit_status command_stats(const struct arguments *arguments, struct trace *
 		return EXIT_USAGE;
 	}
 	statistics_sort(statistics, sorted_by, arguments->is_reversed);
-	statistics_write(arguments->format, statistics, sorted_by, arguments->top ? arguments->top : SIZE_MAX, &text);
+	statistics_write(arguments->format, statistics, sorted_by, (size_t)MIN(arguments->top ?: SIZE_MAX, SIZE_MAX),
+			 &text);
 	bool is_written = output(text_span(&text));
 
 	if (is_written)
