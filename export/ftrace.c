@@ -44,7 +44,7 @@ static const struct field *integer_field(const struct event_type *type, const ch
 
 static struct style style_of(const struct event_type *type, struct text *label)
 {
-	struct span name = span_of(type->plain_name);
+	struct span name = span_of(type_short_name(type));
 	bool is_ftrace = strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0;
 	bool is_syscall = strcmp(type->system, "syscalls") == 0 && type->common_count;
 

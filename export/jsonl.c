@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "export/formats.h"
+#include "loader/event/print/listed.h"
 
 static void put_file(const struct buffer *buffer, struct text *out)
 {
@@ -58,11 +59,16 @@ void jsonl_field(const struct field *field, struct span payload, struct text *ou
 {
 	struct span bytes;
 	uint64_t value;
+	double real;
 
 	if (field->kind == FIELD_INTEGER && field_integer(field, payload, &value))
 		text_integer(out, value, field->is_signed);
+	else if (field->kind == FIELD_REAL && field_real(field, payload, &real))
+		print_real_as_json(real, out);
 	else if (field->kind == FIELD_INTEGER || !field_bytes(field, payload, &bytes))
 		text_string(out, "null");
+	else if (field->is_json)
+		text_add(out, bytes);
 	else if (field->kind == FIELD_STRING)
 		escape_as_json(out, span_until_nul(bytes));
 	else

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "export/export.h"
+#include "loader/ctf/layout.h"
 #include "model/batch.h"
 
 bool dat_export_check(struct export *export);
 bool dat_export(struct export *export);
 
-#define CTF_METADATA_FILE "metadata"
 bool ctf_export_check(struct export *export);
 bool ctf_export(struct export *export);
 

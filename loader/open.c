@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "loader/ctf/reader.h"
 #include "loader/perf/reader.h"
 #include "loader/saved_index.h"
 #include "loader/spool.h"
@@ -10,7 +11,7 @@
 
 enum { HEAD_SIZE = 16, STRANGERS_HEAD_SIZE = 512 };
 
-static const struct reader_ops *const readers[] = { &tracecmd_reader, &perf_reader };
+static const struct reader_ops *const readers[] = { &tracecmd_reader, &ctf_reader, &perf_reader };
 
 /* What people may well try, so that the message can say what it is. */
 static const struct {
@@ -18,8 +19,6 @@ static const struct {
 	size_t offset;
 } strangers[] = {
 	{ "# tracer:", "is the text of a trace, which this version cannot read" },
-	{ "\xc1\x1f\xfc\xc1", "is a stream of a CTF trace, which this version cannot read" },
-	{ "\x57\x1d\xd1\x75", "is the metadata of a CTF trace, which this version cannot read" },
 	{ "\x28\xb5\x2f\xfd", "is compressed twice over; unpack it with zstd -d" },
 	{ "\x1f\x8b", "is compressed twice over; unpack it with gzip -d" },
 	{ "\3757zXZ", "is compressed with xz; unpack it with xz -d, or pipe it: xzcat FILE | trnav -" },
@@ -32,6 +31,7 @@ static const struct {
 	{ "\177ELF", "is a program or a core dump, not a recording; crash's `trace dump -t` gets one from a vmcore" },
 };
 
+/* It may find the reader too, for a directory with no main file. */
 static bool open_file(struct source *source, struct error *err)
 {
 	SCOPED(text) inner = { 0 };
@@ -41,6 +41,8 @@ static bool open_file(struct source *source, struct error *err)
 		return file_open_or_pipe(&source->file, source->path, err);
 	source->folder = source->path;
 	for (size_t i = 0; i < COUNT_OF(readers); i++) {
+		if (readers[i]->recognise_folder && readers[i]->recognise_folder(source->folder))
+			return (source->reader = readers[i]);
 		if (!readers[i]->file_in_folder)
 			continue;
 		inner.len = 0;
@@ -82,8 +84,11 @@ static const struct reader_ops *choose_reader(struct source *source, struct erro
 
 static bool open_source(struct source *source, struct error *err)
 {
-	if (!open_file(source, err) || !read_head(source, HEAD_SIZE, err) || !source_unwrap(source, err) ||
-	    !read_head(source, HEAD_SIZE, err))
+	if (!open_file(source, err))
+		return false;
+	if (source->reader)
+		return source->reader->open(source, err);
+	if (!read_head(source, HEAD_SIZE, err) || !source_unwrap(source, err) || !read_head(source, HEAD_SIZE, err))
 		return false;
 	const struct reader_ops *reader = choose_reader(source, err);
 	struct span head = text_span(&source->head);

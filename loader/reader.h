@@ -12,6 +12,9 @@ struct reader_ops {
 	/* May be NULL. A directory that has this file is a recording. */
 	const char *file_in_folder;
 
+	/* May be NULL. For a format with no main file: open() then gets a folder, and must open source->file itself. */
+	bool (*recognise_folder)(const char *folder);
+
 	/* Fill in the facts, the event types and the buffers. Reads no events. */
 	bool (*open)(struct source *source, struct error *err);
 
@@ -58,6 +61,8 @@ uint32_t source_add_text(struct source *source, uint32_t number);
 struct stream *source_add_stream(struct source *source, const struct stream *stream);
 
 void stream_add_block(struct stream *stream, uint64_t offset, uint32_t stored_size, uint32_t plain_size);
+void stream_add_described_block(struct stream *stream, const void *reader_data, uint64_t offset, uint32_t stored_size,
+				uint32_t plain_size);
 
 /* The same, but the stream's size grows with it. */
 void stream_add_scanned_block(struct stream *stream, const void *reader_data, uint64_t offset, uint32_t stored_size,

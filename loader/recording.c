@@ -126,14 +126,20 @@ void stream_add_block(struct stream *stream, uint64_t offset, uint32_t stored_si
 	publish_block(stream, (struct block){ .offset = offset, .stored_size = stored_size, .plain_size = plain_size });
 }
 
-void stream_add_scanned_block(struct stream *stream, const void *reader_data, uint64_t offset, uint32_t stored_size,
-			      uint32_t plain_size)
+void stream_add_described_block(struct stream *stream, const void *reader_data, uint64_t offset, uint32_t stored_size,
+				uint32_t plain_size)
 {
-	stream->stored_size += stored_size;
 	publish_block(stream, (struct block){ .offset = offset,
 					      .stored_size = stored_size,
 					      .plain_size = plain_size,
 					      .reader_data = reader_data });
+}
+
+void stream_add_scanned_block(struct stream *stream, const void *reader_data, uint64_t offset, uint32_t stored_size,
+			      uint32_t plain_size)
+{
+	stream->stored_size += stored_size;
+	stream_add_described_block(stream, reader_data, offset, stored_size, plain_size);
 }
 
 void stream_add_damaged_block(struct stream *stream, const struct error *cause)

@@ -106,6 +106,8 @@ struct provenance {
 	const char *host, *release, *machine, *recorder_version;
 	bool knows_time_of_day;
 	int64_t time_of_day_offset; /* added to a time, it gives nanoseconds since 1970 */
+	unsigned lttng_version;	    /* as LTTNG_VERSION() makes it; 0 if its events are not spelt as LTTng's */
+	bool is_of_user_space;	    /* it has no events of the kernel's */
 };
 
 #define EARLIER_DAMAGE_LABEL "exported from a damaged recording: "

@@ -43,7 +43,7 @@ static void add_key(struct workspace *work, const struct recording *recording, c
 	const struct event_type *type = recording_type(recording, event->type);
 
 	vec_push(work->dictionary, (struct key){ event->task, event->type, event->cpu });
-	vec_push(work->concerns_tasks, type->mention_count > 0);
+	vec_push(work->concerns_tasks, type->mention_count || type->naming_count);
 }
 
 /* Every event of the recording passes through this loop. */

@@ -1,9 +1,9 @@
 #include "export/ctf/classes.h"
 
+#include "loader/event/lttng_names.h"
 #include "loader/perf/perf.h"
 #include "loader/perf/reader.h"
 #include "loader/tracing_data.h"
-#include "model/state/lttng_names.h"
 
 enum {
 	BPF_OUTPUT_CONFIG = 10,

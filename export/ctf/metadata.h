@@ -3,8 +3,6 @@
 
 #include "export/ctf/classes.h"
 
-#define CTF_PACKET_MAGIC 0xc1fc1fc1
-
 struct ctf_packet_header {
 	uint32_t magic;
 	uint8_t uuid[16];

@@ -16,12 +16,14 @@ static const struct {
 	{ "task", "task_newtask", "pid", "comm", NAMING_BORN },
 	{ "task", "task_rename", "pid", "oldcomm", NAMING_SEEN },
 	{ "task", "task_rename", "pid", "newcomm", NAMING_RENAMED },
+	{ "lttng_statedump", "process_state", "pid", "name", NAMING_SEEN },
 	{ "perf", "comm", "tid", "comm", NAMING_RENAMED },
 	{ "perf", "fork", "tid", "ptid", NAMING_INHERITED },
 };
 
 /* In these systems an id is the kernel's own; elsewhere, as in a system call, it may be a namespace's. */
-static const char *const task_systems[] = { "sched", "task", "signal", "oom", "osnoise", "ftrace", "perf" };
+static const char *const task_systems[] = { "sched",   "task",	 "signal", "oom",
+					    "osnoise", "ftrace", "perf",   "lttng_statedump" };
 static const char *const task_fields[] = { "pid",     "prev_pid", "next_pid", "parent_pid", "child_pid", "old_pid",
 					   "src_pid", "dst_pid",  "tid",      "ptid",	    "other_tid" };
 
@@ -36,7 +38,7 @@ static const struct {
 
 static const struct field *field_of_kind(const struct event_type *type, const char *name, enum field_kind kind)
 {
-	const struct field *field = type_field(type, span_of(name));
+	const struct field *field = type_plain_field(type, span_of(name));
 
 	return field && field->kind == kind ? field : NULL;
 }
@@ -44,7 +46,7 @@ static const struct field *field_of_kind(const struct event_type *type, const ch
 static void assign_namings(struct event_type *type)
 {
 	for (size_t i = 0; i < COUNT_OF(namings); i++) {
-		if (strcmp(type->name, namings[i].event) != 0 || strcmp(type->system, namings[i].system) != 0)
+		if (!type_is(type, namings[i].system, namings[i].event))
 			continue;
 		struct naming naming = { field_of_kind(type, namings[i].task, FIELD_INTEGER),
 					 field_of_kind(type, namings[i].name,
@@ -62,7 +64,7 @@ static void assign_mentions(struct event_type *type)
 		const struct field *field = field_of_kind(type, task_fields[i], FIELD_INTEGER);
 
 		/* To perf, a pid is a whole process. */
-		if (field && !(strcmp(type->system, "perf") == 0 && strstr(field->name, "pid")))
+		if (field && !(type_is_recorders(type) && strstr(field->name, "pid")))
 			type->mentions[type->mention_count++] = field;
 	}
 }
@@ -72,13 +74,13 @@ void meaning_assign(struct event_type *type)
 	type->flags = field_of_kind(type, "common_flags", FIELD_INTEGER);
 	type->preempt_count = field_of_kind(type, "common_preempt_count", FIELD_INTEGER);
 	for (size_t i = 0; i < COUNT_OF(task_systems); i++) {
-		if (strcmp(type->system, task_systems[i]) == 0) {
+		if (strcmp(type_plain_system(type), task_systems[i]) == 0) {
 			assign_namings(type);
 			assign_mentions(type);
 		}
 	}
-	for (size_t i = 0; i < COUNT_OF(ftrace_roles) && strcmp(type->system, "ftrace") == 0; i++)
-		if (strcmp(type->name, ftrace_roles[i].event) == 0 && type_field(type, span_of(ftrace_roles[i].needs)))
+	for (size_t i = 0; i < COUNT_OF(ftrace_roles); i++)
+		if (type_is(type, "ftrace", ftrace_roles[i].event) && type_field(type, span_of(ftrace_roles[i].needs)))
 			type->role = ftrace_roles[i].role;
 }
 
@@ -104,7 +106,8 @@ bool naming_read(const struct naming *naming, struct span payload, int32_t *task
 		*name = (struct task_name){ .parent = has_parent ? (int32_t)parent : 0 };
 		return true;
 	}
-	if (!field_string(naming->name, payload, &text))
+	/* An export has the placeholder for a name that was not known. */
+	if (!field_string(naming->name, payload, &text) || (text.len && text.at[0] == '<' && span_is(text, "<...>")))
 		return false;
 	if (naming->kind == NAMING_EXECUTED) {
 		/* What a program run from a descriptor is called depends on the kernel. */

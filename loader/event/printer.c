@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "loader/event/frames.h"
 #include "loader/event/print/convert.h"
+#include "loader/event/print/listed.h"
 #include "loader/event/print/packed.h"
 
 struct cached_symbol {
@@ -42,6 +43,7 @@ void print_raw_field(struct printer *printer, const struct field *field, struct 
 {
 	struct span bytes;
 	uint64_t value;
+	double real;
 
 	printer->out = out;
 	if (field->kind == FIELD_INTEGER && field_integer(field, payload, &value)) {
@@ -49,6 +51,8 @@ void print_raw_field(struct printer *printer, const struct field *field, struct 
 			text_prefixed_hex(out, extend(value, field->size, false));
 		else
 			text_integer(out, value, field->is_signed);
+	} else if (field->kind == FIELD_REAL && field_real(field, payload, &real)) {
+		print_real(real, out);
 	} else if (field->kind == FIELD_INTEGER || !field_bytes(field, payload, &bytes)) {
 		text_char(out, '?');
 	} else if (field->kind == FIELD_STRING) {
@@ -141,10 +145,14 @@ static void run_program(struct printer *printer, const struct event_type *type, 
 struct span stack_words(const struct event_type *type, struct span payload)
 {
 	const struct field *size = type_field(type, span_of("size"));
-	struct span words = span_from(payload, type_field(type, span_of("caller"))->offset);
+	const struct field *caller = type_field(type, span_of("caller"));
+	struct span words = span_from(payload, caller->offset);
 	unsigned word_size = type->target->long_size;
-	size_t limit = words.len / word_size, count = 0;
 	uint64_t declared;
+
+	if (caller->place == PLACE_WIDE_LOC && !field_bytes(caller, payload, &words))
+		words.len = 0;
+	size_t limit = words.len / word_size, count = 0;
 
 	if (size && size->kind == FIELD_INTEGER && field_integer(size, payload, &declared) && declared)
 		limit = MIN(limit, declared);
@@ -197,7 +205,9 @@ static void begin(struct printer *printer, const struct event_type *type, struct
 void print_event(struct printer *printer, const struct event_type *type, struct span payload, struct text *out)
 {
 	begin(printer, type, out);
-	if (LIKELY(type->role == ROLE_PLAIN))
+	if (type->lists_fields && type->role == ROLE_PLAIN)
+		print_listed_fields(printer, type, payload, out->len);
+	else if (LIKELY(type->role == ROLE_PLAIN))
 		run_program(printer, type, payload);
 	else if (type_is_stack(type))
 		put_stack(printer, type, payload);
@@ -270,6 +280,11 @@ static bool shows_only(const struct step *step, const struct event_type *type, c
 bool print_shown_field(struct printer *printer, const struct event_type *type, const struct field *field,
 		       struct span payload, struct text *out)
 {
+	if (type->lists_fields) {
+		begin(printer, type, out);
+		print_listed_value(printer, field, payload);
+		return true;
+	}
 	const struct program *program = program_of_type(printer->catalog, type);
 	const struct step *end = program->steps + program->step_count;
 	const struct step *first = program->steps;
@@ -331,6 +346,14 @@ void field_visit_names(struct catalog *catalog, const struct event_type *type, c
 {
 	const struct program *program = program_of_type(catalog, type);
 
+	for (size_t i = 0; i < field->value_names.count; i++) {
+		const struct value_name *name = &field->value_names.at[i];
+		SCOPED(text) shown = { 0 };
+
+		escape_for_display(&shown, span_of(name->name));
+		if (shown.len == strlen(name->name))
+			visit(context, span_of(name->name), name->first == name->last, name->first);
+	}
 	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
 		if (!shows_only(step, type, field))
 			continue;

@@ -56,7 +56,7 @@ struct span stack_words(const struct event_type *type, struct span payload);
 static inline const struct field *field_as_recorded(const struct event_type *type, const struct field *field,
 						    struct span payload, struct field *resized)
 {
-	if (LIKELY(!type_is_stack(type)) || field->kind != FIELD_ARRAY)
+	if (LIKELY(!type_is_stack(type)) || field->kind != FIELD_ARRAY || field->place == PLACE_WIDE_LOC)
 		return field;
 	*resized = *field;
 	resized->place = PLACE_FIXED;

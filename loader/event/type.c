@@ -8,6 +8,14 @@ const struct field *type_field(const struct event_type *type, struct span name)
 	return NULL;
 }
 
+const struct field *type_plain_field(const struct event_type *type, struct span name)
+{
+	for (const struct field *field = type->fields; name.len && field < type->fields + type->field_count; field++)
+		if (span_is(name, field->plain_name ? field->plain_name : field->name))
+			return field;
+	return NULL;
+}
+
 bool field_bytes(const struct field *field, struct span payload, struct span *bytes)
 {
 	size_t start = field->offset;
@@ -17,6 +25,14 @@ bool field_bytes(const struct field *field, struct span payload, struct span *by
 		return false;
 	if (field->place == PLACE_TAIL) {
 		len = payload.len - start;
+	} else if (field->place == PLACE_WIDE_LOC) {
+		struct wide_loc place;
+
+		memcpy(&place, payload.at + start, sizeof(place));
+		start = place.offset;
+		len = place.size;
+		if (start > payload.len || len > payload.len - start)
+			return false;
 	} else if (field->place != PLACE_FIXED) {
 		uint32_t word = (uint32_t)load_unsigned(payload.at + start, MIN(field->size, 4), field->swap);
 

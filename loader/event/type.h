@@ -14,6 +14,7 @@ enum field_kind {
 	FIELD_INTEGER,
 	FIELD_STRING, /* ends at its first NUL, or with its bytes */
 	FIELD_ARRAY,  /* of integers; anything opaque is an array of bytes */
+	FIELD_REAL,   /* a double of this machine's */
 };
 
 enum field_place {
@@ -21,7 +22,36 @@ enum field_place {
 	PLACE_TAIL,	/* from @offset to the end of the payload */
 	PLACE_DATA_LOC, /* a word at @offset: the length in its high half, the offset in its low half */
 	PLACE_REL_LOC,	/* the same, but the offset counts from the end of that word */
+	PLACE_WIDE_LOC, /* a wide_loc at @offset */
 };
+
+/* In this machine's byte order. */
+struct wide_loc {
+	uint32_t offset, size;
+};
+
+struct value_name {
+	const char *name; /* as it was recorded */
+	uint64_t first, last;
+	bool is_flag; /* then @first is a mask */
+};
+
+struct value_names {
+	const struct value_name *at;
+	size_t count;
+};
+
+/* The first whose range has the value, or NULL. Flags are passed over. */
+static inline const struct value_name *value_name_of(struct value_names names, uint64_t value, bool is_signed)
+{
+	uint64_t sign = (uint64_t)is_signed << 63;
+
+	for (size_t i = 0; i < names.count; i++)
+		if ((value ^ sign) >= (names.at[i].first ^ sign) && (value ^ sign) <= (names.at[i].last ^ sign) &&
+		    !names.at[i].is_flag)
+			return &names.at[i];
+	return NULL;
+}
 
 struct field {
 	const char *name;
@@ -31,7 +61,11 @@ struct field {
 	enum field_place place;
 	uint8_t element_size; /* of the integer, or of each one in an array */
 	bool is_signed, is_pointer;
-	bool swap; /* stored in the other byte order */
+	bool swap;			/* stored in the other byte order */
+	bool is_json;			/* a string that holds a value of no fixed shape */
+	int8_t bias;			/* what the tracer has added to ftrace's value */
+	const char *plain_name;		/* ftrace's, if that may be another; empty if it has none; else NULL */
+	struct value_names value_names; /* where the type lists its fields */
 };
 
 /* How a naming event ties a name to a task. */
@@ -57,7 +91,7 @@ enum type_role {
 	ROLE_SAMPLE,	    /* its payload begins with a code_place */
 };
 
-enum { MAX_NAMINGS = 2, MAX_MENTIONS = 3 };
+enum { MAX_NAMINGS = 3, MAX_MENTIONS = 3 };
 
 struct event_type {
 	const char *system; /* empty where the format has none */
@@ -77,6 +111,9 @@ struct event_type {
 	const struct field *mentions[MAX_MENTIONS]; /* the fields that hold the id of a task that the event is about */
 	uint8_t naming_count, mention_count;
 
+	const char *plain_system; /* with the plain name, what the tables know it by; NULL for @system */
+	bool lists_fields;	  /* its text is its fields, which say themselves how they are shown */
+
 	struct span print_format;	   /* a C format string and its arguments; empty if there is none */
 	_Atomic(struct program *) program; /* compiled when the type is first printed */
 };
@@ -86,7 +123,32 @@ static inline bool type_is_stack(const struct event_type *type)
 	return type->role == ROLE_KERNEL_STACK || type->role == ROLE_USER_STACK;
 }
 
+static inline const char *type_plain_system(const struct event_type *type)
+{
+	return type->plain_system ? type->plain_system : type->system;
+}
+
+static inline bool type_is(const struct event_type *type, const char *plain_system, const char *plain_name)
+{
+	return strcmp(type->plain_name, plain_name) == 0 && strcmp(type_plain_system(type), plain_system) == 0;
+}
+
+/* One of perf's own records, which tell of tasks but are not the kernel's events. */
+static inline bool type_is_recorders(const struct event_type *type)
+{
+	return strcmp(type_plain_system(type), "perf") == 0;
+}
+
+/* The name that a user would type: the plain one, unless that is another tracer's. */
+static inline const char *type_short_name(const struct event_type *type)
+{
+	return type_plain_system(type) == type->system ? type->plain_name : type->name;
+}
+
 const struct field *type_field(const struct event_type *type, struct span name);
+
+/* By ftrace's name for it. */
+const struct field *type_plain_field(const struct event_type *type, struct span name);
 
 /* All of these check the field against the payload, and fail if it is not wholly inside. */
 static inline bool field_integer(const struct field *field, struct span payload, uint64_t *value)
@@ -99,6 +161,14 @@ static inline bool field_integer(const struct field *field, struct span payload,
 }
 
 bool field_bytes(const struct field *field, struct span payload, struct span *bytes);
+
+static inline bool field_real(const struct field *field, struct span payload, double *value)
+{
+	if ((size_t)field->offset + sizeof(*value) > payload.len)
+		return false;
+	memcpy(value, payload.at + field->offset, sizeof(*value));
+	return true;
+}
 
 static inline bool field_string(const struct field *field, struct span payload, struct span *string)
 {

@@ -132,8 +132,12 @@ static void offer_fields(struct completer *completer, const struct event_type *t
 static void offer_events(struct completer *completer, const struct event_type *type, struct span prefix)
 {
 	if (!span_contains(prefix, ":") && !span_contains(prefix, "/")) {
-		offer(completer, type->system);
-		offer(completer, type->plain_name);
+		offer(completer, type_plain_system(type));
+		offer(completer, type_short_name(type));
+		return;
+	}
+	if (!type->system[0]) {
+		offer(completer, type_short_name(type));
 		return;
 	}
 	completer->word.len = 0;

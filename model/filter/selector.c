@@ -52,10 +52,10 @@ static bool fail_with_nearest(const struct catalog *catalog, struct span item, s
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
 		const struct event_type *type = catalog->types.at[i];
 
-		if (span_is(name, type->name))
+		if (span_is(name, type->name) && type->system[0])
 			return error_set(err, 0, "no event \"%.*s\" in this recording; did you mean %s:%s?",
 					 SPAN_ARGS(item), type->system, type->name);
-		nearest_offer(&nearest, span_of(type->plain_name));
+		nearest_offer(&nearest, span_of(type_short_name(type)));
 		nearest_offer(&nearest, span_of(type->system));
 	}
 	if (nearest.best.len)
@@ -84,9 +84,12 @@ static bool resolve_item(const struct catalog *catalog, struct span item, bool *
 
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count && !err->is_set; i++) {
 		const struct event_type *type = catalog->types.at[i];
-		bool is_named = !has_system	  ? passes(&system, type->system) || passes_either(&event, type)
-				: type->system[0] ? passes(&system, type->system) && passes_either(&event, type)
-						  : passes(&whole, type->name);
+		bool is_named = !has_system ? passes(&system, type_plain_system(type)) || passes_either(&event, type)
+				: type->system[0]
+					? passes(&system, type->system) && passes_either(&event, type)
+					: passes(&whole, type->name) || (type_plain_system(type)[0] &&
+									 passes(&system, type_plain_system(type)) &&
+									 passes_either(&event, type));
 
 		members[i] |= is_named;
 		*(type->is_side_band && !catalog->shows_side_band ? &has_hidden : &has_any) |= is_named;

@@ -70,7 +70,7 @@ static bool find_fields(const struct term *term, const struct event_type *type, 
 		struct span name = span_of(term->fields[slot] ? term->fields[slot] : "?");
 		bool is_optional = span_eat(&name, "?");
 
-		fields[slot] = type_field(type, name);
+		fields[slot] = type_plain_field(type, name);
 		if (fields[slot] && fields[slot]->kind != FIELD_INTEGER &&
 		    !(slot == SLOT_NAME && fields[slot]->kind == FIELD_STRING))
 			fields[slot] = NULL;
@@ -83,7 +83,7 @@ static bool find_fields(const struct term *term, const struct event_type *type, 
 const struct term *term_of(const struct event_type *type, const struct field *fields[SLOT_COUNT], struct span *stem)
 {
 	for (const struct term *term = terms; term < terms + COUNT_OF(terms); term++)
-		if (strcmp(term->system, type->system) == 0 &&
+		if (strcmp(term->system, type_plain_system(type)) == 0 &&
 		    find_stem(term->event, span_of(type->plain_name), stem) && find_fields(term, type, fields))
 			return term;
 	return NULL;

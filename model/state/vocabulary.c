@@ -137,7 +137,8 @@ static bool is_usable(const struct vocabulary *vocabulary, const struct occurrin
 	vec_each(other, occurring->types) {
 		const struct event_type *type = recording_type(vocabulary->trace->recording, *other);
 
-		if (vocabulary->readings[*other].source == reading->source && strcmp(type->system, term->system) == 0 &&
+		if (vocabulary->readings[*other].source == reading->source &&
+		    strcmp(type_plain_system(type), term->system) == 0 &&
 		    term_spells(term->partner, reading->stem, type->plain_name))
 			return true;
 	}

@@ -1,0 +1,183 @@
+#include "loader/ctf/blocks.h"
+
+#include "loader/ctf/packet.h"
+
+enum {
+	PAGE = 4096,
+	INDEX_HEADER_SIZE = 16,
+	SMALLEST_INDEX_ENTRY = 56,
+	LARGEST_INDEX = 256 << 20,
+	SCANNED_PER_STEP = 512,
+};
+
+struct lister {
+	const struct ctf_file *file; /* NULL at the end */
+	uint64_t offset;	     /* of its next packet */
+	VEC(struct ctf_place) found; /* those from @taken on are in no block yet */
+	size_t taken;
+	const struct ctf_file *previous_file;
+	struct ctf_place previous;
+	bool may_repeat;
+	struct arena arena;
+};
+
+void *ctf_lister_new(const struct ctf_file *first)
+{
+	return memory_copy(&(struct lister){ first }, 1, sizeof(struct lister));
+}
+
+void ctf_lister_release(struct stream *stream)
+{
+	struct lister *lister = stream->reader_state;
+
+	vec_free(lister->found);
+	arena_free(&lister->arena);
+}
+
+static bool load_index(const struct ctf_file *of, struct text *out)
+{
+	struct span name = span_basename(span_of(of->path));
+	SCOPED(text) path = { 0 };
+	struct error ignored = { 0 };
+	struct stat status;
+	struct file file;
+
+	text_printf(&path, "%.*sindex/%s.idx", (int)(name.at - of->path), of->path, name.at);
+	if (lstat(text_terminated(&path), &status) < 0 || !S_ISREG(status.st_mode) ||
+	    !file_open(&file, path.at, &ignored))
+		return false;
+	bool is_loaded = file.size >= INDEX_HEADER_SIZE && file.size <= LARGEST_INDEX &&
+			 file_append(&file, 0, file.size, out, &ignored);
+
+	file_close(&file);
+	return is_loaded;
+}
+
+/* Only where the packets lie is taken from it, and only if they fill the file exactly. */
+static void read_index(struct lister *lister)
+{
+	const bool swap = !HOST_IS_BIG_ENDIAN;
+	uint64_t offset = 0, size = ctf_file_size(lister->file);
+	SCOPED(text) index = { 0 };
+
+	if (!load_index(lister->file, &index) || load_u32(index.at, swap) != CTF_INDEX_MAGIC ||
+	    load_u32(index.at + 4, swap) != 1)
+		return;
+	size_t entry_size = load_u32(index.at + 12, swap);
+
+	for (struct span rest = span_from(text_span(&index), INDEX_HEADER_SIZE);
+	     entry_size >= SMALLEST_INDEX_ENTRY && rest.len >= entry_size; rest = span_from(rest, entry_size)) {
+		struct ctf_place place = { load_u64(rest.at, swap), load_u64(rest.at + 8, swap) / 8 };
+
+		if (place.offset != offset || !place.extent || place.extent > size - offset)
+			break;
+		vec_push(lister->found, place);
+		offset += place.extent;
+	}
+	if (offset == size)
+		lister->offset = size;
+	else
+		lister->found.count = 0;
+}
+
+static bool begins_packet(struct ctf_window *window, uint64_t offset)
+{
+	struct ctf_packet packet;
+
+	return offset < ctf_file_size(window->of) && ctf_packet_read(window, offset, &packet, &(struct error){ 0 });
+}
+
+/* A wrong size must not hide the packets that follow. */
+static uint64_t end_of_packet(struct ctf_window *window, uint64_t offset)
+{
+	uint64_t file_end = ctf_file_size(window->of);
+	struct ctf_packet packet;
+
+	if (!ctf_packet_read(window, offset, &packet, &(struct error){ 0 }))
+		return ctf_packet_find(window, offset + 1, file_end);
+	uint64_t end = offset + packet.size, content_end = offset + (packet.content_end + 7) / 8;
+	uint64_t padded = (content_end + PAGE - 1) / PAGE * PAGE;
+
+	if (padded < end && ctf_packet_has(&packet, CTF_MAGIC) && begins_packet(window, padded))
+		return padded;
+	if (end == file_end || begins_packet(window, end))
+		return end;
+	uint64_t next = ctf_packet_find(window, content_end <= file_end ? content_end : offset + 1, file_end);
+
+	return MIN(next, end);
+}
+
+static void scan(struct lister *lister, struct ctf_window *window)
+{
+	while (lister->found.count < SCANNED_PER_STEP && lister->offset < ctf_file_size(lister->file)) {
+		uint64_t end = end_of_packet(window, lister->offset);
+
+		vec_push(lister->found, (struct ctf_place){ lister->offset, end - lister->offset });
+		lister->offset = end;
+	}
+}
+
+/* Snapshots of one session overlap, so a file may begin with packets that the one before had. */
+static void skip_repeats(struct lister *lister, struct ctf_window *window)
+{
+	SCOPED(ctf_window) before = { 0 };
+	struct ctf_packet last, packet;
+	struct error ignored = { 0 };
+
+	ctf_window_on(&before, lister->previous_file);
+	lister->may_repeat = ctf_packet_read(&before, lister->previous.offset, &last, &ignored) &&
+			     ctf_packet_has(&last, CTF_SEQUENCE_NUMBER);
+	while (lister->may_repeat && lister->taken < lister->found.count) {
+		lister->may_repeat =
+			ctf_packet_read(window, lister->found.at[lister->taken].offset, &packet, &ignored) &&
+			packet.cursor.roles[CTF_SEQUENCE_NUMBER] <= last.cursor.roles[CTF_SEQUENCE_NUMBER] &&
+			packet.cursor.roles[CTF_TIME] <= last.cursor.roles[CTF_TIME];
+		lister->taken += lister->may_repeat;
+	}
+}
+
+static void add_blocks(struct stream *stream, struct lister *lister)
+{
+	const struct ctf_place *first = &lister->found.at[lister->taken];
+	uint64_t block_size = lister->file->plan ? lister->file->plan->block_size : UINT32_MAX, size = first->extent;
+	size_t count = 1, most = MIN(lister->found.count - lister->taken, (size_t)CTF_MOST_PACKETS_IN_BLOCK);
+	struct ctf_piece *piece = ARENA_NEW(&lister->arena, struct ctf_piece);
+
+	while (count < most && size + first[count].extent <= block_size)
+		size += first[count++].extent;
+	*piece = (struct ctf_piece){ lister->file, lister->previous_file, lister->previous,
+				     arena_copy(&lister->arena, first, count * sizeof(*first)), (uint32_t)count };
+	if (size > block_size && lister->file->plan)
+		piece->cuts = arena_alloc(&lister->arena, (size / block_size + 2) * sizeof(struct ctf_cut));
+	for (uint64_t done = 0; done < size && (!done || piece->cuts); done += block_size) {
+		uint32_t part = (uint32_t)MIN(size - done, block_size);
+
+		stream_add_described_block(stream, piece, first->offset + done, part, part);
+	}
+	lister->previous_file = lister->file;
+	lister->previous = first[count - 1];
+	lister->taken += count;
+}
+
+void ctf_extend(struct stream *stream)
+{
+	struct lister *lister = stream->reader_state;
+	SCOPED(ctf_window) window = { 0 };
+
+	ctf_window_on(&window, lister->file);
+	if (!lister->offset)
+		read_index(lister);
+	scan(lister, &window);
+	if (lister->may_repeat)
+		skip_repeats(lister, &window);
+	while (lister->taken < lister->found.count)
+		add_blocks(stream, lister);
+	vec_free(lister->found);
+	lister->taken = 0;
+	if (lister->offset < ctf_file_size(lister->file))
+		return;
+	lister->file = lister->file->next;
+	lister->offset = 0;
+	lister->may_repeat = true;
+	stream->is_complete = !lister->file;
+}

@@ -1,0 +1,22 @@
+/* What the Common Trace Format fixes, and what trnav adds to the traces that it writes. */
+#pragma once
+
+#define CTF_PACKET_MAGIC 0xc1fc1fc1
+#define CTF_METADATA_MAGIC 0x75d11d57
+#define CTF_INDEX_MAGIC 0xc1f1dcc1
+#define CTF_METADATA_FILE "metadata"
+#define CTF_TSDL_SIGNATURE "/* CTF 1."
+#define CTF_FRAGMENT_SEPARATOR '\x1e'
+
+enum { CTF_UUID_SIZE = 16 };
+
+/* Readers pass over files whose names begin with a dot. */
+#define CTF_SYMBOLS_FILE ".kallsyms"
+
+/* In the environment. The first is followed by a number from 1. */
+#define CTF_DAMAGE_SETTING "input_damage_"
+#define CTF_RAW_SYSCALLS_SETTING "unknown_syscalls_are_all"
+
+/* In the packet context, and in an event. */
+#define CTF_BUFFER_FIELD "buffer"
+#define CTF_TASK_NAME_FIELD "common_comm"

@@ -1,0 +1,251 @@
+#include "loader/ctf/payload.h"
+
+enum { LARGEST_FIXED_ARRAY = 256 };
+
+enum step_kind {
+	STEP_COPY, /* a run of fields that are whole bytes, as they are stored */
+	STEP_INTEGER,
+	STEP_REAL,
+	/* These put their data at the end, and its place in the fixed part. */
+	STEP_TEXT,
+	STEP_STORED_ARRAY,
+	STEP_UNPACKED_ARRAY,
+	STEP_JSON,
+};
+
+struct ctf_step {
+	enum step_kind kind;
+	uint32_t alignment, offset;
+	uint32_t size; /* of the run, or of each integer */
+	bool is_big_endian;
+	const struct ctf_node *node;
+};
+
+struct cook {
+	struct catalog *catalog;
+	struct ctf_fields *fields;
+	VEC(struct ctf_step) steps;
+	struct text name;
+	uint32_t size;
+};
+
+void ctf_fields_free(struct ctf_fields *fields)
+{
+	vec_free(fields->all);
+}
+
+static uint8_t bytes_for(const struct ctf_class *integer)
+{
+	return integer->bits > 32 ? 8 : integer->bits > 16 ? 4 : integer->bits > 8 ? 2 : 1;
+}
+
+/* Can it be read just as it is stored, also when several follow each other? */
+static bool is_plain_integer(const struct ctf_node *node)
+{
+	const struct ctf_class *class = node->class;
+
+	return class->kind == CTF_INTEGER && class->bits == 8U * bytes_for(class) && !class->has_reversed_bits &&
+	       !node->keeps_in;
+}
+
+/* Joins the run before, if where that begins tells how much padding there is. Returns the place in the payload. */
+static uint32_t add_to_run(struct cook *cook, uint32_t alignment, uint32_t size, bool is_big_endian)
+{
+	struct ctf_step *run = cook->steps.count ? vec_last(cook->steps) : NULL;
+
+	if (!run || run->kind != STEP_COPY || run->alignment < alignment || alignment > 64 ||
+	    (run->size && size && run->is_big_endian != is_big_endian)) {
+		vec_push(cook->steps, (struct ctf_step){ STEP_COPY, alignment, cook->size });
+		run = vec_last(cook->steps);
+	}
+	uint32_t added = (-run->size & (MAX(alignment / 8, 1) - 1)) + size;
+
+	if (size)
+		run->is_big_endian = is_big_endian;
+	run->size += added;
+	cook->size += added;
+	return cook->size - size;
+}
+
+static void place_in_run(struct cook *cook, const struct ctf_node *node, bool is_big_endian, struct field *field)
+{
+	field->offset = add_to_run(cook, node->class->alignment, field->size, is_big_endian);
+	field->swap = is_big_endian != HOST_IS_BIG_ENDIAN;
+}
+
+static void place_by_step(struct cook *cook, enum step_kind kind, const struct ctf_node *node, struct field *field)
+{
+	if (kind >= STEP_TEXT) {
+		field->place = PLACE_WIDE_LOC;
+		field->size = sizeof(struct wide_loc);
+	}
+	vec_push(cook->steps, (struct ctf_step){ kind, 1, cook->size, field->element_size, .node = node });
+	field->offset = cook->size;
+	cook->size += field->size;
+}
+
+static struct field integer_field(const struct ctf_class *class, enum field_kind kind)
+{
+	return (struct field){ .size = bytes_for(class),
+			       .kind = kind,
+			       .element_size = bytes_for(class),
+			       .is_signed = class->is_signed,
+			       .is_pointer = class->is_hex,
+			       .value_names = class->names };
+}
+
+static bool is_small_and_fixed(const struct ctf_node *array)
+{
+	return !array->depends_on && array->least_bits <= 8 * (uint64_t)LARGEST_FIXED_ARRAY;
+}
+
+static struct field place_integers(struct cook *cook, const struct ctf_node *array)
+{
+	const struct ctf_node *element = array->children;
+	struct field field = integer_field(element->class, FIELD_ARRAY);
+
+	if (!is_plain_integer(element) || element->class->alignment > element->class->bits) {
+		place_by_step(cook, STEP_UNPACKED_ARRAY, array, &field);
+	} else if (is_small_and_fixed(array)) {
+		field.size = (uint32_t)(array->least_bits / 8);
+		place_in_run(cook, array, element->is_big_endian, &field);
+	} else {
+		field.swap = element->is_big_endian != HOST_IS_BIG_ENDIAN;
+		place_by_step(cook, STEP_STORED_ARRAY, array, &field);
+	}
+	return field;
+}
+
+static struct field place(struct cook *cook, const struct ctf_node *node)
+{
+	const struct ctf_class *class = node->class;
+	struct field field = { .kind = FIELD_STRING, .element_size = 1 };
+
+	if (ctf_is_integer(class)) {
+		field = integer_field(class, FIELD_INTEGER);
+		if (is_plain_integer(node))
+			place_in_run(cook, node, node->is_big_endian, &field);
+		else
+			place_by_step(cook, STEP_INTEGER, node, &field);
+	} else if (class->kind == CTF_REAL) {
+		field = (struct field){ .size = sizeof(double), .kind = FIELD_REAL, .element_size = sizeof(double) };
+		place_by_step(cook, STEP_REAL, node, &field);
+	} else if (class->kind == CTF_TEXT && class->bits == 8 && is_small_and_fixed(node)) {
+		field.size = (uint32_t) class->length;
+		place_in_run(cook, node, node->is_big_endian, &field);
+	} else if (class->kind == CTF_TEXT || class->kind == CTF_STRING) {
+		place_by_step(cook, STEP_TEXT, node, &field);
+	} else if (class->kind == CTF_ARRAY && ctf_is_integer(class->element)) {
+		field = place_integers(cook, node);
+	} else {
+		field.is_json = true;
+		place_by_step(cook, STEP_JSON, node, &field);
+	}
+	return field;
+}
+
+/* The cook's name is what goes before those of its members. */
+static void add_members(struct cook *cook, const struct ctf_node *structure)
+{
+	size_t stem = cook->name.len;
+
+	if (structure->class->alignment > 1)
+		add_to_run(cook, structure->class->alignment, 0, false);
+	for (uint32_t i = 0; i < structure->child_count; i++, cook->name.len = stem) {
+		const struct ctf_node *member = &structure->children[i];
+
+		text_string(&cook->name, member->name);
+		if (member->class->kind == CTF_STRUCT) {
+			text_char(&cook->name, '.');
+			add_members(cook, member);
+			continue;
+		}
+		struct field field = place(cook, member);
+
+		field.name = catalog_name(cook->catalog, text_span(&cook->name));
+		field.declared_type = "";
+		vec_push(cook->fields->all, field);
+	}
+}
+
+struct ctf_recipe ctf_recipe_make(const struct ctf_binder *binder, uint32_t reserved, struct catalog *catalog,
+				  struct ctf_fields *fields)
+{
+	struct cook cook = { catalog, fields, .size = reserved };
+
+	for (enum ctf_scope scope = SCOPE_COMMON_CONTEXT; scope < SCOPE_COUNT; scope++, cook.name.len = 0) {
+		text_string(&cook.name, scope == SCOPE_PAYLOAD ? "" : CTF_CONTEXT_PREFIX);
+		if (binder->scopes[scope])
+			add_members(&cook, binder->scopes[scope]);
+	}
+	struct ctf_recipe recipe = { arena_copy(&binder->metadata->arena, cook.steps.at,
+						cook.steps.count * sizeof(struct ctf_step)),
+				     (uint32_t)cook.steps.count, cook.size };
+
+	vec_free(cook.steps);
+	text_free(&cook.name);
+	return recipe;
+}
+
+/* Bytes that straddle others read as so many 8-bit fields of the same order. */
+static inline void copy_bytes(struct ctf_cursor *cursor, char *to, size_t size, bool is_big_endian)
+{
+	if (LIKELY(cursor->at % 8 == 0)) {
+		memcpy(to, ctf_here(cursor), size);
+		cursor->at += 8 * (uint64_t)size;
+		return;
+	}
+	for (size_t i = 0; i < size; i++)
+		to[i] = (char)ctf_take_bits(cursor, 8, is_big_endian);
+}
+
+static void append_varying(const struct ctf_step *step, struct ctf_cursor *cursor, struct text *out)
+{
+	const struct ctf_node *node = step->node;
+
+	if (step->kind == STEP_TEXT) {
+		ctf_take_text(cursor, node, out);
+	} else if (step->kind == STEP_JSON) {
+		ctf_take(cursor, node, out);
+	} else if (step->kind == STEP_STORED_ARRAY) {
+		size_t size = ctf_take_length(cursor, node) * step->size;
+
+		copy_bytes(cursor, text_room(out, size), size, node->children->is_big_endian);
+		out->len += size;
+	} else {
+		for (uint64_t left = ctf_take_length(cursor, node); left && !cursor->fault; left--)
+			text_binary(out, ctf_take_integer(cursor, node->children), step->size, false);
+	}
+}
+
+void ctf_recipe_follow(const struct ctf_recipe *recipe, struct ctf_cursor *cursor, struct text *out)
+{
+	size_t start = out->len;
+
+	text_room(out, recipe->fixed_size);
+	out->len += recipe->fixed_size;
+	for (const struct ctf_step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++) {
+		size_t to = start + step->offset;
+
+		if (step->kind == STEP_COPY) {
+			if (LIKELY(ctf_reach(cursor, step->alignment, 8 * (uint64_t)step->size)))
+				copy_bytes(cursor, out->at + to, step->size, step->is_big_endian);
+		} else if (step->kind == STEP_INTEGER) {
+			char bytes[sizeof(uint64_t)];
+
+			store_unsigned(bytes, ctf_take_integer(cursor, step->node), step->size, false);
+			memcpy(out->at + to, bytes, step->size);
+		} else if (step->kind == STEP_REAL) {
+			memcpy(out->at + to, &(double){ ctf_take_real(cursor, step->node) }, sizeof(double));
+		} else {
+			struct wide_loc place = { (uint32_t)(out->len - start) };
+
+			append_varying(step, cursor, out);
+			place.size = (uint32_t)(out->len - start) - place.offset;
+			memcpy(out->at + to, &place, sizeof(place));
+		}
+	}
+	cursor->allowance -= (int64_t)(recipe->step_count + out->len - start);
+	if (UNLIKELY(cursor->allowance < 0))
+		ctf_fail(cursor, CTF_EXPANDS, NULL);
+}

@@ -1,0 +1,150 @@
+#include "loader/ctf/plans.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "loader/ctf/blocks.h"
+#include "loader/ctf/types.h"
+
+/* A packet may add four marks to its events. */
+enum { BLOCK_SIZE = 256 << 10, MOST_EVENTS_IN_BLOCK = UINT16_MAX - 4 * CTF_MOST_PACKETS_IN_BLOCK };
+
+static const struct ctf_clock *find_clock(const struct ctf_metadata *metadata, const char *name)
+{
+	static const struct ctf_clock implied = { "unnamed", .frequency = SECOND };
+
+	vec_each(clock, metadata->clocks)
+		if (name ? strcmp(clock->name, name) == 0 : metadata->clocks.count == 1)
+			return clock;
+	return name || metadata->clocks.count || metadata->faults.count ? NULL : &implied;
+}
+
+static bool set_clock(const struct open_options *options, const struct ctf_metadata *metadata,
+		      struct ctf_stream_plan *plan, struct error *err)
+{
+	const char *name = plan->class->clock;
+
+	if (!ctf_node_has_role(plan->event_header, CTF_TIME) && !ctf_node_has_role(plan->packet_context, CTF_TIME))
+		return true;
+	name = name ? name : ctf_node_clock(plan->event_header);
+	name = name ? name : ctf_node_clock(plan->packet_context);
+	if (!(plan->clock = find_clock(metadata, name)))
+		return error_set(err, NO_OFFSET, "its clock is not declared");
+	int64_t frequency = (int64_t)plan->clock->frequency, cycles = plan->clock->offset_cycles, seconds;
+
+	if (frequency <= 0)
+		return error_set(err, NO_OFFSET, "its clock has a frequency of %" PRId64, frequency);
+	if (options->raw_times)
+		return true;
+	plan->early_cycles = (uint64_t)(cycles % frequency + (cycles % frequency < 0 ? frequency : 0));
+	if (__builtin_add_overflow(plan->clock->offset_seconds, cycles / frequency - (cycles % frequency < 0),
+				   &seconds) ||
+	    __builtin_mul_overflow(seconds, SECOND, &plan->zero_time) ||
+	    __builtin_add_overflow(plan->zero_time, options->time_offset, &plan->zero_time))
+		return error_set(err, NO_OFFSET, "its clock's offset is beyond what 64 bits can hold");
+	return true;
+}
+
+static uint64_t least_bits_from(const struct ctf_binder *binder, enum ctf_scope first)
+{
+	uint64_t bits = 0;
+
+	for (enum ctf_scope scope = first; scope < SCOPE_COUNT; scope++)
+		bits += binder->scopes[scope] ? binder->scopes[scope]->least_bits : 0;
+	return bits;
+}
+
+static bool plan_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_binder *binder,
+		       struct ctf_stream_plan *stream, const struct ctf_event_class *class, struct error *err)
+{
+	struct ctf_event_plan plan = { 0 };
+
+	if (idmap_find(&stream->event_ids, class->id) != IDMAP_ABSENT)
+		return error_set(err, NO_OFFSET, "another has its id, %" PRIu64, class->id);
+	if (!ctf_bind(binder, SCOPE_OWN_CONTEXT, class->own_context, err) ||
+	    !ctf_bind(binder, SCOPE_PAYLOAD, class->payload, err) ||
+	    !ctf_type_event(ctf, trace, binder, class, &plan, err))
+		return false;
+	uint64_t least_bits = least_bits_from(binder, SCOPE_EVENT_HEADER);
+	uint64_t block_size = MAX(least_bits, 1) * MOST_EVENTS_IN_BLOCK / 8;
+
+	stream->block_size = (uint32_t)MIN(stream->block_size, block_size);
+	stream->follows_switches |= !!plan.next_task;
+	idmap_add(&stream->event_ids, class->id);
+	vec_push(stream->events, plan);
+	return true;
+}
+
+/* An id within a namespace is the last resort, as the scheduler's events have the kernel's own. */
+static void settle_tasks(struct ctf_stream_plan *stream)
+{
+	vec_each(event, stream->events)
+		if (stream->follows_switches && event->task && strcmp(event->task->name, CTF_NAMESPACE_TASK) == 0)
+			event->task = NULL;
+}
+
+static bool plan_stream(struct ctf *ctf, struct ctf_trace *trace, struct ctf_binder *binder,
+			const struct ctf_stream_class *class, struct error *err)
+{
+	struct ctf_metadata *metadata = &trace->metadata;
+	struct ctf_stream_plan plan = { class, .block_size = BLOCK_SIZE };
+
+	if (idmap_find(&trace->stream_ids, class->id) != IDMAP_ABSENT)
+		return error_set(err, NO_OFFSET, "another has its id");
+	if (!ctf_binder_spend(binder, metadata->event_classes.count + metadata->clocks.count, err) ||
+	    !ctf_bind(binder, SCOPE_PACKET_CONTEXT, class->packet_context, err) ||
+	    !ctf_bind(binder, SCOPE_EVENT_HEADER, class->event_header, err) ||
+	    !ctf_bind(binder, SCOPE_COMMON_CONTEXT, class->common_context, err))
+		return false;
+	plan.packet_context = binder->scopes[SCOPE_PACKET_CONTEXT];
+	plan.event_header = binder->scopes[SCOPE_EVENT_HEADER];
+	if (!set_clock(&ctf->source->options, metadata, &plan, err))
+		return false;
+	vec_each(event, metadata->event_classes) {
+		bool is_own = event->stream_class == class->id ||
+			      (!event->names_stream_class && metadata->stream_classes.count == 1);
+		struct error fault = { 0 };
+
+		if (!is_own || plan_event(ctf, trace, binder, &plan, event, &fault))
+			continue;
+		error_wrap(&fault, "event \"%.60s\"", event->name);
+		ctf_metadata_add_fault(metadata, &fault);
+	}
+	settle_tasks(&plan);
+	idmap_add(&trace->stream_ids, class->id);
+	vec_push(trace->streams, plan);
+	return true;
+}
+
+bool ctf_plan_trace(struct ctf *ctf, struct ctf_trace *trace, struct error *err)
+{
+	struct ctf_metadata *metadata = &trace->metadata;
+	struct ctf_binder binder = { metadata, &ctf->binding_work };
+
+	if (!ctf_bind(&binder, SCOPE_PACKET_HEADER, metadata->packet_header, err))
+		return error_wrap(err, "the packet header");
+	trace->packet_header = binder.scopes[SCOPE_PACKET_HEADER];
+	vec_each(class, metadata->stream_classes) {
+		struct error fault = { 0 };
+
+		if (plan_stream(ctf, trace, &binder, class, &fault))
+			continue;
+		error_wrap(&fault, "stream %" PRIu64, class->id);
+		ctf_metadata_add_fault(metadata, &fault);
+	}
+	if (!trace->streams.count && metadata->faults.count)
+		return error_set(err, metadata->faults.at[0].offset, "%s", metadata->faults.at[0].text);
+	return true;
+}
+
+void ctf_trace_free(struct ctf_trace *trace)
+{
+	vec_each(stream, trace->streams) {
+		idmap_free(&stream->event_ids);
+		vec_free(stream->events);
+	}
+	vec_free(trace->streams);
+	idmap_free(&trace->stream_ids);
+	ctf_metadata_free(&trace->metadata);
+	free(trace);
+}

@@ -1,0 +1,190 @@
+#include "loader/ctf/streams.h"
+
+#include "loader/ctf/blocks.h"
+#include "loader/ctf/packet.h"
+
+enum { LONGEST_SEARCH = 64 << 20 };
+
+/* What a file's first sound packet tells. */
+struct opening {
+	struct ctf_file *file;
+	uint32_t buffer; /* among the source's */
+	uint16_t cpu;
+	bool is_alone; /* nothing ties it to other files */
+	uint64_t instance, time, sequence_number;
+};
+
+/* One channel of one trace. */
+struct channel {
+	const struct ctf_file *first;
+	const char *given_name; /* by its packets; else NULL */
+};
+
+struct sorter {
+	struct ctf *ctf;
+	VEC(struct opening) openings;
+	struct string_table keys; /* numbers @channels */
+	VEC(struct channel) channels;
+};
+
+static void sorter_free(struct sorter *sorter)
+{
+	vec_free(sorter->openings);
+	string_table_free(&sorter->keys);
+	vec_free(sorter->channels);
+}
+
+static uint32_t channel_of(struct sorter *sorter, const struct ctf_file *file, struct span given_name)
+{
+	const void *plan = file->plan ? (const void *)file->plan : file->trace->streams.at;
+	SCOPED(text) key = { 0 };
+
+	text_varint(&key, (uintptr_t)plan);
+	text_add(&key, given_name);
+	uint32_t number = string_table_add(&sorter->keys, text_span(&key));
+
+	if (number == sorter->channels.count)
+		vec_push(sorter->channels,
+			 (struct channel){ file,
+					   given_name.len ? arena_string(&sorter->ctf->arena, given_name) : NULL });
+	return number;
+}
+
+static struct opening opening_of(struct sorter *sorter, struct ctf_window *window, struct ctf_file *file)
+{
+	uint64_t until = MIN(ctf_file_size(file), (uint64_t)LONGEST_SEARCH);
+	struct ctf_packet packet;
+
+	ctf_window_on(window, file);
+	if (!ctf_packet_read(window, 0, &packet, &(struct error){ 0 }) &&
+	    !ctf_packet_read(window, ctf_packet_find(window, 1, until), &packet, &(struct error){ 0 }))
+		return (struct opening){ file, channel_of(sorter, file, span_of("")), CPU_UNKNOWN, true };
+	const uint64_t *roles = packet.cursor.roles;
+	bool has_cpu = ctf_packet_has(&packet, CTF_CPU) && roles[CTF_CPU] < MAX_CPUS;
+	bool has_instance = ctf_packet_has(&packet, CTF_STREAM_INSTANCE);
+
+	file->plan = packet.plan;
+	/* LTTng split streams over files before it numbered them; but it has one for each CPU. */
+	return (struct opening){ file,
+				 channel_of(sorter, file, packet.cursor.buffer_name),
+				 has_cpu ? (uint16_t)roles[CTF_CPU] : CPU_UNKNOWN,
+				 !has_instance && !(has_cpu && file->trace->dialect.version),
+				 has_instance ? roles[CTF_STREAM_INSTANCE] : roles[CTF_CPU],
+				 roles[CTF_TIME],
+				 roles[CTF_SEQUENCE_NUMBER] };
+}
+
+static int by_stream_and_time(const void *left, const void *right)
+{
+	const struct opening *a = left, *b = right;
+	const uint64_t ours[] = {
+		a->buffer, a->is_alone, a->instance, a->time, a->sequence_number, (uintptr_t)a->file
+	};
+	const uint64_t theirs[] = {
+		b->buffer, b->is_alone, b->instance, b->time, b->sequence_number, (uintptr_t)b->file
+	};
+
+	for (size_t i = 0; i < COUNT_OF(ours); i++)
+		if (ours[i] != theirs[i])
+			return ours[i] < theirs[i] ? -1 : 1;
+	return 0;
+}
+
+/* "chan" of "chan_3" and of "chan_3_17". */
+static struct span channel_name(const struct ctf_file *file)
+{
+	struct span name = span_basename(span_of(file->name));
+
+	for (int numbers = 0; numbers < 2; numbers++) {
+		size_t len = name.len;
+
+		while (len > 1 && name.at[len - 1] >= '0' && name.at[len - 1] <= '9')
+			len--;
+		if (len > 1 && len < name.len && name.at[len - 1] == '_')
+			name.len = len - 1;
+	}
+	return name;
+}
+
+static void name_buffer(const struct sorter *sorter, const struct channel *channel, struct text *out)
+{
+	const struct ctf_trace *trace = channel->first->trace;
+
+	if (sorter->ctf->traces.count > 1)
+		text_string(out, trace->folder);
+	if (channel->given_name && strcmp(channel->given_name, buffer_title(&(struct buffer){ .name = "" })) != 0)
+		text_string(out, channel->given_name);
+	else if (!channel->given_name && trace->streams.count > 1 && sorter->channels.count > 1)
+		text_add(out, channel_name(channel->first));
+	else if (out->len)
+		out->len--;
+}
+
+static void add_buffer(const struct sorter *sorter, const struct channel *channel)
+{
+	struct source *source = sorter->ctf->source;
+	const struct ctf_file *file = channel->first;
+	const struct ctf_clock *clock = (file->plan ? file->plan : file->trace->streams.at)->clock;
+	SCOPED(text) name = { 0 };
+
+	name_buffer(sorter, channel, &name);
+	struct buffer *buffer = source_add_buffer(source, text_span(&name));
+
+	buffer->kind = "CTF packets";
+	buffer->clock = catalog_name(&source->recording->catalog, span_of(clock ? clock->name : "none"));
+	buffer->has_no_time = !clock;
+}
+
+static bool add_stream(struct ctf *ctf, const struct buffer *buffer, const struct opening *first, size_t count,
+		       struct error *err)
+{
+	struct stream wanted = { .buffer = buffer, .cpu = first->cpu, .reader_state = ctf_lister_new(first->file) };
+
+	for (size_t i = 0; i < count; i++) {
+		wanted.stored_size += ctf_file_size(first[i].file);
+		first[i].file->next = i + 1 < count ? first[i + 1].file : NULL;
+	}
+	struct stream *stream = source_add_stream(ctf->source, &wanted);
+
+	if (!stream) {
+		free(wanted.reader_state);
+		return error_set(err, NO_OFFSET, "there are more streams than the limit of %d", MAX_STREAMS);
+	}
+	vec_push(ctf->streams, stream);
+	if (first->cpu != CPU_UNKNOWN)
+		ctf->source->cpu_count = MAX(ctf->source->cpu_count, first->cpu + 1U);
+	return true;
+}
+
+static bool is_same_stream(const struct opening *a, const struct opening *b)
+{
+	return a->buffer == b->buffer && !a->is_alone && !b->is_alone && a->instance == b->instance;
+}
+
+bool ctf_add_streams(struct ctf *ctf, struct error *err)
+{
+	const struct recording *recording = ctf->source->recording;
+	size_t first_buffer = recording->buffers.count;
+	SCOPED(sorter) sorter = { ctf };
+	SCOPED(ctf_window) window = { 0 };
+
+	vec_each(file, ctf->files)
+		vec_push(sorter.openings, opening_of(&sorter, &window, file));
+	vec_each(channel, sorter.channels)
+		add_buffer(&sorter, channel);
+	if (!sorter.openings.count) {
+		source_add_buffer(ctf->source, span_of(""))->kind = "CTF packets";
+		return true;
+	}
+	const struct opening *openings = sorter.openings.at;
+
+	qsort(sorter.openings.at, sorter.openings.count, sizeof(*openings), by_stream_and_time);
+	for (size_t first = 0, end = 1; first < sorter.openings.count; first = end++) {
+		while (end < sorter.openings.count && is_same_stream(&openings[first], &openings[end]))
+			end++;
+		if (!add_stream(ctf, recording->buffers.at[first_buffer + openings[first].buffer], &openings[first],
+				end - first, err))
+			return false;
+	}
+	return true;
+}

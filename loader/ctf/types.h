@@ -1,0 +1,10 @@
+/* Event types from event classes: what LTTng, perf and trnav itself mean by the names of events and fields. */
+#pragma once
+
+#include "loader/ctf/ctf.h"
+
+#define CTF_NAMESPACE_TASK CTF_CONTEXT_PREFIX "vtid"
+
+/* For the event whose scopes @binder holds. */
+bool ctf_type_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_binder *binder,
+		    const struct ctf_event_class *class, struct ctf_event_plan *plan, struct error *err);

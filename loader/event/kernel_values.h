@@ -1,0 +1,11 @@
+/* The names that the kernel's print formats give to values, for recordings that have lost those formats. */
+#pragma once
+
+#include "loader/event/type.h"
+
+/* Which bits a switch has for the state of the task that leaves. */
+enum task_states { STATES_AS_KERNEL, STATES_RAW, STATES_EITHER };
+
+/* None if it has none. @release is as uname has it; if it is NULL, a recent kernel is assumed. */
+struct value_names kernel_value_names(const struct event_type *type, const char *field, const char *release,
+				      enum task_states states);
