@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 struct span {
 	const char *at;
@@ -40,6 +41,11 @@ static inline int span_order(struct span a, struct span b)
 static inline bool span_is(struct span span, const char *string)
 {
 	return span_equal(span, span_of(string));
+}
+
+static inline bool span_is_in_any_case(struct span span, const char *string)
+{
+	return span.len == strlen(string) && strncasecmp(span.at, string, span.len) == 0;
 }
 
 static inline struct span span_from(struct span span, size_t start)
