@@ -63,6 +63,24 @@ static bool run_goto(struct browser *browser, const char *argument, bool insists
 	return true;
 }
 
+/* The state at a time is that after the last event before it, where :goto takes the first one after it. */
+static bool run_state(struct browser *browser, const char *argument, bool insists, struct error *fault)
+{
+	int64_t time;
+
+	(void)insists;
+	if (!time_parse(browser->trace, span_of(argument), &time, fault))
+		return false;
+	if (time < columns_first_time(browser))
+		return error_set(fault, 0, "no event is that early; + counts from the start");
+	if (browser->viewport.selection && !browser->filtering.is_peeking)
+		filtering_toggle_peek(browser);
+	jump_to_edge(browser, position_after_time(time), BACKWARD);
+	screen_show_events(&browser->screen);
+	browser->screen.aside = browser->screen.tabs[TAB_STATE];
+	return true;
+}
+
 /* @name is from byte @at of the argument on. */
 static bool expand_path(const char *name, size_t at, struct text *path, struct error *fault)
 {
@@ -195,11 +213,12 @@ static bool run_quit(struct browser *browser, const char *argument, bool insists
 
 const struct browser_command browser_commands[] = {
 	{ "goto", "TIME|N%|#N", "Go to a time (13.962; +20ms from the start), 50%, or event #7", run_goto },
+	{ "state", "TIME", "Show what each CPU ran at that time, and who waited", run_state },
 	{ "write", "FILE", "Save the row, or from the mark to here; write! replaces a file", run_write },
 	{ "writeall", "FILE", "Save all that the filters leave; writeall! replaces a file", run_write_all },
 	{ "export", "FORMAT FILE", "As dat, ctf, ftrace or folded: from the mark to here, or all; export! replaces",
 	  run_export, EXPORT_FORMAT_WORDS },
-	{ "cut", "LENGTH FILE", "A trace.dat of that long (50ms) round the cursor; cut! replaces", run_cut },
+	{ "cut", "LENGTH FILE", "Save 50ms, say, round the cursor as trace.dat; cut! replaces", run_cut },
 	{ "pick", "LIST", "Pick from events, tasks, cpus or buffers", run_pick, FACET_WORDS },
 	{ "time", "MODE", "Show times as absolute, relative or delta", run_time, TIME_WORDS },
 	{ "quit", "", "Quit", run_quit },
@@ -234,7 +253,7 @@ static bool accept(struct browser *browser, const char *text, struct error *faul
 	const struct browser_command *command = find_command(text, &argument_at, &insists);
 
 	if (!command)
-		return error_set(fault, 0, "no such command; Tab lists them");
+		return error_set(fault, 0, "no such command; %s lists them", key_of(ACT_COMPLETE).text);
 	text_add(&argument, span_trim(span_of(text + argument_at)));
 	if (!span_trim(span_of(text)).len || command->run(browser, text_terminated(&argument), insists, fault))
 		return true;

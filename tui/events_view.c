@@ -5,6 +5,8 @@
 #include "tui/timeline_view.h"
 #include "tui/why_view.h"
 
+enum { LEAST_ROOM_FOR_MATCH = 14 };
+
 static const struct buffer *text_buffer(const struct recording *recording)
 {
 	vec_each(buffer, recording->buffers)
@@ -80,21 +82,13 @@ static void format_gutter(struct browser *browser, const struct position *positi
 	line_pad(out, 1);
 }
 
-static void reveal_match(struct view *view, int frozen)
+/* Only the text of the cursor's row moves, so that the list stays readable. A narrow one has to give up more. */
+static void reveal_match(const struct view *view, int text_start, int frozen, struct line *line)
 {
-	struct browser *browser = view->browser;
-	const struct position *cursor = viewport_cursor(&browser->viewport);
-	SCOPED(line) line = { 0 };
+	int kept = view->area.width - text_start >= LEAST_ROOM_FOR_MATCH ? text_start : frozen;
 
-	if (!browser->search.has_arrived || !cursor)
-		return;
-	SCOPED(held_row) held = trace_row(browser->trace, cursor);
-
-	browser->search.has_arrived = false;
-	line_pad(&line, 1);
-	if (!held.row.mark)
-		columns_format_row(browser, &held.row, NO_TIME, false, &line);
-	view_reveal_match(view, &line, frozen);
+	if (!view->shift)
+		line_shift(line, kept, view_shift_for_match(view, line, kept));
 }
 
 static void draw(struct view *view, enum emphasis cursor)
@@ -112,8 +106,9 @@ static void draw(struct view *view, enum emphasis cursor)
 
 	line_pad(&line, 1);
 	columns_format_heading(&browser->columns, &line);
-	graph_rows_fit(browser, view->area.width - line.width + (int)strlen("DETAILS"));
-	reveal_match(view, frozen);
+	int text_start = line.width - (int)strlen("DETAILS");
+
+	graph_rows_fit(browser, view->area.width - text_start);
 	view_draw_row(view, -1, &line, frozen, EMPHASIS_NONE);
 	for (size_t i = browser->columns.time_mode == TIME_DELTA ? 0 : viewport->top; i < bottom; i++) {
 		SCOPED(held_row) held = trace_row(browser->trace, &viewport->rows.at[i]);
@@ -129,6 +124,8 @@ static void draw(struct view *view, enum emphasis cursor)
 				columns_format_row(browser, &held.row, previous_time, verdict == VERDICT_NO, &line);
 			int room = durations_room(view, &line);
 
+			if (i == viewport->cursor)
+				reveal_match(view, text_start, frozen, &line);
 			view_draw_row(view, (int)(i - viewport->top), &line,
 				      held.row.mark && line.width <= view->area.width ? line.width : frozen,
 				      i == viewport->cursor ? cursor : EMPHASIS_NONE);

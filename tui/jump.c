@@ -130,7 +130,6 @@ enum pace jump_work(struct browser *browser, int64_t deadline)
 		marks_leave_trail(browser, &found);
 	if (status == MERGE_ROW)
 		viewport_place(&browser->viewport, &found);
-	browser->search.has_arrived = status == MERGE_ROW && jump->kind == JUMP_MATCH;
 	if (status == MERGE_ROW && jump->has_turned && jump->kind == JUMP_MATCH)
 		notify_wrapped(browser, jump->direction);
 	else if (status == MERGE_ROW && jump->has_turned && !jump->is_a_step)

@@ -80,7 +80,7 @@ static void find(struct view *view, int direction)
 			view->top = row - MIN(row, (size_t)view_page(view) / 3);
 		view->cursor = row;
 		mark_matches(view->pattern, text_span(&line.text), line.roles.at);
-		view_reveal_match(view, &line, 0);
+		view->shift = view_shift_for_match(view, &line, 0);
 		return;
 	}
 	notify(view->browser, ROLE_TROUBLE, view->pattern ? "no match" : "nothing has been searched for here");

@@ -15,7 +15,6 @@ struct search {
 	struct error as_expression;  /* why what is typed is not a filter */
 	struct selection *selection; /* made when first needed */
 	enum counting counting;
-	bool has_arrived; /* at a match, which the next frame is to bring into sight */
 };
 
 void search_free(struct search *search);

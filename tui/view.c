@@ -38,20 +38,16 @@ bool view_scroll_sideways(struct view *view, enum action action)
 	return action == ACT_LEFT || action == ACT_RIGHT;
 }
 
-void view_reveal_match(struct view *view, const struct line *line, int frozen)
+int view_shift_for_match(const struct view *view, const struct line *line, int frozen)
 {
-	int from, to;
+	int width = view->area.width, from, to;
 
-	if (!line_find_match(line, &from, &to))
-		return;
-	to = MIN(to, from + (view->area.width - frozen) / 2);
-	/* The marks of the two cuts take a column each. */
-	int least = to + (to < line->width) - view->area.width, most = MAX(from - frozen - 1, 0);
+	if (!line_find_match(line, &from, &to) || to + (to < line->width) <= width)
+		return 0;
+	/* In the middle if it fits; else its start, just clear of the mark of the cut. */
+	int margin = MAX((width - frozen - (to - from)) / 2, 1);
 
-	if (least <= 0)
-		view->shift = 0;
-	else if (view->shift < least || view->shift > most)
-		view->shift = MIN(MIN(least + SIDEWAYS_STEP, line->width - view->area.width), most);
+	return CLAMP(from - frozen - margin, 0, line->width - width);
 }
 
 void view_draw_row(struct view *view, int row, struct line *line, int frozen, enum emphasis emphasis)

@@ -56,8 +56,8 @@ static inline int view_page(const struct view *view)
 int64_t view_steps(const struct view *view, enum action action, bool *scrolls);
 bool view_scroll_sideways(struct view *view, enum action action);
 
-/* Scroll sideways to the first match in @line, or back to the start if it can be seen from there. */
-void view_reveal_match(struct view *view, const struct line *line, int frozen);
+/* How far @line must scroll past its first @frozen columns to show its first match. */
+int view_shift_for_match(const struct view *view, const struct line *line, int frozen);
 
 /* One of the rows under the heading, scrolled sideways but for its first @frozen columns. */
 void view_draw_row(struct view *view, int row, struct line *line, int frozen, enum emphasis emphasis);

@@ -100,8 +100,10 @@ static bool line_matches(const struct node *search, const struct subject *subjec
 	scribe_text(subject->scribe, row, line);
 	if (pattern_find(search->pattern, text_span(line), 0, NULL))
 		return true;
+	if (!place_len || search->is_one_word)
+		return false;
 	memmove(line->at + place_len, line->at, time_len);
-	return place_len && pattern_find(search->pattern, span_from(text_span(line), place_len), 0, NULL);
+	return pattern_find(search->pattern, span_from(text_span(line), place_len), 0, NULL);
 }
 
 static struct value own_value(enum own own, const struct subject *subject, int side)

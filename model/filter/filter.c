@@ -1,3 +1,5 @@
+#include <ctype.h>
+
 #include "base/escape.h"
 #include "model/filter/node.h"
 #include "model/filter/parser.h"
@@ -47,6 +49,15 @@ static bool has_instances(const struct recording *recording)
 	return false;
 }
 
+/* Or a choice of such: it has nothing that could match a space or the start of the line. */
+static bool is_one_word(struct span regex)
+{
+	for (size_t at = 0; at < regex.len; at++)
+		if (!isalnum((unsigned char)regex.at[at]) && !strchr("_-=:/|", regex.at[at]))
+			return false;
+	return true;
+}
+
 struct filter *filter_for_text(struct trace *trace, struct span regex, bool includes_time, struct error *err)
 {
 	struct pattern *pattern = pattern_compile(regex, PATTERN_REGEX, err);
@@ -59,7 +70,8 @@ struct filter *filter_for_text(struct trace *trace, struct span regex, bool incl
 	filter->text_pattern = pattern;
 	filter->reads_text = true;
 	filter->root = keep_node(filter, (struct node){ NODE_SEARCH, .pattern = pattern, .includes_time = includes_time,
-							.includes_buffer = has_instances(trace->recording) });
+							.includes_buffer = has_instances(trace->recording),
+							.is_one_word = is_one_word(regex) });
 	return finish(filter);
 }
 

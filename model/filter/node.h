@@ -66,6 +66,7 @@ struct node {
 	const struct binding *bindings;	     /* by type */
 	bool has_unit, is_fraction;	     /* a number */
 	bool includes_time, includes_buffer; /* a search */
+	bool is_one_word;		     /* a search that the neighbours of a column cannot matter to */
 };
 
 struct filter {

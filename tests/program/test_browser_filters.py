@@ -183,13 +183,15 @@ class Search(BrowserTest):
         terminal.see("no match for Action")
         self.quit(terminal)
 
-    def test_the_list_scrolls_sideways_to_a_match_and_back(self):
+    def test_the_text_under_the_cursor_scrolls_sideways_to_its_match(self):
         terminal = self.open()
         terminal.enter("/next_pid=602")
-        terminal.see_selected("next_pid=602")
-        terminal.see_no("sched_switch")
+        terminal.see_selected("sched_switch …", "next_pid=602")
+        terminal.resize(45, 24)
+        terminal.see_selected(" 1 …", "next_pid=602")
+        terminal.resize(80, 24)
         terminal.press("Escape")
-        terminal.see_selected("sched_switch")
+        terminal.see_selected("sched_switch prev_comm=")
 
     def test_the_cpu_and_the_buffer_are_searched_but_may_be_left_out(self):
         file = "instances-v6.dat"

@@ -1,6 +1,6 @@
 """What a new user comes to do takes a few keys, and the smallest usual screen offers them."""
 
-from browsing import BrowserTest
+from browsing import SAMPLE, BrowserTest, shown_time
 from terminal import cells
 
 
@@ -45,6 +45,17 @@ class Offers(BrowserTest):
         rows = terminal.see("Timeline all", "CPU 3", "#4,").splitlines()
         column, lanes = rows[6].index("┃"), cells(terminal.styled())[2:6]
         self.assertEqual([lane[column][1] for lane in lanes], [{"bold": 1}] * 4)
+
+    def test_the_state_at_a_time_is_that_before_the_next_event_whatever_the_filters(self):
+        events = self.events()
+        at = next(i for i, event in enumerate(events) if event["cpu"] == 1 and event["fields"].get("next_pid") == 602)
+        terminal = self.open(SAMPLE, "--cpu", "3")
+        terminal.enter(f":state {shown_time({'ts': events[at]['ts'] - 1})}")
+        terminal.see(f"State at {shown_time(events[at - 1])}", "CPU 1  cyclictest-601 for", "unfiltered")
+        terminal.enter(f":state {shown_time(events[at])}")
+        terminal.see("CPU 1  cyclictest-602 for 0 ns")
+        terminal.enter(":state 5")
+        terminal.see("no event is that early")
 
 
 class Cutting(BrowserTest):
