@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "tui/settings.h"
 #include "tui/terminal.h"
 
 static void die_of_exhaustion(void)
@@ -43,6 +44,15 @@ static bool load_symbol_options(struct arguments *arguments)
 	return true;
 }
 
+static bool load_config(const struct arguments *arguments, struct config *config)
+{
+	struct error err = { 0 };
+
+	config_load(config);
+	filter_use_names(config);
+	return arguments->command != COMMAND_BROWSE || settings_apply(config, &err) || complain("%s", err.text);
+}
+
 static enum exit_status run_on_recording(struct arguments *arguments)
 {
 	arguments->trace.is_interactive = arguments->trace.open.wants_guesses = arguments->command == COMMAND_BROWSE;
@@ -67,6 +77,7 @@ static enum exit_status run_on_recording(struct arguments *arguments)
 int main(int argc, char **argv)
 {
 	SCOPED(arguments) arguments = { 0 };
+	SCOPED(config) config = { 0 };
 
 	/* The index grows by many small pieces, which would each take a system call that stalls the other threads. */
 	mallopt(M_TOP_PAD, 4 << 20);
@@ -80,6 +91,8 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	if (arguments.wants_help || arguments.wants_version)
 		return (int)describe_program(&arguments);
+	if (!load_config(&arguments, &config))
+		return EXIT_USAGE;
 	if (!load_symbol_options(&arguments))
 		return EXIT_CANNOT;
 	if (arguments.command == COMMAND_INDEX)

@@ -56,6 +56,7 @@ void canvas_choose_colours(void)
 		/* A direct-colour terminal has more, but takes the numbers past 8 for shades of blue. */
 		short colour = (short)(COLORS == 256 ? looks[i].colour_of_256 : looks[i].colour_of_8);
 
+		style_apply_preference(i == MATCH ? ROLE_MATCH_BIT : (enum role)i, COLORS > 256 ? 8 : COLORS, &colour);
 		if (has_colour && colour != NO_COLOUR && init_pair((short)i, colour, NO_COLOUR) == OK)
 			attributes[i] = COLOR_PAIR(i) | looks[i].with_colour;
 		else

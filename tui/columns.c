@@ -27,6 +27,13 @@ static const struct {
 	{ 0, 12, 0, 12 },
 };
 
+static int preferred[LIST_COLUMN_COUNT];
+
+void columns_prefer(enum list_column column, int choice)
+{
+	preferred[column] = choice;
+}
+
 enum role role_of_task(int32_t task)
 {
 	return task > 0 ? role_of_identity((uint32_t)task) : ROLE_QUIET;
@@ -83,7 +90,7 @@ void columns_admit_time(struct browser *browser, int64_t time)
 	if (time != NO_TIME)
 		format_time(browser, time, browser->columns.time_mode == TIME_DELTA ? columns_first_time(browser) : 0,
 			    trace_is_in_ticks(browser->trace), &text);
-	if (trace_has_time(browser->trace))
+	if (trace_has_time(browser->trace) && preferred[LIST_TIME] != COLUMN_OFF)
 		*width = MAX(*width, MAX((int)text.len, (int)strlen("FROM START")));
 }
 
@@ -138,15 +145,19 @@ void columns_fit(struct browser *browser, int width)
 	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER] - widths[LIST_FILE], 0))
 		size++;
 	widths[LIST_TASK] = sizes[size].task;
-	widths[LIST_FLAGS] = has_flags ? sizes[size].flags : 0;
+	widths[LIST_FLAGS] = !has_flags ? 0 : preferred[LIST_FLAGS] == COLUMN_ON ? CONTEXT_LETTERS : sizes[size].flags;
 	widths[LIST_EVENT] = MIN((int)longest_event, sizes[size].event);
 	widths[LIST_TEXT] = 1;
+	for (enum list_column column = 0; column < LIST_COLUMN_COUNT; column++)
+		if (preferred[column] == COLUMN_OFF || (preferred[column] > 0 && widths[column]))
+			widths[column] = MAX(preferred[column], 0);
 	browser->columns.highlighting_time = 0;
 }
 
 int columns_frozen_width(const struct columns *columns)
 {
-	return GUTTER + columns->widths[LIST_TIME] + !!columns->widths[LIST_TIME] + columns->widths[LIST_CPU] + 1;
+	return GUTTER + columns->widths[LIST_TIME] + !!columns->widths[LIST_TIME] + columns->widths[LIST_CPU] +
+	       !!columns->widths[LIST_CPU];
 }
 
 struct list_cell {

@@ -20,6 +20,11 @@ enum list_column {
 	LIST_COLUMN_COUNT
 };
 
+enum { COLUMN_AUTO = 0, COLUMN_OFF = -1, COLUMN_ON = -2 };
+
+/* One of those, or a width. It gives no column to what the recording does not have. */
+void columns_prefer(enum list_column column, int choice);
+
 struct columns {
 	enum time_mode time_mode;
 	int widths[LIST_COLUMN_COUNT]; /* 0 for one that is dropped */

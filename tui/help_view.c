@@ -1,4 +1,5 @@
 /* The keys, with those of the view that it was opened from first; common tasks; the commands; and some filters. */
+#include "model/filter/filter.h"
 #include "tui/commands.h"
 #include "tui/sheet_view.h"
 
@@ -28,7 +29,7 @@ static const struct recipe {
 	{ "The worst wakeup, and its cause", "%s %s", { ACT_VIEW_LATENCY, ACT_SPAN_WHY } },
 	{ "Who woke this task, and who woke that one", "%s %s", { ACT_WHY, ACT_WHY_WAKER } },
 	{ "The slowest system call, block request or function", "%s %s", { ACT_VIEW_LATENCY, ACT_NEXT_KIND } },
-	{ "What each CPU ran at that time", "%s13.962 %s", { ACT_COMMAND, ACT_STATE_PANE } },
+	{ "What each CPU ran at that time", "%sstate 13.962", { ACT_COMMAND } },
 	{ "One task's events, wakeups and switches", "%s", { ACT_ONLY_TASK } },
 	{ "Where events were lost", "%s", { ACT_NEXT_LOSS } },
 	{ "50 ms round the cursor, to send on", "%scut 50ms FILE", { ACT_COMMAND } },
@@ -68,7 +69,7 @@ static void add_scopes(struct sheet *sheet, unsigned scopes)
 		add_heading(sheet, scopes_in_order[i].title);
 		for (const struct key_binding *binding = key_bindings; binding < key_bindings + ACT_NONE; binding++)
 			if (binding->scope == scope)
-				add_entry(sheet, binding->keys, binding->help);
+				add_entry(sheet, binding->keys[0] ? binding->keys : NO_KEY, binding->help);
 	}
 }
 
@@ -103,6 +104,12 @@ struct view *help_view_new(struct browser *browser, unsigned scopes)
 	add_heading(sheet, "Filters");
 	for (size_t i = 0; i < COUNT_OF(examples); i++)
 		add_entry(sheet, examples[i].filter, examples[i].meaning);
+	vec_each(setting, filter_names()->settings) {
+		usage.len = 0;
+		text_printf(&usage, "@%s", setting->name);
+		if (setting->section == CONFIG_FILTERS)
+			add_entry(sheet, text_terminated(&usage), setting->value);
+	}
 	add_scopes(sheet, ~(scopes | at_list));
 	return &self->shown.view;
 }

@@ -6,18 +6,13 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/xdg.h"
 
 enum { MOST_BYTES_READ = 128 << 10 };
 
 static bool find_path(struct text *path)
 {
-	const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-
-	if (state && state[0] == '/')
-		text_printf(path, "%s/trnav/history", state);
-	else if (home && home[0] == '/')
-		text_printf(path, "%s/.local/state/trnav/history", home);
-	return path->len;
+	return xdg_path("XDG_STATE_HOME", ".local/state", "history", path);
 }
 
 static void remember(struct history *history, char kind, struct span text)

@@ -1,11 +1,12 @@
 #include "tui/keys.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
-#include "base/span.h"
+#include "base/text.h"
 
-#define ACTION_ROW(id, scope, ...) { SCOPE_##scope, __VA_ARGS__ },
-const struct key_binding key_bindings[ACT_NONE] = { ACTIONS(ACTION_ROW) };
+#define ACTION_ROW(id, scope, ...) { SCOPE_##scope, #id, __VA_ARGS__ },
+struct key_binding key_bindings[ACT_NONE] = { ACTIONS(ACTION_ROW) };
 
 const struct scope_title scopes_in_order[SCOPE_COUNT] = {
 	{ SCOPE_MOVING, "Moving" },
@@ -59,7 +60,7 @@ static bool types_text(struct span key)
 
 static struct key_name first_key(enum action action, bool may_type_text)
 {
-	struct key_name name = { "no key" };
+	struct key_name name = { NO_KEY };
 
 	for (struct span rest = span_of(key_bindings[action].keys); rest.len;) {
 		struct span key = span_cut(&rest, ' ');
@@ -80,4 +81,98 @@ struct key_name key_of(enum action action)
 struct key_name untyped_key_of(enum action action)
 {
 	return first_key(action, false);
+}
+
+struct action_name action_name(enum action action)
+{
+	struct action_name name = { 0 };
+	const char *id = key_bindings[action].id;
+
+	for (size_t i = 0; id[i] && i + 1 < sizeof(name.text); i++)
+		name.text[i] = (char)(id[i] == '_' ? '-' : tolower(id[i]));
+	return name;
+}
+
+/* As terminal.c spells it, whatever the case in which it was @typed. */
+static bool spell_key(struct span typed, struct key_name *key, struct error *err)
+{
+	static const char named_keys[] =
+		"Up Down Left Right Home End PgUp PgDn Del Tab S-Tab Enter Esc Space Backspace "
+		"F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12 M-b M-f M-Backspace";
+
+	if (typed.len == 1 && span_is_printable(typed)) {
+		*key = (struct key_name){ { typed.at[0] } };
+		return true;
+	}
+	if (typed.len == 2 && typed.at[0] == '^' && isascii(typed.at[1]) && isalpha(typed.at[1])) {
+		*key = (struct key_name){ { '^', (char)toupper(typed.at[1]) } };
+		return !strchr("HIJMQSZ", key->text[1]) ||
+		       error_set(err, NO_OFFSET, "terminals keep %s for themselves, or send it for another key",
+				 key->text);
+	}
+	for (struct span rest = span_of(named_keys); rest.len;) {
+		struct span name = span_cut(&rest, ' ');
+
+		snprintf(key->text, sizeof(key->text), "%.*s", SPAN_ARGS(name));
+		if (span_is_in_any_case(typed, key->text))
+			return true;
+	}
+	return error_set(err, NO_OFFSET, "no key \"%.*s\"; expected a character, ^A, or one of %s", SPAN_ARGS(typed),
+			 named_keys);
+}
+
+static bool suits_scope(const char *key, enum scope scope, struct error *err)
+{
+	if (scope == SCOPE_PROMPT)
+		return !types_text(span_of(key)) || error_set(err, NO_OFFSET, "%s types text at a prompt", key);
+	return strncmp(key, "M-", 2) != 0 || error_set(err, NO_OFFSET, "%s works only at a prompt", key);
+}
+
+static void remove_key(struct key_binding *binding, const char *key)
+{
+	SCOPED(text) kept = { 0 };
+
+	for (struct span rest = span_of(binding->keys); rest.len;) {
+		struct span other = span_cut(&rest, ' ');
+
+		if (!span_is(other, key))
+			text_printf(&kept, "%s%.*s", kept.len ? " " : "", SPAN_ARGS(other));
+	}
+	snprintf(binding->keys, sizeof(binding->keys), "%s", text_terminated(&kept));
+}
+
+/* The scopes from SCOPE_EVENTS on are in force together, at the list. */
+static bool compete(enum scope a, enum scope b)
+{
+	return MIN(a, SCOPE_EVENTS) == MIN(b, SCOPE_EVENTS);
+}
+
+static bool add_key(enum action action, const char *key, const bool is_chosen[ACT_NONE], struct error *err)
+{
+	struct key_binding *binding = &key_bindings[action];
+
+	for (enum action rival = 0; rival < ACT_NONE; rival++) {
+		if (!compete(binding->scope, key_bindings[rival].scope) || !has_key(&key_bindings[rival], key))
+			continue;
+		if (is_chosen[rival])
+			return error_set(err, NO_OFFSET, "%s is given to %s already", key, action_name(rival).text);
+		remove_key(&key_bindings[rival], key);
+	}
+	size_t len = strlen(binding->keys), room = sizeof(binding->keys) - len;
+
+	return (size_t)snprintf(binding->keys + len, room, "%s%s", len ? " " : "", key) < room ||
+	       error_set(err, NO_OFFSET, "that is too many keys for one action");
+}
+
+void keys_unbind(enum action action)
+{
+	key_bindings[action].keys[0] = '\0';
+}
+
+bool keys_bind(enum action action, struct span typed, const bool is_chosen[ACT_NONE], struct error *err)
+{
+	struct key_name key;
+
+	return spell_key(typed, &key, err) && suits_scope(key.text, key_bindings[action].scope, err) &&
+	       add_key(action, key.text, is_chosen, err);
 }

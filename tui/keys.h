@@ -1,8 +1,8 @@
 /* The one table of keys. It drives the browser, its help, its hint bar and the manual. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/error.h"
+#include "base/span.h"
 
 /* Where a key works. A view answers to several, and the earliest that has the key wins. */
 enum scope {
@@ -32,7 +32,10 @@ enum scope {
 #define IN(scope) (1U << SCOPE_##scope)
 
 // clang-format off
-/* Id, scope, keys, help; then for the hint bar a label and a rank, the lowest of which is the last to be dropped. */
+/*
+ * Id, scope, keys, help; then for the hint bar a label and a rank, the lowest of which is the last to be dropped.
+ * Config files name actions by their ids, so those must stay.
+ */
 #define ACTIONS(X) \
 	X(DOWN, MOVING, "j Down", "One row down") \
 	X(UP, MOVING, "k Up", "One row up") \
@@ -195,15 +198,32 @@ enum scope {
 #define ACTION_ID(id, ...) ACT_##id,
 enum action { ACTIONS(ACTION_ID) ACT_NONE };
 
+enum { KEYS_SIZE = 48 };
+
+#define NO_KEY "no key"
+
 struct key_binding {
 	enum scope scope;
-	const char *keys; /* with spaces between them */
+	const char *id;
+	char keys[KEYS_SIZE]; /* with spaces between them */
 	const char *help;
 	const char *hint; /* may be NULL */
 	int hint_rank;
 };
 
-extern const struct key_binding key_bindings[ACT_NONE];
+/* Only the config file changes them. */
+extern struct key_binding key_bindings[ACT_NONE];
+
+/* As the config file has it: "page-down". */
+struct action_name {
+	char text[24];
+};
+struct action_name action_name(enum action action);
+
+void keys_unbind(enum action action);
+
+/* Give @action one more key, and take that from any action that it would compete with, unless that @is_chosen. */
+bool keys_bind(enum action action, struct span typed, const bool is_chosen[ACT_NONE], struct error *err);
 
 /* As the help and the manual list them. */
 extern const struct scope_title {

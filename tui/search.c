@@ -32,8 +32,6 @@ bool search_clear(struct browser *browser)
 		jump_cancel(&browser->jump);
 	if (search->selection)
 		strip_forget_matches(&browser->strip);
-	if (was_active)
-		browser->screen.events->shift = 0;
 	search_let_go(search);
 	query_free(&search->query);
 	return was_active;
@@ -132,7 +130,7 @@ static void describe(struct browser *browser, struct line *out)
 	struct span text = text_span(&browser->prompt.text);
 	bool resembles_filter = span_contains(text, " == ") || span_contains(text, "!=") ||
 				span_contains(text, " ~ ") || span_contains(text, "=~") || span_contains(text, " < ") ||
-				span_contains(text, " > ");
+				span_contains(text, " > ") || span_contains(text, "@");
 
 	if (!search->typed.filter)
 		line_string(out, ROLE_QUIET, " a regular expression, or a filter");

@@ -5,6 +5,23 @@
 
 static bool is_ascii = true;
 
+static struct {
+	bool is_set;
+	short colour;
+} preferred[ROLE_MATCH_BIT + 1];
+
+void style_prefer_colour(enum role role, short colour)
+{
+	preferred[role].is_set = true;
+	preferred[role].colour = colour;
+}
+
+void style_apply_preference(enum role role, int count, short *colour)
+{
+	if (preferred[role].is_set && preferred[role].colour < count)
+		*colour = preferred[role].colour;
+}
+
 void style_choose_characters(bool wants_ascii)
 {
 	is_ascii = wants_ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0;

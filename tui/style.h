@@ -28,6 +28,14 @@ static inline enum role role_of_identity(uint32_t identity)
 	return ROLE_FIRST_HUE + identity % HUE_COUNT;
 }
 
+enum { COLOUR_OF_TERMINAL = -1 };
+
+/* The user's own colour for a role, or for ROLE_MATCH_BIT: one of 256, or the terminal's. */
+void style_prefer_colour(enum role role, short colour);
+
+/* Put that in @colour, if it is among the @count that the terminal has. */
+void style_apply_preference(enum role role, int count, short *colour);
+
 enum glyph {
 	GLYPH_CUT,
 	GLYPH_RULE,

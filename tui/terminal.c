@@ -257,11 +257,25 @@ static const char *special_name(int code)
 		int code;
 		const char *name;
 	} names[] = {
-		{ KEY_UP, "Up" },	{ KEY_DOWN, "Down" },  { KEY_LEFT, "Left" },  { KEY_RIGHT, "Right" },
-		{ KEY_HOME, "Home" },	{ KEY_END, "End" },    { KEY_PPAGE, "PgUp" }, { KEY_NPAGE, "PgDn" },
-		{ KEY_DC, "Del" },	{ KEY_F(1), "F1" },    { KEY_BTAB, "S-Tab" }, { '\t', "Tab" },
-		{ KEY_ENTER, "Enter" }, { '\r', "Enter" },     { '\n', "Enter" },     { ESCAPE, "Esc" },
-		{ ' ', "Space" },	{ '\b', "Backspace" }, { 0x7f, "Backspace" }, { KEY_BACKSPACE, "Backspace" },
+		{ KEY_UP, "Up" },
+		{ KEY_DOWN, "Down" },
+		{ KEY_LEFT, "Left" },
+		{ KEY_RIGHT, "Right" },
+		{ KEY_HOME, "Home" },
+		{ KEY_END, "End" },
+		{ KEY_PPAGE, "PgUp" },
+		{ KEY_NPAGE, "PgDn" },
+		{ KEY_DC, "Del" },
+		{ KEY_BTAB, "S-Tab" },
+		{ '\t', "Tab" },
+		{ KEY_ENTER, "Enter" },
+		{ '\r', "Enter" },
+		{ '\n', "Enter" },
+		{ ESCAPE, "Esc" },
+		{ ' ', "Space" },
+		{ '\b', "Backspace" },
+		{ 0x7f, "Backspace" },
+		{ KEY_BACKSPACE, "Backspace" },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -322,6 +336,8 @@ static bool read_key(int code, struct input *input)
 	*input = (struct input){ code == KEY_RESIZE ? INPUT_RESIZE : INPUT_KEY };
 	if (code >= ' ' && code <= UINT8_MAX && code != 0x7f)
 		input->byte = input->name[0] = (char)code;
+	if (code >= KEY_F(1) && code <= KEY_F(12))
+		snprintf(input->name, sizeof(input->name), "F%d", code - KEY_F0);
 	if (special || code < ' ')
 		snprintf(input->name, sizeof(input->name), "%s", special ? special : unctrl((chtype)code));
 	return code == ESCAPE ? read_after_escape(input) : code == KEY_RESIZE || input->name[0];

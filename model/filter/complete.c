@@ -156,12 +156,29 @@ static void offer_in_scope(struct completer *completer, bool with_events, bool w
 	}
 }
 
+static void complete_named(struct completer *completer, size_t start)
+{
+	completer->out->start = start;
+	vec_each(setting, filter_names()->settings) {
+		completer->word.len = 0;
+		text_printf(&completer->word, "@%s", setting->name);
+		if (setting->section == CONFIG_FILTERS)
+			offer(completer, text_terminated(&completer->word));
+	}
+}
+
 /* Events come first. Fields are offered under a colon, or when no event begins like that. */
 static void complete_name(struct completer *completer)
 {
 	struct completion *out = completer->out;
 	struct span typed = completer->typed;
 
+	size_t mention = run_start(typed, typed.len, "@-");
+
+	if (mention < typed.len && typed.at[mention] == '@') {
+		complete_named(completer, mention);
+		return;
+	}
 	out->start = run_start(typed, typed.len, completer->is_after_colon ? "" : "/:-");
 	if (out->start < typed.len && isupper((unsigned char)typed.at[out->start]))
 		for (const struct own_name *own = own_names; own->name; own++)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/pattern.h"
+#include "model/config.h"
 #include "model/scribe.h"
 
 enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_MAYBE };
@@ -24,6 +25,10 @@ struct subject {
 };
 
 struct filter;
+
+/* Where "@name" is looked up from now on; until then there are no names. Call it before any thread parses. */
+void filter_use_names(const struct config *config);
+const struct config *filter_names(void);
 
 /* An error's offset is that of the faulty byte in @source. */
 struct filter *filter_parse(struct trace *trace, struct span source, struct error *err);
@@ -53,6 +58,7 @@ bool filter_matches(const struct filter *filter, struct scribe *scribe, const st
 
 bool filter_names_stacks(const struct filter *filter);
 bool filter_reads_text(const struct filter *filter);
+/* A name from the config file counts as one. */
 bool filter_has_comparison(const struct filter *filter);
 
 /* How an ambiguous name was taken, or NULL. */

@@ -310,6 +310,8 @@ static struct node *parse_operand(struct filter_parser *parser, bool is_conditio
 		return selector;
 	if (eat(parser, "("))
 		return parse_group(parser, is_condition);
+	if (rest.len && rest.at[0] == '@')
+		return parse_named(parser, take(parser, 1 + config_name_length(span_from(rest, 1))));
 	if (eat(parser, "!"))
 		return parser_node(
 			parser, (struct node){ NODE_NOT,
@@ -437,19 +439,25 @@ static struct node *parse_binary(struct filter_parser *parser, unsigned lowest)
 	return left;
 }
 
+struct node *parse_whole_filter(struct filter_parser *parser)
+{
+	struct node *root = parse_binary(parser, PRECEDENCE_ANY);
+
+	if (ahead(parser).len)
+		parser_fail(parser, ahead(parser).at,
+			    ahead(parser).at[0] == ')' ? "this \")\" has no \"(\""
+						       : "expected an operator, such as \"==\", \"&&\" or \":\"");
+	if (root->kind == NODE_STRING)
+		parser_fail(parser, root->source.at, "a string alone is no filter; to look for it, write TEXT =~ %.*s",
+			    SPAN_ARGS(root->source));
+	return bind_operand(parser, root, NULL);
+}
+
 struct node *filter_parse_tree(struct filter *filter, struct span source, struct error *err)
 {
 	struct filter_parser parser = { filter, &filter->trace->recording->catalog, source, .err = err };
-	struct node *root = parse_binary(&parser, PRECEDENCE_ANY);
+	struct node *root = parse_whole_filter(&parser);
 
-	if (ahead(&parser).len)
-		parser_fail(&parser, ahead(&parser).at,
-			    ahead(&parser).at[0] == ')' ? "this \")\" has no \"(\""
-							: "expected an operator, such as \"==\", \"&&\" or \":\"");
-	if (root->kind == NODE_STRING)
-		parser_fail(&parser, root->source.at, "a string alone is no filter; to look for it, write TEXT =~ %.*s",
-			    SPAN_ARGS(root->source));
-	root = bind_operand(&parser, root, NULL);
 	return err->is_set ? NULL : root;
 }
 

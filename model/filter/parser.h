@@ -13,6 +13,11 @@ struct filter_parser {
 	const bool *scope;   /* by type: those that the enclosing colon selects; NULL for all */
 	struct node *fields; /* the latest */
 	struct error *err;
+
+	/* While it reads the definition of a name. */
+	const struct filter_parser *outer;
+	const struct setting *setting;
+	bool has_blamed; /* @err names a line of the config file */
 };
 
 /* @source must live as long as the filter. NULL on failure. */
@@ -22,6 +27,8 @@ struct node *filter_parse_tree(struct filter *filter, struct span source, struct
 struct node *filter_parse_value_tree(struct filter *filter, struct span source, bool may_be_text, struct error *err);
 
 /* After a failure these still return a node, so that parsing can unwind without checks. */
+struct node *parse_whole_filter(struct filter_parser *parser);
+struct node *parse_named(struct filter_parser *parser, struct span mention);
 struct node *parser_fail(struct filter_parser *parser, const char *where, const char *format, ...) PRINTF_LIKE(3);
 struct node *parser_node(struct filter_parser *parser, struct node node);
 

@@ -14,6 +14,9 @@ ROOT = Path(__file__).resolve().parents[2]
 TRNAV = str(Path(os.environ.get("TRNAV", ROOT / "build/trnav")).resolve())
 DATA = ROOT / "tests/data"
 
+# A folder with no config file, so that the one of whoever runs the tests has no say.
+os.environ["XDG_CONFIG_HOME"] = str(DATA)
+
 Word = Union[str, Path]
 Record = dict[str, Any]
 

@@ -32,17 +32,17 @@ TEST(the_nearest_scope_wins)
 
 struct page {
 	const char *path, *marker;
-	const char *heading, *entry;   /* formats */
-	const char *special, *escaped; /* a character in an entry, and how to write it */
+	const char *heading, *key, *commands_heading, *command; /* formats */
+	const char *special, *escaped;				/* a character in an entry, and how to write it */
 };
 
-static void add_entry(const struct page *page, const char *name, const char *help, struct text *out)
+static void add_entry(const struct page *page, const char *name, const char *help, const char *action, struct text *out)
 {
 	SCOPED(text) escaped = { 0 };
 
 	for (; *name; name++)
 		text_add(&escaped, *name == page->special[0] ? span_of(page->escaped) : (struct span){ name, 1 });
-	text_printf(out, page->entry, text_terminated(&escaped), help);
+	text_printf(out, action ? page->key : page->command, text_terminated(&escaped), help, action);
 }
 
 static void generate(const struct page *page, struct text *out)
@@ -53,13 +53,14 @@ static void generate(const struct page *page, struct text *out)
 		text_printf(out, page->heading, scopes_in_order[i].title);
 		for (const struct key_binding *binding = key_bindings; binding < key_bindings + ACT_NONE; binding++)
 			if (binding->scope == scopes_in_order[i].scope)
-				add_entry(page, binding->keys, binding->help, out);
+				add_entry(page, binding->keys, binding->help, action_name(binding - key_bindings).text,
+					  out);
 	}
-	text_printf(out, page->heading, "Commands");
+	text_string(out, page->commands_heading);
 	for (const struct browser_command *command = browser_commands; command->name; command++) {
 		usage.len = 0;
 		command_usage(command, &usage);
-		add_entry(page, text_terminated(&usage), command->help, out);
+		add_entry(page, text_terminated(&usage), command->help, NULL, out);
 	}
 }
 
@@ -95,13 +96,15 @@ static void check_page(const struct page *page)
 TEST(the_man_page_has_the_keys)
 {
 	check_page(&(struct page){ "docs/trnav.1", ".\\\" Made by `make docs` from tui/keys.h\n", ".SS %s\n",
-				   ".TP 16\n.B %s\n%s\n", "'", "\\(aq" });
+				   ".TP 16\n.B %s\n%s\n.RI ( %s )\n", ".SS Commands\n", ".TP 16\n.B %s\n%s\n", "'",
+				   "\\(aq" });
 }
 
 TEST(the_manual_has_the_keys)
 {
 	check_page(&(struct page){ "docs/keys.md", "\n<!-- Made by `make docs` from tui/keys.h -->\n",
-				   "\n## %s\n\n| Type | For |\n|---|---|\n", "| `%s` | %s |\n", "|", "\\|" });
+				   "\n## %s\n\n| Type | For | Action |\n|---|---|---|\n", "| `%s` | %s | `%s` |\n",
+				   "\n## Commands\n\n| Type | For |\n|---|---|\n", "| `%s` | %s |\n", "|", "\\|" });
 }
 
 int main(void)

@@ -1,0 +1,60 @@
+/* "@name" stands for a filter of the config file, as if that stood there in parentheses. */
+#include "model/filter/parser.h"
+
+static const struct config *named = &(const struct config){ 0 };
+
+void filter_use_names(const struct config *config)
+{
+	named = config;
+}
+
+const struct config *filter_names(void)
+{
+	return named;
+}
+
+static struct node *fail_unknown_name(struct filter_parser *parser, struct span mention)
+{
+	struct nearest nearest = { span_from(mention, 1) };
+	struct error fault = { 0 };
+
+	vec_each(setting, named->settings)
+		if (setting->section == CONFIG_FILTERS)
+			nearest_offer(&nearest, span_of(setting->name));
+	config_fail_unknown("filter in the config file is named", &nearest, &fault);
+	return parser_fail(parser, mention.at, "%s", fault.text);
+}
+
+struct node *parse_named(struct filter_parser *parser, struct span mention)
+{
+	const struct setting *setting = config_find(named, CONFIG_FILTERS, span_from(mention, 1));
+	struct error fault = { 0 };
+
+	if (named->fault.is_set)
+		return parser_fail(parser, mention.at, "%s", named->fault.text);
+	if (!setting)
+		return fail_unknown_name(parser, mention);
+	for (const struct filter_parser *outer = parser; outer; outer = outer->outer)
+		if (outer->setting == setting)
+			return parser_fail(parser, mention.at, "@%s is defined by itself", setting->name);
+	struct filter_parser inner = { parser->filter,
+				       parser->catalog,
+				       arena_span(&parser->filter->arena, span_of(setting->value)),
+				       .depth = parser->depth,
+				       parser->node_count,
+				       .scope = parser->scope,
+				       .err = &fault,
+				       parser,
+				       setting };
+	struct node *root = parse_whole_filter(&inner);
+
+	parser->node_count = inner.node_count;
+	parser->filter->has_comparison = true;
+	if (!fault.is_set)
+		return parser_node(parser, (struct node){ NODE_ALL, mention, .left = root, .is_enclosed = true });
+	/* The innermost definition is the one to mend. */
+	if (!inner.has_blamed)
+		config_blame(named, setting->line, &fault);
+	parser->has_blamed = true;
+	return parser_fail(parser, mention.at, "%s", fault.text);
+}
