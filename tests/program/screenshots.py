@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -11,6 +12,7 @@ Colour = tuple[int, int, int]
 
 FONTS = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono"
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 18, 8
+STILL_LOOKS = 10
 DARK: tuple[Colour, Colour] = ((216, 216, 216), (24, 25, 28))
 LIGHT: tuple[Colour, Colour] = ((32, 32, 32), (255, 255, 255))
 BASIC = [(0, 0, 0), (205, 0, 0), (0, 170, 0), (190, 160, 0), (0, 0, 238), (205, 0, 205), (0, 170, 170), (229, 229, 229)]
@@ -44,62 +46,69 @@ def photograph(terminal: Tmux, path: Path, scheme: tuple[Colour, Colour] = DARK)
             pen.text((left, top), character, ink, fonts["bold" in look])
             if "underline" in look:
                 pen.line((left, bottom, right, bottom), ink)
-    image.quantize(128).save(path, optimize=True)
+    image.quantize(256).save(path, optimize=True)
 
 
-def main(folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
-    wide, narrow = browse("cyclictest.dat", width=170, height=40), browse("cyclictest.dat")
-    disk = browse("disk-work.dat")
+class Shot(NamedTuple):
+    name: str
+    recording: str
+    steps: list[tuple[str, str]]  # what to type, and the text that then shows
+    size: tuple[int, int] = (80, 24)
+    scheme: tuple[Colour, Colour] = DARK
+
+
+SLEEPS = 'fsched_switch: prev_state == "S"'
+SHOTS = [
+    Shot("panes", "cyclictest.dat", [(":goto 40%\r", " 40%")], (170, 40)),
+    Shot("events", "lost-midstream.dat", [("xx", "lost 84 events")]),
+    Shot("filter", "cyclictest.dat", [(SLEEPS, " of 8,453 events"), (" && next_p\t", "2 choices")]),
+    Shot("details", "cyclictest.dat", [(SLEEPS + " && next_pid == 0\r", " of 8,453 events"), ("\r", "prev_prio")],
+         scheme=LIGHT),
+    Shot("picker", "armv7l-events.dat", [("p", "kmalloc"), (" \x1b[B ", "Events (2)")]),
+    Shot("filters", "cyclictest.dat", [("fsched,irq\rfCPU == 1\rfsoftirq_raise\rF", "left after each"), ("G!", "hide")], (80, 10)),
+    Shot("help", "cyclictest.dat", [("?", "Where to start")]),
+    Shot("header", "cyclictest.dat", [("2", "Byte order")]),
+    Shot("options", "cyclictest.dat", [("3", "TRACECLOCK")]),
+    Shot("buffers", "instances-v6.dat", [("4", "RATIO")]),
+    Shot("text", "latency-v7-zstd.dat", [("\r", "# tracer")], (100, 28)),
+    Shot("timeline", "cyclictest.dat", [(":#4113\r", "#4,113"), ("Piv", "a column"),
+                                        ("\t\t+++++", "Timeline 1")], (170, 40)),
+    Shot("lanes", "cyclictest.dat", [(":#4113\r", "#4,113"), ("P5", "a column"), ("+++++", "Timeline 1")], (80, 14)),
+    Shot("state", "disk-work.dat", [(":goto 20%\r", " 20%"), ("6", "State at")]),
+    Shot("tasks", "disk-work.dat", [("7", "jbd2")]),
+    Shot("latency", "cyclictest.dat", [("8", "DURATION"), ("j=", "101 wakeup spans")]),
+    Shot("histogram", "disk-work.dat", [("8", "DURATION"), ("\t\t\t\t", "log scale")]),
+    Shot("why", "disk-work.dat", [("8", "DURATION"), ("w", "Who held the CPU")]),
+    Shot("statistics", "armv7l-events.dat", [("9Bcall_site\rObytes_alloc\r", "bytes_alloc of")], (120, 28)),
+    Shot("graph", "s390x-function-graph.dat", [("8", "DURATION"), ("\r", "DETAILS")]),
+    Shot("calls", "s390x-function-graph.dat", [("0", "TOTAL"), ("L", "- ")]),
+    Shot("flame", "s390x-function-graph.dat", [("0\tjjj", "self")], (120, 28)),
+]
+
+
+def wait_until_still(terminal: Tmux) -> None:
+    """The strip, the durations and the event's number each come in their own time."""
+    screens = [""]
+
+    def is_still() -> bool:
+        screens.append(terminal.styled())
+        return len(screens) > STILL_LOOKS and len(set(screens[-STILL_LOOKS:])) == 1
+
+    terminal.until(is_still, "the screen stand still")
+
+
+def take(shot: Shot, folder: Path) -> None:
+    terminal = browse(shot.recording, width=shot.size[0], height=shot.size[1])
     try:
-        wide.see("8,453 events")
-        wide.enter(":goto 40%")
-        wide.see("40%", "┃")
-        photograph(wide, folder / "panes.png")
-        wide.enter("/next_comm=cyclictest next_pid=602")
-        wide.see_selected("sched_switch")
-        wide.press("j", "P", "i", "v", "Tab", "Tab", *"+++++")
-        wide.see("State at", "a column")
-        wide.see_no("Timeline all")
-        wide.see_no("Following")
-        photograph(wide, folder / "timeline.png")
-
-        narrow.see("8,453 events")
-        narrow.type('fsched_switch: prev_state == "S"')
-        narrow.see(" of 8,453 events")
-        narrow.type(" && next_p\t")
-        narrow.see("2 choices", "shown")
-        photograph(narrow, folder / "filter.png")
-        narrow.enter("\t == 0")
-        narrow.press("Enter")
-        narrow.see("Details", "prev_comm", "#1 ")
-        photograph(narrow, folder / "details.png", LIGHT)
-
-        disk.see(" events")
-        disk.press("8")
-        disk.see("DURATION")
-        disk.press("w")
-        disk.see("Who held the CPU")
-        photograph(disk, folder / "why.png")
-    finally:
-        wide.close()
-        narrow.close()
-        disk.close()
-
-
-def photograph_analyses(folder: Path) -> None:
-    for name, recording, keys, sign in (("statistics", "armv7l-events.dat", "9Bcall_site\rObytes_alloc\r", "bytes_alloc of"),
-                                        ("flame", "s390x-function-graph.dat", "0\tjjj", "self")):
-        terminal = browse(recording, width=120, height=28)
-        try:
-            terminal.see(" events")
+        for keys, sign in [("", " events"), *shot.steps]:
             terminal.type(keys)
             terminal.see(sign)
-            photograph(terminal, folder / f"{name}.png")
-        finally:
-            terminal.close()
+            wait_until_still(terminal)
+        photograph(terminal, folder / f"{shot.name}.png", shot.scheme)
+    finally:
+        terminal.close()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
-    photograph_analyses(Path(sys.argv[1]))
+    for one in SHOTS:
+        take(one, Path(sys.argv[1]))
