@@ -44,19 +44,29 @@ static bool stat_symbols(const struct source *source, struct stat *status)
 	return source->options.kallsyms_path && stat(source->options.kallsyms_path, status) == 0;
 }
 
-/* Of a recording that is a directory, any file in it counts. */
-static bool is_input(const struct recording *input, const char *path, const struct stat *taken)
+static bool lies_within(const char *path, const char *folder)
 {
 	char *parent = name_beside(path, ".");
-	struct stat own, folder;
+	char *inner = realpath(parent, NULL), *outer = realpath(folder, NULL);
+	struct span rest = span_of(inner ? inner : "");
+	bool is_within = inner && outer && span_eat(&rest, outer) && (!rest.len || rest.at[0] == '/');
+
+	free(parent);
+	free(inner);
+	free(outer);
+	return is_within;
+}
+
+/* Of a recording that is a directory, any file in it or below it counts. */
+static bool is_input(const struct recording *input, const char *path, const struct stat *taken)
+{
+	struct stat own;
 	bool is_found = false;
 
 	vec_each(source, input->sources)
 		is_found |= is_same_file(&(*source)->file.status, taken) ||
 			    (stat_symbols(*source, &own) && is_same_file(&own, taken)) ||
-			    ((*source)->folder && stat((*source)->folder, &own) == 0 && stat(parent, &folder) == 0 &&
-			     is_same_file(&own, &folder));
-	free(parent);
+			    ((*source)->folder && lies_within(path, (*source)->folder));
 	return is_found;
 }
 

@@ -76,7 +76,7 @@ static void write_json(struct tree *tree, const struct why *why)
 	tree_text(tree, "state", status_names[why->status]);
 	tree_number(tree, "prio", why->priority != NO_PRIORITY, why->priority);
 	tree_number(tree, "cpu", why->cpu != CPU_UNKNOWN, why->cpu);
-	add_moment(tree, "left", &why->left);
+	add_moment(tree, "left", why->left_earlier ? &(struct moment){ 0 } : &why->left);
 	tree_text(tree, "left_as", why->left.is_known ? status_names[why->left_as] : NULL);
 	add_moment(tree, "woken", &why->woken);
 	add_moment(tree, "ran", &why->ran);

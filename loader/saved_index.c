@@ -35,7 +35,7 @@ struct saved_index {
 
 void saved_index_path(const struct source *source, struct text *out)
 {
-	struct span path = span_of(source->path);
+	struct span path = span_of(source->folder ? source->folder : source->path);
 
 	while (path.len > 1 && path.at[path.len - 1] == '/')
 		path.len--;
@@ -73,17 +73,27 @@ static void add_status(const struct stat *status, struct text *out)
 		text_varint(out, facts[i]);
 }
 
+int folder_entry_is_part(const struct dirent *entry)
+{
+	struct span name = span_of(entry->d_name);
+
+	return name.at[0] != '.' &&
+	       !span_is(span_from(name, name.len - MIN(name.len, strlen(SAVED_INDEX_SUFFIX))), SAVED_INDEX_SUFFIX);
+}
+
 static void add_folder(const char *folder, struct text *out)
 {
 	struct dirent **entries = NULL;
 	SCOPED(text) path = { 0 };
 	struct stat status;
 
-	for (int count = scandir(folder, &entries, NULL, alphasort), i = 0; i < count;
+	for (int count = scandir(folder, &entries, folder_entry_is_part, alphasort), i = 0; i < count;
 	     free(entries[i++]), path.len = 0) {
 		text_printf(&path, "%s/%s", folder, entries[i]->d_name);
 		if (stat(text_terminated(&path), &status) == 0 && S_ISREG(status.st_mode))
 			add_status(&status, out);
+		else if (lstat(path.at, &status) == 0 && S_ISDIR(status.st_mode))
+			add_folder(path.at, out);
 	}
 	free(entries);
 }

@@ -13,6 +13,10 @@
 
 #define SAVED_INDEX_SUFFIX ".trnav"
 
+/* For scandir(): may it be part of a recording that is a directory? Hidden files and saved indexes are not. */
+struct dirent;
+int folder_entry_is_part(const struct dirent *entry);
+
 /* Sets recording->saved_index if there is one that fits. */
 void saved_index_open(struct recording *recording);
 void saved_index_close(struct saved_index *index);

@@ -55,8 +55,8 @@ void scribe_fetch_label(struct scribe *scribe, struct task_label *label, const s
 	label->answer.is_final &= task != TASK_CARRIED;
 	scribe->has_met_provisional |= !label->answer.is_final;
 	escape_for_display(&shown, span_of(label->answer.is_known  ? label->answer.name.text
-					   : task == TASK_RELEASED ? "<exiting>"
-								   : "<...>"));
+					   : task == TASK_RELEASED ? RELEASED_TASK
+								   : UNNAMED_TASK));
 	label->shown = text_span(&shown);
 }
 

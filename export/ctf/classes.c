@@ -1,5 +1,7 @@
 #include "export/ctf/classes.h"
 
+#include <ctype.h>
+
 #include "loader/event/lttng_names.h"
 #include "loader/perf/perf.h"
 #include "loader/perf/reader.h"
@@ -34,6 +36,9 @@ static const char *spell(const struct builder *builder, const char *name, const 
 	SCOPED(text) text = { 0 };
 
 	text_printf(&text, "%s%s%s", builder->class->escapes_as_perf && name[0] == '_' ? "" : "_", name, suffix);
+	for (char *at = text.at; at < text.at + text.len; at++)
+		if (!isascii(*at) || !isalnum(*at))
+			*at = '_';
 	for (size_t stem = text.len, number = 1; is_taken(builder->class, text_terminated(&text)); number++) {
 		text.len = stem;
 		text_printf(&text, "_dupl_%zu", number);
@@ -57,6 +62,7 @@ static struct ctf_field as_recorded(const struct event_type *type, const struct 
 	return (struct ctf_field){ field->name,
 				   FROM_PAYLOAD,
 				   field->kind == FIELD_INTEGER	 ? SHAPE_INTEGER
+				   : field->kind == FIELD_REAL	 ? SHAPE_REAL
 				   : field->kind == FIELD_STRING ? SHAPE_STRING
 				   : is_fixed			 ? SHAPE_ARRAY
 								 : SHAPE_SEQUENCE,
@@ -79,6 +85,15 @@ static struct ctf_field as_perf_converts(const struct event_type *type, const st
 	return converted;
 }
 
+/* An earlier export, or perf, wrote it for the sequence that follows; and that gets it anew. */
+static bool is_size_of_next(const struct event_type *type, const struct field *field)
+{
+	struct span name = span_of(field->name);
+
+	return field + 1 < type->fields + type->field_count && field[1].place == PLACE_WIDE_LOC &&
+	       field[1].kind == FIELD_ARRAY && span_eat(&name, field[1].name) && span_is(name, "_size");
+}
+
 static void add_payload_fields(const struct builder *builder, bool is_as_perf)
 {
 	const struct event_type *type = builder->type;
@@ -86,6 +101,8 @@ static void add_payload_fields(const struct builder *builder, bool is_as_perf)
 	for (unsigned i = 0; i < type->field_count; i++) {
 		struct ctf_field field = (is_as_perf ? as_perf_converts : as_recorded)(type, &type->fields[i]);
 
+		if (is_size_of_next(type, &type->fields[i]))
+			continue;
 		if (!builder->uses_lttng_names) {
 			add(builder, field);
 			continue;
@@ -185,15 +202,25 @@ static const struct perf_attr *attr_of_type(const struct recording *recording, c
 	return NULL;
 }
 
+static bool has_field(const struct event_type *type, const char *name)
+{
+	return type_field(type, span_of(name));
+}
+
 /* CTF has no tables of task names or of strings, so each event carries what it would take from them. */
 static void build_plain(const struct builder *builder)
 {
 	const struct event_type *type = builder->type;
 
-	if (!builder->uses_lttng_names)
-		add(builder, (struct ctf_field){ "common_comm", FROM_TASK_NAME, SHAPE_STRING });
+	if (!builder->uses_lttng_names && !has_field(type, CTF_TASK_NAME_FIELD))
+		add(builder, (struct ctf_field){ CTF_TASK_NAME_FIELD, FROM_TASK_NAME, SHAPE_STRING });
+	if (!builder->uses_lttng_names && !has_field(type, "common_pid") && !has_field(type, "perf_tid"))
+		add(builder, (struct ctf_field){ "common_pid", FROM_TASK, SHAPE_INTEGER, 4, .is_signed = true });
+	if (type->has_frames &&
+	    (builder->uses_lttng_names || !(has_field(type, "perf_ip") || has_field(type, "perf_callchain"))))
+		add(builder, (struct ctf_field){ "perf_callchain", FROM_CHAIN, SHAPE_SEQUENCE, 8, .is_hex = true });
 	add_payload_fields(builder, false);
-	if (strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0 &&
+	if (strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0 && !has_field(type, "text") &&
 	    (type->role == ROLE_KERNEL_STACK || type_field(type, span_of("ip")) || type_field(type, span_of("func"))))
 		add(builder, (struct ctf_field){ "text", FROM_TEXT, SHAPE_STRING });
 }
@@ -206,7 +233,7 @@ struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_
 	SCOPED(text) name = { 0 };
 
 	if (uses_lttng_names) {
-		add(&builder, (struct ctf_field){ "tid", FROM_TASK, SHAPE_INTEGER, 4, .is_signed = true });
+		add(&builder, (struct ctf_field){ "tid", FROM_ACTOR, SHAPE_INTEGER, 4, .is_signed = true });
 		add(&builder, (struct ctf_field){ "procname", FROM_TASK_NAME, SHAPE_STRING });
 	}
 	for (size_t i = TYPE_FIRST_EVENT; i < count; i++) {

@@ -8,6 +8,7 @@ enum ctf_origin {
 	FROM_TASK_NAME,
 	FROM_TEXT,
 	FROM_TASK,
+	FROM_ACTOR, /* the task by the id that the kernel's events have */
 	/* Of a perf sample. */
 	FROM_IP,
 	FROM_PROCESS,
@@ -21,7 +22,13 @@ enum ctf_origin {
 	FROM_TRANSACTION,
 };
 
-enum ctf_shape { SHAPE_INTEGER, SHAPE_STRING, SHAPE_ARRAY, SHAPE_SEQUENCE /* after its length, in 32 bits */ };
+enum ctf_shape {
+	SHAPE_INTEGER,
+	SHAPE_REAL,
+	SHAPE_STRING,
+	SHAPE_ARRAY,
+	SHAPE_SEQUENCE /* after its length, in 32 bits */
+};
 
 struct ctf_field {
 	const char *name; /* as the metadata spells it */

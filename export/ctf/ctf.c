@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "export/ctf/metadata.h"
+#include "export/ctf/used_symbols.h"
 #include "export/parcels.h"
 #include "loader/perf/reader.h"
 
@@ -18,6 +19,7 @@ struct lane {
 struct writing {
 	struct ctf_trace ctf;
 	size_t packet_size;
+	struct used_symbols *symbols;
 	VEC(struct lane) lanes;
 };
 
@@ -26,6 +28,7 @@ static void writing_free(struct writing *writing)
 	vec_each(lane, writing->lanes)
 		text_free(&lane->packet);
 	vec_free(writing->lanes);
+	used_symbols_free(writing->symbols);
 	ctf_classes_free(&writing->ctf.classes);
 	free(writing->ctf.events_of_type);
 }
@@ -80,6 +83,7 @@ static bool encode(const void *context, struct scribe *scribe, const struct row 
 		     !ctf_encode_fields(class, scribe, row, omissions, out)))
 		return omit(omissions, OMITTED_MISFIT);
 	count_changes(row, parcel, omissions);
+	used_symbols_add(((const struct writing *)context)->symbols, scribe, row);
 	return true;
 }
 
@@ -174,6 +178,7 @@ static bool finish(struct writing *writing)
 	struct ctf_trace *ctf = &writing->ctf;
 	struct export *export = ctf->export;
 	SCOPED(text) metadata = { 0 };
+	SCOPED(text) kallsyms = { 0 };
 
 	vec_each(lane, writing->lanes)
 		if (!close_packet(writing, lane))
@@ -183,6 +188,10 @@ static bool finish(struct writing *writing)
 		if (ctf->classes.by_type[i].drops_sample_parts)
 			export->omissions.counts[OMITTED_SAMPLE_PARTS] += ctf->events_of_type[i];
 	}
+	used_symbols_write(writing->symbols, &kallsyms);
+	if (kallsyms.len &&
+	    !staged_folder_append(&export->output, CTF_SYMBOLS_FILE, text_span(&kallsyms), &export->fault))
+		return false;
 	ctf_metadata(ctf, &metadata);
 	return staged_folder_append(&export->output, CTF_METADATA_FILE, text_span(&metadata), &export->fault);
 }
@@ -191,6 +200,8 @@ bool ctf_export_check(struct export *export)
 {
 	const struct recording *recording = export->trace->recording;
 
+	/* Readers make sense of LTTng's names only in a trace that says that it is LTTng's. */
+	export->options.uses_lttng_names |= !!recording->sources.at[0]->provenance.lttng_version;
 	if (export->options.uses_time_of_day && recording_has_several(recording))
 		return error_set(&export->fault, NO_OFFSET, "--tod takes the time of day from one file, not several");
 	if (export->options.uses_time_of_day && !recording->sources.at[0]->provenance.knows_time_of_day)
@@ -208,6 +219,7 @@ bool ctf_export(struct export *export)
 		  NEW_ARRAY(uint64_t, recording->catalog.types.count),
 		  .clock_zero = MIN(trace_first_time(export->trace), 0) },
 		parcels_lane_budget(export, LARGEST_PACKET),
+		used_symbols_new(recording),
 	};
 	uint8_t *uuid = writing.ctf.uuid;
 

@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "export/ctf/classes.h"
 #include "loader/perf/records.h"
+#include "model/state/vocabulary.h"
 
 static inline bool is_plain_ascii(char c)
 {
@@ -62,6 +63,11 @@ static inline bool put_from_payload(const struct ctf_class *class, const struct 
 			return false;
 		text_binary(out, value + (uint64_t)field->bias, field->size, false);
 		return true;
+	}
+	if (field->shape == SHAPE_REAL) {
+		bytes = span_from(row->payload, field->recorded.offset);
+		text_add(out, (struct span){ bytes.at, MIN(bytes.len, sizeof(double)) });
+		return bytes.len >= sizeof(double);
 	}
 	const struct field *recorded = field_as_recorded(row->type, &field->recorded, row->payload, &resized);
 
@@ -142,6 +148,17 @@ static void put_text(struct scribe *scribe, const struct row *row, struct text *
 	text_char(out, '\0');
 }
 
+/* To perf an unknown task is -1; but to trnav, reading its own fields back, that is one that is exiting. */
+static uint64_t task_of(const struct row *row, enum ctf_origin origin)
+{
+	const struct field *actor = origin == FROM_ACTOR ? actor_field(row->type) : NULL;
+	uint64_t task;
+
+	if (actor && field_integer(actor, row->payload, &task))
+		return task;
+	return (uint64_t)MAX(row->task, row->type->lists_fields ? TASK_UNKNOWN : TASK_RELEASED);
+}
+
 bool ctf_encode_fields(const struct ctf_class *class, struct scribe *scribe, const struct row *row,
 		       struct omissions *omissions, struct text *out)
 {
@@ -151,8 +168,8 @@ bool ctf_encode_fields(const struct ctf_class *class, struct scribe *scribe, con
 				return false;
 		} else if (field->origin >= FROM_IP) {
 			put_from_sample(class, field, row, out);
-		} else if (field->origin == FROM_TASK) {
-			text_binary(out, (uint64_t)MAX(row->task, TASK_RELEASED), field->size, false);
+		} else if (field->origin >= FROM_TASK) {
+			text_binary(out, task_of(row, field->origin), field->size, false);
 		} else {
 			(field->origin == FROM_TASK_NAME ? put_task_name : put_text)(scribe, row, out);
 		}

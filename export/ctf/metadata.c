@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "loader/event/lttng_names.h"
 #include "loader/perf/reader.h"
 
 static void put_setting(const char *name, const char *value, struct text *out)
@@ -53,15 +54,26 @@ static void put_damage(const struct export *export, struct text *out)
 
 	export_describe_damage(export, "", &lines);
 	for (char *rest = lines.len ? (char *)text_terminated(&lines) : NULL; rest && *rest; name.len = 0) {
-		text_printf(&name, "input_damage_%u", ++number);
+		text_printf(&name, CTF_DAMAGE_SETTING "%u", ++number);
 		put_setting(text_terminated(&name), strsep(&rest, "\n"), out);
 	}
+}
+
+static bool has_raw_syscalls(const struct ctf_trace *ctf)
+{
+	vec_each(type, ctf->export->trace->recording->catalog.types)
+		if (ctf->events_of_type[(*type)->number] && strcmp(type_plain_system(*type), "raw_syscalls") == 0)
+			return true;
+	return false;
 }
 
 /* Of the first file, if there are several. */
 static void put_environment(const struct ctf_trace *ctf, struct text *out)
 {
-	const struct provenance *origin = &ctf->export->trace->recording->sources.at[0]->provenance;
+	const struct source *source = ctf->export->trace->recording->sources.at[0];
+	const struct provenance *origin = &source->provenance;
+	unsigned version = origin->lttng_version ? origin->lttng_version : LTTNG_VERSION_WRITTEN;
+	const char *lttng_tracer = origin->is_of_user_space ? "lttng-ust" : "lttng-modules";
 	bool is_lttng = ctf->export->options.uses_lttng_names;
 
 	text_string(out, "\nenv {\n");
@@ -70,12 +82,16 @@ static void put_environment(const struct ctf_trace *ctf, struct text *out)
 	put_setting(is_lttng ? "kernel_release" : "release", origin->release, out);
 	put_setting("version", origin->recorder_version, out);
 	put_setting("machine", origin->machine, out);
-	put_setting("domain", "kernel", out);
+	put_setting("domain", !origin->is_of_user_space ? "kernel" : origin->lttng_version ? "ust" : NULL, out);
+	text_printf(out, "\tarchitecture_bit_width = %u;\n", 8 * source->target.long_size);
 	put_damage(ctf->export, out);
 	/* Trace Compass chooses its table of names by these. */
-	put_setting("tracer_name", is_lttng ? "lttng-modules" : is_of_perf(ctf) ? "perf" : "ftrace", out);
+	put_setting("tracer_name", is_lttng ? lttng_tracer : is_of_perf(ctf) ? "perf" : "ftrace", out);
 	if (is_lttng)
-		text_string(out, "\ttracer_major = 2;\n\ttracer_minor = 13;\n\ttracer_patchlevel = 0;\n");
+		text_printf(out, "\ttracer_major = %u;\n\ttracer_minor = %u;\n\ttracer_patchlevel = %u;\n",
+			    version / LTTNG_VERSION(1, 0, 0), version / LTTNG_VERSION(0, 1, 0) % 100, version % 100);
+	if (is_lttng && has_raw_syscalls(ctf))
+		put_setting(CTF_RAW_SYSCALLS_SETTING, "yes", out);
 	text_string(out, "};\n");
 }
 
@@ -99,20 +115,53 @@ static void put_clock(const struct ctf_trace *ctf, struct text *out)
 		    SECOND, is_of_perf(ctf) ? 10 : 0, offset / SECOND - (offset % SECOND < 0), fraction, name);
 }
 
+/* TSDL cannot name flags. */
+static bool is_enumeration(const struct field *field)
+{
+	for (size_t i = 0; i < field->value_names.count; i++)
+		if (field->value_names.at[i].is_flag)
+			return false;
+	return field->value_names.count;
+}
+
+static void put_integer_type(const struct ctf_field *field, struct text *out)
+{
+	struct value_names names = field->recorded.value_names;
+	bool has_names = is_enumeration(&field->recorded);
+	uint64_t most = extend(UINT64_MAX, field->size, false) >> field->is_signed;
+	SCOPED(text) name = { 0 };
+
+	text_printf(out, "%s%s%d", has_names ? "enum : " : "",
+		    field->is_hex      ? "x"
+		    : field->is_signed ? "s"
+				       : "u",
+		    8 * field->size);
+	for (size_t i = 0; has_names && i < names.count; i++, name.len = 0) {
+		escape_for_display(&name, span_of(names.at[i].name));
+		text_string(out, i ? ", " : " { ");
+		escape_as_quoted(out, text_span(&name));
+		text_string(out, " = ");
+		text_integer(out, names.at[i].first, field->is_signed);
+		text_string(out, " ... ");
+		text_integer(out, field->is_signed ? names.at[i].last : MIN(names.at[i].last, most), field->is_signed);
+	}
+	text_string(out, has_names ? " }" : "");
+}
+
 static void put_fields(const char *scope, const struct ctf_class *class, struct text *out)
 {
 	text_printf(out, "\t%s := struct {\n", scope);
 	vec_each(field, class->fields) {
 		if (field->shape == SHAPE_SEQUENCE)
 			text_printf(out, "\t\tu32 %s;\n", field->length_name);
+		text_string(out, "\t\t");
 		if (field->shape == SHAPE_STRING)
-			text_printf(out, "\t\tstring %s", field->name);
+			text_string(out, "string");
+		else if (field->shape == SHAPE_REAL)
+			text_string(out, "floating_point { exp_dig = 11; mant_dig = 53; align = 8; }");
 		else
-			text_printf(out, "\t\t%s%d %s",
-				    field->is_hex      ? "x"
-				    : field->is_signed ? "s"
-						       : "u",
-				    8 * field->size, field->name);
+			put_integer_type(field, out);
+		text_printf(out, " %s", field->name);
 		if (field->shape == SHAPE_SEQUENCE)
 			text_printf(out, "[%s]", field->length_name);
 		else if (field->shape == SHAPE_ARRAY)
@@ -131,7 +180,7 @@ static void put_stream(const struct ctf_trace *ctf, struct text *out)
 		    "\t\ttime64 timestamp_begin;\n\t\ttime64 timestamp_end;\n"
 		    "\t\tu64 content_size;\n\t\tu64 packet_size;\n\t\tu64 packet_seq_num;\n\t\tu64 events_discarded;\n"
 		    "\t\tu32 cpu_id;\n%s\t};\n",
-		    ctf_names_buffers(ctf) ? "\t\tstring buffer;\n" : "");
+		    ctf_names_buffers(ctf) ? "\t\tstring " CTF_BUFFER_FIELD ";\n" : "");
 	if (ctf->classes.context.fields.count)
 		put_fields("event.context", &ctf->classes.context, out);
 	text_string(out, "};\n");

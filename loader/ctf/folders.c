@@ -40,14 +40,6 @@ static bool begins_as(const char *path, bool (*test)(struct span head))
 	return passes;
 }
 
-static int may_matter(const struct dirent *entry)
-{
-	struct span name = span_of(entry->d_name);
-
-	return name.at[0] != '.' &&
-	       !span_is(span_from(name, name.len - MIN(name.len, strlen(SAVED_INDEX_SUFFIX))), SAVED_INDEX_SUFFIX);
-}
-
 static const char *path_of(struct text *path, size_t stem, const struct dirent *entry)
 {
 	path->len = stem;
@@ -119,7 +111,7 @@ static void visit(struct ctf_search *search, struct text *path, unsigned depth)
 			  CTF_MOST_FOLDERS, CTF_DEEPEST_FOLDER);
 		return;
 	}
-	if ((listing.count = scandir(text_terminated(path), &listing.entries, may_matter, versionsort)) < 0)
+	if ((listing.count = scandir(text_terminated(path), &listing.entries, folder_entry_is_part, versionsort)) < 0)
 		error_set(&search->trouble, NO_OFFSET, "%s: %s", path->at + search->prefix, strerror(errno));
 	if (is_trace(&listing, path, !depth))
 		add_folder(search, &listing, path);

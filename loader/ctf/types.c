@@ -39,7 +39,7 @@ static enum group group_of(const struct field *field, bool is_tracepoint)
 {
 	struct span name = span_of(field->name);
 
-	if (is_tracepoint && (span_is(name, "perf_ip") || span_is(name, "perf_period")))
+	if (is_tracepoint && field->kind == FIELD_INTEGER && span_eat(&(struct span){ name.at, name.len }, "perf_"))
 		return GROUP_COMMON;
 	for (size_t i = 0; i < COUNT_OF(common_fields) && (name.at[0] == 'c' || name.at[0] == 'p'); i++)
 		if (strcmp(name.at, common_fields[i]) == 0)

@@ -5,6 +5,10 @@
 
 enum { TASK_NAME_SIZE = 16 };
 
+/* Shown for a task that has no name. */
+#define UNNAMED_TASK "<...>"
+#define RELEASED_TASK "<exiting>"
+
 /* As the kernel keeps it: at most 15 bytes, padded with NULs. */
 struct task_name {
 	union {

@@ -1,5 +1,7 @@
 #include "model/calls/finder.h"
 
+#include "model/times.h"
+
 static void walk(struct call_finder *finder, struct trace *trace, struct position from, int direction)
 {
 	merge_free(&finder->merge);
@@ -12,6 +14,7 @@ static bool take_entry(struct call_finder *finder, struct trace *trace, const st
 {
 	finder->call = *call;
 	finder->entry = position;
+	finder->level = call->depth + 1;
 	finder->outcome = finder->wanted == CALL_WHOLE_OF_OWN ? CALL_NO_EXIT : CALL_FOUND;
 	walk(finder, trace, position_after(position), FORWARD);
 	return finder->outcome != CALL_FOUND;
@@ -27,6 +30,9 @@ void call_finder_start(struct call_finder *finder, struct trace *trace, const st
 	finder->selection = selection_new(trace, NULL, &(struct selection_rule){ finder->filter });
 	if (!graph_read(reader, row, &finder->origin))
 		finder->origin = (struct call_event){ EDGE_NONE, DEEPEST_CALL, .thread = thread_of_row(row) };
+	if (finder->origin.lacks_depth)
+		finder->origin.depth = DEEPEST_CALL;
+	finder->level = finder->origin.depth + (finder->origin.edge == EDGE_EXIT);
 	finder->seeks_own_entry = finder->origin.edge == EDGE_EXIT && wanted != CALL_ENTRY_OF_CALLER;
 	if (finder->origin.edge == EDGE_ENTRY && wanted != CALL_ENTRY_OF_CALLER)
 		take_entry(finder, trace, &finder->origin, row->position);
@@ -73,6 +79,17 @@ static bool look_ahead(struct call_finder *finder, const struct call_event *call
 	return call->depth > finder->call.depth;
 }
 
+/* Such a depth means something only beside the origin's. */
+static void count_depth(struct call_finder *finder, struct call_event *call, struct position position)
+{
+	bool is_forward = finder->merge.direction == FORWARD;
+
+	call->depth = (call->edge == EDGE_ENTRY) == is_forward ? finder->level++ : --finder->level;
+	if (is_forward && call->edge == EDGE_EXIT)
+		call->duration = time_difference(
+			position.time, (call->depth == finder->call.depth ? finder->entry : finder->callee_entry).time);
+}
+
 enum merge_status call_finder_work(struct call_finder *finder, int64_t deadline)
 {
 	struct call_event call;
@@ -88,9 +105,11 @@ enum merge_status call_finder_work(struct call_finder *finder, int64_t deadline)
 			finder->outcome = CALL_ACROSS_LOSS;
 			break;
 		}
-		if (graph_read(finder->reader, &row, &call) && call.thread == finder->origin.thread)
-			goes_on = (finder->merge.direction == FORWARD ? look_ahead : look_back)(finder, &call,
-												row.position);
+		if (!graph_read(finder->reader, &row, &call) || call.thread != finder->origin.thread)
+			continue;
+		if (call.lacks_depth)
+			count_depth(finder, &call, row.position);
+		goes_on = (finder->merge.direction == FORWARD ? look_ahead : look_back)(finder, &call, row.position);
 	}
 	return MERGE_END;
 }

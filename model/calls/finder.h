@@ -24,6 +24,7 @@ struct call_finder {
 
 	/* The finder's own. */
 	const struct graph_reader *reader;
+	uint32_t level; /* how many calls are open where the walk is, for events that lack a depth */
 	enum call_wanted wanted;
 	struct call_event origin, callee;
 	struct position callee_entry;

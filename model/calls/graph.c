@@ -1,12 +1,18 @@
 #include "model/calls/graph.h"
 
 #include "base/number.h"
+#include "model/state/terms.h"
 
 static struct graph_reading reading_of(const struct event_type *type)
 {
-	bool is_entry = strcmp(type->name, "funcgraph_entry") == 0 || strcmp(type->name, "fgraph_retaddr_entry") == 0;
+	bool is_entry = type_is(type, "ftrace", "funcgraph_entry") || type_is(type, "ftrace", "fgraph_retaddr_entry");
+	const struct field *fields[SLOT_COUNT];
+	struct span stem;
+	const struct term *term = term_of(type, fields, &stem);
 
-	if (strcmp(type->system, "ftrace") != 0 || (!is_entry && strcmp(type->name, "funcgraph_exit") != 0))
+	if (term && term_is_of_user_space(term))
+		return (struct graph_reading){ term->kind == FACT_CALL ? EDGE_ENTRY : EDGE_EXIT, fields[SLOT_NAME] };
+	if (!is_entry && !type_is(type, "ftrace", "funcgraph_exit"))
 		return (struct graph_reading){ EDGE_NONE };
 	struct graph_reading reading = { is_entry ? EDGE_ENTRY : EDGE_EXIT, type_field(type, span_of("func")),
 					 type_field(type, span_of("depth")), type_field(type, span_of("calltime")),
@@ -36,8 +42,15 @@ void graph_reader_free(struct graph_reader *reader)
 bool graph_read(const struct graph_reader *reader, const struct row *row, struct call_event *call)
 {
 	const struct graph_reading *reading = &reader->types[row->type->number];
-	uint64_t function, depth, began = 0, ended = 0;
+	uint64_t function = 0, depth, began = 0, ended = 0;
 
+	if (reading->edge && !reading->depth) {
+		if (reading->function && field_integer(reading->function, row->payload, &function))
+			function = extend(function, reading->function->size, false);
+		*call = (struct call_event){ reading->edge, 0, function, thread_of_row(row), NO_DURATION, true };
+		/* Without a thread id, the calls of all threads would be taken for one's. */
+		return row->task > 0;
+	}
 	if (!reading->edge || !field_integer(reading->function, row->payload, &function) ||
 	    !field_integer(reading->depth, row->payload, &depth) || depth >= DEEPEST_CALL)
 		return false;

@@ -1,4 +1,7 @@
-/* The events of the function_graph tracer: the entry and the exit of each call, at the depth that the kernel tells. */
+/*
+ * The entry and the exit of each call: of the function_graph tracer, at the depth that the kernel tells; or of a
+ * program under LTTng, where whoever walks the events must count the depth.
+ */
 #pragma once
 
 #include "model/scribe.h"
@@ -13,6 +16,7 @@ struct call_event {
 	uint64_t function;
 	uint64_t thread;  /* whose stack it is on: a task's wherever that runs, or one CPU's idle task's */
 	int64_t duration; /* of an exit, in nanoseconds by the kernel's own measure; or NO_DURATION */
+	bool lacks_depth; /* then an exit may lack its function too, and has 0 */
 };
 
 struct graph_reading {
@@ -54,5 +58,6 @@ static inline uint32_t call_buffer(const struct call_event *call)
 static inline bool call_is_ended_by(const struct call_event *entry, const struct call_event *exit)
 {
 	return entry->edge == EDGE_ENTRY && exit->edge == EDGE_EXIT && entry->thread == exit->thread &&
-	       entry->depth == exit->depth && entry->function == exit->function;
+	       entry->depth == exit->depth &&
+	       (entry->function == exit->function || (exit->lacks_depth && !exit->function));
 }

@@ -23,6 +23,7 @@ struct open_call {
 struct thread {
 	VEC(struct open_call) calls;
 	uint64_t losses_before;
+	uint64_t calls_too_deep; /* open, and left out */
 };
 
 /* Each buffer has its own losses, and may have symbols of its own. */
@@ -87,8 +88,10 @@ static struct thread *thread_of(struct pairing *pairing, const struct step *step
 	struct thread *thread = &pairing->threads.at[number];
 	uint64_t losses = pairing->buffers[call_buffer(&step->call)].losses;
 
-	if (UNLIKELY(thread->losses_before != losses))
+	if (UNLIKELY(thread->losses_before != losses)) {
 		abandon(pairing, thread, 0);
+		thread->calls_too_deep = 0;
+	}
 	thread->losses_before = losses;
 	return thread;
 }
@@ -201,6 +204,36 @@ static void leave(struct pairing *pairing, struct thread *thread, const struct s
 	abandon(pairing, thread, step->call.depth);
 }
 
+/* False if the step has no place on the thread's stack. */
+static bool count_depth(struct pairing *pairing, struct thread *thread, struct step *step)
+{
+	size_t depth = thread->calls.count;
+
+	if (step->call.edge == EDGE_ENTRY ? depth >= DEEPEST_CALL : thread->calls_too_deep > 0) {
+		thread->calls_too_deep += step->call.edge == EDGE_ENTRY ? 1 : (uint64_t)-1;
+		return false;
+	}
+	step->call.depth = (uint32_t)depth;
+	while (step->call.edge == EDGE_EXIT) {
+		if (!depth) {
+			pairing->calls->partial_calls += step->is_picked;
+			return false;
+		}
+		step->call.depth = (uint32_t)--depth;
+		if (call_is_ended_by(&thread->calls.at[depth].entry.call, &step->call))
+			break;
+	}
+	return true;
+}
+
+static void take_step(struct pairing *pairing, struct step step)
+{
+	struct thread *thread = thread_of(pairing, &step);
+
+	if (LIKELY(!step.call.lacks_depth) || count_depth(pairing, thread, &step))
+		(step.call.edge == EDGE_ENTRY ? enter : leave)(pairing, thread, &step);
+}
+
 static bool take_steps(void *context, struct span text, double progress)
 {
 	struct pairing *pairing = context;
@@ -210,8 +243,7 @@ static bool take_steps(void *context, struct span text, double progress)
 		if (UNLIKELY(!steps[i].call.edge))
 			pairing->buffers[stream_of(pairing, &steps[i])->buffer->number].losses++;
 		else
-			(steps[i].call.edge == EDGE_ENTRY ? enter : leave)(pairing, thread_of(pairing, &steps[i]),
-									   &steps[i]);
+			take_step(pairing, steps[i]);
 	}
 	return !pairing->progress->report || pairing->progress->report(pairing->progress->context, progress);
 }

@@ -153,6 +153,7 @@ struct makeup makeup_of(struct filter_parser *parser, const struct node *node)
 		bool is_text = field ? field->kind != FIELD_INTEGER : node->own == OWN_COMM;
 
 		makeup.has_text |= is_text;
+		makeup.has_reals |= field && field->kind == FIELD_REAL;
 		makeup.has_numbers |= (field || node->own) && !is_text;
 		makeup.has_addresses |= field && !is_text &&
 					field->size == parser->catalog->types.at[i]->target->long_size &&

@@ -12,6 +12,7 @@
 struct makeup {
 	bool has_text, has_numbers;
 	bool has_addresses;	/* which text is compared with by symbol */
+	bool has_reals;		/* which are text to all but a comparison with a number */
 	bool has_plain_numbers; /* that are not the address of a string */
 };
 

@@ -266,6 +266,8 @@ struct node *bind_comparison(struct filter_parser *parser, enum binary_operator 
 	}
 	struct makeup theirs = makeup_of(parser, right);
 
+	if (ours.has_reals && right->kind == NODE_NUMBER)
+		return comparison_node(parser, operation, left, right);
 	if (right->is_fraction || right->own == OWN_TASK || right->own == OWN_STACK)
 		right = bind_operand(parser, right, NULL);
 	else if (ours.has_text && !ours.has_numbers && theirs.has_numbers && !theirs.has_text)

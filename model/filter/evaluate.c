@@ -1,4 +1,7 @@
 /* Three-valued evaluation: the same code judges a type, a block's key, a mark and a decoded row. */
+#include <math.h>
+
+#include "base/clock.h"
 #include "base/escape.h"
 #include "loader/event/context_flags.h"
 #include "model/filter/node.h"
@@ -258,12 +261,12 @@ static bool have_same_bits(const struct node *node, const struct subject *subjec
 						  extend(positive.bits, size, true) == negative.bits);
 }
 
-static bool is_integer(const struct node *node, const struct subject *subject)
+static bool is_field_of(enum field_kind kind, const struct node *node, const struct subject *subject)
 {
 	const struct field *field =
 		node->kind == NODE_FIELD && subject->type ? node->bindings[subject->type->number].field : NULL;
 
-	return field && field->kind == FIELD_INTEGER;
+	return field && field->kind == kind;
 }
 
 static bool has_flag(struct span flags, struct span flag)
@@ -283,6 +286,21 @@ static bool have_same_flags(struct span shown, struct span wanted)
 	return shown.len == wanted.len;
 }
 
+/* A real number's value is its text, which reads back exactly. A NaN is only unequal. */
+static enum verdict test_real(const struct node *node, struct value left, struct value right, bool is_opposite)
+{
+	char digits[32] = "";
+	double wanted = number_as_real(right.number) / (node->right->is_fraction ? SECOND : 1);
+
+	if (left.kind == VALUE_TEXT)
+		memcpy(digits, left.text.at, MIN(left.text.len, sizeof(digits) - 1));
+	double value = left.kind == VALUE_TEXT ? strtod(digits, NULL) : number_as_real(left.number);
+	bool holds = isnan(value) ? node->operation == OP_UNEQUAL
+				  : operator_holds(node->operation, (value > wanted) - (value < wanted));
+
+	return verdict_of(holds != is_opposite);
+}
+
 /* The node's test, or for != and !~ its opposite, on values that are at hand. */
 static enum verdict test(const struct node *node, const struct subject *subject, struct value left, struct value right,
 			 bool is_opposite)
@@ -299,9 +317,13 @@ static enum verdict test(const struct node *node, const struct subject *subject,
 	if (node->kind == NODE_IN_SET)
 		return verdict_of(left.kind == VALUE_NUMBER && left.number.bits < MAX_CPUS &&
 				  node->members[left.number.bits]);
+	if (right.kind == VALUE_NUMBER &&
+	    (left.kind == VALUE_TEXT ? is_field_of(FIELD_REAL, node->left, subject) : node->right->is_fraction))
+		return test_real(node, left, right, is_opposite);
 	if (left.kind != right.kind)
 		return VERDICT_NO;
-	if (left.kind == VALUE_TEXT && node->operation <= OP_UNEQUAL && is_integer(node->left, subject)) {
+	if (left.kind == VALUE_TEXT && node->operation <= OP_UNEQUAL &&
+	    is_field_of(FIELD_INTEGER, node->left, subject)) {
 		order = !have_same_flags(left.text, right.text);
 	} else if (left.kind == VALUE_TEXT) {
 		order = span_order(left.text, right.text);

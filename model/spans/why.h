@@ -62,6 +62,7 @@ struct why {
 
 	struct moment left, woken, ran, lost_track;
 	enum status left_as;
+	bool left_earlier; /* @left is only when a dump of all tasks found it asleep */
 	uint32_t letters;
 	struct place left_in, left_calling;
 	struct waker waker;

@@ -115,7 +115,8 @@ static void tell_headline(struct narrator *narrator)
 					: "had waited",
 		    length(narrator, why->wait).text, why->cpu == CPU_UNKNOWN ? "a CPU" : "CPU ");
 	else if (why->ran.is_known)
-		say(narrator, " was off the CPU for %s", between(narrator, &why->left, &why->ran).text);
+		say(narrator, " was off the CPU for %s%s", why->left_earlier ? "at least " : "",
+		    between(narrator, &why->left, &why->ran).text);
 	else
 		say(narrator, " was not seen to wake");
 	if (why->runnable.is_known && !why->lost_track.is_known && why->cpu != CPU_UNKNOWN)
@@ -130,8 +131,13 @@ static void tell_leaving(struct narrator *narrator)
 	const struct why *why = narrator->why;
 
 	say_time(narrator, &why->left.position);
+	if (why->left_earlier)
+		say(narrator, " or earlier");
 	if (why->woken.is_known)
-		say(narrator, "  for %s%s", why->is_sleep_in_doubt ? "up to " : "",
+		say(narrator, "  for %s%s",
+		    why->is_sleep_in_doubt ? "up to "
+		    : why->left_earlier	   ? "at least "
+					   : "",
 		    between(narrator, &why->left, &why->woken).text);
 	if (why->left_as == STATUS_UNINTERRUPTIBLE)
 		say(narrator, "%s uninterruptibly", why->woken.is_known ? "," : " ");

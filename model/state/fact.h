@@ -12,11 +12,12 @@ enum fact_kind {
 	FACT_EXEC,	/* the thread @other takes the id @task */
 	FACT_EXIT,
 	FACT_PRIORITY,
+	FACT_ASLEEP,	/* a dump of all tasks finds @task so, since some time before */
 	FACT_IDLE,	/* CPU @other enters the state @value */
 	FACT_FREQUENCY, /* CPU @other runs at @value kHz */
 	FACT_ENTER,	/* the actor enters @mode, called @label */
 	FACT_LEAVE,	/* @value is a system call's result */
-	FACT_CALL,	/* the function @label, at depth @other */
+	FACT_CALL,	/* the function @label, at depth @other, or at DEPTH_UNTOLD in user space */
 	FACT_RETURN,
 	FACT_LOSS, /* @value says whether the scheduler's events may be among those lost */
 	FACT_KIND_COUNT
@@ -34,7 +35,7 @@ enum status {
 	STATUS_COUNT
 };
 
-enum { NO_PRIORITY = INT16_MIN, NO_LABEL = 0 };
+enum { NO_PRIORITY = INT16_MIN, NO_LABEL = 0, DEPTH_UNTOLD = -1 };
 
 struct fact {
 	struct position position;

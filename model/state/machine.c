@@ -370,6 +370,12 @@ static void take_task_fact(struct machine_state *machine, struct cpu_state *cpu,
 	case FACT_EXEC:
 		take_exec(machine, cpu, fact);
 		break;
+	case FACT_ASLEEP:
+		/* The dump looked a moment ago, so any event knows better. Without switches it would sleep for ever. */
+		task = machine_task(machine, fact->task);
+		if (task->status == STATUS_UNKNOWN && !task->is_off_cpu && machine->coverage->has_kind[FACT_SWITCH])
+			set_status(machine, task, STATUS_SLEEPING, fact);
+		break;
 	case FACT_EXIT:
 		/* It still runs, until a switch says otherwise. */
 		if (!machine->coverage->has_kind[FACT_SWITCH])
@@ -452,6 +458,24 @@ static inline void take_call(struct machine_state *machine, struct task_state *t
 		tell(machine, end_unmatched, fact);
 }
 
+/* A program tells its own thread id, which may be a namespace's; so it is no witness to who runs on the CPU. */
+static void take_user_call(struct machine_state *machine, const struct fact *fact)
+{
+	struct task_state *task = living_task(machine, fact->actor);
+	size_t depth = task->calls.stack.count;
+	struct fact placed = *fact;
+
+	while (fact->kind == FACT_RETURN && depth && fact->label &&
+	       task->calls.stack.at[depth - 1].label != fact->label)
+		depth--;
+	if (fact->kind == FACT_RETURN && !depth) {
+		tell(machine, end_unmatched, fact);
+		return;
+	}
+	placed.other = depth ? task->calls.stack.at[depth - 1].depth + (fact->kind == FACT_CALL) : 0;
+	take_call(machine, task, &placed);
+}
+
 /* NULL if it is not known. An actor that is not the one who runs shows that a switch is missing. */
 static inline struct task_state *find_actor(struct machine_state *machine, struct cpu_state *cpu,
 					    const struct fact *fact)
@@ -490,6 +514,11 @@ static void take_power(struct machine_state *machine, const struct fact *fact)
 
 void machine_apply(struct machine_state *machine, const struct fact *fact)
 {
+	if (UNLIKELY(fact->mode == MODE_FUNCTION && fact->other == DEPTH_UNTOLD)) {
+		if (fact->actor > 0 && fact->cpu < machine->cpus.count)
+			take_user_call(machine, fact);
+		return;
+	}
 	struct cpu_state *cpu = LIKELY(fact->cpu < machine->cpus.count) ? &machine->cpus.at[fact->cpu] : NULL;
 	bool has_own_checks = fact->kind == FACT_SWITCH || fact->kind == FACT_LOSS || fact->kind == FACT_EXEC;
 	struct task_state *actor = has_own_checks ? NULL : find_actor(machine, cpu, fact);

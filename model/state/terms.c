@@ -26,12 +26,15 @@ static const struct term terms[] = {
 	{ "sched", "sched_process_exit", FACT_EXIT, .fields = { "pid" } },
 	{ "perf", "exit", FACT_EXIT, .fields = { "tid" }, .rank = 1 },
 	{ "sched", "sched_pi_setprio", FACT_PRIORITY, .fields = { "pid", [SLOT_PRIORITY] = "newprio" } },
+	{ "lttng_statedump", "process_state", FACT_ASLEEP, .fields = { "pid", [SLOT_VALUE] = "status" } },
 	{ "power", "cpu_idle", FACT_IDLE, .fields = { [SLOT_OTHER] = "cpu_id", [SLOT_VALUE] = "state" } },
 	{ "power", "cpu_frequency", FACT_FREQUENCY, .fields = { [SLOT_OTHER] = "cpu_id", [SLOT_VALUE] = "state" } },
 	{ "raw_syscalls", "sys_enter", FACT_ENTER, MODE_SYSCALL, { [SLOT_NAME] = "id" }, WORDING_SYSCALL, 0, "sys_exit" },
 	{ "raw_syscalls", "sys_exit", FACT_LEAVE, MODE_SYSCALL, { [SLOT_VALUE] = "ret" }, WORDING_NONE, 0, "sys_enter" },
 	{ "syscalls", "sys_enter_*", FACT_ENTER, MODE_SYSCALL, { NULL }, WORDING_STEM, 1, "sys_exit_*" },
 	{ "syscalls", "sys_exit_*", FACT_LEAVE, MODE_SYSCALL, { [SLOT_VALUE] = "ret" }, WORDING_STEM, 1, "sys_enter_*" },
+	/* Old versions of LTTng have one exit for all calls. */
+	{ "syscalls", "sys_exit", FACT_LEAVE, MODE_SYSCALL, { [SLOT_VALUE] = "ret" }, WORDING_NONE, 1, "sys_enter_*" },
 	PAIR("workqueue", "workqueue_execute_start", "workqueue_execute_end", MODE_WORK, "function", WORDING_SYMBOL, 0),
 	PAIR("irq", "softirq_entry", "softirq_exit", MODE_SOFTIRQ, "vec", WORDING_SHOWN, 0),
 	PAIR("irq", "irq_handler_entry", "irq_handler_exit", MODE_HARDIRQ, "name", WORDING_SHOWN, 0),
@@ -41,6 +44,10 @@ static const struct term terms[] = {
 	PAIR("timer", "timer_expire_entry", "timer_expire_exit", MODE_TIMER, "function", WORDING_SYMBOL, 0),
 	{ "ftrace", "funcgraph_entry", FACT_CALL, MODE_FUNCTION, { [SLOT_OTHER] = "depth", [SLOT_NAME] = "func" }, WORDING_SYMBOL, 0, "funcgraph_exit" },
 	{ "ftrace", "funcgraph_exit", FACT_RETURN, MODE_FUNCTION, { [SLOT_OTHER] = "depth", [SLOT_NAME] = "func" }, WORDING_SYMBOL, 0, "funcgraph_entry" },
+	{ "lttng_ust_cyg_profile", "func_entry", FACT_CALL, MODE_FUNCTION, { [SLOT_NAME] = "addr" }, WORDING_SYMBOL, 0, "func_exit" },
+	{ "lttng_ust_cyg_profile", "func_exit", FACT_RETURN, MODE_FUNCTION, { [SLOT_NAME] = "addr" }, WORDING_SYMBOL, 0, "func_entry" },
+	{ "lttng_ust_cyg_profile_fast", "func_entry", FACT_CALL, MODE_FUNCTION, { [SLOT_NAME] = "addr" }, WORDING_SYMBOL, 0, "func_exit" },
+	{ "lttng_ust_cyg_profile_fast", "func_exit", FACT_RETURN, MODE_FUNCTION, { NULL }, WORDING_NONE, 0, "func_entry" },
 };
 // clang-format on
 

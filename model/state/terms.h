@@ -1,4 +1,7 @@
-/* The one table that maps the names of events and of their fields to what they mean for the system's state. */
+/*
+ * The one table that maps the names of events and of their fields to what they mean for the system's state.
+ * The names are the plain ones, ftrace's, into which loader/event/lttng_names.h translates LTTng's.
+ */
 #pragma once
 
 #include "loader/event/type.h"
@@ -29,6 +32,12 @@ struct term {
 	unsigned rank;
 	const char *partner; /* the event that ends what this one begins, or the reverse */
 };
+
+/* A program's own calls, whose depth nothing tells. */
+static inline bool term_is_of_user_space(const struct term *term)
+{
+	return term->mode == MODE_FUNCTION && !term->fields[SLOT_OTHER];
+}
 
 /* NULL if the type means nothing, or lacks a field. @stem gets what the * stands for. */
 const struct term *term_of(const struct event_type *type, const struct field *fields[SLOT_COUNT], struct span *stem);

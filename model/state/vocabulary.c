@@ -9,10 +9,15 @@
 /* With so many formats and so many that occur, the recorder was asked for them all and not for a few. */
 enum { FORMATS_OF_ALL_SYSCALLS = 200, MANY_SYSCALLS = 10 };
 
+/* Of the statuses in LTTng's dump, the one that is sure: it does not tell a task that runs from one that could. */
+enum { DUMPED_AS_WAITING = 5 };
+
 struct reading {
 	const struct term *term; /* NULL if the type is not heeded */
 	const struct field *fields[SLOT_COUNT], *actor;
 	unsigned slots; /* a bit for each number that it has a field for */
+	int priority_bias, other_priority_bias;
+	bool is_recorders;
 	struct span stem;
 	const struct source *source; /* NULL if it never occurs */
 };
@@ -130,7 +135,7 @@ static bool is_usable(const struct vocabulary *vocabulary, const struct occurrin
 	const struct term *term = reading->term;
 
 	if (!term->partner ||
-	    (reading->stem.len && term->mode == MODE_SYSCALL &&
+	    (term->rank && term->mode == MODE_SYSCALL &&
 	     vocabulary->sources[reading->source->number].has_all_syscalls) ||
 	    (reading->source->starting_state.len && (term->kind == FACT_LEAVE || term->kind == FACT_RETURN)))
 		return true;
@@ -247,6 +252,11 @@ bool term_is_wanted(const struct term *term, unsigned modes)
 	return !term->partner || (modes >> term->mode & 1);
 }
 
+static int bias_of(const struct field *field)
+{
+	return field ? field->bias : 0;
+}
+
 struct vocabulary *vocabulary_new(struct trace *trace)
 {
 	return vocabulary_new_narrow(trace, UINT_MAX);
@@ -276,6 +286,9 @@ struct vocabulary *vocabulary_new_narrow(struct trace *trace, unsigned modes)
 		for (enum slot slot = 0; slot < SLOT_NAME; slot++)
 			reading->slots |= (unsigned)!!reading->fields[slot] << slot;
 		reading->actor = actor_field(*type);
+		reading->priority_bias = bias_of(reading->fields[SLOT_PRIORITY]);
+		reading->other_priority_bias = bias_of(reading->fields[SLOT_OTHER_PRIORITY]);
+		reading->is_recorders = type_is_recorders(*type);
 	}
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		struct stream *stream = recording_stream(recording, i);
@@ -409,9 +422,11 @@ bool vocabulary_read(struct vocabulary *vocabulary, struct scribe *scribe, const
 				       (uint16_t)buffer->source->number, FACT_LOSS };
 		return use->has_facts;
 	}
+	/* Each process may have a buffer of its own, and those are not rivals. */
 	if (!term ||
 	    UNLIKELY(vocabulary->claims.count &&
-		     !(use->is_heeded && is_claimed_by(vocabulary, row->type->number, row->event->cpu, buffer))))
+		     !(use->is_heeded && (term_is_of_user_space(term) ||
+					  is_claimed_by(vocabulary, row->type->number, row->event->cpu, buffer)))))
 		return false;
 	bool is_whole = !reading->actor || field_integer(reading->actor, row->payload, &actor);
 
@@ -426,13 +441,17 @@ bool vocabulary_read(struct vocabulary *vocabulary, struct scribe *scribe, const
 			       (int32_t)slots[SLOT_TASK],
 			       (int32_t)slots[SLOT_OTHER],
 			       label ? label->label : NO_LABEL,
-			       (int16_t)slots[SLOT_PRIORITY],
-			       (int16_t)slots[SLOT_OTHER_PRIORITY],
+			       (int16_t)(slots[SLOT_PRIORITY] - (uint64_t)reading->priority_bias),
+			       (int16_t)(slots[SLOT_OTHER_PRIORITY] - (uint64_t)reading->other_priority_bias),
 			       row->event->cpu,
 			       (uint16_t)buffer->source->number,
 			       term->kind,
 			       term->mode };
-	if (UNLIKELY(row->type->is_side_band) && term->kind != FACT_SWITCH) {
+	if (UNLIKELY(term_is_of_user_space(term)))
+		fact->other = DEPTH_UNTOLD;
+	if (UNLIKELY(term->kind == FACT_ASLEEP))
+		is_whole &= fact->value == DUMPED_AS_WAITING;
+	if (UNLIKELY(reading->is_recorders) && term->kind != FACT_SWITCH) {
 		/* With no CPU it is made up for a task that was there already. Its stamp is not of the kernel's ids. */
 		is_whole &= row->event->time > row->stream->source->options.time_offset;
 		fact->actor = TASK_UNKNOWN;

@@ -16,9 +16,7 @@ void print_real(double value, struct text *out)
 		if (strtod(digits, NULL) == value)
 			break;
 	}
-	/* The browser runs in the user's locale. */
-	for (const char *digit = digits; *digit; digit++)
-		text_char(out, (char)(*digit == ',' ? '.' : *digit));
+	text_string(out, digits);
 }
 
 void print_real_as_json(double value, struct text *out)

@@ -1,0 +1,78 @@
+#include "export/ctf/used_symbols.h"
+
+enum { ADDRESSES_REMEMBERED = 16384 };
+
+struct used_symbols {
+	const struct symbols *symbols;
+	unsigned long_size;
+	pthread_mutex_t lock;
+	bool *marks;
+	_Atomic(uint64_t) seen[ADDRESSES_REMEMBERED];
+};
+
+struct used_symbols *used_symbols_new(const struct recording *recording)
+{
+	struct target *target = &recording->sources.at[0]->target;
+
+	vec_each(buffer, recording->buffers)
+		if ((*buffer)->symbol_shift)
+			return NULL;
+	if (recording_has_several(recording) || !symbols_count(target_symbols(target)))
+		return NULL;
+	struct used_symbols *used = NEW(struct used_symbols);
+
+	used->symbols = target_symbols(target);
+	used->long_size = target->long_size;
+	used->marks = NEW_ARRAY(bool, symbols_count(used->symbols) + 1);
+	pthread_mutex_init(&used->lock, NULL);
+	return used;
+}
+
+void used_symbols_free(struct used_symbols *used)
+{
+	if (used)
+		free(used->marks);
+	free(used);
+}
+
+static inline void add_address(struct used_symbols *used, uint64_t address)
+{
+	_Atomic(uint64_t) *seen = &used->seen[idmap_hash(address) % ADDRESSES_REMEMBERED];
+	struct symbol symbol;
+
+	if (atomic_load_explicit(seen, memory_order_relaxed) == address ||
+	    !symbols_find(used->symbols, address, &symbol))
+		return;
+	atomic_store_explicit(seen, address, memory_order_relaxed);
+	pthread_mutex_lock(&used->lock);
+	symbols_mark(used->symbols, address, used->marks);
+	pthread_mutex_unlock(&used->lock);
+}
+
+void used_symbols_add(struct used_symbols *used, struct scribe *scribe, const struct row *row)
+{
+	const struct event_type *type = row->type;
+	uint64_t value;
+
+	if (!used)
+		return;
+	for (const struct field *field = type->fields + type->common_count; field < type->fields + type->field_count;
+	     field++)
+		if (field->kind == FIELD_INTEGER && field->size == used->long_size && !field->is_signed &&
+		    field_integer(field, row->payload, &value))
+			add_address(used, value);
+	if (row_sample(row))
+		add_address(used, row_sample(row)->place.ip);
+	if (!type_is_stack(type) && !row_has_chain(row))
+		return;
+	struct frames frames = scribe_frames(scribe, row);
+
+	for (struct span rest = frames.words; rest.len >= frames.word_size; rest = span_from(rest, frames.word_size))
+		add_address(used, load_unsigned(rest.at, frames.word_size, type->target->swap));
+}
+
+void used_symbols_write(const struct used_symbols *used, struct text *out)
+{
+	if (used && memchr(used->marks, true, symbols_count(used->symbols)))
+		symbols_write_marked(used->symbols, used->marks, 2 * used->long_size, out);
+}
