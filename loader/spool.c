@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -33,10 +34,15 @@ static bool fail(struct error *err)
 bool spool_open(struct spool *spool, struct error *err)
 {
 	char *path = memory_printf("%s/trnav-XXXXXX", folder());
+	sigset_t all, usual;
 
+	/* A hang-up must not come while the file has a name. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &usual);
 	*spool = (struct spool){ { mkostemp(path, O_CLOEXEC) }, .lock = PTHREAD_MUTEX_INITIALIZER };
 	bool is_open = (spool->file.fd >= 0 && unlink(path) == 0) || fail(err);
 
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
 	free(path);
 	return is_open;
 }

@@ -109,7 +109,8 @@ class Remote(BrowserTest):
         folder, pipe = self.scratch(), self.scratch() / "pipe"
         os.mkfifo(pipe)
         for is_whole in (True, False):
-            terminal = self.far("-", stdin=pipe, TMPDIR=str(folder))
+            # A hang-up's SIGCONT can leave LeakSanitizer spinning for ever.
+            terminal = self.far("-", stdin=pipe, TMPDIR=str(folder), LSAN_OPTIONS="detect_leaks=0")
             with open(pipe, "wb") as writer:
                 writer.write((DATA / SAMPLE).read_bytes())
                 if is_whole:
