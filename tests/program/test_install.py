@@ -38,7 +38,7 @@ class Packaging(MakeTest):
         self.assertEqual(files_in(stage), [])
 
     def test_the_debian_package(self):
-        self.make("deb")
+        self.make("deb", DPKG_DEB_COMPRESSOR_TYPE="none")
         package, = self.build.glob("*.deb")
         fields = dict(re.findall(r"(?m)^(\w+): (.*)", subprocess.check_output(["dpkg-deb", "--field", package], text=True)))
         self.assertEqual(package.name, "{Package}_{Version}_{Architecture}.deb".format(**fields))
