@@ -23,7 +23,8 @@ struct ctf_stream_plan {
 	uint64_t early_cycles;
 	struct idmap event_ids; /* numbers @events */
 	VEC(struct ctf_event_plan) events;
-	uint32_t block_size; /* so many bytes cannot hold too many events */
+	uint32_t block_size;  /* so many bytes cannot hold too many events */
+	uint8_t most_filling; /* so many bits are less than a byte, and than any event */
 	bool follows_switches;
 };
 

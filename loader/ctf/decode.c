@@ -206,13 +206,20 @@ static void add_sample(struct events *out, const struct ctf_event_plan *plan, st
 				   ip >> 63 ? PRIVILEGE_KERNEL : PRIVILEGE_USER },
 				 .period = integer_or(plan->period, payload, 1) };
 	size_t chain_at = out->data.len;
+	struct span stored;
 
 	if (plan->type->role == ROLE_SAMPLE)
 		memcpy(out->data.at + vec_last(out->rows)->offset, &sample.place, sizeof(sample.place));
-	append_frames(out, plan->chain, 0);
-	append_frames(out, plan->kernel_stack, CHAIN_KERNEL);
-	append_frames(out, plan->user_stack, CHAIN_USER);
-	sample.chain_length = (uint32_t)((out->data.len - chain_at) / sizeof(uint64_t));
+	if (plan->chain && plan->chain->element_size == sizeof(uint64_t) && !plan->chain->swap &&
+	    field_bytes(plan->chain, payload, &stored)) {
+		chain_at = (size_t)(stored.at - out->data.at);
+	} else {
+		append_frames(out, plan->chain, 0);
+		append_frames(out, plan->kernel_stack, CHAIN_KERNEL);
+		append_frames(out, plan->user_stack, CHAIN_USER);
+		stored.len = out->data.len - chain_at;
+	}
+	sample.chain_length = (uint32_t)(stored.len / sizeof(uint64_t));
 	sample.chain_at = sample.chain_length ? (uint32_t)chain_at : 0;
 	pad_samples(out, out->rows.count - 1);
 	vec_push(out->samples, sample);
@@ -410,10 +417,12 @@ static bool begin_packet(struct decoder *decoder, struct ctf_place place, struct
 	return true;
 }
 
-/* Without a content size, the bits that fill the last byte are no event. */
+/* Without a content size, the bits that fill the last byte are no event, unless one could be so small. */
 static uint64_t events_end(const struct decoder *decoder)
 {
-	return decoder->content_end - (ctf_packet_has(&decoder->packet, CTF_CONTENT_SIZE) ? 0 : 7);
+	uint64_t filling = ctf_packet_has(&decoder->packet, CTF_CONTENT_SIZE) ? 0 : decoder->plan->most_filling;
+
+	return decoder->content_end - MIN(decoder->content_end, filling);
 }
 
 static void decode_packets(struct decoder *decoder, const struct block *block)

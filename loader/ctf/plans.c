@@ -16,7 +16,9 @@ static const struct ctf_clock *find_clock(const struct ctf_metadata *metadata, c
 	vec_each(clock, metadata->clocks)
 		if (name ? strcmp(clock->name, name) == 0 : metadata->clocks.count == 1)
 			return clock;
-	return name || metadata->clocks.count || metadata->faults.count ? NULL : &implied;
+	bool may_be_spoilt = metadata->faults.count && span_contains(text_span(&metadata->text), "clock");
+
+	return name || metadata->clocks.count || may_be_spoilt ? NULL : &implied;
 }
 
 static bool set_clock(const struct open_options *options, const struct ctf_metadata *metadata,
@@ -69,6 +71,7 @@ static bool plan_event(struct ctf *ctf, const struct ctf_trace *trace, struct ct
 	uint64_t block_size = MAX(least_bits, 1) * MOST_EVENTS_IN_BLOCK / 8;
 
 	stream->block_size = (uint32_t)MIN(stream->block_size, block_size);
+	stream->most_filling = (uint8_t)MIN(stream->most_filling, MAX(least_bits, 1) - 1);
 	stream->follows_switches |= !!plan.next_task;
 	idmap_add(&stream->event_ids, class->id);
 	vec_push(stream->events, plan);
@@ -87,7 +90,7 @@ static bool plan_stream(struct ctf *ctf, struct ctf_trace *trace, struct ctf_bin
 			const struct ctf_stream_class *class, struct error *err)
 {
 	struct ctf_metadata *metadata = &trace->metadata;
-	struct ctf_stream_plan plan = { class, .block_size = BLOCK_SIZE };
+	struct ctf_stream_plan plan = { class, .block_size = BLOCK_SIZE, .most_filling = 7 };
 
 	if (idmap_find(&trace->stream_ids, class->id) != IDMAP_ABSENT)
 		return error_set(err, NO_OFFSET, "another has its id");

@@ -28,12 +28,12 @@ bool ctf_describe_fault(const struct ctf_cursor *cursor, uint64_t offset, struct
 	return error_set(err, offset, "its fields expand beyond the limit for so few bytes");
 }
 
-static bool spend(struct ctf_cursor *cursor, uint64_t work)
+static inline bool spend(struct ctf_cursor *cursor, uint64_t work)
 {
 	return LIKELY((cursor->allowance -= (int64_t)work) >= 0) || ctf_fail(cursor, CTF_EXPANDS, NULL);
 }
 
-static uint64_t take_fixed(struct ctf_cursor *cursor, const struct ctf_node *node)
+static inline __attribute__((always_inline)) uint64_t take_fixed(struct ctf_cursor *cursor, const struct ctf_node *node)
 {
 	const struct ctf_class *class = node->class;
 

@@ -6,7 +6,7 @@
 enum { FRAME_CACHE_SIZE = 4096 };
 
 struct cached_frame {
-	const struct mapping *state;
+	const void *owner; /* the state of the mappings; or the target, for a kernel that has none */
 	struct frame frame;
 };
 
@@ -96,16 +96,17 @@ static const struct frame *mapped_frame(struct frames *frames, uint64_t address)
 						 place->moment);
 	}
 	if (UNLIKELY(!printer->frames))
-		printer->frames = NEW_ARRAY(struct cached_frame, FRAME_CACHE_SIZE);
-	struct cached_frame *cached =
-		&printer->frames[idmap_hash(address ^ (uintptr_t)frames->state) % FRAME_CACHE_SIZE];
+		printer->frames = NEW_ARRAY(struct cached_frame, FRAME_CACHE_SIZE + 1);
+	if (UNLIKELY(!frames->state) && place->privilege != PRIVILEGE_KERNEL) {
+		printer->frames[FRAME_CACHE_SIZE].frame = bare_frame(address);
+		return &printer->frames[FRAME_CACHE_SIZE].frame;
+	}
+	const void *owner = frames->state ? (const void *)frames->state : printer->target;
+	struct cached_frame *cached = &printer->frames[idmap_hash(address ^ (uintptr_t)owner) % FRAME_CACHE_SIZE];
 
-	if (UNLIKELY(!frames->state))
-		*cached = (struct cached_frame){ NULL, place->privilege == PRIVILEGE_KERNEL
-							       ? unmapped_kernel_frame(printer, address)
-							       : bare_frame(address) };
-	else if (UNLIKELY(cached->state != frames->state || cached->frame.address != address))
-		*cached = (struct cached_frame){ frames->state, resolve(printer, frames->state, address) };
+	if (UNLIKELY(cached->owner != owner || cached->frame.address != address))
+		*cached = (struct cached_frame){ owner, frames->state ? resolve(printer, frames->state, address)
+								      : unmapped_kernel_frame(printer, address) };
 	return &cached->frame;
 }
 

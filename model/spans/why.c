@@ -339,19 +339,9 @@ static void explain_runnable(struct why *why, struct follower *follower, struct 
 	rank_parts(why);
 }
 
-static bool is_dump(const struct vocabulary *vocabulary, const struct position *position)
-{
-	if (position->stream == BEFORE_THE_CUT)
-		return false;
-	SCOPED(held_row) held = trace_row(vocabulary->trace, position);
-	const struct term *term = vocabulary_term(vocabulary, held.row.type);
-
-	return term && term->kind == FACT_ASLEEP;
-}
-
 static void note_leaving(struct why *why, const struct task_state *task)
 {
-	why->left_earlier = is_dump(why->chronicle->vocabulary, &task->since);
+	why->left_earlier = task_was_found_asleep(why->chronicle->vocabulary, task);
 	why->left = moment_at(task->since);
 	why->left_as = task->status;
 	why->letters = task->letters;

@@ -542,3 +542,13 @@ void machine_apply(struct machine_state *machine, const struct fact *fact)
 	if (LIKELY(cpu) && fact->kind != FACT_LOSS)
 		cpu->confirmed = position_after(fact->position);
 }
+
+bool task_was_found_asleep(const struct vocabulary *vocabulary, const struct task_state *task)
+{
+	if (task->status != STATUS_SLEEPING || task->letters || task->since.stream == BEFORE_THE_CUT)
+		return false;
+	SCOPED(held_row) held = trace_row(vocabulary->trace, &task->since);
+	const struct term *term = vocabulary_term(vocabulary, held.row.type);
+
+	return term && term->kind == FACT_ASLEEP;
+}

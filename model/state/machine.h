@@ -93,6 +93,9 @@ struct task_state *machine_task(struct machine_state *machine, int32_t id);
 /* For whoever reads @tasks: it may be of an earlier epoch. False if it died long ago, and is no longer listed. */
 bool machine_renew(struct machine_state *machine, struct task_state *task);
 
+/* Is its @since only when a dump of all tasks found it asleep? */
+bool task_was_found_asleep(const struct vocabulary *vocabulary, const struct task_state *task);
+
 static inline int32_t task_id_on(uint16_t cpu, int32_t task)
 {
 	enum { FIRST_IDLE_ID = -16 };

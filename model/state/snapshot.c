@@ -119,12 +119,17 @@ static void add_name(struct teller *teller, const struct task_state *task)
 		    naming_position(snapshot, task), &teller->text);
 }
 
-static void add_length(struct teller *teller, const struct position *since)
+static void add_bounded_length(struct teller *teller, const char *bound, const struct position *since)
 {
-	text_printf(&teller->text, " for %s",
+	text_printf(&teller->text, " for %s%s", bound,
 		    duration_text(time_difference(teller->now, since->time),
 				  trace_is_in_ticks(teller->snapshot->vocabulary->trace))
 			    .text);
+}
+
+static void add_length(struct teller *teller, const struct position *since)
+{
+	add_bounded_length(teller, "", since);
 }
 
 static void add_priority(struct teller *teller, const struct task_state *task)
@@ -213,7 +218,8 @@ static void describe_task(struct teller *teller, const struct task_state *task)
 	if (task->letters)
 		text_printf(&teller->text, " (%s)", label_text(teller, task->letters));
 	if (task->status != STATUS_UNKNOWN)
-		add_length(teller, &task->since);
+		add_bounded_length(teller, task_was_found_asleep(teller->snapshot->vocabulary, task) ? "at least " : "",
+				   &task->since);
 	if (task->cpu != CPU_UNKNOWN)
 		text_printf(&teller->text,
 			    task->status == STATUS_RUNNING || task->status == STATUS_RUNNABLE ? ", on CPU %u"

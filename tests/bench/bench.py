@@ -37,6 +37,7 @@ GROWN = {  # the source in the corpus, and grow-trace's options
 }
 PERF_FORMS = {"large": PerfData.write_tenfold, "compressed": PerfData.write_compressed, "pipe": PerfData.write_pipe,
               "directory": PerfData.write_directory}
+CTF_TRACES = ("perf-ctf", "lttng-large")
 
 Word = Union[str, Path]
 
@@ -130,8 +131,37 @@ class Bench:
         run_once(("cat", *(path.iterdir() if path.is_dir() else [path])))
         return path
 
+    def record_lttng(self, path: Path) -> None:
+        """In an emulated guest, for which LTTng's kernel modules are built first."""
+        tools, script = self.shared / "tools", Path(__file__).with_name("lttng_guest.sh")
+        with tempfile.TemporaryDirectory(dir=self.inputs) as work:
+            (Path(work) / "release.sh").write_text("uname -r >release\n")
+            run_once((tools / "record-in-guest", f"{work}/release.sh", work))
+            release = (Path(work) / "release").read_text().strip()
+            run_once((tools / "guest/build-modules", release, f"{work}/modules", "lttng"))
+            run_once((tools / "record-in-guest", "--add", f"{work}/modules", script, work))
+            (Path(work) / "lttng-large").rename(path)
+
+    def ctf_trace(self, name: str) -> Path:
+        path = self.inputs / name
+        if not path.exists():
+            print(f"(making {path})", flush=True)
+            self.inputs.mkdir(parents=True, exist_ok=True)
+            if name == "lttng-large":
+                self.record_lttng(path)
+            else:
+                partial = path.with_suffix(".partial")
+                shutil.rmtree(partial, ignore_errors=True)
+                run_once(("perf", "data", "convert", "-f", "-i", self.recording("perf-small"), "--to-ctf", partial))
+                partial.rename(path)
+            os.sync()
+        run_once(("cat", *(file for file in path.rglob("*") if file.is_file())))
+        return path
+
     @functools.cache
     def recording(self, name: str) -> Path:
+        if name in CTF_TRACES:
+            return self.ctf_trace(name)
         if name.startswith("perf-"):
             return self.perf_recording(name.removeprefix("perf-"))
         path = self.shared / "corpus/bench/mixed-8cpu.dat" if name == "small" else self.inputs / f"{name}.dat"
@@ -342,6 +372,18 @@ def bench_perf(bench: Bench) -> None:
                      time_of(name, script, "| head"), 1)
 
 
+def bench_ctf(bench: Bench) -> None:
+    for name in CTF_TRACES:
+        trace = bench.recording(name)
+        show_speedup(f"Whole index, {name}", bench.ours("report", name, "--count"), "babeltrace2 -o dummy",
+                     quietly("babeltrace2", "-o", "dummy", trace), 4)
+        show_speedup(f"report, {name}", bench.ours("report", name), "babeltrace2", quietly("babeltrace2", trace), 8)
+        show_speedup(f"First screen, {name}", median_of(lambda: start_time(bench, name)), "babeltrace2 | head",
+                     timed("sh", "-c", 'babeltrace2 "$1" 2>/dev/null | head', "sh", trace))
+        show_limit(f"Peak memory, index, {name}", run_once((bench.trnav, "report", "--count", trace)).peak_bytes,
+                   64e6 + 4 * bench.events(name), megabytes)
+
+
 def bench_state(bench: Bench) -> None:
     def until_ready(recording: Path) -> float:
         with Session(bench.trnav, recording) as session:
@@ -487,7 +529,7 @@ def bench_stats(bench: Bench) -> None:
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
           "report": bench_report, "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
           "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "export": bench_export,
-          "spans": bench_spans, "stats": bench_stats}
+          "spans": bench_spans, "stats": bench_stats, "ctf": bench_ctf}
 
 
 def main() -> None:

@@ -3,10 +3,12 @@ import gzip
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Iterator
 
 DATA = Path("tests/data")
+CTF_SEPARATOR = b"\n====\n"
 FORMS = (("--file-version", "6"), ("--compression", "none"), ("--compression", "zlib"), ("--compression", "zstd"))
 
 
@@ -28,6 +30,25 @@ def perf_data() -> Iterator[bytes]:
             yield sample.read_bytes()[:8192]
 
 
+def ctf() -> Iterator[bytes]:
+    """As tests/fuzz/ctf.c takes them apart. Of real traces, only the first packets."""
+    sys.path.append("tests/program")
+    import ctf_traces
+
+    for big_endian in (False, True):
+        stream = ctf_traces.every_class_stream(big_endian)
+        for metadata in (ctf_traces.every_class_tsdl(big_endian), ctf_traces.every_class_json(big_endian)):
+            yield CTF_SEPARATOR.join((metadata.encode(), stream, stream))
+    yield CTF_SEPARATOR.join((ctf_traces.JSON_ONLY_METADATA.encode(), ctf_traces.JSON_ONLY_STREAM))
+    with tempfile.TemporaryDirectory() as folder:
+        ctf_traces.unpack_samples(Path(folder))
+        for metadata in sorted(Path(folder).rglob("metadata")):
+            streams = sorted(file for file in metadata.parent.iterdir() if file.is_file() and file != metadata)
+            parts = (streams[0], streams[1], metadata.parent / f"index/{streams[0].name}.idx")
+            if metadata.stat().st_size < 100_000:
+                yield CTF_SEPARATOR.join([metadata.read_bytes(), *(part.read_bytes()[:8192] for part in parts if part.exists())])
+
+
 def print_formats(trnav: str) -> Iterator[bytes]:
     for sample in ("armv7l-events.dat", "printk.dat", "timerlat.dat"):
         dump = subprocess.check_output([trnav, "dump", "--all", DATA / sample])
@@ -43,7 +64,7 @@ def filters() -> Iterator[bytes]:
 
 def main(trnav: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, seeds in (("trace_dat", trace_dat(trnav, folder / "cut.dat")), ("perf_data", perf_data()),
+    for name, seeds in (("trace_dat", trace_dat(trnav, folder / "cut.dat")), ("perf_data", perf_data()), ("ctf", ctf()),
                         ("print_format", print_formats(trnav)), ("filter", filters()), ("saved_index", [bytes(5)])):
         (folder / name).mkdir(exist_ok=True)
         for number, seed in enumerate(seeds):
