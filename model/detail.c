@@ -175,7 +175,7 @@ void detail_describe(struct scribe *scribe, const struct row *row, int width, st
 		if (!row->mark->damage)
 			sheet_add(sheet, 0, "Cause",
 				  "The ring buffer filled before it was read. A larger one helps: -b for trace-cmd, -m "
-				  "for perf.");
+				  "for perf, --subbuf-size for LTTng.");
 		return;
 	}
 	describe_place(scribe, row, sheet);

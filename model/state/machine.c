@@ -480,8 +480,10 @@ static void take_user_call(struct machine_state *machine, const struct fact *fac
 static inline struct task_state *find_actor(struct machine_state *machine, struct cpu_state *cpu,
 					    const struct fact *fact)
 {
+	/* The switches may be in another buffer than the event, which then cannot tell its task. */
 	if (UNLIKELY(fact->actor < 0 || !cpu))
-		return NULL;
+		return cpu && fact->actor == TASK_UNKNOWN && cpu->running != NO_SLOT ? touch(machine, cpu->running)
+										     : NULL;
 	int32_t id = task_id_on(fact->cpu, fact->actor);
 
 	if (LIKELY(cpu->running != NO_SLOT && machine->tasks.at[cpu->running].id == id))

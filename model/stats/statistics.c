@@ -86,7 +86,7 @@ static uint32_t word_from_index(struct tally *tally, enum group_key_kind kind, c
 	if (kind == BY_EVENT)
 		type_full_name(recording_type(stream->recording, (uint16_t)value), &text);
 	else if (kind == BY_SYSTEM)
-		text_string(&text, recording_type(stream->recording, (uint16_t)value)->system);
+		text_string(&text, type_plain_system(recording_type(stream->recording, (uint16_t)value)));
 	else if (kind == BY_BUFFER)
 		buffer_full_title(stream->buffer, &text);
 	else

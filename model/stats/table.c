@@ -217,7 +217,7 @@ static void phrase_types(const struct statistics *statistics, const struct row *
 	vec_each(type, recording->catalog.types)
 		if (by_event ? *type == row->type
 			     : statistics->counted_types[(*type)->number] &&
-				       (by_system ? strcmp((*type)->system, row->type->system) == 0
+				       (by_system ? strcmp(type_plain_system(*type), type_plain_system(row->type)) == 0
 						  : !!statistics->lacking))
 			vec_push(types, (*type)->number);
 	phrase_facet(recording, FACET_EVENT, types.at, types.count, out);

@@ -212,6 +212,14 @@ class Analyses(CtfTraceTest):
         events = self.events_of(self.trace(SIMPLE_TSDL + KERNEL_ENV % (13, "") + SWITCH + TICK, stream))
         self.assertEqual([event["pid"] for event in events], [7, 7, 8, 8, None, 5, 6, None])
 
+    def test_spans_take_their_task_from_the_switches_of_another_channel(self):
+        top, kernel = self.scratch(), KERNEL_ENV % (13, "")
+        calls = event_class(2, "syscall_entry_read") + event_class(3, "syscall_exit_read", "s32 ret;")
+        self.trace(SIMPLE_TSDL + kernel + SWITCH, simple_packet(switch(1, 7, 8) + switch(9, 8, 7), 1, 9), folder=top / "a")
+        self.trace(SIMPLE_TSDL.replace('01"', '02"') + kernel + calls,
+                   simple_packet(simple_event(2, 3) + simple_event(3, 5, bytes(4)), 3, 5), folder=top / "b")
+        self.assertEqual([(span["pid"], span["name"], span["duration"]) for span in self.spans("syscall", top)], [(8, "read", 2)])
+
     def test_a_switchs_state_is_read_by_the_versions_of_kernel_and_tracer(self):
         for minor, release, state, letters in ((13, "6.1", 128, "I"), (13, "6.1", 256, "R+"), (5, "3.10", 1024, "R+"),
                                                (5, "3.10", 130, "D|K"), (11, "4.18", 1026, "I"), (11, "4.18", 128, "I/x")):

@@ -2,9 +2,9 @@
 
 #include "loader/ctf/values.h"
 #include "tests/support/check.h"
+#include "tests/support/opened.h"
 #include "tests/support/random.h"
 #include "tests/support/scratch.h"
-#include "tests/support/workout.h"
 #include "tests/support/world.h"
 
 /* One packet with no header, of events whose 8-bit times wrap often. */
