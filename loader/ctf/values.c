@@ -68,7 +68,7 @@ static uint64_t take_varint(struct ctf_cursor *cursor, const struct ctf_node *no
 /* A timestamp replaces the clock's low bits, which have wrapped if it is the lower. */
 static uint64_t advance_clock(uint64_t clock, uint64_t timestamp, unsigned bits)
 {
-	uint64_t mask = UINT64_MAX >> (64 - bits);
+	uint64_t mask = UINT64_MAX >> (64 - bits) % 64;
 
 	return (clock & ~mask) + timestamp + (timestamp < (clock & mask) ? mask + 1 : 0);
 }
@@ -88,7 +88,7 @@ static inline uint64_t take_integer(struct ctf_cursor *cursor, const struct ctf_
 		cursor->role_bits[role] = (uint8_t)bits;
 	}
 	if (node->class->is_signed)
-		value = (uint64_t)((int64_t)(value << (64 - bits)) >> (64 - bits));
+		value = (uint64_t)((int64_t)(value << (64 - bits) % 64) >> (64 - bits) % 64);
 	return cursor->registers[node->keeps_in] = value;
 }
 
@@ -174,7 +174,7 @@ void ctf_take_text(struct ctf_cursor *cursor, const struct ctf_node *node, struc
 	unsigned unit = node->class->bits / 8;
 	bool swap = node->is_big_endian != HOST_IS_BIG_ENDIAN;
 
-	if (LIKELY(unit == 1)) {
+	if (LIKELY(unit == 1 && units.len)) {
 		text_add_padded(out, units);
 		return;
 	}

@@ -10,9 +10,9 @@ const struct field *type_field(const struct event_type *type, struct span name)
 
 const struct field *type_plain_field(const struct event_type *type, struct span name)
 {
-	for (const struct field *field = type->fields; name.len && field < type->fields + type->field_count; field++)
-		if (span_is(name, field->plain_name ? field->plain_name : field->name))
-			return field;
+	for (unsigned i = 0; name.len && i < type->field_count; i++)
+		if (span_is(name, type->fields[i].plain_name ? type->fields[i].plain_name : type->fields[i].name))
+			return &type->fields[i];
 	return NULL;
 }
 

@@ -290,7 +290,7 @@ static bool have_same_flags(struct span shown, struct span wanted)
 static enum verdict test_real(const struct node *node, struct value left, struct value right, bool is_opposite)
 {
 	char digits[32] = "";
-	double wanted = number_as_real(right.number) / (node->right->is_fraction ? SECOND : 1);
+	double wanted = number_as_real(right.number) / (node->right->is_fraction ? (double)SECOND : 1);
 
 	if (left.kind == VALUE_TEXT)
 		memcpy(digits, left.text.at, MIN(left.text.len, sizeof(digits) - 1));
