@@ -178,7 +178,6 @@ static bool finish(struct writing *writing)
 	struct ctf_trace *ctf = &writing->ctf;
 	struct export *export = ctf->export;
 	SCOPED(text) metadata = { 0 };
-	SCOPED(text) kallsyms = { 0 };
 
 	vec_each(lane, writing->lanes)
 		if (!close_packet(writing, lane))
@@ -188,11 +187,8 @@ static bool finish(struct writing *writing)
 		if (ctf->classes.by_type[i].drops_sample_parts)
 			export->omissions.counts[OMITTED_SAMPLE_PARTS] += ctf->events_of_type[i];
 	}
-	used_symbols_write(writing->symbols, &kallsyms);
-	if (kallsyms.len &&
-	    !staged_folder_append(&export->output, CTF_SYMBOLS_FILE, text_span(&kallsyms), &export->fault))
-		return false;
 	ctf_metadata(ctf, &metadata);
+	used_symbols_write(writing->symbols, &metadata);
 	return staged_folder_append(&export->output, CTF_METADATA_FILE, text_span(&metadata), &export->fault);
 }
 

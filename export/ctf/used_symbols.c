@@ -1,5 +1,8 @@
 #include "export/ctf/used_symbols.h"
 
+#include "base/escape.h"
+#include "loader/ctf/layout.h"
+
 enum { ADDRESSES_REMEMBERED = 16384 };
 
 struct used_symbols {
@@ -73,6 +76,13 @@ void used_symbols_add(struct used_symbols *used, struct scribe *scribe, const st
 
 void used_symbols_write(const struct used_symbols *used, struct text *out)
 {
+	SCOPED(text) kallsyms = { 0 };
+
 	if (used && memchr(used->marks, true, symbols_count(used->symbols)))
-		symbols_write_marked(used->symbols, used->marks, 2 * used->long_size, out);
+		symbols_write_marked(used->symbols, used->marks, 2 * used->long_size, &kallsyms);
+	for (struct span rest = text_span(&kallsyms); rest.len;) {
+		text_string(out, CTF_SYMBOL_PREFIX);
+		escape_lines(out, span_cut(&rest, '\n'));
+		text_char(out, '\n');
+	}
 }

@@ -1,4 +1,4 @@
-/* CTF has no table of symbols, so those of the kernel that an export's events point at go in a file beside it. */
+/* CTF has no table of symbols, so those of the kernel that an export's events point at go in comments. */
 #pragma once
 
 #include "model/scribe.h"
@@ -10,5 +10,5 @@ void used_symbols_free(struct used_symbols *used);
 /* Any thread may call it. */
 void used_symbols_add(struct used_symbols *used, struct scribe *scribe, const struct row *row);
 
-/* As kallsyms; nothing if none was used. */
+/* As lines of TSDL; none if no symbol was used. */
 void used_symbols_write(const struct used_symbols *used, struct text *out);

@@ -5,8 +5,6 @@
 #include "base/number.h"
 #include "loader/ctf/packet.h"
 
-enum { LARGEST_SYMBOLS = 256 << 20 };
-
 static const char *either_setting(const struct ctf_trace *trace, const char *lttng_name, const char *perf_name)
 {
 	const char *value = ctf_setting(&trace->metadata, lttng_name);
@@ -74,16 +72,17 @@ static unsigned long_size_of(const struct ctf_trace *trace, const char *machine)
 static struct symbols *load_symbols(void *context)
 {
 	const struct source *source = context;
-	SCOPED(text) path = { 0 };
+	const struct ctf *ctf = source->reader_state;
 	struct text kallsyms = { 0 };
-	struct stat status;
 
-	text_printf(&path, "%s/" CTF_SYMBOLS_FILE, source->folder);
-	if (source->options.kallsyms_path)
-		text_add(&kallsyms, source->options.kallsyms);
-	else if (lstat(text_terminated(&path), &status) == 0 && S_ISREG(status.st_mode) &&
-		 status.st_size <= LARGEST_SYMBOLS && !file_load(path.at, &kallsyms, &(struct error){ 0 }))
-		kallsyms.len = 0;
+	text_add(&kallsyms, source->options.kallsyms);
+	for (struct span rest = text_span(&ctf->traces.at[0]->metadata.text);
+	     rest.len && !source->options.kallsyms_path;) {
+		struct span line = span_cut(&rest, '\n');
+
+		if (span_eat(&line, CTF_SYMBOL_PREFIX))
+			text_printf(&kallsyms, "%.*s\n", SPAN_ARGS(line));
+	}
 	return symbols_parse(kallsyms);
 }
 

@@ -10,8 +10,8 @@
 
 enum { CTF_UUID_SIZE = 16 };
 
-/* Readers pass over files whose names begin with a dot. */
-#define CTF_SYMBOLS_FILE ".kallsyms"
+/* In the metadata, before a line of kallsyms. To other readers it is a comment. */
+#define CTF_SYMBOL_PREFIX "// symbol "
 
 /* In the environment. The first is followed by a number from 1. */
 #define CTF_DAMAGE_SETTING "input_damage_"
