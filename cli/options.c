@@ -111,8 +111,8 @@ void options_usage(struct text *out)
 	for (const struct command_spec *spec = command_specs; spec->name; spec++)
 		text_printf(out, "       trnav %s %-*s%s\n", spec->name, SYNOPSIS_WIDTH - 1 - (int)strlen(spec->name),
 			    spec->synopsis, spec->help);
-	text_string(out, "\nFILE is a trace.dat or a perf.data, and - is standard input. The default is\n"
-			 "./trace.dat, else ./perf.data. Several are merged by time.\n"
+	text_string(out, "\nFILE is a trace.dat, a perf.data or a CTF folder, and - is standard input. The\n"
+			 "default is ./trace.dat, else ./perf.data. Several are merged by time.\n"
 			 "KIND is wakeup, syscall, irq, work, block, function or marker.\n");
 	for (const struct option_spec *spec = option_specs; spec->id; spec++) {
 		if (spec->heading)
