@@ -9,7 +9,7 @@
 struct ctf_event_plan {
 	struct ctf_recipe recipe;
 	const struct event_type *type;
-	const struct field *task, *process, *ip, *period;
+	const struct field *task, *cpu, *process, *ip, *period;
 	const struct field *previous_task, *next_task; /* of a switch that must be followed */
 	const struct field *chain, *kernel_stack, *user_stack;
 	bool is_recorders; /* perf's side band, which it puts on CPU 0 wherever it was */

@@ -225,6 +225,13 @@ static void add_sample(struct events *out, const struct ctf_event_plan *plan, st
 	vec_push(out->samples, sample);
 }
 
+static inline uint16_t cpu_of(const struct decoder *decoder, const struct ctf_event_plan *plan, struct span payload)
+{
+	uint64_t cpu = integer_or(plan->cpu, payload, decoder->cpu);
+
+	return cpu < MAX_CPUS && !plan->is_recorders ? (uint16_t)cpu : CPU_UNKNOWN;
+}
+
 static inline void add_row(struct decoder *decoder, const struct ctf_event_plan *plan, int64_t time, size_t start)
 {
 	struct events *out = decoder->out;
@@ -232,7 +239,7 @@ static inline void add_row(struct decoder *decoder, const struct ctf_event_plan 
 
 	vec_push(out->rows, (struct event){ time, (uint32_t)start, (uint32_t)payload.len,
 					    plan->task ? task_in(plan->task, payload) : decoder->task,
-					    plan->type->number, plan->is_recorders ? CPU_UNKNOWN : decoder->cpu });
+					    plan->type->number, cpu_of(decoder, plan, payload) });
 	if (plan->next_task)
 		follow_switch(decoder, plan, payload);
 	if (plan->type->has_frames)

@@ -13,12 +13,14 @@ static const char *const common_fields[] = {
 	CONTEXT("pid"),
 	CONTEXT("vpid"),
 	CONTEXT("procname"),
+	CONTEXT("cpu_id"),
 	CONTEXT("_callstack_kernel_length"),
 	CONTEXT("callstack_kernel"),
 	CONTEXT("_callstack_user_length"),
 	CONTEXT("callstack_user"),
 	"perf_tid",
 	"perf_pid",
+	"perf_cpu",
 	"perf_id",
 	"perf_stream_id",
 	"perf_callchain_size",
@@ -125,6 +127,7 @@ static void find_fields(const struct event_type *type, struct ctf_event_plan *pl
 {
 	plan->type = type;
 	plan->task = first_of(type, FIELD_INTEGER, "perf_tid common_pid " CONTEXT("tid ") CTF_NAMESPACE_TASK);
+	plan->cpu = first_of(type, FIELD_INTEGER, "perf_cpu " CONTEXT("cpu_id"));
 	plan->process = first_of(type, FIELD_INTEGER, "perf_pid " CONTEXT("pid ") CONTEXT("vpid"));
 	plan->ip = first_of(type, FIELD_INTEGER, "perf_ip");
 	plan->period = first_of(type, FIELD_INTEGER, "perf_period");
@@ -132,7 +135,8 @@ static void find_fields(const struct event_type *type, struct ctf_event_plan *pl
 	plan->kernel_stack = first_of(type, FIELD_ARRAY, CONTEXT("callstack_kernel"));
 	plan->user_stack = first_of(type, FIELD_ARRAY, CONTEXT("callstack_user"));
 	plan->is_recorders = type_is_recorders(type);
-	if (strcmp(type->name, "sched_switch") == 0 &&
+	/* Where each event tells its CPU, a stream may have the switches of several. */
+	if (strcmp(type->name, "sched_switch") == 0 && !plan->cpu &&
 	    (!plan->task || strcmp(plan->task->name, CTF_NAMESPACE_TASK) == 0)) {
 		plan->previous_task = first_of(type, FIELD_INTEGER, "prev_tid");
 		plan->next_task = plan->previous_task ? first_of(type, FIELD_INTEGER, "next_tid") : NULL;

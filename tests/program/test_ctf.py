@@ -220,6 +220,11 @@ class Analyses(CtfTraceTest):
                    simple_packet(simple_event(2, 3) + simple_event(3, 5, bytes(4)), 3, 5), folder=top / "b")
         self.assertEqual([(span["pid"], span["name"], span["duration"]) for span in self.spans("syscall", top)], [(8, "read", 2)])
 
+    def test_an_event_may_tell_its_own_cpu_as_in_old_conversions(self):
+        metadata = SIMPLE_TSDL + event_class(1, "tick", "u32 perf_cpu;")
+        events = self.events_of(self.trace(metadata, simple_packet(tick(1, 5) + tick(2, 2**31), 1, 3)))
+        self.assertEqual([event["cpu"] for event in events], [5, None])
+
     def test_a_switchs_state_is_read_by_the_versions_of_kernel_and_tracer(self):
         for minor, release, state, letters in ((13, "6.1", 128, "I"), (13, "6.1", 256, "R+"), (5, "3.10", 1024, "R+"),
                                                (5, "3.10", 130, "D|K"), (11, "4.18", 1026, "I"), (11, "4.18", 128, "I/x")):
