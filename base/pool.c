@@ -53,7 +53,7 @@ static void *work(void *context)
 	return NULL;
 }
 
-static unsigned usable_cpus(void)
+unsigned pool_default_threads(void)
 {
 	cpu_set_t cpus;
 
@@ -63,7 +63,7 @@ static unsigned usable_cpus(void)
 struct pool *pool_new(unsigned threads, bool is_polite)
 {
 	struct pool *pool = NEW(struct pool);
-	unsigned wanted = threads ? threads : usable_cpus();
+	unsigned wanted = threads ? threads : pool_default_threads();
 
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->has_work, NULL);

@@ -21,7 +21,10 @@ struct job {
 
 struct pool;
 
-/* @threads 0 means one for each CPU that the process may use. Polite threads yield to the caller's. */
+/* The CPUs that the process may use. */
+unsigned pool_default_threads(void);
+
+/* @threads 0 means the default. Polite threads yield to the caller's. */
 struct pool *pool_new(unsigned threads, bool is_polite);
 /* Waits for the steps under way, and drops the jobs that are left. */
 void pool_free(struct pool *pool);

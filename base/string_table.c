@@ -1,13 +1,13 @@
 #include "base/string_table.h"
 
-/* FNV-1a. */
-uint64_t span_hash(struct span bytes)
+uint32_t string_table_find(const struct string_table *table, struct span bytes)
 {
-	uint64_t hash = 0xcbf29ce484222325;
+	uint32_t number;
 
-	for (size_t i = 0; i < bytes.len; i++)
-		hash = (hash ^ (uint8_t)bytes.at[i]) * 0x100000001b3;
-	return hash;
+	for (uint64_t hash = span_hash(bytes); (number = idmap_find(&table->hashes, hash)) != IDMAP_ABSENT; hash++)
+		if (span_equal(table->all.at[number], bytes))
+			break;
+	return number;
 }
 
 uint32_t string_table_add(struct string_table *table, struct span bytes)

@@ -14,18 +14,31 @@ struct unpacker {
 	bool is_whole;
 };
 
+static struct unpacker *new_inflater(int window_bits)
+{
+	struct unpacker *unpacker = NEW(struct unpacker);
+
+	if (inflateInit2(&unpacker->gzip, window_bits) != Z_OK)
+		memory_exhausted();
+	return unpacker;
+}
+
+struct unpacker *unpacker_new_zlib(void)
+{
+	return new_inflater(MAX_WBITS);
+}
+
 struct unpacker *unpacker_new(struct span head)
 {
 	/* pzstd begins with a frame that is to be skipped. */
 	bool is_zstd = (head.len >= CODEC_SIGNATURE_SIZE && codec_may_begin(CODEC_ZSTD, head.at)) ||
 		       span_eat(&head, "\x50\x2a\x4d\x18");
 
-	if (!is_zstd && !span_eat(&head, "\x1f\x8b"))
-		return NULL;
+	if (!is_zstd)
+		return span_eat(&head, "\x1f\x8b") ? new_inflater(GZIP_WINDOW_BITS) : NULL;
 	struct unpacker *unpacker = NEW(struct unpacker);
 
-	if (is_zstd ? !(unpacker->zstd = ZSTD_createDStream())
-		    : inflateInit2(&unpacker->gzip, GZIP_WINDOW_BITS) != Z_OK)
+	if (!(unpacker->zstd = ZSTD_createDStream()))
 		memory_exhausted();
 	return unpacker;
 }

@@ -8,6 +8,7 @@ struct unpacker;
 
 /* NULL if @head begins neither. */
 struct unpacker *unpacker_new(struct span head);
+struct unpacker *unpacker_new_zlib(void);
 void unpacker_free(struct unpacker *unpacker);
 
 /* Takes from the front of @packed, and appends at most @size bytes. It has given all it can when it appends fewer and

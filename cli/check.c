@@ -10,6 +10,12 @@ static void add_trouble(void *context, bool is_damage, const char *description)
 	text_printf(context, "  %s: %s\n", is_damage ? "damage" : "loss", description);
 }
 
+static void add_note(void *context, bool is_damage, const char *description)
+{
+	(void)is_damage;
+	text_printf(context, "  note: %s\n", description);
+}
+
 /* An export is sound in itself, but lacks what the recording that it was made from did. */
 static uint64_t count_damage(struct trace *trace)
 {
@@ -53,6 +59,7 @@ static void describe_in_words(struct trace *trace, const struct stream_totals *t
 				    grouped(stream->totals.steps_back).text, plural(stream->totals.steps_back),
 				    stream->cpu, stream->buffer->name[0] ? " of buffer " : "", stream->buffer->name);
 	}
+	overview_visit_notes(trace, add_note, out);
 	remark.len = 0;
 	if (overview_clock_warning(trace, &remark))
 		text_printf(out, "  note: %s\n", text_terminated(&remark));

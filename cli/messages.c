@@ -34,15 +34,21 @@ void progress_allow_beside_output(void)
 	bar.is_output_unused = true;
 }
 
-void progress_show(double progress)
+static bool is_progress_due(void)
 {
 	if (!is_progress_wanted() || clock_now() < bar.next_draw)
-		return;
-	/* The cursor goes back to the margin, so that lines from further down a pipeline cover the bar. */
-	fprintf(stderr, "[%-*.*s] %3d%%\r", BAR_WIDTH, (int)(progress * BAR_WIDTH), "##############################",
-		(int)(progress * 100));
+		return false;
 	bar.state = PROGRESS_SHOWN;
 	bar.next_draw = clock_now() + BAR_INTERVAL;
+	return true;
+}
+
+void progress_show(double progress)
+{
+	/* The cursor goes back to the margin, so that lines from further down a pipeline cover the bar. */
+	if (is_progress_due())
+		fprintf(stderr, "[%-*.*s] %3d%%\r", BAR_WIDTH, (int)(progress * BAR_WIDTH),
+			"##############################", (int)(progress * 100));
 }
 
 void progress_hide(void)
@@ -51,6 +57,18 @@ void progress_hide(void)
 		return;
 	fprintf(stderr, "%*s\r", BAR_WIDTH + 7, "");
 	bar.state = PROGRESS_WAITING;
+}
+
+static bool report_opening(void *context, const char *doing, uint64_t done, uint64_t total)
+{
+	SCOPED(text) words = { 0 };
+
+	(void)context;
+	if (is_progress_due()) {
+		overview_opening(doing, done, total, &words);
+		fprintf(stderr, "%-*s\r", BAR_WIDTH + 7, text_terminated(&words));
+	}
+	return true;
 }
 
 static bool report_progress(void *context, double progress)
@@ -138,8 +156,18 @@ bool read_time_within(struct trace *trace, const char *option, const char *typed
 struct trace *open_or_complain(struct source_request *files, size_t count, const struct trace_options *options)
 {
 	struct error err = { 0 };
-	struct trace *trace = trace_open(files, count, options, &err);
+	struct trace_options watched = *options;
 	SCOPED(text) cause = { 0 };
+	bool was_output_unused = bar.is_output_unused;
+
+	/* Nothing is printed until it is open. */
+	bar.is_output_unused = true;
+	watched.open.watcher.report = report_opening;
+	struct trace *trace = trace_open(files, count, &watched, &err);
+
+	progress_hide();
+	bar.is_output_unused = was_output_unused;
+	bar.state = PROGRESS_UNDECIDED;
 
 	if (!trace) {
 		error_describe(&err, &cause);

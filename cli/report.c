@@ -87,8 +87,9 @@ static bool print_rows(struct row_writer *writer, struct filter_stack *stack)
 	SCOPED(text) beginning = { 0 };
 
 	trace_prefetch_symbols(stack->trace);
+	writer->copies_text_buffers = !stack->layers.count;
 	row_writer_prepare(writer, stack->trace);
-	row_writer_begin(writer, !stack->layers.count, &beginning);
+	row_writer_begin(writer, &beginning);
 	struct batch batch = row_writer_batch(writer, filter_stack_top(stack));
 
 	batch.consume = write_slice;
@@ -142,10 +143,6 @@ static void add_remarks(const struct arguments *arguments, const struct filter_s
 		complain("%s: %s", trace->recording->name, text_terminated(&clocks));
 	if ((arguments->fields || arguments->counts) && overview_losses(&totals, &losses))
 		complain("%s: %s", trace->recording->name, text_terminated(&losses));
-	vec_each(buffer, trace->recording->buffers)
-		if ((*buffer)->is_text && (arguments->counts || stack->layers.count))
-			complain("%s: a latency tracer's text is left out, as it has no events to select or count",
-				 trace->recording->name);
 }
 
 enum exit_status command_report(const struct arguments *arguments, struct trace *trace)

@@ -209,23 +209,3 @@ void columns_format(const void *context, struct scribe *scribe, const struct row
 	}
 	end_row(writer, out);
 }
-
-void columns_text_line(const struct row_writer *writer, const struct buffer *buffer, struct span line, struct text *out)
-{
-	SCOPED(text) scratch = { 0 };
-
-	vec_each(column, writer->columns) {
-		bool is_known =
-			column->kind == COLUMN_TEXT || column->kind == COLUMN_BUFFER || column->kind == COLUMN_FILE;
-		size_t start = begin_cell(writer, column, out);
-
-		if (is_known)
-			(writer->format == FORMAT_JSONL ? text_add : escape_for_display)(
-				out,
-				column->kind == COLUMN_TEXT
-					? line
-					: span_of(column->kind == COLUMN_FILE ? buffer->source->name : buffer->name));
-		end_cell(writer, is_known ? CELL_TEXT : CELL_EMPTY, start, &scratch, out);
-	}
-	end_row(writer, out);
-}

@@ -167,15 +167,3 @@ struct batch export_batch(const struct export *export)
 	return (struct batch){ export->trace, filter_stack_top(export->filters), export->from, export->to,
 			       PRINT_ONE_LINE };
 }
-
-void export_omit_text_buffers(struct export *export)
-{
-	vec_each(buffer, export->trace->recording->buffers) {
-		SCOPED(text) text = { 0 };
-
-		if ((*buffer)->is_text)
-			recording_load_text(export->trace->recording, (*buffer)->text, &text, &(struct error){ 0 });
-		for (struct span rest = text_span(&text); rest.len; span_cut(&rest, '\n'))
-			omit(&export->omissions, OMITTED_LATENCY_LINE);
-	}
-}

@@ -77,7 +77,6 @@ static bool advance(void *export, double progress)
 
 bool folded_export(struct export *export)
 {
-	export_omit_text_buffers(export);
 	export_begin_stage(export, 1);
 	struct calls *calls = calls_gather(
 		&(struct excerpt){ export->trace, filter_stack_top(export->filters), export->from, export->to },

@@ -12,7 +12,6 @@ row_formatter report_line_format;
 
 void jsonl_prepare(struct row_writer *writer);
 row_formatter jsonl_format;
-void jsonl_text_line(const struct buffer *buffer, struct span line, struct text *out);
 /* An array of the frames' names. */
 void jsonl_stack(struct scribe *scribe, const struct row *row, struct text *out);
 void jsonl_field(const struct field *field, struct span payload, struct text *out);
@@ -20,8 +19,6 @@ void jsonl_field(const struct field *field, struct span payload, struct text *ou
 /* Chosen columns, in any of the three formats. */
 void columns_heading(const struct row_writer *writer, struct text *out);
 row_formatter columns_format;
-void columns_text_line(const struct row_writer *writer, const struct buffer *buffer, struct span line,
-		       struct text *out);
 
 static inline int64_t row_writer_time(const struct row_writer *writer, const struct row *row)
 {

@@ -138,8 +138,11 @@ static void put_function(const struct field *field, struct scribe *scribe, const
 
 static void put_arguments(const struct row *row, struct text *out)
 {
-	/* The first field of its own is the call's number. */
-	for (unsigned first = row->type->common_count + 1, i = first; i < row->type->field_count; i++) {
+	const struct event_type *type = row->type;
+	/* Unless they were read from a text, the first field of its own is the call's number. */
+	unsigned first = type->common_count + !type->text;
+
+	for (unsigned i = first; i < type->field_count; i++) {
 		text_string(out, i > first ? ", " : "");
 		text_string(out, row->type->fields[i].name);
 		text_string(out, ": ");
@@ -237,18 +240,15 @@ static bool consume(void *context, struct span text, double progress)
 }
 
 /* A latency tracer's text is what the kernel's file held. */
-static bool write_text_buffers(struct export *export)
+static bool write_text_buffer(struct export *export)
 {
+	struct recording *recording = export->trace->recording;
+	SCOPED(text) text = { 0 };
 	SCOPED(text) escaped = { 0 };
 
-	vec_each(buffer, export->trace->recording->buffers) {
-		SCOPED(text) text = { 0 };
-
-		if ((*buffer)->is_text &&
-		    !recording_load_text(export->trace->recording, (*buffer)->text, &text, &(struct error){ 0 }))
-			omit(&export->omissions, OMITTED_DAMAGED_TEXT);
-		escape_lines(&escaped, text_span(&text));
-	}
+	if (!recording_load_text(recording, recording->buffers.at[0]->text, &text, &(struct error){ 0 }))
+		omit(&export->omissions, OMITTED_DAMAGED_TEXT);
+	escape_lines(&escaped, text_span(&text));
 	export_describe_damage(export, damage_comment, &escaped);
 	return export_write(export, text_span(&escaped));
 }
@@ -280,13 +280,23 @@ static bool consume_tally(void *context, struct span words, double progress)
 	return export_advance(tally->export, progress);
 }
 
+/* Then every event has a CPU and a time. */
+static bool has_only_cpu_streams(struct recording *recording)
+{
+	for (uint32_t i = 0; i < recording->stream_count; i++)
+		if (recording_stream(recording, i)->cpu == CPU_UNKNOWN ||
+		    recording_stream(recording, i)->buffer->has_no_time)
+			return false;
+	return true;
+}
+
 static bool count_events(struct export *export, uint64_t *lost)
 {
 	struct recording *recording = export->trace->recording;
 	struct tally tally = { export, lost };
 	struct batch batch = export_batch(export);
 
-	if (export_is_whole(export) && recording->sources.count == 1 && !recording->sources.at[0]->reader->scan) {
+	if (export_is_whole(export) && recording->sources.count == 1 && has_only_cpu_streams(recording)) {
 		export->events = trace_totals(export->trace).events;
 		*lost = trace_totals(export->trace).lost;
 		return true;
@@ -340,8 +350,7 @@ bool ftrace_export(struct export *export)
 {
 	const struct recording *recording = export->trace->recording;
 
-	if (export_is_whole(export) && recording->buffers.at[0]->is_text && !trace_totals(export->trace).events)
-		return write_text_buffers(export);
-	export_omit_text_buffers(export);
+	if (export_is_whole(export) && recording->buffers.count == 1 && recording->buffers.at[0]->is_text)
+		return write_text_buffer(export);
 	return write_header(export) && write_rows(export);
 }

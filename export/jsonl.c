@@ -158,13 +158,3 @@ void jsonl_format(const void *context, struct scribe *scribe, const struct row *
 	}
 	text_string(out, "}\n");
 }
-
-void jsonl_text_line(const struct buffer *buffer, struct span line, struct text *out)
-{
-	text_string(out, "{\"buffer\":");
-	escape_as_json(out, span_of(buffer->name));
-	put_file(buffer, out);
-	text_string(out, ",\"text\":");
-	escape_as_json(out, line);
-	text_string(out, "}\n");
-}

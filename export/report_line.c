@@ -164,6 +164,8 @@ void report_line_format(const void *context, struct scribe *scribe, const struct
 {
 	const struct row_writer *writer = context;
 
+	if (UNLIKELY(row->stream->buffer->is_text) && writer->copies_text_buffers)
+		return;
 	text_add_padded(out, writer->buffer_labels[row->stream->buffer->number]);
 	if (UNLIKELY(row->mark)) {
 		put_mark(row, out);

@@ -45,26 +45,18 @@ static void add_text_buffer(const struct row_writer *writer, const struct buffer
 	SCOPED(text) text = { 0 };
 
 	recording_load_text(writer->trace->recording, buffer->text, &text, &(struct error){ 0 });
-	if (is_report(writer)) {
-		escape_lines(out, text_span(&text));
-		text_char(out, '\n');
-		return;
-	}
-	for (struct span rest = text_span(&text); rest.len;)
-		if (writer->columns.count)
-			columns_text_line(writer, buffer, span_cut(&rest, '\n'), out);
-		else
-			jsonl_text_line(buffer, span_cut(&rest, '\n'), out);
+	escape_lines(out, text_span(&text));
+	text_char(out, '\n');
 }
 
-void row_writer_begin(const struct row_writer *writer, bool with_text_buffers, struct text *out)
+void row_writer_begin(const struct row_writer *writer, struct text *out)
 {
 	if (writer->format == FORMAT_CSV)
 		columns_heading(writer, out);
 	else if (is_report(writer) && writer->trace->recording->cpu_count)
 		text_printf(out, "cpus=%u\n", writer->trace->recording->cpu_count);
 	vec_each(buffer, writer->trace->recording->buffers)
-		if (with_text_buffers && (*buffer)->is_text)
+		if (is_report(writer) && writer->copies_text_buffers && (*buffer)->is_text)
 			add_text_buffer(writer, *buffer, out);
 }
 

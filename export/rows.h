@@ -31,8 +31,9 @@ struct row_writer {
 	enum row_format format;
 	VEC(struct column) columns; /* none means the format's usual ones */
 	bool has_nanoseconds, is_latency_layout, shows_time_difference;
-	int64_t time_origin; /* taken from every time */
-	bool *raw_types;     /* those that are shown as their fields, not their print format; may be NULL */
+	bool copies_text_buffers; /* a report has a latency tracer's text as it is, and not its events */
+	int64_t time_origin;	  /* taken from every time */
+	bool *raw_types;	  /* those that are shown as their fields, not their print format; may be NULL */
 
 	struct trace *trace;
 	/* What is the same for every row of a type, a field or a buffer, ready to copy. */
@@ -48,7 +49,7 @@ void row_writer_prepare(struct row_writer *writer, struct trace *trace);
 void row_writer_free(struct row_writer *writer);
 
 /* What precedes the rows: the heading, and the text of any latency buffers. */
-void row_writer_begin(const struct row_writer *writer, bool with_text_buffers, struct text *out);
+void row_writer_begin(const struct row_writer *writer, struct text *out);
 
 /* A batch that formats every row of the selection. The caller sets how it is consumed, and may narrow it. */
 struct batch row_writer_batch(const struct row_writer *writer, struct selection *selection);

@@ -25,6 +25,3 @@ bool export_write(struct export *export, struct span text);
 
 /* Over the rows that are selected. The caller sets how they are formatted and consumed. */
 struct batch export_batch(const struct export *export);
-
-/* Counts the lines of the latency tracers as left out. */
-void export_omit_text_buffers(struct export *export);

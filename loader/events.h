@@ -46,6 +46,7 @@ struct events {
 	VEC(int64_t) order;
 	VEC(struct sample) samples; /* one for each row, or none */
 	uint32_t steps_back;
+	bool is_for_summary; /* so a reader may leave out the payloads of types that mention no task */
 };
 
 /* For readers. With NO_TIME the mark takes the time of the next event, or else the last. Valid until the next mark. */

@@ -6,10 +6,11 @@
 #include "loader/perf/reader.h"
 #include "loader/saved_index.h"
 #include "loader/spool.h"
+#include "loader/text/reader.h"
 #include "loader/tracecmd/reader.h"
 #include "loader/unwrap.h"
 
-enum { HEAD_SIZE = 16, STRANGERS_HEAD_SIZE = 512 };
+enum { HEAD_SIZE = 16, STRANGERS_HEAD_SIZE = 512, LONGEST_PREAMBLE = 16 << 20 };
 
 static const struct reader_ops *const readers[] = { &tracecmd_reader, &ctf_reader, &perf_reader };
 
@@ -18,7 +19,8 @@ static const struct {
 	const char *magic, *advice;
 	size_t offset;
 } strangers[] = {
-	{ "# tracer:", "is the text of a trace, which this version cannot read" },
+	{ "\xff\xfe", "is UTF-16 text; pipe it: iconv -f UTF-16 FILE | trnav -" },
+	{ "\xfe\xff", "is UTF-16 text; pipe it: iconv -f UTF-16 FILE | trnav -" },
 	{ "\x28\xb5\x2f\xfd", "is compressed twice over; unpack it with zstd -d" },
 	{ "\x1f\x8b", "is compressed twice over; unpack it with gzip -d" },
 	{ "\3757zXZ", "is compressed with xz; unpack it with xz -d, or pipe it: xzcat FILE | trnav -" },
@@ -59,11 +61,24 @@ static bool read_head(struct source *source, size_t size, struct error *err)
 	struct text *head = &source->head;
 
 	if (!source->file.is_pipe)
-		file_append(&source->file, head->len, MIN(source->file.size, size) - head->len, head, err);
+		file_append(&source->file, head->len, MIN(source->file.size, MAX(size, head->len)) - head->len, head,
+			    err);
 	while (source->file.is_pipe && head->len < size &&
 	       pipe_read(&source->file, size - head->len, WAIT_FOREVER, head, err) == PIPE_GAVE)
 		continue;
 	return !err->is_set && (head->len || error_set(err, NO_OFFSET, "the file is empty"));
+}
+
+/* A mail may come first, or systrace's megabytes of script. */
+static bool is_trace_text(struct source *source, struct error *err)
+{
+	for (size_t size = STRANGERS_HEAD_SIZE; size <= LONGEST_PREAMBLE && read_head(source, size, err); size *= 8) {
+		if (text_reader.recognise(text_span(&source->head)))
+			return true;
+		if (source->head.len < size)
+			break;
+	}
+	return false;
 }
 
 static const struct reader_ops *choose_reader(struct source *source, struct error *err)
@@ -78,7 +93,9 @@ static const struct reader_ops *choose_reader(struct source *source, struct erro
 		if (span_eat(&head, strangers[i].magic))
 			error_set(err, NO_OFFSET, "%s", strangers[i].advice);
 	}
-	error_set(err, 0, "not a recording: it lacks the signature of a trace.dat or a perf.data");
+	if (!err->is_set && source_unwrap_capture(source, err) && is_trace_text(source, err))
+		return &text_reader;
+	error_set(err, 0, "not a recording: it is no trace.dat or perf.data, and has no line of a trace's text");
 	return NULL;
 }
 
@@ -94,7 +111,7 @@ static bool open_source(struct source *source, struct error *err)
 	struct span head = text_span(&source->head);
 
 	if (!reader || (source->file.is_pipe && !(reader->reads_as_it_comes && reader->reads_as_it_comes(head)) &&
-			!spool_whole(&source->file, head, err)))
+			!source_copy_pipe(source, err)))
 		return false;
 	source->reader = reader;
 	return reader->open(source, err);

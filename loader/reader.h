@@ -76,6 +76,10 @@ void source_end_scan(struct source *source);
 
 /* Lines of "pid name". */
 void source_add_saved_names(struct source *source, struct span lines);
+void source_add_saved_name(struct source *source, int32_t task, struct task_name name);
+
+/* While opening: see struct open_watcher. */
+bool source_goes_on(const struct source *source, const char *doing, uint64_t done, uint64_t total, struct error *err);
 
 /* Damage that spares the events; and what the user should know, that is not damage. Any thread may call these. */
 void source_add_damage(struct source *source, const struct error *cause);

@@ -21,12 +21,13 @@ struct buffer {
 	const char *name; /* empty for the top one; this and @clock are safe to display */
 	const char *clock, *kind;
 	uint32_t number;
-	bool is_in_ticks;   /* its times are not nanoseconds */
-	bool has_no_time;   /* its order is that of the file */
-	bool follows_host;  /* a guest's, whose times have been moved onto its host's clock */
-	uint32_t page_size; /* 0 if it has no pages */
+	bool is_in_ticks;      /* its times are not nanoseconds */
+	bool has_no_time;      /* its order is that of the file */
+	bool follows_host;     /* a guest's, whose times have been moved onto its host's clock */
+	uint32_t page_size;    /* 0 if it has no pages */
+	struct target *target; /* its source's, unless it is text */
 	uint64_t symbol_shift;
-	bool is_text; /* it has no events, but text number @text */
+	bool is_text; /* its events are the lines of text number @text */
 	uint32_t text;
 };
 
@@ -89,7 +90,16 @@ struct stream {
 
 enum index_use { INDEX_IF_SAVED, INDEX_NEVER, INDEX_TO_BE_SAVED };
 
+/* Told, on the thread that opens, of work that can take long. @total is 0 if it is not known. False calls it off. */
+struct open_watcher {
+	bool (*report)(void *context, const char *doing, uint64_t done, uint64_t total);
+	void *context;
+};
+
 struct open_options {
+	unsigned threads; /* 0 for one on each CPU */
+	struct open_watcher watcher;
+	uint64_t preview_size; /* if set, a format that must be read through before it opens reads only so much */
 	enum index_use index_use;
 	bool raw_times; /* apply no correction at all */
 	bool ignore_date;
@@ -135,6 +145,8 @@ struct source {
 	struct span printk_text, saved_names_text; /* as the file has them */
 	struct idmap saved_tasks;		   /* numbers @saved_names */
 	VEC(struct task_name) saved_names;
+
+	bool is_preview; /* only its beginning has been read */
 
 	/* If it is a cut. */
 	struct span starting_state;   /* for machine_load() */

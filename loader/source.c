@@ -65,6 +65,7 @@ struct buffer *source_add_buffer(struct source *source, struct span name)
 				   .name = catalog_name(&recording->catalog, name),
 				   .clock = "",
 				   .kind = "ring buffer",
+				   .target = &source->target,
 				   .number = (uint32_t)recording->buffers.count };
 	vec_push(recording->buffers, buffer);
 	return buffer;
@@ -125,9 +126,23 @@ void source_add_saved_names(struct source *source, struct span lines)
 		uint64_t task;
 
 		if (span_eat_number(&line, 10, &task) && span_eat(&line, " ") && !span_is(line, "<...>") &&
-		    idmap_add(&source->saved_tasks, task) == source->saved_names.count)
-			vec_push(source->saved_names, task_name_from(line));
+		    task <= INT32_MAX)
+			source_add_saved_name(source, (int32_t)task, task_name_from(line));
 	}
+}
+
+void source_add_saved_name(struct source *source, int32_t task, struct task_name name)
+{
+	if (idmap_add(&source->saved_tasks, (uint64_t)task) == source->saved_names.count)
+		vec_push(source->saved_names, name);
+}
+
+bool source_goes_on(const struct source *source, const char *doing, uint64_t done, uint64_t total, struct error *err)
+{
+	const struct open_watcher *watcher = &source->options.watcher;
+
+	return !watcher->report || watcher->report(watcher->context, doing, done, total) ||
+	       error_set(err, NO_OFFSET, "opening was called off");
 }
 
 const struct task_name *source_saved_name(const struct source *source, int32_t task)

@@ -9,7 +9,7 @@
 
 #include "base/codec.h"
 
-enum { COPY_SIZE = 1 << 20, MOST_HELD = 8 << 20 };
+enum { MOST_HELD = 8 << 20 };
 
 struct spool_piece {
 	struct text held; /* until it is written */
@@ -120,20 +120,4 @@ void spool_replace(const struct spool *copy, struct file *original)
 {
 	file_close(original);
 	*original = (struct file){ copy->file.fd, copy->end, .status = original->status };
-}
-
-bool spool_whole(struct file *pipe, struct span head, struct error *err)
-{
-	SCOPED(text) bytes = { 0 };
-	struct spool copy;
-	uint64_t offset;
-
-	text_add(&bytes, head);
-	for (bool goes_on = spool_open(&copy, err); goes_on && bytes.len;) {
-		goes_on = spool_append(&copy, text_span(&bytes), &offset, err);
-		bytes.len = 0;
-		goes_on = goes_on && pipe_read(pipe, COPY_SIZE, WAIT_FOREVER, &bytes, err) == PIPE_GAVE;
-	}
-	spool_replace(&copy, pipe);
-	return !err->is_set;
 }

@@ -31,6 +31,3 @@ bool spool_get(struct spool *spool, struct spool_piece *piece, struct text *out,
  * stays. */
 bool spool_append(struct spool *spool, struct span bytes, uint64_t *offset, struct error *err);
 void spool_replace(const struct spool *copy, struct file *original);
-
-/* Make @pipe a plain temporary copy of @head and all that is still to come from it. */
-bool spool_whole(struct file *pipe, struct span head, struct error *err);

@@ -284,6 +284,7 @@ const struct summary *block_summarise(struct block *block)
 		saved_index_summarise(index, block);
 	if (block_known_summary(block))
 		return block_known_summary(block);
+	events->is_for_summary = true;
 	block_decode(block, events);
 	return block_summarise_from(block, events);
 }

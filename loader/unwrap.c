@@ -1,5 +1,6 @@
 #include "loader/unwrap.h"
 
+#include "base/codec.h"
 #include "base/unpacker.h"
 #include "loader/reader.h"
 #include "loader/spool.h"
@@ -16,22 +17,26 @@ static bool read_more(const struct file *file, uint64_t offset, struct text *out
 	return offset < file->size && file_append(file, offset, MIN(file->size - offset, PIECE), out, err);
 }
 
-/* @damage spares what came before it, and @err does not. */
-static void unpack(struct source *source, struct unpacker *unpacker, struct spool *copy, struct error *damage,
-		   struct error *err)
+/* From byte @start of the head on. @damage spares what came before it, and @err does not. */
+static void unpack(struct source *source, size_t start, struct unpacker *unpacker, struct spool *copy,
+		   struct error *damage, struct error *err)
 {
 	SCOPED(text) packed = { 0 };
 	SCOPED(text) plain = { 0 };
-	struct span rest = text_span(&source->head);
-	uint64_t offset = rest.len;
+	struct span rest = span_from(text_span(&source->head), start);
+	uint64_t offset = source->head.len;
 
-	while (!damage->is_set && !err->is_set) {
+	while (!damage->is_set && !err->is_set &&
+	       source_goes_on(source, "unpacking", offset, source->file.is_pipe ? 0 : source->file.size, err)) {
 		if (!rest.len && plain.len < PIECE) {
 			if (!read_more(&source->file, offset, &packed, err))
 				break;
 			rest = text_span(&packed);
 			offset += packed.len;
 		}
+		/* atrace ends with a newline. */
+		if (unpacker_is_whole(unpacker) && rest.len && !span_trim(rest).len)
+			break;
 		plain.len = 0;
 		unpacker_step(unpacker, &rest, PIECE, &plain, damage);
 		spool_append(copy, text_span(&plain), &(uint64_t){ 0 }, err);
@@ -44,16 +49,15 @@ static void unpack(struct source *source, struct unpacker *unpacker, struct spoo
 	damage->offset = offset - rest.len;
 }
 
-bool source_unwrap(struct source *source, struct error *err)
+static bool unwrap(struct source *source, size_t start, struct unpacker *unpacker, struct error *err)
 {
-	struct unpacker *unpacker = unpacker_new(text_span(&source->head));
 	struct error damage = { 0 };
 	struct spool copy;
 
 	if (!unpacker)
 		return true;
 	if (spool_open(&copy, err))
-		unpack(source, unpacker, &copy, &damage, err);
+		unpack(source, start, unpacker, &copy, &damage, err);
 	unpacker_free(unpacker);
 	spool_replace(&copy, &source->file);
 	source->head.len = 0;
@@ -61,5 +65,35 @@ bool source_unwrap(struct source *source, struct error *err)
 		error_set(err, damage.offset, "%s", damage.text);
 	else if (damage.is_set)
 		source_add_damage(source, &damage);
+	return !err->is_set;
+}
+
+bool source_unwrap(struct source *source, struct error *err)
+{
+	return unwrap(source, 0, unpacker_new(text_span(&source->head)), err);
+}
+
+bool source_unwrap_capture(struct source *source, struct error *err)
+{
+	struct span rest = text_span(&source->head);
+
+	if (span_eat(&rest, "capturing trace"))
+		span_cut(&rest, '\n');
+	if (!span_eat(&rest, "TRACE:\n") || rest.len < CODEC_SIGNATURE_SIZE || !codec_may_begin(CODEC_ZLIB, rest.at))
+		return true;
+	return unwrap(source, source->head.len - rest.len, unpacker_new_zlib(), err);
+}
+
+bool source_copy_pipe(struct source *source, struct error *err)
+{
+	SCOPED(text) bytes = { 0 };
+	struct spool copy;
+
+	text_add(&bytes, text_span(&source->head));
+	for (bool goes_on = spool_open(&copy, err); goes_on;)
+		goes_on = spool_append(&copy, text_span(&bytes), &(uint64_t){ 0 }, err) &&
+			  source_goes_on(source, "receiving", copy.end, 0, err) &&
+			  read_more(&source->file, 0, &bytes, err);
+	spool_replace(&copy, &source->file);
 	return !err->is_set;
 }

@@ -1,7 +1,10 @@
-/* A recording that was compressed as a whole, with gzip or zstd. */
+/* What cannot be read where it lies is first made a plain temporary file, which takes the place of the source's. */
 #pragma once
 
 #include "loader/recording.h"
 
-/* If it is one, its file becomes an unpacked temporary copy and its head is emptied. Damage costs what follows it. */
+/* These two do nothing unless the head is of their kind, and else empty it: gzip or zstd; what `atrace -z` writes. */
 bool source_unwrap(struct source *source, struct error *err);
+bool source_unwrap_capture(struct source *source, struct error *err);
+
+bool source_copy_pipe(struct source *source, struct error *err);

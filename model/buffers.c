@@ -169,14 +169,9 @@ static void describe_buffer(struct trace *trace, const struct buffer *buffer, bo
 	SCOPED(text) title = { 0 };
 
 	buffer_full_title(buffer, &title);
-	if (buffer->is_text) {
-		sheet_link(sheet_toned(sheet_add(sheet, 0, text_terminated(&title), "text"), TONE_HEADING), LINK_TEXT,
-			   buffer->text);
-		sheet_link(sheet_add(sheet, 1, "Kind", "latency tracer's text"), LINK_TEXT, buffer->text);
-		sheet_add(sheet, 1, "Clock", "%s", buffer->clock);
-	} else {
-		describe_events_buffer(trace, buffer, text_terminated(&title), is_narrow, sheet);
-	}
+	describe_events_buffer(trace, buffer, text_terminated(&title), is_narrow, sheet);
+	if (buffer->is_text)
+		sheet_link(sheet_add(sheet, 1, "Text", "as the tracer wrote it"), LINK_TEXT, buffer->text);
 	if (buffer->source->reader->describe_scan && buffer->source->is_scanned)
 		buffer->source->reader->describe_scan(buffer->source, sheet);
 }

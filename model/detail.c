@@ -137,8 +137,8 @@ static void describe_stacks(struct scribe *scribe, const struct row *row, struct
 		describe_stack(scribe, row, sheet);
 		return;
 	}
-	for (int kinds = 2; kinds && trace_next_in_stream(scribe->trace, &at, &next) && type_is_stack(next.row.type) &&
-			    next.row.task == row->task;
+	for (int kinds = 2; kinds && trace_neighbour(scribe->trace, at, FORWARD, &next) &&
+			    type_is_stack(next.row.type) && next.row.task == row->task;
 	     kinds--) {
 		describe_stack(scribe, &next.row, sheet);
 		at = next.row.position;

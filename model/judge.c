@@ -154,44 +154,31 @@ static void judge_rows(const struct judge *judge, const struct picks *within)
 		cache_put(&judge->trace->cache, cached);
 }
 
-static const struct event_type *type_of_row(const struct recording *recording, const struct summary *summary,
-					    size_t row)
+enum { MOST_STACKS_OF_ONE_EVENT = 16 }; /* options and triggers can each add some */
+
+/* A stack's event may be in an earlier block. */
+static bool owner_matches(const struct judge *judge, uint32_t stack)
 {
-	return recording_type(recording, summary->dictionary[summary_key(summary, row)].type);
-}
+	struct position at = { 0, judge->block->stream->number, judge->block->number, stack };
 
-/* A block may begin with the stack of an event in an earlier block. */
-static bool earlier_owner_matches(const struct judge *judge)
-{
-	struct stream *stream = judge->block->stream;
+	for (int stacks = 0; stacks <= MOST_STACKS_OF_ONE_EVENT && trace_step_on_cpu(judge->trace, &at, BACKWARD);
+	     stacks++) {
+		if (type_is_stack(recording_type(judge->trace->recording, trace_key(judge->trace, &at)->type)))
+			continue;
+		if (at.block == judge->block->number)
+			return bit_at(judge->work->matches.at, at.row);
+		SCOPED(held_row) owner = trace_row(judge->trace, &at);
 
-	for (uint32_t number = judge->block->number; number-- > 0;) {
-		const struct summary *summary = block_summary(stream_block(stream, number));
-
-		for (uint32_t row = summary->row_count; row-- > 0;) {
-			if (type_is_stack(type_of_row(stream->recording, summary, row)))
-				continue;
-			SCOPED(held_row) owner =
-				trace_row(judge->trace, &(struct position){ 0, stream->number, number, row });
-
-			return !owner.row.mark && filter_matches(judge->rule->filter, judge->scribe, &owner.row);
-		}
+		return !owner.row.mark && filter_matches(judge->rule->filter, judge->scribe, &owner.row);
 	}
 	return false;
 }
 
 static void follow_owners(const struct judge *judge)
 {
-	const uint64_t *followers = judge->work->followers.at;
-	uint64_t *matches = judge->work->matches.at;
-	bool owner_matches = bit_at(followers, 0) && earlier_owner_matches(judge);
-
-	for (size_t row = 0; row < judge->summary->row_count; row++) {
-		if (!bit_at(followers, row))
-			owner_matches = bit_at(matches, row);
-		else if (owner_matches)
-			set_bit(matches, row, true);
-	}
+	for (uint32_t row = 0; row < judge->summary->row_count; row++)
+		if (bit_at(judge->work->followers.at, row) && owner_matches(judge, row))
+			set_bit(judge->work->matches.at, row, true);
 }
 
 static bool keeps_mark(const struct judge *judge, const struct mark *mark)

@@ -8,8 +8,6 @@
 #include "base/clock.h"
 #include "model/selection.h"
 
-enum { FORWARD = 1, BACKWARD = -1 };
-
 enum merge_status {
 	MERGE_ROW,
 	MERGE_END,

@@ -188,7 +188,12 @@ void overview_verify_texts(struct trace *trace)
 	vec_each(row, recording->header.rows)
 		if (row->link == LINK_TEXT)
 			verify_text(recording, row->number);
-	vec_each(buffer, recording->buffers)
-		if ((*buffer)->is_text)
-			verify_text(recording, (*buffer)->text);
+}
+
+void overview_opening(const char *doing, uint64_t done, uint64_t total, struct text *out)
+{
+	if (total)
+		text_printf(out, "%s %d%%", doing, (int)(100 * (double)MIN(done, total) / (double)total));
+	else
+		text_printf(out, "%s %s", doing, byte_size(done).text);
 }

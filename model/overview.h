@@ -26,3 +26,6 @@ void overview_verify_texts(struct trace *trace);
 
 /* "cause (at 0x2f1000)", escaped. */
 void error_describe(const struct error *err, struct text *out);
+
+/* What an open_watcher is told, as "unpacking 40%". */
+void overview_opening(const char *doing, uint64_t done, uint64_t total, struct text *out);

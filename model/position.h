@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { FORWARD = 1, BACKWARD = -1 };
+
 /* Compared in this order, which breaks ties in time as `trace-cmd report` does. It need not be that of a row. */
 struct position {
 	int64_t time; /* the running maximum of the stream's times */

@@ -51,7 +51,7 @@ static inline const struct task_label *scribe_row_label(struct scribe *scribe, c
 /* The printer, made ready for this row's buffer. */
 static inline struct printer *scribe_printer(struct scribe *scribe, const struct row *row)
 {
-	scribe->printer.target = &row->stream->source->target;
+	scribe->printer.target = row->stream->buffer->target;
 	scribe->printer.symbol_shift = row->stream->buffer->symbol_shift;
 	return &scribe->printer;
 }

@@ -32,7 +32,10 @@ struct trace *trace_start(struct recording *recording, const struct trace_option
 struct trace *trace_open(struct source_request *requests, size_t count, const struct trace_options *options,
 			 struct error *err)
 {
-	struct recording *recording = recording_open(requests, count, &options->open, err);
+	struct open_options open = options->open;
+
+	open.threads = options->threads;
+	struct recording *recording = recording_open(requests, count, &open, err);
 
 	return recording ? trace_start(recording, options) : NULL;
 }
@@ -130,32 +133,49 @@ void held_row_free(struct held_row *held)
 	held->cached = NULL;
 }
 
-bool trace_next_in_stream(struct trace *trace, const struct position *position, struct held_row *next)
+/* Moves @at by one row of its stream. */
+static bool step_in_stream(struct trace *trace, struct position *at, int direction)
 {
-	struct position at = position_after(*position);
-	struct block *block = trace_block(trace, position);
+	struct stream *stream = recording_stream(trace->recording, at->stream);
 
-	while (at.row >= block_summary(block)->row_count) {
-		at.row = 0;
-		if (!(block = stream_find_block(block->stream, ++at.block)))
-			return false;
+	if (direction < 0) {
+		while (!at->row) {
+			if (!at->block--)
+				return false;
+			at->row = block_summary(stream_block(stream, at->block))->row_count;
+		}
+		at->row--;
+		return true;
 	}
-	held_row_free(next);
-	*next = trace_row(trace, &at);
+	for (at->row++; at->row >= block_summary(stream_block(stream, at->block))->row_count; at->row = 0)
+		if (!stream_find_block(stream, ++at->block))
+			return false;
 	return true;
 }
 
-bool trace_previous_in_stream(struct trace *trace, const struct position *position, struct held_row *previous)
+const struct key *trace_key(struct trace *trace, const struct position *position)
 {
-	struct position at = *position;
+	const struct summary *summary = block_summary(trace_block(trace, position));
 
-	while (!at.row) {
-		if (!at.block--)
-			return false;
-		at.row = block_summary(trace_block(trace, &at))->row_count;
-	}
-	at.row--;
-	held_row_free(previous);
-	*previous = trace_row(trace, &at);
+	return &summary->dictionary[summary_key(summary, position->row)];
+}
+
+bool trace_step_on_cpu(struct trace *trace, struct position *at, int direction)
+{
+	enum { FURTHEST = 1024 };
+	uint16_t cpu = trace_key(trace, at)->cpu;
+
+	for (int steps = 0; steps < FURTHEST && step_in_stream(trace, at, direction); steps++)
+		if (trace_key(trace, at)->cpu == cpu)
+			return true;
+	return false;
+}
+
+bool trace_neighbour(struct trace *trace, struct position position, int direction, struct held_row *neighbour)
+{
+	if (!trace_step_on_cpu(trace, &position, direction))
+		return false;
+	held_row_free(neighbour);
+	*neighbour = trace_row(trace, &position);
 	return true;
 }

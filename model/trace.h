@@ -128,6 +128,12 @@ static inline struct span row_chain(const struct row *row, const struct sample *
 struct held_row trace_row(struct trace *trace, const struct position *position);
 void held_row_free(struct held_row *held);
 
-/* The row that follows, or precedes, in the same stream. */
-bool trace_next_in_stream(struct trace *trace, const struct position *position, struct held_row *next);
-bool trace_previous_in_stream(struct trace *trace, const struct position *position, struct held_row *previous);
+/* Its type, task and CPU, with no decoding. */
+const struct key *trace_key(struct trace *trace, const struct position *position);
+
+/*
+ * The next row of the same stream and CPU, in that @direction; where a stream has several CPUs, only if it is near.
+ * The first leaves the position's time as it was.
+ */
+bool trace_step_on_cpu(struct trace *trace, struct position *at, int direction);
+bool trace_neighbour(struct trace *trace, struct position position, int direction, struct held_row *neighbour);

@@ -21,7 +21,7 @@ static bool is_leaf(struct browser *browser, const struct row *row, const struct
 	bool is_entry = call->edge == EDGE_ENTRY;
 	SCOPED(held_row) held = { 0 };
 
-	if (!(is_entry ? trace_next_in_stream : trace_previous_in_stream)(browser->trace, &row->position, &held) ||
+	if (!trace_neighbour(browser->trace, row->position, is_entry ? FORWARD : BACKWARD, &held) ||
 	    !graph_read(&browser->graph.reader, &held.row, other))
 		return false;
 	return (is_entry ? call_is_ended_by(call, other) : call_is_ended_by(other, call)) &&

@@ -222,7 +222,6 @@ bool ctf_export(struct export *export)
 	arc4random_buf(uuid, sizeof(writing.ctf.uuid));
 	uuid[6] = (uuid[6] & 0x0f) | 0x40;
 	uuid[8] = (uuid[8] & 0x3f) | 0x80;
-	export_omit_text_buffers(export);
 	export_begin_stage(export, 1);
 	return parcels_run(&(struct parcel_run){ export, &writing, PRINT_ONE_LINE, encode, take_event, take_loss }) &&
 	       finish(&writing);

@@ -54,7 +54,7 @@ static bool copy_whole(struct export *export)
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		struct stream *stream = recording_stream(recording, i);
 
-		if (stream->block_count)
+		if (stream->block_count && !stream->buffer->is_text)
 			vec_push(plan.buffers.at[stream->buffer->number].cpus,
 				 (struct cpu_plan){ stream->cpu, stream });
 	}

@@ -82,6 +82,10 @@ static bool encode(const void *context, struct scribe *scribe, const struct row 
 {
 	const struct rebuild *rebuild = context;
 
+	/* A whole export has that text as it is. */
+	if (UNLIKELY(row->stream->buffer->is_text))
+		return !row->mark && !export_is_whole(rebuild->export) &&
+		       omit(&rebuild->export->omissions, OMITTED_LATENCY_LINE);
 	if (row->mark) {
 		parcel->time = row->position.time == NO_TIME ? (int64_t)rebuild->time_offset : row->position.time;
 		return can_hold_mark(row, &rebuild->export->omissions);
@@ -213,10 +217,9 @@ static void save_names(struct rebuild *rebuild, bool may_lack_namings)
 			omit(&rebuild->export->omissions, OMITTED_RENAME);
 }
 
-/* A latency tracer's text has no events to select, so a cut has an empty buffer in its place. */
+/* A latency tracer's text cannot be cut, so a cut has an empty buffer in its place. */
 static void drop_text_buffers(struct rebuild *rebuild)
 {
-	export_omit_text_buffers(rebuild->export);
 	vec_each(buffer, rebuild->plan.buffers) {
 		struct buffer *emptied = arena_copy(&rebuild->plan.arena, buffer->buffer, sizeof(*emptied));
 

@@ -35,4 +35,6 @@ static inline struct context_flags context_flags_of(const struct event_type *typ
 
 /* The kernel's five characters, such as "d.h2."; blanks if they are not known. */
 void context_flags_letters(struct context_flags context, struct text *out);
+/* Also the four of older kernels, and the seven of older real-time ones. False if they are no such letters. */
+bool context_flags_parse(struct span letters, struct context_flags *context);
 void context_flags_words(struct context_flags context, struct text *out);

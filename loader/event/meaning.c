@@ -107,8 +107,8 @@ bool naming_read(const struct naming *naming, struct span payload, int32_t *task
 		return true;
 	}
 	/* An export has the placeholder for a name that was not known. */
-	if (!field_string(naming->name, payload, &text) ||
-	    (text.len && text.at[0] == '<' && (span_is(text, UNNAMED_TASK) || span_is(text, RELEASED_TASK))))
+	if (!field_string(naming->name, payload, &text) || !text.len ||
+	    (text.at[0] == '<' && (span_is(text, UNNAMED_TASK) || span_is(text, RELEASED_TASK))))
 		return false;
 	if (naming->kind == NAMING_EXECUTED) {
 		/* What a program run from a descriptor is called depends on the kernel. */

@@ -205,7 +205,9 @@ static void begin(struct printer *printer, const struct event_type *type, struct
 void print_event(struct printer *printer, const struct event_type *type, struct span payload, struct text *out)
 {
 	begin(printer, type, out);
-	if (type->lists_fields && type->role == ROLE_PLAIN)
+	if (UNLIKELY(type->text))
+		print_raw_field(printer, type->text, payload, out);
+	else if (type->lists_fields && type->role == ROLE_PLAIN)
 		print_listed_fields(printer, type, payload, out->len);
 	else if (LIKELY(type->role == ROLE_PLAIN))
 		run_program(printer, type, payload);

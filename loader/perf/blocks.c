@@ -2,12 +2,6 @@
 
 enum { BLOCK_SIZE = 256 << 10 };
 
-struct lane {
-	struct stream *stream;
-	enum record_use use;
-	int64_t latest;
-};
-
 static void note_counters(struct cutter *cutter, const struct perf_record *record)
 {
 	struct perf_stamp stamp = record_stamp(cutter->perf, record);
@@ -109,30 +103,14 @@ bool cutter_stage(struct cutter *cutter, struct error *err)
 	return cutter->is_staging;
 }
 
-/* Of the streams that end before the block begins, the one that ends latest; so there are as few as can be. */
-static struct lane *choose_lane(struct cutter *cutter, const struct perf_block *block, struct error *err)
+static struct stream *choose_stream(struct cutter *cutter, const struct perf_block *block, struct error *err)
 {
-	struct lane *best = NULL;
+	struct stream like = { .buffer = cutter->perf->buffer,
+			       .cpu = CPU_UNKNOWN,
+			       .is_side_band = block->use == USE_SIDE_BAND,
+			       .offset = block->origin };
 
-	vec_each(lane, cutter->lanes)
-		if (lane->use == block->use && lane->latest <= block->earliest &&
-		    (!best || lane->latest > best->latest))
-			best = lane;
-	if (best)
-		return best;
-	struct stream *stream =
-		source_add_stream(cutter->perf->source, &(struct stream){ .buffer = cutter->perf->buffer,
-									  .cpu = CPU_UNKNOWN,
-									  .is_side_band = block->use == USE_SIDE_BAND,
-									  .offset = block->origin });
-
-	if (!stream) {
-		error_set(err, block->origin, "the records are too far out of order: they need over %d streams",
-			  MAX_STREAMS);
-		return NULL;
-	}
-	vec_push(cutter->lanes, (struct lane){ stream, block->use });
-	return vec_last(cutter->lanes);
+	return lanes_choose(&cutter->lanes, &like, block->earliest, block->latest, err);
 }
 
 static int compare_readings(const void *left, const void *right)
@@ -188,12 +166,11 @@ bool cutter_publish(struct cutter *cutter, struct error *err)
 		qsort(cutter->unpublished.at, count, sizeof(struct perf_block *), compare_blocks);
 	for (size_t i = 0; i < count; i++) {
 		struct perf_block *block = cutter->unpublished.at[i];
-		struct lane *lane = choose_lane(cutter, block, err);
+		struct stream *stream = choose_stream(cutter, block, err);
 
-		if (!lane)
+		if (!stream)
 			return false;
-		lane->latest = block->latest;
-		stream_add_scanned_block(lane->stream, block, block->origin, block->stored_size, block->plain_size);
+		stream_add_scanned_block(stream, block, block->origin, block->stored_size, block->plain_size);
 	}
 	return true;
 }
@@ -201,10 +178,9 @@ bool cutter_publish(struct cutter *cutter, struct error *err)
 /* On a stream of events that has reached the latest time. */
 static struct stream *last_stream(struct cutter *cutter)
 {
-	struct lane *lane = choose_lane(cutter, &(struct perf_block){ .use = USE_EVENT, .earliest = INT64_MAX },
-					&(struct error){ 0 });
-
-	return lane ? lane->stream : NULL;
+	return choose_stream(cutter,
+			     &(struct perf_block){ .use = USE_EVENT, .earliest = INT64_MAX, .latest = INT64_MAX },
+			     &(struct error){ 0 });
 }
 
 static struct error with_file_name(const struct cutter *cutter, const struct error *cause)
@@ -259,6 +235,6 @@ void cutter_free(struct cutter *cutter)
 	vec_free(cutter->counters);
 	vec_free(cutter->last_values);
 	vec_free(cutter->unpublished);
-	vec_free(cutter->lanes);
+	lanes_free(&cutter->lanes);
 	arena_free(&cutter->arena);
 }

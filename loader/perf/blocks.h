@@ -1,6 +1,7 @@
 /* Cutting one file's records into blocks, and dealing those out to streams. One thread at a time. */
 #pragma once
 
+#include "loader/disorder.h"
 #include "loader/perf/records.h"
 
 struct counter_value {
@@ -48,7 +49,7 @@ struct cutter {
 	VEC(struct counter_value) counters;
 	VEC(uint64_t) last_values;
 	VEC(struct perf_block *) unpublished;
-	VEC(struct lane) lanes;
+	struct lanes lanes;
 	struct arena arena;
 };
 

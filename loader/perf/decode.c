@@ -4,14 +4,8 @@
 #include "loader/perf/blocks.h"
 #include "loader/perf/resume.h"
 
-struct item {
-	int64_t moment;
-	uint32_t offset;
-};
-
 struct workspace {
-	VEC(struct item) items, spare;
-	VEC(uint32_t) run_ends;
+	struct sorter sorter;
 	struct idmap counter_keys;
 	VEC(uint64_t) counter_values;
 	struct text payloads;
@@ -19,9 +13,7 @@ struct workspace {
 
 static void release_workspace(struct workspace *work)
 {
-	vec_free(work->items);
-	vec_free(work->spare);
-	vec_free(work->run_ends);
+	sorter_free(&work->sorter);
 	idmap_free(&work->counter_keys);
 	vec_free(work->counter_values);
 	text_free(&work->payloads);
@@ -44,7 +36,7 @@ static size_t list_records(const struct decoder *decoder)
 	struct span data = text_span(&decoder->out->data), rest = data;
 	int64_t moment = decoder->block->moment_before;
 
-	decoder->work->items.count = 0;
+	decoder->work->sorter.items.count = 0;
 	while (rest.len >= PERF_RECORD_HEADER_SIZE) {
 		struct perf_record record = record_at(perf, rest.at);
 
@@ -55,53 +47,11 @@ static size_t list_records(const struct decoder *decoder)
 		if (use)
 			moment = next_moment(perf, moment, record_time(perf, &record));
 		if (use == decoder->block->use)
-			vec_push(decoder->work->items, (struct item){ moment, (uint32_t)(rest.at - data.at) });
+			vec_push(decoder->work->sorter.items,
+				 (struct timed_item){ moment, (uint32_t)(rest.at - data.at) });
 		rest = span_from(rest, record.bytes.len);
 	}
 	return rest.len;
-}
-
-static void merge_runs(const struct item *from, size_t start, size_t middle, size_t end, struct item *to)
-{
-	size_t left = start, right = middle;
-
-	for (to += start; left < middle && right < end; to++) {
-		bool takes_right = from[right].moment < from[left].moment;
-
-		*to = from[takes_right ? right : left];
-		right += takes_right;
-		left += !takes_right;
-	}
-	memcpy(to, from + left, (middle - left) * sizeof(*to));
-	memcpy(to + (middle - left), from + right, (end - right) * sizeof(*to));
-}
-
-/* The records come as runs in order, one from each CPU in turn. Equal times keep the order of the file. */
-static const struct item *sort_items(struct workspace *work)
-{
-	size_t count = work->items.count;
-
-	vec_reserve(work->spare, count);
-	struct item *from = work->items.at, *to = work->spare.at;
-
-	work->run_ends.count = 0;
-	for (size_t i = 1; i <= count; i++)
-		if (i == count || from[i].moment < from[i - 1].moment)
-			vec_push(work->run_ends, (uint32_t)i);
-	for (uint32_t *ends = work->run_ends.at; work->run_ends.count > 1;
-	     work->run_ends.count = (work->run_ends.count + 1) / 2) {
-		for (size_t run = 0, start = 0; run < work->run_ends.count; run += 2) {
-			uint32_t end = ends[MIN(run + 1, work->run_ends.count - 1)];
-
-			merge_runs(from, start, ends[run], end, to);
-			start = ends[run / 2] = end;
-		}
-		struct item *sorted = to;
-
-		to = from;
-		from = sorted;
-	}
-	return from;
 }
 
 /* Rows and their samples go side by side, marks too. */
@@ -169,13 +119,13 @@ static void add_counted(const struct decoder *decoder, const struct perf_stamp *
 	}
 }
 
-static uint64_t file_offset(const struct decoder *decoder, const struct item *item)
+static uint64_t file_offset(const struct decoder *decoder, const struct timed_item *item)
 {
-	return decoder->block->origin + (decoder->block->file ? item->offset : 0);
+	return decoder->block->origin + (decoder->block->file ? item->place : 0);
 }
 
-static inline void add_sample(const struct decoder *decoder, const struct item *item, const struct perf_record *record,
-			      const struct perf_stamp *stamp)
+static inline void add_sample(const struct decoder *decoder, const struct timed_item *item,
+			      const struct perf_record *record, const struct perf_stamp *stamp)
 {
 	unsigned mode = record->misc & MISC_MODE_MASK;
 	struct sample sample = { { 0, item->moment, stamp->process,
@@ -185,7 +135,7 @@ static inline void add_sample(const struct decoder *decoder, const struct item *
 	struct perf_sample parsed;
 
 	if (UNLIKELY(!stamp->attr)) {
-		add_event(decoder, stamp, decoder->perf->stray_type, item->offset, record->bytes.len, &sample);
+		add_event(decoder, stamp, decoder->perf->stray_type, item->place, record->bytes.len, &sample);
 		return;
 	}
 	bool is_short = !sample_parse(decoder->perf, record, stamp->attr, &parsed);
@@ -202,7 +152,7 @@ static inline void add_sample(const struct decoder *decoder, const struct item *
 	}
 	sample.place.ip = parsed.ip;
 	sample.period = parsed.values[VALUE_PERIOD];
-	sample.record_at = item->offset;
+	sample.record_at = item->place;
 	sample.chain_at = parsed.chain.len ? (uint32_t)offset_of(decoder, parsed.chain.at) : 0;
 	sample.chain_length = (uint32_t)(parsed.chain.len / 8);
 	if (UNLIKELY(parsed.counters.at))
@@ -212,8 +162,8 @@ static inline void add_sample(const struct decoder *decoder, const struct item *
 }
 
 /* What the recorder made up for tasks that were there already has a trailer of zeros. */
-static void add_side_band(const struct decoder *decoder, const struct item *item, const struct perf_record *record,
-			  struct perf_stamp stamp)
+static void add_side_band(const struct decoder *decoder, const struct timed_item *item,
+			  const struct perf_record *record, struct perf_stamp stamp)
 {
 	bool is_task_record = record->type == RECORD_FORK || record->type == RECORD_EXIT;
 	bool is_made_up = stamp.time == NO_TIME ? stamp.task <= 0 : !stamp.time;
@@ -227,7 +177,7 @@ static void add_side_band(const struct decoder *decoder, const struct item *item
 		stamp.task = task > 0 ? task : TASK_UNKNOWN;
 		stamp.cpu = CPU_UNKNOWN;
 	}
-	add_event(decoder, &stamp, decoder->perf->side_band_types[record->type], item->offset, stamp.body_end,
+	add_event(decoder, &stamp, decoder->perf->side_band_types[record->type], item->place, stamp.body_end,
 		  &(struct sample){ .place.moment = item->moment });
 }
 
@@ -253,12 +203,12 @@ static void recall_counters(const struct decoder *decoder)
 static void add_rows(const struct decoder *decoder)
 {
 	const struct perf *perf = decoder->perf;
-	const struct item *items = sort_items(decoder->work);
+	const struct timed_item *items = sorter_sort(&decoder->work->sorter);
 
 	recall_counters(decoder);
 	decoder->work->payloads.len = 0;
-	for (const struct item *item = items; item && item < items + decoder->work->items.count; item++) {
-		struct perf_record record = record_at(perf, decoder->out->data.at + item->offset);
+	for (const struct timed_item *item = items; item && item < items + decoder->work->sorter.items.count; item++) {
+		struct perf_record record = record_at(perf, decoder->out->data.at + item->place);
 		struct perf_stamp stamp = record_stamp(perf, &record);
 
 		if (LIKELY(record.type == RECORD_SAMPLE))

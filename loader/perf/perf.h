@@ -2,8 +2,7 @@
  * What the parts of the perf.data reader share.
  *
  * Records are in no order, and only a walk over all of them tells where they begin. So a serial scan cuts each file
- * into blocks, which sort themselves when they are decoded, and deals those out to as many streams as it takes for no
- * two blocks of a stream to overlap in time. Side-band records get blocks and streams of their own.
+ * into blocks, which are ordered as loader/disorder.h has it. Side-band records get blocks and streams of their own.
  */
 #pragma once
 

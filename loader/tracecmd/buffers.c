@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "loader/text/transcript.h"
 #include "loader/tracecmd/blocks.h"
 #include "loader/tracecmd/options.h"
 #include "loader/tracecmd/sections.h"
@@ -123,6 +124,19 @@ static bool add_streams(struct dat *dat, struct dat_buffer *declared, const stru
 	return true;
 }
 
+static bool add_text_events(struct dat *dat, struct buffer *buffer, bool is_cut_off, struct error *err)
+{
+	struct text text = { 0 };
+
+	/* Of a damaged text, the whole lines before the fault. */
+	if (!recording_load_text(dat->source->recording, buffer->text, &text, &(struct error){ 0 }) || is_cut_off)
+		while (text.len && text.at[text.len - 1] != '\n')
+			text.len--;
+	buffer->kind = "latency tracer's text";
+	vec_push(dat->transcripts, transcript_of_buffer(buffer, text));
+	return transcript_open(*vec_last(dat->transcripts), err);
+}
+
 static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct error *err)
 {
 	uint64_t file_size = dat->source->file.size;
@@ -146,7 +160,7 @@ static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct erro
 			dat, (struct dat_text){ section.is_compressed ? TEXT_IN_CHUNKS : TEXT_IN_FILE,
 						.offset = section.body,
 						.size = MIN(section.size, file_size - MIN(section.body, file_size)) });
-		return true;
+		return add_text_events(dat, buffer, section.body + section.size >= file_size, err);
 	}
 	buffer->page_size = declared->name.len ? declared->page_size : dat->page_size;
 	return add_streams(dat, declared, buffer, err);

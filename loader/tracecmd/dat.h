@@ -78,6 +78,7 @@ struct dat {
 	VEC(struct dat_text) texts;
 	VEC(struct dat_format) formats;
 	uint32_t kallsyms_text;
+	VEC(struct transcript *) transcripts; /* of latency tracers */
 	VEC(struct dat_buffer) buffers;
 	VEC(struct dat_buffer_note) notes;
 	struct span clock, stats_buffer;

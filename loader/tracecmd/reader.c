@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "loader/text/transcript.h"
 #include "loader/tracecmd/blocks.h"
 #include "loader/tracecmd/buffers.h"
 #include "loader/tracecmd/metadata.h"
@@ -124,6 +125,11 @@ static bool open_dat(struct source *source, struct error *err)
 	return dat_add_buffers(dat, err);
 }
 
+static void decode(const struct block *block, struct events *out)
+{
+	(block->stream->buffer->is_text ? transcript_decode : dat_decode)(block, out);
+}
+
 static void close_dat(struct source *source)
 {
 	struct dat *dat = source->reader_state;
@@ -131,6 +137,9 @@ static void close_dat(struct source *source)
 	vec_each(buffer, dat->buffers)
 		vec_free(buffer->cpus);
 	vec_free(dat->buffers);
+	vec_each(transcript, dat->transcripts)
+		transcript_free(*transcript);
+	vec_free(dat->transcripts);
 	vec_free(dat->notes);
 	idmap_free(&dat->option_sections);
 	vec_free(dat->options);
@@ -144,7 +153,7 @@ const struct reader_ops tracecmd_reader = {
 	.recognise = recognise,
 	.open = open_dat,
 	.extend = dat_extend,
-	.decode = dat_decode,
+	.decode = decode,
 	.load_text = dat_load_text,
 	.close = close_dat,
 };

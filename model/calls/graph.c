@@ -14,9 +14,9 @@ static struct graph_reading reading_of(const struct event_type *type)
 		return (struct graph_reading){ term->kind == FACT_CALL ? EDGE_ENTRY : EDGE_EXIT, fields[SLOT_NAME] };
 	if (!is_entry && !type_is(type, "ftrace", "funcgraph_exit"))
 		return (struct graph_reading){ EDGE_NONE };
-	struct graph_reading reading = { is_entry ? EDGE_ENTRY : EDGE_EXIT, type_field(type, span_of("func")),
-					 type_field(type, span_of("depth")), type_field(type, span_of("calltime")),
-					 type_field(type, span_of("rettime")) };
+	struct graph_reading reading = { is_entry ? EDGE_ENTRY : EDGE_EXIT,    type_field(type, span_of("func")),
+					 type_field(type, span_of("depth")),   type_field(type, span_of("calltime")),
+					 type_field(type, span_of("rettime")), type_field(type, span_of("duration")) };
 
 	return reading.function && reading.depth ? reading : (struct graph_reading){ EDGE_NONE };
 }
@@ -54,8 +54,11 @@ bool graph_read(const struct graph_reader *reader, const struct row *row, struct
 	if (!reading->edge || !field_integer(reading->function, row->payload, &function) ||
 	    !field_integer(reading->depth, row->payload, &depth) || depth >= DEEPEST_CALL)
 		return false;
-	bool is_timed = reading->began && reading->ended && field_integer(reading->began, row->payload, &began) &&
-			field_integer(reading->ended, row->payload, &ended) && ended - began <= INT64_MAX;
+	bool is_timed = (reading->duration ? field_integer(reading->duration, row->payload, &ended)
+					   : reading->began && reading->ended &&
+						     field_integer(reading->began, row->payload, &began) &&
+						     field_integer(reading->ended, row->payload, &ended)) &&
+			ended - began <= INT64_MAX;
 
 	*call = (struct call_event){ reading->edge, (uint32_t)depth, extend(function, reading->function->size, false),
 				     thread_of_row(row), is_timed ? (int64_t)(ended - began) : NO_DURATION };

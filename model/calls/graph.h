@@ -21,7 +21,7 @@ struct call_event {
 
 struct graph_reading {
 	enum call_edge edge;
-	const struct field *function, *depth, *began, *ended;
+	const struct field *function, *depth, *began, *ended, *duration;
 };
 
 /* Immutable, so any thread may use it. */
@@ -41,8 +41,8 @@ void graph_print_function(struct scribe *scribe, const struct row *row, uint64_t
 
 static inline uint64_t thread_of_row(const struct row *row)
 {
-	return (uint64_t)row->stream->buffer->number << 48 |
-	       (row->task ? (uint32_t)row->task : (uint64_t)row->event->cpu << 32);
+	return (uint64_t)row->stream->buffer->number << 48 | (uint32_t)row->task |
+	       (row->task > 0 ? 0 : (uint64_t)row->event->cpu << 32);
 }
 
 static inline int32_t call_task(const struct call_event *call)

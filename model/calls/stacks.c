@@ -97,7 +97,7 @@ static void take_stack_event(const struct gathering *gathering, struct grower *g
 	const struct excerpt *excerpt = gathering->excerpt;
 	SCOPED(held_row) before = { 0 };
 	SCOPED(held_row) after = { 0 };
-	bool has_before = trace_previous_in_stream(excerpt->trace, &row->position, &before);
+	bool has_before = trace_neighbour(excerpt->trace, row->position, BACKWARD, &before);
 
 	if (row->type->role == ROLE_USER_STACK && has_before && is_counted(excerpt, &before, ROLE_KERNEL_STACK))
 		return;
@@ -106,7 +106,7 @@ static void take_stack_event(const struct gathering *gathering, struct grower *g
 	    !gathering->graph.members[before.row.type->number] && excerpt_has(excerpt, &before.row.position))
 		grower->stackless_events--;
 	push_frames(grower, scribe_frames(scribe, row));
-	if (row->type->role == ROLE_KERNEL_STACK && trace_next_in_stream(excerpt->trace, &row->position, &after) &&
+	if (row->type->role == ROLE_KERNEL_STACK && trace_neighbour(excerpt->trace, row->position, FORWARD, &after) &&
 	    is_counted(excerpt, &after, ROLE_USER_STACK))
 		push_frames(grower, scribe_frames(scribe, &after.row));
 	add_stack(grower, scribe, row, 1);

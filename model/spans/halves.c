@@ -177,14 +177,6 @@ bool half_reader_gave_up(const struct half_reader *reader)
 	       (filter_gave_up(reader->sides[JOIN_BEGIN]) || filter_gave_up(reader->sides[JOIN_END]));
 }
 
-/* Each step is one-to-one, so keys that differ in just one part never collide. */
-static uint64_t mix(uint64_t key, uint64_t part)
-{
-	key = (key ^ part) * 0x9e3779b97f4a7c15;
-	key = (key ^ key >> 32) * 0xbf58476d1ce4e5b9;
-	return key ^ key >> 29;
-}
-
 static bool read_request(const struct half_reader *reader, const struct row *row, struct half *half)
 {
 	const struct known_fields *fields = &reader->fields[row->type->number];
@@ -197,7 +189,7 @@ static bool read_request(const struct half_reader *reader, const struct row *row
 	    (fields->text && !field_string(fields->text, row->payload, &flags)))
 		return false;
 	/* One with no data, such as a flush, is issued with one sector and completed with another. */
-	half->key = mix(mix(half->source, device), sector_count ? sector : span_hash(flags));
+	half->key = hash_mixed(hash_mixed(half->source, device), sector_count ? sector : span_hash(flags));
 	half->role = fields->is_completion ? HALF_ENDS : HALF_BEGINS;
 	if (half->role == HALF_ENDS)
 		return true;
@@ -224,10 +216,10 @@ static bool read_marker(const struct half_reader *reader, const struct row *row,
 	const char *cookie = memrchr(name.at, '|', name.len);
 
 	if (span_is(letter, "E") || (is_named && span_is(letter, "B"))) {
-		half->key = mix(mix(half->source, 'B'), (uint32_t)row->task);
+		half->key = hash_mixed(hash_mixed(half->source, 'B'), (uint32_t)row->task);
 		half->role = span_is(letter, "E") ? HALF_ENDS : HALF_NESTS;
 	} else if (is_named && cookie && (span_is(letter, "S") || span_is(letter, "F"))) {
-		half->key = mix(mix(half->source, 'S'), span_hash(text));
+		half->key = hash_mixed(hash_mixed(half->source, 'S'), span_hash(text));
 		half->role = span_is(letter, "F") ? HALF_ENDS : HALF_BEGINS;
 		name.len = (size_t)(cookie - name.at);
 	} else {
@@ -266,7 +258,7 @@ static bool read_side(const struct half_reader *reader, enum join_part side, str
 
 		if (!read_key_part(&key->sides[side], row, &part))
 			return false;
-		half->key = mix(half->key, part);
+		half->key = hash_mixed(half->key, part);
 	}
 	half->role = side == JOIN_BEGIN ? HALF_BEGINS : HALF_ENDS;
 	const struct known_label *known = labels_recall(reader->labels, row->type->number, 0);

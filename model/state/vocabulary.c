@@ -162,7 +162,8 @@ static bool is_outranked(const struct vocabulary *vocabulary, const struct occur
 		    rival->term->mode != reading->term->mode)
 			continue;
 		if (rival->term == reading->term
-			    ? *other < number && span_equal(rival->stem, reading->stem)
+			    ? *other < number && span_equal(rival->stem, reading->stem) &&
+				      !recording_type(vocabulary->trace->recording, number)->is_variant
 			    : rival->term->rank < reading->term->rank && reading->term->rank != RANK_ALWAYS)
 			return true;
 	}
@@ -333,7 +334,7 @@ static void word(const struct reading *reading, struct scribe *scribe, const str
 	struct printer *printer = scribe_printer(scribe, row);
 	const struct symbol *symbol;
 
-	switch (reading->term->wording) {
+	switch (field && field->kind == FIELD_STRING ? WORDING_SHOWN : reading->term->wording) {
 	case WORDING_STEM:
 		text_add(out, reading->stem);
 		break;

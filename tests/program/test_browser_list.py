@@ -128,13 +128,13 @@ class Views(BrowserTest):
 
     def test_a_latency_buffer_is_paged_and_searched(self):
         terminal = self.open("latency-v7-zstd.dat")
-        terminal.see("This recording has no events")
-        terminal.type("4\r")
+        terminal.see("133 events", "kernel_stack")
+        terminal.type("4G\r")
         terminal.see("# tracer: wakeup_rt")
         terminal.enter("/preempt-d")
         terminal.see_selected("preempt-depth")
         terminal.type("qq")
-        terminal.see("This recording has no events")
+        terminal.see("133 events", "kernel_stack")
         self.quit(terminal)
 
     def test_different_clocks_are_pointed_out(self):

@@ -73,7 +73,6 @@ class Input(ProgramTest):
     def test_what_cannot_be_read_is_named_with_its_cause(self) -> None:
         for command in ("report", "dump", "check"):
             for path, cause in ((DATA, "is a directory"), (self.recording(b""), "the file is empty"),
-                                (DATA / "printk.kernel.txt", "is the text of a trace"),
                                 (self.recording(b"something else"), "not a recording")):
                 with self.subTest(command=command, cause=cause):
                     self.assert_fails(1, f"{path}: {cause}", command, path)

@@ -141,10 +141,6 @@ class Selecting(ProgramTest):
         records = self.records("report", "lost-midstream.dat", "-F", "sched_switch", "--cpu", "1")
         self.assertEqual([record["lost"] for record in records if "lost" in record], [336, 504])
 
-    def test_latency_text_is_not_left_out_in_silence(self) -> None:
-        for flags in (["--count"], ["-F", "sched"]):
-            self.assertIn("text is left out", run("report", "latency-v7-zstd.dat", *flags).stderr)
-
     def test_a_bad_filter_is_pointed_at(self) -> None:
         done = run("report", CYCLIC, "-F", "sched_switch: nxt_pid == 0")
         self.assertEqual((done.returncode, done.stdout), (2, ""))
@@ -220,13 +216,6 @@ class Records(ProgramTest):
         done = run("report", "s390x-lost.dat", "--fields", "ts")
         self.assertEqual(len(lines_of(done.stdout)), 773)
         self.assertIn("17,832 events lost", done.stderr)
-
-    def test_latency_text_takes_each_format(self) -> None:
-        path, first = "latency-v7-zstd.dat", "# tracer: wakeup_rt"
-        self.assertEqual(self.records("report", path)[0], {"buffer": "", "text": first})
-        self.assertEqual(self.records("report", path, "--fields", "ts,text")[0], {"ts": None, "text": first})
-        self.assertEqual(self.lines("report", path, "--fields", "ts,text")[0], "\t" + first)
-        self.assertEqual(self.table(path)[0]["text"], first)
 
     def test_damage_is_a_row_after_the_events_that_survive(self) -> None:
         path = self.cut_recording()

@@ -383,7 +383,7 @@ TEST(the_sample_recordings_are_whole)
 		{ "instances-no-top", 2046, 0, true },
 		{ "instances-v6", 4630 },
 		{ "instances-v7-zlib", 4630 },
-		{ "latency-v7-zstd", 0 },
+		{ "latency-v7-zstd", 133 },
 		{ "linux-6.12-subbuf-16k", 3514 },
 		{ "lost-midstream", 29579, 5 },
 		{ "markers", 829 },

@@ -1,0 +1,116 @@
+#include "loader/text/calls.h"
+
+#include "base/number.h"
+
+enum { UNKNOWN = 0, LOSSES = UINT32_MAX, RUNNING = UINT32_MAX - 1 };
+
+struct remembered {
+	uint64_t value;
+	const struct piece *known_to;
+};
+
+static struct remembered *slot(struct call_memory *memory, uint64_t key)
+{
+	uint32_t number = idmap_add(&memory->keys, key);
+
+	if (number == memory->values.count)
+		vec_push(memory->values, (struct remembered){ UNKNOWN });
+	return &memory->values.at[number];
+}
+
+static void remember(struct call_memory *memory, uint64_t key, uint64_t value)
+{
+	*slot(memory, key) = (struct remembered){ value, memory->heir };
+}
+
+static uint64_t recall(struct call_memory *memory, uint64_t key)
+{
+	struct remembered *remembered = slot(memory, key);
+
+	if (memory->heir && remembered->known_to != memory->heir && remembered->value != UNKNOWN)
+		vec_push(memory->heir->inheritance, (struct recollection){ key, remembered->value });
+	remembered->known_to = memory->heir;
+	return remembered->value;
+}
+
+void call_memory_inherit(struct call_memory *memory, const struct piece *piece)
+{
+	idmap_clear(&memory->keys);
+	memory->values.count = 0;
+	vec_each(recollection, piece->inheritance)
+		remember(memory, recollection->key, recollection->value);
+}
+
+void call_memory_free(struct call_memory *memory)
+{
+	idmap_free(&memory->keys);
+	vec_free(memory->values);
+	text_free(&memory->wording);
+}
+
+static uint64_t key_of(const struct line *line, uint64_t whose, uint32_t what)
+{
+	return hash_mixed(hash_mixed(span_hash(line->buffer), whose), what);
+}
+
+void calls_follow(struct call_memory *memory, struct line *line)
+{
+	if (!memory->functions)
+		return;
+	if (line->kind == LINE_TASK_CHANGE)
+		remember(memory, key_of(line, line->cpu, RUNNING), (uint64_t)(line->task - TASK_UNKNOWN));
+	else if (line->kind != LINE_GRAPH)
+		remember(memory, key_of(line, 0, LOSSES), recall(memory, key_of(line, 0, LOSSES)) + 1);
+	else if (line->task == TASK_UNKNOWN)
+		line->task = (int32_t)((int64_t)recall(memory, key_of(line, line->cpu, RUNNING)) + TASK_UNKNOWN);
+}
+
+/* After a loss, what is open at a depth may be another call than was. */
+static struct span follow_function(struct call_memory *memory, const struct line *line, const struct graph_line *graph)
+{
+	if (!memory->functions || graph->step == GRAPH_LEAF)
+		return graph->function;
+	uint64_t thread =
+		line->task > 0 ? (uint64_t)line->task : (uint64_t)(line->cpu + 1) << 32 | (uint32_t)line->task;
+	uint64_t key = key_of(line, hash_mixed(thread, recall(memory, key_of(line, 0, LOSSES))), graph->depth);
+	uint64_t open = graph->function.len ? UNKNOWN : recall(memory, key);
+
+	/* IDMAP_ABSENT + 1 is UNKNOWN. */
+	remember(memory, key,
+		 graph->step == GRAPH_OPENS ? string_table_find(memory->functions, graph->function) + 1 : UNKNOWN);
+	return open == UNKNOWN ? graph->function : memory->functions->all.at[open - 1];
+}
+
+static void add_part(struct text *out, const char *before, struct span part, const char *after)
+{
+	if (!part.len)
+		return;
+	text_string(out, before);
+	text_add(out, part);
+	text_string(out, after);
+}
+
+/* Its text is as the events' print formats have it, with what else the line says. */
+void calls_state(struct call_memory *memory, const struct line *line, const struct graph_line *graph, bool is_entry,
+		 struct statement *statement)
+{
+	struct span function = follow_function(memory, line, graph);
+	struct text *out = &memory->wording;
+
+	out->len = 0;
+	text_string(out, is_entry ? "--> " : "<-- ");
+	text_add(out, function.len ? function : span_of("?"));
+	text_string(out, " (");
+	text_unsigned(out, graph->depth);
+	text_char(out, ')');
+	if (!is_entry && graph->duration >= 0) {
+		text_char(out, ' ');
+		text_signed(out, graph->duration);
+		text_string(out, " ns");
+	}
+	if (is_entry)
+		add_part(out, " (", graph->arguments, ")");
+	if (!is_entry || graph->step == GRAPH_OPENS)
+		add_part(out, " ", graph->remark, "");
+	statement_begin_known(statement, is_entry ? KNOWN_GRAPH_ENTRY : KNOWN_GRAPH_EXIT, text_span(out));
+}

@@ -1,0 +1,247 @@
+/* One buffer's lines of a piece, as rows in the order of time. */
+#include "base/per_thread.h"
+#include "loader/disorder.h"
+#include "loader/text/types.h"
+
+struct found_row {
+	struct event event;
+	int64_t lost;
+	uint64_t offset;
+	struct span damage;
+};
+
+struct workspace {
+	struct text bytes;
+	struct call_memory memory;
+	struct reading reading;
+	struct sorter sorter; /* an item for each of @rows */
+	VEC(struct found_row) rows;
+	struct idmap cpus;
+	VEC(uint32_t) leaf_exits; /* by @cpus: its last row, if that is one */
+};
+
+static void release_workspace(struct workspace *work)
+{
+	text_free(&work->bytes);
+	call_memory_free(&work->memory);
+	sorter_free(&work->sorter);
+	vec_free(work->rows);
+	idmap_free(&work->cpus);
+	vec_free(work->leaf_exits);
+}
+
+DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
+
+struct decoder {
+	const struct transcript *transcript;
+	const struct share *share;
+	struct workspace *work;
+	struct events *out;
+	bool has_no_time;
+	size_t waiting_marks; /* the last rows, which will take the moment of the next event */
+};
+
+static inline void add_row(struct decoder *decoder, const struct found_row *row, int64_t moment)
+{
+	struct workspace *work = decoder->work;
+
+	vec_push(work->sorter.items, (struct timed_item){ moment, (uint32_t)work->rows.count });
+	vec_push(work->rows, *row);
+}
+
+static void add_mark(struct decoder *decoder, const struct line *line, uint64_t offset)
+{
+	bool is_damage = line->kind == LINE_DAMAGE;
+
+	add_row(decoder,
+		&(struct found_row){ { .type = is_damage ? TYPE_DAMAGE : TYPE_LOSS, .cpu = line->cpu },
+				     line->lost,
+				     offset,
+				     line->body },
+		decoder->share->latest);
+	decoder->waiting_marks++;
+}
+
+static inline void put_values(const struct decoder *decoder, const struct text_type *type, struct statement *statement,
+			      struct text *data)
+{
+	size_t text_at = sizeof(struct text_payload) + (size_t)type->value_count * SLOT_SIZE;
+	char *slot = text_room(data, (size_t)type->value_count * SLOT_SIZE);
+
+	for (unsigned i = 0; i < type->value_count; i++, slot += SLOT_SIZE) {
+		const struct value *value = &statement->values[i];
+		uint64_t number = UNLIKELY(value->traits & VALUE_IS_FUNCTION)
+					  ? function_address(decoder->transcript, value)
+					  : value->number;
+
+		store_unsigned(slot, number, SLOT_SIZE, false);
+		if (type->traits[i] & VALUE_IS_TEXT)
+			store_unsigned(slot,
+				       value->text.len
+					       ? value->text.len << 16 |
+							 (text_at + (size_t)(value->text.at - statement->text.at))
+					       : 0,
+				       sizeof(uint32_t), false);
+	}
+	data->len += (size_t)type->value_count * SLOT_SIZE;
+}
+
+/* NULL if the survey has not seen such a line. */
+static inline const struct text_type *put_payload(const struct decoder *decoder, struct reading *reading)
+{
+	const struct transcript *transcript = decoder->transcript;
+	const struct line *line = &reading->line;
+	struct statement *statement = &reading->statement;
+	struct text *data = &decoder->out->data;
+	const struct text_type *type = NULL;
+	struct value frame;
+
+	if (decoder->out->is_for_summary &&
+	    (type = text_type_find(&transcript->by_event, key_with_columns(statement->event_key, line))))
+		return type;
+	statement_read_values(statement);
+	type = text_type_find(&transcript->by_shape, key_with_columns(statement->shape_key, line));
+	if (UNLIKELY(!type || type->value_count != statement->value_count))
+		return NULL;
+	struct text_payload start;
+
+	/* The padding too, as a payload's bytes are shown. */
+	memset(&start, 0, sizeof(start));
+	start.flags = line->context.flags;
+	start.preempt_count = line->context.preempt_count;
+	start.task = line->task;
+	start.process = line->process;
+	if (UNLIKELY(transcript->names_by_line))
+		start.name = task_name_from(line->name);
+	text_add(data, (struct span){ (const char *)&start, sizeof(start) });
+	put_values(decoder, type, statement, data);
+	if (LIKELY(statement->known->syntax != SYNTAX_STACK))
+		text_add(data, statement->text);
+	else
+		while (reading_frame(reading, &frame))
+			text_binary(data, function_address(transcript, &frame), SLOT_SIZE, false);
+	return type;
+}
+
+/*
+ * A call that has only one line ends its duration later; but, whatever rounding has done, no later than the next line
+ * of its CPU, or than the block.
+ */
+static int64_t time_in_graph(const struct decoder *decoder, const struct reading *reading)
+{
+	struct workspace *work = decoder->work;
+	const struct line *line = &reading->line;
+	uint32_t number = idmap_add(&work->cpus, line->cpu);
+	bool is_leaf_exit = reading->leaf_duration >= 0 && line->time_step;
+
+	if (number == work->leaf_exits.count)
+		vec_push(work->leaf_exits, 0);
+	uint32_t exit = work->leaf_exits.at[number];
+
+	if (exit && line->time >= work->sorter.items.at[exit - 1].moment)
+		work->sorter.items.at[exit].moment = MIN(work->sorter.items.at[exit].moment, line->time);
+	work->leaf_exits.at[number] = is_leaf_exit ? (uint32_t)work->rows.count : 0;
+	if (!is_leaf_exit || line->time < 0)
+		return line->time;
+	return line->time +
+	       MIN(reading->leaf_duration / line->time_step * line->time_step, decoder->share->latest - line->time);
+}
+
+static inline bool add_event(struct decoder *decoder, struct reading *reading)
+{
+	const struct line *line = &reading->line;
+	size_t start = decoder->out->data.len;
+	const struct text_type *type = put_payload(decoder, reading);
+	int64_t moment = reading_moment(reading);
+
+	if (UNLIKELY(!type || moment < decoder->share->earliest || moment > decoder->share->latest))
+		return false;
+	if (UNLIKELY(reading->piece->has_graph) && !decoder->has_no_time)
+		moment = time_in_graph(decoder, reading);
+	for (; UNLIKELY(decoder->waiting_marks); decoder->waiting_marks--)
+		decoder->work->sorter.items.at[decoder->work->rows.count - decoder->waiting_marks].moment = moment;
+	add_row(decoder,
+		&(struct found_row){ { 0, (uint32_t)start, (uint32_t)(decoder->out->data.len - start), line->task,
+				       type->number, line->cpu } },
+		moment);
+	return true;
+}
+
+/* False if the lines are not those that were surveyed. */
+static bool find_rows(struct decoder *decoder)
+{
+	const struct share *share = decoder->share;
+	struct workspace *work = decoder->work;
+	struct reading *reading = &work->reading;
+	const struct line *line = &reading->line;
+
+	work->rows.count = work->sorter.items.count = work->leaf_exits.count = 0;
+	idmap_clear(&work->cpus);
+	work->memory.functions = &decoder->transcript->functions;
+	call_memory_inherit(&work->memory, share->piece);
+	reading_start(reading, decoder->transcript, share->piece, text_span(&work->bytes), &work->memory);
+	if (share->overwritten)
+		add_mark(decoder, &(struct line){ LINE_LOSS, .cpu = CPU_UNKNOWN, .lost = (int64_t)share->overwritten },
+			 NO_OFFSET);
+	while (reading_next(reading)) {
+		if (!span_equal(line->buffer, share->buffer))
+			continue;
+		if (LIKELY(line->kind == LINE_EVENT)) {
+			if (!add_event(decoder, reading))
+				return false;
+		} else if (line->kind == LINE_LOSS || line->kind == LINE_DAMAGE) {
+			add_mark(decoder, line, reading_offset(reading));
+		}
+	}
+	return reading->lines == share->piece->lines;
+}
+
+static int64_t shown_time(const struct share *share, int64_t moment)
+{
+	const struct open_options *options = &share->transcript->source->options;
+
+	return moment == NO_TIME || options->raw_times ? moment
+						       : (int64_t)((uint64_t)moment + (uint64_t)options->time_offset);
+}
+
+static void put_rows(const struct decoder *decoder)
+{
+	const struct share *share = decoder->share;
+	struct workspace *work = decoder->work;
+	struct events *out = decoder->out;
+	const struct timed_item *items = sorter_sort(&work->sorter);
+
+	for (size_t i = 0; i < work->rows.count; i++) {
+		struct found_row *row = &work->rows.at[items[i].place];
+		struct error cause;
+
+		row->event.time = UNLIKELY(decoder->has_no_time) ? NO_TIME : shown_time(share, items[i].moment);
+		if (UNLIKELY(decoder->has_no_time))
+			vec_push(out->order, items[i].moment);
+		if (LIKELY(!type_number_is_mark(row->event.type))) {
+			vec_push(out->rows, row->event);
+		} else if (row->event.type == TYPE_LOSS) {
+			events_add_loss(out, row->event.cpu, row->event.time, row->lost, row->offset);
+		} else {
+			cause = (struct error){ 0 };
+			error_set(&cause, row->offset, "the text says: %.*s", SPAN_ARGS(row->damage));
+			events_add_damage(out, row->event.cpu, row->event.time, &cause);
+		}
+	}
+}
+
+void transcript_decode(const struct block *block, struct events *out)
+{
+	const struct share *share = block->reader_data;
+	struct decoder decoder = { share->transcript, share, thread_workspace(), out,
+				   block->stream->buffer->has_no_time };
+	struct error fault = { 0 };
+
+	if (piece_read(share->transcript, share->piece, &decoder.work->bytes, &fault) && !find_rows(&decoder))
+		error_set(&fault, share->piece->start, "the file has changed since it was opened");
+	if (fault.is_set)
+		events_add_damage(out, CPU_UNKNOWN, decoder.has_no_time ? NO_TIME : shown_time(share, share->earliest),
+				  &fault);
+	else
+		put_rows(&decoder);
+}

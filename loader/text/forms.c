@@ -1,0 +1,136 @@
+#include "loader/text/forms.h"
+
+#include "loader/text/scanning.h"
+
+enum { LONGEST_INNER_TEXT = 128, MINOR_BITS = 20, HIGHEST_ERROR = 4095 };
+
+bool value_eat_function(struct span *text, struct value *value)
+{
+	uint64_t size;
+
+	value->traits = VALUE_IS_FUNCTION;
+	value->number = 0;
+	value->text = span_of("");
+	if (span_eat(text, "0x"))
+		return eat_hex(text, &value->number);
+	value->text = take_run(text, symbol_bytes);
+	if (span_eat(text, "+0x") &&
+	    (!eat_hex(text, &value->number) || (span_eat(text, "/0x") && !eat_hex(text, &size))))
+		return false;
+	if (span_eat(text, " ["))
+		span_cut(text, ']');
+	/* With the option sym-addr. */
+	if (text->len > 2 && text->at[2] != '-' && span_eat(text, " <"))
+		span_cut(text, '>');
+	return value->text.len || eat(text, '?');
+}
+
+static bool eat_signed(struct span *text, struct value *value)
+{
+	eat_spaces(text);
+	bool is_negative = eat(text, '-');
+
+	if (!eat_decimal(text, &value->number))
+		return false;
+	value->number = is_negative ? -value->number : value->number;
+	value->traits = is_negative ? VALUE_IS_SIGNED : 0;
+	return true;
+}
+
+/* It ends at a space, or where the form goes on with @next. */
+static bool eat_word(struct span *text, char next, struct value *value)
+{
+	size_t len = 0;
+
+	while (len < text->len && text->at[len] != ' ' && text->at[len] != next)
+		len++;
+	value->text = take(text, len);
+	value->traits = VALUE_IS_TEXT;
+	return len;
+}
+
+static bool eat_value(struct span *text, char letter, char next, struct value *value)
+{
+	uint64_t minor;
+
+	*value = (struct value){ .text = { text->at } };
+	switch (letter) {
+	case 'd':
+		return eat_signed(text, value);
+	case 'w':
+		return eat_word(text, next, value);
+	case 'y':
+		return value_eat_function(text, value);
+	case 'm':
+		if (!eat_decimal(text, &value->number) || !eat(text, ',') || !eat_decimal(text, &minor))
+			return false;
+		value->number = value->number << MINOR_BITS | minor;
+		return true;
+	default:
+		span_eat(text, "0x");
+		value->traits = letter == 'r' ? VALUE_IS_SIGNED : VALUE_IS_HEX;
+		if (!eat_hex(text, &value->number))
+			return false;
+		/* An error, on a kernel of 32 bits. */
+		if (letter == 'r' && value->number <= UINT32_MAX && value->number > UINT32_MAX - HIGHEST_ERROR)
+			value->number |= ~(uint64_t)UINT32_MAX;
+		return true;
+	}
+}
+
+/* Returns what follows the last of the values, or NULL. */
+static struct value *match(const char *form, struct span text, struct value *value);
+
+static struct value *match_after_text(const char *form, struct span text, bool is_field, struct value *value)
+{
+	/* The bound keeps the time that a line can take in proportion to its length. */
+	bool is_last = !strchr(form, '%');
+	size_t least = is_last ? text.len - MIN(text.len, strlen(form)) : 0;
+
+	for (size_t len = least; len <= MIN(text.len, least + LONGEST_INNER_TEXT); len++) {
+		if (len < text.len && text.at[len] != *form && *form != '%')
+			continue;
+		struct value *end = match(form, (struct span){ text.at + len, text.len - len }, value + is_field);
+
+		if (end && is_field)
+			*value = (struct value){ .text = { text.at, len }, .traits = VALUE_IS_TEXT };
+		if (end)
+			return end;
+	}
+	return NULL;
+}
+
+static struct value *match(const char *form, struct span text, struct value *value)
+{
+	for (; *form; form++) {
+		if (*form == ' ') {
+			eat_spaces(&text);
+		} else if (*form != '%') {
+			if (!eat(&text, *form))
+				return NULL;
+		} else if (*++form == 's' || *form == '*') {
+			return match_after_text(form + 1, text, *form == 's', value);
+		} else if (!eat_value(&text, *form, form[1], value++)) {
+			return NULL;
+		}
+	}
+	return text.len ? NULL : value;
+}
+
+bool forms_match(struct statement *statement)
+{
+	const struct form *forms = statement->known->forms;
+
+	for (const struct form *form = forms; form < forms + MOST_FORMS && form->text; form++) {
+		const struct value *end = match(form->text, statement->text, statement->values);
+
+		if (end) {
+			statement->form = form;
+			statement->value_count = (unsigned)(end - statement->values);
+			return true;
+		}
+	}
+	statement->form = NULL;
+	statement->value_count = 0;
+	return false;
+}

@@ -1,0 +1,23 @@
+/* The last two columns of a function graph, which the kernel and trace-cmd draw alike. */
+#pragma once
+
+#include "base/span.h"
+
+enum graph_step {
+	GRAPH_NONE, /* it is no such text */
+	GRAPH_OPENS,
+	GRAPH_CLOSES,
+	GRAPH_LEAF,
+	GRAPH_REMARK, /* some other event, as a comment */
+	GRAPH_ARROW,  /* into an interrupt or out of it, which its functions show too */
+};
+
+struct graph_line {
+	enum graph_step step;
+	uint32_t depth;
+	int64_t duration;     /* in nanoseconds; negative if there is none */
+	struct span function; /* may be empty where it closes */
+	struct span arguments, remark;
+};
+
+struct graph_line graph_parse(struct span text);

@@ -1,0 +1,59 @@
+/* What a text leaves out about the kernel's events: their systems, and the fields of those that are not name=value. */
+#pragma once
+
+#include "base/span.h"
+
+/*
+ * In a form, a space stands for any number of them, and:
+ *   %d  a decimal number       %x  a hexadecimal one      %r  a system call's result, in hexadecimal
+ *   %m  a device, "8,16"       %w  a word                 %y  a function, or its address
+ *   %s  as little text as will do                         %*  likewise, but it is no field
+ */
+struct form {
+	const char *text;
+	const char *keys; /* with spaces between */
+};
+
+enum syntax {
+	SYNTAX_PAIRS, /* name=value, unless a form fits */
+	SYNTAX_ARGUMENTS,
+	SYNTAX_STACK,
+};
+
+enum { MOST_FORMS = 4 };
+
+struct known_event {
+	const char *name; /* with @has_stem, only its start */
+	struct form forms[MOST_FORMS];
+	enum syntax syntax;
+	bool has_stem, has_functions; /* the latter: func, ip and parent_ip are functions */
+};
+
+/* Those that come about in other ways than by their names. */
+enum known_id {
+	KNOWN_OTHER,
+	KNOWN_SYSCALL_ENTRY,
+	KNOWN_SYSCALL_EXIT,
+	KNOWN_KERNEL_STACK,
+	KNOWN_USER_STACK,
+	KNOWN_FUNCTION,
+	KNOWN_GRAPH_ENTRY,
+	KNOWN_GRAPH_EXIT,
+	KNOWN_PRINT,
+	KNOWN_WAKEUP,
+	KNOWN_CONTEXT_SWITCH,
+	KNOWN_TIMERLAT,
+	KNOWN_UNNAMED,
+	KNOWN_FIRST_NAMELESS = KNOWN_WAKEUP,
+};
+
+extern const struct known_event known_events[];
+
+/* The entry for KNOWN_OTHER if there is none. @hash is the name's span_hash(). */
+const struct known_event *known_by_name(struct span name, uint64_t hash);
+
+/* Empty if the name does not tell. */
+const char *known_system(const char *name, struct span first_key);
+
+/* A print format that gives names to the values of the field @key, where it is a number; or NULL. */
+const char *known_value_names(struct span name, struct span key);

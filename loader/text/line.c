@@ -1,0 +1,312 @@
+#include "loader/text/line.h"
+
+#include "loader/recording.h"
+#include "loader/text/graph.h"
+#include "loader/text/scanning.h"
+
+enum {
+	NAME_COLUMNS = 16,
+	LATENCY_NAME_COLUMNS = 8,
+	LONGEST_LEAD = 256, /* before the CPU */
+	SECOND_DIGITS = 9,
+	MICROSECOND = 1000
+};
+
+char line_end_of(struct span head)
+{
+	return memchr(head.at, '\r', head.len) && !memchr(head.at, '\n', head.len) ? '\r' : '\n';
+}
+
+struct span line_trimmed(struct span text)
+{
+	while (text.len && (uint8_t)peek_last(text) <= ' ')
+		text.len--;
+	/* The oldest systrace has each line as one of a JavaScript string. */
+	eat_last(&text, "\\n\\");
+	return text;
+}
+
+bool line_eat_arrow(struct span *text)
+{
+	eat_spaces(text);
+	return span_eat(text, "=>");
+}
+
+/* "host.dat: instance: ", but not the stamp of a log or the mark of a quotation. */
+__attribute__((noinline)) static struct span buffer_in(struct span lead)
+{
+	lead = span_trim(lead);
+	for (struct span rest = lead; rest.len; eat_spaces(&rest))
+		if (peek_last(take_word(&rest)) != ':')
+			return span_of("");
+	eat_last(&lead, ":");
+	return lead;
+}
+
+/* A name may hold anything, so only its being aligned to the right tells it from what comes before. */
+static inline void take_name(struct span text, size_t columns, struct line *line)
+{
+	if (UNLIKELY(text.len > columns)) {
+		size_t lead = text.len - columns;
+
+		if (is_space(text.at[lead - 1]))
+			line->buffer = buffer_in(take(&text, lead));
+	}
+	eat_padding(&text);
+	line->name = peek(text) == '<' && (span_is(text, "<...>") || span_is(text, "<exiting>")) ? span_of("") : text;
+}
+
+static inline bool cut_last_number(struct span *text, int32_t *number)
+{
+	size_t start = text->len;
+	uint64_t value;
+
+	while (start && is_digit(text->at[start - 1]))
+		start--;
+	if (!eat_decimal(&(struct span){ text->at + start, text->len - start }, &value) || value > INT32_MAX)
+		return false;
+	text->len = start;
+	*number = (int32_t)value;
+	return true;
+}
+
+/* All of @text is "name-123". */
+static inline bool take_task(struct span text, size_t columns, struct line *line)
+{
+	if (!cut_last_number(&text, &line->task) || !eat_last(&text, "-"))
+		return false;
+	if (UNLIKELY(line->task == 1) && eat_last(&text, "-"))
+		line->task = TASK_RELEASED;
+	take_name(text, columns, line);
+	return true;
+}
+
+/* "( 1601)" or "(-----)" */
+static bool cut_process(struct span *text, struct line *line)
+{
+	cut_last_number(text, &line->process);
+	while (is_space(peek_last(*text)) || peek_last(*text) == '-')
+		text->len--;
+	bool is_whole = eat_last(text, "(");
+
+	*text = without_last_spaces(*text);
+	return is_whole;
+}
+
+static inline bool eat_cpu(struct span *text, struct line *line)
+{
+	uint64_t cpu;
+
+	if (!eat_decimal(text, &cpu))
+		return span_eat(text, "---");
+	line->cpu = (uint16_t)cpu;
+	return cpu < MAX_CPUS;
+}
+
+/* They are there unless the time comes next. */
+static inline bool eat_flags(struct span *text, struct line *line)
+{
+	eat_spaces(text);
+	return is_digit(peek(*text)) || peek(*text) == '-' || context_flags_parse(take_word(text), &line->context);
+}
+
+/* "13.960086:", "4711:" in ticks, or a latency tracer's "66us+:". */
+static inline bool eat_time(struct span *text, struct line *line)
+{
+	uint64_t value;
+
+	eat_spaces(text);
+	bool is_negative = eat(text, '-');
+
+	if (UNLIKELY(is_negative) && eat(text, ':'))
+		return true;
+	if (!eat_fraction(text, SECOND_DIGITS, &value, &line->time_step))
+		return false;
+	if (UNLIKELY(!line->time_step) && text->len > strlen("us:") && value < INT64_MAX / MICROSECOND &&
+	    span_eat(text, "us")) {
+		take(text, peek(*text) != ':');
+		value *= line->time_step = MICROSECOND;
+	}
+	line->time = is_negative ? -(int64_t)value : (int64_t)value;
+	return eat(text, ':');
+}
+
+static inline bool take_rest(struct span text, struct line *line)
+{
+	if (!eat_flags(&text, line) || !eat_time(&text, line))
+		return false;
+	eat_spaces(&text);
+	/* The time since the line before, from --ts-diff. */
+	if (UNLIKELY(peek(text) == '(') && text.len > 1 && strchr("+-", text.at[1])) {
+		take_word(&text);
+		eat_spaces(&text);
+	}
+	line->kind = LINE_EVENT;
+	line->body = text;
+	return true;
+}
+
+/* "   name-123   (  120) [002] d.h2. 13.960086: " */
+static inline bool parse_usual(struct span text, size_t bracket, struct line *line)
+{
+	struct span before = without_last_spaces(take(&text, bracket));
+
+	take(&text, 1);
+	return eat_cpu(&text, line) && eat(&text, ']') && (!eat_last(&before, ")") || cut_process(&before, line)) &&
+	       take_task(before, NAME_COLUMNS, line) && take_rest(text, line);
+}
+
+/* "name-123   2d.h2.   66us+: " */
+__attribute__((noinline)) static bool parse_latency(struct span text, size_t dash, struct line *line)
+{
+	size_t end = dash + 1;
+
+	while (end < text.len && is_digit(text.at[end]))
+		end++;
+	return take_task(take(&text, end), LATENCY_NAME_COLUMNS, line) && eat_spaces(&text) && eat_cpu(&text, line) &&
+	       take_rest(text, line) && (line->context.is_known || line->time_step);
+}
+
+/* Takes the next of a graph's columns, if that is what @read finds in it. */
+static void eat_column(struct span *text, bool (*read)(struct span column, struct line *line), struct line *line)
+{
+	struct span rest = *text, column = span_cut(&rest, '|');
+	struct line tried = *line;
+
+	if (column.len < text->len && read(span_trim(column), &tried)) {
+		*text = rest;
+		*line = tried;
+	}
+}
+
+static bool read_graph_time(struct span column, struct line *line)
+{
+	uint64_t time;
+	bool is_time = eat_fraction(&column, SECOND_DIGITS, &time, &line->time_step) && !column.len;
+
+	line->time = is_time ? (int64_t)time : NO_TIME;
+	return is_time;
+}
+
+/* A latency tracer's. A duration has a fraction, unless it is very long, and then it has a mark. */
+static bool read_graph_time_since_start(struct span column, struct line *line)
+{
+	uint64_t time;
+
+	if (!eat_decimal(&column, &time) || !span_is(column, " us") || time >= INT64_MAX / MICROSECOND)
+		return false;
+	if (line->time == NO_TIME)
+		line->time = (int64_t)time * (line->time_step = MICROSECOND);
+	return true;
+}
+
+static bool read_graph_task(struct span column, struct line *line)
+{
+	return take_task(column, NAME_COLUMNS, line);
+}
+
+static bool read_graph_flags(struct span column, struct line *line)
+{
+	return context_flags_parse(column, &line->context);
+}
+
+/* "384.905506 |   1)   ping-1556    |  d..2 | + 15.986 us   |  finish_task_switch();" has every column. */
+__attribute__((noinline)) static bool parse_graph(struct span text, struct line *line)
+{
+	eat_column(&text, read_graph_time, line);
+	eat_column(&text, read_graph_time_since_start, line);
+	struct span rest = text;
+
+	eat_spaces(&rest);
+	if (eat_cpu(&rest, line) && eat(&rest, ')'))
+		text = rest;
+	else
+		line->cpu = CPU_UNKNOWN;
+	const char *arrow = line->cpu == CPU_UNKNOWN || memchr(text.at, '|', text.len)
+				    ? NULL
+				    : memmem(text.at, text.len, " => ", strlen(" => "));
+
+	if (arrow && read_graph_task(span_trim(span_from(text, (size_t)(arrow - text.at) + strlen(" => "))), line)) {
+		line->kind = LINE_TASK_CHANGE;
+		return true;
+	}
+	eat_column(&text, read_graph_task, line);
+	eat_column(&text, read_graph_flags, line);
+	enum graph_step step = graph_parse(text).step;
+
+	line->body = text;
+	line->kind = step == GRAPH_ARROW ? LINE_COMMENT : LINE_GRAPH;
+	/* Otherwise it could as well be a line of some program. */
+	return step && (line->cpu != CPU_UNKNOWN || line->time != NO_TIME || span_contains(text, " |  "));
+}
+
+/* "CPU:2 [LOST 7 EVENTS]" is the kernel's, and "CPU:2 [7 EVENTS DROPPED]" trace-cmd's. */
+__attribute__((noinline)) static bool parse_loss(struct span text, struct line *line)
+{
+	const char *start = memmem(text.at, text.len, "CPU:", strlen("CPU:"));
+	uint64_t lost = 0;
+
+	if (!start)
+		return false;
+	line->buffer = buffer_in(take(&text, (size_t)(start - text.at)));
+	take(&text, strlen("CPU:"));
+	if (!(eat(&text, '?') || eat_cpu(&text, line)) || !span_eat(&text, " [") || !eat_last(&text, "]"))
+		return false;
+	line->body = text;
+	line->kind = span_eat(&text, "DAMAGED") ? LINE_DAMAGE : LINE_LOSS;
+	span_eat(&text, "LOST ");
+	line->lost = eat_decimal(&text, &lost) && lost <= INT64_MAX ? (int64_t)lost : COUNT_UNKNOWN;
+	eat_spaces(&text);
+	return line->kind == LINE_DAMAGE || span_is(text, "EVENTS") || span_is(text, "EVENTS DROPPED");
+}
+
+__attribute__((noinline)) static bool is_comment(struct span text)
+{
+	static const char *const starts[] = { "#", "cpus=", "version = ", "TRACE:", "capturing trace", "------" };
+
+	for (size_t i = 0; i < COUNT_OF(starts); i++)
+		if (span_eat(&text, starts[i]))
+			return true;
+	return span_eat(&text, "CPU ") && eat_last(&text, " is empty");
+}
+
+/* Member by member, as a compiler would clear the whole with an instruction that is slow to start. */
+static inline struct line *cleared(struct line *line)
+{
+	line->buffer = line->name = line->body = span_of("");
+	line->time = NO_TIME;
+	line->time_step = 0;
+	line->task = line->process = TASK_UNKNOWN;
+	line->cpu = CPU_UNKNOWN;
+	line->context = (struct context_flags){ 0 };
+	return line;
+}
+
+/* Without its CPU, a graph's line can begin with the mark for a millisecond. */
+static inline bool is_heading(struct span text)
+{
+	return UNLIKELY(eat(&text, '#')) && !(eat(&text, ' ') && is_digit(peek(text)));
+}
+
+/* Tries @parse at each @sign, as a task's name may have some too. */
+static inline bool parse_at_some(struct span text, char sign, bool (*parse)(struct span, size_t, struct line *),
+				 struct line *line)
+{
+	const char *end = text.at + MIN(text.len, LONGEST_LEAD);
+
+	for (const char *at = text.at; (at = memchr(at, sign, (size_t)(end - at))); at++)
+		if (parse(text, (size_t)(at - text.at), cleared(line)))
+			return true;
+	return false;
+}
+
+__attribute__((flatten)) void line_parse(struct span text, struct line *line)
+{
+	if (LIKELY(text.len <= LONGEST_LINE && !is_heading(text)) &&
+	    (LIKELY(parse_at_some(text, '[', parse_usual, line)) || parse_at_some(text, '-', parse_latency, line) ||
+	     parse_graph(text, cleared(line)) || parse_loss(text, cleared(line))))
+		return;
+	eat_spaces(&text);
+	cleared(line)->kind = !text.len ? LINE_BLANK : is_comment(text) ? LINE_COMMENT : LINE_STRAY;
+	line->body = text;
+}

@@ -1,0 +1,41 @@
+/* One line of a trace's text, in any of ftrace's layouts: what kind it is, and its who, where and when. */
+#pragma once
+
+#include "loader/event/context_flags.h"
+#include "loader/events.h"
+
+enum { LONGEST_LINE = 60000 }; /* a field's place in it must fit 16 bits */
+
+enum line_kind {
+	LINE_BLANK,
+	LINE_COMMENT, /* a heading or a rule, which the tracer wrote */
+	LINE_STRAY,   /* nothing that we know */
+	LINE_EVENT,
+	LINE_GRAPH,	  /* of the function_graph tracer; its body begins with the column of durations */
+	LINE_TASK_CHANGE, /* in such a graph: from here on, the CPU runs this task */
+	LINE_LOSS,
+	LINE_DAMAGE, /* a report's word on damage to its recording, which is the body */
+};
+
+struct line {
+	enum line_kind kind;
+	struct span buffer, name, body; /* the name is the task's, and empty if it is not known */
+	int64_t time;			/* or NO_TIME */
+	uint32_t time_step;		/* the worth of its last digit in nanoseconds; 0 for ticks */
+	int32_t task, process;		/* or TASK_UNKNOWN */
+	uint16_t cpu;			/* or CPU_UNKNOWN */
+	struct context_flags context;
+	int64_t lost;
+};
+
+/* @text has no line end. */
+void line_parse(struct span text, struct line *line);
+
+/* LF, unless @head has CR alone. */
+char line_end_of(struct span head);
+
+/* Without what an editor, adb or systrace has left at its end. */
+struct span line_trimmed(struct span text);
+
+/* Takes the arrow off a line that is a frame of a stack. */
+bool line_eat_arrow(struct span *text);

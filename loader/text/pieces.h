@@ -1,0 +1,66 @@
+/* What the parts of the text reader share. Nothing in it changes once the recording is open. */
+#pragma once
+
+#include "base/string_table.h"
+#include "loader/text/line.h"
+#include "loader/text/transcript.h"
+
+enum { PIECE_SIZE = 256 << 10, MOST_TEXT_BUFFERS = 256, MOST_SHAPES = 30000 };
+
+/* One buffer's lines in a piece. It is a block's reader_data. */
+struct share {
+	const struct transcript *transcript;
+	const struct piece *piece;
+	struct span buffer;
+	bool is_in_ticks;
+	uint64_t overwritten;	  /* before the first event, as the heading tells */
+	int64_t earliest, latest; /* without times, the lines' offsets */
+};
+
+struct recollection {
+	uint64_t key, value;
+};
+
+/* Whole lines, of about PIECE_SIZE. */
+struct piece {
+	uint64_t start;
+	uint32_t size, lines, others[OTHER_STRAYS + 1];
+	uint32_t first_stray; /* counted from its first line */
+	bool has_graph;
+	VEC(struct share) shares;
+	VEC(struct recollection) inheritance; /* what its graph needs from the pieces before */
+};
+
+/* An event type for each key. */
+struct type_table {
+	struct idmap keys;
+	VEC(const struct text_type *) types;
+};
+
+struct transcript {
+	struct source *source;
+	struct buffer *buffer; /* NULL unless it is @memory that is read */
+	struct text memory;
+	uint64_t size;
+	char line_end;
+	/* Where some lines have a time and some do not, the most decide. */
+	enum { TIMES_UNDECIDED, TIMES_NEEDED, TIMES_IGNORED } times;
+
+	VEC(struct piece) pieces;
+	struct target target;
+	struct string_table functions;
+	struct type_table by_shape;
+	struct type_table by_event; /* of events that have one shape, and whose fields tell nothing of tasks */
+	bool names_by_line;	    /* some task has more than one name */
+};
+
+bool transcript_read(const struct transcript *transcript, uint64_t offset, size_t size, struct text *out,
+		     struct error *err);
+
+/* Finds where piece @number begins and ends, by itself, so that any thread can take any piece. */
+bool piece_locate(struct transcript *transcript, size_t number, struct error *err);
+
+void pieces_free(struct transcript *transcript);
+
+/* Replaces what @bytes holds. */
+bool piece_read(const struct transcript *transcript, const struct piece *piece, struct text *bytes, struct error *err);

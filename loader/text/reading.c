@@ -1,0 +1,132 @@
+#include "loader/text/reading.h"
+
+#include "loader/text/forms.h"
+#include "loader/text/scanning.h"
+
+void reading_start(struct reading *reading, const struct transcript *transcript, const struct piece *piece,
+		   struct span bytes, struct call_memory *memory)
+{
+	reading->transcript = transcript;
+	reading->piece = piece;
+	reading->memory = memory;
+	reading->bytes = reading->rest = bytes;
+	reading->lines = 0;
+	reading->owes_exit = false;
+}
+
+/* The first frame can be on the event's own line. */
+static void take_frames(struct reading *reading)
+{
+	const char *start = reading->statement.text.at, *end = start + reading->statement.text.len;
+	uint32_t lines = 0;
+
+	for (struct span rest = reading->rest; rest.len;) {
+		struct span line = line_trimmed(span_cut(&rest, reading->transcript->line_end));
+
+		lines++;
+		if (!line.len)
+			continue;
+		if (!line_eat_arrow(&line))
+			break;
+		end = line.len ? line.at + line.len : end;
+		reading->rest = rest;
+		reading->lines += lines;
+		lines = 0;
+	}
+	reading->frames = (struct span){ start, (size_t)(end - start) };
+}
+
+bool reading_frame(struct reading *reading, struct value *frame)
+{
+	while (reading->frames.len) {
+		struct span line = line_trimmed(span_cut(&reading->frames, reading->transcript->line_end));
+
+		if (!line_eat_arrow(&line))
+			continue;
+		eat_spaces(&line);
+		struct span word = take_word(&line), rest = word;
+
+		*frame = (struct value){ .text = { "" } };
+		if (span_is(word, "(nil)") || (eat(&rest, '<') && eat_hex(&rest, &frame->number)))
+			return true;
+		rest = word;
+		/* A file's name, for one. */
+		if (!value_eat_function(&rest, frame) || rest.len)
+			*frame = (struct value){ .text = word };
+		return true;
+	}
+	return false;
+}
+
+static void begin_statement(struct reading *reading, struct span body)
+{
+	statement_begin(&reading->statement, body);
+	if (UNLIKELY(reading->statement.known->syntax == SYNTAX_STACK))
+		take_frames(reading);
+}
+
+/* Of trace_printk() and markers, a graph shows only the message. */
+static void take_remark(struct reading *reading)
+{
+	struct span remark = reading->graph.remark;
+
+	begin_statement(reading, remark);
+	if (reading->statement.known == &known_events[KNOWN_UNNAMED] ||
+	    reading->statement.known == &known_events[KNOWN_FUNCTION])
+		statement_begin_known(&reading->statement, KNOWN_PRINT, remark);
+}
+
+static void take_graph(struct reading *reading, struct span text)
+{
+	struct graph_line *graph = &reading->graph;
+
+	*graph = graph_parse(text);
+	if (graph->step == GRAPH_NONE || graph->step == GRAPH_ARROW)
+		return;
+	reading->is_of_graph = true;
+	reading->owes_exit = graph->step == GRAPH_LEAF;
+	if (graph->step == GRAPH_REMARK)
+		take_remark(reading);
+	else
+		calls_state(reading->memory, &reading->line, graph, graph->step != GRAPH_CLOSES, &reading->statement);
+}
+
+bool reading_next(struct reading *reading)
+{
+	struct line *line = &reading->line;
+	struct statement *statement = &reading->statement;
+
+	if (UNLIKELY(reading->owes_exit)) {
+		reading->owes_exit = false;
+		reading->leaf_duration = reading->graph.duration;
+		calls_state(reading->memory, line, &reading->graph, false, statement);
+		return true;
+	}
+	if (!reading->rest.len)
+		return false;
+	reading->text = line_trimmed(span_cut(&reading->rest, reading->transcript->line_end));
+	reading->lines++;
+	reading->is_of_graph = false;
+	reading->leaf_duration = -1;
+	line_parse(reading->text, line);
+	if (reading->transcript->buffer)
+		line->buffer.len = 0;
+	if (UNLIKELY(reading->transcript->times == TIMES_IGNORED))
+		line->time = NO_TIME;
+	else if (UNLIKELY(line->time == NO_TIME) && reading->transcript->times == TIMES_NEEDED &&
+		 (line->kind == LINE_EVENT || line->kind == LINE_GRAPH))
+		line->kind = LINE_STRAY;
+	if (LIKELY(line->kind == LINE_EVENT)) {
+		begin_statement(reading, line->body);
+		if (UNLIKELY(statement->known == &known_events[KNOWN_GRAPH_ENTRY] ||
+			     statement->known == &known_events[KNOWN_GRAPH_EXIT]))
+			take_graph(reading, statement->text);
+	} else if (line->kind > LINE_EVENT) {
+		calls_follow(reading->memory, line);
+		if (line->kind == LINE_GRAPH) {
+			line->kind = LINE_EVENT;
+			take_graph(reading, line->body);
+		}
+	}
+	return true;
+}

@@ -1,0 +1,217 @@
+/*
+ * Taking small things off the front of a text. Every line passes through these twice, so they look at eight bytes at
+ * once: a text that is not empty must be followed by that many readable ones, as all of a struct text is.
+ */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/memory.h"
+#include "base/span.h"
+
+static inline bool is_digit(char c)
+{
+	return (unsigned)c - '0' < 10;
+}
+
+static inline bool is_space(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline bool is_word_letter(char c)
+{
+	return ((unsigned)c | 0x20) - 'a' < 26 || c == '_' || is_digit(c);
+}
+
+/* NUL at the end. */
+static inline char peek(struct span text)
+{
+	return text.len ? text.at[0] : (char)0;
+}
+
+static inline char peek_last(struct span text)
+{
+	return text.len ? text.at[text.len - 1] : (char)0;
+}
+
+static inline struct span take(struct span *text, size_t len)
+{
+	struct span taken = { text->at, len };
+
+	*text = (struct span){ text->at + len, text->len - len };
+	return taken;
+}
+
+static inline bool eat(struct span *text, char c)
+{
+	bool is_there = text->len && text->at[0] == c;
+
+	take(text, is_there);
+	return is_there;
+}
+
+static inline bool eat_last(struct span *text, const char *suffix)
+{
+	size_t len = strlen(suffix);
+	bool is_there = text->len >= len && memcmp(text->at + text->len - len, suffix, len) == 0;
+
+	text->len -= is_there ? len : 0;
+	return is_there;
+}
+
+#define EVERY_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+/* The first is the lowest. */
+static inline uint64_t eight_bytes(const char *at)
+{
+	return load_u64(at, HOST_IS_BIG_ENDIAN);
+}
+
+/* These set the high bit of each byte that is of their kind. */
+static inline uint64_t bytes_between(uint64_t bytes, unsigned low, unsigned high)
+{
+	uint64_t seven_bits = bytes & EVERY_BYTE(0x7f);
+
+	return (seven_bits + EVERY_BYTE(0x80 - low)) & ~(seven_bits + EVERY_BYTE(0x7f - high)) & ~bytes &
+	       EVERY_BYTE(0x80);
+}
+
+static inline uint64_t digit_bytes(uint64_t bytes)
+{
+	return bytes_between(bytes, '0', '9');
+}
+
+static inline uint64_t hex_bytes(uint64_t bytes)
+{
+	return digit_bytes(bytes) | bytes_between(bytes | EVERY_BYTE(0x20), 'a', 'f');
+}
+
+static inline uint64_t word_bytes(uint64_t bytes)
+{
+	return digit_bytes(bytes) | bytes_between(bytes | EVERY_BYTE(0x20), 'a', 'z') | bytes_between(bytes, '_', '_');
+}
+
+static inline uint64_t symbol_bytes(uint64_t bytes)
+{
+	return word_bytes(bytes) | bytes_between(bytes, '.', '.');
+}
+
+static inline __attribute__((always_inline)) struct span take_run(struct span *text,
+								  uint64_t (*of_kind)(uint64_t bytes))
+{
+	size_t len = 0;
+
+	for (; len < text->len; len += 8) {
+		uint64_t others = of_kind(eight_bytes(text->at + len)) ^ EVERY_BYTE(0x80);
+
+		if (others) {
+			len += (size_t)__builtin_ctzll(others) / 8;
+			break;
+		}
+	}
+	return take(text, MIN(len, text->len));
+}
+
+static inline size_t eat_spaces(struct span *text)
+{
+	size_t count = 0;
+
+	while (count < text->len && is_space(text->at[count]))
+		count++;
+	return take(text, count).len;
+}
+
+/* Quicker where their number cannot be foreseen. */
+static inline void eat_padding(struct span *text)
+{
+	while (text->len) {
+		uint64_t others = eight_bytes(text->at) ^ EVERY_BYTE(' ');
+		size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
+
+		take(text, MIN(count, text->len));
+		if (others)
+			break;
+	}
+	if (UNLIKELY(peek(*text) == '\t'))
+		eat_spaces(text);
+}
+
+static inline struct span without_last_spaces(struct span text)
+{
+	while (is_space(peek_last(text)))
+		text.len--;
+	return text;
+}
+
+static inline uint64_t unspaced_bytes(uint64_t bytes)
+{
+	return bytes_between(bytes, ' ', ' ') ^ EVERY_BYTE(0x80);
+}
+
+/* Up to the next space. */
+static inline struct span take_word(struct span *text)
+{
+	return take_run(text, unspaced_bytes);
+}
+
+/* Of 1 to 8 digits. */
+static inline uint64_t hex_value(const char *digits, size_t count)
+{
+	uint64_t bytes = eight_bytes(digits);
+	uint64_t parts = ((bytes & EVERY_BYTE(15)) + 9 * (bytes >> 6 & EVERY_BYTE(1))) << (8 - count) * 8;
+
+	parts = (parts << 4 | parts >> 8) & 0x00ff00ff00ff00ff;
+	parts = (parts << 8 | parts >> 16) & 0x0000ffff0000ffff;
+	return (uint32_t)(parts << 16 | parts >> 32);
+}
+
+/* Returns how many digits it has taken: none if the number is too large. */
+static inline __attribute__((always_inline)) size_t eat_decimal(struct span *text, uint64_t *value)
+{
+	enum { ALWAYS_FIT = 19 };
+	uint64_t number = 0;
+	size_t count = 0;
+
+	for (; count < text->len && is_digit(text->at[count]); count++)
+		number = number * 10 + (uint64_t)(text->at[count] - '0');
+	if (UNLIKELY(count > ALWAYS_FIT)) {
+		struct span digits = take(text, count);
+
+		return span_eat_number(&digits, 10, value) ? count : 0;
+	}
+	*value = number;
+	return take(text, count).len;
+}
+
+static inline bool eat_hex(struct span *text, uint64_t *value)
+{
+	struct span digits = take_run(text, hex_bytes);
+
+	if (UNLIKELY(!digits.len || digits.len > 16))
+		return false;
+	*value = digits.len <= 8
+			 ? hex_value(digits.at, digits.len)
+			 : hex_value(digits.at, digits.len - 8) << 32 | hex_value(digits.at + digits.len - 8, 8);
+	return true;
+}
+
+/* "12.345", in parts of which @digits make a whole. @step gets the worth of its last digit, or 0 if it has no point. */
+static inline __attribute__((always_inline)) bool eat_fraction(struct span *text, unsigned digits, uint64_t *value,
+							       uint32_t *step)
+{
+	static const uint32_t powers[] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000 };
+	uint64_t part;
+
+	*step = 0;
+	if (!eat_decimal(text, value))
+		return false;
+	if (!eat(text, '.'))
+		return *value <= INT64_MAX;
+	size_t count = eat_decimal(text, &part);
+
+	if (!count || count > digits || *value >= (uint64_t)INT64_MAX / powers[digits])
+		return false;
+	*step = powers[digits - count];
+	*value = *value * powers[digits] + part * *step;
+	return true;
+}

@@ -1,0 +1,265 @@
+#include "loader/text/statement.h"
+
+#include "base/string_table.h"
+#include "loader/text/forms.h"
+#include "loader/text/scanning.h"
+
+enum { LONGEST_KEY = 64, LONGEST_PADDED_NUMBER = 3 };
+
+static inline void begin(struct statement *statement, const struct known_event *known, struct span stem,
+			 uint64_t stem_hash, struct span text)
+{
+	eat_padding(&text);
+	statement->known = known;
+	statement->stem = known->has_stem ? stem : span_of("");
+	statement->event_key = (known->has_stem ? stem_hash : 0) + ((uint64_t)(known - known_events) << 32);
+	statement->text = text;
+}
+
+void statement_begin_known(struct statement *statement, enum known_id id, struct span text)
+{
+	begin(statement, &known_events[id], span_of(""), 0, text);
+}
+
+static inline void begin_syscall(struct statement *statement, bool is_entry, struct span stem, struct span text)
+{
+	begin(statement, &known_events[is_entry ? KNOWN_SYSCALL_ENTRY : KNOWN_SYSCALL_EXIT], stem, span_hash(stem),
+	      text);
+}
+
+/* The kernel prints some events by code of their own, and with no name. */
+static void begin_nameless(struct statement *statement, struct span body)
+{
+	struct span rest = body;
+
+	if (span_eat(&rest, "sys_") && !span_contains(rest, " <-")) {
+		struct span stem = take_run(&rest, word_bytes);
+		bool is_entry = eat(&rest, '(') && eat_last(&rest, ")");
+
+		if (stem.len && (is_entry || span_eat(&rest, " -> ")))
+			return begin_syscall(statement, is_entry, stem, rest);
+	}
+	if (span_eat(&body, "<stack trace"))
+		return statement_begin_known(statement, KNOWN_KERNEL_STACK, body);
+	if (span_eat(&body, "<user stack trace"))
+		return statement_begin_known(statement, KNOWN_USER_STACK, body);
+	rest = body;
+	/* A message, from a function that has more than its name. */
+	if (!is_digit(peek(body)) && value_eat_function(&rest, &statement->values[0]) && span_eat(&rest, ": "))
+		return statement_begin_known(statement, KNOWN_PRINT, body);
+	enum known_id id = KNOWN_FUNCTION;
+
+	/* Only a function's name can begin with a letter. */
+	if (!is_word_letter(peek(body)) ||
+	    (is_digit(peek(body)) && !span_eat(&(struct span){ body.at, body.len }, "0x")))
+		id = KNOWN_FIRST_NAMELESS;
+	statement_begin_known(statement, id, body);
+	while (id != KNOWN_UNNAMED && !forms_match(statement))
+		statement_begin_known(statement, id = id == KNOWN_FUNCTION ? KNOWN_UNNAMED : id + 1, body);
+}
+
+/* Takes the event's name, where that is not just a word and a colon. False if it has begun the statement instead. */
+static bool take_odd_name(struct statement *statement, struct span *text, struct span *name)
+{
+	struct span body = *text, odd = *name = take_word(text);
+
+	take_run(&odd, symbol_bytes);
+	/* "20: 98:R" is a latency tracer's. */
+	if (name->len < 2 || peek(odd) == '(' || !eat_last(name, ":") ||
+	    (is_digit(peek(*name)) && (name->at[0] != '0' || (text->len > 3 && text->at[3] == ':'))))
+		begin_nameless(statement, body);
+	/* A message, from an address or from a function with its offset. */
+	else if (is_digit(peek(*name)) || peek(odd) == '+')
+		statement_begin_known(statement, KNOWN_PRINT, body);
+	else
+		return true;
+	return false;
+}
+
+void statement_begin(struct statement *statement, struct span body)
+{
+	struct span text = body, name = take_run(&text, word_bytes);
+
+	if (UNLIKELY(!span_eat(&text, ": ") || !name.len || is_digit(name.at[0]))) {
+		text = body;
+		if (!take_odd_name(statement, &text, &name))
+			return;
+	}
+	bool is_entry = span_eat(&name, "sys_enter_");
+
+	if (is_entry || span_eat(&name, "sys_exit_"))
+		return begin_syscall(statement, is_entry, name, text);
+	uint64_t hash = span_hash(name);
+
+	begin(statement, known_by_name(name, hash), name, hash, text);
+}
+
+static inline void add_key(struct statement *statement, struct span key)
+{
+	statement->shape_key = statement->shape_key * 0x9e3779b97f4a7c15 + span_hash(key);
+}
+
+/* With the option `fields`, the kernel writes "0xffffffff (-1)". For an address, the decimal means nothing. */
+static bool read_second_spelling(struct span text, struct value *value)
+{
+	bool is_negative = eat(&text, '-');
+	uint64_t decimal;
+
+	if (!eat_decimal(&text, &decimal) || !span_is(text, ")"))
+		return false;
+	if (decimal <= INT32_MAX &&
+	    (!is_negative || value->number == -decimal || value->number == (uint32_t)-decimal)) {
+		value->number = is_negative ? -decimal : value->number;
+		value->traits = is_negative ? VALUE_IS_SIGNED : value->number == decimal ? 0 : VALUE_IS_HEX;
+	}
+	return true;
+}
+
+/* All of the value's text, but for a unit such as "[ns]". */
+static inline bool read_number(struct value *value)
+{
+	struct span text = value->text;
+	bool is_negative = eat(&text, '-');
+
+	value->traits = is_negative ? VALUE_IS_SIGNED : 0;
+	if (span_eat(&text, "0x")) {
+		value->traits |= VALUE_IS_HEX;
+		if (!eat_hex(&text, &value->number))
+			return false;
+		if (UNLIKELY(text.len) && span_eat(&text, " ("))
+			return read_second_spelling(text, value);
+	} else {
+		bool is_padded = peek(text) == '0';
+		size_t digits = eat_decimal(&text, &value->number);
+
+		/* CPUs are padded to three digits. What is padded further is in some other base. */
+		if (!digits)
+			return span_is(text, "(nil)") || span_is(text, "(null)");
+		if (is_padded && digits > LONGEST_PADDED_NUMBER)
+			return false;
+	}
+	value->number = is_negative ? -value->number : value->number;
+	return !text.len || (span_eat(&text, " [") && peek_last(text) == ']' && text.len <= strlen("bytes]"));
+}
+
+static inline bool key_ends_with(struct span key, const char *suffix)
+{
+	return eat_last(&key, suffix);
+}
+
+static bool read_function(struct value *value)
+{
+	struct span rest = value->text;
+
+	return (span_is(value->key, "func") || span_is(value->key, "ip") || span_is(value->key, "parent_ip")) &&
+	       value_eat_function(&rest, value);
+}
+
+static inline __attribute__((always_inline)) void add_value(struct statement *statement, struct span key,
+							    struct span text)
+{
+	struct value *value = &statement->values[statement->value_count];
+
+	eat_spaces(&text);
+	*value = (struct value){ key, text };
+	if (UNLIKELY(statement->known->has_functions) && read_function(value)) {
+		statement->shape_key++;
+	} else if (key_ends_with(key, "comm") || !read_number(value)) {
+		/* One line that is cut or garbled must not turn into text what the analyses count on. */
+		if (key_ends_with(key, "pid") || key_ends_with(key, "prio") || key_ends_with(key, "_cpu") ||
+		    (!text.len && !key_ends_with(key, "comm")))
+			return;
+		value->traits = VALUE_IS_TEXT;
+		/* trace-cmd's plugin adds it. */
+		if (UNLIKELY(peek_last(text) == '0'))
+			eat_last(&value->text, "/0x0");
+	}
+	add_key(statement, key);
+	statement->value_count++;
+}
+
+/* The key that ends at @sign, with its start no earlier than @from; empty if there is none. */
+static inline struct span key_before(const char *text, const char *from, const char *sign)
+{
+	const char *start = sign;
+
+	for (uint64_t others = 0; !others && start - text >= 8;) {
+		others = word_bytes(eight_bytes(start - 8)) ^ EVERY_BYTE(0x80);
+		start -= others ? __builtin_clzll(others) / 8 : 8;
+	}
+	while (start > from && is_word_letter(start[-1]))
+		start--;
+	bool is_apart =
+		start == text ||
+		(start > from && (is_space(start[-1]) || start[-1] == ',' || start[-1] == '[' || start[-1] == '('));
+
+	return (struct span){ start, is_apart && !is_digit(*start) && sign - start <= LONGEST_KEY
+					     ? (size_t)(sign - start)
+					     : 0 };
+}
+
+/* A value runs up to the next key, so it may have spaces and further signs. */
+static inline void end_pair(struct statement *statement, struct span key, const char *end)
+{
+	struct span text = { key.at + key.len + 1, (size_t)(end - key.at) - key.len - 1 };
+	char opener = key.at > statement->text.at ? key.at[-1] : ' ';
+
+	text = without_last_spaces(text);
+	if (UNLIKELY(!is_word_letter(peek_last(text)))) {
+		eat_last(&text, " ==>");
+		eat_last(&text, ",");
+		eat_last(&text, opener == '[' ? "]" : opener == '(' ? ")" : "");
+	}
+	add_value(statement, key, text);
+}
+
+static inline void read_pairs(struct statement *statement)
+{
+	const char *text = statement->text.at, *end = text + statement->text.len, *from = text;
+	struct span key = { 0 };
+
+	for (const char *sign;
+	     statement->value_count < MOST_VALUES - 1 && (sign = memchr(from, '=', (size_t)(end - from)));
+	     from = sign + 1) {
+		struct span next = key_before(text, from, sign);
+
+		if (!next.len)
+			continue;
+		if (key.len)
+			end_pair(statement, key, next.at - 1);
+		key = next;
+	}
+	if (key.len)
+		end_pair(statement, key, end);
+}
+
+/* "fd: 3, buf: 7ffe3ce41670", in hexadecimal whether they say so or not. */
+static inline bool read_arguments(struct statement *statement)
+{
+	for (struct span rest = statement->text; rest.len && statement->value_count < MOST_VALUES;) {
+		struct value *value = &statement->values[statement->value_count];
+		struct span key = take_run(&rest, word_bytes);
+
+		*value = (struct value){ key, rest, .traits = VALUE_IS_HEX };
+		if (!key.len || key.len > LONGEST_KEY || !span_eat(&rest, ": "))
+			break;
+		span_eat(&rest, "0x");
+		if (!eat_hex(&rest, &value->number) || !(span_eat(&rest, ", ") || !rest.len))
+			break;
+		add_key(statement, key);
+		statement->value_count++;
+	}
+	return statement->value_count;
+}
+
+void statement_read_values(struct statement *statement)
+{
+	statement->shape_key = statement->event_key;
+	if (forms_match(statement)) {
+		statement->shape_key += 1 + (uint64_t)(statement->form - statement->known->forms);
+		return;
+	}
+	if (statement->known->syntax == SYNTAX_PAIRS ||
+	    (statement->known->syntax == SYNTAX_ARGUMENTS && !read_arguments(statement)))
+		read_pairs(statement);
+}

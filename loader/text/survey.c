@@ -1,0 +1,304 @@
+#include "loader/text/survey.h"
+
+#include "base/per_thread.h"
+#include "base/pool.h"
+#include "loader/text/scanning.h"
+
+enum { PIECES_WORTH_THREADS = 4 };
+
+struct survey {
+	struct transcript *transcript;
+	_Atomic(size_t) next_piece;
+
+	pthread_mutex_t lock;
+	struct findings *idle; /* each is used by one thread at a time */
+	struct error fault;
+};
+
+struct workspace {
+	struct text bytes;
+	struct call_memory memory;
+	struct reading reading;
+};
+
+static void release_workspace(struct workspace *work)
+{
+	text_free(&work->bytes);
+	call_memory_free(&work->memory);
+}
+
+DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
+
+static struct shape new_shape(struct findings *findings, const struct reading *reading, uint64_t key)
+{
+	const struct statement *statement = &reading->statement;
+	struct span keys = span_of(statement->form ? statement->form->keys : "");
+	struct arena *arena = &findings->arena;
+	SCOPED(text) name = { 0 };
+
+	text_string(&name, statement->known->name);
+	text_add(&name, statement->stem);
+	struct shape shape = { key,
+			       key_with_columns(statement->event_key, &reading->line),
+			       arena_string(arena, text_span(&name)),
+			       statement->known,
+			       reading->line.context.is_known,
+			       reading->line.process != TASK_UNKNOWN,
+			       statement->value_count,
+			       arena_alloc(arena, statement->value_count * sizeof(*shape.keys)),
+			       arena_alloc(arena, statement->value_count) };
+
+	for (unsigned i = 0; i < shape.value_count; i++)
+		shape.keys[i] = statement->form ? span_cut(&keys, ' ') : arena_span(arena, statement->values[i].key);
+	return shape;
+}
+
+static inline void note_function(struct findings *findings, const struct value *value)
+{
+	if (value->text.len)
+		string_table_add(&findings->functions, value->text);
+}
+
+static inline void note_statement(struct findings *findings, struct reading *reading)
+{
+	struct statement *statement = &reading->statement;
+	struct value frame;
+
+	statement_read_values(statement);
+	uint64_t key = key_with_columns(statement->shape_key, &reading->line);
+	uint32_t number = idmap_add(&findings->shape_keys, key);
+
+	if (UNLIKELY(number == findings->shapes.count))
+		vec_push(findings->shapes, new_shape(findings, reading, key));
+	struct shape *shape = &findings->shapes.at[number];
+
+	for (unsigned i = 0; i < MIN(shape->value_count, statement->value_count); i++) {
+		shape->traits[i] |= statement->values[i].traits;
+		if (UNLIKELY(statement->values[i].traits & VALUE_IS_FUNCTION))
+			note_function(findings, &statement->values[i]);
+	}
+	while (UNLIKELY(statement->known->syntax == SYNTAX_STACK) && reading_frame(reading, &frame))
+		note_function(findings, &frame);
+}
+
+static inline void note_sighting(struct findings *findings, const struct sighting *sighting)
+{
+	uint32_t number = idmap_add(&findings->tasks, (uint32_t)sighting->task);
+
+	if (UNLIKELY(number == findings->last_sightings.count))
+		vec_push(findings->last_sightings, *sighting);
+	struct sighting *last = &findings->last_sightings.at[number];
+
+	findings->has_renames |= !task_name_equal(&last->name, &sighting->name);
+	if (sighting->offset > last->offset)
+		*last = *sighting;
+}
+
+static inline struct share *share_of(struct findings *findings, struct piece *piece, const struct reading *reading)
+{
+	struct span buffer = reading->line.buffer;
+
+	vec_each(share, piece->shares)
+		if (span_equal(share->buffer, buffer))
+			return share;
+	uint32_t number = string_table_add(&findings->buffers, buffer);
+
+	vec_push(piece->shares, (struct share){ reading->transcript, piece, findings->buffers.all.at[number],
+						.earliest = INT64_MAX, .latest = NO_TIME });
+	return vec_last(piece->shares);
+}
+
+static inline void note_event(struct findings *findings, struct piece *piece, struct reading *reading)
+{
+	const struct line *line = &reading->line;
+	struct share *share = share_of(findings, piece, reading);
+	int64_t moment = reading_moment(reading);
+
+	share->earliest = MIN(share->earliest, moment);
+	share->latest = MAX(share->latest, moment);
+	share->is_in_ticks |= !line->time_step && line->time != NO_TIME;
+	piece->has_graph |= reading->is_of_graph;
+	findings->events++;
+	findings->untimed_events += line->time == NO_TIME;
+	if (line->cpu != CPU_UNKNOWN)
+		findings->cpu_count = MAX(findings->cpu_count, line->cpu + 1U);
+	note_statement(findings, reading);
+}
+
+static bool number_after(struct span text, const char *label, struct span *rest, uint64_t *number)
+{
+	const char *found = memmem(text.at, text.len, label, strlen(label));
+
+	*rest = found ? span_from(text, (size_t)(found - text.at) + strlen(label)) : span_of("");
+	return eat_decimal(rest, number);
+}
+
+static void note_comment(struct findings *findings, struct span text)
+{
+	uint64_t cpus, kept, written;
+	struct span rest;
+
+	if ((number_after(text, "#P:", &rest, &cpus) || number_after(text, "cpus=", &rest, &cpus)) && cpus <= MAX_CPUS)
+		findings->cpu_count = MAX(findings->cpu_count, (unsigned)cpus);
+	if (number_after(text, "entries-written: ", &rest, &kept) && eat(&rest, '/') && eat_decimal(&rest, &written) &&
+	    written > kept && written <= INT64_MAX)
+		findings->overwritten = MAX(findings->overwritten, written - kept);
+}
+
+static void note_mark(struct findings *findings, struct piece *piece, const struct reading *reading)
+{
+	share_of(findings, piece, reading);
+	findings->has_losses = true;
+	piece->has_graph = true;
+}
+
+static void note_other(struct findings *findings, struct piece *piece, const struct reading *reading)
+{
+	enum line_kind kind = reading->line.kind;
+
+	if (kind == LINE_STRAY && !piece->others[OTHER_STRAYS]++)
+		piece->first_stray = reading->lines - 1;
+	if (kind == LINE_COMMENT)
+		note_comment(findings, reading->text);
+	if (kind == LINE_LOSS || kind == LINE_DAMAGE)
+		note_mark(findings, piece, reading);
+	piece->others[OTHER_COMMENTS] += kind == LINE_COMMENT || kind == LINE_TASK_CHANGE;
+	piece->has_graph |= kind == LINE_TASK_CHANGE;
+}
+
+static bool is_within_limits(const struct findings *findings, uint64_t offset, struct error *err)
+{
+	if (findings->shapes.count > MOST_SHAPES)
+		return error_set(err, offset, "there are more kinds of line than the limit of %d", MOST_SHAPES);
+	return findings->buffers.all.count <= MOST_TEXT_BUFFERS ||
+	       error_set(err, offset, "there are more buffers than the limit of %d", MOST_TEXT_BUFFERS);
+}
+
+static void survey_piece(struct transcript *transcript, size_t number, struct findings *findings, struct error *err)
+{
+	struct workspace *work = thread_workspace();
+	struct reading *reading = &work->reading;
+	struct piece *piece = &transcript->pieces.at[number];
+	const struct line *line = &reading->line;
+
+	if (!piece_locate(transcript, number, err) || !piece_read(transcript, piece, &work->bytes, err))
+		return;
+	reading_start(reading, transcript, piece, text_span(&work->bytes), &work->memory);
+	while (reading_next(reading) && LIKELY(is_within_limits(findings, piece->start, err))) {
+		if (LIKELY(line->kind == LINE_EVENT))
+			note_event(findings, piece, reading);
+		else
+			note_other(findings, piece, reading);
+		if (line->task > 0 && line->name.len)
+			note_sighting(findings, &(struct sighting){ line->task, task_name_from(line->name),
+								    reading_offset(reading) });
+	}
+	piece->lines = reading->lines;
+	findings->is_cut |= piece->size && line->kind == LINE_EVENT && piece->start + piece->size == transcript->size &&
+			    (uint8_t)work->bytes.at[piece->size - 1] >= ' ';
+}
+
+static bool survey_step(void *context)
+{
+	struct survey *survey = context;
+	size_t number = survey->next_piece++;
+	struct error fault = { 0 };
+
+	if (number >= survey->transcript->pieces.count)
+		return false;
+	pthread_mutex_lock(&survey->lock);
+	struct findings *findings = survey->idle ?: NEW(struct findings);
+
+	survey->idle = findings->next;
+	pthread_mutex_unlock(&survey->lock);
+	survey_piece(survey->transcript, number, findings, &fault);
+	pthread_mutex_lock(&survey->lock);
+	findings->next = survey->idle;
+	survey->idle = findings;
+	if (fault.is_set) {
+		error_set(&survey->fault, fault.offset, "%s", fault.text);
+		survey->next_piece = survey->transcript->pieces.count;
+	}
+	pthread_mutex_unlock(&survey->lock);
+	return true;
+}
+
+/* What it takes stays in the arenas of @part. */
+static void add_findings(struct findings *sum, const struct findings *part)
+{
+	vec_each(shape, part->shapes) {
+		uint32_t number = idmap_add(&sum->shape_keys, shape->key);
+
+		if (number == sum->shapes.count)
+			vec_push(sum->shapes, *shape);
+		for (unsigned i = 0; i < MIN(shape->value_count, sum->shapes.at[number].value_count); i++)
+			sum->shapes.at[number].traits[i] |= shape->traits[i];
+	}
+	vec_each(sighting, part->last_sightings)
+		note_sighting(sum, sighting);
+	vec_each(function, part->functions.all)
+		string_table_add(&sum->functions, *function);
+	vec_each(buffer, part->buffers.all)
+		string_table_add(&sum->buffers, *buffer);
+	sum->has_renames |= part->has_renames;
+	sum->has_losses |= part->has_losses;
+	sum->events += part->events;
+	sum->untimed_events += part->untimed_events;
+	sum->is_cut |= part->is_cut;
+	sum->cpu_count = MAX(sum->cpu_count, part->cpu_count);
+	sum->overwritten = MAX(sum->overwritten, part->overwritten);
+}
+
+static bool survey_once(struct transcript *transcript, struct findings *findings, struct error *err)
+{
+	const struct open_options *options = &transcript->source->options;
+	size_t count = (size_t)(transcript->size / PIECE_SIZE + 1);
+	struct survey survey = { transcript, .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct job job = { survey_step, &survey, URGENCY_AWAITED };
+	/* This thread works too. */
+	unsigned helpers = (options->threads ?: pool_default_threads()) - 1;
+	struct pool *pool = helpers && count >= PIECES_WORTH_THREADS ? pool_new(helpers, false) : NULL;
+
+	transcript->pieces.at = NEW_ARRAY(struct piece, count);
+	transcript->pieces.count = transcript->pieces.capacity = count;
+	if (pool)
+		pool_submit(pool, &job);
+	while (survey_step(&survey) && source_goes_on(transcript->source, "reading",
+						      (uint64_t)survey.next_piece * PIECE_SIZE, transcript->size, err))
+		continue;
+	if (pool)
+		pool_free(pool);
+	findings->next = survey.idle;
+	for (const struct findings *part = survey.idle; part; part = part->next)
+		add_findings(findings, part);
+	if (survey.fault.is_set)
+		error_set(err, survey.fault.offset, "%s", survey.fault.text);
+	return !err->is_set && is_within_limits(findings, NO_OFFSET, err);
+}
+
+bool survey_run(struct transcript *transcript, struct findings *findings, struct error *err)
+{
+	if (!survey_once(transcript, findings, err))
+		return false;
+	transcript->times = findings->untimed_events > findings->events / 2 ? TIMES_IGNORED : TIMES_NEEDED;
+	if (!findings->untimed_events || findings->untimed_events == findings->events)
+		return true;
+	findings_free(findings);
+	*findings = (struct findings){ 0 };
+	pieces_free(transcript);
+	return survey_once(transcript, findings, err);
+}
+
+void findings_free(struct findings *findings)
+{
+	if (findings->next)
+		findings_free(findings->next);
+	free(findings->next);
+	idmap_free(&findings->shape_keys);
+	idmap_free(&findings->tasks);
+	vec_free(findings->shapes);
+	vec_free(findings->last_sightings);
+	string_table_free(&findings->functions);
+	string_table_free(&findings->buffers);
+	arena_free(&findings->arena);
+}

@@ -1,0 +1,41 @@
+/* The one pass over all of a text that opening needs. It fills in the pieces, and finds all the rest of this. */
+#pragma once
+
+#include "loader/text/reading.h"
+
+/* An event, with one list of keys. */
+struct shape {
+	uint64_t key, event_key; /* both with the columns */
+	const char *name;
+	const struct known_event *known;
+	bool has_flags, has_process;
+	unsigned value_count;
+	struct span *keys;
+	uint8_t *traits;
+};
+
+struct sighting {
+	int32_t task;
+	struct task_name name;
+	uint64_t offset;
+};
+
+/* The order of what it lists depends on the threads' timing. */
+struct findings {
+	struct idmap shape_keys, tasks;
+	VEC(struct shape) shapes;
+	VEC(struct sighting) last_sightings;
+	struct string_table functions, buffers;
+	bool has_renames, has_losses, is_cut;
+	uint64_t events, untimed_events;
+	unsigned cpu_count;
+	uint64_t overwritten;
+
+	/* The survey's own. */
+	struct arena arena;
+	struct findings *next;
+};
+
+/* Free the findings even if it fails. */
+bool survey_run(struct transcript *transcript, struct findings *findings, struct error *err);
+void findings_free(struct findings *findings);

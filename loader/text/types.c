@@ -1,0 +1,185 @@
+#include "loader/text/types.h"
+
+#include <inttypes.h>
+
+#include "base/escape.h"
+
+enum { OFFSET_BITS = 20, MOST_COMMON_FIELDS = 6 };
+
+#define FIRST_STAND_IN (UINT64_C(1) << 63)
+
+uint64_t function_address(const struct transcript *transcript, const struct value *function)
+{
+	if (!function->text.len)
+		return function->number;
+	return FIRST_STAND_IN + ((uint64_t)string_table_find(&transcript->functions, function->text) << OFFSET_BITS) +
+	       (function->number >> OFFSET_BITS ? 0 : function->number);
+}
+
+static struct symbols *load_symbols(void *context)
+{
+	const struct string_table *functions = context;
+	struct text kallsyms = { 0 };
+
+	for (size_t i = 0; i <= functions->all.count; i++) {
+		text_printf(&kallsyms, "%" PRIx64 " t ", FIRST_STAND_IN + ((uint64_t)i << OFFSET_BITS));
+		escape_for_display(&kallsyms, i < functions->all.count ? functions->all.at[i] : span_of("_etext"));
+		text_char(&kallsyms, '\n');
+	}
+	return symbols_parse(kallsyms);
+}
+
+static int compare_spans(const void *left, const void *right)
+{
+	return span_order(*(const struct span *)left, *(const struct span *)right);
+}
+
+static void add_functions(struct transcript *transcript, struct string_table *found)
+{
+	if (found->all.count)
+		qsort(found->all.at, found->all.count, sizeof(struct span), compare_spans);
+	vec_each(function, found->all)
+		string_table_add(&transcript->functions, *function);
+	transcript->target.long_size = sizeof(uint64_t);
+	transcript->target.load_symbols = load_symbols;
+	transcript->target.symbols_context = &transcript->functions;
+}
+
+#define COMMON_INTEGER(label, declared, member, has_sign)                        \
+	((struct field){ label, declared, offsetof(struct text_payload, member), \
+			 sizeof((struct text_payload){ 0 }.member),              \
+			 .element_size = sizeof((struct text_payload){ 0 }.member), .is_signed = (has_sign) })
+
+static uint16_t add_common_fields(const struct transcript *transcript, const struct shape *shape, struct field *fields)
+{
+	struct field *next = fields;
+
+	if (shape->has_flags) {
+		*next++ = COMMON_INTEGER("common_flags", "unsigned char", flags, false);
+		*next++ = COMMON_INTEGER("common_preempt_count", "unsigned char", preempt_count, false);
+	}
+	*next++ = COMMON_INTEGER("common_pid", "int", task, true);
+	if (shape->has_process)
+		*next++ = COMMON_INTEGER("common_tgid", "int", process, true);
+	if (transcript->names_by_line)
+		*next++ = (struct field){ "common_name",  "char",	offsetof(struct text_payload, name),
+					  TASK_NAME_SIZE, FIELD_STRING, .element_size = 1 };
+	if (shape->known->syntax != SYNTAX_STACK)
+		*next++ = (struct field){ "common_text",
+					  "char",
+					  (uint32_t)sizeof(struct text_payload) + shape->value_count * SLOT_SIZE,
+					  0,
+					  FIELD_STRING,
+					  PLACE_TAIL,
+					  1 };
+	return (uint16_t)(next - fields);
+}
+
+static struct field field_of(const char *name, unsigned slot, uint8_t traits)
+{
+	uint32_t offset = (uint32_t)sizeof(struct text_payload) + slot * SLOT_SIZE;
+	bool is_signed = traits & VALUE_IS_SIGNED;
+
+	if (traits & VALUE_IS_TEXT)
+		return (struct field){ name, "char", offset, sizeof(uint32_t), FIELD_STRING, PLACE_DATA_LOC, 1 };
+	return (struct field){ name,
+			       is_signed ? "s64"
+			       : traits	 ? "unsigned long"
+					 : "u64",
+			       offset,
+			       SLOT_SIZE,
+			       .element_size = SLOT_SIZE,
+			       .is_signed = is_signed,
+			       .is_pointer = traits && !is_signed };
+}
+
+static void add_fields(struct catalog *catalog, const struct shape *shape, struct field *fields,
+		       struct event_type *type)
+{
+	for (unsigned i = 0; i < shape->value_count; i++) {
+		struct span key = shape->keys[i];
+		const char *names =
+			shape->traits[i] & VALUE_IS_TEXT ? NULL : known_value_names(span_of(shape->name), key);
+
+		/* Of a key that comes twice, the first counts. */
+		if (type_field(type, key) || span_eat(&key, "common_"))
+			continue;
+		fields[type->field_count++] = field_of(catalog_name(catalog, key), i, shape->traits[i]);
+		if (names)
+			type->print_format = span_of(names);
+	}
+	if (shape->known->syntax == SYNTAX_STACK)
+		fields[type->field_count++] =
+			(struct field){ "caller",   "unsigned long", sizeof(struct text_payload), 0, FIELD_ARRAY,
+					PLACE_TAIL, SLOT_SIZE };
+}
+
+static struct event_type *add_type(struct transcript *transcript, const struct shape *shape, bool is_variant,
+				   struct error *err)
+{
+	struct catalog *catalog = &transcript->source->recording->catalog;
+	struct field *fields =
+		arena_alloc(&catalog->arena, (MOST_COMMON_FIELDS + shape->value_count) * sizeof(*fields));
+	struct event_type type = { known_system(shape->name, shape->value_count ? shape->keys[0] : span_of("")),
+				   catalog_name(catalog, span_of(shape->name)),
+				   .target = &transcript->target,
+				   .id = (uint32_t)catalog->types.count,
+				   .is_variant = is_variant,
+				   .fields = fields };
+
+	type.field_count = type.common_count = add_common_fields(transcript, shape, fields);
+	type.text = type_field(&type, span_of("common_text"));
+	add_fields(catalog, shape, fields, &type);
+	struct event_type *added = catalog_add(catalog, &type, err);
+
+	if (added && transcript->names_by_line && !added->naming_count && added->mention_count < MAX_MENTIONS) {
+		const struct field *task = type_field(added, span_of("common_pid"));
+
+		added->mentions[added->mention_count++] = task;
+		added->namings[added->naming_count++] =
+			(struct naming){ task, type_field(added, span_of("common_name")) };
+	}
+	return added;
+}
+
+static int compare_shapes(const void *left, const void *right)
+{
+	const struct shape *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?: (a->key > b->key) - (a->key < b->key);
+}
+
+/* A key that is put twice has no type. */
+static void put_type(struct type_table *table, uint64_t key, const struct text_type *type)
+{
+	uint32_t number = idmap_add(&table->keys, key);
+
+	if (number == table->types.count)
+		vec_push(table->types, type);
+	else
+		table->types.at[number] = NULL;
+}
+
+bool text_types_add(struct transcript *transcript, struct findings *findings, struct error *err)
+{
+	struct arena *arena = &transcript->source->recording->catalog.arena;
+
+	add_functions(transcript, &findings->functions);
+	transcript->names_by_line = findings->has_renames;
+	if (findings->shapes.count)
+		qsort(findings->shapes.at, findings->shapes.count, sizeof(struct shape), compare_shapes);
+	vec_each(shape, findings->shapes) {
+		bool is_variant = shape > findings->shapes.at && strcmp(shape[-1].name, shape->name) == 0;
+		const struct event_type *added = add_type(transcript, shape, is_variant, err);
+
+		if (!added)
+			return false;
+		struct text_type *type = ARENA_NEW(arena, struct text_type);
+
+		*type = (struct text_type){ added->number, shape->value_count,
+					    arena_copy(arena, shape->traits, shape->value_count) };
+		put_type(&transcript->by_shape, shape->key, type);
+		put_type(&transcript->by_event, shape->event_key, added->mention_count ? NULL : type);
+	}
+	return true;
+}

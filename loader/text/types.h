@@ -1,0 +1,35 @@
+/* The event types that a survey's shapes become, and their payloads. */
+#pragma once
+
+#include "loader/text/survey.h"
+
+/* A slot for each value comes next, and then the line's text; or for a stack, its frames. */
+struct text_payload {
+	uint8_t flags, preempt_count;
+	int32_t task, process;
+	uint32_t unused;
+	struct task_name name;
+};
+
+enum { SLOT_SIZE = 8 };
+
+struct text_type {
+	uint16_t number;
+	unsigned value_count;
+	const uint8_t *traits;
+};
+
+bool text_types_add(struct transcript *transcript, struct findings *findings, struct error *err);
+
+static inline const struct text_type *text_type_find(const struct type_table *table, uint64_t key)
+{
+	uint32_t number = idmap_find(&table->keys, key);
+
+	return number == IDMAP_ABSENT ? NULL : table->types.at[number];
+}
+
+/*
+ * A text has functions' names and not their addresses, which is what events hold. So each name gets a stand-in that no
+ * machine can have, and the target's symbols lead back from that.
+ */
+uint64_t function_address(const struct transcript *transcript, const struct value *function);

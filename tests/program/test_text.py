@@ -1,0 +1,114 @@
+"""Traces as text, against the recordings that they were printed from."""
+import gzip
+import os
+import random
+import re
+import subprocess
+import unittest
+import zlib
+from pathlib import Path
+
+from program import DATA, ROOT, ProgramTest, lines_of, run
+
+PUBLIC = Path(os.environ.get("SHARED", ROOT.parent / "shared")) / "corpus/public/text"
+MAIL = b"From: someone\nSubject: [BUG] late on CPU-3 [again]\n\n1) run it;\n> it stalls at 12.5: why?\n\n"
+
+
+def printed(name, *flags):
+    return subprocess.check_output(["trace-cmd", "report", *flags, "-i", DATA / name], stderr=subprocess.DEVNULL)
+
+
+class Text(ProgramTest):
+    def places(self, path):
+        return [(row["ts"], row["cpu"], row["pid"], row["buffer"], row["event"].split(":")[-1]) if "event" in row
+                else (row["cpu"], row["lost"]) for row in self.records("report", path)]
+
+    def test_a_report_has_the_events_of_its_recording(self):
+        for name in ("instances-v6.dat", "clock-counter.dat", "printk.dat", "i686-lost.dat", "timerlat.dat"):
+            self.assert_same(self.places(self.recording(printed(name, "-t", "-N"))), self.places(name))
+
+    def test_each_layout_of_a_report_gives_the_same_spans(self):
+        for name, kinds in (("cyclictest.dat", ("wakeup", "irq")), ("disk-work.dat", ("work", "block"))):
+            texts = [self.recording(printed(name, "-t", *flags)) for flags in ((), ("-N",), ("-l",))]
+            texts.append(self.recording(run("report", "-t", name).stdout.encode()))
+            for kind in kinds:
+                def spans(path):
+                    return [(span["begin"], span["end"], span["pid"], span["name"]) for span in self.records("spans", kind, path)]
+                expected = spans(name)
+                for text in texts:
+                    ours = spans(text)
+                    # A cut knows the state before its first event, and its text does not.
+                    self.assert_same(ours, expected[-len(ours):] if len(expected) - len(ours) < 3 else expected)
+
+    def test_the_kernels_layout_gives_the_same_system_calls(self):
+        text = self.scratch() / "trace"
+        self.lines("export", "--format", "ftrace", "-o", text, "armv7l-events.dat")
+        for chosen in ("sys_exit_openat: ret < 0", "sys_enter_read: fd == 3", 'kernel_stack', 'prev_state == "D"'):
+            count, = self.lines("report", "--count", "-F", chosen, "armv7l-events.dat")
+            self.assertEqual(self.lines("report", "--count", "-F", chosen, text), [count], chosen)
+            self.assertNotEqual(count, "0")
+
+    def test_a_leaf_is_one_line_and_two_events_as_in_the_recording(self):
+        name = "s390x-function-graph.dat"
+        content = printed(name, "-t")
+        text = self.recording(content)
+        count, = self.lines("report", "--count", text)
+        self.assertEqual([count], self.lines("report", "--count", name))
+        self.assertEqual(int(count), content.count(b"\n") - 1 + content.count(b"();\n"))
+        self.assert_same(self.lines("export", "--format", "folded", "-o", "-", text),
+                         self.lines("export", "--format", "folded", "-o", "-", name))
+
+    def test_however_it_was_saved_it_has_the_same_events(self):
+        content = (DATA / "printk.kernel.txt").read_bytes()
+        expected = self.records("report", "printk.kernel.txt")
+        for saved in (content.replace(b"\n", b"\r\n"), content.replace(b"\n", b"\r\r\n"), content.replace(b"\n", b"\r"),
+                      content.replace(b"\n", b"\n\n"), b"\xef\xbb\xbf" + content, MAIL + content + b"-- \nme\n",
+                      content.rstrip(), re.sub(rb"(?m)^ +", b"", content), re.sub(rb"(?m)^#.*\n", b"", content),
+                      gzip.compress(content), b"capturing trace... done\nTRACE:\n" + zlib.compress(content) + b"\n",
+                      b"<script>" + b"x;\n" * 400000 + content + b"</script>"):
+            self.assert_same(self.records("report", self.recording(saved)), expected)
+        with subprocess.Popen(["cat", self.recording(MAIL * 20 + content)], stdout=subprocess.PIPE) as cat:
+            self.assertEqual(self.lines("report", "--count", "-", stdin=cat.stdout), [str(len(expected))])
+        self.assert_fails(1, "iconv -f UTF-16", "report", self.recording(content.decode().encode("utf-16")))
+
+    def test_other_lines_are_counted_and_shown(self):
+        text = self.recording(MAIL + b"a-1 [000] 1.000000: e: x=1\n\x1b[31mred\n")
+        for words in (("report",), ("stats",)):
+            self.assertIn("5 lines of the text are no events, from line 1 on", run(*words, text).stderr)
+        self.assertIn("note: 5 lines", run("check", text).stdout)
+        self.assertRegex(run("dump", "--all", text).stdout, r"(?s)4  1\) run it;.*8  \\x1b\[31mred")
+        self.assert_fails(1, "not a recording", "report", self.recording(MAIL))
+
+    def test_random_damage_costs_the_lines_that_it_touches(self):
+        content = printed("time-offset.dat", "-t")
+        whole = set(self.lines("report", "-t", "--fields", "ts,cpu,pid,event,text", self.recording(content)))
+        for seed in range(10):
+            dice = random.Random(seed)
+            at = dice.randrange(200, len(content) - 200)
+            for damaged, least in ((content[:at] + dice.randbytes(60) + content[at + 60:], len(whole) - 2),
+                                   (content[:at], content[:at].count(b"\n") - 1)):
+                found = set(self.lines("report", "-t", "--fields", "ts,cpu,pid,event,text", self.recording(damaged)))
+                self.assertGreaterEqual(len(found & whole), least)
+
+    def test_a_latency_buffer_has_as_many_events_as_its_heading_says(self):
+        name = "latency-v7-zstd.dat"
+        count, = re.findall(r"#(\d+)/\d+, CPU", run("report", name).stdout)
+        self.assertEqual(self.lines("report", "--count", name), [count])
+        wakeup, = self.records("report", "-F", "wakeup", name)
+        self.assertEqual((wakeup["ts"], wakeup["fields"]["next_comm"]), (3000, "rcu_preempt"))
+
+    def test_a_latency_buffer_that_is_cut_off_keeps_its_whole_lines(self):
+        plain = self.scratch() / "plain.dat"
+        self.lines("export", "--format", "dat", "--compression", "none", "-o", plain, "latency-v7-zstd.dat")
+        content = plain.read_bytes()
+        cut, fields = self.recording(content[:content.index(b" 2712us") + 20]), ("--fields", "ts,event,text")
+        self.assert_same(self.lines("report", *fields, cut, status=3), self.lines("report", *fields, "--until", "0.002711", plain))
+
+    @unittest.skipUnless(PUBLIC.exists(), "the corpus is not here")
+    def test_the_public_texts_have_their_counts(self):
+        """The corpus counts lines, so a graph has one more event for each leaf."""
+        counts = re.findall(r"(?m)^\| `(\S+)` \|.*\| (\d+) (?:event|graph) lines", (PUBLIC.parent / "README.md").read_text())
+        self.assertEqual(len(counts), len(list(PUBLIC.iterdir())))
+        for name, lines in counts:
+            leaves = len(re.findall(rb"\);", (PUBLIC / name).read_bytes())) if name.startswith("funcgraph") else 0
+            self.assertEqual(lines_of(run("report", "--count", PUBLIC / name).stdout), [str(int(lines) + leaves)], name)
