@@ -38,6 +38,7 @@ void events_clear(struct events *events)
 	events->rows.count = events->marks.count = events->order.count = events->samples.count = events->data.len = 0;
 	events->last_task = TASK_CARRIED;
 	events->steps_back = 0;
+	events->is_in_order = false;
 	text_room(&events->data, 0);
 }
 
@@ -92,7 +93,7 @@ void events_settle(struct events *events)
 	uint32_t untimed = 0;
 
 	time_marks(events);
-	if (events->order.count || LIKELY(is_in_order(events)))
+	if (events->order.count || (events->is_in_order && !events->marks.count) || LIKELY(is_in_order(events)))
 		return;
 	vec_each(row, events->rows) {
 		if (untimed) {

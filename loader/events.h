@@ -46,6 +46,7 @@ struct events {
 	VEC(int64_t) order;
 	VEC(struct sample) samples; /* one for each row, or none */
 	uint32_t steps_back;
+	bool is_in_order;    /* a reader that knows so saves events_settle() from looking */
 	bool is_for_summary; /* so a reader may leave out the payloads of types that mention no task */
 };
 

@@ -24,6 +24,8 @@ void recording_seal(struct recording *recording)
 {
 	SCOPED(text) name = { 0 };
 
+	vec_each(type, recording->catalog.types)
+		vec_push(recording->catalog.concerns_tasks, (*type)->mention_count || (*type)->naming_count);
 	text_printf(&name, "%zu recordings", recording->sources.count);
 	vec_each(entry, recording->sources) {
 		struct source *source = *entry;

@@ -15,7 +15,6 @@ struct workspace {
 	struct idmap keys, tasks, cpus;
 	VEC(struct cpu_share) shares;
 	VEC(struct key) dictionary;
-	VEC(uint8_t) concerns_tasks; /* for each key */
 	VEC(uint32_t) row_keys, task_rows;
 	VEC(struct mentioned) mentioned;
 	VEC(struct name_run) runs;
@@ -29,7 +28,6 @@ static void release_workspace(struct workspace *work)
 	idmap_free(&work->cpus);
 	vec_free(work->shares);
 	vec_free(work->dictionary);
-	vec_free(work->concerns_tasks);
 	vec_free(work->row_keys);
 	vec_free(work->task_rows);
 	vec_free(work->mentioned);
@@ -38,37 +36,35 @@ static void release_workspace(struct workspace *work)
 
 DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
 
-static void add_key(struct workspace *work, const struct recording *recording, const struct event *event)
-{
-	const struct event_type *type = recording_type(recording, event->type);
-
-	vec_push(work->dictionary, (struct key){ event->task, event->type, event->cpu });
-	vec_push(work->concerns_tasks, type->mention_count || type->naming_count);
-}
-
-/* Every event of the recording passes through this loop. */
+/* Every event of the recording passes through this loop, so what it needs is kept where no store can change it. */
 static void assign_keys(struct workspace *work, const struct recording *recording, const struct events *events)
 {
-	size_t count = events->rows.count, task_rows = 0;
+	size_t count = events->rows.count, task_row_count = 0;
 
 	idmap_clear(&work->keys);
-	work->dictionary.count = work->concerns_tasks.count = 0;
+	work->dictionary.count = 0;
 	vec_reserve(work->row_keys, count);
 	vec_reserve(work->task_rows, count);
+	const struct event *rows = events->rows.at;
+	const uint8_t *concerns_tasks = recording->catalog.concerns_tasks.at;
+	uint32_t *row_keys = work->row_keys.at, *task_rows = work->task_rows.at;
+	struct idmap keys = work->keys;
+
 	for (size_t row = 0; row < count; row++) {
-		const struct event *event = &events->rows.at[row];
+		const struct event *event = &rows[row];
 		uint64_t key = (uint32_t)event->task | (uint64_t)event->type << 32 | (uint64_t)event->cpu << 48;
-		uint32_t id = idmap_find(&work->keys, key);
+		uint32_t id = idmap_find(&keys, key);
 
 		if (UNLIKELY(id == IDMAP_ABSENT)) {
 			id = idmap_add_new(&work->keys, key);
-			add_key(work, recording, event);
+			keys = work->keys;
+			vec_push(work->dictionary, (struct key){ event->task, event->type, event->cpu });
 		}
-		work->row_keys.at[row] = id;
-		work->task_rows.at[task_rows] = (uint32_t)row;
-		task_rows += work->concerns_tasks.at[id];
+		row_keys[row] = id;
+		task_rows[task_row_count] = (uint32_t)row;
+		task_row_count += concerns_tasks[key >> 32 & UINT16_MAX];
 	}
-	work->task_rows.count = task_rows;
+	work->task_rows.count = task_row_count;
 }
 
 static struct mentioned *mention(struct workspace *work, int32_t task)
@@ -133,7 +129,7 @@ bool summary_may_mention(const struct summary *summary, int32_t task)
 	return (summary->mentions[word] & bits) == bits;
 }
 
-static void store_keys(void *keys, uint32_t key_size, const uint32_t *restrict row_keys, size_t count)
+static inline void narrow_keys(void *restrict keys, uint32_t key_size, const uint32_t *restrict row_keys, size_t count)
 {
 	if (key_size == 1)
 		for (size_t i = 0; i < count; i++)
@@ -143,6 +139,17 @@ static void store_keys(void *keys, uint32_t key_size, const uint32_t *restrict r
 			((uint16_t *)keys)[i] = (uint16_t)row_keys[i];
 	else
 		memcpy(keys, row_keys, count * sizeof(*row_keys));
+}
+
+/* The compiler makes vector code only of a loop whose length it knows. */
+static void store_keys(void *keys, uint32_t key_size, const uint32_t *row_keys, size_t count)
+{
+	enum { AT_ONCE = 32 };
+	size_t done = 0;
+
+	for (; done + AT_ONCE <= count; done += AT_ONCE)
+		narrow_keys((char *)keys + done * key_size, key_size, row_keys + done, AT_ONCE);
+	narrow_keys((char *)keys + done * key_size, key_size, row_keys + done, count - done);
 }
 
 static void store_times(struct summary *summary, const struct events *events)

@@ -16,6 +16,7 @@ void catalog_init(struct catalog *catalog)
 void catalog_free(struct catalog *catalog)
 {
 	vec_free(catalog->types);
+	vec_free(catalog->concerns_tasks);
 	arena_free(&catalog->arena);
 	text_free(&catalog->scratch);
 }

@@ -17,7 +17,8 @@ enum { MAX_TYPES = 65535 };
 
 struct catalog {
 	VEC(struct event_type *) types;
-	bool shows_side_band; /* it changes only while nothing else uses the recording's rows */
+	VEC(uint8_t) concerns_tasks; /* for each type, once the recording is open: does it mention or name any? */
+	bool shows_side_band;	     /* it changes only while nothing else uses the recording's rows */
 
 	pthread_mutex_t lock; /* guards @arena once the recording is open */
 	struct arena arena;

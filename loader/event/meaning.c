@@ -92,6 +92,24 @@ struct task_name task_name_from(struct span name)
 	return result;
 }
 
+/* The kernel's own array, in which anything may follow the NUL. Every switch has two, so this has no branch. */
+static struct task_name task_name_in_array(const char *array)
+{
+	const uint64_t ones = UINT64_C(0x0101010101010101), last_byte = UINT64_C(0xff) << 56;
+	uint64_t words[2] = { load_u64(array, HOST_IS_BIG_ENDIAN),
+			      load_u64(array + 8, HOST_IS_BIG_ENDIAN) & ~last_byte };
+	uint64_t goes_on = UINT64_MAX;
+	struct task_name name;
+
+	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		uint64_t nuls = (words[i] - ones) & ~words[i] & ones << 7;
+
+		store_unsigned(name.text + 8 * i, words[i] & (nuls ^ (nuls - 1)) & goes_on, 8, HOST_IS_BIG_ENDIAN);
+		goes_on = nuls ? 0 : UINT64_MAX;
+	}
+	return name;
+}
+
 bool naming_read(const struct naming *naming, struct span payload, int32_t *task, struct task_name *name)
 {
 	struct span text;
@@ -105,6 +123,12 @@ bool naming_read(const struct naming *naming, struct span payload, int32_t *task
 
 		*name = (struct task_name){ .parent = has_parent ? (int32_t)parent : 0 };
 		return true;
+	}
+	if (LIKELY(naming->name->place == PLACE_FIXED && naming->name->size == TASK_NAME_SIZE &&
+		   (size_t)naming->name->offset + TASK_NAME_SIZE <= payload.len && naming->kind != NAMING_EXECUTED &&
+		   payload.at[naming->name->offset] != '<')) {
+		*name = task_name_in_array(payload.at + naming->name->offset);
+		return payload.at[naming->name->offset];
 	}
 	/* An export has the placeholder for a name that was not known. */
 	if (!field_string(naming->name, payload, &text) || !text.len ||

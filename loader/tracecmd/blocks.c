@@ -228,6 +228,7 @@ void dat_decode(const struct block *block, struct events *out)
 		.is_unpacked = ((const struct progress *)block->stream->reader_state)->is_compressed,
 	};
 
+	out->is_in_order = true;
 	unpack_block(block, scratch, &out->data);
 	vec_each(piece, scratch->pieces) {
 		if (piece->damage)

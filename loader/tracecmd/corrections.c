@@ -63,6 +63,7 @@ void corrections_apply(const struct corrections *corrections, uint16_t cpu, stru
 
 	if (!is_shifted && !corrections->multiplier && !corrections->offset)
 		return;
+	events->is_in_order = false;
 	vec_each(row, events->rows) {
 		uint64_t time = (uint64_t)row->time;
 

@@ -78,10 +78,13 @@ static inline __attribute__((always_inline)) size_t walk_records(const struct da
 				/* The filler at the end of a page may reach past the committed length. */
 				if (next < at + SMALLEST_RECORD || (next > end && type_len != RING_PADDING))
 					break;
+				uint64_t before = time;
+
 				if (type_len == RING_TIME_STAMP)
 					time = absolute_time(time, word << RING_DELTA_BITS | delta);
 				else
 					time += delta + (type_len == RING_TIME_EXTEND ? word << RING_DELTA_BITS : 0);
+				out->is_in_order &= (int64_t)time >= (int64_t)before;
 				at = (size_t)MIN(next, end);
 				continue;
 			}
@@ -172,10 +175,12 @@ static void decode_page(struct page_decoder *decoder, const struct page *page)
 	if (page->commit & RING_EVENTS_LOST)
 		add_loss(decoder, page, begin + length);
 
+	out->is_in_order &= !length || !out->rows.count || vec_last(out->rows)->time <= (int64_t)time;
 	vec_reserve(out->rows, out->rows.count + length / (4 + SHORTEST_PAYLOAD) + 1);
 	size_t stop = dat->swap ? walk_records(dat, out, stream->cpu, begin, end, &time, true)
 				: walk_records(dat, out, stream->cpu, begin, end, &time, false);
 
+	out->is_in_order &= (int64_t)time >= (int64_t)page->time;
 	if (has_stray_time) {
 		out->marks.at[stray_mark].untimed_rows = (uint32_t)out->rows.count - out->marks.at[stray_mark].row - 1;
 	} else if (length) {
