@@ -3,7 +3,6 @@
 #include "cli/arguments.h"
 #include "cli/messages.h"
 
-enum exit_status command_browse(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_report(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_export(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_dump(const struct arguments *arguments, struct trace *trace);
@@ -15,6 +14,7 @@ enum exit_status command_why(const struct arguments *arguments, struct trace *tr
 enum exit_status command_state(const struct arguments *arguments, struct trace *trace);
 
 /* These open each of the files themselves. */
+enum exit_status command_browse(const struct arguments *arguments);
 enum exit_status command_index(const struct arguments *arguments);
 enum exit_status command_check(const struct arguments *arguments);
 

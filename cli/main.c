@@ -55,20 +55,18 @@ static bool load_config(const struct arguments *arguments, struct config *config
 
 static enum exit_status run_on_recording(struct arguments *arguments)
 {
-	arguments->trace.is_interactive = arguments->trace.open.wants_guesses = arguments->command == COMMAND_BROWSE;
 	struct trace *trace = open_or_complain(arguments->files.at, arguments->files.count, &arguments->trace);
 
 	if (!trace)
 		return EXIT_CANNOT;
-	enum exit_status status = (arguments->command == COMMAND_BROWSE	  ? command_browse
-				   : arguments->command == COMMAND_EXPORT ? command_export
-				   : arguments->command == COMMAND_DUMP	  ? command_dump
-				   : arguments->command == COMMAND_STATS  ? command_stats
-				   : arguments->command == COMMAND_CALLS  ? command_calls
-				   : arguments->command == COMMAND_SPANS  ? command_spans
-				   : arguments->command == COMMAND_WHY	  ? command_why
-				   : arguments->command == COMMAND_STATE  ? command_state
-									  : command_report)(arguments, trace);
+	enum exit_status status = (arguments->command == COMMAND_EXPORT	 ? command_export
+				   : arguments->command == COMMAND_DUMP	 ? command_dump
+				   : arguments->command == COMMAND_STATS ? command_stats
+				   : arguments->command == COMMAND_CALLS ? command_calls
+				   : arguments->command == COMMAND_SPANS ? command_spans
+				   : arguments->command == COMMAND_WHY	 ? command_why
+				   : arguments->command == COMMAND_STATE ? command_state
+									 : command_report)(arguments, trace);
 
 	trace_close(trace);
 	return status;
@@ -95,6 +93,8 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	if (!load_symbol_options(&arguments))
 		return EXIT_CANNOT;
+	if (arguments.command == COMMAND_BROWSE)
+		return (int)command_browse(&arguments);
 	if (arguments.command == COMMAND_INDEX)
 		return (int)command_index(&arguments);
 	return (int)(arguments.command == COMMAND_CHECK ? command_check(&arguments) : run_on_recording(&arguments));

@@ -59,7 +59,7 @@ void progress_hide(void)
 	bar.state = PROGRESS_WAITING;
 }
 
-static bool report_opening(void *context, const char *doing, uint64_t done, uint64_t total)
+bool progress_of_opening(void *context, const char *doing, uint64_t done, uint64_t total)
 {
 	SCOPED(text) words = { 0 };
 
@@ -153,28 +153,32 @@ bool read_time_within(struct trace *trace, const char *option, const char *typed
 	return check_within_recording(trace, option, *time);
 }
 
+void complain_of_opening(const struct source_request *files, const struct error *err)
+{
+	SCOPED(text) cause = { 0 };
+
+	error_describe(err, &cause);
+	while (!files->has_failed)
+		files++;
+	complain("%s: %s", files->path, text_terminated(&cause));
+}
+
 struct trace *open_or_complain(struct source_request *files, size_t count, const struct trace_options *options)
 {
-	struct error err = { 0 };
 	struct trace_options watched = *options;
-	SCOPED(text) cause = { 0 };
+	struct error err = { 0 };
 	bool was_output_unused = bar.is_output_unused;
 
 	/* Nothing is printed until it is open. */
 	bar.is_output_unused = true;
-	watched.open.watcher.report = report_opening;
+	watched.open.watcher.report = progress_of_opening;
 	struct trace *trace = trace_open(files, count, &watched, &err);
 
 	progress_hide();
 	bar.is_output_unused = was_output_unused;
 	bar.state = PROGRESS_UNDECIDED;
-
-	if (!trace) {
-		error_describe(&err, &cause);
-		while (!files->has_failed)
-			files++;
-		complain("%s: %s", files->path, text_terminated(&cause));
-	}
+	if (!trace)
+		complain_of_opening(files, &err);
 	return trace;
 }
 

@@ -36,3 +36,7 @@ extern const struct progress shown_progress;
 
 /* Under that bar, wait until the trace is indexed and the selection, which may be NULL, is counted. */
 void wait_counted(struct trace *trace, struct selection *selection);
+
+/* For a caller that opens the recording itself: an open_watcher's report, and the message if it fails. */
+bool progress_of_opening(void *context, const char *doing, uint64_t done, uint64_t total);
+void complain_of_opening(const struct source_request *files, const struct error *err);

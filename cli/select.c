@@ -100,6 +100,12 @@ bool select_from_arguments(const struct arguments *arguments, struct filter_stac
 	       (!arguments->hides_soft_interrupts || push_context(stack, "-S", CONTEXT_IN_SOFTIRQ));
 }
 
+bool select_is_empty(const struct arguments *arguments)
+{
+	return !arguments->cpu_lists.count && !arguments->since && !arguments->until && !arguments->filters.count &&
+	       !arguments->hides_hard_interrupts && !arguments->hides_soft_interrupts;
+}
+
 enum exit_status conclude_selection(const struct filter_stack *stack)
 {
 	if (!filter_stack_gave_up(stack))

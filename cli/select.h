@@ -7,6 +7,7 @@
 
 /* False after a message. */
 bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack);
+bool select_is_empty(const struct arguments *arguments);
 
 /* The exit status of a command that has done its work on the selection, after any message that goes with that. */
 enum exit_status conclude_selection(const struct filter_stack *stack);

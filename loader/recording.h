@@ -93,13 +93,15 @@ enum index_use { INDEX_IF_SAVED, INDEX_NEVER, INDEX_TO_BE_SAVED };
 /* Told, on the thread that opens, of work that can take long. @total is 0 if it is not known. False calls it off. */
 struct open_watcher {
 	bool (*report)(void *context, const char *doing, uint64_t done, uint64_t total);
+	/* May be NULL. Takes over the beginning of a large file that must be read through before it opens. */
+	void (*preview)(void *context, struct recording *beginning);
 	void *context;
 };
 
 struct open_options {
 	unsigned threads; /* 0 for one on each CPU */
 	struct open_watcher watcher;
-	uint64_t preview_size; /* if set, a format that must be read through before it opens reads only so much */
+
 	enum index_use index_use;
 	bool raw_times; /* apply no correction at all */
 	bool ignore_date;
@@ -145,8 +147,6 @@ struct source {
 	struct span printk_text, saved_names_text; /* as the file has them */
 	struct idmap saved_tasks;		   /* numbers @saved_names */
 	VEC(struct task_name) saved_names;
-
-	bool is_preview; /* only its beginning has been read */
 
 	/* If it is a cut. */
 	struct span starting_state;   /* for machine_load() */

@@ -13,7 +13,7 @@
 
 enum { POLL_MILLISECONDS = 2 };
 
-struct loop {
+struct browser_loop {
 	struct browser browser;
 	VEC(struct input) held;
 	size_t held_taken;
@@ -51,7 +51,7 @@ static void take_in_index(struct browser *browser)
 }
 
 /* A scan may find rows that belong between those on the screen. */
-static void follow_scan(struct loop *loop)
+static void follow_scan(struct browser_loop *loop)
 {
 	struct browser *browser = &loop->browser;
 	bool is_scanned = recording_is_scanned(browser->trace->recording);
@@ -75,14 +75,14 @@ static enum pace refresh_views(struct browser *browser)
 	return pace;
 }
 
-static void note(struct loop *loop, enum pace pace)
+static void note(struct browser_loop *loop, enum pace pace)
 {
 	loop->pace = MAX(loop->pace, pace);
 	loop->unfinished = loop->unfinished << 1 | (pace != PACE_DONE);
 }
 
 /* Just what the next key may depend on. */
-static void move_cursor(struct loop *loop, int64_t deadline)
+static void move_cursor(struct browser_loop *loop, int64_t deadline)
 {
 	struct browser *browser = &loop->browser;
 
@@ -96,14 +96,14 @@ static void move_cursor(struct loop *loop, int64_t deadline)
 }
 
 /* A job that ends or begins is news; the progress of one is not. */
-static void work(struct loop *loop, int64_t deadline)
+static void work(struct browser_loop *loop, int64_t deadline)
 {
 	struct browser *browser = &loop->browser;
 	unsigned was_unfinished = loop->unfinished;
 
 	loop->pace = PACE_DONE;
 	loop->unfinished = 0;
-	if (!browser->knows_index && trace_is_indexed(browser->trace))
+	if (!browser->knows_index && !browser->opening && trace_is_indexed(browser->trace))
 		take_in_index(browser);
 	note(loop, browser->knows_index ? PACE_DONE : PACE_WAITING);
 	follow_scan(loop);
@@ -123,7 +123,7 @@ static void work(struct loop *loop, int64_t deadline)
 	loop->has_news |= loop->unfinished != was_unfinished;
 }
 
-static bool is_on_the_way(const struct loop *loop)
+static bool is_on_the_way(const struct browser_loop *loop)
 {
 	const struct browser *browser = &loop->browser;
 	const struct view_ops *ops = screen_focus(&browser->screen)->ops;
@@ -134,7 +134,7 @@ static bool is_on_the_way(const struct loop *loop)
 		(!browser->is_fill_stopped && viewport_is_unsettled(&browser->viewport)));
 }
 
-static bool is_hold_over(const struct loop *loop)
+static bool is_hold_over(const struct browser_loop *loop)
 {
 	return clock_now() >= loop->last_key + LONGEST_HOLD;
 }
@@ -146,7 +146,7 @@ static bool is_stop_key(const struct input *input)
 	return action == ACT_BACK || action == ACT_INTERRUPT;
 }
 
-static void hold_key(struct loop *loop, const struct input *input)
+static void hold_key(struct browser_loop *loop, const struct input *input)
 {
 	bool is_late = is_on_the_way(loop) && is_hold_over(loop);
 
@@ -157,11 +157,20 @@ static void hold_key(struct loop *loop, const struct input *input)
 	vec_push(loop->held, *input);
 }
 
+static bool moves_a_little(const struct input *input)
+{
+	enum action action = action_of_key(IN(MOVING), input->name);
+
+	return action >= ACT_DOWN && action <= ACT_RIGHT && action != ACT_LAST;
+}
+
 /* A search may never arrive, so keys wait for that only a moment. Any other jump is waited for to the end. */
-static bool holds_keys(const struct loop *loop)
+static bool holds_keys(const struct browser_loop *loop)
 {
 	enum jump_kind jump = loop->browser.jump.kind;
 
+	if (loop->browser.opening)
+		return !moves_a_little(&loop->held.at[loop->held_taken]);
 	for (size_t i = loop->held_taken; i < loop->held.count; i++) {
 		enum action action = action_of_key(IN(GENERAL), loop->held.at[i].name);
 
@@ -174,13 +183,13 @@ static bool holds_keys(const struct loop *loop)
 	return jump == JUMP_EDGE || jump == JUMP_NUMBER || jump == JUMP_PERCENT || !is_hold_over(loop);
 }
 
-static void take_keys(struct loop *loop)
+static void take_keys(struct browser_loop *loop)
 {
 	struct browser *browser = &loop->browser;
 	int64_t frame_due = clock_now() + LONGEST_WITHOUT_FRAME;
 	struct input input;
 
-	if (loop->held_taken == loop->held.count) {
+	if (loop->held_taken == loop->held.count && !browser->opening) {
 		loop->held_taken = loop->held.count = 0;
 		loop->is_impatient = false;
 	}
@@ -203,7 +212,7 @@ static void take_keys(struct loop *loop)
 }
 
 /* Negative for as long as nothing happens. */
-static int milliseconds_to_sleep(const struct loop *loop)
+static int milliseconds_to_sleep(const struct browser_loop *loop)
 {
 	bool has_keys = loop->held_taken < loop->held.count;
 
@@ -214,25 +223,46 @@ static int milliseconds_to_sleep(const struct loop *loop)
 	return loop->has_news ? PROGRESS_INTERVAL / MILLISECOND : -1;
 }
 
-static void run(struct loop *loop)
+/* False at the end. */
+static bool take_turn(struct browser_loop *loop)
 {
 	struct browser *browser = &loop->browser;
 
-	loop->has_news = true;
-	loop->last_key = clock_now();
-	screen_lay_out(browser);
-	do {
-		take_keys(loop);
-		work(loop, clock_now() + SLICE);
-		if (browser->is_quitting && !browser->saving)
-			return;
-		if (loop->has_news && !terminal_is_behind()) {
-			screen_draw(browser);
-			terminal_end_frame();
-			loop->last_frame = clock_now();
-			loop->has_news = false;
-		}
-	} while (terminal_wait(milliseconds_to_sleep(loop)));
+	take_keys(loop);
+	work(loop, clock_now() + SLICE);
+	if (browser->is_quitting && !browser->saving)
+		return false;
+	if (loop->has_news && !terminal_is_behind()) {
+		screen_draw(browser);
+		terminal_end_frame();
+		loop->last_frame = clock_now();
+		loop->has_news = false;
+	}
+	return true;
+}
+
+void browser_run(struct browser_loop *loop)
+{
+	while (take_turn(loop) && terminal_wait(milliseconds_to_sleep(loop)))
+		continue;
+}
+
+/* A letter that quits could, after some other key, be a part of what is typed. */
+static bool is_asked_to_quit(const struct browser_loop *loop)
+{
+	for (size_t i = loop->held_taken; i < loop->held.count; i++) {
+		enum action action = action_of_key(IN(GENERAL), loop->held.at[i].name);
+
+		if (action == ACT_INTERRUPT || (i == loop->held_taken && (action == ACT_CLOSE || action == ACT_QUIT)))
+			return true;
+	}
+	return false;
+}
+
+bool browser_preview(struct browser_loop *loop, const char *progress)
+{
+	loop->browser.opening = progress;
+	return take_turn(loop) && !is_asked_to_quit(loop) && terminal_wait(0);
 }
 
 static void browser_free(struct browser *browser)
@@ -257,25 +287,48 @@ static void browser_free(struct browser *browser)
 	scribe_return(browser->scribe);
 }
 
-bool browser_run(struct filter_stack *stack, bool wants_ascii, struct error *err)
+static void take_trace(struct browser_loop *loop, struct filter_stack *stack)
 {
 	struct trace *trace = stack->trace;
 
-	if (!terminal_open(err))
-		return false;
-	struct loop loop = { { trace, scribe_borrow(trace, PRINT_ONE_LINE), census_new(trace, NULL),
-			       .viewport = { trace, .anchor = POSITION_START }, .wants_letter = ACT_NONE } };
-
+	*loop = (struct browser_loop){ { trace, scribe_borrow(trace, PRINT_ONE_LINE), census_new(trace, NULL),
+					 .viewport = { trace, .anchor = POSITION_START }, .wants_letter = ACT_NONE },
+				       loop->held,
+				       .last_key = clock_now(),
+				       .has_news = true };
 	trace->is_scan_awaited = false;
+	filtering_start(&loop->browser, stack);
+	graph_rows_start(&loop->browser);
+	screen_start(&loop->browser);
+	indexer_list_blocks(&trace->indexer);
+	screen_lay_out(&loop->browser);
+}
+
+struct browser_loop *browser_start(struct filter_stack *stack, bool wants_ascii, struct error *err)
+{
+	if (!terminal_open(err))
+		return NULL;
+	struct browser_loop *loop = NEW(struct browser_loop);
+
 	style_choose_characters(wants_ascii || terminal_has_few_glyphs());
 	canvas_choose_colours();
-	filtering_start(&loop.browser, stack);
-	graph_rows_start(&loop.browser);
-	screen_start(&loop.browser);
-	indexer_list_blocks(&trace->indexer);
-	run(&loop);
-	browser_free(&loop.browser);
-	vec_free(loop.held);
+	take_trace(loop, stack);
+	return loop;
+}
+
+void browser_change(struct browser_loop *loop, struct filter_stack *stack)
+{
+	browser_free(&loop->browser);
+	take_trace(loop, stack);
+	work(loop, clock_now() + SLICE);
+}
+
+void browser_end(struct browser_loop *loop)
+{
+	if (!loop)
+		return;
+	browser_free(&loop->browser);
+	vec_free(loop->held);
+	free(loop);
 	terminal_close();
-	return true;
 }

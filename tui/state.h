@@ -19,7 +19,8 @@ struct browser {
 	struct trace *trace;
 	struct scribe *scribe;
 	struct census *census; /* of the whole recording */
-	bool knows_index;      /* it has seen the index become whole */
+	const char *opening; /* if set, the trace is only the beginning of a recording, and this says how far that is */
+	bool knows_index;    /* it has seen the index become whole */
 
 	struct filtering filtering;
 	struct viewport viewport;

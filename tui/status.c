@@ -73,7 +73,10 @@ void status_describe_count(struct browser *browser, struct line *out)
 	struct selection *top = filter_stack_top(browser->filtering.stack);
 	struct count all = selection_count(browser->trace, NULL), left = selection_count(browser->trace, top);
 
-	if (!recording_is_scanned(browser->trace->recording) && !recording_size_is_known(browser->trace->recording))
+	if (browser->opening)
+		line_printf(out, ROLE_ACCENT, " %s", browser->opening);
+	else if (!recording_is_scanned(browser->trace->recording) &&
+		 !recording_size_is_known(browser->trace->recording))
 		line_printf(out, ROLE_ACCENT, " reading: %s so far", grouped(all.events).text);
 	else if (!all.is_final || !browser->knows_index)
 		line_printf(out, ROLE_ACCENT, " indexing %d%%", percent_of(all));

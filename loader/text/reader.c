@@ -1,8 +1,12 @@
 #include "loader/text/reader.h"
 
+#include <unistd.h>
+
 #include "base/number.h"
 #include "loader/text/line.h"
 #include "loader/text/transcript.h"
+
+enum { SLOW_TO_OPEN = 16 << 20, PREVIEW_SIZE = 512 << 10 };
 
 /* By a tracer's heading, or by any event. */
 static bool recognise(struct span head)
@@ -21,8 +25,35 @@ static bool recognise(struct span head)
 	return false;
 }
 
+/* A recording of its first lines, which shares nothing with it. */
+static void offer_preview(const struct source *source)
+{
+	const struct open_watcher *watcher = &source->options.watcher;
+	SCOPED(text) head = { 0 };
+	struct error ignored = { 0 };
+
+	if (!file_append(&source->file, 0, MAX(PREVIEW_SIZE, source->head.len), &head, &ignored))
+		return;
+	struct recording *beginning = recording_new();
+	struct source *part = recording_add_source(beginning, source->path);
+	const char *end = memrchr(head.at, line_end_of(text_span(&head)), head.len);
+
+	part->options = source->options;
+	part->options.watcher = (struct open_watcher){ 0 };
+	part->file = (struct file){ dup(source->file.fd), end ? (uint64_t)(end + 1 - head.at) : 0 };
+	part->reader = &text_reader;
+	if (!text_reader.open(part, &ignored))
+		return recording_close(beginning);
+	/* Its size and its counts are not those of the file. */
+	part->header.rows.count = 1;
+	recording_seal(beginning);
+	watcher->preview(watcher->context, beginning);
+}
+
 static bool open_text(struct source *source, struct error *err)
 {
+	if (source->options.watcher.preview && source->file.size > SLOW_TO_OPEN)
+		offer_preview(source);
 	source->reader_state = transcript_of_file(source);
 	source->description = "text";
 	sheet_add(&source->header, 0, "Format", "ftrace text");

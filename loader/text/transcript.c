@@ -14,8 +14,7 @@ struct transcript *transcript_of_file(struct source *source)
 	struct transcript *transcript = NEW(struct transcript);
 
 	transcript->source = source;
-	transcript->size = MIN(source->file.size, source->options.preview_size ?: UINT64_MAX);
-	source->is_preview = transcript->size < source->file.size;
+	transcript->size = source->file.size;
 	target_init(&transcript->target);
 	return transcript;
 }
@@ -143,7 +142,7 @@ static void describe_others(struct transcript *transcript, enum other_lines whic
 	if (count && !transcript->buffer)
 		sheet_link(sheet_add(&source->header, 0, label, "%s", grouped(count).text), LINK_TEXT,
 			   source_add_text(source, which));
-	if (count && which == OTHER_STRAYS && !source->is_preview)
+	if (count && which == OTHER_STRAYS)
 		source_add_note(source, "%s line%s of the text %s, from line %s on; `dump --all` shows them",
 				grouped(count).text, plural(count), count == 1 ? "is no event" : "are no events",
 				grouped(first).text);
@@ -158,7 +157,7 @@ static void describe(struct transcript *transcript, const struct findings *findi
 		source_add_saved_name(source, sighting->task, sighting->name);
 	describe_others(transcript, OTHER_COMMENTS, "Comment lines");
 	describe_others(transcript, OTHER_STRAYS, "Other lines");
-	if (findings->is_cut && !source->is_preview)
+	if (findings->is_cut)
 		source_add_note(source, "the last line has no end, so it may have been cut short");
 }
 

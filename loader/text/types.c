@@ -96,6 +96,9 @@ static struct field field_of(const char *name, unsigned slot, uint8_t traits)
 static void add_fields(struct catalog *catalog, const struct shape *shape, struct field *fields,
 		       struct event_type *type)
 {
+	SCOPED(text) conversions = { 0 };
+	SCOPED(text) functions = { 0 };
+
 	for (unsigned i = 0; i < shape->value_count; i++) {
 		struct span key = shape->keys[i];
 		const char *names =
@@ -107,6 +110,16 @@ static void add_fields(struct catalog *catalog, const struct shape *shape, struc
 		fields[type->field_count++] = field_of(catalog_name(catalog, key), i, shape->traits[i]);
 		if (names)
 			type->print_format = span_of(names);
+		if (shape->traits[i] == VALUE_IS_FUNCTION) {
+			text_string(&conversions, " %ps");
+			text_printf(&functions, ", REC->%.*s", SPAN_ARGS(key));
+		}
+	}
+	if (functions.len) {
+		SCOPED(text) format = { 0 };
+
+		text_printf(&format, "\"%s\"%s", text_terminated(&conversions), text_terminated(&functions));
+		type->print_format = arena_span(&catalog->arena, text_span(&format));
 	}
 	if (shape->known->syntax == SYNTAX_STACK)
 		fields[type->field_count++] =
@@ -132,13 +145,9 @@ static struct event_type *add_type(struct transcript *transcript, const struct s
 	add_fields(catalog, shape, fields, &type);
 	struct event_type *added = catalog_add(catalog, &type, err);
 
-	if (added && transcript->names_by_line && !added->naming_count && added->mention_count < MAX_MENTIONS) {
-		const struct field *task = type_field(added, span_of("common_pid"));
-
-		added->mentions[added->mention_count++] = task;
-		added->namings[added->naming_count++] =
-			(struct naming){ task, type_field(added, span_of("common_name")) };
-	}
+	if (added && transcript->names_by_line && !added->naming_count)
+		added->namings[added->naming_count++] = (struct naming){ type_field(added, span_of("common_pid")),
+									 type_field(added, span_of("common_name")) };
 	return added;
 }
 
@@ -179,7 +188,8 @@ bool text_types_add(struct transcript *transcript, struct findings *findings, st
 		*type = (struct text_type){ added->number, shape->value_count,
 					    arena_copy(arena, shape->traits, shape->value_count) };
 		put_type(&transcript->by_shape, shape->key, type);
-		put_type(&transcript->by_event, shape->event_key, added->mention_count ? NULL : type);
+		put_type(&transcript->by_event, shape->event_key,
+			 added->mention_count || added->naming_count ? NULL : type);
 	}
 	return true;
 }

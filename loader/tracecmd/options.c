@@ -77,8 +77,13 @@ static void read_date(struct option *option)
 
 	if (!read_c_integer(option, &microseconds))
 		return;
-	if (!option->dat->source->options.ignore_date)
-		option->dat->corrections.offset += (uint64_t)microseconds * 1000;
+	struct source *source = option->dat->source;
+	uint64_t offset = (uint64_t)microseconds * 1000;
+
+	if (!source->options.ignore_date)
+		option->dat->corrections.offset += offset;
+	source->provenance.knows_time_of_day = !source->options.raw_times;
+	source->provenance.time_of_day_offset = source->options.ignore_date ? (int64_t)offset : 0;
 	if (gmtime_r(&(time_t){ microseconds / 1000000 }, &parts))
 		strftime(date, sizeof(date), "%F %T UTC", &parts);
 	describe(option, "%+" PRId64 " us to every time; the clock's zero is %s", microseconds, date);

@@ -94,6 +94,9 @@ class Text(ProgramTest):
         name = "latency-v7-zstd.dat"
         count, = re.findall(r"#(\d+)/\d+, CPU", run("report", name).stdout)
         self.assertEqual(self.lines("report", "--count", name), [count])
+        self.assertEqual(len(self.lines("report", "-F", 'ip == "psi_group_change"', "--fields", "ts", name)),
+                         len(re.findall(": psi_group_change <-", run("report", name).stdout)))
+        self.assertRegex(run("stats", "-F", "function", "--by", "parent_ip", name).stdout, r"(?m)^__schedule ")
         wakeup, = self.records("report", "-F", "wakeup", name)
         self.assertEqual((wakeup["ts"], wakeup["fields"]["next_comm"]), (3000, "rcu_preempt"))
 
