@@ -117,12 +117,16 @@ static void check_function(struct filter_parser *parser, const struct node *fiel
 {
 	struct span offset = string->string;
 	struct span name = span_cut(&offset, '+');
+	const struct target *searched = NULL;
 	uint64_t address;
 
 	check_has_text(parser, field, string);
-	vec_each(source, parser->filter->trace->recording->sources)
-		if (symbols_address_of(target_symbols(&(*source)->target), name, &address))
+	vec_each(buffer, parser->filter->trace->recording->buffers) {
+		if ((*buffer)->target != searched &&
+		    symbols_address_of(target_symbols((*buffer)->target), name, &address))
 			return;
+		searched = (*buffer)->target;
+	}
 	parser_fail(parser, string->source.at, "%.*s is a number, and no function is called \"%.*s\"",
 		    SPAN_ARGS(field->source), SPAN_ARGS(name));
 }
