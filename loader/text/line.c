@@ -53,7 +53,8 @@ static inline void take_name(struct span text, size_t columns, struct line *line
 			line->buffer = buffer_in(take(&text, lead));
 	}
 	eat_padding(&text);
-	line->name = peek(text) == '<' && (span_is(text, "<...>") || span_is(text, "<exiting>")) ? span_of("") : text;
+	line->name =
+		peek(text) == '<' && (span_is(text, UNNAMED_TASK) || span_is(text, RELEASED_TASK)) ? span_of("") : text;
 }
 
 static inline bool cut_last_number(struct span *text, int32_t *number)

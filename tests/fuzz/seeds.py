@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Iterator
 
@@ -49,6 +50,19 @@ def ctf() -> Iterator[bytes]:
                 yield CTF_SEPARATOR.join([metadata.read_bytes(), *(part.read_bytes()[:8192] for part in parts if part.exists())])
 
 
+def texts(trnav: str) -> Iterator[bytes]:
+    """A few lines of each layout."""
+    for sample, flags in (("cyclictest.dat", []), ("disk-work.dat", ["-l"]), ("armv7l-events.dat", ["-R"]),
+                          ("s390x-function-graph.dat", ["-t"]), ("instances-v6.dat", ["-N"]), ("i686-lost.dat", []),
+                          ("latency-v7-zstd.dat", [])):
+        lines = subprocess.check_output(["trace-cmd", "report", *flags, DATA / sample]).splitlines(keepends=True)
+        yield from (b"".join(lines[start:start + 25]) for start in (0, len(lines) // 2))
+    kernels = subprocess.check_output([trnav, "export", "--format", "ftrace", "-o", "-", DATA / "armv7l-events.dat"])
+    yield from (kernels[start:start + 2500] for start in range(0, len(kernels), len(kernels) // 8))
+    yield b" 1.5 | 0) a-1 | d..2 | + 1.5 us |  f();\n 0)  a-1 => b-2\n 2.0 | 0) |  g() {\n 2.1 | 0) 1.0 us |  } /* g */\n"
+    yield b"TRACE:\n" + zlib.compress(b"a-1 (  1) [000] ...1 1.0: tracing_mark_write: B|1|x\n")
+
+
 def print_formats(trnav: str) -> Iterator[bytes]:
     for sample in ("armv7l-events.dat", "printk.dat", "timerlat.dat"):
         dump = subprocess.check_output([trnav, "dump", "--all", DATA / sample])
@@ -65,7 +79,8 @@ def filters() -> Iterator[bytes]:
 def main(trnav: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, seeds in (("trace_dat", trace_dat(trnav, folder / "cut.dat")), ("perf_data", perf_data()), ("ctf", ctf()),
-                        ("print_format", print_formats(trnav)), ("filter", filters()), ("saved_index", [bytes(5)])):
+                        ("text", texts(trnav)), ("print_format", print_formats(trnav)), ("filter", filters()),
+                        ("saved_index", [bytes(5)])):
         (folder / name).mkdir(exist_ok=True)
         for number, seed in enumerate(seeds):
             (folder / name / f"seed-{number}").write_bytes(seed)
