@@ -57,7 +57,7 @@ all: $(BUILD)/trnav
 
 static: $(BUILD)/trnav-static
 
-$(BUILD)/found/%: Makefile | $(AFTER_DEPS)
+$(BUILD)/found/LIBRARIES $(BUILD)/found/TEST_LIBRARIES: $(BUILD)/found/%: Makefile | $(AFTER_DEPS)
 	@PKG_CONFIG='$(PKG_CONFIG)' packaging/find-libraries '$(filter-out deps,$(MAKECMDGOALS))' $($*)
 	@mkdir -p $(@D) && touch $@
 
@@ -101,7 +101,7 @@ run: $(BUILD)/trnav
 
 test: $(BUILD)/trnav $(UNIT_TESTS)
 	@set -e; for test in $(UNIT_TESTS); do timeout --foreground --verbose 300 $$test; done
-	TRNAV=$(BUILD)/trnav python3 -m unittest discover -s tests/program
+	TRNAV=$(BUILD)/trnav SHARED=$(SHARED) python3 -m unittest discover -s tests/program
 
 test-static: $(BUILD)/trnav-static
 	TRNAV=$< python3 -m unittest discover -s tests/program -p bare_machine.py
@@ -121,12 +121,12 @@ cross-%: $(BUILD)/trnav cross-tools
 
 compare: $(BUILD)/trnav
 ifeq ($(wildcard $(SHARED)/corpus),)
-	@echo "SKIPPED: the comparison with trace-cmd and perf, as there is no corpus in $(SHARED)"
+	@echo "SKIPPED: the comparison with trace-cmd, perf and babeltrace2, as there is no corpus in $(SHARED)"
 else
 	$(SHARED)/tools/compare-with-peer --trnav $< $(SHARED)/corpus/tracecmd/*.dat* \
 		$(SHARED)/corpus/public/tracecmd/*.dat* $(SHARED)/corpus/bench/*.dat \
 		$(SHARED)/corpus/perf/*.data* $(SHARED)/corpus/public/perf/*.data* \
-		$(if $(wildcard loader/ctf),$(SHARED)/corpus/ctf/* $(SHARED)/corpus/public/ctf/*)
+		$(SHARED)/corpus/ctf/* $(SHARED)/corpus/public/ctf/*
 endif
 
 # The status is one that trnav never gives, so that a test which expects a failure cannot take a finding for it.
@@ -140,7 +140,7 @@ race:
 	TRNAV=$(BUILD)/race/trnav TEST_EFFORT=5 setarch -R python3 -m unittest discover -s tests/program -p test_browser_random.py
 
 # For some runs only: make fuzz FUZZ_RUNS=filter. A finding is left in the build folder, and build/fuzz/tests/fuzz/TARGET FILE runs it again.
-RECORDING_RUNS := trace_dat perf_data $(if $(wildcard loader/text),text)
+RECORDING_RUNS := trace_dat perf_data text
 FUZZ_RUNS := $(RECORDING_RUNS) $(filter-out recording,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_SECONDS := 600
 fuzz: $(BUILD)/trnav

@@ -15,7 +15,7 @@ const struct option_spec option_specs[] = {
 	  "add this to the times of the FILE before it, or else of all" },
 	{ OPTION_RAW_TS, "raw-ts", NULL, EVERY_COMMAND, "apply no correction to times" },
 	{ OPTION_NODATE, "nodate", NULL, EVERY_COMMAND, "ignore the date of `trace-cmd record --date`" },
-	{ OPTION_KALLSYMS, "kallsyms", "FILE", EVERY_COMMAND, "the kernel's symbols, for a perf.data" },
+	{ OPTION_KALLSYMS, "kallsyms", "FILE", EVERY_COMMAND, "the kernel's symbols, for a perf.data or CTF" },
 	{ OPTION_SYMFS, "symfs", "DIR", EVERY_COMMAND, "where its programs and libraries are, instead of /" },
 	{ 'h', "help", NULL, EVERY_COMMAND, "show this text" },
 	{ OPTION_VERSION, "version", NULL, EVERY_COMMAND, "show the version" },
@@ -111,8 +111,8 @@ void options_usage(struct text *out)
 	for (const struct command_spec *spec = command_specs; spec->name; spec++)
 		text_printf(out, "       trnav %s %-*s%s\n", spec->name, SYNOPSIS_WIDTH - 1 - (int)strlen(spec->name),
 			    spec->synopsis, spec->help);
-	text_string(out, "\nFILE is a trace.dat, a perf.data or a CTF folder, and - is standard input. The\n"
-			 "default is ./trace.dat, else ./perf.data. Several are merged by time.\n"
+	text_string(out, "\nFILE is a trace.dat, a perf.data, a CTF folder or text; - is standard input.\n"
+			 "The default is ./trace.dat, else ./perf.data. Several are merged by time.\n"
 			 "KIND is wakeup, syscall, irq, work, block, function or marker.\n");
 	for (const struct option_spec *spec = option_specs; spec->id; spec++) {
 		if (spec->heading)

@@ -24,7 +24,7 @@ static bool list_events(const struct catalog *catalog)
 
 	qsort(types, catalog->types.count, sizeof(struct event_type *), compare_types);
 	for (size_t i = 0; i < catalog->types.count; i++)
-		if ((types[i]->system[0] || types[i]->has_frames) &&
+		if ((types[i]->system[0] || types[i]->has_frames || types[i]->lists_fields) &&
 		    (catalog->shows_side_band || !types[i]->is_side_band) &&
 		    (!i || compare_types(&types[i - 1], &types[i]))) {
 			type_full_name(types[i], &text);

@@ -95,7 +95,7 @@ static const struct reader_ops *choose_reader(struct source *source, struct erro
 	}
 	if (!err->is_set && source_unwrap_capture(source, err) && is_trace_text(source, err))
 		return &text_reader;
-	error_set(err, 0, "not a recording: it is no trace.dat or perf.data, and has no line of a trace's text");
+	error_set(err, 0, "not a recording: it is no trace.dat, perf.data or CTF, and has no line of a trace's text");
 	return NULL;
 }
 

@@ -180,10 +180,15 @@ void detail_describe(struct scribe *scribe, const struct row *row, int width, st
 	}
 	describe_place(scribe, row, sheet);
 	sheet_toned(sheet_add(sheet, 0, "", "Fields"), TONE_HEADING);
-	for (unsigned i = 0; i < type->field_count; i++)
-		describe_field(scribe, row, &type->fields[(i + type->common_count) % type->field_count], sheet);
+	for (unsigned i = 0; i < type->field_count; i++) {
+		const struct field *field = &type->fields[(i + type->common_count) % type->field_count];
+
+		if (field != type->text)
+			describe_field(scribe, row, field, sheet);
+	}
 	describe_stacks(scribe, row, sheet);
-	/* A sample's payload is of our own making. */
-	if (type->role != ROLE_SAMPLE)
+	/* Otherwise the payload is of our own making. */
+	if (type->role != ROLE_SAMPLE && !type->lists_fields &&
+	    row->stream->buffer->target == &row->stream->source->target)
 		describe_bytes(row->payload, width, sheet);
 }

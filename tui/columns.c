@@ -43,7 +43,7 @@ enum role role_of_type(const struct event_type *type)
 {
 	uint32_t identity = 0;
 
-	for (const char *letter = type->system; *letter; letter++)
+	for (const char *letter = type_plain_system(type); *letter; letter++)
 		identity = identity * 29 + (uint8_t)*letter;
 	return role_of_identity(identity);
 }

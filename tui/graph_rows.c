@@ -24,6 +24,8 @@ static bool is_leaf(struct browser *browser, const struct row *row, const struct
 	if (!trace_neighbour(browser->trace, row->position, is_entry ? FORWARD : BACKWARD, &held) ||
 	    !graph_read(&browser->graph.reader, &held.row, other))
 		return false;
+	if (is_entry && other->lacks_depth)
+		other->duration = time_difference(held.row.event->time, row->event->time);
 	return (is_entry ? call_is_ended_by(call, other) : call_is_ended_by(other, call)) &&
 	       is_listed(browser, &held.row) &&
 	       !(is_entry && viewport_insists_on(&browser->viewport, &held.row.position));
@@ -136,19 +138,19 @@ static void go_to(struct browser *browser, const struct position *position)
 	marks_show_event(browser, position);
 }
 
-static bool ends_at_once(const struct call_finder *finder)
+static bool ends_at_once(struct trace *trace, const struct call_finder *finder)
 {
-	return position_same_row(
-		&(struct position){ 0, finder->entry.stream, finder->entry.block, finder->entry.row + 1 },
-		&finder->exit);
+	struct position next = finder->entry;
+
+	return trace_step_on_cpu(trace, &next, FORWARD) && position_same_row(&next, &finder->exit);
 }
 
 static void act_on_call(struct browser *browser, enum action action, const struct call_finder *finder)
 {
 	bool has_exit = finder->wanted == CALL_WHOLE_OF_OWN;
 
-	if (has_exit &&
-	    (action == ACT_LONGEST_CALLEE ? finder->longest_duration == NO_DURATION : ends_at_once(finder))) {
+	if (has_exit && (action == ACT_LONGEST_CALLEE ? finder->longest_duration == NO_DURATION
+						      : ends_at_once(browser->trace, finder))) {
 		notify(browser, ROLE_TEXT, "this call makes no others");
 	} else if (action == ACT_FOLD) {
 		vec_push(browser->graph.folds,

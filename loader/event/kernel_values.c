@@ -20,6 +20,12 @@ static const struct value_name reported[] = { NEW_STATES, VALUE("I", 128), VALUE
 static const struct value_name raw[] = { NEW_STATES, VALUE("x", 128), NEW_RAW_STATES };
 static const struct value_name either[] = { NEW_STATES, VALUE("I/x", 128), VALUE("R+", 256), NEW_RAW_STATES };
 
+/* The bit for preemption has moved up and down, and no other of the high ones is ever alone. */
+static const struct value_name of_any_kernel[] = {
+	FIRST_STATES, FLAG("X", 16), FLAG("Z", 32), VALUE("I", 128), VALUE("I", 1026), VALUE("D|K", 130),
+	VALUE("R+", 256), VALUE("R+", 512), VALUE("R+", 1024), VALUE("R+", 2048), VALUE("R+", 4096),
+};
+
 static const struct value_name softirqs[] = {
 	VALUE("HI", 0), VALUE("TIMER", 1), VALUE("NET_TX", 2), VALUE("NET_RX", 3), VALUE("BLOCK", 4),
 	VALUE("IRQ_POLL", 5), VALUE("TASKLET", 6), VALUE("SCHED", 7), VALUE("HRTIMER", 8), VALUE("RCU", 9),
@@ -38,6 +44,8 @@ static uint64_t release_number(const char *release)
 
 static struct value_names state_names(uint64_t release, enum task_states states)
 {
+	if (states == STATES_OF_ANY_KERNEL)
+		return NAMES(of_any_kernel);
 	if (release < RELEASE(4, 2))
 		return release < RELEASE(3, 9) ? NAMES(before_3_9) : NAMES(before_4_2);
 	if (release < RELEASE(4, 14))

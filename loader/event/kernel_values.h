@@ -4,7 +4,7 @@
 #include "loader/event/type.h"
 
 /* Which bits a switch has for the state of the task that leaves. */
-enum task_states { STATES_AS_KERNEL, STATES_RAW, STATES_EITHER };
+enum task_states { STATES_AS_KERNEL, STATES_RAW, STATES_EITHER, STATES_OF_ANY_KERNEL };
 
 /* None if it has none. @release is as uname has it; if it is NULL, a recent kernel is assumed. */
 struct value_names kernel_value_names(const struct event_type *type, const char *field, const char *release,

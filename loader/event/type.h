@@ -108,7 +108,7 @@ struct event_type {
 	uint16_t field_count, common_count;
 	const struct field *flags, *preempt_count; /* NULL where not recorded */
 
-	const struct field *text; /* if set, it is the text, and the print format only names values */
+	const struct field *text; /* if set, it is the text, and all else only says how fields are shown */
 
 	struct naming namings[MAX_NAMINGS];
 	const struct field *mentions[MAX_MENTIONS]; /* the fields that hold the id of a task that the event is about */

@@ -77,16 +77,6 @@ static const struct {
 	{ "ext4", "ext4_*" },
 	{ "jbd2", "jbd2_*" },
 };
-
-/* Of the higher bits, only preemption's can be told: the others have moved from kernel to kernel. */
-static const char task_states[] =
-	"\"%s\", !(REC->prev_state & 255) ? (REC->prev_state ? \"R+\" : \"R\") : REC->prev_state & 1 ? \"S\" : "
-	"REC->prev_state == 1026 || REC->prev_state == 128 ? \"I\" : REC->prev_state & 2 ? \"D\" : "
-	"__print_symbolic(REC->prev_state, { 4, \"T\" }, { 8, \"t\" }, { 16, \"X\" }, { 32, \"Z\" }, { 64, \"64\" })";
-
-static const char softirqs[] =
-	"\"%s\", __print_symbolic(REC->vec, { 0, \"HI\" }, { 1, \"TIMER\" }, { 2, \"NET_TX\" }, { 3, \"NET_RX\" }, "
-	"{ 4, \"BLOCK\" }, { 5, \"IRQ_POLL\" }, { 6, \"TASKLET\" }, { 7, \"SCHED\" }, { 8, \"HRTIMER\" }, { 9, \"RCU\" })";
 // clang-format on
 
 enum { SLOT_COUNT = 256 };
@@ -119,11 +109,4 @@ const char *known_system(const char *name, struct span first_key)
 		if (fnmatch(systems[i].names, name, FNM_EXTMATCH) == 0)
 			return systems[i].system;
 	return "";
-}
-
-const char *known_value_names(struct span name, struct span key)
-{
-	return span_is(name, "sched_switch") && span_is(key, "prev_state") ? task_states
-	       : span_eat(&name, "softirq_") && span_is(key, "vec")	   ? softirqs
-									   : NULL;
 }

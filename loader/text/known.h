@@ -54,6 +54,3 @@ const struct known_event *known_by_name(struct span name, uint64_t hash);
 
 /* Empty if the name does not tell. */
 const char *known_system(const char *name, struct span first_key);
-
-/* A print format that gives names to the values of the field @key, where it is a number; or NULL. */
-const char *known_value_names(struct span name, struct span key);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/escape.h"
+#include "loader/event/kernel_values.h"
 
 enum { OFFSET_BITS = 20, MOST_COMMON_FIELDS = 6 };
 
@@ -101,15 +102,12 @@ static void add_fields(struct catalog *catalog, const struct shape *shape, struc
 
 	for (unsigned i = 0; i < shape->value_count; i++) {
 		struct span key = shape->keys[i];
-		const char *names =
-			shape->traits[i] & VALUE_IS_TEXT ? NULL : known_value_names(span_of(shape->name), key);
 
 		/* Of a key that comes twice, the first counts. */
 		if (type_field(type, key) || span_eat(&key, "common_"))
 			continue;
 		fields[type->field_count++] = field_of(catalog_name(catalog, key), i, shape->traits[i]);
-		if (names)
-			type->print_format = span_of(names);
+
 		if (shape->traits[i] == VALUE_IS_FUNCTION) {
 			text_string(&conversions, " %ps");
 			text_printf(&functions, ", REC->%.*s", SPAN_ARGS(key));
@@ -143,7 +141,12 @@ static struct event_type *add_type(struct transcript *transcript, const struct s
 	type.field_count = type.common_count = add_common_fields(transcript, shape, fields);
 	type.text = type_field(&type, span_of("common_text"));
 	add_fields(catalog, shape, fields, &type);
+	type.lists_fields = !type.print_format.len && type.text;
 	struct event_type *added = catalog_add(catalog, &type, err);
+
+	for (struct field *field = fields; added && field < fields + type.field_count; field++)
+		if (field->kind == FIELD_INTEGER)
+			field->value_names = kernel_value_names(added, field->name, NULL, STATES_OF_ANY_KERNEL);
 
 	if (added && transcript->names_by_line && !added->naming_count)
 		added->namings[added->naming_count++] = (struct naming){ type_field(added, span_of("common_pid")),

@@ -9,6 +9,7 @@ from program import DATA
 class Moving(BrowserTest):
     def test_keys_and_commands_go_where_report_says(self):
         events, terminal = self.events(), self.open()
+        terminal.see(shown_time(events[18]))
         self.assertEqual(times_on(terminal.text()), [shown_time(event) for event in events[:19]])
         for typed, index in [
             ("jjjk", 2),
