@@ -46,6 +46,7 @@ struct ctf_file {
 	const struct ctf_trace *trace;
 	const struct ctf_stream_plan *plan; /* NULL if it has no sound packet */
 	const struct ctf_file *next;	    /* in its stream */
+	bool follows_overwritten;	    /* it is the first of its stream only because those before are gone */
 };
 
 struct ctf {

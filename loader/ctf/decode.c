@@ -369,8 +369,11 @@ static uint64_t growth_of(const struct ctf_packet *packet, enum ctf_role role, u
 
 static void mark_lost_packets(struct decoder *decoder)
 {
-	if (decoder->before.state == COUNTERS_KNOWN &&
-	    growth_of(&decoder->packet, CTF_SEQUENCE_NUMBER, decoder->before.sequence_number) > 1)
+	const struct counters *before = &decoder->before;
+
+	if ((before->state == COUNTERS_OF_NO_PACKET && decoder->piece->file->follows_overwritten) ||
+	    (before->state == COUNTERS_KNOWN &&
+	     growth_of(&decoder->packet, CTF_SEQUENCE_NUMBER, before->sequence_number) > 1))
 		add_loss(decoder, believed(decoder, decoder->packet.cursor.roles[CTF_TIME]), COUNT_UNKNOWN);
 }
 

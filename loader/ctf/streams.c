@@ -1,5 +1,7 @@
 #include "loader/ctf/streams.h"
 
+#include <fnmatch.h>
+
 #include "loader/ctf/blocks.h"
 #include "loader/ctf/packet.h"
 
@@ -135,6 +137,25 @@ static void add_buffer(const struct sorter *sorter, const struct channel *channe
 	buffer->has_no_time = !clock;
 }
 
+/*
+ * A flight recorder keeps less of a busy CPU than of an idle one. It leaves snapshots, which have no index, or a ring
+ * of numbered files. A rotated chunk does not begin with the first packet either, but lacks nothing of its own time.
+ */
+static bool follows_overwritten(const struct opening *first)
+{
+	struct span name = span_basename(span_of(first->file->path));
+	SCOPED(text) index = { 0 };
+	SCOPED(text) numbered = { 0 };
+	struct stat status;
+
+	if (!first->sequence_number || !first->file->trace->dialect.version)
+		return false;
+	text_printf(&index, "%.*sindex", (int)(name.at - first->file->path), first->file->path);
+	text_printf(&numbered, "*_%u_+([0-9])", first->cpu);
+	return lstat(text_terminated(&index), &status) < 0 ||
+	       fnmatch(text_terminated(&numbered), name.at, FNM_EXTMATCH) == 0;
+}
+
 static bool add_stream(struct ctf *ctf, const struct buffer *buffer, const struct opening *first, size_t count,
 		       struct error *err)
 {
@@ -144,6 +165,7 @@ static bool add_stream(struct ctf *ctf, const struct buffer *buffer, const struc
 		wanted.stored_size += ctf_file_size(first[i].file);
 		first[i].file->next = i + 1 < count ? first[i + 1].file : NULL;
 	}
+	first->file->follows_overwritten = follows_overwritten(first);
 	struct stream *stream = source_add_stream(ctf->source, &wanted);
 
 	if (!stream) {

@@ -164,6 +164,17 @@ class Shapes(CtfTraceTest):
         self.assertEqual(self.rows(top), [10, 11, 20, 21, 30, 31, 40, 41])
         self.assertIn("1 in 3 files", "".join(self.lines("dump", top)))
 
+    def test_what_a_flight_recorder_has_overwritten_is_lost_and_what_an_earlier_chunk_has_is_not(self):
+        trace = self.trace(SIMPLE_TSDL + KERNEL_ENV % (13, "") + TICK, ticks(10, sequence=7))
+
+        def losses():
+            return sum("lost" in row for row in self.records("report", trace))
+        self.assertEqual(losses(), 1)
+        (trace / "index").mkdir()
+        self.assertEqual(losses(), 0)
+        (trace / "stream_0").rename(trace / "stream_0_3")
+        self.assertEqual(losses(), 1)
+
     def test_the_traces_of_two_machines_are_not_mixed(self):
         top = self.scratch()
         for number in "12":
