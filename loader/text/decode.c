@@ -189,7 +189,9 @@ static bool find_rows(struct decoder *decoder)
 		if (LIKELY(line->kind == LINE_EVENT)) {
 			if (!add_event(decoder, reading))
 				return false;
-		} else if (line->kind == LINE_LOSS || line->kind == LINE_DAMAGE) {
+		} else if (line->kind == LINE_LOSS || line->kind == LINE_DAMAGE ||
+			   (line->kind == LINE_COMMENT && decoder->transcript->has_overwritten &&
+			    line_take_late_start(&reading->line))) {
 			add_mark(decoder, line, reading_offset(reading));
 		}
 	}

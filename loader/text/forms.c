@@ -2,7 +2,7 @@
 
 #include "loader/text/scanning.h"
 
-enum { LONGEST_INNER_TEXT = 128, MINOR_BITS = 20, HIGHEST_ERROR = 4095 };
+enum { LONGEST_INNER_TEXT = 256, MINOR_BITS = 20, HIGHEST_ERROR = 4095 };
 
 bool value_eat_function(struct span *text, struct value *value)
 {
@@ -49,6 +49,15 @@ static bool eat_word(struct span *text, char next, struct value *value)
 	return len;
 }
 
+/* An error, on a kernel of 32 bits, is printed without its sign. */
+static bool as_result(struct value *value)
+{
+	if (value->number <= UINT32_MAX && value->number > UINT32_MAX - HIGHEST_ERROR)
+		value->number |= ~(uint64_t)UINT32_MAX;
+	value->traits = VALUE_IS_SIGNED;
+	return true;
+}
+
 static bool eat_value(struct span *text, char letter, char next, struct value *value)
 {
 	uint64_t minor;
@@ -57,6 +66,8 @@ static bool eat_value(struct span *text, char letter, char next, struct value *v
 	switch (letter) {
 	case 'd':
 		return eat_signed(text, value);
+	case 'e':
+		return eat_signed(text, value) && as_result(value);
 	case 'w':
 		return eat_word(text, next, value);
 	case 'y':
@@ -68,13 +79,8 @@ static bool eat_value(struct span *text, char letter, char next, struct value *v
 		return true;
 	default:
 		span_eat(text, "0x");
-		value->traits = letter == 'r' ? VALUE_IS_SIGNED : VALUE_IS_HEX;
-		if (!eat_hex(text, &value->number))
-			return false;
-		/* An error, on a kernel of 32 bits. */
-		if (letter == 'r' && value->number <= UINT32_MAX && value->number > UINT32_MAX - HIGHEST_ERROR)
-			value->number |= ~(uint64_t)UINT32_MAX;
-		return true;
+		value->traits = VALUE_IS_HEX;
+		return eat_hex(text, &value->number) && (letter != 'r' || as_result(value));
 	}
 }
 

@@ -20,7 +20,7 @@
 const struct known_event known_events[] = {
 	[KNOWN_OTHER] = { "", .has_stem = true },
 	[KNOWN_SYSCALL_ENTRY] = { "sys_enter_", .syntax = SYNTAX_ARGUMENTS, .has_stem = true },
-	[KNOWN_SYSCALL_EXIT] = { "sys_exit_", { { "%r", "ret" } }, .has_stem = true },
+	[KNOWN_SYSCALL_EXIT] = { "sys_exit_", { { "%r", "ret" }, { "__syscall_nr=%d ret=%e", "__syscall_nr ret" } }, .has_stem = true },
 	[KNOWN_KERNEL_STACK] = { "kernel_stack", .syntax = SYNTAX_STACK },
 	[KNOWN_USER_STACK] = { "user_stack", .syntax = SYNTAX_STACK },
 	[KNOWN_FUNCTION] = { "function", {
@@ -31,7 +31,9 @@ const struct known_event known_events[] = {
 		{ "<-- %y (%d) (start: %x end: %x) over: %d%*", "func depth calltime rettime overrun" },
 		{ "<-- %y (%d) %d ns%*", "func depth duration" },
 		{ "<-- %y (%d)%*", "func depth" } }, .has_functions = true },
-	[KNOWN_PRINT] = { "print", { { "%w: %s", "ip buf" }, { "%w <%*>: %s", "ip buf" }, { "%w [%*]: %s", "ip buf" }, { "%s", "buf" } } },
+	[KNOWN_PRINT] = { "print", {
+		{ "%w: %s", "ip buf" }, { "%w <%*>: %s", "ip buf" }, { "%w [%*]: %s", "ip buf" },
+		{ "ip=%w buf=%s", "ip buf" }, { "%s", "buf" } } },
 	[KNOWN_WAKEUP] = { "wakeup", { { "%d:%d:%w + [%d] %d:%d:%w %s", TRACER_SWITCH_KEYS } } },
 	[KNOWN_CONTEXT_SWITCH] = { "context_switch", { { "%d:%d:%w ==> [%d] %d:%d:%w %s", TRACER_SWITCH_KEYS } } },
 	[KNOWN_TIMERLAT] = { "timerlat", { { "#%d context %w timer_latency %d%*", "seqnum context timer_latency" } } },
@@ -46,16 +48,27 @@ const struct known_event known_events[] = {
 	{ "sched_wakeup_new", WAKEUP_FORMS },
 	{ "sched_waking", WAKEUP_FORMS },
 	{ "sys_enter", { { "NR %d (%s)", "id args" } } },
-	{ "sys_exit", { { "NR %d = %d", "id ret" } } },
+	{ "sys_exit", { { "NR %d = %e", "id ret" }, { "id=%d ret=%e", "id ret" } } },
 	{ "ipi_entry", { { "(%s)", "reason" } } },
 	{ "ipi_exit", { { "(%s)", "reason" } } },
 	{ "workqueue_execute_start", WORK_FORMS },
 	{ "workqueue_execute_end", WORK_FORMS },
 	{ "workqueue_activate_work", WORK_FORMS },
+	{ "workqueue_queue_work", {
+		{ "work struct=%w function=%w%*workqueue=%w req_cpu=%d cpu=%d", "work function workqueue req_cpu cpu" } } },
 	{ "block_rq_insert", REQUEST_FORMS },
 	{ "block_rq_issue", REQUEST_FORMS },
 	{ "block_rq_complete", COMPLETION_FORMS },
 	{ "block_rq_requeue", COMPLETION_FORMS },
+	{ "task_newtask", .hex_keys = "clone_flags" },
+	{ "signal_deliver", .hex_keys = "sa_handler sa_flags" },
+	{ "tcp_probe", .hex_keys = "sock_cookie" },
+	{ "tcp_destroy_sock", .hex_keys = "sock_cookie" },
+	{ "tcp_rcv_space_adjust", .hex_keys = "sock_cookie" },
+	{ "tcp_receive_reset", .hex_keys = "sock_cookie" },
+	{ "regmap_reg_read", .hex_keys = "reg val" },
+	{ "regmap_reg_read_cache", .hex_keys = "reg val" },
+	{ "regmap_reg_write", .hex_keys = "reg val" },
 };
 
 static const struct {

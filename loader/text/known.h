@@ -6,6 +6,7 @@
 /*
  * In a form, a space stands for any number of them, and:
  *   %d  a decimal number       %x  a hexadecimal one      %r  a system call's result, in hexadecimal
+ *   %e  such a result in decimal
  *   %m  a device, "8,16"       %w  a word                 %y  a function, or its address
  *   %s  as little text as will do                         %*  likewise, but it is no field
  */
@@ -20,11 +21,12 @@ enum syntax {
 	SYNTAX_STACK,
 };
 
-enum { MOST_FORMS = 4 };
+enum { MOST_FORMS = 5 };
 
 struct known_event {
 	const char *name; /* with @has_stem, only its start */
 	struct form forms[MOST_FORMS];
+	const char *hex_keys; /* those whose values are hexadecimal without saying so, with spaces between */
 	enum syntax syntax;
 	bool has_stem, has_functions; /* the latter: func, ip and parent_ip are functions */
 };

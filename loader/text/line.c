@@ -23,6 +23,8 @@ struct span line_trimmed(struct span text)
 		text.len--;
 	/* The oldest systrace has each line as one of a JavaScript string. */
 	eat_last(&text, "\\n\\");
+	while (UNLIKELY(eat(&text, '>')))
+		eat(&text, ' ');
 	return text;
 }
 
@@ -32,7 +34,7 @@ bool line_eat_arrow(struct span *text)
 	return span_eat(text, "=>");
 }
 
-/* "host.dat: instance: ", but not the stamp of a log or the mark of a quotation. */
+/* "host.dat: instance: ", but not the stamp of a log. */
 __attribute__((noinline)) static struct span buffer_in(struct span lead)
 {
 	lead = span_trim(lead);
@@ -259,6 +261,14 @@ __attribute__((noinline)) static bool parse_loss(struct span text, struct line *
 	line->lost = eat_decimal(&text, &lost) && lost <= INT64_MAX ? (int64_t)lost : COUNT_UNKNOWN;
 	eat_spaces(&text);
 	return line->kind == LINE_DAMAGE || span_is(text, "EVENTS") || span_is(text, "EVENTS DROPPED");
+}
+
+bool line_take_late_start(struct line *line)
+{
+	struct span text = line->body;
+
+	line->lost = COUNT_UNKNOWN;
+	return span_eat(&text, "##### CPU ") && eat_cpu(&text, line) && span_eat(&text, " buffer started");
 }
 
 __attribute__((noinline)) static bool is_comment(struct span text)

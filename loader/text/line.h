@@ -31,10 +31,13 @@ struct line {
 /* @text has no line end. */
 void line_parse(struct span text, struct line *line);
 
+/* Whether a comment tells that a CPU's events begin only here. If so, @line gets the CPU and an unknown loss. */
+bool line_take_late_start(struct line *line);
+
 /* LF, unless @head has CR alone. */
 char line_end_of(struct span head);
 
-/* Without what an editor, adb or systrace has left at its end. */
+/* Without what an editor, adb or systrace has left at its end, or a quotation at its start. */
 struct span line_trimmed(struct span text);
 
 /* Takes the arrow off a line that is a frame of a stack. */

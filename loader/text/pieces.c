@@ -21,9 +21,9 @@ static size_t first_fresh_line(struct span bytes, char line_end)
 	struct span rest = bytes;
 
 	for (span_cut(&rest, line_end); rest.len;) {
-		struct span line = span_cut(&rest, line_end), frame = line;
+		struct span line = span_cut(&rest, line_end), frame = line_trimmed(line);
 
-		if (rest.len && line_trimmed(line).len && !line_eat_arrow(&frame))
+		if (rest.len && frame.len && !line_eat_arrow(&frame))
 			return (size_t)(line.at - bytes.at);
 	}
 	return 0;

@@ -51,6 +51,7 @@ struct transcript {
 	struct string_table functions;
 	struct type_table by_shape;
 	struct type_table by_event; /* of events that have one shape, and whose fields tell nothing of tasks */
+	bool has_overwritten;	    /* by its heading; old kernels tell where each CPU starts even if nothing was */
 	bool names_by_line;	    /* some task has more than one name */
 };
 

@@ -49,8 +49,8 @@ static void begin_nameless(struct statement *statement, struct span body)
 		return statement_begin_known(statement, KNOWN_PRINT, body);
 	enum known_id id = KNOWN_FUNCTION;
 
-	/* Only a function's name can begin with a letter. */
-	if (!is_word_letter(peek(body)) ||
+	/* Only a function's name can begin with a letter, or on PowerPC with a dot. */
+	if ((!is_word_letter(peek(body)) && peek(body) != '.') ||
 	    (is_digit(peek(body)) && !span_eat(&(struct span){ body.at, body.len }, "0x")))
 		id = KNOWN_FIRST_NAMELESS;
 	statement_begin_known(statement, id, body);
@@ -62,14 +62,15 @@ static void begin_nameless(struct statement *statement, struct span body)
 static bool take_odd_name(struct statement *statement, struct span *text, struct span *name)
 {
 	struct span body = *text, odd = *name = take_word(text);
+	bool is_number = is_digit(peek(*name)) && !memchr(name->at, '_', name->len);
 
 	take_run(&odd, symbol_bytes);
 	/* "20: 98:R" is a latency tracer's. */
 	if (name->len < 2 || peek(odd) == '(' || !eat_last(name, ":") ||
-	    (is_digit(peek(*name)) && (name->at[0] != '0' || (text->len > 3 && text->at[3] == ':'))))
+	    (is_number && (name->at[0] != '0' || (text->len > 3 && text->at[3] == ':'))))
 		begin_nameless(statement, body);
 	/* A message, from an address or from a function with its offset. */
-	else if (is_digit(peek(*name)) || peek(odd) == '+')
+	else if (is_number || peek(odd) == '+')
 		statement_begin_known(statement, KNOWN_PRINT, body);
 	else
 		return true;
@@ -155,6 +156,16 @@ static bool read_function(struct value *value)
 	       value_eat_function(&rest, value);
 }
 
+__attribute__((noinline)) static bool read_bare_hex(const char *hex_keys, struct value *value)
+{
+	struct span digits = value->text;
+
+	for (struct span rest = span_of(hex_keys); rest.len;)
+		if (span_equal(span_cut(&rest, ' '), value->key))
+			return eat_hex(&digits, &value->number) && !digits.len;
+	return false;
+}
+
 static inline __attribute__((always_inline)) void add_value(struct statement *statement, struct span key,
 							    struct span text)
 {
@@ -164,6 +175,8 @@ static inline __attribute__((always_inline)) void add_value(struct statement *st
 	*value = (struct value){ key, text };
 	if (UNLIKELY(statement->known->has_functions) && read_function(value)) {
 		statement->shape_key++;
+	} else if (UNLIKELY(statement->known->hex_keys) && read_bare_hex(statement->known->hex_keys, value)) {
+		value->traits = VALUE_IS_HEX;
 	} else if (key_ends_with(key, "comm") || !read_number(value)) {
 		/* One line that is cut or garbled must not turn into text what the analyses count on. */
 		if (key_ends_with(key, "pid") || key_ends_with(key, "prio") || key_ends_with(key, "_cpu") ||
@@ -173,6 +186,8 @@ static inline __attribute__((always_inline)) void add_value(struct statement *st
 		/* trace-cmd's plugin adds it. */
 		if (UNLIKELY(peek_last(text) == '0'))
 			eat_last(&value->text, "/0x0");
+		if (UNLIKELY(eat(&text, '"')) && eat_last(&text, "\""))
+			value->text = text;
 	}
 	add_key(statement, key);
 	statement->value_count++;
@@ -213,6 +228,15 @@ static inline void end_pair(struct statement *statement, struct span key, const 
 	add_value(statement, key, text);
 }
 
+/* A probe's string is in quotes, and nothing within them is a key. Returns the closing one, or else @opening. */
+__attribute__((noinline)) static const char *skip_quoted(const char *opening, const char *end)
+{
+	for (const char *at = opening + 1; (at = memchr(at, '"', (size_t)(end - at))); at++)
+		if (at + 1 == end || at[1] == ' ' || at[1] == ',')
+			return at;
+	return opening;
+}
+
 static inline void read_pairs(struct statement *statement)
 {
 	const char *text = statement->text.at, *end = text + statement->text.len, *from = text;
@@ -228,9 +252,21 @@ static inline void read_pairs(struct statement *statement)
 		if (key.len)
 			end_pair(statement, key, next.at - 1);
 		key = next;
+		if (UNLIKELY(sign + 1 < end && sign[1] == '"'))
+			sign = skip_quoted(sign + 1, end) - 1;
 	}
 	if (key.len)
 		end_pair(statement, key, end);
+}
+
+/* Newer kernels show what an address points at after it, and some flags by name. */
+__attribute__((noinline)) static void skip_argument(struct span *rest)
+{
+	while (rest->len && !span_eat(rest, ", ")) {
+		const char *last = peek(*rest) == '"' ? skip_quoted(rest->at, rest->at + rest->len) : rest->at;
+
+		take(rest, (size_t)(last + 1 - rest->at));
+	}
 }
 
 /* "fd: 3, buf: 7ffe3ce41670", in hexadecimal whether they say so or not. */
@@ -243,9 +279,17 @@ static inline bool read_arguments(struct statement *statement)
 		*value = (struct value){ key, rest, .traits = VALUE_IS_HEX };
 		if (!key.len || key.len > LONGEST_KEY || !span_eat(&rest, ": "))
 			break;
-		span_eat(&rest, "0x");
-		if (!eat_hex(&rest, &value->number) || !(span_eat(&rest, ", ") || !rest.len))
-			break;
+		/* A mode may be in octal. */
+		bool is_number =
+			(span_eat(&rest, "0x") || rest.len < 2 || peek(rest) != '0' || !is_digit(rest.at[1])) &&
+			eat_hex(&rest, &value->number);
+
+		if (UNLIKELY(!is_number || (rest.len && !span_eat(&rest, ", ")))) {
+			is_number &= peek(rest) == ' ';
+			skip_argument(&rest);
+		}
+		if (UNLIKELY(!is_number))
+			continue;
 		add_key(statement, key);
 		statement->value_count++;
 	}

@@ -169,6 +169,7 @@ bool transcript_open(struct transcript *transcript, struct error *err)
 	    !text_types_add(transcript, &findings, err) || !hand_down_calls(transcript, err) ||
 	    !add_blocks(transcript, findings.has_losses ? 0 : findings.overwritten, err))
 		return false;
+	transcript->has_overwritten = findings.overwritten;
 	describe(transcript, &findings);
 	return true;
 }

@@ -63,6 +63,7 @@ class Text(ProgramTest):
         expected = self.records("report", "printk.kernel.txt")
         for saved in (content.replace(b"\n", b"\r\n"), content.replace(b"\n", b"\r\r\n"), content.replace(b"\n", b"\r"),
                       content.replace(b"\n", b"\n\n"), b"\xef\xbb\xbf" + content, MAIL + content + b"-- \nme\n",
+                      re.sub(rb"(?m)^(?=.)", b"> ", content), re.sub(rb"(?m)^ *(?=.)", b">> ", content),
                       content.rstrip(), re.sub(rb"(?m)^ +", b"", content), re.sub(rb"(?m)^#.*\n", b"", content),
                       gzip.compress(content), b"capturing trace... done\nTRACE:\n" + zlib.compress(content) + b"\n",
                       b"<script>" + b"x;\n" * 400000 + content + b"</script>"):
@@ -70,6 +71,38 @@ class Text(ProgramTest):
         with subprocess.Popen(["cat", self.recording(MAIL * 20 + content)], stdout=subprocess.PIPE) as cat:
             self.assertEqual(self.lines("report", "--count", "-", stdin=cat.stdout), [str(len(expected))])
         self.assert_fails(1, "iconv -f UTF-16", "report", self.recording(content.decode().encode("utf-16")))
+
+    def test_a_quoted_text_keeps_its_graph_and_its_stacks(self):
+        for content in (" 0) | f() {\n 0) 0.500 us |   g();\n 0) 1.000 us | }\n", "a-1 [000] 1.0: <stack trace>\n => f\n => g\n"):
+            quoted = re.sub(r"(?m)^(?=.)", "> ", content)
+            self.assert_same(self.records("report", self.recording(quoted.encode())),
+                             self.records("report", self.recording(content.encode())))
+
+    def test_no_wait_reaches_across_what_a_cpu_has_overwritten(self):
+        switch = "sched_switch: prev_comm=a prev_pid=%d prev_prio=120 prev_state=S ==> next_comm=b next_pid=5 next_prio=120\n"
+        start = ("# entries-in-buffer/entries-written: 3/90   #P:2\n"
+                 "a-1 [000] 1.000000: sched_wakeup: comm=b pid=5 prio=120 target_cpu=001\n")
+        for between, count in (("", 1), ("##### CPU 1 buffer started ####\n", 0)):
+            text = self.recording((start + between + "a-2 [001] 5.000000: " + switch % 2).encode())
+            self.assertEqual(len(self.records("spans", "wakeup", text)), count)
+            self.assertIn("87 events lost", run("check", text).stdout)
+        self.assertNotIn("lost", run("check", self.recording(text.read_bytes().replace(b"3/90", b"3/3"))).stdout)
+
+    def test_values_are_those_of_the_recording(self):
+        for body, event, fields in (
+                ('open: (f+0x0/0x20) path="/a b=c" n="12" e="" x=1', "open", {"path": "/a b=c", "n": "12", "e": "", "x": 1}),
+                ("task_newtask: pid=2 clone_flags=4100", "task:task_newtask", {"pid": 2, "clone_flags": 0x4100}),
+                ("sys_exit: NR 7 = 4294967286", "raw_syscalls:sys_exit", {"id": 7, "ret": -10}),
+                ("sys_exit_read: __syscall_nr=3 ret=4294967286", "syscalls:sys_exit_read", {"__syscall_nr": 3, "ret": -10}),
+                ("print: ip=tracing_mark_write buf=B|1|x=2", "ftrace:print", {"ip": "tracing_mark_write", "buf": "B|1|x=2"}),
+                ('sys_open(name: 0x70 "a, b: 1 c", flags: O_RDWR, mode: 0644, n: 10)', "syscalls:sys_enter_open", {"name": 0x70, "n": 16}),
+                ("9p_client_req: tag=1", "9p_client_req", {"tag": 1}),
+                ("workqueue_queue_work: work struct=00ab function=f [m] workqueue=events req_cpu=8 cpu=-1",
+                 "workqueue:workqueue_queue_work", {"work": "00ab", "function": "f", "workqueue": "events", "req_cpu": 8, "cpu": -1})):
+            row, = self.records("report", self.recording(f"a-1 [000] 1.000000: {body}\n".encode()))
+            self.assertEqual((row["event"], row["fields"]), (event, fields))
+        functions = "a-1 [000] 1.0: .f <-.g\na-1 [000] 2.0: f(%s) <-g\n" % ", ".join(["argument=0xffff888100000000"] * 6)
+        self.assertEqual(self.lines("report", "--count", "-F", "function", self.recording(functions.encode())), ["2"])
 
     def test_other_lines_are_counted_and_shown(self):
         text = self.recording(MAIL + b"a-1 [000] 1.000000: e: x=1\n\x1b[31mred\n")
