@@ -95,7 +95,7 @@ static struct span take_line(struct span *rest)
 	return line;
 }
 
-void config_parse(struct config *config, const char *path, struct span contents)
+static void parse(struct config *config, const char *path, struct span contents)
 {
 	enum config_section section = CONFIG_SECTION_COUNT;
 
@@ -141,7 +141,7 @@ void config_load(struct config *config)
 	if (!xdg_path("XDG_CONFIG_HOME", ".config", "config", &path) || access(text_terminated(&path), F_OK) < 0)
 		return;
 	if (read_file(path.at, &contents, &config->fault))
-		config_parse(config, path.at, text_span(&contents));
+		parse(config, path.at, text_span(&contents));
 	else
 		error_wrap(&config->fault, "%s", path.at);
 }

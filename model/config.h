@@ -27,7 +27,6 @@ struct config {
 
 /* Having no file is no fault. */
 void config_load(struct config *config);
-void config_parse(struct config *config, const char *path, struct span contents);
 void config_free(struct config *config);
 
 /* The length of the name that @text begins with. */
