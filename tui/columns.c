@@ -195,13 +195,12 @@ static void add_bytes(const struct row_text *row, size_t start, size_t end, stru
 	}
 }
 
-/* A task loses the end of its name but never its id. An event's name is never cut: it pushes the text along. */
+/* An event's name is never cut: it pushes the text along. */
 static void add_cell(const struct row_text *row, enum list_column column, int width, struct line *out)
 {
 	const struct list_cell *cell = &row->cells[column];
-	const char *dash =
-		column == LIST_TASK ? memrchr(row->text.at + cell->start, '-', cell->end - cell->start) : NULL;
-	size_t kept_from = dash ? (size_t)(dash - row->text.at) : cell->end;
+	struct span whole = { row->text.at + cell->start, cell->end - cell->start };
+	size_t kept_from = column == LIST_TASK ? cell->start + task_id_offset(whole) : cell->end;
 	int start = out->width;
 
 	if (column_table[column].is_number)

@@ -135,7 +135,7 @@ static void fit_columns(struct latency_view *self)
 		}
 		self->columns[i] =
 			(struct table_column){ self->titles[i], MIN(width, WIDEST_TEXT) + 1 + (i && is_wide(self)),
-					       page->columns[i] <= LAST_TEXT_CELL };
+					       page->columns[i] <= LAST_TEXT_CELL, page->columns[i] == CELL_TASK };
 		excess += self->columns[i].width;
 	}
 	for (size_t i = page->column_count; i-- > 0 && excess > 0;) {

@@ -187,3 +187,10 @@ int text_width(struct span text)
 	line_add(&line, ROLE_TEXT, text);
 	return line.width;
 }
+
+size_t task_id_offset(struct span label)
+{
+	const char *dash = label.len ? memrchr(label.at, '-', label.len) : NULL;
+
+	return dash ? (size_t)(dash - label.at) : label.len;
+}

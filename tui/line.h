@@ -49,5 +49,8 @@ void line_shift(struct line *line, int kept, int columns);
 /* Set ROLE_MATCH_BIT in the byte of @roles that belongs to each byte of a match in @text. */
 void mark_matches(const struct pattern *pattern, struct span text, char *roles);
 
+/* Where "-ID" begins in a task's label, or its length. A task that is cut loses the end of its name, never its id. */
+size_t task_id_offset(struct span label);
+
 /* The columns that @text would take. */
 int text_width(struct span text);

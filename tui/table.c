@@ -2,16 +2,19 @@
 
 void table_add_cell(const struct table *table, size_t column, enum role role, const char *text, struct line *out)
 {
+	struct span whole = span_of(text);
+	struct span id = span_from(whole, table->columns[column].is_task ? task_id_offset(whole) : whole.len);
 	int end = 0;
 
 	for (size_t i = 0; i <= column; i++)
 		end += table->columns[i].width;
 	line_pad(out, column ? out->width + 1 : 1);
 	if (!table->columns[column].is_text)
-		line_pad(out, end - text_width(span_of(text)));
-	line_string(out, role, text);
+		line_pad(out, end - text_width(whole));
+	line_add(out, role, (struct span){ text, whole.len - id.len });
 	if (table->columns[column].is_text)
-		line_cut(out, end);
+		line_cut(out, end - text_width(id));
+	line_add(out, role, id);
 	line_pad(out, end);
 }
 

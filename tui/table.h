@@ -8,6 +8,7 @@ struct table_column {
 	const char *title;
 	int width;    /* with the space before it */
 	bool is_text; /* so it is on the left, and sorts upward; numbers sort the largest first */
+	bool is_task;
 };
 
 struct table {
@@ -19,7 +20,7 @@ struct table {
 /* For a view's format_heading. Titles that did not follow its @shift would name the wrong numbers. */
 void table_format_heading(const struct table *table, int shift, struct line *out);
 
-/* A row's cells, in order. Text is cut to fit, and a number never is. */
+/* A row's cells, in order. Text is cut to fit, and a number or a task's id never is. */
 void table_add_cell(const struct table *table, size_t column, enum role role, const char *text, struct line *out);
 
 /* True if it was one of SCOPE_TABLE's, so that the rows need sorting again. */

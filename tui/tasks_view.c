@@ -20,8 +20,8 @@ enum task_column {
 };
 
 static const struct table_column columns[TASK_COLUMN_COUNT] = {
-	{ "TASK", 22, true }, { "RUN", 10 },  { "WAIT", 10 },	  { "MAX WAIT", 10 },
-	{ "SWITCHES", 10 },   { "MOVES", 7 }, { "LIFETIME", 10 },
+	{ "TASK", 22, true, true }, { "RUN", 10 },  { "WAIT", 10 },	{ "MAX WAIT", 10 },
+	{ "SWITCHES", 10 },	    { "MOVES", 7 }, { "LIFETIME", 10 },
 };
 
 struct entry {

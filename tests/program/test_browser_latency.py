@@ -2,6 +2,7 @@
 import re
 
 from browsing import BrowserTest, shown_time
+from ctf_traces import unpack_samples
 from program import Record
 from terminal import Tmux
 
@@ -21,6 +22,15 @@ class Latency(BrowserTest):
 
     def see_span(self, terminal: Tmux, span: Record) -> None:
         terminal.see_selected(f"{shown_time({'ts': span['begin']})} ", f"-{span['pid']}")
+
+    def test_a_task_that_is_cut_to_fit_keeps_its_id(self) -> None:
+        folder = self.scratch()
+        unpack_samples(folder)
+        span = self.records("spans", "syscall", "--top", "1", folder / "lttng-kernel")[0]
+        terminal = self.open(folder / "lttng-kernel", width=60)
+        terminal.type("8]")
+        terminal.see("syscall spans")
+        terminal.see_selected(f"…-{span['pid']} ")
 
     def test_the_worst_wakeup_and_its_cause_are_two_keys_away(self) -> None:
         span, terminal = self.longest("wakeup"), self.open(WORK)
