@@ -80,7 +80,7 @@ static void format_heading(const struct view *view, struct line *out)
 	const struct state_view *self = (const struct state_view *)view;
 
 	line_string(out, screen_focus(&view->browser->screen) == view ? ROLE_ACCENT : ROLE_HEADING, " State ");
-	if (self->shown.pieces.count)
+	if (self->shown.pieces.count && trace_has_time(view->browser->trace))
 		line_printf(out, ROLE_TEXT, "at %s ",
 			    time_text(self->position.time, trace_is_in_ticks(view->browser->trace)).text);
 }

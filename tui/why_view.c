@@ -69,7 +69,9 @@ void why_view_ask_cursor(struct browser *browser)
 {
 	const struct position *cursor = viewport_cursor(&browser->viewport);
 
-	if (cursor)
+	if (!trace_has_time(browser->trace))
+		notify(browser, ROLE_TEXT, "this recording has no times, so no waits");
+	else if (cursor)
 		begin_chain(browser, (struct question){ ABOUT_EVENT, *cursor });
 	else
 		notify(browser, ROLE_TEXT, "move to an event first");

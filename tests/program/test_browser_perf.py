@@ -55,7 +55,10 @@ class Perf(BrowserTest):
         terminal.see("#100 ")
         terminal.enter(":goto 5")
         terminal.see("this recording has no times")
-        terminal.press("Escape")
+        terminal.press("Escape", "w")
+        terminal.see("no times, so no waits")
+        terminal.press("6")
+        self.assertNotIn("State at", terminal.see("none seen yet"))
         self.quit(terminal)
 
     def test_several_files_have_a_column_and_a_warning(self):
