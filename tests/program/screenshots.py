@@ -70,7 +70,7 @@ SHOTS = [
     Shot("header", "cyclictest.dat", [("2", "Byte order")]),
     Shot("options", "cyclictest.dat", [("3", "TRACECLOCK")]),
     Shot("buffers", "instances-v6.dat", [("4", "RATIO")]),
-    Shot("text", "latency-v7-zstd.dat", [("\r", "# tracer")], (100, 28)),
+    Shot("text", "latency-v7-zstd.dat", [("4", "as the tracer wrote it"), ("G\r", "# tracer")], (100, 28)),
     Shot("timeline", "cyclictest.dat", [(":#4113\r", "#4,113"), ("Piv", "a column"),
                                         ("\t\t+++++", "Timeline 1")], (170, 40)),
     Shot("lanes", "cyclictest.dat", [(":#4113\r", "#4,113"), ("P5", "a column"), ("+++++", "Timeline 1")], (80, 14)),
