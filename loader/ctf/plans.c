@@ -57,15 +57,20 @@ static uint64_t least_bits_from(const struct ctf_binder *binder, enum ctf_scope 
 }
 
 static bool plan_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_binder *binder,
-		       struct ctf_stream_plan *stream, const struct ctf_event_class *class, struct error *err)
+		       struct ctf_stream_plan *stream, const struct ctf_event_class *class, struct string_table *names,
+		       struct error *err)
 {
 	struct ctf_event_plan plan = { 0 };
+	size_t earlier_names = names->all.count;
+	bool repeats_name = string_table_add(names, span_of(class->name)) < earlier_names;
+	/* Programs of 32 and of 64 bits have a trace each; only a further channel can hold the same events again. */
+	bool is_apart = repeats_name || (!trace->is_of_kernel && !trace->streams.count);
 
 	if (idmap_find(&stream->event_ids, class->id) != IDMAP_ABSENT)
 		return error_set(err, NO_OFFSET, "another has its id, %" PRIu64, class->id);
 	if (!ctf_bind(binder, SCOPE_OWN_CONTEXT, class->own_context, err) ||
 	    !ctf_bind(binder, SCOPE_PAYLOAD, class->payload, err) ||
-	    !ctf_type_event(ctf, trace, binder, class, &plan, err))
+	    !ctf_type_event(ctf, trace, binder, class, is_apart, &plan, err))
 		return false;
 	uint64_t least_bits = least_bits_from(binder, SCOPE_EVENT_HEADER);
 	uint64_t block_size = MAX(least_bits, 1) * MOST_EVENTS_IN_BLOCK / 8;
@@ -91,6 +96,7 @@ static bool plan_stream(struct ctf *ctf, struct ctf_trace *trace, struct ctf_bin
 {
 	struct ctf_metadata *metadata = &trace->metadata;
 	struct ctf_stream_plan plan = { class, .block_size = BLOCK_SIZE, .most_filling = 7 };
+	SCOPED(string_table) names = { 0 };
 
 	if (idmap_find(&trace->stream_ids, class->id) != IDMAP_ABSENT)
 		return error_set(err, NO_OFFSET, "another has its id");
@@ -108,7 +114,7 @@ static bool plan_stream(struct ctf *ctf, struct ctf_trace *trace, struct ctf_bin
 			      (!event->names_stream_class && metadata->stream_classes.count == 1);
 		struct error fault = { 0 };
 
-		if (!is_own || plan_event(ctf, trace, binder, &plan, event, &fault))
+		if (!is_own || plan_event(ctf, trace, binder, &plan, event, &names, &fault))
 			continue;
 		error_wrap(&fault, "event \"%.60s\"", event->name);
 		ctf_metadata_add_fault(metadata, &fault);

@@ -31,6 +31,9 @@ static const char *const common_fields[] = {
 	"common_pid",
 	"common_lock_depth",
 	"common_padding",
+	"common_tgid",
+	"common_name",
+	"common_text",
 	"common_migrate_disable",
 	CTF_TASK_NAME_FIELD,
 };
@@ -215,7 +218,7 @@ static uint64_t size_of_scope(const struct ctf_node *node)
 }
 
 bool ctf_type_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_binder *binder,
-		    const struct ctf_event_class *class, struct ctf_event_plan *plan, struct error *err)
+		    const struct ctf_event_class *class, bool is_apart, struct ctf_event_plan *plan, struct error *err)
 {
 	struct catalog *catalog = &ctf->source->recording->catalog;
 	bool is_tracepoint = has_integer(binder->scopes[SCOPE_PAYLOAD], "common_pid");
@@ -229,6 +232,9 @@ bool ctf_type_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_b
 			return false;
 	plan->recipe = ctf_recipe_make(binder, is_sample ? sizeof(struct code_place) : 0, catalog, &fields);
 	arrange_fields(catalog, &fields, is_tracepoint, &wanted);
+	/* perf can record an event twice over. */
+	wanted.is_variant = is_apart && !first_of(&wanted, FIELD_INTEGER, "perf_tid perf_ip");
+	wanted.text = first_of(&wanted, FIELD_STRING, "common_text");
 	give_name(catalog, trace, span_of(class->name), is_tracepoint, &wanted);
 	explain_fields(ctf, trace, &wanted);
 	const struct event_type *type = shared_type(ctf, &wanted, err);

@@ -47,7 +47,7 @@ struct transcript {
 	enum { TIMES_UNDECIDED, TIMES_NEEDED, TIMES_IGNORED } times;
 
 	VEC(struct piece) pieces;
-	struct target target;
+	struct target *target, own_target; /* a buffer has functions of its own, beside those of its source */
 	struct string_table functions;
 	struct type_table by_shape;
 	struct type_table by_event; /* of events that have one shape, and whose fields tell nothing of tasks */

@@ -122,6 +122,8 @@ static inline void note_event(struct findings *findings, struct piece *piece, st
 	findings->untimed_events += line->time == NO_TIME;
 	if (line->cpu != CPU_UNKNOWN)
 		findings->cpu_count = MAX(findings->cpu_count, line->cpu + 1U);
+	else
+		findings->has_ownerless_calls |= reading->is_of_graph && line->task == TASK_UNKNOWN;
 	note_statement(findings, reading);
 }
 
@@ -242,6 +244,7 @@ static void add_findings(struct findings *sum, const struct findings *part)
 		string_table_add(&sum->buffers, *buffer);
 	sum->has_renames |= part->has_renames;
 	sum->has_losses |= part->has_losses;
+	sum->has_ownerless_calls |= part->has_ownerless_calls;
 	sum->events += part->events;
 	sum->untimed_events += part->untimed_events;
 	sum->is_cut |= part->is_cut;

@@ -26,7 +26,7 @@ struct findings {
 	VEC(struct shape) shapes;
 	VEC(struct sighting) last_sightings;
 	struct string_table functions, buffers;
-	bool has_renames, has_losses, is_cut;
+	bool has_renames, has_losses, has_ownerless_calls, is_cut;
 	uint64_t events, untimed_events;
 	unsigned cpu_count;
 	uint64_t overwritten;

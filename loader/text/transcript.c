@@ -15,7 +15,7 @@ struct transcript *transcript_of_file(struct source *source)
 
 	transcript->source = source;
 	transcript->size = source->file.size;
-	target_init(&transcript->target);
+	transcript->target = &source->target;
 	return transcript;
 }
 
@@ -23,8 +23,8 @@ struct transcript *transcript_of_buffer(struct buffer *buffer, struct text text)
 {
 	struct transcript *transcript = NEW(struct transcript);
 
-	*transcript = (struct transcript){ buffer->source, buffer, text, text.len };
-	target_init(&transcript->target);
+	*transcript = (struct transcript){ buffer->source, buffer, text, text.len, .target = &transcript->own_target };
+	target_init(transcript->target);
 	return transcript;
 }
 
@@ -38,7 +38,8 @@ void transcript_free(struct transcript *transcript)
 {
 	pieces_free(transcript);
 	text_free(&transcript->memory);
-	target_free(&transcript->target);
+	if (transcript->buffer)
+		target_free(transcript->target);
 	string_table_free(&transcript->functions);
 	free_table(&transcript->by_shape);
 	free_table(&transcript->by_event);
@@ -116,7 +117,7 @@ static bool add_blocks(struct transcript *transcript, uint64_t overwritten, stru
 
 			if (!stream)
 				return false;
-			buffer->target = &transcript->target;
+			buffer->target = transcript->target;
 			buffer->has_no_time = transcript->times == TIMES_IGNORED;
 			buffer->is_in_ticks |= share->is_in_ticks;
 			stream->is_complete = true;
@@ -157,6 +158,9 @@ static void describe(struct transcript *transcript, const struct findings *findi
 		source_add_saved_name(source, sighting->task, sighting->name);
 	describe_others(transcript, OTHER_COMMENTS, "Comment lines");
 	describe_others(transcript, OTHER_STRAYS, "Other lines");
+	if (findings->has_ownerless_calls)
+		source_add_note(source,
+				"the graph tells neither CPU nor task, so the calls of several may be mixed up");
 	if (findings->is_cut)
 		source_add_note(source, "the last line has no end, so it may have been cut short");
 }

@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "loader/event/kernel_values.h"
+#include "loader/event/lttng_names.h"
 
 enum { OFFSET_BITS = 20, MOST_COMMON_FIELDS = 6 };
 
@@ -41,9 +42,9 @@ static void add_functions(struct transcript *transcript, struct string_table *fo
 		qsort(found->all.at, found->all.count, sizeof(struct span), compare_spans);
 	vec_each(function, found->all)
 		string_table_add(&transcript->functions, *function);
-	transcript->target.long_size = sizeof(uint64_t);
-	transcript->target.load_symbols = load_symbols;
-	transcript->target.symbols_context = &transcript->functions;
+	transcript->target->long_size = sizeof(uint64_t);
+	transcript->target->load_symbols = load_symbols;
+	transcript->target->symbols_context = &transcript->functions;
 }
 
 #define COMMON_INTEGER(label, declared, member, has_sign)                        \
@@ -125,15 +126,37 @@ static void add_fields(struct catalog *catalog, const struct shape *shape, struc
 					PLACE_TAIL, SLOT_SIZE };
 }
 
+/* As our own report of an LTTng trace is. */
+static bool has_lttng_names(const struct findings *findings)
+{
+	vec_each(shape, findings->shapes)
+		if (strcmp(shape->name, "sched_switch") == 0 && shape->value_count > 1 &&
+		    span_is(shape->keys[1], "prev_tid"))
+			return true;
+	return false;
+}
+
+static void translate_lttng_names(struct catalog *catalog, struct event_type *type, struct field *fields)
+{
+	static const struct lttng_dialect untold = { 0 };
+	SCOPED(text) plain = { 0 };
+
+	if (!(type->plain_system = lttng_plain_event(&untold, span_of(type->name), &plain)))
+		return;
+	type->plain_name = catalog_name(catalog, text_span(&plain));
+	for (unsigned i = type->common_count; i < type->field_count; i++)
+		lttng_translate_field(&untold, type, &fields[i]);
+}
+
 static struct event_type *add_type(struct transcript *transcript, const struct shape *shape, bool is_variant,
-				   struct error *err)
+				   bool is_of_lttng, struct error *err)
 {
 	struct catalog *catalog = &transcript->source->recording->catalog;
 	struct field *fields =
 		arena_alloc(&catalog->arena, (MOST_COMMON_FIELDS + shape->value_count) * sizeof(*fields));
 	struct event_type type = { known_system(shape->name, shape->value_count ? shape->keys[0] : span_of("")),
 				   catalog_name(catalog, span_of(shape->name)),
-				   .target = &transcript->target,
+				   .target = transcript->target,
 				   .id = (uint32_t)catalog->types.count,
 				   .is_variant = is_variant,
 				   .fields = fields };
@@ -141,6 +164,8 @@ static struct event_type *add_type(struct transcript *transcript, const struct s
 	type.field_count = type.common_count = add_common_fields(transcript, shape, fields);
 	type.text = type_field(&type, span_of("common_text"));
 	add_fields(catalog, shape, fields, &type);
+	if (is_of_lttng)
+		translate_lttng_names(catalog, &type, fields);
 	type.lists_fields = !type.print_format.len && type.text;
 	struct event_type *added = catalog_add(catalog, &type, err);
 
@@ -175,6 +200,7 @@ static void put_type(struct type_table *table, uint64_t key, const struct text_t
 bool text_types_add(struct transcript *transcript, struct findings *findings, struct error *err)
 {
 	struct arena *arena = &transcript->source->recording->catalog.arena;
+	bool is_of_lttng = has_lttng_names(findings);
 
 	add_functions(transcript, &findings->functions);
 	transcript->names_by_line = findings->has_renames;
@@ -182,7 +208,7 @@ bool text_types_add(struct transcript *transcript, struct findings *findings, st
 		qsort(findings->shapes.at, findings->shapes.count, sizeof(struct shape), compare_shapes);
 	vec_each(shape, findings->shapes) {
 		bool is_variant = shape > findings->shapes.at && strcmp(shape[-1].name, shape->name) == 0;
-		const struct event_type *added = add_type(transcript, shape, is_variant, err);
+		const struct event_type *added = add_type(transcript, shape, is_variant, is_of_lttng, err);
 
 		if (!added)
 			return false;

@@ -175,6 +175,20 @@ class Shapes(CtfTraceTest):
         (trace / "stream_0").rename(trace / "stream_0_3")
         self.assertEqual(losses(), 1)
 
+    def test_its_report_has_the_same_waits(self):
+        trace = self.samples / "lttng-kernel-ust/kernel"
+        text = self.recording("\n".join(self.lines("report", "-t", trace)).encode())
+        self.assert_same(self.records("spans", "wakeup", text), self.records("spans", "wakeup", trace))
+
+    def test_programs_of_32_and_64_bits_both_have_their_calls(self):
+        top = self.scratch()
+        for task, (word, code) in enumerate((("u32", "I"), ("u64", "Q")), 1):
+            classes = "".join(event_class(number, f"lttng_ust_cyg_profile:func_{name}", f"{word} addr;", "s32 vtid;")
+                              for number, name in enumerate(("entry", "exit")))
+            events = b"".join(simple_event(number, 10 + number, struct.pack(f"<i{code}", task, 64)) for number in (0, 1))
+            self.trace(SIMPLE_TSDL.replace('01"', f'0{task}"') + classes, simple_packet(events, 10, 11), folder=top / word)
+        self.assertEqual(sorted(span["pid"] for span in self.records("spans", "function", top)), [1, 2])
+
     def test_the_traces_of_two_machines_are_not_mixed(self):
         top = self.scratch()
         for number in "12":

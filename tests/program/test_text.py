@@ -96,6 +96,8 @@ class Text(ProgramTest):
                 ("sys_exit_read: __syscall_nr=3 ret=4294967286", "syscalls:sys_exit_read", {"__syscall_nr": 3, "ret": -10}),
                 ("print: ip=tracing_mark_write buf=B|1|x=2", "ftrace:print", {"ip": "tracing_mark_write", "buf": "B|1|x=2"}),
                 ('sys_open(name: 0x70 "a, b: 1 c", flags: O_RDWR, mode: 0644, n: 10)', "syscalls:sys_enter_open", {"name": 0x70, "n": 16}),
+                ("sched_process_fork: comm=a pid=1 child_comm=a child_pid=2", "sched:sched_process_fork",
+                 {"parent_comm": "a", "parent_pid": 1, "child_comm": "a", "child_pid": 2}),
                 ("9p_client_req: tag=1", "9p_client_req", {"tag": 1}),
                 ("workqueue_queue_work: work struct=00ab function=f [m] workqueue=events req_cpu=8 cpu=-1",
                  "workqueue:workqueue_queue_work", {"work": "00ab", "function": "f", "workqueue": "events", "req_cpu": 8, "cpu": -1})):
@@ -103,6 +105,20 @@ class Text(ProgramTest):
             self.assertEqual((row["event"], row["fields"]), (event, fields))
         functions = "a-1 [000] 1.0: .f <-.g\na-1 [000] 2.0: f(%s) <-g\n" % ", ".join(["argument=0xffff888100000000"] * 6)
         self.assertEqual(self.lines("report", "--count", "-F", "function", self.recording(functions.encode())), ["2"])
+
+    def test_its_export_as_ctf_has_the_same_waits_and_functions(self):
+        switch = "sched_switch: prev_comm=a prev_pid=%d prev_prio=120 prev_state=S ==> next_comm=b next_pid=%d next_prio=120\n"
+        lines = "".join(f"a-{task} {process} [000] {task}.0: sched_wakeup: comm=b pid={task + 1} prio=120 target_cpu=000\n"
+                        f"a-{task} {process} [000] {task}.5: {switch % (task, task + 1)}"
+                        for task, process in ((1, "(  1)"), (2, "(---)")))
+        text, trace = self.recording((lines + "b-3 [000] 4.0: f <-g\n").encode()), self.scratch() / "ctf"
+        self.lines("export", "--format", "ctf", "-o", trace, text)
+        self.assertEqual(len(self.records("spans", "wakeup", trace)), 2)
+        self.assert_same(self.lines("report", "--fields", "text", trace), self.lines("report", "--fields", "text", text))
+        self.assertRegex((trace / "metadata").read_text(), r"8000000000000000 . f")
+
+    def test_a_graph_with_neither_cpu_nor_task_says_so(self):
+        self.assertIn("neither CPU nor task", run("stats", self.recording(b"  0.500 us    |  f();\n")).stderr)
 
     def test_other_lines_are_counted_and_shown(self):
         text = self.recording(MAIL + b"a-1 [000] 1.000000: e: x=1\n\x1b[31mred\n")
