@@ -8,21 +8,34 @@
 
 enum { PIPE_SIZE = 1 << 20 };
 
-bool file_open_or_pipe(struct file *file, const char *path, struct error *err)
+static bool is_pipe(const struct stat *status)
 {
-	const struct stat *status = &file->status;
+	return S_ISFIFO(status->st_mode) || S_ISSOCK(status->st_mode);
+}
 
-	/* O_NONBLOCK, so that a FIFO with no writer can be refused without a wait. */
-	*file = (struct file){ strcmp(path, "-") == 0 ? dup(STDIN_FILENO)
-						      : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
+static bool is_wanted(const struct stat *status, bool may_be_pipe, struct error *err)
+{
+	return S_ISREG(status->st_mode) || (may_be_pipe && is_pipe(status)) ||
+	       error_set(err, NO_OFFSET,
+			 S_ISDIR(status->st_mode) ? "is a directory"
+			 : is_pipe(status)	  ? "is a pipe, not a file"
+						  : "is a terminal or a device, not a file or a pipe");
+}
+
+static bool open_wanted(struct file *file, const char *path, bool may_be_pipe, struct error *err)
+{
+	bool is_input = strcmp(path, "-") == 0;
+
+	*file = (struct file){ -1 };
+	/* Before it is opened too, as opening a device can do things. */
+	if (!is_input && stat(path, &file->status) == 0 && !is_wanted(&file->status, may_be_pipe, err))
+		return false;
+	/* O_NONBLOCK, so that a FIFO with no writer does not make it wait. */
+	file->fd = is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (file->fd < 0 || fstat(file->fd, &file->status) < 0)
 		error_set(err, NO_OFFSET, "%s", strerror(errno));
-	else if (S_ISREG(status->st_mode))
-		file->size = (uint64_t)status->st_size;
-	else if (!(file->is_pipe = S_ISFIFO(status->st_mode) || S_ISSOCK(status->st_mode)))
-		error_set(err, NO_OFFSET,
-			  S_ISDIR(status->st_mode) ? "is a directory"
-						   : "is a terminal or a device, not a file or a pipe");
+	else if (is_wanted(&file->status, may_be_pipe, err) && !(file->is_pipe = is_pipe(&file->status)))
+		file->size = (uint64_t)file->status.st_size;
 	/* Fewer, larger hand-overs from the writer. */
 	if (file->is_pipe)
 		fcntl(file->fd, F_SETPIPE_SZ, PIPE_SIZE);
@@ -31,12 +44,20 @@ bool file_open_or_pipe(struct file *file, const char *path, struct error *err)
 	return !err->is_set;
 }
 
+bool file_open_or_pipe(struct file *file, const char *path, struct error *err)
+{
+	return open_wanted(file, path, true, err);
+}
+
 bool file_open(struct file *file, const char *path, struct error *err)
 {
-	if (!file_open_or_pipe(file, path, err) || !file->is_pipe)
-		return !err->is_set;
+	return open_wanted(file, path, false, err);
+}
+
+void file_let_go(struct file *file, const char *path)
+{
 	file_close(file);
-	return error_set(err, NO_OFFSET, "is a pipe, not a file");
+	file->path = path;
 }
 
 void file_close(struct file *file)
@@ -46,8 +67,25 @@ void file_close(struct file *file)
 	file->fd = -1;
 }
 
+static bool read_by_path(const struct file *file, uint64_t offset, size_t size, void *out, struct error *err)
+{
+	struct error fault = { 0 };
+	struct file again;
+
+	if (!file_open(&again, file->path, &fault))
+		return error_set(err, offset, "cannot open it again: %s", fault.text);
+	bool is_same = again.status.st_dev == file->status.st_dev && again.status.st_ino == file->status.st_ino;
+	bool is_read = is_same ? file_read(&again, offset, size, out, err)
+			       : error_set(err, offset, "the file has been replaced since it was opened");
+
+	file_close(&again);
+	return is_read;
+}
+
 bool file_read(const struct file *file, uint64_t offset, size_t size, void *out, struct error *err)
 {
+	if (file->path)
+		return read_by_path(file, offset, size, out, err);
 	for (size_t done = 0; done < size;) {
 		ssize_t got = pread(file->fd, (char *)out + done, size - done, (off_t)(offset + done));
 

@@ -11,12 +11,16 @@ struct file {
 	uint64_t size; /* when it was opened */
 	bool is_pipe;  /* then only pipe_read() works */
 	struct stat status;
+	const char *path; /* if it has been let go */
 };
 
 /* "-" is standard input. The first accepts only a regular file. */
 bool file_open(struct file *file, const char *path, struct error *err);
 bool file_open_or_pipe(struct file *file, const char *path, struct error *err);
 void file_close(struct file *file);
+
+/* Give up the descriptor: from now on each read opens @path, which must outlive the file. */
+void file_let_go(struct file *file, const char *path);
 
 bool file_read(const struct file *file, uint64_t offset, size_t size, void *out, struct error *err);
 bool file_append(const struct file *file, uint64_t offset, uint64_t size, struct text *out, struct error *err);

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/number.h"
 #include "loader/perf/addresses.h"
@@ -13,7 +12,7 @@
 #include "loader/perf/scan.h"
 #include "loader/perf/types.h"
 
-enum { SECTION_ENTRY_SIZE = 16, EVENT_TYPE_SIZE = 72, FOLDER_VERSION = 1 };
+enum { SECTION_ENTRY_SIZE = 16, EVENT_TYPE_SIZE = 72, FOLDER_VERSION = 1, MOST_FILES_HELD_OPEN = 16 };
 
 static bool recognise(struct span head)
 {
@@ -143,16 +142,40 @@ static int is_data_file(const struct dirent *entry)
 	return strncmp(entry->d_name, "data.", strlen("data.")) == 0;
 }
 
-static bool add_data_file(struct perf *perf, const char *name, struct error *err)
+static void add_data_file(struct perf *perf, const char *name)
 {
 	SCOPED(text) path = { 0 };
+	struct error fault = { 0 };
 	struct file file;
 
 	text_printf(&path, "%s/%s", perf->source->folder, name);
-	if (!file_open(&file, text_terminated(&path), err))
-		return error_wrap(err, "%s", name);
+	if (!file_open(&file, text_terminated(&path), &fault)) {
+		error_wrap(&fault, "%s", name);
+		source_add_damage(perf->source, &fault);
+		return;
+	}
+	if (perf->inputs.count > MOST_FILES_HELD_OPEN)
+		file_let_go(&file, perf_keep_string(perf, text_span(&path)));
 	input_add(perf, perf_keep_string(perf, span_of(name)), file, 0, file.size);
-	return true;
+}
+
+/* The recorder numbers them from 0, and keeps those that stay empty. */
+static void check_numbering(struct perf *perf, struct dirent **entries, int count)
+{
+	struct error fault = { 0 };
+	uint64_t expected = 0, number;
+	bool has_gap = false;
+
+	for (int i = 0; i < count && !has_gap; i++) {
+		struct span suffix = span_from(span_of(entries[i]->d_name), strlen("data."));
+
+		if (span_eat_number(&suffix, 10, &number) && !suffix.len && !(has_gap = number > expected))
+			expected = number + 1;
+	}
+	if (count && !has_gap)
+		return;
+	error_set(&fault, NO_OFFSET, "data.%" PRIu64 " is missing, with its events", expected);
+	source_add_damage(perf->source, &fault);
 }
 
 static bool add_data_files(struct perf *perf, struct error *err)
@@ -171,9 +194,11 @@ static bool add_data_files(struct perf *perf, struct error *err)
 		error_set(err, NO_OFFSET, "%s", strerror(errno));
 	if (count > PERF_MOST_FILES)
 		error_set(err, NO_OFFSET, "there are more data files than the limit of %d", PERF_MOST_FILES);
+	if (!err->is_set)
+		check_numbering(perf, entries, count);
 	for (int i = 0; i < count; i++) {
 		if (!err->is_set)
-			add_data_file(perf, entries[i]->d_name, err);
+			add_data_file(perf, entries[i]->d_name);
 		free(entries[i]);
 	}
 	free(entries);
@@ -189,9 +214,12 @@ static void settle_target(struct perf *perf)
 	if (!perf->has_tracing_data && machine && !strstr(machine, "64") && strcmp(machine, "s390x") != 0)
 		source->target.long_size = 4;
 	if (source->folder) {
+		struct file file;
+
 		text_printf(&path, "%s/kcore_dir/kallsyms", source->folder);
-		if (access(text_terminated(&path), R_OK) == 0)
+		if (file_open(&file, text_terminated(&path), &(struct error){ 0 }))
 			perf->copied_kallsyms = perf_keep_string(perf, text_span(&path));
+		file_close(&file);
 	}
 	source->target.load_symbols = addresses_load_kernel_symbols;
 	source->target.symbols_context = perf;

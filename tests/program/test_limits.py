@@ -1,6 +1,7 @@
 """Files that cannot be read, and machines that are short of something."""
 import os
 import resource
+import shutil
 import struct
 import subprocess
 import unittest
@@ -31,6 +32,28 @@ class Limits(ProgramTest):
         each, = self.lines("report", "--count", "--cpu", "0", "time-offset.dat")
         self.assertEqual(self.lines("report", "--count", self.widened(512), preexec_fn=limited(resource.RLIMIT_NOFILE, 64)),
                          [str(512 * int(each))])
+
+    def perf_folder(self):
+        return shutil.copytree(DATA / "perf-threads.data", self.scratch() / "perf.data", copy_function=shutil.copyfile)
+
+    def test_512_files_of_a_perf_directory_open_with_64_descriptors(self):
+        folder = self.perf_folder()
+        for number in range(512):
+            (folder / f"data.{number}").touch()
+        (folder / "data.1").rename(folder / "data.511")
+        (folder / "data.1").touch()
+        self.assertEqual(self.lines("report", "--count", folder, preexec_fn=limited(resource.RLIMIT_NOFILE, 64)),
+                         self.lines("report", "--count", "perf-threads.data"))
+
+    def test_a_missing_file_or_a_fifo_in_a_perf_directory_costs_only_itself(self):
+        folder = self.perf_folder()
+        (folder / "kcore_dir").mkdir()
+        os.mkfifo(folder / "kcore_dir/kallsyms")
+        self.lines("dump", folder)
+        (folder / "data.1").unlink()
+        self.assertIn("data.1 is missing", "".join(self.lines("check", folder, status=3)))
+        os.mkfifo(folder / "data.1")
+        self.assertIn("data.1: is a pipe", "".join(self.lines("check", folder, status=3)))
 
     def test_too_many_cpus_are_refused(self):
         self.assert_fails(1, "over the limit of 8192", "report", self.widened(8193))
