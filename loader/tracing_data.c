@@ -2,6 +2,18 @@
 
 #include "loader/event/tracefs_format.h"
 
+bool tracing_text_has_hole(struct source *source, struct span text, uint64_t offset, const char *what)
+{
+	static const char zeros[8];
+	struct error fault = { 0 };
+
+	if (!text.len || !memmem(text.at, text.len, zeros, sizeof(zeros)))
+		return false;
+	error_set(&fault, offset, "part of %s is overwritten with zeros", what);
+	source_add_damage(source, &fault);
+	return true;
+}
+
 struct span tracing_read_text(const struct tracing_data *data, unsigned size_bytes, const char *what)
 {
 	struct cursor *cursor = data->cursor;
@@ -10,7 +22,14 @@ struct span tracing_read_text(const struct tracing_data *data, unsigned size_byt
 	if (size > TRACING_LARGEST_TEXT && size <= cursor_left(cursor))
 		error_set(cursor->err, cursor_offset(cursor), "%s is over the limit of %d MiB", what,
 			  TRACING_LARGEST_TEXT >> 20);
-	return arena_span(&data->source->recording->catalog.arena, cursor_bytes(cursor, size, what));
+	uint64_t offset = cursor_offset(cursor);
+	struct span text = cursor_bytes(cursor, size, what);
+
+	/* Of the lines that a hole has touched, what is left would be misread. */
+	if (tracing_text_has_hole(data->source, text, offset, what))
+		for (text = span_until_nul(text); text.len && text.at[text.len - 1] != '\n';)
+			text.len--;
+	return arena_span(&data->source->recording->catalog.arena, text);
 }
 
 static struct span labelled_text(const struct tracing_data *data, const char *label)
@@ -55,6 +74,8 @@ static void read_formats(const struct tracing_data *data, const char *system)
 		uint64_t offset = cursor_offset(cursor);
 		struct span text = tracing_read_text(data, 8, "an event format");
 
+		if (!text.len)
+			error_set(cursor->err, offset, "an event format is empty");
 		if (cursor_ok(cursor))
 			data->take_format(data->context, system, text, offset, cursor->err);
 	}

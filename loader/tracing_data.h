@@ -33,3 +33,6 @@ struct span tracing_read_printk_strings(const struct tracing_data *data);
 
 /* A size of @size_bytes, and that much text. */
 struct span tracing_read_text(const struct tracing_data *data, unsigned size_bytes, const char *what);
+
+/* Zeros, as a crash leaves of unwritten data. If so, that is noted as damage. */
+bool tracing_text_has_hole(struct source *source, struct span text, uint64_t offset, const char *what);

@@ -192,13 +192,13 @@ static struct error with_file_name(const struct cutter *cutter, const struct err
 	return named;
 }
 
-bool cutter_add_gap(struct cutter *cutter, const struct error *cause, struct error *err)
+bool cutter_add_gap(struct cutter *cutter, const struct error *cause, int64_t moment, struct error *err)
 {
 	struct error named = with_file_name(cutter, cause);
 	struct perf_block block = { .origin = cause->offset,
 				    .use = USE_EVENT,
-				    .earliest = cutter->moment,
-				    .latest = cutter->moment,
+				    .earliest = moment,
+				    .latest = moment,
 				    .gap = arena_copy(&cutter->arena, &named, sizeof(named)) };
 
 	if (!cutter_cut(cutter, err))

@@ -66,8 +66,8 @@ bool cutter_cut(struct cutter *cutter, struct error *err);
 /* Give the blocks that are cut to their streams. The file must be open, and a backward one cut to its end. */
 bool cutter_publish(struct cutter *cutter, struct error *err);
 
-/* A row that says so, where the scan is. */
-bool cutter_add_gap(struct cutter *cutter, const struct error *cause, struct error *err);
+/* A row that says so, at @moment. */
+bool cutter_add_gap(struct cutter *cutter, const struct error *cause, int64_t moment, struct error *err);
 
 /* A row that says so, after all the others. */
 void cutter_add_damage(struct cutter *cutter, const struct error *cause);

@@ -222,7 +222,19 @@ static size_t cross_gap(struct perf_input *input, struct span rest, struct error
 		  grouped(input->offset + first + skipped - gap->offset).text);
 	input->gap_count++;
 	*gap = (struct error){ 0 };
-	return cutter_add_gap(&input->cutter, &cause, err) ? first + skipped : 0;
+	struct perf_record next = record_at(input->perf, rest.at + first + skipped);
+	int64_t resumed = record_time(input->perf, &next);
+
+	if (!cutter_add_gap(&input->cutter, &cause, input->cutter.moment, err))
+		return 0;
+	/* Then the gap has reached into another CPU's records, and what that has lost is from an earlier time. */
+	if (resumed != NO_TIME && resumed < input->cutter.moment) {
+		cause = (struct error){ 0 };
+		error_set(&cause, input->offset + first + skipped,
+			  "records from before this time are among the bytes skipped");
+		cutter_add_gap(&input->cutter, &cause, resumed, err);
+	}
+	return err->is_set ? 0 : first + skipped;
 }
 
 static void take_bytes(struct perf_input *input, struct error *err)

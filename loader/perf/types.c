@@ -1,5 +1,7 @@
 #include "loader/perf/types.h"
 
+#include <inttypes.h>
+
 #include "loader/event/tracefs_format.h"
 #include "loader/perf/attrs.h"
 #include "loader/perf/records.h"
@@ -151,8 +153,13 @@ static struct event_type *add_tracepoint(struct perf *perf, const struct perf_at
 	uint32_t number = attr->kind == ATTR_TRACEPOINT ? idmap_find(&perf->format_ids, attr->config) : IDMAP_ABSENT;
 	struct error fault = { 0 };
 
-	if (number == IDMAP_ABSENT)
+	if (number == IDMAP_ABSENT) {
+		if (attr->kind == ATTR_TRACEPOINT && perf->has_tracing_data) {
+			error_set(&fault, NO_OFFSET, "the format of tracepoint %" PRIu64 " is missing", attr->config);
+			source_add_damage(perf->source, &fault);
+		}
 		return NULL;
+	}
 	struct event_type *type =
 		tracefs_format_add(&perf->source->recording->catalog, &perf->source->target,
 				   perf->formats.at[number].system, perf->formats.at[number].text, NO_OFFSET, &fault);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/number.h"
 #include "loader/text/transcript.h"
 #include "loader/tracecmd/blocks.h"
 #include "loader/tracecmd/options.h"
@@ -17,6 +18,7 @@ static void read_cpu_table(struct dat *dat, struct cursor *cursor, struct dat_bu
 		cpu.size = cursor_u64(cursor, "a CPU's size");
 		vec_push(buffer->cpus, cpu);
 	}
+	buffer->table_end = cursor->at;
 	if (!dat->has_clock_option || !cursor_ok(cursor))
 		return;
 	/* Some recorders promise the clock's text and leave it out, so failing to read it is no fault. */
@@ -25,6 +27,7 @@ static void read_cpu_table(struct dat *dat, struct cursor *cursor, struct dat_bu
 
 	if (size <= LONGEST_CLOCK_TEXT)
 		buffer->clock = dat_keep(dat, dat_active_clock(cursor_bytes(&after, size, "the clock")));
+	buffer->table_end = after.at;
 }
 
 static void read_instance(struct dat *dat, struct dat_buffer *buffer, uint32_t cpu_count)
@@ -101,6 +104,73 @@ static int compare_cpus(const void *left, const void *right)
 	return (a->id > b->id) - (a->id < b->id);
 }
 
+static int compare_offsets(const void *left, const void *right)
+{
+	const struct dat_cpu *a = left, *b = right;
+
+	return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* Only zeros, which pad to a page, lie between one CPU's data and the next. */
+static void check_unclaimed(struct dat *dat, const struct dat_buffer *declared, uint64_t from, uint64_t to)
+{
+	uint64_t at = dat_page_after(dat, from), word = 0;
+	struct error fault = { 0 };
+
+	if (at < from || at >= to || to - at < sizeof(word) ||
+	    !file_read(&dat->source->file, at, sizeof(word), &word, &(struct error){ 0 }) || !word)
+		return;
+	error_set(&fault, at, "buffer %s: %s bytes of data belong to no CPU, so events are missing",
+		  declared->name.len ? declared->name.at : "(top)", grouped(to - at).text);
+	source_add_damage(dat->source, &fault);
+}
+
+/* The CPUs' data fills the buffer up to @end, so a wrong offset, size or count shows as a gap or an overlap. */
+static void check_extents(struct dat *dat, struct dat_buffer *declared, uint64_t start, uint64_t end)
+{
+	struct dat_cpu *before = NULL;
+
+	if (declared->cpus.count)
+		qsort(declared->cpus.at, declared->cpus.count, sizeof(struct dat_cpu), compare_offsets);
+	vec_each(cpu, declared->cpus) {
+		if (!cpu->size)
+			continue;
+		check_unclaimed(dat, declared, start, MIN(cpu->offset, end));
+		if (before && !declared->is_compressed && before->offset < cpu->offset && cpu->offset < start) {
+			struct error fault = { 0 };
+
+			error_set(&fault, cpu->offset, "CPU %" PRIu32 "'s data would reach into CPU %" PRIu32 "'s",
+				  before->id, cpu->id);
+			source_add_damage(dat->source, &fault);
+			before->size = cpu->offset - before->offset;
+		}
+		/* Before version 3.2, trace-cmd leaves the count of chunks out of the size. */
+		start = MIN(cpu->offset, end) + MIN(cpu->size, end) + (declared->is_compressed ? 4 : 0);
+		before = cpu;
+	}
+	check_unclaimed(dat, declared, start, end);
+	if (before && !declared->is_compressed && before->offset < end && end < start && end < dat->source->file.size) {
+		struct error fault = { 0 };
+
+		error_set(&fault, end, "CPU %" PRIu32 "'s data would reach past its buffer", before->id);
+		source_add_damage(dat->source, &fault);
+		/* In version 7 it may be the section's size that is wrong. */
+		if (dat->version < 7)
+			before->size = end - before->offset;
+	}
+}
+
+/* Version 6 has no sections: a buffer ends where the next begins. */
+static uint64_t end_of_inline_buffer(const struct dat *dat, const struct dat_buffer *declared)
+{
+	uint64_t end = dat->source->file.size;
+
+	vec_each(other, dat->buffers)
+		if (other->offset > declared->offset && other->cpus.count)
+			end = MIN(end, other->offset);
+	return end;
+}
+
 static bool add_streams(struct dat *dat, struct dat_buffer *declared, const struct buffer *buffer, struct error *err)
 {
 	if (!declared->cpus.count)
@@ -163,6 +233,10 @@ static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct erro
 		return add_text_events(dat, buffer, section.body + section.size >= file_size, err);
 	}
 	buffer->page_size = declared->name.len ? declared->page_size : dat->page_size;
+	if (dat->version < 7)
+		check_extents(dat, declared, declared->table_end, end_of_inline_buffer(dat, declared));
+	else if (!err->is_set && section.size)
+		check_extents(dat, declared, section.body, section.body + MIN(section.size, file_size - section.body));
 	return add_streams(dat, declared, buffer, err);
 }
 

@@ -47,6 +47,7 @@ struct dat_buffer {
 	struct span name, clock;
 	uint64_t offset; /* of its section, or in version 6 its CPU table */
 	uint32_t page_size;
+	uint64_t table_end; /* in version 6 */
 	uint32_t cpu_count; /* in version 6, where it is not the file's */
 	bool is_text, is_compressed;
 	VEC(struct dat_cpu) cpus;

@@ -5,6 +5,8 @@
 #include "loader/tracecmd/sections.h"
 #include "loader/tracing_data.h"
 
+enum { LARGEST_SEARCHED = 64 << 20 };
+
 static void link_to_memory(struct dat *dat, struct sheet_row *row, struct span text)
 {
 	if (text.len)
@@ -63,7 +65,9 @@ static struct symbols *load_kallsyms(void *context)
 	struct dat *dat = context;
 	struct text kallsyms = { 0 };
 
-	if (!recording_load_text(dat->source->recording, dat->kallsyms_text, &kallsyms, &(struct error){ 0 }))
+	/* With symbols missing, the one before them would name their addresses. */
+	if (!recording_load_text(dat->source->recording, dat->kallsyms_text, &kallsyms, &(struct error){ 0 }) ||
+	    tracing_text_has_hole(dat->source, text_span(&kallsyms), NO_OFFSET, "kallsyms"))
 		kallsyms.len = 0;
 	return symbols_parse(kallsyms);
 }
@@ -180,11 +184,42 @@ static bool finish(struct dat *dat, struct error *err)
 	return add_unknown_type(dat, err);
 }
 
+/* What follows the metadata of version 6: a count of CPUs, and a tag. */
+static bool is_after_metadata(const struct dat *dat, const void *context, const char *bytes, uint64_t offset,
+			      uint64_t end)
+{
+	struct span tag = span_until_nul((struct span){ bytes + 4, DAT_TAG_SIZE });
+
+	(void)dat, (void)context, (void)offset, (void)end;
+	return span_is(tag, DAT_TAG_OPTIONS) || span_is(tag, DAT_TAG_FLYRECORD) || span_is(tag, DAT_TAG_LATENCY);
+}
+
 bool dat_read_inline_metadata(struct dat *dat, struct cursor *cursor)
 {
-	for (size_t i = 0; i < COUNT_OF(parts) && cursor_ok(cursor); i++)
-		parts[i].read(dat, cursor);
-	return cursor_ok(cursor) && finish(dat, cursor->err);
+	struct error fault = { 0 };
+	uint64_t end;
+
+	read_page_layout(dat, cursor);
+	if (!cursor_ok(cursor))
+		return false;
+	SCOPED(cursor) rest = cursor_in_file(cursor->file, cursor->at, dat->swap, &fault);
+
+	for (size_t i = 1; i < COUNT_OF(parts) && cursor_ok(&rest); i++)
+		parts[i].read(dat, &rest);
+	/* Each part is found by the size of the one before, so after a bad one the data has to be searched for. */
+	if (!fault.is_set && dat_search(dat, rest.at, rest.at + DAT_PROBED_SIZE, is_after_metadata, NULL, &end)) {
+		cursor->at = end;
+	} else if (dat_search(dat, cursor->at, cursor->at + LARGEST_SEARCHED, is_after_metadata, NULL, &end)) {
+		error_set(&fault, rest.at, "its parts do not end where the data begins");
+		error_wrap(&fault, "the rest of the header is lost");
+		source_add_damage(dat->source, &fault);
+		cursor->at = end;
+	} else if (fault.is_set) {
+		return error_set(cursor->err, fault.offset, "%s", fault.text);
+	} else {
+		cursor->at = rest.at;
+	}
+	return finish(dat, cursor->err);
 }
 
 bool dat_read_metadata_sections(struct dat *dat, struct error *err)

@@ -457,7 +457,6 @@ bool dat_read_inline_options(struct dat *dat, struct cursor *cursor)
 
 bool dat_read_option_sections(struct dat *dat, uint64_t offset, struct error *err)
 {
-
 	while (offset && !err->is_set) {
 		SCOPED(text) bytes = { 0 };
 		uint32_t known = dat->option_sections.count;
@@ -467,7 +466,9 @@ bool dat_read_option_sections(struct dat *dat, uint64_t offset, struct error *er
 		struct cursor cursor = dat_section_open(dat, offset, DAT_DONE, &bytes, err);
 
 		dat_read_inline_options(dat, &cursor);
-		cursor_skip(&cursor, 4, "the size of the last option");
+		/* Or else zeros would pass for the end of all the options. */
+		if (cursor_u32(&cursor, "the size of the last option") < sizeof(offset))
+			error_set(err, offset, "a section of options breaks off");
 		offset = cursor_u64(&cursor, "the offset of the next options");
 	}
 	return !err->is_set;

@@ -197,6 +197,7 @@ void pages_decode(struct page_decoder *decoder, size_t start, size_t size, uint6
 {
 	const struct stream *stream = decoder->block->stream;
 	const struct dat *dat = stream->source->reader_state;
+	bool is_in_hole = false;
 
 	for (size_t done = 0; done < size; done += stream->buffer->page_size) {
 		struct page page = { start + done, MIN(size - done, stream->buffer->page_size),
@@ -209,6 +210,11 @@ void pages_decode(struct page_decoder *decoder, size_t start, size_t size, uint6
 		}
 		page.time = load_u64(bytes.at, dat->swap);
 		page.commit = commit_of(dat, bytes);
-		decode_page(decoder, &page);
+		/* A page may be empty, but then it has a time. Zeros are what a crash leaves of unwritten data. */
+		if (page.time || page.commit)
+			decode_page(decoder, &page);
+		else if (!is_in_hole)
+			add_damage(decoder, NO_TIME, page.file_offset, "pages are overwritten with zeros");
+		is_in_hole = !page.time && !page.commit;
 	}
 }

@@ -5,16 +5,11 @@
 #include "loader/tracecmd/options.h"
 #include "loader/tracecmd/sections.h"
 
-enum { CHUNK_COUNT_SIZE = 4, SMALLEST_PAGE = 64 };
+enum { CHUNK_COUNT_SIZE = 4, SMALLEST_PAGE = 64, LAST_OPTION_SIZE = 14, LARGEST_SOUGHT_OPTIONS = 1 << 20 };
 
 struct extent {
 	uint64_t start, end; /* which may be past that of the file */
 };
-
-static uint64_t page_after(const struct dat *dat, uint64_t offset)
-{
-	return (offset + dat->page_size - 1) / dat->page_size * dat->page_size;
-}
 
 static bool read_word(const struct dat *dat, uint64_t offset, size_t size, uint64_t *word)
 {
@@ -44,7 +39,7 @@ static uint64_t end_of_chunks(const struct dat *dat, uint64_t start, uint64_t li
 static void find_chunk_lists(const struct dat *dat, struct extent extent, struct dat_buffer *buffer)
 {
 	for (uint64_t at = extent.start; at < extent.end && buffer->cpus.count < MAX_CPUS;) {
-		uint64_t start = page_after(dat, at), end = end_of_chunks(dat, start, extent.end);
+		uint64_t start = dat_page_after(dat, at), end = end_of_chunks(dat, start, extent.end);
 
 		if (end == start)
 			end = end_of_chunks(dat, start = at, extent.end);
@@ -58,7 +53,7 @@ static void find_chunk_lists(const struct dat *dat, struct extent extent, struct
 /* Nothing but time going back tells where the next CPU's pages begin. */
 static void find_page_runs(const struct dat *dat, struct extent extent, struct dat_buffer *buffer)
 {
-	uint64_t time, latest = UINT64_MAX, at = page_after(dat, extent.start);
+	uint64_t time, latest = UINT64_MAX, at = dat_page_after(dat, extent.start);
 
 	for (; at < extent.end && read_word(dat, at, sizeof(time), &time); at += dat->page_size) {
 		if ((!buffer->cpus.count || (time && time < latest)) && buffer->cpus.count < MAX_CPUS)
@@ -145,19 +140,37 @@ static struct extent extent_of(const struct dat *dat, const struct dat_section *
 				is_open || section->size > INT64_MAX ? UINT64_MAX : section->body + section->size };
 }
 
-/* Only a buffer's can be told from other bytes: its size leads to the options that describe it. */
-static bool is_buffer_header(const struct dat *dat, const void *context, const char *bytes, uint64_t offset,
-			     uint64_t end)
+/* Its size leads to the options that describe it. */
+static bool is_buffer_header(const struct dat *dat, const char *bytes, uint64_t offset, uint64_t end)
 {
 	uint64_t size = load_u64(bytes + 8, dat->swap);
 	struct dat_section next;
 
-	(void)context;
 	return is_buffer(&(struct dat_section){ .id = load_u16(bytes, dat->swap) }) &&
 	       load_u16(bytes + 2, dat->swap) <= DAT_SECTION_COMPRESSED && size >= SMALLEST_PAGE &&
 	       size < end - offset &&
 	       dat_section_header(dat, offset + DAT_SECTION_HEADER_SIZE + size, &next, &(struct error){ 0 }) &&
 	       next.id == DAT_DONE && !next.is_compressed && next.size && next.size <= end - next.body;
+}
+
+/* Its first option describes a buffer, and its size leads to the option that ends it. */
+static bool is_description_header(const struct dat *dat, const char *bytes, uint64_t offset)
+{
+	uint64_t size = load_u64(bytes + 8, dat->swap), body = offset + DAT_SECTION_HEADER_SIZE, word;
+
+	return !load_u32(bytes, dat->swap) && size > 2 * (uint64_t)LAST_OPTION_SIZE && size <= LARGEST_SOUGHT_OPTIONS &&
+	       load_u32(bytes + 4, dat->swap) <= LARGEST_SOUGHT_OPTIONS && read_word(dat, body, 2, &word) &&
+	       (word == DAT_BUFFER || word == DAT_BUFFER_TEXT) &&
+	       read_word(dat, body + size - LAST_OPTION_SIZE, 2, &word) && word == DAT_DONE &&
+	       read_word(dat, body + size - LAST_OPTION_SIZE + 2, 4, &word) && word == sizeof(uint64_t);
+}
+
+/* No other section can be told from any bytes. */
+static bool is_known_header(const struct dat *dat, const void *context, const char *bytes, uint64_t offset,
+			    uint64_t end)
+{
+	(void)context;
+	return is_buffer_header(dat, bytes, offset, end) || is_description_header(dat, bytes, offset);
 }
 
 /* The header at @offset; or if that makes no sense, the next that can be found. */
@@ -168,7 +181,7 @@ static bool find_section(const struct dat *dat, uint64_t *offset, struct dat_sec
 	if (is_buffer(section) ||
 	    (section->size <= dat->source->file.size - section->body && (section->size || section->id != DAT_DONE)))
 		return true;
-	return dat_search(dat, *offset + 1, UINT64_MAX, is_buffer_header, NULL, offset) &&
+	return dat_search(dat, *offset + 1, UINT64_MAX, is_known_header, NULL, offset) &&
 	       dat_section_header(dat, *offset, section, &(struct error){ 0 });
 }
 

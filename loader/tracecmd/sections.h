@@ -45,3 +45,6 @@ bool dat_load_text(struct source *source, uint32_t number, struct text *out, str
 
 /* Add the list of all sections to the header's facts. */
 void dat_describe_sections(struct dat *dat, uint64_t first_offset);
+
+/* The first page boundary from @offset on, which is where a recorder begins a CPU's data. */
+uint64_t dat_page_after(const struct dat *dat, uint64_t offset);

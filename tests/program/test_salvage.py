@@ -118,6 +118,69 @@ class Salvage(ProgramTest):
             self.assertLessEqual(max((whole - found).total(), (found - whole).total()), 3, f"at {at}")
 
 
+def overwritten(content, at, filler):
+    return content[:at] + filler + content[at + len(filler):]
+
+
+class Holes(ProgramTest):
+    """Damage after which every part still looks sound by itself."""
+
+    def count(self, content, cause):
+        done = run("report", "--count", self.recording(content))
+        self.assertEqual(done.returncode, 3, done.stderr)
+        self.assertIn(cause, done.stderr)
+        return int(done.stdout)
+
+    def test_zeroed_pages_make_one_row(self):
+        content = (DATA / "instances-v6.dat").read_bytes()
+        path = self.recording(overwritten(content, len(content) - 3 * 4096, bytes(2 * 4096)))
+        self.assertEqual(sum("overwritten with zeros" in line for line in self.lines("report", path, status=3)), 1)
+        self.lines("export", "--format", "dat", "-o", path.with_name("out.dat"), path, status=3)
+        self.lines("report", path.with_name("out.dat"))
+
+    def test_a_hole_in_the_header_of_version_6_costs_no_events(self):
+        content = (DATA / "instances-v6.dat").read_bytes()
+        for at in range(4096, content.rindex(b"options  \0") - 4100, 8192):
+            self.assertEqual(self.count(overwritten(content, at, bytes(4096)), "zeros"), 4630)
+
+    def test_a_hole_in_kallsyms_is_told(self):
+        content = (DATA / "instances-v6.dat").read_bytes()
+        self.assertIn("kallsyms", run("report", self.recording(
+            overwritten(content, content.index(b" tick_sched_timer\n"), bytes(18)))).stderr)
+
+    def test_a_hole_from_the_options_into_a_buffer_costs_only_its_chunks(self):
+        content = (DATA / "instances-v7-zlib.dat").read_bytes()
+        self.assertEqual(self.count(overwritten(content, 0x2000, bytes(4096)), "options breaks off"), 4630)
+
+    def test_a_hole_in_the_formats_of_a_perf_data_is_told(self):
+        content = (DATA / "perf-pipe-zstd.data").read_bytes()
+        for at in (content.index(b"name: sched_switch") + 40, content.index(b"sched\0", content.index(b"header_event"))):
+            self.count(overwritten(content, at, bytes(100)), "format")
+
+    def test_a_cpu_of_the_wrong_size_is_told_and_takes_no_others_events(self):
+        content = (DATA / "instances-v6.dat").read_bytes()
+        for table in re.finditer(b"flyrecord\0", content):
+            for at in (table.end() + 8, table.end() + 24):
+                size, = struct.unpack_from("<Q", content, at)
+                self.assertLess(self.count(overwritten(content, at, struct.pack("<Q", size - 4096)), "no CPU"), 4630)
+                self.assertEqual(self.count(overwritten(content, at, struct.pack("<Q", size + 4096)), "would reach"), 4630)
+
+    def test_a_gap_across_two_cpus_of_a_perf_data_is_marked_at_both_times(self):
+        content = (DATA / "perf-callchain.data").read_bytes()
+        at, size = struct.unpack_from("<QQ", content, 40)
+        end, samples = at + size, []
+        while at < end:
+            kind, _, length = struct.unpack_from("<IHH", content, at)
+            samples += [(at, struct.unpack_from("<Q", content, at + 32)[0])] * (kind == 9)
+            at += length
+        turns = [i for i in range(3, len(samples) - 1) if samples[i][1] < samples[i - 1][1]]
+        turn = max(turns, key=lambda i: samples[i - 3][1] - samples[i + 1][1])
+        start = samples[turn - 1][0]
+        path = self.recording(overwritten(content, start, bytes(samples[turn + 1][0] - start)))
+        marks = [i for i, line in enumerate(self.lines("report", path, status=3)) if "DAMAGED" in line]
+        self.assertGreater(marks[1], marks[0] + 1)
+
+
 def zstd(content):
     return subprocess.check_output(["zstd", "-c"], input=content)
 
