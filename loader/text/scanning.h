@@ -26,12 +26,12 @@ static inline bool is_word_letter(char c)
 /* NUL at the end. */
 static inline char peek(struct span text)
 {
-	return text.len ? text.at[0] : (char)0;
+	return (char)(text.len ? text.at[0] : 0);
 }
 
 static inline char peek_last(struct span text)
 {
-	return text.len ? text.at[text.len - 1] : (char)0;
+	return (char)(text.len ? text.at[text.len - 1] : 0);
 }
 
 static inline struct span take(struct span *text, size_t len)
@@ -183,7 +183,7 @@ static inline __attribute__((always_inline)) size_t eat_decimal(struct span *tex
 	return take(text, count).len;
 }
 
-static inline bool eat_hex(struct span *text, uint64_t *value)
+static inline __attribute__((always_inline)) bool eat_hex(struct span *text, uint64_t *value)
 {
 	struct span digits = take_run(text, hex_bytes);
 

@@ -217,7 +217,7 @@ static inline struct span key_before(const char *text, const char *from, const c
 static inline void end_pair(struct statement *statement, struct span key, const char *end)
 {
 	struct span text = { key.at + key.len + 1, (size_t)(end - key.at) - key.len - 1 };
-	char opener = key.at > statement->text.at ? key.at[-1] : ' ';
+	char opener = (char)(key.at > statement->text.at ? key.at[-1] : ' ');
 
 	text = without_last_spaces(text);
 	if (UNLIKELY(!is_word_letter(peek_last(text)))) {
