@@ -1,13 +1,11 @@
 """Time trnav beside its peers, in one run, and hold each ratio against its target.
 
 Times are wall-clock medians with the file in the page cache and the output sent to /dev/null. A command is run up to
-seven times, but not again once it has taken five seconds in all. The inputs are grown once and kept; they take 5 GB,
+seven times, but not again once it has taken five seconds in all. The inputs are grown once and kept; they take 7 GB,
 and 5 GB more while the widest is being made.
 """
 import argparse
-import functools
 import json
-import multiprocessing
 import os
 import re
 import shlex
@@ -15,205 +13,18 @@ import shutil
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
-from typing import Callable, NamedTuple, Optional, Union
+from typing import Callable
 
-from grow_perf import PerfData
+from everywhere import bench_commands, bench_views
+from harness import (CTF_TRACES, EVENT_ROW, GROWN, NEARLY_FULL, Bench, Run, Word, duration, first_screen, median_of,
+                     megabytes, peer_piped, quietly, run_once, show, show_limit, show_ratio, show_speedup, start_time,
+                     timed)
 from session import Cell, Session
 
-RUNS, ENOUGH_SECONDS = 7, 5
 KEY_PRESSES = 500
-EVENT_ROW = r"^.? *\d+\.\d{6,9} +\d+ "
-NEARLY_FULL = 15  # rows
 IDLE_SWITCH = "sched_switch: next_pid == 0"
 PATTERN = "once_def+erred|ret=unhandled"
-GROWN = {  # the source in the corpus, and grow-trace's options
-    "large": ("bench/mixed-8cpu.dat", "--times 10"),
-    "wide": ("bench/mixed-8cpu.dat", "--times 1 --widen 32"),
-    "v6": ("bench/mixed-8cpu.dat", "--times 10 --compression none"),
-    "all-events": ("tracecmd/all-events.dat", "--times 10"),
-    "function": ("tracecmd/function.dat", "--times 100"),
-}
-PERF_FORMS = {"large": PerfData.write_tenfold, "compressed": PerfData.write_compressed, "pipe": PerfData.write_pipe,
-              "directory": PerfData.write_directory}
-CTF_TRACES = ("perf-ctf", "lttng-large")
-
-Word = Union[str, Path]
-
-
-class Run(NamedTuple):
-    seconds: float
-    peak_bytes: int
-
-
-class KernelShark(NamedTuple):
-    """By its own clock, which leaves out its exit."""
-    loading: float
-    filtering: float
-    peak_bytes: int
-
-
-def median_of(measure: Callable[[], float]) -> float:
-    start, results = time.perf_counter(), []
-    while len(results) < RUNS and time.perf_counter() - start < ENOUGH_SECONDS:
-        results.append(measure())
-    return statistics.median(results)
-
-
-def run_once(words: tuple[Word, ...], output: int = subprocess.DEVNULL) -> Run:
-    start = time.perf_counter()
-    process = subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=output)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, words)
-    return Run(seconds, usage.ru_maxrss * 1024)
-
-
-@functools.cache
-def timed(*words: Word) -> float:
-    return median_of(lambda: run_once(words).seconds)
-
-
-def peer_piped(recording: Path, reader: str) -> float:
-    return timed("sh", "-c", f"trace-cmd report -i {shlex.quote(str(recording))} | {reader}")
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
-
-
-def megabytes(size: float) -> str:
-    return f"{size / 1e6:.0f} MB"
-
-
-def show(job: str, ours: str, peer: str = "", ratio: str = "", target: str = "", is_met: Optional[bool] = None) -> None:
-    verdict = {None: "", True: "met", False: "MISSED"}[is_met]
-    print(f"{job:46} {ours:>10}  {peer:34} {ratio:>7}  {target:>10}  {verdict}".rstrip(), flush=True)
-
-
-def show_speedup(job: str, ours: float, peer_name: str, peer: float, target: Optional[float] = None) -> None:
-    show(job, duration(ours), f"{duration(peer):>9} {peer_name}", f"{peer / ours:.1f}x",
-         f">= {target}x" if target else "", peer / ours >= target if target else None)
-
-
-def show_limit(job: str, ours: float, limit: float, unit: Callable[[float], str], peer: str = "") -> None:
-    show(job, unit(ours), peer, "", f"<= {unit(limit)}", ours <= limit)
-
-
-class Bench:
-    def __init__(self, build: Path, shared: Path, inputs: Path) -> None:
-        self.build, self.shared, self.inputs = build, shared, inputs
-        self.trnav = build / "trnav"
-
-    def unpacked(self, name: str) -> Path:
-        path = self.inputs / name
-        if not path.exists():
-            self.inputs.mkdir(parents=True, exist_ok=True)
-            run_once(("zstd", "-qd", self.shared / f"corpus/bench/{name}.zst", "-o", path))
-        return path
-
-    def perf_recording(self, form: str) -> Path:
-        small, path = self.unpacked("mixed-8cpu.data"), self.inputs / f"{form}.data"
-        if form != "small" and not path.exists():
-            print(f"(making {path})", flush=True)
-            # Apart, as every command that is run later would count this process's peak memory as its own.
-            maker = multiprocessing.Process(target=lambda: PERF_FORMS[form](PerfData(small), path.with_suffix(".partial")))
-            maker.start()
-            maker.join()
-            if maker.exitcode:
-                raise RuntimeError(f"cannot make {path}")
-            path.with_suffix(".partial").rename(path)
-            os.sync()
-        path = small if form == "small" else path
-        run_once(("cat", *(path.iterdir() if path.is_dir() else [path])))
-        return path
-
-    def record_lttng(self, path: Path) -> None:
-        """In an emulated guest, for which LTTng's kernel modules are built first."""
-        tools, script = self.shared / "tools", Path(__file__).with_name("lttng_guest.sh")
-        with tempfile.TemporaryDirectory(dir=self.inputs) as work:
-            (Path(work) / "release.sh").write_text("uname -r >release\n")
-            run_once((tools / "record-in-guest", f"{work}/release.sh", work))
-            release = (Path(work) / "release").read_text().strip()
-            run_once((tools / "guest/build-modules", release, f"{work}/modules", "lttng"))
-            run_once((tools / "record-in-guest", "--add", f"{work}/modules", script, work))
-            (Path(work) / "lttng-large").rename(path)
-
-    def ctf_trace(self, name: str) -> Path:
-        path = self.inputs / name
-        if not path.exists():
-            print(f"(making {path})", flush=True)
-            self.inputs.mkdir(parents=True, exist_ok=True)
-            if name == "lttng-large":
-                self.record_lttng(path)
-            else:
-                partial = path.with_suffix(".partial")
-                shutil.rmtree(partial, ignore_errors=True)
-                run_once(("perf", "data", "convert", "-f", "-i", self.recording("perf-small"), "--to-ctf", partial))
-                partial.rename(path)
-            os.sync()
-        run_once(("cat", *(file for file in path.rglob("*") if file.is_file())))
-        return path
-
-    @functools.cache
-    def recording(self, name: str) -> Path:
-        if name in CTF_TRACES:
-            return self.ctf_trace(name)
-        if name.startswith("perf-"):
-            return self.perf_recording(name.removeprefix("perf-"))
-        path = self.shared / "corpus/bench/mixed-8cpu.dat" if name == "small" else self.inputs / f"{name}.dat"
-        if not path.exists():
-            print(f"(making {path})", flush=True)
-            self.inputs.mkdir(parents=True, exist_ok=True)
-            partial = path.with_suffix(".partial")
-            if name == "many-tasks":
-                run_once((self.build / "tests/bench/many_tasks", partial))
-            else:
-                source, options = GROWN[name]
-                run_once((self.shared / "tools/grow-trace", self.shared / "corpus" / source, partial, *options.split()))
-            partial.rename(path)
-            os.sync()
-        run_once(("cat", path))
-        return path
-
-    @functools.cache
-    def events(self, name: str) -> int:
-        return int(subprocess.check_output([self.trnav, "report", "--count", self.recording(name)]))
-
-    def ours(self, command: str, name: str, *flags: str) -> float:
-        return timed(self.trnav, command, self.recording(name), *flags)
-
-    def peer_report(self, name: str, *flags: str) -> float:
-        return timed("trace-cmd", "report", *flags, "-i", self.recording(name))
-
-    @functools.cache
-    def kernelshark(self, name: str) -> KernelShark:
-        recording, runs = self.recording(name), []
-
-        def load() -> float:
-            with tempfile.TemporaryFile("w+") as output:
-                run = run_once((self.build / "tests/bench/kshark-load", recording), output.fileno())
-                output.seek(0)
-                events, loading, filtering = output.read().split()[-5::2]
-            if int(events) != self.events(name):
-                raise ValueError(f"KernelShark read {events} events of {recording}, and we {self.events(name)}")
-            runs.append((float(filtering), run.peak_bytes))
-            return float(loading)
-
-        return KernelShark(median_of(load), statistics.median(filtering for filtering, _ in runs), runs[0][1])
-
-    def browse(self, name: str) -> Session:
-        return Session(self.trnav, self.recording(name))
-
-    def is_indexed(self, session: Session, name: str) -> bool:
-        return session.count(f"(?<![\\d,]){self.events(name):,} events") > 0
-
-
-def first_screen(session: Session) -> float:
-    return session.wait(lambda: session.count(r"\bTIME\b") and session.count(EVENT_ROW) >= NEARLY_FULL)
 
 
 def event_rows(session: Session) -> list[list[Cell]]:
@@ -226,11 +37,6 @@ def key_to_frame(session: Session, key: str) -> float:
     before = event_rows(session)
     pressed = session.press(key)
     return session.wait(lambda: session.count(EVENT_ROW) >= NEARLY_FULL and event_rows(session) != before) - pressed
-
-
-def start_time(bench: Bench, name: str) -> float:
-    with bench.browse(name) as session:
-        return first_screen(session) - session.started
 
 
 def bench_start(bench: Bench) -> None:
@@ -254,8 +60,8 @@ def bench_index(bench: Bench) -> None:
     for name, target in (("small", 6), ("large", 30)):
         show_speedup(f"Whole index, {name}", bench.ours("check", name), "KernelShark", bench.kernelshark(name).loading,
                      target)
-    show_speedup("Whole index, large", bench.ours("check", "large"), "decompression alone",
-                 timed(bench.build / "tests/bench/decompress", bench.recording("large")))
+    show_ratio("Whole index, large", bench.ours("check", "large"), "decompression alone",
+               timed(bench.build / "tests/bench/decompress", bench.recording("large")), 1.3)
 
 
 def bench_memory(bench: Bench) -> None:
@@ -288,7 +94,7 @@ def bench_report(bench: Bench) -> None:
     peer_name = "trace-cmd report -N -t"
     for name in ("small", "all-events", "function", "many-tasks"):
         show_speedup(f"report -t, {name}", bench.ours("report", name, "-t"), peer_name,
-                     bench.peer_report(name, "-N", "-t"), 15 if name == "small" else None)
+                     bench.peer_report(name, "-N", "-t"), 20 if name == "small" else None)
     for form in ("jsonl", "csv"):
         show_speedup(f"report --format {form}, small", bench.ours("report", "small", "--format", form), peer_name,
                      bench.peer_report("small", "-N", "-t"))
@@ -384,6 +190,16 @@ def bench_ctf(bench: Bench) -> None:
                    64e6 + 4 * bench.events(name), megabytes)
 
 
+def bench_text(bench: Bench) -> None:
+    text = bench.recording("text-small")
+    # Into /dev/null, grep would stop at its first match.
+    show_ratio("Whole index, text-small", bench.ours("check", "text-small"), "grep -c",
+               timed("sh", "-c", 'grep -c sched_switch "$1" | cat', "sh", text), 5)
+    show_limit("First screen, text-small", median_of(lambda: start_time(bench, "text-small")), 0.05, duration)
+    show_limit("Peak memory, index, text-small", run_once((bench.trnav, "check", text)).peak_bytes,
+               64e6 + 4 * bench.events("text-small"), megabytes)
+
+
 def bench_state(bench: Bench) -> None:
     def until_ready(recording: Path) -> float:
         with Session(bench.trnav, recording) as session:
@@ -475,15 +291,6 @@ def bench_export(bench: Bench) -> None:
     shutil.rmtree(folder)
 
 
-def show_ratio(job: str, ours: float, base_name: str, base: float, most: Optional[float] = None) -> None:
-    show(job, duration(ours), f"{duration(base):>9} {base_name}", f"{ours / base:.2f}x",
-         f"<= {most}x" if most else "", ours / base <= most if most else None)
-
-
-def quietly(*words: Word) -> float:
-    return timed("sh", "-c", 'exec "$@" 2>/dev/null', "sh", *words)
-
-
 def bench_spans(bench: Bench) -> None:
     def explain(session: Session) -> float:
         session.press("j")
@@ -529,7 +336,8 @@ def bench_stats(bench: Bench) -> None:
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
           "report": bench_report, "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
           "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "export": bench_export,
-          "spans": bench_spans, "stats": bench_stats, "ctf": bench_ctf}
+          "spans": bench_spans, "stats": bench_stats, "ctf": bench_ctf, "text": bench_text,
+          "commands": bench_commands, "views": bench_views}
 
 
 def main() -> None:
