@@ -55,6 +55,10 @@ enum exit_status command_state(const struct arguments *arguments, struct trace *
 {
 	int64_t time = 0;
 
+	if (!trace_has_time(trace)) {
+		complain("%s has no times, so no state can be told", trace->recording->name);
+		return EXIT_USAGE;
+	}
 	if (arguments->at && !read_time_within(trace, "--at", arguments->at, &time))
 		return EXIT_USAGE;
 	wait_counted(trace, NULL);

@@ -1,15 +1,18 @@
 """seeds.py TRNAV FOLDER makes a folder of first inputs for each fuzz run, from the samples and the manual."""
 import gzip
 import re
+import struct
 import subprocess
 import sys
 import tempfile
 import zlib
+from collections import Counter
 from pathlib import Path
 from typing import Iterator
 
 DATA = Path("tests/data")
 CTF_SEPARATOR = b"\n====\n"
+LARGEST_FEATURE, PIPE_HEADER_SIZE = 16384, 16
 FORMS = (("--file-version", "6"), ("--compression", "none"), ("--compression", "zlib"), ("--compression", "zstd"))
 
 
@@ -24,11 +27,29 @@ def trace_dat(trnav: str, scratch: Path) -> Iterator[bytes]:
     yield gzip.compress((DATA / "cut.dat").read_bytes())
 
 
+def shrunk(content: bytes) -> bytes:
+    """A perf.data with two records of each type and length, and only its smaller features."""
+    start, size = struct.unpack_from("<QQ", content, 40)
+    at, seen, records = start, Counter[tuple[int, int]](), b""
+    while at < start + size:
+        kind, _, length = struct.unpack_from("<IHH", content, at)
+        seen[kind, length // 64] += 1
+        records += content[at:at + length] if seen[kind, length // 64] <= 2 else b""
+        at += length
+    count = int.from_bytes(content[72:104], "little").bit_count()
+    table, bodies = b"", b""
+    for offset, length in struct.iter_unpack("<QQ", content[at:at + 16 * count]):
+        kept = content[offset:offset + min(length, LARGEST_FEATURE)]
+        table += struct.pack("<QQ", start + len(records) + 16 * count + len(bodies), len(kept))
+        bodies += kept
+    return content[:48] + struct.pack("<Q", len(records)) + content[56:start] + records + table + bodies
+
+
 def perf_data() -> Iterator[bytes]:
     for sample in [*DATA.glob("*.data"), *DATA.glob("*.data/data")]:
         if sample.is_file():
-            yield sample.read_bytes()
-            yield sample.read_bytes()[:8192]
+            content = sample.read_bytes()
+            yield content[:LARGEST_FEATURE * 3] if content[8] == PIPE_HEADER_SIZE else shrunk(content)
 
 
 def ctf() -> Iterator[bytes]:
