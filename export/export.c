@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "export/writer.h"
+#include "loader/text/reader.h"
 #include "model/overview.h"
 
 enum { INDEX_POLL_MICROSECONDS = 500 };
@@ -48,6 +49,18 @@ bool export_choose_names(struct export_options *options, const char *word, struc
 	options->uses_lttng_names = strcmp(word, "lttng") == 0;
 	return options->uses_lttng_names || strcmp(word, "recorded") == 0 ||
 	       error_set(err, 0, "\"%s\" is not recorded or lttng", word);
+}
+
+enum export_format export_format_for_cut(const struct recording *recording)
+{
+	const struct source *source = recording->sources.at[0];
+	bool is_all_text = true;
+
+	if (recording_has_several(recording))
+		return EXPORT_CTF;
+	vec_each(buffer, recording->buffers)
+		is_all_text &= (*buffer)->is_text || source->reader == &text_reader;
+	return is_all_text ? EXPORT_FTRACE : dat_can_hold(source) ? EXPORT_DAT : EXPORT_CTF;
 }
 
 bool export_check_options(const struct export_options *options, bool is_printed, struct error *err)

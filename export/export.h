@@ -29,6 +29,9 @@ bool export_choose_compression(struct export_options *options, const char *word,
 bool export_choose_file_version(struct export_options *options, const char *word, struct error *err);
 bool export_choose_names(struct export_options *options, const char *word, struct error *err);
 
+/* For a part of the recording: ftrace if it is all text, else dat if that can hold it, else ctf. */
+enum export_format export_format_for_cut(const struct recording *recording);
+
 /* Do they go together? */
 bool export_check_options(const struct export_options *options, bool is_printed, struct error *err);
 

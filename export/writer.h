@@ -5,6 +5,7 @@
 #include "loader/ctf/layout.h"
 #include "model/batch.h"
 
+bool dat_can_hold(const struct source *source);
 bool dat_export_check(struct export *export);
 bool dat_export(struct export *export);
 

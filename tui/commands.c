@@ -154,7 +154,7 @@ static bool run_export(struct browser *browser, const char *argument, bool insis
 static bool run_cut(struct browser *browser, const char *argument, bool insists, struct error *fault)
 {
 	const struct position *cursor = viewport_cursor(&browser->viewport);
-	struct export_options options = { .may_replace = insists };
+	struct export_options options = { export_format_for_cut(browser->trace->recording), .may_replace = insists };
 	SCOPED(text) word = { 0 };
 	SCOPED(text) path = { 0 };
 	int64_t length, first, last;
@@ -168,8 +168,7 @@ static bool run_cut(struct browser *browser, const char *argument, bool insists,
 	if (length <= 0 || __builtin_sub_overflow(cursor->time, length / 2, &first) ||
 	    __builtin_add_overflow(first, length, &last))
 		return error_set(fault, 0, "expected a length of time, such as 50ms");
-	return export_choose_format(&options, "dat", fault) && export_check_options(&options, false, fault) &&
-	       expand_path(argument + at, at, &path, fault) &&
+	return expand_path(argument + at, at, &path, fault) &&
 	       saving_start_export(browser, &options, position_at_time(first), position_after_time(last),
 				   text_terminated(&path), fault);
 }
@@ -218,7 +217,7 @@ const struct browser_command browser_commands[] = {
 	{ "writeall", "FILE", "Save all that the filters leave; writeall! replaces a file", run_write_all },
 	{ "export", "FORMAT FILE", "As dat, ctf, ftrace or folded: from the mark to here, or all; export! replaces",
 	  run_export, EXPORT_FORMAT_WORDS },
-	{ "cut", "LENGTH FILE", "Save 50ms, say, round the cursor as trace.dat; cut! replaces", run_cut },
+	{ "cut", "LENGTH FILE", "Save 50ms, say, round the cursor as a recording; cut! replaces", run_cut },
 	{ "pick", "LIST", "Pick from events, tasks, cpus or buffers", run_pick, FACET_WORDS },
 	{ "time", "MODE", "Show times as absolute, relative or delta", run_time, TIME_WORDS },
 	{ "quit", "", "Quit", run_quit },

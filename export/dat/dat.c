@@ -87,6 +87,11 @@ static bool check_version_6(struct export *export, const struct dat *dat)
 	return true;
 }
 
+bool dat_can_hold(const struct source *source)
+{
+	return plan_source_dat(source) || (source->reader == &perf_reader && source->page_layout);
+}
+
 bool dat_export_check(struct export *export)
 {
 	const struct recording *recording = export->trace->recording;
@@ -97,7 +102,7 @@ bool dat_export_check(struct export *export)
 		return error_set(
 			&export->fault, NO_OFFSET,
 			"a trace.dat has one kernel's formats and symbols; export each file by itself, or use ctf");
-	if (!dat && (source->reader != &perf_reader || !source->page_layout))
+	if (!dat_can_hold(source))
 		return error_set(&export->fault, NO_OFFSET,
 				 "%s has no formats of tracepoints, which a trace.dat needs; use ctf", recording->name);
 	return !dat || export->options.file_version != 6 || check_version_6(export, dat);

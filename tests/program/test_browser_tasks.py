@@ -1,6 +1,7 @@
 """What a new user comes to do takes a few keys, and the smallest usual screen offers them."""
 
 from browsing import SAMPLE, BrowserTest, shown_time
+from ctf_traces import unpack_samples
 from terminal import cells
 
 
@@ -59,6 +60,20 @@ class Offers(BrowserTest):
 
 
 class Cutting(BrowserTest):
+    def test_what_a_trace_dat_cannot_hold_is_cut_in_another_format(self):
+        folder = self.scratch()
+        unpack_samples(folder)
+        text = self.recording(b"cat-1 [000] 1.000001: e: x=1\ncat-1 [000] 2.000001: e: x=2\n")
+        for file, is_text in (folder / "lttng-kernel", False), (text, True), ("latency-v7-zstd.dat", True):
+            with self.subTest(file):
+                terminal, times = self.open(file), [event["ts"] for event in self.events(file=file)]
+                terminal.enter(":cut 2ms cut")
+                terminal.see("exported")
+                self.assertEqual((terminal.home / "cut").is_file(), is_text)
+                self.assertEqual([event["ts"] for event in self.events(file=terminal.home / "cut")],
+                                 [time for time in times if time <= times[0] + 1_000_000])
+                self.quit(terminal)
+
     def test_a_cut_has_the_events_of_that_long_round_the_cursor(self):
         terminal, middle = self.open(), self.events()[4000]
         terminal.enter(":#4001")
