@@ -131,7 +131,8 @@ static void format_heading(const struct view *view, struct line *out)
 
 static const char *why_empty(const struct view *view)
 {
-	return ((const struct tasks_view *)view)->chronicle ? WITHOUT_SWITCHES : chronicling_excuse(view->browser);
+	return ((const struct tasks_view *)view)->chronicle ? vocabulary_lack_of_switches(view->browser->trace)
+							    : chronicling_excuse(view->browser);
 }
 
 /* Lives are in the order in which they began, so those of one id bound each other. */

@@ -330,7 +330,8 @@ static void draw(struct view *view, enum emphasis cursor)
 	draw_line(view, &row, &line);
 	if (!has_lanes) {
 		line_printf(&line, ROLE_QUIET, " %s",
-			    self->chronicle ? WITHOUT_SWITCHES : chronicling_excuse(view->browser));
+			    self->chronicle ? vocabulary_lack_of_switches(view->browser->trace)
+					    : chronicling_excuse(view->browser));
 		draw_line(view, &row, &line);
 		return;
 	}

@@ -3,8 +3,6 @@
 
 #include "tui/view.h"
 
-#define WITHOUT_SWITCHES "Who runs is not known: record sched:sched_switch."
-
 struct view *timeline_view_new(struct browser *browser);
 
 /* The rows that it would like above the list. */

@@ -225,7 +225,9 @@ void latencies_describe(const struct latencies *latencies, bool is_narrowed, str
 			       &(struct page_row){ .group = &latencies->all, .count = count }, figures[i].kind, false,
 			       out);
 	}
-	if (!has_any && is_narrowed)
+	if (!has_any && !trace_has_time(latencies->trace))
+		text_string(out, "; this recording has no times");
+	else if (!has_any && is_narrowed)
 		text_string(out, " among those selected");
 	else if (!has_any && kind->events)
 		text_printf(out, "; record %s", kind->events);

@@ -478,6 +478,12 @@ static void visit_switch_caveats(const struct coverage *coverage, caveat_visitor
 		visit(context, "A task may wait for another CPU than is shown: record sched:sched_migrate_task.");
 }
 
+const char *vocabulary_lack_of_switches(const struct trace *trace)
+{
+	return trace_has_time(trace) ? "Who runs is not known: record sched:sched_switch."
+				     : "Who runs is not known: this recording has no times.";
+}
+
 void vocabulary_visit_caveats(const struct vocabulary *vocabulary, const struct source *source, caveat_visitor *visit,
 			      void *context)
 {
@@ -486,13 +492,13 @@ void vocabulary_visit_caveats(const struct vocabulary *vocabulary, const struct 
 	SCOPED(text) text = { 0 };
 
 	if (!coverage->has_kind[FACT_SWITCH] && !source->starting_state.len)
-		visit(context, "Who runs is not known: record sched:sched_switch.");
+		visit(context, vocabulary_lack_of_switches(vocabulary->trace));
 	else
 		visit_switch_caveats(coverage, visit, context);
 	text_printf(&text, "%s%s%s%s", modes[MODE_SYSCALL] ? "" : ", raw_syscalls",
 		    modes[MODE_SOFTIRQ] || modes[MODE_HARDIRQ] ? "" : ", irq", modes[MODE_TIMER] ? "" : ", timer",
 		    modes[MODE_WORK] ? "" : ", workqueue");
-	if (text.len) {
+	if (text.len && trace_has_time(vocabulary->trace)) {
 		char *caveat =
 			memory_printf("To see more of what tasks are inside, record: %s.", text_terminated(&text) + 2);
 

@@ -51,6 +51,9 @@ bool vocabulary_read(struct vocabulary *vocabulary, struct scribe *scribe, const
 /* NULL if events of this type are no facts. */
 const struct term *vocabulary_term(const struct vocabulary *vocabulary, const struct event_type *type);
 
+/* A sentence on why no switches are known, and what to record for them. */
+const char *vocabulary_lack_of_switches(const struct trace *trace);
+
 /* Call @visit with a sentence for each thing that the source cannot tell, and what to record for it. */
 typedef void caveat_visitor(void *context, const char *caveat);
 void vocabulary_visit_caveats(const struct vocabulary *vocabulary, const struct source *source, caveat_visitor *visit,

@@ -58,7 +58,9 @@ class Perf(BrowserTest):
         terminal.press("Escape", "w")
         terminal.see("no times, so no waits")
         terminal.press("6")
-        self.assertNotIn("State at", terminal.see("none seen yet"))
+        self.assertNotIn("State at", terminal.see("not known: this recording has no times"))
+        terminal.press("8")
+        terminal.see("spans; this recording has no times")
         self.quit(terminal)
 
     def test_several_files_have_a_column_and_a_warning(self):
