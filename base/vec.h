@@ -37,3 +37,20 @@
 		(vec).at = NULL;                  \
 		(vec).count = (vec).capacity = 0; \
 	} while (0)
+
+/* By binary search, how many items at the front pass @test, which speaks of the pointer @item. None after them may. */
+#define vec_count_leading(item, vec, test)                                  \
+	({                                                                  \
+		size_t low_ = 0, high_ = (vec).count;                       \
+                                                                            \
+		while (low_ < high_) {                                      \
+			size_t middle_ = (low_ + high_) / 2;                \
+			__typeof__((vec).at + 0) item = (vec).at + middle_; \
+                                                                            \
+			if (test)                                           \
+				low_ = middle_ + 1;                         \
+			else                                                \
+				high_ = middle_;                            \
+		}                                                           \
+		low_;                                                       \
+	})

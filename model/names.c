@@ -232,16 +232,8 @@ void names_advance(void *context, int64_t horizon)
 static const struct task_name *name_in_history(const struct task *task, const struct position *position,
 					       struct name_answer *answer)
 {
-	size_t low = 0, high = task->changes.count;
+	size_t low = vec_count_leading(one, task->changes, !position_before(position, &one->from));
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (position_before(position, &task->changes.at[middle].from))
-			high = middle;
-		else
-			low = middle + 1;
-	}
 	if (low < task->changes.count)
 		answer->before = MIN(answer->before, task->changes.at[low].from.time);
 	if (low)

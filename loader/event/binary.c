@@ -224,16 +224,7 @@ static void load(struct binary *binary, const struct binary_search *search)
 
 static const struct function *function_at(const struct binary *binary, uint64_t address)
 {
-	size_t low = 0, high = binary->functions.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (binary->functions.at[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = vec_count_leading(one, binary->functions, one->address <= address);
 	const struct function *function = low ? &binary->functions.at[low - 1] : NULL;
 
 	return function && address - function->address < function->size ? function : NULL;

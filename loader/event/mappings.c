@@ -72,16 +72,9 @@ void mappings_finish(struct mappings *mappings)
 const struct mapping *mappings_state(const struct mappings *mappings, int32_t process, int64_t moment)
 {
 	const struct mapping *all = mappings->all.at;
-	size_t low = 0, high = mappings->all.count;
+	size_t low = vec_count_leading(one, mappings->all,
+				       one->process < process || (one->process == process && one->moment <= moment));
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (all[middle].process < process || (all[middle].process == process && all[middle].moment <= moment))
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	return low && all[low - 1].process == process ? &all[low - 1] : NULL;
 }
 

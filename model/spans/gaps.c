@@ -77,16 +77,8 @@ int64_t gaps_settle(struct gaps *gaps)
 bool gaps_cross(const struct gaps *gaps, uint16_t source, int64_t from, int64_t to)
 {
 	const struct stretch *stretches = gaps->stretches.at;
-	size_t low = 0, high = gaps->stretches.count;
+	size_t low =
+		vec_count_leading(one, gaps->stretches, one->source != source ? one->source < source : one->to <= from);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (stretches[middle].source != source ? stretches[middle].source < source
-						       : stretches[middle].to <= from)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	return low < gaps->stretches.count && stretches[low].source == source && stretches[low].from < to;
 }

@@ -308,17 +308,9 @@ void chronicle_free(struct chronicle *chronicle)
 
 size_t chronicle_checkpoint_before(const struct chronicle *chronicle, const struct position *position)
 {
-	size_t low = 1, high = chronicle->checkpoints.count;
+	size_t low = vec_count_leading(one, chronicle->checkpoints, !position_before(position, &one->position));
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (position_before(position, &chronicle->checkpoints.at[middle].position))
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low - 1;
+	return low ? low - 1 : 0;
 }
 
 static void restore(const struct chronicle *chronicle, struct replay *replay, const struct checkpoint *last)
@@ -391,16 +383,8 @@ void chronicle_visit_caveats(const struct chronicle *chronicle, const struct sou
 
 const struct gap *cpu_record_gap(const struct cpu_record *record, const struct position *position)
 {
-	size_t low = 0, high = record->gaps.count;
+	size_t low = vec_count_leading(gap, record->gaps, position_before(&gap->to, position));
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (position_before(&record->gaps.at[middle].to, position))
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	return low < record->gaps.count ? &record->gaps.at[low] : NULL;
 }
 
