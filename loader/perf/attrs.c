@@ -9,7 +9,8 @@ static uint64_t attr_word(const struct perf *perf, struct span bytes, size_t off
 	return offset + size <= bytes.len ? load_unsigned(bytes.at + offset, size, perf->swap) : 0;
 }
 
-uint32_t attr_size_in(const struct perf *perf, struct span bytes)
+/* What the first word of an attr says that its size is. */
+static uint32_t attr_size_in(const struct perf *perf, struct span bytes)
 {
 	uint32_t size = (uint32_t)attr_word(perf, bytes, 4, 4);
 

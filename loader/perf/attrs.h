@@ -10,9 +10,6 @@ bool attrs_add(struct perf *perf, struct span bytes, struct error *err);
 /* The rest of the cursor holds ids of the latest. */
 void attrs_add_ids(struct perf *perf, struct cursor *cursor);
 
-/* What the first word of an attr says that its size is. */
-uint32_t attr_size_in(const struct perf *perf, struct span bytes);
-
 /* Name those events of this kind and config that have no name yet. */
 void attrs_name_by_config(struct perf *perf, uint32_t kind, uint64_t config, struct span name);
 

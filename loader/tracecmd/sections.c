@@ -120,7 +120,7 @@ bool dat_find_chunk(const struct dat *dat, uint64_t from, uint64_t end, uint32_t
 	return dat_search(dat, from, end, is_chunk_of_pages, &page_size, found);
 }
 
-bool dat_chunk_unpack(const struct dat *dat, const struct dat_chunk *chunk, struct text *out, struct error *err)
+static bool dat_chunk_unpack(const struct dat *dat, const struct dat_chunk *chunk, struct text *out, struct error *err)
 {
 	SCOPED(text) packed = { 0 };
 

@@ -38,7 +38,6 @@ bool dat_search(const struct dat *dat, uint64_t from, uint64_t end, dat_probe *p
 bool dat_chunk_header(const struct dat *dat, uint64_t offset, struct dat_chunk *chunk, struct error *err);
 /* The first offset from @from on at which there is what looks like a chunk of whole pages that ends by @end. */
 bool dat_find_chunk(const struct dat *dat, uint64_t from, uint64_t end, uint32_t page_size, uint64_t *found);
-bool dat_chunk_unpack(const struct dat *dat, const struct dat_chunk *chunk, struct text *out, struct error *err);
 
 uint32_t dat_add_text(struct dat *dat, struct dat_text text);
 bool dat_load_text(struct source *source, uint32_t number, struct text *out, struct error *err);

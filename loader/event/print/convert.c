@@ -16,7 +16,8 @@ void put_unusual_literal(struct printer *printer, struct span literal)
 	put_recorded(printer, literal);
 }
 
-void convert_pad(struct printer *printer, const struct conversion *how, size_t start)
+/* Pad what has been written since @start to the conversion's width. */
+static void convert_pad(struct printer *printer, const struct conversion *how, size_t start)
 {
 	struct text *out = printer->out;
 

@@ -26,9 +26,6 @@ static inline void put_literal(struct printer *printer, const struct step *step)
 		put_unusual_literal(printer, step->literal);
 }
 
-/* Pad what has been written since @start to the conversion's width. */
-void convert_pad(struct printer *printer, const struct conversion *how, size_t start);
-
 /* Take a width or a precision from an argument. */
 void conversion_set_width(struct conversion *how, uint64_t value);
 void conversion_set_precision(struct conversion *how, uint64_t value);
