@@ -12,8 +12,12 @@ static void add_cell(const struct latency_page *page, size_t row, size_t column,
 {
 	for (const char *letter = cell_names[page->columns[column]]; !row && *letter; letter++)
 		text_char(out, (char)toupper(*letter));
-	if (row)
-		page_row_print(page, &page->rows.at[row - 1], page->columns[column], false, out);
+	if (!row)
+		return;
+	SCOPED(text) raw = { 0 };
+
+	page_row_print(page, &page->rows.at[row - 1], page->columns[column], false, &raw);
+	escape_for_display(out, text_span(&raw));
 }
 
 /* Row 0 is the heading. */
