@@ -12,6 +12,7 @@ struct unpacker {
 	ZSTD_DStream *zstd; /* NULL for gzip */
 	z_stream gzip;
 	bool is_whole;
+	bool is_zlib; /* then it has one member, and whatever follows is ignored */
 };
 
 static struct unpacker *new_inflater(int window_bits)
@@ -25,7 +26,10 @@ static struct unpacker *new_inflater(int window_bits)
 
 struct unpacker *unpacker_new_zlib(void)
 {
-	return new_inflater(MAX_WBITS);
+	struct unpacker *unpacker = new_inflater(MAX_WBITS);
+
+	unpacker->is_zlib = true;
+	return unpacker;
 }
 
 struct unpacker *unpacker_new(struct span head)
@@ -66,6 +70,10 @@ static const char *step_gzip(struct unpacker *unpacker, ZSTD_inBuffer *in, ZSTD_
 {
 	z_stream *gzip = &unpacker->gzip;
 
+	if (unpacker->is_zlib && unpacker->is_whole) {
+		in->pos = in->size;
+		return NULL;
+	}
 	gzip->next_in = (Bytef *)in->src;
 	gzip->avail_in = (uInt)in->size;
 	gzip->next_out = out->dst;
@@ -89,8 +97,11 @@ bool unpacker_step(struct unpacker *unpacker, struct span *packed, size_t size, 
 
 	*packed = span_from(*packed, from.pos);
 	out->len += to.pos;
-	return !cause ||
-	       error_set(err, NO_OFFSET, "its %s compression is damaged: %s", unpacker->zstd ? "zstd" : "gzip", cause);
+	return !cause || error_set(err, NO_OFFSET, "its %s compression is damaged: %s",
+				   unpacker->zstd      ? "zstd"
+				   : unpacker->is_zlib ? "zlib"
+						       : "gzip",
+				   cause);
 }
 
 bool unpacker_is_whole(const struct unpacker *unpacker)

@@ -8,6 +8,7 @@ struct unpacker;
 
 /* NULL if @head begins neither. */
 struct unpacker *unpacker_new(struct span head);
+/* What follows its end is ignored, as atrace writes out all of its buffer. */
 struct unpacker *unpacker_new_zlib(void);
 void unpacker_free(struct unpacker *unpacker);
 

@@ -34,9 +34,6 @@ static void unpack(struct source *source, size_t start, struct unpacker *unpacke
 			rest = text_span(&packed);
 			offset += packed.len;
 		}
-		/* atrace ends with a newline. */
-		if (unpacker_is_whole(unpacker) && rest.len && !span_trim(rest).len)
-			break;
 		plain.len = 0;
 		unpacker_step(unpacker, &rest, PIECE, &plain, damage);
 		spool_append(copy, text_span(&plain), &(uint64_t){ 0 }, err);

@@ -153,6 +153,11 @@ static bool step_in_stream(struct trace *trace, struct position *at, int directi
 	return true;
 }
 
+bool trace_ends_stream(struct trace *trace, struct position position)
+{
+	return !step_in_stream(trace, &position, FORWARD);
+}
+
 const struct key *trace_key(struct trace *trace, const struct position *position)
 {
 	const struct summary *summary = block_summary(trace_block(trace, position));

@@ -128,6 +128,9 @@ static inline struct span row_chain(const struct row *row, const struct sample *
 struct held_row trace_row(struct trace *trace, const struct position *position);
 void held_row_free(struct held_row *held);
 
+/* Is it the last row of its stream, which is complete? */
+bool trace_ends_stream(struct trace *trace, struct position position);
+
 /* Its type, task and CPU, with no decoding. */
 const struct key *trace_key(struct trace *trace, const struct position *position);
 

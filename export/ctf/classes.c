@@ -101,7 +101,7 @@ static void add_payload_fields(const struct builder *builder, bool is_as_perf)
 	for (unsigned i = 0; i < type->field_count; i++) {
 		struct ctf_field field = (is_as_perf ? as_perf_converts : as_recorded)(type, &type->fields[i]);
 
-		if (is_size_of_next(type, &type->fields[i]) || &type->fields[i] == type->text)
+		if (is_size_of_next(type, &type->fields[i]))
 			continue;
 		if (!builder->uses_lttng_names) {
 			add(builder, field);
@@ -220,11 +220,8 @@ static void build_plain(const struct builder *builder)
 	    (builder->uses_lttng_names || !(has_field(type, "perf_ip") || has_field(type, "perf_callchain"))))
 		add(builder, (struct ctf_field){ "perf_callchain", FROM_CHAIN, SHAPE_SEQUENCE, 8, .is_hex = true });
 	add_payload_fields(builder, false);
-	bool needs_text =
-		type->text || (strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0 &&
-			       (type->role == ROLE_KERNEL_STACK || has_field(type, "ip") || has_field(type, "func")));
-
-	if (needs_text && !has_field(type, "text"))
+	if (strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0 && !has_field(type, "text") &&
+	    (type->role == ROLE_KERNEL_STACK || type_field(type, span_of("ip")) || type_field(type, span_of("func"))))
 		add(builder, (struct ctf_field){ "text", FROM_TEXT, SHAPE_STRING });
 }
 

@@ -18,6 +18,7 @@ struct lister {
 	const struct ctf_file *previous_file;
 	struct ctf_place previous;
 	bool may_repeat;
+	bool is_cut_off; /* the file's index lists more packets than it has */
 	struct arena arena;
 };
 
@@ -53,6 +54,13 @@ static bool load_index(const struct ctf_file *of, struct text *out)
 	return is_loaded;
 }
 
+bool ctf_index_has_packets(const struct ctf_file *file)
+{
+	SCOPED(text) index = { 0 };
+
+	return load_index(file, &index) && index.len >= INDEX_HEADER_SIZE + SMALLEST_INDEX_ENTRY;
+}
+
 /* Only where the packets lie is taken from it, and only if they fill the file exactly. */
 static void read_index(struct lister *lister)
 {
@@ -69,6 +77,7 @@ static void read_index(struct lister *lister)
 	     entry_size >= SMALLEST_INDEX_ENTRY && rest.len >= entry_size; rest = span_from(rest, entry_size)) {
 		struct ctf_place place = { load_u64(rest.at, swap), load_u64(rest.at + 8, swap) / 8 };
 
+		lister->is_cut_off = offset == size && place.offset == offset && place.extent;
 		if (place.offset != offset || !place.extent || place.extent > size - offset)
 			break;
 		vec_push(lister->found, place);
@@ -176,6 +185,14 @@ void ctf_extend(struct stream *stream)
 	lister->taken = 0;
 	if (lister->offset < ctf_file_size(lister->file))
 		return;
+	if (lister->is_cut_off) {
+		struct error cause = { 0 };
+
+		error_set(&cause, lister->offset, "%s: the file is cut off: its index lists more packets",
+			  lister->file->name);
+		stream_add_damaged_block(stream, &cause);
+	}
+	lister->is_cut_off = false;
 	lister->file = lister->file->next;
 	lister->offset = 0;
 	lister->may_repeat = true;

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 
+#include "loader/ctf/blocks.h"
 #include "loader/saved_index.h"
 
 enum { HEAD_SIZE = 16, MOST_FILES_PROBED = 4 };
@@ -88,11 +89,14 @@ static void add_folder(struct ctf_search *search, const struct listing *listing,
 		if (S_ISLNK(file.status.st_mode))
 			error_set(&search->trouble, NO_OFFSET, "%s is a symbolic link, which is not followed",
 				  path->at + search->prefix);
-		if (!S_ISREG(file.status.st_mode) || !file.status.st_size)
+		if (!S_ISREG(file.status.st_mode))
 			continue;
 		file.path = arena_string(&search->arena, text_span(path));
 		file.name = file.path + search->prefix;
-		vec_push(search->files, file);
+		if (file.status.st_size)
+			vec_push(search->files, file);
+		else if (ctf_index_has_packets(&file))
+			error_set(&search->trouble, NO_OFFSET, "%s is empty, but its index lists packets", file.name);
 	}
 	path->len = stem;
 	folder.file_count = search->files.count - folder.first_file;

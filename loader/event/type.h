@@ -103,7 +103,7 @@ struct event_type {
 	enum type_role role;
 	bool has_frames;   /* its events are samples, with an address or a call chain */
 	bool is_side_band; /* what a recorder keeps to make sense of the events, and is hidden unless asked for */
-	bool is_variant;   /* the type before it is the same event with other fields */
+	bool is_variant;   /* an earlier type is the same event with other fields */
 	const struct field *fields; /* the common ones first */
 	uint16_t field_count, common_count;
 	const struct field *flags, *preempt_count; /* NULL where not recorded */

@@ -111,7 +111,7 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
 	start.preempt_count = line->context.preempt_count;
 	start.task = line->task;
 	start.process = line->process;
-	if (UNLIKELY(transcript->names_by_line))
+	if (UNLIKELY(transcript->names_by_line) && !line->is_name_cut)
 		start.name = task_name_from(line->name);
 	text_add(data, (struct span){ (const char *)&start, sizeof(start) });
 	put_values(decoder, type, statement, data);
@@ -226,7 +226,7 @@ static void put_rows(const struct decoder *decoder)
 			events_add_loss(out, row->event.cpu, row->event.time, row->lost, row->offset);
 		} else {
 			cause = (struct error){ 0 };
-			error_set(&cause, row->offset, "the text says: %.*s", SPAN_ARGS(row->damage));
+			error_set(&cause, row->offset, "%.*s", SPAN_ARGS(row->damage));
 			events_add_damage(out, row->event.cpu, row->event.time, &cause);
 		}
 	}

@@ -11,18 +11,18 @@ static void eat_duration(struct span *text, struct graph_line *line)
 	uint64_t duration;
 	uint32_t step;
 
-	eat_spaces(&rest);
+	eat_padding(&rest);
 	if (span_eat(&rest, "=======") || span_eat(&rest, "<======")) {
 		line->step = GRAPH_ARROW;
 		return;
 	}
 	if (rest.len && strchr("+!#*@$", peek(rest)))
 		take(&rest, 1);
-	eat_spaces(&rest);
+	eat_padding(&rest);
 	bool has_duration = eat_fraction(&rest, MICROSECOND_DIGITS, &duration, &step) && span_eat(&rest, " us") &&
 			    (step || duration < INT64_MAX / MICROSECOND);
 
-	eat_spaces(&rest);
+	eat_padding(&rest);
 	if (!eat(&rest, '|'))
 		return;
 	*text = rest;
@@ -58,7 +58,10 @@ struct graph_line graph_parse(struct span text)
 	eat_duration(&text, &line);
 	if (line.step)
 		return line;
-	size_t spaces = eat_spaces(&text);
+	size_t spaces = text.len;
+
+	eat_padding(&text);
+	spaces -= text.len;
 
 	line.depth = (uint32_t)(MAX(spaces, INDENT) / INDENT - 1);
 	/* A message's own newline can leave a remark open. */
@@ -69,7 +72,7 @@ struct graph_line graph_parse(struct span text)
 		return line;
 	}
 	line.remark = cut_remark(&text);
-	const char *result = memmem(text.at, text.len, " (ret=", strlen(" (ret="));
+	const char *result = peek_last(text) == ')' ? memmem(text.at, text.len, " (ret=", strlen(" (ret=")) : NULL;
 
 	if (result) {
 		line.remark = span_from(text, (size_t)(result + 1 - text.at));

@@ -164,6 +164,7 @@ __attribute__((noinline)) static bool parse_latency(struct span text, size_t das
 {
 	size_t end = dash + 1;
 
+	line->is_name_cut = true;
 	while (end < text.len && is_digit(text.at[end]))
 		end++;
 	return take_task(take(&text, end), LATENCY_NAME_COLUMNS, line) && eat_spaces(&text) && eat_cpu(&text, line) &&
@@ -205,6 +206,7 @@ static bool read_graph_time_since_start(struct span column, struct line *line)
 
 static bool read_graph_task(struct span column, struct line *line)
 {
+	line->is_name_cut = true;
 	return take_task(column, NAME_COLUMNS, line);
 }
 
@@ -285,12 +287,19 @@ __attribute__((noinline)) static bool is_comment(struct span text)
 static inline struct line *cleared(struct line *line)
 {
 	line->buffer = line->name = line->body = span_of("");
+	line->is_name_cut = false;
 	line->time = NO_TIME;
 	line->time_step = 0;
 	line->task = line->process = TASK_UNKNOWN;
 	line->cpu = CPU_UNKNOWN;
 	line->context = (struct context_flags){ 0 };
 	return line;
+}
+
+void line_damage(struct span cause, struct line *line)
+{
+	cleared(line)->kind = LINE_DAMAGE;
+	line->body = cause;
 }
 
 /* Without its CPU, a graph's line can begin with the mark for a millisecond. */

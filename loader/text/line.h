@@ -14,12 +14,13 @@ enum line_kind {
 	LINE_GRAPH,	  /* of the function_graph tracer; its body begins with the column of durations */
 	LINE_TASK_CHANGE, /* in such a graph: from here on, the CPU runs this task */
 	LINE_LOSS,
-	LINE_DAMAGE, /* a report's word on damage to its recording, which is the body */
+	LINE_DAMAGE, /* to the text, or by a report's word to its recording; the body says what */
 };
 
 struct line {
 	enum line_kind kind;
 	struct span buffer, name, body; /* the name is the task's, and empty if it is not known */
+	bool is_name_cut;		/* or may be, as its column is narrow */
 	int64_t time;			/* or NO_TIME */
 	uint32_t time_step;		/* the worth of its last digit in nanoseconds; 0 for ticks */
 	int32_t task, process;		/* or TASK_UNKNOWN */
@@ -30,6 +31,7 @@ struct line {
 
 /* @text has no line end. */
 void line_parse(struct span text, struct line *line);
+void line_damage(struct span cause, struct line *line);
 
 /* Whether a comment tells that a CPU's events begin only here. If so, @line gets the CPU and an unknown loss. */
 bool line_take_late_start(struct line *line);

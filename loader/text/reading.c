@@ -11,6 +11,7 @@ void reading_start(struct reading *reading, const struct transcript *transcript,
 	reading->memory = memory;
 	reading->bytes = reading->rest = bytes;
 	reading->lines = 0;
+	reading->has_zeros = memchr(bytes.at, 0, bytes.len);
 	reading->owes_exit = false;
 }
 
@@ -104,11 +105,17 @@ bool reading_next(struct reading *reading)
 	}
 	if (!reading->rest.len)
 		return false;
-	reading->text = line_trimmed(span_cut(&reading->rest, reading->transcript->line_end));
+	struct span whole = span_cut(&reading->rest, reading->transcript->line_end);
+
+	reading->text = line_trimmed(whole);
 	reading->lines++;
 	reading->is_of_graph = false;
 	reading->leaf_duration = -1;
-	line_parse(reading->text, line);
+	/* A hole joins the start of one line to the end of another. */
+	if (UNLIKELY(reading->has_zeros) && memchr(whole.at, 0, whole.len))
+		line_damage(span_of("there are zero bytes in the text"), line);
+	else
+		line_parse(reading->text, line);
 	if (reading->transcript->buffer)
 		line->buffer.len = 0;
 	if (UNLIKELY(reading->transcript->times == TIMES_IGNORED))

@@ -20,7 +20,7 @@ struct reading {
 
 	/* Its own. */
 	struct graph_line graph;
-	bool owes_exit;
+	bool owes_exit, has_zeros;
 };
 
 /* @reading is large, so it is the caller's. */

@@ -89,8 +89,8 @@ static inline void note_sighting(struct findings *findings, const struct sightin
 		vec_push(findings->last_sightings, *sighting);
 	struct sighting *last = &findings->last_sightings.at[number];
 
-	findings->has_renames |= !task_name_equal(&last->name, &sighting->name);
-	if (sighting->offset > last->offset)
+	findings->has_renames |= !last->is_cut && !sighting->is_cut && !task_name_equal(&last->name, &sighting->name);
+	if (last->is_cut == sighting->is_cut ? sighting->offset > last->offset : last->is_cut)
 		*last = *sighting;
 }
 
@@ -193,7 +193,7 @@ static void survey_piece(struct transcript *transcript, size_t number, struct fi
 			note_other(findings, piece, reading);
 		if (line->task > 0 && line->name.len)
 			note_sighting(findings, &(struct sighting){ line->task, task_name_from(line->name),
-								    reading_offset(reading) });
+								    reading_offset(reading), line->is_name_cut });
 	}
 	piece->lines = reading->lines;
 	findings->is_cut |= piece->size && line->kind == LINE_EVENT && piece->start + piece->size == transcript->size &&

@@ -18,6 +18,7 @@ struct sighting {
 	int32_t task;
 	struct task_name name;
 	uint64_t offset;
+	bool is_cut;
 };
 
 /* The order of what it lists depends on the threads' timing. */

@@ -56,6 +56,9 @@ bool dat_add_stream(struct dat *dat, const struct buffer *buffer, const struct d
 		memory_copy(&(struct progress){ is_compressed, cpu->is_uncounted, cpu->offset, cpu->offset }, 1,
 			    sizeof(struct progress));
 	stream->is_complete = !cpu->size;
+	if (cpu->is_missing)
+		stream_add_damaged_block(stream, &(struct error){ true, dat->source->file.size,
+								  "the file is cut off before this CPU's data" });
 	return true;
 }
 

@@ -39,6 +39,7 @@ struct dat_option {
 struct dat_cpu {
 	uint32_t id;
 	uint64_t offset, size;
+	bool is_missing;   /* it lay beyond the end of a file that is cut off */
 	bool is_uncounted; /* its chunks run to the end of its size, whatever their count says */
 };
 

@@ -77,7 +77,7 @@ static bool has_count(struct span statistics, const char *label)
 }
 
 /* The kernel's statistics come early, in the order of the buffers, and tell their names and which CPUs had events. */
-static void identify(struct dat *dat, size_t ordinal, struct dat_buffer *buffer)
+static void identify(struct dat *dat, size_t ordinal, bool is_cut_off, struct dat_buffer *buffer)
 {
 	size_t group = 0, numbered = 0;
 	uint64_t cpu;
@@ -89,13 +89,19 @@ static void identify(struct dat *dat, size_t ordinal, struct dat_buffer *buffer)
 			continue;
 		if (span_eat(&first, "Buffer: ") && ++group == ordinal)
 			buffer->name = dat_keep(dat, first);
-		else if (group == ordinal && !dat->is_cut && numbered < buffer->cpus.count &&
-			 span_eat(&first, "CPU: ") && span_eat_number(&first, 10, &cpu) &&
-			 (has_count(text, "entries: ") || has_count(text, "read events: ")))
+		if (group != ordinal || dat->is_cut || !span_eat(&first, "CPU: ") ||
+		    !span_eat_number(&first, 10, &cpu) ||
+		    !(has_count(text, "entries: ") || has_count(text, "read events: ")))
+			continue;
+		if (numbered == buffer->cpus.count && is_cut_off && numbered < MAX_CPUS)
+			vec_push(buffer->cpus, (struct dat_cpu){ .is_missing = true });
+		if (numbered < buffer->cpus.count)
 			buffer->cpus.at[numbered++].id = (uint32_t)cpu;
 	}
 	for (size_t i = numbered < buffer->cpus.count ? 0 : numbered; i < buffer->cpus.count; i++)
 		buffer->cpus.at[i].id = (uint32_t)i;
+	while (is_cut_off && !numbered && buffer->cpus.count < MIN(dat->source->cpu_count, MAX_CPUS))
+		vec_push(buffer->cpus, (struct dat_cpu){ (uint32_t)buffer->cpus.count, .is_missing = true });
 	if (ordinal && !buffer->name.len) {
 		SCOPED(text) name = { 0 };
 
@@ -114,12 +120,15 @@ static void salvage_buffer(struct dat *dat, const struct dat_section *section, s
 		(section->is_compressed ? find_chunk_lists : find_page_runs)(dat, extent, &buffer);
 	if (!buffer.is_text && !buffer.cpus.count)
 		return;
-	identify(dat, ordinal, &buffer);
+	size_t found = buffer.cpus.count;
+	bool is_cut_off = found && extent.end > dat->source->file.size;
+
+	identify(dat, ordinal, is_cut_off, &buffer);
 	vec_push(dat->buffers, buffer);
 	error_set(&what, buffer.offset, "the description of buffer %s is lost, so its name%s are inferred",
 		  ordinal ? buffer.name.at : "(top)", buffer.is_text ? " and clock" : ", clock and CPU numbers");
-	if (buffer.cpus.count && extent.end > dat->source->file.size)
-		error_wrap(&what, "any CPUs after %" PRIu32 " are missing", vec_last(buffer.cpus)->id);
+	if (is_cut_off)
+		error_wrap(&what, "any CPUs after %" PRIu32 " are missing", buffer.cpus.at[found - 1].id);
 	source_add_damage(dat->source, &what);
 }
 

@@ -43,13 +43,8 @@ static int64_t time_of_event_before(struct trace *trace, struct position positio
 
 void gaps_add_mark(struct gaps *gaps, struct trace *trace, const struct position *mark, uint16_t cpu)
 {
-	const struct block *block = trace_block(trace, mark);
-	const struct stream *stream = block->stream;
-	bool ends_stream =
-		mark->block + 1 == stream->block_count && mark->row + 1 == block_known_summary(block)->row_count;
-
-	gaps_add(gaps, (uint16_t)stream->source->number, time_of_event_before(trace, *mark, cpu),
-		 ends_stream ? INT64_MAX : mark->time);
+	gaps_add(gaps, (uint16_t)trace_block(trace, mark)->stream->source->number,
+		 time_of_event_before(trace, *mark, cpu), trace_ends_stream(trace, *mark) ? INT64_MAX : mark->time);
 }
 
 static int by_start(const void *left, const void *right)

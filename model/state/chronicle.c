@@ -19,6 +19,8 @@ enum {
 
 struct cpu_tally {
 	uint64_t switches, contradictions;
+	bool has_mark;
+	struct position last_mark;
 };
 
 /* One source's part of the pass. */
@@ -123,6 +125,10 @@ static void events_missed(void *context, uint16_t cpu, const struct position *fr
 	struct position after_last = record->gaps.count ? position_after(vec_last(record->gaps)->to) : POSITION_START;
 
 	scribbler->tallies[cpu].contradictions += by->kind != FACT_LOSS;
+	if (by->kind == FACT_LOSS && by->cpu == cpu) {
+		scribbler->tallies[cpu].has_mark = true;
+		scribbler->tallies[cpu].last_mark = by->position;
+	}
 	/* Where a filter has left out most switches, they make one long gap. */
 	if (record->gaps.count && !position_before(&after_last, from))
 		vec_last(record->gaps)->to = by->position;
@@ -202,19 +208,26 @@ static void start_scribbler(struct pass *pass, uint16_t source)
 	paint_all(scribbler, record_of(scribbler)->first_time);
 }
 
-/* No later event can contradict a CPU's last one; but where so many others were, it is not to be believed either. */
-static void doubt_filtered_ends(struct scribbler *scribbler)
+/*
+ * No later event can contradict a CPU's last one; but where so many others were, it is not to be believed either.
+ * Nor is anything known of a CPU after it is cut off.
+ */
+static void doubt_ends(struct scribbler *scribbler)
 {
 	struct source_record *record = record_of(scribbler);
 
 	for (size_t cpu = 0; cpu < scribbler->machine->cpus.count; cpu++) {
 		const struct cpu_tally *tally = &scribbler->tallies[cpu];
 
-		if (tally->contradictions <= MAX(USUAL_CONTRADICTIONS, tally->switches / SWITCHES_PER_CONTRADICTION))
-			continue;
-		record->seems_filtered = true;
-		machine_apply(scribbler->machine, &(struct fact){ position_after_time(record->last_time), true,
-								  .cpu = (uint16_t)cpu, scribbler->source, FACT_LOSS });
+		bool seems_filtered =
+			tally->contradictions > MAX(USUAL_CONTRADICTIONS, tally->switches / SWITCHES_PER_CONTRADICTION);
+
+		record->seems_filtered |= seems_filtered;
+		if (seems_filtered ||
+		    (tally->has_mark && trace_ends_stream(scribbler->chronicle->vocabulary->trace, tally->last_mark)))
+			machine_apply(scribbler->machine,
+				      &(struct fact){ position_after_time(record->last_time), true,
+						      .cpu = (uint16_t)cpu, scribbler->source, FACT_LOSS });
 	}
 }
 
@@ -223,7 +236,7 @@ static void finish_scribbler(struct scribbler *scribbler)
 	const struct source_record *record = record_of(scribbler);
 	struct machine_state *machine = scribbler->machine;
 
-	doubt_filtered_ends(scribbler);
+	doubt_ends(scribbler);
 	for (size_t cpu = 0; cpu < machine->cpus.count; cpu++)
 		painter_finish(&scribbler->painters[cpu], record->last_time);
 	vec_each(task, machine->tasks) {

@@ -64,6 +64,12 @@ class Salvage(CtfTraceTest):
                                   if event["cpu"] != 2 or not begin <= event["ts"] <= end}, shown, (seed, at))
         self.assertGreater(noticed, len(SEEDS) // 2)
 
+    def test_the_index_tells_of_a_cut_between_packets(self):
+        path = self.folder / "ch_0"
+        for size in (self.packets(0)[2][0], 0):
+            path.write_bytes(path.read_bytes()[:size])
+            self.assertRegex("".join(self.lines("check", self.folder, status=3)), "damage: .*ch_0.*its index lists")
+
     def test_a_spoilt_index_costs_nothing(self):
         path = self.folder / "index/ch_0.idx"
         content = path.read_bytes()

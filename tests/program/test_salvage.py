@@ -80,6 +80,20 @@ class Salvage(ProgramTest):
                 found = self.events(self.recording(content[:at] + filler * 16 + content[at + 16:]), 3)
                 self.assertEqual(found, whole, f"{filler} at {at}")
 
+    def test_damage_makes_no_span_or_state_that_the_whole_file_lacks(self):
+        def spans(path, status):
+            return {(span["begin"], span["end"], span["pid"]) for span in self.records("spans", "wakeup", path, status=status)}
+
+        def states(path, status):
+            state, = self.records("state", "--at", "65.563946981", path, status=status)
+            return {(task["pid"], task["state"]) for task in state["tasks"] if task["state"] not in (None, "unknown")}
+
+        content, whole = (DATA / SAMPLE).read_bytes(), (spans(SAMPLE, 0), states(SAMPLE, 0))
+        for damaged in (content[:86016], content[:61440] + bytes(4096) + content[65536:],
+                        content[:49152] + bytes(16384) + content[65536:]):
+            path = self.recording(damaged)
+            self.assertEqual((spans(path, 3) - whole[0], states(path, 3) - whole[1]), (set(), set()))
+
     def test_an_export_of_a_damaged_file_is_sound(self):
         content, out = (DATA / "instances-v7-zlib.dat").read_bytes(), self.scratch() / "out.dat"
         cut = self.recording(content[:len(content) * 3 // 4])

@@ -65,7 +65,7 @@ class Text(ProgramTest):
                       content.replace(b"\n", b"\n\n"), b"\xef\xbb\xbf" + content, MAIL + content + b"-- \nme\n",
                       re.sub(rb"(?m)^(?=.)", b"> ", content), re.sub(rb"(?m)^ *(?=.)", b">> ", content),
                       content.rstrip(), re.sub(rb"(?m)^ +", b"", content), re.sub(rb"(?m)^#.*\n", b"", content),
-                      gzip.compress(content), b"capturing trace... done\nTRACE:\n" + zlib.compress(content) + b"\n",
+                      gzip.compress(content), b"capturing trace... done\nTRACE:\n" + zlib.compress(content) + b"left over",
                       b"<script>" + b"x;\n" * 400000 + content + b"</script>"):
             self.assert_same(self.records("report", self.recording(saved)), expected)
         with subprocess.Popen(["cat", self.recording(MAIL * 20 + content)], stdout=subprocess.PIPE) as cat:
@@ -134,10 +134,39 @@ class Text(ProgramTest):
         for seed in range(10):
             dice = random.Random(seed)
             at = dice.randrange(200, len(content) - 200)
-            for damaged, least in ((content[:at] + dice.randbytes(60) + content[at + 60:], len(whole) - 2),
+            for damaged, least in ((content[:at] + dice.randbytes(60).replace(b"\0", b"?") + content[at + 60:], len(whole) - 2),
                                    (content[:at], content[:at].count(b"\n") - 1)):
                 found = set(self.lines("report", "-t", "--fields", "ts,cpu,pid,event,text", self.recording(damaged)))
                 self.assertGreaterEqual(len(found & whole), least)
+
+    def test_a_hole_is_damage_and_joins_no_two_lines(self):
+        content, fields = printed("time-offset.dat", "-t"), ("--fields", "ts,cpu,pid,event,text")
+        whole, holed = self.recording(content), self.recording(content[:4096] + bytes(4096) + content[8192:])
+        self.assertLess(set(self.lines("report", *fields, holed, status=3)), set(self.lines("report", *fields, whole)))
+        self.assertIn("damage: there are zero bytes in the text", run("check", holed).stdout)
+
+    def test_a_name_from_a_narrow_column_gives_way_to_the_whole_one(self):
+        text = self.recording(b"       trace-cmd-5 [000] 1.0: e: x=1\n 2.0 | 0) trace-c-5 | |  f() {\n")
+        self.assertEqual(self.lines("report", "--fields", "comm", text), ["trace-cmd"] * 2)
+
+    def test_no_command_passes_on_an_escape_sequence(self):
+        lines = ("sched_switch: @:1 [120] S ==> @:2 [120]", "sched_wakeup: @:1 [120] CPU:000", "sys_read(fd: 1)",
+                 "irq_handler_entry: irq=1 name=@", "irq_handler_exit: irq=1 ret=@", "sys_read -> 0x1", "@: k=@",
+                 "tracing_mark_write: B|1|@", "tracing_mark_write: E", "<stack trace>\n => @",
+                 "workqueue_execute_start: work struct @: function @", "workqueue_execute_end: work struct @",
+                 "block_rq_issue: 8,0 @ 1 () 1 + 1 [@]", "block_rq_complete: 8,0 @ () 1 + 1 [0]",
+                 "sched_switch: @:2 [120] @ ==> @:1 [120]")
+        content = "".join(f"@:            @-2 [000] 1.{n:02}: {line}\n" for n, line in enumerate(lines)) + "@\n"
+        text = self.recording(content.replace("@", "a\x1b[1m").encode())
+        commands = [("report",), ("dump", "--all"), ("check",), ("calls",), ("state", "--at", "1.03"), ("state", "--every", "2"),
+                    ("why", "--task", "1", "--at", "1.05"), ("stats", "--by", "task,event,k"), ("calls", "--tasks"),
+                    *(("spans", kind) for kind in ("wakeup", "syscall", "irq", "work", "block", "marker"))]
+        for words in [(*command, "--format", form) for command in commands for form in ("text", "csv", "jsonl")] + \
+                [("export", "--format", form, "-o", "-") for form in ("ftrace", "folded")]:
+            done = run(*words, text)
+            self.assertEqual(done.returncode, 0, (words, done.stderr))
+            self.assertNotIn("\x1b", done.stdout + done.stderr, words)
+            self.assertTrue("x1b" in done.stdout or "u001b" in done.stdout or words[0] == "check", (words, done.stdout))
 
     def test_a_latency_buffer_has_as_many_events_as_its_heading_says(self):
         name = "latency-v7-zstd.dat"

@@ -153,7 +153,7 @@ TEST(a_bad_chunk_costs_only_itself)
 		bytes.at[second + DAT_CHUNK_HEADER_SIZE] ^= 0x55;
 		is_damaged(text_span(&bytes), "10 11 25@1 damage 30 31", codec_name(codec), second);
 		patch_integer(bytes.at + second, file.machine, INT32_MAX, 4);
-		is_damaged(text_span(&bytes), "10 11 damage 25@1 30 31", "a compressed chunk needs", second);
+		is_damaged(text_span(&bytes), "10 11 25@1 damage 30 31", "a compressed chunk needs", second);
 	}
 }
 

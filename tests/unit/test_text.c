@@ -293,7 +293,7 @@ TEST(a_mutated_text_is_usable)
 
 		assert_non_null(opened.trace);
 		work_out(&opened);
-		assert_int_equal(overview_damage_count(opened.trace), 0);
+		assert_int_equal(overview_damage_count(opened.trace) > 0, memchr(bytes.at, 0, bytes.len) != NULL);
 	}
 }
 
