@@ -42,14 +42,16 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 # With link-time optimisation each test would compile the whole program again, so tests get objects without it.
 CORE_OBJECTS := $(patsubst %.c,$(BUILD)/$(if $(filter -flto%,$(CFLAGS)),plain/)%.o,$(filter-out cli/%,$(SOURCES)))
 SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+UNIT_RUNS := $(patsubst tests/unit/test_%.c,unit-%,$(wildcard tests/unit/test_*.c))
+PROGRAM_RUNS := $(patsubst tests/program/test_%.py,program-%,$(wildcard tests/program/test_*.py))
 C_FILES := $(sort $(shell find $(LAYERS) tests -name '*.[ch]'))
 # Everything waits for the packages when they are asked for in the same command.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 BEFORE_PROGRAM := $(BUILD)/found/LIBRARIES $(BUILD)/generated/terminfo.inc
 BEFORE_TESTS := $(BEFORE_PROGRAM) $(BUILD)/found/TEST_LIBRARIES
 
-.PHONY: $(USER_GOALS) test test-static cross cross-tools compare sanitize race fuzz lint format bench screenshots docs
+.PHONY: $(USER_GOALS) test test-static cross cross-tools compare sanitize race fuzz lint format bench screenshots docs \
+	$(UNIT_RUNS) $(PROGRAM_RUNS)
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -99,9 +101,14 @@ deps:
 run: $(BUILD)/trnav
 	$(BUILD)/trnav $(FILE)
 
-test: $(BUILD)/trnav $(UNIT_TESTS)
-	@set -e; for test in $(UNIT_TESTS); do timeout --foreground --verbose 300 $$test; done
-	TRNAV=$(BUILD)/trnav SHARED=$(SHARED) python3 -m unittest discover -s tests/program
+# Each file of tests is a goal of its own, so that `make -j` runs several at once.
+test: $(UNIT_RUNS) $(PROGRAM_RUNS)
+
+$(UNIT_RUNS): unit-%: $(BUILD)/tests/unit/test_%
+	@timeout --foreground --verbose 300 $<
+
+$(PROGRAM_RUNS): program-%: $(BUILD)/trnav
+	TRNAV=$< SHARED=$(SHARED) python3 -m unittest discover -s tests/program -p test_$*.py
 
 test-static: $(BUILD)/trnav-static
 	TRNAV=$< python3 -m unittest discover -s tests/program -p bare_machine.py

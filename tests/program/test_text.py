@@ -10,7 +10,7 @@ from pathlib import Path
 
 from program import DATA, ROOT, ProgramTest, lines_of, run
 
-PUBLIC = Path(os.environ.get("SHARED", ROOT.parent / "shared")) / "corpus/public/text"
+PUBLIC = Path(os.environ.get("SHARED", ROOT.parent / "shared")).resolve() / "corpus/public/text"
 MAIL = b"From: someone\nSubject: [BUG] late on CPU-3 [again]\n\n1) run it;\n> it stalls at 12.5: why?\n\n"
 
 
