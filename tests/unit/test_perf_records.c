@@ -124,7 +124,7 @@ TEST(a_wrong_length_costs_one_record_and_is_marked)
 	for (size_t i = 0; i < 2 * COUNT_OF(lengths); i++) {
 		SCOPED(perf_file) file = { .is_pipe = i % 2 };
 
-		for (uint32_t time = 1; time <= 6; time++)
+		for (uint64_t time = 1; time <= 6; time++)
 			add_sample(&file, STAMP(time * 1000, 1000));
 		size_t size = file.records[0].len / 6;
 
