@@ -285,10 +285,13 @@ TEST(a_mutated_text_is_usable)
 		SCOPED(text) bytes = { 0 };
 
 		text_add(&bytes, text_span(&sound));
-		for (int left = 200; left; left--)
-			bytes.at[random_below(&random, bytes.len)] =
-				random_one_in(&random, 8) ? (char)random_next(&random)
-							  : sound.at[random_below(&random, sound.len)];
+		for (int left = 200; left && sound.len; left--) {
+			char *byte = &bytes.at[random_below(&random, sound.len)];
+
+			*byte = sound.at[random_below(&random, sound.len)];
+			if (random_one_in(&random, 8))
+				*byte = (char)random_next(&random);
+		}
 		SCOPED(opened) opened = opened_from_bytes(text_span(&bytes), NULL);
 
 		assert_non_null(opened.trace);
