@@ -65,21 +65,34 @@ static inline void put_right_aligned(struct text *out, uint64_t value, bool is_n
 	text_unsigned(out, value);
 }
 
-static inline void put_task(const struct row_writer *writer, struct scribe *scribe, const struct row *row,
-			    struct text *out)
+static void put_name_and_id(struct span name, int32_t task, bool is_narrow, struct text *out)
 {
-	struct span name = scribe_row_label(scribe, row)->shown;
-
-	if (UNLIKELY(writer->is_latency_layout) && name.len > LATENCY_NAME_WIDTH)
+	if (is_narrow && name.len > LATENCY_NAME_WIDTH)
 		for (name.len = LATENCY_NAME_WIDTH; (name.at[name.len] & 0xc0) == 0x80;)
 			name.len--;
-	text_repeat(out, ' ', (writer->is_latency_layout ? LATENCY_NAME_WIDTH : NAME_WIDTH) - (ptrdiff_t)name.len);
+	text_repeat(out, ' ', (is_narrow ? LATENCY_NAME_WIDTH : NAME_WIDTH) - (ptrdiff_t)name.len);
 	text_add_padded(out, name);
 	text_char(out, '-');
 	size_t start = out->len;
 
-	text_signed(out, MAX(row->task, TASK_RELEASED));
+	text_signed(out, MAX(task, TASK_RELEASED));
 	text_repeat(out, ' ', PID_WIDTH + 1 - (ptrdiff_t)MIN(out->len - start, PID_WIDTH));
+}
+
+static inline void put_task(const struct row_writer *writer, struct scribe *scribe, const struct row *row,
+			    struct text *out)
+{
+	struct task_label *label = (struct task_label *)scribe_row_label(scribe, row);
+	size_t start = out->len;
+
+	if (LIKELY(label->column_len && !writer->is_latency_layout)) {
+		text_add_padded(out, (struct span){ label->column, label->column_len });
+	} else {
+		put_name_and_id(label->shown, row->task, writer->is_latency_layout, out);
+		label->column_len =
+			writer->is_latency_layout || out->len - start > TEXT_SLACK ? 0 : (uint8_t)(out->len - start);
+		memcpy(label->column, out->at + start, label->column_len);
+	}
 	if (UNLIKELY(row->event->cpu == CPU_UNKNOWN)) {
 		text_string(out, writer->is_latency_layout ? "--- " : "[---] ");
 	} else if (UNLIKELY(writer->is_latency_layout)) {
@@ -107,6 +120,27 @@ static int64_t as_shown(const struct row_writer *writer, const struct row *row, 
 	return (int64_t)(shown < 0 ? -rounded(writer, -(uint64_t)shown) : rounded(writer, (uint64_t)shown));
 }
 
+/* "   13.960086:", which has the same length on every line. */
+static inline void put_short_time(uint32_t seconds, uint32_t part, bool has_nanoseconds, struct text *out)
+{
+	const uint64_t zeros = 0x3030303030303030, spaces = 0x2020202020202020;
+	uint64_t digits = number_eight_digits(seconds);
+	uint64_t leading = ((uint64_t)1 << (__builtin_ctzll(digits | UINT64_C(1) << 56) & ~7)) - 1;
+	char *at = text_room(out, sizeof(" 99999.123456789:")), *end = at + sizeof(" 99999.") - 1;
+
+	number_store(at, (digits | (spaces & leading) | (zeros & ~leading)) >> 16 | (uint64_t)'.' << 48);
+	if (has_nanoseconds) {
+		*end = (char)('0' + part / 100000000);
+		number_store(end + 1, number_eight_digits(part % 100000000) | zeros);
+		end += 9;
+	} else {
+		number_store(end, (number_eight_digits(part) | zeros) >> 16);
+		end += 6;
+	}
+	*end = ':';
+	out->len += (size_t)(end + 1 - at);
+}
+
 static inline void put_time(const struct row_writer *writer, const struct row *row, struct text *out)
 {
 	int64_t time = row_writer_time(writer, row);
@@ -116,17 +150,19 @@ static inline void put_time(const struct row_writer *writer, const struct row *r
 		text_string(out, " -");
 	} else if (UNLIKELY(row->stream->buffer->is_in_ticks)) {
 		put_right_aligned(out, magnitude, time < 0, TICKS_WIDTH);
-	} else if (writer->has_nanoseconds) {
-		text_char(out, ' ');
-		put_right_aligned(out, magnitude / SECOND, time < 0, SECONDS_WIDTH);
-		text_char(out, '.');
-		text_char(out, (char)('0' + magnitude % SECOND / 100000000));
-		text_short_decimal(out, (uint32_t)(magnitude % 100000000), 8);
 	} else {
+		uint64_t unit = writer->has_nanoseconds ? SECOND : 1000000;
+		uint64_t seconds = writer->has_nanoseconds ? magnitude / SECOND : rounded(writer, magnitude) / 1000000;
+		uint32_t part = (uint32_t)(rounded(writer, magnitude) - seconds * unit);
+
+		if (LIKELY(time >= 0 && seconds < 100000)) {
+			put_short_time((uint32_t)seconds, part, writer->has_nanoseconds, out);
+			return;
+		}
 		text_char(out, ' ');
-		put_right_aligned(out, rounded(writer, magnitude) / 1000000, time < 0, SECONDS_WIDTH);
+		put_right_aligned(out, seconds, time < 0, SECONDS_WIDTH);
 		text_char(out, '.');
-		text_short_decimal(out, (uint32_t)(rounded(writer, magnitude) % 1000000), 6);
+		text_padded_decimal(out, part, writer->has_nanoseconds ? 9 : 6);
 	}
 	text_char(out, ':');
 }

@@ -50,6 +50,7 @@ void scribe_fetch_label(struct scribe *scribe, struct task_label *label, const s
 	struct text shown = { label->storage, .capacity = sizeof(label->storage) };
 
 	label->source = source;
+	label->column_len = 0;
 	label->task = task;
 	label->answer = names_at(scribe->trace->names, source, task, position);
 	label->answer.is_final &= task != TASK_CARRIED;

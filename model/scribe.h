@@ -12,6 +12,9 @@ struct task_label {
 	struct name_answer answer;
 	struct span shown; /* escaped, with readable slack; "<...>" if the name is not known */
 	char storage[SHOWN_NAME_SIZE];
+	/* The task's column in a report, once that has made it. */
+	uint8_t column_len;
+	char column[TEXT_SLACK];
 };
 
 struct scribe {

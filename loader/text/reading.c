@@ -18,7 +18,9 @@ void reading_start(struct reading *reading, const struct transcript *transcript,
 /* The first frame can be on the event's own line. */
 static void take_frames(struct reading *reading)
 {
-	const char *start = reading->statement.text.at, *end = start + reading->statement.text.len;
+	/* An empty text need not lie in the line. */
+	struct span first = reading->statement.text;
+	const char *start = first.len ? first.at : reading->text.at + reading->text.len, *end = start + first.len;
 	uint32_t lines = 0;
 
 	for (struct span rest = reading->rest; rest.len;) {

@@ -116,6 +116,7 @@ TEST(each_wording_gives_its_fields)
 		{ "f.isra.0+0x14/0x6c [mod] <-sys_g", "ftrace:function ip=f.isra.0 parent_ip=sys_g;" },
 		{ "<stack trace>\n => f+0x18/0x6c\n\n => g", "ftrace:kernel_stack caller=f <- g;" },
 		{ "kernel_stack: <stack trace >\n=> f (ffffffffb4b67b25)", "ftrace:kernel_stack caller=f;" },
+		{ "<stack trace\n => f", "ftrace:kernel_stack caller=f;" },
 		{ "<user stack trace>\n =>  <00007f0000001000>", "ftrace:user_stack caller=0x7f0000001000;" },
 		{ "funcgraph_entry: + 15.986 us |    f();", "ftrace:funcgraph_entry func=f depth=1;ftrace:funcgraph_exit func=f depth=1 duration=15986;" },
 		{ "  20: 98:R   + [001]     220:120:S a b", "ftrace:wakeup prev_pid=20 prev_prio=98 prev_state=\"R\" next_cpu=1 next_pid=220 next_prio=120 next_state=\"S\" next_comm=\"a b\";" },
