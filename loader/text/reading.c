@@ -15,6 +15,12 @@ void reading_start(struct reading *reading, const struct transcript *transcript,
 	reading->owes_exit = false;
 }
 
+/* It joins the start of one line to the end of another. */
+static inline bool has_hole(const struct reading *reading, struct span line)
+{
+	return UNLIKELY(reading->has_zeros) && memchr(line.at, 0, line.len);
+}
+
 /* The first frame can be on the event's own line. */
 static void take_frames(struct reading *reading)
 {
@@ -24,8 +30,10 @@ static void take_frames(struct reading *reading)
 	uint32_t lines = 0;
 
 	for (struct span rest = reading->rest; rest.len;) {
-		struct span line = line_trimmed(span_cut(&rest, reading->transcript->line_end));
+		struct span whole = span_cut(&rest, reading->transcript->line_end), line = line_trimmed(whole);
 
+		if (has_hole(reading, whole))
+			break;
 		lines++;
 		if (!line.len)
 			continue;
@@ -113,8 +121,7 @@ bool reading_next(struct reading *reading)
 	reading->lines++;
 	reading->is_of_graph = false;
 	reading->leaf_duration = -1;
-	/* A hole joins the start of one line to the end of another. */
-	if (UNLIKELY(reading->has_zeros) && memchr(whole.at, 0, whole.len))
+	if (has_hole(reading, whole))
 		line_damage(span_of("there are zero bytes in the text"), line);
 	else
 		line_parse(reading->text, line);

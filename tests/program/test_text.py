@@ -144,6 +144,7 @@ class Text(ProgramTest):
         whole, holed = self.recording(content), self.recording(content[:4096] + bytes(4096) + content[8192:])
         self.assertLess(set(self.lines("report", *fields, holed, status=3)), set(self.lines("report", *fields, whole)))
         self.assertIn("damage: there are zero bytes in the text", run("check", holed).stdout)
+        self.lines("check", self.recording(b"a-1 [0] 1: <stack trace>\n => f" + bytes(99) + b"x\n"), status=3)
 
     def test_a_name_from_a_narrow_column_gives_way_to_the_whole_one(self):
         text = self.recording(b"       trace-cmd-5 [000] 1.0: e: x=1\n 2.0 | 0) trace-c-5 | |  f() {\n")
