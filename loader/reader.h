@@ -49,7 +49,8 @@ struct recording *recording_new(void);
 struct source *recording_add_source(struct recording *recording, const char *path);
 void recording_seal(struct recording *recording);
 
-/* Rows for its size and byte order, in its header. */
+/* A row for its size, in its header; the second adds its byte order. */
+void source_describe_size(struct source *source);
 void source_describe_file(struct source *source);
 
 struct buffer *source_add_buffer(struct source *source, struct span name);

@@ -47,11 +47,16 @@ void source_free(struct source *source)
 	free(source);
 }
 
-void source_describe_file(struct source *source)
+void source_describe_size(struct source *source)
 {
 	if (!source->file.is_pipe)
 		sheet_add(&source->header, 0, "File size", "%s (%s bytes)", byte_size(source->file.size).text,
 			  grouped(source->file.size).text);
+}
+
+void source_describe_file(struct source *source)
+{
+	source_describe_size(source);
 	sheet_add(&source->header, 0, "Byte order", "%s-endian",
 		  source->target.swap != HOST_IS_BIG_ENDIAN ? "big" : "little");
 }

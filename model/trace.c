@@ -133,8 +133,7 @@ void held_row_free(struct held_row *held)
 	held->cached = NULL;
 }
 
-/* Moves @at by one row of its stream. */
-static bool step_in_stream(struct trace *trace, struct position *at, int direction)
+bool trace_step_in_stream(struct trace *trace, struct position *at, int direction)
 {
 	struct stream *stream = recording_stream(trace->recording, at->stream);
 
@@ -155,7 +154,7 @@ static bool step_in_stream(struct trace *trace, struct position *at, int directi
 
 bool trace_ends_stream(struct trace *trace, struct position position)
 {
-	return !step_in_stream(trace, &position, FORWARD);
+	return !trace_step_in_stream(trace, &position, FORWARD);
 }
 
 const struct key *trace_key(struct trace *trace, const struct position *position)
@@ -170,7 +169,7 @@ bool trace_step_on_cpu(struct trace *trace, struct position *at, int direction)
 	enum { FURTHEST = 1024 };
 	uint16_t cpu = trace_key(trace, at)->cpu;
 
-	for (int steps = 0; steps < FURTHEST && step_in_stream(trace, at, direction); steps++)
+	for (int steps = 0; steps < FURTHEST && trace_step_in_stream(trace, at, direction); steps++)
 		if (trace_key(trace, at)->cpu == cpu)
 			return true;
 	return false;

@@ -128,6 +128,9 @@ static inline struct span row_chain(const struct row *row, const struct sample *
 struct held_row trace_row(struct trace *trace, const struct position *position);
 void held_row_free(struct held_row *held);
 
+/* Moves @at by one row of its stream, and leaves its time as it was. False at either end. */
+bool trace_step_in_stream(struct trace *trace, struct position *at, int direction);
+
 /* Is it the last row of its stream, which is complete? */
 bool trace_ends_stream(struct trace *trace, struct position position);
 

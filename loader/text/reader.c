@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "base/number.h"
 #include "loader/text/line.h"
 #include "loader/text/transcript.h"
 
@@ -57,8 +56,7 @@ static bool open_text(struct source *source, struct error *err)
 	source->reader_state = transcript_of_file(source);
 	source->description = "text";
 	sheet_add(&source->header, 0, "Format", "ftrace text");
-	sheet_add(&source->header, 0, "File size", "%s (%s bytes)", byte_size(source->file.size).text,
-		  grouped(source->file.size).text);
+	source_describe_size(source);
 	return transcript_open(source->reader_state, err);
 }
 

@@ -24,14 +24,9 @@ void gaps_add(struct gaps *gaps, uint16_t source, int64_t from, int64_t to)
 static int64_t time_of_event_before(struct trace *trace, struct position position, uint16_t cpu)
 {
 	for (;;) {
-		while (!position.row && position.block) {
-			position.block--;
-			position.row = block_summary(trace_block(trace, &position))->row_count;
-		}
-		if (!position.row--)
+		if (!trace_step_in_stream(trace, &position, BACKWARD))
 			return INT64_MIN;
-		const struct summary *summary = block_summary(trace_block(trace, &position));
-		const struct key *key = &summary->dictionary[summary_key(summary, position.row)];
+		const struct key *key = trace_key(trace, &position);
 
 		if (!type_number_is_mark(key->type) && (cpu == CPU_UNKNOWN || key->cpu == cpu))
 			break;
