@@ -23,7 +23,7 @@
 	X(CPU_AS_ZERO, "event", "put on CPU 0: no CPU was recorded")                                \
 	X(TIME_MADE_UP, "event", "given the time of the one before, or 0: none was recorded")       \
 	X(STEP_BACK, "event", "moved to the time of the one before: in CTF, time cannot step back") \
-	X(TICKS, "event", "timed in ticks, which CTF readers will take for nanoseconds")            \
+	X(TICKS, "event", "timed in ticks, which other CTF readers will take for nanoseconds")      \
 	X(RENAME, "task", "saved under the first of several names")                                 \
 	X(INSTANCE, "event", "of other buffers merged with those of the first")                     \
 	X(LOSS, "mark", "of lost events left out: the format has no place for them")                \

@@ -59,6 +59,24 @@ static void put_damage(const struct export *export, struct text *out)
 	}
 }
 
+/* A CTF clock must have a frequency, so only the environment can say that the true one is not known. */
+static void put_buffers_in_ticks(const struct ctf_trace *ctf, struct text *out)
+{
+	unsigned number = 0;
+
+	vec_each(buffer, ctf->export->trace->recording->buffers) {
+		SCOPED(text) title = { 0 };
+
+		if (!(*buffer)->is_in_ticks)
+			continue;
+		if (ctf_names_buffers(ctf))
+			buffer_full_title(*buffer, &title);
+		text_printf(out, "\t" CTF_TICKS_SETTING "%u = ", ++number);
+		escape_as_quoted(out, text_span(&title));
+		text_string(out, ";\n");
+	}
+}
+
 static bool has_raw_syscalls(const struct ctf_trace *ctf)
 {
 	vec_each(type, ctf->export->trace->recording->catalog.types)
@@ -85,6 +103,7 @@ static void put_environment(const struct ctf_trace *ctf, struct text *out)
 	put_setting("domain", !origin->is_of_user_space ? "kernel" : origin->lttng_version ? "ust" : NULL, out);
 	text_printf(out, "\tarchitecture_bit_width = %u;\n", 8 * source->target.long_size);
 	put_damage(ctf->export, out);
+	put_buffers_in_ticks(ctf, out);
 	/* Trace Compass chooses its table of names by these. */
 	put_setting("tracer_name", is_lttng ? lttng_tracer : is_of_perf(ctf) ? "perf" : "ftrace", out);
 	if (is_lttng)

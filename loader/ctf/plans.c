@@ -21,8 +21,23 @@ static const struct ctf_clock *find_clock(const struct ctf_metadata *metadata, c
 	return name || metadata->clocks.count || may_be_spoilt ? NULL : &implied;
 }
 
-static bool set_clock(const struct open_options *options, const struct ctf_metadata *metadata,
-		      struct ctf_stream_plan *plan, struct error *err)
+/* False if the offset leaves the times no room in 64 bits. */
+static bool apply_clock_offset(struct ctf_stream_plan *plan)
+{
+	const int64_t longest_uptime = SECOND * 3600 * 24 * 365 * 10;
+	int64_t frequency = (int64_t)plan->clock->frequency, cycles = plan->clock->offset_cycles, seconds, zero_time;
+	bool borrows = cycles % frequency < 0;
+
+	if (__builtin_add_overflow(plan->clock->offset_seconds, cycles / frequency - borrows, &seconds) ||
+	    __builtin_mul_overflow(seconds, SECOND, &zero_time) || zero_time > INT64_MAX - longest_uptime)
+		return false;
+	plan->zero_time = zero_time;
+	plan->early_cycles = (uint64_t)(cycles % frequency + (borrows ? frequency : 0));
+	return true;
+}
+
+static bool set_clock(struct source *source, const struct ctf_trace *trace, struct ctf_stream_plan *plan,
+		      struct error *err)
 {
 	const char *name = plan->class->clock;
 
@@ -30,20 +45,20 @@ static bool set_clock(const struct open_options *options, const struct ctf_metad
 		return true;
 	name = name ? name : ctf_node_clock(plan->event_header);
 	name = name ? name : ctf_node_clock(plan->packet_context);
-	if (!(plan->clock = find_clock(metadata, name)))
+	if (!(plan->clock = find_clock(&trace->metadata, name)))
 		return error_set(err, NO_OFFSET, "its clock is not declared");
-	int64_t frequency = (int64_t)plan->clock->frequency, cycles = plan->clock->offset_cycles, seconds;
-
-	if (frequency <= 0)
-		return error_set(err, NO_OFFSET, "its clock has a frequency of %" PRId64, frequency);
-	if (options->raw_times)
+	if ((int64_t)plan->clock->frequency <= 0)
+		return error_set(err, NO_OFFSET, "its clock has a frequency of %" PRId64,
+				 (int64_t)plan->clock->frequency);
+	if (source->options.raw_times)
 		return true;
-	plan->early_cycles = (uint64_t)(cycles % frequency + (cycles % frequency < 0 ? frequency : 0));
-	if (__builtin_add_overflow(plan->clock->offset_seconds, cycles / frequency - (cycles % frequency < 0),
-				   &seconds) ||
-	    __builtin_mul_overflow(seconds, SECOND, &plan->zero_time) ||
-	    __builtin_add_overflow(plan->zero_time, options->time_offset, &plan->zero_time))
-		return error_set(err, NO_OFFSET, "its clock's offset is beyond what 64 bits can hold");
+	if (!apply_clock_offset(plan))
+		source_add_note(source,
+				"%s" CTF_METADATA_FILE
+				": the clock's offset is too large for 64 bits, so times are from the clock's own zero",
+				trace->folder);
+	if (__builtin_add_overflow(plan->zero_time, source->options.time_offset, &plan->zero_time))
+		return error_set(err, NO_OFFSET, "--ts-offset moves its clock beyond what 64 bits can hold");
 	return true;
 }
 
@@ -107,7 +122,7 @@ static bool plan_stream(struct ctf *ctf, struct ctf_trace *trace, struct ctf_bin
 		return false;
 	plan.packet_context = binder->scopes[SCOPE_PACKET_CONTEXT];
 	plan.event_header = binder->scopes[SCOPE_EVENT_HEADER];
-	if (!set_clock(&ctf->source->options, metadata, &plan, err))
+	if (!set_clock(ctf->source, trace, &plan, err))
 		return false;
 	vec_each(event, metadata->event_classes) {
 		bool is_own = event->stream_class == class->id ||

@@ -122,6 +122,15 @@ static void name_buffer(const struct sorter *sorter, const struct channel *chann
 		out->len--;
 }
 
+static bool counts_ticks(const struct channel *channel)
+{
+	vec_each(setting, channel->first->trace->metadata.environment)
+		if (strncmp(setting->name, CTF_TICKS_SETTING, strlen(CTF_TICKS_SETTING)) == 0 &&
+		    strcmp(setting->value, channel->given_name ? channel->given_name : "") == 0)
+			return true;
+	return false;
+}
+
 static void add_buffer(const struct sorter *sorter, const struct channel *channel)
 {
 	struct source *source = sorter->ctf->source;
@@ -135,6 +144,7 @@ static void add_buffer(const struct sorter *sorter, const struct channel *channe
 	buffer->kind = "CTF packets";
 	buffer->clock = catalog_name(&source->recording->catalog, span_of(clock ? clock->name : "none"));
 	buffer->has_no_time = !clock;
+	buffer->is_in_ticks = counts_ticks(channel);
 }
 
 /*

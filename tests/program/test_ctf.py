@@ -157,6 +157,14 @@ class Shapes(CtfTraceTest):
         self.assertEqual(self.rows(trace), [50, 51, 10, 11, 60, 61])
         self.assertIn("steps back", "".join(self.lines("check", trace)))
 
+    def test_a_clock_whose_offset_overflows_counts_from_its_own_zero(self):
+        for offset in ("offset_s = 9223372037", "offset_s = -9223372037", "offset_s = 9223372036",
+                       "offset_s = 9223372036854775807; offset = 2000000005"):
+            trace = self.trace(f"{SIMPLE_TSDL}clock {{ name = c; {offset}; }};\n{TICK}", ticks(4_000_000_000))
+            self.assertEqual([event["ts"] for event in self.events_of(trace)], [4_000_000_000, 4_000_000_001])
+            self.assertRegex("\n".join(self.lines("check", trace)), "whole\n  note: .*the clock's own zero")
+            self.assertEqual(self.events_of(trace, "--ts-offset", "5")[0]["ts"], 4_000_000_005)
+
     def test_chunks_and_overlapping_snapshots_are_one_stream(self):
         top, packets = self.scratch(), [ticks(10 * number + 10, sequence=number) for number in range(4)]
         self.trace(SIMPLE_TSDL + TICK, packets[0] + packets[1], folder=top / "z/first")

@@ -62,6 +62,14 @@ class FromTraceDat(CtfTest):
     def test_times_before_zero(self) -> None:
         self.check_values(DATA / "idle-gaps.dat", "--ts-offset", "-9000000000001")
 
+    def test_each_buffer_reads_back_in_its_own_unit(self) -> None:
+        def times(*files: Word) -> list[str]:
+            return sorted(re.findall(r"(?m)^.*?\[\d{3}\] .*?([\d.]+): ", run("report", *files).stdout))
+
+        for files in (["clock-counter.dat"], ["clock-counter.dat", "idle-gaps.dat"], ["clock-tsc2nsec.dat"]):
+            self.assert_same(times(self.export("ctf", *files)), times(*files))
+        self.assertIn(" ticks; whole", self.lines("check", self.export("ctf", "clock-counter.dat"))[0])
+
     def test_a_step_back_in_time_is_evened_out_and_told(self) -> None:
         path = self.stepping_back()
         self.assertEqual([str(len(self.read(self.export("ctf", path))))], self.lines("report", "--count", path))
