@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/codec.h"
 
@@ -44,6 +45,8 @@ struct unpacker *unpacker_new(struct span head)
 
 	if (!(unpacker->zstd = ZSTD_createDStream()))
 		memory_exhausted();
+	/* The library's default refuses what `zstd --long=31` writes. Only as much of a window as is filled costs memory. */
+	ZSTD_DCtx_setParameter(unpacker->zstd, ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
 	return unpacker;
 }
 
@@ -61,6 +64,8 @@ static const char *step_zstd(struct unpacker *unpacker, ZSTD_inBuffer *in, ZSTD_
 {
 	size_t status = ZSTD_decompressStream(unpacker->zstd, out, in);
 
+	if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+		memory_exhausted();
 	if (in->pos || out->pos)
 		unpacker->is_whole = !status;
 	return ZSTD_isError(status) ? ZSTD_getErrorName(status) : NULL;

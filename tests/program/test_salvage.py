@@ -195,8 +195,8 @@ class Holes(ProgramTest):
         self.assertGreater(marks[1], marks[0] + 1)
 
 
-def zstd(content):
-    return subprocess.check_output(["zstd", "-c"], input=content)
+def zstd(content, *flags):
+    return subprocess.check_output(["zstd", "-c", *flags], input=content)
 
 
 class Wrappers(ProgramTest):
@@ -208,6 +208,10 @@ class Wrappers(ProgramTest):
                 self.assert_same(self.lines("report", path), expected)
                 with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat:
                     self.assert_same(self.lines("report", "-", stdin=cat.stdout), expected)
+
+    def test_zstd_with_its_longest_window_is_sound(self):
+        path = self.recording(zstd((DATA / "instances-v6.dat").read_bytes(), "--long=31"))
+        self.assert_same(self.lines("report", path), self.lines("report", "instances-v6.dat"))
 
     def test_one_that_is_cut_off_gives_what_came_before(self):
         packed = gzip.compress((DATA / "instances-v6.dat").read_bytes())
