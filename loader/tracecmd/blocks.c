@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/number.h"
 #include "base/per_thread.h"
 #include "loader/tracecmd/pages.h"
 #include "loader/tracecmd/sections.h"
@@ -21,6 +22,7 @@ struct progress {
 	bool is_compressed, is_uncounted;
 	uint64_t next, latest_chunk;
 	uint32_t chunks_left, resumptions;
+	uint32_t allowance; /* the most that one of its chunks may unpack to */
 };
 
 /* A piece of a block that stands alone in the file: a chunk, or all of an uncompressed block. */
@@ -62,12 +64,62 @@ bool dat_add_stream(struct dat *dat, const struct buffer *buffer, const struct d
 	return true;
 }
 
+/* The size of its first chunk, or of a page. A recorder fills all its chunks alike, but for the last. */
+static uint32_t first_unit_size(const struct dat *dat, const struct stream *stream)
+{
+	const struct progress *progress = stream->reader_state;
+	struct dat_chunk chunk;
+
+	if (!progress->is_compressed)
+		return (uint32_t)MIN(stream->stored_size, stream->buffer->page_size);
+	return dat_chunk_header(dat, stream->offset + 4, &chunk, &(struct error){ 0 }) ? chunk.plain_size : 0;
+}
+
+/* A file that was compressed as a whole counts with the size that it has on disk. */
+static uint64_t chunk_budget(const struct file *file)
+{
+	uint64_t by_size = MAX((uint64_t)file->status.st_size * DAT_CHUNK_BUDGET_PER_BYTE, file->size);
+
+	return MAX(by_size, (uint64_t)DAT_CHUNK_BUDGET);
+}
+
+bool dat_share_chunk_budget(struct dat *dat, struct error *err)
+{
+	struct recording *recording = dat->source->recording;
+	uint64_t budget = chunk_budget(&dat->source->file), needed = 0;
+	VEC(struct progress *) sharers = { 0 };
+
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		const struct stream *stream = recording_stream(recording, i);
+		struct progress *progress = stream->reader_state;
+
+		if (stream->source != dat->source || stream->buffer->is_text || !stream->stored_size)
+			continue;
+		progress->allowance = first_unit_size(dat, stream);
+		needed += progress->allowance;
+		vec_push(sharers, progress);
+	}
+	if (needed > budget)
+		error_set(
+			err, NO_OFFSET,
+			"one chunk or page of each of its %s CPUs would take %s MiB together, over the limit of %s MiB",
+			grouped(sharers.count).text, grouped((needed + (1 << 20) - 1) >> 20).text,
+			grouped(budget >> 20).text);
+	uint64_t spare = sharers.count ? (budget - MIN(needed, budget)) / sharers.count : 0;
+
+	vec_each(progress, sharers)
+		(*progress)->allowance = (uint32_t)MIN((*progress)->allowance + spare, (uint64_t)DAT_LARGEST_CHUNK);
+	vec_free(sharers);
+	return needed <= budget;
+}
+
 static uint32_t block_size(const struct stream *stream)
 {
+	const struct progress *progress = stream->reader_state;
 	uint32_t size = CLAMP(ALL_STREAMS_BLOCKS / stream->recording->stream_count, SMALLEST_BLOCK, LARGEST_BLOCK);
 	uint32_t page_size = stream->buffer->page_size;
 
-	return MAX(size / page_size, 1) * page_size;
+	return MAX(MIN(size, progress->allowance) / page_size, 1) * page_size;
 }
 
 static void add_plain_block(struct stream *stream, struct progress *progress, struct error *err)
@@ -112,6 +164,13 @@ static void add_compressed_block(struct stream *stream, struct progress *progres
 		if (chunk.offset + DAT_CHUNK_HEADER_SIZE + chunk.stored_size - stream->offset - 4 >
 		    stream->stored_size) {
 			error_set(err, chunk.offset, "a compressed chunk reaches past the end of this CPU's data");
+			break;
+		}
+		if (chunk.plain_size > progress->allowance) {
+			error_set(err, chunk.offset,
+				  "a chunk would unpack to %s, over this CPU's share of the limit for all CPUs, %s",
+				  byte_size(chunk.plain_size).text, byte_size(progress->allowance).text);
+			progress->latest_chunk = chunk.offset;
 			break;
 		}
 		stored += DAT_CHUNK_HEADER_SIZE + chunk.stored_size;

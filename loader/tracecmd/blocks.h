@@ -6,6 +6,12 @@
 /* False if there are too many streams. */
 bool dat_add_stream(struct dat *dat, const struct buffer *buffer, const struct dat_cpu *cpu, bool is_compressed);
 
+/*
+ * A merge holds a block of every stream, so their sum must be bounded. Once all the streams are added, each is allowed
+ * what it begins with and an equal share of the rest. False if their beginnings alone are too much.
+ */
+bool dat_share_chunk_budget(struct dat *dat, struct error *err);
+
 void dat_extend(struct stream *stream);
 void dat_decode(const struct block *block, struct events *out);
 

@@ -266,5 +266,7 @@ bool dat_add_buffers(struct dat *dat, struct error *err)
 			source_add_damage(dat->source, &fault);
 		}
 	}
-	return has_any || error_set(err, first_fault.offset, "%s", first_fault.text);
+	if (!has_any)
+		return error_set(err, first_fault.offset, "%s", first_fault.text);
+	return dat_share_chunk_budget(dat, err);
 }

@@ -11,6 +11,8 @@
 enum {
 	DAT_LARGEST_PAGE = 16 << 20,
 	DAT_LARGEST_CHUNK = 256 << 20,
+	DAT_CHUNK_BUDGET = 512 << 20, /* for one chunk of every CPU together; a large file has more */
+	DAT_CHUNK_BUDGET_PER_BYTE = 32,
 	DAT_LARGEST_SECTION = 1 << 30,
 	DAT_MOST_OPTIONS = 1 << 18,
 	DAT_MOST_BUFFERS = 4096,

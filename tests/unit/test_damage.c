@@ -157,6 +157,47 @@ TEST(a_bad_chunk_costs_only_itself)
 	}
 }
 
+/* Each CPU has two chunks of one page. Chunk @which of each then claims to unpack to @size. */
+static struct opened open_with_chunks_of(uint32_t cpus, unsigned which, uint32_t size)
+{
+	SCOPED(dat_file) file = { .codec = CODEC_ZSTD, .page_size = PAGE, .pages_per_chunk = 1, .cpu_count = cpus };
+	SCOPED(text) bytes = { 0 };
+
+	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
+		struct ring *ring = dat_file_ring(&file, "", cpu);
+
+		ADD_AT(ring, 10);
+		ring_new_page(ring, 20);
+		ADD_AT(ring, 20);
+	}
+	dat_file_bytes(&file, &bytes);
+	SCOPED(opened) sound = opened_from_bytes(text_span(&bytes), NULL);
+
+	assert_int_equal(trace_totals(sound.trace).events, 2 * cpus);
+	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
+		char *chunk = bytes.at + recording_stream(sound.trace->recording, cpu)->offset + 4;
+
+		if (which)
+			chunk += DAT_CHUNK_HEADER_SIZE + load_u32(chunk, HOST_IS_BIG_ENDIAN);
+		patch_integer(chunk + 4, file.machine, size, 4);
+	}
+	return opened_from_bytes(text_span(&bytes), NULL);
+}
+
+TEST(the_chunks_of_all_cpus_together_have_a_limit)
+{
+	SCOPED(opened) at_once = open_with_chunks_of(16, 0, 64 << 20);
+	SCOPED(opened) later = open_with_chunks_of(16, 1, 64 << 20);
+	SCOPED(opened) at_the_limit = open_with_chunks_of(MAX_CPUS, 0, 64 << 10);
+
+	assert_null(at_once.trace);
+	check_contains(at_once.refusal.text, "16 CPUs would take 1,024 MiB together, over the limit of 512 MiB");
+	assert_int_equal(trace_totals(later.trace).events, 16);
+	assert_int_equal(overview_damage_count(later.trace), 16);
+	check_contains(opened_trouble(&later), "over this CPU's share of the limit");
+	assert_int_equal(trace_totals(at_the_limit.trace).events, MAX_CPUS);
+}
+
 TEST(a_bad_format_costs_only_its_events_names)
 {
 	SCOPED(dat_file) file = { 6 };
@@ -335,6 +376,7 @@ int main(void)
 		cmocka_unit_test(a_cpu_that_is_listed_twice_is_refused),
 		cmocka_unit_test(a_bad_page_costs_only_what_follows_its_fault),
 		cmocka_unit_test(a_bad_chunk_costs_only_itself),
+		cmocka_unit_test(the_chunks_of_all_cpus_together_have_a_limit),
 		cmocka_unit_test(a_bad_format_costs_only_its_events_names),
 		cmocka_unit_test(time_that_steps_back_keeps_its_place_and_shows_as_it_is),
 		cmocka_unit_test(a_lone_page_far_ahead_is_damage_and_holds_nothing_back),
