@@ -43,8 +43,8 @@ void scribes_free(struct trace *trace)
 	}
 }
 
-void scribe_fetch_label(struct scribe *scribe, struct task_label *label, const struct source *source, int32_t task,
-			const struct position *position)
+static void fill_label(struct scribe *scribe, struct task_label *label, const struct source *source, int32_t task,
+		       struct name_answer answer)
 {
 	/* The storage is large enough for any escaped name, so this text never grows. */
 	struct text shown = { label->storage, .capacity = sizeof(label->storage) };
@@ -52,13 +52,33 @@ void scribe_fetch_label(struct scribe *scribe, struct task_label *label, const s
 	label->source = source;
 	label->column_len = 0;
 	label->task = task;
-	label->answer = names_at(scribe->trace->names, source, task, position);
+	label->answer = answer;
 	label->answer.is_final &= task != TASK_CARRIED;
 	scribe->has_met_provisional |= !label->answer.is_final;
 	escape_for_display(&shown, span_of(label->answer.is_known  ? label->answer.name.text
 					   : task == TASK_RELEASED ? RELEASED_TASK
 								   : UNNAMED_TASK));
 	label->shown = text_span(&shown);
+}
+
+void scribe_fetch_label(struct scribe *scribe, struct task_label *label, const struct source *source, int32_t task,
+			const struct position *position)
+{
+	fill_label(scribe, label, source, task, names_at(scribe->trace->names, source, task, position));
+}
+
+const struct task_label *scribe_own_label(struct scribe *scribe, const struct row *row)
+{
+	struct name_answer answer = { .is_final = true };
+	struct span name;
+
+	/* An export writes a stand-in where it knows no name. */
+	answer.is_known = field_string(row->type->task_name, row->payload, &name) && name.len &&
+			  !span_is(name, UNNAMED_TASK) && !span_is(name, RELEASED_TASK);
+	if (answer.is_known)
+		answer.name = task_name_from(name);
+	fill_label(scribe, &scribe->own_label, row->stream->source, row->task, answer);
+	return &scribe->own_label;
 }
 
 struct frames scribe_frames(struct scribe *scribe, const struct row *row)

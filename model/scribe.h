@@ -23,6 +23,7 @@ struct scribe {
 	bool has_met_provisional; /* set by any name or task that may yet change; its user clears it */
 	struct text scratch[2];
 	struct task_label labels[NAME_CACHE_SIZE];
+	struct task_label own_label; /* of the latest row that has a name but no task id */
 	struct scribe *next_idle;
 };
 
@@ -46,8 +47,12 @@ static inline const struct task_label *scribe_label(struct scribe *scribe, const
 	return label;
 }
 
+const struct task_label *scribe_own_label(struct scribe *scribe, const struct row *row);
+
 static inline const struct task_label *scribe_row_label(struct scribe *scribe, const struct row *row)
 {
+	if (UNLIKELY(type_names_unknown_task(row->type, row->task)))
+		return scribe_own_label(scribe, row);
 	return scribe_label(scribe, row->stream->source, row->task, &row->position);
 }
 

@@ -182,6 +182,7 @@ static const struct event_type *add_type(struct ctf *ctf, const struct event_typ
 	if (type->role == ROLE_PACKED_PRINTK)
 		type->role = ROLE_PLAIN;
 	type->has_frames = !type_is_stack(type) && (plan.ip || plan.chain || plan.kernel_stack || plan.user_stack);
+	type->task_name = name;
 	if (plan.task && name && type->naming_count < MAX_NAMINGS)
 		type->namings[type->naming_count++] = (struct naming){ plan.task, name, NAMING_SEEN };
 	return type;

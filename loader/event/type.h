@@ -110,6 +110,7 @@ struct event_type {
 
 	const struct field *text; /* if set, it is the text, and all else only says how fields are shown */
 
+	const struct field *task_name; /* that of the event's own task, which serves where its id is not known */
 	struct naming namings[MAX_NAMINGS];
 	const struct field *mentions[MAX_MENTIONS]; /* the fields that hold the id of a task that the event is about */
 	uint8_t naming_count, mention_count;
@@ -124,6 +125,12 @@ struct event_type {
 static inline bool type_is_stack(const struct event_type *type)
 {
 	return type->role == ROLE_KERNEL_STACK || type->role == ROLE_USER_STACK;
+}
+
+/* Must the name of such an event's task be taken from the event itself? */
+static inline bool type_names_unknown_task(const struct event_type *type, int32_t task)
+{
+	return task < 0 && type->task_name;
 }
 
 static inline const char *type_plain_system(const struct event_type *type)

@@ -133,6 +133,9 @@ static struct value own_value(enum own own, const struct subject *subject, int s
 		       : !task_is_recorded(subject->task) ? missing
 							  : number_value((uint64_t)subject->task, true);
 	case OWN_COMM:
+		if (UNLIKELY(subject->type && type_names_unknown_task(subject->type, subject->task)))
+			return subject->row ? text_value(scribe_own_label(subject->scribe, subject->row)->shown)
+					    : undecided;
 		return subject->type ? name_of_task(subject, subject->task, side) : undecided;
 	default:
 		return subject->row ? text_of_row(subject, side) : undecided;

@@ -111,7 +111,8 @@ static void settle(const struct gathering *gathering, struct tally *tally, struc
 				&(struct position){ block_first_order(block), stream->number, block->number });
 
 			settled->labels[i] = name_label(tally, name);
-			if (block_last_order(block) >= name->answer.before)
+			if (block_last_order(block) >= name->answer.before ||
+			    type_names_unknown_task(recording_type(stream->recording, key->type), task))
 				settled->need = ROWS_AND_NAMES_NEEDED;
 		} else if (kind < BY_CONTEXT) {
 			int64_t value = kind <= BY_SYSTEM ? key->type

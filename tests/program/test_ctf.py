@@ -245,6 +245,17 @@ class Analyses(CtfTraceTest):
         events = self.events_of(self.trace(SIMPLE_TSDL + KERNEL_ENV % (13, "") + SWITCH + TICK, stream))
         self.assertEqual([event["pid"] for event in events], [7, 7, 8, 8, None, 5, 6, None])
 
+    def test_procname_names_an_event_whose_task_is_unknown(self):
+        named = event_class(1, "tick", context="s32 pid; string procname;")
+        names = ["porter", "porter", "cook", "porter"]
+        events = b"".join(simple_event(1, time, struct.pack("<i", 7) + f"{name}\0".encode()) for time, name in enumerate(names))
+        trace = self.trace(SIMPLE_TSDL + KERNEL_ENV % (13, "") + named, simple_packet(events, 0, 9))
+        for path in (trace, self.export("ctf", trace)):
+            self.assertEqual([(event["pid"], event["comm"]) for event in self.events_of(path)], [(None, name) for name in names])
+            self.assertEqual([line.split()[:2] for line in self.lines("stats", "--by", "comm", path)[1:3]],
+                             [["porter", "3"], ["cook", "1"]])
+            self.assertEqual([event["ts"] for event in self.events_of(path, "-F", 'COMM == "cook"')], [2])
+
     def test_spans_take_their_task_from_the_switches_of_another_channel(self):
         top, kernel = self.scratch(), KERNEL_ENV % (13, "")
         calls = event_class(2, "syscall_entry_read") + event_class(3, "syscall_exit_read", "s32 ret;")
