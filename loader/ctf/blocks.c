@@ -1,14 +1,9 @@
 #include "loader/ctf/blocks.h"
 
+#include "loader/ctf/index.h"
 #include "loader/ctf/packet.h"
 
-enum {
-	PAGE = 4096,
-	INDEX_HEADER_SIZE = 16,
-	SMALLEST_INDEX_ENTRY = 56,
-	LARGEST_INDEX = 256 << 20,
-	SCANNED_PER_STEP = 512,
-};
+enum { PAGE = 4096, SCANNED_PER_STEP = 512 };
 
 struct lister {
 	const struct ctf_file *file; /* NULL at the end */
@@ -18,7 +13,8 @@ struct lister {
 	const struct ctf_file *previous_file;
 	struct ctf_place previous;
 	bool may_repeat;
-	bool is_cut_off; /* the file's index lists more packets than it has */
+	bool is_cut_off;      /* the file's index lists more packets than it has */
+	uint64_t indexed_end; /* the time at which the last that it lists ends */
 	struct arena arena;
 };
 
@@ -35,47 +31,17 @@ void ctf_lister_release(struct stream *stream)
 	arena_free(&lister->arena);
 }
 
-static bool load_index(const struct ctf_file *of, struct text *out)
-{
-	struct span name = span_basename(span_of(of->path));
-	SCOPED(text) path = { 0 };
-	struct error ignored = { 0 };
-	struct stat status;
-	struct file file;
-
-	text_printf(&path, "%.*sindex/%s.idx", (int)(name.at - of->path), of->path, name.at);
-	if (lstat(text_terminated(&path), &status) < 0 || !S_ISREG(status.st_mode) ||
-	    !file_open(&file, path.at, &ignored))
-		return false;
-	bool is_loaded = file.size >= INDEX_HEADER_SIZE && file.size <= LARGEST_INDEX &&
-			 file_append(&file, 0, file.size, out, &ignored);
-
-	file_close(&file);
-	return is_loaded;
-}
-
-bool ctf_index_has_packets(const struct ctf_file *file)
-{
-	SCOPED(text) index = { 0 };
-
-	return load_index(file, &index) && index.len >= INDEX_HEADER_SIZE + SMALLEST_INDEX_ENTRY;
-}
-
 /* Only where the packets lie is taken from it, and only if they fill the file exactly. */
 static void read_index(struct lister *lister)
 {
-	const bool swap = !HOST_IS_BIG_ENDIAN;
 	uint64_t offset = 0, size = ctf_file_size(lister->file);
-	SCOPED(text) index = { 0 };
+	SCOPED(ctf_index) index = ctf_index_load(lister->file);
 
-	if (!load_index(lister->file, &index) || load_u32(index.at, swap) != CTF_INDEX_MAGIC ||
-	    load_u32(index.at + 4, swap) != 1)
+	if (!index.count)
 		return;
-	size_t entry_size = load_u32(index.at + 12, swap);
-
-	for (struct span rest = span_from(text_span(&index), INDEX_HEADER_SIZE);
-	     entry_size >= SMALLEST_INDEX_ENTRY && rest.len >= entry_size; rest = span_from(rest, entry_size)) {
-		struct ctf_place place = { load_u64(rest.at, swap), load_u64(rest.at + 8, swap) / 8 };
+	lister->indexed_end = ctf_index_entry(&index, index.count - 1).end;
+	for (size_t i = 0; i < index.count; i++) {
+		struct ctf_place place = ctf_index_entry(&index, i).place;
 
 		lister->is_cut_off = offset == size && place.offset == offset && place.extent;
 		if (place.offset != offset || !place.extent || place.extent > size - offset)
@@ -168,6 +134,15 @@ static void add_blocks(struct stream *stream, struct lister *lister)
 	lister->taken += count;
 }
 
+/* Its mark stands at the end of the time that the packets covered. */
+static void add_missing_packets(struct stream *stream, struct lister *lister)
+{
+	struct ctf_piece *piece = ARENA_NEW(&lister->arena, struct ctf_piece);
+
+	*piece = (struct ctf_piece){ .file = lister->file, .missing_until = lister->indexed_end };
+	stream_add_described_block(stream, piece, lister->offset, 0, 0);
+}
+
 void ctf_extend(struct stream *stream)
 {
 	struct lister *lister = stream->reader_state;
@@ -177,7 +152,7 @@ void ctf_extend(struct stream *stream)
 	if (!lister->offset)
 		read_index(lister);
 	scan(lister, &window);
-	if (lister->may_repeat)
+	if (lister->may_repeat && lister->previous_file)
 		skip_repeats(lister, &window);
 	while (lister->taken < lister->found.count)
 		add_blocks(stream, lister);
@@ -185,13 +160,8 @@ void ctf_extend(struct stream *stream)
 	lister->taken = 0;
 	if (lister->offset < ctf_file_size(lister->file))
 		return;
-	if (lister->is_cut_off) {
-		struct error cause = { 0 };
-
-		error_set(&cause, lister->offset, "%s: the file is cut off: its index lists more packets",
-			  lister->file->name);
-		stream_add_damaged_block(stream, &cause);
-	}
+	if (lister->is_cut_off || lister->file->absence)
+		add_missing_packets(stream, lister);
 	lister->is_cut_off = false;
 	lister->file = lister->file->next;
 	lister->offset = 0;

@@ -10,5 +10,3 @@ void *ctf_lister_new(const struct ctf_file *first);
 void ctf_lister_release(struct stream *stream);
 
 void ctf_extend(struct stream *stream);
-
-bool ctf_index_has_packets(const struct ctf_file *file);

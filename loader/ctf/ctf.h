@@ -43,6 +43,7 @@ struct ctf_file {
 	const char *path;
 	const char *name; /* the end of the path, within the directory */
 	struct stat status;
+	const char *absence; /* why it has no bytes, as "is missing", if only its index tells of its packets */
 	const struct ctf_trace *trace;
 	const struct ctf_stream_plan *plan; /* NULL if it has no sound packet */
 	const struct ctf_file *next;	    /* in its stream */
@@ -71,11 +72,15 @@ struct ctf_cut {
 	_Atomic(uint64_t) clock;
 };
 
-/* What a block is: some whole packets of one file, or the events that begin in one slice of a large packet. */
+/*
+ * What a block is: some whole packets of one file, or the events that begin in one slice of a large packet. With no
+ * packets, it stands for those that the file lacks at its end.
+ */
 struct ctf_piece {
 	const struct ctf_file *file, *previous_file;
 	struct ctf_place previous; /* the packet before the first */
 	const struct ctf_place *packets;
 	uint32_t packet_count;
-	struct ctf_cut *cuts; /* one for each slice of the packet, and one more; NULL for whole packets */
+	struct ctf_cut *cuts;	/* one for each slice of the packet, and one more; NULL for whole packets */
+	uint64_t missing_until; /* with no packets: when the last of those that are missing ended */
 };

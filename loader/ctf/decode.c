@@ -513,9 +513,30 @@ static void decode_sliced(struct decoder *decoder, const struct block *block)
 	}
 }
 
+static void mark_missing_packets(const struct block *block, struct events *out)
+{
+	const struct ctf_piece *piece = block->reader_data;
+	const struct ctf_file *file = piece->file;
+	bool has_time = file->plan && piece->missing_until;
+	struct error cause = { 0 };
+
+	if (file->absence)
+		error_set(&cause, NO_OFFSET, "%s %s, but its index lists packets", file->name, file->absence);
+	else
+		error_set(&cause, block->offset, "%s: the file is cut off: its index lists more packets", file->name);
+	events_add_damage(out, block->stream->cpu, has_time ? time_of(file->plan, piece->missing_until) : NO_TIME,
+			  &cause);
+	out->last_task = TASK_UNKNOWN;
+}
+
 void ctf_decode(const struct block *block, struct events *out)
 {
 	const struct ctf_piece *piece = block->reader_data;
+
+	if (!piece->packet_count) {
+		mark_missing_packets(block, out);
+		return;
+	}
 	struct decoder decoder = { piece, piece->file->plan, thread_window(), out, .before = counters_before(piece) };
 
 	ctf_window_on(decoder.window, piece->file);

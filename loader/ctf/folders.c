@@ -3,7 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 
-#include "loader/ctf/blocks.h"
+#include "loader/ctf/index.h"
 #include "loader/saved_index.h"
 
 enum { HEAD_SIZE = 16, MOST_FILES_PROBED = 4 };
@@ -75,30 +75,112 @@ static bool is_trace(const struct listing *listing, struct text *path, bool is_t
 	return is_found;
 }
 
+/* Past the limit, each takes the place of the one before. */
+static struct error *new_trouble(struct ctf_search *search)
+{
+	search->troubles.count = MIN(search->troubles.count, (size_t)CTF_MOST_FAULTS - 1);
+	vec_push(search->troubles, (struct error){ 0 });
+	return vec_last(search->troubles);
+}
+
+static void pass_over_link(struct ctf_search *search, const char *path)
+{
+	error_set(new_trouble(search), NO_OFFSET, "%s is a symbolic link, which is not followed",
+		  path + search->prefix);
+}
+
+/* Could a trace be behind this link that the search does not reach in another way? */
+static bool may_hide_traces(const struct ctf_search *search, const char *link)
+{
+	struct stat status;
+
+	if (stat(link, &status) < 0)
+		return true;
+	char *target = S_ISDIR(status.st_mode) ? realpath(link, NULL) : NULL;
+	struct span rest = span_of(target ? target : "");
+	bool is_inside = search->real_root && span_eat(&rest, search->real_root) &&
+			 (!rest.len || (rest.at[0] == '/' && !span_contains(rest, "/.")));
+
+	free(target);
+	return S_ISDIR(status.st_mode) && !is_inside;
+}
+
+static struct ctf_file file_at(struct ctf_search *search, const struct text *path)
+{
+	const char *kept = arena_string(&search->arena, text_span(path));
+
+	return (struct ctf_file){ .path = kept, .name = kept + search->prefix };
+}
+
+/* Why there is nothing to read at @path, or NULL. */
+static const char *absence_of(const char *path)
+{
+	struct stat status;
+
+	if (lstat(path, &status) < 0)
+		return "is missing";
+	if (S_ISLNK(status.st_mode))
+		return "is a symbolic link, which is not followed";
+	if (!S_ISREG(status.st_mode))
+		return "is not a file";
+	return status.st_size ? NULL : "is empty";
+}
+
+static bool has_indexed_packets(const struct ctf_file *file)
+{
+	SCOPED(ctf_index) index = ctf_index_load(file);
+
+	return index.count;
+}
+
+/* The stream files that only their indexes tell of. @path is the trace's folder. */
+static void add_absent_files(struct ctf_search *search, struct text *path)
+{
+	SCOPED(listing) indexes = { 0 };
+	size_t stem = path->len;
+
+	text_string(path, CTF_INDEX_FOLDER);
+	indexes.count = scandir(text_terminated(path), &indexes.entries, folder_entry_is_part, versionsort);
+	for (int i = 0; i < indexes.count; i++) {
+		const char *suffix = strrchr(indexes.entries[i]->d_name, '.');
+
+		if (!suffix || strcmp(suffix, CTF_INDEX_SUFFIX) != 0)
+			continue;
+		path_of(path, stem, indexes.entries[i]);
+		path->len -= strlen(suffix);
+		const char *absence = absence_of(text_terminated(path));
+
+		if (!absence)
+			continue;
+		struct ctf_file file = file_at(search, path);
+
+		file.absence = absence;
+		if (has_indexed_packets(&file))
+			vec_push(search->files, file);
+	}
+	path->len = stem;
+}
+
 static void add_folder(struct ctf_search *search, const struct listing *listing, struct text *path)
 {
 	struct ctf_folder folder = { arena_string(&search->arena, text_span(path)), search->files.count };
 	size_t stem = path->len;
+	struct stat status;
 
 	for (int i = 0; i < listing->count && !search->wants_one; i++) {
-		struct ctf_file file = { 0 };
+		if (is_metadata(listing->entries[i]) || lstat(path_of(path, stem, listing->entries[i]), &status) < 0)
+			continue;
+		struct ctf_file file = file_at(search, path);
 
-		if (is_metadata(listing->entries[i]) ||
-		    lstat(path_of(path, stem, listing->entries[i]), &file.status) < 0)
-			continue;
-		if (S_ISLNK(file.status.st_mode))
-			error_set(&search->trouble, NO_OFFSET, "%s is a symbolic link, which is not followed",
-				  path->at + search->prefix);
-		if (!S_ISREG(file.status.st_mode))
-			continue;
-		file.path = arena_string(&search->arena, text_span(path));
-		file.name = file.path + search->prefix;
-		if (file.status.st_size)
+		file.status = status;
+		if (S_ISREG(status.st_mode) && status.st_size)
 			vec_push(search->files, file);
-		else if (ctf_index_has_packets(&file))
-			error_set(&search->trouble, NO_OFFSET, "%s is empty, but its index lists packets", file.name);
+		else if (S_ISLNK(status.st_mode) && !has_indexed_packets(&file))
+			pass_over_link(search, file.path);
 	}
 	path->len = stem;
+	if (!search->wants_one)
+		add_absent_files(search, path);
 	folder.file_count = search->files.count - folder.first_file;
 	vec_push(search->folders, folder);
 }
@@ -111,19 +193,28 @@ static void visit(struct ctf_search *search, struct text *path, unsigned depth)
 	struct stat status;
 
 	if (depth > CTF_DEEPEST_FOLDER || ++search->visits > CTF_MOST_FOLDERS) {
-		error_set(&search->trouble, NO_OFFSET, "there are folders beyond the limit of %d, or of %d levels",
+		error_set(new_trouble(search), NO_OFFSET, "there are folders beyond the limit of %d, or of %d levels",
 			  CTF_MOST_FOLDERS, CTF_DEEPEST_FOLDER);
 		return;
 	}
-	if ((listing.count = scandir(text_terminated(path), &listing.entries, folder_entry_is_part, versionsort)) < 0)
-		error_set(&search->trouble, NO_OFFSET, "%s: %s", path->at + search->prefix, strerror(errno));
-	if (is_trace(&listing, path, !depth))
+	if ((listing.count = scandir(text_terminated(path), &listing.entries, folder_entry_is_part, versionsort)) < 0) {
+		const char *cause = strerror(errno);
+
+		error_set(new_trouble(search), NO_OFFSET, "%s: %s", path->at + search->prefix, cause);
+	}
+	bool has_trace = is_trace(&listing, path, !depth);
+
+	if (has_trace)
 		add_folder(search, &listing, path);
 	for (int i = 0; i < listing.count && !(search->wants_one && search->folders.count); i++) {
 		const struct dirent *entry = listing.entries[i];
 
-		if (entry->d_type == DT_REG || lstat(path_of(path, stem, entry), &status) < 0 ||
-		    !S_ISDIR(status.st_mode))
+		if (entry->d_type == DT_REG || lstat(path_of(path, stem, entry), &status) < 0)
+			continue;
+		/* The links in a trace's own folder have been told of. */
+		if (S_ISLNK(status.st_mode) && !has_trace && may_hide_traces(search, path->at))
+			pass_over_link(search, path->at);
+		if (!S_ISDIR(status.st_mode))
 			continue;
 		text_char(path, '/');
 		visit(search, path, depth + 1);
@@ -138,6 +229,7 @@ void ctf_search_run(struct ctf_search *search, const char *directory)
 	if (path.at[path.len - 1] != '/')
 		text_char(&path, '/');
 	search->prefix = path.len;
+	search->real_root = realpath(directory, NULL);
 	visit(search, &path, 0);
 }
 
@@ -145,5 +237,7 @@ void ctf_search_free(struct ctf_search *search)
 {
 	vec_free(search->folders);
 	vec_free(search->files);
+	vec_free(search->troubles);
+	free(search->real_root);
 	arena_free(&search->arena);
 }

@@ -14,8 +14,9 @@ struct ctf_search {
 	VEC(struct ctf_folder) folders;
 	VEC(struct ctf_file) files;
 	struct arena arena;
-	struct error trouble; /* the first thing that had to be passed over */
-	size_t prefix;	      /* the length of the directory's path, with its slash */
+	VEC(struct error) troubles; /* what had to be passed over */
+	char *real_root;	    /* the directory's path without links; may be NULL */
+	size_t prefix;		    /* the length of the directory's path, with its slash */
 	size_t visits;
 	bool wants_one;
 };

@@ -160,8 +160,8 @@ static void mark_failures(struct gathering *gathering)
 	struct source *source = gathering->ctf->source;
 	struct stream *stream = NULL;
 
-	if (gathering->search.trouble.is_set)
-		source_add_damage(source, &gathering->search.trouble);
+	vec_each(trouble, gathering->search.troubles)
+		source_add_damage(source, trouble);
 	vec_each(buffer, source->recording->buffers)
 		if (gathering->failures.count && !stream && (*buffer)->source == source)
 			stream = source_add_stream(source, &(struct stream){ .buffer = *buffer, .cpu = CPU_UNKNOWN });

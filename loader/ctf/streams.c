@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "loader/ctf/blocks.h"
+#include "loader/ctf/index.h"
 #include "loader/ctf/packet.h"
 
 enum { LONGEST_SEARCH = 64 << 20 };
@@ -52,11 +53,56 @@ static uint32_t channel_of(struct sorter *sorter, const struct ctf_file *file, s
 	return number;
 }
 
+/* "chan" of "chan_3" and of "chan_3_17". */
+static struct span channel_name(const struct ctf_file *file)
+{
+	struct span name = span_basename(span_of(file->name));
+
+	for (int numbers = 0; numbers < 2; numbers++) {
+		size_t len = name.len;
+
+		while (len > 1 && name.at[len - 1] >= '0' && name.at[len - 1] <= '9')
+			len--;
+		if (len > 1 && len < name.len && name.at[len - 1] == '_')
+			name.len = len - 1;
+	}
+	return name;
+}
+
+/* 3 of "chan_3". Of two numbers, either could be the CPU. */
+static uint64_t cpu_in_name(const struct ctf_file *file)
+{
+	struct span rest = span_from(span_basename(span_of(file->name)), channel_name(file).len);
+	uint64_t cpu;
+
+	return span_eat(&rest, "_") && span_eat_number(&rest, 10, &cpu) && !rest.len ? cpu : CPU_UNKNOWN;
+}
+
+/* Only LTTng writes an index, and it numbers a channel's streams by their CPUs. */
+static struct opening opening_in_index(struct sorter *sorter, struct ctf_file *file)
+{
+	SCOPED(ctf_index) index = ctf_index_load(file);
+	struct ctf_index_entry first = index.count ? ctf_index_entry(&index, 0) : (struct ctf_index_entry){ 0 };
+	uint32_t class = idmap_find(&file->trace->stream_ids, first.stream_class);
+	uint64_t cpu = first.has_instance ? first.instance : cpu_in_name(file);
+
+	file->plan = class == IDMAP_ABSENT ? NULL : &file->trace->streams.at[class];
+	return (struct opening){ .file = file,
+				 .buffer = channel_of(sorter, file, span_of("")),
+				 .cpu = cpu < MAX_CPUS ? (uint16_t)cpu : CPU_UNKNOWN,
+				 .is_alone = cpu >= MAX_CPUS || !file->plan,
+				 .instance = cpu,
+				 .time = first.begin,
+				 .sequence_number = first.sequence_number };
+}
+
 static struct opening opening_of(struct sorter *sorter, struct ctf_window *window, struct ctf_file *file)
 {
 	uint64_t until = MIN(ctf_file_size(file), (uint64_t)LONGEST_SEARCH);
 	struct ctf_packet packet;
 
+	if (file->absence)
+		return opening_in_index(sorter, file);
 	ctf_window_on(window, file);
 	if (!ctf_packet_read(window, 0, &packet, &(struct error){ 0 }) &&
 	    !ctf_packet_read(window, ctf_packet_find(window, 1, until), &packet, &(struct error){ 0 }))
@@ -90,22 +136,6 @@ static int by_stream_and_time(const void *left, const void *right)
 		if (ours[i] != theirs[i])
 			return ours[i] < theirs[i] ? -1 : 1;
 	return 0;
-}
-
-/* "chan" of "chan_3" and of "chan_3_17". */
-static struct span channel_name(const struct ctf_file *file)
-{
-	struct span name = span_basename(span_of(file->name));
-
-	for (int numbers = 0; numbers < 2; numbers++) {
-		size_t len = name.len;
-
-		while (len > 1 && name.at[len - 1] >= '0' && name.at[len - 1] <= '9')
-			len--;
-		if (len > 1 && len < name.len && name.at[len - 1] == '_')
-			name.len = len - 1;
-	}
-	return name;
 }
 
 static void name_buffer(const struct sorter *sorter, const struct channel *channel, struct text *out)

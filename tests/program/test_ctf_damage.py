@@ -70,6 +70,45 @@ class Salvage(CtfTraceTest):
             path.write_bytes(path.read_bytes()[:size])
             self.assertRegex("".join(self.lines("check", self.folder, status=3)), "damage: .*ch_0.*its index lists")
 
+    def test_a_stream_that_only_its_index_tells_of_is_marked_where_it_ended(self):
+        end = self.packets(2)[-1][3]
+        (self.folder / "ch_2").unlink()
+        index = self.folder / "index/ch_2.idx"
+        content = index.read_bytes()
+        # Version 1.0 lacks the last two words of an entry, which number the stream and the packet.
+        old = content[:8] + struct.pack(">II", 0, 56) + b"".join(content[at:at + 56] for at in range(16, len(content), 72))
+        for version in (content, old):
+            index.write_bytes(version)
+            rows, status = self.salvaged()
+            self.assert_same(events_in(rows), [event for event in self.whole if event["cpu"] != 2])
+            self.assertEqual((status, [(row["cpu"], row["ts"], row["damage"]) for row in rows if "damage" in row]),
+                             (3, [(2, end, "ch_2 is missing, but its index lists packets")]))
+
+    def test_a_missing_file_of_a_split_stream_is_marked_in_its_place(self):
+        for gone in range(3):
+            trace = self.trace(SIMPLE_TSDL + TICK)
+            (trace / "index").mkdir()
+            for number in range(3):
+                packet, begin = ticks(10 * number + 10, sequence=number, cpu=1), 10 * number + 10
+                entry = (0, 8 * len(packet), 8 * len(packet), begin, begin + 2, 0, 0, 1, number)
+                (trace / f"index/ch_1_{number}.idx").write_bytes(struct.pack(">4I9Q", 0xC1F1DCC1, 1, 1, 72, *entry))
+                if number != gone:
+                    (trace / f"ch_1_{number}").write_bytes(packet)
+            rows = [(row["cpu"], row["ts"], "damage" in row) for row in self.records("report", trace, status=3) if "lost" not in row]
+            expected = [(1, time, False) for time in (10, 11, 20, 21, 30, 31)]
+            expected[2 * gone:2 * gone + 2] = [(1, 10 * gone + 12, True)]
+            self.assertEqual(rows, expected)
+
+    def test_a_linked_folder_is_told_of_unless_it_is_read_anyway(self):
+        session = self.folder.parent
+        (session / "latest").symlink_to("trace")
+        (session / "notes").symlink_to(self.recording(b"text"))
+        self.assertIn("whole", self.lines("check", session)[0])
+        (session / "kernel").symlink_to(self.samples / "lttng-kernel-ust/kernel")
+        (session / "moved").symlink_to("nowhere")
+        self.assertEqual(self.lines("check", session, status=3)[1:],
+                         [f"  damage: {name} is a symbolic link, which is not followed" for name in ("kernel", "moved")])
+
     def test_a_spoilt_index_costs_nothing(self):
         path = self.folder / "index/ch_0.idx"
         content = path.read_bytes()
