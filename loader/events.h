@@ -29,6 +29,7 @@ struct event {
 struct mark {
 	uint32_t row;
 	uint16_t cpu;
+	bool is_repeat;	       /* it is for one more CPU of a loss or of damage that is told and counted elsewhere */
 	uint32_t untimed_rows; /* so many rows after it have times that cannot be right, and take its own for order */
 	int64_t time;	       /* NO_TIME only in a block with no event at all */
 	int64_t lost;	       /* or COUNT_UNKNOWN */

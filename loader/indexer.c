@@ -16,12 +16,17 @@ void totals_add(struct stream_totals *sum, const struct stream_totals *part)
 	sum->losses += part->losses;
 	sum->uncounted_losses += part->uncounted_losses;
 	sum->damages += part->damages;
+	sum->repeats += part->repeats;
 	sum->steps_back += part->steps_back;
 	sum->plain_size += part->plain_size;
 }
 
 static void add_mark(struct stream_totals *totals, const struct mark *mark)
 {
+	if (mark->is_repeat) {
+		totals->repeats++;
+		return;
+	}
 	totals->damages += !!mark->damage;
 	totals->losses += !mark->damage;
 	if (mark->lost != COUNT_UNKNOWN)

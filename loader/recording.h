@@ -61,6 +61,7 @@ struct block {
 
 struct stream_totals {
 	uint64_t events, lost, losses, uncounted_losses, damages, steps_back, plain_size;
+	uint64_t repeats;	       /* marks that are not among the losses and damages, as others tell of the same */
 	int64_t first_time, last_time; /* by order; NO_TIME if there are no events */
 };
 
@@ -134,7 +135,8 @@ struct source {
 	const char *folder; /* the path, if that is a directory; @file is then its main file */
 	struct open_options options;
 	struct file file;
-	struct text head; /* its first bytes, which a pipe cannot give again */
+	struct text head;	 /* its first bytes, which a pipe cannot give again */
+	bool is_partly_unpacked; /* it was compressed as a whole, and damage to that has cost its end */
 	const struct reader_ops *reader;
 	void *reader_state;
 

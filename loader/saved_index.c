@@ -139,6 +139,7 @@ static void put_summary(const struct block *block, struct string_table *strings,
 		const struct mark *mark = &summary->marks[i];
 		const uint64_t numbers[] = { mark->row,
 					     mark->cpu,
+					     mark->is_repeat,
 					     mark->untimed_rows,
 					     (uint64_t)mark->time,
 					     (uint64_t)mark->lost,
@@ -332,6 +333,7 @@ static void take_mark(const struct saved_index *index, struct varints *in, uint3
 {
 	mark->row = (uint32_t)varint_take_below(in, row_count);
 	mark->cpu = (uint16_t)varint_take(in);
+	mark->is_repeat = varint_take(in);
 	mark->untimed_rows = (uint32_t)varint_take(in);
 	mark->time = (int64_t)varint_take(in);
 	mark->lost = (int64_t)varint_take(in);

@@ -41,7 +41,8 @@ static struct table_row *add_cpu(struct table *table, const struct buffer *buffe
 				 const struct stream_totals *totals, bool is_whole)
 {
 	vec_push(table->rows,
-		 (struct table_row){ .link = cpu_link(buffer, cpu), .has_trouble = totals->losses || totals->damages });
+		 (struct table_row){ .link = cpu_link(buffer, cpu),
+				     .has_trouble = totals->losses || totals->damages || totals->repeats });
 	struct table_row *row = vec_last(table->rows);
 
 	totals_add(&table->sum, totals);

@@ -152,6 +152,8 @@ void overview_visit_trouble(struct trace *trace, trouble_visitor *visit, void *c
 
 			for (const struct mark *mark = summary->marks;
 			     mark && mark < summary->marks + summary->mark_count; mark++) {
+				if (mark->is_repeat)
+					continue;
 				text.len = 0;
 				mark_describe(stream, mark, &text);
 				if (!mark->damage && mark->time != NO_TIME)

@@ -8,7 +8,6 @@
 #include "loader/tracing_data.h"
 
 enum {
-	BPF_OUTPUT_CONFIG = 10,
 	TASK_RECORD_TIME_OFFSET = 24,
 	DROPPED_PARTS = SAMPLE_ADDR | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER | SAMPLE_STACK_USER | SAMPLE_REGS_INTR |
 			SAMPLE_PHYS_ADDR | SAMPLE_AUX | SAMPLE_CGROUP | SAMPLE_DATA_PAGE_SIZE | SAMPLE_CODE_PAGE_SIZE |
@@ -133,11 +132,11 @@ static void add_sample_fields(const struct builder *builder, const struct perf_a
 		{ SAMPLE_TRANSACTION, { "perf_transaction", FROM_TRANSACTION, SHAPE_INTEGER, 8 } },
 		{ SAMPLE_CALLCHAIN, { "perf_callchain", FROM_CHAIN, SHAPE_SEQUENCE, 8, .is_hex = true } },
 	};
-	bool has_raw = attr->sample_type & SAMPLE_RAW;
-	bool is_bpf_output = has_raw && attr->kind == ATTR_SOFTWARE && attr->config == BPF_OUTPUT_CONFIG;
+	bool has_raw = attr_shown_parts(attr) & SAMPLE_RAW;
+	bool is_bpf_output = has_raw && attr->kind == ATTR_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT;
 
 	for (size_t i = 0; i < COUNT_OF(usual); i++)
-		if (attr->sample_type & usual[i].parts)
+		if (attr_shown_parts(attr) & usual[i].parts)
 			add(builder, usual[i].field);
 	if (is_bpf_output)
 		add(builder, (struct ctf_field){ "raw_data", FROM_RAW, SHAPE_SEQUENCE, 4, false, true, "raw_len" });
@@ -150,7 +149,7 @@ static void build_sample(const struct builder *builder, const struct perf_attr *
 	builder->class->escapes_as_perf = true;
 	if (!builder->uses_lttng_names || !builder->type->common_count)
 		add_sample_fields(builder, attr);
-	else if (attr->sample_type & SAMPLE_CALLCHAIN)
+	else if (attr_shown_parts(attr) & SAMPLE_CALLCHAIN)
 		add(builder, (struct ctf_field){ "perf_callchain", FROM_CHAIN, SHAPE_SEQUENCE, 8, .is_hex = true });
 	if (builder->type->role != ROLE_SAMPLE)
 		add_payload_fields(builder, builder->type->common_count && !builder->uses_lttng_names);

@@ -6,6 +6,10 @@
 
 enum { MOST_ANCESTORS = 4096 };
 
+struct mappings_hole {
+	int64_t from, to;
+};
+
 void mappings_init(struct mappings *mappings)
 {
 	*mappings = (struct mappings){ 0 };
@@ -18,6 +22,7 @@ void mappings_free(struct mappings *mappings)
 		binary_free(*binary);
 	vec_free(mappings->binaries);
 	vec_free(mappings->all);
+	vec_free(mappings->holes);
 	idmap_free(&mappings->binary_hashes);
 	arena_free(&mappings->arena);
 }
@@ -63,8 +68,46 @@ static int compare_mappings(const void *left, const void *right)
 	return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
+void mappings_add_hole(struct mappings *mappings, int64_t from, int64_t to)
+{
+	vec_push(mappings->holes, (struct mappings_hole){ .from = MIN(from, to - 1), .to = to });
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+	const struct mappings_hole *a = left, *b = right;
+
+	return (a->to > b->to) - (a->to < b->to);
+}
+
+/* The first hole after a fork may hide the child's exec, and the first after an exec the new program's mappings. */
+static void add_doubts(struct mappings *mappings)
+{
+	struct mappings_hole *holes = mappings->holes.at;
+	size_t hole_count = mappings->holes.count, count = mappings->all.count;
+
+	qsort(holes, hole_count, sizeof(*holes), compare_ends);
+	/* Each hole takes the earliest beginning of those that end no sooner. */
+	for (size_t i = hole_count - 1; i > 0; i--)
+		holes[i - 1].from = MIN(holes[i - 1].from, holes[i].from);
+	for (size_t i = 0; i < count; i++) {
+		struct mapping start = mappings->all.at[i];
+
+		if (start.kind != MAPPING_FORKED && start.kind != MAPPING_EXECUTED)
+			continue;
+		size_t next = vec_count_leading(hole, mappings->holes, hole->to <= start.moment);
+
+		if (next < hole_count)
+			mappings_add(mappings, (struct mapping){ .process = start.process,
+								 .kind = MAPPING_DOUBT,
+								 .moment = MAX(start.moment, holes[next].from + 1) });
+	}
+}
+
 void mappings_finish(struct mappings *mappings)
 {
+	if (mappings->holes.count)
+		add_doubts(mappings);
 	if (mappings->all.at)
 		qsort(mappings->all.at, mappings->all.count, sizeof(struct mapping), compare_mappings);
 }
@@ -81,7 +124,12 @@ const struct mapping *mappings_state(const struct mappings *mappings, int32_t pr
 /* An exec unmaps nothing here: while it is under way, the user's half of a call chain is still the old program's. */
 const struct mapping *mappings_find(const struct mappings *mappings, const struct mapping *state, uint64_t address)
 {
+	bool is_in_doubt = false;
+
 	for (int ancestors = 0; state && state->kind != MAPPING_FRESH && ancestors < MOST_ANCESTORS;) {
+		if (is_in_doubt && (state->kind == MAPPING_FORKED || state->kind == MAPPING_EXECUTED))
+			return NULL;
+		is_in_doubt |= state->kind == MAPPING_DOUBT;
 		if (state->kind == MAPPING_FORKED) {
 			state = mappings_state(mappings, (int32_t)state->offset, state->moment);
 			ancestors++;

@@ -18,6 +18,9 @@ enum mapping_kind {
 	/* Not mappings, but where a process's history begins. */
 	MAPPING_FORKED,
 	MAPPING_FRESH,
+	/* Nor are these. After a doubt, what the process had before its latest fork or exec may have been replaced. */
+	MAPPING_EXECUTED,
+	MAPPING_DOUBT,
 };
 
 struct mapping {
@@ -35,6 +38,7 @@ struct mappings {
 	VEC(struct mapping) all;
 	VEC(struct binary *) binaries;
 	/* The mappings' own. */
+	VEC(struct mappings_hole) holes;
 	struct idmap binary_hashes;
 	struct arena arena;
 	pthread_mutex_t loading;
@@ -46,6 +50,8 @@ void mappings_free(struct mappings *mappings);
 /* The number of the binary that has this path and the identity of @like, added if it is new. */
 uint32_t mappings_binary(struct mappings *mappings, struct span path, struct span name, const struct binary *like);
 void mappings_add(struct mappings *mappings, struct mapping mapping);
+/* Changes may have gone untold after @from and up to @to. */
+void mappings_add_hole(struct mappings *mappings, int64_t from, int64_t to);
 void mappings_finish(struct mappings *mappings);
 
 /* The latest change to the process by then, which stands for all that it has mapped. NULL if there is none. */

@@ -98,6 +98,9 @@ void addresses_take(struct perf *perf, const struct perf_record *record, int64_t
 
 		mappings_add(&perf->mappings, (struct mapping){ process, is_fresh ? MAPPING_FRESH : MAPPING_FORKED,
 								moment, .offset = (uint32_t)parent });
+	} else if (record->type == RECORD_COMM && (record->misc & MISC_EXEC) && process > 0) {
+		mappings_add(&perf->mappings,
+			     (struct mapping){ .process = process, .kind = MAPPING_EXECUTED, .moment = moment });
 	} else if (record->type == RECORD_KSYMBOL && record->bytes.len > 24) {
 		struct span name = span_until_nul(span_from(record->bytes, 24));
 		bool is_removed = load_u16(record->bytes.at + 22, perf->swap) & 1;

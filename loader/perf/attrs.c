@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "loader/perf/records.h"
 
 static uint64_t attr_word(const struct perf *perf, struct span bytes, size_t offset, unsigned size)
 {
@@ -52,7 +53,9 @@ bool attrs_add(struct perf *perf, struct span bytes, struct error *err)
 		.most_frames = (uint16_t)attr_word(perf, bytes, 108, 2),
 	};
 
+	attr_locate_place(&attr);
 	perf->has_time |= !!(attr.sample_type & SAMPLE_TIME);
+	perf->has_cpus |= !!(attr.sample_type & SAMPLE_CPU);
 	perf->has_trailers |= attr_has(&attr, FLAG_SAMPLE_ID_ALL);
 	perf->reads_counters |= (attr.sample_type & SAMPLE_READ) && (attr.read_format & READ_ID);
 	perf->is_backward |= attr_has(&attr, FLAG_WRITE_BACKWARD);
@@ -62,9 +65,27 @@ bool attrs_add(struct perf *perf, struct span bytes, struct error *err)
 
 void attrs_add_ids(struct perf *perf, struct cursor *cursor)
 {
-	for (; cursor_left(cursor) >= 8 && cursor_ok(cursor); vec_last(perf->attrs)->id_count++)
-		if (idmap_add(&perf->ids, cursor_u64(cursor, "an event's id")) == perf->attr_of_id.count)
-			vec_push(perf->attr_of_id, (uint32_t)perf->attrs.count - 1);
+	for (; cursor_left(cursor) >= 8 && cursor_ok(cursor); vec_last(perf->attrs)->id_count++) {
+		if (idmap_add(&perf->ids, cursor_u64(cursor, "an event's id")) < perf->attr_of_id.count)
+			continue;
+		vec_push(perf->attr_of_id, (uint32_t)perf->attrs.count - 1);
+		vec_push(perf->cpu_of_id, CPU_UNKNOWN);
+	}
+}
+
+void attrs_read_id_index(struct perf *perf, struct cursor *cursor)
+{
+	for (uint64_t left = cursor_u64(cursor, "the count of ids"); left; left--) {
+		uint32_t number = idmap_find(&perf->ids, cursor_u64(cursor, "an id"));
+		uint64_t buffer = cursor_u64(cursor, "its buffer"), cpu = cursor_u64(cursor, "its CPU");
+
+		if (!cursor_skip(cursor, sizeof(uint64_t), "its thread"))
+			return;
+		if (number == IDMAP_ABSENT || buffer >= INT32_MAX)
+			continue;
+		perf->buffer_count = MAX(perf->buffer_count, buffer + 1);
+		perf->cpu_of_id.at[number] = cpu < MAX_CPUS ? (uint16_t)cpu : CPU_UNKNOWN;
+	}
 }
 
 void attrs_name_by_config(struct perf *perf, uint32_t kind, uint64_t config, struct span name)

@@ -10,6 +10,9 @@ bool attrs_add(struct perf *perf, struct span bytes, struct error *err);
 /* The rest of the cursor holds ids of the latest. */
 void attrs_add_ids(struct perf *perf, struct cursor *cursor);
 
+/* The body of an ID_INDEX record, which tells the buffer and the CPU of each id. */
+void attrs_read_id_index(struct perf *perf, struct cursor *cursor);
+
 /* Name those events of this kind and config that have no name yet. */
 void attrs_name_by_config(struct perf *perf, uint32_t kind, uint64_t config, struct span name);
 

@@ -21,19 +21,35 @@ static void note_counters(struct cutter *cutter, const struct perf_record *recor
 	}
 }
 
-bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum record_use use, uint64_t offset,
-		 struct error *err)
+static struct perf_block *open_block(struct cutter *cutter, enum record_use use)
+{
+	if (UNLIKELY(!cutter->open[use])) {
+		cutter->open[use] = ARENA_NEW(&cutter->arena, struct perf_block);
+		*cutter->open[use] = (struct perf_block){ .use = use, .earliest = INT64_MAX, .latest = INT64_MIN };
+	}
+	return cutter->open[use];
+}
+
+static void include_moment(struct perf_block *block, int64_t moment)
+{
+	block->earliest = MIN(block->earliest, moment);
+	block->latest = MAX(block->latest, moment);
+}
+
+bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum record_use use, int64_t time,
+		 uint64_t offset, struct error *err)
 {
 	uint64_t at = cutter->is_staging ? cutter->staged.len : offset;
-	struct perf_block *block = &cutter->open[use];
 
 	if (UNLIKELY(cutter->end && at + record->bytes.len - cutter->start > BLOCK_SIZE))
-		return cutter_cut(cutter, err) && cutter_take(cutter, record, use, offset, err);
-	if (UNLIKELY(!block->use))
-		*block = (struct perf_block){
-			cutter->file,	       .origin = offset,   .use = use, .moment_before = cutter->moment,
-			.earliest = INT64_MAX, .latest = INT64_MIN
-		};
+		return cutter_cut(cutter, err) && cutter_take(cutter, record, use, time, offset, err);
+	struct perf_block *block = open_block(cutter, use);
+
+	if (UNLIKELY(!block->file)) {
+		block->file = cutter->file;
+		block->origin = offset;
+		block->moment_before = cutter->moment;
+	}
 	if (UNLIKELY(!cutter->end)) {
 		cutter->start = at;
 		cutter->moment_at_start = cutter->moment;
@@ -42,9 +58,8 @@ bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum r
 	}
 	cutter->end = at + record->bytes.len;
 	block->stored_size = (uint32_t)(offset + record->bytes.len - block->origin);
-	cutter->moment = next_moment(cutter->perf, cutter->moment, record_time(cutter->perf, record));
-	block->earliest = MIN(block->earliest, cutter->moment);
-	block->latest = MAX(block->latest, cutter->moment);
+	cutter->moment = next_moment(cutter->perf, cutter->moment, time);
+	include_moment(block, cutter->moment);
 	if (cutter->is_staging)
 		text_add(&cutter->staged, record->bytes);
 	if (UNLIKELY(cutter->perf->reads_counters) && record->type == RECORD_SAMPLE)
@@ -55,8 +70,9 @@ bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum r
 /* Blocks that were staged together share one @piece, and each picks its own records from it. */
 static void close_block(struct cutter *cutter, struct perf_block *block, struct spool_piece *piece)
 {
-	block->plain_size = piece ? (uint32_t)cutter->end : block->stored_size;
-	if (piece) {
+	block->plain_size = block->stored_size;
+	if (piece && block->file) {
+		block->plain_size = (uint32_t)cutter->end;
 		block->file = NULL;
 		block->piece = piece;
 		block->moment_before = cutter->moment_at_start;
@@ -69,7 +85,7 @@ static void close_block(struct cutter *cutter, struct perf_block *block, struct 
 		cutter->passed = block->earliest;
 	}
 	cutter->latest = MAX(cutter->latest, block->latest);
-	vec_push(cutter->unpublished, arena_copy(&cutter->arena, block, sizeof(*block)));
+	vec_push(cutter->unpublished, block);
 }
 
 bool cutter_cut(struct cutter *cutter, struct error *err)
@@ -79,9 +95,9 @@ bool cutter_cut(struct cutter *cutter, struct error *err)
 
 	/* The side band first: of two rows with one time, a new name comes before the sample that has it. */
 	for (enum record_use use = USE_SIDE_BAND; use > USE_NONE; use--) {
-		if (cutter->open[use].use && is_kept)
-			close_block(cutter, &cutter->open[use], piece);
-		cutter->open[use].use = USE_NONE;
+		if (cutter->open[use] && is_kept)
+			close_block(cutter, cutter->open[use], piece);
+		cutter->open[use] = NULL;
 	}
 	idmap_clear(&cutter->counter_keys);
 	cutter->counters.count = 0;
@@ -175,56 +191,39 @@ bool cutter_publish(struct cutter *cutter, struct error *err)
 	return true;
 }
 
-/* On a stream of events that has reached the latest time. */
-static struct stream *last_stream(struct cutter *cutter)
+void cutter_mark(struct cutter *cutter, struct perf_block *block, struct perf_mark mark)
 {
-	return choose_stream(cutter,
-			     &(struct perf_block){ .use = USE_EVENT, .earliest = INT64_MAX, .latest = INT64_MAX },
-			     &(struct error){ 0 });
+	struct perf_mark *kept = arena_copy(&cutter->arena, &mark, sizeof(mark));
+
+	if (!block)
+		block = open_block(cutter, USE_EVENT);
+	if (block->last_mark)
+		block->last_mark->next = kept;
+	else
+		block->first_mark = kept;
+	block->last_mark = kept;
+	include_moment(block, mark.moment);
 }
 
-static struct error with_file_name(const struct cutter *cutter, const struct error *cause)
+const struct error *cutter_keep_cause(struct cutter *cutter, const struct error *cause)
 {
-	struct error named = *cause;
+	struct error *kept = arena_copy(&cutter->arena, cause, sizeof(*cause));
 
 	if (cutter->name)
-		error_wrap(&named, "%s", cutter->name);
-	return named;
+		error_wrap(kept, "%s", cutter->name);
+	return kept;
 }
 
-bool cutter_add_gap(struct cutter *cutter, const struct error *cause, int64_t moment, struct error *err)
+void cutter_publish_last_marks(struct cutter *cutter)
 {
-	struct error named = with_file_name(cutter, cause);
-	struct perf_block block = { .origin = cause->offset,
-				    .use = USE_EVENT,
-				    .earliest = moment,
-				    .latest = moment,
-				    .gap = arena_copy(&cutter->arena, &named, sizeof(named)) };
+	const struct perf_block *block = cutter->open[USE_EVENT];
+	struct error ignored = { 0 };
 
-	if (!cutter_cut(cutter, err))
-		return false;
-	vec_push(cutter->unpublished, arena_copy(&cutter->arena, &block, sizeof(block)));
-	return true;
-}
-
-void cutter_add_damage(struct cutter *cutter, const struct error *cause)
-{
-	struct stream *stream = last_stream(cutter);
-	struct error named = with_file_name(cutter, cause);
-
-	if (stream)
-		stream_add_damaged_block(stream, &named);
-	else
-		source_add_damage(cutter->perf->source, &named);
-}
-
-void cutter_add_loss(struct cutter *cutter, uint64_t lost, int64_t time)
-{
-	struct perf_block block = { .use = USE_EVENT, .earliest = time, .latest = time, .lost = lost };
-	struct stream *stream = last_stream(cutter);
-
-	if (stream)
-		stream_add_scanned_block(stream, arena_copy(&cutter->arena, &block, sizeof(block)), NO_OFFSET, 0, 0);
+	if (!block || (cutter_cut(cutter, &ignored) && cutter_publish(cutter, &ignored)))
+		return;
+	for (const struct perf_mark *mark = block->first_mark; mark; mark = mark->next)
+		if (mark->damage && !mark->is_repeat)
+			source_add_damage(cutter->perf->source, mark->damage);
 }
 
 void cutter_free(struct cutter *cutter)

@@ -9,9 +9,20 @@ struct counter_value {
 	int64_t moment; /* of its last reading in the block */
 };
 
-/* A block's reader_data. */
+/* A loss or damage. It comes before any record of its block that has the same moment. */
+struct perf_mark {
+	struct perf_mark *next;
+	int64_t moment;
+	uint16_t cpu;
+	bool is_repeat;
+	const struct error *damage; /* NULL for a loss */
+	int64_t lost;		    /* or COUNT_UNKNOWN */
+	uint64_t offset;	    /* of the record that tells of a loss */
+};
+
+/* A block's reader_data. It may have marks and no records. */
 struct perf_block {
-	const struct file *file; /* NULL if it is in the spool */
+	const struct file *file; /* NULL if it is in the spool, or has no records */
 	struct spool_piece *piece;
 	uint32_t stored_size, plain_size;
 	uint64_t origin; /* where in its file the first record is, or the one that it was unpacked from */
@@ -22,8 +33,7 @@ struct perf_block {
 	/* Each counter that it reads, with its value before the block. */
 	struct counter_value *counters;
 	uint32_t counter_count;
-	uint64_t lost;		 /* instead of records: events that only the recorder's totals tell of */
-	const struct error *gap; /* instead of records: why there are none here */
+	struct perf_mark *first_mark, *last_mark;
 };
 
 /* Without times, the records are numbered instead. */
@@ -39,8 +49,9 @@ struct cutter {
 	int64_t moment, latest;
 	int64_t passed; /* a guess at the time up to which all has been seen */
 
+	struct perf_block *open[USE_SIDE_BAND + 1]; /* NULL where no block is open */
+
 	/* The cutter's own. */
-	struct perf_block open[USE_SIDE_BAND + 1];
 	uint64_t start, end; /* of the records that are taken, in the file or in @staged */
 	int64_t moment_at_start;
 	bool is_staging;
@@ -57,8 +68,8 @@ struct cutter {
 bool cutter_stage(struct cutter *cutter, struct error *err);
 
 /* A record that becomes a row. It is at @offset in the file, unless it is staged. */
-bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum record_use use, uint64_t offset,
-		 struct error *err);
+bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum record_use use, int64_t time,
+		 uint64_t offset, struct error *err);
 
 /* End the block, as when bytes follow that are not records. */
 bool cutter_cut(struct cutter *cutter, struct error *err);
@@ -66,11 +77,13 @@ bool cutter_cut(struct cutter *cutter, struct error *err);
 /* Give the blocks that are cut to their streams. The file must be open, and a backward one cut to its end. */
 bool cutter_publish(struct cutter *cutter, struct error *err);
 
-/* A row that says so, at @moment. */
-bool cutter_add_gap(struct cutter *cutter, const struct error *cause, int64_t moment, struct error *err);
+/* Add it to @block, which is not yet published, or with NULL to the open block of events. */
+void cutter_mark(struct cutter *cutter, struct perf_block *block, struct perf_mark mark);
 
-/* A row that says so, after all the others. */
-void cutter_add_damage(struct cutter *cutter, const struct error *cause);
-void cutter_add_loss(struct cutter *cutter, uint64_t lost, int64_t time);
+/* A copy that names the file and lasts as long as the blocks. */
+const struct error *cutter_keep_cause(struct cutter *cutter, const struct error *cause);
+
+/* For marks that are added when all else is published. Damage that finds no stream is still told. */
+void cutter_publish_last_marks(struct cutter *cutter);
 
 void cutter_free(struct cutter *cutter);

@@ -4,7 +4,11 @@
 #include "loader/perf/blocks.h"
 #include "loader/perf/resume.h"
 
+/* An item's place from here on is not in the block's data, but among its marks. */
+#define FIRST_MARK_PLACE (UINT32_C(1) << 31)
+
 struct workspace {
+	VEC(struct perf_mark) marks;
 	struct sorter sorter;
 	struct idmap counter_keys;
 	VEC(uint64_t) counter_values;
@@ -13,6 +17,7 @@ struct workspace {
 
 static void release_workspace(struct workspace *work)
 {
+	vec_free(work->marks);
 	sorter_free(&work->sorter);
 	idmap_free(&work->counter_keys);
 	vec_free(work->counter_values);
@@ -27,6 +32,7 @@ struct decoder {
 	struct workspace *work;
 	struct events *out;
 	size_t payloads_at; /* where in the block's data those that we make will go */
+	bool has_all_marks; /* also those of the records that a sample's wrong length hides */
 };
 
 /* It moves through time as the scan did. Returns the bytes that were not records, if the file has changed. */
@@ -37,6 +43,9 @@ static size_t list_records(const struct decoder *decoder)
 	int64_t moment = decoder->block->moment_before;
 
 	decoder->work->sorter.items.count = 0;
+	for (uint32_t i = 0; i < decoder->work->marks.count; i++)
+		vec_push(decoder->work->sorter.items, (struct timed_item){ .moment = decoder->work->marks.at[i].moment,
+									   .place = FIRST_MARK_PLACE + i });
 	while (rest.len >= PERF_RECORD_HEADER_SIZE) {
 		struct perf_record record = record_at(perf, rest.at);
 
@@ -45,7 +54,7 @@ static size_t list_records(const struct decoder *decoder)
 		enum record_use use = record_use(perf, &record);
 
 		if (use)
-			moment = next_moment(perf, moment, record_time(perf, &record));
+			moment = next_moment(perf, moment, record_place(perf, &record).time);
 		if (use == decoder->block->use)
 			vec_push(decoder->work->sorter.items,
 				 (struct timed_item){ moment, (uint32_t)(rest.at - data.at) });
@@ -124,30 +133,84 @@ static uint64_t file_offset(const struct decoder *decoder, const struct timed_it
 	return decoder->block->origin + (decoder->block->file ? item->place : 0);
 }
 
+static void add_mark(const struct decoder *decoder, const struct perf_mark *mark)
+{
+	int64_t time = decoder->perf->has_time ? perf_shown_time(decoder->perf, mark->moment) : NO_TIME;
+	struct mark *added = mark->damage ? events_add_damage(decoder->out, mark->cpu, time, mark->damage)
+					  : events_add_loss(decoder->out, mark->cpu, time, mark->lost, mark->offset);
+
+	added->is_repeat = mark->is_repeat;
+	end_row(decoder, &(struct sample){ .place.moment = mark->moment });
+}
+
+/* They have times and CPUs of their own, so their marks are not where the sample's is. */
+static void note_hidden_samples(const struct decoder *decoder, struct span slack)
+{
+	static const struct error hidden = { .is_set = true,
+					     .offset = NO_OFFSET,
+					     .text = "a sample is hidden by the wrong length of an earlier one" };
+	const struct perf_block *block = decoder->block;
+
+	while (slack_hides_records(decoder->perf, slack)) {
+		struct perf_record record = record_at(decoder->perf, slack.at);
+		struct record_place place = record_place(decoder->perf, &record);
+
+		if (record.type == RECORD_SAMPLE && place.time != NO_TIME)
+			vec_push(decoder->work->marks,
+				 (struct perf_mark){ .moment = CLAMP(place.time, block->earliest, block->latest),
+						     .cpu = place.cpu,
+						     .is_repeat = true,
+						     .damage = &hidden });
+		slack = span_from(slack, record.bytes.len);
+	}
+}
+
+static void add_misfit(const struct decoder *decoder, const struct timed_item *item, uint16_t cpu, bool is_short)
+{
+	struct error cause = { 0 };
+
+	error_set(&cause, file_offset(decoder, item), "a sample is %s than what its event says that it holds",
+		  is_short ? "shorter" : "longer");
+	add_mark(decoder, &(struct perf_mark){ .moment = item->moment, .cpu = cpu, .damage = &cause });
+}
+
+/* False if the sample is cut short. */
+static bool take_off_cpu(const struct perf *perf, struct perf_stamp *stamp, struct perf_sample *parsed, unsigned *mode)
+{
+	/* The closing totals have times that stand for none, and zeros for what else the recorder cannot know. */
+	if (stamp->time == NO_TIME)
+		stamp->cpu = CPU_UNKNOWN;
+	*mode = MISC_USER;
+	return !stamp->attr->has_inner_sample || sample_take_inner(perf, stamp, parsed);
+}
+
+static enum privilege privilege_of(unsigned mode)
+{
+	if (mode == MISC_KERNEL)
+		return PRIVILEGE_KERNEL;
+	return mode == MISC_USER ? PRIVILEGE_USER : PRIVILEGE_OTHER;
+}
+
 static inline void add_sample(const struct decoder *decoder, const struct timed_item *item,
-			      const struct perf_record *record, const struct perf_stamp *stamp)
+			      const struct perf_record *record, struct perf_stamp *stamp)
 {
 	unsigned mode = record->misc & MISC_MODE_MASK;
-	struct sample sample = { { 0, item->moment, stamp->process,
-				   mode == MISC_KERNEL ? PRIVILEGE_KERNEL
-				   : mode == MISC_USER ? PRIVILEGE_USER
-						       : PRIVILEGE_OTHER } };
+	struct sample sample = { .place.moment = item->moment };
 	struct perf_sample parsed;
+	bool is_short = stamp->attr && !sample_parse(decoder->perf, record, stamp->attr, &parsed);
 
+	if (UNLIKELY(stamp->attr && stamp->attr->is_off_cpu) && !is_short)
+		is_short = !take_off_cpu(decoder->perf, stamp, &parsed, &mode);
+	sample.place.process = stamp->process;
+	sample.place.privilege = privilege_of(mode);
 	if (UNLIKELY(!stamp->attr)) {
 		add_event(decoder, stamp, decoder->perf->stray_type, item->place, record->bytes.len, &sample);
 		return;
 	}
-	bool is_short = !sample_parse(decoder->perf, record, stamp->attr, &parsed);
-
 	if (UNLIKELY(is_short || (parsed.slack.len && slack_hides_records(decoder->perf, parsed.slack)))) {
-		struct error cause = { 0 };
-
-		error_set(&cause, file_offset(decoder, item), "a sample is %s than what its event says that it holds",
-			  is_short ? "shorter" : "longer");
-		events_add_damage(decoder->out, is_short ? stamp->cpu : CPU_UNKNOWN,
-				  perf_shown_time(decoder->perf, stamp->time), &cause);
-		end_row(decoder, &sample);
+		add_misfit(decoder, item, stamp->cpu, is_short);
+		if (!is_short && !decoder->has_all_marks)
+			note_hidden_samples(decoder, parsed.slack);
 		return;
 	}
 	sample.place.ip = parsed.ip;
@@ -181,13 +244,6 @@ static void add_side_band(const struct decoder *decoder, const struct timed_item
 		  &(struct sample){ .place.moment = item->moment });
 }
 
-static void add_loss(const struct decoder *decoder, uint16_t cpu, int64_t moment, uint64_t lost, uint64_t offset)
-{
-	events_add_loss(decoder->out, cpu, decoder->perf->has_time ? perf_shown_time(decoder->perf, moment) : NO_TIME,
-			lost > INT64_MAX ? COUNT_UNKNOWN : (int64_t)lost, offset);
-	end_row(decoder, &(struct sample){ .place.moment = moment });
-}
-
 static void recall_counters(const struct decoder *decoder)
 {
 	struct workspace *work = decoder->work;
@@ -208,45 +264,58 @@ static void add_rows(const struct decoder *decoder)
 	recall_counters(decoder);
 	decoder->work->payloads.len = 0;
 	for (const struct timed_item *item = items; item && item < items + decoder->work->sorter.items.count; item++) {
+		if (UNLIKELY(item->place >= FIRST_MARK_PLACE)) {
+			add_mark(decoder, &decoder->work->marks.at[item->place - FIRST_MARK_PLACE]);
+			continue;
+		}
 		struct perf_record record = record_at(perf, decoder->out->data.at + item->place);
 		struct perf_stamp stamp = record_stamp(perf, &record);
 
 		if (LIKELY(record.type == RECORD_SAMPLE))
 			add_sample(decoder, item, &record, &stamp);
-		else if (decoder->block->use == USE_SIDE_BAND)
-			add_side_band(decoder, item, &record, stamp);
 		else
-			add_loss(decoder, stamp.cpu, item->moment,
-				 record_u64(perf, &record, record.type == RECORD_LOST ? 16 : 8),
-				 file_offset(decoder, item));
+			add_side_band(decoder, item, &record, stamp);
 	}
 	text_add(&decoder->out->data, text_span(&decoder->work->payloads));
+}
+
+static void decode_rows(const struct decoder *decoder, struct spool *spool)
+{
+	const struct perf_block *block = decoder->block;
+	struct events *out = decoder->out;
+	struct error fault = { 0 };
+
+	if (block->file)
+		file_append(block->file, block->origin, block->plain_size, &out->data, &fault);
+	else if (block->piece)
+		spool_get(spool, block->piece, &out->data, &fault);
+	if (!fault.is_set && list_records(decoder))
+		error_set(&fault, block->origin, "the file has changed since it was opened");
+	if (fault.is_set)
+		add_mark(decoder, &(struct perf_mark){ .moment = block->latest, .cpu = CPU_UNKNOWN, .damage = &fault });
+	else
+		add_rows(decoder);
 }
 
 void perf_decode(const struct block *block, struct events *out)
 {
 	const struct perf_block *own = block->reader_data;
 	struct perf *perf = block->stream->source->reader_state;
-	struct decoder decoder = { perf, own, thread_workspace(), out, own->plain_size };
-	struct error fault = { 0 };
+	struct workspace *work = thread_workspace();
+	struct decoder decoder = {
+		.perf = perf, .block = own, .work = work, .out = out, .payloads_at = own->plain_size
+	};
 
-	if (own->lost) {
-		add_loss(&decoder, CPU_UNKNOWN, own->latest, own->lost, NO_OFFSET);
-		return;
-	}
-	if (own->gap) {
-		events_add_damage(out, CPU_UNKNOWN, perf->has_time ? perf_shown_time(perf, own->latest) : NO_TIME,
-				  own->gap);
-		end_row(&decoder, &(struct sample){ .place.moment = own->latest });
-		return;
-	}
-	bool is_read = own->file ? file_append(own->file, own->origin, own->plain_size, &out->data, &fault)
-				 : spool_get(&perf->spool, own->piece, &out->data, &fault);
+	work->marks.count = 0;
+	for (const struct perf_mark *mark = own->first_mark; mark; mark = mark->next)
+		vec_push(work->marks, *mark);
+	size_t scanned_marks = work->marks.count;
 
-	if (is_read && list_records(&decoder))
-		error_set(&fault, own->origin, "the file has changed since it was opened");
-	if (fault.is_set)
-		events_add_damage(out, CPU_UNKNOWN, perf_shown_time(perf, own->earliest), &fault);
-	else
-		add_rows(&decoder);
+	decode_rows(&decoder, &perf->spool);
+	if (LIKELY(work->marks.count == scanned_marks))
+		return;
+	/* Decoding has found more marks, which must be sorted in. */
+	decoder.has_all_marks = true;
+	events_clear(out);
+	decode_rows(&decoder, &perf->spool);
 }

@@ -22,12 +22,23 @@ struct perf_attr {
 	int32_t clock;
 	uint16_t most_frames;
 	size_t id_count;
-	const char *name; /* NULL until the file tells */
+	uint8_t time_at, cpu_at; /* in a sample; 0 if it has none */
+	const char *name;	 /* NULL until the file tells */
 
 	/* Of a sample, and of one that is only a counter's change, read with another event's sample. */
 	uint16_t type, counted_type;
 	bool has_raw_payload;
+	bool is_off_cpu;       /* it is that of `perf record --off-cpu` */
+	bool has_inner_sample; /* its raw bytes hold the true task, period and call chain */
 };
+
+/* Those that its rows have, wherever in the record they are. */
+static inline uint64_t attr_shown_parts(const struct perf_attr *attr)
+{
+	const uint64_t inner = SAMPLE_IP | SAMPLE_TID | SAMPLE_PERIOD | SAMPLE_CALLCHAIN;
+
+	return attr->has_inner_sample ? (attr->sample_type | inner) & ~(uint64_t)SAMPLE_RAW : attr->sample_type;
+}
 
 static inline bool attr_has(const struct perf_attr *attr, unsigned flag)
 {
@@ -70,8 +81,11 @@ struct perf {
 	VEC(struct perf_attr) attrs;
 	struct idmap ids;
 	VEC(uint32_t) attr_of_id;
+	VEC(uint16_t) cpu_of_id;   /* CPU_UNKNOWN if it is not told, or the event follows a thread */
+	uint64_t buffer_count;	   /* of the recorder's ring buffers; 0 if it is not told */
+	struct error missing_file; /* set if a data file of the directory is missing or cannot be opened */
 	int64_t time_offset;
-	bool has_time, has_trailers, reads_counters, is_backward;
+	bool has_time, has_cpus, has_trailers, reads_counters, is_backward;
 	uint16_t side_band_types[RECORD_FIRST_OF_TOOL]; /* 0 for a record that is not shown */
 	uint16_t stray_type;				/* for a sample whose event is not known */
 	struct idmap format_ids;

@@ -27,6 +27,9 @@ bool prelude_take(struct perf *perf, const struct perf_record *record, uint64_t 
 			return false;
 		cursor.at = MIN(PERF_RECORD_HEADER_SIZE + (uint64_t)vec_last(perf->attrs)->size, cursor.end);
 		attrs_add_ids(perf, &cursor);
+	} else if (record->type == RECORD_ID_INDEX) {
+		cursor.at = PERF_RECORD_HEADER_SIZE;
+		attrs_read_id_index(perf, &cursor);
 	} else if (record->type == RECORD_BUILD_ID) {
 		feature_read_build_id(perf, &cursor);
 	} else if (record->type == RECORD_EVENT_TYPE) {

@@ -134,12 +134,19 @@ static struct perf_input *open_file_format(struct perf *perf, struct error *err)
 		input_add(perf, source->folder ? "data" : NULL, source->file, start, MIN(end, source->file.size));
 
 	input->claimed_end = size ? end : 0;
+	input->losses.is_cut_off = !size;
 	return input;
 }
 
 static int is_data_file(const struct dirent *entry)
 {
 	return strncmp(entry->d_name, "data.", strlen("data.")) == 0;
+}
+
+static void add_missing_file(struct perf *perf, const struct error *cause)
+{
+	source_add_damage(perf->source, cause);
+	perf->missing_file = *cause;
 }
 
 static void add_data_file(struct perf *perf, const char *name)
@@ -151,7 +158,7 @@ static void add_data_file(struct perf *perf, const char *name)
 	text_printf(&path, "%s/%s", perf->source->folder, name);
 	if (!file_open(&file, text_terminated(&path), &fault)) {
 		error_wrap(&fault, "%s", name);
-		source_add_damage(perf->source, &fault);
+		add_missing_file(perf, &fault);
 		return;
 	}
 	if (perf->inputs.count > MOST_FILES_HELD_OPEN)
@@ -159,7 +166,7 @@ static void add_data_file(struct perf *perf, const char *name)
 	input_add(perf, perf_keep_string(perf, span_of(name)), file, 0, file.size);
 }
 
-/* The recorder numbers them from 0, and keeps those that stay empty. */
+/* The recorder makes one for each of its buffers, numbers them from 0, and keeps those that stay empty. */
 static void check_numbering(struct perf *perf, struct dirent **entries, int count)
 {
 	struct error fault = { 0 };
@@ -172,10 +179,10 @@ static void check_numbering(struct perf *perf, struct dirent **entries, int coun
 		if (span_eat_number(&suffix, 10, &number) && !suffix.len && !(has_gap = number > expected))
 			expected = number + 1;
 	}
-	if (count && !has_gap)
+	if (count && !has_gap && expected >= perf->buffer_count)
 		return;
 	error_set(&fault, NO_OFFSET, "data.%" PRIu64 " is missing, with its events", expected);
-	source_add_damage(perf->source, &fault);
+	add_missing_file(perf, &fault);
 }
 
 static bool add_data_files(struct perf *perf, struct error *err)
@@ -265,6 +272,9 @@ static bool open_perf(struct source *source, struct error *err)
 		perf->is_pipe_format ? input_add(perf, NULL, source->file, PERF_PIPE_HEADER_SIZE, source->file.size)
 				     : open_file_format(perf, err);
 
+	/* Nothing in a pipe's stream says how long it should be. */
+	if (perf->is_pipe_format)
+		first->losses.is_cut_off = source->is_partly_unpacked;
 	if (!first || !scan_prelude(first, err) || (perf->is_folder_format && !add_data_files(perf, err)))
 		return false;
 	settle_target(perf);
@@ -354,6 +364,7 @@ static void close_perf(struct source *source)
 	vec_free(perf->waiting);
 	vec_free(perf->attrs);
 	vec_free(perf->attr_of_id);
+	vec_free(perf->cpu_of_id);
 	vec_free(perf->formats);
 	vec_free(perf->texts);
 	vec_free(perf->build_ids);

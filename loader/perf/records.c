@@ -20,24 +20,14 @@ static inline size_t size_of_parts(uint64_t parts)
 	return size;
 }
 
-enum record_use record_use(const struct perf *perf, const struct perf_record *record)
-{
-	if (LIKELY(record->type == RECORD_SAMPLE) || record->type == RECORD_LOST)
-		return USE_EVENT;
-	/* Those with no time are the recorder's totals, which repeat what the others have told. */
-	if (record->type == RECORD_LOST_SAMPLES)
-		return !(record->misc & MISC_DROPPED_BY_FILTER) && record_time(perf, record) > 0 ? USE_EVENT : USE_NONE;
-	return record->type < RECORD_FIRST_OF_TOOL && perf->side_band_types[record->type] ? USE_SIDE_BAND : USE_NONE;
-}
-
 /* The id is in the same place whatever the event, so the first one's layout serves to find it. */
-static inline const struct perf_attr *attr_of_record(const struct perf *perf, const struct perf_record *record)
+static inline uint64_t id_in(const struct perf *perf, const struct perf_record *record)
 {
 	uint64_t parts = perf->attrs.count ? perf->attrs.at[0].sample_type : 0;
 	size_t offset;
 
 	if (!(parts & (SAMPLE_IDENTIFIER | SAMPLE_ID)))
-		return perf->attrs.at;
+		return 0;
 	if (record->type == RECORD_SAMPLE)
 		offset = PERF_RECORD_HEADER_SIZE + (parts & SAMPLE_IDENTIFIER ? 0 : size_of_parts(parts & BEFORE_ID));
 	else
@@ -45,7 +35,19 @@ static inline const struct perf_attr *attr_of_record(const struct perf *perf, co
 			 MIN(record->bytes.len,
 			     8 + (parts & SAMPLE_IDENTIFIER ? 0
 							    : size_of_parts(parts & (SAMPLE_STREAM_ID | SAMPLE_CPU))));
-	return attr_of_id(perf, record_u64(perf, record, offset));
+	return record_u64(perf, record, offset);
+}
+
+uint64_t record_id(const struct perf *perf, const struct perf_record *record)
+{
+	return record->type == RECORD_SAMPLE || perf->has_trailers ? id_in(perf, record) : 0;
+}
+
+static inline const struct perf_attr *attr_of_record(const struct perf *perf, const struct perf_record *record)
+{
+	uint64_t id = id_in(perf, record);
+
+	return id ? attr_of_id(perf, id) : perf->attrs.at;
 }
 
 /* Which of a stamp's parts the record has, and where they begin. */
@@ -70,21 +72,24 @@ static inline uint64_t locate_stamp(const struct perf *perf, const struct perf_r
 	return parts & ~(uint64_t)SAMPLE_IDENTIFIER;
 }
 
-static inline int64_t time_in(const struct perf *perf, const struct perf_record *record, uint64_t parts, size_t start)
+static inline int64_t time_at(const struct perf *perf, const struct perf_record *record, size_t offset)
 {
-	size_t offset = start + size_of_parts(parts & BEFORE_TIME);
 	int64_t time = (int64_t)record_u64(perf, record, offset);
 
-	return (parts & SAMPLE_TIME) && time >= 0 && offset + 8 <= record->bytes.len ? time : NO_TIME;
+	return time >= 0 && offset + 8 <= record->bytes.len ? time : NO_TIME;
 }
 
-int64_t record_time(const struct perf *perf, const struct perf_record *record)
+static inline uint16_t cpu_at(const struct perf *perf, const struct perf_record *record, size_t offset)
 {
-	struct perf_stamp stamp;
-	size_t start = 0;
-	uint64_t parts = locate_stamp(perf, record, &stamp, &start);
+	uint32_t cpu = record_u32(perf, record, offset);
 
-	return time_in(perf, record, parts, start);
+	return cpu < MAX_CPUS && offset + 4 <= record->bytes.len ? (uint16_t)cpu : CPU_UNKNOWN;
+}
+
+static void set_task(struct perf_stamp *stamp, uint32_t process, uint32_t task)
+{
+	stamp->process = MAX((int32_t)process, TASK_UNKNOWN);
+	stamp->task = MAX((int32_t)task, TASK_UNKNOWN);
 }
 
 struct perf_stamp record_stamp(const struct perf *perf, const struct perf_record *record)
@@ -93,21 +98,38 @@ struct perf_stamp record_stamp(const struct perf *perf, const struct perf_record
 	size_t start = 0;
 	uint64_t parts = locate_stamp(perf, record, &stamp, &start);
 
-	stamp.time = time_in(perf, record, parts, start);
+	if (parts & SAMPLE_TIME)
+		stamp.time = time_at(perf, record, start + size_of_parts(parts & BEFORE_TIME));
 	if (parts & SAMPLE_TID) {
 		size_t offset = start + size_of_parts(parts & BEFORE_TID);
-		int32_t process = (int32_t)record_u32(perf, record, offset),
-			task = (int32_t)record_u32(perf, record, offset + 4);
 
-		stamp.process = MAX(process, TASK_UNKNOWN);
-		stamp.task = MAX(task, TASK_UNKNOWN);
+		set_task(&stamp, record_u32(perf, record, offset), record_u32(perf, record, offset + 4));
 	}
-	if (parts & SAMPLE_CPU) {
-		uint32_t cpu = record_u32(perf, record, start + size_of_parts(parts & BEFORE_CPU));
-
-		stamp.cpu = cpu < MAX_CPUS ? (uint16_t)cpu : CPU_UNKNOWN;
-	}
+	if (parts & SAMPLE_CPU)
+		stamp.cpu = cpu_at(perf, record, start + size_of_parts(parts & BEFORE_CPU));
 	return stamp;
+}
+
+void attr_locate_place(struct perf_attr *attr)
+{
+	uint64_t parts = attr->sample_type;
+
+	if (parts & SAMPLE_TIME)
+		attr->time_at = (uint8_t)(PERF_RECORD_HEADER_SIZE + size_of_parts(parts & BEFORE_TIME));
+	if (parts & SAMPLE_CPU)
+		attr->cpu_at = (uint8_t)(PERF_RECORD_HEADER_SIZE + size_of_parts(parts & BEFORE_CPU));
+}
+
+struct record_place record_place(const struct perf *perf, const struct perf_record *record)
+{
+	const struct perf_attr *attr = LIKELY(record->type == RECORD_SAMPLE) ? attr_of_record(perf, record) : NULL;
+
+	if (LIKELY(attr))
+		return (struct record_place){ .time = attr->time_at ? time_at(perf, record, attr->time_at) : NO_TIME,
+					      .cpu = attr->cpu_at ? cpu_at(perf, record, attr->cpu_at) : CPU_UNKNOWN };
+	struct perf_stamp stamp = record_stamp(perf, record);
+
+	return (struct record_place){ .time = stamp.time, .cpu = stamp.cpu };
 }
 
 /* A lighter cursor than base's, as every sample passes through it. It is sticky too. */
@@ -243,6 +265,23 @@ bool sample_parse_wholly(const struct perf *perf, const struct perf_record *reco
 
 	whole.has_raw_payload = false;
 	return sample_parse(perf, record, &whole, sample);
+}
+
+/* A BPF program writes it when the task runs again, so the outer sample is of whichever task that one replaces. */
+bool sample_take_inner(const struct perf *perf, struct perf_stamp *stamp, struct perf_sample *sample)
+{
+	struct words words = { .rest = sample->raw, .swap = perf->swap };
+	struct span ids = take(&words, 2, 4);
+
+	sample->values[VALUE_PERIOD] = take_word(&words, true);
+	sample->chain = take(&words, take_word(&words, true), 8);
+	sample->values[VALUE_CGROUP] = take_word(&words, true);
+	if (words.is_short)
+		return false;
+	set_task(stamp, load_u32(ids.at, perf->swap), load_u32(ids.at + 4, perf->swap));
+	/* The chain's first word says that the frames are the user's. */
+	sample->ip = sample->chain.len >= 16 ? load_u64(sample->chain.at + 8, perf->swap) : 0;
+	return true;
 }
 
 struct perf_extras sample_extras(const struct perf *perf, const struct perf_record *record,

@@ -37,10 +37,15 @@ static inline uint64_t record_u64(const struct perf *perf, const struct perf_rec
 	return offset + 8 <= record->bytes.len ? load_u64(record->bytes.at + offset, perf->swap) : 0;
 }
 
-enum record_use { USE_NONE, USE_EVENT /* a sample or a loss */, USE_SIDE_BAND };
+enum record_use { USE_NONE, USE_EVENT, USE_SIDE_BAND };
 
-/* What kind of row the record becomes. */
-enum record_use record_use(const struct perf *perf, const struct perf_record *record);
+/* What kind of row the record becomes. A loss becomes none here, as only the scan can tell where it belongs. */
+static inline enum record_use record_use(const struct perf *perf, const struct perf_record *record)
+{
+	if (LIKELY(record->type == RECORD_SAMPLE))
+		return USE_EVENT;
+	return record->type < RECORD_FIRST_OF_TOOL && perf->side_band_types[record->type] ? USE_SIDE_BAND : USE_NONE;
+}
 
 /* Who, when and where. */
 struct perf_stamp {
@@ -54,8 +59,18 @@ struct perf_stamp {
 /* Of a sample, or from the trailer of any other record of the kernel's. */
 struct perf_stamp record_stamp(const struct perf *perf, const struct perf_record *record);
 
-/* Just the time, which is all that the scan needs of most records. */
-int64_t record_time(const struct perf *perf, const struct perf_record *record);
+/* Of the event that wrote it; 0 if it does not tell. */
+uint64_t record_id(const struct perf *perf, const struct perf_record *record);
+
+/* The part of a stamp that the scan needs of every row. */
+struct record_place {
+	int64_t time;
+	uint16_t cpu;
+};
+
+/* Sets where the event's samples have their place. */
+void attr_locate_place(struct perf_attr *attr);
+struct record_place record_place(const struct perf *perf, const struct perf_record *record);
 
 /* A sample's numbers beyond its stamp, in the order in which they are shown. */
 enum sample_value {
@@ -92,6 +107,9 @@ bool sample_parse(const struct perf *perf, const struct perf_record *record, con
 /* Also what follows a raw payload, which no row shows. */
 bool sample_parse_wholly(const struct perf *perf, const struct perf_record *record, const struct perf_attr *attr,
 			 struct perf_sample *sample);
+
+/* Of an event that has an inner sample: puts that in the outer one's stead. False if it is cut short. */
+bool sample_take_inner(const struct perf *perf, struct perf_stamp *stamp, struct perf_sample *sample);
 
 /* What no row shows of a sample, but a converter needs. */
 struct perf_extras {

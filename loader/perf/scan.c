@@ -23,7 +23,13 @@ struct perf_input *input_add(struct perf *perf, const char *name, struct file fi
 	struct perf_input *input = NEW(struct perf_input);
 
 	*input = (struct perf_input){
-		perf, file, end, { perf, &input->file, name, .passed = NO_TIME }, .passed = NO_TIME, .offset = offset
+		.perf = perf,
+		.file = file,
+		.end = end,
+		.cutter = { .perf = perf, .file = &input->file, .name = name, .passed = NO_TIME },
+		.losses = { .cutter = &input->cutter },
+		.passed = NO_TIME,
+		.offset = offset,
 	};
 	vec_push(perf->inputs, input);
 	perf->inputs_left++;
@@ -45,6 +51,7 @@ void input_free(struct perf_input *input)
 		file_close(&input->file);
 	release_buffers(input);
 	cutter_free(&input->cutter);
+	losses_free(&input->losses);
 	free(input);
 }
 
@@ -75,13 +82,15 @@ static inline bool take_record(struct perf_input *input, const struct perf_recor
 {
 	struct perf *perf = input->perf;
 	enum record_use use = record_use(perf, record);
+	struct record_place place = use ? record_place(perf, record) : (struct record_place){ 0 };
 
 	if (LIKELY(record->type < RECORD_TYPE_COUNT))
 		input->record_counts[record->type]++;
 	else
 		input->unknown_records++;
-	if (use && !cutter_take(&input->cutter, record, use, offset, err))
+	if (use && !cutter_take(&input->cutter, record, use, place.time, offset, err))
 		return false;
+	losses_take(&input->losses, record, place, offset);
 	if (LIKELY(record->type == RECORD_SAMPLE))
 		return true;
 	if (use == USE_SIDE_BAND) {
@@ -90,10 +99,6 @@ static inline bool take_record(struct perf_input *input, const struct perf_recor
 		pthread_mutex_unlock(&perf->lock);
 		if (perf->source->options.wants_guesses)
 			guess_name(perf, record, input->cutter.moment);
-	} else if (use) {
-		input->lost_told += record_u64(perf, record, record->type == RECORD_LOST ? 16 : 8);
-	} else if (record->type == RECORD_LOST_SAMPLES && !(record->misc & MISC_DROPPED_BY_FILTER)) {
-		input->lost_in_totals += record_u64(perf, record, 8);
 	}
 	return perf->is_open || prelude_take(perf, record, offset, err);
 }
@@ -214,27 +219,17 @@ static size_t cross_gap(struct perf_input *input, struct span rest, struct error
 	size_t first = input->offset == gap->offset, skipped;
 
 	/* A compressed stream refers back to what has been lost. */
-	if (input->unpacker || input->perf->is_compressed || input->gap_count == MOST_GAPS)
+	if (input->unpacker || input->perf->is_compressed || input->losses.gap_count == MOST_GAPS)
 		return error_set(err, gap->offset, "%s, and nothing after it can be read", gap->text);
 	if (!resume_find(input->perf, span_from(rest, first), input->has_all_bytes, &skipped))
 		return first + skipped;
 	error_set(&cause, gap->offset, "%s; %s bytes are skipped", gap->text,
 		  grouped(input->offset + first + skipped - gap->offset).text);
-	input->gap_count++;
 	*gap = (struct error){ 0 };
-	struct perf_record next = record_at(input->perf, rest.at + first + skipped);
-	int64_t resumed = record_time(input->perf, &next);
-
-	if (!cutter_add_gap(&input->cutter, &cause, input->cutter.moment, err))
+	if (!cutter_cut(&input->cutter, err))
 		return 0;
-	/* Then the gap has reached into another CPU's records, and what that has lost is from an earlier time. */
-	if (resumed != NO_TIME && resumed < input->cutter.moment) {
-		cause = (struct error){ 0 };
-		error_set(&cause, input->offset + first + skipped,
-			  "records from before this time are among the bytes skipped");
-		cutter_add_gap(&input->cutter, &cause, resumed, err);
-	}
-	return err->is_set ? 0 : first + skipped;
+	losses_add_gap(&input->losses, &cause);
+	return first + skipped;
 }
 
 static void take_bytes(struct perf_input *input, struct error *err)
@@ -325,33 +320,14 @@ static bool holds_blocks_back(const struct perf *perf)
 	return perf->is_backward || (!may_race && (perf->inputs.count > 1 || follows_a_scan(source, false)));
 }
 
-static void publish_rest(struct perf_input *input)
-{
-	struct error unkept = { 0 };
-
-	cutter_publish(&input->cutter, &unkept);
-	if (input->fault.is_set || unkept.is_set)
-		cutter_add_damage(&input->cutter, input->fault.is_set ? &input->fault : &unkept);
-}
-
-/* The recorder's totals can tell of losses at the very end, which no later record was there to report. */
 static bool conclude(struct perf *perf)
 {
-	uint64_t told = 0, in_totals = 0;
-	int64_t latest = 0;
-
 	if (perf->inputs_left || (holds_blocks_back(perf) && follows_a_scan(perf->source, true)) ||
 	    atomic_exchange(&perf->is_concluding, true))
 		return false;
-	vec_each(input, perf->inputs) {
-		if (holds_blocks_back(perf))
-			publish_rest(*input);
-		told += (*input)->lost_told;
-		in_totals += (*input)->lost_in_totals;
-		latest = MAX(latest, (*input)->cutter.latest);
-	}
-	if (in_totals > told)
-		cutter_add_loss(&(*vec_last(perf->inputs))->cutter, in_totals - told, latest);
+	vec_each(input, perf->inputs)
+		cutter_publish(&(*input)->cutter, &(*input)->fault);
+	losses_conclude(perf);
 	addresses_finish(perf);
 	source_end_scan(perf->source);
 	return true;
@@ -370,10 +346,11 @@ static void finish(struct perf_input *input)
 		error_set(fault, input->offset, "the data ends in the middle of a record");
 	else if (!input->file.is_pipe && input->end < input->claimed_end)
 		error_set(fault, input->end, "the file ends before its data does");
+	losses_end_file(&input->losses, fault->is_set);
 	cutter_cut(&input->cutter, fault);
 	release_buffers(input);
 	if (!holds_blocks_back(input->perf)) {
-		publish_rest(input);
+		cutter_publish(&input->cutter, fault);
 		input->passed = INT64_MAX;
 	}
 	input->is_done = true;

@@ -3,13 +3,14 @@
 
 #include <zstd.h>
 
-#include "loader/perf/blocks.h"
+#include "loader/perf/losses.h"
 
 struct perf_input {
 	struct perf *perf;
 	struct file file; /* the first input borrows the source's */
 	uint64_t end;	  /* of its records, in a regular file */
 	struct cutter cutter;
+	struct losses losses;
 	uint64_t claimed_end; /* by the header */
 
 	atomic_bool is_busy;	 /* a thread is taking a step */
@@ -18,7 +19,6 @@ struct perf_input {
 
 	/* Final once it is done. */
 	uint64_t record_counts[RECORD_TYPE_COUNT], unknown_records, aux_bytes, unpacked_bytes;
-	uint64_t lost_told, lost_in_totals;
 	uint64_t offset; /* of @bytes in the file */
 
 	/* The scan's own. */
@@ -26,8 +26,7 @@ struct perf_input {
 	uint64_t left_to_skip;
 	ZSTD_DStream *unpacker;
 	bool has_met_samples, has_old_numbers, has_all_bytes;
-	struct error gap; /* while the next record is being looked for */
-	unsigned gap_count;
+	struct error gap;   /* while the next record is being looked for */
 	struct error fault; /* ends the scan */
 };
 

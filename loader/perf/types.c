@@ -143,7 +143,7 @@ static void give_name(struct perf *perf, const struct perf_attr *attr, struct ev
 	type->name = catalog_name(catalog, name);
 	type->plain_name = catalog_name(catalog, without_settings(attr, name));
 	type->id = (uint32_t)attr->config;
-	type->has_frames = attr->sample_type & (SAMPLE_IP | SAMPLE_CALLCHAIN);
+	type->has_frames = attr_shown_parts(attr) & (SAMPLE_IP | SAMPLE_CALLCHAIN);
 	/* COMM and FORK records name the tasks. A tracepoint's ids would be of another namespace in a container. */
 	type->naming_count = 0;
 }
@@ -186,11 +186,15 @@ static void settle_name(struct perf *perf, struct perf_attr *attr)
 
 static bool add_event(struct perf *perf, struct perf_attr *attr, uint64_t counted_parts, struct error *err)
 {
+	settle_name(perf, attr);
+	attr->is_off_cpu = attr->kind == ATTR_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT &&
+			   span_is(without_settings(attr, span_of(attr->name)), "offcpu-time");
+	attr->has_inner_sample = attr->is_off_cpu && (attr->sample_type & SAMPLE_RAW);
+
 	/* At a set frequency, the period that was asked for is not a period. */
-	uint64_t parts = attr->sample_type | (attr_has(attr, FLAG_FREQUENCY) ? 0 : SAMPLE_PERIOD);
+	uint64_t parts = attr_shown_parts(attr) | (attr_has(attr, FLAG_FREQUENCY) ? 0 : SAMPLE_PERIOD);
 	struct event_type *type = attr->sample_type & SAMPLE_RAW ? add_tracepoint(perf, attr) : NULL;
 
-	settle_name(perf, attr);
 	if (!type && attr->kind == ATTR_TRACEPOINT && (attr->sample_type & SAMPLE_RAW))
 		type = add_from_text(perf, "", "raw", FIELD("u8 data[]", 0, 0), err);
 	attr->has_raw_payload = type;

@@ -179,7 +179,7 @@ class Holes(ProgramTest):
                 self.assertLess(self.count(overwritten(content, at, struct.pack("<Q", size - 4096)), "no CPU"), 4630)
                 self.assertEqual(self.count(overwritten(content, at, struct.pack("<Q", size + 4096)), "would reach"), 4630)
 
-    def test_a_gap_across_two_cpus_of_a_perf_data_is_marked_at_both_times(self):
+    def test_a_gap_across_two_cpus_of_a_perf_data_is_one_place_with_a_mark_on_each_cpu(self):
         content = (DATA / "perf-callchain.data").read_bytes()
         at, size = struct.unpack_from("<QQ", content, 40)
         end, samples = at + size, []
@@ -191,8 +191,12 @@ class Holes(ProgramTest):
         turn = max(turns, key=lambda i: samples[i - 3][1] - samples[i + 1][1])
         start = samples[turn - 1][0]
         path = self.recording(overwritten(content, start, bytes(samples[turn + 1][0] - start)))
-        marks = [i for i, line in enumerate(self.lines("report", path, status=3)) if "DAMAGED" in line]
-        self.assertGreater(marks[1], marks[0] + 1)
+        rows = self.records("report", path, status=3)
+        marks = [row for row in rows if "damage" in row]
+        self.assertEqual(sorted(mark["cpu"] for mark in marks), sorted({row["cpu"] for row in rows}))
+        self.assertIn(samples[turn + 1][1], [mark["ts"] for mark in marks])
+        self.lines("index", path, status=3)
+        self.assertRegex("\n".join(self.lines("check", path, status=3)), r"damaged in 1 place\n  damage: [^\n]*$")
 
 
 def zstd(content, *flags):

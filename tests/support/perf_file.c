@@ -22,7 +22,7 @@ static uint32_t attr_count(struct perf_file *file)
 	return count;
 }
 
-static uint64_t id_of(uint32_t attr, uint32_t cpu)
+uint64_t made_id(uint32_t attr, uint32_t cpu)
 {
 	return 1000 + attr * MADE_CPUS + cpu;
 }
@@ -62,7 +62,7 @@ static void put_stamp(const struct perf_file *file, struct text *out, uint64_t p
 	}
 	put_word(file, out, parts & SAMPLE_TIME, stamp.time);
 	put_word(file, out, parts & SAMPLE_ADDR, address);
-	put_word(file, out, parts & SAMPLE_ID, id_of(stamp.attr, stamp.cpu));
+	put_word(file, out, parts & SAMPLE_ID, made_id(stamp.attr, stamp.cpu));
 	put_word(file, out, parts & SAMPLE_STREAM_ID, FILLER);
 	if (parts & SAMPLE_CPU) {
 		put(file, out, stamp.cpu, 4);
@@ -80,7 +80,7 @@ static void put_counters(struct perf_file *file, struct text *out, const struct 
 	put_word(file, out, format & READ_TIME_RUNNING, FILLER);
 	for (uint32_t i = 0; i < count; i++) {
 		put_word(file, out, format & READ_GROUP, sample->counters[i]);
-		put_word(file, out, format & READ_ID, id_of(i, sample->stamp.cpu));
+		put_word(file, out, format & READ_ID, made_id(i, sample->stamp.cpu));
 		put_word(file, out, format & READ_LOST, FILLER);
 	}
 }
@@ -131,7 +131,7 @@ void perf_file_sample(struct perf_file *file, const struct made_sample *sample)
 	const struct made_attr *attr = &file->attrs[sample->stamp.attr];
 	size_t start = begin_record(file, out, RECORD_SAMPLE, sample->is_kernel ? MISC_KERNEL : MISC_USER), depth = 0;
 
-	put_word(file, out, attr->parts & SAMPLE_IDENTIFIER, id_of(sample->stamp.attr, sample->stamp.cpu));
+	put_word(file, out, attr->parts & SAMPLE_IDENTIFIER, made_id(sample->stamp.attr, sample->stamp.cpu));
 	put_word(file, out, attr->parts & SAMPLE_IP, sample->ip);
 	put_stamp(file, out, attr->parts, sample->stamp, sample->values[VALUE_ADDRESS]);
 	put_word(file, out, attr->parts & SAMPLE_PERIOD, sample->values[VALUE_PERIOD]);
@@ -142,7 +142,10 @@ void perf_file_sample(struct perf_file *file, const struct made_sample *sample)
 	put_word(file, out, attr->parts & SAMPLE_CALLCHAIN, depth);
 	for (size_t i = 0; i < depth; i++)
 		put_word(file, out, attr->parts & SAMPLE_CALLCHAIN, sample->chain[i]);
-	if (attr->parts & SAMPLE_RAW) {
+	if (sample->raw.len) {
+		put(file, out, sample->raw.len, 4);
+		text_add(out, sample->raw);
+	} else if (attr->parts & SAMPLE_RAW) {
 		uint32_t size = 4 + 8 * random_below(&file->random, 4);
 
 		put(file, out, size, 4);
@@ -164,7 +167,22 @@ void perf_file_record(struct perf_file *file, uint32_t type, uint16_t misc, stru
 	if (name)
 		put_padded(out, name);
 	put_stamp(file, out, parts & ~(uint64_t)SAMPLE_ADDR, stamp, 0);
-	put_word(file, out, parts & SAMPLE_IDENTIFIER, id_of(stamp.attr, stamp.cpu));
+	put_word(file, out, parts & SAMPLE_IDENTIFIER, made_id(stamp.attr, stamp.cpu));
+	end_record(file, out, start);
+}
+
+void perf_file_id_index(struct perf_file *file, uint32_t cpus)
+{
+	struct text *out = records_for(file, STAMP(0));
+	size_t start = begin_record(file, out, RECORD_ID_INDEX, 0);
+
+	put(file, out, (uint64_t)attr_count(file) * cpus, 8);
+	for (uint32_t i = 0; i < attr_count(file) * cpus; i++) {
+		put(file, out, made_id(i / cpus, i % cpus), 8);
+		put(file, out, i % cpus, 8);
+		put(file, out, i % cpus, 8);
+		put(file, out, UINT64_MAX, 8);
+	}
 	end_record(file, out, start);
 }
 
@@ -194,8 +212,9 @@ static void put_attr(const struct perf_file *file, struct text *out, uint32_t nu
 {
 	const struct made_attr *attr = &file->attrs[number];
 	uint32_t size = file->attr_size ? file->attr_size : USUAL_ATTR_SIZE;
-	uint64_t flags = 1 << FLAG_SAMPLE_ID_ALL | (uint64_t)file->is_backward << FLAG_WRITE_BACKWARD;
-	const uint64_t before_flags[] = { number, MADE_PERIOD, attr->parts, attr->read_format };
+	uint64_t flags = attr->flags | 1 << FLAG_SAMPLE_ID_ALL | (uint64_t)file->is_backward << FLAG_WRITE_BACKWARD;
+	const uint64_t before_flags[] = { attr->config ? attr->config : number, MADE_PERIOD, attr->parts,
+					  attr->read_format };
 	const uint64_t after_flags[] = { 0, 0, 0, attr->branch_sample_type, REGISTERS, 0, REGISTERS };
 	size_t start = out->len;
 
@@ -219,7 +238,7 @@ static void put_attr(const struct perf_file *file, struct text *out, uint32_t nu
 static void put_ids(const struct perf_file *file, struct text *out, uint32_t attr)
 {
 	for (uint32_t cpu = 0; cpu < MADE_CPUS; cpu++)
-		put(file, out, id_of(attr, cpu), 8);
+		put(file, out, made_id(attr, cpu), 8);
 }
 
 /* One stream that is flushed anywhere and never ended, so that records straddle; with plain records in between. */
@@ -271,18 +290,23 @@ static void put_features(const struct perf_file *file, struct text *out)
 	enum { BITMAP_AT = 72 };
 	SCOPED(text) host = { 0 };
 	SCOPED(text) version = { 0 };
+	SCOPED(text) clock = { 0 };
 	const char *name = file->host_name ? file->host_name : "made-up";
 
 	put(file, &host, strlen(name) / 8 * 8 + 8, 4);
 	put_padded(&host, name);
 	put_word(file, &version, file->folder_version, file->folder_version);
-	const struct text *sections[FEATURE_KNOWN_COUNT] = {
-		[FEATURE_BUILD_ID] = &file->build_ids, [FEATURE_HOSTNAME] = &host, [FEATURE_DIR_FORMAT] = &version
-	};
+	put_word(file, &clock, file->time_of_day, 0);
+	put_word(file, &clock, file->time_of_day, file->time_of_day);
+	put_word(file, &clock, file->time_of_day, 0);
+	const struct text *sections[FEATURE_KNOWN_COUNT] = { [FEATURE_BUILD_ID] = &file->build_ids,
+							     [FEATURE_HOSTNAME] = &host,
+							     [FEATURE_DIR_FORMAT] = &version,
+							     [FEATURE_CLOCK_DATA] = &clock };
 	uint64_t bitmap = 0;
 	size_t entry = out->len;
 
-	text_repeat(out, '\0', (ptrdiff_t)3 * 16);
+	text_repeat(out, '\0', (ptrdiff_t)(clock.len ? 4 : 3) * 16);
 	for (unsigned i = 0; i < COUNT_OF(sections); i++) {
 		if (!sections[i] || !sections[i]->len)
 			continue;

@@ -14,6 +14,8 @@ enum { MADE_CPUS = 8, MADE_ATTRS = 3, MADE_PERIOD = 77 };
 /* Number N is the software event of that number: cpu-clock, task-clock, page-faults. */
 struct made_attr {
 	uint64_t parts, read_format, branch_sample_type;
+	uint64_t config; /* if it is to be another event */
+	uint64_t flags;
 };
 
 struct made_stamp {
@@ -29,6 +31,7 @@ struct made_sample {
 	uint64_t values[SAMPLE_VALUE_COUNT];
 	uint64_t counters[MADE_ATTRS];
 	const uint64_t *chain; /* ends with 0 */
+	struct span raw;       /* 4 bytes over a multiple of 8; if it is empty, filler is made up */
 };
 
 /* Set what matters before adding records. All zeros is a plain little-endian file with one event of the usual parts. */
@@ -40,6 +43,7 @@ struct perf_file {
 	enum perf_record_type packing; /* RECORD_COMPRESSED, RECORD_COMPRESSED2 or 0 */
 	uint64_t folder_version;       /* with one, each CPU's records go to a file of their own */
 	const char *host_name;
+	uint64_t time_of_day; /* at the time 0; if it is 0, the file does not tell */
 	struct random random; /* for the sizes of what is only to be skipped, and of compressed records */
 
 	/* The builder's own. */
@@ -55,6 +59,10 @@ void perf_file_record(struct perf_file *file, uint32_t type, uint16_t misc, stru
 	perf_file_record(file, type, misc, stamp, sizes, (const uint64_t[]){ __VA_ARGS__ }, name)
 #define STAMP(...) ((struct made_stamp){ __VA_ARGS__ })
 
+/* That of an event on a CPU. */
+uint64_t made_id(uint32_t attr, uint32_t cpu);
+/* An ID_INDEX record, which says that the first @cpus were recorded. */
+void perf_file_id_index(struct perf_file *file, uint32_t cpus);
 void perf_file_comm(struct perf_file *file, struct made_stamp stamp, const char *name);
 /* @stamp is the parent's. */
 void perf_file_fork(struct perf_file *file, struct made_stamp stamp, int32_t child);

@@ -179,6 +179,16 @@ static struct opened open_run(struct run *run)
 
 #define check_seed(run, condition) check(condition, "seed %" PRIu64 ": not %s", (run)->seed, #condition)
 
+/* An overwrite buffer may have wrapped, and then has a mark. */
+static enum merge_status next_event(const struct run *run, struct merge *merge, struct row *row)
+{
+	enum merge_status status = merge_next(merge, row);
+
+	while (status == MERGE_ROW && row->mark && run->file.is_backward)
+		status = merge_next(merge, row);
+	return status;
+}
+
 static void check_next(const struct run *run, struct merge *merge, const struct made_sample *sample, uint32_t attr,
 		       uint64_t period)
 {
@@ -186,7 +196,7 @@ static void check_next(const struct run *run, struct merge *merge, const struct 
 	struct sample_payload payload;
 	struct row row;
 
-	check_seed(run, merge_next(merge, &row) == MERGE_ROW && row.payload.len == sizeof(payload));
+	check_seed(run, next_event(run, merge, &row) == MERGE_ROW && row.payload.len == sizeof(payload));
 	memcpy(&payload, row.payload.at, sizeof(payload));
 	check_seed(run, payload.place.ip == sample->ip && row.type->id == attr);
 	check_seed(run, row.event->time == (parts & SAMPLE_TIME ? (int64_t)sample->stamp.time : NO_TIME));
@@ -221,7 +231,7 @@ static void check_rows(const struct run *run, struct trace *trace)
 			counters[sample->stamp.cpu][attr] += change;
 		}
 	}
-	check_seed(run, merge_next(&merge, &row) == MERGE_END);
+	check_seed(run, next_event(run, &merge, &row) == MERGE_END);
 	check_seed(run, trace_totals(trace).events == count && !trace_totals(trace).steps_back);
 	check_seed(run, !overview_damage_count(trace));
 }

@@ -22,7 +22,7 @@ TEST(losses_are_rows_and_the_recorders_totals_add_only_what_is_new)
 	static const struct {
 		uint64_t total;
 		const char *rows;
-	} cases[] = { { 12, "10 lost:7@1 lost:5 40" }, { 15, "10 lost:7@1 lost:5 40 lost:3@65535" } };
+	} cases[] = { { 12, "10 lost:7@1 lost:5 40" }, { 15, "10 lost:7@1 lost:5 40 lost:3@65535 lost:?" } };
 
 	for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
 		SCOPED(perf_file) file = { .folder_version = i % 2 };
@@ -37,6 +37,7 @@ TEST(losses_are_rows_and_the_recorders_totals_add_only_what_is_new)
 
 		assert_string_equal(opened_rows(&opened), cases[i / 2].rows);
 		assert_int_equal(trace_totals(opened.trace).lost, cases[i / 2].total);
+		assert_int_equal(trace_totals(opened.trace).losses, 2 + i / 2);
 		assert_int_equal(trace_totals(opened.trace).events, 2);
 	}
 }
@@ -61,6 +62,38 @@ TEST(names_follow_comm_and_fork_by_time)
 
 	assert_string_equal(opened_lines(&opened, "cpu-clock"), "<...>-2 period=77\nsh-2 period=77\nls-2 period=77\n"
 								"bash-2 period=77\n<...>-4 period=77\n");
+}
+
+TEST(an_off_cpu_sample_is_of_the_task_in_its_raw_bytes)
+{
+	for (int is_big_endian = 0; is_big_endian < 2; is_big_endian++) {
+		SCOPED(perf_file) file = { .machine.is_big_endian = is_big_endian,
+					   .attrs[0] = { .parts = USUAL_PARTS | SAMPLE_PERIOD | SAMPLE_RAW,
+							 .config = SOFTWARE_BPF_OUTPUT } };
+		const struct made_stamp stamps[] = { STAMP(20, 600, .cpu = 1), STAMP(30), STAMP(0xffffffff00000000) };
+
+		ADD_RECORD(&file, RECORD_EVENT_UPDATE, 0, STAMP(0), "offcpu-time", "88", 2, made_id(0, 0));
+		perf_file_comm(&file, STAMP(0, 501), "sleeper");
+		for (size_t i = 0; i < COUNT_OF(stamps); i++) {
+			/* The second claims more frames than it has. */
+			const uint64_t words[] = { 700 + i, i == 1 ? 9 : 3, CHAIN_USER, 0x2000 + i, 0x3000, 0 };
+			SCOPED(text) raw = { 0 };
+
+			put_integer(&raw, file.machine, 500, 4);
+			put_integer(&raw, file.machine, 501, 4);
+			for (size_t word = 0; word < COUNT_OF(words); word++)
+				put_integer(&raw, file.machine, words[word], 8);
+			put_integer(&raw, file.machine, 0, 4);
+			perf_file_sample(&file, &(struct made_sample){
+							.stamp = stamps[i], .ip = 0x1111, .raw = text_span(&raw) });
+		}
+		SCOPED(opened) opened = open_made(&file);
+
+		assert_string_equal(opened_lines(&opened, "offcpu-time"),
+				    "sleeper-501 period=700 ip=0x2000 <- 0x2000 <- 0x3000\n"
+				    "sleeper-501 period=702 ip=0x2002 <- 0x2002 <- 0x3000\n");
+		assert_string_equal(opened_rows(&opened), "20@1 damage -9223372036854775808@65535");
+	}
 }
 
 TEST(hardware_traces_and_unknown_records_are_skipped_and_counted)
@@ -112,7 +145,7 @@ TEST(damage_in_one_data_file_spares_the_others)
 	file.records[1].len--;
 	SCOPED(opened) opened = open_made(&file);
 
-	assert_string_equal(opened_rows(&opened), "1@1 2 damage@65535 3@1");
+	assert_string_equal(opened_rows(&opened), "1@1 2 3@1 damage");
 	check_contains(opened_trouble(&opened), "data.0: the data ends in the middle of a record");
 }
 
@@ -132,9 +165,9 @@ TEST(a_wrong_length_costs_one_record_and_is_marked)
 		SCOPED(opened) opened = open_made(&file);
 
 		/* One that takes in the next exactly cannot be told from a sample by the scan. */
-		assert_string_equal(opened_rows(&opened), lengths[i / 2] == 16
-								  ? "1000 damage@65535 4000 5000 6000"
-								  : "1000 damage@65535 3000 4000 5000 6000");
+		assert_string_equal(opened_rows(&opened), lengths[i / 2] == 16 ? "1000 damage damage 4000 5000 6000"
+									       : "1000 damage 3000 4000 5000 6000");
+		assert_int_equal(overview_damage_count(opened.trace), 1);
 	}
 }
 
@@ -149,7 +182,7 @@ TEST(a_hole_takes_the_record_in_which_it_begins)
 	memset(file.records[0].at + size + size / 2, 0, size);
 	SCOPED(opened) opened = open_made(&file);
 
-	assert_string_equal(opened_rows(&opened), "1 damage@65535 4 5 6");
+	assert_string_equal(opened_rows(&opened), "1 damage 4 5 6");
 	check_contains(opened_trouble(&opened), "does not end where another begins; 96 bytes are skipped");
 }
 
@@ -242,6 +275,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(losses_are_rows_and_the_recorders_totals_add_only_what_is_new),
 		cmocka_unit_test(names_follow_comm_and_fork_by_time),
+		cmocka_unit_test(an_off_cpu_sample_is_of_the_task_in_its_raw_bytes),
 		cmocka_unit_test(hardware_traces_and_unknown_records_are_skipped_and_counted),
 		cmocka_unit_test(a_directory_is_read_only_whole_and_in_version_1),
 		cmocka_unit_test(damage_in_one_data_file_spares_the_others),

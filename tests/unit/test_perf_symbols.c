@@ -281,6 +281,48 @@ TEST(mappings_belong_to_a_process_from_a_moment_on)
 	chains_are(&file, (struct open_options){ 0 }, text_terminated(&expected));
 }
 
+static void add_loss(struct perf_file *file, struct made_stamp stamp)
+{
+	ADD_RECORD(file, RECORD_LOST, 0, stamp, NULL, "88", made_id(stamp.attr, stamp.cpu), 3);
+}
+
+TEST(after_a_loss_a_process_has_only_the_mappings_that_it_made_itself)
+{
+	enum { EARLY_CHILD = TASK + 1, LATE_CHILD, GRANDCHILD, EXECUTED };
+	const char *path = scratch_write(text_span(&self.bytes), "bin/program");
+
+	/* The recorder's totals may put the loss down to samples, or to the event that writes the side band. */
+	for (int total_of = -1; total_of < 2; total_of++) {
+		SCOPED(perf_file) file = file_with_chains();
+		SCOPED(text) expected = { 0 };
+		char *doubted =
+			total_of ? memory_printf("0x%" PRIx64, PROGRAM_AT + self.offset) : memory_string("main");
+
+		file.attrs[1] = (struct made_attr){ .parts = file.attrs[0].parts, .flags = 1 << FLAG_MMAP };
+		perf_file_build_id(&file, path, &self.id);
+		map_program(&file, STAMP(0, TASK), path, 1);
+		map_program(&file, STAMP(0, EXECUTED), path, 1);
+		perf_file_fork(&file, STAMP(10, TASK), EARLY_CHILD);
+		ADD_RECORD(&file, RECORD_COMM, MISC_EXEC, STAMP(15, EXECUTED), "other", "44", EXECUTED, EXECUTED);
+		add_sample_in_main(&file, STAMP(20, EARLY_CHILD));
+		add_loss(&file, STAMP(40));
+		add_sample_in_main(&file, STAMP(40, TASK));
+		perf_file_fork(&file, STAMP(50, TASK), LATE_CHILD);
+		perf_file_fork(&file, STAMP(51, EARLY_CHILD), GRANDCHILD);
+		for (int32_t task = EARLY_CHILD; task <= EXECUTED; task++)
+			add_sample_in_main(&file, STAMP(60 + (uint64_t)task, task));
+		map_program(&file, STAMP(80, EARLY_CHILD), path, 1);
+		add_sample_in_main(&file, STAMP(90, EARLY_CHILD));
+		/* Another CPU sees the child while the first is losing records. */
+		add_sample_in_main(&file, STAMP(30, EARLY_CHILD, .cpu = 1));
+		if (total_of >= 0)
+			ADD_RECORD(&file, RECORD_LOST_SAMPLES, 0, STAMP(0, .attr = (uint32_t)total_of), NULL, "8", 3);
+		text_printf(&expected, "main; %s; main; %s; main; %s; %s; main", doubted, doubted, doubted, doubted);
+		free(doubted);
+		chains_are(&file, (struct open_options){ 0 }, text_terminated(&expected));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -291,6 +333,7 @@ int main(void)
 		cmocka_unit_test(perfs_cache_has_programs_that_are_gone),
 		cmocka_unit_test(without_a_build_id_it_must_be_the_very_file_on_the_same_host),
 		cmocka_unit_test(mappings_belong_to_a_process_from_a_moment_on),
+		cmocka_unit_test(after_a_loss_a_process_has_only_the_mappings_that_it_made_itself),
 	};
 
 	file_load("/proc/self/exe", &self.bytes, &(struct error){ 0 });

@@ -1,0 +1,453 @@
+#include "loader/perf/losses.h"
+
+#include <limits.h>
+
+#include "base/clock.h"
+#include "loader/perf/scan.h"
+
+enum { SMALLEST_BUFFER = 4096 };
+
+/* What one CPU's overwrite buffer held when the recorder read it. The newest record comes first. */
+struct dump {
+	uint16_t cpu;
+	uint64_t size;
+	int64_t newest, oldest;
+	int64_t previous_end;	  /* the newest time of the dump before, or 0 */
+	struct perf_block *block; /* of its oldest sample, whose time @oldest is; NULL if it has none */
+};
+
+/* A stretch in which a CPU's records are missing, the side band's too. */
+struct hole {
+	int64_t from, to;
+	bool is_counted; /* the recorder's totals say which events lost them */
+};
+
+/* Valid until the next call. */
+static struct cpu_progress *progress_of(struct losses *losses, uint16_t cpu)
+{
+	uint32_t number = idmap_add(&losses->cpu_numbers, cpu);
+
+	if (number == losses->cpus.count)
+		vec_push(losses->cpus, (struct cpu_progress){ .cpu = cpu });
+	return &losses->cpus.at[number];
+}
+
+static int64_t earlier_of(int64_t time, int64_t other_or_zero)
+{
+	return other_or_zero ? MIN(time, other_or_zero) : time;
+}
+
+/* Where records do not tell their CPU, any of the bursts that ended lately may have been that buffer's last. */
+static void add_hole(struct losses *losses, const struct cpu_progress *progress, int64_t to, bool is_counted)
+{
+	int64_t from = progress->latest;
+
+	for (size_t i = 0; progress->cpu == CPU_UNKNOWN && i < COUNT_OF(losses->burst_ends); i++)
+		from = earlier_of(from, losses->burst_ends[i]);
+	vec_push(losses->holes, (struct hole){ .from = from, .to = to, .is_counted = is_counted });
+}
+
+static void end_round(struct losses *losses)
+{
+	losses->burst_ends[1] = earlier_of(progress_of(losses, CPU_UNKNOWN)->latest, losses->burst_ends[0]);
+	losses->burst_ends[0] = 0;
+}
+
+static struct perf_mark damage_mark(const struct error *cause, uint16_t cpu, int64_t moment, bool is_repeat)
+{
+	return (struct perf_mark){ .moment = moment, .cpu = cpu, .damage = cause, .is_repeat = is_repeat };
+}
+
+static struct perf_mark next_mark_of_gap(struct losses *losses, uint16_t cpu, int64_t moment)
+{
+	bool is_repeat = losses->is_gap_told;
+
+	losses->is_gap_told = true;
+	return damage_mark(losses->gap, cpu, moment, is_repeat);
+}
+
+/* The CPU whose buffer the event of this id writes to. It is of no use where the samples do not tell theirs. */
+static uint16_t cpu_of_id(const struct perf *perf, uint64_t id)
+{
+	uint32_t number = idmap_find(&perf->ids, id);
+
+	return perf->has_cpus && number != IDMAP_ABSENT ? perf->cpu_of_id.at[number] : CPU_UNKNOWN;
+}
+
+static struct perf_mark loss_mark(uint16_t cpu, int64_t moment, uint64_t lost, uint64_t offset)
+{
+	return (struct perf_mark){
+		.moment = moment, .cpu = cpu, .lost = lost > INT64_MAX ? COUNT_UNKNOWN : (int64_t)lost, .offset = offset
+	};
+}
+
+static void add_loss(struct losses *losses, struct perf_mark mark)
+{
+	progress_of(losses, mark.cpu)->lost_in_records += (uint64_t)MAX(mark.lost, 0);
+	cutter_mark(losses->cutter, NULL, mark);
+}
+
+/*
+ * The kernel writes a LOST record in one piece with the first record that fits again, so that one is of the same
+ * buffer. Some kernels read the clock for it before they do for the LOST record, whose own time is then a little late.
+ * A record that is much earlier is there only because simpleperf has moved the LOST record.
+ */
+static void place_overflow(struct losses *losses, const struct record_place *next)
+{
+	struct perf_mark mark = losses->overflow;
+	const struct cutter *cutter = losses->cutter;
+
+	if (!losses->has_overflow)
+		return;
+	losses->has_overflow = false;
+	if (next && (mark.cpu == CPU_UNKNOWN || mark.cpu == next->cpu)) {
+		mark.cpu = next->cpu;
+		if (mark.moment <= 0 || (next->time < mark.moment && mark.moment - next->time <= MILLISECOND))
+			mark.moment = next->time;
+	}
+	if (mark.moment <= 0)
+		mark.moment = next_moment(cutter->perf, cutter->moment, NO_TIME);
+	add_hole(losses, progress_of(losses, mark.cpu), mark.moment, true);
+	add_loss(losses, mark);
+}
+
+static void take_overflow(struct losses *losses, const struct perf_record *record, const struct perf_stamp *stamp,
+			  uint64_t offset)
+{
+	const struct perf *perf = losses->cutter->perf;
+	uint16_t cpu = stamp->cpu != CPU_UNKNOWN ? stamp->cpu : cpu_of_id(perf, record_u64(perf, record, 8));
+
+	place_overflow(losses, NULL);
+	losses->overflow = loss_mark(cpu, stamp->time, record_u64(perf, record, 16), offset);
+	losses->has_overflow = true;
+}
+
+static bool writes_side_band(const struct perf_attr *attr)
+{
+	return attr_has(attr, FLAG_MMAP) || attr_has(attr, FLAG_COMM);
+}
+
+/* One with no time is the recorder's total for an event on a CPU, which repeats what the others have told. */
+static void take_lost_samples(struct losses *losses, const struct perf_record *record, const struct perf_stamp *stamp,
+			      uint64_t offset)
+{
+	const struct perf *perf = losses->cutter->perf;
+	uint64_t lost = record_u64(perf, record, 8), id = record_id(perf, record);
+
+	if (record->misc & MISC_DROPPED_BY_FILTER)
+		return;
+	if (stamp->time > 0) {
+		add_loss(losses, loss_mark(stamp->cpu, stamp->time, lost, offset));
+		return;
+	}
+	progress_of(losses, cpu_of_id(perf, id))->lost_in_totals += lost;
+	losses->totals_include_side_band |= lost && (!id || !stamp->attr || writes_side_band(stamp->attr));
+}
+
+static void take_backward(struct losses *losses, const struct perf_record *record, struct cpu_progress *progress,
+			  int64_t time)
+{
+	struct dump *dump = progress->dump ? &losses->dumps.at[progress->dump - 1] : NULL;
+	bool has_cpu = progress->cpu != CPU_UNKNOWN;
+
+	/* With no CPU to go by, a step forward in time is all that shows where the next buffer begins. */
+	if (!dump || time > (has_cpu ? dump->newest : dump->oldest)) {
+		struct dump next = { .cpu = progress->cpu,
+				     .newest = time,
+				     .oldest = time,
+				     .previous_end = dump && has_cpu ? dump->newest : 0 };
+
+		vec_push(losses->dumps, next);
+		progress->dump = losses->dumps.count;
+		dump = vec_last(losses->dumps);
+	}
+	dump->size += record->bytes.len;
+	if (record->type == RECORD_SAMPLE && (!dump->block || time <= dump->oldest)) {
+		dump->block = losses->cutter->open[USE_EVENT];
+		dump->oldest = time;
+	} else if (!dump->block) {
+		dump->oldest = MIN(dump->oldest, time);
+	}
+	losses->latest_dump = progress->dump;
+}
+
+static void take_forward(struct losses *losses, const struct perf_record *record, struct cpu_progress *progress,
+			 int64_t time)
+{
+	bool begins_burst = progress->cpu == CPU_UNKNOWN && time < progress->latest;
+
+	if (progress->marked_gaps != losses->gap_count) {
+		/* The mark waits for a row that is shown. */
+		if (record->type != RECORD_SAMPLE)
+			return;
+		progress->marked_gaps = losses->gap_count;
+		add_hole(losses, progress, MAX(time, progress->latest), false);
+		cutter_mark(losses->cutter, NULL, next_mark_of_gap(losses, progress->cpu, time));
+		/* Then the gap has reached from one buffer's records into another's. */
+		if (begins_burst)
+			cutter_mark(losses->cutter, NULL, next_mark_of_gap(losses, CPU_UNKNOWN, progress->latest));
+	}
+	if (begins_burst)
+		losses->burst_ends[0] = earlier_of(progress->latest, losses->burst_ends[0]);
+	progress->latest = time;
+	if (!losses->cutter->perf->is_backward)
+		losses->uneventful = progress;
+}
+
+void losses_take_eventful(struct losses *losses, const struct perf_record *record, uint64_t offset)
+{
+	const struct perf *perf = losses->cutter->perf;
+
+	losses->uneventful = NULL;
+	if (record->type == RECORD_FINISHED_ROUND)
+		end_round(losses);
+	if (record->type >= RECORD_FIRST_OF_TOOL)
+		return;
+	struct perf_stamp stamp = record_stamp(perf, record);
+	struct record_place place = { .time = perf->has_time ? stamp.time : losses->cutter->moment, .cpu = stamp.cpu };
+
+	if (record->type == RECORD_LOST) {
+		take_overflow(losses, record, &stamp, offset);
+		return;
+	}
+	if (record->type == RECORD_LOST_SAMPLES) {
+		take_lost_samples(losses, record, &stamp, offset);
+		return;
+	}
+	/* What the recorder makes up has no time, and was in no buffer. */
+	if (place.time <= 0)
+		return;
+	bool is_backward = stamp.attr ? attr_has(stamp.attr, FLAG_WRITE_BACKWARD) : perf->is_backward;
+
+	place_overflow(losses, &place);
+	if (is_backward)
+		losses->largest_record = MAX(losses->largest_record, record->bytes.len);
+	if (place.cpu == CPU_UNKNOWN && perf->has_cpus && record->type != RECORD_SAMPLE) {
+		losses->unplaced_bytes += is_backward ? record->bytes.len : 0;
+		return;
+	}
+	struct cpu_progress *progress = progress_of(losses, place.cpu);
+
+	progress->has_records = true;
+	(is_backward ? take_backward : take_forward)(losses, record, progress, place.time);
+}
+
+static void tell_untold_gap(struct losses *losses)
+{
+	if (losses->gap && !losses->is_gap_told)
+		cutter_mark(losses->cutter, NULL, next_mark_of_gap(losses, CPU_UNKNOWN, losses->cutter->moment));
+}
+
+void losses_add_gap(struct losses *losses, const struct error *cause)
+{
+	losses->uneventful = NULL;
+	place_overflow(losses, NULL);
+	tell_untold_gap(losses);
+	losses->gap = cutter_keep_cause(losses->cutter, cause);
+	losses->is_gap_told = false;
+	losses->gap_count++;
+	if (!losses->latest_dump)
+		return;
+	/* In a dump, what is skipped is older than the record before it. */
+	const struct dump *dump = &losses->dumps.at[losses->latest_dump - 1];
+
+	cutter_mark(losses->cutter, dump->block, next_mark_of_gap(losses, dump->cpu, dump->oldest));
+	vec_push(losses->holes, (struct hole){ .from = 0, .to = dump->oldest });
+}
+
+/*
+ * Nothing tells whether a buffer has wrapped, but then its dump is all of it, less one record that was partly
+ * overwritten. The buffers are of one size, which is a power of two.
+ */
+static uint64_t least_size_if_wrapped(const struct losses *losses)
+{
+	uint64_t capacity = SMALLEST_BUFFER;
+	uint64_t unseen = losses->largest_record + PATH_MAX + losses->unplaced_bytes;
+
+	vec_each(dump, losses->dumps)
+		while (dump->cpu != CPU_UNKNOWN && capacity < dump->size)
+			capacity *= 2;
+	return capacity - MIN(capacity, unseen);
+}
+
+void losses_end_file(struct losses *losses, bool has_fault)
+{
+	/* Damage takes away from a dump's size. */
+	uint64_t least = has_fault || losses->gap_count || losses->is_cut_off ? 0 : least_size_if_wrapped(losses);
+
+	place_overflow(losses, NULL);
+	tell_untold_gap(losses);
+	vec_each(dump, losses->dumps) {
+		if (dump->size < least && dump->cpu != CPU_UNKNOWN)
+			continue;
+		cutter_mark(losses->cutter, dump->block, loss_mark(dump->cpu, dump->oldest, UINT64_MAX, NO_OFFSET));
+		vec_push(losses->holes,
+			 (struct hole){ .from = dump->previous_end < dump->oldest ? dump->previous_end : 0,
+					.to = dump->oldest });
+	}
+}
+
+/* The end of the recording, where every CPU that lacks its last records gets a mark. */
+struct ending {
+	struct perf *perf;
+	struct cutter *cutter; /* of the file that reaches furthest */
+	int64_t moment;
+	struct losses all;	   /* its CPUs are the sums of those of all the files */
+	const struct error *fault; /* any one */
+};
+
+static void ending_free(struct ending *ending)
+{
+	losses_free(&ending->all);
+}
+
+static void add_up(struct ending *ending, const struct losses *part)
+{
+	vec_each(progress, part->cpus) {
+		struct cpu_progress *sum = progress_of(&ending->all, progress->cpu);
+
+		sum->has_records |= progress->has_records;
+		sum->latest = MAX(sum->latest, progress->latest);
+		sum->lost_in_records += progress->lost_in_records;
+		sum->lost_in_totals += progress->lost_in_totals;
+	}
+	vec_each(hole, part->holes)
+		vec_push(ending->all.holes, *hole);
+	ending->all.totals_include_side_band |= part->totals_include_side_band;
+}
+
+static void end_cpu(struct ending *ending, const struct cpu_progress *progress, struct perf_mark mark)
+{
+	cutter_mark(ending->cutter, NULL, mark);
+	add_hole(&ending->all, progress, INT64_MAX, !mark.damage);
+}
+
+static void mark_end_of_file(struct ending *ending, struct perf_input *input)
+{
+	static const struct error cut_off = { .is_set = true, .offset = NO_OFFSET, .text = "the recording ends early" };
+	const struct losses *losses = &input->losses;
+	const struct error *fault = losses->is_cut_off ? &cut_off : NULL;
+	bool is_told = !input->fault.is_set;
+
+	if (input->fault.is_set)
+		fault = cutter_keep_cause(&input->cutter, &input->fault);
+	if (fault || losses->gap)
+		ending->fault = fault ? fault : losses->gap;
+	vec_each(progress, losses->cpus) {
+		if (!progress->has_records || (!fault && progress->marked_gaps == losses->gap_count))
+			continue;
+		end_cpu(ending, progress, damage_mark(ending->fault, progress->cpu, ending->moment, is_told));
+		is_told = true;
+	}
+	if (!is_told)
+		cutter_mark(ending->cutter, NULL, damage_mark(fault, CPU_UNKNOWN, ending->moment, false));
+}
+
+static void mark_if_silent(struct ending *ending, uint16_t cpu)
+{
+	struct cpu_progress *progress = progress_of(&ending->all, cpu);
+
+	if (progress->has_records || cpu == CPU_UNKNOWN)
+		return;
+	progress->has_records = true;
+	end_cpu(ending, progress, damage_mark(ending->fault, cpu, ending->moment, true));
+}
+
+/* A CPU with no records at all may have had them all in what is damaged or missing. */
+static void mark_silent_cpus(struct ending *ending)
+{
+	const struct perf *perf = ending->perf;
+
+	vec_each(cpu, perf->cpu_of_id)
+		mark_if_silent(ending, *cpu);
+	for (unsigned cpu = 0; !perf->buffer_count && cpu < perf->source->cpu_count; cpu++)
+		mark_if_silent(ending, (uint16_t)cpu);
+}
+
+static uint64_t untold_count(const struct cpu_progress *progress)
+{
+	return progress->lost_in_totals - MIN(progress->lost_in_totals, progress->lost_in_records);
+}
+
+/* The count cannot be shared out, but any CPU may lack its last records. */
+static void mark_untold_loss_of_any_cpu(struct ending *ending, uint64_t lost)
+{
+	struct perf_mark mark = loss_mark(CPU_UNKNOWN, ending->moment, lost, NO_OFFSET);
+
+	cutter_mark(ending->cutter, NULL, mark);
+	mark.lost = COUNT_UNKNOWN;
+	mark.is_repeat = true;
+	vec_each(progress, ending->all.cpus) {
+		if (!progress->has_records)
+			continue;
+		add_hole(&ending->all, progress, INT64_MAX, true);
+		mark.cpu = progress->cpu;
+		if (mark.cpu != CPU_UNKNOWN)
+			cutter_mark(ending->cutter, NULL, mark);
+	}
+}
+
+/* The recorder's totals can tell of losses at the very end, which no later record was there to report. */
+static void mark_untold_losses(struct ending *ending, const struct cpu_progress *whole)
+{
+	const struct cpu_progress *unplaced = progress_of(&ending->all, CPU_UNKNOWN);
+
+	if (unplaced->lost_in_records || unplaced->lost_in_totals) {
+		if (untold_count(whole))
+			mark_untold_loss_of_any_cpu(ending, untold_count(whole));
+		return;
+	}
+	vec_each(progress, ending->all.cpus)
+		if (untold_count(progress))
+			end_cpu(ending, progress,
+				loss_mark(progress->cpu, ending->moment, untold_count(progress), NO_OFFSET));
+}
+
+/* Do the totals put all that overflowed down to events that write no side band? */
+static bool overflows_spare_side_band(const struct ending *ending, const struct cpu_progress *whole)
+{
+	bool knows_writer = false;
+
+	vec_each(attr, ending->perf->attrs)
+		knows_writer |= writes_side_band(attr);
+	return knows_writer && !ending->all.totals_include_side_band && whole->lost_in_totals >= whole->lost_in_records;
+}
+
+void losses_conclude(struct perf *perf)
+{
+	SCOPED(ending) ending = { .perf = perf, .cutter = &perf->inputs.at[0]->cutter };
+	struct cpu_progress whole = { 0 };
+
+	vec_each(input, perf->inputs) {
+		add_up(&ending, &(*input)->losses);
+		if ((*input)->cutter.latest >= ending.cutter->latest)
+			ending.cutter = &(*input)->cutter;
+	}
+	vec_each(progress, ending.all.cpus) {
+		whole.lost_in_records += progress->lost_in_records;
+		whole.lost_in_totals += progress->lost_in_totals;
+	}
+	ending.moment = next_moment(perf, ending.cutter->latest, NO_TIME);
+	mark_untold_losses(&ending, &whole);
+	vec_each(input, perf->inputs)
+		mark_end_of_file(&ending, *input);
+	if (perf->missing_file.is_set)
+		ending.fault = &perf->missing_file;
+	if (ending.fault && perf->has_cpus)
+		mark_silent_cpus(&ending);
+	cutter_publish_last_marks(ending.cutter);
+
+	bool is_spared = overflows_spare_side_band(&ending, &whole);
+
+	vec_each(hole, ending.all.holes)
+		if (!(hole->is_counted && is_spared))
+			mappings_add_hole(&perf->mappings, hole->from, hole->to);
+}
+
+void losses_free(struct losses *losses)
+{
+	idmap_free(&losses->cpu_numbers);
+	vec_free(losses->cpus);
+	vec_free(losses->dumps);
+	vec_free(losses->holes);
+}
