@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/escape.h"
 #include "base/number.h"
 
@@ -117,20 +118,36 @@ static struct elf_file open_by_id(const char *root, const char *folder, const st
 	return open_elf(&path, id);
 }
 
-/* It is the very inode that was mapped, and has not been written since. */
+static int64_t nanoseconds_of(struct statx_timestamp time)
+{
+	return nanoseconds_since_1970(time.tv_sec, time.tv_nsec);
+}
+
+/*
+ * It is the very inode that was mapped, and has not been written since. Either the recording's date shows that; or the
+ * inode's generation shows that it was there by then, and it has not been touched since it was made.
+ */
 static bool is_unchanged(const struct binary *binary, const struct binary_search *search, int fd)
 {
-	struct stat status;
+	const struct recording_date *date = &search->date;
+	struct statx status;
 	long generation = 0;
 
-	if (!search->is_same_host || fstat(fd, &status) < 0 || status.st_ino != binary->inode)
+	if (!search->is_same_host || statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_CTIME | STATX_BTIME, &status) < 0 ||
+	    status.stx_ino != binary->inode)
 		return false;
-	if (binary->generation && ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 &&
-	    (uint32_t)generation != (uint32_t)binary->generation)
+	bool has_generation = binary->generation && ioctl(fd, FS_IOC_GETVERSION, &generation) == 0;
+	int64_t made = status.stx_mask & STATX_BTIME ? nanoseconds_of(status.stx_btime) : 0;
+	int64_t changed = nanoseconds_of(status.stx_ctime);
+	int64_t mapped = (int64_t)((uint64_t)binary->first_mapped + (uint64_t)date->time_of_day_offset);
+
+	if ((has_generation && (uint32_t)generation != (uint32_t)binary->generation) || changed > date->not_after)
 		return false;
-	return status.st_ctim.tv_sec != search->recorded_at.tv_sec
-		       ? status.st_ctim.tv_sec < search->recorded_at.tv_sec
-		       : status.st_ctim.tv_nsec <= search->recorded_at.tv_nsec;
+	if (date->certainty == DATE_KNOWN && changed <= mapped)
+		return true;
+	bool seems_rewritten = date->certainty != DATE_UNKNOWN && made <= mapped && mapped < changed;
+
+	return has_generation && changed - made <= SECOND && !seems_rewritten;
 }
 
 static struct elf_file open_mapped(const struct binary *binary, const struct binary_search *search)

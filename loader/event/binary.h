@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <time.h>
 
 #include "base/arena.h"
 #include "base/vec.h"
@@ -24,11 +23,18 @@ bool build_id_equal(const struct build_id *a, const struct build_id *b);
 /* From ELF notes in this machine's byte order. */
 struct build_id build_id_in_notes(struct span notes);
 
+/* Both numbers are nanoseconds. */
+struct recording_date {
+	enum { DATE_UNKNOWN, DATE_IF_THIS_BOOT, DATE_KNOWN } certainty;
+	int64_t time_of_day_offset; /* added to a time in the recording, it gives the time since 1970 */
+	int64_t not_after;	    /* since 1970; a copy can be any amount later than the recording */
+};
+
 /* Where files may be looked for, and what can vouch for one that has no build id. */
 struct binary_search {
 	const char *symfs; /* NULL, or a tree that the user says is the target's */
 	bool is_same_host;
-	struct timespec recorded_at; /* no earlier than the recording's end */
+	struct recording_date date; /* only on the same host */
 };
 
 struct binary {
@@ -36,6 +42,7 @@ struct binary {
 	struct span name; /* safe to display, with readable slack */
 	struct build_id build_id;
 	uint64_t inode, generation; /* 0 if not recorded */
+	int64_t first_mapped;	    /* a time in the recording; 0 if it has none */
 
 	/* The binary's own. */
 	atomic_bool is_loaded;

@@ -1,8 +1,10 @@
 #include "loader/perf/addresses.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
+
+#include "loader/perf/dating.h"
+#include "loader/perf/scan.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
@@ -150,18 +152,36 @@ static void assign_build_ids(struct perf *perf)
 	free(is_disputed);
 }
 
+/* What the recorder made up, for the processes that were there already, has the time 0 and dates from @start. */
+static void date_binaries(struct mappings *mappings, int64_t start)
+{
+	vec_each(mapping, mappings->all) {
+		if (mapping->kind != MAPPING_FILE)
+			continue;
+		struct binary *binary = mappings->binaries.at[mapping->binary];
+		int64_t moment = mapping->moment ? mapping->moment : start;
+
+		if (!binary->first_mapped || moment < binary->first_mapped)
+			binary->first_mapped = moment;
+	}
+}
+
 void addresses_finish(struct perf *perf)
 {
 	struct binary_search *search = &perf->mappings.search;
+	int64_t first = INT64_MAX, last = 0;
 	struct utsname own;
-	struct stat status;
 
+	vec_each(input, perf->inputs) {
+		first = MIN(first, (*input)->cutter.first_sample);
+		last = MAX(last, (*input)->cutter.latest);
+	}
 	search->symfs = perf->source->options.symfs;
-	/* A temporary copy has no name, and its age says nothing of the recording's. */
-	search->is_same_host = perf->host_name && uname(&own) == 0 && strcmp(own.nodename, perf->host_name) == 0 &&
-			       fstat(perf->source->file.fd, &status) == 0 && status.st_nlink;
-	if (search->is_same_host)
-		search->recorded_at = status.st_mtim;
+	search->is_same_host = perf->host_name && uname(&own) == 0 && strcmp(own.nodename, perf->host_name) == 0;
+	if (search->is_same_host) {
+		search->date = perf_date(perf, last);
+		date_binaries(&perf->mappings, MIN(first, last));
+	}
 	if (perf->build_ids.count)
 		assign_build_ids(perf);
 	mappings_finish(&perf->mappings);

@@ -83,6 +83,7 @@ static void close_block(struct cutter *cutter, struct perf_block *block, struct 
 			block->counters = arena_copy(&cutter->arena, cutter->counters.at,
 						     block->counter_count * sizeof(*block->counters));
 		cutter->passed = block->earliest;
+		cutter->first_sample = MIN(cutter->first_sample, block->earliest);
 	}
 	cutter->latest = MAX(cutter->latest, block->latest);
 	vec_push(cutter->unpublished, block);

@@ -47,7 +47,8 @@ struct cutter {
 	const struct file *file;
 	const char *name; /* of the file, where there are several */
 	int64_t moment, latest;
-	int64_t passed; /* a guess at the time up to which all has been seen */
+	int64_t first_sample; /* INT64_MAX until there is one */
+	int64_t passed;	      /* a guess at the time up to which all has been seen */
 
 	struct perf_block *open[USE_SIDE_BAND + 1]; /* NULL where no block is open */
 

@@ -2,10 +2,14 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
+#include <linux/fs.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "loader/event/symbols.h"
 #include "model/overview.h"
 #include "tests/support/check.h"
@@ -242,27 +246,96 @@ TEST(perfs_cache_has_programs_that_are_gone)
 	}
 }
 
+static int64_t now_by(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return nanoseconds_since_1970(now.tv_sec, now.tv_nsec);
+}
+
+/* As this machine would make it of the program at @path, which is mapped at @time. It has no build ids. */
+static struct perf_file local_recording(const char *path, int64_t time, uint64_t inode, uint64_t generation)
+{
+	static struct utsname host;
+	struct perf_file file = file_with_chains();
+
+	assert_int_equal(uname(&host), 0);
+	file.host_name = host.nodename;
+	ADD_RECORD(&file, RECORD_MMAP2, MISC_USER, STAMP((uint64_t)time, TASK), path, "44888448844", TASK, TASK,
+		   PROGRAM_AT, self.bytes.len, 0, 0, 0, inode, generation, 5, 2);
+	add_sample_in_main(&file, STAMP((uint64_t)time + 1, TASK));
+	return file;
+}
+
+/* Of a copy that is dated so many seconds from now. */
+static void copy_has_chains(struct perf_file *file, time_t seconds, const char *expected)
+{
+	const char *path = perf_file_write(file, "file");
+	const struct timespec dates[2] = { { .tv_nsec = UTIME_OMIT }, { .tv_sec = time(NULL) + seconds } };
+
+	assert_int_equal(utimensat(AT_FDCWD, path, dates, 0), 0);
+	SCOPED(opened) opened = OPENED_FROM_PATHS(NULL, path);
+
+	check_chains(&opened, expected);
+}
+
+/* The same inode, with a later date: the dates of files move in ticks of up to 10 ms. */
+static void rewrite_in_place(const char *path)
+{
+	usleep(30000);
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+	assert_int_equal(write(fd, self.bytes.at, 1), 1);
+	close(fd);
+}
+
 TEST(without_a_build_id_it_must_be_the_very_file_on_the_same_host)
 {
-	const char *path = scratch_write(text_span(&self.bytes), "bin/program");
-	struct utsname host;
+	const char *path = scratch_write(text_span(&self.bytes), "local/program");
+	int64_t uptime = now_by(CLOCK_MONOTONIC_RAW) + MILLISECOND;
 	struct stat status = { 0 };
 
-	assert_true(uname(&host) == 0 && stat(path, &status) == 0);
-	SCOPED(perf_file) same = program_recording(path, status.st_ino, NULL);
-	SCOPED(perf_file) replaced = program_recording(path, status.st_ino + 1, NULL);
+	assert_int_equal(stat(path, &status), 0);
+	SCOPED(perf_file) same = local_recording(path, uptime, status.st_ino, 0);
+	SCOPED(perf_file) replaced = local_recording(path, uptime, status.st_ino + 1, 0);
+	SCOPED(perf_file) foreign = local_recording(path, uptime, status.st_ino, 0);
+	SCOPED(perf_file) dated = local_recording(path, 1, status.st_ino, 0);
 
-	chains_are(&same, (struct open_options){ 0 }, self.unnamed);
-	same.host_name = replaced.host_name = host.nodename;
-	chains_are(&replaced, (struct open_options){ 0 }, self.unnamed);
-	chains_are(&same, (struct open_options){ 0 }, "main");
-	/* The program has been written since. */
-	const struct timespec earlier[2] = { { status.st_ctime - 1 }, { status.st_ctime - 1 } };
+	foreign.host_name = "another host";
+	dated.time_of_day = (uint64_t)now_by(CLOCK_REALTIME);
+	copy_has_chains(&same, 2, "main");
+	copy_has_chains(&replaced, 2, self.unnamed);
+	copy_has_chains(&foreign, 2, self.unnamed);
+	/* Nothing shows that a late copy is of this boot, unless it tells the time of day itself. */
+	copy_has_chains(&same, 3600, self.unnamed);
+	copy_has_chains(&dated, 3600, "main");
 
-	assert_int_equal(utimensat(AT_FDCWD, scratch_path("file"), earlier, 0), 0);
-	SCOPED(opened) opened = OPENED_FROM_PATHS(NULL, scratch_path("file"));
+	rewrite_in_place(path);
+	copy_has_chains(&same, 2, self.unnamed);
+	copy_has_chains(&dated, 3600, self.unnamed);
+}
 
-	check_chains(&opened, self.unnamed);
+TEST(an_inodes_generation_vouches_for_a_file_that_was_never_rewritten)
+{
+	const char *path = scratch_write(text_span(&self.bytes), "generation/program");
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct statx status = { 0 };
+	long generation = 0;
+
+	assert_int_equal(statx(fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status), 0);
+	/* Where the file system does not tell these, there can be no proof, and so no name. */
+	bool has_proof =
+		ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 && generation && (status.stx_mask & STATX_BTIME);
+	int64_t uptime = now_by(CLOCK_MONOTONIC_RAW) + MILLISECOND;
+	SCOPED(perf_file) same = local_recording(path, uptime, status.stx_ino, (uint32_t)generation);
+	SCOPED(perf_file) reused = local_recording(path, uptime, status.stx_ino, (uint32_t)generation + 1);
+
+	close(fd);
+	copy_has_chains(&same, 3600, has_proof ? "main" : self.unnamed);
+	copy_has_chains(&reused, 3600, self.unnamed);
+	rewrite_in_place(path);
+	copy_has_chains(&same, 3600, self.unnamed);
 }
 
 TEST(mappings_belong_to_a_process_from_a_moment_on)
@@ -332,6 +405,7 @@ int main(void)
 		cmocka_unit_test(a_program_is_checked_by_its_build_id),
 		cmocka_unit_test(perfs_cache_has_programs_that_are_gone),
 		cmocka_unit_test(without_a_build_id_it_must_be_the_very_file_on_the_same_host),
+		cmocka_unit_test(an_inodes_generation_vouches_for_a_file_that_was_never_rewritten),
 		cmocka_unit_test(mappings_belong_to_a_process_from_a_moment_on),
 		cmocka_unit_test(after_a_loss_a_process_has_only_the_mappings_that_it_made_itself),
 	};

@@ -1,0 +1,69 @@
+#include "loader/perf/dating.h"
+
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include "base/clock.h"
+
+/* How far perf's clock may be ahead of ours, and how long perf may take to finish its file. */
+#define CLOCK_SKEW (5 * SECOND)
+#define FINISHING_TIME (60 * SECOND)
+
+static int64_t nanoseconds_of(struct timespec time)
+{
+	return nanoseconds_since_1970(time.tv_sec, time.tv_nsec);
+}
+
+/* 0 if there is no such clock. */
+static int64_t read_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	return clock >= 0 && clock_gettime(clock, &now) == 0 ? nanoseconds_of(now) : 0;
+}
+
+/* No program can ask for perf's own clock, but it runs much as the raw monotonic one does. */
+static int64_t recorded_clock_now(const struct perf *perf)
+{
+	const struct perf_attr *first = perf->attrs.at;
+
+	return read_clock(attr_has(first, FLAG_USE_CLOCKID) ? first->clock : CLOCK_MONOTONIC_RAW);
+}
+
+/* A pipe, or a temporary copy, has just been written. */
+static int64_t last_written(const struct file *file)
+{
+	struct stat status;
+
+	if (file->is_pipe || fstat(file->fd, &status) < 0)
+		return read_clock(CLOCK_REALTIME);
+	return nanoseconds_of(status.st_mtim);
+}
+
+struct recording_date perf_date(const struct perf *perf, int64_t last)
+{
+	const struct provenance *origin = &perf->source->provenance;
+	struct recording_date date = { .not_after = last_written(&perf->source->file) };
+	int64_t now = recorded_clock_now(perf);
+	struct utsname own;
+
+	if (!perf->has_time)
+		return date;
+	if (origin->knows_time_of_day) {
+		date.certainty = DATE_KNOWN;
+		date.time_of_day_offset = origin->time_of_day_offset;
+		return date;
+	}
+	/* Otherwise the times count from a boot, which can be this one only if it has that kernel and has lasted so
+	 * long. */
+	if (last - CLOCK_SKEW > now || uname(&own) < 0 ||
+	    (origin->release && strcmp(origin->release, own.release) != 0))
+		return date;
+	date.time_of_day_offset = read_clock(CLOCK_REALTIME) - now;
+
+	/* A file's date proves nothing alone, but it would hardly agree with the times of another boot. */
+	int64_t lag = date.not_after - (date.time_of_day_offset + last);
+
+	date.certainty = lag >= -CLOCK_SKEW && lag <= FINISHING_TIME ? DATE_KNOWN : DATE_IF_THIS_BOOT;
+	return date;
+}
