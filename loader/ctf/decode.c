@@ -88,22 +88,31 @@ static bool has_end_time(const struct ctf_packet *packet)
 	return roles[CTF_END_TIME] && roles[CTF_END_TIME] >= roles[CTF_TIME];
 }
 
-/* Tracers have let events lie a little after their packet's end, and leave no end at all in a crash. */
-static void ask_successor(struct decoder *decoder)
+/* The header of the stream's next packet. False if there is no sound one. */
+static bool read_successor(const struct decoder *decoder, struct ctf_packet *next)
 {
 	const struct ctf_file *file = decoder->piece->file;
-	uint64_t offset = decoder->place.offset + decoder->place.extent, slack = decoder->plan->clock->frequency;
+	uint64_t offset = decoder->place.offset + decoder->place.extent;
 	SCOPED(ctf_window) window = { 0 };
-	struct ctf_packet next;
 
-	decoder->has_asked_successor = true;
 	if (offset == ctf_file_size(file)) {
 		file = file->next;
 		offset = 0;
 	}
-	if (file)
-		ctf_window_on(&window, file);
-	if (file && ctf_packet_read(&window, offset, &next, &(struct error){ 0 }) && has_end_time(&next))
+	if (!file)
+		return false;
+	ctf_window_on(&window, file);
+	return ctf_packet_read(&window, offset, next, &(struct error){ 0 });
+}
+
+/* Tracers have let events lie a little after their packet's end, and leave no end at all in a crash. */
+static void ask_successor(struct decoder *decoder)
+{
+	uint64_t slack = decoder->plan->clock->frequency;
+	struct ctf_packet next;
+
+	decoder->has_asked_successor = true;
+	if (read_successor(decoder, &next) && has_end_time(&next))
 		decoder->latest_clock = MAX(decoder->latest_clock, next.cursor.roles[CTF_END_TIME]);
 	if (!decoder->latest_clock || __builtin_add_overflow(decoder->latest_clock, slack, &decoder->latest_clock))
 		decoder->latest_clock = UINT64_MAX;
@@ -391,6 +400,25 @@ static void mark_discarded(struct decoder *decoder)
 			 is_counted && lost <= UINT32_MAX * UINT64_C(256) ? (int64_t)lost : COUNT_UNKNOWN);
 }
 
+/* A fault costs the rest of the packet, so its mark stands where that ends. The next packet vouches for the time. */
+static int64_t end_of_damage(struct decoder *decoder)
+{
+	const uint64_t *roles = decoder->packet.cursor.roles;
+	uint64_t reached = believed(decoder, roles[CTF_TIME]);
+	struct ctf_packet next;
+
+	if (!read_successor(decoder, &next))
+		return time_of(decoder->plan, reached);
+	uint64_t end = next.cursor.roles[CTF_TIME];
+
+	/* Then the mark takes the time of the next event. */
+	if (!ctf_packet_has(&next, CTF_TIME))
+		return NO_TIME;
+	if (has_end_time(&decoder->packet))
+		end = MIN(end, roles[CTF_END_TIME]);
+	return time_of(decoder->plan, MAX(reached, end));
+}
+
 static void end_packet(struct decoder *decoder, struct error *fault)
 {
 	uint64_t end = decoder->place.offset + decoder->place.extent;
@@ -402,8 +430,7 @@ static void end_packet(struct decoder *decoder, struct error *fault)
 		error_set(fault, decoder->place.offset, "a packet claims %" PRIu64 " bytes, but has %" PRIu64,
 			  decoder->packet.size, decoder->place.extent);
 	if (fault->is_set)
-		add_damage(decoder, time_of(decoder->plan, believed(decoder, decoder->packet.cursor.roles[CTF_TIME])),
-			   fault);
+		add_damage(decoder, end_of_damage(decoder), fault);
 	mark_discarded(decoder);
 }
 

@@ -88,6 +88,16 @@ static void take_mapping(struct perf *perf, const struct perf_record *record, in
 	}
 }
 
+static void take_exec(struct perf *perf, int32_t process, int64_t moment)
+{
+	mappings_add(&perf->mappings,
+		     (struct mapping){ .process = process, .kind = MAPPING_EXECUTED, .moment = moment });
+	/* With --overwrite, perf lists the mappings of the time 0 at the end. So they are the new program's. */
+	if (perf->is_backward)
+		mappings_add(&perf->mappings,
+			     (struct mapping){ .process = process, .kind = MAPPING_FRESH, .moment = 1 });
+}
+
 void addresses_take(struct perf *perf, const struct perf_record *record, int64_t moment)
 {
 	int32_t process = (int32_t)record_u32(perf, record, 8), parent = (int32_t)record_u32(perf, record, 12);
@@ -101,8 +111,7 @@ void addresses_take(struct perf *perf, const struct perf_record *record, int64_t
 		mappings_add(&perf->mappings, (struct mapping){ process, is_fresh ? MAPPING_FRESH : MAPPING_FORKED,
 								moment, .offset = (uint32_t)parent });
 	} else if (record->type == RECORD_COMM && (record->misc & MISC_EXEC) && process > 0) {
-		mappings_add(&perf->mappings,
-			     (struct mapping){ .process = process, .kind = MAPPING_EXECUTED, .moment = moment });
+		take_exec(perf, process, moment);
 	} else if (record->type == RECORD_KSYMBOL && record->bytes.len > 24) {
 		struct span name = span_until_nul(span_from(record->bytes, 24));
 		bool is_removed = load_u16(record->bytes.at + 22, perf->swap) & 1;

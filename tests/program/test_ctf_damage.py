@@ -187,6 +187,12 @@ class Hostile(CtfTraceTest):
         self.assertEqual([row["ts"] for row in events_in(rows)], [10, 4_000_000_000, 20, 21, 30, 31, 40, 41])
         self.assertIn("times after the end of their packet", rows[1]["damage"])
 
+    def test_the_mark_for_the_rest_of_a_packet_stands_at_its_end(self):
+        spoilt = simple_packet(tick(10) + simple_event(9, 11) + tick(40), 10, 50) + ticks(60, sequence=1)
+        rows = self.records("report", self.trace(SIMPLE_TSDL + TICK, spoilt, ticks(30, cpu=1)), status=3)
+        self.assertEqual([(row["ts"], "damage" in row) for row in rows],
+                         [(10, False), (30, False), (31, False), (50, True), (60, False), (61, False)])
+
     def test_a_size_that_swallows_the_next_packets_does_not_hide_them(self):
         for extra in (8 * len(ticks(1)) + 8, 2**40):
             first = bytearray(ticks(10))

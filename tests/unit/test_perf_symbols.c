@@ -354,6 +354,23 @@ TEST(mappings_belong_to_a_process_from_a_moment_on)
 	chains_are(&file, (struct open_options){ 0 }, text_terminated(&expected));
 }
 
+TEST(what_overwrite_lists_at_the_end_does_not_name_what_ran_before_an_exec)
+{
+	const char *path = scratch_write(text_span(&self.bytes), "bin/program");
+	SCOPED(perf_file) file = file_with_chains();
+	SCOPED(text) expected = { 0 };
+
+	file.is_backward = true;
+	add_sample_in_main(&file, STAMP(40, TASK));
+	map_program(&file, STAMP(30, TASK), path, 1);
+	ADD_RECORD(&file, RECORD_COMM, MISC_EXEC, STAMP(20, TASK), "program", "44", TASK, TASK);
+	add_sample_in_main(&file, STAMP(10, TASK));
+	map_program(&file, STAMP(0, TASK), path, 1);
+	perf_file_build_id(&file, path, &self.id);
+	text_printf(&expected, "0x%" PRIx64 "; main", PROGRAM_AT + self.offset);
+	chains_are(&file, (struct open_options){ 0 }, text_terminated(&expected));
+}
+
 static void add_loss(struct perf_file *file, struct made_stamp stamp)
 {
 	ADD_RECORD(file, RECORD_LOST, 0, stamp, NULL, "88", made_id(stamp.attr, stamp.cpu), 3);
@@ -407,6 +424,7 @@ int main(void)
 		cmocka_unit_test(without_a_build_id_it_must_be_the_very_file_on_the_same_host),
 		cmocka_unit_test(an_inodes_generation_vouches_for_a_file_that_was_never_rewritten),
 		cmocka_unit_test(mappings_belong_to_a_process_from_a_moment_on),
+		cmocka_unit_test(what_overwrite_lists_at_the_end_does_not_name_what_ran_before_an_exec),
 		cmocka_unit_test(after_a_loss_a_process_has_only_the_mappings_that_it_made_itself),
 	};
 
