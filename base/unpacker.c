@@ -45,8 +45,9 @@ struct unpacker *unpacker_new(struct span head)
 
 	if (!(unpacker->zstd = ZSTD_createDStream()))
 		memory_exhausted();
-	/* The library's default refuses what `zstd --long=31` writes. Only as much of a window as is filled costs memory. */
-	ZSTD_DCtx_setParameter(unpacker->zstd, ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+	/* The library's default refuses what `zstd --long=31` writes. Only the filled part costs memory. */
+	ZSTD_DCtx_setParameter(unpacker->zstd, ZSTD_d_windowLogMax,
+			       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
 	return unpacker;
 }
 
