@@ -14,6 +14,7 @@ static void die_of_exhaustion(void)
 	/* Other threads run out too, and must leave the first to finish. */
 	while (atomic_flag_test_and_set(&is_dying))
 		pause();
+	staged_files_abandon();
 	terminal_restore();
 	file_write(STDERR_FILENO, span_of("trnav: out of memory\n"));
 	_exit(EXIT_CANNOT);

@@ -2,19 +2,31 @@
 
 #include "base/escape.h"
 #include "export/writer.h"
+#include "loader/ctf/folders.h"
 #include "loader/text/reader.h"
 #include "model/overview.h"
 
 enum { INDEX_POLL_MICROSECONDS = 500 };
 
+static bool is_ctf_file(const char *name, struct span head)
+{
+	return strcmp(name, CTF_METADATA_FILE) == 0 ? ctf_metadata_recognise(head) : ctf_is_stream(head);
+}
+
+static const struct folder_kind ctf_folder = {
+	.name = "a CTF trace",
+	.main_member = CTF_METADATA_FILE,
+	.recognise = is_ctf_file,
+};
+
 static const struct {
 	bool (*check)(struct export *export);
 	bool (*write)(struct export *export);
-	const char *main_member; /* if it is a folder */
+	const struct folder_kind *folder; /* NULL if it is a file */
 	bool is_text;
 } writers[] = {
 	[EXPORT_DAT] = { dat_export_check, dat_export },
-	[EXPORT_CTF] = { ctf_export_check, ctf_export, CTF_METADATA_FILE },
+	[EXPORT_CTF] = { ctf_export_check, ctf_export, &ctf_folder },
 	[EXPORT_FTRACE] = { .write = ftrace_export, .is_text = true },
 	[EXPORT_FOLDED] = { .write = folded_export, .is_text = true },
 };
@@ -82,16 +94,16 @@ bool export_check_options(const struct export_options *options, bool is_printed,
 bool export_open(struct export *export, const char *path)
 {
 	const struct export_options *options = &export->options;
-	const char *main_member = writers[options->format].main_member;
+	const struct folder_kind *folder = writers[options->format].folder;
 
 	export->trace = export->filters->trace;
 	if (export->print)
 		return true;
 	if (writers[options->format].check && !writers[options->format].check(export))
 		return false;
-	if (main_member)
-		return staged_folder_open(&export->output, path, main_member, options->may_replace,
-					  export->trace->recording, &export->fault);
+	if (folder)
+		return staged_folder_open(&export->output, path, folder, options->may_replace, export->trace->recording,
+					  &export->fault);
 	return staged_file_open(&export->output, path, options->may_replace, export->trace->recording, &export->fault);
 }
 
@@ -116,6 +128,18 @@ static bool wait_indexed(struct export *export)
 	return true;
 }
 
+/* An empty output would say that nothing was selected. */
+static bool check_holds_events(struct export *export)
+{
+	SCOPED(text) causes = { 0 };
+
+	if (export->events)
+		return true;
+	omissions_describe_events(&export->omissions, &causes);
+	return !causes.len || error_set(&export->fault, NO_OFFSET, "%s: no event can be exported; %s",
+					export->trace->recording->name, text_terminated(&causes));
+}
+
 bool export_run(struct export *export)
 {
 	if (!wait_indexed(export) || !writers[export->options.format].write(export) || !export_advance(export, 1))
@@ -123,7 +147,7 @@ bool export_run(struct export *export)
 	if (filter_stack_gave_up(export->filters))
 		return error_set(&export->fault, NO_OFFSET,
 				 "a pattern took too many steps on some events, so some might be missing; simplify it");
-	return export->print || staged_file_commit(&export->output, &export->fault);
+	return check_holds_events(export) && (export->print || staged_file_commit(&export->output, &export->fault));
 }
 
 struct damage_list {

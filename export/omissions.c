@@ -4,17 +4,32 @@
 
 #define OMISSION_WORDS(id, noun, fate) { noun, fate },
 
-void omissions_describe(const struct omissions *omissions, struct text *out)
+/* False if there is none of this kind. */
+static bool describe_kind(const struct omissions *omissions, enum omission kind, const char *before, struct text *out)
 {
 	static const struct {
 		const char *noun, *fate;
 	} words[] = { OMISSIONS(OMISSION_WORDS) };
+	uint64_t count = omissions->counts[kind];
 
-	for (size_t i = 0; i < OMISSION_COUNT; i++) {
-		uint64_t count = omissions->counts[i];
+	if (count)
+		text_printf(out, "%s%s %s%s %s", before, grouped(count).text, words[kind].noun, plural(count),
+			    words[kind].fate);
+	return count;
+}
 
-		if (count)
-			text_printf(out, "%s %s%s %s\n", grouped(count).text, words[i].noun, plural(count),
-				    words[i].fate);
-	}
+void omissions_describe(const struct omissions *omissions, struct text *out)
+{
+	for (enum omission kind = 0; kind < OMISSION_COUNT; kind++)
+		if (describe_kind(omissions, kind, "", out))
+			text_char(out, '\n');
+}
+
+void omissions_describe_events(const struct omissions *omissions, struct text *out)
+{
+	const char *before = "";
+
+	for (enum omission kind = 0; kind <= OMITTED_LATENCY_LINE; kind++)
+		if (describe_kind(omissions, kind, before, out))
+			before = "; ";
 }

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-/* Each reads as: a count, the noun, and what became of them. */
+/* Each reads as: a count, the noun, and what became of them. Up to LATENCY_LINE, they are whole events. */
 #define OMISSIONS(X)                                                                                \
 	X(NOT_TRACEPOINT, "sample", "left out: a trace.dat holds only tracepoints")                 \
 	X(SIDE_BAND, "side-band record", "left out: the format has no event for them")              \
@@ -49,3 +49,6 @@ static inline bool omit(struct omissions *omissions, enum omission what)
 
 /* A line for each kind that there is any of. */
 void omissions_describe(const struct omissions *omissions, struct text *out);
+
+/* Only the events that were left out, on one line. */
+void omissions_describe_events(const struct omissions *omissions, struct text *out);

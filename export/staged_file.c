@@ -11,6 +11,12 @@
 enum { PRIVATE = S_IRUSR | S_IWUSR, EVERYONE = S_IRGRP | S_IROTH };
 #define ANY_GROUP ((gid_t)-1)
 
+enum { HEAD_SIZE = 256 };
+
+/* Held while a temporary name is made or taken away. Nothing allocates under it, as running out of memory takes it. */
+static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct staged_file *unfinished;
+
 static bool fail(const struct staged_file *file, const char *cause, struct error *err)
 {
 	return error_set(err, NO_OFFSET, "%s: %s", file->path, cause);
@@ -70,32 +76,37 @@ static bool is_input(const struct recording *input, const char *path, const stru
 	return is_found;
 }
 
-static int is_member(const struct dirent *entry)
+/* Returns false to end the walk. */
+typedef bool member_visitor(void *context, int folder, const char *member);
+
+/* Unlike readdir(), this allocates nothing. False if it was ended, or with errno if the folder cannot be read. */
+static bool visit_members(const char *path, member_visitor *visit, void *context)
 {
-	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-}
+	int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	_Alignas(struct dirent64) char entries[4096];
+	bool goes_on = true;
+	ssize_t size = 0;
 
-/* Returns how many there are, or -1. */
-static int visit_members(const char *folder, void (*visit)(void *context, const char *path), void *context)
-{
-	struct dirent **entries = NULL;
-	int count = scandir(folder, &entries, is_member, NULL);
+	if (folder < 0)
+		return false;
+	while (goes_on && (size = getdents64(folder, entries, sizeof(entries))) > 0) {
+		for (ssize_t at = 0; goes_on && at < size;) {
+			const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
 
-	for (int i = 0; i < count; i++) {
-		char *path = memory_printf("%s/%s", folder, entries[i]->d_name);
-
-		visit(context, path);
-		free(path);
-		free(entries[i]);
+			if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+				goes_on = visit(context, folder, entry->d_name);
+			at += entry->d_reclen;
+		}
 	}
-	free(entries);
-	return count;
+	close(folder);
+	return goes_on && size == 0;
 }
 
-static void remove_member(void *context, const char *path)
+static bool remove_member(void *context, int folder, const char *member)
 {
 	(void)context;
-	unlink(path);
+	unlinkat(folder, member, 0);
+	return true;
 }
 
 static void remove_folder(const char *path)
@@ -105,34 +116,55 @@ static void remove_folder(const char *path)
 }
 
 struct inspection {
-	const struct recording *input;
-	const char *main_member;
-	bool has_main_member, has_input, has_more_than_files;
+	const struct staged_file *folder;
+	const struct recording *input; /* may be NULL */
+	struct error *err;
+	bool has_members, has_main_member;
 };
 
-static void inspect_member(void *context, const char *path)
+static bool is_recognised(const struct folder_kind *kind, int folder, const char *member)
+{
+	int fd = openat(folder, member, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	char head[HEAD_SIZE];
+
+	if (fd < 0)
+		return false;
+	ssize_t size = read(fd, head, sizeof(head));
+
+	close(fd);
+	return size >= 0 && kind->recognise(member, (struct span){ head, (size_t)size });
+}
+
+static bool inspect_member(void *context, int folder, const char *member)
 {
 	struct inspection *inspection = context;
-	struct stat member;
+	const struct folder_kind *kind = inspection->folder->kind;
+	SCOPED(text) path = { 0 };
+	struct stat status;
+	bool is_file = fstatat(folder, member, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode);
 
-	if (lstat(path, &member) < 0 || !S_ISREG(member.st_mode))
-		inspection->has_more_than_files = true;
-	else
-		inspection->has_input |= is_input(inspection->input, path, &member);
-	inspection->has_main_member |= span_is(span_basename(span_of(path)), inspection->main_member);
+	inspection->has_members = true;
+	inspection->has_main_member |= strcmp(member, kind->main_member) == 0;
+	text_printf(&path, "%s/%s", inspection->folder->path, member);
+	if (is_file && inspection->input && is_input(inspection->input, text_terminated(&path), &status))
+		return fail(inspection->folder, "holds the recording itself", inspection->err);
+	if (is_file && is_recognised(kind, folder, member))
+		return true;
+	return error_set(inspection->err, NO_OFFSET, "%s: exists, and holds \"%s\", which is not a file of %s",
+			 inspection->folder->path, member, kind->name);
 }
 
 static bool check_folder(const struct staged_file *folder, const struct recording *input, struct error *err)
 {
-	struct inspection found = { input, folder->main_member };
-	int count = visit_members(folder->path, inspect_member, &found);
+	struct inspection found = { .folder = folder, .input = input, .err = err };
 
-	if (count < 0)
+	/* If the inspection has given a cause, that one stands. */
+	if (!visit_members(folder->path, inspect_member, &found))
 		return staged_file_fail(folder, err);
-	if (found.has_input)
-		return fail(folder, "holds the recording itself", err);
-	return !count || (found.has_main_member && !found.has_more_than_files) ||
-	       fail(folder, "exists, and holds something else than an earlier export", err);
+	if (found.has_members && !found.has_main_member)
+		return error_set(err, NO_OFFSET, "%s: exists, and is not %s, as it has no \"%s\"", folder->path,
+				 folder->kind->name, folder->kind->main_member);
+	return true;
 }
 
 /* What comes through a pipe may be anyone's secret. */
@@ -177,16 +209,49 @@ static bool check_name(struct staged_file *file, const struct recording *input, 
 		return errno == ENOENT || staged_file_fail(file, err);
 	if (is_input(input, file->path, &taken))
 		return fail(file, "is the recording itself, or its symbols", err);
-	if (file->main_member && !S_ISDIR(taken.st_mode))
+	if (file->kind && !S_ISDIR(taken.st_mode))
 		return fail(file, "exists, and is not a directory", err);
-	if (!file->main_member && !S_ISREG(taken.st_mode))
+	if (!file->kind && !S_ISREG(taken.st_mode))
 		return fail(file, "exists, and is not a regular file", err);
-	if (file->main_member && !check_folder(file, input, err))
+	if (file->kind && !check_folder(file, input, err))
 		return false;
 	/* A folder's readers are judged as a file's. */
 	taken.st_mode = S_IFREG | (taken.st_mode & ACCESSPERMS);
 	limit_readers(file, &taken);
 	return file->may_replace || fail(file, "exists already", err);
+}
+
+/* On failure errno says why. */
+static bool claim_temporary_name(struct staged_file *file)
+{
+	char *temporary = temporary_name(file->path);
+
+	pthread_mutex_lock(&names_lock);
+	if (!file->kind)
+		file->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE);
+	bool is_made = file->kind ? mkdir(temporary, S_IRWXU) == 0 : file->fd >= 0;
+
+	if (is_made) {
+		file->temporary_path = temporary;
+		file->next = unfinished;
+		unfinished = file;
+	}
+	pthread_mutex_unlock(&names_lock);
+	if (!is_made)
+		free(temporary);
+	return is_made;
+}
+
+/* Call it with the lock held, once nothing has that name. */
+static void forget_temporary_name(struct staged_file *file)
+{
+	struct staged_file **link = &unfinished;
+
+	while (*link != file)
+		link = &(*link)->next;
+	*link = file->next;
+	free(file->temporary_path);
+	file->temporary_path = NULL;
 }
 
 static bool stage(struct staged_file *file, const struct recording *input, struct error *err)
@@ -200,29 +265,21 @@ static bool stage(struct staged_file *file, const struct recording *input, struc
 		limit_readers_to_those_of(file, *source);
 	if (!check_name(file, input, err))
 		return false;
-	char *temporary = temporary_name(file->path);
-
-	if (file->main_member ? mkdir(temporary, S_IRWXU) < 0
-			      : (file->fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE)) < 0) {
-		staged_file_fail(file, err);
-		free(temporary);
-		return false;
-	}
-	file->temporary_path = temporary;
-	return true;
+	return claim_temporary_name(file) || staged_file_fail(file, err);
 }
 
 bool staged_file_open(struct staged_file *file, const char *path, bool may_replace, const struct recording *input,
 		      struct error *err)
 {
-	*file = (struct staged_file){ memory_string(path), NULL, -1, may_replace };
+	*file = (struct staged_file){ .path = memory_string(path), .fd = -1, .may_replace = may_replace };
 	return stage(file, input, err);
 }
 
-bool staged_folder_open(struct staged_file *folder, const char *path, const char *main_member, bool may_replace,
+bool staged_folder_open(struct staged_file *folder, const char *path, const struct folder_kind *kind, bool may_replace,
 			const struct recording *input, struct error *err)
 {
-	*folder = (struct staged_file){ memory_string(path), NULL, -1, may_replace, main_member };
+	*folder =
+		(struct staged_file){ .path = memory_string(path), .fd = -1, .may_replace = may_replace, .kind = kind };
 	for (size_t len = strlen(path); len > 1 && path[len - 1] == '/'; len--)
 		folder->path[len - 1] = '\0';
 	return stage(folder, input, err);
@@ -244,20 +301,24 @@ bool staged_file_open_scratch(const struct staged_file *file, struct file *scrat
 {
 	char *path = temporary_name(file->path);
 
-	*scratch = (struct file){ open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE) };
-	bool is_open = (scratch->fd >= 0 && unlink(path) == 0) || staged_file_fail(file, err);
+	pthread_mutex_lock(&names_lock);
+	*scratch = (struct file){ .fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE) };
+	bool is_open = scratch->fd >= 0 && unlink(path) == 0;
 
+	pthread_mutex_unlock(&names_lock);
 	free(path);
-	return is_open;
+	return is_open || staged_file_fail(file, err);
 }
 
 bool staged_folder_append(struct staged_file *folder, const char *member, struct span bytes, struct error *err)
 {
-	SCOPED(text) path = { 0 };
+	char *path = memory_printf("%s/%s", folder->temporary_path, member);
 
-	text_printf(&path, "%s/%s", folder->temporary_path, member);
-	int fd = open(text_terminated(&path), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, PRIVATE);
+	pthread_mutex_lock(&names_lock);
+	int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, PRIVATE);
 
+	pthread_mutex_unlock(&names_lock);
+	free(path);
 	if (fd < 0)
 		return staged_file_fail(folder, err);
 	admit_readers(folder, fd, false);
@@ -267,50 +328,82 @@ bool staged_folder_append(struct staged_file *folder, const char *member, struct
 }
 
 /* No folder can be renamed over one that has files, so the old one steps aside, and comes back after a failure. */
-static bool replace_folder(const struct staged_file *folder, struct error *err)
+static bool replace_folder(const struct staged_file *folder, const char *aside)
 {
-	char *aside = temporary_name(folder->path);
-	bool is_aside = rename(folder->path, aside) == 0;
-	bool is_replaced =
-		(is_aside && rename(folder->temporary_path, folder->path) == 0) || staged_file_fail(folder, err);
-
-	if (is_replaced)
+	if (rename(folder->path, aside) < 0)
+		return false;
+	if (rename(folder->temporary_path, folder->path) == 0) {
 		remove_folder(aside);
-	else if (is_aside)
-		rename(aside, folder->path);
+		return true;
+	}
+	int cause = errno;
+
+	rename(aside, folder->path);
+	errno = cause;
+	return false;
+}
+
+/* On failure errno says why. */
+static bool take_final_name(struct staged_file *file, bool replaces_folder)
+{
+	char *aside = temporary_name(file->path);
+
+	pthread_mutex_lock(&names_lock);
+	bool is_renamed = replaces_folder ? replace_folder(file, aside) : rename(file->temporary_path, file->path) == 0;
+
+	if (is_renamed)
+		forget_temporary_name(file);
+	pthread_mutex_unlock(&names_lock);
 	free(aside);
-	return is_replaced;
+	return is_renamed;
 }
 
 bool staged_file_commit(struct staged_file *file, struct error *err)
 {
-	int fd = file->main_member ? open(file->temporary_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : file->fd;
+	int fd = file->kind ? open(file->temporary_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : file->fd;
 
 	file->fd = -1;
-	admit_readers(file, fd, file->main_member);
+	admit_readers(file, fd, file->kind);
 	if (fd >= 0 && close(fd) < 0)
 		return staged_file_fail(file, err);
 	/* Not RENAME_NOREPLACE, which network file systems refuse. */
 	bool is_taken = access(file->path, F_OK) == 0;
+	bool replaces_folder = is_taken && file->kind;
 
 	if (is_taken && !file->may_replace)
 		return fail(file, "exists already", err);
-	if (is_taken && file->main_member ? !replace_folder(file, err) : rename(file->temporary_path, file->path) < 0)
-		return staged_file_fail(file, err);
-	free(file->temporary_path);
-	file->temporary_path = NULL;
-	return true;
+	/* An export may take minutes, in which the folder can appear or gain files. */
+	if (replaces_folder && !check_folder(file, NULL, err))
+		return false;
+	return take_final_name(file, replaces_folder) || staged_file_fail(file, err);
+}
+
+static void remove_temporary(const struct staged_file *file)
+{
+	if (file->kind)
+		remove_folder(file->temporary_path);
+	else
+		unlink(file->temporary_path);
 }
 
 void staged_file_free(struct staged_file *file)
 {
-	if (file->temporary_path && file->fd >= 0)
-		close(file->fd);
-	if (file->temporary_path && file->main_member)
-		remove_folder(file->temporary_path);
-	else if (file->temporary_path)
-		unlink(file->temporary_path);
-	free(file->temporary_path);
+	if (file->temporary_path) {
+		if (file->fd >= 0)
+			close(file->fd);
+		pthread_mutex_lock(&names_lock);
+		remove_temporary(file);
+		forget_temporary_name(file);
+		pthread_mutex_unlock(&names_lock);
+	}
 	free(file->path);
 	*file = (struct staged_file){ 0 };
+}
+
+void staged_files_abandon(void)
+{
+	/* It stays locked, so other threads stop where they would make a name. */
+	pthread_mutex_lock(&names_lock);
+	for (const struct staged_file *file = unfinished; file; file = file->next)
+		remove_temporary(file);
 }

@@ -6,22 +6,30 @@
 
 #include "loader/recording.h"
 
+/* What a folder must be for it to be replaced, which deletes all that it holds. */
+struct folder_kind {
+	const char *name; /* as in "a CTF trace" */
+	const char *main_member;
+	bool (*recognise)(const char *member, struct span head);
+};
+
 struct staged_file {
 	char *path, *temporary_path;
 	int fd;
 	bool may_replace;
-	const char *main_member; /* of a folder: the file that tells its kind */
-	mode_t readers;		 /* besides the owner, provided that it can be given to @group */
+	const struct folder_kind *kind; /* NULL for a file */
+	mode_t readers;			/* besides the owner, provided that it can be given to @group */
 	gid_t group;
+	struct staged_file *next; /* among those that have a temporary name */
 };
 
 /*
- * These refuse a name that is taken, unless they @may_replace a regular file, or a folder that is empty or has
- * @main_member and nothing but files; never one of @input's. Free it even after a failure.
+ * These refuse a name that is taken, unless they @may_replace a regular file, or a folder that is empty or of this
+ * @kind; never one of @input's. It must not move until it is freed. Free it even after a failure.
  */
 bool staged_file_open(struct staged_file *file, const char *path, bool may_replace, const struct recording *input,
 		      struct error *err);
-bool staged_folder_open(struct staged_file *folder, const char *path, const char *main_member, bool may_replace,
+bool staged_folder_open(struct staged_file *folder, const char *path, const struct folder_kind *kind, bool may_replace,
 			const struct recording *input, struct error *err);
 
 bool staged_file_write(struct staged_file *file, struct span bytes, struct error *err);
@@ -40,3 +48,7 @@ bool staged_file_commit(struct staged_file *file, struct error *err);
 
 /* Removes what was not committed. */
 void staged_file_free(struct staged_file *file);
+
+/* For a program that ends at once: removes every temporary name, and lets no thread make another. It never allocates.
+ */
+void staged_files_abandon(void);

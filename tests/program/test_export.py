@@ -56,12 +56,56 @@ class Output(ExportTest):
         for out in (recording, folder / "link"):
             self.assert_fails(1, "is the recording itself", "export", "--format", "dat", "--force", "-o", out,
                               recording)
-        self.assert_fails(1, "something else than an earlier export", "export", "--format", "ctf", "--force", "-o",
-                          folder, SAMPLE)
-        (folder / "metadata").touch()
+        self.assert_fails(1, "is not a file of a CTF trace", "export", "--format", "ctf", "--force", "-o", folder, SAMPLE)
+        (folder / "metadata").write_text("/* CTF 1.8 */")
         self.assert_fails(1, "holds the recording itself", "export", "--format", "ctf", "--force", "-o", f"{folder}/",
                           recording)
         self.assertEqual(len(list(folder.iterdir())), 3)
+
+    def test_force_replaces_only_a_ctf_trace(self) -> None:
+        for member, spoil in (("metadata", lambda path: path.write_text("Name: my-package\n")),
+                              ("metadata", lambda path: path.write_text("")),
+                              ("metadata", lambda path: path.unlink()),
+                              ("notes.txt", lambda path: path.write_text("What I found")),
+                              ("cpu_0", lambda path: path.write_text("no stream")),
+                              (".keep", lambda path: path.touch()),
+                              ("link", lambda path: path.symlink_to("metadata")),
+                              ("fifo", os.mkfifo),
+                              ("more", os.mkdir)):
+            out = self.export("ctf", "idle-gaps.dat")
+            spoil(out / member)
+            before = {path: path.lstat().st_ino for path in out.parent.rglob("*")}
+            self.assert_fails(1, f'"{member}"', "export", "--format", "ctf", "--force", "-o", out, SAMPLE)
+            self.assertEqual({path: path.lstat().st_ino for path in out.parent.rglob("*")}, before)
+
+    def test_force_spares_a_folder_that_appears_meanwhile(self) -> None:
+        out = self.scratch() / "out"
+        with subprocess.Popen([TRNAV, "export", "--format", "ctf", "--force", "-o", out, "-"], stdin=subprocess.PIPE,
+                              stderr=subprocess.PIPE) as process:
+            process.stdin.write((DATA / "perf-pipe-zstd.data").read_bytes())
+            process.stdin.flush()
+            while not any(out.parent.iterdir()) and process.poll() is None:
+                time.sleep(0.005)
+            out.mkdir()
+            (out / "notes.txt").write_text("What I found")
+            self.assertIn(b'"notes.txt"', process.communicate()[1])
+        self.assertEqual((process.returncode, sorted(out.parent.rglob("*"))), (1, [out, out / "notes.txt"]))
+
+    def test_a_format_that_can_hold_no_event_is_a_failure(self) -> None:
+        out = self.scratch() / "out"
+        for cause, form, *words in (("432 events left out: the format needs a CPU", "ftrace", "perf-no-time.data"),
+                                    ("no formats of tracepoints", "dat", "perf-no-time.data"),
+                                    ("side-band records left out", "dat", "perf-callchain.data", "--all", "-F", "perf"),
+                                    ("133 events of a latency tracer", "dat", "latency-v7-zstd.dat", "--since", "+0"),
+                                    ("nothing to fold", "folded", SAMPLE)):
+            self.assert_fails(1, cause, "export", "--format", form, "-o", out, *words)
+            self.assertEqual(list(out.parent.iterdir()), [])
+
+    def test_an_empty_selection_is_an_empty_recording(self) -> None:
+        for form in ("dat", "ctf", "ftrace"):
+            out = self.export(form, SAMPLE, "-F", "PID == 99999")
+            self.assertIn("the export holds no events", self.remarks)
+            self.assertEqual(self.lines("report", "--count", out), ["0"])
 
     def test_it_is_no_more_readable_than_its_inputs(self) -> None:
         def modes(form: str, *words: Word, **options: object) -> set[int]:

@@ -68,6 +68,22 @@ class Limits(ProgramTest):
                 outcomes.add((done.returncode, done.stderr))
         self.assertEqual(outcomes, {(0, ""), (1, "trnav: out of memory\n")})
 
+    @unittest.skipIf(IS_SANITIZED, "a sanitizer needs terabytes of address space")
+    def test_running_out_of_memory_leaves_no_temporary_file(self):
+        path = self.recording((DATA / "lost-midstream.dat").read_bytes())
+        for words in (("index",), *(("export", "--format", form, "-o", "out") for form in ("dat", "ctf", "ftrace"))):
+            failures = 0
+            for megabytes in range(8, 500):
+                done = run(*words, "--threads", "2", path, cwd=path.parent,
+                           preexec_fn=limited(resource.RLIMIT_AS, megabytes << 20))
+                if not done.returncode:
+                    break
+                failures += done.stderr == "trnav: out of memory\n"
+                self.assertEqual(list(path.parent.iterdir()), [path], done.stderr)
+            self.assertTrue(failures and not done.returncode, done.stderr)
+            made, = set(path.parent.iterdir()) - {path}
+            made.rename(self.scratch() / "made")
+
     def test_what_is_no_recording_gets_a_plain_message(self):
         for path, message in ((self.scratch(), "holds no recording"), (self.recording(b""), "the file is empty"),
                               (self.scratch() / "gone", "No such file"), ("/dev/null", "not a file or a pipe")):
