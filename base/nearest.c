@@ -33,7 +33,7 @@ static unsigned edit_distance(struct span a, struct span b)
 void nearest_offer(struct nearest *nearest, struct span name)
 {
 	struct span wanted = nearest->wanted;
-	unsigned limit = (unsigned)wanted.len / 3 + 1;
+	unsigned limit = (unsigned)wanted.len / (nearest->is_strict ? 6 : 3) + 1;
 
 	if (!name.len || name.len > LONGEST_WORD || wanted.len > LONGEST_WORD)
 		return;

@@ -7,6 +7,7 @@ struct nearest {
 	struct span wanted;
 	struct span best; /* empty if nothing was near */
 	unsigned distance;
+	bool is_strict; /* allows half as many edits, for a list of short words, any two of which are close */
 };
 
 /* @name must outlive the search. */

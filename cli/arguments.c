@@ -5,6 +5,7 @@
 
 #include "base/nearest.h"
 #include "cli/messages.h"
+#include "cli/refusal.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -228,43 +229,28 @@ static struct span long_name(const char *word)
 	return span_eat(&given, "--") ? span_cut(&given, '=') : span_of("");
 }
 
-static bool refuse(const char *word)
-{
-	struct nearest nearest = { long_name(word) };
-
-	if (strncmp(word, "--", 2) != 0)
-		return complain("option -%c is not supported; see trnav --help", optopt);
-	for (const struct option_spec *spec = option_specs; spec->id; spec++)
-		if (spec->name)
-			nearest_offer(&nearest, span_of(spec->name));
-	if (nearest.best.len && span_equal(nearest.best, nearest.wanted))
-		return complain("option --%.*s takes no value", SPAN_ARGS(nearest.wanted));
-	if (nearest.best.len)
-		return complain("option --%.*s is not supported; did you mean --%.*s?", SPAN_ARGS(nearest.wanted),
-				SPAN_ARGS(nearest.best));
-	return complain("option --%.*s is not supported; see trnav --help", SPAN_ARGS(nearest.wanted));
-}
-
 static bool take_option(struct arguments *arguments, int id, const char *word, bool may_report)
 {
-	const struct option_spec *spec = option_specs;
+	unsigned commands = arguments->command | (may_report ? COMMAND_REPORT : 0);
+	struct span name = long_name(word);
 	SCOPED(text) spelling = { 0 };
 
 	if (id == 1)
 		return apply(arguments, 'i', optarg);
+	if (id == '?' && strncmp(word, "--", 2) != 0)
+		return complain("option -%c is not supported; see trnav --help", optopt);
 	if (id == '?')
-		return refuse(word);
-	while (spec->id != (id == ':' ? optopt : id))
-		spec++;
+		return refuse_long_option(name, commands);
+	const struct option_spec *spec = option_with_id(id == ':' ? optopt : id);
+
 	/* getopt takes any prefix, by which --raw would quietly mean --raw-ts. */
-	if (long_name(word).len && !span_is(long_name(word), spec->name))
-		return refuse(word);
+	if (name.len && !span_is(name, spec->name))
+		return refuse_long_option(name, commands);
+	if (!(spec->commands & commands))
+		return refuse_foreign_option(spec, commands);
 	option_spell(spec, &spelling);
 	if (id == ':')
 		return complain("option %s needs a value: %s", text_terminated(&spelling), spec->value);
-	if (!(spec->commands & (arguments->command | (may_report ? COMMAND_REPORT : 0))))
-		return complain("option %s does not apply to %s", text_terminated(&spelling),
-				arguments->command == COMMAND_BROWSE ? "browsing; try trnav report" : "this command");
 	return apply(arguments, id, optarg);
 }
 

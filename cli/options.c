@@ -96,6 +96,15 @@ enum command command_named(const char *word)
 	return COMMAND_BROWSE;
 }
 
+const struct option_spec *option_with_id(int id)
+{
+	const struct option_spec *spec = option_specs;
+
+	while (spec->id != id)
+		spec++;
+	return spec;
+}
+
 void option_spell(const struct option_spec *spec, struct text *out)
 {
 	if (spec->name)

@@ -80,6 +80,9 @@ extern const struct command_spec command_specs[];
 /* COMMAND_BROWSE if @word names none. */
 enum command command_named(const char *word);
 
+/* @id must be that of an option. */
+const struct option_spec *option_with_id(int id);
+
 /* As in "-F" or "--since". */
 void option_spell(const struct option_spec *spec, struct text *out);
 void options_usage(struct text *out);

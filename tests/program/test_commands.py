@@ -28,6 +28,30 @@ class CommandLine(ProgramTest):
         self.assert_fails(2, "option --raw is not supported", "report", "--raw", SMALL)
         self.assert_fails(2, "did you mean --format?", "report", "--form=csv", SMALL)
 
+    def test_a_refusal_offers_what_the_command_takes(self) -> None:
+        for ending, *words in (
+                ("--pid is not supported; use -F 'PID == N'", "report", "--pid", "1"),
+                ("--pid is not supported; use --task TID", "why", "--pid=1"),
+                ("--pid is not supported; see trnav --help", "check", "--pid", "1"),
+                ("--tag is not supported; see trnav --help", "stats", "--tag"),
+                ("--json is not supported; use --format jsonl", "stats", "--json"),
+                ("--json is not supported; see trnav --help", "export", "--json"),
+                ("--tpo is not supported; did you mean --top?", "stats", "--tpo", "3"),
+                ("--histogran is not supported; --histogram is only for spans", "report", "--histogran"),
+                ("--by does not apply to report, only to stats and spans", "report", "--by"),
+                ("--force does not apply to report, only to export", "report", "--force=yes"),
+                ("--task does not apply to report, only to spans and why; use -F 'TASK == N'", "report", "--task", "1")):
+            done = run(*words)
+            self.assertEqual((done.returncode, done.stderr), (2, f"trnav: option {ending}\n"))
+
+    def test_no_misspelling_is_answered_with_an_option_that_is_then_refused(self) -> None:
+        options = re.findall(r"^  (--[-\w]+)", "\n".join(self.lines("--help")), re.MULTILINE)
+        for command in ("report", "check", "export", "stats", "why"):
+            taken = {line.split("\t")[0] for line in self.lines("--complete", command, "-")}
+            offered = {offer for option in options for offer in
+                       re.findall(r"(?:did you mean|use) ([-\w]+)", run(command, option + "z").stderr)}
+            self.assertEqual(offered, taken & set(options))
+
     def test_misused_options(self) -> None:
         self.assert_fails(2, "--cpu needs a value", "report", SMALL, "--cpu")
         self.assert_fails(2, "--count takes no value", "report", SMALL, "--count=1")
