@@ -70,7 +70,7 @@ void jsonl_field(const struct field *field, struct span payload, struct text *ou
 	else if (field->is_json)
 		text_add(out, bytes);
 	else if (field->kind == FIELD_STRING)
-		escape_as_json(out, span_until_nul(bytes));
+		escape_as_json(out, field->is_binary ? bytes : span_until_nul(bytes));
 	else
 		put_array(field, bytes, out);
 }

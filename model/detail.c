@@ -4,9 +4,10 @@
 #include <time.h>
 
 #include "loader/event/context_flags.h"
+#include "loader/event/elements.h"
 #include "model/times.h"
 
-enum { MAX_ERRNO = 4095, MOST_BYTES_SHOWN = 65536 };
+enum { MAX_ERRNO = 4095, MOST_BYTES_SHOWN = 65536, MOST_ELEMENTS_LISTED = 16 };
 
 static void describe_date(const struct row *row, struct sheet *sheet)
 {
@@ -94,21 +95,42 @@ static void explain_integer(const struct field *field, uint64_t value, struct te
 	}
 }
 
-static void describe_field(struct scribe *scribe, const struct row *row, const struct field *field, struct sheet *sheet)
+static struct sheet_row *describe_value(struct scribe *scribe, const struct row *row, const struct field *field,
+					struct sheet *sheet)
 {
-	struct printer *printer = scribe_printer(scribe, row);
 	SCOPED(text) text = { 0 };
 	uint64_t value;
 
-	if (field->kind == FIELD_STRING || type_is_stack(row->type) ||
-	    !print_shown_field(printer, row->type, field, row->payload, &text))
-		print_raw_field(printer, field, row->payload, &text);
+	print_field(scribe_printer(scribe, row), row->type, field, row->payload, &text);
 	if (field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value))
 		explain_integer(field, value, &text);
-	struct sheet_row *added = sheet_add(sheet, 1, field->name, "%s", text.len ? text_terminated(&text) : "\"\"");
+	struct sheet_row *added = sheet_add(sheet, field->place == PLACE_ELEMENT ? 2 : 1, field->name, "%s",
+					    text.len ? text_terminated(&text) : "\"\"");
 
-	added->tone = field < row->type->fields + row->type->common_count ? TONE_QUIET : TONE_PLAIN;
-	sheet_link(added, LINK_FIELD, (size_t)(field - row->type->fields));
+	sheet_link(added, LINK_FIELD, 0);
+	return added;
+}
+
+/* Each gets a row to filter on, unless they are many, or are only bytes or frames. */
+static void describe_elements(struct scribe *scribe, const struct row *row, const struct field *array,
+			      struct sheet *sheet)
+{
+	const struct event_type *type = row->type;
+	uint64_t value;
+
+	if (type_is_stack(type) || !field_has_elements(type, array) || element_of(type, array, 0)->size == 1 ||
+	    field_integer(element_of(type, array, MOST_ELEMENTS_LISTED), row->payload, &value))
+		return;
+	for (size_t i = 0; field_integer(element_of(type, array, i), row->payload, &value); i++)
+		describe_value(scribe, row, element_of(type, array, i), sheet);
+}
+
+static void describe_field(struct scribe *scribe, const struct row *row, const struct field *field, struct sheet *sheet)
+{
+	bool is_common = field < row->type->fields + row->type->common_count;
+
+	describe_value(scribe, row, field, sheet)->tone = is_common ? TONE_QUIET : TONE_PLAIN;
+	describe_elements(scribe, row, field, sheet);
 }
 
 static void describe_stack(struct scribe *scribe, const struct row *row, struct sheet *sheet)

@@ -74,8 +74,11 @@ static void filter_on_field(struct detail_view *self, enum action action)
 		phrase_facet(browser->trace->recording, FACET_EVENT, &(int32_t){ self->type }, 1, &text);
 		text_string(&text, ": ");
 	}
-	phrase_field(browser->scribe, &held.row, &held.row.type->fields[current->number], &text);
-	if (!picks_row(browser, text_span(&text), &held.row, action == ACT_VALUE_ANYWHERE)) {
+	const struct field *field = type_field(held.row.type, span_of(current->label));
+
+	if (field)
+		phrase_field(browser->scribe, &held.row, field, &text);
+	if (!field || !picks_row(browser, text_span(&text), &held.row, action == ACT_VALUE_ANYWHERE)) {
 		notify(browser, ROLE_TROUBLE, "no filter can compare this value of %s", current->label);
 		return;
 	}

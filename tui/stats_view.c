@@ -257,8 +257,8 @@ static bool accept_measure(struct browser *browser, const char *text, struct err
 
 static void offer_fields(struct browser *browser, struct span typed, bool needs_number, struct completion *out)
 {
-	for (out->start = typed.len;
-	     out->start && (isalnum((unsigned char)typed.at[out->start - 1]) || typed.at[out->start - 1] == '_');)
+	for (out->start = typed.len; out->start && (isalnum((unsigned char)typed.at[out->start - 1]) ||
+						    strchr("_[", typed.at[out->start - 1]));)
 		out->start--;
 	for (const char *const *name = group_key_names; !needs_number && *name; name++)
 		completion_offer(out, typed, span_of(*name));
@@ -268,9 +268,11 @@ static void offer_fields(struct browser *browser, struct span typed, bool needs_
 		if (filtering_admits(&browser->filtering, type) != ADMITS_SOME ||
 		    (browser->census->survey.is_done && !census_has(browser->census, FACET_EVENT, type->number)))
 			continue;
-		for (unsigned i = type->common_count; i < type->field_count; i++)
+		for (unsigned i = type->common_count; i < type->field_count; i++) {
 			if (!needs_number || type->fields[i].kind == FIELD_INTEGER)
 				completion_offer(out, typed, span_of(type->fields[i].name));
+			completion_offer_elements(out, typed, type, &type->fields[i]);
+		}
 	}
 	completion_sort(out);
 }

@@ -10,7 +10,7 @@ static inline bool is_plain_ascii(char c)
 }
 
 /* A CTF string is UTF-8, so any other byte is spelt out. perf spells out all that is not printable ASCII. */
-static void put_string(struct span string, bool escapes_as_perf, struct text *out)
+static void put_string(struct span string, bool is_binary, bool escapes_as_perf, struct text *out)
 {
 	char *room = text_room(out, string.len);
 	size_t plain = 0;
@@ -18,9 +18,9 @@ static void put_string(struct span string, bool escapes_as_perf, struct text *ou
 	for (; plain < string.len && is_plain_ascii(string.at[plain]); plain++)
 		room[plain] = string.at[plain];
 	out->len += plain;
-	for (struct span rest = span_from(string, plain); rest.len && rest.at[0];) {
+	for (struct span rest = span_from(string, plain); rest.len && (rest.at[0] || is_binary);) {
 		uint32_t code;
-		size_t len = escapes_as_perf ? is_plain_ascii(rest.at[0]) : utf8_decode(rest, &code);
+		size_t len = escapes_as_perf || !rest.at[0] ? is_plain_ascii(rest.at[0]) : utf8_decode(rest, &code);
 
 		text_add(out, (struct span){ rest.at, len });
 		if (!len) {
@@ -79,7 +79,7 @@ static inline bool put_from_payload(const struct ctf_class *class, const struct 
 	}
 	if (UNLIKELY(recorded->kind == FIELD_ARRAY) && has_more_after_nul(bytes))
 		omit(omissions, OMITTED_BYTES_AFTER_NUL);
-	put_string(bytes, class->escapes_as_perf, out);
+	put_string(bytes, recorded->is_binary, class->escapes_as_perf, out);
 	return true;
 }
 
@@ -139,7 +139,7 @@ static void put_task_name(struct scribe *scribe, const struct row *row, struct t
 {
 	const struct task_label *label = scribe_row_label(scribe, row);
 
-	put_string(label->answer.is_known ? span_of(label->answer.name.text) : label->shown, false, out);
+	put_string(label->answer.is_known ? span_of(label->answer.name.text) : label->shown, false, false, out);
 }
 
 static void put_text(struct scribe *scribe, const struct row *row, struct text *out)

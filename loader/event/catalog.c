@@ -37,6 +37,7 @@ struct event_type *catalog_add(struct catalog *catalog, const struct event_type 
 	}
 	struct event_type *added = arena_copy(&catalog->arena, type, sizeof(*type));
 
+	added->catalog = catalog;
 	added->number = (uint16_t)catalog->types.count;
 	added->plain_name = type->plain_name ? type->plain_name : type->name;
 	meaning_assign(added);

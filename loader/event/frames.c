@@ -20,6 +20,14 @@ struct frames frames_of_stack(struct printer *printer, const struct event_type *
 					type->role == ROLE_KERNEL_STACK ? PRIVILEGE_KERNEL : PRIVILEGE_USER };
 }
 
+struct frames frames_of_kernel_words(struct printer *printer, struct span words)
+{
+	return (struct frames){ .printer = printer,
+				.words = words,
+				.word_size = printer->target->long_size,
+				.place.privilege = PRIVILEGE_KERNEL };
+}
+
 struct frames frames_of_sample(struct printer *printer, const struct event_type *type, const struct code_place *place,
 			       struct span chain)
 {

@@ -27,6 +27,9 @@ struct frames frames_of_stack(struct printer *printer, const struct event_type *
 struct frames frames_of_sample(struct printer *printer, const struct event_type *type, const struct code_place *place,
 			       struct span chain);
 
+/* Of the target that the printer is set for. */
+struct frames frames_of_kernel_words(struct printer *printer, struct span words);
+
 /* NULL after the last. Valid until the printer is next used. */
 const struct frame *frames_next(struct frames *frames);
 

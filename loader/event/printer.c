@@ -1,6 +1,7 @@
 #include "loader/event/printer.h"
 
 #include "base/number.h"
+#include "loader/event/elements.h"
 #include "loader/event/frames.h"
 #include "loader/event/print/convert.h"
 #include "loader/event/print/listed.h"
@@ -39,6 +40,16 @@ const struct symbol *printer_symbol(struct printer *printer, uint64_t address)
 	return cached->symbol.name.len ? &cached->symbol : NULL;
 }
 
+bool field_is_binary(const struct event_type *type, const struct field *field)
+{
+	uint64_t binary = program_of_type(type->catalog, type)->binary_fields;
+
+	for (; UNLIKELY(binary); binary &= binary - 1)
+		if (type->fields[__builtin_ctzll(binary)].name == field->name)
+			return true;
+	return false;
+}
+
 void print_raw_field(struct printer *printer, const struct field *field, struct span payload, struct text *out)
 {
 	struct span bytes;
@@ -56,7 +67,7 @@ void print_raw_field(struct printer *printer, const struct field *field, struct 
 	} else if (field->kind == FIELD_INTEGER || !field_bytes(field, payload, &bytes)) {
 		text_char(out, '?');
 	} else if (field->kind == FIELD_STRING) {
-		put_recorded(printer, span_until_nul(bytes));
+		put_recorded(printer, field->is_binary ? bytes : span_until_nul(bytes));
 	} else {
 		text_char(out, '{');
 		for (size_t i = 0; i < bytes.len / field->element_size; i++) {
@@ -275,19 +286,30 @@ void print_raw_event(struct printer *printer, const struct event_type *type, str
 
 static bool shows_only(const struct step *step, const struct event_type *type, const struct field *field)
 {
-	return step->value && !step->value->has_unknown && step->value->fields == expr_field_bit(type, field) &&
-	       field - type->fields < 63;
+	return field->place != PLACE_ELEMENT && step->value && !step->value->has_unknown &&
+	       step->value->fields == expr_field_bit(type, field) && field - type->fields < EXPR_LATER_FIELDS;
 }
 
-bool print_shown_field(struct printer *printer, const struct event_type *type, const struct field *field,
-		       struct span payload, struct text *out)
+/* Does it read one element of an array, or begin after the first? */
+static bool takes_part_of_array(const struct expr *expr)
 {
-	if (type->lists_fields) {
-		begin(printer, type, out);
-		print_listed_value(printer, field, payload);
+	if (expr->kind == EXPR_ELEMENT ||
+	    (expr->kind == EXPR_BYTES_FROM && (expr->operands[1]->kind != EXPR_CONSTANT || expr->operands[1]->value)))
 		return true;
-	}
-	const struct program *program = program_of_type(printer->catalog, type);
+	for (size_t i = 0; i < EXPR_MAX_OPERANDS && expr->operands[i]; i++)
+		if (takes_part_of_array(expr->operands[i]))
+			return true;
+	return false;
+}
+
+struct step_range {
+	const struct step *first, *end;
+};
+
+/* Empty unless they show all of the field. */
+static struct step_range steps_that_show(const struct event_type *type, const struct field *field)
+{
+	const struct program *program = program_of_type(type->catalog, type);
 	const struct step *end = program->steps + program->step_count;
 	const struct step *first = program->steps;
 
@@ -298,19 +320,59 @@ bool print_shown_field(struct printer *printer, const struct event_type *type, c
 		if (shows_only(step, type, field) && step->value->class != VALUE_INTEGER)
 			first = step;
 	if (first == end)
+		return (struct step_range){ 0 };
+	struct step_range range = { .first = first, .end = first + 1 };
+
+	/* One value may take several conversions, as in "%d,%d" for a device. */
+	while (range.end < end && shows_only(range.end, type, field) &&
+	       !memchr(range.end->literal.at, ' ', range.end->literal.len))
+		range.end++;
+	if (field->kind != FIELD_ARRAY || (first->value->class != VALUE_INTEGER && !takes_part_of_array(first->value)))
+		return range;
+	/* "%u.%u.%u.%u" is all of an address, but the first of "(%lx, %lx, ...)" is only one of the arguments. */
+	return (size_t)(range.end - first) == field_fixed_length(type, field) ? range : (struct step_range){ 0 };
+}
+
+bool print_shown_field(struct printer *printer, const struct event_type *type, const struct field *field,
+		       struct span payload, struct text *out)
+{
+	if (type->lists_fields) {
+		begin(printer, type, out);
+		print_listed_value(printer, field, payload);
+		return true;
+	}
+	struct step_range range = steps_that_show(type, field);
+
+	if (!range.first)
 		return false;
 	begin(printer, type, out);
-	if (first->conversion.letter == 'x' && !first->conversion.is_alternate)
+	if (range.first->conversion.letter == 'x' && !range.first->conversion.is_alternate)
 		text_string(out, "0x");
-	convert_step(printer, first, payload);
-	/* One value may take several conversions, as in "%d,%d" for a device. */
-	for (const struct step *step = first + 1;
-	     step < end && shows_only(step, type, field) && !memchr(step->literal.at, ' ', step->literal.len); step++) {
+	convert_step(printer, range.first, payload);
+	for (const struct step *step = range.first + 1; step < range.end; step++) {
 		put_literal(printer, step);
 		convert_step(printer, step, payload);
 	}
 	drop_final_newline(printer);
 	return true;
+}
+
+void print_field(struct printer *printer, const struct event_type *type, const struct field *field, struct span payload,
+		 struct text *out)
+{
+	struct field resized;
+
+	if (field->kind == FIELD_STRING || type_is_stack(type) ||
+	    !print_shown_field(printer, type, field, payload, out))
+		print_raw_field(printer, field_as_recorded(type, field, payload, &resized), payload, out);
+}
+
+bool array_has_own_form(const struct event_type *type, const struct field *array)
+{
+	const struct step *first =
+		type->lists_fields || type_is_stack(type) ? NULL : steps_that_show(type, array).first;
+
+	return first && first->value->kind != EXPR_ARRAY;
 }
 
 /* Is it the field's own value, or some of its bits where they are? Only then is a table's value the field's. */

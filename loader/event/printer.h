@@ -42,9 +42,16 @@ void print_raw_event(struct printer *printer, const struct event_type *type, str
 /* The value as it is stored: a number, a string, or "{1,2}". */
 void print_raw_field(struct printer *printer, const struct field *field, struct span payload, struct text *out);
 
-/* The field as the event's text shows it. False, with nothing written, if the text does not show it by itself. */
+/* The field as the event's text shows it. False, with nothing written, unless the text shows all of it by itself. */
 bool print_shown_field(struct printer *printer, const struct event_type *type, const struct field *field,
 		       struct span payload, struct text *out);
+
+/* As the text shows it, or else as it is stored. A string is always as it is stored. */
+void print_field(struct printer *printer, const struct event_type *type, const struct field *field, struct span payload,
+		 struct text *out);
+
+/* Does print_field() give this array in a form of the event's own, as an IP address, and not as "{1,2}"? */
+bool array_has_own_form(const struct event_type *type, const struct field *array);
 
 /* NULL if the address has none. Valid until the next call. */
 const struct symbol *printer_symbol(struct printer *printer, uint64_t address);
@@ -52,10 +59,21 @@ const struct symbol *printer_symbol(struct printer *printer, uint64_t address);
 /* The addresses in a stack event, as the target's longs. */
 struct span stack_words(const struct event_type *type, struct span payload);
 
-/* A stack's format declares eight frames, whatever it holds. For its frames this gives @resized, else @field. */
+/* Is it an array of char that holds bytes, and no text? @field may be a copy. */
+bool field_is_binary(const struct event_type *type, const struct field *field);
+
+/*
+ * A stack's format declares eight frames, whatever it holds, and a buffer is declared as a string is. For these two,
+ * this gives @resized, else @field.
+ */
 static inline const struct field *field_as_recorded(const struct event_type *type, const struct field *field,
 						    struct span payload, struct field *resized)
 {
+	if (field->kind == FIELD_STRING && UNLIKELY(field_is_binary(type, field))) {
+		*resized = *field;
+		resized->is_binary = true;
+		return resized;
+	}
 	if (LIKELY(!type_is_stack(type)) || field->kind != FIELD_ARRAY || field->place == PLACE_WIDE_LOC)
 		return field;
 	*resized = *field;

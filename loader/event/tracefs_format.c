@@ -52,6 +52,9 @@ static void classify_array(const struct target *target, struct declaration decla
 	if (!size && declared.length && field->size % declared.length == 0)
 		size = (unsigned)(field->size / declared.length);
 	span_eat(&element, "const ");
+	/* A synthetic event calls every dynamic array signed, even a stack's. */
+	if (span_eat(&declared.type, "unsigned long"))
+		field->is_signed = false;
 	field->kind = span_is(element, "char") ? FIELD_STRING : FIELD_ARRAY;
 	field->element_size = (uint8_t)(is_integer_size(size) ? size : 1);
 }

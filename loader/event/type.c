@@ -1,11 +1,20 @@
 #include "loader/event/type.h"
 
-const struct field *type_field(const struct event_type *type, struct span name)
+#include "loader/event/elements.h"
+
+const struct field *type_declared_field(const struct event_type *type, struct span name)
 {
 	for (unsigned i = 0; i < type->field_count; i++)
 		if (span_is(name, type->fields[i].name))
 			return &type->fields[i];
 	return NULL;
+}
+
+const struct field *type_field(const struct event_type *type, struct span name)
+{
+	const struct field *field = type_declared_field(type, name);
+
+	return field ? field : element_named(type, name);
 }
 
 const struct field *type_plain_field(const struct event_type *type, struct span name)

@@ -23,6 +23,7 @@ enum field_place {
 	PLACE_DATA_LOC, /* a word at @offset: the length in its high half, the offset in its low half */
 	PLACE_REL_LOC,	/* the same, but the offset counts from the end of that word */
 	PLACE_WIDE_LOC, /* a wide_loc at @offset */
+	PLACE_ELEMENT,	/* an integer inside another field; see elements.h */
 };
 
 /* In this machine's byte order. */
@@ -61,10 +62,12 @@ struct field {
 	enum field_place place;
 	uint8_t element_size; /* of the integer, or of each one in an array */
 	bool is_signed, is_pointer;
-	bool swap;			/* stored in the other byte order */
-	bool is_json;			/* a string that holds a value of no fixed shape */
-	int8_t bias;			/* what the tracer has added to ftrace's value */
-	const char *plain_name;		/* ftrace's, if that may be another; empty if it has none; else NULL */
+	bool swap;		/* stored in the other byte order */
+	bool is_json;		/* a string that holds a value of no fixed shape */
+	bool is_binary;		/* a string that may hold NULs; only field_as_recorded() tells */
+	uint8_t list_base;	/* of a string that spells out an array: 10 for "{1,0x2}", 16 for "ff, 1"; else 0 */
+	int8_t bias;		/* what the tracer has added to ftrace's value */
+	const char *plain_name; /* ftrace's, if that may be another; empty if it has none; else NULL */
 	struct value_names value_names; /* where the type lists its fields */
 };
 
@@ -98,8 +101,9 @@ struct event_type {
 	const char *name;
 	const char *plain_name; /* without the settings that perf adds, as in "cycles:u" */
 	struct target *target;
-	uint16_t number; /* its place among the recording's types */
-	uint32_t id;	 /* as the file has it */
+	struct catalog *catalog; /* once it has been added */
+	uint16_t number;	 /* its place among the recording's types */
+	uint32_t id;		 /* as the file has it */
 	enum type_role role;
 	bool has_frames;   /* its events are samples, with an address or a call chain */
 	bool is_side_band; /* what a recorder keeps to make sense of the events, and is hidden unless asked for */
@@ -120,6 +124,7 @@ struct event_type {
 
 	struct span print_format;	   /* a C format string and its arguments; empty if there is none */
 	_Atomic(struct program *) program; /* compiled when the type is first printed */
+	struct element *elements;	   /* those that have been asked for; the catalog's lock guards the list */
 };
 
 static inline bool type_is_stack(const struct event_type *type)
@@ -155,18 +160,37 @@ static inline const char *type_short_name(const struct event_type *type)
 	return type_plain_system(type) == type->system ? type->plain_name : type->name;
 }
 
+/* One of its fields, or an element of one, as in "args[1]". */
 const struct field *type_field(const struct event_type *type, struct span name);
+
+/* Only those that are among its @fields. */
+const struct field *type_declared_field(const struct event_type *type, struct span name);
 
 /* By ftrace's name for it. */
 const struct field *type_plain_field(const struct event_type *type, struct span name);
 
+struct element_value {
+	bool is_present;
+	uint64_t bits;
+};
+
+/* For field_integer(). It returns a value, so that the callers' own can stay in registers. */
+struct element_value element_read(const struct field *field, struct span payload) __attribute__((cold));
+
 /* All of these check the field against the payload, and fail if it is not wholly inside. */
 static inline bool field_integer(const struct field *field, struct span payload, uint64_t *value)
 {
+	struct element_value read = { .is_present = true };
+
+	/* An element's offset is beyond any payload, so that other fields pay nothing for them. */
 	if (UNLIKELY((size_t)field->offset + field->element_size > payload.len))
+		read = element_read(field, payload);
+	else
+		read.bits = extend(load_unsigned(payload.at + field->offset, field->element_size, field->swap),
+				   field->element_size, field->is_signed);
+	if (!read.is_present)
 		return false;
-	*value = extend(load_unsigned(payload.at + field->offset, field->element_size, field->swap),
-			field->element_size, field->is_signed);
+	*value = read.bits;
 	return true;
 }
 
@@ -186,6 +210,12 @@ static inline bool field_string(const struct field *field, struct span payload, 
 		return false;
 	*string = span_until_nul(*string);
 	return true;
+}
+
+/* As field_string(), but all the bytes of a binary one. */
+static inline bool field_whole_string(const struct field *field, struct span payload, struct span *string)
+{
+	return UNLIKELY(field->is_binary) ? field_bytes(field, payload, string) : field_string(field, payload, string);
 }
 
 /* One integer of an array, from its field_bytes(). */

@@ -70,6 +70,10 @@ static bool eat_value(struct span *text, char letter, char next, struct value *v
 		return eat_signed(text, value) && as_result(value);
 	case 'w':
 		return eat_word(text, next, value);
+	case 'l':
+		value->text = take(text, span_cut(&(struct span){ text->at, text->len }, next).len);
+		value->traits = VALUE_IS_TEXT | VALUE_IS_HEX_LIST;
+		return true;
 	case 'y':
 		return value_eat_function(text, value);
 	case 'm':

@@ -49,7 +49,7 @@ const struct known_event known_events[] = {
 	{ "sched_waking", WAKEUP_FORMS },
 	{ "sched_process_fork", {
 		{ "comm=%s pid=%d child_comm=%s child_pid=%d", "parent_comm parent_pid child_comm child_pid" } } },
-	{ "sys_enter", { { "NR %d (%s)", "id args" } } },
+	{ "sys_enter", { { "NR %d (%l)", "id args" } } },
 	{ "sys_exit", { { "NR %d = %e", "id ret" }, { "id=%d ret=%e", "id ret" } } },
 	{ "ipi_entry", { { "(%s)", "reason" } } },
 	{ "ipi_exit", { { "(%s)", "reason" } } },

@@ -6,7 +6,7 @@
 /*
  * In a form, a space stands for any number of them, and:
  *   %d  a decimal number       %x  a hexadecimal one      %r  a system call's result, in hexadecimal
- *   %e  such a result in decimal
+ *   %e  such a result in decimal                          %l  a list of hexadecimal numbers
  *   %m  a device, "8,16"       %w  a word                 %y  a function, or its address
  *   %s  as little text as will do                         %*  likewise, but it is no field
  */

@@ -183,6 +183,8 @@ static inline __attribute__((always_inline)) void add_value(struct statement *st
 		    (!text.len && !key_ends_with(key, "comm")))
 			return;
 		value->traits = VALUE_IS_TEXT;
+		if (UNLIKELY(peek(text) == '{'))
+			value->traits |= VALUE_IS_LIST | (memchr(text.at, '-', text.len) ? VALUE_IS_SIGNED : 0);
 		/* trace-cmd's plugin adds it. */
 		if (UNLIKELY(peek_last(text) == '0'))
 			eat_last(&value->text, "/0x0");

@@ -8,6 +8,9 @@ enum { MOST_VALUES = 128 };
 /* A field is text if any of its values is, signed if any is negative, and so on. */
 enum { VALUE_IS_TEXT = 1, VALUE_IS_SIGNED = 2, VALUE_IS_HEX = 4, VALUE_IS_FUNCTION = 8 };
 
+/* A text that spells out an array: "{1,0x2}", or "ff, 1". */
+enum { VALUE_IS_LIST = 16, VALUE_IS_HEX_LIST = 32 };
+
 struct value {
 	struct span key;  /* not set if a form gave the value */
 	struct span text; /* within the statement's, unless it is a function's name. That is empty for an address */

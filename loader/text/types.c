@@ -77,13 +77,28 @@ static uint16_t add_common_fields(const struct transcript *transcript, const str
 	return (uint16_t)(next - fields);
 }
 
+static uint8_t list_base_of(uint8_t traits)
+{
+	if (traits & VALUE_IS_HEX_LIST)
+		return 16;
+	return traits & VALUE_IS_LIST ? 10 : 0;
+}
+
 static struct field field_of(const char *name, unsigned slot, uint8_t traits)
 {
 	uint32_t offset = (uint32_t)sizeof(struct text_payload) + slot * SLOT_SIZE;
 	bool is_signed = traits & VALUE_IS_SIGNED;
 
 	if (traits & VALUE_IS_TEXT)
-		return (struct field){ name, "char", offset, sizeof(uint32_t), FIELD_STRING, PLACE_DATA_LOC, 1 };
+		return (struct field){ name,
+				       "char",
+				       offset,
+				       sizeof(uint32_t),
+				       FIELD_STRING,
+				       PLACE_DATA_LOC,
+				       1,
+				       .is_signed = is_signed && traits & VALUE_IS_LIST,
+				       .list_base = list_base_of(traits) };
 	return (struct field){ name,
 			       is_signed ? "s64"
 			       : traits	 ? "unsigned long"

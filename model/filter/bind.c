@@ -1,6 +1,7 @@
 #include "model/filter/bind.h"
 
 #include "loader/event/c_type.h"
+#include "loader/event/elements.h"
 
 enum { HIGHEST_ERRNO = 200 };
 
@@ -87,7 +88,7 @@ static struct binding bind_field(const struct event_type *type, const struct fie
 	struct c_type declared = c_type_by_name(span_of(field->declared_type), type->target->long_size);
 	struct binding binding = { field, field->element_size };
 
-	if (field->is_pointer || !declared.size || declared.size > field->element_size)
+	if (field->is_pointer || !field->declared_type[0] || !declared.size || declared.size > field->element_size)
 		return binding;
 	binding.declared_size = declared.size;
 	binding.is_declared_signed = declared.is_signed && declared.size >= 4 && !strstr(field->declared_type, "enum");
@@ -149,18 +150,30 @@ struct makeup makeup_of(struct filter_parser *parser, const struct node *node)
 		return makeup;
 	makeup.has_numbers = false;
 	each_type_in_scope(parser, i) {
+		const struct event_type *type = parser->catalog->types.at[i];
 		const struct field *field = node->bindings[i].field;
 		bool is_text = field ? field->kind != FIELD_INTEGER : node->own == OWN_COMM;
 
 		makeup.has_text |= is_text;
+		makeup.has_arrays |= field && is_text && field_has_elements(type, field);
+		makeup.has_own_forms |=
+			is_text && (!field || field->kind != FIELD_ARRAY || array_has_own_form(type, field));
 		makeup.has_reals |= field && field->kind == FIELD_REAL;
 		makeup.has_numbers |= (field || node->own) && !is_text;
-		makeup.has_addresses |= field && !is_text &&
-					field->size == parser->catalog->types.at[i]->target->long_size &&
+		makeup.has_addresses |= field && !is_text && field->size == type->target->long_size &&
 					(field->is_pointer || !field->is_signed);
 		makeup.has_plain_numbers |= field ? !is_text && !strstr(field->declared_type, "char *") : node->own;
 	}
 	return makeup;
+}
+
+void check_not_whole_array(struct filter_parser *parser, const struct node *node, const struct node *where)
+{
+	struct makeup makeup = makeup_of(parser, node);
+
+	if (makeup.has_arrays && !makeup.has_numbers)
+		parser_fail(parser, where->source.at, "%.*s is an array; name an element, as in %.*s[0]",
+			    SPAN_ARGS(node->source), SPAN_ARGS(node->source));
 }
 
 static void consider_name(void *context, struct span name, bool has_value, uint64_t value)
@@ -205,6 +218,13 @@ static const struct node *leading_field(const struct node *node)
 
 struct node *fail_unknown(struct filter_parser *parser, const struct node *word, struct nearest nearest)
 {
+	struct span index = word->source;
+	struct span stem = span_cut(&index, '[');
+
+	if (index.len && (bind_is_own_name(stem) || bind_is_field(parser, stem)))
+		return parser_fail(parser, word->source.at, "%.*s is not an array of integers", SPAN_ARGS(stem));
+	if (index.len)
+		nearest = (struct nearest){ .wanted = stem };
 	for (const struct own_name *own = own_names; own->name; own++)
 		nearest_offer(&nearest, span_of(own->name));
 	each_type_in_scope(parser, i) {
@@ -264,6 +284,7 @@ struct node *bind_operand(struct filter_parser *parser, struct node *operand, co
 		return resolve_word(parser, operand, beside);
 	if (operand->own == OWN_TASK)
 		return parser_fail(parser, operand->source.at, "TASK can only be compared, as in TASK == 231");
+	check_not_whole_array(parser, operand, operand);
 	if (makeup.has_text && !makeup.has_numbers)
 		return parser_fail(parser, operand->source.at, "%.*s is text; compare it with ==, ~ or =~",
 				   SPAN_ARGS(operand->source));

@@ -13,10 +13,15 @@ struct makeup {
 	bool has_text, has_numbers;
 	bool has_addresses;	/* which text is compared with by symbol */
 	bool has_reals;		/* which are text to all but a comparison with a number */
+	bool has_arrays;	/* which are text too, and whose elements are numbers */
+	bool has_own_forms;	/* text other than an array's "{1,2}" */
 	bool has_plain_numbers; /* that are not the address of a string */
 };
 
 struct makeup makeup_of(struct filter_parser *parser, const struct node *node);
+
+/* For a @node that is to serve as a number. The error points at @where. */
+void check_not_whole_array(struct filter_parser *parser, const struct node *node, const struct node *where);
 
 /* A look through the names that a field can be shown as. */
 struct name_search {

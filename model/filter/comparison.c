@@ -194,6 +194,8 @@ static void check_text(struct filter_parser *parser, enum binary_operator operat
 		return;
 	else if (left->kind == NODE_OWN)
 		check_own_text(parser, left, right);
+	else if (ours.has_arrays && !ours.has_own_forms && !span_contains(right->string, "{"))
+		check_not_whole_array(parser, left, right);
 	else if (!ours.has_text && ours.has_numbers)
 		check_shown_text(parser, left, right);
 	if (span_contains(right->string, "*"))
@@ -272,6 +274,10 @@ struct node *bind_comparison(struct filter_parser *parser, enum binary_operator 
 
 	if (ours.has_reals && right->kind == NODE_NUMBER)
 		return comparison_node(parser, operation, left, right);
+	if (theirs.has_numbers && !theirs.has_text)
+		check_not_whole_array(parser, left, left);
+	if (ours.has_numbers && !ours.has_text)
+		check_not_whole_array(parser, right, right);
 	if (right->is_fraction || right->own == OWN_TASK || right->own == OWN_STACK)
 		right = bind_operand(parser, right, NULL);
 	else if (ours.has_text && !ours.has_numbers && theirs.has_numbers && !theirs.has_text)

@@ -5,10 +5,11 @@
 #include <strings.h>
 
 #include "base/escape.h"
+#include "loader/event/elements.h"
 #include "model/filter/node.h"
 #include "model/filter/selector.h"
 
-enum { HIGHEST_ERRNO = 200 };
+enum { HIGHEST_ERRNO = 200, MOST_ELEMENTS_OFFERED = 10 };
 
 struct completer {
 	struct trace *trace;
@@ -30,6 +31,20 @@ void completion_offer(struct completion *completion, struct span typed, struct s
 
 	if (bare.len >= prefix.len && bare.len && strncasecmp(bare.at, prefix.at, prefix.len) == 0)
 		vec_push(completion->words, arena_string(&completion->arena, word));
+}
+
+void completion_offer_elements(struct completion *completion, struct span typed, const struct event_type *type,
+			       const struct field *field)
+{
+	struct span prefix = span_from(typed, completion->start);
+
+	if (!span_is(span_cut(&prefix, '['), field->name) || !field_has_elements(type, field))
+		return;
+	/* Of an array whose length varies, the first stands for all. */
+	size_t count = CLAMP(field_fixed_length(type, field), 1, MOST_ELEMENTS_OFFERED);
+
+	for (size_t i = 0; i < count; i++)
+		completion_offer(completion, typed, span_of(element_of(type, field, i)->name));
 }
 
 static int compare_words(const void *a, const void *b)
@@ -125,8 +140,10 @@ static void offer_fields(struct completer *completer, const struct event_type *t
 	/* The common fields would crowd the list, so they wait to be asked for. */
 	bool has_prefix = completer->out->start < completer->typed.len;
 
-	for (unsigned i = has_prefix ? 0 : type->common_count; i < type->field_count; i++)
+	for (unsigned i = has_prefix ? 0 : type->common_count; i < type->field_count; i++) {
 		offer(completer, type->fields[i].name);
+		completion_offer_elements(completer->out, completer->typed, type, &type->fields[i]);
+	}
 }
 
 static void offer_events(struct completer *completer, const struct event_type *type, struct span prefix)
@@ -179,7 +196,7 @@ static void complete_name(struct completer *completer)
 		complete_named(completer, mention);
 		return;
 	}
-	out->start = run_start(typed, typed.len, completer->is_after_colon ? "" : "/:-");
+	out->start = run_start(typed, typed.len, completer->is_after_colon ? "[" : "[/:-");
 	if (out->start < typed.len && isupper((unsigned char)typed.at[out->start]))
 		for (const struct own_name *own = own_names; own->name; own++)
 			offer(completer, own->name);
@@ -252,11 +269,11 @@ void filter_complete(struct trace *trace, const struct census *census, struct sp
 	struct completer completer = { trace, catalog, census, typed, out, NEW_ARRAY(bool, catalog->types.count) };
 	size_t string_start = scan(&completer);
 
-	out->start = string_start < typed.len ? string_start : run_start(typed, typed.len, "");
+	out->start = string_start < typed.len ? string_start : run_start(typed, typed.len, "[");
 	size_t operator_end = skip_back(typed, out->start, " -");
 	size_t operator_start = skip_back(typed, operator_end, "=!<>~&");
 	size_t name_end = skip_back(typed, operator_start, " ");
-	size_t name_start = run_start(typed, name_end, "");
+	size_t name_start = run_start(typed, name_end, "[]");
 	struct span operation = { typed.at + operator_start, operator_end - operator_start };
 
 	completer.wants_quotes = !span_is(operation, "&");

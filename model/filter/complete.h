@@ -14,6 +14,9 @@ void filter_complete(struct trace *trace, const struct census *census, struct sp
 
 /* Adds @word if it begins with what was typed from the start on, in either case. */
 void completion_offer(struct completion *completion, struct span typed, struct span word);
+/* Adds the elements of @field, if it has any. They would crowd the list, so they wait until its name is typed. */
+void completion_offer_elements(struct completion *completion, struct span typed, const struct event_type *type,
+			       const struct field *field);
 void completion_sort(struct completion *completion);
 
 /* Leaves it empty and ready for use. */

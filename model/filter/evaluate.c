@@ -148,11 +148,19 @@ static struct value field_as_text(struct scribe *scribe, const struct row *row, 
 {
 	struct printer *printer = scribe_printer(scribe, row);
 	const struct symbol *symbol;
+	struct field resized;
 	struct span string;
 	uint64_t value;
 
+	if (field->place == PLACE_ELEMENT && !field_integer(field, row->payload, &value))
+		return missing;
+	if (field->kind == FIELD_ARRAY) {
+		print_field(printer, row->type, field, row->payload, text);
+		return text_value(text_span(text));
+	}
 	if (field->kind == FIELD_STRING) {
-		if (!field_string(field, row->payload, &string))
+		if (!field_whole_string(field_as_recorded(row->type, field, row->payload, &resized), row->payload,
+					&string))
 			return missing;
 		string.len -= string.len && string.at[string.len - 1] == '\n';
 		escape_for_display(text, string);

@@ -84,6 +84,24 @@ static size_t word_length(struct span text)
 	return len;
 }
 
+/* A name may have an index, and then a suffix: "caller[0].function". */
+static struct node *parse_name(struct filter_parser *parser)
+{
+	struct span text = ahead(parser);
+	struct span rest = span_from(text, word_length(text));
+	uint64_t index;
+
+	if (span_eat(&rest, "[")) {
+		const char *digits = rest.at;
+
+		if (!span_eat_number(&rest, 10, &index) || !span_eat(&rest, "]"))
+			return parser_fail(parser, digits, "expected a decimal index from 0 up, and then \"]\"");
+		if (rest.len && rest.at[0] == '.')
+			rest = span_from(rest, word_length(rest));
+	}
+	return bind_name(parser, take(parser, text.len - rest.len));
+}
+
 /* A backslash escapes only the quote and itself, so that regular expressions need no doubling. */
 static struct node *parse_string(struct filter_parser *parser)
 {
@@ -339,7 +357,7 @@ static struct node *parse_operand(struct filter_parser *parser, bool is_conditio
 						: "expected a number, a string or a field");
 	if (isdigit((unsigned char)rest.at[0]) || rest.at[0] == '.')
 		return parse_number(parser);
-	return bind_name(parser, take(parser, word_length(rest)));
+	return parse_name(parser);
 }
 
 static struct node *parse_unary(struct filter_parser *parser, bool is_condition)
@@ -472,6 +490,8 @@ struct node *filter_parse_value_tree(struct filter *filter, struct span source, 
 	if (root->own == OWN_TASK || root->own == OWN_STACK)
 		parser_fail(&parser, root->source.at, "an event has more than one %.*s; compare it with something",
 			    SPAN_ARGS(root->source));
+	if (!may_be_text)
+		check_not_whole_array(&parser, root, root);
 	if (!may_be_text && makeup_of(&parser, root).has_text && !makeup_of(&parser, root).has_numbers)
 		parser_fail(&parser, root->source.at, "%.*s is text, not a number", SPAN_ARGS(root->source));
 	if (root->kind != NODE_FIELD && root->kind != NODE_OWN)

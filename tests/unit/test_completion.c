@@ -3,11 +3,31 @@
 #include "tests/support/check.h"
 #include "tests/support/rows.h"
 
+struct completion_case {
+	const char *typed, *kept, *words;
+};
+
+static void check_cases(const char *path, const struct completion_case *cases, size_t count)
+{
+	struct trace *trace = must_open(path);
+
+	trace_wait_indexed(trace);
+	for (size_t i = 0; i < count; i++) {
+		SCOPED(completion) completion = { 0 };
+		SCOPED(text) words = { 0 };
+
+		filter_complete(trace, NULL, span_of(cases[i].typed), &completion);
+		vec_each(word, completion.words)
+			text_printf(&words, "%s%s", words.len ? " " : "", *word);
+		check(strcmp(text_terminated(&words), cases[i].words) == 0 && completion.start == strlen(cases[i].kept),
+		      "%s gives [%s] from %zu", cases[i].typed, words.at, completion.start);
+	}
+	trace_close(trace);
+}
+
 TEST(words_fit_their_place)
 {
-	static const struct {
-		const char *typed, *kept, *words;
-	} cases[] = {
+	static const struct completion_case cases[] = {
 		{ "sched_sw", "", "sched_switch" },
 		{ "IRQ_V", "", "irq_vectors" },
 		{ "irq,sched_wak", "irq,", "sched_wakeup sched_wakeup_new sched_waking" },
@@ -27,25 +47,30 @@ TEST(words_fit_their_place)
 		{ "ret == -ENOEN", "ret == -", "ENOENT" },
 		{ "TEXT ~ \"sched_sw", "TEXT ~ ", "" },
 	};
-	struct trace *trace = must_open("tests/data/cyclictest.dat");
 
-	trace_wait_indexed(trace);
-	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		SCOPED(completion) completion = { 0 };
-		SCOPED(text) words = { 0 };
+	check_cases("tests/data/cyclictest.dat", cases, COUNT_OF(cases));
+}
 
-		filter_complete(trace, NULL, span_of(cases[i].typed), &completion);
-		vec_each(word, completion.words)
-			text_printf(&words, "%s%s", words.len ? " " : "", *word);
-		check(strcmp(text_terminated(&words), cases[i].words) == 0 && completion.start == strlen(cases[i].kept),
-		      "%s gives [%s] from %zu", cases[i].typed, words.at, completion.start);
-	}
-	trace_close(trace);
+TEST(elements_come_once_their_array_is_named)
+{
+	static const struct completion_case cases[] = {
+		{ "sys_enter: ar", "sys_enter: ", "args" },
+		{ "sys_enter: args", "sys_enter: ", "args args[0] args[1] args[2] args[3] args[4] args[5]" },
+		{ "args[", "", "args[0] args[1] args[2] args[3] args[4] args[5]" },
+		{ "sys_enter:args[4", "sys_enter:", "args[4]" },
+		{ "args[0] == args[1", "args[0] == ", "args[1]" },
+		{ "id[", "", "" },
+	};
+
+	check_cases("tests/data/raw-syscalls.dat", cases, COUNT_OF(cases));
 }
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(words_fit_their_place) };
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(words_fit_their_place),
+		cmocka_unit_test(elements_come_once_their_array_is_named),
+	};
 
 	return cmocka_run_group_tests_name("completion", tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "loader/event/frames.h"
 #include "loader/event/print/pointers.h"
 
 void put_unusual_literal(struct printer *printer, struct span literal)
@@ -184,6 +185,24 @@ static bool put_sequence(struct text *out, const struct expr *expr, struct span 
 	return true;
 }
 
+/* The stack of a synthetic event, on one line as any field is. */
+static void put_counted_stack(struct printer *printer, struct span bytes)
+{
+	unsigned word_size = printer->target->long_size;
+	const char *before = "";
+
+	if (bytes.len < word_size)
+		return;
+	uint64_t count = load_unsigned(bytes.at, word_size, printer->target->swap);
+	struct span words = { bytes.at + word_size, MIN(count, bytes.len / word_size - 1) * word_size };
+	struct frames frames = frames_of_kernel_words(printer, words);
+
+	for (const struct frame *frame; (frame = frames_next(&frames)) && frame->address; before = " <- ") {
+		text_string(printer->out, before);
+		frame_print_fully(frame, printer->out);
+	}
+}
+
 /* We cannot run it, so we show what it would have been given. */
 static void put_foreign_call(struct printer *printer, const struct expr *call, struct span payload)
 {
@@ -224,6 +243,11 @@ static bool put_helper_text(struct printer *printer, const struct expr *expr, st
 		if (!expr_bytes(expr->operands[0], payload, &bytes))
 			return false;
 		pointer_put_bitmap(printer, bytes, bytes.len * 8, false);
+		return true;
+	case EXPR_STACK:
+		if (!expr_bytes(expr->operands[0], payload, &bytes))
+			return false;
+		put_counted_stack(printer, bytes);
 		return true;
 	case EXPR_FOREIGN_CALL:
 		put_foreign_call(printer, expr, payload);

@@ -31,6 +31,7 @@ enum expr_kind {
 	EXPR_HEX,   /* bytes, count; @text separates them */
 	EXPR_ARRAY, /* bytes, count, element size */
 	EXPR_BITMASK,
+	EXPR_STACK,	   /* longs: a count, and then the frames */
 	EXPR_FOREIGN_CALL, /* a helper that we do not have; @text is its name */
 };
 
@@ -41,7 +42,7 @@ struct named_value {
 	struct span name; /* safe to display, with readable slack */
 };
 
-enum { EXPR_MAX_OPERANDS = 4, EXPR_MAX_WEIGHT = 2000, UNKNOWN_STRIDE = 255 };
+enum { EXPR_MAX_OPERANDS = 4, EXPR_MAX_WEIGHT = 2000, UNKNOWN_STRIDE = 255, EXPR_LATER_FIELDS = 63 };
 
 struct expr {
 	enum expr_kind kind;
@@ -63,7 +64,7 @@ struct expr {
 
 static inline uint64_t expr_field_bit(const struct event_type *type, const struct field *field)
 {
-	return UINT64_C(1) << MIN(field - type->fields, 63);
+	return UINT64_C(1) << MIN(field - type->fields, EXPR_LATER_FIELDS);
 }
 
 /* Both are false when the value is unknown, undefined, or outside the payload. */

@@ -35,6 +35,7 @@ static const struct helper {
 	{ "__get_rel_bitmask", SHAPE_FIELD, .kind = EXPR_BITMASK },
 	{ "__get_cpumask", SHAPE_FIELD, .kind = EXPR_BITMASK },
 	{ "__get_rel_cpumask", SHAPE_FIELD, .kind = EXPR_BITMASK },
+	{ "__get_stacktrace", SHAPE_FIELD, .kind = EXPR_STACK },
 	{ "__print_symbolic", SHAPE_TABLE, .kind = EXPR_SYMBOLIC },
 	{ "__print_symbolic_u64", SHAPE_TABLE, EXPR_SYMBOLIC, .size = 8 },
 	{ "__print_flags", SHAPE_TABLE, .kind = EXPR_FLAGS },
@@ -89,7 +90,7 @@ const struct expr *helper_constant(struct builder *builder, struct span name)
 
 static const struct expr *parse_field_bytes(struct parser *parser)
 {
-	const struct field *field = type_field(parser->builder.type, parser->lexer.token.text);
+	const struct field *field = type_declared_field(parser->builder.type, parser->lexer.token.text);
 
 	lexer_advance(&parser->lexer);
 	return field ? build_field_bytes(&parser->builder, field) : build_unknown(&parser->builder);

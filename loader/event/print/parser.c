@@ -174,9 +174,18 @@ static const struct expr *parse_statements(struct parser *parser)
 
 static const struct expr *parse_field(struct parser *parser)
 {
-	const struct field *field = type_field(parser->builder.type, parser->lexer.token.text);
+	SCOPED(text) name = { 0 };
 
+	text_add(&name, parser->lexer.token.text);
 	lexer_advance(&parser->lexer);
+	/* The common fields are the members of the record's header: REC->ent.pid is common_pid. */
+	if (span_is(text_span(&name), "ent") && lexer_eat(&parser->lexer, ".")) {
+		name.len = 0;
+		text_printf(&name, "common_%.*s", SPAN_ARGS(parser->lexer.token.text));
+		lexer_advance(&parser->lexer);
+	}
+	const struct field *field = type_declared_field(parser->builder.type, text_span(&name));
+
 	return field ? build_field(&parser->builder, field) : build_unknown(&parser->builder);
 }
 

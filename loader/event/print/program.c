@@ -134,6 +134,33 @@ static const struct expr *next_argument(struct parser *parser)
 	return lexer_eat(&parser->lexer, ",") ? parser_argument(parser) : build_unknown(&parser->builder);
 }
 
+static bool shows_as_text(const struct step *step)
+{
+	const struct conversion *how = &step->conversion;
+	enum expr_kind kind = step->value->kind;
+
+	if (how->letter == 's')
+		return kind != EXPR_HEX && kind != EXPR_ARRAY && kind != EXPR_BITMASK;
+	return how->letter == 'c' || (how->extension.len && how->extension.at[0] == 'E');
+}
+
+/* Only the format tells a buffer or a UUID from a string, after whose NUL anything may follow. */
+static uint64_t find_binary_fields(const struct program *program, const struct event_type *type)
+{
+	uint64_t as_text = 0, as_bytes = 0, strings = 0;
+
+	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
+		if (step->value && shows_as_text(step))
+			as_text |= step->value->fields;
+		else if (step->value)
+			as_bytes |= step->value->fields;
+	}
+	for (unsigned i = 0; i < MIN(type->field_count, EXPR_LATER_FIELDS); i++)
+		if (type->fields[i].kind == FIELD_STRING)
+			strings |= expr_field_bit(type, &type->fields[i]);
+	return strings & as_bytes & ~as_text;
+}
+
 static struct program *compile(struct catalog *catalog, const struct event_type *type)
 {
 	struct parser parser = { .lexer = lexer_start(type->print_format),
@@ -164,6 +191,7 @@ static struct program *compile(struct catalog *catalog, const struct event_type 
 	struct program *program = finish(&steps, &catalog->arena);
 
 	program->unshown_fields = is_incomplete ? ~shown : 0;
+	program->binary_fields = find_binary_fields(program, type);
 	return program;
 }
 

@@ -32,6 +32,7 @@ struct program {
 	const struct step *steps;
 	size_t step_count;
 	uint64_t unshown_fields; /* those that only arguments which we cannot work out would have shown */
+	uint64_t binary_fields;	 /* the strings that it shows as bytes, and never as text */
 };
 
 /* Both compile on first use and are thread-safe. A type with no usable print format has a program of no steps. */

@@ -1,0 +1,124 @@
+#include "loader/event/elements.h"
+
+#include <inttypes.h>
+
+#include "loader/event/printer.h"
+
+enum { BEYOND_ANY_PAYLOAD = INT32_MAX };
+
+struct element {
+	struct field field; /* first, so that it leads back to the rest */
+	const struct event_type *type;
+	const struct field *array;
+	uint64_t index;
+	struct element *next;
+};
+
+bool field_has_elements(const struct event_type *type, const struct field *field)
+{
+	return field->kind == FIELD_ARRAY || field->list_base || field_is_binary(type, field);
+}
+
+size_t field_fixed_length(const struct event_type *type, const struct field *field)
+{
+	return field->place == PLACE_FIXED && !type_is_stack(type) ? field->size / field->element_size : 0;
+}
+
+static struct field field_for_element(const struct event_type *type, const struct field *array, uint64_t index)
+{
+	struct field field = *array;
+	SCOPED(text) name = { 0 };
+
+	text_printf(&name, "%s[%" PRIu64 "]", array->name, index);
+	field.name = arena_string(&type->catalog->arena, text_span(&name));
+	field.kind = FIELD_INTEGER;
+	field.place = PLACE_ELEMENT;
+	field.offset = BEYOND_ANY_PAYLOAD;
+	field.list_base = 0;
+	if (array->list_base) {
+		field.declared_type = array->is_signed ? "s64" : "u64";
+		field.element_size = sizeof(uint64_t);
+	} else if (array->kind == FIELD_STRING) {
+		field.is_signed = false;
+	}
+	field.size = field.element_size;
+	return field;
+}
+
+const struct field *element_of(const struct event_type *type, const struct field *array, uint64_t index)
+{
+	struct catalog *catalog = type->catalog;
+	struct element **link = &catalog->types.at[type->number]->elements;
+
+	pthread_mutex_lock(&catalog->lock);
+	while (*link && ((*link)->array != array || (*link)->index != index))
+		link = &(*link)->next;
+	if (!*link) {
+		*link = ARENA_NEW(&catalog->arena, struct element);
+		**link = (struct element){
+			.field = field_for_element(type, array, index), .type = type, .array = array, .index = index
+		};
+	}
+	const struct field *field = &(*link)->field;
+
+	pthread_mutex_unlock(&catalog->lock);
+	return field;
+}
+
+const struct field *element_named(const struct event_type *type, struct span name)
+{
+	struct span rest = name;
+	struct span stem = span_cut(&rest, '[');
+	uint64_t index;
+
+	if (!type->catalog || !span_eat_number(&rest, 10, &index) || !span_is(rest, "]"))
+		return NULL;
+	const struct field *array = type_declared_field(type, stem);
+
+	return array && field_has_elements(type, array) ? element_of(type, array, index) : NULL;
+}
+
+/* Parsing a list only now keeps the cost away from all who never ask for an element. */
+static bool read_from_list(const struct element *element, struct span list, uint64_t *value)
+{
+	unsigned base = element->array->list_base;
+
+	if (base == 10) {
+		if (!span_eat(&list, "{") || !list.len || list.at[list.len - 1] != '}')
+			return false;
+		list.len--;
+	}
+	for (uint64_t i = 0; i < element->index && list.len; i++)
+		span_cut(&list, ',');
+	struct span digits = span_trim(span_cut(&list, ','));
+	bool is_negative = span_eat(&digits, "-");
+
+	if (span_eat(&digits, "0x"))
+		base = 16;
+	if (!span_eat_number(&digits, base, value) || digits.len)
+		return false;
+	if (is_negative)
+		*value = -*value;
+	return true;
+}
+
+struct element_value element_read(const struct field *field, struct span payload)
+{
+	struct element_value value = { .is_present = false };
+	struct field resized;
+	struct span bytes;
+
+	if (field->place != PLACE_ELEMENT)
+		return value;
+	const struct element *element = (const struct element *)field;
+
+	if (!field_bytes(field_as_recorded(element->type, element->array, payload, &resized), payload, &bytes))
+		return value;
+	if (element->array->list_base) {
+		value.is_present = read_from_list(element, bytes, &value.bits);
+	} else if (element->index < bytes.len / field->element_size) {
+		value.is_present = true;
+		value.bits = field_element(field, bytes, element->index);
+	}
+	return value;
+}

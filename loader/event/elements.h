@@ -1,0 +1,19 @@
+/*
+ * The elements of arrays, as integer fields of their own: "args[1]". One is made when it is first asked for, and lasts
+ * as long as its type. An event whose array is too short lacks the value. Any thread may call these.
+ */
+#pragma once
+
+#include "loader/event/type.h"
+
+/* An array, a binary string, or a text that spells out an array. */
+bool field_has_elements(const struct event_type *type, const struct field *field);
+
+/* The number of elements that every event has, or 0 if that varies. */
+size_t field_fixed_length(const struct event_type *type, const struct field *field);
+
+/* @array must have elements. */
+const struct field *element_of(const struct event_type *type, const struct field *array, uint64_t index);
+
+/* NULL unless @name is that of a field with elements, and then a decimal index in brackets. */
+const struct field *element_named(const struct event_type *type, struct span name);
