@@ -162,6 +162,9 @@ static struct value field_as_text(struct scribe *scribe, const struct row *row, 
 		if (!field_whole_string(field_as_recorded(row->type, field, row->payload, &resized), row->payload,
 					&string))
 			return missing;
+		/* Bytes that run to the end of the record have its padding after them. */
+		while (field->place == PLACE_TAIL && string.len && !string.at[string.len - 1])
+			string.len--;
 		string.len -= string.len && string.at[string.len - 1] == '\n';
 		escape_for_display(text, string);
 		return text_value(text_span(text));
