@@ -21,13 +21,13 @@ struct buffer {
 	const char *name; /* empty for the top one; this and @clock are safe to display */
 	const char *clock, *kind;
 	uint32_t number;
-	bool is_in_ticks;      /* its times are not nanoseconds */
-	bool has_no_time;      /* its order is that of the file */
-	bool follows_host;     /* a guest's, whose times have been moved onto its host's clock */
-	uint32_t page_size;    /* 0 if it has no pages */
-	struct target *target; /* its source's, unless it is text */
-	uint64_t symbol_shift;
-	bool is_text; /* its events are the lines of text number @text */
+	bool is_in_ticks;		     /* its times are not nanoseconds */
+	bool has_no_time;		     /* its order is that of the file */
+	bool follows_host;		     /* a guest's, whose times have been moved onto its host's clock */
+	uint32_t page_size;		     /* 0 if it has no pages */
+	struct target *target;		     /* its source's, unless it is text */
+	const struct relocation *relocation; /* NULL unless it is from an earlier boot */
+	bool is_text;			     /* its events are the lines of text number @text */
 	uint32_t text;
 };
 

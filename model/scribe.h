@@ -60,7 +60,7 @@ static inline const struct task_label *scribe_row_label(struct scribe *scribe, c
 static inline struct printer *scribe_printer(struct scribe *scribe, const struct row *row)
 {
 	scribe->printer.target = row->stream->buffer->target;
-	scribe->printer.symbol_shift = row->stream->buffer->symbol_shift;
+	scribe->printer.relocation = row->stream->buffer->relocation;
 	return &scribe->printer;
 }
 

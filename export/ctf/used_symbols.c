@@ -18,7 +18,7 @@ struct used_symbols *used_symbols_new(const struct recording *recording)
 	struct target *target = recording->buffers.at[0]->target;
 
 	vec_each(buffer, recording->buffers)
-		if ((*buffer)->symbol_shift || (*buffer)->target != target)
+		if ((*buffer)->relocation || (*buffer)->target != target)
 			return NULL;
 	if (recording_has_several(recording) || !symbols_count(target_symbols(target)))
 		return NULL;

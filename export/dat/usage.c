@@ -61,8 +61,8 @@ void usage_add_event(struct usage *usage, const struct buffer *buffer, uint16_t 
 		usage->strides[type] =
 			has_unaligned_words(recording_type(usage->source->recording, type)) ? 1 : ALIGNMENT;
 	for (size_t at = COMMON_FIELDS_SIZE; at + target->long_size <= payload.len; at += usage->strides[type])
-		add_address(usage,
-			    load_unsigned(payload.at + at, target->long_size, target->swap) + buffer->symbol_shift);
+		add_address(usage, relocation_apply(buffer->relocation,
+						    load_unsigned(payload.at + at, target->long_size, target->swap)));
 }
 
 void usage_add_task(struct usage *usage, int32_t task, const struct task_name *name)
@@ -143,7 +143,7 @@ static void narrow_symbols(struct usage *usage, struct dat_plan *plan)
 
 	/* It tells how far the kernel has moved since a buffer of an earlier boot. */
 	vec_each(buffer, plan->buffers)
-		if (buffer->buffer->symbol_shift)
+		if (buffer->buffer->relocation)
 			keep_symbol_named(usage, "_text");
 	/* Such an event records a distance from it, so no word is the address. */
 	if (formats_mention(plan, "_stext"))

@@ -131,7 +131,7 @@ static const struct frame *stack_frame(struct frames *frames, uint64_t address)
 		frames->place.privilege == PRIVILEGE_KERNEL ? printer_symbol(printer, address) : NULL;
 
 	frames->plain = symbol ? (struct frame){ address, symbol->name, symbol->module,
-						 address + printer->symbol_shift - symbol->address }
+						 printer_relocate(printer, address) - symbol->address }
 			       : bare_frame(address);
 	return &frames->plain;
 }
@@ -142,6 +142,8 @@ const struct frame *frames_next(struct frames *frames)
 		uint64_t word = load_unsigned(frames->words.at, frames->word_size, frames->printer->target->swap);
 
 		frames->words = span_from(frames->words, frames->word_size);
+		if (UNLIKELY(word == TRAMPOLINE_MARKER) && frames->place.privilege == PRIVILEGE_KERNEL)
+			continue;
 		if (!frames->is_chain)
 			return stack_frame(frames, word);
 		if (LIKELY(word < CHAIN_FIRST_MARKER))

@@ -4,6 +4,9 @@
 #include "loader/event/printer.h"
 #include "loader/event/sample.h"
 
+/* What a kernel stack has in place of an address in ftrace's own code. It is no frame. */
+enum { TRAMPOLINE_MARKER = 0x7fffffff };
+
 struct frame {
 	uint64_t address;
 	struct span name, module; /* either may be empty; both are safe to display, with readable slack */

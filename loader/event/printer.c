@@ -21,9 +21,8 @@ void printer_free(struct printer *printer)
 	printer->frames = NULL;
 }
 
-const struct symbol *printer_symbol(struct printer *printer, uint64_t address)
+static inline const struct symbol *find_symbol(struct printer *printer, uint64_t address)
 {
-	address += printer->symbol_shift;
 	if (UNLIKELY(!printer->symbols))
 		printer->symbols = NEW_ARRAY(struct cached_symbol, SYMBOL_CACHE_SIZE);
 	struct cached_symbol *cached = &printer->symbols[idmap_hash(address) % SYMBOL_CACHE_SIZE];
@@ -34,10 +33,18 @@ const struct symbol *printer_symbol(struct printer *printer, uint64_t address)
 		if (!symbols_find(target_symbols(printer->target), address, &cached->symbol))
 			cached->symbol.name.len = 0;
 	}
-	/* The shift is the kernel's own: modules have moved by other amounts. */
-	if (UNLIKELY(printer->symbol_shift) && cached->symbol.module.len)
-		return NULL;
 	return cached->symbol.name.len ? &cached->symbol : NULL;
+}
+
+const struct symbol *printer_symbol(struct printer *printer, uint64_t address)
+{
+	if (LIKELY(!printer->relocation))
+		return find_symbol(printer, address);
+	const struct moved_code *part = relocation_find(printer->relocation, address);
+	const struct symbol *symbol = part ? find_symbol(printer, printer_relocate(printer, address)) : NULL;
+
+	/* The old list gives no ends, so an address may have lain beyond the part, and now be in another. */
+	return symbol && span_equal(symbol->module, part->module) ? symbol : NULL;
 }
 
 bool field_is_binary(const struct event_type *type, const struct field *field)

@@ -17,8 +17,8 @@ enum { SYMBOL_CACHE_SIZE = 2048 };
 struct printer {
 	struct catalog *catalog;
 	enum print_style style;
-	struct target *target; /* of the event in hand; whatever takes a type sets it */
-	uint64_t symbol_shift; /* added to an address before it is looked up; for a buffer from an earlier boot */
+	struct target *target;		     /* of the event in hand; whatever takes a type sets it */
+	const struct relocation *relocation; /* of the buffer in hand, or NULL */
 	/* The printer's own. */
 	struct text *out;
 	bool is_printk;	    /* trace_printk() messages read as the kernel prints them, events as trace-cmd does */
@@ -52,6 +52,12 @@ void print_field(struct printer *printer, const struct event_type *type, const s
 
 /* Does print_field() give this array in a form of the event's own, as an IP address, and not as "{1,2}"? */
 bool array_has_own_form(const struct event_type *type, const struct field *array);
+
+/* A recorded address, as the target's symbols and strings have it; 0 if that is not known. */
+static inline uint64_t printer_relocate(const struct printer *printer, uint64_t address)
+{
+	return relocation_apply(printer->relocation, address);
+}
 
 /* NULL if the address has none. Valid until the next call. */
 const struct symbol *printer_symbol(struct printer *printer, uint64_t address);

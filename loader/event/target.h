@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "loader/event/printk_strings.h"
+#include "loader/event/relocation.h"
 #include "loader/event/symbols.h"
 
 struct target {

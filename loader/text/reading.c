@@ -1,5 +1,6 @@
 #include "loader/text/reading.h"
 
+#include "loader/event/frames.h"
 #include "loader/text/forms.h"
 #include "loader/text/scanning.h"
 
@@ -55,6 +56,10 @@ bool reading_frame(struct reading *reading, struct value *frame)
 		if (!line_eat_arrow(&line))
 			continue;
 		eat_spaces(&line);
+		if (span_eat(&line, "[FTRACE TRAMPOLINE]")) {
+			*frame = (struct value){ .text = { "" }, .number = TRAMPOLINE_MARKER };
+			return true;
+		}
 		struct span word = take_word(&line), rest = word;
 
 		*frame = (struct value){ .text = { "" } };

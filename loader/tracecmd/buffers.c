@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "loader/text/transcript.h"
 #include "loader/tracecmd/blocks.h"
+#include "loader/tracecmd/last_boot.h"
 #include "loader/tracecmd/options.h"
 #include "loader/tracecmd/sections.h"
 
@@ -87,14 +88,12 @@ static void choose_clock(struct dat *dat, const struct dat_buffer *declared, str
 	buffer->is_in_ticks = dat->source->options.raw_times || (counts_ticks && !dat->corrections.multiplier);
 }
 
-static void shift_symbols(struct dat *dat, const struct dat_buffer *declared, struct buffer *buffer)
+static const struct relocation *relocation_of(struct dat *dat, const struct dat_buffer *declared)
 {
-	uint64_t address_now;
-
 	vec_each(note, dat->notes)
-		if (note->earlier_kernel_address && span_equal(note->name, declared->name) &&
-		    symbols_address_of(target_symbols(&dat->source->target), span_of("_text"), &address_now))
-			buffer->symbol_shift = address_now - note->earlier_kernel_address;
+		if (note->earlier_bases.len && span_equal(note->name, declared->name))
+			return last_boot_relocation(dat, note->earlier_bases);
+	return NULL;
 }
 
 static int compare_cpus(const void *left, const void *right)
@@ -223,7 +222,7 @@ static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct erro
 
 	declared->is_compressed = section.is_compressed;
 	choose_clock(dat, declared, buffer);
-	shift_symbols(dat, declared, buffer);
+	buffer->relocation = relocation_of(dat, declared);
 	buffer->is_text = declared->is_text;
 	if (buffer->is_text) {
 		buffer->text = dat_add_text(

@@ -60,7 +60,7 @@ struct dat_buffer {
 struct dat_buffer_note {
 	struct span name;
 	bool counts_ticks;
-	uint64_t earlier_kernel_address;
+	struct span earlier_bases; /* for last_boot_relocation() */
 };
 
 struct dat {

@@ -318,12 +318,8 @@ static void read_last_boot(struct option *option)
 
 	describe(option, "of buffer %s", note.name.at);
 	sheet_add_lines(option->sheet, 1, text);
-	while (text.len) {
-		struct span line = span_trim(span_cut(&text, '\n'));
-
-		if (span_eat_number(&line, 16, &note.earlier_kernel_address) && span_is(span_trim(line), "[kernel]"))
-			vec_push(option->dat->notes, note);
-	}
+	note.earlier_bases = dat_keep(option->dat, text);
+	vec_push(option->dat->notes, note);
 }
 
 static void read_cut(struct option *option)

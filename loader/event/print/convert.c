@@ -88,7 +88,7 @@ static void put_string(struct printer *printer, const struct conversion *how, st
 static void put_string_at(struct printer *printer, const struct conversion *how, uint64_t address)
 {
 	const struct printk_string *string =
-		printk_strings_find(&printer->target->strings, address + printer->symbol_shift);
+		printk_strings_find(&printer->target->strings, printer_relocate(printer, address));
 
 	if (string)
 		put_string(printer, how, string->text);

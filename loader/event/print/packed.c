@@ -75,7 +75,7 @@ bool packed_print(struct printer *printer, const struct event_type *type, struct
 	if (!read_integer(type, "ip", payload, &caller) || !read_integer(type, "fmt", payload, &format_address))
 		return false;
 	struct printk_string *format =
-		printk_strings_find(&type->target->strings, format_address + printer->symbol_shift);
+		printk_strings_find(&type->target->strings, printer_relocate(printer, format_address));
 	if (!format)
 		return false;
 	const struct program *program = program_of_printk(catalog, type->target, format);

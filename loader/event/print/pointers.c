@@ -42,7 +42,7 @@ static void put_symbol(struct printer *printer, uint64_t address, bool with_offs
 	text_add_padded(out, symbol->name);
 	if (with_offset) {
 		text_char(out, '+');
-		text_prefixed_hex(out, address + printer->symbol_shift - symbol->address);
+		text_prefixed_hex(out, printer_relocate(printer, address) - symbol->address);
 	}
 	if (printer->is_printk && with_offset) {
 		text_char(out, '/');

@@ -1,0 +1,108 @@
+#include "loader/tracecmd/last_boot.h"
+
+#include "base/string_table.h"
+#include "loader/tracecmd/sections.h"
+
+struct loaded_module {
+	uint64_t base, size;
+};
+
+/* Those of the boot that saved the file. */
+struct loaded_modules {
+	struct string_table names;
+	VEC(struct loaded_module) all; /* by the number of the name */
+};
+
+static void loaded_modules_free(struct loaded_modules *modules)
+{
+	string_table_free(&modules->names);
+	vec_free(modules->all);
+}
+
+/* The section is /proc/modules: "ext4 1163264 1 - Live 0xffffffffc0618000". Without it, none has a known place. */
+static void read_loaded_modules(const struct dat *dat, struct loaded_modules *modules)
+{
+	SCOPED(text) text = { 0 };
+	struct error fault = { 0 };
+
+	if (dat->section_offsets[DAT_MODULES])
+		dat_section_open(dat, dat->section_offsets[DAT_MODULES], DAT_MODULES, &text, &fault);
+	for (struct span rest = text_span(&text); rest.len && !fault.is_set;) {
+		struct span line = span_cut(&rest, '\n');
+		struct span name = span_cut(&line, ' '), size = span_cut(&line, ' ');
+		struct loaded_module module;
+
+		while (line.len && !span_eat(&line, "0x"))
+			span_cut(&line, ' ');
+		if (span_eat_number(&size, 10, &module.size) && span_eat_number(&line, 16, &module.base) &&
+		    string_table_add(&modules->names, name) == modules->all.count)
+			vec_push(modules->all, module);
+	}
+}
+
+static struct moved_code moved_module(struct dat *dat, const struct loaded_modules *modules, struct span name,
+				      uint64_t old_base)
+{
+	uint32_t number = string_table_find(&modules->names, name);
+	SCOPED(text) label = { 0 };
+
+	if (number >= modules->all.count)
+		return (struct moved_code){ .old_base = old_base };
+	text_printf(&label, "[%.*s]", SPAN_ARGS(name));
+	return (struct moved_code){ .module = dat_keep(dat, text_span(&label)),
+				    .old_base = old_base,
+				    .new_base = modules->all.at[number].base,
+				    .size = modules->all.at[number].size };
+}
+
+static struct moved_code moved_kernel(struct dat *dat, uint64_t old_base)
+{
+	struct moved_code kernel = { .old_base = old_base, .size = UINT64_MAX };
+
+	/* A cut from release 1.0.0 keeps this symbol only if the kernel has moved. */
+	if (!symbols_address_of(target_symbols(&dat->source->target), span_of("_text"), &kernel.new_base))
+		kernel.new_base = dat->is_cut ? old_base : 0;
+	return kernel;
+}
+
+static int compare_old_bases(const void *left, const void *right)
+{
+	const struct moved_code *a = left, *b = right;
+
+	return (a->old_base > b->old_base) - (a->old_base < b->old_base);
+}
+
+const struct relocation *last_boot_relocation(struct dat *dat, struct span bases)
+{
+	struct arena *arena = &dat->source->recording->catalog.arena;
+	SCOPED(loaded_modules) modules = { 0 };
+	VEC(struct moved_code) parts = { 0 };
+	struct relocation *relocation = NULL;
+	bool has_kernel = false;
+
+	read_loaded_modules(dat, &modules);
+	while (bases.len) {
+		struct span line = span_trim(span_cut(&bases, '\n'));
+		uint64_t base;
+
+		/* On a first boot the kernel's is 0. */
+		if (!span_eat_number(&line, 16, &base) || !base)
+			continue;
+		struct span name = span_trim(line);
+
+		if (!span_is(name, "[kernel]")) {
+			vec_push(parts, moved_module(dat, &modules, name, base));
+		} else if (!has_kernel) {
+			vec_push(parts, moved_kernel(dat, base));
+			has_kernel = true;
+		}
+	}
+	if (has_kernel) {
+		qsort(parts.at, parts.count, sizeof(*parts.at), compare_old_bases);
+		relocation = ARENA_NEW(arena, struct relocation);
+		relocation->at = arena_copy(arena, parts.at, parts.count * sizeof(*parts.at));
+		relocation->count = parts.count;
+	}
+	vec_free(parts);
+	return relocation;
+}
