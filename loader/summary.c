@@ -85,7 +85,8 @@ static void add_to_runs(struct workspace *work, const struct name_run *seen)
 		run->last = seen->last;
 		run->last_order = seen->last_order;
 	} else {
-		mentioned->latest_run = (uint32_t)work->runs.count;
+		/* A sighting must not vanish into a run that may be of another task's name. */
+		mentioned->latest_run = seen->kind < NAMING_THREAD ? (uint32_t)work->runs.count : NO_RUN;
 		vec_push(work->runs, *seen);
 	}
 }

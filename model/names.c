@@ -3,8 +3,9 @@
 #include "base/heap.h"
 #include "loader/indexer.h"
 #include "loader/summary.h"
+#include "model/renames.h"
 
-enum { RUNS_PER_LOCKING = 1024 };
+enum { RUNS_PER_LOCKING = 1024, MOST_THREADS_CONSIDERED = 256 };
 
 struct change {
 	struct position from;
@@ -31,6 +32,11 @@ struct pending_run {
 	struct task_name name;
 };
 
+/* Those that one task has made, the latest last. */
+struct made_threads {
+	VEC(int32_t) ids;
+};
+
 struct names {
 	struct recording *recording;
 	struct cache *cache;
@@ -38,6 +44,10 @@ struct names {
 	/* Only names_advance() touches these. */
 	VEC(uint32_t) blocks_taken;	 /* for each stream */
 	VEC(struct pending_run) pending; /* a heap */
+	bool *has_anonymous_renames;	 /* for each source: does only a task_rename with no pid tell of them? */
+	VEC(struct task_name) old_names; /* for each stream, from its latest such event */
+	struct idmap maker_ids;
+	VEC(struct made_threads) makers;
 
 	pthread_mutex_t lock;
 	struct idmap task_ids;
@@ -45,15 +55,36 @@ struct names {
 	int64_t horizon;
 };
 
+static inline bool begins_after_its_row(enum naming_kind kind)
+{
+	return kind == NAMING_RENAMED || kind == NAMING_RENAMER_NEW;
+}
+
 static inline bool run_is_before(const struct pending_run *a, const struct pending_run *b)
 {
 	if (a->first.time != b->first.time || !position_same_row(&a->first, &b->first))
 		return position_before(&a->first, &b->first);
 	/* A new name takes effect just before the next row, whatever that row says. */
-	return a->kind == NAMING_RENAMED && b->kind != NAMING_RENAMED;
+	return begins_after_its_row(a->kind) && !begins_after_its_row(b->kind);
 }
 
 DEFINE_HEAP(runs, struct pending_run, run_is_before)
+
+/* perf has a record of its own for each rename, which does say whose it is. */
+static bool has_anonymous_renames(const struct source *source)
+{
+	bool is_found = false;
+
+	vec_each(type, source->recording->catalog.types) {
+		if ((*type)->target != &source->target)
+			continue;
+		if (type_is(*type, "perf", "comm"))
+			return false;
+		for (unsigned i = 0; i < (*type)->naming_count; i++)
+			is_found |= (*type)->namings[i].kind == NAMING_RENAMER_NEW;
+	}
+	return is_found;
+}
 
 struct names *names_new(struct recording *recording, struct cache *cache)
 {
@@ -62,6 +93,9 @@ struct names *names_new(struct recording *recording, struct cache *cache)
 	names->recording = recording;
 	names->cache = cache;
 	names->horizon = NO_TIME;
+	names->has_anonymous_renames = NEW_ARRAY(bool, recording->sources.count);
+	vec_each(source, recording->sources)
+		names->has_anonymous_renames[(*source)->number] = has_anonymous_renames(*source);
 	pthread_mutex_init(&names->lock, NULL);
 	return names;
 }
@@ -73,6 +107,12 @@ void names_free(struct names *names)
 		vec_free(task->open_runs);
 	}
 	vec_free(names->tasks);
+	vec_each(maker, names->makers)
+		vec_free(maker->ids);
+	vec_free(names->makers);
+	idmap_free(&names->maker_ids);
+	vec_free(names->old_names);
+	free(names->has_anonymous_renames);
 	vec_free(names->pending);
 	vec_free(names->blocks_taken);
 	idmap_free(&names->task_ids);
@@ -92,7 +132,7 @@ static void take_runs(struct names *names, struct block *block)
 
 	for (uint32_t i = 0; i < summary->name_run_count; i++) {
 		const struct name_run *run = &summary->name_runs[i];
-		uint32_t first = run->first + (run->kind == NAMING_RENAMED);
+		uint32_t first = run->first + begins_after_its_row(run->kind);
 
 		add_pending(names, (struct pending_run){ .first = { MAX(floor, run->first_order), block->stream->number,
 								    block->number, first },
@@ -168,10 +208,9 @@ static struct change change_of(const struct names *names, const struct source *s
 				vec_last(parent->changes)->is_unknown };
 }
 
-static void apply_run(struct names *names, const struct pending_run *run)
+static void apply_change(struct names *names, const struct source *source, const struct pending_run *run,
+			 struct change change)
 {
-	const struct source *source = recording_stream(names->recording, run->first.stream)->source;
-	struct change change = change_of(names, source, run);
 	uint32_t id = idmap_add(&names->task_ids, task_key(source, run->task));
 
 	if (id == names->tasks.count)
@@ -200,6 +239,78 @@ static void apply_run(struct names *names, const struct pending_run *run)
 		vec_push(task->changes, change);
 }
 
+static struct made_threads *threads_made_by(struct names *names, const struct source *source, int32_t task)
+{
+	uint32_t id = idmap_add(&names->maker_ids, task_key(source, task));
+
+	if (id == names->makers.count)
+		vec_push(names->makers, (struct made_threads){ 0 });
+	return &names->makers.at[id];
+}
+
+static struct rename_candidate rename_candidate(const struct names *names, const struct source *source, int32_t id,
+						bool is_renamer)
+{
+	const struct task *task = find_task(names, source, id);
+	bool is_known = task && !vec_last(task->changes)->is_unknown;
+
+	return (struct rename_candidate){ .task = id,
+					  .is_renamer = is_renamer,
+					  .now = is_known ? &vec_last(task->changes)->name : NULL,
+					  .saved = source_saved_name(source, id) };
+}
+
+/* Where it may be any of several tasks, none has a known name until an event shows one. */
+static void apply_anonymous_rename(struct names *names, const struct source *source, const struct pending_run *run)
+{
+	const struct made_threads *made = threads_made_by(names, source, run->task);
+	struct rename rename = { .old_name = names->old_names.at[run->first.stream],
+				 .new_name = run->name,
+				 .are_saved_names_last = !source->starting_state.at };
+
+	vec_push(rename.candidates, rename_candidate(names, source, run->task, true));
+	for (size_t i = made->ids.count - MIN(made->ids.count, MOST_THREADS_CONSIDERED); i < made->ids.count; i++)
+		vec_push(rename.candidates, rename_candidate(names, source, made->ids.at[i], false));
+	rename_narrow(&rename);
+	vec_each(candidate, rename.candidates) {
+		struct pending_run own = {
+			.first = run->first, .last = run->last, .task = candidate->task, .kind = NAMING_SEEN
+		};
+		struct change change = { .from = run->first, .is_unknown = rename.candidates.count > 1 };
+
+		if (!change.is_unknown) {
+			/* This event may be the first to show what it was called. */
+			if (!find_task(names, source, own.task))
+				apply_change(names, source, &own,
+					     (struct change){ .from = run->first, .name = rename.old_name });
+			change.name = rename.new_name;
+		}
+		apply_change(names, source, &own, change);
+	}
+	vec_free(rename.candidates);
+}
+
+static void apply_run(struct names *names, const struct pending_run *run)
+{
+	const struct source *source = recording_stream(names->recording, run->first.stream)->source;
+
+	if (LIKELY(run->kind < NAMING_THREAD))
+		apply_change(names, source, run, change_of(names, source, run));
+	if (LIKELY(!names->has_anonymous_renames[source->number]))
+		return;
+	if (run->kind == NAMING_BORN) {
+		threads_made_by(names, source, run->task)->ids.count = 0;
+	} else if (run->kind == NAMING_THREAD) {
+		struct made_threads *made = threads_made_by(names, source, run->name.parent);
+
+		vec_push(made->ids, run->task);
+	} else if (run->kind == NAMING_RENAMER_OLD) {
+		names->old_names.at[run->first.stream] = run->name;
+	} else if (run->kind == NAMING_RENAMER_NEW) {
+		apply_anonymous_rename(names, source, run);
+	}
+}
+
 void names_advance(void *context, int64_t horizon)
 {
 	struct names *names = context;
@@ -207,8 +318,10 @@ void names_advance(void *context, int64_t horizon)
 	for (uint32_t number = 0; number < names->recording->stream_count; number++) {
 		struct stream *stream = recording_stream(names->recording, number);
 
-		if (number == names->blocks_taken.count)
+		if (number == names->blocks_taken.count) {
 			vec_push(names->blocks_taken, 0);
+			vec_push(names->old_names, (struct task_name){ 0 });
+		}
 		for (uint32_t *taken = &names->blocks_taken.at[number];
 		     *taken < stream->stitched && block_first_order(stream_block(stream, *taken)) <= horizon; ++*taken)
 			take_runs(names, stream_block(stream, *taken));

@@ -1,8 +1,11 @@
 #include "loader/event/meaning.h"
 
+enum { CLONE_THREAD_FLAG = 0x10000 };
+
 static const struct {
 	const char *system, *event, *task, *name;
 	enum naming_kind kind;
+	const char *unless; /* a field that makes it needless */
 } namings[] = {
 	{ "sched", "sched_switch", "prev_pid", "prev_comm", NAMING_SEEN },
 	{ "sched", "sched_switch", "next_pid", "next_comm", NAMING_SEEN },
@@ -13,9 +16,13 @@ static const struct {
 	{ "sched", "sched_process_fork", "parent_pid", "parent_comm", NAMING_SEEN },
 	{ "sched", "sched_process_fork", "child_pid", "child_comm", NAMING_BORN },
 	{ "sched", "sched_process_exec", "pid", "filename", NAMING_EXECUTED },
+	{ "task", "task_newtask", "pid", "common_pid", NAMING_THREAD },
 	{ "task", "task_newtask", "pid", "comm", NAMING_BORN },
 	{ "task", "task_rename", "pid", "oldcomm", NAMING_SEEN },
 	{ "task", "task_rename", "pid", "newcomm", NAMING_RENAMED },
+	/* Linux 6.18 has no pid there. */
+	{ "task", "task_rename", "common_pid", "oldcomm", NAMING_RENAMER_OLD, .unless = "pid" },
+	{ "task", "task_rename", "common_pid", "newcomm", NAMING_RENAMER_NEW, .unless = "pid" },
 	{ "lttng_statedump", "process_state", "pid", "name", NAMING_SEEN },
 	{ "perf", "comm", "tid", "comm", NAMING_RENAMED },
 	{ "perf", "fork", "tid", "ptid", NAMING_INHERITED },
@@ -43,17 +50,28 @@ static const struct field *field_of_kind(const struct event_type *type, const ch
 	return field && field->kind == kind ? field : NULL;
 }
 
+static bool tells_of_parent(enum naming_kind kind)
+{
+	return kind == NAMING_INHERITED || kind == NAMING_THREAD;
+}
+
 static void assign_namings(struct event_type *type)
 {
 	for (size_t i = 0; i < COUNT_OF(namings); i++) {
-		if (!type_is(type, namings[i].system, namings[i].event))
+		enum naming_kind kind = namings[i].kind;
+
+		if (!type_is(type, namings[i].system, namings[i].event) ||
+		    (namings[i].unless && field_of_kind(type, namings[i].unless, FIELD_INTEGER)))
 			continue;
-		struct naming naming = { field_of_kind(type, namings[i].task, FIELD_INTEGER),
-					 field_of_kind(type, namings[i].name,
-						       namings[i].kind == NAMING_INHERITED ? FIELD_INTEGER
-											   : FIELD_STRING),
-					 namings[i].kind };
-		if (naming.task && naming.name)
+		struct naming naming = {
+			.task = field_of_kind(type, namings[i].task, FIELD_INTEGER),
+			.name = field_of_kind(type, namings[i].name,
+					      tells_of_parent(kind) ? FIELD_INTEGER : FIELD_STRING),
+			.kind = kind,
+			.clone_flags = field_of_kind(type, "clone_flags", FIELD_INTEGER),
+		};
+
+		if (naming.task && naming.name && (kind != NAMING_THREAD || naming.clone_flags))
 			type->namings[type->naming_count++] = naming;
 	}
 }
@@ -113,16 +131,17 @@ static struct task_name task_name_in_array(const char *array)
 bool naming_read(const struct naming *naming, struct span payload, int32_t *task, struct task_name *name)
 {
 	struct span text;
-	uint64_t id, parent;
+	uint64_t id, parent, flags;
 
 	if (!field_integer(naming->task, payload, &id) || (int32_t)id <= 0)
 		return false;
 	*task = (int32_t)id;
-	if (naming->kind == NAMING_INHERITED) {
+	if (UNLIKELY(tells_of_parent(naming->kind))) {
 		bool has_parent = field_integer(naming->name, payload, &parent);
 
 		*name = (struct task_name){ .parent = has_parent ? (int32_t)parent : 0 };
-		return true;
+		return naming->kind != NAMING_THREAD ||
+		       (field_integer(naming->clone_flags, payload, &flags) && flags & CLONE_THREAD_FLAG);
 	}
 	if (LIKELY(naming->name->place == PLACE_FIXED && naming->name->size == TASK_NAME_SIZE &&
 		   (size_t)naming->name->offset + TASK_NAME_SIZE <= payload.len && naming->kind != NAMING_EXECUTED &&

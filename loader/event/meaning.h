@@ -13,7 +13,7 @@ enum { TASK_NAME_SIZE = 16 };
 struct task_name {
 	union {
 		char text[TASK_NAME_SIZE];
-		int32_t parent; /* instead, from a naming that is inherited */
+		int32_t parent; /* instead, from a naming that is inherited or of a thread */
 	};
 };
 

@@ -78,11 +78,16 @@ enum naming_kind {
 	NAMING_BORN,	  /* a new task: an earlier one with this id was another */
 	NAMING_EXECUTED,  /* the field is the path of the program that it has become */
 	NAMING_INHERITED, /* a new task, and the field is the id of the one whose name it takes */
+	/* These are for a rename that does not say whose it is. Their name is not always that of their task. */
+	NAMING_THREAD,	    /* a new thread, and the field is the id of the one that made it */
+	NAMING_RENAMER_OLD, /* the task renames itself or another thread, from this name */
+	NAMING_RENAMER_NEW, /* to this one, from the next event on */
 };
 
 struct naming {
 	const struct field *task, *name;
 	enum naming_kind kind;
+	const struct field *clone_flags; /* for NAMING_THREAD */
 };
 
 enum type_role {

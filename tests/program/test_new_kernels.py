@@ -35,8 +35,7 @@ class LastBoot(ExportTest):
                 "vfs_write <-- ksys_write", "ext4_file_write_iter <-- vfs_write", "ext4_sync_file <-- do_fsync",
                 "trace_event_raw_event_ext4_sync_file_enter <- ext4_sync_file <- do_fsync <- __x64_sys_fsync <- "
                 "do_syscall_64 <- entry_SYSCALL_64_after_hwframe"])
-        self.assertEqual(self.lines("report", self.SAMPLE, "-F", 'call_site == "ext4_find_extent+0xe1"', "--fields", "ts")[0][:8],
-                         "23.29645")
+        self.assertIn("23.296455", "".join(self.lines("report", self.SAMPLE, "-F", 'call_site == "ext4_find_extent+0xe1"')))
 
     def test_a_module_whose_new_place_is_not_known_has_no_names(self):
         plain = self.export("dat", self.SAMPLE, "--compression", "none").read_bytes()
@@ -48,3 +47,53 @@ class LastBoot(ExportTest):
         plain = self.export("dat", self.SAMPLE, "--compression", "none").read_bytes()
         first = self.recording(plain.replace(b"ffffffff9fc00000\t", b"0000000000000000\t"))
         self.assertRegex(self.functions(first)[0], "^0xffffffff[9a].* <-- 0xffffffff[9a]")
+
+
+class Renames(ExportTest):
+    def names(self, *events, saved=None):
+        """The name on each "tick" line of a text, in which every line has its task's last name, as the kernel writes it."""
+        lines = [f"{(saved or {}).get(task, '<...>'):>16}-{task} [000] ..... 1.{number:06}: {text}\n"
+                 for number, (task, text) in enumerate(events)]
+        return [record["comm"] for record in self.records("report", self.recording("".join(lines).encode()), "-F", "tick")]
+
+    @staticmethod
+    def rename(task, old, new):
+        return task, f"task_rename: oldcomm={old} newcomm={new} oom_score_adj=0"
+
+    @staticmethod
+    def clone(task, child, name, flags="3d0f00"):
+        return task, f"task_newtask: pid={child} comm={name} clone_flags={flags} oom_score_adj=0"
+
+    @staticmethod
+    def ticks(*tasks):
+        return [(task, "tick: n=1") for task in tasks]
+
+    def test_a_real_one_with_no_pid(self):
+        name = "new-kernels/rename-6.18.dat"
+        for path in (name, self.export("ftrace", name), self.export("ctf", name), self.export("dat", name, "--since", "+0")):
+            self.assertEqual([f"{record['comm']}-{record['pid']}" for record in self.records("report", path, "-F", "PID > 200")],
+                             ["sh-201", "ren-201", "ren-201", "second-201", "second-201", "second-202", "second-202",
+                              "second-201", "second-201", "named-by-main-202"], path)
+
+    def test_a_task_renames_itself(self):
+        self.assertEqual(self.names(*self.ticks(5), self.clone(5, 6, "sh", "1200000"), self.rename(5, "sh", "ls"), *self.ticks(5, 6)),
+                         ["sh", "ls", "sh"])
+
+    def test_a_thread_names_itself(self):
+        self.assertEqual(self.names(self.clone(5, 6, "app"), self.rename(6, "app", "io"), *self.ticks(5, 6), saved={5: "app"}),
+                         ["app", "io"])
+
+    def test_each_thread_is_named_as_it_is_made(self):
+        self.assertEqual(self.names(self.clone(5, 6, "app"), self.rename(5, "app", "a"), self.clone(5, 7, "app"),
+                                    self.rename(5, "app", "b"), *self.ticks(6, 7)), ["a", "b"])
+
+    def test_the_saved_names_settle_whose_it_is(self):
+        events = self.clone(5, 6, "app"), self.clone(5, 7, "app"), self.rename(5, "app", "a"), *self.ticks(5, 6, 7)
+        self.assertEqual(self.names(*events, saved={5: "app", 6: "a", 7: "app"}), ["app", "a", "app"])
+        self.assertEqual(self.names(*events, saved={5: "a", 6: "app", 7: "app"}), ["a", "app", "app"])
+        self.assertEqual(self.names(self.rename(5, "app", "a"), *self.ticks(5), saved={5: "app"}), ["app"])
+
+    def test_among_several_it_is_not_guessed(self):
+        self.assertEqual(self.names(self.clone(5, 6, "app"), self.clone(5, 7, "app"), self.rename(5, "app", "a"), *self.ticks(5, 6, 7),
+                                    (0, "sched_waking: comm=a pid=7 prio=120 target_cpu=000"), *self.ticks(7)),
+                         [None, None, None, "a"])

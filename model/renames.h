@@ -1,0 +1,24 @@
+/*
+ * Whose name a task_rename changes, where the event has no pid. Its own task is the renamer, and usually the renamed;
+ * but pthread_setname_np() can name another thread, which often has the same old name.
+ */
+#pragma once
+
+#include "base/vec.h"
+#include "loader/event/meaning.h"
+
+struct rename_candidate {
+	int32_t task;
+	bool is_renamer;
+	const struct task_name *now;   /* NULL if it is not known */
+	const struct task_name *saved; /* in the file's list; NULL if it is not there */
+};
+
+struct rename {
+	struct task_name old_name, new_name;
+	bool are_saved_names_last;		 /* as a recorder saves them, and unlike a cut's */
+	VEC(struct rename_candidate) candidates; /* the renamer, and the threads that it is known to have made */
+};
+
+/* Leaves the candidate that was renamed; or several, if it may be any of them; or none, if it is some other task. */
+void rename_narrow(struct rename *rename);
