@@ -2,6 +2,9 @@
 
 #include <seccomp.h>
 
+/* The errnos up to this one. */
+enum { SAME_EVERYWHERE = 34 };
+
 /* By the start of what `uname -m` says, and the kernel's long. */
 static const struct {
 	const char *machine;
@@ -43,7 +46,7 @@ const char *syscall_error_name(const struct source *source, int64_t result)
 	/* The kernel's own, which a task sees only through a tracer. */
 	static const char *const restarts[] = { "ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD",
 						"ERESTART_RESTARTBLOCK" };
-	enum { FIRST_RESTART = 512, SAME_EVERYWHERE = 34 };
+	enum { FIRST_RESTART = 512 };
 
 	if (result >= 0 || result <= -FIRST_RESTART - (int64_t)COUNT_OF(restarts))
 		return NULL;
@@ -51,4 +54,15 @@ const char *syscall_error_name(const struct source *source, int64_t result)
 		return restarts[-result - FIRST_RESTART];
 	/* Those in the table all number them alike. MIPS, SPARC and others do not. */
 	return -result <= SAME_EVERYWHERE || token_of(source) ? strerrorname_np((int)-result) : NULL;
+}
+
+bool errno_may_differ(const struct source *source, int number)
+{
+	static const char *const machines[] = { "mips", "sparc", "alpha", "parisc" };
+	struct span machine = span_of(source->provenance.machine ? source->provenance.machine : "");
+
+	for (size_t i = 0; i < COUNT_OF(machines); i++)
+		if (span_eat(&machine, machines[i]))
+			return number > SAME_EVERYWHERE;
+	return false;
 }

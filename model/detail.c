@@ -5,6 +5,7 @@
 
 #include "loader/event/context_flags.h"
 #include "loader/event/elements.h"
+#include "loader/syscalls.h"
 #include "model/times.h"
 
 enum { MAX_ERRNO = 4095, MOST_BYTES_SHOWN = 65536, MOST_ELEMENTS_LISTED = 16 };
@@ -65,15 +66,19 @@ static void describe_place(struct scribe *scribe, const struct row *row, struct 
 		sheet_add(sheet, 0, "Text", "%s", text_terminated(&text));
 }
 
+static const char *error_name(const struct source *source, const struct field *field, int64_t value)
+{
+	bool is_error = field->is_signed && value < 0 && value >= -MAX_ERRNO && strcmp(field->name, "ret") == 0;
+
+	return is_error && !errno_may_differ(source, (int)-value) ? strerrorname_np((int)-value) : NULL;
+}
+
 /* Add what a raw number says that its shown form does not. */
-static void explain_integer(const struct field *field, uint64_t value, struct text *out)
+static void explain_integer(const struct source *source, const struct field *field, uint64_t value, struct text *out)
 {
 	SCOPED(text) decimal = { 0 };
 	SCOPED(text) hex = { 0 };
-	const char *error = field->is_signed && (int64_t)value < 0 && (int64_t)value >= -MAX_ERRNO &&
-					    strcmp(field->name, "ret") == 0
-				    ? strerrorname_np(-(int)value)
-				    : NULL;
+	const char *error = error_name(source, field, (int64_t)value);
 	size_t start = out->len;
 
 	text_integer(&decimal, value, field->is_signed);
@@ -103,7 +108,7 @@ static struct sheet_row *describe_value(struct scribe *scribe, const struct row 
 
 	print_field(scribe_printer(scribe, row), row->type, field, row->payload, &text);
 	if (field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value))
-		explain_integer(field, value, &text);
+		explain_integer(row->stream->source, field, value, &text);
 	struct sheet_row *added = sheet_add(sheet, field->place == PLACE_ELEMENT ? 2 : 1, field->name, "%s",
 					    text.len ? text_terminated(&text) : "\"\"");
 

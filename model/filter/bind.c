@@ -2,6 +2,7 @@
 
 #include "loader/event/c_type.h"
 #include "loader/event/elements.h"
+#include "loader/syscalls.h"
 
 enum { HIGHEST_ERRNO = 200 };
 
@@ -247,9 +248,14 @@ struct node *bind_errno(struct filter_parser *parser, struct node *word)
 	for (int number = 1; number < HIGHEST_ERRNO; number++) {
 		const char *name = strerrorname_np(number);
 
-		if (name && span_is(word->source, name))
-			return parser_node(parser,
-					   (struct node){ NODE_NUMBER, word->source, .number = { (uint64_t)number } });
+		if (!name || !span_is(word->source, name))
+			continue;
+		vec_each(source, parser->filter->trace->recording->sources)
+			if (errno_may_differ(*source, number))
+				return parser_fail(parser, word->source.at,
+						   "%s has another value on %s; write the number", name,
+						   (*source)->provenance.machine);
+		return parser_node(parser, (struct node){ NODE_NUMBER, word->source, .number = { (uint64_t)number } });
 	}
 	return word;
 }
