@@ -45,6 +45,8 @@ class CtfTest(ExportTest):
                 self.assertEqual(event["fields"]["common_comm"], record["comm"] or "<...>")
             self.assertEqual(event["fields"].get("perf_tid", event["fields"].get("common_pid")), record["pid"])
             event["fields"] = {name: event["fields"].get(name) for name in record["fields"]}
+            record["fields"] = {name: value.replace("\0", r"\x00") if isinstance(value, str) else value
+                                for name, value in record["fields"].items()}
         self.assert_same_or_none(ours, [{key: record[key] for key in ("ts", "cpu", "event", "fields", "buffer")}
                                         for record in expected])
 

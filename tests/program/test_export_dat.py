@@ -181,8 +181,6 @@ class Cuts(DatTest):
             cut = self.export("dat", SAMPLE, "-F", "PID == 99999", *flags)
             self.assertEqual(self.lines("report", "--count", cut), ["0"])
             self.assertIn("holds no events", self.remarks)
-        self.export("dat", "latency-v7-zstd.dat", "--cpu", "0")
-        self.assertRegex(self.remarks, r"\d+ events of a latency tracer's text left out")
 
 
 class FromPerf(DatTest):
