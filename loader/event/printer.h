@@ -75,7 +75,7 @@ bool field_is_binary(const struct event_type *type, const struct field *field);
 static inline const struct field *field_as_recorded(const struct event_type *type, const struct field *field,
 						    struct span payload, struct field *resized)
 {
-	if (field->kind == FIELD_STRING && UNLIKELY(field_is_binary(type, field))) {
+	if (field->kind == FIELD_STRING && UNLIKELY(!type->has_only_text_strings) && field_is_binary(type, field)) {
 		*resized = *field;
 		resized->is_binary = true;
 		return resized;

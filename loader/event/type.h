@@ -129,6 +129,7 @@ struct event_type {
 
 	struct span print_format;	   /* a C format string and its arguments; empty if there is none */
 	_Atomic(struct program *) program; /* compiled when the type is first printed */
+	atomic_bool has_only_text_strings; /* set with that, if none is binary */
 	struct element *elements;	   /* those that have been asked for; the catalog's lock guards the list */
 };
 
@@ -179,8 +180,8 @@ struct element_value {
 	uint64_t bits;
 };
 
-/* For field_integer(). It returns a value, so that the callers' own can stay in registers. */
-struct element_value element_read(const struct field *field, struct span payload) __attribute__((cold));
+/* For field_integer(). It is pure and returns a value, so that its callers can keep theirs in registers. */
+struct element_value element_read(const struct field *field, struct span payload) __attribute__((cold, pure));
 
 /* All of these check the field against the payload, and fail if it is not wholly inside. */
 static inline bool field_integer(const struct field *field, struct span payload, uint64_t *value)

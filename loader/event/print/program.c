@@ -200,6 +200,7 @@ const struct program *program_compile_type(struct catalog *catalog, struct event
 	pthread_mutex_lock(&catalog->lock);
 	if (!type->program)
 		type->program = compile(catalog, type);
+	type->has_only_text_strings = !type->program->binary_fields;
 	pthread_mutex_unlock(&catalog->lock);
 	return type->program;
 }
