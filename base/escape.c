@@ -152,10 +152,25 @@ void escape_as_xml(struct text *out, struct span bytes)
 	}
 }
 
+static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+
+void unescape_base64(struct text *out, struct span text)
+{
+	uint32_t bits = 0;
+
+	for (size_t i = 0; i < text.len; i++) {
+		const char *digit = memchr(alphabet, text.at[i], 64);
+
+		if (!digit)
+			return;
+		bits = bits << 6 | (uint32_t)(digit - alphabet);
+		if (i % 4)
+			text_char(out, (char)(bits >> (6 - 2 * (i % 4))));
+	}
+}
+
 void escape_as_base64(struct text *out, struct span bytes)
 {
-	static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
-
 	for (; bytes.len; bytes = span_from(bytes, 3)) {
 		uint32_t group = 0;
 

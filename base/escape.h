@@ -33,6 +33,8 @@ void escape_csv_cell(struct text *out, size_t start);
 void escape_as_xml(struct text *out, struct span bytes);
 
 void escape_as_base64(struct text *out, struct span bytes);
+/* Up to the padding, or to the first byte that is no digit. */
+void unescape_base64(struct text *out, struct span text);
 
 /* In double quotes, with a backslash before each quote and backslash, and nothing else changed. */
 void escape_as_quoted(struct text *out, struct span text);

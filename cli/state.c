@@ -70,7 +70,7 @@ enum exit_status command_state(const struct arguments *arguments, struct trace *
 	/* The text has them as notes. */
 	vec_each(source, trace->recording->sources)
 		if (is_written && arguments->format != FORMAT_TEXT)
-			chronicle_visit_caveats(chronicle, *source, complain_of_caveat, *source);
+			vocabulary_visit_caveats(chronicle->vocabulary, *source, complain_of_caveat, *source);
 	chronicle_free(chronicle);
 	return is_written ? report_damage(trace) : output_failure();
 }

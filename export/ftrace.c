@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/escape.h"
+#include "export/cut.h"
 #include "export/writer.h"
 #include "loader/event/context_flags.h"
 #include "loader/tracing_data.h"
@@ -305,10 +306,10 @@ static bool count_events(struct export *export, uint64_t *lost)
 	batch.consume = consume_tally;
 	batch.consume_context = &tally;
 	export_begin_stage(export, 0.2);
-	return batch_run(&batch);
+	return batch_run_with_losses(&batch);
 }
 
-static bool write_header(struct export *export)
+static bool write_header(struct export *export, const struct cut *cut)
 {
 	SCOPED(text) header = { 0 };
 	uint64_t lost = 0;
@@ -318,6 +319,7 @@ static bool write_header(struct export *export)
 	text_printf(&header, "# tracer: nop\n#\n# entries-in-buffer/entries-written: %" PRIu64 "/%" PRIu64 "   #P:%u\n",
 		    export->events, export->events + lost, export->trace->recording->cpu_count);
 	export_describe_damage(export, damage_comment, &header);
+	cut_write_filter(cut, "# ", &header);
 	text_string(&header, legend);
 	return export_write(export, text_span(&header));
 }
@@ -339,7 +341,7 @@ static bool write_rows(struct export *export)
 	batch.consume = consume;
 	batch.consume_context = export;
 	export_begin_stage(export, 1);
-	bool is_written = batch_run(&batch);
+	bool is_written = batch_run_with_losses(&batch);
 
 	free(writing.styles);
 	arena_free(&writing.arena);
@@ -352,5 +354,13 @@ bool ftrace_export(struct export *export)
 
 	if (export_is_whole(export) && recording->buffers.count == 1 && recording->buffers.at[0]->is_text)
 		return write_text_buffer(export);
-	return write_header(export) && write_rows(export);
+	struct time_map times = { .step = trace_is_in_ticks(export->trace) ? 0 : NANOSECONDS_IN_MICROSECOND };
+	SCOPED(cut) cut = { 0 };
+	SCOPED(text) ending = { 0 };
+
+	if (cut_is_needed(export) && !cut_make(export, times, 0.3, &cut))
+		return false;
+	/* It comes last, so that the events are what a reader sees first. */
+	cut_write_record(&cut, "# ", &ending);
+	return write_header(export, &cut) && write_rows(export) && export_write(export, text_span(&ending));
 }

@@ -50,7 +50,7 @@ bool parcels_run(struct parcel_run *run)
 	batch.format_context = run;
 	batch.consume = consume;
 	batch.consume_context = run;
-	bool is_done = batch_run(&batch);
+	bool is_done = batch_run_with_losses(&batch);
 
 	idmap_free(&run->lanes);
 	return is_done;

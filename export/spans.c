@@ -93,7 +93,7 @@ static void add_member(struct record *record, const struct latency_page *page, c
 
 	if (kind == CELL_TASK) {
 		struct name_answer answer = names_at(latencies->trace->names, pair_source(latencies, pair), pair->task,
-						     pair_naming(latencies, pair));
+						     page_row_naming(latencies, row));
 
 		add_number(record, "pid", task_is_recorded(pair->task), pair->task);
 		add_text(record, "comm", answer.is_known ? answer.name.text : NULL);

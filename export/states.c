@@ -62,8 +62,8 @@ static void add_modes(struct teller *teller, const struct task_state *task)
 	tree_open_list(&teller->tree, "modes");
 	if (task && task_is_in_user(task))
 		add_activity(teller, "user", NULL);
-	for (size_t i = 0; task && i < task->modes.stack.count; i++)
-		add_activity(teller, mode_names[task->modes.stack.at[i].mode], &task->modes.stack.at[i]);
+	for (size_t i = 0; task && i < task->modes.count; i++)
+		add_activity(teller, mode_names[task->modes.at[i].mode], &task->modes.at[i]);
 	tree_close_list(&teller->tree);
 }
 
@@ -92,7 +92,7 @@ static void add_cpu(struct teller *teller, size_t number)
 
 static void add_task(struct teller *teller, const struct task_state *task)
 {
-	const struct activity *outermost = task->modes.stack.count ? task->modes.stack.at : NULL;
+	const struct activity *outermost = task->modes.count ? task->modes.at : NULL;
 	struct tree *tree = &teller->tree;
 
 	tree_open(tree, "task");
@@ -111,7 +111,7 @@ static void add_task(struct teller *teller, const struct task_state *task)
 		  outermost && outermost->mode == MODE_SYSCALL ? label_text(teller, outermost->label) : NULL);
 	add_modes(teller, task);
 	tree_open_list(tree, "calls");
-	vec_each(call, task->calls.stack)
+	vec_each(call, task->calls)
 		add_activity(teller, NULL, call);
 	tree_close_list(tree);
 	tree_close(tree);

@@ -31,7 +31,7 @@ static void add_moment(struct tree *tree, const char *name, const struct moment 
 /* Records have no room for a doubt, so they leave out what is in it. */
 static void add_parts(struct tree *tree, const struct why *why)
 {
-	if (why->is_in_doubt)
+	if (why->lacks_holders)
 		return;
 	vec_each(part, why->parts) {
 		const struct holder *holder = &part->holder;
@@ -67,7 +67,7 @@ static void add_waker(struct tree *tree, const struct why *why)
 
 static void write_json(struct tree *tree, const struct why *why)
 {
-	bool has_length = why->runnable.is_known && why->ran.is_known && !why->is_in_doubt;
+	bool has_length = why->runnable.is_known && why->ran.is_known;
 
 	tree_open(tree, "why");
 	add_task(tree, why, true, why->task, &why->asked);

@@ -65,6 +65,11 @@ struct stream_totals {
 	int64_t first_time, last_time; /* by order; NO_TIME if there are no events */
 };
 
+static inline bool totals_have_marks(const struct stream_totals *totals)
+{
+	return totals->losses || totals->damages || totals->repeats;
+}
+
 struct stream {
 	struct recording *recording;
 	struct source *source;
@@ -142,6 +147,7 @@ struct source {
 
 	const char *description; /* in a word or two, as "v7 zstd" */
 	unsigned cpu_count;	 /* 0 if it is not told */
+	bool may_have_more_cpus; /* the count is only of those that have events */
 	struct sheet header, settings;
 	struct provenance provenance;
 	struct target target;
@@ -151,9 +157,9 @@ struct source {
 	VEC(struct task_name) saved_names;
 
 	/* If it is a cut. */
-	struct span starting_state;   /* for machine_load() */
-	int64_t starting_state_shift; /* to add to its times */
-	const char *cut_filter;	      /* safe to display; NULL if it has all the events of its time */
+	struct span cut_record;	  /* its coverage, and the state at its start, which are the model's to read */
+	int64_t cut_record_shift; /* to add to its times */
+	const char *cut_filter;	  /* safe to display; NULL if it has all the events of its time */
 
 	/* If it is an export of a damaged recording: a line for each fault. */
 	struct span earlier_damage;

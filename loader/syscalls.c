@@ -6,33 +6,45 @@
 enum { SAME_EVERYWHERE = 34 };
 
 /* By the start of what `uname -m` says, and the kernel's long. */
-static const struct {
+static const struct architecture {
 	const char *machine;
 	unsigned long_size;
-	uint32_t token;
+	uint32_t token, compat_token;
 } architectures[] = {
-	{ "x86_64", 8, SCMP_ARCH_X86_64 }, { "i386", 4, SCMP_ARCH_X86 },	{ "i486", 4, SCMP_ARCH_X86 },
-	{ "i586", 4, SCMP_ARCH_X86 },	   { "i686", 4, SCMP_ARCH_X86 },	{ "aarch64", 8, SCMP_ARCH_AARCH64 },
-	{ "arm", 4, SCMP_ARCH_ARM },	   { "ppc64", 8, SCMP_ARCH_PPC64 },	{ "ppc", 4, SCMP_ARCH_PPC },
-	{ "s390x", 8, SCMP_ARCH_S390X },   { "riscv64", 8, SCMP_ARCH_RISCV64 },
+	{ "x86_64", 8, SCMP_ARCH_X86_64, SCMP_ARCH_X86 },
+	{ "i386", 4, SCMP_ARCH_X86 },
+	{ "i486", 4, SCMP_ARCH_X86 },
+	{ "i586", 4, SCMP_ARCH_X86 },
+	{ "i686", 4, SCMP_ARCH_X86 },
+	{ "aarch64", 8, SCMP_ARCH_AARCH64, SCMP_ARCH_ARM },
+	{ "arm", 4, SCMP_ARCH_ARM },
+	{ "ppc64", 8, SCMP_ARCH_PPC64, SCMP_ARCH_PPC },
+	{ "ppc", 4, SCMP_ARCH_PPC },
+	{ "s390x", 8, SCMP_ARCH_S390X, SCMP_ARCH_S390 },
+	{ "riscv64", 8, SCMP_ARCH_RISCV64 },
 };
 
-static uint32_t token_of(const struct source *source)
+static uint32_t token_of(const struct source *source, enum syscall_table table)
 {
 	for (size_t i = 0; source->provenance.machine && i < COUNT_OF(architectures); i++)
 		if (span_eat(&(struct span){ source->provenance.machine, strlen(source->provenance.machine) },
 			     architectures[i].machine) &&
 		    architectures[i].long_size == source->target.long_size)
-			return architectures[i].token;
+			return table == SYSCALLS_COMPAT ? architectures[i].compat_token : architectures[i].token;
 	return 0;
 }
 
-bool syscall_name(const struct source *source, int64_t number, struct text *out)
+bool syscall_table_exists(const struct source *source, enum syscall_table table)
 {
+	return token_of(source, table);
+}
+
+bool syscall_name(const struct source *source, enum syscall_table table, int64_t number, struct text *out)
+{
+	uint32_t token = token_of(source, table);
 	/* libseccomp has negative numbers of its own. */
-	char *name = token_of(source) && number >= 0 && number <= INT32_MAX
-			     ? seccomp_syscall_resolve_num_arch(token_of(source), (int)number)
-			     : NULL;
+	char *name =
+		token && number >= 0 && number <= INT32_MAX ? seccomp_syscall_resolve_num_arch(token, (int)number) : NULL;
 
 	if (!name)
 		return false;
@@ -53,7 +65,7 @@ const char *syscall_error_name(const struct source *source, int64_t result)
 	if (-result >= FIRST_RESTART)
 		return restarts[-result - FIRST_RESTART];
 	/* Those in the table all number them alike. MIPS, SPARC and others do not. */
-	return -result <= SAME_EVERYWHERE || token_of(source) ? strerrorname_np((int)-result) : NULL;
+	return -result <= SAME_EVERYWHERE || token_of(source, SYSCALLS_NATIVE) ? strerrorname_np((int)-result) : NULL;
 }
 
 bool errno_may_differ(const struct source *source, int number)

@@ -1,6 +1,7 @@
 #include "model/batch.h"
 
 #include "base/heap.h"
+#include "model/coverage/losses.h"
 #include "model/seek.h"
 
 enum {
@@ -225,4 +226,32 @@ bool batch_run(const struct batch *batch)
 	free(run.slices);
 	vec_free(run.edges);
 	return goes_on;
+}
+
+static bool run_marks(const struct batch *batch, const struct loss_list *losses, struct position from, struct position to)
+{
+	struct position last = batch->to;
+
+	last.row -= last.row > 0;
+	vec_each(loss, losses->all) {
+		struct batch one = *batch;
+
+		one.from = loss->row;
+		one.to = position_after(loss->row);
+		if (!position_before(&loss->row, &from) && position_before(&loss->row, &to) &&
+		    gap_overlaps(&loss->stretch, &batch->from, &last) && !batch_run(&one))
+			return false;
+	}
+	return true;
+}
+
+bool batch_run_with_losses(const struct batch *batch)
+{
+	if (batch->from.time == INT64_MIN && batch->to.time == INT64_MAX)
+		return batch_run(batch);
+	trace_wait_indexed(batch->trace);
+	SCOPED(loss_list) losses = loss_list_find(batch->trace);
+
+	return run_marks(batch, &losses, POSITION_START, batch->from) && batch_run(batch) &&
+	       run_marks(batch, &losses, batch->to, POSITION_END);
 }

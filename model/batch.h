@@ -29,3 +29,6 @@ struct batch {
 
 /* False if it was stopped. */
 bool batch_run(const struct batch *batch);
+
+/* The same, with the marks outside its range whose stretches reach into it. Unless it has all, it needs the index. */
+bool batch_run_with_losses(const struct batch *batch);

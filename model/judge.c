@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/per_thread.h"
+#include "model/coverage/losses.h"
 
 /* What a key says about all its rows. Bits, so that a scan can pick any of them out. */
 enum { KEY_MATCHES = 1, KEY_NEEDS_ROW = 2, KEY_FOLLOWS_OWNER = 4 };
@@ -181,17 +182,34 @@ static void follow_owners(const struct judge *judge)
 			set_bit(judge->work->matches.at, row, true);
 }
 
+static bool rules_out(const struct judge *judge, uint16_t cpu, int64_t earliest, int64_t latest)
+{
+	struct subject subject = block_subject(judge);
+
+	subject.cpu = cpu;
+	subject.earliest = earliest;
+	subject.latest = latest;
+	return filter_judge(judge->rule->filter, &subject) == (judge->rule->is_inverted ? VERDICT_YES : VERDICT_NO);
+}
+
+/* The missing events may have been at any time in the stretch that the mark stands for. */
 static bool keeps_mark(const struct judge *judge, const struct mark *mark)
 {
 	const struct selection_rule *rule = judge->rule;
-	struct subject subject = block_subject(judge);
 
 	if (rule->marks != MARKS_KEPT || !rule->filter)
 		return rule->marks != MARKS_DROPPED;
-	subject.cpu = mark->cpu;
-	subject.earliest = mark->time;
-	subject.latest = mark->time == NO_TIME ? INT64_MAX : mark->time;
-	return filter_judge(rule->filter, &subject) != (rule->is_inverted ? VERDICT_YES : VERDICT_NO);
+	if (rules_out(judge, mark->cpu, INT64_MIN, INT64_MAX))
+		return false;
+	if (mark->time == NO_TIME || !rules_out(judge, mark->cpu, mark->time, mark->time))
+		return true;
+	if (!judge->block->stream->source->is_scanned) {
+		judge->scribe->has_met_provisional = true;
+		return true;
+	}
+	struct gap stretch = loss_of_mark(judge->trace, judge->block, mark).stretch;
+
+	return !rules_out(judge, mark->cpu, MIN(position_after_time(stretch.from.time).time, mark->time), stretch.to.time);
 }
 
 static const struct picks *collect(const struct judge *judge, const struct picks *within)

@@ -266,7 +266,7 @@ static void apply_anonymous_rename(struct names *names, const struct source *sou
 	const struct made_threads *made = threads_made_by(names, source, run->task);
 	struct rename rename = { .old_name = names->old_names.at[run->first.stream],
 				 .new_name = run->name,
-				 .are_saved_names_last = !source->starting_state.at };
+				 .are_saved_names_last = !source->cut_record.at };
 
 	vec_push(rename.candidates, rename_candidate(names, source, run->task, true));
 	for (size_t i = made->ids.count - MIN(made->ids.count, MOST_THREADS_CONSIDERED); i < made->ids.count; i++)

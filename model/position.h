@@ -12,6 +12,9 @@ struct position {
 	uint32_t stream, block, row;
 };
 
+/* The stream of a position that is only a time, as what happened then is not in this recording. */
+enum { NOT_IN_RECORDING = UINT32_MAX };
+
 #define POSITION_START ((struct position){ INT64_MIN, 0, 0, 0 })
 #define POSITION_END ((struct position){ INT64_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX })
 
@@ -24,6 +27,16 @@ static inline bool position_before(const struct position *a, const struct positi
 	return a->block != b->block ? a->block < b->block : a->row < b->row;
 }
 
+static inline struct position position_min(struct position a, struct position b)
+{
+	return position_before(&a, &b) ? a : b;
+}
+
+static inline struct position position_max(struct position a, struct position b)
+{
+	return position_before(&a, &b) ? b : a;
+}
+
 /* Times are left out: until its block is stitched, a row's can still change. */
 static inline bool position_same_row(const struct position *a, const struct position *b)
 {
@@ -33,6 +46,17 @@ static inline bool position_same_row(const struct position *a, const struct posi
 static inline struct position position_at_time(int64_t time)
 {
 	return (struct position){ .time = time };
+}
+
+/* It comes after every row of that time. */
+static inline struct position position_of_absent_event(int64_t time)
+{
+	return (struct position){ .time = time, .stream = NOT_IN_RECORDING };
+}
+
+static inline bool position_equal(const struct position *a, const struct position *b)
+{
+	return a->time == b->time && position_same_row(a, b);
 }
 
 static inline struct position position_after_time(int64_t time)

@@ -315,3 +315,18 @@ uint32_t picks_count_events(const struct picks *picks, const struct summary *sum
 			 picks_has(picks, summary->marks[i].row);
 	return count;
 }
+
+struct type_selection type_selection_new(struct trace *trace, const bool *members)
+{
+	struct filter *filter = filter_for_types(trace, members);
+	struct selection_rule rule = { .filter = filter, .includes_side_band = true };
+
+	return (struct type_selection){ .filter = filter, .selection = selection_new(trace, NULL, &rule) };
+}
+
+void type_selection_free(struct type_selection *rows)
+{
+	selection_free(rows->selection);
+	filter_free(rows->filter);
+	*rows = (struct type_selection){ 0 };
+}

@@ -9,7 +9,7 @@
 #include "model/trace.h"
 
 enum mark_policy {
-	MARKS_KEPT, /* unless their CPU, buffer or time is ruled out: the lost events might have matched */
+	MARKS_KEPT, /* unless their CPU, buffer or whole stretch is ruled out: the lost events might have matched */
 	MARKS_DROPPED,
 	MARKS_ONLY,
 };
@@ -35,6 +35,16 @@ struct selection;
 /* The parent and the filter must outlive it. */
 struct selection *selection_new(struct trace *trace, struct selection *parent, const struct selection_rule *rule);
 void selection_free(struct selection *selection);
+
+/* All the events of some types, of the side band too, and the marks. All zeros may be freed. */
+struct type_selection {
+	struct filter *filter;
+	struct selection *selection;
+};
+
+/* @members is by type. */
+struct type_selection type_selection_new(struct trace *trace, const bool *members);
+void type_selection_free(struct type_selection *rows);
 
 /* Is none of the stream picked, because it is hidden? */
 bool selection_hides(const struct selection *selection, const struct stream *stream);

@@ -11,6 +11,24 @@ static inline int64_t time_difference(int64_t later, int64_t earlier)
 	return (int64_t)((uint64_t)later - (uint64_t)earlier);
 }
 
+/* How an export changes times. All zeros changes nothing. */
+struct time_map {
+	int64_t step; /* that they are rounded to, unless it is 0 */
+	int64_t shift;
+};
+
+/* The two extremes stand for "ever since" and "for ever", and stay as they are. */
+static inline int64_t time_mapped(struct time_map map, int64_t time)
+{
+	if (time == INT64_MIN || time == INT64_MAX)
+		return time;
+	uint64_t magnitude = time < 0 ? -(uint64_t)time : (uint64_t)time, step = (uint64_t)map.step;
+
+	if (step)
+		magnitude = (magnitude + step / 2) / step * step;
+	return (int64_t)((time < 0 ? -magnitude : magnitude) + (uint64_t)map.shift);
+}
+
 static inline void text_time(struct text *out, int64_t time, bool is_in_ticks)
 {
 	uint64_t magnitude = time < 0 ? -(uint64_t)time : (uint64_t)time;

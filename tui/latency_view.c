@@ -215,7 +215,7 @@ static void format_caption(const struct view *view, int row, struct line *out)
 		latencies_describe(self->page.latencies, true, &text);
 		line_printf(out, ROLE_TEXT, " %s", text_terminated(&text));
 	} else if (row == 3 && self->analysis.result && latencies_describe_doubts(self->page.latencies, &text)) {
-		bool has_gaps = self->page.latencies->apart[DOUBT_CROSSES_GAP] || self->page.latencies->lacks_switches;
+		bool has_gaps = self->page.latencies->apart[DOUBT_CROSSES_GAP];
 
 		line_printf(out, has_gaps ? ROLE_TROUBLE : ROLE_QUIET, " %s", text_terminated(&text));
 	}
@@ -342,7 +342,7 @@ static void act_on_row(struct latency_view *self, enum action action, const stru
 		return;
 	}
 	marks_show_event(browser,
-			 action == ACT_SPAN_END || pair->begin.stream == BEFORE_THE_CUT ? &pair->end : &pair->begin);
+			 action == ACT_SPAN_END || pair->begin.stream == NOT_IN_RECORDING ? &pair->end : &pair->begin);
 	if (action == ACT_SPAN_WHY)
 		why_view_ask_span(browser, self->kind, pair, labels_text(self->page.latencies->labels, pair->label));
 }

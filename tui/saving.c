@@ -56,7 +56,9 @@ static void *run(void *context)
 	if (saving->export.options.format) {
 		if (!export_run(&saving->export))
 			error_set(&saving->fault, NO_OFFSET, "%s", saving->export.fault.text);
-	} else if (batch_run(&saving->batch) && saving->file.path) {
+	} else if (!saving->file.path) {
+		batch_run(&saving->batch);
+	} else if (batch_run_with_losses(&saving->batch)) {
 		staged_file_commit(&saving->file, &saving->fault);
 	}
 	saving->is_done = true;

@@ -120,13 +120,13 @@ static void take_chronicle(struct timeline_view *self)
 	vec_each(source, self->view.browser->trace->recording->sources) {
 		const struct source_record *record = &self->chronicle->sources[(*source)->number];
 
-		for (size_t cpu = 0; cpu < record->cpus.count; cpu++) {
-			if (!record->cpus.at[cpu].cells)
+		for (size_t cpu = 0; cpu < record->cells.count; cpu++) {
+			if (!record->cells.at[cpu])
 				continue;
 			text_printf(&label, "CPU %zu", cpu);
 			add_lane(self, self->lanes.count,
 				 (struct lane_of){ (uint16_t)(*source)->number, (uint16_t)cpu,
-						   .coarse = record->cpus.at[cpu].cells },
+						   .coarse = record->cells.at[cpu] },
 				 &label);
 		}
 	}

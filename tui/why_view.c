@@ -81,7 +81,7 @@ void why_view_ask_span(struct browser *browser, enum span_kind kind, const struc
 {
 	struct why_view *self = begin_chain(
 		browser,
-		(struct question){ ABOUT_SPAN, span->begin.stream == BEFORE_THE_CUT ? span->end : span->begin });
+		(struct question){ ABOUT_SPAN, span->begin.stream == NOT_IN_RECORDING ? span->end : span->begin });
 
 	free(self->span_name);
 	self->span_name = memory_string(name);

@@ -4,6 +4,7 @@
 
 #include "export/ctf/metadata.h"
 #include "export/ctf/used_symbols.h"
+#include "export/cut.h"
 #include "export/parcels.h"
 #include "loader/perf/reader.h"
 
@@ -21,6 +22,7 @@ struct writing {
 	size_t packet_size;
 	struct used_symbols *symbols;
 	VEC(struct lane) lanes;
+	struct cut cut;
 };
 
 static void writing_free(struct writing *writing)
@@ -28,6 +30,7 @@ static void writing_free(struct writing *writing)
 	vec_each(lane, writing->lanes)
 		text_free(&lane->packet);
 	vec_free(writing->lanes);
+	cut_free(&writing->cut);
 	used_symbols_free(writing->symbols);
 	ctf_classes_free(&writing->ctf.classes);
 	free(writing->ctf.events_of_type);
@@ -188,6 +191,8 @@ static bool finish(struct writing *writing)
 			export->omissions.counts[OMITTED_SAMPLE_PARTS] += ctf->events_of_type[i];
 	}
 	ctf_metadata(ctf, &metadata);
+	cut_write_filter(&writing->cut, CTF_COMMENT_PREFIX, &metadata);
+	cut_write_record(&writing->cut, CTF_COMMENT_PREFIX, &metadata);
 	used_symbols_write(writing->symbols, &metadata);
 	return staged_folder_append(&export->output, CTF_METADATA_FILE, text_span(&metadata), &export->fault);
 }
@@ -222,6 +227,12 @@ bool ctf_export(struct export *export)
 	arc4random_buf(uuid, sizeof(writing.ctf.uuid));
 	uuid[6] = (uuid[6] & 0x0f) | 0x40;
 	uuid[8] = (uuid[8] & 0x3f) | 0x80;
+	struct time_map times = { .shift = export->options.uses_time_of_day
+						   ? recording->sources.at[0]->provenance.time_of_day_offset
+						   : 0 };
+
+	if (cut_is_needed(export) && !cut_make(export, times, 0.3, &writing.cut))
+		return false;
 	export_begin_stage(export, 1);
 	return parcels_run(&(struct parcel_run){ export, &writing, PRINT_ONE_LINE, encode, take_event, take_loss }) &&
 	       finish(&writing);

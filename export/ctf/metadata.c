@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "loader/event/kernel_values.h"
 #include "loader/event/lttng_names.h"
 #include "loader/perf/reader.h"
 
@@ -85,6 +86,15 @@ static bool has_raw_syscalls(const struct ctf_trace *ctf)
 	return false;
 }
 
+/* The kernel's release may not be told, and CTF has no print format to name the states by. */
+static const char *release_of_states(const struct ctf_trace *ctf)
+{
+	vec_each(type, ctf->export->trace->recording->catalog.types)
+		if (ctf->events_of_type[(*type)->number] && kernel_release_of_states(*type))
+			return kernel_release_of_states(*type);
+	return NULL;
+}
+
 /* Of the first file, if there are several. */
 static void put_environment(const struct ctf_trace *ctf, struct text *out)
 {
@@ -102,6 +112,7 @@ static void put_environment(const struct ctf_trace *ctf, struct text *out)
 	put_setting("machine", origin->machine, out);
 	put_setting("domain", !origin->is_of_user_space ? "kernel" : origin->lttng_version ? "ust" : NULL, out);
 	text_printf(out, "\tarchitecture_bit_width = %u;\n", 8 * source->target.long_size);
+	put_setting(CTF_STATES_SETTING, release_of_states(ctf), out);
 	put_damage(ctf->export, out);
 	put_buffers_in_ticks(ctf, out);
 	/* Trace Compass chooses its table of names by these. */

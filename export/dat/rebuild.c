@@ -1,7 +1,7 @@
 #include "export/dat/rebuild.h"
 
 #include "base/relay.h"
-#include "export/dat/cut_option.h"
+#include "export/cut.h"
 #include "export/dat/plan.h"
 #include "export/dat/ring.h"
 #include "export/dat/usage.h"
@@ -228,12 +228,31 @@ static void drop_text_buffers(struct rebuild *rebuild)
 	}
 }
 
+static bool add_cut_option(struct rebuild *rebuild, struct cut *cut)
+{
+	const struct dat *dat = plan_source_dat(rebuild->plan.source);
+	SCOPED(text) payload = { 0 };
+
+	if (!cut_make(rebuild->export, (struct time_map){ 0 }, 0.6, cut))
+		return false;
+	text_string(&payload, DAT_CUT_SIGNATURE);
+	text_binary(&payload, DAT_CUT_VERSION, 4, DAT_CUT_SWAP);
+	text_binary(&payload, dat ? dat->corrections.offset : 0, 8, DAT_CUT_SWAP);
+	text_add(&payload, text_span(&cut->filter));
+	text_char(&payload, '\0');
+	text_add(&payload, text_span(&cut->record));
+	plan_add_option(&rebuild->plan, DAT_TRNAV_CUT, text_span(&payload));
+	vec_each(task, cut->tasks)
+		usage_add_task(&rebuild->usage, task->id, &task->name);
+	return true;
+}
+
 bool dat_rebuild(struct export *export)
 {
 	struct source *source = export->trace->recording->sources.at[0];
 	bool is_cut = !export_is_whole(export);
 	SCOPED(text) all_symbols = { 0 };
-	SCOPED(text) filter = { 0 };
+	SCOPED(cut) cut = { 0 };
 	SCOPED(rebuild) rebuild = {
 		.export = export,
 		.output = dat_output_for(export, is_cut ? EFFORT_HIGH : EFFORT_USUAL),
@@ -248,15 +267,14 @@ bool dat_rebuild(struct export *export)
 	rebuild.time_offset = plan_take_corrected_times(&rebuild.plan);
 	if (!staged_file_open_scratch(&export->output, &rebuild.scratch, &export->fault) || !make_pages(&rebuild))
 		return false;
-	if (is_cut) {
-		cut_describe_filter(export, &filter);
+	if (is_cut)
 		drop_text_buffers(&rebuild);
-		if (!cut_add_option(export, text_span(&filter), &rebuild.usage, &rebuild.plan))
-			return false;
-	}
+	/* A whole trace.dat keeps the option that it has. */
+	if ((is_cut || (!rebuild.is_of_dat && cut_is_needed(export))) && !add_cut_option(&rebuild, &cut))
+		return false;
 	if (is_cut || !rebuild.is_of_dat) {
 		usage_narrow_plan(&rebuild.usage, &rebuild.plan);
-		save_names(&rebuild, filter.len || !rebuild.is_of_dat);
+		save_names(&rebuild, cut.filter.len || !rebuild.is_of_dat);
 	} else {
 		plan_add_all_symbols(&rebuild.plan, export, &all_symbols);
 	}

@@ -10,12 +10,14 @@
 
 enum { CTF_UUID_SIZE = 16 };
 
-/* In the metadata, before a line of kallsyms. To other readers it is a comment. */
-#define CTF_SYMBOL_PREFIX "// symbol "
+/* In the metadata, before what a cut carries and before a line of kallsyms. To other readers they are comments. */
+#define CTF_COMMENT_PREFIX "// "
+#define CTF_SYMBOL_PREFIX CTF_COMMENT_PREFIX "symbol "
 
 /* In the environment. The first two are followed by a number from 1. */
 #define CTF_DAMAGE_SETTING "input_damage_"
 #define CTF_TICKS_SETTING "buffer_in_ticks_" /* its value is the buffer's name in the packets, or empty */
+#define CTF_STATES_SETTING "task_states_as_in_release"
 #define CTF_RAW_SYSCALLS_SETTING "unknown_syscalls_are_all"
 
 /* In the packet context, and in an event. */

@@ -103,11 +103,13 @@ static void give_name(struct catalog *catalog, const struct ctf_trace *trace, st
 
 static void explain_fields(const struct ctf *ctf, const struct ctf_trace *trace, struct event_type *type)
 {
+	const char *release = ctf_setting(&trace->metadata, CTF_STATES_SETTING) ?: ctf->source->provenance.release;
+
 	for (struct field *field = (struct field *)type->fields;
 	     field < type->fields + type->field_count && type->plain_system; field++) {
 		if (trace->is_of_kernel && !type->system[0])
 			lttng_translate_field(&trace->dialect, type, field);
-		struct value_names names = kernel_value_names(type, field->name, ctf->source->provenance.release,
+		struct value_names names = kernel_value_names(type, field->name, release,
 							      lttng_task_states(&trace->dialect));
 
 		if (names.count)

@@ -62,3 +62,24 @@ struct value_names kernel_value_names(const struct event_type *type, const char 
 		return NAMES(softirqs);
 	return (struct value_names){ 0 };
 }
+
+const char *kernel_release_of_states(const struct event_type *type)
+{
+	/* Each release has a letter that the one below it lacks. */
+	static const struct {
+		const char *release, *letter;
+		const struct value_name *names;
+	} releases[] = { { "4.8", "\"n\"", before_4_14 },
+			 { "4.2", "\"N\"", before_4_8 },
+			 { "3.9", "\"P\"", before_4_2 },
+			 { "3.0", "\"x\"", before_3_9 } };
+	const struct field *field = type_is(type, "sched", "sched_switch") ? type_field(type, span_of("prev_state")) : NULL;
+	struct span format = type->print_format;
+	bool is_old = format.len && memmem(format.at, format.len, "\"x\"", 3);
+
+	for (size_t i = 0; field && i < COUNT_OF(releases); i++)
+		if (field->value_names.at == releases[i].names ||
+		    (is_old && memmem(format.at, format.len, releases[i].letter, 3)))
+			return releases[i].release;
+	return NULL;
+}

@@ -26,7 +26,7 @@ struct piece {
 	uint64_t start;
 	uint32_t size, lines, others[OTHER_STRAYS + 1];
 	uint32_t first_stray; /* counted from its first line */
-	bool has_graph;
+	bool has_graph, has_cut_comments;
 	VEC(struct share) shares;
 	VEC(struct recollection) inheritance; /* what its graph needs from the pieces before */
 };

@@ -2,6 +2,7 @@
 
 #include "base/per_thread.h"
 #include "base/pool.h"
+#include "loader/cut_comments.h"
 #include "loader/text/scanning.h"
 
 enum { PIECES_WORTH_THREADS = 4 };
@@ -108,6 +109,16 @@ static inline struct share *share_of(struct findings *findings, struct piece *pi
 	return vec_last(piece->shares);
 }
 
+/* A call that has only one line may end after the block's last line. The next block's first is no earlier than this. */
+static int64_t surely_within_leaf(const struct reading *reading)
+{
+	enum { MOST_ROUNDING = 1000 };
+	const struct line *line = &reading->line;
+	int64_t duration = MIN(reading->leaf_duration, INT64_MAX - line->time);
+
+	return line->time + duration / line->time_step * line->time_step - MAX(line->time_step, MOST_ROUNDING);
+}
+
 static inline void note_event(struct findings *findings, struct piece *piece, struct reading *reading)
 {
 	const struct line *line = &reading->line;
@@ -116,6 +127,8 @@ static inline void note_event(struct findings *findings, struct piece *piece, st
 
 	share->earliest = MIN(share->earliest, moment);
 	share->latest = MAX(share->latest, moment);
+	if (UNLIKELY(reading->leaf_duration > 0) && line->time_step && line->time >= 0)
+		share->latest = MAX(share->latest, surely_within_leaf(reading));
 	share->is_in_ticks |= !line->time_step && line->time != NO_TIME;
 	piece->has_graph |= reading->is_of_graph;
 	findings->events++;
@@ -135,16 +148,17 @@ static bool number_after(struct span text, const char *label, struct span *rest,
 	return eat_decimal(rest, number);
 }
 
-static void note_comment(struct findings *findings, struct span text)
+static void note_comment(struct findings *findings, struct piece *piece, struct span text)
 {
 	uint64_t cpus, kept, written;
 	struct span rest;
 
 	if ((number_after(text, "#P:", &rest, &cpus) || number_after(text, "cpus=", &rest, &cpus)) && cpus <= MAX_CPUS)
-		findings->cpu_count = MAX(findings->cpu_count, (unsigned)cpus);
+		findings->told_cpu_count = MAX(findings->told_cpu_count, (unsigned)cpus);
 	if (number_after(text, "entries-written: ", &rest, &kept) && eat(&rest, '/') && eat_decimal(&rest, &written) &&
 	    written > kept && written <= INT64_MAX)
 		findings->overwritten = MAX(findings->overwritten, written - kept);
+	piece->has_cut_comments |= span_eat(&text, "# " CUT_LABEL);
 }
 
 static void note_mark(struct findings *findings, struct piece *piece, const struct reading *reading)
@@ -161,7 +175,7 @@ static void note_other(struct findings *findings, struct piece *piece, const str
 	if (kind == LINE_STRAY && !piece->others[OTHER_STRAYS]++)
 		piece->first_stray = reading->lines - 1;
 	if (kind == LINE_COMMENT)
-		note_comment(findings, reading->text);
+		note_comment(findings, piece, reading->text);
 	if (kind == LINE_LOSS || kind == LINE_DAMAGE)
 		note_mark(findings, piece, reading);
 	piece->others[OTHER_COMMENTS] += kind == LINE_COMMENT || kind == LINE_TASK_CHANGE;
@@ -249,6 +263,7 @@ static void add_findings(struct findings *sum, const struct findings *part)
 	sum->untimed_events += part->untimed_events;
 	sum->is_cut |= part->is_cut;
 	sum->cpu_count = MAX(sum->cpu_count, part->cpu_count);
+	sum->told_cpu_count = MAX(sum->told_cpu_count, part->told_cpu_count);
 	sum->overwritten = MAX(sum->overwritten, part->overwritten);
 }
 

@@ -29,7 +29,7 @@ struct findings {
 	struct string_table functions, buffers;
 	bool has_renames, has_losses, has_ownerless_calls, is_cut;
 	uint64_t events, untimed_events;
-	unsigned cpu_count;
+	unsigned cpu_count, told_cpu_count; /* by its events, and by its heading */
 	uint64_t overwritten;
 
 	/* The survey's own. */

@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "loader/cut_comments.h"
 #include "loader/disorder.h"
 #include "loader/text/types.h"
 
@@ -154,6 +155,8 @@ static void describe(struct transcript *transcript, const struct findings *findi
 	struct source *source = transcript->source;
 
 	source->cpu_count = MAX(source->cpu_count, findings->cpu_count);
+	source->cpu_count = MAX(source->cpu_count, findings->told_cpu_count);
+	source->may_have_more_cpus = !transcript->buffer && !findings->told_cpu_count;
 	vec_each(sighting, findings->last_sightings)
 		source_add_saved_name(source, sighting->task, sighting->name);
 	describe_others(transcript, OTHER_COMMENTS, "Comment lines");
@@ -165,12 +168,33 @@ static void describe(struct transcript *transcript, const struct findings *findi
 		source_add_note(source, "the last line has no end, so it may have been cut short");
 }
 
+static bool read_cut_comments(struct transcript *transcript, struct error *err)
+{
+	SCOPED(text) bytes = { 0 };
+	SCOPED(text) comments = { 0 };
+
+	vec_each(piece, transcript->pieces) {
+		if (!piece->has_cut_comments || transcript->buffer)
+			continue;
+		if (!piece_read(transcript, piece, &bytes, err))
+			return false;
+		for (struct span rest = text_span(&bytes); rest.len;) {
+			struct span line = line_trimmed(span_cut(&rest, transcript->line_end));
+
+			if (line.len && line.at[0] == '#')
+				text_printf(&comments, "%.*s\n", SPAN_ARGS(line));
+		}
+	}
+	source_read_cut_comments(transcript->source, text_span(&comments), "# ");
+	return true;
+}
+
 bool transcript_open(struct transcript *transcript, struct error *err)
 {
 	SCOPED(findings) findings = { 0 };
 
 	if (!find_line_end(transcript, err) || !survey_run(transcript, &findings, err) ||
-	    !text_types_add(transcript, &findings, err) || !hand_down_calls(transcript, err) ||
+	    !text_types_add(transcript, &findings, err) || !hand_down_calls(transcript, err) || !read_cut_comments(transcript, err) ||
 	    !add_blocks(transcript, findings.has_losses ? 0 : findings.overwritten, err))
 		return false;
 	transcript->has_overwritten = findings.overwritten;

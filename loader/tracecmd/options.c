@@ -333,15 +333,17 @@ static void read_cut(struct option *option)
 	if (cursor_u32(payload, "the version") != DAT_CUT_VERSION)
 		misfit(option, "it is from a later trnav");
 	uint64_t offset = cursor_u64(payload, "the offset of its times");
-	struct span filter = cursor_string(payload, "the filter");
+	/* A filter may be longer than any of trace-cmd's strings. */
+	struct span record = cursor_bytes(payload, cursor_left(payload), "the filter");
+	struct span filter = span_cut(&record, '\0');
 
 	if (!cursor_ok(payload))
 		return;
 	option->dat->is_cut = true;
 	option->dat->cut_time_offset = offset;
 	source->cut_filter = filter.len ? catalog_name(&source->recording->catalog, filter) : NULL;
-	source->starting_state = dat_keep(option->dat, cursor_bytes(payload, cursor_left(payload), "the state"));
-	describe(option, "a cut by trnav, with %s of state at its start", byte_size(source->starting_state.len).text);
+	source->cut_record = dat_keep(option->dat, record);
+	describe(option, "a cut by trnav, with %s of coverage and state", byte_size(source->cut_record.len).text);
 	if (filter.len)
 		sheet_add(option->sheet, 1, "", "only the events of: %.*s", SPAN_ARGS(filter));
 }

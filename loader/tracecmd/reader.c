@@ -117,11 +117,11 @@ static bool open_dat(struct source *source, struct error *err)
 	if (!read_start(dat, &cursor) || !(dat->version == 6 ? open_version_6 : open_version_7)(dat, &cursor))
 		return false;
 	dat->corrections.offset += (uint64_t)source->options.time_offset;
-	source->starting_state_shift = (int64_t)(dat->corrections.offset - dat->cut_time_offset);
 	if (source->options.raw_times) {
 		corrections_drop_guest(&dat->corrections);
 		dat->corrections = (struct corrections){ 0 };
 	}
+	source->cut_record_shift = (int64_t)(dat->corrections.offset - dat->cut_time_offset);
 	return dat_add_buffers(dat, err);
 }
 

@@ -5,20 +5,20 @@
 
 static struct graph_reading reading_of(const struct event_type *type)
 {
-	bool is_entry = type_is(type, "ftrace", "funcgraph_entry") || type_is(type, "ftrace", "fgraph_retaddr_entry");
 	const struct field *fields[SLOT_COUNT];
 	struct span stem;
 	const struct term *term = term_of(type, fields, &stem);
 
-	if (term && term_is_of_user_space(term))
-		return (struct graph_reading){ term->kind == FACT_CALL ? EDGE_ENTRY : EDGE_EXIT, fields[SLOT_NAME] };
-	if (!is_entry && !type_is(type, "ftrace", "funcgraph_exit"))
-		return (struct graph_reading){ EDGE_NONE };
-	struct graph_reading reading = { is_entry ? EDGE_ENTRY : EDGE_EXIT,    type_field(type, span_of("func")),
-					 type_field(type, span_of("depth")),   type_field(type, span_of("calltime")),
-					 type_field(type, span_of("rettime")), type_field(type, span_of("duration")) };
-
-	return reading.function && reading.depth ? reading : (struct graph_reading){ EDGE_NONE };
+	if (!term || term->mode != MODE_FUNCTION)
+		return (struct graph_reading){ .edge = EDGE_NONE };
+	return (struct graph_reading){
+		.edge = term->kind == FACT_CALL ? EDGE_ENTRY : EDGE_EXIT,
+		.function = fields[SLOT_NAME],
+		.depth = fields[SLOT_OTHER],
+		.began = type_field(type, span_of("calltime")),
+		.ended = type_field(type, span_of("rettime")),
+		.duration = type_field(type, span_of("duration")),
+	};
 }
 
 struct graph_reader graph_reader_for(const struct catalog *catalog)

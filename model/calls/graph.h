@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "model/coverage/coverage.h"
 #include "model/scribe.h"
 
 enum { DEEPEST_CALL = 1024, NO_DURATION = -1 };
@@ -50,14 +51,58 @@ static inline int32_t call_task(const struct call_event *call)
 	return (int32_t)call->thread;
 }
 
+/* Only of an idle task's, or one whose task is not known. */
+static inline uint16_t call_cpu(const struct call_event *call)
+{
+	return (uint16_t)(call->thread >> 32);
+}
+
 static inline uint32_t call_buffer(const struct call_event *call)
 {
 	return (uint32_t)(call->thread >> 48);
 }
 
+enum call_fate { CALL_GOES_ON, CALL_RETURNS, CALL_ENDED_UNSEEN };
+
+/*
+ * The one rule by which calls are paired: what the next event of a thread means for its innermost open call, which is
+ * of @function at @depth. After CALL_ENDED_UNSEEN, ask about that call's caller.
+ */
+static inline enum call_fate call_fate_by(uint64_t function, uint32_t depth, const struct call_event *next)
+{
+	bool is_exit = next->edge == EDGE_EXIT;
+
+	if (UNLIKELY(next->lacks_depth)) {
+		if (!is_exit)
+			return CALL_GOES_ON;
+		/* A longjmp or an exception skips the exits of the calls that it leaves. */
+		return !next->function || next->function == function ? CALL_RETURNS : CALL_ENDED_UNSEEN;
+	}
+	if (depth < next->depth)
+		return CALL_GOES_ON;
+	return is_exit && depth == next->depth && next->function == function ? CALL_RETURNS : CALL_ENDED_UNSEEN;
+}
+
 static inline bool call_is_ended_by(const struct call_event *entry, const struct call_event *exit)
 {
-	return entry->edge == EDGE_ENTRY && exit->edge == EDGE_EXIT && entry->thread == exit->thread &&
-	       entry->depth == exit->depth &&
-	       (entry->function == exit->function || (exit->lacks_depth && !exit->function));
+	return entry->edge == EDGE_ENTRY && entry->thread == exit->thread &&
+	       call_fate_by(entry->function, entry->depth, exit) == CALL_RETURNS;
+}
+
+/*
+ * Where events may be missing between an entry and an exit, the two may be of different calls, unless the @duration
+ * that the exit tells reaches back to the entry.
+ */
+static inline bool call_is_vouched_for(const struct position *entry, const struct position *exit, int64_t duration)
+{
+	enum { SLACK = 4000 }; /* a text rounds its times, and the kernel reads its clock apart from the events' */
+	uint64_t between = (uint64_t)exit->time - (uint64_t)entry->time;
+
+	return duration != NO_DURATION && between <= (uint64_t)duration + SLACK;
+}
+
+static inline bool call_is_covered(const struct coverage *coverage, const struct position *entry,
+				   const struct position *exit)
+{
+	return !coverage->has_unrecorded_cpus && !coverage_has_gap(coverage, LOST_CALLS, CPU_UNKNOWN, entry, exit);
 }

@@ -2,19 +2,20 @@
 #include "model/batch.h"
 #include "model/calls/calls.h"
 #include "model/calls/graph.h"
+#include "model/state/vocabulary.h"
 #include "model/times.h"
 
 enum { MOST_UNSEEN_CALLERS = 64 };
 
 /* A loss is one with no edge. */
-struct step {
+struct call_step {
 	struct call_event call;
 	struct position position;
 	bool is_picked;
 };
 
 struct open_call {
-	struct step entry; /* it has no edge if only the depths of later calls show that there is this one */
+	struct call_step entry; /* it has no edge if only the depths of later calls show that there is this one */
 	uint32_t node;
 	uint64_t time_in_callees;
 	uint64_t time_before_entry; /* in interrupts that came after the kernel had counted its depth */
@@ -23,12 +24,12 @@ struct open_call {
 struct thread {
 	VEC(struct open_call) calls;
 	uint64_t losses_before;
+	int64_t last_time; /* of its latest event */
 	uint64_t calls_too_deep; /* open, and left out */
 };
 
-/* Each buffer has its own losses, and may have symbols of its own. */
+/* Each buffer may have symbols of its own. */
 struct buffer_record {
-	uint64_t losses;
 	struct idmap functions; /* numbers @names */
 	VEC(uint32_t) names;
 };
@@ -44,16 +45,18 @@ struct pairing {
 	struct idmap thread_numbers;
 	VEC(struct thread) threads;
 	struct buffer_record *buffers;
+	struct vocabulary *vocabulary; /* for its coverage */
+	uint64_t *losses;	       /* so far, by source */
 };
 
 static void read_step(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
 		      struct text *out)
 {
 	const struct pairing *pairing = context;
-	struct step *step = (struct step *)text_room(out, sizeof(*step));
+	struct call_step *step = (struct call_step *)text_room(out, sizeof(*step));
 
 	(void)scribe, (void)previous_time;
-	*step = (struct step){ .position = row->position };
+	*step = (struct call_step){ .position = row->position };
 	if (!row->mark && !graph_read(&pairing->reader, row, &step->call))
 		return;
 	step->is_picked = excerpt_has(pairing->excerpt, &row->position);
@@ -66,42 +69,66 @@ static void pass_up(struct thread *thread, uint64_t time)
 		vec_last(thread->calls)->time_in_callees += time;
 }
 
+static void abandon_innermost(struct pairing *pairing, struct thread *thread)
+{
+	const struct open_call *call = vec_last(thread->calls);
+
+	pairing->tree.nodes.at[call->node].sums.partial += call->entry.is_picked;
+	pairing->calls->partial_calls += call->entry.is_picked;
+	pass_up(thread, call->time_in_callees + call->time_before_entry);
+}
+
 /* The calls at @depth and below it have ended unseen. */
 static void abandon(struct pairing *pairing, struct thread *thread, uint32_t depth)
 {
-	while (thread->calls.count && vec_last(thread->calls)->entry.call.depth >= depth) {
-		const struct open_call *call = vec_last(thread->calls);
+	while (thread->calls.count && vec_last(thread->calls)->entry.call.depth >= depth)
+		abandon_innermost(pairing, thread);
+}
 
-		pairing->tree.nodes.at[call->node].sums.partial += call->entry.is_picked;
-		pairing->calls->partial_calls += call->entry.is_picked;
-		pass_up(thread, call->time_in_callees + call->time_before_entry);
-	}
+static const struct stream *stream_of(const struct pairing *pairing, const struct call_step *step)
+{
+	return recording_stream(pairing->excerpt->trace->recording, step->position.stream);
+}
+
+static const struct coverage *coverage_at(const struct pairing *pairing, const struct call_step *step)
+{
+	return &pairing->vocabulary->sources[stream_of(pairing, step)->source->number];
+}
+
+static void take_holes(struct pairing *pairing, struct thread *thread, const struct call_step *step)
+{
+	int32_t task = task_id_on(call_cpu(&step->call), call_task(&step->call));
+	size_t count;
+	const struct hole *holes = coverage_find_holes(coverage_at(pairing, step), HOLE_CALLS, task, thread->last_time,
+						       step->position.time, &count);
+
+	for (size_t i = 0; i < count; i++)
+		abandon(pairing, thread, holes[i].depth);
+	thread->last_time = step->position.time;
 }
 
 /* A task may have been on any CPU, so a loss on one ends all that is known of every task's calls. */
-static struct thread *thread_of(struct pairing *pairing, const struct step *step)
+static struct thread *thread_of(struct pairing *pairing, const struct call_step *step)
 {
 	uint32_t number = idmap_add(&pairing->thread_numbers, step->call.thread);
 
 	if (number == pairing->threads.count)
-		vec_push(pairing->threads, (struct thread){ 0 });
+		vec_push(pairing->threads, (struct thread){ .last_time = NO_TIME });
 	struct thread *thread = &pairing->threads.at[number];
-	uint64_t losses = pairing->buffers[call_buffer(&step->call)].losses;
+	const struct source *source = stream_of(pairing, step)->source;
+	uint64_t losses = pairing->losses[source->number];
 
 	if (UNLIKELY(thread->losses_before != losses)) {
 		abandon(pairing, thread, 0);
 		thread->calls_too_deep = 0;
 	}
+	if (UNLIKELY(source->cut_record.len))
+		take_holes(pairing, thread, step);
 	thread->losses_before = losses;
 	return thread;
 }
 
-static const struct stream *stream_of(const struct pairing *pairing, const struct step *step)
-{
-	return recording_stream(pairing->excerpt->trace->recording, step->position.stream);
-}
-
-static uint32_t name_of(struct pairing *pairing, const struct step *step)
+static uint32_t name_of(struct pairing *pairing, const struct call_step *step)
 {
 	const struct stream *stream = stream_of(pairing, step);
 	struct buffer_record *buffer = &pairing->buffers[stream->buffer->number];
@@ -116,7 +143,7 @@ static uint32_t name_of(struct pairing *pairing, const struct step *step)
 	return buffer->names.at[number];
 }
 
-static uint32_t innermost_node(struct pairing *pairing, const struct thread *thread, const struct step *step)
+static uint32_t innermost_node(struct pairing *pairing, const struct thread *thread, const struct call_step *step)
 {
 	if (thread->calls.count)
 		return vec_last(thread->calls)->node;
@@ -127,7 +154,7 @@ static uint32_t innermost_node(struct pairing *pairing, const struct thread *thr
 }
 
 /* Each gets a node of its own, which is named if its entry or its exit turns up. */
-static void add_unseen_callers(struct pairing *pairing, struct thread *thread, const struct step *step)
+static void add_unseen_callers(struct pairing *pairing, struct thread *thread, const struct call_step *step)
 {
 	uint32_t depth = thread->calls.count ? vec_last(thread->calls)->entry.call.depth + 1 : 0;
 
@@ -142,7 +169,7 @@ static void add_unseen_callers(struct pairing *pairing, struct thread *thread, c
 }
 
 /* The innermost call, if it is an unseen one at the step's depth; it then takes the step's name. */
-static struct open_call *identify_unseen(struct pairing *pairing, struct thread *thread, const struct step *step)
+static struct open_call *identify_unseen(struct pairing *pairing, struct thread *thread, const struct call_step *step)
 {
 	struct open_call *call = thread->calls.count ? vec_last(thread->calls) : NULL;
 
@@ -152,23 +179,40 @@ static struct open_call *identify_unseen(struct pairing *pairing, struct thread 
 	return call;
 }
 
-static void enter(struct pairing *pairing, struct thread *thread, const struct step *step)
+/* Abandons the calls that the step shows to have ended unseen, but for an unseen one that the step may be of. */
+static enum call_fate unwind(struct pairing *pairing, struct thread *thread, const struct call_step *step)
 {
-	abandon(pairing, thread, step->call.depth + 1);
+	for (; thread->calls.count; abandon_innermost(pairing, thread)) {
+		const struct call_event *open = &vec_last(thread->calls)->entry.call;
+
+		if (UNLIKELY(!open->edge) && open->depth == step->call.depth)
+			break;
+		enum call_fate fate = call_fate_by(open->function, open->depth, &step->call);
+
+		if (fate != CALL_ENDED_UNSEEN)
+			return fate;
+	}
+	return CALL_GOES_ON;
+}
+
+static void enter(struct pairing *pairing, struct thread *thread, const struct call_step *step)
+{
+	unwind(pairing, thread, step);
 	struct open_call *interrupted = identify_unseen(pairing, thread, step);
 
 	if (UNLIKELY(interrupted)) {
-		*interrupted = (struct open_call){ *step, interrupted->node, 0, interrupted->time_in_callees };
+		*interrupted = (struct open_call){
+			.entry = *step, .node = interrupted->node, .time_before_entry = interrupted->time_in_callees
+		};
 		return;
 	}
-	abandon(pairing, thread, step->call.depth);
 	add_unseen_callers(pairing, thread, step);
 	uint32_t node = call_tree_child(&pairing->tree, innermost_node(pairing, thread, step), name_of(pairing, step));
 
-	vec_push(thread->calls, (struct open_call){ *step, node });
+	vec_push(thread->calls, (struct open_call){ .entry = *step, .node = node });
 }
 
-static void count_call(struct pairing *pairing, struct thread *thread, const struct step *exit)
+static void count_call(struct pairing *pairing, struct thread *thread, const struct call_step *exit)
 {
 	const struct open_call *call = vec_last(thread->calls);
 	uint64_t between = (uint64_t)time_difference(exit->position.time, call->entry.position.time);
@@ -185,63 +229,70 @@ static void count_call(struct pairing *pairing, struct thread *thread, const str
 	pass_up(thread, MAX(duration, callees));
 }
 
-static void leave(struct pairing *pairing, struct thread *thread, const struct step *step)
+static bool is_one_call(const struct pairing *pairing, const struct call_step *entry, const struct call_step *exit)
 {
-	abandon(pairing, thread, step->call.depth + 1);
-	struct open_call *call = thread->calls.count ? vec_last(thread->calls) : NULL;
+	return call_is_covered(coverage_at(pairing, exit), &entry->position, &exit->position) ||
+	       call_is_vouched_for(&entry->position, &exit->position, exit->call.duration);
+}
 
-	if (LIKELY(call && call_is_ended_by(&call->entry.call, &step->call))) {
-		if (call->entry.is_picked || step->is_picked)
-			count_call(pairing, thread, step);
-		else
-			pass_up(thread, call->time_in_callees + call->time_before_entry);
+static void leave(struct pairing *pairing, struct thread *thread, const struct call_step *step)
+{
+	if (UNLIKELY(unwind(pairing, thread, step) != CALL_RETURNS)) {
+		struct open_call *unseen = identify_unseen(pairing, thread, step);
+
+		if (!unseen) {
+			pairing->calls->partial_calls += step->is_picked;
+			return;
+		}
+		unseen->entry.is_picked = step->is_picked;
+		abandon_innermost(pairing, thread);
 		return;
 	}
-	if ((call = identify_unseen(pairing, thread, step)))
-		call->entry.is_picked = step->is_picked;
+	const struct open_call *call = vec_last(thread->calls);
+
+	if (UNLIKELY(!is_one_call(pairing, &call->entry, step)))
+		abandon_innermost(pairing, thread);
+	else if (call->entry.is_picked || step->is_picked)
+		count_call(pairing, thread, step);
 	else
-		pairing->calls->partial_calls += step->is_picked;
-	abandon(pairing, thread, step->call.depth);
+		pass_up(thread, call->time_in_callees + call->time_before_entry);
 }
 
 /* False if the step has no place on the thread's stack. */
-static bool count_depth(struct pairing *pairing, struct thread *thread, struct step *step)
+static bool count_depth(struct thread *thread, struct call_step *step)
 {
-	size_t depth = thread->calls.count;
+	bool is_entry = step->call.edge == EDGE_ENTRY;
 
-	if (step->call.edge == EDGE_ENTRY ? depth >= DEEPEST_CALL : thread->calls_too_deep > 0) {
-		thread->calls_too_deep += step->call.edge == EDGE_ENTRY ? 1 : (uint64_t)-1;
-		return false;
-	}
-	step->call.depth = (uint32_t)depth;
-	while (step->call.edge == EDGE_EXIT) {
-		if (!depth) {
-			pairing->calls->partial_calls += step->is_picked;
-			return false;
-		}
-		step->call.depth = (uint32_t)--depth;
-		if (call_is_ended_by(&thread->calls.at[depth].entry.call, &step->call))
-			break;
-	}
-	return true;
+	step->call.depth = (uint32_t)thread->calls.count;
+	if (is_entry ? thread->calls.count < DEEPEST_CALL : !thread->calls_too_deep)
+		return true;
+	thread->calls_too_deep += is_entry ? 1 : (uint64_t)-1;
+	return false;
 }
 
-static void take_step(struct pairing *pairing, struct step step)
+static void take_step(struct pairing *pairing, struct call_step step)
 {
 	struct thread *thread = thread_of(pairing, &step);
 
-	if (LIKELY(!step.call.lacks_depth) || count_depth(pairing, thread, &step))
+	if (LIKELY(!step.call.lacks_depth) || count_depth(thread, &step))
 		(step.call.edge == EDGE_ENTRY ? enter : leave)(pairing, thread, &step);
+}
+
+static void take_loss(struct pairing *pairing, const struct buffer *buffer)
+{
+	/* Without times there is no coverage to ask. */
+	if (buffer->has_no_time || (vocabulary_losses(pairing->vocabulary, buffer) & LOST_CALLS))
+		pairing->losses[buffer->source->number]++;
 }
 
 static bool take_steps(void *context, struct span text, double progress)
 {
 	struct pairing *pairing = context;
-	const struct step *steps = (const struct step *)text.at;
+	const struct call_step *steps = (const struct call_step *)text.at;
 
 	for (size_t i = 0; i < text.len / sizeof(*steps); i++) {
 		if (UNLIKELY(!steps[i].call.edge))
-			pairing->buffers[stream_of(pairing, &steps[i])->buffer->number].losses++;
+			take_loss(pairing, stream_of(pairing, &steps[i])->buffer);
 		else
 			take_step(pairing, steps[i]);
 	}
@@ -256,7 +307,9 @@ bool calls_add_graph(struct calls *calls, const struct excerpt *excerpt, const s
 				   progress,
 				   graph_reader_for(&trace->recording->catalog),
 				   scribe_borrow(trace, PRINT_ONE_LINE),
-				   .buffers = NEW_ARRAY(struct buffer_record, trace->recording->buffers.count) };
+				   .buffers = NEW_ARRAY(struct buffer_record, trace->recording->buffers.count),
+				   .vocabulary = vocabulary_new(trace, (struct vocabulary_scope){ 0 }),
+				   .losses = NEW_ARRAY(uint64_t, trace->recording->sources.count) };
 	struct filter *filter = filter_for_types(trace, pairing.reader.members);
 	struct selection *selection = selection_new(trace, NULL, &(struct selection_rule){ filter });
 
@@ -279,6 +332,8 @@ bool calls_add_graph(struct calls *calls, const struct excerpt *excerpt, const s
 		call_tree_merge(&calls->tree, &pairing.tree);
 	call_tree_free(&pairing.tree);
 	free(pairing.buffers);
+	free(pairing.losses);
+	vocabulary_free(pairing.vocabulary);
 	vec_free(pairing.threads);
 	idmap_free(&pairing.thread_numbers);
 	scribe_return(pairing.scribe);

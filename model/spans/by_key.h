@@ -3,9 +3,13 @@
 
 #include "model/spans/halves.h"
 
+/* The facts that a pass needs beside the halves, to tell lives apart and to know which spans are sound. */
+struct vocabulary_scope scope_for_halves(const struct half_reader *reader);
+
 /* False if it was stopped. */
-bool pair_by_key(const struct half_reader *reader, const struct pair_sink *sink, const struct progress *progress);
+bool pair_by_key(const struct half_reader *reader, struct vocabulary *vocabulary, bool is_first_pass,
+		 const struct pair_sink *sink, const struct progress *progress);
 
 /* The span that the row at @end closes, by looking back from it. False if there is no sound one, or by @deadline. */
-bool pair_by_looking_back(const struct half_reader *reader, const struct position *end, int64_t deadline,
-			  struct pair *pair);
+bool pair_by_looking_back(const struct half_reader *reader, const struct vocabulary *vocabulary,
+			  const struct position *end, int64_t deadline, struct pair *pair);

@@ -1,29 +1,20 @@
 #include "model/spans/by_state.h"
 
-#include "model/spans/gaps.h"
+#include "model/calls/graph.h"
 
 /* No event has this type, so its labels are those of task names. */
 enum { TYPE_OF_TASK_NAMES = UINT16_MAX };
 
-struct watched_cpu {
-	int64_t went_idle;
-	int64_t contradicted; /* from when it is in doubt, until its next switch; NO_TIME if it is not */
-};
+unsigned span_kind_modes(enum span_kind kind)
+{
+	unsigned modes = 0;
 
-/* One source's part of the pass. */
-struct watcher {
-	const struct pair_sink *sink;
-	struct vocabulary *vocabulary;
-	struct scribe *scribe;
-	struct machine_state *machine;
-	uint16_t source;
-	unsigned modes;
-	struct watched_cpu *cpus;
-	/* By slot. A task that is preempted on its way to sleep is woken with no change of state. */
-	VEC(struct position) late_wakeups;
-};
+	for (enum mode mode = 0; mode < MODE_COUNT; mode++)
+		modes |= (unsigned)(span_kind_of_mode(mode) == kind) << mode;
+	return modes;
+}
 
-static uint32_t name_label(struct watcher *watcher, int32_t task, const struct position *position)
+static uint32_t name_label(const struct span_watcher *watcher, int32_t task, const struct position *position)
 {
 	struct vocabulary *vocabulary = watcher->vocabulary;
 	const struct source *source = vocabulary->trace->recording->sources.at[watcher->source];
@@ -35,223 +26,160 @@ static uint32_t name_label(struct watcher *watcher, int32_t task, const struct p
 	return (known ? known : labels_remember(&vocabulary->labels, TYPE_OF_TASK_NAMES, hash, name))->label;
 }
 
-static struct pair pair_of_wakeup(struct watcher *watcher, const struct task_state *task, const struct position *begin,
-				  const struct position *end)
+static inline struct pair pair_of(const struct span_watcher *watcher, const struct task_state *task,
+				  const struct position *begin, const struct fact *end)
 {
-	return (struct pair){
-		*begin,	   *end,	   PART_UNKNOWN, .task = task->id, name_label(watcher, task->id, end),
-		task->cpu, watcher->source
-	};
+	return (struct pair){ .begin = *begin,
+			      .end = end ? end->position : *begin,
+			      .part = PART_UNKNOWN,
+			      .task = task_shown_id(task),
+			      .life = (uint16_t)task->life,
+			      .cpu = end ? end->cpu : task->cpu,
+			      .source = watcher->source };
 }
 
-static void set_apart(const struct watcher *watcher, const struct pair *pair, enum doubt doubt)
+static void set_apart(const struct span_watcher *watcher, const struct pair *pair, enum doubt doubt)
 {
 	watcher->sink->set_apart(watcher->sink->context, pair, doubt);
 }
 
-static struct position *late_wakeup(struct watcher *watcher, const struct task_state *task)
-{
-	size_t slot = (size_t)(task - watcher->machine->tasks.at);
-
-	while (watcher->late_wakeups.count <= slot)
-		vec_push(watcher->late_wakeups, POSITION_START);
-	return &watcher->late_wakeups.at[slot];
-}
-
-bool wait_has_strayed(const struct machine_state *machine, uint16_t awaited_cpu, uint16_t cpu, bool went_idle)
-{
-	if (!went_idle && (awaited_cpu == cpu || machine->coverage->wakes_early))
-		return false;
-	vec_each(other, machine->cpus)
-		if (!other->is_recorded)
-			return true;
-	return false;
-}
-
 static void status_ended(void *context, const struct task_state *task, const struct fact *by)
 {
-	struct watcher *watcher = context;
+	const struct span_watcher *watcher = context;
 
-	if (task->status != STATUS_RUNNABLE || task_is_idle(task))
+	if (!task->has_wakeup)
 		return;
-	const struct position *begin = task->is_woken ? &task->since : late_wakeup(watcher, task);
+	bool has_end = wakeup_span_ends(task, by);
+	struct pair pair = pair_of(watcher, task, &task->wakeup, has_end ? by : NULL);
 
-	if (position_before(begin, &task->since))
-		return;
-	bool has_end = by && by->kind == FACT_SWITCH && by->other == task->id;
-	struct pair pair = pair_of_wakeup(watcher, task, begin, has_end ? &by->position : begin);
-
-	pair.cpu = has_end ? by->cpu : pair.cpu;
-	if (!has_end)
-		set_apart(watcher, &pair, DOUBT_NO_END);
-	else if (wait_has_strayed(watcher->machine, task->cpu, by->cpu, watcher->cpus[by->cpu].went_idle > begin->time))
-		set_apart(watcher, &pair, DOUBT_CROSSES_GAP);
+	if (watcher->scribe)
+		pair.label = name_label(watcher, task->id, &pair.end);
+	if (has_end)
+		watcher->sink->take(watcher->sink->context, &pair, GAPS_IN_SCHEDULING);
 	else
-		watcher->sink->take(watcher->sink->context, &pair, true);
+		set_apart(watcher, &pair, DOUBT_NO_END);
+}
+
+static void take_call(const struct span_watcher *watcher, const struct activity *call, bool has_left_cpu,
+		      struct pair *pair, int64_t duration)
+{
+	bool is_covered = call_is_covered(watcher->machine->coverage, &pair->begin, &pair->end);
+
+	if (!is_covered && !call_is_vouched_for(&pair->begin, &pair->end, duration)) {
+		set_apart(watcher, pair, DOUBT_CROSSES_GAP);
+		return;
+	}
+	if (!call->is_incomplete && call->began.stream != NOT_IN_RECORDING && (is_covered || !has_left_cpu))
+		pair->part = pair_duration(pair) - call->time_in_callees;
+	watcher->sink->take(watcher->sink->context, pair, 0);
 }
 
 static void activity_ended(void *context, const struct task_state *task, const struct activity *activity,
 			   const struct fact *by)
 {
-	const struct watcher *watcher = context;
+	const struct span_watcher *watcher = context;
+	const struct machine_state *machine = watcher->machine;
 
 	if (UNLIKELY(!(watcher->modes >> activity->mode & 1)))
 		return;
-	if (UNLIKELY(!by)) {
-		struct pair pair = pair_of_activity(
-			task, activity, &(struct fact){ activity->began, .cpu = task->cpu, watcher->source });
+	struct pair pair = pair_of(watcher, task, &activity->began, by);
 
+	pair.label = activity->label;
+	pair.mode = activity->mode;
+	if (UNLIKELY(!by)) {
 		set_apart(watcher, &pair, DOUBT_NO_END);
 		return;
 	}
-	struct pair pair = pair_of_activity(task, activity, by);
-	bool has_switches = watcher->machine->coverage->has_switches[by->cpu];
-	bool is_whole = activity->began.stream != BEFORE_THE_CUT;
-	int64_t off_cpu = task->off_cpu - activity->off_cpu_before;
+	bool has_left_cpu = task->status != STATUS_UNKNOWN && position_before(&activity->began, &task->since);
 
-	if (activity->mode == MODE_SYSCALL && has_switches && is_whole)
-		pair.part = off_cpu;
-	if (activity->mode == MODE_FUNCTION && is_whole)
-		pair.part = pair_duration(&pair) - activity->time_in_callees;
-	watcher->sink->take(watcher->sink->context, &pair,
-			    has_switches ? off_cpu != 0 : !mode_is_interrupt(activity->mode));
+	if (activity->mode == MODE_FUNCTION) {
+		take_call(watcher, activity, has_left_cpu, &pair, (int64_t)by->value);
+		return;
+	}
+	bool sees_switches = machine->cpus.at[by->cpu].is_recorded && !activity->is_incomplete;
+	bool has_stayed = sees_switches ? !has_left_cpu : activity->is_interrupt;
+
+	pair.result = (int64_t)by->value;
+	if (activity->mode == MODE_SYSCALL && sees_switches && activity->began.stream != NOT_IN_RECORDING)
+		pair.part = task->off_cpu - activity->off_cpu_before;
+	if (UNLIKELY(machine->coverage->has_unrecorded_cpus) && !has_stayed && !machine->cpus.at[by->cpu].is_recorded)
+		set_apart(watcher, &pair, DOUBT_CROSSES_GAP);
+	else
+		watcher->sink->take(watcher->sink->context, &pair, has_stayed ? 0 : LOST_MODES | GAPS_IN_SCHEDULING);
 }
 
 static void end_unmatched(void *context, const struct fact *end)
 {
-	const struct watcher *watcher = context;
+	const struct span_watcher *watcher = context;
+	struct pair pair = { .begin = end->position,
+			     .end = end->position,
+			     .task = end->actor,
+			     .label = end->label,
+			     .cpu = end->cpu,
+			     .source = end->source,
+			     .mode = end->mode };
 
-	set_apart(watcher,
-		  &(struct pair){ end->position, end->position, .task = end->actor, end->label, end->cpu, end->source,
-				  end->mode },
-		  DOUBT_NO_BEGINNING);
+	if (watcher->modes >> end->mode & 1)
+		set_apart(watcher, &pair, DOUBT_NO_BEGINNING);
 }
 
-/* What left out some of a CPU's switches may leave out more, and until it has one we would not notice. */
-static void events_missed(void *context, uint16_t number, const struct position *from, const struct fact *by)
+static void task_born(void *context, const struct task_state *task, const struct fact *fork)
 {
-	struct watcher *watcher = context;
-	struct watched_cpu *cpu = &watcher->cpus[number];
+	const struct span_watcher *watcher = context;
 
-	if (by->kind == FACT_LOSS || cpu->contradicted != NO_TIME)
-		return;
-	cpu->contradicted = MAX(from->time, NO_TIME + 1);
+	(void)fork;
+	watcher->sink->life_ended(watcher->sink->context, watcher->source, task);
 }
 
-static void end_doubt(struct watcher *watcher, struct watched_cpu *cpu, int64_t time)
+void span_watcher_start(struct span_watcher *watcher)
 {
-	if (cpu->contradicted == NO_TIME)
-		return;
-	gaps_add(watcher->sink->gaps, watcher->source, cpu->contradicted, time);
-	cpu->contradicted = NO_TIME;
+	watcher->machine->observer = (struct observer){
+		.status_ended = watcher->wants_wakeups ? status_ended : NULL,
+		.activity_ended = activity_ended,
+		.end_unmatched = end_unmatched,
+		.task_born = watcher->sink->life_ended ? task_born : NULL,
+		.context = watcher,
+	};
 }
 
-static void after_fact(void *context, struct machine_state *machine, const struct fact *fact)
-{
-	struct watcher *watcher = &((struct watcher *)context)[fact->source];
-
-	if (fact->kind == FACT_SWITCH && fact->cpu < machine->cpus.count) {
-		end_doubt(watcher, &watcher->cpus[fact->cpu], fact->position.time);
-		if (!fact->other)
-			watcher->cpus[fact->cpu].went_idle = fact->position.time;
-	} else if (fact->kind == FACT_WAKEUP && fact->task > 0 && !watcher->modes) {
-		const struct task_state *task = machine_task(machine, fact->task);
-
-		if (task->status == STATUS_RUNNABLE && !task->is_woken &&
-		    position_before(late_wakeup(watcher, task), &task->since))
-			*late_wakeup(watcher, task) = fact->position;
-	} else if (UNLIKELY(fact->kind == FACT_LOSS)) {
-		gaps_add_mark(watcher->sink->gaps, watcher->vocabulary->trace, &fact->position, fact->cpu);
-	}
-}
-
-static void start_watching(struct watcher *watcher)
-{
-	struct machine_state *machine = watcher->machine;
-
-	watcher->cpus = NEW_ARRAY(struct watched_cpu, machine->cpus.count);
-	for (size_t i = 0; i < machine->cpus.count; i++)
-		watcher->cpus[i] = (struct watched_cpu){ NO_TIME, NO_TIME };
-	machine->observer = (struct observer){ watcher->modes ? NULL : status_ended, activity_ended, end_unmatched,
-					       .events_missed = events_missed, watcher };
-}
-
-static void finish_watching(struct watcher *watcher)
+static void set_open_spans_apart(struct span_watcher *watcher)
 {
 	vec_each(task, watcher->machine->tasks) {
-		if (!watcher->modes)
+		if (watcher->wants_wakeups)
 			status_ended(watcher, task, NULL);
-		vec_each(activity, task->modes.stack)
+		vec_each(activity, task->modes)
 			activity_ended(watcher, task, activity, NULL);
-		vec_each(activity, task->calls.stack)
+		vec_each(activity, task->calls)
 			activity_ended(watcher, task, activity, NULL);
 	}
-	for (size_t i = 0; i < watcher->machine->cpus.count; i++)
-		end_doubt(watcher, &watcher->cpus[i], INT64_MAX);
-	free(watcher->cpus);
-	vec_free(watcher->late_wakeups);
 }
 
-bool pair_by_state(struct vocabulary *vocabulary, struct gleaning *gleaning, enum span_kind kind,
+bool pair_by_state(struct vocabulary *vocabulary, struct gleaning *gleaning, enum span_kind kind, bool is_first_pass,
 		   const struct pair_sink *sink, const struct progress *progress)
 {
 	size_t count = vocabulary->trace->recording->sources.count;
-	struct watcher *watchers = NEW_ARRAY(struct watcher, count);
+	struct span_watcher *watchers = NEW_ARRAY(struct span_watcher, count);
 	struct scribe *scribe = scribe_borrow(vocabulary->trace, PRINT_ONE_LINE);
 	SCOPED(replay) replay = replay_new(vocabulary);
 
+	if (is_first_pass)
+		replay_start_learning(&replay);
 	for (size_t i = 0; i < count; i++) {
-		watchers[i] = (struct watcher){ sink,	     vocabulary,	   scribe, &replay.machines[i],
-						(uint16_t)i, span_kind_modes(kind) };
-		start_watching(&watchers[i]);
+		watchers[i] = (struct span_watcher){ .sink = sink,
+						     .vocabulary = vocabulary,
+						     .scribe = scribe,
+						     .source = (uint16_t)i,
+						     .wants_wakeups = kind == SPAN_WAKEUP,
+						     .modes = span_kind_modes(kind),
+						     .machine = &replay.machines[i] };
+		span_watcher_start(&watchers[i]);
 	}
-	replay.listener = after_fact;
-	replay.context = watchers;
 	bool is_done = gleaning ? gleaning_replay(gleaning, &replay, progress) : replay_pass(&replay, progress);
 
+	replay_finish(&replay);
 	for (size_t i = 0; i < count; i++)
-		finish_watching(&watchers[i]);
+		set_open_spans_apart(&watchers[i]);
 	scribe_return(scribe);
 	free(watchers);
 	return is_done;
-}
-
-/* Only a CPU's own events count: perf stops one CPU after another, so at its end the others contradict a silent one. */
-static void note_contradiction(void *is_lacking, uint16_t cpu, const struct position *from, const struct fact *by)
-{
-	(void)from;
-	*(bool *)is_lacking |= by->kind != FACT_LOSS && by->cpu == cpu;
-}
-
-static bool has_switch_type(const struct vocabulary *vocabulary, const struct filter *types)
-{
-	vec_each(type, vocabulary->trace->recording->catalog.types) {
-		const struct term *term = vocabulary_term(vocabulary, *type);
-
-		if (term && term->kind == FACT_SWITCH && filter_judge_type(types, (*type)->number) != VERDICT_NO)
-			return true;
-	}
-	return false;
-}
-
-bool types_lack_switches(struct trace *trace, const struct filter *types, const struct progress *progress)
-{
-	struct vocabulary *vocabulary = vocabulary_new_narrow(trace, 0);
-	bool is_lacking = false;
-
-	if (has_switch_type(vocabulary, types)) {
-		SCOPED(replay) replay = replay_new(vocabulary);
-
-		for (size_t i = 0; i < trace->recording->sources.count; i++) {
-			struct machine_state *machine = &replay.machines[i];
-
-			machine->observer = (struct observer){ .events_missed = note_contradiction, &is_lacking };
-			vec_each(cpu, machine->cpus)
-				is_lacking |= machine->coverage->has_kind[FACT_SWITCH] && !cpu->is_recorded;
-		}
-		if (!is_lacking)
-			replay_pass(&replay, progress);
-	}
-	vocabulary_free(vocabulary);
-	return is_lacking;
 }

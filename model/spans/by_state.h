@@ -4,32 +4,39 @@
 #include "model/spans/pair.h"
 #include "model/state/gleaning.h"
 
-/* The bits of the modes that are of this kind. */
-static inline unsigned span_kind_modes(enum span_kind kind)
+static inline enum span_kind span_kind_of_mode(enum mode mode)
 {
-	return kind == SPAN_SYSCALL    ? 1U << MODE_SYSCALL
-	       : kind == SPAN_IRQ      ? 1U << MODE_SOFTIRQ | 1U << MODE_HARDIRQ | 1U << MODE_TIMER
-	       : kind == SPAN_WORK     ? 1U << MODE_WORK
-	       : kind == SPAN_FUNCTION ? 1U << MODE_FUNCTION
-				       : 0;
+	static const enum span_kind kinds[MODE_COUNT] = {
+		[MODE_SYSCALL] = SPAN_SYSCALL, [MODE_WORK] = SPAN_WORK, [MODE_SOFTIRQ] = SPAN_IRQ,
+		[MODE_HARDIRQ] = SPAN_IRQ,     [MODE_TIMER] = SPAN_IRQ, [MODE_FUNCTION] = SPAN_FUNCTION,
+	};
+
+	return kinds[mode];
 }
 
-static inline struct pair pair_of_activity(const struct task_state *task, const struct activity *activity,
-					   const struct fact *end)
+/* The bits of the modes that are of this kind. */
+unsigned span_kind_modes(enum span_kind kind);
+
+/* The one place where a machine's changes become spans, for a pass and for a single event alike. */
+struct span_watcher {
+	const struct pair_sink *sink;
+	struct vocabulary *vocabulary;
+	struct scribe *scribe; /* to name a wakeup span after its task; may be NULL */
+	uint16_t source;
+	bool wants_wakeups;
+	unsigned modes; /* a bit for each that is wanted */
+	struct machine_state *machine;
+};
+
+/* It becomes the observer of its machine. */
+void span_watcher_start(struct span_watcher *watcher);
+
+/* For an observer that is told that @fact, which may be NULL, has ended the task's status. */
+static inline bool wakeup_span_ends(const struct task_state *task, const struct fact *fact)
 {
-	return (struct pair){ activity->began, end->position, PART_UNKNOWN, (int64_t)end->value, task_shown_id(task),
-			      activity->label, end->cpu,      end->source,  activity->mode };
+	return task->has_wakeup && fact && fact->kind == FACT_SWITCH && fact->other == task->id;
 }
 
 /* The @vocabulary is narrowed to that kind's modes. @gleaning may be NULL. False if it was stopped. */
-bool pair_by_state(struct vocabulary *vocabulary, struct gleaning *gleaning, enum span_kind kind,
+bool pair_by_state(struct vocabulary *vocabulary, struct gleaning *gleaning, enum span_kind kind, bool is_first_pass,
 		   const struct pair_sink *sink, const struct progress *progress);
-
-/* Are switches among the @types, in a recording that left some out by a filter or a choice of CPUs? May take a pass. */
-bool types_lack_switches(struct trace *trace, const struct filter *types, const struct progress *progress);
-
-/*
- * May a CPU that was not recorded have taken the waiting task, and run it? There is a sign of that if the task turns up
- * on another CPU than it awaited, or if that CPU @went_idle in the meantime.
- */
-bool wait_has_strayed(const struct machine_state *machine, uint16_t awaited_cpu, uint16_t cpu, bool went_idle);

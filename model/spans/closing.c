@@ -25,89 +25,50 @@ bool type_may_close_span(const struct event_type *type)
 		    : type_may_end_keyed_span(type);
 }
 
-static bool ends_at_mark(const struct chronicle *chronicle, const struct gap *gap)
-{
-	const struct summary *summary = block_summary(trace_block(chronicle->vocabulary->trace, &gap->to));
-
-	return type_number_is_mark(summary->dictionary[summary_key(summary, gap->to.row)].type);
-}
-
-bool stretch_is_in_doubt(const struct chronicle *chronicle, const struct machine_state *machine, uint16_t source,
-			 const struct position *from, const struct position *to)
-{
-	for (size_t cpu = 0; cpu < chronicle->sources[source].cpus.count; cpu++) {
-		const struct cpu_record *record = &chronicle->sources[source].cpus.at[cpu];
-		const struct gap *gap = cpu_record_gap(record, from);
-		size_t earlier = gap ? (size_t)(gap - record->gaps.at) : record->gaps.count;
-		/* As in a pass: after events have contradicted each other, a CPU is in doubt until its next switch. */
-		bool is_still_lost = machine && machine->cpus.at[cpu].running == NO_SLOT && earlier &&
-				     !ends_at_mark(chronicle, &record->gaps.at[earlier - 1]);
-
-		if (is_still_lost || (gap && position_before(&gap->from, to)))
-			return true;
-	}
-	return false;
-}
-
 struct catcher {
-	const struct machine_state *machine;
-	int64_t went_idle;
-	enum span_kind kind;
+	const struct coverage *coverage;
 	struct pair pair;
-	bool is_found, needs_all_cpus;
+	bool is_found;
 };
 
-static void status_ended(void *context, const struct task_state *task, const struct fact *by)
+static void catch_span(void *context, const struct pair *pair, unsigned gap_kinds)
 {
 	struct catcher *catcher = context;
 
-	if (!by || by->kind != FACT_SWITCH)
-		return;
-	if (task_is_idle(task) && task->status == STATUS_RUNNING)
-		catcher->went_idle = task->since.time;
-	if (task->status != STATUS_RUNNABLE || !task->is_woken || by->other != task->id)
-		return;
-	catcher->pair =
-		(struct pair){ task->since, by->position, PART_UNKNOWN, .task = task->id, .cpu = by->cpu, by->source };
-	catcher->kind = SPAN_WAKEUP;
-	catcher->needs_all_cpus = true;
-	catcher->is_found =
-		!wait_has_strayed(catcher->machine, task->cpu, by->cpu, catcher->went_idle > task->since.time);
+	catcher->pair = *pair;
+	catcher->is_found = !pair_crosses_gap(catcher->coverage, pair, gap_kinds);
 }
 
-static void activity_ended(void *context, const struct task_state *task, const struct activity *activity,
-			   const struct fact *by)
+static void ignore_span(void *context, const struct pair *pair, enum doubt doubt)
 {
-	struct catcher *catcher = context;
-
-	if (!by)
-		return;
-	catcher->pair = pair_of_activity(task, activity, by);
-	for (catcher->kind = 0; !(span_kind_modes(catcher->kind) >> activity->mode & 1);)
-		catcher->kind++;
-	catcher->needs_all_cpus = task->status == STATUS_RUNNING ? position_before(&activity->began, &task->since)
-								 : !mode_is_interrupt(activity->mode);
-	catcher->is_found = true;
+	(void)context, (void)pair, (void)doubt;
 }
 
-static bool find_by_state(struct closings *closings, const struct position *end, enum span_kind *kind,
-			  struct pair *pair)
+static bool find_by_state(struct closings *closings, const struct row *end, enum span_kind *kind, struct pair *pair)
 {
 	const struct chronicle *chronicle = closings->chronicle;
-	uint16_t source = (uint16_t)trace_block(chronicle->vocabulary->trace, end)->stream->source->number;
-	struct position after = position_after(*end);
+	const struct term *term = vocabulary_term(chronicle->vocabulary, end->type);
+	uint16_t source = (uint16_t)end->stream->source->number;
+	struct position after = position_after(end->position);
+	struct catcher catcher = { .coverage = chronicle_coverage(chronicle, source) };
+	struct pair_sink sink = { .take = catch_span, .set_apart = ignore_span, .context = &catcher };
 
-	chronicle_seek(chronicle, &closings->replay, end);
-	struct machine_state *machine = &closings->replay.machines[source];
-	struct catcher catcher = { machine, NO_TIME };
+	if (!term)
+		return false;
+	*kind = term->kind == FACT_SWITCH ? SPAN_WAKEUP : span_kind_of_mode(term->mode);
+	chronicle_seek(chronicle, &closings->replay, &end->position);
+	struct span_watcher watcher = { .sink = &sink,
+					.vocabulary = chronicle->vocabulary,
+					.source = source,
+					.wants_wakeups = *kind == SPAN_WAKEUP,
+					.modes = span_kind_modes(*kind),
+					.machine = &closings->replay.machines[source] };
 
-	machine->observer = (struct observer){ status_ended, activity_ended, .context = &catcher };
+	span_watcher_start(&watcher);
 	replay_advance(&closings->replay, &after);
-	machine->observer = (struct observer){ 0 };
-	*kind = catcher.kind;
+	watcher.machine->observer = (struct observer){ 0 };
 	*pair = catcher.pair;
-	return catcher.is_found &&
-	       !(catcher.needs_all_cpus && stretch_is_in_doubt(chronicle, machine, source, &pair->begin, end));
+	return catcher.is_found;
 }
 
 bool closings_find(struct closings *closings, const struct position *end, enum span_kind *kind, struct pair *pair)
@@ -118,13 +79,13 @@ bool closings_find(struct closings *closings, const struct position *end, enum s
 	if (held.row.mark || !type_may_close_span(held.row.type))
 		return false;
 	if (!type_may_end_keyed_span(held.row.type))
-		return vocabulary_term(vocabulary, held.row.type) && find_by_state(closings, end, kind, pair);
+		return find_by_state(closings, &held.row, kind, pair);
 	for (size_t i = 0; i < COUNT_OF(keyed_kinds); i++) {
 		*kind = keyed_kinds[i];
 		if (!closings->readers[i])
 			closings->readers[i] = half_reader_new(vocabulary->trace, *kind, &vocabulary->labels);
-		if (pair_by_looking_back(closings->readers[i], end, clock_now() + LONGEST_LOOK_BACK, pair))
-			return !stretch_is_in_doubt(closings->chronicle, NULL, pair->source, &pair->begin, end);
+		if (pair_by_looking_back(closings->readers[i], vocabulary, end, clock_now() + LONGEST_LOOK_BACK, pair))
+			return true;
 	}
 	return false;
 }

@@ -19,7 +19,3 @@ bool type_may_close_span(const struct event_type *type);
 
 /* False if the event closes no span, or none that is sound. A pair's part and result are not found. */
 bool closings_find(struct closings *closings, const struct position *end, enum span_kind *kind, struct pair *pair);
-
-/* May events of any CPU be missing between the two? @machine is the source's, at either, or NULL. */
-bool stretch_is_in_doubt(const struct chronicle *chronicle, const struct machine_state *machine, uint16_t source,
-			 const struct position *from, const struct position *to);

@@ -21,7 +21,7 @@ const struct task_state *follower_seek(struct follower *follower, const struct p
 static bool has_changed(const struct follower *follower, const struct task_state *task)
 {
 	return task->status != follower->status ||
-	       (task->status != STATUS_UNKNOWN && position_before(&follower->since, &task->since));
+	       (task->status != STATUS_UNKNOWN && !position_equal(&follower->since, &task->since));
 }
 
 static void after_fact(void *context, struct machine_state *machine, const struct fact *fact)

@@ -9,7 +9,7 @@ enum { MINOR_BITS = 20 };
 /* One side's part of a key: a field, or else the row's own task or CPU. */
 struct key_source {
 	const struct field **fields; /* by type */
-	bool is_task, is_cpu;
+	bool is_task, is_cpu, has_field;
 };
 
 struct join_key {
@@ -19,6 +19,9 @@ struct join_key {
 struct known_fields {
 	const struct field *text, *device, *sector, *sector_count; /* the text is a marker's, or a request's flags */
 	bool is_completion;
+	/* In a join: the task that an event of the scheduler's wakes, or brings in. */
+	const struct field *scheduled;
+	enum half_effect effect;
 };
 
 static const struct field *field_of_kind(const struct event_type *type, const char *name, enum field_kind kind)
@@ -67,20 +70,43 @@ static bool may_match(const struct filter *filter, const struct event_type *type
 	return filter_judge_type(filter, type->number) != VERDICT_NO;
 }
 
+static void find_effect(struct half_reader *reader, const struct event_type *type)
+{
+	struct known_fields *known = &reader->fields[type->number];
+	const struct field *fields[SLOT_COUNT];
+	struct span stem;
+	const struct term *term = term_of(type, fields, &stem);
+
+	if (!term || (term->kind != FACT_SWITCH && term->kind != FACT_WAKEUP))
+		return;
+	reader->has_scheduler_events = true;
+	known->scheduled = fields[term->kind == FACT_SWITCH ? SLOT_OTHER : SLOT_TASK];
+	if (term->kind == FACT_SWITCH)
+		known->effect = EFFECT_SWITCH_IN;
+	else
+		known->effect = term_is_early_wakeup(term) ? EFFECT_WAKING : EFFECT_WAKEUP;
+}
+
 static struct half_reader *select_types(struct half_reader *reader)
 {
 	struct catalog *catalog = &reader->trace->recording->catalog;
-	bool *members = NEW_ARRAY(bool, catalog->types.count);
 
-	vec_each(type, catalog->types)
-		members[(*type)->number] =
-			reader->kind == SPAN_CUSTOM
-				? may_match(reader->sides[JOIN_BEGIN], *type) ||
-					  may_match(reader->sides[JOIN_END], *type)
-				: find_known_fields(reader->kind, *type, &reader->fields[(*type)->number]);
-	reader->types = filter_for_types(reader->trace, members);
-	reader->selection = selection_new(reader->trace, NULL, &(struct selection_rule){ reader->types });
-	free(members);
+	reader->members = NEW_ARRAY(bool, catalog->types.count);
+	vec_each(entry, catalog->types) {
+		const struct event_type *type = *entry;
+		bool *is_member = &reader->members[type->number];
+
+		if (type->is_side_band && !catalog->shows_side_band)
+			continue;
+		if (reader->kind != SPAN_CUSTOM)
+			*is_member = find_known_fields(reader->kind, type, &reader->fields[type->number]);
+		else
+			*is_member = may_match(reader->sides[JOIN_BEGIN], type) || may_match(reader->sides[JOIN_END], type);
+		if (*is_member)
+			find_effect(reader, type);
+	}
+	reader->types = filter_for_types(reader->trace, reader->members);
+	reader->selection = selection_new(reader->trace, NULL, &(struct selection_rule){ .filter = reader->types });
 	return reader;
 }
 
@@ -95,7 +121,6 @@ static bool bind_key(const struct half_reader *reader, enum join_part side, stru
 {
 	const struct catalog *catalog = &reader->trace->recording->catalog;
 	struct nearest nearest = { name };
-	bool is_found = false;
 
 	*source = (struct key_source){ NEW_ARRAY(const struct field *, catalog->types.count),
 				       span_is(name, "PID") || span_is(name, "pid"),
@@ -104,11 +129,11 @@ static bool bind_key(const struct half_reader *reader, enum join_part side, stru
 		if (!may_match(reader->sides[side], *type))
 			continue;
 		source->fields[(*type)->number] = type_field(*type, name);
-		is_found |= !!source->fields[(*type)->number];
+		source->has_field |= !!source->fields[(*type)->number];
 		for (size_t i = 0; i < (*type)->field_count; i++)
 			nearest_offer(&nearest, span_of((*type)->fields[i].name));
 	}
-	if (is_found || source->is_task || source->is_cpu)
+	if (source->has_field || source->is_task || source->is_cpu)
 		return true;
 	if (!name.len)
 		return error_set(err, offset, "expected a field, as in dev,sector or pid=next_pid");
@@ -133,6 +158,10 @@ static bool bind_keys(struct half_reader *reader, const char *keys, struct error
 		    !bind_key(reader, JOIN_END, span_trim(has_two ? last : first),
 			      has_two ? offset + first.len + 1 : offset, &sides[JOIN_END], err))
 			return false;
+		bool is_of_rows = !sides[JOIN_BEGIN].has_field && !sides[JOIN_END].has_field;
+
+		reader->is_by_cpu |= is_of_rows && sides[JOIN_BEGIN].is_cpu && sides[JOIN_END].is_cpu;
+		reader->is_by_task |= is_of_rows && sides[JOIN_BEGIN].is_task && sides[JOIN_END].is_task;
 	}
 	return true;
 }
@@ -168,6 +197,7 @@ void half_reader_free(struct half_reader *reader)
 	}
 	vec_free(reader->keys);
 	free(reader->fields);
+	free(reader->members);
 	free(reader);
 }
 
@@ -190,6 +220,7 @@ static bool read_request(const struct half_reader *reader, const struct row *row
 		return false;
 	/* One with no data, such as a flush, is issued with one sector and completed with another. */
 	half->key = hash_mixed(hash_mixed(half->source, device), sector_count ? sector : span_hash(flags));
+	half->subject = sector_count ? (int32_t)sector : 0;
 	half->role = fields->is_completion ? HALF_ENDS : HALF_BEGINS;
 	if (half->role == HALF_ENDS)
 		return true;
@@ -217,9 +248,12 @@ static bool read_marker(const struct half_reader *reader, const struct row *row,
 
 	if (span_is(letter, "E") || (is_named && span_is(letter, "B"))) {
 		half->key = hash_mixed(hash_mixed(half->source, 'B'), (uint32_t)row->task);
+		half->subject = row->task;
+		half->is_of_thread = true;
 		half->role = span_is(letter, "E") ? HALF_ENDS : HALF_NESTS;
 	} else if (is_named && cookie && (span_is(letter, "S") || span_is(letter, "F"))) {
 		half->key = hash_mixed(hash_mixed(half->source, 'S'), span_hash(text));
+		half->subject = (int32_t)(process | UINT32_C(1) << 31);
 		half->role = span_is(letter, "F") ? HALF_ENDS : HALF_BEGINS;
 		name.len = (size_t)(cookie - name.at);
 	} else {
@@ -247,6 +281,39 @@ static bool read_key_part(const struct key_source *source, const struct row *row
 	return true;
 }
 
+static bool is_mention(const struct event_type *type, const struct field *field)
+{
+	for (size_t i = 0; i < type->mention_count; i++)
+		if (type->mentions[i] == field)
+			return true;
+	return false;
+}
+
+/* A wakeup is about the task that it wakes, whoever was running; but a key that is a task's id knows best. */
+static void read_effect(const struct half_reader *reader, enum join_part side, const struct row *row, struct half *half)
+{
+	const struct known_fields *fields = &reader->fields[row->type->number];
+	bool concerns_scheduled = side == JOIN_END ? fields->effect == EFFECT_SWITCH_IN
+						   : fields->effect == EFFECT_WAKING || fields->effect == EFFECT_WAKEUP;
+	uint64_t task;
+
+	if (concerns_scheduled && field_integer(fields->scheduled, row->payload, &task)) {
+		half->task = (int32_t)task;
+		half->effect = fields->effect;
+	}
+	vec_each(key, reader->keys) {
+		const struct key_source *source = &key->sides[side];
+		const struct field *field = source->fields[row->type->number];
+
+		if ((field ? !is_mention(row->type, field) : !source->is_task) || !read_key_part(source, row, &task))
+			continue;
+		if (half->task != (int32_t)task)
+			half->effect = EFFECT_NONE;
+		half->task = (int32_t)task;
+		return;
+	}
+}
+
 static bool read_side(const struct half_reader *reader, enum join_part side, struct scribe *scribe,
 		      const struct row *row, struct half *half)
 {
@@ -261,6 +328,8 @@ static bool read_side(const struct half_reader *reader, enum join_part side, str
 		half->key = hash_mixed(half->key, part);
 	}
 	half->role = side == JOIN_BEGIN ? HALF_BEGINS : HALF_ENDS;
+	half->is_of_thread = reader->is_by_task;
+	read_effect(reader, side, row, half);
 	const struct known_label *known = labels_recall(reader->labels, row->type->number, 0);
 
 	half->label = (known ? known : labels_remember(reader->labels, row->type->number, 0, span_of(row->type->name)))
@@ -271,12 +340,12 @@ static bool read_side(const struct half_reader *reader, enum join_part side, str
 size_t half_reader_read(const struct half_reader *reader, struct scribe *scribe, const struct row *row,
 			struct half halves[2])
 {
-	halves[0] = halves[1] = (struct half){ row->position, .task = row->task, .cpu = row->event->cpu,
-					       (uint16_t)row->stream->source->number, HALF_LOSS };
-	if (row->stream->buffer->has_no_time)
+	if (!reader->members[row->type->number] || row->mark || row->stream->buffer->has_no_time)
 		return 0;
-	if (row->mark)
-		return 1;
+	halves[0] = halves[1] = (struct half){ .position = row->position,
+					       .task = row->task,
+					       .cpu = row->event->cpu,
+					       .source = (uint16_t)row->stream->source->number };
 	if (reader->kind != SPAN_CUSTOM)
 		return (reader->kind == SPAN_BLOCK ? read_request : read_marker)(reader, row, halves);
 	size_t count = read_side(reader, JOIN_END, scribe, row, halves);

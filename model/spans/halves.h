@@ -13,22 +13,28 @@ enum join_part { JOIN_BEGIN, JOIN_END, JOIN_KEYS };
 struct half {
 	struct position position;
 	uint64_t key;
-	int32_t task;
-	uint32_t label; /* of a beginning */
+	int32_t task;	 /* whose span it is */
+	int32_t subject; /* of the holes that a cut has for it: less telling than the key, but the same in any format */
+	uint32_t label;	 /* of a beginning */
 	uint16_t cpu, source;
 	enum half_role {
 		HALF_BEGINS, /* an earlier one with the same key has no end */
 		HALF_NESTS,
 		HALF_ENDS,
-		HALF_LOSS
 	} role;
+	bool is_of_thread; /* so are all the others with its key */
+	/* What it means for its task, in a join. */
+	enum half_effect { EFFECT_NONE, EFFECT_WAKING, EFFECT_WAKEUP, EFFECT_SWITCH_IN } effect : 8;
 };
 
 struct half_reader {
 	struct trace *trace;
 	enum span_kind kind;
 	struct labels *labels;
-	struct selection *selection; /* the rows that may be halves */
+	bool *members;		     /* by type: may its events be halves? */
+	struct selection *selection; /* those rows */
+	bool is_by_cpu, is_by_task;  /* a key is the row's own CPU, or task, on both sides */
+	bool has_scheduler_events;
 
 	/* The reader's own. */
 	struct filter *types, *sides[2];
@@ -46,6 +52,12 @@ struct half_reader *half_reader_new(struct trace *trace, enum span_kind kind, st
 struct half_reader *half_reader_join(struct trace *trace, const struct join_text *text, struct labels *labels,
 				     enum join_part *faulty, struct error *err);
 void half_reader_free(struct half_reader *reader);
+
+/* For SPAN_BLOCK or SPAN_MARKER. */
+static inline enum hole_kind half_reader_holes(const struct half_reader *reader)
+{
+	return reader->kind == SPAN_BLOCK ? HOLE_REQUEST : HOLE_MARKER;
+}
 
 /* As filter_gave_up(). */
 bool half_reader_gave_up(const struct half_reader *reader);

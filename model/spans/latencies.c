@@ -19,17 +19,23 @@ const struct span_kind_info span_kinds[SPAN_KIND_COUNT] = {
 
 enum { SPANS_HELD = 512 };
 
+struct held_span {
+	struct pair pair;
+	unsigned gap_kinds;
+};
+
 struct gatherer {
 	struct latencies *latencies;
 	const struct latency_query *query;
 	const struct progress *progress;
 	struct gleaning *gleaning;
-	struct gaps gaps;
 	bool knows_gaps; /* from an earlier pass */
-	VEC(struct pair) held;
+	VEC(struct held_span) held;
 	int64_t judged_until;
 	bool has_misjudged;
 	struct idmap numbers[GROUPING_COUNT];
+	struct idmap ended_lives;	  /* numbers @deaths, by task_key() */
+	VEC(struct position) deaths; /* POSITION_START for one that was not seen */
 	unsigned groupings;
 	uint32_t label;
 	bool is_stopped;
@@ -79,7 +85,7 @@ static void forget_spans(struct latencies *latencies)
 	}
 	vec_free(latencies->longest);
 	*latencies = (struct latencies){ latencies->trace, latencies->kind, latencies->labels,
-					 .vocabulary = latencies->vocabulary, latencies->reader };
+					 .vocabulary = latencies->vocabulary, .reader = latencies->reader };
 }
 
 void latencies_free(struct latencies *latencies)
@@ -88,7 +94,7 @@ void latencies_free(struct latencies *latencies)
 		return;
 	forget_spans(latencies);
 	half_reader_free(latencies->reader);
-	if (latencies->labels && !latencies->vocabulary) {
+	if (latencies->labels && (!latencies->vocabulary || latencies->labels != &latencies->vocabulary->labels)) {
 		labels_free(latencies->labels);
 		free(latencies->labels);
 	}
@@ -100,7 +106,7 @@ static inline bool picks_event(const struct gatherer *gatherer, const struct pos
 {
 	const struct excerpt *excerpt = &gatherer->query->excerpt;
 
-	return excerpt_is_whole(excerpt) || (position->stream != BEFORE_THE_CUT && excerpt_has(excerpt, position));
+	return excerpt_is_whole(excerpt) || (position->stream != NOT_IN_RECORDING && excerpt_has(excerpt, position));
 }
 
 static inline bool picks_span(const struct gatherer *gatherer, const struct pair *pair)
@@ -154,19 +160,48 @@ static inline void add_to_totals(struct latency_group *group, const struct pair 
 	group->failures += failures;
 }
 
+static inline uint64_t task_key(uint16_t source, int32_t task, uint16_t life)
+{
+	return (uint64_t)source << 48 | (uint64_t)life << 32 | (uint32_t)task;
+}
+
+static inline uint64_t group_key(enum grouping grouping, const struct pair *pair)
+{
+	if (grouping == GROUP_BY_NAME)
+		return (uint64_t)pair->mode << 32 | pair->label;
+	return grouping == GROUP_BY_TASK ? task_key(pair->source, pair->task, pair->life)
+					 : (uint64_t)pair->source << 32 | pair->cpu;
+}
+
+static void life_ended(void *context, uint16_t source, const struct task_state *task)
+{
+	struct gatherer *gatherer = context;
+
+	if (idmap_add(&gatherer->ended_lives, task_key(source, task->id, (uint16_t)task->life)) == gatherer->deaths.count)
+		vec_push(gatherer->deaths, task->status == STATUS_DEAD ? task->since : POSITION_START);
+}
+
+/* A thread is born with its parent's name, so its last says more. */
+static void name_tasks(struct gatherer *gatherer)
+{
+	vec_each(group, gatherer->latencies->groups[GROUP_BY_TASK]) {
+		uint32_t ended = idmap_find(&gatherer->ended_lives, group_key(GROUP_BY_TASK, &group->longest));
+
+		group->naming = ended == IDMAP_ABSENT ? POSITION_END : position_max(group->naming, gatherer->deaths.at[ended]);
+	}
+}
+
 static inline void add_to_group(struct gatherer *gatherer, enum grouping grouping, const struct pair *pair)
 {
 	struct latencies *latencies = gatherer->latencies;
-	uint64_t key =
-		grouping == GROUP_BY_NAME
-			? (uint64_t)pair->mode << 32 | pair->label
-			: (uint64_t)pair->source << 32 | (grouping == GROUP_BY_TASK ? (uint32_t)pair->task : pair->cpu);
-	uint32_t number = idmap_add(&gatherer->numbers[grouping], key);
+	uint32_t number = idmap_add(&gatherer->numbers[grouping], group_key(grouping, pair));
 
 	if (UNLIKELY(number == latencies->groups[grouping].count))
 		vec_push(latencies->groups[grouping], (struct latency_group){ 0 });
 	struct latency_group *group = &latencies->groups[grouping].at[number];
 
+	if (grouping == GROUP_BY_TASK)
+		group->naming = latencies->reader ? pair->begin : pair->end;
 	add_to_totals(group, pair, pair->part, pair_has_failed(latencies->kind, pair));
 	distribution_add(&group->durations, pair_duration(pair));
 }
@@ -176,14 +211,14 @@ static const struct stream *stream_at(const struct latencies *latencies, const s
 	return recording_stream(latencies->trace->recording, position->stream);
 }
 
-static bool crosses_gap(const struct gatherer *gatherer, const struct pair *pair)
+/* A join may begin in one file and end in another. */
+static bool crosses_gap(const struct latencies *latencies, const struct pair *pair, unsigned gap_kinds)
 {
-	bool has_own_source = gatherer->latencies->kind == SPAN_CUSTOM;
+	const struct coverage *sources = latencies->vocabulary->sources;
 
-	return gaps_cross(&gatherer->gaps, pair->source, pair->begin.time, pair->end.time) ||
-	       (has_own_source &&
-		gaps_cross(&gatherer->gaps, (uint16_t)stream_at(gatherer->latencies, &pair->begin)->source->number,
-			   pair->begin.time, pair->end.time));
+	return pair_crosses_gap(&sources[pair->source], pair, gap_kinds) ||
+	       (latencies->kind == SPAN_CUSTOM &&
+		pair_crosses_gap(&sources[stream_at(latencies, &pair->begin)->source->number], pair, gap_kinds));
 }
 
 static void admit(struct gatherer *gatherer, const struct pair *pair)
@@ -198,9 +233,9 @@ static void admit(struct gatherer *gatherer, const struct pair *pair)
 		gatherer->is_stopped = !query->visit(query->context, pair);
 }
 
-static void judge(struct gatherer *gatherer, const struct pair *pair)
+static void judge(struct gatherer *gatherer, const struct pair *pair, unsigned gap_kinds)
 {
-	if (crosses_gap(gatherer, pair))
+	if (gap_kinds && crosses_gap(gatherer->latencies, pair, gap_kinds))
 		gatherer->latencies->apart[DOUBT_CROSSES_GAP]++;
 	else
 		admit(gatherer, pair);
@@ -208,33 +243,36 @@ static void judge(struct gatherer *gatherer, const struct pair *pair)
 
 static void judge_oldest(struct gatherer *gatherer, size_t count)
 {
-	struct pair *held = gatherer->held.at;
+	struct held_span *held = gatherer->held.at;
 
-	gatherer->has_misjudged |= gaps_settle(&gatherer->gaps) < gatherer->judged_until;
+	for (size_t i = 0; i < gatherer->latencies->trace->recording->sources.count; i++) {
+		struct coverage *coverage = &gatherer->latencies->vocabulary->sources[i];
+
+		gatherer->has_misjudged |= coverage->earliest_news < gatherer->judged_until;
+		coverage->earliest_news = INT64_MAX;
+	}
 	if (!count)
 		return;
 	for (size_t i = 0; i < count; i++)
-		judge(gatherer, &held[i]);
-	gatherer->judged_until = held[count - 1].end.time;
+		judge(gatherer, &held[i].pair, held[i].gap_kinds);
+	gatherer->judged_until = position_after_time(held[count - 1].pair.end.time).time;
 	gatherer->held.count -= count;
 	memmove(held, held + count, gatherer->held.count * sizeof(*held));
 }
 
-static void take(void *context, const struct pair *pair, bool needs_all_cpus)
+static void take(void *context, const struct pair *pair, unsigned gap_kinds)
 {
 	struct gatherer *gatherer = context;
 
 	if (!picks_span(gatherer, pair))
 		return;
-	if (!needs_all_cpus) {
-		admit(gatherer, pair);
-	} else if (gatherer->knows_gaps) {
-		judge(gatherer, pair);
-	} else {
-		vec_push(gatherer->held, *pair);
-		if (gatherer->held.count == (size_t)2 * SPANS_HELD)
-			judge_oldest(gatherer, SPANS_HELD);
+	if (gatherer->knows_gaps || !(gap_kinds & CONTRADICTED)) {
+		judge(gatherer, pair, gap_kinds);
+		return;
 	}
+	vec_push(gatherer->held, (struct held_span){ .pair = *pair, .gap_kinds = gap_kinds });
+	if (gatherer->held.count == (size_t)2 * SPANS_HELD)
+		judge_oldest(gatherer, SPANS_HELD);
 }
 
 static bool report(void *context, double progress)
@@ -249,13 +287,16 @@ static bool run_pass(struct gatherer *gatherer)
 {
 	struct latencies *latencies = gatherer->latencies;
 	struct progress progress = { report, gatherer, gatherer->progress->is_background };
-	SCOPED(gaps) found_again = { 0 };
-	struct pair_sink sink = { take, set_apart, gatherer, gatherer->knows_gaps ? &found_again : &gatherer->gaps };
+	struct pair_sink sink = { .take = take,
+				  .set_apart = set_apart,
+				  .life_ended = gatherer->groupings >> GROUP_BY_TASK & 1 ? life_ended : NULL,
+				  .context = gatherer };
+	bool is_first = !gatherer->knows_gaps;
 
 	forget_spans(latencies);
-	bool is_done = latencies->reader ? pair_by_key(latencies->reader, &sink, &progress)
+	bool is_done = latencies->reader ? pair_by_key(latencies->reader, latencies->vocabulary, is_first, &sink, &progress)
 					 : pair_by_state(latencies->vocabulary, gatherer->gleaning, latencies->kind,
-							 &sink, &progress);
+							 is_first, &sink, &progress);
 
 	judge_oldest(gatherer, gatherer->held.count);
 	vec_free(gatherer->held);
@@ -301,20 +342,23 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 	if (latencies->kind == SPAN_WAKEUP)
 		gatherer.gleaning = gleaning_make(latencies->trace);
 	trace_wait_indexed(latencies->trace);
-	if (!latencies->reader) {
-		latencies->vocabulary = vocabulary_new_narrow(latencies->trace, span_kind_modes(latencies->kind));
+	if (latencies->reader) {
+		latencies->vocabulary = vocabulary_new(latencies->trace, scope_for_halves(latencies->reader));
+	} else {
+		struct vocabulary_scope scope = { .modes = span_kind_modes(latencies->kind) };
+
+		latencies->vocabulary = vocabulary_new(latencies->trace, scope);
 		latencies->labels = &latencies->vocabulary->labels;
 	}
 	if (query->name)
 		gatherer.label = string_table_add(&latencies->labels->texts, span_of(query->name));
-	bool lacks_switches = latencies->kind == SPAN_CUSTOM &&
-			      types_lack_switches(latencies->trace, latencies->reader->types, progress);
 	bool is_done = run_pass(&gatherer);
 
 	if (is_done && (query->visit || gatherer.has_misjudged))
 		is_done = run_pass(&gatherer);
-	latencies->lacks_switches = lacks_switches;
-	gaps_free(&gatherer.gaps);
+	name_tasks(&gatherer);
+	idmap_free(&gatherer.ended_lives);
+	vec_free(gatherer.deaths);
 	gleaning_free(gatherer.gleaning);
 	conclude(latencies, (enum grouping)__builtin_ctz(gatherer.groupings));
 	return is_done;

@@ -2,13 +2,12 @@
  * The spans of one kind, boiled down: their distribution, the same for each name, task or CPU, and the longest. Pairing
  * sees every event, and a query then picks among the spans. Memory grows with the groups, and not with the spans.
  *
- * A gap is known only at its end, so spans are held back for a while. One that reaches back further takes a second
- * pass.
+ * A contradiction is known only at its end, so spans are held back for a while. One that reaches back further takes a
+ * second pass.
  */
 #pragma once
 
 #include "base/distribution.h"
-#include "model/spans/gaps.h"
 #include "model/spans/halves.h"
 #include "model/sweep.h"
 
@@ -45,6 +44,7 @@ static inline bool latency_query_narrows(const struct latency_query *query)
 struct latency_group {
 	struct distribution durations;
 	struct pair longest;
+	struct position naming; /* where a task has the name that it ended with */
 	int64_t part; /* in all; PART_UNKNOWN if any is */
 	uint64_t failures;
 };
@@ -60,11 +60,10 @@ struct latencies {
 	VEC(struct pair) longest;
 	struct pair longest_in_octave[OCTAVE_COUNT];
 	uint64_t apart[DOUBT_COUNT];
-	bool lacks_switches; /* of a join on them, which cannot tell whether the filter left out an end */
 
-	/* Its own: one of the two. */
+	/* Its own. */
 	struct vocabulary *vocabulary;
-	struct half_reader *reader;
+	struct half_reader *reader; /* NULL for the spans of the state */
 };
 
 /* Empty, for any kind but SPAN_CUSTOM. */

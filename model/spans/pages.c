@@ -149,14 +149,15 @@ bool page_row_number(const struct latency_page *page, const struct page_row *row
 	}
 }
 
-static void print_text(const struct latencies *latencies, const struct pair *pair, enum cell_kind kind,
+static void print_text(const struct latencies *latencies, const struct page_row *row, enum cell_kind kind,
 		       struct text *out)
 {
+	const struct pair *pair = row->pair;
 	const struct source *source = pair_source(latencies, pair);
 	const char *error = syscall_error_name(source, pair->result);
 
 	if (kind == CELL_TASK)
-		names_label(latencies->trace->names, source, pair->task, pair_naming(latencies, pair), out);
+		names_label(latencies->trace->names, source, pair->task, page_row_naming(latencies, row), out);
 	else if (kind == CELL_FILE)
 		text_string(out, source->name);
 	else if (kind == CELL_RESULT && error)
@@ -178,7 +179,7 @@ void page_row_print(const struct latency_page *page, const struct page_row *row,
 	int64_t number;
 
 	if (kind <= LAST_TEXT_CELL)
-		print_text(page->latencies, row->pair, kind, out);
+		print_text(page->latencies, row, kind, out);
 	else if (!page_row_number(page, row, kind, &number))
 		text_char(out, '-');
 	else if (kind >= FIRST_DURATION_CELL)
@@ -236,11 +237,9 @@ void latencies_describe(const struct latencies *latencies, bool is_narrowed, str
 bool latencies_describe_doubts(const struct latencies *latencies, struct text *out)
 {
 	static const char *const words[DOUBT_COUNT] = { "across missing events", "with no end", "with no beginning" };
-	const char *lead = latencies->lacks_switches ? ". Counted apart: " : "Counted apart: ";
+	const char *lead = "Counted apart: ";
 	size_t start = out->len;
 
-	if (latencies->lacks_switches)
-		text_string(out, "Not all switches were recorded, so these may be too long");
 	for (size_t i = 0; i < DOUBT_COUNT; i++) {
 		if (latencies->apart[i]) {
 			text_printf(out, "%s%s %s", lead, grouped(latencies->apart[i]).text, words[i]);

@@ -68,7 +68,7 @@ double page_row_bar(const struct latency_page *page, const struct page_row *row)
 /* "36,105 wakeup spans: median ~1.2 ms, p99 ~30.1 ms, longest 117 ms", or why there are none. */
 void latencies_describe(const struct latencies *latencies, bool is_narrowed, struct text *out);
 
-/* What was counted apart, and any doubt about the rest. False, with nothing written, if there is neither. */
+/* What was counted apart. False, with nothing written, if nothing was. */
 bool latencies_describe_doubts(const struct latencies *latencies, struct text *out);
 
 static inline const struct source *pair_source(const struct latencies *latencies, const struct pair *pair)
@@ -77,7 +77,9 @@ static inline const struct source *pair_source(const struct latencies *latencies
 }
 
 /* Where its task's name is taken from. A join's task is that of its beginning. */
-static inline const struct position *pair_naming(const struct latencies *latencies, const struct pair *pair)
+static inline const struct position *page_row_naming(const struct latencies *latencies, const struct page_row *row)
 {
-	return latencies->reader ? &pair->begin : &pair->end;
+	if (row->group)
+		return &row->group->naming;
+	return latencies->reader ? &row->pair->begin : &row->pair->end;
 }

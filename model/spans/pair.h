@@ -19,11 +19,12 @@ enum span_kind {
 enum { PART_UNKNOWN = -1 };
 
 struct pair {
-	struct position begin, end; /* the first may be BEFORE_THE_CUT */
+	struct position begin, end; /* the first may be NOT_IN_RECORDING */
 	int64_t part;		    /* a system call's time off the CPU, or a function's own time */
 	int64_t result;		    /* of a system call */
 	int32_t task;
 	uint32_t label;
+	uint16_t life;	      /* tells apart the tasks that have had the id */
 	uint16_t cpu, source; /* of its end */
 	uint8_t mode;	      /* of an interrupt */
 };
@@ -37,9 +38,20 @@ enum doubt { DOUBT_CROSSES_GAP, DOUBT_NO_END, DOUBT_NO_BEGINNING, DOUBT_COUNT };
 
 /* Where a pass puts what it finds. An event that found no partner is both the beginning and the end of its pair. */
 struct pair_sink {
-	/* It @needs_all_cpus unless it is known to have stayed on one, whose own losses would have ended it. */
-	void (*take)(void *context, const struct pair *pair, bool needs_all_cpus);
+	/*
+	 * A gap of one of the @gap_kinds, on any CPU, would put it in doubt; see pair_crosses_gap(). It has none if it
+	 * is known to have stayed on one CPU, whose own losses would have ended it.
+	 */
+	void (*take)(void *context, const struct pair *pair, unsigned gap_kinds);
 	void (*set_apart)(void *context, const struct pair *pair, enum doubt doubt);
+	/* The task's id is now another's. May be NULL. */
+	void (*life_ended)(void *context, uint16_t source, const struct task_state *task);
 	void *context;
-	struct gaps *gaps; /* gets those that the pass finds */
 };
+
+static inline bool pair_crosses_gap(const struct coverage *coverage, const struct pair *pair, unsigned gap_kinds)
+{
+	struct position after = position_after(pair->begin);
+
+	return coverage_has_gap(coverage, gap_kinds, CPU_UNKNOWN, &after, &pair->end);
+}

@@ -20,26 +20,32 @@ static struct moment moment_at(struct position position)
 
 static struct place place_of(const struct activity *activity)
 {
-	return (struct place){ activity->label, activity->mode };
+	return (struct place){ .label = activity->label,
+			       .mode = activity->mode,
+			       .is_in_softirq = activity->mode == MODE_WORK && activity->is_interrupt };
 }
 
 static struct place innermost_place(const struct task_state *task)
 {
-	return task->modes.stack.count ? place_of(vec_last(task->modes.stack))
+	return task->modes.count ? place_of(vec_last(task->modes))
 				       : (struct place){ .is_in_user = task->is_in_user };
 }
 
+static const struct coverage *coverage_of(const struct why *why)
+{
+	return chronicle_coverage(why->chronicle, why->source->number);
+}
+
 /* The task that a row wakes, by any of the events that tell of that, heeded or not. 0 if it is no such row. */
-static int32_t woken_task(const struct row *row, bool *is_waking)
+static int32_t woken_task(const struct row *row, const struct term **term)
 {
 	const struct field *fields[SLOT_COUNT];
 	struct span stem;
-	const struct term *term = term_of(row->type, fields, &stem);
 	uint64_t task;
 
-	if (!term || term->kind != FACT_WAKEUP || !field_integer(fields[SLOT_TASK], row->payload, &task))
+	*term = term_of(row->type, fields, &stem);
+	if (!*term || (*term)->kind != FACT_WAKEUP || !field_integer(fields[SLOT_TASK], row->payload, &task))
 		return 0;
-	*is_waking = term->rank != 0;
 	return (int32_t)task;
 }
 
@@ -66,23 +72,31 @@ static bool find_waking(const struct why *why, struct selection *wakeups, struct
 	struct trace *trace = why->chronicle->vocabulary->trace;
 	const struct buffer *buffer = trace_block(trace, position)->stream->buffer;
 	SCOPED(merge) merge = merge_start(trace, wakeups, position_after(*position), BACKWARD, NO_DEADLINE);
-	bool is_waking = false;
+	const struct term *term;
 	struct row row;
 
-	for (size_t i = 0; i < MOST_WAKEUPS_TO_LOOK_BACK && merge_next(&merge, &row) == MERGE_ROW && !row.mark; i++) {
-		if (row.stream->buffer != buffer || woken_task(&row, &is_waking) != why->task || (!i && !is_waking))
+	for (size_t i = 0; i < MOST_WAKEUPS_TO_LOOK_BACK && merge_next(&merge, &row) == MERGE_ROW; i++) {
+		if (row.mark || row.stream->buffer != buffer || woken_task(&row, &term) != why->task)
 			continue;
 		/* A sched_wakeup_new counts as one, but not for a later wakeup. */
-		is_waking &= !i || !vocabulary_term(why->chronicle->vocabulary, row.type);
-		*position = is_waking ? row.position : *position;
-		return is_waking;
+		if (position_same_row(&row.position, position) && term->rank)
+			return true;
+		if (position_same_row(&row.position, position))
+			continue;
+		struct position after = position_after(row.position);
+
+		if (!term_is_early_wakeup(term) ||
+		    coverage_has_gap(coverage_of(why), GAPS_IN_SCHEDULING, CPU_UNKNOWN, &after, position))
+			return false;
+		*position = row.position;
+		return true;
 	}
 	return false;
 }
 
 static struct context_flags context_at(struct trace *trace, const struct position *position)
 {
-	if (position->stream == BEFORE_THE_CUT)
+	if (position->stream == NOT_IN_RECORDING)
 		return (struct context_flags){ 0 };
 	SCOPED(held_row) held = trace_row(trace, position);
 
@@ -96,31 +110,65 @@ static void name_waker(struct trace *trace, const struct task_state *actor, stru
 	bool is_hard = flags & (CONTEXT_IN_HARDIRQ | CONTEXT_IN_NMI);
 
 	waker->place = actor ? innermost_place(actor) : waker->place;
-	if (actor && task_is_interrupted(actor)) {
-		struct context_flags outer = context_at(trace, &vec_last(actor->modes.stack)->began);
+	if (actor && task_is_interrupted(actor) && !actor->may_be_interrupted) {
+		struct context_flags outer = context_at(trace, &vec_last(actor->modes)->began);
 		bool is_within_another = is_hard && waker->place.mode != MODE_HARDIRQ && outer.is_known &&
 					 !(outer.flags & CONTEXT_IN_HARDIRQ);
 
 		waker->kind = is_within_another ? WAKER_UNNAMED_HARDIRQ : WAKER_INTERRUPT;
+	} else if (is_hard) {
+		waker->kind = WAKER_UNNAMED_HARDIRQ;
 	} else {
-		waker->kind = is_hard			   ? WAKER_UNNAMED_HARDIRQ
-			      : flags & CONTEXT_IN_SOFTIRQ ? WAKER_UNNAMED_SOFTIRQ
-							   : WAKER_TASK;
+		waker->kind = flags & CONTEXT_IN_SOFTIRQ ? WAKER_UNNAMED_SOFTIRQ : WAKER_TASK;
 	}
 	if (waker->kind == WAKER_UNNAMED_HARDIRQ || waker->kind == WAKER_UNNAMED_SOFTIRQ)
 		waker->place = (struct place){ 0 };
 }
 
+static bool has_one_context(struct trace *trace, const struct position *first, const struct position *second)
+{
+	SCOPED(held_row) a = trace_row(trace, first);
+	SCOPED(held_row) b = trace_row(trace, second);
+	uint8_t differences = context_at(trace, first).flags ^ context_at(trace, second).flags;
+
+	return a.row.event->cpu == b.row.event->cpu && a.row.task == b.row.task &&
+	       !(differences & (CONTEXT_IN_HARDIRQ | CONTEXT_IN_SOFTIRQ));
+}
+
+/* Is the event at the waker's position sure to be of this wakeup, and no earlier one's? */
+static bool is_this_waking(const struct why *why, bool is_waking)
+{
+	const struct coverage *coverage = coverage_of(why);
+	const struct position *wakeup = &why->woken.position;
+
+	if (coverage_has_hole(coverage, HOLE_WAKER, why->task, wakeup->time, wakeup->time))
+		return false;
+	return !is_waking || !coverage->has_unrecorded_cpus || why->left.is_known ||
+	       has_one_context(why->chronicle->vocabulary->trace, &why->waker.at.position, wakeup);
+}
+
+/* The kernel has a CPU carry out another's wakeup in an inter-processor interrupt, or as it leaves idle. */
+static bool may_be_relayed(const struct why *why)
+{
+	const struct waker *waker = &why->waker;
+
+	return waker->cpu == why->cpu &&
+	       (waker->kind == WAKER_UNNAMED_HARDIRQ || (waker->kind == WAKER_TASK && !waker->task) ||
+		(waker->kind == WAKER_INTERRUPT && waker->place.mode == MODE_HARDIRQ));
+}
+
 static void find_waker(struct why *why, struct follower *follower)
 {
-	struct trace *trace = why->chronicle->vocabulary->trace;
+	struct vocabulary *vocabulary = why->chronicle->vocabulary;
+	struct trace *trace = vocabulary->trace;
 	struct filter *filter = filter_for_wakeups(trace);
 	struct selection *wakeups = selection_new(trace, NULL, &(struct selection_rule){ filter });
 	struct waker *waker = &why->waker;
 
 	waker->at = why->woken;
-	bool is_certain = find_waking(why, wakeups, &waker->at.position);
+	bool is_waking = find_waking(why, wakeups, &waker->at.position);
 	SCOPED(held_row) held = trace_row(trace, &waker->at.position);
+	const struct term *term;
 
 	selection_free(wakeups);
 	filter_free(filter);
@@ -129,11 +177,17 @@ static void find_waker(struct why *why, struct follower *follower)
 	follower_seek(follower, &waker->at.position);
 	struct machine_state *machine = follower_machine(follower);
 	bool is_placed = waker->task >= 0 && waker->cpu < machine->cpus.count;
+	const struct task_state *actor = is_placed ? machine_task(machine, task_id_on(waker->cpu, waker->task)) : NULL;
 
-	name_waker(trace, is_placed ? machine_task(machine, task_id_on(waker->cpu, waker->task)) : NULL, waker);
-	waker->may_be_relayed = !is_certain && waker->cpu == why->cpu &&
-				(waker->kind == WAKER_UNNAMED_HARDIRQ || (waker->kind == WAKER_TASK && !waker->task) ||
-				 (waker->kind == WAKER_INTERRUPT && waker->place.mode == MODE_HARDIRQ));
+	name_waker(trace, actor, waker);
+	waker->may_be_relayed = !is_waking && may_be_relayed(why);
+	bool may_be_bystander = actor && actor->may_be_interrupted && !held.row.type->flags;
+	/* The idle task wakes nobody; and where there are wakings, this one is missing. */
+	bool is_only_relay = waker->may_be_relayed &&
+			     (waker->kind == WAKER_TASK || vocabulary_has_wakings(vocabulary, why->source));
+
+	if (!woken_task(&held.row, &term) || !is_this_waking(why, is_waking) || may_be_bystander || is_only_relay)
+		*waker = (struct waker){ .may_be_relayed = waker->may_be_relayed };
 }
 
 /* Shares out the time for which the task is runnable. */
@@ -144,13 +198,13 @@ struct timekeeper {
 	struct string_table holders;
 	struct holder holder;
 	struct position since;
-	bool went_idle;
 };
 
 static void find_holder(const struct machine_state *machine, uint16_t cpu, struct holder *holder)
 {
 	uint32_t slot = cpu < machine->cpus.count ? machine->cpus.at[cpu].running : NO_SLOT;
-	const struct task_state *task = slot == NO_SLOT ? NULL : &machine->tasks.at[slot];
+	bool is_known = slot != NO_SLOT && !machine->tasks.at[slot].may_be_interrupted;
+	const struct task_state *task = is_known ? &machine->tasks.at[slot] : NULL;
 	struct place place = task ? innermost_place(task) : (struct place){ 0 };
 	bool is_task = task && !task_is_interrupted(task);
 
@@ -162,6 +216,7 @@ static void find_holder(const struct machine_state *machine, uint16_t cpu, struc
 	holder->place.label = place.label;
 	holder->place.mode = place.mode;
 	holder->place.is_in_user = place.is_in_user;
+	holder->place.is_in_softirq = place.is_in_softirq;
 }
 
 static struct span holder_bytes(const struct holder *holder)
@@ -169,11 +224,22 @@ static struct span holder_bytes(const struct holder *holder)
 	return (struct span){ (const char *)holder, sizeof(*holder) };
 }
 
+static bool holder_is_known(const struct holder *holder)
+{
+	return holder->task != TASK_UNKNOWN || holder->place.label;
+}
+
 static void end_turn(struct timekeeper *keeper, const struct position *end)
 {
 	struct why *why = keeper->why;
 	int64_t time = time_difference(end->time, keeper->since.time);
+	bool may_lack_interrupts = keeper->holder.cpu != CPU_UNKNOWN &&
+				   coverage_has_gap(coverage_of(why), LOST_MODES, keeper->holder.cpu, &keeper->since, end);
 
+	if (may_lack_interrupts) {
+		find_holder(follower_machine(keeper->follower), CPU_UNKNOWN, &keeper->holder);
+		why->lacks_holders = true;
+	}
 	if (time > 0) {
 		uint32_t number = string_table_add(&keeper->holders, holder_bytes(&keeper->holder));
 
@@ -181,18 +247,12 @@ static void end_turn(struct timekeeper *keeper, const struct position *end)
 			vec_push(why->parts, (struct wait_part){ keeper->holder });
 		struct wait_part *part = &why->parts.at[number];
 
+		why->lacks_holders |= coverage_of(why)->is_cut_described && !holder_is_known(&keeper->holder);
 		part->time += time;
 		part->longest = time > part->longest_time ? keeper->since : part->longest;
 		part->longest_time = MAX(part->longest_time, time);
 	}
 	keeper->since = *end;
-}
-
-static void forget_turns(struct timekeeper *keeper)
-{
-	string_table_free(&keeper->holders);
-	keeper->holders = (struct string_table){ 0 };
-	keeper->why->parts.count = 0;
 }
 
 static void keep_time(void *context, struct machine_state *machine, const struct fact *fact)
@@ -204,16 +264,8 @@ static void keep_time(void *context, struct machine_state *machine, const struct
 
 	if (task->status != STATUS_RUNNABLE)
 		return;
-	/* It was preempted on its way to sleep. From here on, its wait is that of a wakeup. */
-	if (fact->kind == FACT_WAKEUP && fact->task == why->task && !why->woken.is_known &&
-	    position_before(&fact->position, &why->asked)) {
-		forget_turns(keeper);
-		why->woken = why->runnable = moment_at(fact->position);
-		keeper->since = fact->position;
-	}
 	why->cpu = keeper->fixed_cpu == CPU_UNKNOWN ? task->cpu : keeper->fixed_cpu;
 	why->priority = task->priority;
-	keeper->went_idle |= fact->kind == FACT_SWITCH && !fact->other && fact->cpu == why->cpu;
 	find_holder(machine, why->cpu, &holder);
 	if (!span_equal(holder_bytes(&holder), holder_bytes(&keeper->holder))) {
 		end_turn(keeper, &fact->position);
@@ -282,19 +334,27 @@ static void note_end(struct why *why, const struct follower *follower, const str
 		why->lost_track = moment_at(last_fact(follower));
 }
 
-/* From where the follower is, at which the task has just become runnable. Returns the CPU that it ran on. */
-static uint16_t share_out_wait(struct why *why, struct follower *follower, uint16_t fixed_cpu)
+/* The follower is just after @start. Returns the CPU that the task ran on. */
+static uint16_t share_out_wait(struct why *why, struct follower *follower, struct position start, uint16_t fixed_cpu)
 {
+	const struct source_record *record = &why->chronicle->sources[follower->source];
 	const struct task_state *task = follower_task(follower);
 	struct machine_state *machine = follower_machine(follower);
-	struct timekeeper keeper = { why, follower, fixed_cpu, .since = task->since };
-	struct position start = task->since;
+	struct timekeeper keeper = { .why = why, .follower = follower, .fixed_cpu = fixed_cpu, .since = start };
 
 	why->runnable = moment_at(start);
 	why->cpu = fixed_cpu == CPU_UNKNOWN ? task->cpu : fixed_cpu;
 	why->priority = task->priority;
 	why->parts.count = 0;
-	why->is_in_doubt = stretch_is_in_doubt(why->chronicle, machine, follower->source, &start, &start);
+	why->lacks_holders = false;
+	/* A cut knows since when the task has waited, but not behind whom. */
+	if (start.stream == NOT_IN_RECORDING) {
+		struct position first = position_of_absent_event(MAX(record->first_time, start.time));
+
+		find_holder(machine, CPU_UNKNOWN, &keeper.holder);
+		end_turn(&keeper, &first);
+		why->lacks_holders = why->parts.count;
+	}
 	find_holder(machine, why->cpu, &keeper.holder);
 	follower->listener = keep_time;
 	follower->context = &keeper;
@@ -302,58 +362,45 @@ static uint16_t share_out_wait(struct why *why, struct follower *follower, uint1
 	follower->listener = NULL;
 	follower->context = NULL;
 	note_end(why, follower, task);
-	struct position end =
-		task ? last_fact(follower)
-		     : position_at_time(MAX(why->chronicle->sources[follower->source].last_time, keeper.since.time));
-	uint16_t cpu = task && why->ran.is_known ? task->cpu : why->cpu;
+	struct position end = task ? last_fact(follower) : position_at_time(MAX(record->last_time, keeper.since.time));
 
 	end_turn(&keeper, &end);
 	string_table_free(&keeper.holders);
-	why->wait = time_difference(end.time, why->runnable.position.time);
-	why->is_in_doubt |=
-		stretch_is_in_doubt(why->chronicle, machine, follower->source, &why->runnable.position, &end) ||
-		wait_has_strayed(machine, why->cpu, cpu, keeper.went_idle);
-	return cpu;
+	why->wait = time_difference(end.time, start.time);
+	return task && why->ran.is_known ? task->cpu : why->cpu;
 }
 
-static void explain_runnable(struct why *why, struct follower *follower, struct position since)
+static void explain_runnable(struct why *why, struct follower *follower, struct position start)
 {
-	struct position start = since.stream == BEFORE_THE_CUT ? POSITION_START : position_after(since);
-	struct moment woken = why->woken;
+	const struct coverage *coverage = coverage_of(why);
+	struct position after = start.stream == NOT_IN_RECORDING ? POSITION_START : position_after(start);
 
-	follower_seek(follower, &start);
-	uint16_t cpu = share_out_wait(why, follower, CPU_UNKNOWN);
+	follower_seek(follower, &after);
+	uint16_t cpu = share_out_wait(why, follower, start, CPU_UNKNOWN);
 
-	/* Nothing tells when it came to the CPU that it ran on, which is still the best one to look at. */
-	if (cpu != why->cpu) {
-		bool was_in_doubt = why->is_in_doubt;
-
-		why->has_moved_unseen = why->cpu != CPU_UNKNOWN && !follower_machine(follower)->coverage->wakes_early;
-		why->woken = woken;
-		follower_seek(follower, &start);
-		share_out_wait(why, follower, cpu);
-		why->is_in_doubt |= was_in_doubt;
+	/* The wakeup did not tell the CPU, or came before it was chosen. In a cut, a migration was left out. */
+	if (cpu != why->cpu && (why->cpu == CPU_UNKNOWN || coverage->wakes_early) &&
+	    !(coverage->is_cut_described && coverage->has_kind[FACT_MIGRATION])) {
+		follower_seek(follower, &after);
+		share_out_wait(why, follower, start, cpu);
 	}
-	if (why->lost_track.is_known)
+	why->has_moved_unseen = cpu != why->cpu && why->cpu != CPU_UNKNOWN;
+	why->cpu = cpu;
+	if (why->has_moved_unseen)
 		why->parts.count = 0;
 	rank_parts(why);
 }
 
 static void note_leaving(struct why *why, const struct task_state *task)
 {
-	why->left_earlier = task_was_found_asleep(why->chronicle->vocabulary, task);
+	why->left_earlier = task->was_found_asleep;
 	why->left = moment_at(task->since);
 	why->left_as = task->status;
 	why->letters = task->letters;
 	why->left_in = innermost_place(task);
 	why->priority = task->priority;
-	if (task->calls.stack.count)
-		why->left_calling = place_of(vec_last(task->calls.stack));
-}
-
-static bool is_asleep(const struct task_state *task)
-{
-	return task->status == STATUS_SLEEPING || task->status == STATUS_UNINTERRUPTIBLE;
+	if (task->calls.count)
+		why->left_calling = place_of(vec_last(task->calls));
 }
 
 static void explain_sleep(struct why *why, struct follower *follower)
@@ -361,57 +408,105 @@ static void explain_sleep(struct why *why, struct follower *follower)
 	note_leaving(why, follower_task(follower));
 	const struct task_state *task = follower_next(follower, &POSITION_END);
 
-	if (task && task->status == STATUS_RUNNABLE && task->is_woken)
-		why->woken = moment_at(task->since);
+	if (task && task->has_wakeup)
+		why->woken = moment_at(task->wakeup);
 	else
 		note_end(why, follower, task);
 }
 
-static void explain(struct why *why, struct follower *follower, const struct task_state *task)
+static void explain_wait(struct why *why, struct follower *follower, const struct task_state *task)
 {
 	struct position since = task->since;
 
-	if (task->status == STATUS_RUNNING && since.stream != BEFORE_THE_CUT) {
-		task = follower_seek(follower, &since);
-		since = task->since;
-	}
-	if (is_asleep(task)) {
-		explain_sleep(why, follower);
-	} else if (task->status == STATUS_RUNNABLE && task->is_woken) {
-		why->woken = moment_at(since);
-		if (since.stream != BEFORE_THE_CUT && is_asleep(follower_seek(follower, &since)))
-			note_leaving(why, follower_task(follower));
-	} else if (task->status == STATUS_RUNNABLE) {
+	if (task->has_wakeup)
+		why->woken = moment_at(task->wakeup);
+	if (!task_is_woken(task))
 		note_leaving(why, task);
-	}
-	if (why->woken.is_known || why->left_as == STATUS_RUNNABLE)
-		explain_runnable(why, follower, why->woken.is_known ? why->woken.position : since);
-	if (why->woken.is_known && why->woken.position.stream != BEFORE_THE_CUT)
-		find_waker(why, follower);
-	struct position end = why->woken.is_known ? why->woken.position
-			      : why->ran.is_known ? why->ran.position
-						  : POSITION_END;
+	else if (since.stream != NOT_IN_RECORDING && status_is_asleep(follower_seek(follower, &since)->status))
+		note_leaving(why, follower_task(follower));
+}
 
-	why->is_sleep_in_doubt = why->left.is_known && why->left_as != STATUS_RUNNABLE &&
-				 stretch_is_in_doubt(why->chronicle, NULL, follower->source, &why->left.position, &end);
+/* NULL if there is none between the two. */
+static const struct gap *first_gap(const struct why *why, const struct position *from, const struct position *to)
+{
+	const struct gap *first = NULL;
+
+	for (unsigned kinds = GAPS_IN_SCHEDULING; kinds; kinds &= kinds - 1) {
+		const struct gap *gap = gap_set_find(gaps_of_kind(&coverage_of(why)->any_cpu, kinds), from);
+
+		if (gap && gap_overlaps(gap, from, to) && (!first || position_before(&gap->from, &first->from)))
+			first = gap;
+	}
+	return first;
+}
+
+/* In a gap the task may have run, so what lies beyond one may be of another wait than the one at @anchor. */
+static void stop_at_gaps(struct why *why, const struct position *anchor)
+{
+	struct moment *const moments[] = { &why->left, &why->woken, &why->runnable, &why->ran };
+	const struct moment *end = why->ran.is_known ? &why->ran : &why->lost_track;
+	const struct gap *ahead = first_gap(why, anchor, end->is_known ? &end->position : &POSITION_END);
+
+	for (size_t i = 0; i < COUNT_OF(moments); i++) {
+		const struct position *position = &moments[i]->position;
+		struct position after = position_after(*position);
+		bool is_earlier = position_before(position, anchor) || position->stream == NOT_IN_RECORDING;
+
+		if (is_earlier ? first_gap(why, &after, anchor) : first_gap(why, anchor, position))
+			moments[i]->is_known = false;
+	}
+	if (ahead)
+		why->lost_track = moment_at(position_of_absent_event(MAX(ahead->from.time, anchor->time)));
+	if (why->lost_track.is_known || !why->runnable.is_known) {
+		why->parts.count = 0;
+		why->has_moved_unseen = false;
+	}
+}
+
+static void explain(struct why *why, struct follower *follower, const struct task_state *task)
+{
+	struct position anchor = why->asked;
+
+	if (task->status == STATUS_RUNNING && task->since.stream != NOT_IN_RECORDING) {
+		anchor = task->since;
+		task = follower_seek(follower, &anchor);
+	}
+	if (status_is_asleep(task->status))
+		explain_sleep(why, follower);
+	else if (task->status == STATUS_RUNNABLE)
+		explain_wait(why, follower, task);
+	else
+		return;
+	if (why->woken.is_known || why->left_as == STATUS_RUNNABLE)
+		explain_runnable(why, follower, why->woken.is_known ? why->woken.position : why->left.position);
+	stop_at_gaps(why, &anchor);
+	if (why->woken.is_known && why->woken.position.stream != NOT_IN_RECORDING)
+		find_waker(why, follower);
 }
 
 struct why why_at(const struct inquiry *inquiry, const struct source *source, int32_t task,
 		  const struct position *position)
 {
-	const struct chronicle *chronicle = inquiry->chronicle;
-	struct why why = { chronicle, source, task, *position, .priority = NO_PRIORITY, .cpu = CPU_UNKNOWN };
-	SCOPED(follower) follower = { chronicle, (uint16_t)source->number, task, inquiry->progress };
+	struct why why = { .chronicle = inquiry->chronicle,
+			   .source = source,
+			   .task = task,
+			   .asked = *position,
+			   .priority = NO_PRIORITY,
+			   .cpu = CPU_UNKNOWN };
+	SCOPED(follower) follower = { inquiry->chronicle, (uint16_t)source->number, task, inquiry->progress };
 
 	if (task <= 0)
 		return why;
 	const struct task_state *state = follower_seek(&follower, position);
 
+	if (state->status == STATUS_RUNNING)
+		why.is_in_gap = coverage_has_gap(coverage_of(&why), GAPS_IN_RUNNING, state->cpu, position, position);
+	else if (state->status != STATUS_DEAD)
+		why.is_in_gap = first_gap(&why, position, position);
+	if (why.is_in_gap)
+		return why;
 	why.status = state->status;
-	if (state->status == STATUS_RUNNING && chronicle_is_in_gap(chronicle, source->number, state->cpu, position))
-		why.status = STATUS_UNKNOWN;
-	else
-		explain(&why, &follower, state);
+	explain(&why, &follower, state);
 	return why;
 }
 
@@ -429,10 +524,10 @@ static struct moment find_wakeup_before(struct trace *trace, const struct source
 	struct merge merge = merge_start(trace, own, *position, BACKWARD, NO_DEADLINE);
 	struct moment found = { 0 };
 	struct row row;
-	bool is_waking;
+	const struct term *term;
 
 	while (!found.is_known && merge_next(&merge, &row) == MERGE_ROW && !row.mark)
-		if (row.stream->source == source && woken_task(&row, &is_waking) == task)
+		if (row.stream->source == source && woken_task(&row, &term) == task)
 			found = moment_at(row.position);
 	merge_free(&merge);
 	selection_free(own);
@@ -448,7 +543,7 @@ struct why why_woken(const struct inquiry *inquiry, const struct source *source,
 	struct why last = why_at(inquiry, source, task, position);
 
 	if (last.status != STATUS_RUNNING || last.woken.is_known || last.left_as != STATUS_RUNNABLE ||
-	    last.left.position.stream == BEFORE_THE_CUT)
+	    last.left.position.stream == NOT_IN_RECORDING)
 		return last;
 	struct moment wakeup =
 		find_wakeup_before(inquiry->chronicle->vocabulary->trace, source, task, &last.left.position);
@@ -458,7 +553,9 @@ struct why why_woken(const struct inquiry *inquiry, const struct source *source,
 	wakeup.position = position_after(wakeup.position);
 	struct why earlier = why_at(inquiry, source, task, &wakeup.position);
 
-	if (!earlier.woken.is_known) {
+	/* A cut may have left out a later wakeup. */
+	if (!earlier.woken.is_known || first_gap(&last, &wakeup.position, position) ||
+	    coverage_has_hole(coverage_of(&last), HOLE_STATUS, task, wakeup.position.time, position->time)) {
 		why_free(&earlier);
 		return last;
 	}
@@ -474,7 +571,7 @@ static struct moment share_out_span(const struct inquiry *inquiry, const struct 
 {
 	SCOPED(follower) follower = { inquiry->chronicle, span->source, span->task, inquiry->progress };
 	const struct task_state *task =
-		follower_seek(&follower, span->begin.stream == BEFORE_THE_CUT ? &POSITION_START : &span->begin);
+		follower_seek(&follower, span->begin.stream == NOT_IN_RECORDING ? &POSITION_START : &span->begin);
 	struct moment longest = { 0 };
 	int64_t longest_time = 0, off_cpu = 0;
 
@@ -526,8 +623,9 @@ struct why why_of_event(const struct inquiry *inquiry, const struct position *po
 	struct position after = position_after(*position);
 	struct scribe *scribe = scribe_borrow(vocabulary->trace, PRINT_ONE_LINE);
 	struct fact fact;
-	bool is_switch = vocabulary_read(vocabulary, scribe, &held.row, &fact) && fact.kind == FACT_SWITCH, is_waking;
-	int32_t woken = woken_task(&held.row, &is_waking);
+	bool is_switch = vocabulary_read(vocabulary, scribe, &held.row, &fact) && fact.kind == FACT_SWITCH;
+	const struct term *term;
+	int32_t woken = woken_task(&held.row, &term);
 	enum span_kind kind;
 	struct pair span;
 

@@ -11,6 +11,7 @@ struct place {
 	uint32_t label; /* NO_LABEL if that is not known, or if it is user space */
 	uint8_t mode;
 	bool is_in_user;
+	bool is_in_softirq; /* of a work item */
 };
 
 struct moment {
@@ -29,7 +30,7 @@ struct waker {
 	int32_t task;
 	uint16_t cpu;
 	struct place place;
-	bool may_be_relayed; /* the wakeup may only have been carried out here, for another CPU */
+	bool may_be_relayed; /* the wakeup may only have been carried out on its CPU, for another */
 };
 
 /* A holder of the CPU in one place. */
@@ -60,7 +61,9 @@ struct why {
 	const char *span_name;
 	int64_t span_times[STATUS_COUNT];
 
-	struct moment left, woken, ran, lost_track;
+	/* None has a gap between it and the time that was asked about. */
+	struct moment left, woken, ran;
+	struct moment lost_track; /* from when events are missing, if that is before it ran */
 	enum status left_as;
 	bool left_earlier; /* @left is only when a dump of all tasks found it asleep */
 	uint32_t letters;
@@ -72,9 +75,9 @@ struct why {
 	struct moment runnable;
 	int64_t wait;		     /* while it was runnable, to the end of the recording if it never ran */
 	VEC(struct wait_part) parts; /* they add up to that; the longest holder's come first */
-	bool is_in_doubt;	     /* it may have run unseen */
-	bool is_sleep_in_doubt;
-	bool has_moved_unseen;
+	bool lacks_holders;	     /* for some of it, the events that would tell are missing */
+	bool has_moved_unseen;	     /* so the holders are not known */
+	bool is_in_gap;		     /* at the time that was asked about */
 };
 
 /* If @progress stops one, its answer is only good for freeing. */

@@ -36,7 +36,8 @@ static void say_task(struct narrator *narrator, int32_t task, const struct posit
 static void say_place(struct narrator *narrator, const char *before, const struct place *place)
 {
 	if (place->label)
-		say(narrator, "%s%s %s", before, mode_names[place->mode], label_text(narrator, place->label));
+		say(narrator, "%s%s %s%s", before, mode_names[place->mode], label_text(narrator, place->label),
+		    place->is_in_softirq ? " in a softirq" : "");
 	else if (place->is_in_user)
 		say(narrator, "%suser space", before);
 }
@@ -83,18 +84,27 @@ static void tell_span(struct narrator *narrator)
 	end_row(narrator, 0, "", TONE_QUIET, NULL);
 }
 
-static void tell_no_wait(struct narrator *narrator)
+static const char *lack_of_wait(const struct narrator *narrator)
 {
 	const struct why *why = narrator->why;
-	bool has_switches = narrator->vocabulary->sources[why->source->number].has_kind[FACT_SWITCH];
 
-	say_task(narrator, why->task, &why->asked);
-	say(narrator, "%s",
-	    !why->task			    ? " waits for nothing"
-	    : !has_switches		    ? " has no known waits: record sched:sched_switch"
-	    : why->status == STATUS_RUNNING ? " was running, and no wait before that is known"
-	    : why->status == STATUS_DEAD    ? " had exited"
-					    : " was in no known state: it was not seen yet, or events are missing");
+	if (!why->task)
+		return " waits for nothing";
+	if (!narrator->vocabulary->sources[why->source->number].has_kind[FACT_SWITCH])
+		return " has no known waits: record sched:sched_switch";
+	if (why->is_in_gap)
+		return ": what it did then is not known, as events are missing";
+	if (why->status == STATUS_RUNNING)
+		return " was running, and no wait before that is known";
+	if (why->status == STATUS_DEAD)
+		return " had exited";
+	return ": its state is not known; it was not seen yet, or events are missing";
+}
+
+static void tell_no_wait(struct narrator *narrator)
+{
+	say_task(narrator, narrator->why->task, &narrator->why->asked);
+	say(narrator, "%s", lack_of_wait(narrator));
 	end_row(narrator, 0, "", TONE_HEADING, NULL);
 }
 
@@ -110,9 +120,7 @@ static void tell_headline(struct narrator *narrator)
 		say(narrator, " %s for a time that is not known", why->runnable.is_known ? "waited" : "slept");
 	else if (why->runnable.is_known)
 		say(narrator, " %s %s for %s",
-		    why->is_in_doubt	? "may have waited"
-		    : why->ran.is_known ? "waited"
-					: "had waited",
+		    why->ran.is_known ? "waited" : "had waited",
 		    length(narrator, why->wait).text, why->cpu == CPU_UNKNOWN ? "a CPU" : "CPU ");
 	else if (why->ran.is_known)
 		say(narrator, " was off the CPU for %s%s", why->left_earlier ? "at least " : "",
@@ -135,9 +143,7 @@ static void tell_leaving(struct narrator *narrator)
 		say(narrator, " or earlier");
 	if (why->woken.is_known)
 		say(narrator, "  for %s%s",
-		    why->is_sleep_in_doubt ? "up to "
-		    : why->left_earlier	   ? "at least "
-					   : "",
+		    why->left_earlier ? "at least " : "",
 		    between(narrator, &why->left, &why->woken).text);
 	if (why->left_as == STATUS_UNINTERRUPTIBLE)
 		say(narrator, "%s uninterruptibly", why->woken.is_known ? "," : " ");
@@ -155,7 +161,8 @@ static void tell_waking(struct narrator *narrator)
 
 	say_time(narrator, &why->woken.position);
 	if (!waker->at.is_known) {
-		end_row(narrator, 1, "woken", TONE_PLAIN, NULL);
+		say(narrator, "  by whom is not known");
+		end_row(narrator, 1, "woken", TONE_PLAIN, &why->woken.position);
 		return;
 	}
 	say(narrator, "  by ");
@@ -245,13 +252,9 @@ static void tell_notes(struct narrator *narrator)
 	const struct why *why = narrator->why;
 	const struct coverage *coverage = &narrator->vocabulary->sources[why->source->number];
 
-	if (why->is_in_doubt && !why->lost_track.is_known)
-		note(narrator, TONE_TROUBLE, "Events are missing, so it may have run in this time.");
-	if (why->is_sleep_in_doubt && !why->lost_track.is_known)
-		note(narrator, TONE_TROUBLE, "Events are missing, so it may have run during this sleep.");
 	if (why->has_moved_unseen)
-		note(narrator, TONE_QUIET, "It first waited for another CPU: record sched:sched_migrate_task.");
-	if (why->waker.may_be_relayed)
+		note(narrator, TONE_QUIET, "It changed CPUs as it waited. To see who held them, record sched:sched_migrate_task.");
+	if (why->waker.may_be_relayed && !vocabulary_has_wakings(narrator->vocabulary, why->source))
 		note(narrator, TONE_QUIET, "Another CPU may have asked for this wakeup: record sched:sched_waking.");
 	if (!coverage->has_wakeups && !why->runnable.is_known)
 		note(narrator, TONE_QUIET, "To tell its sleep from its wait, record sched:sched_wakeup.");

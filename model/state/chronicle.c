@@ -11,16 +11,7 @@ enum {
 	LEAST_CELLS = 1024,
 	MOST_CELLS = 1 << 17,
 	NO_LIFE = UINT32_MAX,
-	/* On each CPU, a recorder that turns its events on and off one by one may cause this many. */
-	USUAL_CONTRADICTIONS = 1,
-	SWITCHES_PER_CONTRADICTION = 16,
 	LEAD_SHARE = 16, /* how far the anchor lies before a position, of the way back to its checkpoint */
-};
-
-struct cpu_tally {
-	uint64_t switches, contradictions;
-	bool has_mark;
-	struct position last_mark;
 };
 
 /* One source's part of the pass. */
@@ -29,7 +20,6 @@ struct scribbler {
 	struct machine_state *machine;
 	uint16_t source;
 	struct painter *painters;  /* by CPU */
-	struct cpu_tally *tallies; /* by CPU */
 	VEC(uint32_t) lives;	   /* by slot */
 	uint32_t epoch;
 };
@@ -57,13 +47,14 @@ static struct life *life_of(struct scribbler *scribbler, const struct task_state
 {
 	struct chronicle *chronicle = scribbler->chronicle;
 	size_t slot = (size_t)(task - scribbler->machine->tasks.at);
+	/* A cut's state knows of it from before the first event. */
+	int64_t known_since = task->status == STATUS_UNKNOWN || task->status == STATUS_DEAD ? INT64_MAX : task->since.time;
 
 	while (scribbler->lives.count <= slot)
 		vec_push(scribbler->lives, NO_LIFE);
 	if (scribbler->lives.at[slot] == NO_LIFE) {
 		scribbler->lives.at[slot] = (uint32_t)chronicle->lives.count;
-		vec_push(chronicle->lives, (struct life){ task->id, scribbler->source, CPU_UNKNOWN,
-							  .first_time = position->time, .last = *position });
+		vec_push(chronicle->lives, (struct life){ .id = task->id, .source = scribbler->source, .last_cpu = CPU_UNKNOWN, .first_time = MIN(position->time, known_since), .last = *position });
 	}
 	return &chronicle->lives.at[scribbler->lives.at[slot]];
 }
@@ -85,14 +76,20 @@ static void status_ended(void *context, const struct task_state *task, const str
 {
 	struct scribbler *scribbler = context;
 
-	if (task_is_idle(task) || (!by && task->status == STATUS_UNKNOWN))
+	if (task_is_idle(task) || (!by && task->status == STATUS_UNKNOWN && !task->doubtful_sleep))
 		return;
 	struct life *life = life_of(scribbler, task, by ? &by->position : &task->since);
 
 	life->is_partial |= !by || (task->status == STATUS_UNKNOWN && by->kind == FACT_SWITCH);
 	if (!by)
 		return;
-	add_time(record_of(scribbler), life, task, by->position.time);
+	struct position after = position_after(task->since);
+
+	if (task->status == STATUS_RUNNABLE &&
+	    coverage_has_gap(scribbler->machine->coverage, GAPS_IN_SCHEDULING, CPU_UNKNOWN, &after, &by->position))
+		life->is_partial = true;
+	else
+		add_time(record_of(scribbler), life, task, by->position.time);
 	life->last = by->position;
 	if (by->kind != FACT_SWITCH)
 		return;
@@ -118,22 +115,11 @@ static void task_born(void *context, const struct task_state *task, const struct
 		life_of(scribbler, task, &fork->position)->was_born = true;
 }
 
-static void events_missed(void *context, uint16_t cpu, const struct position *from, const struct fact *by)
+static void status_revised(void *context, const struct revision *revision)
 {
-	struct scribbler *scribbler = context;
-	struct cpu_record *record = &record_of(scribbler)->cpus.at[cpu];
-	struct position after_last = record->gaps.count ? position_after(vec_last(record->gaps)->to) : POSITION_START;
+	struct coverage *coverage = ((struct scribbler *)context)->machine->learning;
 
-	scribbler->tallies[cpu].contradictions += by->kind != FACT_LOSS;
-	if (by->kind == FACT_LOSS && by->cpu == cpu) {
-		scribbler->tallies[cpu].has_mark = true;
-		scribbler->tallies[cpu].last_mark = by->position;
-	}
-	/* Where a filter has left out most switches, they make one long gap. */
-	if (record->gaps.count && !position_before(&after_last, from))
-		vec_last(record->gaps)->to = by->position;
-	else
-		vec_push(record->gaps, (struct gap){ *from, by->position });
+	vec_push(coverage->revisions, *revision);
 }
 
 static void paint_all(struct scribbler *scribbler, int64_t time)
@@ -147,9 +133,7 @@ static void paint(void *context, struct machine_state *machine, const struct fac
 {
 	struct scribbler *scribbler = &((struct pass *)context)->scribblers[fact->source];
 
-	if (fact->kind == FACT_SWITCH && LIKELY(fact->cpu < machine->cpus.count))
-		scribbler->tallies[fact->cpu].switches++;
-	if (UNLIKELY(scribbler->epoch != machine->epoch))
+	if (UNLIKELY(scribbler->epoch != machine->epoch || fact->kind == FACT_HOLE))
 		paint_all(scribbler, fact->position.time);
 	else if (fact_may_change_brush(fact) && LIKELY(fact->cpu < machine->cpus.count))
 		painter_use(&scribbler->painters[fact->cpu], fact->position.time, brush_of_cpu(machine, fact->cpu));
@@ -194,41 +178,22 @@ static void start_scribbler(struct pass *pass, uint16_t source)
 	struct machine_state *machine = &pass->replay.machines[source];
 	struct scribbler *scribbler = &pass->scribblers[source];
 
-	*scribbler = (struct scribbler){ chronicle, machine, source, NEW_ARRAY(struct painter, machine->cpus.count),
-					 NEW_ARRAY(struct cpu_tally, machine->cpus.count) };
-	machine->observer = (struct observer){ status_ended, .task_born = task_born, events_missed, scribbler };
+	*scribbler = (struct scribbler){ .chronicle = chronicle,
+					 .machine = machine,
+					 .source = source,
+					 .painters = NEW_ARRAY(struct painter, machine->cpus.count) };
+	machine->observer = (struct observer){
+		.status_ended = status_ended, .task_born = task_born, .status_revised = status_revised, .context = scribbler
+	};
 	for (size_t cpu = 0; cpu < machine->cpus.count; cpu++) {
 		struct cell *cells =
 			machine->cpus.at[cpu].is_recorded ? NEW_ARRAY(struct cell, chronicle->scale.count) : NULL;
 
-		vec_push(chronicle->sources[source].cpus, (struct cpu_record){ .cells = cells });
+		vec_push(chronicle->sources[source].cells, cells);
 		scribbler->painters[cpu] =
 			(struct painter){ cells ? chronicle->scale : (struct scale){ 0, 1, 0 }, cells };
 	}
 	paint_all(scribbler, record_of(scribbler)->first_time);
-}
-
-/*
- * No later event can contradict a CPU's last one; but where so many others were, it is not to be believed either.
- * Nor is anything known of a CPU after it is cut off.
- */
-static void doubt_ends(struct scribbler *scribbler)
-{
-	struct source_record *record = record_of(scribbler);
-
-	for (size_t cpu = 0; cpu < scribbler->machine->cpus.count; cpu++) {
-		const struct cpu_tally *tally = &scribbler->tallies[cpu];
-
-		bool seems_filtered =
-			tally->contradictions > MAX(USUAL_CONTRADICTIONS, tally->switches / SWITCHES_PER_CONTRADICTION);
-
-		record->seems_filtered |= seems_filtered;
-		if (seems_filtered ||
-		    (tally->has_mark && trace_ends_stream(scribbler->chronicle->vocabulary->trace, tally->last_mark)))
-			machine_apply(scribbler->machine,
-				      &(struct fact){ position_after_time(record->last_time), true,
-						      .cpu = (uint16_t)cpu, scribbler->source, FACT_LOSS });
-	}
 }
 
 static void finish_scribbler(struct scribbler *scribbler)
@@ -236,20 +201,21 @@ static void finish_scribbler(struct scribbler *scribbler)
 	const struct source_record *record = record_of(scribbler);
 	struct machine_state *machine = scribbler->machine;
 
-	doubt_ends(scribbler);
 	for (size_t cpu = 0; cpu < machine->cpus.count; cpu++)
 		painter_finish(&scribbler->painters[cpu], record->last_time);
 	vec_each(task, machine->tasks) {
-		machine_renew(machine, task);
-		if (task_is_idle(task) || task->status == STATUS_UNKNOWN)
+		if (task_is_idle(task) || (task->status == STATUS_UNKNOWN && !task->doubtful_sleep))
 			continue;
 		struct life *life = life_of(scribbler, task, &task->since);
 
 		life->has_died = task->status == STATUS_DEAD;
+		life->is_partial |= task->doubtful_sleep;
 		add_time(record, life, task, MAX(record->last_time, task->since.time));
+		if (!life->has_died)
+			life->last = position_max(life->last, position_of_absent_event(record->last_time));
 	}
+	coverage_sort(machine->learning);
 	free(scribbler->painters);
-	free(scribbler->tallies);
 	vec_free(scribbler->lives);
 }
 
@@ -259,7 +225,7 @@ struct chronicle *chronicle_new(struct trace *trace)
 	struct stream_totals totals = trace_totals(trace);
 	uint64_t cpus = 1;
 
-	chronicle->vocabulary = vocabulary_new(trace);
+	chronicle->vocabulary = vocabulary_new(trace, (struct vocabulary_scope){ .modes = ALL_MODES });
 	chronicle->sources = NEW_ARRAY(struct source_record, source_count(chronicle));
 	chronicle->first_time = totals.first_time == NO_TIME ? 0 : totals.first_time;
 	chronicle->last_time = totals.last_time == NO_TIME ? 0 : totals.last_time;
@@ -268,7 +234,7 @@ struct chronicle *chronicle_new(struct trace *trace)
 
 		chronicle->sources[i].first_time = own.first_time == NO_TIME ? 0 : own.first_time;
 		chronicle->sources[i].last_time = own.last_time == NO_TIME ? 0 : own.last_time;
-		cpus += chronicle->vocabulary->sources[i].cpu_count;
+		cpus += chronicle_coverage(chronicle, i)->cpus.count;
 	}
 	chronicle->scale =
 		scale_over(chronicle->first_time, chronicle->last_time,
@@ -284,6 +250,7 @@ struct chronicle *chronicle_make(struct trace *trace, uint64_t interval, const s
 		progress,  (double)trace->indexer.events_done, (double)(interval ? interval : USUAL_INTERVAL)
 	};
 
+	replay_start_learning(&pass.replay);
 	pass.replay.listener = paint;
 	pass.replay.context = &pass;
 	for (size_t i = 0; i < source_count(chronicle); i++)
@@ -291,6 +258,7 @@ struct chronicle *chronicle_make(struct trace *trace, uint64_t interval, const s
 	add_checkpoint(&pass);
 	bool is_done = replay_pass(&pass.replay, &(struct progress){ after_slice, &pass, progress->is_background });
 
+	replay_finish(&pass.replay);
 	for (size_t i = 0; i < source_count(chronicle); i++)
 		finish_scribbler(&pass.scribblers[i]);
 	free(pass.scribblers);
@@ -305,11 +273,9 @@ void chronicle_free(struct chronicle *chronicle)
 	if (!chronicle)
 		return;
 	for (size_t i = 0; i < source_count(chronicle); i++) {
-		vec_each(cpu, chronicle->sources[i].cpus) {
-			vec_free(cpu->gaps);
-			free(cpu->cells);
-		}
-		vec_free(chronicle->sources[i].cpus);
+		vec_each(cells, chronicle->sources[i].cells)
+			free(*cells);
+		vec_free(chronicle->sources[i].cells);
 	}
 	free(chronicle->sources);
 	vec_free(chronicle->lives);
@@ -344,6 +310,7 @@ static void restore(const struct chronicle *chronicle, struct replay *replay, co
 		for (size_t i = 0; i < source_count(chronicle); i++)
 			machine_restore(&replay->machines[i], varint_take_counted(&in));
 	}
+	replay_resume(replay);
 }
 
 static bool lies_between(const struct replay *replay, const struct position *from, const struct position *to)
@@ -368,6 +335,7 @@ static void step_back(const struct chronicle *chronicle, struct replay *replay, 
 	for (size_t i = 0; i < source_count(chronicle); i++)
 		machine_copy(&replay->machines[i], &replay->anchor->machines[i]);
 	replay->position = replay->anchor->position;
+	replay->next_hole = replay->anchor->next_hole;
 }
 
 void chronicle_seek(const struct chronicle *chronicle, struct replay *replay, const struct position *position)
@@ -383,28 +351,4 @@ void chronicle_seek(const struct chronicle *chronicle, struct replay *replay, co
 	replay->listener = NULL;
 	replay_advance(replay, position);
 	replay->listener = listener;
-}
-
-void chronicle_visit_caveats(const struct chronicle *chronicle, const struct source *source, caveat_visitor *visit,
-			     void *context)
-{
-	if (chronicle->sources[source->number].seems_filtered)
-		visit(context, "Many switches are missing, as if by a filter, so tasks may have run unseen: record "
-			       "sched:sched_switch for all tasks.");
-	vocabulary_visit_caveats(chronicle->vocabulary, source, visit, context);
-}
-
-const struct gap *cpu_record_gap(const struct cpu_record *record, const struct position *position)
-{
-	size_t low = vec_count_leading(gap, record->gaps, position_before(&gap->to, position));
-
-	return low < record->gaps.count ? &record->gaps.at[low] : NULL;
-}
-
-bool chronicle_is_in_gap(const struct chronicle *chronicle, uint32_t source, size_t cpu,
-			 const struct position *position)
-{
-	const struct gap *gap = cpu_record_gap(&chronicle->sources[source].cpus.at[cpu], position);
-
-	return gap && position_before(&gap->from, position);
 }

@@ -1,6 +1,6 @@
 /*
- * What one pass over all the facts leaves: checkpoints, from which the state anywhere is a short replay; where events
- * are missing; a coarse picture of each CPU; and the totals of each task. Once it is made, any thread may read it.
+ * What one pass over all the facts leaves: checkpoints, from which the state anywhere is a short replay; its
+ * vocabulary's coverage, complete; a coarse picture of each CPU; and the totals of each task. Once it is made, any thread may read it.
  *
  * A checkpoint holds only the tasks that have changed since the one before. When those add up to the size of the whole
  * state, a whole one follows, which leaves out the dead; so restoring takes at most twice that size.
@@ -9,11 +9,6 @@
 
 #include "model/state/painter.h"
 #include "model/state/replay.h"
-
-/* Events of one CPU are missing after @from and before @to. */
-struct gap {
-	struct position from, to;
-};
 
 /* One task, from its fork or the start to its death or the end. */
 struct life {
@@ -27,15 +22,9 @@ struct life {
 	struct position last;
 };
 
-struct cpu_record {
-	VEC(struct gap) gaps;
-	struct cell *cells; /* by the chronicle's scale */
-};
-
 struct source_record {
-	VEC(struct cpu_record) cpus;
+	VEC(struct cell *) cells;      /* by CPU, and then by the chronicle's scale; NULL if it has no switches */
 	int64_t first_time, last_time; /* of its own events, outside which nothing is known of it */
-	bool seems_filtered;	       /* many of some CPU's switches are missing, though none was lost */
 };
 
 struct checkpoint {
@@ -67,12 +56,7 @@ void chronicle_seek(const struct chronicle *chronicle, struct replay *replay, co
 /* The number of the last checkpoint at or before @position. */
 size_t chronicle_checkpoint_before(const struct chronicle *chronicle, const struct position *position);
 
-/* Those of the vocabulary, and what the pass has found. */
-void chronicle_visit_caveats(const struct chronicle *chronicle, const struct source *source, caveat_visitor *visit,
-			     void *context);
-
-/* The first gap that ends at or after @position; NULL if none does. */
-const struct gap *cpu_record_gap(const struct cpu_record *record, const struct position *position);
-
-bool chronicle_is_in_gap(const struct chronicle *chronicle, uint32_t source, size_t cpu,
-			 const struct position *position);
+static inline const struct coverage *chronicle_coverage(const struct chronicle *chronicle, size_t source)
+{
+	return &chronicle->vocabulary->sources[source];
+}

@@ -21,42 +21,67 @@ static uint64_t symbols_identity(const struct chronicle *chronicle)
 	return source->reader->scan ? symbols_digest(target_symbols(&source->target)) : 0;
 }
 
+/* Only a pass finds these kinds; the others come from the index. */
+static const enum gap_kind learned_gaps[] = { CONTRADICTED, OFFLINE };
+
+static void put_gaps(const struct gap_sets *sets, struct text *out)
+{
+	for (size_t i = 0; i < COUNT_OF(learned_gaps); i++)
+		put_vec(out, sets->by_kind[__builtin_ctz(learned_gaps[i])].gaps);
+}
+
+static void take_gaps(struct gap_sets *sets, struct varints *in)
+{
+	for (size_t i = 0; i < COUNT_OF(learned_gaps); i++) {
+		struct gap_set *set = &sets->by_kind[__builtin_ctz(learned_gaps[i])];
+
+		gap_set_free(set);
+		take_vec(in, set->gaps);
+	}
+}
+
 void chronicle_save(const struct chronicle *chronicle, struct text *out)
 {
+	const struct coverage *coverage = chronicle_coverage(chronicle, 0);
+
 	text_varint(out, symbols_identity(chronicle));
 	string_table_save(&chronicle->vocabulary->labels.texts, out);
-	text_varint(out, chronicle->sources->seems_filtered);
+	text_varint(out, coverage->seems_filtered);
+	put_vec(out, coverage->revisions);
+	put_gaps(&coverage->any_cpu, out);
 	put_vec(out, chronicle->lives);
 	put_vec(out, chronicle->checkpoints);
 	text_counted(out, text_span(&chronicle->checkpoint_bytes));
-	vec_each(cpu, chronicle->sources->cpus) {
-		put_vec(out, cpu->gaps);
-		text_counted(out, (struct span){ (const char *)cpu->cells,
-						 cpu->cells ? chronicle->scale.count * sizeof(struct cell) : 0 });
+	for (size_t cpu = 0; cpu < chronicle->sources->cells.count; cpu++) {
+		const struct cell *cells = chronicle->sources->cells.at[cpu];
+
+		put_gaps(&coverage->cpus.at[cpu].gaps, out);
+		text_counted(out, (struct span){ (const char *)cells, cells ? chronicle->scale.count * sizeof(*cells) : 0 });
 	}
 }
 
 static bool take_chronicle(struct chronicle *chronicle, struct varints *in)
 {
+	struct coverage *coverage = chronicle->vocabulary->sources;
+
 	string_table_load(&chronicle->vocabulary->labels.texts, in);
-	chronicle->sources->seems_filtered = varint_take(in);
+	coverage->seems_filtered = varint_take(in);
+	take_vec(in, coverage->revisions);
+	take_gaps(&coverage->any_cpu, in);
 	take_vec(in, chronicle->lives);
 	take_vec(in, chronicle->checkpoints);
 	text_add(&chronicle->checkpoint_bytes, varint_take_counted(in));
 	while (in->rest.len) {
-		struct cpu_record record = { 0 };
-
-		take_vec(in, record.gaps);
+		take_gaps(&coverage_cpu(coverage, chronicle->sources->cells.count)->gaps, in);
 		struct span cells = varint_take_counted(in);
+		bool has_cells = cells.len == chronicle->scale.count * sizeof(struct cell);
 
-		if (cells.len == chronicle->scale.count * sizeof(struct cell))
-			record.cells = memory_copy(cells.at, cells.len, 1);
-		else if (cells.len)
+		if (cells.len && !has_cells)
 			varints_fail(in);
-		vec_push(chronicle->sources->cpus, record);
+		vec_push(chronicle->sources->cells, has_cells ? memory_copy(cells.at, cells.len, 1) : NULL);
 	}
 	return !in->has_failed && chronicle->checkpoints.count && chronicle->checkpoints.at[0].is_whole &&
-	       chronicle->sources->cpus.count >= chronicle->vocabulary->sources->cpu_count;
+	       chronicle->sources->cells.count == coverage->cpus.count;
 }
 
 struct chronicle *chronicle_get(struct trace *trace, const struct progress *progress)

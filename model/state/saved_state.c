@@ -2,25 +2,45 @@
 
 #include "model/times.h"
 
+/* Cuts store these, so they never change. */
 enum {
-	PORTABLE_VERSION = 1,
-	FLAG_WOKEN = 1,
-	FLAG_IN_USER = 2,
-	FLAG_EARLY_WAKEUP = 4,
-	FLAG_EXITING = 8,
-	MOST_ACTIVITIES = 1024
+	FLAG_WOKEN = 1 << 0,
+	FLAG_IN_USER = 1 << 1,
+	FLAG_EARLY_WAKEUP = 1 << 2,
+	FLAG_EXITING = 1 << 3,
+	FLAG_WOKEN_LATER = 1 << 4,
+	FLAG_VOUCHED_FOR = 1 << 5,
+	FLAG_MAY_BE_INTERRUPTED = 1 << 6,
+	FLAG_FOUND_ASLEEP = 1 << 7,
+	ABI_SHIFT = 8,
+	DOUBTFUL_SLEEP_SHIFT = 10,
+
+	/* Above an activity's depth. */
+	FLAG_IN_SOFTIRQ = 1 << 16,
+	FLAG_INCOMPLETE = 1 << 17,
+
+	FLAG_CONTRADICTED = 1 << 0,
+	FLAG_PARKED = 1 << 1,
 };
+
+enum { MOST_ACTIVITIES = 1024 };
 
 /* Times are told from the latest that a CPU has confirmed. */
 struct writer {
 	struct text *out;
 	struct labels *labels; /* NULL for a checkpoint */
+	struct time_map times;
 	int64_t now;
 };
 
+static void put_time(const struct writer *writer, int64_t time)
+{
+	text_signed_varint(writer->out, time_difference(writer->now, time_mapped(writer->times, time)));
+}
+
 static void put_position(const struct writer *writer, const struct position *position)
 {
-	text_signed_varint(writer->out, time_difference(writer->now, position->time));
+	put_time(writer, position->time);
 	if (writer->labels)
 		return;
 	text_varint(writer->out, position->stream);
@@ -38,41 +58,59 @@ static void put_label(const struct writer *writer, uint32_t label)
 
 static void put_activities(const struct writer *writer, const struct activities *activities)
 {
-	text_varint(writer->out, activities->stack.count);
-	vec_each(activity, activities->stack) {
+	text_varint(writer->out, activities->count);
+	vec_each(activity, *activities) {
+		bool is_in_softirq = activity->is_interrupt && !mode_is_interrupt(activity->mode);
+		uint64_t flags = is_in_softirq * FLAG_IN_SOFTIRQ | activity->is_incomplete * FLAG_INCOMPLETE;
+
 		put_position(writer, &activity->began);
 		put_label(writer, activity->label);
-		text_varint(writer->out, (uint64_t)activity->depth * 8 + activity->mode);
+		text_varint(writer->out, (flags | activity->depth) * 8 + activity->mode);
 	}
+}
+
+static uint64_t flags_of(const struct task_state *task)
+{
+	uint64_t flags = task->is_in_user * FLAG_IN_USER | task->has_early_wakeup * FLAG_EARLY_WAKEUP |
+			 task->is_exiting * FLAG_EXITING | task->is_vouched_for * FLAG_VOUCHED_FOR |
+			 task->may_be_interrupted * FLAG_MAY_BE_INTERRUPTED |
+			 task->was_found_asleep * FLAG_FOUND_ASLEEP | task->abi << ABI_SHIFT |
+			 task->doubtful_sleep << DOUBTFUL_SLEEP_SHIFT;
+
+	if (task->has_wakeup)
+		flags |= task_is_woken(task) ? FLAG_WOKEN : FLAG_WOKEN_LATER;
+	return flags;
 }
 
 static void put_task(const struct writer *writer, const struct task_state *task)
 {
 	struct text *out = writer->out;
+	uint64_t flags = flags_of(task);
 
 	text_signed_varint(out, task->id);
-	text_varint(out, task->status | (task->is_woken * FLAG_WOKEN | task->is_in_user * FLAG_IN_USER |
-					 task->has_early_wakeup * FLAG_EARLY_WAKEUP | task->is_exiting * FLAG_EXITING)
-						<< 3);
+	text_varint(out, flags * 8 + task->status);
 	text_varint(out, (uint32_t)task->parent);
 	text_varint(out, task->epoch);
 	text_signed_varint(out, task->priority);
 	text_varint(out, task->cpu);
 	if (task->status == STATUS_DEAD)
 		text_varint(out, task->death);
-	if (task->status != STATUS_UNKNOWN)
+	if (task->status != STATUS_UNKNOWN || task->doubtful_sleep)
 		put_position(writer, &task->since);
+	if (flags & FLAG_WOKEN_LATER)
+		put_position(writer, &task->wakeup);
 	put_label(writer, task->letters);
 	put_activities(writer, &task->modes);
 	put_activities(writer, &task->calls);
 }
 
-static void put_machine(struct machine_state *machine, struct labels *labels, bool only_changes, struct text *out)
+static void put_machine(struct machine_state *machine, struct writer writer, bool only_changes)
 {
-	struct writer writer = { out, labels, INT64_MIN };
+	struct text *out = writer.out;
 
+	writer.now = INT64_MIN;
 	vec_each(cpu, machine->cpus)
-		writer.now = MAX(writer.now, cpu->confirmed.time);
+		writer.now = MAX(writer.now, time_mapped(writer.times, cpu->confirmed.time));
 	text_signed_varint(out, writer.now);
 	text_varint(out, machine->epoch);
 	text_varint(out, machine->deaths);
@@ -83,6 +121,8 @@ static void put_machine(struct machine_state *machine, struct labels *labels, bo
 		put_position(&writer, &cpu->confirmed);
 		text_signed_varint(out, cpu->idle_state);
 		text_varint(out, (uint64_t)cpu->frequency * 2 + cpu->is_recorded);
+		text_varint(out, cpu->is_contradicted * FLAG_CONTRADICTED | cpu->has_parked * FLAG_PARKED);
+		put_time(&writer, cpu->went_idle);
 	}
 	if (only_changes) {
 		vec_each(slot, machine->changed)
@@ -96,27 +136,34 @@ static void put_machine(struct machine_state *machine, struct labels *labels, bo
 
 void machine_checkpoint(struct machine_state *machine, bool only_changes, struct text *out)
 {
-	put_machine(machine, NULL, only_changes, out);
+	put_machine(machine, (struct writer){ .out = out }, only_changes);
 	vec_each(slot, machine->changed)
 		machine->tasks.at[*slot].is_changed = false;
 	machine->changed.count = 0;
 }
 
-void machine_save(struct machine_state *machine, struct labels *labels, struct text *out)
+void machine_save(struct machine_state *machine, struct labels *labels, struct time_map times, struct text *out)
 {
-	text_varint(out, PORTABLE_VERSION);
-	put_machine(machine, labels, false, out);
+	put_machine(machine, (struct writer){ .out = out, .labels = labels, .times = times }, false);
 }
 
 struct reader {
 	struct varints in;
 	struct labels *labels;
-	int64_t now;
+	unsigned version;
+	int64_t shift, now;
 };
+
+static int64_t take_time(struct reader *reader)
+{
+	int64_t time = time_difference(reader->now, varint_take_signed(&reader->in));
+
+	return time_mapped((struct time_map){ .shift = reader->shift }, time);
+}
 
 static struct position take_position(struct reader *reader)
 {
-	struct position position = { time_difference(reader->now, varint_take_signed(&reader->in)), BEFORE_THE_CUT };
+	struct position position = position_of_absent_event(take_time(reader));
 
 	if (reader->labels)
 		return position;
@@ -134,7 +181,7 @@ static uint32_t take_label(struct reader *reader)
 
 static void take_activities(struct reader *reader, struct activities *activities)
 {
-	activities->stack.count = 0;
+	activities->count = 0;
 	for (uint64_t left = varint_take_below(&reader->in, MOST_ACTIVITIES + 1); left; left--) {
 		struct activity activity = { take_position(reader) };
 
@@ -144,28 +191,43 @@ static void take_activities(struct reader *reader, struct activities *activities
 		activity.depth = (uint16_t)(depth_and_mode / 8);
 		activity.mode =
 			(uint8_t)(depth_and_mode % 8 < MODE_COUNT ? depth_and_mode % 8 : varints_fail(&reader->in));
-		vec_push(activities->stack, activity);
+		activity.is_interrupt = mode_is_interrupt(activity.mode) || (depth_and_mode / 8 & FLAG_IN_SOFTIRQ);
+		activity.is_incomplete = depth_and_mode / 8 & FLAG_INCOMPLETE;
+		vec_push(*activities, activity);
 	}
+}
+
+static void take_flags(struct varints *in, uint64_t flags, struct task_state *task)
+{
+	task->has_wakeup = flags & (FLAG_WOKEN | FLAG_WOKEN_LATER);
+	task->is_in_user = flags & FLAG_IN_USER;
+	task->has_early_wakeup = flags & FLAG_EARLY_WAKEUP;
+	task->is_exiting = flags & FLAG_EXITING;
+	task->is_vouched_for = flags & FLAG_VOUCHED_FOR;
+	task->may_be_interrupted = flags & FLAG_MAY_BE_INTERRUPTED;
+	task->was_found_asleep = flags & FLAG_FOUND_ASLEEP;
+	task->abi = flags >> ABI_SHIFT & 3;
+	task->doubtful_sleep = flags >> DOUBTFUL_SLEEP_SHIFT & 7;
+	if (task->doubtful_sleep && (task->status != STATUS_UNKNOWN || !status_is_asleep(task->doubtful_sleep)))
+		task->doubtful_sleep = (uint8_t)varints_fail(in);
 }
 
 static void take_task(struct reader *reader, struct machine_state *machine)
 {
 	struct varints *in = &reader->in;
 	struct task_state *task = machine_task(machine, (int32_t)varint_take_signed(in));
-	uint64_t flags = varint_take(in);
+	uint64_t flags_and_status = varint_take(in), flags = flags_and_status / 8;
 
-	task->status = (uint8_t)(flags % 8 < STATUS_COUNT ? flags % 8 : varints_fail(in));
-	task->is_woken = flags >> 3 & FLAG_WOKEN;
-	task->is_in_user = flags >> 3 & FLAG_IN_USER;
-	task->has_early_wakeup = flags >> 3 & FLAG_EARLY_WAKEUP;
-	task->is_exiting = flags >> 3 & FLAG_EXITING;
+	task->status = (uint8_t)(flags_and_status % 8 < STATUS_COUNT ? flags_and_status % 8 : varints_fail(in));
+	take_flags(in, flags, task);
 	task->parent = (int32_t)varint_take(in);
 	task->epoch = (uint32_t)varint_take(in);
 	task->priority = (int16_t)varint_take_signed(in);
 	task->cpu = (uint16_t)varint_take(in);
 	task->death = task->status == STATUS_DEAD ? (uint32_t)varint_take(in) : 0;
-	if (task->status != STATUS_UNKNOWN)
+	if (task->status != STATUS_UNKNOWN || task->doubtful_sleep)
 		task->since = take_position(reader);
+	task->wakeup = flags & FLAG_WOKEN_LATER ? take_position(reader) : task->since;
 	task->letters = take_label(reader);
 	take_activities(reader, &task->modes);
 	take_activities(reader, &task->calls);
@@ -173,31 +235,47 @@ static void take_task(struct reader *reader, struct machine_state *machine)
 		task->cpu = task->status == STATUS_RUNNING ? (uint16_t)varints_fail(in) : CPU_UNKNOWN;
 }
 
-static bool take_machine(struct reader *reader, struct machine_state *machine, int64_t time_offset)
+static void take_cpu(struct reader *reader, struct machine_state *machine, struct cpu_state *cpu)
+{
+	struct varints *in = &reader->in;
+	int32_t running = (int32_t)varint_take_signed(in);
+	/* Its own record is either below or unchanged, so nothing of it may be forgotten here. */
+	uint32_t slot = idmap_find(&machine->slots, (uint32_t)running);
+
+	if (running && slot == IDMAP_ABSENT) {
+		slot = (uint32_t)machine->tasks.count;
+		machine_task(machine, running);
+	}
+	cpu->running = running ? slot : NO_SLOT;
+	cpu->previous = (int32_t)varint_take_signed(in);
+	cpu->confirmed = take_position(reader);
+	cpu->idle_state = (int32_t)varint_take_signed(in);
+	uint64_t frequency = varint_take(in);
+
+	cpu->frequency = (uint32_t)(frequency / 2);
+	cpu->is_recorded |= frequency & 1;
+	if (reader->version == 1)
+		return;
+	uint64_t flags = varint_take(in);
+
+	cpu->is_contradicted = flags & FLAG_CONTRADICTED;
+	cpu->has_parked = flags & FLAG_PARKED;
+	cpu->went_idle = take_time(reader);
+	machine->contradicted_cpus += cpu->is_contradicted;
+}
+
+static bool take_machine(struct reader *reader, struct machine_state *machine)
 {
 	struct varints *in = &reader->in;
 
-	reader->now = time_difference(varint_take_signed(in), time_difference(0, time_offset));
+	reader->now = varint_take_signed(in);
 	machine->epoch = (uint32_t)varint_take(in);
 	machine->deaths = (uint32_t)varint_take(in);
+	machine->contradicted_cpus = 0;
 	for (size_t count = varint_take_below(in, MAX_CPUS + 1), i = 0; i < count; i++) {
 		if (i == machine->cpus.count)
-			vec_push(machine->cpus, (struct cpu_state){ 0 });
-		struct cpu_state *cpu = &machine->cpus.at[i];
-		int32_t running = (int32_t)varint_take_signed(in);
-		/* Its own record is either below or unchanged, so nothing of it may be forgotten here. */
-		uint32_t slot = idmap_find(&machine->slots, (uint32_t)running);
-
-		cpu->running = !running ? NO_SLOT : slot != IDMAP_ABSENT ? slot : (uint32_t)machine->tasks.count;
-		if (running && slot == IDMAP_ABSENT)
-			machine_task(machine, running);
-		cpu->previous = (int32_t)varint_take_signed(in);
-		cpu->confirmed = take_position(reader);
-		cpu->idle_state = (int32_t)varint_take_signed(in);
-		uint64_t frequency = varint_take(in);
-
-		cpu->frequency = (uint32_t)(frequency / 2);
-		cpu->is_recorded |= frequency & 1;
+			vec_push(machine->cpus, (struct cpu_state){ .went_idle = NO_TIME });
+		take_cpu(reader, machine, &machine->cpus.at[i]);
 	}
 	while (in->rest.len)
 		take_task(reader, machine);
@@ -206,12 +284,14 @@ static bool take_machine(struct reader *reader, struct machine_state *machine, i
 
 bool machine_restore(struct machine_state *machine, struct span bytes)
 {
-	return take_machine(&(struct reader){ { bytes } }, machine, 0);
+	return take_machine(&(struct reader){ .in.rest = bytes, .version = CUT_RECORD_VERSION }, machine);
 }
 
-bool machine_load(struct machine_state *machine, struct labels *labels, struct span bytes, int64_t time_offset)
+bool machine_load(struct machine_state *machine, struct labels *labels, const struct cut_record *record)
 {
-	struct reader reader = { { bytes }, labels };
+	struct reader reader = {
+		.in.rest = record->state, .labels = labels, .version = record->version, .shift = record->shift
+	};
 
-	return varint_take(&reader.in) == PORTABLE_VERSION && take_machine(&reader, machine, time_offset);
+	return take_machine(&reader, machine);
 }

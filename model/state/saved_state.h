@@ -1,6 +1,8 @@
 /* A machine's state as bytes: for checkpoints, and for the start of a cut. */
 #pragma once
 
+#include "model/coverage/cut_record.h"
+#include "model/state/labels.h"
 #include "model/state/machine.h"
 
 /* For this program and this recording only. With @only_changes it holds what has changed since the last call. */
@@ -9,12 +11,8 @@ void machine_checkpoint(struct machine_state *machine, bool only_changes, struct
 /* On top of what the machine has. False if the bytes make no sense. */
 bool machine_restore(struct machine_state *machine, struct span bytes);
 
-/*
- * The same state for another file to start from, with names for labels and times for positions. Users keep such
- * files, so this must be read by every later release: it begins with a version, and is all varints, which have no
- * byte order.
- */
-void machine_save(struct machine_state *machine, struct labels *labels, struct text *out);
+/* The same state for a cut's record, with names for labels and times for positions. */
+void machine_save(struct machine_state *machine, struct labels *labels, struct time_map times, struct text *out);
 
-/* Into a fresh machine. @time_offset is added to its times. */
-bool machine_load(struct machine_state *machine, struct labels *labels, struct span bytes, int64_t time_offset);
+/* Into a fresh machine. */
+bool machine_load(struct machine_state *machine, struct labels *labels, const struct cut_record *record);

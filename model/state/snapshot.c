@@ -24,41 +24,87 @@ static int by_wait(const void *left, const void *right)
 						       : by_id(left, right);
 }
 
+static bool is_in_gap(const struct snapshot *snapshot, unsigned kinds, uint16_t cpu)
+{
+	const struct coverage *coverage = &snapshot->vocabulary->sources[snapshot->source->number];
+
+	return snapshot->is_outside || coverage_has_gap(coverage, kinds, cpu, &snapshot->position, &snapshot->position);
+}
+
+static struct snapshot_cpu take_cpu(const struct snapshot *snapshot, const struct machine_state *machine, uint16_t number)
+{
+	const struct cpu_state *cpu = &machine->cpus.at[number];
+
+	if (is_in_gap(snapshot, GAPS_IN_RUNNING, number))
+		return (struct snapshot_cpu){
+			.idle_state = IDLE_UNKNOWN,
+			.is_in_gap = true,
+			.is_offline = !is_in_gap(snapshot, GAPS_IN_SCHEDULING, number),
+		};
+	return (struct snapshot_cpu){ .running = cpu->running == NO_SLOT ? NULL : &machine->tasks.at[cpu->running],
+				      .idle_state = cpu->idle_state,
+				      .frequency = cpu->frequency };
+}
+
+/* Of any CPU, at the snapshot's position. */
+struct doubts {
+	bool of_scheduling, of_modes, of_calls;
+};
+
+/* The task itself, or a copy without what is in doubt. */
+static const struct task_state *take_task(struct snapshot *snapshot, const struct task_state *task, struct doubts doubts)
+{
+	if (task->status == STATUS_RUNNING) {
+		/* No other CPU can have changed it. */
+		doubts.of_scheduling = snapshot->cpus.at[task->cpu].running != task;
+		doubts.of_modes = doubts.of_modes && is_in_gap(snapshot, LOST_MODES, task->cpu);
+		doubts.of_calls = doubts.of_calls && is_in_gap(snapshot, LOST_CALLS, task->cpu);
+	}
+	if (task->status == STATUS_DEAD ||
+	    !(doubts.of_scheduling || doubts.of_modes || doubts.of_calls || task->doubtful_sleep))
+		return task;
+	struct task_state shown = *task;
+
+	if (doubts.of_scheduling || task->doubtful_sleep) {
+		shown.status = STATUS_UNKNOWN;
+		shown.letters = NO_LABEL;
+	}
+	if (doubts.of_scheduling || doubts.of_modes) {
+		shown.modes.count = 0;
+		shown.is_in_user = false;
+	}
+	if (doubts.of_scheduling || doubts.of_calls)
+		shown.calls.count = 0;
+	return arena_copy(&snapshot->arena, &shown, sizeof(shown));
+}
+
 struct snapshot snapshot_take(const struct chronicle *chronicle, struct replay *replay, const struct source *source,
 			      bool sorts)
 {
 	struct machine_state *machine = &replay->machines[source->number];
 	const struct source_record *record = &chronicle->sources[source->number];
-	struct snapshot snapshot = { chronicle->vocabulary, source, replay->position, .chronicle = chronicle };
+	struct snapshot snapshot = { .vocabulary = chronicle->vocabulary, .source = source, .position = replay->position };
 	struct position end = position_after_time(record->last_time);
-	bool has_gap = false;
 
 	snapshot.is_outside = replay->position.time < record->first_time || position_before(&end, &replay->position);
-	vec_each(cpu, machine->cpus) {
-		bool is_in_gap = snapshot.is_outside ||
-				 chronicle_is_in_gap(chronicle, source->number, snapshot.cpus.count, &replay->position);
+	struct doubts doubts = { .of_scheduling = is_in_gap(&snapshot, GAPS_IN_SCHEDULING, CPU_UNKNOWN),
+				 .of_modes = is_in_gap(&snapshot, LOST_MODES, CPU_UNKNOWN),
+				 .of_calls = is_in_gap(&snapshot, LOST_CALLS, CPU_UNKNOWN) };
 
-		has_gap |= is_in_gap;
-		vec_push(snapshot.cpus,
-			 is_in_gap ? (struct snapshot_cpu){ .idle_state = IDLE_UNKNOWN, .is_in_gap = true }
-				   : (struct snapshot_cpu){ cpu->running == NO_SLOT ? NULL
-										    : &machine->tasks.at[cpu->running],
-							    cpu->idle_state, cpu->frequency });
-	}
+	for (size_t cpu = 0; cpu < machine->cpus.count; cpu++)
+		vec_push(snapshot.cpus, take_cpu(&snapshot, machine, (uint16_t)cpu));
 	vec_each(task, machine->tasks) {
-		if (!machine_renew(machine, task) || task_is_idle(task))
+		if (!machine_renew(machine, task))
 			continue;
-		bool is_certain = !has_gap || task->status == STATUS_DEAD ||
-				  (task->status == STATUS_RUNNING && snapshot.cpus.at[task->cpu].running == task);
+		const struct task_state *shown = take_task(&snapshot, task, doubts);
 
-		vec_push(snapshot.tasks,
-			 is_certain ? task
-				    : arena_copy(&snapshot.arena,
-						 &(struct task_state){ task->id, task->parent,
-								       .priority = task->priority, .cpu = task->cpu },
-						 sizeof(*task)));
-		if (is_certain && task->status == STATUS_RUNNABLE && task->cpu != CPU_UNKNOWN)
-			vec_push(snapshot.cpus.at[task->cpu].waiting, task);
+		if (shown->status == STATUS_RUNNING)
+			snapshot.cpus.at[shown->cpu].running = shown;
+		if (task_is_idle(task))
+			continue;
+		vec_push(snapshot.tasks, shown);
+		if (shown->status == STATUS_RUNNABLE && shown->cpu != CPU_UNKNOWN)
+			vec_push(snapshot.cpus.at[shown->cpu].waiting, shown);
 	}
 	vec_each(cpu, snapshot.cpus)
 		if (cpu->waiting.at)
@@ -92,7 +138,7 @@ const char *snapshot_task_name(const struct snapshot *snapshot, const struct tas
 
 void causes_link(struct causes *causes, struct sheet_row *row, const struct position *cause)
 {
-	if (!cause || cause->stream == BEFORE_THE_CUT)
+	if (!cause || cause->stream == NOT_IN_RECORDING)
 		return;
 	sheet_link(row, LINK_EVENT, causes->all.count);
 	vec_push(causes->all, *cause);
@@ -150,7 +196,7 @@ static struct sheet_row *add_row(struct teller *teller, unsigned depth, const ch
 
 static void add_activities(struct teller *teller, const struct activities *activities)
 {
-	vec_each(activity, activities->stack) {
+	vec_each(activity, *activities) {
 		text_string(&teller->text, label_text(teller, activity->label));
 		add_length(teller, &activity->began);
 		add_row(teller, 1, activity->mode == MODE_FUNCTION ? "calling" : mode_names[activity->mode],
@@ -169,11 +215,26 @@ static void add_inside(struct teller *teller, const struct task_state *task, boo
 		add_activities(teller, &task->calls);
 }
 
+static const char *why_unknown(const struct snapshot *snapshot, size_t number)
+{
+	const struct coverage *coverage = &snapshot->vocabulary->sources[snapshot->source->number];
+	const struct snapshot_cpu *cpu = &snapshot->cpus.at[number];
+
+	if (snapshot->is_outside)
+		return "outside this recording";
+	if (cpu->is_offline)
+		return "it is offline, or about to be";
+	if (cpu->is_in_gap)
+		return "events are missing";
+	if (coverage->is_cut_described && snapshot->source->cut_filter)
+		return "not in this cut";
+	return coverage_has_switches(coverage, number) ? "until its next switch" : "no switches were recorded";
+}
+
 static void describe_cpu(struct teller *teller, size_t number, bool is_brief)
 {
 	const struct snapshot_cpu *cpu = &teller->snapshot->cpus.at[number];
-	const struct coverage *coverage = &teller->snapshot->vocabulary->sources[teller->snapshot->source->number];
-	bool is_recorded = number < coverage->cpu_count && coverage->has_switches[number];
+	enum tone tone = cpu->running ? TONE_PLAIN : TONE_QUIET;
 	SCOPED(text) label = { 0 };
 
 	text_printf(&label, "CPU %zu", number);
@@ -182,20 +243,15 @@ static void describe_cpu(struct teller *teller, size_t number, bool is_brief)
 		add_length(teller, &cpu->running->since);
 		add_priority(teller, cpu->running);
 	} else {
-		text_printf(&teller->text, "unknown: %s",
-			    teller->snapshot->is_outside ? "outside this recording"
-			    : cpu->is_in_gap		 ? "events are missing"
-			    : is_recorded		 ? "until its next switch"
-							 : "no switches were recorded");
+		text_printf(&teller->text, "unknown: %s", why_unknown(teller->snapshot, number));
 	}
 	if (cpu->idle_state >= 0)
 		text_printf(&teller->text, ", idle state %" PRId32, cpu->idle_state);
 	if (cpu->frequency)
 		text_printf(&teller->text, ", %" PRIu32 " MHz", (cpu->frequency + 500) / 1000);
-	add_row(teller, 0, text_terminated(&label), cpu->running ? &cpu->running->since : NULL)->tone =
-		cpu->is_in_gap && !teller->snapshot->is_outside ? TONE_TROUBLE
-		: cpu->running					? TONE_PLAIN
-								: TONE_QUIET;
+	if (cpu->is_in_gap && !cpu->is_offline && !teller->snapshot->is_outside)
+		tone = TONE_TROUBLE;
+	add_row(teller, 0, text_terminated(&label), cpu->running ? &cpu->running->since : NULL)->tone = tone;
 	if (cpu->running)
 		add_inside(teller, cpu->running, false);
 	vec_each(task, cpu->waiting) {
@@ -207,7 +263,7 @@ static void describe_cpu(struct teller *teller, size_t number, bool is_brief)
 		add_name(teller, *task);
 		add_length(teller, &(*task)->since);
 		add_priority(teller, *task);
-		add_row(teller, 1, (*task)->is_woken ? "woken" : "preempted", &(*task)->since);
+		add_row(teller, 1, task_is_woken(*task) ? "woken" : "preempted", &(*task)->since);
 	}
 }
 
@@ -218,7 +274,7 @@ static void describe_task(struct teller *teller, const struct task_state *task)
 	if (task->letters)
 		text_printf(&teller->text, " (%s)", label_text(teller, task->letters));
 	if (task->status != STATUS_UNKNOWN)
-		add_bounded_length(teller, task_was_found_asleep(teller->snapshot->vocabulary, task) ? "at least " : "",
+		add_bounded_length(teller, task->was_found_asleep ? "at least " : "",
 				   &task->since);
 	if (task->cpu != CPU_UNKNOWN)
 		text_printf(&teller->text,
@@ -269,7 +325,7 @@ void snapshot_describe(const struct snapshot *snapshot, int64_t now, const int32
 	for (size_t cpu = 0; cpu < snapshot->cpus.count; cpu++)
 		describe_cpu(&teller, cpu, only);
 	describe_tasks(&teller, only);
-	chronicle_visit_caveats(snapshot->chronicle, snapshot->source, add_caveat, sheet);
+	vocabulary_visit_caveats(snapshot->vocabulary, snapshot->source, add_caveat, sheet);
 	text_free(&teller.text);
 }
 

@@ -8,7 +8,7 @@ struct snapshot_cpu {
 	const struct task_state *running; /* NULL if that is not known */
 	int32_t idle_state;
 	uint32_t frequency;
-	bool is_in_gap;
+	bool is_in_gap, is_offline;
 	VEC(const struct task_state *) waiting; /* the longest first */
 };
 
@@ -19,7 +19,6 @@ struct snapshot {
 	VEC(struct snapshot_cpu) cpus;
 	VEC(const struct task_state *) tasks; /* without the idle ones */
 	struct arena arena;
-	const struct chronicle *chronicle;
 	bool is_outside; /* before the source's first event, or after its last */
 };
 

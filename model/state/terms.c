@@ -29,8 +29,8 @@ static const struct term terms[] = {
 	{ "lttng_statedump", "process_state", FACT_ASLEEP, .fields = { "pid", [SLOT_VALUE] = "status" } },
 	{ "power", "cpu_idle", FACT_IDLE, .fields = { [SLOT_OTHER] = "cpu_id", [SLOT_VALUE] = "state" } },
 	{ "power", "cpu_frequency", FACT_FREQUENCY, .fields = { [SLOT_OTHER] = "cpu_id", [SLOT_VALUE] = "state" } },
-	{ "raw_syscalls", "sys_enter", FACT_ENTER, MODE_SYSCALL, { [SLOT_NAME] = "id" }, WORDING_SYSCALL, 0, "sys_exit" },
-	{ "raw_syscalls", "sys_exit", FACT_LEAVE, MODE_SYSCALL, { [SLOT_VALUE] = "ret" }, WORDING_NONE, 0, "sys_enter" },
+	{ "raw_syscalls", "sys_enter", FACT_ENTER, MODE_SYSCALL, { [SLOT_OTHER] = "id", [SLOT_NAME] = "id" }, WORDING_SYSCALL, 0, "sys_exit" },
+	{ "raw_syscalls", "sys_exit", FACT_LEAVE, MODE_SYSCALL, { [SLOT_OTHER] = "?id", [SLOT_VALUE] = "ret" }, WORDING_NONE, 0, "sys_enter" },
 	{ "syscalls", "sys_enter_*", FACT_ENTER, MODE_SYSCALL, { NULL }, WORDING_STEM, 1, "sys_exit_*" },
 	{ "syscalls", "sys_exit_*", FACT_LEAVE, MODE_SYSCALL, { [SLOT_VALUE] = "ret" }, WORDING_STEM, 1, "sys_enter_*" },
 	/* Old versions of LTTng have one exit for all calls. */
@@ -43,12 +43,15 @@ static const struct term terms[] = {
 	PAIR("timer", "hrtimer_expire_entry", "hrtimer_expire_exit", MODE_TIMER, "function", WORDING_SYMBOL, 0),
 	PAIR("timer", "timer_expire_entry", "timer_expire_exit", MODE_TIMER, "function", WORDING_SYMBOL, 0),
 	{ "ftrace", "funcgraph_entry", FACT_CALL, MODE_FUNCTION, { [SLOT_OTHER] = "depth", [SLOT_NAME] = "func" }, WORDING_SYMBOL, 0, "funcgraph_exit" },
-	{ "ftrace", "funcgraph_exit", FACT_RETURN, MODE_FUNCTION, { [SLOT_OTHER] = "depth", [SLOT_NAME] = "func" }, WORDING_SYMBOL, 0, "funcgraph_entry" },
+	{ "ftrace", "fgraph_retaddr_entry", FACT_CALL, MODE_FUNCTION, { [SLOT_OTHER] = "depth", [SLOT_NAME] = "func" }, WORDING_SYMBOL, 0, "funcgraph_exit" },
+	{ "ftrace", "funcgraph_exit", FACT_RETURN, MODE_FUNCTION, { [SLOT_OTHER] = "depth", [SLOT_NAME] = "func" }, WORDING_SYMBOL, 0, "f*_entry" },
 	{ "lttng_ust_cyg_profile", "func_entry", FACT_CALL, MODE_FUNCTION, { [SLOT_NAME] = "addr" }, WORDING_SYMBOL, 0, "func_exit" },
 	{ "lttng_ust_cyg_profile", "func_exit", FACT_RETURN, MODE_FUNCTION, { [SLOT_NAME] = "addr" }, WORDING_SYMBOL, 0, "func_entry" },
 	{ "lttng_ust_cyg_profile_fast", "func_entry", FACT_CALL, MODE_FUNCTION, { [SLOT_NAME] = "addr" }, WORDING_SYMBOL, 0, "func_exit" },
 	{ "lttng_ust_cyg_profile_fast", "func_exit", FACT_RETURN, MODE_FUNCTION, { NULL }, WORDING_NONE, 0, "func_entry" },
 };
+
+const struct term waking_term = { "sched", "sched_waking", FACT_WAKING, .fields = WAKEUP_FIELDS };
 // clang-format on
 
 static bool find_stem(const char *pattern, struct span name, struct span *stem)
@@ -68,7 +71,7 @@ bool term_spells(const char *pattern, struct span stem, const char *name)
 {
 	struct span found;
 
-	return find_stem(pattern, span_of(name), &found) && span_equal(found, stem);
+	return find_stem(pattern, span_of(name), &found) && (!stem.len || span_equal(found, stem));
 }
 
 static bool find_fields(const struct term *term, const struct event_type *type, const struct field *fields[SLOT_COUNT])

@@ -33,6 +33,14 @@ struct term {
 	const char *partner; /* the event that ends what this one begins, or the reverse */
 };
 
+/* What sched_waking means in a recording that has sched_wakeup too. */
+extern const struct term waking_term;
+
+static inline bool term_is_early_wakeup(const struct term *term)
+{
+	return term->kind == FACT_WAKEUP && term->rank && term->rank != RANK_ALWAYS;
+}
+
 /* A program's own calls, whose depth nothing tells. */
 static inline bool term_is_of_user_space(const struct term *term)
 {
@@ -42,5 +50,5 @@ static inline bool term_is_of_user_space(const struct term *term)
 /* NULL if the type means nothing, or lacks a field. @stem gets what the * stands for. */
 const struct term *term_of(const struct event_type *type, const struct field *fields[SLOT_COUNT], struct span *stem);
 
-/* Is @name what @pattern gives for that @stem? */
+/* Is @name what @pattern gives for that @stem? An empty one stands for any. */
 bool term_spells(const char *pattern, struct span stem, const char *name);

@@ -21,16 +21,16 @@ static struct cell brush_of(struct machine_state *machine, const struct lane_of 
 static void paint_fact(void *context, struct machine_state *machine, const struct fact *fact)
 {
 	struct easel *easel = context;
-	bool is_new_epoch = easel->epochs.at[fact->source] != machine->epoch;
+	bool may_change_all = easel->epochs.at[fact->source] != machine->epoch || fact->kind == FACT_HOLE;
 
-	if (!is_new_epoch && !fact_may_change_brush(fact))
+	if (!may_change_all && !fact_may_change_brush(fact))
 		return;
 	easel->epochs.at[fact->source] = machine->epoch;
 	for (size_t i = 0; i < easel->count; i++) {
 		const struct lane_of *lane = &easel->lanes[i];
 
 		if (lane->source == fact->source &&
-		    (is_new_epoch || lane->cpu == fact->cpu || lane->cpu == CPU_UNKNOWN))
+		    (may_change_all || lane->cpu == fact->cpu || lane->cpu == CPU_UNKNOWN))
 			painter_use(&easel->painters[i], fact->position.time, brush_of(machine, lane));
 	}
 }
@@ -89,18 +89,17 @@ static void paint_from_coarse(const struct scale *coarse_scale, const struct cel
 	painter_finish(&painter, scale_time(coarse_scale, end));
 }
 
-static void mark_gaps(const struct cpu_record *record, const struct scale *scale, struct cell *cells)
+static void mark_gaps(const struct gap_set *set, const struct scale *scale, struct cell *cells)
 {
 	struct position start = position_at_time(scale->start);
 
-	for (const struct gap *gap = cpu_record_gap(record, &start);
-	     gap && gap < record->gaps.at + record->gaps.count;) {
+	for (const struct gap *gap = gap_set_find(set, &start); gap;) {
 		size_t first = scale_index(scale, gap->from.time), last = scale_index(scale, gap->to.time);
 		struct position next = position_at_time(scale_time(scale, last + 1));
 
 		for (size_t i = first; i <= last && i < scale->count; i++)
 			cells[i].has_gap = true;
-		gap = last + 1 < scale->count && next.time > gap->to.time ? cpu_record_gap(record, &next) : NULL;
+		gap = last + 1 < scale->count && next.time > gap->to.time ? gap_set_find(set, &next) : NULL;
 	}
 }
 
@@ -131,13 +130,12 @@ void timeline_paint(const struct chronicle *chronicle, struct replay *replay, co
 		easel_finish(&easel);
 	}
 	for (size_t i = 0; i < lane_count; i++) {
-		const struct source_record *record = &chronicle->sources[lanes[i].source];
+		const struct gap_sets *gaps = coverage_gaps(chronicle_coverage(chronicle, lanes[i].source), lanes[i].cpu);
 
 		if (!is_replayed && lanes[i].coarse)
 			paint_from_coarse(&chronicle->scale, lanes[i].coarse, scale, cells + i * scale->count);
-		for (size_t cpu = 0; cpu < record->cpus.count; cpu++)
-			if (lanes[i].cpu == CPU_UNKNOWN || lanes[i].cpu == cpu)
-				mark_gaps(&record->cpus.at[cpu], scale, cells + i * scale->count);
+		for (unsigned kinds = GAPS_IN_RUNNING; kinds; kinds &= kinds - 1)
+			mark_gaps(gaps_of_kind(gaps, kinds), scale, cells + i * scale->count);
 	}
 }
 

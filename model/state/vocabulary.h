@@ -1,26 +1,19 @@
 /* Which of this recording's events tell of the system's state, by the table in terms.h, and how to read them. */
 #pragma once
 
+#include <limits.h>
+
+#include "model/coverage/cut_record.h"
 #include "model/scribe.h"
 #include "model/selection.h"
 #include "model/state/labels.h"
 #include "model/state/terms.h"
 
-/* What one source's events can tell. */
-struct coverage {
-	unsigned cpu_count;
-	bool *has_switches; /* by CPU */
-	bool has_kind[FACT_KIND_COUNT], has_mode[MODE_COUNT];
-	bool has_all_syscalls; /* so a task that is in none is in user space */
-	bool wakes_early;      /* its wakeups may come before the task has left its CPU */
-	bool has_wakeups;      /* of more than new tasks */
-	bool lacks_letters;    /* its switches do not tell one sleep from another */
-};
-
 struct vocabulary {
 	struct trace *trace;
-	struct selection *selection; /* the rows that may be facts */
-	struct coverage *sources;
+	struct type_selection rows;	/* those that may be facts */
+	struct coverage *sources;	/* the same for every scope, but for what a pass adds */
+	struct cut_record *cut_records; /* by source */
 	struct labels labels;
 
 	/* The vocabulary's own. */
@@ -28,14 +21,21 @@ struct vocabulary {
 	struct buffer_use *buffers;
 	struct idmap claims; /* numbers @claimants, by type and CPU; empty unless buffers compete */
 	VEC(struct claimant) claimants;
-	struct filter *filter;
+	struct graph_reader *graph;
+};
+
+#define ALL_MODES UINT_MAX
+
+/* The fewer facts, the quicker a pass. All zeros is what becomes of tasks, and nothing else. */
+struct vocabulary_scope {
+	unsigned modes;		/* a bit for each that is wanted */
+	bool wants_only_births; /* unless it takes the other facts to tell whether a task ran on an unrecorded CPU */
+	bool wants_wakings;
+	const bool *left_out; /* by type, for a cut that will hold none of them; may be NULL */
 };
 
 /* The trace must be indexed. Any thread may then use it. */
-struct vocabulary *vocabulary_new(struct trace *trace);
-
-/* A narrower one, for a quicker pass: what becomes of tasks, and the modes that have their bit in @modes. */
-struct vocabulary *vocabulary_new_narrow(struct trace *trace, unsigned modes);
+struct vocabulary *vocabulary_new(struct trace *trace, struct vocabulary_scope scope);
 bool term_is_wanted(const struct term *term, unsigned modes);
 void vocabulary_free(struct vocabulary *vocabulary);
 
@@ -50,6 +50,15 @@ bool vocabulary_read(struct vocabulary *vocabulary, struct scribe *scribe, const
 
 /* NULL if events of this type are no facts. */
 const struct term *vocabulary_term(const struct vocabulary *vocabulary, const struct event_type *type);
+
+/* Its rows, and those of the @other_types, which may be NULL. */
+struct type_selection vocabulary_select(const struct vocabulary *vocabulary, const bool *other_types);
+
+/* The gap_kind bits, but for LOST_ANY, that a loss in the buffer has. */
+unsigned vocabulary_losses(const struct vocabulary *vocabulary, const struct buffer *buffer);
+
+/* Has the source sched_waking, beside the sched_wakeup that is heeded? */
+bool vocabulary_has_wakings(const struct vocabulary *vocabulary, const struct source *source);
 
 /* A sentence on why no switches are known, and what to record for them. */
 const char *vocabulary_lack_of_switches(const struct trace *trace);

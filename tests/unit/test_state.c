@@ -238,7 +238,7 @@ TEST(where_many_switches_are_missing_the_last_is_not_believed_either)
 	add_switch(&story, 1, 1000, 6, SLEEPS, 0);
 	story_tell(&story);
 	assert_string_equal(state_at(&story, 500), "? 6 | 5:unknown 6:running@5");
-	assert_true(story.chronicle->sources[0].seems_filtered);
+	assert_true(chronicle_coverage(story.chronicle, 0)->seems_filtered);
 	vec_each(life, story.chronicle->lives)
 		assert_int_equal(life->run_time, life->id == 5 ? 0 : 995);
 }
@@ -257,7 +257,8 @@ TEST(a_wait_whose_wakeup_is_missing_makes_the_totals_partial)
 
 TEST(without_letters_the_sleep_after_an_exit_is_death)
 {
-	struct coverage coverage = { 1, &(bool){ true }, .has_kind[FACT_SWITCH] = true };
+	struct coverage coverage = { .has_kind[FACT_SWITCH] = true,
+				     .cpus = { .at = &(struct cpu_coverage){ .has_switches = true }, .count = 1 } };
 	const struct fact facts[] = {
 		{ .kind = FACT_SWITCH, .other = 5, .status = STATUS_RUNNABLE },
 		{ .kind = FACT_EXIT, .actor = TASK_UNKNOWN, .task = 5 },

@@ -1,0 +1,314 @@
+#include "export/cut.h"
+
+#include "base/escape.h"
+#include "export/cut_pass.h"
+#include "export/writer.h"
+#include "loader/cut_comments.h"
+#include "model/coverage/losses.h"
+#include "model/seek.h"
+#include "model/sweep.h"
+
+/* In base64 and after its prefix, a line is then short enough for any mail program. */
+enum { RECORD_BYTES_PER_LINE = 45 };
+
+void cut_free(struct cut *cut)
+{
+	text_free(&cut->filter);
+	text_free(&cut->record);
+	vec_free(cut->tasks);
+}
+
+static bool is_bound_of_time(const struct layer *layer)
+{
+	struct span text = span_of(layer->text);
+
+	return (span_eat(&text, "TIME >= ") || span_eat(&text, "TIME <= ")) &&
+	       strspn(text.at, "-.0123456789") == text.len;
+}
+
+static void add_term(const char *term, bool is_inverted, size_t count, struct text *out)
+{
+	text_printf(out, count > 1 || is_inverted ? "%s%s(%s)" : "%s%s%s", out->len ? " && " : "",
+		    is_inverted ? "!" : "", term);
+}
+
+static void describe_filter(const struct export *export, struct text *out)
+{
+	const char *inherited = export->trace->recording->sources.at[0]->cut_filter;
+	size_t count = inherited != NULL;
+
+	vec_each(layer, export->filters->layers)
+		count += !layer->is_off && !is_bound_of_time(layer);
+	if (inherited)
+		add_term(inherited, false, count, out);
+	vec_each(layer, export->filters->layers)
+		if (!layer->is_off && !is_bound_of_time(layer))
+			add_term(layer->text, layer->is_inverted, count, out);
+}
+
+bool cut_is_needed(const struct export *export)
+{
+	struct recording *recording = export->trace->recording;
+	const struct source *source = recording->sources.at[0];
+
+	if (!export_is_whole(export) || recording_has_several(recording) || source->cut_record.len || source->cut_filter)
+		return true;
+	/* A text has one clock, and no format has a place for a loss with no CPU. */
+	vec_each(buffer, recording->buffers)
+		if (export->options.format == EXPORT_FTRACE && strcmp((*buffer)->clock, recording->buffers.at[0]->clock) != 0)
+			return true;
+	SCOPED(loss_list) losses = loss_list_find(export->trace);
+
+	vec_each(loss, losses.all)
+		if (loss->cpu == CPU_UNKNOWN)
+			return true;
+	return false;
+}
+
+/* From its first row up to its last event. False if it has no event. */
+static bool find_extent(const struct export *export, struct gap *extent)
+{
+	struct selection *selection = filter_stack_top(export->filters);
+	SCOPED(merge) back = merge_start(export->trace, selection, export->to, BACKWARD, NO_DEADLINE);
+	struct row last = { 0 };
+
+	do {
+		if (merge_next(&back, &last) != MERGE_ROW || position_before(&last.position, &export->from))
+			return false;
+	} while (last.mark);
+	extent->to = position_after(last.position);
+	return merge_first(export->trace, selection, export->from, FORWARD, NO_DEADLINE, &extent->from) == MERGE_ROW;
+}
+
+/* By type. The side band counts too, as no reader gets it back. */
+static bool *find_types_left_out(const struct export *export)
+{
+	const struct catalog *catalog = &export->trace->recording->catalog;
+	bool *left_out = NEW_ARRAY(bool, catalog->types.count);
+
+	vec_each(type, catalog->types) {
+		left_out[(*type)->number] = (*type)->is_side_band;
+		vec_each(layer, export->filters->layers)
+			left_out[(*type)->number] |= !layer->is_off && filter_judge_type(layer->filter, (*type)->number) ==
+									       (layer->is_inverted ? VERDICT_YES : VERDICT_NO);
+	}
+	return left_out;
+}
+
+enum { SOME_KEPT = 1, SOME_LEFT_OUT = 2, MIXED = SOME_KEPT | SOME_LEFT_OUT };
+
+/* What became of one type's events, by CPU or by task. */
+struct fates {
+	struct idmap keys;
+	VEC(uint8_t) bits;
+};
+
+static void fates_free(struct fates *fates)
+{
+	idmap_free(&fates->keys);
+	vec_free(fates->bits);
+}
+
+static bool is_mixed_after(struct fates *fates, uint16_t type, uint32_t subject, unsigned bits)
+{
+	uint32_t number = idmap_add(&fates->keys, (uint64_t)type << 32 | subject);
+
+	if (number == fates->bits.count)
+		vec_push(fates->bits, 0);
+	fates->bits.at[number] |= bits;
+	return fates->bits.at[number] == MIXED;
+}
+
+struct type_count {
+	const struct export *export;
+	const struct gap *extent;
+	struct cut_type *types; /* by type */
+	struct fates by_cpu, by_task;
+};
+
+static void count_block(struct type_count *count, struct block *block)
+{
+	struct trace *trace = count->export->trace;
+	const struct summary *summary = block_summary(block);
+	const struct picks *picks = selection_picks(filter_stack_top(count->export->filters), block);
+	uint8_t *bits = NEW_ARRAY(uint8_t, summary->key_count);
+	uint32_t end = seek_row(trace, block, &count->extent->to);
+
+	for (uint32_t row = seek_row(trace, block, &count->extent->from); row < end; row++) {
+		uint32_t key = summary_key(summary, row);
+		bool is_kept = picks_has(picks, row);
+
+		bits[key] |= is_kept ? SOME_KEPT : SOME_LEFT_OUT;
+		count->types[summary->dictionary[key].type].events += is_kept;
+	}
+	for (uint32_t i = 0; i < summary->key_count; i++) {
+		const struct key *key = &summary->dictionary[i];
+		struct cut_type *type = &count->types[key->type];
+
+		type->is_complete &= !(bits[i] & SOME_LEFT_OUT);
+		type->is_complete_by_cpu &= !is_mixed_after(&count->by_cpu, key->type, key->cpu, bits[i]);
+		type->is_complete_by_task &=
+			!is_mixed_after(&count->by_task, key->type, (uint32_t)block_resolve_task(block, key->task), bits[i]);
+	}
+	free(bits);
+}
+
+static void narrow_type(struct cut_type *type, const struct cut_type *by)
+{
+	type->is_complete &= by->is_complete;
+	type->is_complete_by_cpu &= by->is_complete_by_cpu;
+	type->is_complete_by_task &= by->is_complete_by_task;
+}
+
+/* Those of which the cut holds any events. */
+static void describe_types(const struct export *export, const struct cut_pass *pass, struct coverage *described)
+{
+	struct recording *recording = export->trace->recording;
+	struct type_count count = { .export = export,
+				    .extent = &pass->extent,
+				    .types = NEW_ARRAY(struct cut_type, recording->catalog.types.count) };
+
+	for (size_t i = 0; i < recording->catalog.types.count; i++)
+		count.types[i] = (struct cut_type){ .is_complete = true, .is_complete_by_cpu = true, .is_complete_by_task = true };
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		struct stream *stream = recording_stream(recording, i);
+		uint32_t number = 0;
+
+		seek_block(stream, &pass->extent.from, NO_DEADLINE, &number);
+		for (; !stream->is_side_band && number < stream->block_count &&
+		       block_first_order(stream_block(stream, number)) <= pass->extent.to.time;
+		     number++)
+			count_block(&count, stream_block(stream, number));
+	}
+	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++) {
+		const struct event_type *type = recording_type(recording, (uint16_t)i);
+		const struct term *term = vocabulary_term(pass->vocabulary, type);
+		const struct cut_type *earlier = coverage_find_type(&pass->vocabulary->sources[pass->source], type);
+
+		if (!count.types[i].events)
+			continue;
+		struct cut_type *held = coverage_add_type(described, span_of(type->plain_name));
+
+		held->events += count.types[i].events;
+		held->is_heeded |= term && term != &waking_term;
+		narrow_type(held, &count.types[i]);
+		if (earlier)
+			narrow_type(held, earlier);
+	}
+	free(count.types);
+	fates_free(&count.by_cpu);
+	fates_free(&count.by_task);
+}
+
+/* The export is read back as one system, so it can describe only one. False if several have facts. */
+static bool choose_source(const struct vocabulary *vocabulary, uint16_t *chosen)
+{
+	size_t count = 0;
+
+	vec_each(source, vocabulary->trace->recording->sources) {
+		if (!memchr(vocabulary->sources[(*source)->number].has_kind, true, FACT_KIND_COUNT))
+			continue;
+		*chosen = (uint16_t)(*source)->number;
+		count++;
+	}
+	return count <= 1;
+}
+
+/* Another file's events may begin earlier, or end later. */
+static void add_own_ends(struct trace *trace, uint16_t source, struct coverage *coverage)
+{
+	struct stream_totals own = trace_source_totals(trace, trace->recording->sources.at[source]);
+	unsigned kinds = LOST_SCHEDULING | LOST_MODES | LOST_CALLS;
+
+	coverage_add_gap(coverage, kinds, CPU_UNKNOWN, (struct gap){ POSITION_START, position_at_time(own.first_time) });
+	coverage_add_gap(coverage, kinds, CPU_UNKNOWN, (struct gap){ position_of_absent_event(own.last_time), POSITION_END });
+}
+
+/* Stored as a time, such a gap would take in all the events of that time. A cut with every fact finds it by itself. */
+static void drop_instant_gaps(struct coverage *coverage)
+{
+	vec_each(cpu, coverage->cpus) {
+		struct gap_set *set = (struct gap_set *)gaps_of_kind(&cpu->gaps, CONTRADICTED);
+		size_t kept = 0;
+
+		vec_each(gap, set->gaps)
+			if (gap->from.time != gap->to.time)
+				set->gaps.at[kept++] = *gap;
+		set->gaps.count = kept;
+	}
+}
+
+static void write_record(const struct export *export, const struct cut_pass *pass, struct text *out)
+{
+	struct coverage *whole = &pass->vocabulary->sources[pass->source];
+	SCOPED(coverage) own = { 0 };
+
+	if (recording_has_several(export->trace->recording))
+		add_own_ends(export->trace, pass->source, whole);
+	describe_types(export, pass, &own);
+	vec_each(hole, pass->holes)
+		vec_push(own.holes, *hole);
+	coverage_sort(&own);
+	struct time_map times = pass->times;
+
+	/* Many events may share a tick, so that a gap's times are as rough as rounded ones. */
+	if (!pass->hides_facts)
+		drop_instant_gaps(whole);
+	else if (trace_is_in_ticks(export->trace))
+		times.step = 1;
+	cut_record_write(whole, &own, &(struct gap){ .from = pass->earliest, .to = pass->extent.to }, times, out);
+	text_add(out, text_span(&pass->state));
+}
+
+static bool report_progress(void *export, double progress)
+{
+	return export_advance(export, progress);
+}
+
+bool cut_make(struct export *export, struct time_map times, double share, struct cut *cut)
+{
+	SCOPED(cut_pass) pass = { .picks = filter_stack_top(export->filters), .times = times };
+
+	describe_filter(export, &cut->filter);
+	if (!find_extent(export, &pass.extent))
+		return true;
+	bool *left_out = find_types_left_out(export);
+
+	pass.vocabulary = vocabulary_new(
+		export->trace, (struct vocabulary_scope){ .modes = ALL_MODES, .wants_wakings = true, .left_out = left_out });
+	vec_each(type, export->trace->recording->catalog.types)
+		pass.keeps_wakings |= vocabulary_term(pass.vocabulary, *type) == &waking_term && !left_out[(*type)->number];
+	free(left_out);
+	if (!choose_source(pass.vocabulary, &pass.source))
+		return true;
+	export_begin_stage(export, share);
+	if (!cut_pass_run(&pass, &(struct progress){ .report = report_progress, .context = export }))
+		return false;
+	write_record(export, &pass, &cut->record);
+	vec_each(id, pass.tasks) {
+		struct name_answer answer = names_at(export->trace->names, export->trace->recording->sources.at[pass.source],
+						     *id, &pass.extent.from);
+
+		if (answer.is_known)
+			vec_push(cut->tasks, (struct named_task){ .id = *id, .name = answer.name });
+	}
+	return true;
+}
+
+void cut_write_filter(const struct cut *cut, const char *prefix, struct text *out)
+{
+	if (!cut->filter.len)
+		return;
+	text_printf(out, "%s" CUT_FILTER_LABEL, prefix);
+	escape_for_display(out, text_span(&cut->filter));
+	text_char(out, '\n');
+}
+
+void cut_write_record(const struct cut *cut, const char *prefix, struct text *out)
+{
+	for (struct span rest = text_span(&cut->record); rest.len; rest = span_from(rest, RECORD_BYTES_PER_LINE)) {
+		text_printf(out, "%s" CUT_RECORD_LABEL, prefix);
+		escape_as_base64(out, (struct span){ rest.at, MIN(rest.len, RECORD_BYTES_PER_LINE) });
+		text_char(out, '\n');
+	}
+}

@@ -1,0 +1,29 @@
+/*
+ * What a cut carries beside its events, in any format: its coverage, and the state at its start (docs/export.md).
+ * Users keep such files, so every later release must read this. It is all varints, which have no byte order.
+ */
+#pragma once
+
+#include "model/coverage/coverage.h"
+#include "model/times.h"
+
+/* Version 1 has only the state. */
+enum { CUT_RECORD_VERSION = 2 };
+
+struct cut_record {
+	unsigned version;
+	struct span state; /* for machine_load(); may be empty */
+	int64_t shift;	   /* to add to its times */
+};
+
+/*
+ * All but the state, which is to follow: the types and holes of @part, and the rest of @whole. Only the gaps that lie
+ * partly within @extent are written.
+ */
+void cut_record_write(const struct coverage *whole, const struct coverage *part, const struct gap *extent, struct time_map times, struct text *out);
+
+/* Adds what the source's record says to @coverage. False if it cannot be read; nothing but gaps is then added. */
+bool cut_record_read(const struct source *source, struct cut_record *record, struct coverage *coverage);
+
+/* For one that turns out not to fit its events. Its gaps are kept, as they can only add doubt. */
+void cut_record_distrust(struct cut_record *record, struct coverage *coverage);

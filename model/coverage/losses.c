@@ -1,0 +1,149 @@
+#include "model/coverage/losses.h"
+
+#include "base/clock.h"
+#include "model/seek.h"
+
+static bool is_event_of(const struct key *key, uint16_t cpu)
+{
+	return !type_number_is_mark(key->type) && (cpu == CPU_UNKNOWN || key->cpu == cpu);
+}
+
+/* The nearest event of the CPU from @row on, in @direction. Outside the block if there is none. */
+static int64_t find_in_block(const struct summary *summary, uint16_t cpu, int64_t row, int direction)
+{
+	bool has_any = false;
+
+	for (uint32_t i = 0; i < summary->key_count && !has_any; i++)
+		has_any = is_event_of(&summary->dictionary[i], cpu);
+	if (!has_any)
+		return -1;
+	while (row >= 0 && row < summary->row_count &&
+	       !is_event_of(&summary->dictionary[summary_key(summary, (size_t)row)], cpu))
+		row += direction;
+	return row;
+}
+
+static struct position position_of_row(struct trace *trace, struct block *block, uint32_t row)
+{
+	struct position position = {
+		.time = block_last_order(block), .stream = block->stream->number, .block = block->number, .row = row
+	};
+
+	if (row + 1 == block_summary(block)->row_count)
+		return position;
+	SCOPED(held_row) held = trace_row(trace, &position);
+
+	return held.row.position;
+}
+
+/* Where the mark is, or would be, in the stream. The block may be the one after the last. */
+static struct position place_in_stream(struct trace *trace, struct stream *stream, const struct position *mark)
+{
+	struct position place = { .stream = stream->number };
+
+	if (stream->number == mark->stream)
+		return *mark;
+	seek_block(stream, mark, NO_DEADLINE, &place.block);
+	if (place.block < stream->block_count)
+		place.row = seek_row(trace, stream_block(stream, place.block), mark);
+	return place;
+}
+
+/* Moves the start of the stretch up to the stream's last event of that CPU, if that is later. */
+static void look_back(struct trace *trace, struct stream *stream, struct loss *loss)
+{
+	struct position place = place_in_stream(trace, stream, &loss->row);
+
+	for (uint32_t number = MIN(place.block + 1, stream->block_count); number-- > 0;) {
+		struct block *block = stream_block(stream, number);
+		const struct summary *summary = block_summary(block);
+		int64_t rows = number == place.block ? place.row : summary->row_count;
+
+		if (summary->row_count && block_last_order(block) < loss->stretch.from.time)
+			return;
+		int64_t row = find_in_block(summary, loss->cpu, rows - 1, BACKWARD);
+
+		if (row >= 0) {
+			struct position after = position_after(position_of_row(trace, block, (uint32_t)row));
+
+			loss->stretch.from = position_max(loss->stretch.from, after);
+			return;
+		}
+	}
+}
+
+static bool has_later_event(struct trace *trace, struct stream *stream, const struct loss *loss)
+{
+	struct position place = place_in_stream(trace, stream, &loss->row);
+
+	for (struct block *block; (block = stream_find_block(stream, place.block)); place.block++, place.row = 0) {
+		int64_t row = find_in_block(block_summary(block), loss->cpu, place.row, FORWARD);
+
+		if (row >= 0 && row < block_summary(block)->row_count)
+			return true;
+	}
+	return false;
+}
+
+/* The blocks of a text or a perf.data are dealt out to streams by their times, so a CPU's events may be in any. */
+static bool shares_cpus(const struct stream *stream, const struct stream *own)
+{
+	return stream != own && stream->buffer == own->buffer && stream->cpu == CPU_UNKNOWN;
+}
+
+struct loss loss_of_mark(struct trace *trace, struct block *block, const struct mark *mark)
+{
+	struct stream *own = block->stream;
+	struct loss loss = {
+		.row = position_of_row(trace, block, mark->row),
+		.buffer = own->buffer,
+		.cpu = mark->cpu,
+		.stretch.from = POSITION_START,
+	};
+	bool resumes = has_later_event(trace, own, &loss);
+
+	look_back(trace, own, &loss);
+	for (uint32_t i = 0; own->cpu == CPU_UNKNOWN && i < trace->recording->stream_count; i++) {
+		struct stream *stream = recording_stream(trace->recording, i);
+
+		if (!shares_cpus(stream, own))
+			continue;
+		look_back(trace, stream, &loss);
+		resumes = resumes || has_later_event(trace, stream, &loss);
+	}
+	loss.stretch.to = resumes ? loss.row : POSITION_END;
+	return loss;
+}
+
+static int by_row(const void *left, const void *right)
+{
+	const struct position *a = &((const struct loss *)left)->row, *b = &((const struct loss *)right)->row;
+
+	return position_before(b, a) - position_before(a, b);
+}
+
+struct loss_list loss_list_find(struct trace *trace)
+{
+	struct loss_list losses = { 0 };
+
+	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
+		struct stream *stream = recording_stream(trace->recording, i);
+		struct stream_totals totals = indexer_totals(&trace->indexer, stream);
+
+		for (uint32_t number = 0; totals_have_marks(&totals) && number < stream->stitched; number++) {
+			struct block *block = stream_block(stream, number);
+			const struct summary *summary = block_summary(block);
+
+			for (uint32_t mark = 0; mark < summary->mark_count; mark++)
+				vec_push(losses.all, loss_of_mark(trace, block, &summary->marks[mark]));
+		}
+	}
+	if (losses.all.count)
+		qsort(losses.all.at, losses.all.count, sizeof(struct loss), by_row);
+	return losses;
+}
+
+void loss_list_free(struct loss_list *losses)
+{
+	vec_free(losses->all);
+}

@@ -1,0 +1,24 @@
+/* A mark of a loss or of damage is one row, but it stands for a whole stretch of time. */
+#pragma once
+
+#include "model/coverage/gaps.h"
+#include "model/trace.h"
+
+struct loss {
+	struct position row; /* of its mark */
+	const struct buffer *buffer;
+	uint16_t cpu; /* CPU_UNKNOWN if it may be of any */
+	/* From its CPU's last event before the mark, to the mark; or for ever, if the CPU has no later event. */
+	struct gap stretch;
+};
+
+/* The block's source must have been scanned, if its streams hold several CPUs. */
+struct loss loss_of_mark(struct trace *trace, struct block *block, const struct mark *mark);
+
+struct loss_list {
+	VEC(struct loss) all; /* in the order of their rows */
+};
+
+/* Those of the blocks that are indexed so far. */
+struct loss_list loss_list_find(struct trace *trace);
+void loss_list_free(struct loss_list *losses);

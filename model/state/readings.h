@@ -1,0 +1,50 @@
+/* What the vocabulary knows of each type and buffer. Only its own files include this. */
+#pragma once
+
+#include "model/calls/graph.h"
+#include "model/state/vocabulary.h"
+
+struct reading {
+	const struct term *term; /* NULL if the type is not heeded */
+	const struct field *fields[SLOT_COUNT], *actor;
+	const struct field *arguments; /* of a raw system call, on a kernel that may run 32-bit programs too */
+	unsigned slots;		       /* a bit for each number that it has a field for */
+	int priority_bias, other_priority_bias;
+	bool is_recorders;
+	bool is_waking; /* it is a sched_waking, which sched_wakeup outranks */
+	struct span stem;
+	const struct source *source; /* NULL if it never occurs */
+};
+
+struct buffer_use {
+	bool is_heeded;
+	unsigned losses; /* the gap_kind bits of what it holds */
+};
+
+/* The buffer that has most events of one type on one CPU. */
+struct claimant {
+	uint32_t buffer;
+	uint64_t events;
+};
+
+static inline uint64_t claim_key(uint16_t type, uint16_t cpu)
+{
+	return (uint64_t)type << 16 | cpu;
+}
+
+static inline bool is_claimed_by(const struct vocabulary *vocabulary, uint16_t type, uint16_t cpu,
+				 const struct buffer *buffer)
+{
+	uint32_t number = idmap_find(&vocabulary->claims, claim_key(type, cpu));
+
+	return number == IDMAP_ABSENT || vocabulary->claimants.at[number].buffer == buffer->number;
+}
+
+/*
+ * Chooses the types and buffers to heed, takes the term from the other types, and fills in each source's coverage
+ * but for its losses. @left_out is that of the scope.
+ */
+void vocabulary_choose(struct vocabulary *vocabulary, const bool *left_out);
+
+/* Do the first of the scheduler's events show that tasks also ran on CPUs which were not recorded? */
+bool vocabulary_finds_unrecorded_cpus(struct vocabulary *vocabulary, const struct source *source);

@@ -1,0 +1,336 @@
+/* Which types and buffers to heed, where a recording tells the same thing in several ways, or only half of it. */
+#include "loader/reader.h"
+#include "model/state/readings.h"
+#include "model/sweep.h"
+
+/* With so many formats and so many that occur, the recorder was asked for them all and not for a few. */
+enum { FORMATS_OF_ALL_SYSCALLS = 200, MANY_SYSCALLS = 10 };
+
+/* The events of one type that matters, on one CPU of one buffer. */
+struct share {
+	const struct buffer *buffer;
+	uint16_t type, cpu;
+	uint64_t events;
+};
+struct tally {
+	struct idmap keys;
+	VEC(struct share) shares;
+};
+
+static void tally_free(struct tally *tally)
+{
+	idmap_free(&tally->keys);
+	vec_free(tally->shares);
+}
+
+static void add_share(struct tally *tally, const struct buffer *buffer, const struct key *key, uint64_t events)
+{
+	uint32_t number = idmap_add(&tally->keys, (uint64_t)buffer->number << 32 | claim_key(key->type, key->cpu));
+
+	if (number == tally->shares.count)
+		vec_push(tally->shares, (struct share){ .buffer = buffer, .type = key->type, .cpu = key->cpu });
+	tally->shares.at[number].events += events;
+}
+
+static void count_rows(struct tally *tally, const struct vocabulary *vocabulary, struct block *block)
+{
+	const struct summary *summary = block_summary(block);
+	uint32_t *counts = NEW_ARRAY(uint32_t, summary->key_count);
+
+	picks_count_keys(&picks_all, summary, counts);
+	for (uint32_t i = 0; i < summary->key_count; i++)
+		if (vocabulary->readings[summary->dictionary[i].type].term)
+			add_share(tally, block->stream->buffer, &summary->dictionary[i], counts[i]);
+	free(counts);
+}
+
+/* Knowing what occurs is mostly enough. @last_seen has, by type, the stream and CPU that it was last found on. */
+static void note_keys(struct tally *tally, const struct vocabulary *vocabulary, struct block *block, uint64_t *last_seen)
+{
+	const struct summary *summary = block_summary(block);
+
+	for (const struct key *key = summary->dictionary; key < summary->dictionary + summary->key_count; key++) {
+		uint64_t place = (block->stream->number + UINT64_C(1)) << 16 | key->cpu;
+
+		if (last_seen[key->type] != place && vocabulary->readings[key->type].term)
+			add_share(tally, block->stream->buffer, key, 1);
+		last_seen[key->type] = place;
+	}
+}
+
+static bool has_rival_buffers(const struct recording *recording)
+{
+	return recording->buffers.count > recording->sources.count;
+}
+
+static struct tally tally_events(const struct vocabulary *vocabulary)
+{
+	struct recording *recording = vocabulary->trace->recording;
+	uint64_t *last_seen = NEW_ARRAY(uint64_t, recording->catalog.types.count);
+	struct tally tally = { 0 };
+
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		struct stream *stream = recording_stream(recording, i);
+
+		for (uint32_t number = 0; number < stream->block_count; number++) {
+			if (has_rival_buffers(recording) || stream->source->cut_record.len)
+				count_rows(&tally, vocabulary, stream_block(stream, number));
+			else
+				note_keys(&tally, vocabulary, stream_block(stream, number), last_seen);
+		}
+	}
+	free(last_seen);
+	return tally;
+}
+
+/* Someone may have cut the file short or edited it, or its format may have changed what the events mean. */
+static bool fits_description(const struct vocabulary *vocabulary, const struct tally *tally, const struct source *source)
+{
+	const struct coverage *coverage = &vocabulary->sources[source->number];
+	uint64_t *counts = NEW_ARRAY(uint64_t, coverage->types.count);
+	bool fits = true;
+
+	vec_each(share, tally->shares) {
+		const struct cut_type *type =
+			coverage_find_type(coverage, recording_type(vocabulary->trace->recording, share->type));
+
+		if (type && share->buffer->source == source)
+			counts[type - coverage->types.at] += share->events;
+	}
+	for (size_t i = 0; i < coverage->types.count; i++)
+		fits &= !coverage->types.at[i].is_heeded || coverage->types.at[i].events == counts[i];
+	free(counts);
+	return fits;
+}
+
+static void read_cut_record(struct vocabulary *vocabulary, const struct tally *tally, struct source *source)
+{
+	struct coverage *coverage = &vocabulary->sources[source->number];
+	struct cut_record *record = &vocabulary->cut_records[source->number];
+
+	if (!source->cut_record.len)
+		return;
+	if (!cut_record_read(source, record, coverage)) {
+		source_add_note(source, "what it says of being a cut is damaged, or from a later trnav, so it is not used");
+	} else if (coverage->is_cut_described && !fits_description(vocabulary, tally, source)) {
+		source_add_note(source, "it does not hold the events that were cut, so the state at its start is not used");
+		cut_record_distrust(record, coverage);
+	}
+}
+
+/* Events on another clock than the switches' cannot be put in order with them. */
+static void heed_buffers(struct vocabulary *vocabulary, const struct tally *tally)
+{
+	const struct recording *recording = vocabulary->trace->recording;
+
+	vec_each(source, recording->sources) {
+		const struct share *leader = NULL;
+
+		vec_each(share, tally->shares)
+			if (share->buffer->source == *source &&
+			    (!leader || (vocabulary->readings[share->type].term->kind == FACT_SWITCH &&
+					 vocabulary->readings[leader->type].term->kind != FACT_SWITCH)))
+				leader = share;
+		vec_each(buffer, recording->buffers)
+			if (leader && (*buffer)->source == *source)
+				vocabulary->buffers[(*buffer)->number].is_heeded =
+					!(*buffer)->has_no_time &&
+					strcmp((*buffer)->clock, leader->buffer->clock) == 0 &&
+					(*buffer)->is_in_ticks == leader->buffer->is_in_ticks;
+	}
+}
+
+struct choice {
+	struct vocabulary *vocabulary;
+	const bool *left_out;
+	VEC(uint16_t) occurring, usable;
+};
+
+static bool is_left_out(const struct choice *choice, size_t type)
+{
+	return choice->left_out && choice->left_out[type];
+}
+
+static bool has_all_syscalls(const struct choice *choice, const struct source *source)
+{
+	const struct vocabulary *vocabulary = choice->vocabulary;
+	size_t formats = 0, occurring = 0;
+	bool lacks_some = false;
+
+	vec_each(type, vocabulary->trace->recording->catalog.types) {
+		const struct reading *reading = &vocabulary->readings[(*type)->number];
+
+		if ((*type)->target != &source->target || !reading->term || reading->term->mode != MODE_SYSCALL ||
+		    !reading->term->partner)
+			continue;
+		if (reading->source && is_left_out(choice, (*type)->number)) {
+			lacks_some |= reading->stem.len > 0;
+		} else if (reading->term->kind == FACT_LEAVE) {
+			if (reading->source && !reading->stem.len)
+				return true;
+			formats++;
+			occurring += !!reading->source;
+		}
+	}
+	return formats >= FORMATS_OF_ALL_SYSCALLS && occurring >= MANY_SYSCALLS && !lacks_some;
+}
+
+static bool has_partner(const struct choice *choice, const struct reading *reading)
+{
+	vec_each(other, choice->occurring) {
+		const struct event_type *type = recording_type(choice->vocabulary->trace->recording, *other);
+		const struct reading *partner = &choice->vocabulary->readings[*other];
+
+		if (partner->source == reading->source && !is_left_out(choice, *other) &&
+		    strcmp(type_plain_system(type), reading->term->system) == 0 &&
+		    term_spells(reading->term->partner, reading->stem, type->plain_name))
+			return true;
+	}
+	return false;
+}
+
+static bool is_usable(const struct choice *choice, uint16_t number)
+{
+	const struct reading *reading = &choice->vocabulary->readings[number];
+	const struct coverage *coverage = &choice->vocabulary->sources[reading->source->number];
+	const struct term *term = reading->term;
+
+	/* What a cut will not hold is as if it had not been recorded, but for what changes a task's status. */
+	if (is_left_out(choice, number) && !fact_is_of_scheduler(term->kind))
+		return false;
+	if (coverage->is_cut_described) {
+		const struct cut_type *described =
+			coverage_find_type(coverage, recording_type(choice->vocabulary->trace->recording, number));
+
+		return described && described->is_heeded;
+	}
+	if (!term->partner || (term->rank && term->mode == MODE_SYSCALL && coverage->has_all_syscalls))
+		return true;
+	/* A beginning whose end is not recorded would never end; but in a cut, a beginning may lie before the start. */
+	return (reading->source->cut_record.len && (term->kind == FACT_LEAVE || term->kind == FACT_RETURN)) ||
+	       has_partner(choice, reading);
+}
+
+/* Of two types that tell the same, does the one called @rival win? */
+static bool outranks(const struct choice *choice, uint16_t rival, uint16_t number)
+{
+	const struct reading *own = &choice->vocabulary->readings[number];
+	const struct reading *other = &choice->vocabulary->readings[rival];
+
+	/* The same event may be recorded twice. */
+	if (other->term == own->term)
+		return rival < number && span_equal(other->stem, own->stem) &&
+		       !recording_type(choice->vocabulary->trace->recording, number)->is_variant;
+	if (own->term->rank == RANK_ALWAYS || other->term->rank == RANK_ALWAYS)
+		return false;
+	if (is_left_out(choice, rival) != is_left_out(choice, number))
+		return is_left_out(choice, number);
+	return other->term->rank < own->term->rank;
+}
+
+static bool is_outranked(const struct choice *choice, uint16_t number)
+{
+	const struct reading *reading = &choice->vocabulary->readings[number];
+
+	vec_each(other, choice->usable) {
+		const struct reading *rival = &choice->vocabulary->readings[*other];
+
+		if (rival->source == reading->source && rival->term->kind == reading->term->kind &&
+		    rival->term->mode == reading->term->mode && outranks(choice, *other, number))
+			return true;
+	}
+	return false;
+}
+
+static void choose_types(struct vocabulary *vocabulary, const bool *left_out)
+{
+	const struct recording *recording = vocabulary->trace->recording;
+	struct choice choice = { .vocabulary = vocabulary, .left_out = left_out };
+	bool *is_heeded = NEW_ARRAY(bool, recording->catalog.types.count);
+
+	vec_each(source, recording->sources) {
+		struct coverage *coverage = &vocabulary->sources[(*source)->number];
+		bool may_have_all = !coverage->is_cut_described || coverage->has_all_syscalls;
+
+		if (!coverage->is_cut_described || left_out)
+			coverage->has_all_syscalls = may_have_all && has_all_syscalls(&choice, *source);
+	}
+	for (size_t i = 0; i < recording->catalog.types.count; i++)
+		if (vocabulary->readings[i].source)
+			vec_push(choice.occurring, (uint16_t)i);
+	vec_each(number, choice.occurring)
+		if (is_usable(&choice, *number))
+			vec_push(choice.usable, *number);
+	vec_each(number, choice.usable)
+		is_heeded[*number] = !is_outranked(&choice, *number);
+	for (size_t i = 0; i < recording->catalog.types.count; i++) {
+		struct reading *reading = &vocabulary->readings[i];
+
+		if (is_heeded[i])
+			continue;
+		reading->is_waking = reading->source && term_is_early_wakeup(reading->term);
+		reading->term = NULL;
+	}
+	free(is_heeded);
+	vec_free(choice.occurring);
+	vec_free(choice.usable);
+}
+
+static void claim(struct vocabulary *vocabulary, const struct share *share)
+{
+	uint32_t number = idmap_add(&vocabulary->claims, claim_key(share->type, share->cpu));
+
+	if (number == vocabulary->claimants.count)
+		vec_push(vocabulary->claimants, (struct claimant){ 0 });
+	if (share->events > vocabulary->claimants.at[number].events)
+		vocabulary->claimants.at[number] = (struct claimant){ share->buffer->number, share->events };
+}
+
+static unsigned losses_of_term(const struct term *term)
+{
+	if (term->kind == FACT_SWITCH || term->kind == FACT_WAKEUP || term->kind == FACT_MIGRATION)
+		return LOST_SCHEDULING;
+	if (!term->partner)
+		return 0;
+	return term->mode == MODE_FUNCTION ? LOST_CALLS : LOST_MODES;
+}
+
+static void cover(struct vocabulary *vocabulary, const struct share *share)
+{
+	const struct term *term = vocabulary->readings[share->type].term;
+	struct coverage *coverage = &vocabulary->sources[share->buffer->source->number];
+
+	vocabulary->buffers[share->buffer->number].losses |= losses_of_term(term);
+	coverage->has_kind[term->kind] = true;
+	coverage->has_mode[term->mode] |= !!term->partner;
+	coverage->has_wakeups |= term->kind == FACT_WAKEUP && term->rank != RANK_ALWAYS;
+	coverage->wakes_early |= term_is_early_wakeup(term);
+	coverage->lacks_letters |= term->kind == FACT_SWITCH && !term->fields[SLOT_TASK];
+	if (share->cpu != CPU_UNKNOWN)
+		coverage_cpu(coverage, share->cpu)->has_switches |= term->kind == FACT_SWITCH;
+}
+
+void vocabulary_choose(struct vocabulary *vocabulary, const bool *left_out)
+{
+	struct recording *recording = vocabulary->trace->recording;
+	SCOPED(tally) tally = tally_events(vocabulary);
+
+	vec_each(source, recording->sources)
+		read_cut_record(vocabulary, &tally, *source);
+	heed_buffers(vocabulary, &tally);
+	vec_each(share, tally.shares) {
+		if (!vocabulary->buffers[share->buffer->number].is_heeded)
+			continue;
+		vocabulary->readings[share->type].source = share->buffer->source;
+		if (has_rival_buffers(recording))
+			claim(vocabulary, share);
+	}
+	choose_types(vocabulary, left_out);
+	vec_each(share, tally.shares) {
+		const struct term *term = vocabulary->readings[share->type].term;
+
+		if (term && vocabulary->buffers[share->buffer->number].is_heeded &&
+		    (term_is_of_user_space(term) || is_claimed_by(vocabulary, share->type, share->cpu, share->buffer)))
+			cover(vocabulary, share);
+	}
+}
