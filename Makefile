@@ -126,14 +126,14 @@ cross-%: $(BUILD)/trnav cross-tools
 	python3 tests/cross/compare.py $< $(BUILD)/cross/$*/trnav tests/data \
 		$(filter-out %/bench/ %/public/,$(wildcard $(SHARED)/corpus/*/ $(SHARED)/corpus/public/*/))
 
+READ_BY_PEERS := tracecmd/*.dat* public/tracecmd/*.dat* bench/*.dat perf/*.data* public/perf/*.data* ctf/* public/ctf/*
+OTHER_RECORDINGS := causes/*.dat drivers/*.dat* new-kernels/*.dat* public/text/* faults/text/*
 compare: $(BUILD)/trnav
 ifeq ($(wildcard $(SHARED)/corpus),)
 	@echo "SKIPPED: the comparison with trace-cmd, perf and babeltrace2, as there is no corpus in $(SHARED)"
 else
-	$(SHARED)/tools/compare-with-peer --trnav $< $(SHARED)/corpus/tracecmd/*.dat* \
-		$(SHARED)/corpus/public/tracecmd/*.dat* $(SHARED)/corpus/bench/*.dat \
-		$(SHARED)/corpus/perf/*.data* $(SHARED)/corpus/public/perf/*.data* \
-		$(SHARED)/corpus/ctf/* $(SHARED)/corpus/public/ctf/*
+	$(SHARED)/tools/compare-with-peer --trnav $< $(addprefix $(SHARED)/corpus/,$(READ_BY_PEERS))
+	TRNAV=$< python3 tests/program/parts.py $(addprefix $(SHARED)/corpus/,$(READ_BY_PEERS) $(OTHER_RECORDINGS))
 endif
 
 # The status is one that trnav never gives, so that a test which expects a failure cannot take a finding for it.

@@ -286,6 +286,9 @@ static bool take_span_kind(struct arguments *arguments)
 	for (size_t i = 0; i < arguments->files.count; i++) {
 		if ((arguments->span_kind = span_kind_named(files[i].path)) == SPAN_CUSTOM)
 			continue;
+		/* A --ts-offset after the kind is for the file before that, or for all. */
+		if (files[i].time_offset)
+			*(i ? &files[i - 1].time_offset : &arguments->trace.open.time_offset) = files[i].time_offset;
 		memmove(&files[i], &files[i + 1], (--arguments->files.count - i) * sizeof(*files));
 		return !is_join || complain("spans takes either a KIND or --begin and --end");
 	}

@@ -51,11 +51,13 @@ bool cut_is_needed(const struct export *export)
 	struct recording *recording = export->trace->recording;
 	const struct source *source = recording->sources.at[0];
 
-	if (!export_is_whole(export) || recording_has_several(recording) || source->cut_record.len || source->cut_filter)
+	if (!export_is_whole(export) || recording_has_several(recording) || source->cut_record.len ||
+	    source->cut_filter)
 		return true;
 	/* A text has one clock, and no format has a place for a loss with no CPU. */
 	vec_each(buffer, recording->buffers)
-		if (export->options.format == EXPORT_FTRACE && strcmp((*buffer)->clock, recording->buffers.at[0]->clock) != 0)
+		if (export->options.format == EXPORT_FTRACE &&
+		    strcmp((*buffer)->clock, recording->buffers.at[0]->clock) != 0)
 			return true;
 	SCOPED(loss_list) losses = loss_list_find(export->trace);
 
@@ -89,8 +91,9 @@ static bool *find_types_left_out(const struct export *export)
 	vec_each(type, catalog->types) {
 		left_out[(*type)->number] = (*type)->is_side_band;
 		vec_each(layer, export->filters->layers)
-			left_out[(*type)->number] |= !layer->is_off && filter_judge_type(layer->filter, (*type)->number) ==
-									       (layer->is_inverted ? VERDICT_YES : VERDICT_NO);
+			left_out[(*type)->number] |=
+				!layer->is_off && filter_judge_type(layer->filter, (*type)->number) ==
+							  (layer->is_inverted ? VERDICT_YES : VERDICT_NO);
 	}
 	return left_out;
 }
@@ -147,8 +150,8 @@ static void count_block(struct type_count *count, struct block *block)
 
 		type->is_complete &= !(bits[i] & SOME_LEFT_OUT);
 		type->is_complete_by_cpu &= !is_mixed_after(&count->by_cpu, key->type, key->cpu, bits[i]);
-		type->is_complete_by_task &=
-			!is_mixed_after(&count->by_task, key->type, (uint32_t)block_resolve_task(block, key->task), bits[i]);
+		type->is_complete_by_task &= !is_mixed_after(&count->by_task, key->type,
+							     (uint32_t)block_resolve_task(block, key->task), bits[i]);
 	}
 	free(bits);
 }
@@ -169,7 +172,9 @@ static void describe_types(const struct export *export, const struct cut_pass *p
 				    .types = NEW_ARRAY(struct cut_type, recording->catalog.types.count) };
 
 	for (size_t i = 0; i < recording->catalog.types.count; i++)
-		count.types[i] = (struct cut_type){ .is_complete = true, .is_complete_by_cpu = true, .is_complete_by_task = true };
+		count.types[i] = (struct cut_type){ .is_complete = true,
+						    .is_complete_by_cpu = true,
+						    .is_complete_by_task = true };
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		struct stream *stream = recording_stream(recording, i);
 		uint32_t number = 0;
@@ -220,8 +225,10 @@ static void add_own_ends(struct trace *trace, uint16_t source, struct coverage *
 	struct stream_totals own = trace_source_totals(trace, trace->recording->sources.at[source]);
 	unsigned kinds = LOST_SCHEDULING | LOST_MODES | LOST_CALLS;
 
-	coverage_add_gap(coverage, kinds, CPU_UNKNOWN, (struct gap){ POSITION_START, position_at_time(own.first_time) });
-	coverage_add_gap(coverage, kinds, CPU_UNKNOWN, (struct gap){ position_of_absent_event(own.last_time), POSITION_END });
+	coverage_add_gap(coverage, kinds, CPU_UNKNOWN,
+			 (struct gap){ POSITION_START, position_at_time(own.first_time) });
+	coverage_add_gap(coverage, kinds, CPU_UNKNOWN,
+			 (struct gap){ position_of_absent_event(own.last_time), POSITION_END });
 }
 
 /* Stored as a time, such a gap would take in all the events of that time. A cut with every fact finds it by itself. */
@@ -275,9 +282,11 @@ bool cut_make(struct export *export, struct time_map times, double share, struct
 	bool *left_out = find_types_left_out(export);
 
 	pass.vocabulary = vocabulary_new(
-		export->trace, (struct vocabulary_scope){ .modes = ALL_MODES, .wants_wakings = true, .left_out = left_out });
+		export->trace,
+		(struct vocabulary_scope){ .modes = ALL_MODES, .wants_wakings = true, .left_out = left_out });
 	vec_each(type, export->trace->recording->catalog.types)
-		pass.keeps_wakings |= vocabulary_term(pass.vocabulary, *type) == &waking_term && !left_out[(*type)->number];
+		pass.keeps_wakings |=
+			vocabulary_term(pass.vocabulary, *type) == &waking_term && !left_out[(*type)->number];
 	free(left_out);
 	if (!choose_source(pass.vocabulary, &pass.source))
 		return true;
@@ -286,8 +295,9 @@ bool cut_make(struct export *export, struct time_map times, double share, struct
 		return false;
 	write_record(export, &pass, &cut->record);
 	vec_each(id, pass.tasks) {
-		struct name_answer answer = names_at(export->trace->names, export->trace->recording->sources.at[pass.source],
-						     *id, &pass.extent.from);
+		struct name_answer answer =
+			names_at(export->trace->names, export->trace->recording->sources.at[pass.source], *id,
+				 &pass.extent.from);
 
 		if (answer.is_known)
 			vec_push(cut->tasks, (struct named_task){ .id = *id, .name = answer.name });

@@ -24,7 +24,8 @@ void cut_free(struct cut *cut);
 /* Also for a whole recording, if its events alone would not tell a reader all that its coverage does. */
 bool cut_is_needed(const struct export *export);
 
-/* @times is what the format does to them. It takes this @share of the progress that is left. False if it was stopped. */
+/* @times is what the format does to them. It takes this @share of the progress that is left. False if it was stopped.
+ */
 bool cut_make(struct export *export, struct time_map times, double share, struct cut *cut);
 
 /* For formats with comments: a line for the filter, and lines for the record, each after @prefix. */

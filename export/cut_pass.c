@@ -25,8 +25,8 @@ struct cutter {
 	struct hole_finder finder;
 	size_t holes_inherited;
 
-	int64_t now; /* rounded */
-	uint16_t cpu; /* of the present fact */
+	int64_t now;	      /* rounded */
+	uint16_t cpu;	      /* of the present fact */
 	struct idmap touched; /* the tasks and CPUs of the kept facts of that time */
 	VEC(struct recent_hole) recent;
 
@@ -159,7 +159,7 @@ static void inherit_holes(struct cutter *cutter, int64_t until)
 	for (; cutter->holes_inherited < coverage->holes.count; cutter->holes_inherited++) {
 		const struct hole *hole = &coverage->holes.at[cutter->holes_inherited];
 
-		if (hole->time > until || (hole->time == until && !hole->is_tied))
+		if (!hole_may_precede(hole, until))
 			break;
 		set_time(cutter, hole->time);
 		cutter->cpu = CPU_UNKNOWN;
@@ -175,7 +175,9 @@ static void status_revised(void *context, const struct revision *revision)
 {
 	struct cutter *cutter = context;
 	struct cut_pass *pass = cutter->pass;
-	struct hole hole = { .time = rounded(cutter, revision->since.time), .subject = revision->task, .kind = HOLE_STATUS };
+	struct hole hole = { .time = rounded(cutter, revision->since.time),
+			     .subject = revision->task,
+			     .kind = HOLE_STATUS };
 
 	if (revision->status != STATUS_UNKNOWN || revision->since.time > pass->extent.to.time)
 		return;
@@ -327,9 +329,7 @@ static bool replay_to_start(struct cutter *cutter, const struct progress *progre
 bool cut_pass_run(struct cut_pass *pass, const struct progress *progress)
 {
 	struct vocabulary *vocabulary = pass->vocabulary;
-	SCOPED(cutter) cutter = { .pass = pass,
-				      .replay = replay_new(vocabulary),
-				      .has_kept_since_gap = true };
+	SCOPED(cutter) cutter = { .pass = pass, .replay = replay_new(vocabulary), .has_kept_since_gap = true };
 
 	cutter.whole = &cutter.replay.machines[pass->source];
 	cutter.finder = (struct hole_finder){

@@ -71,8 +71,8 @@ static void stitch(struct stream *stream, struct block *block, const struct summ
 
 	if (summary->event_count) {
 		if (!totals->events)
-			totals->first_time = summary->first_order;
-		totals->last_time = stream->carry.latest_time;
+			totals->first_time = summary->first_event_order;
+		totals->last_time = MAX(block->carry_in.latest_time, summary->last_event_order);
 		totals->steps_back += summary->steps_back + (summary->first_order < stream->previous_time);
 		stream->previous_time = MIN(summary->last_time, summary->last_order);
 	}

@@ -153,12 +153,23 @@ static void store_keys(void *keys, uint32_t key_size, const uint32_t *row_keys, 
 	narrow_keys((char *)keys + done * key_size, key_size, row_keys + done, count - done);
 }
 
+/* NO_TIME if there is none. */
+static int64_t order_of_nearest_event(const struct events *events, size_t row, int step)
+{
+	for (; row < events->rows.count; row += (size_t)step)
+		if (!type_number_is_mark(events->rows.at[row].type))
+			return events_order(events, row);
+	return NO_TIME;
+}
+
 static void store_times(struct summary *summary, const struct events *events)
 {
 	size_t count = events->rows.count;
 
 	summary->first_order = summary->earliest = count ? events_order(events, 0) : NO_TIME;
 	summary->last_order = summary->latest = count ? events_order(events, count - 1) : NO_TIME;
+	summary->first_event_order = order_of_nearest_event(events, 0, 1);
+	summary->last_event_order = order_of_nearest_event(events, count - 1, -1);
 	summary->last_time = count ? vec_last(events->rows)->time : NO_TIME;
 	summary->steps_back = events->steps_back;
 	if (events->order.count)

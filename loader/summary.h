@@ -31,9 +31,10 @@ struct cpu_share {
 
 struct summary {
 	uint32_t row_count, event_count;
-	int64_t first_order, last_order; /* within the block; NO_TIME if no row has a time */
-	int64_t earliest, latest;	 /* of the rows' own times */
-	int64_t last_time;		 /* the last row's own */
+	int64_t first_order, last_order;	     /* within the block; NO_TIME if no row has a time */
+	int64_t first_event_order, last_event_order; /* a cut may have marks before and after its events */
+	int64_t earliest, latest;		     /* of the rows' own times */
+	int64_t last_time;			     /* the last row's own */
 	uint32_t steps_back;
 	int32_t last_task;
 

@@ -43,8 +43,8 @@ bool syscall_name(const struct source *source, enum syscall_table table, int64_t
 {
 	uint32_t token = token_of(source, table);
 	/* libseccomp has negative numbers of its own. */
-	char *name =
-		token && number >= 0 && number <= INT32_MAX ? seccomp_syscall_resolve_num_arch(token, (int)number) : NULL;
+	char *name = token && number >= 0 && number <= INT32_MAX ? seccomp_syscall_resolve_num_arch(token, (int)number)
+								 : NULL;
 
 	if (!name)
 		return false;

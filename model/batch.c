@@ -228,7 +228,8 @@ bool batch_run(const struct batch *batch)
 	return goes_on;
 }
 
-static bool run_marks(const struct batch *batch, const struct loss_list *losses, struct position from, struct position to)
+static bool run_marks(const struct batch *batch, const struct loss_list *losses, struct position from,
+		      struct position to)
 {
 	struct position last = batch->to;
 

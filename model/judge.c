@@ -209,7 +209,8 @@ static bool keeps_mark(const struct judge *judge, const struct mark *mark)
 	}
 	struct gap stretch = loss_of_mark(judge->trace, judge->block, mark).stretch;
 
-	return !rules_out(judge, mark->cpu, MIN(position_after_time(stretch.from.time).time, mark->time), stretch.to.time);
+	return !rules_out(judge, mark->cpu, MIN(position_after_time(stretch.from.time).time, mark->time),
+			  stretch.to.time);
 }
 
 static const struct picks *collect(const struct judge *judge, const struct picks *within)

@@ -93,7 +93,7 @@ int64_t trace_first_time(struct trace *trace)
 					  (block = stream_find_block(stream, number));
 		     number++) {
 			if (block_summary(block)->event_count) {
-				first = MIN(first, block_summary(block)->first_order);
+				first = MIN(first, block_summary(block)->first_event_order);
 				break;
 			}
 		}

@@ -179,7 +179,7 @@ enum pace graph_rows_work(struct browser *browser, int64_t deadline)
 	static const char *const excuses[] = {
 		[CALL_NO_ENTRY] = "no call round this was entered during the recording",
 		[CALL_NO_EXIT] = "the exit of this call was not recorded",
-		[CALL_ACROSS_LOSS] = "events were lost on the way, so the call cannot be followed",
+		[CALL_ACROSS_LOSS] = "events are missing on the way, so the call cannot be followed",
 	};
 	struct graph_rows *graph = &browser->graph;
 
@@ -207,9 +207,11 @@ static void look_for_call(struct browser *browser, enum action action, const str
 	enum call_wanted wanted = action == ACT_CALLER			 ? CALL_ENTRY_OF_CALLER
 				  : action == ACT_OTHER_END && !is_entry ? CALL_ENTRY_OF_OWN
 									 : CALL_WHOLE_OF_OWN;
+	const struct chronicle *chronicle = chronicling_result(browser);
+	const struct coverage *coverage = chronicle ? chronicle_coverage(chronicle, row->stream->source->number) : NULL;
 
 	jump_cancel(&browser->jump);
-	call_finder_start(&graph->finder, browser->trace, &graph->reader, row, wanted);
+	call_finder_start(&graph->finder, browser->trace, &graph->reader, coverage, row, wanted);
 	graph->pending = action;
 }
 

@@ -1,5 +1,5 @@
-#include "loader/cut_comments.h"
 #include "loader/ctf/facts.h"
+#include "loader/cut_comments.h"
 
 #include <inttypes.h>
 

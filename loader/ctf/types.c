@@ -109,8 +109,8 @@ static void explain_fields(const struct ctf *ctf, const struct ctf_trace *trace,
 	     field < type->fields + type->field_count && type->plain_system; field++) {
 		if (trace->is_of_kernel && !type->system[0])
 			lttng_translate_field(&trace->dialect, type, field);
-		struct value_names names = kernel_value_names(type, field->name, release,
-							      lttng_task_states(&trace->dialect));
+		struct value_names names =
+			kernel_value_names(type, field->name, release, lttng_task_states(&trace->dialect));
 
 		if (names.count)
 			field->value_names = names;

@@ -73,7 +73,8 @@ const char *kernel_release_of_states(const struct event_type *type)
 			 { "4.2", "\"N\"", before_4_8 },
 			 { "3.9", "\"P\"", before_4_2 },
 			 { "3.0", "\"x\"", before_3_9 } };
-	const struct field *field = type_is(type, "sched", "sched_switch") ? type_field(type, span_of("prev_state")) : NULL;
+	const struct field *field =
+		type_is(type, "sched", "sched_switch") ? type_field(type, span_of("prev_state")) : NULL;
 	struct span format = type->print_format;
 	bool is_old = format.len && memmem(format.at, format.len, "\"x\"", 3);
 

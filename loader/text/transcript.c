@@ -194,7 +194,8 @@ bool transcript_open(struct transcript *transcript, struct error *err)
 	SCOPED(findings) findings = { 0 };
 
 	if (!find_line_end(transcript, err) || !survey_run(transcript, &findings, err) ||
-	    !text_types_add(transcript, &findings, err) || !hand_down_calls(transcript, err) || !read_cut_comments(transcript, err) ||
+	    !text_types_add(transcript, &findings, err) || !hand_down_calls(transcript, err) ||
+	    !read_cut_comments(transcript, err) ||
 	    !add_blocks(transcript, findings.has_losses ? 0 : findings.overwritten, err))
 		return false;
 	transcript->has_overwritten = findings.overwritten;

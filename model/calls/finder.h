@@ -15,6 +15,11 @@ enum call_wanted {
 
 enum call_outcome { CALL_FOUND, CALL_NO_ENTRY, CALL_NO_EXIT, CALL_ACROSS_LOSS };
 
+struct placed_call {
+	struct call_event call;
+	struct position position;
+};
+
 struct call_finder {
 	/* The result. */
 	enum call_outcome outcome;
@@ -24,19 +29,23 @@ struct call_finder {
 
 	/* The finder's own. */
 	const struct graph_reader *reader;
-	uint32_t level; /* how many calls are open where the walk is, for events that lack a depth */
+	const struct coverage *coverage;
 	enum call_wanted wanted;
-	struct call_event origin, callee;
-	struct position callee_entry;
+	struct call_event origin;
+	struct position origin_at;
 	bool seeks_own_entry;
+	/* Going forward, the calls that are open. Going back where no depth is told, the exits that lack their entry.
+	 */
+	VEC(struct placed_call) stack;
 	struct filter *filter;
 	struct selection *selection;
 	struct merge merge;
 };
 
-/* @row is an event. All zeros is a finder that may be freed. */
+/* @row is an event. @coverage is that of its source, or NULL until that is known. All zeros is a finder that may be
+ * freed. */
 void call_finder_start(struct call_finder *finder, struct trace *trace, const struct graph_reader *reader,
-		       const struct row *row, enum call_wanted wanted);
+		       const struct coverage *coverage, const struct row *row, enum call_wanted wanted);
 void call_finder_free(struct call_finder *finder);
 
 /* MERGE_END once there is a result. */

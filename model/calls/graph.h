@@ -106,3 +106,9 @@ static inline bool call_is_covered(const struct coverage *coverage, const struct
 {
 	return !coverage->has_unrecorded_cpus && !coverage_has_gap(coverage, LOST_CALLS, CPU_UNKNOWN, entry, exit);
 }
+
+static inline bool call_is_sound(const struct coverage *coverage, const struct position *entry,
+				 const struct position *exit, int64_t duration)
+{
+	return call_is_covered(coverage, entry, exit) || call_is_vouched_for(entry, exit, duration);
+}

@@ -24,7 +24,7 @@ struct open_call {
 struct thread {
 	VEC(struct open_call) calls;
 	uint64_t losses_before;
-	int64_t last_time; /* of its latest event */
+	int64_t last_time;	 /* of its latest event */
 	uint64_t calls_too_deep; /* open, and left out */
 };
 
@@ -103,7 +103,8 @@ static void take_holes(struct pairing *pairing, struct thread *thread, const str
 						       step->position.time, &count);
 
 	for (size_t i = 0; i < count; i++)
-		abandon(pairing, thread, holes[i].depth);
+		if (hole_may_precede(&holes[i], step->position.time))
+			abandon(pairing, thread, holes[i].depth);
 	thread->last_time = step->position.time;
 }
 
@@ -201,9 +202,9 @@ static void enter(struct pairing *pairing, struct thread *thread, const struct c
 	struct open_call *interrupted = identify_unseen(pairing, thread, step);
 
 	if (UNLIKELY(interrupted)) {
-		*interrupted = (struct open_call){
-			.entry = *step, .node = interrupted->node, .time_before_entry = interrupted->time_in_callees
-		};
+		*interrupted = (struct open_call){ .entry = *step,
+						   .node = interrupted->node,
+						   .time_before_entry = interrupted->time_in_callees };
 		return;
 	}
 	add_unseen_callers(pairing, thread, step);
@@ -229,12 +230,6 @@ static void count_call(struct pairing *pairing, struct thread *thread, const str
 	pass_up(thread, MAX(duration, callees));
 }
 
-static bool is_one_call(const struct pairing *pairing, const struct call_step *entry, const struct call_step *exit)
-{
-	return call_is_covered(coverage_at(pairing, exit), &entry->position, &exit->position) ||
-	       call_is_vouched_for(&entry->position, &exit->position, exit->call.duration);
-}
-
 static void leave(struct pairing *pairing, struct thread *thread, const struct call_step *step)
 {
 	if (UNLIKELY(unwind(pairing, thread, step) != CALL_RETURNS)) {
@@ -250,7 +245,8 @@ static void leave(struct pairing *pairing, struct thread *thread, const struct c
 	}
 	const struct open_call *call = vec_last(thread->calls);
 
-	if (UNLIKELY(!is_one_call(pairing, &call->entry, step)))
+	if (UNLIKELY(!call_is_sound(coverage_at(pairing, step), &call->entry.position, &step->position,
+				    step->call.duration)))
 		abandon_innermost(pairing, thread);
 	else if (call->entry.is_picked || step->is_picked)
 		count_call(pairing, thread, step);

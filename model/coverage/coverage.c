@@ -78,7 +78,8 @@ static int by_start(const void *left, const void *right)
 {
 	const struct revision *a = left, *b = right;
 
-	return position_before(&b->since, &a->since) - position_before(&a->since, &b->since) ?: compare(a->task, b->task);
+	return position_before(&b->since, &a->since) - position_before(&a->since, &b->since)
+		       ?: compare(a->task, b->task);
 }
 
 void coverage_sort(struct coverage *coverage)
@@ -113,7 +114,8 @@ bool coverage_has_hole(const struct coverage *coverage, enum hole_kind kind, int
 	return coverage_find_holes(coverage, kind, subject, from, to, &count);
 }
 
-const struct revision *coverage_find_revision(const struct coverage *coverage, int32_t task, const struct position *since)
+const struct revision *coverage_find_revision(const struct coverage *coverage, int32_t task,
+					      const struct position *since)
 {
 	struct revision wanted = { .since = *since, .task = task };
 	size_t earlier = vec_count_leading(revision, coverage->revisions, by_start(revision, &wanted) < 0);

@@ -70,6 +70,11 @@ struct hole {
 	bool is_tied;
 };
 
+static inline bool hole_may_precede(const struct hole *hole, int64_t time)
+{
+	return hole->time < time || (hole->time == time && hole->is_tied);
+}
+
 /* The status that a task turned out to have had, where the events up to @since left that open or misled. */
 struct revision {
 	struct position since;
@@ -97,7 +102,8 @@ struct coverage {
 	bool wakes_early;      /* its wakeups may come before the task has left its CPU */
 	bool has_wakeups;      /* of more than new tasks */
 	bool lacks_letters;    /* its switches do not tell one sleep from another */
-	/* Tasks also ran on CPUs that were not recorded, so a time off the CPU is known only if its end vouches for it. */
+	/* Tasks also ran on CPUs that were not recorded, so a time off the CPU is known only if its end vouches for it.
+	 */
 	bool has_unrecorded_cpus;
 	bool seems_filtered; /* many of some CPU's switches are missing, though none was lost */
 
@@ -151,7 +157,8 @@ const struct hole *coverage_find_holes(const struct coverage *coverage, enum hol
 bool coverage_has_hole(const struct coverage *coverage, enum hole_kind kind, int32_t subject, int64_t from, int64_t to);
 
 /* NULL if the status needs none. */
-const struct revision *coverage_find_revision(const struct coverage *coverage, int32_t task, const struct position *since);
+const struct revision *coverage_find_revision(const struct coverage *coverage, int32_t task,
+					      const struct position *since);
 
 /* Types are known by ftrace's names, which are the same in every format. The first adds it if it is new. */
 struct cut_type *coverage_add_type(struct coverage *coverage, struct span plain_name);

@@ -4,13 +4,20 @@
 
 /* In the order of their bits, which never changes. */
 static const size_t stored_flags[] = {
-	offsetof(struct coverage, has_kind[FACT_SWITCH]),   offsetof(struct coverage, has_kind[FACT_MIGRATION]),
-	offsetof(struct coverage, has_mode[MODE_SYSCALL]),  offsetof(struct coverage, has_mode[MODE_WORK]),
-	offsetof(struct coverage, has_mode[MODE_SOFTIRQ]),  offsetof(struct coverage, has_mode[MODE_HARDIRQ]),
-	offsetof(struct coverage, has_mode[MODE_TIMER]),    offsetof(struct coverage, has_mode[MODE_FUNCTION]),
-	offsetof(struct coverage, has_all_syscalls),	    offsetof(struct coverage, wakes_early),
-	offsetof(struct coverage, has_wakeups),		    offsetof(struct coverage, lacks_letters),
-	offsetof(struct coverage, has_unrecorded_cpus),	    offsetof(struct coverage, seems_filtered),
+	offsetof(struct coverage, has_kind[FACT_SWITCH]),
+	offsetof(struct coverage, has_kind[FACT_MIGRATION]),
+	offsetof(struct coverage, has_mode[MODE_SYSCALL]),
+	offsetof(struct coverage, has_mode[MODE_WORK]),
+	offsetof(struct coverage, has_mode[MODE_SOFTIRQ]),
+	offsetof(struct coverage, has_mode[MODE_HARDIRQ]),
+	offsetof(struct coverage, has_mode[MODE_TIMER]),
+	offsetof(struct coverage, has_mode[MODE_FUNCTION]),
+	offsetof(struct coverage, has_all_syscalls),
+	offsetof(struct coverage, wakes_early),
+	offsetof(struct coverage, has_wakeups),
+	offsetof(struct coverage, lacks_letters),
+	offsetof(struct coverage, has_unrecorded_cpus),
+	offsetof(struct coverage, seems_filtered),
 };
 
 enum { TYPE_HEEDED = 1, TYPE_COMPLETE = 2, TYPE_COMPLETE_BY_CPU = 4, TYPE_COMPLETE_BY_TASK = 8 };
@@ -119,7 +126,8 @@ static void take_gaps(struct varints *in, struct time_map times, struct coverage
 		for (uint64_t kind; (kind = varint_take_below(in, GAP_KIND_COUNT + 1));) {
 			struct gap gap = take_gap(in, times);
 
-			vec_push(all, (struct stored_gap){ .gap = gap, .kind = 1U << (kind - 1), .cpu = (uint16_t)cpu });
+			vec_push(all,
+				 (struct stored_gap){ .gap = gap, .kind = 1U << (kind - 1), .cpu = (uint16_t)cpu });
 		}
 	}
 	if (all.count)
@@ -165,7 +173,8 @@ static void take_holes(struct varints *in, struct time_map times, struct coverag
 	coverage_sort(coverage);
 }
 
-void cut_record_write(const struct coverage *whole, const struct coverage *part, const struct gap *extent, struct time_map times, struct text *out)
+void cut_record_write(const struct coverage *whole, const struct coverage *part, const struct gap *extent,
+		      struct time_map times, struct text *out)
 {
 	text_varint(out, CUT_RECORD_VERSION);
 	put_flags(whole, out);

@@ -20,7 +20,8 @@ struct cut_record {
  * All but the state, which is to follow: the types and holes of @part, and the rest of @whole. Only the gaps that lie
  * partly within @extent are written.
  */
-void cut_record_write(const struct coverage *whole, const struct coverage *part, const struct gap *extent, struct time_map times, struct text *out);
+void cut_record_write(const struct coverage *whole, const struct coverage *part, const struct gap *extent,
+		      struct time_map times, struct text *out);
 
 /* Adds what the source's record says to @coverage. False if it cannot be read; nothing but gaps is then added. */
 bool cut_record_read(const struct source *source, struct cut_record *record, struct coverage *coverage);

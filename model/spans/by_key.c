@@ -81,7 +81,8 @@ static void open_half(struct joiner *joiner, const struct half *half, uint16_t l
 
 	if (key == joiner->innermost.count)
 		vec_push(joiner->innermost, NO_OPENING);
-	vec_push(joiner->openings, (struct opening){ .half = *half, .outer = joiner->innermost.at[key], .life = life, .is_open = true });
+	vec_push(joiner->openings,
+		 (struct opening){ .half = *half, .outer = joiner->innermost.at[key], .life = life, .is_open = true });
 	joiner->innermost.at[key] = (uint32_t)joiner->openings.count - 1;
 	joiner->open_count++;
 }
@@ -173,7 +174,8 @@ static bool is_wakeup_span(struct joiner *joiner, const struct half *begin, cons
 static bool has_complete_types(const struct half_reader *reader, const struct coverage *coverage)
 {
 	vec_each(type, reader->trace->recording->catalog.types) {
-		const struct cut_type *held = reader->members[(*type)->number] ? coverage_find_type(coverage, *type) : NULL;
+		const struct cut_type *held =
+			reader->members[(*type)->number] ? coverage_find_type(coverage, *type) : NULL;
 
 		if (held && !held->is_complete && !(reader->is_by_cpu && held->is_complete_by_cpu) &&
 		    !(reader->is_by_task && held->is_complete_by_task))
@@ -203,6 +205,11 @@ static bool may_lack_halves(struct joiner *joiner, const struct half *begin, con
 	       notes_on(&joiner->sources[begin->source], task_of(joiner, begin))->lost_until > begin->position.time;
 }
 
+static unsigned gaps_that_matter(const struct half_reader *reader)
+{
+	return LOST_ANY | (reader->has_scheduler_events ? CONTRADICTED : 0) | (reader->is_by_cpu ? ON_OWN_CPU : 0);
+}
+
 static void take_pair(struct joiner *joiner, const struct opening *opening, const struct half *end)
 {
 	const struct half *begin = &opening->half;
@@ -215,8 +222,7 @@ static void take_pair(struct joiner *joiner, const struct opening *opening, cons
 	else if (!has_one_clock(joiner->reader->trace, &pair) || (!is_wait && may_lack_halves(joiner, begin, end)))
 		set_apart(joiner, pair, DOUBT_CROSSES_GAP);
 	else
-		joiner->sink->take(joiner->sink->context, &pair,
-				   joiner->reader->has_scheduler_events ? LOST_ANY | CONTRADICTED : LOST_ANY);
+		joiner->sink->take(joiner->sink->context, &pair, gaps_that_matter(joiner->reader));
 }
 
 static void take_half(struct joiner *joiner, const struct half *half)
@@ -277,9 +283,9 @@ bool pair_by_key(const struct half_reader *reader, struct vocabulary *vocabulary
 			.source = (uint16_t)i,
 			.lacks_events = reader->kind == SPAN_CUSTOM && !has_complete_types(reader, coverage),
 		};
-		joiner.replay.machines[i].observer = (struct observer){
-			.status_ended = status_ended, .task_born = task_born, .context = &joiner.sources[i]
-		};
+		joiner.replay.machines[i].observer = (struct observer){ .status_ended = status_ended,
+									.task_born = task_born,
+									.context = &joiner.sources[i] };
 	}
 	struct step_pass pass = { .vocabulary = vocabulary,
 				  .readers = { reader },

@@ -63,13 +63,14 @@ static void status_ended(void *context, const struct task_state *task, const str
 static void take_call(const struct span_watcher *watcher, const struct activity *call, bool has_left_cpu,
 		      struct pair *pair, int64_t duration)
 {
-	bool is_covered = call_is_covered(watcher->machine->coverage, &pair->begin, &pair->end);
+	const struct coverage *coverage = watcher->machine->coverage;
 
-	if (!is_covered && !call_is_vouched_for(&pair->begin, &pair->end, duration)) {
+	if (!call_is_sound(coverage, &pair->begin, &pair->end, duration)) {
 		set_apart(watcher, pair, DOUBT_CROSSES_GAP);
 		return;
 	}
-	if (!call->is_incomplete && call->began.stream != NOT_IN_RECORDING && (is_covered || !has_left_cpu))
+	if (!call->is_incomplete && call->began.stream != NOT_IN_RECORDING &&
+	    (!has_left_cpu || call_is_covered(coverage, &pair->begin, &pair->end)))
 		pair->part = pair_duration(pair) - call->time_in_callees;
 	watcher->sink->take(watcher->sink->context, pair, 0);
 }

@@ -101,7 +101,8 @@ static struct half_reader *select_types(struct half_reader *reader)
 		if (reader->kind != SPAN_CUSTOM)
 			*is_member = find_known_fields(reader->kind, type, &reader->fields[type->number]);
 		else
-			*is_member = may_match(reader->sides[JOIN_BEGIN], type) || may_match(reader->sides[JOIN_END], type);
+			*is_member =
+				may_match(reader->sides[JOIN_BEGIN], type) || may_match(reader->sides[JOIN_END], type);
 		if (*is_member)
 			find_effect(reader, type);
 	}

@@ -34,7 +34,7 @@ struct gatherer {
 	int64_t judged_until;
 	bool has_misjudged;
 	struct idmap numbers[GROUPING_COUNT];
-	struct idmap ended_lives;	  /* numbers @deaths, by task_key() */
+	struct idmap ended_lives;    /* numbers @deaths, by task_key() */
 	VEC(struct position) deaths; /* POSITION_START for one that was not seen */
 	unsigned groupings;
 	uint32_t label;
@@ -177,7 +177,8 @@ static void life_ended(void *context, uint16_t source, const struct task_state *
 {
 	struct gatherer *gatherer = context;
 
-	if (idmap_add(&gatherer->ended_lives, task_key(source, task->id, (uint16_t)task->life)) == gatherer->deaths.count)
+	if (idmap_add(&gatherer->ended_lives, task_key(source, task->id, (uint16_t)task->life)) ==
+	    gatherer->deaths.count)
 		vec_push(gatherer->deaths, task->status == STATUS_DEAD ? task->since : POSITION_START);
 }
 
@@ -187,7 +188,8 @@ static void name_tasks(struct gatherer *gatherer)
 	vec_each(group, gatherer->latencies->groups[GROUP_BY_TASK]) {
 		uint32_t ended = idmap_find(&gatherer->ended_lives, group_key(GROUP_BY_TASK, &group->longest));
 
-		group->naming = ended == IDMAP_ABSENT ? POSITION_END : position_max(group->naming, gatherer->deaths.at[ended]);
+		group->naming =
+			ended == IDMAP_ABSENT ? POSITION_END : position_max(group->naming, gatherer->deaths.at[ended]);
 	}
 }
 
@@ -294,9 +296,10 @@ static bool run_pass(struct gatherer *gatherer)
 	bool is_first = !gatherer->knows_gaps;
 
 	forget_spans(latencies);
-	bool is_done = latencies->reader ? pair_by_key(latencies->reader, latencies->vocabulary, is_first, &sink, &progress)
-					 : pair_by_state(latencies->vocabulary, gatherer->gleaning, latencies->kind,
-							 is_first, &sink, &progress);
+	bool is_done = latencies->reader
+			       ? pair_by_key(latencies->reader, latencies->vocabulary, is_first, &sink, &progress)
+			       : pair_by_state(latencies->vocabulary, gatherer->gleaning, latencies->kind, is_first,
+					       &sink, &progress);
 
 	judge_oldest(gatherer, gatherer->held.count);
 	vec_free(gatherer->held);

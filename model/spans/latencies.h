@@ -45,7 +45,7 @@ struct latency_group {
 	struct distribution durations;
 	struct pair longest;
 	struct position naming; /* where a task has the name that it ended with */
-	int64_t part; /* in all; PART_UNKNOWN if any is */
+	int64_t part;		/* in all; PART_UNKNOWN if any is */
 	uint64_t failures;
 };
 

@@ -36,6 +36,9 @@ static inline int64_t pair_duration(const struct pair *pair)
 
 enum doubt { DOUBT_CROSSES_GAP, DOUBT_NO_END, DOUBT_NO_BEGINNING, DOUBT_COUNT };
 
+/* Beside the gap_kind bits: only the gaps of the span's own CPU count. */
+enum { ON_OWN_CPU = 1 << GAP_KIND_COUNT };
+
 /* Where a pass puts what it finds. An event that found no partner is both the beginning and the end of its pair. */
 struct pair_sink {
 	/*
@@ -53,5 +56,6 @@ static inline bool pair_crosses_gap(const struct coverage *coverage, const struc
 {
 	struct position after = position_after(pair->begin);
 
-	return coverage_has_gap(coverage, gap_kinds, CPU_UNKNOWN, &after, &pair->end);
+	return coverage_has_gap(coverage, gap_kinds & ~ON_OWN_CPU, gap_kinds & ON_OWN_CPU ? pair->cpu : CPU_UNKNOWN,
+				&after, &pair->end);
 }

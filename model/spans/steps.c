@@ -31,9 +31,12 @@ static void read_steps(const void *context, struct scribe *scribe, const struct 
 	if (vocabulary_read(pass->vocabulary, scribe, row, &step->fact))
 		out->len += sizeof(*step);
 	for (size_t i = 0; i < COUNT_OF(pass->readers) && pass->readers[i]; i++) {
-		for (size_t count = half_reader_read(pass->readers[i], scribe, row, halves), half = 0; half < count; half++) {
+		for (size_t count = half_reader_read(pass->readers[i], scribe, row, halves), half = 0; half < count;
+		     half++) {
 			step = (struct step *)text_room(out, sizeof(*step));
-			*step = (struct step){ .reader = pass->readers[i], .is_picked = is_row_picked, .half = halves[half] };
+			*step = (struct step){ .reader = pass->readers[i],
+					       .is_picked = is_row_picked,
+					       .half = halves[half] };
 			out->len += sizeof(*step);
 		}
 	}
@@ -43,7 +46,8 @@ static bool take_slice(void *context, struct span text, double progress)
 {
 	struct run *run = context;
 
-	run->has_ended = !run->pass->take(run->pass->context, (const struct step *)text.at, text.len / sizeof(struct step));
+	run->has_ended =
+		!run->pass->take(run->pass->context, (const struct step *)text.at, text.len / sizeof(struct step));
 	return !run->has_ended && (!run->progress->report || run->progress->report(run->progress->context, progress));
 }
 

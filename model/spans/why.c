@@ -27,8 +27,7 @@ static struct place place_of(const struct activity *activity)
 
 static struct place innermost_place(const struct task_state *task)
 {
-	return task->modes.count ? place_of(vec_last(task->modes))
-				       : (struct place){ .is_in_user = task->is_in_user };
+	return task->modes.count ? place_of(vec_last(task->modes)) : (struct place){ .is_in_user = task->is_in_user };
 }
 
 static const struct coverage *coverage_of(const struct why *why)
@@ -183,8 +182,8 @@ static void find_waker(struct why *why, struct follower *follower)
 	waker->may_be_relayed = !is_waking && may_be_relayed(why);
 	bool may_be_bystander = actor && actor->may_be_interrupted && !held.row.type->flags;
 	/* The idle task wakes nobody; and where there are wakings, this one is missing. */
-	bool is_only_relay = waker->may_be_relayed &&
-			     (waker->kind == WAKER_TASK || vocabulary_has_wakings(vocabulary, why->source));
+	bool is_only_relay =
+		waker->may_be_relayed && (waker->kind == WAKER_TASK || vocabulary_has_wakings(vocabulary, why->source));
 
 	if (!woken_task(&held.row, &term) || !is_this_waking(why, is_waking) || may_be_bystander || is_only_relay)
 		*waker = (struct waker){ .may_be_relayed = waker->may_be_relayed };
@@ -233,8 +232,9 @@ static void end_turn(struct timekeeper *keeper, const struct position *end)
 {
 	struct why *why = keeper->why;
 	int64_t time = time_difference(end->time, keeper->since.time);
-	bool may_lack_interrupts = keeper->holder.cpu != CPU_UNKNOWN &&
-				   coverage_has_gap(coverage_of(why), LOST_MODES, keeper->holder.cpu, &keeper->since, end);
+	bool may_lack_interrupts =
+		keeper->holder.cpu != CPU_UNKNOWN &&
+		coverage_has_gap(coverage_of(why), LOST_MODES, keeper->holder.cpu, &keeper->since, end);
 
 	if (may_lack_interrupts) {
 		find_holder(follower_machine(keeper->follower), CPU_UNKNOWN, &keeper->holder);

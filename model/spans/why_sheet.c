@@ -119,8 +119,7 @@ static void tell_headline(struct narrator *narrator)
 	if (why->lost_track.is_known)
 		say(narrator, " %s for a time that is not known", why->runnable.is_known ? "waited" : "slept");
 	else if (why->runnable.is_known)
-		say(narrator, " %s %s for %s",
-		    why->ran.is_known ? "waited" : "had waited",
+		say(narrator, " %s %s for %s", why->ran.is_known ? "waited" : "had waited",
 		    length(narrator, why->wait).text, why->cpu == CPU_UNKNOWN ? "a CPU" : "CPU ");
 	else if (why->ran.is_known)
 		say(narrator, " was off the CPU for %s%s", why->left_earlier ? "at least " : "",
@@ -142,8 +141,7 @@ static void tell_leaving(struct narrator *narrator)
 	if (why->left_earlier)
 		say(narrator, " or earlier");
 	if (why->woken.is_known)
-		say(narrator, "  for %s%s",
-		    why->left_earlier ? "at least " : "",
+		say(narrator, "  for %s%s", why->left_earlier ? "at least " : "",
 		    between(narrator, &why->left, &why->woken).text);
 	if (why->left_as == STATUS_UNINTERRUPTIBLE)
 		say(narrator, "%s uninterruptibly", why->woken.is_known ? "," : " ");
@@ -253,7 +251,8 @@ static void tell_notes(struct narrator *narrator)
 	const struct coverage *coverage = &narrator->vocabulary->sources[why->source->number];
 
 	if (why->has_moved_unseen)
-		note(narrator, TONE_QUIET, "It changed CPUs as it waited. To see who held them, record sched:sched_migrate_task.");
+		note(narrator, TONE_QUIET,
+		     "It changed CPUs as it waited. To see who held them, record sched:sched_migrate_task.");
 	if (why->waker.may_be_relayed && !vocabulary_has_wakings(narrator->vocabulary, why->source))
 		note(narrator, TONE_QUIET, "Another CPU may have asked for this wakeup: record sched:sched_waking.");
 	if (!coverage->has_wakeups && !why->runnable.is_known)

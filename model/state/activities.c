@@ -60,7 +60,8 @@ static inline uint32_t name_syscall(struct task_state *task, const struct fact *
 static bool returns_from(struct task_state *task, const struct activity *call, const struct fact *fact)
 {
 	uint16_t key = syscall_key(fact->other);
-	bool is_same = key == call->syscall_key || !key || !call->syscall_key || may_restore_registers(call->syscall_key);
+	bool is_same =
+		key == call->syscall_key || !key || !call->syscall_key || may_restore_registers(call->syscall_key);
 
 	if (fact->value || (is_same && task->abi != ABI_NATIVE) || !may_be_exec(call->syscall_key))
 		return is_same;
@@ -84,7 +85,8 @@ static inline void enter_mode(struct machine_state *machine, struct task_state *
 		.began = fact->position,
 		.label = fact->label,
 		.mode = fact->mode,
-		.is_interrupt = mode_is_interrupt(fact->mode) || (fact->mode == MODE_WORK && is_run_by_softirq(task, fact)),
+		.is_interrupt =
+			mode_is_interrupt(fact->mode) || (fact->mode == MODE_WORK && is_run_by_softirq(task, fact)),
 		.off_cpu_before = task->off_cpu,
 	};
 	size_t kept = task->modes.count;

@@ -19,8 +19,8 @@ struct scribbler {
 	struct chronicle *chronicle;
 	struct machine_state *machine;
 	uint16_t source;
-	struct painter *painters;  /* by CPU */
-	VEC(uint32_t) lives;	   /* by slot */
+	struct painter *painters; /* by CPU */
+	VEC(uint32_t) lives;	  /* by slot */
 	uint32_t epoch;
 };
 
@@ -48,13 +48,18 @@ static struct life *life_of(struct scribbler *scribbler, const struct task_state
 	struct chronicle *chronicle = scribbler->chronicle;
 	size_t slot = (size_t)(task - scribbler->machine->tasks.at);
 	/* A cut's state knows of it from before the first event. */
-	int64_t known_since = task->status == STATUS_UNKNOWN || task->status == STATUS_DEAD ? INT64_MAX : task->since.time;
+	int64_t known_since =
+		task->status == STATUS_UNKNOWN || task->status == STATUS_DEAD ? INT64_MAX : task->since.time;
 
 	while (scribbler->lives.count <= slot)
 		vec_push(scribbler->lives, NO_LIFE);
 	if (scribbler->lives.at[slot] == NO_LIFE) {
 		scribbler->lives.at[slot] = (uint32_t)chronicle->lives.count;
-		vec_push(chronicle->lives, (struct life){ .id = task->id, .source = scribbler->source, .last_cpu = CPU_UNKNOWN, .first_time = MIN(position->time, known_since), .last = *position });
+		vec_push(chronicle->lives, (struct life){ .id = task->id,
+							  .source = scribbler->source,
+							  .last_cpu = CPU_UNKNOWN,
+							  .first_time = MIN(position->time, known_since),
+							  .last = *position });
 	}
 	return &chronicle->lives.at[scribbler->lives.at[slot]];
 }
@@ -182,9 +187,10 @@ static void start_scribbler(struct pass *pass, uint16_t source)
 					 .machine = machine,
 					 .source = source,
 					 .painters = NEW_ARRAY(struct painter, machine->cpus.count) };
-	machine->observer = (struct observer){
-		.status_ended = status_ended, .task_born = task_born, .status_revised = status_revised, .context = scribbler
-	};
+	machine->observer = (struct observer){ .status_ended = status_ended,
+					       .task_born = task_born,
+					       .status_revised = status_revised,
+					       .context = scribbler };
 	for (size_t cpu = 0; cpu < machine->cpus.count; cpu++) {
 		struct cell *cells =
 			machine->cpus.at[cpu].is_recorded ? NEW_ARRAY(struct cell, chronicle->scale.count) : NULL;

@@ -1,6 +1,7 @@
 /*
  * What one pass over all the facts leaves: checkpoints, from which the state anywhere is a short replay; its
- * vocabulary's coverage, complete; a coarse picture of each CPU; and the totals of each task. Once it is made, any thread may read it.
+ * vocabulary's coverage, complete; a coarse picture of each CPU; and the totals of each task. Once it is made, any
+ * thread may read it.
  *
  * A checkpoint holds only the tasks that have changed since the one before. When those add up to the size of the whole
  * state, a whole one follows, which leaves out the dead; so restoring takes at most twice that size.

@@ -19,9 +19,9 @@ enum fact_kind {
 	FACT_ENTER,	/* the actor enters @mode, called @label; @other is a raw system call's number */
 	FACT_LEAVE,	/* @value is a system call's result */
 	FACT_CALL,	/* the function @label, at depth @other, or at DEPTH_UNTOLD in user space */
-	FACT_RETURN, /* @value is the duration that the kernel tells */
-	FACT_LOSS, /* @value has the gap_kind bits of the events that may be lost */
-	FACT_HOLE, /* only listeners get these: a cut has left out an event here */
+	FACT_RETURN,	/* @value is the duration that the kernel tells */
+	FACT_LOSS,	/* @value has the gap_kind bits of the events that may be lost */
+	FACT_HOLE,	/* only listeners get these: a cut has left out an event here */
 	FACT_KIND_COUNT
 };
 
@@ -41,11 +41,12 @@ enum { NO_PRIORITY = INT16_MIN, NO_LABEL = 0, DEPTH_UNTOLD = -1, NUMBER_UNTOLD =
 
 /* What else an event shows. */
 enum fact_sign {
-	SIGN_PARKS = 1,	       /* a thread that is bound to the CPU stops, as they all do before it goes offline */
-	SIGN_IN_SOFTIRQ = 2,   /* by the event's flags; */
+	SIGN_PARKS = 1,		 /* a thread that is bound to the CPU stops, as they all do before it goes offline */
+	SIGN_IN_SOFTIRQ = 2,	 /* by the event's flags; */
 	SIGN_NOT_IN_SOFTIRQ = 4, /* an event without flags has neither */
-	SIGN_64_BIT = 8,       /* a system call's arguments are those of such a program */
+	SIGN_64_BIT = 8,	 /* a system call's arguments are those of such a program */
 	SIGN_32_BIT = 16,
+	SIGN_DIES_OR_PARKS = 32,
 };
 
 struct fact {

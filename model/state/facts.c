@@ -65,8 +65,8 @@ static inline const struct known_label *label_of(struct vocabulary *vocabulary, 
 }
 
 /* The letters are the recording's own, as the bits behind them differ between kernels. */
-static bool read_switch(struct vocabulary *vocabulary, const struct reading *reading, const struct known_label *letters,
-			struct fact *fact)
+static bool read_switch(struct vocabulary *vocabulary, const struct reading *reading, const struct row *row,
+			const struct known_label *letters, struct fact *fact)
 {
 	/* perf tells of each switch twice, as "in" and as "out" or "preempted", and has no letters. */
 	if (UNLIKELY(!reading->fields[SLOT_TASK])) {
@@ -87,9 +87,13 @@ static bool read_switch(struct vocabulary *vocabulary, const struct reading *rea
 		fact->status = strchr(labels_text(&vocabulary->labels, letters->label), 'N') ? STATUS_SLEEPING
 											     : STATUS_UNINTERRUPTIBLE;
 		break;
+	case 'x':
+		/* trace-cmd's plugin has the letters of old kernels, and writes this one for a thread that parks. */
+		fact->signs |= row->type->text ? SIGN_DIES_OR_PARKS | SIGN_PARKS : 0;
+		fact->status = STATUS_DEAD;
+		break;
 	case 'X':
 	case 'Z':
-	case 'x':
 		fact->status = STATUS_DEAD;
 		break;
 	default:
@@ -158,7 +162,7 @@ static inline bool read_particulars(struct vocabulary *vocabulary, const struct 
 {
 	switch (fact->kind) {
 	case FACT_SWITCH:
-		return label && read_switch(vocabulary, reading, label, fact);
+		return label && read_switch(vocabulary, reading, row, label, fact);
 	case FACT_ENTER:
 	case FACT_LEAVE:
 		if (!reading->fields[SLOT_OTHER])

@@ -165,7 +165,8 @@ static void compare_modes(const struct comparison *comparison, const struct task
 	bool lacks_interrupt = task_is_interrupted(true_state) && !is_among(vec_last(true_state->modes), &own->modes);
 
 	/* It matters if it holds a CPU, or may be taken for a waker. */
-	if ((lacks_interrupt || true_state->may_be_interrupted) && (own->status == STATUS_RUNNING || comparison->is_kept))
+	if ((lacks_interrupt || true_state->may_be_interrupted) &&
+	    (own->status == STATUS_RUNNING || comparison->is_kept))
 		add_hole(comparison, HOLE_UNSEEN_INTERRUPT, own->id);
 }
 
@@ -183,9 +184,10 @@ static void compare_calls(const struct comparison *comparison, const struct task
 		kept = 0;
 	if (kept == own->calls.count && (!kept || !hides_call || vec_last(own->calls)->is_incomplete))
 		return;
-	comparison->finder->found(comparison->finder->context, (struct hole){ .subject = own->id,
-							      .depth = kept ? own->calls.at[kept - 1].depth + 1 : 0,
-							      .kind = HOLE_CALLS });
+	comparison->finder->found(comparison->finder->context,
+				  (struct hole){ .subject = own->id,
+						 .depth = kept ? own->calls.at[kept - 1].depth + 1 : 0,
+						 .kind = HOLE_CALLS });
 }
 
 static void compare_task(const struct comparison *comparison, int32_t id)

@@ -211,7 +211,8 @@ static void take_loss(struct machine_state *machine, const struct fact *fact)
 		if (!cpu->is_contradicted)
 			cpu->confirmed = fact->position;
 	}
-	const struct gap *gap = gap_set_find(gaps_of_kind(coverage_gaps(machine->coverage, fact->cpu), LOST_SCHEDULING), &fact->position);
+	const struct gap *gap = gap_set_find(gaps_of_kind(coverage_gaps(machine->coverage, fact->cpu), LOST_SCHEDULING),
+					     &fact->position);
 
 	begin_epoch(machine, gap ? &gap->from : &POSITION_START);
 }
@@ -256,7 +257,8 @@ static inline void take_fact(struct machine_state *machine, struct cpu_state *cp
 	case FACT_CALL:
 	case FACT_RETURN:
 		/* A program tells its own thread id, which may be a namespace's; so it is no witness to who runs. */
-		actor = fact->other == DEPTH_UNTOLD ? living_task(machine, fact->actor) : find_actor(machine, cpu, fact);
+		actor = fact->other == DEPTH_UNTOLD ? living_task(machine, fact->actor)
+						    : find_actor(machine, cpu, fact);
 		if (LIKELY(actor))
 			take_call(machine, actor, fact);
 		break;

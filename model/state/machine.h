@@ -56,7 +56,7 @@ struct task_state {
 	bool has_early_wakeup : 1; /* which may be for the sleep that it is about to begin */
 	bool is_vouched_for : 1;   /* an event has shown that it has not run elsewhere since it left its CPU */
 	bool may_be_interrupted : 1;
-	bool is_off_cpu : 1; /* though its status is not known; only in a pass from the start */
+	bool is_off_cpu : 1;	   /* though its status is not known; only in a pass from the start */
 	bool was_found_asleep : 1; /* its @since is only when a dump of all tasks found it so */
 	bool is_exiting : 1;
 	bool is_changed : 1;

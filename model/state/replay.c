@@ -71,7 +71,8 @@ void replay_resume(struct replay *replay)
 	for (size_t i = 0; i < source_count(replay); i++) {
 		struct machine_state *machine = &replay->machines[i];
 
-		machine->holes_passed = vec_count_leading(hole, machine->coverage->holes, hole->time < replay->position.time);
+		machine->holes_passed =
+			vec_count_leading(hole, machine->coverage->holes, hole->time < replay->position.time);
 		machine_revise_tasks(machine);
 	}
 	find_next_hole(replay);
@@ -176,7 +177,8 @@ void replay_advance(struct replay *replay, const struct position *to)
 	merge.until = to->time;
 	replay->is_halted = false;
 	while (!replay->is_halted && merge_next(&merge, &row) == MERGE_ROW && position_before(&row.position, to))
-		if (vocabulary_read(vocabulary, scribe, &row, &fact) && replay_apply(replay, &fact) && replay->is_halted)
+		if (vocabulary_read(vocabulary, scribe, &row, &fact) && replay_apply(replay, &fact) &&
+		    replay->is_halted)
 			replay->position = position_after(fact.position);
 	scribe_return(scribe);
 	/* A position just after a hole lies beyond every row of that time. */

@@ -56,7 +56,8 @@ void chronicle_save(const struct chronicle *chronicle, struct text *out)
 		const struct cell *cells = chronicle->sources->cells.at[cpu];
 
 		put_gaps(&coverage->cpus.at[cpu].gaps, out);
-		text_counted(out, (struct span){ (const char *)cells, cells ? chronicle->scale.count * sizeof(*cells) : 0 });
+		text_counted(out,
+			     (struct span){ (const char *)cells, cells ? chronicle->scale.count * sizeof(*cells) : 0 });
 	}
 }
 

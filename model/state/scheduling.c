@@ -187,6 +187,8 @@ static void switch_out(struct machine_state *machine, const struct fact *fact)
 	/* perf's own records of switches have no letters to tell the last sleep from others. */
 	if (task->is_exiting && !fact->label && fact->status == STATUS_SLEEPING)
 		status = STATUS_DEAD;
+	if (UNLIKELY(fact->signs & SIGN_DIES_OR_PARKS) && !task->is_exiting)
+		status = STATUS_UNKNOWN;
 	for (size_t i = task->modes.count; i-- > 0;)
 		if (task->modes.at[i].mode == MODE_HARDIRQ)
 			abandon_activities(machine, task, &task->modes, i);

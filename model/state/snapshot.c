@@ -31,7 +31,8 @@ static bool is_in_gap(const struct snapshot *snapshot, unsigned kinds, uint16_t 
 	return snapshot->is_outside || coverage_has_gap(coverage, kinds, cpu, &snapshot->position, &snapshot->position);
 }
 
-static struct snapshot_cpu take_cpu(const struct snapshot *snapshot, const struct machine_state *machine, uint16_t number)
+static struct snapshot_cpu take_cpu(const struct snapshot *snapshot, const struct machine_state *machine,
+				    uint16_t number)
 {
 	const struct cpu_state *cpu = &machine->cpus.at[number];
 
@@ -52,7 +53,8 @@ struct doubts {
 };
 
 /* The task itself, or a copy without what is in doubt. */
-static const struct task_state *take_task(struct snapshot *snapshot, const struct task_state *task, struct doubts doubts)
+static const struct task_state *take_task(struct snapshot *snapshot, const struct task_state *task,
+					  struct doubts doubts)
 {
 	if (task->status == STATUS_RUNNING) {
 		/* No other CPU can have changed it. */
@@ -83,7 +85,9 @@ struct snapshot snapshot_take(const struct chronicle *chronicle, struct replay *
 {
 	struct machine_state *machine = &replay->machines[source->number];
 	const struct source_record *record = &chronicle->sources[source->number];
-	struct snapshot snapshot = { .vocabulary = chronicle->vocabulary, .source = source, .position = replay->position };
+	struct snapshot snapshot = { .vocabulary = chronicle->vocabulary,
+				     .source = source,
+				     .position = replay->position };
 	struct position end = position_after_time(record->last_time);
 
 	snapshot.is_outside = replay->position.time < record->first_time || position_before(&end, &replay->position);
@@ -274,8 +278,7 @@ static void describe_task(struct teller *teller, const struct task_state *task)
 	if (task->letters)
 		text_printf(&teller->text, " (%s)", label_text(teller, task->letters));
 	if (task->status != STATUS_UNKNOWN)
-		add_bounded_length(teller, task->was_found_asleep ? "at least " : "",
-				   &task->since);
+		add_bounded_length(teller, task->was_found_asleep ? "at least " : "", &task->since);
 	if (task->cpu != CPU_UNKNOWN)
 		text_printf(&teller->text,
 			    task->status == STATUS_RUNNING || task->status == STATUS_RUNNABLE ? ", on CPU %u"

@@ -130,7 +130,8 @@ void timeline_paint(const struct chronicle *chronicle, struct replay *replay, co
 		easel_finish(&easel);
 	}
 	for (size_t i = 0; i < lane_count; i++) {
-		const struct gap_sets *gaps = coverage_gaps(chronicle_coverage(chronicle, lanes[i].source), lanes[i].cpu);
+		const struct gap_sets *gaps =
+			coverage_gaps(chronicle_coverage(chronicle, lanes[i].source), lanes[i].cpu);
 
 		if (!is_replayed && lanes[i].coarse)
 			paint_from_coarse(&chronicle->scale, lanes[i].coarse, scale, cells + i * scale->count);

@@ -12,6 +12,8 @@ enum {
 	/* A recorder that turns its events on one by one may miss a few wakeups. */
 	LEAST_SURPRISES = 2,
 	SWITCHES_PER_SURPRISE = 16,
+	/* No machine has so many on one CPU while all its others do nothing. */
+	MANY_SWITCHES = 16,
 };
 
 struct evidence {
@@ -44,7 +46,8 @@ static void find_cpus_with_events(struct trace *trace, const struct source *sour
 static void weigh(struct evidence *evidence, struct machine_state *machine, const struct fact *fact)
 {
 	bool names_cpu = fact->kind == FACT_WAKEUP || fact->kind == FACT_WAKING || fact->kind == FACT_MIGRATION;
-	const struct task_state *task = machine_find_task(machine, fact->kind == FACT_SWITCH ? fact->other : fact->task);
+	const struct task_state *task =
+		machine_find_task(machine, fact->kind == FACT_SWITCH ? fact->other : fact->task);
 
 	if (names_cpu && fact->value < MAX_CPUS)
 		evidence->names_silent_cpu |= !evidence->has_events[fact->value];
@@ -98,7 +101,8 @@ static void weigh_first_facts(struct vocabulary *vocabulary, const struct source
 bool vocabulary_finds_unrecorded_cpus(struct vocabulary *vocabulary, const struct source *source)
 {
 	const struct coverage *coverage = &vocabulary->sources[source->number];
-	bool lacks_switches = false, has_silent_cpu = false;
+	bool lacks_switches = false;
+	size_t silent = 0;
 
 	vec_each(cpu, coverage->cpus)
 		lacks_switches |= !cpu->has_switches;
@@ -108,10 +112,12 @@ bool vocabulary_finds_unrecorded_cpus(struct vocabulary *vocabulary, const struc
 
 	find_cpus_with_events(vocabulary->trace, source, evidence.has_events);
 	for (size_t cpu = 0; cpu < coverage->cpus.count; cpu++)
-		has_silent_cpu |= !evidence.has_events[cpu];
+		silent += !evidence.has_events[cpu];
 	if (coverage->has_kind[FACT_SWITCH] || coverage->has_kind[FACT_WAKEUP])
 		weigh_first_facts(vocabulary, source, &evidence);
 	free(evidence.has_events);
-	return evidence.names_silent_cpu || (has_silent_cpu && source->cut_filter) ||
+	bool has_lone_cpu = silent && silent + 1 == coverage->cpus.count && evidence.switches >= MANY_SWITCHES;
+
+	return evidence.names_silent_cpu || has_lone_cpu || (silent && source->cut_filter) ||
 	       evidence.surprises >= MAX(LEAST_SURPRISES, evidence.switches / SWITCHES_PER_SURPRISE);
 }

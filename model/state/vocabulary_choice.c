@@ -45,7 +45,8 @@ static void count_rows(struct tally *tally, const struct vocabulary *vocabulary,
 }
 
 /* Knowing what occurs is mostly enough. @last_seen has, by type, the stream and CPU that it was last found on. */
-static void note_keys(struct tally *tally, const struct vocabulary *vocabulary, struct block *block, uint64_t *last_seen)
+static void note_keys(struct tally *tally, const struct vocabulary *vocabulary, struct block *block,
+		      uint64_t *last_seen)
 {
 	const struct summary *summary = block_summary(block);
 
@@ -84,7 +85,8 @@ static struct tally tally_events(const struct vocabulary *vocabulary)
 }
 
 /* Someone may have cut the file short or edited it, or its format may have changed what the events mean. */
-static bool fits_description(const struct vocabulary *vocabulary, const struct tally *tally, const struct source *source)
+static bool fits_description(const struct vocabulary *vocabulary, const struct tally *tally,
+			     const struct source *source)
 {
 	const struct coverage *coverage = &vocabulary->sources[source->number];
 	uint64_t *counts = NEW_ARRAY(uint64_t, coverage->types.count);
@@ -111,9 +113,11 @@ static void read_cut_record(struct vocabulary *vocabulary, const struct tally *t
 	if (!source->cut_record.len)
 		return;
 	if (!cut_record_read(source, record, coverage)) {
-		source_add_note(source, "what it says of being a cut is damaged, or from a later trnav, so it is not used");
+		source_add_note(source,
+				"what it says of being a cut is damaged, or from a later trnav, so it is not used");
 	} else if (coverage->is_cut_described && !fits_description(vocabulary, tally, source)) {
-		source_add_note(source, "it does not hold the events that were cut, so the state at its start is not used");
+		source_add_note(source,
+				"it does not hold the events that were cut, so the state at its start is not used");
 		cut_record_distrust(record, coverage);
 	}
 }

@@ -45,14 +45,14 @@ def events_of(path: Path) -> list[Event]:
     return [event for event in map(event_on, peer_lines(path)) if event]
 
 
-def losses_of(path: Path) -> list[tuple[int, int]]:
+def losses_of(path: Path, cpu: Optional[int] = None) -> list[tuple[int, int]]:
     """From a CPU's last event before each loss to its first one after."""
     last, dropped, losses = defaultdict(int), set(), []
     for line in peer_lines(path):
         if found := re.match(r"CPU:(\d+) \[.*EVENTS DROPPED", line):
             dropped.add(int(found[1]))
         elif event := event_on(line):
-            if event.cpu in dropped:
+            if event.cpu in dropped and cpu in (None, event.cpu):
                 losses.append((last[event.cpu], event.time))
             dropped.discard(event.cpu)
             last[event.cpu] = event.time

@@ -208,7 +208,8 @@ class Ftrace(ExportTest):
 
     def test_the_header_counts_the_selection(self) -> None:
         lines = self.text(SAMPLE, "-F", "irq")
-        self.assertIn(f" {len(lines) - 12}/{len(lines) - 12} ", lines[2])
+        count = sum(not line.startswith("#") for line in lines)
+        self.assertIn(f" {count}/{count} ", lines[2])
         self.assertIn(" 29579/31605 ", self.text("lost-midstream.dat", "--cpu", "0-3")[2])
 
     def test_a_latency_trace_is_its_own_text(self) -> None:
@@ -275,7 +276,7 @@ class InTheBrowser(BrowserTest):
             terminal.press("Escape")
         terminal.type(f":export! ftrace {out}\rQ")
         self.assertEqual(terminal.exit_status(), 0)
-        self.assertEqual(len(out.read_text().splitlines()), 12 + 19)
+        self.assertEqual(sum(not line.startswith("#") for line in out.read_text().splitlines()), 19)
 
     def test_damage_is_told_and_a_private_recording_stays_so(self) -> None:
         damaged, out = self.cut_recording(), self.scratch() / "out"

@@ -66,10 +66,10 @@ class Pairing(SpansTest):
         def key(event: pairings.Event) -> int:
             return event.number("pid" if event.name == "sched_waking" else "next_pid")
 
+        pairs = nested(events_of(DATA / "cyclictest.dat"), r"sched_waking .*prio=\d\d? ", "sched_switch", key, nests=False)
         self.assert_same(self.spans("--begin", "sched_waking: prio < 100", "--end", "sched_switch", "--key",
                                     "pid=next_pid", "cyclictest.dat"),
-                         sorted(spans(nested(events_of(DATA / "cyclictest.dat"), r"sched_waking .*prio=\d\d? ",
-                                             "sched_switch", key, nests=False))))
+                         sorted(pairings.Span(begin.time, end.time, key(begin)) for begin, end in pairs))
 
     def test_an_event_may_end_one_span_and_begin_the_next(self) -> None:
         self.assert_same(self.spans("--begin", "sched_switch", "--end", "sched_switch", "--key", "CPU", WORK),
@@ -96,11 +96,15 @@ class Pairing(SpansTest):
                          sorted(spans(nested(events, "sched_switch", "sched_switch", lambda event: event.cpu))))
 
 
+def is_clear(span: pairings.Span, losses: list[tuple[int, int]]) -> bool:
+    return not any(span.begin < to and since < span.end for since, to in losses)
+
+
 class MissingEvents(SpansTest):
     def test_just_the_wakeups_that_cross_no_loss_are_sound(self) -> None:
         path = DATA / "lost-midstream.dat"
         losses, plain = pairings.losses_of(path), set(pairings.wakeups(events_of(path)))
-        clear = {span for span in plain if not any(span.begin < to and since < span.end for since, to in losses)}
+        clear = {span for span in plain if is_clear(span, losses)}
         self.assertLess(len(clear), len(plain))
         ours = set(self.spans("wakeup", path))
         # The plain pairing takes a task whose switch out was lost to be running still.
@@ -120,10 +124,15 @@ class MissingEvents(SpansTest):
 
     def test_a_join_does_not_cross_a_loss(self) -> None:
         path = DATA / "lost-midstream.dat"
-        plain = spans(nested(events_of(path), "sched_switch", "sched_switch", lambda event: event.cpu))
-        losses = pairings.losses_of(path)
-        self.assert_same(self.spans("--begin", "sched_switch", "--end", "sched_switch", "--key", "CPU", path), sorted(
-            span for span in plain if not any(span.begin < to and since < span.end for since, to in losses)))
+        join = ("--begin", "sched_switch", "--end", "sched_switch")
+        plain = spans(nested(events_of(path), "sched_switch", "sched_switch", lambda event: 0))
+        self.assert_same(self.spans(*join, path), sorted(span for span in plain if is_clear(span, pairings.losses_of(path))))
+        # With the CPU as its key, only the losses of that CPU matter.
+        pairs = nested(events_of(path), "sched_switch", "sched_switch", lambda event: event.cpu)
+        by_cpu = [(pairings.Span(begin.time, end.time, begin.pid), begin.cpu) for begin, end in pairs]
+        losses = [pairings.losses_of(path, cpu) for cpu in range(4)]
+        self.assert_same(self.spans(*join, "--key", "CPU", path),
+                         sorted(span for span, cpu in by_cpu if is_clear(span, losses[cpu])))
 
     def test_a_summary_leaves_out_the_same_spans_as_a_list(self) -> None:
         """A list knows the gaps from an earlier pass. Here more spans end within a gap than a summary holds back."""
@@ -140,18 +149,6 @@ class MissingEvents(SpansTest):
                 part = self.export("dat", WORK, *words)
                 self.assertEqual(set(self.spans("wakeup", part)) - real, set())
                 self.assertTrue(self.apart("wakeup", part))
-
-    def test_a_join_on_switches_says_when_some_were_not_recorded(self) -> None:
-        def warns(end: str, key: str, path: Word) -> bool:
-            return "may be too long" in run("spans", "--begin", "sched_waking", "--end", end, "--key", key, path).stdout
-
-        self.assertFalse(warns("sched_switch", "pid=next_pid", WORK))
-        self.assertFalse(warns("sched_switch", "pid=next_pid", DATA / "lost-midstream.dat"))
-        for words in (("-F", "sched_switch: prev_pid == 0", "-F", "sched_waking,sched_wakeup"), ("--cpu", "0,2")):
-            with self.subTest(words):
-                part = self.export("dat", WORK, *words)
-                self.assertTrue(warns("sched_switch", "pid=next_pid", part))
-                self.assertFalse(warns("sched_wakeup", "pid", part))
 
     def test_a_wait_that_began_before_a_cut_keeps_its_length(self) -> None:
         longest = self.records("spans", "wakeup", "--top", "1", WORK)[0]

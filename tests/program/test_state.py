@@ -52,7 +52,7 @@ class State(ProgramTest):
                           for row in csv.DictReader(self.lines(*words, "--format", "csv"))], expected)
 
     def test_it_says_what_to_record(self):
-        for name, note in (("printk.dat", "record sched:sched_switch"), ("empty-cpus.dat", "Some CPUs have no switches"),
+        for name, note in (("printk.dat", "record sched:sched_switch"), ("empty-cpus.dat", "CPUs that were not recorded"),
                            ("clock-tai.dat", "record sched:sched_migrate_task"),
                            ("s390x-function-graph.dat", "Many switches are missing")):
             self.assertIn(note, "\n".join(self.lines("state", "--at", "+0", name)))

@@ -79,7 +79,7 @@ static const char *found(struct graph *graph, int64_t time, enum call_wanted wan
 	merge_first(graph->trace, NULL, position_at_time(time), FORWARD, NO_DEADLINE, &position);
 	SCOPED(held_row) held = trace_row(graph->trace, &position);
 
-	call_finder_start(&finder, graph->trace, &reader, &held.row, wanted);
+	call_finder_start(&finder, graph->trace, &reader, NULL, &held.row, wanted);
 	while (call_finder_work(&finder, 0) != MERGE_END)
 		continue;
 	graph->lines.len = 0;

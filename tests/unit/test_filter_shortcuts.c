@@ -151,11 +151,12 @@ static struct outcome outcome_of(const char *source)
 
 TEST(only_blocks_that_can_match_are_decoded)
 {
+	/* A filter on time decodes the block of a loss, to see how far back that reaches. */
 	static const struct {
 		const char *source;
 		uint64_t events, blocks_decoded;
 	} cases[] = {
-		{ "irq && CPU == 1", 50, 0 }, { "COMM == init", 200, 0 },	  { "PID == 1 && TIME < 10ns", 20, 0 },
+		{ "irq && CPU == 1", 50, 0 }, { "COMM == init", 200, 0 },	  { "PID == 1 && TIME < 10ns", 20, 1 },
 		{ "TASK == 7", 1, 1 },	      { "vec == 1 && CPU == 0", 50, 50 }, { "ret < 0", 0, 0 },
 	};
 

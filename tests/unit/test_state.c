@@ -296,6 +296,20 @@ TEST(an_id_that_is_used_again_begins_another_life)
 	assert_true(second->id == 5 && second->was_born && second->run_time == 0 && second->wait_time == 3);
 }
 
+TEST(a_task_that_runs_to_the_end_has_lived_as_long)
+{
+	SCOPED(story) story = { 0 };
+
+	add_switch(&story, 0, 10, 0, PREEMPTED, 5);
+	add_switch(&story, 1, 20, 0, PREEMPTED, 6);
+	add_switch(&story, 1, 500, 6, SLEEPS, 0);
+	story_tell(&story);
+	const struct life *life = story.chronicle->lives.at;
+
+	assert_int_equal(life->run_time, 490);
+	assert_int_equal(life->last.time - life->first_time, 490);
+}
+
 TEST(a_lane_has_each_cell_s_share)
 {
 	SCOPED(story) story = { 0 };
@@ -332,6 +346,7 @@ int main(void)
 		cmocka_unit_test(a_wait_whose_wakeup_is_missing_makes_the_totals_partial),
 		cmocka_unit_test(without_letters_the_sleep_after_an_exit_is_death),
 		cmocka_unit_test(an_id_that_is_used_again_begins_another_life),
+		cmocka_unit_test(a_task_that_runs_to_the_end_has_lived_as_long),
 		cmocka_unit_test(a_lane_has_each_cell_s_share),
 	};
 
