@@ -30,24 +30,23 @@ struct cpu_coverage *coverage_cpu(struct coverage *coverage, size_t cpu)
 	return &coverage->cpus.at[cpu];
 }
 
-static void add_to_sets(struct coverage *coverage, struct gap_sets *sets, unsigned kinds, struct gap gap, size_t most)
+static void add_to_sets(struct gap_sets *sets, unsigned kinds, struct gap gap, size_t most)
 {
-	for (; kinds; kinds &= kinds - 1) {
-		int64_t changed = gap_set_add(&sets->by_kind[__builtin_ctz(kinds)], gap, most);
-
-		coverage->earliest_news = MIN(coverage->earliest_news, changed);
-	}
+	for (; kinds; kinds &= kinds - 1)
+		gap_set_add(&sets->by_kind[__builtin_ctz(kinds)], gap, most);
 }
 
 void coverage_add_gap(struct coverage *coverage, unsigned kinds, uint16_t cpu, struct gap gap)
 {
 	size_t most = MAX(MOST_GAPS / (coverage->cpus.count + 1), LEAST_GAPS_OF_A_CPU);
 
-	add_to_sets(coverage, &coverage->any_cpu, kinds & ~OFFLINE, gap, MOST_GAPS);
+	if (kinds != OFFLINE)
+		coverage->earliest_news = MIN(coverage->earliest_news, gap.from.time);
+	add_to_sets(&coverage->any_cpu, kinds & ~OFFLINE, gap, MOST_GAPS);
 	if (cpu < coverage->cpus.count)
-		add_to_sets(coverage, &coverage->cpus.at[cpu].gaps, kinds, gap, most);
+		add_to_sets(&coverage->cpus.at[cpu].gaps, kinds, gap, most);
 	for (size_t i = 0; cpu == CPU_UNKNOWN && i < coverage->cpus.count; i++)
-		add_to_sets(coverage, &coverage->cpus.at[i].gaps, kinds, gap, most);
+		add_to_sets(&coverage->cpus.at[i].gaps, kinds, gap, most);
 }
 
 static int compare(int64_t a, int64_t b)

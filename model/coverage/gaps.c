@@ -49,10 +49,9 @@ static void join_closest(struct gap_set *set)
 	set->gaps.count = last + 1;
 }
 
-int64_t gap_set_add(struct gap_set *set, struct gap gap, size_t most)
+void gap_set_add(struct gap_set *set, struct gap gap, size_t most)
 {
 	struct position after = position_after(gap.to);
-	int64_t changed = gap.from.time;
 	size_t end = set->gaps.count;
 
 	while (end && position_before(&after, &set->gaps.at[end - 1].from))
@@ -73,10 +72,8 @@ int64_t gap_set_add(struct gap_set *set, struct gap gap, size_t most)
 	memmove(set->gaps.at + first + 1, set->gaps.at + end, (set->gaps.count - end) * sizeof(gap));
 	set->gaps.count = set->gaps.count + 1 - (end - first);
 	set->gaps.at[first] = gap;
-	if (set->gaps.count <= most)
-		return changed;
-	join_closest(set);
-	return set->gaps.at[0].from.time;
+	if (set->gaps.count > most)
+		join_closest(set);
 }
 
 const struct gap *gap_set_find(const struct gap_set *set, const struct position *position)

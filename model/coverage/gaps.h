@@ -18,9 +18,9 @@ void gap_set_free(struct gap_set *set);
 
 /*
  * It is quickest near the end. Past @most gaps, those that lie closest together are joined, so memory is bounded and
- * the set errs towards doubt. Returns the earliest time at which the set has changed.
+ * the set errs towards doubt.
  */
-int64_t gap_set_add(struct gap_set *set, struct gap gap, size_t most);
+void gap_set_add(struct gap_set *set, struct gap gap, size_t most);
 
 /* The first gap that ends at or after @position; NULL if none does. */
 const struct gap *gap_set_find(const struct gap_set *set, const struct position *position);

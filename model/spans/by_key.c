@@ -39,10 +39,11 @@ struct joiner {
 	size_t open_count;
 };
 
-struct vocabulary_scope scope_for_halves(const struct half_reader *reader)
+struct vocabulary_scope scope_for_halves(const struct half_reader *reader, bool tells_lives_apart)
 {
-	return (struct vocabulary_scope){ .wants_only_births = !reader->has_scheduler_events,
-					  .wants_wakings = reader->has_scheduler_events };
+	if (reader->has_scheduler_events)
+		return (struct vocabulary_scope){ .tasks = ALL_TASK_FACTS, .wants_wakings = true };
+	return (struct vocabulary_scope){ .tasks = tells_lives_apart ? ONLY_BIRTHS : NO_TASK_FACTS };
 }
 
 static struct pair pair_of(const struct half *begin, const struct half *end)

@@ -3,8 +3,8 @@
 
 #include "model/spans/halves.h"
 
-/* The facts that a pass needs beside the halves, to tell lives apart and to know which spans are sound. */
-struct vocabulary_scope scope_for_halves(const struct half_reader *reader);
+/* The facts that a pass needs beside the halves, to know which spans are sound. */
+struct vocabulary_scope scope_for_halves(const struct half_reader *reader, bool tells_lives_apart);
 
 /* False if it was stopped. */
 bool pair_by_key(const struct half_reader *reader, struct vocabulary *vocabulary, bool is_first_pass,

@@ -346,7 +346,8 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 		gatherer.gleaning = gleaning_make(latencies->trace);
 	trace_wait_indexed(latencies->trace);
 	if (latencies->reader) {
-		latencies->vocabulary = vocabulary_new(latencies->trace, scope_for_halves(latencies->reader));
+		latencies->vocabulary = vocabulary_new(
+			latencies->trace, scope_for_halves(latencies->reader, gatherer.groupings >> GROUP_BY_TASK & 1));
 	} else {
 		struct vocabulary_scope scope = { .modes = span_kind_modes(latencies->kind) };
 

@@ -137,15 +137,19 @@ static inline void read_arguments(struct vocabulary *vocabulary, const struct fi
 	fact->compat_label = compat_label_of(vocabulary, row, fact->other);
 }
 
-static bool read_call(const struct vocabulary *vocabulary, const struct row *row, struct fact *fact)
+static inline bool read_call(const struct vocabulary *vocabulary, const struct reading *reading, const struct row *row,
+			     struct fact *fact)
 {
-	struct call_event call;
+	struct call_event call = { .duration = NO_DURATION };
 
-	if (!graph_read(vocabulary->graph, row, &call))
-		return false;
-	fact->other = call.lacks_depth ? DEPTH_UNTOLD : (int32_t)call.depth;
+	if (UNLIKELY(reading->needs_duration))
+		graph_read(vocabulary->graph, row, &call);
 	fact->value = (uint64_t)call.duration;
-	return true;
+	if (LIKELY(reading->fields[SLOT_OTHER]))
+		return (uint32_t)fact->other < DEEPEST_CALL;
+	fact->other = DEPTH_UNTOLD;
+	/* Without a thread id, the calls of all threads would be taken for one's. */
+	return row->task > 0;
 }
 
 static void read_context(const struct row *row, struct fact *fact)
@@ -174,7 +178,7 @@ static inline bool read_particulars(struct vocabulary *vocabulary, const struct 
 		return true;
 	case FACT_CALL:
 	case FACT_RETURN:
-		return read_call(vocabulary, row, fact);
+		return read_call(vocabulary, reading, row, fact);
 	case FACT_ASLEEP:
 		return fact->value == DUMPED_AS_WAITING;
 	default:

@@ -11,7 +11,8 @@ struct reading {
 	unsigned slots;		       /* a bit for each number that it has a field for */
 	int priority_bias, other_priority_bias;
 	bool is_recorders;
-	bool is_waking; /* it is a sched_waking, which sched_wakeup outranks */
+	bool needs_duration; /* of an exit, where calls may have to vouch for themselves */
+	bool is_waking;	     /* it is a sched_waking, which sched_wakeup outranks */
 	struct span stem;
 	const struct source *source; /* NULL if it never occurs */
 };

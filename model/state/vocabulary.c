@@ -65,8 +65,8 @@ static bool is_in_scope(const struct vocabulary *vocabulary, const struct readin
 
 	if (reading->term->kind == FACT_WAKING)
 		return has_unrecorded_cpus || scope->wants_wakings;
-	if (scope->wants_only_births && !has_unrecorded_cpus)
-		return reading->term->kind == FACT_FORK;
+	if (scope->tasks != ALL_TASK_FACTS && !has_unrecorded_cpus)
+		return scope->tasks == ONLY_BIRTHS && reading->term->kind == FACT_FORK;
 	return term_is_wanted(reading->term, scope->modes);
 }
 
@@ -79,6 +79,9 @@ static void narrow(struct vocabulary *vocabulary, struct vocabulary_scope scope)
 		if (reading->term && !is_in_scope(vocabulary, reading, &scope))
 			reading->term = NULL;
 		reading->arguments = arguments_of(reading, *type);
+		reading->needs_duration =
+			reading->term && reading->term->kind == FACT_RETURN &&
+			!call_is_covered(&vocabulary->sources[reading->source->number], &POSITION_START, &POSITION_END);
 	}
 }
 

@@ -28,8 +28,9 @@ struct vocabulary {
 
 /* The fewer facts, the quicker a pass. All zeros is what becomes of tasks, and nothing else. */
 struct vocabulary_scope {
-	unsigned modes;		/* a bit for each that is wanted */
-	bool wants_only_births; /* unless it takes the other facts to tell whether a task ran on an unrecorded CPU */
+	unsigned modes; /* a bit for each that is wanted */
+	/* Less of what becomes of tasks, unless it takes all to tell whether one ran on an unrecorded CPU. */
+	enum task_facts { ALL_TASK_FACTS, ONLY_BIRTHS, NO_TASK_FACTS } tasks;
 	bool wants_wakings;
 	const bool *left_out; /* by type, for a cut that will hold none of them; may be NULL */
 };

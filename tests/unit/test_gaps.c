@@ -20,7 +20,7 @@ static size_t check_against_map(uint64_t seed, size_t most)
 		int64_t to = from + 1 + (int64_t)(random_next(&random) % LONGEST_GAP);
 		struct gap gap = { .from = position_at_time(from), .to = position_at_time(to) };
 
-		assert_true(gap_set_add(&set, gap, most) <= from);
+		gap_set_add(&set, gap, most);
 		assert_true(set.gaps.count <= most);
 		memset(is_missing + from, true, (size_t)(to - from));
 	}
