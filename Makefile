@@ -50,7 +50,7 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 BEFORE_PROGRAM := $(BUILD)/found/LIBRARIES $(BUILD)/generated/terminfo.inc
 BEFORE_TESTS := $(BEFORE_PROGRAM) $(BUILD)/found/TEST_LIBRARIES
 
-.PHONY: $(USER_GOALS) test test-static cross cross-tools compare sanitize race fuzz lint format bench screenshots docs \
+.PHONY: $(USER_GOALS) test test-static cross cross-tools compare sanitize race fuzz lint format bench screens screenshots docs \
 	$(UNIT_RUNS) $(PROGRAM_RUNS)
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -188,6 +188,9 @@ $(BUILD)/tests/bench/kshark-load: $(SHARED)/tools/kshark-load.c | $(AFTER_DEPS)
 
 $(SHARED)/%:
 	@test -e $@ || { echo "The benchmarks need $@; set SHARED to the folder with corpus/ and tools/" >&2; false; }
+
+screens: $(BUILD)/trnav
+	UPDATE_SCREENS=1 $(MAKE) program-screens
 
 screenshots: $(BUILD)/trnav
 	tests/install-packages $(SCREENSHOT_PACKAGES)

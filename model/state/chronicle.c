@@ -182,6 +182,7 @@ static void start_scribbler(struct pass *pass, uint16_t source)
 	struct chronicle *chronicle = pass->chronicle;
 	struct machine_state *machine = &pass->replay.machines[source];
 	struct scribbler *scribbler = &pass->scribblers[source];
+	bool is_filtered = chronicle->vocabulary->trace->recording->sources.at[source]->cut_filter;
 
 	*scribbler = (struct scribbler){ .chronicle = chronicle,
 					 .machine = machine,
@@ -192,8 +193,10 @@ static void start_scribbler(struct pass *pass, uint16_t source)
 					       .status_revised = status_revised,
 					       .context = scribbler };
 	for (size_t cpu = 0; cpu < machine->cpus.count; cpu++) {
-		struct cell *cells =
-			machine->cpus.at[cpu].is_recorded ? NEW_ARRAY(struct cell, chronicle->scale.count) : NULL;
+		/* A cut by time may be too short for a switch on each CPU; a filter may have ruled the CPU out. */
+		bool has_lane = coverage_has_switches(machine->coverage, cpu) ||
+				(machine->cpus.at[cpu].is_recorded && !is_filtered);
+		struct cell *cells = has_lane ? NEW_ARRAY(struct cell, chronicle->scale.count) : NULL;
 
 		vec_push(chronicle->sources[source].cells, cells);
 		scribbler->painters[cpu] =

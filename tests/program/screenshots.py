@@ -12,7 +12,6 @@ Colour = tuple[int, int, int]
 
 FONTS = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono"
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 18, 8
-STILL_LOOKS = 10
 DARK: tuple[Colour, Colour] = ((216, 216, 216), (24, 25, 28))
 LIGHT: tuple[Colour, Colour] = ((32, 32, 32), (255, 255, 255))
 BASIC = [(0, 0, 0), (205, 0, 0), (0, 170, 0), (190, 160, 0), (0, 0, 238), (205, 0, 205), (0, 170, 170), (229, 229, 229)]
@@ -86,24 +85,13 @@ SHOTS = [
 ]
 
 
-def wait_until_still(terminal: Tmux) -> None:
-    """The strip, the durations and the event's number each come in their own time."""
-    screens = [""]
-
-    def is_still() -> bool:
-        screens.append(terminal.styled())
-        return len(screens) > STILL_LOOKS and len(set(screens[-STILL_LOOKS:])) == 1
-
-    terminal.until(is_still, "the screen stand still")
-
-
 def take(shot: Shot, folder: Path) -> None:
     terminal = browse(shot.recording, width=shot.size[0], height=shot.size[1])
     try:
         for keys, sign in [("", " events"), *shot.steps]:
             terminal.type(keys)
             terminal.see(sign)
-            wait_until_still(terminal)
+            terminal.wait_until_still()
         photograph(terminal, folder / f"{shot.name}.png", shot.scheme)
     finally:
         terminal.close()

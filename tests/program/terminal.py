@@ -14,13 +14,14 @@ from pathlib import Path
 from program import DATA, TRNAV
 
 PATIENCE = 30
+STILL_LOOKS = 10
 
 
 class Tmux:
     """A tmux server of its own, with a home folder of its own."""
 
     def __init__(self, command: str, width: int = 80, height: int = 24, **environment: str) -> None:
-        self._folder = tempfile.TemporaryDirectory()
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.home = Path(self._folder.name)
         self._log = self.home / "sent"
         settings = {"HOME": str(self.home), "LC_ALL": "C.UTF-8", "TZ": "UTC", "TERM": "tmux-256color", "PS1": "$ "}
@@ -93,6 +94,16 @@ class Tmux:
 
         self.until(has_all, repr(texts))
         return seen[0]
+
+    def wait_until_still(self) -> None:
+        """The strip, the durations and the event's number each come in their own time."""
+        screens = [""]
+
+        def is_still() -> bool:
+            screens.append(self.styled())
+            return len(screens) > STILL_LOOKS and len(set(screens[-STILL_LOOKS:])) == 1
+
+        self.until(is_still, "the screen stand still")
 
     def see_no(self, text: str) -> None:
         self.until(lambda: text not in self.text(), f"{text!r} go")
