@@ -14,7 +14,7 @@
 #define vec_reserve(vec, wanted)                                                                           \
 	do {                                                                                               \
 		if (UNLIKELY((wanted) > (vec).capacity)) {                                                 \
-			(vec).capacity = MAX((size_t)(wanted), (vec).capacity * 2);                        \
+			(vec).capacity = MAX((size_t)(wanted), (size_t)(vec).capacity * 2);                \
 			(vec).at = memory_resize((vec).at, (vec).capacity, sizeof(__typeof__(*(vec).at))); \
 		}                                                                                          \
 	} while (0)

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "export/cut_pass.h"
+#include "export/cut_seams.h"
 #include "export/writer.h"
 #include "loader/cut_comments.h"
 #include "model/coverage/losses.h"
@@ -54,6 +55,9 @@ bool cut_is_needed(const struct export *export)
 	if (!export_is_whole(export) || recording_has_several(recording) || source->cut_record.len ||
 	    source->cut_filter)
 		return true;
+	vec_each(type, recording->catalog.types)
+		if (export->options.uses_lttng_names && (*type)->flags)
+			return true;
 	/* A text has one clock, and no format has a place for a loss with no CPU. */
 	vec_each(buffer, recording->buffers)
 		if (export->options.format == EXPORT_FTRACE &&
@@ -127,6 +131,7 @@ struct type_count {
 	const struct gap *extent;
 	struct cut_type *types; /* by type */
 	struct fates by_cpu, by_task;
+	struct task_set *actors;
 };
 
 static void count_block(struct type_count *count, struct block *block)
@@ -148,6 +153,8 @@ static void count_block(struct type_count *count, struct block *block)
 		const struct key *key = &summary->dictionary[i];
 		struct cut_type *type = &count->types[key->type];
 
+		if (bits[i] & SOME_KEPT)
+			task_set_add(count->actors, block_resolve_task(block, key->task));
 		type->is_complete &= !(bits[i] & SOME_LEFT_OUT);
 		type->is_complete_by_cpu &= !is_mixed_after(&count->by_cpu, key->type, key->cpu, bits[i]);
 		type->is_complete_by_task &= !is_mixed_after(&count->by_task, key->type,
@@ -164,11 +171,12 @@ static void narrow_type(struct cut_type *type, const struct cut_type *by)
 }
 
 /* Those of which the cut holds any events. */
-static void describe_types(const struct export *export, const struct cut_pass *pass, struct coverage *described)
+static void describe_types(const struct export *export, struct cut_pass *pass, struct coverage *described)
 {
 	struct recording *recording = export->trace->recording;
 	struct type_count count = { .export = export,
 				    .extent = &pass->extent,
+				    .actors = &pass->mentioned,
 				    .types = NEW_ARRAY(struct cut_type, recording->catalog.types.count) };
 
 	for (size_t i = 0; i < recording->catalog.types.count; i++)
@@ -211,7 +219,7 @@ static bool choose_source(const struct vocabulary *vocabulary, uint16_t *chosen)
 	size_t count = 0;
 
 	vec_each(source, vocabulary->trace->recording->sources) {
-		if (!memchr(vocabulary->sources[(*source)->number].has_kind, true, FACT_KIND_COUNT))
+		if (!coverage_has_facts(&vocabulary->sources[(*source)->number]))
 			continue;
 		*chosen = (uint16_t)(*source)->number;
 		count++;
@@ -245,14 +253,40 @@ static void drop_instant_gaps(struct coverage *coverage)
 	}
 }
 
-static void write_record(const struct export *export, const struct cut_pass *pass, struct text *out)
+/* All the names, in the cut's time, of a task that has several. */
+static void add_renames(const struct export *export, const struct cut_pass *pass, int32_t task,
+			struct cut_renames *renames)
+{
+	const struct source *source = export->trace->recording->sources.at[pass->source];
+	struct position at =
+		position_of_absent_event(time_mapped((struct time_map){ .shift = -1 }, pass->extent.from.time));
+	size_t before = renames->count;
+
+	for (;;) {
+		struct name_answer answer = names_at(export->trace->names, source, task, &at);
+
+		vec_push(*renames, (struct cut_rename){ .time = at.time, .task = task, .name = answer.name });
+		if (answer.before > pass->extent.to.time || answer.before <= at.time)
+			break;
+		at = position_of_absent_event(answer.before);
+	}
+	if (renames->count == before + 1)
+		renames->count = before;
+}
+
+static void write_record(const struct export *export, struct cut_pass *pass, bool is_filtered, struct text *out)
 {
 	struct coverage *whole = &pass->vocabulary->sources[pass->source];
-	SCOPED(coverage) own = { 0 };
+	SCOPED(coverage) own = { .is_cut_described = true };
+	struct cut_renames renames = { 0 };
 
 	if (recording_has_several(export->trace->recording))
 		add_own_ends(export->trace, pass->source, whole);
 	describe_types(export, pass, &own);
+	/* A text has the name on each line. */
+	vec_each(task, pass->mentioned.ids)
+		if (is_filtered && export->options.format != EXPORT_FTRACE)
+			add_renames(export, pass, *task, &renames);
 	vec_each(hole, pass->holes)
 		vec_push(own.holes, *hole);
 	coverage_sort(&own);
@@ -263,8 +297,10 @@ static void write_record(const struct export *export, const struct cut_pass *pas
 		drop_instant_gaps(whole);
 	else if (trace_is_in_ticks(export->trace))
 		times.step = 1;
-	cut_record_write(whole, &own, &(struct gap){ .from = pass->earliest, .to = pass->extent.to }, times, out);
+	cut_record_write(whole, &own, &renames, &(struct gap){ .from = pass->earliest, .to = pass->extent.to }, times,
+			 out);
 	text_add(out, text_span(&pass->state));
+	vec_free(renames);
 }
 
 static bool report_progress(void *export, double progress)
@@ -274,7 +310,9 @@ static bool report_progress(void *export, double progress)
 
 bool cut_make(struct export *export, struct time_map times, double share, struct cut *cut)
 {
-	SCOPED(cut_pass) pass = { .picks = filter_stack_top(export->filters), .times = times };
+	SCOPED(cut_pass) pass = { .picks = filter_stack_top(export->filters),
+				  .times = times,
+				  .drops_flags = export->options.uses_lttng_names };
 
 	describe_filter(export, &cut->filter);
 	if (!find_extent(export, &pass.extent))
@@ -288,12 +326,14 @@ bool cut_make(struct export *export, struct time_map times, double share, struct
 		pass.keeps_wakings |=
 			vocabulary_term(pass.vocabulary, *type) == &waking_term && !left_out[(*type)->number];
 	free(left_out);
-	if (!choose_source(pass.vocabulary, &pass.source))
+	if (!choose_source(pass.vocabulary, &pass.source)) {
+		cut_write_seams(pass.vocabulary, &pass.extent, times, &cut->record);
 		return true;
+	}
 	export_begin_stage(export, share);
 	if (!cut_pass_run(&pass, &(struct progress){ .report = report_progress, .context = export }))
 		return false;
-	write_record(export, &pass, &cut->record);
+	write_record(export, &pass, cut->filter.len, &cut->record);
 	vec_each(id, pass.tasks) {
 		struct name_answer answer =
 			names_at(export->trace->names, export->trace->recording->sources.at[pass.source], *id,

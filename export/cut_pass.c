@@ -6,7 +6,8 @@
 
 /* A task's sched_waking whose sched_wakeup is still to come. */
 struct waking {
-	bool is_left_out;
+	bool is_left_out, is_kept;
+	bool is_misleading; /* it is kept, but not what shows that an interrupt made it */
 	uint16_t cpu;
 };
 
@@ -37,8 +38,16 @@ struct cutter {
 	bool is_settled;
 };
 
+void task_set_add(struct task_set *set, int32_t task)
+{
+	if (task > 0 && idmap_add(&set->numbers, (uint32_t)task) == set->ids.count)
+		vec_push(set->ids, task);
+}
+
 void cut_pass_free(struct cut_pass *pass)
 {
+	idmap_free(&pass->mentioned.numbers);
+	vec_free(pass->mentioned.ids);
 	vocabulary_free(pass->vocabulary);
 	text_free(&pass->state);
 	vec_free(pass->tasks);
@@ -103,9 +112,13 @@ static void add_hole(void *context, struct hole hole)
 	if (hole.kind == HOLE_GAP_END && !cutter->has_kept_since_gap)
 		return;
 	cutter->has_kept_since_gap &= hole.kind != HOLE_GAP_END;
-	vec_push(cutter->recent, (struct recent_hole){ .number = cutter->pass->holes.count,
-						       .cpu = cutter->cpu,
-						       .follows_kept = is_touched(cutter, &hole, cutter->cpu) });
+	if (cutter->recent.count < MOST_TIED_HOLES)
+		vec_push(cutter->recent,
+			 (struct recent_hole){ .number = cutter->pass->holes.count,
+					       .cpu = cutter->cpu,
+					       .follows_kept = is_touched(cutter, &hole, cutter->cpu) });
+	else
+		hole.is_tied = true;
 	vec_push(cutter->pass->holes, hole);
 }
 
@@ -143,6 +156,9 @@ static void note_touched(struct cutter *cutter, const struct fact *fact)
 		return;
 	idmap_add(&cutter->touched, (uint32_t)task_id_on(fact->cpu, fact->task));
 	idmap_add(&cutter->touched, (uint32_t)task_id_on(fact->cpu, fact->other));
+	task_set_add(&cutter->pass->mentioned, fact->task);
+	if (fact->kind == FACT_SWITCH)
+		task_set_add(&cutter->pass->mentioned, fact->other);
 }
 
 /* One that no machine takes, but that spans and why ask for. */
@@ -163,7 +179,7 @@ static void inherit_holes(struct cutter *cutter, int64_t until)
 			break;
 		set_time(cutter, hole->time);
 		cutter->cpu = CPU_UNKNOWN;
-		if (hole->kind == HOLE_WAKER || hole->kind > HOLE_GAP_END)
+		if (hole->kind == HOLE_WAKER || hole->kind == HOLE_MARKER || hole->kind == HOLE_REQUEST)
 			add_queried_hole(cutter, hole->kind, hole->subject, hole->time);
 		else
 			add_hole(cutter, *hole);
@@ -198,6 +214,24 @@ static struct waking *waking_of(struct cutter *cutter, const struct fact *fact)
 	return &cutter->wakings.at[number];
 }
 
+/* Do only its flags show the interrupt that the fact was in? */
+static bool is_in_unseen_interrupt(struct cutter *cutter, const struct fact *fact)
+{
+	if (!(fact->signs & (SIGN_IN_HARDIRQ | SIGN_IN_SOFTIRQ)))
+		return false;
+	const struct task_state *actor = machine_find_task(cutter->pass->hides_facts ? &cutter->part : cutter->whole,
+							   task_id_on(fact->cpu, fact->actor));
+
+	if (!actor || !task_is_interrupted(actor))
+		return true;
+	size_t depth = actor->modes.count;
+
+	/* A timer runs in either kind. */
+	if (depth > 1 && actor->modes.at[depth - 1].mode == MODE_TIMER)
+		depth--;
+	return (fact->signs & SIGN_IN_HARDIRQ) && actor->modes.at[depth - 1].mode == MODE_SOFTIRQ;
+}
+
 static void follow_waking(struct cutter *cutter, const struct fact *fact, bool is_kept)
 {
 	struct waking *waking = waking_of(cutter, fact);
@@ -205,10 +239,18 @@ static void follow_waking(struct cutter *cutter, const struct fact *fact, bool i
 	if (!waking)
 		return;
 	/* With no wakings at all, a reader takes the wakeup's own context, which is right unless it was relayed. */
-	if (fact->kind == FACT_WAKEUP && is_kept && waking->is_left_out &&
-	    (cutter->pass->keeps_wakings || waking->cpu != fact->cpu))
+	bool lacks_waking = waking->is_left_out && (cutter->pass->keeps_wakings || waking->cpu != fact->cpu);
+	bool is_misleading = is_kept && cutter->pass->drops_flags && is_in_unseen_interrupt(cutter, fact);
+
+	if (fact->kind == FACT_WAKING) {
+		*waking = (struct waking){
+			.is_left_out = !is_kept, .is_kept = is_kept, .is_misleading = is_misleading, .cpu = fact->cpu
+		};
+		return;
+	}
+	if (is_kept && (lacks_waking || (waking->is_kept ? waking->is_misleading : is_misleading)))
 		add_queried_hole(cutter, HOLE_WAKER, fact->task, fact->position.time);
-	*waking = (struct waking){ .is_left_out = fact->kind == FACT_WAKING && !is_kept, .cpu = fact->cpu };
+	*waking = (struct waking){ 0 };
 }
 
 static void hear_earlier_fact(void *context, struct machine_state *machine, const struct fact *fact)

@@ -8,11 +8,20 @@
 #include "model/state/replay.h"
 #include "model/times.h"
 
+struct task_set {
+	struct idmap numbers;
+	VEC(int32_t) ids;
+};
+
+/* The idle task, and an unknown one, are left out. */
+void task_set_add(struct task_set *set, int32_t task);
+
 struct cut_pass {
 	struct vocabulary *vocabulary; /* it is taken over, and learns the gaps */
 	uint16_t source;
 	struct selection *picks;
 	bool keeps_wakings; /* its filter does not rule out sched_waking */
+	bool drops_flags;   /* its format does not say in what context an event was */
 	struct gap extent;
 	struct time_map times;
 
@@ -21,7 +30,8 @@ struct cut_pass {
 	VEC(int32_t) tasks;	  /* that it knows of */
 	struct position earliest; /* at which anything began that is open at the start */
 	bool hides_facts;
-	VEC(struct hole) holes; /* in no order, with times that are rounded but not shifted */
+	struct task_set mentioned; /* by the events that are kept */
+	VEC(struct hole) holes;	   /* in no order, with times that are rounded but not shifted */
 };
 
 void cut_pass_free(struct cut_pass *pass);

@@ -3,6 +3,7 @@
 #include "base/heap.h"
 #include "loader/indexer.h"
 #include "loader/summary.h"
+#include "model/coverage/cut_record.h"
 #include "model/renames.h"
 
 enum { RUNS_PER_LOCKING = 1024, MOST_THREADS_CONSIDERED = 256 };
@@ -30,6 +31,7 @@ struct pending_run {
 	int32_t task;
 	enum naming_kind kind;
 	struct task_name name;
+	const struct source *cut; /* if it is from that one's record, and not from an event */
 };
 
 /* Those that one task has made, the latest last. */
@@ -45,6 +47,7 @@ struct names {
 	VEC(uint32_t) blocks_taken;	 /* for each stream */
 	VEC(struct pending_run) pending; /* a heap */
 	bool *has_anonymous_renames;	 /* for each source: does only a task_rename with no pid tell of them? */
+	bool *has_taken_record;		 /* for each source */
 	VEC(struct task_name) old_names; /* for each stream, from its latest such event */
 	struct idmap maker_ids;
 	VEC(struct made_threads) makers;
@@ -94,6 +97,7 @@ struct names *names_new(struct recording *recording, struct cache *cache)
 	names->cache = cache;
 	names->horizon = NO_TIME;
 	names->has_anonymous_renames = NEW_ARRAY(bool, recording->sources.count);
+	names->has_taken_record = NEW_ARRAY(bool, recording->sources.count);
 	vec_each(source, recording->sources)
 		names->has_anonymous_renames[(*source)->number] = has_anonymous_renames(*source);
 	pthread_mutex_init(&names->lock, NULL);
@@ -113,6 +117,7 @@ void names_free(struct names *names)
 	idmap_free(&names->maker_ids);
 	vec_free(names->old_names);
 	free(names->has_anonymous_renames);
+	free(names->has_taken_record);
 	vec_free(names->pending);
 	vec_free(names->blocks_taken);
 	idmap_free(&names->task_ids);
@@ -146,6 +151,27 @@ static void take_runs(struct names *names, struct block *block)
 		return;
 	free(summary->name_runs);
 	summary->name_runs = NULL;
+}
+
+/* A cut's filter may have left out the events that renamed its tasks. */
+static void take_cut_renames(struct names *names, const struct source *source)
+{
+	if (names->has_taken_record[source->number])
+		return;
+	names->has_taken_record[source->number] = true;
+	struct cut_renames renames = cut_record_renames(source);
+
+	vec_each(rename, renames) {
+		struct position at = position_of_absent_event(rename->time);
+
+		add_pending(names, (struct pending_run){ .first = at,
+							 .last = at,
+							 .task = rename->task,
+							 .kind = NAMING_SEEN,
+							 .name = rename->name,
+							 .cut = source });
+	}
+	vec_free(renames);
 }
 
 static bool names_task(const struct recording *recording, const struct events *events, uint32_t row, int32_t task)
@@ -292,6 +318,12 @@ static void apply_anonymous_rename(struct names *names, const struct source *sou
 
 static void apply_run(struct names *names, const struct pending_run *run)
 {
+	if (UNLIKELY(run->cut)) {
+		apply_change(
+			names, run->cut, run,
+			(struct change){ .from = run->first, .name = run->name, .is_unknown = !run->name.text[0] });
+		return;
+	}
 	const struct source *source = recording_stream(names->recording, run->first.stream)->source;
 
 	if (LIKELY(run->kind < NAMING_THREAD))
@@ -321,6 +353,7 @@ void names_advance(void *context, int64_t horizon)
 		if (number == names->blocks_taken.count) {
 			vec_push(names->blocks_taken, 0);
 			vec_push(names->old_names, (struct task_name){ 0 });
+			take_cut_renames(names, stream->source);
 		}
 		for (uint32_t *taken = &names->blocks_taken.at[number];
 		     *taken < stream->stitched && block_first_order(stream_block(stream, *taken)) <= horizon; ++*taken)

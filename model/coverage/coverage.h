@@ -58,6 +58,8 @@ enum hole_kind {
 	/* The subject is that of a half. */
 	HOLE_MARKER = 11,
 	HOLE_REQUEST = 12,
+	/* There is no subject. */
+	HOLE_ALL = 13, /* another file's events follow */
 	HOLE_KIND_COUNT
 };
 
@@ -69,6 +71,9 @@ struct hole {
 	/* Otherwise it comes after all the events of its time. This one lies among them, and nothing tells where. */
 	bool is_tied;
 };
+
+/* Each is taken at every event of its time. Where there are more, a reader forgets all that it can instead. */
+enum { MOST_TIED_HOLES = 256 };
 
 static inline bool hole_may_precede(const struct hole *hole, int64_t time)
 {
@@ -127,6 +132,11 @@ struct cpu_coverage *coverage_cpu(struct coverage *coverage, size_t cpu);
 static inline bool coverage_has_switches(const struct coverage *coverage, size_t cpu)
 {
 	return cpu < coverage->cpus.count && coverage->cpus.at[cpu].has_switches;
+}
+
+static inline bool coverage_has_facts(const struct coverage *coverage)
+{
+	return memchr(coverage->has_kind, true, FACT_KIND_COUNT);
 }
 
 /* @kinds are gap_kind bits. CPU_UNKNOWN stands for every CPU. */

@@ -22,10 +22,11 @@ static const size_t stored_flags[] = {
 
 enum { TYPE_HEEDED = 1, TYPE_COMPLETE = 2, TYPE_COMPLETE_BY_CPU = 4, TYPE_COMPLETE_BY_TASK = 8 };
 
-static void put_flags(const struct coverage *coverage, struct text *out)
-{
-	uint64_t flags = 0;
+/* The bits that follow those. */
+enum { HAS_NO_DESCRIPTION = 1 << 14, HAS_RENAMES = 1 << 15 };
 
+static void put_flags(const struct coverage *coverage, uint64_t flags, struct text *out)
+{
 	for (size_t i = 0; i < COUNT_OF(stored_flags); i++)
 		flags |= (uint64_t) * (const bool *)((const char *)coverage + stored_flags[i]) << i;
 	text_varint(out, flags);
@@ -35,6 +36,31 @@ static void set_flags(struct coverage *coverage, uint64_t flags)
 {
 	for (size_t i = 0; i < COUNT_OF(stored_flags); i++)
 		*(bool *)((char *)coverage + stored_flags[i]) = flags >> i & 1;
+}
+
+static void put_renames(const struct cut_renames *renames, struct time_map times, struct text *out)
+{
+	text_varint(out, renames->count);
+	vec_each(rename, *renames) {
+		text_signed_varint(out, time_mapped(times, rename->time));
+		text_signed_varint(out, rename->task);
+		text_counted(out, span_of(rename->name.text));
+	}
+}
+
+static struct cut_renames take_renames(struct varints *in, uint64_t flags, struct time_map times)
+{
+	struct cut_renames renames = { 0 };
+
+	for (size_t left = flags & HAS_RENAMES ? varint_take_count(in, 3) : 0; left; left--) {
+		struct cut_rename rename = { .time = time_mapped(times, varint_take_signed(in)) };
+
+		rename.task = (int32_t)varint_take_signed(in);
+		rename.name = task_name_from(varint_take_counted(in));
+		if (!in->has_failed)
+			vec_push(renames, rename);
+	}
+	return renames;
 }
 
 static void put_types(const struct coverage *coverage, struct text *out)
@@ -173,11 +199,13 @@ static void take_holes(struct varints *in, struct time_map times, struct coverag
 	coverage_sort(coverage);
 }
 
-void cut_record_write(const struct coverage *whole, const struct coverage *part, const struct gap *extent,
-		      struct time_map times, struct text *out)
+void cut_record_write(const struct coverage *whole, const struct coverage *part, const struct cut_renames *renames,
+		      const struct gap *extent, struct time_map times, struct text *out)
 {
 	text_varint(out, CUT_RECORD_VERSION);
-	put_flags(whole, out);
+	put_flags(whole, (part->is_cut_described ? 0 : HAS_NO_DESCRIPTION) | (renames->count ? HAS_RENAMES : 0), out);
+	if (renames->count)
+		put_renames(renames, (struct time_map){ .shift = times.shift }, out);
 	put_types(part, out);
 	text_varint(out, whole->cpus.count);
 	vec_each(cpu, whole->cpus)
@@ -192,17 +220,29 @@ bool cut_record_read(const struct source *source, struct cut_record *record, str
 	uint64_t version = varint_take(&in);
 
 	if (version == CUT_RECORD_VERSION) {
-		set_flags(coverage, varint_take(&in));
+		uint64_t flags = varint_take(&in);
+		struct cut_renames skipped = take_renames(&in, flags, times);
+
+		vec_free(skipped);
+		set_flags(coverage, flags);
 		take_types(&in, coverage);
 		take_gaps(&in, times, coverage);
 		take_holes(&in, times, coverage);
-		coverage->is_cut_described = true;
+		coverage->is_cut_described = !(flags & HAS_NO_DESCRIPTION);
 	}
 	*record = (struct cut_record){ .version = (unsigned)version, .state = in.rest, .shift = times.shift };
 	if (version && version <= CUT_RECORD_VERSION && !in.has_failed)
 		return true;
 	cut_record_distrust(record, coverage);
 	return false;
+}
+
+struct cut_renames cut_record_renames(const struct source *source)
+{
+	struct varints in = { .rest = source->cut_record };
+	uint64_t flags = varint_take(&in) == CUT_RECORD_VERSION ? varint_take(&in) : 0;
+
+	return take_renames(&in, flags, (struct time_map){ .shift = source->cut_record_shift });
 }
 
 void cut_record_distrust(struct cut_record *record, struct coverage *coverage)

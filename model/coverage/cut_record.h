@@ -16,15 +16,30 @@ struct cut_record {
 	int64_t shift;	   /* to add to its times */
 };
 
+/* After the events of that time, the task has this name. An empty one is not known. */
+struct cut_rename {
+	int64_t time;
+	int32_t task;
+	struct task_name name;
+};
+
+struct cut_renames {
+	struct cut_rename *at;
+	size_t count, capacity;
+};
+
 /*
- * All but the state, which is to follow: the types and holes of @part, and the rest of @whole. Only the gaps that lie
- * partly within @extent are written.
+ * All but the state, which is to follow: the types and holes of @part, whether they describe it, and the rest of
+ * @whole. Only the gaps that lie partly within @extent are written.
  */
-void cut_record_write(const struct coverage *whole, const struct coverage *part, const struct gap *extent,
-		      struct time_map times, struct text *out);
+void cut_record_write(const struct coverage *whole, const struct coverage *part, const struct cut_renames *renames,
+		      const struct gap *extent, struct time_map times, struct text *out);
 
 /* Adds what the source's record says to @coverage. False if it cannot be read; nothing but gaps is then added. */
 bool cut_record_read(const struct source *source, struct cut_record *record, struct coverage *coverage);
+
+/* The caller frees them. */
+struct cut_renames cut_record_renames(const struct source *source);
 
 /* For one that turns out not to fit its events. Its gaps are kept, as they can only add doubt. */
 void cut_record_distrust(struct cut_record *record, struct coverage *coverage);

@@ -116,6 +116,7 @@ struct node *bind_name(struct filter_parser *parser, struct span name)
 	struct binding *bindings = NULL;
 
 	parser->filter->reads_text |= node.own == OWN_TEXT;
+	parser->filter->reads_contents |= !node.own || node.own == OWN_TIME || node.own == OWN_STACK;
 	parser->filter->names_stacks |= node.own == OWN_STACK;
 	if (node.own)
 		return parser_node(parser, node);

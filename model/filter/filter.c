@@ -142,6 +142,11 @@ bool filter_reads_text(const struct filter *filter)
 	return filter->reads_text;
 }
 
+bool filter_reads_contents(const struct filter *filter)
+{
+	return filter->reads_contents || filter->reads_text;
+}
+
 bool filter_has_comparison(const struct filter *filter)
 {
 	return filter->has_comparison;

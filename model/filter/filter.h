@@ -58,6 +58,8 @@ bool filter_matches(const struct filter *filter, struct scribe *scribe, const st
 
 bool filter_names_stacks(const struct filter *filter);
 bool filter_reads_text(const struct filter *filter);
+/* Does it ask more of an event than its type, and whose and where it is? */
+bool filter_reads_contents(const struct filter *filter);
 /* A name from the config file counts as one. */
 bool filter_has_comparison(const struct filter *filter);
 

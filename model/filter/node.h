@@ -73,7 +73,7 @@ struct filter {
 	struct trace *trace;
 	struct node *root;
 	uint8_t *type_verdicts;
-	bool names_stacks, reads_text, has_comparison;
+	bool names_stacks, reads_text, reads_contents, has_comparison;
 	const char *remark, *warning;
 	const struct pattern *text_pattern;
 	VEC(struct pattern *) patterns;

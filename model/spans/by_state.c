@@ -106,7 +106,8 @@ static void activity_ended(void *context, const struct task_state *task, const s
 	if (UNLIKELY(machine->coverage->has_unrecorded_cpus) && !has_stayed && !machine->cpus.at[by->cpu].is_recorded)
 		set_apart(watcher, &pair, DOUBT_CROSSES_GAP);
 	else
-		watcher->sink->take(watcher->sink->context, &pair, has_stayed ? 0 : LOST_MODES | GAPS_IN_SCHEDULING);
+		watcher->sink->take(watcher->sink->context, &pair,
+				    LOST_MODES | (has_stayed ? ON_OWN_CPU : GAPS_IN_SCHEDULING));
 }
 
 static void end_unmatched(void *context, const struct fact *end)

@@ -42,8 +42,8 @@ enum { ON_OWN_CPU = 1 << GAP_KIND_COUNT };
 /* Where a pass puts what it finds. An event that found no partner is both the beginning and the end of its pair. */
 struct pair_sink {
 	/*
-	 * A gap of one of the @gap_kinds, on any CPU, would put it in doubt; see pair_crosses_gap(). It has none if it
-	 * is known to have stayed on one CPU, whose own losses would have ended it.
+	 * A gap of one of the @gap_kinds would put it in doubt; see pair_crosses_gap(). That is one on any CPU, unless
+	 * it is known to have stayed on its own.
 	 */
 	void (*take)(void *context, const struct pair *pair, unsigned gap_kinds);
 	void (*set_apart)(void *context, const struct pair *pair, enum doubt doubt);

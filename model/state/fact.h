@@ -47,6 +47,7 @@ enum fact_sign {
 	SIGN_64_BIT = 8,	 /* a system call's arguments are those of such a program */
 	SIGN_32_BIT = 16,
 	SIGN_DIES_OR_PARKS = 32,
+	SIGN_IN_HARDIRQ = 64,
 };
 
 struct fact {

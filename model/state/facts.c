@@ -158,6 +158,8 @@ static void read_context(const struct row *row, struct fact *fact)
 
 	if (context.is_known)
 		fact->signs = context.flags & CONTEXT_IN_SOFTIRQ ? SIGN_IN_SOFTIRQ : SIGN_NOT_IN_SOFTIRQ;
+	if (context.flags & (CONTEXT_IN_HARDIRQ | CONTEXT_IN_NMI))
+		fact->signs |= SIGN_IN_HARDIRQ;
 }
 
 /* What only some kinds of fact have. False if it is no fact after all. */
@@ -179,6 +181,14 @@ static inline bool read_particulars(struct vocabulary *vocabulary, const struct 
 	case FACT_CALL:
 	case FACT_RETURN:
 		return read_call(vocabulary, reading, row, fact);
+	case FACT_FORK:
+		if (!reading->fields[SLOT_OTHER])
+			fact->other = MAX(fact->actor, 0);
+		return true;
+	case FACT_WAKING:
+	case FACT_WAKEUP:
+		read_context(row, fact);
+		return true;
 	case FACT_ASLEEP:
 		return fact->value == DUMPED_AS_WAITING;
 	default:

@@ -78,6 +78,10 @@ void machine_take_hole(struct machine_state *machine, const struct hole *hole)
 		machine->cpus.at[hole->subject].frequency = 0;
 	} else if (hole->kind == HOLE_GAP_END) {
 		begin_epoch(machine, &POSITION_END);
+	} else if (hole->kind == HOLE_ALL) {
+		vec_each(cpu, machine->cpus)
+			forget_cpu(cpu);
+		begin_epoch(machine, &POSITION_END);
 	}
 }
 

@@ -143,6 +143,12 @@ void replay_take_tied_holes(struct machine_state *machine, int64_t time)
 {
 	const struct coverage *coverage = machine->coverage;
 
+	size_t too_many = machine->holes_passed + MOST_TIED_HOLES;
+
+	if (too_many < coverage->holes.count && coverage->holes.at[too_many].time == time) {
+		machine_take_hole(machine, &(struct hole){ .kind = HOLE_ALL });
+		return;
+	}
 	for (size_t i = machine->holes_passed; i < coverage->holes.count && coverage->holes.at[i].time == time; i++)
 		if (coverage->holes.at[i].is_tied)
 			machine_take_hole(machine, &coverage->holes.at[i]);

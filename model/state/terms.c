@@ -20,7 +20,7 @@ static const struct term terms[] = {
 	{ "sched", "sched_wakeup_new", FACT_WAKEUP, .fields = WAKEUP_FIELDS, .rank = RANK_ALWAYS },
 	{ "sched", "sched_migrate_task", FACT_MIGRATION, .fields = { "pid", "?orig_cpu", [SLOT_VALUE] = "dest_cpu" } },
 	{ "sched", "sched_process_fork", FACT_FORK, .fields = { "child_pid", "parent_pid" } },
-	{ "task", "task_newtask", FACT_FORK, .fields = { "pid", "common_pid" }, .rank = 1 },
+	{ "task", "task_newtask", FACT_FORK, .fields = { "pid" }, .rank = 1 },
 	{ "perf", "fork", FACT_FORK, .fields = { "tid", "ptid" }, .rank = 2 },
 	{ "sched", "sched_process_exec", FACT_EXEC, .fields = { "pid", "old_pid" } },
 	{ "sched", "sched_process_exit", FACT_EXIT, .fields = { "pid" } },

@@ -314,6 +314,37 @@ static void cover(struct vocabulary *vocabulary, const struct share *share)
 		coverage_cpu(coverage, share->cpu)->has_switches |= term->kind == FACT_SWITCH;
 }
 
+/*
+ * A cut with a filter but no holes may lack any event. One that took whole types, CPUs or tasks is like a recording
+ * of those, whose events show what is missing; with any other filter, the types that it thinned out tell nothing.
+ */
+static void doubt_thinned_types(struct vocabulary *vocabulary, struct source *source)
+{
+	struct coverage *coverage = &vocabulary->sources[source->number];
+	struct error err;
+	unsigned kinds = 0;
+
+	if (!source->cut_filter || coverage->is_cut_described)
+		return;
+	struct filter *filter = filter_parse(vocabulary->trace, span_of(source->cut_filter), &err);
+	/* It does not parse if it names a type that it left out. */
+	bool thins = filter ? filter_reads_contents(filter) : !!strpbrk(source->cut_filter, "=<>~/@");
+
+	for (size_t i = 0; thins && i < vocabulary->trace->recording->catalog.types.count; i++) {
+		const struct reading *reading = &vocabulary->readings[i];
+
+		if (reading->term && reading->source == source &&
+		    (!filter || filter_judge_type(filter, (uint16_t)i) != VERDICT_YES))
+			kinds |= losses_of_term(reading->term) | LOST_ANY;
+	}
+	if (filter)
+		filter_free(filter);
+	if (!kinds)
+		return;
+	source_add_note(source, "it is a cut that does not say which events its filter left out, so much is unknown");
+	coverage_add_gap(coverage, kinds, CPU_UNKNOWN, (struct gap){ .from = POSITION_START, .to = POSITION_END });
+}
+
 void vocabulary_choose(struct vocabulary *vocabulary, const bool *left_out)
 {
 	struct recording *recording = vocabulary->trace->recording;
@@ -337,4 +368,6 @@ void vocabulary_choose(struct vocabulary *vocabulary, const bool *left_out)
 		    (term_is_of_user_space(term) || is_claimed_by(vocabulary, share->type, share->cpu, share->buffer)))
 			cover(vocabulary, share);
 	}
+	vec_each(source, recording->sources)
+		doubt_thinned_types(vocabulary, *source);
 }

@@ -94,7 +94,8 @@ class Comparison:
         part = self.part
         if part.format != "short":
             cpus = ["--cpu", ",".join(map(str, part.cpus))] if part.cpus else []
-            done = run("export", "--format", part.format, *self.range, *cpus, *part.filter, "-o", self.path,
+            names = ["--names", "lttng"] if part.format == "ctf" and chance.random() < 0.4 else []
+            done = run("export", "--format", part.format, *names, *self.range, *cpus, *part.filter, "-o", self.path,
                        self.whole.path)
             assert done.returncode in (0, 1, 2, 3), done.stderr
             return self.path.exists()
@@ -198,6 +199,10 @@ class Comparison:
         if ours["waker"] and not self.part.lacks_types:
             wrong += self.differences(ours["waker"], theirs["waker"], ("ts",), ("cpu", "pid")) \
                 if theirs["waker"] else ["waker"]
+            names = [(answer["waker"] or {}).get("comm") for answer in (ours, theirs)]
+            # perf takes a worker's name from /proc, where it is followed by what the worker last did.
+            if not self.is_same_name(*(name and re.sub(r"^(kworker/[^-+]*).*", r"\1", name) for name in names)):
+                wrong.append("the waker's name")
         if ours["duration"] is not None and not self.part.lacks_types:
             totals = [defaultdict(int), defaultdict(int)]
             for total, answer in zip(totals, (ours, theirs)):

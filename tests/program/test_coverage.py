@@ -335,9 +335,50 @@ class InTheBrowser(BrowserTest):
         terminal.type("ma")
         terminal.type(":goto 65.689\r")
         terminal.see_selected("65.689")
-        terminal.type(f":cut {cut}\r")
+        terminal.type(f":export dat {cut}\r")
         terminal.see("exported")
         terminal.type(f":write {text}\r")
         terminal.see("wrote")
         self.assertIn("CPU 1 lost 504 events", "\n".join(self.lines("check", cut, status=3)))
         self.assertIn("[504 EVENTS DROPPED]", text.read_text())
+
+
+class Carried(CoverageTest):
+    """What a record must say, and what is left to be known without one."""
+
+    def test_a_thinned_cut_that_has_lost_its_record_ranks_nothing(self) -> None:
+        lines = self.export("ftrace", "-F", "TIME % 2 == 0", SAMPLE).read_bytes().splitlines(keepends=True)
+        short = self.recording(b"".join(lines[:len(lines) // 2]), "short.txt")
+        for kind in ("irq", "wakeup"):
+            self.assertEqual(run("spans", kind, "--format", "jsonl", short).stdout, "")
+        self.assertIn("does not say which events its filter left out", run("spans", "irq", short).stderr)
+
+    def test_a_cut_of_a_cpu_that_has_lost_its_record_keeps_its_interrupts(self) -> None:
+        lines = self.export("ftrace", "--cpu", "1", SAMPLE).read_bytes().splitlines(keepends=True)
+        found = self.spans("irq", self.recording(b"".join(lines[:len(lines) // 2]), "short.txt"))
+        self.assertGreater(len(found), 50)
+        self.assertLessEqual(found, self.spans("irq", SAMPLE))
+
+    def test_nothing_is_known_between_the_files_of_one_export(self) -> None:
+        times = [event["ts"] for event in self.records("report", SAMPLE)]
+        inside, end, between, start = (f"{times[len(times) * tenths // 10]}ns" for tenths in (3, 4, 5, 6))
+        files = [self.export("dat", "--until", end, SAMPLE), self.export("dat", "--since", start, SAMPLE)]
+        for form in ("ftrace", "ctf"):
+            with self.subTest(form):
+                merged = self.export(form, *files)
+                self.assertEqual({cpu["pid"] for cpu in self.state(between, merged)["cpus"]}, {None})
+                self.assertNotEqual({cpu["pid"] for cpu in self.state(inside, merged)["cpus"]}, {None})
+                self.assertLessEqual(self.spans("wakeup", merged), self.spans("wakeup", SAMPLE))
+
+    def test_without_flags_no_bystander_is_taken_for_a_waker(self) -> None:
+        asked = ("why", "--task", "331", "--at", "65.659367253")
+        self.assertIn("by a hardirq", self.text(*asked, LOST))
+        self.assertIn("by whom is not known", self.text(*asked, self.export("ctf", "--names", "lttng", LOST)))
+
+    def test_a_task_has_its_name_though_the_event_that_renamed_it_is_left_out(self) -> None:
+        def names(*words: Word) -> list[str]:
+            return [event["comm"] for event in self.records("report", "-F", "sched_waking", *words)]
+
+        for form in ("dat", "ctf"):
+            with self.subTest(form):
+                self.assertEqual(names(self.export(form, "-F", "sched_waking", SAMPLE)), names(SAMPLE))

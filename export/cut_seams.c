@@ -1,0 +1,85 @@
+#include "export/cut_seams.h"
+
+#include "model/coverage/cut_record.h"
+
+enum { ALL_LOST = LOST_SCHEDULING | LOST_MODES | LOST_CALLS | LOST_ANY };
+
+static int by_first_time(const void *left, const void *right)
+{
+	int64_t a = ((const struct stream_totals *)left)->first_time;
+	int64_t b = ((const struct stream_totals *)right)->first_time;
+
+	return (a > b) - (a < b);
+}
+
+/* The hole makes a reader forget what it knew before. */
+static void add_seam(struct coverage *merged, struct gap gap, struct time_map times)
+{
+	int64_t end = time_mapped((struct time_map){ .step = times.step }, gap.to.time);
+	bool includes_end = gap.to.stream == NOT_IN_RECORDING;
+
+	coverage_add_gap(merged, ALL_LOST, CPU_UNKNOWN, gap);
+	vec_push(merged->holes,
+		 (struct hole){ .time = time_mapped((struct time_map){ .shift = includes_end ? 0 : -1 }, end),
+				.kind = HOLE_ALL });
+}
+
+static struct gap gap_around(int64_t first, int64_t last)
+{
+	return (struct gap){ .from = position_of_absent_event(time_mapped((struct time_map){ .shift = -1 }, first)),
+			     .to = position_of_absent_event(last) };
+}
+
+static void add_own_gaps(struct coverage *merged, const struct coverage *own, const struct gap *extent)
+{
+	for (size_t cpu = 0; cpu < own->cpus.count; cpu++)
+		for (size_t kind = 0; kind < GAP_KIND_COUNT; kind++)
+			vec_each(gap, own->cpus.at[cpu].gaps.by_kind[kind].gaps)
+				coverage_add_gap(merged, 1U << kind, (uint16_t)cpu,
+						 (struct gap){ .from = position_before(&gap->from, &extent->from)
+									       ? extent->from
+									       : gap->from,
+							       .to = position_min(gap->to, extent->to) });
+}
+
+void cut_write_seams(const struct vocabulary *vocabulary, const struct gap *extent, struct time_map times,
+		     struct text *out)
+{
+	struct trace *trace = vocabulary->trace;
+	SCOPED(coverage) merged = { 0 };
+	VEC(struct stream_totals) files = { 0 };
+
+	coverage_cpu(&merged, MAX(trace->recording->cpu_count, 1) - 1);
+	vec_each(source, trace->recording->sources) {
+		const struct coverage *own = &vocabulary->sources[(*source)->number];
+		struct stream_totals totals = trace_source_totals(trace, *source);
+		struct gap own_extent = gap_around(totals.first_time, totals.last_time);
+
+		if (!coverage_has_facts(own))
+			continue;
+		vec_push(files, totals);
+		merged.has_unrecorded_cpus |= own->has_unrecorded_cpus;
+		add_own_gaps(&merged, own, &own_extent);
+		if ((*source)->cut_filter)
+			add_seam(&merged, own_extent, times);
+	}
+	if (files.count)
+		qsort(files.at, files.count, sizeof(*files.at), by_first_time);
+	int64_t covered = INT64_MIN;
+
+	vec_each(file, files) {
+		if (file->first_time > covered)
+			add_seam(&merged,
+				 (struct gap){ .from = position_of_absent_event(covered),
+					       .to = position_at_time(file->first_time) },
+				 times);
+		else
+			add_seam(&merged, gap_around(file->first_time, MIN(covered, file->last_time)), times);
+		covered = MAX(covered, file->last_time);
+	}
+	coverage_add_gap(&merged, ALL_LOST, CPU_UNKNOWN,
+			 (struct gap){ .from = position_of_absent_event(covered), .to = POSITION_END });
+	coverage_sort(&merged);
+	cut_record_write(&merged, &merged, &(struct cut_renames){ 0 }, extent, times, out);
+	vec_free(files);
+}

@@ -1,0 +1,10 @@
+/*
+ * An export of several files that each tell of tasks is read back as one system. Its record has no state, and says
+ * only when its events are not those of exactly one file.
+ */
+#pragma once
+
+#include "model/state/vocabulary.h"
+
+void cut_write_seams(const struct vocabulary *vocabulary, const struct gap *extent, struct time_map times,
+		     struct text *out);
