@@ -321,7 +321,7 @@ static void cover(struct vocabulary *vocabulary, const struct share *share)
 static void doubt_thinned_types(struct vocabulary *vocabulary, struct source *source)
 {
 	struct coverage *coverage = &vocabulary->sources[source->number];
-	struct error err;
+	struct error err = { 0 };
 	unsigned kinds = 0;
 
 	if (!source->cut_filter || coverage->is_cut_described)
