@@ -36,7 +36,7 @@ LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DNCU
 TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 SANITIZER_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-LAYERS := base loader model export tui cli
+LAYERS := base loader model report export tui cli
 SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 # With link-time optimisation each test would compile the whole program again, so tests get objects without it.

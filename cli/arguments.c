@@ -3,7 +3,7 @@
 #include <getopt.h>
 #include <unistd.h>
 
-#include "base/nearest.h"
+#include "base/text/nearest.h"
 #include "cli/messages.h"
 #include "cli/refusal.h"
 
@@ -26,10 +26,10 @@ static bool parse_format(const char *name, bool may_be_xml, enum row_format *for
 
 static bool parse_threads(const char *text, unsigned *threads)
 {
-	struct span rest = span_of(text);
+	struct slice rest = slice_of(text);
 	uint64_t count;
 
-	if (!span_eat_number(&rest, 10, &count) || rest.len || !count || count > MOST_THREADS)
+	if (!slice_eat_number(&rest, 10, &count) || rest.len || !count || count > MOST_THREADS)
 		return complain("--threads: \"%s\" is not a number from 1 to %d", text, MOST_THREADS);
 	*threads = (unsigned)count;
 	return true;
@@ -37,18 +37,18 @@ static bool parse_threads(const char *text, unsigned *threads)
 
 static bool parse_count(const char *option, const char *text, const char *things, uint64_t *count)
 {
-	struct span rest = span_of(text);
+	struct slice rest = slice_of(text);
 
-	return (span_eat_number(&rest, 10, count) && !rest.len && *count) ||
+	return (slice_eat_number(&rest, 10, count) && !rest.len && *count) ||
 	       complain("%s: \"%s\" is not a number of %s, from 1 up", option, text, things);
 }
 
 static bool parse_task(const char *text, int32_t *task)
 {
-	struct span rest = span_of(text);
+	struct slice rest = slice_of(text);
 	uint64_t number;
 
-	if (!span_eat_number(&rest, 10, &number) || rest.len || number > INT32_MAX)
+	if (!slice_eat_number(&rest, 10, &number) || rest.len || number > INT32_MAX)
 		return complain("--task: \"%s\" is not a thread id", text);
 	*task = (int32_t)number;
 	return true;
@@ -56,12 +56,12 @@ static bool parse_task(const char *text, int32_t *task)
 
 static bool parse_offset(const char *text, int64_t *offset)
 {
-	struct span rest = span_of(text);
-	bool is_negative = span_eat(&rest, "-");
+	struct slice rest = slice_of(text);
+	bool is_negative = slice_eat(&rest, "-");
 	uint64_t magnitude;
 
-	span_eat(&rest, "+");
-	if (!span_eat_number(&rest, 10, &magnitude) || rest.len || magnitude > INT64_MAX)
+	slice_eat(&rest, "+");
+	if (!slice_eat_number(&rest, 10, &magnitude) || rest.len || magnitude > INT64_MAX)
 		return complain("--ts-offset: \"%s\" is not a whole number", text);
 	*offset = is_negative ? -(int64_t)magnitude : (int64_t)magnitude;
 	return true;
@@ -222,17 +222,17 @@ static bool apply(struct arguments *arguments, int id, const char *value)
 }
 
 /* The name in "--name" or "--name=value"; empty for any other word. */
-static struct span long_name(const char *word)
+static struct slice long_name(const char *word)
 {
-	struct span given = span_of(word);
+	struct slice given = slice_of(word);
 
-	return span_eat(&given, "--") ? span_cut(&given, '=') : span_of("");
+	return slice_eat(&given, "--") ? slice_cut(&given, '=') : slice_of("");
 }
 
 static bool take_option(struct arguments *arguments, int id, const char *word, bool may_report)
 {
 	unsigned commands = arguments->command | (may_report ? COMMAND_REPORT : 0);
-	struct span name = long_name(word);
+	struct slice name = long_name(word);
 	SCOPED(text) spelling = { 0 };
 
 	if (id == 1)
@@ -244,7 +244,7 @@ static bool take_option(struct arguments *arguments, int id, const char *word, b
 	const struct option_spec *spec = option_with_id(id == ':' ? optopt : id);
 
 	/* getopt takes any prefix, by which --raw would quietly mean --raw-ts. */
-	if (name.len && !span_is(name, spec->name))
+	if (name.len && !slice_is(name, spec->name))
 		return refuse_long_option(name, commands);
 	if (!(spec->commands & commands))
 		return refuse_foreign_option(spec, commands);
@@ -257,15 +257,15 @@ static bool take_option(struct arguments *arguments, int id, const char *word, b
 /* A word that is no file, but is nearly or wholly a command's name. */
 static bool check_not_command(const char *path)
 {
-	struct nearest nearest = { span_of(path) };
+	struct nearest nearest = { slice_of(path) };
 
 	for (const struct command_spec *spec = command_specs; spec->name; spec++)
-		nearest_offer(&nearest, span_of(spec->name));
+		nearest_offer(&nearest, slice_of(spec->name));
 	if (!nearest.best.len || access(path, F_OK) == 0)
 		return true;
-	if (span_equal(nearest.best, nearest.wanted))
+	if (slice_equal(nearest.best, nearest.wanted))
 		return complain("the command comes first, as in: trnav %s [OPTION...] [FILE]", path);
-	return complain("no file or command \"%s\"; did you mean %.*s?", path, SPAN_ARGS(nearest.best));
+	return complain("no file or command \"%s\"; did you mean %.*s?", path, SLICE_ARGS(nearest.best));
 }
 
 enum span_kind span_kind_named(const char *word)

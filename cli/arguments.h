@@ -3,8 +3,8 @@
 
 #include "cli/options.h"
 #include "export/export.h"
-#include "export/rows.h"
 #include "model/spans/latencies.h"
+#include "report/rows.h"
 
 struct filter_argument {
 	const char *text;

@@ -1,4 +1,4 @@
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 
 /* The first that fits is taken. */
 static const struct {
@@ -21,8 +21,8 @@ static void offer_values(const struct option_spec *spec, enum command command, s
 	for (size_t i = 0; i < COUNT_OF(choices); i++) {
 		if (choices[i].option != spec->id || (choices[i].commands && !(choices[i].commands & command)))
 			continue;
-		for (struct span words = span_of(choices[i].words); words.len;) {
-			text_add(out, span_cut(&words, ' '));
+		for (struct slice words = slice_of(choices[i].words); words.len;) {
+			text_add(out, slice_cut(&words, ' '));
 			text_string(out, "\t\n");
 		}
 		return;
@@ -39,7 +39,7 @@ static const struct option_spec *option_wanting_value(const char *word)
 
 	for (const struct option_spec *spec = option_specs; spec->id; spec++, spelling.len = 0) {
 		option_spell(spec, &spelling);
-		if (spec->value && span_is(text_span(&spelling), word))
+		if (spec->value && slice_is(text_slice(&spelling), word))
 			return spec;
 	}
 	return NULL;
@@ -88,5 +88,5 @@ enum exit_status command_complete(char **words, int count)
 		offer_options(command, &out);
 	else
 		offer_operands(command, words, before, &out);
-	return output(text_span(&out)) ? EXIT_DONE : output_failure();
+	return output(text_slice(&out)) ? EXIT_DONE : output_failure();
 }

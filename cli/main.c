@@ -3,9 +3,9 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "tui/settings.h"
-#include "tui/terminal.h"
+#include "tui/term/terminal.h"
 
 static void die_of_exhaustion(void)
 {
@@ -16,7 +16,7 @@ static void die_of_exhaustion(void)
 		pause();
 	staged_files_abandon();
 	terminal_restore();
-	file_write(STDERR_FILENO, span_of("trnav: out of memory\n"));
+	file_write(STDERR_FILENO, slice_of("trnav: out of memory\n"));
 	_exit(EXIT_CANNOT);
 }
 
@@ -28,7 +28,7 @@ static enum exit_status describe_program(const struct arguments *arguments)
 		options_usage(&text);
 	else
 		text_string(&text, "trnav " TRNAV_VERSION "\n");
-	return output(text_span(&text)) ? EXIT_DONE : output_failure();
+	return output(text_slice(&text)) ? EXIT_DONE : output_failure();
 }
 
 /* Now, as a mistake in either would otherwise show only as names that are missing. */
@@ -41,7 +41,7 @@ static bool load_symbol_options(struct arguments *arguments)
 		return complain("--symfs: %s: %s", options->symfs, strerror(errno));
 	if (options->kallsyms_path && !file_load(options->kallsyms_path, &arguments->kallsyms, &err))
 		return complain("--kallsyms: %s: %s", options->kallsyms_path, err.text);
-	options->kallsyms = text_span(&arguments->kallsyms);
+	options->kallsyms = text_slice(&arguments->kallsyms);
 	return true;
 }
 

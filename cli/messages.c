@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/escape.h"
-#include "model/overview.h"
+#include "base/text/escape.h"
 #include "model/times.h"
+#include "report/overview.h"
 
 enum { MOST_DAMAGE_LISTED = 10, BAR_WIDTH = 30, BAR_INTERVAL = 100 * MILLISECOND };
 
@@ -110,7 +110,7 @@ bool complain(const char *format, ...)
 	text_vprintf(&message, format, arguments);
 	va_end(arguments);
 	progress_hide();
-	escape_for_display(&line, text_span(&message));
+	escape_for_display(&line, text_slice(&message));
 	fprintf(stderr, "trnav: %s\n", text_terminated(&line));
 	return false;
 }
@@ -122,10 +122,10 @@ bool complain_about_input(const char *what, const char *input, const struct erro
 	int column = 0;
 
 	complain("%s: %s", what, err->text);
-	escape_for_display(&line, (struct span){ input, offset });
+	escape_for_display(&line, (struct slice){ input, offset });
 	for (size_t i = 0; i < line.len; i++)
 		column += (line.at[i] & 0xc0) != 0x80;
-	escape_for_display(&line, span_of(input + offset));
+	escape_for_display(&line, slice_of(input + offset));
 	fprintf(stderr, "  %s\n  %*s^\n", text_terminated(&line), column, "");
 	return false;
 }
@@ -147,7 +147,7 @@ bool read_time_within(struct trace *trace, const char *option, const char *typed
 {
 	struct error err = { 0 };
 
-	if (!time_parse(trace, span_of(typed), time, &err))
+	if (!time_parse(trace, slice_of(typed), time, &err))
 		return complain_about_input(option, typed, &err);
 	wait_counted(trace, NULL);
 	return check_within_recording(trace, option, *time);
@@ -214,7 +214,7 @@ enum exit_status report_damage(struct trace *trace)
 	return report.count ? EXIT_DAMAGED : EXIT_DONE;
 }
 
-bool output(struct span text)
+bool output(struct slice text)
 {
 	if (file_write(STDOUT_FILENO, text))
 		return true;

@@ -21,7 +21,7 @@ struct trace *open_or_complain(struct source_request *files, size_t count, const
 enum exit_status report_damage(struct trace *trace);
 
 /* To standard output. False after a message, or without one if the reader has gone. */
-bool output(struct span text);
+bool output(struct slice text);
 
 /* For when output() has failed: a reader that has seen enough is no failure. */
 enum exit_status output_failure(void);

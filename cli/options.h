@@ -1,7 +1,7 @@
 /* The one table of commands and options, behind parsing, --help and the shells' completion. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 enum command {
 	COMMAND_BROWSE = 1,

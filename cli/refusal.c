@@ -1,6 +1,6 @@
 #include "cli/refusal.h"
 
-#include "base/nearest.h"
+#include "base/text/nearest.h"
 #include "cli/messages.h"
 
 /* What other tools call an option. The first that the command takes is offered. */
@@ -28,16 +28,16 @@ static const struct counterpart {
 	{ .names = "csv", .option = OPTION_FORMAT, .value = "csv", .not_for = COMMAND_EXPORT },
 };
 
-static bool has_word(const char *list, struct span word)
+static bool has_word(const char *list, struct slice word)
 {
-	for (struct span rest = span_of(list); rest.len;)
-		if (span_equal(span_cut(&rest, ' '), word))
+	for (struct slice rest = slice_of(list); rest.len;)
+		if (slice_equal(slice_cut(&rest, ' '), word))
 			return true;
 	return false;
 }
 
 /* False if there is none. */
-static bool offer_counterpart(struct span name, unsigned commands, struct text *out)
+static bool offer_counterpart(struct slice name, unsigned commands, struct text *out)
 {
 	for (const struct counterpart *entry = counterparts; entry < counterparts + COUNT_OF(counterparts); entry++) {
 		const struct option_spec *spec = option_with_id(entry->option);
@@ -68,7 +68,7 @@ static void list_commands(unsigned commands, struct text *out)
 }
 
 /* Among the options of @commands; NULL if none is near. */
-static const struct option_spec *nearest_option(struct span name, unsigned commands)
+static const struct option_spec *nearest_option(struct slice name, unsigned commands)
 {
 	const struct option_spec *best = NULL;
 	struct nearest nearest = { .wanted = name, .is_strict = true };
@@ -76,14 +76,14 @@ static const struct option_spec *nearest_option(struct span name, unsigned comma
 	for (const struct option_spec *spec = option_specs; spec->id; spec++) {
 		if (!spec->name || !(spec->commands & commands))
 			continue;
-		nearest_offer(&nearest, span_of(spec->name));
+		nearest_offer(&nearest, slice_of(spec->name));
 		if (nearest.best.at == spec->name)
 			best = spec;
 	}
 	return best;
 }
 
-static void offer_spelling(struct span name, unsigned commands, struct text *out)
+static void offer_spelling(struct slice name, unsigned commands, struct text *out)
 {
 	const struct option_spec *own = nearest_option(name, commands), *foreign = nearest_option(name, ~commands);
 
@@ -97,12 +97,12 @@ static void offer_spelling(struct span name, unsigned commands, struct text *out
 	}
 }
 
-bool refuse_long_option(struct span name, unsigned commands)
+bool refuse_long_option(struct slice name, unsigned commands)
 {
 	SCOPED(text) advice = { 0 };
 
 	for (const struct option_spec *spec = option_specs; spec->id; spec++) {
-		if (!spec->name || !span_is(name, spec->name))
+		if (!spec->name || !slice_is(name, spec->name))
 			continue;
 		if (spec->commands & commands)
 			return complain("option --%s takes no value", spec->name);
@@ -110,7 +110,7 @@ bool refuse_long_option(struct span name, unsigned commands)
 	}
 	if (!offer_counterpart(name, commands, &advice))
 		offer_spelling(name, commands, &advice);
-	return complain("option --%.*s is not supported%s", SPAN_ARGS(name), text_terminated(&advice));
+	return complain("option --%.*s is not supported%s", SLICE_ARGS(name), text_terminated(&advice));
 }
 
 bool refuse_foreign_option(const struct option_spec *spec, unsigned commands)
@@ -126,6 +126,6 @@ bool refuse_foreign_option(const struct option_spec *spec, unsigned commands)
 	if (commands == COMMAND_BROWSE && spec->commands & COMMAND_REPORT)
 		text_string(&message, "; try trnav report");
 	else if (spec->name)
-		offer_counterpart(span_of(spec->name), commands, &message);
+		offer_counterpart(slice_of(spec->name), commands, &message);
 	return complain("option %s", text_terminated(&message));
 }

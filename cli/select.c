@@ -1,15 +1,15 @@
 #include "cli/select.h"
 
-#include "loader/event/context_flags.h"
-#include "model/overview.h"
+#include "loader/kernel/context_flags.h"
 #include "model/times.h"
+#include "report/overview.h"
 
 /* @text was made from @typed, which begins at its byte @typed_at. */
 static bool push_made(struct filter_stack *stack, struct text *text, const char *option, const char *typed,
 		      size_t typed_at)
 {
 	struct error err = { 0 };
-	struct filter *filter = filter_parse(stack->trace, text_span(text), &err);
+	struct filter *filter = filter_parse(stack->trace, text_slice(text), &err);
 
 	if (!filter) {
 		err.offset -= MIN(err.offset, typed_at);
@@ -41,7 +41,7 @@ static bool push_time(const struct arguments *arguments, struct filter_stack *st
 
 	if (!typed)
 		return true;
-	if (!time_parse(stack->trace, span_of(typed), &time, &err))
+	if (!time_parse(stack->trace, slice_of(typed), &time, &err))
 		return complain_about_input(option, typed, &err);
 	/* A time means what is shown, and aligned times count from the first event. */
 	if (arguments->aligns_times && typed[0] != '+' &&
@@ -72,7 +72,7 @@ static bool push_filters(const struct arguments *arguments, struct filter_stack 
 	vec_each(given, arguments->filters) {
 		if (given->is_excluding != is_excluding)
 			continue;
-		struct filter *part = filter_parse(stack->trace, span_of(given->text), &err);
+		struct filter *part = filter_parse(stack->trace, slice_of(given->text), &err);
 
 		if (!part) {
 			complain_about_input("-F", given->text, &err);

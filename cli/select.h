@@ -3,7 +3,7 @@
 
 #include "cli/arguments.h"
 #include "cli/messages.h"
-#include "model/filter_stack.h"
+#include "model/filter/filter_stack.h"
 
 /* False after a message. */
 bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack);

@@ -1,13 +1,13 @@
 #include "export/cut.h"
 
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "export/cut_pass.h"
 #include "export/cut_seams.h"
 #include "export/writer.h"
 #include "loader/cut_comments.h"
 #include "model/coverage/losses.h"
-#include "model/seek.h"
-#include "model/sweep.h"
+#include "model/order/seek.h"
+#include "model/pass/block_pass.h"
 
 /* In base64 and after its prefix, a line is then short enough for any mail program. */
 enum { RECORD_BYTES_PER_LINE = 45 };
@@ -21,16 +21,16 @@ void cut_free(struct cut *cut)
 
 static bool is_bound_of_time(const struct layer *layer)
 {
-	struct span text = span_of(layer->text);
+	struct slice text = slice_of(layer->text);
 
-	return (span_eat(&text, "TIME >= ") || span_eat(&text, "TIME <= ")) &&
+	return (slice_eat(&text, "TIME >= ") || slice_eat(&text, "TIME <= ")) &&
 	       strspn(text.at, "-.0123456789") == text.len;
 }
 
-static void add_term(const char *term, bool is_inverted, size_t count, struct text *out)
+static void add_term(const char *rule, bool is_inverted, size_t count, struct text *out)
 {
 	text_printf(out, count > 1 || is_inverted ? "%s%s(%s)" : "%s%s%s", out->len ? " && " : "",
-		    is_inverted ? "!" : "", term);
+		    is_inverted ? "!" : "", rule);
 }
 
 static void describe_filter(const struct export *export, struct text *out)
@@ -96,8 +96,8 @@ static bool *find_types_left_out(const struct export *export)
 		left_out[(*type)->number] = (*type)->is_side_band;
 		vec_each(layer, export->filters->layers)
 			left_out[(*type)->number] |=
-				!layer->is_off && filter_judge_type(layer->filter, (*type)->number) ==
-							  (layer->is_inverted ? VERDICT_YES : VERDICT_NO);
+				!layer->is_off && filter_evaluate_type(layer->filter, (*type)->number) ==
+							  (layer->is_inverted ? MATCH_YES : MATCH_NO);
 	}
 	return left_out;
 }
@@ -138,13 +138,13 @@ static void count_block(struct type_count *count, struct block *block)
 {
 	struct trace *trace = count->export->trace;
 	const struct summary *summary = block_summary(block);
-	const struct picks *picks = selection_picks(filter_stack_top(count->export->filters), block);
+	const struct row_bitmap *picks = selection_bitmap(filter_stack_top(count->export->filters), block);
 	uint8_t *bits = NEW_ARRAY(uint8_t, summary->key_count);
 	uint32_t end = seek_row(trace, block, &count->extent->to);
 
 	for (uint32_t row = seek_row(trace, block, &count->extent->from); row < end; row++) {
 		uint32_t key = summary_key(summary, row);
-		bool is_kept = picks_has(picks, row);
+		bool is_kept = row_bitmap_has(picks, row);
 
 		bits[key] |= is_kept ? SOME_KEPT : SOME_LEFT_OUT;
 		count->types[summary->dictionary[key].type].events += is_kept;
@@ -195,15 +195,15 @@ static void describe_types(const struct export *export, struct cut_pass *pass, s
 	}
 	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++) {
 		const struct event_type *type = recording_type(recording, (uint16_t)i);
-		const struct term *term = vocabulary_term(pass->vocabulary, type);
-		const struct cut_type *earlier = coverage_find_type(&pass->vocabulary->sources[pass->source], type);
+		const struct event_rule *rule = event_map_rule(pass->event_map, type);
+		const struct cut_type *earlier = coverage_find_type(&pass->event_map->sources[pass->source], type);
 
 		if (!count.types[i].events)
 			continue;
-		struct cut_type *held = coverage_add_type(described, span_of(type->plain_name));
+		struct cut_type *held = coverage_add_type(described, slice_of(type->plain_name));
 
 		held->events += count.types[i].events;
-		held->is_heeded |= term && term != &waking_term;
+		held->is_used |= rule && rule != &waking_rule;
 		narrow_type(held, &count.types[i]);
 		if (earlier)
 			narrow_type(held, earlier);
@@ -213,13 +213,13 @@ static void describe_types(const struct export *export, struct cut_pass *pass, s
 	fates_free(&count.by_task);
 }
 
-/* The export is read back as one system, so it can describe only one. False if several have facts. */
-static bool choose_source(const struct vocabulary *vocabulary, uint16_t *chosen)
+/* The export is read back as one system, so it can describe only one. False if several have state events. */
+static bool choose_source(const struct event_map *event_map, uint16_t *chosen)
 {
 	size_t count = 0;
 
-	vec_each(source, vocabulary->trace->recording->sources) {
-		if (!coverage_has_facts(&vocabulary->sources[(*source)->number]))
+	vec_each(source, event_map->trace->recording->sources) {
+		if (!coverage_has_state_events(&event_map->sources[(*source)->number]))
 			continue;
 		*chosen = (uint16_t)(*source)->number;
 		count++;
@@ -231,7 +231,7 @@ static bool choose_source(const struct vocabulary *vocabulary, uint16_t *chosen)
 static void add_own_ends(struct trace *trace, uint16_t source, struct coverage *coverage)
 {
 	struct stream_totals own = trace_source_totals(trace, trace->recording->sources.at[source]);
-	unsigned kinds = LOST_SCHEDULING | LOST_MODES | LOST_CALLS;
+	unsigned kinds = LOST_SCHEDULING | LOST_CONTEXTS | LOST_CALLS;
 
 	coverage_add_gap(coverage, kinds, CPU_UNKNOWN,
 			 (struct gap){ POSITION_START, position_at_time(own.first_time) });
@@ -239,7 +239,10 @@ static void add_own_ends(struct trace *trace, uint16_t source, struct coverage *
 			 (struct gap){ position_of_absent_event(own.last_time), POSITION_END });
 }
 
-/* Stored as a time, such a gap would take in all the events of that time. A cut with every fact finds it by itself. */
+/*
+ * Stored as a time, such a gap would take in all the events of that time. A cut with every state event finds it by
+ * itself.
+ */
 static void drop_instant_gaps(struct coverage *coverage)
 {
 	vec_each(cpu, coverage->cpus) {
@@ -276,7 +279,7 @@ static void add_renames(const struct export *export, const struct cut_pass *pass
 
 static void write_record(const struct export *export, struct cut_pass *pass, bool is_filtered, struct text *out)
 {
-	struct coverage *whole = &pass->vocabulary->sources[pass->source];
+	struct coverage *whole = &pass->event_map->sources[pass->source];
 	SCOPED(coverage) own = { .is_cut_described = true };
 	struct cut_renames renames = { 0 };
 
@@ -293,13 +296,13 @@ static void write_record(const struct export *export, struct cut_pass *pass, boo
 	struct time_map times = pass->times;
 
 	/* Many events may share a tick, so that a gap's times are as rough as rounded ones. */
-	if (!pass->hides_facts)
+	if (!pass->hides_state_events)
 		drop_instant_gaps(whole);
 	else if (trace_is_in_ticks(export->trace))
 		times.step = 1;
 	cut_record_write(whole, &own, &renames, &(struct gap){ .from = pass->earliest, .to = pass->extent.to }, times,
 			 out);
-	text_add(out, text_span(&pass->state));
+	text_add(out, text_slice(&pass->state));
 	vec_free(renames);
 }
 
@@ -319,15 +322,15 @@ bool cut_make(struct export *export, struct time_map times, double share, struct
 		return true;
 	bool *left_out = find_types_left_out(export);
 
-	pass.vocabulary = vocabulary_new(
+	pass.event_map = event_map_new(
 		export->trace,
-		(struct vocabulary_scope){ .modes = ALL_MODES, .wants_wakings = true, .left_out = left_out });
+		(struct event_map_scope){ .contexts = ALL_CONTEXTS, .wants_wakings = true, .left_out = left_out });
 	vec_each(type, export->trace->recording->catalog.types)
 		pass.keeps_wakings |=
-			vocabulary_term(pass.vocabulary, *type) == &waking_term && !left_out[(*type)->number];
+			event_map_rule(pass.event_map, *type) == &waking_rule && !left_out[(*type)->number];
 	free(left_out);
-	if (!choose_source(pass.vocabulary, &pass.source)) {
-		cut_write_seams(pass.vocabulary, &pass.extent, times, &cut->record);
+	if (!choose_source(pass.event_map, &pass.source)) {
+		cut_write_seams(pass.event_map, &pass.extent, times, &cut->record);
 		return true;
 	}
 	export_begin_stage(export, share);
@@ -350,15 +353,15 @@ void cut_write_filter(const struct cut *cut, const char *prefix, struct text *ou
 	if (!cut->filter.len)
 		return;
 	text_printf(out, "%s" CUT_FILTER_LABEL, prefix);
-	escape_for_display(out, text_span(&cut->filter));
+	escape_for_display(out, text_slice(&cut->filter));
 	text_char(out, '\n');
 }
 
 void cut_write_record(const struct cut *cut, const char *prefix, struct text *out)
 {
-	for (struct span rest = text_span(&cut->record); rest.len; rest = span_from(rest, RECORD_BYTES_PER_LINE)) {
+	for (struct slice rest = text_slice(&cut->record); rest.len; rest = slice_from(rest, RECORD_BYTES_PER_LINE)) {
 		text_printf(out, "%s" CUT_RECORD_LABEL, prefix);
-		escape_as_base64(out, (struct span){ rest.at, MIN(rest.len, RECORD_BYTES_PER_LINE) });
+		escape_as_base64(out, (struct slice){ rest.at, MIN(rest.len, RECORD_BYTES_PER_LINE) });
 		text_char(out, '\n');
 	}
 }

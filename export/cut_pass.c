@@ -15,25 +15,25 @@ struct waking {
 struct recent_hole {
 	size_t number;
 	uint16_t cpu;
-	bool follows_kept; /* fact that it has to do with */
+	bool follows_kept; /* state event that it has to do with */
 };
 
-struct cutter {
+struct cut_replays {
 	struct cut_pass *pass;
 	struct replay replay;
-	struct machine_state *whole, part;
+	struct system_state *whole, part;
 	bool has_kept_since_gap;
 	struct hole_finder finder;
 	size_t holes_inherited;
 
 	int64_t now;	      /* rounded */
-	uint16_t cpu;	      /* of the present fact */
-	struct idmap touched; /* the tasks and CPUs of the kept facts of that time */
+	uint16_t cpu;	      /* of the present state event */
+	struct idmap touched; /* the tasks and CPUs of the kept state events of that time */
 	VEC(struct recent_hole) recent;
 
 	struct idmap woken; /* numbers @wakings */
 	VEC(struct waking) wakings;
-	struct idmap subjects; /* of halves, numbering @is_open */
+	struct idmap subjects; /* of edges, numbering @is_open */
 	VEC(bool) is_open;     /* the cut has a beginning, with no hole since */
 	bool is_settled;
 };
@@ -48,44 +48,44 @@ void cut_pass_free(struct cut_pass *pass)
 {
 	idmap_free(&pass->mentioned.numbers);
 	vec_free(pass->mentioned.ids);
-	vocabulary_free(pass->vocabulary);
+	event_map_free(pass->event_map);
 	text_free(&pass->state);
 	vec_free(pass->tasks);
 	vec_free(pass->holes);
 }
 
-static void cutter_free(struct cutter *cutter)
+static void cut_replays_free(struct cut_replays *replays)
 {
-	replay_free(&cutter->replay);
-	machine_free(&cutter->part);
-	idmap_free(&cutter->touched);
-	vec_free(cutter->recent);
-	idmap_free(&cutter->woken);
-	vec_free(cutter->wakings);
-	idmap_free(&cutter->subjects);
-	vec_free(cutter->is_open);
+	replay_free(&replays->replay);
+	system_state_free(&replays->part);
+	idmap_free(&replays->touched);
+	vec_free(replays->recent);
+	idmap_free(&replays->woken);
+	vec_free(replays->wakings);
+	idmap_free(&replays->subjects);
+	vec_free(replays->is_open);
 }
 
-static int64_t rounded(const struct cutter *cutter, int64_t time)
+static int64_t rounded(const struct cut_replays *replays, int64_t time)
 {
-	return time_mapped((struct time_map){ .step = cutter->pass->times.step }, time);
+	return time_mapped((struct time_map){ .step = replays->pass->times.step }, time);
 }
 
-static void set_time(struct cutter *cutter, int64_t time)
+static void set_time(struct cut_replays *replays, int64_t time)
 {
-	if (rounded(cutter, time) == cutter->now)
+	if (rounded(replays, time) == replays->now)
 		return;
-	cutter->now = rounded(cutter, time);
-	cutter->recent.count = 0;
-	idmap_clear(&cutter->touched);
+	replays->now = rounded(replays, time);
+	replays->recent.count = 0;
+	idmap_clear(&replays->touched);
 }
 
-/* Until a fact is left out, it would be the same as the whole. */
-static void start_part(struct cutter *cutter)
+/* Until a state event is left out, it would be the same as the whole. */
+static void start_part(struct cut_replays *replays)
 {
-	if (!cutter->pass->hides_facts)
-		machine_copy(&cutter->part, cutter->whole);
-	cutter->pass->hides_facts = true;
+	if (!replays->pass->hides_state_events)
+		system_state_copy(&replays->part, replays->whole);
+	replays->pass->hides_state_events = true;
 }
 
 static uint64_t key_of_cpu(uint16_t cpu)
@@ -93,221 +93,225 @@ static uint64_t key_of_cpu(uint16_t cpu)
 	return UINT64_C(1) << 32 | cpu;
 }
 
-static bool is_touched(const struct cutter *cutter, const struct hole *hole, uint16_t cpu)
+static bool is_touched(const struct cut_replays *replays, const struct hole *hole, uint16_t cpu)
 {
 	if (hole->kind > HOLE_WAKER || cpu == CPU_UNKNOWN)
-		return cutter->touched.count;
-	return idmap_find(&cutter->touched, (uint32_t)hole->subject) != IDMAP_ABSENT ||
-	       idmap_find(&cutter->touched, key_of_cpu(cpu)) != IDMAP_ABSENT;
+		return replays->touched.count;
+	return idmap_find(&replays->touched, (uint32_t)hole->subject) != IDMAP_ABSENT ||
+	       idmap_find(&replays->touched, key_of_cpu(cpu)) != IDMAP_ABSENT;
 }
 
 static void add_hole(void *context, struct hole hole)
 {
-	struct cutter *cutter = context;
+	struct cut_replays *replays = context;
 
-	hole.time = cutter->now;
-	start_part(cutter);
-	machine_take_hole(&cutter->part, &hole);
+	hole.time = replays->now;
+	start_part(replays);
+	system_state_take_hole(&replays->part, &hole);
 	/* In a recording that is full of gaps, the part has mostly nothing left to forget. */
-	if (hole.kind == HOLE_GAP_END && !cutter->has_kept_since_gap)
+	if (hole.kind == HOLE_GAP_END && !replays->has_kept_since_gap)
 		return;
-	cutter->has_kept_since_gap &= hole.kind != HOLE_GAP_END;
-	if (cutter->recent.count < MOST_TIED_HOLES)
-		vec_push(cutter->recent,
-			 (struct recent_hole){ .number = cutter->pass->holes.count,
-					       .cpu = cutter->cpu,
-					       .follows_kept = is_touched(cutter, &hole, cutter->cpu) });
+	replays->has_kept_since_gap &= hole.kind != HOLE_GAP_END;
+	if (replays->recent.count < MOST_TIED_HOLES)
+		vec_push(replays->recent,
+			 (struct recent_hole){ .number = replays->pass->holes.count,
+					       .cpu = replays->cpu,
+					       .follows_kept = is_touched(replays, &hole, replays->cpu) });
 	else
 		hole.is_tied = true;
-	vec_push(cutter->pass->holes, hole);
+	vec_push(replays->pass->holes, hole);
 }
 
-static bool has_to_do_with(const struct recent_hole *recent, const struct hole *hole, const struct fact *fact)
+static bool has_to_do_with(const struct recent_hole *recent, const struct hole *hole, const struct state_event *event)
 {
-	if (hole->kind > HOLE_WAKER || recent->cpu == CPU_UNKNOWN || recent->cpu == fact->cpu)
+	if (hole->kind > HOLE_WAKER || recent->cpu == CPU_UNKNOWN || recent->cpu == event->cpu)
 		return true;
-	return hole->subject == task_id_on(fact->cpu, fact->actor) ||
-	       (fact_is_of_scheduler(fact->kind) && (hole->subject == task_id_on(fact->cpu, fact->task) ||
-						     hole->subject == task_id_on(fact->cpu, fact->other)));
+	return hole->subject == task_id_on(event->cpu, event->actor) ||
+	       (state_event_is_of_scheduler(event->kind) && (hole->subject == task_id_on(event->cpu, event->task) ||
+							     hole->subject == task_id_on(event->cpu, event->other)));
 }
 
-/* A hole comes after the events of its time. One that must come before this fact is moved earlier if it can be. */
-static void keep_fact(struct cutter *cutter, const struct fact *fact)
+/*
+ * A hole comes after the events of its time. One that must come before this state event is moved earlier if it can be.
+ */
+static void keep_event(struct cut_replays *replays, const struct state_event *event)
 {
-	vec_each(recent, cutter->recent) {
-		struct hole *hole = &cutter->pass->holes.at[recent->number];
+	vec_each(recent, replays->recent) {
+		struct hole *hole = &replays->pass->holes.at[recent->number];
 
-		if (hole->time == cutter->now && !hole->is_tied && has_to_do_with(recent, hole, fact)) {
+		if (hole->time == replays->now && !hole->is_tied && has_to_do_with(recent, hole, event)) {
 			hole->is_tied = recent->follows_kept;
 			hole->time -= !hole->is_tied && hole->time > INT64_MIN;
 		}
 	}
-	machine_apply(&cutter->part, fact);
-	vec_each(recent, cutter->recent)
-		if (cutter->pass->holes.at[recent->number].is_tied)
-			machine_take_hole(&cutter->part, &cutter->pass->holes.at[recent->number]);
+	system_state_apply(&replays->part, event);
+	vec_each(recent, replays->recent)
+		if (replays->pass->holes.at[recent->number].is_tied)
+			system_state_take_hole(&replays->part, &replays->pass->holes.at[recent->number]);
 }
 
-static void note_touched(struct cutter *cutter, const struct fact *fact)
+static void note_touched(struct cut_replays *replays, const struct state_event *event)
 {
-	idmap_add(&cutter->touched, key_of_cpu(fact->cpu));
-	idmap_add(&cutter->touched, (uint32_t)task_id_on(fact->cpu, fact->actor));
-	if (!fact_is_of_scheduler(fact->kind))
+	idmap_add(&replays->touched, key_of_cpu(event->cpu));
+	idmap_add(&replays->touched, (uint32_t)task_id_on(event->cpu, event->actor));
+	if (!state_event_is_of_scheduler(event->kind))
 		return;
-	idmap_add(&cutter->touched, (uint32_t)task_id_on(fact->cpu, fact->task));
-	idmap_add(&cutter->touched, (uint32_t)task_id_on(fact->cpu, fact->other));
-	task_set_add(&cutter->pass->mentioned, fact->task);
-	if (fact->kind == FACT_SWITCH)
-		task_set_add(&cutter->pass->mentioned, fact->other);
+	idmap_add(&replays->touched, (uint32_t)task_id_on(event->cpu, event->task));
+	idmap_add(&replays->touched, (uint32_t)task_id_on(event->cpu, event->other));
+	task_set_add(&replays->pass->mentioned, event->task);
+	if (event->kind == STATE_SWITCH)
+		task_set_add(&replays->pass->mentioned, event->other);
 }
 
-/* One that no machine takes, but that spans and why ask for. */
-static void add_queried_hole(struct cutter *cutter, enum hole_kind kind, int32_t subject, int64_t time)
+/* One that no system state takes, but that spans and why ask for. */
+static void add_queried_hole(struct cut_replays *replays, enum hole_kind kind, int32_t subject, int64_t time)
 {
-	vec_push(cutter->pass->holes, (struct hole){ .time = rounded(cutter, time), .subject = subject, .kind = kind });
+	vec_push(replays->pass->holes,
+		 (struct hole){ .time = rounded(replays, time), .subject = subject, .kind = kind });
 }
 
 /* A cut of a cut has the holes of the first too. */
-static void inherit_holes(struct cutter *cutter, int64_t until)
+static void inherit_holes(struct cut_replays *replays, int64_t until)
 {
-	const struct coverage *coverage = cutter->whole->coverage;
+	const struct coverage *coverage = replays->whole->coverage;
 
-	for (; cutter->holes_inherited < coverage->holes.count; cutter->holes_inherited++) {
-		const struct hole *hole = &coverage->holes.at[cutter->holes_inherited];
+	for (; replays->holes_inherited < coverage->holes.count; replays->holes_inherited++) {
+		const struct hole *hole = &coverage->holes.at[replays->holes_inherited];
 
 		if (!hole_may_precede(hole, until))
 			break;
-		set_time(cutter, hole->time);
-		cutter->cpu = CPU_UNKNOWN;
+		set_time(replays, hole->time);
+		replays->cpu = CPU_UNKNOWN;
 		if (hole->kind == HOLE_WAKER || hole->kind == HOLE_MARKER || hole->kind == HOLE_REQUEST)
-			add_queried_hole(cutter, hole->kind, hole->subject, hole->time);
+			add_queried_hole(replays, hole->kind, hole->subject, hole->time);
 		else
-			add_hole(cutter, *hole);
+			add_hole(replays, *hole);
 	}
 }
 
 /* The cut may end before the event that shows it. */
 static void status_revised(void *context, const struct revision *revision)
 {
-	struct cutter *cutter = context;
-	struct cut_pass *pass = cutter->pass;
-	struct hole hole = { .time = rounded(cutter, revision->since.time),
+	struct cut_replays *replays = context;
+	struct cut_pass *pass = replays->pass;
+	struct hole hole = { .time = rounded(replays, revision->since.time),
 			     .subject = revision->task,
 			     .kind = HOLE_STATUS };
 
 	if (revision->status != STATUS_UNKNOWN || revision->since.time > pass->extent.to.time)
 		return;
 	vec_push(pass->holes, hole);
-	hole.kind = HOLE_MODES;
+	hole.kind = HOLE_CONTEXTS;
 	vec_push(pass->holes, hole);
 }
 
-/* NULL if the fact is neither a waking nor a wakeup. */
-static struct waking *waking_of(struct cutter *cutter, const struct fact *fact)
+/* NULL if the state event is neither a waking nor a wakeup. */
+static struct waking *waking_of(struct cut_replays *replays, const struct state_event *event)
 {
-	if (fact->kind != FACT_WAKING && fact->kind != FACT_WAKEUP)
+	if (event->kind != STATE_WAKING && event->kind != STATE_WAKEUP)
 		return NULL;
-	uint32_t number = idmap_add(&cutter->woken, (uint32_t)fact->task);
+	uint32_t number = idmap_add(&replays->woken, (uint32_t)event->task);
 
-	if (number == cutter->wakings.count)
-		vec_push(cutter->wakings, (struct waking){ 0 });
-	return &cutter->wakings.at[number];
+	if (number == replays->wakings.count)
+		vec_push(replays->wakings, (struct waking){ 0 });
+	return &replays->wakings.at[number];
 }
 
-/* Do only its flags show the interrupt that the fact was in? */
-static bool is_in_unseen_interrupt(struct cutter *cutter, const struct fact *fact)
+/* Do only its flags show the interrupt that the state event was in? */
+static bool is_in_unseen_interrupt(struct cut_replays *replays, const struct state_event *event)
 {
-	if (!(fact->signs & (SIGN_IN_HARDIRQ | SIGN_IN_SOFTIRQ)))
+	if (!(event->signs & (SIGN_IN_HARDIRQ | SIGN_IN_SOFTIRQ)))
 		return false;
-	const struct task_state *actor = machine_find_task(cutter->pass->hides_facts ? &cutter->part : cutter->whole,
-							   task_id_on(fact->cpu, fact->actor));
+	const struct task_state *actor =
+		system_state_find_task(replays->pass->hides_state_events ? &replays->part : replays->whole,
+				       task_id_on(event->cpu, event->actor));
 
 	if (!actor || !task_is_interrupted(actor))
 		return true;
-	size_t depth = actor->modes.count;
+	size_t depth = actor->contexts.count;
 
 	/* A timer runs in either kind. */
-	if (depth > 1 && actor->modes.at[depth - 1].mode == MODE_TIMER)
+	if (depth > 1 && actor->contexts.at[depth - 1].exec_context == EXEC_TIMER)
 		depth--;
-	return (fact->signs & SIGN_IN_HARDIRQ) && actor->modes.at[depth - 1].mode == MODE_SOFTIRQ;
+	return (event->signs & SIGN_IN_HARDIRQ) && actor->contexts.at[depth - 1].exec_context == EXEC_SOFTIRQ;
 }
 
-static void follow_waking(struct cutter *cutter, const struct fact *fact, bool is_kept)
+static void follow_waking(struct cut_replays *replays, const struct state_event *event, bool is_kept)
 {
-	struct waking *waking = waking_of(cutter, fact);
+	struct waking *waking = waking_of(replays, event);
 
 	if (!waking)
 		return;
 	/* With no wakings at all, a reader takes the wakeup's own context, which is right unless it was relayed. */
-	bool lacks_waking = waking->is_left_out && (cutter->pass->keeps_wakings || waking->cpu != fact->cpu);
-	bool is_misleading = is_kept && cutter->pass->drops_flags && is_in_unseen_interrupt(cutter, fact);
+	bool lacks_waking = waking->is_left_out && (replays->pass->keeps_wakings || waking->cpu != event->cpu);
+	bool is_misleading = is_kept && replays->pass->drops_flags && is_in_unseen_interrupt(replays, event);
 
-	if (fact->kind == FACT_WAKING) {
+	if (event->kind == STATE_WAKING) {
 		*waking = (struct waking){
-			.is_left_out = !is_kept, .is_kept = is_kept, .is_misleading = is_misleading, .cpu = fact->cpu
+			.is_left_out = !is_kept, .is_kept = is_kept, .is_misleading = is_misleading, .cpu = event->cpu
 		};
 		return;
 	}
 	if (is_kept && (lacks_waking || (waking->is_kept ? waking->is_misleading : is_misleading)))
-		add_queried_hole(cutter, HOLE_WAKER, fact->task, fact->position.time);
+		add_queried_hole(replays, HOLE_WAKER, event->task, event->position.time);
 	*waking = (struct waking){ 0 };
 }
 
-static void hear_earlier_fact(void *context, struct machine_state *machine, const struct fact *fact)
+static void hear_earlier_event(void *context, struct system_state *system, const struct state_event *event)
 {
-	(void)machine;
-	follow_waking(context, fact, false);
+	(void)system;
+	follow_waking(context, event, false);
 }
 
-static void take_fact(struct cutter *cutter, const struct fact *fact, bool is_picked)
+static void take_event(struct cut_replays *replays, const struct state_event *event, bool is_picked)
 {
 	/* A format may move a mark or drop it, so the holes say all that it means. */
-	bool is_kept = is_picked && fact->kind != FACT_LOSS;
+	bool is_kept = is_picked && event->kind != STATE_LOSS;
 
-	inherit_holes(cutter, fact->position.time);
-	set_time(cutter, fact->position.time);
-	cutter->cpu = fact->cpu;
+	inherit_holes(replays, event->position.time);
+	set_time(replays, event->position.time);
+	replays->cpu = event->cpu;
 	if (!is_kept)
-		start_part(cutter);
-	cutter->finder.whole_epoch = cutter->whole->epoch;
-	cutter->finder.part_epoch = cutter->part.epoch;
-	replay_apply(&cutter->replay, fact);
-	cutter->has_kept_since_gap |= is_kept;
+		start_part(replays);
+	replays->finder.whole_epoch = replays->whole->epoch;
+	replays->finder.part_epoch = replays->part.epoch;
+	replay_apply(&replays->replay, event);
+	replays->has_kept_since_gap |= is_kept;
 	if (is_kept)
-		note_touched(cutter, fact);
-	if (is_kept && cutter->pass->hides_facts)
-		keep_fact(cutter, fact);
-	if (cutter->pass->hides_facts)
-		holes_find(&cutter->finder, fact, is_kept);
-	follow_waking(cutter, fact, is_kept);
+		note_touched(replays, event);
+	if (is_kept && replays->pass->hides_state_events)
+		keep_event(replays, event);
+	if (replays->pass->hides_state_events)
+		holes_find(&replays->finder, event, is_kept);
+	follow_waking(replays, event, is_kept);
 }
 
-static void take_half(struct cutter *cutter, const struct step *step, bool is_picked)
+static void take_edge(struct cut_replays *replays, const struct step *step, bool is_picked)
 {
-	enum hole_kind kind = half_reader_holes(step->reader);
-	uint64_t key = (uint64_t)kind << 32 | (uint32_t)step->half.subject;
-	uint32_t number = is_picked ? idmap_add(&cutter->subjects, key) : idmap_find(&cutter->subjects, key);
+	enum hole_kind kind = edge_reader_holes(step->reader);
+	uint64_t key = (uint64_t)kind << 32 | (uint32_t)step->edge.subject;
+	uint32_t number = is_picked ? idmap_add(&replays->subjects, key) : idmap_find(&replays->subjects, key);
 
-	if (number == cutter->is_open.count)
-		vec_push(cutter->is_open, false);
+	if (number == replays->is_open.count)
+		vec_push(replays->is_open, false);
 	if (is_picked) {
-		cutter->is_open.at[number] |= step->half.role != HALF_ENDS;
-	} else if (number != IDMAP_ABSENT && cutter->is_open.at[number]) {
-		cutter->is_open.at[number] = false;
-		add_queried_hole(cutter, kind, step->half.subject, step->half.position.time);
+		replays->is_open.at[number] |= step->edge.role != EDGE_ENDS;
+	} else if (number != IDMAP_ABSENT && replays->is_open.at[number]) {
+		replays->is_open.at[number] = false;
+		add_queried_hole(replays, kind, step->edge.subject, step->edge.position.time);
 	}
 }
 
 /* A later event can contradict a CPU's latest, and show that a task has not waited all the time that it seemed to. */
-static bool is_settled(struct machine_state *machine, const struct position *end)
+static bool is_settled(struct system_state *system, const struct position *end)
 {
-	if (machine->coverage->has_unrecorded_cpus)
+	if (system->coverage->has_unrecorded_cpus)
 		return false;
-	vec_each(cpu, machine->cpus)
+	vec_each(cpu, system->cpus)
 		if (cpu->is_recorded && !position_before(end, &cpu->confirmed))
 			return false;
-	vec_each(task, machine->tasks)
-		if (task->status == STATUS_RUNNABLE && task->epoch == machine->epoch && !task_is_idle(task) &&
+	vec_each(task, system->tasks)
+		if (task->status == STATUS_RUNNABLE && task->epoch == system->epoch && !task_is_idle(task) &&
 		    position_before(&task->since, end))
 			return false;
 	return true;
@@ -315,89 +319,89 @@ static bool is_settled(struct machine_state *machine, const struct position *end
 
 static bool take_steps(void *context, const struct step *steps, size_t count)
 {
-	struct cutter *cutter = context;
-	const struct cut_pass *pass = cutter->pass;
-	int64_t last_time = rounded(cutter, pass->extent.to.time);
+	struct cut_replays *replays = context;
+	const struct cut_pass *pass = replays->pass;
+	int64_t last_time = rounded(replays, pass->extent.to.time);
 	bool is_past_end = false;
 
 	for (const struct step *step = steps; step < steps + count; step++) {
-		const struct position *position = step->reader ? &step->half.position : &step->fact.position;
+		const struct position *position = step->reader ? &step->edge.position : &step->event.position;
 		bool is_picked = step->is_picked && position_before(position, &pass->extent.to);
 
 		/* The state at the cut's last time is that after all the events of that time. */
-		is_past_end = rounded(cutter, position->time) > last_time;
+		is_past_end = rounded(replays, position->time) > last_time;
 		if (step->reader && !is_past_end)
-			take_half(cutter, step, is_picked);
-		else if (!step->reader && !is_past_end && step->fact.source == pass->source)
-			take_fact(cutter, &step->fact, is_picked);
+			take_edge(replays, step, is_picked);
+		else if (!step->reader && !is_past_end && step->event.source == pass->source)
+			take_event(replays, &step->event, is_picked);
 		else if (!step->reader)
-			replay_apply(&cutter->replay, &step->fact);
+			replay_apply(&replays->replay, &step->event);
 	}
-	cutter->is_settled = is_past_end && is_settled(cutter->whole, &pass->extent.to);
-	return !cutter->is_settled;
+	replays->is_settled = is_past_end && is_settled(replays->whole, &pass->extent.to);
+	return !replays->is_settled;
 }
 
 static void note_task(struct cut_pass *pass, const struct task_state *task)
 {
 	vec_push(pass->tasks, task_shown_id(task));
-	if (task->modes.count)
-		pass->earliest = position_min(pass->earliest, task->modes.at[0].began);
+	if (task->contexts.count)
+		pass->earliest = position_min(pass->earliest, task->contexts.at[0].began);
 	if (task->calls.count)
 		pass->earliest = position_min(pass->earliest, task->calls.at[0].began);
 }
 
-static bool replay_to_start(struct cutter *cutter, const struct progress *progress)
+static bool replay_to_start(struct cut_replays *replays, const struct progress *progress)
 {
-	struct cut_pass *pass = cutter->pass;
-	struct machine_state *whole = cutter->whole;
+	struct cut_pass *pass = replays->pass;
+	struct system_state *whole = replays->whole;
 
-	cutter->replay.listener = hear_earlier_fact;
-	cutter->replay.context = cutter;
-	if (!replay_pass_until(&cutter->replay, &pass->extent.from, progress))
+	replays->replay.listener = hear_earlier_event;
+	replays->replay.context = replays;
+	if (!replay_pass_until(&replays->replay, &pass->extent.from, progress))
 		return false;
-	cutter->replay.listener = NULL;
-	replay_pass_holes(&cutter->replay, pass->extent.from.time);
-	cutter->holes_inherited = whole->holes_passed;
+	replays->replay.listener = NULL;
+	replay_pass_holes(&replays->replay, pass->extent.from.time);
+	replays->holes_inherited = whole->holes_passed;
 	/* With no task in it, it would only make a reader believe that the recording tells of them. */
 	if (whole->tasks.count)
-		machine_save(whole, &pass->vocabulary->labels, pass->times, &pass->state);
+		system_state_save(whole, &pass->event_map->labels, pass->times, &pass->state);
 	pass->earliest = pass->extent.from;
 	vec_each(task, whole->tasks)
-		if (machine_renew(whole, task))
+		if (system_state_renew(whole, task))
 			note_task(pass, task);
 	return true;
 }
 
 bool cut_pass_run(struct cut_pass *pass, const struct progress *progress)
 {
-	struct vocabulary *vocabulary = pass->vocabulary;
-	SCOPED(cutter) cutter = { .pass = pass, .replay = replay_new(vocabulary), .has_kept_since_gap = true };
+	struct event_map *event_map = pass->event_map;
+	SCOPED(cut_replays) replays = { .pass = pass, .replay = replay_new(event_map), .has_kept_since_gap = true };
 
-	cutter.whole = &cutter.replay.machines[pass->source];
-	cutter.finder = (struct hole_finder){
-		.part = &cutter.part, .whole = cutter.whole, .found = add_hole, .context = &cutter
+	replays.whole = &replays.replay.systems[pass->source];
+	replays.finder = (struct hole_finder){
+		.part = &replays.part, .whole = replays.whole, .found = add_hole, .context = &replays
 	};
-	replay_start_learning(&cutter.replay);
-	if (!replay_to_start(&cutter, progress))
+	replay_start_learning(&replays.replay);
+	if (!replay_to_start(&replays, progress))
 		return false;
-	struct half_reader *requests = half_reader_new(vocabulary->trace, SPAN_BLOCK, &vocabulary->labels);
-	struct half_reader *markers = half_reader_new(vocabulary->trace, SPAN_MARKER, &vocabulary->labels);
-	struct step_pass steps = { .vocabulary = vocabulary,
+	struct edge_reader *requests = edge_reader_new(event_map->trace, SPAN_BLOCK, &event_map->labels);
+	struct edge_reader *markers = edge_reader_new(event_map->trace, SPAN_MARKER, &event_map->labels);
+	struct step_pass steps = { .event_map = event_map,
 				   .readers = { requests, markers },
 				   .from = pass->extent.from,
 				   .to = POSITION_END,
-				   .has_picks = true,
+				   .has_selection = true,
 				   .picks = pass->picks,
 				   .take = take_steps,
-				   .context = &cutter };
+				   .context = &replays };
 
-	cutter.whole->observer = (struct observer){ .status_revised = status_revised, .context = &cutter };
+	replays.whole->observer = (struct observer){ .status_revised = status_revised, .context = &replays };
 	bool is_done = step_pass_run(&steps, progress);
 
-	if (!cutter.is_settled)
-		replay_finish(&cutter.replay);
-	inherit_holes(&cutter, position_after_time(pass->extent.to.time).time);
-	half_reader_free(requests);
-	half_reader_free(markers);
+	if (!replays.is_settled)
+		replay_finish(&replays.replay);
+	inherit_holes(&replays, position_after_time(pass->extent.to.time).time);
+	edge_reader_free(requests);
+	edge_reader_free(markers);
 	return is_done;
 }

@@ -17,7 +17,7 @@ struct task_set {
 void task_set_add(struct task_set *set, int32_t task);
 
 struct cut_pass {
-	struct vocabulary *vocabulary; /* it is taken over, and learns the gaps */
+	struct event_map *event_map; /* it is taken over, and learns the gaps */
 	uint16_t source;
 	struct selection *picks;
 	bool keeps_wakings; /* its filter does not rule out sched_waking */
@@ -29,7 +29,7 @@ struct cut_pass {
 	struct text state;	  /* at the start; empty if it knows of no task */
 	VEC(int32_t) tasks;	  /* that it knows of */
 	struct position earliest; /* at which anything began that is open at the start */
-	bool hides_facts;
+	bool hides_state_events;
 	struct task_set mentioned; /* by the events that are kept */
 	VEC(struct hole) holes;	   /* in no order, with times that are rounded but not shifted */
 };

@@ -2,7 +2,7 @@
 
 #include "model/coverage/cut_record.h"
 
-enum { ALL_LOST = LOST_SCHEDULING | LOST_MODES | LOST_CALLS | LOST_ANY };
+enum { ALL_LOST = LOST_SCHEDULING | LOST_CONTEXTS | LOST_CALLS | LOST_ANY };
 
 static int by_first_time(const void *left, const void *right)
 {
@@ -42,20 +42,20 @@ static void add_own_gaps(struct coverage *merged, const struct coverage *own, co
 							       .to = position_min(gap->to, extent->to) });
 }
 
-void cut_write_seams(const struct vocabulary *vocabulary, const struct gap *extent, struct time_map times,
+void cut_write_seams(const struct event_map *event_map, const struct gap *extent, struct time_map times,
 		     struct text *out)
 {
-	struct trace *trace = vocabulary->trace;
+	struct trace *trace = event_map->trace;
 	SCOPED(coverage) merged = { 0 };
 	VEC(struct stream_totals) files = { 0 };
 
 	coverage_cpu(&merged, MAX(trace->recording->cpu_count, 1) - 1);
 	vec_each(source, trace->recording->sources) {
-		const struct coverage *own = &vocabulary->sources[(*source)->number];
+		const struct coverage *own = &event_map->sources[(*source)->number];
 		struct stream_totals totals = trace_source_totals(trace, *source);
 		struct gap own_extent = gap_around(totals.first_time, totals.last_time);
 
-		if (!coverage_has_facts(own))
+		if (!coverage_has_state_events(own))
 			continue;
 		vec_push(files, totals);
 		merged.has_unrecorded_cpus |= own->has_unrecorded_cpus;

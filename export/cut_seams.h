@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/state/vocabulary.h"
+#include "model/state/event_map.h"
 
-void cut_write_seams(const struct vocabulary *vocabulary, const struct gap *extent, struct time_map times,
+void cut_write_seams(const struct event_map *event_map, const struct gap *extent, struct time_map times,
 		     struct text *out);

@@ -1,14 +1,14 @@
 #include <unistd.h>
 
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "export/writer.h"
 #include "loader/ctf/folders.h"
 #include "loader/text/reader.h"
-#include "model/overview.h"
+#include "report/overview.h"
 
 enum { INDEX_POLL_MICROSECONDS = 500 };
 
-static bool is_ctf_file(const char *name, struct span head)
+static bool is_ctf_file(const char *name, struct slice head)
 {
 	return strcmp(name, CTF_METADATA_FILE) == 0 ? ctf_metadata_recognise(head) : ctf_is_stream(head);
 }
@@ -33,10 +33,10 @@ static const struct {
 
 bool export_choose_format(struct export_options *options, const char *word, struct error *err)
 {
-	struct span words = span_of(EXPORT_FORMAT_WORDS);
+	struct slice words = slice_of(EXPORT_FORMAT_WORDS);
 
 	for (options->format = EXPORT_DAT; words.len; options->format++)
-		if (span_is(span_cut(&words, ' '), word))
+		if (slice_is(slice_cut(&words, ' '), word))
 			return true;
 	options->format = EXPORT_UNCHOSEN;
 	return error_set(err, 0, "\"%s\" is not dat, ctf, ftrace or folded", word);
@@ -45,7 +45,7 @@ bool export_choose_format(struct export_options *options, const char *word, stru
 bool export_choose_compression(struct export_options *options, const char *word, struct error *err)
 {
 	options->has_codec = strcmp(word, "any") != 0;
-	return !options->has_codec || codec_by_name(span_of(word), &options->codec) ||
+	return !options->has_codec || codec_by_name(slice_of(word), &options->codec) ||
 	       error_set(err, 0, "\"%s\" is not none, zlib, zstd or any", word);
 }
 
@@ -156,19 +156,19 @@ struct damage_list {
 	size_t count;
 };
 
-static void list_line(struct damage_list *list, struct span line)
+static void list_line(struct damage_list *list, struct slice line)
 {
 	if (++list->count > MOST_EARLIER_DAMAGE_LINES)
 		return;
 	text_string(list->out, list->prefix);
-	escape_for_display(list->out, list->count < MOST_EARLIER_DAMAGE_LINES ? line : span_of("and more"));
+	escape_for_display(list->out, list->count < MOST_EARLIER_DAMAGE_LINES ? line : slice_of("and more"));
 	text_char(list->out, '\n');
 }
 
 static void list_damage(void *list, bool is_damage, const char *description)
 {
 	if (is_damage)
-		list_line(list, span_of(description));
+		list_line(list, slice_of(description));
 }
 
 void export_describe_damage(const struct export *export, const char *prefix, struct text *out)
@@ -176,8 +176,8 @@ void export_describe_damage(const struct export *export, const char *prefix, str
 	struct damage_list list = { prefix, out };
 
 	vec_each(source, export->trace->recording->sources)
-		for (struct span rest = (*source)->earlier_damage; rest.len;)
-			list_line(&list, span_cut(&rest, '\n'));
+		for (struct slice rest = (*source)->earlier_damage; rest.len;)
+			list_line(&list, slice_cut(&rest, '\n'));
 	if (overview_damage_count(export->trace))
 		overview_visit_trouble(export->trace, list_damage, &list);
 }
@@ -187,7 +187,7 @@ void export_free(struct export *export)
 	staged_file_free(&export->output);
 }
 
-bool export_write(struct export *export, struct span text)
+bool export_write(struct export *export, struct slice text)
 {
 	return export->print ? export->print(export->context, text)
 			     : staged_file_write(&export->output, text, &export->fault);
@@ -199,8 +199,8 @@ bool export_is_whole(const struct export *export)
 	       !position_before(&export->to, &POSITION_END);
 }
 
-struct batch export_batch(const struct export *export)
+struct ordered_pass export_ordered_pass(const struct export *export)
 {
-	return (struct batch){ export->trace, filter_stack_top(export->filters), export->from, export->to,
-			       PRINT_ONE_LINE };
+	return (struct ordered_pass){ export->trace, filter_stack_top(export->filters), export->from, export->to,
+				      PRINT_ONE_LINE };
 }

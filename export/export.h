@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "base/codec.h"
+#include "base/io/codec.h"
 #include "export/omissions.h"
 #include "export/staged_file.h"
-#include "model/filter_stack.h"
+#include "model/filter/filter_stack.h"
 
 #define EXPORT_FORMAT_WORDS "dat ctf ftrace folded"
 
@@ -44,7 +44,7 @@ struct export
 	/* Both are called on the thread that runs it, and stop it by returning false. @progress is from 0 to 1. */
 	bool (*advance)(void *context, double progress);
 	bool (*print)(void *context,
-		      struct span text); /* if it is not NULL, a text format goes here and not to a file */
+		      struct slice text); /* if it is not NULL, a text format goes here and not to a file */
 	void *context;
 
 	struct error fault; /* not set if it was stopped */

@@ -1,5 +1,5 @@
 /* Lines of "task;outermost;...;innermost weight" for flame graph tools, from stacks or from a function graph. */
-#include "base/number.h"
+#include "base/text/number.h"
 #include "export/writer.h"
 #include "model/calls/outline.h"
 
@@ -17,7 +17,7 @@ static void folding_free(struct folding *folding)
 }
 
 /* A name must not be taken for two frames. */
-static void add_frame(struct span name, char end, struct text *out)
+static void add_frame(struct slice name, char end, struct text *out)
 {
 	size_t start = out->len;
 
@@ -29,20 +29,21 @@ static void add_frame(struct span name, char end, struct text *out)
 
 static bool flush(struct folding *folding)
 {
-	struct span lines = text_span(&folding->lines);
+	struct slice lines = text_slice(&folding->lines);
 
 	folding->lines.len = 0;
 	return export_write(folding->export, lines);
 }
 
-static bool add_line(void *context, const struct outline *outline, const struct branch *branch, const struct span *path)
+static bool add_line(void *context, const struct outline *outline, const struct branch *branch,
+		     const struct slice *path)
 {
 	struct folding *folding = context;
 
 	if (!branch->sums.count)
 		return true;
 	if (folding->names_profiles)
-		add_frame(span_of(outline->profile->name), ';', &folding->lines);
+		add_frame(slice_of(outline->profile->name), ';', &folding->lines);
 	for (uint32_t i = 0; i < branch->depth; i++)
 		add_frame(path[i], i + 1 < branch->depth ? ';' : ' ', &folding->lines);
 	text_unsigned(&folding->lines, branch->sums.self);
@@ -79,7 +80,7 @@ bool folded_export(struct export *export)
 {
 	export_begin_stage(export, 1);
 	struct calls *calls = calls_gather(
-		&(struct excerpt){ export->trace, filter_stack_top(export->filters), export->from, export->to },
+		&(struct event_range){ export->trace, filter_stack_top(export->filters), export->from, export->to },
 		&(struct progress){ advance, export });
 
 	if (!calls)

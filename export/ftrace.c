@@ -1,11 +1,11 @@
 /* The layout of the kernel's `trace` file, with the nop tracer and its default options. */
 #include <inttypes.h>
 
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "export/cut.h"
 #include "export/writer.h"
-#include "loader/event/context_flags.h"
-#include "loader/tracing_data.h"
+#include "loader/kernel/context_flags.h"
+#include "loader/kernel/tracing_data.h"
 #include "model/times.h"
 
 enum { NAME_WIDTH = 16, PID_WIDTH = 7, SECONDS_WIDTH = 5, TICKS_WIDTH = 12, NANOSECONDS_IN_MICROSECOND = 1000 };
@@ -15,7 +15,7 @@ enum layout { LAYOUT_NAMED, LAYOUT_BARE, LAYOUT_FUNCTION, LAYOUT_STACK, LAYOUT_S
 
 struct style {
 	enum layout layout;
-	struct span label;
+	struct slice label;
 	const struct field *first, *second;
 };
 
@@ -38,14 +38,14 @@ static const char legend[] = "#\n"
 
 static const struct field *integer_field(const struct event_type *type, const char *name)
 {
-	const struct field *field = type_field(type, span_of(name));
+	const struct field *field = type_field(type, slice_of(name));
 
 	return field && field->kind == FIELD_INTEGER ? field : NULL;
 }
 
 static struct style style_of(const struct event_type *type, struct text *label)
 {
-	struct span name = span_of(type_short_name(type));
+	struct slice name = slice_of(type_short_name(type));
 	bool is_ftrace = strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0;
 	bool is_syscall = strcmp(type->system, "syscalls") == 0 && type->common_count;
 
@@ -53,16 +53,16 @@ static struct style style_of(const struct event_type *type, struct text *label)
 		text_string(label, type->role == ROLE_KERNEL_STACK ? "<stack trace>" : "<user stack trace>");
 		return (struct style){ LAYOUT_STACK };
 	}
-	if (is_ftrace && (span_is(name, "print") || span_is(name, "bprint") || span_is(name, "bputs")))
+	if (is_ftrace && (slice_is(name, "print") || slice_is(name, "bprint") || slice_is(name, "bputs")))
 		return (struct style){ LAYOUT_BARE };
-	if (is_ftrace && span_is(name, "function") && integer_field(type, "ip") && integer_field(type, "parent_ip"))
+	if (is_ftrace && slice_is(name, "function") && integer_field(type, "ip") && integer_field(type, "parent_ip"))
 		return (struct style){ LAYOUT_FUNCTION, .first = integer_field(type, "ip"),
 				       integer_field(type, "parent_ip") };
-	if (is_syscall && span_eat(&name, "sys_enter_")) {
+	if (is_syscall && slice_eat(&name, "sys_enter_")) {
 		text_printf(label, "sys_%s(", name.at);
 		return (struct style){ LAYOUT_SYSCALL_ENTRY };
 	}
-	if (is_syscall && integer_field(type, "ret") && span_eat(&name, "sys_exit_")) {
+	if (is_syscall && integer_field(type, "ret") && slice_eat(&name, "sys_exit_")) {
 		text_printf(label, "sys_%s -> 0x", name.at);
 		return (struct style){ LAYOUT_SYSCALL_EXIT, .first = integer_field(type, "ret") };
 	}
@@ -95,9 +95,9 @@ static void put_time(const struct row *row, struct text *out)
 	text_short_decimal(out, (uint32_t)(microseconds % 1000000), 6);
 }
 
-static void put_context(struct scribe *scribe, const struct row *row, struct text *out)
+static void put_context(struct formatter *formatter, const struct row *row, struct text *out)
 {
-	struct span name = row->task ? scribe_row_label(scribe, row)->shown : span_of("<idle>");
+	struct slice name = row->task ? formatter_row_label(formatter, row)->shown : slice_of("<idle>");
 
 	text_repeat(out, ' ', NAME_WIDTH - (ptrdiff_t)name.len);
 	text_add(out, name);
@@ -125,14 +125,15 @@ static void put_hex(const struct field *field, const struct row *row, struct tex
 		text_char(out, '?');
 }
 
-static void put_function(const struct field *field, struct scribe *scribe, const struct row *row, struct text *out)
+static void put_function(const struct field *field, struct formatter *formatter, const struct row *row,
+			 struct text *out)
 {
 	uint64_t address;
 	const struct symbol *symbol = field_integer(field, row->payload, &address)
-					      ? printer_symbol(scribe_printer(scribe, row), address)
+					      ? printer_symbol(formatter_printer(formatter, row), address)
 					      : NULL;
 
-	text_add(out, symbol ? symbol->name : span_of("0x"));
+	text_add(out, symbol ? symbol->name : slice_of("0x"));
 	if (!symbol)
 		put_hex(field, row, out);
 }
@@ -152,22 +153,22 @@ static void put_arguments(const struct row *row, struct text *out)
 	text_char(out, ')');
 }
 
-static void put_frames(struct scribe *scribe, const struct row *row, struct text *out)
+static void put_frames(struct formatter *formatter, const struct row *row, struct text *out)
 {
-	frames_print(scribe_frames(scribe, row), "\n => ", "\n => ", out);
+	frames_print(formatter_frames(formatter, row), "\n => ", "\n => ", out);
 }
 
-static void put_body(const struct style *style, struct scribe *scribe, const struct row *row, struct text *out)
+static void put_body(const struct style *style, struct formatter *formatter, const struct row *row, struct text *out)
 {
 	text_add_padded(out, style->label);
 	switch (style->layout) {
 	case LAYOUT_FUNCTION:
-		put_function(style->first, scribe, row, out);
+		put_function(style->first, formatter, row, out);
 		text_string(out, " <-");
-		put_function(style->second, scribe, row, out);
+		put_function(style->second, formatter, row, out);
 		break;
 	case LAYOUT_STACK:
-		put_frames(scribe, row, out);
+		put_frames(formatter, row, out);
 		break;
 	case LAYOUT_SYSCALL_ENTRY:
 		put_arguments(row, out);
@@ -176,7 +177,7 @@ static void put_body(const struct style *style, struct scribe *scribe, const str
 		put_hex(style->first, row, out);
 		break;
 	default:
-		scribe_text(scribe, row, out);
+		formatter_text(formatter, row, out);
 	}
 }
 
@@ -207,7 +208,7 @@ static bool has_line(const struct row *row)
 	return obstacle(row) == OMISSION_COUNT;
 }
 
-static void format(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
+static void format(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
 		   struct text *out)
 {
 	const struct writing *writing = context;
@@ -224,18 +225,18 @@ static void format(const void *context, struct scribe *scribe, const struct row 
 	}
 	if (UNLIKELY(row->stream->buffer->number))
 		omit(omissions, OMITTED_INSTANCE);
-	put_context(scribe, row, out);
-	put_body(&writing->styles[row->type->number], scribe, row, out);
+	put_context(formatter, row, out);
+	put_body(&writing->styles[row->type->number], formatter, row, out);
 	if (row_has_chain(row)) {
 		text_char(out, '\n');
-		put_context(scribe, row, out);
+		put_context(formatter, row, out);
 		text_string(out, "<stack trace>");
-		put_frames(scribe, row, out);
+		put_frames(formatter, row, out);
 	}
 	text_char(out, '\n');
 }
 
-static bool consume(void *context, struct span text, double progress)
+static bool consume(void *context, struct slice text, double progress)
 {
 	return export_write(context, text) && export_advance(context, progress);
 }
@@ -249,9 +250,9 @@ static bool write_text_buffer(struct export *export)
 
 	if (!recording_load_text(recording, recording->buffers.at[0]->text, &text, &(struct error){ 0 }))
 		omit(&export->omissions, OMITTED_DAMAGED_TEXT);
-	escape_lines(&escaped, text_span(&text));
+	escape_lines(&escaped, text_slice(&text));
 	export_describe_damage(export, damage_comment, &escaped);
-	return export_write(export, text_span(&escaped));
+	return export_write(export, text_slice(&escaped));
 }
 
 struct tally {
@@ -260,15 +261,15 @@ struct tally {
 };
 
 /* A word for each row: 0 for an event, or the number that a mark says were lost. */
-static void format_tally(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
+static void format_tally(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
 			 struct text *out)
 {
-	(void)context, (void)scribe, (void)previous_time;
+	(void)context, (void)formatter, (void)previous_time;
 	if (row->mark ? row->mark->lost > 0 : has_line(row))
 		text_binary(out, row->mark ? (uint64_t)row->mark->lost : 0, sizeof(uint64_t), false);
 }
 
-static bool consume_tally(void *context, struct span words, double progress)
+static bool consume_tally(void *context, struct slice words, double progress)
 {
 	struct tally *tally = context;
 
@@ -295,18 +296,18 @@ static bool count_events(struct export *export, uint64_t *lost)
 {
 	struct recording *recording = export->trace->recording;
 	struct tally tally = { export, lost };
-	struct batch batch = export_batch(export);
+	struct ordered_pass ordered_pass = export_ordered_pass(export);
 
 	if (export_is_whole(export) && recording->sources.count == 1 && has_only_cpu_streams(recording)) {
 		export->events = trace_totals(export->trace).events;
 		*lost = trace_totals(export->trace).lost;
 		return true;
 	}
-	batch.format = format_tally;
-	batch.consume = consume_tally;
-	batch.consume_context = &tally;
+	ordered_pass.format = format_tally;
+	ordered_pass.consume = consume_tally;
+	ordered_pass.consume_context = &tally;
 	export_begin_stage(export, 0.2);
-	return batch_run_with_losses(&batch);
+	return ordered_pass_run_with_losses(&ordered_pass);
 }
 
 static bool write_header(struct export *export, const struct cut *cut)
@@ -321,27 +322,27 @@ static bool write_header(struct export *export, const struct cut *cut)
 	export_describe_damage(export, damage_comment, &header);
 	cut_write_filter(cut, "# ", &header);
 	text_string(&header, legend);
-	return export_write(export, text_span(&header));
+	return export_write(export, text_slice(&header));
 }
 
 static bool write_rows(struct export *export)
 {
 	const struct catalog *catalog = &export->trace->recording->catalog;
 	struct writing writing = { export, NEW_ARRAY(struct style, catalog->types.count) };
-	struct batch batch = export_batch(export);
+	struct ordered_pass ordered_pass = export_ordered_pass(export);
 
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
 		SCOPED(text) label = { 0 };
 
 		writing.styles[i] = style_of(catalog->types.at[i], &label);
-		writing.styles[i].label = arena_span(&writing.arena, text_span(&label));
+		writing.styles[i].label = arena_slice(&writing.arena, text_slice(&label));
 	}
-	batch.format = format;
-	batch.format_context = &writing;
-	batch.consume = consume;
-	batch.consume_context = export;
+	ordered_pass.format = format;
+	ordered_pass.format_context = &writing;
+	ordered_pass.consume = consume;
+	ordered_pass.consume_context = export;
 	export_begin_stage(export, 1);
-	bool is_written = batch_run_with_losses(&batch);
+	bool is_written = ordered_pass_run_with_losses(&ordered_pass);
 
 	free(writing.styles);
 	arena_free(&writing.arena);
@@ -362,5 +363,5 @@ bool ftrace_export(struct export *export)
 		return false;
 	/* It comes last, so that the events are what a reader sees first. */
 	cut_write_record(&cut, "# ", &ending);
-	return write_header(export, &cut) && write_rows(export) && export_write(export, text_span(&ending));
+	return write_header(export, &cut) && write_rows(export) && export_write(export, text_slice(&ending));
 }

@@ -1,7 +1,7 @@
 /* Writing FILE.trnav beside a recording. */
 #pragma once
 
-#include "model/state/chronicle.h"
+#include "model/state/state_history.h"
 
 /* It appears whole or not at all, and nobody can read it who cannot read the recording. */
-bool index_file_write(const struct chronicle *chronicle, struct error *err);
+bool index_file_write(const struct state_history *history, struct error *err);

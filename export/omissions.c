@@ -1,6 +1,6 @@
 #include "export/omissions.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 
 #define OMISSION_WORDS(id, noun, fate) { noun, fate },
 

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 /* Each reads as: a count, the noun, and what became of them. Up to LATENCY_LINE, they are whole events. */
 #define OMISSIONS(X)                                                                                \

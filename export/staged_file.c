@@ -34,7 +34,7 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 
 static char *name_beside(const char *path, const char *name)
 {
-	return memory_printf("%.*s%s", (int)(span_basename(span_of(path)).at - path), path, name);
+	return memory_printf("%.*s%s", (int)(slice_basename(slice_of(path)).at - path), path, name);
 }
 
 static char *temporary_name(const char *path)
@@ -54,8 +54,8 @@ static bool lies_within(const char *path, const char *folder)
 {
 	char *parent = name_beside(path, ".");
 	char *inner = realpath(parent, NULL), *outer = realpath(folder, NULL);
-	struct span rest = span_of(inner ? inner : "");
-	bool is_within = inner && outer && span_eat(&rest, outer) && (!rest.len || rest.at[0] == '/');
+	struct slice rest = slice_of(inner ? inner : "");
+	bool is_within = inner && outer && slice_eat(&rest, outer) && (!rest.len || rest.at[0] == '/');
 
 	free(parent);
 	free(inner);
@@ -132,7 +132,7 @@ static bool is_recognised(const struct folder_kind *kind, int folder, const char
 	ssize_t size = read(fd, head, sizeof(head));
 
 	close(fd);
-	return size >= 0 && kind->recognise(member, (struct span){ head, (size_t)size });
+	return size >= 0 && kind->recognise(member, (struct slice){ head, (size_t)size });
 }
 
 static bool inspect_member(void *context, int folder, const char *member)
@@ -285,12 +285,12 @@ bool staged_folder_open(struct staged_file *folder, const char *path, const stru
 	return stage(folder, input, err);
 }
 
-bool staged_file_write(struct staged_file *file, struct span bytes, struct error *err)
+bool staged_file_write(struct staged_file *file, struct slice bytes, struct error *err)
 {
 	return file_write(file->fd, bytes) || staged_file_fail(file, err);
 }
 
-bool staged_file_patch(struct staged_file *file, uint64_t offset, struct span bytes, struct error *err)
+bool staged_file_patch(struct staged_file *file, uint64_t offset, struct slice bytes, struct error *err)
 {
 	return (lseek(file->fd, (off_t)offset, SEEK_SET) >= 0 && file_write(file->fd, bytes) &&
 		lseek(file->fd, 0, SEEK_END) >= 0) ||
@@ -310,7 +310,7 @@ bool staged_file_open_scratch(const struct staged_file *file, struct file *scrat
 	return is_open || staged_file_fail(file, err);
 }
 
-bool staged_folder_append(struct staged_file *folder, const char *member, struct span bytes, struct error *err)
+bool staged_folder_append(struct staged_file *folder, const char *member, struct slice bytes, struct error *err)
 {
 	char *path = memory_printf("%s/%s", folder->temporary_path, member);
 

@@ -10,7 +10,7 @@
 struct folder_kind {
 	const char *name; /* as in "a CTF trace" */
 	const char *main_member;
-	bool (*recognise)(const char *member, struct span head);
+	bool (*recognise)(const char *member, struct slice head);
 };
 
 struct staged_file {
@@ -32,14 +32,14 @@ bool staged_file_open(struct staged_file *file, const char *path, bool may_repla
 bool staged_folder_open(struct staged_file *folder, const char *path, const struct folder_kind *kind, bool may_replace,
 			const struct recording *input, struct error *err);
 
-bool staged_file_write(struct staged_file *file, struct span bytes, struct error *err);
+bool staged_file_write(struct staged_file *file, struct slice bytes, struct error *err);
 /* Over bytes that have been written. */
-bool staged_file_patch(struct staged_file *file, uint64_t offset, struct span bytes, struct error *err);
+bool staged_file_patch(struct staged_file *file, uint64_t offset, struct slice bytes, struct error *err);
 /* A file with no name on the same disk, which the caller closes. */
 bool staged_file_open_scratch(const struct staged_file *file, struct file *scratch, struct error *err);
 
 /* It holds no descriptor for @member, as there may be thousands. */
-bool staged_folder_append(struct staged_file *folder, const char *member, struct span bytes, struct error *err);
+bool staged_folder_append(struct staged_file *folder, const char *member, struct slice bytes, struct error *err);
 
 /* Says that it cannot be written, and why by errno. Returns false. */
 bool staged_file_fail(const struct staged_file *file, struct error *err);

@@ -3,7 +3,7 @@
 
 #include "export/export.h"
 #include "loader/ctf/layout.h"
-#include "model/batch.h"
+#include "model/pass/ordered_pass.h"
 
 bool dat_can_hold(const struct source *source);
 bool dat_export_check(struct export *export);
@@ -22,7 +22,7 @@ void export_begin_stage(struct export *export, double share);
 bool export_advance(struct export *export, double done);
 
 /* For text formats. */
-bool export_write(struct export *export, struct span text);
+bool export_write(struct export *export, struct slice text);
 
 /* Over the rows that are selected. The caller sets how they are formatted and consumed. */
-struct batch export_batch(const struct export *export);
+struct ordered_pass export_ordered_pass(const struct export *export);

@@ -8,4 +8,4 @@
 #define CUT_RECORD_LABEL CUT_LABEL ": " /* before a line of base64 */
 
 /* Takes them from the @lines that begin with @prefix, if there are any. Only while opening. */
-void source_read_cut_comments(struct source *source, struct span lines, const char *prefix);
+void source_read_cut_comments(struct source *source, struct slice lines, const char *prefix);

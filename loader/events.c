@@ -1,8 +1,8 @@
 #include "loader/events.h"
 
-#include "base/escape.h"
+#include "base/text/escape.h"
 
-static struct mark *add_mark(struct events *events, uint16_t type, uint16_t cpu, int64_t time, struct mark mark)
+static struct gap_row *add_mark(struct events *events, uint16_t type, uint16_t cpu, int64_t time, struct gap_row mark)
 {
 	mark.row = (uint32_t)events->rows.count;
 	mark.cpu = cpu;
@@ -15,20 +15,20 @@ static struct mark *add_mark(struct events *events, uint16_t type, uint16_t cpu,
 	return vec_last(events->marks);
 }
 
-struct mark *events_add_loss(struct events *events, uint16_t cpu, int64_t time, int64_t lost, uint64_t offset)
+struct gap_row *events_add_loss(struct events *events, uint16_t cpu, int64_t time, int64_t lost, uint64_t offset)
 {
-	return add_mark(events, TYPE_LOSS, cpu, time, (struct mark){ .lost = lost, .offset = offset });
+	return add_mark(events, TYPE_LOSS, cpu, time, (struct gap_row){ .lost = lost, .offset = offset });
 }
 
-struct mark *events_add_damage(struct events *events, uint16_t cpu, int64_t time, const struct error *cause)
+struct gap_row *events_add_damage(struct events *events, uint16_t cpu, int64_t time, const struct error *cause)
 {
 	SCOPED(text) escaped = { 0 };
 
-	escape_for_display(&escaped, span_of(cause->text));
+	escape_for_display(&escaped, slice_of(cause->text));
 	return add_mark(events, TYPE_DAMAGE, cpu, time,
-			(struct mark){ .lost = COUNT_UNKNOWN,
-				       .offset = cause->offset,
-				       .damage = memory_string(text_terminated(&escaped)) });
+			(struct gap_row){ .lost = COUNT_UNKNOWN,
+					  .offset = cause->offset,
+					  .damage = memory_string(text_terminated(&escaped)) });
 }
 
 void events_clear(struct events *events)
@@ -54,7 +54,7 @@ void events_free(struct events *events)
 
 size_t events_memory(const struct events *events)
 {
-	return events->rows.capacity * sizeof(struct event) + events->marks.capacity * sizeof(struct mark) +
+	return events->rows.capacity * sizeof(struct event) + events->marks.capacity * sizeof(struct gap_row) +
 	       events->order.capacity * sizeof(int64_t) + events->samples.capacity * sizeof(struct sample) +
 	       events->data.capacity;
 }

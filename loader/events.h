@@ -1,9 +1,9 @@
 /* A decoded block: its rows in stream order. A row is an event, or a mark that tells of lost events or of damage. */
 #pragma once
 
+#include "base/containers/vec.h"
 #include "base/error.h"
-#include "base/text.h"
-#include "base/vec.h"
+#include "base/text/text.h"
 #include "loader/event/catalog.h"
 #include "loader/event/sample.h"
 
@@ -26,7 +26,7 @@ struct event {
 	uint16_t type, cpu;
 };
 
-struct mark {
+struct gap_row {
 	uint32_t row;
 	uint16_t cpu;
 	bool is_repeat;	       /* it is for one more CPU of a loss or of damage that is told and counted elsewhere */
@@ -39,7 +39,7 @@ struct mark {
 
 struct events {
 	VEC(struct event) rows;
-	VEC(struct mark) marks;
+	VEC(struct gap_row) marks;
 	struct text data;
 	int32_t last_task; /* the task that the block leaves running, or TASK_CARRIED */
 	/* The running maximum of the times, unless the reader has given an order. Empty where it is each row's own
@@ -52,8 +52,8 @@ struct events {
 };
 
 /* For readers. With NO_TIME the mark takes the time of the next event, or else the last. Valid until the next mark. */
-struct mark *events_add_loss(struct events *events, uint16_t cpu, int64_t time, int64_t lost, uint64_t offset);
-struct mark *events_add_damage(struct events *events, uint16_t cpu, int64_t time, const struct error *cause);
+struct gap_row *events_add_loss(struct events *events, uint16_t cpu, int64_t time, int64_t lost, uint64_t offset);
+struct gap_row *events_add_damage(struct events *events, uint16_t cpu, int64_t time, const struct error *cause);
 
 void events_clear(struct events *events);
 void events_free(struct events *events);
@@ -67,7 +67,7 @@ static inline int64_t events_order(const struct events *events, size_t row)
 	return UNLIKELY(events->order.count) ? events->order.at[row] : events->rows.at[row].time;
 }
 
-static inline struct span events_payload(const struct events *events, const struct event *event)
+static inline struct slice events_payload(const struct events *events, const struct event *event)
 {
-	return (struct span){ events->data.at + (event->size ? event->offset : 0), event->size };
+	return (struct slice){ events->data.at + (event->size ? event->offset : 0), event->size };
 }

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include "loader/ctf/reader.h"
+#include "loader/index/saved_index.h"
+#include "loader/io/spool.h"
+#include "loader/io/unwrap.h"
 #include "loader/perf/reader.h"
-#include "loader/saved_index.h"
-#include "loader/spool.h"
 #include "loader/text/reader.h"
 #include "loader/tracecmd/reader.h"
-#include "loader/unwrap.h"
 
 enum { HEAD_SIZE = 16, STRANGERS_HEAD_SIZE = 512, LONGEST_PREAMBLE = 16 << 20 };
 
@@ -73,7 +73,7 @@ static bool read_head(struct source *source, size_t size, struct error *err)
 static bool is_trace_text(struct source *source, struct error *err)
 {
 	for (size_t size = STRANGERS_HEAD_SIZE; size <= LONGEST_PREAMBLE && read_head(source, size, err); size *= 8) {
-		if (text_reader.recognise(text_span(&source->head)))
+		if (text_reader.recognise(text_slice(&source->head)))
 			return true;
 		if (source->head.len < size)
 			break;
@@ -84,13 +84,13 @@ static bool is_trace_text(struct source *source, struct error *err)
 static const struct reader_ops *choose_reader(struct source *source, struct error *err)
 {
 	for (size_t i = 0; i < COUNT_OF(readers); i++)
-		if (readers[i]->recognise(text_span(&source->head)))
+		if (readers[i]->recognise(text_slice(&source->head)))
 			return readers[i];
 	read_head(source, STRANGERS_HEAD_SIZE, err);
 	for (size_t i = 0; i < COUNT_OF(strangers); i++) {
-		struct span head = span_from(text_span(&source->head), strangers[i].offset);
+		struct slice head = slice_from(text_slice(&source->head), strangers[i].offset);
 
-		if (span_eat(&head, strangers[i].magic))
+		if (slice_eat(&head, strangers[i].magic))
 			error_set(err, NO_OFFSET, "%s", strangers[i].advice);
 	}
 	if (!err->is_set && source_unwrap_capture(source, err) && is_trace_text(source, err))
@@ -108,7 +108,7 @@ static bool open_source(struct source *source, struct error *err)
 	if (!read_head(source, HEAD_SIZE, err) || !source_unwrap(source, err) || !read_head(source, HEAD_SIZE, err))
 		return false;
 	const struct reader_ops *reader = choose_reader(source, err);
-	struct span head = text_span(&source->head);
+	struct slice head = text_slice(&source->head);
 
 	if (!reader || (source->file.is_pipe && !(reader->reads_as_it_comes && reader->reads_as_it_comes(head)) &&
 			!source_copy_pipe(source, err)))

@@ -4,10 +4,10 @@
 #include "loader/recording.h"
 
 struct reader_ops {
-	bool (*recognise)(struct span head);
+	bool (*recognise)(struct slice head);
 
 	/* May be NULL. Can it be read from a pipe as it comes? Otherwise a pipe is first copied to a file. */
-	bool (*reads_as_it_comes)(struct span head);
+	bool (*reads_as_it_comes)(struct slice head);
 
 	/* May be NULL. A directory that has this file is a recording. */
 	const char *file_in_folder;
@@ -36,7 +36,7 @@ struct reader_ops {
 	void (*decode)(const struct block *block, struct events *out);
 
 	/* May be NULL. What the scan has found, for the Buffers pane. */
-	void (*describe_scan)(struct source *source, struct sheet *sheet);
+	void (*describe_scan)(struct source *source, struct property_list *properties);
 
 	bool (*load_text)(struct source *source, uint32_t number, struct text *out, struct error *err);
 
@@ -53,7 +53,7 @@ void recording_seal(struct recording *recording);
 void source_describe_size(struct source *source);
 void source_describe_file(struct source *source);
 
-struct buffer *source_add_buffer(struct source *source, struct span name);
+struct buffer *source_add_buffer(struct source *source, struct slice name);
 
 /* The number by which the recording knows the reader's text @number. Only while opening. */
 uint32_t source_add_text(struct source *source, uint32_t number);
@@ -76,7 +76,7 @@ void stream_end_damaged(struct stream *stream, const struct error *cause);
 void source_end_scan(struct source *source);
 
 /* Lines of "pid name". */
-void source_add_saved_names(struct source *source, struct span lines);
+void source_add_saved_names(struct source *source, struct slice lines);
 void source_add_saved_name(struct source *source, int32_t task, struct task_name name);
 
 /* While opening: see struct open_watcher. */

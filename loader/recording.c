@@ -1,6 +1,6 @@
+#include "loader/index/saved_index.h"
+#include "loader/index/summary.h"
 #include "loader/reader.h"
-#include "loader/saved_index.h"
-#include "loader/summary.h"
 
 struct recording *recording_new(void)
 {
@@ -11,13 +11,14 @@ struct recording *recording_new(void)
 	return recording;
 }
 
-static void gather_sheet(struct sheet *whole, const struct source *source, const struct sheet *part)
+static void gather_property_list(struct property_list *whole, const struct source *source,
+				 const struct property_list *part)
 {
 	bool has_several = recording_has_several(source->recording);
 
 	if (has_several)
-		sheet_toned(sheet_add(whole, 0, "", "%s", source->name), TONE_HEADING);
-	sheet_append(whole, part, has_several);
+		property_list_toned(property_list_add(whole, 0, "", "%s", source->name), TONE_HEADING);
+	property_list_append(whole, part, has_several);
 }
 
 void recording_seal(struct recording *recording)
@@ -30,14 +31,15 @@ void recording_seal(struct recording *recording)
 	vec_each(entry, recording->sources) {
 		struct source *source = *entry;
 
-		recording->name = recording_has_several(recording) ? catalog_name(&recording->catalog, text_span(&name))
-								   : source->path;
+		recording->name = recording_has_several(recording)
+					  ? catalog_name(&recording->catalog, text_slice(&name))
+					  : source->path;
 		recording->cpu_count = MAX(recording->cpu_count, source->cpu_count);
 		recording->catalog.shows_side_band = source->options.shows_side_band;
 		recording->scans_left += !!source->reader->scan;
 		source->is_scanned = !source->reader->scan;
-		gather_sheet(&recording->header, source, &source->header);
-		gather_sheet(&recording->settings, source, &source->settings);
+		gather_property_list(&recording->header, source, &source->header);
+		gather_property_list(&recording->settings, source, &source->settings);
 	}
 }
 
@@ -59,8 +61,8 @@ void recording_close(struct recording *recording)
 	for (uint32_t i = 0; i < recording->stream_count; i++)
 		free_stream(recording_stream(recording, i));
 	slots_free(&recording->streams);
-	sheet_free(&recording->header);
-	sheet_free(&recording->settings);
+	property_list_free(&recording->header);
+	property_list_free(&recording->settings);
 	vec_free(recording->sources);
 	vec_free(recording->texts);
 	vec_free(recording->buffers);

@@ -7,12 +7,12 @@
  */
 #pragma once
 
-#include "base/file.h"
-#include "base/sheet.h"
-#include "base/slots.h"
-#include "loader/event/meaning.h"
+#include "base/containers/property_list.h"
+#include "base/containers/slots.h"
+#include "base/io/file.h"
+#include "loader/event/task_fields.h"
 #include "loader/events.h"
-#include "loader/guessed_names.h"
+#include "loader/index/guessed_names.h"
 
 enum { MAX_CPUS = 8192, MAX_STREAMS = 65536 };
 
@@ -116,7 +116,7 @@ struct open_options {
 	int64_t time_offset;
 	/* For formats that hold no symbols. Either may be NULL. */
 	const char *kallsyms_path, *symfs;
-	struct span kallsyms;
+	struct slice kallsyms;
 };
 
 /* Where and by what it was recorded. Each text is as the file has it, and NULL if it is not told. */
@@ -148,21 +148,21 @@ struct source {
 	const char *description; /* in a word or two, as "v7 zstd" */
 	unsigned cpu_count;	 /* 0 if it is not told */
 	bool may_have_more_cpus; /* the count is only of those that have events */
-	struct sheet header, settings;
+	struct property_list header, settings;
 	struct provenance provenance;
 	struct target target;
-	const struct page_layout *page_layout;	   /* NULL without the kernel's tracing data */
-	struct span printk_text, saved_names_text; /* as the file has them */
-	struct idmap saved_tasks;		   /* numbers @saved_names */
+	const struct page_layout *page_layout;	    /* NULL without the kernel's tracing data */
+	struct slice printk_text, saved_names_text; /* as the file has them */
+	struct idmap saved_tasks;		    /* numbers @saved_names */
 	VEC(struct task_name) saved_names;
 
 	/* If it is a cut. */
-	struct span cut_record;	  /* its coverage, and the state at its start, which are the model's to read */
+	struct slice cut_record;  /* its coverage, and the state at its start, which are the model's to read */
 	int64_t cut_record_shift; /* to add to its times */
 	const char *cut_filter;	  /* safe to display; NULL if it has all the events of its time */
 
 	/* If it is an export of a damaged recording: a line for each fault. */
-	struct span earlier_damage;
+	struct slice earlier_damage;
 
 	/* If its reader scans. */
 	uint64_t expected_size;		/* 0 for a pipe */
@@ -184,9 +184,10 @@ struct remark {
 
 struct recording {
 	VEC(struct source *) sources;
-	const char *name;	       /* for messages: the path, or how many there are */
-	unsigned cpu_count;	       /* the most in any source */
-	struct sheet header, settings; /* of all sources; a LINK_TEXT row has a number for recording_load_text() */
+	const char *name;   /* for messages: the path, or how many there are */
+	unsigned cpu_count; /* the most in any source */
+	struct property_list header,
+		settings; /* of all sources; a LINK_TEXT row has a number for recording_load_text() */
 	VEC(struct text_place) texts;
 	VEC(struct buffer *) buffers;
 	struct catalog catalog;

@@ -1,7 +1,7 @@
 /* The files of a recording, and what their readers may add to it. */
 #include <stdio.h>
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "loader/reader.h"
 
 enum { MOST_DAMAGE_NOTED = 100 };
@@ -9,22 +9,22 @@ enum { MOST_DAMAGE_NOTED = 100 };
 struct source *recording_add_source(struct recording *recording, const char *path)
 {
 	struct source *source = NEW(struct source);
-	struct span whole = span_of(path);
+	struct slice whole = slice_of(path);
 
 	while (whole.len > 1 && whole.at[whole.len - 1] == '/')
 		whole.len--;
 	*source = (struct source){ recording,
 				   (uint32_t)recording->sources.count,
 				   path,
-				   catalog_name(&recording->catalog, span_basename(whole)),
+				   catalog_name(&recording->catalog, slice_basename(whole)),
 				   .file.fd = -1,
 				   .description = "",
 				   .scanned_until = NO_TIME,
 				   .guessed_names.lock = PTHREAD_MUTEX_INITIALIZER };
 	target_init(&source->target);
 	vec_each(other, recording->sources) {
-		if (span_is(span_basename(span_of((*other)->name)), source->name)) {
-			(*other)->name = catalog_name(&recording->catalog, span_of((*other)->path));
+		if (slice_is(slice_basename(slice_of((*other)->name)), source->name)) {
+			(*other)->name = catalog_name(&recording->catalog, slice_of((*other)->path));
 			source->name = catalog_name(&recording->catalog, whole);
 		}
 	}
@@ -36,8 +36,8 @@ void source_free(struct source *source)
 {
 	if (source->reader)
 		source->reader->close(source);
-	sheet_free(&source->header);
-	sheet_free(&source->settings);
+	property_list_free(&source->header);
+	property_list_free(&source->settings);
 	target_free(&source->target);
 	idmap_free(&source->saved_tasks);
 	vec_free(source->saved_names);
@@ -50,18 +50,18 @@ void source_free(struct source *source)
 void source_describe_size(struct source *source)
 {
 	if (!source->file.is_pipe)
-		sheet_add(&source->header, 0, "File size", "%s (%s bytes)", byte_size(source->file.size).text,
-			  grouped(source->file.size).text);
+		property_list_add(&source->header, 0, "File size", "%s (%s bytes)", byte_size(source->file.size).text,
+				  grouped(source->file.size).text);
 }
 
 void source_describe_file(struct source *source)
 {
 	source_describe_size(source);
-	sheet_add(&source->header, 0, "Byte order", "%s-endian",
-		  source->target.swap != HOST_IS_BIG_ENDIAN ? "big" : "little");
+	property_list_add(&source->header, 0, "Byte order", "%s-endian",
+			  source->target.swap != HOST_IS_BIG_ENDIAN ? "big" : "little");
 }
 
-struct buffer *source_add_buffer(struct source *source, struct span name)
+struct buffer *source_add_buffer(struct source *source, struct slice name)
 {
 	struct recording *recording = source->recording;
 	struct buffer *buffer = ARENA_NEW(&recording->catalog.arena, struct buffer);
@@ -124,13 +124,13 @@ void source_end_scan(struct source *source)
 	recording->scans_left--;
 }
 
-void source_add_saved_names(struct source *source, struct span lines)
+void source_add_saved_names(struct source *source, struct slice lines)
 {
 	while (lines.len) {
-		struct span line = span_until_nul(span_cut(&lines, '\n'));
+		struct slice line = slice_until_nul(slice_cut(&lines, '\n'));
 		uint64_t task;
 
-		if (span_eat_number(&line, 10, &task) && span_eat(&line, " ") && !span_is(line, "<...>") &&
+		if (slice_eat_number(&line, 10, &task) && slice_eat(&line, " ") && !slice_is(line, "<...>") &&
 		    task <= INT32_MAX)
 			source_add_saved_name(source, (int32_t)task, task_name_from(line));
 	}

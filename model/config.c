@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/xdg.h"
+#include "base/io/file.h"
+#include "base/io/xdg.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -18,7 +18,7 @@ static const struct {
 	{ "[columns]", CONFIG_COLUMNS }, { "[filters]", CONFIG_FILTERS },
 };
 
-size_t config_name_length(struct span text)
+size_t config_name_length(struct slice text)
 {
 	size_t len = 0;
 
@@ -28,10 +28,10 @@ size_t config_name_length(struct span text)
 	return len;
 }
 
-const struct setting *config_find(const struct config *config, enum config_section section, struct span name)
+const struct setting *config_find(const struct config *config, enum config_section section, struct slice name)
 {
 	vec_each(setting, config->settings)
-		if (setting->section == section && span_is_in_any_case(name, setting->name))
+		if (setting->section == section && slice_is_in_any_case(name, setting->name))
 			return setting;
 	return NULL;
 }
@@ -44,27 +44,27 @@ bool config_blame(const struct config *config, unsigned line, struct error *err)
 bool config_fail_unknown(const char *what, const struct nearest *nearest, struct error *err)
 {
 	if (nearest->best.len)
-		return error_set(err, NO_OFFSET, "no %s \"%.*s\"; did you mean %.*s?", what, SPAN_ARGS(nearest->wanted),
-				 SPAN_ARGS(nearest->best));
-	return error_set(err, NO_OFFSET, "no %s \"%.*s\"", what, SPAN_ARGS(nearest->wanted));
+		return error_set(err, NO_OFFSET, "no %s \"%.*s\"; did you mean %.*s?", what,
+				 SLICE_ARGS(nearest->wanted), SLICE_ARGS(nearest->best));
+	return error_set(err, NO_OFFSET, "no %s \"%.*s\"", what, SLICE_ARGS(nearest->wanted));
 }
 
-static bool read_heading(struct span text, enum config_section *section, struct error *err)
+static bool read_heading(struct slice text, enum config_section *section, struct error *err)
 {
 	for (size_t i = 0; i < COUNT_OF(headings); i++) {
 		*section = headings[i].section;
-		if (span_is_in_any_case(text, headings[i].heading))
+		if (slice_is_in_any_case(text, headings[i].heading))
 			return true;
 	}
 	return error_set(err, NO_OFFSET, "expected [keys], [colours], [columns] or [filters], alone on its line");
 }
 
-static bool read_setting(struct config *config, enum config_section section, struct span text, unsigned line)
+static bool read_setting(struct config *config, enum config_section section, struct slice text, unsigned line)
 {
-	struct span name = { text.at, config_name_length(text) }, value = span_trim(span_from(text, name.len));
+	struct slice name = { text.at, config_name_length(text) }, value = slice_trim(slice_from(text, name.len));
 	const struct setting *earlier = config_find(config, section, name);
 
-	if (!name.len || !span_eat(&value, "="))
+	if (!name.len || !slice_eat(&value, "="))
 		return error_set(&config->fault, NO_OFFSET,
 				 "expected NAME = VALUE, with only letters, digits, - and _ in the name");
 	if (section == CONFIG_SECTION_COUNT)
@@ -78,35 +78,35 @@ static bool read_setting(struct config *config, enum config_section section, str
 	for (char *letter = lowered; *letter; letter++)
 		*letter = (char)tolower(*letter);
 	vec_push(config->settings,
-		 (struct setting){ section, lowered, arena_string(&config->arena, span_trim(value)), line });
+		 (struct setting){ section, lowered, arena_string(&config->arena, slice_trim(value)), line });
 	return true;
 }
 
 /* It ends with LF, CR LF or CR. */
-static struct span take_line(struct span *rest)
+static struct slice take_line(struct slice *rest)
 {
-	struct span line = { rest->at, 0 };
+	struct slice line = { rest->at, 0 };
 
 	while (line.len < rest->len && line.at[line.len] != '\r' && line.at[line.len] != '\n')
 		line.len++;
-	*rest = span_from(*rest, line.len);
-	span_eat(rest, "\r");
-	span_eat(rest, "\n");
+	*rest = slice_from(*rest, line.len);
+	slice_eat(rest, "\r");
+	slice_eat(rest, "\n");
 	return line;
 }
 
-static void parse(struct config *config, const char *path, struct span contents)
+static void parse(struct config *config, const char *path, struct slice contents)
 {
 	enum config_section section = CONFIG_SECTION_COUNT;
 
-	config->path = arena_string(&config->arena, span_of(path));
-	span_eat(&contents, BYTE_ORDER_MARK);
+	config->path = arena_string(&config->arena, slice_of(path));
+	slice_eat(&contents, BYTE_ORDER_MARK);
 	for (unsigned line = 1; contents.len && !config->fault.is_set; line++) {
-		struct span text = span_trim(take_line(&contents));
+		struct slice text = slice_trim(take_line(&contents));
 
 		if (!text.len || text.at[0] == '#' || text.at[0] == ';')
 			continue;
-		if (span_until_nul(text).len < text.len)
+		if (slice_until_nul(text).len < text.len)
 			error_set(&config->fault, NO_OFFSET,
 				  "this is not UTF-8 text, but perhaps UTF-16; save it as UTF-8");
 		else if (text.at[0] == '[')
@@ -141,7 +141,7 @@ void config_load(struct config *config)
 	if (!xdg_path("XDG_CONFIG_HOME", ".config", "config", &path) || access(text_terminated(&path), F_OK) < 0)
 		return;
 	if (read_file(path.at, &contents, &config->fault))
-		parse(config, path.at, text_span(&contents));
+		parse(config, path.at, text_slice(&contents));
 	else
 		error_wrap(&config->fault, "%s", path.at);
 }

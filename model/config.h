@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
+#include "base/containers/vec.h"
 #include "base/error.h"
-#include "base/nearest.h"
-#include "base/vec.h"
+#include "base/text/nearest.h"
 
 enum config_section { CONFIG_KEYS, CONFIG_COLOURS, CONFIG_COLUMNS, CONFIG_FILTERS, CONFIG_SECTION_COUNT };
 
@@ -30,10 +30,10 @@ void config_load(struct config *config);
 void config_free(struct config *config);
 
 /* The length of the name that @text begins with. */
-size_t config_name_length(struct span text);
+size_t config_name_length(struct slice text);
 
 /* In either case. NULL if there is none. */
-const struct setting *config_find(const struct config *config, enum config_section section, struct span name);
+const struct setting *config_find(const struct config *config, enum config_section section, struct slice name);
 
 /* Put the file and the line before the cause that @err has. Returns false. */
 bool config_blame(const struct config *config, unsigned line, struct error *err);

@@ -1,8 +1,8 @@
 #include "model/names.h"
 
-#include "base/heap.h"
-#include "loader/indexer.h"
-#include "loader/summary.h"
+#include "base/containers/heap.h"
+#include "loader/index/indexer.h"
+#include "loader/index/summary.h"
 #include "model/coverage/cut_record.h"
 #include "model/renames.h"
 
@@ -397,7 +397,7 @@ struct name_answer names_at(struct names *names, const struct source *source, in
 
 	if (task_id <= 0) {
 		answer.is_known = task_id == 0;
-		answer.name = task_name_from(span_of(answer.is_known ? "<idle>" : ""));
+		answer.name = task_name_from(slice_of(answer.is_known ? "<idle>" : ""));
 		return answer;
 	}
 	pthread_mutex_lock(&names->lock);

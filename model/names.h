@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "loader/cache.h"
-#include "model/position.h"
+#include "loader/index/cache.h"
+#include "model/order/position.h"
 
 struct name_answer {
 	struct task_name name;

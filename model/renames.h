@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/vec.h"
-#include "loader/event/meaning.h"
+#include "base/containers/vec.h"
+#include "loader/event/task_fields.h"
 
 struct rename_candidate {
 	int32_t task;

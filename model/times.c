@@ -51,31 +51,31 @@ struct short_text brief_duration_text(int64_t duration, bool is_in_ticks)
 	return result;
 }
 
-static struct span eat_digits(struct span *text)
+static struct slice eat_digits(struct slice *text)
 {
-	struct span digits = { text->at, 0 };
+	struct slice digits = { text->at, 0 };
 
 	while (digits.len < text->len && text->at[digits.len] >= '0' && text->at[digits.len] <= '9')
 		digits.len++;
-	*text = span_from(*text, digits.len);
+	*text = slice_from(*text, digits.len);
 	return digits;
 }
 
-static int64_t unit_size(struct span name)
+static int64_t unit_size(struct slice name)
 {
 	for (size_t i = 0; i < COUNT_OF(units); i++)
-		if (span_is(name, units[i].name))
+		if (slice_is(name, units[i].name))
 			return units[i].nanoseconds;
 	return 0;
 }
 
-bool duration_parse(struct span text, bool is_in_ticks, int64_t *duration, struct error *err)
+bool duration_parse(struct slice text, bool is_in_ticks, int64_t *duration, struct error *err)
 {
-	struct span rest = text;
-	bool is_negative = span_eat(&rest, "-");
-	struct span whole = eat_digits(&rest);
-	struct span fraction = span_eat(&rest, ".") ? eat_digits(&rest) : span_of("");
-	int64_t unit = rest.len ? unit_size(span_trim(rest)) : is_in_ticks ? 1 : SECOND;
+	struct slice rest = text;
+	bool is_negative = slice_eat(&rest, "-");
+	struct slice whole = eat_digits(&rest);
+	struct slice fraction = slice_eat(&rest, ".") ? eat_digits(&rest) : slice_of("");
+	int64_t unit = rest.len ? unit_size(slice_trim(rest)) : is_in_ticks ? 1 : SECOND;
 	uint64_t count = 0;
 
 	if (!whole.len && !fraction.len)
@@ -86,7 +86,7 @@ bool duration_parse(struct span text, bool is_in_ticks, int64_t *duration, struc
 	if (!unit)
 		return error_set(err, text.len - rest.len, "expected a unit: s, ms, us or ns");
 	bool overflows =
-		(whole.len && !span_eat_number(&whole, 10, &count)) || __builtin_mul_overflow(count, unit, duration);
+		(whole.len && !slice_eat_number(&whole, 10, &count)) || __builtin_mul_overflow(count, unit, duration);
 
 	for (size_t i = 0; i < fraction.len; i++) {
 		unit /= 10;
@@ -101,9 +101,9 @@ bool duration_parse(struct span text, bool is_in_ticks, int64_t *duration, struc
 	return true;
 }
 
-bool time_parse(struct trace *trace, struct span text, int64_t *time, struct error *err)
+bool time_parse(struct trace *trace, struct slice text, int64_t *time, struct error *err)
 {
-	bool is_relative = span_eat(&text, "+");
+	bool is_relative = slice_eat(&text, "+");
 
 	if (!trace_has_time(trace))
 		return error_set(err, 0, "this recording has no times");

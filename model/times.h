@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "base/number.h"
+#include "base/text/number.h"
 #include "model/trace.h"
 
 /* Wraps instead of overflowing, as a damaged time may be anything. */
@@ -50,7 +50,7 @@ struct short_text brief_duration_text(int64_t duration, bool is_in_ticks); /* 69
  * A number with a unit (s, ms, us, ns), in nanoseconds. Without one it is seconds, or ticks. Exact: no floating point
  * is involved. An error's offset counts from the start of @text.
  */
-bool duration_parse(struct span text, bool is_in_ticks, int64_t *duration, struct error *err);
+bool duration_parse(struct slice text, bool is_in_ticks, int64_t *duration, struct error *err);
 
 /* The same; with a leading + it counts from the first event. */
-bool time_parse(struct trace *trace, struct span text, int64_t *time, struct error *err);
+bool time_parse(struct trace *trace, struct slice text, int64_t *time, struct error *err);

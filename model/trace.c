@@ -1,6 +1,6 @@
 #include "model/trace.h"
 
-#include "model/scribe.h"
+#include "model/formatter.h"
 
 static bool load_symbols(void *context)
 {
@@ -20,7 +20,7 @@ struct trace *trace_start(struct recording *recording, const struct trace_option
 	trace->is_scan_awaited = true;
 	trace->pool = pool_new(options->threads, options->is_interactive);
 	trace->symbol_loading = (struct job){ load_symbols, trace, URGENCY_AWAITED };
-	pthread_mutex_init(&trace->scribes_lock, NULL);
+	pthread_mutex_init(&trace->formatters_lock, NULL);
 	cache_init(&trace->cache);
 	trace->names = names_new(recording, &trace->cache);
 	if (options->is_interactive)
@@ -44,7 +44,7 @@ void trace_close(struct trace *trace)
 {
 	pool_free(trace->pool);
 	indexer_free(&trace->indexer);
-	scribes_free(trace);
+	formatters_free(trace);
 	names_free(trace->names);
 	cache_free(&trace->cache);
 	recording_close(trace->recording);

@@ -1,9 +1,9 @@
 /* An open recording with all that works on it: the pool, the index, the block cache and task names. */
 #pragma once
 
-#include "loader/cache.h"
-#include "loader/indexer.h"
-#include "loader/summary.h"
+#include "loader/index/cache.h"
+#include "loader/index/indexer.h"
+#include "loader/index/summary.h"
 #include "model/names.h"
 
 struct trace_options {
@@ -22,8 +22,8 @@ struct trace {
 
 	struct job symbol_loading;
 	atomic_bool are_symbols_claimed;
-	pthread_mutex_t scribes_lock;
-	struct scribe *idle_scribes;
+	pthread_mutex_t formatters_lock;
+	struct formatter *idle_formatters;
 };
 
 /* One row, decoded. It borrows from a block in the cache. */
@@ -33,8 +33,8 @@ struct row {
 	const struct event_type *type;
 	const struct events *events; /* of its block */
 	const struct event *event;
-	const struct mark *mark; /* NULL if it is an event */
-	struct span payload;
+	const struct gap_row *mark; /* NULL if it is an event */
+	struct slice payload;
 	int32_t task; /* TASK_CARRIED only until its block is stitched */
 };
 
@@ -119,9 +119,9 @@ static inline bool row_has_chain(const struct row *row)
 }
 
 /* The words of the sample's call chain. */
-static inline struct span row_chain(const struct row *row, const struct sample *sample)
+static inline struct slice row_chain(const struct row *row, const struct sample *sample)
 {
-	return (struct span){ row->events->data.at + sample->chain_at, sample->chain_length * sizeof(uint64_t) };
+	return (struct slice){ row->events->data.at + sample->chain_at, sample->chain_length * sizeof(uint64_t) };
 }
 
 /* @position is that of a row. */

@@ -1,11 +1,11 @@
-/* The main loop: take the keys, do a slice of each unfinished job, draw if there is news, and sleep. */
+/* The main loop: take the keys, do a turn of each unfinished job, draw if there is news, and sleep. */
 #include "tui/browser.h"
 
 #include "tui/input.h"
 #include "tui/saving.h"
 #include "tui/state.h"
 
-#define SLICE (5 * MILLISECOND)
+#define TURN (5 * MILLISECOND)
 #define PROGRESS_INTERVAL (100 * MILLISECOND)
 #define LONGEST_WITHOUT_FRAME (50 * MILLISECOND)
 /* A key that follows another this soon is typed ahead: it is meant for the row that the cursor is on its way to. */
@@ -47,7 +47,7 @@ static void take_in_index(struct browser *browser)
 	viewport_select(viewport, viewport->selection);
 	browser->is_fill_stopped = false;
 	browser->knows_index = true;
-	chronicling_start(browser);
+	history_task_start(browser);
 }
 
 /* A scan may find rows that belong between those on the screen. */
@@ -115,7 +115,7 @@ static void work(struct browser_loop *loop, int64_t deadline)
 	note(loop, status_work(browser, deadline));
 	note(loop, strip_work(browser));
 	note(loop, durations_work(browser, deadline, &loop->has_news));
-	note(loop, survey_poll(&browser->census->survey) ? PACE_DONE : PACE_WAITING);
+	note(loop, survey_poll(&browser->event_counts->survey) ? PACE_DONE : PACE_WAITING);
 	loop->has_news |= loop->unfinished != was_unfinished >> 1 ||
 			  (was_unfinished && clock_now() >= loop->last_frame + PROGRESS_INTERVAL);
 	/* The views are costly to renew, so they wait for a frame unless one is waiting for something itself. */
@@ -207,7 +207,7 @@ static void take_keys(struct browser_loop *loop)
 		loop->last_key = clock_now();
 		loop->has_news = true;
 		if (loop->held_taken < loop->held.count && !browser->prompt.ops)
-			work(loop, loop->last_key + SLICE);
+			work(loop, loop->last_key + TURN);
 	}
 }
 
@@ -229,7 +229,7 @@ static bool take_turn(struct browser_loop *loop)
 	struct browser *browser = &loop->browser;
 
 	take_keys(loop);
-	work(loop, clock_now() + SLICE);
+	work(loop, clock_now() + TURN);
 	if (browser->is_quitting && !browser->saving)
 		return false;
 	if (loop->has_news && !terminal_is_behind()) {
@@ -275,23 +275,23 @@ static void browser_free(struct browser *browser)
 	search_free(&browser->search);
 	viewport_free(&browser->viewport);
 	marks_free(&browser->marks);
-	census_free(browser->census);
-	/* A count would keep the pool from the last steps of the chronicle. */
+	event_counts_free(browser->event_counts);
+	/* A count would keep the pool from the last steps of the state history. */
 	while (browser->filtering.stack->layers.count)
 		filter_stack_remove(browser->filtering.stack, browser->filtering.stack->layers.count - 1);
 	filtering_free(&browser->filtering);
 	durations_free(&browser->durations);
-	chronicling_free(&browser->chronicling);
+	history_task_free(&browser->history_task);
 	prompt_free(&browser->prompt);
 	line_free(&browser->status.notice);
-	scribe_return(browser->scribe);
+	formatter_return(browser->formatter);
 }
 
 static void take_trace(struct browser_loop *loop, struct filter_stack *stack)
 {
 	struct trace *trace = stack->trace;
 
-	*loop = (struct browser_loop){ { trace, scribe_borrow(trace, PRINT_ONE_LINE), census_new(trace, NULL),
+	*loop = (struct browser_loop){ { trace, formatter_borrow(trace, PRINT_ONE_LINE), event_counts_new(trace, NULL),
 					 .viewport = { trace, .anchor = POSITION_START }, .wants_letter = ACT_NONE },
 				       loop->held,
 				       .last_key = clock_now(),
@@ -320,7 +320,7 @@ void browser_change(struct browser_loop *loop, struct filter_stack *stack)
 {
 	browser_free(&loop->browser);
 	take_trace(loop, stack);
-	work(loop, clock_now() + SLICE);
+	work(loop, clock_now() + TURN);
 }
 
 void browser_end(struct browser_loop *loop)

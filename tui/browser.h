@@ -1,7 +1,7 @@
 /* The terminal browser. All of these are for the main thread. */
 #pragma once
 
-#include "model/filter_stack.h"
+#include "model/filter/filter_stack.h"
 
 struct browser_loop;
 

@@ -6,18 +6,18 @@
 #include "tui/saving.h"
 #include "tui/state.h"
 
-#define FACET_WORDS "events tasks cpus buffers"
+#define DIMENSION_WORDS "events tasks cpus buffers"
 #define TIME_WORDS "absolute relative delta"
 
 /* The place of the first of @words that begins with @typed. */
 static bool choose_word(const char *words, const char *typed, unsigned *index, struct error *fault)
 {
-	struct span rest = span_of(words);
+	struct slice rest = slice_of(words);
 
 	for (*index = 0; rest.len; ++*index) {
-		struct span word = span_cut(&rest, ' ');
+		struct slice word = slice_cut(&rest, ' ');
 
-		if (span_eat(&word, typed))
+		if (slice_eat(&word, typed))
 			return true;
 	}
 	return error_set(fault, 0, "expected one of: %s", words);
@@ -50,7 +50,7 @@ static bool run_goto(struct browser *browser, const char *argument, bool insists
 			error_set(fault, 0, "expected 0%% to 100%%");
 	} else {
 		jump.kind = JUMP_EDGE;
-		time_parse(browser->trace, span_of(argument), &jump.from.time, fault);
+		time_parse(browser->trace, slice_of(argument), &jump.from.time, fault);
 	}
 	if (fault->is_set)
 		return false;
@@ -69,7 +69,7 @@ static bool run_state(struct browser *browser, const char *argument, bool insist
 	int64_t time;
 
 	(void)insists;
-	if (!time_parse(browser->trace, span_of(argument), &time, fault))
+	if (!time_parse(browser->trace, slice_of(argument), &time, fault))
 		return false;
 	if (time < columns_first_time(browser))
 		return error_set(fault, 0, "no event is that early; + counts from the start");
@@ -85,9 +85,9 @@ static bool run_state(struct browser *browser, const char *argument, bool insist
 static bool expand_path(const char *name, size_t at, struct text *path, struct error *fault)
 {
 	const char *home = getenv("HOME");
-	struct span rest = span_of(name);
+	struct slice rest = slice_of(name);
 
-	if (home && span_eat(&rest, "~/"))
+	if (home && slice_eat(&rest, "~/"))
 		text_printf(path, "%s/", home);
 	text_add(path, rest);
 	return name[0] || error_set(fault, at, "expected the name of a file");
@@ -106,7 +106,7 @@ static const char *take_word(const char *argument, size_t *at, struct text *word
 {
 	size_t len = strcspn(argument + *at, " ");
 
-	text_add(word, (struct span){ argument + *at, len });
+	text_add(word, (struct slice){ argument + *at, len });
 	*at += len + strspn(argument + *at + len, " ");
 	return text_terminated(word);
 }
@@ -162,7 +162,7 @@ static bool run_cut(struct browser *browser, const char *argument, bool insists,
 
 	if (!cursor || !trace_has_time(browser->trace))
 		return error_set(fault, NO_OFFSET, "there is no time under the cursor to cut round");
-	if (!duration_parse(span_of(take_word(argument, &at, &word)), trace_is_in_ticks(browser->trace), &length,
+	if (!duration_parse(slice_of(take_word(argument, &at, &word)), trace_is_in_ticks(browser->trace), &length,
 			    fault))
 		return false;
 	if (length <= 0 || __builtin_sub_overflow(cursor->time, length / 2, &first) ||
@@ -185,11 +185,11 @@ static bool run_write_all(struct browser *browser, const char *argument, bool in
 
 static bool run_pick(struct browser *browser, const char *argument, bool insists, struct error *fault)
 {
-	unsigned facet;
+	unsigned dimension;
 
 	(void)insists;
-	if (choose_word(FACET_WORDS, argument, &facet, fault))
-		picker_view_open(browser, facet);
+	if (choose_word(DIMENSION_WORDS, argument, &dimension, fault))
+		picker_view_open(browser, dimension);
 	return !fault->is_set;
 }
 
@@ -218,7 +218,7 @@ const struct browser_command browser_commands[] = {
 	{ "export", "FORMAT FILE", "As dat, ctf, ftrace or folded: from the mark to here, or all; export! replaces",
 	  run_export, EXPORT_FORMAT_WORDS },
 	{ "cut", "LENGTH FILE", "Save 50ms, say, round the cursor as a recording; cut! replaces", run_cut },
-	{ "pick", "LIST", "Pick from events, tasks, cpus or buffers", run_pick, FACET_WORDS },
+	{ "pick", "LIST", "Pick from events, tasks, cpus or buffers", run_pick, DIMENSION_WORDS },
 	{ "time", "MODE", "Show times as absolute, relative or delta", run_time, TIME_WORDS },
 	{ "quit", "", "Quit", run_quit },
 	{ NULL },
@@ -253,27 +253,27 @@ static bool accept(struct browser *browser, const char *text, struct error *faul
 
 	if (!command)
 		return error_set(fault, 0, "no such command; %s lists them", key_of(ACT_COMPLETE).text);
-	text_add(&argument, span_trim(span_of(text + argument_at)));
-	if (!span_trim(span_of(text)).len || command->run(browser, text_terminated(&argument), insists, fault))
+	text_add(&argument, slice_trim(slice_of(text + argument_at)));
+	if (!slice_trim(slice_of(text)).len || command->run(browser, text_terminated(&argument), insists, fault))
 		return true;
 	if (fault->offset != NO_OFFSET)
 		fault->offset += argument_at;
 	return false;
 }
 
-static void complete(struct browser *browser, struct span typed, struct completion *out)
+static void complete(struct browser *browser, struct slice typed, struct completion *out)
 {
 	bool insists;
 	const struct browser_command *command = find_command(typed.at, &out->start, &insists);
 
 	(void)browser;
-	if (!span_contains(typed, " ")) {
+	if (!slice_contains(typed, " ")) {
 		out->start = 0;
 		for (command = browser_commands; command->name; command++)
-			completion_offer(out, typed, span_of(command->name));
+			completion_offer(out, typed, slice_of(command->name));
 	} else if (command && command->words && out->start <= typed.len) {
-		for (struct span rest = span_of(command->words); rest.len;)
-			completion_offer(out, typed, span_cut(&rest, ' '));
+		for (struct slice rest = slice_of(command->words); rest.len;)
+			completion_offer(out, typed, slice_cut(&rest, ' '));
 	}
 	completion_sort(out);
 }

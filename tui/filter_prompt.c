@@ -12,7 +12,7 @@ static struct choices with_typed(const struct filtering *filtering, const char *
 	struct choice *choice = &wanted.list.at[filtering->edited];
 
 	*choice = (struct choice){ text, choice->is_inverted };
-	if (!span_trim(span_of(text)).len)
+	if (!slice_trim(slice_of(text)).len)
 		choices_remove(&wanted, filtering->edited);
 	return wanted;
 }
@@ -60,9 +60,10 @@ static void describe(struct browser *browser, struct line *out)
 		line_printf(out, ROLE_ACCENT, "  %s", remark_on_typed(browser));
 }
 
-void filter_prompt_complete(struct browser *browser, struct span typed, struct completion *out)
+void filter_prompt_complete(struct browser *browser, struct slice typed, struct completion *out)
 {
-	filter_complete(browser->trace, survey_poll(&browser->census->survey) ? browser->census : NULL, typed, out);
+	filter_complete(browser->trace, survey_poll(&browser->event_counts->survey) ? browser->event_counts : NULL,
+			typed, out);
 }
 
 void filter_prompt_open(struct browser *browser, size_t index)

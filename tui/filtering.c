@@ -50,7 +50,7 @@ void filtering_resume_count(struct filtering *filtering)
 static void keep_texts(struct filtering *filtering)
 {
 	vec_each(choice, filtering->chosen.list)
-		choice->text = arena_string(&filtering->texts, span_of(choice->text));
+		choice->text = arena_string(&filtering->texts, slice_of(choice->text));
 }
 
 /* All that is built on the selection that is shown must go before that does. */
@@ -112,7 +112,7 @@ bool filtering_preview(struct browser *browser, const struct choices *wanted, st
 	struct filter **filters = NEW_ARRAY(struct filter *, count);
 
 	for (parsed = kept; parsed < count; parsed++)
-		if (!(filters[parsed] = filter_parse(browser->trace, span_of(wanted->list.at[parsed].text), err)))
+		if (!(filters[parsed] = filter_parse(browser->trace, slice_of(wanted->list.at[parsed].text), err)))
 			break;
 	if (parsed < count) {
 		while (parsed--)
@@ -243,9 +243,9 @@ void filtering_toggle_side_band(struct browser *browser)
 	screen_reveal_events(&browser->screen);
 	let_go(browser);
 	strip_free(&browser->strip);
-	census_free(browser->census);
+	event_counts_free(browser->event_counts);
 	filter_stack_show_side_band(browser->filtering.stack, !catalog->shows_side_band);
-	browser->census = census_new(browser->trace, NULL);
+	browser->event_counts = event_counts_new(browser->trace, NULL);
 	filtering_resume_count(&browser->filtering);
 	take_up(browser);
 	notify(browser, ROLE_TEXT, "the side band is %s", catalog->shows_side_band ? "shown" : "hidden");
@@ -270,7 +270,7 @@ enum admission filtering_admits(const struct filtering *filtering, const struct 
 
 	vec_each(layer, filtering->stack->layers) {
 		if (layer->is_off ||
-		    filter_judge_type(layer->filter, type->number) != (layer->is_inverted ? VERDICT_YES : VERDICT_NO))
+		    filter_evaluate_type(layer->filter, type->number) != (layer->is_inverted ? MATCH_YES : MATCH_NO))
 			continue;
 		if (!type_is_stack(type) || !filtering->stack->stacks_follow_owners ||
 		    filter_names_stacks(layer->filter))

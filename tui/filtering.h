@@ -1,8 +1,8 @@
 /* The user's filters: changing them, undoing that, and looking past them. */
 #pragma once
 
-#include "model/filter_stack.h"
-#include "tui/viewport.h"
+#include "model/filter/filter_stack.h"
+#include "tui/events/viewport.h"
 
 struct browser;
 

@@ -1,6 +1,6 @@
 #include "tui/hints.h"
 
-#include "model/overview.h"
+#include "report/overview.h"
 #include "tui/state.h"
 
 enum { RANK_COUNT = 16 };
@@ -32,7 +32,7 @@ static bool is_useful(struct browser *browser, enum action action)
 		return browser->marks.trail.count && vec_last(browser->marks.trail)->tab != TAB_EVENTS;
 	case ACT_FOLD:
 	case ACT_LONGEST_CALLEE:
-		return browser->census->survey.is_done && graph_rows_may_occur(browser);
+		return browser->event_counts->survey.is_done && graph_rows_may_occur(browser);
 	case ACT_STATE_PANE:
 		return !screen->stack.count && screen->aside != screen->tabs[TAB_STATE];
 	case ACT_TIMELINE_PANE:

@@ -1,7 +1,7 @@
 /* The keys that are most useful just now, as many as fit. */
 #pragma once
 
-#include "tui/line.h"
+#include "tui/term/line.h"
 
 struct browser;
 

@@ -2,9 +2,9 @@
 
 #include "tui/commands.h"
 #include "tui/filter_prompt.h"
-#include "tui/list.h"
 #include "tui/saving.h"
 #include "tui/state.h"
+#include "tui/widgets/list.h"
 
 enum { WHEEL_STEPS = 3 };
 
@@ -80,7 +80,7 @@ static void perform_anywhere(struct browser *browser, enum action action)
 		filter_prompt_open(browser, browser->filtering.chosen.list.count);
 		break;
 	case ACT_PICK:
-		picker_view_open(browser, FACET_EVENT);
+		picker_view_open(browser, DIMENSION_EVENT);
 		break;
 	case ACT_FILTER_PANEL:
 		toggle_view(screen, filters_view_new(browser));

@@ -1,7 +1,7 @@
 /* From a key or a mouse event to what it does. */
 #pragma once
 
-#include "tui/terminal.h"
+#include "tui/term/terminal.h"
 
 struct browser;
 

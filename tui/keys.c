@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 #define ACTION_ROW(id, scope, ...) { SCOPE_##scope, #id, __VA_ARGS__ },
 struct key_binding key_bindings[ACT_NONE] = { ACTIONS(ACTION_ROW) };
@@ -33,8 +33,8 @@ const struct scope_title scopes_in_order[SCOPE_COUNT] = {
 
 static bool has_key(const struct key_binding *binding, const char *key)
 {
-	for (struct span rest = span_of(binding->keys); rest.len;)
-		if (span_is(span_cut(&rest, ' '), key))
+	for (struct slice rest = slice_of(binding->keys); rest.len;)
+		if (slice_is(slice_cut(&rest, ' '), key))
 			return true;
 	return false;
 }
@@ -53,20 +53,20 @@ enum action action_of_key(unsigned scopes, const char *key)
 	return found;
 }
 
-static bool types_text(struct span key)
+static bool types_text(struct slice key)
 {
-	return key.len == 1 || span_is(key, "Space");
+	return key.len == 1 || slice_is(key, "Space");
 }
 
 static struct key_name first_key(enum action action, bool may_type_text)
 {
 	struct key_name name = { NO_KEY };
 
-	for (struct span rest = span_of(key_bindings[action].keys); rest.len;) {
-		struct span key = span_cut(&rest, ' ');
+	for (struct slice rest = slice_of(key_bindings[action].keys); rest.len;) {
+		struct slice key = slice_cut(&rest, ' ');
 
 		if (may_type_text || !types_text(key)) {
-			snprintf(name.text, sizeof(name.text), "%.*s", SPAN_ARGS(key));
+			snprintf(name.text, sizeof(name.text), "%.*s", SLICE_ARGS(key));
 			break;
 		}
 	}
@@ -94,13 +94,13 @@ struct action_name action_name(enum action action)
 }
 
 /* As terminal.c spells it, whatever the case in which it was @typed. */
-static bool spell_key(struct span typed, struct key_name *key, struct error *err)
+static bool spell_key(struct slice typed, struct key_name *key, struct error *err)
 {
 	static const char named_keys[] =
 		"Up Down Left Right Home End PgUp PgDn Del Tab S-Tab Enter Esc Space Backspace "
 		"F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12 M-b M-f M-Backspace";
 
-	if (typed.len == 1 && span_is_printable(typed)) {
+	if (typed.len == 1 && slice_is_printable(typed)) {
 		*key = (struct key_name){ { typed.at[0] } };
 		return true;
 	}
@@ -110,21 +110,21 @@ static bool spell_key(struct span typed, struct key_name *key, struct error *err
 		       error_set(err, NO_OFFSET, "terminals keep %s for themselves, or send it for another key",
 				 key->text);
 	}
-	for (struct span rest = span_of(named_keys); rest.len;) {
-		struct span name = span_cut(&rest, ' ');
+	for (struct slice rest = slice_of(named_keys); rest.len;) {
+		struct slice name = slice_cut(&rest, ' ');
 
-		snprintf(key->text, sizeof(key->text), "%.*s", SPAN_ARGS(name));
-		if (span_is_in_any_case(typed, key->text))
+		snprintf(key->text, sizeof(key->text), "%.*s", SLICE_ARGS(name));
+		if (slice_is_in_any_case(typed, key->text))
 			return true;
 	}
-	return error_set(err, NO_OFFSET, "no key \"%.*s\"; expected a character, ^A, or one of %s", SPAN_ARGS(typed),
+	return error_set(err, NO_OFFSET, "no key \"%.*s\"; expected a character, ^A, or one of %s", SLICE_ARGS(typed),
 			 named_keys);
 }
 
 static bool suits_scope(const char *key, enum scope scope, struct error *err)
 {
 	if (scope == SCOPE_PROMPT)
-		return !types_text(span_of(key)) || error_set(err, NO_OFFSET, "%s types text at a prompt", key);
+		return !types_text(slice_of(key)) || error_set(err, NO_OFFSET, "%s types text at a prompt", key);
 	return strncmp(key, "M-", 2) != 0 || error_set(err, NO_OFFSET, "%s works only at a prompt", key);
 }
 
@@ -132,11 +132,11 @@ static void remove_key(struct key_binding *binding, const char *key)
 {
 	SCOPED(text) kept = { 0 };
 
-	for (struct span rest = span_of(binding->keys); rest.len;) {
-		struct span other = span_cut(&rest, ' ');
+	for (struct slice rest = slice_of(binding->keys); rest.len;) {
+		struct slice other = slice_cut(&rest, ' ');
 
-		if (!span_is(other, key))
-			text_printf(&kept, "%s%.*s", kept.len ? " " : "", SPAN_ARGS(other));
+		if (!slice_is(other, key))
+			text_printf(&kept, "%s%.*s", kept.len ? " " : "", SLICE_ARGS(other));
 	}
 	snprintf(binding->keys, sizeof(binding->keys), "%s", text_terminated(&kept));
 }
@@ -169,7 +169,7 @@ void keys_unbind(enum action action)
 	key_bindings[action].keys[0] = '\0';
 }
 
-bool keys_bind(enum action action, struct span typed, const bool is_chosen[ACT_NONE], struct error *err)
+bool keys_bind(enum action action, struct slice typed, const bool is_chosen[ACT_NONE], struct error *err)
 {
 	struct key_name key;
 

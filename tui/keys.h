@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/span.h"
+#include "base/text/slice.h"
 
 /* Where a key works. A view answers to several, and the earliest that has the key wins. */
 enum scope {
@@ -172,8 +172,8 @@ enum scope {
 	X(TICK, PICKER, "Space", "Tick the row; other characters narrow the list", "tick", 0) \
 	X(SHOW_TICKED, PICKER, "Enter", "Show only what is ticked, or else this row", "show", 0) \
 	X(HIDE_TICKED, PICKER, "^X", "Hide it instead", "hide", 0) \
-	X(NEXT_FACET, PICKER, "Tab Right", "The next list: events, tasks, CPUs, buffers", "next list", 0) \
-	X(PREVIOUS_FACET, PICKER, "S-Tab Left", "The previous list") \
+	X(NEXT_DIMENSION, PICKER, "Tab Right", "The next list: events, tasks, CPUs, buffers", "next list", 0) \
+	X(PREVIOUS_DIMENSION, PICKER, "S-Tab Left", "The previous list") \
 	X(TICK_ALL, PICKER, "^A", "Tick or untick all that are listed", "all", 0) \
 	X(WIDEN, PICKER, "Backspace", "Take back a character") \
 	X(COMPLETE, PROMPT, "Tab", "Complete the word; again for the next choice", "complete", 0) \
@@ -223,7 +223,7 @@ struct action_name action_name(enum action action);
 void keys_unbind(enum action action);
 
 /* Give @action one more key, and take that from any action that it would compete with, unless that @is_chosen. */
-bool keys_bind(enum action action, struct span typed, const bool is_chosen[ACT_NONE], struct error *err);
+bool keys_bind(enum action action, struct slice typed, const bool is_chosen[ACT_NONE], struct error *err);
 
 /* As the help and the manual list them. */
 extern const struct scope_title {

@@ -1,8 +1,8 @@
 #include "tui/saving.h"
 
-#include "base/number.h"
-#include "export/rows.h"
+#include "base/text/number.h"
 #include "export/staged_file.h"
+#include "report/rows.h"
 #include "tui/state.h"
 
 /* Terminals drop a longer OSC 52 in silence: this is 100,000 bytes as base64. */
@@ -11,7 +11,7 @@ enum { MOST_BYTES_COPIED = 74994 };
 struct saving {
 	struct filter_stack filters; /* a copy, as the user may change theirs meanwhile */
 	struct row_writer writer;
-	struct batch batch;
+	struct ordered_pass ordered_pass;
 	struct staged_file file; /* no path for the clipboard */
 	struct export export;	 /* instead of the three above, if it has a format */
 	struct text copied;
@@ -33,12 +33,12 @@ static bool advance(void *context, double progress)
 	return !saving->is_stopping || error_set(&saving->fault, NO_OFFSET, "stopped; nothing was saved");
 }
 
-static bool consume(void *context, struct span text, double progress)
+static bool consume(void *context, struct slice text, double progress)
 {
 	struct saving *saving = context;
 
-	for (struct span rest = text; rest.len; saving->lines++)
-		span_cut(&rest, '\n');
+	for (struct slice rest = text; rest.len; saving->lines++)
+		slice_cut(&rest, '\n');
 	if (!advance(saving, progress))
 		return false;
 	if (saving->file.path)
@@ -57,8 +57,8 @@ static void *run(void *context)
 		if (!export_run(&saving->export))
 			error_set(&saving->fault, NO_OFFSET, "%s", saving->export.fault.text);
 	} else if (!saving->file.path) {
-		batch_run(&saving->batch);
-	} else if (batch_run_with_losses(&saving->batch)) {
+		ordered_pass_run(&saving->ordered_pass);
+	} else if (ordered_pass_run_with_losses(&saving->ordered_pass)) {
 		staged_file_commit(&saving->file, &saving->fault);
 	}
 	saving->is_done = true;
@@ -86,7 +86,7 @@ static bool copy_filters(struct browser *browser, struct filter_stack *copy, str
 	vec_each(layer, browser->filtering.stack->layers) {
 		if (layer->is_off || browser->filtering.is_peeking)
 			continue;
-		struct filter *filter = filter_parse(browser->trace, span_of(layer->text), err);
+		struct filter *filter = filter_parse(browser->trace, slice_of(layer->text), err);
 
 		if (!filter)
 			return false;
@@ -141,13 +141,13 @@ bool saving_start(struct browser *browser, enum extent extent, const char *path,
 	}
 	saving->writer = (struct row_writer){ FORMAT_TEXT, .has_nanoseconds = true };
 	row_writer_prepare(&saving->writer, browser->trace);
-	saving->batch = row_writer_batch(&saving->writer, filter_stack_top(&saving->filters));
-	saving->batch.consume = consume;
-	saving->batch.consume_context = saving;
+	saving->ordered_pass = row_writer_ordered_pass(&saving->writer, filter_stack_top(&saving->filters));
+	saving->ordered_pass.consume = consume;
+	saving->ordered_pass.consume_context = saving;
 	saving->is_lone_row = extent == EXTENT_MARKED && !browser->marks.active;
 	if (extent != EXTENT_ALL)
 		marks_range(extent == EXTENT_MARKED ? &browser->marks : &(struct marks){ 0 }, cursor,
-			    &saving->batch.from, &saving->batch.to);
+			    &saving->ordered_pass.from, &saving->ordered_pass.to);
 	browser->saving = saving;
 	return true;
 }
@@ -162,7 +162,7 @@ static void report_export(struct browser *browser, const struct export *export)
 	       export->output.path);
 	if (!omitted.len)
 		return;
-	text_view_show(browser, "Not exported", text_span(&omitted));
+	text_view_show(browser, "Not exported", text_slice(&omitted));
 	browser->is_quitting = false;
 }
 
@@ -180,7 +180,7 @@ static void report(struct browser *browser, const struct saving *saving)
 		notify(browser, ROLE_TEXT, "wrote %s line%s to %s%s", lines.text, plural(saving->lines),
 		       saving->file.path, saving->is_lone_row ? "; mark a range, or :writeall, for more" : "");
 	} else {
-		terminal_copy(text_span(&saving->copied));
+		terminal_copy(text_slice(&saving->copied));
 		notify(browser, ROLE_TEXT, "sent %s line%s to the clipboard", lines.text, plural(saving->lines));
 	}
 }
@@ -191,9 +191,9 @@ enum pace saving_work(struct browser *browser)
 
 	if (!saving)
 		return PACE_DONE;
-	/* A batch cannot be stopped while it waits for the index, so do that waiting here. */
+	/* An ordered pass cannot be stopped while it waits for the index, so do that waiting here. */
 	bool is_ready = saving->export.options.format || trace_is_indexed(browser->trace) ||
-			browser->trace->indexer.horizon > saving->batch.to.time;
+			browser->trace->indexer.horizon > saving->ordered_pass.to.time;
 
 	if (!saving->is_started && saving->is_stopping) {
 		saving->is_done = !advance(saving, 0);

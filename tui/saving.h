@@ -2,8 +2,8 @@
 #pragma once
 
 #include "export/export.h"
-#include "tui/line.h"
-#include "tui/viewport.h"
+#include "tui/events/viewport.h"
+#include "tui/term/line.h"
 
 struct browser;
 struct saving;

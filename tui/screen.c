@@ -1,9 +1,9 @@
 #include "tui/screen.h"
 
-#include "tui/list.h"
 #include "tui/state.h"
-#include "tui/timeline_view.h"
-#include "tui/why_view.h"
+#include "tui/views/timeline_view.h"
+#include "tui/views/why_view.h"
+#include "tui/widgets/list.h"
 
 enum {
 	LEAST_WIDTH = 30,

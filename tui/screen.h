@@ -1,7 +1,7 @@
 /* Which views are on the screen, where, and which one the keys go to. */
 #pragma once
 
-#include "tui/view.h"
+#include "tui/views/view.h"
 
 /* The numbered views, which last as long as the browser. Their keys are in the same order, from ACT_VIEW_EVENTS. */
 enum tab {

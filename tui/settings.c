@@ -2,29 +2,29 @@
 
 #include <ctype.h>
 
-#include "tui/columns.h"
+#include "tui/events/columns.h"
 #include "tui/keys.h"
 
 enum { COLOUR_COUNT = 256, NARROWEST_COLUMN = 4, WIDEST_COLUMN = 200 };
 
-static struct span take_word(struct span *rest)
+static struct slice take_word(struct slice *rest)
 {
-	struct span word = { rest->at, 0 };
+	struct slice word = { rest->at, 0 };
 
 	while (word.len < rest->len && !isblank((unsigned char)word.at[word.len]))
 		word.len++;
-	*rest = span_trim(span_from(*rest, word.len));
+	*rest = slice_trim(slice_from(*rest, word.len));
 	return word;
 }
 
-static bool is_number_within(struct span text, uint64_t least, uint64_t most, uint64_t *number)
+static bool is_number_within(struct slice text, uint64_t least, uint64_t most, uint64_t *number)
 {
-	return span_eat_number(&text, 10, number) && !text.len && *number >= least && *number <= most;
+	return slice_eat_number(&text, 10, number) && !text.len && *number >= least && *number <= most;
 }
 
 static bool set_keys(const struct setting *setting, bool is_chosen[ACT_NONE], struct error *err)
 {
-	struct nearest nearest = { span_of(setting->name) };
+	struct nearest nearest = { slice_of(setting->name) };
 	struct action_name names[ACT_NONE];
 	enum action action = 0;
 
@@ -32,19 +32,19 @@ static bool set_keys(const struct setting *setting, bool is_chosen[ACT_NONE], st
 		names[action] = action_name(action);
 		if (strcmp(names[action].text, setting->name) == 0)
 			break;
-		nearest_offer(&nearest, span_of(names[action].text));
+		nearest_offer(&nearest, slice_of(names[action].text));
 	}
 	if (action == ACT_NONE)
 		return config_fail_unknown("action", &nearest, err);
 	keys_unbind(action);
 	is_chosen[action] = true;
-	for (struct span rest = span_of(setting->value); rest.len;)
+	for (struct slice rest = slice_of(setting->value); rest.len;)
 		if (!keys_bind(action, take_word(&rest), is_chosen, err))
 			return false;
 	return true;
 }
 
-static bool parse_colour(struct span word, short *colour, struct error *err)
+static bool parse_colour(struct slice word, short *colour, struct error *err)
 {
 	static const char *const names[] = { "default", "black",   "red",  "green", "yellow",
 					     "blue",	"magenta", "cyan", "white" };
@@ -52,20 +52,20 @@ static bool parse_colour(struct span word, short *colour, struct error *err)
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		*colour = (short)(COLOUR_OF_TERMINAL + (int)i);
-		if (span_is_in_any_case(word, names[i]))
+		if (slice_is_in_any_case(word, names[i]))
 			return true;
 	}
 	if (!is_number_within(word, 0, COLOUR_COUNT - 1, &number))
 		return error_set(err, NO_OFFSET,
 				 "no colour \"%.*s\"; expected 0 to 255, default, black, red, green, yellow, blue, "
 				 "magenta, cyan or white",
-				 SPAN_ARGS(word));
+				 SLICE_ARGS(word));
 	*colour = (short)number;
 	return true;
 }
 
 /* A short list goes round. */
-static bool set_palette(struct span list, struct error *err)
+static bool set_palette(struct slice list, struct error *err)
 {
 	short colours[HUE_COUNT];
 	size_t count = 0;
@@ -95,11 +95,11 @@ static bool set_colour(const struct setting *setting, struct error *err)
 	short colour;
 
 	if (strcmp(setting->name, "palette") == 0)
-		return set_palette(span_of(setting->value), err);
+		return set_palette(slice_of(setting->value), err);
 	for (size_t i = 0; i < COUNT_OF(uses); i++) {
 		if (strcmp(uses[i].name, setting->name) != 0)
 			continue;
-		if (!parse_colour(span_of(setting->value), &colour, err))
+		if (!parse_colour(slice_of(setting->value), &colour, err))
 			return false;
 		style_prefer_colour(uses[i].role, colour);
 		is_known = true;
@@ -119,7 +119,7 @@ static bool set_column(const struct setting *setting, struct error *err)
 		[LIST_BUFFER] = { "buffer", true }, [LIST_TASK] = { "task", true }, [LIST_FLAGS] = { "flags" },
 		[LIST_EVENT] = { "event", true },
 	};
-	struct span value = span_of(setting->value);
+	struct slice value = slice_of(setting->value);
 	enum list_column column = 0;
 	uint64_t width;
 
@@ -128,11 +128,11 @@ static bool set_column(const struct setting *setting, struct error *err)
 	if (column == LIST_TEXT)
 		return error_set(err, NO_OFFSET, "expected time, cpu, file, buffer, task, flags or event, not %s",
 				 setting->name);
-	if (span_is_in_any_case(value, "on"))
+	if (slice_is_in_any_case(value, "on"))
 		columns_prefer(column, COLUMN_ON);
-	else if (span_is_in_any_case(value, "off"))
+	else if (slice_is_in_any_case(value, "off"))
 		columns_prefer(column, COLUMN_OFF);
-	else if (span_is_in_any_case(value, "auto"))
+	else if (slice_is_in_any_case(value, "auto"))
 		columns_prefer(column, COLUMN_AUTO);
 	else if (!columns[column].takes_width)
 		return error_set(err, NO_OFFSET, "%s is auto, on or off", setting->name);

@@ -1,24 +1,24 @@
 /* All that the parts of the browser share. Only the main thread touches it. */
 #pragma once
 
-#include "model/census.h"
-#include "tui/chronicling.h"
-#include "tui/columns.h"
-#include "tui/durations.h"
+#include "model/stats/event_counts.h"
+#include "tui/events/columns.h"
+#include "tui/events/durations.h"
+#include "tui/events/graph_rows.h"
+#include "tui/events/jump.h"
+#include "tui/events/marks.h"
+#include "tui/events/search.h"
 #include "tui/filtering.h"
-#include "tui/graph_rows.h"
-#include "tui/jump.h"
-#include "tui/marks.h"
-#include "tui/prompt.h"
+#include "tui/history_task.h"
 #include "tui/screen.h"
-#include "tui/search.h"
 #include "tui/status.h"
-#include "tui/strip.h"
+#include "tui/widgets/prompt.h"
+#include "tui/widgets/strip.h"
 
 struct browser {
 	struct trace *trace;
-	struct scribe *scribe;
-	struct census *census; /* of the whole recording */
+	struct formatter *formatter;
+	struct event_counts *event_counts; /* of the whole recording */
 	const char *opening; /* if set, the trace is only the beginning of a recording, and this says how far that is */
 	bool knows_index;    /* it has seen the index become whole */
 
@@ -28,7 +28,7 @@ struct browser {
 	struct graph_rows graph;
 	struct search search;
 	struct marks marks;
-	struct chronicling chronicling;
+	struct history_task history_task;
 	struct durations durations;
 	struct saving *saving; /* NULL if nothing is being copied or written */
 

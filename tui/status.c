@@ -1,8 +1,8 @@
 #include "tui/status.h"
 
-#include "model/overview.h"
-#include "model/rank.h"
+#include "model/order/rank.h"
 #include "model/times.h"
+#include "report/overview.h"
 #include "tui/hints.h"
 #include "tui/saving.h"
 #include "tui/state.h"
@@ -18,7 +18,7 @@ void notify(struct browser *browser, enum role role, const char *format, ...)
 	text_vprintf(&text, format, arguments);
 	va_end(arguments);
 	line_clear(&browser->status.notice);
-	line_add(&browser->status.notice, role, text_span(&text));
+	line_add(&browser->status.notice, role, text_slice(&text));
 }
 
 static bool has_rank(const struct browser *browser)
@@ -57,9 +57,9 @@ static int percent_of(struct count count)
 /* A stack that goes with its event is counted too, which `report --count` would not do. */
 static bool may_count_stacks(const struct browser *browser)
 {
-	if (!browser->census->survey.is_done)
+	if (!browser->event_counts->survey.is_done)
 		return false;
-	vec_each(entry, browser->census->entries[FACET_EVENT]) {
+	vec_each(entry, browser->event_counts->entries[DIMENSION_EVENT]) {
 		const struct event_type *type = recording_type(browser->trace->recording, (uint16_t)entry->value);
 
 		if (type_is_stack(type) && filtering_admits(&browser->filtering, type) == ADMITS_WITH_OWNER)
@@ -95,7 +95,7 @@ void status_describe_count(struct browser *browser, struct line *out)
 static void describe_work(struct browser *browser, struct line *out)
 {
 	const struct jump *jump = &browser->jump;
-	bool is_search = jump->kind == JUMP_MATCH || jump->kind == JUMP_KIN;
+	bool is_search = jump->kind == JUMP_MATCH || jump->kind == JUMP_RELATED;
 
 	if (browser->saving)
 		saving_describe(browser->saving, out);
@@ -126,7 +126,7 @@ static void describe_filters(struct browser *browser, struct line *out)
 			text.len = 0;
 			layer_describe(layer, &text);
 			line_string(out, ROLE_QUIET, out->width ? "; " : "");
-			line_add(out, ROLE_ACCENT, text_span(&text));
+			line_add(out, ROLE_ACCENT, text_slice(&text));
 		}
 	}
 	if (search->selection) {

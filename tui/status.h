@@ -1,8 +1,8 @@
 /* The rows round the views: the title above; the status and the hints below. */
 #pragma once
 
-#include "tui/canvas.h"
-#include "tui/viewport.h"
+#include "tui/events/viewport.h"
+#include "tui/term/canvas.h"
 
 struct browser;
 

@@ -2,10 +2,10 @@
 
 #include <ctype.h>
 
-#include "loader/event/lttng_names.h"
+#include "loader/kernel/lttng_names.h"
+#include "loader/kernel/tracing_data.h"
 #include "loader/perf/perf.h"
 #include "loader/perf/reader.h"
-#include "loader/tracing_data.h"
 
 enum {
 	TASK_RECORD_TIME_OFFSET = 24,
@@ -42,7 +42,7 @@ static const char *spell(const struct builder *builder, const char *name, const 
 		text.len = stem;
 		text_printf(&text, "_dupl_%zu", number);
 	}
-	return arena_string(builder->arena, text_span(&text));
+	return arena_string(builder->arena, text_slice(&text));
 }
 
 static void add(const struct builder *builder, struct ctf_field field)
@@ -87,10 +87,10 @@ static struct ctf_field as_perf_converts(const struct event_type *type, const st
 /* An earlier export, or perf, wrote it for the sequence that follows; and that gets it anew. */
 static bool is_size_of_next(const struct event_type *type, const struct field *field)
 {
-	struct span name = span_of(field->name);
+	struct slice name = slice_of(field->name);
 
 	return field + 1 < type->fields + type->field_count && field[1].place == PLACE_WIDE_LOC &&
-	       field[1].kind == FIELD_ARRAY && span_eat(&name, field[1].name) && span_is(name, "_size");
+	       field[1].kind == FIELD_ARRAY && slice_eat(&name, field[1].name) && slice_is(name, "_size");
 }
 
 static void add_payload_fields(const struct builder *builder, bool is_as_perf)
@@ -175,8 +175,8 @@ static void build_side_band(const struct builder *builder)
 
 	builder->class->name = NULL;
 	for (size_t i = 0; i < COUNT_OF(known); i++) {
-		for (struct span names = span_of(known[i].fields); known[i].record == type->id && names.len;) {
-			const struct field *recorded = type_field(type, span_cut(&names, ' '));
+		for (struct slice names = slice_of(known[i].fields); known[i].record == type->id && names.len;) {
+			const struct field *recorded = type_field(type, slice_cut(&names, ' '));
 			struct ctf_field field = as_recorded(type, recorded ? recorded : &time);
 
 			field.is_signed = false;
@@ -203,7 +203,7 @@ static const struct perf_attr *attr_of_type(const struct recording *recording, c
 
 static bool has_field(const struct event_type *type, const char *name)
 {
-	return type_field(type, span_of(name));
+	return type_field(type, slice_of(name));
 }
 
 /* CTF has no tables of task names or of strings, so each event carries what it would take from them. */
@@ -220,7 +220,7 @@ static void build_plain(const struct builder *builder)
 		add(builder, (struct ctf_field){ "perf_callchain", FROM_CHAIN, SHAPE_SEQUENCE, 8, .is_hex = true });
 	add_payload_fields(builder, false);
 	if (strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0 && !has_field(type, "text") &&
-	    (type->role == ROLE_KERNEL_STACK || type_field(type, span_of("ip")) || type_field(type, span_of("func"))))
+	    (type->role == ROLE_KERNEL_STACK || type_field(type, slice_of("ip")) || type_field(type, slice_of("func"))))
 		add(builder, (struct ctf_field){ "text", FROM_TEXT, SHAPE_STRING });
 }
 
@@ -242,7 +242,7 @@ struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_
 
 		name.len = 0;
 		(uses_lttng_names ? lttng_event_name : type_full_name)(builder.type, &name);
-		builder.class->name = arena_string(&classes.arena, text_span(&name));
+		builder.class->name = arena_string(&classes.arena, text_slice(&name));
 		if (attr)
 			build_sample(&builder, attr);
 		else if (builder.type->is_side_band)

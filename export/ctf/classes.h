@@ -59,5 +59,5 @@ struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_
 void ctf_classes_free(struct ctf_classes *classes);
 
 /* Any thread may call it. False if a field lies outside the payload. */
-bool ctf_encode_fields(const struct ctf_class *class, struct scribe *scribe, const struct row *row,
+bool ctf_encode_fields(const struct ctf_class *class, struct formatter *formatter, const struct row *row,
 		       struct omissions *omissions, struct text *out);

@@ -5,7 +5,7 @@
 #include "export/ctf/metadata.h"
 #include "export/ctf/used_symbols.h"
 #include "export/cut.h"
-#include "export/parcels.h"
+#include "export/encoded_events.h"
 #include "loader/perf/reader.h"
 
 enum { LARGEST_PACKET = 256 << 10 };
@@ -44,34 +44,34 @@ static int64_t time_of(const struct ctf_trace *ctf, const struct row *row)
 	return has_time ? MAX(row->position.time, ctf->clock_zero) : ctf->clock_zero;
 }
 
-static void count_changes(const struct row *row, const struct parcel *parcel, struct omissions *omissions)
+static void count_changes(const struct row *row, const struct encoded_event *encoded_event, struct omissions *omissions)
 {
 	if (row->type->is_side_band)
 		return;
 	if (UNLIKELY(row->event->cpu == CPU_UNKNOWN))
 		omit(omissions, OMITTED_CPU_AS_ZERO);
-	if (UNLIKELY(row->event->time != parcel->time))
+	if (UNLIKELY(row->event->time != encoded_event->time))
 		omit(omissions, row->event->time == NO_TIME ? OMITTED_TIME_MADE_UP : OMITTED_STEP_BACK);
 	if (UNLIKELY(row->stream->buffer->is_in_ticks))
 		omit(omissions, OMITTED_TICKS);
 }
 
-static uint64_t timestamp_of(const struct ctf_trace *ctf, const struct parcel *parcel)
+static uint64_t timestamp_of(const struct ctf_trace *ctf, const struct encoded_event *encoded_event)
 {
-	return (uint64_t)parcel->time - (uint64_t)ctf->clock_zero;
+	return (uint64_t)encoded_event->time - (uint64_t)ctf->clock_zero;
 }
 
-static bool encode(const void *context, struct scribe *scribe, const struct row *row, struct parcel *parcel,
-		   struct text *out)
+static bool encode(const void *context, struct formatter *formatter, const struct row *row,
+		   struct encoded_event *encoded_event, struct text *out)
 {
 	const struct ctf_trace *ctf = &((const struct writing *)context)->ctf;
 	const struct ctf_class *class = &ctf->classes.by_type[row->type->number];
 	struct omissions *omissions = &ctf->export->omissions;
 
-	parcel->time = time_of(ctf, row);
+	encoded_event->time = time_of(ctf, row);
 	/* As perf has it, the side band is all on CPU 0. */
-	if (UNLIKELY(parcel->cpu == CPU_UNKNOWN || row->type->is_side_band))
-		parcel->cpu = 0;
+	if (UNLIKELY(encoded_event->cpu == CPU_UNKNOWN || row->type->is_side_band))
+		encoded_event->cpu = 0;
 	if (UNLIKELY(row->mark)) {
 		if (row->mark->damage)
 			omit(omissions, OMITTED_DAMAGE);
@@ -79,40 +79,40 @@ static bool encode(const void *context, struct scribe *scribe, const struct row 
 	}
 	if (UNLIKELY(!class->name))
 		return omit(omissions, OMITTED_SIDE_BAND);
-	struct ctf_event_header header = { row->type->number, timestamp_of(ctf, parcel) };
+	struct ctf_event_header header = { row->type->number, timestamp_of(ctf, encoded_event) };
 
-	text_add(out, (struct span){ (const char *)&header, sizeof(header) });
-	if (UNLIKELY(!ctf_encode_fields(&ctf->classes.context, scribe, row, omissions, out) ||
-		     !ctf_encode_fields(class, scribe, row, omissions, out)))
+	text_add(out, (struct slice){ (const char *)&header, sizeof(header) });
+	if (UNLIKELY(!ctf_encode_fields(&ctf->classes.context, formatter, row, omissions, out) ||
+		     !ctf_encode_fields(class, formatter, row, omissions, out)))
 		return omit(omissions, OMITTED_MISFIT);
-	count_changes(row, parcel, omissions);
-	used_symbols_add(((const struct writing *)context)->symbols, scribe, row);
+	count_changes(row, encoded_event, omissions);
+	used_symbols_add(((const struct writing *)context)->symbols, formatter, row);
 	return true;
 }
 
-static void add_lane(struct writing *writing, const struct parcel *parcel)
+static void add_lane(struct writing *writing, const struct encoded_event *encoded_event)
 {
-	const struct buffer *buffer = writing->ctf.export->trace->recording->buffers.at[parcel->buffer];
+	const struct buffer *buffer = writing->ctf.export->trace->recording->buffers.at[encoded_event->buffer];
 	/* Readers break ties in time by the instance id. */
 	struct lane lane = { .buffer = buffer,
 			     .header = { CTF_PACKET_MAGIC,
-					 .stream_instance_id = (uint64_t)buffer->number * MAX_CPUS + parcel->cpu,
-					 .cpu_id = parcel->cpu } };
+					 .stream_instance_id = (uint64_t)buffer->number * MAX_CPUS + encoded_event->cpu,
+					 .cpu_id = encoded_event->cpu } };
 	const char *stem = buffer->source->reader == &perf_reader ? "perf_stream" : "cpu";
 
 	memcpy(lane.header.uuid, writing->ctf.uuid, sizeof(lane.header.uuid));
 	if (buffer->number)
 		snprintf(lane.file_name, sizeof(lane.file_name), "buffer%" PRIu32 "_%s_%u", buffer->number, stem,
-			 parcel->cpu);
+			 encoded_event->cpu);
 	else
-		snprintf(lane.file_name, sizeof(lane.file_name), "%s_%u", stem, parcel->cpu);
+		snprintf(lane.file_name, sizeof(lane.file_name), "%s_%u", stem, encoded_event->cpu);
 	vec_push(writing->lanes, lane);
 }
 
-static struct lane *lane_of(struct writing *writing, uint32_t number, const struct parcel *parcel)
+static struct lane *lane_of(struct writing *writing, uint32_t number, const struct encoded_event *encoded_event)
 {
 	if (UNLIKELY(number == writing->lanes.count))
-		add_lane(writing, parcel);
+		add_lane(writing, encoded_event);
 	return &writing->lanes.at[number];
 }
 
@@ -129,7 +129,7 @@ static void open_packet(const struct writing *writing, struct lane *lane, uint64
 static bool close_packet(const struct writing *writing, struct lane *lane)
 {
 	struct export *export = writing->ctf.export;
-	struct span packet = text_span(&lane->packet);
+	struct slice packet = text_slice(&lane->packet);
 
 	if (!packet.len)
 		return true;
@@ -140,18 +140,18 @@ static bool close_packet(const struct writing *writing, struct lane *lane)
 	return staged_folder_append(&export->output, lane->file_name, packet, &export->fault);
 }
 
-static bool take_event(void *context, uint32_t number, const struct parcel *parcel, struct span bytes)
+static bool take_event(void *context, uint32_t number, const struct encoded_event *encoded_event, struct slice bytes)
 {
 	struct writing *writing = context;
-	struct lane *lane = lane_of(writing, number, parcel);
+	struct lane *lane = lane_of(writing, number, encoded_event);
 
 	if (UNLIKELY(lane->packet.len + bytes.len > writing->packet_size) && !close_packet(writing, lane))
 		return false;
 	if (UNLIKELY(!lane->packet.len))
-		open_packet(writing, lane, timestamp_of(&writing->ctf, parcel));
-	lane->header.timestamp_end = timestamp_of(&writing->ctf, parcel);
+		open_packet(writing, lane, timestamp_of(&writing->ctf, encoded_event));
+	lane->header.timestamp_end = timestamp_of(&writing->ctf, encoded_event);
 	text_add(&lane->packet, bytes);
-	writing->ctf.events_of_type[parcel->type]++;
+	writing->ctf.events_of_type[encoded_event->type]++;
 	return true;
 }
 
@@ -159,20 +159,20 @@ static bool take_event(void *context, uint32_t number, const struct parcel *parc
  * Readers learn of a loss from the difference between two packets, so it gets an empty one of its own, and one before
  * that if it comes first. A loss of unknown size is a gap in the packets' numbers.
  */
-static bool take_loss(void *context, uint32_t number, const struct parcel *parcel, int64_t lost)
+static bool take_loss(void *context, uint32_t number, const struct encoded_event *encoded_event, int64_t lost)
 {
 	struct writing *writing = context;
-	struct lane *lane = lane_of(writing, number, parcel);
+	struct lane *lane = lane_of(writing, number, encoded_event);
 
 	if (!lane->packet.len && !lane->header.packet_seq_num)
-		open_packet(writing, lane, timestamp_of(&writing->ctf, parcel));
+		open_packet(writing, lane, timestamp_of(&writing->ctf, encoded_event));
 	if (!close_packet(writing, lane))
 		return false;
 	if (lost == COUNT_UNKNOWN)
 		lane->header.packet_seq_num++;
 	else
 		lane->header.events_discarded += (uint64_t)lost;
-	open_packet(writing, lane, timestamp_of(&writing->ctf, parcel));
+	open_packet(writing, lane, timestamp_of(&writing->ctf, encoded_event));
 	return close_packet(writing, lane);
 }
 
@@ -194,7 +194,7 @@ static bool finish(struct writing *writing)
 	cut_write_filter(&writing->cut, CTF_COMMENT_PREFIX, &metadata);
 	cut_write_record(&writing->cut, CTF_COMMENT_PREFIX, &metadata);
 	used_symbols_write(writing->symbols, &metadata);
-	return staged_folder_append(&export->output, CTF_METADATA_FILE, text_span(&metadata), &export->fault);
+	return staged_folder_append(&export->output, CTF_METADATA_FILE, text_slice(&metadata), &export->fault);
 }
 
 bool ctf_export_check(struct export *export)
@@ -219,7 +219,7 @@ bool ctf_export(struct export *export)
 		{ export, ctf_classes_for(recording, export->options.uses_lttng_names),
 		  NEW_ARRAY(uint64_t, recording->catalog.types.count),
 		  .clock_zero = MIN(trace_first_time(export->trace), 0) },
-		parcels_lane_budget(export, LARGEST_PACKET),
+		encoding_lane_budget(export, LARGEST_PACKET),
 		used_symbols_new(recording),
 	};
 	uint8_t *uuid = writing.ctf.uuid;
@@ -234,6 +234,7 @@ bool ctf_export(struct export *export)
 	if (cut_is_needed(export) && !cut_make(export, times, 0.3, &writing.cut))
 		return false;
 	export_begin_stage(export, 1);
-	return parcels_run(&(struct parcel_run){ export, &writing, PRINT_ONE_LINE, encode, take_event, take_loss }) &&
+	return encoding_pass_run(
+		       &(struct encoding_pass){ export, &writing, PRINT_ONE_LINE, encode, take_event, take_loss }) &&
 	       finish(&writing);
 }

@@ -1,8 +1,8 @@
-#include "base/escape.h"
-#include "base/number.h"
+#include "base/text/escape.h"
+#include "base/text/number.h"
 #include "export/ctf/classes.h"
 #include "loader/perf/records.h"
-#include "model/state/vocabulary.h"
+#include "model/state/event_map.h"
 
 static inline bool is_plain_ascii(char c)
 {
@@ -10,7 +10,7 @@ static inline bool is_plain_ascii(char c)
 }
 
 /* A CTF string is UTF-8, so any other byte is spelt out. perf spells out all that is not printable ASCII. */
-static void put_string(struct span string, bool is_binary, bool escapes_as_perf, struct text *out)
+static void put_string(struct slice string, bool is_binary, bool escapes_as_perf, struct text *out)
 {
 	char *room = text_room(out, string.len);
 	size_t plain = 0;
@@ -18,21 +18,21 @@ static void put_string(struct span string, bool is_binary, bool escapes_as_perf,
 	for (; plain < string.len && is_plain_ascii(string.at[plain]); plain++)
 		room[plain] = string.at[plain];
 	out->len += plain;
-	for (struct span rest = span_from(string, plain); rest.len && (rest.at[0] || is_binary);) {
+	for (struct slice rest = slice_from(string, plain); rest.len && (rest.at[0] || is_binary);) {
 		uint32_t code;
 		size_t len = escapes_as_perf || !rest.at[0] ? is_plain_ascii(rest.at[0]) : utf8_decode(rest, &code);
 
-		text_add(out, (struct span){ rest.at, len });
+		text_add(out, (struct slice){ rest.at, len });
 		if (!len) {
 			text_string(out, "\\x");
 			text_hex(out, (uint8_t)rest.at[0], 2);
 		}
-		rest = span_from(rest, MAX(len, 1));
+		rest = slice_from(rest, MAX(len, 1));
 	}
 	text_char(out, '\0');
 }
 
-static void put_integers(const struct ctf_field *field, const struct field *element, struct span bytes,
+static void put_integers(const struct ctf_field *field, const struct field *element, struct slice bytes,
 			 struct text *out)
 {
 	size_t count = bytes.len / element->element_size;
@@ -43,9 +43,9 @@ static void put_integers(const struct ctf_field *field, const struct field *elem
 		text_binary(out, field_element(element, bytes, i), field->size, false);
 }
 
-static bool has_more_after_nul(struct span bytes)
+static bool has_more_after_nul(struct slice bytes)
 {
-	for (size_t i = span_until_nul(bytes).len; i < bytes.len; i++)
+	for (size_t i = slice_until_nul(bytes).len; i < bytes.len; i++)
 		if (bytes.at[i])
 			return true;
 	return false;
@@ -55,7 +55,7 @@ static inline bool put_from_payload(const struct ctf_class *class, const struct 
 				    struct omissions *omissions, struct text *out)
 {
 	struct field resized;
-	struct span bytes;
+	struct slice bytes;
 	uint64_t value;
 
 	if (LIKELY(field->shape == SHAPE_INTEGER)) {
@@ -65,8 +65,8 @@ static inline bool put_from_payload(const struct ctf_class *class, const struct 
 		return true;
 	}
 	if (field->shape == SHAPE_REAL) {
-		bytes = span_from(row->payload, field->recorded.offset);
-		text_add(out, (struct span){ bytes.at, MIN(bytes.len, sizeof(double)) });
+		bytes = slice_from(row->payload, field->recorded.offset);
+		text_add(out, (struct slice){ bytes.at, MIN(bytes.len, sizeof(double)) });
 		return bytes.len >= sizeof(double);
 	}
 	const struct field *recorded = field_as_recorded(row->type, &field->recorded, row->payload, &resized);
@@ -89,7 +89,7 @@ static struct perf_record record_of(const struct row *row)
 			 row->events->data.at + row->events->samples.at[row->position.row].record_at);
 }
 
-static void put_words(const struct ctf_field *field, const struct row *row, struct span words, struct text *out)
+static void put_words(const struct ctf_field *field, const struct row *row, struct slice words, struct text *out)
 {
 	put_integers(field, &(struct field){ .element_size = field->size, .swap = row->type->target->swap }, words,
 		     out);
@@ -135,16 +135,16 @@ static inline void put_from_sample(const struct ctf_class *class, const struct c
 			    field->size, false);
 }
 
-static void put_task_name(struct scribe *scribe, const struct row *row, struct text *out)
+static void put_task_name(struct formatter *formatter, const struct row *row, struct text *out)
 {
-	const struct task_label *label = scribe_row_label(scribe, row);
+	const struct task_label *label = formatter_row_label(formatter, row);
 
-	put_string(label->answer.is_known ? span_of(label->answer.name.text) : label->shown, false, false, out);
+	put_string(label->answer.is_known ? slice_of(label->answer.name.text) : label->shown, false, false, out);
 }
 
-static void put_text(struct scribe *scribe, const struct row *row, struct text *out)
+static void put_text(struct formatter *formatter, const struct row *row, struct text *out)
 {
-	scribe_text(scribe, row, out);
+	formatter_text(formatter, row, out);
 	text_char(out, '\0');
 }
 
@@ -159,7 +159,7 @@ static uint64_t task_of(const struct row *row, enum ctf_origin origin)
 	return (uint64_t)MAX(row->task, row->type->lists_fields ? TASK_UNKNOWN : TASK_RELEASED);
 }
 
-bool ctf_encode_fields(const struct ctf_class *class, struct scribe *scribe, const struct row *row,
+bool ctf_encode_fields(const struct ctf_class *class, struct formatter *formatter, const struct row *row,
 		       struct omissions *omissions, struct text *out)
 {
 	vec_each(field, class->fields) {
@@ -171,7 +171,7 @@ bool ctf_encode_fields(const struct ctf_class *class, struct scribe *scribe, con
 		} else if (field->origin >= FROM_TASK) {
 			text_binary(out, task_of(row, field->origin), field->size, false);
 		} else {
-			(field->origin == FROM_TASK_NAME ? put_task_name : put_text)(scribe, row, out);
+			(field->origin == FROM_TASK_NAME ? put_task_name : put_text)(formatter, row, out);
 		}
 	}
 	return true;

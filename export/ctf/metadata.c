@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "base/escape.h"
-#include "base/number.h"
-#include "loader/event/kernel_values.h"
-#include "loader/event/lttng_names.h"
+#include "base/text/escape.h"
+#include "base/text/number.h"
+#include "loader/kernel/kernel_values.h"
+#include "loader/kernel/lttng_names.h"
 #include "loader/perf/reader.h"
 
 static void put_setting(const char *name, const char *value, struct text *out)
@@ -14,9 +14,9 @@ static void put_setting(const char *name, const char *value, struct text *out)
 
 	if (!value)
 		return;
-	escape_for_display(&shown, span_of(value));
+	escape_for_display(&shown, slice_of(value));
 	text_printf(out, "\t%s = ", name);
-	escape_as_quoted(out, text_span(&shown));
+	escape_as_quoted(out, text_slice(&shown));
 	text_string(out, ";\n");
 }
 
@@ -73,7 +73,7 @@ static void put_buffers_in_ticks(const struct ctf_trace *ctf, struct text *out)
 		if (ctf_names_buffers(ctf))
 			buffer_full_title(*buffer, &title);
 		text_printf(out, "\t" CTF_TICKS_SETTING "%u = ", ++number);
-		escape_as_quoted(out, text_span(&title));
+		escape_as_quoted(out, text_slice(&title));
 		text_string(out, ";\n");
 	}
 }
@@ -167,9 +167,9 @@ static void put_integer_type(const struct ctf_field *field, struct text *out)
 				       : "u",
 		    8 * field->size);
 	for (size_t i = 0; has_names && i < names.count; i++, name.len = 0) {
-		escape_for_display(&name, span_of(names.at[i].name));
+		escape_for_display(&name, slice_of(names.at[i].name));
 		text_string(out, i ? ", " : " { ");
-		escape_as_quoted(out, text_span(&name));
+		escape_as_quoted(out, text_slice(&name));
 		text_string(out, " = ");
 		text_integer(out, names.at[i].first, field->is_signed);
 		text_string(out, " ... ");

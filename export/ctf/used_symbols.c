@@ -1,6 +1,6 @@
 #include "export/ctf/used_symbols.h"
 
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "loader/ctf/layout.h"
 
 enum { ADDRESSES_REMEMBERED = 16384 };
@@ -52,7 +52,7 @@ static inline void add_address(struct used_symbols *used, uint64_t address)
 	pthread_mutex_unlock(&used->lock);
 }
 
-void used_symbols_add(struct used_symbols *used, struct scribe *scribe, const struct row *row)
+void used_symbols_add(struct used_symbols *used, struct formatter *formatter, const struct row *row)
 {
 	const struct event_type *type = row->type;
 	uint64_t value;
@@ -68,9 +68,9 @@ void used_symbols_add(struct used_symbols *used, struct scribe *scribe, const st
 		add_address(used, row_sample(row)->place.ip);
 	if (!type_is_stack(type) && !row_has_chain(row))
 		return;
-	struct frames frames = scribe_frames(scribe, row);
+	struct frames frames = formatter_frames(formatter, row);
 
-	for (struct span rest = frames.words; rest.len >= frames.word_size; rest = span_from(rest, frames.word_size))
+	for (struct slice rest = frames.words; rest.len >= frames.word_size; rest = slice_from(rest, frames.word_size))
 		add_address(used, load_unsigned(rest.at, frames.word_size, type->target->swap));
 }
 
@@ -80,9 +80,9 @@ void used_symbols_write(const struct used_symbols *used, struct text *out)
 
 	if (used && memchr(used->marks, true, symbols_count(used->symbols)))
 		symbols_write_marked(used->symbols, used->marks, 2 * used->long_size, &kallsyms);
-	for (struct span rest = text_span(&kallsyms); rest.len;) {
+	for (struct slice rest = text_slice(&kallsyms); rest.len;) {
 		text_string(out, CTF_SYMBOL_PREFIX);
-		escape_lines(out, span_cut(&rest, '\n'));
+		escape_lines(out, slice_cut(&rest, '\n'));
 		text_char(out, '\n');
 	}
 }

@@ -1,8 +1,8 @@
 #include "export/dat/container.h"
 
+#include "loader/kernel/tracing_data.h"
 #include "loader/tracecmd/sections.h"
-#include "loader/tracing_data.h"
-#include "model/overview.h"
+#include "report/overview.h"
 
 enum { TEXT_CHUNK_SIZE = 1 << 20, CPU_TABLE_ENTRY_SIZE = 16 };
 
@@ -32,13 +32,13 @@ struct dat_output dat_output_for(struct export *export, enum codec_effort effort
 				    export->trace->recording->sources.at[0]->target.swap };
 }
 
-bool dat_output_write(struct dat_output *output, struct span bytes)
+bool dat_output_write(struct dat_output *output, struct slice bytes)
 {
 	output->size += bytes.len;
 	return staged_file_write(&output->export->output, bytes, &output->export->fault);
 }
 
-static void pack_chunk(const struct dat_output *output, struct span plain, struct text *stored)
+static void pack_chunk(const struct dat_output *output, struct slice plain, struct text *stored)
 {
 	char sizes[DAT_CHUNK_HEADER_SIZE + sizeof(uint64_t)];
 	size_t start = stored->len;
@@ -55,7 +55,7 @@ void dat_output_pack(const struct dat_output *output, struct text *plain, struct
 	struct text spare = *stored;
 
 	if (output->codec != CODEC_NONE) {
-		pack_chunk(output, text_span(plain), stored);
+		pack_chunk(output, text_slice(plain), stored);
 		return;
 	}
 	*stored = *plain;
@@ -69,16 +69,16 @@ static void put(struct writing *writing, uint64_t value, unsigned size)
 
 static void put_string(struct writing *writing, const char *string)
 {
-	text_add(&writing->piece, (struct span){ string, strlen(string) + 1 });
+	text_add(&writing->piece, (struct slice){ string, strlen(string) + 1 });
 }
 
-static void put_sized(struct writing *writing, struct span text, unsigned size_bytes)
+static void put_sized(struct writing *writing, struct slice text, unsigned size_bytes)
 {
 	put(writing, text.len, size_bytes);
 	text_add(&writing->piece, text);
 }
 
-static void put_option(struct writing *writing, unsigned id, struct span payload)
+static void put_option(struct writing *writing, unsigned id, struct slice payload)
 {
 	put(writing, id, 2);
 	put_sized(writing, payload, 4);
@@ -91,7 +91,7 @@ static uint64_t next_offset(const struct writing *writing)
 
 static void emit(struct writing *writing)
 {
-	writing->has_failed = writing->has_failed || !dat_output_write(writing->output, text_span(&writing->piece));
+	writing->has_failed = writing->has_failed || !dat_output_write(writing->output, text_slice(&writing->piece));
 	writing->piece.len = 0;
 }
 
@@ -101,7 +101,7 @@ static void emit_over(struct writing *writing, uint64_t offset)
 	struct export *export = writing->output->export;
 
 	writing->has_failed = writing->has_failed ||
-			      !staged_file_patch(&export->output, offset, text_span(&writing->piece), &export->fault);
+			      !staged_file_patch(&export->output, offset, text_slice(&writing->piece), &export->fault);
 	writing->piece.len = 0;
 }
 
@@ -232,12 +232,12 @@ static void put_latency_text(struct writing *writing, const struct buffer *buffe
 	if (!recording_load_text(buffer->source->recording, buffer->text, &text, &(struct error){ 0 }))
 		omit(&writing->output->export->omissions, OMITTED_DAMAGED_TEXT);
 	if (writing->output->codec == CODEC_NONE) {
-		text_add(&writing->piece, text_span(&text));
+		text_add(&writing->piece, text_slice(&text));
 		return;
 	}
 	put(writing, (text.len + TEXT_CHUNK_SIZE - 1) / TEXT_CHUNK_SIZE, 4);
 	for (size_t at = 0; at < text.len; at += TEXT_CHUNK_SIZE)
-		pack_chunk(writing->output, (struct span){ text.at + at, MIN(text.len - at, TEXT_CHUNK_SIZE) },
+		pack_chunk(writing->output, (struct slice){ text.at + at, MIN(text.len - at, TEXT_CHUNK_SIZE) },
 			   &writing->piece);
 }
 
@@ -249,7 +249,7 @@ static void put_plain_options(struct writing *writing)
 		put_option(writing, option->id, option->payload);
 	export_describe_damage(writing->output->export, "", &damage);
 	if (damage.len)
-		put_option(writing, DAT_TRNAV_DAMAGE, text_span(&damage));
+		put_option(writing, DAT_TRNAV_DAMAGE, text_slice(&damage));
 }
 
 static void put_cpu_count(struct writing *writing)
@@ -420,7 +420,7 @@ static void write_version_7(struct writing *writing)
 	offset = begin_options(writing, options_pointer);
 	put_plain_options(writing);
 	put_cpu_count(writing);
-	text_add(&writing->piece, text_span(&writing->locations));
+	text_add(&writing->piece, text_slice(&writing->locations));
 	options_pointer = end_options(writing, offset);
 	vec_each(buffer, writing->plan->buffers) {
 		buffer->offset =
@@ -435,7 +435,7 @@ static void write_version_7(struct writing *writing)
 		put_buffer_option(writing, buffer);
 	end_options(writing, offset);
 	offset = begin_section(writing, DAT_STRINGS, is_compressed);
-	text_add(&writing->piece, text_span(&writing->descriptions));
+	text_add(&writing->piece, text_slice(&writing->descriptions));
 	end_whole_section(writing, offset);
 }
 

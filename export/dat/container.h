@@ -33,7 +33,7 @@ struct dat_plan {
 	uint32_t page_size, cpu_count;
 	uint8_t recorder_long_size;
 	VEC(struct dat_format) formats;
-	struct span kallsyms, printk, saved_names;
+	struct slice kallsyms, printk, saved_names;
 	VEC(struct dat_option) options;	 /* but for those that tell where things are */
 	VEC(struct dat_option) sections; /* further ones, which only version 7 has */
 	VEC(struct buffer_plan) buffers; /* one for each of the recording's */
@@ -46,7 +46,7 @@ struct dat_plan {
 
 struct dat_output dat_output_for(struct export *export, enum codec_effort effort);
 
-bool dat_output_write(struct dat_output *output, struct span bytes);
+bool dat_output_write(struct dat_output *output, struct slice bytes);
 
 /* As the file stores a chunk, into an empty @stored. It may take over the memory of @plain. Any thread may call it. */
 void dat_output_pack(const struct dat_output *output, struct text *plain, struct text *stored);

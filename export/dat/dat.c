@@ -1,5 +1,5 @@
 /* A trace.dat. A whole and sound one is copied page by page; anything else is built from its rows. */
-#include "base/relay.h"
+#include "base/threads/ordered_queue.h"
 #include "export/dat/plan.h"
 #include "export/dat/rebuild.h"
 #include "loader/perf/reader.h"
@@ -7,11 +7,11 @@
 
 struct copy {
 	struct dat_output output;
-	struct relay relay;
+	struct ordered_queue ordered_queue;
 	uint32_t blocks_done;
 };
 
-static void repack_block(void *context, struct relay_item *item)
+static void repack_block(void *context, struct ordered_queue_item *item)
 {
 	const struct copy *copy = context;
 
@@ -19,7 +19,7 @@ static void repack_block(void *context, struct relay_item *item)
 		dat_output_pack(&copy->output, &item->input, &item->output);
 }
 
-static bool write_block(void *context, struct relay_item *item)
+static bool write_block(void *context, struct ordered_queue_item *item)
 {
 	struct copy *copy = context;
 	struct export *export = copy->output.export;
@@ -27,7 +27,7 @@ static bool write_block(void *context, struct relay_item *item)
 
 	if (item->fault.is_set)
 		return error_set(&export->fault, item->fault.offset, "%s: %s", recording->name, item->fault.text);
-	return dat_output_write(&copy->output, text_span(&item->output)) &&
+	return dat_output_write(&copy->output, text_slice(&item->output)) &&
 	       export_advance(export, (double)++copy->blocks_done / recording->block_count);
 }
 
@@ -37,9 +37,9 @@ static bool copy_pages(void *context, const struct cpu_plan *cpu, uint32_t *chun
 	struct stream *stream = cpu->pages;
 
 	for (*chunks = 0; *chunks < stream->block_count; ++*chunks)
-		if (!relay_put(&copy->relay, stream_block(stream, *chunks), NULL))
+		if (!ordered_queue_put(&copy->ordered_queue, stream_block(stream, *chunks), NULL))
 			return false;
-	return relay_drain(&copy->relay);
+	return ordered_queue_drain(&copy->ordered_queue);
 }
 
 static bool copy_whole(struct export *export)
@@ -64,7 +64,7 @@ static bool copy_whole(struct export *export)
 	export_begin_stage(export, 1);
 	bool is_written = dat_output_write_file(&copy.output, &plan);
 
-	relay_free(&copy.relay);
+	ordered_queue_free(&copy.ordered_queue);
 	return is_written;
 }
 

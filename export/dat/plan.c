@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
+#include "loader/kernel/tracing_data.h"
 #include "loader/perf/perf.h"
 #include "loader/perf/reader.h"
 #include "loader/tracecmd/reader.h"
 #include "loader/tracecmd/sections.h"
-#include "loader/tracing_data.h"
 
 enum { SMALLEST_PAGE = 4096 };
 
@@ -15,9 +15,9 @@ const struct dat *plan_source_dat(const struct source *source)
 	return source->reader == &tracecmd_reader ? source->reader_state : NULL;
 }
 
-void plan_add_option(struct dat_plan *plan, unsigned id, struct span payload)
+void plan_add_option(struct dat_plan *plan, unsigned id, struct slice payload)
 {
-	vec_push(plan->options, (struct dat_option){ id, arena_span(&plan->arena, payload) });
+	vec_push(plan->options, (struct dat_option){ id, arena_slice(&plan->arena, payload) });
 }
 
 static void add_text_option(struct dat_plan *plan, unsigned id, const char *format, ...) PRINTF_LIKE(3);
@@ -31,7 +31,7 @@ static void add_text_option(struct dat_plan *plan, unsigned id, const char *form
 	text_vprintf(&text, format, arguments);
 	va_end(arguments);
 	text_char(&text, '\0');
-	plan_add_option(plan, id, text_span(&text));
+	plan_add_option(plan, id, text_slice(&text));
 }
 
 static bool is_carried_over(const struct dat_option *option, const struct open_options *opened, bool is_cut)
@@ -70,7 +70,7 @@ static void add_section(struct dat_plan *plan, struct export *export, enum dat_i
 	if (is_wanted)
 		dat_section_open(dat, dat->section_offsets[id], id, &body, &fault);
 	if (is_wanted && !fault.is_set)
-		vec_push(plan->sections, (struct dat_option){ id, arena_span(&plan->arena, text_span(&body)) });
+		vec_push(plan->sections, (struct dat_option){ id, arena_slice(&plan->arena, text_slice(&body)) });
 	else
 		omit(&export->omissions, is_wanted ? OMITTED_DAMAGED_TEXT : OMITTED_SECTION);
 }
@@ -83,7 +83,7 @@ static const char *clock_label(const struct dat *dat, const struct buffer *buffe
 	if (is_cut)
 		return strcmp(buffer->clock, DAT_UNNAMED_COUNTER) == 0 ? "counter" : buffer->clock;
 	vec_each(declared, dat->buffers)
-		if (declared->clock.len && span_is(declared->name, buffer->name))
+		if (declared->clock.len && slice_is(declared->name, buffer->name))
 			return declared->clock.at;
 	return dat->clock.len ? dat->clock.at : "local";
 }
@@ -164,13 +164,13 @@ void plan_add_all_symbols(struct dat_plan *plan, struct export *export, struct t
 		omit(&export->omissions, OMITTED_DAMAGED_TEXT);
 		storage->len = 0;
 	}
-	plan->kallsyms = text_span(storage);
+	plan->kallsyms = text_slice(storage);
 }
 
 /* It stays, as it also names the host: one CPU with one sample, of no offset and a scale of 1. */
-static void put_neutral_shift(struct span old, bool swap, struct text *out)
+static void put_neutral_shift(struct slice old, bool swap, struct text *out)
 {
-	text_add(out, (struct span){ old.at, MIN(old.len, sizeof(uint64_t)) });
+	text_add(out, (struct slice){ old.at, MIN(old.len, sizeof(uint64_t)) });
 	text_binary(out, 0, 4, swap);
 	text_binary(out, 1, 4, swap);
 	text_binary(out, 1, 4, swap);
@@ -199,7 +199,7 @@ uint64_t plan_take_corrected_times(struct dat_plan *plan)
 		else if (option->id == DAT_TSC2NSEC && dat->corrections.multiplier)
 			put_neutral_scale(dat->swap, &neutral);
 		if (neutral.len)
-			option->payload = arena_span(&plan->arena, text_span(&neutral));
+			option->payload = arena_slice(&plan->arena, text_slice(&neutral));
 	}
 	return dat->corrections.offset;
 }

@@ -10,7 +10,7 @@ const struct dat *plan_source_dat(const struct source *source);
 struct dat_plan dat_plan_for(struct export *export, bool is_cut);
 void dat_plan_free(struct dat_plan *plan);
 
-void plan_add_option(struct dat_plan *plan, unsigned id, struct span payload);
+void plan_add_option(struct dat_plan *plan, unsigned id, struct slice payload);
 void plan_add_all_symbols(struct dat_plan *plan, struct export *export, struct text *storage);
 
 /*

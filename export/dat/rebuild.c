@@ -1,11 +1,11 @@
 #include "export/dat/rebuild.h"
 
-#include "base/relay.h"
+#include "base/threads/ordered_queue.h"
 #include "export/cut.h"
 #include "export/dat/plan.h"
 #include "export/dat/ring.h"
 #include "export/dat/usage.h"
-#include "export/parcels.h"
+#include "export/encoded_events.h"
 
 enum { LARGEST_CHUNK = 160 << 10, SMALLEST_PAYLOAD = 8 };
 
@@ -30,14 +30,14 @@ struct rebuild {
 	uint64_t time_offset;
 	size_t chunk_size;
 	VEC(struct lane *) lanes;
-	struct relay packing;
+	struct ordered_queue packing;
 	struct file scratch;
 	uint64_t scratch_copied;
 };
 
 static void rebuild_free(struct rebuild *rebuild)
 {
-	relay_free(&rebuild->packing);
+	ordered_queue_free(&rebuild->packing);
 	vec_each(lane, rebuild->lanes) {
 		text_free(&(*lane)->ring.pages);
 		vec_free((*lane)->chunks);
@@ -76,9 +76,9 @@ static bool can_hold_event(const struct rebuild *rebuild, const struct row *row,
 	return true;
 }
 
-/* An event's parcel is its task's name and then its payload. */
-static bool encode(const void *context, struct scribe *scribe, const struct row *row, struct parcel *parcel,
-		   struct text *out)
+/* An encoded event is its task's name and then its payload. */
+static bool encode(const void *context, struct formatter *formatter, const struct row *row,
+		   struct encoded_event *encoded_event, struct text *out)
 {
 	const struct rebuild *rebuild = context;
 
@@ -87,65 +87,68 @@ static bool encode(const void *context, struct scribe *scribe, const struct row 
 		return !row->mark && !export_is_whole(rebuild->export) &&
 		       omit(&rebuild->export->omissions, OMITTED_LATENCY_LINE);
 	if (row->mark) {
-		parcel->time = row->position.time == NO_TIME ? (int64_t)rebuild->time_offset : row->position.time;
+		encoded_event->time =
+			row->position.time == NO_TIME ? (int64_t)rebuild->time_offset : row->position.time;
 		return can_hold_mark(row, &rebuild->export->omissions);
 	}
 	if (!can_hold_event(rebuild, row, &rebuild->export->omissions))
 		return false;
-	const struct name_answer *answer = &scribe_row_label(scribe, row)->answer;
+	const struct name_answer *answer = &formatter_row_label(formatter, row)->answer;
 	struct task_name name = answer->is_known ? answer->name : (struct task_name){ 0 };
 
-	text_add(out, (struct span){ name.text, sizeof(name) });
+	text_add(out, (struct slice){ name.text, sizeof(name) });
 	text_add(out, row->payload);
 	return true;
 }
 
-static void pack_chunk(void *context, struct relay_item *item)
+static void pack_chunk(void *context, struct ordered_queue_item *item)
 {
 	dat_output_pack(&((const struct rebuild *)context)->output, &item->input, &item->output);
 }
 
-static bool store_chunk(void *context, struct relay_item *item)
+static bool store_chunk(void *context, struct ordered_queue_item *item)
 {
 	struct rebuild *rebuild = context;
 	struct lane *lane = item->subject;
 
 	vec_push(lane->chunks, (struct extent){ rebuild->scratch.size, item->output.len });
 	rebuild->scratch.size += item->output.len;
-	return file_write(rebuild->scratch.fd, text_span(&item->output)) ||
+	return file_write(rebuild->scratch.fd, text_slice(&item->output)) ||
 	       staged_file_fail(&rebuild->export->output, &rebuild->export->fault);
 }
 
 static bool end_page(struct rebuild *rebuild, struct lane *lane, size_t least_to_send)
 {
 	ring_close_page(&lane->ring);
-	return lane->ring.pages.len < least_to_send || relay_put(&rebuild->packing, lane, &lane->ring.pages);
+	return lane->ring.pages.len < least_to_send || ordered_queue_put(&rebuild->packing, lane, &lane->ring.pages);
 }
 
-static struct lane *lane_of(struct rebuild *rebuild, uint32_t number, const struct parcel *parcel)
+static struct lane *lane_of(struct rebuild *rebuild, uint32_t number, const struct encoded_event *encoded_event)
 {
 	if (UNLIKELY(number == rebuild->lanes.count)) {
 		struct lane lane = { { rebuild->plan.source->page_layout,
-				       rebuild->plan.buffers.at[parcel->buffer].page_size, rebuild->output.swap },
-				     parcel->buffer,
-				     parcel->cpu };
+				       rebuild->plan.buffers.at[encoded_event->buffer].page_size,
+				       rebuild->output.swap },
+				     encoded_event->buffer,
+				     encoded_event->cpu };
 
 		vec_push(rebuild->lanes, memory_copy(&lane, 1, sizeof(lane)));
 	}
 	return rebuild->lanes.at[number];
 }
 
-static bool take_event(void *context, uint32_t number, const struct parcel *parcel, struct span bytes)
+static bool take_event(void *context, uint32_t number, const struct encoded_event *encoded_event, struct slice bytes)
 {
 	struct rebuild *rebuild = context;
-	struct lane *lane = lane_of(rebuild, number, parcel);
-	struct span payload = span_from(bytes, sizeof(struct task_name));
-	uint64_t time = (uint64_t)parcel->time - rebuild->time_offset;
+	struct lane *lane = lane_of(rebuild, number, encoded_event);
+	struct slice payload = slice_from(bytes, sizeof(struct task_name));
+	uint64_t time = (uint64_t)encoded_event->time - rebuild->time_offset;
 	struct task_name name;
 
 	memcpy(&name, bytes.at, sizeof(name));
-	usage_add_task(&rebuild->usage, parcel->task, &name);
-	usage_add_event(&rebuild->usage, rebuild->plan.buffers.at[parcel->buffer].buffer, parcel->type, payload);
+	usage_add_task(&rebuild->usage, encoded_event->task, &name);
+	usage_add_event(&rebuild->usage, rebuild->plan.buffers.at[encoded_event->buffer].buffer, encoded_event->type,
+			payload);
 	if (!ring_has_room(&lane->ring, time, payload.len) && !end_page(rebuild, lane, rebuild->chunk_size))
 		return false;
 	ring_add_event(&lane->ring, time, payload);
@@ -153,14 +156,14 @@ static bool take_event(void *context, uint32_t number, const struct parcel *parc
 	return true;
 }
 
-static bool take_loss(void *context, uint32_t number, const struct parcel *parcel, int64_t lost)
+static bool take_loss(void *context, uint32_t number, const struct encoded_event *encoded_event, int64_t lost)
 {
 	struct rebuild *rebuild = context;
-	struct lane *lane = lane_of(rebuild, number, parcel);
+	struct lane *lane = lane_of(rebuild, number, encoded_event);
 
 	if (!end_page(rebuild, lane, rebuild->chunk_size))
 		return false;
-	if (!ring_add_loss(&lane->ring, (uint64_t)parcel->time - rebuild->time_offset, lost))
+	if (!ring_add_loss(&lane->ring, (uint64_t)encoded_event->time - rebuild->time_offset, lost))
 		omit(&rebuild->export->omissions, OMITTED_LOSS_COUNT);
 	return true;
 }
@@ -173,8 +176,8 @@ static int compare_lanes(const void *left, const void *right)
 static bool make_pages(struct rebuild *rebuild)
 {
 	export_begin_stage(rebuild->export, 0.7);
-	if (!parcels_run(
-		    &(struct parcel_run){ rebuild->export, rebuild, PRINT_ONE_LINE, encode, take_event, take_loss }))
+	if (!encoding_pass_run(
+		    &(struct encoding_pass){ rebuild->export, rebuild, PRINT_ONE_LINE, encode, take_event, take_loss }))
 		return false;
 	if (rebuild->lanes.count)
 		qsort(rebuild->lanes.at, rebuild->lanes.count, sizeof(struct lane *), compare_lanes);
@@ -186,7 +189,7 @@ static bool make_pages(struct rebuild *rebuild)
 		vec_push(rebuild->plan.buffers.at[lane->buffer].cpus, (struct cpu_plan){ lane->cpu, lane });
 		rebuild->plan.cpu_count = MAX(rebuild->plan.cpu_count, lane->cpu + 1);
 	}
-	return relay_drain(&rebuild->packing);
+	return ordered_queue_drain(&rebuild->packing);
 }
 
 static bool copy_chunks(void *context, const struct cpu_plan *cpu, uint32_t *chunks)
@@ -201,7 +204,7 @@ static bool copy_chunks(void *context, const struct cpu_plan *cpu, uint32_t *chu
 		bytes.len = 0;
 		rebuild->scratch_copied += chunk->size;
 		if (!file_append(&rebuild->scratch, chunk->offset, chunk->size, &bytes, &export->fault) ||
-		    !dat_output_write(&rebuild->output, text_span(&bytes)) ||
+		    !dat_output_write(&rebuild->output, text_slice(&bytes)) ||
 		    !export_advance(export, (double)rebuild->scratch_copied / (double)rebuild->scratch.size))
 			return false;
 	}
@@ -238,10 +241,10 @@ static bool add_cut_option(struct rebuild *rebuild, struct cut *cut)
 	text_string(&payload, DAT_CUT_SIGNATURE);
 	text_binary(&payload, DAT_CUT_VERSION, 4, DAT_CUT_SWAP);
 	text_binary(&payload, dat ? dat->corrections.offset : 0, 8, DAT_CUT_SWAP);
-	text_add(&payload, text_span(&cut->filter));
+	text_add(&payload, text_slice(&cut->filter));
 	text_char(&payload, '\0');
-	text_add(&payload, text_span(&cut->record));
-	plan_add_option(&rebuild->plan, DAT_TRNAV_CUT, text_span(&payload));
+	text_add(&payload, text_slice(&cut->record));
+	plan_add_option(&rebuild->plan, DAT_TRNAV_CUT, text_slice(&payload));
 	vec_each(task, cut->tasks)
 		usage_add_task(&rebuild->usage, task->id, &task->name);
 	return true;
@@ -259,7 +262,7 @@ bool dat_rebuild(struct export *export)
 		.plan = dat_plan_for(export, is_cut),
 		.usage = usage_for(source),
 		.is_of_dat = plan_source_dat(source),
-		.chunk_size = parcels_lane_budget(export, LARGEST_CHUNK),
+		.chunk_size = encoding_lane_budget(export, LARGEST_CHUNK),
 		.packing = { export->trace->pool, &rebuild, pack_chunk, store_chunk },
 		.scratch.fd = -1,
 	};

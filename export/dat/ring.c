@@ -62,7 +62,7 @@ static void put_head(struct ring *ring, uint32_t type_len, uint64_t delta)
 		    WORD, ring->swap);
 }
 
-void ring_add_event(struct ring *ring, uint64_t time, struct span payload)
+void ring_add_event(struct ring *ring, uint64_t time, struct slice payload)
 {
 	size_t size = padded(payload.len);
 

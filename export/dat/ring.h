@@ -1,7 +1,7 @@
 /* Events to the kernel's ring-buffer pages, for one CPU. */
 #pragma once
 
-#include "loader/tracing_data.h"
+#include "loader/kernel/tracing_data.h"
 
 /* Set the first three members; the rest starts as zeros. */
 struct ring {
@@ -20,7 +20,7 @@ bool ring_can_hold(const struct page_layout *layout, uint32_t page_size, size_t 
 
 /* Does the event go on the open page? If not, ring_close_page() before adding it. */
 bool ring_has_room(const struct ring *ring, uint64_t time, size_t payload_size);
-void ring_add_event(struct ring *ring, uint64_t time, struct span payload);
+void ring_add_event(struct ring *ring, uint64_t time, struct slice payload);
 
 /* With no page open. Returns false if the count is too large for the kernel's long, and so is left out. */
 bool ring_add_loss(struct ring *ring, uint64_t time, int64_t lost);

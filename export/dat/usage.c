@@ -1,6 +1,6 @@
 #include "export/dat/usage.h"
 
-#include "loader/event/tracefs_format.h"
+#include "loader/kernel/tracefs_format.h"
 
 enum { WORDS_REMEMBERED = 16384, COMMON_FIELDS_SIZE = 8, ALIGNMENT = 4 };
 
@@ -53,7 +53,7 @@ static bool has_unaligned_words(const struct event_type *type)
 }
 
 /* Any word may be an address: the plugins of other tools look up fields that the print format shows as numbers. */
-void usage_add_event(struct usage *usage, const struct buffer *buffer, uint16_t type, struct span payload)
+void usage_add_event(struct usage *usage, const struct buffer *buffer, uint16_t type, struct slice payload)
 {
 	const struct target *target = &usage->source->target;
 
@@ -90,12 +90,12 @@ static void narrow_formats(const struct usage *usage, struct dat_plan *plan)
 		}
 	}
 	vec_each(format, plan->formats) {
-		struct span line = tracefs_format_line(format->text, "ID:");
+		struct slice line = tracefs_format_line(format->text, "ID:");
 		/* trace-cmd cannot show the entry of a function without the format of its exit. */
-		bool is_needed = has_calls && span_is(tracefs_format_line(format->text, "name:"), "funcgraph_exit");
+		bool is_needed = has_calls && slice_is(tracefs_format_line(format->text, "name:"), "funcgraph_exit");
 		uint64_t id;
 
-		if (is_needed || (span_eat_number(&line, 10, &id) && idmap_find(&ids, id) != IDMAP_ABSENT))
+		if (is_needed || (slice_eat_number(&line, 10, &id) && idmap_find(&ids, id) != IDMAP_ABSENT))
 			plan->formats.at[kept++] = *format;
 	}
 	plan->formats.count = kept;
@@ -105,11 +105,11 @@ static void narrow_strings(const struct usage *usage, struct dat_plan *plan)
 {
 	SCOPED(text) kept = { 0 };
 
-	for (struct span rest = plan->printk; rest.len;) {
-		struct span line = span_cut(&rest, '\n'), digits = line;
+	for (struct slice rest = plan->printk; rest.len;) {
+		struct slice line = slice_cut(&rest, '\n'), digits = line;
 		uint64_t address = 0;
 
-		span_eat_number(&digits, 0, &address);
+		slice_eat_number(&digits, 0, &address);
 		uint32_t number = idmap_find(&usage->source->target.strings.addresses, address);
 
 		if (number != IDMAP_ABSENT && usage->string_marks[number]) {
@@ -117,21 +117,21 @@ static void narrow_strings(const struct usage *usage, struct dat_plan *plan)
 			text_char(&kept, '\n');
 		}
 	}
-	plan->printk = arena_span(&plan->arena, text_span(&kept));
+	plan->printk = arena_slice(&plan->arena, text_slice(&kept));
 }
 
 static void keep_symbol_named(struct usage *usage, const char *name)
 {
 	uint64_t address;
 
-	if (symbols_address_of(usage->symbols, span_of(name), &address))
+	if (symbols_address_of(usage->symbols, slice_of(name), &address))
 		symbols_mark_aliases(usage->symbols, address, usage->symbol_marks);
 }
 
 static bool formats_mention(const struct dat_plan *plan, const char *word)
 {
 	vec_each(format, plan->formats)
-		if (span_contains(format->text, word))
+		if (slice_contains(format->text, word))
 			return true;
 	return false;
 }
@@ -153,7 +153,7 @@ static void narrow_symbols(struct usage *usage, struct dat_plan *plan)
 		if (formats_mention(plan, variables[i]))
 			keep_symbol_named(usage, variables[i]);
 	symbols_write_marked(usage->symbols, usage->symbol_marks, 2 * usage->source->target.long_size, &kallsyms);
-	plan->kallsyms = arena_span(&plan->arena, text_span(&kallsyms));
+	plan->kallsyms = arena_slice(&plan->arena, text_slice(&kallsyms));
 }
 
 void usage_narrow_plan(struct usage *usage, struct dat_plan *plan)
@@ -174,5 +174,5 @@ void usage_save_names(const struct usage *usage, struct dat_plan *plan)
 			text_char(&lines, (char)(*c == '\n' ? '?' : *c));
 		text_char(&lines, '\n');
 	}
-	plan->saved_names = arena_span(&plan->arena, text_span(&lines));
+	plan->saved_names = arena_slice(&plan->arena, text_slice(&lines));
 }

@@ -22,7 +22,7 @@ struct usage {
 struct usage usage_for(struct source *source);
 void usage_free(struct usage *usage);
 
-void usage_add_event(struct usage *usage, const struct buffer *buffer, uint16_t type, struct span payload);
+void usage_add_event(struct usage *usage, const struct buffer *buffer, uint16_t type, struct slice payload);
 
 /* An empty name is one that is not known. */
 void usage_add_task(struct usage *usage, int32_t task, const struct task_name *name);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "loader/ctf/payload.h"
-#include "loader/event/lttng_names.h"
+#include "loader/kernel/lttng_names.h"
 #include "loader/reader.h"
 
 /* How to decode the events of one class, and where they tell what. Any of the fields may be NULL. */
@@ -66,14 +66,14 @@ struct ctf_place {
 	uint64_t offset, extent;
 };
 
-/* Where the first event of a slice begins. Only decoding the slice before can tell. */
+/* Where the first event of a segment begins. Only decoding the segment before can tell. */
 struct ctf_cut {
 	_Atomic(uint64_t) at; /* in bits; 0 until it is known */
 	_Atomic(uint64_t) clock;
 };
 
 /*
- * What a block is: some whole packets of one file, or the events that begin in one slice of a large packet. With no
+ * What a block is: some whole packets of one file, or the events that begin in one segment of a large packet. With no
  * packets, it stands for those that the file lacks at its end.
  */
 struct ctf_piece {
@@ -81,6 +81,6 @@ struct ctf_piece {
 	struct ctf_place previous; /* the packet before the first */
 	const struct ctf_place *packets;
 	uint32_t packet_count;
-	struct ctf_cut *cuts;	/* one for each slice of the packet, and one more; NULL for whole packets */
+	struct ctf_cut *cuts;	/* one for each segment of the packet, and one more; NULL for whole packets */
 	uint64_t missing_until; /* with no packets: when the last of those that are missing ended */
 };

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "base/per_thread.h"
+#include "base/threads/per_thread.h"
 #include "loader/ctf/packet.h"
 
 enum {
-	OVERHANG = 2048, /* read beyond a slice, for its last event */
+	OVERHANG = 2048, /* read beyond a segment, for its last event */
 	LARGEST_EVENT = 16 << 20,
 	LEAST_ALLOWANCE = 1 << 16,
 	ALLOWANCE_PER_BYTE = 64,
@@ -66,10 +66,10 @@ static void lose_task(struct decoder *decoder)
 	decoder->task_since = decoder->out->rows.count;
 }
 
-static struct mark *add_damage(struct decoder *decoder, int64_t time, struct error *cause)
+static struct gap_row *add_damage(struct decoder *decoder, int64_t time, struct error *cause)
 {
 	error_wrap(cause, "%s", decoder->piece->file->name);
-	struct mark *mark = events_add_damage(decoder->out, decoder->cpu, time, cause);
+	struct gap_row *mark = events_add_damage(decoder->out, decoder->cpu, time, cause);
 
 	lose_task(decoder);
 	return mark;
@@ -146,7 +146,7 @@ static bool keep_untimed(struct decoder *decoder, uint64_t clock_before, uint64_
 		add_damage(decoder, time_of(decoder->plan, believed(decoder, clock_before)), &cause);
 		decoder->untimed_mark = out->marks.count;
 	}
-	struct mark *mark = &out->marks.at[decoder->untimed_mark - 1];
+	struct gap_row *mark = &out->marks.at[decoder->untimed_mark - 1];
 
 	if (mark->row + mark->untimed_rows + 1 != out->rows.count)
 		return error_set(err, offset, "yet more events have times after the end of their packet");
@@ -154,14 +154,14 @@ static bool keep_untimed(struct decoder *decoder, uint64_t clock_before, uint64_
 	return true;
 }
 
-static inline uint64_t integer_or(const struct field *field, struct span payload, uint64_t otherwise)
+static inline uint64_t integer_or(const struct field *field, struct slice payload, uint64_t otherwise)
 {
 	uint64_t value;
 
 	return field && field_integer(field, payload, &value) ? value : otherwise;
 }
 
-static inline int32_t task_in(const struct field *field, struct span payload)
+static inline int32_t task_in(const struct field *field, struct slice payload)
 {
 	int32_t task = (int32_t)integer_or(field, payload, (uint64_t)TASK_UNKNOWN);
 
@@ -169,7 +169,7 @@ static inline int32_t task_in(const struct field *field, struct span payload)
 }
 
 /* A switch also tells who has run until it. If that is not who came in, switches are missing, and nobody knows. */
-static void follow_switch(struct decoder *decoder, const struct ctf_event_plan *plan, struct span payload)
+static void follow_switch(struct decoder *decoder, const struct ctf_event_plan *plan, struct slice payload)
 {
 	struct events *out = decoder->out;
 	int32_t previous = task_in(plan->previous_task, payload);
@@ -183,7 +183,7 @@ static void follow_switch(struct decoder *decoder, const struct ctf_event_plan *
 
 static void append_frames(struct events *out, const struct field *field, uint64_t marker)
 {
-	struct span words;
+	struct slice words;
 
 	if (!field || !field_bytes(field, events_payload(out, vec_last(out->rows)), &words) || !words.len)
 		return;
@@ -208,14 +208,14 @@ static void pad_samples(struct events *out, size_t count)
 		vec_push(out->samples, (struct sample){ 0 });
 }
 
-static void add_sample(struct events *out, const struct ctf_event_plan *plan, struct span payload)
+static void add_sample(struct events *out, const struct ctf_event_plan *plan, struct slice payload)
 {
 	uint64_t ip = integer_or(plan->ip, payload, 0);
 	struct sample sample = { { ip, 0, task_in(plan->process, payload),
 				   ip >> 63 ? PRIVILEGE_KERNEL : PRIVILEGE_USER },
 				 .period = integer_or(plan->period, payload, 1) };
 	size_t chain_at = out->data.len;
-	struct span stored;
+	struct slice stored;
 
 	if (plan->type->role == ROLE_SAMPLE)
 		memcpy(out->data.at + vec_last(out->rows)->offset, &sample.place, sizeof(sample.place));
@@ -234,7 +234,7 @@ static void add_sample(struct events *out, const struct ctf_event_plan *plan, st
 	vec_push(out->samples, sample);
 }
 
-static inline uint16_t cpu_of(const struct decoder *decoder, const struct ctf_event_plan *plan, struct span payload)
+static inline uint16_t cpu_of(const struct decoder *decoder, const struct ctf_event_plan *plan, struct slice payload)
 {
 	uint64_t cpu = integer_or(plan->cpu, payload, decoder->cpu);
 
@@ -244,7 +244,7 @@ static inline uint16_t cpu_of(const struct decoder *decoder, const struct ctf_ev
 static inline void add_row(struct decoder *decoder, const struct ctf_event_plan *plan, int64_t time, size_t start)
 {
 	struct events *out = decoder->out;
-	struct span payload = { out->data.at + start, out->data.len - start };
+	struct slice payload = { out->data.at + start, out->data.len - start };
 
 	vec_push(out->rows, (struct event){ time, (uint32_t)start, (uint32_t)payload.len,
 					    plan->task ? task_in(plan->task, payload) : decoder->task,
@@ -484,12 +484,12 @@ static void decode_packets(struct decoder *decoder, const struct block *block)
 	}
 }
 
-/* Its cut is known. Returns where the next slice's events begin. */
-static uint64_t decode_slice(struct decoder *decoder, uint64_t slice)
+/* Its cut is known. Returns where the next segment's events begin. */
+static uint64_t decode_segment(struct decoder *decoder, uint64_t segment)
 {
-	const struct ctf_cut *cut = &decoder->piece->cuts[slice];
+	const struct ctf_cut *cut = &decoder->piece->cuts[segment];
 	struct ctf_cursor *cursor = &decoder->packet.cursor;
-	uint64_t stop = (slice + 1) * decoder->plan->block_size * 8;
+	uint64_t stop = (segment + 1) * decoder->plan->block_size * 8;
 	struct error fault = { 0 };
 
 	if (cut->at == NO_MORE_EVENTS)
@@ -498,7 +498,7 @@ static uint64_t decode_slice(struct decoder *decoder, uint64_t slice)
 		add_damage(decoder, NO_TIME, &fault);
 		return NO_MORE_EVENTS;
 	}
-	if (slice) {
+	if (segment) {
 		cursor->at = cut->at;
 		cursor->roles[CTF_TIME] = cut->clock;
 	} else {
@@ -518,25 +518,25 @@ static void start_rows(struct decoder *decoder, const struct block *block)
 	decoder->task_since = 0;
 }
 
-/* Read in order, each slice finds its cut waiting. After a jump, those since the last known cut are decoded first. */
+/* Read in order, each segment finds its cut waiting. After a jump, those since the last known cut are decoded first. */
 static void decode_sliced(struct decoder *decoder, const struct block *block)
 {
 	struct ctf_cut *cuts = decoder->piece->cuts;
 	uint64_t wanted = (block->offset - decoder->piece->packets[0].offset) / decoder->plan->block_size;
-	uint64_t slice = wanted;
+	uint64_t segment = wanted;
 
-	while (slice && !cuts[slice].at)
-		slice--;
-	for (; slice <= wanted; slice++) {
-		if (slice < wanted && cuts[slice + 1].at)
+	while (segment && !cuts[segment].at)
+		segment--;
+	for (; segment <= wanted; segment++) {
+		if (segment < wanted && cuts[segment + 1].at)
 			continue;
 		start_rows(decoder, block);
-		uint64_t next = decode_slice(decoder, slice);
+		uint64_t next = decode_segment(decoder, segment);
 
-		if (cuts[slice + 1].at)
+		if (cuts[segment + 1].at)
 			continue;
-		cuts[slice + 1].clock = decoder->packet.cursor.roles[CTF_TIME];
-		cuts[slice + 1].at = next;
+		cuts[segment + 1].clock = decoder->packet.cursor.roles[CTF_TIME];
+		cuts[segment + 1].at = next;
 	}
 }
 

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "loader/ctf/packet.h"
 
 static const char *either_setting(const struct ctf_trace *trace, const char *lttng_name, const char *perf_name)
@@ -16,10 +16,10 @@ static const char *either_setting(const struct ctf_trace *trace, const char *ltt
 static unsigned small_setting(const struct ctf_trace *trace, const char *name)
 {
 	const char *value = ctf_setting(&trace->metadata, name);
-	struct span digits = span_of(value ? value : "");
+	struct slice digits = slice_of(value ? value : "");
 	uint64_t number;
 
-	return span_eat_number(&digits, 10, &number) ? (unsigned)MIN(number, 99) : 0;
+	return slice_eat_number(&digits, 10, &number) ? (unsigned)MIN(number, 99) : 0;
 }
 
 static void take_dialect(struct ctf_trace *trace)
@@ -28,7 +28,7 @@ static void take_dialect(struct ctf_trace *trace)
 
 	trace->is_of_kernel = ctf_setting_is(&trace->metadata, "domain", "kernel");
 	trace->dialect.unknown_syscalls_are_all = ctf_setting(&trace->metadata, CTF_RAW_SYSCALLS_SETTING);
-	if (tracer && span_eat(&(struct span){ tracer, strlen(tracer) }, "lttng-"))
+	if (tracer && slice_eat(&(struct slice){ tracer, strlen(tracer) }, "lttng-"))
 		trace->dialect.version =
 			LTTNG_VERSION(small_setting(trace, "tracer_major"), small_setting(trace, "tracer_minor"),
 				      small_setting(trace, "tracer_patchlevel"));
@@ -77,12 +77,12 @@ static struct symbols *load_symbols(void *context)
 	struct text kallsyms = { 0 };
 
 	text_add(&kallsyms, source->options.kallsyms);
-	for (struct span rest = text_span(&ctf->traces.at[0]->metadata.text);
+	for (struct slice rest = text_slice(&ctf->traces.at[0]->metadata.text);
 	     rest.len && !source->options.kallsyms_path;) {
-		struct span line = span_cut(&rest, '\n');
+		struct slice line = slice_cut(&rest, '\n');
 
-		if (span_eat(&line, CTF_SYMBOL_PREFIX))
-			text_printf(&kallsyms, "%.*s\n", SPAN_ARGS(line));
+		if (slice_eat(&line, CTF_SYMBOL_PREFIX))
+			text_printf(&kallsyms, "%.*s\n", SLICE_ARGS(line));
 	}
 	return symbols_parse(kallsyms);
 }
@@ -99,7 +99,7 @@ static void take_earlier_damage(struct ctf *ctf, const struct ctf_trace *trace)
 		text_printf(&lines, "%s\n", setting->value);
 		source_add_note(ctf->source, EARLIER_DAMAGE_LABEL "%s", setting->value);
 	}
-	ctf->source->earlier_damage = arena_span(&ctf->arena, text_span(&lines));
+	ctf->source->earlier_damage = arena_slice(&ctf->arena, text_slice(&lines));
 }
 
 bool ctf_take_origin(struct ctf *ctf, struct error *err)
@@ -133,46 +133,49 @@ bool ctf_take_origin(struct ctf *ctf, struct error *err)
 	source->may_have_more_cpus = true;
 	take_earlier_damage(ctf, main);
 	if (ctf->traces.count == 1)
-		source_read_cut_comments(source, text_span(&main->metadata.text), CTF_COMMENT_PREFIX);
+		source_read_cut_comments(source, text_slice(&main->metadata.text), CTF_COMMENT_PREFIX);
 	return true;
 }
 
-static void describe_clock(const struct ctf_clock *clock, struct sheet *sheet)
+static void describe_clock(const struct ctf_clock *clock, struct property_list *properties)
 {
-	sheet_add(sheet, 1, "Clock", "%s", clock->name);
+	property_list_add(properties, 1, "Clock", "%s", clock->name);
 	if (clock->description)
-		sheet_add(sheet, 2, "Description", "%s", clock->description);
-	sheet_add(sheet, 2, "Frequency", "%s Hz", grouped(clock->frequency).text);
-	sheet_add(sheet, 2, "Offset", "%" PRId64 " s and %" PRId64 " cycles%s", clock->offset_seconds,
-		  clock->offset_cycles, clock->counts_from_1970 ? ", from 1970" : "");
+		property_list_add(properties, 2, "Description", "%s", clock->description);
+	property_list_add(properties, 2, "Frequency", "%s Hz", grouped(clock->frequency).text);
+	property_list_add(properties, 2, "Offset", "%" PRId64 " s and %" PRId64 " cycles%s", clock->offset_seconds,
+			  clock->offset_cycles, clock->counts_from_1970 ? ", from 1970" : "");
 	if (clock->identity)
-		sheet_add(sheet, 2, "Identity", "%s", clock->identity);
+		property_list_add(properties, 2, "Identity", "%s", clock->identity);
 }
 
 static void describe_trace(struct source *source, const struct ctf_trace *trace, uint32_t number)
 {
 	const struct ctf_metadata *metadata = &trace->metadata;
 	const char *title = trace->folder[0] ? trace->folder : source->name;
-	struct sheet *sheet = &source->header;
+	struct property_list *properties = &source->header;
 	SCOPED(text) uuid = { 0 };
 
-	sheet_toned(sheet_add(sheet, 0, "Trace", "%s", title), TONE_HEADING);
-	sheet_link(sheet_add(sheet, 1, "Metadata", "%s%s, %s", metadata->is_json ? "CTF 2 JSON" : "CTF 1.8 TSDL",
-			     metadata->is_packetized ? " in packets" : "", byte_size(metadata->text.len).text),
-		   LINK_TEXT, source_add_text(source, number));
-	text_hex_bytes(&uuid, (struct span){ (const char *)metadata->uuid, CTF_UUID_SIZE }, '\0');
+	property_list_toned(property_list_add(properties, 0, "Trace", "%s", title), TONE_HEADING);
+	property_list_link(property_list_add(properties, 1, "Metadata", "%s%s, %s",
+					     metadata->is_json ? "CTF 2 JSON" : "CTF 1.8 TSDL",
+					     metadata->is_packetized ? " in packets" : "",
+					     byte_size(metadata->text.len).text),
+			   LINK_TEXT, source_add_text(source, number));
+	text_hex_bytes(&uuid, (struct slice){ (const char *)metadata->uuid, CTF_UUID_SIZE }, '\0');
 	if (metadata->has_uuid)
-		sheet_add(sheet, 1, "UUID", "%s", text_terminated(&uuid));
+		property_list_add(properties, 1, "UUID", "%s", text_terminated(&uuid));
 	if (metadata->order)
-		sheet_add(sheet, 1, "Byte order", "%s-endian", metadata->order == ORDER_BIG ? "big" : "little");
-	sheet_add(sheet, 1, "Stream classes", "%s", grouped(metadata->stream_classes.count).text);
-	sheet_add(sheet, 1, "Event classes", "%s", grouped(metadata->event_classes.count).text);
+		property_list_add(properties, 1, "Byte order", "%s-endian",
+				  metadata->order == ORDER_BIG ? "big" : "little");
+	property_list_add(properties, 1, "Stream classes", "%s", grouped(metadata->stream_classes.count).text);
+	property_list_add(properties, 1, "Event classes", "%s", grouped(metadata->event_classes.count).text);
 	for (size_t i = 0; i < MIN(metadata->clocks.count, (size_t)CTF_MOST_SETTINGS); i++)
-		describe_clock(&metadata->clocks.at[i], sheet);
+		describe_clock(&metadata->clocks.at[i], properties);
 	if (metadata->environment.count)
-		sheet_toned(sheet_add(&source->settings, 0, "Environment", "%s", title), TONE_HEADING);
+		property_list_toned(property_list_add(&source->settings, 0, "Environment", "%s", title), TONE_HEADING);
 	vec_each(setting, metadata->environment)
-		sheet_add(&source->settings, 1, setting->name, "%s", setting->value);
+		property_list_add(&source->settings, 1, setting->name, "%s", setting->value);
 }
 
 void ctf_describe(struct ctf *ctf)
@@ -183,15 +186,15 @@ void ctf_describe(struct ctf *ctf)
 
 	vec_each(file, ctf->files)
 		size += ctf_file_size(file);
-	sheet_add(&source->header, 0, "Format", "%s", source->description);
-	sheet_add(&source->header, 0, "Streams", "%s in %s file%s, %s", grouped(ctf->streams.count).text,
-		  grouped(ctf->files.count).text, plural(ctf->files.count), byte_size(size).text);
+	property_list_add(&source->header, 0, "Format", "%s", source->description);
+	property_list_add(&source->header, 0, "Streams", "%s in %s file%s, %s", grouped(ctf->streams.count).text,
+			  grouped(ctf->files.count).text, plural(ctf->files.count), byte_size(size).text);
 	if (source->cpu_count)
-		sheet_add(&source->header, 0, "CPUs", "%u", source->cpu_count);
+		property_list_add(&source->header, 0, "CPUs", "%u", source->cpu_count);
 	if (origin->host)
-		sheet_add(&source->header, 0, "Host", "%s", origin->host);
+		property_list_add(&source->header, 0, "Host", "%s", origin->host);
 	if (origin->release)
-		sheet_add(&source->header, 0, "Kernel", "%s", origin->release);
+		property_list_add(&source->header, 0, "Kernel", "%s", origin->release);
 	for (uint32_t i = 0; i < ctf->traces.count; i++)
 		describe_trace(source, ctf->traces.at[i], i);
 }

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "loader/ctf/index.h"
-#include "loader/saved_index.h"
+#include "loader/index/saved_index.h"
 
 enum { HEAD_SIZE = 16, MOST_FILES_PROBED = 4 };
 
@@ -20,13 +20,13 @@ static void listing_free(struct listing *listing)
 	free(listing->entries);
 }
 
-bool ctf_is_stream(struct span head)
+bool ctf_is_stream(struct slice head)
 {
 	return head.len >= 4 &&
 	       (load_u32(head.at, false) == CTF_PACKET_MAGIC || load_u32(head.at, true) == CTF_PACKET_MAGIC);
 }
 
-static bool begins_as(const char *path, bool (*test)(struct span head))
+static bool begins_as(const char *path, bool (*test)(struct slice head))
 {
 	struct error fault = { 0 };
 	char head[HEAD_SIZE];
@@ -35,7 +35,7 @@ static bool begins_as(const char *path, bool (*test)(struct span head))
 	if (!file_open(&file, path, &fault))
 		return false;
 	size_t size = MIN(file.size, sizeof(head));
-	bool passes = file_read(&file, 0, size, head, &fault) && test((struct span){ head, size });
+	bool passes = file_read(&file, 0, size, head, &fault) && test((struct slice){ head, size });
 
 	file_close(&file);
 	return passes;
@@ -97,9 +97,9 @@ static bool may_hide_traces(const struct ctf_search *search, const char *link)
 	if (stat(link, &status) < 0)
 		return true;
 	char *target = S_ISDIR(status.st_mode) ? realpath(link, NULL) : NULL;
-	struct span rest = span_of(target ? target : "");
-	bool is_inside = search->real_root && span_eat(&rest, search->real_root) &&
-			 (!rest.len || (rest.at[0] == '/' && !span_contains(rest, "/.")));
+	struct slice rest = slice_of(target ? target : "");
+	bool is_inside = search->real_root && slice_eat(&rest, search->real_root) &&
+			 (!rest.len || (rest.at[0] == '/' && !slice_contains(rest, "/.")));
 
 	free(target);
 	return S_ISDIR(status.st_mode) && !is_inside;
@@ -107,7 +107,7 @@ static bool may_hide_traces(const struct ctf_search *search, const char *link)
 
 static struct ctf_file file_at(struct ctf_search *search, const struct text *path)
 {
-	const char *kept = arena_string(&search->arena, text_span(path));
+	const char *kept = arena_string(&search->arena, text_slice(path));
 
 	return (struct ctf_file){ .path = kept, .name = kept + search->prefix };
 }
@@ -163,7 +163,7 @@ static void add_absent_files(struct ctf_search *search, struct text *path)
 
 static void add_folder(struct ctf_search *search, const struct listing *listing, struct text *path)
 {
-	struct ctf_folder folder = { arena_string(&search->arena, text_span(path)), search->files.count };
+	struct ctf_folder folder = { arena_string(&search->arena, text_slice(path)), search->files.count };
 	size_t stem = path->len;
 	struct stat status;
 

@@ -25,4 +25,4 @@ struct ctf_search {
 void ctf_search_run(struct ctf_search *search, const char *directory);
 void ctf_search_free(struct ctf_search *search);
 
-bool ctf_is_stream(struct span head);
+bool ctf_is_stream(struct slice head);

@@ -18,7 +18,7 @@ enum entry_word {
 
 static bool read_bytes(const struct ctf_file *of, struct text *out)
 {
-	struct span name = span_basename(span_of(of->path));
+	struct slice name = slice_basename(slice_of(of->path));
 	SCOPED(text) path = { 0 };
 	struct error ignored = { 0 };
 	struct stat status;

@@ -72,22 +72,22 @@ static uint32_t size(struct parser *parser, json_object *object, const char *nam
 	return (uint32_t)MIN(value, INT32_MAX);
 }
 
-static struct span word(struct parser *parser, json_object *object, const char *name)
+static struct slice word(struct parser *parser, json_object *object, const char *name)
 {
 	json_object *value = property(parser, object, name, json_type_string);
 
-	return span_of(value ? json_object_get_string(value) : "");
+	return slice_of(value ? json_object_get_string(value) : "");
 }
 
 static const char *keep(struct parser *parser, const char *string)
 {
-	return arena_string(&parser->metadata->arena, span_of(string));
+	return arena_string(&parser->metadata->arena, slice_of(string));
 }
 
 /* NULL if it is missing or empty. */
 static const char *kept_word(struct parser *parser, json_object *object, const char *name)
 {
-	struct span value = word(parser, object, name);
+	struct slice value = word(parser, object, name);
 
 	return value.len ? keep(parser, value.at) : NULL;
 }
@@ -97,11 +97,11 @@ static size_t length_of(json_object *array)
 	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }
 
-static size_t place_among(struct span name, const char *const *names, size_t count)
+static size_t place_among(struct slice name, const char *const *names, size_t count)
 {
 	size_t place = 0;
 
-	while (place < count && !(names[place] && span_is(name, names[place])))
+	while (place < count && !(names[place] && slice_is(name, names[place])))
 		place++;
 	return place;
 }
@@ -160,7 +160,7 @@ static struct ctf_location read_location(struct parser *parser, json_object *cla
 {
 	json_object *object = property(parser, class, name, json_type_object);
 	json_object *path = property(parser, object, "!path", json_type_array);
-	struct span origin = word(parser, object, "origin");
+	struct slice origin = word(parser, object, "origin");
 	struct ctf_location location = { place_among(origin, scope_names, SCOPE_COUNT),
 					 arena_alloc(&parser->metadata->arena, length_of(path) * sizeof(char *)),
 					 length_of(path) };
@@ -211,32 +211,32 @@ static void read_optional(struct parser *parser, json_object *object, struct ctf
 	class->member_count = 1;
 }
 
-static void read_integer(struct parser *parser, json_object *object, struct span type, struct ctf_class *class)
+static void read_integer(struct parser *parser, json_object *object, struct slice type, struct ctf_class *class)
 {
-	class->is_signed = span_is(type, "signed-integer");
+	class->is_signed = slice_is(type, "signed-integer");
 	class->is_hex = number(parser, object, "preferred-display-base", 10) == 16;
 	class->names = read_mappings(parser, property(parser, object, "mappings", json_type_object));
-	if (!class->is_signed && !span_is(type, "unsigned-integer"))
+	if (!class->is_signed && !slice_is(type, "unsigned-integer"))
 		error_set(&parser->fault, NO_OFFSET, "\"%.40s\" is no kind of number", type.at);
 }
 
-static void read_fixed_length(struct parser *parser, json_object *object, struct span type, struct ctf_class *class)
+static void read_fixed_length(struct parser *parser, json_object *object, struct slice type, struct ctf_class *class)
 {
 	static const struct value_name booleans[] = { { "false", 0, 0 }, { "true", 1, UINT64_MAX } };
-	struct span order = word(parser, object, "!byte-order"), bit_order = word(parser, object, "bit-order");
+	struct slice order = word(parser, object, "!byte-order"), bit_order = word(parser, object, "bit-order");
 
 	class->bits = size(parser, object, "!length", 0);
 	class->alignment = size(parser, object, "alignment", 1);
-	class->order = span_is(order, "big-endian") ? ORDER_BIG : ORDER_LITTLE;
-	class->has_reversed_bits = span_is(bit_order, class->order == ORDER_BIG ? "first-to-last" : "last-to-first");
-	if (class->order == ORDER_LITTLE && !span_is(order, "little-endian"))
+	class->order = slice_is(order, "big-endian") ? ORDER_BIG : ORDER_LITTLE;
+	class->has_reversed_bits = slice_is(bit_order, class->order == ORDER_BIG ? "first-to-last" : "last-to-first");
+	if (class->order == ORDER_LITTLE && !slice_is(order, "little-endian"))
 		error_set(&parser->fault, NO_OFFSET, "\"%.40s\" is no byte order", order.at);
-	if (span_is(type, "floating-point-number")) {
+	if (slice_is(type, "floating-point-number")) {
 		class->kind = CTF_REAL;
 		class->exponent_bits = class->bits == 16 ? 5 : class->bits == 32 ? 8 : 11;
-	} else if (span_is(type, "boolean")) {
+	} else if (slice_is(type, "boolean")) {
 		class->names = (struct value_names){ booleans, COUNT_OF(booleans) };
-	} else if (span_is(type, "bit-array") || span_is(type, "bit-map")) {
+	} else if (slice_is(type, "bit-array") || slice_is(type, "bit-map")) {
 		class->is_hex = true;
 		class->names = read_flags(parser, property(parser, object, "flags", json_type_object));
 	} else {
@@ -247,7 +247,7 @@ static void read_fixed_length(struct parser *parser, json_object *object, struct
 static void read_encoding(struct parser *parser, json_object *object, enum ctf_kind kind, struct ctf_class *class)
 {
 	static const char *const encodings[] = { "", "utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be" };
-	struct span encoding = word(parser, object, "encoding");
+	struct slice encoding = word(parser, object, "encoding");
 	size_t place = place_among(encoding, encodings, COUNT_OF(encodings));
 
 	if (place == COUNT_OF(encodings))
@@ -258,21 +258,21 @@ static void read_encoding(struct parser *parser, json_object *object, enum ctf_k
 	class->order = place % 2 ? ORDER_BIG : ORDER_LITTLE;
 }
 
-static void read_with_length(struct parser *parser, json_object *object, struct span type, struct ctf_class *class)
+static void read_with_length(struct parser *parser, json_object *object, struct slice type, struct ctf_class *class)
 {
 	static const struct ctf_class byte = { CTF_INTEGER, 8, .bits = 8, .order = ORDER_LITTLE, .is_hex = true };
 
-	if (span_eat(&type, "static-length-"))
+	if (slice_eat(&type, "static-length-"))
 		class->length = number(parser, object, "!length", 0);
-	else if (span_eat(&type, "dynamic-length-"))
+	else if (slice_eat(&type, "dynamic-length-"))
 		class->location = read_location(parser, object, "!length-field-location");
 	else
 		error_set(&parser->fault, NO_OFFSET, "\"%.60s\" is no type of field class", type.at);
 	class->kind = CTF_ARRAY;
-	if (span_is(type, "string"))
+	if (slice_is(type, "string"))
 		read_encoding(parser, object, CTF_TEXT, class);
 	else
-		class->element = span_is(type, "blob") ? &byte : read_class(parser, object, "element-field-class");
+		class->element = slice_is(type, "blob") ? &byte : read_class(parser, object, "element-field-class");
 }
 
 static uint32_t read_roles(struct parser *parser, json_object *object)
@@ -282,7 +282,7 @@ static uint32_t read_roles(struct parser *parser, json_object *object)
 
 	for (size_t i = 0; i < length_of(names); i++) {
 		const char *name = json_object_get_string(json_object_array_get_idx(names, i));
-		size_t role = place_among(span_of(name ? name : ""), role_names, CTF_ROLE_COUNT);
+		size_t role = place_among(slice_of(name ? name : ""), role_names, CTF_ROLE_COUNT);
 
 		if (role == CTF_ROLE_COUNT)
 			error_set(&parser->fault, NO_OFFSET, "\"%.60s\" is no role", name ? name : "null");
@@ -291,7 +291,7 @@ static uint32_t read_roles(struct parser *parser, json_object *object)
 	return roles;
 }
 
-static const struct ctf_class **alias(struct parser *parser, struct span name)
+static const struct ctf_class **alias(struct parser *parser, struct slice name)
 {
 	uint32_t place = string_table_add(&parser->alias_names, name);
 
@@ -306,31 +306,31 @@ static const struct ctf_class *read_class(struct parser *parser, json_object *ow
 
 	json_object_object_get_ex(owner, name, &object);
 	if (json_object_is_type(object, json_type_string)) {
-		const struct ctf_class *named = *alias(parser, span_of(json_object_get_string(object)));
+		const struct ctf_class *named = *alias(parser, slice_of(json_object_get_string(object)));
 
 		if (!named)
 			error_set(&parser->fault, NO_OFFSET, "no field class is called \"%.60s\"",
 				  json_object_get_string(object));
 		return named;
 	}
-	struct span type = word(parser, object, "!type");
+	struct slice type = word(parser, object, "!type");
 	struct ctf_class class = { CTF_INTEGER, size(parser, object, "minimum-alignment", 1),
 				   .roles = read_roles(parser, object) };
 
 	if (parser->fault.is_set)
 		return NULL;
-	if (span_eat(&type, "fixed-length-")) {
+	if (slice_eat(&type, "fixed-length-")) {
 		read_fixed_length(parser, object, type, &class);
-	} else if (span_eat(&type, "variable-length-")) {
+	} else if (slice_eat(&type, "variable-length-")) {
 		class = (struct ctf_class){ CTF_VARINT, 8, .bits = 64, .roles = class.roles };
 		read_integer(parser, object, type, &class);
-	} else if (span_is(type, "null-terminated-string")) {
+	} else if (slice_is(type, "null-terminated-string")) {
 		read_encoding(parser, object, CTF_STRING, &class);
-	} else if (span_is(type, "structure")) {
+	} else if (slice_is(type, "structure")) {
 		class.kind = CTF_STRUCT;
 		read_members(parser, property(parser, object, "member-classes", json_type_array), &class);
-	} else if (span_is(type, "variant") || span_is(type, "optional")) {
-		class.kind = span_is(type, "variant") ? CTF_VARIANT : CTF_OPTIONAL;
+	} else if (slice_is(type, "variant") || slice_is(type, "optional")) {
+		class.kind = slice_is(type, "variant") ? CTF_VARIANT : CTF_OPTIONAL;
 		class.location = read_location(parser, object, "!selector-field-location");
 		if (class.kind == CTF_VARIANT)
 			read_members(parser, property(parser, object, "!options", json_type_array), &class);
@@ -439,19 +439,19 @@ static void read_event_class(struct parser *parser, json_object *fragment)
 
 static void read_fragment(struct parser *parser, json_object *fragment)
 {
-	struct span type = word(parser, fragment, "!type");
+	struct slice type = word(parser, fragment, "!type");
 
-	if (span_is(type, "preamble")) {
+	if (slice_is(type, "preamble")) {
 		read_preamble(parser, fragment);
-	} else if (span_is(type, "trace-class")) {
+	} else if (slice_is(type, "trace-class")) {
 		read_trace_class(parser, fragment);
-	} else if (span_is(type, "clock-class")) {
+	} else if (slice_is(type, "clock-class")) {
 		read_clock_class(parser, fragment);
-	} else if (span_is(type, "data-stream-class")) {
+	} else if (slice_is(type, "data-stream-class")) {
 		read_stream_class(parser, fragment);
-	} else if (span_is(type, "event-record-class")) {
+	} else if (slice_is(type, "event-record-class")) {
 		read_event_class(parser, fragment);
-	} else if (span_is(type, "field-class-alias")) {
+	} else if (slice_is(type, "field-class-alias")) {
 		const struct ctf_class *class = read_class(parser, fragment, "field-class");
 
 		*alias(parser, word(parser, fragment, "!name")) = class;
@@ -460,7 +460,7 @@ static void read_fragment(struct parser *parser, json_object *fragment)
 	}
 }
 
-static void parse_fragment(struct parser *parser, json_tokener *tokener, struct span text)
+static void parse_fragment(struct parser *parser, json_tokener *tokener, struct slice text)
 {
 	if (text.len > LARGEST_FRAGMENT) {
 		error_set(&parser->fault, NO_OFFSET, "it is larger than the limit of %d MiB", LARGEST_FRAGMENT >> 20);
@@ -486,10 +486,10 @@ bool ctf_json_parse(struct ctf_metadata *metadata)
 
 	if (!tokener)
 		memory_exhausted();
-	for (struct span rest = text_span(&metadata->text); rest.len; parser.fault.is_set = false) {
-		struct span text = span_cut(&rest, CTF_FRAGMENT_SEPARATOR);
+	for (struct slice rest = text_slice(&metadata->text); rest.len; parser.fault.is_set = false) {
+		struct slice text = slice_cut(&rest, CTF_FRAGMENT_SEPARATOR);
 
-		if (!span_trim(text).len)
+		if (!slice_trim(text).len)
 			continue;
 		parse_fragment(&parser, tokener, text);
 		count++;

@@ -18,17 +18,17 @@ enum {
 	LONG_HEADER_SIZE = 44,
 };
 
-static bool is_packetized(struct span head)
+static bool is_packetized(struct slice head)
 {
 	return head.len >= 4 &&
 	       (load_u32(head.at, false) == CTF_METADATA_MAGIC || load_u32(head.at, true) == CTF_METADATA_MAGIC);
 }
 
-bool ctf_metadata_recognise(struct span head)
+bool ctf_metadata_recognise(struct slice head)
 {
-	span_eat(&head, BYTE_ORDER_MARK);
-	return is_packetized(head) || span_eat(&head, CTF_TSDL_SIGNATURE) ||
-	       (head.len > 1 && head.at[0] == CTF_FRAGMENT_SEPARATOR && span_contains(head, "{"));
+	slice_eat(&head, BYTE_ORDER_MARK);
+	return is_packetized(head) || slice_eat(&head, CTF_TSDL_SIGNATURE) ||
+	       (head.len > 1 && head.at[0] == CTF_FRAGMENT_SEPARATOR && slice_contains(head, "{"));
 }
 
 void ctf_metadata_add_fault(struct ctf_metadata *metadata, const struct error *fault)
@@ -38,7 +38,7 @@ void ctf_metadata_add_fault(struct ctf_metadata *metadata, const struct error *f
 }
 
 /* Returns the packet's size, or 0 with the cause. */
-static size_t unpack_packet(struct span rest, size_t offset, struct text *out, struct error *err)
+static size_t unpack_packet(struct slice rest, size_t offset, struct text *out, struct error *err)
 {
 	if (rest.len < HEADER_SIZE || !is_packetized(rest))
 		return error_set(err, offset,
@@ -54,10 +54,10 @@ static size_t unpack_packet(struct span rest, size_t offset, struct text *out, s
 		return error_set(err, offset, "a packet of %zu bytes claims to hold %zu", size, content);
 	if (rest.at[SCHEMES_AT] || rest.at[SCHEMES_AT + 1])
 		return error_set(err, offset, "a packet is compressed or encrypted, which no tracer does");
-	struct span text = span_from((struct span){ rest.at, MIN(content, rest.len) }, header);
+	struct slice text = slice_from((struct slice){ rest.at, MIN(content, rest.len) }, header);
 
 	/* Text has no NUL; so this is padding, and the size is wrong. */
-	if (span_until_nul(text).len + 1 < text.len)
+	if (slice_until_nul(text).len + 1 < text.len)
 		return error_set(err, offset, "a packet holds less than the %zu bytes that it claims", content);
 	text_add(out, text);
 	if (content > rest.len)
@@ -65,17 +65,17 @@ static size_t unpack_packet(struct span rest, size_t offset, struct text *out, s
 	return size;
 }
 
-static void unpack(struct ctf_metadata *metadata, struct span stored)
+static void unpack(struct ctf_metadata *metadata, struct slice stored)
 {
 	for (size_t at = 0; at < stored.len;) {
 		struct error fault = { 0 };
-		size_t size = unpack_packet(span_from(stored, at), at, &metadata->text, &fault);
+		size_t size = unpack_packet(slice_from(stored, at), at, &metadata->text, &fault);
 
 		if (size) {
 			at += size;
 			continue;
 		}
-		struct span rest = span_from(stored, at + 1);
+		struct slice rest = slice_from(stored, at + 1);
 		const char *next = memmem(rest.at, rest.len, stored.at, 4);
 
 		ctf_metadata_add_fault(metadata, &fault);
@@ -85,9 +85,9 @@ static void unpack(struct ctf_metadata *metadata, struct span stored)
 	}
 }
 
-bool ctf_metadata_parse(struct ctf_metadata *metadata, struct span stored, struct error *err)
+bool ctf_metadata_parse(struct ctf_metadata *metadata, struct slice stored, struct error *err)
 {
-	span_eat(&stored, BYTE_ORDER_MARK);
+	slice_eat(&stored, BYTE_ORDER_MARK);
 	metadata->is_packetized = is_packetized(stored);
 	if (metadata->is_packetized)
 		unpack(metadata, stored);

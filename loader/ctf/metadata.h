@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "base/containers/string_table.h"
 #include "base/error.h"
-#include "base/string_table.h"
 #include "loader/ctf/layout.h"
 #include "loader/event/type.h"
 
@@ -134,10 +134,10 @@ struct ctf_metadata {
 	VEC(struct error) faults; /* of the declarations that had to be left out */
 };
 
-bool ctf_metadata_recognise(struct span head);
+bool ctf_metadata_recognise(struct slice head);
 
 /* From the bytes of its file. A bad declaration costs only itself; false if nothing could be read without it. */
-bool ctf_metadata_parse(struct ctf_metadata *metadata, struct span stored, struct error *err);
+bool ctf_metadata_parse(struct ctf_metadata *metadata, struct slice stored, struct error *err);
 void ctf_metadata_free(struct ctf_metadata *metadata);
 
 /* NULL if it is not there. A number is given in decimal. */

@@ -151,7 +151,7 @@ uint64_t ctf_packet_find(struct ctf_window *window, uint64_t from, uint64_t unti
 
 		if (!ctf_window_cover(window, from, step + 3, &(struct error){ 0 }))
 			break;
-		struct span bytes = span_from(text_span(&window->bytes), from - window->offset);
+		struct slice bytes = slice_from(text_slice(&window->bytes), from - window->offset);
 		const char *found = memmem(bytes.at, MIN(bytes.len, step + 3), magic, 4);
 
 		from += found ? (uint64_t)(found - bytes.at) : step;

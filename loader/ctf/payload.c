@@ -162,7 +162,7 @@ static void add_members(struct cook *cook, const struct ctf_node *structure)
 		}
 		struct field field = place(cook, member);
 
-		field.name = catalog_name(cook->catalog, text_span(&cook->name));
+		field.name = catalog_name(cook->catalog, text_slice(&cook->name));
 		field.declared_type = "";
 		vec_push(cook->fields->all, field);
 	}

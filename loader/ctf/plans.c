@@ -16,7 +16,7 @@ static const struct ctf_clock *find_clock(const struct ctf_metadata *metadata, c
 	vec_each(clock, metadata->clocks)
 		if (name ? strcmp(clock->name, name) == 0 : metadata->clocks.count == 1)
 			return clock;
-	bool may_be_spoilt = metadata->faults.count && span_contains(text_span(&metadata->text), "clock");
+	bool may_be_spoilt = metadata->faults.count && slice_contains(text_slice(&metadata->text), "clock");
 
 	return name || metadata->clocks.count || may_be_spoilt ? NULL : &implied;
 }
@@ -77,7 +77,7 @@ static bool plan_event(struct ctf *ctf, const struct ctf_trace *trace, struct ct
 {
 	struct ctf_event_plan plan = { 0 };
 	size_t earlier_names = names->all.count;
-	bool repeats_name = string_table_add(names, span_of(class->name)) < earlier_names;
+	bool repeats_name = string_table_add(names, slice_of(class->name)) < earlier_names;
 	/* Programs of 32 and of 64 bits have a trace each; only a further channel can hold the same events again. */
 	bool is_apart = repeats_name || (!trace->is_of_kernel && !trace->streams.count);
 

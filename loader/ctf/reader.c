@@ -26,7 +26,7 @@ static void gathering_free(struct gathering *gathering)
 	vec_free(gathering->failures);
 }
 
-static bool recognise(struct span head)
+static bool recognise(struct slice head)
 {
 	return ctf_is_stream(head) || ctf_metadata_recognise(head);
 }
@@ -83,8 +83,8 @@ static uint32_t adopt_trace(struct gathering *gathering, struct ctf_trace *trace
 	const struct ctf_metadata *metadata = &trace->metadata;
 	uint32_t number =
 		string_table_add(&gathering->identities,
-				 metadata->has_uuid ? (struct span){ (const char *)metadata->uuid, CTF_UUID_SIZE }
-						    : span_of(trace->folder));
+				 metadata->has_uuid ? (struct slice){ (const char *)metadata->uuid, CTF_UUID_SIZE }
+						    : slice_of(trace->folder));
 
 	if (number == ctf->traces.count) {
 		vec_push(ctf->traces, trace);
@@ -111,7 +111,7 @@ static uint32_t load_trace(struct gathering *gathering, const struct ctf_folder 
 	trace->folder = folder->path + gathering->search.prefix;
 	text_printf(&path, "%s" CTF_METADATA_FILE, folder->path);
 	if (read_metadata(gathering->ctf->source, text_terminated(&path), &stored, &fault) &&
-	    ctf_metadata_parse(&trace->metadata, text_span(&stored), &fault))
+	    ctf_metadata_parse(&trace->metadata, text_slice(&stored), &fault))
 		return adopt_trace(gathering, trace);
 	note_failure(gathering, trace->folder, &fault);
 	ctf_trace_free(trace);
@@ -177,15 +177,15 @@ static void mark_failures(struct gathering *gathering)
 static bool find_folder(struct ctf *ctf, struct error *err)
 {
 	struct source *source = ctf->source;
-	struct span path = span_of(source->path), name = span_basename(path);
+	struct slice path = slice_of(source->path), name = slice_basename(path);
 	struct stat status;
 
 	if (stat(source->path, &status) < 0 || !S_ISREG(status.st_mode) ||
 	    (uint64_t)status.st_size != source->file.size)
 		return error_set(err, NO_OFFSET, "is one file of a CTF trace; name the directory that holds them all");
-	source->folder = arena_string(&ctf->arena, name.len < path.len ? (struct span){ path.at, path.len - name.len }
-								       : span_of("."));
-	if (!span_is(name, CTF_METADATA_FILE))
+	source->folder = arena_string(&ctf->arena, name.len < path.len ? (struct slice){ path.at, path.len - name.len }
+								       : slice_of("."));
+	if (!slice_is(name, CTF_METADATA_FILE))
 		source_add_note(source, "this is one file of a CTF trace; the whole trace in its directory is shown");
 	return true;
 }
@@ -225,8 +225,8 @@ static bool load_text(struct source *source, uint32_t number, struct text *out, 
 	const struct ctf *ctf = source->reader_state;
 
 	(void)err;
-	for (struct span rest = text_span(&ctf->traces.at[number]->metadata.text); rest.len;)
-		text_add(out, span_cut(&rest, CTF_FRAGMENT_SEPARATOR));
+	for (struct slice rest = text_slice(&ctf->traces.at[number]->metadata.text); rest.len;)
+		text_add(out, slice_cut(&rest, CTF_FRAGMENT_SEPARATOR));
 	return true;
 }
 

@@ -37,14 +37,14 @@ static void sorter_free(struct sorter *sorter)
 	vec_free(sorter->channels);
 }
 
-static uint32_t channel_of(struct sorter *sorter, const struct ctf_file *file, struct span given_name)
+static uint32_t channel_of(struct sorter *sorter, const struct ctf_file *file, struct slice given_name)
 {
 	const void *plan = file->plan ? (const void *)file->plan : file->trace->streams.at;
 	SCOPED(text) key = { 0 };
 
 	text_varint(&key, (uintptr_t)plan);
 	text_add(&key, given_name);
-	uint32_t number = string_table_add(&sorter->keys, text_span(&key));
+	uint32_t number = string_table_add(&sorter->keys, text_slice(&key));
 
 	if (number == sorter->channels.count)
 		vec_push(sorter->channels,
@@ -54,9 +54,9 @@ static uint32_t channel_of(struct sorter *sorter, const struct ctf_file *file, s
 }
 
 /* "chan" of "chan_3" and of "chan_3_17". */
-static struct span channel_name(const struct ctf_file *file)
+static struct slice channel_name(const struct ctf_file *file)
 {
-	struct span name = span_basename(span_of(file->name));
+	struct slice name = slice_basename(slice_of(file->name));
 
 	for (int numbers = 0; numbers < 2; numbers++) {
 		size_t len = name.len;
@@ -72,10 +72,10 @@ static struct span channel_name(const struct ctf_file *file)
 /* 3 of "chan_3". Of two numbers, either could be the CPU. */
 static uint64_t cpu_in_name(const struct ctf_file *file)
 {
-	struct span rest = span_from(span_basename(span_of(file->name)), channel_name(file).len);
+	struct slice rest = slice_from(slice_basename(slice_of(file->name)), channel_name(file).len);
 	uint64_t cpu;
 
-	return span_eat(&rest, "_") && span_eat_number(&rest, 10, &cpu) && !rest.len ? cpu : CPU_UNKNOWN;
+	return slice_eat(&rest, "_") && slice_eat_number(&rest, 10, &cpu) && !rest.len ? cpu : CPU_UNKNOWN;
 }
 
 /* Only LTTng writes an index, and it numbers a channel's streams by their CPUs. */
@@ -88,7 +88,7 @@ static struct opening opening_in_index(struct sorter *sorter, struct ctf_file *f
 
 	file->plan = class == IDMAP_ABSENT ? NULL : &file->trace->streams.at[class];
 	return (struct opening){ .file = file,
-				 .buffer = channel_of(sorter, file, span_of("")),
+				 .buffer = channel_of(sorter, file, slice_of("")),
 				 .cpu = cpu < MAX_CPUS ? (uint16_t)cpu : CPU_UNKNOWN,
 				 .is_alone = cpu >= MAX_CPUS || !file->plan,
 				 .instance = cpu,
@@ -106,7 +106,7 @@ static struct opening opening_of(struct sorter *sorter, struct ctf_window *windo
 	ctf_window_on(window, file);
 	if (!ctf_packet_read(window, 0, &packet, &(struct error){ 0 }) &&
 	    !ctf_packet_read(window, ctf_packet_find(window, 1, until), &packet, &(struct error){ 0 }))
-		return (struct opening){ file, channel_of(sorter, file, span_of("")), CPU_UNKNOWN, true };
+		return (struct opening){ file, channel_of(sorter, file, slice_of("")), CPU_UNKNOWN, true };
 	const uint64_t *roles = packet.cursor.roles;
 	bool has_cpu = ctf_packet_has(&packet, CTF_CPU) && roles[CTF_CPU] < MAX_CPUS;
 	bool has_instance = ctf_packet_has(&packet, CTF_STREAM_INSTANCE);
@@ -169,10 +169,10 @@ static void add_buffer(const struct sorter *sorter, const struct channel *channe
 	SCOPED(text) name = { 0 };
 
 	name_buffer(sorter, channel, &name);
-	struct buffer *buffer = source_add_buffer(source, text_span(&name));
+	struct buffer *buffer = source_add_buffer(source, text_slice(&name));
 
 	buffer->kind = "CTF packets";
-	buffer->clock = catalog_name(&source->recording->catalog, span_of(clock ? clock->name : "none"));
+	buffer->clock = catalog_name(&source->recording->catalog, slice_of(clock ? clock->name : "none"));
 	buffer->has_no_time = !clock;
 	buffer->is_in_ticks = counts_ticks(channel);
 }
@@ -183,7 +183,7 @@ static void add_buffer(const struct sorter *sorter, const struct channel *channe
  */
 static bool follows_overwritten(const struct opening *first)
 {
-	struct span name = span_basename(span_of(first->file->path));
+	struct slice name = slice_basename(slice_of(first->file->path));
 	SCOPED(text) index = { 0 };
 	SCOPED(text) numbered = { 0 };
 	struct stat status;
@@ -235,7 +235,7 @@ bool ctf_add_streams(struct ctf *ctf, struct error *err)
 	vec_each(channel, sorter.channels)
 		add_buffer(&sorter, channel);
 	if (!sorter.openings.count) {
-		source_add_buffer(ctf->source, span_of(""))->kind = "CTF packets";
+		source_add_buffer(ctf->source, slice_of(""))->kind = "CTF packets";
 		return true;
 	}
 	const struct opening *openings = sorter.openings.at;

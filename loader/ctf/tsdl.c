@@ -1,7 +1,7 @@
 #include "loader/ctf/tsdl.h"
 
 #include "base/clock.h"
-#include "base/number.h"
+#include "base/text/number.h"
 #include "loader/ctf/tsdl_types.h"
 
 enum block_kind { BLOCK_TRACE, BLOCK_ENV, BLOCK_CLOCK, BLOCK_STREAM, BLOCK_EVENT, BLOCK_CALLSITE, BLOCK_COUNT };
@@ -18,7 +18,7 @@ struct declared {
 	const struct ctf_class *scopes[SCOPE_COUNT];
 };
 
-static void read_scope(struct tsdl *tsdl, struct span name, struct declared *block)
+static void read_scope(struct tsdl *tsdl, struct slice name, struct declared *block)
 {
 	static const struct {
 		enum block_kind block;
@@ -30,7 +30,7 @@ static void read_scope(struct tsdl *tsdl, struct span name, struct declared *blo
 	const struct ctf_class *class = tsdl_type(tsdl);
 	enum ctf_scope scope = 0;
 
-	while (scope < SCOPE_COUNT && (scopes[scope].block != block->kind || !span_is(name, scopes[scope].name)))
+	while (scope < SCOPE_COUNT && (scopes[scope].block != block->kind || !slice_is(name, scopes[scope].name)))
 		scope++;
 	if (scope == SCOPE_COUNT || !class || class->kind != CTF_STRUCT)
 		tsdl_fail(&tsdl->lexer, "\"%.*s\" is not a structure that this block may have", (int)MIN(name.len, 40),
@@ -39,7 +39,7 @@ static void read_scope(struct tsdl *tsdl, struct span name, struct declared *blo
 		block->scopes[scope] = class;
 }
 
-static void read_setting(struct tsdl *tsdl, struct span name)
+static void read_setting(struct tsdl *tsdl, struct slice name)
 {
 	struct ctf_metadata *metadata = tsdl->metadata;
 	struct ctf_setting setting = { arena_string(&metadata->arena, name) };
@@ -50,24 +50,24 @@ static void read_setting(struct tsdl *tsdl, struct span name)
 		SCOPED(text) digits = { 0 };
 
 		text_signed(&digits, (int64_t)tsdl_integer(&tsdl->lexer));
-		setting.value = arena_string(&metadata->arena, text_span(&digits));
+		setting.value = arena_string(&metadata->arena, text_slice(&digits));
 	}
 	if (!tsdl->lexer.fault.is_set && metadata->environment.count < CTF_MOST_SETTINGS)
 		vec_push(metadata->environment, setting);
 }
 
-static void read_value(struct tsdl *tsdl, struct span name, struct declared *block)
+static void read_value(struct tsdl *tsdl, struct slice name, struct declared *block)
 {
-	uint64_t *number = span_is(name, "id")		? &block->id
-			   : span_is(name, "stream_id") ? &block->stream_id
-			   : span_is(name, "freq")	? &block->frequency
-			   : span_is(name, "offset_s")	? &block->offset_seconds
-			   : span_is(name, "offset")	? &block->offset
-							: NULL;
-	const char **text = span_is(name, "name")	   ? &block->name
-			    : span_is(name, "description") ? &block->description
-			    : span_is(name, "uuid")	   ? &block->uuid
-							   : NULL;
+	uint64_t *number = slice_is(name, "id")		 ? &block->id
+			   : slice_is(name, "stream_id") ? &block->stream_id
+			   : slice_is(name, "freq")	 ? &block->frequency
+			   : slice_is(name, "offset_s")	 ? &block->offset_seconds
+			   : slice_is(name, "offset")	 ? &block->offset
+							 : NULL;
+	const char **text = slice_is(name, "name")	    ? &block->name
+			    : slice_is(name, "description") ? &block->description
+			    : slice_is(name, "uuid")	    ? &block->uuid
+							    : NULL;
 
 	block->has_stream_id |= number == &block->stream_id;
 	if (block->kind == BLOCK_ENV)
@@ -76,9 +76,9 @@ static void read_value(struct tsdl *tsdl, struct span name, struct declared *blo
 		*number = tsdl_integer(&tsdl->lexer);
 	else if (text)
 		*text = tsdl_keep_text(tsdl);
-	else if (span_is(name, "byte_order"))
+	else if (slice_is(name, "byte_order"))
 		block->order = tsdl_byte_order(tsdl);
-	else if (span_is(name, "absolute"))
+	else if (slice_is(name, "absolute"))
 		block->is_absolute = tsdl_boolean(tsdl);
 	else
 		tsdl_skip_value(tsdl);
@@ -102,19 +102,19 @@ static void read_statement(struct tsdl *tsdl, struct declared *block)
 		return;
 	tsdl_text(&tsdl->lexer, &name);
 	if (tsdl_eat(&tsdl->lexer, ":="))
-		read_scope(tsdl, text_span(&name), block);
+		read_scope(tsdl, text_slice(&name), block);
 	else if (tsdl_expect(&tsdl->lexer, "="))
-		read_value(tsdl, text_span(&name), block);
+		read_value(tsdl, text_slice(&name), block);
 }
 
-static bool parse_uuid(struct span text, uint8_t uuid[CTF_UUID_SIZE])
+static bool parse_uuid(struct slice text, uint8_t uuid[CTF_UUID_SIZE])
 {
-	for (size_t i = 0; i < CTF_UUID_SIZE; i++, text = span_from(text, 2)) {
-		span_eat(&text, "-");
-		struct span pair = { text.at, 2 };
+	for (size_t i = 0; i < CTF_UUID_SIZE; i++, text = slice_from(text, 2)) {
+		slice_eat(&text, "-");
+		struct slice pair = { text.at, 2 };
 		uint64_t byte;
 
-		if (text.len < 2 || !span_eat_number(&pair, 16, &byte) || pair.len)
+		if (text.len < 2 || !slice_eat_number(&pair, 16, &byte) || pair.len)
 			return false;
 		uuid[i] = (uint8_t)byte;
 	}
@@ -130,7 +130,7 @@ static void keep_block(struct tsdl *tsdl, const struct declared *block)
 		tsdl_fail(&tsdl->lexer, "the trace has no byte order");
 	} else if (block->kind == BLOCK_TRACE) {
 		metadata->order = block->order;
-		metadata->has_uuid = block->uuid && parse_uuid(span_of(block->uuid), metadata->uuid);
+		metadata->has_uuid = block->uuid && parse_uuid(slice_of(block->uuid), metadata->uuid);
 		metadata->packet_header = scopes[SCOPE_PACKET_HEADER];
 	} else if (block->kind == BLOCK_CLOCK) {
 		vec_push(metadata->clocks, (struct ctf_clock){ block->name, block->description, block->uuid,
@@ -170,15 +170,15 @@ static void read_top_level(struct tsdl *tsdl)
 }
 
 /* Tracers indent all but the declarations of the top level, so the next line that begins with a letter is one. */
-static struct span next_declaration(struct span rest)
+static struct slice next_declaration(struct slice rest)
 {
 	do
-		span_cut(&rest, '\n');
+		slice_cut(&rest, '\n');
 	while (rest.len && (rest.at[0] < 'a' || rest.at[0] > 'z'));
 	return rest;
 }
 
-static size_t line_of(struct span text, size_t offset)
+static size_t line_of(struct slice text, size_t offset)
 {
 	size_t line = 1;
 
@@ -189,7 +189,7 @@ static size_t line_of(struct span text, size_t offset)
 
 bool tsdl_parse(struct ctf_metadata *metadata)
 {
-	struct span text = text_span(&metadata->text);
+	struct slice text = text_slice(&metadata->text);
 	SCOPED(tsdl) tsdl = { tsdl_lexer_start(text), metadata };
 
 	while (tsdl.lexer.kind != TSDL_END || tsdl.lexer.fault.is_set) {
@@ -199,7 +199,7 @@ bool tsdl_parse(struct ctf_metadata *metadata)
 		}
 		struct error *fault = &tsdl.lexer.fault;
 		size_t offset = (size_t)(tsdl.lexer.token.at - text.at);
-		struct span rest = next_declaration(span_from(text, offset));
+		struct slice rest = next_declaration(slice_from(text, offset));
 
 		if (metadata->faults.count < CTF_MOST_FAULTS)
 			error_wrap(fault, "line %zu", line_of(text, offset));

@@ -34,12 +34,12 @@ static bool is_in_word(char c)
 	return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '_' || is_digit(c);
 }
 
-static void skip(struct span *rest, size_t count)
+static void skip(struct slice *rest, size_t count)
 {
-	*rest = (struct span){ rest->at + count, rest->len - count };
+	*rest = (struct slice){ rest->at + count, rest->len - count };
 }
 
-static void skip_space(struct span *rest)
+static void skip_space(struct slice *rest)
 {
 	while (rest->len) {
 		char first = rest->at[0], second = (char)(rest->len > 1 ? rest->at[1] : 0);
@@ -59,7 +59,7 @@ static void skip_space(struct span *rest)
 
 static void take_string(struct tsdl_lexer *lexer)
 {
-	struct span rest = lexer->rest;
+	struct slice rest = lexer->rest;
 	size_t end = 1;
 
 	while (end < rest.len && rest.at[end] != '"' && rest.at[end] != '\n')
@@ -69,14 +69,14 @@ static void take_string(struct tsdl_lexer *lexer)
 		return;
 	}
 	lexer->kind = TSDL_STRING;
-	lexer->token = (struct span){ rest.at + 1, end - 1 };
+	lexer->token = (struct slice){ rest.at + 1, end - 1 };
 	skip(&lexer->rest, end + 1);
 }
 
 static void take_number(struct tsdl_lexer *lexer)
 {
-	struct span digits = lexer->token;
-	bool is_number = span_eat_number(&digits, 0, &lexer->number);
+	struct slice digits = lexer->token;
+	bool is_number = slice_eat_number(&digits, 0, &lexer->number);
 
 	for (size_t i = 0; i < digits.len; i++)
 		is_number &= (digits.at[i] | ' ') == 'u' || (digits.at[i] | ' ') == 'l';
@@ -90,10 +90,10 @@ void tsdl_advance(struct tsdl_lexer *lexer)
 	if (lexer->fault.is_set)
 		return;
 	skip_space(&lexer->rest);
-	struct span rest = lexer->rest;
+	struct slice rest = lexer->rest;
 	size_t len = 0;
 
-	lexer->token = (struct span){ rest.at, 0 };
+	lexer->token = (struct slice){ rest.at, 0 };
 	lexer->kind = TSDL_END;
 	if (!rest.len)
 		return;
@@ -104,13 +104,13 @@ void tsdl_advance(struct tsdl_lexer *lexer)
 	while (len < rest.len && is_in_word(rest.at[len]))
 		len++;
 	lexer->kind = len ? TSDL_WORD : TSDL_SIGN;
-	lexer->token.len = len ? len : span_eat(&rest, ":=") ? 2 : span_eat(&rest, "...") ? 3 : 1;
+	lexer->token.len = len ? len : slice_eat(&rest, ":=") ? 2 : slice_eat(&rest, "...") ? 3 : 1;
 	skip(&lexer->rest, lexer->token.len);
 	if (is_digit(lexer->token.at[0]))
 		take_number(lexer);
 }
 
-struct tsdl_lexer tsdl_lexer_start(struct span text)
+struct tsdl_lexer tsdl_lexer_start(struct slice text)
 {
 	struct tsdl_lexer lexer = { text };
 
@@ -128,9 +128,9 @@ bool tsdl_expect(struct tsdl_lexer *lexer, const char *token)
 	return fail_wanting(lexer, quoted);
 }
 
-struct span tsdl_word(struct tsdl_lexer *lexer)
+struct slice tsdl_word(struct tsdl_lexer *lexer)
 {
-	struct span word = lexer->token;
+	struct slice word = lexer->token;
 
 	if (lexer->kind != TSDL_WORD)
 		fail_wanting(lexer, "a name");
@@ -149,15 +149,15 @@ uint64_t tsdl_integer(struct tsdl_lexer *lexer)
 	return is_negative ? -number : number;
 }
 
-static char eat_escape(struct span *rest)
+static char eat_escape(struct slice *rest)
 {
 	static const char letters[] = "a\ab\bf\fn\nr\rt\tv\v";
-	bool is_hex = span_eat(rest, "x");
-	struct span digits = { rest->at, MIN(rest->len, is_hex ? 2U : 3U) };
+	bool is_hex = slice_eat(rest, "x");
+	struct slice digits = { rest->at, MIN(rest->len, is_hex ? 2U : 3U) };
 	size_t most = digits.len;
 	uint64_t code;
 
-	if (span_eat_number(&digits, is_hex ? 16 : 8, &code)) {
+	if (slice_eat_number(&digits, is_hex ? 16 : 8, &code)) {
 		skip(rest, most - digits.len);
 		return (char)code;
 	}
@@ -177,8 +177,8 @@ void tsdl_text(struct tsdl_lexer *lexer, struct text *out)
 			text_char(out, '.');
 		return;
 	}
-	for (struct span rest = lexer->token; rest.len;) {
-		text_add(out, span_cut(&rest, '\\'));
+	for (struct slice rest = lexer->token; rest.len;) {
+		text_add(out, slice_cut(&rest, '\\'));
 		if (rest.len)
 			text_char(out, eat_escape(&rest));
 	}

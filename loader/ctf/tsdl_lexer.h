@@ -2,19 +2,19 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/text/text.h"
 
 enum tsdl_token { TSDL_END, TSDL_WORD, TSDL_NUMBER, TSDL_STRING, TSDL_SIGN };
 
 struct tsdl_lexer {
-	struct span rest;
+	struct slice rest;
 	enum tsdl_token kind;
-	struct span token; /* a string's is without its quotes, and still escaped */
+	struct slice token; /* a string's is without its quotes, and still escaped */
 	uint64_t number;
 	struct error fault;
 };
 
-struct tsdl_lexer tsdl_lexer_start(struct span text);
+struct tsdl_lexer tsdl_lexer_start(struct slice text);
 void tsdl_advance(struct tsdl_lexer *lexer);
 
 /* Returns false. The token stays where the fault is. */
@@ -23,7 +23,7 @@ bool tsdl_fail(struct tsdl_lexer *lexer, const char *format, ...) PRINTF_LIKE(2)
 /* For a word or a sign. */
 static inline bool tsdl_is(const struct tsdl_lexer *lexer, const char *token)
 {
-	return (lexer->kind == TSDL_WORD || lexer->kind == TSDL_SIGN) && span_is(lexer->token, token);
+	return (lexer->kind == TSDL_WORD || lexer->kind == TSDL_SIGN) && slice_is(lexer->token, token);
 }
 
 static inline bool tsdl_eat(struct tsdl_lexer *lexer, const char *token)
@@ -35,7 +35,7 @@ static inline bool tsdl_eat(struct tsdl_lexer *lexer, const char *token)
 }
 
 bool tsdl_expect(struct tsdl_lexer *lexer, const char *token);
-struct span tsdl_word(struct tsdl_lexer *lexer);
+struct slice tsdl_word(struct tsdl_lexer *lexer);
 
 /* With its sign, in two's complement. */
 uint64_t tsdl_integer(struct tsdl_lexer *lexer);

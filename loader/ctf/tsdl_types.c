@@ -23,7 +23,7 @@ static const char *read_text(struct tsdl *tsdl)
 
 const char *tsdl_keep_text(struct tsdl *tsdl)
 {
-	return arena_string(&tsdl->metadata->arena, span_of(read_text(tsdl)));
+	return arena_string(&tsdl->metadata->arena, slice_of(read_text(tsdl)));
 }
 
 bool tsdl_boolean(struct tsdl *tsdl)
@@ -39,13 +39,13 @@ bool tsdl_boolean(struct tsdl *tsdl)
 
 enum ctf_order tsdl_byte_order(struct tsdl *tsdl)
 {
-	struct span word = span_of(read_text(tsdl));
+	struct slice word = slice_of(read_text(tsdl));
 
-	if (span_is(word, "le"))
+	if (slice_is(word, "le"))
 		return ORDER_LITTLE;
-	if (span_is(word, "be") || span_is(word, "network"))
+	if (slice_is(word, "be") || slice_is(word, "network"))
 		return ORDER_BIG;
-	if (!span_is(word, "native"))
+	if (!slice_is(word, "native"))
 		tsdl_fail(&tsdl->lexer, "\"%.40s\" is no byte order", word.at);
 	return ORDER_OF_TRACE;
 }
@@ -67,20 +67,20 @@ static const struct ctf_class *add(struct tsdl *tsdl, struct ctf_class class)
 	return added;
 }
 
-static uint32_t number_of_name(struct tsdl *tsdl, const char *prefix, struct span name)
+static uint32_t number_of_name(struct tsdl *tsdl, const char *prefix, struct slice name)
 {
 	SCOPED(text) whole = { 0 };
 
 	text_string(&whole, prefix);
 	text_add(&whole, name);
-	uint32_t number = string_table_add(&tsdl->names, text_span(&whole));
+	uint32_t number = string_table_add(&tsdl->names, text_slice(&whole));
 
 	if (number == tsdl->meanings.count)
 		vec_push(tsdl->meanings, NULL);
 	return number;
 }
 
-static const struct ctf_class *define(struct tsdl *tsdl, const char *prefix, struct span name,
+static const struct ctf_class *define(struct tsdl *tsdl, const char *prefix, struct slice name,
 				      const struct ctf_class *class)
 {
 	if (class && name.len) {
@@ -92,7 +92,7 @@ static const struct ctf_class *define(struct tsdl *tsdl, const char *prefix, str
 	return class;
 }
 
-static const struct ctf_class *look_up(struct tsdl *tsdl, const char *prefix, struct span name)
+static const struct ctf_class *look_up(struct tsdl *tsdl, const char *prefix, struct slice name)
 {
 	uint32_t number = number_of_name(tsdl, prefix, name);
 
@@ -125,33 +125,33 @@ static bool read_is_hex(struct tsdl *tsdl)
 
 static const char *read_clock_name(struct tsdl *tsdl)
 {
-	struct span path = span_of(read_text(tsdl));
+	struct slice path = slice_of(read_text(tsdl));
 
-	if (!span_eat(&path, "clock."))
+	if (!slice_eat(&path, "clock."))
 		tsdl_fail(&tsdl->lexer, "an integer can be mapped only to a clock");
-	return arena_string(&tsdl->metadata->arena, span_cut(&path, '.'));
+	return arena_string(&tsdl->metadata->arena, slice_cut(&path, '.'));
 }
 
 static void read_attribute(struct tsdl *tsdl, struct ctf_class *class)
 {
-	struct span name = tsdl_word(&tsdl->lexer);
+	struct slice name = tsdl_word(&tsdl->lexer);
 
 	tsdl_expect(&tsdl->lexer, "=");
-	if (span_is(name, "size") || span_is(name, "mant_dig"))
+	if (slice_is(name, "size") || slice_is(name, "mant_dig"))
 		class->bits = read_size(tsdl);
-	else if (span_is(name, "align"))
+	else if (slice_is(name, "align"))
 		class->alignment = read_size(tsdl);
-	else if (span_is(name, "signed"))
+	else if (slice_is(name, "signed"))
 		class->is_signed = tsdl_boolean(tsdl);
-	else if (span_is(name, "encoding"))
+	else if (slice_is(name, "encoding"))
 		class->is_character = strcasecmp(read_text(tsdl), "none") != 0;
-	else if (span_is(name, "base"))
+	else if (slice_is(name, "base"))
 		class->is_hex = read_is_hex(tsdl);
-	else if (span_is(name, "byte_order"))
+	else if (slice_is(name, "byte_order"))
 		class->order = tsdl_byte_order(tsdl);
-	else if (span_is(name, "exp_dig"))
+	else if (slice_is(name, "exp_dig"))
 		class->exponent_bits = read_size(tsdl);
-	else if (span_is(name, "map"))
+	else if (slice_is(name, "map"))
 		class->clock = read_clock_name(tsdl);
 	else
 		tsdl_fail(&tsdl->lexer, "\"%.*s\" is no attribute of a type", (int)MIN(name.len, 40), name.at);
@@ -175,13 +175,13 @@ static const struct ctf_class *read_scalar(struct tsdl *tsdl, enum ctf_kind kind
 	return add(tsdl, class);
 }
 
-static const char *field_name(struct tsdl *tsdl, struct span spelt)
+static const char *field_name(struct tsdl *tsdl, struct slice spelt)
 {
-	span_eat(&spelt, "_");
+	slice_eat(&spelt, "_");
 	return arena_string(&tsdl->metadata->arena, spelt);
 }
 
-static struct ctf_location location_of(struct tsdl *tsdl, struct span path)
+static struct ctf_location location_of(struct tsdl *tsdl, struct slice path)
 {
 	static const char *const scopes[SCOPE_COUNT] = { "trace.packet.header.", "stream.packet.context.",
 							 "stream.event.header.", "stream.event.context.",
@@ -189,10 +189,10 @@ static struct ctf_location location_of(struct tsdl *tsdl, struct span path)
 	const char *names[CTF_DEEPEST_NESTING];
 	struct ctf_location location = { 0 };
 
-	while (location.scope < SCOPE_COUNT && !span_eat(&path, scopes[location.scope]))
+	while (location.scope < SCOPE_COUNT && !slice_eat(&path, scopes[location.scope]))
 		location.scope++;
 	while (path.len && location.length < COUNT_OF(names))
-		names[location.length++] = field_name(tsdl, span_cut(&path, '.'));
+		names[location.length++] = field_name(tsdl, slice_cut(&path, '.'));
 	if (path.len || !location.length)
 		tsdl_fail(&tsdl->lexer, "a path must have 1 to %d names", CTF_DEEPEST_NESTING);
 	location.path = arena_copy(&tsdl->metadata->arena, names, location.length * sizeof(*names));
@@ -205,16 +205,16 @@ static void read_length(struct tsdl *tsdl, struct ctf_class *array)
 		array->length = tsdl_integer(&tsdl->lexer);
 		return;
 	}
-	struct span path = span_of(read_text(tsdl));
+	struct slice path = slice_of(read_text(tsdl));
 
-	if (!span_eat(&path, "env.")) {
+	if (!slice_eat(&path, "env.")) {
 		array->location = location_of(tsdl, path);
 		return;
 	}
 	const char *value = ctf_setting(tsdl->metadata, path.at);
-	struct span digits = span_of(value ? value : "");
+	struct slice digits = slice_of(value ? value : "");
 
-	if (!span_eat_number(&digits, 10, &array->length))
+	if (!slice_eat_number(&digits, 10, &array->length))
 		tsdl_fail(&tsdl->lexer, "the environment has no number called \"%.40s\"", path.at);
 }
 
@@ -247,14 +247,14 @@ static void read_words(struct tsdl *tsdl, bool name_follows, struct text *out)
 {
 	do {
 		struct tsdl_lexer before = tsdl->lexer;
-		struct span word = tsdl_word(&tsdl->lexer);
+		struct slice word = tsdl_word(&tsdl->lexer);
 
 		if (name_follows && out->len && tsdl->lexer.kind != TSDL_WORD && !tsdl_is(&tsdl->lexer, "*")) {
 			tsdl->lexer = before;
 			return;
 		}
-		if (!span_is(word, "const"))
-			text_printf(out, "%s%.*s", out->len ? " " : "", SPAN_ARGS(word));
+		if (!slice_is(word, "const"))
+			text_printf(out, "%s%.*s", out->len ? " " : "", SLICE_ARGS(word));
 		while (tsdl_eat(&tsdl->lexer, "*"))
 			text_string(out, " *");
 	} while (tsdl->lexer.kind == TSDL_WORD);
@@ -269,7 +269,7 @@ static void read_member(struct tsdl *tsdl, struct members *members)
 	const struct ctf_class *class = read_type(tsdl, true);
 
 	for (bool goes_on = !tsdl_is(&tsdl->lexer, ";"); goes_on; goes_on = tsdl_eat(&tsdl->lexer, ",")) {
-		struct span spelt = tsdl_word(&tsdl->lexer);
+		struct slice spelt = tsdl_word(&tsdl->lexer);
 		const char *label = arena_string(&tsdl->metadata->arena, spelt);
 
 		vec_push(members->all, (struct ctf_member){ label + (label[0] == '_'), read_dimensions(tsdl, class),
@@ -292,15 +292,15 @@ static void read_members(struct tsdl *tsdl, struct ctf_class *class)
 	vec_free(members.all);
 }
 
-static struct span read_tag(struct tsdl *tsdl)
+static struct slice read_tag(struct tsdl *tsdl)
 {
-	return tsdl->lexer.kind == TSDL_WORD ? tsdl_word(&tsdl->lexer) : span_of("");
+	return tsdl->lexer.kind == TSDL_WORD ? tsdl_word(&tsdl->lexer) : slice_of("");
 }
 
 static const struct ctf_class *read_struct(struct tsdl *tsdl)
 {
 	struct ctf_class class = { CTF_STRUCT, 1 };
-	struct span tag = read_tag(tsdl);
+	struct slice tag = read_tag(tsdl);
 
 	if (!tsdl_eat(&tsdl->lexer, "{"))
 		return look_up(tsdl, "struct ", tag);
@@ -315,10 +315,10 @@ static const struct ctf_class *read_struct(struct tsdl *tsdl)
 static const struct ctf_class *read_variant(struct tsdl *tsdl)
 {
 	struct ctf_class class = { CTF_VARIANT, 1 };
-	struct span tag = read_tag(tsdl);
+	struct slice tag = read_tag(tsdl);
 
 	if (tsdl_eat(&tsdl->lexer, "<")) {
-		class.location = location_of(tsdl, span_of(read_text(tsdl)));
+		class.location = location_of(tsdl, slice_of(read_text(tsdl)));
 		tsdl_expect(&tsdl->lexer, ">");
 	}
 	if (tsdl_eat(&tsdl->lexer, "{")) {
@@ -363,12 +363,12 @@ static struct value_names read_enumerators(struct tsdl *tsdl)
 
 static const struct ctf_class *read_enum(struct tsdl *tsdl)
 {
-	struct span tag = read_tag(tsdl);
+	struct slice tag = read_tag(tsdl);
 
 	if (!tsdl_is(&tsdl->lexer, ":") && !tsdl_is(&tsdl->lexer, "{"))
 		return look_up(tsdl, "enum ", tag);
 	const struct ctf_class *container =
-		tsdl_eat(&tsdl->lexer, ":") ? read_type(tsdl, false) : look_up(tsdl, "", span_of("int"));
+		tsdl_eat(&tsdl->lexer, ":") ? read_type(tsdl, false) : look_up(tsdl, "", slice_of("int"));
 
 	if (container && container->kind != CTF_INTEGER)
 		tsdl_fail(&tsdl->lexer, "an enumeration must be of integers");
@@ -399,7 +399,7 @@ static const struct ctf_class *read_type_within(struct tsdl *tsdl, bool name_fol
 	if (tsdl_eat(&tsdl->lexer, "enum"))
 		return read_enum(tsdl);
 	read_words(tsdl, name_follows, &words);
-	return look_up(tsdl, "", text_span(&words));
+	return look_up(tsdl, "", text_slice(&words));
 }
 
 static const struct ctf_class *read_type(struct tsdl *tsdl, bool name_follows)
@@ -423,7 +423,7 @@ bool tsdl_eat_definition(struct tsdl *tsdl)
 
 		if (tsdl_expect(&tsdl->lexer, ":="))
 			read_words(tsdl, false, &words);
-		define(tsdl, "", text_span(&words), class);
+		define(tsdl, "", text_slice(&words), class);
 		return true;
 	}
 	if (!tsdl_eat(&tsdl->lexer, "typedef"))
@@ -431,7 +431,7 @@ bool tsdl_eat_definition(struct tsdl *tsdl)
 	const struct ctf_class *class = read_type(tsdl, true);
 
 	do {
-		struct span name = tsdl_word(&tsdl->lexer);
+		struct slice name = tsdl_word(&tsdl->lexer);
 
 		define(tsdl, "", name, read_dimensions(tsdl, class));
 	} while (tsdl_eat(&tsdl->lexer, ","));

@@ -1,6 +1,6 @@
 #include "loader/ctf/types.h"
 
-#include "loader/event/kernel_values.h"
+#include "loader/kernel/kernel_values.h"
 
 #define CONTEXT(name) CTF_CONTEXT_PREFIX name
 
@@ -42,14 +42,14 @@ enum group { GROUP_COMMON, GROUP_OWN, GROUP_CONTEXT, GROUP_COUNT };
 
 static enum group group_of(const struct field *field, bool is_tracepoint)
 {
-	struct span name = span_of(field->name);
+	struct slice name = slice_of(field->name);
 
-	if (is_tracepoint && field->kind == FIELD_INTEGER && span_eat(&(struct span){ name.at, name.len }, "perf_"))
+	if (is_tracepoint && field->kind == FIELD_INTEGER && slice_eat(&(struct slice){ name.at, name.len }, "perf_"))
 		return GROUP_COMMON;
 	for (size_t i = 0; i < COUNT_OF(common_fields) && (name.at[0] == 'c' || name.at[0] == 'p'); i++)
 		if (strcmp(name.at, common_fields[i]) == 0)
 			return GROUP_COMMON;
-	return span_eat(&name, CTF_CONTEXT_PREFIX) ? GROUP_CONTEXT : GROUP_OWN;
+	return slice_eat(&name, CTF_CONTEXT_PREFIX) ? GROUP_CONTEXT : GROUP_OWN;
 }
 
 static void arrange_fields(struct catalog *catalog, const struct ctf_fields *fields, bool is_tracepoint,
@@ -67,37 +67,37 @@ static void arrange_fields(struct catalog *catalog, const struct ctf_fields *fie
 	type->fields = arranged;
 }
 
-static bool is_recorders(struct span *name)
+static bool is_recorders(struct slice *name)
 {
-	return (span_is(*name, "perf_comm") || span_is(*name, "perf_fork") || span_is(*name, "perf_exit") ||
-		span_is(*name, "perf_mmap") || span_is(*name, "perf_mmap2")) &&
-	       span_eat(name, "perf_");
+	return (slice_is(*name, "perf_comm") || slice_is(*name, "perf_fork") || slice_is(*name, "perf_exit") ||
+		slice_is(*name, "perf_mmap") || slice_is(*name, "perf_mmap2")) &&
+	       slice_eat(name, "perf_");
 }
 
 /* Its whole name stays as it is. A tracepoint's is parted as in the recording that it was converted from. */
-static void give_name(struct catalog *catalog, const struct ctf_trace *trace, struct span name, bool is_tracepoint,
+static void give_name(struct catalog *catalog, const struct ctf_trace *trace, struct slice name, bool is_tracepoint,
 		      struct event_type *type)
 {
-	struct span rest = name, first = span_cut(&rest, ':');
+	struct slice rest = name, first = slice_cut(&rest, ':');
 	SCOPED(text) plain = { 0 };
 
-	type->name = catalog_name(catalog, name.len ? name : span_of("unnamed"));
+	type->name = catalog_name(catalog, name.len ? name : slice_of("unnamed"));
 	if (type->role == ROLE_SAMPLE) {
-		type->plain_name = catalog_name(catalog, span_cut(&first, '/'));
+		type->plain_name = catalog_name(catalog, slice_cut(&first, '/'));
 	} else if (first.len && rest.len) {
 		type->plain_system = catalog_name(catalog, first);
 		if (is_tracepoint) {
 			type->system = type->plain_system;
 			type->name = catalog_name(catalog, rest);
-			first = span_cut(&rest, ':');
-			rest = span_cut(&first, '/');
+			first = slice_cut(&rest, ':');
+			rest = slice_cut(&first, '/');
 		}
 		type->plain_name = catalog_name(catalog, rest);
 	} else if (trace->is_of_kernel && is_recorders(&name)) {
 		type->plain_system = "perf";
 		type->plain_name = catalog_name(catalog, name);
 	} else if (trace->is_of_kernel && (type->plain_system = lttng_plain_event(&trace->dialect, name, &plain))) {
-		type->plain_name = catalog_name(catalog, text_span(&plain));
+		type->plain_name = catalog_name(catalog, text_slice(&plain));
 	}
 }
 
@@ -119,8 +119,8 @@ static void explain_fields(const struct ctf *ctf, const struct ctf_trace *trace,
 
 static const struct field *first_of(const struct event_type *type, enum field_kind kind, const char *names)
 {
-	for (struct span rest = span_of(names); rest.len;) {
-		const struct field *field = type_field(type, span_cut(&rest, ' '));
+	for (struct slice rest = slice_of(names); rest.len;) {
+		const struct field *field = type_field(type, slice_cut(&rest, ' '));
 
 		if (field && field->kind == kind)
 			return field;
@@ -158,13 +158,13 @@ static void add_signature(const struct event_type *type, struct text *out)
 					   field->is_pointer,  field->swap,	     field->is_json,
 					   !field->plain_name, (uint8_t)field->bias, field->value_names.count };
 
-		text_counted(out, span_of(field->name));
+		text_counted(out, slice_of(field->name));
 		for (size_t i = 0; i < COUNT_OF(facts); i++)
 			text_varint(out, facts[i]);
 		for (size_t i = 0; i < field->value_names.count; i++) {
 			const struct value_name *name = &field->value_names.at[i];
 
-			text_varint(out, span_hash((struct span){ name->name, strnlen(name->name, UINT8_MAX) }) ^
+			text_varint(out, slice_hash((struct slice){ name->name, strnlen(name->name, UINT8_MAX) }) ^
 						 (name->first * 31 + name->last));
 		}
 	}
@@ -195,7 +195,7 @@ static const struct event_type *shared_type(struct ctf *ctf, const struct event_
 	SCOPED(text) signature = { 0 };
 
 	add_signature(wanted, &signature);
-	uint32_t number = string_table_add(&ctf->signatures, text_span(&signature));
+	uint32_t number = string_table_add(&ctf->signatures, text_slice(&signature));
 
 	if (number == ctf->types.count)
 		vec_push(ctf->types, NULL);
@@ -238,7 +238,7 @@ bool ctf_type_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_b
 	/* perf can record an event twice over. */
 	wanted.is_variant = is_apart && !first_of(&wanted, FIELD_INTEGER, "perf_tid perf_ip");
 	wanted.text = first_of(&wanted, FIELD_STRING, "common_text");
-	give_name(catalog, trace, span_of(class->name), is_tracepoint, &wanted);
+	give_name(catalog, trace, slice_of(class->name), is_tracepoint, &wanted);
 	explain_fields(ctf, trace, &wanted);
 	const struct event_type *type = shared_type(ctf, &wanted, err);
 

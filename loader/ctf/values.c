@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "base/escape.h"
-#include "base/number.h"
-#include "loader/event/print/listed.h"
+#include "base/text/escape.h"
+#include "base/text/number.h"
+#include "loader/print/listed.h"
 
 enum { REPLACEMENT_CHARACTER = 0xfffd };
 
@@ -129,32 +129,32 @@ uint64_t ctf_take_length(struct ctf_cursor *cursor, const struct ctf_node *array
 	return ctf_reach(cursor, array->class->alignment, length * each) ? length : 0;
 }
 
-static size_t length_before_zero(struct span bytes, unsigned unit)
+static size_t length_before_zero(struct slice bytes, unsigned unit)
 {
 	size_t len = 0;
 
 	if (LIKELY(unit == 1))
-		return span_until_nul(bytes).len;
+		return slice_until_nul(bytes).len;
 	while (len + unit <= bytes.len && load_unsigned(bytes.at + len, unit, false))
 		len += unit;
 	return len;
 }
 
 /* Its code units, up to the first that is zero. */
-static struct span take_units(struct ctf_cursor *cursor, const struct ctf_node *node)
+static struct slice take_units(struct ctf_cursor *cursor, const struct ctf_node *node)
 {
 	unsigned unit = node->class->bits / 8;
 	bool has_length = node->class->kind == CTF_TEXT;
 	uint64_t size = has_length ? ctf_take_length(cursor, node) : 0;
 
 	if (!ctf_reach(cursor, 8, 0))
-		return span_of("");
-	struct span units = { ctf_here(cursor), has_length ? size : (cursor->end - cursor->at) / 8 };
+		return slice_of("");
+	struct slice units = { ctf_here(cursor), has_length ? size : (cursor->end - cursor->at) / 8 };
 
 	units.len = length_before_zero(units, unit);
 	size = has_length ? size : units.len + unit;
 	if (!ctf_reach(cursor, 8, size * 8))
-		return span_of("");
+		return slice_of("");
 	cursor->at += size * 8;
 	return units;
 }
@@ -170,7 +170,7 @@ static void put_utf8(uint32_t code, struct text *out)
 
 void ctf_take_text(struct ctf_cursor *cursor, const struct ctf_node *node, struct text *out)
 {
-	struct span units = take_units(cursor, node);
+	struct slice units = take_units(cursor, node);
 	unsigned unit = node->class->bits / 8;
 	bool swap = node->is_big_endian != HOST_IS_BIG_ENDIAN;
 
@@ -196,7 +196,7 @@ static void take_string(struct ctf_cursor *cursor, const struct ctf_node *node, 
 
 	if (json) {
 		ctf_take_text(cursor, node, &string);
-		escape_as_json(json, text_span(&string));
+		escape_as_json(json, text_slice(&string));
 	} else if (node->roles >> CTF_BUFFER_NAME & 1) {
 		cursor->buffer_name = take_units(cursor, node);
 	} else {
@@ -222,7 +222,7 @@ static inline void take_named(struct ctf_cursor *cursor, const struct ctf_node *
 {
 	if (json) {
 		spend(cursor, strlen(node->name));
-		escape_as_json(json, span_of(node->name));
+		escape_as_json(json, slice_of(node->name));
 		text_char(json, ':');
 	}
 	take(cursor, node, json);
@@ -233,7 +233,7 @@ static void take_array(struct ctf_cursor *cursor, const struct ctf_node *node, s
 	uint64_t length = ctf_take_length(cursor, node);
 
 	if (node->roles >> CTF_UUID & 1 && length * node->children[0].least_bits == 8 * (uint64_t)CTF_UUID_SIZE)
-		cursor->uuid = (struct span){ ctf_here(cursor), CTF_UUID_SIZE };
+		cursor->uuid = (struct slice){ ctf_here(cursor), CTF_UUID_SIZE };
 	spend(cursor, length);
 	put(json, "[");
 	for (uint64_t i = 0; i < length && !cursor->fault; i++) {

@@ -18,7 +18,7 @@ struct ctf_cursor {
 
 	uint64_t roles[CTF_ROLE_COUNT];	   /* that of CTF_TIME is the clock's whole value */
 	uint8_t role_bits[CTF_ROLE_COUNT]; /* 0 where no field has had the role */
-	struct span uuid, buffer_name;	   /* in @data */
+	struct slice uuid, buffer_name;	   /* in @data */
 	uint64_t registers[CTF_REGISTER_COUNT];
 };
 

@@ -1,7 +1,7 @@
 #include "loader/event/catalog.h"
 
-#include "base/escape.h"
-#include "loader/event/meaning.h"
+#include "base/text/escape.h"
+#include "loader/event/task_fields.h"
 
 enum { LONGEST_NAME = 255 };
 
@@ -21,11 +21,11 @@ void catalog_free(struct catalog *catalog)
 	text_free(&catalog->scratch);
 }
 
-const char *catalog_name(struct catalog *catalog, struct span name)
+const char *catalog_name(struct catalog *catalog, struct slice name)
 {
 	catalog->scratch.len = 0;
-	escape_for_display(&catalog->scratch, (struct span){ name.at, MIN(name.len, LONGEST_NAME) });
-	return arena_string(&catalog->arena, text_span(&catalog->scratch));
+	escape_for_display(&catalog->scratch, (struct slice){ name.at, MIN(name.len, LONGEST_NAME) });
+	return arena_string(&catalog->arena, text_slice(&catalog->scratch));
 }
 
 struct event_type *catalog_add(struct catalog *catalog, const struct event_type *type, struct error *err)

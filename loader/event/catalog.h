@@ -3,10 +3,10 @@
 
 #include <pthread.h>
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
+#include "base/containers/vec.h"
 #include "base/error.h"
-#include "base/text.h"
-#include "base/vec.h"
+#include "base/text/text.h"
 #include "loader/event/target.h"
 #include "loader/event/type.h"
 
@@ -32,7 +32,7 @@ void catalog_free(struct catalog *catalog);
 struct event_type *catalog_add(struct catalog *catalog, const struct event_type *type, struct error *err);
 
 /* Keep a name from the recording, escaped, so that it is safe to show anywhere. Only while opening. */
-const char *catalog_name(struct catalog *catalog, struct span name);
+const char *catalog_name(struct catalog *catalog, struct slice name);
 
 static inline bool type_number_is_mark(unsigned number)
 {

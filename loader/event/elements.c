@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "loader/event/printer.h"
+#include "loader/print/printer.h"
 
 enum { BEYOND_ANY_PAYLOAD = INT32_MAX };
 
@@ -30,7 +30,7 @@ static struct field field_for_element(const struct event_type *type, const struc
 	SCOPED(text) name = { 0 };
 
 	text_printf(&name, "%s[%" PRIu64 "]", array->name, index);
-	field.name = arena_string(&type->catalog->arena, text_span(&name));
+	field.name = arena_string(&type->catalog->arena, text_slice(&name));
 	field.kind = FIELD_INTEGER;
 	field.place = PLACE_ELEMENT;
 	field.offset = BEYOND_ANY_PAYLOAD;
@@ -65,13 +65,13 @@ const struct field *element_of(const struct event_type *type, const struct field
 	return field;
 }
 
-const struct field *element_named(const struct event_type *type, struct span name)
+const struct field *element_named(const struct event_type *type, struct slice name)
 {
-	struct span rest = name;
-	struct span stem = span_cut(&rest, '[');
+	struct slice rest = name;
+	struct slice stem = slice_cut(&rest, '[');
 	uint64_t index;
 
-	if (!type->catalog || !span_eat_number(&rest, 10, &index) || !span_is(rest, "]"))
+	if (!type->catalog || !slice_eat_number(&rest, 10, &index) || !slice_is(rest, "]"))
 		return NULL;
 	const struct field *array = type_declared_field(type, stem);
 
@@ -79,34 +79,34 @@ const struct field *element_named(const struct event_type *type, struct span nam
 }
 
 /* Parsing a list only now keeps the cost away from all who never ask for an element. */
-static bool read_from_list(const struct element *element, struct span list, uint64_t *value)
+static bool read_from_list(const struct element *element, struct slice list, uint64_t *value)
 {
 	unsigned base = element->array->list_base;
 
 	if (base == 10) {
-		if (!span_eat(&list, "{") || !list.len || list.at[list.len - 1] != '}')
+		if (!slice_eat(&list, "{") || !list.len || list.at[list.len - 1] != '}')
 			return false;
 		list.len--;
 	}
 	for (uint64_t i = 0; i < element->index && list.len; i++)
-		span_cut(&list, ',');
-	struct span digits = span_trim(span_cut(&list, ','));
-	bool is_negative = span_eat(&digits, "-");
+		slice_cut(&list, ',');
+	struct slice digits = slice_trim(slice_cut(&list, ','));
+	bool is_negative = slice_eat(&digits, "-");
 
-	if (span_eat(&digits, "0x"))
+	if (slice_eat(&digits, "0x"))
 		base = 16;
-	if (!span_eat_number(&digits, base, value) || digits.len)
+	if (!slice_eat_number(&digits, base, value) || digits.len)
 		return false;
 	if (is_negative)
 		*value = -*value;
 	return true;
 }
 
-struct element_value element_read(const struct field *field, struct span payload)
+struct element_value element_read(const struct field *field, struct slice payload)
 {
 	struct element_value value = { .is_present = false };
 	struct field resized;
-	struct span bytes;
+	struct slice bytes;
 
 	if (field->place != PLACE_ELEMENT)
 		return value;

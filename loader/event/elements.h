@@ -16,4 +16,4 @@ size_t field_fixed_length(const struct event_type *type, const struct field *fie
 const struct field *element_of(const struct event_type *type, const struct field *array, uint64_t index);
 
 /* NULL unless @name is that of a field with elements, and then a decimal index in brackets. */
-const struct field *element_named(const struct event_type *type, struct span name);
+const struct field *element_named(const struct event_type *type, struct slice name);

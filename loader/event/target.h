@@ -3,9 +3,9 @@
 
 #include <pthread.h>
 
-#include "loader/event/printk_strings.h"
-#include "loader/event/relocation.h"
-#include "loader/event/symbols.h"
+#include "loader/print/printk_strings.h"
+#include "loader/symbols/relocation.h"
+#include "loader/symbols/symbols.h"
 
 struct target {
 	unsigned long_size; /* the kernel's */

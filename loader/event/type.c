@@ -2,30 +2,30 @@
 
 #include "loader/event/elements.h"
 
-const struct field *type_declared_field(const struct event_type *type, struct span name)
+const struct field *type_declared_field(const struct event_type *type, struct slice name)
 {
 	for (unsigned i = 0; i < type->field_count; i++)
-		if (span_is(name, type->fields[i].name))
+		if (slice_is(name, type->fields[i].name))
 			return &type->fields[i];
 	return NULL;
 }
 
-const struct field *type_field(const struct event_type *type, struct span name)
+const struct field *type_field(const struct event_type *type, struct slice name)
 {
 	const struct field *field = type_declared_field(type, name);
 
 	return field ? field : element_named(type, name);
 }
 
-const struct field *type_plain_field(const struct event_type *type, struct span name)
+const struct field *type_plain_field(const struct event_type *type, struct slice name)
 {
 	for (unsigned i = 0; name.len && i < type->field_count; i++)
-		if (span_is(name, type->fields[i].plain_name ? type->fields[i].plain_name : type->fields[i].name))
+		if (slice_is(name, type->fields[i].plain_name ? type->fields[i].plain_name : type->fields[i].name))
 			return &type->fields[i];
 	return NULL;
 }
 
-bool field_bytes(const struct field *field, struct span payload, struct span *bytes)
+bool field_bytes(const struct field *field, struct slice payload, struct slice *bytes)
 {
 	size_t start = field->offset;
 	size_t len = field->size;
@@ -55,6 +55,6 @@ bool field_bytes(const struct field *field, struct span payload, struct span *by
 		if (len > payload.len - start)
 			return false;
 	}
-	*bytes = (struct span){ payload.at + start, len };
+	*bytes = (struct slice){ payload.at + start, len };
 	return true;
 }

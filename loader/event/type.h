@@ -6,9 +6,9 @@
 
 #include <stdatomic.h>
 
-#include "base/bytes.h"
+#include "base/io/bytes.h"
 #include "base/memory.h"
-#include "base/span.h"
+#include "base/text/slice.h"
 
 enum field_kind {
 	FIELD_INTEGER,
@@ -127,7 +127,7 @@ struct event_type {
 	const char *plain_system; /* with the plain name, what the tables know it by; NULL for @system */
 	bool lists_fields;	  /* its text is its fields, which say themselves how they are shown */
 
-	struct span print_format;	   /* a C format string and its arguments; empty if there is none */
+	struct slice print_format;	   /* a C format string and its arguments; empty if there is none */
 	_Atomic(struct program *) program; /* compiled when the type is first printed */
 	atomic_bool has_only_text_strings; /* set with that, if none is binary */
 	struct element *elements;	   /* those that have been asked for; the catalog's lock guards the list */
@@ -167,13 +167,13 @@ static inline const char *type_short_name(const struct event_type *type)
 }
 
 /* One of its fields, or an element of one, as in "args[1]". */
-const struct field *type_field(const struct event_type *type, struct span name);
+const struct field *type_field(const struct event_type *type, struct slice name);
 
 /* Only those that are among its @fields. */
-const struct field *type_declared_field(const struct event_type *type, struct span name);
+const struct field *type_declared_field(const struct event_type *type, struct slice name);
 
 /* By ftrace's name for it. */
-const struct field *type_plain_field(const struct event_type *type, struct span name);
+const struct field *type_plain_field(const struct event_type *type, struct slice name);
 
 struct element_value {
 	bool is_present;
@@ -181,10 +181,10 @@ struct element_value {
 };
 
 /* For field_integer(). It is pure and returns a value, so that its callers can keep theirs in registers. */
-struct element_value element_read(const struct field *field, struct span payload) __attribute__((cold, pure));
+struct element_value element_read(const struct field *field, struct slice payload) __attribute__((cold, pure));
 
 /* All of these check the field against the payload, and fail if it is not wholly inside. */
-static inline bool field_integer(const struct field *field, struct span payload, uint64_t *value)
+static inline bool field_integer(const struct field *field, struct slice payload, uint64_t *value)
 {
 	struct element_value read = { .is_present = true };
 
@@ -200,9 +200,9 @@ static inline bool field_integer(const struct field *field, struct span payload,
 	return true;
 }
 
-bool field_bytes(const struct field *field, struct span payload, struct span *bytes);
+bool field_bytes(const struct field *field, struct slice payload, struct slice *bytes);
 
-static inline bool field_real(const struct field *field, struct span payload, double *value)
+static inline bool field_real(const struct field *field, struct slice payload, double *value)
 {
 	if ((size_t)field->offset + sizeof(*value) > payload.len)
 		return false;
@@ -210,22 +210,22 @@ static inline bool field_real(const struct field *field, struct span payload, do
 	return true;
 }
 
-static inline bool field_string(const struct field *field, struct span payload, struct span *string)
+static inline bool field_string(const struct field *field, struct slice payload, struct slice *string)
 {
 	if (!field_bytes(field, payload, string))
 		return false;
-	*string = span_until_nul(*string);
+	*string = slice_until_nul(*string);
 	return true;
 }
 
 /* As field_string(), but all the bytes of a binary one. */
-static inline bool field_whole_string(const struct field *field, struct span payload, struct span *string)
+static inline bool field_whole_string(const struct field *field, struct slice payload, struct slice *string)
 {
 	return UNLIKELY(field->is_binary) ? field_bytes(field, payload, string) : field_string(field, payload, string);
 }
 
 /* One integer of an array, from its field_bytes(). */
-static inline uint64_t field_element(const struct field *field, struct span bytes, size_t index)
+static inline uint64_t field_element(const struct field *field, struct slice bytes, size_t index)
 {
 	return extend(load_unsigned(bytes.at + index * field->element_size, field->element_size, field->swap),
 		      field->element_size, field->is_signed);

@@ -9,11 +9,11 @@
 #define KERNEL_NAME "[kernel.kallsyms]"
 
 /* As kallsyms has it: "[snd_pcm]" for ".../snd-pcm.ko.xz". */
-static void module_name(struct span path, struct text *out)
+static void module_name(struct slice path, struct text *out)
 {
-	struct span file = span_basename(path);
-	bool has_brackets = span_eat(&file, "[");
-	struct span stem = span_cut(&file, has_brackets ? ']' : '.');
+	struct slice file = slice_basename(path);
+	bool has_brackets = slice_eat(&file, "[");
+	struct slice stem = slice_cut(&file, has_brackets ? ']' : '.');
 
 	text_char(out, '[');
 	for (size_t i = 0; i < stem.len; i++)
@@ -21,11 +21,11 @@ static void module_name(struct span path, struct text *out)
 	text_char(out, ']');
 }
 
-static void take_kernel_mapping(struct perf *perf, struct mapping mapping, struct span path,
+static void take_kernel_mapping(struct perf *perf, struct mapping mapping, struct slice path,
 				const struct binary *identity)
 {
-	struct span symbol = path;
-	bool is_kernel = span_eat(&symbol, KERNEL_NAME);
+	struct slice symbol = path;
+	bool is_kernel = slice_eat(&symbol, KERNEL_NAME);
 	SCOPED(text) name = { 0 };
 
 	if (is_kernel) {
@@ -41,13 +41,13 @@ static void take_kernel_mapping(struct perf *perf, struct mapping mapping, struc
 	} else {
 		module_name(path, &name);
 		if (!perf->is_open)
-			vec_push(perf->modules, (struct kernel_part){ perf_keep_string(perf, text_span(&name)),
+			vec_push(perf->modules, (struct kernel_part){ perf_keep_string(perf, text_slice(&name)),
 								      mapping.start, mapping.size });
 	}
 	mapping.process = KERNEL_PROCESS;
 	mapping.kind = is_kernel ? MAPPING_KERNEL : MAPPING_MODULE;
 	mapping.offset = 0;
-	mapping.binary = mappings_binary(&perf->mappings, path, text_span(&name), identity);
+	mapping.binary = mappings_binary(&perf->mappings, path, text_slice(&name), identity);
 	mappings_add(&perf->mappings, mapping);
 }
 
@@ -61,8 +61,8 @@ static void take_mapping(struct perf *perf, const struct perf_record *record, in
 		LONG_PATH_AT = 72,
 		SHORT_PATH_AT = 40
 	};
-	struct span path =
-		span_until_nul(span_from(record->bytes, record->type == RECORD_MMAP ? SHORT_PATH_AT : LONG_PATH_AT));
+	struct slice path =
+		slice_until_nul(slice_from(record->bytes, record->type == RECORD_MMAP ? SHORT_PATH_AT : LONG_PATH_AT));
 	struct mapping mapping = { (int32_t)record_u32(perf, record, 8),
 				   MAPPING_FILE,
 				   moment,
@@ -75,15 +75,15 @@ static void take_mapping(struct perf *perf, const struct perf_record *record, in
 		return;
 	if (record->type == RECORD_MMAP2 && (record->misc & MISC_HAS_BUILD_ID))
 		identity.build_id = build_id_from(
-			(struct span){ record->bytes.at + BUILD_ID_AT, (uint8_t)record->bytes.at[BUILD_ID_SIZE_AT] });
+			(struct slice){ record->bytes.at + BUILD_ID_AT, (uint8_t)record->bytes.at[BUILD_ID_SIZE_AT] });
 	else if (record->type == RECORD_MMAP2)
 		identity = (struct binary){ .inode = record_u64(perf, record, INODE_AT),
 					    .generation = record_u64(perf, record, GENERATION_AT) };
 	if ((record->misc & MISC_MODE_MASK) == MISC_KERNEL) {
 		take_kernel_mapping(perf, mapping, path, &identity);
 	} else if ((record->misc & MISC_MODE_MASK) == MISC_USER && mapping.process >= 0) {
-		mapping.kind = span_is(path, "//anon") ? MAPPING_UNNAMED : MAPPING_FILE;
-		mapping.binary = mappings_binary(&perf->mappings, path, span_basename(path), &identity);
+		mapping.kind = slice_is(path, "//anon") ? MAPPING_UNNAMED : MAPPING_FILE;
+		mapping.binary = mappings_binary(&perf->mappings, path, slice_basename(path), &identity);
 		mappings_add(&perf->mappings, mapping);
 	}
 }
@@ -113,7 +113,7 @@ void addresses_take(struct perf *perf, const struct perf_record *record, int64_t
 	} else if (record->type == RECORD_COMM && (record->misc & MISC_EXEC) && process > 0) {
 		take_exec(perf, process, moment);
 	} else if (record->type == RECORD_KSYMBOL && record->bytes.len > 24) {
-		struct span name = span_until_nul(span_from(record->bytes, 24));
+		struct slice name = slice_until_nul(slice_from(record->bytes, 24));
 		bool is_removed = load_u16(record->bytes.at + 22, perf->swap) & 1;
 
 		mappings_add(&perf->mappings,
@@ -182,8 +182,8 @@ void addresses_finish(struct perf *perf)
 	struct utsname own;
 
 	vec_each(input, perf->inputs) {
-		first = MIN(first, (*input)->cutter.first_sample);
-		last = MAX(last, (*input)->cutter.latest);
+		first = MIN(first, (*input)->splitter.first_sample);
+		last = MAX(last, (*input)->splitter.latest);
 	}
 	search->symfs = perf->source->options.symfs;
 	search->is_same_host = perf->host_name && uname(&own) == 0 && strcmp(own.nodename, perf->host_name) == 0;
@@ -207,33 +207,33 @@ static bool is_running_kernel(const struct perf *perf)
 			recorded = entry->id;
 	if (!recorded.len || !perf->kernel.address || !file_load("/sys/kernel/notes", &notes, &(struct error){ 0 }))
 		return false;
-	struct build_id running = build_id_in_notes(text_span(&notes));
+	struct build_id running = build_id_in_notes(text_slice(&notes));
 
 	return build_id_equal(&recorded, &running);
 }
 
 /* Is the module loaded now where it was then? A line of /proc/modules begins with its name and has its address. */
-static bool is_still_loaded(const void *context, struct span module)
+static bool is_still_loaded(const void *context, struct slice module)
 {
 	const struct perf *perf = context;
 	SCOPED(text) modules = { 0 };
 	SCOPED(text) address = { 0 };
 
 	vec_each(part, perf->modules)
-		if (span_is(module, part->name))
+		if (slice_is(module, part->name))
 			text_printf(&address, " 0x%" PRIx64, part->address);
 	if (!address.len || !file_load("/proc/modules", &modules, &(struct error){ 0 }))
 		return false;
-	for (struct span rest = text_span(&modules); rest.len;) {
-		struct span line = span_cut(&rest, '\n'), name = span_cut(&line, ' ');
+	for (struct slice rest = text_slice(&modules); rest.len;) {
+		struct slice line = slice_cut(&rest, '\n'), name = slice_cut(&line, ' ');
 
-		if (span_equal(name, (struct span){ module.at + 1, module.len - 2 }))
-			return span_contains(line, text_terminated(&address));
+		if (slice_equal(name, (struct slice){ module.at + 1, module.len - 2 }))
+			return slice_contains(line, text_terminated(&address));
 	}
 	return false;
 }
 
-static bool is_nowhere(const void *context, struct span module)
+static bool is_nowhere(const void *context, struct slice module)
 {
 	(void)context;
 	(void)module;
@@ -244,7 +244,7 @@ static bool has_symbol_at(const struct symbols *symbols, const char *name, uint6
 {
 	uint64_t found;
 
-	return symbols_address_of(symbols, span_of(name), &found) && found == address;
+	return symbols_address_of(symbols, slice_of(name), &found) && found == address;
 }
 
 /* A recorder that does not know where the kernel ends maps it up to the next module, or to the end of memory. */
@@ -270,12 +270,12 @@ static bool fit_to_recording(const struct perf *perf, struct symbols *symbols)
 
 	if (!kernel->address || !kernel->name[0])
 		return true;
-	if (!symbols_address_of(symbols, span_of(kernel->name), &start))
+	if (!symbols_address_of(symbols, slice_of(kernel->name), &start))
 		return false;
 	if (!has_symbol_at(symbols, "_etext", start + kernel->size) &&
 	    !has_symbol_at(symbols, "_edata", start + kernel->size))
 		return start == kernel->address &&
-		       !(tells_kernel_length(perf) && symbols_address_of(symbols, span_of("_etext"), &end));
+		       !(tells_kernel_length(perf) && symbols_address_of(symbols, slice_of("_etext"), &end));
 	if (start != kernel->address) {
 		symbols_keep_modules(symbols, is_nowhere, NULL);
 		symbols_move(symbols, kernel->address - start);

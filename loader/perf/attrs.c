@@ -2,16 +2,16 @@
 
 #include <inttypes.h>
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "loader/perf/records.h"
 
-static uint64_t attr_word(const struct perf *perf, struct span bytes, size_t offset, unsigned size)
+static uint64_t attr_word(const struct perf *perf, struct slice bytes, size_t offset, unsigned size)
 {
 	return offset + size <= bytes.len ? load_unsigned(bytes.at + offset, size, perf->swap) : 0;
 }
 
 /* What the first word of an attr says that its size is. */
-static uint32_t attr_size_in(const struct perf *perf, struct span bytes)
+static uint32_t attr_size_in(const struct perf *perf, struct slice bytes)
 {
 	uint32_t size = (uint32_t)attr_word(perf, bytes, 4, 4);
 
@@ -19,7 +19,7 @@ static uint32_t attr_size_in(const struct perf *perf, struct span bytes)
 }
 
 /* They are C bit-fields, which a big-endian compiler lays out from the top of each byte. */
-static uint64_t attr_flags(const struct perf *perf, struct span bytes)
+static uint64_t attr_flags(const struct perf *perf, struct slice bytes)
 {
 	bool is_big_endian = perf->swap != HOST_IS_BIG_ENDIAN;
 	uint64_t flags = 0;
@@ -30,7 +30,7 @@ static uint64_t attr_flags(const struct perf *perf, struct span bytes)
 	return flags;
 }
 
-bool attrs_add(struct perf *perf, struct span bytes, struct error *err)
+bool attrs_add(struct perf *perf, struct slice bytes, struct error *err)
 {
 	if (perf->attrs.count == PERF_MOST_ATTRS)
 		return error_set(err, NO_OFFSET, "there are more events than the limit of %d", PERF_MOST_ATTRS);
@@ -88,7 +88,7 @@ void attrs_read_id_index(struct perf *perf, struct cursor *cursor)
 	}
 }
 
-void attrs_name_by_config(struct perf *perf, uint32_t kind, uint64_t config, struct span name)
+void attrs_name_by_config(struct perf *perf, uint32_t kind, uint64_t config, struct slice name)
 {
 	vec_each(attr, perf->attrs)
 		if (attr->kind == kind && attr->config == config && !attr->name)
@@ -96,13 +96,13 @@ void attrs_name_by_config(struct perf *perf, uint32_t kind, uint64_t config, str
 }
 
 /* The one at @index among @words, which have spaces between them; empty past the last. */
-static struct span word_at(const char *words, uint64_t index)
+static struct slice word_at(const char *words, uint64_t index)
 {
-	struct span rest = span_of(words);
+	struct slice rest = slice_of(words);
 
 	while (index-- && rest.len)
-		span_cut(&rest, ' ');
-	return span_cut(&rest, ' ');
+		slice_cut(&rest, ' ');
+	return slice_cut(&rest, ' ');
 }
 
 void attr_usual_name(const struct perf_attr *attr, struct text *out)
@@ -115,16 +115,16 @@ void attr_usual_name(const struct perf_attr *attr, struct text *out)
 	};
 	/* On a machine with two kinds of core, the high half says which. */
 	uint32_t config = (uint32_t)attr->config;
-	struct span name = attr->kind < COUNT_OF(names) ? word_at(names[attr->kind], config) : span_of("");
-	struct span cache = word_at("L1-dcache L1-icache LLC dTLB iTLB branch node", config & 0xff);
-	struct span access =
+	struct slice name = attr->kind < COUNT_OF(names) ? word_at(names[attr->kind], config) : slice_of("");
+	struct slice cache = word_at("L1-dcache L1-icache LLC dTLB iTLB branch node", config & 0xff);
+	struct slice access =
 		word_at(config >> 16 ? "load-misses store-misses prefetch-misses" : "loads stores prefetches",
 			config >> 8 & 0xff);
 
 	if (name.len)
 		text_add(out, name);
 	else if (attr->kind == ATTR_CACHE && cache.len && access.len)
-		text_printf(out, "%.*s-%.*s", SPAN_ARGS(cache), SPAN_ARGS(access));
+		text_printf(out, "%.*s-%.*s", SLICE_ARGS(cache), SLICE_ARGS(access));
 	else if (attr->kind == ATTR_TRACEPOINT)
 		text_printf(out, "tracepoint-%" PRIu64, attr->config);
 	else if (attr->kind == ATTR_BREAKPOINT)
@@ -149,12 +149,12 @@ const char *attrs_clock_name(const struct perf *perf)
 	return (uint32_t)first->clock < COUNT_OF(names) && names[first->clock] ? names[first->clock] : "unknown";
 }
 
-static void describe_bits(struct sheet *sheet, const char *label, uint64_t bits, const char *names)
+static void describe_bits(struct property_list *properties, const char *label, uint64_t bits, const char *names)
 {
 	SCOPED(text) text = { 0 };
 
 	for (; bits; bits &= bits - 1) {
-		struct span name = word_at(names, (uint64_t)__builtin_ctzll(bits));
+		struct slice name = word_at(names, (uint64_t)__builtin_ctzll(bits));
 
 		text_string(&text, text.len ? " " : "");
 		if (name.len)
@@ -163,18 +163,18 @@ static void describe_bits(struct sheet *sheet, const char *label, uint64_t bits,
 			text_printf(&text, "bit%d", __builtin_ctzll(bits));
 	}
 	if (text.len)
-		sheet_add(sheet, 1, label, "%s", text_terminated(&text));
+		property_list_add(properties, 1, label, "%s", text_terminated(&text));
 }
 
-static void describe_number(struct sheet *sheet, const char *label, uint64_t value, bool is_mask)
+static void describe_number(struct property_list *properties, const char *label, uint64_t value, bool is_mask)
 {
 	if (value)
-		sheet_add(sheet, 1, label, is_mask ? "%#" PRIx64 : "%" PRIu64, value);
+		property_list_add(properties, 1, label, is_mask ? "%#" PRIx64 : "%" PRIu64, value);
 }
 
 #define SAMPLE_PART_NAME(name) #name " "
 
-void attrs_describe(struct perf *perf, struct sheet *sheet)
+void attrs_describe(struct perf *perf, struct property_list *properties)
 {
 	static const char flag_names[] =
 		"disabled inherit pinned exclusive exclude_user exclude_kernel exclude_hv exclude_idle mmap comm freq "
@@ -184,27 +184,27 @@ void attrs_describe(struct perf *perf, struct sheet *sheet)
 		"remove_on_exec sigtrap";
 
 	vec_each(attr, perf->attrs) {
-		struct span kind = word_at("hardware software tracepoint cache raw breakpoint", attr->kind);
+		struct slice kind = word_at("hardware software tracepoint cache raw breakpoint", attr->kind);
 
-		sheet_toned(sheet_add(sheet, 0, "", "%s", attr->name), TONE_HEADING);
-		sheet_add(sheet, 1, "type", "%" PRIu32 " %.*s", attr->kind, SPAN_ARGS(kind));
-		sheet_add(sheet, 1, "config", "%#" PRIx64, attr->config);
-		describe_number(sheet, "config1", attr->config1, true);
-		describe_number(sheet, "config2", attr->config2, true);
-		describe_number(sheet, attr_has(attr, FLAG_FREQUENCY) ? "sample_freq" : "sample_period", attr->period,
-				false);
-		describe_bits(sheet, "sample_type", attr->sample_type, PERF_SAMPLE_PARTS(SAMPLE_PART_NAME));
-		describe_bits(sheet, "read_format", attr->read_format,
+		property_list_toned(property_list_add(properties, 0, "", "%s", attr->name), TONE_HEADING);
+		property_list_add(properties, 1, "type", "%" PRIu32 " %.*s", attr->kind, SLICE_ARGS(kind));
+		property_list_add(properties, 1, "config", "%#" PRIx64, attr->config);
+		describe_number(properties, "config1", attr->config1, true);
+		describe_number(properties, "config2", attr->config2, true);
+		describe_number(properties, attr_has(attr, FLAG_FREQUENCY) ? "sample_freq" : "sample_period",
+				attr->period, false);
+		describe_bits(properties, "sample_type", attr->sample_type, PERF_SAMPLE_PARTS(SAMPLE_PART_NAME));
+		describe_bits(properties, "read_format", attr->read_format,
 			      "TOTAL_TIME_ENABLED TOTAL_TIME_RUNNING ID GROUP LOST");
-		describe_bits(sheet, "flags", attr->flags & ~(UINT64_C(3) << FLAG_PRECISE), flag_names);
-		describe_number(sheet, "precise_ip", attr->flags >> FLAG_PRECISE & 3, false);
-		describe_number(sheet, "branch_sample_type", attr->branch_sample_type, true);
-		describe_number(sheet, "sample_regs_user", attr->user_registers, true);
-		describe_number(sheet, "sample_regs_intr", attr->interrupt_registers, true);
-		describe_number(sheet, "sample_stack_user", attr->user_stack_size, false);
-		describe_number(sheet, "sample_max_stack", attr->most_frames, false);
-		describe_number(sheet, "clockid", (uint32_t)attr->clock, false);
-		sheet_add(sheet, 1, "size", "%" PRIu32 " bytes, %s id%s", attr->size, grouped(attr->id_count).text,
-			  plural(attr->id_count));
+		describe_bits(properties, "flags", attr->flags & ~(UINT64_C(3) << FLAG_PRECISE), flag_names);
+		describe_number(properties, "precise_ip", attr->flags >> FLAG_PRECISE & 3, false);
+		describe_number(properties, "branch_sample_type", attr->branch_sample_type, true);
+		describe_number(properties, "sample_regs_user", attr->user_registers, true);
+		describe_number(properties, "sample_regs_intr", attr->interrupt_registers, true);
+		describe_number(properties, "sample_stack_user", attr->user_stack_size, false);
+		describe_number(properties, "sample_max_stack", attr->most_frames, false);
+		describe_number(properties, "clockid", (uint32_t)attr->clock, false);
+		property_list_add(properties, 1, "size", "%" PRIu32 " bytes, %s id%s", attr->size,
+				  grouped(attr->id_count).text, plural(attr->id_count));
 	}
 }

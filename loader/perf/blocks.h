@@ -1,7 +1,7 @@
 /* Cutting one file's records into blocks, and dealing those out to streams. One thread at a time. */
 #pragma once
 
-#include "loader/disorder.h"
+#include "loader/index/reorder.h"
 #include "loader/perf/records.h"
 
 struct counter_value {
@@ -42,7 +42,7 @@ static inline int64_t next_moment(const struct perf *perf, int64_t moment, int64
 	return LIKELY(time != NO_TIME) ? time : moment + !perf->has_time;
 }
 
-struct cutter {
+struct block_splitter {
 	struct perf *perf;
 	const struct file *file;
 	const char *name; /* of the file, where there are several */
@@ -52,7 +52,7 @@ struct cutter {
 
 	struct perf_block *open[USE_SIDE_BAND + 1]; /* NULL where no block is open */
 
-	/* The cutter's own. */
+	/* The splitter's own. */
 	uint64_t start, end; /* of the records that are taken, in the file or in @staged */
 	int64_t moment_at_start;
 	bool is_staging;
@@ -66,25 +66,25 @@ struct cutter {
 };
 
 /* From now on records are copied to the spool, as they cannot be read again from the file. */
-bool cutter_stage(struct cutter *cutter, struct error *err);
+bool block_splitter_stage(struct block_splitter *splitter, struct error *err);
 
 /* A record that becomes a row. It is at @offset in the file, unless it is staged. */
-bool cutter_take(struct cutter *cutter, const struct perf_record *record, enum record_use use, int64_t time,
-		 uint64_t offset, struct error *err);
+bool block_splitter_take(struct block_splitter *splitter, const struct perf_record *record, enum record_use use,
+			 int64_t time, uint64_t offset, struct error *err);
 
 /* End the block, as when bytes follow that are not records. */
-bool cutter_cut(struct cutter *cutter, struct error *err);
+bool block_splitter_cut(struct block_splitter *splitter, struct error *err);
 
 /* Give the blocks that are cut to their streams. The file must be open, and a backward one cut to its end. */
-bool cutter_publish(struct cutter *cutter, struct error *err);
+bool block_splitter_publish(struct block_splitter *splitter, struct error *err);
 
 /* Add it to @block, which is not yet published, or with NULL to the open block of events. */
-void cutter_mark(struct cutter *cutter, struct perf_block *block, struct perf_mark mark);
+void block_splitter_mark(struct block_splitter *splitter, struct perf_block *block, struct perf_mark mark);
 
 /* A copy that names the file and lasts as long as the blocks. */
-const struct error *cutter_keep_cause(struct cutter *cutter, const struct error *cause);
+const struct error *block_splitter_keep_cause(struct block_splitter *splitter, const struct error *cause);
 
 /* For marks that are added when all else is published. Damage that finds no stream is still told. */
-void cutter_publish_last_marks(struct cutter *cutter);
+void block_splitter_publish_last_marks(struct block_splitter *splitter);
 
-void cutter_free(struct cutter *cutter);
+void block_splitter_free(struct block_splitter *splitter);

@@ -1,6 +1,6 @@
 #include "loader/perf/decode.h"
 
-#include "base/per_thread.h"
+#include "base/threads/per_thread.h"
 #include "loader/perf/blocks.h"
 #include "loader/perf/resume.h"
 
@@ -39,7 +39,7 @@ struct decoder {
 static size_t list_records(const struct decoder *decoder)
 {
 	const struct perf *perf = decoder->perf;
-	struct span data = text_span(&decoder->out->data), rest = data;
+	struct slice data = text_slice(&decoder->out->data), rest = data;
 	int64_t moment = decoder->block->moment_before;
 
 	decoder->work->sorter.items.count = 0;
@@ -58,7 +58,7 @@ static size_t list_records(const struct decoder *decoder)
 		if (use == decoder->block->use)
 			vec_push(decoder->work->sorter.items,
 				 (struct timed_item){ moment, (uint32_t)(rest.at - data.at) });
-		rest = span_from(rest, record.bytes.len);
+		rest = slice_from(rest, record.bytes.len);
 	}
 	return rest.len;
 }
@@ -86,7 +86,7 @@ static void add_made_payload(const struct decoder *decoder, const struct perf_st
 
 	memcpy(payload.values, parsed->values, sizeof(payload.values));
 	add_event(decoder, stamp, type, decoder->payloads_at + payloads->len, sizeof(payload), sample);
-	text_add(payloads, (struct span){ (const char *)&payload, sizeof(payload) });
+	text_add(payloads, (struct slice){ (const char *)&payload, sizeof(payload) });
 }
 
 static size_t offset_of(const struct decoder *decoder, const char *at)
@@ -136,15 +136,15 @@ static uint64_t file_offset(const struct decoder *decoder, const struct timed_it
 static void add_mark(const struct decoder *decoder, const struct perf_mark *mark)
 {
 	int64_t time = decoder->perf->has_time ? perf_shown_time(decoder->perf, mark->moment) : NO_TIME;
-	struct mark *added = mark->damage ? events_add_damage(decoder->out, mark->cpu, time, mark->damage)
-					  : events_add_loss(decoder->out, mark->cpu, time, mark->lost, mark->offset);
+	struct gap_row *added = mark->damage ? events_add_damage(decoder->out, mark->cpu, time, mark->damage)
+					     : events_add_loss(decoder->out, mark->cpu, time, mark->lost, mark->offset);
 
 	added->is_repeat = mark->is_repeat;
 	end_row(decoder, &(struct sample){ .place.moment = mark->moment });
 }
 
 /* They have times and CPUs of their own, so their marks are not where the sample's is. */
-static void note_hidden_samples(const struct decoder *decoder, struct span slack)
+static void note_hidden_samples(const struct decoder *decoder, struct slice slack)
 {
 	static const struct error hidden = { .is_set = true,
 					     .offset = NO_OFFSET,
@@ -161,7 +161,7 @@ static void note_hidden_samples(const struct decoder *decoder, struct span slack
 						     .cpu = place.cpu,
 						     .is_repeat = true,
 						     .damage = &hidden });
-		slack = span_from(slack, record.bytes.len);
+		slack = slice_from(slack, record.bytes.len);
 	}
 }
 
@@ -276,7 +276,7 @@ static void add_rows(const struct decoder *decoder)
 		else
 			add_side_band(decoder, item, &record, stamp);
 	}
-	text_add(&decoder->out->data, text_span(&decoder->work->payloads));
+	text_add(&decoder->out->data, text_slice(&decoder->work->payloads));
 }
 
 static void decode_rows(const struct decoder *decoder, struct spool *spool)

@@ -3,16 +3,16 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "base/number.h"
-#include "loader/event/tracefs_format.h"
+#include "base/text/number.h"
+#include "loader/kernel/tracefs_format.h"
+#include "loader/kernel/tracing_data.h"
 #include "loader/perf/attrs.h"
-#include "loader/tracing_data.h"
 
 /* What is being read, and the pane that it is told in. */
 struct feature {
 	struct perf *perf;
 	struct cursor *cursor;
-	struct sheet *sheet;
+	struct property_list *properties;
 	const char *label;
 };
 
@@ -28,14 +28,14 @@ static const char *take_string(struct feature *feature)
 
 static void add_heading(struct feature *feature)
 {
-	sheet_toned(sheet_add(feature->sheet, 0, feature->label, "%s", ""), TONE_HEADING);
+	property_list_toned(property_list_add(feature->properties, 0, feature->label, "%s", ""), TONE_HEADING);
 }
 
 static const char *tell_string(struct feature *feature)
 {
 	const char *value = take_string(feature);
 
-	sheet_add(feature->sheet, 0, feature->label, "%s", value);
+	property_list_add(feature->properties, 0, feature->label, "%s", value);
 	return value;
 }
 
@@ -70,7 +70,7 @@ static void tell_strings(struct feature *feature, unsigned depth, const char *la
 
 	each_counted(feature, left, "the count of strings")
 		text_printf(&text, "%s%s", text.len ? " " : "", take_string(feature));
-	sheet_add(feature->sheet, depth, label, "%s", text_terminated(&text));
+	property_list_add(feature->properties, depth, label, "%s", text_terminated(&text));
 }
 
 static void read_command_line(struct feature *feature)
@@ -84,12 +84,14 @@ static void read_cpu_count(struct feature *feature)
 		 online = cursor_u32(feature->cursor, "the CPUs online");
 
 	feature->perf->source->cpu_count = MIN(available, MAX_CPUS);
-	sheet_add(feature->sheet, 0, feature->label, "%" PRIu32 " online, %" PRIu32 " available", online, available);
+	property_list_add(feature->properties, 0, feature->label, "%" PRIu32 " online, %" PRIu32 " available", online,
+			  available);
 }
 
 static void read_memory(struct feature *feature)
 {
-	sheet_add(feature->sheet, 0, feature->label, "%s KiB", grouped(cursor_u64(feature->cursor, "the size")).text);
+	property_list_add(feature->properties, 0, feature->label, "%s KiB",
+			  grouped(cursor_u64(feature->cursor, "the size")).text);
 }
 
 static void read_event_names(struct feature *feature)
@@ -124,8 +126,8 @@ static void read_cpu_topology(struct feature *feature)
 	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
 		int32_t core = (int32_t)cursor_u32(cursor, "a core");
 
-		sheet_add(feature->sheet, 1, "", "CPU %" PRIu32 ": core %" PRId32 ", socket %" PRId32, cpu, core,
-			  (int32_t)cursor_u32(cursor, "a socket"));
+		property_list_add(feature->properties, 1, "", "CPU %" PRIu32 ": core %" PRId32 ", socket %" PRId32, cpu,
+				  core, (int32_t)cursor_u32(cursor, "a socket"));
 	}
 	if (cursor_left(cursor) > 8)
 		tell_strings(feature, 1, "Dies");
@@ -140,8 +142,8 @@ static void read_numa_topology(struct feature *feature)
 		uint64_t total = cursor_u64(feature->cursor, "its memory"),
 			 unused = cursor_u64(feature->cursor, "its free memory");
 
-		sheet_add(feature->sheet, 1, "", "node %" PRIu32 ": CPUs %s; %s KiB, %s free", node,
-			  take_string(feature), grouped(total).text, grouped(unused).text);
+		property_list_add(feature->properties, 1, "", "node %" PRIu32 ": CPUs %s; %s KiB, %s free", node,
+				  take_string(feature), grouped(total).text, grouped(unused).text);
 	}
 }
 
@@ -152,7 +154,7 @@ static void read_pmus(struct feature *feature)
 	{
 		uint32_t kind = cursor_u32(feature->cursor, "a PMU's type");
 
-		sheet_add(feature->sheet, 1, take_string(feature), "type %" PRIu32, kind);
+		property_list_add(feature->properties, 1, take_string(feature), "type %" PRIu32, kind);
 	}
 }
 
@@ -168,7 +170,7 @@ static void read_groups(struct feature *feature)
 
 		for (size_t i = leader; i < feature->perf->attrs.count && i - leader < members; i++)
 			text_printf(&names, "%s%s", names.len ? ", " : "", feature->perf->attrs.at[i].name ?: "?");
-		sheet_add(feature->sheet, 1, name, "%s", text_terminated(&names));
+		property_list_add(feature->properties, 1, name, "%s", text_terminated(&names));
 	}
 }
 
@@ -184,14 +186,15 @@ static void read_caches(struct feature *feature)
 		cursor_skip(feature->cursor, 12, "its shape");
 		const char *kind = take_string(feature), *size = take_string(feature);
 
-		sheet_add(feature->sheet, 1, "", "L%" PRIu32 " %s, %s, CPUs %s", level, kind, size,
-			  take_string(feature));
+		property_list_add(feature->properties, 1, "", "L%" PRIu32 " %s, %s, CPUs %s", level, kind, size,
+				  take_string(feature));
 	}
 }
 
 static void tell_time(struct feature *feature, const char *label, uint64_t time, const char *unit)
 {
-	sheet_add(feature->sheet, 0, label, "%" PRIu64 ".%09" PRIu64 "%s", time / SECOND, time % SECOND, unit);
+	property_list_add(feature->properties, 0, label, "%" PRIu64 ".%09" PRIu64 "%s", time / SECOND, time % SECOND,
+			  unit);
 }
 
 static void read_sample_times(struct feature *feature)
@@ -213,24 +216,26 @@ static void read_memory_topology(struct feature *feature)
 	uint64_t block_size = cursor_u64(feature->cursor, "the block size"),
 		 nodes = cursor_u64(feature->cursor, "the count of nodes");
 
-	sheet_add(feature->sheet, 0, feature->label, "%" PRIu64 ", in blocks of %s", nodes, byte_size(block_size).text);
+	property_list_add(feature->properties, 0, feature->label, "%" PRIu64 ", in blocks of %s", nodes,
+			  byte_size(block_size).text);
 }
 
 static void read_resolution(struct feature *feature)
 {
-	sheet_add(feature->sheet, 0, feature->label, "%" PRIu64 " ns", cursor_u64(feature->cursor, "the resolution"));
+	property_list_add(feature->properties, 0, feature->label, "%" PRIu64 " ns",
+			  cursor_u64(feature->cursor, "the resolution"));
 }
 
 static void read_folder_version(struct feature *feature)
 {
 	feature->perf->is_folder_format = true;
 	feature->perf->folder_version = cursor_u64(feature->cursor, "the version");
-	sheet_add(feature->sheet, 0, feature->label, "%" PRIu64, feature->perf->folder_version);
+	property_list_add(feature->properties, 0, feature->label, "%" PRIu64, feature->perf->folder_version);
 }
 
 static void read_count(struct feature *feature)
 {
-	sheet_add(feature->sheet, 0, feature->label, "%" PRIu32, cursor_u32(feature->cursor, "the count"));
+	property_list_add(feature->properties, 0, feature->label, "%" PRIu32, cursor_u32(feature->cursor, "the count"));
 }
 
 static void read_compression(struct feature *feature)
@@ -239,8 +244,8 @@ static void read_compression(struct feature *feature)
 	uint32_t kind = cursor_u32(feature->cursor, "the kind"), level = cursor_u32(feature->cursor, "the level");
 
 	feature->perf->is_compressed = true;
-	sheet_add(feature->sheet, 0, feature->label, "%s, level %" PRIu32 ", ratio %" PRIu32,
-		  kind == 1 ? "zstd" : "of an unknown kind", level, cursor_u32(feature->cursor, "the ratio"));
+	property_list_add(feature->properties, 0, feature->label, "%s, level %" PRIu32 ", ratio %" PRIu32,
+			  kind == 1 ? "zstd" : "of an unknown kind", level, cursor_u32(feature->cursor, "the ratio"));
 }
 
 static void tell_pairs(struct feature *feature, struct text *out)
@@ -258,7 +263,7 @@ static void read_cpu_capabilities(struct feature *feature)
 	SCOPED(text) text = { 0 };
 
 	tell_pairs(feature, &text);
-	sheet_add(feature->sheet, 0, feature->label, "%s", text_terminated(&text));
+	property_list_add(feature->properties, 0, feature->label, "%s", text_terminated(&text));
 }
 
 static void read_pmu_capabilities(struct feature *feature)
@@ -269,7 +274,7 @@ static void read_pmu_capabilities(struct feature *feature)
 		SCOPED(text) text = { 0 };
 
 		tell_pairs(feature, &text);
-		sheet_add(feature->sheet, 1, take_string(feature), "%s", text_terminated(&text));
+		property_list_add(feature->properties, 1, take_string(feature), "%s", text_terminated(&text));
 	}
 }
 
@@ -285,8 +290,8 @@ static void read_reference_time(struct feature *feature)
 	feature->perf->source->provenance.time_of_day_offset = (int64_t)(wall - own);
 	if (gmtime_r(&(time_t){ (time_t)(wall / SECOND) }, &parts))
 		strftime(date, sizeof(date), "%F %T", &parts);
-	sheet_add(feature->sheet, 0, feature->label, "%" PRIu64 ".%09" PRIu64 " was %s.%09" PRIu64 " UTC", own / SECOND,
-		  own % SECOND, date, wall % SECOND);
+	property_list_add(feature->properties, 0, feature->label, "%" PRIu64 ".%09" PRIu64 " was %s.%09" PRIu64 " UTC",
+			  own / SECOND, own % SECOND, date, wall % SECOND);
 }
 
 static void read_core_kinds(struct feature *feature)
@@ -296,7 +301,7 @@ static void read_core_kinds(struct feature *feature)
 	{
 		const char *name = take_string(feature);
 
-		sheet_add(feature->sheet, 1, name, "CPUs %s", take_string(feature));
+		property_list_add(feature->properties, 1, name, "CPUs %s", take_string(feature));
 	}
 }
 
@@ -309,7 +314,7 @@ void feature_read_build_id(struct perf *perf, struct cursor *cursor)
 	uint64_t offset = cursor_offset(cursor);
 
 	cursor_skip(cursor, 4, "its process");
-	struct span bytes = cursor_bytes(cursor, ID_ROOM, "a build id");
+	struct slice bytes = cursor_bytes(cursor, ID_ROOM, "a build id");
 
 	if (size < BEFORE_PATH || !bytes.len) {
 		error_set(cursor->err, offset, "a build id's entry is too short");
@@ -331,23 +336,23 @@ static void read_build_ids(struct feature *feature)
 		feature_read_build_id(feature->perf, feature->cursor);
 	vec_each(entry, feature->perf->build_ids) {
 		id.len = 0;
-		text_hex_bytes(&id, (struct span){ (const char *)entry->id.bytes, entry->id.len }, '\0');
-		sheet_add(&feature->perf->features, 2, "", "%s %s", text_terminated(&id), entry->path);
+		text_hex_bytes(&id, (struct slice){ (const char *)entry->id.bytes, entry->id.len }, '\0');
+		property_list_add(&feature->perf->features, 2, "", "%s %s", text_terminated(&id), entry->path);
 	}
 }
 
-static void keep_format(void *context, const char *system, struct span text, uint64_t offset, struct error *err)
+static void keep_format(void *context, const char *system, struct slice text, uint64_t offset, struct error *err)
 {
 	struct perf *perf = context;
-	struct span line = tracefs_format_line(text, "ID:"), name = tracefs_format_line(text, "name:");
+	struct slice line = tracefs_format_line(text, "ID:"), name = tracefs_format_line(text, "name:");
 	uint64_t id;
 
 	(void)offset;
 	(void)err;
-	if (!span_eat_number(&line, 10, &id) || idmap_add(&perf->format_ids, id) < perf->formats.count)
+	if (!slice_eat_number(&line, 10, &id) || idmap_add(&perf->format_ids, id) < perf->formats.count)
 		return;
 	vec_push(perf->formats, (struct perf_format){ system, text });
-	perf_link_text(perf, sheet_add(&perf->features, 2, "", "%s:%.*s", system, SPAN_ARGS(name)), text);
+	perf_link_text(perf, property_list_add(&perf->features, 2, "", "%s:%.*s", system, SLICE_ARGS(name)), text);
 }
 
 static void read_tracing_data(struct feature *feature)
@@ -357,7 +362,7 @@ static void read_tracing_data(struct feature *feature)
 	struct tracing_data data = { source, cursor, keep_format, feature->perf };
 	struct page_layout pages;
 
-	if (!span_is(cursor_bytes(cursor, strlen(TRACING_MAGIC), "the signature"), TRACING_MAGIC))
+	if (!slice_is(cursor_bytes(cursor, strlen(TRACING_MAGIC), "the signature"), TRACING_MAGIC))
 		error_set(cursor->err, cursor_offset(cursor), "the signature is missing");
 	cursor_string(cursor, "the version");
 	cursor_skip(cursor, 6, "the byte order and sizes");
@@ -374,15 +379,15 @@ static void read_simpleperf_facts(struct feature *feature)
 	add_heading(feature);
 	while (cursor_left(feature->cursor) && cursor_ok(feature->cursor)) {
 		const char *key = perf_keep_string(feature->perf, cursor_string(feature->cursor, "a fact's name"));
-		struct span value = cursor_string(feature->cursor, "a fact");
+		struct slice value = cursor_string(feature->cursor, "a fact");
 		uint64_t kind, config;
 
-		sheet_add(feature->sheet, 1, key, "%.*s", SPAN_ARGS(value));
+		property_list_add(feature->properties, 1, key, "%.*s", SLICE_ARGS(value));
 		while (strcmp(key, "event_type_info") == 0 && value.len) {
-			struct span line = span_cut(&value, '\n'), name = span_cut(&line, ',');
+			struct slice line = slice_cut(&value, '\n'), name = slice_cut(&line, ',');
 
-			if (span_eat_number(&line, 10, &kind) && span_eat(&line, ",") &&
-			    span_eat_number(&line, 10, &config))
+			if (slice_eat_number(&line, 10, &kind) && slice_eat(&line, ",") &&
+			    slice_eat_number(&line, 10, &config))
 				attrs_name_by_config(feature->perf, (uint32_t)kind, config, name);
 		}
 	}
@@ -428,7 +433,7 @@ static const struct {
 void feature_read(struct perf *perf, unsigned feature, struct cursor *cursor)
 {
 	static const char *const names[] = { PERF_FEATURES(FEATURE_NAME) };
-	struct sheet *header = &perf->source->header;
+	struct property_list *header = &perf->source->header;
 	uint64_t size = cursor_left(cursor);
 	size_t rows_before = header->rows.count;
 	SCOPED(text) name = { 0 };
@@ -437,7 +442,7 @@ void feature_read(struct perf *perf, unsigned feature, struct cursor *cursor)
 		text_string(&name, names[feature]);
 	else
 		text_printf(&name, "feature %u", feature);
-	sheet_add(&perf->features, 1, text_terminated(&name), "%s", byte_size(size).text);
+	property_list_add(&perf->features, 1, text_terminated(&name), "%s", byte_size(size).text);
 	if (size > PERF_LARGEST_SECTION)
 		error_set(cursor->err, cursor_offset(cursor), "it is over the limit of %d MiB",
 			  PERF_LARGEST_SECTION >> 20);

@@ -1,7 +1,7 @@
 /* The feature sections, which a pipe has as records: facts about the machine, names, formats and build ids. */
 #pragma once
 
-#include "base/cursor.h"
+#include "base/io/cursor.h"
 #include "loader/perf/perf.h"
 
 /* One that is damaged is noted and skipped. The cursor's error is its own. */

@@ -84,7 +84,7 @@ static struct perf_mark loss_mark(uint16_t cpu, int64_t moment, uint64_t lost, u
 static void add_loss(struct losses *losses, struct perf_mark mark)
 {
 	progress_of(losses, mark.cpu)->lost_in_records += (uint64_t)MAX(mark.lost, 0);
-	cutter_mark(losses->cutter, NULL, mark);
+	block_splitter_mark(losses->splitter, NULL, mark);
 }
 
 /*
@@ -95,7 +95,7 @@ static void add_loss(struct losses *losses, struct perf_mark mark)
 static void place_overflow(struct losses *losses, const struct record_place *next)
 {
 	struct perf_mark mark = losses->overflow;
-	const struct cutter *cutter = losses->cutter;
+	const struct block_splitter *splitter = losses->splitter;
 
 	if (!losses->has_overflow)
 		return;
@@ -106,7 +106,7 @@ static void place_overflow(struct losses *losses, const struct record_place *nex
 			mark.moment = next->time;
 	}
 	if (mark.moment <= 0)
-		mark.moment = next_moment(cutter->perf, cutter->moment, NO_TIME);
+		mark.moment = next_moment(splitter->perf, splitter->moment, NO_TIME);
 	add_hole(losses, progress_of(losses, mark.cpu), mark.moment, true);
 	add_loss(losses, mark);
 }
@@ -114,7 +114,7 @@ static void place_overflow(struct losses *losses, const struct record_place *nex
 static void take_overflow(struct losses *losses, const struct perf_record *record, const struct perf_stamp *stamp,
 			  uint64_t offset)
 {
-	const struct perf *perf = losses->cutter->perf;
+	const struct perf *perf = losses->splitter->perf;
 	uint16_t cpu = stamp->cpu != CPU_UNKNOWN ? stamp->cpu : cpu_of_id(perf, record_u64(perf, record, 8));
 
 	place_overflow(losses, NULL);
@@ -131,7 +131,7 @@ static bool writes_side_band(const struct perf_attr *attr)
 static void take_lost_samples(struct losses *losses, const struct perf_record *record, const struct perf_stamp *stamp,
 			      uint64_t offset)
 {
-	const struct perf *perf = losses->cutter->perf;
+	const struct perf *perf = losses->splitter->perf;
 	uint64_t lost = record_u64(perf, record, 8), id = record_id(perf, record);
 
 	if (record->misc & MISC_DROPPED_BY_FILTER)
@@ -163,7 +163,7 @@ static void take_backward(struct losses *losses, const struct perf_record *recor
 	}
 	dump->size += record->bytes.len;
 	if (record->type == RECORD_SAMPLE && (!dump->block || time <= dump->oldest)) {
-		dump->block = losses->cutter->open[USE_EVENT];
+		dump->block = losses->splitter->open[USE_EVENT];
 		dump->oldest = time;
 	} else if (!dump->block) {
 		dump->oldest = MIN(dump->oldest, time);
@@ -182,21 +182,22 @@ static void take_forward(struct losses *losses, const struct perf_record *record
 			return;
 		progress->marked_gaps = losses->gap_count;
 		add_hole(losses, progress, MAX(time, progress->latest), false);
-		cutter_mark(losses->cutter, NULL, next_mark_of_gap(losses, progress->cpu, time));
+		block_splitter_mark(losses->splitter, NULL, next_mark_of_gap(losses, progress->cpu, time));
 		/* Then the gap has reached from one buffer's records into another's. */
 		if (begins_burst)
-			cutter_mark(losses->cutter, NULL, next_mark_of_gap(losses, CPU_UNKNOWN, progress->latest));
+			block_splitter_mark(losses->splitter, NULL,
+					    next_mark_of_gap(losses, CPU_UNKNOWN, progress->latest));
 	}
 	if (begins_burst)
 		losses->burst_ends[0] = earlier_of(progress->latest, losses->burst_ends[0]);
 	progress->latest = time;
-	if (!losses->cutter->perf->is_backward)
+	if (!losses->splitter->perf->is_backward)
 		losses->uneventful = progress;
 }
 
 void losses_take_eventful(struct losses *losses, const struct perf_record *record, uint64_t offset)
 {
-	const struct perf *perf = losses->cutter->perf;
+	const struct perf *perf = losses->splitter->perf;
 
 	losses->uneventful = NULL;
 	if (record->type == RECORD_FINISHED_ROUND)
@@ -204,7 +205,8 @@ void losses_take_eventful(struct losses *losses, const struct perf_record *recor
 	if (record->type >= RECORD_FIRST_OF_TOOL)
 		return;
 	struct perf_stamp stamp = record_stamp(perf, record);
-	struct record_place place = { .time = perf->has_time ? stamp.time : losses->cutter->moment, .cpu = stamp.cpu };
+	struct record_place place = { .time = perf->has_time ? stamp.time : losses->splitter->moment,
+				      .cpu = stamp.cpu };
 
 	if (record->type == RECORD_LOST) {
 		take_overflow(losses, record, &stamp, offset);
@@ -235,7 +237,8 @@ void losses_take_eventful(struct losses *losses, const struct perf_record *recor
 static void tell_untold_gap(struct losses *losses)
 {
 	if (losses->gap && !losses->is_gap_told)
-		cutter_mark(losses->cutter, NULL, next_mark_of_gap(losses, CPU_UNKNOWN, losses->cutter->moment));
+		block_splitter_mark(losses->splitter, NULL,
+				    next_mark_of_gap(losses, CPU_UNKNOWN, losses->splitter->moment));
 }
 
 void losses_add_gap(struct losses *losses, const struct error *cause)
@@ -243,7 +246,7 @@ void losses_add_gap(struct losses *losses, const struct error *cause)
 	losses->uneventful = NULL;
 	place_overflow(losses, NULL);
 	tell_untold_gap(losses);
-	losses->gap = cutter_keep_cause(losses->cutter, cause);
+	losses->gap = block_splitter_keep_cause(losses->splitter, cause);
 	losses->is_gap_told = false;
 	losses->gap_count++;
 	if (!losses->latest_dump)
@@ -251,7 +254,7 @@ void losses_add_gap(struct losses *losses, const struct error *cause)
 	/* In a dump, what is skipped is older than the record before it. */
 	const struct dump *dump = &losses->dumps.at[losses->latest_dump - 1];
 
-	cutter_mark(losses->cutter, dump->block, next_mark_of_gap(losses, dump->cpu, dump->oldest));
+	block_splitter_mark(losses->splitter, dump->block, next_mark_of_gap(losses, dump->cpu, dump->oldest));
 	vec_push(losses->holes, (struct hole){ .from = 0, .to = dump->oldest });
 }
 
@@ -280,7 +283,8 @@ void losses_end_file(struct losses *losses, bool has_fault)
 	vec_each(dump, losses->dumps) {
 		if (dump->size < least && dump->cpu != CPU_UNKNOWN)
 			continue;
-		cutter_mark(losses->cutter, dump->block, loss_mark(dump->cpu, dump->oldest, UINT64_MAX, NO_OFFSET));
+		block_splitter_mark(losses->splitter, dump->block,
+				    loss_mark(dump->cpu, dump->oldest, UINT64_MAX, NO_OFFSET));
 		vec_push(losses->holes,
 			 (struct hole){ .from = dump->previous_end < dump->oldest ? dump->previous_end : 0,
 					.to = dump->oldest });
@@ -290,7 +294,7 @@ void losses_end_file(struct losses *losses, bool has_fault)
 /* The end of the recording, where every CPU that lacks its last records gets a mark. */
 struct ending {
 	struct perf *perf;
-	struct cutter *cutter; /* of the file that reaches furthest */
+	struct block_splitter *splitter; /* of the file that reaches furthest */
 	int64_t moment;
 	struct losses all;	   /* its CPUs are the sums of those of all the files */
 	const struct error *fault; /* any one */
@@ -318,7 +322,7 @@ static void add_up(struct ending *ending, const struct losses *part)
 
 static void end_cpu(struct ending *ending, const struct cpu_progress *progress, struct perf_mark mark)
 {
-	cutter_mark(ending->cutter, NULL, mark);
+	block_splitter_mark(ending->splitter, NULL, mark);
 	add_hole(&ending->all, progress, INT64_MAX, !mark.damage);
 }
 
@@ -330,7 +334,7 @@ static void mark_end_of_file(struct ending *ending, struct perf_input *input)
 	bool is_told = !input->fault.is_set;
 
 	if (input->fault.is_set)
-		fault = cutter_keep_cause(&input->cutter, &input->fault);
+		fault = block_splitter_keep_cause(&input->splitter, &input->fault);
 	if (fault || losses->gap)
 		ending->fault = fault ? fault : losses->gap;
 	vec_each(progress, losses->cpus) {
@@ -340,7 +344,7 @@ static void mark_end_of_file(struct ending *ending, struct perf_input *input)
 		is_told = true;
 	}
 	if (!is_told)
-		cutter_mark(ending->cutter, NULL, damage_mark(fault, CPU_UNKNOWN, ending->moment, false));
+		block_splitter_mark(ending->splitter, NULL, damage_mark(fault, CPU_UNKNOWN, ending->moment, false));
 }
 
 static void mark_if_silent(struct ending *ending, uint16_t cpu)
@@ -374,7 +378,7 @@ static void mark_untold_loss_of_any_cpu(struct ending *ending, uint64_t lost)
 {
 	struct perf_mark mark = loss_mark(CPU_UNKNOWN, ending->moment, lost, NO_OFFSET);
 
-	cutter_mark(ending->cutter, NULL, mark);
+	block_splitter_mark(ending->splitter, NULL, mark);
 	mark.lost = COUNT_UNKNOWN;
 	mark.is_repeat = true;
 	vec_each(progress, ending->all.cpus) {
@@ -383,7 +387,7 @@ static void mark_untold_loss_of_any_cpu(struct ending *ending, uint64_t lost)
 		add_hole(&ending->all, progress, INT64_MAX, true);
 		mark.cpu = progress->cpu;
 		if (mark.cpu != CPU_UNKNOWN)
-			cutter_mark(ending->cutter, NULL, mark);
+			block_splitter_mark(ending->splitter, NULL, mark);
 	}
 }
 
@@ -415,19 +419,19 @@ static bool overflows_spare_side_band(const struct ending *ending, const struct 
 
 void losses_conclude(struct perf *perf)
 {
-	SCOPED(ending) ending = { .perf = perf, .cutter = &perf->inputs.at[0]->cutter };
+	SCOPED(ending) ending = { .perf = perf, .splitter = &perf->inputs.at[0]->splitter };
 	struct cpu_progress whole = { 0 };
 
 	vec_each(input, perf->inputs) {
 		add_up(&ending, &(*input)->losses);
-		if ((*input)->cutter.latest >= ending.cutter->latest)
-			ending.cutter = &(*input)->cutter;
+		if ((*input)->splitter.latest >= ending.splitter->latest)
+			ending.splitter = &(*input)->splitter;
 	}
 	vec_each(progress, ending.all.cpus) {
 		whole.lost_in_records += progress->lost_in_records;
 		whole.lost_in_totals += progress->lost_in_totals;
 	}
-	ending.moment = next_moment(perf, ending.cutter->latest, NO_TIME);
+	ending.moment = next_moment(perf, ending.splitter->latest, NO_TIME);
 	mark_untold_losses(&ending, &whole);
 	vec_each(input, perf->inputs)
 		mark_end_of_file(&ending, *input);
@@ -435,7 +439,7 @@ void losses_conclude(struct perf *perf)
 		ending.fault = &perf->missing_file;
 	if (ending.fault && perf->has_cpus)
 		mark_silent_cpus(&ending);
-	cutter_publish_last_marks(ending.cutter);
+	block_splitter_publish_last_marks(ending.splitter);
 
 	bool is_spared = overflows_spare_side_band(&ending, &whole);
 

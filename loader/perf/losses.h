@@ -21,7 +21,7 @@ struct cpu_progress {
 
 /* One file's part. Only its scan uses it, until all the scans have ended. */
 struct losses {
-	struct cutter *cutter;
+	struct block_splitter *splitter;
 	unsigned gap_count;
 	bool is_cut_off; /* it is known to end early, and that has been told as damage */
 
@@ -43,7 +43,9 @@ struct losses {
 
 void losses_take_eventful(struct losses *losses, const struct perf_record *record, uint64_t offset);
 
-/* Every record, after the cutter has had it. @place is needed only of a sample, and @offset is where it is in the file.
+/*
+ * Every record, after the splitter has had it. @place is needed only of a sample, and @offset is where it is in the
+ * file.
  */
 static inline void losses_take(struct losses *losses, const struct perf_record *record, struct record_place place,
 			       uint64_t offset)
@@ -57,10 +59,10 @@ static inline void losses_take(struct losses *losses, const struct perf_record *
 		losses_take_eventful(losses, record, offset);
 }
 
-/* Bytes have been skipped, and the cutter has ended its block. */
+/* Bytes have been skipped, and the splitter has ended its block. */
 void losses_add_gap(struct losses *losses, const struct error *cause);
 
-/* After the file's last record, and before the cutter's last cut. */
+/* After the file's last record, and before the splitter's last cut. */
 void losses_end_file(struct losses *losses, bool has_fault);
 
 /* When all blocks are published: marks what is missing at the end, and tells the mappings what they may have missed. */

@@ -2,14 +2,15 @@
  * What the parts of the perf.data reader share.
  *
  * Records are in no order, and only a walk over all of them tells where they begin. So a serial scan cuts each file
- * into blocks, which are ordered as loader/disorder.h has it. Side-band records get blocks and streams of their own.
+ * into blocks, which are ordered as loader/index/reorder.h has it. Side-band records get blocks and streams of their
+ * own.
  */
 #pragma once
 
-#include "loader/event/mappings.h"
+#include "loader/io/spool.h"
 #include "loader/perf/layout.h"
 #include "loader/reader.h"
-#include "loader/spool.h"
+#include "loader/symbols/mappings.h"
 
 enum { PERF_MOST_ATTRS = 16384, PERF_MOST_FILES = 4096, PERF_LARGEST_SECTION = 1 << 30 };
 
@@ -47,7 +48,7 @@ static inline bool attr_has(const struct perf_attr *attr, unsigned flag)
 
 struct perf_format {
 	const char *system;
-	struct span text;
+	struct slice text;
 };
 
 struct perf_build_id {
@@ -90,9 +91,9 @@ struct perf {
 	uint16_t stray_type;				/* for a sample whose event is not known */
 	struct idmap format_ids;
 	VEC(struct perf_format) formats;
-	VEC(struct span) texts;
+	VEC(struct slice) texts;
 	VEC(struct perf_build_id) build_ids;
-	struct sheet features;
+	struct property_list features;
 	const char *host_name, *architecture;
 	uint64_t folder_version;
 	bool is_folder_format, is_compressed, has_tracing_data;
@@ -114,19 +115,19 @@ static inline int64_t perf_shown_time(const struct perf *perf, int64_t time)
 	return UNLIKELY(time == NO_TIME) ? NO_TIME : (int64_t)((uint64_t)time + (uint64_t)perf->time_offset);
 }
 
-static inline struct span perf_keep(struct perf *perf, struct span bytes)
+static inline struct slice perf_keep(struct perf *perf, struct slice bytes)
 {
-	return arena_span(&perf->arena, bytes);
+	return arena_slice(&perf->arena, bytes);
 }
 
-static inline const char *perf_keep_string(struct perf *perf, struct span bytes)
+static inline const char *perf_keep_string(struct perf *perf, struct slice bytes)
 {
-	return arena_string(&perf->arena, span_until_nul(bytes));
+	return arena_string(&perf->arena, slice_until_nul(bytes));
 }
 
 /* Make the row open @text, which must last as long as the recording. */
-static inline void perf_link_text(struct perf *perf, struct sheet_row *row, struct span text)
+static inline void perf_link_text(struct perf *perf, struct property *row, struct slice text)
 {
-	sheet_link(row, LINK_TEXT, source_add_text(perf->source, (uint32_t)perf->texts.count));
+	property_list_link(row, LINK_TEXT, source_add_text(perf->source, (uint32_t)perf->texts.count));
 	vec_push(perf->texts, text);
 }

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "loader/perf/addresses.h"
 #include "loader/perf/attrs.h"
 #include "loader/perf/decode.h"
@@ -14,19 +14,19 @@
 
 enum { SECTION_ENTRY_SIZE = 16, EVENT_TYPE_SIZE = 72, FOLDER_VERSION = 1, MOST_FILES_HELD_OPEN = 16 };
 
-static bool recognise(struct span head)
+static bool recognise(struct slice head)
 {
-	return span_eat(&head, PERF_MAGIC) || span_eat(&head, PERF_MAGIC_BIG_ENDIAN) ||
-	       span_eat(&head, PERF_MAGIC_FIRST);
+	return slice_eat(&head, PERF_MAGIC) || slice_eat(&head, PERF_MAGIC_BIG_ENDIAN) ||
+	       slice_eat(&head, PERF_MAGIC_FIRST);
 }
 
 /* The header's size is small, so the end of it that is not zero tells the byte order under any signature. */
-static bool is_big_endian(struct span head)
+static bool is_big_endian(struct slice head)
 {
 	return head.len >= PERF_PIPE_HEADER_SIZE && !head.at[8] && head.at[15];
 }
 
-static bool reads_as_it_comes(struct span head)
+static bool reads_as_it_comes(struct slice head)
 {
 	return head.len >= PERF_PIPE_HEADER_SIZE &&
 	       load_u64(head.at + 8, is_big_endian(head) != HOST_IS_BIG_ENDIAN) == PERF_PIPE_HEADER_SIZE;
@@ -121,8 +121,8 @@ static struct perf_input *open_file_format(struct perf *perf, struct error *err)
 	if (!cursor_ok(&header) ||
 	    (header_size >= PERF_HEADER_SIZE && !file_read(&source->file, header.at, sizeof(bitmap), bitmap, err)))
 		return NULL;
-	sheet_add(&source->header, 0, "Data", "%s at 0x%" PRIx64, size ? byte_size(size).text : "of no stated size",
-		  start);
+	property_list_add(&source->header, 0, "Data", "%s at 0x%" PRIx64,
+			  size ? byte_size(size).text : "of no stated size", start);
 	if (!size)
 		source_add_damage(
 			source,
@@ -162,8 +162,8 @@ static void add_data_file(struct perf *perf, const char *name)
 		return;
 	}
 	if (perf->inputs.count > MOST_FILES_HELD_OPEN)
-		file_let_go(&file, perf_keep_string(perf, text_span(&path)));
-	input_add(perf, perf_keep_string(perf, span_of(name)), file, 0, file.size);
+		file_let_go(&file, perf_keep_string(perf, text_slice(&path)));
+	input_add(perf, perf_keep_string(perf, slice_of(name)), file, 0, file.size);
 }
 
 /* The recorder makes one for each of its buffers, numbers them from 0, and keeps those that stay empty. */
@@ -174,9 +174,9 @@ static void check_numbering(struct perf *perf, struct dirent **entries, int coun
 	bool has_gap = false;
 
 	for (int i = 0; i < count && !has_gap; i++) {
-		struct span suffix = span_from(span_of(entries[i]->d_name), strlen("data."));
+		struct slice suffix = slice_from(slice_of(entries[i]->d_name), strlen("data."));
 
-		if (span_eat_number(&suffix, 10, &number) && !suffix.len && !(has_gap = number > expected))
+		if (slice_eat_number(&suffix, 10, &number) && !suffix.len && !(has_gap = number > expected))
 			expected = number + 1;
 	}
 	if (count && !has_gap && expected >= perf->buffer_count)
@@ -225,7 +225,7 @@ static void settle_target(struct perf *perf)
 
 		text_printf(&path, "%s/kcore_dir/kallsyms", source->folder);
 		if (file_open(&file, text_terminated(&path), &(struct error){ 0 }))
-			perf->copied_kallsyms = perf_keep_string(perf, text_span(&path));
+			perf->copied_kallsyms = perf_keep_string(perf, text_slice(&path));
 		file_close(&file);
 	}
 	source->target.load_symbols = addresses_load_kernel_symbols;
@@ -242,20 +242,20 @@ static void describe_settings(struct perf *perf)
 		    : perf->is_folder_format ? " directory"
 					     : "",
 		    perf->is_compressed ? " zstd" : "");
-	source->description = perf_keep_string(perf, text_span(&text));
-	sheet_toned(sheet_add(&source->header, 0, "Events", "%zu", perf->attrs.count), TONE_HEADING);
+	source->description = perf_keep_string(perf, text_slice(&text));
+	property_list_toned(property_list_add(&source->header, 0, "Events", "%zu", perf->attrs.count), TONE_HEADING);
 	vec_each(attr, perf->attrs)
-		sheet_add(&source->header, 1, "", "%s", attr->name);
+		property_list_add(&source->header, 1, "", "%s", attr->name);
 	attrs_describe(perf, &source->settings);
 	if (perf->features.rows.count)
-		sheet_toned(sheet_add(&source->settings, 0, "", "Features"), TONE_HEADING);
-	sheet_append(&source->settings, &perf->features, 0);
+		property_list_toned(property_list_add(&source->settings, 0, "", "Features"), TONE_HEADING);
+	property_list_append(&source->settings, &perf->features, 0);
 }
 
 static bool open_perf(struct source *source, struct error *err)
 {
 	struct perf *perf = NEW(struct perf);
-	struct span head = text_span(&source->head);
+	struct slice head = text_slice(&source->head);
 
 	*perf = (struct perf){ source, is_big_endian(head) != HOST_IS_BIG_ENDIAN, reads_as_it_comes(head),
 			       .spool.file.fd = -1,
@@ -264,7 +264,7 @@ static bool open_perf(struct source *source, struct error *err)
 	source->target.swap = perf->swap;
 	pthread_mutex_init(&perf->lock, NULL);
 	mappings_init(&perf->mappings);
-	sheet_add(&source->header, 0, "Format", "perf.data%s", perf->is_pipe_format ? ", as for a pipe" : "");
+	property_list_add(&source->header, 0, "Format", "perf.data%s", perf->is_pipe_format ? ", as for a pipe" : "");
 	source_describe_file(source);
 	if (!types_add_side_band(perf, err))
 		return false;
@@ -280,7 +280,7 @@ static bool open_perf(struct source *source, struct error *err)
 	settle_target(perf);
 	if (!types_add_events(perf, err))
 		return false;
-	perf->buffer = source_add_buffer(source, span_of(""));
+	perf->buffer = source_add_buffer(source, slice_of(""));
 	perf->buffer->kind = "perf's ring buffers";
 	perf->buffer->clock = attrs_clock_name(perf);
 	perf->buffer->has_no_time = !perf->has_time;
@@ -291,12 +291,12 @@ static bool open_perf(struct source *source, struct error *err)
 
 #define RECORD_NAME(name, number) [number] = #name,
 
-static void describe_records(const struct perf *perf, struct sheet *sheet)
+static void describe_records(const struct perf *perf, struct property_list *properties)
 {
 	static const char *const names[RECORD_TYPE_COUNT] = { PERF_RECORDS(RECORD_NAME) };
 	uint64_t unknown = 0, aux_bytes = 0;
 
-	sheet_toned(sheet_add(sheet, 0, "", "Records"), TONE_HEADING);
+	property_list_toned(property_list_add(properties, 0, "", "Records"), TONE_HEADING);
 	vec_each(input, perf->inputs) {
 		unknown += (*input)->unknown_records;
 		aux_bytes += (*input)->aux_bytes;
@@ -313,38 +313,38 @@ static void describe_records(const struct perf *perf, struct sheet *sheet)
 		if (!names[type])
 			unknown += count;
 		else if (count && type == RECORD_AUXTRACE)
-			sheet_add(sheet, 1, names[type], "%s, with %s of hardware trace, skipped", grouped(count).text,
-				  byte_size(aux_bytes).text);
+			property_list_add(properties, 1, names[type], "%s, with %s of hardware trace, skipped",
+					  grouped(count).text, byte_size(aux_bytes).text);
 		else if (count)
-			sheet_add(sheet, 1, names[type], "%s%s", grouped(count).text,
-				  is_side_band ? ", side-band"
-				  : is_skipped ? ", skipped"
-					       : "");
+			property_list_add(properties, 1, names[type], "%s%s", grouped(count).text,
+					  is_side_band ? ", side-band"
+					  : is_skipped ? ", skipped"
+						       : "");
 	}
 	if (unknown)
-		sheet_add(sheet, 1, "unknown", "%s, skipped", grouped(unknown).text);
+		property_list_add(properties, 1, "unknown", "%s, skipped", grouped(unknown).text);
 }
 
-static void describe_scan(struct source *source, struct sheet *sheet)
+static void describe_scan(struct source *source, struct property_list *properties)
 {
 	struct perf *perf = source->reader_state;
 
 	target_symbols(&source->target);
-	sheet_add(sheet, 1, "Symbols", "%s",
-		  perf->symbols_path ? perf->symbols_path : "none for the kernel; try --kallsyms");
-	sheet_toned(sheet_add(sheet, 0, "", "Data files"), TONE_HEADING);
+	property_list_add(properties, 1, "Symbols", "%s",
+			  perf->symbols_path ? perf->symbols_path : "none for the kernel; try --kallsyms");
+	property_list_toned(property_list_add(properties, 0, "", "Data files"), TONE_HEADING);
 	vec_each(entry, perf->inputs) {
 		const struct perf_input *input = *entry;
 		uint64_t samples = input->record_counts[RECORD_SAMPLE];
 
-		sheet_add(sheet, 1, input->cutter.name ? input->cutter.name : source->name, "%s sample%s, %s%s%s%s",
-			  grouped(samples).text, plural(samples),
-			  byte_size(input->file.is_pipe ? input->offset : input->file.size).text,
-			  input->unpacked_bytes ? ", " : "",
-			  input->unpacked_bytes ? byte_size(input->unpacked_bytes).text : "",
-			  input->unpacked_bytes ? " unpacked" : "");
+		property_list_add(properties, 1, input->splitter.name ? input->splitter.name : source->name,
+				  "%s sample%s, %s%s%s%s", grouped(samples).text, plural(samples),
+				  byte_size(input->file.is_pipe ? input->offset : input->file.size).text,
+				  input->unpacked_bytes ? ", " : "",
+				  input->unpacked_bytes ? byte_size(input->unpacked_bytes).text : "",
+				  input->unpacked_bytes ? " unpacked" : "");
 	}
-	describe_records(perf, sheet);
+	describe_records(perf, properties);
 }
 
 static bool load_text(struct source *source, uint32_t number, struct text *out, struct error *err)
@@ -371,7 +371,7 @@ static void close_perf(struct source *source)
 	vec_free(perf->modules);
 	idmap_free(&perf->ids);
 	idmap_free(&perf->format_ids);
-	sheet_free(&perf->features);
+	property_list_free(&perf->features);
 	mappings_free(&perf->mappings);
 	spool_close(&perf->spool);
 	arena_free(&perf->arena);

@@ -134,25 +134,25 @@ struct record_place record_place(const struct perf *perf, const struct perf_reco
 
 /* A lighter cursor than base's, as every sample passes through it. It is sticky too. */
 struct words {
-	struct span rest;
+	struct slice rest;
 	bool swap, is_short;
 };
 
-static inline struct span take(struct words *words, uint64_t count, size_t size)
+static inline struct slice take(struct words *words, uint64_t count, size_t size)
 {
 	if (UNLIKELY(count > UINT32_MAX || count * size > words->rest.len)) {
 		words->is_short = true;
 		count = words->rest.len = 0;
 	}
-	struct span taken = { words->rest.at, (size_t)count * size };
+	struct slice taken = { words->rest.at, (size_t)count * size };
 
-	words->rest = (struct span){ taken.at + taken.len, words->rest.len - taken.len };
+	words->rest = (struct slice){ taken.at + taken.len, words->rest.len - taken.len };
 	return taken;
 }
 
 static inline uint64_t take_word(struct words *words, bool is_there)
 {
-	struct span word = take(words, is_there, 8);
+	struct slice word = take(words, is_there, 8);
 
 	return word.len ? load_u64(word.at, words->swap) : 0;
 }
@@ -163,7 +163,7 @@ static size_t counter_size(uint64_t format)
 }
 
 /* A lone counter's times lie between its value and its id; a group's come before all its counters. */
-static struct span take_counters(struct words *words, uint64_t format)
+static struct slice take_counters(struct words *words, uint64_t format)
 {
 	size_t times = size_of_parts(format & (READ_TIME_ENABLED | READ_TIME_RUNNING));
 
@@ -175,7 +175,7 @@ static struct span take_counters(struct words *words, uint64_t format)
 	return take(words, count, counter_size(format));
 }
 
-bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, struct span *counters,
+bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, struct slice *counters,
 		   struct perf_counter *counter)
 {
 	uint64_t format = stamp->attr->read_format;
@@ -189,7 +189,7 @@ bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, stru
 	*counter = (struct perf_counter){ attr_of_id(perf, id),
 					  attr_has(stamp->attr, FLAG_INHERIT) ? id ^ (uint64_t)stamp->task << 40 : id,
 					  load_u64(counters->at, perf->swap), id };
-	*counters = span_from(*counters, counter_size(format) + times);
+	*counters = slice_from(*counters, counter_size(format) + times);
 	return true;
 }
 
@@ -225,7 +225,7 @@ static void parse_tail(struct words *words, const struct perf_attr *attr, uint64
 bool sample_parse(const struct perf *perf, const struct perf_record *record, const struct perf_attr *attr,
 		  struct perf_sample *sample)
 {
-	struct words words = { span_from(record->bytes, PERF_RECORD_HEADER_SIZE), perf->swap };
+	struct words words = { slice_from(record->bytes, PERF_RECORD_HEADER_SIZE), perf->swap };
 	uint64_t parts = attr->sample_type;
 
 	*sample = (struct perf_sample){ 0 };
@@ -236,7 +236,7 @@ bool sample_parse(const struct perf *perf, const struct perf_record *record, con
 	take(&words, 1, size_of_parts(parts & (SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU)));
 	sample->values[VALUE_PERIOD] = parts & SAMPLE_PERIOD ? take_word(&words, true) : attr->period;
 	if (UNLIKELY(parts & SAMPLE_READ)) {
-		struct span counters = take_counters(&words, attr->read_format);
+		struct slice counters = take_counters(&words, attr->read_format);
 
 		/* Without ids, nothing tells whose they are. */
 		if (attr->read_format & READ_ID)
@@ -245,7 +245,7 @@ bool sample_parse(const struct perf *perf, const struct perf_record *record, con
 	if (parts & SAMPLE_CALLCHAIN)
 		sample->chain = take(&words, take_word(&words, true), 8);
 	if (parts & SAMPLE_RAW) {
-		struct span size = take(&words, 1, 4);
+		struct slice size = take(&words, 1, 4);
 
 		sample->raw = take(&words, size.len ? load_u32(size.at, words.swap) : 0, 1);
 	}
@@ -271,7 +271,7 @@ bool sample_parse_wholly(const struct perf *perf, const struct perf_record *reco
 bool sample_take_inner(const struct perf *perf, struct perf_stamp *stamp, struct perf_sample *sample)
 {
 	struct words words = { .rest = sample->raw, .swap = perf->swap };
-	struct span ids = take(&words, 2, 4);
+	struct slice ids = take(&words, 2, 4);
 
 	sample->values[VALUE_PERIOD] = take_word(&words, true);
 	sample->chain = take(&words, take_word(&words, true), 8);

@@ -6,7 +6,7 @@
 struct perf_record {
 	uint32_t type;
 	uint16_t misc;
-	struct span bytes; /* with its header */
+	struct slice bytes; /* with its header */
 };
 
 /* The size of the record at @at, which has a whole header. */
@@ -96,8 +96,8 @@ struct sample_payload {
 struct perf_sample {
 	uint64_t ip;
 	uint64_t values[SAMPLE_VALUE_COUNT];
-	struct span counters, chain, raw; /* NULL where they were not recorded */
-	struct span slack;		  /* what is left over, if all its parts have been parsed */
+	struct slice counters, chain, raw; /* NULL where they were not recorded */
+	struct slice slack;		   /* what is left over, if all its parts have been parsed */
 };
 
 /* False if the record is too short for what its event says that it holds. */
@@ -128,7 +128,7 @@ struct perf_counter {
 };
 
 /* Take the next from a sample's counters. */
-bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, struct span *counters,
+bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, struct slice *counters,
 		   struct perf_counter *counter);
 
 static inline const struct perf_attr *attr_of_id(const struct perf *perf, uint64_t id)

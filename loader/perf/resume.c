@@ -2,7 +2,7 @@
 
 enum { WITNESSES = 3 };
 
-enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_NEEDS_MORE };
+enum match { MATCH_NO, MATCH_YES, MATCH_NEEDS_MORE };
 
 static bool is_known_header(const struct perf_record *record)
 {
@@ -10,7 +10,7 @@ static bool is_known_header(const struct perf_record *record)
 	       (record->type >= RECORD_FIRST_OF_TOOL || record->bytes.len % 8 == 0);
 }
 
-bool slack_hides_records(const struct perf *perf, struct span slack)
+bool slack_hides_records(const struct perf *perf, struct slice slack)
 {
 	if (slack.len < PERF_RECORD_HEADER_SIZE)
 		return false;
@@ -28,39 +28,39 @@ static bool is_sound_sample(const struct perf *perf, const struct perf_record *r
 }
 
 /* Only a sample has enough structure to be told from a payload that happens to look like a header. */
-static enum verdict judge(const struct perf *perf, struct span rest, bool is_all)
+static enum match judge(const struct perf *perf, struct slice rest, bool is_all)
 {
 	for (int seen = 0; seen <= WITNESSES; seen++) {
 		if (rest.len < PERF_RECORD_HEADER_SIZE)
-			return !is_all ? VERDICT_NEEDS_MORE : seen ? VERDICT_YES : VERDICT_NO;
+			return !is_all ? MATCH_NEEDS_MORE : seen ? MATCH_YES : MATCH_NO;
 		struct perf_record record = record_at(perf, rest.at);
 
 		if (!is_known_header(&record) || (!seen && record.type != RECORD_SAMPLE))
-			return VERDICT_NO;
+			return MATCH_NO;
 		if (record.bytes.len > rest.len)
-			return !is_all ? VERDICT_NEEDS_MORE : seen ? VERDICT_YES : VERDICT_NO;
+			return !is_all ? MATCH_NEEDS_MORE : seen ? MATCH_YES : MATCH_NO;
 		if (record.type == RECORD_SAMPLE && !is_sound_sample(perf, &record))
-			return VERDICT_NO;
+			return MATCH_NO;
 		/* What follows these is no record. */
 		if (record.type == RECORD_AUXTRACE || record.type == RECORD_TRACING_DATA)
 			break;
-		rest = span_from(rest, record.bytes.len);
+		rest = slice_from(rest, record.bytes.len);
 	}
-	return VERDICT_YES;
+	return MATCH_YES;
 }
 
-bool resume_find(const struct perf *perf, struct span bytes, bool is_all, size_t *skipped)
+bool resume_find(const struct perf *perf, struct slice bytes, bool is_all, size_t *skipped)
 {
-	enum verdict verdict = VERDICT_NO;
+	enum match match = MATCH_NO;
 
 	for (*skipped = 0; *skipped < bytes.len; ++*skipped)
-		if ((verdict = judge(perf, span_from(bytes, *skipped), is_all)) != VERDICT_NO)
+		if ((match = judge(perf, slice_from(bytes, *skipped), is_all)) != MATCH_NO)
 			break;
-	return verdict == VERDICT_YES;
+	return match == MATCH_YES;
 }
 
 bool record_hides_records(const struct perf *perf, const struct perf_record *record)
 {
 	return !(record->type == RECORD_SAMPLE && is_sound_sample(perf, record)) &&
-	       resume_find(perf, span_from(record->bytes, PERF_RECORD_HEADER_SIZE), true, &(size_t){ 0 });
+	       resume_find(perf, slice_from(record->bytes, PERF_RECORD_HEADER_SIZE), true, &(size_t){ 0 });
 }

@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "base/number.h"
+#include "base/text/number.h"
 
+#include "loader/kernel/tracing_data.h"
 #include "loader/perf/addresses.h"
 #include "loader/perf/prelude.h"
 #include "loader/perf/resume.h"
-#include "loader/tracing_data.h"
 
 enum {
 	READ_SIZE = 256 << 10,
@@ -26,12 +26,12 @@ struct perf_input *input_add(struct perf *perf, const char *name, struct file fi
 		.perf = perf,
 		.file = file,
 		.end = end,
-		.cutter = { .perf = perf,
-			    .file = &input->file,
-			    .name = name,
-			    .first_sample = INT64_MAX,
-			    .passed = NO_TIME },
-		.losses = { .cutter = &input->cutter },
+		.splitter = { .perf = perf,
+			      .file = &input->file,
+			      .name = name,
+			      .first_sample = INT64_MAX,
+			      .passed = NO_TIME },
+		.losses = { .splitter = &input->splitter },
 		.passed = NO_TIME,
 		.offset = offset,
 	};
@@ -54,7 +54,7 @@ void input_free(struct perf_input *input)
 	if (input->file.fd != input->perf->source->file.fd)
 		file_close(&input->file);
 	release_buffers(input);
-	cutter_free(&input->cutter);
+	block_splitter_free(&input->splitter);
 	losses_free(&input->losses);
 	free(input);
 }
@@ -74,7 +74,7 @@ static void guess_name(struct perf *perf, const struct perf_record *record, int6
 
 	if (record->type == RECORD_COMM)
 		guessed_names_add(guesses, (int32_t)record_u32(perf, record, 12), time,
-				  task_name_from(span_until_nul(span_from(record->bytes, 16))));
+				  task_name_from(slice_until_nul(slice_from(record->bytes, 16))));
 	else if (record->type == RECORD_FORK &&
 		 guessed_names_find(guesses, (int32_t)record_u32(perf, record, 20), time, &name))
 		guessed_names_add(guesses, (int32_t)record_u32(perf, record, 16), time, name);
@@ -92,23 +92,23 @@ static inline bool take_record(struct perf_input *input, const struct perf_recor
 		input->record_counts[record->type]++;
 	else
 		input->unknown_records++;
-	if (use && !cutter_take(&input->cutter, record, use, place.time, offset, err))
+	if (use && !block_splitter_take(&input->splitter, record, use, place.time, offset, err))
 		return false;
 	losses_take(&input->losses, record, place, offset);
 	if (LIKELY(record->type == RECORD_SAMPLE))
 		return true;
 	if (use == USE_SIDE_BAND) {
 		pthread_mutex_lock(&perf->lock);
-		addresses_take(perf, record, input->cutter.moment);
+		addresses_take(perf, record, input->splitter.moment);
 		pthread_mutex_unlock(&perf->lock);
 		if (perf->source->options.wants_guesses)
-			guess_name(perf, record, input->cutter.moment);
+			guess_name(perf, record, input->splitter.moment);
 	}
 	return perf->is_open || prelude_take(perf, record, offset, err);
 }
 
 /* The whole record at the front of @rest. False if it is not all there yet, or on an error. */
-static inline bool peek_record(const struct perf *perf, struct span rest, uint64_t offset, struct perf_record *record,
+static inline bool peek_record(const struct perf *perf, struct slice rest, uint64_t offset, struct perf_record *record,
 			       struct error *err)
 {
 	if (UNLIKELY(rest.len < PERF_RECORD_HEADER_SIZE))
@@ -132,7 +132,7 @@ static inline bool peek_record(const struct perf *perf, struct span rest, uint64
 static bool take_compressed(struct perf_input *input, const struct perf_record *outer, uint64_t offset,
 			    struct error *err)
 {
-	struct span packed = span_from(outer->bytes, outer->type == RECORD_COMPRESSED ? 8 : 16);
+	struct slice packed = slice_from(outer->bytes, outer->type == RECORD_COMPRESSED ? 8 : 16);
 	ZSTD_inBuffer in = { packed.at, outer->type == RECORD_COMPRESSED
 						? packed.len
 						: (size_t)MIN(packed.len, record_u64(input->perf, outer, 8)) };
@@ -141,7 +141,7 @@ static bool take_compressed(struct perf_input *input, const struct perf_record *
 
 	if (!input->unpacker && !(input->unpacker = ZSTD_createDStream()))
 		memory_exhausted();
-	if (!cutter_stage(&input->cutter, err))
+	if (!block_splitter_stage(&input->splitter, err))
 		return false;
 	while (in.pos < in.size || (out.dst && out.pos == out.size)) {
 		out = (ZSTD_outBuffer){ text_room(&input->unpacked, READ_SIZE), READ_SIZE };
@@ -151,10 +151,10 @@ static bool take_compressed(struct perf_input *input, const struct perf_record *
 			return error_set(err, offset, "cannot decompress zstd data: %s", ZSTD_getErrorName(status));
 		input->unpacked.len += out.pos;
 		input->unpacked_bytes += out.pos;
-		struct span rest = text_span(&input->unpacked);
+		struct slice rest = text_slice(&input->unpacked);
 
 		while (peek_record(input->perf, rest, offset, &record, err) && take_record(input, &record, offset, err))
-			rest = span_from(rest, record.bytes.len);
+			rest = slice_from(rest, record.bytes.len);
 		drop_front(&input->unpacked, input->unpacked.len - rest.len);
 		if (err->is_set)
 			return false;
@@ -163,27 +163,27 @@ static bool take_compressed(struct perf_input *input, const struct perf_record *
 }
 
 /* The formats follow their record, except that simpleperf has them inside it. Returns 0 until they are all there. */
-static size_t take_tracing_data(struct perf_input *input, const struct perf_record *record, struct span rest,
+static size_t take_tracing_data(struct perf_input *input, const struct perf_record *record, struct slice rest,
 				uint64_t offset, struct error *err)
 {
-	struct span inside = span_from(record->bytes, 12), probe = inside;
-	bool is_inside = span_eat(&probe, TRACING_MAGIC);
+	struct slice inside = slice_from(record->bytes, 12), probe = inside;
+	bool is_inside = slice_eat(&probe, TRACING_MAGIC);
 	size_t size = is_inside ? 0 : record_u32(input->perf, record, 8);
 
 	if (size > PERF_LARGEST_SECTION)
 		return error_set(err, offset, "the tracing data is over the limit of %d MiB",
 				 PERF_LARGEST_SECTION >> 20);
-	if (record->bytes.len + size > rest.len || !cutter_cut(&input->cutter, err))
+	if (record->bytes.len + size > rest.len || !block_splitter_cut(&input->splitter, err))
 		return 0;
 	if (!input->perf->is_open)
 		prelude_take_tracing_data(input->perf,
-					  is_inside ? inside : (struct span){ rest.at + record->bytes.len, size },
+					  is_inside ? inside : (struct slice){ rest.at + record->bytes.len, size },
 					  offset + (is_inside ? 12 : record->bytes.len));
 	return record->bytes.len + size;
 }
 
 /* Returns the bytes that it has used; 0 to stop. */
-static size_t take_uncommon(struct perf_input *input, const struct perf_record *record, struct span rest,
+static size_t take_uncommon(struct perf_input *input, const struct perf_record *record, struct slice rest,
 			    uint64_t offset, struct error *err)
 {
 	size_t used = record->bytes.len;
@@ -203,7 +203,7 @@ static size_t take_uncommon(struct perf_input *input, const struct perf_record *
 	if (record->type == RECORD_AUXTRACE) {
 		input->left_to_skip = record_u64(input->perf, record, 8);
 		input->aux_bytes += input->left_to_skip;
-		if (!input->cutter.is_staging && !cutter_cut(&input->cutter, err))
+		if (!input->splitter.is_staging && !block_splitter_cut(&input->splitter, err))
 			return 0;
 	}
 	return take_record(input, record, offset, err) ? used : 0;
@@ -217,7 +217,7 @@ static bool ends_prelude(const struct perf *perf, uint32_t type)
 }
 
 /* Returns the bytes that it has used. */
-static size_t cross_gap(struct perf_input *input, struct span rest, struct error *err)
+static size_t cross_gap(struct perf_input *input, struct slice rest, struct error *err)
 {
 	struct error *gap = &input->gap, cause = { 0 };
 	size_t first = input->offset == gap->offset, skipped;
@@ -225,12 +225,12 @@ static size_t cross_gap(struct perf_input *input, struct span rest, struct error
 	/* A compressed stream refers back to what has been lost. */
 	if (input->unpacker || input->perf->is_compressed || input->losses.gap_count == MOST_GAPS)
 		return error_set(err, gap->offset, "%s, and nothing after it can be read", gap->text);
-	if (!resume_find(input->perf, span_from(rest, first), input->has_all_bytes, &skipped))
+	if (!resume_find(input->perf, slice_from(rest, first), input->has_all_bytes, &skipped))
 		return first + skipped;
 	error_set(&cause, gap->offset, "%s; %s bytes are skipped", gap->text,
 		  grouped(input->offset + first + skipped - gap->offset).text);
 	*gap = (struct error){ 0 };
-	if (!cutter_cut(&input->cutter, err))
+	if (!block_splitter_cut(&input->splitter, err))
 		return 0;
 	losses_add_gap(&input->losses, &cause);
 	return first + skipped;
@@ -239,11 +239,11 @@ static size_t cross_gap(struct perf_input *input, struct span rest, struct error
 static void take_bytes(struct perf_input *input, struct error *err)
 {
 	struct perf *perf = input->perf;
-	struct span rest = text_span(&input->bytes);
+	struct slice rest = text_slice(&input->bytes);
 	struct perf_record record;
 	size_t used = 0;
 
-	for (bool goes_on = true; goes_on; rest = span_from(rest, used), input->offset += used) {
+	for (bool goes_on = true; goes_on; rest = slice_from(rest, used), input->offset += used) {
 		bool was_in_gap = input->gap.is_set;
 
 		if (UNLIKELY(input->left_to_skip)) {
@@ -285,7 +285,7 @@ static enum pipe_status read_more(struct perf_input *input, int patience, struct
 
 bool scan_prelude(struct perf_input *input, struct error *err)
 {
-	if (input->file.is_pipe && !cutter_stage(&input->cutter, err))
+	if (input->file.is_pipe && !block_splitter_stage(&input->splitter, err))
 		return false;
 	while (!input->has_met_samples && !input->fault.is_set &&
 	       read_more(input, WAIT_FOREVER, &input->fault) == PIPE_GAVE)
@@ -330,7 +330,7 @@ static bool conclude(struct perf *perf)
 	    atomic_exchange(&perf->is_concluding, true))
 		return false;
 	vec_each(input, perf->inputs)
-		cutter_publish(&(*input)->cutter, &(*input)->fault);
+		block_splitter_publish(&(*input)->splitter, &(*input)->fault);
 	losses_conclude(perf);
 	addresses_finish(perf);
 	source_end_scan(perf->source);
@@ -351,10 +351,10 @@ static void finish(struct perf_input *input)
 	else if (!input->file.is_pipe && input->end < input->claimed_end)
 		error_set(fault, input->end, "the file ends before its data does");
 	losses_end_file(&input->losses, fault->is_set);
-	cutter_cut(&input->cutter, fault);
+	block_splitter_cut(&input->splitter, fault);
 	release_buffers(input);
 	if (!holds_blocks_back(input->perf)) {
-		cutter_publish(&input->cutter, fault);
+		block_splitter_publish(&input->splitter, fault);
 		input->passed = INT64_MAX;
 	}
 	input->is_done = true;
@@ -371,14 +371,14 @@ static void step(struct perf_input *input)
 		status = fault->is_set ? PIPE_ENDED : read_more(input, PIPE_PATIENCE_MS, fault);
 	}
 	/* A recorder that is still running may be slow to fill a block. */
-	if (status == PIPE_SILENT && cutter_cut(&input->cutter, fault))
-		input->cutter.passed = input->cutter.latest;
+	if (status == PIPE_SILENT && block_splitter_cut(&input->splitter, fault))
+		input->splitter.passed = input->splitter.latest;
 	bool publishes = !holds_blocks_back(input->perf);
 
-	if (status == PIPE_ENDED || fault->is_set || (publishes && !cutter_publish(&input->cutter, fault)))
+	if (status == PIPE_ENDED || fault->is_set || (publishes && !block_splitter_publish(&input->splitter, fault)))
 		finish(input);
 	else if (publishes)
-		input->passed = input->cutter.passed;
+		input->passed = input->splitter.passed;
 }
 
 bool perf_scan(struct source *source)

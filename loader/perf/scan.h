@@ -9,12 +9,12 @@ struct perf_input {
 	struct perf *perf;
 	struct file file; /* the first input borrows the source's */
 	uint64_t end;	  /* of its records, in a regular file */
-	struct cutter cutter;
+	struct block_splitter splitter;
 	struct losses losses;
 	uint64_t claimed_end; /* by the header */
 
 	atomic_bool is_busy;	 /* a thread is taking a step */
-	_Atomic(int64_t) passed; /* as the cutter's */
+	_Atomic(int64_t) passed; /* as the splitter's */
 	atomic_bool is_done;
 
 	/* Final once it is done. */

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "loader/event/tracefs_format.h"
+#include "loader/kernel/tracefs_format.h"
 #include "loader/perf/attrs.h"
 #include "loader/perf/records.h"
 
@@ -56,7 +56,7 @@ static struct event_type *add_from_text(struct perf *perf, const char *system, c
 
 	text_printf(&text, "name: %s\nID: 0\n%s", name, format);
 	return tracefs_format_add(&perf->source->recording->catalog, &perf->source->target, system,
-				  perf_keep(perf, text_span(&text)), NO_OFFSET, err);
+				  perf_keep(perf, text_slice(&text)), NO_OFFSET, err);
 }
 
 bool types_add_side_band(struct perf *perf, struct error *err)
@@ -118,28 +118,28 @@ static struct event_type *add_sample_type(struct perf *perf, uint64_t parts, str
 }
 
 /* "cycles" in "cycles:u", "cycles/period=9/" and "cpu_core/cycles/". */
-static struct span without_settings(const struct perf_attr *attr, struct span name)
+static struct slice without_settings(const struct perf_attr *attr, struct slice name)
 {
 	SCOPED(text) usual = { 0 };
-	struct span terms = name;
-	struct span first = span_cut(&terms, '/');
-	struct span term = { terms.at, strcspn(terms.at, ",/:") };
+	struct slice terms = name;
+	struct slice first = slice_cut(&terms, '/');
+	struct slice term = { terms.at, strcspn(terms.at, ",/:") };
 
 	attr_usual_name(attr, &usual);
-	if (attr->kind != ATTR_TRACEPOINT && term.len && !span_contains(term, "=") &&
-	    !span_equal(first, text_span(&usual)))
+	if (attr->kind != ATTR_TRACEPOINT && term.len && !slice_contains(term, "=") &&
+	    !slice_equal(first, text_slice(&usual)))
 		return term;
-	return span_cut(&first, ':');
+	return slice_cut(&first, ':');
 }
 
 /* The name stays as perf has it, so that two settings of one event can be told apart. */
 static void give_name(struct perf *perf, const struct perf_attr *attr, struct event_type *type)
 {
 	struct catalog *catalog = &perf->source->recording->catalog;
-	struct span name = span_of(attr->name);
+	struct slice name = slice_of(attr->name);
 
-	if (attr->kind == ATTR_TRACEPOINT && span_contains(name, ":"))
-		type->system = catalog_name(catalog, span_cut(&name, ':'));
+	if (attr->kind == ATTR_TRACEPOINT && slice_contains(name, ":"))
+		type->system = catalog_name(catalog, slice_cut(&name, ':'));
 	type->name = catalog_name(catalog, name);
 	type->plain_name = catalog_name(catalog, without_settings(attr, name));
 	type->id = (uint32_t)attr->config;
@@ -180,15 +180,15 @@ static void settle_name(struct perf *perf, struct perf_attr *attr)
 		attr_usual_name(attr, &name);
 	else
 		text_printf(&name, "%s:%.*s", perf->formats.at[number].system,
-			    SPAN_ARGS(tracefs_format_line(perf->formats.at[number].text, "name:")));
-	attr->name = perf_keep_string(perf, text_span(&name));
+			    SLICE_ARGS(tracefs_format_line(perf->formats.at[number].text, "name:")));
+	attr->name = perf_keep_string(perf, text_slice(&name));
 }
 
 static bool add_event(struct perf *perf, struct perf_attr *attr, uint64_t counted_parts, struct error *err)
 {
 	settle_name(perf, attr);
 	attr->is_off_cpu = attr->kind == ATTR_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT &&
-			   span_is(without_settings(attr, span_of(attr->name)), "offcpu-time");
+			   slice_is(without_settings(attr, slice_of(attr->name)), "offcpu-time");
 	attr->has_inner_sample = attr->is_off_cpu && (attr->sample_type & SAMPLE_RAW);
 
 	/* At a set frequency, the period that was asked for is not a period. */

@@ -1,12 +1,12 @@
 #include "loader/text/calls.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 
 enum { UNKNOWN = 0, LOSSES = UINT32_MAX, RUNNING = UINT32_MAX - 1 };
 
 struct remembered {
 	uint64_t value;
-	const struct piece *known_to;
+	const struct chunk *known_to;
 };
 
 static struct remembered *slot(struct call_memory *memory, uint64_t key)
@@ -28,17 +28,17 @@ static uint64_t recall(struct call_memory *memory, uint64_t key)
 	struct remembered *remembered = slot(memory, key);
 
 	if (memory->heir && remembered->known_to != memory->heir && remembered->value != UNKNOWN)
-		vec_push(memory->heir->inheritance, (struct recollection){ key, remembered->value });
+		vec_push(memory->heir->inheritance, (struct carried_call){ key, remembered->value });
 	remembered->known_to = memory->heir;
 	return remembered->value;
 }
 
-void call_memory_inherit(struct call_memory *memory, const struct piece *piece)
+void call_memory_inherit(struct call_memory *memory, const struct chunk *chunk)
 {
 	idmap_clear(&memory->keys);
 	memory->values.count = 0;
-	vec_each(recollection, piece->inheritance)
-		remember(memory, recollection->key, recollection->value);
+	vec_each(carried_call, chunk->inheritance)
+		remember(memory, carried_call->key, carried_call->value);
 }
 
 void call_memory_free(struct call_memory *memory)
@@ -50,7 +50,7 @@ void call_memory_free(struct call_memory *memory)
 
 static uint64_t key_of(const struct line *line, uint64_t whose, uint32_t what)
 {
-	return hash_mixed(hash_mixed(span_hash(line->buffer), whose), what);
+	return hash_mixed(hash_mixed(slice_hash(line->buffer), whose), what);
 }
 
 void calls_follow(struct call_memory *memory, struct line *line)
@@ -66,7 +66,7 @@ void calls_follow(struct call_memory *memory, struct line *line)
 }
 
 /* After a loss, what is open at a depth may be another call than was. */
-static struct span follow_function(struct call_memory *memory, const struct line *line, const struct graph_line *graph)
+static struct slice follow_function(struct call_memory *memory, const struct line *line, const struct graph_line *graph)
 {
 	if (!memory->functions || graph->step == GRAPH_LEAF)
 		return graph->function;
@@ -81,7 +81,7 @@ static struct span follow_function(struct call_memory *memory, const struct line
 	return open == UNKNOWN ? graph->function : memory->functions->all.at[open - 1];
 }
 
-static void add_part(struct text *out, const char *before, struct span part, const char *after)
+static void add_part(struct text *out, const char *before, struct slice part, const char *after)
 {
 	if (!part.len)
 		return;
@@ -94,12 +94,12 @@ static void add_part(struct text *out, const char *before, struct span part, con
 void calls_state(struct call_memory *memory, const struct line *line, const struct graph_line *graph, bool is_entry,
 		 struct statement *statement)
 {
-	struct span function = follow_function(memory, line, graph);
+	struct slice function = follow_function(memory, line, graph);
 	struct text *out = &memory->wording;
 
 	out->len = 0;
 	text_string(out, is_entry ? "--> " : "<-- ");
-	text_add(out, function.len ? function : span_of("?"));
+	text_add(out, function.len ? function : slice_of("?"));
 	text_string(out, " (");
 	text_unsigned(out, graph->depth);
 	text_char(out, ')');
@@ -112,5 +112,5 @@ void calls_state(struct call_memory *memory, const struct line *line, const stru
 		add_part(out, " (", graph->arguments, ")");
 	if (!is_entry || graph->step == GRAPH_OPENS)
 		add_part(out, " ", graph->remark, "");
-	statement_begin_known(statement, is_entry ? KNOWN_GRAPH_ENTRY : KNOWN_GRAPH_EXIT, text_span(out));
+	statement_begin_known(statement, is_entry ? KNOWN_GRAPH_ENTRY : KNOWN_GRAPH_EXIT, text_slice(out));
 }

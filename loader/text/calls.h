@@ -1,24 +1,24 @@
 /*
  * A function graph's lines as entries and exits. A brace does not say what it closes, nor a line whose task it is, so
- * those are remembered from earlier lines. A piece is handed what it needs of that, and then decodes by itself.
+ * those are remembered from earlier lines. A chunk is handed what it needs of that, and then decodes by itself.
  */
 #pragma once
 
+#include "loader/text/chunks.h"
 #include "loader/text/graph.h"
-#include "loader/text/pieces.h"
 #include "loader/text/statement.h"
 
 /* All zeros is an empty one. */
 struct call_memory {
 	const struct string_table *functions; /* NULL during the survey, which remembers nothing */
-	struct piece *heir;		      /* if set, it is left whatever it recalls from earlier pieces */
+	struct chunk *heir;		      /* if set, it is left whatever it recalls from earlier chunks */
 
 	struct idmap keys;
 	VEC(struct remembered) values;
 	struct text wording;
 };
 
-void call_memory_inherit(struct call_memory *memory, const struct piece *piece);
+void call_memory_inherit(struct call_memory *memory, const struct chunk *chunk);
 void call_memory_free(struct call_memory *memory);
 
 /* Give it every line that is a loss, a change of task or of a graph. It fills in the task of the last. */

@@ -1,13 +1,13 @@
-/* One buffer's lines of a piece, as rows in the order of time. */
-#include "base/per_thread.h"
-#include "loader/disorder.h"
+/* One buffer's lines of a chunk, as rows in the order of time. */
+#include "base/threads/per_thread.h"
+#include "loader/index/reorder.h"
 #include "loader/text/types.h"
 
 struct found_row {
 	struct event event;
 	int64_t lost;
 	uint64_t offset;
-	struct span damage;
+	struct slice damage;
 };
 
 struct workspace {
@@ -33,7 +33,7 @@ static void release_workspace(struct workspace *work)
 DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
 
 struct decoder {
-	const struct transcript *transcript;
+	const struct text_trace *text_trace;
 	const struct share *share;
 	struct workspace *work;
 	struct events *out;
@@ -71,7 +71,7 @@ static inline void put_values(const struct decoder *decoder, const struct text_t
 	for (unsigned i = 0; i < type->value_count; i++, slot += SLOT_SIZE) {
 		const struct value *value = &statement->values[i];
 		uint64_t number = UNLIKELY(value->traits & VALUE_IS_FUNCTION)
-					  ? function_address(decoder->transcript, value)
+					  ? function_address(decoder->text_trace, value)
 					  : value->number;
 
 		store_unsigned(slot, number, SLOT_SIZE, false);
@@ -89,7 +89,7 @@ static inline void put_values(const struct decoder *decoder, const struct text_t
 /* NULL if the survey has not seen such a line. */
 static inline const struct text_type *put_payload(const struct decoder *decoder, struct reading *reading)
 {
-	const struct transcript *transcript = decoder->transcript;
+	const struct text_trace *text_trace = decoder->text_trace;
 	const struct line *line = &reading->line;
 	struct statement *statement = &reading->statement;
 	struct text *data = &decoder->out->data;
@@ -97,10 +97,10 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
 	struct value frame;
 
 	if (decoder->out->is_for_summary &&
-	    (type = text_type_find(&transcript->by_event, key_with_columns(statement->event_key, line))))
+	    (type = text_type_find(&text_trace->by_event, key_with_columns(statement->event_key, line))))
 		return type;
 	statement_read_values(statement);
-	type = text_type_find(&transcript->by_shape, key_with_columns(statement->shape_key, line));
+	type = text_type_find(&text_trace->by_shape, key_with_columns(statement->shape_key, line));
 	if (UNLIKELY(!type || type->value_count != statement->value_count))
 		return NULL;
 	struct text_payload start;
@@ -111,15 +111,15 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
 	start.preempt_count = line->context.preempt_count;
 	start.task = line->task;
 	start.process = line->process;
-	if (UNLIKELY(transcript->names_by_line) && !line->is_name_cut)
+	if (UNLIKELY(text_trace->names_by_line) && !line->is_name_cut)
 		start.name = task_name_from(line->name);
-	text_add(data, (struct span){ (const char *)&start, sizeof(start) });
+	text_add(data, (struct slice){ (const char *)&start, sizeof(start) });
 	put_values(decoder, type, statement, data);
 	if (LIKELY(statement->known->syntax != SYNTAX_STACK))
 		text_add(data, statement->text);
 	else
 		while (reading_frame(reading, &frame))
-			text_binary(data, function_address(transcript, &frame), SLOT_SIZE, false);
+			text_binary(data, function_address(text_trace, &frame), SLOT_SIZE, false);
 	return type;
 }
 
@@ -156,7 +156,7 @@ static inline bool add_event(struct decoder *decoder, struct reading *reading)
 
 	if (UNLIKELY(!type || moment < decoder->share->earliest || moment > decoder->share->latest))
 		return false;
-	if (UNLIKELY(reading->piece->has_graph) && !decoder->has_no_time)
+	if (UNLIKELY(reading->chunk->has_graph) && !decoder->has_no_time)
 		moment = time_in_graph(decoder, reading);
 	for (; UNLIKELY(decoder->waiting_marks); decoder->waiting_marks--)
 		decoder->work->sorter.items.at[decoder->work->rows.count - decoder->waiting_marks].moment = moment;
@@ -177,30 +177,30 @@ static bool find_rows(struct decoder *decoder)
 
 	work->rows.count = work->sorter.items.count = work->leaf_exits.count = 0;
 	idmap_clear(&work->cpus);
-	work->memory.functions = &decoder->transcript->functions;
-	call_memory_inherit(&work->memory, share->piece);
-	reading_start(reading, decoder->transcript, share->piece, text_span(&work->bytes), &work->memory);
+	work->memory.functions = &decoder->text_trace->functions;
+	call_memory_inherit(&work->memory, share->chunk);
+	reading_start(reading, decoder->text_trace, share->chunk, text_slice(&work->bytes), &work->memory);
 	if (share->overwritten)
 		add_mark(decoder, &(struct line){ LINE_LOSS, .cpu = CPU_UNKNOWN, .lost = (int64_t)share->overwritten },
 			 NO_OFFSET);
 	while (reading_next(reading)) {
-		if (!span_equal(line->buffer, share->buffer))
+		if (!slice_equal(line->buffer, share->buffer))
 			continue;
 		if (LIKELY(line->kind == LINE_EVENT)) {
 			if (!add_event(decoder, reading))
 				return false;
 		} else if (line->kind == LINE_LOSS || line->kind == LINE_DAMAGE ||
-			   (line->kind == LINE_COMMENT && decoder->transcript->has_overwritten &&
+			   (line->kind == LINE_COMMENT && decoder->text_trace->has_overwritten &&
 			    line_take_late_start(&reading->line))) {
 			add_mark(decoder, line, reading_offset(reading));
 		}
 	}
-	return reading->lines == share->piece->lines;
+	return reading->lines == share->chunk->lines;
 }
 
 static int64_t shown_time(const struct share *share, int64_t moment)
 {
-	const struct open_options *options = &share->transcript->source->options;
+	const struct open_options *options = &share->text_trace->source->options;
 
 	return moment == NO_TIME || options->raw_times ? moment
 						       : (int64_t)((uint64_t)moment + (uint64_t)options->time_offset);
@@ -226,21 +226,21 @@ static void put_rows(const struct decoder *decoder)
 			events_add_loss(out, row->event.cpu, row->event.time, row->lost, row->offset);
 		} else {
 			cause = (struct error){ 0 };
-			error_set(&cause, row->offset, "%.*s", SPAN_ARGS(row->damage));
+			error_set(&cause, row->offset, "%.*s", SLICE_ARGS(row->damage));
 			events_add_damage(out, row->event.cpu, row->event.time, &cause);
 		}
 	}
 }
 
-void transcript_decode(const struct block *block, struct events *out)
+void text_trace_decode(const struct block *block, struct events *out)
 {
 	const struct share *share = block->reader_data;
-	struct decoder decoder = { share->transcript, share, thread_workspace(), out,
+	struct decoder decoder = { share->text_trace, share, thread_workspace(), out,
 				   block->stream->buffer->has_no_time };
 	struct error fault = { 0 };
 
-	if (piece_read(share->transcript, share->piece, &decoder.work->bytes, &fault) && !find_rows(&decoder))
-		error_set(&fault, share->piece->start, "the file has changed since it was opened");
+	if (chunk_read(share->text_trace, share->chunk, &decoder.work->bytes, &fault) && !find_rows(&decoder))
+		error_set(&fault, share->chunk->start, "the file has changed since it was opened");
 	if (fault.is_set)
 		events_add_damage(out, CPU_UNKNOWN, decoder.has_no_time ? NO_TIME : shown_time(share, share->earliest),
 				  &fault);

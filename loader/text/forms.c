@@ -4,28 +4,28 @@
 
 enum { LONGEST_INNER_TEXT = 256, MINOR_BITS = 20, HIGHEST_ERROR = 4095 };
 
-bool value_eat_function(struct span *text, struct value *value)
+bool value_eat_function(struct slice *text, struct value *value)
 {
 	uint64_t size;
 
 	value->traits = VALUE_IS_FUNCTION;
 	value->number = 0;
-	value->text = span_of("");
-	if (span_eat(text, "0x"))
+	value->text = slice_of("");
+	if (slice_eat(text, "0x"))
 		return eat_hex(text, &value->number);
 	value->text = take_run(text, symbol_bytes);
-	if (span_eat(text, "+0x") &&
-	    (!eat_hex(text, &value->number) || (span_eat(text, "/0x") && !eat_hex(text, &size))))
+	if (slice_eat(text, "+0x") &&
+	    (!eat_hex(text, &value->number) || (slice_eat(text, "/0x") && !eat_hex(text, &size))))
 		return false;
-	if (span_eat(text, " ["))
-		span_cut(text, ']');
+	if (slice_eat(text, " ["))
+		slice_cut(text, ']');
 	/* With the option sym-addr. */
-	if (text->len > 2 && text->at[2] != '-' && span_eat(text, " <"))
-		span_cut(text, '>');
+	if (text->len > 2 && text->at[2] != '-' && slice_eat(text, " <"))
+		slice_cut(text, '>');
 	return value->text.len || eat(text, '?');
 }
 
-static bool eat_signed(struct span *text, struct value *value)
+static bool eat_signed(struct slice *text, struct value *value)
 {
 	eat_spaces(text);
 	bool is_negative = eat(text, '-');
@@ -38,7 +38,7 @@ static bool eat_signed(struct span *text, struct value *value)
 }
 
 /* It ends at a space, or where the form goes on with @next. */
-static bool eat_word(struct span *text, char next, struct value *value)
+static bool eat_word(struct slice *text, char next, struct value *value)
 {
 	size_t len = 0;
 
@@ -58,7 +58,7 @@ static bool as_result(struct value *value)
 	return true;
 }
 
-static bool eat_value(struct span *text, char letter, char next, struct value *value)
+static bool eat_value(struct slice *text, char letter, char next, struct value *value)
 {
 	uint64_t minor;
 
@@ -71,7 +71,7 @@ static bool eat_value(struct span *text, char letter, char next, struct value *v
 	case 'w':
 		return eat_word(text, next, value);
 	case 'l':
-		value->text = take(text, span_cut(&(struct span){ text->at, text->len }, next).len);
+		value->text = take(text, slice_cut(&(struct slice){ text->at, text->len }, next).len);
 		value->traits = VALUE_IS_TEXT | VALUE_IS_HEX_LIST;
 		return true;
 	case 'y':
@@ -82,16 +82,16 @@ static bool eat_value(struct span *text, char letter, char next, struct value *v
 		value->number = value->number << MINOR_BITS | minor;
 		return true;
 	default:
-		span_eat(text, "0x");
+		slice_eat(text, "0x");
 		value->traits = VALUE_IS_HEX;
 		return eat_hex(text, &value->number) && (letter != 'r' || as_result(value));
 	}
 }
 
 /* Returns what follows the last of the values, or NULL. */
-static struct value *match(const char *form, struct span text, struct value *value);
+static struct value *match(const char *form, struct slice text, struct value *value);
 
-static struct value *match_after_text(const char *form, struct span text, bool is_field, struct value *value)
+static struct value *match_after_text(const char *form, struct slice text, bool is_field, struct value *value)
 {
 	/* The bound keeps the time that a line can take in proportion to its length. */
 	bool is_last = !strchr(form, '%');
@@ -100,7 +100,7 @@ static struct value *match_after_text(const char *form, struct span text, bool i
 	for (size_t len = least; len <= MIN(text.len, least + LONGEST_INNER_TEXT); len++) {
 		if (len < text.len && text.at[len] != *form && *form != '%')
 			continue;
-		struct value *end = match(form, (struct span){ text.at + len, text.len - len }, value + is_field);
+		struct value *end = match(form, (struct slice){ text.at + len, text.len - len }, value + is_field);
 
 		if (end && is_field)
 			*value = (struct value){ .text = { text.at, len }, .traits = VALUE_IS_TEXT };
@@ -110,7 +110,7 @@ static struct value *match_after_text(const char *form, struct span text, bool i
 	return NULL;
 }
 
-static struct value *match(const char *form, struct span text, struct value *value)
+static struct value *match(const char *form, struct slice text, struct value *value)
 {
 	for (; *form; form++) {
 		if (*form == ' ') {

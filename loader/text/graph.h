@@ -1,7 +1,7 @@
 /* The last two columns of a function graph, which the kernel and trace-cmd draw alike. */
 #pragma once
 
-#include "base/span.h"
+#include "base/text/slice.h"
 
 enum graph_step {
 	GRAPH_NONE, /* it is no such text */
@@ -15,9 +15,9 @@ enum graph_step {
 struct graph_line {
 	enum graph_step step;
 	uint32_t depth;
-	int64_t duration;     /* in nanoseconds; negative if there is none */
-	struct span function; /* may be empty where it closes */
-	struct span arguments, remark;
+	int64_t duration;      /* in nanoseconds; negative if there is none */
+	struct slice function; /* may be empty where it closes */
+	struct slice arguments, remark;
 };
 
-struct graph_line graph_parse(struct span text);
+struct graph_line graph_parse(struct slice text);

@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "base/string_table.h"
+#include "base/containers/string_table.h"
 
 // clang-format off
 #define SWITCH_KEYS "prev_comm prev_pid prev_prio prev_state next_comm next_pid next_prio"
@@ -101,7 +101,7 @@ static uint8_t slots[SLOT_COUNT];
 __attribute__((constructor)) static void fill_slots(void)
 {
 	for (size_t i = KNOWN_KERNEL_STACK; i < COUNT_OF(known_events); i++) {
-		uint64_t slot = span_hash(span_of(known_events[i].name));
+		uint64_t slot = slice_hash(slice_of(known_events[i].name));
 
 		while (slots[slot % SLOT_COUNT])
 			slot++;
@@ -109,16 +109,16 @@ __attribute__((constructor)) static void fill_slots(void)
 	}
 }
 
-const struct known_event *known_by_name(struct span name, uint64_t hash)
+const struct known_event *known_by_name(struct slice name, uint64_t hash)
 {
-	while (slots[hash % SLOT_COUNT] && !span_is(name, known_events[slots[hash % SLOT_COUNT]].name))
+	while (slots[hash % SLOT_COUNT] && !slice_is(name, known_events[slots[hash % SLOT_COUNT]].name))
 		hash++;
 	return &known_events[slots[hash % SLOT_COUNT]];
 }
 
-const char *known_system(const char *name, struct span first_key)
+const char *known_system(const char *name, struct slice first_key)
 {
-	if (span_is(first_key, "vector") && fnmatch("*_@(entry|exit)", name, FNM_EXTMATCH) == 0)
+	if (slice_is(first_key, "vector") && fnmatch("*_@(entry|exit)", name, FNM_EXTMATCH) == 0)
 		return "irq_vectors";
 	for (size_t i = 0; i < COUNT_OF(systems); i++)
 		if (fnmatch(systems[i].names, name, FNM_EXTMATCH) == 0)

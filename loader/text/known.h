@@ -1,7 +1,7 @@
 /* What a text leaves out about the kernel's events: their systems, and the fields of those that are not name=value. */
 #pragma once
 
-#include "base/span.h"
+#include "base/text/slice.h"
 
 /*
  * In a form, a space stands for any number of them, and:
@@ -51,8 +51,8 @@ enum known_id {
 
 extern const struct known_event known_events[];
 
-/* The entry for KNOWN_OTHER if there is none. @hash is the name's span_hash(). */
-const struct known_event *known_by_name(struct span name, uint64_t hash);
+/* The entry for KNOWN_OTHER if there is none. @hash is the name's slice_hash(). */
+const struct known_event *known_by_name(struct slice name, uint64_t hash);
 
 /* Empty if the name does not tell. */
-const char *known_system(const char *name, struct span first_key);
+const char *known_system(const char *name, struct slice first_key);

@@ -12,12 +12,12 @@ enum {
 	MICROSECOND = 1000
 };
 
-char line_end_of(struct span head)
+char line_end_of(struct slice head)
 {
 	return memchr(head.at, '\r', head.len) && !memchr(head.at, '\n', head.len) ? '\r' : '\n';
 }
 
-struct span line_trimmed(struct span text)
+struct slice line_trimmed(struct slice text)
 {
 	while (text.len && (uint8_t)peek_last(text) <= ' ')
 		text.len--;
@@ -28,25 +28,25 @@ struct span line_trimmed(struct span text)
 	return text;
 }
 
-bool line_eat_arrow(struct span *text)
+bool line_eat_arrow(struct slice *text)
 {
 	eat_spaces(text);
-	return span_eat(text, "=>");
+	return slice_eat(text, "=>");
 }
 
 /* "host.dat: instance: ", but not the stamp of a log. */
-__attribute__((noinline)) static struct span buffer_in(struct span lead)
+__attribute__((noinline)) static struct slice buffer_in(struct slice lead)
 {
-	lead = span_trim(lead);
-	for (struct span rest = lead; rest.len; eat_spaces(&rest))
+	lead = slice_trim(lead);
+	for (struct slice rest = lead; rest.len; eat_spaces(&rest))
 		if (peek_last(take_word(&rest)) != ':')
-			return span_of("");
+			return slice_of("");
 	eat_last(&lead, ":");
 	return lead;
 }
 
 /* A name may hold anything, so only its being aligned to the right tells it from what comes before. */
-static inline void take_name(struct span text, size_t columns, struct line *line)
+static inline void take_name(struct slice text, size_t columns, struct line *line)
 {
 	if (UNLIKELY(text.len > columns)) {
 		size_t lead = text.len - columns;
@@ -55,18 +55,18 @@ static inline void take_name(struct span text, size_t columns, struct line *line
 			line->buffer = buffer_in(take(&text, lead));
 	}
 	eat_padding(&text);
-	line->name =
-		peek(text) == '<' && (span_is(text, UNNAMED_TASK) || span_is(text, RELEASED_TASK)) ? span_of("") : text;
+	line->name = peek(text) == '<' && (slice_is(text, UNNAMED_TASK) || slice_is(text, RELEASED_TASK)) ? slice_of("")
+													  : text;
 }
 
-static inline bool cut_last_number(struct span *text, int32_t *number)
+static inline bool cut_last_number(struct slice *text, int32_t *number)
 {
 	size_t start = text->len;
 	uint64_t value;
 
 	while (start && is_digit(text->at[start - 1]))
 		start--;
-	if (!eat_decimal(&(struct span){ text->at + start, text->len - start }, &value) || value > INT32_MAX)
+	if (!eat_decimal(&(struct slice){ text->at + start, text->len - start }, &value) || value > INT32_MAX)
 		return false;
 	text->len = start;
 	*number = (int32_t)value;
@@ -74,7 +74,7 @@ static inline bool cut_last_number(struct span *text, int32_t *number)
 }
 
 /* All of @text is "name-123". */
-static inline bool take_task(struct span text, size_t columns, struct line *line)
+static inline bool take_task(struct slice text, size_t columns, struct line *line)
 {
 	if (!cut_last_number(&text, &line->task) || !eat_last(&text, "-"))
 		return false;
@@ -85,7 +85,7 @@ static inline bool take_task(struct span text, size_t columns, struct line *line
 }
 
 /* "( 1601)" or "(-----)" */
-static bool cut_process(struct span *text, struct line *line)
+static bool cut_process(struct slice *text, struct line *line)
 {
 	cut_last_number(text, &line->process);
 	while (is_space(peek_last(*text)) || peek_last(*text) == '-')
@@ -96,25 +96,25 @@ static bool cut_process(struct span *text, struct line *line)
 	return is_whole;
 }
 
-static inline bool eat_cpu(struct span *text, struct line *line)
+static inline bool eat_cpu(struct slice *text, struct line *line)
 {
 	uint64_t cpu;
 
 	if (!eat_decimal(text, &cpu))
-		return span_eat(text, "---");
+		return slice_eat(text, "---");
 	line->cpu = (uint16_t)cpu;
 	return cpu < MAX_CPUS;
 }
 
 /* They are there unless the time comes next. */
-static inline bool eat_flags(struct span *text, struct line *line)
+static inline bool eat_flags(struct slice *text, struct line *line)
 {
 	eat_spaces(text);
 	return is_digit(peek(*text)) || peek(*text) == '-' || context_flags_parse(take_word(text), &line->context);
 }
 
 /* "13.960086:", "4711:" in ticks, or a latency tracer's "66us+:". */
-static inline bool eat_time(struct span *text, struct line *line)
+static inline bool eat_time(struct slice *text, struct line *line)
 {
 	uint64_t value;
 
@@ -126,7 +126,7 @@ static inline bool eat_time(struct span *text, struct line *line)
 	if (!eat_fraction(text, SECOND_DIGITS, &value, &line->time_step))
 		return false;
 	if (UNLIKELY(!line->time_step) && text->len > strlen("us:") && value < INT64_MAX / MICROSECOND &&
-	    span_eat(text, "us")) {
+	    slice_eat(text, "us")) {
 		take(text, peek(*text) != ':');
 		value *= line->time_step = MICROSECOND;
 	}
@@ -134,7 +134,7 @@ static inline bool eat_time(struct span *text, struct line *line)
 	return eat(text, ':');
 }
 
-static inline bool take_rest(struct span text, struct line *line)
+static inline bool take_rest(struct slice text, struct line *line)
 {
 	if (!eat_flags(&text, line) || !eat_time(&text, line))
 		return false;
@@ -150,9 +150,9 @@ static inline bool take_rest(struct span text, struct line *line)
 }
 
 /* "   name-123   (  120) [002] d.h2. 13.960086: " */
-static inline bool parse_usual(struct span text, size_t bracket, struct line *line)
+static inline bool parse_usual(struct slice text, size_t bracket, struct line *line)
 {
-	struct span before = without_last_spaces(take(&text, bracket));
+	struct slice before = without_last_spaces(take(&text, bracket));
 
 	take(&text, 1);
 	return eat_cpu(&text, line) && eat(&text, ']') && (!eat_last(&before, ")") || cut_process(&before, line)) &&
@@ -160,7 +160,7 @@ static inline bool parse_usual(struct span text, size_t bracket, struct line *li
 }
 
 /* "name-123   2d.h2.   66us+: " */
-__attribute__((noinline)) static bool parse_latency(struct span text, size_t dash, struct line *line)
+__attribute__((noinline)) static bool parse_latency(struct slice text, size_t dash, struct line *line)
 {
 	size_t end = dash + 1;
 
@@ -172,18 +172,18 @@ __attribute__((noinline)) static bool parse_latency(struct span text, size_t das
 }
 
 /* Takes the next of a graph's columns, if that is what @read finds in it. */
-static void eat_column(struct span *text, bool (*read)(struct span column, struct line *line), struct line *line)
+static void eat_column(struct slice *text, bool (*read)(struct slice column, struct line *line), struct line *line)
 {
-	struct span rest = *text, column = span_cut(&rest, '|');
+	struct slice rest = *text, column = slice_cut(&rest, '|');
 	struct line tried = *line;
 
-	if (column.len < text->len && read(span_trim(column), &tried)) {
+	if (column.len < text->len && read(slice_trim(column), &tried)) {
 		*text = rest;
 		*line = tried;
 	}
 }
 
-static bool read_graph_time(struct span column, struct line *line)
+static bool read_graph_time(struct slice column, struct line *line)
 {
 	uint64_t time;
 	bool is_time = eat_fraction(&column, SECOND_DIGITS, &time, &line->time_step) && !column.len;
@@ -193,34 +193,34 @@ static bool read_graph_time(struct span column, struct line *line)
 }
 
 /* A latency tracer's. A duration has a fraction, unless it is very long, and then it has a mark. */
-static bool read_graph_time_since_start(struct span column, struct line *line)
+static bool read_graph_time_since_start(struct slice column, struct line *line)
 {
 	uint64_t time;
 
-	if (!eat_decimal(&column, &time) || !span_is(column, " us") || time >= INT64_MAX / MICROSECOND)
+	if (!eat_decimal(&column, &time) || !slice_is(column, " us") || time >= INT64_MAX / MICROSECOND)
 		return false;
 	if (line->time == NO_TIME)
 		line->time = (int64_t)time * (line->time_step = MICROSECOND);
 	return true;
 }
 
-static bool read_graph_task(struct span column, struct line *line)
+static bool read_graph_task(struct slice column, struct line *line)
 {
 	line->is_name_cut = true;
 	return take_task(column, NAME_COLUMNS, line);
 }
 
-static bool read_graph_flags(struct span column, struct line *line)
+static bool read_graph_flags(struct slice column, struct line *line)
 {
 	return context_flags_parse(column, &line->context);
 }
 
 /* "384.905506 |   1)   ping-1556    |  d..2 | + 15.986 us   |  finish_task_switch();" has every column. */
-__attribute__((noinline)) static bool parse_graph(struct span text, struct line *line)
+__attribute__((noinline)) static bool parse_graph(struct slice text, struct line *line)
 {
 	eat_column(&text, read_graph_time, line);
 	eat_column(&text, read_graph_time_since_start, line);
-	struct span rest = text;
+	struct slice rest = text;
 
 	eat_spaces(&rest);
 	if (eat_cpu(&rest, line) && eat(&rest, ')'))
@@ -231,7 +231,7 @@ __attribute__((noinline)) static bool parse_graph(struct span text, struct line 
 				    ? NULL
 				    : memmem(text.at, text.len, " => ", strlen(" => "));
 
-	if (arrow && read_graph_task(span_trim(span_from(text, (size_t)(arrow - text.at) + strlen(" => "))), line)) {
+	if (arrow && read_graph_task(slice_trim(slice_from(text, (size_t)(arrow - text.at) + strlen(" => "))), line)) {
 		line->kind = LINE_TASK_CHANGE;
 		return true;
 	}
@@ -242,11 +242,11 @@ __attribute__((noinline)) static bool parse_graph(struct span text, struct line 
 	line->body = text;
 	line->kind = step == GRAPH_ARROW ? LINE_COMMENT : LINE_GRAPH;
 	/* Otherwise it could as well be a line of some program. */
-	return step && (line->cpu != CPU_UNKNOWN || line->time != NO_TIME || span_contains(text, " |  "));
+	return step && (line->cpu != CPU_UNKNOWN || line->time != NO_TIME || slice_contains(text, " |  "));
 }
 
 /* "CPU:2 [LOST 7 EVENTS]" is the kernel's, and "CPU:2 [7 EVENTS DROPPED]" trace-cmd's. */
-__attribute__((noinline)) static bool parse_loss(struct span text, struct line *line)
+__attribute__((noinline)) static bool parse_loss(struct slice text, struct line *line)
 {
 	const char *start = memmem(text.at, text.len, "CPU:", strlen("CPU:"));
 	uint64_t lost = 0;
@@ -255,38 +255,38 @@ __attribute__((noinline)) static bool parse_loss(struct span text, struct line *
 		return false;
 	line->buffer = buffer_in(take(&text, (size_t)(start - text.at)));
 	take(&text, strlen("CPU:"));
-	if (!(eat(&text, '?') || eat_cpu(&text, line)) || !span_eat(&text, " [") || !eat_last(&text, "]"))
+	if (!(eat(&text, '?') || eat_cpu(&text, line)) || !slice_eat(&text, " [") || !eat_last(&text, "]"))
 		return false;
 	line->body = text;
-	line->kind = span_eat(&text, "DAMAGED") ? LINE_DAMAGE : LINE_LOSS;
-	span_eat(&text, "LOST ");
+	line->kind = slice_eat(&text, "DAMAGED") ? LINE_DAMAGE : LINE_LOSS;
+	slice_eat(&text, "LOST ");
 	line->lost = eat_decimal(&text, &lost) && lost <= INT64_MAX ? (int64_t)lost : COUNT_UNKNOWN;
 	eat_spaces(&text);
-	return line->kind == LINE_DAMAGE || span_is(text, "EVENTS") || span_is(text, "EVENTS DROPPED");
+	return line->kind == LINE_DAMAGE || slice_is(text, "EVENTS") || slice_is(text, "EVENTS DROPPED");
 }
 
 bool line_take_late_start(struct line *line)
 {
-	struct span text = line->body;
+	struct slice text = line->body;
 
 	line->lost = COUNT_UNKNOWN;
-	return span_eat(&text, "##### CPU ") && eat_cpu(&text, line) && span_eat(&text, " buffer started");
+	return slice_eat(&text, "##### CPU ") && eat_cpu(&text, line) && slice_eat(&text, " buffer started");
 }
 
-__attribute__((noinline)) static bool is_comment(struct span text)
+__attribute__((noinline)) static bool is_comment(struct slice text)
 {
 	static const char *const starts[] = { "#", "cpus=", "version = ", "TRACE:", "capturing trace", "------" };
 
 	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (span_eat(&text, starts[i]))
+		if (slice_eat(&text, starts[i]))
 			return true;
-	return span_eat(&text, "CPU ") && eat_last(&text, " is empty");
+	return slice_eat(&text, "CPU ") && eat_last(&text, " is empty");
 }
 
 /* Member by member, as a compiler would clear the whole with an instruction that is slow to start. */
 static inline struct line *cleared(struct line *line)
 {
-	line->buffer = line->name = line->body = span_of("");
+	line->buffer = line->name = line->body = slice_of("");
 	line->is_name_cut = false;
 	line->time = NO_TIME;
 	line->time_step = 0;
@@ -296,20 +296,20 @@ static inline struct line *cleared(struct line *line)
 	return line;
 }
 
-void line_damage(struct span cause, struct line *line)
+void line_damage(struct slice cause, struct line *line)
 {
 	cleared(line)->kind = LINE_DAMAGE;
 	line->body = cause;
 }
 
 /* Without its CPU, a graph's line can begin with the mark for a millisecond. */
-static inline bool is_heading(struct span text)
+static inline bool is_heading(struct slice text)
 {
 	return UNLIKELY(eat(&text, '#')) && !(eat(&text, ' ') && is_digit(peek(text)));
 }
 
 /* Tries @parse at each @sign, as a task's name may have some too. */
-static inline bool parse_at_some(struct span text, char sign, bool (*parse)(struct span, size_t, struct line *),
+static inline bool parse_at_some(struct slice text, char sign, bool (*parse)(struct slice, size_t, struct line *),
 				 struct line *line)
 {
 	const char *end = text.at + MIN(text.len, LONGEST_LEAD);
@@ -320,7 +320,7 @@ static inline bool parse_at_some(struct span text, char sign, bool (*parse)(stru
 	return false;
 }
 
-__attribute__((flatten)) void line_parse(struct span text, struct line *line)
+__attribute__((flatten)) void line_parse(struct slice text, struct line *line)
 {
 	if (LIKELY(text.len <= LONGEST_LINE && !is_heading(text)) &&
 	    (LIKELY(parse_at_some(text, '[', parse_usual, line)) || parse_at_some(text, '-', parse_latency, line) ||

@@ -1,8 +1,8 @@
 /* One line of a trace's text, in any of ftrace's layouts: what kind it is, and its who, where and when. */
 #pragma once
 
-#include "loader/event/context_flags.h"
 #include "loader/events.h"
+#include "loader/kernel/context_flags.h"
 
 enum { LONGEST_LINE = 60000 }; /* a field's place in it must fit 16 bits */
 
@@ -19,28 +19,28 @@ enum line_kind {
 
 struct line {
 	enum line_kind kind;
-	struct span buffer, name, body; /* the name is the task's, and empty if it is not known */
-	bool is_name_cut;		/* or may be, as its column is narrow */
-	int64_t time;			/* or NO_TIME */
-	uint32_t time_step;		/* the worth of its last digit in nanoseconds; 0 for ticks */
-	int32_t task, process;		/* or TASK_UNKNOWN */
-	uint16_t cpu;			/* or CPU_UNKNOWN */
+	struct slice buffer, name, body; /* the name is the task's, and empty if it is not known */
+	bool is_name_cut;		 /* or may be, as its column is narrow */
+	int64_t time;			 /* or NO_TIME */
+	uint32_t time_step;		 /* the worth of its last digit in nanoseconds; 0 for ticks */
+	int32_t task, process;		 /* or TASK_UNKNOWN */
+	uint16_t cpu;			 /* or CPU_UNKNOWN */
 	struct context_flags context;
 	int64_t lost;
 };
 
 /* @text has no line end. */
-void line_parse(struct span text, struct line *line);
-void line_damage(struct span cause, struct line *line);
+void line_parse(struct slice text, struct line *line);
+void line_damage(struct slice cause, struct line *line);
 
 /* Whether a comment tells that a CPU's events begin only here. If so, @line gets the CPU and an unknown loss. */
 bool line_take_late_start(struct line *line);
 
 /* LF, unless @head has CR alone. */
-char line_end_of(struct span head);
+char line_end_of(struct slice head);
 
 /* Without what an editor, adb or systrace has left at its end, or a quotation at its start. */
-struct span line_trimmed(struct span text);
+struct slice line_trimmed(struct slice text);
 
 /* Takes the arrow off a line that is a frame of a stack. */
-bool line_eat_arrow(struct span *text);
+bool line_eat_arrow(struct slice *text);

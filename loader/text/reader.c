@@ -3,22 +3,22 @@
 #include <unistd.h>
 
 #include "loader/text/line.h"
-#include "loader/text/transcript.h"
+#include "loader/text/text_trace.h"
 
 enum { SLOW_TO_OPEN = 16 << 20, PREVIEW_SIZE = 512 << 10 };
 
 /* By a tracer's heading, or by any event. */
-static bool recognise(struct span head)
+static bool recognise(struct slice head)
 {
 	char line_end = line_end_of(head);
 	struct line line;
 
 	while (head.len) {
-		struct span text = line_trimmed(span_cut(&head, line_end));
+		struct slice text = line_trimmed(slice_cut(&head, line_end));
 
 		line_parse(text, &line);
-		if (line.kind == LINE_EVENT || line.kind == LINE_GRAPH || span_eat(&text, "# tracer: ") ||
-		    span_eat(&text, "cpus="))
+		if (line.kind == LINE_EVENT || line.kind == LINE_GRAPH || slice_eat(&text, "# tracer: ") ||
+		    slice_eat(&text, "cpus="))
 			return true;
 	}
 	return false;
@@ -35,7 +35,7 @@ static void offer_preview(const struct source *source)
 		return;
 	struct recording *beginning = recording_new();
 	struct source *part = recording_add_source(beginning, source->path);
-	const char *end = memrchr(head.at, line_end_of(text_span(&head)), head.len);
+	const char *end = memrchr(head.at, line_end_of(text_slice(&head)), head.len);
 
 	part->options = source->options;
 	part->options.watcher = (struct open_watcher){ 0 };
@@ -53,27 +53,27 @@ static bool open_text(struct source *source, struct error *err)
 {
 	if (source->options.watcher.preview && source->file.size > SLOW_TO_OPEN)
 		offer_preview(source);
-	source->reader_state = transcript_of_file(source);
+	source->reader_state = text_trace_of_file(source);
 	source->description = "text";
-	sheet_add(&source->header, 0, "Format", "ftrace text");
+	property_list_add(&source->header, 0, "Format", "ftrace text");
 	source_describe_size(source);
-	return transcript_open(source->reader_state, err);
+	return text_trace_open(source->reader_state, err);
 }
 
 static bool load_text(struct source *source, uint32_t number, struct text *out, struct error *err)
 {
-	return transcript_list(source->reader_state, number, out, err);
+	return text_trace_list(source->reader_state, number, out, err);
 }
 
 static void close_text(struct source *source)
 {
-	transcript_free(source->reader_state);
+	text_trace_free(source->reader_state);
 }
 
 const struct reader_ops text_reader = {
 	.recognise = recognise,
 	.open = open_text,
-	.decode = transcript_decode,
+	.decode = text_trace_decode,
 	.load_text = load_text,
 	.close = close_text,
 };

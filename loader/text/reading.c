@@ -1,14 +1,14 @@
 #include "loader/text/reading.h"
 
-#include "loader/event/frames.h"
+#include "loader/symbols/frames.h"
 #include "loader/text/forms.h"
 #include "loader/text/scanning.h"
 
-void reading_start(struct reading *reading, const struct transcript *transcript, const struct piece *piece,
-		   struct span bytes, struct call_memory *memory)
+void reading_start(struct reading *reading, const struct text_trace *text_trace, const struct chunk *chunk,
+		   struct slice bytes, struct call_memory *memory)
 {
-	reading->transcript = transcript;
-	reading->piece = piece;
+	reading->text_trace = text_trace;
+	reading->chunk = chunk;
 	reading->memory = memory;
 	reading->bytes = reading->rest = bytes;
 	reading->lines = 0;
@@ -17,7 +17,7 @@ void reading_start(struct reading *reading, const struct transcript *transcript,
 }
 
 /* It joins the start of one line to the end of another. */
-static inline bool has_hole(const struct reading *reading, struct span line)
+static inline bool has_hole(const struct reading *reading, struct slice line)
 {
 	return UNLIKELY(reading->has_zeros) && memchr(line.at, 0, line.len);
 }
@@ -26,12 +26,12 @@ static inline bool has_hole(const struct reading *reading, struct span line)
 static void take_frames(struct reading *reading)
 {
 	/* An empty text need not lie in the line. */
-	struct span first = reading->statement.text;
+	struct slice first = reading->statement.text;
 	const char *start = first.len ? first.at : reading->text.at + reading->text.len, *end = start + first.len;
 	uint32_t lines = 0;
 
-	for (struct span rest = reading->rest; rest.len;) {
-		struct span whole = span_cut(&rest, reading->transcript->line_end), line = line_trimmed(whole);
+	for (struct slice rest = reading->rest; rest.len;) {
+		struct slice whole = slice_cut(&rest, reading->text_trace->line_end), line = line_trimmed(whole);
 
 		if (has_hole(reading, whole))
 			break;
@@ -45,25 +45,25 @@ static void take_frames(struct reading *reading)
 		reading->lines += lines;
 		lines = 0;
 	}
-	reading->frames = (struct span){ start, (size_t)(end - start) };
+	reading->frames = (struct slice){ start, (size_t)(end - start) };
 }
 
 bool reading_frame(struct reading *reading, struct value *frame)
 {
 	while (reading->frames.len) {
-		struct span line = line_trimmed(span_cut(&reading->frames, reading->transcript->line_end));
+		struct slice line = line_trimmed(slice_cut(&reading->frames, reading->text_trace->line_end));
 
 		if (!line_eat_arrow(&line))
 			continue;
 		eat_spaces(&line);
-		if (span_eat(&line, "[FTRACE TRAMPOLINE]")) {
+		if (slice_eat(&line, "[FTRACE TRAMPOLINE]")) {
 			*frame = (struct value){ .text = { "" }, .number = TRAMPOLINE_MARKER };
 			return true;
 		}
-		struct span word = take_word(&line), rest = word;
+		struct slice word = take_word(&line), rest = word;
 
 		*frame = (struct value){ .text = { "" } };
-		if (span_is(word, "(nil)") || (eat(&rest, '<') && eat_hex(&rest, &frame->number)))
+		if (slice_is(word, "(nil)") || (eat(&rest, '<') && eat_hex(&rest, &frame->number)))
 			return true;
 		rest = word;
 		/* A file's name, for one. */
@@ -74,7 +74,7 @@ bool reading_frame(struct reading *reading, struct value *frame)
 	return false;
 }
 
-static void begin_statement(struct reading *reading, struct span body)
+static void begin_statement(struct reading *reading, struct slice body)
 {
 	statement_begin(&reading->statement, body);
 	if (UNLIKELY(reading->statement.known->syntax == SYNTAX_STACK))
@@ -84,7 +84,7 @@ static void begin_statement(struct reading *reading, struct span body)
 /* Of trace_printk() and markers, a graph shows only the message. */
 static void take_remark(struct reading *reading)
 {
-	struct span remark = reading->graph.remark;
+	struct slice remark = reading->graph.remark;
 
 	begin_statement(reading, remark);
 	if (reading->statement.known == &known_events[KNOWN_UNNAMED] ||
@@ -92,7 +92,7 @@ static void take_remark(struct reading *reading)
 		statement_begin_known(&reading->statement, KNOWN_PRINT, remark);
 }
 
-static void take_graph(struct reading *reading, struct span text)
+static void take_graph(struct reading *reading, struct slice text)
 {
 	struct graph_line *graph = &reading->graph;
 
@@ -120,21 +120,21 @@ bool reading_next(struct reading *reading)
 	}
 	if (!reading->rest.len)
 		return false;
-	struct span whole = span_cut(&reading->rest, reading->transcript->line_end);
+	struct slice whole = slice_cut(&reading->rest, reading->text_trace->line_end);
 
 	reading->text = line_trimmed(whole);
 	reading->lines++;
 	reading->is_of_graph = false;
 	reading->leaf_duration = -1;
 	if (has_hole(reading, whole))
-		line_damage(span_of("there are zero bytes in the text"), line);
+		line_damage(slice_of("there are zero bytes in the text"), line);
 	else
 		line_parse(reading->text, line);
-	if (reading->transcript->buffer)
+	if (reading->text_trace->buffer)
 		line->buffer.len = 0;
-	if (UNLIKELY(reading->transcript->times == TIMES_IGNORED))
+	if (UNLIKELY(reading->text_trace->times == TIMES_IGNORED))
 		line->time = NO_TIME;
-	else if (UNLIKELY(line->time == NO_TIME) && reading->transcript->times == TIMES_NEEDED &&
+	else if (UNLIKELY(line->time == NO_TIME) && reading->text_trace->times == TIMES_NEEDED &&
 		 (line->kind == LINE_EVENT || line->kind == LINE_GRAPH))
 		line->kind = LINE_STRAY;
 	if (LIKELY(line->kind == LINE_EVENT)) {

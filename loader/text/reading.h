@@ -1,20 +1,20 @@
-/* A walk over the lines of one piece, the same for the survey and for decoding. */
+/* A walk over the lines of one chunk, the same for the survey and for decoding. */
 #pragma once
 
 #include "loader/text/calls.h"
 
 struct reading {
-	const struct transcript *transcript;
-	const struct piece *piece;
+	const struct text_trace *text_trace;
+	const struct chunk *chunk;
 	struct call_memory *memory;
-	struct span bytes, rest;
+	struct slice bytes, rest;
 
 	/* Of the step just taken. */
-	struct span text; /* the line */
-	uint32_t lines;	  /* so far */
+	struct slice text; /* the line */
+	uint32_t lines;	   /* so far */
 	struct line line;
 	struct statement statement; /* begun, if the line's kind is LINE_EVENT; a graph's lines become such */
-	struct span frames;	    /* of a stack, for reading_frame() */
+	struct slice frames;	    /* of a stack, for reading_frame() */
 	bool is_of_graph;
 	int64_t leaf_duration; /* for the exit of a call that has only one line; otherwise negative */
 
@@ -24,8 +24,8 @@ struct reading {
 };
 
 /* @reading is large, so it is the caller's. */
-void reading_start(struct reading *reading, const struct transcript *transcript, const struct piece *piece,
-		   struct span bytes, struct call_memory *memory);
+void reading_start(struct reading *reading, const struct text_trace *text_trace, const struct chunk *chunk,
+		   struct slice bytes, struct call_memory *memory);
 
 /* False at the end. */
 bool reading_next(struct reading *reading);
@@ -35,7 +35,7 @@ bool reading_frame(struct reading *reading, struct value *frame);
 
 static inline uint64_t reading_offset(const struct reading *reading)
 {
-	return reading->piece->start + (uint64_t)(reading->text.at - reading->bytes.at);
+	return reading->chunk->start + (uint64_t)(reading->text.at - reading->bytes.at);
 }
 
 /* What orders the event. */

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "base/bytes.h"
+#include "base/io/bytes.h"
 #include "base/memory.h"
-#include "base/span.h"
+#include "base/text/slice.h"
 
 static inline bool is_digit(char c)
 {
@@ -24,25 +24,25 @@ static inline bool is_word_letter(char c)
 }
 
 /* NUL at the end. */
-static inline char peek(struct span text)
+static inline char peek(struct slice text)
 {
 	return (char)(text.len ? text.at[0] : 0);
 }
 
-static inline char peek_last(struct span text)
+static inline char peek_last(struct slice text)
 {
 	return (char)(text.len ? text.at[text.len - 1] : 0);
 }
 
-static inline struct span take(struct span *text, size_t len)
+static inline struct slice take(struct slice *text, size_t len)
 {
-	struct span taken = { text->at, len };
+	struct slice taken = { text->at, len };
 
-	*text = (struct span){ text->at + len, text->len - len };
+	*text = (struct slice){ text->at + len, text->len - len };
 	return taken;
 }
 
-static inline bool eat(struct span *text, char c)
+static inline bool eat(struct slice *text, char c)
 {
 	bool is_there = text->len && text->at[0] == c;
 
@@ -50,7 +50,7 @@ static inline bool eat(struct span *text, char c)
 	return is_there;
 }
 
-static inline bool eat_last(struct span *text, const char *suffix)
+static inline bool eat_last(struct slice *text, const char *suffix)
 {
 	size_t len = strlen(suffix);
 	bool is_there = text->len >= len && memcmp(text->at + text->len - len, suffix, len) == 0;
@@ -96,8 +96,8 @@ static inline uint64_t symbol_bytes(uint64_t bytes)
 	return word_bytes(bytes) | bytes_between(bytes, '.', '.');
 }
 
-static inline __attribute__((always_inline)) struct span take_run(struct span *text,
-								  uint64_t (*of_kind)(uint64_t bytes))
+static inline __attribute__((always_inline)) struct slice take_run(struct slice *text,
+								   uint64_t (*of_kind)(uint64_t bytes))
 {
 	size_t len = 0;
 
@@ -112,7 +112,7 @@ static inline __attribute__((always_inline)) struct span take_run(struct span *t
 	return take(text, MIN(len, text->len));
 }
 
-static inline size_t eat_spaces(struct span *text)
+static inline size_t eat_spaces(struct slice *text)
 {
 	size_t count = 0;
 
@@ -122,7 +122,7 @@ static inline size_t eat_spaces(struct span *text)
 }
 
 /* Quicker where their number cannot be foreseen. */
-static inline void eat_padding(struct span *text)
+static inline void eat_padding(struct slice *text)
 {
 	while (text->len) {
 		uint64_t others = eight_bytes(text->at) ^ EVERY_BYTE(' ');
@@ -136,7 +136,7 @@ static inline void eat_padding(struct span *text)
 		eat_spaces(text);
 }
 
-static inline struct span without_last_spaces(struct span text)
+static inline struct slice without_last_spaces(struct slice text)
 {
 	while (is_space(peek_last(text)))
 		text.len--;
@@ -149,7 +149,7 @@ static inline uint64_t unspaced_bytes(uint64_t bytes)
 }
 
 /* Up to the next space. */
-static inline struct span take_word(struct span *text)
+static inline struct slice take_word(struct slice *text)
 {
 	return take_run(text, unspaced_bytes);
 }
@@ -166,7 +166,7 @@ static inline uint64_t hex_value(const char *digits, size_t count)
 }
 
 /* Returns how many digits it has taken: none if the number is too large. */
-static inline __attribute__((always_inline)) size_t eat_decimal(struct span *text, uint64_t *value)
+static inline __attribute__((always_inline)) size_t eat_decimal(struct slice *text, uint64_t *value)
 {
 	enum { ALWAYS_FIT = 19 };
 	uint64_t number = 0;
@@ -175,17 +175,17 @@ static inline __attribute__((always_inline)) size_t eat_decimal(struct span *tex
 	for (; count < text->len && is_digit(text->at[count]); count++)
 		number = number * 10 + (uint64_t)(text->at[count] - '0');
 	if (UNLIKELY(count > ALWAYS_FIT)) {
-		struct span digits = take(text, count);
+		struct slice digits = take(text, count);
 
-		return span_eat_number(&digits, 10, value) ? count : 0;
+		return slice_eat_number(&digits, 10, value) ? count : 0;
 	}
 	*value = number;
 	return take(text, count).len;
 }
 
-static inline __attribute__((always_inline)) bool eat_hex(struct span *text, uint64_t *value)
+static inline __attribute__((always_inline)) bool eat_hex(struct slice *text, uint64_t *value)
 {
-	struct span digits = take_run(text, hex_bytes);
+	struct slice digits = take_run(text, hex_bytes);
 
 	if (UNLIKELY(!digits.len || digits.len > 16))
 		return false;
@@ -196,7 +196,7 @@ static inline __attribute__((always_inline)) bool eat_hex(struct span *text, uin
 }
 
 /* "12.345", in parts of which @digits make a whole. @step gets the worth of its last digit, or 0 if it has no point. */
-static inline __attribute__((always_inline)) bool eat_fraction(struct span *text, unsigned digits, uint64_t *value,
+static inline __attribute__((always_inline)) bool eat_fraction(struct slice *text, unsigned digits, uint64_t *value,
 							       uint32_t *step)
 {
 	static const uint32_t powers[] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000 };

@@ -1,57 +1,57 @@
 #include "loader/text/statement.h"
 
-#include "base/string_table.h"
+#include "base/containers/string_table.h"
 #include "loader/text/forms.h"
 #include "loader/text/scanning.h"
 
 enum { LONGEST_KEY = 64, LONGEST_PADDED_NUMBER = 3 };
 
-static inline void begin(struct statement *statement, const struct known_event *known, struct span stem,
-			 uint64_t stem_hash, struct span text)
+static inline void begin(struct statement *statement, const struct known_event *known, struct slice stem,
+			 uint64_t stem_hash, struct slice text)
 {
 	eat_padding(&text);
 	statement->known = known;
-	statement->stem = known->has_stem ? stem : span_of("");
+	statement->stem = known->has_stem ? stem : slice_of("");
 	statement->event_key = (known->has_stem ? stem_hash : 0) + ((uint64_t)(known - known_events) << 32);
 	statement->text = text;
 }
 
-void statement_begin_known(struct statement *statement, enum known_id id, struct span text)
+void statement_begin_known(struct statement *statement, enum known_id id, struct slice text)
 {
-	begin(statement, &known_events[id], span_of(""), 0, text);
+	begin(statement, &known_events[id], slice_of(""), 0, text);
 }
 
-static inline void begin_syscall(struct statement *statement, bool is_entry, struct span stem, struct span text)
+static inline void begin_syscall(struct statement *statement, bool is_entry, struct slice stem, struct slice text)
 {
-	begin(statement, &known_events[is_entry ? KNOWN_SYSCALL_ENTRY : KNOWN_SYSCALL_EXIT], stem, span_hash(stem),
+	begin(statement, &known_events[is_entry ? KNOWN_SYSCALL_ENTRY : KNOWN_SYSCALL_EXIT], stem, slice_hash(stem),
 	      text);
 }
 
 /* The kernel prints some events by code of their own, and with no name. */
-static void begin_nameless(struct statement *statement, struct span body)
+static void begin_nameless(struct statement *statement, struct slice body)
 {
-	struct span rest = body;
+	struct slice rest = body;
 
-	if (span_eat(&rest, "sys_") && !span_contains(rest, " <-")) {
-		struct span stem = take_run(&rest, word_bytes);
+	if (slice_eat(&rest, "sys_") && !slice_contains(rest, " <-")) {
+		struct slice stem = take_run(&rest, word_bytes);
 		bool is_entry = eat(&rest, '(') && eat_last(&rest, ")");
 
-		if (stem.len && (is_entry || span_eat(&rest, " -> ")))
+		if (stem.len && (is_entry || slice_eat(&rest, " -> ")))
 			return begin_syscall(statement, is_entry, stem, rest);
 	}
-	if (span_eat(&body, "<stack trace"))
+	if (slice_eat(&body, "<stack trace"))
 		return statement_begin_known(statement, KNOWN_KERNEL_STACK, body);
-	if (span_eat(&body, "<user stack trace"))
+	if (slice_eat(&body, "<user stack trace"))
 		return statement_begin_known(statement, KNOWN_USER_STACK, body);
 	rest = body;
 	/* A message, from a function that has more than its name. */
-	if (!is_digit(peek(body)) && value_eat_function(&rest, &statement->values[0]) && span_eat(&rest, ": "))
+	if (!is_digit(peek(body)) && value_eat_function(&rest, &statement->values[0]) && slice_eat(&rest, ": "))
 		return statement_begin_known(statement, KNOWN_PRINT, body);
 	enum known_id id = KNOWN_FUNCTION;
 
 	/* Only a function's name can begin with a letter, or on PowerPC with a dot. */
 	if ((!is_word_letter(peek(body)) && peek(body) != '.') ||
-	    (is_digit(peek(body)) && !span_eat(&(struct span){ body.at, body.len }, "0x")))
+	    (is_digit(peek(body)) && !slice_eat(&(struct slice){ body.at, body.len }, "0x")))
 		id = KNOWN_FIRST_NAMELESS;
 	statement_begin_known(statement, id, body);
 	while (id != KNOWN_UNNAMED && !forms_match(statement))
@@ -59,9 +59,9 @@ static void begin_nameless(struct statement *statement, struct span body)
 }
 
 /* Takes the event's name, where that is not just a word and a colon. False if it has begun the statement instead. */
-static bool take_odd_name(struct statement *statement, struct span *text, struct span *name)
+static bool take_odd_name(struct statement *statement, struct slice *text, struct slice *name)
 {
-	struct span body = *text, odd = *name = take_word(text);
+	struct slice body = *text, odd = *name = take_word(text);
 	bool is_number = is_digit(peek(*name)) && !memchr(name->at, '_', name->len);
 
 	take_run(&odd, symbol_bytes);
@@ -77,36 +77,36 @@ static bool take_odd_name(struct statement *statement, struct span *text, struct
 	return false;
 }
 
-void statement_begin(struct statement *statement, struct span body)
+void statement_begin(struct statement *statement, struct slice body)
 {
-	struct span text = body, name = take_run(&text, word_bytes);
+	struct slice text = body, name = take_run(&text, word_bytes);
 
-	if (UNLIKELY(!span_eat(&text, ": ") || !name.len || is_digit(name.at[0]))) {
+	if (UNLIKELY(!slice_eat(&text, ": ") || !name.len || is_digit(name.at[0]))) {
 		text = body;
 		if (!take_odd_name(statement, &text, &name))
 			return;
 	}
-	bool is_entry = span_eat(&name, "sys_enter_");
+	bool is_entry = slice_eat(&name, "sys_enter_");
 
-	if (is_entry || span_eat(&name, "sys_exit_"))
+	if (is_entry || slice_eat(&name, "sys_exit_"))
 		return begin_syscall(statement, is_entry, name, text);
-	uint64_t hash = span_hash(name);
+	uint64_t hash = slice_hash(name);
 
 	begin(statement, known_by_name(name, hash), name, hash, text);
 }
 
-static inline void add_key(struct statement *statement, struct span key)
+static inline void add_key(struct statement *statement, struct slice key)
 {
-	statement->shape_key = statement->shape_key * 0x9e3779b97f4a7c15 + span_hash(key);
+	statement->shape_key = statement->shape_key * 0x9e3779b97f4a7c15 + slice_hash(key);
 }
 
 /* With the option `fields`, the kernel writes "0xffffffff (-1)". For an address, the decimal means nothing. */
-static bool read_second_spelling(struct span text, struct value *value)
+static bool read_second_spelling(struct slice text, struct value *value)
 {
 	bool is_negative = eat(&text, '-');
 	uint64_t decimal;
 
-	if (!eat_decimal(&text, &decimal) || !span_is(text, ")"))
+	if (!eat_decimal(&text, &decimal) || !slice_is(text, ")"))
 		return false;
 	if (decimal <= INT32_MAX &&
 	    (!is_negative || value->number == -decimal || value->number == (uint32_t)-decimal)) {
@@ -119,15 +119,15 @@ static bool read_second_spelling(struct span text, struct value *value)
 /* All of the value's text, but for a unit such as "[ns]". */
 static inline bool read_number(struct value *value)
 {
-	struct span text = value->text;
+	struct slice text = value->text;
 	bool is_negative = eat(&text, '-');
 
 	value->traits = is_negative ? VALUE_IS_SIGNED : 0;
-	if (span_eat(&text, "0x")) {
+	if (slice_eat(&text, "0x")) {
 		value->traits |= VALUE_IS_HEX;
 		if (!eat_hex(&text, &value->number))
 			return false;
-		if (UNLIKELY(text.len) && span_eat(&text, " ("))
+		if (UNLIKELY(text.len) && slice_eat(&text, " ("))
 			return read_second_spelling(text, value);
 	} else {
 		bool is_padded = peek(text) == '0';
@@ -135,39 +135,39 @@ static inline bool read_number(struct value *value)
 
 		/* CPUs are padded to three digits. What is padded further is in some other base. */
 		if (!digits)
-			return span_is(text, "(nil)") || span_is(text, "(null)");
+			return slice_is(text, "(nil)") || slice_is(text, "(null)");
 		if (is_padded && digits > LONGEST_PADDED_NUMBER)
 			return false;
 	}
 	value->number = is_negative ? -value->number : value->number;
-	return !text.len || (span_eat(&text, " [") && peek_last(text) == ']' && text.len <= strlen("bytes]"));
+	return !text.len || (slice_eat(&text, " [") && peek_last(text) == ']' && text.len <= strlen("bytes]"));
 }
 
-static inline bool key_ends_with(struct span key, const char *suffix)
+static inline bool key_ends_with(struct slice key, const char *suffix)
 {
 	return eat_last(&key, suffix);
 }
 
 static bool read_function(struct value *value)
 {
-	struct span rest = value->text;
+	struct slice rest = value->text;
 
-	return (span_is(value->key, "func") || span_is(value->key, "ip") || span_is(value->key, "parent_ip")) &&
+	return (slice_is(value->key, "func") || slice_is(value->key, "ip") || slice_is(value->key, "parent_ip")) &&
 	       value_eat_function(&rest, value);
 }
 
 __attribute__((noinline)) static bool read_bare_hex(const char *hex_keys, struct value *value)
 {
-	struct span digits = value->text;
+	struct slice digits = value->text;
 
-	for (struct span rest = span_of(hex_keys); rest.len;)
-		if (span_equal(span_cut(&rest, ' '), value->key))
+	for (struct slice rest = slice_of(hex_keys); rest.len;)
+		if (slice_equal(slice_cut(&rest, ' '), value->key))
 			return eat_hex(&digits, &value->number) && !digits.len;
 	return false;
 }
 
-static inline __attribute__((always_inline)) void add_value(struct statement *statement, struct span key,
-							    struct span text)
+static inline __attribute__((always_inline)) void add_value(struct statement *statement, struct slice key,
+							    struct slice text)
 {
 	struct value *value = &statement->values[statement->value_count];
 
@@ -196,7 +196,7 @@ static inline __attribute__((always_inline)) void add_value(struct statement *st
 }
 
 /* The key that ends at @sign, with its start no earlier than @from; empty if there is none. */
-static inline struct span key_before(const char *text, const char *from, const char *sign)
+static inline struct slice key_before(const char *text, const char *from, const char *sign)
 {
 	const char *start = sign;
 
@@ -210,15 +210,15 @@ static inline struct span key_before(const char *text, const char *from, const c
 		start == text ||
 		(start > from && (is_space(start[-1]) || start[-1] == ',' || start[-1] == '[' || start[-1] == '('));
 
-	return (struct span){ start, is_apart && !is_digit(*start) && sign - start <= LONGEST_KEY
-					     ? (size_t)(sign - start)
-					     : 0 };
+	return (struct slice){ start, is_apart && !is_digit(*start) && sign - start <= LONGEST_KEY
+					      ? (size_t)(sign - start)
+					      : 0 };
 }
 
 /* A value runs up to the next key, so it may have spaces and further signs. */
-static inline void end_pair(struct statement *statement, struct span key, const char *end)
+static inline void end_pair(struct statement *statement, struct slice key, const char *end)
 {
-	struct span text = { key.at + key.len + 1, (size_t)(end - key.at) - key.len - 1 };
+	struct slice text = { key.at + key.len + 1, (size_t)(end - key.at) - key.len - 1 };
 	char opener = (char)(key.at > statement->text.at ? key.at[-1] : ' ');
 
 	text = without_last_spaces(text);
@@ -242,12 +242,12 @@ __attribute__((noinline)) static const char *skip_quoted(const char *opening, co
 static inline void read_pairs(struct statement *statement)
 {
 	const char *text = statement->text.at, *end = text + statement->text.len, *from = text;
-	struct span key = { 0 };
+	struct slice key = { 0 };
 
 	for (const char *sign;
 	     statement->value_count < MOST_VALUES - 1 && (sign = memchr(from, '=', (size_t)(end - from)));
 	     from = sign + 1) {
-		struct span next = key_before(text, from, sign);
+		struct slice next = key_before(text, from, sign);
 
 		if (!next.len)
 			continue;
@@ -262,9 +262,9 @@ static inline void read_pairs(struct statement *statement)
 }
 
 /* Newer kernels show what an address points at after it, and some flags by name. */
-__attribute__((noinline)) static void skip_argument(struct span *rest)
+__attribute__((noinline)) static void skip_argument(struct slice *rest)
 {
-	while (rest->len && !span_eat(rest, ", ")) {
+	while (rest->len && !slice_eat(rest, ", ")) {
 		const char *last = peek(*rest) == '"' ? skip_quoted(rest->at, rest->at + rest->len) : rest->at;
 
 		take(rest, (size_t)(last + 1 - rest->at));
@@ -274,19 +274,19 @@ __attribute__((noinline)) static void skip_argument(struct span *rest)
 /* "fd: 3, buf: 7ffe3ce41670", in hexadecimal whether they say so or not. */
 static inline bool read_arguments(struct statement *statement)
 {
-	for (struct span rest = statement->text; rest.len && statement->value_count < MOST_VALUES;) {
+	for (struct slice rest = statement->text; rest.len && statement->value_count < MOST_VALUES;) {
 		struct value *value = &statement->values[statement->value_count];
-		struct span key = take_run(&rest, word_bytes);
+		struct slice key = take_run(&rest, word_bytes);
 
 		*value = (struct value){ key, rest, .traits = VALUE_IS_HEX };
-		if (!key.len || key.len > LONGEST_KEY || !span_eat(&rest, ": "))
+		if (!key.len || key.len > LONGEST_KEY || !slice_eat(&rest, ": "))
 			break;
 		/* A mode may be in octal. */
 		bool is_number =
-			(span_eat(&rest, "0x") || rest.len < 2 || peek(rest) != '0' || !is_digit(rest.at[1])) &&
+			(slice_eat(&rest, "0x") || rest.len < 2 || peek(rest) != '0' || !is_digit(rest.at[1])) &&
 			eat_hex(&rest, &value->number);
 
-		if (UNLIKELY(!is_number || (rest.len && !span_eat(&rest, ", ")))) {
+		if (UNLIKELY(!is_number || (rest.len && !slice_eat(&rest, ", ")))) {
 			is_number &= peek(rest) == ' ';
 			skip_argument(&rest);
 		}

@@ -12,17 +12,17 @@ enum { VALUE_IS_TEXT = 1, VALUE_IS_SIGNED = 2, VALUE_IS_HEX = 4, VALUE_IS_FUNCTI
 enum { VALUE_IS_LIST = 16, VALUE_IS_HEX_LIST = 32 };
 
 struct value {
-	struct span key;  /* not set if a form gave the value */
-	struct span text; /* within the statement's, unless it is a function's name. That is empty for an address */
-	uint64_t number;  /* for a function, the offset in it */
+	struct slice key;  /* not set if a form gave the value */
+	struct slice text; /* within the statement's, unless it is a function's name. That is empty for an address */
+	uint64_t number;   /* for a function, the offset in it */
 	uint8_t traits;
 };
 
 struct statement {
 	const struct known_event *known;
-	struct span stem; /* the rest of its name, if the known event has one */
+	struct slice stem; /* the rest of its name, if the known event has one */
 	uint64_t event_key;
-	struct span text;
+	struct slice text;
 
 	/* Valid after statement_read_values(). */
 	uint64_t shape_key; /* the same for statements of one event that have the same keys */
@@ -32,7 +32,7 @@ struct statement {
 };
 
 /* Sets all that comes before the values. */
-void statement_begin(struct statement *statement, struct span body);
-void statement_begin_known(struct statement *statement, enum known_id id, struct span text);
+void statement_begin(struct statement *statement, struct slice body);
+void statement_begin_known(struct statement *statement, enum known_id id, struct slice text);
 
 void statement_read_values(struct statement *statement);

@@ -1,15 +1,15 @@
 #include "loader/text/survey.h"
 
-#include "base/per_thread.h"
-#include "base/pool.h"
+#include "base/threads/per_thread.h"
+#include "base/threads/pool.h"
 #include "loader/cut_comments.h"
 #include "loader/text/scanning.h"
 
-enum { PIECES_WORTH_THREADS = 4 };
+enum { CHUNKS_WORTH_THREADS = 4 };
 
 struct survey {
-	struct transcript *transcript;
-	_Atomic(size_t) next_piece;
+	struct text_trace *text_trace;
+	_Atomic(size_t) next_chunk;
 
 	pthread_mutex_t lock;
 	struct findings *idle; /* each is used by one thread at a time */
@@ -33,7 +33,7 @@ DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
 static struct shape new_shape(struct findings *findings, const struct reading *reading, uint64_t key)
 {
 	const struct statement *statement = &reading->statement;
-	struct span keys = span_of(statement->form ? statement->form->keys : "");
+	struct slice keys = slice_of(statement->form ? statement->form->keys : "");
 	struct arena *arena = &findings->arena;
 	SCOPED(text) name = { 0 };
 
@@ -41,7 +41,7 @@ static struct shape new_shape(struct findings *findings, const struct reading *r
 	text_add(&name, statement->stem);
 	struct shape shape = { key,
 			       key_with_columns(statement->event_key, &reading->line),
-			       arena_string(arena, text_span(&name)),
+			       arena_string(arena, text_slice(&name)),
 			       statement->known,
 			       reading->line.context.is_known,
 			       reading->line.process != TASK_UNKNOWN,
@@ -50,7 +50,7 @@ static struct shape new_shape(struct findings *findings, const struct reading *r
 			       arena_alloc(arena, statement->value_count) };
 
 	for (unsigned i = 0; i < shape.value_count; i++)
-		shape.keys[i] = statement->form ? span_cut(&keys, ' ') : arena_span(arena, statement->values[i].key);
+		shape.keys[i] = statement->form ? slice_cut(&keys, ' ') : arena_slice(arena, statement->values[i].key);
 	return shape;
 }
 
@@ -82,31 +82,31 @@ static inline void note_statement(struct findings *findings, struct reading *rea
 		note_function(findings, &frame);
 }
 
-static inline void note_sighting(struct findings *findings, const struct sighting *sighting)
+static inline void note_comm_seen(struct findings *findings, const struct comm_seen *comm_seen)
 {
-	uint32_t number = idmap_add(&findings->tasks, (uint32_t)sighting->task);
+	uint32_t number = idmap_add(&findings->tasks, (uint32_t)comm_seen->task);
 
 	if (UNLIKELY(number == findings->last_sightings.count))
-		vec_push(findings->last_sightings, *sighting);
-	struct sighting *last = &findings->last_sightings.at[number];
+		vec_push(findings->last_sightings, *comm_seen);
+	struct comm_seen *last = &findings->last_sightings.at[number];
 
-	findings->has_renames |= !last->is_cut && !sighting->is_cut && !task_name_equal(&last->name, &sighting->name);
-	if (last->is_cut == sighting->is_cut ? sighting->offset > last->offset : last->is_cut)
-		*last = *sighting;
+	findings->has_renames |= !last->is_cut && !comm_seen->is_cut && !task_name_equal(&last->name, &comm_seen->name);
+	if (last->is_cut == comm_seen->is_cut ? comm_seen->offset > last->offset : last->is_cut)
+		*last = *comm_seen;
 }
 
-static inline struct share *share_of(struct findings *findings, struct piece *piece, const struct reading *reading)
+static inline struct share *share_of(struct findings *findings, struct chunk *chunk, const struct reading *reading)
 {
-	struct span buffer = reading->line.buffer;
+	struct slice buffer = reading->line.buffer;
 
-	vec_each(share, piece->shares)
-		if (span_equal(share->buffer, buffer))
+	vec_each(share, chunk->shares)
+		if (slice_equal(share->buffer, buffer))
 			return share;
 	uint32_t number = string_table_add(&findings->buffers, buffer);
 
-	vec_push(piece->shares, (struct share){ reading->transcript, piece, findings->buffers.all.at[number],
+	vec_push(chunk->shares, (struct share){ reading->text_trace, chunk, findings->buffers.all.at[number],
 						.earliest = INT64_MAX, .latest = NO_TIME });
-	return vec_last(piece->shares);
+	return vec_last(chunk->shares);
 }
 
 /* A call that has only one line may end after the block's last line. The next block's first is no earlier than this. */
@@ -119,10 +119,10 @@ static int64_t surely_within_leaf(const struct reading *reading)
 	return line->time + duration / line->time_step * line->time_step - MAX(line->time_step, MOST_ROUNDING);
 }
 
-static inline void note_event(struct findings *findings, struct piece *piece, struct reading *reading)
+static inline void note_event(struct findings *findings, struct chunk *chunk, struct reading *reading)
 {
 	const struct line *line = &reading->line;
-	struct share *share = share_of(findings, piece, reading);
+	struct share *share = share_of(findings, chunk, reading);
 	int64_t moment = reading_moment(reading);
 
 	share->earliest = MIN(share->earliest, moment);
@@ -130,7 +130,7 @@ static inline void note_event(struct findings *findings, struct piece *piece, st
 	if (UNLIKELY(reading->leaf_duration > 0) && line->time_step && line->time >= 0)
 		share->latest = MAX(share->latest, surely_within_leaf(reading));
 	share->is_in_ticks |= !line->time_step && line->time != NO_TIME;
-	piece->has_graph |= reading->is_of_graph;
+	chunk->has_graph |= reading->is_of_graph;
 	findings->events++;
 	findings->untimed_events += line->time == NO_TIME;
 	if (line->cpu != CPU_UNKNOWN)
@@ -140,46 +140,46 @@ static inline void note_event(struct findings *findings, struct piece *piece, st
 	note_statement(findings, reading);
 }
 
-static bool number_after(struct span text, const char *label, struct span *rest, uint64_t *number)
+static bool number_after(struct slice text, const char *label, struct slice *rest, uint64_t *number)
 {
 	const char *found = memmem(text.at, text.len, label, strlen(label));
 
-	*rest = found ? span_from(text, (size_t)(found - text.at) + strlen(label)) : span_of("");
+	*rest = found ? slice_from(text, (size_t)(found - text.at) + strlen(label)) : slice_of("");
 	return eat_decimal(rest, number);
 }
 
-static void note_comment(struct findings *findings, struct piece *piece, struct span text)
+static void note_comment(struct findings *findings, struct chunk *chunk, struct slice text)
 {
 	uint64_t cpus, kept, written;
-	struct span rest;
+	struct slice rest;
 
 	if ((number_after(text, "#P:", &rest, &cpus) || number_after(text, "cpus=", &rest, &cpus)) && cpus <= MAX_CPUS)
 		findings->told_cpu_count = MAX(findings->told_cpu_count, (unsigned)cpus);
 	if (number_after(text, "entries-written: ", &rest, &kept) && eat(&rest, '/') && eat_decimal(&rest, &written) &&
 	    written > kept && written <= INT64_MAX)
 		findings->overwritten = MAX(findings->overwritten, written - kept);
-	piece->has_cut_comments |= span_eat(&text, "# " CUT_LABEL);
+	chunk->has_cut_comments |= slice_eat(&text, "# " CUT_LABEL);
 }
 
-static void note_mark(struct findings *findings, struct piece *piece, const struct reading *reading)
+static void note_mark(struct findings *findings, struct chunk *chunk, const struct reading *reading)
 {
-	share_of(findings, piece, reading);
+	share_of(findings, chunk, reading);
 	findings->has_losses = true;
-	piece->has_graph = true;
+	chunk->has_graph = true;
 }
 
-static void note_other(struct findings *findings, struct piece *piece, const struct reading *reading)
+static void note_other(struct findings *findings, struct chunk *chunk, const struct reading *reading)
 {
 	enum line_kind kind = reading->line.kind;
 
-	if (kind == LINE_STRAY && !piece->others[OTHER_STRAYS]++)
-		piece->first_stray = reading->lines - 1;
+	if (kind == LINE_STRAY && !chunk->others[OTHER_STRAYS]++)
+		chunk->first_stray = reading->lines - 1;
 	if (kind == LINE_COMMENT)
-		note_comment(findings, piece, reading->text);
+		note_comment(findings, chunk, reading->text);
 	if (kind == LINE_LOSS || kind == LINE_DAMAGE)
-		note_mark(findings, piece, reading);
-	piece->others[OTHER_COMMENTS] += kind == LINE_COMMENT || kind == LINE_TASK_CHANGE;
-	piece->has_graph |= kind == LINE_TASK_CHANGE;
+		note_mark(findings, chunk, reading);
+	chunk->others[OTHER_COMMENTS] += kind == LINE_COMMENT || kind == LINE_TASK_CHANGE;
+	chunk->has_graph |= kind == LINE_TASK_CHANGE;
 }
 
 static bool is_within_limits(const struct findings *findings, uint64_t offset, struct error *err)
@@ -190,50 +190,50 @@ static bool is_within_limits(const struct findings *findings, uint64_t offset, s
 	       error_set(err, offset, "there are more buffers than the limit of %d", MOST_TEXT_BUFFERS);
 }
 
-static void survey_piece(struct transcript *transcript, size_t number, struct findings *findings, struct error *err)
+static void survey_chunk(struct text_trace *text_trace, size_t number, struct findings *findings, struct error *err)
 {
 	struct workspace *work = thread_workspace();
 	struct reading *reading = &work->reading;
-	struct piece *piece = &transcript->pieces.at[number];
+	struct chunk *chunk = &text_trace->chunks.at[number];
 	const struct line *line = &reading->line;
 
-	if (!piece_locate(transcript, number, err) || !piece_read(transcript, piece, &work->bytes, err))
+	if (!chunk_locate(text_trace, number, err) || !chunk_read(text_trace, chunk, &work->bytes, err))
 		return;
-	reading_start(reading, transcript, piece, text_span(&work->bytes), &work->memory);
-	while (reading_next(reading) && LIKELY(is_within_limits(findings, piece->start, err))) {
+	reading_start(reading, text_trace, chunk, text_slice(&work->bytes), &work->memory);
+	while (reading_next(reading) && LIKELY(is_within_limits(findings, chunk->start, err))) {
 		if (LIKELY(line->kind == LINE_EVENT))
-			note_event(findings, piece, reading);
+			note_event(findings, chunk, reading);
 		else
-			note_other(findings, piece, reading);
+			note_other(findings, chunk, reading);
 		if (line->task > 0 && line->name.len)
-			note_sighting(findings, &(struct sighting){ line->task, task_name_from(line->name),
-								    reading_offset(reading), line->is_name_cut });
+			note_comm_seen(findings, &(struct comm_seen){ line->task, task_name_from(line->name),
+								      reading_offset(reading), line->is_name_cut });
 	}
-	piece->lines = reading->lines;
-	findings->is_cut |= piece->size && line->kind == LINE_EVENT && piece->start + piece->size == transcript->size &&
-			    (uint8_t)work->bytes.at[piece->size - 1] >= ' ';
+	chunk->lines = reading->lines;
+	findings->is_cut |= chunk->size && line->kind == LINE_EVENT && chunk->start + chunk->size == text_trace->size &&
+			    (uint8_t)work->bytes.at[chunk->size - 1] >= ' ';
 }
 
 static bool survey_step(void *context)
 {
 	struct survey *survey = context;
-	size_t number = survey->next_piece++;
+	size_t number = survey->next_chunk++;
 	struct error fault = { 0 };
 
-	if (number >= survey->transcript->pieces.count)
+	if (number >= survey->text_trace->chunks.count)
 		return false;
 	pthread_mutex_lock(&survey->lock);
 	struct findings *findings = survey->idle ?: NEW(struct findings);
 
 	survey->idle = findings->next;
 	pthread_mutex_unlock(&survey->lock);
-	survey_piece(survey->transcript, number, findings, &fault);
+	survey_chunk(survey->text_trace, number, findings, &fault);
 	pthread_mutex_lock(&survey->lock);
 	findings->next = survey->idle;
 	survey->idle = findings;
 	if (fault.is_set) {
 		error_set(&survey->fault, fault.offset, "%s", fault.text);
-		survey->next_piece = survey->transcript->pieces.count;
+		survey->next_chunk = survey->text_trace->chunks.count;
 	}
 	pthread_mutex_unlock(&survey->lock);
 	return true;
@@ -250,8 +250,8 @@ static void add_findings(struct findings *sum, const struct findings *part)
 		for (unsigned i = 0; i < MIN(shape->value_count, sum->shapes.at[number].value_count); i++)
 			sum->shapes.at[number].traits[i] |= shape->traits[i];
 	}
-	vec_each(sighting, part->last_sightings)
-		note_sighting(sum, sighting);
+	vec_each(comm_seen, part->last_sightings)
+		note_comm_seen(sum, comm_seen);
 	vec_each(function, part->functions.all)
 		string_table_add(&sum->functions, *function);
 	vec_each(buffer, part->buffers.all)
@@ -267,22 +267,22 @@ static void add_findings(struct findings *sum, const struct findings *part)
 	sum->overwritten = MAX(sum->overwritten, part->overwritten);
 }
 
-static bool survey_once(struct transcript *transcript, struct findings *findings, struct error *err)
+static bool survey_once(struct text_trace *text_trace, struct findings *findings, struct error *err)
 {
-	const struct open_options *options = &transcript->source->options;
-	size_t count = (size_t)(transcript->size / PIECE_SIZE + 1);
-	struct survey survey = { transcript, .lock = PTHREAD_MUTEX_INITIALIZER };
+	const struct open_options *options = &text_trace->source->options;
+	size_t count = (size_t)(text_trace->size / CHUNK_SIZE + 1);
+	struct survey survey = { text_trace, .lock = PTHREAD_MUTEX_INITIALIZER };
 	struct job job = { survey_step, &survey, URGENCY_AWAITED };
 	/* This thread works too. */
 	unsigned helpers = (options->threads ?: pool_default_threads()) - 1;
-	struct pool *pool = helpers && count >= PIECES_WORTH_THREADS ? pool_new(helpers, false) : NULL;
+	struct pool *pool = helpers && count >= CHUNKS_WORTH_THREADS ? pool_new(helpers, false) : NULL;
 
-	transcript->pieces.at = NEW_ARRAY(struct piece, count);
-	transcript->pieces.count = transcript->pieces.capacity = count;
+	text_trace->chunks.at = NEW_ARRAY(struct chunk, count);
+	text_trace->chunks.count = text_trace->chunks.capacity = count;
 	if (pool)
 		pool_submit(pool, &job);
-	while (survey_step(&survey) && source_goes_on(transcript->source, "reading",
-						      (uint64_t)survey.next_piece * PIECE_SIZE, transcript->size, err))
+	while (survey_step(&survey) && source_goes_on(text_trace->source, "reading",
+						      (uint64_t)survey.next_chunk * CHUNK_SIZE, text_trace->size, err))
 		continue;
 	if (pool)
 		pool_free(pool);
@@ -294,17 +294,17 @@ static bool survey_once(struct transcript *transcript, struct findings *findings
 	return !err->is_set && is_within_limits(findings, NO_OFFSET, err);
 }
 
-bool survey_run(struct transcript *transcript, struct findings *findings, struct error *err)
+bool survey_run(struct text_trace *text_trace, struct findings *findings, struct error *err)
 {
-	if (!survey_once(transcript, findings, err))
+	if (!survey_once(text_trace, findings, err))
 		return false;
-	transcript->times = findings->untimed_events > findings->events / 2 ? TIMES_IGNORED : TIMES_NEEDED;
+	text_trace->times = findings->untimed_events > findings->events / 2 ? TIMES_IGNORED : TIMES_NEEDED;
 	if (!findings->untimed_events || findings->untimed_events == findings->events)
 		return true;
 	findings_free(findings);
 	*findings = (struct findings){ 0 };
-	pieces_free(transcript);
-	return survey_once(transcript, findings, err);
+	chunks_free(text_trace);
+	return survey_once(text_trace, findings, err);
 }
 
 void findings_free(struct findings *findings)

@@ -1,4 +1,4 @@
-/* The one pass over all of a text that opening needs. It fills in the pieces, and finds all the rest of this. */
+/* The one pass over all of a text that opening needs. It fills in the chunks, and finds all the rest of this. */
 #pragma once
 
 #include "loader/text/reading.h"
@@ -10,11 +10,11 @@ struct shape {
 	const struct known_event *known;
 	bool has_flags, has_process;
 	unsigned value_count;
-	struct span *keys;
+	struct slice *keys;
 	uint8_t *traits;
 };
 
-struct sighting {
+struct comm_seen {
 	int32_t task;
 	struct task_name name;
 	uint64_t offset;
@@ -25,7 +25,7 @@ struct sighting {
 struct findings {
 	struct idmap shape_keys, tasks;
 	VEC(struct shape) shapes;
-	VEC(struct sighting) last_sightings;
+	VEC(struct comm_seen) last_sightings;
 	struct string_table functions, buffers;
 	bool has_renames, has_losses, has_ownerless_calls, is_cut;
 	uint64_t events, untimed_events;
@@ -38,5 +38,5 @@ struct findings {
 };
 
 /* Free the findings even if it fails. */
-bool survey_run(struct transcript *transcript, struct findings *findings, struct error *err);
+bool survey_run(struct text_trace *text_trace, struct findings *findings, struct error *err);
 void findings_free(struct findings *findings);

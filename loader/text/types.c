@@ -2,19 +2,19 @@
 
 #include <inttypes.h>
 
-#include "base/escape.h"
-#include "loader/event/kernel_values.h"
-#include "loader/event/lttng_names.h"
+#include "base/text/escape.h"
+#include "loader/kernel/kernel_values.h"
+#include "loader/kernel/lttng_names.h"
 
 enum { OFFSET_BITS = 20, MOST_COMMON_FIELDS = 6 };
 
 #define FIRST_STAND_IN (UINT64_C(1) << 63)
 
-uint64_t function_address(const struct transcript *transcript, const struct value *function)
+uint64_t function_address(const struct text_trace *text_trace, const struct value *function)
 {
 	if (!function->text.len)
 		return function->number;
-	return FIRST_STAND_IN + ((uint64_t)string_table_find(&transcript->functions, function->text) << OFFSET_BITS) +
+	return FIRST_STAND_IN + ((uint64_t)string_table_find(&text_trace->functions, function->text) << OFFSET_BITS) +
 	       (function->number >> OFFSET_BITS ? 0 : function->number);
 }
 
@@ -25,7 +25,7 @@ static struct symbols *load_symbols(void *context)
 
 	for (size_t i = 0; i <= functions->all.count; i++) {
 		text_printf(&kallsyms, "%" PRIx64 " t ", FIRST_STAND_IN + ((uint64_t)i << OFFSET_BITS));
-		escape_for_display(&kallsyms, i < functions->all.count ? functions->all.at[i] : span_of("_etext"));
+		escape_for_display(&kallsyms, i < functions->all.count ? functions->all.at[i] : slice_of("_etext"));
 		text_char(&kallsyms, '\n');
 	}
 	return symbols_parse(kallsyms);
@@ -33,18 +33,18 @@ static struct symbols *load_symbols(void *context)
 
 static int compare_spans(const void *left, const void *right)
 {
-	return span_order(*(const struct span *)left, *(const struct span *)right);
+	return slice_order(*(const struct slice *)left, *(const struct slice *)right);
 }
 
-static void add_functions(struct transcript *transcript, struct string_table *found)
+static void add_functions(struct text_trace *text_trace, struct string_table *found)
 {
 	if (found->all.count)
-		qsort(found->all.at, found->all.count, sizeof(struct span), compare_spans);
+		qsort(found->all.at, found->all.count, sizeof(struct slice), compare_spans);
 	vec_each(function, found->all)
-		string_table_add(&transcript->functions, *function);
-	transcript->target->long_size = sizeof(uint64_t);
-	transcript->target->load_symbols = load_symbols;
-	transcript->target->symbols_context = &transcript->functions;
+		string_table_add(&text_trace->functions, *function);
+	text_trace->target->long_size = sizeof(uint64_t);
+	text_trace->target->load_symbols = load_symbols;
+	text_trace->target->symbols_context = &text_trace->functions;
 }
 
 #define COMMON_INTEGER(label, declared, member, has_sign)                        \
@@ -52,7 +52,7 @@ static void add_functions(struct transcript *transcript, struct string_table *fo
 			 sizeof((struct text_payload){ 0 }.member),              \
 			 .element_size = sizeof((struct text_payload){ 0 }.member), .is_signed = (has_sign) })
 
-static uint16_t add_common_fields(const struct transcript *transcript, const struct shape *shape, struct field *fields)
+static uint16_t add_common_fields(const struct text_trace *text_trace, const struct shape *shape, struct field *fields)
 {
 	struct field *next = fields;
 
@@ -63,7 +63,7 @@ static uint16_t add_common_fields(const struct transcript *transcript, const str
 	*next++ = COMMON_INTEGER("common_pid", "int", task, true);
 	if (shape->has_process)
 		*next++ = COMMON_INTEGER("common_tgid", "int", process, true);
-	if (transcript->names_by_line)
+	if (text_trace->names_by_line)
 		*next++ = (struct field){ "common_name",  "char",	offsetof(struct text_payload, name),
 					  TASK_NAME_SIZE, FIELD_STRING, .element_size = 1 };
 	if (shape->known->syntax != SYNTAX_STACK)
@@ -117,23 +117,23 @@ static void add_fields(struct catalog *catalog, const struct shape *shape, struc
 	SCOPED(text) functions = { 0 };
 
 	for (unsigned i = 0; i < shape->value_count; i++) {
-		struct span key = shape->keys[i];
+		struct slice key = shape->keys[i];
 
 		/* Of a key that comes twice, the first counts. */
-		if (type_field(type, key) || span_eat(&key, "common_"))
+		if (type_field(type, key) || slice_eat(&key, "common_"))
 			continue;
 		fields[type->field_count++] = field_of(catalog_name(catalog, key), i, shape->traits[i]);
 
 		if (shape->traits[i] == VALUE_IS_FUNCTION) {
 			text_string(&conversions, " %ps");
-			text_printf(&functions, ", REC->%.*s", SPAN_ARGS(key));
+			text_printf(&functions, ", REC->%.*s", SLICE_ARGS(key));
 		}
 	}
 	if (functions.len) {
 		SCOPED(text) format = { 0 };
 
 		text_printf(&format, "\"%s\"%s", text_terminated(&conversions), text_terminated(&functions));
-		type->print_format = arena_span(&catalog->arena, text_span(&format));
+		type->print_format = arena_slice(&catalog->arena, text_slice(&format));
 	}
 	if (shape->known->syntax == SYNTAX_STACK)
 		fields[type->field_count++] =
@@ -146,7 +146,7 @@ static bool has_lttng_names(const struct findings *findings)
 {
 	vec_each(shape, findings->shapes)
 		if (strcmp(shape->name, "sched_switch") == 0 && shape->value_count > 1 &&
-		    span_is(shape->keys[1], "prev_tid"))
+		    slice_is(shape->keys[1], "prev_tid"))
 			return true;
 	return false;
 }
@@ -156,28 +156,28 @@ static void translate_lttng_names(struct catalog *catalog, struct event_type *ty
 	static const struct lttng_dialect untold = { 0 };
 	SCOPED(text) plain = { 0 };
 
-	if (!(type->plain_system = lttng_plain_event(&untold, span_of(type->name), &plain)))
+	if (!(type->plain_system = lttng_plain_event(&untold, slice_of(type->name), &plain)))
 		return;
-	type->plain_name = catalog_name(catalog, text_span(&plain));
+	type->plain_name = catalog_name(catalog, text_slice(&plain));
 	for (unsigned i = type->common_count; i < type->field_count; i++)
 		lttng_translate_field(&untold, type, &fields[i]);
 }
 
-static struct event_type *add_type(struct transcript *transcript, const struct shape *shape, bool is_variant,
+static struct event_type *add_type(struct text_trace *text_trace, const struct shape *shape, bool is_variant,
 				   bool is_of_lttng, struct error *err)
 {
-	struct catalog *catalog = &transcript->source->recording->catalog;
+	struct catalog *catalog = &text_trace->source->recording->catalog;
 	struct field *fields =
 		arena_alloc(&catalog->arena, (MOST_COMMON_FIELDS + shape->value_count) * sizeof(*fields));
-	struct event_type type = { known_system(shape->name, shape->value_count ? shape->keys[0] : span_of("")),
-				   catalog_name(catalog, span_of(shape->name)),
-				   .target = transcript->target,
+	struct event_type type = { known_system(shape->name, shape->value_count ? shape->keys[0] : slice_of("")),
+				   catalog_name(catalog, slice_of(shape->name)),
+				   .target = text_trace->target,
 				   .id = (uint32_t)catalog->types.count,
 				   .is_variant = is_variant,
 				   .fields = fields };
 
-	type.field_count = type.common_count = add_common_fields(transcript, shape, fields);
-	type.text = type_field(&type, span_of("common_text"));
+	type.field_count = type.common_count = add_common_fields(text_trace, shape, fields);
+	type.text = type_field(&type, slice_of("common_text"));
 	add_fields(catalog, shape, fields, &type);
 	if (is_of_lttng)
 		translate_lttng_names(catalog, &type, fields);
@@ -188,9 +188,9 @@ static struct event_type *add_type(struct transcript *transcript, const struct s
 		if (field->kind == FIELD_INTEGER)
 			field->value_names = kernel_value_names(added, field->name, NULL, STATES_OF_ANY_KERNEL);
 
-	if (added && transcript->names_by_line && !added->naming_count)
-		added->namings[added->naming_count++] = (struct naming){ type_field(added, span_of("common_pid")),
-									 type_field(added, span_of("common_name")) };
+	if (added && text_trace->names_by_line && !added->naming_count)
+		added->namings[added->naming_count++] = (struct naming){ type_field(added, slice_of("common_pid")),
+									 type_field(added, slice_of("common_name")) };
 	return added;
 }
 
@@ -212,18 +212,18 @@ static void put_type(struct type_table *table, uint64_t key, const struct text_t
 		table->types.at[number] = NULL;
 }
 
-bool text_types_add(struct transcript *transcript, struct findings *findings, struct error *err)
+bool text_types_add(struct text_trace *text_trace, struct findings *findings, struct error *err)
 {
-	struct arena *arena = &transcript->source->recording->catalog.arena;
+	struct arena *arena = &text_trace->source->recording->catalog.arena;
 	bool is_of_lttng = has_lttng_names(findings);
 
-	add_functions(transcript, &findings->functions);
-	transcript->names_by_line = findings->has_renames;
+	add_functions(text_trace, &findings->functions);
+	text_trace->names_by_line = findings->has_renames;
 	if (findings->shapes.count)
 		qsort(findings->shapes.at, findings->shapes.count, sizeof(struct shape), compare_shapes);
 	vec_each(shape, findings->shapes) {
 		bool is_variant = shape > findings->shapes.at && strcmp(shape[-1].name, shape->name) == 0;
-		const struct event_type *added = add_type(transcript, shape, is_variant, is_of_lttng, err);
+		const struct event_type *added = add_type(text_trace, shape, is_variant, is_of_lttng, err);
 
 		if (!added)
 			return false;
@@ -231,8 +231,8 @@ bool text_types_add(struct transcript *transcript, struct findings *findings, st
 
 		*type = (struct text_type){ added->number, shape->value_count,
 					    arena_copy(arena, shape->traits, shape->value_count) };
-		put_type(&transcript->by_shape, shape->key, type);
-		put_type(&transcript->by_event, shape->event_key,
+		put_type(&text_trace->by_shape, shape->key, type);
+		put_type(&text_trace->by_event, shape->event_key,
 			 added->mention_count || added->naming_count ? NULL : type);
 	}
 	return true;

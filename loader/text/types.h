@@ -19,7 +19,7 @@ struct text_type {
 	const uint8_t *traits;
 };
 
-bool text_types_add(struct transcript *transcript, struct findings *findings, struct error *err);
+bool text_types_add(struct text_trace *text_trace, struct findings *findings, struct error *err);
 
 static inline const struct text_type *text_type_find(const struct type_table *table, uint64_t key)
 {
@@ -32,4 +32,4 @@ static inline const struct text_type *text_type_find(const struct type_table *ta
  * A text has functions' names and not their addresses, which is what events hold. So each name gets a stand-in that no
  * machine can have, and the target's symbols lead back from that.
  */
-uint64_t function_address(const struct transcript *transcript, const struct value *function);
+uint64_t function_address(const struct text_trace *text_trace, const struct value *function);

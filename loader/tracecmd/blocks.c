@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/number.h"
-#include "base/per_thread.h"
+#include "base/text/number.h"
+#include "base/threads/per_thread.h"
 #include "loader/tracecmd/pages.h"
 #include "loader/tracecmd/sections.h"
 
@@ -238,12 +238,12 @@ static void unpack_block(const struct block *block, struct scratch *scratch, str
 		add_piece(scratch, block->offset, 0, data->len, &fault);
 		return;
 	}
-	for (struct cursor cursor = cursor_over(text_span(&scratch->packed), block->offset, dat->swap, &fault);
+	for (struct cursor cursor = cursor_over(text_slice(&scratch->packed), block->offset, dat->swap, &fault);
 	     cursor_left(&cursor);) {
 		uint64_t offset = cursor_offset(&cursor);
 		uint32_t stored_size = cursor_u32(&cursor, "a chunk's size");
 		uint32_t plain_size = cursor_u32(&cursor, "a chunk's size");
-		struct span packed = cursor_bytes(&cursor, stored_size, "a chunk");
+		struct slice packed = cursor_bytes(&cursor, stored_size, "a chunk");
 		size_t start = data->len;
 
 		if (fault.is_set || plain_size > block->plain_size - start) {
@@ -276,7 +276,7 @@ static size_t peek_at_next_block(const struct block *block, uint64_t times[PAGES
 	unpack_block(next, &scratch, &data);
 	free_pieces(&scratch);
 	release_scratch(&scratch);
-	return pages_base_times(block->stream, text_span(&data), times, PAGES_AHEAD);
+	return pages_base_times(block->stream, text_slice(&data), times, PAGES_AHEAD);
 }
 
 void dat_decode(const struct block *block, struct events *out)

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/number.h"
-#include "loader/text/transcript.h"
+#include "base/text/number.h"
+#include "loader/text/text_trace.h"
 #include "loader/tracecmd/blocks.h"
 #include "loader/tracecmd/last_boot.h"
 #include "loader/tracecmd/options.h"
@@ -36,7 +36,7 @@ static void read_instance(struct dat *dat, struct dat_buffer *buffer, uint32_t c
 	struct error fault = { 0 };
 	SCOPED(cursor) cursor = cursor_in_file(&dat->source->file, buffer->offset, dat->swap, &fault);
 
-	if (!span_is(span_until_nul(cursor_bytes(&cursor, DAT_TAG_SIZE, "its tag")), DAT_TAG_FLYRECORD))
+	if (!slice_is(slice_until_nul(cursor_bytes(&cursor, DAT_TAG_SIZE, "its tag")), DAT_TAG_FLYRECORD))
 		error_set(&fault, buffer->offset, "it does not begin with \"%s\"", DAT_TAG_FLYRECORD);
 	read_cpu_table(dat, &cursor, buffer, cpu_count);
 	if (!fault.is_set)
@@ -48,7 +48,7 @@ static void read_instance(struct dat *dat, struct dat_buffer *buffer, uint32_t c
 
 bool dat_read_inline_buffers(struct dat *dat, struct cursor *cursor, bool is_text, uint32_t cpu_count)
 {
-	struct dat_buffer top = { span_of(""), span_of(""), cursor->at, dat->page_size, .is_text = is_text };
+	struct dat_buffer top = { slice_of(""), slice_of(""), cursor->at, dat->page_size, .is_text = is_text };
 
 	if (dat->buffers.count > DAT_MOST_BUFFERS)
 		return error_set(cursor->err, cursor->at, "there are more buffers than the limit of %d",
@@ -61,12 +61,12 @@ bool dat_read_inline_buffers(struct dat *dat, struct cursor *cursor, bool is_tex
 	return cursor_ok(cursor);
 }
 
-static bool is_tick_clock(struct span name)
+static bool is_tick_clock(struct slice name)
 {
 	static const char *const names[] = { "counter", "uptime", "x86-tsc", "ppc-tb", "s390-tod" };
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (span_is(name, names[i]))
+		if (slice_is(name, names[i]))
 			return true;
 	return false;
 }
@@ -74,15 +74,15 @@ static bool is_tick_clock(struct span name)
 /* Recorders mislabel buffers, so a clock in ticks by any account is never shown as seconds. */
 static void choose_clock(struct dat *dat, const struct dat_buffer *declared, struct buffer *buffer)
 {
-	struct span clock = declared->clock.len ? declared->clock : dat->clock;
+	struct slice clock = declared->clock.len ? declared->clock : dat->clock;
 	bool counts_ticks = !declared->name.len && is_tick_clock(dat->clock);
 
 	vec_each(note, dat->notes)
-		counts_ticks |= note->counts_ticks && span_equal(note->name, declared->name);
-	if (counts_ticks && !is_tick_clock(clock) && !span_is(clock, "tsc2nsec"))
-		clock = is_tick_clock(dat->clock) ? dat->clock : span_of(DAT_UNNAMED_COUNTER);
-	buffer->clock = catalog_name(&dat->source->recording->catalog, clock.len ? clock : span_of("local"));
-	counts_ticks |= is_tick_clock(clock) || span_is(clock, "tsc2nsec");
+		counts_ticks |= note->counts_ticks && slice_equal(note->name, declared->name);
+	if (counts_ticks && !is_tick_clock(clock) && !slice_is(clock, "tsc2nsec"))
+		clock = is_tick_clock(dat->clock) ? dat->clock : slice_of(DAT_UNNAMED_COUNTER);
+	buffer->clock = catalog_name(&dat->source->recording->catalog, clock.len ? clock : slice_of("local"));
+	counts_ticks |= is_tick_clock(clock) || slice_is(clock, "tsc2nsec");
 	buffer->follows_host = dat->corrections.guest_cpus.count;
 	/* Raw times are plain numbers on any clock, as trace-cmd shows them. */
 	buffer->is_in_ticks = dat->source->options.raw_times || (counts_ticks && !dat->corrections.multiplier);
@@ -91,7 +91,7 @@ static void choose_clock(struct dat *dat, const struct dat_buffer *declared, str
 static const struct relocation *relocation_of(struct dat *dat, const struct dat_buffer *declared)
 {
 	vec_each(note, dat->notes)
-		if (note->earlier_bases.len && span_equal(note->name, declared->name))
+		if (note->earlier_bases.len && slice_equal(note->name, declared->name))
 			return last_boot_relocation(dat, note->earlier_bases);
 	return NULL;
 }
@@ -202,8 +202,8 @@ static bool add_text_events(struct dat *dat, struct buffer *buffer, bool is_cut_
 		while (text.len && text.at[text.len - 1] != '\n')
 			text.len--;
 	buffer->kind = "latency tracer's text";
-	vec_push(dat->transcripts, transcript_of_buffer(buffer, text));
-	return transcript_open(*vec_last(dat->transcripts), err);
+	vec_push(dat->transcripts, text_trace_of_buffer(buffer, text));
+	return text_trace_open(*vec_last(dat->transcripts), err);
 }
 
 static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct error *err)

@@ -1,7 +1,7 @@
 /* From the ring buffer's time to the time that is shown: a guest's shift, then a scale, then offsets. */
 #pragma once
 
-#include "base/vec.h"
+#include "base/containers/vec.h"
 #include "loader/events.h"
 
 struct shift_sample {

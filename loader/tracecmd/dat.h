@@ -1,8 +1,8 @@
 /* What the parts of the trace.dat reader share. Nothing in it changes once the file is open. */
 #pragma once
 
-#include "base/codec.h"
-#include "base/cursor.h"
+#include "base/io/codec.h"
+#include "base/io/cursor.h"
 #include "loader/reader.h"
 #include "loader/tracecmd/corrections.h"
 #include "loader/tracecmd/layout.h"
@@ -30,12 +30,12 @@ struct dat_text {
 
 struct dat_format {
 	const char *system;
-	struct span text;
+	struct slice text;
 };
 
 struct dat_option {
 	unsigned id;
-	struct span payload;
+	struct slice payload;
 };
 
 struct dat_cpu {
@@ -47,7 +47,7 @@ struct dat_cpu {
 
 /* A buffer as the options describe it. It becomes streams once they have all been read. */
 struct dat_buffer {
-	struct span name, clock;
+	struct slice name, clock;
 	uint64_t offset; /* of its section, or in version 6 its CPU table */
 	uint32_t page_size;
 	uint64_t table_end; /* in version 6 */
@@ -58,9 +58,9 @@ struct dat_buffer {
 
 /* What options say about a buffer that they only name. */
 struct dat_buffer_note {
-	struct span name;
+	struct slice name;
 	bool counts_ticks;
-	struct span earlier_bases; /* for last_boot_relocation() */
+	struct slice earlier_bases; /* for last_boot_relocation() */
 };
 
 struct dat {
@@ -82,17 +82,17 @@ struct dat {
 	VEC(struct dat_text) texts;
 	VEC(struct dat_format) formats;
 	uint32_t kallsyms_text;
-	VEC(struct transcript *) transcripts; /* of latency tracers */
+	VEC(struct text_trace *) transcripts; /* of latency tracers */
 	VEC(struct dat_buffer) buffers;
 	VEC(struct dat_buffer_note) notes;
-	struct span clock, stats_buffer;
+	struct slice clock, stats_buffer;
 	bool has_clock_option, is_cut;
 	VEC(struct dat_option) options; /* all of them, as they are stored */
 	struct corrections corrections;
 	uint64_t cut_time_offset; /* the offset that the times of a cut's state include */
 };
 
-static inline struct span dat_keep(struct dat *dat, struct span bytes)
+static inline struct slice dat_keep(struct dat *dat, struct slice bytes)
 {
-	return arena_span(&dat->source->recording->catalog.arena, bytes);
+	return arena_slice(&dat->source->recording->catalog.arena, bytes);
 }

@@ -1,6 +1,6 @@
 #include "loader/tracecmd/last_boot.h"
 
-#include "base/string_table.h"
+#include "base/containers/string_table.h"
 #include "loader/tracecmd/sections.h"
 
 struct loaded_module {
@@ -27,20 +27,20 @@ static void read_loaded_modules(const struct dat *dat, struct loaded_modules *mo
 
 	if (dat->section_offsets[DAT_MODULES])
 		dat_section_open(dat, dat->section_offsets[DAT_MODULES], DAT_MODULES, &text, &fault);
-	for (struct span rest = text_span(&text); rest.len && !fault.is_set;) {
-		struct span line = span_cut(&rest, '\n');
-		struct span name = span_cut(&line, ' '), size = span_cut(&line, ' ');
+	for (struct slice rest = text_slice(&text); rest.len && !fault.is_set;) {
+		struct slice line = slice_cut(&rest, '\n');
+		struct slice name = slice_cut(&line, ' '), size = slice_cut(&line, ' ');
 		struct loaded_module module;
 
-		while (line.len && !span_eat(&line, "0x"))
-			span_cut(&line, ' ');
-		if (span_eat_number(&size, 10, &module.size) && span_eat_number(&line, 16, &module.base) &&
+		while (line.len && !slice_eat(&line, "0x"))
+			slice_cut(&line, ' ');
+		if (slice_eat_number(&size, 10, &module.size) && slice_eat_number(&line, 16, &module.base) &&
 		    string_table_add(&modules->names, name) == modules->all.count)
 			vec_push(modules->all, module);
 	}
 }
 
-static struct moved_code moved_module(struct dat *dat, const struct loaded_modules *modules, struct span name,
+static struct moved_code moved_module(struct dat *dat, const struct loaded_modules *modules, struct slice name,
 				      uint64_t old_base)
 {
 	uint32_t number = string_table_find(&modules->names, name);
@@ -48,8 +48,8 @@ static struct moved_code moved_module(struct dat *dat, const struct loaded_modul
 
 	if (number >= modules->all.count)
 		return (struct moved_code){ .old_base = old_base };
-	text_printf(&label, "[%.*s]", SPAN_ARGS(name));
-	return (struct moved_code){ .module = dat_keep(dat, text_span(&label)),
+	text_printf(&label, "[%.*s]", SLICE_ARGS(name));
+	return (struct moved_code){ .module = dat_keep(dat, text_slice(&label)),
 				    .old_base = old_base,
 				    .new_base = modules->all.at[number].base,
 				    .size = modules->all.at[number].size };
@@ -60,7 +60,7 @@ static struct moved_code moved_kernel(struct dat *dat, uint64_t old_base)
 	struct moved_code kernel = { .old_base = old_base, .size = UINT64_MAX };
 
 	/* A cut from release 1.0.0 keeps this symbol only if the kernel has moved. */
-	if (!symbols_address_of(target_symbols(&dat->source->target), span_of("_text"), &kernel.new_base))
+	if (!symbols_address_of(target_symbols(&dat->source->target), slice_of("_text"), &kernel.new_base))
 		kernel.new_base = dat->is_cut ? old_base : 0;
 	return kernel;
 }
@@ -72,7 +72,7 @@ static int compare_old_bases(const void *left, const void *right)
 	return (a->old_base > b->old_base) - (a->old_base < b->old_base);
 }
 
-const struct relocation *last_boot_relocation(struct dat *dat, struct span bases)
+const struct relocation *last_boot_relocation(struct dat *dat, struct slice bases)
 {
 	struct arena *arena = &dat->source->recording->catalog.arena;
 	SCOPED(loaded_modules) modules = { 0 };
@@ -82,15 +82,15 @@ const struct relocation *last_boot_relocation(struct dat *dat, struct span bases
 
 	read_loaded_modules(dat, &modules);
 	while (bases.len) {
-		struct span line = span_trim(span_cut(&bases, '\n'));
+		struct slice line = slice_trim(slice_cut(&bases, '\n'));
 		uint64_t base;
 
 		/* On a first boot the kernel's is 0. */
-		if (!span_eat_number(&line, 16, &base) || !base)
+		if (!slice_eat_number(&line, 16, &base) || !base)
 			continue;
-		struct span name = span_trim(line);
+		struct slice name = slice_trim(line);
 
-		if (!span_is(name, "[kernel]")) {
+		if (!slice_is(name, "[kernel]")) {
 			vec_push(parts, moved_module(dat, &modules, name, base));
 		} else if (!has_kernel) {
 			vec_push(parts, moved_kernel(dat, base));

@@ -1,20 +1,21 @@
 #include "loader/tracecmd/metadata.h"
 
-#include "base/number.h"
-#include "loader/event/tracefs_format.h"
+#include "base/text/number.h"
+#include "loader/kernel/tracefs_format.h"
+#include "loader/kernel/tracing_data.h"
 #include "loader/tracecmd/sections.h"
-#include "loader/tracing_data.h"
 
 enum { LARGEST_SEARCHED = 64 << 20 };
 
-static void link_to_memory(struct dat *dat, struct sheet_row *row, struct span text)
+static void link_to_memory(struct dat *dat, struct property *row, struct slice text)
 {
 	if (text.len)
-		sheet_link(row, LINK_TEXT,
-			   dat_add_text(dat, (struct dat_text){ TEXT_IN_MEMORY, .size = text.len, .bytes = text.at }));
+		property_list_link(
+			row, LINK_TEXT,
+			dat_add_text(dat, (struct dat_text){ TEXT_IN_MEMORY, .size = text.len, .bytes = text.at }));
 }
 
-static void add_format(void *context, const char *system, struct span text, uint64_t offset, struct error *err)
+static void add_format(void *context, const char *system, struct slice text, uint64_t offset, struct error *err)
 {
 	struct dat *dat = context;
 	struct error fault = { 0 };
@@ -37,17 +38,20 @@ static void add_format(void *context, const char *system, struct span text, uint
 
 static void read_page_layout(struct dat *dat, struct cursor *cursor)
 {
-	struct sheet *sheet = &dat->source->header;
+	struct property_list *properties = &dat->source->header;
 	struct page_layout layout;
 
 	if (!tracing_read_page_layout(TRACING_DATA(dat, cursor), &layout))
 		return;
 	dat->commit = layout.commit;
 	dat->page_header_size = layout.header_size;
-	sheet_add(sheet, 0, "Kernel long", "%u bytes", dat->source->target.long_size);
-	link_to_memory(dat, sheet_add(sheet, 0, "Page header", "%u bytes", layout.header_size), layout.page_text);
-	link_to_memory(dat, sheet_add(sheet, 0, "Event header", "%s of text", byte_size(layout.event_text.len).text),
-		       layout.event_text);
+	property_list_add(properties, 0, "Kernel long", "%u bytes", dat->source->target.long_size);
+	link_to_memory(dat, property_list_add(properties, 0, "Page header", "%u bytes", layout.header_size),
+		       layout.page_text);
+	link_to_memory(
+		dat,
+		property_list_add(properties, 0, "Event header", "%s of text", byte_size(layout.event_text.len).text),
+		layout.event_text);
 }
 
 static void read_ftrace_formats(struct dat *dat, struct cursor *cursor)
@@ -67,7 +71,7 @@ static struct symbols *load_kallsyms(void *context)
 
 	/* With symbols missing, the one before them would name their addresses. */
 	if (!recording_load_text(dat->source->recording, dat->kallsyms_text, &kallsyms, &(struct error){ 0 }) ||
-	    tracing_text_has_hole(dat->source, text_span(&kallsyms), NO_OFFSET, "kallsyms"))
+	    tracing_text_has_hole(dat->source, text_slice(&kallsyms), NO_OFFSET, "kallsyms"))
 		kallsyms.len = 0;
 	return symbols_parse(kallsyms);
 }
@@ -79,8 +83,9 @@ static void offer_kallsyms(struct dat *dat, struct dat_text text)
 	dat->kallsyms_text = dat_add_text(dat, text);
 	source->target.load_symbols = load_kallsyms;
 	source->target.symbols_context = dat;
-	sheet_link(sheet_add(&source->header, 0, "Symbols", "%s of kallsyms", byte_size(text.size).text), LINK_TEXT,
-		   dat->kallsyms_text);
+	property_list_link(
+		property_list_add(&source->header, 0, "Symbols", "%s of kallsyms", byte_size(text.size).text),
+		LINK_TEXT, dat->kallsyms_text);
 }
 
 static void skip_kallsyms(struct dat *dat, struct cursor *cursor)
@@ -108,38 +113,40 @@ static void find_kallsyms(struct dat *dat, uint64_t offset, struct error *err)
 
 static void read_printk_strings(struct dat *dat, struct cursor *cursor)
 {
-	struct span text = tracing_read_printk_strings(TRACING_DATA(dat, cursor));
+	struct slice text = tracing_read_printk_strings(TRACING_DATA(dat, cursor));
 
 	link_to_memory(dat,
-		       sheet_add(&dat->source->header, 0, "Printk formats", "%s",
-				 grouped(dat->source->target.strings.all.count).text),
+		       property_list_add(&dat->source->header, 0, "Printk formats", "%s",
+					 grouped(dat->source->target.strings.all.count).text),
 		       text);
 }
 
 static void read_saved_names(struct dat *dat, struct cursor *cursor)
 {
 	struct source *source = dat->source;
-	struct span text = tracing_read_text(TRACING_DATA(dat, cursor), 8, "the saved command lines");
+	struct slice text = tracing_read_text(TRACING_DATA(dat, cursor), 8, "the saved command lines");
 
 	source->saved_names_text = text;
 	source_add_saved_names(source, text);
-	link_to_memory(dat,
-		       sheet_add(&source->header, 0, "Command lines", "%s", grouped(source->saved_names.count).text),
-		       text);
+	link_to_memory(
+		dat,
+		property_list_add(&source->header, 0, "Command lines", "%s", grouped(source->saved_names.count).text),
+		text);
 }
 
 static void describe_formats(struct dat *dat)
 {
-	struct sheet *sheet = &dat->source->header;
+	struct property_list *properties = &dat->source->header;
 
-	sheet_toned(sheet_add(sheet, 0, "Event formats", "%s", grouped(dat->formats.count).text), TONE_HEADING);
+	property_list_toned(property_list_add(properties, 0, "Event formats", "%s", grouped(dat->formats.count).text),
+			    TONE_HEADING);
 	for (size_t first = 0, end = 0; first < dat->formats.count; first = end) {
 		const char *system = dat->formats.at[first].system;
 
 		while (end < dat->formats.count && dat->formats.at[end].system == system)
 			end++;
-		sheet_link(sheet_add(sheet, 1, system, "%zu", end - first), LINK_TEXT,
-			   dat_add_text(dat, (struct dat_text){ TEXT_OF_FORMATS, .bytes = system }));
+		property_list_link(property_list_add(properties, 1, system, "%zu", end - first), LINK_TEXT,
+				   dat_add_text(dat, (struct dat_text){ TEXT_OF_FORMATS, .bytes = system }));
 	}
 }
 
@@ -155,7 +162,7 @@ static bool add_unknown_type(struct dat *dat, struct error *err)
 
 	dat->task_offset = 4;
 	vec_each(type, catalog->types) {
-		const struct field *task = type_field(*type, span_of("common_pid"));
+		const struct field *task = type_field(*type, slice_of("common_pid"));
 
 		if ((*type)->target == &dat->source->target && task && task->offset >= 4) {
 			dat->task_offset = task->offset;
@@ -163,7 +170,7 @@ static bool add_unknown_type(struct dat *dat, struct error *err)
 		}
 	}
 	const struct event_type *unknown =
-		tracefs_format_add(catalog, &dat->source->target, "", span_of(format), 0, err);
+		tracefs_format_add(catalog, &dat->source->target, "", slice_of(format), 0, err);
 
 	dat->unknown_type = unknown ? unknown->number : 0;
 	return unknown;
@@ -188,10 +195,10 @@ static bool finish(struct dat *dat, struct error *err)
 static bool is_after_metadata(const struct dat *dat, const void *context, const char *bytes, uint64_t offset,
 			      uint64_t end)
 {
-	struct span tag = span_until_nul((struct span){ bytes + 4, DAT_TAG_SIZE });
+	struct slice tag = slice_until_nul((struct slice){ bytes + 4, DAT_TAG_SIZE });
 
 	(void)dat, (void)context, (void)offset, (void)end;
-	return span_is(tag, DAT_TAG_OPTIONS) || span_is(tag, DAT_TAG_FLYRECORD) || span_is(tag, DAT_TAG_LATENCY);
+	return slice_is(tag, DAT_TAG_OPTIONS) || slice_is(tag, DAT_TAG_FLYRECORD) || slice_is(tag, DAT_TAG_LATENCY);
 }
 
 bool dat_read_inline_metadata(struct dat *dat, struct cursor *cursor)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "loader/tracecmd/sections.h"
 
 enum { BYTES_PREVIEWED = 48, SAMPLES_SHOWN = 8 };
@@ -13,14 +13,14 @@ struct option {
 	struct dat *dat;
 	unsigned id;
 	struct cursor payload;
-	struct sheet *sheet;
+	struct property_list *properties;
 };
 
-#define describe(option, ...) sheet_add((option)->sheet, 0, dat_id_name((option)->id), __VA_ARGS__)
+#define describe(option, ...) property_list_add((option)->properties, 0, dat_id_name((option)->id), __VA_ARGS__)
 
-static struct span rest_as_text(struct option *option)
+static struct slice rest_as_text(struct option *option)
 {
-	return span_until_nul(cursor_bytes(&option->payload, cursor_left(&option->payload), "its text"));
+	return slice_until_nul(cursor_bytes(&option->payload, cursor_left(&option->payload), "its text"));
 }
 
 static bool misfit(struct option *option, const char *why)
@@ -36,34 +36,34 @@ static bool fits_exactly(struct option *option)
 
 static void read_text(struct option *option)
 {
-	struct span text = span_trim(rest_as_text(option));
-	struct span first = span_cut(&text, '\n');
+	struct slice text = slice_trim(rest_as_text(option));
+	struct slice first = slice_cut(&text, '\n');
 
-	describe(option, "%.*s", SPAN_ARGS(first));
-	sheet_add_lines(option->sheet, 1, text);
+	describe(option, "%.*s", SLICE_ARGS(first));
+	property_list_add_lines(option->properties, 1, text);
 }
 
 static void read_uname(struct option *option)
 {
 	struct provenance *provenance = &option->dat->source->provenance;
 	struct arena *arena = &option->dat->source->recording->catalog.arena;
-	struct span words = span_trim(span_until_nul(vec_last(option->dat->options)->payload));
+	struct slice words = slice_trim(slice_until_nul(vec_last(option->dat->options)->payload));
 
-	span_cut(&words, ' ');
-	provenance->host = arena_string(arena, span_cut(&words, ' '));
-	provenance->release = arena_string(arena, span_cut(&words, ' '));
+	slice_cut(&words, ' ');
+	provenance->host = arena_string(arena, slice_cut(&words, ' '));
+	provenance->release = arena_string(arena, slice_cut(&words, ' '));
 	provenance->machine = arena_string(arena, words);
 	read_text(option);
 }
 
 static bool read_c_integer(struct option *option, int64_t *value)
 {
-	struct span text = span_trim(rest_as_text(option));
-	bool is_negative = span_eat(&text, "-");
+	struct slice text = slice_trim(rest_as_text(option));
+	bool is_negative = slice_eat(&text, "-");
 	uint64_t magnitude;
 
-	span_eat(&text, "+");
-	if (!span_eat_number(&text, 0, &magnitude) || text.len)
+	slice_eat(&text, "+");
+	if (!slice_eat_number(&text, 0, &magnitude) || text.len)
 		return misfit(option, "it is not a number");
 	*value = (int64_t)(is_negative ? -magnitude : magnitude);
 	return true;
@@ -102,21 +102,21 @@ static void read_offset(struct option *option)
 static void read_cpu_statistics(struct option *option)
 {
 	struct dat *dat = option->dat;
-	struct span text = span_trim(rest_as_text(option));
-	struct span first = span_cut(&text, '\n');
+	struct slice text = slice_trim(rest_as_text(option));
+	struct slice first = slice_cut(&text, '\n');
 
-	describe(option, "%.*s", SPAN_ARGS(first));
-	sheet_add_lines(option->sheet, 1, text);
-	if (span_eat(&first, "Buffer: "))
+	describe(option, "%.*s", SLICE_ARGS(first));
+	property_list_add_lines(option->properties, 1, text);
+	if (slice_eat(&first, "Buffer: "))
 		dat->stats_buffer = dat_keep(dat, first);
 	/* The kernel prints a decimal point only for a clock in nanoseconds: better evidence than the recorder's label.
 	 */
 	while (text.len) {
-		struct span line = span_cut(&text, '\n');
+		struct slice line = slice_cut(&text, '\n');
 
-		if (span_eat(&line, "now ts:") && !span_contains(line, ".") &&
+		if (slice_eat(&line, "now ts:") && !slice_contains(line, ".") &&
 		    !(dat->notes.count && vec_last(dat->notes)->counts_ticks &&
-		      span_equal(vec_last(dat->notes)->name, dat->stats_buffer)))
+		      slice_equal(vec_last(dat->notes)->name, dat->stats_buffer)))
 			vec_push(dat->notes, (struct dat_buffer_note){ dat->stats_buffer, .counts_ticks = true });
 	}
 }
@@ -141,7 +141,7 @@ static void read_buffer(struct option *option)
 	struct cursor *payload = &option->payload;
 	struct dat_buffer buffer = { .is_text = option->id == DAT_BUFFER_TEXT,
 				     .page_size = dat->page_size,
-				     .clock = span_of("") };
+				     .clock = slice_of("") };
 
 	buffer.offset = cursor_u64(payload, "the buffer's offset");
 	buffer.name = dat_keep(dat, cursor_string(payload, "the buffer's name"));
@@ -155,26 +155,26 @@ static void read_buffer(struct option *option)
 	}
 	describe(option, "%s at %#" PRIx64, buffer.name.len ? buffer.name.at : "the top buffer", buffer.offset);
 	if (dat->version >= 7)
-		sheet_add(option->sheet, 1, "", "labelled with clock %s", buffer.clock.at);
+		property_list_add(option->properties, 1, "", "labelled with clock %s", buffer.clock.at);
 	vec_push(dat->buffers, buffer);
 }
 
-struct span dat_active_clock(struct span text)
+struct slice dat_active_clock(struct slice text)
 {
-	span_cut(&text, '[');
-	return span_cut(&text, ']');
+	slice_cut(&text, '[');
+	return slice_cut(&text, ']');
 }
 
 static void read_clock(struct option *option)
 {
 	struct dat *dat = option->dat;
-	struct span text = span_trim(rest_as_text(option));
+	struct slice text = slice_trim(rest_as_text(option));
 
 	dat->has_clock_option = true;
 	dat->clock = dat_keep(dat, dat_active_clock(text));
 	describe(option, "%s", dat->clock.len ? dat->clock.at : "stored with the buffers");
 	if (text.len > dat->clock.len + 2)
-		sheet_add_lines(option->sheet, 1, text);
+		property_list_add_lines(option->properties, 1, text);
 }
 
 static void read_cpu_count(struct option *option)
@@ -193,16 +193,16 @@ static void read_cpu_count(struct option *option)
 
 static void read_process_maps(struct option *option)
 {
-	struct span text = rest_as_text(option);
-	struct span first = span_cut(&text, '\n');
+	struct slice text = rest_as_text(option);
+	struct slice first = slice_cut(&text, '\n');
 	uint64_t task, count;
 
-	if (!span_eat_number(&first, 16, &task) || !span_eat(&first, " ") || !span_eat_number(&first, 16, &count)) {
+	if (!slice_eat_number(&first, 16, &task) || !slice_eat(&first, " ") || !slice_eat_number(&first, 16, &count)) {
 		misfit(option, "it does not begin with a pid and a count");
 		return;
 	}
-	describe(option, "%.*s-%" PRIu64 ", %" PRIu64 " mappings", SPAN_ARGS(span_trim(first)), task, count);
-	sheet_add_lines(option->sheet, 1, text);
+	describe(option, "%.*s-%" PRIu64 ", %" PRIu64 " mappings", SLICE_ARGS(slice_trim(first)), task, count);
+	property_list_add_lines(option->properties, 1, text);
 }
 
 static void read_trace_id(struct option *option)
@@ -216,7 +216,7 @@ static void read_trace_id(struct option *option)
 static void read_shift_table(struct cursor *payload, struct shift_table *table)
 {
 	uint32_t count = cursor_u32(payload, "the count of samples");
-	struct span columns = cursor_bytes(payload, (uint64_t)count * 24, "the samples");
+	struct slice columns = cursor_bytes(payload, (uint64_t)count * 24, "the samples");
 
 	for (size_t i = 0; i < columns.len / 24; i++)
 		vec_push(table->samples,
@@ -226,17 +226,19 @@ static void read_shift_table(struct cursor *payload, struct shift_table *table)
 				 .scaling = load_u64(columns.at + 8 * (2 * (size_t)count + i), payload->swap) });
 }
 
-static void describe_shift_table(struct sheet *sheet, size_t cpu, const struct shift_table *table)
+static void describe_shift_table(struct property_list *properties, size_t cpu, const struct shift_table *table)
 {
-	sheet_add(sheet, 1, "", "CPU %zu: %zu sample%s", cpu, table->samples.count, plural(table->samples.count));
+	property_list_add(properties, 1, "", "CPU %zu: %zu sample%s", cpu, table->samples.count,
+			  plural(table->samples.count));
 	for (size_t i = 0; i < MIN(table->samples.count, SAMPLES_SHOWN); i++) {
 		const struct shift_sample *sample = &table->samples.at[i];
 
-		sheet_add(sheet, 2, "", "from %" PRId64 ": offset %+" PRId64 ", scale %" PRIu64 " >> %" PRIu64,
-			  sample->time, sample->offset, sample->scaling, sample->fraction_bits);
+		property_list_add(properties, 2, "",
+				  "from %" PRId64 ": offset %+" PRId64 ", scale %" PRIu64 " >> %" PRIu64, sample->time,
+				  sample->offset, sample->scaling, sample->fraction_bits);
 	}
 	if (table->samples.count > SAMPLES_SHOWN)
-		sheet_add(sheet, 2, "", "and %zu more", table->samples.count - SAMPLES_SHOWN);
+		property_list_add(properties, 2, "", "and %zu more", table->samples.count - SAMPLES_SHOWN);
 }
 
 static void read_time_shift(struct option *option)
@@ -259,7 +261,7 @@ static void read_time_shift(struct option *option)
 		vec_each(sample, table->samples)
 			sample->fraction_bits = has_fractions ? cursor_u64(payload, "the fraction bits") : 0;
 		shift_table_prepare(table);
-		describe_shift_table(option->sheet, (size_t)(table - read.guest_cpus.at), table);
+		describe_shift_table(option->properties, (size_t)(table - read.guest_cpus.at), table);
 	}
 	corrections_drop_guest(cursor_ok(payload) ? corrections : &read);
 	if (cursor_ok(payload))
@@ -269,14 +271,14 @@ static void read_time_shift(struct option *option)
 static void read_guest(struct option *option)
 {
 	struct cursor *payload = &option->payload;
-	struct span name = cursor_string(payload, "the guest's name");
+	struct slice name = cursor_string(payload, "the guest's name");
 
-	describe(option, "%.*s, trace id %#" PRIx64, SPAN_ARGS(name), cursor_u64(payload, "its trace id"));
+	describe(option, "%.*s, trace id %#" PRIx64, SLICE_ARGS(name), cursor_u64(payload, "its trace id"));
 	for (uint32_t left = cursor_u32(payload, "its CPU count"); left && cursor_ok(payload); left--) {
 		uint32_t cpu = cursor_u32(payload, "a virtual CPU");
 
-		sheet_add(option->sheet, 1, "", "its CPU %" PRIu32 " is pid %" PRIu32, cpu,
-			  cursor_u32(payload, "a pid"));
+		property_list_add(option->properties, 1, "", "its CPU %" PRIu32 " is pid %" PRIu32, cpu,
+				  cursor_u32(payload, "a pid"));
 	}
 }
 
@@ -303,21 +305,21 @@ static void read_section_offset(struct option *option)
 	if (!fits_exactly(option) || (dat->version < 7 && !misfit(option, "version 6 has no sections")))
 		return;
 	dat->section_offsets[option->id] = offset;
-	struct sheet_row *row = describe(option, "section at %#" PRIx64, offset);
+	struct property *row = describe(option, "section at %#" PRIx64, offset);
 
 	if (option->id == DAT_MODULES)
-		sheet_link(row, LINK_TEXT,
-			   dat_add_text(dat, (struct dat_text){ TEXT_IN_SECTION, .offset = offset,
-								.section = DAT_MODULES }));
+		property_list_link(row, LINK_TEXT,
+				   dat_add_text(dat, (struct dat_text){ TEXT_IN_SECTION, .offset = offset,
+									.section = DAT_MODULES }));
 }
 
 static void read_last_boot(struct option *option)
 {
-	struct span text = rest_as_text(option);
-	struct dat_buffer_note note = { .name = dat_keep(option->dat, span_cut(&text, ':')) };
+	struct slice text = rest_as_text(option);
+	struct dat_buffer_note note = { .name = dat_keep(option->dat, slice_cut(&text, ':')) };
 
 	describe(option, "of buffer %s", note.name.at);
-	sheet_add_lines(option->sheet, 1, text);
+	property_list_add_lines(option->properties, 1, text);
 	note.earlier_bases = dat_keep(option->dat, text);
 	vec_push(option->dat->notes, note);
 }
@@ -328,14 +330,14 @@ static void read_cut(struct option *option)
 	struct cursor *payload = &option->payload;
 
 	payload->swap = DAT_CUT_SWAP;
-	if (!span_is(cursor_bytes(payload, strlen(DAT_CUT_SIGNATURE), "the signature"), DAT_CUT_SIGNATURE))
+	if (!slice_is(cursor_bytes(payload, strlen(DAT_CUT_SIGNATURE), "the signature"), DAT_CUT_SIGNATURE))
 		misfit(option, "its meaning is not known");
 	if (cursor_u32(payload, "the version") != DAT_CUT_VERSION)
 		misfit(option, "it is from a later trnav");
 	uint64_t offset = cursor_u64(payload, "the offset of its times");
 	/* A filter may be longer than any of trace-cmd's strings. */
-	struct span record = cursor_bytes(payload, cursor_left(payload), "the filter");
-	struct span filter = span_cut(&record, '\0');
+	struct slice record = cursor_bytes(payload, cursor_left(payload), "the filter");
+	struct slice filter = slice_cut(&record, '\0');
 
 	if (!cursor_ok(payload))
 		return;
@@ -345,19 +347,19 @@ static void read_cut(struct option *option)
 	source->cut_record = dat_keep(option->dat, record);
 	describe(option, "a cut by trnav, with %s of coverage and state", byte_size(source->cut_record.len).text);
 	if (filter.len)
-		sheet_add(option->sheet, 1, "", "only the events of: %.*s", SPAN_ARGS(filter));
+		property_list_add(option->properties, 1, "", "only the events of: %.*s", SLICE_ARGS(filter));
 }
 
 static void read_earlier_damage(struct option *option)
 {
 	struct source *source = option->dat->source;
-	struct span lines = span_until_nul(vec_last(option->dat->options)->payload);
+	struct slice lines = slice_until_nul(vec_last(option->dat->options)->payload);
 
 	source->earlier_damage = lines;
 	for (int left = MOST_EARLIER_DAMAGE_LINES; lines.len && left; left--) {
-		struct span line = span_cut(&lines, '\n');
+		struct slice line = slice_cut(&lines, '\n');
 
-		source_add_note(source, EARLIER_DAMAGE_LABEL "%.*s", SPAN_ARGS(line));
+		source_add_note(source, EARLIER_DAMAGE_LABEL "%.*s", SLICE_ARGS(line));
 	}
 	read_text(option);
 }
@@ -392,21 +394,21 @@ static const struct {
 	[DAT_MODULES] = { read_section_offset },
 };
 
-static void describe_skipped(struct dat *dat, unsigned id, struct span payload, const char *why)
+static void describe_skipped(struct dat *dat, unsigned id, struct slice payload, const char *why)
 {
-	struct sheet *sheet = &dat->source->settings;
+	struct property_list *properties = &dat->source->settings;
 	SCOPED(text) text = { 0 };
 
 	text_printf(&text, "%s %u", dat_id_name(id) ? dat_id_name(id) : "option", id);
-	struct sheet_row *row =
-		sheet_add(sheet, 0, text_terminated(&text), "skipped, %s: %s", byte_size(payload.len).text, why);
+	struct property *row = property_list_add(properties, 0, text_terminated(&text), "skipped, %s: %s",
+						 byte_size(payload.len).text, why);
 
-	sheet_link(sheet_toned(row, TONE_TROUBLE), LINK_TEXT,
-		   dat_add_text(dat, (struct dat_text){ TEXT_IN_MEMORY, .size = payload.len,
-							.bytes = vec_last(dat->options)->payload.at }));
+	property_list_link(property_list_toned(row, TONE_TROUBLE), LINK_TEXT,
+			   dat_add_text(dat, (struct dat_text){ TEXT_IN_MEMORY, .size = payload.len,
+								.bytes = vec_last(dat->options)->payload.at }));
 	text.len = 0;
-	text_hex_bytes(&text, (struct span){ payload.at, MIN(payload.len, BYTES_PREVIEWED) }, ' ');
-	sheet_add_lines(sheet, 1, text_span(&text));
+	text_hex_bytes(&text, (struct slice){ payload.at, MIN(payload.len, BYTES_PREVIEWED) }, ' ');
+	property_list_add_lines(properties, 1, text_slice(&text));
 }
 
 /* The id has been read; the size and the payload are next. */
@@ -414,10 +416,10 @@ static void read_option(struct dat *dat, struct cursor *cursor, unsigned id)
 {
 	uint32_t size = cursor_u32(cursor, "an option's size");
 	uint64_t offset = cursor_offset(cursor);
-	struct span payload = cursor_bytes(cursor, size, "an option");
+	struct slice payload = cursor_bytes(cursor, size, "an option");
 	struct error fault = { 0 };
 	struct option option = { dat, id, cursor_over(payload, offset, dat->swap, &fault), &dat->source->settings };
-	size_t rows_before = option.sheet->rows.count;
+	size_t rows_before = option.properties->rows.count;
 
 	if (dat->options.count == DAT_MOST_OPTIONS)
 		error_set(cursor->err, offset, "there are more options than the limit of %d", DAT_MOST_OPTIONS);
@@ -436,7 +438,7 @@ static void read_option(struct dat *dat, struct cursor *cursor, unsigned id)
 	read(&option);
 	if (!fault.is_set)
 		return;
-	option.sheet->rows.count = rows_before;
+	option.properties->rows.count = rows_before;
 	describe_skipped(dat, id, payload, fault.text);
 	error_wrap(&fault, "option %s is skipped", dat_id_name(id));
 	/* Without its option, a cut would pass for a whole recording. */

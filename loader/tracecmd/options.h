@@ -10,4 +10,4 @@ bool dat_read_inline_options(struct dat *dat, struct cursor *cursor);
 bool dat_read_option_sections(struct dat *dat, uint64_t offset, struct error *err);
 
 /* From text such as "[local] global counter". */
-struct span dat_active_clock(struct span text);
+struct slice dat_active_clock(struct slice text);

@@ -14,7 +14,7 @@ struct page {
 	uint32_t commit;
 };
 
-static uint32_t commit_of(const struct dat *dat, struct span page)
+static uint32_t commit_of(const struct dat *dat, struct slice page)
 {
 	uint64_t commit = 0;
 
@@ -22,13 +22,13 @@ static uint32_t commit_of(const struct dat *dat, struct span page)
 	return (uint32_t)commit;
 }
 
-size_t pages_base_times(const struct stream *stream, struct span pages, uint64_t *times, size_t wanted)
+size_t pages_base_times(const struct stream *stream, struct slice pages, uint64_t *times, size_t wanted)
 {
 	const struct dat *dat = stream->source->reader_state;
 	size_t count = 0;
 
 	for (; count < wanted && pages.len >= dat->page_header_size;
-	     pages = span_from(pages, stream->buffer->page_size))
+	     pages = slice_from(pages, stream->buffer->page_size))
 		if (commit_of(dat, pages) & RING_LENGTH_MASK)
 			times[count++] = load_u64(pages.at, dat->swap);
 	return count;
@@ -117,7 +117,7 @@ static bool is_stray(const struct page_decoder *decoder, const struct page *page
 
 	if (decoder->has_previous && page->time - decoder->previous_time < STRAY_DISTANCE)
 		return false;
-	size_t count = pages_base_times(stream, span_from(text_span(&decoder->out->data), page->start + page->size),
+	size_t count = pages_base_times(stream, slice_from(text_slice(&decoder->out->data), page->start + page->size),
 					times, PAGES_AHEAD);
 
 	if (!count || (count < PAGES_AHEAD && times[0] < page->time))
@@ -144,7 +144,7 @@ static void add_loss(const struct page_decoder *decoder, const struct page *page
 			lost > 0 ? lost : COUNT_UNKNOWN, page->file_offset);
 }
 
-static struct mark *add_damage(const struct page_decoder *decoder, int64_t time, uint64_t offset, const char *cause)
+static struct gap_row *add_damage(const struct page_decoder *decoder, int64_t time, uint64_t offset, const char *cause)
 {
 	struct error fault = { 0 };
 
@@ -202,7 +202,7 @@ void pages_decode(struct page_decoder *decoder, size_t start, size_t size, uint6
 	for (size_t done = 0; done < size; done += stream->buffer->page_size) {
 		struct page page = { start + done, MIN(size - done, stream->buffer->page_size),
 				     .file_offset = file_offset + (decoder->is_unpacked ? 0 : done) };
-		struct span bytes = { decoder->out->data.at + page.start, page.size };
+		struct slice bytes = { decoder->out->data.at + page.start, page.size };
 
 		if (page.size < dat->page_header_size) {
 			add_damage(decoder, NO_TIME, page.file_offset, "a page is cut short");

@@ -20,4 +20,4 @@ struct page_decoder {
 void pages_decode(struct page_decoder *decoder, size_t start, size_t size, uint64_t file_offset);
 
 /* The base times of up to @wanted pages that are not empty; returns how many there are. */
-size_t pages_base_times(const struct stream *stream, struct span pages, uint64_t *times, size_t wanted);
+size_t pages_base_times(const struct stream *stream, struct slice pages, uint64_t *times, size_t wanted);

@@ -2,28 +2,28 @@
 
 #include <inttypes.h>
 
-#include "base/number.h"
-#include "loader/text/transcript.h"
+#include "base/text/number.h"
+#include "loader/kernel/tracing_data.h"
+#include "loader/text/text_trace.h"
 #include "loader/tracecmd/blocks.h"
 #include "loader/tracecmd/buffers.h"
 #include "loader/tracecmd/metadata.h"
 #include "loader/tracecmd/options.h"
 #include "loader/tracecmd/salvage.h"
 #include "loader/tracecmd/sections.h"
-#include "loader/tracing_data.h"
 
-static bool recognise(struct span head)
+static bool recognise(struct slice head)
 {
-	return span_eat(&head, TRACING_MAGIC);
+	return slice_eat(&head, TRACING_MAGIC);
 }
 
 static bool read_start(struct dat *dat, struct cursor *cursor)
 {
 	struct source *source = dat->source;
-	struct sheet *sheet = &source->header;
-	struct span version = cursor_string(cursor, "the version");
+	struct property_list *properties = &source->header;
+	struct slice version = cursor_string(cursor, "the version");
 
-	dat->version = span_is(version, "6") ? 6 : span_is(version, "7") ? 7 : 0;
+	dat->version = slice_is(version, "6") ? 6 : slice_is(version, "7") ? 7 : 0;
 	if (!dat->version)
 		return error_set(cursor->err, strlen(TRACING_MAGIC),
 				 "trace.dat version \"%.*s\" is not supported, only 6 and 7", (int)MIN(version.len, 16),
@@ -35,22 +35,22 @@ static bool read_start(struct dat *dat, struct cursor *cursor)
 	cursor->swap = dat->swap = source->target.swap = byte_order != HOST_IS_BIG_ENDIAN;
 	dat->recorder_long_size = cursor_u8(cursor, "the size of a long");
 	dat->page_size = cursor_u32(cursor, "the page size");
-	sheet_add(sheet, 0, "Format", "trace.dat version %u", dat->version);
+	property_list_add(properties, 0, "Format", "trace.dat version %u", dat->version);
 	source_describe_file(source);
-	sheet_add(sheet, 0, "Page size", "%" PRIu32 " bytes", dat->page_size);
-	sheet_add(sheet, 0, "Recorder long", "%u bytes", dat->recorder_long_size);
+	property_list_add(properties, 0, "Page size", "%" PRIu32 " bytes", dat->page_size);
+	property_list_add(properties, 0, "Recorder long", "%u bytes", dat->recorder_long_size);
 	return cursor_ok(cursor);
 }
 
-static bool at_tag(struct span tag, const char *name)
+static bool at_tag(struct slice tag, const char *name)
 {
-	return span_is(span_until_nul(tag), name);
+	return slice_is(slice_until_nul(tag), name);
 }
 
 static bool open_version_6(struct dat *dat, struct cursor *cursor)
 {
 	dat->source->description = "v6";
-	sheet_add(&dat->source->header, 0, "Compression", "none");
+	property_list_add(&dat->source->header, 0, "Compression", "none");
 	if (!dat_read_inline_metadata(dat, cursor))
 		return false;
 	uint32_t cpu_count = cursor_u32(cursor, "the CPU count");
@@ -58,7 +58,7 @@ static bool open_version_6(struct dat *dat, struct cursor *cursor)
 	if (cpu_count > MAX_CPUS)
 		return error_set(cursor->err, cursor->at - 4, "%" PRIu32 " CPUs is over the limit of %d", cpu_count,
 				 MAX_CPUS);
-	struct span tag = cursor_bytes(cursor, DAT_TAG_SIZE, "the kind of data");
+	struct slice tag = cursor_bytes(cursor, DAT_TAG_SIZE, "the kind of data");
 
 	if (at_tag(tag, DAT_TAG_OPTIONS)) {
 		dat_read_inline_options(dat, cursor);
@@ -76,16 +76,17 @@ static bool open_version_7(struct dat *dat, struct cursor *cursor)
 		[CODEC_NONE] = "v7", [CODEC_ZLIB] = "v7 zlib", [CODEC_ZSTD] = "v7 zstd"
 	};
 	uint64_t name_offset = cursor->at;
-	struct span name = cursor_string(cursor, "the compression's name");
+	struct slice name = cursor_string(cursor, "the compression's name");
 
 	if (!codec_by_name(name, &dat->codec))
 		return error_set(cursor->err, name_offset,
 				 "compression \"%.*s\" is not supported, only none, zlib and zstd",
 				 (int)MIN(name.len, 16), name.at);
-	struct span version = cursor_string(cursor, "the compression's version");
+	struct slice version = cursor_string(cursor, "the compression's version");
 
 	dat->source->description = descriptions[dat->codec];
-	sheet_add(&dat->source->header, 0, "Compression", "%s %.*s", codec_name(dat->codec), SPAN_ARGS(version));
+	property_list_add(&dat->source->header, 0, "Compression", "%s %.*s", codec_name(dat->codec),
+			  SLICE_ARGS(version));
 	uint64_t options = cursor_u64(cursor, "the offset of the options");
 
 	struct error fault = { 0 };
@@ -127,7 +128,7 @@ static bool open_dat(struct source *source, struct error *err)
 
 static void decode(const struct block *block, struct events *out)
 {
-	(block->stream->buffer->is_text ? transcript_decode : dat_decode)(block, out);
+	(block->stream->buffer->is_text ? text_trace_decode : dat_decode)(block, out);
 }
 
 static void close_dat(struct source *source)
@@ -137,8 +138,8 @@ static void close_dat(struct source *source)
 	vec_each(buffer, dat->buffers)
 		vec_free(buffer->cpus);
 	vec_free(dat->buffers);
-	vec_each(transcript, dat->transcripts)
-		transcript_free(*transcript);
+	vec_each(text_trace, dat->transcripts)
+		text_trace_free(*text_trace);
 	vec_free(dat->transcripts);
 	vec_free(dat->notes);
 	idmap_free(&dat->option_sections);

@@ -66,12 +66,12 @@ static void find_page_runs(const struct dat *dat, struct extent extent, struct d
 		vec_last(buffer->cpus)->size += dat->page_size;
 }
 
-static bool has_count(struct span statistics, const char *label)
+static bool has_count(struct slice statistics, const char *label)
 {
 	uint64_t count;
 
-	for (struct span line; statistics.len;)
-		if (line = span_cut(&statistics, '\n'), span_eat(&line, label) && span_eat_number(&line, 10, &count))
+	for (struct slice line; statistics.len;)
+		if (line = slice_cut(&statistics, '\n'), slice_eat(&line, label) && slice_eat_number(&line, 10, &count))
 			return count;
 	return false;
 }
@@ -83,14 +83,14 @@ static void identify(struct dat *dat, size_t ordinal, bool is_cut_off, struct da
 	uint64_t cpu;
 
 	vec_each(option, dat->options) {
-		struct span text = span_trim(span_until_nul(option->payload)), first = span_cut(&text, '\n');
+		struct slice text = slice_trim(slice_until_nul(option->payload)), first = slice_cut(&text, '\n');
 
 		if (option->id != DAT_CPUSTAT)
 			continue;
-		if (span_eat(&first, "Buffer: ") && ++group == ordinal)
+		if (slice_eat(&first, "Buffer: ") && ++group == ordinal)
 			buffer->name = dat_keep(dat, first);
-		if (group != ordinal || dat->is_cut || !span_eat(&first, "CPU: ") ||
-		    !span_eat_number(&first, 10, &cpu) ||
+		if (group != ordinal || dat->is_cut || !slice_eat(&first, "CPU: ") ||
+		    !slice_eat_number(&first, 10, &cpu) ||
 		    !(has_count(text, "entries: ") || has_count(text, "read events: ")))
 			continue;
 		if (numbered == buffer->cpus.count && is_cut_off && numbered < MAX_CPUS)
@@ -106,14 +106,14 @@ static void identify(struct dat *dat, size_t ordinal, bool is_cut_off, struct da
 		SCOPED(text) name = { 0 };
 
 		text_printf(&name, "salvaged%zu", ordinal);
-		buffer->name = dat_keep(dat, text_span(&name));
+		buffer->name = dat_keep(dat, text_slice(&name));
 	}
 }
 
 static void salvage_buffer(struct dat *dat, const struct dat_section *section, struct extent extent, size_t ordinal)
 {
-	struct dat_buffer buffer = { span_of(""), span_of(""), section->body - DAT_SECTION_HEADER_SIZE, dat->page_size,
-				     .is_text = section->id == DAT_BUFFER_TEXT };
+	struct dat_buffer buffer = { slice_of(""), slice_of(""), section->body - DAT_SECTION_HEADER_SIZE,
+				     dat->page_size, .is_text = section->id == DAT_BUFFER_TEXT };
 	struct error what = { 0 };
 
 	if (!buffer.is_text && dat->page_size >= SMALLEST_PAGE)

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/number.h"
+#include "base/text/number.h"
 
 enum { MOST_SECTIONS_LISTED = 4096 };
 
@@ -127,7 +127,7 @@ static bool dat_chunk_unpack(const struct dat *dat, const struct dat_chunk *chun
 	return !chunk->plain_size ||
 	       (file_append(&dat->source->file, chunk->offset + DAT_CHUNK_HEADER_SIZE, chunk->stored_size, &packed,
 			    err) &&
-		codec_unpack(dat->codec, text_span(&packed), chunk->plain_size, chunk->offset, out, err));
+		codec_unpack(dat->codec, text_slice(&packed), chunk->plain_size, chunk->offset, out, err));
 }
 
 static bool read_plain(const struct dat *dat, uint64_t offset, uint64_t size, struct text *out, struct error *err)
@@ -153,7 +153,7 @@ struct cursor dat_section_open(const struct dat *dat, uint64_t offset, enum dat_
 		if (err->is_set)
 			error_wrap(err, "%s section", dat_section_name(id));
 	}
-	struct cursor cursor = cursor_over(text_span(bytes), section.body, dat->swap, err);
+	struct cursor cursor = cursor_over(text_slice(bytes), section.body, dat->swap, err);
 
 	cursor.is_unpacked = section.is_compressed;
 	return cursor;
@@ -186,7 +186,7 @@ static bool load_section_text(const struct dat *dat, const struct dat_text *text
 	struct cursor cursor = dat_section_open(dat, text->offset, text->section, out, err);
 	uint64_t size =
 		text->section == DAT_KALLSYMS ? cursor_u32(&cursor, "the size of the symbols") : cursor_left(&cursor);
-	struct span bytes = cursor_bytes(&cursor, size, "the text");
+	struct slice bytes = cursor_bytes(&cursor, size, "the text");
 
 	if (bytes.len)
 		memmove(out->at, bytes.at, bytes.len);
@@ -210,17 +210,17 @@ bool dat_load_text(struct source *source, uint32_t number, struct text *out, str
 	case TEXT_OF_FORMATS:
 		vec_each(format, dat->formats)
 			if (format->system == text->bytes)
-				text_printf(out, "%.*s\n", SPAN_ARGS(format->text));
+				text_printf(out, "%.*s\n", SLICE_ARGS(format->text));
 		return true;
 	default:
-		text_add(out, (struct span){ text->bytes, text->size });
+		text_add(out, (struct slice){ text->bytes, text->size });
 		return true;
 	}
 }
 
 void dat_describe_sections(struct dat *dat, uint64_t first_offset)
 {
-	struct sheet *sheet = &dat->source->header;
+	struct property_list *properties = &dat->source->header;
 	VEC(struct dat_section) sections = { 0 };
 	SCOPED(text) strings = { 0 };
 	struct dat_section section;
@@ -235,18 +235,18 @@ void dat_describe_sections(struct dat *dat, uint64_t first_offset)
 		dat->unknown_sections += section.id >= DAT_ID_COUNT;
 		vec_push(sections, section);
 	}
-	sheet_toned(sheet_add(sheet, 0, "Sections", "%zu", sections.count), TONE_HEADING);
+	property_list_toned(property_list_add(properties, 0, "Sections", "%zu", sections.count), TONE_HEADING);
 	vec_each(listed, sections) {
-		struct span description = span_until_nul(span_from(text_span(&strings), listed->description));
+		struct slice description = slice_until_nul(slice_from(text_slice(&strings), listed->description));
 		bool is_one_chunk = listed->is_compressed && listed->id != DAT_BUFFER && listed->id != DAT_BUFFER_TEXT;
 		struct dat_chunk chunk = { 0 };
 		bool has_plain_size = is_one_chunk && dat_chunk_header(dat, listed->body, &chunk, &(struct error){ 0 });
 
-		sheet_add(sheet, 1, dat_section_name(listed->id), "at %#" PRIx64 ", %s%s%s%s%s%.*s",
-			  listed->body - DAT_SECTION_HEADER_SIZE, byte_size(listed->size).text,
-			  listed->is_compressed ? " compressed" : "", has_plain_size ? " from " : "",
-			  has_plain_size ? byte_size(chunk.plain_size).text : "", description.len ? ": " : "",
-			  SPAN_ARGS(description));
+		property_list_add(properties, 1, dat_section_name(listed->id), "at %#" PRIx64 ", %s%s%s%s%s%.*s",
+				  listed->body - DAT_SECTION_HEADER_SIZE, byte_size(listed->size).text,
+				  listed->is_compressed ? " compressed" : "", has_plain_size ? " from " : "",
+				  has_plain_size ? byte_size(chunk.plain_size).text : "", description.len ? ": " : "",
+				  SLICE_ARGS(description));
 	}
 	vec_free(sections);
 }

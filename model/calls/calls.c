@@ -9,12 +9,12 @@ static int by_kind_and_size(const void *left, const void *right)
 	return a->count == b->count ? strcmp(a->name, b->name) : a->count > b->count ? -1 : 1;
 }
 
-static struct node_facts *survey_tree(const struct call_tree *tree)
+static struct node_events *survey_tree(const struct call_tree *tree)
 {
-	struct node_facts *facts = NEW_ARRAY(struct node_facts, tree->nodes.count);
+	struct node_events *events = NEW_ARRAY(struct node_events, tree->nodes.count);
 
 	for (uint32_t i = (uint32_t)tree->nodes.count; i-- > 1;) {
-		struct node_facts *own = &facts[i], *parent = &facts[tree->nodes.at[i].parent];
+		struct node_events *own = &events[i], *parent = &events[tree->nodes.at[i].parent];
 
 		call_sums_add(&own->sums, &tree->nodes.at[i].sums);
 		if (node_is_empty(own))
@@ -25,40 +25,40 @@ static struct node_facts *survey_tree(const struct call_tree *tree)
 		parent->first_child = i;
 	}
 	for (size_t i = 0; i < tree->nodes.count; i++)
-		for (uint32_t child = facts[i].first_child, order = facts[i].order + 1; child;
-		     order += facts[child].size, child = facts[child].next_sibling)
-			facts[child].order = order;
-	return facts;
+		for (uint32_t child = events[i].first_child, order = events[i].order + 1; child;
+		     order += events[child].size, child = events[child].next_sibling)
+			events[child].order = order;
+	return events;
 }
 
 static void list_profiles(struct calls *calls)
 {
-	for (uint32_t node = calls->facts[CALL_ROOT].first_child; node; node = calls->facts[node].next_sibling) {
-		struct span name = call_tree_name(&calls->tree, node);
-		enum profile_kind kind = span_is(name, PROFILE_OF_GRAPH)    ? PROFILE_GRAPH
-					 : span_is(name, PROFILE_OF_STACKS) ? PROFILE_STACKS
-									    : PROFILE_SAMPLES;
+	for (uint32_t node = calls->events[CALL_ROOT].first_child; node; node = calls->events[node].next_sibling) {
+		struct slice name = call_tree_name(&calls->tree, node);
+		enum profile_kind kind = slice_is(name, PROFILE_OF_GRAPH)    ? PROFILE_GRAPH
+					 : slice_is(name, PROFILE_OF_STACKS) ? PROFILE_STACKS
+									     : PROFILE_SAMPLES;
 
-		if (calls->facts[node].sums.count)
+		if (calls->events[node].sums.count)
 			vec_push(calls->profiles,
-				 (struct profile){ kind, node, name.at, calls->facts[node].sums.count });
+				 (struct profile){ kind, node, name.at, calls->events[node].sums.count });
 	}
 	if (calls->profiles.count)
 		qsort(calls->profiles.at, calls->profiles.count, sizeof(struct profile), by_kind_and_size);
 }
 
-struct calls *calls_gather(const struct excerpt *excerpt, const struct progress *progress)
+struct calls *calls_gather(const struct event_range *event_range, const struct progress *progress)
 {
 	struct calls *calls = NEW(struct calls);
 	bool has_graph = false;
 
 	call_tree_init(&calls->tree);
-	if (!calls_add_stacks(calls, excerpt, progress, &has_graph) ||
-	    (has_graph && !calls_add_graph(calls, excerpt, progress))) {
+	if (!calls_add_stacks(calls, event_range, progress, &has_graph) ||
+	    (has_graph && !calls_add_graph(calls, event_range, progress))) {
 		calls_free(calls);
 		return NULL;
 	}
-	calls->facts = survey_tree(&calls->tree);
+	calls->events = survey_tree(&calls->tree);
 	list_profiles(calls);
 	return calls;
 }
@@ -68,7 +68,7 @@ void calls_free(struct calls *calls)
 	if (!calls)
 		return;
 	call_tree_free(&calls->tree);
-	free(calls->facts);
+	free(calls->events);
 	vec_free(calls->profiles);
 	free(calls);
 }

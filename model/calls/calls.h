@@ -1,13 +1,14 @@
 /*
- * All the stacks of an excerpt in one tree (docs/calls.md): those of function_graph, of stack events and of samples.
+ * All the stacks of an event range in one tree (docs/calls.md): those of function_graph, of stack events and of
+ * samples.
  *
- * Calls are paired over all events, and one is counted if the excerpt has its entry or its exit. The time of a call
+ * Calls are paired over all events, and one is counted if the event range has its entry or its exit. The time of a call
  * that is not counted stays in its caller's own, as if it had not been traced.
  */
 #pragma once
 
 #include "model/calls/tree.h"
-#include "model/sweep.h"
+#include "model/pass/block_pass.h"
 
 enum profile_kind { PROFILE_GRAPH, PROFILE_SAMPLES, PROFILE_STACKS };
 
@@ -19,33 +20,33 @@ struct profile {
 };
 
 /* Of a node with all that is under it. */
-struct node_facts {
+struct node_events {
 	struct call_sums sums;
 	uint32_t first_child, next_sibling; /* 0 for none; only those that have something */
 	uint32_t order, size;		    /* in a walk that takes parents first */
 };
 
-static inline bool node_is_empty(const struct node_facts *facts)
+static inline bool node_is_empty(const struct node_events *events)
 {
-	return !facts->sums.count && !facts->sums.partial;
+	return !events->sums.count && !events->sums.partial;
 }
 
 struct calls {
 	struct call_tree tree;
-	struct node_facts *facts;     /* by node */
+	struct node_events *events;   /* by node */
 	VEC(struct profile) profiles; /* only those that have something; by kind, and then the largest first */
 	uint64_t partial_calls;	      /* whose entry or exit is missing */
-	uint64_t losses;	      /* marks in the excerpt */
+	uint64_t losses;	      /* marks in the event range */
 	uint64_t stackless_events;    /* that are no stack, have none, and are no part of a function graph */
 };
 
 /* NULL if it was stopped. */
-struct calls *calls_gather(const struct excerpt *excerpt, const struct progress *progress);
+struct calls *calls_gather(const struct event_range *event_range, const struct progress *progress);
 void calls_free(struct calls *calls);
 
 #define WITHOUT_CALLS "that takes function_graph, call chains (perf record -g) or stack events (trace-cmd record -T)"
 
 /* The two halves of the gathering. Both are false if they were stopped. The first tells whether there is a second. */
-bool calls_add_stacks(struct calls *calls, const struct excerpt *excerpt, const struct progress *progress,
+bool calls_add_stacks(struct calls *calls, const struct event_range *event_range, const struct progress *progress,
 		      bool *has_graph);
-bool calls_add_graph(struct calls *calls, const struct excerpt *excerpt, const struct progress *progress);
+bool calls_add_graph(struct calls *calls, const struct event_range *event_range, const struct progress *progress);

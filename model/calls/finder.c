@@ -1,6 +1,6 @@
 #include "model/calls/finder.h"
 
-#include "model/state/machine.h"
+#include "model/state/system_state.h"
 #include "model/times.h"
 
 static void walk(struct call_finder *finder, struct trace *trace, struct position from, int direction)

@@ -1,11 +1,11 @@
 /*
  * Finds the ends of the call round one event of a function graph, and its longest callee, by following that task's
- * stack from there. It sees every event, whatever the filters, and works a slice of time at a go.
+ * stack from there. It sees every event, whatever the filters, and works in short turns.
  */
 #pragma once
 
 #include "model/calls/graph.h"
-#include "model/merge.h"
+#include "model/order/merge.h"
 
 enum call_wanted {
 	CALL_ENTRY_OF_OWN,    /* the call that the event begins or ends; for any other event, the one that it is in */

@@ -1,23 +1,23 @@
 #include "model/calls/graph.h"
 
-#include "base/number.h"
-#include "model/state/terms.h"
+#include "base/text/number.h"
+#include "model/state/event_rules.h"
 
 static struct graph_reading reading_of(const struct event_type *type)
 {
 	const struct field *fields[SLOT_COUNT];
-	struct span stem;
-	const struct term *term = term_of(type, fields, &stem);
+	struct slice stem;
+	const struct event_rule *rule = rule_of(type, fields, &stem);
 
-	if (!term || term->mode != MODE_FUNCTION)
+	if (!rule || rule->exec_context != EXEC_FUNCTION)
 		return (struct graph_reading){ .edge = EDGE_NONE };
 	return (struct graph_reading){
-		.edge = term->kind == FACT_CALL ? EDGE_ENTRY : EDGE_EXIT,
+		.edge = rule->kind == STATE_CALL ? EDGE_ENTRY : EDGE_EXIT,
 		.function = fields[SLOT_NAME],
 		.depth = fields[SLOT_OTHER],
-		.began = type_field(type, span_of("calltime")),
-		.ended = type_field(type, span_of("rettime")),
-		.duration = type_field(type, span_of("duration")),
+		.began = type_field(type, slice_of("calltime")),
+		.ended = type_field(type, slice_of("rettime")),
+		.duration = type_field(type, slice_of("duration")),
 	};
 }
 
@@ -65,9 +65,9 @@ bool graph_read(const struct graph_reader *reader, const struct row *row, struct
 	return true;
 }
 
-void graph_print_function(struct scribe *scribe, const struct row *row, uint64_t function, struct text *out)
+void graph_print_function(struct formatter *formatter, const struct row *row, uint64_t function, struct text *out)
 {
-	const struct symbol *symbol = printer_symbol(scribe_printer(scribe, row), function);
+	const struct symbol *symbol = printer_symbol(formatter_printer(formatter, row), function);
 
 	if (symbol)
 		text_add_padded(out, symbol->name);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "model/coverage/coverage.h"
-#include "model/scribe.h"
+#include "model/formatter.h"
 
 enum { DEEPEST_CALL = 1024, NO_DURATION = -1 };
 
@@ -38,7 +38,7 @@ void graph_reader_free(struct graph_reader *reader);
 bool graph_read(const struct graph_reader *reader, const struct row *row, struct call_event *call);
 
 /* The function's name, or else its address. */
-void graph_print_function(struct scribe *scribe, const struct row *row, uint64_t function, struct text *out);
+void graph_print_function(struct formatter *formatter, const struct row *row, uint64_t function, struct text *out);
 
 static inline uint64_t thread_of_row(const struct row *row)
 {

@@ -28,13 +28,13 @@ static void add_member(struct outline *outline, uint32_t origin, uint32_t at)
 
 	vec_push(outline->members,
 		 (struct member){ origin, at, node->name | (node->level == LEVEL_TASK ? TASK_NAME_BIT : 0),
-				  outline->calls->facts[origin].order });
+				  outline->calls->events[origin].order });
 }
 
 static void add_callees(struct outline *outline, uint32_t node)
 {
-	for (uint32_t child = outline->calls->facts[node].first_child; child;
-	     child = outline->calls->facts[child].next_sibling) {
+	for (uint32_t child = outline->calls->events[node].first_child; child;
+	     child = outline->calls->events[child].next_sibling) {
 		if (is_shown(outline, child))
 			add_member(outline, child, child);
 		else
@@ -44,11 +44,11 @@ static void add_callees(struct outline *outline, uint32_t node)
 
 static void add_functions(struct outline *outline)
 {
-	const struct node_facts *profile = &outline->calls->facts[outline->profile->node];
+	const struct node_events *profile = &outline->calls->events[outline->profile->node];
 
 	for (uint32_t i = 0; i < outline->calls->tree.nodes.count; i++)
-		if (node_at(outline, i)->level > LEVEL_TASK && !node_is_empty(&outline->calls->facts[i]) &&
-		    outline->calls->facts[i].order - profile->order < profile->size)
+		if (node_at(outline, i)->level > LEVEL_TASK && !node_is_empty(&outline->calls->events[i]) &&
+		    outline->calls->events[i].order - profile->order < profile->size)
 			add_member(outline, i, i);
 }
 
@@ -67,7 +67,7 @@ static int heaviest_first(const void *left, const void *right, void *outline)
 
 	if (x != y || a->total != b->total)
 		return (x != y ? x > y : a->total > b->total) ? -1 : 1;
-	return span_order(a->name, b->name) ?: a->is_task - b->is_task;
+	return slice_order(a->name, b->name) ?: a->is_task - b->is_task;
 }
 
 /* From the members that have the same name as that at @first. */
@@ -81,17 +81,17 @@ static struct branch branch_from(const struct outline *outline, uint32_t parent,
 	uint32_t covered_until = 0;
 
 	for (size_t i = first; i < outline->members.count && members[i].name == members[first].name; i++) {
-		const struct node_facts *facts = &outline->calls->facts[members[i].origin];
+		const struct node_events *events = &outline->calls->events[members[i].origin];
 
 		branch.member_count++;
 		call_sums_add(&branch.sums, &node_at(outline, members[i].origin)->sums);
 		branch.has_children |= outline->style.is_bottom_up
 					       ? is_shown(outline, node_at(outline, members[i].at)->parent)
-					       : !!facts->first_child;
-		if (facts->order < covered_until)
+					       : !!events->first_child;
+		if (events->order < covered_until)
 			continue;
-		covered_until = facts->order + facts->size;
-		call_sums_add(&within, &facts->sums);
+		covered_until = events->order + events->size;
+		call_sums_add(&within, &events->sums);
 	}
 	branch.total = within.self;
 	branch.samples = within.count;
@@ -139,7 +139,7 @@ const struct branch *outline_grow(struct outline *outline, uint32_t number)
 bool outline_walk(struct outline *outline, struct pruning pruning, branch_visitor *visit, void *context)
 {
 	VEC(uint32_t) pending = { 0 };
-	VEC(struct span) path = { 0 };
+	VEC(struct slice) path = { 0 };
 	bool goes_on = true;
 
 	vec_push(pending, OUTLINE_ROOT);
@@ -168,9 +168,9 @@ bool outline_walk(struct outline *outline, struct pruning pruning, branch_visito
 struct outline outline_of(const struct calls *calls, const struct profile *profile, struct outline_style style)
 {
 	struct outline outline = { calls, profile, style };
-	const struct call_sums *sums = &calls->facts[profile->node].sums;
+	const struct call_sums *sums = &calls->events[profile->node].sums;
 
-	vec_push(outline.branches, (struct branch){ span_of(profile->name),
+	vec_push(outline.branches, (struct branch){ slice_of(profile->name),
 						    .total = sums->self,
 						    sums->count,
 						    { .example = sums->example },

@@ -14,7 +14,7 @@ struct outline_style {
 };
 
 struct branch {
-	struct span name;
+	struct slice name;
 	uint32_t parent, depth;
 	bool is_task;
 	uint64_t total;	       /* with callees; a recursive call is counted once */
@@ -55,7 +55,7 @@ struct pruning {
 
 /* Parents first. @path has the names from the first level to the branch. Returning false stops the walk. */
 typedef bool branch_visitor(void *context, const struct outline *outline, const struct branch *branch,
-			    const struct span *path);
+			    const struct slice *path);
 bool outline_walk(struct outline *outline, struct pruning pruning, branch_visitor *visit, void *context);
 
 /* What it is sorted by, and how wide it is in a flame graph. That of its children is no more. */

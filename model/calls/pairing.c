@@ -1,8 +1,8 @@
 /* The calls of function_graph. The pool reads the events, and one thread pairs them in order, on a stack a task. */
-#include "model/batch.h"
 #include "model/calls/calls.h"
 #include "model/calls/graph.h"
-#include "model/state/vocabulary.h"
+#include "model/pass/ordered_pass.h"
+#include "model/state/event_map.h"
 #include "model/times.h"
 
 enum { MOST_UNSEEN_CALLERS = 64 };
@@ -36,30 +36,30 @@ struct buffer_record {
 
 struct pairing {
 	struct calls *calls;
-	const struct excerpt *excerpt;
+	const struct event_range *event_range;
 	const struct progress *progress;
 	struct graph_reader reader;
-	struct scribe *scribe;
+	struct formatter *formatter;
 	struct call_tree tree; /* in which two children may have one name, until it is merged */
 	uint32_t profile, unknown_name;
 	struct idmap thread_numbers;
 	VEC(struct thread) threads;
 	struct buffer_record *buffers;
-	struct vocabulary *vocabulary; /* for its coverage */
-	uint64_t *losses;	       /* so far, by source */
+	struct event_map *event_map; /* for its coverage */
+	uint64_t *losses;	     /* so far, by source */
 };
 
-static void read_step(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
+static void read_step(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
 		      struct text *out)
 {
 	const struct pairing *pairing = context;
 	struct call_step *step = (struct call_step *)text_room(out, sizeof(*step));
 
-	(void)scribe, (void)previous_time;
+	(void)formatter, (void)previous_time;
 	*step = (struct call_step){ .position = row->position };
 	if (!row->mark && !graph_read(&pairing->reader, row, &step->call))
 		return;
-	step->is_picked = excerpt_has(pairing->excerpt, &row->position);
+	step->is_picked = event_range_has(pairing->event_range, &row->position);
 	out->len += sizeof(*step);
 }
 
@@ -87,12 +87,12 @@ static void abandon(struct pairing *pairing, struct thread *thread, uint32_t dep
 
 static const struct stream *stream_of(const struct pairing *pairing, const struct call_step *step)
 {
-	return recording_stream(pairing->excerpt->trace->recording, step->position.stream);
+	return recording_stream(pairing->event_range->trace->recording, step->position.stream);
 }
 
 static const struct coverage *coverage_at(const struct pairing *pairing, const struct call_step *step)
 {
-	return &pairing->vocabulary->sources[stream_of(pairing, step)->source->number];
+	return &pairing->event_map->sources[stream_of(pairing, step)->source->number];
 }
 
 static void take_holes(struct pairing *pairing, struct thread *thread, const struct call_step *step)
@@ -138,8 +138,8 @@ static uint32_t name_of(struct pairing *pairing, const struct call_step *step)
 	if (UNLIKELY(number == buffer->names.count)) {
 		SCOPED(text) name = { 0 };
 
-		graph_print_function(pairing->scribe, &(struct row){ .stream = stream }, step->call.function, &name);
-		vec_push(buffer->names, string_table_add(&pairing->tree.names, text_span(&name)));
+		graph_print_function(pairing->formatter, &(struct row){ .stream = stream }, step->call.function, &name);
+		vec_push(buffer->names, string_table_add(&pairing->tree.names, text_slice(&name)));
 	}
 	return buffer->names.at[number];
 }
@@ -148,8 +148,8 @@ static uint32_t innermost_node(struct pairing *pairing, const struct thread *thr
 {
 	if (thread->calls.count)
 		return vec_last(thread->calls)->node;
-	const struct task_label *task = scribe_label(pairing->scribe, stream_of(pairing, step)->source,
-						     call_task(&step->call), &step->position);
+	const struct task_label *task = formatter_label(pairing->formatter, stream_of(pairing, step)->source,
+							call_task(&step->call), &step->position);
 
 	return call_tree_named_child(&pairing->tree, pairing->profile, task->shown);
 }
@@ -277,11 +277,11 @@ static void take_step(struct pairing *pairing, struct call_step step)
 static void take_loss(struct pairing *pairing, const struct buffer *buffer)
 {
 	/* Without times there is no coverage to ask. */
-	if (buffer->has_no_time || (vocabulary_losses(pairing->vocabulary, buffer) & LOST_CALLS))
+	if (buffer->has_no_time || (event_map_losses(pairing->event_map, buffer) & LOST_CALLS))
 		pairing->losses[buffer->source->number]++;
 }
 
-static bool take_steps(void *context, struct span text, double progress)
+static bool take_steps(void *context, struct slice text, double progress)
 {
 	struct pairing *pairing = context;
 	const struct call_step *steps = (const struct call_step *)text.at;
@@ -295,26 +295,26 @@ static bool take_steps(void *context, struct span text, double progress)
 	return !pairing->progress->report || pairing->progress->report(pairing->progress->context, progress);
 }
 
-bool calls_add_graph(struct calls *calls, const struct excerpt *excerpt, const struct progress *progress)
+bool calls_add_graph(struct calls *calls, const struct event_range *event_range, const struct progress *progress)
 {
-	struct trace *trace = excerpt->trace;
+	struct trace *trace = event_range->trace;
 	struct pairing pairing = { calls,
-				   excerpt,
+				   event_range,
 				   progress,
 				   graph_reader_for(&trace->recording->catalog),
-				   scribe_borrow(trace, PRINT_ONE_LINE),
+				   formatter_borrow(trace, PRINT_ONE_LINE),
 				   .buffers = NEW_ARRAY(struct buffer_record, trace->recording->buffers.count),
-				   .vocabulary = vocabulary_new(trace, (struct vocabulary_scope){ 0 }),
+				   .event_map = event_map_new(trace, (struct event_map_scope){ 0 }),
 				   .losses = NEW_ARRAY(uint64_t, trace->recording->sources.count) };
 	struct filter *filter = filter_for_types(trace, pairing.reader.members);
 	struct selection *selection = selection_new(trace, NULL, &(struct selection_rule){ filter });
 
 	call_tree_init(&pairing.tree);
-	pairing.profile = call_tree_named_child(&pairing.tree, CALL_ROOT, span_of(PROFILE_OF_GRAPH));
-	pairing.unknown_name = string_table_add(&pairing.tree.names, span_of(UNKNOWN_FRAME));
-	bool is_done = batch_run(&(struct batch){ trace, selection, POSITION_START, POSITION_END, PRINT_ONE_LINE,
-						  read_step, &pairing, .is_background = progress->is_background,
-						  .consume = take_steps, .consume_context = &pairing });
+	pairing.profile = call_tree_named_child(&pairing.tree, CALL_ROOT, slice_of(PROFILE_OF_GRAPH));
+	pairing.unknown_name = string_table_add(&pairing.tree.names, slice_of(UNKNOWN_FRAME));
+	bool is_done = ordered_pass_run(&(struct ordered_pass){
+		trace, selection, POSITION_START, POSITION_END, PRINT_ONE_LINE, read_step, &pairing,
+		.is_background = progress->is_background, .consume = take_steps, .consume_context = &pairing });
 
 	vec_each(thread, pairing.threads) {
 		abandon(&pairing, thread, 0);
@@ -329,10 +329,10 @@ bool calls_add_graph(struct calls *calls, const struct excerpt *excerpt, const s
 	call_tree_free(&pairing.tree);
 	free(pairing.buffers);
 	free(pairing.losses);
-	vocabulary_free(pairing.vocabulary);
+	event_map_free(pairing.event_map);
 	vec_free(pairing.threads);
 	idmap_free(&pairing.thread_numbers);
-	scribe_return(pairing.scribe);
+	formatter_return(pairing.formatter);
 	selection_free(selection);
 	filter_free(filter);
 	graph_reader_free(&pairing.reader);

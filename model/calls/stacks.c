@@ -28,7 +28,7 @@ struct grower {
 };
 
 struct gathering {
-	const struct excerpt *excerpt;
+	const struct event_range *event_range;
 	struct graph_reader graph;
 	atomic_bool has_graph;
 	struct grower **growers; /* by worker; NULL until it has worked */
@@ -45,7 +45,7 @@ static void push_frame(struct grower *grower, const struct frame *frame)
 		frame_print_name(frame, &grower->wording);
 		*recalled =
 			(struct recalled_name){ text, offset,
-						string_table_add(&grower->tree.names, text_span(&grower->wording)) };
+						string_table_add(&grower->tree.names, text_slice(&grower->wording)) };
 	}
 	vec_push(grower->frames, recalled->name);
 }
@@ -56,9 +56,9 @@ static void push_frames(struct grower *grower, struct frames frames)
 		push_frame(grower, frame);
 }
 
-static uint32_t root_of(struct grower *grower, struct scribe *scribe, const struct row *row)
+static uint32_t root_of(struct grower *grower, struct formatter *formatter, const struct row *row)
 {
-	const struct task_label *task = scribe_row_label(scribe, row);
+	const struct task_label *task = formatter_row_label(formatter, row);
 	struct recalled_root *recalled = &grower->roots[((uint32_t)row->task * 7 + row->type->number) % RECALLED_ROOTS];
 
 	if (LIKELY(recalled->type == row->type && task->answer.is_known &&
@@ -69,72 +69,73 @@ static uint32_t root_of(struct grower *grower, struct scribe *scribe, const stru
 		text_string(&grower->wording, PROFILE_OF_STACKS);
 	else
 		type_full_name(row->type, &grower->wording);
-	uint32_t profile = call_tree_named_child(&grower->tree, CALL_ROOT, text_span(&grower->wording));
+	uint32_t profile = call_tree_named_child(&grower->tree, CALL_ROOT, text_slice(&grower->wording));
 
 	*recalled = (struct recalled_root){ task->answer.is_known ? row->type : NULL, task->answer.name,
 					    call_tree_named_child(&grower->tree, profile, task->shown) };
 	return recalled->node;
 }
 
-static void add_stack(struct grower *grower, struct scribe *scribe, const struct row *row, uint64_t weight)
+static void add_stack(struct grower *grower, struct formatter *formatter, const struct row *row, uint64_t weight)
 {
-	uint32_t node = root_of(grower, scribe, row);
+	uint32_t node = root_of(grower, formatter, row);
 
 	while (grower->frames.count)
 		node = call_tree_child(&grower->tree, node, grower->frames.at[--grower->frames.count]);
 	call_sums_add(&grower->tree.nodes.at[node].sums, &(struct call_sums){ weight, 1, 0, weight, row->position });
 }
 
-static bool is_counted(const struct excerpt *excerpt, const struct held_row *held, enum type_role role)
+static bool is_counted(const struct event_range *event_range, const struct held_row *held, enum type_role role)
 {
-	return held->row.type->role == role && excerpt_has(excerpt, &held->row.position);
+	return held->row.type->role == role && event_range_has(event_range, &held->row.position);
 }
 
 /* An event may be followed by its kernel stack and then its user stack, which are two parts of one. */
-static void take_stack_event(const struct gathering *gathering, struct grower *grower, struct scribe *scribe,
+static void take_stack_event(const struct gathering *gathering, struct grower *grower, struct formatter *formatter,
 			     const struct row *row)
 {
-	const struct excerpt *excerpt = gathering->excerpt;
+	const struct event_range *event_range = gathering->event_range;
 	SCOPED(held_row) before = { 0 };
 	SCOPED(held_row) after = { 0 };
-	bool has_before = trace_neighbour(excerpt->trace, row->position, BACKWARD, &before);
+	bool has_before = trace_neighbour(event_range->trace, row->position, BACKWARD, &before);
 
-	if (row->type->role == ROLE_USER_STACK && has_before && is_counted(excerpt, &before, ROLE_KERNEL_STACK))
+	if (row->type->role == ROLE_USER_STACK && has_before && is_counted(event_range, &before, ROLE_KERNEL_STACK))
 		return;
 	/* Its event has been taken for one without a stack, or will be. */
 	if (has_before && !before.row.mark && !type_is_stack(before.row.type) &&
-	    !gathering->graph.members[before.row.type->number] && excerpt_has(excerpt, &before.row.position))
+	    !gathering->graph.members[before.row.type->number] && event_range_has(event_range, &before.row.position))
 		grower->stackless_events--;
-	push_frames(grower, scribe_frames(scribe, row));
-	if (row->type->role == ROLE_KERNEL_STACK && trace_neighbour(excerpt->trace, row->position, FORWARD, &after) &&
-	    is_counted(excerpt, &after, ROLE_USER_STACK))
-		push_frames(grower, scribe_frames(scribe, &after.row));
-	add_stack(grower, scribe, row, 1);
+	push_frames(grower, formatter_frames(formatter, row));
+	if (row->type->role == ROLE_KERNEL_STACK &&
+	    trace_neighbour(event_range->trace, row->position, FORWARD, &after) &&
+	    is_counted(event_range, &after, ROLE_USER_STACK))
+		push_frames(grower, formatter_frames(formatter, &after.row));
+	add_stack(grower, formatter, row, 1);
 }
 
-static void take_sample(struct grower *grower, struct scribe *scribe, const struct row *row)
+static void take_sample(struct grower *grower, struct formatter *formatter, const struct row *row)
 {
 	const struct sample *sample = row_sample(row);
 
 	if (sample->chain_at)
-		push_frames(grower, scribe_frames(scribe, row));
+		push_frames(grower, formatter_frames(formatter, row));
 	else if (row->type->role == ROLE_SAMPLE)
-		push_frame(grower, frame_at_place(scribe_printer(scribe, row), &sample->place));
+		push_frame(grower, frame_at_place(formatter_printer(formatter, row), &sample->place));
 	if (sample->chain_at || row->type->role == ROLE_SAMPLE)
-		add_stack(grower, scribe, row, MAX(sample->period, 1));
+		add_stack(grower, formatter, row, MAX(sample->period, 1));
 	else
 		grower->stackless_events++;
 }
 
 /* False if the index shows that it has no stacks. */
 static bool survey_block(struct gathering *gathering, struct grower *grower, struct block *block,
-			 const struct picks *picks)
+			 const struct row_bitmap *picks)
 {
 	const struct summary *summary = block_summary(block);
 	bool has_stacks = false;
 
 	vec_reserve(grower->counts, summary->key_count);
-	picks_count_keys(picks, summary, grower->counts.at);
+	row_bitmap_count_keys(picks, summary, grower->counts.at);
 	for (uint32_t i = 0; i < summary->key_count; i++) {
 		const struct event_type *type = recording_type(block->stream->recording, summary->dictionary[i].type);
 
@@ -152,12 +153,12 @@ static bool survey_block(struct gathering *gathering, struct grower *grower, str
 	return has_stacks;
 }
 
-static bool take_block(void *context, unsigned worker, struct scribe *scribe, struct block *block,
-		       const struct picks *picks)
+static bool take_block(void *context, unsigned worker, struct formatter *formatter, struct block *block,
+		       const struct row_bitmap *picks)
 {
 	struct gathering *gathering = context;
 	struct grower *grower = gathering->growers[worker];
-	struct cache *cache = &gathering->excerpt->trace->cache;
+	struct cache *cache = &gathering->event_range->trace->cache;
 
 	if (!grower)
 		call_tree_init(&(grower = gathering->growers[worker] = NEW(struct grower))->tree);
@@ -170,21 +171,21 @@ static bool take_block(void *context, unsigned worker, struct scribe *scribe, st
 		struct row row = row_in_block(block, block_floor(block), &cached->events, (uint32_t)index);
 
 		if (type_is_stack(row.type))
-			take_stack_event(gathering, grower, scribe, &row);
+			take_stack_event(gathering, grower, formatter, &row);
 		else if (row.type->has_frames && !gathering->graph.members[row.type->number])
-			take_sample(grower, scribe, &row);
+			take_sample(grower, formatter, &row);
 	}
 	cache_drop(cache, cached);
 	return true;
 }
 
-bool calls_add_stacks(struct calls *calls, const struct excerpt *excerpt, const struct progress *progress,
+bool calls_add_stacks(struct calls *calls, const struct event_range *event_range, const struct progress *progress,
 		      bool *has_graph)
 {
-	unsigned workers = pool_threads(excerpt->trace->pool);
-	struct gathering gathering = { excerpt, graph_reader_for(&excerpt->trace->recording->catalog),
+	unsigned workers = pool_threads(event_range->trace->pool);
+	struct gathering gathering = { event_range, graph_reader_for(&event_range->trace->recording->catalog),
 				       .growers = NEW_ARRAY(struct grower *, workers) };
-	bool is_done = sweep_run(excerpt, take_block, &gathering, progress);
+	bool is_done = block_pass_run(event_range, take_block, &gathering, progress);
 
 	for (unsigned i = 0; i < workers; i++) {
 		struct grower *grower = gathering.growers[i];

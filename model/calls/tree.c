@@ -3,7 +3,7 @@
 void call_tree_init(struct call_tree *tree)
 {
 	*tree = (struct call_tree){ 0 };
-	string_table_add(&tree->names, span_of(""));
+	string_table_add(&tree->names, slice_of(""));
 	idmap_add(&tree->numbers, UINT64_MAX);
 	vec_push(tree->nodes, (struct call_node){ 0 });
 }

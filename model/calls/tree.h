@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/string_table.h"
-#include "model/position.h"
+#include "base/containers/string_table.h"
+#include "model/order/position.h"
 
 enum { CALL_ROOT = 0, LEVEL_PROFILE = 1, LEVEL_TASK = 2 };
 
@@ -47,12 +47,12 @@ static inline uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, 
 	return number;
 }
 
-static inline uint32_t call_tree_named_child(struct call_tree *tree, uint32_t parent, struct span name)
+static inline uint32_t call_tree_named_child(struct call_tree *tree, uint32_t parent, struct slice name)
 {
 	return call_tree_child(tree, parent, string_table_add(&tree->names, name));
 }
 
-static inline struct span call_tree_name(const struct call_tree *tree, uint32_t node)
+static inline struct slice call_tree_name(const struct call_tree *tree, uint32_t node)
 {
 	return tree->names.all.at[tree->nodes.at[node].name];
 }

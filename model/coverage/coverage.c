@@ -126,7 +126,7 @@ const struct revision *coverage_find_revision(const struct coverage *coverage, i
 	return !by_start(found, &wanted) ? found : NULL;
 }
 
-struct cut_type *coverage_add_type(struct coverage *coverage, struct span plain_name)
+struct cut_type *coverage_add_type(struct coverage *coverage, struct slice plain_name)
 {
 	uint32_t number = string_table_add(&coverage->type_names, plain_name);
 
@@ -139,7 +139,7 @@ struct cut_type *coverage_add_type(struct coverage *coverage, struct span plain_
 
 const struct cut_type *coverage_find_type(const struct coverage *coverage, const struct event_type *type)
 {
-	uint32_t number = string_table_find(&coverage->type_names, span_of(type->plain_name));
+	uint32_t number = string_table_find(&coverage->type_names, slice_of(type->plain_name));
 
 	return number == IDMAP_ABSENT ? NULL : &coverage->types.at[number];
 }

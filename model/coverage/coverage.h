@@ -2,20 +2,20 @@
  * What one source can tell: which events were recorded, on which CPUs, and where some are missing. The state, the
  * spans, the calls, why and the exports all ask this, so that "no event" is never taken for "nothing happened".
  *
- * The vocabulary fills it in from the index and from what a cut carries. The first pass over the facts then adds what
- * only they show; see replay_start_learning(). After that any thread may read it.
+ * The event map fills it in from the index and from what a cut carries. The first pass over the state events then adds
+ * what only they show; see replay_start_learning(). After that any thread may read it.
  */
 #pragma once
 
-#include "base/string_table.h"
+#include "base/containers/string_table.h"
 #include "loader/events.h"
 #include "model/coverage/gaps.h"
-#include "model/state/fact.h"
+#include "model/state/state_event.h"
 
 /* Each is a bit, as a loss is of all the events that its buffer holds. */
 enum gap_kind {
 	LOST_SCHEDULING = 1 << 0,
-	LOST_MODES = 1 << 1, /* the edges of system calls, work items and interrupts */
+	LOST_CONTEXTS = 1 << 1, /* the edges of system calls, work items and interrupts */
 	LOST_CALLS = 1 << 2,
 	LOST_ANY = 1 << 3,
 	CONTRADICTED = 1 << 4, /* later events show that some of the scheduler's were not recorded */
@@ -47,7 +47,7 @@ enum hole_kind {
 	HOLE_STATUS = 1,
 	HOLE_TASK_CPU = 2,
 	HOLE_PRIORITY = 3,
-	HOLE_MODES = 4,
+	HOLE_CONTEXTS = 4,
 	HOLE_OPEN_INTERRUPTS = 5,
 	HOLE_UNSEEN_INTERRUPT = 6, /* it may be in one until its next switch */
 	HOLE_CALLS = 7,		   /* those at the hole's depth or below have ended, and their caller lacks a callee */
@@ -55,7 +55,7 @@ enum hole_kind {
 	/* The subject is a CPU. */
 	HOLE_POWER = 9,
 	HOLE_GAP_END = 10, /* a gap of the whole recording ends here */
-	/* The subject is that of a half. */
+	/* The subject is that of an edge. */
 	HOLE_MARKER = 11,
 	HOLE_REQUEST = 12,
 	/* There is no subject. */
@@ -90,7 +90,7 @@ struct revision {
 /* What a cut holds of one event type. */
 struct cut_type {
 	uint64_t events;
-	bool is_heeded;	  /* by the vocabulary of the whole recording */
+	bool is_used;	  /* by the event map of the whole recording */
 	bool is_complete; /* none in the cut's time is left out */
 	/* A CPU, or a task, that has any of them in the cut has all of them. */
 	bool is_complete_by_cpu, is_complete_by_task;
@@ -102,7 +102,7 @@ struct cpu_coverage {
 };
 
 struct coverage {
-	bool has_kind[FACT_KIND_COUNT], has_mode[MODE_COUNT];
+	bool has_kind[STATE_KIND_COUNT], has_context[EXEC_COUNT];
 	bool has_all_syscalls; /* so a task that is in none is in user space */
 	bool wakes_early;      /* its wakeups may come before the task has left its CPU */
 	bool has_wakeups;      /* of more than new tasks */
@@ -134,9 +134,9 @@ static inline bool coverage_has_switches(const struct coverage *coverage, size_t
 	return cpu < coverage->cpus.count && coverage->cpus.at[cpu].has_switches;
 }
 
-static inline bool coverage_has_facts(const struct coverage *coverage)
+static inline bool coverage_has_state_events(const struct coverage *coverage)
 {
-	return memchr(coverage->has_kind, true, FACT_KIND_COUNT);
+	return memchr(coverage->has_kind, true, STATE_KIND_COUNT);
 }
 
 /* @kinds are gap_kind bits. CPU_UNKNOWN stands for every CPU. */
@@ -171,5 +171,5 @@ const struct revision *coverage_find_revision(const struct coverage *coverage, i
 					      const struct position *since);
 
 /* Types are known by ftrace's names, which are the same in every format. The first adds it if it is new. */
-struct cut_type *coverage_add_type(struct coverage *coverage, struct span plain_name);
+struct cut_type *coverage_add_type(struct coverage *coverage, struct slice plain_name);
 const struct cut_type *coverage_find_type(const struct coverage *coverage, const struct event_type *type);

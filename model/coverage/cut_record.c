@@ -4,14 +4,14 @@
 
 /* In the order of their bits, which never changes. */
 static const size_t stored_flags[] = {
-	offsetof(struct coverage, has_kind[FACT_SWITCH]),
-	offsetof(struct coverage, has_kind[FACT_MIGRATION]),
-	offsetof(struct coverage, has_mode[MODE_SYSCALL]),
-	offsetof(struct coverage, has_mode[MODE_WORK]),
-	offsetof(struct coverage, has_mode[MODE_SOFTIRQ]),
-	offsetof(struct coverage, has_mode[MODE_HARDIRQ]),
-	offsetof(struct coverage, has_mode[MODE_TIMER]),
-	offsetof(struct coverage, has_mode[MODE_FUNCTION]),
+	offsetof(struct coverage, has_kind[STATE_SWITCH]),
+	offsetof(struct coverage, has_kind[STATE_MIGRATION]),
+	offsetof(struct coverage, has_context[EXEC_SYSCALL]),
+	offsetof(struct coverage, has_context[EXEC_WORK]),
+	offsetof(struct coverage, has_context[EXEC_SOFTIRQ]),
+	offsetof(struct coverage, has_context[EXEC_HARDIRQ]),
+	offsetof(struct coverage, has_context[EXEC_TIMER]),
+	offsetof(struct coverage, has_context[EXEC_FUNCTION]),
 	offsetof(struct coverage, has_all_syscalls),
 	offsetof(struct coverage, wakes_early),
 	offsetof(struct coverage, has_wakeups),
@@ -20,7 +20,7 @@ static const size_t stored_flags[] = {
 	offsetof(struct coverage, seems_filtered),
 };
 
-enum { TYPE_HEEDED = 1, TYPE_COMPLETE = 2, TYPE_COMPLETE_BY_CPU = 4, TYPE_COMPLETE_BY_TASK = 8 };
+enum { TYPE_USED = 1, TYPE_COMPLETE = 2, TYPE_COMPLETE_BY_CPU = 4, TYPE_COMPLETE_BY_TASK = 8 };
 
 /* The bits that follow those. */
 enum { HAS_NO_DESCRIPTION = 1 << 14, HAS_RENAMES = 1 << 15 };
@@ -44,7 +44,7 @@ static void put_renames(const struct cut_renames *renames, struct time_map times
 	vec_each(rename, *renames) {
 		text_signed_varint(out, time_mapped(times, rename->time));
 		text_signed_varint(out, rename->task);
-		text_counted(out, span_of(rename->name.text));
+		text_counted(out, slice_of(rename->name.text));
 	}
 }
 
@@ -69,7 +69,7 @@ static void put_types(const struct coverage *coverage, struct text *out)
 	vec_each(type, coverage->types) {
 		text_counted(out, coverage->type_names.all.at[type - coverage->types.at]);
 		text_varint(out, type->events);
-		text_varint(out, type->is_heeded * TYPE_HEEDED | type->is_complete * TYPE_COMPLETE |
+		text_varint(out, type->is_used * TYPE_USED | type->is_complete * TYPE_COMPLETE |
 					 type->is_complete_by_cpu * TYPE_COMPLETE_BY_CPU |
 					 type->is_complete_by_task * TYPE_COMPLETE_BY_TASK);
 	}
@@ -83,7 +83,7 @@ static void take_types(struct varints *in, struct coverage *coverage)
 		type->events = varint_take(in);
 		uint64_t flags = varint_take(in);
 
-		type->is_heeded = flags & TYPE_HEEDED;
+		type->is_used = flags & TYPE_USED;
 		type->is_complete = flags & TYPE_COMPLETE;
 		type->is_complete_by_cpu = flags & TYPE_COMPLETE_BY_CPU;
 		type->is_complete_by_task = flags & TYPE_COMPLETE_BY_TASK;

@@ -12,8 +12,8 @@ enum { CUT_RECORD_VERSION = 2 };
 
 struct cut_record {
 	unsigned version;
-	struct span state; /* for machine_load(); may be empty */
-	int64_t shift;	   /* to add to its times */
+	struct slice state; /* for system_state_load(); may be empty */
+	int64_t shift;	    /* to add to its times */
 };
 
 /* After the events of that time, the task has this name. An empty one is not known. */

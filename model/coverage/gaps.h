@@ -1,8 +1,8 @@
 /* Stretches in which events are missing, as an ordered set that may be added to and asked at any time. */
 #pragma once
 
-#include "base/vec.h"
-#include "model/position.h"
+#include "base/containers/vec.h"
+#include "model/order/position.h"
 
 /* Events are missing after @from and before @to. */
 struct gap {

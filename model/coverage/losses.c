@@ -1,7 +1,7 @@
 #include "model/coverage/losses.h"
 
 #include "base/clock.h"
-#include "model/seek.h"
+#include "model/order/seek.h"
 
 static bool is_event_of(const struct key *key, uint16_t cpu)
 {
@@ -91,7 +91,7 @@ static bool shares_cpus(const struct stream *stream, const struct stream *own)
 	return stream != own && stream->buffer == own->buffer && stream->cpu == CPU_UNKNOWN;
 }
 
-struct loss loss_of_mark(struct trace *trace, struct block *block, const struct mark *mark)
+struct loss loss_of_mark(struct trace *trace, struct block *block, const struct gap_row *mark)
 {
 	struct stream *own = block->stream;
 	struct loss loss = {

@@ -13,7 +13,7 @@ struct loss {
 };
 
 /* The block's source must have been scanned, if its streams hold several CPUs. */
-struct loss loss_of_mark(struct trace *trace, struct block *block, const struct mark *mark);
+struct loss loss_of_mark(struct trace *trace, struct block *block, const struct gap_row *mark);
 
 struct loss_list {
 	VEC(struct loss) all; /* in the order of their rows */

@@ -1,8 +1,8 @@
 #include "model/filter/bind.h"
 
-#include "loader/event/c_type.h"
 #include "loader/event/elements.h"
-#include "loader/syscalls.h"
+#include "loader/kernel/c_type.h"
+#include "loader/kernel/syscalls.h"
 
 enum { HIGHEST_ERRNO = 200 };
 
@@ -25,9 +25,9 @@ static const struct own_name stand_ins[] = {
 	{ NULL },
 };
 
-static enum own own_by_name(const struct own_name *table, struct span name)
+static enum own own_by_name(const struct own_name *table, struct slice name)
 {
-	while (table->name && !span_is(name, table->name))
+	while (table->name && !slice_is(name, table->name))
 		table++;
 	return table->own;
 }
@@ -49,7 +49,7 @@ const char *bind_remark(struct filter_parser *parser, const char *format, ...)
 	va_start(arguments, format);
 	text_vprintf(&text, format, arguments);
 	va_end(arguments);
-	return parser->filter->remark = arena_string(&parser->filter->arena, text_span(&text));
+	return parser->filter->remark = arena_string(&parser->filter->arena, text_slice(&text));
 }
 
 static void remark_on_field(struct filter_parser *parser, const struct node *node)
@@ -63,30 +63,30 @@ static void remark_on_field(struct filter_parser *parser, const struct node *nod
 	}
 	if (!own && !having)
 		parser->filter->warning =
-			bind_remark(parser, "no selected event has a field %.*s", SPAN_ARGS(node->source));
-	else if (!own || span_contains(node->source, "common_"))
+			bind_remark(parser, "no selected event has a field %.*s", SLICE_ARGS(node->source));
+	else if (!own || slice_contains(node->source, "common_"))
 		return;
 	else if (having && lacking)
 		bind_remark(parser, "%.*s is the event's field where it has one, else the row's %s",
-			    SPAN_ARGS(node->source), own);
+			    SLICE_ARGS(node->source), own);
 	else
 		bind_remark(parser, having ? "%.*s is the event's field; the row's is %s" : "%.*s is the row's %s",
-			    SPAN_ARGS(node->source), own);
+			    SLICE_ARGS(node->source), own);
 }
 
 /* The kernel's suffixes ask for a symbol or a string, which a test against text gives anyway. */
-static struct span without_suffix(struct span name)
+static struct slice without_suffix(struct slice name)
 {
-	struct span suffix = name;
-	struct span stem = span_cut(&suffix, '.');
+	struct slice suffix = name;
+	struct slice stem = slice_cut(&suffix, '.');
 
-	return span_is(suffix, "function") || span_is(suffix, "ustring") ? stem : name;
+	return slice_is(suffix, "function") || slice_is(suffix, "ustring") ? stem : name;
 }
 
 /* A system call's arguments are all recorded as unsigned longs, so the declared type says more than the slot. */
 static struct binding bind_field(const struct event_type *type, const struct field *field)
 {
-	struct c_type declared = c_type_by_name(span_of(field->declared_type), type->target->long_size);
+	struct c_type declared = c_type_by_name(slice_of(field->declared_type), type->target->long_size);
 	struct binding binding = { field, field->element_size };
 
 	if (field->is_pointer || !field->declared_type[0] || !declared.size || declared.size > field->element_size)
@@ -96,12 +96,12 @@ static struct binding bind_field(const struct event_type *type, const struct fie
 	return binding;
 }
 
-bool bind_is_own_name(struct span word)
+bool bind_is_own_name(struct slice word)
 {
 	return own_by_name(own_names, word);
 }
 
-bool bind_is_field(const struct filter_parser *parser, struct span word)
+bool bind_is_field(const struct filter_parser *parser, struct slice word)
 {
 	each_type_in_scope(parser, i)
 		if (type_field(parser->catalog->types.at[i], word))
@@ -109,7 +109,7 @@ bool bind_is_field(const struct filter_parser *parser, struct span word)
 	return false;
 }
 
-struct node *bind_name(struct filter_parser *parser, struct span name)
+struct node *bind_name(struct filter_parser *parser, struct slice name)
 {
 	struct node node = { NODE_OWN, name, .own = own_by_name(own_names, name) };
 	struct catalog *catalog = parser->catalog;
@@ -121,7 +121,7 @@ struct node *bind_name(struct filter_parser *parser, struct span name)
 	if (node.own)
 		return parser_node(parser, node);
 	for (const struct node *earlier = parser->fields; earlier && !bindings; earlier = earlier->earlier_field)
-		if (span_equal(earlier->source, name))
+		if (slice_equal(earlier->source, name))
 			bindings = (struct binding *)earlier->bindings;
 	node.own = own_by_name(stand_ins, name);
 	for (size_t i = TYPE_FIRST_EVENT, is_shared = !!bindings; i < catalog->types.count && !is_shared; i++) {
@@ -175,23 +175,23 @@ void check_not_whole_array(struct filter_parser *parser, const struct node *node
 
 	if (makeup.has_arrays && !makeup.has_numbers)
 		parser_fail(parser, where->source.at, "%.*s is an array; name an element, as in %.*s[0]",
-			    SPAN_ARGS(node->source), SPAN_ARGS(node->source));
+			    SLICE_ARGS(node->source), SLICE_ARGS(node->source));
 }
 
-static void consider_name(void *context, struct span name, bool has_value, uint64_t value)
+static void consider_name(void *context, struct slice name, bool has_value, uint64_t value)
 {
 	struct name_search *search = context;
-	struct span wanted = search->nearest.wanted;
+	struct slice wanted = search->nearest.wanted;
 
 	search->names_seen++;
 	nearest_offer(&search->nearest, name);
-	if (has_value && span_equal(name, wanted) && !search->found.has_value)
+	if (has_value && slice_equal(name, wanted) && !search->found.has_value)
 		search->found = (struct binding){ .has_value = true, .value = value };
-	if (name.len <= wanted.len && span_equal(name, (struct span){ wanted.at, name.len }))
+	if (name.len <= wanted.len && slice_equal(name, (struct slice){ wanted.at, name.len }))
 		search->longest_prefix = MAX(search->longest_prefix, name.len);
 }
 
-struct name_search search_names(struct filter_parser *parser, const struct node *field, struct span wanted,
+struct name_search search_names(struct filter_parser *parser, const struct node *field, struct slice wanted,
 				struct binding *constants)
 {
 	struct name_search search = { { wanted } };
@@ -220,28 +220,28 @@ static const struct node *leading_field(const struct node *node)
 
 struct node *fail_unknown(struct filter_parser *parser, const struct node *word, struct nearest nearest)
 {
-	struct span index = word->source;
-	struct span stem = span_cut(&index, '[');
+	struct slice index = word->source;
+	struct slice stem = slice_cut(&index, '[');
 
 	if (index.len && (bind_is_own_name(stem) || bind_is_field(parser, stem)))
-		return parser_fail(parser, word->source.at, "%.*s is not an array of integers", SPAN_ARGS(stem));
+		return parser_fail(parser, word->source.at, "%.*s is not an array of integers", SLICE_ARGS(stem));
 	if (index.len)
 		nearest = (struct nearest){ .wanted = stem };
 	for (const struct own_name *own = own_names; own->name; own++)
-		nearest_offer(&nearest, span_of(own->name));
+		nearest_offer(&nearest, slice_of(own->name));
 	each_type_in_scope(parser, i) {
 		const struct event_type *type = parser->catalog->types.at[i];
 
-		if (span_is(word->source, type->name))
+		if (slice_is(word->source, type->name))
 			return parser_fail(parser, word->source.at, "%s is an event, not a field; put a colon after it",
 					   type->name);
 		for (unsigned f = 0; f < type->field_count; f++)
-			nearest_offer(&nearest, span_of(type->fields[f].name));
+			nearest_offer(&nearest, slice_of(type->fields[f].name));
 	}
 	if (nearest.best.len)
 		return parser_fail(parser, word->source.at, "no field \"%.*s\" in this recording; did you mean %.*s?",
-				   SPAN_ARGS(word->source), SPAN_ARGS(nearest.best));
-	return parser_fail(parser, word->source.at, "no field \"%.*s\" in this recording", SPAN_ARGS(word->source));
+				   SLICE_ARGS(word->source), SLICE_ARGS(nearest.best));
+	return parser_fail(parser, word->source.at, "no field \"%.*s\" in this recording", SLICE_ARGS(word->source));
 }
 
 struct node *bind_errno(struct filter_parser *parser, struct node *word)
@@ -249,7 +249,7 @@ struct node *bind_errno(struct filter_parser *parser, struct node *word)
 	for (int number = 1; number < HIGHEST_ERRNO; number++) {
 		const char *name = strerrorname_np(number);
 
-		if (!name || !span_is(word->source, name))
+		if (!name || !slice_is(word->source, name))
 			continue;
 		vec_each(source, parser->filter->trace->recording->sources)
 			if (errno_may_differ(*source, number))
@@ -279,7 +279,7 @@ struct node *resolve_word(struct filter_parser *parser, struct node *word, const
 		return word;
 	for (int number = 1; number < HIGHEST_ERRNO && word->source.at[0] == 'E'; number++)
 		if (strerrorname_np(number))
-			nearest_offer(&search.nearest, span_of(strerrorname_np(number)));
+			nearest_offer(&search.nearest, slice_of(strerrorname_np(number)));
 	return fail_unknown(parser, word, search.nearest);
 }
 
@@ -294,10 +294,10 @@ struct node *bind_operand(struct filter_parser *parser, struct node *operand, co
 	check_not_whole_array(parser, operand, operand);
 	if (makeup.has_text && !makeup.has_numbers)
 		return parser_fail(parser, operand->source.at, "%.*s is text; compare it with ==, ~ or =~",
-				   SPAN_ARGS(operand->source));
+				   SLICE_ARGS(operand->source));
 	if (operand->is_fraction && !(beside && beside->own == OWN_TIME))
 		return parser_fail(parser, operand->source.at, "%.*s needs a unit: s, ms, us or ns",
-				   SPAN_ARGS(operand->source));
+				   SLICE_ARGS(operand->source));
 	return operand;
 }
 
@@ -307,6 +307,6 @@ struct node *bind_term(struct filter_parser *parser, struct node *term)
 	if (term->kind == NODE_NUMBER || term->kind == NODE_CONSTANT)
 		return parser_fail(parser, term->source.at,
 				   "%.*s alone is the same for every event; compare something with it",
-				   SPAN_ARGS(term->source));
+				   SLICE_ARGS(term->source));
 	return term;
 }

@@ -1,7 +1,7 @@
 /* What a filter's names mean in this recording. For bind.c, which finds out, and comparison.c, which builds on it. */
 #pragma once
 
-#include "base/nearest.h"
+#include "base/text/nearest.h"
 #include "model/filter/parser.h"
 
 #define each_type_in_scope(parser, i)                                                  \
@@ -31,7 +31,7 @@ struct name_search {
 };
 
 /* @constants, if not NULL, gets the name's value in each type. */
-struct name_search search_names(struct filter_parser *parser, const struct node *field, struct span wanted,
+struct name_search search_names(struct filter_parser *parser, const struct node *field, struct slice wanted,
 				struct binding *constants);
 
 /* A word that is no field: a name that the field @beside it is shown as, or an errno. */

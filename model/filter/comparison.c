@@ -72,7 +72,7 @@ static struct node *bind_right_word(struct filter_parser *parser, const struct n
 	struct makeup makeup = makeup_of(parser, left);
 	struct name_search search =
 		left->kind == NODE_FIELD ? search_names(parser, left, word->source, NULL) : (struct name_search){ 0 };
-	bool names_symbol = span_contains(left->source, ".function");
+	bool names_symbol = slice_contains(left->source, ".function");
 
 	if (makeup.has_text || names_symbol || (search.longest_prefix == word->source.len && !search.found.has_value))
 		return word_as_string(parser, word);
@@ -85,12 +85,12 @@ static void check_field_beside_text(struct filter_parser *parser, const struct n
 	each_type_in_scope(parser, i) {
 		if (right->bindings[i].field && (left->own || left->bindings[i].field)) {
 			parser->filter->warning = bind_remark(parser, "%.*s is the event's field; text needs quotes",
-							      SPAN_ARGS(right->source));
+							      SLICE_ARGS(right->source));
 			return;
 		}
 	}
 	parser_fail(parser, right->source.at, "%.*s is a field of other events; text needs quotes",
-		    SPAN_ARGS(right->source));
+		    SLICE_ARGS(right->source));
 }
 
 /* A system call's file name is recorded as an address in the task's memory. */
@@ -99,24 +99,24 @@ static void check_has_text(struct filter_parser *parser, const struct node *fiel
 	struct makeup makeup = makeup_of(parser, field);
 
 	if (makeup.has_numbers && !makeup.has_plain_numbers && !makeup.has_text &&
-	    !search_names(parser, field, span_of(""), NULL).names_seen)
+	    !search_names(parser, field, slice_of(""), NULL).names_seen)
 		parser_fail(parser, where->source.at, "%.*s is only an address: the recording does not hold its text",
-			    SPAN_ARGS(field->source));
+			    SLICE_ARGS(field->source));
 }
 
 /* An address with no prefix, "(nil)", a call that we cannot work out, or a constant string with an escape. */
-static bool is_shown_without_names(struct span text)
+static bool is_shown_without_names(struct slice text)
 {
 	uint64_t value;
 
-	return span_contains(text, "(") || span_contains(text, "\\") ||
-	       (text.len >= 8 && span_eat_number(&text, 16, &value) && !text.len);
+	return slice_contains(text, "(") || slice_contains(text, "\\") ||
+	       (text.len >= 8 && slice_eat_number(&text, 16, &value) && !text.len);
 }
 
 static void check_function(struct filter_parser *parser, const struct node *field, const struct node *string)
 {
-	struct span offset = string->string;
-	struct span name = span_cut(&offset, '+');
+	struct slice offset = string->string;
+	struct slice name = slice_cut(&offset, '+');
 	const struct target *searched = NULL;
 	uint64_t address;
 
@@ -128,13 +128,13 @@ static void check_function(struct filter_parser *parser, const struct node *fiel
 		searched = (*buffer)->target;
 	}
 	parser_fail(parser, string->source.at, "%.*s is a number, and no function is called \"%.*s\"",
-		    SPAN_ARGS(field->source), SPAN_ARGS(name));
+		    SLICE_ARGS(field->source), SLICE_ARGS(name));
 }
 
 /* Text that an integer field is never shown as would silently match nothing. */
 static void check_shown_text(struct filter_parser *parser, const struct node *field, const struct node *string)
 {
-	struct span rest = string->string;
+	struct slice rest = string->string;
 
 	if (is_shown_without_names(rest))
 		return;
@@ -146,24 +146,24 @@ static void check_shown_text(struct filter_parser *parser, const struct node *fi
 		if (!search.names_seen && makeup_of(parser, field).has_addresses)
 			check_function(parser, field, string);
 		else if (!search.names_seen)
-			parser_fail(parser, string->source.at, "%.*s is a number, not text", SPAN_ARGS(field->source));
+			parser_fail(parser, string->source.at, "%.*s is a number, not text", SLICE_ARGS(field->source));
 		else if (!search.longest_prefix)
 			parser_fail(parser, string->source.at, "%.*s is never shown as \"%.*s\"%s%.*s%s",
-				    SPAN_ARGS(field->source), SPAN_ARGS(string->string),
-				    search.nearest.best.len ? "; did you mean " : "", SPAN_ARGS(search.nearest.best),
+				    SLICE_ARGS(field->source), SLICE_ARGS(string->string),
+				    search.nearest.best.len ? "; did you mean " : "", SLICE_ARGS(search.nearest.best),
 				    search.nearest.best.len ? "?" : "");
 		if (!search.longest_prefix)
 			return;
-		rest = span_from(rest, search.longest_prefix);
+		rest = slice_from(rest, search.longest_prefix);
 		while (rest.len && strchr("|, ", rest.at[0]))
-			rest = span_from(rest, 1);
+			rest = slice_from(rest, 1);
 	} while (rest.len);
 }
 
-static bool names_buffer(const struct recording *recording, struct span name)
+static bool names_buffer(const struct recording *recording, struct slice name)
 {
 	vec_each(buffer, recording->buffers)
-		if (span_is(name, (*buffer)->name))
+		if (slice_is(name, (*buffer)->name))
 			return true;
 	return !name.len;
 }
@@ -171,13 +171,13 @@ static bool names_buffer(const struct recording *recording, struct span name)
 /* Text that something of the row's own can never be equal to. */
 static void check_own_text(struct filter_parser *parser, const struct node *left, const struct node *string)
 {
-	struct span text = string->string;
+	struct slice text = string->string;
 
 	if (left->own == OWN_BUFFER && !names_buffer(parser->filter->trace->recording, text))
 		parser_fail(parser, string->source.at, "no buffer \"%.*s\" in this recording; the top one is \"\"",
-			    SPAN_ARGS(text));
+			    SLICE_ARGS(text));
 	else if ((left->own == OWN_COMM || left->own == OWN_TASK) && text.len >= TASK_NAME_SIZE &&
-		 !span_contains(text, "\\"))
+		 !slice_contains(text, "\\"))
 		parser_fail(parser, string->source.at, "the kernel keeps only the first %d bytes of a task's name",
 			    TASK_NAME_SIZE - 1);
 }
@@ -189,27 +189,27 @@ static void check_text(struct filter_parser *parser, enum binary_operator operat
 	bool is_equality = operation <= OP_UNEQUAL;
 
 	if (!ours.has_text && ours.has_numbers && (left->kind != NODE_FIELD || !is_equality))
-		parser_fail(parser, right->source.at, "%.*s is a number, not text", SPAN_ARGS(left->source));
+		parser_fail(parser, right->source.at, "%.*s is a number, not text", SLICE_ARGS(left->source));
 	else if (right->kind != NODE_STRING || !is_equality)
 		return;
 	else if (left->kind == NODE_OWN)
 		check_own_text(parser, left, right);
-	else if (ours.has_arrays && !ours.has_own_forms && !span_contains(right->string, "{"))
+	else if (ours.has_arrays && !ours.has_own_forms && !slice_contains(right->string, "{"))
 		check_not_whole_array(parser, left, right);
 	else if (!ours.has_text && ours.has_numbers)
 		check_shown_text(parser, left, right);
-	if (span_contains(right->string, "*"))
+	if (slice_contains(right->string, "*"))
 		parser->filter->warning = bind_remark(parser, "only ~ takes * as a wildcard");
 }
 
 /* CPUs are shown as 010, which in C is eight. */
 static void check_cpu_number(struct filter_parser *parser, const struct node *left, const struct node *number)
 {
-	struct span digits = number->source;
+	struct slice digits = number->source;
 	uint64_t as_decimal;
 
-	if ((left->own == OWN_CPU || span_contains(left->source, "cpu")) && span_eat_number(&digits, 10, &as_decimal) &&
-	    !digits.len && as_decimal != number->number.bits)
+	if ((left->own == OWN_CPU || slice_contains(left->source, "cpu")) &&
+	    slice_eat_number(&digits, 10, &as_decimal) && !digits.len && as_decimal != number->number.bits)
 		parser_fail(parser, number->source.at, "a leading 0 makes this octal; write %" PRIu64, as_decimal);
 }
 
@@ -222,28 +222,28 @@ static struct node *comparison_node(struct filter_parser *parser, enum binary_op
 }
 
 /* Does the text of a test, in which + is written as @plus, spell out an address or an offset? */
-static bool spells_address(struct span text, const char *plus)
+static bool spells_address(struct slice text, const char *plus)
 {
-	return span_contains(text, "0x") || span_contains(text, plus);
+	return slice_contains(text, "0x") || slice_contains(text, plus);
 }
 
-static bool read_quoted_number(struct span digits, struct number *number)
+static bool read_quoted_number(struct slice digits, struct number *number)
 {
-	bool is_negative = span_eat(&digits, "-");
-	unsigned base = span_eat(&digits, "0x") ? 16 : 10;
+	bool is_negative = slice_eat(&digits, "-");
+	unsigned base = slice_eat(&digits, "0x") ? 16 : 10;
 	uint64_t magnitude;
 
-	return span_eat_number(&digits, base, &magnitude) && !digits.len &&
+	return slice_eat_number(&digits, base, &magnitude) && !digits.len &&
 	       number_from_magnitude(magnitude, is_negative, number);
 }
 
 /* ret == "-2" holds for that value, though it is shown in hexadecimal; and a string's last newline is optional. */
 static struct node *with_second_reading(struct filter_parser *parser, struct node *equality, bool is_text_field)
 {
-	struct span text = equality->right->string;
+	struct slice text = equality->right->string;
 	struct node other = { NODE_NUMBER };
 
-	if (is_text_field && text.len >= 2 && span_is(span_from(text, text.len - 2), "\\n"))
+	if (is_text_field && text.len >= 2 && slice_is(slice_from(text, text.len - 2), "\\n"))
 		other = (struct node){ NODE_STRING, .string = { text.at, text.len - 2 } };
 	else if (is_text_field || !read_quoted_number(text, &other.number))
 		return equality;
@@ -281,7 +281,7 @@ struct node *bind_comparison(struct filter_parser *parser, enum binary_operator 
 	if (right->is_fraction || right->own == OWN_TASK || right->own == OWN_STACK)
 		right = bind_operand(parser, right, NULL);
 	else if (ours.has_text && !ours.has_numbers && theirs.has_numbers && !theirs.has_text)
-		parser_fail(parser, right->source.at, "%.*s is text, so this needs quotes", SPAN_ARGS(left->source));
+		parser_fail(parser, right->source.at, "%.*s is text, so this needs quotes", SLICE_ARGS(left->source));
 	else if (theirs.has_text && !theirs.has_numbers)
 		check_text(parser, operation, left, right);
 	else if (right->kind == NODE_NUMBER && !is_sum_with_time(left))
@@ -303,7 +303,7 @@ struct node *bind_match(struct filter_parser *parser, struct node *left, struct 
 		return fail_unknown(parser, left, (struct nearest){ left->source });
 	if (left->kind != NODE_FIELD && !makeup_of(parser, left).has_text)
 		return parser_fail(parser, left->source.at, "%.*s is a number, and patterns match text",
-				   SPAN_ARGS(left->source));
+				   SLICE_ARGS(left->source));
 	if (left->kind == NODE_FIELD)
 		check_has_text(parser, left, left);
 	if (parser->err->is_set)

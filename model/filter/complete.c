@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "loader/event/elements.h"
 #include "model/filter/node.h"
 #include "model/filter/selector.h"
@@ -14,37 +14,37 @@ enum { HIGHEST_ERRNO = 200, MOST_ELEMENTS_OFFERED = 10 };
 struct completer {
 	struct trace *trace;
 	struct catalog *catalog;
-	const struct census *census;
-	struct span typed;
+	const struct event_counts *event_counts;
+	struct slice typed;
 	struct completion *out;
 	bool *scope; /* by type */
 	bool is_after_colon, wants_quotes;
 	struct text word, escaped;
 };
 
-void completion_offer(struct completion *completion, struct span typed, struct span word)
+void completion_offer(struct completion *completion, struct slice typed, struct slice word)
 {
-	struct span prefix = span_from(typed, completion->start);
+	struct slice prefix = slice_from(typed, completion->start);
 	/* The opening quote need not be typed. */
-	struct span bare =
-		word.len && word.at[0] == '"' && prefix.len && prefix.at[0] != '"' ? span_from(word, 1) : word;
+	struct slice bare =
+		word.len && word.at[0] == '"' && prefix.len && prefix.at[0] != '"' ? slice_from(word, 1) : word;
 
 	if (bare.len >= prefix.len && bare.len && strncasecmp(bare.at, prefix.at, prefix.len) == 0)
 		vec_push(completion->words, arena_string(&completion->arena, word));
 }
 
-void completion_offer_elements(struct completion *completion, struct span typed, const struct event_type *type,
+void completion_offer_elements(struct completion *completion, struct slice typed, const struct event_type *type,
 			       const struct field *field)
 {
-	struct span prefix = span_from(typed, completion->start);
+	struct slice prefix = slice_from(typed, completion->start);
 
-	if (!span_is(span_cut(&prefix, '['), field->name) || !field_has_elements(type, field))
+	if (!slice_is(slice_cut(&prefix, '['), field->name) || !field_has_elements(type, field))
 		return;
 	/* Of an array whose length varies, the first stands for all. */
 	size_t count = CLAMP(field_fixed_length(type, field), 1, MOST_ELEMENTS_OFFERED);
 
 	for (size_t i = 0; i < count; i++)
-		completion_offer(completion, typed, span_of(element_of(type, field, i)->name));
+		completion_offer(completion, typed, slice_of(element_of(type, field, i)->name));
 }
 
 static int compare_words(const void *a, const void *b)
@@ -73,14 +73,14 @@ void completion_free(struct completion *completion)
 
 static void offer(struct completer *completer, const char *word)
 {
-	completion_offer(completer->out, completer->typed, span_of(word));
+	completion_offer(completer->out, completer->typed, slice_of(word));
 }
 
-static void offer_quoted(struct completer *completer, struct span text)
+static void offer_quoted(struct completer *completer, struct slice text)
 {
 	completer->word.len = completer->escaped.len = 0;
 	escape_for_display(&completer->escaped, text);
-	filter_quote(text_span(&completer->escaped), &completer->word);
+	filter_quote(text_slice(&completer->escaped), &completer->word);
 	offer(completer, text_terminated(&completer->word));
 }
 
@@ -90,14 +90,14 @@ static bool is_word_byte(char byte)
 }
 
 /* Where the run of word bytes and @others that ends at byte @end begins. */
-static size_t run_start(struct span text, size_t end, const char *others)
+static size_t run_start(struct slice text, size_t end, const char *others)
 {
 	while (end && (is_word_byte(text.at[end - 1]) || strchr(others, text.at[end - 1])))
 		end--;
 	return end;
 }
 
-static bool names_events(struct completer *completer, struct span selector, bool *members)
+static bool names_events(struct completer *completer, struct slice selector, bool *members)
 {
 	memset(members, 0, completer->catalog->types.count);
 	return selector.len && selector_resolve(completer->catalog, selector, members, &(struct error){ 0 });
@@ -107,7 +107,7 @@ static bool names_events(struct completer *completer, struct span selector, bool
  */
 static size_t scan(struct completer *completer)
 {
-	struct span typed = completer->typed, selector = { "", 0 };
+	struct slice typed = completer->typed, selector = { "", 0 };
 	size_t string_start = typed.len;
 	int depth = 0, colon_depth = 0;
 
@@ -123,7 +123,7 @@ static size_t scan(struct completer *completer)
 			   typed.at[at + 1] != '*') {
 			size_t start = run_start(typed, at, "/:-,.*");
 
-			selector = (struct span){ typed.at + start, at - start };
+			selector = (struct slice){ typed.at + start, at - start };
 			colon_depth = depth;
 		} else if ((depth += (byte == '(') - (byte == ')')) < colon_depth) {
 			selector.len = 0;
@@ -131,7 +131,8 @@ static size_t scan(struct completer *completer)
 	}
 	completer->is_after_colon = names_events(completer, selector, completer->scope);
 	for (size_t i = TYPE_FIRST_EVENT; !completer->is_after_colon && i < completer->catalog->types.count; i++)
-		completer->scope[i] = !completer->census || census_has(completer->census, FACET_EVENT, (int32_t)i);
+		completer->scope[i] = !completer->event_counts ||
+				      event_counts_has(completer->event_counts, DIMENSION_EVENT, (int32_t)i);
 	return string_start;
 }
 
@@ -146,9 +147,9 @@ static void offer_fields(struct completer *completer, const struct event_type *t
 	}
 }
 
-static void offer_events(struct completer *completer, const struct event_type *type, struct span prefix)
+static void offer_events(struct completer *completer, const struct event_type *type, struct slice prefix)
 {
-	if (!span_contains(prefix, ":") && !span_contains(prefix, "/")) {
+	if (!slice_contains(prefix, ":") && !slice_contains(prefix, "/")) {
 		offer(completer, type_plain_system(type));
 		offer(completer, type_short_name(type));
 		return;
@@ -158,7 +159,8 @@ static void offer_events(struct completer *completer, const struct event_type *t
 		return;
 	}
 	completer->word.len = 0;
-	text_printf(&completer->word, "%s%c%s", type->system, span_contains(prefix, "/") ? '/' : ':', type->plain_name);
+	text_printf(&completer->word, "%s%c%s", type->system, slice_contains(prefix, "/") ? '/' : ':',
+		    type->plain_name);
 	offer(completer, text_terminated(&completer->word));
 }
 
@@ -167,7 +169,7 @@ static void offer_in_scope(struct completer *completer, bool with_events, bool w
 	for (size_t i = TYPE_FIRST_EVENT; i < completer->catalog->types.count; i++) {
 		if (completer->scope[i] && with_events)
 			offer_events(completer, completer->catalog->types.at[i],
-				     span_from(completer->typed, completer->out->start));
+				     slice_from(completer->typed, completer->out->start));
 		if (completer->scope[i] && with_fields)
 			offer_fields(completer, completer->catalog->types.at[i]);
 	}
@@ -188,7 +190,7 @@ static void complete_named(struct completer *completer, size_t start)
 static void complete_name(struct completer *completer)
 {
 	struct completion *out = completer->out;
-	struct span typed = completer->typed;
+	struct slice typed = completer->typed;
 
 	size_t mention = run_start(typed, typed.len, "@-");
 
@@ -205,20 +207,20 @@ static void complete_name(struct completer *completer)
 	if (out->words.count)
 		return;
 	/* As in "sched_switch:next". */
-	struct span word = span_from(typed, out->start);
+	struct slice word = slice_from(typed, out->start);
 	const char *colon = memrchr(word.at, ':', word.len);
 
-	if (colon && names_events(completer, (struct span){ word.at, (size_t)(colon - word.at) }, completer->scope))
+	if (colon && names_events(completer, (struct slice){ word.at, (size_t)(colon - word.at) }, completer->scope))
 		out->start = (size_t)(colon + 1 - typed.at);
 	offer_in_scope(completer, false, true);
 }
 
 static void offer_task_name(void *context, const struct task_name *name)
 {
-	offer_quoted(context, span_of(name->text));
+	offer_quoted(context, slice_of(name->text));
 }
 
-static void offer_shown_name(void *context, struct span name, bool has_value, uint64_t value)
+static void offer_shown_name(void *context, struct slice name, bool has_value, uint64_t value)
 {
 	struct completer *completer = context;
 
@@ -229,9 +231,9 @@ static void offer_shown_name(void *context, struct span name, bool has_value, ui
 		completion_offer(completer->out, completer->typed, name);
 }
 
-static void complete_value(struct completer *completer, struct span name)
+static void complete_value(struct completer *completer, struct slice name)
 {
-	struct span typed = completer->typed;
+	struct slice typed = completer->typed;
 	bool is_negated = completer->out->start && typed.at[completer->out->start - 1] == '-';
 
 	for (int number = 1; is_negated && number < HIGHEST_ERRNO; number++)
@@ -239,14 +241,14 @@ static void complete_value(struct completer *completer, struct span name)
 			offer(completer, strerrorname_np(number));
 	if (is_negated)
 		return;
-	if (span_is(name, "COMM") || span_is(name, "TASK") || span_contains(name, "comm"))
+	if (slice_is(name, "COMM") || slice_is(name, "TASK") || slice_contains(name, "comm"))
 		names_visit_all(completer->trace->names, offer_task_name, completer);
-	if (span_is(name, "FILE"))
+	if (slice_is(name, "FILE"))
 		vec_each(source, completer->trace->recording->sources)
-			offer_quoted(completer, span_of((*source)->path));
-	if (span_is(name, "BUFFER"))
+			offer_quoted(completer, slice_of((*source)->path));
+	if (slice_is(name, "BUFFER"))
 		vec_each(buffer, completer->trace->recording->buffers)
-			offer_quoted(completer, span_of((*buffer)->name));
+			offer_quoted(completer, slice_of((*buffer)->name));
 	for (size_t i = TYPE_FIRST_EVENT; i < completer->catalog->types.count; i++) {
 		const struct event_type *type = completer->catalog->types.at[i];
 		const struct field *field = completer->scope[i] ? type_field(type, name) : NULL;
@@ -256,17 +258,20 @@ static void complete_value(struct completer *completer, struct span name)
 	}
 }
 
-static size_t skip_back(struct span text, size_t end, const char *bytes)
+static size_t skip_back(struct slice text, size_t end, const char *bytes)
 {
 	while (end && strchr(bytes, text.at[end - 1]))
 		end--;
 	return end;
 }
 
-void filter_complete(struct trace *trace, const struct census *census, struct span typed, struct completion *out)
+void filter_complete(struct trace *trace, const struct event_counts *event_counts, struct slice typed,
+		     struct completion *out)
 {
 	struct catalog *catalog = &trace->recording->catalog;
-	struct completer completer = { trace, catalog, census, typed, out, NEW_ARRAY(bool, catalog->types.count) };
+	struct completer completer = {
+		trace, catalog, event_counts, typed, out, NEW_ARRAY(bool, catalog->types.count)
+	};
 	size_t string_start = scan(&completer);
 
 	out->start = string_start < typed.len ? string_start : run_start(typed, typed.len, "[");
@@ -274,11 +279,11 @@ void filter_complete(struct trace *trace, const struct census *census, struct sp
 	size_t operator_start = skip_back(typed, operator_end, "=!<>~&");
 	size_t name_end = skip_back(typed, operator_start, " ");
 	size_t name_start = run_start(typed, name_end, "[]");
-	struct span operation = { typed.at + operator_start, operator_end - operator_start };
+	struct slice operation = { typed.at + operator_start, operator_end - operator_start };
 
-	completer.wants_quotes = !span_is(operation, "&");
-	if (operation.len && name_start < name_end && !span_contains(operation, "&&") && !span_is(operation, "!"))
-		complete_value(&completer, (struct span){ typed.at + name_start, name_end - name_start });
+	completer.wants_quotes = !slice_is(operation, "&");
+	if (operation.len && name_start < name_end && !slice_contains(operation, "&&") && !slice_is(operation, "!"))
+		complete_value(&completer, (struct slice){ typed.at + name_start, name_end - name_start });
 	else if (string_start == typed.len)
 		complete_name(&completer);
 	/* One field may be compared with another. */

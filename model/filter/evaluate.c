@@ -2,21 +2,21 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/escape.h"
-#include "loader/event/context_flags.h"
+#include "base/text/escape.h"
+#include "loader/kernel/context_flags.h"
 #include "model/filter/node.h"
 #include "model/times.h"
 
 static const struct value missing = { VALUE_MISSING }, undecided = { VALUE_UNDECIDED };
 
-static enum verdict verdict_of(bool holds)
+static enum match match_of(bool holds)
 {
-	return holds ? VERDICT_YES : VERDICT_NO;
+	return holds ? MATCH_YES : MATCH_NO;
 }
 
-static enum verdict negate(enum verdict verdict)
+static enum match negate(enum match match)
 {
-	return verdict == VERDICT_MAYBE ? verdict : verdict_of(verdict == VERDICT_NO);
+	return match == MATCH_MAYBE ? match : match_of(match == MATCH_NO);
 }
 
 static struct value number_value(uint64_t bits, bool is_signed)
@@ -24,15 +24,15 @@ static struct value number_value(uint64_t bits, bool is_signed)
 	return (struct value){ VALUE_NUMBER, number_of(bits, is_signed) };
 }
 
-static struct value text_value(struct span text)
+static struct value text_value(struct slice text)
 {
 	return (struct value){ VALUE_TEXT, .text = text };
 }
 
 static struct text *scratch(const struct subject *subject, int side)
 {
-	subject->scribe->scratch[side].len = 0;
-	return &subject->scribe->scratch[side];
+	subject->formatter->scratch[side].len = 0;
+	return &subject->formatter->scratch[side];
 }
 
 /* A field that the type lacks may stand for something of the row's. */
@@ -46,21 +46,21 @@ static enum own own_of(const struct node *node, const struct subject *subject)
 static struct value name_of_task(const struct subject *subject, int32_t task, int side)
 {
 	const struct task_label *label =
-		scribe_label(subject->scribe, subject->stream->source, task, &subject->position);
+		formatter_label(subject->formatter, subject->stream->source, task, &subject->position);
 	struct text *copy = scratch(subject, side);
 
 	if (!subject->row && subject->last_order >= label->answer.before)
 		return undecided;
 	text_add_padded(copy, label->shown);
-	return text_value(text_span(copy));
+	return text_value(text_slice(copy));
 }
 
 static struct value text_of_row(const struct subject *subject, int side)
 {
 	struct text *text = scratch(subject, side);
 
-	scribe_text(subject->scribe, subject->row, text);
-	return text_value(text_span(text));
+	formatter_text(subject->formatter, subject->row, text);
+	return text_value(text_slice(text));
 }
 
 static void add_place(const struct node *search, const struct row *row, struct text *line)
@@ -94,24 +94,24 @@ static bool line_matches(const struct node *search, const struct subject *subjec
 	add_place(search, row, line);
 	size_t place_len = line->len - time_len;
 
-	scribe_task(subject->scribe, row, line);
+	formatter_task(subject->formatter, row, line);
 	text_char(line, ' ');
 	context_flags_letters(context_flags_of(row->type, row->payload), line);
 	text_char(line, ' ');
 	text_string(line, row->type->name);
 	text_char(line, ' ');
-	scribe_text(subject->scribe, row, line);
-	if (pattern_find(search->pattern, text_span(line), 0, NULL))
+	formatter_text(subject->formatter, row, line);
+	if (pattern_find(search->pattern, text_slice(line), 0, NULL))
 		return true;
 	if (!place_len || search->is_one_word)
 		return false;
 	memmove(line->at + place_len, line->at, time_len);
-	return pattern_find(search->pattern, span_from(text_span(line), place_len), 0, NULL);
+	return pattern_find(search->pattern, slice_from(text_slice(line), place_len), 0, NULL);
 }
 
 static struct value own_value(enum own own, const struct subject *subject, int side)
 {
-	if (!subject->scribe)
+	if (!subject->formatter)
 		return undecided;
 	switch (own) {
 	case OWN_CPU:
@@ -124,17 +124,17 @@ static struct value own_value(enum own own, const struct subject *subject, int s
 		return subject->earliest == subject->latest ? number_value((uint64_t)subject->earliest, true)
 							    : undecided;
 	case OWN_BUFFER:
-		return text_value(span_of(subject->stream->buffer->name));
+		return text_value(slice_of(subject->stream->buffer->name));
 	case OWN_FILE:
-		return text_value(span_of(subject->stream->source->name));
+		return text_value(slice_of(subject->stream->source->name));
 	case OWN_PID:
-		subject->scribe->has_met_provisional |= subject->type && subject->task == TASK_CARRIED;
+		subject->formatter->has_met_provisional |= subject->type && subject->task == TASK_CARRIED;
 		return !subject->type			  ? undecided
 		       : !task_is_recorded(subject->task) ? missing
 							  : number_value((uint64_t)subject->task, true);
 	case OWN_COMM:
 		if (UNLIKELY(subject->type && type_names_unknown_task(subject->type, subject->task)))
-			return subject->row ? text_value(scribe_own_label(subject->scribe, subject->row)->shown)
+			return subject->row ? text_value(formatter_own_label(subject->formatter, subject->row)->shown)
 					    : undecided;
 		return subject->type ? name_of_task(subject, subject->task, side) : undecided;
 	default:
@@ -143,20 +143,20 @@ static struct value own_value(enum own own, const struct subject *subject, int s
 }
 
 /* An integer's text is the function that it points at, or else what the event's text shows for it. */
-static struct value field_as_text(struct scribe *scribe, const struct row *row, const struct field *field,
+static struct value field_as_text(struct formatter *formatter, const struct row *row, const struct field *field,
 				  bool is_as_shown, struct text *text)
 {
-	struct printer *printer = scribe_printer(scribe, row);
+	struct printer *printer = formatter_printer(formatter, row);
 	const struct symbol *symbol;
 	struct field resized;
-	struct span string;
+	struct slice string;
 	uint64_t value;
 
 	if (field->place == PLACE_ELEMENT && !field_integer(field, row->payload, &value))
 		return missing;
 	if (field->kind == FIELD_ARRAY) {
 		print_field(printer, row->type, field, row->payload, text);
-		return text_value(text_span(text));
+		return text_value(text_slice(text));
 	}
 	if (field->kind == FIELD_STRING) {
 		if (!field_whole_string(field_as_recorded(row->type, field, row->payload, &resized), row->payload,
@@ -167,26 +167,26 @@ static struct value field_as_text(struct scribe *scribe, const struct row *row, 
 			string.len--;
 		string.len -= string.len && string.at[string.len - 1] == '\n';
 		escape_for_display(text, string);
-		return text_value(text_span(text));
+		return text_value(text_slice(text));
 	}
 	bool is_shown = print_shown_field(printer, row->type, field, row->payload, text);
-	struct span shown = text_span(text);
+	struct slice shown = text_slice(text);
 
 	if (!is_as_shown && field->kind == FIELD_INTEGER && field->size == printer->target->long_size &&
 	    field_integer(field, row->payload, &value) &&
 	    (symbol = printer_symbol(printer, extend(value, field->size, false))) &&
-	    (!is_shown || (shown.len && shown.at[0] == '0') || span_equal(span_cut(&shown, '+'), symbol->name)))
+	    (!is_shown || (shown.len && shown.at[0] == '0') || slice_equal(slice_cut(&shown, '+'), symbol->name)))
 		return text_value(symbol->name);
 	if (!is_shown)
 		print_raw_field(printer, field, row->payload, text);
-	return text_value(text_span(text));
+	return text_value(text_slice(text));
 }
 
-void filter_quote_field(struct scribe *scribe, const struct row *row, const struct field *field, struct text *out)
+void filter_quote_field(struct formatter *formatter, const struct row *row, const struct field *field, struct text *out)
 {
 	SCOPED(text) text = { 0 };
 
-	filter_quote(field_as_text(scribe, row, field, false, &text).text, out);
+	filter_quote(field_as_text(formatter, row, field, false, &text).text, out);
 }
 
 static struct value field_value(const struct node *node, const struct subject *subject, bool as_text, int side)
@@ -199,7 +199,8 @@ static struct value field_value(const struct node *node, const struct subject *s
 	if (!subject->row)
 		return undecided;
 	if (as_text || field->kind != FIELD_INTEGER)
-		return field_as_text(subject->scribe, subject->row, field, node->is_as_shown, scratch(subject, side));
+		return field_as_text(subject->formatter, subject->row, field, node->is_as_shown,
+				     scratch(subject, side));
 	if (!field_integer(field, subject->row->payload, &bits))
 		return missing;
 	const struct binding *binding = &node->bindings[subject->type->number];
@@ -226,7 +227,7 @@ static struct value arithmetic(const struct node *node, const struct subject *su
 	return number_apply(node->operation, left.number, right.number, &left.number) ? left : missing;
 }
 
-/* Text goes to the scribe's scratch number @side. */
+/* Text goes to the formatter's scratch number @side. */
 static struct value value_of(const struct node *node, const struct subject *subject, bool as_text, int side)
 {
 	enum own own = own_of(node, subject);
@@ -250,9 +251,9 @@ static struct value value_of(const struct node *node, const struct subject *subj
 	case NODE_COMPLEMENT:
 		return arithmetic(node, subject, side);
 	default: {
-		enum verdict verdict = node_judge(node, subject);
+		enum match match = node_evaluate(node, subject);
 
-		return verdict == VERDICT_MAYBE ? undecided : number_value(verdict == VERDICT_YES, false);
+		return match == MATCH_MAYBE ? undecided : number_value(match == MATCH_YES, false);
 	}
 	}
 }
@@ -283,25 +284,25 @@ static bool is_field_of(enum field_kind kind, const struct node *node, const str
 	return field && field->kind == kind;
 }
 
-static bool has_flag(struct span flags, struct span flag)
+static bool has_flag(struct slice flags, struct slice flag)
 {
 	while (flags.len)
-		if (span_equal(span_cut(&flags, '|'), flag))
+		if (slice_equal(slice_cut(&flags, '|'), flag))
 			return true;
 	return false;
 }
 
 /* "A|B" is "B|A". */
-static bool have_same_flags(struct span shown, struct span wanted)
+static bool have_same_flags(struct slice shown, struct slice wanted)
 {
-	for (struct span rest = shown; rest.len;)
-		if (!has_flag(wanted, span_cut(&rest, '|')))
+	for (struct slice rest = shown; rest.len;)
+		if (!has_flag(wanted, slice_cut(&rest, '|')))
 			return false;
 	return shown.len == wanted.len;
 }
 
 /* A real number's value is its text, which reads back exactly. A NaN is only unequal. */
-static enum verdict test_real(const struct node *node, struct value left, struct value right, bool is_opposite)
+static enum match test_real(const struct node *node, struct value left, struct value right, bool is_opposite)
 {
 	char digits[32] = "";
 	double wanted = number_as_real(right.number) / (node->right->is_fraction ? (double)SECOND : 1);
@@ -312,41 +313,41 @@ static enum verdict test_real(const struct node *node, struct value left, struct
 	bool holds = isnan(value) ? node->operation == OP_UNEQUAL
 				  : operator_holds(node->operation, (value > wanted) - (value < wanted));
 
-	return verdict_of(holds != is_opposite);
+	return match_of(holds != is_opposite);
 }
 
 /* The node's test, or for != and !~ its opposite, on values that are at hand. */
-static enum verdict test(const struct node *node, const struct subject *subject, struct value left, struct value right,
-			 bool is_opposite)
+static enum match test(const struct node *node, const struct subject *subject, struct value left, struct value right,
+		       bool is_opposite)
 {
 	int order;
 
 	if (left.kind == VALUE_MISSING || right.kind == VALUE_MISSING)
-		return VERDICT_NO;
+		return MATCH_NO;
 	if (left.kind == VALUE_UNDECIDED || right.kind == VALUE_UNDECIDED)
-		return VERDICT_MAYBE;
+		return MATCH_MAYBE;
 	if (node->kind == NODE_MATCH)
-		return verdict_of(left.kind == VALUE_TEXT &&
-				  pattern_find(node->pattern, left.text, 0, NULL) != (node->is_negated != is_opposite));
+		return match_of(left.kind == VALUE_TEXT &&
+				pattern_find(node->pattern, left.text, 0, NULL) != (node->is_negated != is_opposite));
 	if (node->kind == NODE_IN_SET)
-		return verdict_of(left.kind == VALUE_NUMBER && left.number.bits < MAX_CPUS &&
-				  node->members[left.number.bits]);
+		return match_of(left.kind == VALUE_NUMBER && left.number.bits < MAX_CPUS &&
+				node->members[left.number.bits]);
 	if (right.kind == VALUE_NUMBER &&
 	    (left.kind == VALUE_TEXT ? is_field_of(FIELD_REAL, node->left, subject) : node->right->is_fraction))
 		return test_real(node, left, right, is_opposite);
 	if (left.kind != right.kind)
-		return VERDICT_NO;
+		return MATCH_NO;
 	if (left.kind == VALUE_TEXT && node->operation <= OP_UNEQUAL &&
 	    is_field_of(FIELD_INTEGER, node->left, subject)) {
 		order = !have_same_flags(left.text, right.text);
 	} else if (left.kind == VALUE_TEXT) {
-		order = span_order(left.text, right.text);
+		order = slice_order(left.text, right.text);
 	} else if (node->operation <= OP_UNEQUAL && have_same_bits(node->left, subject, left.number, right.number)) {
 		order = 0;
 	} else {
 		order = number_order(left.number, right.number);
 	}
-	return verdict_of(operator_holds(node->operation, order) != is_opposite);
+	return match_of(operator_holds(node->operation, order) != is_opposite);
 }
 
 static bool is_denial(const struct node *node)
@@ -355,7 +356,7 @@ static bool is_denial(const struct node *node)
 					: node->kind == NODE_COMPARISON && node->operation == OP_UNEQUAL;
 }
 
-static enum verdict test_task(const struct node *node, const struct subject *subject, int32_t task, struct value right)
+static enum match test_task(const struct node *node, const struct subject *subject, int32_t task, struct value right)
 {
 	struct value left = right.kind == VALUE_TEXT ? name_of_task(subject, task, 0)
 			    : task < 0		     ? missing
@@ -365,31 +366,30 @@ static enum verdict test_task(const struct node *node, const struct subject *sub
 }
 
 /* Does the test hold for the row's task, or for one that the event is about? */
-static enum verdict any_task(const struct node *node, const struct subject *subject, struct value right)
+static enum match any_task(const struct node *node, const struct subject *subject, struct value right)
 {
 	const struct event_type *type = subject->type;
 
-	if (!subject->scribe || !type)
-		return VERDICT_MAYBE;
-	subject->scribe->has_met_provisional |= subject->task == TASK_CARRIED;
-	enum verdict verdict = test_task(node, subject, subject->task, right);
+	if (!subject->formatter || !type)
+		return MATCH_MAYBE;
+	subject->formatter->has_met_provisional |= subject->task == TASK_CARRIED;
+	enum match match = test_task(node, subject, subject->task, right);
 	uint64_t task;
 
-	if (verdict == VERDICT_YES || !type->mention_count)
-		return verdict;
+	if (match == MATCH_YES || !type->mention_count)
+		return match;
 	if (!subject->row) {
 		bool is_one_task =
 			node->kind == NODE_COMPARISON && node->operation <= OP_UNEQUAL && right.kind == VALUE_NUMBER;
 
-		return is_one_task && !summary_may_mention(subject->summary, (int32_t)right.number.bits)
-			       ? verdict
-			       : VERDICT_MAYBE;
+		return is_one_task && !summary_may_mention(subject->summary, (int32_t)right.number.bits) ? match
+													 : MATCH_MAYBE;
 	}
 	for (unsigned i = 0; i < type->mention_count; i++)
 		if (field_integer(type->mentions[i], subject->row->payload, &task) &&
-		    test_task(node, subject, (int32_t)task, right) == VERDICT_YES)
-			return VERDICT_YES;
-	return VERDICT_NO;
+		    test_task(node, subject, (int32_t)task, right) == MATCH_YES)
+			return MATCH_YES;
+	return MATCH_NO;
 }
 
 static bool frame_passes(const struct node *node, const struct subject *subject, const struct frame *frame,
@@ -398,84 +398,84 @@ static bool frame_passes(const struct node *node, const struct subject *subject,
 	struct text *name = scratch(subject, 0);
 
 	frame_print_name(frame, name);
-	return test(node, subject, text_value(text_span(name)), right, is_denial(node)) == VERDICT_YES;
+	return test(node, subject, text_value(text_slice(name)), right, is_denial(node)) == MATCH_YES;
 }
 
 /* A sample with no call chain has one frame: where it was taken. */
-static enum verdict any_frame(const struct node *node, const struct subject *subject, struct value right)
+static enum match any_frame(const struct node *node, const struct subject *subject, struct value right)
 {
 	const struct row *row = subject->row;
 
 	if (subject->type && !type_is_stack(subject->type) && !subject->type->has_frames)
-		return VERDICT_NO;
+		return MATCH_NO;
 	if (!row)
-		return VERDICT_MAYBE;
+		return MATCH_MAYBE;
 	if (row_sample(row) && !row_has_chain(row))
-		return verdict_of(frame_passes(
-			node, subject, frame_at_place(scribe_printer(subject->scribe, row), &row_sample(row)->place),
-			right));
-	struct frames frames = scribe_frames(subject->scribe, row);
+		return match_of(frame_passes(
+			node, subject,
+			frame_at_place(formatter_printer(subject->formatter, row), &row_sample(row)->place), right));
+	struct frames frames = formatter_frames(subject->formatter, row);
 
 	for (const struct frame *frame; (frame = frames_next(&frames));)
 		if (frame_passes(node, subject, frame, right))
-			return VERDICT_YES;
-	return VERDICT_NO;
+			return MATCH_YES;
+	return MATCH_NO;
 }
 
 /* A whole block can lie on one side of a time. */
-static enum verdict compare_time_range(const struct node *node, const struct subject *subject, struct number time)
+static enum match compare_time_range(const struct node *node, const struct subject *subject, struct number time)
 {
 	int first = number_order(number_of((uint64_t)subject->earliest, true), time);
 	int last = number_order(number_of((uint64_t)subject->latest, true), time);
 	bool holds = operator_holds(node->operation, first);
 
 	if (holds != operator_holds(node->operation, last) || (first < 0 && last > 0 && node->operation <= OP_UNEQUAL))
-		return VERDICT_MAYBE;
-	return verdict_of(holds);
+		return MATCH_MAYBE;
+	return match_of(holds);
 }
 
-static enum verdict judge_test(const struct node *node, const struct subject *subject)
+static enum match judge_test(const struct node *node, const struct subject *subject)
 {
 	struct value right = node->right		? value_of(node->right, subject, false, 1)
-			     : node->kind == NODE_MATCH ? text_value(span_of(""))
+			     : node->kind == NODE_MATCH ? text_value(slice_of(""))
 							: number_value(0, false);
 	enum own own = own_of(node->left, subject);
 
 	if (right.kind == VALUE_MISSING)
-		return VERDICT_NO;
+		return MATCH_NO;
 	if (own == OWN_TASK || own == OWN_STACK) {
 		if (right.kind == VALUE_UNDECIDED)
-			return VERDICT_MAYBE;
-		enum verdict verdict = (own == OWN_TASK ? any_task : any_frame)(node, subject, right);
+			return MATCH_MAYBE;
+		enum match match = (own == OWN_TASK ? any_task : any_frame)(node, subject, right);
 
-		return is_denial(node) ? negate(verdict) : verdict;
+		return is_denial(node) ? negate(match) : match;
 	}
-	if (own == OWN_TIME && subject->scribe && subject->earliest != NO_TIME && node->kind == NODE_COMPARISON &&
+	if (own == OWN_TIME && subject->formatter && subject->earliest != NO_TIME && node->kind == NODE_COMPARISON &&
 	    right.kind == VALUE_NUMBER)
 		return compare_time_range(node, subject, right.number);
 	return test(node, subject, value_of(node->left, subject, right.kind == VALUE_TEXT, 0), right, false);
 }
 
-enum verdict node_judge(const struct node *node, const struct subject *subject)
+enum match node_evaluate(const struct node *node, const struct subject *subject)
 {
 	switch (node->kind) {
 	case NODE_SELECTOR:
-		return subject->type ? verdict_of(node->members[subject->type->number]) : VERDICT_MAYBE;
+		return subject->type ? match_of(node->members[subject->type->number]) : MATCH_MAYBE;
 	case NODE_SEARCH:
-		return subject->row ? verdict_of(line_matches(node, subject)) : VERDICT_MAYBE;
+		return subject->row ? match_of(line_matches(node, subject)) : MATCH_MAYBE;
 	case NODE_NOT:
-		return negate(node_judge(node->left, subject));
+		return negate(node_evaluate(node->left, subject));
 	case NODE_ALL:
 	case NODE_ANY: {
-		enum verdict decisive = verdict_of(node->kind == NODE_ANY), verdict = negate(decisive);
+		enum match decisive = match_of(node->kind == NODE_ANY), match = negate(decisive);
 
-		for (const struct node *term = node->left; term && verdict != decisive; term = term->next) {
-			enum verdict found = node_judge(term, subject);
+		for (const struct node *term = node->left; term && match != decisive; term = term->next) {
+			enum match found = node_evaluate(term, subject);
 
-			if (found == decisive || found == VERDICT_MAYBE)
-				verdict = found;
+			if (found == decisive || found == MATCH_MAYBE)
+				match = found;
 		}
-		return verdict;
+		return match;
 	}
 	case NODE_COMPARISON:
 	case NODE_MATCH:
@@ -484,7 +484,7 @@ enum verdict node_judge(const struct node *node, const struct subject *subject)
 	default: {
 		struct value value = value_of(node, subject, false, 0);
 
-		return value.kind == VALUE_UNDECIDED ? VERDICT_MAYBE : verdict_of(value.number.bits || value.text.len);
+		return value.kind == VALUE_UNDECIDED ? MATCH_MAYBE : match_of(value.number.bits || value.text.len);
 	}
 	}
 }

@@ -2,18 +2,18 @@
 
 #include "model/filter/parser.h"
 
-struct filter *expression_parse(struct trace *trace, struct span source, enum expression_use use, struct error *err)
+struct filter *expression_parse(struct trace *trace, struct slice source, enum expression_use use, struct error *err)
 {
 	struct filter *filter = NEW(struct filter);
 
 	filter->trace = trace;
 	filter->root =
-		filter_parse_value_tree(filter, arena_span(&filter->arena, source), use != EXPRESSION_NUMBER, err);
+		filter_parse_value_tree(filter, arena_slice(&filter->arena, source), use != EXPRESSION_NUMBER, err);
 	if (!filter->root) {
 		filter_free(filter);
 		return NULL;
 	}
-	filter->root->is_as_shown = !span_contains(source, ".function");
+	filter->root->is_as_shown = !slice_contains(source, ".function");
 	if (use == EXPRESSION_FIELD && filter->root->kind == NODE_FIELD)
 		filter->root->own = OWN_NONE;
 	return filter;
@@ -29,16 +29,16 @@ const struct field *expression_field(const struct filter *expression, const stru
 	return expression->root->kind == NODE_FIELD ? expression->root->bindings[type->number].field : NULL;
 }
 
-struct value expression_value(const struct filter *expression, struct scribe *scribe, const struct row *row)
+struct value expression_value(const struct filter *expression, struct formatter *formatter, const struct row *row)
 {
-	struct subject subject = subject_of_row(scribe, row);
+	struct subject subject = subject_of_row(formatter, row);
 
 	return node_value(expression->root, &subject, false);
 }
 
-struct value expression_shown(const struct filter *expression, struct scribe *scribe, const struct row *row)
+struct value expression_shown(const struct filter *expression, struct formatter *formatter, const struct row *row)
 {
-	struct subject subject = subject_of_row(scribe, row);
+	struct subject subject = subject_of_row(formatter, row);
 
 	return node_value(expression->root, &subject, true);
 }

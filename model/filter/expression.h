@@ -7,7 +7,7 @@
 struct value {
 	enum { VALUE_MISSING, VALUE_UNDECIDED, VALUE_NUMBER, VALUE_TEXT } kind;
 	struct number number;
-	struct span text;
+	struct slice text;
 };
 
 enum expression_use {
@@ -17,7 +17,7 @@ enum expression_use {
 };
 
 /* As filter_parse(). It is freed as a filter, but is only for the functions below. */
-struct filter *expression_parse(struct trace *trace, struct span source, enum expression_use use, struct error *err);
+struct filter *expression_parse(struct trace *trace, struct slice source, enum expression_use use, struct error *err);
 
 /* False if no event of the type has a value. */
 bool expression_may_apply(const struct filter *expression, const struct event_type *type);
@@ -25,8 +25,8 @@ bool expression_may_apply(const struct filter *expression, const struct event_ty
 /* NULL unless it is nothing but a field, and the type has that. */
 const struct field *expression_field(const struct filter *expression, const struct event_type *type);
 
-/* Any text is safe to display, and valid until the scribe is next used. */
-struct value expression_value(const struct filter *expression, struct scribe *scribe, const struct row *row);
+/* Any text is safe to display, and valid until the formatter is next used. */
+struct value expression_value(const struct filter *expression, struct formatter *formatter, const struct row *row);
 
 /* The same, but a field that is a number comes as the event shows it; or, with .function, as its function's name. */
-struct value expression_shown(const struct filter *expression, struct scribe *scribe, const struct row *row);
+struct value expression_shown(const struct filter *expression, struct formatter *formatter, const struct row *row);

@@ -1,6 +1,6 @@
 #include <ctype.h>
 
-#include "base/escape.h"
+#include "base/text/escape.h"
 #include "model/filter/node.h"
 #include "model/filter/parser.h"
 
@@ -21,18 +21,18 @@ static struct filter *finish(struct filter *filter)
 		filter_free(filter);
 		return NULL;
 	}
-	filter->type_verdicts = arena_alloc(&filter->arena, catalog->types.count);
+	filter->type_matches = arena_alloc(&filter->arena, catalog->types.count);
 	for (size_t i = 0; i < catalog->types.count; i++)
-		filter->type_verdicts[i] =
-			(uint8_t)node_judge(filter->root, &(struct subject){ .type = catalog->types.at[i] });
+		filter->type_matches[i] =
+			(uint8_t)node_evaluate(filter->root, &(struct subject){ .type = catalog->types.at[i] });
 	return filter;
 }
 
-struct filter *filter_parse(struct trace *trace, struct span source, struct error *err)
+struct filter *filter_parse(struct trace *trace, struct slice source, struct error *err)
 {
 	struct filter *filter = filter_new(trace);
 
-	filter->root = filter_parse_tree(filter, arena_span(&filter->arena, source), err);
+	filter->root = filter_parse_tree(filter, arena_slice(&filter->arena, source), err);
 	return finish(filter);
 }
 
@@ -50,7 +50,7 @@ static bool has_instances(const struct recording *recording)
 }
 
 /* Or a choice of such: it has nothing that could match a space or the start of the line. */
-static bool is_one_word(struct span regex)
+static bool is_one_word(struct slice regex)
 {
 	for (size_t at = 0; at < regex.len; at++)
 		if (!isalnum((unsigned char)regex.at[at]) && !strchr("_-=:/|", regex.at[at]))
@@ -58,7 +58,7 @@ static bool is_one_word(struct span regex)
 	return true;
 }
 
-struct filter *filter_for_text(struct trace *trace, struct span regex, bool includes_time, struct error *err)
+struct filter *filter_for_text(struct trace *trace, struct slice regex, bool includes_time, struct error *err)
 {
 	struct pattern *pattern = pattern_compile(regex, PATTERN_REGEX, err);
 
@@ -115,21 +115,21 @@ void filter_free(struct filter *filter)
 	free(filter);
 }
 
-enum verdict filter_judge_type(const struct filter *filter, uint16_t type)
+enum match filter_evaluate_type(const struct filter *filter, uint16_t type)
 {
-	return filter->type_verdicts[type];
+	return filter->type_matches[type];
 }
 
-enum verdict filter_judge(const struct filter *filter, const struct subject *subject)
+enum match filter_evaluate(const struct filter *filter, const struct subject *subject)
 {
-	return node_judge(filter->root, subject);
+	return node_evaluate(filter->root, subject);
 }
 
-bool filter_matches(const struct filter *filter, struct scribe *scribe, const struct row *row)
+bool filter_matches(const struct filter *filter, struct formatter *formatter, const struct row *row)
 {
-	struct subject subject = subject_of_row(scribe, row);
+	struct subject subject = subject_of_row(formatter, row);
 
-	return node_judge(filter->root, &subject) == VERDICT_YES;
+	return node_evaluate(filter->root, &subject) == MATCH_YES;
 }
 
 bool filter_names_stacks(const struct filter *filter)
@@ -178,7 +178,7 @@ bool filter_gave_up(const struct filter *filter)
 	return false;
 }
 
-void filter_quote(struct span text, struct text *out)
+void filter_quote(struct slice text, struct text *out)
 {
 	escape_as_quoted(out, text);
 }

@@ -4,15 +4,15 @@
  */
 #pragma once
 
-#include "base/pattern.h"
+#include "base/text/pattern.h"
 #include "model/config.h"
-#include "model/scribe.h"
+#include "model/formatter.h"
 
-enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_MAYBE };
+enum match { MATCH_NO, MATCH_YES, MATCH_MAYBE };
 
-/* What is known of the rows being judged. A term that needs what is missing gives VERDICT_MAYBE. */
+/* What is known of the rows being judged. A term that needs what is missing gives MATCH_MAYBE. */
 struct subject {
-	struct scribe *scribe;	       /* NULL if only the type is known */
+	struct formatter *formatter;   /* NULL if only the type is known */
 	const struct event_type *type; /* NULL for a mark, which stands for events of any type and task */
 	const struct stream *stream;
 	uint16_t cpu;
@@ -31,7 +31,7 @@ void filter_use_names(const struct config *config);
 const struct config *filter_names(void);
 
 /* An error's offset is that of the faulty byte in @source. */
-struct filter *filter_parse(struct trace *trace, struct span source, struct error *err);
+struct filter *filter_parse(struct trace *trace, struct slice source, struct error *err);
 
 /* One such gives the lines of the list a column of buffers. */
 static inline bool buffer_is_listed_instance(const struct buffer *buffer)
@@ -40,7 +40,7 @@ static inline bool buffer_is_listed_instance(const struct buffer *buffer)
 }
 
 /* Rows whose line in the list has a match of the regular expression. */
-struct filter *filter_for_text(struct trace *trace, struct span regex, bool includes_time, struct error *err);
+struct filter *filter_for_text(struct trace *trace, struct slice regex, bool includes_time, struct error *err);
 
 /* Events of the types that are @members, by their numbers. */
 struct filter *filter_for_types(struct trace *trace, const bool *members);
@@ -50,11 +50,11 @@ struct filter *filter_any(struct trace *trace, struct filter **filters, size_t c
 
 void filter_free(struct filter *filter);
 
-enum verdict filter_judge_type(const struct filter *filter, uint16_t type);
-enum verdict filter_judge(const struct filter *filter, const struct subject *subject);
+enum match filter_evaluate_type(const struct filter *filter, uint16_t type);
+enum match filter_evaluate(const struct filter *filter, const struct subject *subject);
 
 /* Plain evaluation of one event, with no shortcut. */
-bool filter_matches(const struct filter *filter, struct scribe *scribe, const struct row *row);
+bool filter_matches(const struct filter *filter, struct formatter *formatter, const struct row *row);
 
 bool filter_names_stacks(const struct filter *filter);
 bool filter_reads_text(const struct filter *filter);
@@ -76,7 +76,8 @@ const struct pattern *filter_text_pattern(const struct filter *filter);
 bool filter_gave_up(const struct filter *filter);
 
 /* @text as a string literal of the language. */
-void filter_quote(struct span text, struct text *out);
+void filter_quote(struct slice text, struct text *out);
 
 /* Likewise, the text that a filter takes the field to have in @row. */
-void filter_quote_field(struct scribe *scribe, const struct row *row, const struct field *field, struct text *out);
+void filter_quote_field(struct formatter *formatter, const struct row *row, const struct field *field,
+			struct text *out);

@@ -13,21 +13,21 @@ const struct config *filter_names(void)
 	return named;
 }
 
-static struct node *fail_unknown_name(struct filter_parser *parser, struct span mention)
+static struct node *fail_unknown_name(struct filter_parser *parser, struct slice mention)
 {
-	struct nearest nearest = { span_from(mention, 1) };
+	struct nearest nearest = { slice_from(mention, 1) };
 	struct error fault = { 0 };
 
 	vec_each(setting, named->settings)
 		if (setting->section == CONFIG_FILTERS)
-			nearest_offer(&nearest, span_of(setting->name));
+			nearest_offer(&nearest, slice_of(setting->name));
 	config_fail_unknown("filter in the config file is named", &nearest, &fault);
 	return parser_fail(parser, mention.at, "%s", fault.text);
 }
 
-struct node *parse_named(struct filter_parser *parser, struct span mention)
+struct node *parse_named(struct filter_parser *parser, struct slice mention)
 {
-	const struct setting *setting = config_find(named, CONFIG_FILTERS, span_from(mention, 1));
+	const struct setting *setting = config_find(named, CONFIG_FILTERS, slice_from(mention, 1));
 	struct error fault = { 0 };
 
 	if (named->fault.is_set)
@@ -39,7 +39,7 @@ struct node *parse_named(struct filter_parser *parser, struct span mention)
 			return parser_fail(parser, mention.at, "@%s is defined by itself", setting->name);
 	struct filter_parser inner = { parser->filter,
 				       parser->catalog,
-				       arena_span(&parser->filter->arena, span_of(setting->value)),
+				       arena_slice(&parser->filter->arena, slice_of(setting->value)),
 				       .depth = parser->depth,
 				       parser->node_count,
 				       .scope = parser->scope,

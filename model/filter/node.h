@@ -1,7 +1,7 @@
 /* A filter's tree. */
 #pragma once
 
-#include "loader/event/operator.h"
+#include "loader/print/operator.h"
 #include "model/filter/expression.h"
 
 enum node_kind {
@@ -49,7 +49,7 @@ struct binding {
 
 struct node {
 	enum node_kind kind;
-	struct span source;
+	struct slice source;
 	unsigned depth;
 	struct node *left, *right;
 	struct node *next;		  /* among the terms of NODE_ALL or NODE_ANY, the first of which is @left */
@@ -60,7 +60,7 @@ struct node {
 	bool is_enclosed; /* in parentheses */
 	enum own own;	  /* for a field: what its name means in a type that lacks it */
 	struct number number;
-	struct span string;
+	struct slice string;
 	const struct pattern *pattern;
 	const bool *members;		     /* of a selector, by type; of a set, by value */
 	const struct binding *bindings;	     /* by type */
@@ -72,7 +72,7 @@ struct node {
 struct filter {
 	struct trace *trace;
 	struct node *root;
-	uint8_t *type_verdicts;
+	uint8_t *type_matches;
 	bool names_stacks, reads_text, reads_contents, has_comparison;
 	const char *remark, *warning;
 	const struct pattern *text_pattern;
@@ -81,13 +81,13 @@ struct filter {
 	struct arena arena;
 };
 
-enum verdict node_judge(const struct node *node, const struct subject *subject);
+enum match node_evaluate(const struct node *node, const struct subject *subject);
 struct value node_value(const struct node *node, const struct subject *subject, bool as_text);
 
-static inline struct subject subject_of_row(struct scribe *scribe, const struct row *row)
+static inline struct subject subject_of_row(struct formatter *formatter, const struct row *row)
 {
 	return (struct subject){
-		scribe,		  row->type,	    row->stream,   row->event->cpu,    row->task,
+		formatter,	  row->type,	    row->stream,   row->event->cpu,    row->task,
 		row->event->time, row->event->time, row->position, row->position.time, .row = row,
 	};
 }

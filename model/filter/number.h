@@ -1,7 +1,7 @@
 /* A filter's numbers run from -2^63 to 2^64 - 1, so that signed and unsigned fields compare as their values do. */
 #pragma once
 
-#include "loader/event/operator.h"
+#include "loader/print/operator.h"
 
 struct number {
 	uint64_t bits;

@@ -24,7 +24,7 @@ struct node *parser_node(struct filter_parser *parser, struct node node)
 {
 	node.depth = 1 + MAX(node.left ? node.left->depth : 0, node.right ? node.right->depth : 0);
 	if (!node.source.at)
-		node.source = node.left ? node.left->source : (struct span){ parser->source.at + parser->at, 0 };
+		node.source = node.left ? node.left->source : (struct slice){ parser->source.at + parser->at, 0 };
 	if (node.depth > MAX_DEPTH || ++parser->node_count > MAX_NODES)
 		error_set(parser->err, parser->at, "the filter is over the limit of %d terms or %d levels", MAX_NODES,
 			  MAX_DEPTH);
@@ -49,32 +49,32 @@ struct node *parser_adopt(struct filter_parser *parser, const char *where, const
 }
 
 /* What is left, after any spaces. Always inside the source, so that errors can point at it. */
-static struct span ahead(struct filter_parser *parser)
+static struct slice ahead(struct filter_parser *parser)
 {
 	while (parser->at < parser->source.len && isspace((unsigned char)parser->source.at[parser->at]))
 		parser->at++;
-	return (struct span){ parser->source.at + parser->at, parser->source.len - parser->at };
+	return (struct slice){ parser->source.at + parser->at, parser->source.len - parser->at };
 }
 
 static bool eat(struct filter_parser *parser, const char *text)
 {
-	struct span rest = ahead(parser);
+	struct slice rest = ahead(parser);
 
-	if (!span_eat(&rest, text))
+	if (!slice_eat(&rest, text))
 		return false;
 	parser->at += strlen(text);
 	return true;
 }
 
-static struct span take(struct filter_parser *parser, size_t len)
+static struct slice take(struct filter_parser *parser, size_t len)
 {
-	struct span taken = { ahead(parser).at, len };
+	struct slice taken = { ahead(parser).at, len };
 
 	parser->at += len;
 	return taken;
 }
 
-static size_t word_length(struct span text)
+static size_t word_length(struct slice text)
 {
 	size_t len = 0;
 
@@ -87,17 +87,17 @@ static size_t word_length(struct span text)
 /* A name may have an index, and then a suffix: "caller[0].function". */
 static struct node *parse_name(struct filter_parser *parser)
 {
-	struct span text = ahead(parser);
-	struct span rest = span_from(text, word_length(text));
+	struct slice text = ahead(parser);
+	struct slice rest = slice_from(text, word_length(text));
 	uint64_t index;
 
-	if (span_eat(&rest, "[")) {
+	if (slice_eat(&rest, "[")) {
 		const char *digits = rest.at;
 
-		if (!span_eat_number(&rest, 10, &index) || !span_eat(&rest, "]"))
+		if (!slice_eat_number(&rest, 10, &index) || !slice_eat(&rest, "]"))
 			return parser_fail(parser, digits, "expected a decimal index from 0 up, and then \"]\"");
 		if (rest.len && rest.at[0] == '.')
-			rest = span_from(rest, word_length(rest));
+			rest = slice_from(rest, word_length(rest));
 	}
 	return bind_name(parser, take(parser, text.len - rest.len));
 }
@@ -105,7 +105,7 @@ static struct node *parse_name(struct filter_parser *parser)
 /* A backslash escapes only the quote and itself, so that regular expressions need no doubling. */
 static struct node *parse_string(struct filter_parser *parser)
 {
-	struct span rest = ahead(parser);
+	struct slice rest = ahead(parser);
 	SCOPED(text) text = { 0 };
 	size_t end = 1;
 
@@ -117,23 +117,23 @@ static struct node *parse_string(struct filter_parser *parser)
 	if (end == rest.len)
 		return parser_fail(parser, rest.at, "this string has no closing %c", rest.at[0]);
 	return parser_node(parser, (struct node){ NODE_STRING, take(parser, end + 1),
-						  .string = arena_span(&parser->filter->arena, text_span(&text)) });
+						  .string = arena_slice(&parser->filter->arena, text_slice(&text)) });
 }
 
 static struct node *parse_number(struct filter_parser *parser)
 {
 	struct node node = { NODE_NUMBER, take(parser, word_length(ahead(parser))) };
-	struct span rest = node.source;
+	struct slice rest = node.source;
 	struct error fault = { 0 };
 	int64_t duration;
 
-	if (span_eat_number(&rest, 0, &node.number.bits) && !rest.len)
+	if (slice_eat_number(&rest, 0, &node.number.bits) && !rest.len)
 		return parser_node(parser, node);
 	node.has_unit = node.source.at[node.source.len - 1] == 's';
-	node.is_fraction = !node.has_unit && span_contains(node.source, ".");
+	node.is_fraction = !node.has_unit && slice_contains(node.source, ".");
 	if (!node.has_unit && !node.is_fraction)
 		return parser_fail(parser, node.source.at, "\"%.*s\" is not a number of at most 64 bits",
-				   SPAN_ARGS(node.source));
+				   SLICE_ARGS(node.source));
 	if (!duration_parse(node.source, false, &duration, &fault))
 		return parser_adopt(parser, node.source.at, &fault);
 	node.number.bits = (uint64_t)duration;
@@ -143,7 +143,7 @@ static struct node *parse_number(struct filter_parser *parser)
 /* A pattern may go without quotes, as in the kernel's "comm ~ kworker*". */
 static struct node *parse_pattern(struct filter_parser *parser)
 {
-	struct span rest = ahead(parser);
+	struct slice rest = ahead(parser);
 	size_t len = 0;
 
 	if (rest.len && (rest.at[0] == '"' || rest.at[0] == '\''))
@@ -161,13 +161,13 @@ static struct node *parse_set(struct filter_parser *parser, struct node *left)
 	bool *members = arena_alloc(&parser->filter->arena, MAX_CPUS);
 
 	do {
-		struct span rest = ahead(parser);
+		struct slice rest = ahead(parser);
 		uint64_t first = MAX_CPUS;
 
-		span_eat_number(&rest, 10, &first);
+		slice_eat_number(&rest, 10, &first);
 		uint64_t last = first;
 
-		if ((span_eat(&rest, "-") && !span_eat_number(&rest, 10, &last)) || last < first || last >= MAX_CPUS)
+		if ((slice_eat(&rest, "-") && !slice_eat_number(&rest, 10, &last)) || last < first || last >= MAX_CPUS)
 			return parser_fail(parser, ahead(parser).at,
 					   "expected a CPU under %d or a range of them, as in 0,2-4", MAX_CPUS);
 		memset(members + first, true, last - first + 1);
@@ -182,15 +182,15 @@ static struct node *parse_set(struct filter_parser *parser, struct node *left)
 					  .members = members });
 }
 
-static bool at_logical_boundary(struct span rest)
+static bool at_logical_boundary(struct slice rest)
 {
-	rest = span_trim(rest);
-	while (span_eat(&rest, ")"))
-		rest = span_trim(rest);
-	return !rest.len || span_eat(&rest, "&&") || span_eat(&rest, "||");
+	rest = slice_trim(rest);
+	while (slice_eat(&rest, ")"))
+		rest = slice_trim(rest);
+	return !rest.len || slice_eat(&rest, "&&") || slice_eat(&rest, "||");
 }
 
-static struct node *selector_node(struct filter_parser *parser, struct span text, const bool *members)
+static struct node *selector_node(struct filter_parser *parser, struct slice text, const bool *members)
 {
 	bool has_stack = false, has_all = true;
 
@@ -226,15 +226,15 @@ static bool narrow_to_scope(const struct filter_parser *parser, bool *members)
 /* Try the first @len bytes as a selector that stands alone or before a colon. NULL if they are not one. */
 static struct node *try_selector(struct filter_parser *parser, size_t len, struct error *fault)
 {
-	struct span rest = ahead(parser);
-	struct span after = span_trim(span_from(rest, len));
+	struct slice rest = ahead(parser);
+	struct slice after = slice_trim(slice_from(rest, len));
 	bool has_colon = after.len && after.at[0] == ':';
 
 	if (!has_colon && (!at_logical_boundary(after) || rest.at[len - 1] == ':'))
 		return NULL;
 	bool *members = arena_alloc(&parser->filter->arena, parser->catalog->types.count);
 
-	if (!selector_resolve(parser->catalog, (struct span){ rest.at, len }, members, fault))
+	if (!selector_resolve(parser->catalog, (struct slice){ rest.at, len }, members, fault))
 		return NULL;
 	if (parser->scope && !narrow_to_scope(parser, members))
 		return parser_fail(
@@ -249,10 +249,10 @@ static struct node *try_selector(struct filter_parser *parser, size_t len, struc
 /* NULL, with nothing consumed, if what is ahead is a value. */
 static struct node *parse_selector(struct filter_parser *parser)
 {
-	struct span rest = ahead(parser);
-	struct span run = { rest.at, selector_length(rest) };
+	struct slice rest = ahead(parser);
+	struct slice run = { rest.at, selector_length(rest) };
 	struct error fault = { 0 };
-	bool stands_alone = at_logical_boundary(span_from(rest, run.len));
+	bool stands_alone = at_logical_boundary(slice_from(rest, run.len));
 	bool is_field = stands_alone && bind_is_field(parser, run);
 
 	if ((is_field && parser->scope) || (stands_alone && bind_is_own_name(run)))
@@ -267,7 +267,7 @@ static struct node *parse_selector(struct filter_parser *parser)
 			continue;
 		/* "sched:sched_swich" is a mistyped event, not an expression. */
 		if (fault.is_set &&
-		    (!span_contains((struct span){ run.at, len }, ":") || span_contains(span_from(run, len), ",")))
+		    (!slice_contains((struct slice){ run.at, len }, ":") || slice_contains(slice_from(run, len), ",")))
 			break;
 		node = try_selector(parser, len, &shorter);
 		if (!fault.is_set)
@@ -276,11 +276,11 @@ static struct node *parse_selector(struct filter_parser *parser)
 	if (node || !fault.is_set)
 		return node;
 	/* Inside a colon, and for a number, a word that stands alone is a value. */
-	if (!span_contains(run, ":") && (parser->scope || isdigit(run.at[0]) || run.at[0] == '-') && stands_alone)
+	if (!slice_contains(run, ":") && (parser->scope || isdigit(run.at[0]) || run.at[0] == '-') && stands_alone)
 		return NULL;
 	if (is_field)
 		return parser_fail(parser, run.at, "%.*s is a field, not an event; compare it, as in %.*s != 0",
-				   SPAN_ARGS(run), SPAN_ARGS(run));
+				   SLICE_ARGS(run), SLICE_ARGS(run));
 	return parser_adopt(parser, run.at, &fault);
 }
 
@@ -294,10 +294,10 @@ static struct node *parse_negation(struct filter_parser *parser, const char *sta
 	if (operand->kind == NODE_WORD)
 		operand = bind_errno(parser, operand);
 	if (operand->kind == NODE_NUMBER) {
-		operand->source = (struct span){ start, (size_t)(parser->source.at + parser->at - start) };
+		operand->source = (struct slice){ start, (size_t)(parser->source.at + parser->at - start) };
 		if (!number_apply(OP_SUBTRACT, number_of(0, false), operand->number, &operand->number))
 			return parser_fail(parser, start, "\"%.*s\" is not a number of at most 64 bits",
-					   SPAN_ARGS(operand->source));
+					   SLICE_ARGS(operand->source));
 		return operand;
 	}
 	return parser_node(parser, (struct node){ NODE_ARITHMETIC,
@@ -322,14 +322,14 @@ static struct node *parse_group(struct filter_parser *parser, bool is_condition)
 static struct node *parse_operand(struct filter_parser *parser, bool is_condition)
 {
 	struct node *selector = is_condition ? parse_selector(parser) : NULL;
-	struct span rest = ahead(parser);
+	struct slice rest = ahead(parser);
 
 	if (selector)
 		return selector;
 	if (eat(parser, "("))
 		return parse_group(parser, is_condition);
 	if (rest.len && rest.at[0] == '@')
-		return parse_named(parser, take(parser, 1 + config_name_length(span_from(rest, 1))));
+		return parse_named(parser, take(parser, 1 + config_name_length(slice_from(rest, 1))));
 	if (eat(parser, "!"))
 		return parser_node(
 			parser, (struct node){ NODE_NOT,
@@ -346,7 +346,7 @@ static struct node *parse_operand(struct filter_parser *parser, bool is_conditio
 		struct node *operand = parse_unary(parser, false);
 
 		if (operand->kind == NODE_NUMBER)
-			operand->source = (struct span){ rest.at, (size_t)(parser->source.at + parser->at - rest.at) };
+			operand->source = (struct slice){ rest.at, (size_t)(parser->source.at + parser->at - rest.at) };
 		return operand;
 	}
 	if (rest.len && (rest.at[0] == '"' || rest.at[0] == '\''))
@@ -372,15 +372,15 @@ static struct node *parse_unary(struct filter_parser *parser, bool is_condition)
 
 static struct infix peek_infix(struct filter_parser *parser)
 {
-	struct span rest = ahead(parser);
+	struct slice rest = ahead(parser);
 	struct infix infix = { 0 };
 
-	if (span_eat(&rest, "=~") || span_eat(&rest, "!~"))
+	if (slice_eat(&rest, "=~") || slice_eat(&rest, "!~"))
 		return (struct infix){ 2, ahead(parser).at[0] == '!' ? OP_UNEQUAL : OP_EQUAL, true, PATTERN_REGEX };
-	if (span_eat(&rest, "~"))
+	if (slice_eat(&rest, "~"))
 		return (struct infix){ 1, OP_EQUAL, true, PATTERN_GLOB };
 	for (infix.len = MIN(rest.len, 2); infix.len; infix.len--)
-		if (operator_by_spelling((struct span){ rest.at, infix.len }, &infix.operation))
+		if (operator_by_spelling((struct slice){ rest.at, infix.len }, &infix.operation))
 			break;
 	return infix;
 }
@@ -413,20 +413,20 @@ static bool is_one_equals_one(const struct node *node)
 
 /* C reads "a & 3 == 2", "1 < a < 3" and "!a == 1" in ways that nobody means. */
 static void check_grouping(struct filter_parser *parser, const struct node *left, const struct node *right,
-			   struct span spelling)
+			   struct slice spelling)
 {
 	const struct node *condition = is_truth(left) ? left : right;
 
 	if (is_truth(left) != is_truth(right) && !condition->is_enclosed &&
-	    !(span_is(spelling, "&") && is_one_equals_one(right)))
+	    !(slice_is(spelling, "&") && is_one_equals_one(right)))
 		parser_fail(parser, spelling.at,
 			    "by C's precedence this %.*s takes the result of a %s; add parentheses",
-			    SPAN_ARGS(spelling), condition->kind == NODE_NOT ? "\"!\"" : "comparison");
+			    SLICE_ARGS(spelling), condition->kind == NODE_NOT ? "\"!\"" : "comparison");
 }
 
 static struct node *parse_infix(struct filter_parser *parser, struct node *left, struct infix infix)
 {
-	struct span spelling = take(parser, infix.len);
+	struct slice spelling = take(parser, infix.len);
 
 	if (infix.is_match)
 		return bind_match(parser, left, parse_pattern(parser), infix.pattern_kind,
@@ -467,11 +467,11 @@ struct node *parse_whole_filter(struct filter_parser *parser)
 						       : "expected an operator, such as \"==\", \"&&\" or \":\"");
 	if (root->kind == NODE_STRING)
 		parser_fail(parser, root->source.at, "a string alone is no filter; to look for it, write TEXT =~ %.*s",
-			    SPAN_ARGS(root->source));
+			    SLICE_ARGS(root->source));
 	return bind_operand(parser, root, NULL);
 }
 
-struct node *filter_parse_tree(struct filter *filter, struct span source, struct error *err)
+struct node *filter_parse_tree(struct filter *filter, struct slice source, struct error *err)
 {
 	struct filter_parser parser = { filter, &filter->trace->recording->catalog, source, .err = err };
 	struct node *root = parse_whole_filter(&parser);
@@ -479,7 +479,7 @@ struct node *filter_parse_tree(struct filter *filter, struct span source, struct
 	return err->is_set ? NULL : root;
 }
 
-struct node *filter_parse_value_tree(struct filter *filter, struct span source, bool may_be_text, struct error *err)
+struct node *filter_parse_value_tree(struct filter *filter, struct slice source, bool may_be_text, struct error *err)
 {
 	struct filter_parser parser = { filter, &filter->trace->recording->catalog, source, .is_in_value = true,
 					.err = err };
@@ -489,11 +489,11 @@ struct node *filter_parse_value_tree(struct filter *filter, struct span source, 
 		parser_fail(&parser, ahead(&parser).at, "expected an operator");
 	if (root->own == OWN_TASK || root->own == OWN_STACK)
 		parser_fail(&parser, root->source.at, "an event has more than one %.*s; compare it with something",
-			    SPAN_ARGS(root->source));
+			    SLICE_ARGS(root->source));
 	if (!may_be_text)
 		check_not_whole_array(&parser, root, root);
 	if (!may_be_text && makeup_of(&parser, root).has_text && !makeup_of(&parser, root).has_numbers)
-		parser_fail(&parser, root->source.at, "%.*s is text, not a number", SPAN_ARGS(root->source));
+		parser_fail(&parser, root->source.at, "%.*s is text, not a number", SLICE_ARGS(root->source));
 	if (root->kind != NODE_FIELD && root->kind != NODE_OWN)
 		root = bind_operand(&parser, root, NULL);
 	return err->is_set ? NULL : root;

@@ -6,7 +6,7 @@
 struct filter_parser {
 	struct filter *filter;
 	struct catalog *catalog;
-	struct span source;
+	struct slice source;
 	size_t at;
 	unsigned depth, node_count;
 	bool is_in_value;    /* in parentheses beside an operator that is not logical, where no word is a selector */
@@ -21,24 +21,24 @@ struct filter_parser {
 };
 
 /* @source must live as long as the filter. NULL on failure. */
-struct node *filter_parse_tree(struct filter *filter, struct span source, struct error *err);
+struct node *filter_parse_tree(struct filter *filter, struct slice source, struct error *err);
 
 /* The same for a value, in which no word is a selector. */
-struct node *filter_parse_value_tree(struct filter *filter, struct span source, bool may_be_text, struct error *err);
+struct node *filter_parse_value_tree(struct filter *filter, struct slice source, bool may_be_text, struct error *err);
 
 /* After a failure these still return a node, so that parsing can unwind without checks. */
 struct node *parse_whole_filter(struct filter_parser *parser);
-struct node *parse_named(struct filter_parser *parser, struct span mention);
+struct node *parse_named(struct filter_parser *parser, struct slice mention);
 struct node *parser_fail(struct filter_parser *parser, const char *where, const char *format, ...) PRINTF_LIKE(3);
 struct node *parser_node(struct filter_parser *parser, struct node node);
 
 /* Take over an error whose offset counts from @where. */
 struct node *parser_adopt(struct filter_parser *parser, const char *where, const struct error *cause);
 
-bool bind_is_own_name(struct span word);
+bool bind_is_own_name(struct slice word);
 /* Does a type in scope have it? */
-bool bind_is_field(const struct filter_parser *parser, struct span word);
-struct node *bind_name(struct filter_parser *parser, struct span name);
+bool bind_is_field(const struct filter_parser *parser, struct slice word);
+struct node *bind_name(struct filter_parser *parser, struct slice name);
 /* The errno that the word names, or else the word. */
 struct node *bind_errno(struct filter_parser *parser, struct node *word);
 /* An operand of && or ||. */

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "model/filter/filter.h"
 #include "model/filter/selector.h"
 
@@ -25,7 +25,7 @@ static void add_selector(const struct catalog *catalog, const struct event_type 
 		type_full_name(type, out);
 	/* A wildcard stands for what a selector cannot hold, as in "cpu-clock/freq=99/". */
 	for (char *at = out->at + start; at < out->at + out->len; at++)
-		if (!selector_length((struct span){ at, 1 }) || *at == ',' || *at == '.')
+		if (!selector_length((struct slice){ at, 1 }) || *at == ',' || *at == '.')
 			*at = '*';
 }
 
@@ -34,7 +34,7 @@ void phrase_source(const struct source *source, struct text *out)
 	if (!recording_has_several(source->recording))
 		return;
 	text_string(out, "FILE == ");
-	filter_quote(span_of(source->name), out);
+	filter_quote(slice_of(source->name), out);
 	text_string(out, " && ");
 }
 
@@ -42,32 +42,32 @@ static void add_buffer(const struct buffer *buffer, struct text *out)
 {
 	phrase_source(buffer->source, out);
 	text_string(out, "BUFFER == ");
-	filter_quote(span_of(buffer->name), out);
+	filter_quote(slice_of(buffer->name), out);
 }
 
-void phrase_facet(const struct recording *recording, enum facet facet, const int32_t *values, size_t count,
-		  struct text *out)
+void phrase_dimension(const struct recording *recording, enum dimension dimension, const int32_t *values, size_t count,
+		      struct text *out)
 {
 	for (size_t i = 0; i < count; i++) {
 		if (i)
-			text_string(out, facet == FACET_EVENT ? "," : " || ");
-		if (facet == FACET_EVENT) {
+			text_string(out, dimension == DIMENSION_EVENT ? "," : " || ");
+		if (dimension == DIMENSION_EVENT) {
 			add_selector(&recording->catalog, recording_type(recording, (uint16_t)values[i]), out);
-		} else if (facet == FACET_BUFFER) {
+		} else if (dimension == DIMENSION_BUFFER) {
 			add_buffer(recording->buffers.at[values[i]], out);
 		} else {
-			text_printf(out, "%s == %d", facet == FACET_TASK ? "PID" : "CPU", values[i]);
+			text_printf(out, "%s == %d", dimension == DIMENSION_TASK ? "PID" : "CPU", values[i]);
 		}
 	}
 }
 
-void phrase_field(struct scribe *scribe, const struct row *row, const struct field *field, struct text *out)
+void phrase_field(struct formatter *formatter, const struct row *row, const struct field *field, struct text *out)
 {
 	uint64_t value;
 
 	text_printf(out, "%s == ", field->name);
 	if (field->kind != FIELD_INTEGER || !field_integer(field, row->payload, &value))
-		filter_quote_field(scribe, row, field, out);
+		filter_quote_field(formatter, row, field, out);
 	else if (!field->is_signed && (field->is_pointer || value >> 48))
 		text_prefixed_hex(out, value);
 	else

@@ -3,14 +3,14 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/pattern.h"
+#include "base/text/pattern.h"
 
 struct name_test {
-	struct span name;
+	struct slice name;
 	struct pattern *pattern; /* NULL for a plain name */
 };
 
-size_t selector_length(struct span text)
+size_t selector_length(struct slice text)
 {
 	size_t len = 0;
 
@@ -24,12 +24,12 @@ size_t selector_length(struct span text)
 	return len;
 }
 
-static struct name_test name_test_for(struct span name, struct error *err)
+static struct name_test name_test_for(struct slice name, struct error *err)
 {
-	if (!span_contains(name, "*"))
+	if (!slice_contains(name, "*"))
 		return (struct name_test){ name };
 	return (struct name_test){
-		name, pattern_compile(name, span_contains(name, ".*") ? PATTERN_NAME_REGEX : PATTERN_NAME_GLOB, err)
+		name, pattern_compile(name, slice_contains(name, ".*") ? PATTERN_NAME_REGEX : PATTERN_NAME_GLOB, err)
 	};
 }
 
@@ -41,27 +41,27 @@ static void name_test_free(struct name_test *test)
 static bool passes(const struct name_test *test, const char *name)
 {
 	if (test->pattern)
-		return pattern_find(test->pattern, span_of(name), 0, NULL);
+		return pattern_find(test->pattern, slice_of(name), 0, NULL);
 	return strncasecmp(name, test->name.at, test->name.len) == 0 && !name[test->name.len];
 }
 
-static bool fail_with_nearest(const struct catalog *catalog, struct span item, struct span name, struct error *err)
+static bool fail_with_nearest(const struct catalog *catalog, struct slice item, struct slice name, struct error *err)
 {
 	struct nearest nearest = { name };
 
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
 		const struct event_type *type = catalog->types.at[i];
 
-		if (span_is(name, type->name) && type->system[0])
+		if (slice_is(name, type->name) && type->system[0])
 			return error_set(err, 0, "no event \"%.*s\" in this recording; did you mean %s:%s?",
-					 SPAN_ARGS(item), type->system, type->name);
-		nearest_offer(&nearest, span_of(type_short_name(type)));
-		nearest_offer(&nearest, span_of(type->system));
+					 SLICE_ARGS(item), type->system, type->name);
+		nearest_offer(&nearest, slice_of(type_short_name(type)));
+		nearest_offer(&nearest, slice_of(type->system));
 	}
 	if (nearest.best.len)
 		return error_set(err, 0, "no event or system \"%.*s\" in this recording; did you mean %.*s?",
-				 SPAN_ARGS(item), SPAN_ARGS(nearest.best));
-	return error_set(err, 0, "no event or system \"%.*s\" in this recording", SPAN_ARGS(item));
+				 SLICE_ARGS(item), SLICE_ARGS(nearest.best));
+	return error_set(err, 0, "no event or system \"%.*s\" in this recording", SLICE_ARGS(item));
 }
 
 static bool passes_either(const struct name_test *test, const struct event_type *type)
@@ -69,11 +69,11 @@ static bool passes_either(const struct name_test *test, const struct event_type 
 	return passes(test, type->name) || (type->plain_name != type->name && passes(test, type->plain_name));
 }
 
-static bool resolve_item(const struct catalog *catalog, struct span item, bool *members, struct error *err)
+static bool resolve_item(const struct catalog *catalog, struct slice item, bool *members, struct error *err)
 {
-	struct span second = item, probe = item;
+	struct slice second = item, probe = item;
 	/* The slashes in "sched:sched_switch/period=9/" are perf's. */
-	struct span first = span_cut(&second, span_contains(span_cut(&probe, ':'), "/") ? '/' : ':');
+	struct slice first = slice_cut(&second, slice_contains(slice_cut(&probe, ':'), "/") ? '/' : ':');
 	bool has_system = first.len < item.len, has_any = false, has_hidden = false;
 
 	if (!first.len || (has_system && !second.len))
@@ -97,18 +97,18 @@ static bool resolve_item(const struct catalog *catalog, struct span item, bool *
 	if (has_hidden && !has_any)
 		return error_set(err, 0,
 				 "\"%.*s\" is in the side band, which is hidden; --all shows it, or S in the browser",
-				 SPAN_ARGS(item));
+				 SLICE_ARGS(item));
 	return !err->is_set && (has_any || fail_with_nearest(catalog, item, event.name, err));
 }
 
-bool selector_resolve(const struct catalog *catalog, struct span selector, bool *members, struct error *err)
+bool selector_resolve(const struct catalog *catalog, struct slice selector, bool *members, struct error *err)
 {
-	struct span rest = selector;
+	struct slice rest = selector;
 
 	do {
 		size_t offset = selector.len - rest.len;
 
-		if (!resolve_item(catalog, span_trim(span_cut(&rest, ',')), members, err)) {
+		if (!resolve_item(catalog, slice_trim(slice_cut(&rest, ',')), members, err)) {
 			err->offset += offset;
 			return false;
 		}

@@ -1,19 +1,19 @@
 #include "model/spans/by_key.h"
 
-#include "model/merge.h"
+#include "model/order/merge.h"
 #include "model/spans/by_state.h"
 #include "model/spans/steps.h"
 
-enum { NO_OPENING = UINT32_MAX, LEAST_TO_SWEEP = 256 };
+enum { NO_OPENING = UINT32_MAX, LEAST_TO_BLOCK_PASS = 256 };
 
 struct opening {
-	struct half half;
+	struct span_edge edge;
 	uint32_t outer; /* that it nests in */
 	uint16_t life;
 	bool is_open;
 };
 
-/* What the facts have told of a task. */
+/* What the state events have told of a task. */
 struct task_notes {
 	struct position waking;		   /* its latest */
 	struct position wakeup, switch_in; /* of its latest wakeup span */
@@ -23,13 +23,13 @@ struct task_notes {
 struct source_notes {
 	struct joiner *joiner;
 	uint16_t source;
-	bool lacks_events;	      /* it is a cut that has left out some that might have been halves */
-	VEC(struct task_notes) tasks; /* by the machine's slots */
+	bool lacks_events;	      /* it is a cut that has left out some that might have been edges */
+	VEC(struct task_notes) tasks; /* by the system state's slots */
 };
 
 struct joiner {
-	const struct half_reader *reader;
-	const struct pair_sink *sink;
+	const struct edge_reader *reader;
+	const struct span_sink *sink;
 	struct replay replay;
 	struct source_notes *sources;
 	int64_t now;
@@ -39,16 +39,16 @@ struct joiner {
 	size_t open_count;
 };
 
-struct vocabulary_scope scope_for_halves(const struct half_reader *reader, bool tells_lives_apart)
+struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool tells_lives_apart)
 {
 	if (reader->has_scheduler_events)
-		return (struct vocabulary_scope){ .tasks = ALL_TASK_FACTS, .wants_wakings = true };
-	return (struct vocabulary_scope){ .tasks = tells_lives_apart ? ONLY_BIRTHS : NO_TASK_FACTS };
+		return (struct event_map_scope){ .tasks = ALL_TASK_EVENTS, .wants_wakings = true };
+	return (struct event_map_scope){ .tasks = tells_lives_apart ? ONLY_BIRTHS : NO_TASK_EVENTS };
 }
 
-static struct pair pair_of(const struct half *begin, const struct half *end)
+static struct span span_of(const struct span_edge *begin, const struct span_edge *end)
 {
-	return (struct pair){ .begin = begin->position,
+	return (struct span){ .begin = begin->position,
 			      .end = end->position,
 			      .part = PART_UNKNOWN,
 			      .task = begin->task,
@@ -63,27 +63,27 @@ static const struct buffer *buffer_at(const struct trace *trace, const struct po
 }
 
 /* Files that are opened together are taken to share a time line, but one file's instances say what theirs are. */
-static bool has_one_clock(const struct trace *trace, const struct pair *pair)
+static bool has_one_clock(const struct trace *trace, const struct span *span)
 {
-	const struct buffer *a = buffer_at(trace, &pair->begin), *b = buffer_at(trace, &pair->end);
+	const struct buffer *a = buffer_at(trace, &span->begin), *b = buffer_at(trace, &span->end);
 
 	return a == b ||
 	       (a->is_in_ticks == b->is_in_ticks && (a->source != b->source || strcmp(a->clock, b->clock) == 0));
 }
 
-static void set_apart(const struct joiner *joiner, struct pair pair, enum doubt doubt)
+static void set_apart(const struct joiner *joiner, struct span span, enum doubt doubt)
 {
-	joiner->sink->set_apart(joiner->sink->context, &pair, doubt);
+	joiner->sink->set_apart(joiner->sink->context, &span, doubt);
 }
 
-static void open_half(struct joiner *joiner, const struct half *half, uint16_t life)
+static void open_edge(struct joiner *joiner, const struct span_edge *edge, uint16_t life)
 {
-	uint32_t key = idmap_add(&joiner->keys, half->key);
+	uint32_t key = idmap_add(&joiner->keys, edge->key);
 
 	if (key == joiner->innermost.count)
 		vec_push(joiner->innermost, NO_OPENING);
 	vec_push(joiner->openings,
-		 (struct opening){ .half = *half, .outer = joiner->innermost.at[key], .life = life, .is_open = true });
+		 (struct opening){ .edge = *edge, .outer = joiner->innermost.at[key], .life = life, .is_open = true });
 	joiner->innermost.at[key] = (uint32_t)joiner->openings.count - 1;
 	joiner->open_count++;
 }
@@ -104,7 +104,7 @@ static const struct opening *close_innermost(struct joiner *joiner, uint64_t key
 }
 
 /* Forget the closed ones, and their keys. With @gives_up, the open ones are to have no end. */
-static void sweep(struct joiner *joiner, bool gives_up)
+static void block_pass(struct joiner *joiner, bool gives_up)
 {
 	size_t count = joiner->openings.count;
 
@@ -114,22 +114,22 @@ static void sweep(struct joiner *joiner, bool gives_up)
 		struct opening opening = joiner->openings.at[i];
 
 		if (opening.is_open && gives_up)
-			set_apart(joiner, pair_of(&opening.half, &opening.half), DOUBT_NO_END);
+			set_apart(joiner, span_of(&opening.edge, &opening.edge), DOUBT_NO_END);
 		else if (opening.is_open)
-			open_half(joiner, &opening.half, opening.life);
+			open_edge(joiner, &opening.edge, opening.life);
 	}
 }
 
 static struct task_notes *notes_on(struct source_notes *notes, const struct task_state *task)
 {
-	size_t slot = (size_t)(task - notes->joiner->replay.machines[notes->source].tasks.at);
+	size_t slot = (size_t)(task - notes->joiner->replay.systems[notes->source].tasks.at);
 
 	while (notes->tasks.count <= slot)
 		vec_push(notes->tasks, (struct task_notes){ .lost_until = NO_TIME });
 	return &notes->tasks.at[slot];
 }
 
-static void status_ended(void *context, const struct task_state *task, const struct fact *by)
+static void status_ended(void *context, const struct task_state *task, const struct state_event *by)
 {
 	struct source_notes *source = context;
 	struct task_notes *notes = notes_on(source, task);
@@ -142,23 +142,23 @@ static void status_ended(void *context, const struct task_state *task, const str
 	}
 }
 
-static void task_born(void *context, const struct task_state *task, const struct fact *fork)
+static void task_born(void *context, const struct task_state *task, const struct state_event *fork)
 {
 	const struct source_notes *notes = context;
-	const struct pair_sink *sink = notes->joiner->sink;
+	const struct span_sink *sink = notes->joiner->sink;
 
 	(void)fork;
 	if (sink->life_ended)
 		sink->life_ended(sink->context, notes->source, task);
 }
 
-static struct task_state *task_of(struct joiner *joiner, const struct half *half)
+static struct task_state *task_of(struct joiner *joiner, const struct span_edge *edge)
 {
-	return machine_task(&joiner->replay.machines[half->source], half->task);
+	return system_state_task(&joiner->replay.systems[edge->source], edge->task);
 }
 
 /* A task that is still running can be woken too, and then waits for nothing. */
-static bool is_wakeup_span(struct joiner *joiner, const struct half *begin, const struct half *end)
+static bool is_wakeup_span(struct joiner *joiner, const struct span_edge *begin, const struct span_edge *end)
 {
 	const struct task_notes *notes = notes_on(&joiner->sources[begin->source], task_of(joiner, begin));
 
@@ -167,12 +167,12 @@ static bool is_wakeup_span(struct joiner *joiner, const struct half *begin, cons
 	if (begin->effect == EFFECT_WAKEUP)
 		return position_equal(&notes->wakeup, &begin->position);
 	return position_equal(&notes->waking, &begin->position) &&
-	       !coverage_has_hole(&joiner->replay.vocabulary->sources[begin->source], HOLE_WAKER, begin->task,
+	       !coverage_has_hole(&joiner->replay.event_map->sources[begin->source], HOLE_WAKER, begin->task,
 				  begin->position.time, end->position.time);
 }
 
 /* Does a cut hold all the events that this join could have paired with those that it does hold? */
-static bool has_complete_types(const struct half_reader *reader, const struct coverage *coverage)
+static bool has_complete_types(const struct edge_reader *reader, const struct coverage *coverage)
 {
 	vec_each(type, reader->trace->recording->catalog.types) {
 		const struct cut_type *held =
@@ -185,110 +185,111 @@ static bool has_complete_types(const struct half_reader *reader, const struct co
 	return true;
 }
 
-static bool has_hole(const struct half_reader *reader, const struct coverage *coverage, const struct half *begin,
-		     const struct half *end)
+static bool has_hole(const struct edge_reader *reader, const struct coverage *coverage, const struct span_edge *begin,
+		     const struct span_edge *end)
 {
-	return reader->kind != SPAN_CUSTOM && coverage_has_hole(coverage, half_reader_holes(reader), begin->subject,
+	return reader->kind != SPAN_CUSTOM && coverage_has_hole(coverage, edge_reader_holes(reader), begin->subject,
 								begin->position.time, end->position.time);
 }
 
 /* May the true end, and another beginning, be among events that were left out, with no gap to tell of it? */
-static bool may_lack_halves(struct joiner *joiner, const struct half *begin, const struct half *end)
+static bool may_lack_edges(struct joiner *joiner, const struct span_edge *begin, const struct span_edge *end)
 {
-	const struct coverage *coverage = &joiner->replay.vocabulary->sources[begin->source];
+	const struct coverage *coverage = &joiner->replay.event_map->sources[begin->source];
 
 	if (has_hole(joiner->reader, coverage, begin, end) || joiner->sources[begin->source].lacks_events ||
 	    joiner->sources[end->source].lacks_events)
 		return true;
 	if (!coverage->has_unrecorded_cpus || joiner->reader->is_by_cpu)
 		return false;
-	return !begin->is_of_thread || !coverage->has_kind[FACT_SWITCH] ||
+	return !begin->is_of_thread || !coverage->has_kind[STATE_SWITCH] ||
 	       notes_on(&joiner->sources[begin->source], task_of(joiner, begin))->lost_until > begin->position.time;
 }
 
-static unsigned gaps_that_matter(const struct half_reader *reader)
+static unsigned gaps_that_matter(const struct edge_reader *reader)
 {
 	return LOST_ANY | (reader->has_scheduler_events ? CONTRADICTED : 0) | (reader->is_by_cpu ? ON_OWN_CPU : 0);
 }
 
-static void take_pair(struct joiner *joiner, const struct opening *opening, const struct half *end)
+static void take_span(struct joiner *joiner, const struct opening *opening, const struct span_edge *end)
 {
-	const struct half *begin = &opening->half;
-	struct pair pair = pair_of(begin, end);
+	const struct span_edge *begin = &opening->edge;
+	struct span span = span_of(begin, end);
 	bool is_wait = begin->effect && end->effect && begin->task == end->task && begin->source == end->source;
 
-	pair.life = opening->life;
+	span.life = opening->life;
 	if (is_wait && !is_wakeup_span(joiner, begin, end))
-		set_apart(joiner, pair_of(begin, begin), DOUBT_NO_END);
-	else if (!has_one_clock(joiner->reader->trace, &pair) || (!is_wait && may_lack_halves(joiner, begin, end)))
-		set_apart(joiner, pair, DOUBT_CROSSES_GAP);
+		set_apart(joiner, span_of(begin, begin), DOUBT_NO_END);
+	else if (!has_one_clock(joiner->reader->trace, &span) || (!is_wait && may_lack_edges(joiner, begin, end)))
+		set_apart(joiner, span, DOUBT_CROSSES_GAP);
 	else
-		joiner->sink->take(joiner->sink->context, &pair, gaps_that_matter(joiner->reader));
+		joiner->sink->take(joiner->sink->context, &span, gaps_that_matter(joiner->reader));
 }
 
-static void take_half(struct joiner *joiner, const struct half *half)
+static void take_edge(struct joiner *joiner, const struct span_edge *edge)
 {
-	const struct opening *open = half->role == HALF_NESTS ? NULL : close_innermost(joiner, half->key);
+	const struct opening *open = edge->role == EDGE_NESTS ? NULL : close_innermost(joiner, edge->key);
 
-	if (half->role == HALF_ENDS) {
+	if (edge->role == EDGE_ENDS) {
 		if (open)
-			take_pair(joiner, open, half);
+			take_span(joiner, open, edge);
 		else
-			set_apart(joiner, pair_of(half, half), DOUBT_NO_BEGINNING);
+			set_apart(joiner, span_of(edge, edge), DOUBT_NO_BEGINNING);
 		return;
 	}
 	if (open)
-		set_apart(joiner, pair_of(&open->half, &open->half), DOUBT_NO_END);
-	if (joiner->openings.count > 2 * joiner->open_count + LEAST_TO_SWEEP)
-		sweep(joiner, false);
-	open_half(joiner, half, (uint16_t)task_of(joiner, half)->life);
+		set_apart(joiner, span_of(&open->edge, &open->edge), DOUBT_NO_END);
+	if (joiner->openings.count > 2 * joiner->open_count + LEAST_TO_BLOCK_PASS)
+		block_pass(joiner, false);
+	open_edge(joiner, edge, (uint16_t)task_of(joiner, edge)->life);
 }
 
-static void take_fact(struct joiner *joiner, const struct fact *fact)
+static void take_event(struct joiner *joiner, const struct state_event *event)
 {
-	struct machine_state *machine = &joiner->replay.machines[fact->source];
+	struct system_state *system = &joiner->replay.systems[event->source];
 
-	joiner->now = fact->position.time;
-	replay_apply(&joiner->replay, fact);
-	if (fact->kind == FACT_WAKING || (fact->kind == FACT_WAKEUP && machine->coverage->wakes_early))
-		notes_on(&joiner->sources[fact->source], machine_task(machine, fact->task))->waking = fact->position;
+	joiner->now = event->position.time;
+	replay_apply(&joiner->replay, event);
+	if (event->kind == STATE_WAKING || (event->kind == STATE_WAKEUP && system->coverage->wakes_early))
+		notes_on(&joiner->sources[event->source], system_state_task(system, event->task))->waking =
+			event->position;
 }
 
 static bool take_steps(void *joiner, const struct step *steps, size_t count)
 {
 	for (const struct step *step = steps; step < steps + count; step++) {
 		if (step->reader)
-			take_half(joiner, &step->half);
+			take_edge(joiner, &step->edge);
 		else
-			take_fact(joiner, &step->fact);
+			take_event(joiner, &step->event);
 	}
 	return true;
 }
 
-bool pair_by_key(const struct half_reader *reader, struct vocabulary *vocabulary, bool is_first_pass,
-		 const struct pair_sink *sink, const struct progress *progress)
+bool find_spans_by_key(const struct edge_reader *reader, struct event_map *event_map, bool is_first_pass,
+		       const struct span_sink *sink, const struct progress *progress)
 {
 	size_t count = reader->trace->recording->sources.count;
 	struct joiner joiner = { .reader = reader,
 				 .sink = sink,
-				 .replay = replay_new(vocabulary),
+				 .replay = replay_new(event_map),
 				 .sources = NEW_ARRAY(struct source_notes, count) };
 
 	if (is_first_pass)
 		replay_start_learning(&joiner.replay);
 	for (size_t i = 0; i < count; i++) {
-		const struct coverage *coverage = &vocabulary->sources[i];
+		const struct coverage *coverage = &event_map->sources[i];
 
 		joiner.sources[i] = (struct source_notes){
 			.joiner = &joiner,
 			.source = (uint16_t)i,
 			.lacks_events = reader->kind == SPAN_CUSTOM && !has_complete_types(reader, coverage),
 		};
-		joiner.replay.machines[i].observer = (struct observer){ .status_ended = status_ended,
-									.task_born = task_born,
-									.context = &joiner.sources[i] };
+		joiner.replay.systems[i].observer = (struct observer){ .status_ended = status_ended,
+								       .task_born = task_born,
+								       .context = &joiner.sources[i] };
 	}
-	struct step_pass pass = { .vocabulary = vocabulary,
+	struct step_pass pass = { .event_map = event_map,
 				  .readers = { reader },
 				  .from = POSITION_START,
 				  .to = POSITION_END,
@@ -297,7 +298,7 @@ bool pair_by_key(const struct half_reader *reader, struct vocabulary *vocabulary
 	bool is_done = step_pass_run(&pass, progress);
 
 	replay_finish(&joiner.replay);
-	sweep(&joiner, true);
+	block_pass(&joiner, true);
 	replay_free(&joiner.replay);
 	for (size_t i = 0; i < count; i++)
 		vec_free(joiner.sources[i].tasks);
@@ -308,44 +309,44 @@ bool pair_by_key(const struct half_reader *reader, struct vocabulary *vocabulary
 	return is_done;
 }
 
-static bool find_beginning(const struct half_reader *reader, struct scribe *scribe, const struct half *end,
-			   int64_t deadline, struct half *begin)
+static bool find_beginning(const struct edge_reader *reader, struct formatter *formatter, const struct span_edge *end,
+			   int64_t deadline, struct span_edge *begin)
 {
 	SCOPED(merge) merge = merge_start(reader->trace, reader->selection, end->position, BACKWARD, deadline);
-	struct half halves[2];
+	struct span_edge edges[2];
 	struct row row;
 
 	for (size_t depth = 0; clock_now() < deadline && merge_next(&merge, &row) == MERGE_ROW;) {
-		for (size_t i = half_reader_read(reader, scribe, &row, halves); i-- > 0;) {
-			if (halves[i].key != end->key)
+		for (size_t i = edge_reader_read(reader, formatter, &row, edges); i-- > 0;) {
+			if (edges[i].key != end->key)
 				continue;
-			if (halves[i].role != HALF_ENDS && !depth) {
-				*begin = halves[i];
+			if (edges[i].role != EDGE_ENDS && !depth) {
+				*begin = edges[i];
 				return true;
 			}
-			if (halves[i].role == HALF_BEGINS)
+			if (edges[i].role == EDGE_BEGINS)
 				return false;
-			depth = halves[i].role == HALF_ENDS ? depth + 1 : depth - 1;
+			depth = edges[i].role == EDGE_ENDS ? depth + 1 : depth - 1;
 		}
 	}
 	return false;
 }
 
-bool pair_by_looking_back(const struct half_reader *reader, const struct vocabulary *vocabulary,
-			  const struct position *end, int64_t deadline, struct pair *pair)
+bool find_span_by_looking_back(const struct edge_reader *reader, const struct event_map *event_map,
+			       const struct position *end, int64_t deadline, struct span *span)
 {
 	SCOPED(held_row) held = trace_row(reader->trace, end);
-	const struct coverage *coverage = &vocabulary->sources[held.row.stream->source->number];
-	struct scribe *scribe = scribe_borrow(reader->trace, PRINT_ONE_LINE);
-	struct half halves[2], begin;
+	const struct coverage *coverage = &event_map->sources[held.row.stream->source->number];
+	struct formatter *formatter = formatter_borrow(reader->trace, PRINT_ONE_LINE);
+	struct span_edge edges[2], begin;
 	/* Only a pass can tell whether its task has been on an unrecorded CPU. */
-	bool is_found = !coverage->has_unrecorded_cpus && half_reader_read(reader, scribe, &held.row, halves) &&
-			halves[0].role == HALF_ENDS && find_beginning(reader, scribe, &halves[0], deadline, &begin);
+	bool is_found = !coverage->has_unrecorded_cpus && edge_reader_read(reader, formatter, &held.row, edges) &&
+			edges[0].role == EDGE_ENDS && find_beginning(reader, formatter, &edges[0], deadline, &begin);
 
-	scribe_return(scribe);
+	formatter_return(formatter);
 	if (!is_found)
 		return false;
-	*pair = pair_of(&begin, &halves[0]);
-	return has_one_clock(reader->trace, pair) && !has_hole(reader, coverage, &begin, &halves[0]) &&
-	       !pair_crosses_gap(coverage, pair, LOST_ANY);
+	*span = span_of(&begin, &edges[0]);
+	return has_one_clock(reader->trace, span) && !has_hole(reader, coverage, &begin, &edges[0]) &&
+	       !span_crosses_gap(coverage, span, LOST_ANY);
 }

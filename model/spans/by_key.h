@@ -1,15 +1,15 @@
-/* Joining halves into spans, in memory that grows only with the number that are open at once. */
+/* Joining edges into spans, in memory that grows only with the number that are open at once. */
 #pragma once
 
-#include "model/spans/halves.h"
+#include "model/spans/span_edges.h"
 
-/* The facts that a pass needs beside the halves, to know which spans are sound. */
-struct vocabulary_scope scope_for_halves(const struct half_reader *reader, bool tells_lives_apart);
+/* The state events that a pass needs beside the edges, to know which spans are sound. */
+struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool tells_lives_apart);
 
 /* False if it was stopped. */
-bool pair_by_key(const struct half_reader *reader, struct vocabulary *vocabulary, bool is_first_pass,
-		 const struct pair_sink *sink, const struct progress *progress);
+bool find_spans_by_key(const struct edge_reader *reader, struct event_map *event_map, bool is_first_pass,
+		       const struct span_sink *sink, const struct progress *progress);
 
 /* The span that the row at @end closes, by looking back from it. False if there is no sound one, or by @deadline. */
-bool pair_by_looking_back(const struct half_reader *reader, const struct vocabulary *vocabulary,
-			  const struct position *end, int64_t deadline, struct pair *pair);
+bool find_span_by_looking_back(const struct edge_reader *reader, const struct event_map *event_map,
+			       const struct position *end, int64_t deadline, struct span *span);

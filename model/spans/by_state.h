@@ -1,42 +1,42 @@
 /* The spans that the state of the system has: wakeups, system calls, interrupts, work items and functions. */
 #pragma once
 
-#include "model/spans/pair.h"
-#include "model/state/gleaning.h"
+#include "model/spans/span.h"
+#include "model/state/sched_cache.h"
 
-static inline enum span_kind span_kind_of_mode(enum mode mode)
+static inline enum span_kind span_kind_of_context(enum exec_context exec_context)
 {
-	static const enum span_kind kinds[MODE_COUNT] = {
-		[MODE_SYSCALL] = SPAN_SYSCALL, [MODE_WORK] = SPAN_WORK, [MODE_SOFTIRQ] = SPAN_IRQ,
-		[MODE_HARDIRQ] = SPAN_IRQ,     [MODE_TIMER] = SPAN_IRQ, [MODE_FUNCTION] = SPAN_FUNCTION,
+	static const enum span_kind kinds[EXEC_COUNT] = {
+		[EXEC_SYSCALL] = SPAN_SYSCALL, [EXEC_WORK] = SPAN_WORK, [EXEC_SOFTIRQ] = SPAN_IRQ,
+		[EXEC_HARDIRQ] = SPAN_IRQ,     [EXEC_TIMER] = SPAN_IRQ, [EXEC_FUNCTION] = SPAN_FUNCTION,
 	};
 
-	return kinds[mode];
+	return kinds[exec_context];
 }
 
-/* The bits of the modes that are of this kind. */
-unsigned span_kind_modes(enum span_kind kind);
+/* The bits of the contexts that are of this kind. */
+unsigned span_kind_contexts(enum span_kind kind);
 
-/* The one place where a machine's changes become spans, for a pass and for a single event alike. */
+/* The one place where a system state's changes become spans, for a pass and for a single event alike. */
 struct span_watcher {
-	const struct pair_sink *sink;
-	struct vocabulary *vocabulary;
-	struct scribe *scribe; /* to name a wakeup span after its task; may be NULL */
+	const struct span_sink *sink;
+	struct event_map *event_map;
+	struct formatter *formatter; /* to name a wakeup span after its task; may be NULL */
 	uint16_t source;
 	bool wants_wakeups;
-	unsigned modes; /* a bit for each that is wanted */
-	struct machine_state *machine;
+	unsigned contexts; /* a bit for each that is wanted */
+	struct system_state *system;
 };
 
-/* It becomes the observer of its machine. */
+/* It becomes the observer of its system state. */
 void span_watcher_start(struct span_watcher *watcher);
 
-/* For an observer that is told that @fact, which may be NULL, has ended the task's status. */
-static inline bool wakeup_span_ends(const struct task_state *task, const struct fact *fact)
+/* For an observer that is told that @event, which may be NULL, has ended the task's status. */
+static inline bool wakeup_span_ends(const struct task_state *task, const struct state_event *event)
 {
-	return task->has_wakeup && fact && fact->kind == FACT_SWITCH && fact->other == task->id;
+	return task->has_wakeup && event && event->kind == STATE_SWITCH && event->other == task->id;
 }
 
-/* The @vocabulary is narrowed to that kind's modes. @gleaning may be NULL. False if it was stopped. */
-bool pair_by_state(struct vocabulary *vocabulary, struct gleaning *gleaning, enum span_kind kind, bool is_first_pass,
-		   const struct pair_sink *sink, const struct progress *progress);
+/* The @event_map is narrowed to that kind's contexts. @sched_cache may be NULL. False if it was stopped. */
+bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_cache, enum span_kind kind,
+			 bool is_first_pass, const struct span_sink *sink, const struct progress *progress);

@@ -1,6 +1,6 @@
 #include "model/spans/latencies.h"
 
-#include "base/heap.h"
+#include "base/containers/heap.h"
 #include "model/spans/by_key.h"
 #include "model/spans/by_state.h"
 
@@ -20,7 +20,7 @@ const struct span_kind_info span_kinds[SPAN_KIND_COUNT] = {
 enum { SPANS_HELD = 512 };
 
 struct held_span {
-	struct pair pair;
+	struct span span;
 	unsigned gap_kinds;
 };
 
@@ -28,7 +28,7 @@ struct gatherer {
 	struct latencies *latencies;
 	const struct latency_query *query;
 	const struct progress *progress;
-	struct gleaning *gleaning;
+	struct sched_cache *sched_cache;
 	bool knows_gaps; /* from an earlier pass */
 	VEC(struct held_span) held;
 	int64_t judged_until;
@@ -59,7 +59,7 @@ struct latencies *latencies_new(struct trace *trace, enum span_kind kind)
 	struct latencies *latencies = latencies_alloc(trace, kind, kind == SPAN_BLOCK || kind == SPAN_MARKER);
 
 	if (latencies->labels)
-		latencies->reader = half_reader_new(trace, kind, latencies->labels);
+		latencies->reader = edge_reader_new(trace, kind, latencies->labels);
 	return latencies;
 }
 
@@ -68,7 +68,7 @@ struct latencies *latencies_new_join(struct trace *trace, const struct join_text
 {
 	struct latencies *latencies = latencies_alloc(trace, SPAN_CUSTOM, true);
 
-	latencies->reader = half_reader_join(trace, text, latencies->labels, faulty, err);
+	latencies->reader = edge_reader_join(trace, text, latencies->labels, faulty, err);
 	if (latencies->reader)
 		return latencies;
 	latencies_free(latencies);
@@ -85,7 +85,7 @@ static void forget_spans(struct latencies *latencies)
 	}
 	vec_free(latencies->longest);
 	*latencies = (struct latencies){ latencies->trace, latencies->kind, latencies->labels,
-					 .vocabulary = latencies->vocabulary, .reader = latencies->reader };
+					 .event_map = latencies->event_map, .reader = latencies->reader };
 }
 
 void latencies_free(struct latencies *latencies)
@@ -93,63 +93,64 @@ void latencies_free(struct latencies *latencies)
 	if (!latencies)
 		return;
 	forget_spans(latencies);
-	half_reader_free(latencies->reader);
-	if (latencies->labels && (!latencies->vocabulary || latencies->labels != &latencies->vocabulary->labels)) {
+	edge_reader_free(latencies->reader);
+	if (latencies->labels && (!latencies->event_map || latencies->labels != &latencies->event_map->labels)) {
 		labels_free(latencies->labels);
 		free(latencies->labels);
 	}
-	vocabulary_free(latencies->vocabulary);
+	event_map_free(latencies->event_map);
 	free(latencies);
 }
 
 static inline bool picks_event(const struct gatherer *gatherer, const struct position *position)
 {
-	const struct excerpt *excerpt = &gatherer->query->excerpt;
+	const struct event_range *event_range = &gatherer->query->event_range;
 
-	return excerpt_is_whole(excerpt) || (position->stream != NOT_IN_RECORDING && excerpt_has(excerpt, position));
+	return event_range_is_whole(event_range) ||
+	       (position->stream != NOT_IN_RECORDING && event_range_has(event_range, position));
 }
 
-static inline bool picks_span(const struct gatherer *gatherer, const struct pair *pair)
+static inline bool picks_span(const struct gatherer *gatherer, const struct span *span)
 {
 	const struct latency_query *query = gatherer->query;
 
-	return (!query->has_task || pair->task == query->task) && (!query->has_cpu || pair->cpu == query->cpu) &&
-	       (!query->name || pair->label == gatherer->label) &&
-	       (picks_event(gatherer, &pair->end) || picks_event(gatherer, &pair->begin));
+	return (!query->has_task || span->task == query->task) && (!query->has_cpu || span->cpu == query->cpu) &&
+	       (!query->name || span->label == gatherer->label) &&
+	       (picks_event(gatherer, &span->end) || picks_event(gatherer, &span->begin));
 }
 
-static void set_apart(void *context, const struct pair *pair, enum doubt doubt)
+static void set_apart(void *context, const struct span *span, enum doubt doubt)
 {
 	struct gatherer *gatherer = context;
 
-	gatherer->latencies->apart[doubt] += picks_span(gatherer, pair);
+	gatherer->latencies->apart[doubt] += picks_span(gatherer, span);
 }
 
 /* Of two that are as long, the earlier ranks higher. */
-static inline bool ranks_lower(const struct pair *a, const struct pair *b)
+static inline bool ranks_lower(const struct span *a, const struct span *b)
 {
-	return pair_duration(a) != pair_duration(b) ? pair_duration(a) < pair_duration(b)
+	return span_duration(a) != span_duration(b) ? span_duration(a) < span_duration(b)
 						    : position_before(&b->end, &a->end);
 }
 
-DEFINE_HEAP(lowest, struct pair, ranks_lower)
+DEFINE_HEAP(lowest, struct span, ranks_lower)
 
-static inline void rank(struct latencies *latencies, size_t most, const struct pair *pair)
+static inline void rank(struct latencies *latencies, size_t most, const struct span *span)
 {
-	struct pair *peer = &latencies->longest_in_octave[octave_of(pair_duration(pair))];
+	struct span *peer = &latencies->longest_in_log2_bucket[log2_bucket_of(span_duration(span))];
 
-	if (UNLIKELY(pair_duration(pair) > pair_duration(peer) || !pair_duration(peer)))
-		*peer = *pair;
+	if (UNLIKELY(span_duration(span) > span_duration(peer) || !span_duration(peer)))
+		*peer = *span;
 	if (UNLIKELY(latencies->longest.count < most)) {
-		vec_push(latencies->longest, *pair);
+		vec_push(latencies->longest, *span);
 		lowest_rise(latencies->longest.at, latencies->longest.count);
-	} else if (most && UNLIKELY(ranks_lower(latencies->longest.at, pair))) {
-		latencies->longest.at[0] = *pair;
+	} else if (most && UNLIKELY(ranks_lower(latencies->longest.at, span))) {
+		latencies->longest.at[0] = *span;
 		lowest_sink(latencies->longest.at, most);
 	}
 }
 
-static inline void add_to_totals(struct latency_group *group, const struct pair *longest, int64_t part,
+static inline void add_to_totals(struct latency_group *group, const struct span *longest, int64_t part,
 				 uint64_t failures)
 {
 	if (UNLIKELY(!group->durations.count || ranks_lower(&group->longest, longest)))
@@ -165,12 +166,12 @@ static inline uint64_t task_key(uint16_t source, int32_t task, uint16_t life)
 	return (uint64_t)source << 48 | (uint64_t)life << 32 | (uint32_t)task;
 }
 
-static inline uint64_t group_key(enum grouping grouping, const struct pair *pair)
+static inline uint64_t group_key(enum grouping grouping, const struct span *span)
 {
 	if (grouping == GROUP_BY_NAME)
-		return (uint64_t)pair->mode << 32 | pair->label;
-	return grouping == GROUP_BY_TASK ? task_key(pair->source, pair->task, pair->life)
-					 : (uint64_t)pair->source << 32 | pair->cpu;
+		return (uint64_t)span->exec_context << 32 | span->label;
+	return grouping == GROUP_BY_TASK ? task_key(span->source, span->task, span->life)
+					 : (uint64_t)span->source << 32 | span->cpu;
 }
 
 static void life_ended(void *context, uint16_t source, const struct task_state *task)
@@ -193,19 +194,19 @@ static void name_tasks(struct gatherer *gatherer)
 	}
 }
 
-static inline void add_to_group(struct gatherer *gatherer, enum grouping grouping, const struct pair *pair)
+static inline void add_to_group(struct gatherer *gatherer, enum grouping grouping, const struct span *span)
 {
 	struct latencies *latencies = gatherer->latencies;
-	uint32_t number = idmap_add(&gatherer->numbers[grouping], group_key(grouping, pair));
+	uint32_t number = idmap_add(&gatherer->numbers[grouping], group_key(grouping, span));
 
 	if (UNLIKELY(number == latencies->groups[grouping].count))
 		vec_push(latencies->groups[grouping], (struct latency_group){ 0 });
 	struct latency_group *group = &latencies->groups[grouping].at[number];
 
 	if (grouping == GROUP_BY_TASK)
-		group->naming = latencies->reader ? pair->begin : pair->end;
-	add_to_totals(group, pair, pair->part, pair_has_failed(latencies->kind, pair));
-	distribution_add(&group->durations, pair_duration(pair));
+		group->naming = latencies->reader ? span->begin : span->end;
+	add_to_totals(group, span, span->part, span_has_failed(latencies->kind, span));
+	distribution_add(&group->durations, span_duration(span));
 }
 
 static const struct stream *stream_at(const struct latencies *latencies, const struct position *position)
@@ -214,33 +215,33 @@ static const struct stream *stream_at(const struct latencies *latencies, const s
 }
 
 /* A join may begin in one file and end in another. */
-static bool crosses_gap(const struct latencies *latencies, const struct pair *pair, unsigned gap_kinds)
+static bool crosses_gap(const struct latencies *latencies, const struct span *span, unsigned gap_kinds)
 {
-	const struct coverage *sources = latencies->vocabulary->sources;
+	const struct coverage *sources = latencies->event_map->sources;
 
-	return pair_crosses_gap(&sources[pair->source], pair, gap_kinds) ||
+	return span_crosses_gap(&sources[span->source], span, gap_kinds) ||
 	       (latencies->kind == SPAN_CUSTOM &&
-		pair_crosses_gap(&sources[stream_at(latencies, &pair->begin)->source->number], pair, gap_kinds));
+		span_crosses_gap(&sources[stream_at(latencies, &span->begin)->source->number], span, gap_kinds));
 }
 
-static void admit(struct gatherer *gatherer, const struct pair *pair)
+static void admit(struct gatherer *gatherer, const struct span *span)
 {
 	const struct latency_query *query = gatherer->query;
 
 	for (enum grouping grouping = 0; grouping < GROUPING_COUNT; grouping++)
 		if (gatherer->groupings >> grouping & 1)
-			add_to_group(gatherer, grouping, pair);
-	rank(gatherer->latencies, query->most_listed, pair);
+			add_to_group(gatherer, grouping, span);
+	rank(gatherer->latencies, query->most_listed, span);
 	if (query->visit && gatherer->knows_gaps && !gatherer->is_stopped)
-		gatherer->is_stopped = !query->visit(query->context, pair);
+		gatherer->is_stopped = !query->visit(query->context, span);
 }
 
-static void judge(struct gatherer *gatherer, const struct pair *pair, unsigned gap_kinds)
+static void judge(struct gatherer *gatherer, const struct span *span, unsigned gap_kinds)
 {
-	if (gap_kinds && crosses_gap(gatherer->latencies, pair, gap_kinds))
+	if (gap_kinds && crosses_gap(gatherer->latencies, span, gap_kinds))
 		gatherer->latencies->apart[DOUBT_CROSSES_GAP]++;
 	else
-		admit(gatherer, pair);
+		admit(gatherer, span);
 }
 
 static void judge_oldest(struct gatherer *gatherer, size_t count)
@@ -248,7 +249,7 @@ static void judge_oldest(struct gatherer *gatherer, size_t count)
 	struct held_span *held = gatherer->held.at;
 
 	for (size_t i = 0; i < gatherer->latencies->trace->recording->sources.count; i++) {
-		struct coverage *coverage = &gatherer->latencies->vocabulary->sources[i];
+		struct coverage *coverage = &gatherer->latencies->event_map->sources[i];
 
 		gatherer->has_misjudged |= coverage->earliest_news < gatherer->judged_until;
 		coverage->earliest_news = INT64_MAX;
@@ -256,23 +257,23 @@ static void judge_oldest(struct gatherer *gatherer, size_t count)
 	if (!count)
 		return;
 	for (size_t i = 0; i < count; i++)
-		judge(gatherer, &held[i].pair, held[i].gap_kinds);
-	gatherer->judged_until = position_after_time(held[count - 1].pair.end.time).time;
+		judge(gatherer, &held[i].span, held[i].gap_kinds);
+	gatherer->judged_until = position_after_time(held[count - 1].span.end.time).time;
 	gatherer->held.count -= count;
 	memmove(held, held + count, gatherer->held.count * sizeof(*held));
 }
 
-static void take(void *context, const struct pair *pair, unsigned gap_kinds)
+static void take(void *context, const struct span *span, unsigned gap_kinds)
 {
 	struct gatherer *gatherer = context;
 
-	if (!picks_span(gatherer, pair))
+	if (!picks_span(gatherer, span))
 		return;
 	if (gatherer->knows_gaps || !(gap_kinds & CONTRADICTED)) {
-		judge(gatherer, pair, gap_kinds);
+		judge(gatherer, span, gap_kinds);
 		return;
 	}
-	vec_push(gatherer->held, (struct held_span){ .pair = *pair, .gap_kinds = gap_kinds });
+	vec_push(gatherer->held, (struct held_span){ .span = *span, .gap_kinds = gap_kinds });
 	if (gatherer->held.count == (size_t)2 * SPANS_HELD)
 		judge_oldest(gatherer, SPANS_HELD);
 }
@@ -289,7 +290,7 @@ static bool run_pass(struct gatherer *gatherer)
 {
 	struct latencies *latencies = gatherer->latencies;
 	struct progress progress = { report, gatherer, gatherer->progress->is_background };
-	struct pair_sink sink = { .take = take,
+	struct span_sink sink = { .take = take,
 				  .set_apart = set_apart,
 				  .life_ended = gatherer->groupings >> GROUP_BY_TASK & 1 ? life_ended : NULL,
 				  .context = gatherer };
@@ -297,9 +298,9 @@ static bool run_pass(struct gatherer *gatherer)
 
 	forget_spans(latencies);
 	bool is_done = latencies->reader
-			       ? pair_by_key(latencies->reader, latencies->vocabulary, is_first, &sink, &progress)
-			       : pair_by_state(latencies->vocabulary, gatherer->gleaning, latencies->kind, is_first,
-					       &sink, &progress);
+			       ? find_spans_by_key(latencies->reader, latencies->event_map, is_first, &sink, &progress)
+			       : find_spans_by_state(latencies->event_map, gatherer->sched_cache, latencies->kind,
+						     is_first, &sink, &progress);
 
 	judge_oldest(gatherer, gatherer->held.count);
 	vec_free(gatherer->held);
@@ -331,7 +332,7 @@ static void conclude(struct latencies *latencies, enum grouping any)
 			qsort(latencies->groups[i].at, latencies->groups[i].count, sizeof(struct latency_group),
 			      by_longest_span);
 	if (latencies->longest.at)
-		qsort(latencies->longest.at, latencies->longest.count, sizeof(struct pair), longest_first);
+		qsort(latencies->longest.at, latencies->longest.count, sizeof(struct span), longest_first);
 	latencies->is_in_ticks = latencies->all.durations.count
 					 ? stream_at(latencies, &latencies->all.longest.end)->buffer->is_in_ticks
 					 : trace_is_in_ticks(latencies->trace);
@@ -343,19 +344,19 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 				     .groupings = query->groupings ? query->groupings : 1U << GROUP_BY_NAME };
 
 	if (latencies->kind == SPAN_WAKEUP)
-		gatherer.gleaning = gleaning_make(latencies->trace);
+		gatherer.sched_cache = sched_cache_make(latencies->trace);
 	trace_wait_indexed(latencies->trace);
 	if (latencies->reader) {
-		latencies->vocabulary = vocabulary_new(
-			latencies->trace, scope_for_halves(latencies->reader, gatherer.groupings >> GROUP_BY_TASK & 1));
+		latencies->event_map = event_map_new(
+			latencies->trace, scope_for_edges(latencies->reader, gatherer.groupings >> GROUP_BY_TASK & 1));
 	} else {
-		struct vocabulary_scope scope = { .modes = span_kind_modes(latencies->kind) };
+		struct event_map_scope scope = { .contexts = span_kind_contexts(latencies->kind) };
 
-		latencies->vocabulary = vocabulary_new(latencies->trace, scope);
-		latencies->labels = &latencies->vocabulary->labels;
+		latencies->event_map = event_map_new(latencies->trace, scope);
+		latencies->labels = &latencies->event_map->labels;
 	}
 	if (query->name)
-		gatherer.label = string_table_add(&latencies->labels->texts, span_of(query->name));
+		gatherer.label = string_table_add(&latencies->labels->texts, slice_of(query->name));
 	bool is_done = run_pass(&gatherer);
 
 	if (is_done && (query->visit || gatherer.has_misjudged))
@@ -363,7 +364,7 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 	name_tasks(&gatherer);
 	idmap_free(&gatherer.ended_lives);
 	vec_free(gatherer.deaths);
-	gleaning_free(gatherer.gleaning);
+	sched_cache_free(gatherer.sched_cache);
 	conclude(latencies, (enum grouping)__builtin_ctz(gatherer.groupings));
 	return is_done;
 }

@@ -7,9 +7,9 @@
  */
 #pragma once
 
-#include "base/distribution.h"
-#include "model/spans/halves.h"
-#include "model/sweep.h"
+#include "base/containers/distribution.h"
+#include "model/pass/block_pass.h"
+#include "model/spans/span_edges.h"
 
 enum grouping { GROUP_BY_NAME, GROUP_BY_TASK, GROUP_BY_CPU, GROUPING_COUNT };
 
@@ -17,12 +17,12 @@ extern const char *const grouping_names[GROUPING_COUNT];
 
 extern const struct span_kind_info {
 	const char *name;
-	const char *part;   /* what a pair's part is called; NULL if it has none */
+	const char *part;   /* what a span's part is called; NULL if it has none */
 	const char *events; /* to record for it */
 } span_kinds[SPAN_KIND_COUNT];
 
 struct latency_query {
-	struct excerpt excerpt; /* has a span's beginning or its end */
+	struct event_range event_range; /* has a span's beginning or its end */
 	bool has_task, has_cpu;
 	int32_t task;
 	const char *name; /* as it is shown; may be NULL */
@@ -32,18 +32,18 @@ struct latency_query {
 	size_t most_listed;
 
 	/* Hears of each sound span as it ends. Returning false stops the pass. May be NULL. */
-	bool (*visit)(void *context, const struct pair *pair);
+	bool (*visit)(void *context, const struct span *span);
 	void *context;
 };
 
 static inline bool latency_query_narrows(const struct latency_query *query)
 {
-	return !excerpt_is_whole(&query->excerpt) || query->has_task || query->has_cpu || query->name;
+	return !event_range_is_whole(&query->event_range) || query->has_task || query->has_cpu || query->name;
 }
 
 struct latency_group {
 	struct distribution durations;
-	struct pair longest;
+	struct span longest;
 	struct position naming; /* where a task has the name that it ended with */
 	int64_t part;		/* in all; PART_UNKNOWN if any is */
 	uint64_t failures;
@@ -57,19 +57,19 @@ struct latencies {
 
 	struct latency_group all;
 	VEC(struct latency_group) groups[GROUPING_COUNT]; /* the one with the longest span first */
-	VEC(struct pair) longest;
-	struct pair longest_in_octave[OCTAVE_COUNT];
+	VEC(struct span) longest;
+	struct span longest_in_log2_bucket[LOG2_BUCKET_COUNT];
 	uint64_t apart[DOUBT_COUNT];
 
 	/* Its own. */
-	struct vocabulary *vocabulary;
-	struct half_reader *reader; /* NULL for the spans of the state */
+	struct event_map *event_map;
+	struct edge_reader *reader; /* NULL for the spans of the state */
 };
 
 /* Empty, for any kind but SPAN_CUSTOM. */
 struct latencies *latencies_new(struct trace *trace, enum span_kind kind);
 
-/* Empty, for SPAN_CUSTOM. NULL on an error, as from half_reader_join(). */
+/* Empty, for SPAN_CUSTOM. NULL on an error, as from edge_reader_join(). */
 struct latencies *latencies_new_join(struct trace *trace, const struct join_text *text, enum join_part *faulty,
 				     struct error *err);
 void latencies_free(struct latencies *latencies);
@@ -78,9 +78,9 @@ void latencies_free(struct latencies *latencies);
 bool latencies_gather(struct latencies *latencies, const struct latency_query *query, const struct progress *progress);
 
 /* Does it fail with an errno? */
-static inline bool pair_has_failed(enum span_kind kind, const struct pair *pair)
+static inline bool span_has_failed(enum span_kind kind, const struct span *span)
 {
 	enum { LAST_ERRNO = 4095 };
 
-	return kind == SPAN_SYSCALL && pair->result < 0 && pair->result >= -LAST_ERRNO;
+	return kind == SPAN_SYSCALL && span->result < 0 && span->result >= -LAST_ERRNO;
 }

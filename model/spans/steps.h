@@ -1,24 +1,24 @@
-/* An ordered pass over the facts and the halves together. */
+/* An ordered pass over the state events and the edges together. */
 #pragma once
 
-#include "model/spans/halves.h"
+#include "model/spans/span_edges.h"
 
-/* A row gives its fact first, and then its halves. */
+/* A row gives its state event first, and then its edges. */
 struct step {
-	const struct half_reader *reader; /* of the half; NULL if it is a fact */
+	const struct edge_reader *reader; /* of the edge; NULL if it is a state event */
 	bool is_picked;			  /* by the pass's selection; never of the side band */
 	union {
-		struct fact fact;
-		struct half half;
+		struct state_event event;
+		struct span_edge edge;
 	};
 };
 
 struct step_pass {
-	struct vocabulary *vocabulary;
-	const struct half_reader *readers[2]; /* the second may be NULL */
+	struct event_map *event_map;
+	const struct edge_reader *readers[2]; /* the second may be NULL */
 	struct position from, to;
-	bool has_picks;
-	struct selection *picks; /* if it @has_picks */
+	bool has_selection;
+	struct selection *picks; /* if it @has_selection */
 
 	/* On the caller's thread. Returning false ends the pass early, as a success. */
 	bool (*take)(void *context, const struct step *steps, size_t count);

@@ -1,46 +1,46 @@
 #include "model/state/holes.h"
 
-#include "model/state/rules.h"
+#include "model/state/transitions.h"
 
 static size_t count_outside_interrupts(const struct task_state *task)
 {
 	size_t count = 0;
 
-	while (count < task->modes.count && !task->modes.at[count].is_interrupt)
+	while (count < task->contexts.count && !task->contexts.at[count].is_interrupt)
 		count++;
 	return count;
 }
 
-static void lose_status(struct machine_state *machine, struct task_state *task)
+static void lose_status(struct system_state *system, struct task_state *task)
 {
 	if (task->status == STATUS_RUNNING)
-		machine->cpus.at[task->cpu].running = NO_SLOT;
-	forget_status(machine, task);
+		system->cpus.at[task->cpu].running = NO_SLOT;
+	forget_status(system, task);
 	task->cpu = CPU_UNKNOWN;
-	vec_each(activity, task->modes)
-		activity->is_incomplete = true;
+	vec_each(context_frame, task->contexts)
+		context_frame->is_incomplete = true;
 }
 
-static void lose_calls(struct machine_state *machine, struct task_state *task, uint16_t depth)
+static void lose_calls(struct system_state *system, struct task_state *task, uint16_t depth)
 {
 	size_t kept = task->calls.count;
 
 	while (kept && task->calls.at[kept - 1].depth >= depth)
 		kept--;
-	abandon_activities(machine, task, &task->calls, kept);
+	abandon_context_frames(system, task, &task->calls, kept);
 	if (kept)
 		vec_last(task->calls)->is_incomplete = true;
 }
 
-static void take_task_hole(struct machine_state *machine, struct task_state *task, const struct hole *hole)
+static void take_task_hole(struct system_state *system, struct task_state *task, const struct hole *hole)
 {
 	switch (hole->kind) {
 	case HOLE_LIFE:
-		lose_status(machine, task);
-		begin_life(machine, task, NULL);
+		lose_status(system, task);
+		begin_life(system, task, NULL);
 		break;
 	case HOLE_STATUS:
-		lose_status(machine, task);
+		lose_status(system, task);
 		break;
 	case HOLE_TASK_CPU:
 		if (task->status != STATUS_RUNNING)
@@ -49,46 +49,46 @@ static void take_task_hole(struct machine_state *machine, struct task_state *tas
 	case HOLE_PRIORITY:
 		task->priority = NO_PRIORITY;
 		break;
-	case HOLE_MODES:
-		forget_modes(machine, task);
+	case HOLE_CONTEXTS:
+		forget_contexts(system, task);
 		break;
 	case HOLE_OPEN_INTERRUPTS:
-		abandon_activities(machine, task, &task->modes, count_outside_interrupts(task));
+		abandon_context_frames(system, task, &task->contexts, count_outside_interrupts(task));
 		break;
 	case HOLE_UNSEEN_INTERRUPT:
 		task->may_be_interrupted = true;
 		break;
 	case HOLE_CALLS:
-		lose_calls(machine, task, hole->depth);
+		lose_calls(system, task, hole->depth);
 		break;
 	default:
 		break;
 	}
 }
 
-void machine_take_hole(struct machine_state *machine, const struct hole *hole)
+void system_state_take_hole(struct system_state *system, const struct hole *hole)
 {
 	if (hole->kind < HOLE_WAKER) {
-		struct task_state *task = machine_find_task(machine, hole->subject);
+		struct task_state *task = system_state_find_task(system, hole->subject);
 
 		if (task)
-			take_task_hole(machine, task, hole);
-	} else if (hole->kind == HOLE_POWER && (uint32_t)hole->subject < machine->cpus.count) {
-		machine->cpus.at[hole->subject].idle_state = IDLE_UNKNOWN;
-		machine->cpus.at[hole->subject].frequency = 0;
+			take_task_hole(system, task, hole);
+	} else if (hole->kind == HOLE_POWER && (uint32_t)hole->subject < system->cpus.count) {
+		system->cpus.at[hole->subject].idle_state = IDLE_UNKNOWN;
+		system->cpus.at[hole->subject].frequency = 0;
 	} else if (hole->kind == HOLE_GAP_END) {
-		begin_epoch(machine, &POSITION_END);
+		begin_epoch(system, &POSITION_END);
 	} else if (hole->kind == HOLE_ALL) {
-		vec_each(cpu, machine->cpus)
+		vec_each(cpu, system->cpus)
 			forget_cpu(cpu);
-		begin_epoch(machine, &POSITION_END);
+		begin_epoch(system, &POSITION_END);
 	}
 }
 
 struct comparison {
 	const struct hole_finder *finder;
-	struct machine_state *part, *whole;
-	const struct fact *fact;
+	struct system_state *part, *whole;
+	const struct state_event *event;
 	bool is_kept;
 };
 
@@ -98,10 +98,11 @@ static void add_hole(const struct comparison *comparison, enum hole_kind kind, i
 }
 
 /* Times are left out, as those of the part may be rounded. */
-static bool is_among(const struct activity *activity, const struct activities *others)
+static bool is_among(const struct context_frame *context_frame, const struct context_frames *others)
 {
 	for (size_t i = others->count; i-- > 0;)
-		if (position_same_row(&others->at[i].began, &activity->began) && others->at[i].label == activity->label)
+		if (position_same_row(&others->at[i].began, &context_frame->began) &&
+		    others->at[i].label == context_frame->label)
 			return true;
 	return false;
 }
@@ -118,16 +119,16 @@ static bool has_same_status(const struct task_state *own, const struct task_stat
 /* A system call counts its time off the CPU. */
 static bool misses_switch(const struct comparison *comparison, const struct task_state *own)
 {
-	return !comparison->is_kept && comparison->fact->kind == FACT_SWITCH && own->modes.count &&
-	       !own->modes.at[0].is_incomplete;
+	return !comparison->is_kept && comparison->event->kind == STATE_SWITCH && own->contexts.count &&
+	       !own->contexts.at[0].is_incomplete;
 }
 
 static bool is_another_life(const struct comparison *comparison, const struct task_state *own,
 			    const struct task_state *true_state)
 {
-	const struct fact *fact = comparison->fact;
+	const struct state_event *event = comparison->event;
 
-	if (!comparison->is_kept && fact->kind == FACT_FORK && fact->task == own->id)
+	if (!comparison->is_kept && event->kind == STATE_FORK && event->task == own->id)
 		return true;
 	return (own->parent && own->parent != true_state->parent) ||
 	       (own->status == STATUS_DEAD && !has_same_status(own, true_state));
@@ -146,27 +147,29 @@ static void compare_scheduling(const struct comparison *comparison, const struct
 		add_hole(comparison, HOLE_PRIORITY, own->id);
 }
 
-static void compare_modes(const struct comparison *comparison, const struct task_state *own,
-			  const struct task_state *true_state)
+static void compare_contexts(const struct comparison *comparison, const struct task_state *own,
+			     const struct task_state *true_state)
 {
-	const struct fact *fact = comparison->fact;
-	bool hides_entry = !comparison->is_kept && fact->kind == FACT_ENTER;
-	bool are_modes_wrong = own->is_in_user && !true_state->is_in_user, are_interrupts_wrong = false;
+	const struct state_event *event = comparison->event;
+	bool hides_entry = !comparison->is_kept && event->kind == STATE_ENTER;
+	bool are_contexts_wrong = own->is_in_user && !true_state->is_in_user, are_interrupts_wrong = false;
 
-	vec_each(activity, own->modes) {
-		/* The end of a hidden one would be taken for that of another of its mode. */
-		if (is_among(activity, &true_state->modes) && !(hides_entry && activity->mode == fact->mode))
+	vec_each(context_frame, own->contexts) {
+		/* The end of a hidden one would be taken for that of another of its context. */
+		if (is_among(context_frame, &true_state->contexts) &&
+		    !(hides_entry && context_frame->exec_context == event->exec_context))
 			continue;
-		are_modes_wrong |= !activity->is_interrupt;
-		are_interrupts_wrong |= activity->is_interrupt;
+		are_contexts_wrong |= !context_frame->is_interrupt;
+		are_interrupts_wrong |= context_frame->is_interrupt;
 	}
-	if (are_modes_wrong)
-		add_hole(comparison, HOLE_MODES, own->id);
+	if (are_contexts_wrong)
+		add_hole(comparison, HOLE_CONTEXTS, own->id);
 	else if (are_interrupts_wrong)
 		add_hole(comparison, HOLE_OPEN_INTERRUPTS, own->id);
 	if (own->may_be_interrupted)
 		return;
-	bool lacks_interrupt = task_is_interrupted(true_state) && !is_among(vec_last(true_state->modes), &own->modes);
+	bool lacks_interrupt =
+		task_is_interrupted(true_state) && !is_among(vec_last(true_state->contexts), &own->contexts);
 
 	/* It matters if it holds a CPU, or may be taken for a waker. */
 	if ((lacks_interrupt || true_state->may_be_interrupted) &&
@@ -177,14 +180,14 @@ static void compare_modes(const struct comparison *comparison, const struct task
 static void compare_calls(const struct comparison *comparison, const struct task_state *own,
 			  const struct task_state *true_state)
 {
-	const struct fact *fact = comparison->fact;
-	bool hides_call = !comparison->is_kept && fact->mode == MODE_FUNCTION;
+	const struct state_event *event = comparison->event;
+	bool hides_call = !comparison->is_kept && event->exec_context == EXEC_FUNCTION;
 	size_t kept = own->calls.count;
 
 	while (kept && !is_among(&own->calls.at[kept - 1], &true_state->calls))
 		kept--;
 	/* With no depths, any later exit might be that of the hidden call. */
-	if (hides_call && fact->other == DEPTH_UNTOLD)
+	if (hides_call && event->other == DEPTH_UNTOLD)
 		kept = 0;
 	if (kept == own->calls.count && (!kept || !hides_call || vec_last(own->calls)->is_incomplete))
 		return;
@@ -196,14 +199,14 @@ static void compare_calls(const struct comparison *comparison, const struct task
 
 static void compare_task(const struct comparison *comparison, int32_t id)
 {
-	const struct task_state *own = machine_find_task(comparison->part, id);
+	const struct task_state *own = system_state_find_task(comparison->part, id);
 
 	if (!own)
 		return;
-	const struct task_state *true_state = machine_task(comparison->whole, id);
+	const struct task_state *true_state = system_state_task(comparison->whole, id);
 
 	compare_scheduling(comparison, own, true_state);
-	compare_modes(comparison, own, true_state);
+	compare_contexts(comparison, own, true_state);
 	compare_calls(comparison, own, true_state);
 }
 
@@ -226,32 +229,32 @@ static void compare_all(const struct comparison *comparison)
 {
 	for (uint32_t cpu = 0; cpu < comparison->part->cpus.count; cpu++)
 		compare_cpu(comparison, cpu);
-	if (comparison->fact->kind != FACT_LOSS)
+	if (comparison->event->kind != STATE_LOSS)
 		return;
 	for (size_t slot = 0; slot < comparison->part->tasks.count; slot++)
 		compare_task(comparison, comparison->part->tasks.at[slot].id);
 }
 
-void holes_find(struct hole_finder *finder, const struct fact *fact, bool is_kept)
+void holes_find(struct hole_finder *finder, const struct state_event *event, bool is_kept)
 {
 	struct comparison comparison = {
-		.finder = finder, .part = finder->part, .whole = finder->whole, .fact = fact, .is_kept = is_kept
+		.finder = finder, .part = finder->part, .whole = finder->whole, .event = event, .is_kept = is_kept
 	};
 	bool has_met_gap = finder->whole->epoch != finder->whole_epoch;
 
 	if (UNLIKELY(has_met_gap && finder->part->epoch == finder->part_epoch))
 		add_hole(&comparison, HOLE_GAP_END, 0);
-	if (UNLIKELY(has_met_gap || fact->kind == FACT_LOSS))
+	if (UNLIKELY(has_met_gap || event->kind == STATE_LOSS))
 		compare_all(&comparison);
-	if (fact->kind == FACT_LOSS)
+	if (event->kind == STATE_LOSS)
 		return;
-	compare_cpu(&comparison, fact->cpu);
-	if (fact->actor >= 0)
-		compare_task(&comparison, task_id_on(fact->cpu, fact->actor));
-	if (fact->kind == FACT_IDLE || fact->kind == FACT_FREQUENCY)
-		compare_cpu(&comparison, (uint32_t)fact->other);
-	if (fact_is_of_scheduler(fact->kind) || fact->kind == FACT_WAKING)
-		compare_task(&comparison, task_id_on(fact->cpu, fact->task));
-	if (fact->kind == FACT_SWITCH || fact->kind == FACT_EXEC)
-		compare_task(&comparison, task_id_on(fact->cpu, fact->other));
+	compare_cpu(&comparison, event->cpu);
+	if (event->actor >= 0)
+		compare_task(&comparison, task_id_on(event->cpu, event->actor));
+	if (event->kind == STATE_IDLE || event->kind == STATE_FREQUENCY)
+		compare_cpu(&comparison, (uint32_t)event->other);
+	if (state_event_is_of_scheduler(event->kind) || event->kind == STATE_WAKING)
+		compare_task(&comparison, task_id_on(event->cpu, event->task));
+	if (event->kind == STATE_SWITCH || event->kind == STATE_EXEC)
+		compare_task(&comparison, task_id_on(event->cpu, event->other));
 }

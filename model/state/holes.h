@@ -1,19 +1,21 @@
 /* Both sides of a cut's holes: where the exporter must put one, and what it makes a reader forget. */
 #pragma once
 
-#include "model/state/machine.h"
+#include "model/state/system_state.h"
 
 /* Taking one twice changes nothing more. */
-void machine_take_hole(struct machine_state *machine, const struct hole *hole);
+void system_state_take_hole(struct system_state *system, const struct hole *hole);
 
-/* Follows two machines: one that has every fact, and one that has only those of a cut, as its reader will. */
+/*
+ * Follows two system states: one that has every state event, and one that has only those of a cut, as its reader will.
+ */
 struct hole_finder {
-	struct machine_state *part, *whole;
+	struct system_state *part, *whole;
 	/* Gets a hole without its time, and must have @part take it at once. */
 	void (*found)(void *context, struct hole hole);
 	void *context;
-	uint32_t part_epoch, whole_epoch; /* as they were before the fact */
+	uint32_t part_epoch, whole_epoch; /* as they were before the state event */
 };
 
-/* Just after a fact: finds the holes that keep the part from knowing anything that the whole does not. */
-void holes_find(struct hole_finder *finder, const struct fact *fact, bool is_kept);
+/* Just after a state event: finds the holes that keep the part from knowing anything that the whole does not. */
+void holes_find(struct hole_finder *finder, const struct state_event *event, bool is_kept);

@@ -1,11 +1,11 @@
 #include "model/state/labels.h"
 
-#include "base/escape.h"
+#include "base/text/escape.h"
 
 void labels_init(struct labels *labels)
 {
 	pthread_mutex_init(&labels->lock, NULL);
-	string_table_add(&labels->texts, span_of(""));
+	string_table_add(&labels->texts, slice_of(""));
 }
 
 void labels_free(struct labels *labels)
@@ -15,13 +15,13 @@ void labels_free(struct labels *labels)
 	vec_free(labels->known);
 }
 
-uint32_t labels_add(struct labels *labels, struct span text)
+uint32_t labels_add(struct labels *labels, struct slice text)
 {
 	SCOPED(text) shown = { 0 };
 
 	escape_for_display(&shown, text);
 	pthread_mutex_lock(&labels->lock);
-	uint32_t label = string_table_add(&labels->texts, text_span(&shown));
+	uint32_t label = string_table_add(&labels->texts, text_slice(&shown));
 	pthread_mutex_unlock(&labels->lock);
 	return label;
 }
@@ -61,7 +61,7 @@ const struct known_label *labels_recall_slowly(struct labels *labels, uint16_t t
 	return find(labels, type, value, NULL);
 }
 
-const struct known_label *labels_remember(struct labels *labels, uint16_t type, uint64_t value, struct span text)
+const struct known_label *labels_remember(struct labels *labels, uint16_t type, uint64_t value, struct slice text)
 {
 	return find(
 		labels, type, value,

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/string_table.h"
+#include "base/containers/string_table.h"
 
 enum { LABEL_CACHE_SIZE = 1 << 14 };
 
@@ -27,12 +27,12 @@ void labels_init(struct labels *labels);
 void labels_free(struct labels *labels);
 
 /* It is escaped on the way in. */
-uint32_t labels_add(struct labels *labels, struct span text);
+uint32_t labels_add(struct labels *labels, struct slice text);
 const char *labels_text(struct labels *labels, uint32_t label);
 
 /* The label that events of a type get for a value is remembered. NULL if it has not been added. */
 const struct known_label *labels_recall_slowly(struct labels *labels, uint16_t type, uint64_t value);
-const struct known_label *labels_remember(struct labels *labels, uint16_t type, uint64_t value, struct span text);
+const struct known_label *labels_remember(struct labels *labels, uint16_t type, uint64_t value, struct slice text);
 
 static inline uint64_t label_key(uint16_t type, uint64_t value)
 {

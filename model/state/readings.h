@@ -1,11 +1,11 @@
-/* What the vocabulary knows of each type and buffer. Only its own files include this. */
+/* What the event map knows of each type and buffer. Only its own files include this. */
 #pragma once
 
 #include "model/calls/graph.h"
-#include "model/state/vocabulary.h"
+#include "model/state/event_map.h"
 
 struct reading {
-	const struct term *term; /* NULL if the type is not heeded */
+	const struct event_rule *rule; /* NULL if the type is not used */
 	const struct field *fields[SLOT_COUNT], *actor;
 	const struct field *arguments; /* of a raw system call, on a kernel that may run 32-bit programs too */
 	unsigned slots;		       /* a bit for each number that it has a field for */
@@ -13,12 +13,12 @@ struct reading {
 	bool is_recorders;
 	bool needs_duration; /* of an exit, where calls may have to vouch for themselves */
 	bool is_waking;	     /* it is a sched_waking, which sched_wakeup outranks */
-	struct span stem;
+	struct slice stem;
 	const struct source *source; /* NULL if it never occurs */
 };
 
 struct buffer_use {
-	bool is_heeded;
+	bool is_used;
 	unsigned losses; /* the gap_kind bits of what it holds */
 };
 
@@ -33,19 +33,19 @@ static inline uint64_t claim_key(uint16_t type, uint16_t cpu)
 	return (uint64_t)type << 16 | cpu;
 }
 
-static inline bool is_claimed_by(const struct vocabulary *vocabulary, uint16_t type, uint16_t cpu,
+static inline bool is_claimed_by(const struct event_map *event_map, uint16_t type, uint16_t cpu,
 				 const struct buffer *buffer)
 {
-	uint32_t number = idmap_find(&vocabulary->claims, claim_key(type, cpu));
+	uint32_t number = idmap_find(&event_map->claims, claim_key(type, cpu));
 
-	return number == IDMAP_ABSENT || vocabulary->claimants.at[number].buffer == buffer->number;
+	return number == IDMAP_ABSENT || event_map->claimants.at[number].buffer == buffer->number;
 }
 
 /*
- * Chooses the types and buffers to heed, takes the term from the other types, and fills in each source's coverage
+ * Chooses the types and buffers to use, takes the rule from the other types, and fills in each source's coverage
  * but for its losses. @left_out is that of the scope.
  */
-void vocabulary_choose(struct vocabulary *vocabulary, const bool *left_out);
+void event_map_choose(struct event_map *event_map, const bool *left_out);
 
 /* Do the first of the scheduler's events show that tasks also ran on CPUs which were not recorded? */
-bool vocabulary_finds_unrecorded_cpus(struct vocabulary *vocabulary, const struct source *source);
+bool event_map_finds_unrecorded_cpus(struct event_map *event_map, const struct source *source);

@@ -1,52 +1,52 @@
 #include "model/state/replay.h"
 
 #include "loader/reader.h"
-#include "model/batch.h"
+#include "model/pass/ordered_pass.h"
 #include "model/state/holes.h"
 #include "model/state/saved_state.h"
 
 /* A filter may have left out all the switches of a CPU that had them, and nothing says when its task left it. */
-static void forget_cpus_without_switches(struct machine_state *machine)
+static void forget_cpus_without_switches(struct system_state *system)
 {
-	for (size_t number = 0; number < machine->cpus.count; number++) {
-		struct cpu_state *cpu = &machine->cpus.at[number];
+	for (size_t number = 0; number < system->cpus.count; number++) {
+		struct cpu_state *cpu = &system->cpus.at[number];
 
-		cpu->is_recorded = coverage_has_switches(machine->coverage, number);
+		cpu->is_recorded = coverage_has_switches(system->coverage, number);
 		if (cpu->is_recorded)
 			continue;
 		if (cpu->running != NO_SLOT)
-			machine_take_hole(machine, &(struct hole){ .subject = machine->tasks.at[cpu->running].id,
-								   .kind = HOLE_LIFE });
-		machine_take_hole(machine, &(struct hole){ .subject = (int32_t)number, .kind = HOLE_POWER });
+			system_state_take_hole(system, &(struct hole){ .subject = system->tasks.at[cpu->running].id,
+								       .kind = HOLE_LIFE });
+		system_state_take_hole(system, &(struct hole){ .subject = (int32_t)number, .kind = HOLE_POWER });
 	}
 }
 
-static void start_machine(struct vocabulary *vocabulary, struct source *source, struct machine_state *machine)
+static void start_system(struct event_map *event_map, struct source *source, struct system_state *system)
 {
-	const struct cut_record *record = &vocabulary->cut_records[source->number];
-	struct coverage *coverage = &vocabulary->sources[source->number];
+	const struct cut_record *record = &event_map->cut_records[source->number];
+	struct coverage *coverage = &event_map->sources[source->number];
 
-	machine_init(machine, coverage);
+	system_state_init(system, coverage);
 	if (!record->state.len)
 		return;
-	if (!machine_load(machine, &vocabulary->labels, record)) {
+	if (!system_state_load(system, &event_map->labels, record)) {
 		source_add_note(source, "the state at its start is damaged, so it is not used");
-		machine_reset(machine, coverage);
+		system_state_reset(system, coverage);
 	} else if (source->cut_filter && !coverage->is_cut_described) {
-		forget_cpus_without_switches(machine);
+		forget_cpus_without_switches(system);
 	}
 }
 
 static size_t source_count(const struct replay *replay)
 {
-	return replay->vocabulary->trace->recording->sources.count;
+	return replay->event_map->trace->recording->sources.count;
 }
 
-static const struct hole *next_hole(const struct machine_state *machine)
+static const struct hole *next_hole(const struct system_state *system)
 {
-	const struct coverage *coverage = machine->coverage;
+	const struct coverage *coverage = system->coverage;
 
-	return machine->holes_passed < coverage->holes.count ? &coverage->holes.at[machine->holes_passed] : NULL;
+	return system->holes_passed < coverage->holes.count ? &coverage->holes.at[system->holes_passed] : NULL;
 }
 
 /* Returns the source that has it. */
@@ -56,7 +56,7 @@ static uint16_t find_next_hole(struct replay *replay)
 
 	replay->next_hole = INT64_MAX;
 	for (size_t i = 0; i < source_count(replay); i++) {
-		const struct hole *hole = next_hole(&replay->machines[i]);
+		const struct hole *hole = next_hole(&replay->systems[i]);
 
 		if (hole && hole->time < replay->next_hole) {
 			replay->next_hole = hole->time;
@@ -69,24 +69,24 @@ static uint16_t find_next_hole(struct replay *replay)
 void replay_resume(struct replay *replay)
 {
 	for (size_t i = 0; i < source_count(replay); i++) {
-		struct machine_state *machine = &replay->machines[i];
+		struct system_state *system = &replay->systems[i];
 
-		machine->holes_passed =
-			vec_count_leading(hole, machine->coverage->holes, hole->time < replay->position.time);
-		machine_revise_tasks(machine);
+		system->holes_passed =
+			vec_count_leading(hole, system->coverage->holes, hole->time < replay->position.time);
+		system_state_revise_tasks(system);
 	}
 	find_next_hole(replay);
 }
 
-struct replay replay_new(struct vocabulary *vocabulary)
+struct replay replay_new(struct event_map *event_map)
 {
-	const struct recording *recording = vocabulary->trace->recording;
-	struct replay replay = { .vocabulary = vocabulary,
-				 .machines = NEW_ARRAY(struct machine_state, recording->sources.count),
+	const struct recording *recording = event_map->trace->recording;
+	struct replay replay = { .event_map = event_map,
+				 .systems = NEW_ARRAY(struct system_state, recording->sources.count),
 				 .position = POSITION_START };
 
 	vec_each(source, recording->sources)
-		start_machine(vocabulary, *source, &replay.machines[(*source)->number]);
+		start_system(event_map, *source, &replay.systems[(*source)->number]);
 	replay_resume(&replay);
 	return replay;
 }
@@ -94,24 +94,24 @@ struct replay replay_new(struct vocabulary *vocabulary)
 void replay_start_learning(struct replay *replay)
 {
 	for (size_t i = 0; i < source_count(replay); i++) {
-		struct machine_state *machine = &replay->machines[i];
+		struct system_state *system = &replay->systems[i];
 
-		machine->learning = &replay->vocabulary->sources[i];
+		system->learning = &replay->event_map->sources[i];
 		/* The state at a cut's start may have more CPUs than the cut. */
-		if (machine->cpus.count)
-			coverage_cpu(machine->learning, machine->cpus.count - 1);
+		if (system->cpus.count)
+			coverage_cpu(system->learning, system->cpus.count - 1);
 	}
 }
 
 void replay_finish(struct replay *replay)
 {
-	struct trace *trace = replay->vocabulary->trace;
+	struct trace *trace = replay->event_map->trace;
 
 	replay_pass_holes(replay, INT64_MAX);
 	vec_each(source, trace->recording->sources) {
 		struct position end = position_after_time(trace_source_totals(trace, *source).last_time);
 
-		machine_finish(&replay->machines[(*source)->number], &end);
+		system_state_finish(&replay->systems[(*source)->number], &end);
 	}
 }
 
@@ -119,74 +119,74 @@ bool replay_pass_holes(struct replay *replay, int64_t time)
 {
 	while (!replay->is_halted) {
 		uint16_t source = find_next_hole(replay);
-		struct machine_state *machine = &replay->machines[source];
+		struct system_state *system = &replay->systems[source];
 
 		if (replay->next_hole >= time)
 			return true;
-		struct fact fact = { .position = position_of_absent_event(replay->next_hole),
-				     .actor = TASK_UNKNOWN,
-				     .cpu = CPU_UNKNOWN,
-				     .source = source,
-				     .kind = FACT_HOLE };
+		struct state_event event = { .position = position_of_absent_event(replay->next_hole),
+					     .actor = TASK_UNKNOWN,
+					     .cpu = CPU_UNKNOWN,
+					     .source = source,
+					     .kind = STATE_HOLE };
 
-		for (const struct hole *hole; (hole = next_hole(machine)) && hole->time == fact.position.time;
-		     machine->holes_passed++)
-			machine_take_hole(machine, hole);
-		replay->position = position_after(fact.position);
+		for (const struct hole *hole; (hole = next_hole(system)) && hole->time == event.position.time;
+		     system->holes_passed++)
+			system_state_take_hole(system, hole);
+		replay->position = position_after(event.position);
 		if (replay->listener)
-			replay->listener(replay->context, machine, &fact);
+			replay->listener(replay->context, system, &event);
 	}
 	return false;
 }
 
-void replay_take_tied_holes(struct machine_state *machine, int64_t time)
+void replay_take_tied_holes(struct system_state *system, int64_t time)
 {
-	const struct coverage *coverage = machine->coverage;
+	const struct coverage *coverage = system->coverage;
 
-	size_t too_many = machine->holes_passed + MOST_TIED_HOLES;
+	size_t too_many = system->holes_passed + MOST_TIED_HOLES;
 
 	if (too_many < coverage->holes.count && coverage->holes.at[too_many].time == time) {
-		machine_take_hole(machine, &(struct hole){ .kind = HOLE_ALL });
+		system_state_take_hole(system, &(struct hole){ .kind = HOLE_ALL });
 		return;
 	}
-	for (size_t i = machine->holes_passed; i < coverage->holes.count && coverage->holes.at[i].time == time; i++)
+	for (size_t i = system->holes_passed; i < coverage->holes.count && coverage->holes.at[i].time == time; i++)
 		if (coverage->holes.at[i].is_tied)
-			machine_take_hole(machine, &coverage->holes.at[i]);
+			system_state_take_hole(system, &coverage->holes.at[i]);
 }
 
-static void free_machines(struct replay *replay)
+static void free_systems(struct replay *replay)
 {
-	for (size_t i = 0; replay->machines && i < source_count(replay); i++)
-		machine_free(&replay->machines[i]);
-	free(replay->machines);
-	replay->machines = NULL;
+	for (size_t i = 0; replay->systems && i < source_count(replay); i++)
+		system_state_free(&replay->systems[i]);
+	free(replay->systems);
+	replay->systems = NULL;
 }
 
 void replay_free(struct replay *replay)
 {
-	free_machines(replay);
+	free_systems(replay);
 	if (replay->anchor)
-		free_machines(replay->anchor);
+		free_systems(replay->anchor);
 	free(replay->anchor);
 	replay->anchor = NULL;
 }
 
 void replay_advance(struct replay *replay, const struct position *to)
 {
-	struct vocabulary *vocabulary = replay->vocabulary;
+	struct event_map *event_map = replay->event_map;
 	SCOPED(merge) merge =
-		merge_start(vocabulary->trace, vocabulary->rows.selection, replay->position, FORWARD, NO_DEADLINE);
-	struct scribe *scribe = scribe_borrow(vocabulary->trace, PRINT_ONE_LINE);
-	struct fact fact = { 0 };
+		merge_start(event_map->trace, event_map->rows.selection, replay->position, FORWARD, NO_DEADLINE);
+	struct formatter *formatter = formatter_borrow(event_map->trace, PRINT_ONE_LINE);
+	struct state_event event = { 0 };
 	struct row row;
 
 	merge.until = to->time;
 	replay->is_halted = false;
 	while (!replay->is_halted && merge_next(&merge, &row) == MERGE_ROW && position_before(&row.position, to))
-		if (vocabulary_read(vocabulary, scribe, &row, &fact) && replay_apply(replay, &fact) &&
+		if (event_map_read(event_map, formatter, &row, &event) && replay_apply(replay, &event) &&
 		    replay->is_halted)
-			replay->position = position_after(fact.position);
-	scribe_return(scribe);
+			replay->position = position_after(event.position);
+	formatter_return(formatter);
 	/* A position just after a hole lies beyond every row of that time. */
 	bool is_past_ties = to->stream == NOT_IN_RECORDING && to->row && to->time != INT64_MAX;
 
@@ -199,25 +199,25 @@ struct pass {
 	const struct progress *progress;
 };
 
-static void read_fact(const void *vocabulary, struct scribe *scribe, const struct row *row, int64_t previous_time,
-		      struct text *out)
+static void read_event(const void *event_map, struct formatter *formatter, const struct row *row, int64_t previous_time,
+		       struct text *out)
 {
 	(void)previous_time;
-	if (vocabulary_read((struct vocabulary *)vocabulary, scribe, row,
-			    (struct fact *)text_room(out, sizeof(struct fact))))
-		out->len += sizeof(struct fact);
+	if (event_map_read((struct event_map *)event_map, formatter, row,
+			   (struct state_event *)text_room(out, sizeof(struct state_event))))
+		out->len += sizeof(struct state_event);
 }
 
-static bool apply_slice(void *context, struct span text, double progress)
+static bool apply_interval(void *context, struct slice text, double progress)
 {
 	const struct pass *pass = context;
-	const struct fact *facts = (const struct fact *)text.at;
-	size_t count = text.len / sizeof(*facts);
+	const struct state_event *events = (const struct state_event *)text.at;
+	size_t count = text.len / sizeof(*events);
 
 	for (size_t i = 0; i < count; i++)
-		replay_apply(pass->replay, &facts[i]);
+		replay_apply(pass->replay, &events[i]);
 	if (count)
-		pass->replay->position = position_after(facts[count - 1].position);
+		pass->replay->position = position_after(events[count - 1].position);
 	return !pass->progress->report || pass->progress->report(pass->progress->context, progress);
 }
 
@@ -228,10 +228,10 @@ bool replay_pass(struct replay *replay, const struct progress *progress)
 
 bool replay_pass_until(struct replay *replay, const struct position *to, const struct progress *progress)
 {
-	struct vocabulary *vocabulary = replay->vocabulary;
+	struct event_map *event_map = replay->event_map;
 
-	return batch_run(&(struct batch){ vocabulary->trace, vocabulary->rows.selection, replay->position, *to,
-					  PRINT_ONE_LINE, read_fact, vocabulary, .makes_little = true,
-					  .is_background = progress->is_background, .consume = apply_slice,
-					  .consume_context = &(struct pass){ replay, progress } });
+	return ordered_pass_run(&(struct ordered_pass){
+		event_map->trace, event_map->rows.selection, replay->position, *to, PRINT_ONE_LINE, read_event,
+		event_map, .makes_little = true, .is_background = progress->is_background, .consume = apply_interval,
+		.consume_context = &(struct pass){ replay, progress } });
 }

@@ -15,7 +15,7 @@ enum {
 	ABI_SHIFT = 8,
 	DOUBTFUL_SLEEP_SHIFT = 10,
 
-	/* Above an activity's depth. */
+	/* Above a context frame's depth. */
 	FLAG_IN_SOFTIRQ = 1 << 16,
 	FLAG_INCOMPLETE = 1 << 17,
 
@@ -23,7 +23,7 @@ enum {
 	FLAG_PARKED = 1 << 1,
 };
 
-enum { MOST_ACTIVITIES = 1024 };
+enum { MOST_CONTEXT_FRAMES = 1024 };
 
 /* Times are told from the latest that a CPU has confirmed. */
 struct writer {
@@ -51,21 +51,22 @@ static void put_position(const struct writer *writer, const struct position *pos
 static void put_label(const struct writer *writer, uint32_t label)
 {
 	if (writer->labels)
-		text_counted(writer->out, span_of(labels_text(writer->labels, label)));
+		text_counted(writer->out, slice_of(labels_text(writer->labels, label)));
 	else
 		text_varint(writer->out, label);
 }
 
-static void put_activities(const struct writer *writer, const struct activities *activities)
+static void put_context_frames(const struct writer *writer, const struct context_frames *context_frames)
 {
-	text_varint(writer->out, activities->count);
-	vec_each(activity, *activities) {
-		bool is_in_softirq = activity->is_interrupt && !mode_is_interrupt(activity->mode);
-		uint64_t flags = is_in_softirq * FLAG_IN_SOFTIRQ | activity->is_incomplete * FLAG_INCOMPLETE;
+	text_varint(writer->out, context_frames->count);
+	vec_each(context_frame, *context_frames) {
+		bool is_in_softirq =
+			context_frame->is_interrupt && !exec_context_is_interrupt(context_frame->exec_context);
+		uint64_t flags = is_in_softirq * FLAG_IN_SOFTIRQ | context_frame->is_incomplete * FLAG_INCOMPLETE;
 
-		put_position(writer, &activity->began);
-		put_label(writer, activity->label);
-		text_varint(writer->out, (flags | activity->depth) * 8 + activity->mode);
+		put_position(writer, &context_frame->began);
+		put_label(writer, context_frame->label);
+		text_varint(writer->out, (flags | context_frame->depth) * 8 + context_frame->exec_context);
 	}
 }
 
@@ -100,23 +101,23 @@ static void put_task(const struct writer *writer, const struct task_state *task)
 	if (flags & FLAG_WOKEN_LATER)
 		put_position(writer, &task->wakeup);
 	put_label(writer, task->letters);
-	put_activities(writer, &task->modes);
-	put_activities(writer, &task->calls);
+	put_context_frames(writer, &task->contexts);
+	put_context_frames(writer, &task->calls);
 }
 
-static void put_machine(struct machine_state *machine, struct writer writer, bool only_changes)
+static void put_system(struct system_state *system, struct writer writer, bool only_changes)
 {
 	struct text *out = writer.out;
 
 	writer.now = INT64_MIN;
-	vec_each(cpu, machine->cpus)
+	vec_each(cpu, system->cpus)
 		writer.now = MAX(writer.now, time_mapped(writer.times, cpu->confirmed.time));
 	text_signed_varint(out, writer.now);
-	text_varint(out, machine->epoch);
-	text_varint(out, machine->deaths);
-	text_varint(out, machine->cpus.count);
-	vec_each(cpu, machine->cpus) {
-		text_signed_varint(out, cpu->running == NO_SLOT ? 0 : machine->tasks.at[cpu->running].id);
+	text_varint(out, system->epoch);
+	text_varint(out, system->deaths);
+	text_varint(out, system->cpus.count);
+	vec_each(cpu, system->cpus) {
+		text_signed_varint(out, cpu->running == NO_SLOT ? 0 : system->tasks.at[cpu->running].id);
 		text_signed_varint(out, cpu->previous);
 		put_position(&writer, &cpu->confirmed);
 		text_signed_varint(out, cpu->idle_state);
@@ -125,26 +126,26 @@ static void put_machine(struct machine_state *machine, struct writer writer, boo
 		put_time(&writer, cpu->went_idle);
 	}
 	if (only_changes) {
-		vec_each(slot, machine->changed)
-			put_task(&writer, &machine->tasks.at[*slot]);
+		vec_each(slot, system->changed)
+			put_task(&writer, &system->tasks.at[*slot]);
 		return;
 	}
-	vec_each(task, machine->tasks)
-		if (machine_renew(machine, task))
+	vec_each(task, system->tasks)
+		if (system_state_renew(system, task))
 			put_task(&writer, task);
 }
 
-void machine_checkpoint(struct machine_state *machine, bool only_changes, struct text *out)
+void system_state_checkpoint(struct system_state *system, bool only_changes, struct text *out)
 {
-	put_machine(machine, (struct writer){ .out = out }, only_changes);
-	vec_each(slot, machine->changed)
-		machine->tasks.at[*slot].is_changed = false;
-	machine->changed.count = 0;
+	put_system(system, (struct writer){ .out = out }, only_changes);
+	vec_each(slot, system->changed)
+		system->tasks.at[*slot].is_changed = false;
+	system->changed.count = 0;
 }
 
-void machine_save(struct machine_state *machine, struct labels *labels, struct time_map times, struct text *out)
+void system_state_save(struct system_state *system, struct labels *labels, struct time_map times, struct text *out)
 {
-	put_machine(machine, (struct writer){ .out = out, .labels = labels, .times = times }, false);
+	put_system(system, (struct writer){ .out = out, .labels = labels, .times = times }, false);
 }
 
 struct reader {
@@ -179,21 +180,22 @@ static uint32_t take_label(struct reader *reader)
 			      : (uint32_t)varint_take(&reader->in);
 }
 
-static void take_activities(struct reader *reader, struct activities *activities)
+static void take_context_frames(struct reader *reader, struct context_frames *context_frames)
 {
-	activities->count = 0;
-	for (uint64_t left = varint_take_below(&reader->in, MOST_ACTIVITIES + 1); left; left--) {
-		struct activity activity = { take_position(reader) };
+	context_frames->count = 0;
+	for (uint64_t left = varint_take_below(&reader->in, MOST_CONTEXT_FRAMES + 1); left; left--) {
+		struct context_frame context_frame = { take_position(reader) };
 
-		activity.label = take_label(reader);
-		uint64_t depth_and_mode = varint_take(&reader->in);
+		context_frame.label = take_label(reader);
+		uint64_t depth_and_context = varint_take(&reader->in);
 
-		activity.depth = (uint16_t)(depth_and_mode / 8);
-		activity.mode =
-			(uint8_t)(depth_and_mode % 8 < MODE_COUNT ? depth_and_mode % 8 : varints_fail(&reader->in));
-		activity.is_interrupt = mode_is_interrupt(activity.mode) || (depth_and_mode / 8 & FLAG_IN_SOFTIRQ);
-		activity.is_incomplete = depth_and_mode / 8 & FLAG_INCOMPLETE;
-		vec_push(*activities, activity);
+		context_frame.depth = (uint16_t)(depth_and_context / 8);
+		context_frame.exec_context = (uint8_t)(depth_and_context % 8 < EXEC_COUNT ? depth_and_context % 8
+											  : varints_fail(&reader->in));
+		context_frame.is_interrupt = exec_context_is_interrupt(context_frame.exec_context) ||
+					     (depth_and_context / 8 & FLAG_IN_SOFTIRQ);
+		context_frame.is_incomplete = depth_and_context / 8 & FLAG_INCOMPLETE;
+		vec_push(*context_frames, context_frame);
 	}
 }
 
@@ -212,10 +214,10 @@ static void take_flags(struct varints *in, uint64_t flags, struct task_state *ta
 		task->doubtful_sleep = (uint8_t)varints_fail(in);
 }
 
-static void take_task(struct reader *reader, struct machine_state *machine)
+static void take_task(struct reader *reader, struct system_state *system)
 {
 	struct varints *in = &reader->in;
-	struct task_state *task = machine_task(machine, (int32_t)varint_take_signed(in));
+	struct task_state *task = system_state_task(system, (int32_t)varint_take_signed(in));
 	uint64_t flags_and_status = varint_take(in), flags = flags_and_status / 8;
 
 	task->status = (uint8_t)(flags_and_status % 8 < STATUS_COUNT ? flags_and_status % 8 : varints_fail(in));
@@ -229,22 +231,22 @@ static void take_task(struct reader *reader, struct machine_state *machine)
 		task->since = take_position(reader);
 	task->wakeup = flags & FLAG_WOKEN_LATER ? take_position(reader) : task->since;
 	task->letters = take_label(reader);
-	take_activities(reader, &task->modes);
-	take_activities(reader, &task->calls);
-	if (task->cpu >= machine->cpus.count)
+	take_context_frames(reader, &task->contexts);
+	take_context_frames(reader, &task->calls);
+	if (task->cpu >= system->cpus.count)
 		task->cpu = task->status == STATUS_RUNNING ? (uint16_t)varints_fail(in) : CPU_UNKNOWN;
 }
 
-static void take_cpu(struct reader *reader, struct machine_state *machine, struct cpu_state *cpu)
+static void take_cpu(struct reader *reader, struct system_state *system, struct cpu_state *cpu)
 {
 	struct varints *in = &reader->in;
 	int32_t running = (int32_t)varint_take_signed(in);
 	/* Its own record is either below or unchanged, so nothing of it may be forgotten here. */
-	uint32_t slot = idmap_find(&machine->slots, (uint32_t)running);
+	uint32_t slot = idmap_find(&system->slots, (uint32_t)running);
 
 	if (running && slot == IDMAP_ABSENT) {
-		slot = (uint32_t)machine->tasks.count;
-		machine_task(machine, running);
+		slot = (uint32_t)system->tasks.count;
+		system_state_task(system, running);
 	}
 	cpu->running = running ? slot : NO_SLOT;
 	cpu->previous = (int32_t)varint_take_signed(in);
@@ -261,37 +263,37 @@ static void take_cpu(struct reader *reader, struct machine_state *machine, struc
 	cpu->is_contradicted = flags & FLAG_CONTRADICTED;
 	cpu->has_parked = flags & FLAG_PARKED;
 	cpu->went_idle = take_time(reader);
-	machine->contradicted_cpus += cpu->is_contradicted;
+	system->contradicted_cpus += cpu->is_contradicted;
 }
 
-static bool take_machine(struct reader *reader, struct machine_state *machine)
+static bool take_system(struct reader *reader, struct system_state *system)
 {
 	struct varints *in = &reader->in;
 
 	reader->now = varint_take_signed(in);
-	machine->epoch = (uint32_t)varint_take(in);
-	machine->deaths = (uint32_t)varint_take(in);
-	machine->contradicted_cpus = 0;
+	system->epoch = (uint32_t)varint_take(in);
+	system->deaths = (uint32_t)varint_take(in);
+	system->contradicted_cpus = 0;
 	for (size_t count = varint_take_below(in, MAX_CPUS + 1), i = 0; i < count; i++) {
-		if (i == machine->cpus.count)
-			vec_push(machine->cpus, (struct cpu_state){ .went_idle = NO_TIME });
-		take_cpu(reader, machine, &machine->cpus.at[i]);
+		if (i == system->cpus.count)
+			vec_push(system->cpus, (struct cpu_state){ .went_idle = NO_TIME });
+		take_cpu(reader, system, &system->cpus.at[i]);
 	}
 	while (in->rest.len)
-		take_task(reader, machine);
+		take_task(reader, system);
 	return !in->has_failed;
 }
 
-bool machine_restore(struct machine_state *machine, struct span bytes)
+bool system_state_restore(struct system_state *system, struct slice bytes)
 {
-	return take_machine(&(struct reader){ .in.rest = bytes, .version = CUT_RECORD_VERSION }, machine);
+	return take_system(&(struct reader){ .in.rest = bytes, .version = CUT_RECORD_VERSION }, system);
 }
 
-bool machine_load(struct machine_state *machine, struct labels *labels, const struct cut_record *record)
+bool system_state_load(struct system_state *system, struct labels *labels, const struct cut_record *record)
 {
 	struct reader reader = {
 		.in.rest = record->state, .labels = labels, .version = record->version, .shift = record->shift
 	};
 
-	return take_machine(&reader, machine);
+	return take_system(&reader, system);
 }

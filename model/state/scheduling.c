@@ -1,5 +1,8 @@
-/* The machine's rules for who runs, waits and sleeps, and for facts that could not follow from what is known. */
-#include "model/state/rules.h"
+/*
+ * The system state's rules for who runs, waits and sleeps, and for state events that could not follow from what is
+ * known.
+ */
+#include "model/state/transitions.h"
 #include "model/times.h"
 
 enum {
@@ -14,22 +17,22 @@ static bool has_left_cpu(const struct task_state *task)
 	return task->status == STATUS_RUNNABLE || status_is_asleep(task->status) || task->doubtful_sleep;
 }
 
-static void tell_revision(struct machine_state *machine, const struct task_state *task, enum status status)
+static void tell_revision(struct system_state *system, const struct task_state *task, enum status status)
 {
-	tell(machine, status_revised, &(struct revision){ .since = task->since, .task = task->id, .status = status });
+	tell(system, status_revised, &(struct revision){ .since = task->since, .task = task->id, .status = status });
 }
 
-void distrust_task(struct machine_state *machine, struct task_state *task)
+void distrust_task(struct system_state *system, struct task_state *task)
 {
-	bool may_have_strayed = machine->coverage->has_unrecorded_cpus && has_left_cpu(task);
+	bool may_have_strayed = system->coverage->has_unrecorded_cpus && has_left_cpu(task);
 	/* Otherwise a gap explains it. */
-	bool was_misread = task->status == STATUS_RUNNABLE && !machine->contradicted_cpus;
+	bool was_misread = task->status == STATUS_RUNNABLE && !system->contradicted_cpus;
 
 	if ((may_have_strayed || was_misread) && !task_is_idle(task))
-		tell_revision(machine, task, STATUS_UNKNOWN);
+		tell_revision(system, task, STATUS_UNKNOWN);
 	if (may_have_strayed)
-		abandon_activities(machine, task, &task->calls, 0);
-	forget_task(machine, task);
+		abandon_context_frames(system, task, &task->calls, 0);
+	forget_task(system, task);
 }
 
 static void begin_wakeup_span(struct task_state *task, const struct position *wakeup)
@@ -50,43 +53,43 @@ static void settle_doubtful_sleep(struct task_state *task, bool was_woken)
 	}
 }
 
-static inline void revise(struct machine_state *machine, struct task_state *task)
+static inline void revise(struct system_state *system, struct task_state *task)
 {
-	if (LIKELY(!machine->coverage->revisions.count) || machine->learning || !has_left_cpu(task))
+	if (LIKELY(!system->coverage->revisions.count) || system->learning || !has_left_cpu(task))
 		return;
-	const struct revision *revision = coverage_find_revision(machine->coverage, task->id, &task->since);
+	const struct revision *revision = coverage_find_revision(system->coverage, task->id, &task->since);
 
 	if (revision && revision->status == STATUS_UNKNOWN)
-		distrust_task(machine, task);
+		distrust_task(system, task);
 	else if (revision && task->doubtful_sleep)
 		settle_doubtful_sleep(task, revision->status == STATUS_RUNNABLE);
 }
 
-void machine_revise_tasks(struct machine_state *machine)
+void system_state_revise_tasks(struct system_state *system)
 {
-	if (!machine->coverage->revisions.count)
+	if (!system->coverage->revisions.count)
 		return;
-	vec_each(task, machine->tasks)
-		revise(machine, task);
+	vec_each(task, system->tasks)
+		revise(system, task);
 }
 
-static void set_status(struct machine_state *machine, struct task_state *task, enum status status,
-		       const struct fact *fact)
+static void set_status(struct system_state *system, struct task_state *task, enum status status,
+		       const struct state_event *event)
 {
-	tell(machine, status_ended, task, fact);
+	tell(system, status_ended, task, event);
 	if (task->status > STATUS_RUNNING || task->is_off_cpu)
-		task->off_cpu += time_difference(fact->position.time, task->since.time);
+		task->off_cpu += time_difference(event->position.time, task->since.time);
 	task->is_off_cpu = status == STATUS_UNKNOWN;
 	task->status = status;
-	task->since = fact->position;
+	task->since = event->position;
 	task->has_wakeup = task->is_vouched_for = task->was_found_asleep = false;
 	task->doubtful_sleep = STATUS_UNKNOWN;
 	task->letters = NO_LABEL;
 	if (status != STATUS_DEAD)
 		return;
-	task->death = ++machine->deaths;
-	abandon_activities(machine, task, &task->modes, 0);
-	abandon_activities(machine, task, &task->calls, 0);
+	task->death = ++system->deaths;
+	abandon_context_frames(system, task, &task->contexts, 0);
+	abandon_context_frames(system, task, &task->calls, 0);
 }
 
 static void set_priority(struct task_state *task, int16_t priority)
@@ -95,110 +98,110 @@ static void set_priority(struct task_state *task, int16_t priority)
 		task->priority = priority;
 }
 
-static void add_gap(struct machine_state *machine, enum gap_kind kind, const struct cpu_state *cpu, struct position to)
+static void add_gap(struct system_state *system, enum gap_kind kind, const struct cpu_state *cpu, struct position to)
 {
-	if (machine->learning)
-		coverage_add_gap(machine->learning, kind, (uint16_t)(cpu - machine->cpus.at),
+	if (system->learning)
+		coverage_add_gap(system->learning, kind, (uint16_t)(cpu - system->cpus.at),
 				 (struct gap){ .from = cpu->confirmed, .to = to });
 }
 
 /* The kernel records nothing once a CPU is offline, so its last switch, from the stopper to idle, is never seen. */
-static bool may_be_offline(const struct machine_state *machine, const struct cpu_state *cpu)
+static bool may_be_offline(const struct system_state *system, const struct cpu_state *cpu)
 {
 	return cpu->has_parked && cpu->running != NO_SLOT &&
-	       machine->tasks.at[cpu->running].priority == STOPPER_PRIORITY;
+	       system->tasks.at[cpu->running].priority == STOPPER_PRIORITY;
 }
 
-static void end_offline(struct machine_state *machine, struct cpu_state *cpu, struct position end)
+static void end_offline(struct system_state *system, struct cpu_state *cpu, struct position end)
 {
-	add_gap(machine, OFFLINE, cpu, end);
-	forget_task(machine, touch_task(machine, cpu->running));
+	add_gap(system, OFFLINE, cpu, end);
+	forget_task(system, touch_task(system, cpu->running));
 	forget_cpu(cpu);
 	cpu->has_parked = false;
 }
 
-static void open_gap(struct machine_state *machine, struct cpu_state *cpu)
+static void open_gap(struct system_state *system, struct cpu_state *cpu)
 {
 	forget_cpu(cpu);
 	cpu->contradictions++;
-	machine->contradicted_cpus += !cpu->is_contradicted;
+	system->contradicted_cpus += !cpu->is_contradicted;
 	cpu->is_contradicted = true;
 }
 
-static void close_gap(struct machine_state *machine, struct cpu_state *cpu, struct position end)
+static void close_gap(struct system_state *system, struct cpu_state *cpu, struct position end)
 {
-	add_gap(machine, CONTRADICTED, cpu, end);
+	add_gap(system, CONTRADICTED, cpu, end);
 	cpu->is_contradicted = false;
-	machine->contradicted_cpus--;
-	begin_epoch(machine, &cpu->confirmed);
+	system->contradicted_cpus--;
+	begin_epoch(system, &cpu->confirmed);
 }
 
-static void miss_events(struct machine_state *machine, struct cpu_state *cpu)
+static void miss_events(struct system_state *system, struct cpu_state *cpu)
 {
-	open_gap(machine, cpu);
-	begin_epoch(machine, &cpu->confirmed);
+	open_gap(system, cpu);
+	begin_epoch(system, &cpu->confirmed);
 }
 
 /* A task that is seen on a CPU cannot still be on another. */
-static struct task_state *claim_task(struct machine_state *machine, int32_t id, const struct fact *fact)
+static struct task_state *claim_task(struct system_state *system, int32_t id, const struct state_event *event)
 {
-	struct task_state *task = living_task(machine, id);
+	struct task_state *task = living_task(system, id);
 
-	if (UNLIKELY(task->status == STATUS_RUNNING && task->cpu != fact->cpu)) {
-		miss_events(machine, &machine->cpus.at[task->cpu]);
-		machine_renew(machine, task);
+	if (UNLIKELY(task->status == STATUS_RUNNING && task->cpu != event->cpu)) {
+		miss_events(system, &system->cpus.at[task->cpu]);
+		system_state_renew(system, task);
 	}
 	return task;
 }
 
 /* The same, for one that must have been running already. */
-static struct task_state *claim_running_task(struct machine_state *machine, int32_t id, const struct fact *fact)
+static struct task_state *claim_running_task(struct system_state *system, int32_t id, const struct state_event *event)
 {
-	struct task_state *task = claim_task(machine, id, fact);
+	struct task_state *task = claim_task(system, id, event);
 
 	if (UNLIKELY(has_left_cpu(task)))
-		distrust_task(machine, task);
-	task->cpu = fact->cpu;
+		distrust_task(system, task);
+	task->cpu = event->cpu;
 	return task;
 }
 
-struct task_state *take_other_actor(struct machine_state *machine, struct cpu_state *cpu, const struct fact *fact)
+struct task_state *take_other_actor(struct system_state *system, struct cpu_state *cpu, const struct state_event *event)
 {
-	int32_t id = task_id_on(fact->cpu, fact->actor);
+	int32_t id = task_id_on(event->cpu, event->actor);
 
-	if (fact->actor == cpu->previous && fact->mode == MODE_FUNCTION) {
-		struct task_state *previous = machine_task(machine, id);
+	if (event->actor == cpu->previous && event->exec_context == EXEC_FUNCTION) {
+		struct task_state *previous = system_state_task(system, id);
 
 		return previous->status == STATUS_DEAD ? NULL : previous;
 	}
-	if (!fact->actor && may_be_offline(machine, cpu))
-		end_offline(machine, cpu, fact->position);
+	if (!event->actor && may_be_offline(system, cpu))
+		end_offline(system, cpu, event->position);
 	else if (cpu->running != NO_SLOT)
-		miss_events(machine, cpu);
-	return claim_running_task(machine, id, fact);
+		miss_events(system, cpu);
+	return claim_running_task(system, id, event);
 }
 
-static void switch_out(struct machine_state *machine, const struct fact *fact)
+static void switch_out(struct system_state *system, const struct state_event *event)
 {
-	struct task_state *task = claim_running_task(machine, task_id_on(fact->cpu, fact->task), fact);
-	bool is_doubtful = task->has_early_wakeup && status_is_asleep(fact->status);
-	enum status status = is_doubtful ? STATUS_UNKNOWN : fact->status;
+	struct task_state *task = claim_running_task(system, task_id_on(event->cpu, event->task), event);
+	bool is_doubtful = task->has_early_wakeup && status_is_asleep(event->status);
+	enum status status = is_doubtful ? STATUS_UNKNOWN : event->status;
 
 	/* perf's own records of switches have no letters to tell the last sleep from others. */
-	if (task->is_exiting && !fact->label && fact->status == STATUS_SLEEPING)
+	if (task->is_exiting && !event->label && event->status == STATUS_SLEEPING)
 		status = STATUS_DEAD;
-	if (UNLIKELY(fact->signs & SIGN_DIES_OR_PARKS) && !task->is_exiting)
+	if (UNLIKELY(event->signs & SIGN_DIES_OR_PARKS) && !task->is_exiting)
 		status = STATUS_UNKNOWN;
-	for (size_t i = task->modes.count; i-- > 0;)
-		if (task->modes.at[i].mode == MODE_HARDIRQ)
-			abandon_activities(machine, task, &task->modes, i);
-	set_status(machine, task, status, fact);
-	set_priority(task, fact->priority);
-	task->letters = fact->label;
+	for (size_t i = task->contexts.count; i-- > 0;)
+		if (task->contexts.at[i].exec_context == EXEC_HARDIRQ)
+			abandon_context_frames(system, task, &task->contexts, i);
+	set_status(system, task, status, event);
+	set_priority(task, event->priority);
+	task->letters = event->label;
 	task->has_early_wakeup = false;
 	if (is_doubtful && status != STATUS_DEAD)
-		task->doubtful_sleep = fact->status;
-	revise(machine, task);
+		task->doubtful_sleep = event->status;
+	revise(system, task);
 }
 
 /* A CPU does not idle while a task is queued for it, and no task changes queues without a sched_migrate_task. */
@@ -207,237 +210,238 @@ static bool has_stayed_queued(const struct task_state *task, const struct cpu_st
 	return task->status == STATUS_RUNNABLE && task->cpu == number && cpu->went_idle <= task->since.time;
 }
 
-static void switch_in(struct machine_state *machine, struct cpu_state *cpu, const struct fact *fact)
+static void switch_in(struct system_state *system, struct cpu_state *cpu, const struct state_event *event)
 {
-	struct task_state *task = claim_task(machine, task_id_on(fact->cpu, fact->other), fact);
+	struct task_state *task = claim_task(system, task_id_on(event->cpu, event->other), event);
 
-	if (UNLIKELY(machine->coverage->has_unrecorded_cpus)) {
-		if (!task_is_idle(task) && !has_stayed_queued(task, cpu, fact->cpu))
-			distrust_task(machine, task);
+	if (UNLIKELY(system->coverage->has_unrecorded_cpus)) {
+		if (!task_is_idle(task) && !has_stayed_queued(task, cpu, event->cpu))
+			distrust_task(system, task);
 	} else if (UNLIKELY(task->doubtful_sleep)) {
 		/* No other waking has come, so the early one was for this sleep. */
-		tell_revision(machine, task, STATUS_RUNNABLE);
+		tell_revision(system, task, STATUS_RUNNABLE);
 		settle_doubtful_sleep(task, true);
 	}
-	set_status(machine, task, STATUS_RUNNING, fact);
-	set_priority(task, fact->other_priority);
-	task->cpu = fact->cpu;
+	set_status(system, task, STATUS_RUNNING, event);
+	set_priority(task, event->other_priority);
+	task->cpu = event->cpu;
 	task->may_be_interrupted = false;
-	cpu->running = slot_of_task(machine, task);
-	if (!fact->other)
-		cpu->went_idle = fact->position.time;
+	cpu->running = slot_of_task(system, task);
+	if (!event->other)
+		cpu->went_idle = event->position.time;
 }
 
-void take_switch(struct machine_state *machine, struct cpu_state *cpu, const struct fact *fact)
+void take_switch(struct system_state *system, struct cpu_state *cpu, const struct state_event *event)
 {
 	cpu->switches++;
-	if (UNLIKELY(fact->other < 0)) {
-		miss_events(machine, cpu);
+	if (UNLIKELY(event->other < 0)) {
+		miss_events(system, cpu);
 		return;
 	}
-	if (UNLIKELY(fact->task >= 0 && cpu->running != NO_SLOT &&
-		     machine->tasks.at[cpu->running].id != task_id_on(fact->cpu, fact->task))) {
-		if (!fact->task && may_be_offline(machine, cpu))
-			end_offline(machine, cpu, fact->position);
+	if (UNLIKELY(event->task >= 0 && cpu->running != NO_SLOT &&
+		     system->tasks.at[cpu->running].id != task_id_on(event->cpu, event->task))) {
+		if (!event->task && may_be_offline(system, cpu))
+			end_offline(system, cpu, event->position);
 		else
-			open_gap(machine, cpu);
+			open_gap(system, cpu);
 	}
 	if (UNLIKELY(cpu->is_contradicted))
-		close_gap(machine, cpu, fact->position);
-	if (LIKELY(fact->task >= 0))
-		switch_out(machine, fact);
+		close_gap(system, cpu, event->position);
+	if (LIKELY(event->task >= 0))
+		switch_out(system, event);
 	else if (cpu->running != NO_SLOT) /* perf has no id for a task that is exiting. */
-		set_status(machine, touch_task(machine, cpu->running), STATUS_DEAD, fact);
+		set_status(system, touch_task(system, cpu->running), STATUS_DEAD, event);
 	cpu->running = NO_SLOT;
-	switch_in(machine, cpu, fact);
-	cpu->previous = fact->task;
-	cpu->has_parked |= fact->signs & SIGN_PARKS;
+	switch_in(system, cpu, event);
+	cpu->previous = event->task;
+	cpu->has_parked |= event->signs & SIGN_PARKS;
 }
 
-static bool is_recorded(const struct machine_state *machine, uint64_t cpu)
+static bool is_recorded(const struct system_state *system, uint64_t cpu)
 {
-	return cpu < machine->cpus.count && machine->cpus.at[cpu].is_recorded;
+	return cpu < system->cpus.count && system->cpus.at[cpu].is_recorded;
 }
 
-static void queue_on(struct machine_state *machine, struct task_state *task, uint64_t cpu)
+static void queue_on(struct system_state *system, struct task_state *task, uint64_t cpu)
 {
-	bool is_followed = task->status == STATUS_RUNNABLE || machine->coverage->has_unrecorded_cpus;
+	bool is_followed = task->status == STATUS_RUNNABLE || system->coverage->has_unrecorded_cpus;
 
-	task->cpu = cpu < machine->cpus.count ? (uint16_t)cpu : CPU_UNKNOWN;
+	task->cpu = cpu < system->cpus.count ? (uint16_t)cpu : CPU_UNKNOWN;
 	/* Nothing would tell when it runs there. */
-	if (is_followed && cpu != CPU_UNKNOWN && !is_recorded(machine, cpu))
-		forget_task(machine, task);
+	if (is_followed && cpu != CPU_UNKNOWN && !is_recorded(system, cpu))
+		forget_task(system, task);
 }
 
 /* A waking and a migration both tell the CPU that the task was last on. */
-static void check_last_cpu(struct machine_state *machine, struct task_state *task, uint64_t cpu)
+static void check_last_cpu(struct system_state *system, struct task_state *task, uint64_t cpu)
 {
-	if (LIKELY(!machine->coverage->has_unrecorded_cpus) || !has_left_cpu(task) || cpu == CPU_UNKNOWN)
+	if (LIKELY(!system->coverage->has_unrecorded_cpus) || !has_left_cpu(task) || cpu == CPU_UNKNOWN)
 		return;
 	if (cpu == task->cpu)
 		task->is_vouched_for = true;
 	else
-		distrust_task(machine, task);
+		distrust_task(system, task);
 }
 
-static void take_wakeup(struct machine_state *machine, const struct fact *fact)
+static void take_wakeup(struct system_state *system, const struct state_event *event)
 {
-	struct task_state *task = machine_task(machine, fact->task);
+	struct task_state *task = system_state_task(system, event->task);
 
 	/* A coarse clock can put its last wakeup after its death on another CPU. */
-	if (UNLIKELY(task->status == STATUS_DEAD) && task->since.time == fact->position.time)
+	if (UNLIKELY(task->status == STATUS_DEAD) && task->since.time == event->position.time)
 		return;
 	if (UNLIKELY(task->status == STATUS_DEAD))
-		begin_life(machine, task, NULL);
-	set_priority(task, fact->priority);
+		begin_life(system, task, NULL);
+	set_priority(task, event->priority);
 	if (task->status == STATUS_RUNNING) {
-		task->has_early_wakeup |= machine->coverage->wakes_early && task->cpu != fact->cpu;
+		task->has_early_wakeup |= system->coverage->wakes_early && task->cpu != event->cpu;
 		return;
 	}
-	if (machine->coverage->wakes_early)
-		check_last_cpu(machine, task, fact->value);
+	if (system->coverage->wakes_early)
+		check_last_cpu(system, task, event->value);
 	/* One that was woken already has run unseen. */
-	if (UNLIKELY(task->has_wakeup || (machine->coverage->has_unrecorded_cpus && !task->is_vouched_for)))
-		distrust_task(machine, task);
+	if (UNLIKELY(task->has_wakeup || (system->coverage->has_unrecorded_cpus && !task->is_vouched_for)))
+		distrust_task(system, task);
 	if (UNLIKELY(task->doubtful_sleep)) {
-		tell_revision(machine, task, task->doubtful_sleep);
+		tell_revision(system, task, task->doubtful_sleep);
 		settle_doubtful_sleep(task, false);
 	}
 	/* One that was preempted on its way to sleep is woken, and waits on. */
 	bool is_waiting = task->status == STATUS_RUNNABLE;
 
 	if (!is_waiting)
-		set_status(machine, task, STATUS_RUNNABLE, fact);
-	begin_wakeup_span(task, &fact->position);
-	if (!is_waiting || fact->value != CPU_UNKNOWN)
-		queue_on(machine, task, fact->value);
-	revise(machine, task);
+		set_status(system, task, STATUS_RUNNABLE, event);
+	begin_wakeup_span(task, &event->position);
+	if (!is_waiting || event->value != CPU_UNKNOWN)
+		queue_on(system, task, event->value);
+	revise(system, task);
 }
 
-static void take_migration(struct machine_state *machine, const struct fact *fact)
+static void take_migration(struct system_state *system, const struct state_event *event)
 {
-	struct task_state *task = living_task(machine, fact->task);
+	struct task_state *task = living_task(system, event->task);
 
-	check_last_cpu(machine, task, (uint32_t)fact->other);
+	check_last_cpu(system, task, (uint32_t)event->other);
 	/* If the CPU that it comes from was not recorded, it may have run there. */
-	if (task->status == STATUS_RUNNABLE && task->cpu != fact->other && !is_recorded(machine, (uint32_t)fact->other))
-		distrust_task(machine, task);
+	if (task->status == STATUS_RUNNABLE && task->cpu != event->other &&
+	    !is_recorded(system, (uint32_t)event->other))
+		distrust_task(system, task);
 	if (task->status != STATUS_RUNNING)
-		queue_on(machine, task, fact->value);
+		queue_on(system, task, event->value);
 }
 
-static void take_fork(struct machine_state *machine, const struct fact *fact)
+static void take_fork(struct system_state *system, const struct state_event *event)
 {
-	const struct task_state *parent = machine_find_task(machine, fact->other);
+	const struct task_state *parent = system_state_find_task(system, event->other);
 	enum abi abi = parent ? parent->abi : ABI_UNKNOWN;
-	struct task_state *task = machine_task(machine, fact->task);
+	struct task_state *task = system_state_task(system, event->task);
 
 	if (task->status == STATUS_RUNNING)
-		miss_events(machine, &machine->cpus.at[task->cpu]);
+		miss_events(system, &system->cpus.at[task->cpu]);
 	if (has_left_cpu(task))
-		distrust_task(machine, task);
-	begin_life(machine, task, fact);
-	task->parent = MAX(fact->other, 0);
+		distrust_task(system, task);
+	begin_life(system, task, event);
+	task->parent = MAX(event->other, 0);
 	task->abi = abi;
 }
 
 /* Whichever thread calls exec takes the id of the first, which has died by then. */
-static void take_exec(struct machine_state *machine, struct cpu_state *cpu, const struct fact *fact)
+static void take_exec(struct system_state *system, struct cpu_state *cpu, const struct state_event *event)
 {
-	if (fact->task == fact->other || fact->other <= 0)
+	if (event->task == event->other || event->other <= 0)
 		return;
-	uint32_t slot = slot_of_task(machine, living_task(machine, fact->task));
-	struct task_state *old = machine_task(machine, fact->other), *heir = &machine->tasks.at[slot];
-	struct activities spare = heir->modes;
+	uint32_t slot = slot_of_task(system, living_task(system, event->task));
+	struct task_state *old = system_state_task(system, event->other), *heir = &system->tasks.at[slot];
+	struct context_frames spare = heir->contexts;
 
-	if (heir->status == STATUS_RUNNING || !cpu || cpu->running != slot_of_task(machine, old))
+	if (heir->status == STATUS_RUNNING || !cpu || cpu->running != slot_of_task(system, old))
 		return;
-	forget_task(machine, heir);
-	abandon_activities(machine, heir, &heir->calls, 0);
-	heir->modes = old->modes;
-	old->modes = (struct activities){ .at = spare.at, .capacity = spare.capacity };
+	forget_task(system, heir);
+	abandon_context_frames(system, heir, &heir->calls, 0);
+	heir->contexts = old->contexts;
+	old->contexts = (struct context_frames){ .at = spare.at, .capacity = spare.capacity };
 	heir->priority = old->priority;
 	heir->off_cpu = old->off_cpu;
-	heir->cpu = fact->cpu;
-	set_status(machine, old, STATUS_DEAD, fact);
-	set_status(machine, heir, STATUS_RUNNING, fact);
+	heir->cpu = event->cpu;
+	set_status(system, old, STATUS_DEAD, event);
+	set_status(system, heir, STATUS_RUNNING, event);
 	cpu->running = slot;
 }
 
 /* The dump looked a moment ago, so any event knows better. Without switches it would sleep for ever. */
-static void take_dumped_sleep(struct machine_state *machine, const struct fact *fact)
+static void take_dumped_sleep(struct system_state *system, const struct state_event *event)
 {
-	struct task_state *task = machine_task(machine, fact->task);
+	struct task_state *task = system_state_task(system, event->task);
 
-	if (task->status != STATUS_UNKNOWN || task->is_off_cpu || !machine->coverage->has_kind[FACT_SWITCH])
+	if (task->status != STATUS_UNKNOWN || task->is_off_cpu || !system->coverage->has_kind[STATE_SWITCH])
 		return;
-	set_status(machine, task, STATUS_SLEEPING, fact);
+	set_status(system, task, STATUS_SLEEPING, event);
 	task->was_found_asleep = true;
-	revise(machine, task);
+	revise(system, task);
 }
 
-void take_task_fact(struct machine_state *machine, struct cpu_state *cpu, const struct fact *fact)
+void take_task_event(struct system_state *system, struct cpu_state *cpu, const struct state_event *event)
 {
-	switch (fact->kind) {
-	case FACT_WAKEUP:
-		take_wakeup(machine, fact);
+	switch (event->kind) {
+	case STATE_WAKEUP:
+		take_wakeup(system, event);
 		break;
-	case FACT_WAKING:
-		if (machine->coverage->has_unrecorded_cpus)
-			check_last_cpu(machine, machine_task(machine, fact->task), fact->value);
+	case STATE_WAKING:
+		if (system->coverage->has_unrecorded_cpus)
+			check_last_cpu(system, system_state_task(system, event->task), event->value);
 		break;
-	case FACT_MIGRATION:
-		take_migration(machine, fact);
+	case STATE_MIGRATION:
+		take_migration(system, event);
 		break;
-	case FACT_FORK:
-		take_fork(machine, fact);
+	case STATE_FORK:
+		take_fork(system, event);
 		break;
-	case FACT_EXEC:
-		take_exec(machine, cpu, fact);
+	case STATE_EXEC:
+		take_exec(system, cpu, event);
 		break;
-	case FACT_ASLEEP:
-		take_dumped_sleep(machine, fact);
+	case STATE_ASLEEP:
+		take_dumped_sleep(system, event);
 		break;
-	case FACT_EXIT:
+	case STATE_EXIT:
 		/* It still runs, until a switch says otherwise. */
-		if (!machine->coverage->has_kind[FACT_SWITCH])
-			set_status(machine, living_task(machine, fact->task), STATUS_DEAD, fact);
+		if (!system->coverage->has_kind[STATE_SWITCH])
+			set_status(system, living_task(system, event->task), STATUS_DEAD, event);
 		else
-			machine_task(machine, fact->task)->is_exiting = true;
+			system_state_task(system, event->task)->is_exiting = true;
 		break;
 	default:
-		set_priority(living_task(machine, fact->task), fact->priority);
+		set_priority(living_task(system, event->task), event->priority);
 	}
 }
 
 /* No later event can contradict a CPU's last one; but where so many others were, it is not to be believed either. */
-static void finish_cpu(struct machine_state *machine, struct cpu_state *cpu, const struct position *end)
+static void finish_cpu(struct system_state *system, struct cpu_state *cpu, const struct position *end)
 {
 	bool seems_filtered =
 		cpu->contradictions > MAX(USUAL_CONTRADICTIONS, cpu->switches / SWITCHES_PER_CONTRADICTION);
-	uint16_t number = (uint16_t)(cpu - machine->cpus.at);
+	uint16_t number = (uint16_t)(cpu - system->cpus.at);
 
-	if (machine->learning)
-		machine->learning->seems_filtered |= seems_filtered;
-	if (may_be_offline(machine, cpu))
-		end_offline(machine, cpu, POSITION_END);
+	if (system->learning)
+		system->learning->seems_filtered |= seems_filtered;
+	if (may_be_offline(system, cpu))
+		end_offline(system, cpu, POSITION_END);
 	else if (seems_filtered)
-		open_gap(machine, cpu);
+		open_gap(system, cpu);
 	if (cpu->is_contradicted) {
-		close_gap(machine, cpu, POSITION_END);
-	} else if (coverage_has_gap(machine->coverage, GAPS_IN_SCHEDULING, number, end, end)) {
+		close_gap(system, cpu, POSITION_END);
+	} else if (coverage_has_gap(system->coverage, GAPS_IN_SCHEDULING, number, end, end)) {
 		forget_cpu(cpu);
-		begin_epoch(machine, &cpu->confirmed);
+		begin_epoch(system, &cpu->confirmed);
 	}
 }
 
-void machine_finish(struct machine_state *machine, const struct position *end)
+void system_state_finish(struct system_state *system, const struct position *end)
 {
-	vec_each(cpu, machine->cpus)
-		finish_cpu(machine, cpu, end);
-	vec_each(task, machine->tasks) {
-		machine_renew(machine, task);
-		if (machine->coverage->has_unrecorded_cpus && has_left_cpu(task))
-			distrust_task(machine, task);
+	vec_each(cpu, system->cpus)
+		finish_cpu(system, cpu, end);
+	vec_each(task, system->tasks) {
+		system_state_renew(system, task);
+		if (system->coverage->has_unrecorded_cpus && has_left_cpu(task))
+			distrust_task(system, task);
 	}
 }

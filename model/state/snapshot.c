@@ -26,15 +26,14 @@ static int by_wait(const void *left, const void *right)
 
 static bool is_in_gap(const struct snapshot *snapshot, unsigned kinds, uint16_t cpu)
 {
-	const struct coverage *coverage = &snapshot->vocabulary->sources[snapshot->source->number];
+	const struct coverage *coverage = &snapshot->event_map->sources[snapshot->source->number];
 
 	return snapshot->is_outside || coverage_has_gap(coverage, kinds, cpu, &snapshot->position, &snapshot->position);
 }
 
-static struct snapshot_cpu take_cpu(const struct snapshot *snapshot, const struct machine_state *machine,
-				    uint16_t number)
+static struct snapshot_cpu take_cpu(const struct snapshot *snapshot, const struct system_state *system, uint16_t number)
 {
-	const struct cpu_state *cpu = &machine->cpus.at[number];
+	const struct cpu_state *cpu = &system->cpus.at[number];
 
 	if (is_in_gap(snapshot, GAPS_IN_RUNNING, number))
 		return (struct snapshot_cpu){
@@ -42,14 +41,14 @@ static struct snapshot_cpu take_cpu(const struct snapshot *snapshot, const struc
 			.is_in_gap = true,
 			.is_offline = !is_in_gap(snapshot, GAPS_IN_SCHEDULING, number),
 		};
-	return (struct snapshot_cpu){ .running = cpu->running == NO_SLOT ? NULL : &machine->tasks.at[cpu->running],
+	return (struct snapshot_cpu){ .running = cpu->running == NO_SLOT ? NULL : &system->tasks.at[cpu->running],
 				      .idle_state = cpu->idle_state,
 				      .frequency = cpu->frequency };
 }
 
 /* Of any CPU, at the snapshot's position. */
 struct doubts {
-	bool of_scheduling, of_modes, of_calls;
+	bool of_scheduling, of_contexts, of_calls;
 };
 
 /* The task itself, or a copy without what is in doubt. */
@@ -59,11 +58,11 @@ static const struct task_state *take_task(struct snapshot *snapshot, const struc
 	if (task->status == STATUS_RUNNING) {
 		/* No other CPU can have changed it. */
 		doubts.of_scheduling = snapshot->cpus.at[task->cpu].running != task;
-		doubts.of_modes = doubts.of_modes && is_in_gap(snapshot, LOST_MODES, task->cpu);
+		doubts.of_contexts = doubts.of_contexts && is_in_gap(snapshot, LOST_CONTEXTS, task->cpu);
 		doubts.of_calls = doubts.of_calls && is_in_gap(snapshot, LOST_CALLS, task->cpu);
 	}
 	if (task->status == STATUS_DEAD ||
-	    !(doubts.of_scheduling || doubts.of_modes || doubts.of_calls || task->doubtful_sleep))
+	    !(doubts.of_scheduling || doubts.of_contexts || doubts.of_calls || task->doubtful_sleep))
 		return task;
 	struct task_state shown = *task;
 
@@ -71,8 +70,8 @@ static const struct task_state *take_task(struct snapshot *snapshot, const struc
 		shown.status = STATUS_UNKNOWN;
 		shown.letters = NO_LABEL;
 	}
-	if (doubts.of_scheduling || doubts.of_modes) {
-		shown.modes.count = 0;
+	if (doubts.of_scheduling || doubts.of_contexts) {
+		shown.contexts.count = 0;
 		shown.is_in_user = false;
 	}
 	if (doubts.of_scheduling || doubts.of_calls)
@@ -80,25 +79,23 @@ static const struct task_state *take_task(struct snapshot *snapshot, const struc
 	return arena_copy(&snapshot->arena, &shown, sizeof(shown));
 }
 
-struct snapshot snapshot_take(const struct chronicle *chronicle, struct replay *replay, const struct source *source,
+struct snapshot snapshot_take(const struct state_history *history, struct replay *replay, const struct source *source,
 			      bool sorts)
 {
-	struct machine_state *machine = &replay->machines[source->number];
-	const struct source_record *record = &chronicle->sources[source->number];
-	struct snapshot snapshot = { .vocabulary = chronicle->vocabulary,
-				     .source = source,
-				     .position = replay->position };
+	struct system_state *system = &replay->systems[source->number];
+	const struct source_record *record = &history->sources[source->number];
+	struct snapshot snapshot = { .event_map = history->event_map, .source = source, .position = replay->position };
 	struct position end = position_after_time(record->last_time);
 
 	snapshot.is_outside = replay->position.time < record->first_time || position_before(&end, &replay->position);
 	struct doubts doubts = { .of_scheduling = is_in_gap(&snapshot, GAPS_IN_SCHEDULING, CPU_UNKNOWN),
-				 .of_modes = is_in_gap(&snapshot, LOST_MODES, CPU_UNKNOWN),
+				 .of_contexts = is_in_gap(&snapshot, LOST_CONTEXTS, CPU_UNKNOWN),
 				 .of_calls = is_in_gap(&snapshot, LOST_CALLS, CPU_UNKNOWN) };
 
-	for (size_t cpu = 0; cpu < machine->cpus.count; cpu++)
-		vec_push(snapshot.cpus, take_cpu(&snapshot, machine, (uint16_t)cpu));
-	vec_each(task, machine->tasks) {
-		if (!machine_renew(machine, task))
+	for (size_t cpu = 0; cpu < system->cpus.count; cpu++)
+		vec_push(snapshot.cpus, take_cpu(&snapshot, system, (uint16_t)cpu));
+	vec_each(task, system->tasks) {
+		if (!system_state_renew(system, task))
 			continue;
 		const struct task_state *shown = take_task(&snapshot, task, doubts);
 
@@ -135,93 +132,97 @@ static const struct position *naming_position(const struct snapshot *snapshot, c
 const char *snapshot_task_name(const struct snapshot *snapshot, const struct task_state *task,
 			       struct name_answer *answer)
 {
-	*answer = names_at(snapshot->vocabulary->trace->names, snapshot->source, task_shown_id(task),
+	*answer = names_at(snapshot->event_map->trace->names, snapshot->source, task_shown_id(task),
 			   naming_position(snapshot, task));
 	return answer->is_known ? answer->name.text : NULL;
 }
 
-void causes_link(struct causes *causes, struct sheet_row *row, const struct position *cause)
+void causes_link(struct causes *causes, struct property *row, const struct position *cause)
 {
 	if (!cause || cause->stream == NOT_IN_RECORDING)
 		return;
-	sheet_link(row, LINK_EVENT, causes->all.count);
+	property_list_link(row, LINK_EVENT, causes->all.count);
 	vec_push(causes->all, *cause);
 }
 
-struct teller {
+struct describer {
 	const struct snapshot *snapshot;
 	int64_t now;
 	struct causes *causes;
-	struct sheet *sheet;
+	struct property_list *properties;
 	struct text text;
 };
 
-static const char *label_text(const struct teller *teller, uint32_t label)
+static const char *label_text(const struct describer *describer, uint32_t label)
 {
-	return labels_text(&teller->snapshot->vocabulary->labels, label);
+	return labels_text(&describer->snapshot->event_map->labels, label);
 }
 
-static void add_name(struct teller *teller, const struct task_state *task)
+static void add_name(struct describer *describer, const struct task_state *task)
 {
-	const struct snapshot *snapshot = teller->snapshot;
+	const struct snapshot *snapshot = describer->snapshot;
 
-	names_label(snapshot->vocabulary->trace->names, snapshot->source, task_shown_id(task),
-		    naming_position(snapshot, task), &teller->text);
+	names_label(snapshot->event_map->trace->names, snapshot->source, task_shown_id(task),
+		    naming_position(snapshot, task), &describer->text);
 }
 
-static void add_bounded_length(struct teller *teller, const char *bound, const struct position *since)
+static void add_bounded_length(struct describer *describer, const char *bound, const struct position *since)
 {
-	text_printf(&teller->text, " for %s%s", bound,
-		    duration_text(time_difference(teller->now, since->time),
-				  trace_is_in_ticks(teller->snapshot->vocabulary->trace))
+	text_printf(&describer->text, " for %s%s", bound,
+		    duration_text(time_difference(describer->now, since->time),
+				  trace_is_in_ticks(describer->snapshot->event_map->trace))
 			    .text);
 }
 
-static void add_length(struct teller *teller, const struct position *since)
+static void add_length(struct describer *describer, const struct position *since)
 {
-	add_bounded_length(teller, "", since);
+	add_bounded_length(describer, "", since);
 }
 
-static void add_priority(struct teller *teller, const struct task_state *task)
+static void add_priority(struct describer *describer, const struct task_state *task)
 {
 	if (task->priority != NO_PRIORITY && !task_is_idle(task))
-		text_printf(&teller->text, ", prio %d", task->priority);
+		text_printf(&describer->text, ", prio %d", task->priority);
 }
 
 /* With the text that has been gathered. @cause may be NULL. */
-static struct sheet_row *add_row(struct teller *teller, unsigned depth, const char *label, const struct position *cause)
+static struct property *add_row(struct describer *describer, unsigned depth, const char *label,
+				const struct position *cause)
 {
-	struct sheet_row *row = sheet_add(teller->sheet, depth, label, "%s", text_terminated(&teller->text));
+	struct property *row =
+		property_list_add(describer->properties, depth, label, "%s", text_terminated(&describer->text));
 
-	teller->text.len = 0;
-	causes_link(teller->causes, row, cause);
+	describer->text.len = 0;
+	causes_link(describer->causes, row, cause);
 	return row;
 }
 
-static void add_activities(struct teller *teller, const struct activities *activities)
+static void add_context_frames(struct describer *describer, const struct context_frames *context_frames)
 {
-	vec_each(activity, *activities) {
-		text_string(&teller->text, label_text(teller, activity->label));
-		add_length(teller, &activity->began);
-		add_row(teller, 1, activity->mode == MODE_FUNCTION ? "calling" : mode_names[activity->mode],
-			&activity->began);
+	vec_each(context_frame, *context_frames) {
+		text_string(&describer->text, label_text(describer, context_frame->label));
+		add_length(describer, &context_frame->began);
+		add_row(describer, 1,
+			context_frame->exec_context == EXEC_FUNCTION ? "calling"
+								     : exec_context_names[context_frame->exec_context],
+			&context_frame->began);
 	}
 }
 
-static void add_inside(struct teller *teller, const struct task_state *task, bool with_calls)
+static void add_inside(struct describer *describer, const struct task_state *task, bool with_calls)
 {
 	if (task_is_in_user(task)) {
-		text_string(&teller->text, "user space");
-		add_row(teller, 1, "in", NULL);
+		text_string(&describer->text, "user space");
+		add_row(describer, 1, "in", NULL);
 	}
-	add_activities(teller, &task->modes);
+	add_context_frames(describer, &task->contexts);
 	if (with_calls)
-		add_activities(teller, &task->calls);
+		add_context_frames(describer, &task->calls);
 }
 
 static const char *why_unknown(const struct snapshot *snapshot, size_t number)
 {
-	const struct coverage *coverage = &snapshot->vocabulary->sources[snapshot->source->number];
+	const struct coverage *coverage = &snapshot->event_map->sources[snapshot->source->number];
 	const struct snapshot_cpu *cpu = &snapshot->cpus.at[number];
 
 	if (snapshot->is_outside)
@@ -235,112 +236,112 @@ static const char *why_unknown(const struct snapshot *snapshot, size_t number)
 	return coverage_has_switches(coverage, number) ? "until its next switch" : "no switches were recorded";
 }
 
-static void describe_cpu(struct teller *teller, size_t number, bool is_brief)
+static void describe_cpu(struct describer *describer, size_t number, bool is_brief)
 {
-	const struct snapshot_cpu *cpu = &teller->snapshot->cpus.at[number];
+	const struct snapshot_cpu *cpu = &describer->snapshot->cpus.at[number];
 	enum tone tone = cpu->running ? TONE_PLAIN : TONE_QUIET;
 	SCOPED(text) label = { 0 };
 
 	text_printf(&label, "CPU %zu", number);
 	if (cpu->running) {
-		add_name(teller, cpu->running);
-		add_length(teller, &cpu->running->since);
-		add_priority(teller, cpu->running);
+		add_name(describer, cpu->running);
+		add_length(describer, &cpu->running->since);
+		add_priority(describer, cpu->running);
 	} else {
-		text_printf(&teller->text, "unknown: %s", why_unknown(teller->snapshot, number));
+		text_printf(&describer->text, "unknown: %s", why_unknown(describer->snapshot, number));
 	}
 	if (cpu->idle_state >= 0)
-		text_printf(&teller->text, ", idle state %" PRId32, cpu->idle_state);
+		text_printf(&describer->text, ", idle state %" PRId32, cpu->idle_state);
 	if (cpu->frequency)
-		text_printf(&teller->text, ", %" PRIu32 " MHz", (cpu->frequency + 500) / 1000);
-	if (cpu->is_in_gap && !cpu->is_offline && !teller->snapshot->is_outside)
+		text_printf(&describer->text, ", %" PRIu32 " MHz", (cpu->frequency + 500) / 1000);
+	if (cpu->is_in_gap && !cpu->is_offline && !describer->snapshot->is_outside)
 		tone = TONE_TROUBLE;
-	add_row(teller, 0, text_terminated(&label), cpu->running ? &cpu->running->since : NULL)->tone = tone;
+	add_row(describer, 0, text_terminated(&label), cpu->running ? &cpu->running->since : NULL)->tone = tone;
 	if (cpu->running)
-		add_inside(teller, cpu->running, false);
+		add_inside(describer, cpu->running, false);
 	vec_each(task, cpu->waiting) {
 		if (is_brief && task - cpu->waiting.at == MOST_LISTED_IN_BRIEF) {
-			sheet_add(teller->sheet, 1, "waiting", "and %zu more",
-				  cpu->waiting.count - MOST_LISTED_IN_BRIEF);
+			property_list_add(describer->properties, 1, "waiting", "and %zu more",
+					  cpu->waiting.count - MOST_LISTED_IN_BRIEF);
 			break;
 		}
-		add_name(teller, *task);
-		add_length(teller, &(*task)->since);
-		add_priority(teller, *task);
-		add_row(teller, 1, task_is_woken(*task) ? "woken" : "preempted", &(*task)->since);
+		add_name(describer, *task);
+		add_length(describer, &(*task)->since);
+		add_priority(describer, *task);
+		add_row(describer, 1, task_is_woken(*task) ? "woken" : "preempted", &(*task)->since);
 	}
 }
 
-static void describe_task(struct teller *teller, const struct task_state *task)
+static void describe_task(struct describer *describer, const struct task_state *task)
 {
-	add_name(teller, task);
-	text_printf(&teller->text, "  %s", status_names[task->status]);
+	add_name(describer, task);
+	text_printf(&describer->text, "  %s", status_names[task->status]);
 	if (task->letters)
-		text_printf(&teller->text, " (%s)", label_text(teller, task->letters));
+		text_printf(&describer->text, " (%s)", label_text(describer, task->letters));
 	if (task->status != STATUS_UNKNOWN)
-		add_bounded_length(teller, task->was_found_asleep ? "at least " : "", &task->since);
+		add_bounded_length(describer, task->was_found_asleep ? "at least " : "", &task->since);
 	if (task->cpu != CPU_UNKNOWN)
-		text_printf(&teller->text,
+		text_printf(&describer->text,
 			    task->status == STATUS_RUNNING || task->status == STATUS_RUNNABLE ? ", on CPU %u"
 											      : ", last on CPU %u",
 			    task->cpu);
-	add_priority(teller, task);
+	add_priority(describer, task);
 	if (task->parent)
-		text_printf(&teller->text, ", parent %" PRId32, task->parent);
-	add_row(teller, 0, "", task->status == STATUS_UNKNOWN ? NULL : &task->since);
-	add_inside(teller, task, true);
+		text_printf(&describer->text, ", parent %" PRId32, task->parent);
+	add_row(describer, 0, "", task->status == STATUS_UNKNOWN ? NULL : &task->since);
+	add_inside(describer, task, true);
 }
 
-static void describe_tasks(struct teller *teller, const int32_t *only)
+static void describe_tasks(struct describer *describer, const int32_t *only)
 {
-	const struct snapshot *snapshot = teller->snapshot;
+	const struct snapshot *snapshot = describer->snapshot;
 	size_t counts[STATUS_COUNT] = { 0 }, listed = 0;
 
 	vec_each(task, snapshot->tasks)
 		counts[(*task)->status]++;
 	for (enum status status = STATUS_RUNNING; status <= STATUS_COUNT; status++)
 		if (counts[status % STATUS_COUNT] && status != STATUS_DEAD)
-			text_printf(&teller->text, "%s%s %s", teller->text.len ? ", " : "",
+			text_printf(&describer->text, "%s%s %s", describer->text.len ? ", " : "",
 				    grouped(counts[status % STATUS_COUNT]).text, status_names[status % STATUS_COUNT]);
-	text_string(&teller->text, teller->text.len ? "" : "none seen yet");
-	add_row(teller, 0, "Tasks", NULL)->tone = TONE_HEADING;
+	text_string(&describer->text, describer->text.len ? "" : "none seen yet");
+	add_row(describer, 0, "Tasks", NULL)->tone = TONE_HEADING;
 	vec_each(task, snapshot->tasks)
 		if (only && (*task)->id == *only)
-			describe_task(teller, *task);
+			describe_task(describer, *task);
 	vec_each(task, snapshot->tasks)
 		if (!only || ((*task)->id != *only && (*task)->status == STATUS_UNINTERRUPTIBLE &&
 			      listed++ < MOST_LISTED_IN_BRIEF))
-			describe_task(teller, *task);
+			describe_task(describer, *task);
 }
 
-static void add_caveat(void *sheet, const char *caveat)
+static void add_caveat(void *properties, const char *caveat)
 {
-	sheet_toned(sheet_add(sheet, 0, "Note", "%s", caveat), TONE_QUIET);
+	property_list_toned(property_list_add(properties, 0, "Note", "%s", caveat), TONE_QUIET);
 }
 
 void snapshot_describe(const struct snapshot *snapshot, int64_t now, const int32_t *only, struct causes *causes,
-		       struct sheet *sheet)
+		       struct property_list *properties)
 {
-	struct teller teller = { snapshot, now, causes, sheet };
+	struct describer describer = { snapshot, now, causes, properties };
 
 	if (recording_has_several(snapshot->source->recording))
-		sheet_toned(sheet_add(sheet, 0, "", "%s", snapshot->source->name), TONE_HEADING);
+		property_list_toned(property_list_add(properties, 0, "", "%s", snapshot->source->name), TONE_HEADING);
 	for (size_t cpu = 0; cpu < snapshot->cpus.count; cpu++)
-		describe_cpu(&teller, cpu, only);
-	describe_tasks(&teller, only);
-	vocabulary_visit_caveats(snapshot->vocabulary, snapshot->source, add_caveat, sheet);
-	text_free(&teller.text);
+		describe_cpu(&describer, cpu, only);
+	describe_tasks(&describer, only);
+	event_map_visit_caveats(snapshot->event_map, snapshot->source, add_caveat, properties);
+	text_free(&describer.text);
 }
 
 void snapshot_describe_one(const struct snapshot *snapshot, int64_t now, uint16_t cpu, int32_t id,
-			   struct causes *causes, struct sheet *sheet)
+			   struct causes *causes, struct property_list *properties)
 {
-	struct teller teller = { snapshot, now, causes, sheet };
+	struct describer describer = { snapshot, now, causes, properties };
 
 	if (cpu != CPU_UNKNOWN)
-		describe_cpu(&teller, cpu, true);
+		describe_cpu(&describer, cpu, true);
 	vec_each(task, snapshot->tasks)
 		if (cpu == CPU_UNKNOWN && (*task)->id == id)
-			describe_task(&teller, *task);
-	text_free(&teller.text);
+			describe_task(&describer, *task);
+	text_free(&describer.text);
 }

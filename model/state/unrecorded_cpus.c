@@ -2,12 +2,12 @@
  * A CPU with no events may have been idle all along, or may not have been recorded. The scheduler's events on the
  * other CPUs tell which. Only the first are looked at, so that the answer is there before any pass, and never changes.
  */
-#include "model/merge.h"
-#include "model/state/machine.h"
+#include "model/order/merge.h"
 #include "model/state/readings.h"
+#include "model/state/system_state.h"
 
 enum {
-	MOST_FACTS = 4096,
+	MOST_EVENTS = 4096,
 	MOST_ROWS_DECODED = 200000,
 	/* A recorder that turns its events on one by one may miss a few wakeups. */
 	LEAST_SURPRISES = 2,
@@ -43,64 +43,64 @@ static void find_cpus_with_events(struct trace *trace, const struct source *sour
 	}
 }
 
-static void weigh(struct evidence *evidence, struct machine_state *machine, const struct fact *fact)
+static void weigh(struct evidence *evidence, struct system_state *system, const struct state_event *event)
 {
-	bool names_cpu = fact->kind == FACT_WAKEUP || fact->kind == FACT_WAKING || fact->kind == FACT_MIGRATION;
+	bool names_cpu = event->kind == STATE_WAKEUP || event->kind == STATE_WAKING || event->kind == STATE_MIGRATION;
 	const struct task_state *task =
-		machine_find_task(machine, fact->kind == FACT_SWITCH ? fact->other : fact->task);
+		system_state_find_task(system, event->kind == STATE_SWITCH ? event->other : event->task);
 
-	if (names_cpu && fact->value < MAX_CPUS)
-		evidence->names_silent_cpu |= !evidence->has_events[fact->value];
-	if (fact->kind == FACT_MIGRATION && (uint32_t)fact->other < MAX_CPUS)
-		evidence->names_silent_cpu |= !evidence->has_events[fact->other];
-	evidence->switches += fact->kind == FACT_SWITCH;
+	if (names_cpu && event->value < MAX_CPUS)
+		evidence->names_silent_cpu |= !evidence->has_events[event->value];
+	if (event->kind == STATE_MIGRATION && (uint32_t)event->other < MAX_CPUS)
+		evidence->names_silent_cpu |= !evidence->has_events[event->other];
+	evidence->switches += event->kind == STATE_SWITCH;
 	/* It runs with no wakeup, or is woken twice with no run. */
-	if (task && fact->kind == FACT_SWITCH)
-		evidence->surprises += status_is_asleep(task->status) && machine->coverage->has_wakeups;
-	else if (task && fact->kind == FACT_WAKEUP)
+	if (task && event->kind == STATE_SWITCH)
+		evidence->surprises += status_is_asleep(task->status) && system->coverage->has_wakeups;
+	else if (task && event->kind == STATE_WAKEUP)
 		evidence->surprises += task->has_wakeup;
 }
 
-static void weigh_first_facts(struct vocabulary *vocabulary, const struct source *source, struct evidence *evidence)
+static void weigh_first_events(struct event_map *event_map, const struct source *source, struct evidence *evidence)
 {
-	struct trace *trace = vocabulary->trace;
+	struct trace *trace = event_map->trace;
 	bool *members = NEW_ARRAY(bool, trace->recording->catalog.types.count);
 
 	for (size_t i = 0; i < trace->recording->catalog.types.count; i++) {
-		const struct reading *reading = &vocabulary->readings[i];
+		const struct reading *reading = &event_map->readings[i];
 
-		members[i] = reading->term && reading->source == source && term_is_wanted(reading->term, 0);
+		members[i] = reading->rule && reading->source == source && rule_is_wanted(reading->rule, 0);
 	}
 	SCOPED(type_selection) rows = type_selection_new(trace, members);
 	SCOPED(merge) merge = merge_start(trace, rows.selection, POSITION_START, FORWARD, NO_DEADLINE);
 	SCOPED(idmap) blocks = { 0 };
-	struct scribe *scribe = scribe_borrow(trace, PRINT_ONE_LINE);
-	struct machine_state machine;
+	struct formatter *formatter = formatter_borrow(trace, PRINT_ONE_LINE);
+	struct system_state system;
 	size_t decoded = 0;
-	struct fact fact;
+	struct state_event event;
 	struct row row;
 
-	machine_init(&machine, &vocabulary->sources[source->number]);
-	for (size_t facts = 0; facts < MOST_FACTS && decoded < MOST_ROWS_DECODED && !evidence->names_silent_cpu &&
-			       merge_next(&merge, &row) == MERGE_ROW;
-	     facts++) {
+	system_state_init(&system, &event_map->sources[source->number]);
+	for (size_t events = 0; events < MOST_EVENTS && decoded < MOST_ROWS_DECODED && !evidence->names_silent_cpu &&
+				merge_next(&merge, &row) == MERGE_ROW;
+	     events++) {
 		uint32_t known = blocks.count;
 
 		if (idmap_add(&blocks, trace_block(trace, &row.position)->serial) == known)
 			decoded += row.events->rows.count;
-		if (row.stream->source != source || !vocabulary_read(vocabulary, scribe, &row, &fact))
+		if (row.stream->source != source || !event_map_read(event_map, formatter, &row, &event))
 			continue;
-		weigh(evidence, &machine, &fact);
-		machine_apply(&machine, &fact);
+		weigh(evidence, &system, &event);
+		system_state_apply(&system, &event);
 	}
-	machine_free(&machine);
-	scribe_return(scribe);
+	system_state_free(&system);
+	formatter_return(formatter);
 	free(members);
 }
 
-bool vocabulary_finds_unrecorded_cpus(struct vocabulary *vocabulary, const struct source *source)
+bool event_map_finds_unrecorded_cpus(struct event_map *event_map, const struct source *source)
 {
-	const struct coverage *coverage = &vocabulary->sources[source->number];
+	const struct coverage *coverage = &event_map->sources[source->number];
 	bool lacks_switches = false;
 	size_t silent = 0;
 
@@ -110,11 +110,11 @@ bool vocabulary_finds_unrecorded_cpus(struct vocabulary *vocabulary, const struc
 		return false;
 	struct evidence evidence = { .has_events = NEW_ARRAY(bool, CPU_UNKNOWN + 1) };
 
-	find_cpus_with_events(vocabulary->trace, source, evidence.has_events);
+	find_cpus_with_events(event_map->trace, source, evidence.has_events);
 	for (size_t cpu = 0; cpu < coverage->cpus.count; cpu++)
 		silent += !evidence.has_events[cpu];
-	if (coverage->has_kind[FACT_SWITCH] || coverage->has_kind[FACT_WAKEUP])
-		weigh_first_facts(vocabulary, source, &evidence);
+	if (coverage->has_kind[STATE_SWITCH] || coverage->has_kind[STATE_WAKEUP])
+		weigh_first_events(event_map, source, &evidence);
 	free(evidence.has_events);
 	bool has_lone_cpu = silent && silent + 1 == coverage->cpus.count && evidence.switches >= MANY_SWITCHES;
 

@@ -1,6 +1,6 @@
 #include "model/stats/groups.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 
 void groups_free(struct groups *groups)
 {
@@ -26,13 +26,13 @@ uint32_t groups_add_label(struct groups *groups, struct label label)
 	} else {
 		text_add(bytes, label.text);
 	}
-	return string_table_add(&groups->labels, text_span(bytes));
+	return string_table_add(&groups->labels, text_slice(bytes));
 }
 
 struct label groups_label(const struct groups *groups, uint32_t number)
 {
-	struct span bytes = groups->labels.all.at[number];
-	struct label label = { bytes.at[0], .text = span_from(bytes, 1) };
+	struct slice bytes = groups->labels.all.at[number];
+	struct label label = { bytes.at[0], .text = slice_from(bytes, 1) };
 
 	if (label.kind < LABEL_TEXT)
 		label = (struct label){ label.kind, { load_u64(bytes.at + 2, false), bytes.at[1] } };
@@ -85,7 +85,7 @@ int label_order(struct label a, struct label b)
 		return number_order(a.number, b.number);
 	if (a.kind != b.kind)
 		return a.kind < b.kind ? -1 : 1;
-	return a.kind == LABEL_TEXT ? span_order(a.text, b.text) : 0;
+	return a.kind == LABEL_TEXT ? slice_order(a.text, b.text) : 0;
 }
 
 void label_print(struct label label, struct text *out)

@@ -1,15 +1,15 @@
 /* Events in groups, by the values of their keys. Each thread fills one of these, and then they are merged. */
 #pragma once
 
-#include "base/distribution.h"
-#include "base/string_table.h"
+#include "base/containers/distribution.h"
+#include "base/containers/string_table.h"
 #include "model/stats/query.h"
 
 /* One key's value. They sort in this order. */
 struct label {
 	enum { LABEL_NUMBER, LABEL_ADDRESS, LABEL_TEXT, LABEL_UNKNOWN } kind;
 	struct number number;
-	struct span text; /* safe to display */
+	struct slice text; /* safe to display */
 };
 
 struct group {

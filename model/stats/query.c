@@ -1,11 +1,11 @@
 #include "model/stats/query.h"
 
-#include "base/nearest.h"
+#include "base/text/nearest.h"
 
 const char *const group_key_names[] = { "event", "system",  "cpu",  "pid", "comm", "buffer",
 					"file",	 "context", "task", "ts",  "text", NULL };
 
-static void push_key(struct stats_query *query, enum group_key_kind kind, struct span name, struct span source,
+static void push_key(struct stats_query *query, enum group_key_kind kind, struct slice name, struct slice source,
 		     struct filter *expression)
 {
 	vec_push(query->keys, (struct group_key){ kind, arena_string(&query->arena, name),
@@ -13,40 +13,42 @@ static void push_key(struct stats_query *query, enum group_key_kind kind, struct
 }
 
 /* A mistyped column is no field either, and the expression's error would not think of it. */
-static void suggest_column(struct span name, struct error *err)
+static void suggest_column(struct slice name, struct error *err)
 {
 	struct nearest nearest = { name };
 
 	for (const char *const *column = group_key_names; *column; column++)
-		nearest_offer(&nearest, span_of(*column));
+		nearest_offer(&nearest, slice_of(*column));
 	if (!strstr(err->text, "no field") || !nearest.best.len || nearest.distance > 1 + name.len / 5)
 		return;
 	err->is_set = false;
-	error_set(err, 0, "no column or field \"%.*s\" in this recording; did you mean %.*s?", SPAN_ARGS(name),
-		  SPAN_ARGS(nearest.best));
+	error_set(err, 0, "no column or field \"%.*s\" in this recording; did you mean %.*s?", SLICE_ARGS(name),
+		  SLICE_ARGS(nearest.best));
 }
 
-static bool add_key(struct stats_query *query, struct trace *trace, struct span name, struct error *err)
+static bool add_key(struct stats_query *query, struct trace *trace, struct slice name, struct error *err)
 {
-	struct span source = span_is(name, "ts") ? span_of("TIME") : span_is(name, "text") ? span_of("TEXT") : name;
+	struct slice source = slice_is(name, "ts")     ? slice_of("TIME")
+			      : slice_is(name, "text") ? slice_of("TEXT")
+						       : name;
 	enum group_key_kind kind = 0;
 
 	if (!name.len)
 		return error_set(err, 0, "expected a column, a field or an expression");
-	if (span_is(name, "task"))
-		return add_key(query, trace, span_of("comm"), err) && add_key(query, trace, span_of("pid"), err);
+	if (slice_is(name, "task"))
+		return add_key(query, trace, slice_of("comm"), err) && add_key(query, trace, slice_of("pid"), err);
 	if (query->keys.count == MOST_GROUP_KEYS)
 		return error_set(err, 0, "there may be at most %d keys", MOST_GROUP_KEYS);
 	vec_each(key, query->keys)
-		if (span_is(name, key->name))
+		if (slice_is(name, key->name))
 			return error_set(err, 0, "\"%s\" is there already", key->name);
-	while (kind < BY_EXPRESSION && !span_is(name, group_key_names[kind]))
+	while (kind < BY_EXPRESSION && !slice_is(name, group_key_names[kind]))
 		kind++;
 	if (kind < BY_EXPRESSION) {
 		push_key(query, kind, name, name, NULL);
 		return true;
 	}
-	bool is_field = span_eat(&source, "fields.");
+	bool is_field = slice_eat(&source, "fields.");
 	struct filter *expression = expression_parse(trace, source, is_field ? EXPRESSION_FIELD : EXPRESSION_ANY, err);
 
 	if (expression)
@@ -59,7 +61,7 @@ static bool add_key(struct stats_query *query, struct trace *trace, struct span 
 }
 
 /* A comma in quotes or braces belongs to its expression. */
-static size_t key_length(struct span list)
+static size_t key_length(struct slice list)
 {
 	size_t len = 0;
 
@@ -76,13 +78,13 @@ static size_t key_length(struct span list)
 	return len;
 }
 
-bool stats_query_set_keys(struct stats_query *query, struct trace *trace, struct span list, struct error *err)
+bool stats_query_set_keys(struct stats_query *query, struct trace *trace, struct slice list, struct error *err)
 {
 	for (size_t at = 0, len; at <= list.len; at += len + 1) {
-		struct span rest = { list.at + at, list.len - at };
+		struct slice rest = { list.at + at, list.len - at };
 
 		len = key_length(rest);
-		struct span name = span_trim((struct span){ rest.at, len });
+		struct slice name = slice_trim((struct slice){ rest.at, len });
 
 		if (!add_key(query, trace, name, err)) {
 			err->offset += name.len ? (size_t)(name.at - list.at) : at;
@@ -92,9 +94,9 @@ bool stats_query_set_keys(struct stats_query *query, struct trace *trace, struct
 	return true;
 }
 
-bool stats_query_set_measure(struct stats_query *query, struct trace *trace, struct span text, struct error *err)
+bool stats_query_set_measure(struct stats_query *query, struct trace *trace, struct slice text, struct error *err)
 {
-	query->measure_text = arena_string(&query->arena, span_trim(text));
+	query->measure_text = arena_string(&query->arena, slice_trim(text));
 	return (query->measure = expression_parse(trace, text, EXPRESSION_NUMBER, err));
 }
 

@@ -38,8 +38,8 @@ struct stats_query {
 extern const char *const group_key_names[];
 
 /* From a list such as "comm,call_site". An error's offset counts from the start of the text. */
-bool stats_query_set_keys(struct stats_query *query, struct trace *trace, struct span list, struct error *err);
-bool stats_query_set_measure(struct stats_query *query, struct trace *trace, struct span text, struct error *err);
+bool stats_query_set_keys(struct stats_query *query, struct trace *trace, struct slice list, struct error *err);
+bool stats_query_set_measure(struct stats_query *query, struct trace *trace, struct slice text, struct error *err);
 void stats_query_free(struct stats_query *query);
 
 /* False if events of the type lack a field that it needs. */

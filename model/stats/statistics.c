@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "base/number.h"
-#include "loader/event/context_flags.h"
+#include "base/text/number.h"
+#include "loader/kernel/context_flags.h"
 
 enum { RECALLED_LABELS = 1 << 12, NO_VALUE = UINT32_MAX };
 
@@ -61,7 +61,7 @@ static inline bool recall(struct tally *tally, size_t key, uint16_t type, uint64
 	return false;
 }
 
-static uint32_t text_label(struct tally *tally, struct span text)
+static uint32_t text_label(struct tally *tally, struct slice text)
 {
 	return groups_add_label(&tally->groups, (struct label){ LABEL_TEXT, .text = text });
 }
@@ -91,11 +91,11 @@ static uint32_t word_from_index(struct tally *tally, enum group_key_kind kind, c
 		buffer_full_title(stream->buffer, &text);
 	else
 		text_string(&text, stream->source->name);
-	return text_label(tally, text_span(&text));
+	return text_label(tally, text_slice(&text));
 }
 
-static void settle(const struct gathering *gathering, struct tally *tally, struct scribe *scribe, struct block *block,
-		   const struct key *key, struct settled *settled)
+static void settle(const struct gathering *gathering, struct tally *tally, struct formatter *formatter,
+		   struct block *block, const struct key *key, struct settled *settled)
 {
 	const struct stream *stream = block->stream;
 	int32_t task = block_resolve_task(block, key->task);
@@ -106,8 +106,8 @@ static void settle(const struct gathering *gathering, struct tally *tally, struc
 		struct recalled_label *slot;
 
 		if (kind == BY_COMM) {
-			const struct task_label *name = scribe_label(
-				scribe, stream->source, task,
+			const struct task_label *name = formatter_label(
+				formatter, stream->source, task,
 				&(struct position){ block_first_order(block), stream->number, block->number });
 
 			settled->labels[i] = name_label(tally, name);
@@ -128,22 +128,22 @@ static void settle(const struct gathering *gathering, struct tally *tally, struc
 }
 
 /* In any base and with any padding, as against a name, a function or a device's "8,0". */
-static bool is_numeral(struct span text)
+static bool is_numeral(struct slice text)
 {
-	text = span_trim(text);
-	span_eat(&text, "-");
-	bool looks_it = span_eat(&text, "0x") || text.len >= 8 || (text.len && isdigit((unsigned char)text.at[0]));
+	text = slice_trim(text);
+	slice_eat(&text, "-");
+	bool looks_it = slice_eat(&text, "0x") || text.len >= 8 || (text.len && isdigit((unsigned char)text.at[0]));
 
 	for (size_t i = 0; i < text.len; i++)
 		looks_it &= !!isxdigit((unsigned char)text.at[i]);
 	return looks_it;
 }
 
-static uint32_t word_number(struct tally *tally, const struct filter *expression, struct scribe *scribe,
+static uint32_t word_number(struct tally *tally, const struct filter *expression, struct formatter *formatter,
 			    const struct row *row, struct number number)
 {
 	const struct field *field = expression_field(expression, row->type);
-	struct value shown = field ? expression_shown(expression, scribe, row) : (struct value){ 0 };
+	struct value shown = field ? expression_shown(expression, formatter, row) : (struct value){ 0 };
 
 	if (shown.kind == VALUE_TEXT && shown.text.len && !is_numeral(shown.text))
 		return text_label(tally, shown.text);
@@ -152,8 +152,8 @@ static uint32_t word_number(struct tally *tally, const struct filter *expression
 	return groups_add_label(&tally->groups, (struct label){ is_address ? LABEL_ADDRESS : LABEL_NUMBER, number });
 }
 
-static uint32_t label_of_row(struct tally *tally, const struct group_key *key, size_t index, struct scribe *scribe,
-			     const struct row *row)
+static uint32_t label_of_row(struct tally *tally, const struct group_key *key, size_t index,
+			     struct formatter *formatter, const struct row *row)
 {
 	struct recalled_label *slot;
 
@@ -166,35 +166,35 @@ static uint32_t label_of_row(struct tally *tally, const struct group_key *key, s
 			return slot->label;
 		tally->wording.len = 0;
 		context_flags_letters(context, &tally->wording);
-		return slot->label = text_label(tally, text_span(&tally->wording));
+		return slot->label = text_label(tally, text_slice(&tally->wording));
 	}
-	struct value value = expression_value(key->expression, scribe, row);
+	struct value value = expression_value(key->expression, formatter, row);
 
 	if (value.kind != VALUE_NUMBER)
 		return value.kind == VALUE_TEXT ? text_label(tally, value.text) : NO_VALUE;
 	/* Nothing else tells a negative number from the large one with the same bits. */
 	if (!recall(tally, index + (value.number.is_negative ? MOST_GROUP_KEYS : 0), row->type->number,
 		    value.number.bits, &slot))
-		slot->label = word_number(tally, key->expression, scribe, row, value.number);
+		slot->label = word_number(tally, key->expression, formatter, row, value.number);
 	return slot->label;
 }
 
-static void take_row(const struct stats_query *query, struct tally *tally, struct scribe *scribe, const struct row *row,
-		     struct settled *settled)
+static void take_row(const struct stats_query *query, struct tally *tally, struct formatter *formatter,
+		     const struct row *row, struct settled *settled)
 {
 	struct value measure = { VALUE_NUMBER };
 
 	if (query->measure)
-		measure = expression_value(query->measure, scribe, row);
+		measure = expression_value(query->measure, formatter, row);
 	bool is_whole = measure.kind == VALUE_NUMBER;
 
 	for (size_t i = 0; i < query->keys.count && is_whole; i++) {
 		const struct group_key *key = &query->keys.at[i];
 
 		if (key->kind >= BY_CONTEXT)
-			is_whole = (settled->labels[i] = label_of_row(tally, key, i, scribe, row)) != NO_VALUE;
+			is_whole = (settled->labels[i] = label_of_row(tally, key, i, formatter, row)) != NO_VALUE;
 		else if (UNLIKELY(key->kind == BY_COMM && settled->need == ROWS_AND_NAMES_NEEDED))
-			settled->labels[i] = name_label(tally, scribe_row_label(scribe, row));
+			settled->labels[i] = name_label(tally, formatter_row_label(formatter, row));
 	}
 	if (UNLIKELY(!is_whole || (!measure.number.is_negative && measure.number.bits > INT64_MAX))) {
 		++*(is_whole ? &tally->out_of_range : &tally->lacking);
@@ -210,8 +210,8 @@ static void take_row(const struct stats_query *query, struct tally *tally, struc
 	tally->counted_types[row->type->number] = true;
 }
 
-static void take_rows(const struct gathering *gathering, struct tally *tally, struct scribe *scribe,
-		      struct block *block, const struct picks *picks)
+static void take_rows(const struct gathering *gathering, struct tally *tally, struct formatter *formatter,
+		      struct block *block, const struct row_bitmap *picks)
 {
 	const struct summary *summary = block_summary(block);
 	struct cached_block *cached = cache_get(&gathering->trace->cache, block);
@@ -226,7 +226,7 @@ static void take_rows(const struct gathering *gathering, struct tally *tally, st
 
 		/* It is one if the file has changed under us. */
 		if (LIKELY(!row.mark))
-			take_row(gathering->query, tally, scribe, &row, settled);
+			take_row(gathering->query, tally, formatter, &row, settled);
 	}
 	cache_drop(&gathering->trace->cache, cached);
 }
@@ -245,8 +245,8 @@ static void take_key(const struct gathering *gathering, struct tally *tally, str
 	tally->counted_types[summary->dictionary[key].type] = true;
 }
 
-static bool take_block(void *context, unsigned worker, struct scribe *scribe, struct block *block,
-		       const struct picks *picks)
+static bool take_block(void *context, unsigned worker, struct formatter *formatter, struct block *block,
+		       const struct row_bitmap *picks)
 {
 	const struct gathering *gathering = context;
 	const struct summary *summary = block_summary(block);
@@ -259,7 +259,7 @@ static bool take_block(void *context, unsigned worker, struct scribe *scribe, st
 	}
 	vec_reserve(tally->counts, summary->key_count);
 	vec_reserve(tally->settled, summary->key_count);
-	picks_count_keys(picks, summary, tally->counts.at);
+	row_bitmap_count_keys(picks, summary, tally->counts.at);
 	for (uint32_t i = 0; i < summary->key_count; i++) {
 		const struct key *key = &summary->dictionary[i];
 		struct settled *settled = &tally->settled.at[i];
@@ -271,14 +271,14 @@ static bool take_block(void *context, unsigned worker, struct scribe *scribe, st
 			tally->lacking += tally->counts.at[i];
 			continue;
 		}
-		settle(gathering, tally, scribe, block, key, settled);
+		settle(gathering, tally, formatter, block, key, settled);
 		if (settled->need == ROWS_SKIPPED)
 			take_key(gathering, tally, block, i);
 		else
 			needs_rows = true;
 	}
 	if (needs_rows)
-		take_rows(gathering, tally, scribe, block, picks);
+		take_rows(gathering, tally, formatter, block, picks);
 	return tally->groups.all.count <= MOST_GROUPS;
 }
 
@@ -299,10 +299,10 @@ static void take_tally(struct statistics *statistics, struct tally *tally)
 		statistics->counted_types[i] |= tally->counted_types[i];
 }
 
-struct statistics *statistics_gather(const struct excerpt *excerpt, const struct stats_query *query,
+struct statistics *statistics_gather(const struct event_range *event_range, const struct stats_query *query,
 				     const struct progress *progress, struct error *err)
 {
-	struct trace *trace = excerpt->trace;
+	struct trace *trace = event_range->trace;
 	const struct catalog *catalog = &trace->recording->catalog;
 	struct gathering gathering = { trace, query, NEW_ARRAY(bool, catalog->types.count),
 				       stats_query_needs_rows(query),
@@ -313,7 +313,7 @@ struct statistics *statistics_gather(const struct excerpt *excerpt, const struct
 	*statistics = (struct statistics){ query, trace, .counted_types = NEW_ARRAY(bool, catalog->types.count) };
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++)
 		gathering.may_apply[i] = stats_query_may_apply(query, catalog->types.at[i]);
-	bool is_done = sweep_run(excerpt, take_block, &gathering, progress);
+	bool is_done = block_pass_run(event_range, take_block, &gathering, progress);
 
 	for (unsigned i = 0; i < pool_threads(trace->pool); i++) {
 		if (!gathering.tallies[i])

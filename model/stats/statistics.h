@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "model/pass/block_pass.h"
 #include "model/stats/groups.h"
-#include "model/sweep.h"
 
 enum { MOST_GROUPS = 1000000 };
 
@@ -21,7 +21,7 @@ struct statistics {
 };
 
 /* @query must outlive the result. NULL if it was stopped or, with @err set, if there are too many groups. */
-struct statistics *statistics_gather(const struct excerpt *excerpt, const struct stats_query *query,
+struct statistics *statistics_gather(const struct event_range *event_range, const struct stats_query *query,
 				     const struct progress *progress, struct error *err);
 void statistics_free(struct statistics *statistics);
 

@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/codec.h"
-#include "base/per_thread.h"
-#include "base/pool.h"
+#include "base/io/codec.h"
+#include "base/threads/per_thread.h"
+#include "base/threads/pool.h"
 #include "loader/tracecmd/sections.h"
 
 struct work {
@@ -45,7 +45,7 @@ static void unpack(struct work *work, const struct block *block)
 
 	buffers->packed.len = 0;
 	file_append(&block->stream->source->file, block->offset, block->stored_size, &buffers->packed, &err);
-	for (struct cursor cursor = cursor_over(text_span(&buffers->packed), block->offset, dat->swap, &err);
+	for (struct cursor cursor = cursor_over(text_slice(&buffers->packed), block->offset, dat->swap, &err);
 	     cursor_ok(&cursor) && cursor_left(&cursor);) {
 		uint32_t stored_size = cursor_u32(&cursor, "a chunk's size");
 		uint32_t plain_size = cursor_u32(&cursor, "a chunk's size");

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/io/file.h"
 #include "tests/support/dat_file.h"
 #include "tests/support/random.h"
 
@@ -85,11 +85,11 @@ static void simulate(struct simulation *sim, int32_t tasks)
 int main(int argc, char **argv)
 {
 	static struct simulation sim = { { .codec = CODEC_ZSTD }, .time = 1000000000 };
-	struct span count = span_of(argc == 3 ? argv[2] : "100000");
+	struct slice count = slice_of(argc == 3 ? argv[2] : "100000");
 	SCOPED(text) bytes = { 0 };
 	uint64_t tasks;
 
-	if (argc < 2 || argc > 3 || !span_eat_number(&count, 10, &tasks) || count.len || !tasks || tasks > 4000000) {
+	if (argc < 2 || argc > 3 || !slice_eat_number(&count, 10, &tasks) || count.len || !tasks || tasks > 4000000) {
 		fputs("usage: many_tasks OUT [TASKS]    (1 to 4000000 tasks; 100000 by default)\n", stderr);
 		return 2;
 	}
@@ -99,7 +99,7 @@ int main(int argc, char **argv)
 
 	int fd = open(argv[1], O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 
-	if (fd < 0 || !file_write(fd, text_span(&bytes)) || close(fd) != 0) {
+	if (fd < 0 || !file_write(fd, text_slice(&bytes)) || close(fd) != 0) {
 		perror(argv[1]);
 		return 1;
 	}

@@ -9,18 +9,18 @@
 
 static const char *const names[] = { "metadata", "stream_0", "stream_1", "index/stream_0.idx" };
 
-static struct span cut_part(struct span *rest)
+static struct slice cut_part(struct slice *rest)
 {
 	const char *end = memmem(rest->at, rest->len, SEPARATOR, strlen(SEPARATOR));
-	struct span part = { rest->at, end ? (size_t)(end - rest->at) : rest->len };
+	struct slice part = { rest->at, end ? (size_t)(end - rest->at) : rest->len };
 
-	*rest = span_from(*rest, part.len + strlen(SEPARATOR));
+	*rest = slice_from(*rest, part.len + strlen(SEPARATOR));
 	return part;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct span rest = { size ? (const char *)data : "", size };
+	struct slice rest = { size ? (const char *)data : "", size };
 	SCOPED(opened) opened = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	SCOPED(opened) opened = opened_from_bytes((struct span){ (const char *)data, size },
+	SCOPED(opened) opened = opened_from_bytes((struct slice){ (const char *)data, size },
 						  &(struct open_options){ .shows_side_band = size % 2 });
 
 	if (opened.trace)

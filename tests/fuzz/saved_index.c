@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "export/index_file.h"
-#include "export/states.h"
-#include "loader/saved_index.h"
-#include "model/state/saved_chronicle.h"
+#include "loader/index/saved_index.h"
+#include "model/state/saved_history.h"
+#include "report/states.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
@@ -20,16 +20,16 @@ static void answer(enum index_use use, struct text *out)
 {
 	SCOPED(opened) opened =
 		OPENED_FROM_PATHS((&(struct trace_options){ .open.index_use = use, .threads = 1 }), path);
-	struct chronicle *chronicle = chronicle_get(opened.trace, &(struct progress){ 0 });
+	struct state_history *history = state_history_get(opened.trace, &(struct progress){ 0 });
 	struct replay replay = { 0 };
 
 	text_string(out, opened_rows(&opened));
-	chronicle_seek(chronicle, &replay, &POSITION_END);
-	states_add(FORMAT_JSONL, chronicle, &replay, 0, 0, out);
+	state_history_seek(history, &replay, &POSITION_END);
+	states_add(FORMAT_JSONL, history, &replay, 0, 0, out);
 	if (use == INDEX_TO_BE_SAVED)
-		assert_true(index_file_write(chronicle, &(struct error){ 0 }));
+		assert_true(index_file_write(history, &(struct error){ 0 }));
 	replay_free(&replay);
-	chronicle_free(chronicle);
+	state_history_free(history);
 }
 
 static void clean_up(void)
@@ -60,14 +60,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!path)
 		prepare();
-	text_add(&changed, text_span(&sound));
+	text_add(&changed, text_slice(&sound));
 	for (size_t at = 2; at + 3 <= size; at += 3)
 		((uint8_t *)changed.at)[load_u16(data + at, false) % changed.len] ^= data[at + 2];
 	changed.len -= size >= 2 && size % 3 == 0 ? load_u16(data, false) % changed.len : 0;
 	int fd = open(index_path, O_WRONLY | O_TRUNC | O_CLOEXEC);
 
-	assert_true(file_write(fd, text_span(&changed)) && close(fd) == 0);
+	assert_true(file_write(fd, text_slice(&changed)) && close(fd) == 0);
 	answer(INDEX_IF_SAVED, &found);
-	assert_true(span_equal(text_span(&found), text_span(&expected)));
+	assert_true(slice_equal(text_slice(&found), text_slice(&expected)));
 	return 0;
 }

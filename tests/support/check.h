@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

@@ -5,8 +5,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "loader/kernel/tracing_data.h"
 #include "loader/tracecmd/layout.h"
-#include "loader/tracing_data.h"
 
 struct writer {
 	const struct dat_file *file;
@@ -89,13 +89,13 @@ static void put_string(struct writer to, const char *string)
 	text_add(to.out, STR(string).bytes);
 }
 
-static void put_sized(struct writer to, struct span bytes, unsigned size_size)
+static void put_sized(struct writer to, struct slice bytes, unsigned size_size)
 {
 	put(to, bytes.len, size_size);
 	text_add(to.out, bytes);
 }
 
-static void put_option(struct writer to, unsigned id, struct span payload)
+static void put_option(struct writer to, unsigned id, struct slice payload)
 {
 	put(to, id, 2);
 	put_sized(to, payload, 4);
@@ -109,7 +109,7 @@ static size_t put_number_option(struct writer to, unsigned id, uint64_t number, 
 	return put(to, number, size);
 }
 
-void dat_file_option(struct dat_file *file, unsigned id, struct span payload)
+void dat_file_option(struct dat_file *file, unsigned id, struct slice payload)
 {
 	put_option((struct writer){ file, &file->options }, id, payload);
 }
@@ -119,7 +119,7 @@ void dat_file_text_option(struct dat_file *file, unsigned id, const char *text)
 	dat_file_option(file, id, STR(text).bytes);
 }
 
-static void put_compressed(struct writer to, struct span plain)
+static void put_compressed(struct writer to, struct slice plain)
 {
 	size_t sizes = put(to, 0, 4);
 	unsigned long size = MAX(ZSTD_compressBound(plain.len), compressBound(plain.len));
@@ -134,15 +134,15 @@ static void put_compressed(struct writer to, struct span plain)
 }
 
 /* As it is, or as a list of chunks. */
-static void put_bulk(struct writer to, struct span bytes, size_t chunk_size)
+static void put_bulk(struct writer to, struct slice bytes, size_t chunk_size)
 {
 	if (to.file->codec == CODEC_NONE) {
 		text_add(to.out, bytes);
 		return;
 	}
 	put(to, (bytes.len + chunk_size - 1) / chunk_size, 4);
-	for (; bytes.len; bytes = span_from(bytes, chunk_size))
-		put_compressed(to, (struct span){ bytes.at, MIN(bytes.len, chunk_size) });
+	for (; bytes.len; bytes = slice_from(bytes, chunk_size))
+		put_compressed(to, (struct slice){ bytes.at, MIN(bytes.len, chunk_size) });
 }
 
 /* Puts the pages on a page boundary, and patches their offset and size in at @entry of @table. */
@@ -153,7 +153,7 @@ static void put_ring(struct writer to, const struct ring *ring, struct writer ta
 	text_repeat(to.out, 0, (ptrdiff_t)((ring->page_size - to.out->len % ring->page_size) % ring->page_size));
 	size_t start = to.out->len;
 
-	put_bulk(to, text_span(&ring->pages), (size_t)to.file->pages_per_chunk * ring->page_size);
+	put_bulk(to, text_slice(&ring->pages), (size_t)to.file->pages_per_chunk * ring->page_size);
 	patch(table, entry, start, 8);
 	patch(table, entry + 8, to.out->len - start - (to.file->size_omits_chunk_count ? 4 : 0), 8);
 }
@@ -170,9 +170,9 @@ static void put_page_layout(struct writer to)
 		    "\tfield: char data;\toffset:%u;\tsize:%u;\tsigned:1;\n",
 		    long_size, 8 + long_size, to.file->page_size - 8 - long_size);
 	put_string(to, "header_page");
-	put_sized(to, to.file->header_page ? span_of(to.file->header_page) : text_span(&text), 8);
+	put_sized(to, to.file->header_page ? slice_of(to.file->header_page) : text_slice(&text), 8);
 	put_string(to, "header_event");
-	put_sized(to, span_of("# compressed entry header\n"), 8);
+	put_sized(to, slice_of("# compressed entry header\n"), 8);
 }
 
 /* The formats of one system, from @first on. Returns the first of the next. */
@@ -185,7 +185,7 @@ static int put_formats(struct writer to, int first)
 		SCOPED(text) text = { 0 };
 
 		layout_format_text(&to.file->layouts[i], &kernel_events[i], &text);
-		put_sized(to, text_span(&text), 8);
+		put_sized(to, text_slice(&text), 8);
 	}
 	patch(to, count, (uint64_t)(i - first), 4);
 	return i;
@@ -211,9 +211,9 @@ static void put_metadata(struct writer to, unsigned id)
 	else if (id == DAT_EVENT_FORMATS)
 		put_systems(to);
 	else if (id == DAT_CMDLINES)
-		put_sized(to, span_of(to.file->saved_names), 8);
+		put_sized(to, slice_of(to.file->saved_names), 8);
 	else
-		put_sized(to, span_of(id == DAT_KALLSYMS ? kernel_symbols : ""), 4);
+		put_sized(to, slice_of(id == DAT_KALLSYMS ? kernel_symbols : ""), 4);
 }
 
 static void put_flyrecord(struct writer to, const struct made_buffer *buffer)
@@ -237,8 +237,8 @@ static void put_version_6(struct writer to, const struct made_buffer *top)
 		put_metadata(to, id);
 	put(to, to.file->cpu_count, 4);
 	put_string(to, DAT_TAG_OPTIONS);
-	put_option(to, DAT_TRACECLOCK, span_of(""));
-	text_add(to.out, text_span(&to.file->options));
+	put_option(to, DAT_TRACECLOCK, slice_of(""));
+	text_add(to.out, text_slice(&to.file->options));
 	vec_each(buffer, to.file->buffers) {
 		if (*buffer == top)
 			continue;
@@ -289,7 +289,7 @@ static void put_buffer_section(struct writer to, const struct made_buffer *buffe
 	put_string(payload, buffer->name);
 	put_string(payload, buffer->clock);
 	if (buffer->text) {
-		put_bulk(to, span_of(buffer->text), to.file->page_size);
+		put_bulk(to, slice_of(buffer->text), to.file->page_size);
 	} else {
 		put(payload, buffer->page_size, 4);
 		put(payload, buffer->rings.count, 4);
@@ -300,11 +300,11 @@ static void put_buffer_section(struct writer to, const struct made_buffer *buffe
 		put_ring(to, *ring, payload, bytes.len - 16);
 	}
 	end_section(to, section);
-	put_option(options, id, text_span(&bytes));
+	put_option(options, id, text_slice(&bytes));
 }
 
 /* Returns where the offset of the next one goes. */
-static size_t put_options_section(struct writer to, size_t link, struct span options)
+static size_t put_options_section(struct writer to, size_t link, struct slice options)
 {
 	size_t section = begin_section(to, DAT_DONE);
 
@@ -331,19 +331,19 @@ static void put_version_7(struct writer to)
 
 		put_metadata((struct writer){ to.file, &body }, id);
 		if (to.file->codec == CODEC_NONE)
-			text_add(to.out, text_span(&body));
+			text_add(to.out, text_slice(&body));
 		else
-			put_compressed(to, text_span(&body));
+			put_compressed(to, text_slice(&body));
 		end_section(to, section);
 		put_number_option(options, id, section, 8);
 	}
 	put_number_option(options, DAT_CPUCOUNT, to.file->cpu_count, 4);
-	text_add(&bytes, text_span(&to.file->options));
-	link = put_options_section(to, link, text_span(&bytes));
+	text_add(&bytes, text_slice(&to.file->options));
+	link = put_options_section(to, link, text_slice(&bytes));
 	bytes.len = 0;
 	vec_each(buffer, to.file->buffers)
 		put_buffer_section(to, *buffer, options);
-	put_options_section(to, link, text_span(&bytes));
+	put_options_section(to, link, text_slice(&bytes));
 }
 
 void dat_file_bytes(struct dat_file *file, struct text *out)

@@ -1,8 +1,8 @@
 /* Writes a trace.dat of the pretended kernel, in any version, byte order and compression. */
 #pragma once
 
-#include "base/codec.h"
-#include "base/vec.h"
+#include "base/containers/vec.h"
+#include "base/io/codec.h"
 #include "tests/support/ring.h"
 
 struct made_buffer {
@@ -31,7 +31,7 @@ struct dat_file {
 struct made_buffer *dat_file_buffer(struct dat_file *file, const char *name);
 /* Likewise for one of its CPUs. Version 7 lists them in the order in which they are added. */
 struct ring *dat_file_ring(struct dat_file *file, const char *buffer, uint32_t cpu);
-void dat_file_option(struct dat_file *file, unsigned id, struct span payload);
+void dat_file_option(struct dat_file *file, unsigned id, struct slice payload);
 void dat_file_text_option(struct dat_file *file, unsigned id, const char *text);
 /* The whole file; @out must be empty. */
 void dat_file_bytes(struct dat_file *file, struct text *out);

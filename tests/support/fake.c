@@ -141,7 +141,7 @@ static void decode(const struct block *block, struct events *out)
 			continue;
 		}
 		const struct event_type *type = recording_type(recording, (uint16_t)(TYPE_FIRST_EVENT + row->event));
-		struct span payload = { made->payloads.at + row->offset, row->size };
+		struct slice payload = { made->payloads.at + row->offset, row->size };
 		uint64_t next;
 
 		vec_push(out->rows, (struct event){ row->time, (uint32_t)out->data.len, row->size,
@@ -149,7 +149,7 @@ static void decode(const struct block *block, struct events *out)
 						    block->stream->cpu });
 		text_add(&out->data, payload);
 		if (made->carries_tasks && row->event == EV_SWITCH &&
-		    field_integer(type_field(type, span_of("next_pid")), payload, &next))
+		    field_integer(type_field(type, slice_of("next_pid")), payload, &next))
 			out->last_task = (int32_t)next;
 	}
 }
@@ -188,9 +188,9 @@ struct trace *fake_open(struct fake *fake, unsigned threads)
 						 : &fake->second_extra);
 	source->target.load_symbols = load_symbols;
 	source->target.symbols_context = (void *)kernel_symbols;
-	source_add_saved_names(source, span_of(fake->saved_names ? fake->saved_names : ""));
-	source_add_buffer(source, span_of(""))->is_in_ticks = fake->is_in_ticks;
-	source_add_buffer(source, span_of("other"))->is_in_ticks = fake->is_in_ticks;
+	source_add_saved_names(source, slice_of(fake->saved_names ? fake->saved_names : ""));
+	source_add_buffer(source, slice_of(""))->is_in_ticks = fake->is_in_ticks;
+	source_add_buffer(source, slice_of("other"))->is_in_ticks = fake->is_in_ticks;
 	while (recording->stream_count < fake->stream_count && !fake->streams[recording->stream_count].arrives_late)
 		add_stream(source);
 	source->reader = recording->stream_count < fake->stream_count ? &scanning : &extending;

@@ -53,5 +53,5 @@ void kernel_stack_payload(const struct layout *layout, int32_t task, const uint6
 
 	for (; frames[count]; count++)
 		put_integer(&packed, layout->machine, frames[count], layout->machine.long_size);
-	layout_payload(layout, task, DATA(NUM(count), { .bytes = text_span(&packed) }), out);
+	layout_payload(layout, task, DATA(NUM(count), { .bytes = text_slice(&packed) }), out);
 }

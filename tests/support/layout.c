@@ -2,8 +2,8 @@
 
 #include <assert.h>
 
-#include "loader/event/c_type.h"
-#include "loader/event/tracefs_format.h"
+#include "loader/kernel/c_type.h"
+#include "loader/kernel/tracefs_format.h"
 
 enum { COMMON_SIZE = 8 };
 
@@ -19,26 +19,26 @@ void put_integer(struct text *out, struct machine machine, uint64_t value, unsig
 	out->len += size;
 }
 
-static struct laid_field lay_field(struct span declaration, unsigned offset, unsigned long_size)
+static struct laid_field lay_field(struct slice declaration, unsigned offset, unsigned long_size)
 {
 	struct laid_field field = { declaration, .size = 4 };
-	struct span length = declaration;
-	struct span type = span_cut(&length, '[');
+	struct slice length = declaration;
+	struct slice type = slice_cut(&length, '[');
 	unsigned alignment = 4;
 	uint64_t count = 1;
 
-	if (span_eat(&type, "__data_loc")) {
+	if (slice_eat(&type, "__data_loc")) {
 		field.kind = LAID_DATA_LOC;
-	} else if (span_eat(&type, "__rel_loc")) {
+	} else if (slice_eat(&type, "__rel_loc")) {
 		field.kind = LAID_REL_LOC;
 	} else {
 		type.len = (size_t)((const char *)memrchr(type.at, ' ', type.len) - type.at);
-		struct c_type element = span_contains(declaration, "*") ? (struct c_type){ (uint8_t)long_size, false }
-									: c_type_by_name(type, long_size);
+		struct c_type element = slice_contains(declaration, "*") ? (struct c_type){ (uint8_t)long_size, false }
+									 : c_type_by_name(type, long_size);
 
 		assert(element.size);
 		if (length.len)
-			field.kind = span_eat_number(&length, 10, &count) ? LAID_ARRAY : LAID_TAIL;
+			field.kind = slice_eat_number(&length, 10, &count) ? LAID_ARRAY : LAID_TAIL;
 		field.size = field.kind == LAID_TAIL ? 0 : (unsigned)count * element.size;
 		field.is_signed = element.is_signed;
 		alignment = element.size;
@@ -51,8 +51,8 @@ struct layout layout_of(const struct event_spec *spec, uint16_t id, struct machi
 {
 	struct layout layout = { machine, id, .size = COMMON_SIZE };
 
-	for (struct span rest = span_of(spec->fields); rest.len;) {
-		struct laid_field field = lay_field(span_trim(span_cut(&rest, ';')), layout.size, machine.long_size);
+	for (struct slice rest = slice_of(spec->fields); rest.len;) {
+		struct laid_field field = lay_field(slice_trim(slice_cut(&rest, ';')), layout.size, machine.long_size);
 
 		assert(layout.field_count < MOST_LAID_FIELDS);
 		layout.fields[layout.field_count++] = field;
@@ -69,7 +69,7 @@ void layout_format_text(const struct layout *layout, const struct event_spec *sp
 			 "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
 			 "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n");
 	for (const struct laid_field *field = layout->fields; field < layout->fields + layout->field_count; field++)
-		text_printf(out, "\tfield:%.*s;\toffset:%u;\tsize:%u;\tsigned:%d;\n", SPAN_ARGS(field->declaration),
+		text_printf(out, "\tfield:%.*s;\toffset:%u;\tsize:%u;\tsigned:%d;\n", SLICE_ARGS(field->declaration),
 			    field->offset, field->size, field->is_signed);
 	text_printf(out, "\nprint fmt: %s\n", spec->print);
 }
@@ -84,7 +84,7 @@ void layout_payload(const struct layout *layout, int32_t task, struct data data,
 	patch_integer(out->at + start + 4, layout->machine, (uint32_t)task, 4);
 	for (size_t i = 0; i < data.count; i++) {
 		const struct laid_field *field = &layout->fields[i];
-		struct span bytes = data.at[i].bytes;
+		struct slice bytes = data.at[i].bytes;
 		size_t place = out->len - start - (field->kind == LAID_REL_LOC ? field->offset + 4 : 0);
 		char *at = out->at + start + field->offset;
 
@@ -106,6 +106,6 @@ const struct event_type *catalog_add_spec(struct catalog *catalog, struct target
 	SCOPED(text) text = { 0 };
 
 	layout_format_text(layout, spec, &text);
-	return tracefs_format_add(catalog, target, spec->system, arena_span(&catalog->arena, text_span(&text)), 0,
+	return tracefs_format_add(catalog, target, spec->system, arena_slice(&catalog->arena, text_slice(&text)), 0,
 				  &(struct error){ 0 });
 }

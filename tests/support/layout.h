@@ -1,7 +1,7 @@
 /* Made-up event types: the format text that a kernel would give for them, and their payloads. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "loader/event/catalog.h"
 
 /* The kernel that is pretended. */
@@ -21,7 +21,7 @@ struct layout {
 	struct machine machine;
 	uint16_t id;
 	struct laid_field {
-		struct span declaration;
+		struct slice declaration;
 		enum { LAID_INTEGER, LAID_ARRAY, LAID_TAIL, LAID_DATA_LOC, LAID_REL_LOC } kind;
 		unsigned offset, size;
 		bool is_signed;
@@ -32,7 +32,7 @@ struct layout {
 /* One field's value. A list of them may stop early: the other fields are zero. */
 struct datum {
 	uint64_t number;
-	struct span bytes;
+	struct slice bytes;
 };
 
 struct data {

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "model/overview.h"
-#include "model/scribe.h"
+#include "model/formatter.h"
+#include "report/overview.h"
 #include "tests/support/check.h"
 
-struct opened opened_from_bytes(struct span bytes, const struct open_options *options)
+struct opened opened_from_bytes(struct slice bytes, const struct open_options *options)
 {
 	struct trace_options all = { .threads = 2 };
 	struct opened opened = { 0 };
@@ -23,7 +23,7 @@ struct opened opened_from(struct dat_file *file, const struct open_options *opti
 	SCOPED(text) bytes = { 0 };
 
 	dat_file_bytes(file, &bytes);
-	struct opened opened = opened_from_bytes(text_span(&bytes), options);
+	struct opened opened = opened_from_bytes(text_slice(&bytes), options);
 
 	check(opened.trace, "refused: %s", opened.refusal.text);
 	return opened;
@@ -74,23 +74,23 @@ const char *opened_rows(struct opened *opened)
 const char *opened_lines(struct opened *opened, const char *filter)
 {
 	SCOPED(merge) merge = merge_start(opened->trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
-	struct scribe *scribe = scribe_borrow(opened->trace, PRINT_ONE_LINE);
+	struct formatter *formatter = formatter_borrow(opened->trace, PRINT_ONE_LINE);
 	struct filter *parsed = must_parse(opened->trace, filter);
 	struct text *out = &opened->said;
 	struct row row;
 
 	for (out->len = 0; merge_next(&merge, &row) == MERGE_ROW;) {
-		if (row.mark || !filter_matches(parsed, scribe, &row))
+		if (row.mark || !filter_matches(parsed, formatter, &row))
 			continue;
-		scribe_task(scribe, &row, out);
+		formatter_task(formatter, &row, out);
 		text_char(out, ' ');
-		scribe_text(scribe, &row, out);
+		formatter_text(formatter, &row, out);
 		if (row_has_chain(&row))
-			frames_print(scribe_frames(scribe, &row), " <- ", " <- ", out);
+			frames_print(formatter_frames(formatter, &row), " <- ", " <- ", out);
 		text_char(out, '\n');
 	}
 	filter_free(parsed);
-	scribe_return(scribe);
+	formatter_return(formatter);
 	return text_terminated(out);
 }
 
@@ -108,10 +108,10 @@ const char *opened_trouble(struct opened *opened)
 	return text_terminated(&opened->said);
 }
 
-const char *opened_sheet(struct opened *opened, const struct sheet *sheet)
+const char *opened_property_list(struct opened *opened, const struct property_list *properties)
 {
 	opened->said.len = 0;
-	sheet_print(sheet, &opened->said);
+	property_list_print(properties, &opened->said);
 	return text_terminated(&opened->said);
 }
 

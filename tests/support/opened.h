@@ -11,7 +11,7 @@ struct opened {
 };
 
 /* @options may be NULL. */
-struct opened opened_from_bytes(struct span bytes, const struct open_options *options);
+struct opened opened_from_bytes(struct slice bytes, const struct open_options *options);
 /* Fails the test if the file is refused. */
 struct opened opened_from(struct dat_file *file, const struct open_options *options);
 /* Likewise, for the files at @paths, which end with NULL. */
@@ -26,7 +26,7 @@ const char *opened_rows(struct opened *opened);
 const char *opened_lines(struct opened *opened, const char *filter);
 /* A line for each loss and each piece of damage. */
 const char *opened_trouble(struct opened *opened);
-const char *opened_sheet(struct opened *opened, const struct sheet *sheet);
+const char *opened_property_list(struct opened *opened, const struct property_list *properties);
 
 /* Events of no interest but for their times, which end with 0. */
 void ring_add_at(struct ring *ring, const uint64_t *times);

@@ -202,7 +202,7 @@ void perf_file_build_id(struct perf_file *file, const char *path, const struct b
 	size_t start = begin_record(file, out, RECORD_BUILD_ID, path[0] == '[' ? MISC_KERNEL : MISC_USER);
 
 	put(file, out, UINT32_MAX, 4);
-	text_add(out, (struct span){ (const char *)id->bytes, LONGEST_BUILD_ID });
+	text_add(out, (struct slice){ (const char *)id->bytes, LONGEST_BUILD_ID });
 	put(file, out, 0, 4);
 	put_padded(out, path);
 	end_record(file, out, start);
@@ -242,7 +242,7 @@ static void put_ids(const struct perf_file *file, struct text *out, uint32_t att
 }
 
 /* One stream that is flushed anywhere and never ended, so that records straddle; with plain records in between. */
-static void put_records(struct perf_file *file, struct text *out, struct span records)
+static void put_records(struct perf_file *file, struct text *out, struct slice records)
 {
 	enum { MOST_PACKED = 40000 };
 
@@ -267,7 +267,7 @@ static void put_records(struct perf_file *file, struct text *out, struct span re
 		}
 		end_record(file, out, start);
 		end_record(file, out, begin_record(file, out, RECORD_FINISHED_ROUND, 0));
-		records = span_from(records, size);
+		records = slice_from(records, size);
 	}
 	ZSTD_freeCCtx(packer);
 }
@@ -282,7 +282,7 @@ static void put_pipe(struct perf_file *file, struct text *out)
 		put_ids(file, out, i);
 		end_record(file, out, start);
 	}
-	put_records(file, out, text_span(&file->records[0]));
+	put_records(file, out, text_slice(&file->records[0]));
 }
 
 static void put_features(const struct perf_file *file, struct text *out)
@@ -314,7 +314,7 @@ static void put_features(const struct perf_file *file, struct text *out)
 		patch_integer(out->at + entry, file->machine, out->len, 8);
 		patch_integer(out->at + entry + 8, file->machine, sections[i]->len, 8);
 		entry += 16;
-		text_add(out, text_span(sections[i]));
+		text_add(out, text_slice(sections[i]));
 	}
 	patch_integer(out->at + BITMAP_AT, file->machine, bitmap, 8);
 }
@@ -343,7 +343,7 @@ void perf_file_bytes(struct perf_file *file, struct text *out)
 
 	/* Data of no size would mean a recording that was not finished. */
 	end_record(file, out, begin_record(file, out, RECORD_FINISHED_ROUND, 0));
-	put_records(file, out, text_span(&file->records[0]));
+	put_records(file, out, text_slice(&file->records[0]));
 	const uint64_t header[] = { PERF_HEADER_SIZE, attrs_size / count, attrs_at, attrs_size,
 				    data_at,	      out->len - data_at };
 
@@ -357,11 +357,11 @@ const char *perf_file_write(struct perf_file *file, const char *name)
 	SCOPED(text) bytes = { 0 };
 
 	perf_file_bytes(file, &bytes);
-	scratch_write(text_span(&bytes), file->folder_version ? "%s/data" : "%s", name);
+	scratch_write(text_slice(&bytes), file->folder_version ? "%s/data" : "%s", name);
 	for (unsigned cpu = 0; file->folder_version && cpu < MADE_CPUS; cpu++) {
 		bytes.len = 0;
-		put_records(file, &bytes, text_span(&file->records[1 + cpu]));
-		scratch_write(text_span(&bytes), "%s/data.%u", name, cpu);
+		put_records(file, &bytes, text_slice(&file->records[1 + cpu]));
+		scratch_write(text_slice(&bytes), "%s/data.%u", name, cpu);
 	}
 	return scratch_path(name);
 }

@@ -1,9 +1,9 @@
 /* Writes a perf.data: a file, a pipe's stream or a directory, in either byte order, plain or compressed. */
 #pragma once
 
-#include "base/vec.h"
-#include "loader/event/binary.h"
+#include "base/containers/vec.h"
 #include "loader/perf/records.h"
+#include "loader/symbols/elf_symbols.h"
 #include "tests/support/layout.h"
 #include "tests/support/random.h"
 
@@ -31,7 +31,7 @@ struct made_sample {
 	uint64_t values[SAMPLE_VALUE_COUNT];
 	uint64_t counters[MADE_ATTRS];
 	const uint64_t *chain; /* ends with 0 */
-	struct span raw;       /* 4 bytes over a multiple of 8; if it is empty, filler is made up */
+	struct slice raw;      /* 4 bytes over a multiple of 8; if it is empty, filler is made up */
 };
 
 /* Set what matters before adding records. All zeros is a plain little-endian file with one event of the usual parts. */

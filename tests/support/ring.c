@@ -20,7 +20,7 @@ static size_t room_left(const struct ring *ring)
 }
 
 /* Append to the open page, and keep its commit word and its count of lost events right. */
-static void commit(struct ring *ring, struct span bytes)
+static void commit(struct ring *ring, struct slice bytes)
 {
 	struct machine machine = ring->layouts->machine;
 	char *data = open_page(ring) + header_size(ring);
@@ -40,7 +40,7 @@ static void commit_word(struct ring *ring, uint32_t word)
 	char bytes[4];
 
 	patch_integer(bytes, ring->layouts->machine, word, 4);
-	commit(ring, (struct span){ bytes, 4 });
+	commit(ring, (struct slice){ bytes, 4 });
 }
 
 static void commit_head(struct ring *ring, unsigned type_len, uint32_t delta)
@@ -63,7 +63,7 @@ void ring_new_page_after_loss(struct ring *ring, uint64_t time, uint64_t lost)
 	ring_new_page(ring, time);
 	ring->lost = lost;
 	ring->commit_flags = RING_EVENTS_LOST | (lost ? RING_LOST_COUNT_STORED : 0);
-	commit(ring, span_of(""));
+	commit(ring, slice_of(""));
 }
 
 void ring_add_record(struct ring *ring, unsigned type_len, uint32_t delta, uint32_t word)
@@ -72,7 +72,7 @@ void ring_add_record(struct ring *ring, unsigned type_len, uint32_t delta, uint3
 	commit_word(ring, word);
 }
 
-void ring_add_payload(struct ring *ring, uint64_t time, struct span payload)
+void ring_add_payload(struct ring *ring, uint64_t time, struct slice payload)
 {
 	if (!ring->has_open_page || time < ring->time || payload.len + 16 > room_left(ring))
 		ring_new_page(ring, time);
@@ -95,7 +95,7 @@ void ring_add(struct ring *ring, uint64_t time, enum kernel_event event, int32_t
 {
 	ring->payload.len = 0;
 	layout_payload(&ring->layouts[event], task, data, &ring->payload);
-	ring_add_payload(ring, time, text_span(&ring->payload));
+	ring_add_payload(ring, time, text_slice(&ring->payload));
 }
 
 void ring_free(struct ring *ring)

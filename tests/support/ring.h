@@ -17,7 +17,7 @@ struct ring {
 };
 
 /* Adds a page, or a record that extends the time, where one is needed. */
-void ring_add_payload(struct ring *ring, uint64_t time, struct span payload);
+void ring_add_payload(struct ring *ring, uint64_t time, struct slice payload);
 void ring_add(struct ring *ring, uint64_t time, enum kernel_event event, int32_t task, struct data data);
 /* Begin a page, which is empty until something is added. */
 void ring_new_page(struct ring *ring, uint64_t time);

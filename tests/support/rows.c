@@ -39,7 +39,7 @@ void seen_rows_free(struct seen_rows *rows)
 	vec_free(rows->all);
 }
 
-struct trace *open_bytes(struct span bytes, const struct trace_options *options, struct error *err)
+struct trace *open_bytes(struct slice bytes, const struct trace_options *options, struct error *err)
 {
 	static char path[32];
 	int fd = memfd_create("recording", MFD_CLOEXEC);
@@ -57,7 +57,7 @@ struct trace *open_bytes(struct span bytes, const struct trace_options *options,
 struct filter *must_parse(struct trace *trace, const char *source)
 {
 	struct error err = { 0 };
-	struct filter *filter = filter_parse(trace, span_of(source), &err);
+	struct filter *filter = filter_parse(trace, slice_of(source), &err);
 
 	check(filter, "%s: %s (at %d)", source, err.text, (int)err.offset);
 	return filter;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/filter/filter.h"
-#include "model/merge.h"
+#include "model/order/merge.h"
 
 struct seen_row {
 	struct position position;
@@ -23,7 +23,7 @@ struct seen_rows rows_of(struct trace *trace, struct selection *selection);
 void seen_rows_free(struct seen_rows *rows);
 
 /* Open a file of these bytes, and wait for its index. NULL if it is refused. */
-struct trace *open_bytes(struct span bytes, const struct trace_options *options, struct error *err);
+struct trace *open_bytes(struct slice bytes, const struct trace_options *options, struct error *err);
 
 /* These fail the test if they cannot do it. */
 struct filter *must_parse(struct trace *trace, const char *source);

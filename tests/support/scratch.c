@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/arena.h"
-#include "base/file.h"
+#include "base/containers/arena.h"
+#include "base/io/file.h"
 #include "tests/support/check.h"
 
 static char folder[] = "/tmp/trnav-test-XXXXXX";
@@ -37,10 +37,10 @@ const char *scratch_path(const char *name)
 		assert_true(mkdtemp(folder) && atexit(remove_all) == 0);
 	is_made = true;
 	text_printf(&path, "%s/%s", folder, name);
-	return arena_string(&paths, text_span(&path));
+	return arena_string(&paths, text_slice(&path));
 }
 
-const char *scratch_write(struct span bytes, const char *name_format, ...)
+const char *scratch_write(struct slice bytes, const char *name_format, ...)
 {
 	SCOPED(text) name = { 0 };
 	va_list arguments;

@@ -1,41 +1,41 @@
 #include "tests/support/workout.h"
 
 #include "base/clock.h"
-#include "export/states.h"
-#include "model/buffers.h"
-#include "model/detail.h"
-#include "model/merge.h"
-#include "model/state/timeline.h"
+#include "model/order/merge.h"
+#include "model/timeline/timeline.h"
+#include "report/buffers.h"
+#include "report/detail.h"
+#include "report/states.h"
 #include "tests/support/check.h"
 
-void check_is_safe_to_show(struct span text)
+void check_is_safe_to_show(struct slice text)
 {
 	for (size_t i = 0; i < text.len; i++)
 		check((uint8_t)text.at[i] >= ' ' || text.at[i] == '\n', "byte %d in \"%.*s\"", text.at[i],
-		      SPAN_ARGS(text));
+		      SLICE_ARGS(text));
 }
 
 static void describe_state(struct trace *trace, struct text *out)
 {
 	enum { COLUMNS = 16 };
-	struct chronicle *chronicle = chronicle_make(trace, 1, &(struct progress){ 0 });
-	struct scale scale = scale_over(chronicle->first_time, chronicle->last_time, COLUMNS);
+	struct state_history *history = state_history_make(trace, 1, &(struct progress){ 0 });
+	struct scale scale = scale_over(history->first_time, history->last_time, COLUMNS);
 	struct replay replay = { 0 };
-	struct cell cells[COLUMNS];
+	struct bin bins[COLUMNS];
 
-	timeline_paint(chronicle, &replay, &scale, &(struct lane_of){ 0, CPU_UNKNOWN, 1 }, 1, cells);
-	chronicle_seek(chronicle, &replay, &POSITION_END);
-	states_add(FORMAT_TEXT, chronicle, &replay, chronicle->last_time, 0, out);
+	timeline_paint(history, &replay, &scale, &(struct lane_of){ 0, CPU_UNKNOWN, 1 }, 1, bins);
+	state_history_seek(history, &replay, &POSITION_END);
+	states_add(FORMAT_TEXT, history, &replay, history->last_time, 0, out);
 	replay_free(&replay);
-	chronicle_free(chronicle);
+	state_history_free(history);
 }
 
 void work_out(struct opened *opened)
 {
 	SCOPED(merge) merge = merge_start(opened->trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
-	struct scribe *scribe = scribe_borrow(opened->trace, PRINT_ONE_LINE);
+	struct formatter *formatter = formatter_borrow(opened->trace, PRINT_ONE_LINE);
 	struct position next = POSITION_START;
-	SCOPED(sheet) sheet = { 0 };
+	SCOPED(property_list) properties = { 0 };
 	uint64_t events = 0;
 	struct row row;
 
@@ -43,17 +43,17 @@ void work_out(struct opened *opened)
 		assert_false(position_before(&row.position, &next));
 		events += !row.mark;
 		if (row.mark || events % 7 == 0)
-			detail_describe(scribe, &row, 80, &sheet);
+			detail_describe(formatter, &row, 80, &properties);
 		else
-			scribe_text(scribe, &row, &opened->said);
+			formatter_text(formatter, &row, &opened->said);
 	}
-	scribe_return(scribe);
+	formatter_return(formatter);
 	assert_int_equal(events, trace_totals(opened->trace).events);
-	buffers_describe(opened->trace, false, &sheet);
-	sheet_print(&sheet, &opened->said);
-	sheet_print(&opened->trace->recording->header, &opened->said);
-	sheet_print(&opened->trace->recording->settings, &opened->said);
+	buffers_describe(opened->trace, false, &properties);
+	property_list_print(&properties, &opened->said);
+	property_list_print(&opened->trace->recording->header, &opened->said);
+	property_list_print(&opened->trace->recording->settings, &opened->said);
 	describe_state(opened->trace, &opened->said);
-	check_is_safe_to_show(text_span(&opened->said));
-	check_is_safe_to_show(span_of(opened_trouble(opened)));
+	check_is_safe_to_show(text_slice(&opened->said));
+	check_is_safe_to_show(slice_of(opened_trouble(opened)));
 }

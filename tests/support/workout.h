@@ -6,4 +6,4 @@
 /* The rows must be in order and as many as the index says, and all text must be safe to show. That is left in @said. */
 void work_out(struct opened *opened);
 
-void check_is_safe_to_show(struct span text);
+void check_is_safe_to_show(struct slice text);

@@ -134,9 +134,10 @@ static void list_rows(struct world *world, uint32_t number)
 		for (; at.block < stream->block_ends.count && stream->block_ends.at[at.block] == i; at.block++)
 			at.row = 0;
 		at.time = MAX(at.time, made->time);
-		vec_push(world->order,
-			 (struct true_row){
-				 at, made, { span_from(text_span(&stream->payloads), made->offset).at, made->size } });
+		vec_push(
+			world->order,
+			(struct true_row){
+				at, made, { slice_from(text_slice(&stream->payloads), made->offset).at, made->size } });
 	}
 }
 
@@ -177,7 +178,7 @@ struct position world_random_position(struct world *world)
 }
 
 /* In each, # is a small number, @ a time, and ? a comparison. */
-static const char *const terms[] = {
+static const char *const rules[] = {
 	"sched",
 	"irq,kmem",
 	"sched_switch",
@@ -231,7 +232,7 @@ static void write_term(struct world *world, struct text *out)
 	static const char *const comparisons[] = { "==", "!=", "<", "<=", ">", ">=" };
 	struct random *random = &world->random;
 
-	for (const char *at = RANDOM_OF(random, terms); *at; at++) {
+	for (const char *at = RANDOM_OF(random, rules); *at; at++) {
 		if (*at == '#')
 			text_printf(out, "%u", random_below(random, FEW_TASKS));
 		else if (*at == '@')

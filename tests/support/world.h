@@ -9,7 +9,7 @@
 struct true_row {
 	struct position position;
 	const struct fake_row *made;
-	struct span payload;
+	struct slice payload;
 };
 
 /* What a world may have besides ties, losses, stacks, reused pids, and blocks that are empty or large. */

@@ -3,15 +3,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/cursor.h"
-#include "base/escape.h"
-#include "base/heap.h"
-#include "base/idmap.h"
-#include "base/nearest.h"
-#include "base/number.h"
-#include "base/pattern.h"
-#include "base/pool.h"
-#include "base/slots.h"
+#include "base/containers/heap.h"
+#include "base/containers/idmap.h"
+#include "base/containers/slots.h"
+#include "base/io/cursor.h"
+#include "base/text/escape.h"
+#include "base/text/nearest.h"
+#include "base/text/number.h"
+#include "base/text/pattern.h"
+#include "base/threads/pool.h"
 #include "tests/support/check.h"
 #include "tests/support/layout.h"
 #include "tests/support/random.h"
@@ -47,18 +47,18 @@ TEST(numbers_for_people)
 
 TEST(a_number_that_overflows_is_not_read)
 {
-	struct span text = span_of("18446744073709551616");
+	struct slice text = slice_of("18446744073709551616");
 	uint64_t value;
 
-	assert_false(span_eat_number(&text, 10, &value));
+	assert_false(slice_eat_number(&text, 10, &value));
 	assert_int_equal(text.len, 20);
-	text = span_of("0xFFffffffffffffffg");
-	assert_true(span_eat_number(&text, 0, &value));
-	assert_true(value == UINT64_MAX && span_is(text, "g"));
+	text = slice_of("0xFFffffffffffffffg");
+	assert_true(slice_eat_number(&text, 0, &value));
+	assert_true(value == UINT64_MAX && slice_is(text, "g"));
 }
 
 /* At every place in a run of plain text, as the fast path takes sixteen bytes at a time. */
-static void escapes_to(void (*escape)(struct text *, struct span), struct span bytes, const char *expected)
+static void escapes_to(void (*escape)(struct text *, struct slice), struct slice bytes, const char *expected)
 {
 	const char *quote = escape == escape_as_json ? "\"" : "";
 
@@ -70,7 +70,7 @@ static void escapes_to(void (*escape)(struct text *, struct span), struct span b
 		text_repeat(&input, ' ', before);
 		text_add(&input, bytes);
 		text_repeat(&input, ' ', 39 - before);
-		escape(&output, text_span(&input));
+		escape(&output, text_slice(&input));
 		snprintf(whole, sizeof(whole), "%s%*s%s%*s%s", quote, before, "", expected, 39 - before, "", quote);
 		assert_string_equal(text_terminated(&output), whole);
 	}
@@ -79,13 +79,13 @@ static void escapes_to(void (*escape)(struct text *, struct span), struct span b
 TEST(what_could_steer_a_terminal_is_escaped)
 {
 	escapes_to(escape_for_display, RAW("\0\x1b\x7f\n\t\r").bytes, "\\x00\\x1b\\x7f\\n\\t\\r");
-	escapes_to(escape_for_display, span_of("é日🙂\\\""), "é日🙂\\\"");
-	escapes_to(escape_for_display, span_of("\xc2\x9b\xe2\x80\xa8"), "\\u009b\\u2028");
+	escapes_to(escape_for_display, slice_of("é日🙂\\\""), "é日🙂\\\"");
+	escapes_to(escape_for_display, slice_of("\xc2\x9b\xe2\x80\xa8"), "\\u009b\\u2028");
 	/* Too long, a surrogate, cut short, and past the last character. */
-	escapes_to(escape_for_display, span_of("\xc0\x80\xed\xa0\x80\xe6\x97"), "\\xc0\\x80\\xed\\xa0\\x80\\xe6\\x97");
-	escapes_to(escape_for_display, span_of("\xf4\x90\x80\x80"), "\\xf4\\x90\\x80\\x80");
-	escapes_to(escape_lines, span_of("\n\t\r"), "\n\t\\r");
-	escapes_to(escape_as_json, span_of("\"\\\x1b\n\xffé"), "\\\"\\\\\\u001b\\n\\\\xffé");
+	escapes_to(escape_for_display, slice_of("\xc0\x80\xed\xa0\x80\xe6\x97"), "\\xc0\\x80\\xed\\xa0\\x80\\xe6\\x97");
+	escapes_to(escape_for_display, slice_of("\xf4\x90\x80\x80"), "\\xf4\\x90\\x80\\x80");
+	escapes_to(escape_lines, slice_of("\n\t\r"), "\n\t\\r");
+	escapes_to(escape_as_json, slice_of("\"\\\x1b\n\xffé"), "\\\"\\\\\\u001b\\n\\\\xffé");
 }
 
 TEST(a_csv_cell_is_never_a_formula)
@@ -112,16 +112,16 @@ TEST(base64_is_padded)
 	SCOPED(text) out = { 0 };
 
 	for (size_t len = 0; len <= 4; len++)
-		escape_as_base64(&out, (struct span){ "\xff\xfe\0a", len });
+		escape_as_base64(&out, (struct slice){ "\xff\xfe\0a", len });
 	assert_string_equal(text_terminated(&out), "/w==//4=//4A//4AYQ==");
 }
 
 static bool matches(const char *source, enum pattern_kind kind, const char *text)
 {
-	struct pattern *pattern = pattern_compile(span_of(source), kind, &(struct error){ 0 });
+	struct pattern *pattern = pattern_compile(slice_of(source), kind, &(struct error){ 0 });
 
 	check(pattern, "%s is refused", source);
-	bool has_match = pattern_find(pattern, span_of(text), 0, NULL);
+	bool has_match = pattern_find(pattern, slice_of(text), 0, NULL);
 
 	pattern_free(pattern);
 	return has_match;
@@ -168,11 +168,11 @@ TEST(a_regular_expression_minds_case_only_if_it_has_a_capital)
 
 TEST(a_search_that_takes_too_long_says_so)
 {
-	struct pattern *pattern = pattern_compile(span_of("^(a|a?)+$"), PATTERN_REGEX, &(struct error){ 0 });
+	struct pattern *pattern = pattern_compile(slice_of("^(a|a?)+$"), PATTERN_REGEX, &(struct error){ 0 });
 
-	assert_true(pattern_find(pattern, span_of("aaa"), 0, NULL));
+	assert_true(pattern_find(pattern, slice_of("aaa"), 0, NULL));
 	assert_false(pattern_gave_up(pattern));
-	assert_false(pattern_find(pattern, span_of("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab"), 0, NULL));
+	assert_false(pattern_find(pattern, slice_of("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab"), 0, NULL));
 	assert_true(pattern_gave_up(pattern));
 	pattern_free(pattern);
 }
@@ -180,11 +180,11 @@ TEST(a_search_that_takes_too_long_says_so)
 static void nearest_is(const char *wanted, const char *expected)
 {
 	static const char *const names[] = { "sched_wakeup", "sched_switch", "next_pid", "irq" };
-	struct nearest nearest = { span_of(wanted) };
+	struct nearest nearest = { slice_of(wanted) };
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
-		nearest_offer(&nearest, span_of(names[i]));
-	check(span_is(nearest.best, expected), "%s gives %.*s", wanted, SPAN_ARGS(nearest.best));
+		nearest_offer(&nearest, slice_of(names[i]));
+	check(slice_is(nearest.best, expected), "%s gives %.*s", wanted, SLICE_ARGS(nearest.best));
 }
 
 TEST(the_nearest_name)
@@ -201,7 +201,7 @@ TEST(a_cursor_stays_failed_and_keeps_its_first_error)
 	struct cursor cursor = cursor_over(RAW("\1\2ab\0\7\7").bytes, 0x100, !HOST_IS_BIG_ENDIAN, &err);
 
 	assert_int_equal(cursor_u16(&cursor, "a number"), 0x102);
-	assert_true(span_is(cursor_string(&cursor, "a name"), "ab"));
+	assert_true(slice_is(cursor_string(&cursor, "a name"), "ab"));
 	assert_int_equal(cursor_u32(&cursor, "the count"), 0);
 	assert_int_equal(cursor_u8(&cursor, "a byte that is there"), 0);
 	error_wrap(&err, "CPU %d", 3);

@@ -44,11 +44,11 @@ static void leave(struct graph *graph, uint32_t cpu, int32_t task, int64_t time,
 	fake_end_block(&graph->fake, cpu);
 }
 
-static bool add_line(void *lines, const struct outline *outline, const struct branch *branch, const struct span *path)
+static bool add_line(void *lines, const struct outline *outline, const struct branch *branch, const struct slice *path)
 {
 	(void)outline, (void)path;
 	text_printf(lines, "%*s%.*s %" PRIu64 " %" PRIu64 " x%" PRIu64 "%s\n", (int)branch->depth - 1, "",
-		    SPAN_ARGS(branch->name), branch->total, branch->sums.self, branch->sums.count,
+		    SLICE_ARGS(branch->name), branch->total, branch->sums.self, branch->sums.count,
 		    branch->sums.partial ? " partial" : "");
 	return true;
 }
@@ -57,8 +57,8 @@ static bool add_line(void *lines, const struct outline *outline, const struct br
 static const char *merged(struct graph *graph)
 {
 	graph->trace = fake_open(&graph->fake, 2);
-	struct excerpt excerpt = excerpt_whole(graph->trace, NULL);
-	struct calls *calls = calls_gather(&excerpt, &(struct progress){ 0 });
+	struct event_range event_range = event_range_whole(graph->trace, NULL);
+	struct calls *calls = calls_gather(&event_range, &(struct progress){ 0 });
 
 	assert_int_equal(calls->profiles.count, 1);
 	struct outline outline = outline_of(calls, calls->profiles.at, (struct outline_style){ 0 });

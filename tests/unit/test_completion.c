@@ -16,7 +16,7 @@ static void check_cases(const char *path, const struct completion_case *cases, s
 		SCOPED(completion) completion = { 0 };
 		SCOPED(text) words = { 0 };
 
-		filter_complete(trace, NULL, span_of(cases[i].typed), &completion);
+		filter_complete(trace, NULL, slice_of(cases[i].typed), &completion);
 		vec_each(word, completion.words)
 			text_printf(&words, "%s%s", words.len ? " " : "", *word);
 		check(strcmp(text_terminated(&words), cases[i].words) == 0 && completion.start == strlen(cases[i].kept),

@@ -58,8 +58,8 @@ static struct recording *open_large_packet(size_t cut_off)
 		text_char(&stream, '\0');
 	}
 	stream.len -= cut_off;
-	scratch_write(span_of(METADATA), "large/metadata");
-	scratch_write(text_span(&stream), "large/stream");
+	scratch_write(slice_of(METADATA), "large/metadata");
+	scratch_write(text_slice(&stream), "large/stream");
 	struct recording *recording =
 		recording_open(&(struct source_request){ scratch_path("large") }, 1, &(struct open_options){ 0 }, &err);
 
@@ -78,7 +78,7 @@ static size_t check_block(struct block *block, size_t *damages)
 	for (size_t row = 0; row < events.rows.count - events.marks.count; row++) {
 		const struct event *event = &events.rows.at[row];
 		const struct field *fields = recording_type(block->stream->recording, event->type)->fields;
-		struct span padding = { 0 };
+		struct slice padding = { 0 };
 		uint64_t number = 0;
 
 		assert_true(field_integer(&fields[0], events_payload(&events, event), &number) &&
@@ -89,7 +89,7 @@ static size_t check_block(struct block *block, size_t *damages)
 	return events.rows.count - events.marks.count;
 }
 
-TEST(the_slices_of_a_large_packet_decode_in_any_order)
+TEST(the_segments_of_a_large_packet_decode_in_any_order)
 {
 	for (uint64_t seed = 0; seed < seed_count(4); seed++) {
 		struct recording *recording = open_large_packet(seed % 2);
@@ -120,10 +120,10 @@ TEST(events_of_one_bit_still_make_blocks_of_bounded_size)
 	SCOPED(text) stream = { 0 };
 
 	text_repeat(&stream, 'U', BYTES);
-	scratch_write(span_of("/* CTF 1.8 */ trace { byte_order = be; };\n"
-			      "event { name = bit; fields := struct { integer { size = 1; } b; }; };\n"),
+	scratch_write(slice_of("/* CTF 1.8 */ trace { byte_order = be; };\n"
+			       "event { name = bit; fields := struct { integer { size = 1; } b; }; };\n"),
 		      "bits/metadata");
-	scratch_write(text_span(&stream), "bits/stream");
+	scratch_write(text_slice(&stream), "bits/stream");
 	SCOPED(opened) opened = OPENED_FROM_PATHS(NULL, scratch_path("bits"));
 	struct stream *only = recording_stream(opened.trace->recording, 0);
 
@@ -149,7 +149,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(bit_fields_read_as_their_bits_do_one_by_one),
-		cmocka_unit_test(the_slices_of_a_large_packet_decode_in_any_order),
+		cmocka_unit_test(the_segments_of_a_large_packet_decode_in_any_order),
 		cmocka_unit_test(events_of_one_bit_still_make_blocks_of_bounded_size),
 		cmocka_unit_test(a_stream_that_vanishes_while_open_becomes_a_mark),
 	};

@@ -2,16 +2,16 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "loader/kernel/tracing_data.h"
 #include "loader/tracecmd/layout.h"
-#include "loader/tracing_data.h"
-#include "model/overview.h"
+#include "report/overview.h"
 #include "tests/support/check.h"
 #include "tests/support/workout.h"
 #include "tests/support/world.h"
 
 enum { PAGE = 512, AFTER_MAGIC = sizeof(TRACING_MAGIC) - 1 };
 
-static void is_refused(struct span bytes, const char *cause, uint64_t offset)
+static void is_refused(struct slice bytes, const char *cause, uint64_t offset)
 {
 	SCOPED(opened) opened = opened_from_bytes(bytes, NULL);
 
@@ -20,7 +20,7 @@ static void is_refused(struct span bytes, const char *cause, uint64_t offset)
 	assert_int_equal(opened.refusal.offset, offset);
 }
 
-static size_t offset_of(const struct text *bytes, struct span part)
+static size_t offset_of(const struct text *bytes, struct slice part)
 {
 	const char *found = memmem(bytes->at, bytes->len, part.at, part.len);
 
@@ -30,10 +30,10 @@ static size_t offset_of(const struct text *bytes, struct span part)
 
 TEST(what_is_no_trace_dat_is_named)
 {
-	is_refused(span_of(""), "the file is empty", NO_OFFSET);
-	is_refused(span_of("hello"), "not a recording", 0);
-	is_refused(span_of("\x1f\x8b..."), "gzip compression is damaged", 4);
-	is_refused(span_of("BZh9"), "bzip2 -d", NO_OFFSET);
+	is_refused(slice_of(""), "the file is empty", NO_OFFSET);
+	is_refused(slice_of("hello"), "not a recording", 0);
+	is_refused(slice_of("\x1f\x8b..."), "gzip compression is damaged", 4);
+	is_refused(slice_of("BZh9"), "bzip2 -d", NO_OFFSET);
 }
 
 TEST(a_bad_header_gives_its_cause_and_offset)
@@ -56,7 +56,7 @@ TEST(a_page_layout_that_we_cannot_follow_is_refused)
 		SCOPED(text) bytes = { 0 };
 
 		dat_file_bytes(&file, &bytes);
-		is_refused(text_span(&bytes), cases[i][1], offset_of(&bytes, span_of("header_page")));
+		is_refused(text_slice(&bytes), cases[i][1], offset_of(&bytes, slice_of("header_page")));
 	}
 }
 
@@ -67,10 +67,10 @@ TEST(a_loop_of_options_ends)
 
 	dat_file_buffer(&file, "");
 	dat_file_bytes(&file, &bytes);
-	const char *first = bytes.at + offset_of(&bytes, span_of("none")) + 6;
+	const char *first = bytes.at + offset_of(&bytes, slice_of("none")) + 6;
 
 	memcpy(bytes.at + bytes.len - 8, first, 8);
-	SCOPED(opened) opened = opened_from_bytes(text_span(&bytes), NULL);
+	SCOPED(opened) opened = opened_from_bytes(text_slice(&bytes), NULL);
 
 	check_contains(opened_trouble(&opened), "loops");
 }
@@ -83,7 +83,7 @@ TEST(a_cpu_that_is_listed_twice_is_refused)
 	dat_file_ring(&file, "", 1);
 	dat_file_ring(&file, "", 0)->cpu = 1;
 	dat_file_bytes(&file, &bytes);
-	SCOPED(opened) opened = opened_from_bytes(text_span(&bytes), NULL);
+	SCOPED(opened) opened = opened_from_bytes(text_slice(&bytes), NULL);
 
 	assert_string_equal(opened.refusal.text, "buffer (top): CPU 1 is listed twice");
 }
@@ -103,14 +103,14 @@ static struct ring *write_three_pages(struct dat_file *file)
 	return ring;
 }
 
-static uint64_t offset_of_cpu_0(struct span bytes)
+static uint64_t offset_of_cpu_0(struct slice bytes)
 {
 	SCOPED(opened) opened = opened_from_bytes(bytes, NULL);
 
 	return recording_stream(opened.trace->recording, 0)->offset;
 }
 
-static void is_damaged(struct span bytes, const char *rows, const char *cause, uint64_t offset)
+static void is_damaged(struct slice bytes, const char *rows, const char *cause, uint64_t offset)
 {
 	SCOPED(opened) opened = opened_from_bytes(bytes, NULL);
 	SCOPED(text) place = { 0 };
@@ -129,14 +129,14 @@ TEST(a_bad_page_costs_only_what_follows_its_fault)
 
 	write_three_pages(&file);
 	dat_file_bytes(&file, &bytes);
-	size_t second_page = offset_of_cpu_0(text_span(&bytes)) + PAGE, second_record = second_page + 32;
+	size_t second_page = offset_of_cpu_0(text_slice(&bytes)) + PAGE, second_record = second_page + 32;
 
 	bytes.at[second_record] = RING_LONGEST_SHORT_EVENT;
-	is_damaged(text_span(&bytes), "10 11 20 25@1 damage 30 31", "CPU 0: a record does not fit", second_record);
+	is_damaged(text_slice(&bytes), "10 11 20 25@1 damage 30 31", "CPU 0: a record does not fit", second_record);
 	patch_integer(bytes.at + second_page + 8, file.machine, PAGE, 8);
-	is_damaged(text_span(&bytes), "10 11 25@1 damage 30 31", "more data than it can hold", second_page);
+	is_damaged(text_slice(&bytes), "10 11 25@1 damage 30 31", "more data than it can hold", second_page);
 	bytes.len = second_page;
-	is_damaged(text_span(&bytes), "damage@1 10 11 damage", "CPU 0: the file is cut off: 1024 bytes", second_page);
+	is_damaged(text_slice(&bytes), "damage@1 10 11 damage", "CPU 0: the file is cut off: 1024 bytes", second_page);
 }
 
 TEST(a_bad_chunk_costs_only_itself)
@@ -147,13 +147,13 @@ TEST(a_bad_chunk_costs_only_itself)
 
 		write_three_pages(&file);
 		dat_file_bytes(&file, &bytes);
-		size_t first = offset_of_cpu_0(text_span(&bytes)) + 4;
+		size_t first = offset_of_cpu_0(text_slice(&bytes)) + 4;
 		size_t second = first + DAT_CHUNK_HEADER_SIZE + load_u32(bytes.at + first, HOST_IS_BIG_ENDIAN);
 
 		bytes.at[second + DAT_CHUNK_HEADER_SIZE] ^= 0x55;
-		is_damaged(text_span(&bytes), "10 11 25@1 damage 30 31", codec_name(codec), second);
+		is_damaged(text_slice(&bytes), "10 11 25@1 damage 30 31", codec_name(codec), second);
 		patch_integer(bytes.at + second, file.machine, INT32_MAX, 4);
-		is_damaged(text_span(&bytes), "10 11 25@1 damage 30 31", "a compressed chunk needs", second);
+		is_damaged(text_slice(&bytes), "10 11 25@1 damage 30 31", "a compressed chunk needs", second);
 	}
 }
 
@@ -171,7 +171,7 @@ static struct opened open_with_chunks_of(uint32_t cpus, unsigned which, uint32_t
 		ADD_AT(ring, 20);
 	}
 	dat_file_bytes(&file, &bytes);
-	SCOPED(opened) sound = opened_from_bytes(text_span(&bytes), NULL);
+	SCOPED(opened) sound = opened_from_bytes(text_slice(&bytes), NULL);
 
 	assert_int_equal(trace_totals(sound.trace).events, 2 * cpus);
 	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
@@ -181,7 +181,7 @@ static struct opened open_with_chunks_of(uint32_t cpus, unsigned which, uint32_t
 			chunk += DAT_CHUNK_HEADER_SIZE + load_u32(chunk, HOST_IS_BIG_ENDIAN);
 		patch_integer(chunk + 4, file.machine, size, 4);
 	}
-	return opened_from_bytes(text_span(&bytes), NULL);
+	return opened_from_bytes(text_slice(&bytes), NULL);
 }
 
 TEST(the_chunks_of_all_cpus_together_have_a_limit)
@@ -205,9 +205,9 @@ TEST(a_bad_format_costs_only_its_events_names)
 
 	write_three_pages(&file);
 	dat_file_bytes(&file, &bytes);
-	bytes.at[offset_of(&bytes, span_of("int vec;\toffset")) + 10] = 'X';
-	is_damaged(text_span(&bytes), "10 11 20 21 25@1 30 31", "format of irq:softirq_entry: cannot read the field",
-		   offset_of(&bytes, span_of("name: softirq_entry")) - 8);
+	bytes.at[offset_of(&bytes, slice_of("int vec;\toffset")) + 10] = 'X';
+	is_damaged(text_slice(&bytes), "10 11 20 21 25@1 30 31", "format of irq:softirq_entry: cannot read the field",
+		   offset_of(&bytes, slice_of("name: softirq_entry")) - 8);
 }
 
 TEST(time_that_steps_back_keeps_its_place_and_shows_as_it_is)
@@ -299,7 +299,7 @@ static void write_varied(struct dat_file *file, uint64_t kind, struct text *byte
 			ring_new_page_after_loss(ring, time, 3);
 		ring_add(ring, time, EV_SWITCH, 1, DATA(STR("init"), NUM(1), NUM(120), NUM(2), STR("cat"), NUM(2)));
 		kernel_stack_payload(&file->layouts[EV_STACK], 1, (uint64_t[]){ AT_SCHEDULE, 0 }, &stack);
-		ring_add_payload(ring, time, text_span(&stack));
+		ring_add_payload(ring, time, text_slice(&stack));
 		ring_add(ring, time, EV_EXEC, 2, DATA(STR("/bin/cat"), NUM(2), NUM(2)));
 		ring_add(ring, time, EV_KMALLOC, 2, DATA(NUM(AT_VFS_READ), NUM(8), NUM(7)));
 	}
@@ -314,7 +314,7 @@ TEST(a_file_that_is_cut_short_never_passes_for_whole)
 
 		write_varied(&file, kind, &bytes);
 		for (size_t len = 1; len < bytes.len; len += len < 64 ? 1 : 29) {
-			SCOPED(opened) opened = opened_from_bytes((struct span){ bytes.at, len }, NULL);
+			SCOPED(opened) opened = opened_from_bytes((struct slice){ bytes.at, len }, NULL);
 
 			if (opened.trace)
 				work_out(&opened);
@@ -352,10 +352,10 @@ TEST(a_mutated_file_is_refused_or_usable)
 			struct random random = { seed * 16 + kind };
 			SCOPED(text) bytes = { 0 };
 
-			text_add(&bytes, text_span(&sound));
+			text_add(&bytes, text_slice(&sound));
 			for (uint32_t count = 1 + random_below(&random, 24); count; count--)
 				mutate(&random, &bytes);
-			SCOPED(opened) opened = opened_from_bytes(text_span(&bytes), NULL);
+			SCOPED(opened) opened = opened_from_bytes(text_slice(&bytes), NULL);
 
 			if (opened.trace)
 				work_out(&opened);

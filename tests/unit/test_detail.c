@@ -1,24 +1,24 @@
 /* One row in full, and times as people write and read them. */
-#include "model/detail.h"
 #include "model/times.h"
+#include "report/detail.h"
 #include "tests/support/check.h"
 #include "tests/support/fake.h"
 
 /* It closes @trace. */
 static void describe_in(struct trace *trace, uint32_t row, struct text *out)
 {
-	SCOPED(sheet) sheet = { 0 };
+	SCOPED(property_list) properties = { 0 };
 
 	trace_wait_indexed(trace);
 	struct held_row held = trace_row(trace, &(struct position){ .row = row });
-	struct scribe *scribe = scribe_borrow(trace, PRINT_ONE_LINE);
+	struct formatter *formatter = formatter_borrow(trace, PRINT_ONE_LINE);
 
-	detail_describe(scribe, &held.row, 80, &sheet);
-	scribe_return(scribe);
+	detail_describe(formatter, &held.row, 80, &properties);
+	formatter_return(formatter);
 	held_row_free(&held);
 	trace_close(trace);
 	out->len = 0;
-	sheet_print(&sheet, out);
+	property_list_print(&properties, out);
 	text_terminated(out);
 }
 
@@ -72,7 +72,7 @@ static int64_t parsed(const char *text, const char *complaint)
 	struct error err = { 0 };
 	int64_t duration = 0;
 
-	assert_int_equal(duration_parse(span_of(text), false, &duration, &err), !complaint[0]);
+	assert_int_equal(duration_parse(slice_of(text), false, &duration, &err), !complaint[0]);
 	check_contains(err.text, complaint);
 	return duration;
 }

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/distribution.h"
+#include "base/containers/distribution.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 
@@ -15,7 +15,7 @@ static int ascending(const void *a, const void *b)
 
 static void check_against(const struct distribution *distribution, const int64_t *sorted, size_t count)
 {
-	uint64_t octaves[OCTAVE_COUNT];
+	uint64_t counts[LOG2_BUCKET_COUNT];
 
 	assert_int_equal(distribution->count, count);
 	assert_int_equal(distribution->min, sorted[0]);
@@ -27,11 +27,11 @@ static void check_against(const struct distribution *distribution, const int64_t
 		check(llabs(ours - real) <= (count > DISTRIBUTION_KEPT ? llabs(real / 100) : 0),
 		      "percentile %zu of %zu values is %" PRId64 ", not %" PRId64, percent, count, real, ours);
 	}
-	distribution_octaves(distribution, octaves);
+	distribution_log2_counts(distribution, counts);
 	for (size_t i = 0; i < count; i++)
-		octaves[octave_of(sorted[i])]--;
-	for (size_t i = 0; i < OCTAVE_COUNT; i++)
-		assert_int_equal(octaves[i], 0);
+		counts[log2_bucket_of(sorted[i])]--;
+	for (size_t i = 0; i < LOG2_BUCKET_COUNT; i++)
+		assert_int_equal(counts[i], 0);
 }
 
 TEST(merged_parts_answer_as_the_sorted_values_do)

@@ -5,8 +5,8 @@
 
 enum { EVENTS_PER_TYPE = 3 };
 
-static void check_finds(struct scribe *scribe, const struct row *row, const struct field *field, struct span value,
-			bool needs_quotes)
+static void check_finds(struct formatter *formatter, const struct row *row, const struct field *field,
+			struct slice value, bool needs_quotes)
 {
 	SCOPED(text) source = { 0 };
 
@@ -16,29 +16,29 @@ static void check_finds(struct scribe *scribe, const struct row *row, const stru
 		filter_quote(value, &source);
 	else
 		text_add(&source, value);
-	struct filter *filter = must_parse(scribe->trace, text_terminated(&source));
+	struct filter *filter = must_parse(formatter->trace, text_terminated(&source));
 
-	check(filter_matches(filter, scribe, row), "%s misses its event", source.at);
+	check(filter_matches(filter, formatter, row), "%s misses its event", source.at);
 	filter_free(filter);
 }
 
-static void check_field(struct scribe *scribe, const struct row *row, const struct field *field)
+static void check_field(struct formatter *formatter, const struct row *row, const struct field *field)
 {
-	struct printer *printer = scribe_printer(scribe, row);
+	struct printer *printer = formatter_printer(formatter, row);
 	SCOPED(text) text = { 0 };
 
 	if (field->kind != FIELD_STRING && print_shown_field(printer, row->type, field, row->payload, &text))
-		check_finds(scribe, row, field, text_span(&text), true);
+		check_finds(formatter, row, field, text_slice(&text), true);
 	text.len = 0;
 	print_raw_field(printer, field, row->payload, &text);
 	if (field->kind != FIELD_ARRAY)
-		check_finds(scribe, row, field, text_span(&text), field->kind == FIELD_STRING);
+		check_finds(formatter, row, field, text_slice(&text), field->kind == FIELD_STRING);
 }
 
 static size_t check_recording(struct trace *trace)
 {
 	SCOPED(merge) merge = merge_start(trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
-	struct scribe *scribe = scribe_borrow(trace, PRINT_ONE_LINE);
+	struct formatter *formatter = formatter_borrow(trace, PRINT_ONE_LINE);
 	unsigned *seen = NEW_ARRAY(unsigned, trace->recording->catalog.types.count);
 	size_t checked = 0;
 	struct row row;
@@ -47,10 +47,10 @@ static size_t check_recording(struct trace *trace)
 		if (seen[row.type->number]++ >= EVENTS_PER_TYPE)
 			continue;
 		for (unsigned i = 0; i < row.type->field_count; i++, checked++)
-			check_field(scribe, &row, &row.type->fields[i]);
+			check_field(formatter, &row, &row.type->fields[i]);
 	}
 	free(seen);
-	scribe_return(scribe);
+	formatter_return(formatter);
 	return checked;
 }
 

@@ -1,6 +1,6 @@
 /* What filters mean and how they are refused, on a recording of one event for each letter. */
 #include "base/clock.h"
-#include "model/filter_stack.h"
+#include "model/filter/filter_stack.h"
 #include "tests/support/check.h"
 #include "tests/support/fake.h"
 #include "tests/support/rows.h"
@@ -90,14 +90,14 @@ static void picks(const char *source, const char *expected)
 static void refuses(const char *marked, const char *message)
 {
 	SCOPED(text) source = { 0 };
-	struct span after = span_of(marked);
+	struct slice after = slice_of(marked);
 	struct error err = { 0 };
 
-	text_add(&source, span_cut(&after, '`'));
+	text_add(&source, slice_cut(&after, '`'));
 	size_t offset = source.len;
 
 	text_add(&source, after);
-	check(!filter_parse(trace, text_span(&source), &err), "%s is accepted", marked);
+	check(!filter_parse(trace, text_slice(&source), &err), "%s is accepted", marked);
 	check(strstr(err.text, message) && err.offset == offset, "%s: \"%s\" at %d", marked, err.text, (int)err.offset);
 }
 
@@ -407,7 +407,7 @@ static bool accepts_repeated(const char *unit, int times, const char *middle, co
 	text_string(&source, middle);
 	for (int i = 0; i < times; i++)
 		text_string(&source, closing);
-	struct filter *filter = filter_parse(trace, text_span(&source), &err);
+	struct filter *filter = filter_parse(trace, text_slice(&source), &err);
 
 	if (!filter)
 		check_contains(err.text, "over the limit");
@@ -432,7 +432,7 @@ TEST(quoting_gives_back_the_text)
 	SCOPED(text) source = { 0 };
 
 	text_string(&source, "buf == ");
-	filter_quote(span_of("EXT4 \"sync\"\\x1b"), &source);
+	filter_quote(slice_of("EXT4 \"sync\"\\x1b"), &source);
 	picks(text_terminated(&source), "p");
 }
 
@@ -454,8 +454,8 @@ TEST(layers_stack_and_turn_round)
 TEST(a_search_looks_at_the_whole_line)
 {
 	struct filter *searches[] = {
-		filter_for_text(trace, span_of("^kworker/1:2-200 .* sched_switch"), false, &(struct error){ 0 }),
-		filter_for_text(trace, span_of("^7\\.0+ "), true, &(struct error){ 0 }),
+		filter_for_text(trace, slice_of("^kworker/1:2-200 .* sched_switch"), false, &(struct error){ 0 }),
+		filter_for_text(trace, slice_of("^7\\.0+ "), true, &(struct error){ 0 }),
 	};
 	SCOPED(filter_stack) stack = { trace };
 
@@ -476,7 +476,7 @@ TEST(a_clock_in_ticks_takes_no_unit)
 	filter_stack_push(&stack, "", must_parse(counted, "TIME > 3"), false);
 	selection_wait_counted(counted, filter_stack_top(&stack));
 	assert_int_equal(selection_count(counted, filter_stack_top(&stack)).events, 2);
-	assert_null(filter_parse(counted, span_of("TIME > 3ms"), &err));
+	assert_null(filter_parse(counted, slice_of("TIME > 3ms"), &err));
 	check_contains(err.text, "counts ticks");
 	filter_stack_free(&stack);
 	trace_close(counted);

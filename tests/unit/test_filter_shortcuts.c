@@ -1,17 +1,18 @@
 /* Selections, which answer from summaries and keys where they can, against plain evaluation of every event. */
 #include <inttypes.h>
 
-#include "model/filter_stack.h"
+#include "model/filter/filter_stack.h"
 #include "tests/support/check.h"
 #include "tests/support/world.h"
 
 enum { FILTERS_PER_WORLD = 12 };
 
 /* Does the rule pick the event? @owners has, for each stream, whether its latest row that is no stack matched. */
-static bool plainly_picks(const struct selection_rule *rule, struct scribe *scribe, const struct row *row, bool *owners)
+static bool plainly_picks(const struct selection_rule *rule, struct formatter *formatter, const struct row *row,
+			  bool *owners)
 {
 	bool *owner_matches = &owners[row->position.stream];
-	bool matches = !row->mark && filter_matches(rule->filter, scribe, row);
+	bool matches = !row->mark && filter_matches(rule->filter, formatter, row);
 
 	if (row->mark || !type_is_stack(row->type))
 		*owner_matches = matches;
@@ -23,24 +24,24 @@ static bool plainly_picks(const struct selection_rule *rule, struct scribe *scri
 static void check_layers(struct world *world, const struct selection_rule rules[2], struct selection *top,
 			 const char *description)
 {
-	struct scribe *scribe = scribe_borrow(world->trace, PRINT_ONE_LINE);
+	struct formatter *formatter = formatter_borrow(world->trace, PRINT_ONE_LINE);
 	bool owners[2][MOST_FAKE_STREAMS] = { 0 };
 	uint64_t events = 0;
 
 	vec_each(expected, world->order) {
 		SCOPED(held_row) held = trace_row(world->trace, &expected->position);
-		bool is_picked = plainly_picks(&rules[0], scribe, &held.row, owners[0]);
+		bool is_picked = plainly_picks(&rules[0], formatter, &held.row, owners[0]);
 
-		is_picked &= !rules[1].filter || plainly_picks(&rules[1], scribe, &held.row, owners[1]);
+		is_picked &= !rules[1].filter || plainly_picks(&rules[1], formatter, &held.row, owners[1]);
 		if (held.row.mark)
 			continue;
 		events += is_picked;
-		check(picks_has(selection_picks(top, trace_block(world->trace, &expected->position)),
-				expected->position.row) == is_picked,
+		check(row_bitmap_has(selection_bitmap(top, trace_block(world->trace, &expected->position)),
+				     expected->position.row) == is_picked,
 		      "seed %" PRIu64 ", row %td: %s", world->seed, expected - world->order.at, description);
 	}
 	assert_int_equal(selection_count(world->trace, top).events, events);
-	scribe_return(scribe);
+	formatter_return(formatter);
 }
 
 static void try_random_filter(struct world *world)
@@ -99,7 +100,7 @@ TEST(mangled_filters_are_accepted_or_refused)
 			source.at[random_below(&world.random, source.len)] = RANDOM_OF(&world.random, noise);
 		if (random_one_in(&world.random, 3))
 			source.len = random_below(&world.random, source.len);
-		struct filter *filter = filter_parse(world.trace, text_span(&source), &err);
+		struct filter *filter = filter_parse(world.trace, text_slice(&source), &err);
 
 		check(filter ? !err.is_set : err.is_set && err.offset <= source.len, "%s", text_terminated(&source));
 		refused += !filter;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/io/file.h"
 #include "tests/support/check.h"
 #include "tui/commands.h"
 #include "tui/keys.h"
@@ -11,13 +11,13 @@
 TEST(every_key_reaches_its_action)
 {
 	for (enum action action = 0; action < ACT_NONE; action++) {
-		for (struct span rest = span_of(key_bindings[action].keys); rest.len;) {
+		for (struct slice rest = slice_of(key_bindings[action].keys); rest.len;) {
 			SCOPED(text) key = { 0 };
 			enum scope scope = key_bindings[action].scope;
 			/* These four are in force together at the list, so none may shadow another. */
 			unsigned scopes = scope >= SCOPE_EVENTS ? ~(IN(EVENTS) - 1) : 1U << scope;
 
-			text_add(&key, span_cut(&rest, ' '));
+			text_add(&key, slice_cut(&rest, ' '));
 			check(action_of_key(scopes, text_terminated(&key)) == action, "%s is bound twice", key.at);
 		}
 	}
@@ -41,7 +41,7 @@ static void add_entry(const struct page *page, const char *name, const char *hel
 	SCOPED(text) escaped = { 0 };
 
 	for (; *name; name++)
-		text_add(&escaped, *name == page->special[0] ? span_of(page->escaped) : (struct span){ name, 1 });
+		text_add(&escaped, *name == page->special[0] ? slice_of(page->escaped) : (struct slice){ name, 1 });
 	text_printf(out, action ? page->key : page->command, text_terminated(&escaped), help, action);
 }
 
@@ -81,15 +81,15 @@ static void check_page(const struct page *page)
 		fail_msg("%s lacks its markers", page->path);
 		return;
 	}
-	text_add(&fresh, (struct span){ old.at, (size_t)(start - old.at) + strlen(page->marker) });
+	text_add(&fresh, (struct slice){ old.at, (size_t)(start - old.at) + strlen(page->marker) });
 	generate(page, &fresh);
 	text_string(&fresh, end);
 	if (getenv("UPDATE_DOCS")) {
 		int fd = open(page->path, O_WRONLY | O_TRUNC);
 
-		assert_true(fd >= 0 && file_write(fd, text_span(&fresh)) && close(fd) == 0);
+		assert_true(fd >= 0 && file_write(fd, text_slice(&fresh)) && close(fd) == 0);
 	} else {
-		check(span_equal(text_span(&old), text_span(&fresh)), "%s is stale; run `make docs`", page->path);
+		check(slice_equal(text_slice(&old), text_slice(&fresh)), "%s is stale; run `make docs`", page->path);
 	}
 }
 

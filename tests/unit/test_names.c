@@ -18,7 +18,7 @@ static struct task_name name_at(struct trace *trace, int32_t task, struct positi
 	struct name_answer answer = names_at(trace->names, trace->recording->sources.at[0], task, &position);
 
 	assert_true(answer.is_final);
-	return answer.is_known ? answer.name : task_name_from(span_of("?"));
+	return answer.is_known ? answer.name : task_name_from(slice_of("?"));
 }
 
 static void follow_row(struct world *world, const struct true_row *row, bool is_after_row, bool only_first,
@@ -39,7 +39,7 @@ static void follow_row(struct world *world, const struct true_row *row, bool is_
 		if (!only_first || kind == NAMING_SEEN)
 			tasks[task].name = name;
 		else if (kind == NAMING_BORN)
-			tasks[task].name = task_name_from(span_of("?"));
+			tasks[task].name = task_name_from(slice_of("?"));
 	}
 }
 
@@ -50,7 +50,7 @@ static void check_names(struct world *world)
 	for (int32_t task = 1; task < TASKS_FOLLOWED; task++) {
 		const struct task_name *saved = source_saved_name(world->trace->recording->sources.at[0], task);
 
-		tasks[task].name = saved ? *saved : task_name_from(span_of("?"));
+		tasks[task].name = saved ? *saved : task_name_from(slice_of("?"));
 	}
 	/* The first pass finds what each task was called at the start. */
 	vec_each(row, world->order)

@@ -1,9 +1,9 @@
-/* The one order: merging, ranks and batches against a plain sort of random recordings, on 1 to 4 threads. */
+/* The one order: merging, ranks and ordered passes against a plain sort of random recordings, on 1 to 4 threads. */
 #include <inttypes.h>
 
-#include "model/batch.h"
-#include "model/filter_stack.h"
-#include "model/rank.h"
+#include "model/filter/filter_stack.h"
+#include "model/order/rank.h"
+#include "model/pass/ordered_pass.h"
 #include "tests/support/check.h"
 #include "tests/support/world.h"
 
@@ -35,7 +35,8 @@ static void view_settle(struct view *view)
 
 	selection_wait_counted(trace, view->selection);
 	vec_each(row, view->world.order)
-		if (picks_has(selection_picks(view->selection, trace_block(trace, &row->position)), row->position.row))
+		if (row_bitmap_has(selection_bitmap(view->selection, trace_block(trace, &row->position)),
+				   row->position.row))
 			vec_push(view->rows, *row);
 }
 
@@ -143,38 +144,39 @@ TEST(ranks_count_the_events_of_that_order)
 	}
 }
 
-static void write_line(const void *context, struct scribe *scribe, const struct row *row, int64_t previous_time,
+static void write_line(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
 		       struct text *out)
 {
 	(void)context;
 	text_printf(out, "%u/%u/%u at %" PRId64 " after %" PRId64 " by ", row->position.stream, row->position.block,
 		    row->position.row, row->position.time, previous_time);
-	scribe_task(scribe, row, out);
+	formatter_task(formatter, row, out);
 	text_char(out, '\n');
 }
 
-static bool keep_text(void *context, struct span text, double progress)
+static bool keep_text(void *context, struct slice text, double progress)
 {
 	assert_true(progress >= 0 && progress <= 1);
 	text_add(context, text);
 	return true;
 }
 
-static void write_expected_lines(const struct view *view, const struct batch *batch, struct text *out)
+static void write_expected_lines(const struct view *view, const struct ordered_pass *ordered_pass, struct text *out)
 {
-	struct scribe *scribe = scribe_borrow(batch->trace, PRINT_ONE_LINE);
+	struct formatter *formatter = formatter_borrow(ordered_pass->trace, PRINT_ONE_LINE);
 	int64_t previous_time = NO_TIME;
 
-	for (size_t i = rows_before(view, &batch->from), end = rows_before(view, &batch->to); i < end; i++) {
-		SCOPED(held_row) held = trace_row(batch->trace, &view->rows.at[i].position);
+	for (size_t i = rows_before(view, &ordered_pass->from), end = rows_before(view, &ordered_pass->to); i < end;
+	     i++) {
+		SCOPED(held_row) held = trace_row(ordered_pass->trace, &view->rows.at[i].position);
 
-		write_line(NULL, scribe, &held.row, previous_time, out);
+		write_line(NULL, formatter, &held.row, previous_time, out);
 		previous_time = held.row.mark ? previous_time : held.row.event->time;
 	}
-	scribe_return(scribe);
+	formatter_return(formatter);
 }
 
-TEST(a_batch_that_races_with_the_index_gives_that_order_and_final_names)
+TEST(a_ordered_pass_that_races_with_the_index_gives_that_order_and_final_names)
 {
 	for (uint64_t seed = 0; seed < seed_count(600); seed++) {
 		SCOPED(view) view = { 0 };
@@ -182,19 +184,19 @@ TEST(a_batch_that_races_with_the_index_gives_that_order_and_final_names)
 		SCOPED(text) expected = { 0 };
 
 		view_open(&view, seed, EVERY_HAZARD);
-		struct batch batch = { view.world.trace,     view.selection,
-				       POSITION_START,	     POSITION_END,
-				       .format = write_line, .needs_previous_time = true,
-				       .consume = keep_text, .consume_context = &written };
+		struct ordered_pass ordered_pass = { view.world.trace,	   view.selection,
+						     POSITION_START,	   POSITION_END,
+						     .format = write_line, .needs_previous_time = true,
+						     .consume = keep_text, .consume_context = &written };
 
 		if (seed % 5 == 0)
-			batch.from = world_random_position(&view.world);
+			ordered_pass.from = world_random_position(&view.world);
 		if (seed % 7 == 0)
-			batch.to = world_random_position(&view.world);
-		assert_true(batch_run(&batch));
+			ordered_pass.to = world_random_position(&view.world);
+		assert_true(ordered_pass_run(&ordered_pass));
 		view_settle(&view);
-		write_expected_lines(&view, &batch, &expected);
-		check(span_equal(text_span(&written), text_span(&expected)), "seed %" PRIu64, seed);
+		write_expected_lines(&view, &ordered_pass, &expected);
+		check(slice_equal(text_slice(&written), text_slice(&expected)), "seed %" PRIu64, seed);
 	}
 }
 
@@ -203,7 +205,7 @@ struct releaser {
 	struct text text;
 };
 
-static bool release_and_keep(void *context, struct span text, double progress)
+static bool release_and_keep(void *context, struct slice text, double progress)
 {
 	struct releaser *releaser = context;
 
@@ -211,8 +213,8 @@ static bool release_and_keep(void *context, struct span text, double progress)
 	return keep_text(&releaser->text, text, progress);
 }
 
-/* The index cannot reach the event that names the task until the first slice has been tried. */
-TEST(a_batch_waits_for_a_name_that_may_yet_come)
+/* The index cannot reach the event that names the task until the first interval has been tried. */
+TEST(a_ordered_pass_waits_for_a_name_that_may_yet_come)
 {
 	SCOPED(fake) fake = { .saved_names = "6 saved\n", .held_block = 200 };
 	struct releaser releaser = { &fake };
@@ -225,15 +227,16 @@ TEST(a_batch_waits_for_a_name_that_may_yet_come)
 	fake_add(&fake, 0, 50001, EV_WAKEUP, 0, DATA(STR("true"), NUM(6)));
 	struct trace *trace = fake_open(&fake, 2);
 
-	assert_true(batch_run(&(struct batch){ trace, NULL, POSITION_START, POSITION_END, .format = write_line,
-					       .consume = release_and_keep, .consume_context = &releaser }));
+	assert_true(ordered_pass_run(&(struct ordered_pass){ trace, NULL, POSITION_START, POSITION_END,
+							     .format = write_line, .consume = release_and_keep,
+							     .consume_context = &releaser }));
 	trace_close(trace);
-	assert_true(span_contains(text_span(&releaser.text), "by true-6"));
-	assert_false(span_contains(text_span(&releaser.text), "saved"));
+	assert_true(slice_contains(text_slice(&releaser.text), "by true-6"));
+	assert_false(slice_contains(text_slice(&releaser.text), "saved"));
 	text_free(&releaser.text);
 }
 
-static bool refuse_text(void *context, struct span text, double progress)
+static bool refuse_text(void *context, struct slice text, double progress)
 {
 	(void)text;
 	(void)progress;
@@ -241,18 +244,19 @@ static bool refuse_text(void *context, struct span text, double progress)
 	return false;
 }
 
-TEST(a_batch_stops_when_it_is_told_to)
+TEST(a_ordered_pass_stops_when_it_is_told_to)
 {
 	struct trace *trace = must_open("tests/data/cyclictest.dat");
 	int calls = 0;
 
-	assert_false(batch_run(&(struct batch){ trace, NULL, POSITION_START, POSITION_END, .format = write_line,
-						.consume = refuse_text, .consume_context = &calls }));
+	assert_false(ordered_pass_run(&(struct ordered_pass){ trace, NULL, POSITION_START, POSITION_END,
+							      .format = write_line, .consume = refuse_text,
+							      .consume_context = &calls }));
 	assert_int_equal(calls, 1);
 	trace_close(trace);
 }
 
-/* A slice ends at the horizon. It must not take a row from beyond it whose time has stepped back to before it. */
+/* An interval ends at the horizon. It must not take a row from beyond it whose time has stepped back to before it. */
 TEST(a_row_beyond_the_horizon_is_never_placed_before_it)
 {
 	SCOPED(fake) fake = { .held_block = 1 };
@@ -282,9 +286,9 @@ int main(void)
 		cmocka_unit_test(merging_from_anywhere_either_way_gives_the_one_order),
 		cmocka_unit_test(merging_need_not_wait_for_the_index),
 		cmocka_unit_test(ranks_count_the_events_of_that_order),
-		cmocka_unit_test(a_batch_that_races_with_the_index_gives_that_order_and_final_names),
-		cmocka_unit_test(a_batch_waits_for_a_name_that_may_yet_come),
-		cmocka_unit_test(a_batch_stops_when_it_is_told_to),
+		cmocka_unit_test(a_ordered_pass_that_races_with_the_index_gives_that_order_and_final_names),
+		cmocka_unit_test(a_ordered_pass_waits_for_a_name_that_may_yet_come),
+		cmocka_unit_test(a_ordered_pass_stops_when_it_is_told_to),
 		cmocka_unit_test(a_row_beyond_the_horizon_is_never_placed_before_it),
 	};
 

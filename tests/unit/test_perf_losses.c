@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "model/overview.h"
+#include "report/overview.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
 #include "tests/support/perf_file.h"

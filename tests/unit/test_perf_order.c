@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "model/overview.h"
-#include "model/rank.h"
+#include "model/order/rank.h"
+#include "report/overview.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
 #include "tests/support/perf_file.h"
@@ -144,7 +144,7 @@ static void *feed(void *context)
 {
 	struct feeder *feeder = context;
 
-	file_write(feeder->ends[1], text_span(&feeder->bytes));
+	file_write(feeder->ends[1], text_slice(&feeder->bytes));
 	close(feeder->ends[1]);
 	return NULL;
 }

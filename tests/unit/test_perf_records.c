@@ -1,6 +1,6 @@
 /* What a perf.data's records mean: losses, names, what is skipped, and damage. */
-#include "model/buffers.h"
-#include "model/overview.h"
+#include "report/buffers.h"
+#include "report/overview.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
 #include "tests/support/perf_file.h"
@@ -85,7 +85,7 @@ TEST(an_off_cpu_sample_is_of_the_task_in_its_raw_bytes)
 				put_integer(&raw, file.machine, words[word], 8);
 			put_integer(&raw, file.machine, 0, 4);
 			perf_file_sample(&file, &(struct made_sample){
-							.stamp = stamps[i], .ip = 0x1111, .raw = text_span(&raw) });
+							.stamp = stamps[i], .ip = 0x1111, .raw = text_slice(&raw) });
 		}
 		SCOPED(opened) opened = open_made(&file);
 
@@ -100,7 +100,7 @@ TEST(hardware_traces_and_unknown_records_are_skipped_and_counted)
 {
 	for (int is_pipe = 0; is_pipe < 2; is_pipe++) {
 		SCOPED(perf_file) file = { .is_pipe = is_pipe };
-		SCOPED(sheet) sheet = { 0 };
+		SCOPED(property_list) properties = { 0 };
 
 		add_sample(&file, STAMP(20));
 		ADD_RECORD(&file, RECORD_AUXTRACE, 0, STAMP(0), NULL, "88888", 600000, 0, 0, 0, 0);
@@ -111,9 +111,10 @@ TEST(hardware_traces_and_unknown_records_are_skipped_and_counted)
 		SCOPED(opened) opened = open_made(&file);
 
 		assert_string_equal(opened_rows(&opened), "10 20");
-		buffers_describe(opened.trace, false, &sheet);
-		check_contains(opened_sheet(&opened, &sheet), "1, with 600.0 kB of hardware trace, skipped");
-		check_contains(opened_sheet(&opened, &sheet), "2, skipped");
+		buffers_describe(opened.trace, false, &properties);
+		check_contains(opened_property_list(&opened, &properties),
+			       "1, with 600.0 kB of hardware trace, skipped");
+		check_contains(opened_property_list(&opened, &properties), "2, skipped");
 	}
 }
 
@@ -208,7 +209,7 @@ TEST(a_file_cut_anywhere_keeps_its_first_samples_and_says_so)
 		fill(&file, 4);
 		perf_file_bytes(&file, &bytes);
 		for (size_t size = 0; size < bytes.len; size++) {
-			SCOPED(opened) opened = opened_from_bytes((struct span){ bytes.at, size }, NULL);
+			SCOPED(opened) opened = opened_from_bytes((struct slice){ bytes.at, size }, NULL);
 			uint64_t events = opened.trace ? trace_totals(opened.trace).events : 0;
 
 			check(events >= kept, "cut at %zu, samples were lost", size);
@@ -247,7 +248,7 @@ TEST(mutated_files_are_refused_or_read_to_the_end)
 					   .is_pipe = seed & 2,
 					   .packing = seed & 4 ? RECORD_COMPRESSED2 : 0 };
 		SCOPED(text) bytes = { 0 };
-		SCOPED(sheet) sheet = { 0 };
+		SCOPED(property_list) properties = { 0 };
 
 		fill(&file, 20);
 		if (seed % 3)
@@ -256,13 +257,13 @@ TEST(mutated_files_are_refused_or_read_to_the_end)
 			assert_true(file_load(real[seed % 2], &bytes, &(struct error){ 0 }));
 		mutate(&random, &bytes);
 		SCOPED(opened) opened = opened_from_bytes(
-			text_span(&bytes), &(struct open_options){ .shows_side_band = true, .wants_guesses = true });
+			text_slice(&bytes), &(struct open_options){ .shows_side_band = true, .wants_guesses = true });
 		uint64_t lines = 0;
 
 		check(opened.trace || opened.refusal.text[0], "seed %d: refused without a word", (int)seed);
 		if (!opened.trace)
 			continue;
-		buffers_describe(opened.trace, false, &sheet);
+		buffers_describe(opened.trace, false, &properties);
 		for (const char *at = opened_lines(&opened, "perf || !perf"); (at = strchr(at, '\n')); at++)
 			lines++;
 		check(lines == trace_totals(opened.trace).events, "seed %d: the count is not that of the rows",

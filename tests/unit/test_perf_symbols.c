@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "loader/event/symbols.h"
-#include "model/overview.h"
+#include "loader/symbols/symbols.h"
+#include "report/overview.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
 #include "tests/support/perf_file.h"
@@ -96,7 +96,7 @@ TEST(given_symbols_must_be_of_the_kernel_that_was_recorded)
 		SCOPED(text) kallsyms = { 0 };
 
 		write_kallsyms(&kallsyms, cases[i].start, cases[i].size, "schedule");
-		struct trace_options options = { { .kallsyms_path = "given", .kallsyms = text_span(&kallsyms) }, 2 };
+		struct trace_options options = { { .kallsyms_path = "given", .kallsyms = text_slice(&kallsyms) }, 2 };
 		SCOPED(opened) opened = OPENED_FROM_PATHS(&options, perf_file_write(&file, "file"));
 
 		check_chains(&opened, cases[i].chain);
@@ -115,10 +115,10 @@ TEST(each_directory_has_its_own_copy_of_kallsyms)
 		SCOPED(text) kallsyms = { 0 };
 
 		write_kallsyms(&kallsyms, KERNEL_AT, KERNEL_SIZE, names[i]);
-		scratch_write(text_span(&bytes), "%s/data", names[i]);
-		scratch_write(text_span(&kallsyms), "%s/kcore_dir/kallsyms", names[i]);
+		scratch_write(text_slice(&bytes), "%s/data", names[i]);
+		scratch_write(text_slice(&kallsyms), "%s/kcore_dir/kallsyms", names[i]);
 	}
-	struct trace_options wrong = { { .kallsyms_path = "given", .kallsyms = span_of("1000 T _text\n") }, 2 };
+	struct trace_options wrong = { { .kallsyms_path = "given", .kallsyms = slice_of("1000 T _text\n") }, 2 };
 	SCOPED(opened) opened = OPENED_FROM_PATHS(&wrong, scratch_path("first"), scratch_path("second"),
 						  perf_file_write(&file, "file"));
 
@@ -134,11 +134,11 @@ TEST(the_running_kernel_serves_only_with_its_build_id_and_address)
 
 	file_load("/sys/kernel/notes", &notes, &(struct error){ 0 });
 	file_load("/proc/kallsyms", &kallsyms, &(struct error){ 0 });
-	struct build_id id = build_id_in_notes(text_span(&notes));
+	struct build_id id = build_id_in_notes(text_slice(&notes));
 	struct symbols *symbols = symbols_parse(kallsyms);
 
-	symbols_address_of(symbols, span_of("_stext"), &start);
-	symbols_address_of(symbols, span_of("schedule"), &function);
+	symbols_address_of(symbols, slice_of("_stext"), &start);
+	symbols_address_of(symbols, slice_of("schedule"), &function);
 	symbols_free(symbols);
 	/* Where the kernel hides these, there can be no proof, and so no name. */
 	for (int flaw = !(id.len && start && function); flaw < 4; flaw++) {
@@ -176,7 +176,7 @@ static int describe_self(struct dl_phdr_info *info, size_t size, void *context)
 		if (part->p_type == PT_LOAD && distance < part->p_filesz)
 			self.offset = part->p_offset + distance;
 		if (part->p_type == PT_NOTE && !self.id.len)
-			self.id = build_id_in_notes((struct span){ self.bytes.at + part->p_offset, part->p_filesz });
+			self.id = build_id_in_notes((struct slice){ self.bytes.at + part->p_offset, part->p_filesz });
 	}
 	return 1;
 }
@@ -205,7 +205,7 @@ static struct perf_file program_recording(const char *path, uint64_t inode, cons
 
 TEST(a_program_is_checked_by_its_build_id)
 {
-	const char *path = scratch_write(text_span(&self.bytes), "bin/program");
+	const char *path = scratch_write(text_slice(&self.bytes), "bin/program");
 	struct build_id other = self.id;
 
 	other.bytes[3]++;
@@ -238,7 +238,7 @@ TEST(perfs_cache_has_programs_that_are_gone)
 
 		for (size_t i = 1; i < id.len; i++)
 			text_printf(&rest, "%02x", id.bytes[i]);
-		scratch_write(text_span(&self.bytes), "cache/.debug/.build-id/%02x/%s/elf", id.bytes[0],
+		scratch_write(text_slice(&self.bytes), "cache/.debug/.build-id/%02x/%s/elf", id.bytes[0],
 			      text_terminated(&rest));
 		setenv("HOME", scratch_path("cache"), true);
 		chains_are(&file, (struct open_options){ 0 }, is_forged ? self.unnamed : "main");
@@ -292,7 +292,7 @@ static void rewrite_in_place(const char *path)
 
 TEST(without_a_build_id_it_must_be_the_very_file_on_the_same_host)
 {
-	const char *path = scratch_write(text_span(&self.bytes), "local/program");
+	const char *path = scratch_write(text_slice(&self.bytes), "local/program");
 	int64_t uptime = now_by(CLOCK_MONOTONIC_RAW) + MILLISECOND;
 	struct stat status = { 0 };
 
@@ -318,7 +318,7 @@ TEST(without_a_build_id_it_must_be_the_very_file_on_the_same_host)
 
 TEST(an_inodes_generation_vouches_for_a_file_that_was_never_rewritten)
 {
-	const char *path = scratch_write(text_span(&self.bytes), "generation/program");
+	const char *path = scratch_write(text_slice(&self.bytes), "generation/program");
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct statx status = { 0 };
 	long generation = 0;
@@ -340,7 +340,7 @@ TEST(an_inodes_generation_vouches_for_a_file_that_was_never_rewritten)
 
 TEST(mappings_belong_to_a_process_from_a_moment_on)
 {
-	SCOPED(perf_file) file = program_recording(scratch_write(text_span(&self.bytes), "bin/program"), 1, &self.id);
+	SCOPED(perf_file) file = program_recording(scratch_write(text_slice(&self.bytes), "bin/program"), 1, &self.id);
 	SCOPED(text) expected = { 0 };
 
 	add_sample_in_main(&file, STAMP(40, TASK));
@@ -356,7 +356,7 @@ TEST(mappings_belong_to_a_process_from_a_moment_on)
 
 TEST(what_overwrite_lists_at_the_end_does_not_name_what_ran_before_an_exec)
 {
-	const char *path = scratch_write(text_span(&self.bytes), "bin/program");
+	const char *path = scratch_write(text_slice(&self.bytes), "bin/program");
 	SCOPED(perf_file) file = file_with_chains();
 	SCOPED(text) expected = { 0 };
 
@@ -379,7 +379,7 @@ static void add_loss(struct perf_file *file, struct made_stamp stamp)
 TEST(after_a_loss_a_process_has_only_the_mappings_that_it_made_itself)
 {
 	enum { EARLY_CHILD = TASK + 1, LATE_CHILD, GRANDCHILD, EXECUTED };
-	const char *path = scratch_write(text_span(&self.bytes), "bin/program");
+	const char *path = scratch_write(text_slice(&self.bytes), "bin/program");
 
 	/* The recorder's totals may put the loss down to samples, or to the event that writes the side band. */
 	for (int total_of = -1; total_of < 2; total_of++) {

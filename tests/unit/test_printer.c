@@ -1,7 +1,7 @@
 /* Print formats: against the C compiler, against the kernel's rules, and on payloads that lie. */
 #include <stdio.h>
 
-#include "loader/event/printer.h"
+#include "loader/print/printer.h"
 #include "tests/support/check.h"
 #include "tests/support/kernel.h"
 #include "tests/support/world.h"
@@ -38,7 +38,7 @@ static void print_sample(struct specimen sample, struct text *out)
 	target.symbols = symbols_parse(symbols);
 	text_printf(&strings, "%#llx : \"%s\"\n", (unsigned long long)AT_FORMAT,
 		    sample.printk_format ? sample.printk_format : "");
-	printk_strings_parse(&target.strings, text_span(&strings), &catalog.arena);
+	printk_strings_parse(&target.strings, text_slice(&strings), &catalog.arena);
 	layout_payload(&layout, 1, sample.data, &payload);
 	payload.len -= MIN(sample.cut, payload.len);
 
@@ -46,7 +46,7 @@ static void print_sample(struct specimen sample, struct text *out)
 	char *exact = memory_copy(payload.at, payload.len, 1);
 	SCOPED(printer) printer = printer_for(&catalog, sample.style);
 
-	print_event(&printer, catalog_add_spec(&catalog, &target, &layout, &spec), (struct span){ exact, payload.len },
+	print_event(&printer, catalog_add_spec(&catalog, &target, &layout, &spec), (struct slice){ exact, payload.len },
 		    out);
 	free(exact);
 }
@@ -62,7 +62,7 @@ static void sample_prints(struct specimen sample, const char *expected)
 		if (!has_machine)
 			sample.machine = machines[i];
 		print_sample(sample, &text);
-		check(span_is(text_span(&text), expected), "%s gives [%s], not [%s], on machine %zu", sample.print,
+		check(slice_is(text_slice(&text), expected), "%s gives [%s], not [%s], on machine %zu", sample.print,
 		      text_terminated(&text), expected, i);
 	}
 }
@@ -332,16 +332,16 @@ TEST(mangled_formats_and_short_payloads_print_safe_text)
 							     RAW("\2\0\x1b\xff\1\2\3\4"), STR("\atext")),
 						.cut = random_below(&random, 16) },
 			     &text);
-		check(span_is_printable(text_span(&text)), "%s gives %s", print.at, text_terminated(&text));
+		check(slice_is_printable(text_slice(&text)), "%s gives %s", print.at, text_terminated(&text));
 	}
 }
 
 static void symbol_is(const struct symbols *symbols, uint64_t address, const char *expected)
 {
 	struct symbol symbol;
-	struct span name = symbols_find(symbols, address, &symbol) ? symbol.name : span_of("");
+	struct slice name = symbols_find(symbols, address, &symbol) ? symbol.name : slice_of("");
 
-	check(span_is(name, expected), "%#x is \"%.*s\"", (unsigned)address, SPAN_ARGS(name));
+	check(slice_is(name, expected), "%#x is \"%.*s\"", (unsigned)address, SLICE_ARGS(name));
 }
 
 TEST(symbols_reach_to_the_next)

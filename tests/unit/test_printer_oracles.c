@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "loader/tracecmd/dat.h"
-#include "model/scribe.h"
+#include "model/formatter.h"
 #include "tests/support/check.h"
 #include "tests/support/rows.h"
 
@@ -61,7 +61,7 @@ static void squeeze(struct text *text)
 static size_t compare_with_oracle(struct trace *trace)
 {
 	struct tep_handle *tep = oracle_for(trace->recording);
-	struct scribe *scribe = scribe_borrow(trace, PRINT_UNESCAPED);
+	struct formatter *formatter = formatter_borrow(trace, PRINT_UNESCAPED);
 	SCOPED(merge) merge = merge_start(trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
 	SCOPED(text) ours = { 0 };
 	SCOPED(text) theirs = { 0 };
@@ -79,16 +79,16 @@ static size_t compare_with_oracle(struct trace *trace)
 		trace_seq_reset(&printed);
 		tep_print_event(tep, &printed, &record, "%s", TEP_PRINT_INFO);
 		ours.len = theirs.len = 0;
-		text_add(&theirs, (struct span){ printed.buffer, printed.len });
-		scribe_text(scribe, &row, &ours);
+		text_add(&theirs, (struct slice){ printed.buffer, printed.len });
+		formatter_text(formatter, &row, &ours);
 		squeeze(&ours);
 		squeeze(&theirs);
-		check(span_equal(text_span(&ours), text_span(&theirs)), "%s, %s:\n%s\n%s", trace->recording->name,
+		check(slice_equal(text_slice(&ours), text_slice(&theirs)), "%s, %s:\n%s\n%s", trace->recording->name,
 		      row.type->name, text_terminated(&ours), text_terminated(&theirs));
 		compared++;
 	}
 	trace_seq_destroy(&printed);
-	scribe_return(scribe);
+	formatter_return(formatter);
 	tep_free(tep);
 	return compared;
 }
@@ -108,21 +108,21 @@ static void read_kernel_text(struct text *out)
 	assert_true(file_open(&file, "tests/data/printk.kernel.txt", &err) &&
 		    file_append(&file, 0, file.size, &whole, &err));
 	file_close(&file);
-	for (struct span rest = text_span(&whole); rest.len;) {
-		struct span line = span_cut(&rest, '\n');
+	for (struct slice rest = text_slice(&whole); rest.len;) {
+		struct slice line = slice_cut(&rest, '\n');
 
-		if (span_contains(line, "w-printk-"))
-			span_cut(&line, ':');
-		span_eat(&line, " ");
-		if (!span_eat(&line, "#") && !span_is(line, "<stack trace>"))
-			text_printf(out, "%.*s\n", SPAN_ARGS(line));
+		if (slice_contains(line, "w-printk-"))
+			slice_cut(&line, ':');
+		slice_eat(&line, " ");
+		if (!slice_eat(&line, "#") && !slice_is(line, "<stack trace>"))
+			text_printf(out, "%.*s\n", SLICE_ARGS(line));
 	}
 }
 
 TEST(trace_printk_prints_as_in_the_kernel)
 {
 	struct trace *trace = must_open("tests/data/printk.dat");
-	struct scribe *scribe = scribe_borrow(trace, PRINT_UNESCAPED);
+	struct formatter *formatter = formatter_borrow(trace, PRINT_UNESCAPED);
 	SCOPED(seen_rows) rows = rows_of(trace, NULL);
 	SCOPED(text) expected = { 0 };
 	SCOPED(text) ours = { 0 };
@@ -139,20 +139,20 @@ TEST(trace_printk_prints_as_in_the_kernel)
 
 		if (strcmp(held.row.type->system, "demo") == 0)
 			text_printf(&ours, "%s: ", held.row.type->name);
-		scribe_text(scribe, &held.row, &text);
-		for (struct span rest = text_span(&text); rest.len;) {
-			struct span line = span_cut(&rest, '\n');
+		formatter_text(formatter, &held.row, &text);
+		for (struct slice rest = text_slice(&text); rest.len;) {
+			struct slice line = slice_cut(&rest, '\n');
 
-			span_eat(&line, "\t");
-			text_printf(&ours, "%.*s\n", SPAN_ARGS(line));
+			slice_eat(&line, "\t");
+			text_printf(&ours, "%.*s\n", SLICE_ARGS(line));
 		}
 	}
-	scribe_return(scribe);
+	formatter_return(formatter);
 	trace_close(trace);
-	for (struct span left = text_span(&ours), right = text_span(&expected); left.len || right.len;) {
-		struct span our_line = span_cut(&left, '\n'), their_line = span_cut(&right, '\n');
+	for (struct slice left = text_slice(&ours), right = text_slice(&expected); left.len || right.len;) {
+		struct slice our_line = slice_cut(&left, '\n'), their_line = slice_cut(&right, '\n');
 
-		check(span_equal(our_line, their_line), "\n%.*s\n%.*s", SPAN_ARGS(our_line), SPAN_ARGS(their_line));
+		check(slice_equal(our_line, their_line), "\n%.*s\n%.*s", SLICE_ARGS(our_line), SLICE_ARGS(their_line));
 	}
 }
 

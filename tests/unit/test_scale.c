@@ -1,5 +1,5 @@
 /* Recordings that are too large for the block cache, or have more tasks in a block than a small key can number. */
-#include "model/filter_stack.h"
+#include "model/filter/filter_stack.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
 

@@ -3,13 +3,13 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "export/index_file.h"
-#include "export/states.h"
-#include "loader/saved_index.h"
-#include "model/merge.h"
-#include "model/state/saved_chronicle.h"
-#include "model/state/timeline.h"
+#include "loader/index/saved_index.h"
+#include "model/order/merge.h"
+#include "model/state/saved_history.h"
+#include "model/timeline/timeline.h"
+#include "report/states.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
 #include "tests/support/world.h"
@@ -18,27 +18,27 @@ enum { PROBES = 12, PREEMPTED = 0, SLEEPS = 1, BLOCKS = 2 };
 
 static const struct progress unwatched;
 
-static struct chronicle *chronicle_of(struct trace *trace)
+static struct state_history *state_history_of(struct trace *trace)
 {
 	trace_wait_indexed(trace);
-	return chronicle_make(trace, 1, &unwatched);
+	return state_history_make(trace, 1, &unwatched);
 }
 
 /* @sought uses the checkpoints of @tried; the truth is replayed from the start. Returns how many of those it passed. */
-static size_t check_at(const struct chronicle *truth, const struct chronicle *tried, struct replay *sought,
+static size_t check_at(const struct state_history *truth, const struct state_history *tried, struct replay *sought,
 		       struct position position, const char *name)
 {
-	SCOPED(replay) replayed = replay_new(truth->vocabulary);
+	SCOPED(replay) replayed = replay_new(truth->event_map);
 	SCOPED(text) expected = { 0 };
 	SCOPED(text) found = { 0 };
 
 	replay_advance(&replayed, &position);
-	chronicle_seek(tried, sought, &position);
+	state_history_seek(tried, sought, &position);
 	states_add(FORMAT_JSONL, truth, &replayed, 0, 0, &expected);
 	states_add(FORMAT_JSONL, tried, sought, 0, 0, &found);
-	check(span_equal(text_span(&expected), text_span(&found)), "%s at %" PRId64 ":\n%s\nis not\n%s", name,
+	check(slice_equal(text_slice(&expected), text_slice(&found)), "%s at %" PRId64 ":\n%s\nis not\n%s", name,
 	      position.time, text_terminated(&found), text_terminated(&expected));
-	return chronicle_checkpoint_before(tried, &position);
+	return state_history_checkpoint_before(tried, &position);
 }
 
 TEST(checkpoints_equal_a_replay_in_random_worlds)
@@ -49,21 +49,21 @@ TEST(checkpoints_equal_a_replay_in_random_worlds)
 		SCOPED(world) world = { 0 };
 
 		world_open(&world, seed, EVERY_HAZARD);
-		struct chronicle *chronicle = chronicle_of(world.trace);
+		struct state_history *history = state_history_of(world.trace);
 		struct replay sought = { 0 };
 
 		for (int i = 0; i < PROBES; i++)
-			passed += check_at(chronicle, chronicle, &sought, world_random_position(&world),
-					   grouped(seed).text);
+			passed +=
+				check_at(history, history, &sought, world_random_position(&world), grouped(seed).text);
 		replay_free(&sought);
-		chronicle_free(chronicle);
+		state_history_free(history);
 	}
 	assert_true(passed > 0);
 }
 
-static size_t check_at_random(const struct chronicle *truth, const struct chronicle *tried, const char *name)
+static size_t check_at_random(const struct state_history *truth, const struct state_history *tried, const char *name)
 {
-	struct random random = { span_hash(span_of(name)) };
+	struct random random = { slice_hash(slice_of(name)) };
 	SCOPED(replay) sought = { 0 };
 	size_t passed = 0;
 
@@ -86,20 +86,20 @@ static size_t check_sample(const char *sample, const char *folder)
 
 	assert_int_equal(symlink(target, path), 0);
 	struct opened plain = OPENED_FROM_PATHS(&(struct trace_options){ .open.index_use = INDEX_TO_BE_SAVED }, path);
-	struct chronicle *made = chronicle_of(plain.trace);
+	struct state_history *made = state_history_of(plain.trace);
 
 	assert_true(index_file_write(made, &(struct error){ 0 }));
 	struct opened again = OPENED_FROM_PATHS(&(struct trace_options){ 0 }, path);
 
 	trace_wait_indexed(again.trace);
-	struct chronicle *loaded = chronicle_get(again.trace, &unwatched);
+	struct state_history *loaded = state_history_get(again.trace, &unwatched);
 	size_t passed = check_at_random(made, made, sample) + check_at_random(made, loaded, sample);
 
 	check(again.trace->recording->saved_index && loaded->checkpoints.count == made->checkpoints.count &&
 		      again.trace->recording->remarks.count == plain.trace->recording->remarks.count,
 	      "the index of %s was not used", sample);
-	chronicle_free(made);
-	chronicle_free(loaded);
+	state_history_free(made);
+	state_history_free(loaded);
 	opened_free(&plain);
 	opened_free(&again);
 	unlink(path);
@@ -129,7 +129,7 @@ TEST(checkpoints_equal_a_replay_in_recordings_with_and_without_a_saved_index)
 struct story {
 	struct fake fake;
 	struct trace *trace;
-	struct chronicle *chronicle;
+	struct state_history *history;
 	struct replay replay;
 	struct text said;
 };
@@ -137,7 +137,7 @@ struct story {
 static void story_free(struct story *story)
 {
 	replay_free(&story->replay);
-	chronicle_free(story->chronicle);
+	state_history_free(story->history);
 	trace_close(story->trace);
 	fake_free(&story->fake);
 	text_free(&story->said);
@@ -156,7 +156,7 @@ static void add_wakeup(struct story *story, uint32_t cpu, int64_t time, int32_t 
 
 static void story_tell(struct story *story)
 {
-	story->chronicle = chronicle_of(story->trace = fake_open(&story->fake, 2));
+	story->history = state_history_of(story->trace = fake_open(&story->fake, 2));
 }
 
 /* Who is on each CPU, and after a bar each task with its status and since when. */
@@ -164,9 +164,9 @@ static const char *state_at(struct story *story, int64_t time)
 {
 	struct position position = position_after_time(time);
 
-	chronicle_seek(story->chronicle, &story->replay, &position);
+	state_history_seek(story->history, &story->replay, &position);
 	SCOPED(snapshot) snapshot =
-		snapshot_take(story->chronicle, &story->replay, story->trace->recording->sources.at[0], true);
+		snapshot_take(story->history, &story->replay, story->trace->recording->sources.at[0], true);
 
 	story->said.len = 0;
 	for (size_t cpu = 0; cpu < 2; cpu++) {
@@ -196,8 +196,8 @@ TEST(a_wakeup_of_a_task_that_still_runs_begins_no_wait)
 	assert_string_equal(state_at(&story, 35), "5 6 | 5:running@10 6:running@20");
 	assert_string_equal(state_at(&story, 45), "0 6 | 5:uninterruptible@40 6:running@20");
 	assert_string_equal(state_at(&story, 55), "0 6 | 5:runnable@50 6:running@20");
-	assert_int_equal(story.chronicle->lives.at[0].wait_time, 15);
-	assert_int_equal(story.chronicle->lives.at[0].run_time, 30);
+	assert_int_equal(story.history->lives.at[0].wait_time, 15);
+	assert_int_equal(story.history->lives.at[0].run_time, 30);
 }
 
 TEST(a_loss_casts_doubt_back_to_the_last_event_before_it)
@@ -224,8 +224,8 @@ TEST(a_switch_that_was_not_recorded_is_a_gap_and_not_a_long_run)
 	add_switch(&story, 0, 1000, 9, SLEEPS, 0);
 	story_tell(&story);
 	assert_string_equal(state_at(&story, 500), "? 6 | 5:unknown 6:running@10");
-	assert_true(story.chronicle->lives.at[0].is_partial);
-	assert_int_equal(story.chronicle->lives.at[0].run_time, 0);
+	assert_true(story.history->lives.at[0].is_partial);
+	assert_int_equal(story.history->lives.at[0].run_time, 0);
 }
 
 TEST(where_many_switches_are_missing_the_last_is_not_believed_either)
@@ -238,8 +238,8 @@ TEST(where_many_switches_are_missing_the_last_is_not_believed_either)
 	add_switch(&story, 1, 1000, 6, SLEEPS, 0);
 	story_tell(&story);
 	assert_string_equal(state_at(&story, 500), "? 6 | 5:unknown 6:running@5");
-	assert_true(chronicle_coverage(story.chronicle, 0)->seems_filtered);
-	vec_each(life, story.chronicle->lives)
+	assert_true(state_history_coverage(story.history, 0)->seems_filtered);
+	vec_each(life, story.history->lives)
 		assert_int_equal(life->run_time, life->id == 5 ? 0 : 995);
 }
 
@@ -252,30 +252,30 @@ TEST(a_wait_whose_wakeup_is_missing_makes_the_totals_partial)
 	add_switch(&story, 0, 30, 5, SLEEPS, 0);
 	add_switch(&story, 0, 40, 0, PREEMPTED, 5);
 	story_tell(&story);
-	assert_true(story.chronicle->lives.at[0].is_partial);
+	assert_true(story.history->lives.at[0].is_partial);
 }
 
 TEST(without_letters_the_sleep_after_an_exit_is_death)
 {
-	struct coverage coverage = { .has_kind[FACT_SWITCH] = true,
+	struct coverage coverage = { .has_kind[STATE_SWITCH] = true,
 				     .cpus = { .at = &(struct cpu_coverage){ .has_switches = true }, .count = 1 } };
-	const struct fact facts[] = {
-		{ .kind = FACT_SWITCH, .other = 5, .status = STATUS_RUNNABLE },
-		{ .kind = FACT_EXIT, .actor = TASK_UNKNOWN, .task = 5 },
-		{ .kind = FACT_SWITCH, .task = 5, .other = 6, .status = STATUS_RUNNABLE },
-		{ .kind = FACT_SWITCH, .task = 6, .other = 5, .status = STATUS_SLEEPING },
-		{ .kind = FACT_SWITCH, .task = 5, .status = STATUS_SLEEPING },
+	const struct state_event events[] = {
+		{ .kind = STATE_SWITCH, .other = 5, .status = STATUS_RUNNABLE },
+		{ .kind = STATE_EXIT, .actor = TASK_UNKNOWN, .task = 5 },
+		{ .kind = STATE_SWITCH, .task = 5, .other = 6, .status = STATUS_RUNNABLE },
+		{ .kind = STATE_SWITCH, .task = 6, .other = 5, .status = STATUS_SLEEPING },
+		{ .kind = STATE_SWITCH, .task = 5, .status = STATUS_SLEEPING },
 	};
 	const enum status expected[] = { STATUS_RUNNING, STATUS_RUNNING, STATUS_RUNNABLE, STATUS_RUNNING, STATUS_DEAD };
-	struct machine_state machine;
+	struct system_state system;
 
-	machine_init(&machine, &coverage);
-	for (size_t i = 0; i < COUNT_OF(facts); i++) {
-		machine_apply(&machine, &facts[i]);
-		assert_int_equal(machine_task(&machine, 5)->status, expected[i]);
+	system_state_init(&system, &coverage);
+	for (size_t i = 0; i < COUNT_OF(events); i++) {
+		system_state_apply(&system, &events[i]);
+		assert_int_equal(system_state_task(&system, 5)->status, expected[i]);
 	}
-	assert_int_equal(machine_task(&machine, 6)->status, STATUS_SLEEPING);
-	machine_free(&machine);
+	assert_int_equal(system_state_task(&system, 6)->status, STATUS_SLEEPING);
+	system_state_free(&system);
 }
 
 TEST(an_id_that_is_used_again_begins_another_life)
@@ -290,8 +290,8 @@ TEST(an_id_that_is_used_again_begins_another_life)
 	add_switch(&story, 0, 43, 0, PREEMPTED, 5);
 	story_tell(&story);
 	assert_string_equal(state_at(&story, 35), "0 6 | 5:unknown 6:running@15");
-	assert_int_equal(story.chronicle->lives.count, 3);
-	const struct life *second = vec_last(story.chronicle->lives);
+	assert_int_equal(story.history->lives.count, 3);
+	const struct task_stats *second = vec_last(story.history->lives);
 
 	assert_true(second->id == 5 && second->was_born && second->run_time == 0 && second->wait_time == 3);
 }
@@ -304,17 +304,17 @@ TEST(a_task_that_runs_to_the_end_has_lived_as_long)
 	add_switch(&story, 1, 20, 0, PREEMPTED, 6);
 	add_switch(&story, 1, 500, 6, SLEEPS, 0);
 	story_tell(&story);
-	const struct life *life = story.chronicle->lives.at;
+	const struct task_stats *life = story.history->lives.at;
 
 	assert_int_equal(life->run_time, 490);
 	assert_int_equal(life->last.time - life->first_time, 490);
 }
 
-TEST(a_lane_has_each_cell_s_share)
+TEST(a_lane_has_each_bin_s_share)
 {
 	SCOPED(story) story = { 0 };
 	struct lane_of lanes[] = { { 0, 0 }, { 0, CPU_UNKNOWN, 5 } };
-	struct cell cells[2][4];
+	struct bin bins[2][4];
 
 	add_wakeup(&story, 1, 1000, 0, 9, 1);
 	add_switch(&story, 0, 1100, 5, PREEMPTED, 6);
@@ -322,8 +322,8 @@ TEST(a_lane_has_each_cell_s_share)
 	add_switch(&story, 0, 1320, 5, SLEEPS, 0);
 	add_switch(&story, 1, 1400, 0, PREEMPTED, 9);
 	story_tell(&story);
-	timeline_paint(story.chronicle, &story.replay, &(struct scale){ 1000, 100, 4 }, lanes, 2, cells[0]);
-	const struct cell expected[2][4] = {
+	timeline_paint(story.history, &story.replay, &(struct scale){ 1000, 100, 4 }, lanes, 2, bins[0]);
+	const struct bin expected[2][4] = {
 		{ { 0 }, { 6, 255, 255 }, { 5, 255, 255 }, { 5, 255, 51 } },
 		{ { 0 },
 		  { -STATUS_RUNNABLE, 255, 0, 255 },
@@ -331,7 +331,7 @@ TEST(a_lane_has_each_cell_s_share)
 		  { -STATUS_SLEEPING, 255, 51 } },
 	};
 
-	assert_memory_equal(cells, expected, sizeof(cells));
+	assert_memory_equal(bins, expected, sizeof(bins));
 }
 
 int main(void)
@@ -347,7 +347,7 @@ int main(void)
 		cmocka_unit_test(without_letters_the_sleep_after_an_exit_is_death),
 		cmocka_unit_test(an_id_that_is_used_again_begins_another_life),
 		cmocka_unit_test(a_task_that_runs_to_the_end_has_lived_as_long),
-		cmocka_unit_test(a_lane_has_each_cell_s_share),
+		cmocka_unit_test(a_lane_has_each_bin_s_share),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,48 +1,48 @@
 /* Statistics against plain counting, and the filter of each group against its count. */
 #include <inttypes.h>
 
-#include "model/filter_stack.h"
-#include "model/stats/table.h"
+#include "model/filter/filter_stack.h"
+#include "report/stats_table.h"
 #include "tests/support/check.h"
 #include "tests/support/world.h"
 
 enum { GROUPS_CHECKED = 12 };
 
-static struct statistics *gather(const struct excerpt *excerpt, struct stats_query *query, const char *keys,
+static struct statistics *gather(const struct event_range *event_range, struct stats_query *query, const char *keys,
 				 const char *measure)
 {
 	struct error err = { 0 };
 
-	check(stats_query_set_keys(query, excerpt->trace, span_of(keys), &err), "%s: %s", keys, err.text);
-	check(!measure || stats_query_set_measure(query, excerpt->trace, span_of(measure), &err), "%s", err.text);
-	return statistics_gather(excerpt, query, &(struct progress){ 0 }, &err);
+	check(stats_query_set_keys(query, event_range->trace, slice_of(keys), &err), "%s: %s", keys, err.text);
+	check(!measure || stats_query_set_measure(query, event_range->trace, slice_of(measure), &err), "%s", err.text);
+	return statistics_gather(event_range, query, &(struct progress){ 0 }, &err);
 }
 
 static void check_phrases(struct filter_stack *filters, const char *keys, const char *measure)
 {
 	struct trace *trace = filters->trace;
-	struct excerpt excerpt = excerpt_whole(trace, filter_stack_top(filters));
+	struct event_range event_range = event_range_whole(trace, filter_stack_top(filters));
 	SCOPED(stats_query) query = { 0 };
 	SCOPED(text) phrase = { 0 };
-	struct statistics *statistics = gather(&excerpt, &query, keys, measure);
-	struct scribe *scribe = scribe_borrow(trace, PRINT_ONE_LINE);
+	struct statistics *statistics = gather(&event_range, &query, keys, measure);
+	struct formatter *formatter = formatter_borrow(trace, PRINT_ONE_LINE);
 	size_t count = statistics->groups.all.count;
 
-	selection_wait_counted(trace, excerpt.selection);
+	selection_wait_counted(trace, event_range.selection);
 	assert_int_equal(statistics->whole.count + statistics->lacking + statistics->out_of_range,
-			 selection_count(trace, excerpt.selection).events);
+			 selection_count(trace, event_range.selection).events);
 	statistics_sort(statistics, stats_usual_order(&query), false);
 	for (size_t i = 0; i < count; i += 1 + count / GROUPS_CHECKED, phrase.len = 0) {
 		const struct group *group = &statistics->groups.all.at[i];
 
-		stats_phrase_group(statistics, group, scribe, &phrase);
+		stats_phrase_group(statistics, group, formatter, &phrase);
 		filter_stack_push(filters, "", must_parse(trace, text_terminated(&phrase)), false);
 		selection_wait_counted(trace, filter_stack_top(filters));
 		check(selection_count(trace, filter_stack_top(filters)).events == group->count,
 		      "by %s: %s is not %" PRIu64, keys, phrase.at, group->count);
 		filter_stack_remove(filters, filters->layers.count - 1);
 	}
-	scribe_return(scribe);
+	formatter_return(formatter);
 	statistics_free(statistics);
 }
 
@@ -92,14 +92,14 @@ TEST(a_range_has_just_its_events)
 
 		world_open(&world, seed, EVERY_HAZARD);
 		struct position a = world_random_position(&world), b = world_random_position(&world);
-		struct excerpt excerpt = { world.trace, NULL, position_before(&a, &b) ? a : b,
-					   position_before(&a, &b) ? b : a };
-		struct statistics *statistics = gather(&excerpt, &query, "cpu", seed % 2 ? "CPU" : NULL);
+		struct event_range event_range = { world.trace, NULL, position_before(&a, &b) ? a : b,
+						   position_before(&a, &b) ? b : a };
+		struct statistics *statistics = gather(&event_range, &query, "cpu", seed % 2 ? "CPU" : NULL);
 
 		vec_each(row, world.order)
 			expected[row->position.stream] += row->made->kind == FAKE_EVENT &&
-							  !position_before(&row->position, &excerpt.from) &&
-							  position_before(&row->position, &excerpt.to);
+							  !position_before(&row->position, &event_range.from) &&
+							  position_before(&row->position, &event_range.to);
 		vec_each(group, statistics->groups.all)
 			found[statistics_label(statistics, group, 0).number.bits] = group->count;
 		assert_memory_equal(found, expected, sizeof(found));

@@ -1,34 +1,34 @@
 /* Traces as text: each layout of a line, the fields, and what spans the edges of blocks. */
 #include <inttypes.h>
 
-#include "export/formats.h"
-#include "loader/event/context_flags.h"
-#include "loader/text/pieces.h"
+#include "loader/kernel/context_flags.h"
+#include "loader/text/chunks.h"
 #include "model/calls/graph.h"
-#include "model/overview.h"
+#include "report/formats.h"
+#include "report/overview.h"
 #include "tests/support/check.h"
 #include "tests/support/workout.h"
 #include "tests/support/world.h"
 
 static struct opened open_text(const char *text)
 {
-	struct opened opened = opened_from_bytes(span_of(text), NULL);
+	struct opened opened = opened_from_bytes(slice_of(text), NULL);
 
 	check(opened.trace, "%s: %s", text, opened.refusal.text);
 	return opened;
 }
 
-static void describe_row(struct scribe *scribe, const struct row *row, struct text *out)
+static void describe_row(struct formatter *formatter, const struct row *row, struct text *out)
 {
 	text_printf(out, "%s|", row->stream->buffer->name);
-	scribe_task(scribe, row, out);
+	formatter_task(formatter, row, out);
 	text_printf(out, "|%d|", row->event->cpu == CPU_UNKNOWN ? -1 : row->event->cpu);
 	if (row->type->flags)
 		context_flags_letters(context_flags_of(row->type, row->payload), out);
 	text_printf(out, "|%" PRId64 "|", row->event->time == NO_TIME ? -1 : row->event->time);
 }
 
-static void describe_fields(struct scribe *scribe, const struct row *row, struct text *out)
+static void describe_fields(struct formatter *formatter, const struct row *row, struct text *out)
 {
 	type_full_name(row->type, out);
 	for (const struct field *field = row->type->fields + row->type->common_count;
@@ -37,9 +37,9 @@ static void describe_fields(struct scribe *scribe, const struct row *row, struct
 
 		text_printf(out, " %s=", field->name);
 		if (field->kind == FIELD_ARRAY)
-			scribe_text(scribe, row, out);
+			formatter_text(formatter, row, out);
 		else if (field->is_pointer && field_integer(field, row->payload, &value) && value >> 48 == 0x8000)
-			graph_print_function(scribe, row, value, out);
+			graph_print_function(formatter, row, value, out);
 		else
 			jsonl_field(field, row->payload, out);
 	}
@@ -47,17 +47,17 @@ static void describe_fields(struct scribe *scribe, const struct row *row, struct
 }
 
 static const char *described(struct opened *opened,
-			     void (*describe)(struct scribe *, const struct row *, struct text *))
+			     void (*describe)(struct formatter *, const struct row *, struct text *))
 {
 	SCOPED(merge) merge = merge_start(opened->trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
-	struct scribe *scribe = scribe_borrow(opened->trace, PRINT_ONE_LINE);
+	struct formatter *formatter = formatter_borrow(opened->trace, PRINT_ONE_LINE);
 	struct row row;
 
 	opened->said.len = 0;
 	while (merge_next(&merge, &row) == MERGE_ROW)
 		if (!row.mark)
-			describe(scribe, &row, &opened->said);
-	scribe_return(scribe);
+			describe(formatter, &row, &opened->said);
+	formatter_return(formatter);
 	return text_terminated(&opened->said);
 }
 
@@ -189,7 +189,7 @@ TEST(lines_in_any_order_come_out_in_that_of_time)
 	for (int i = 0; i < COUNT; i++)
 		text_printf(&text, "a-1 [000] 1.%06u: e: line=%d\n", i + random_below(&random, i % 7000 ? 50 : 30000),
 			    i);
-	assert_true(text.len > (size_t)4 * PIECE_SIZE);
+	assert_true(text.len > (size_t)4 * CHUNK_SIZE);
 	SCOPED(opened) opened = open_text(text_terminated(&text));
 	SCOPED(seen_rows) rows = rows_of(opened.trace, NULL);
 
@@ -221,11 +221,11 @@ TEST(a_stack_goes_with_the_event_of_its_own_cpu_across_blocks)
 	}
 }
 
-static void describe_exit(struct scribe *scribe, const struct row *row, struct text *out)
+static void describe_exit(struct formatter *formatter, const struct row *row, struct text *out)
 {
 	if (strcmp(row->type->name, "funcgraph_exit") == 0 && row->event->cpu == 0) {
-		scribe_task(scribe, row, out);
-		scribe_text(scribe, row, out);
+		formatter_task(formatter, row, out);
+		formatter_text(formatter, row, out);
 	}
 }
 
@@ -236,7 +236,7 @@ TEST(a_brace_knows_its_task_and_function_from_blocks_away_but_not_across_a_loss)
 	text_string(
 		&text,
 		" 0)  a-1  =>  b-2\n 0)   |  outer() {\n 0)   |    inner() {\n 0)  b-2  =>  a-1\n 0)   |  other() {\n");
-	while (text.len < (size_t)3 * PIECE_SIZE)
+	while (text.len < (size_t)3 * CHUNK_SIZE)
 		text_string(&text, " 1)   0.100 us  |  filler();\n");
 	text_string(&text, " 0)  a-1  =>  b-2\n 0) 1.000 us |    }\nCPU:0 [LOST 2 EVENTS]\n 0) 2.000 us |  }\n");
 	SCOPED(opened) opened = open_text(text_terminated(&text));
@@ -252,7 +252,7 @@ TEST(past_a_limit_a_text_is_refused)
 		for (int i = 0; i <= MOST_SHAPES; i++)
 			text_printf(&text, "b%d:                 a-1 [0] 1: e: k%d=1\n", i * is_of_buffers,
 				    i * !is_of_buffers);
-		SCOPED(opened) opened = opened_from_bytes(text_span(&text), NULL);
+		SCOPED(opened) opened = opened_from_bytes(text_slice(&text), NULL);
 
 		assert_null(opened.trace);
 		check_contains(opened.refusal.text, is_of_buffers ? "buffers than the limit of 256" : "limit of 30000");
@@ -261,7 +261,7 @@ TEST(past_a_limit_a_text_is_refused)
 
 TEST(a_line_of_any_length_costs_only_itself)
 {
-	for (size_t length = LONGEST_LINE; length < (size_t)4 * PIECE_SIZE; length += 99991) {
+	for (size_t length = LONGEST_LINE; length < (size_t)4 * CHUNK_SIZE; length += 99991) {
 		SCOPED(text) text = { 0 };
 
 		text_string(&text, "a-1 [0] 1: e:\na-1 [0] 2: e: x=");
@@ -285,7 +285,7 @@ TEST(a_mutated_text_is_usable)
 		struct random random = { seed };
 		SCOPED(text) bytes = { 0 };
 
-		text_add(&bytes, text_span(&sound));
+		text_add(&bytes, text_slice(&sound));
 		for (int left = 200; left && sound.len; left--) {
 			char *byte = &bytes.at[random_below(&random, sound.len)];
 
@@ -293,7 +293,7 @@ TEST(a_mutated_text_is_usable)
 			if (random_one_in(&random, 8))
 				*byte = (char)random_next(&random);
 		}
-		SCOPED(opened) opened = opened_from_bytes(text_span(&bytes), NULL);
+		SCOPED(opened) opened = opened_from_bytes(text_slice(&bytes), NULL);
 
 		assert_non_null(opened.trace);
 		work_out(&opened);

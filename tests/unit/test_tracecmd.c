@@ -1,9 +1,9 @@
 /* Reading sound trace.dat files: every layout, buffers, records, options and time corrections. */
 #include "base/clock.h"
+#include "loader/kernel/tracing_data.h"
 #include "loader/tracecmd/layout.h"
-#include "loader/tracing_data.h"
-#include "model/overview.h"
-#include "model/scribe.h"
+#include "model/formatter.h"
+#include "report/overview.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
 
@@ -43,7 +43,7 @@ static void write_round(struct dat_file *file, int round)
 		 DATA(NUM(-round), NUM(0), NUM(round), NUM(UINT64_C(1) << 40), NUM(-1)));
 }
 
-static void check_round(struct merge *merge, struct scribe *scribe, int round)
+static void check_round(struct merge *merge, struct formatter *formatter, int round)
 {
 	SCOPED(text) expected = { 0 };
 	SCOPED(text) text = { 0 };
@@ -57,7 +57,7 @@ static void check_round(struct merge *merge, struct scribe *scribe, int round)
 		assert_int_equal(row.event->time, time_of_round(round));
 		assert_int_equal(row.event->cpu, round % 3 ? 0 : 2);
 		assert_int_equal(row.task, round);
-		scribe_text(scribe, &row, &text);
+		formatter_text(formatter, &row, &text);
 	}
 	assert_string_equal(text_terminated(&text), text_terminated(&expected));
 }
@@ -68,11 +68,11 @@ static void check_layout(struct dat_file *file)
 		write_round(file, round);
 	SCOPED(opened) opened = opened_from(file, NULL);
 	SCOPED(merge) merge = merge_start(opened.trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
-	struct scribe *scribe = scribe_borrow(opened.trace, PRINT_ONE_LINE);
+	struct formatter *formatter = formatter_borrow(opened.trace, PRINT_ONE_LINE);
 
 	for (int round = 0; round < ROUNDS; round++)
-		check_round(&merge, scribe, round);
-	scribe_return(scribe);
+		check_round(&merge, formatter, round);
+	formatter_return(formatter);
 	assert_int_equal(trace_totals(opened.trace).events, 2 * ROUNDS);
 	assert_int_equal(opened.trace->recording->cpu_count, 3);
 	assert_string_equal(opened_trouble(&opened), "");
@@ -99,7 +99,7 @@ TEST(the_kernels_long_comes_from_the_page_header_not_the_recorder)
 	ADD_AT(dat_file_ring(&file, "", 0), 10, 20);
 	dat_file_bytes(&file, &bytes);
 	bytes.at[strlen(TRACING_MAGIC) + 3] = 4;
-	SCOPED(opened) opened = opened_from_bytes(text_span(&bytes), NULL);
+	SCOPED(opened) opened = opened_from_bytes(text_slice(&bytes), NULL);
 
 	assert_string_equal(opened_rows(&opened), "10 20");
 }
@@ -209,10 +209,10 @@ TEST(an_event_with_no_format_shows_its_id_and_bytes)
 	ring_add_payload(dat_file_ring(&file, "", 0), 10, RAW("\xe7\x03\0\0\x2a\0\0\0\1\2\3\4").bytes);
 	SCOPED(opened) opened = opened_from(&file, NULL);
 	SCOPED(held_row) held = trace_row(opened.trace, &(struct position){ 0 });
-	struct scribe *scribe = scribe_borrow(opened.trace, PRINT_ONE_LINE);
+	struct formatter *formatter = formatter_borrow(opened.trace, PRINT_ONE_LINE);
 
-	scribe_text(scribe, &held.row, &opened.said);
-	scribe_return(scribe);
+	formatter_text(formatter, &held.row, &opened.said);
+	formatter_return(formatter);
 	assert_int_equal(held.row.task, 42);
 	assert_string_equal(text_terminated(&opened.said), "id=999 data={0x1,0x2,0x3,0x4}");
 }
@@ -224,7 +224,7 @@ static void add_option(struct dat_file *file, unsigned id, const char *sizes, co
 
 	for (size_t i = 0; sizes[i]; i++)
 		put_integer(&payload, file->machine, (uint64_t)numbers[i], (unsigned)(sizes[i] - '0'));
-	dat_file_option(file, id, text_span(&payload));
+	dat_file_option(file, id, text_slice(&payload));
 }
 
 #define ADD_OPTION(file, id, sizes, ...) add_option(file, id, sizes, (const int64_t[]){ __VA_ARGS__ })
@@ -299,11 +299,11 @@ TEST(unknown_and_ill_fitting_options_are_shown_and_skipped)
 		SCOPED(dat_file) file = { version };
 
 		ADD_AT(dat_file_ring(&file, "", 0), 100);
-		dat_file_option(&file, 99, span_of("\x01\xff"));
+		dat_file_option(&file, 99, slice_of("\x01\xff"));
 		dat_file_text_option(&file, DAT_CPUCOUNT, "from another recorder");
 		dat_file_text_option(&file, DAT_UNAME, "Linux \x1b[2Jbox");
 		SCOPED(opened) opened = opened_from(&file, NULL);
-		const char *shown = opened_sheet(&opened, &opened.trace->recording->settings);
+		const char *shown = opened_property_list(&opened, &opened.trace->recording->settings);
 
 		check_contains(shown, "option 99");
 		check_contains(shown, "01 ff");
@@ -338,7 +338,7 @@ TEST(options_are_described)
 	ADD_OPTION(&file, DAT_GUEST, "118444", 'g', 0, 0xdef, 1, 3, 4242);
 	dat_file_text_option(&file, DAT_PROCMAPS, "1f 1 cat\n400000 401000 /bin/cat\n");
 	SCOPED(opened) opened = opened_from(&file, NULL);
-	const char *shown = opened_sheet(&opened, &opened.trace->recording->settings);
+	const char *shown = opened_property_list(&opened, &opened.trace->recording->settings);
 
 	check_contains(shown, "0xabc");
 	check_contains(shown, "g, trace id 0xdef");

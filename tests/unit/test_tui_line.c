@@ -2,7 +2,7 @@
 #include <locale.h>
 
 #include "tests/support/check.h"
-#include "tui/line.h"
+#include "tui/term/line.h"
 
 static void use_locale(const char *name)
 {
@@ -52,10 +52,10 @@ TEST(a_wide_character_is_never_split)
 
 TEST(every_match_is_marked_and_empty_ones_end)
 {
-	struct pattern *pattern = pattern_compile(span_of("b*"), PATTERN_REGEX, &(struct error){ 0 });
+	struct pattern *pattern = pattern_compile(slice_of("b*"), PATTERN_REGEX, &(struct error){ 0 });
 	char roles[6] = { 0 };
 
-	mark_matches(pattern, span_of("abbaBa"), roles);
+	mark_matches(pattern, slice_of("abbaBa"), roles);
 	assert_memory_equal(roles, "\0\x80\x80\0\x80\0", sizeof(roles));
 	pattern_free(pattern);
 }

@@ -1,10 +1,10 @@
 /* The rows round the cursor, against a plain array of them, however little time each try gets. */
 #include <inttypes.h>
 
-#include "model/filter_stack.h"
+#include "model/filter/filter_stack.h"
 #include "tests/support/check.h"
 #include "tests/support/world.h"
-#include "tui/viewport.h"
+#include "tui/events/viewport.h"
 
 struct walk {
 	struct world world;

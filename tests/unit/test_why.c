@@ -1,5 +1,5 @@
-/* Explanations that skip from checkpoint to checkpoint, against those that replay every fact. */
-#include "export/why.h"
+/* Explanations that skip from checkpoint to checkpoint, against those that replay every state event. */
+#include "report/why.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
 
@@ -7,11 +7,11 @@ enum { MOMENTS = 5, MOST_TASKS = 12 };
 
 static const struct progress unwatched;
 
-static void explain(const struct chronicle *chronicle, int32_t task, int64_t time, struct text *out)
+static void explain(const struct state_history *history, int32_t task, int64_t time, struct text *out)
 {
 	struct position position = position_at_time(time);
-	SCOPED(why) why = why_at(&(struct inquiry){ chronicle, &unwatched },
-				 chronicle->vocabulary->trace->recording->sources.at[0], task, &position);
+	SCOPED(why) why = why_at(&(struct inquiry){ history, &unwatched },
+				 history->event_map->trace->recording->sources.at[0], task, &position);
 
 	why_write(FORMAT_TEXT, &why, out);
 }
@@ -23,8 +23,8 @@ TEST(checkpoints_change_no_answer)
 	SCOPED(text) replayed = { 0 };
 
 	trace_wait_indexed(opened.trace);
-	struct chronicle *dense = chronicle_make(opened.trace, 1, &unwatched);
-	struct chronicle *bare = chronicle_make(opened.trace, UINT32_MAX, &unwatched);
+	struct state_history *dense = state_history_make(opened.trace, 1, &unwatched);
+	struct state_history *bare = state_history_make(opened.trace, UINT32_MAX, &unwatched);
 
 	assert_true(dense->checkpoints.count > 3 && bare->checkpoints.count == 1);
 	for (size_t i = 0; i < MIN(bare->lives.count, MOST_TASKS); i++) {
@@ -37,8 +37,8 @@ TEST(checkpoints_change_no_answer)
 	}
 	assert_string_equal(text_terminated(&skipped), text_terminated(&replayed));
 	check_contains(skipped.at, "slept");
-	chronicle_free(dense);
-	chronicle_free(bare);
+	state_history_free(dense);
+	state_history_free(bare);
 }
 
 int main(void)

@@ -1,0 +1,97 @@
+/* A growable run of bytes, with the appends that printing millions of lines needs. All zeros is an empty one. */
+#pragma once
+
+#include <stdarg.h>
+
+#include "base/io/bytes.h"
+#include "base/memory.h"
+#include "base/text/slice.h"
+
+struct text {
+	char *at;
+	size_t len, capacity;
+};
+
+/* This much beyond any reserved room may be written too, so that short copies can have a fixed size. */
+enum { TEXT_SLACK = 32 };
+
+void text_grow(struct text *text, size_t extra);
+void text_free(struct text *text);
+
+/* Make room for @extra more bytes and return where they go. The caller adds to len. */
+static inline __attribute__((always_inline)) char *text_room(struct text *text, size_t extra)
+{
+	if (UNLIKELY(text->len + extra + TEXT_SLACK > text->capacity || !text->at))
+		text_grow(text, extra);
+	return text->at + text->len;
+}
+
+static inline void text_add(struct text *text, struct slice bytes)
+{
+	char *room = text_room(text, bytes.len);
+
+	if (bytes.len)
+		memcpy(room, bytes.at, bytes.len);
+	text->len += bytes.len;
+}
+
+/* As text_add(), for bytes that are followed by at least TEXT_SLACK readable ones. */
+static inline void text_add_padded(struct text *text, struct slice bytes)
+{
+	char *room = text_room(text, bytes.len);
+
+	memcpy(room, bytes.at, TEXT_SLACK);
+	if (UNLIKELY(bytes.len > TEXT_SLACK))
+		memcpy(room, bytes.at, bytes.len);
+	text->len += bytes.len;
+}
+
+static inline __attribute__((always_inline)) void text_string(struct text *text, const char *string)
+{
+	text_add(text, slice_of(string));
+}
+
+static inline __attribute__((always_inline)) void text_char(struct text *text, char c)
+{
+	*text_room(text, 1) = c;
+	text->len++;
+}
+
+/* An integer as @size bytes, not as digits. */
+static inline __attribute__((always_inline)) void text_binary(struct text *text, uint64_t value, unsigned size,
+							      bool swap)
+{
+	store_unsigned(text_room(text, size), value, size, swap);
+	text->len += size;
+}
+
+/* Does nothing when @count is negative, which suits padding. */
+static inline void text_repeat(struct text *text, char c, ptrdiff_t count)
+{
+	if (count <= 0)
+		return;
+	char *room = text_room(text, (size_t)count);
+
+	memset(room, c, TEXT_SLACK);
+	if (UNLIKELY(count > TEXT_SLACK))
+		memset(room, c, (size_t)count);
+	text->len += (size_t)count;
+}
+
+static inline struct slice text_slice(const struct text *text)
+{
+	return (struct slice){ text->at ? text->at : "", text->len };
+}
+
+/* The text as a C string, valid until it next changes. */
+static inline const char *text_terminated(struct text *text)
+{
+	*text_room(text, 1) = '\0';
+	return text->at;
+}
+
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_vprintf(struct text *text, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+
+/* Insert @count copies of @c before byte @at. */
+void text_insert_fill(struct text *text, size_t at, char c, ptrdiff_t count);

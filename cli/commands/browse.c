@@ -1,0 +1,98 @@
+#include "base/clock.h"
+#include "cli/commands/commands.h"
+#include "cli/select.h"
+#include "report/overview.h"
+#include "tui/browser.h"
+
+#define TURN_INTERVAL (5 * MILLISECOND)
+
+/* The beginning of a recording, shown while the rest is opened. */
+struct preview {
+	const struct arguments *arguments;
+	struct filter_stack stack;
+	struct browser_loop *loop; /* NULL if there is none */
+	struct text progress;
+	int64_t next_turn;
+	bool is_called_off;
+};
+
+static void show_preview(void *context, struct recording *beginning)
+{
+	struct preview *preview = context;
+
+	preview->stack.trace = trace_start(beginning, &preview->arguments->trace);
+	progress_hide();
+	trace_wait_indexed(preview->stack.trace);
+	preview->loop = browser_start(&preview->stack, preview->arguments->is_ascii, &(struct error){ 0 });
+}
+
+static bool follow_opening(void *context, const char *doing, uint64_t done, uint64_t total)
+{
+	struct preview *preview = context;
+
+	if (!preview->loop)
+		return progress_of_opening(NULL, doing, done, total);
+	if (clock_now() < preview->next_turn)
+		return true;
+	preview->progress.len = 0;
+	overview_opening(doing, done, total, &preview->progress);
+	preview->is_called_off = !browser_preview(preview->loop, text_terminated(&preview->progress));
+	preview->next_turn = clock_now() + TURN_INTERVAL;
+	return !preview->is_called_off;
+}
+
+static void preview_free(struct preview *preview)
+{
+	filter_stack_free(&preview->stack);
+	if (preview->stack.trace)
+		trace_close(preview->stack.trace);
+	text_free(&preview->progress);
+}
+
+/* @loop is the preview's, or NULL. */
+static enum exit_status browse(const struct arguments *arguments, struct trace *trace, struct browser_loop *loop)
+{
+	SCOPED(filter_stack) stack = { trace, .stacks_follow_owners = true };
+	struct error err = { 0 };
+
+	if (!select_from_arguments(arguments, &stack))
+		return EXIT_USAGE;
+	if (loop)
+		browser_change(loop, &stack);
+	else
+		loop = browser_start(&stack, arguments->is_ascii, &err);
+	if (!loop) {
+		complain("%s", err.text);
+		return EXIT_CANNOT;
+	}
+	browser_run(loop);
+	browser_end(loop);
+	return EXIT_DONE;
+}
+
+enum exit_status command_browse(const struct arguments *arguments)
+{
+	SCOPED(preview) preview = { arguments, { .stacks_follow_owners = true } };
+	struct trace_options options = arguments->trace;
+	struct error err = { 0 };
+	/* Otherwise its first screen would be another. */
+	bool may_preview = arguments->files.count == 1 && select_is_empty(arguments);
+
+	options.is_interactive = options.open.wants_guesses = true;
+	options.open.watcher = (struct open_watcher){ follow_opening, may_preview ? show_preview : NULL, &preview };
+	progress_allow_beside_output();
+	struct trace *trace = trace_open(arguments->files.at, arguments->files.count, &options, &err);
+
+	progress_hide();
+	if (!trace) {
+		browser_end(preview.loop);
+		if (preview.is_called_off)
+			return EXIT_DONE;
+		complain_of_opening(arguments->files.at, &err);
+		return EXIT_CANNOT;
+	}
+	enum exit_status status = browse(arguments, trace, preview.loop);
+
+	trace_close(trace);
+	return status;
+}

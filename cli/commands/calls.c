@@ -1,0 +1,65 @@
+#include "base/text/number.h"
+#include "cli/commands/commands.h"
+#include "cli/select.h"
+#include "report/outlines.h"
+
+/* People want what matters, and scripts all of it. */
+#define USUAL_LEAST_PERCENT 0.5
+
+static bool read_pruning(const struct arguments *arguments, struct pruning *pruning)
+{
+	const char *typed = arguments->least_percent;
+	char *end;
+
+	*pruning = (struct pruning){ arguments->depth ? (uint32_t)MIN(arguments->depth, UINT32_MAX) : UINT32_MAX,
+				     arguments->format == FORMAT_TEXT ? USUAL_LEAST_PERCENT : 0 };
+	if (!typed)
+		return true;
+	pruning->least_percent = strtod(typed, &end);
+	return (end != typed && (!*end || strcmp(end, "%") == 0) && pruning->least_percent >= 0 &&
+		pruning->least_percent <= 100) ||
+	       complain("--least: \"%s\" is not a percentage from 0 to 100", typed);
+}
+
+static bool print_profiles(const struct arguments *arguments, const struct calls *calls, struct pruning pruning)
+{
+	SCOPED(text) text = { 0 };
+
+	outlines_begin(arguments->format, &text);
+	vec_each(profile, calls->profiles) {
+		SCOPED(outline) outline = outline_of(
+			calls, profile, (struct outline_style){ arguments->is_bottom_up, arguments->shows_tasks });
+
+		if (arguments->format == FORMAT_TEXT && profile != calls->profiles.at)
+			text_char(&text, '\n');
+		if (!outlines_add(arguments->format, &outline, pruning, &text, output))
+			return false;
+	}
+	if (arguments->format == FORMAT_TEXT && calls->profiles.count && pruning.least_percent > 0)
+		text_printf(&text, "\nBranches under %g%% are left out; --least 0 shows them.\n",
+			    pruning.least_percent);
+	return output(text_slice(&text));
+}
+
+enum exit_status command_calls(const struct arguments *arguments, struct trace *trace)
+{
+	SCOPED(filter_stack) stack = { trace, .stacks_follow_owners = true };
+	struct pruning pruning;
+
+	if (!read_pruning(arguments, &pruning) || !select_from_arguments(arguments, &stack))
+		return EXIT_USAGE;
+	struct event_range event_range = event_range_whole(trace, filter_stack_top(&stack));
+	struct calls *calls = calls_gather(&event_range, &shown_progress);
+
+	progress_hide();
+	bool is_written = print_profiles(arguments, calls, pruning);
+
+	if (is_written && !calls->profiles.count)
+		complain("%s: no calls%s; " WITHOUT_CALLS, trace->recording->name,
+			 stack.layers.count ? " are selected" : "");
+	if (is_written && calls->partial_calls)
+		complain("left out: %s call%s whose entry or exit is missing", grouped(calls->partial_calls).text,
+			 plural(calls->partial_calls));
+	calls_free(calls);
+	return is_written ? conclude_analysis(&stack) : output_failure();
+}

@@ -1,0 +1,88 @@
+#include <signal.h>
+
+#include "cli/commands/commands.h"
+#include "cli/select.h"
+#include "report/overview.h"
+
+static volatile sig_atomic_t caught_signal;
+
+static void catch_signal(int number)
+{
+	caught_signal = number;
+}
+
+/* To remove what is half written. One that is ignored, as under nohup, stays so. */
+static void handle_signals(void (*handler)(int))
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
+
+	for (size_t i = 0; i < COUNT_OF(numbers); i++)
+		if (signal(numbers[i], handler) == SIG_IGN)
+			signal(numbers[i], SIG_IGN);
+}
+
+static bool advance(void *context, double progress)
+{
+	(void)context;
+	progress_show(progress);
+	return !caught_signal;
+}
+
+static bool print(void *context, struct slice text)
+{
+	(void)context;
+	return output(text);
+}
+
+static void tell_omissions(const struct export *export)
+{
+	SCOPED(text) clocks = { 0 };
+	SCOPED(text) lines = { 0 };
+
+	if (export->options.format != EXPORT_DAT && overview_clock_warning(export->trace, &clocks))
+		complain("%s: %s", export->trace->recording->name, text_terminated(&clocks));
+	omissions_describe(&export->omissions, &lines);
+	if (!export->events && !export_is_whole(export))
+		text_string(&lines, "the export holds no events\n");
+	for (struct slice rest = text_slice(&lines); rest.len;) {
+		struct slice line = slice_cut(&rest, '\n');
+
+		complain("%s: %.*s", export->trace->recording->name, SLICE_ARGS(line));
+	}
+}
+
+static bool write_file(struct export *export, const char *path)
+{
+	progress_allow_beside_output();
+	handle_signals(catch_signal);
+	bool is_written = export_open(export, path) && export_run(export);
+
+	export_free(export);
+	progress_hide();
+	handle_signals(SIG_DFL);
+	if (caught_signal)
+		raise(caught_signal);
+	return is_written;
+}
+
+enum exit_status command_export(const struct arguments *arguments, struct trace *trace)
+{
+	/* A stack that lost its event would seem to be that of the one before. */
+	SCOPED(filter_stack) stack = { trace, .stacks_follow_owners = true };
+	bool is_printed = strcmp(arguments->output, "-") == 0;
+	struct export export = { arguments->export, &stack,  POSITION_START,
+				 POSITION_END,	    advance, is_printed ? print : NULL };
+
+	if (!select_from_arguments(arguments, &stack))
+		return EXIT_USAGE;
+	if (is_printed ? export_open(&export, NULL) && export_run(&export) : write_file(&export, arguments->output)) {
+		progress_hide();
+		tell_omissions(&export);
+		return report_damage(trace);
+	}
+	if (!export.fault.is_set)
+		return output_failure();
+	complain("%s%s", export.fault.text,
+		 strstr(export.fault.text, ": exists already") ? "; --force replaces it" : "");
+	return filter_stack_gave_up(&stack) ? EXIT_USAGE : EXIT_CANNOT;
+}

@@ -1,0 +1,163 @@
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "cli/commands/commands.h"
+#include "cli/select.h"
+#include "model/filter/selector.h"
+#include "report/overview.h"
+
+enum { PIPE_SIZE = 1 << 20 };
+
+static int compare_types(const void *left, const void *right)
+{
+	const struct event_type *a = *(struct event_type *const *)left, *b = *(struct event_type *const *)right;
+	int order = strcmp(a->system, b->system);
+
+	return order ? order : strcmp(a->name, b->name);
+}
+
+static bool list_events(const struct catalog *catalog)
+{
+	struct event_type **types = memory_copy(catalog->types.at, catalog->types.count, sizeof(struct event_type *));
+	SCOPED(text) text = { 0 };
+
+	qsort(types, catalog->types.count, sizeof(struct event_type *), compare_types);
+	for (size_t i = 0; i < catalog->types.count; i++)
+		if ((types[i]->system[0] || types[i]->has_frames || types[i]->lists_fields) &&
+		    (catalog->shows_side_band || !types[i]->is_side_band) &&
+		    (!i || compare_types(&types[i - 1], &types[i]))) {
+			type_full_name(types[i], &text);
+			text_char(&text, '\n');
+		}
+	free(types);
+	return output(text_slice(&text));
+}
+
+static bool print_count(struct filter_stack *stack)
+{
+	struct selection *selection = filter_stack_top(stack);
+	SCOPED(text) text = { 0 };
+
+	wait_counted(stack->trace, selection);
+	text_printf(&text, "%" PRIu64 "\n", selection_count(stack->trace, selection).events);
+	return output(text_slice(&text));
+}
+
+static bool choose_raw_types(const struct arguments *arguments, const struct catalog *catalog,
+			     struct row_writer *writer)
+{
+	struct error err = { 0 };
+
+	if (!arguments->is_all_raw && !arguments->raw_events.count)
+		return true;
+	writer->raw_types = NEW_ARRAY(bool, catalog->types.count);
+	memset(writer->raw_types, arguments->is_all_raw, catalog->types.count);
+	vec_each(events, arguments->raw_events)
+		if (!selector_resolve(catalog, slice_of(*events), writer->raw_types, &err))
+			return complain_about_input("-r", *events, &err);
+	return true;
+}
+
+static bool set_up_writer(const struct arguments *arguments, struct trace *trace, struct row_writer *writer)
+{
+	struct error err = { 0 };
+
+	*writer = (struct row_writer){
+		.format = arguments->format,
+		.has_nanoseconds = arguments->has_nanoseconds,
+		.is_latency_layout = arguments->is_latency_layout,
+		.shows_time_difference = arguments->shows_time_difference,
+		.time_origin = arguments->aligns_times ? trace_first_time(trace) : 0,
+	};
+	if (arguments->fields && !row_writer_choose_columns(writer, trace, slice_of(arguments->fields), &err))
+		return complain_about_input("--fields", arguments->fields, &err);
+	return choose_raw_types(arguments, &trace->recording->catalog, writer);
+}
+
+static bool write_interval(void *context, struct slice text, double progress)
+{
+	(void)context;
+	progress_show(progress);
+	return output(text);
+}
+
+static bool print_rows(struct row_writer *writer, struct filter_stack *stack)
+{
+	SCOPED(text) beginning = { 0 };
+
+	trace_prefetch_symbols(stack->trace);
+	writer->copies_text_buffers = !stack->layers.count;
+	row_writer_prepare(writer, stack->trace);
+	row_writer_begin(writer, &beginning);
+	struct ordered_pass ordered_pass = row_writer_ordered_pass(writer, filter_stack_top(stack));
+
+	ordered_pass.consume = write_interval;
+	/* Fewer, larger hand-overs to the reader. It fails harmlessly if the output is no pipe. */
+	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
+	bool is_written = output(text_slice(&beginning)) && ordered_pass_run(&ordered_pass);
+
+	progress_hide();
+	return is_written;
+}
+
+struct pass {
+	struct trace *trace;
+	struct selection *selection;
+	bool prints_rows;
+};
+
+/* The indexer decodes each block into the cache, so that judging and printing need not decode it again. */
+static void judge_and_keep(void *context, struct block *block)
+{
+	const struct pass *pass = context;
+	struct cached_block *cached = cache_get(&pass->trace->cache, block);
+	bool is_wanted = selection_bitmap(pass->selection, block) != &row_bitmap_none && pass->prints_rows;
+
+	(is_wanted ? cache_put : cache_drop)(&pass->trace->cache, cached);
+}
+
+static bool print(const struct arguments *arguments, struct row_writer *writer, struct filter_stack *stack)
+{
+	struct pass pass = { stack->trace, filter_stack_top(stack), !arguments->counts };
+
+	if (pass.selection || pass.prints_rows)
+		indexer_set_handler(&stack->trace->indexer, judge_and_keep, &pass);
+	bool is_written = arguments->counts ? print_count(stack) : print_rows(writer, stack);
+
+	indexer_set_handler(&stack->trace->indexer, NULL, NULL);
+	return is_written;
+}
+
+/* What the output itself cannot show. */
+static void add_remarks(const struct arguments *arguments, const struct filter_stack *stack)
+{
+	struct trace *trace = stack->trace;
+
+	trace_wait_indexed(trace);
+	struct stream_totals totals = trace_totals(trace);
+	SCOPED(text) clocks = { 0 };
+	SCOPED(text) losses = { 0 };
+
+	if (overview_clock_warning(trace, &clocks))
+		complain("%s: %s", trace->recording->name, text_terminated(&clocks));
+	if ((arguments->fields || arguments->counts) && overview_losses(&totals, &losses))
+		complain("%s: %s", trace->recording->name, text_terminated(&losses));
+}
+
+enum exit_status command_report(const struct arguments *arguments, struct trace *trace)
+{
+	/* As with trace-cmd, a stack is printed with its event. Counts and records are of matching events alone. */
+	SCOPED(filter_stack) stack = { trace, .stacks_follow_owners = arguments->format == FORMAT_TEXT &&
+								      !arguments->counts && !arguments->fields };
+	SCOPED(row_writer) writer = { 0 };
+
+	if (arguments->lists_events)
+		return list_events(&trace->recording->catalog) ? EXIT_DONE : output_failure();
+	if (!select_from_arguments(arguments, &stack) || !set_up_writer(arguments, trace, &writer))
+		return EXIT_USAGE;
+	if (!print(arguments, &writer, &stack))
+		return output_failure();
+	add_remarks(arguments, &stack);
+	return conclude_selection(&stack);
+}

@@ -1,0 +1,145 @@
+#include "report/spans.h"
+
+#include "cli/commands/commands.h"
+#include "cli/select.h"
+
+enum { USUAL_TOP = 10, USUAL_GROUPS = 15, OUTPUT_PIECE = 1 << 16 };
+
+/* The rows that are wanted of each page. */
+struct output_choice {
+	size_t rows[PAGE_COUNT];
+	bool lists_all;
+};
+
+static bool read_output_choice(const struct arguments *arguments, struct output_choice *output_choice)
+{
+	enum grouping grouping = 0;
+
+	while (arguments->by && grouping < GROUPING_COUNT && strcmp(arguments->by, grouping_names[grouping]) != 0)
+		grouping++;
+	if (grouping == GROUPING_COUNT)
+		return complain("--by: \"%s\" is not name, task or cpu", arguments->by);
+	size_t top = (size_t)MIN(arguments->top, SIZE_MAX);
+
+	if (arguments->by && arguments->shows_histogram && arguments->format != FORMAT_TEXT)
+		return complain("--by and --histogram make different records; ask for one at a time");
+	output_choice->rows[grouping] = !arguments->by ? 0 : top ? top : SIZE_MAX;
+	output_choice->rows[PAGE_HISTOGRAM] = arguments->shows_histogram ? SIZE_MAX : 0;
+	output_choice->rows[PAGE_LONGEST] = arguments->by ? 0 : top;
+	if (output_choice->rows[PAGE_LONGEST] && arguments->shows_histogram && arguments->format != FORMAT_TEXT)
+		return complain("--top and --histogram make different records; ask for one at a time");
+	if (arguments->by || arguments->shows_histogram || top)
+		return true;
+	output_choice->lists_all = arguments->format != FORMAT_TEXT;
+	if (!output_choice->lists_all)
+		*output_choice = (struct output_choice){
+			{ [PAGE_BY_NAME] = USUAL_GROUPS, [PAGE_HISTOGRAM] = SIZE_MAX, [PAGE_LONGEST] = USUAL_TOP }
+		};
+	return true;
+}
+
+static struct latencies *choose_spans(const struct arguments *arguments, struct trace *trace)
+{
+	static const char *const options[] = { "--begin", "--end", "--key" };
+	struct join_text text = { arguments->begin, arguments->end, arguments->keys ? arguments->keys : "" };
+	struct error err = { 0 };
+	enum join_part faulty;
+
+	if (arguments->span_kind != SPAN_CUSTOM)
+		return latencies_new(trace, arguments->span_kind);
+	struct latencies *latencies = latencies_new_join(trace, &text, &faulty, &err);
+
+	if (!latencies)
+		complain_about_input(options[faulty], (const char *[]){ text.begin, text.end, text.keys }[faulty],
+				     &err);
+	return latencies;
+}
+
+struct listing {
+	enum row_format format;
+	const struct latencies *latencies;
+	struct text text;
+};
+
+static bool list_span(void *context, const struct span *span)
+{
+	struct listing *listing = context;
+
+	spans_write_one(listing->format, listing->latencies, span, &listing->text);
+	if (listing->text.len < OUTPUT_PIECE)
+		return true;
+	bool is_written = output(text_slice(&listing->text));
+
+	listing->text.len = 0;
+	return is_written;
+}
+
+/* Where the output is records, these go to standard error. */
+static void add_remarks(const struct latencies *latencies, bool is_narrowed, enum row_format format, struct text *out)
+{
+	SCOPED(text) summary = { 0 };
+	SCOPED(text) doubts = { 0 };
+
+	latencies_describe(latencies, is_narrowed, &summary);
+	latencies_describe_doubts(latencies, &doubts);
+	if (format == FORMAT_TEXT)
+		text_printf(out, "%s\n%s%s", text_terminated(&summary), text_terminated(&doubts),
+			    doubts.len ? "\n" : "");
+	if (format != FORMAT_TEXT && !latencies->all.durations.count)
+		complain("%s", text_terminated(&summary));
+	if (format != FORMAT_TEXT && doubts.len)
+		complain("%s", text_terminated(&doubts));
+}
+
+static bool print_spans(const struct arguments *arguments, const struct output_choice *output_choice,
+			struct latencies *latencies, struct selection *selection)
+{
+	struct listing listing = { arguments->format, latencies };
+	struct latency_query query = { event_range_whole(latencies->trace, selection),
+				       .has_task = arguments->has_task,
+				       .task = arguments->task,
+				       arguments->name,
+				       .most_listed = output_choice->rows[PAGE_LONGEST],
+				       output_choice->lists_all ? list_span : NULL,
+				       &listing };
+
+	for (enum grouping grouping = 0; grouping < GROUPING_COUNT; grouping++)
+		query.groupings |= (unsigned)!!output_choice->rows[grouping] << grouping;
+	if (selection)
+		wait_counted(latencies->trace, selection);
+	if (output_choice->lists_all)
+		spans_begin_list(arguments->format, latencies, &listing.text);
+	bool is_written = latencies_gather(latencies, &query, &shown_progress);
+
+	progress_hide();
+	if (is_written) {
+		add_remarks(latencies, latency_query_narrows(&query), arguments->format, &listing.text);
+		for (enum page page = 0; page < PAGE_COUNT; page++)
+			if (output_choice->rows[page])
+				spans_write_page(arguments->format, latencies, page, output_choice->rows[page],
+						 &listing.text);
+		is_written = output(text_slice(&listing.text));
+	}
+	text_free(&listing.text);
+	return is_written;
+}
+
+enum exit_status command_spans(const struct arguments *arguments, struct trace *trace)
+{
+	SCOPED(filter_stack) stack = { trace };
+	struct output_choice output_choice = { 0 };
+
+	if (!read_output_choice(arguments, &output_choice) || !select_from_arguments(arguments, &stack))
+		return EXIT_USAGE;
+	struct latencies *latencies = choose_spans(arguments, trace);
+
+	if (!latencies)
+		return EXIT_USAGE;
+	bool is_written = print_spans(arguments, &output_choice, latencies, filter_stack_top(&stack));
+	bool gave_up = latencies->reader && edge_reader_gave_up(latencies->reader);
+
+	latencies_free(latencies);
+	if (gave_up)
+		complain("a pattern took too many steps on some events, so spans may be wrong; simplify it");
+	return gave_up ? EXIT_USAGE : is_written ? conclude_selection(&stack) : output_failure();
+}

@@ -1,0 +1,68 @@
+#include "export/encoded_events.h"
+
+enum { ALL_LANES_BYTES = 32 << 20, SMALLEST_LANE_BYTES = 4096 };
+
+static void format(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
+		   struct text *out)
+{
+	const struct encoding_pass *run = context;
+	struct encoded_event encoded_event = {
+		row->event->time, 0, row->stream->buffer->number, row->task, row->event->cpu, row->event->type
+	};
+	size_t start = out->len;
+
+	(void)previous_time;
+	text_room(out, sizeof(encoded_event));
+	out->len += sizeof(encoded_event);
+	if (UNLIKELY(!run->encode(run->context, formatter, row, &encoded_event, out))) {
+		out->len = start;
+		return;
+	}
+	if (UNLIKELY(row->mark))
+		text_binary(out, (uint64_t)row->mark->lost, sizeof(row->mark->lost), false);
+	encoded_event.size = (uint32_t)(out->len - start - sizeof(encoded_event));
+	memcpy(out->at + start, &encoded_event, sizeof(encoded_event));
+}
+
+static bool consume(void *context, struct slice encoded_events, double progress)
+{
+	struct encoding_pass *run = context;
+	struct encoded_event encoded_event;
+
+	for (const char *at = encoded_events.at; at < encoded_events.at + encoded_events.len;
+	     at += encoded_event.size) {
+		memcpy(&encoded_event, at, sizeof(encoded_event));
+		at += sizeof(encoded_event);
+		uint32_t lane = idmap_add(&run->lanes, (uint64_t)encoded_event.buffer << 16 | encoded_event.cpu);
+
+		if (UNLIKELY(type_number_is_mark(encoded_event.type))
+			    ? !run->take_loss(run->context, lane, &encoded_event, (int64_t)load_u64(at, false))
+			    : !run->take_event(run->context, lane, &encoded_event,
+					       (struct slice){ at, encoded_event.size }))
+			return false;
+	}
+	return export_advance(run->export, progress);
+}
+
+bool encoding_pass_run(struct encoding_pass *run)
+{
+	struct ordered_pass ordered_pass = export_ordered_pass(run->export);
+
+	ordered_pass.style = run->style;
+	ordered_pass.format = format;
+	ordered_pass.format_context = run;
+	ordered_pass.consume = consume;
+	ordered_pass.consume_context = run;
+	bool is_done = ordered_pass_run_with_losses(&ordered_pass);
+
+	idmap_free(&run->lanes);
+	return is_done;
+}
+
+size_t encoding_lane_budget(const struct export *export, size_t most)
+{
+	const struct recording *recording = export->trace->recording;
+	size_t lanes = MAX(recording->stream_count, recording->cpu_count * recording->sources.count) + 1;
+
+	return CLAMP(ALL_LANES_BYTES / lanes, SMALLEST_LANE_BYTES, most);
+}

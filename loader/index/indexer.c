@@ -1,0 +1,321 @@
+#include "loader/index/indexer.h"
+
+#include "loader/index/summary.h"
+#include "loader/reader.h"
+
+enum { BLOCKS_PER_STEP = 4 };
+
+void totals_add(struct stream_totals *sum, const struct stream_totals *part)
+{
+	if (part->events) {
+		sum->first_time = sum->events ? MIN(sum->first_time, part->first_time) : part->first_time;
+		sum->last_time = sum->events ? MAX(sum->last_time, part->last_time) : part->last_time;
+	}
+	sum->events += part->events;
+	sum->lost += part->lost;
+	sum->losses += part->losses;
+	sum->uncounted_losses += part->uncounted_losses;
+	sum->damages += part->damages;
+	sum->repeats += part->repeats;
+	sum->steps_back += part->steps_back;
+	sum->plain_size += part->plain_size;
+}
+
+static void add_mark(struct stream_totals *totals, const struct gap_row *mark)
+{
+	if (mark->is_repeat) {
+		totals->repeats++;
+		return;
+	}
+	totals->damages += !!mark->damage;
+	totals->losses += !mark->damage;
+	if (mark->lost != COUNT_UNKNOWN)
+		totals->lost += (uint64_t)mark->lost;
+	else
+		totals->uncounted_losses += !mark->damage;
+}
+
+static struct stream_totals *totals_of_cpu(struct indexer *indexer, const struct buffer *buffer, uint16_t cpu)
+{
+	uint32_t number = idmap_add(&indexer->cpu_numbers, (uint64_t)buffer->number << 16 | cpu);
+
+	if (number == indexer->cpus.count)
+		vec_push(indexer->cpus, (struct cpu_totals){ buffer, cpu });
+	return &indexer->cpus.at[number].totals;
+}
+
+static void share_out(struct indexer *indexer, const struct buffer *buffer, struct summary *summary)
+{
+	for (const struct cpu_share *share = summary->cpu_shares;
+	     share && share < summary->cpu_shares + summary->cpu_share_count; share++)
+		totals_add(
+			totals_of_cpu(indexer, buffer, share->cpu),
+			&(struct stream_totals){ share->events, .first_time = share->first_order, share->last_order });
+	for (uint32_t i = 0; i < summary->mark_count; i++)
+		add_mark(totals_of_cpu(indexer, buffer, summary->marks[i].cpu), &summary->marks[i]);
+	if (buffer->source->options.index_use == INDEX_TO_BE_SAVED)
+		return;
+	free(summary->cpu_shares);
+	summary->cpu_shares = NULL;
+}
+
+static void stitch(struct stream *stream, struct block *block, const struct summary *summary)
+{
+	struct stream_totals *totals = &stream->totals;
+
+	block->carry_in = stream->carry;
+	block->events_before = totals->events;
+	stream->carry.latest_time = MAX(stream->carry.latest_time, summary->last_order);
+	if (summary->last_task != TASK_CARRIED)
+		stream->carry.task = summary->last_task;
+
+	if (summary->event_count) {
+		if (!totals->events)
+			totals->first_time = summary->first_event_order;
+		totals->last_time = MAX(block->carry_in.latest_time, summary->last_event_order);
+		totals->steps_back += summary->steps_back + (summary->first_order < stream->previous_time);
+		stream->previous_time = MIN(summary->last_time, summary->last_order);
+	}
+	totals->events += summary->event_count;
+	totals->plain_size += block->plain_size;
+	for (uint32_t i = 0; i < summary->mark_count; i++)
+		add_mark(totals, &summary->marks[i]);
+	atomic_store_explicit(&stream->stitched, block->number + 1, memory_order_release);
+}
+
+static void stitch_ready_blocks(struct indexer *indexer, struct stream *stream)
+{
+	while (stream->stitched < stream->block_count) {
+		struct block *block = stream_block(stream, stream->stitched);
+		const struct summary *summary = block_known_summary(block);
+
+		if (!summary)
+			break;
+		if (stream->cpu == CPU_UNKNOWN && !stream->is_side_band)
+			share_out(indexer, stream->buffer, block->summary);
+		stitch(stream, block, summary);
+		*(stream->is_side_band ? &indexer->side_band_done : &indexer->events_done) += summary->event_count;
+		indexer->bytes_done += block->stored_size;
+	}
+}
+
+static int64_t current_horizon(struct recording *recording)
+{
+	int64_t horizon = HORIZON_END - 1;
+	bool is_whole = true;
+
+	if (!recording_is_scanned(recording))
+		return NO_TIME;
+
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		const struct stream *stream = recording_stream(recording, i);
+
+		if (!stream->is_complete || stream->stitched < stream->block_count) {
+			horizon = MIN(horizon, stream->carry.latest_time);
+			is_whole = false;
+		}
+	}
+	return is_whole ? HORIZON_END : horizon;
+}
+
+/* With the lock held. One thread tells the listener, with the lock released; the others carry on indexing. */
+static void publish(struct indexer *indexer)
+{
+	if (indexer->is_publishing)
+		return;
+	indexer->is_publishing = true;
+	for (int64_t horizon; (horizon = current_horizon(indexer->recording)) > indexer->horizon;) {
+		pthread_mutex_unlock(&indexer->lock);
+		indexer->listener(indexer->listener_context, horizon);
+		pthread_mutex_lock(&indexer->lock);
+		indexer->horizon = horizon;
+	}
+	indexer->is_publishing = false;
+}
+
+static struct stream *furthest_behind(struct recording *recording)
+{
+	struct stream *best = NULL;
+
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		struct stream *stream = recording_stream(recording, i);
+
+		if (stream_is_listed(stream) && stream->claimed >= stream->block_count)
+			continue;
+		if (!best || stream->in_flight < best->in_flight ||
+		    (stream->in_flight == best->in_flight && stream->carry.latest_time < best->carry.latest_time))
+			best = stream;
+	}
+	return best;
+}
+
+static bool index_step(void *context)
+{
+	struct indexer *indexer = context;
+	pthread_mutex_lock(&indexer->lock);
+	struct stream *stream = furthest_behind(indexer->recording);
+
+	if (stream) {
+		uint32_t first = stream->claimed;
+		block_handler *handler = indexer->handler;
+		void *handler_context = indexer->handler_context;
+		/* One block of each stream is all that the first rows need, and a handler's user is close behind. */
+		uint32_t end = first + (first && !handler ? BLOCKS_PER_STEP : 1);
+		struct block *block;
+
+		/* A scan may add more later, and those must not count as taken. */
+		if (stream_is_listed(stream) && end > stream->block_count)
+			end = stream->block_count;
+		stream->claimed = end;
+		stream->in_flight++;
+		indexer->handlers_running += !!handler;
+		pthread_mutex_unlock(&indexer->lock);
+		for (uint32_t number = first; number < end && (block = stream_find_block(stream, number)); number++) {
+			if (handler)
+				handler(handler_context, block);
+			block_summary(block);
+		}
+		pthread_mutex_lock(&indexer->lock);
+		indexer->handlers_running -= !!handler;
+		stream->in_flight--;
+		stitch_ready_blocks(indexer, stream);
+	}
+	publish(indexer);
+	pthread_cond_broadcast(&indexer->advanced);
+	pthread_mutex_unlock(&indexer->lock);
+	return stream;
+}
+
+static bool list_step(void *context)
+{
+	struct indexer *indexer = context;
+	uint32_t count = indexer->recording->stream_count;
+
+	for (uint32_t tries = 0, first = indexer->next_to_list++; tries < count; tries++) {
+		struct stream *stream = recording_stream(indexer->recording, (first + tries) % count);
+
+		if (!stream_is_listed(stream)) {
+			stream_extend(stream);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool scan_step(void *context)
+{
+	struct indexer *indexer = context;
+	struct recording *recording = indexer->recording;
+	size_t count = recording->sources.count;
+
+	for (size_t tries = 0, first = indexer->next_to_scan++; tries < count; tries++) {
+		struct source *source = recording->sources.at[(first + tries) % count];
+
+		if (source->is_scanned || !source->reader->scan(source))
+			continue;
+		/* A pipe may never end, and its scan would keep a lone thread from all else. */
+		while (pool_threads(indexer->pool) == 1 && !source->expected_size && index_step(indexer))
+			continue;
+		/* Threads that found nothing to do meanwhile may have ended either job. */
+		pool_submit(indexer->pool, &indexer->scanning);
+		pool_submit(indexer->pool, &indexer->indexing);
+		return true;
+	}
+	return false;
+}
+
+void indexer_start(struct indexer *indexer, struct recording *recording, struct pool *pool, horizon_listener *listener,
+		   void *context)
+{
+	*indexer = (struct indexer){
+		.recording = recording,
+		.pool = pool,
+		.indexing = { index_step, indexer, URGENCY_INDEX },
+		.listing = { list_step, indexer, URGENCY_AWAITED },
+		.scanning = { scan_step, indexer, URGENCY_AWAITED },
+		.listener = listener,
+		.listener_context = context,
+		.horizon = NO_TIME,
+	};
+	pthread_mutex_init(&indexer->lock, NULL);
+	pthread_cond_init(&indexer->advanced, NULL);
+	if (!recording_is_scanned(recording))
+		pool_submit(pool, &indexer->scanning);
+	pool_submit(pool, &indexer->indexing);
+}
+
+void indexer_free(struct indexer *indexer)
+{
+	idmap_free(&indexer->cpu_numbers);
+	vec_free(indexer->cpus);
+}
+
+void indexer_list_blocks(struct indexer *indexer)
+{
+	pool_submit(indexer->pool, &indexer->listing);
+}
+
+void indexer_set_handler(struct indexer *indexer, block_handler *handler, void *context)
+{
+	pthread_mutex_lock(&indexer->lock);
+	indexer->handler = NULL;
+	while (indexer->handlers_running)
+		pthread_cond_wait(&indexer->advanced, &indexer->lock);
+	indexer->handler = handler;
+	indexer->handler_context = context;
+	pthread_mutex_unlock(&indexer->lock);
+}
+
+void indexer_wait(struct indexer *indexer, int64_t time)
+{
+	if (indexer->horizon > time)
+		return;
+	pthread_mutex_lock(&indexer->lock);
+	while (indexer->horizon <= time && !indexer_is_done(indexer))
+		pthread_cond_wait(&indexer->advanced, &indexer->lock);
+	pthread_mutex_unlock(&indexer->lock);
+}
+
+void indexer_wait_scanned(struct indexer *indexer)
+{
+	pthread_mutex_lock(&indexer->lock);
+	while (!recording_is_scanned(indexer->recording))
+		pthread_cond_wait(&indexer->advanced, &indexer->lock);
+	pthread_mutex_unlock(&indexer->lock);
+}
+
+void indexer_wait_block(struct indexer *indexer, const struct block *block)
+{
+	if (block_is_stitched(block))
+		return;
+	pthread_mutex_lock(&indexer->lock);
+	while (!block_is_stitched(block))
+		pthread_cond_wait(&indexer->advanced, &indexer->lock);
+	pthread_mutex_unlock(&indexer->lock);
+}
+
+double indexer_progress(const struct indexer *indexer)
+{
+	double done = (double)indexer->bytes_done / (double)(recording_stored_size(indexer->recording) + 1);
+
+	return indexer_is_done(indexer) ? 1 : MIN(done, 0.99);
+}
+
+struct stream_totals indexer_totals(struct indexer *indexer, const struct stream *stream)
+{
+	pthread_mutex_lock(&indexer->lock);
+	struct stream_totals totals = stream->totals;
+	pthread_mutex_unlock(&indexer->lock);
+	return totals;
+}
+
+struct cpu_totals *indexer_cpu_totals(struct indexer *indexer, size_t *count)
+{
+	pthread_mutex_lock(&indexer->lock);
+	struct cpu_totals *copy = NEW_ARRAY(struct cpu_totals, *count = indexer->cpus.count);
+
+	for (size_t i = 0; i < *count; i++)
+		copy[i] = indexer->cpus.at[i];
+	pthread_mutex_unlock(&indexer->lock);
+	return copy;
+}

@@ -1,0 +1,81 @@
+/*
+ * The one pass over a recording: the pool summarises every block, always taking the stream that is furthest behind,
+ * and a serial stitch gives each block what it inherits. So the index is final up to a horizon that moves forward.
+ */
+#pragma once
+
+#include "base/threads/pool.h"
+#include "loader/recording.h"
+
+#define HORIZON_END INT64_MAX
+
+/* Called on the pool, never twice at once, before the horizon moves there. */
+typedef void horizon_listener(void *context, int64_t horizon);
+
+/* Called on the pool for each block, just before the indexer would decode it. It may do that itself, to use the rows.
+ */
+typedef void block_handler(void *context, struct block *block);
+
+/* For a buffer whose streams have events of several CPUs. */
+struct cpu_totals {
+	const struct buffer *buffer;
+	uint16_t cpu;
+	struct stream_totals totals;
+};
+
+struct indexer {
+	struct recording *recording;
+	struct pool *pool;
+	struct job indexing, listing, scanning;
+	horizon_listener *listener;
+	void *listener_context;
+
+	/* Every row that is ordered before it is in a stitched block. HORIZON_END when the index is whole. */
+	_Atomic(int64_t) horizon;
+	_Atomic(uint64_t) events_done, side_band_done, bytes_done;
+	_Atomic(uint32_t) next_to_list, next_to_scan;
+
+	pthread_mutex_t lock;
+	pthread_cond_t advanced;
+	bool is_publishing;
+	struct idmap cpu_numbers;
+	VEC(struct cpu_totals) cpus;
+	block_handler *handler;
+	void *handler_context;
+	unsigned handlers_running;
+};
+
+/* It runs until it is done or the pool is freed. */
+void indexer_start(struct indexer *indexer, struct recording *recording, struct pool *pool, horizon_listener *listener,
+		   void *context);
+
+/* Once the pool is freed. */
+void indexer_free(struct indexer *indexer);
+
+/* Find every stream's blocks ahead of indexing them, as the end of the recording and jumps in time need that. */
+void indexer_list_blocks(struct indexer *indexer);
+
+/* @handler may be NULL. Once this returns, the one before is no longer running. */
+void indexer_set_handler(struct indexer *indexer, block_handler *handler, void *context);
+
+static inline bool indexer_is_done(const struct indexer *indexer)
+{
+	return indexer->horizon == HORIZON_END;
+}
+
+/* Wait until the horizon is past @time, or at its end. */
+void indexer_wait(struct indexer *indexer, int64_t time);
+
+void indexer_wait_scanned(struct indexer *indexer);
+void indexer_wait_block(struct indexer *indexer, const struct block *block);
+
+/* From 0 to 1. */
+double indexer_progress(const struct indexer *indexer);
+
+/* So far. */
+struct stream_totals indexer_totals(struct indexer *indexer, const struct stream *stream);
+
+/* So far, in no order. The caller frees them. */
+struct cpu_totals *indexer_cpu_totals(struct indexer *indexer, size_t *count);
+
+void totals_add(struct stream_totals *sum, const struct stream_totals *part);

@@ -1,0 +1,123 @@
+#include "loader/io/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/io/codec.h"
+
+enum { MOST_HELD = 8 << 20 };
+
+struct spool_piece {
+	struct text held; /* until it is written */
+	bool is_claimed;  /* by a thread that will write it */
+	uint64_t offset;
+	size_t size, plain_size;
+};
+
+static const char *folder(void)
+{
+	const char *chosen = getenv("TMPDIR");
+
+	return chosen && chosen[0] ? chosen : "/var/tmp";
+}
+
+static bool fail(struct error *err)
+{
+	return error_set(err, NO_OFFSET, "cannot keep a temporary copy in %s: %s; set TMPDIR to another folder",
+			 folder(), strerror(errno));
+}
+
+bool spool_open(struct spool *spool, struct error *err)
+{
+	char *path = memory_printf("%s/trnav-XXXXXX", folder());
+	sigset_t all, usual;
+
+	/* A hang-up must not come while the file has a name. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &usual);
+	*spool = (struct spool){ { mkostemp(path, O_CLOEXEC) }, .lock = PTHREAD_MUTEX_INITIALIZER };
+	bool is_open = (spool->file.fd >= 0 && unlink(path) == 0) || fail(err);
+
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+	free(path);
+	return is_open;
+}
+
+void spool_close(struct spool *spool)
+{
+	vec_each(piece, spool->pieces) {
+		text_free(&(*piece)->held);
+		free(*piece);
+	}
+	vec_free(spool->pieces);
+	file_close(&spool->file);
+}
+
+bool spool_append(struct spool *spool, struct slice bytes, uint64_t *offset, struct error *err)
+{
+	*offset = atomic_fetch_add(&spool->end, bytes.len);
+	for (size_t done = 0; done < bytes.len;) {
+		ssize_t written = pwrite(spool->file.fd, bytes.at + done, bytes.len - done, (off_t)(*offset + done));
+
+		if (written < 0)
+			return fail(err);
+		done += (size_t)written;
+	}
+	return true;
+}
+
+static bool write_piece(struct spool *spool, struct spool_piece *piece, struct error *err)
+{
+	SCOPED(text) packed = { 0 };
+
+	codec_pack(CODEC_ZSTD, EFFORT_LEAST, text_slice(&piece->held), &packed);
+	piece->size = packed.len;
+	if (!spool_append(spool, text_slice(&packed), &piece->offset, err))
+		return false;
+	pthread_mutex_lock(&spool->lock);
+	spool->bytes_held -= piece->held.capacity;
+	text_free(&piece->held);
+	pthread_mutex_unlock(&spool->lock);
+	return true;
+}
+
+struct spool_piece *spool_put(struct spool *spool, struct text *bytes, struct error *err)
+{
+	struct spool_piece *piece = NEW(struct spool_piece);
+
+	*piece = (struct spool_piece){ *bytes, .plain_size = bytes->len };
+	*bytes = (struct text){ 0 };
+	pthread_mutex_lock(&spool->lock);
+	vec_push(spool->pieces, piece);
+	spool->bytes_held += piece->held.capacity;
+	piece->is_claimed = spool->bytes_held > MOST_HELD;
+	pthread_mutex_unlock(&spool->lock);
+	return !piece->is_claimed || write_piece(spool, piece, err) ? piece : NULL;
+}
+
+bool spool_get(struct spool *spool, struct spool_piece *piece, struct text *out, struct error *err)
+{
+	SCOPED(text) packed = { 0 };
+
+	pthread_mutex_lock(&spool->lock);
+	bool is_held = piece->held.at, is_first = !piece->is_claimed;
+
+	text_add(out, text_slice(&piece->held));
+	piece->is_claimed = true;
+	pthread_mutex_unlock(&spool->lock);
+	/* If that fails the piece stays held, and spool_put() meets the same failure once too many are. */
+	if (is_first)
+		write_piece(spool, piece, &(struct error){ 0 });
+	return is_held || (file_append(&spool->file, piece->offset, piece->size, &packed, err) &&
+			   codec_unpack(CODEC_ZSTD, text_slice(&packed), piece->plain_size, NO_OFFSET, out, err));
+}
+
+void spool_replace(const struct spool *copy, struct file *original)
+{
+	file_close(original);
+	*original = (struct file){ copy->file.fd, copy->end, .status = original->status };
+}

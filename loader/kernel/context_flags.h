@@ -1,0 +1,40 @@
+/* The interrupt and preemption state that ftrace records with every event. */
+#pragma once
+
+#include "base/text/text.h"
+#include "loader/event/type.h"
+
+enum { CONTEXT_LETTERS = 5 };
+
+enum {
+	CONTEXT_IRQS_OFF = 0x01,
+	CONTEXT_LAZY_OR_UNKNOWN =
+		0x02, /* lazy rescheduling since 6.13; before that, no way to tell the interrupt state */
+	CONTEXT_NEED_RESCHED = 0x04,
+	CONTEXT_IN_HARDIRQ = 0x08,
+	CONTEXT_IN_SOFTIRQ = 0x10,
+	CONTEXT_PREEMPT_RESCHED = 0x20,
+	CONTEXT_IN_NMI = 0x40,
+	CONTEXT_BOTTOM_HALVES_OFF = 0x80,
+};
+
+struct context_flags {
+	bool is_known;
+	uint8_t flags, preempt_count;
+};
+
+static inline struct context_flags context_flags_of(const struct event_type *type, struct slice payload)
+{
+	uint64_t flags, preempt_count;
+
+	if (!type->flags || !type->preempt_count || !field_integer(type->flags, payload, &flags) ||
+	    !field_integer(type->preempt_count, payload, &preempt_count))
+		return (struct context_flags){ 0 };
+	return (struct context_flags){ true, (uint8_t)flags, (uint8_t)preempt_count };
+}
+
+/* The kernel's five characters, such as "d.h2."; blanks if they are not known. */
+void context_flags_letters(struct context_flags context, struct text *out);
+/* Also the four of older kernels, and the seven of older real-time ones. False if they are no such letters. */
+bool context_flags_parse(struct slice letters, struct context_flags *context);
+void context_flags_words(struct context_flags context, struct text *out);

@@ -1,0 +1,35 @@
+/* Making expression nodes: C's typing rules and constant folding. Nonsense gives an unknown value, never a failure. */
+#pragma once
+
+#include "loader/print/expr.h"
+
+struct builder {
+	struct arena *arena;
+	const struct event_type *type;
+	unsigned long_size;
+	bool swap;
+};
+
+/* A type as a cast or a declaration names it. */
+struct type_name {
+	struct c_type base;
+	unsigned pointers;
+	bool is_void, is_bool;
+};
+
+static const struct c_type c_int = { 4, true };
+
+/* Finish and keep a node whose kind, class, type and operands are filled in. */
+const struct expr *build_node(struct builder *builder, struct expr node);
+
+const struct expr *build_unknown(struct builder *builder);
+const struct expr *build_constant(struct builder *builder, uint64_t value, struct c_type type);
+const struct expr *build_literal(struct builder *builder, struct slice text);
+const struct expr *build_field(struct builder *builder, const struct field *field);
+const struct expr *build_field_bytes(struct builder *builder, const struct field *field);
+const struct expr *build_cast(struct builder *builder, struct type_name to, const struct expr *operand);
+const struct expr *build_unary(struct builder *builder, char operation, const struct expr *operand);
+const struct expr *build_binary(struct builder *builder, enum binary_operator operation, const struct expr *left,
+				const struct expr *right);
+const struct expr *build_choice(struct builder *builder, const struct expr *condition, const struct expr *yes,
+				const struct expr *no);

@@ -1,0 +1,242 @@
+#include "loader/print/helpers.h"
+
+#include "base/containers/vec.h"
+#include "base/text/escape.h"
+
+enum shape {
+	SHAPE_FIELD, /* (field name) */
+	SHAPE_TABLE, /* (value, [separator,] { value, "name" }...) */
+	SHAPE_PLAIN, /* (@arguments expressions) */
+	SHAPE_FIRST, /* its value is that of its first argument */
+	SHAPE_ZERO,
+	SHAPE_SECONDS,	   /* the whole seconds of some nanoseconds */
+	SHAPE_SUBSECOND,   /* and the rest */
+	SHAPE_WHOLE_ARRAY, /* (field name, element size) */
+	SHAPE_HEX_DUMP,
+};
+
+static const struct helper {
+	const char *name;
+	enum shape shape;
+	enum expr_kind kind;
+	unsigned arguments;
+	uint8_t size; /* of its integer argument; 0 is a long */
+	const char *separator;
+} helpers[] = {
+	{ "__get_str", SHAPE_FIELD, .kind = EXPR_FIELD_BYTES },
+	{ "__get_rel_str", SHAPE_FIELD, .kind = EXPR_FIELD_BYTES },
+	{ "__get_dynamic_array", SHAPE_FIELD, .kind = EXPR_FIELD_BYTES },
+	{ "__get_rel_dynamic_array", SHAPE_FIELD, .kind = EXPR_FIELD_BYTES },
+	{ "__get_sockaddr", SHAPE_FIELD, .kind = EXPR_FIELD_BYTES },
+	{ "__get_rel_sockaddr", SHAPE_FIELD, .kind = EXPR_FIELD_BYTES },
+	{ "__get_dynamic_array_len", SHAPE_FIELD, .kind = EXPR_LENGTH },
+	{ "__get_rel_dynamic_array_len", SHAPE_FIELD, .kind = EXPR_LENGTH },
+	{ "__get_bitmask", SHAPE_FIELD, .kind = EXPR_BITMASK },
+	{ "__get_rel_bitmask", SHAPE_FIELD, .kind = EXPR_BITMASK },
+	{ "__get_cpumask", SHAPE_FIELD, .kind = EXPR_BITMASK },
+	{ "__get_rel_cpumask", SHAPE_FIELD, .kind = EXPR_BITMASK },
+	{ "__get_stacktrace", SHAPE_FIELD, .kind = EXPR_STACK },
+	{ "__print_symbolic", SHAPE_TABLE, .kind = EXPR_SYMBOLIC },
+	{ "__print_symbolic_u64", SHAPE_TABLE, EXPR_SYMBOLIC, .size = 8 },
+	{ "__print_flags", SHAPE_TABLE, .kind = EXPR_FLAGS },
+	{ "__print_flags_u64", SHAPE_TABLE, EXPR_FLAGS, .size = 8 },
+	{ "__print_hex", SHAPE_PLAIN, EXPR_HEX, 2, .separator = " " },
+	{ "__print_hex_str", SHAPE_PLAIN, EXPR_HEX, 2, .separator = "" },
+	{ "__print_array", SHAPE_PLAIN, EXPR_ARRAY, .arguments = 3 },
+	{ "__print_dynamic_array", .shape = SHAPE_WHOLE_ARRAY },
+	{ "__print_hex_dump", .shape = SHAPE_HEX_DUMP },
+	{ "__print_ns_to_secs", .shape = SHAPE_SECONDS },
+	{ "__print_ns_without_secs", .shape = SHAPE_SUBSECOND },
+	{ "__fswab16", SHAPE_PLAIN, EXPR_BYTE_SWAP, 1, .size = 2 },
+	{ "__fswab32", SHAPE_PLAIN, EXPR_BYTE_SWAP, 1, .size = 4 },
+	{ "__fswab64", SHAPE_PLAIN, EXPR_BYTE_SWAP, 1, .size = 8 },
+	{ "__builtin_bswap16", SHAPE_PLAIN, EXPR_BYTE_SWAP, 1, .size = 2 },
+	{ "__builtin_bswap32", SHAPE_PLAIN, EXPR_BYTE_SWAP, 1, .size = 4 },
+	{ "__builtin_bswap64", SHAPE_PLAIN, EXPR_BYTE_SWAP, 1, .size = 8 },
+	{ "__builtin_expect", .shape = SHAPE_FIRST },
+	{ "__builtin_constant_p", .shape = SHAPE_ZERO },
+};
+
+/* Kernels before 4.1 leave these names in their formats, and their values have never changed. */
+static const struct {
+	const char *name;
+	unsigned value;
+} constants[] = {
+	{ "HI_SOFTIRQ", 0 },
+	{ "TIMER_SOFTIRQ", 1 },
+	{ "NET_TX_SOFTIRQ", 2 },
+	{ "NET_RX_SOFTIRQ", 3 },
+	{ "BLOCK_SOFTIRQ", 4 },
+	{ "BLOCK_IOPOLL_SOFTIRQ", 5 },
+	{ "IRQ_POLL_SOFTIRQ", 5 },
+	{ "TASKLET_SOFTIRQ", 6 },
+	{ "SCHED_SOFTIRQ", 7 },
+	{ "HRTIMER_SOFTIRQ", 8 },
+	{ "RCU_SOFTIRQ", 9 },
+	{ "HRTIMER_NORESTART", 0 },
+	{ "HRTIMER_RESTART", 1 },
+	{ "false", 0 },
+	{ "true", 1 },
+	{ "NULL", 0 },
+};
+
+const struct expr *helper_constant(struct builder *builder, struct slice name)
+{
+	for (size_t i = 0; i < COUNT_OF(constants); i++)
+		if (slice_is(name, constants[i].name))
+			return build_constant(builder, constants[i].value, c_int);
+	return build_unknown(builder);
+}
+
+static const struct expr *parse_field_bytes(struct parser *parser)
+{
+	const struct field *field = type_declared_field(parser->builder.type, parser->lexer.token.text);
+
+	lexer_advance(&parser->lexer);
+	return field ? build_field_bytes(&parser->builder, field) : build_unknown(&parser->builder);
+}
+
+static struct slice displayable(struct builder *builder, const struct expr *literal)
+{
+	SCOPED(text) escaped = { 0 };
+
+	escape_for_display(&escaped, literal->kind == EXPR_LITERAL ? literal->text : slice_of(""));
+	return arena_slice(builder->arena, text_slice(&escaped));
+}
+
+static void parse_table(struct parser *parser, const struct helper *helper, struct expr *node)
+{
+	struct builder *builder = &parser->builder;
+	struct type_name word = { .base = { helper->size ? helper->size : (uint8_t)builder->long_size, false } };
+	VEC(struct named_value) names = { 0 };
+
+	node->operands[0] = build_cast(builder, word, parser_argument(parser));
+	if (helper->kind == EXPR_FLAGS && parser_expect(parser, ","))
+		node->text = displayable(builder, parser_argument(parser));
+	while (!parser->has_failed && lexer_eat(&parser->lexer, ",") && lexer_eat(&parser->lexer, "{")) {
+		const struct expr *value = build_cast(builder, word, parser_argument(parser));
+		const struct expr *name = lexer_eat(&parser->lexer, ",") ? parser_argument(parser) : value;
+
+		parser_expect(parser, "}");
+		/* An enum that the kernel left as a name has no value that we could match. */
+		if (value->kind == EXPR_CONSTANT && name->kind == EXPR_LITERAL)
+			vec_push(names, (struct named_value){ value->value, displayable(builder, name) });
+	}
+	node->names = arena_copy(builder->arena, names.at, names.count * sizeof(*names.at));
+	node->name_count = names.count;
+	vec_free(names);
+}
+
+/* Returns how many there were. Only the first EXPR_MAX_OPERANDS are kept. */
+static unsigned parse_arguments(struct parser *parser, struct expr *node)
+{
+	unsigned count = 0;
+
+	if (lexer_at(&parser->lexer, ")"))
+		return 0;
+	do {
+		const struct expr *argument = parser_argument(parser);
+
+		if (count < EXPR_MAX_OPERANDS)
+			node->operands[count] = argument;
+		count++;
+	} while (!parser->has_failed && lexer_eat(&parser->lexer, ","));
+	return count;
+}
+
+static const struct expr *parse_plain(struct parser *parser, const struct helper *helper, struct expr node)
+{
+	struct builder *builder = &parser->builder;
+
+	if (parse_arguments(parser, &node) != helper->arguments)
+		return build_unknown(builder);
+	if (helper->kind == EXPR_BYTE_SWAP) {
+		node.class = VALUE_INTEGER;
+		node.type = (struct c_type){ helper->size, false };
+	}
+	if (helper->separator)
+		node.text = slice_of(helper->separator);
+	return build_node(builder, node);
+}
+
+static const struct expr *parse_whole_array(struct parser *parser)
+{
+	struct builder *builder = &parser->builder;
+	const struct expr *bytes = parse_field_bytes(parser);
+	const struct expr *length = build_node(builder, (struct expr){ .kind = EXPR_LENGTH, .operands = { bytes } });
+
+	parser_expect(parser, ",");
+	const struct expr *size = parser_argument(parser);
+
+	return build_node(builder,
+			  (struct expr){ .kind = EXPR_ARRAY,
+					 .class = VALUE_TEXT,
+					 .swap = builder->swap,
+					 .operands = { bytes, build_binary(builder, OP_DIVIDE, length, size), size } });
+}
+
+/* We keep the bytes and their count, and leave out the layout, which would take several lines. */
+static const struct expr *parse_hex_dump(struct parser *parser)
+{
+	struct expr node = { .kind = EXPR_HEX, .class = VALUE_TEXT, .text = slice_of(" ") };
+
+	for (int layout_arguments = 4; layout_arguments > 0; layout_arguments--) {
+		lexer_skip_argument(&parser->lexer);
+		parser_expect(parser, ",");
+	}
+	return parse_arguments(parser, &node) == 3 ? build_node(&parser->builder, node)
+						   : build_unknown(&parser->builder);
+}
+
+static const struct expr *parse_known(struct parser *parser, const struct helper *helper)
+{
+	struct builder *builder = &parser->builder;
+	struct expr node = { .kind = helper->kind, .class = VALUE_TEXT, .swap = builder->swap };
+
+	switch (helper->shape) {
+	case SHAPE_FIELD:
+		node.operands[0] = parse_field_bytes(parser);
+		if (helper->kind == EXPR_LENGTH)
+			node.class = VALUE_INTEGER;
+		return helper->kind == EXPR_FIELD_BYTES ? node.operands[0] : build_node(builder, node);
+	case SHAPE_TABLE:
+		parse_table(parser, helper, &node);
+		return build_node(builder, node);
+	case SHAPE_PLAIN:
+		return parse_plain(parser, helper, node);
+	case SHAPE_FIRST:
+		return parse_arguments(parser, &node) ? node.operands[0] : build_unknown(builder);
+	case SHAPE_SECONDS:
+	case SHAPE_SUBSECOND:
+		return build_binary(builder, helper->shape == SHAPE_SECONDS ? OP_DIVIDE : OP_REMAINDER,
+				    parser_argument(parser), build_constant(builder, 1000000000, c_int));
+	case SHAPE_WHOLE_ARRAY:
+		return parse_whole_array(parser);
+	case SHAPE_HEX_DUMP:
+		return parse_hex_dump(parser);
+	default:
+		parse_arguments(parser, &node);
+		return build_constant(builder, 0, c_int);
+	}
+}
+
+static const struct expr *parse_foreign(struct parser *parser, struct slice name)
+{
+	struct expr node = { .kind = EXPR_FOREIGN_CALL, .class = VALUE_TEXT, .text = name };
+
+	return parse_arguments(parser, &node) <= EXPR_MAX_OPERANDS ? build_node(&parser->builder, node)
+								   : build_unknown(&parser->builder);
+}
+
+const struct expr *helper_parse_call(struct parser *parser, struct slice name)
+{
+	const struct helper *helper = NULL;
+
+	for (size_t i = 0; i < COUNT_OF(helpers) && !helper; i++)
+		if (slice_is(name, helpers[i].name))
+			helper = &helpers[i];
+	const struct expr *call = helper ? parse_known(parser, helper) : parse_foreign(parser, name);
+
+	parser_expect(parser, ")");
+	return call;
+}

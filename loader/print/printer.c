@@ -1,0 +1,435 @@
+#include "loader/print/printer.h"
+
+#include "base/text/number.h"
+#include "loader/event/elements.h"
+#include "loader/print/convert.h"
+#include "loader/print/listed.h"
+#include "loader/print/packed.h"
+#include "loader/symbols/frames.h"
+
+struct cached_symbol {
+	const struct target *target;
+	uint64_t address;
+	struct symbol symbol; /* its name is empty if the address has none */
+};
+
+void printer_free(struct printer *printer)
+{
+	free(printer->symbols);
+	free(printer->frames);
+	printer->symbols = NULL;
+	printer->frames = NULL;
+}
+
+static inline const struct symbol *find_symbol(struct printer *printer, uint64_t address)
+{
+	if (UNLIKELY(!printer->symbols))
+		printer->symbols = NEW_ARRAY(struct cached_symbol, SYMBOL_CACHE_SIZE);
+	struct cached_symbol *cached = &printer->symbols[idmap_hash(address) % SYMBOL_CACHE_SIZE];
+
+	if (UNLIKELY(cached->address != address || cached->target != printer->target)) {
+		cached->target = printer->target;
+		cached->address = address;
+		if (!symbols_find(target_symbols(printer->target), address, &cached->symbol))
+			cached->symbol.name.len = 0;
+	}
+	return cached->symbol.name.len ? &cached->symbol : NULL;
+}
+
+const struct symbol *printer_symbol(struct printer *printer, uint64_t address)
+{
+	if (LIKELY(!printer->relocation))
+		return find_symbol(printer, address);
+	const struct moved_code *part = relocation_find(printer->relocation, address);
+	const struct symbol *symbol = part ? find_symbol(printer, printer_relocate(printer, address)) : NULL;
+
+	/* The old list gives no ends, so an address may have lain beyond the part, and now be in another. */
+	return symbol && slice_equal(symbol->module, part->module) ? symbol : NULL;
+}
+
+bool field_is_binary(const struct event_type *type, const struct field *field)
+{
+	uint64_t binary = program_of_type(type->catalog, type)->binary_fields;
+
+	for (; UNLIKELY(binary); binary &= binary - 1)
+		if (type->fields[__builtin_ctzll(binary)].name == field->name)
+			return true;
+	return false;
+}
+
+void print_raw_field(struct printer *printer, const struct field *field, struct slice payload, struct text *out)
+{
+	struct slice bytes;
+	uint64_t value;
+	double real;
+
+	printer->out = out;
+	if (field->kind == FIELD_INTEGER && field_integer(field, payload, &value)) {
+		if (field->is_pointer)
+			text_prefixed_hex(out, extend(value, field->size, false));
+		else
+			text_integer(out, value, field->is_signed);
+	} else if (field->kind == FIELD_REAL && field_real(field, payload, &real)) {
+		print_real(real, out);
+	} else if (field->kind == FIELD_INTEGER || !field_bytes(field, payload, &bytes)) {
+		text_char(out, '?');
+	} else if (field->kind == FIELD_STRING) {
+		put_recorded(printer, field->is_binary ? bytes : slice_until_nul(bytes));
+	} else {
+		text_char(out, '{');
+		for (size_t i = 0; i < bytes.len / field->element_size; i++) {
+			if (i)
+				text_char(out, ',');
+			text_prefixed_hex(out, extend(field_element(field, bytes, i), field->element_size, false));
+		}
+		text_char(out, '}');
+	}
+}
+
+static void put_fields(struct printer *printer, const struct event_type *type, struct slice payload, uint64_t wanted,
+		       size_t start)
+{
+	struct text *out = printer->out;
+
+	for (const struct field *field = type->fields + type->common_count; field < type->fields + type->field_count;
+	     field++) {
+		if (!(wanted & expr_field_bit(type, field)))
+			continue;
+		if (out->len > start)
+			text_char(out, ' ');
+		text_string(out, field->name);
+		text_char(out, '=');
+		print_raw_field(printer, field, payload, out);
+	}
+}
+
+static void convert_step(struct printer *printer, const struct step *step, struct slice payload)
+{
+	struct conversion how = step->conversion;
+	uint64_t value;
+
+	if (step->width && expr_integer(step->width, payload, &value))
+		conversion_set_width(&how, value);
+	if (step->precision && expr_integer(step->precision, payload, &value))
+		conversion_set_precision(&how, value);
+	convert_expr(printer, &how, step->value, payload);
+}
+
+/* False if the step needs the general path after all. */
+static inline bool take_shortcut(struct printer *printer, const struct step *step, struct slice payload)
+{
+	const struct conversion *how = &step->conversion;
+	struct slice string;
+	uint64_t value;
+
+	switch (step->shortcut) {
+	case SHORTCUT_DECIMAL:
+		if (!expr_integer(step->value, payload, &value))
+			return false;
+		value = extend(value, how->size, how->letter == 'd');
+		if (how->letter == 'd' && (int64_t)value < 0)
+			return false;
+		text_padded_decimal(printer->out, value, step->min_digits);
+		return true;
+	case SHORTCUT_HEX:
+		if (!expr_integer(step->value, payload, &value))
+			return false;
+		text_hex(printer->out, extend(value, how->size, false), step->min_digits);
+		return true;
+	case SHORTCUT_STRING:
+		if (!field_string(step->value->field, payload, &string))
+			return false;
+		put_recorded(printer, string);
+		return true;
+	default:
+		return step->shortcut == SHORTCUT_LITERAL;
+	}
+}
+
+static void run_program(struct printer *printer, const struct event_type *type, struct slice payload)
+{
+	const struct program *program = program_of_type(printer->catalog, type);
+	size_t start = printer->out->len;
+
+	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
+		put_literal(printer, step);
+		if (!take_shortcut(printer, step, payload))
+			convert_step(printer, step, payload);
+	}
+	if (UNLIKELY(program->unshown_fields))
+		put_fields(printer, type, payload, program->unshown_fields, start);
+}
+
+struct slice stack_words(const struct event_type *type, struct slice payload)
+{
+	const struct field *size = type_field(type, slice_of("size"));
+	const struct field *caller = type_field(type, slice_of("caller"));
+	struct slice words = slice_from(payload, caller->offset);
+	unsigned word_size = type->target->long_size;
+	uint64_t declared;
+
+	if (caller->place == PLACE_WIDE_LOC && !field_bytes(caller, payload, &words))
+		words.len = 0;
+	size_t limit = words.len / word_size, count = 0;
+
+	if (size && size->kind == FIELD_INTEGER && field_integer(size, payload, &declared) && declared)
+		limit = MIN(limit, declared);
+	for (; count < limit; count++) {
+		uint64_t word = load_unsigned(words.at + count * word_size, word_size, type->target->swap);
+
+		if (!word || word == extend(UINT64_MAX, word_size, false))
+			break;
+	}
+	return (struct slice){ words.at, count * word_size };
+}
+
+static void put_stack(struct printer *printer, const struct event_type *type, struct slice payload)
+{
+	bool is_one_line = printer->style == PRINT_ONE_LINE;
+
+	frames_print(frames_of_stack(printer, type, payload), is_one_line ? "" : "\t=> ",
+		     is_one_line ? " <- " : "\n\t=> ", printer->out);
+}
+
+static void put_sample(struct printer *printer, const struct event_type *type, struct slice payload)
+{
+	size_t start = printer->out->len;
+	struct code_place place;
+
+	memcpy(&place, payload.at, sizeof(place));
+	if (place.ip) {
+		const struct frame *frame = frame_at_place(printer, &place);
+
+		if (frame->name.len || frame->module.len)
+			frame_print_fully(frame, printer->out);
+	}
+	put_fields(printer, type, payload, UINT64_MAX, start);
+}
+
+/* A message usually ends with a newline, which is not part of its text. */
+static void drop_final_newline(struct printer *printer)
+{
+	if (printer->newline_end == printer->out->len)
+		printer->out->len -= printer->style == PRINT_UNESCAPED ? 1 : 2;
+}
+
+static void begin(struct printer *printer, const struct event_type *type, struct text *out)
+{
+	printer->target = type->target;
+	printer->out = out;
+	printer->newline_end = SIZE_MAX;
+}
+
+void print_event(struct printer *printer, const struct event_type *type, struct slice payload, struct text *out)
+{
+	begin(printer, type, out);
+	if (UNLIKELY(type->text))
+		print_raw_field(printer, type->text, payload, out);
+	else if (type->lists_fields && type->role == ROLE_PLAIN)
+		print_listed_fields(printer, type, payload, out->len);
+	else if (LIKELY(type->role == ROLE_PLAIN))
+		run_program(printer, type, payload);
+	else if (type_is_stack(type))
+		put_stack(printer, type, payload);
+	else if (type->role == ROLE_SAMPLE)
+		put_sample(printer, type, payload);
+	else if (type->role != ROLE_PACKED_PRINTK || !packed_print(printer, type, payload))
+		put_fields(printer, type, payload, UINT64_MAX, out->len);
+	drop_final_newline(printer);
+}
+
+static const struct step *step_that_prints(const struct program *program, const struct field *field)
+{
+	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++)
+		if (step->value &&
+		    (step->value->kind == EXPR_CAST ? step->value->operands[0] : step->value)->field == field)
+			return step;
+	return NULL;
+}
+
+/* As trace-cmd has them: arrays byte by byte, and a long in hex unless it is a signed one of 64 bits. */
+static void put_unformatted(struct printer *printer, const struct field *field, struct slice payload, struct text *out)
+{
+	bool is_hex = strstr(field->declared_type, "long") && !(field->is_signed && field->size == 8);
+	struct slice bytes;
+	uint64_t value;
+
+	if (field->kind == FIELD_INTEGER && is_hex && field_integer(field, payload, &value)) {
+		text_prefixed_hex(out, extend(value, field->size, false));
+	} else if (field->kind == FIELD_ARRAY && field_bytes(field, payload, &bytes)) {
+		text_string(out, "ARRAY[");
+		for (size_t i = 0; i < bytes.len; i++) {
+			text_string(out, i ? ", " : "");
+			text_hex(out, (uint8_t)bytes.at[i], 2);
+		}
+		text_char(out, ']');
+	} else {
+		print_raw_field(printer, field, payload, out);
+	}
+}
+
+void print_raw_event(struct printer *printer, const struct event_type *type, struct slice payload, struct text *out)
+{
+	const struct program *program = program_of_type(printer->catalog, type);
+
+	begin(printer, type, out);
+	for (const struct field *field = type->fields + type->common_count; field < type->fields + type->field_count;
+	     field++) {
+		const struct step *step = type_is_stack(type) ? NULL : step_that_prints(program, field);
+		struct field resized;
+
+		text_char(out, ' ');
+		text_string(out, field->name);
+		text_char(out, '=');
+		if (step && step->literal.len >= 2 && slice_is(slice_from(step->literal, step->literal.len - 2), "0x"))
+			text_string(out, "0x");
+		if (step)
+			convert_step(printer, step, payload);
+		else
+			put_unformatted(printer, field_as_recorded(type, field, payload, &resized), payload, out);
+	}
+	drop_final_newline(printer);
+}
+
+static bool shows_only(const struct step *step, const struct event_type *type, const struct field *field)
+{
+	return field->place != PLACE_ELEMENT && step->value && !step->value->has_unknown &&
+	       step->value->fields == expr_field_bit(type, field) && field - type->fields < EXPR_LATER_FIELDS;
+}
+
+/* Does it read one element of an array, or begin after the first? */
+static bool takes_part_of_array(const struct expr *expr)
+{
+	if (expr->kind == EXPR_ELEMENT ||
+	    (expr->kind == EXPR_BYTES_FROM && (expr->operands[1]->kind != EXPR_CONSTANT || expr->operands[1]->value)))
+		return true;
+	for (size_t i = 0; i < EXPR_MAX_OPERANDS && expr->operands[i]; i++)
+		if (takes_part_of_array(expr->operands[i]))
+			return true;
+	return false;
+}
+
+struct step_range {
+	const struct step *first, *end;
+};
+
+/* Empty unless they show all of the field. */
+static struct step_range steps_that_show(const struct event_type *type, const struct field *field)
+{
+	const struct program *program = program_of_type(type->catalog, type);
+	const struct step *end = program->steps + program->step_count;
+	const struct step *first = program->steps;
+
+	while (first < end && !shows_only(first, type, field))
+		first++;
+	/* "vec=%u [action=%s]" shows it twice, and the name says more than the number. */
+	for (const struct step *step = first; step < end && first->value->class == VALUE_INTEGER; step++)
+		if (shows_only(step, type, field) && step->value->class != VALUE_INTEGER)
+			first = step;
+	if (first == end)
+		return (struct step_range){ 0 };
+	struct step_range range = { .first = first, .end = first + 1 };
+
+	/* One value may take several conversions, as in "%d,%d" for a device. */
+	while (range.end < end && shows_only(range.end, type, field) &&
+	       !memchr(range.end->literal.at, ' ', range.end->literal.len))
+		range.end++;
+	if (field->kind != FIELD_ARRAY || (first->value->class != VALUE_INTEGER && !takes_part_of_array(first->value)))
+		return range;
+	/* "%u.%u.%u.%u" is all of an address, but the first of "(%lx, %lx, ...)" is only one of the arguments. */
+	return (size_t)(range.end - first) == field_fixed_length(type, field) ? range : (struct step_range){ 0 };
+}
+
+bool print_shown_field(struct printer *printer, const struct event_type *type, const struct field *field,
+		       struct slice payload, struct text *out)
+{
+	if (type->lists_fields) {
+		begin(printer, type, out);
+		print_listed_value(printer, field, payload);
+		return true;
+	}
+	struct step_range range = steps_that_show(type, field);
+
+	if (!range.first)
+		return false;
+	begin(printer, type, out);
+	if (range.first->conversion.letter == 'x' && !range.first->conversion.is_alternate)
+		text_string(out, "0x");
+	convert_step(printer, range.first, payload);
+	for (const struct step *step = range.first + 1; step < range.end; step++) {
+		put_literal(printer, step);
+		convert_step(printer, step, payload);
+	}
+	drop_final_newline(printer);
+	return true;
+}
+
+void print_field(struct printer *printer, const struct event_type *type, const struct field *field,
+		 struct slice payload, struct text *out)
+{
+	struct field resized;
+
+	if (field->kind == FIELD_STRING || type_is_stack(type) ||
+	    !print_shown_field(printer, type, field, payload, out))
+		print_raw_field(printer, field_as_recorded(type, field, payload, &resized), payload, out);
+}
+
+bool array_has_own_form(const struct event_type *type, const struct field *array)
+{
+	const struct step *first =
+		type->lists_fields || type_is_stack(type) ? NULL : steps_that_show(type, array).first;
+
+	return first && first->value->kind != EXPR_ARRAY;
+}
+
+/* Is it the field's own value, or some of its bits where they are? Only then is a table's value the field's. */
+static bool keeps_field_value(const struct expr *expr)
+{
+	if (expr->kind == EXPR_BINARY && expr->operation == OP_BIT_AND && !expr->operands[1]->fields)
+		return keeps_field_value(expr->operands[0]);
+	return expr->kind == EXPR_CAST ? keeps_field_value(expr->operands[0]) : expr->kind == EXPR_FIELD;
+}
+
+static void visit_names(const struct expr *expr, name_visitor *visit, void *context)
+{
+	if (expr->kind == EXPR_LITERAL && expr->text.len)
+		visit(context, expr->text, false, 0);
+	for (size_t i = 0; i < expr->name_count; i++)
+		visit(context, expr->names[i].name, keeps_field_value(expr->operands[0]), expr->names[i].value);
+	for (size_t i = 1; expr->kind == EXPR_CHOICE && i <= 2; i++)
+		visit_names(expr->operands[i], visit, context);
+}
+
+/* What %s shows for an address. */
+static void visit_constant_strings(const struct target *target, name_visitor *visit, void *context)
+{
+	vec_each(string, target->strings.all) {
+		struct slice text = (*string)->text;
+
+		text.len -= text.len && text.at[text.len - 1] == '\n';
+		if (slice_is_printable(text))
+			visit(context, text, false, 0);
+	}
+}
+
+void field_visit_names(struct catalog *catalog, const struct event_type *type, const struct field *field,
+		       name_visitor *visit, void *context)
+{
+	const struct program *program = program_of_type(catalog, type);
+
+	for (size_t i = 0; i < field->value_names.count; i++) {
+		const struct value_name *name = &field->value_names.at[i];
+		SCOPED(text) shown = { 0 };
+
+		escape_for_display(&shown, slice_of(name->name));
+		if (shown.len == strlen(name->name))
+			visit(context, slice_of(name->name), name->first == name->last, name->first);
+	}
+	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
+		if (!shows_only(step, type, field))
+			continue;
+		visit_names(step->value, visit, context);
+		if (step->conversion.letter == 's' && step->value->class == VALUE_INTEGER)
+			visit_constant_strings(type->target, visit, context);
+	}
+}

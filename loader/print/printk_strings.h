@@ -1,0 +1,22 @@
+/* The kernel's constant strings by address, from tracefs's printk_formats: events record only a pointer to them. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/containers/arena.h"
+#include "base/containers/idmap.h"
+#include "base/containers/vec.h"
+
+struct printk_string {
+	struct slice text;
+	_Atomic(struct program *) program; /* compiled when it is first printed as a format */
+};
+
+struct printk_strings {
+	struct idmap addresses;
+	VEC(struct printk_string *) all;
+};
+
+void printk_strings_parse(struct printk_strings *strings, struct slice text, struct arena *arena);
+void printk_strings_free(struct printk_strings *strings);
+struct printk_string *printk_strings_find(const struct printk_strings *strings, uint64_t address);

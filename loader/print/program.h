@@ -1,0 +1,48 @@
+/* A compiled print format: a flat list of steps, each some literal text and one conversion. Immutable. */
+#pragma once
+
+#include "loader/event/catalog.h"
+#include "loader/print/expr.h"
+
+enum { NO_PRECISION = -1, MAX_WIDTH = 4096 };
+
+/* One % of a format string. */
+struct conversion {
+	char letter;  /* NUL in a step that is only literal text */
+	uint8_t size; /* of an integer */
+	bool is_left, is_zero_padded, has_plus, has_space, is_alternate;
+	bool takes_width, takes_precision; /* from an argument */
+	int width, precision;
+	struct slice extension; /* the letters after %p */
+};
+
+/* The commonest conversions of a plain field have their own loop cases. */
+enum shortcut { SHORTCUT_NONE, SHORTCUT_LITERAL, SHORTCUT_DECIMAL, SHORTCUT_HEX, SHORTCUT_STRING };
+
+struct step {
+	enum shortcut shortcut;
+	bool is_literal_plain;			      /* needs no escape in any style */
+	uint8_t min_digits;			      /* of a shortcut */
+	struct slice literal;			      /* with readable slack */
+	const struct expr *value, *width, *precision; /* NULL in a trace_printk() format: its arguments are packed */
+	struct conversion conversion;
+};
+
+struct program {
+	const struct step *steps;
+	size_t step_count;
+	uint64_t unshown_fields; /* those that only arguments which we cannot work out would have shown */
+	uint64_t binary_fields;	 /* the strings that it shows as bytes, and never as text */
+};
+
+/* Both compile on first use and are thread-safe. A type with no usable print format has a program of no steps. */
+const struct program *program_compile_type(struct catalog *catalog, struct event_type *type);
+const struct program *program_of_printk(struct catalog *catalog, const struct target *target,
+					struct printk_string *string);
+
+static inline const struct program *program_of_type(struct catalog *catalog, const struct event_type *type)
+{
+	const struct program *program = atomic_load_explicit(&type->program, memory_order_acquire);
+
+	return LIKELY(program) ? program : program_compile_type(catalog, catalog->types.at[type->number]);
+}

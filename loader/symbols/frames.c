@@ -1,0 +1,200 @@
+#include "loader/symbols/frames.h"
+
+#include "base/text/number.h"
+#include "loader/symbols/mappings.h"
+
+enum { FRAME_CACHE_SIZE = 4096 };
+
+struct cached_frame {
+	const void *owner; /* the state of the mappings; or the target, for a kernel that has none */
+	struct frame frame;
+};
+
+static const char nothing[TEXT_SLACK + 1];
+
+struct frames frames_of_stack(struct printer *printer, const struct event_type *type, struct slice payload)
+{
+	printer->target = type->target;
+	return (struct frames){ printer, stack_words(type, payload), type->target->long_size,
+				.place.privilege =
+					type->role == ROLE_KERNEL_STACK ? PRIVILEGE_KERNEL : PRIVILEGE_USER };
+}
+
+struct frames frames_of_kernel_words(struct printer *printer, struct slice words)
+{
+	return (struct frames){ .printer = printer,
+				.words = words,
+				.word_size = printer->target->long_size,
+				.place.privilege = PRIVILEGE_KERNEL };
+}
+
+struct frames frames_of_sample(struct printer *printer, const struct event_type *type, const struct code_place *place,
+			       struct slice chain)
+{
+	printer->target = type->target;
+	return (struct frames){ printer, chain, sizeof(uint64_t), *place, true };
+}
+
+static struct frame bare_frame(uint64_t address)
+{
+	return (struct frame){ address, { nothing }, { nothing } };
+}
+
+/*
+ * Past the end of what kallsyms lists, its last symbol would still match; so it must be in the same @mapping. The code
+ * that starts the kernel is in none, and neither are the modules that were loaded during the recording.
+ */
+static bool find_kernel_symbol(struct printer *printer, const struct mapping *mapping, struct slice module,
+			       uint64_t address, struct symbol *found)
+{
+	if (!symbols_find_last_alias(target_symbols(printer->target), address, found) || !found->is_code ||
+	    (mapping && found->address < mapping->start))
+		return false;
+	return !mapping || mapping->kind == MAPPING_KERNEL ? !found->module.len : slice_equal(found->module, module);
+}
+
+/* Also while the mappings are not yet known, so that a live pipe has the kernel's names. */
+static struct frame unmapped_kernel_frame(struct printer *printer, uint64_t address)
+{
+	struct symbol symbol;
+
+	return find_kernel_symbol(printer, NULL, slice_of(""), address, &symbol)
+		       ? (struct frame){ address, symbol.name, symbol.module, address - symbol.address }
+		       : bare_frame(address);
+}
+
+static struct frame resolve(struct printer *printer, const struct mapping *state, uint64_t address)
+{
+	struct mappings *mappings = printer->target->mappings;
+	const struct mapping *mapping = mappings_find(mappings, state, address);
+	struct symbol symbol;
+
+	if (!mapping && state->process == KERNEL_PROCESS)
+		return unmapped_kernel_frame(printer, address);
+	if (!mapping || mapping->kind == MAPPING_UNNAMED)
+		return bare_frame(address);
+	struct binary *binary = mappings->binaries.at[mapping->binary];
+	struct frame frame = { address, { nothing }, binary->name, address - mapping->start + mapping->offset };
+
+	if (mapping->kind == MAPPING_FUNCTION)
+		return (struct frame){ address, binary->name, { nothing }, frame.offset };
+	if (mapping->kind == MAPPING_FILE &&
+	    binary_find(binary, &mappings->search, &mappings->loading, frame.offset, &symbol))
+		return (struct frame){ address, symbol.name, binary->name, frame.offset - symbol.address };
+	if (mapping->kind != MAPPING_FILE && find_kernel_symbol(printer, mapping, binary->name, address, &symbol))
+		return (struct frame){ address, symbol.name, symbol.module, address - symbol.address };
+	return frame;
+}
+
+static const struct frame *mapped_frame(struct frames *frames, uint64_t address)
+{
+	struct printer *printer = frames->printer;
+	const struct code_place *place = &frames->place;
+
+	if (UNLIKELY(!frames->knows_state)) {
+		const struct mappings *mappings = printer->target->mappings;
+
+		frames->knows_state = true;
+		frames->state =
+			!mappings || place->privilege == PRIVILEGE_OTHER ||
+					(place->privilege == PRIVILEGE_USER && place->process < 0)
+				? NULL
+				: mappings_state(mappings,
+						 place->privilege == PRIVILEGE_KERNEL ? KERNEL_PROCESS : place->process,
+						 place->moment);
+	}
+	if (UNLIKELY(!printer->frames))
+		printer->frames = NEW_ARRAY(struct cached_frame, FRAME_CACHE_SIZE + 1);
+	if (UNLIKELY(!frames->state) && place->privilege != PRIVILEGE_KERNEL) {
+		printer->frames[FRAME_CACHE_SIZE].frame = bare_frame(address);
+		return &printer->frames[FRAME_CACHE_SIZE].frame;
+	}
+	const void *owner = frames->state ? (const void *)frames->state : printer->target;
+	struct cached_frame *cached = &printer->frames[idmap_hash(address ^ (uintptr_t)owner) % FRAME_CACHE_SIZE];
+
+	if (UNLIKELY(cached->owner != owner || cached->frame.address != address))
+		*cached = (struct cached_frame){ owner, frames->state ? resolve(printer, frames->state, address)
+								      : unmapped_kernel_frame(printer, address) };
+	return &cached->frame;
+}
+
+const struct frame *frame_at_place(struct printer *printer, const struct code_place *place)
+{
+	return mapped_frame(&(struct frames){ printer, .place = *place }, place->ip);
+}
+
+static const struct frame *stack_frame(struct frames *frames, uint64_t address)
+{
+	struct printer *printer = frames->printer;
+
+	const struct symbol *symbol =
+		frames->place.privilege == PRIVILEGE_KERNEL ? printer_symbol(printer, address) : NULL;
+
+	frames->plain = symbol ? (struct frame){ address, symbol->name, symbol->module,
+						 printer_relocate(printer, address) - symbol->address }
+			       : bare_frame(address);
+	return &frames->plain;
+}
+
+const struct frame *frames_next(struct frames *frames)
+{
+	while (frames->words.len >= frames->word_size) {
+		uint64_t word = load_unsigned(frames->words.at, frames->word_size, frames->printer->target->swap);
+
+		frames->words = slice_from(frames->words, frames->word_size);
+		if (UNLIKELY(word == TRAMPOLINE_MARKER) && frames->place.privilege == PRIVILEGE_KERNEL)
+			continue;
+		if (!frames->is_chain)
+			return stack_frame(frames, word);
+		if (LIKELY(word < CHAIN_FIRST_MARKER))
+			return mapped_frame(frames, word);
+		if (word == CHAIN_USER_DEFERRED)
+			break;
+		frames->place.privilege = word == CHAIN_KERNEL ? PRIVILEGE_KERNEL
+					  : word == CHAIN_USER ? PRIVILEGE_USER
+							       : PRIVILEGE_OTHER;
+		frames->knows_state = false;
+	}
+	return NULL;
+}
+
+static void put_offset(struct slice base, uint64_t offset, struct text *out)
+{
+	text_add_padded(out, base);
+	text_string(out, "+0x");
+	text_hex(out, offset, 1);
+}
+
+void frame_print_name(const struct frame *frame, struct text *out)
+{
+	if (frame->name.len)
+		text_add_padded(out, frame->name);
+	else if (frame->module.len)
+		put_offset(frame->module, frame->offset, out);
+	else
+		text_prefixed_hex(out, frame->address);
+}
+
+void frame_print_fully(const struct frame *frame, struct text *out)
+{
+	if (!frame->name.len) {
+		frame_print_name(frame, out);
+		return;
+	}
+	put_offset(frame->name, frame->offset, out);
+	if (frame->module.len) {
+		bool has_brackets = frame->module.at[0] == '[';
+
+		text_string(out, has_brackets ? " " : " [");
+		text_add_padded(out, frame->module);
+		text_string(out, has_brackets ? "" : "]");
+	}
+}
+
+void frames_print(struct frames frames, const char *before, const char *between, struct text *out)
+{
+	for (const struct frame *frame; (frame = frames_next(&frames)); before = between) {
+		text_string(out, before);
+		frame_print_name(frame, out);
+	}
+}

@@ -1,0 +1,74 @@
+#include "loader/text/chunks.h"
+
+enum { FIRST_LOOK = 2 << 10, LAST_LOOK = 64 << 10 };
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+bool text_trace_read(const struct text_trace *text_trace, uint64_t offset, size_t size, struct text *out,
+		     struct error *err)
+{
+	size = (size_t)MIN(size, text_trace->size - offset);
+	out->len = 0;
+	if (!text_trace->buffer)
+		return file_append(&text_trace->source->file, offset, size, out, err);
+	text_add(out, (struct slice){ text_slice(&text_trace->memory).at + offset, size });
+	return true;
+}
+
+/* The start of the first whole line of @bytes that does not belong to the one before it; 0 if there is none. */
+static size_t first_fresh_line(struct slice bytes, char line_end)
+{
+	struct slice rest = bytes;
+
+	for (slice_cut(&rest, line_end); rest.len;) {
+		struct slice line = slice_cut(&rest, line_end), frame = line_trimmed(line);
+
+		if (rest.len && frame.len && !line_eat_arrow(&frame))
+			return (size_t)(line.at - bytes.at);
+	}
+	return 0;
+}
+
+static uint64_t boundary(const struct text_trace *text_trace, size_t number, struct error *err)
+{
+	uint64_t offset = (uint64_t)number * CHUNK_SIZE;
+	SCOPED(text) bytes = { 0 };
+
+	if (!number) {
+		text_trace_read(text_trace, 0, strlen(BYTE_ORDER_MARK), &bytes, err);
+		return slice_is(text_slice(&bytes), BYTE_ORDER_MARK) ? bytes.len : 0;
+	}
+	for (size_t size = FIRST_LOOK; offset < text_trace->size && size <= LAST_LOOK; size *= 2) {
+		size_t start = text_trace_read(text_trace, offset, size, &bytes, err)
+				       ? first_fresh_line(text_slice(&bytes), text_trace->line_end)
+				       : 0;
+
+		if (start)
+			return offset + start;
+	}
+	/* In a line that is too long to be an event's, unless it is the last. */
+	return MIN(offset + LAST_LOOK, text_trace->size);
+}
+
+bool chunk_locate(struct text_trace *text_trace, size_t number, struct error *err)
+{
+	struct chunk *chunk = &text_trace->chunks.at[number];
+
+	chunk->start = boundary(text_trace, number, err);
+	chunk->size = (uint32_t)(boundary(text_trace, number + 1, err) - chunk->start);
+	return !err->is_set;
+}
+
+bool chunk_read(const struct text_trace *text_trace, const struct chunk *chunk, struct text *bytes, struct error *err)
+{
+	return text_trace_read(text_trace, chunk->start, chunk->size, bytes, err);
+}
+
+void chunks_free(struct text_trace *text_trace)
+{
+	vec_each(chunk, text_trace->chunks) {
+		vec_free(chunk->shares);
+		vec_free(chunk->inheritance);
+	}
+	vec_free(text_trace->chunks);
+}

@@ -1,0 +1,307 @@
+#include "model/filter/filter_block.h"
+
+#include "base/clock.h"
+#include "base/threads/per_thread.h"
+#include "model/coverage/losses.h"
+
+/* What a key says about all its rows. Bits, so that a scan can pick any of them out. */
+enum { KEY_MATCHES = 1, KEY_NEEDS_ROW = 2, KEY_FOLLOWS_OWNER = 4 };
+
+enum { ROWS_BETWEEN_CHECKS = 4 };
+
+struct workspace {
+	VEC(uint8_t) key_matches;		     /* for each key */
+	VEC(uint64_t) matches, undecided, followers; /* bitmaps of rows */
+};
+
+static void release_workspace(struct workspace *work)
+{
+	vec_free(work->key_matches);
+	vec_free(work->matches);
+	vec_free(work->undecided);
+	vec_free(work->followers);
+}
+
+DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
+
+struct block_filter {
+	struct trace *trace;
+	const struct selection_rule *rule;
+	struct block *block;
+	const struct summary *summary;
+	struct workspace *work;
+	struct formatter *formatter;
+	size_t words;
+	struct deadline *deadline;
+};
+
+static struct subject block_subject(const struct block_filter *block_filter)
+{
+	struct block *block = block_filter->block;
+	const struct summary *summary = block_filter->summary;
+
+	return (struct subject){
+		.formatter = block_filter->formatter,
+		.stream = block->stream,
+		.summary = summary,
+		.earliest = summary->earliest,
+		.latest = summary->latest,
+		.position = { block_first_order(block), block->stream->number, block->number, 0 },
+		.last_order = block_last_order(block),
+	};
+}
+
+static uint8_t filter_key(const struct block_filter *block_filter, struct subject *subject, const struct key *key)
+{
+	const struct filter *filter = block_filter->rule->filter;
+	const struct event_type *type = recording_type(block_filter->trace->recording, key->type);
+	enum match match = filter ? filter_evaluate_type(filter, key->type) : MATCH_YES;
+	uint8_t follows = 0;
+
+	if (type_number_is_mark(key->type) || block_filter->rule->marks == MARKS_ONLY)
+		return 0;
+	if (UNLIKELY(type_is_stack(type)) && filter && block_filter->rule->stacks_follow_owners &&
+	    !filter_names_stacks(filter)) {
+		follows = KEY_FOLLOWS_OWNER;
+		if (!filter_reads_text(filter))
+			return follows;
+	}
+	if (match == MATCH_MAYBE) {
+		subject->type = type;
+		subject->cpu = key->cpu;
+		subject->task = block_resolve_task(block_filter->block, key->task);
+		match = filter_evaluate(filter, subject);
+	}
+	return follows | (match == MATCH_YES ? KEY_MATCHES : match == MATCH_MAYBE ? KEY_NEEDS_ROW : 0);
+}
+
+static inline __attribute__((always_inline)) void scan_keys_of_size(const struct block_filter *block_filter,
+								    uint32_t key_size, uint8_t wanted, uint64_t *bitmap)
+{
+	struct summary summary = { .keys = block_filter->summary->keys, .key_size = key_size };
+	const uint8_t *matches = block_filter->work->key_matches.at;
+	size_t rows = block_filter->summary->row_count;
+
+	for (size_t word = 0; word < block_filter->words; word++) {
+		uint8_t flags[64] = { 0 };
+		uint64_t bits = 0;
+
+		for (size_t i = 0; i < MIN(rows - word * 64, 64); i++)
+			flags[i] = matches[summary_key(&summary, word * 64 + i)];
+		/* The multiplication gathers one bit from each of eight bytes. */
+		for (size_t i = 0; i < 64; i += 8)
+			bits |= ((load_u64(flags + i, HOST_IS_BIG_ENDIAN) >> __builtin_ctz(wanted) &
+				  0x0101010101010101) *
+					 0x0102040810204080 >>
+				 56)
+				<< i;
+		bitmap[word] = bits;
+	}
+}
+
+/* Set the bit of each row whose key has the @wanted match; @present holds all the matches that occur. */
+static void scan_keys(const struct block_filter *block_filter, uint8_t present, uint8_t wanted, uint64_t *bitmap)
+{
+	if (!(present & wanted))
+		memset(bitmap, 0, block_filter->words * sizeof(*bitmap));
+	else if (block_filter->summary->key_size == 1)
+		scan_keys_of_size(block_filter, 1, wanted, bitmap);
+	else if (block_filter->summary->key_size == 2)
+		scan_keys_of_size(block_filter, 2, wanted, bitmap);
+	else
+		scan_keys_of_size(block_filter, 4, wanted, bitmap);
+}
+
+static bool bit_at(const uint64_t *bitmap, size_t row)
+{
+	return bitmap[row / 64] >> row % 64 & 1;
+}
+
+static void set_bit(uint64_t *bitmap, size_t row, bool value)
+{
+	bitmap[row / 64] = (bitmap[row / 64] & ~(UINT64_C(1) << row % 64)) | (uint64_t)value << row % 64;
+}
+
+static bool runs_out(struct deadline *deadline)
+{
+	deadline->has_run_out |=
+		*deadline->is_called_off || (deadline->deadline != NO_DEADLINE && clock_now() >= deadline->deadline);
+	return deadline->has_run_out;
+}
+
+static void filter_rows(const struct block_filter *block_filter, const struct row_bitmap *within)
+{
+	struct cached_block *cached = NULL;
+	int64_t floor = block_floor(block_filter->block);
+	unsigned judged = 0;
+
+	for (size_t word = 0; word < block_filter->words && !block_filter->deadline->has_run_out; word++) {
+		for (uint64_t left = block_filter->work->undecided.at[word] &
+				     (within == &row_bitmap_all ? UINT64_MAX : within->bits[word]);
+		     left; left &= left - 1) {
+			uint32_t index = (uint32_t)(word * 64) + (uint32_t)__builtin_ctzll(left);
+
+			if (++judged % ROWS_BETWEEN_CHECKS == 0 && runs_out(block_filter->deadline))
+				break;
+			if (!cached)
+				cached = cache_get(&block_filter->trace->cache, block_filter->block);
+			struct row row = row_in_block(block_filter->block, floor, &cached->events, index);
+
+			if (filter_matches(block_filter->rule->filter, block_filter->formatter, &row))
+				set_bit(block_filter->work->matches.at, index, true);
+		}
+	}
+	if (cached)
+		cache_put(&block_filter->trace->cache, cached);
+}
+
+enum { MOST_STACKS_OF_ONE_EVENT = 16 }; /* options and triggers can each add some */
+
+/* A stack's event may be in an earlier block. */
+static bool owner_matches(const struct block_filter *block_filter, uint32_t stack)
+{
+	struct position at = { 0, block_filter->block->stream->number, block_filter->block->number, stack };
+
+	for (int stacks = 0;
+	     stacks <= MOST_STACKS_OF_ONE_EVENT && trace_step_on_cpu(block_filter->trace, &at, BACKWARD); stacks++) {
+		if (type_is_stack(
+			    recording_type(block_filter->trace->recording, trace_key(block_filter->trace, &at)->type)))
+			continue;
+		if (at.block == block_filter->block->number)
+			return bit_at(block_filter->work->matches.at, at.row);
+		SCOPED(held_row) owner = trace_row(block_filter->trace, &at);
+
+		return !owner.row.mark &&
+		       filter_matches(block_filter->rule->filter, block_filter->formatter, &owner.row);
+	}
+	return false;
+}
+
+static void follow_owners(const struct block_filter *block_filter)
+{
+	for (uint32_t row = 0; row < block_filter->summary->row_count; row++)
+		if (bit_at(block_filter->work->followers.at, row) && owner_matches(block_filter, row))
+			set_bit(block_filter->work->matches.at, row, true);
+}
+
+static bool rules_out(const struct block_filter *block_filter, uint16_t cpu, int64_t earliest, int64_t latest)
+{
+	struct subject subject = block_subject(block_filter);
+
+	subject.cpu = cpu;
+	subject.earliest = earliest;
+	subject.latest = latest;
+	return filter_evaluate(block_filter->rule->filter, &subject) ==
+	       (block_filter->rule->is_inverted ? MATCH_YES : MATCH_NO);
+}
+
+/* The missing events may have been at any time in the stretch that the mark stands for. */
+static bool keeps_mark(const struct block_filter *block_filter, const struct gap_row *mark)
+{
+	const struct selection_rule *rule = block_filter->rule;
+
+	if (rule->marks != MARKS_KEPT || !rule->filter)
+		return rule->marks != MARKS_DROPPED;
+	if (rules_out(block_filter, mark->cpu, INT64_MIN, INT64_MAX))
+		return false;
+	if (mark->time == NO_TIME || !rules_out(block_filter, mark->cpu, mark->time, mark->time))
+		return true;
+	if (!block_filter->block->stream->source->is_scanned) {
+		block_filter->formatter->has_met_provisional = true;
+		return true;
+	}
+	struct gap stretch = loss_of_mark(block_filter->trace, block_filter->block, mark).stretch;
+
+	return !rules_out(block_filter, mark->cpu, MIN(position_after_time(stretch.from.time).time, mark->time),
+			  stretch.to.time);
+}
+
+static const struct row_bitmap *collect(const struct block_filter *block_filter, const struct row_bitmap *within)
+{
+	const struct summary *summary = block_filter->summary;
+	uint64_t *bits = block_filter->work->matches.at;
+	uint32_t rows = 0;
+
+	for (size_t word = 0; block_filter->rule->is_inverted && word < block_filter->words; word++)
+		bits[word] = ~bits[word];
+	bits[block_filter->words - 1] &= UINT64_MAX >> (block_filter->words * 64 - summary->row_count);
+	for (uint32_t i = 0; i < summary->mark_count; i++)
+		set_bit(bits, summary->marks[i].row, keeps_mark(block_filter, &summary->marks[i]));
+	for (size_t word = 0; word < block_filter->words; word++) {
+		bits[word] &= within == &row_bitmap_all ? UINT64_MAX : within->bits[word];
+		rows += (uint32_t)__builtin_popcountll(bits[word]);
+	}
+	if (block_filter->formatter->has_met_provisional)
+		return NULL;
+	if (!rows || rows == summary->row_count)
+		return rows ? &row_bitmap_all : &row_bitmap_none;
+	struct row_bitmap *picks = memory_resize(NULL, 1, sizeof(*picks) + block_filter->words * sizeof(*bits));
+
+	*picks = (struct row_bitmap){ rows, rows };
+	memcpy(picks->bits, bits, block_filter->words * sizeof(*bits));
+	for (uint32_t i = 0; i < summary->mark_count; i++)
+		picks->events -= bit_at(bits, summary->marks[i].row);
+	return picks;
+}
+
+static const struct row_bitmap *filter_with_formatter(const struct block_filter *block_filter,
+						      const struct row_bitmap *within)
+{
+	const struct summary *summary = block_filter->summary;
+	struct workspace *work = block_filter->work;
+	struct subject subject = block_subject(block_filter);
+	uint8_t some = 0, every = UINT8_MAX;
+
+	vec_reserve(work->key_matches, summary->key_count);
+	for (uint32_t i = 0; i < summary->key_count; i++) {
+		work->key_matches.at[i] = filter_key(block_filter, &subject, &summary->dictionary[i]);
+		some |= work->key_matches.at[i];
+		every &= work->key_matches.at[i];
+	}
+	if (block_filter->formatter->has_met_provisional)
+		return NULL;
+	if (!summary->mark_count && (!some || (every & KEY_MATCHES)) &&
+	    (!some != block_filter->rule->is_inverted || within == &row_bitmap_all))
+		return !some != block_filter->rule->is_inverted ? &row_bitmap_none : &row_bitmap_all;
+
+	vec_reserve(work->matches, block_filter->words);
+	vec_reserve(work->undecided, block_filter->words);
+	vec_reserve(work->followers, block_filter->words);
+	scan_keys(block_filter, some, KEY_MATCHES, work->matches.at);
+	if (some & KEY_NEEDS_ROW) {
+		scan_keys(block_filter, some, KEY_NEEDS_ROW, work->undecided.at);
+		/* A stack that is shown needs its owner judged, even if an earlier filter has hidden that. */
+		filter_rows(block_filter, some & KEY_FOLLOWS_OWNER ? &row_bitmap_all : within);
+	}
+	if (block_filter->deadline->has_run_out)
+		return NULL;
+	if (some & KEY_FOLLOWS_OWNER) {
+		scan_keys(block_filter, some, KEY_FOLLOWS_OWNER, work->followers.at);
+		follow_owners(block_filter);
+	}
+	return collect(block_filter, within);
+}
+
+const struct row_bitmap *filter_block(struct trace *trace, const struct selection_rule *rule, struct block *block,
+				      const struct row_bitmap *within, struct deadline *deadline)
+{
+	if (within == &row_bitmap_none || !block_summary(block)->row_count)
+		return &row_bitmap_none;
+	/* An address gets its name from mappings that may be anywhere in the file. */
+	if (!block->stream->source->is_scanned && rule->filter &&
+	    (filter_reads_text(rule->filter) || filter_names_stacks(rule->filter)))
+		return NULL;
+	const struct summary *summary = block_summary(block);
+	struct block_filter block_filter = { trace,
+					     rule,
+					     block,
+					     summary,
+					     thread_workspace(),
+					     formatter_borrow(trace, PRINT_ONE_LINE),
+					     (summary->row_count + 63) / 64,
+					     deadline };
+	const struct row_bitmap *picks = filter_with_formatter(&block_filter, within);
+
+	formatter_return(block_filter.formatter);
+	return picks;
+}

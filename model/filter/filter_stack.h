@@ -1,0 +1,35 @@
+/* Filters applied one on top of another. Each selects from what those below it have left. */
+#pragma once
+
+#include "model/filter/selection.h"
+
+struct layer {
+	char *text;
+	struct filter *filter;
+	bool is_inverted, is_off;
+	struct selection *selection; /* NULL while it is off */
+};
+
+/* Set the first two members; the rest starts as zeros. */
+struct filter_stack {
+	struct trace *trace;
+	bool stacks_follow_owners;
+	VEC(struct layer) layers;
+};
+
+void filter_stack_free(struct filter_stack *stack);
+
+/* Takes over @filter. */
+void filter_stack_push(struct filter_stack *stack, const char *text, struct filter *filter, bool is_inverted);
+
+/* These free the selections from that layer up, so anything built on those must be freed first. */
+void filter_stack_remove(struct filter_stack *stack, size_t index);
+void filter_stack_set(struct filter_stack *stack, size_t index, bool is_off, bool is_inverted);
+
+/* This frees them all, and no other selection of the trace may exist but those that include the side band. */
+void filter_stack_show_side_band(struct filter_stack *stack, bool is_shown);
+
+/* What is left after all the layers. NULL if none is on. */
+struct selection *filter_stack_top(const struct filter_stack *stack);
+
+bool filter_stack_gave_up(const struct filter_stack *stack);

@@ -1,0 +1,333 @@
+#include "model/filter/selection.h"
+
+#include "base/clock.h"
+#include "model/filter/filter_block.h"
+#include "model/order/seek.h"
+
+enum { BLOCKS_PER_CLAIM = 4 };
+
+/* Many times what an ordinary block takes. */
+#define LONGEST_JUDGING (4 * MILLISECOND)
+
+const struct row_bitmap row_bitmap_none, row_bitmap_all;
+
+struct judged_block {
+	_Atomic(const struct row_bitmap *) picks;
+	uint64_t events_before;
+};
+
+struct selection {
+	struct trace *trace;
+	struct selection *parent;
+	struct selection_rule rule;
+	struct slots blocks; /* by serial */
+	_Atomic(uint64_t) events;
+	_Atomic(uint32_t) blocks_judged;
+	atomic_bool is_called_off;
+
+	/* A block that took too long for a thread with a deadline. */
+	struct job helping;
+	_Atomic(struct block *) handed_over;
+	atomic_bool is_helping;
+
+	struct job counting;
+	struct position near;
+	pthread_mutex_t lock;
+	pthread_cond_t counted;
+	struct block **order; /* in which the job takes them */
+	uint32_t order_count, claimed, finished;
+	uint64_t total;
+	atomic_bool is_counted, is_paused;
+};
+
+static struct judged_block *judged(struct selection *selection, uint32_t serial)
+{
+	return slots_at(&selection->blocks, serial, sizeof(struct judged_block));
+}
+
+static void free_bitmap(const struct row_bitmap *picks)
+{
+	if (picks != &row_bitmap_none && picks != &row_bitmap_all)
+		free((void *)picks);
+}
+
+bool selection_hides(const struct selection *selection, const struct stream *stream)
+{
+	return !(selection && selection->rule.includes_side_band) && stream_is_hidden(stream);
+}
+
+const struct row_bitmap *selection_known_bitmap(struct selection *selection, const struct block *block)
+{
+	if (!selection)
+		return stream_is_hidden(block->stream) ? &row_bitmap_none : &row_bitmap_all;
+	return atomic_load_explicit(&judged(selection, block->serial)->picks, memory_order_acquire);
+}
+
+static uint32_t picked_events(const struct row_bitmap *picks, struct block *block)
+{
+	return picks == &row_bitmap_all ? block_summary(block)->event_count : picks->events;
+}
+
+static const struct row_bitmap *find_bitmap(struct selection *selection, struct block *block, struct deadline *deadline)
+{
+	const struct row_bitmap *picks = selection_known_bitmap(selection, block);
+
+	if (picks)
+		return picks;
+	const struct row_bitmap *within =
+		selection->rule.includes_side_band ? &row_bitmap_all : find_bitmap(selection->parent, block, deadline);
+	const struct row_bitmap *fresh =
+		within ? filter_block(selection->trace, &selection->rule, block, within, deadline) : NULL;
+
+	if (!fresh)
+		return NULL;
+	if (!atomic_compare_exchange_strong(&judged(selection, block->serial)->picks, &picks, fresh)) {
+		free_bitmap(fresh);
+		return picks;
+	}
+	if (fresh != &row_bitmap_none)
+		selection->events += picked_events(fresh, block);
+	selection->blocks_judged++;
+	return fresh;
+}
+
+const struct row_bitmap *selection_bitmap(struct selection *selection, struct block *block)
+{
+	return selection ? find_bitmap(selection, block, &(struct deadline){ NO_DEADLINE, &selection->is_called_off })
+			 : selection_known_bitmap(NULL, block);
+}
+
+static bool help_step(void *context)
+{
+	struct selection *selection = context;
+	struct block *block = atomic_exchange(&selection->handed_over, NULL);
+
+	if (block) {
+		selection_bitmap(selection, block);
+		selection->is_helping = false;
+	}
+	return false;
+}
+
+const struct row_bitmap *selection_bitmap_soon(struct selection *selection, struct block *block)
+{
+	const struct row_bitmap *picks = selection_known_bitmap(selection, block);
+
+	if (picks || selection->is_helping)
+		return picks;
+	struct deadline deadline = { clock_now() + LONGEST_JUDGING, &selection->is_called_off };
+
+	picks = find_bitmap(selection, block, &deadline);
+	if (deadline.has_run_out && !atomic_exchange(&selection->is_helping, true)) {
+		selection->handed_over = block;
+		pool_submit(selection->trace->pool, &selection->helping);
+	}
+	return picks;
+}
+
+/* The streams take turns, each from the position on and then from its start, so the screen fills first. */
+static void plan_order(struct selection *selection)
+{
+	struct recording *recording = selection->trace->recording;
+	struct turn {
+		struct stream *stream;
+		uint32_t next, left;
+	} *turns = NEW_ARRAY(struct turn, recording->stream_count);
+	uint32_t active = recording->stream_count;
+
+	selection->order = NEW_ARRAY(struct block *, recording->block_count);
+	for (uint32_t i = 0; i < active; i++) {
+		struct stream *stream = recording_stream(recording, i);
+
+		turns[i] = (struct turn){ stream, .left = stream->block_count };
+		seek_block(stream, &selection->near, NO_DEADLINE, &turns[i].next);
+	}
+	for (uint32_t i = 0; active; i = i + 1 < active ? i + 1 : 0) {
+		struct turn *turn = &turns[i];
+
+		for (int taken = 0; turn->left && taken < BLOCKS_PER_CLAIM; taken++, turn->left--)
+			selection->order[selection->order_count++] =
+				stream_block(turn->stream, turn->next++ % turn->stream->block_count);
+		if (!turn->left)
+			*turn = turns[--active];
+	}
+	free(turns);
+}
+
+/* Judging a block judges it for the parents too, so they are counted as well. */
+static void finish_counting(struct selection *selection)
+{
+	struct recording *recording = selection->trace->recording;
+
+	if (selection->parent) {
+		pthread_mutex_lock(&selection->parent->lock);
+		finish_counting(selection->parent);
+		pthread_mutex_unlock(&selection->parent->lock);
+	}
+	if (selection->is_counted)
+		return;
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		struct stream *stream = recording_stream(recording, i);
+		uint64_t events = 0;
+
+		for (uint32_t number = 0; number < stream->block_count; number++) {
+			struct block *block = stream_block(stream, number);
+			struct judged_block *result = judged(selection, block->serial);
+
+			result->events_before = events;
+			events += picked_events(result->picks, block);
+		}
+		selection->total += events;
+	}
+	selection->is_counted = true;
+	pthread_cond_broadcast(&selection->counted);
+}
+
+static bool count_step(void *context)
+{
+	struct selection *selection = context;
+	int64_t deadline = clock_now() + MILLISECOND;
+	uint32_t first = 0, end = 0;
+
+	if (selection->is_paused)
+		return false;
+
+	trace_wait_indexed(selection->trace);
+	do {
+		pthread_mutex_lock(&selection->lock);
+		if (!selection->order)
+			plan_order(selection);
+		first = selection->claimed;
+		end = selection->claimed = MIN(first + BLOCKS_PER_CLAIM, selection->order_count);
+		pthread_mutex_unlock(&selection->lock);
+
+		for (uint32_t i = first; i < end; i++)
+			selection_bitmap(selection, selection->order[i]);
+		if (selection->is_called_off)
+			return false;
+
+		pthread_mutex_lock(&selection->lock);
+		selection->finished += end - first;
+		if (selection->finished == selection->order_count)
+			finish_counting(selection);
+		pthread_mutex_unlock(&selection->lock);
+	} while (first < end && clock_now() < deadline);
+	return first < end;
+}
+
+struct selection *selection_new(struct trace *trace, struct selection *parent, const struct selection_rule *rule)
+{
+	struct selection *selection = NEW(struct selection);
+
+	selection->trace = trace;
+	selection->parent = parent;
+	selection->rule = *rule;
+	selection->counting = (struct job){ count_step, selection, URGENCY_BACKGROUND };
+	selection->helping = (struct job){ help_step, selection, URGENCY_AWAITED };
+	pthread_mutex_init(&selection->lock, NULL);
+	pthread_cond_init(&selection->counted, NULL);
+	return selection;
+}
+
+void selection_free(struct selection *selection)
+{
+	if (!selection)
+		return;
+	selection->is_called_off = true;
+	pool_cancel(selection->trace->pool, &selection->counting);
+	pool_cancel(selection->trace->pool, &selection->helping);
+	for (uint32_t serial = 0; selection->blocks_judged && serial < selection->trace->recording->block_count;
+	     serial++)
+		free_bitmap(judged(selection, serial)->picks);
+	slots_free(&selection->blocks);
+	free(selection->order);
+	free(selection);
+}
+
+void selection_start_counting(struct selection *selection, const struct position *near)
+{
+	if (!selection || selection->is_counted)
+		return;
+	pthread_mutex_lock(&selection->lock);
+	selection->near = *near;
+	selection->is_paused = false;
+	pthread_mutex_unlock(&selection->lock);
+	pool_submit(selection->trace->pool, &selection->counting);
+}
+
+void selection_pause_counting(struct selection *selection)
+{
+	if (selection)
+		selection->is_paused = true;
+}
+
+void selection_wait_counted(struct trace *trace, struct selection *selection)
+{
+	trace_wait_indexed(trace);
+	if (!selection)
+		return;
+	selection_start_counting(selection, &POSITION_START);
+	pthread_mutex_lock(&selection->lock);
+	while (!selection->is_counted)
+		pthread_cond_wait(&selection->counted, &selection->lock);
+	pthread_mutex_unlock(&selection->lock);
+}
+
+struct count selection_count(struct trace *trace, const struct selection *selection)
+{
+	if (!selection) {
+		bool is_final = trace_is_indexed(trace);
+
+		return (struct count){ trace->indexer.events_done + (trace->recording->catalog.shows_side_band
+									     ? trace->indexer.side_band_done
+									     : 0),
+				       indexer_progress(&trace->indexer), is_final };
+	}
+	if (selection->is_counted)
+		return (struct count){ selection->total, 1, true };
+	return (struct count){ selection->events,
+			       trace_is_indexed(trace)
+				       ? selection->blocks_judged / (trace->recording->block_count + 1.0)
+				       : 0 };
+}
+
+uint64_t selection_events_before(struct selection *selection, const struct block *block)
+{
+	return selection			 ? judged(selection, block->serial)->events_before
+	       : stream_is_hidden(block->stream) ? 0
+						 : block->events_before;
+}
+
+uint32_t row_bitmap_count_events(const struct row_bitmap *picks, const struct summary *summary, uint32_t from,
+				 uint32_t to)
+{
+	uint32_t count = picks == &row_bitmap_all ? to - from : 0;
+
+	if (picks == &row_bitmap_none)
+		return 0;
+	for (uint32_t row = from; picks != &row_bitmap_all && row < to; row = (row | 63) + 1) {
+		uint64_t bits = picks->bits[row / 64] >> row % 64;
+
+		count +=
+			(uint32_t)__builtin_popcountll(to - row < 64 ? bits & ((UINT64_C(1) << (to - row)) - 1) : bits);
+	}
+	for (uint32_t i = 0; i < summary->mark_count; i++)
+		count -= summary->marks[i].row >= from && summary->marks[i].row < to &&
+			 row_bitmap_has(picks, summary->marks[i].row);
+	return count;
+}
+
+struct type_selection type_selection_new(struct trace *trace, const bool *members)
+{
+	struct filter *filter = filter_for_types(trace, members);
+	struct selection_rule rule = { .filter = filter, .includes_side_band = true };
+
+	return (struct type_selection){ .filter = filter, .selection = selection_new(trace, NULL, &rule) };
+}
+
+void type_selection_free(struct type_selection *rows)
+{
+	selection_free(rows->selection);
+	filter_free(rows->filter);
+	*rows = (struct type_selection){ 0 };
+}

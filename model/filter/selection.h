@@ -1,0 +1,100 @@
+/*
+ * The rows that a filter picks from another selection, as a bitmap for each block. NULL is the selection of all that
+ * are shown. Blocks are judged when somebody needs them, on any thread, and the result is kept. Most are answered from
+ * their summary and keys; only those that can still match are decoded.
+ */
+#pragma once
+
+#include "model/filter/filter.h"
+#include "model/trace.h"
+
+enum mark_policy {
+	MARKS_KEPT, /* unless their CPU, buffer or whole stretch is ruled out: the lost events might have matched */
+	MARKS_DROPPED,
+	MARKS_ONLY,
+};
+
+struct selection_rule {
+	const struct filter *filter; /* NULL matches everything */
+	bool is_inverted;
+	bool stacks_follow_owners;
+	enum mark_policy marks;
+	bool includes_side_band; /* even while that is hidden; for a selection with no parent */
+};
+
+struct row_bitmap {
+	uint32_t rows, events;
+	uint64_t bits[];
+};
+
+/* These two stand for any block, and have no bits. */
+extern const struct row_bitmap row_bitmap_none, row_bitmap_all;
+
+struct selection;
+
+/* The parent and the filter must outlive it. */
+struct selection *selection_new(struct trace *trace, struct selection *parent, const struct selection_rule *rule);
+void selection_free(struct selection *selection);
+
+/* All the events of some types, of the side band too, and the marks. All zeros may be freed. */
+struct type_selection {
+	struct filter *filter;
+	struct selection *selection;
+};
+
+/* @members is by type. */
+struct type_selection type_selection_new(struct trace *trace, const bool *members);
+void type_selection_free(struct type_selection *rows);
+
+/* Is none of the stream picked, because it is hidden? */
+bool selection_hides(const struct selection *selection, const struct stream *stream);
+
+/* NULL if the block has not been judged. */
+const struct row_bitmap *selection_known_bitmap(struct selection *selection, const struct block *block);
+
+/* NULL if the answer depends on blocks that are yet to be indexed. */
+const struct row_bitmap *selection_bitmap(struct selection *selection, struct block *block);
+
+/* The same, for a thread with keys to answer: a slow block is left to the pool, and gives NULL until that is done. */
+const struct row_bitmap *selection_bitmap_soon(struct selection *selection, struct block *block);
+
+/* Judge every block on the pool, once they are indexed, starting from @near. */
+void selection_start_counting(struct selection *selection, const struct position *near);
+void selection_pause_counting(struct selection *selection);
+void selection_wait_counted(struct trace *trace, struct selection *selection);
+
+struct count {
+	uint64_t events; /* so far */
+	double progress; /* from 0 to 1 */
+	bool is_final;
+};
+
+struct count selection_count(struct trace *trace, const struct selection *selection);
+
+/* The picked events in the stream's earlier blocks. Only once the count is final. */
+uint64_t selection_events_before(struct selection *selection, const struct block *block);
+
+/* The picked events among rows @from up to @to of a block. */
+uint32_t row_bitmap_count_events(const struct row_bitmap *picks, const struct summary *summary, uint32_t from,
+				 uint32_t to);
+
+static inline bool row_bitmap_has(const struct row_bitmap *picks, uint32_t row)
+{
+	return picks == &row_bitmap_all || (picks != &row_bitmap_none && (picks->bits[row / 64] >> row % 64 & 1));
+}
+
+/* The nearest picked row from @row on in @direction, which is 1 or -1. Outside the block if there is none. */
+static inline int64_t row_bitmap_find(const struct row_bitmap *picks, uint32_t row_count, int64_t row, int direction)
+{
+	if (LIKELY(picks == &row_bitmap_all))
+		return row;
+	while (row >= 0 && row < row_count) {
+		uint64_t ahead =
+			direction > 0 ? picks->bits[row / 64] >> row % 64 : picks->bits[row / 64] << (63 - row % 64);
+
+		if (ahead)
+			return direction > 0 ? row + __builtin_ctzll(ahead) : row - __builtin_clzll(ahead);
+		row = direction > 0 ? (row | 63) + 1 : (row & ~INT64_C(63)) - 1;
+	}
+	return row;
+}

@@ -1,0 +1,85 @@
+/* What one thread needs to turn rows into text: a printer, and the task names that it has met lately. */
+#pragma once
+
+#include "loader/symbols/frames.h"
+#include "model/trace.h"
+
+enum { SHOWN_NAME_SIZE = 5 * TASK_NAME_SIZE + TEXT_SLACK, NAME_CACHE_SIZE = 512 };
+
+struct task_label {
+	const struct source *source;
+	int32_t task;
+	struct name_answer answer;
+	struct slice shown; /* escaped, with readable slack; "<...>" if the name is not known */
+	char storage[SHOWN_NAME_SIZE];
+	/* The task's column in a report, once that has made it. */
+	uint8_t column_len;
+	char column[TEXT_SLACK];
+};
+
+struct formatter {
+	struct trace *trace;
+	struct printer printer;
+	bool has_met_provisional; /* set by any name or task that may yet change; its user clears it */
+	struct text scratch[2];
+	struct task_label labels[NAME_CACHE_SIZE];
+	struct task_label own_label; /* of the latest row that has a name but no task id */
+	struct formatter *next_idle;
+};
+
+/* Formatters are kept between uses, so that their caches stay warm. */
+struct formatter *formatter_borrow(struct trace *trace, enum print_style style);
+void formatter_return(struct formatter *formatter);
+void formatters_free(struct trace *trace);
+
+void formatter_fetch_label(struct formatter *formatter, struct task_label *label, const struct source *source,
+			   int32_t task, const struct position *position);
+
+/* Valid until the next call. */
+static inline const struct task_label *formatter_label(struct formatter *formatter, const struct source *source,
+						       int32_t task, const struct position *position)
+{
+	struct task_label *label = &formatter->labels[(uint32_t)task % NAME_CACHE_SIZE];
+
+	if (UNLIKELY(label->task != task || label->source != source || !label->answer.is_final ||
+		     position->time <= label->answer.after || position->time >= label->answer.before))
+		formatter_fetch_label(formatter, label, source, task, position);
+	return label;
+}
+
+const struct task_label *formatter_own_label(struct formatter *formatter, const struct row *row);
+
+static inline const struct task_label *formatter_row_label(struct formatter *formatter, const struct row *row)
+{
+	if (UNLIKELY(type_names_unknown_task(row->type, row->task)))
+		return formatter_own_label(formatter, row);
+	return formatter_label(formatter, row->stream->source, row->task, &row->position);
+}
+
+/* The printer, made ready for this row's buffer. */
+static inline struct printer *formatter_printer(struct formatter *formatter, const struct row *row)
+{
+	formatter->printer.target = row->stream->buffer->target;
+	formatter->printer.relocation = row->stream->buffer->relocation;
+	return &formatter->printer;
+}
+
+static inline void formatter_text(struct formatter *formatter, const struct row *row, struct text *out)
+{
+	print_event(formatter_printer(formatter, row), row->type, row->payload, out);
+}
+
+/* Of a stack event, or of a row that has a call chain. */
+struct frames formatter_frames(struct formatter *formatter, const struct row *row);
+
+/* "cyclictest-231" */
+void formatter_task(struct formatter *formatter, const struct row *row, struct text *out);
+
+/* "CPU 1 lost 461 events", or what the damage is and where. */
+void gap_row_describe(const struct stream *stream, const struct gap_row *mark, struct text *out);
+
+/* "(top)" or its name, after that of its file if there are several. */
+void buffer_full_title(const struct buffer *buffer, struct text *out);
+
+/* "sched:sched_switch" */
+void type_full_name(const struct event_type *type, struct text *out);

@@ -1,0 +1,253 @@
+#include "model/order/merge.h"
+
+#include "base/clock.h"
+#include "base/containers/heap.h"
+#include "model/order/seek.h"
+
+/* A stream's place in the merge. Its heap item has the time of its next row, or a bound on it until that is known. */
+struct lane {
+	enum { LANE_UNSOUGHT, LANE_AT_BLOCK, LANE_AT_ROW } state;
+	bool is_in_first_block; /* so it starts at the merge's position, not at the block's edge */
+	struct stream *stream;
+	int64_t block_number, row;
+	/* At a row. */
+	struct block *block;
+	struct cached_block *cached;
+	const struct row_bitmap *picks;
+	int64_t floor;
+};
+
+/* Both are complemented when going backward, so that one heap serves. */
+struct heap_item {
+	int64_t time;
+	uint32_t stream;
+};
+
+static inline bool item_is_before(const struct heap_item *a, const struct heap_item *b)
+{
+	return (a->time < b->time) | ((a->time == b->time) & (a->stream < b->stream));
+}
+
+DEFINE_HEAP(items, struct heap_item, item_is_before)
+
+static inline int64_t directed(const struct merge *merge, int64_t value)
+{
+	return merge->direction == FORWARD ? value : ~value;
+}
+
+struct merge merge_start(struct trace *trace, struct selection *selection, struct position from, int direction,
+			 int64_t deadline)
+{
+	bool is_scanned = recording_is_scanned(trace->recording);
+	int64_t guess = recording_scanned_until(trace->recording);
+	struct merge merge = { trace,
+			       selection,
+			       from,
+			       direction,
+			       deadline,
+			       INT64_MAX,
+			       .scanned_until = is_scanned ? INT64_MAX : MIN(guess, INT64_MAX - 1) };
+
+	merge.lane_count = trace->recording->stream_count;
+	merge.lanes = NEW_ARRAY(struct lane, merge.lane_count);
+	merge.heap = NEW_ARRAY(struct heap_item, merge.lane_count);
+	for (uint32_t i = 0; i < merge.lane_count; i++) {
+		merge.lanes[i].stream = recording_stream(trace->recording, i);
+		if (selection_hides(selection, merge.lanes[i].stream))
+			continue;
+		merge.heap[merge.heap_count++] = (struct heap_item){ INT64_MIN, (uint32_t)directed(&merge, i) };
+		items_rise(merge.heap, merge.heap_count);
+	}
+	return merge;
+}
+
+static void leave_block(struct merge *merge, struct lane *lane)
+{
+	if (lane->cached)
+		cache_put(&merge->trace->cache, lane->cached);
+	lane->cached = NULL;
+	lane->state = LANE_AT_BLOCK;
+	lane->is_in_first_block = false;
+	lane->block_number += merge->direction;
+}
+
+void merge_free(struct merge *merge)
+{
+	for (size_t i = 0; i < merge->lane_count; i++)
+		leave_block(merge, &merge->lanes[i]);
+	free(merge->lanes);
+	free(merge->heap);
+}
+
+static inline void reorder_top(struct merge *merge, int64_t time)
+{
+	merge->heap[0].time = directed(merge, time);
+	items_sink(merge->heap, merge->heap_count);
+}
+
+static inline bool is_inside(int64_t row, size_t row_count)
+{
+	return (uint64_t)row < row_count;
+}
+
+static inline int64_t lane_time(const struct lane *lane)
+{
+	int64_t order = events_order(&lane->cached->events, (size_t)lane->row);
+
+	return MAX(lane->floor, order);
+}
+
+static bool seek_lane(struct merge *merge, struct lane *lane)
+{
+	uint32_t number;
+
+	if (!seek_block(lane->stream, &merge->from, merge->deadline, &number))
+		return false;
+	lane->state = LANE_AT_BLOCK;
+	lane->is_in_first_block = true;
+	lane->block_number = number - (int64_t)(merge->direction == BACKWARD && number == lane->stream->block_count);
+	return true;
+}
+
+static void enter_block(struct merge *merge, struct lane *lane, struct block *block, const struct row_bitmap *picks)
+{
+	uint32_t row_count = block_summary(block)->row_count;
+	int64_t row = merge->direction == FORWARD ? 0 : row_count;
+
+	if (lane->is_in_first_block)
+		row = seek_row(merge->trace, block, &merge->from);
+	lane->row = row_bitmap_find(picks, row_count, row - (merge->direction == BACKWARD), merge->direction);
+	if (!is_inside(lane->row, row_count)) {
+		leave_block(merge, lane);
+		return;
+	}
+	lane->state = LANE_AT_ROW;
+	lane->block = block;
+	lane->picks = picks;
+	lane->floor = block_floor(block);
+	lane->cached = cache_get(&merge->trace->cache, block);
+	reorder_top(merge, lane_time(lane));
+}
+
+/* The lane's next block that is not known to be empty of picks, unless it begins too late. */
+static struct block *next_candidate(struct merge *merge, struct lane *lane)
+{
+	for (; lane->block_number >= 0; leave_block(merge, lane)) {
+		struct block *block = stream_find_block(lane->stream, (uint32_t)lane->block_number);
+
+		if (!block || selection_known_bitmap(merge->selection, block) != &row_bitmap_none)
+			return block;
+		if (merge->direction == FORWARD && block_last_order(block) > merge->until)
+			break;
+	}
+	return NULL;
+}
+
+/* One step toward the next row of the lane at the top. MERGE_ROW means that the merge can go on. */
+static enum merge_status prepare_top(struct merge *merge, struct lane *lane)
+{
+	if (lane->state == LANE_UNSOUGHT && !seek_lane(merge, lane))
+		return MERGE_OUT_OF_TIME;
+	struct block *block = next_candidate(merge, lane);
+
+	if (!block) {
+		items_pop(merge->heap, &merge->heap_count);
+		return MERGE_ROW;
+	}
+	bool is_slow = !block_known_summary(block);
+	int64_t bound = merge->direction == FORWARD ? block_first_order(block) : block_last_order(block);
+
+	if (directed(merge, bound) > merge->heap[0].time) {
+		reorder_top(merge, bound);
+	} else {
+		is_slow |= !selection_known_bitmap(merge->selection, block) || !cache_has(&merge->trace->cache, block);
+		const struct row_bitmap *picks =
+			(merge->deadline == NO_DEADLINE ? selection_bitmap : selection_bitmap_soon)(merge->selection,
+												    block);
+
+		if (!picks)
+			return MERGE_NEEDS_INDEX;
+		if (picks != &row_bitmap_none)
+			enter_block(merge, lane, block, picks);
+		/* Only work that is kept may end a try, or a new merge could never get further than the last. */
+		is_slow &= picks == &row_bitmap_none || cache_has(&merge->trace->cache, block);
+	}
+	return is_slow && clock_now() >= merge->deadline ? MERGE_OUT_OF_TIME : MERGE_ROW;
+}
+
+static inline struct lane *top_lane(const struct merge *merge)
+{
+	return &merge->lanes[(uint32_t)directed(merge, merge->heap[0].stream)];
+}
+
+static inline enum merge_status next_row(struct merge *merge, struct row *row)
+{
+	if (merge->has_given_row) {
+		struct lane *lane = top_lane(merge);
+		size_t row_count = lane->cached->events.rows.count;
+
+		merge->has_given_row = false;
+		lane->row = row_bitmap_find(lane->picks, (uint32_t)row_count, lane->row + merge->direction,
+					    merge->direction);
+		if (LIKELY(is_inside(lane->row, row_count)))
+			reorder_top(merge, lane_time(lane));
+		else
+			leave_block(merge, lane);
+	}
+	while (merge->heap_count) {
+		struct lane *lane = top_lane(merge);
+
+		if (LIKELY(lane->state == LANE_AT_ROW)) {
+			*row = row_in_block(lane->block, lane->floor, &lane->cached->events, (uint32_t)lane->row);
+			merge->has_given_row = true;
+			return MERGE_ROW;
+		}
+		if (merge->heap[0].time > merge->until)
+			break;
+		enum merge_status status = prepare_top(merge, lane);
+
+		if (status != MERGE_ROW)
+			return status;
+	}
+	return MERGE_END;
+}
+
+/* It stops where the scan had got to, and when it is tried again, begins anew with what has been found since. */
+static enum merge_status next_row_during_scan(struct merge *merge, struct row *row)
+{
+	if (merge->is_stale) {
+		struct merge stale = *merge;
+
+		*merge = merge_start(stale.trace, stale.selection, stale.from, stale.direction, stale.deadline);
+		merge->until = stale.until;
+		merge_free(&stale);
+		return merge_next(merge, row);
+	}
+	bool is_forward = merge->direction == FORWARD;
+	enum merge_status status =
+		is_forward || merge->from.time <= merge->scanned_until ? next_row(merge, row) : MERGE_NEEDS_INDEX;
+
+	if (is_forward && (status == MERGE_END || (status == MERGE_ROW && row->position.time > merge->scanned_until)))
+		status = MERGE_NEEDS_INDEX;
+	if (status == MERGE_ROW)
+		merge->from = is_forward ? position_after(row->position) : row->position;
+	merge->is_stale = status == MERGE_NEEDS_INDEX;
+	return status;
+}
+
+enum merge_status merge_next(struct merge *merge, struct row *row)
+{
+	return LIKELY(merge->scanned_until == INT64_MAX) ? next_row(merge, row) : next_row_during_scan(merge, row);
+}
+
+enum merge_status merge_first(struct trace *trace, struct selection *selection, struct position from, int direction,
+			      int64_t deadline, struct position *found)
+{
+	SCOPED(merge) merge = merge_start(trace, selection, from, direction, deadline);
+	struct row row;
+	enum merge_status status = merge_next(&merge, &row);
+
+	if (status == MERGE_ROW)
+		*found = row.position;
+	return status;
+}

@@ -1,0 +1,80 @@
+#include "model/order/seek.h"
+
+#include "base/clock.h"
+
+static bool ends_before(struct block *block, const struct position *position)
+{
+	struct position last = { block_last_order(block), block->stream->number, block->number,
+				 MAX(block_summary(block)->row_count, 1) - 1 };
+
+	return position_before(&last, position);
+}
+
+/* Narrow the range by one block. The deadline counts only after real work, so each call makes progress. */
+static bool probe(struct stream *stream, uint32_t number, const struct position *position, int64_t deadline,
+		  uint32_t *low, uint32_t *high)
+{
+	struct block *block = stream_block(stream, number);
+	bool was_known = block_known_summary(block);
+
+	if (ends_before(block, position))
+		*low = number + 1;
+	else
+		*high = number;
+	return was_known || clock_now() < deadline;
+}
+
+bool seek_block(struct stream *stream, const struct position *position, int64_t deadline, uint32_t *number)
+{
+	uint32_t low = 0, high = UINT32_MAX;
+	uint32_t stitched = stream->stitched;
+
+	/* First the end of what is indexed, which costs nothing, then the end of the stream. */
+	if (position->time != INT64_MAX && stream_find_block(stream, 0) &&
+	    !probe(stream, MAX(stitched, 1) - 1, position, deadline, &low, &high))
+		return false;
+	while (high == UINT32_MAX) {
+		bool is_complete = stream_is_listed(stream);
+		uint32_t count = stream->block_count;
+
+		if (low < count && (is_complete || position->time != INT64_MAX) &&
+		    !probe(stream, count - 1, position, deadline, &low, &high))
+			return false;
+		if (high == UINT32_MAX && is_complete) {
+			high = count;
+		} else if (high == UINT32_MAX) {
+			stream_extend(stream);
+			if (clock_now() >= deadline)
+				return false;
+		}
+	}
+	while (low < high)
+		if (!probe(stream, low + (high - low) / 2, position, deadline, &low, &high))
+			return false;
+	*number = low;
+	return true;
+}
+
+uint32_t seek_row(struct trace *trace, struct block *block, const struct position *position)
+{
+	struct position at = { block_first_order(block), block->stream->number, block->number, 0 };
+	uint32_t low = 0, high = block_summary(block)->row_count;
+
+	if (!high || !position_before(&at, position))
+		return 0;
+	if (ends_before(block, position))
+		return high;
+	struct cached_block *cached = cache_get(&trace->cache, block);
+	int64_t floor = block_floor(block);
+
+	while (low < high) {
+		at.row = low + (high - low) / 2;
+		at.time = MAX(floor, events_order(&cached->events, at.row));
+		if (position_before(&at, position))
+			low = at.row + 1;
+		else
+			high = at.row;
+	}
+	cache_put(&trace->cache, cached);
+	return low;
+}

@@ -1,0 +1,61 @@
+/* A span is a beginning that has been paired with its end. */
+#pragma once
+
+#include "model/state/replay.h"
+#include "model/times.h"
+
+enum span_kind {
+	SPAN_WAKEUP,
+	SPAN_SYSCALL,
+	SPAN_IRQ,
+	SPAN_WORK,
+	SPAN_BLOCK,
+	SPAN_FUNCTION,
+	SPAN_MARKER,
+	SPAN_CUSTOM,
+	SPAN_KIND_COUNT
+};
+
+enum { PART_UNKNOWN = -1 };
+
+struct span {
+	struct position begin, end; /* the first may be NOT_IN_RECORDING */
+	int64_t part;		    /* a system call's time off the CPU, or a function's own time */
+	int64_t result;		    /* of a system call */
+	int32_t task;
+	uint32_t label;
+	uint16_t life;	      /* tells apart the tasks that have had the id */
+	uint16_t cpu, source; /* of its end */
+	uint8_t exec_context; /* of an interrupt */
+};
+
+static inline int64_t span_duration(const struct span *span)
+{
+	return time_difference(span->end.time, span->begin.time);
+}
+
+enum doubt { DOUBT_CROSSES_GAP, DOUBT_NO_END, DOUBT_NO_BEGINNING, DOUBT_COUNT };
+
+/* Beside the gap_kind bits: only the gaps of the span's own CPU count. */
+enum { ON_OWN_CPU = 1 << GAP_KIND_COUNT };
+
+/* Where a pass puts what it finds. An event that found no partner is both the beginning and the end of its span. */
+struct span_sink {
+	/*
+	 * A gap of one of the @gap_kinds would put it in doubt; see span_crosses_gap(). That is one on any CPU, unless
+	 * it is known to have stayed on its own.
+	 */
+	void (*take)(void *context, const struct span *span, unsigned gap_kinds);
+	void (*set_apart)(void *context, const struct span *span, enum doubt doubt);
+	/* The task's id is now another's. May be NULL. */
+	void (*life_ended)(void *context, uint16_t source, const struct task_state *task);
+	void *context;
+};
+
+static inline bool span_crosses_gap(const struct coverage *coverage, const struct span *span, unsigned gap_kinds)
+{
+	struct position after = position_after(span->begin);
+
+	return coverage_has_gap(coverage, gap_kinds & ~ON_OWN_CPU, gap_kinds & ON_OWN_CPU ? span->cpu : CPU_UNKNOWN,
+				&after, &span->end);
+}

@@ -1,8 +1,0 @@
-/* An explanation in a few lines, for the view and the subcommand alike. */
-#pragma once
-
-#include "model/spans/why.h"
-#include "model/state/snapshot.h"
-
-/* Beyond @most_holders, the rest share a line. LINK_EVENT rows have a number in @causes. */
-void why_describe(const struct why *why, size_t most_holders, struct causes *causes, struct sheet *sheet);

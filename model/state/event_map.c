@@ -1,0 +1,218 @@
+#include "loader/kernel/syscalls.h"
+#include "model/coverage/losses.h"
+#include "model/state/readings.h"
+
+bool rule_is_wanted(const struct event_rule *rule, unsigned contexts)
+{
+	if (rule->kind == STATE_IDLE || rule->kind == STATE_FREQUENCY)
+		return contexts == ALL_CONTEXTS;
+	return !rule->partner || (contexts >> rule->exec_context & 1);
+}
+
+static int bias_of(const struct field *field)
+{
+	return field ? field->bias : 0;
+}
+
+static void bind_reading(struct reading *reading, const struct event_type *type)
+{
+	reading->rule = rule_of(type, reading->fields, &reading->stem);
+	for (enum slot slot = 0; slot < SLOT_NAME; slot++)
+		reading->slots |= (unsigned)!!reading->fields[slot] << slot;
+	reading->actor = actor_field(type);
+	reading->priority_bias = bias_of(reading->fields[SLOT_PRIORITY]);
+	reading->other_priority_bias = bias_of(reading->fields[SLOT_OTHER_PRIORITY]);
+	reading->is_recorders = type_is_recorders(type);
+}
+
+static const struct field *arguments_of(const struct reading *reading, const struct event_type *type)
+{
+	if (!reading->rule || reading->rule->label_source != LABEL_SYSCALL ||
+	    !syscall_table_exists(reading->source, SYSCALLS_COMPAT))
+		return NULL;
+	const struct field *field = type_plain_field(type, slice_of("args"));
+	bool holds_longs = field && field->kind == FIELD_ARRAY && field->place == PLACE_FIXED &&
+			   field->element_size == sizeof(uint64_t) && field->size % sizeof(uint64_t) == 0;
+
+	return holds_longs ? field : NULL;
+}
+
+static void add_losses(struct event_map *event_map)
+{
+	SCOPED(loss_list) losses = loss_list_find(event_map->trace);
+
+	vec_each(loss, losses.all)
+		coverage_add_gap(&event_map->sources[loss->buffer->source->number],
+				 event_map->buffers[loss->buffer->number].losses | LOST_ANY, loss->cpu, loss->stretch);
+}
+
+/* With no flags, only an open softirq tells that a work item is run by one. */
+static unsigned contexts_needed(const struct event_map *event_map, unsigned contexts)
+{
+	vec_each(type, event_map->trace->recording->catalog.types) {
+		const struct event_rule *rule = event_map_rule(event_map, *type);
+
+		if (rule && rule->exec_context == EXEC_WORK && (contexts >> EXEC_WORK & 1) && !(*type)->flags)
+			return contexts | 1U << EXEC_SOFTIRQ;
+	}
+	return contexts;
+}
+
+static bool is_in_scope(const struct event_map *event_map, const struct reading *reading,
+			const struct event_map_scope *scope)
+{
+	bool has_unrecorded_cpus = event_map->sources[reading->source->number].has_unrecorded_cpus;
+
+	if (reading->rule->kind == STATE_WAKING)
+		return has_unrecorded_cpus || scope->wants_wakings;
+	if (scope->tasks != ALL_TASK_EVENTS && !has_unrecorded_cpus)
+		return scope->tasks == ONLY_BIRTHS && reading->rule->kind == STATE_FORK;
+	return rule_is_wanted(reading->rule, scope->contexts);
+}
+
+static void narrow(struct event_map *event_map, struct event_map_scope scope)
+{
+	scope.contexts = contexts_needed(event_map, scope.contexts);
+	vec_each(type, event_map->trace->recording->catalog.types) {
+		struct reading *reading = &event_map->readings[(*type)->number];
+
+		if (reading->rule && !is_in_scope(event_map, reading, &scope))
+			reading->rule = NULL;
+		reading->arguments = arguments_of(reading, *type);
+		reading->needs_duration =
+			reading->rule && reading->rule->kind == STATE_RETURN &&
+			!call_is_covered(&event_map->sources[reading->source->number], &POSITION_START, &POSITION_END);
+	}
+}
+
+struct event_map *event_map_new(struct trace *trace, struct event_map_scope scope)
+{
+	struct recording *recording = trace->recording;
+	struct event_map *event_map = NEW(struct event_map);
+
+	event_map->trace = trace;
+	event_map->sources = NEW_ARRAY(struct coverage, recording->sources.count);
+	event_map->cut_records = NEW_ARRAY(struct cut_record, recording->sources.count);
+	event_map->readings = NEW_ARRAY(struct reading, recording->catalog.types.count);
+	event_map->buffers = NEW_ARRAY(struct buffer_use, recording->buffers.count);
+	event_map->graph = NEW(struct graph_reader);
+	*event_map->graph = graph_reader_for(&recording->catalog);
+	labels_init(&event_map->labels);
+	vec_each(source, recording->sources)
+		if ((*source)->cpu_count)
+			coverage_cpu(&event_map->sources[(*source)->number], (*source)->cpu_count - 1);
+	vec_each(type, recording->catalog.types)
+		bind_reading(&event_map->readings[(*type)->number], *type);
+	event_map_choose(event_map, scope.left_out);
+	for (size_t i = 0; i < recording->catalog.types.count; i++)
+		if (event_map->readings[i].is_waking)
+			event_map->readings[i].rule = &waking_rule;
+	add_losses(event_map);
+	vec_each(source, recording->sources)
+		if (event_map_finds_unrecorded_cpus(event_map, *source))
+			event_map->sources[(*source)->number].has_unrecorded_cpus = true;
+	narrow(event_map, scope);
+	event_map->rows = event_map_select(event_map, NULL);
+	return event_map;
+}
+
+struct type_selection event_map_select(const struct event_map *event_map, const bool *other_types)
+{
+	size_t count = event_map->trace->recording->catalog.types.count;
+	bool *members = NEW_ARRAY(bool, count);
+
+	for (size_t i = 0; i < count; i++)
+		members[i] = event_map->readings[i].rule || (other_types && other_types[i]);
+	struct type_selection rows = type_selection_new(event_map->trace, members);
+
+	free(members);
+	return rows;
+}
+
+void event_map_free(struct event_map *event_map)
+{
+	if (!event_map)
+		return;
+	type_selection_free(&event_map->rows);
+	for (size_t i = 0; i < event_map->trace->recording->sources.count; i++)
+		coverage_free(&event_map->sources[i]);
+	labels_free(&event_map->labels);
+	graph_reader_free(event_map->graph);
+	idmap_free(&event_map->claims);
+	vec_free(event_map->claimants);
+	free(event_map->graph);
+	free(event_map->sources);
+	free(event_map->cut_records);
+	free(event_map->readings);
+	free(event_map->buffers);
+	free(event_map);
+}
+
+const struct event_rule *event_map_rule(const struct event_map *event_map, const struct event_type *type)
+{
+	return event_map->readings[type->number].rule;
+}
+
+unsigned event_map_losses(const struct event_map *event_map, const struct buffer *buffer)
+{
+	return event_map->buffers[buffer->number].losses;
+}
+
+bool event_map_has_wakings(const struct event_map *event_map, const struct source *source)
+{
+	for (size_t i = 0; i < event_map->trace->recording->catalog.types.count; i++)
+		if (event_map->readings[i].is_waking && event_map->readings[i].source == source)
+			return true;
+	return false;
+}
+
+static void visit_switch_caveats(const struct coverage *coverage, caveat_visitor *visit, void *context)
+{
+	if (!coverage->has_wakeups)
+		visit(context, "A task that is shown asleep may have been woken: record sched:sched_wakeup.");
+	if (coverage->lacks_letters)
+		visit(context, "A task that is shown asleep may be uninterruptible: record sched:sched_switch.");
+	if (!coverage->has_kind[STATE_SWITCH])
+		return;
+	if (coverage->has_unrecorded_cpus)
+		visit(context, "Tasks also ran on CPUs that were not recorded, so much is unknown: record all CPUs.");
+	if (coverage->cpus.count > 1 && !coverage->has_kind[STATE_MIGRATION])
+		visit(context, "A task may wait for another CPU than is shown: record sched:sched_migrate_task.");
+}
+
+const char *event_map_lack_of_switches(const struct trace *trace)
+{
+	return trace_has_time(trace) ? "Who runs is not known: record sched:sched_switch."
+				     : "Who runs is not known: this recording has no times.";
+}
+
+void event_map_visit_caveats(const struct event_map *event_map, const struct source *source, caveat_visitor *visit,
+			     void *context)
+{
+	const struct coverage *coverage = &event_map->sources[source->number];
+	const bool *contexts = coverage->has_context;
+	SCOPED(text) text = { 0 };
+
+	if (coverage->seems_filtered)
+		visit(context, "Many switches are missing, as if by a filter, so much is unknown: record "
+			       "sched:sched_switch for all tasks.");
+	if (!coverage->has_kind[STATE_SWITCH] && !event_map->cut_records[source->number].state.len)
+		visit(context, event_map_lack_of_switches(event_map->trace));
+	else
+		visit_switch_caveats(coverage, visit, context);
+	text_printf(&text, "%s%s%s%s", contexts[EXEC_SYSCALL] ? "" : ", raw_syscalls",
+		    contexts[EXEC_SOFTIRQ] || contexts[EXEC_HARDIRQ] ? "" : ", irq",
+		    contexts[EXEC_TIMER] ? "" : ", timer", contexts[EXEC_WORK] ? "" : ", workqueue");
+	if (text.len && trace_has_time(event_map->trace)) {
+		char *caveat =
+			memory_printf("To see more of what tasks are inside, record: %s.", text_terminated(&text) + 2);
+
+		visit(context, caveat);
+		free(caveat);
+	}
+	if (source->cut_filter) {
+		text.len = 0;
+		text_printf(&text, "This is a cut that holds only the events of: %s", source->cut_filter);
+		visit(context, text_terminated(&text));
+	}
+}

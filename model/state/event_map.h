@@ -1,0 +1,71 @@
+/* Which of this recording's events tell of the system's state, by the table in event_rules.h, and how to read them. */
+#pragma once
+
+#include <limits.h>
+
+#include "model/coverage/cut_record.h"
+#include "model/filter/selection.h"
+#include "model/formatter.h"
+#include "model/state/event_rules.h"
+#include "model/state/labels.h"
+
+struct event_map {
+	struct trace *trace;
+	struct type_selection rows;	/* those that may be state events */
+	struct coverage *sources;	/* the same for every scope, but for what a pass adds */
+	struct cut_record *cut_records; /* by source */
+	struct labels labels;
+
+	/* The event map's own. */
+	struct reading *readings; /* by type */
+	struct buffer_use *buffers;
+	struct idmap claims; /* numbers @claimants, by type and CPU; empty unless buffers compete */
+	VEC(struct claimant) claimants;
+	struct graph_reader *graph;
+};
+
+#define ALL_CONTEXTS UINT_MAX
+
+/* The fewer state events, the quicker a pass. All zeros is what becomes of tasks, and nothing else. */
+struct event_map_scope {
+	unsigned contexts; /* a bit for each that is wanted */
+	/* Less of what becomes of tasks, unless it takes all to tell whether one ran on an unrecorded CPU. */
+	enum task_events { ALL_TASK_EVENTS, ONLY_BIRTHS, NO_TASK_EVENTS } tasks;
+	bool wants_wakings;
+	const bool *left_out; /* by type, for a cut that will hold none of them; may be NULL */
+};
+
+/* The trace must be indexed. Any thread may then use it. */
+struct event_map *event_map_new(struct trace *trace, struct event_map_scope scope);
+bool rule_is_wanted(const struct event_rule *rule, unsigned contexts);
+void event_map_free(struct event_map *event_map);
+
+/* perf's own id for the task is another in a container, and is gone while it exits. NULL if the row's will do. */
+static inline const struct field *actor_field(const struct event_type *type)
+{
+	return type->has_frames ? type_field(type, slice_of("common_pid")) : NULL;
+}
+
+/* False if the row is no state event. */
+bool event_map_read(struct event_map *event_map, struct formatter *formatter, const struct row *row,
+		    struct state_event *event);
+
+/* NULL if events of this type are no state events. */
+const struct event_rule *event_map_rule(const struct event_map *event_map, const struct event_type *type);
+
+/* Its rows, and those of the @other_types, which may be NULL. */
+struct type_selection event_map_select(const struct event_map *event_map, const bool *other_types);
+
+/* The gap_kind bits, but for LOST_ANY, that a loss in the buffer has. */
+unsigned event_map_losses(const struct event_map *event_map, const struct buffer *buffer);
+
+/* Has the source sched_waking, beside the sched_wakeup that is used? */
+bool event_map_has_wakings(const struct event_map *event_map, const struct source *source);
+
+/* A sentence on why no switches are known, and what to record for them. */
+const char *event_map_lack_of_switches(const struct trace *trace);
+
+/* Call @visit with a sentence for each thing that the source cannot tell, and what to record for it. */
+typedef void caveat_visitor(void *context, const char *caveat);
+void event_map_visit_caveats(const struct event_map *event_map, const struct source *source, caveat_visitor *visit,
+			     void *context);

@@ -1,0 +1,106 @@
+#include "model/state/saved_history.h"
+
+#include "loader/index/saved_index.h"
+#include "loader/reader.h"
+
+/* Only the program that wrote them reads them, so plain structures will do. */
+#define put_vec(out, vec) text_counted(out, (struct slice){ (const char *)(vec).at, (vec).count * sizeof(*(vec).at) })
+
+#define take_vec(in, vec)                                                          \
+	do {                                                                       \
+		struct slice taken = varint_take_counted(in);                      \
+		(vec).count = (vec).capacity = taken.len / sizeof(*(vec).at);      \
+		(vec).at = taken.len ? memory_copy(taken.at, taken.len, 1) : NULL; \
+	} while (0)
+
+/* Labels are named from the kernel's symbols, which for perf may be others next time. */
+static uint64_t symbols_identity(const struct state_history *history)
+{
+	struct source *source = history->event_map->trace->recording->sources.at[0];
+
+	return source->reader->scan ? symbols_digest(target_symbols(&source->target)) : 0;
+}
+
+/* Only a pass finds these kinds; the others come from the index. */
+static const enum gap_kind learned_gaps[] = { CONTRADICTED, OFFLINE };
+
+static void put_gaps(const struct gap_sets *sets, struct text *out)
+{
+	for (size_t i = 0; i < COUNT_OF(learned_gaps); i++)
+		put_vec(out, sets->by_kind[__builtin_ctz(learned_gaps[i])].gaps);
+}
+
+static void take_gaps(struct gap_sets *sets, struct varints *in)
+{
+	for (size_t i = 0; i < COUNT_OF(learned_gaps); i++) {
+		struct gap_set *set = &sets->by_kind[__builtin_ctz(learned_gaps[i])];
+
+		gap_set_free(set);
+		take_vec(in, set->gaps);
+	}
+}
+
+void state_history_save(const struct state_history *history, struct text *out)
+{
+	const struct coverage *coverage = state_history_coverage(history, 0);
+
+	text_varint(out, symbols_identity(history));
+	string_table_save(&history->event_map->labels.texts, out);
+	text_varint(out, coverage->seems_filtered);
+	put_vec(out, coverage->revisions);
+	put_gaps(&coverage->any_cpu, out);
+	put_vec(out, history->lives);
+	put_vec(out, history->checkpoints);
+	text_counted(out, text_slice(&history->checkpoint_bytes));
+	for (size_t cpu = 0; cpu < history->sources->bins.count; cpu++) {
+		const struct bin *bins = history->sources->bins.at[cpu];
+
+		put_gaps(&coverage->cpus.at[cpu].gaps, out);
+		text_counted(out,
+			     (struct slice){ (const char *)bins, bins ? history->scale.count * sizeof(*bins) : 0 });
+	}
+}
+
+static bool take_state_history(struct state_history *history, struct varints *in)
+{
+	struct coverage *coverage = history->event_map->sources;
+
+	string_table_load(&history->event_map->labels.texts, in);
+	coverage->seems_filtered = varint_take(in);
+	take_vec(in, coverage->revisions);
+	take_gaps(&coverage->any_cpu, in);
+	take_vec(in, history->lives);
+	take_vec(in, history->checkpoints);
+	text_add(&history->checkpoint_bytes, varint_take_counted(in));
+	while (in->rest.len) {
+		take_gaps(&coverage_cpu(coverage, history->sources->bins.count)->gaps, in);
+		struct slice bins = varint_take_counted(in);
+		bool has_bins = bins.len == history->scale.count * sizeof(struct bin);
+
+		if (bins.len && !has_bins)
+			varints_fail(in);
+		vec_push(history->sources->bins, has_bins ? memory_copy(bins.at, bins.len, 1) : NULL);
+	}
+	return !in->has_failed && history->checkpoints.count && history->checkpoints.at[0].is_whole &&
+	       history->sources->bins.count == coverage->cpus.count;
+}
+
+struct state_history *state_history_get(struct trace *trace, const struct progress *progress)
+{
+	struct saved_index *index = trace->recording->saved_index;
+	SCOPED(text) bytes = { 0 };
+
+	if (!index || !saved_index_model(index, &bytes))
+		return state_history_make(trace, 0, progress);
+	struct state_history *history = state_history_new(trace);
+
+	struct varints in = { text_slice(&bytes) };
+	bool has_same_symbols = varint_take(&in) == symbols_identity(history);
+
+	if (has_same_symbols && take_state_history(history, &in))
+		return history;
+	if (has_same_symbols)
+		saved_index_reject(index);
+	state_history_free(history);
+	return state_history_make(trace, 0, progress);
+}

@@ -1,0 +1,9 @@
+/* The state history as the model's section of a saved index. */
+#pragma once
+
+#include "model/state/state_history.h"
+
+void state_history_save(const struct state_history *history, struct text *out);
+
+/* From the saved index if that has it, and otherwise as state_history_make(). */
+struct state_history *state_history_get(struct trace *trace, const struct progress *progress);

@@ -1,0 +1,254 @@
+/* Reading one row as a state event. */
+#include <inttypes.h>
+
+#include "base/text/number.h"
+#include "loader/kernel/context_flags.h"
+#include "loader/kernel/syscalls.h"
+#include "model/state/readings.h"
+
+/* Of the statuses in LTTng's dump, the one that is sure: it does not tell a task that runs from one that could. */
+enum { DUMPED_AS_WAITING = 5 };
+
+static void name_syscall(const struct row *row, enum syscall_table table, int64_t number, struct text *out)
+{
+	if (!syscall_name(row->stream->source, table, number, out))
+		text_printf(out, "syscall_%" PRId64, number);
+}
+
+static void word(const struct reading *reading, struct formatter *formatter, const struct row *row, uint64_t value,
+		 struct text *out)
+{
+	const struct field *field = reading->fields[SLOT_NAME];
+	struct printer *printer = formatter_printer(formatter, row);
+	const struct symbol *symbol;
+
+	switch (field && field->kind == FIELD_STRING ? LABEL_SHOWN : reading->rule->label_source) {
+	case LABEL_STEM:
+		text_add(out, reading->stem);
+		break;
+	case LABEL_SYSCALL:
+		name_syscall(row, SYSCALLS_NATIVE, (int64_t)value, out);
+		break;
+	case LABEL_SYMBOL:
+		symbol = printer_symbol(printer, extend(value, field->size, false));
+		if (symbol)
+			text_add(out, symbol->name);
+		else
+			text_prefixed_hex(out, extend(value, field->size, false));
+		break;
+	default:
+		if (field->kind == FIELD_STRING || !print_shown_field(printer, row->type, field, row->payload, out))
+			print_raw_field(printer, field, row->payload, out);
+	}
+}
+
+static inline const struct known_label *label_of(struct event_map *event_map, const struct reading *reading,
+						 struct formatter *formatter, const struct row *row)
+{
+	const struct field *field = reading->fields[SLOT_NAME];
+	uint64_t value = 0;
+	struct slice string;
+
+	if (field && !(field->kind == FIELD_STRING ? field_string(field, row->payload, &string)
+						   : field_integer(field, row->payload, &value)))
+		return NULL;
+	if (UNLIKELY(field && field->kind == FIELD_STRING))
+		value = slice_hash(string);
+	const struct known_label *known = labels_recall(&event_map->labels, row->type->number, value);
+
+	if (LIKELY(known))
+		return known;
+	SCOPED(text) text = { 0 };
+
+	word(reading, formatter, row, value, &text);
+	return labels_remember(&event_map->labels, row->type->number, value, text_slice(&text));
+}
+
+/* The letters are the recording's own, as the bits behind them differ between kernels. */
+static bool read_switch(struct event_map *event_map, const struct reading *reading, const struct row *row,
+			const struct known_label *letters, struct state_event *event)
+{
+	/* perf tells of each switch twice, as "in" and as "out" or "preempted", and has no letters. */
+	if (UNLIKELY(!reading->fields[SLOT_TASK])) {
+		event->task = event->actor;
+		event->label = NO_LABEL;
+		event->status = letters->initial == 'p' ? STATUS_RUNNABLE : STATUS_SLEEPING;
+		return letters->initial != 'i';
+	}
+	if (letters->initial == 'P')
+		event->signs |= SIGN_PARKS;
+	switch (letters->initial) {
+	case 'R':
+	case '0':
+		event->status = STATUS_RUNNABLE;
+		break;
+	case 'D':
+		/* With "no load", it is what later kernels call idle. */
+		event->status = strchr(labels_text(&event_map->labels, letters->label), 'N') ? STATUS_SLEEPING
+											     : STATUS_UNINTERRUPTIBLE;
+		break;
+	case 'x':
+		/* trace-cmd's plugin has the letters of old kernels, and writes this one for a thread that parks. */
+		event->signs |= row->type->text ? SIGN_DIES_OR_PARKS | SIGN_PARKS : 0;
+		event->status = STATUS_DEAD;
+		break;
+	case 'X':
+	case 'Z':
+		event->status = STATUS_DEAD;
+		break;
+	default:
+		event->status = letters->initial > '9' ? STATUS_SLEEPING : STATUS_UNKNOWN;
+	}
+	return true;
+}
+
+/* A 32-bit program's stack and libraries lie just under 4 GiB. The numbers above these pass for small negative ones. */
+#define LOWEST_32_BIT_SIGN UINT64_C(0xf7000000)
+#define HIGHEST_32_BIT_SIGN UINT64_C(0xffffe000)
+
+static uint32_t compat_label_of(struct event_map *event_map, const struct row *row, int32_t number)
+{
+	/* A label is remembered by its type and value, and no call has such a number. */
+	uint64_t value = UINT64_C(1) << 40 | (uint32_t)number;
+	const struct known_label *known = labels_recall(&event_map->labels, row->type->number, value);
+	SCOPED(text) text = { 0 };
+
+	if (LIKELY(known))
+		return known->label;
+	name_syscall(row, SYSCALLS_COMPAT, number, &text);
+	return labels_remember(&event_map->labels, row->type->number, value, text_slice(&text))->label;
+}
+
+static inline void read_arguments(struct event_map *event_map, const struct field *field, const struct row *row,
+				  struct state_event *event)
+{
+	if (UNLIKELY((size_t)field->offset + field->size > row->payload.len))
+		return;
+	for (size_t at = field->offset; at < (size_t)field->offset + field->size; at += sizeof(uint64_t)) {
+		uint64_t argument = load_u64(row->payload.at + at, field->swap);
+
+		if (argument > UINT32_MAX) {
+			event->signs = SIGN_64_BIT;
+			return;
+		}
+		if (argument >= LOWEST_32_BIT_SIGN && argument < HIGHEST_32_BIT_SIGN)
+			event->signs = SIGN_32_BIT;
+	}
+	event->compat_label = compat_label_of(event_map, row, event->other);
+}
+
+static inline bool read_call(const struct event_map *event_map, const struct reading *reading, const struct row *row,
+			     struct state_event *event)
+{
+	struct call_event call = { .duration = NO_DURATION };
+
+	if (UNLIKELY(reading->needs_duration))
+		graph_read(event_map->graph, row, &call);
+	event->value = (uint64_t)call.duration;
+	if (LIKELY(reading->fields[SLOT_OTHER]))
+		return (uint32_t)event->other < DEEPEST_CALL;
+	event->other = DEPTH_UNTOLD;
+	/* Without a thread id, the calls of all threads would be taken for one's. */
+	return row->task > 0;
+}
+
+static void read_context(const struct row *row, struct state_event *event)
+{
+	struct context_flags context = context_flags_of(row->type, row->payload);
+
+	if (context.is_known)
+		event->signs = context.flags & CONTEXT_IN_SOFTIRQ ? SIGN_IN_SOFTIRQ : SIGN_NOT_IN_SOFTIRQ;
+	if (context.flags & (CONTEXT_IN_HARDIRQ | CONTEXT_IN_NMI))
+		event->signs |= SIGN_IN_HARDIRQ;
+}
+
+/* What only some kinds of state event have. False if it is no state event after all. */
+static inline bool read_particulars(struct event_map *event_map, const struct reading *reading, const struct row *row,
+				    const struct known_label *label, struct state_event *event)
+{
+	switch (event->kind) {
+	case STATE_SWITCH:
+		return label && read_switch(event_map, reading, row, label, event);
+	case STATE_ENTER:
+	case STATE_LEAVE:
+		if (!reading->fields[SLOT_OTHER])
+			event->other = NUMBER_UNTOLD;
+		if (reading->arguments)
+			read_arguments(event_map, reading->arguments, row, event);
+		else if (UNLIKELY(event->exec_context == EXEC_WORK))
+			read_context(row, event);
+		return true;
+	case STATE_CALL:
+	case STATE_RETURN:
+		return read_call(event_map, reading, row, event);
+	case STATE_FORK:
+		if (!reading->fields[SLOT_OTHER])
+			event->other = MAX(event->actor, 0);
+		return true;
+	case STATE_WAKING:
+	case STATE_WAKEUP:
+		read_context(row, event);
+		return true;
+	case STATE_ASLEEP:
+		return event->value == DUMPED_AS_WAITING;
+	default:
+		return true;
+	}
+}
+
+bool event_map_read(struct event_map *event_map, struct formatter *formatter, const struct row *row,
+		    struct state_event *event)
+{
+	const struct buffer *buffer = row->stream->buffer;
+	const struct reading *reading = &event_map->readings[row->type->number];
+	const struct event_rule *rule = reading->rule;
+	const struct buffer_use *use = &event_map->buffers[buffer->number];
+	uint64_t actor = (uint64_t)row->task;
+	uint64_t slots[SLOT_NAME] = { [SLOT_PRIORITY] = (uint64_t)NO_PRIORITY,
+				      [SLOT_OTHER_PRIORITY] = (uint64_t)NO_PRIORITY,
+				      [SLOT_VALUE] = CPU_UNKNOWN };
+
+	if (UNLIKELY(row->mark)) {
+		*event = (struct state_event){ .position = row->position,
+					       .value = use->losses,
+					       .actor = TASK_UNKNOWN,
+					       .cpu = row->event->cpu,
+					       .source = (uint16_t)buffer->source->number,
+					       .kind = STATE_LOSS };
+		return use->losses;
+	}
+	/* Each process may have a buffer of its own, and those are not rivals. */
+	if (!rule || UNLIKELY(event_map->claims.count && !(use->is_used && (rule_is_of_user_space(rule) ||
+									    is_claimed_by(event_map, row->type->number,
+											  row->event->cpu, buffer)))))
+		return false;
+	bool is_whole = !reading->actor || field_integer(reading->actor, row->payload, &actor);
+
+	for (unsigned left = reading->slots; left; left &= left - 1)
+		is_whole &=
+			field_integer(reading->fields[__builtin_ctz(left)], row->payload, &slots[__builtin_ctz(left)]);
+	const struct known_label *label = rule->label_source ? label_of(event_map, reading, formatter, row) : NULL;
+
+	*event = (struct state_event){
+		.position = row->position,
+		.value = slots[SLOT_VALUE],
+		.actor = (int32_t)actor,
+		.task = (int32_t)slots[SLOT_TASK],
+		.other = (int32_t)slots[SLOT_OTHER],
+		.label = label ? label->label : NO_LABEL,
+		.priority = (int16_t)(slots[SLOT_PRIORITY] - (uint64_t)reading->priority_bias),
+		.other_priority = (int16_t)(slots[SLOT_OTHER_PRIORITY] - (uint64_t)reading->other_priority_bias),
+		.cpu = row->event->cpu,
+		.source = (uint16_t)buffer->source->number,
+		.kind = rule->kind,
+		.exec_context = rule->exec_context,
+	};
+	if (UNLIKELY(reading->is_recorders) && rule->kind != STATE_SWITCH) {
+		/* With no CPU it is made up for a task that was there already. Its stamp is not of the kernel's ids. */
+		is_whole &= row->event->time > row->stream->source->options.time_offset;
+		event->actor = TASK_UNKNOWN;
+	}
+	if (UNLIKELY(!is_whole || (rule->label_source && !label)))
+		return false;
+	return read_particulars(event_map, reading, row, label, event);
+}

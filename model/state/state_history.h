@@ -1,0 +1,63 @@
+/*
+ * What one pass over all the state events leaves: checkpoints, from which the state anywhere is a short replay; its
+ * event map's coverage, complete; a coarse picture of each CPU; and the totals of each task. Once it is made, any
+ * thread may read it.
+ *
+ * A checkpoint holds only the tasks that have changed since the one before. When those add up to the size of the whole
+ * state, a whole one follows, which leaves out the dead; so restoring takes at most twice that size.
+ */
+#pragma once
+
+#include "model/state/replay.h"
+#include "model/timeline/bin_builder.h"
+
+/* One task, from its fork or the start to its death or the end. */
+struct task_stats {
+	int32_t id;
+	uint16_t source, last_cpu;
+	bool was_born, has_died; /* within the recording */
+	bool is_partial;	 /* some of its time is not known, and is left out */
+	uint32_t switches, migrations;
+	int64_t run_time, wait_time, longest_wait;
+	int64_t first_time;
+	struct position last;
+};
+
+struct source_record {
+	VEC(struct bin *) bins;	       /* by CPU, and then by the state history's scale; NULL if it has no switches */
+	int64_t first_time, last_time; /* of its own events, outside which nothing is known of it */
+};
+
+struct checkpoint {
+	struct position position;
+	uint64_t offset; /* in the state history's bytes, where each source has a counted run of them */
+	bool is_whole;
+};
+
+struct state_history {
+	struct event_map *event_map;
+	int64_t first_time, last_time;
+	struct scale scale;
+	struct source_record *sources;
+	VEC(struct task_stats) lives;
+	VEC(struct checkpoint) checkpoints;
+	struct text checkpoint_bytes;
+};
+
+/* The trace must be indexed. NULL if it was stopped. @interval is in events; 0 for the usual. */
+struct state_history *state_history_make(struct trace *trace, uint64_t interval, const struct progress *progress);
+void state_history_free(struct state_history *history);
+
+/* With nothing in it, for a saved index to fill. */
+struct state_history *state_history_new(struct trace *trace);
+
+/* @replay may be all zeros. Its listener is kept, and hears nothing of this. */
+void state_history_seek(const struct state_history *history, struct replay *replay, const struct position *position);
+
+/* The number of the last checkpoint at or before @position. */
+size_t state_history_checkpoint_before(const struct state_history *history, const struct position *position);
+
+static inline const struct coverage *state_history_coverage(const struct state_history *history, size_t source)
+{
+	return &history->event_map->sources[source];
+}

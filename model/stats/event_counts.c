@@ -1,0 +1,166 @@
+#include "model/stats/event_counts.h"
+
+#include "base/text/escape.h"
+#include "base/text/number.h"
+#include "model/pass/block_pass.h"
+
+enum { MOST_NAMES_LISTED = 4 };
+
+static void add_events(struct event_counts *event_counts, enum dimension dimension, int32_t value, uint32_t events)
+{
+	uint32_t number = idmap_add(&event_counts->numbers[dimension], (uint32_t)value);
+
+	if (number == event_counts->entries[dimension].count)
+		vec_push(event_counts->entries[dimension], (struct event_counts_entry){ value });
+	event_counts->entries[dimension].at[number].events += events;
+}
+
+static void count_block(void *context, struct block *block, const struct row_bitmap *picks)
+{
+	struct event_counts *event_counts = context;
+	const struct summary *summary = block_summary(block);
+
+	vec_reserve(event_counts->key_counts, summary->key_count);
+	uint32_t *counts = event_counts->key_counts.at;
+
+	row_bitmap_count_keys(picks, summary, counts);
+	for (uint32_t i = 0; i < summary->key_count; i++) {
+		const struct key *key = &summary->dictionary[i];
+		int32_t task = block_resolve_task(block, key->task);
+
+		if (!counts[i] || type_number_is_mark(key->type))
+			continue;
+		event_counts->events += counts[i];
+		add_events(event_counts, DIMENSION_EVENT, key->type, counts[i]);
+		add_events(event_counts, DIMENSION_BUFFER, (int32_t)block->stream->buffer->number, counts[i]);
+		if (task >= 0)
+			add_events(event_counts, DIMENSION_TASK, task, counts[i]);
+		if (key->cpu != CPU_UNKNOWN)
+			add_events(event_counts, DIMENSION_CPU, key->cpu, counts[i]);
+	}
+}
+
+/* A task's latest few different names, the latest first. */
+struct recent_names {
+	struct task_name names[MOST_NAMES_LISTED];
+	size_t count;
+};
+
+static void remember_name(void *context, const struct task_name *name)
+{
+	struct recent_names *recent = context;
+	size_t at = 0;
+
+	while (at < recent->count && !task_name_equal(&recent->names[at], name))
+		at++;
+	recent->count += at == recent->count && at < MOST_NAMES_LISTED;
+	memmove(recent->names + 1, recent->names, MIN(at, MOST_NAMES_LISTED - 1) * sizeof(*name));
+	recent->names[0] = *name;
+}
+
+static void describe_task(struct trace *trace, int32_t task, struct text *out)
+{
+	struct recent_names recent = { 0 };
+
+	if (task)
+		names_visit(trace->names, task, remember_name, &recent);
+	escape_for_display(out, slice_of(recent.count ? recent.names[0].text : task ? "<...>" : "<idle>"));
+	text_char(out, '-');
+	text_signed(out, task);
+	for (size_t i = 1; i < recent.count; i++) {
+		text_string(out, i == 1 ? "  was " : ", ");
+		escape_for_display(out, slice_of(recent.names[i].text));
+	}
+}
+
+static void describe(struct trace *trace, enum dimension dimension, int32_t value, struct text *out)
+{
+	if (dimension == DIMENSION_EVENT)
+		type_full_name(recording_type(trace->recording, (uint16_t)value), out);
+	else if (dimension == DIMENSION_TASK)
+		describe_task(trace, value, out);
+	else if (dimension == DIMENSION_CPU)
+		text_printf(out, "CPU %d", value);
+	else
+		buffer_full_title(trace->recording->buffers.at[value], out);
+}
+
+static int by_value(const void *a, const void *b)
+{
+	const struct event_counts_entry *first = a, *second = b;
+
+	return (first->value > second->value) - (first->value < second->value);
+}
+
+static int busiest_first(const void *a, const void *b)
+{
+	const struct event_counts_entry *first = a, *second = b;
+
+	return first->events == second->events ? by_value(a, b) : first->events > second->events ? -1 : 1;
+}
+
+/* Two files may have the same event, and no selector tells them apart. */
+static void join_namesakes(struct event_counts *event_counts)
+{
+	struct event_counts_entry *entries = event_counts->entries[DIMENSION_EVENT].at;
+	size_t kept = 0;
+
+	vec_each(entry, event_counts->entries[DIMENSION_EVENT]) {
+		size_t same = 0;
+
+		while (same < kept && strcmp(entries[same].label, entry->label) != 0)
+			same++;
+		if (same < kept)
+			entries[same].events += entry->events;
+		else
+			entries[kept++] = *entry;
+	}
+	event_counts->entries[DIMENSION_EVENT].count = kept;
+}
+
+static void label_and_sort(void *context)
+{
+	struct event_counts *event_counts = context;
+	SCOPED(text) label = { 0 };
+
+	for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
+		vec_each(entry, event_counts->entries[dimension]) {
+			label.len = 0;
+			describe(event_counts->survey.trace, dimension, entry->value, &label);
+			entry->label = arena_string(&event_counts->arena, text_slice(&label));
+		}
+		if (dimension == DIMENSION_EVENT)
+			join_namesakes(event_counts);
+		if (event_counts->entries[dimension].at)
+			qsort(event_counts->entries[dimension].at, event_counts->entries[dimension].count,
+			      sizeof(struct event_counts_entry),
+			      dimension == DIMENSION_EVENT || dimension == DIMENSION_TASK ? busiest_first : by_value);
+	}
+}
+
+struct event_counts *event_counts_new(struct trace *trace, struct selection *selection)
+{
+	struct event_counts *event_counts = NEW(struct event_counts);
+
+	event_counts->survey = (struct survey){ trace, selection, count_block, label_and_sort, event_counts };
+	return event_counts;
+}
+
+void event_counts_free(struct event_counts *event_counts)
+{
+	if (!event_counts)
+		return;
+	survey_stop(&event_counts->survey);
+	for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
+		vec_free(event_counts->entries[dimension]);
+		idmap_free(&event_counts->numbers[dimension]);
+	}
+	vec_free(event_counts->key_counts);
+	arena_free(&event_counts->arena);
+	free(event_counts);
+}
+
+bool event_counts_has(const struct event_counts *event_counts, enum dimension dimension, int32_t value)
+{
+	return idmap_find(&event_counts->numbers[dimension], (uint32_t)value) != IDMAP_ABSENT;
+}

@@ -1,0 +1,85 @@
+/* What a CPU or a task did, boiled down to a row of bins of equal length in time. */
+#pragma once
+
+#include "model/state/system_state.h"
+
+enum { BIN_FULL = 255 };
+
+/* The three shares are of BIN_FULL, and are 0 only for none at all. */
+struct bin {
+	int32_t who; /* in a CPU's lane, the task that ran most, if any did; in a task's, minus its usual status */
+	uint8_t known, busy;
+	uint8_t marked; /* a CPU is in an interrupt, or a task is waiting for one */
+	bool has_gap;	/* events are missing */
+};
+
+struct scale {
+	int64_t start;
+	uint64_t step; /* at least 1 */
+	size_t count;
+};
+
+/* With bins as short as will let @count of them cover both times. */
+struct scale scale_over(int64_t first, int64_t last, size_t count);
+
+static inline int64_t scale_time(const struct scale *scale, size_t index)
+{
+	return (int64_t)((uint64_t)scale->start + index * scale->step);
+}
+
+/* The count for a time after the last bin, and 0 for one before the first. */
+static inline size_t scale_index(const struct scale *scale, int64_t time)
+{
+	return time < scale->start ? 0
+				   : (size_t)MIN(((uint64_t)time - (uint64_t)scale->start) / scale->step, scale->count);
+}
+
+enum { CONTENDERS = 4 };
+
+/* Set the first two members. Time only goes forward. */
+struct bin_builder {
+	struct scale scale;
+	struct bin *bins; /* zeroed */
+	/* The bin builder's own. */
+	struct bin bin_value;
+	size_t index;
+	uint64_t filled;
+	double known, busy, marked;
+	struct contender {
+		int32_t who;
+		double weight;
+	} contenders[CONTENDERS];
+};
+
+/* Paint up to @time as before, and from there with @bin_value. */
+void bin_builder_change(struct bin_builder *bin_builder, int64_t time, struct bin bin_value);
+
+/* Paint up to @time, and leave the rest unknown. */
+void bin_builder_finish(struct bin_builder *bin_builder, int64_t time);
+
+struct bin bin_value_of_task(struct system_state *system, int32_t id);
+
+static inline struct bin bin_value_of_cpu(const struct system_state *system, size_t cpu)
+{
+	uint32_t slot = system->cpus.at[cpu].running;
+
+	if (slot == NO_SLOT)
+		return (struct bin){ 0 };
+	const struct task_state *task = &system->tasks.at[slot];
+
+	return (struct bin){ task_shown_id(task), BIN_FULL, task_is_idle(task) ? 0 : BIN_FULL,
+			     task_is_interrupted(task) ? BIN_FULL : 0 };
+}
+
+/* Within one epoch. Half of all state events are of system calls, which change no lane. */
+static inline bool event_may_change_bin_value(const struct state_event *event)
+{
+	return event->kind < STATE_ENTER || event->kind > STATE_RETURN ||
+	       exec_context_is_interrupt(event->exec_context);
+}
+
+static inline void bin_builder_use(struct bin_builder *bin_builder, int64_t time, struct bin bin_value)
+{
+	if (memcmp(&bin_builder->bin_value, &bin_value, sizeof(bin_value)) != 0)
+		bin_builder_change(bin_builder, time, bin_value);
+}

@@ -1,0 +1,224 @@
+#include "report/detail.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+#include "loader/event/elements.h"
+#include "loader/kernel/context_flags.h"
+#include "loader/kernel/syscalls.h"
+#include "model/times.h"
+
+enum { MAX_ERRNO = 4095, MOST_BYTES_SHOWN = 65536, MOST_ELEMENTS_LISTED = 16 };
+
+static void describe_date(const struct row *row, struct property_list *properties)
+{
+	const struct source *source = row->stream->source;
+	int64_t recorded =
+		time_difference(row->event->time, source->options.raw_times ? 0 : source->options.time_offset);
+	int64_t since_1970;
+	struct tm parts;
+	char date[sizeof("1970-01-01 00:00:00")];
+
+	if (source->provenance.knows_time_of_day && row->event->time != NO_TIME &&
+	    !__builtin_add_overflow(recorded, source->provenance.time_of_day_offset, &since_1970) && since_1970 >= 0 &&
+	    gmtime_r(&(time_t){ (time_t)(since_1970 / SECOND) }, &parts) &&
+	    strftime(date, sizeof(date), "%F %T", &parts))
+		property_list_add(properties, 0, "Date", "%s.%09d UTC", date, (int)(since_1970 % SECOND));
+}
+
+static void describe_place(struct formatter *formatter, const struct row *row, struct property_list *properties)
+{
+	const struct buffer *buffer = row->stream->buffer;
+	struct context_flags context = context_flags_of(row->type, row->payload);
+	SCOPED(text) text = { 0 };
+
+	type_full_name(row->type, &text);
+	property_list_toned(
+		property_list_add(properties, 0, "Event", "%s (id %" PRIu32 ")", text_terminated(&text), row->type->id),
+		TONE_HEADING);
+	if (row->event->time != NO_TIME)
+		property_list_add(properties, 0, "Time", "%s%s", time_text(row->event->time, buffer->is_in_ticks).text,
+				  row->event->time == row->position.time ? "" : ", out of step with its neighbours");
+	describe_date(row, properties);
+	if (recording_has_several(row->stream->recording))
+		property_list_add(properties, 0, "File", "%s", row->stream->source->path);
+	text.len = 0;
+	formatter_task(formatter, row, &text);
+	if (!formatter_row_label(formatter, row)->answer.is_final)
+		text_string(&text, " (provisional)");
+	if (row_sample(row) && row_sample(row)->place.process > 0 && row_sample(row)->place.process != row->task)
+		text_printf(&text, " of process %" PRId32, row_sample(row)->place.process);
+	if (row->event->cpu != CPU_UNKNOWN)
+		text_printf(&text, " on CPU %u", row->event->cpu);
+	if (buffer->name[0])
+		text_printf(&text, ", in buffer %s", buffer->name);
+	property_list_add(properties, 0, "Task", "%s", text_terminated(&text));
+	text.len = 0;
+	if (context.is_known) {
+		context_flags_letters(context, &text);
+		text_string(&text, "  ");
+		context_flags_words(context, &text);
+		property_list_add(properties, 0, "Flags", "%s", text_terminated(&text));
+	}
+	text.len = 0;
+	if (!type_is_stack(row->type))
+		formatter_text(formatter, row, &text);
+	if (text.len)
+		property_list_add(properties, 0, "Text", "%s", text_terminated(&text));
+}
+
+static const char *error_name(const struct source *source, const struct field *field, int64_t value)
+{
+	bool is_error = field->is_signed && value < 0 && value >= -MAX_ERRNO && strcmp(field->name, "ret") == 0;
+
+	return is_error && !errno_may_differ(source, (int)-value) ? strerrorname_np((int)-value) : NULL;
+}
+
+/* Add what a raw number says that its shown form does not. */
+static void explain_integer(const struct source *source, const struct field *field, uint64_t value, struct text *out)
+{
+	SCOPED(text) decimal = { 0 };
+	SCOPED(text) hex = { 0 };
+	const char *error = error_name(source, field, (int64_t)value);
+	size_t start = out->len;
+
+	text_integer(&decimal, value, field->is_signed);
+	text_prefixed_hex(&hex, extend(value, field->size, false));
+	bool wants_decimal = !field->is_pointer && !slice_equal(text_slice(&decimal), text_slice(out)) &&
+			     (field->is_signed || value >> 48 == 0);
+	bool wants_hex = !slice_equal(text_slice(&hex), text_slice(out)) && value > 9;
+
+	if (error)
+		text_printf(out, ", -%s", error);
+	if (wants_decimal)
+		text_printf(out, ", %s", text_terminated(&decimal));
+	if (wants_hex)
+		text_printf(out, ", %s", text_terminated(&hex));
+	if (out->len > start) {
+		memcpy(out->at + start, " (", 2);
+		text_insert_fill(out, start, ' ', 1);
+		text_char(out, ')');
+	}
+}
+
+static struct property *describe_value(struct formatter *formatter, const struct row *row, const struct field *field,
+				       struct property_list *properties)
+{
+	SCOPED(text) text = { 0 };
+	uint64_t value;
+
+	print_field(formatter_printer(formatter, row), row->type, field, row->payload, &text);
+	if (field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value))
+		explain_integer(row->stream->source, field, value, &text);
+	struct property *added = property_list_add(properties, field->place == PLACE_ELEMENT ? 2 : 1, field->name, "%s",
+						   text.len ? text_terminated(&text) : "\"\"");
+
+	property_list_link(added, LINK_FIELD, 0);
+	return added;
+}
+
+/* Each gets a row to filter on, unless they are many, or are only bytes or frames. */
+static void describe_elements(struct formatter *formatter, const struct row *row, const struct field *array,
+			      struct property_list *properties)
+{
+	const struct event_type *type = row->type;
+	uint64_t value;
+
+	if (type_is_stack(type) || !field_has_elements(type, array) || element_of(type, array, 0)->size == 1 ||
+	    field_integer(element_of(type, array, MOST_ELEMENTS_LISTED), row->payload, &value))
+		return;
+	for (size_t i = 0; field_integer(element_of(type, array, i), row->payload, &value); i++)
+		describe_value(formatter, row, element_of(type, array, i), properties);
+}
+
+static void describe_field(struct formatter *formatter, const struct row *row, const struct field *field,
+			   struct property_list *properties)
+{
+	bool is_common = field < row->type->fields + row->type->common_count;
+
+	describe_value(formatter, row, field, properties)->tone = is_common ? TONE_QUIET : TONE_PLAIN;
+	describe_elements(formatter, row, field, properties);
+}
+
+static void describe_stack(struct formatter *formatter, const struct row *row, struct property_list *properties)
+{
+	struct frames frames = formatter_frames(formatter, row);
+	SCOPED(text) text = { 0 };
+
+	property_list_toned(property_list_add(properties, 0, "", "%s",
+					      row_has_chain(row)		     ? "Call chain"
+					      : row->type->role == ROLE_KERNEL_STACK ? "Kernel stack"
+										     : "User stack"),
+			    TONE_HEADING);
+	for (const struct frame *frame; (frame = frames_next(&frames)); text.len = 0) {
+		frame_print_fully(frame, &text);
+		property_list_add(properties, 1, "", "%s", text_terminated(&text));
+	}
+}
+
+/* An event may be followed by a kernel stack and a user stack. */
+static void describe_stacks(struct formatter *formatter, const struct row *row, struct property_list *properties)
+{
+	SCOPED(held_row) next = { 0 };
+	struct position at = row->position;
+
+	if (type_is_stack(row->type) || row_has_chain(row)) {
+		describe_stack(formatter, row, properties);
+		return;
+	}
+	for (int kinds = 2; kinds && trace_neighbour(formatter->trace, at, FORWARD, &next) &&
+			    type_is_stack(next.row.type) && next.row.task == row->task;
+	     kinds--) {
+		describe_stack(formatter, &next.row, properties);
+		at = next.row.position;
+	}
+}
+
+static void describe_bytes(struct slice payload, int width, struct property_list *properties)
+{
+	size_t per_line = width >= 76 ? 16 : 8;
+	SCOPED(text) line = { 0 };
+
+	property_list_toned(property_list_add(properties, 0, "", "%zu bytes", payload.len), TONE_HEADING);
+	for (size_t at = 0; at < MIN(payload.len, MOST_BYTES_SHOWN); at += per_line) {
+		struct slice bytes = { payload.at + at, MIN(payload.len - at, per_line) };
+
+		line.len = 0;
+		text_hex_bytes(&line, bytes, ' ');
+		text_repeat(&line, ' ', (ptrdiff_t)(3 * per_line + 1 - line.len));
+		for (size_t i = 0; i < bytes.len; i++)
+			text_char(&line, (char)(bytes.at[i] >= ' ' && bytes.at[i] <= '~' ? bytes.at[i] : '.'));
+		property_list_add(properties, 1, "", "%04zx  %s", at, text_terminated(&line));
+	}
+}
+
+void detail_describe(struct formatter *formatter, const struct row *row, int width, struct property_list *properties)
+{
+	const struct event_type *type = row->type;
+
+	if (row->mark) {
+		SCOPED(text) text = { 0 };
+
+		gap_row_describe(row->stream, row->mark, &text);
+		property_list_add(properties, 0, row->mark->damage ? "Damage" : "Loss", "%s", text_terminated(&text));
+		if (!row->mark->damage)
+			property_list_add(
+				properties, 0, "Cause",
+				"The ring buffer filled before it was read. A larger one helps: -b for trace-cmd, -m "
+				"for perf, --subbuf-size for LTTng.");
+		return;
+	}
+	describe_place(formatter, row, properties);
+	property_list_toned(property_list_add(properties, 0, "", "Fields"), TONE_HEADING);
+	for (unsigned i = 0; i < type->field_count; i++) {
+		const struct field *field = &type->fields[(i + type->common_count) % type->field_count];
+
+		if (field != type->text)
+			describe_field(formatter, row, field, properties);
+	}
+	describe_stacks(formatter, row, properties);
+	/* Otherwise the payload is of our own making. */
+	if (type->role != ROLE_SAMPLE && !type->lists_fields &&
+	    row->stream->buffer->target == &row->stream->source->target)
+		describe_bytes(row->payload, width, properties);
+}

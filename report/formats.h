@@ -1,0 +1,38 @@
+/* What each of the row formats provides. The row functions are an ordered pass's; their context is the row_writer. */
+#pragma once
+
+#include "report/rows.h"
+
+typedef void row_formatter(const void *writer, struct formatter *formatter, const struct row *row,
+			   int64_t previous_time, struct text *out);
+
+/* The line of `trace-cmd report`. */
+void report_line_prepare(struct row_writer *writer);
+row_formatter report_line_format;
+
+void jsonl_prepare(struct row_writer *writer);
+row_formatter jsonl_format;
+/* An array of the frames' names. */
+void jsonl_stack(struct formatter *formatter, const struct row *row, struct text *out);
+void jsonl_field(const struct field *field, struct slice payload, struct text *out);
+
+/* Chosen columns, in any of the three formats. */
+void columns_heading(const struct row_writer *writer, struct text *out);
+row_formatter columns_format;
+
+static inline int64_t row_writer_time(const struct row_writer *writer, const struct row *row)
+{
+	return (int64_t)((uint64_t)row->event->time - (uint64_t)writer->time_origin);
+}
+
+static inline void row_writer_text(const struct row_writer *writer, struct formatter *formatter, const struct row *row,
+				   struct text *out)
+{
+	if (UNLIKELY(writer->raw_types) && writer->raw_types[row->type->number])
+		print_raw_event(formatter_printer(formatter, row), row->type, row->payload, out);
+	else
+		formatter_text(formatter, row, out);
+}
+
+/* Keep what has been written to @label, and empty it. */
+struct slice row_writer_keep(struct row_writer *writer, struct text *label);

@@ -1,0 +1,33 @@
+/* Nested records, written once and coming out as JSON or as XML; as CSV, only the members of the outermost. */
+#pragma once
+
+#include "report/rows.h"
+
+enum { DEEPEST_TREE = 8 };
+
+/* Set the first two members. A record's members come before its lists. */
+struct tree {
+	enum row_format format;
+	struct text *out;
+	/* The tree's own. */
+	unsigned depth;
+	struct tree_level {
+		const char *element;
+		bool has_members, has_children, has_items;
+	} levels[DEEPEST_TREE];
+};
+
+/* The outermost is one line of JSON or CSV. */
+void tree_open(struct tree *tree, const char *element);
+void tree_close(struct tree *tree);
+
+/* In JSON only: a record as a member, which is null unless it @is_known. If it is, tree_close() must follow. */
+bool tree_open_member(struct tree *tree, const char *name, bool is_known);
+
+/* The records between these two are an array in JSON, and just children in XML. */
+void tree_open_list(struct tree *tree, const char *name);
+void tree_close_list(struct tree *tree);
+
+/* What is not known, or is NULL, is null in JSON, empty in CSV and left out of XML. Text need not be escaped. */
+void tree_number(struct tree *tree, const char *name, bool is_known, int64_t value);
+void tree_text(struct tree *tree, const char *name, const char *text);

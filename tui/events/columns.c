@@ -1,0 +1,306 @@
+#include "tui/events/columns.h"
+
+#include "loader/kernel/context_flags.h"
+#include "model/times.h"
+#include "tui/state.h"
+
+enum { GUTTER = 1, WIDEST_BUFFER = 12 };
+
+#define LONGEST_HIGHLIGHTING (25 * MILLISECOND)
+
+static const struct {
+	const char *title;
+	bool is_number;
+} column_table[LIST_COLUMN_COUNT] = {
+	{ "TIME", true }, { "CPU", true }, { "FILE" },	{ "BUFFER" },
+	{ "TASK" },	  { "FLAGS" },	   { "EVENT" }, { "DETAILS" },
+};
+
+/* The first that the list is wide enough for. */
+static const struct {
+	int least_width, task, flags, event;
+} sizes[] = {
+	{ 150, 23, CONTEXT_LETTERS, 32 },
+	{ 115, 20, CONTEXT_LETTERS, 26 },
+	{ 96, 17, CONTEXT_LETTERS, 22 },
+	{ 70, 16, 0, 20 },
+	{ 0, 12, 0, 12 },
+};
+
+static int preferred[LIST_COLUMN_COUNT];
+
+void columns_prefer(enum list_column column, int choice)
+{
+	preferred[column] = choice;
+}
+
+enum role role_of_task(int32_t task)
+{
+	return task > 0 ? role_of_identity((uint32_t)task) : ROLE_QUIET;
+}
+
+enum role role_of_type(const struct event_type *type)
+{
+	uint32_t identity = 0;
+
+	for (const char *letter = type_plain_system(type); *letter; letter++)
+		identity = identity * 29 + (uint8_t)*letter;
+	return role_of_identity(identity);
+}
+
+int64_t columns_first_time(struct browser *browser)
+{
+	struct columns *columns = &browser->columns;
+
+	if (!columns->knows_first_time) {
+		columns->knows_first_time = recording_is_scanned(browser->trace->recording);
+		columns->first_time = trace_first_time(browser->trace);
+	}
+	return columns->first_time;
+}
+
+void columns_set_time_mode(struct browser *browser, enum time_mode mode)
+{
+	bool was_recorded = browser->columns.time_mode == TIME_RECORDED;
+
+	browser->columns.time_mode = mode;
+	browser->columns.widths[LIST_TIME] = 0;
+	if (was_recorded != (mode == TIME_RECORDED))
+		search_renew(browser);
+}
+
+static void format_time(struct browser *browser, int64_t time, int64_t previous_time, bool is_in_ticks,
+			struct text *out)
+{
+	enum time_mode mode = browser->columns.time_mode;
+	int64_t origin = mode == TIME_RECORDED ? 0 : mode == TIME_DELTA ? previous_time : columns_first_time(browser);
+
+	if (origin == NO_TIME || time == NO_TIME)
+		return;
+	if (mode != TIME_RECORDED && time >= origin)
+		text_char(out, '+');
+	text_time(out, time_difference(time, origin), is_in_ticks);
+}
+
+void columns_admit_time(struct browser *browser, int64_t time)
+{
+	int *width = &browser->columns.widths[LIST_TIME];
+	SCOPED(text) text = { 0 };
+
+	if (time != NO_TIME)
+		format_time(browser, time, browser->columns.time_mode == TIME_DELTA ? columns_first_time(browser) : 0,
+			    trace_is_in_ticks(browser->trace), &text);
+	if (trace_has_time(browser->trace) && preferred[LIST_TIME] != COLUMN_OFF)
+		*width = MAX(*width, MAX((int)text.len, (int)strlen("FROM START")));
+}
+
+static bool may_be_listed(const struct browser *browser, const struct event_type *type)
+{
+	if (browser->event_counts->survey.is_done &&
+	    !event_counts_has(browser->event_counts, DIMENSION_EVENT, type->number))
+		return false;
+	return browser->filtering.is_peeking || filtering_admits(&browser->filtering, type) != ADMITS_NONE;
+}
+
+/* Names that are too long lose the words that they all begin with, as it is their ends that tell them apart. */
+static void fit_files(struct columns *columns, const struct recording *recording)
+{
+	const char *first = recording->sources.at[0]->name;
+	size_t shared = strlen(first);
+	int longest = (int)strlen("FILE");
+
+	vec_each(source, recording->sources) {
+		while (strncmp((*source)->name, first, shared) != 0 || (shared && !strchr("/-_.", first[shared - 1])))
+			shared--;
+		longest = MAX(longest, text_width(slice_of((*source)->name)));
+	}
+	columns->file_skip = longest > WIDEST_BUFFER ? shared : 0;
+	columns->widths[LIST_FILE] = recording_has_several(recording) ? MIN(longest, WIDEST_BUFFER) : 0;
+}
+
+static size_t event_width(const struct browser *browser, const struct event_type *type)
+{
+	return graph_rows_draws(&browser->graph, type) ? CALL_DURATION_WIDTH : strlen(type->name);
+}
+
+void columns_fit(struct browser *browser, int width)
+{
+	const struct recording *recording = browser->trace->recording;
+	int *widths = browser->columns.widths;
+	size_t size = 0, longest_event = strlen(column_table[LIST_EVENT].title);
+	bool has_flags = false;
+
+	columns_admit_time(browser, browser->knows_index ? trace_totals(browser->trace).last_time : NO_TIME);
+	widths[LIST_CPU] = recording->cpu_count > 1000 ? 4 : 3;
+	widths[LIST_BUFFER] = 0;
+	fit_files(&browser->columns, recording);
+	vec_each(buffer, recording->buffers)
+		if (buffer_is_listed_instance(*buffer))
+			widths[LIST_BUFFER] = CLAMP(text_width(slice_of((*buffer)->name)),
+						    MAX(widths[LIST_BUFFER], (int)strlen("BUFFER")), WIDEST_BUFFER);
+	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++) {
+		has_flags |= !!recording->catalog.types.at[i]->flags;
+		if (may_be_listed(browser, recording->catalog.types.at[i]))
+			longest_event = MAX(longest_event, event_width(browser, recording->catalog.types.at[i]));
+	}
+	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER] - widths[LIST_FILE], 0))
+		size++;
+	widths[LIST_TASK] = sizes[size].task;
+	widths[LIST_FLAGS] = !has_flags ? 0 : preferred[LIST_FLAGS] == COLUMN_ON ? CONTEXT_LETTERS : sizes[size].flags;
+	widths[LIST_EVENT] = MIN((int)longest_event, sizes[size].event);
+	widths[LIST_TEXT] = 1;
+	for (enum list_column column = 0; column < LIST_COLUMN_COUNT; column++)
+		if (preferred[column] == COLUMN_OFF || (preferred[column] > 0 && widths[column]))
+			widths[column] = MAX(preferred[column], 0);
+	browser->columns.highlighting_time = 0;
+}
+
+int columns_frozen_width(const struct columns *columns)
+{
+	return GUTTER + columns->widths[LIST_TIME] + !!columns->widths[LIST_TIME] + columns->widths[LIST_CPU] +
+	       !!columns->widths[LIST_CPU];
+}
+
+struct list_cell {
+	size_t start, end; /* in the row's text */
+	enum role role;
+};
+
+/* The cells' texts with a space after each, which is the line that a search looks at. */
+struct row_text {
+	struct text text, roles;
+	struct list_cell cells[LIST_COLUMN_COUNT];
+};
+
+static void row_text_free(struct row_text *row)
+{
+	text_free(&row->text);
+	text_free(&row->roles);
+}
+
+static void end_cell(struct row_text *row, enum list_column column, enum role role)
+{
+	row->cells[column] = (struct list_cell){ row->roles.len, row->text.len, role };
+	if (column >= LIST_TASK || row->text.len > row->roles.len)
+		text_char(&row->text, ' ');
+	text_repeat(&row->roles, (char)role, (ptrdiff_t)(row->text.len - row->roles.len));
+}
+
+static void add_bytes(const struct row_text *row, size_t start, size_t end, struct line *out)
+{
+	for (size_t run = start; start < end; start = run) {
+		/* A glob can match from the middle of a character. */
+		while (run < end && (row->roles.at[run] == row->roles.at[start] || (row->text.at[run] & 0xc0) == 0x80))
+			run++;
+		line_add(out, (uint8_t)row->roles.at[start], (struct slice){ row->text.at + start, run - start });
+	}
+}
+
+/* An event's name is never cut: it pushes the text along. */
+static void add_cell(const struct row_text *row, enum list_column column, int width, struct line *out)
+{
+	const struct list_cell *cell = &row->cells[column];
+	struct slice whole = { row->text.at + cell->start, cell->end - cell->start };
+	size_t kept_from = column == LIST_TASK ? cell->start + task_id_offset(whole) : cell->end;
+	int start = out->width;
+
+	if (column_table[column].is_number)
+		line_pad(out, start + width - (int)(cell->end - cell->start));
+	add_bytes(row, cell->start, kept_from, out);
+	if (column == LIST_TASK || column == LIST_BUFFER || column == LIST_FILE)
+		line_cut(out, MAX(start + width - (int)(cell->end - kept_from), start + 1));
+	add_bytes(row, kept_from, cell->end, out);
+	if (column != LIST_TEXT)
+		line_pad(out, MAX(start + width, out->width) + 1);
+}
+
+static void add_cells(const struct columns *columns, const struct row_text *row, struct line *out)
+{
+	for (enum list_column column = 0; column < LIST_COLUMN_COUNT; column++)
+		if (columns->widths[column])
+			add_cell(row, column, columns->widths[column], out);
+}
+
+void columns_format_heading(const struct columns *columns, struct line *out)
+{
+	static const char *const time_titles[] = { "TIME", "FROM START", "DELTA" };
+	SCOPED(row_text) titles = { 0 };
+
+	for (enum list_column column = 0; column < LIST_COLUMN_COUNT; column++) {
+		text_string(&titles.text,
+			    column == LIST_TIME ? time_titles[columns->time_mode] : column_table[column].title);
+		end_cell(&titles, column, ROLE_HEADING);
+	}
+	add_cells(columns, &titles, out);
+}
+
+static void highlight_from(const struct pattern *pattern, enum list_column first, struct row_text *text)
+{
+	size_t start = text->cells[first].start;
+
+	mark_matches(pattern, (struct slice){ text->text.at + start, text->cells[LIST_TEXT].end - start },
+		     text->roles.at + start);
+}
+
+static void highlight(struct browser *browser, const struct row *row, struct row_text *text)
+{
+	const struct query *query = search_highlighted(&browser->search);
+
+	if (!query->filter || (query->is_expression && !filter_matches(query->filter, browser->formatter, row)))
+		return;
+	const struct pattern *pattern = filter_text_pattern(query->filter);
+
+	if (pattern && query->is_expression) {
+		highlight_from(pattern, LIST_TEXT, text);
+	} else if (pattern) {
+		highlight_from(pattern, browser->columns.time_mode == TIME_RECORDED ? LIST_TIME : LIST_CPU, text);
+		highlight_from(pattern, LIST_TASK, text);
+	}
+	for (size_t at = text->cells[LIST_EVENT].start; query->is_expression && at < text->cells[LIST_EVENT].end; at++)
+		text->roles.at[at] = (char)(text->roles.at[at] | ROLE_MATCH_BIT);
+}
+
+void columns_format_row(struct browser *browser, const struct row *row, int64_t previous_time, bool is_faint,
+			struct line *out)
+{
+	struct formatter *formatter = browser->formatter;
+	enum role plain = is_faint ? ROLE_QUIET : ROLE_TEXT;
+	SCOPED(row_text) cells = { 0 };
+	struct text *text = &cells.text;
+
+	format_time(browser, row->event->time, previous_time, row->stream->buffer->is_in_ticks, text);
+	/* Until the scan ends, rows may yet turn up between these. */
+	end_cell(&cells, LIST_TIME, recording_is_scanned(browser->trace->recording) ? plain : ROLE_QUIET);
+	if (row->event->cpu != CPU_UNKNOWN)
+		text_unsigned(text, row->event->cpu);
+	end_cell(&cells, LIST_CPU, plain);
+	if (browser->columns.widths[LIST_FILE])
+		text_string(text, row->stream->source->name + browser->columns.file_skip);
+	end_cell(&cells, LIST_FILE, is_faint ? ROLE_QUIET : role_of_identity(row->stream->source->number));
+	if (browser->columns.widths[LIST_BUFFER])
+		text_string(text, buffer_title(row->stream->buffer));
+	end_cell(&cells, LIST_BUFFER, plain);
+	formatter->has_met_provisional = false;
+	formatter_task(formatter, row, text);
+	end_cell(&cells, LIST_TASK, is_faint || formatter->has_met_provisional ? ROLE_QUIET : role_of_task(row->task));
+	context_flags_letters(context_flags_of(row->type, row->payload), text);
+	end_cell(&cells, LIST_FLAGS, ROLE_QUIET);
+	SCOPED(text) call = { 0 };
+	bool is_call = graph_rows_format(browser, row, text, &call);
+
+	text_string(text, is_call ? "" : row->type->name);
+	end_cell(&cells, LIST_EVENT, is_faint ? ROLE_QUIET : role_of_type(row->type));
+	if (is_call)
+		text_add(text, text_slice(&call));
+	else
+		formatter_text(formatter, row, text);
+	end_cell(&cells, LIST_TEXT, plain);
+	/* A pattern that is too slow goes without its highlights, so that keys are still answered. */
+	if (browser->columns.highlighting_time < LONGEST_HIGHLIGHTING) {
+		int64_t start = clock_now();
+
+		highlight(browser, row, &cells);
+		browser->columns.highlighting_time += clock_now() - start;
+	}
+	add_cells(&browser->columns, &cells, out);
+}

@@ -1,0 +1,101 @@
+#include "tui/events/durations.h"
+
+#include "tui/state.h"
+
+enum { LEAST_WIDTH = 70, WIDTH_FOR_WORDS = 110 };
+
+void durations_free(struct durations *durations)
+{
+	span_lookup_free(&durations->span_lookup);
+	vec_free(durations->rows);
+}
+
+static const struct duration *find(const struct durations *durations, const struct position *position)
+{
+	vec_each(duration, durations->rows)
+		if (position_same_row(&duration->row, position))
+			return duration;
+	return NULL;
+}
+
+/* A function's exit has a duration of its own to show. */
+static bool is_candidate(const struct row *row)
+{
+	return !row->mark && type_may_close_span(row->type) && strcmp(row->type->plain_name, "funcgraph_exit") != 0;
+}
+
+enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_news)
+{
+	struct durations *durations = &browser->durations;
+	const struct viewport *viewport = &browser->viewport;
+	struct durations looked = { 0 };
+	enum pace pace = PACE_DONE;
+	bool has_worked = false;
+
+	if (!browser->knows_index || browser->screen.stack.count)
+		return PACE_DONE;
+	durations->span_lookup.history = history_task_result(browser);
+	for (size_t i = viewport->top; i < viewport_bottom(viewport); i++) {
+		const struct duration *known = find(durations, &viewport->rows.at[i]);
+
+		if (known) {
+			vec_push(looked.rows, *known);
+			continue;
+		}
+		SCOPED(held_row) held = trace_row(browser->trace, &viewport->rows.at[i]);
+		enum span_kind kind = SPAN_CUSTOM;
+		struct span span = { .task = 0 };
+
+		if (!is_candidate(&held.row)) {
+			vec_push(looked.rows, (struct duration){ held.row.position });
+		} else if (!durations->span_lookup.history || (has_worked && clock_now() >= deadline)) {
+			pace = durations->span_lookup.history ? PACE_WORKING : PACE_WAITING;
+		} else {
+			bool is_known = span_lookup_find(&durations->span_lookup, &held.row.position, &kind, &span);
+
+			vec_push(looked.rows, (struct duration){ held.row.position, is_known, kind == SPAN_WAKEUP,
+								 span_duration(&span) });
+			*has_news |= is_known;
+			has_worked = true;
+		}
+	}
+	vec_free(durations->rows);
+	durations->rows = looked.rows;
+	return pace;
+}
+
+int durations_room(const struct view *view, const struct line *line)
+{
+	for (size_t i = 0; i < line->roles.len; i++)
+		if (line->roles.at[i] & ROLE_MATCH_BIT)
+			return 0;
+	/* Whoever scrolls sideways wants the end of the text. */
+	return view->shift || view->area.width < LEAST_WIDTH ? 0 : line->width;
+}
+
+void durations_draw(struct view *view, const struct row *row, int number, int room, enum emphasis emphasis)
+{
+	const struct duration *duration = find(&view->browser->durations, &row->position);
+	bool has_words = view->area.width >= WIDTH_FOR_WORDS;
+	SCOPED(line) line = { 0 };
+
+	if (!duration || !duration->is_known || !room)
+		return;
+	SCOPED(line) label = { 0 };
+
+	line_printf(
+		&label, ROLE_ACCENT, " %s%s",
+		!has_words	    ? ""
+		: duration->is_wait ? "waited "
+				    : "took ",
+		(has_words ? duration_text : brief_duration_text)(duration->length, row->stream->buffer->is_in_ticks)
+			.text);
+	int hidden = room + label.width - view->area.width;
+
+	line_string(&line, ROLE_QUIET, hidden > 0 ? glyph(GLYPH_CUT) : "");
+	line_append(&line, &label);
+	view->overflow = MAX(view->overflow, hidden);
+	canvas_line(&(struct rect){ view->area.y, view->area.x + view->area.width - line.width, view->area.height,
+				    line.width },
+		    number + 1, &line, emphasis);
+}

@@ -1,0 +1,324 @@
+/* The event list. */
+#include "model/filter/phrases.h"
+#include "tui/saving.h"
+#include "tui/state.h"
+#include "tui/views/timeline_view.h"
+#include "tui/views/why_view.h"
+
+enum { LEAST_ROOM_FOR_MATCH = 14 };
+
+static const struct buffer *text_buffer(const struct recording *recording)
+{
+	vec_each(buffer, recording->buffers)
+		if ((*buffer)->is_text)
+			return *buffer;
+	return NULL;
+}
+
+static void draw_why_empty(struct view *view, int row)
+{
+	struct browser *browser = view->browser;
+	const struct layer *emptier = filtering_emptier(&browser->filtering);
+	SCOPED(text) reason = { 0 };
+	SCOPED(line) line = { 0 };
+
+	if (emptier && !browser->filtering.is_peeking) {
+		text_printf(&reason,
+			    "No events are left after filter %td: ", emptier - browser->filtering.stack->layers.at + 1);
+		layer_describe(emptier, &reason);
+		if (!browser->prompt.ops)
+			text_printf(&reason, "\n%s undoes the last change, and %s lists the filters.",
+				    key_of(ACT_UNDO).text, key_of(ACT_FILTER_PANEL).text);
+	} else if (browser->knows_index && !selection_count(browser->trace, NULL).events) {
+		text_string(&reason, "This recording has no events.");
+		if (text_buffer(browser->trace->recording))
+			text_printf(&reason, "\nIt holds a latency tracer's text, which %s shows.",
+				    key_of(ACT_DETAILS).text);
+	} else if (!browser->viewport.rows.count && browser->viewport.selection) {
+		text_string(&reason,
+			    browser->is_fill_stopped ? "Stopped before any match was found." : "No match so far.");
+	}
+	for (struct slice rest = text_slice(&reason); rest.len; row++) {
+		line_clear(&line);
+		line_pad(&line, 2);
+		line_add(&line, ROLE_TEXT, slice_cut(&rest, '\n'));
+		canvas_line(&view->area, row, &line, EMPHASIS_NONE);
+	}
+}
+
+static void format_mark(const struct view *view, const struct row *row, struct line *out)
+{
+	SCOPED(text) text = { 0 };
+
+	gap_row_describe(row->stream, row->mark, &text);
+	line_fill(out, ROLE_TROUBLE, glyph(GLYPH_RULE), out->width + 2);
+	line_printf(out, ROLE_TROUBLE, " %s ", text_terminated(&text));
+	line_fill(out, ROLE_TROUBLE, glyph(GLYPH_RULE), view->area.width);
+}
+
+/* While looking past the filters: would they leave this row? Otherwise, and till that is known, maybe. */
+static enum match match_of_filters(struct browser *browser, const struct position *position)
+{
+	if (!browser->filtering.is_peeking)
+		return MATCH_MAYBE;
+	const struct row_bitmap *picks = selection_bitmap_soon(filter_stack_top(browser->filtering.stack),
+							       trace_block(browser->trace, position));
+
+	return !picks ? MATCH_MAYBE : row_bitmap_has(picks, position->row) ? MATCH_YES : MATCH_NO;
+}
+
+static void format_gutter(struct browser *browser, const struct position *position, bool is_picked, struct line *out)
+{
+	char letter = marks_letter_at(&browser->marks, position);
+	struct position from, to;
+
+	marks_range(&browser->marks, viewport_cursor(&browser->viewport), &from, &to);
+	if (letter)
+		line_printf(out, ROLE_ACCENT, "%c", letter);
+	else if (browser->marks.active && !position_before(position, &from) && position_before(position, &to))
+		line_string(out, ROLE_ACCENT, glyph(GLYPH_BAR));
+	else
+		line_string(out, ROLE_ACCENT, is_picked ? ">" : "");
+	line_pad(out, 1);
+}
+
+/* Only the text of the cursor's row moves, so that the list stays readable. A narrow one has to give up more. */
+static void reveal_match(const struct view *view, int text_start, int frozen, struct line *line)
+{
+	int kept = view->area.width - text_start >= LEAST_ROOM_FOR_MATCH ? text_start : frozen;
+
+	if (!view->shift)
+		line_shift(line, kept, view_shift_for_match(view, line, kept));
+}
+
+static void draw(struct view *view, enum emphasis cursor)
+{
+	struct browser *browser = view->browser;
+	const struct viewport *viewport = &browser->viewport;
+	size_t bottom = viewport_bottom(viewport);
+	int64_t previous_time = NO_TIME;
+	SCOPED(line) line = { 0 };
+
+	columns_fit(browser, view->area.width);
+	if (bottom)
+		columns_admit_time(browser, viewport->rows.at[bottom - 1].time);
+	int frozen = MIN(columns_frozen_width(&browser->columns), view->area.width / 2);
+
+	line_pad(&line, 1);
+	columns_format_heading(&browser->columns, &line);
+	int text_start = line.width - (int)strlen("DETAILS");
+
+	graph_rows_fit(browser, view->area.width - text_start);
+	view_draw_row(view, -1, &line, frozen, EMPHASIS_NONE);
+	for (size_t i = browser->columns.time_mode == TIME_DELTA ? 0 : viewport->top; i < bottom; i++) {
+		SCOPED(held_row) held = trace_row(browser->trace, &viewport->rows.at[i]);
+
+		if (i >= viewport->top) {
+			enum match match = match_of_filters(browser, &held.row.position);
+
+			line_clear(&line);
+			format_gutter(browser, &viewport->rows.at[i], match == MATCH_YES, &line);
+			if (held.row.mark)
+				format_mark(view, &held.row, &line);
+			else
+				columns_format_row(browser, &held.row, previous_time, match == MATCH_NO, &line);
+			int room = durations_room(view, &line);
+
+			if (i == viewport->cursor)
+				reveal_match(view, text_start, frozen, &line);
+			view_draw_row(view, (int)(i - viewport->top), &line,
+				      held.row.mark && line.width <= view->area.width ? line.width : frozen,
+				      i == viewport->cursor ? cursor : EMPHASIS_NONE);
+			durations_draw(view, &held.row, (int)(i - viewport->top), room,
+				       i == viewport->cursor ? cursor : EMPHASIS_NONE);
+		}
+		if (!held.row.mark)
+			previous_time = held.row.event->time;
+	}
+	draw_why_empty(view, (int)(bottom - viewport->top) + 2);
+}
+
+/* What a key does with the task, the type or the CPU of the event under the cursor. */
+static const struct kinship {
+	enum action action;
+	enum dimension dimension;
+	int direction; /* of a jump; 0 for a filter */
+	bool hides;
+} kinships[] = {
+	{ ACT_ONLY_TASK, DIMENSION_TASK },
+	{ ACT_ONLY_OWN, DIMENSION_TASK },
+	{ ACT_HIDE_TASK, DIMENSION_TASK, .hides = true },
+	{ ACT_NEXT_OF_TASK, DIMENSION_TASK, FORWARD },
+	{ ACT_PREVIOUS_OF_TASK, DIMENSION_TASK, BACKWARD },
+	{ ACT_ONLY_TYPE, DIMENSION_EVENT },
+	{ ACT_HIDE_TYPE, DIMENSION_EVENT, .hides = true },
+	{ ACT_NEXT_OF_TYPE, DIMENSION_EVENT, FORWARD },
+	{ ACT_PREVIOUS_OF_TYPE, DIMENSION_EVENT, BACKWARD },
+	{ ACT_ONLY_CPU, DIMENSION_CPU },
+	{ ACT_HIDE_CPU, DIMENSION_CPU, .hides = true },
+	{ ACT_NEXT_OF_CPU, DIMENSION_CPU, FORWARD },
+	{ ACT_PREVIOUS_OF_CPU, DIMENSION_CPU, BACKWARD },
+};
+
+/* Negative if the row has none. */
+static int32_t dimension_of_cursor(struct browser *browser, enum dimension dimension)
+{
+	if (!viewport_cursor(&browser->viewport))
+		return -1;
+	SCOPED(held_row) held = trace_row(browser->trace, viewport_cursor(&browser->viewport));
+
+	if (dimension == DIMENSION_CPU)
+		return held.row.event->cpu == CPU_UNKNOWN ? -1 : held.row.event->cpu;
+	return held.row.mark ? -1 : dimension == DIMENSION_TASK ? held.row.task : held.row.type->number;
+}
+
+static void follow_kinship(struct browser *browser, const struct kinship *kinship)
+{
+	static const char *const quarries[] = { "event of this type", "event of this task", "event on this CPU" };
+	int32_t value = dimension_of_cursor(browser, kinship->dimension);
+	SCOPED(text) text = { 0 };
+	struct error fault = { 0 };
+
+	if (value < 0) {
+		notify(browser, ROLE_TEXT, "move to an event first");
+		return;
+	}
+	if (kinship->action == ACT_ONLY_TASK)
+		text_printf(&text, "TASK == %d", value);
+	else
+		phrase_dimension(browser->trace->recording, kinship->dimension, &value, 1, &text);
+	if (!kinship->direction) {
+		viewport_step(&browser->viewport, 0, false);
+		filtering_add(browser, (struct choice){ text_terminated(&text), kinship->hides });
+		return;
+	}
+	struct filter *filter = filter_parse(browser->trace, text_slice(&text), &fault);
+
+	if (filter)
+		jump_to_related(browser, filter, MARKS_DROPPED, kinship->direction, quarries[kinship->dimension]);
+	else
+		notify(browser, ROLE_TROUBLE, "%s", fault.text);
+}
+
+static void pin_task(struct browser *browser)
+{
+	const struct position *cursor = viewport_cursor(&browser->viewport);
+	int32_t task = dimension_of_cursor(browser, DIMENSION_TASK);
+
+	if (task > 0)
+		timeline_view_toggle_lane(browser, recording_stream(browser->trace->recording, cursor->stream)->source,
+					  task, cursor);
+	else
+		notify(browser, ROLE_TEXT, "move to an event of a task other than the idle one");
+}
+
+static void open_details(struct browser *browser)
+{
+	const struct buffer *buffer = text_buffer(browser->trace->recording);
+
+	if (viewport_cursor(&browser->viewport))
+		screen_show_aside(&browser->screen, browser->screen.detail);
+	else if (buffer)
+		text_view_open(browser, "Latency trace", buffer->text);
+}
+
+static void copy(struct browser *browser, enum extent extent)
+{
+	struct error fault = { 0 };
+
+	if (!saving_start(browser, extent, NULL, false, &fault))
+		notify(browser, ROLE_TROUBLE, "%s", fault.text);
+}
+
+static void step(struct view *view, int64_t steps, bool scrolls)
+{
+	struct browser *browser = view->browser;
+
+	jump_cancel(&browser->jump);
+	browser->is_fill_stopped = false;
+	viewport_step(&browser->viewport, steps, scrolls);
+}
+
+static bool perform_plain(struct browser *browser, enum action action)
+{
+	switch (action) {
+	case ACT_FIRST:
+		jump_to_edge(browser, POSITION_START, FORWARD);
+		break;
+	case ACT_LAST:
+		jump_to_edge(browser, POSITION_END, BACKWARD);
+		break;
+	case ACT_SEARCH:
+		search_open_prompt(browser);
+		break;
+	case ACT_NEXT_MATCH:
+	case ACT_PREVIOUS_MATCH:
+		search_next(browser, action == ACT_NEXT_MATCH ? FORWARD : BACKWARD);
+		break;
+	case ACT_NEXT_LOSS:
+	case ACT_PREVIOUS_LOSS:
+		jump_to_related(browser, NULL, MARKS_ONLY, action == ACT_NEXT_LOSS ? FORWARD : BACKWARD, "loss");
+		break;
+	case ACT_DETAILS:
+		open_details(browser);
+		break;
+	case ACT_WHY:
+		why_view_ask_cursor(browser);
+		break;
+	case ACT_PIN_TASK:
+		pin_task(browser);
+		break;
+	case ACT_PEEK:
+		filtering_toggle_peek(browser);
+		break;
+	case ACT_SET_MARK:
+	case ACT_GO_TO_MARK:
+		browser->wants_letter = action;
+		notify(browser, ROLE_ACCENT,
+		       action == ACT_SET_MARK ? "set which mark? (a letter)" : "go to which mark?");
+		break;
+	case ACT_GO_BACK:
+		marks_go_back(browser);
+		break;
+	case ACT_TIME_MODE:
+		columns_set_time_mode(browser, (browser->columns.time_mode + 1) % TIME_MODE_COUNT);
+		break;
+	case ACT_COPY:
+	case ACT_COPY_ROW:
+		copy(browser, action == ACT_COPY ? EXTENT_MARKED : EXTENT_ROW);
+		break;
+	default:
+		return false;
+	}
+	return true;
+}
+
+static bool perform(struct view *view, enum action action)
+{
+	bool scrolls;
+	int64_t steps = view_steps(view, action, &scrolls);
+
+	if (graph_rows_perform(view->browser, action))
+		return true;
+	if (steps) {
+		step(view, steps, scrolls);
+		return true;
+	}
+	for (size_t i = 0; i < COUNT_OF(kinships); i++) {
+		if (kinships[i].action == action) {
+			follow_kinship(view->browser, &kinships[i]);
+			return true;
+		}
+	}
+	return view_scroll_sideways(view, action) || perform_plain(view->browser, action);
+}
+
+struct view *events_view_new(struct browser *browser)
+{
+	static const struct view_ops ops = { IN(EVENTS) | IN(GRAPH) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+					     .step = step, .draw = draw, .perform = perform };
+	struct view *view = NEW(struct view);
+
+	*view = (struct view){ &ops, browser, "Events" };
+	return view;
+}

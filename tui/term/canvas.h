@@ -1,0 +1,45 @@
+/* Putting lines on the screen. A frame is drawn whole, and curses sends only what changed. */
+#pragma once
+
+#include "tui/term/line.h"
+
+struct rect {
+	int y, x, height, width;
+};
+
+enum emphasis {
+	EMPHASIS_NONE,
+	EMPHASIS_SELECTED,
+	EMPHASIS_PARKED, /* the selection of a view that does not have the focus */
+};
+
+/* Once the terminal is open. */
+void canvas_choose_colours(void);
+
+struct rect canvas_area(void);
+void canvas_begin(void);
+
+/* On row @row of @area, if it has one. Cuts @line to fit. */
+void canvas_line(const struct rect *area, int row, struct line *line, enum emphasis emphasis);
+
+/* Show the terminal's cursor there in this frame. */
+void canvas_cursor(int y, int x);
+void canvas_finish(void);
+
+/* Send the next frame whole, as something else has written to the terminal. */
+void canvas_forget(void);
+
+static inline bool rect_has(const struct rect *area, int y, int x)
+{
+	return y >= area->y && y < area->y + area->height && x >= area->x && x < area->x + area->width;
+}
+
+/* Take @rows off the top of @area, and return them. */
+static inline struct rect rect_take_rows(struct rect *area, int rows)
+{
+	struct rect taken = { area->y, area->x, MIN(rows, area->height), area->width };
+
+	area->y += taken.height;
+	area->height -= taken.height;
+	return taken;
+}

@@ -1,0 +1,452 @@
+/* The stacks of the events that are shown, merged: as a tree that opens and closes, or as a flame graph. */
+#include "tui/state.h"
+#include "tui/views/analysis.h"
+#include "tui/widgets/flame.h"
+#include "tui/widgets/list.h"
+
+enum { FIGURE_WIDTH = 11, COUNT_WIDTH = 8, SHARE_BAR_WIDTH = 10, WIDTH_FOR_BARS = 100, NARROWEST_NAME = 24 };
+
+struct calls_view {
+	struct view view;
+	struct analysis analysis;
+	struct outline_style style;
+	struct text profile_name; /* the one that the user has chosen */
+	struct outline outline;	  /* all zeros while there is nothing to show */
+	VEC(bool) is_open;	  /* by branch */
+	VEC(uint32_t) rows;
+	struct flame flame;
+	uint32_t flame_cursor;
+};
+
+static const struct view_ops tree_ops, flame_ops;
+
+static bool is_flame(const struct calls_view *self)
+{
+	return self->view.ops == &flame_ops;
+}
+
+static const struct branch *branch_of(const struct calls_view *self, uint32_t number)
+{
+	return &self->outline.branches.at[number];
+}
+
+static bool is_open(const struct calls_view *self, uint32_t number)
+{
+	return number < self->is_open.count && self->is_open.at[number];
+}
+
+static void set_open(struct calls_view *self, uint32_t number, bool opens)
+{
+	while (self->is_open.count <= number)
+		vec_push(self->is_open, false);
+	self->is_open.at[number] = opens;
+}
+
+static uint32_t selected(const struct calls_view *self)
+{
+	return is_flame(self)	  ? self->flame_cursor
+	       : self->rows.count ? self->rows.at[MIN(self->view.cursor, self->rows.count - 1)]
+				  : OUTLINE_ROOT;
+}
+
+/* OUTLINE_ROOT if there is none. */
+static uint32_t heaviest_child(struct calls_view *self, uint32_t number)
+{
+	const struct branch *branch = outline_grow(&self->outline, number);
+
+	return branch->child_count ? branch->first_child : OUTLINE_ROOT;
+}
+
+/* In the order of the tree, going down only if it @descends. OUTLINE_ROOT follows the last. */
+static uint32_t next_branch(struct calls_view *self, uint32_t number, bool descends)
+{
+	if (descends && heaviest_child(self, number))
+		return heaviest_child(self, number);
+	for (; number != OUTLINE_ROOT; number = branch_of(self, number)->parent) {
+		const struct branch *parent = branch_of(self, branch_of(self, number)->parent);
+
+		if (number + 1 < parent->first_child + parent->child_count)
+			return number + 1;
+	}
+	return OUTLINE_ROOT;
+}
+
+/* In the tree, this opens the way to it. */
+static void select_branch(struct calls_view *self, uint32_t wanted)
+{
+	self->flame_cursor = wanted;
+	if (is_flame(self))
+		return;
+	for (uint32_t number = wanted; number != OUTLINE_ROOT;)
+		set_open(self, number = branch_of(self, number)->parent, true);
+	self->rows.count = self->view.cursor = 0;
+	for (uint32_t number = heaviest_child(self, OUTLINE_ROOT); number;
+	     number = next_branch(self, number, is_open(self, number))) {
+		if (number == wanted)
+			self->view.cursor = self->rows.count;
+		vec_push(self->rows, number);
+	}
+}
+
+static void drop_outline(struct calls_view *self)
+{
+	outline_free(&self->outline);
+	self->rows.count = self->is_open.count = self->view.cursor = self->view.top = 0;
+	self->flame = (struct flame){ 0 };
+	self->flame_cursor = OUTLINE_ROOT;
+}
+
+static void make_outline(struct calls_view *self)
+{
+	const struct calls *calls = self->analysis.result;
+
+	drop_outline(self);
+	if (!calls || !calls->profiles.count)
+		return;
+	const struct profile *chosen = calls->profiles.at;
+
+	vec_each(profile, calls->profiles)
+		if (slice_is(text_slice(&self->profile_name), profile->name))
+			chosen = profile;
+	self->outline = outline_of(calls, chosen, self->style);
+	select_branch(self, OUTLINE_ROOT);
+}
+
+static void *gather(void *self, const struct event_range *event_range, const struct progress *progress,
+		    struct error *err)
+{
+	(void)self, (void)err;
+	return calls_gather(event_range, progress);
+}
+
+static void discard(void *self, void *calls)
+{
+	drop_outline(self);
+	calls_free(calls);
+}
+
+static enum pace refresh(struct view *view)
+{
+	struct calls_view *self = (struct calls_view *)view;
+	bool is_new;
+	enum pace pace = analysis_refresh(&self->analysis, &is_new);
+
+	if (is_new)
+		make_outline(self);
+	return pace;
+}
+
+static size_t row_count(const struct view *view)
+{
+	return ((const struct calls_view *)view)->rows.count;
+}
+
+static void format_heading(const struct view *view, struct line *out)
+{
+	const struct calls_view *self = (const struct calls_view *)view;
+
+	line_clear(out);
+	if (self->outline.profile)
+		line_printf(out, ROLE_HEADING, "%*s%*s%*s%*s  %s ", FIGURE_WIDTH, "TOTAL", FIGURE_WIDTH, "SELF",
+			    COUNT_WIDTH, self->outline.profile->kind == PROFILE_GRAPH ? "CALLS" : "COUNT",
+			    view->area.width >= WIDTH_FOR_BARS ? SHARE_BAR_WIDTH + 1 : 0, "",
+			    self->style.is_bottom_up ? "FUNCTION, AND ITS CALLERS" : "FUNCTION");
+}
+
+/* The margin follows the cursor down a deep tree, so that the names round it stay on the screen. */
+static int indent_of(const struct calls_view *self, const struct branch *branch, int room)
+{
+	int step = self->view.area.width >= WIDTH_FOR_BARS ? 2 : 1;
+	int hidden = MAX(((int)branch_of(self, selected(self))->depth - 1) * step - MAX(room - NARROWEST_NAME, 0), 0);
+
+	return ((int)branch->depth - 1) * step - hidden;
+}
+
+static void format_row(const struct view *view, size_t row, struct line *out)
+{
+	const struct calls_view *self = (const struct calls_view *)view;
+	const struct outline *outline = &self->outline;
+	const struct branch *branch = branch_of(self, self->rows.at[row]);
+	uint64_t count = outline_count(outline, branch);
+
+	line_printf(out, ROLE_TEXT, "%*s%*s", FIGURE_WIDTH, outline_weight_text(outline, branch->total).text,
+		    FIGURE_WIDTH, branch->sums.count ? outline_weight_text(outline, branch->sums.self).text : "-");
+	line_printf(out, ROLE_TEXT, " %*s ", COUNT_WIDTH - 1, count ? grouped(count).text : "-");
+	if (view->area.width >= WIDTH_FOR_BARS) {
+		int end = out->width + SHARE_BAR_WIDTH + 1;
+
+		line_bar(out, outline_percent(outline, outline_weight(outline, branch)) / 100, SHARE_BAR_WIDTH);
+		line_pad(out, end);
+	}
+	int indent = indent_of(self, branch, view->area.width - out->width);
+
+	line_string(out, ROLE_QUIET, indent < 0 ? "<" : " ");
+	line_pad(out, out->width + indent);
+	line_string(out, ROLE_QUIET, !branch->has_children ? "  " : is_open(self, self->rows.at[row]) ? "- " : "+ ");
+	line_add(out, branch->is_task ? ROLE_HEADING : ROLE_TEXT, branch->name);
+	if (branch->sums.partial)
+		line_printf(out, ROLE_QUIET, "  (+%s partial)", grouped(branch->sums.partial).text);
+}
+
+static void format_caption(const struct view *view, int row, struct line *out)
+{
+	const struct calls_view *self = (const struct calls_view *)view;
+	const struct calls *calls = self->analysis.result;
+	SCOPED(text) text = { 0 };
+
+	(void)row;
+	if (self->outline.profile) {
+		outline_describe(&self->outline, &text);
+		line_printf(out, ROLE_HEADING, " %s", text_terminated(&text));
+		if (calls->profiles.count > 1)
+			line_printf(out, ROLE_TEXT, " (%td of %zu; %s for the next)",
+				    self->outline.profile - calls->profiles.at + 1, calls->profiles.count,
+				    key_of(ACT_NEXT_PROFILE).text);
+		line_string(out, ROLE_TEXT, self->style.is_bottom_up ? "  bottom-up" : "  top-down");
+	}
+	analysis_describe_range(&self->analysis, out);
+	if (calls && calls->partial_calls)
+		line_printf(out, ROLE_QUIET, "  %s partial call%s left out", grouped(calls->partial_calls).text,
+			    plural(calls->partial_calls));
+}
+
+static const char *why_empty(const struct view *view)
+{
+	const struct calls_view *self = (const struct calls_view *)view;
+
+	if (!self->analysis.result)
+		return analysis_status_text(&self->analysis);
+	return self->outline.profile ? "These stacks have no frames."
+				     : "No calls among these events: that takes function_graph, perf record -g or -T.";
+}
+
+static void describe_branch(const struct calls_view *self, struct line *out)
+{
+	const struct outline *outline = &self->outline;
+	const struct branch *branch = branch_of(self, self->flame_cursor);
+	bool is_graph = outline->profile->kind == PROFILE_GRAPH;
+
+	line_string(out, ROLE_QUIET, glyph(GLYPH_RULE));
+	line_printf(out, ROLE_ACCENT, " %.*s ", SLICE_ARGS(branch->name));
+	line_printf(out, ROLE_TEXT, " %s", outline_weight_text(outline, branch->total).text);
+	if (is_graph)
+		line_printf(out, ROLE_TEXT, " (%.1f%%)", outline_percent(outline, branch->total));
+	if (branch->sums.count)
+		line_printf(out, ROLE_TEXT, ", self %s", outline_weight_text(outline, branch->sums.self).text);
+	if (outline_count(outline, branch))
+		line_printf(out, ROLE_TEXT, ", %s %s%s", grouped(outline_count(outline, branch)).text,
+			    is_graph ? "call" : "stack", plural(outline_count(outline, branch)));
+	line_string(out, ROLE_TEXT, " ");
+	line_fill(out, ROLE_QUIET, glyph(GLYPH_RULE), self->view.area.width);
+}
+
+static void draw_flame(struct view *view, enum emphasis cursor)
+{
+	struct calls_view *self = (struct calls_view *)view;
+	struct rect area = view->area, heading = rect_take_rows(&area, 1);
+	SCOPED(line) line = { 0 };
+
+	if (!self->outline.profile) {
+		list_draw(view, cursor);
+		return;
+	}
+	describe_branch(self, &line);
+	canvas_line(&heading, 0, &line, EMPHASIS_NONE);
+	flame_draw(&self->flame, &self->outline, self->flame_cursor, view->pattern, &area);
+}
+
+static void step_in_flame(struct view *view, int64_t steps, bool scrolls)
+{
+	struct calls_view *self = (struct calls_view *)view;
+
+	(void)scrolls;
+	for (; self->outline.profile && steps < 0 && self->flame_cursor; steps++)
+		self->flame_cursor = branch_of(self, self->flame_cursor)->parent;
+	for (; self->outline.profile && steps > 0 && heaviest_child(self, self->flame_cursor); steps--)
+		self->flame_cursor = heaviest_child(self, self->flame_cursor);
+}
+
+/* Closed branches are searched too. Bottom-up, every function is on the first level. */
+static void find(struct calls_view *self, int direction)
+{
+	uint32_t origin = selected(self), first = OUTLINE_ROOT, last = OUTLINE_ROOT, before = OUTLINE_ROOT,
+		 after = OUTLINE_ROOT;
+	bool is_past = origin == OUTLINE_ROOT;
+
+	while (self->style.is_bottom_up && branch_of(self, origin)->depth > 1)
+		origin = branch_of(self, origin)->parent;
+	for (uint32_t number = heaviest_child(self, OUTLINE_ROOT);
+	     number && self->view.pattern && !(after && direction == FORWARD);
+	     number = next_branch(self, number, !self->style.is_bottom_up)) {
+		if (pattern_find(self->view.pattern, branch_of(self, number)->name, 0, NULL)) {
+			first = first ? first : number;
+			last = number;
+			before = is_past || number == origin ? before : number;
+			after = is_past && !after ? number : after;
+		}
+		is_past |= number == origin;
+	}
+	uint32_t found = direction == FORWARD ? after : before;
+
+	if (!first)
+		notify(self->view.browser, ROLE_TROUBLE,
+		       self->view.pattern ? "no match" : "nothing has been searched for here");
+	else
+		select_branch(self, found ? found : direction == FORWARD ? first : last);
+	if (first && !found)
+		notify_wrapped(self->view.browser, direction);
+}
+
+static void show_function(struct calls_view *self, const struct branch *branch)
+{
+	const struct profile *profile = self->outline.profile;
+	bool is_graph = profile->kind == PROFILE_GRAPH;
+	SCOPED(text) filter = { 0 };
+
+	text_string(&filter, branch->is_task ? "COMM == "
+			     : is_graph	     ? "funcgraph_entry,funcgraph_exit: func == "
+					     : "STACK == ");
+	filter_quote(branch->name, &filter);
+	analysis_show_events(&self->analysis, text_terminated(&filter), NULL);
+}
+
+static bool perform_on_branch(struct calls_view *self, enum action action)
+{
+	uint32_t number = selected(self);
+	struct branch branch = *branch_of(self, number);
+
+	switch (action) {
+	case ACT_OPEN_BRANCH:
+		if (is_open(self, number) && branch.has_children)
+			number = heaviest_child(self, number);
+		else
+			set_open(self, number, true);
+		break;
+	case ACT_CLOSE_BRANCH:
+		if ((is_open(self, number) && branch.has_children) || branch.depth <= 1)
+			set_open(self, number, false);
+		else
+			number = branch.parent;
+		break;
+	case ACT_HEAVIEST_PATH:
+		while (heaviest_child(self, number))
+			number = heaviest_child(self, number);
+		break;
+	case ACT_FLAME_LEFT:
+	case ACT_FLAME_RIGHT:
+		number = flame_neighbour(&self->flame, &self->outline, number, action == ACT_FLAME_LEFT ? -1 : 1,
+					 self->view.area.width);
+		break;
+	case ACT_FLAME_ZOOM_IN:
+		self->flame.zoomed = number;
+		break;
+	case ACT_FLAME_ZOOM_OUT:
+		if (number == self->flame.zoomed)
+			number = branch.parent;
+		self->flame.zoomed = branch_of(self, self->flame.zoomed)->parent;
+		break;
+	case ACT_BRANCH_EXAMPLE:
+		if (branch.has_example)
+			marks_show_event(self->view.browser, &branch.sums.example);
+		else
+			notify(self->view.browser, ROLE_TEXT, "no call here was recorded whole");
+		return true;
+	case ACT_BRANCH_EVENTS:
+		if (branch.depth)
+			show_function(self, &branch);
+		return true;
+	default:
+		return false;
+	}
+	select_branch(self, number);
+	return true;
+}
+
+static bool perform_in_flame(struct calls_view *self, enum action action)
+{
+	bool scrolls;
+	int64_t steps = action == ACT_FIRST  ? -INT32_MAX
+			: action == ACT_LAST ? INT32_MAX
+					     : view_steps(&self->view, action, &scrolls);
+
+	if (action == ACT_FIRST)
+		self->flame.zoomed = OUTLINE_ROOT;
+	step_in_flame(&self->view, steps, false);
+	return steps;
+}
+
+static bool perform(struct view *view, enum action action)
+{
+	struct calls_view *self = (struct calls_view *)view;
+	const struct calls *calls = self->analysis.result;
+	uint32_t number = selected(self);
+
+	if (action == ACT_TURN_CALLS || action == ACT_CALLS_BY_TASK) {
+		*(action == ACT_TURN_CALLS ? &self->style.is_bottom_up : &self->style.shows_tasks) ^= true;
+		make_outline(self);
+	} else if (action == ACT_FLAME) {
+		view->ops = is_flame(self) ? &tree_ops : &flame_ops;
+		if (self->outline.profile)
+			select_branch(self, number);
+	} else if (!self->outline.profile) {
+		return false;
+	} else if (action == ACT_NEXT_PROFILE) {
+		const struct profile *profile = self->outline.profile;
+
+		self->profile_name.len = 0;
+		text_string(&self->profile_name,
+			    (profile == vec_last(calls->profiles) ? calls->profiles.at : profile + 1)->name);
+		make_outline(self);
+	} else {
+		return perform_on_branch(self, action) || (is_flame(self) && perform_in_flame(self, action));
+	}
+	return true;
+}
+
+static void click_in_flame(struct view *view, int x, int row)
+{
+	struct calls_view *self = (struct calls_view *)view;
+
+	if (self->outline.profile && row >= 0)
+		self->flame_cursor = flame_branch_at(&self->flame, &self->outline, row, x - view->area.x,
+						     view->area.width, OUTLINE_ROOT);
+}
+
+static void find_in_view(struct view *view, int direction)
+{
+	if (((struct calls_view *)view)->outline.profile)
+		find((struct calls_view *)view, direction);
+}
+
+static void let_go(struct view *view)
+{
+	analysis_let_go(&((struct calls_view *)view)->analysis);
+}
+
+static void release(struct view *view)
+{
+	struct calls_view *self = (struct calls_view *)view;
+
+	analysis_free(&self->analysis);
+	text_free(&self->profile_name);
+	vec_free(self->is_open);
+	vec_free(self->rows);
+}
+
+#define CALLS_OPS(scope)                                                                                             \
+	IN(scope) | IN(CALLS) | IN(NARROWING) | IN(MOVING) | IN(GENERAL), refresh, row_count, format_row,            \
+		format_heading, why_empty, .perform = perform, .release = release, .format_caption = format_caption, \
+					   .caption_rows = 1, .let_go = let_go, .find = find_in_view
+
+static const struct view_ops tree_ops = { CALLS_OPS(CALL_TREE) };
+static const struct view_ops flame_ops = { CALLS_OPS(FLAME), .step = step_in_flame, .draw = draw_flame,
+					   .click = click_in_flame };
+
+struct view *calls_view_new(struct browser *browser)
+{
+	struct calls_view *self = NEW(struct calls_view);
+
+	self->view = (struct view){ &tree_ops, browser, "Calls" };
+	self->analysis = (struct analysis){ browser, gather, discard, self };
+	return &self->view;
+}

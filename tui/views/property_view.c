@@ -1,0 +1,87 @@
+#include "tui/views/property_view.h"
+
+enum { LEAST_ROOM = 16, LABEL_GAP = 2 };
+
+static int indent_of(const struct property *row)
+{
+	return 1 + 2 * (int)row->depth;
+}
+
+/* Break at a space where there is one, and never inside a character. */
+static struct slice take_piece(struct slice *text, size_t room)
+{
+	struct slice piece = { text->at, MIN(text->len, room) };
+	const char *space = piece.len < text->len ? memrchr(text->at, ' ', piece.len + 1) : NULL;
+
+	if (space && space > text->at)
+		piece.len = (size_t)(space - text->at);
+	while (piece.len < text->len && (text->at[piece.len] & 0xc0) == 0x80)
+		piece.len++;
+	*text = slice_from(*text, piece.len);
+	slice_eat(text, " ");
+	return piece;
+}
+
+void property_view_show(struct property_view *view, const struct property_list *properties, bool wraps_values)
+{
+	view->properties = properties;
+	view->pieces.count = 0;
+	for (size_t i = 0; i < properties->rows.count; i++) {
+		const struct property *row = &properties->rows.at[i];
+		int label_width =
+			row->label[0] && row->value[0]
+				? MAX(property_list_label_width(properties, i), (int)strlen(row->label)) + LABEL_GAP
+				: 0;
+		bool wraps = (wraps_values && label_width) || (row->tone == TONE_TROUBLE && !row->link);
+		int room = MAX(view->view.area.width - indent_of(row) - label_width, LEAST_ROOM);
+		struct slice rest = slice_of(row->value);
+
+		do
+			vec_push(view->pieces,
+				 (struct property_piece){ i, take_piece(&rest, wraps ? (size_t)room : rest.len),
+							  label_width });
+		while (rest.len);
+	}
+}
+
+const struct property *property_view_current(const struct property_view *view)
+{
+	return view->view.cursor < view->pieces.count
+		       ? &view->properties->rows.at[view->pieces.at[view->view.cursor].row]
+		       : NULL;
+}
+
+size_t property_view_row_count(const struct view *view)
+{
+	return ((const struct property_view *)view)->pieces.count;
+}
+
+void property_view_format_row(const struct view *view, size_t row, struct line *out)
+{
+	static const enum role roles[] = { [TONE_PLAIN] = ROLE_TEXT,
+					   [TONE_HEADING] = ROLE_HEADING,
+					   [TONE_QUIET] = ROLE_QUIET,
+					   [TONE_TROUBLE] = ROLE_TROUBLE };
+	const struct property_view *shown = (const struct property_view *)view;
+	const struct property_piece *piece = &shown->pieces.at[row];
+	const struct property *source = &shown->properties->rows.at[piece->row];
+	bool is_plain_label = source->tone == TONE_PLAIN && source->value[0];
+
+	line_pad(out, indent_of(source));
+	if (piece->value.at == source->value)
+		line_string(out,
+			    !is_plain_label ? roles[source->tone]
+			    : source->link  ? ROLE_ACCENT
+					    : ROLE_QUIET,
+			    source->label);
+	line_pad(out, indent_of(source) + piece->label_width);
+	line_add(out, roles[source->tone], piece->value);
+}
+
+void property_view_release(struct view *view)
+{
+	struct property_view *shown = (struct property_view *)view;
+
+	property_list_free(&shown->own);
+	vec_free(shown->pieces);
+}

@@ -1,0 +1,131 @@
+/* The state just after the cursor's event: in brief beside the list, or whole. */
+#include "model/times.h"
+#include "tui/state.h"
+#include "tui/views/property_view.h"
+
+struct state_view {
+	struct property_view shown;
+	struct causes causes;
+	/* What the rows were made for. */
+	struct position position;
+	int width;
+	bool is_brief;
+};
+
+static void describe(struct state_view *self, const struct row *event)
+{
+	struct browser *browser = self->shown.view.browser;
+
+	vec_each(source, browser->trace->recording->sources) {
+		SCOPED(snapshot) snapshot = history_task_snapshot(browser, *source, !self->is_brief);
+		int32_t task = *source == event->stream->source && !event->mark ? event->task : TASK_UNKNOWN;
+
+		snapshot_describe(&snapshot, self->position.time, self->is_brief ? &task : NULL, &self->causes,
+				  &self->shown.own);
+	}
+}
+
+/* Beside the list there may not be room for every CPU, and the one that matters is the event's. */
+static void reveal_cpu(struct state_view *self, const struct row *event)
+{
+	enum { ROWS_OF_A_CPU = 4 };
+	struct view *view = &self->shown.view;
+	SCOPED(text) label = { 0 };
+	uint32_t sources_before = event->stream->source->number;
+
+	text_printf(&label, "CPU %u", event->event->cpu);
+	for (size_t i = 0; i < self->shown.pieces.count; i++) {
+		if (strcmp(self->shown.own.rows.at[self->shown.pieces.at[i].row].label, text_terminated(&label)) != 0 ||
+		    sources_before--)
+			continue;
+		view->cursor = i;
+		view->top = CLAMP(
+			view->top,
+			i + ROWS_OF_A_CPU - MIN(i + ROWS_OF_A_CPU, (size_t)MAX(view_page(view), ROWS_OF_A_CPU)), i);
+		return;
+	}
+}
+
+static enum pace refresh(struct view *view)
+{
+	struct state_view *self = (struct state_view *)view;
+	struct browser *browser = view->browser;
+	const struct position *cursor = viewport_cursor(&browser->viewport);
+	bool is_brief = !browser->screen.stack.count;
+
+	if (!history_task_result(browser))
+		return PACE_WAITING;
+	if (cursor && self->shown.pieces.count && position_same_row(cursor, &self->position) &&
+	    self->width == view->area.width && self->is_brief == is_brief)
+		return PACE_DONE;
+	property_list_free(&self->shown.own);
+	self->causes.all.count = 0;
+	self->width = view->area.width;
+	self->is_brief = is_brief;
+	self->shown.pieces.count = 0;
+	if (!cursor)
+		return PACE_DONE;
+	SCOPED(held_row) held = trace_row(browser->trace, cursor);
+
+	self->position = *cursor;
+	describe(self, &held.row);
+	property_view_show(&self->shown, &self->shown.own, true);
+	if (screen_focus(&browser->screen) != view)
+		reveal_cpu(self, &held.row);
+	return PACE_DONE;
+}
+
+static void format_heading(const struct view *view, struct line *out)
+{
+	const struct state_view *self = (const struct state_view *)view;
+
+	line_string(out, screen_focus(&view->browser->screen) == view ? ROLE_ACCENT : ROLE_HEADING, " State ");
+	if (self->shown.pieces.count && trace_has_time(view->browser->trace))
+		line_printf(out, ROLE_TEXT, "at %s ",
+			    time_text(self->position.time, trace_is_in_ticks(view->browser->trace)).text);
+}
+
+static const char *why_empty(const struct view *view)
+{
+	return history_task_result(view->browser) ? "No event is under the cursor."
+						  : history_task_status_text(view->browser);
+}
+
+static bool perform(struct view *view, enum action action)
+{
+	struct state_view *self = (struct state_view *)view;
+	struct screen *screen = &view->browser->screen;
+	const struct property *row = property_view_current(&self->shown);
+
+	if (action == ACT_STATE_AFTER_NEXT || action == ACT_STATE_AFTER_PREVIOUS)
+		return screen->events->ops->perform(screen->events, action == ACT_STATE_AFTER_NEXT ? ACT_DOWN : ACT_UP);
+	if (action != ACT_STATE_CAUSE)
+		return false;
+	if (row && row->link == LINK_EVENT)
+		marks_show_event(view->browser, &self->causes.all.at[row->number]);
+	else
+		notify(view->browser, ROLE_TEXT, "no event of this recording is behind this row");
+	return true;
+}
+
+static void release(struct view *view)
+{
+	vec_free(((struct state_view *)view)->causes.all);
+	property_view_release(view);
+}
+
+struct view *state_view_new(struct browser *browser)
+{
+	static const struct view_ops ops = { IN(STATE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+					     refresh,
+					     property_view_row_count,
+					     property_view_format_row,
+					     format_heading,
+					     why_empty,
+					     .perform = perform,
+					     .release = release };
+	struct state_view *self = NEW(struct state_view);
+
+	self->shown.view = (struct view){ &ops, browser, "State" };
+	return &self->shown.view;
+}

@@ -1,0 +1,477 @@
+#include "tui/views/timeline_view.h"
+
+#include "model/times.h"
+#include "tui/state.h"
+#include "tui/widgets/lane.h"
+#include "tui/widgets/zoom.h"
+
+/* Under the lanes: the ruler; and with the whole screen also the legend and the lane's state. */
+enum { ROWS_ROUND_LANES = 2, ROWS_FOR_STATE = 4, WIDEST_LABEL = 20, LEAST_COLUMNS = 4 };
+
+struct lane {
+	struct lane_of of;
+	char *label;
+	const struct state_history *history;
+	struct background_task following; /* a task's coarse bins */
+};
+
+struct timeline_view {
+	struct view view;
+	const struct state_history *history; /* NULL until there is one */
+	VEC(struct lane *) lanes;	     /* the tasks first */
+	struct zoom zoom;
+	struct position followed; /* the cursor, when it was last seen */
+	int label_width;
+
+	struct replay replay;
+	VEC(struct bin) bins; /* of the lanes in sight; none if they are to be painted again */
+	struct scale painted;
+	size_t painted_top;
+};
+
+static bool is_whole_screen(const struct timeline_view *self)
+{
+	return self->view.browser->screen.stack.count;
+}
+
+static size_t lanes_in_sight(const struct timeline_view *self)
+{
+	int height = self->view.area.height - ROWS_ROUND_LANES;
+
+	return MIN(self->lanes.count,
+		   (size_t)MAX(height - (is_whole_screen(self) ? MIN(ROWS_FOR_STATE, height / 2) : 0), 1));
+}
+
+int timeline_view_height(const struct view *view)
+{
+	return (int)MAX(((const struct timeline_view *)view)->lanes.count, 1) + ROWS_ROUND_LANES;
+}
+
+static void step(struct view *view, int64_t steps, bool scrolls)
+{
+	struct timeline_view *self = (struct timeline_view *)view;
+	size_t count = self->lanes.count, page = lanes_in_sight(self);
+
+	if (!count)
+		return;
+	view->cursor = (size_t)CLAMP((int64_t)view->cursor + steps, 0, (int64_t)count - 1);
+	if (scrolls)
+		view->top = (size_t)MAX((int64_t)view->top + steps, 0);
+	view->top = MIN(CLAMP(view->top, view->cursor - MIN(view->cursor, page - 1), view->cursor), count - page);
+}
+
+static void lane_free(struct lane *lane)
+{
+	background_task_stop(&lane->following);
+	free(lane->following.result);
+	free(lane->label);
+	free(lane);
+}
+
+static void add_lane(struct timeline_view *self, size_t index, struct lane_of of, struct text *label)
+{
+	const struct recording *recording = self->view.browser->trace->recording;
+	struct lane *lane = NEW(struct lane);
+
+	if (recording_has_several(recording))
+		text_printf(label, " %s", recording->sources.at[of.source]->name);
+	*lane = (struct lane){ of, memory_string(text_terminated(label)) };
+	vec_push(self->lanes, lane);
+	memmove(self->lanes.at + index + 1, self->lanes.at + index,
+		(self->lanes.count - 1 - index) * sizeof(struct lane *));
+	self->lanes.at[index] = lane;
+	self->bins.count = label->len = 0;
+}
+
+static void remove_lane(struct timeline_view *self, size_t index)
+{
+	lane_free(self->lanes.at[index]);
+	memmove(self->lanes.at + index, self->lanes.at + index + 1,
+		(--self->lanes.count - index) * sizeof(struct lane *));
+	self->bins.count = 0;
+}
+
+void timeline_view_toggle_lane(struct browser *browser, const struct source *source, int32_t task,
+			       const struct position *position)
+{
+	struct timeline_view *self = (struct timeline_view *)browser->screen.tabs[TAB_TIMELINE];
+	SCOPED(text) label = { 0 };
+	size_t index = 0;
+
+	for (; index < self->lanes.count && self->lanes.at[index]->of.cpu == CPU_UNKNOWN; index++) {
+		if (self->lanes.at[index]->of.task == task && self->lanes.at[index]->of.source == source->number) {
+			notify(browser, ROLE_TEXT, "%s has left the timeline", self->lanes.at[index]->label);
+			remove_lane(self, index);
+			return;
+		}
+	}
+	names_label(browser->trace->names, source, task, position, &label);
+	notify(browser, ROLE_TEXT, "%s has a lane in the timeline (%s)", text_terminated(&label),
+	       key_of(ACT_VIEW_TIMELINE).text);
+	add_lane(self, index, (struct lane_of){ (uint16_t)source->number, CPU_UNKNOWN, task }, &label);
+	self->view.cursor = index;
+}
+
+static void take_state_history(struct timeline_view *self)
+{
+	SCOPED(text) label = { 0 };
+
+	self->zoom = (struct zoom){ self->history->first_time, self->history->last_time };
+	vec_each(source, self->view.browser->trace->recording->sources) {
+		const struct source_record *record = &self->history->sources[(*source)->number];
+
+		for (size_t cpu = 0; cpu < record->bins.count; cpu++) {
+			if (!record->bins.at[cpu])
+				continue;
+			text_printf(&label, "CPU %zu", cpu);
+			add_lane(self, self->lanes.count,
+				 (struct lane_of){ (uint16_t)(*source)->number, (uint16_t)cpu,
+						   .coarse = record->bins.at[cpu] },
+				 &label);
+		}
+	}
+}
+
+static void *follow(void *context, const struct progress *progress)
+{
+	const struct lane *lane = context;
+
+	return timeline_follow_task(lane->history, lane->of.source, lane->of.task, progress);
+}
+
+static enum pace follow_tasks(struct timeline_view *self)
+{
+	vec_each(entry, self->lanes) {
+		struct lane *lane = *entry;
+
+		if (lane->of.coarse)
+			continue;
+		if (!lane->history) {
+			lane->history = self->history;
+			lane->following = (struct background_task){ follow, lane };
+			background_task_start(&lane->following);
+		}
+		if (!background_task_poll(&lane->following))
+			return PACE_WAITING;
+		lane->of.coarse = lane->following.result;
+		self->bins.count = 0;
+	}
+	return PACE_DONE;
+}
+
+static void paint(struct timeline_view *self)
+{
+	const struct scale *scale = &self->zoom.scale;
+	size_t count = lanes_in_sight(self);
+	VEC(struct lane_of) lanes = { 0 };
+
+	if (self->bins.count == count * scale->count && self->painted_top == self->view.top &&
+	    memcmp(&self->painted, scale, sizeof(*scale)) == 0)
+		return;
+	for (size_t i = 0; i < count; i++)
+		vec_push(lanes, self->lanes.at[self->view.top + i]->of);
+	vec_reserve(self->bins, count * scale->count);
+	timeline_paint(self->history, &self->replay, scale, lanes.at, count, self->bins.at);
+	self->bins.count = count * scale->count;
+	self->painted = *scale;
+	self->painted_top = self->view.top;
+	vec_free(lanes);
+}
+
+/* All but the painting, which keys that are typed ahead need not wait for. False if there is nothing to show. */
+static bool settle(struct timeline_view *self)
+{
+	struct view *view = &self->view;
+	const struct position *cursor = viewport_cursor(&view->browser->viewport);
+
+	if (!self->history && (self->history = history_task_result(view->browser)))
+		take_state_history(self);
+	if (!self->history || !self->lanes.count)
+		return false;
+	self->label_width = 0;
+	vec_each(lane, self->lanes)
+		self->label_width = MAX(self->label_width, text_width(slice_of((*lane)->label)) + 2);
+	self->label_width = MIN(self->label_width, MIN(WIDEST_LABEL, view->area.width / 3));
+	zoom_resize(&self->zoom, (size_t)MAX(view->area.width - self->label_width - 1, LEAST_COLUMNS));
+	if (cursor && !position_same_row(cursor, &self->followed))
+		zoom_reveal(&self->zoom, (self->followed = *cursor).time);
+	step(view, 0, false);
+	return true;
+}
+
+static enum pace refresh(struct view *view)
+{
+	struct timeline_view *self = (struct timeline_view *)view;
+	bool was_ready = self->history;
+
+	/* Once more, as the room that it gets above the list depends on its lanes. */
+	if (!settle(self) || !was_ready)
+		return self->history && was_ready ? PACE_DONE : PACE_WAITING;
+	return follow_tasks(self);
+}
+
+static size_t cursor_column(const struct timeline_view *self)
+{
+	const struct position *cursor = viewport_cursor(&self->view.browser->viewport);
+
+	return cursor ? zoom_column(&self->zoom, cursor->time) : self->zoom.scale.count;
+}
+
+static void format_heading(const struct timeline_view *self, bool has_focus, struct line *out)
+{
+	const struct scale *scale = &self->zoom.scale;
+	bool is_in_ticks = trace_is_in_ticks(self->view.browser->trace);
+
+	line_string(out, ROLE_QUIET, glyph(GLYPH_RULE));
+	line_string(out, has_focus ? ROLE_ACCENT : ROLE_HEADING, " Timeline ");
+	if (scale->count)
+		line_printf(out, ROLE_TEXT, "%s%s, %s a column ", self->zoom.is_close ? "" : "all ",
+			    duration_text((int64_t)(scale->step * scale->count), is_in_ticks).text,
+			    duration_text((int64_t)scale->step, is_in_ticks).text);
+	if (scale->count && lanes_in_sight(self) < self->lanes.count)
+		line_printf(out, ROLE_QUIET, " lane %zu/%zu ", self->view.cursor + 1, self->lanes.count);
+	line_fill(out, ROLE_QUIET, glyph(GLYPH_RULE), self->view.area.width);
+}
+
+static void format_lane(const struct timeline_view *self, size_t row, bool is_current, struct line *out)
+{
+	const struct lane *lane = self->lanes.at[self->view.top + row];
+	const struct scale *scale = &self->zoom.scale;
+
+	line_string(out, ROLE_ACCENT, is_current ? ">" : " ");
+	line_string(out,
+		    is_current	    ? ROLE_CURRENT
+		    : lane->of.task ? role_of_task(lane->of.task)
+				    : ROLE_TEXT,
+		    lane->label);
+	line_cut(out, self->label_width - 1);
+	line_pad(out, self->label_width);
+	if (lane->of.coarse || timeline_is_replayed(self->history, scale))
+		lane_format(self->view.browser->trace, &lane->of, scale, self->bins.at + row * scale->count,
+			    cursor_column(self), out);
+	else
+		line_printf(out, ROLE_QUIET, "Following it: %d%%", lane->following.percent);
+}
+
+/* The cursor and the marks, and times where those leave room. */
+static void format_ruler(const struct timeline_view *self, struct line *out)
+{
+	const struct browser *browser = self->view.browser;
+	const struct scale *scale = &self->zoom.scale;
+	SCOPED(text) ruler = { 0 };
+
+	text_insert_fill(&ruler, 0, ' ', (ptrdiff_t)scale->count + 1);
+	vec_each(mark, browser->marks.all)
+		ruler.at[zoom_column(&self->zoom, mark->position.time)] = mark->letter;
+	ruler.at[cursor_column(self)] = '|';
+	line_pad(out, self->label_width);
+	for (size_t i = 0, next_tick = 0; (i = (size_t)(out->width - self->label_width)) < scale->count;) {
+		struct short_text time = time_text(scale_time(scale, i), trace_is_in_ticks(browser->trace));
+		size_t len = strlen(time.text) + 1;
+
+		if (i >= next_tick && i + len <= scale->count && strspn(text_terminated(&ruler) + i, " ") > len) {
+			line_printf(out, ROLE_QUIET, "%s%s", glyph(GLYPH_TICK), time.text);
+			next_tick = i + len + 2 + scale->count / 16;
+		} else {
+			line_add(out, ROLE_ACCENT,
+				 ruler.at[i] == '|' ? slice_of(glyph(GLYPH_HERE)) : (struct slice){ ruler.at + i, 1 });
+		}
+	}
+}
+
+/* Of the current lane, at the cursor. */
+static void describe_lane(const struct timeline_view *self, struct causes *causes, struct property_list *properties)
+{
+	struct browser *browser = self->view.browser;
+	const struct lane_of *lane = &self->lanes.at[self->view.cursor]->of;
+
+	if (!viewport_cursor(&browser->viewport))
+		return;
+	SCOPED(snapshot) snapshot =
+		history_task_snapshot(browser, browser->trace->recording->sources.at[lane->source], false);
+
+	snapshot_describe_one(&snapshot, viewport_cursor(&browser->viewport)->time, lane->cpu, lane->task, causes,
+			      properties);
+}
+
+static void draw_line(struct view *view, int *row, struct line *line)
+{
+	canvas_line(&view->area, (*row)++, line, EMPHASIS_NONE);
+	line_clear(line);
+}
+
+static void draw_lane_state(struct timeline_view *self, int row)
+{
+	struct causes causes = { 0 };
+	SCOPED(property_list) properties = { 0 };
+	SCOPED(text) text = { 0 };
+	SCOPED(line) line = { 0 };
+
+	lane_format_legend(self->lanes.at[self->view.cursor]->of.cpu == CPU_UNKNOWN, &line);
+	draw_line(&self->view, &row, &line);
+	row += self->view.area.height - row >= 2 * ROWS_FOR_STATE;
+	describe_lane(self, &causes, &properties);
+	property_list_print(&properties, &text);
+	for (struct slice rest = text_slice(&text); rest.len;) {
+		line_add(&line, ROLE_TEXT, slice_from(slice_cut(&rest, '\n'), 1));
+		draw_line(&self->view, &row, &line);
+	}
+	vec_free(causes.all);
+}
+
+static void draw(struct view *view, enum emphasis cursor)
+{
+	struct timeline_view *self = (struct timeline_view *)view;
+	bool has_lanes = self->history && settle(self);
+	SCOPED(line) line = { 0 };
+	int row = 0;
+
+	format_heading(self, cursor == EMPHASIS_SELECTED, &line);
+	draw_line(view, &row, &line);
+	if (!has_lanes) {
+		line_printf(&line, ROLE_QUIET, " %s",
+			    self->history ? event_map_lack_of_switches(view->browser->trace)
+					  : history_task_status_text(view->browser));
+		draw_line(view, &row, &line);
+		return;
+	}
+	paint(self);
+	for (size_t i = 0; i < lanes_in_sight(self); i++) {
+		format_lane(self, i, cursor == EMPHASIS_SELECTED && view->top + i == view->cursor, &line);
+		draw_line(view, &row, &line);
+	}
+	format_ruler(self, &line);
+	draw_line(view, &row, &line);
+	if (is_whole_screen(self))
+		draw_lane_state(self, row);
+}
+
+/* To the first event of that column or after it; going left, to the last of it or before it. */
+static void go_to_column(struct timeline_view *self, int64_t column, int direction)
+{
+	const struct scale *scale = &self->zoom.scale;
+
+	jump_to_edge(self->view.browser,
+		     position_at_time(scale_time(scale, (size_t)(column + (direction == BACKWARD)))), direction);
+	self->view.browser->jump.is_a_step = true;
+}
+
+static void click(struct view *view, int x, int row)
+{
+	struct timeline_view *self = (struct timeline_view *)view;
+
+	(void)row;
+	if (settle(self) && x >= view->area.x + self->label_width)
+		go_to_column(self, x - view->area.x - self->label_width, FORWARD);
+}
+
+static void go_to_cause(struct timeline_view *self)
+{
+	struct causes causes = { 0 };
+	SCOPED(property_list) properties = { 0 };
+
+	describe_lane(self, &causes, &properties);
+	if (properties.rows.count && properties.rows.at[0].link == LINK_EVENT)
+		marks_show_event(self->view.browser, &causes.all.at[0]);
+	else
+		notify(self->view.browser, ROLE_TEXT, "this lane's state is not known here");
+	vec_free(causes.all);
+}
+
+/* Of a task's lane, take it away; of a CPU's, add that of the task that runs at the cursor. */
+static void toggle_lane_here(struct timeline_view *self)
+{
+	struct browser *browser = self->view.browser;
+	const struct lane_of *lane = &self->lanes.at[self->view.cursor]->of;
+	const struct source *source = browser->trace->recording->sources.at[lane->source];
+	SCOPED(snapshot) snapshot = history_task_snapshot(browser, source, false);
+	const struct task_state *running = lane->task ? NULL : snapshot.cpus.at[lane->cpu].running;
+
+	if (lane->task || (running && !task_is_idle(running)))
+		timeline_view_toggle_lane(browser, source, lane->task ?: running->id, &snapshot.position);
+	else
+		notify(browser, ROLE_TEXT, "no task is known to run on this CPU at the cursor");
+}
+
+static bool perform_at_cursor(struct timeline_view *self, enum action action, const struct position *cursor)
+{
+	struct zoom *zoom = &self->zoom;
+	const struct user_mark *mark = marks_active(&self->view.browser->marks);
+	int64_t columns = (int64_t)zoom->scale.count, column = (int64_t)cursor_column(self);
+
+	switch (action) {
+	case ACT_ZOOM_IN:
+	case ACT_ZOOM_OUT:
+		zoom_step(zoom, action == ACT_ZOOM_IN, cursor->time);
+		return true;
+	case ACT_ZOOM_FIT:
+		if (mark && !position_same_row(&mark->position, cursor))
+			zoom_to(zoom, MIN(mark->position.time, cursor->time), MAX(mark->position.time, cursor->time));
+		else
+			zoom->is_close = false;
+		return true;
+	case ACT_PAN_LEFT:
+	case ACT_PAN_RIGHT:
+		zoom_pan(zoom, action == ACT_PAN_LEFT ? -columns / 2 : columns / 2);
+		return true;
+	case ACT_COLUMN_LEFT:
+		go_to_column(self, column - 1, BACKWARD);
+		return true;
+	case ACT_COLUMN_RIGHT:
+		go_to_column(self, column == columns ? 0 : column + 1, FORWARD);
+		return true;
+	case ACT_LANE_CAUSE:
+		go_to_cause(self);
+		return true;
+	case ACT_LANE_TASK:
+		toggle_lane_here(self);
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool perform(struct view *view, enum action action)
+{
+	struct timeline_view *self = (struct timeline_view *)view;
+	struct view *events = view->browser->screen.events;
+	const struct position *cursor = viewport_cursor(&view->browser->viewport);
+	bool scrolls;
+	int64_t steps = view_steps(view, action, &scrolls);
+
+	if (steps) {
+		step(view, steps, scrolls);
+		return true;
+	}
+	if (settle(self) && cursor && perform_at_cursor(self, action, cursor))
+		return true;
+	if (action == ACT_EVENT_RIGHT || action == ACT_EVENT_LEFT)
+		action = action == ACT_EVENT_RIGHT ? ACT_DOWN : ACT_UP;
+	return events->ops->perform(events, action);
+}
+
+static void release(struct view *view)
+{
+	struct timeline_view *self = (struct timeline_view *)view;
+
+	vec_each(lane, self->lanes)
+		lane_free(*lane);
+	vec_free(self->lanes);
+	vec_free(self->bins);
+	replay_free(&self->replay);
+}
+
+struct view *timeline_view_new(struct browser *browser)
+{
+	static const struct view_ops ops = { IN(TIMELINE) | IN(EVENTS) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+					     refresh,
+					     .step = step,
+					     .draw = draw,
+					     .perform = perform,
+					     .click = click,
+					     .release = release };
+	struct timeline_view *self = NEW(struct timeline_view);
+
+	self->view = (struct view){ &ops, browser, "Timeline" };
+	return &self->view;
+}

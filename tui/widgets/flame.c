@@ -1,0 +1,164 @@
+#include "tui/widgets/flame.h"
+
+struct tile {
+	uint32_t branch;
+	uint64_t before; /* the weight to its left, within the zoomed branch */
+	int from, to;
+};
+
+/* The tiles of one depth, from left to right. */
+struct tier {
+	VEC(struct tile) tiles;
+};
+
+static void tier_free(struct tier *tier)
+{
+	vec_free(tier->tiles);
+}
+
+static uint32_t ancestor_at(const struct outline *outline, uint32_t branch, uint32_t depth)
+{
+	while (outline->branches.at[branch].depth > depth)
+		branch = outline->branches.at[branch].parent;
+	return branch;
+}
+
+static int column_of(uint64_t weight, uint64_t whole, int width)
+{
+	return whole ? (int)((long double)weight * width / whole + 0.5) : 0;
+}
+
+/* What is under a column wide is left out, so that no tile takes the place of many. */
+static void descend(const struct flame *flame, struct outline *outline, int width, struct tier *tier)
+{
+	uint64_t whole = outline_weight(outline, &outline->branches.at[flame->zoomed]);
+	SCOPED(tier) above = *tier;
+
+	*tier = (struct tier){ 0 };
+	vec_each(tile, above.tiles) {
+		const struct branch *parent = outline_grow(outline, tile->branch);
+		uint64_t before = tile->before;
+
+		for (uint32_t child = parent->first_child; child < parent->first_child + parent->child_count; child++) {
+			uint64_t weight = outline_weight(outline, &outline->branches.at[child]);
+
+			if (!weight || (long double)weight * width < whole)
+				break;
+			vec_push(tier->tiles, (struct tile){ child, before, column_of(before, whole, width),
+							     column_of(before + weight, whole, width) });
+			before += weight;
+		}
+	}
+}
+
+static struct tier tier_at(const struct flame *flame, struct outline *outline, uint32_t depth, int width)
+{
+	struct tier tier = { 0 };
+
+	vec_push(tier.tiles, (struct tile){ ancestor_at(outline, flame->zoomed, depth), 0, 0, width });
+	for (uint32_t at = outline->branches.at[flame->zoomed].depth; at < depth; at++)
+		descend(flame, outline, width, &tier);
+	return tier;
+}
+
+static const struct tile *find_tile(const struct tier *tier, uint32_t branch)
+{
+	vec_each(tile, tier->tiles)
+		if (tile->branch == branch)
+			return tile;
+	return NULL;
+}
+
+static bool is_drawn(const struct flame *flame, struct outline *outline, uint32_t branch, int width)
+{
+	SCOPED(tier) tier = tier_at(flame, outline, outline->branches.at[branch].depth, width);
+
+	return find_tile(&tier, branch);
+}
+
+static void bring_into_sight(struct flame *flame, struct outline *outline, uint32_t selected, const struct rect *area)
+{
+	uint32_t depth = outline->branches.at[selected].depth, rows = (uint32_t)MAX(area->height, 1);
+
+	for (uint32_t zoom = 0; zoom <= depth && !is_drawn(flame, outline, selected, area->width); zoom++)
+		flame->zoomed = ancestor_at(outline, selected, zoom);
+	/* A few of its callees stay in sight. */
+	uint32_t lowest = depth + rows / 4;
+
+	flame->top = CLAMP(flame->top, lowest - MIN(lowest, rows - 1), depth);
+}
+
+static void add_tile(const struct outline *outline, const struct tile *tile, enum role role, bool is_selected,
+		     struct line *out)
+{
+	int width = tile->to - tile->from, filled = width - (width > 2);
+	SCOPED(line) label = { 0 };
+
+	if (!width)
+		return;
+	if (is_selected)
+		line_string(&label, role, ">");
+	if (filled > 2)
+		line_add(&label, role, outline->branches.at[tile->branch].name);
+	line_cut(&label, filled);
+	line_fill(&label, role, " ", filled);
+	memset(label.roles.at, (int)role, label.roles.len);
+	line_pad(out, tile->from);
+	line_append(out, &label);
+}
+
+static enum role role_of_branch(const struct branch *branch, bool is_selected, bool is_above_zoom,
+				const struct pattern *pattern)
+{
+	if (is_selected)
+		return ROLE_HEADING | ROLE_FILLED_BIT;
+	if (pattern && pattern_find(pattern, branch->name, 0, NULL))
+		return ROLE_MATCH_BIT;
+	if (pattern || is_above_zoom || !branch->depth)
+		return ROLE_QUIET | ROLE_FILLED_BIT;
+	return role_of_identity((uint32_t)slice_hash(branch->name)) | ROLE_FILLED_BIT;
+}
+
+void flame_draw(struct flame *flame, struct outline *outline, uint32_t selected, const struct pattern *pattern,
+		const struct rect *area)
+{
+	SCOPED(line) line = { 0 };
+
+	bring_into_sight(flame, outline, selected, area);
+	for (int row = 0; row < area->height; row++) {
+		uint32_t depth = flame->top + (uint32_t)row;
+		SCOPED(tier) tier = tier_at(flame, outline, depth, area->width);
+
+		line_clear(&line);
+		vec_each(tile, tier.tiles)
+			add_tile(outline, tile,
+				 role_of_branch(&outline->branches.at[tile->branch], tile->branch == selected,
+						depth < outline->branches.at[flame->zoomed].depth, pattern),
+				 tile->branch == selected, &line);
+		canvas_line(area, row, &line, EMPHASIS_NONE);
+	}
+}
+
+uint32_t flame_neighbour(const struct flame *flame, struct outline *outline, uint32_t selected, int direction,
+			 int width)
+{
+	SCOPED(tier) tier = tier_at(flame, outline, outline->branches.at[selected].depth, width);
+	const struct tile *tile = find_tile(&tier, selected);
+	const struct branch *parent = &outline->branches.at[outline->branches.at[selected].parent];
+	uint32_t sibling = selected + (uint32_t)direction;
+
+	if (tile && tile != (direction > 0 ? vec_last(tier.tiles) : tier.tiles.at))
+		return tile[direction].branch;
+	return selected != OUTLINE_ROOT && sibling - parent->first_child < parent->child_count ? sibling : selected;
+}
+
+uint32_t flame_branch_at(const struct flame *flame, struct outline *outline, int row, int column, int width,
+			 uint32_t fallback)
+{
+	SCOPED(tier) tier = tier_at(flame, outline, flame->top + (uint32_t)row, width);
+
+	vec_each(tile, tier.tiles)
+		if (column >= tile->from && column < tile->to)
+			return tile->branch;
+	return fallback;
+}
