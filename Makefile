@@ -29,7 +29,7 @@ USER_GOALS := deps all run static install uninstall deb clean
 library_flags = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(call names_of,$(1)))))
 link_flags = $(shell $(PKG_CONFIG) --libs $(2) $(call names_of,$(1))) $(LDLIBS)
 # CI sets WERROR=-Werror. A user's newer compiler may well find something to say, and must still build.
-WARNINGS := -Wall -Wextra $(WERROR) -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+WARNINGS := -Wall -Wextra $(WERROR) -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DNCURSES_WIDECHAR=1 -pthread \
 	-DTRNAV_VERSION='"$(VERSION)"' -I. -I$(BUILD) $(call library_flags,$(LIBRARIES))
 # No count of the warnings in system headers, and a bound on the analyser's time for each function.

@@ -137,7 +137,7 @@ static bool apply(struct arguments *arguments, int id, const char *value)
 		*flag = true;
 	switch (id) {
 	case 'i':
-		vec_push(arguments->files, (struct source_request){ value });
+		vec_push(arguments->files, (struct source_request){ .path = value });
 		return true;
 	case 'F':
 		vec_push(arguments->filters, (struct filter_argument){ value, arguments->is_excluding });
@@ -257,7 +257,7 @@ static bool take_option(struct arguments *arguments, int id, const char *word, b
 /* A word that is no file, but is nearly or wholly a command's name. */
 static bool check_not_command(const char *path)
 {
-	struct nearest nearest = { slice_of(path) };
+	struct nearest nearest = { .wanted = slice_of(path) };
 
 	for (const struct command_spec *spec = command_specs; spec->name; spec++)
 		nearest_offer(&nearest, slice_of(spec->name));
@@ -355,8 +355,10 @@ static bool take_options(struct arguments *arguments, int argc, char **argv, boo
 	for (const struct option_spec *spec = option_specs; spec->id; spec++) {
 		if (spec->name)
 			vec_push(long_options,
-				 (struct option){ spec->name, spec->value ? required_argument : no_argument, NULL,
-						  spec->id });
+				 (struct option){ .name = spec->name,
+						  .has_arg = spec->value ? required_argument : no_argument,
+						  .flag = NULL,
+						  .val = spec->id });
 		if (spec->id < OPTION_CPU)
 			text_printf(&letters, "%c%s", spec->id, spec->value ? ":" : "");
 	}

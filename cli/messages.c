@@ -78,7 +78,7 @@ static bool report_progress(void *context, double progress)
 	return true;
 }
 
-const struct progress shown_progress = { report_progress };
+const struct progress shown_progress = { .report = report_progress };
 
 static void follow_count(struct trace *trace, const struct selection *selection, double from, double to)
 {
@@ -203,7 +203,7 @@ static void complain_of_note(void *context, bool is_damage, const char *descript
 
 enum exit_status report_damage(struct trace *trace)
 {
-	struct damage_report report = { trace->recording->name };
+	struct damage_report report = { .path = trace->recording->name };
 
 	trace_wait_indexed(trace);
 	overview_visit_notes(trace, complain_of_note, &report);

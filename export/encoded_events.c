@@ -6,9 +6,12 @@ static void format(const void *context, struct formatter *formatter, const struc
 		   struct text *out)
 {
 	const struct encoding_pass *run = context;
-	struct encoded_event encoded_event = {
-		row->event->time, 0, row->stream->buffer->number, row->task, row->event->cpu, row->event->type
-	};
+	struct encoded_event encoded_event = { .time = row->event->time,
+					       .size = 0,
+					       .buffer = row->stream->buffer->number,
+					       .task = row->task,
+					       .cpu = row->event->cpu,
+					       .type = row->event->type };
 	size_t start = out->len;
 
 	(void)previous_time;

@@ -25,8 +25,8 @@ static const struct {
 	const struct folder_kind *folder; /* NULL if it is a file */
 	bool is_text;
 } writers[] = {
-	[EXPORT_DAT] = { dat_export_check, dat_export },
-	[EXPORT_CTF] = { ctf_export_check, ctf_export, &ctf_folder },
+	[EXPORT_DAT] = { .check = dat_export_check, .write = dat_export },
+	[EXPORT_CTF] = { .check = ctf_export_check, .write = ctf_export, .folder = &ctf_folder },
 	[EXPORT_FTRACE] = { .write = ftrace_export, .is_text = true },
 	[EXPORT_FOLDED] = { .write = folded_export, .is_text = true },
 };
@@ -173,7 +173,7 @@ static void list_damage(void *list, bool is_damage, const char *description)
 
 void export_describe_damage(const struct export *export, const char *prefix, struct text *out)
 {
-	struct damage_list list = { prefix, out };
+	struct damage_list list = { .prefix = prefix, .out = out };
 
 	vec_each(source, export->trace->recording->sources)
 		for (struct slice rest = (*source)->earlier_damage; rest.len;)
@@ -201,6 +201,9 @@ bool export_is_whole(const struct export *export)
 
 struct ordered_pass export_ordered_pass(const struct export *export)
 {
-	return (struct ordered_pass){ export->trace, filter_stack_top(export->filters), export->from, export->to,
-				      PRINT_ONE_LINE };
+	return (struct ordered_pass){ .trace = export->trace,
+				      .selection = filter_stack_top(export->filters),
+				      .from = export->from,
+				      .to = export->to,
+				      .style = PRINT_ONE_LINE };
 }

@@ -55,7 +55,7 @@ static bool add_line(void *context, const struct outline *outline, const struct 
 static bool fold(struct export *export, const struct calls *calls)
 {
 	bool is_graph = calls->profiles.at[0].kind == PROFILE_GRAPH;
-	SCOPED(folding) folding = { export, !is_graph && calls->profiles.count > 1 };
+	SCOPED(folding) folding = { .export = export, .names_profiles = !is_graph && calls->profiles.count > 1 };
 
 	vec_each(profile, calls->profiles) {
 		if (is_graph && profile->kind != PROFILE_GRAPH) {
@@ -65,7 +65,7 @@ static bool fold(struct export *export, const struct calls *calls)
 		SCOPED(outline) outline = outline_of(calls, profile, (struct outline_style){ .shows_tasks = true });
 
 		export->events += profile->count;
-		if (!outline_walk(&outline, (struct pruning){ UINT32_MAX }, add_line, &folding))
+		if (!outline_walk(&outline, (struct pruning){ .deepest = UINT32_MAX }, add_line, &folding))
 			return false;
 	}
 	return flush(&folding);
@@ -79,9 +79,11 @@ static bool advance(void *export, double progress)
 bool folded_export(struct export *export)
 {
 	export_begin_stage(export, 1);
-	struct calls *calls = calls_gather(
-		&(struct event_range){ export->trace, filter_stack_top(export->filters), export->from, export->to },
-		&(struct progress){ advance, export });
+	struct calls *calls = calls_gather(&(struct event_range){ .trace = export->trace,
+								  .selection = filter_stack_top(export->filters),
+								  .from = export->from,
+								  .to = export->to },
+					   &(struct progress){ .report = advance, .context = export });
 
 	if (!calls)
 		return false;

@@ -51,23 +51,24 @@ static struct style style_of(const struct event_type *type, struct text *label)
 
 	if (type_is_stack(type)) {
 		text_string(label, type->role == ROLE_KERNEL_STACK ? "<stack trace>" : "<user stack trace>");
-		return (struct style){ LAYOUT_STACK };
+		return (struct style){ .layout = LAYOUT_STACK };
 	}
 	if (is_ftrace && (slice_is(name, "print") || slice_is(name, "bprint") || slice_is(name, "bputs")))
-		return (struct style){ LAYOUT_BARE };
+		return (struct style){ .layout = LAYOUT_BARE };
 	if (is_ftrace && slice_is(name, "function") && integer_field(type, "ip") && integer_field(type, "parent_ip"))
-		return (struct style){ LAYOUT_FUNCTION, .first = integer_field(type, "ip"),
-				       integer_field(type, "parent_ip") };
+		return (struct style){ .layout = LAYOUT_FUNCTION,
+				       .first = integer_field(type, "ip"),
+				       .second = integer_field(type, "parent_ip") };
 	if (is_syscall && slice_eat(&name, "sys_enter_")) {
 		text_printf(label, "sys_%s(", name.at);
-		return (struct style){ LAYOUT_SYSCALL_ENTRY };
+		return (struct style){ .layout = LAYOUT_SYSCALL_ENTRY };
 	}
 	if (is_syscall && integer_field(type, "ret") && slice_eat(&name, "sys_exit_")) {
 		text_printf(label, "sys_%s -> 0x", name.at);
-		return (struct style){ LAYOUT_SYSCALL_EXIT, .first = integer_field(type, "ret") };
+		return (struct style){ .layout = LAYOUT_SYSCALL_EXIT, .first = integer_field(type, "ret") };
 	}
 	text_printf(label, "%s: ", name.at);
-	return (struct style){ LAYOUT_NAMED };
+	return (struct style){ .layout = LAYOUT_NAMED };
 }
 
 static void pad_before(struct text *out, size_t start, int width)
@@ -328,7 +329,7 @@ static bool write_header(struct export *export, const struct cut *cut)
 static bool write_rows(struct export *export)
 {
 	const struct catalog *catalog = &export->trace->recording->catalog;
-	struct writing writing = { export, NEW_ARRAY(struct style, catalog->types.count) };
+	struct writing writing = { .export = export, .styles = NEW_ARRAY(struct style, catalog->types.count) };
 	struct ordered_pass ordered_pass = export_ordered_pass(export);
 
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {

@@ -19,18 +19,25 @@ static const struct {
 	const char *magic, *advice;
 	size_t offset;
 } strangers[] = {
-	{ "\xff\xfe", "is UTF-16 text; pipe it: iconv -f UTF-16 FILE | trnav -" },
-	{ "\xfe\xff", "is UTF-16 text; pipe it: iconv -f UTF-16 FILE | trnav -" },
-	{ "\x28\xb5\x2f\xfd", "is compressed twice over; unpack it with zstd -d" },
-	{ "\x1f\x8b", "is compressed twice over; unpack it with gzip -d" },
-	{ "\3757zXZ", "is compressed with xz; unpack it with xz -d, or pipe it: xzcat FILE | trnav -" },
-	{ "BZh", "is compressed with bzip2; unpack it with bzip2 -d, or pipe it: bzcat FILE | trnav -" },
-	{ "\x04\x22\x4d\x18", "is compressed with lz4; unpack it with lz4 -d, or pipe it: lz4cat FILE | trnav -" },
-	{ "PK\3\4", "is a zip archive; unpack it with unzip, and open the recording in it" },
-	{ "7z\xbc\xaf", "is a 7-Zip archive; unpack it with 7z x, and open the recording in it" },
-	{ "ustar", "is a tar archive; unpack it with tar -xf, and open the recording in it", 257 },
-	{ "{\"traceEvents\"", "is a trace in Chrome's JSON, which trnav does not read; Perfetto's viewer does" },
-	{ "\177ELF", "is a program or a core dump, not a recording; crash's `trace dump -t` gets one from a vmcore" },
+	{ .magic = "\xff\xfe", .advice = "is UTF-16 text; pipe it: iconv -f UTF-16 FILE | trnav -" },
+	{ .magic = "\xfe\xff", .advice = "is UTF-16 text; pipe it: iconv -f UTF-16 FILE | trnav -" },
+	{ .magic = "\x28\xb5\x2f\xfd", .advice = "is compressed twice over; unpack it with zstd -d" },
+	{ .magic = "\x1f\x8b", .advice = "is compressed twice over; unpack it with gzip -d" },
+	{ .magic = "\3757zXZ",
+	  .advice = "is compressed with xz; unpack it with xz -d, or pipe it: xzcat FILE | trnav -" },
+	{ .magic = "BZh",
+	  .advice = "is compressed with bzip2; unpack it with bzip2 -d, or pipe it: bzcat FILE | trnav -" },
+	{ .magic = "\x04\x22\x4d\x18",
+	  .advice = "is compressed with lz4; unpack it with lz4 -d, or pipe it: lz4cat FILE | trnav -" },
+	{ .magic = "PK\3\4", .advice = "is a zip archive; unpack it with unzip, and open the recording in it" },
+	{ .magic = "7z\xbc\xaf", .advice = "is a 7-Zip archive; unpack it with 7z x, and open the recording in it" },
+	{ .magic = "ustar",
+	  .advice = "is a tar archive; unpack it with tar -xf, and open the recording in it",
+	  .offset = 257 },
+	{ .magic = "{\"traceEvents\"",
+	  .advice = "is a trace in Chrome's JSON, which trnav does not read; Perfetto's viewer does" },
+	{ .magic = "\177ELF",
+	  .advice = "is a program or a core dump, not a recording; crash's `trace dump -t` gets one from a vmcore" },
 };
 
 /* It may find the reader too, for a directory with no main file. */

@@ -13,10 +13,10 @@ struct source *recording_add_source(struct recording *recording, const char *pat
 
 	while (whole.len > 1 && whole.at[whole.len - 1] == '/')
 		whole.len--;
-	*source = (struct source){ recording,
-				   (uint32_t)recording->sources.count,
-				   path,
-				   catalog_name(&recording->catalog, slice_basename(whole)),
+	*source = (struct source){ .recording = recording,
+				   .number = (uint32_t)recording->sources.count,
+				   .path = path,
+				   .name = catalog_name(&recording->catalog, slice_basename(whole)),
 				   .file.fd = -1,
 				   .description = "",
 				   .scanned_until = NO_TIME,
@@ -179,7 +179,7 @@ void source_add_damage(struct source *source, const struct error *cause)
 
 void source_add_note(struct source *source, const char *format, ...)
 {
-	struct remark note = { { true, NO_OFFSET } };
+	struct remark note = { .what = { .is_set = true, .offset = NO_OFFSET } };
 	va_list arguments;
 
 	va_start(arguments, format);

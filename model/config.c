@@ -77,8 +77,10 @@ static bool read_setting(struct config *config, enum config_section section, str
 
 	for (char *letter = lowered; *letter; letter++)
 		*letter = (char)tolower(*letter);
-	vec_push(config->settings,
-		 (struct setting){ section, lowered, arena_string(&config->arena, slice_trim(value)), line });
+	vec_push(config->settings, (struct setting){ .section = section,
+						     .name = lowered,
+						     .value = arena_string(&config->arena, slice_trim(value)),
+						     .line = line });
 	return true;
 }
 

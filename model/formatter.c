@@ -47,7 +47,7 @@ static void fill_label(struct formatter *formatter, struct task_label *label, co
 		       struct name_answer answer)
 {
 	/* The storage is large enough for any escaped name, so this text never grows. */
-	struct text shown = { label->storage, .capacity = sizeof(label->storage) };
+	struct text shown = { .at = label->storage, .capacity = sizeof(label->storage) };
 
 	label->source = source;
 	label->column_len = 0;

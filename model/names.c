@@ -139,10 +139,14 @@ static void take_runs(struct names *names, struct block *block)
 		const struct name_run *run = &summary->name_runs[i];
 		uint32_t first = run->first + begins_after_its_row(run->kind);
 
-		add_pending(names, (struct pending_run){ .first = { MAX(floor, run->first_order), block->stream->number,
-								    block->number, first },
-							 .last = { MAX(floor, run->last_order), block->stream->number,
-								   block->number, run->last },
+		add_pending(names, (struct pending_run){ .first = { .time = MAX(floor, run->first_order),
+								    .stream = block->stream->number,
+								    .block = block->number,
+								    .row = first },
+							 .last = { .time = MAX(floor, run->last_order),
+								   .stream = block->stream->number,
+								   .block = block->number,
+								   .row = run->last },
 							 .task = run->task,
 							 .kind = run->kind,
 							 .name = run->name });
@@ -202,8 +206,11 @@ static void resume_run(struct names *names, const struct open_run *open, const s
 		at.time = MAX(block->carry_in.latest_time, events_order(&cached->events, at.row));
 		if (position_before(&interruption->first, &at) &&
 		    names_task(names->recording, &cached->events, at.row, interruption->task)) {
-			add_pending(names,
-				    (struct pending_run){ at, open->last, interruption->task, NAMING_SEEN, *name });
+			add_pending(names, (struct pending_run){ .first = at,
+								 .last = open->last,
+								 .task = interruption->task,
+								 .kind = NAMING_SEEN,
+								 .name = *name });
 			break;
 		}
 	}
@@ -225,13 +232,15 @@ static const struct task *find_task(const struct names *names, const struct sour
 static struct change change_of(const struct names *names, const struct source *source, const struct pending_run *run)
 {
 	if (run->kind != NAMING_INHERITED)
-		return (struct change){ run->first, run->name };
+		return (struct change){ .from = run->first, .name = run->name };
 	const struct task *parent = find_task(names, source, run->name.parent);
 
 	if (!parent)
-		return (struct change){ run->first, .is_inherited = true, .is_unknown = true };
-	return (struct change){ run->first, vec_last(parent->changes)->name, true,
-				vec_last(parent->changes)->is_unknown };
+		return (struct change){ .from = run->first, .is_inherited = true, .is_unknown = true };
+	return (struct change){ .from = run->first,
+				.name = vec_last(parent->changes)->name,
+				.is_inherited = true,
+				.is_unknown = vec_last(parent->changes)->is_unknown };
 }
 
 static void apply_change(struct names *names, const struct source *source, const struct pending_run *run,

@@ -19,7 +19,7 @@ struct trace *trace_start(struct recording *recording, const struct trace_option
 	trace->recording = recording;
 	trace->is_scan_awaited = true;
 	trace->pool = pool_new(options->threads, options->is_interactive);
-	trace->symbol_loading = (struct job){ load_symbols, trace, URGENCY_AWAITED };
+	trace->symbol_loading = (struct job){ .step = load_symbols, .context = trace, .urgency = URGENCY_AWAITED };
 	pthread_mutex_init(&trace->formatters_lock, NULL);
 	cache_init(&trace->cache);
 	trace->names = names_new(recording, &trace->cache);

@@ -96,7 +96,10 @@ static inline struct row row_in_block(const struct block *block, int64_t floor, 
 	int64_t order = events_order(events, index);
 
 	return (struct row){
-		.position = { MAX(floor, order), block->stream->number, block->number, index },
+		.position = { .time = MAX(floor, order),
+			      .stream = block->stream->number,
+			      .block = block->number,
+			      .row = index },
 		.stream = block->stream,
 		.type = recording_type(block->stream->recording, event->type),
 		.events = events,

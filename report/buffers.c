@@ -121,15 +121,15 @@ static void add_table(struct property_list *properties, const struct table *tabl
 static void describe_events_buffer(struct trace *trace, const struct buffer *buffer, const char *title, bool is_narrow,
 				   struct property_list *properties)
 {
-	static const struct table_row titles = { { { "CPU" },
-						   { "EVENTS" },
-						   { "LOST" },
-						   { "STORED" },
-						   { "PLAIN" },
-						   { "RATIO" },
-						   { "OFFSET" },
-						   { "FIRST" },
-						   { "LAST" } } };
+	static const struct table_row titles = { .cells = { { "CPU" },
+							    { "EVENTS" },
+							    { "LOST" },
+							    { "STORED" },
+							    { "PLAIN" },
+							    { "RATIO" },
+							    { "OFFSET" },
+							    { "FIRST" },
+							    { "LAST" } } };
 	struct table table = { .columns = (1U << COLUMN_STORED) - 1 };
 	const struct stream_totals *sum = &table.sum;
 	SCOPED(text) losses = { 0 };
@@ -216,6 +216,6 @@ void buffers_describe(struct trace *trace, bool is_narrow, struct property_list 
 		property_list_toned(property_list_add(properties, 0, "Damage", "in %s place%s",
 						      grouped(damage_count).text, plural(damage_count)),
 				    TONE_TROUBLE);
-		overview_visit_trouble(trace, list_damage, &(struct damage_list){ properties });
+		overview_visit_trouble(trace, list_damage, &(struct damage_list){ .properties = properties });
 	}
 }

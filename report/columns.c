@@ -36,7 +36,7 @@ bool row_writer_choose_columns(struct row_writer *writer, struct trace *trace, s
 		size_t offset = list.len - rest.len;
 		struct slice name = slice_trim(slice_cut(&rest, ','));
 		struct column column = { .name = arena_string(&writer->arena, name) };
-		struct nearest nearest = { name };
+		struct nearest nearest = { .wanted = name };
 
 		if (!name.len)
 			return error_set(err, offset, "expected the name of a column or a field");

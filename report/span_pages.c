@@ -41,7 +41,8 @@ static void make_summary(struct latency_page *page)
 	add_column(page, CELL_ERRORS, latencies->kind == SPAN_SYSCALL);
 	add_column(page, CELL_FILE, page->page != PAGE_BY_NAME && recording_has_several(latencies->trace->recording));
 	vec_each(group, latencies->groups[page->page])
-		vec_push(page->rows, (struct page_row){ &group->longest, group, .count = group->durations.count });
+		vec_push(page->rows,
+			 (struct page_row){ .span = &group->longest, .group = group, .count = group->durations.count });
 }
 
 static void make_histogram(struct latency_page *page)
@@ -59,9 +60,13 @@ static void make_histogram(struct latency_page *page)
 		so_far += counts[log2_bucket];
 		page->largest_count = MAX(page->largest_count, counts[log2_bucket]);
 		vec_push(page->rows,
-			 (struct page_row){ counts[log2_bucket] ? &page->latencies->longest_in_log2_bucket[log2_bucket]
-								: NULL,
-					    NULL, log2_bucket, counts[log2_bucket], so_far });
+			 (struct page_row){ .span = counts[log2_bucket]
+							    ? &page->latencies->longest_in_log2_bucket[log2_bucket]
+							    : NULL,
+					    .group = NULL,
+					    .log2_bucket = log2_bucket,
+					    .count = counts[log2_bucket],
+					    .count_so_far = so_far });
 	}
 }
 
@@ -78,12 +83,12 @@ static void make_list(struct latency_page *page)
 	add_column(page, CELL_RESULT, latencies->kind == SPAN_SYSCALL);
 	add_column(page, CELL_FILE, recording_has_several(latencies->trace->recording));
 	vec_each(span, latencies->longest)
-		vec_push(page->rows, (struct page_row){ span });
+		vec_push(page->rows, (struct page_row){ .span = span });
 }
 
 struct latency_page latency_page_make(const struct latencies *latencies, enum page page)
 {
-	struct latency_page made = { latencies, page };
+	struct latency_page made = { .latencies = latencies, .page = page };
 
 	(page == PAGE_LONGEST ? make_list : page == PAGE_HISTOGRAM ? make_histogram : make_summary)(&made);
 	return made;
@@ -224,7 +229,7 @@ void latencies_describe(const struct latencies *latencies, bool is_narrowed, str
 		    kind->name, plural(count));
 	for (size_t i = 0; count && i < COUNT_OF(figures); i++) {
 		text_string(out, figures[i].words);
-		page_row_print(&(struct latency_page){ latencies },
+		page_row_print(&(struct latency_page){ .latencies = latencies },
 			       &(struct page_row){ .group = &latencies->all, .count = count }, figures[i].kind, false,
 			       out);
 	}

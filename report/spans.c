@@ -137,8 +137,8 @@ static void write_record(struct record record, const struct latency_page *page, 
 static void write_heading(enum row_format format, const struct latency_page *page, struct text *out)
 {
 	if (format == FORMAT_CSV)
-		write_record((struct record){ { format, out }, true }, page,
-			     &(struct page_row){ &(struct span){ .task = 0 } });
+		write_record((struct record){ { .format = format, .out = out }, true }, page,
+			     &(struct page_row){ .span = &(struct span){ .task = 0 } });
 }
 
 void spans_write_page(enum row_format format, const struct latencies *latencies, enum page page, size_t most,
@@ -153,7 +153,7 @@ void spans_write_page(enum row_format format, const struct latencies *latencies,
 	}
 	write_heading(format, &made, out);
 	for (size_t row = 0; row < count; row++)
-		write_record((struct record){ { format, out } }, &made, &made.rows.at[row]);
+		write_record((struct record){ .tree = { .format = format, .out = out } }, &made, &made.rows.at[row]);
 }
 
 void spans_begin_list(enum row_format format, const struct latencies *latencies, struct text *out)
@@ -166,5 +166,6 @@ void spans_write_one(enum row_format format, const struct latencies *latencies, 
 {
 	SCOPED(latency_page) list = latency_page_make(latencies, PAGE_LONGEST);
 
-	write_record((struct record){ { format, out } }, &list, &(struct page_row){ span });
+	write_record((struct record){ .tree = { .format = format, .out = out } }, &list,
+		     &(struct page_row){ .span = span });
 }

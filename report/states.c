@@ -158,7 +158,9 @@ void states_add(enum row_format format, const struct state_history *history, str
 		uint64_t events, struct text *out)
 {
 	struct trace *trace = history->event_map->trace;
-	struct state_writer writer = { { format, out }, NULL, time, events };
+	struct state_writer writer = {
+		.tree = { .format = format, .out = out }, .snapshot = NULL, .time = time, .events = events
+	};
 
 	if (format == FORMAT_TEXT)
 		text_printf(out, events ? "At %s, after event %s\n" : "At %s\n",

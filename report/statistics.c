@@ -67,7 +67,7 @@ static void add_text_row(struct layout *layout, const struct group *group, doubl
 static void write_text(const struct statistics *statistics, size_t sorted_by, size_t count, struct text *out)
 {
 	const struct group *groups = statistics->groups.all.at;
-	SCOPED(layout) layout = { statistics, stats_column_count(statistics->query) };
+	SCOPED(layout) layout = { .statistics = statistics, .column_count = stats_column_count(statistics->query) };
 	struct stats_bars bars = stats_bars_for(statistics, sorted_by);
 	bool has_total = statistics->groups.all.count > 1;
 

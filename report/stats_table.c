@@ -9,8 +9,14 @@
 static const struct {
 	const char *name;
 	double percent;
-} figures[FIGURE_NONE] = { { "count" },	  { "sum" },	 { "min" },	{ "mean" },
-			   { "p50", 50 }, { "p90", 90 }, { "p99", 99 }, { "max" } };
+} figures[FIGURE_NONE] = { { .name = "count" },
+			   { .name = "sum" },
+			   { .name = "min" },
+			   { .name = "mean" },
+			   { .name = "p50", .percent = 50 },
+			   { .name = "p90", .percent = 90 },
+			   { .name = "p99", .percent = 99 },
+			   { .name = "max" } };
 
 size_t stats_column_count(const struct stats_query *query)
 {
@@ -151,7 +157,7 @@ static long double magnitude(const struct group *group, enum figure figure)
 struct stats_bars stats_bars_for(const struct statistics *statistics, size_t sorted_by)
 {
 	enum figure figure = stats_figure_in(statistics->query, sorted_by);
-	struct stats_bars bars = { figure == FIGURE_NONE ? FIGURE_COUNT : figure };
+	struct stats_bars bars = { .figure = figure == FIGURE_NONE ? FIGURE_COUNT : figure };
 
 	vec_each(group, statistics->groups.all)
 		bars.largest = MAX(bars.largest, magnitude(group, bars.figure));

@@ -19,7 +19,7 @@ void tree_open(struct tree *tree, const char *element)
 			    2 * (int)tree->depth + 2, "", element);
 	if (parent)
 		parent->has_children = parent->has_items = true;
-	tree->levels[tree->depth++] = (struct tree_level){ element };
+	tree->levels[tree->depth++] = (struct tree_level){ .element = element };
 }
 
 void tree_close(struct tree *tree)

@@ -100,7 +100,7 @@ void why_begin(enum row_format format, const struct recording *recording, struct
 
 void why_write(enum row_format format, const struct why *why, struct text *out)
 {
-	struct tree tree = { format, out };
+	struct tree tree = { .format = format, .out = out };
 	SCOPED(property_list) properties = { 0 };
 	struct causes causes = { 0 };
 

@@ -265,7 +265,11 @@ static void tell_notes(struct narrator *narrator)
 void why_describe(const struct why *why, size_t most_holders, struct causes *causes, struct property_list *properties)
 {
 	struct event_map *event_map = why->history->event_map;
-	struct narrator narrator = { why, event_map, causes, properties, trace_is_in_ticks(event_map->trace) };
+	struct narrator narrator = { .why = why,
+				     .event_map = event_map,
+				     .causes = causes,
+				     .properties = properties,
+				     .is_in_ticks = trace_is_in_ticks(event_map->trace) };
 
 	if (recording_has_several(why->source->recording))
 		property_list_toned(property_list_add(properties, 0, "", "%s", why->source->name), TONE_QUIET);

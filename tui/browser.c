@@ -291,9 +291,12 @@ static void take_trace(struct browser_loop *loop, struct filter_stack *stack)
 {
 	struct trace *trace = stack->trace;
 
-	*loop = (struct browser_loop){ { trace, formatter_borrow(trace, PRINT_ONE_LINE), event_counts_new(trace, NULL),
-					 .viewport = { trace, .anchor = POSITION_START }, .wants_letter = ACT_NONE },
-				       loop->held,
+	*loop = (struct browser_loop){ .browser = { .trace = trace,
+						    .formatter = formatter_borrow(trace, PRINT_ONE_LINE),
+						    .event_counts = event_counts_new(trace, NULL),
+						    .viewport = { .trace = trace, .anchor = POSITION_START },
+						    .wants_letter = ACT_NONE },
+				       .held = loop->held,
 				       .last_key = clock_now(),
 				       .has_news = true };
 	trace->is_scan_awaited = false;

@@ -154,7 +154,8 @@ static bool run_export(struct browser *browser, const char *argument, bool insis
 static bool run_cut(struct browser *browser, const char *argument, bool insists, struct error *fault)
 {
 	const struct position *cursor = viewport_cursor(&browser->viewport);
-	struct export_options options = { export_format_for_cut(browser->trace->recording), .may_replace = insists };
+	struct export_options options = { .format = export_format_for_cut(browser->trace->recording),
+					  .may_replace = insists };
 	SCOPED(text) word = { 0 };
 	SCOPED(text) path = { 0 };
 	int64_t length, first, last;
@@ -211,17 +212,43 @@ static bool run_quit(struct browser *browser, const char *argument, bool insists
 }
 
 const struct browser_command browser_commands[] = {
-	{ "goto", "TIME|N%|#N", "Go to a time (13.962; +20ms from the start), 50%, or event #7", run_goto },
-	{ "state", "TIME", "Show what each CPU ran at that time, and who waited", run_state },
-	{ "write", "FILE", "Save the row, or from the mark to here; write! replaces a file", run_write },
-	{ "writeall", "FILE", "Save all that the filters leave; writeall! replaces a file", run_write_all },
-	{ "export", "FORMAT FILE", "As dat, ctf, ftrace or folded: from the mark to here, or all; export! replaces",
-	  run_export, EXPORT_FORMAT_WORDS },
-	{ "cut", "LENGTH FILE", "Save 50ms, say, round the cursor as a recording; cut! replaces", run_cut },
-	{ "pick", "LIST", "Pick from events, tasks, cpus or buffers", run_pick, DIMENSION_WORDS },
-	{ "time", "MODE", "Show times as absolute, relative or delta", run_time, TIME_WORDS },
-	{ "quit", "", "Quit", run_quit },
-	{ NULL },
+	{ .name = "goto",
+	  .arguments = "TIME|N%|#N",
+	  .help = "Go to a time (13.962; +20ms from the start), 50%, or event #7",
+	  .run = run_goto },
+	{ .name = "state",
+	  .arguments = "TIME",
+	  .help = "Show what each CPU ran at that time, and who waited",
+	  .run = run_state },
+	{ .name = "write",
+	  .arguments = "FILE",
+	  .help = "Save the row, or from the mark to here; write! replaces a file",
+	  .run = run_write },
+	{ .name = "writeall",
+	  .arguments = "FILE",
+	  .help = "Save all that the filters leave; writeall! replaces a file",
+	  .run = run_write_all },
+	{ .name = "export",
+	  .arguments = "FORMAT FILE",
+	  .help = "As dat, ctf, ftrace or folded: from the mark to here, or all; export! replaces",
+	  .run = run_export,
+	  .words = EXPORT_FORMAT_WORDS },
+	{ .name = "cut",
+	  .arguments = "LENGTH FILE",
+	  .help = "Save 50ms, say, round the cursor as a recording; cut! replaces",
+	  .run = run_cut },
+	{ .name = "pick",
+	  .arguments = "LIST",
+	  .help = "Pick from events, tasks, cpus or buffers",
+	  .run = run_pick,
+	  .words = DIMENSION_WORDS },
+	{ .name = "time",
+	  .arguments = "MODE",
+	  .help = "Show times as absolute, relative or delta",
+	  .run = run_time,
+	  .words = TIME_WORDS },
+	{ .name = "quit", .arguments = "", .help = "Quit", .run = run_quit },
+	{ .name = NULL },
 };
 
 void command_usage(const struct browser_command *command, struct text *out)
@@ -293,7 +320,9 @@ static void describe(struct browser *browser, struct line *out)
 
 void commands_open_prompt(struct browser *browser)
 {
-	static const struct prompt_ops ops = { ":", ':', .accept = accept, .complete = complete, .describe = describe };
+	static const struct prompt_ops ops = {
+		.label = ":", .history_kind = ':', .accept = accept, .complete = complete, .describe = describe
+	};
 
 	prompt_open(browser, &ops, "");
 }

@@ -11,7 +11,7 @@ static struct choices with_typed(const struct filtering *filtering, const char *
 		vec_push(wanted.list, (struct choice){ 0 });
 	struct choice *choice = &wanted.list.at[filtering->edited];
 
-	*choice = (struct choice){ text, choice->is_inverted };
+	*choice = (struct choice){ .text = text, .is_inverted = choice->is_inverted };
 	if (!slice_trim(slice_of(text)).len)
 		choices_remove(&wanted, filtering->edited);
 	return wanted;
@@ -68,8 +68,13 @@ void filter_prompt_complete(struct browser *browser, struct slice typed, struct 
 
 void filter_prompt_open(struct browser *browser, size_t index)
 {
-	static const struct prompt_ops ops = { "filter: ", 'f', preview, accept, cancel, filter_prompt_complete,
-					       describe };
+	static const struct prompt_ops ops = { .label = "filter: ",
+					       .history_kind = 'f',
+					       .preview = preview,
+					       .accept = accept,
+					       .cancel = cancel,
+					       .complete = filter_prompt_complete,
+					       .describe = describe };
 	struct filtering *filtering = &browser->filtering;
 
 	filtering->edited = index;

@@ -79,7 +79,9 @@ void filtering_start(struct browser *browser, struct filter_stack *stack)
 
 	filtering->stack = stack;
 	vec_each(layer, stack->layers)
-		vec_push(filtering->chosen.list, (struct choice){ layer->text, layer->is_inverted, layer->is_off });
+		vec_push(filtering->chosen.list, (struct choice){ .text = layer->text,
+								  .is_inverted = layer->is_inverted,
+								  .is_off = layer->is_off });
 	keep_texts(filtering);
 	take_up(browser);
 }

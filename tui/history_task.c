@@ -12,7 +12,8 @@ static void *make(void *trace, const struct progress *progress)
 
 void history_task_start(struct browser *browser)
 {
-	browser->history_task.background_task = (struct background_task){ make, browser->trace, .is_background = true };
+	browser->history_task.background_task =
+		(struct background_task){ .run = make, .context = browser->trace, .is_background = true };
 	background_task_start(&browser->history_task.background_task);
 }
 

@@ -188,9 +188,11 @@ void input_take(struct browser *browser, const struct input *input)
 		return;
 	/* Only a prompt has keys with Alt. Elsewhere they are Esc and a key, which a slow link has run together. */
 	if (!browser->prompt.ops && strncmp(input->name, "M-", 2) == 0) {
-		input_take(browser, &(struct input){ INPUT_KEY, "Esc" });
+		input_take(browser, &(struct input){ .kind = INPUT_KEY, .name = "Esc" });
 		if (!input->name[3])
-			input_take(browser, &(struct input){ INPUT_KEY, { input->name[2] }, input->name[2] });
+			input_take(browser, &(struct input){ .kind = INPUT_KEY,
+							     .name = { input->name[2] },
+							     .byte = input->name[2] });
 		return;
 	}
 	line_clear(&browser->status.notice);

@@ -5,7 +5,7 @@
 
 #include "base/text/text.h"
 
-#define ACTION_ROW(id, scope, ...) { SCOPE_##scope, #id, __VA_ARGS__ },
+#define ACTION_ROW(name, where, ...) { .scope = SCOPE_##where, .id = #name, __VA_ARGS__ },
 struct key_binding key_bindings[ACT_NONE] = { ACTIONS(ACTION_ROW) };
 
 const struct scope_title scopes_in_order[SCOPE_COUNT] = {

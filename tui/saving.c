@@ -82,7 +82,8 @@ void saving_free(struct saving *saving)
 
 static bool copy_filters(struct browser *browser, struct filter_stack *copy, struct error *err)
 {
-	*copy = (struct filter_stack){ browser->trace, browser->filtering.stack->stacks_follow_owners };
+	*copy = (struct filter_stack){ .trace = browser->trace,
+				       .stacks_follow_owners = browser->filtering.stack->stacks_follow_owners };
 	vec_each(layer, browser->filtering.stack->layers) {
 		if (layer->is_off || browser->filtering.is_peeking)
 			continue;
@@ -117,7 +118,13 @@ bool saving_start_export(struct browser *browser, const struct export_options *o
 
 	if (!saving)
 		return false;
-	saving->export = (struct export){ *options, &saving->filters, from, to, advance, NULL, saving };
+	saving->export = (struct export){ .options = *options,
+					  .filters = &saving->filters,
+					  .from = from,
+					  .to = to,
+					  .advance = advance,
+					  .print = NULL,
+					  .context = saving };
 	if (export_open(&saving->export, path)) {
 		browser->saving = saving;
 		return true;
@@ -139,7 +146,7 @@ bool saving_start(struct browser *browser, enum extent extent, const char *path,
 		saving_free(saving);
 		return false;
 	}
-	saving->writer = (struct row_writer){ FORMAT_TEXT, .has_nanoseconds = true };
+	saving->writer = (struct row_writer){ .format = FORMAT_TEXT, .has_nanoseconds = true };
 	row_writer_prepare(&saving->writer, browser->trace);
 	saving->ordered_pass = row_writer_ordered_pass(&saving->writer, filter_stack_top(&saving->filters));
 	saving->ordered_pass.consume = consume;

@@ -59,7 +59,7 @@ static void place(struct screen *screen, struct view *view, struct rect area)
 static struct rect take_side(struct rect *area, int width)
 {
 	area->width -= width + 1;
-	return (struct rect){ area->y, area->x + area->width + 1, area->height, width };
+	return (struct rect){ .y = area->y, .x = area->x + area->width + 1, .height = area->height, .width = width };
 }
 
 static void lay_out_list(struct browser *browser, struct rect area)
@@ -127,7 +127,7 @@ void screen_lay_out(struct browser *browser)
 
 static void draw_view(struct view *view, bool has_focus)
 {
-	struct rect rule = { view->area.y, view->area.x - 1, view->area.height, 1 };
+	struct rect rule = { .y = view->area.y, .x = view->area.x - 1, .height = view->area.height, .width = 1 };
 	SCOPED(line) bar = { 0 };
 
 	line_string(&bar, ROLE_QUIET, glyph(GLYPH_BAR));

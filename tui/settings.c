@@ -24,7 +24,7 @@ static bool is_number_within(struct slice text, uint64_t least, uint64_t most, u
 
 static bool set_keys(const struct setting *setting, bool is_chosen[ACT_NONE], struct error *err)
 {
-	struct nearest nearest = { slice_of(setting->name) };
+	struct nearest nearest = { .wanted = slice_of(setting->name) };
 	struct action_name names[ACT_NONE];
 	enum action action = 0;
 
@@ -115,9 +115,13 @@ static bool set_column(const struct setting *setting, struct error *err)
 		const char *name;
 		bool takes_width;
 	} columns[LIST_TEXT] = {
-		[LIST_TIME] = { "time" },	    [LIST_CPU] = { "cpu" },	    [LIST_FILE] = { "file", true },
-		[LIST_BUFFER] = { "buffer", true }, [LIST_TASK] = { "task", true }, [LIST_FLAGS] = { "flags" },
-		[LIST_EVENT] = { "event", true },
+		[LIST_TIME] = { .name = "time" },
+		[LIST_CPU] = { .name = "cpu" },
+		[LIST_FILE] = { .name = "file", .takes_width = true },
+		[LIST_BUFFER] = { .name = "buffer", .takes_width = true },
+		[LIST_TASK] = { .name = "task", .takes_width = true },
+		[LIST_FLAGS] = { .name = "flags" },
+		[LIST_EVENT] = { .name = "event", .takes_width = true },
 	};
 	struct slice value = slice_of(setting->value);
 	enum list_column column = 0;

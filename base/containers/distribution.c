@@ -101,7 +101,11 @@ void distribution_add(struct distribution *distribution, int64_t value)
 			trade_values_for_buckets(distribution);
 		count_in(distribution, value, 1);
 	}
-	add_totals(distribution, &(struct distribution){ 1, value, value, (uint64_t)value, value < 0 ? -1 : 0 });
+	add_totals(distribution, &(struct distribution){ .count = 1,
+							 .min = value,
+							 .max = value,
+							 .sum_low = (uint64_t)value,
+							 .sum_high = value < 0 ? -1 : 0 });
 }
 
 void distribution_merge(struct distribution *into, const struct distribution *from)

@@ -26,7 +26,7 @@ static bool open_wanted(struct file *file, const char *path, bool may_be_pipe, s
 {
 	bool is_input = strcmp(path, "-") == 0;
 
-	*file = (struct file){ -1 };
+	*file = (struct file){ .fd = -1 };
 	/* Before it is opened too, as opening a device can do things. */
 	if (!is_input && stat(path, &file->status) == 0 && !is_wanted(&file->status, may_be_pipe, err))
 		return false;
@@ -113,7 +113,7 @@ bool file_append(const struct file *file, uint64_t offset, uint64_t size, struct
 enum pipe_status pipe_read(const struct file *pipe, size_t size, int milliseconds, struct text *out, struct error *err)
 {
 	for (;;) {
-		int ready = poll(&(struct pollfd){ pipe->fd, POLLIN }, 1, milliseconds);
+		int ready = poll(&(struct pollfd){ .fd = pipe->fd, .events = POLLIN }, 1, milliseconds);
 		ssize_t got = ready > 0 ? read(pipe->fd, text_room(out, size), size) : -1;
 
 		if (!ready)

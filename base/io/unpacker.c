@@ -97,8 +97,8 @@ static const char *step_gzip(struct unpacker *unpacker, ZSTD_inBuffer *in, ZSTD_
 
 bool unpacker_step(struct unpacker *unpacker, struct slice *packed, size_t size, struct text *out, struct error *err)
 {
-	ZSTD_inBuffer from = { packed->at, packed->len };
-	ZSTD_outBuffer to = { text_room(out, size), size };
+	ZSTD_inBuffer from = { .src = packed->at, .size = packed->len };
+	ZSTD_outBuffer to = { .dst = text_room(out, size), .size = size };
 	const char *cause = (unpacker->zstd ? step_zstd : step_gzip)(unpacker, &from, &to);
 
 	*packed = slice_from(*packed, from.pos);

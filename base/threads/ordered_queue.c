@@ -29,7 +29,7 @@ static bool step(void *context)
 
 static void start(struct ordered_queue *ordered_queue)
 {
-	ordered_queue->job = (struct job){ step, ordered_queue, URGENCY_AWAITED };
+	ordered_queue->job = (struct job){ .step = step, .context = ordered_queue, .urgency = URGENCY_AWAITED };
 	pthread_mutex_init(&ordered_queue->lock, NULL);
 	pthread_cond_init(&ordered_queue->item_done, NULL);
 	ordered_queue->item_count = MIN(ITEMS_PER_THREAD * pool_threads(ordered_queue->pool), MOST_ITEMS);
@@ -56,9 +56,9 @@ bool ordered_queue_put(struct ordered_queue *ordered_queue, void *subject, struc
 	struct ordered_queue_item *item = item_at(ordered_queue, ordered_queue->tail);
 	struct text spare = { item->input.at, 0, item->input.capacity };
 
-	*item = (struct ordered_queue_item){ subject,
-					     input ? *input : spare,
-					     { item->output.at, 0, item->output.capacity } };
+	*item = (struct ordered_queue_item){ .subject = subject,
+					     .input = input ? *input : spare,
+					     .output = { item->output.at, 0, item->output.capacity } };
 	if (input)
 		*input = spare;
 	pthread_mutex_lock(&ordered_queue->lock);

@@ -52,7 +52,7 @@ static void preview_free(struct preview *preview)
 /* @loop is the preview's, or NULL. */
 static enum exit_status browse(const struct arguments *arguments, struct trace *trace, struct browser_loop *loop)
 {
-	SCOPED(filter_stack) stack = { trace, .stacks_follow_owners = true };
+	SCOPED(filter_stack) stack = { .trace = trace, .stacks_follow_owners = true };
 	struct error err = { 0 };
 
 	if (!select_from_arguments(arguments, &stack))
@@ -72,7 +72,7 @@ static enum exit_status browse(const struct arguments *arguments, struct trace *
 
 enum exit_status command_browse(const struct arguments *arguments)
 {
-	SCOPED(preview) preview = { arguments, { .stacks_follow_owners = true } };
+	SCOPED(preview) preview = { .arguments = arguments, .stack = { .stacks_follow_owners = true } };
 	struct trace_options options = arguments->trace;
 	struct error err = { 0 };
 	/* Otherwise its first screen would be another. */

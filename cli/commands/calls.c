@@ -43,7 +43,7 @@ static bool print_profiles(const struct arguments *arguments, const struct calls
 
 enum exit_status command_calls(const struct arguments *arguments, struct trace *trace)
 {
-	SCOPED(filter_stack) stack = { trace, .stacks_follow_owners = true };
+	SCOPED(filter_stack) stack = { .trace = trace, .stacks_follow_owners = true };
 	struct pruning pruning;
 
 	if (!read_pruning(arguments, &pruning) || !select_from_arguments(arguments, &stack))

@@ -68,10 +68,14 @@ static bool write_file(struct export *export, const char *path)
 enum exit_status command_export(const struct arguments *arguments, struct trace *trace)
 {
 	/* A stack that lost its event would seem to be that of the one before. */
-	SCOPED(filter_stack) stack = { trace, .stacks_follow_owners = true };
+	SCOPED(filter_stack) stack = { .trace = trace, .stacks_follow_owners = true };
 	bool is_printed = strcmp(arguments->output, "-") == 0;
-	struct export export = { arguments->export, &stack,  POSITION_START,
-				 POSITION_END,	    advance, is_printed ? print : NULL };
+	struct export export = { .options = arguments->export,
+				 .filters = &stack,
+				 .from = POSITION_START,
+				 .to = POSITION_END,
+				 .advance = advance,
+				 .print = is_printed ? print : NULL };
 
 	if (!select_from_arguments(arguments, &stack))
 		return EXIT_USAGE;

@@ -148,8 +148,9 @@ static void add_remarks(const struct arguments *arguments, const struct filter_s
 enum exit_status command_report(const struct arguments *arguments, struct trace *trace)
 {
 	/* As with trace-cmd, a stack is printed with its event. Counts and records are of matching events alone. */
-	SCOPED(filter_stack) stack = { trace, .stacks_follow_owners = arguments->format == FORMAT_TEXT &&
-								      !arguments->counts && !arguments->fields };
+	SCOPED(filter_stack) stack = { .trace = trace,
+				       .stacks_follow_owners = arguments->format == FORMAT_TEXT && !arguments->counts &&
+							       !arguments->fields };
 	SCOPED(row_writer) writer = { 0 };
 
 	if (arguments->lists_events)

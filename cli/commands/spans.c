@@ -32,9 +32,9 @@ static bool read_output_choice(const struct arguments *arguments, struct output_
 		return true;
 	output_choice->lists_all = arguments->format != FORMAT_TEXT;
 	if (!output_choice->lists_all)
-		*output_choice = (struct output_choice){
-			{ [PAGE_BY_NAME] = USUAL_GROUPS, [PAGE_HISTOGRAM] = SIZE_MAX, [PAGE_LONGEST] = USUAL_TOP }
-		};
+		*output_choice = (struct output_choice){ .rows = { [PAGE_BY_NAME] = USUAL_GROUPS,
+								   [PAGE_HISTOGRAM] = SIZE_MAX,
+								   [PAGE_LONGEST] = USUAL_TOP } };
 	return true;
 }
 
@@ -94,14 +94,14 @@ static void add_remarks(const struct latencies *latencies, bool is_narrowed, enu
 static bool print_spans(const struct arguments *arguments, const struct output_choice *output_choice,
 			struct latencies *latencies, struct selection *selection)
 {
-	struct listing listing = { arguments->format, latencies };
-	struct latency_query query = { event_range_whole(latencies->trace, selection),
+	struct listing listing = { .format = arguments->format, .latencies = latencies };
+	struct latency_query query = { .event_range = event_range_whole(latencies->trace, selection),
 				       .has_task = arguments->has_task,
 				       .task = arguments->task,
-				       arguments->name,
+				       .name = arguments->name,
 				       .most_listed = output_choice->rows[PAGE_LONGEST],
-				       output_choice->lists_all ? list_span : NULL,
-				       &listing };
+				       .visit = output_choice->lists_all ? list_span : NULL,
+				       .context = &listing };
 
 	for (enum grouping grouping = 0; grouping < GROUPING_COUNT; grouping++)
 		query.groupings |= (unsigned)!!output_choice->rows[grouping] << grouping;
@@ -126,7 +126,7 @@ static bool print_spans(const struct arguments *arguments, const struct output_c
 
 enum exit_status command_spans(const struct arguments *arguments, struct trace *trace)
 {
-	SCOPED(filter_stack) stack = { trace };
+	SCOPED(filter_stack) stack = { .trace = trace };
 	struct output_choice output_choice = { 0 };
 
 	if (!read_output_choice(arguments, &output_choice) || !select_from_arguments(arguments, &stack))

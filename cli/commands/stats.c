@@ -42,7 +42,7 @@ static void add_remarks(const struct statistics *statistics)
 
 enum exit_status command_stats(const struct arguments *arguments, struct trace *trace)
 {
-	SCOPED(filter_stack) stack = { trace };
+	SCOPED(filter_stack) stack = { .trace = trace };
 	SCOPED(stats_query) query = { 0 };
 	SCOPED(text) text = { 0 };
 	struct error err = { 0 };

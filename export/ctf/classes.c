@@ -58,16 +58,17 @@ static struct ctf_field as_recorded(const struct event_type *type, const struct 
 {
 	bool is_fixed = field->place == PLACE_FIXED && !type_is_stack(type);
 
-	return (struct ctf_field){ field->name,
-				   FROM_PAYLOAD,
-				   field->kind == FIELD_INTEGER	 ? SHAPE_INTEGER
-				   : field->kind == FIELD_REAL	 ? SHAPE_REAL
-				   : field->kind == FIELD_STRING ? SHAPE_STRING
-				   : is_fixed			 ? SHAPE_ARRAY
-								 : SHAPE_SEQUENCE,
-				   field->element_size,
-				   field->is_signed,
-				   !field->is_signed && (field->is_pointer || strstr(field->declared_type, "long")),
+	return (struct ctf_field){ .name = field->name,
+				   .origin = FROM_PAYLOAD,
+				   .shape = field->kind == FIELD_INTEGER  ? SHAPE_INTEGER
+					    : field->kind == FIELD_REAL	  ? SHAPE_REAL
+					    : field->kind == FIELD_STRING ? SHAPE_STRING
+					    : is_fixed			  ? SHAPE_ARRAY
+									  : SHAPE_SEQUENCE,
+				   .size = field->element_size,
+				   .is_signed = field->is_signed,
+				   .is_hex = !field->is_signed &&
+					     (field->is_pointer || strstr(field->declared_type, "long")),
 				   .recorded = *field };
 }
 
@@ -121,16 +122,32 @@ static void add_sample_fields(const struct builder *builder, const struct perf_a
 		uint64_t parts;
 		struct ctf_field field;
 	} usual[] = {
-		{ SAMPLE_IP, { "perf_ip", FROM_IP, SHAPE_INTEGER, 8, .is_hex = true } },
-		{ SAMPLE_TID, { "perf_tid", FROM_TASK, SHAPE_INTEGER, 4, .is_signed = true } },
-		{ SAMPLE_TID, { "perf_pid", FROM_PROCESS, SHAPE_INTEGER, 4, .is_signed = true } },
-		{ SAMPLE_ID | SAMPLE_IDENTIFIER, { "perf_id", FROM_ID, SHAPE_INTEGER, 8 } },
-		{ SAMPLE_STREAM_ID, { "perf_stream_id", FROM_STREAM_ID, SHAPE_INTEGER, 8 } },
-		{ SAMPLE_PERIOD, { "perf_period", FROM_PERIOD, SHAPE_INTEGER, 8 } },
-		{ SAMPLE_WEIGHT, { "perf_weight", FROM_WEIGHT, SHAPE_INTEGER, 8 } },
-		{ SAMPLE_DATA_SRC, { "perf_data_src", FROM_DATA_SOURCE, SHAPE_INTEGER, 8 } },
-		{ SAMPLE_TRANSACTION, { "perf_transaction", FROM_TRANSACTION, SHAPE_INTEGER, 8 } },
-		{ SAMPLE_CALLCHAIN, { "perf_callchain", FROM_CHAIN, SHAPE_SEQUENCE, 8, .is_hex = true } },
+		{ SAMPLE_IP,
+		  { .name = "perf_ip", .origin = FROM_IP, .shape = SHAPE_INTEGER, .size = 8, .is_hex = true } },
+		{ SAMPLE_TID,
+		  { .name = "perf_tid", .origin = FROM_TASK, .shape = SHAPE_INTEGER, .size = 4, .is_signed = true } },
+		{ SAMPLE_TID,
+		  { .name = "perf_pid",
+		    .origin = FROM_PROCESS,
+		    .shape = SHAPE_INTEGER,
+		    .size = 4,
+		    .is_signed = true } },
+		{ SAMPLE_ID | SAMPLE_IDENTIFIER,
+		  { .name = "perf_id", .origin = FROM_ID, .shape = SHAPE_INTEGER, .size = 8 } },
+		{ SAMPLE_STREAM_ID,
+		  { .name = "perf_stream_id", .origin = FROM_STREAM_ID, .shape = SHAPE_INTEGER, .size = 8 } },
+		{ SAMPLE_PERIOD, { .name = "perf_period", .origin = FROM_PERIOD, .shape = SHAPE_INTEGER, .size = 8 } },
+		{ SAMPLE_WEIGHT, { .name = "perf_weight", .origin = FROM_WEIGHT, .shape = SHAPE_INTEGER, .size = 8 } },
+		{ SAMPLE_DATA_SRC,
+		  { .name = "perf_data_src", .origin = FROM_DATA_SOURCE, .shape = SHAPE_INTEGER, .size = 8 } },
+		{ SAMPLE_TRANSACTION,
+		  { .name = "perf_transaction", .origin = FROM_TRANSACTION, .shape = SHAPE_INTEGER, .size = 8 } },
+		{ SAMPLE_CALLCHAIN,
+		  { .name = "perf_callchain",
+		    .origin = FROM_CHAIN,
+		    .shape = SHAPE_SEQUENCE,
+		    .size = 8,
+		    .is_hex = true } },
 	};
 	bool has_raw = attr_shown_parts(attr) & SAMPLE_RAW;
 	bool is_bpf_output = has_raw && attr->kind == ATTR_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT;
@@ -139,7 +156,13 @@ static void add_sample_fields(const struct builder *builder, const struct perf_a
 		if (attr_shown_parts(attr) & usual[i].parts)
 			add(builder, usual[i].field);
 	if (is_bpf_output)
-		add(builder, (struct ctf_field){ "raw_data", FROM_RAW, SHAPE_SEQUENCE, 4, false, true, "raw_len" });
+		add(builder, (struct ctf_field){ .name = "raw_data",
+						 .origin = FROM_RAW,
+						 .shape = SHAPE_SEQUENCE,
+						 .size = 4,
+						 .is_signed = false,
+						 .is_hex = true,
+						 .length_name = "raw_len" });
 	builder->class->drops_sample_parts = attr->sample_type & DROPPED_PARTS;
 }
 
@@ -150,7 +173,11 @@ static void build_sample(const struct builder *builder, const struct perf_attr *
 	if (!builder->uses_lttng_names || !builder->type->common_count)
 		add_sample_fields(builder, attr);
 	else if (attr_shown_parts(attr) & SAMPLE_CALLCHAIN)
-		add(builder, (struct ctf_field){ "perf_callchain", FROM_CHAIN, SHAPE_SEQUENCE, 8, .is_hex = true });
+		add(builder, (struct ctf_field){ .name = "perf_callchain",
+						 .origin = FROM_CHAIN,
+						 .shape = SHAPE_SEQUENCE,
+						 .size = 8,
+						 .is_hex = true });
 	if (builder->type->role != ROLE_SAMPLE)
 		add_payload_fields(builder, builder->type->common_count && !builder->uses_lttng_names);
 }
@@ -169,9 +196,12 @@ static void build_side_band(const struct builder *builder)
 	};
 	const struct event_type *type = builder->type;
 	/* The one field that no row shows. */
-	const struct field time = {
-		"time", "u64", TASK_RECORD_TIME_OFFSET, 8, .element_size = 8, .swap = type->target->swap
-	};
+	const struct field time = { .name = "time",
+				    .declared_type = "u64",
+				    .offset = TASK_RECORD_TIME_OFFSET,
+				    .size = 8,
+				    .element_size = 8,
+				    .swap = type->target->swap };
 
 	builder->class->name = NULL;
 	for (size_t i = 0; i < COUNT_OF(known); i++) {
@@ -212,28 +242,44 @@ static void build_plain(const struct builder *builder)
 	const struct event_type *type = builder->type;
 
 	if (!builder->uses_lttng_names && !has_field(type, CTF_TASK_NAME_FIELD))
-		add(builder, (struct ctf_field){ CTF_TASK_NAME_FIELD, FROM_TASK_NAME, SHAPE_STRING });
+		add(builder,
+		    (struct ctf_field){ .name = CTF_TASK_NAME_FIELD, .origin = FROM_TASK_NAME, .shape = SHAPE_STRING });
 	if (!builder->uses_lttng_names && !has_field(type, "common_pid") && !has_field(type, "perf_tid"))
-		add(builder, (struct ctf_field){ "common_pid", FROM_TASK, SHAPE_INTEGER, 4, .is_signed = true });
+		add(builder, (struct ctf_field){ .name = "common_pid",
+						 .origin = FROM_TASK,
+						 .shape = SHAPE_INTEGER,
+						 .size = 4,
+						 .is_signed = true });
 	if (type->has_frames &&
 	    (builder->uses_lttng_names || !(has_field(type, "perf_ip") || has_field(type, "perf_callchain"))))
-		add(builder, (struct ctf_field){ "perf_callchain", FROM_CHAIN, SHAPE_SEQUENCE, 8, .is_hex = true });
+		add(builder, (struct ctf_field){ .name = "perf_callchain",
+						 .origin = FROM_CHAIN,
+						 .shape = SHAPE_SEQUENCE,
+						 .size = 8,
+						 .is_hex = true });
 	add_payload_fields(builder, false);
 	if (strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0 && !has_field(type, "text") &&
 	    (type->role == ROLE_KERNEL_STACK || type_field(type, slice_of("ip")) || type_field(type, slice_of("func"))))
-		add(builder, (struct ctf_field){ "text", FROM_TEXT, SHAPE_STRING });
+		add(builder, (struct ctf_field){ .name = "text", .origin = FROM_TEXT, .shape = SHAPE_STRING });
 }
 
 struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_lttng_names)
 {
 	size_t count = recording->catalog.types.count;
-	struct ctf_classes classes = { NEW_ARRAY(struct ctf_class, count), count };
-	struct builder builder = { &classes.arena, &classes.context, NULL, uses_lttng_names };
+	struct ctf_classes classes = { .by_type = NEW_ARRAY(struct ctf_class, count), .count = count };
+	struct builder builder = {
+		.arena = &classes.arena, .class = &classes.context, .type = NULL, .uses_lttng_names = uses_lttng_names
+	};
 	SCOPED(text) name = { 0 };
 
 	if (uses_lttng_names) {
-		add(&builder, (struct ctf_field){ "tid", FROM_ACTOR, SHAPE_INTEGER, 4, .is_signed = true });
-		add(&builder, (struct ctf_field){ "procname", FROM_TASK_NAME, SHAPE_STRING });
+		add(&builder, (struct ctf_field){ .name = "tid",
+						  .origin = FROM_ACTOR,
+						  .shape = SHAPE_INTEGER,
+						  .size = 4,
+						  .is_signed = true });
+		add(&builder,
+		    (struct ctf_field){ .name = "procname", .origin = FROM_TASK_NAME, .shape = SHAPE_STRING });
 	}
 	for (size_t i = TYPE_FIRST_EVENT; i < count; i++) {
 		builder.type = recording->catalog.types.at[i];

@@ -95,7 +95,7 @@ static void add_lane(struct writing *writing, const struct encoded_event *encode
 	const struct buffer *buffer = writing->ctf.export->trace->recording->buffers.at[encoded_event->buffer];
 	/* Readers break ties in time by the instance id. */
 	struct lane lane = { .buffer = buffer,
-			     .header = { CTF_PACKET_MAGIC,
+			     .header = { .magic = CTF_PACKET_MAGIC,
 					 .stream_instance_id = (uint64_t)buffer->number * MAX_CPUS + encoded_event->cpu,
 					 .cpu_id = encoded_event->cpu } };
 	const char *stem = buffer->source->reader == &perf_reader ? "perf_stream" : "cpu";
@@ -216,11 +216,12 @@ bool ctf_export(struct export *export)
 {
 	const struct recording *recording = export->trace->recording;
 	SCOPED(writing) writing = {
-		{ export, ctf_classes_for(recording, export->options.uses_lttng_names),
-		  NEW_ARRAY(uint64_t, recording->catalog.types.count),
-		  .clock_zero = MIN(trace_first_time(export->trace), 0) },
-		encoding_lane_budget(export, LARGEST_PACKET),
-		used_symbols_new(recording),
+		.ctf = { .export = export,
+			 .classes = ctf_classes_for(recording, export->options.uses_lttng_names),
+			 .events_of_type = NEW_ARRAY(uint64_t, recording->catalog.types.count),
+			 .clock_zero = MIN(trace_first_time(export->trace), 0) },
+		.packet_size = encoding_lane_budget(export, LARGEST_PACKET),
+		.symbols = used_symbols_new(recording),
 	};
 	uint8_t *uuid = writing.ctf.uuid;
 
@@ -234,7 +235,11 @@ bool ctf_export(struct export *export)
 	if (cut_is_needed(export) && !cut_make(export, times, 0.3, &writing.cut))
 		return false;
 	export_begin_stage(export, 1);
-	return encoding_pass_run(
-		       &(struct encoding_pass){ export, &writing, PRINT_ONE_LINE, encode, take_event, take_loss }) &&
+	return encoding_pass_run(&(struct encoding_pass){ .export = export,
+							  .context = &writing,
+							  .style = PRINT_ONE_LINE,
+							  .encode = encode,
+							  .take_event = take_event,
+							  .take_loss = take_loss }) &&
 	       finish(&writing);
 }

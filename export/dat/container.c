@@ -27,9 +27,11 @@ struct dat_output dat_output_for(struct export *export, enum codec_effort effort
 	const struct export_options *options = &export->options;
 	enum codec best = options->file_version == 6 ? CODEC_NONE : CODEC_ZSTD;
 
-	return (struct dat_output){ export, options->file_version == 6 ? 6 : 7,
-				    options->has_codec ? options->codec : best, effort,
-				    export->trace->recording->sources.at[0]->target.swap };
+	return (struct dat_output){ .export = export,
+				    .version = options->file_version == 6 ? 6 : 7,
+				    .codec = options->has_codec ? options->codec : best,
+				    .effort = effort,
+				    .swap = export->trace->recording->sources.at[0]->target.swap };
 }
 
 bool dat_output_write(struct dat_output *output, struct slice bytes)
@@ -441,7 +443,7 @@ static void write_version_7(struct writing *writing)
 
 bool dat_output_write_file(struct dat_output *output, struct dat_plan *plan)
 {
-	SCOPED(writing) writing = { output, plan };
+	SCOPED(writing) writing = { .output = output, .plan = plan };
 
 	/* A latency tracer's text is read last, but its damage must be known by the options. */
 	vec_each(buffer, plan->buffers)

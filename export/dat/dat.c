@@ -45,8 +45,11 @@ static bool copy_pages(void *context, const struct cpu_plan *cpu, uint32_t *chun
 static bool copy_whole(struct export *export)
 {
 	struct recording *recording = export->trace->recording;
-	struct copy copy = { dat_output_for(export, EFFORT_USUAL),
-			     { export->trace->pool, &copy, repack_block, write_block } };
+	struct copy copy = { .output = dat_output_for(export, EFFORT_USUAL),
+			     .ordered_queue = { .pool = export->trace->pool,
+						.context = &copy,
+						.work = repack_block,
+						.finish = write_block } };
 	SCOPED(dat_plan) plan = dat_plan_for(export, false);
 	SCOPED(text) kallsyms = { 0 };
 
@@ -56,7 +59,7 @@ static bool copy_whole(struct export *export)
 
 		if (stream->block_count && !stream->buffer->is_text)
 			vec_push(plan.buffers.at[stream->buffer->number].cpus,
-				 (struct cpu_plan){ stream->cpu, stream });
+				 (struct cpu_plan){ .id = stream->cpu, .pages = stream });
 	}
 	plan.write_pages = copy_pages;
 	plan.context = &copy;

@@ -130,7 +130,9 @@ struct dat_plan dat_plan_for(struct export *export, bool is_cut)
 	const struct recording *recording = export->trace->recording;
 	const struct source *source = recording->sources.at[0];
 	const struct dat *dat = plan_source_dat(source);
-	struct dat_plan plan = { source, .cpu_count = source->cpu_count, .printk = source->printk_text,
+	struct dat_plan plan = { .source = source,
+				 .cpu_count = source->cpu_count,
+				 .printk = source->printk_text,
 				 .saved_names = source->saved_names_text };
 
 	if (dat)
@@ -138,9 +140,10 @@ struct dat_plan dat_plan_for(struct export *export, bool is_cut)
 	else
 		add_from_perf(&plan, source->reader_state);
 	vec_each(buffer, recording->buffers)
-		vec_push(plan.buffers,
-			 (struct buffer_plan){ *buffer, clock_label(dat, *buffer, is_cut),
-					       (*buffer)->page_size ? (*buffer)->page_size : plan.page_size });
+		vec_push(plan.buffers, (struct buffer_plan){ .buffer = *buffer,
+							     .clock = clock_label(dat, *buffer, is_cut),
+							     .page_size = (*buffer)->page_size ? (*buffer)->page_size
+											       : plan.page_size });
 	return plan;
 }
 

@@ -126,11 +126,11 @@ static bool end_page(struct rebuild *rebuild, struct lane *lane, size_t least_to
 static struct lane *lane_of(struct rebuild *rebuild, uint32_t number, const struct encoded_event *encoded_event)
 {
 	if (UNLIKELY(number == rebuild->lanes.count)) {
-		struct lane lane = { { rebuild->plan.source->page_layout,
-				       rebuild->plan.buffers.at[encoded_event->buffer].page_size,
-				       rebuild->output.swap },
-				     encoded_event->buffer,
-				     encoded_event->cpu };
+		struct lane lane = { .ring = { .layout = rebuild->plan.source->page_layout,
+					       .page_size = rebuild->plan.buffers.at[encoded_event->buffer].page_size,
+					       .swap = rebuild->output.swap },
+				     .buffer = encoded_event->buffer,
+				     .cpu = encoded_event->cpu };
 
 		vec_push(rebuild->lanes, memory_copy(&lane, 1, sizeof(lane)));
 	}
@@ -176,8 +176,12 @@ static int compare_lanes(const void *left, const void *right)
 static bool make_pages(struct rebuild *rebuild)
 {
 	export_begin_stage(rebuild->export, 0.7);
-	if (!encoding_pass_run(
-		    &(struct encoding_pass){ rebuild->export, rebuild, PRINT_ONE_LINE, encode, take_event, take_loss }))
+	if (!encoding_pass_run(&(struct encoding_pass){ .export = rebuild->export,
+							.context = rebuild,
+							.style = PRINT_ONE_LINE,
+							.encode = encode,
+							.take_event = take_event,
+							.take_loss = take_loss }))
 		return false;
 	if (rebuild->lanes.count)
 		qsort(rebuild->lanes.at, rebuild->lanes.count, sizeof(struct lane *), compare_lanes);
@@ -186,7 +190,8 @@ static bool make_pages(struct rebuild *rebuild)
 
 		if (!end_page(rebuild, lane, 1))
 			return false;
-		vec_push(rebuild->plan.buffers.at[lane->buffer].cpus, (struct cpu_plan){ lane->cpu, lane });
+		vec_push(rebuild->plan.buffers.at[lane->buffer].cpus,
+			 (struct cpu_plan){ .id = lane->cpu, .pages = lane });
 		rebuild->plan.cpu_count = MAX(rebuild->plan.cpu_count, lane->cpu + 1);
 	}
 	return ordered_queue_drain(&rebuild->packing);
@@ -263,7 +268,10 @@ bool dat_rebuild(struct export *export)
 		.usage = usage_for(source),
 		.is_of_dat = plan_source_dat(source),
 		.chunk_size = encoding_lane_budget(export, LARGEST_CHUNK),
-		.packing = { export->trace->pool, &rebuild, pack_chunk, store_chunk },
+		.packing = { .pool = export->trace->pool,
+			     .context = &rebuild,
+			     .work = pack_chunk,
+			     .finish = store_chunk },
 		.scratch.fd = -1,
 	};
 

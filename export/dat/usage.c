@@ -72,7 +72,7 @@ void usage_add_task(struct usage *usage, int32_t task, const struct task_name *n
 	uint32_t number = idmap_add(&usage->task_numbers, (uint64_t)task);
 
 	if (number == usage->tasks.count)
-		vec_push(usage->tasks, (struct used_task){ task, *name });
+		vec_push(usage->tasks, (struct used_task){ .id = task, .name = *name });
 	else if (!task_name_equal(&usage->tasks.at[number].name, name))
 		usage->tasks.at[number].is_renamed = true;
 }

@@ -20,7 +20,7 @@ struct lister {
 
 void *ctf_lister_new(const struct ctf_file *first)
 {
-	return memory_copy(&(struct lister){ first }, 1, sizeof(struct lister));
+	return memory_copy(&(struct lister){ .file = first }, 1, sizeof(struct lister));
 }
 
 void ctf_lister_release(struct stream *stream)
@@ -120,8 +120,11 @@ static void add_blocks(struct stream *stream, struct lister *lister)
 
 	while (count < most && size + first[count].extent <= block_size)
 		size += first[count++].extent;
-	*piece = (struct ctf_piece){ lister->file, lister->previous_file, lister->previous,
-				     arena_copy(&lister->arena, first, count * sizeof(*first)), (uint32_t)count };
+	*piece = (struct ctf_piece){ .file = lister->file,
+				     .previous_file = lister->previous_file,
+				     .previous = lister->previous,
+				     .packets = arena_copy(&lister->arena, first, count * sizeof(*first)),
+				     .packet_count = (uint32_t)count };
 	if (size > block_size && lister->file->plan)
 		piece->cuts = arena_alloc(&lister->arena, (size / block_size + 2) * sizeof(struct ctf_cut));
 	for (uint64_t done = 0; done < size && (!done || piece->cuts); done += block_size) {

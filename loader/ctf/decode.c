@@ -211,8 +211,10 @@ static void pad_samples(struct events *out, size_t count)
 static void add_sample(struct events *out, const struct ctf_event_plan *plan, struct slice payload)
 {
 	uint64_t ip = integer_or(plan->ip, payload, 0);
-	struct sample sample = { { ip, 0, task_in(plan->process, payload),
-				   ip >> 63 ? PRIVILEGE_KERNEL : PRIVILEGE_USER },
+	struct sample sample = { .place = { .ip = ip,
+					    .moment = 0,
+					    .process = task_in(plan->process, payload),
+					    .privilege = ip >> 63 ? PRIVILEGE_KERNEL : PRIVILEGE_USER },
 				 .period = integer_or(plan->period, payload, 1) };
 	size_t chain_at = out->data.len;
 	struct slice stored;
@@ -246,9 +248,12 @@ static inline void add_row(struct decoder *decoder, const struct ctf_event_plan 
 	struct events *out = decoder->out;
 	struct slice payload = { out->data.at + start, out->data.len - start };
 
-	vec_push(out->rows, (struct event){ time, (uint32_t)start, (uint32_t)payload.len,
-					    plan->task ? task_in(plan->task, payload) : decoder->task,
-					    plan->type->number, cpu_of(decoder, plan, payload) });
+	vec_push(out->rows, (struct event){ .time = time,
+					    .offset = (uint32_t)start,
+					    .size = (uint32_t)payload.len,
+					    .task = plan->task ? task_in(plan->task, payload) : decoder->task,
+					    .type = plan->type->number,
+					    .cpu = cpu_of(decoder, plan, payload) });
 	if (plan->next_task)
 		follow_switch(decoder, plan, payload);
 	if (plan->type->has_frames)
@@ -361,11 +366,11 @@ static struct counters counters_before(const struct ctf_piece *piece)
 	struct ctf_packet packet;
 
 	if (!piece->previous_file)
-		return (struct counters){ COUNTERS_OF_NO_PACKET };
+		return (struct counters){ .state = COUNTERS_OF_NO_PACKET };
 	ctf_window_on(&window, piece->previous_file);
 	return ctf_packet_read(&window, piece->previous.offset, &packet, &(struct error){ 0 })
 		       ? counters_of(&packet)
-		       : (struct counters){ COUNTERS_UNKNOWN };
+		       : (struct counters){ .state = COUNTERS_UNKNOWN };
 }
 
 /* A counter wraps at the width of its field. */
@@ -564,7 +569,11 @@ void ctf_decode(const struct block *block, struct events *out)
 		mark_missing_packets(block, out);
 		return;
 	}
-	struct decoder decoder = { piece, piece->file->plan, thread_window(), out, .before = counters_before(piece) };
+	struct decoder decoder = { .piece = piece,
+				   .plan = piece->file->plan,
+				   .window = thread_window(),
+				   .out = out,
+				   .before = counters_before(piece) };
 
 	ctf_window_on(decoder.window, piece->file);
 	start_rows(&decoder, block);

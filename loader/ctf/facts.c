@@ -118,11 +118,12 @@ bool ctf_take_origin(struct ctf *ctf, struct error *err)
 					 "holds traces of different machines or boots, whose tasks would be confused; "
 					 "name each one's directory, as in: trnav %s/%s %s/%s",
 					 source->folder, main->folder, source->folder, (*trace)->folder);
-	source->provenance = (struct provenance){
-		either_setting(main, "hostname", "host"), either_setting(main, "kernel_release", "release"),
-		ctf_setting(&main->metadata, "machine"),  ctf_setting(&main->metadata, "version"),
-		.lttng_version = main->dialect.version,	  .is_of_user_space = !main->is_of_kernel
-	};
+	source->provenance = (struct provenance){ .host = either_setting(main, "hostname", "host"),
+						  .release = either_setting(main, "kernel_release", "release"),
+						  .machine = ctf_setting(&main->metadata, "machine"),
+						  .recorder_version = ctf_setting(&main->metadata, "version"),
+						  .lttng_version = main->dialect.version,
+						  .is_of_user_space = !main->is_of_kernel };
 	source->target.long_size = long_size_of(main, source->provenance.machine);
 	source->target.load_symbols = load_symbols;
 	source->target.symbols_context = source;

@@ -163,7 +163,8 @@ static void add_absent_files(struct ctf_search *search, struct text *path)
 
 static void add_folder(struct ctf_search *search, const struct listing *listing, struct text *path)
 {
-	struct ctf_folder folder = { arena_string(&search->arena, text_slice(path)), search->files.count };
+	struct ctf_folder folder = { .path = arena_string(&search->arena, text_slice(path)),
+				     .first_file = search->files.count };
 	size_t stem = path->len;
 	struct stat status;
 

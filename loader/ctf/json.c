@@ -117,13 +117,13 @@ static void read_ranges(struct parser *parser, json_object *ranges, const char *
 		if (!json_object_is_type(first, json_type_int) || !json_object_is_type(last, json_type_int))
 			error_set(&parser->fault, NO_OFFSET, "a range must be two integers");
 		((struct value_name *)names->at)[names->count++] =
-			(struct value_name){ name, bits_of(first), bits_of(last) };
+			(struct value_name){ .name = name, .first = bits_of(first), .last = bits_of(last) };
 	}
 }
 
 static struct value_names room_for_names(struct parser *parser, size_t count)
 {
-	return (struct value_names){ arena_alloc(&parser->metadata->arena, count * sizeof(struct value_name)) };
+	return (struct value_names){ .at = arena_alloc(&parser->metadata->arena, count * sizeof(struct value_name)) };
 }
 
 static struct value_names read_mappings(struct parser *parser, json_object *mappings)
@@ -181,9 +181,9 @@ static const struct ctf_class *read_class(struct parser *parser, json_object *ow
 static struct ctf_member read_member(struct parser *parser, json_object *object)
 {
 	json_object *ranges = property(parser, object, "selector-field-ranges", json_type_array);
-	struct ctf_member member = { keep(parser, word(parser, object, "name").at),
-				     read_class(parser, object, "field-class"),
-				     room_for_names(parser, length_of(ranges)) };
+	struct ctf_member member = { .name = keep(parser, word(parser, object, "name").at),
+				     .class = read_class(parser, object, "field-class"),
+				     .selectors = room_for_names(parser, length_of(ranges)) };
 
 	read_ranges(parser, ranges, "", &member.selectors);
 	return member;
@@ -202,7 +202,7 @@ static void read_members(struct parser *parser, json_object *list, struct ctf_cl
 /* A boolean selects it when it is true. */
 static void read_optional(struct parser *parser, json_object *object, struct ctf_class *class)
 {
-	static const struct value_name truth = { "", 1, UINT64_MAX };
+	static const struct value_name truth = { .name = "", .first = 1, .last = UINT64_MAX };
 	struct ctf_member option = read_member(parser, object);
 
 	if (!option.selectors.count)
@@ -222,7 +222,8 @@ static void read_integer(struct parser *parser, json_object *object, struct slic
 
 static void read_fixed_length(struct parser *parser, json_object *object, struct slice type, struct ctf_class *class)
 {
-	static const struct value_name booleans[] = { { "false", 0, 0 }, { "true", 1, UINT64_MAX } };
+	static const struct value_name booleans[] = { { .name = "false", .first = 0, .last = 0 },
+						      { .name = "true", .first = 1, .last = UINT64_MAX } };
 	struct slice order = word(parser, object, "!byte-order"), bit_order = word(parser, object, "bit-order");
 
 	class->bits = size(parser, object, "!length", 0);
@@ -260,7 +261,9 @@ static void read_encoding(struct parser *parser, json_object *object, enum ctf_k
 
 static void read_with_length(struct parser *parser, json_object *object, struct slice type, struct ctf_class *class)
 {
-	static const struct ctf_class byte = { CTF_INTEGER, 8, .bits = 8, .order = ORDER_LITTLE, .is_hex = true };
+	static const struct ctf_class byte = {
+		.kind = CTF_INTEGER, .alignment = 8, .bits = 8, .order = ORDER_LITTLE, .is_hex = true
+	};
 
 	if (slice_eat(&type, "static-length-"))
 		class->length = number(parser, object, "!length", 0);
@@ -314,7 +317,8 @@ static const struct ctf_class *read_class(struct parser *parser, json_object *ow
 		return named;
 	}
 	struct slice type = word(parser, object, "!type");
-	struct ctf_class class = { CTF_INTEGER, size(parser, object, "minimum-alignment", 1),
+	struct ctf_class class = { .kind = CTF_INTEGER,
+				   .alignment = size(parser, object, "minimum-alignment", 1),
 				   .roles = read_roles(parser, object) };
 
 	if (parser->fault.is_set)
@@ -322,7 +326,7 @@ static const struct ctf_class *read_class(struct parser *parser, json_object *ow
 	if (slice_eat(&type, "fixed-length-")) {
 		read_fixed_length(parser, object, type, &class);
 	} else if (slice_eat(&type, "variable-length-")) {
-		class = (struct ctf_class){ CTF_VARINT, 8, .bits = 64, .roles = class.roles };
+		class = (struct ctf_class){ .kind = CTF_VARINT, .alignment = 8, .bits = 64, .roles = class.roles };
 		read_integer(parser, object, type, &class);
 	} else if (slice_is(type, "null-terminated-string")) {
 		read_encoding(parser, object, CTF_STRING, &class);
@@ -398,13 +402,13 @@ static void read_clock_class(struct parser *parser, json_object *fragment)
 	const char *id = clock_id(parser, fragment, "id", "!name");
 
 	json_object_object_get_ex(fragment, "origin", &origin);
-	struct ctf_clock clock = { id ? id : "",
-				   kept_word(parser, fragment, "description"),
-				   kept_word(parser, fragment, "uid"),
-				   number(parser, fragment, "!frequency", 0),
-				   (int64_t)number(parser, offset, "seconds", 0),
-				   (int64_t)number(parser, offset, "cycles", 0),
-				   json_object_is_type(origin, json_type_string) };
+	struct ctf_clock clock = { .name = id ? id : "",
+				   .description = kept_word(parser, fragment, "description"),
+				   .identity = kept_word(parser, fragment, "uid"),
+				   .frequency = number(parser, fragment, "!frequency", 0),
+				   .offset_seconds = (int64_t)number(parser, offset, "seconds", 0),
+				   .offset_cycles = (int64_t)number(parser, offset, "cycles", 0),
+				   .counts_from_1970 = json_object_is_type(origin, json_type_string) };
 
 	if (!parser->fault.is_set)
 		vec_push(parser->metadata->clocks, clock);
@@ -413,11 +417,11 @@ static void read_clock_class(struct parser *parser, json_object *fragment)
 static void read_stream_class(struct parser *parser, json_object *fragment)
 {
 	struct ctf_stream_class class = {
-		number(parser, fragment, "id", 0),
-		clock_id(parser, fragment, "default-clock-class-id", "default-clock-class-name"),
-		read_scope(parser, fragment, "packet-context-field-class"),
-		read_scope(parser, fragment, "event-record-header-field-class"),
-		read_scope(parser, fragment, "event-record-common-context-field-class"),
+		.id = number(parser, fragment, "id", 0),
+		.clock = clock_id(parser, fragment, "default-clock-class-id", "default-clock-class-name"),
+		.packet_context = read_scope(parser, fragment, "packet-context-field-class"),
+		.event_header = read_scope(parser, fragment, "event-record-header-field-class"),
+		.common_context = read_scope(parser, fragment, "event-record-common-context-field-class"),
 	};
 
 	if (!parser->fault.is_set)
@@ -426,12 +430,12 @@ static void read_stream_class(struct parser *parser, json_object *fragment)
 
 static void read_event_class(struct parser *parser, json_object *fragment)
 {
-	struct ctf_event_class class = { number(parser, fragment, "id", 0),
-					 number(parser, fragment, "data-stream-class-id", 0),
-					 true,
-					 keep(parser, word(parser, fragment, "name").at),
-					 read_scope(parser, fragment, "specific-context-field-class"),
-					 read_scope(parser, fragment, "payload-field-class") };
+	struct ctf_event_class class = { .id = number(parser, fragment, "id", 0),
+					 .stream_class = number(parser, fragment, "data-stream-class-id", 0),
+					 .names_stream_class = true,
+					 .name = keep(parser, word(parser, fragment, "name").at),
+					 .own_context = read_scope(parser, fragment, "specific-context-field-class"),
+					 .payload = read_scope(parser, fragment, "payload-field-class") };
 
 	if (!parser->fault.is_set)
 		vec_push(parser->metadata->event_classes, class);
@@ -481,7 +485,7 @@ static void parse_fragment(struct parser *parser, json_tokener *tokener, struct 
 bool ctf_json_parse(struct ctf_metadata *metadata)
 {
 	json_tokener *tokener = json_tokener_new_ex(DEEPEST_JSON);
-	struct parser parser = { metadata };
+	struct parser parser = { .metadata = metadata };
 	size_t count = 0;
 
 	if (!tokener)

@@ -139,7 +139,7 @@ static void find_relative(struct search *search, struct ctf_location location)
 static const struct ctf_node *find_dependency(struct ctf_binder *binder, struct ctf_node *node, struct error *err)
 {
 	struct ctf_location location = node->class->location;
-	struct search search = { binder, node, NULL, err };
+	struct search search = { .binder = binder, .seeker = node, .found = NULL, .err = err };
 
 	if (location.scope == SCOPE_RELATIVE)
 		find_relative(&search, location);
@@ -226,11 +226,14 @@ static bool grow(struct ctf_binder *binder, struct ctf_node *node, struct error 
 		return false;
 	node->children = count ? arena_alloc(&binder->metadata->arena, count * sizeof(*node)) : NULL;
 	while (node->child_count < count) {
-		struct ctf_member member = class->element ? (struct ctf_member){ node->name, class->element }
-							  : class->members[node->child_count];
+		struct ctf_member member = class->element
+						   ? (struct ctf_member){ .name = node->name, .class = class->element }
+						   : class->members[node->child_count];
 		struct ctf_node *child = &node->children[node->child_count++];
 
-		*child = (struct ctf_node){ member.class, member.name, node, .scope = node->scope };
+		*child = (struct ctf_node){
+			.class = member.class, .name = member.name, .parent = node, .scope = node->scope
+		};
 		if ((is_choice && !find_selectors(binder, selector, &member, child, err)) || !grow(binder, child, err))
 			return false;
 	}
@@ -249,7 +252,7 @@ bool ctf_bind(struct ctf_binder *binder, enum ctf_scope scope, const struct ctf_
 	if (!class)
 		return true;
 	binder->scopes[scope] = ARENA_NEW(&binder->metadata->arena, struct ctf_node);
-	*binder->scopes[scope] = (struct ctf_node){ class, "", .scope = (uint8_t)scope };
+	*binder->scopes[scope] = (struct ctf_node){ .class = class, .name = "", .scope = (uint8_t)scope };
 	return grow(binder, binder->scopes[scope], err);
 }
 

@@ -55,7 +55,8 @@ static uint32_t add_to_run(struct cook *cook, uint32_t alignment, uint32_t size,
 
 	if (!run || run->kind != STEP_COPY || run->alignment < alignment || alignment > 64 ||
 	    (run->size && size && run->is_big_endian != is_big_endian)) {
-		vec_push(cook->steps, (struct ctf_step){ STEP_COPY, alignment, cook->size });
+		vec_push(cook->steps,
+			 (struct ctf_step){ .kind = STEP_COPY, .alignment = alignment, .offset = cook->size });
 		run = vec_last(cook->steps);
 	}
 	uint32_t added = (-run->size & (MAX(alignment / 8, 1) - 1)) + size;
@@ -79,7 +80,11 @@ static void place_by_step(struct cook *cook, enum step_kind kind, const struct c
 		field->place = PLACE_WIDE_LOC;
 		field->size = sizeof(struct wide_loc);
 	}
-	vec_push(cook->steps, (struct ctf_step){ kind, 1, cook->size, field->element_size, .node = node });
+	vec_push(cook->steps, (struct ctf_step){ .kind = kind,
+						 .alignment = 1,
+						 .offset = cook->size,
+						 .size = field->element_size,
+						 .node = node });
 	field->offset = cook->size;
 	cook->size += field->size;
 }
@@ -171,7 +176,7 @@ static void add_members(struct cook *cook, const struct ctf_node *structure)
 struct ctf_recipe ctf_recipe_make(const struct ctf_binder *binder, uint32_t reserved, struct catalog *catalog,
 				  struct ctf_fields *fields)
 {
-	struct cook cook = { catalog, fields, .size = reserved };
+	struct cook cook = { .catalog = catalog, .fields = fields, .size = reserved };
 
 	for (enum ctf_scope scope = SCOPE_COMMON_CONTEXT; scope < SCOPE_COUNT; scope++, cook.name.len = 0) {
 		text_string(&cook.name, scope == SCOPE_PAYLOAD ? "" : CTF_CONTEXT_PREFIX);
@@ -238,7 +243,7 @@ void ctf_recipe_follow(const struct ctf_recipe *recipe, struct ctf_cursor *curso
 		} else if (step->kind == STEP_REAL) {
 			memcpy(out->at + to, &(double){ ctf_take_real(cursor, step->node) }, sizeof(double));
 		} else {
-			struct wide_loc place = { (uint32_t)(out->len - start) };
+			struct wide_loc place = { .offset = (uint32_t)(out->len - start) };
 
 			append_varying(step, cursor, out);
 			place.size = (uint32_t)(out->len - start) - place.offset;

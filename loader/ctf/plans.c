@@ -11,7 +11,7 @@ enum { BLOCK_SIZE = 256 << 10, MOST_EVENTS_IN_BLOCK = UINT16_MAX - 4 * CTF_MOST_
 
 static const struct ctf_clock *find_clock(const struct ctf_metadata *metadata, const char *name)
 {
-	static const struct ctf_clock implied = { "unnamed", .frequency = SECOND };
+	static const struct ctf_clock implied = { .name = "unnamed", .frequency = SECOND };
 
 	vec_each(clock, metadata->clocks)
 		if (name ? strcmp(clock->name, name) == 0 : metadata->clocks.count == 1)
@@ -110,7 +110,7 @@ static bool plan_stream(struct ctf *ctf, struct ctf_trace *trace, struct ctf_bin
 			const struct ctf_stream_class *class, struct error *err)
 {
 	struct ctf_metadata *metadata = &trace->metadata;
-	struct ctf_stream_plan plan = { class, .block_size = BLOCK_SIZE, .most_filling = 7 };
+	struct ctf_stream_plan plan = { .class = class, .block_size = BLOCK_SIZE, .most_filling = 7 };
 	SCOPED(string_table) names = { 0 };
 
 	if (idmap_find(&trace->stream_ids, class->id) != IDMAP_ABSENT)
@@ -143,7 +143,7 @@ static bool plan_stream(struct ctf *ctf, struct ctf_trace *trace, struct ctf_bin
 bool ctf_plan_trace(struct ctf *ctf, struct ctf_trace *trace, struct error *err)
 {
 	struct ctf_metadata *metadata = &trace->metadata;
-	struct ctf_binder binder = { metadata, &ctf->binding_work };
+	struct ctf_binder binder = { .metadata = metadata, .work = &ctf->binding_work };
 
 	if (!ctf_bind(&binder, SCOPE_PACKET_HEADER, metadata->packet_header, err))
 		return error_wrap(err, "the packet header");

@@ -193,7 +193,7 @@ static bool find_folder(struct ctf *ctf, struct error *err)
 static bool open_traces(struct source *source, struct error *err)
 {
 	struct ctf *ctf = source->reader_state = NEW(struct ctf);
-	SCOPED(gathering) gathering = { ctf };
+	SCOPED(gathering) gathering = { .ctf = ctf };
 
 	ctf->source = source;
 	if (!source->folder && !find_folder(ctf, err))

@@ -106,20 +106,23 @@ static struct opening opening_of(struct sorter *sorter, struct ctf_window *windo
 	ctf_window_on(window, file);
 	if (!ctf_packet_read(window, 0, &packet, &(struct error){ 0 }) &&
 	    !ctf_packet_read(window, ctf_packet_find(window, 1, until), &packet, &(struct error){ 0 }))
-		return (struct opening){ file, channel_of(sorter, file, slice_of("")), CPU_UNKNOWN, true };
+		return (struct opening){ .file = file,
+					 .buffer = channel_of(sorter, file, slice_of("")),
+					 .cpu = CPU_UNKNOWN,
+					 .is_alone = true };
 	const uint64_t *roles = packet.cursor.roles;
 	bool has_cpu = ctf_packet_has(&packet, CTF_CPU) && roles[CTF_CPU] < MAX_CPUS;
 	bool has_instance = ctf_packet_has(&packet, CTF_STREAM_INSTANCE);
 
 	file->plan = packet.plan;
 	/* LTTng split streams over files before it numbered them; but it has one for each CPU. */
-	return (struct opening){ file,
-				 channel_of(sorter, file, packet.cursor.buffer_name),
-				 has_cpu ? (uint16_t)roles[CTF_CPU] : CPU_UNKNOWN,
-				 !has_instance && !(has_cpu && file->trace->dialect.version),
-				 has_instance ? roles[CTF_STREAM_INSTANCE] : roles[CTF_CPU],
-				 roles[CTF_TIME],
-				 roles[CTF_SEQUENCE_NUMBER] };
+	return (struct opening){ .file = file,
+				 .buffer = channel_of(sorter, file, packet.cursor.buffer_name),
+				 .cpu = has_cpu ? (uint16_t)roles[CTF_CPU] : CPU_UNKNOWN,
+				 .is_alone = !has_instance && !(has_cpu && file->trace->dialect.version),
+				 .instance = has_instance ? roles[CTF_STREAM_INSTANCE] : roles[CTF_CPU],
+				 .time = roles[CTF_TIME],
+				 .sequence_number = roles[CTF_SEQUENCE_NUMBER] };
 }
 
 static int by_stream_and_time(const void *left, const void *right)
@@ -227,7 +230,7 @@ bool ctf_add_streams(struct ctf *ctf, struct error *err)
 {
 	const struct recording *recording = ctf->source->recording;
 	size_t first_buffer = recording->buffers.count;
-	SCOPED(sorter) sorter = { ctf };
+	SCOPED(sorter) sorter = { .ctf = ctf };
 	SCOPED(ctf_window) window = { 0 };
 
 	vec_each(file, ctf->files)

@@ -42,7 +42,7 @@ static void read_scope(struct tsdl *tsdl, struct slice name, struct declared *bl
 static void read_setting(struct tsdl *tsdl, struct slice name)
 {
 	struct ctf_metadata *metadata = tsdl->metadata;
-	struct ctf_setting setting = { arena_string(&metadata->arena, name) };
+	struct ctf_setting setting = { .name = arena_string(&metadata->arena, name) };
 
 	if (tsdl->lexer.kind == TSDL_WORD || tsdl->lexer.kind == TSDL_STRING) {
 		setting.value = tsdl_keep_text(tsdl);
@@ -133,17 +133,27 @@ static void keep_block(struct tsdl *tsdl, const struct declared *block)
 		metadata->has_uuid = block->uuid && parse_uuid(slice_of(block->uuid), metadata->uuid);
 		metadata->packet_header = scopes[SCOPE_PACKET_HEADER];
 	} else if (block->kind == BLOCK_CLOCK) {
-		vec_push(metadata->clocks, (struct ctf_clock){ block->name, block->description, block->uuid,
-							       block->frequency, (int64_t)block->offset_seconds,
-							       (int64_t)block->offset, block->is_absolute });
+		vec_push(metadata->clocks, (struct ctf_clock){ .name = block->name,
+							       .description = block->description,
+							       .identity = block->uuid,
+							       .frequency = block->frequency,
+							       .offset_seconds = (int64_t)block->offset_seconds,
+							       .offset_cycles = (int64_t)block->offset,
+							       .counts_from_1970 = block->is_absolute });
 	} else if (block->kind == BLOCK_STREAM) {
 		vec_push(metadata->stream_classes,
-			 (struct ctf_stream_class){ block->id, NULL, scopes[SCOPE_PACKET_CONTEXT],
-						    scopes[SCOPE_EVENT_HEADER], scopes[SCOPE_COMMON_CONTEXT] });
+			 (struct ctf_stream_class){ .id = block->id,
+						    .clock = NULL,
+						    .packet_context = scopes[SCOPE_PACKET_CONTEXT],
+						    .event_header = scopes[SCOPE_EVENT_HEADER],
+						    .common_context = scopes[SCOPE_COMMON_CONTEXT] });
 	} else if (block->kind == BLOCK_EVENT) {
-		vec_push(metadata->event_classes,
-			 (struct ctf_event_class){ block->id, block->stream_id, block->has_stream_id, block->name,
-						   scopes[SCOPE_OWN_CONTEXT], scopes[SCOPE_PAYLOAD] });
+		vec_push(metadata->event_classes, (struct ctf_event_class){ .id = block->id,
+									    .stream_class = block->stream_id,
+									    .names_stream_class = block->has_stream_id,
+									    .name = block->name,
+									    .own_context = scopes[SCOPE_OWN_CONTEXT],
+									    .payload = scopes[SCOPE_PAYLOAD] });
 	}
 }
 
@@ -190,7 +200,7 @@ static size_t line_of(struct slice text, size_t offset)
 bool tsdl_parse(struct ctf_metadata *metadata)
 {
 	struct slice text = text_slice(&metadata->text);
-	SCOPED(tsdl) tsdl = { tsdl_lexer_start(text), metadata };
+	SCOPED(tsdl) tsdl = { .lexer = tsdl_lexer_start(text), .metadata = metadata };
 
 	while (tsdl.lexer.kind != TSDL_END || tsdl.lexer.fault.is_set) {
 		if (!tsdl.lexer.fault.is_set) {

@@ -112,7 +112,7 @@ void tsdl_advance(struct tsdl_lexer *lexer)
 
 struct tsdl_lexer tsdl_lexer_start(struct slice text)
 {
-	struct tsdl_lexer lexer = { text };
+	struct tsdl_lexer lexer = { .rest = text };
 
 	tsdl_advance(&lexer);
 	return lexer;

@@ -160,13 +160,13 @@ static void read_attribute(struct tsdl *tsdl, struct ctf_class *class)
 
 static const struct ctf_class *read_scalar(struct tsdl *tsdl, enum ctf_kind kind)
 {
-	struct ctf_class class = { kind };
+	struct ctf_class class = { .kind = kind };
 
 	if (kind != CTF_STRING || tsdl_is(&tsdl->lexer, "{"))
 		for (tsdl_expect(&tsdl->lexer, "{"); !tsdl->lexer.fault.is_set && !tsdl_eat(&tsdl->lexer, "}");)
 			read_attribute(tsdl, &class);
 	if (kind == CTF_STRING)
-		class = (struct ctf_class){ kind, .bits = 8 };
+		class = (struct ctf_class){ .kind = kind, .bits = 8 };
 	/* The mantissa's digits count one that is not stored, and the sign takes its place. */
 	if (kind == CTF_REAL)
 		class.bits += class.exponent_bits;
@@ -227,7 +227,7 @@ static bool enter(struct tsdl *tsdl)
 /* In a[2][3] the later lengths are the inner ones. */
 static const struct ctf_class *read_dimensions(struct tsdl *tsdl, const struct ctf_class *element)
 {
-	struct ctf_class array = { CTF_ARRAY, 1 };
+	struct ctf_class array = { .kind = CTF_ARRAY, .alignment = 1 };
 
 	if (!element || !tsdl_eat(&tsdl->lexer, "["))
 		return element;
@@ -238,7 +238,9 @@ static const struct ctf_class *read_dimensions(struct tsdl *tsdl, const struct c
 	tsdl->depth--;
 	if (array.element && array.element->kind == CTF_INTEGER && array.element->is_character &&
 	    array.element->bits == 8 && array.element->alignment == 8)
-		array = (struct ctf_class){ CTF_TEXT, 8, .bits = 8, .length = array.length, array.location };
+		array = (struct ctf_class){
+			.kind = CTF_TEXT, .alignment = 8, .bits = 8, .length = array.length, .location = array.location
+		};
 	return add(tsdl, array);
 }
 
@@ -272,7 +274,8 @@ static void read_member(struct tsdl *tsdl, struct members *members)
 		struct slice spelt = tsdl_word(&tsdl->lexer);
 		const char *label = arena_string(&tsdl->metadata->arena, spelt);
 
-		vec_push(members->all, (struct ctf_member){ label + (label[0] == '_'), read_dimensions(tsdl, class),
+		vec_push(members->all, (struct ctf_member){ .name = label + (label[0] == '_'),
+							    .class = read_dimensions(tsdl, class),
 							    .label = label });
 	}
 }
@@ -299,7 +302,7 @@ static struct slice read_tag(struct tsdl *tsdl)
 
 static const struct ctf_class *read_struct(struct tsdl *tsdl)
 {
-	struct ctf_class class = { CTF_STRUCT, 1 };
+	struct ctf_class class = { .kind = CTF_STRUCT, .alignment = 1 };
 	struct slice tag = read_tag(tsdl);
 
 	if (!tsdl_eat(&tsdl->lexer, "{"))
@@ -314,7 +317,7 @@ static const struct ctf_class *read_struct(struct tsdl *tsdl)
 
 static const struct ctf_class *read_variant(struct tsdl *tsdl)
 {
-	struct ctf_class class = { CTF_VARIANT, 1 };
+	struct ctf_class class = { .kind = CTF_VARIANT, .alignment = 1 };
 	struct slice tag = read_tag(tsdl);
 
 	if (tsdl_eat(&tsdl->lexer, "<")) {
@@ -342,7 +345,7 @@ static struct value_names read_enumerators(struct tsdl *tsdl)
 	uint64_t next = 0;
 
 	while (!tsdl->lexer.fault.is_set && !tsdl_eat(&tsdl->lexer, "}")) {
-		struct value_name name = { tsdl_keep_text(tsdl), next, next };
+		struct value_name name = { .name = tsdl_keep_text(tsdl), .first = next, .last = next };
 
 		if (tsdl_eat(&tsdl->lexer, "=")) {
 			name.first = tsdl_integer(&tsdl->lexer);

@@ -186,7 +186,8 @@ static const struct event_type *add_type(struct ctf *ctf, const struct event_typ
 	type->has_frames = !type_is_stack(type) && (plan.ip || plan.chain || plan.kernel_stack || plan.user_stack);
 	type->task_name = name;
 	if (plan.task && name && type->naming_count < MAX_NAMINGS)
-		type->namings[type->naming_count++] = (struct naming){ plan.task, name, NAMING_SEEN };
+		type->namings[type->naming_count++] =
+			(struct naming){ .task = plan.task, .name = name, .kind = NAMING_SEEN };
 	return type;
 }
 
@@ -226,8 +227,11 @@ bool ctf_type_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_b
 	struct catalog *catalog = &ctf->source->recording->catalog;
 	bool is_tracepoint = has_integer(binder->scopes[SCOPE_PAYLOAD], "common_pid");
 	bool is_sample = !is_tracepoint && has_integer(binder->scopes[SCOPE_PAYLOAD], "perf_ip");
-	struct event_type wanted = { "", .target = &ctf->source->target, .id = (uint32_t) class->id,
-				     .role = is_sample ? ROLE_SAMPLE : ROLE_PLAIN, .lists_fields = true };
+	struct event_type wanted = { .system = "",
+				     .target = &ctf->source->target,
+				     .id = (uint32_t) class->id,
+				     .role = is_sample ? ROLE_SAMPLE : ROLE_PLAIN,
+				     .lists_fields = true };
 	SCOPED(ctf_fields) fields = { 0 };
 
 	for (enum ctf_scope scope = SCOPE_COMMON_CONTEXT; scope < SCOPE_COUNT; scope++)

@@ -40,7 +40,7 @@ static struct stream_totals *totals_of_cpu(struct indexer *indexer, const struct
 	uint32_t number = idmap_add(&indexer->cpu_numbers, (uint64_t)buffer->number << 16 | cpu);
 
 	if (number == indexer->cpus.count)
-		vec_push(indexer->cpus, (struct cpu_totals){ buffer, cpu });
+		vec_push(indexer->cpus, (struct cpu_totals){ .buffer = buffer, .cpu = cpu });
 	return &indexer->cpus.at[number].totals;
 }
 
@@ -48,9 +48,10 @@ static void share_out(struct indexer *indexer, const struct buffer *buffer, stru
 {
 	for (const struct cpu_share *share = summary->cpu_shares;
 	     share && share < summary->cpu_shares + summary->cpu_share_count; share++)
-		totals_add(
-			totals_of_cpu(indexer, buffer, share->cpu),
-			&(struct stream_totals){ share->events, .first_time = share->first_order, share->last_order });
+		totals_add(totals_of_cpu(indexer, buffer, share->cpu),
+			   &(struct stream_totals){ .events = share->events,
+						    .first_time = share->first_order,
+						    .last_time = share->last_order });
 	for (uint32_t i = 0; i < summary->mark_count; i++)
 		add_mark(totals_of_cpu(indexer, buffer, summary->marks[i].cpu), &summary->marks[i]);
 	if (buffer->source->options.index_use == INDEX_TO_BE_SAVED)
@@ -230,9 +231,9 @@ void indexer_start(struct indexer *indexer, struct recording *recording, struct 
 	*indexer = (struct indexer){
 		.recording = recording,
 		.pool = pool,
-		.indexing = { index_step, indexer, URGENCY_INDEX },
-		.listing = { list_step, indexer, URGENCY_AWAITED },
-		.scanning = { scan_step, indexer, URGENCY_AWAITED },
+		.indexing = { .step = index_step, .context = indexer, .urgency = URGENCY_INDEX },
+		.listing = { .step = list_step, .context = indexer, .urgency = URGENCY_AWAITED },
+		.scanning = { .step = scan_step, .context = indexer, .urgency = URGENCY_AWAITED },
 		.listener = listener,
 		.listener_context = context,
 		.horizon = NO_TIME,

@@ -193,7 +193,7 @@ static void put_frame(struct writer *writer, struct slice plain, struct text *co
 bool saved_index_write(struct recording *recording, struct slice model,
 		       bool (*write)(void *context, struct slice bytes), void *context)
 {
-	struct writer writer = { write, context };
+	struct writer writer = { .write = write, .context = context };
 	SCOPED(string_table) strings = { 0 };
 	SCOPED(text) contents = { 0 };
 	SCOPED(text) plain = { 0 };
@@ -243,7 +243,7 @@ static bool load_frame(const struct saved_index *index, const struct frame_place
 
 static struct frame_place take_place(struct varints *in)
 {
-	struct frame_place place = { varint_take(in) };
+	struct frame_place place = { .offset = varint_take(in) };
 
 	place.size = varint_take(in);
 	place.plain_size = varint_take(in);
@@ -264,7 +264,7 @@ static bool read_contents(struct saved_index *index)
 	    !file_read(&index->file, end, sizeof(trailer), trailer, &fault) ||
 	    !load_frame(index, &(struct frame_place){ trailer[0], end - trailer[0], trailer[1] }, &contents))
 		return ignore(index, "is damaged");
-	struct varints in = { text_slice(&contents) };
+	struct varints in = { .rest = text_slice(&contents) };
 
 	for (enum identity which = 0; which < IDENTITY_COUNT; which++) {
 		identify(index->source, which, &own);
@@ -391,7 +391,7 @@ static bool load_summaries(const struct saved_index *index, struct stream *strea
 	if (stream->number >= index->streams.count || frame >= index->streams.at[stream->number].frames.count ||
 	    !load_frame(index, &index->streams.at[stream->number].frames.at[frame], &plain))
 		return false;
-	struct varints in = { text_slice(&plain) };
+	struct varints in = { .rest = text_slice(&plain) };
 	struct block *block;
 
 	/* A scan may not have found them all yet. */

@@ -106,7 +106,11 @@ static void note_tasks(struct workspace *work, const struct recording *recording
 			if (field_integer(type->mentions[i], payload, &task))
 				mention(work, (int32_t)task);
 		for (unsigned i = 0; i < type->naming_count; i++) {
-			struct name_run seen = { order, order, *row, *row, .kind = type->namings[i].kind };
+			struct name_run seen = { .first_order = order,
+						 .last_order = order,
+						 .first = *row,
+						 .last = *row,
+						 .kind = type->namings[i].kind };
 
 			if (naming_read(&type->namings[i], payload, &seen.task, &seen.name))
 				add_to_runs(work, &seen);
@@ -204,7 +208,9 @@ static void store_cpu_shares(struct summary *summary, struct workspace *work, co
 		uint32_t number = idmap_add(&work->cpus, event->cpu);
 
 		if (UNLIKELY(number == work->shares.count))
-			vec_push(work->shares, (struct cpu_share){ event->cpu, 0, events_order(events, row) });
+			vec_push(work->shares, (struct cpu_share){ .cpu = event->cpu,
+								   .events = 0,
+								   .first_order = events_order(events, row) });
 		work->shares.at[number].events++;
 		work->shares.at[number].last_order = events_order(events, row);
 	}

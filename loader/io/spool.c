@@ -39,7 +39,7 @@ bool spool_open(struct spool *spool, struct error *err)
 	/* A hang-up must not come while the file has a name. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &usual);
-	*spool = (struct spool){ { mkostemp(path, O_CLOEXEC) }, .lock = PTHREAD_MUTEX_INITIALIZER };
+	*spool = (struct spool){ .file = { .fd = mkostemp(path, O_CLOEXEC) }, .lock = PTHREAD_MUTEX_INITIALIZER };
 	bool is_open = (spool->file.fd >= 0 && unlink(path) == 0) || fail(err);
 
 	pthread_sigmask(SIG_SETMASK, &usual, NULL);
@@ -89,7 +89,7 @@ struct spool_piece *spool_put(struct spool *spool, struct text *bytes, struct er
 {
 	struct spool_piece *piece = NEW(struct spool_piece);
 
-	*piece = (struct spool_piece){ *bytes, .plain_size = bytes->len };
+	*piece = (struct spool_piece){ .held = *bytes, .plain_size = bytes->len };
 	*bytes = (struct text){ 0 };
 	pthread_mutex_lock(&spool->lock);
 	vec_push(spool->pieces, piece);
@@ -119,5 +119,5 @@ bool spool_get(struct spool *spool, struct spool_piece *piece, struct text *out,
 void spool_replace(const struct spool *copy, struct file *original)
 {
 	file_close(original);
-	*original = (struct file){ copy->file.fd, copy->end, .status = original->status };
+	*original = (struct file){ .fd = copy->file.fd, .size = copy->end, .status = original->status };
 }

@@ -1,7 +1,7 @@
 #include "loader/kernel/kernel_values.h"
 
 // clang-format off
-#define VALUE(name, value) { name, value, value }
+#define VALUE(name, value) { name, value, value, false }
 #define FLAG(name, bit) { name, bit, bit, true }
 #define NAMES(array) ((struct value_names){ array, COUNT_OF(array) })
 #define RELEASE(major, minor) ((major) * 1000 + (minor))

@@ -49,12 +49,12 @@ static const struct {
 	const char *name;
 	struct lttng_field lttng;
 } task_fields[] = {
-	{ "pid", { "tid" } },
-	{ "prev_pid", { "prev_tid" } },
-	{ "next_pid", { "next_tid" } },
-	{ "parent_pid", { "parent_tid" } },
-	{ "child_pid", { "child_tid" } },
-	{ "old_pid", { "old_tid" } },
+	{ "pid", { .name = "tid" } },
+	{ "prev_pid", { .name = "prev_tid" } },
+	{ "next_pid", { .name = "next_tid" } },
+	{ "parent_pid", { .name = "parent_tid" } },
+	{ "child_pid", { .name = "child_tid" } },
+	{ "old_pid", { .name = "old_tid" } },
 	{ "prio", { "prio", -REAL_TIME_PRIORITIES } },
 	{ "prev_prio", { "prev_prio", -REAL_TIME_PRIORITIES } },
 	{ "next_prio", { "next_prio", -REAL_TIME_PRIORITIES } },
@@ -78,11 +78,11 @@ void lttng_event_name(const struct event_type *type, struct text *out)
 struct lttng_field lttng_field_of(const struct event_type *type, const struct field *field)
 {
 	if (field < type->fields + type->common_count || strcmp(field->name, "__syscall_nr") == 0)
-		return (struct lttng_field){ NULL };
+		return (struct lttng_field){ .name = NULL };
 	for (size_t i = 0; i < COUNT_OF(task_fields) && strcmp(type->system, "sched") == 0; i++)
 		if (strcmp(field->name, task_fields[i].name) == 0)
 			return task_fields[i].lttng;
-	return (struct lttng_field){ field->name };
+	return (struct lttng_field){ .name = field->name };
 }
 
 const char *lttng_plain_event(const struct lttng_dialect *dialect, struct slice name, struct text *out)

@@ -11,17 +11,17 @@ static const struct architecture {
 	unsigned long_size;
 	uint32_t token, compat_token;
 } architectures[] = {
-	{ "x86_64", 8, SCMP_ARCH_X86_64, SCMP_ARCH_X86 },
-	{ "i386", 4, SCMP_ARCH_X86 },
-	{ "i486", 4, SCMP_ARCH_X86 },
-	{ "i586", 4, SCMP_ARCH_X86 },
-	{ "i686", 4, SCMP_ARCH_X86 },
-	{ "aarch64", 8, SCMP_ARCH_AARCH64, SCMP_ARCH_ARM },
-	{ "arm", 4, SCMP_ARCH_ARM },
-	{ "ppc64", 8, SCMP_ARCH_PPC64, SCMP_ARCH_PPC },
-	{ "ppc", 4, SCMP_ARCH_PPC },
-	{ "s390x", 8, SCMP_ARCH_S390X, SCMP_ARCH_S390 },
-	{ "riscv64", 8, SCMP_ARCH_RISCV64 },
+	{ .machine = "x86_64", .long_size = 8, .token = SCMP_ARCH_X86_64, .compat_token = SCMP_ARCH_X86 },
+	{ .machine = "i386", .long_size = 4, .token = SCMP_ARCH_X86 },
+	{ .machine = "i486", .long_size = 4, .token = SCMP_ARCH_X86 },
+	{ .machine = "i586", .long_size = 4, .token = SCMP_ARCH_X86 },
+	{ .machine = "i686", .long_size = 4, .token = SCMP_ARCH_X86 },
+	{ .machine = "aarch64", .long_size = 8, .token = SCMP_ARCH_AARCH64, .compat_token = SCMP_ARCH_ARM },
+	{ .machine = "arm", .long_size = 4, .token = SCMP_ARCH_ARM },
+	{ .machine = "ppc64", .long_size = 8, .token = SCMP_ARCH_PPC64, .compat_token = SCMP_ARCH_PPC },
+	{ .machine = "ppc", .long_size = 4, .token = SCMP_ARCH_PPC },
+	{ .machine = "s390x", .long_size = 8, .token = SCMP_ARCH_S390X, .compat_token = SCMP_ARCH_S390 },
+	{ .machine = "riscv64", .long_size = 8, .token = SCMP_ARCH_RISCV64 },
 };
 
 static uint32_t token_of(const struct source *source, enum syscall_table table)

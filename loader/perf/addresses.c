@@ -36,13 +36,16 @@ static void take_kernel_mapping(struct perf *perf, struct mapping mapping, struc
 		mapping.start += skipped;
 		text_string(&name, "[kernel]");
 		if (!perf->is_open)
-			perf->kernel = (struct kernel_part){ perf_keep_string(perf, symbol), mapping.offset,
-							     mapping.size, identity->build_id };
+			perf->kernel = (struct kernel_part){ .name = perf_keep_string(perf, symbol),
+							     .address = mapping.offset,
+							     .size = mapping.size,
+							     .build_id = identity->build_id };
 	} else {
 		module_name(path, &name);
 		if (!perf->is_open)
-			vec_push(perf->modules, (struct kernel_part){ perf_keep_string(perf, text_slice(&name)),
-								      mapping.start, mapping.size });
+			vec_push(perf->modules, (struct kernel_part){ .name = perf_keep_string(perf, text_slice(&name)),
+								      .address = mapping.start,
+								      .size = mapping.size });
 	}
 	mapping.process = KERNEL_PROCESS;
 	mapping.kind = is_kernel ? MAPPING_KERNEL : MAPPING_MODULE;
@@ -63,12 +66,12 @@ static void take_mapping(struct perf *perf, const struct perf_record *record, in
 	};
 	struct slice path =
 		slice_until_nul(slice_from(record->bytes, record->type == RECORD_MMAP ? SHORT_PATH_AT : LONG_PATH_AT));
-	struct mapping mapping = { (int32_t)record_u32(perf, record, 8),
-				   MAPPING_FILE,
-				   moment,
-				   record_u64(perf, record, 16),
-				   record_u64(perf, record, 24),
-				   record_u64(perf, record, 32) };
+	struct mapping mapping = { .process = (int32_t)record_u32(perf, record, 8),
+				   .kind = MAPPING_FILE,
+				   .moment = moment,
+				   .start = record_u64(perf, record, 16),
+				   .size = record_u64(perf, record, 24),
+				   .offset = record_u64(perf, record, 32) };
 	struct binary identity = { 0 };
 
 	if (!path.len || (record->misc & MISC_DATA_MAPPING))
@@ -108,19 +111,23 @@ void addresses_take(struct perf *perf, const struct perf_record *record, int64_t
 		/* A process that was there before the recording has all its mappings listed. */
 		bool is_fresh = (record->misc & MISC_FORK_WITHOUT_MAPS) || parent < 0;
 
-		mappings_add(&perf->mappings, (struct mapping){ process, is_fresh ? MAPPING_FRESH : MAPPING_FORKED,
-								moment, .offset = (uint32_t)parent });
+		mappings_add(&perf->mappings, (struct mapping){ .process = process,
+								.kind = is_fresh ? MAPPING_FRESH : MAPPING_FORKED,
+								.moment = moment,
+								.offset = (uint32_t)parent });
 	} else if (record->type == RECORD_COMM && (record->misc & MISC_EXEC) && process > 0) {
 		take_exec(perf, process, moment);
 	} else if (record->type == RECORD_KSYMBOL && record->bytes.len > 24) {
 		struct slice name = slice_until_nul(slice_from(record->bytes, 24));
 		bool is_removed = load_u16(record->bytes.at + 22, perf->swap) & 1;
 
-		mappings_add(&perf->mappings,
-			     (struct mapping){
-				     KERNEL_PROCESS, is_removed ? MAPPING_UNNAMED : MAPPING_FUNCTION, moment,
-				     record_u64(perf, record, 8), record_u32(perf, record, 16),
-				     .binary = mappings_binary(&perf->mappings, name, name, &(struct binary){ 0 }) });
+		mappings_add(&perf->mappings, (struct mapping){ .process = KERNEL_PROCESS,
+								.kind = is_removed ? MAPPING_UNNAMED : MAPPING_FUNCTION,
+								.moment = moment,
+								.start = record_u64(perf, record, 8),
+								.size = record_u32(perf, record, 16),
+								.binary = mappings_binary(&perf->mappings, name, name,
+											  &(struct binary){ 0 }) });
 	}
 }
 
@@ -144,8 +151,8 @@ static void assign_build_ids(struct perf *perf)
 	for (int pass = 0; pass < 2; pass++) {
 		vec_each(entry, perf->mappings.binaries) {
 			struct binary *binary = *entry;
-			const struct perf_build_id *found = bsearch(&(struct perf_build_id){ binary->path }, sorted,
-								    count, sizeof(*sorted), compare_paths);
+			const struct perf_build_id *found = bsearch(&(struct perf_build_id){ .path = binary->path },
+								    sorted, count, sizeof(*sorted), compare_paths);
 			size_t index = found ? (size_t)(found - sorted) : 0;
 
 			if (!found || binary->build_id.len)

@@ -73,15 +73,19 @@ static inline void end_row(const struct decoder *decoder, const struct sample *s
 static inline void add_event(const struct decoder *decoder, const struct perf_stamp *stamp, uint16_t type,
 			     size_t offset, size_t size, const struct sample *sample)
 {
-	vec_push(decoder->out->rows, (struct event){ perf_shown_time(decoder->perf, stamp->time), (uint32_t)offset,
-						     (uint32_t)size, stamp->task, type, stamp->cpu });
+	vec_push(decoder->out->rows, (struct event){ .time = perf_shown_time(decoder->perf, stamp->time),
+						     .offset = (uint32_t)offset,
+						     .size = (uint32_t)size,
+						     .task = stamp->task,
+						     .type = type,
+						     .cpu = stamp->cpu });
 	end_row(decoder, sample);
 }
 
 static void add_made_payload(const struct decoder *decoder, const struct perf_stamp *stamp, uint16_t type,
 			     const struct perf_sample *parsed, const struct sample *sample)
 {
-	struct sample_payload payload = { sample->place };
+	struct sample_payload payload = { .place = sample->place };
 	struct text *payloads = &decoder->work->payloads;
 
 	memcpy(payload.values, parsed->values, sizeof(payload.values));

@@ -359,7 +359,9 @@ static void read_tracing_data(struct feature *feature)
 {
 	struct source *source = feature->perf->source;
 	struct cursor *cursor = feature->cursor;
-	struct tracing_data data = { source, cursor, keep_format, feature->perf };
+	struct tracing_data data = {
+		.source = source, .cursor = cursor, .take_format = keep_format, .context = feature->perf
+	};
 	struct page_layout pages;
 
 	if (!slice_is(cursor_bytes(cursor, strlen(TRACING_MAGIC), "the signature"), TRACING_MAGIC))
@@ -397,35 +399,35 @@ static const struct {
 	void (*read)(struct feature *feature);
 	const char *label;
 } readers[FEATURE_COUNT] = {
-	[FEATURE_TRACING_DATA] = { read_tracing_data },
-	[FEATURE_BUILD_ID] = { read_build_ids },
-	[FEATURE_HOSTNAME] = { read_host_name, "Host" },
-	[FEATURE_OSRELEASE] = { read_release, "Kernel" },
-	[FEATURE_VERSION] = { read_version, "perf version" },
-	[FEATURE_ARCH] = { read_architecture, "Architecture" },
-	[FEATURE_NRCPUS] = { read_cpu_count, "CPUs" },
-	[FEATURE_CPUDESC] = { read_string, "CPU" },
-	[FEATURE_CPUID] = { read_string, "CPU id" },
-	[FEATURE_TOTAL_MEM] = { read_memory, "Memory" },
-	[FEATURE_CMDLINE] = { read_command_line, "Command" },
-	[FEATURE_EVENT_DESC] = { read_event_names },
-	[FEATURE_CPU_TOPOLOGY] = { read_cpu_topology, "CPU topology" },
-	[FEATURE_NUMA_TOPOLOGY] = { read_numa_topology, "NUMA topology" },
-	[FEATURE_PMU_MAPPINGS] = { read_pmus, "PMUs" },
-	[FEATURE_GROUP_DESC] = { read_groups, "Groups" },
-	[FEATURE_CACHE] = { read_caches, "Caches" },
-	[FEATURE_SAMPLE_TIME] = { read_sample_times },
-	[FEATURE_MEM_TOPOLOGY] = { read_memory_topology, "Memory nodes" },
-	[FEATURE_CLOCKID] = { read_resolution, "Clock resolution" },
-	[FEATURE_DIR_FORMAT] = { read_folder_version, "Directory version" },
-	[FEATURE_BPF_PROG_INFO] = { read_count, "BPF programs" },
-	[FEATURE_BPF_BTF] = { read_count, "BPF type sets" },
-	[FEATURE_COMPRESSED] = { read_compression, "Compression" },
-	[FEATURE_CPU_PMU_CAPS] = { read_cpu_capabilities, "CPU capabilities" },
-	[FEATURE_CLOCK_DATA] = { read_reference_time, "Reference time" },
-	[FEATURE_HYBRID_TOPOLOGY] = { read_core_kinds, "Kinds of core" },
-	[FEATURE_PMU_CAPS] = { read_pmu_capabilities, "PMU capabilities" },
-	[FEATURE_SIMPLEPERF_FACTS] = { read_simpleperf_facts, "simpleperf" },
+	[FEATURE_TRACING_DATA] = { .read = read_tracing_data },
+	[FEATURE_BUILD_ID] = { .read = read_build_ids },
+	[FEATURE_HOSTNAME] = { .read = read_host_name, .label = "Host" },
+	[FEATURE_OSRELEASE] = { .read = read_release, .label = "Kernel" },
+	[FEATURE_VERSION] = { .read = read_version, .label = "perf version" },
+	[FEATURE_ARCH] = { .read = read_architecture, .label = "Architecture" },
+	[FEATURE_NRCPUS] = { .read = read_cpu_count, .label = "CPUs" },
+	[FEATURE_CPUDESC] = { .read = read_string, .label = "CPU" },
+	[FEATURE_CPUID] = { .read = read_string, .label = "CPU id" },
+	[FEATURE_TOTAL_MEM] = { .read = read_memory, .label = "Memory" },
+	[FEATURE_CMDLINE] = { .read = read_command_line, .label = "Command" },
+	[FEATURE_EVENT_DESC] = { .read = read_event_names },
+	[FEATURE_CPU_TOPOLOGY] = { .read = read_cpu_topology, .label = "CPU topology" },
+	[FEATURE_NUMA_TOPOLOGY] = { .read = read_numa_topology, .label = "NUMA topology" },
+	[FEATURE_PMU_MAPPINGS] = { .read = read_pmus, .label = "PMUs" },
+	[FEATURE_GROUP_DESC] = { .read = read_groups, .label = "Groups" },
+	[FEATURE_CACHE] = { .read = read_caches, .label = "Caches" },
+	[FEATURE_SAMPLE_TIME] = { .read = read_sample_times },
+	[FEATURE_MEM_TOPOLOGY] = { .read = read_memory_topology, .label = "Memory nodes" },
+	[FEATURE_CLOCKID] = { .read = read_resolution, .label = "Clock resolution" },
+	[FEATURE_DIR_FORMAT] = { .read = read_folder_version, .label = "Directory version" },
+	[FEATURE_BPF_PROG_INFO] = { .read = read_count, .label = "BPF programs" },
+	[FEATURE_BPF_BTF] = { .read = read_count, .label = "BPF type sets" },
+	[FEATURE_COMPRESSED] = { .read = read_compression, .label = "Compression" },
+	[FEATURE_CPU_PMU_CAPS] = { .read = read_cpu_capabilities, .label = "CPU capabilities" },
+	[FEATURE_CLOCK_DATA] = { .read = read_reference_time, .label = "Reference time" },
+	[FEATURE_HYBRID_TOPOLOGY] = { .read = read_core_kinds, .label = "Kinds of core" },
+	[FEATURE_PMU_CAPS] = { .read = read_pmu_capabilities, .label = "PMU capabilities" },
+	[FEATURE_SIMPLEPERF_FACTS] = { .read = read_simpleperf_facts, .label = "simpleperf" },
 };
 
 #define FEATURE_NAME(name) #name,
@@ -448,7 +450,8 @@ void feature_read(struct perf *perf, unsigned feature, struct cursor *cursor)
 			  PERF_LARGEST_SECTION >> 20);
 	/* A recorder leaves a section empty where it could not find the fact. */
 	if (size && cursor_ok(cursor) && feature < FEATURE_COUNT && readers[feature].read)
-		readers[feature].read(&(struct feature){ perf, cursor, header, readers[feature].label });
+		readers[feature].read(&(struct feature){
+			.perf = perf, .cursor = cursor, .properties = header, .label = readers[feature].label });
 	if (cursor_ok(cursor))
 		return;
 	header->rows.count = rows_before;

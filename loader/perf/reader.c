@@ -257,7 +257,9 @@ static bool open_perf(struct source *source, struct error *err)
 	struct perf *perf = NEW(struct perf);
 	struct slice head = text_slice(&source->head);
 
-	*perf = (struct perf){ source, is_big_endian(head) != HOST_IS_BIG_ENDIAN, reads_as_it_comes(head),
+	*perf = (struct perf){ .source = source,
+			       .swap = is_big_endian(head) != HOST_IS_BIG_ENDIAN,
+			       .is_pipe_format = reads_as_it_comes(head),
 			       .spool.file.fd = -1,
 			       .time_offset = source->options.raw_times ? 0 : source->options.time_offset };
 	source->reader_state = perf;

@@ -94,7 +94,12 @@ static void set_task(struct perf_stamp *stamp, uint32_t process, uint32_t task)
 
 struct perf_stamp record_stamp(const struct perf *perf, const struct perf_record *record)
 {
-	struct perf_stamp stamp = { NULL, NO_TIME, TASK_UNKNOWN, TASK_UNKNOWN, CPU_UNKNOWN, record->bytes.len };
+	struct perf_stamp stamp = { .attr = NULL,
+				    .time = NO_TIME,
+				    .process = TASK_UNKNOWN,
+				    .task = TASK_UNKNOWN,
+				    .cpu = CPU_UNKNOWN,
+				    .body_end = record->bytes.len };
 	size_t start = 0;
 	uint64_t parts = locate_stamp(perf, record, &stamp, &start);
 
@@ -186,9 +191,11 @@ bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, stru
 	uint64_t id = load_u64(counters->at + 8 + times, perf->swap);
 
 	/* An inherited counter counts each thread apart. */
-	*counter = (struct perf_counter){ attr_of_id(perf, id),
-					  attr_has(stamp->attr, FLAG_INHERIT) ? id ^ (uint64_t)stamp->task << 40 : id,
-					  load_u64(counters->at, perf->swap), id };
+	*counter = (struct perf_counter){ .attr = attr_of_id(perf, id),
+					  .key = attr_has(stamp->attr, FLAG_INHERIT) ? id ^ (uint64_t)stamp->task << 40
+										     : id,
+					  .value = load_u64(counters->at, perf->swap),
+					  .id = id };
 	*counters = slice_from(*counters, counter_size(format) + times);
 	return true;
 }
@@ -225,7 +232,7 @@ static void parse_tail(struct words *words, const struct perf_attr *attr, uint64
 bool sample_parse(const struct perf *perf, const struct perf_record *record, const struct perf_attr *attr,
 		  struct perf_sample *sample)
 {
-	struct words words = { slice_from(record->bytes, PERF_RECORD_HEADER_SIZE), perf->swap };
+	struct words words = { .rest = slice_from(record->bytes, PERF_RECORD_HEADER_SIZE), .swap = perf->swap };
 	uint64_t parts = attr->sample_type;
 
 	*sample = (struct perf_sample){ 0 };
@@ -287,11 +294,12 @@ bool sample_take_inner(const struct perf *perf, struct perf_stamp *stamp, struct
 struct perf_extras sample_extras(const struct perf *perf, const struct perf_record *record,
 				 const struct perf_attr *event)
 {
-	struct perf_stamp stamp = { attr_of_record(perf, record) };
+	struct perf_stamp stamp = { .attr = attr_of_record(perf, record) };
 	uint64_t parts = stamp.attr->sample_type;
 	size_t id_at = PERF_RECORD_HEADER_SIZE + size_of_parts(parts & BEFORE_ID);
-	struct perf_extras extras = { record_u64(perf, record, parts & SAMPLE_ID ? id_at : PERF_RECORD_HEADER_SIZE),
-				      record_u64(perf, record, id_at + size_of_parts(parts & SAMPLE_ID)) };
+	struct perf_extras extras = { .id = record_u64(perf, record,
+						       parts & SAMPLE_ID ? id_at : PERF_RECORD_HEADER_SIZE),
+				      .stream_id = record_u64(perf, record, id_at + size_of_parts(parts & SAMPLE_ID)) };
 
 	struct perf_sample parsed;
 	struct perf_counter counter;

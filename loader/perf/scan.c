@@ -133,9 +133,10 @@ static bool take_compressed(struct perf_input *input, const struct perf_record *
 			    struct error *err)
 {
 	struct slice packed = slice_from(outer->bytes, outer->type == RECORD_COMPRESSED ? 8 : 16);
-	ZSTD_inBuffer in = { packed.at, outer->type == RECORD_COMPRESSED
-						? packed.len
-						: (size_t)MIN(packed.len, record_u64(input->perf, outer, 8)) };
+	ZSTD_inBuffer in = { .src = packed.at,
+			     .size = outer->type == RECORD_COMPRESSED
+					     ? packed.len
+					     : (size_t)MIN(packed.len, record_u64(input->perf, outer, 8)) };
 	ZSTD_outBuffer out = { 0 };
 	struct perf_record record;
 
@@ -144,7 +145,7 @@ static bool take_compressed(struct perf_input *input, const struct perf_record *
 	if (!block_splitter_stage(&input->splitter, err))
 		return false;
 	while (in.pos < in.size || (out.dst && out.pos == out.size)) {
-		out = (ZSTD_outBuffer){ text_room(&input->unpacked, READ_SIZE), READ_SIZE };
+		out = (ZSTD_outBuffer){ .dst = text_room(&input->unpacked, READ_SIZE), .size = READ_SIZE };
 		size_t status = ZSTD_decompressStream(input->unpacker, &out, &in);
 
 		if (ZSTD_isError(status))

@@ -75,10 +75,10 @@ bool types_add_side_band(struct perf *perf, struct error *err)
 
 static struct field native_field(const char *name, size_t offset, unsigned size, bool is_hex)
 {
-	return (struct field){ name,
-			       "u64",
-			       (uint32_t)offset + (HOST_IS_BIG_ENDIAN ? 8 - size : 0),
-			       size,
+	return (struct field){ .name = name,
+			       .declared_type = "u64",
+			       .offset = (uint32_t)offset + (HOST_IS_BIG_ENDIAN ? 8 - size : 0),
+			       .size = size,
 			       .element_size = (uint8_t)size,
 			       .is_pointer = is_hex };
 }
@@ -90,20 +90,20 @@ static struct event_type *add_sample_type(struct perf *perf, uint64_t parts, str
 		uint64_t parts;
 		bool is_hex;
 	} values[SAMPLE_VALUE_COUNT] = {
-		{ "period", SAMPLE_PERIOD },
-		{ "addr", SAMPLE_ADDR, true },
-		{ "weight", SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT },
-		{ "data_src", SAMPLE_DATA_SRC, true },
-		{ "transaction", SAMPLE_TRANSACTION, true },
-		{ "phys_addr", SAMPLE_PHYS_ADDR, true },
-		{ "cgroup", SAMPLE_CGROUP },
-		{ "data_page_size", SAMPLE_DATA_PAGE_SIZE },
-		{ "code_page_size", SAMPLE_CODE_PAGE_SIZE },
-		{ "branches", SAMPLE_BRANCH_STACK },
+		{ .name = "period", .parts = SAMPLE_PERIOD },
+		{ .name = "addr", .parts = SAMPLE_ADDR, .is_hex = true },
+		{ .name = "weight", .parts = SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT },
+		{ .name = "data_src", .parts = SAMPLE_DATA_SRC, .is_hex = true },
+		{ .name = "transaction", .parts = SAMPLE_TRANSACTION, .is_hex = true },
+		{ .name = "phys_addr", .parts = SAMPLE_PHYS_ADDR, .is_hex = true },
+		{ .name = "cgroup", .parts = SAMPLE_CGROUP },
+		{ .name = "data_page_size", .parts = SAMPLE_DATA_PAGE_SIZE },
+		{ .name = "code_page_size", .parts = SAMPLE_CODE_PAGE_SIZE },
+		{ .name = "branches", .parts = SAMPLE_BRANCH_STACK },
 	};
 	struct catalog *catalog = &perf->source->recording->catalog;
 	struct field fields[SAMPLE_VALUE_COUNT + 1];
-	struct event_type type = { "", "", .target = &perf->source->target, .role = ROLE_SAMPLE };
+	struct event_type type = { .system = "", .name = "", .target = &perf->source->target, .role = ROLE_SAMPLE };
 
 	for (size_t i = 0; i < SAMPLE_VALUE_COUNT; i++) {
 		if (parts & values[i].parts)

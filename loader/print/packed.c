@@ -79,7 +79,7 @@ bool packed_print(struct printer *printer, const struct event_type *type, struct
 	if (!format)
 		return false;
 	const struct program *program = program_of_printk(catalog, type->target, format);
-	struct arguments arguments = { slice_from(payload, type_field(type, slice_of("buf"))->offset),
+	struct arguments arguments = { .bytes = slice_from(payload, type_field(type, slice_of("buf"))->offset),
 				       .swap = type->target->swap };
 
 	convert_integer(printer, &as_symbol, caller);

@@ -164,7 +164,10 @@ static uint64_t find_binary_fields(const struct program *program, const struct e
 static struct program *compile(struct catalog *catalog, const struct event_type *type)
 {
 	struct parser parser = { .lexer = lexer_start(type->print_format),
-				 .builder = { &catalog->arena, type, type->target->long_size, type->target->swap } };
+				 .builder = { .arena = &catalog->arena,
+					      .type = type,
+					      .long_size = type->target->long_size,
+					      .swap = type->target->swap } };
 	SCOPED(text) format = { 0 };
 	struct steps steps = { 0 };
 	uint64_t shown = 0;

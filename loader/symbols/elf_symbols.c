@@ -89,7 +89,7 @@ static struct build_id build_id_of(Elf *elf)
 static struct elf_file open_elf(struct text *path, const struct build_id *wanted)
 {
 	struct stat status;
-	struct elf_file file = { -1 };
+	struct elf_file file = { .fd = -1 };
 
 	if (stat(text_terminated(path), &status) == 0 && S_ISREG(status.st_mode))
 		file.fd = open(path->at, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
@@ -112,7 +112,7 @@ static struct elf_file open_by_id(const char *root, const char *folder, const st
 	SCOPED(text) path = { 0 };
 
 	if (!root || !id->len)
-		return (struct elf_file){ -1 };
+		return (struct elf_file){ .fd = -1 };
 	text_printf(&path, "%s%s/.build-id/%02x/", root, folder, id->bytes[0]);
 	text_hex_bytes(&path, (struct slice){ (const char *)id->bytes + 1, id->len - 1U }, '\0');
 	text_string(&path, end);
@@ -155,7 +155,7 @@ static struct elf_file open_mapped(const struct binary *binary, const struct bin
 {
 	static const char *const cached_names[] = { "/elf", "/vdso", "" };
 	const struct build_id *id = binary->build_id.len ? &binary->build_id : NULL;
-	struct elf_file file = { -1 };
+	struct elf_file file = { .fd = -1 };
 	SCOPED(text) path = { 0 };
 
 	text_printf(&path, "%s%s", search->symfs ? search->symfs : "", binary->path);
@@ -197,9 +197,12 @@ static bool read_functions(struct binary *binary, Elf *elf, unsigned table_type)
 		escape_for_display(&shown, slice_of(name));
 		/* The lowest bit of an ARM address tells the instruction set. */
 		vec_push(binary->functions,
-			 (struct function){ symbol.st_value & ~(file_header.e_machine == EM_ARM ? UINT64_C(1) : 0),
-					    symbol.st_size, arena_slice(&binary->names, text_slice(&shown)),
-					    rank_of_name(&symbol, slice_of(name)), i });
+			 (struct function){ .address = symbol.st_value &
+						       ~(file_header.e_machine == EM_ARM ? UINT64_C(1) : 0),
+					    .size = symbol.st_size,
+					    .name = arena_slice(&binary->names, text_slice(&shown)),
+					    .rank = rank_of_name(&symbol, slice_of(name)),
+					    .index = i });
 	}
 	return binary->functions.count;
 }
@@ -264,8 +267,10 @@ bool binary_find(struct binary *binary, const struct binary_search *search, pthr
 			offset - segment->offset < segment->size ? function_at(binary, address) : NULL;
 
 		if (function) {
-			*found = (struct symbol){ function->name, binary->name, offset - (address - function->address),
-						  function->size };
+			*found = (struct symbol){ .name = function->name,
+						  .module = binary->name,
+						  .address = offset - (address - function->address),
+						  .size = function->size };
 			return true;
 		}
 	}

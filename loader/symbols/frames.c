@@ -15,7 +15,9 @@ static const char nothing[TEXT_SLACK + 1];
 struct frames frames_of_stack(struct printer *printer, const struct event_type *type, struct slice payload)
 {
 	printer->target = type->target;
-	return (struct frames){ printer, stack_words(type, payload), type->target->long_size,
+	return (struct frames){ .printer = printer,
+				.words = stack_words(type, payload),
+				.word_size = type->target->long_size,
 				.place.privilege =
 					type->role == ROLE_KERNEL_STACK ? PRIVILEGE_KERNEL : PRIVILEGE_USER };
 }
@@ -32,12 +34,14 @@ struct frames frames_of_sample(struct printer *printer, const struct event_type 
 			       struct slice chain)
 {
 	printer->target = type->target;
-	return (struct frames){ printer, chain, sizeof(uint64_t), *place, true };
+	return (struct frames){
+		.printer = printer, .words = chain, .word_size = sizeof(uint64_t), .place = *place, .is_chain = true
+	};
 }
 
 static struct frame bare_frame(uint64_t address)
 {
-	return (struct frame){ address, { nothing }, { nothing } };
+	return (struct frame){ .address = address, .name = { .at = nothing }, .module = { .at = nothing } };
 }
 
 /*
@@ -59,7 +63,10 @@ static struct frame unmapped_kernel_frame(struct printer *printer, uint64_t addr
 	struct symbol symbol;
 
 	return find_kernel_symbol(printer, NULL, slice_of(""), address, &symbol)
-		       ? (struct frame){ address, symbol.name, symbol.module, address - symbol.address }
+		       ? (struct frame){ .address = address,
+					 .name = symbol.name,
+					 .module = symbol.module,
+					 .offset = address - symbol.address }
 		       : bare_frame(address);
 }
 
@@ -74,15 +81,26 @@ static struct frame resolve(struct printer *printer, const struct mapping *state
 	if (!mapping || mapping->kind == MAPPING_UNNAMED)
 		return bare_frame(address);
 	struct binary *binary = mappings->binaries.at[mapping->binary];
-	struct frame frame = { address, { nothing }, binary->name, address - mapping->start + mapping->offset };
+	struct frame frame = { .address = address,
+			       .name = { .at = nothing },
+			       .module = binary->name,
+			       .offset = address - mapping->start + mapping->offset };
 
 	if (mapping->kind == MAPPING_FUNCTION)
-		return (struct frame){ address, binary->name, { nothing }, frame.offset };
+		return (struct frame){
+			.address = address, .name = binary->name, .module = { .at = nothing }, .offset = frame.offset
+		};
 	if (mapping->kind == MAPPING_FILE &&
 	    binary_find(binary, &mappings->search, &mappings->loading, frame.offset, &symbol))
-		return (struct frame){ address, symbol.name, binary->name, frame.offset - symbol.address };
+		return (struct frame){ .address = address,
+				       .name = symbol.name,
+				       .module = binary->name,
+				       .offset = frame.offset - symbol.address };
 	if (mapping->kind != MAPPING_FILE && find_kernel_symbol(printer, mapping, binary->name, address, &symbol))
-		return (struct frame){ address, symbol.name, symbol.module, address - symbol.address };
+		return (struct frame){ .address = address,
+				       .name = symbol.name,
+				       .module = symbol.module,
+				       .offset = address - symbol.address };
 	return frame;
 }
 
@@ -120,7 +138,7 @@ static const struct frame *mapped_frame(struct frames *frames, uint64_t address)
 
 const struct frame *frame_at_place(struct printer *printer, const struct code_place *place)
 {
-	return mapped_frame(&(struct frames){ printer, .place = *place }, place->ip);
+	return mapped_frame(&(struct frames){ .printer = printer, .place = *place }, place->ip);
 }
 
 static const struct frame *stack_frame(struct frames *frames, uint64_t address)
@@ -130,8 +148,10 @@ static const struct frame *stack_frame(struct frames *frames, uint64_t address)
 	const struct symbol *symbol =
 		frames->place.privilege == PRIVILEGE_KERNEL ? printer_symbol(printer, address) : NULL;
 
-	frames->plain = symbol ? (struct frame){ address, symbol->name, symbol->module,
-						 printer_relocate(printer, address) - symbol->address }
+	frames->plain = symbol ? (struct frame){ .address = address,
+						 .name = symbol->name,
+						 .module = symbol->module,
+						 .offset = printer_relocate(printer, address) - symbol->address }
 			       : bare_frame(address);
 	return &frames->plain;
 }

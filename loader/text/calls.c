@@ -14,7 +14,7 @@ static struct remembered *slot(struct call_memory *memory, uint64_t key)
 	uint32_t number = idmap_add(&memory->keys, key);
 
 	if (number == memory->values.count)
-		vec_push(memory->values, (struct remembered){ UNKNOWN });
+		vec_push(memory->values, (struct remembered){ .value = UNKNOWN });
 	return &memory->values.at[number];
 }
 

@@ -54,10 +54,10 @@ static void add_mark(struct decoder *decoder, const struct line *line, uint64_t 
 	bool is_damage = line->kind == LINE_DAMAGE;
 
 	add_row(decoder,
-		&(struct found_row){ { .type = is_damage ? TYPE_DAMAGE : TYPE_LOSS, .cpu = line->cpu },
-				     line->lost,
-				     offset,
-				     line->body },
+		&(struct found_row){ .event = { .type = is_damage ? TYPE_DAMAGE : TYPE_LOSS, .cpu = line->cpu },
+				     .lost = line->lost,
+				     .offset = offset,
+				     .damage = line->body },
 		decoder->share->latest);
 	decoder->waiting_marks++;
 }
@@ -161,8 +161,12 @@ static inline bool add_event(struct decoder *decoder, struct reading *reading)
 	for (; UNLIKELY(decoder->waiting_marks); decoder->waiting_marks--)
 		decoder->work->sorter.items.at[decoder->work->rows.count - decoder->waiting_marks].moment = moment;
 	add_row(decoder,
-		&(struct found_row){ { 0, (uint32_t)start, (uint32_t)(decoder->out->data.len - start), line->task,
-				       type->number, line->cpu } },
+		&(struct found_row){ .event = { .time = 0,
+						.offset = (uint32_t)start,
+						.size = (uint32_t)(decoder->out->data.len - start),
+						.task = line->task,
+						.type = type->number,
+						.cpu = line->cpu } },
 		moment);
 	return true;
 }
@@ -181,7 +185,8 @@ static bool find_rows(struct decoder *decoder)
 	call_memory_inherit(&work->memory, share->chunk);
 	reading_start(reading, decoder->text_trace, share->chunk, text_slice(&work->bytes), &work->memory);
 	if (share->overwritten)
-		add_mark(decoder, &(struct line){ LINE_LOSS, .cpu = CPU_UNKNOWN, .lost = (int64_t)share->overwritten },
+		add_mark(decoder,
+			 &(struct line){ .kind = LINE_LOSS, .cpu = CPU_UNKNOWN, .lost = (int64_t)share->overwritten },
 			 NO_OFFSET);
 	while (reading_next(reading)) {
 		if (!slice_equal(line->buffer, share->buffer))
@@ -235,8 +240,11 @@ static void put_rows(const struct decoder *decoder)
 void text_trace_decode(const struct block *block, struct events *out)
 {
 	const struct share *share = block->reader_data;
-	struct decoder decoder = { share->text_trace, share, thread_workspace(), out,
-				   block->stream->buffer->has_no_time };
+	struct decoder decoder = { .text_trace = share->text_trace,
+				   .share = share,
+				   .work = thread_workspace(),
+				   .out = out,
+				   .has_no_time = block->stream->buffer->has_no_time };
 	struct error fault = { 0 };
 
 	if (chunk_read(share->text_trace, share->chunk, &decoder.work->bytes, &fault) && !find_rows(&decoder))

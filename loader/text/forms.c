@@ -62,7 +62,7 @@ static bool eat_value(struct slice *text, char letter, char next, struct value *
 {
 	uint64_t minor;
 
-	*value = (struct value){ .text = { text->at } };
+	*value = (struct value){ .text = { .at = text->at } };
 	switch (letter) {
 	case 'd':
 		return eat_signed(text, value);

@@ -53,7 +53,7 @@ static struct slice take_function(struct slice *text)
 
 struct graph_line graph_parse(struct slice text)
 {
-	struct graph_line line = { .duration = -1, .function = { "" }, .arguments = { "" } };
+	struct graph_line line = { .duration = -1, .function = { .at = "" }, .arguments = { .at = "" } };
 
 	eat_duration(&text, &line);
 	if (line.step)

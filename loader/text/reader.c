@@ -39,7 +39,7 @@ static void offer_preview(const struct source *source)
 
 	part->options = source->options;
 	part->options.watcher = (struct open_watcher){ 0 };
-	part->file = (struct file){ dup(source->file.fd), end ? (uint64_t)(end + 1 - head.at) : 0 };
+	part->file = (struct file){ .fd = dup(source->file.fd), .size = end ? (uint64_t)(end + 1 - head.at) : 0 };
 	part->reader = &text_reader;
 	if (!text_reader.open(part, &ignored))
 		return recording_close(beginning);

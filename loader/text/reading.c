@@ -57,12 +57,12 @@ bool reading_frame(struct reading *reading, struct value *frame)
 			continue;
 		eat_spaces(&line);
 		if (slice_eat(&line, "[FTRACE TRAMPOLINE]")) {
-			*frame = (struct value){ .text = { "" }, .number = TRAMPOLINE_MARKER };
+			*frame = (struct value){ .text = { .at = "" }, .number = TRAMPOLINE_MARKER };
 			return true;
 		}
 		struct slice word = take_word(&line), rest = word;
 
-		*frame = (struct value){ .text = { "" } };
+		*frame = (struct value){ .text = { .at = "" } };
 		if (slice_is(word, "(nil)") || (eat(&rest, '<') && eat_hex(&rest, &frame->number)))
 			return true;
 		rest = word;

@@ -172,7 +172,7 @@ static inline __attribute__((always_inline)) void add_value(struct statement *st
 	struct value *value = &statement->values[statement->value_count];
 
 	eat_spaces(&text);
-	*value = (struct value){ key, text };
+	*value = (struct value){ .key = key, .text = text };
 	if (UNLIKELY(statement->known->has_functions) && read_function(value)) {
 		statement->shape_key++;
 	} else if (UNLIKELY(statement->known->hex_keys) && read_bare_hex(statement->known->hex_keys, value)) {
@@ -278,7 +278,7 @@ static inline bool read_arguments(struct statement *statement)
 		struct value *value = &statement->values[statement->value_count];
 		struct slice key = take_run(&rest, word_bytes);
 
-		*value = (struct value){ key, rest, .traits = VALUE_IS_HEX };
+		*value = (struct value){ .key = key, .text = rest, .traits = VALUE_IS_HEX };
 		if (!key.len || key.len > LONGEST_KEY || !slice_eat(&rest, ": "))
 			break;
 		/* A mode may be in octal. */

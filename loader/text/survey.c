@@ -39,15 +39,15 @@ static struct shape new_shape(struct findings *findings, const struct reading *r
 
 	text_string(&name, statement->known->name);
 	text_add(&name, statement->stem);
-	struct shape shape = { key,
-			       key_with_columns(statement->event_key, &reading->line),
-			       arena_string(arena, text_slice(&name)),
-			       statement->known,
-			       reading->line.context.is_known,
-			       reading->line.process != TASK_UNKNOWN,
-			       statement->value_count,
-			       arena_alloc(arena, statement->value_count * sizeof(*shape.keys)),
-			       arena_alloc(arena, statement->value_count) };
+	struct shape shape = { .key = key,
+			       .event_key = key_with_columns(statement->event_key, &reading->line),
+			       .name = arena_string(arena, text_slice(&name)),
+			       .known = statement->known,
+			       .has_flags = reading->line.context.is_known,
+			       .has_process = reading->line.process != TASK_UNKNOWN,
+			       .value_count = statement->value_count,
+			       .keys = arena_alloc(arena, statement->value_count * sizeof(*shape.keys)),
+			       .traits = arena_alloc(arena, statement->value_count) };
 
 	for (unsigned i = 0; i < shape.value_count; i++)
 		shape.keys[i] = statement->form ? slice_cut(&keys, ' ') : arena_slice(arena, statement->values[i].key);
@@ -104,8 +104,11 @@ static inline struct share *share_of(struct findings *findings, struct chunk *ch
 			return share;
 	uint32_t number = string_table_add(&findings->buffers, buffer);
 
-	vec_push(chunk->shares, (struct share){ reading->text_trace, chunk, findings->buffers.all.at[number],
-						.earliest = INT64_MAX, .latest = NO_TIME });
+	vec_push(chunk->shares, (struct share){ .text_trace = reading->text_trace,
+						.chunk = chunk,
+						.buffer = findings->buffers.all.at[number],
+						.earliest = INT64_MAX,
+						.latest = NO_TIME });
 	return vec_last(chunk->shares);
 }
 
@@ -206,8 +209,10 @@ static void survey_chunk(struct text_trace *text_trace, size_t number, struct fi
 		else
 			note_other(findings, chunk, reading);
 		if (line->task > 0 && line->name.len)
-			note_comm_seen(findings, &(struct comm_seen){ line->task, task_name_from(line->name),
-								      reading_offset(reading), line->is_name_cut });
+			note_comm_seen(findings, &(struct comm_seen){ .task = line->task,
+								      .name = task_name_from(line->name),
+								      .offset = reading_offset(reading),
+								      .is_cut = line->is_name_cut });
 	}
 	chunk->lines = reading->lines;
 	findings->is_cut |= chunk->size && line->kind == LINE_EVENT && chunk->start + chunk->size == text_trace->size &&
@@ -271,8 +276,8 @@ static bool survey_once(struct text_trace *text_trace, struct findings *findings
 {
 	const struct open_options *options = &text_trace->source->options;
 	size_t count = (size_t)(text_trace->size / CHUNK_SIZE + 1);
-	struct survey survey = { text_trace, .lock = PTHREAD_MUTEX_INITIALIZER };
-	struct job job = { survey_step, &survey, URGENCY_AWAITED };
+	struct survey survey = { .text_trace = text_trace, .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct job job = { .step = survey_step, .context = &survey, .urgency = URGENCY_AWAITED };
 	/* This thread works too. */
 	unsigned helpers = (options->threads ?: pool_default_threads()) - 1;
 	struct pool *pool = helpers && count >= CHUNKS_WORTH_THREADS ? pool_new(helpers, false) : NULL;

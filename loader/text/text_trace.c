@@ -24,7 +24,11 @@ struct text_trace *text_trace_of_buffer(struct buffer *buffer, struct text text)
 {
 	struct text_trace *text_trace = NEW(struct text_trace);
 
-	*text_trace = (struct text_trace){ buffer->source, buffer, text, text.len, .target = &text_trace->own_target };
+	*text_trace = (struct text_trace){ .source = buffer->source,
+					   .buffer = buffer,
+					   .memory = text,
+					   .size = text.len,
+					   .target = &text_trace->own_target };
 	target_init(text_trace->target);
 	return text_trace;
 }
@@ -59,7 +63,7 @@ static bool find_line_end(struct text_trace *text_trace, struct error *err)
 
 static bool hand_down_calls(struct text_trace *text_trace, struct error *err)
 {
-	SCOPED(call_memory) memory = { &text_trace->functions };
+	SCOPED(call_memory) memory = { .functions = &text_trace->functions };
 	SCOPED(text) bytes = { 0 };
 	struct reading reading;
 
@@ -127,7 +131,7 @@ static bool add_blocks(struct text_trace *text_trace, uint64_t overwritten, stru
 		}
 	}
 	if (!before)
-		buffer_of(text_trace, first_buffer, &(struct share){ .buffer = { "" } });
+		buffer_of(text_trace, first_buffer, &(struct share){ .buffer = { .at = "" } });
 	return true;
 }
 

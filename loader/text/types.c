@@ -64,16 +64,21 @@ static uint16_t add_common_fields(const struct text_trace *text_trace, const str
 	if (shape->has_process)
 		*next++ = COMMON_INTEGER("common_tgid", "int", process, true);
 	if (text_trace->names_by_line)
-		*next++ = (struct field){ "common_name",  "char",	offsetof(struct text_payload, name),
-					  TASK_NAME_SIZE, FIELD_STRING, .element_size = 1 };
+		*next++ = (struct field){ .name = "common_name",
+					  .declared_type = "char",
+					  .offset = offsetof(struct text_payload, name),
+					  .size = TASK_NAME_SIZE,
+					  .kind = FIELD_STRING,
+					  .element_size = 1 };
 	if (shape->known->syntax != SYNTAX_STACK)
-		*next++ = (struct field){ "common_text",
-					  "char",
-					  (uint32_t)sizeof(struct text_payload) + shape->value_count * SLOT_SIZE,
-					  0,
-					  FIELD_STRING,
-					  PLACE_TAIL,
-					  1 };
+		*next++ = (struct field){ .name = "common_text",
+					  .declared_type = "char",
+					  .offset = (uint32_t)sizeof(struct text_payload) +
+						    shape->value_count * SLOT_SIZE,
+					  .size = 0,
+					  .kind = FIELD_STRING,
+					  .place = PLACE_TAIL,
+					  .element_size = 1 };
 	return (uint16_t)(next - fields);
 }
 
@@ -90,21 +95,21 @@ static struct field field_of(const char *name, unsigned slot, uint8_t traits)
 	bool is_signed = traits & VALUE_IS_SIGNED;
 
 	if (traits & VALUE_IS_TEXT)
-		return (struct field){ name,
-				       "char",
-				       offset,
-				       sizeof(uint32_t),
-				       FIELD_STRING,
-				       PLACE_DATA_LOC,
-				       1,
+		return (struct field){ .name = name,
+				       .declared_type = "char",
+				       .offset = offset,
+				       .size = sizeof(uint32_t),
+				       .kind = FIELD_STRING,
+				       .place = PLACE_DATA_LOC,
+				       .element_size = 1,
 				       .is_signed = is_signed && traits & VALUE_IS_LIST,
 				       .list_base = list_base_of(traits) };
-	return (struct field){ name,
-			       is_signed ? "s64"
-			       : traits	 ? "unsigned long"
-					 : "u64",
-			       offset,
-			       SLOT_SIZE,
+	return (struct field){ .name = name,
+			       .declared_type = is_signed ? "s64"
+						: traits  ? "unsigned long"
+							  : "u64",
+			       .offset = offset,
+			       .size = SLOT_SIZE,
 			       .element_size = SLOT_SIZE,
 			       .is_signed = is_signed,
 			       .is_pointer = traits && !is_signed };
@@ -136,9 +141,13 @@ static void add_fields(struct catalog *catalog, const struct shape *shape, struc
 		type->print_format = arena_slice(&catalog->arena, text_slice(&format));
 	}
 	if (shape->known->syntax == SYNTAX_STACK)
-		fields[type->field_count++] =
-			(struct field){ "caller",   "unsigned long", sizeof(struct text_payload), 0, FIELD_ARRAY,
-					PLACE_TAIL, SLOT_SIZE };
+		fields[type->field_count++] = (struct field){ .name = "caller",
+							      .declared_type = "unsigned long",
+							      .offset = sizeof(struct text_payload),
+							      .size = 0,
+							      .kind = FIELD_ARRAY,
+							      .place = PLACE_TAIL,
+							      .element_size = SLOT_SIZE };
 }
 
 /* As our own report of an LTTng trace is. */
@@ -169,8 +178,9 @@ static struct event_type *add_type(struct text_trace *text_trace, const struct s
 	struct catalog *catalog = &text_trace->source->recording->catalog;
 	struct field *fields =
 		arena_alloc(&catalog->arena, (MOST_COMMON_FIELDS + shape->value_count) * sizeof(*fields));
-	struct event_type type = { known_system(shape->name, shape->value_count ? shape->keys[0] : slice_of("")),
-				   catalog_name(catalog, slice_of(shape->name)),
+	struct event_type type = { .system = known_system(shape->name,
+							  shape->value_count ? shape->keys[0] : slice_of("")),
+				   .name = catalog_name(catalog, slice_of(shape->name)),
 				   .target = text_trace->target,
 				   .id = (uint32_t)catalog->types.count,
 				   .is_variant = is_variant,
@@ -189,8 +199,9 @@ static struct event_type *add_type(struct text_trace *text_trace, const struct s
 			field->value_names = kernel_value_names(added, field->name, NULL, STATES_OF_ANY_KERNEL);
 
 	if (added && text_trace->names_by_line && !added->naming_count)
-		added->namings[added->naming_count++] = (struct naming){ type_field(added, slice_of("common_pid")),
-									 type_field(added, slice_of("common_name")) };
+		added->namings[added->naming_count++] =
+			(struct naming){ .task = type_field(added, slice_of("common_pid")),
+					 .name = type_field(added, slice_of("common_name")) };
 	return added;
 }
 

@@ -54,9 +54,11 @@ bool dat_add_stream(struct dat *dat, const struct buffer *buffer, const struct d
 
 	if (!stream)
 		return false;
-	stream->reader_state =
-		memory_copy(&(struct progress){ is_compressed, cpu->is_uncounted, cpu->offset, cpu->offset }, 1,
-			    sizeof(struct progress));
+	stream->reader_state = memory_copy(&(struct progress){ .is_compressed = is_compressed,
+							       .is_uncounted = cpu->is_uncounted,
+							       .next = cpu->offset,
+							       .latest_chunk = cpu->offset },
+					   1, sizeof(struct progress));
 	stream->is_complete = !cpu->size;
 	if (cpu->is_missing)
 		stream_add_damaged_block(stream, &(struct error){ true, dat->source->file.size,
@@ -218,8 +220,11 @@ void dat_extend(struct stream *stream)
 
 static void add_piece(struct scratch *scratch, uint64_t offset, size_t start, size_t end, const struct error *fault)
 {
-	vec_push(scratch->pieces, (struct piece){ offset, start, end - start,
-						  fault->is_set ? memory_copy(fault, 1, sizeof(*fault)) : NULL });
+	vec_push(scratch->pieces,
+		 (struct piece){ .offset = offset,
+				 .start = start,
+				 .size = end - start,
+				 .damage = fault->is_set ? memory_copy(fault, 1, sizeof(*fault)) : NULL });
 }
 
 /* Append the block's pages to @data, and list its pieces in the scratch. */

@@ -14,7 +14,7 @@ enum { LONGEST_CLOCK_TEXT = 1024 };
 static void read_cpu_table(struct dat *dat, struct cursor *cursor, struct dat_buffer *buffer, uint32_t cpu_count)
 {
 	for (uint32_t id = 0; id < cpu_count && cursor_ok(cursor); id++) {
-		struct dat_cpu cpu = { id, .offset = cursor_u64(cursor, "a CPU's offset") };
+		struct dat_cpu cpu = { .id = id, .offset = cursor_u64(cursor, "a CPU's offset") };
 
 		cpu.size = cursor_u64(cursor, "a CPU's size");
 		vec_push(buffer->cpus, cpu);
@@ -48,7 +48,11 @@ static void read_instance(struct dat *dat, struct dat_buffer *buffer, uint32_t c
 
 bool dat_read_inline_buffers(struct dat *dat, struct cursor *cursor, bool is_text, uint32_t cpu_count)
 {
-	struct dat_buffer top = { slice_of(""), slice_of(""), cursor->at, dat->page_size, .is_text = is_text };
+	struct dat_buffer top = { .name = slice_of(""),
+				  .clock = slice_of(""),
+				  .offset = cursor->at,
+				  .page_size = dat->page_size,
+				  .is_text = is_text };
 
 	if (dat->buffers.count > DAT_MOST_BUFFERS)
 		return error_set(cursor->err, cursor->at, "there are more buffers than the limit of %d",
@@ -226,7 +230,7 @@ static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct erro
 	buffer->is_text = declared->is_text;
 	if (buffer->is_text) {
 		buffer->text = dat_add_text(
-			dat, (struct dat_text){ section.is_compressed ? TEXT_IN_CHUNKS : TEXT_IN_FILE,
+			dat, (struct dat_text){ .place = section.is_compressed ? TEXT_IN_CHUNKS : TEXT_IN_FILE,
 						.offset = section.body,
 						.size = MIN(section.size, file_size - MIN(section.body, file_size)) });
 		return add_text_events(dat, buffer, section.body + section.size >= file_size, err);

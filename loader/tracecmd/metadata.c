@@ -12,7 +12,8 @@ static void link_to_memory(struct dat *dat, struct property *row, struct slice t
 	if (text.len)
 		property_list_link(
 			row, LINK_TEXT,
-			dat_add_text(dat, (struct dat_text){ TEXT_IN_MEMORY, .size = text.len, .bytes = text.at }));
+			dat_add_text(dat,
+				     (struct dat_text){ .place = TEXT_IN_MEMORY, .size = text.len, .bytes = text.at }));
 }
 
 static void add_format(void *context, const char *system, struct slice text, uint64_t offset, struct error *err)
@@ -94,7 +95,7 @@ static void skip_kallsyms(struct dat *dat, struct cursor *cursor)
 	uint64_t offset = cursor->at;
 
 	if (cursor_skip(cursor, size, "kallsyms"))
-		offer_kallsyms(dat, (struct dat_text){ TEXT_IN_FILE, .offset = offset, .size = size });
+		offer_kallsyms(dat, (struct dat_text){ .place = TEXT_IN_FILE, .offset = offset, .size = size });
 }
 
 static void find_kallsyms(struct dat *dat, uint64_t offset, struct error *err)
@@ -107,7 +108,9 @@ static void find_kallsyms(struct dat *dat, uint64_t offset, struct error *err)
 		return;
 	uint64_t size = section.is_compressed ? chunk.plain_size : section.size;
 
-	offer_kallsyms(dat, (struct dat_text){ TEXT_IN_SECTION, .offset = offset, .size = size - MIN(size, 4),
+	offer_kallsyms(dat, (struct dat_text){ .place = TEXT_IN_SECTION,
+					       .offset = offset,
+					       .size = size - MIN(size, 4),
 					       .section = DAT_KALLSYMS });
 }
 
@@ -146,7 +149,7 @@ static void describe_formats(struct dat *dat)
 		while (end < dat->formats.count && dat->formats.at[end].system == system)
 			end++;
 		property_list_link(property_list_add(properties, 1, system, "%zu", end - first), LINK_TEXT,
-				   dat_add_text(dat, (struct dat_text){ TEXT_OF_FORMATS, .bytes = system }));
+				   dat_add_text(dat, (struct dat_text){ .place = TEXT_OF_FORMATS, .bytes = system }));
 	}
 }
 

@@ -117,7 +117,8 @@ static void read_cpu_statistics(struct option *option)
 		if (slice_eat(&line, "now ts:") && !slice_contains(line, ".") &&
 		    !(dat->notes.count && vec_last(dat->notes)->counts_ticks &&
 		      slice_equal(vec_last(dat->notes)->name, dat->stats_buffer)))
-			vec_push(dat->notes, (struct dat_buffer_note){ dat->stats_buffer, .counts_ticks = true });
+			vec_push(dat->notes,
+				 (struct dat_buffer_note){ .name = dat->stats_buffer, .counts_ticks = true });
 	}
 }
 
@@ -309,7 +310,8 @@ static void read_section_offset(struct option *option)
 
 	if (option->id == DAT_MODULES)
 		property_list_link(row, LINK_TEXT,
-				   dat_add_text(dat, (struct dat_text){ TEXT_IN_SECTION, .offset = offset,
+				   dat_add_text(dat, (struct dat_text){ .place = TEXT_IN_SECTION,
+									.offset = offset,
 									.section = DAT_MODULES }));
 }
 
@@ -368,30 +370,30 @@ static const struct {
 	void (*read)(struct option *option);
 	bool is_vital; /* if it is skipped, events are missing or their times are wrong */
 } handlers[DAT_ID_COUNT] = {
-	[DAT_DATE] = { read_date, true },
-	[DAT_CPUSTAT] = { read_cpu_statistics },
-	[DAT_BUFFER] = { read_buffer, true },
-	[DAT_TRACECLOCK] = { read_clock },
-	[DAT_UNAME] = { read_uname },
-	[DAT_HOOK] = { read_text },
-	[DAT_OFFSET] = { read_offset, true },
-	[DAT_CPUCOUNT] = { read_cpu_count },
-	[DAT_VERSION] = { read_text },
-	[DAT_PROCMAPS] = { read_process_maps },
-	[DAT_TRACEID] = { read_trace_id },
-	[DAT_TIME_SHIFT] = { read_time_shift, true },
-	[DAT_GUEST] = { read_guest },
-	[DAT_TSC2NSEC] = { read_scale, true },
-	[DAT_HEADER_INFO] = { read_section_offset },
-	[DAT_FTRACE_EVENTS] = { read_section_offset },
-	[DAT_EVENT_FORMATS] = { read_section_offset },
-	[DAT_KALLSYMS] = { read_section_offset },
-	[DAT_PRINTK] = { read_section_offset },
-	[DAT_CMDLINES] = { read_section_offset },
-	[DAT_BUFFER_TEXT] = { read_buffer, true },
-	[DAT_BTF] = { read_section_offset },
-	[DAT_LAST_BOOT_INFO] = { read_last_boot },
-	[DAT_MODULES] = { read_section_offset },
+	[DAT_DATE] = { .read = read_date, .is_vital = true },
+	[DAT_CPUSTAT] = { .read = read_cpu_statistics },
+	[DAT_BUFFER] = { .read = read_buffer, .is_vital = true },
+	[DAT_TRACECLOCK] = { .read = read_clock },
+	[DAT_UNAME] = { .read = read_uname },
+	[DAT_HOOK] = { .read = read_text },
+	[DAT_OFFSET] = { .read = read_offset, .is_vital = true },
+	[DAT_CPUCOUNT] = { .read = read_cpu_count },
+	[DAT_VERSION] = { .read = read_text },
+	[DAT_PROCMAPS] = { .read = read_process_maps },
+	[DAT_TRACEID] = { .read = read_trace_id },
+	[DAT_TIME_SHIFT] = { .read = read_time_shift, .is_vital = true },
+	[DAT_GUEST] = { .read = read_guest },
+	[DAT_TSC2NSEC] = { .read = read_scale, .is_vital = true },
+	[DAT_HEADER_INFO] = { .read = read_section_offset },
+	[DAT_FTRACE_EVENTS] = { .read = read_section_offset },
+	[DAT_EVENT_FORMATS] = { .read = read_section_offset },
+	[DAT_KALLSYMS] = { .read = read_section_offset },
+	[DAT_PRINTK] = { .read = read_section_offset },
+	[DAT_CMDLINES] = { .read = read_section_offset },
+	[DAT_BUFFER_TEXT] = { .read = read_buffer, .is_vital = true },
+	[DAT_BTF] = { .read = read_section_offset },
+	[DAT_LAST_BOOT_INFO] = { .read = read_last_boot },
+	[DAT_MODULES] = { .read = read_section_offset },
 };
 
 static void describe_skipped(struct dat *dat, unsigned id, struct slice payload, const char *why)
@@ -404,7 +406,8 @@ static void describe_skipped(struct dat *dat, unsigned id, struct slice payload,
 						 byte_size(payload.len).text, why);
 
 	property_list_link(property_list_toned(row, TONE_TROUBLE), LINK_TEXT,
-			   dat_add_text(dat, (struct dat_text){ TEXT_IN_MEMORY, .size = payload.len,
+			   dat_add_text(dat, (struct dat_text){ .place = TEXT_IN_MEMORY,
+								.size = payload.len,
 								.bytes = vec_last(dat->options)->payload.at }));
 	text.len = 0;
 	text_hex_bytes(&text, (struct slice){ payload.at, MIN(payload.len, BYTES_PREVIEWED) }, ' ');
@@ -418,7 +421,10 @@ static void read_option(struct dat *dat, struct cursor *cursor, unsigned id)
 	uint64_t offset = cursor_offset(cursor);
 	struct slice payload = cursor_bytes(cursor, size, "an option");
 	struct error fault = { 0 };
-	struct option option = { dat, id, cursor_over(payload, offset, dat->swap, &fault), &dat->source->settings };
+	struct option option = { .dat = dat,
+				 .id = id,
+				 .payload = cursor_over(payload, offset, dat->swap, &fault),
+				 .properties = &dat->source->settings };
 	size_t rows_before = option.properties->rows.count;
 
 	if (dat->options.count == DAT_MOST_OPTIONS)

@@ -96,12 +96,12 @@ static inline __attribute__((always_inline)) size_t walk_records(const struct da
 		uint16_t type = type_of_id[load_u16(data + payload, swap)];
 
 		time += delta;
-		*row++ = (struct event){ (int64_t)time,
-					 (uint32_t)payload,
-					 (uint32_t)size,
-					 (int32_t)load_u32(data + payload + task_offset, swap),
-					 type ? type : unknown_type,
-					 cpu };
+		*row++ = (struct event){ .time = (int64_t)time,
+					 .offset = (uint32_t)payload,
+					 .size = (uint32_t)size,
+					 .task = (int32_t)load_u32(data + payload + task_offset, swap),
+					 .type = type ? type : unknown_type,
+					 .cpu = cpu };
 		at = (size_t)next;
 	}
 	out->rows.count = (size_t)(row - out->rows.at);
@@ -200,7 +200,8 @@ void pages_decode(struct page_decoder *decoder, size_t start, size_t size, uint6
 	bool is_in_hole = false;
 
 	for (size_t done = 0; done < size; done += stream->buffer->page_size) {
-		struct page page = { start + done, MIN(size - done, stream->buffer->page_size),
+		struct page page = { .start = start + done,
+				     .size = MIN(size - done, stream->buffer->page_size),
 				     .file_offset = file_offset + (decoder->is_unpacked ? 0 : done) };
 		struct slice bytes = { decoder->out->data.at + page.start, page.size };
 

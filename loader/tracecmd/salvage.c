@@ -45,7 +45,7 @@ static void find_chunk_lists(const struct dat *dat, struct extent extent, struct
 			end = end_of_chunks(dat, start = at, extent.end);
 		if (end == start)
 			return;
-		vec_push(buffer->cpus, (struct dat_cpu){ .offset = start, end - start, .is_uncounted = true });
+		vec_push(buffer->cpus, (struct dat_cpu){ .offset = start, .size = end - start, .is_uncounted = true });
 		at = end;
 	}
 }
@@ -101,7 +101,7 @@ static void identify(struct dat *dat, size_t ordinal, bool is_cut_off, struct da
 	for (size_t i = numbered < buffer->cpus.count ? 0 : numbered; i < buffer->cpus.count; i++)
 		buffer->cpus.at[i].id = (uint32_t)i;
 	while (is_cut_off && !numbered && buffer->cpus.count < MIN(dat->source->cpu_count, MAX_CPUS))
-		vec_push(buffer->cpus, (struct dat_cpu){ (uint32_t)buffer->cpus.count, .is_missing = true });
+		vec_push(buffer->cpus, (struct dat_cpu){ .id = (uint32_t)buffer->cpus.count, .is_missing = true });
 	if (ordinal && !buffer->name.len) {
 		SCOPED(text) name = { 0 };
 
@@ -112,8 +112,11 @@ static void identify(struct dat *dat, size_t ordinal, bool is_cut_off, struct da
 
 static void salvage_buffer(struct dat *dat, const struct dat_section *section, struct extent extent, size_t ordinal)
 {
-	struct dat_buffer buffer = { slice_of(""), slice_of(""), section->body - DAT_SECTION_HEADER_SIZE,
-				     dat->page_size, .is_text = section->id == DAT_BUFFER_TEXT };
+	struct dat_buffer buffer = { .name = slice_of(""),
+				     .clock = slice_of(""),
+				     .offset = section->body - DAT_SECTION_HEADER_SIZE,
+				     .page_size = dat->page_size,
+				     .is_text = section->id == DAT_BUFFER_TEXT };
 	struct error what = { 0 };
 
 	if (!buffer.is_text && dat->page_size >= SMALLEST_PAGE)

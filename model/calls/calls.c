@@ -40,8 +40,10 @@ static void list_profiles(struct calls *calls)
 									     : PROFILE_SAMPLES;
 
 		if (calls->events[node].sums.count)
-			vec_push(calls->profiles,
-				 (struct profile){ kind, node, name.at, calls->events[node].sums.count });
+			vec_push(calls->profiles, (struct profile){ .kind = kind,
+								    .node = node,
+								    .name = name.at,
+								    .count = calls->events[node].sums.count });
 	}
 	if (calls->profiles.count)
 		qsort(calls->profiles.at, calls->profiles.count, sizeof(struct profile), by_kind_and_size);

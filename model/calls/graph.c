@@ -47,7 +47,12 @@ bool graph_read(const struct graph_reader *reader, const struct row *row, struct
 	if (reading->edge && !reading->depth) {
 		if (reading->function && field_integer(reading->function, row->payload, &function))
 			function = extend(function, reading->function->size, false);
-		*call = (struct call_event){ reading->edge, 0, function, thread_of_row(row), NO_DURATION, true };
+		*call = (struct call_event){ .edge = reading->edge,
+					     .depth = 0,
+					     .function = function,
+					     .thread = thread_of_row(row),
+					     .duration = NO_DURATION,
+					     .lacks_depth = true };
 		/* Without a thread id, the calls of all threads would be taken for one's. */
 		return row->task > 0;
 	}
@@ -60,8 +65,11 @@ bool graph_read(const struct graph_reader *reader, const struct row *row, struct
 						     field_integer(reading->ended, row->payload, &ended)) &&
 			ended - began <= INT64_MAX;
 
-	*call = (struct call_event){ reading->edge, (uint32_t)depth, extend(function, reading->function->size, false),
-				     thread_of_row(row), is_timed ? (int64_t)(ended - began) : NO_DURATION };
+	*call = (struct call_event){ .edge = reading->edge,
+				     .depth = (uint32_t)depth,
+				     .function = extend(function, reading->function->size, false),
+				     .thread = thread_of_row(row),
+				     .duration = is_timed ? (int64_t)(ended - began) : NO_DURATION };
 	return true;
 }
 

@@ -27,8 +27,10 @@ static void add_member(struct outline *outline, uint32_t origin, uint32_t at)
 	const struct call_node *node = node_at(outline, at);
 
 	vec_push(outline->members,
-		 (struct member){ origin, at, node->name | (node->level == LEVEL_TASK ? TASK_NAME_BIT : 0),
-				  outline->calls->events[origin].order });
+		 (struct member){ .origin = origin,
+				  .at = at,
+				  .name = node->name | (node->level == LEVEL_TASK ? TASK_NAME_BIT : 0),
+				  .order = outline->calls->events[origin].order });
 }
 
 static void add_callees(struct outline *outline, uint32_t node)
@@ -74,8 +76,10 @@ static int heaviest_first(const void *left, const void *right, void *outline)
 static struct branch branch_from(const struct outline *outline, uint32_t parent, size_t first)
 {
 	const struct member *members = outline->members.at;
-	struct branch branch = { call_tree_name(&outline->calls->tree, members[first].at), parent,
-				 outline->branches.at[parent].depth + 1, members[first].name & TASK_NAME_BIT,
+	struct branch branch = { .name = call_tree_name(&outline->calls->tree, members[first].at),
+				 .parent = parent,
+				 .depth = outline->branches.at[parent].depth + 1,
+				 .is_task = members[first].name & TASK_NAME_BIT,
 				 .first_member = first };
 	struct call_sums within = { 0 };
 	uint32_t covered_until = 0;
@@ -167,15 +171,15 @@ bool outline_walk(struct outline *outline, struct pruning pruning, branch_visito
 
 struct outline outline_of(const struct calls *calls, const struct profile *profile, struct outline_style style)
 {
-	struct outline outline = { calls, profile, style };
+	struct outline outline = { .calls = calls, .profile = profile, .style = style };
 	const struct call_sums *sums = &calls->events[profile->node].sums;
 
-	vec_push(outline.branches, (struct branch){ slice_of(profile->name),
+	vec_push(outline.branches, (struct branch){ .name = slice_of(profile->name),
 						    .total = sums->self,
-						    sums->count,
-						    { .example = sums->example },
-						    true,
-						    true });
+						    .samples = sums->count,
+						    .sums = { .example = sums->example },
+						    .has_example = true,
+						    .has_children = true });
 	return outline;
 }
 

@@ -165,7 +165,7 @@ static void add_unseen_callers(struct pairing *pairing, struct thread *thread, c
 						UINT32_MAX - (uint32_t)pairing->tree.nodes.count);
 
 		pairing->tree.nodes.at[node].name = pairing->unknown_name;
-		vec_push(thread->calls, (struct open_call){ { .call.depth = depth }, node });
+		vec_push(thread->calls, (struct open_call){ .entry = { .call.depth = depth }, .node = node });
 	}
 }
 
@@ -225,8 +225,11 @@ static void count_call(struct pairing *pairing, struct thread *thread, const str
 	if (UNLIKELY(call->time_before_entry) && duration < between + call->time_before_entry / 2)
 		duration += call->time_before_entry;
 	call_sums_add(&pairing->tree.nodes.at[call->node].sums,
-		      &(struct call_sums){ duration - MIN(duration, callees), 1, 0, duration,
-					   call->entry.is_picked ? call->entry.position : exit->position });
+		      &(struct call_sums){ .self = duration - MIN(duration, callees),
+					   .count = 1,
+					   .partial = 0,
+					   .heaviest = duration,
+					   .example = call->entry.is_picked ? call->entry.position : exit->position });
 	pass_up(thread, MAX(duration, callees));
 }
 
@@ -298,23 +301,30 @@ static bool take_steps(void *context, struct slice text, double progress)
 bool calls_add_graph(struct calls *calls, const struct event_range *event_range, const struct progress *progress)
 {
 	struct trace *trace = event_range->trace;
-	struct pairing pairing = { calls,
-				   event_range,
-				   progress,
-				   graph_reader_for(&trace->recording->catalog),
-				   formatter_borrow(trace, PRINT_ONE_LINE),
+	struct pairing pairing = { .calls = calls,
+				   .event_range = event_range,
+				   .progress = progress,
+				   .reader = graph_reader_for(&trace->recording->catalog),
+				   .formatter = formatter_borrow(trace, PRINT_ONE_LINE),
 				   .buffers = NEW_ARRAY(struct buffer_record, trace->recording->buffers.count),
 				   .event_map = event_map_new(trace, (struct event_map_scope){ 0 }),
 				   .losses = NEW_ARRAY(uint64_t, trace->recording->sources.count) };
 	struct filter *filter = filter_for_types(trace, pairing.reader.members);
-	struct selection *selection = selection_new(trace, NULL, &(struct selection_rule){ filter });
+	struct selection *selection = selection_new(trace, NULL, &(struct selection_rule){ .filter = filter });
 
 	call_tree_init(&pairing.tree);
 	pairing.profile = call_tree_named_child(&pairing.tree, CALL_ROOT, slice_of(PROFILE_OF_GRAPH));
 	pairing.unknown_name = string_table_add(&pairing.tree.names, slice_of(UNKNOWN_FRAME));
-	bool is_done = ordered_pass_run(&(struct ordered_pass){
-		trace, selection, POSITION_START, POSITION_END, PRINT_ONE_LINE, read_step, &pairing,
-		.is_background = progress->is_background, .consume = take_steps, .consume_context = &pairing });
+	bool is_done = ordered_pass_run(&(struct ordered_pass){ .trace = trace,
+								.selection = selection,
+								.from = POSITION_START,
+								.to = POSITION_END,
+								.style = PRINT_ONE_LINE,
+								.format = read_step,
+								.format_context = &pairing,
+								.is_background = progress->is_background,
+								.consume = take_steps,
+								.consume_context = &pairing });
 
 	vec_each(thread, pairing.threads) {
 		abandon(&pairing, thread, 0);

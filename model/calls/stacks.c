@@ -82,7 +82,9 @@ static void add_stack(struct grower *grower, struct formatter *formatter, const 
 
 	while (grower->frames.count)
 		node = call_tree_child(&grower->tree, node, grower->frames.at[--grower->frames.count]);
-	call_sums_add(&grower->tree.nodes.at[node].sums, &(struct call_sums){ weight, 1, 0, weight, row->position });
+	call_sums_add(&grower->tree.nodes.at[node].sums,
+		      &(struct call_sums){
+			      .self = weight, .count = 1, .partial = 0, .heaviest = weight, .example = row->position });
 }
 
 static bool is_counted(const struct event_range *event_range, const struct held_row *held, enum type_role role)
@@ -183,7 +185,8 @@ bool calls_add_stacks(struct calls *calls, const struct event_range *event_range
 		      bool *has_graph)
 {
 	unsigned workers = pool_threads(event_range->trace->pool);
-	struct gathering gathering = { event_range, graph_reader_for(&event_range->trace->recording->catalog),
+	struct gathering gathering = { .event_range = event_range,
+				       .graph = graph_reader_for(&event_range->trace->recording->catalog),
 				       .growers = NEW_ARRAY(struct grower *, workers) };
 	bool is_done = block_pass_run(event_range, take_block, &gathering, progress);
 

@@ -43,7 +43,9 @@ static inline uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, 
 	uint32_t number = idmap_add(&tree->numbers, (uint64_t)parent << 32 | name);
 
 	if (UNLIKELY(number == tree->nodes.count))
-		vec_push(tree->nodes, (struct call_node){ parent, name, tree->nodes.at[parent].level + 1 });
+		vec_push(tree->nodes, (struct call_node){ .parent = parent,
+							  .name = name,
+							  .level = tree->nodes.at[parent].level + 1 });
 	return number;
 }
 

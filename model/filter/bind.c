@@ -7,22 +7,27 @@
 enum { HIGHEST_ERRNO = 200 };
 
 const struct own_name own_names[] = {
-	{ "CPU", OWN_CPU },	      { "PID", OWN_PID },
-	{ "COMM", OWN_COMM, true },   { "TIME", OWN_TIME },
-	{ "TEXT", OWN_TEXT, true },   { "BUFFER", OWN_BUFFER, true },
-	{ "FILE", OWN_FILE, true },   { "TASK", OWN_TASK },
-	{ "STACK", OWN_STACK, true }, { NULL },
+	{ .name = "CPU", .own = OWN_CPU },
+	{ .name = "PID", .own = OWN_PID },
+	{ .name = "COMM", .own = OWN_COMM, .is_text = true },
+	{ .name = "TIME", .own = OWN_TIME },
+	{ .name = "TEXT", .own = OWN_TEXT, .is_text = true },
+	{ .name = "BUFFER", .own = OWN_BUFFER, .is_text = true },
+	{ .name = "FILE", .own = OWN_FILE, .is_text = true },
+	{ .name = "TASK", .own = OWN_TASK },
+	{ .name = "STACK", .own = OWN_STACK, .is_text = true },
+	{ .name = NULL },
 };
 
 /* Lower-case names that mean the row's own where an event has no such field. */
 static const struct own_name stand_ins[] = {
-	{ "cpu", OWN_CPU },
-	{ "pid", OWN_PID },
-	{ "comm", OWN_COMM },
-	{ "common_cpu", OWN_CPU },
-	{ "common_pid", OWN_PID },
-	{ "common_comm", OWN_COMM },
-	{ NULL },
+	{ .name = "cpu", .own = OWN_CPU },
+	{ .name = "pid", .own = OWN_PID },
+	{ .name = "comm", .own = OWN_COMM },
+	{ .name = "common_cpu", .own = OWN_CPU },
+	{ .name = "common_pid", .own = OWN_PID },
+	{ .name = "common_comm", .own = OWN_COMM },
+	{ .name = NULL },
 };
 
 static enum own own_by_name(const struct own_name *table, struct slice name)
@@ -87,7 +92,7 @@ static struct slice without_suffix(struct slice name)
 static struct binding bind_field(const struct event_type *type, const struct field *field)
 {
 	struct c_type declared = c_type_by_name(slice_of(field->declared_type), type->target->long_size);
-	struct binding binding = { field, field->element_size };
+	struct binding binding = { .field = field, .declared_size = field->element_size };
 
 	if (field->is_pointer || !field->declared_type[0] || !declared.size || declared.size > field->element_size)
 		return binding;
@@ -111,7 +116,7 @@ bool bind_is_field(const struct filter_parser *parser, struct slice word)
 
 struct node *bind_name(struct filter_parser *parser, struct slice name)
 {
-	struct node node = { NODE_OWN, name, .own = own_by_name(own_names, name) };
+	struct node node = { .kind = NODE_OWN, .source = name, .own = own_by_name(own_names, name) };
 	struct catalog *catalog = parser->catalog;
 	struct binding *bindings = NULL;
 
@@ -143,11 +148,12 @@ struct node *bind_name(struct filter_parser *parser, struct slice name)
 
 struct makeup makeup_of(struct filter_parser *parser, const struct node *node)
 {
-	struct makeup makeup = { node->kind == NODE_STRING, node->kind != NODE_STRING && node->kind != NODE_WORD };
+	struct makeup makeup = { .has_text = node->kind == NODE_STRING,
+				 .has_numbers = node->kind != NODE_STRING && node->kind != NODE_WORD };
 
 	if (node->kind == NODE_OWN)
-		makeup = (struct makeup){ own_entry(node->own)->is_text || node->own == OWN_TASK,
-					  !own_entry(node->own)->is_text };
+		makeup = (struct makeup){ .has_text = own_entry(node->own)->is_text || node->own == OWN_TASK,
+					  .has_numbers = !own_entry(node->own)->is_text };
 	if (node->kind != NODE_FIELD)
 		return makeup;
 	makeup.has_numbers = false;
@@ -194,7 +200,7 @@ static void consider_name(void *context, struct slice name, bool has_value, uint
 struct name_search search_names(struct filter_parser *parser, const struct node *field, struct slice wanted,
 				struct binding *constants)
 {
-	struct name_search search = { { wanted } };
+	struct name_search search = { .nearest = { .wanted = wanted } };
 	bool has_any = false;
 
 	each_type_in_scope(parser, i) {
@@ -256,7 +262,9 @@ struct node *bind_errno(struct filter_parser *parser, struct node *word)
 				return parser_fail(parser, word->source.at,
 						   "%s has another value on %s; write the number", name,
 						   (*source)->provenance.machine);
-		return parser_node(parser, (struct node){ NODE_NUMBER, word->source, .number = { (uint64_t)number } });
+		return parser_node(parser, (struct node){ .kind = NODE_NUMBER,
+							  .source = word->source,
+							  .number = { .bits = (uint64_t)number } });
 	}
 	return word;
 }
@@ -264,7 +272,7 @@ struct node *bind_errno(struct filter_parser *parser, struct node *word)
 struct node *resolve_word(struct filter_parser *parser, struct node *word, const struct node *beside)
 {
 	const struct node *field = leading_field(beside) ? leading_field(beside) : parser->fields;
-	struct name_search search = { { word->source } };
+	struct name_search search = { .nearest = { .wanted = word->source } };
 
 	if (field) {
 		struct binding *constants =
@@ -272,7 +280,9 @@ struct node *resolve_word(struct filter_parser *parser, struct node *word, const
 
 		search = search_names(parser, field, word->source, constants);
 		if (search.found.has_value)
-			return parser_node(parser, (struct node){ NODE_CONSTANT, word->source, .bindings = constants });
+			return parser_node(
+				parser,
+				(struct node){ .kind = NODE_CONSTANT, .source = word->source, .bindings = constants });
 	}
 	word = bind_errno(parser, word);
 	if (word->kind != NODE_WORD)

@@ -7,7 +7,8 @@
 
 static struct node *word_as_string(struct filter_parser *parser, const struct node *word)
 {
-	return parser_node(parser, (struct node){ NODE_STRING, word->source, .string = word->source });
+	return parser_node(parser,
+			   (struct node){ .kind = NODE_STRING, .source = word->source, .string = word->source });
 }
 
 static enum binary_operator mirrored(enum binary_operator operation)
@@ -217,8 +218,8 @@ static struct node *comparison_node(struct filter_parser *parser, enum binary_op
 				    struct node *right)
 {
 	parser->filter->has_comparison = true;
-	return parser_node(parser,
-			   (struct node){ NODE_COMPARISON, .operation = operation, .left = left, .right = right });
+	return parser_node(
+		parser, (struct node){ .kind = NODE_COMPARISON, .operation = operation, .left = left, .right = right });
 }
 
 /* Does the text of a test, in which + is written as @plus, spell out an address or an offset? */
@@ -241,15 +242,15 @@ static bool read_quoted_number(struct slice digits, struct number *number)
 static struct node *with_second_reading(struct filter_parser *parser, struct node *equality, bool is_text_field)
 {
 	struct slice text = equality->right->string;
-	struct node other = { NODE_NUMBER };
+	struct node other = { .kind = NODE_NUMBER };
 
 	if (is_text_field && text.len >= 2 && slice_is(slice_from(text, text.len - 2), "\\n"))
-		other = (struct node){ NODE_STRING, .string = { text.at, text.len - 2 } };
+		other = (struct node){ .kind = NODE_STRING, .string = { text.at, text.len - 2 } };
 	else if (is_text_field || !read_quoted_number(text, &other.number))
 		return equality;
 	equality->next = comparison_node(parser, equality->operation, equality->left, parser_node(parser, other));
-	return parser_node(parser,
-			   (struct node){ equality->operation == OP_EQUAL ? NODE_ANY : NODE_ALL, .left = equality });
+	return parser_node(parser, (struct node){ .kind = equality->operation == OP_EQUAL ? NODE_ANY : NODE_ALL,
+						  .left = equality });
 }
 
 struct node *bind_comparison(struct filter_parser *parser, enum binary_operator operation, struct node *left,
@@ -300,7 +301,7 @@ struct node *bind_match(struct filter_parser *parser, struct node *left, struct 
 	struct error fault = { 0 };
 
 	if (left->kind == NODE_WORD)
-		return fail_unknown(parser, left, (struct nearest){ left->source });
+		return fail_unknown(parser, left, (struct nearest){ .wanted = left->source });
 	if (left->kind != NODE_FIELD && !makeup_of(parser, left).has_text)
 		return parser_fail(parser, left->source.at, "%.*s is a number, and patterns match text",
 				   SLICE_ARGS(left->source));
@@ -317,6 +318,7 @@ struct node *bind_match(struct filter_parser *parser, struct node *left, struct 
 	if (left->own == OWN_TEXT && !is_negated)
 		parser->filter->text_pattern = compiled;
 	parser->filter->has_comparison = true;
-	return parser_node(parser,
-			   (struct node){ NODE_MATCH, .left = left, .pattern = compiled, .is_negated = is_negated });
+	return parser_node(
+		parser,
+		(struct node){ .kind = NODE_MATCH, .left = left, .pattern = compiled, .is_negated = is_negated });
 }

@@ -269,9 +269,12 @@ void filter_complete(struct trace *trace, const struct event_counts *event_count
 		     struct completion *out)
 {
 	struct catalog *catalog = &trace->recording->catalog;
-	struct completer completer = {
-		trace, catalog, event_counts, typed, out, NEW_ARRAY(bool, catalog->types.count)
-	};
+	struct completer completer = { .trace = trace,
+				       .catalog = catalog,
+				       .event_counts = event_counts,
+				       .typed = typed,
+				       .out = out,
+				       .scope = NEW_ARRAY(bool, catalog->types.count) };
 	size_t string_start = scan(&completer);
 
 	out->start = string_start < typed.len ? string_start : run_start(typed, typed.len, "[");

@@ -7,7 +7,7 @@
 #include "model/filter/node.h"
 #include "model/times.h"
 
-static const struct value missing = { VALUE_MISSING }, undecided = { VALUE_UNDECIDED };
+static const struct value missing = { .kind = VALUE_MISSING }, undecided = { .kind = VALUE_UNDECIDED };
 
 static enum match match_of(bool holds)
 {
@@ -21,12 +21,12 @@ static enum match negate(enum match match)
 
 static struct value number_value(uint64_t bits, bool is_signed)
 {
-	return (struct value){ VALUE_NUMBER, number_of(bits, is_signed) };
+	return (struct value){ .kind = VALUE_NUMBER, .number = number_of(bits, is_signed) };
 }
 
 static struct value text_value(struct slice text)
 {
-	return (struct value){ VALUE_TEXT, .text = text };
+	return (struct value){ .kind = VALUE_TEXT, .text = text };
 }
 
 static struct text *scratch(const struct subject *subject, int side)
@@ -236,7 +236,7 @@ static struct value value_of(const struct node *node, const struct subject *subj
 		return own_value(own, subject, side);
 	switch (node->kind) {
 	case NODE_NUMBER:
-		return (struct value){ VALUE_NUMBER, node->number };
+		return (struct value){ .kind = VALUE_NUMBER, .number = node->number };
 	case NODE_STRING:
 		return text_value(node->string);
 	case NODE_FIELD:

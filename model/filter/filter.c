@@ -69,7 +69,9 @@ struct filter *filter_for_text(struct trace *trace, struct slice regex, bool inc
 	vec_push(filter->patterns, pattern);
 	filter->text_pattern = pattern;
 	filter->reads_text = true;
-	filter->root = keep_node(filter, (struct node){ NODE_SEARCH, .pattern = pattern, .includes_time = includes_time,
+	filter->root = keep_node(filter, (struct node){ .kind = NODE_SEARCH,
+							.pattern = pattern,
+							.includes_time = includes_time,
 							.includes_buffer = has_instances(trace->recording),
 							.is_one_word = is_one_word(regex) });
 	return finish(filter);
@@ -79,10 +81,10 @@ struct filter *filter_for_types(struct trace *trace, const bool *members)
 {
 	struct filter *filter = filter_new(trace);
 
-	filter->root = keep_node(
-		filter, (struct node){ NODE_SELECTOR, .members = arena_copy(&filter->arena, members,
-									    trace->recording->catalog.types.count *
-										    sizeof(*members)) });
+	filter->root = keep_node(filter, (struct node){ .kind = NODE_SELECTOR,
+							.members = arena_copy(&filter->arena, members,
+									      trace->recording->catalog.types.count *
+										      sizeof(*members)) });
 	return finish(filter);
 }
 
@@ -90,7 +92,7 @@ struct filter *filter_any(struct trace *trace, struct filter **filters, size_t c
 {
 	struct filter *filter = filter_new(trace);
 
-	filter->root = keep_node(filter, (struct node){ NODE_ANY });
+	filter->root = keep_node(filter, (struct node){ .kind = NODE_ANY });
 	for (size_t i = count; i-- > 0;) {
 		filters[i]->root->next = filter->root->left;
 		filter->root->left = filters[i]->root;

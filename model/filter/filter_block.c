@@ -46,7 +46,10 @@ static struct subject block_subject(const struct block_filter *block_filter)
 		.summary = summary,
 		.earliest = summary->earliest,
 		.latest = summary->latest,
-		.position = { block_first_order(block), block->stream->number, block->number, 0 },
+		.position = { .time = block_first_order(block),
+			      .stream = block->stream->number,
+			      .block = block->number,
+			      .row = 0 },
 		.last_order = block_last_order(block),
 	};
 }
@@ -160,7 +163,10 @@ enum { MOST_STACKS_OF_ONE_EVENT = 16 }; /* options and triggers can each add som
 /* A stack's event may be in an earlier block. */
 static bool owner_matches(const struct block_filter *block_filter, uint32_t stack)
 {
-	struct position at = { 0, block_filter->block->stream->number, block_filter->block->number, stack };
+	struct position at = { .time = 0,
+			       .stream = block_filter->block->stream->number,
+			       .block = block_filter->block->number,
+			       .row = stack };
 
 	for (int stacks = 0;
 	     stacks <= MOST_STACKS_OF_ONE_EVENT && trace_step_on_cpu(block_filter->trace, &at, BACKWARD); stacks++) {
@@ -237,7 +243,7 @@ static const struct row_bitmap *collect(const struct block_filter *block_filter,
 		return rows ? &row_bitmap_all : &row_bitmap_none;
 	struct row_bitmap *picks = memory_resize(NULL, 1, sizeof(*picks) + block_filter->words * sizeof(*bits));
 
-	*picks = (struct row_bitmap){ rows, rows };
+	*picks = (struct row_bitmap){ .rows = rows, .events = rows };
 	memcpy(picks->bits, bits, block_filter->words * sizeof(*bits));
 	for (uint32_t i = 0; i < summary->mark_count; i++)
 		picks->events -= bit_at(bits, summary->marks[i].row);
@@ -292,14 +298,14 @@ const struct row_bitmap *filter_block(struct trace *trace, const struct selectio
 	    (filter_reads_text(rule->filter) || filter_names_stacks(rule->filter)))
 		return NULL;
 	const struct summary *summary = block_summary(block);
-	struct block_filter block_filter = { trace,
-					     rule,
-					     block,
-					     summary,
-					     thread_workspace(),
-					     formatter_borrow(trace, PRINT_ONE_LINE),
-					     (summary->row_count + 63) / 64,
-					     deadline };
+	struct block_filter block_filter = { .trace = trace,
+					     .rule = rule,
+					     .block = block,
+					     .summary = summary,
+					     .work = thread_workspace(),
+					     .formatter = formatter_borrow(trace, PRINT_ONE_LINE),
+					     .words = (summary->row_count + 63) / 64,
+					     .deadline = deadline };
 	const struct row_bitmap *picks = filter_with_formatter(&block_filter, within);
 
 	formatter_return(block_filter.formatter);

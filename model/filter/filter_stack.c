@@ -33,15 +33,18 @@ static void build_selections(struct filter_stack *stack, size_t from)
 		/* Once stacks have been asked for by name, later filters are about them too. */
 		stacks_follow_owners &= layer->is_inverted || !filter_names_stacks(layer->filter);
 		if (i >= from)
-			layer->selection = selection_new(
-				stack->trace, selection_below(stack, i),
-				&(struct selection_rule){ layer->filter, layer->is_inverted, stacks_follow_owners });
+			layer->selection =
+				selection_new(stack->trace, selection_below(stack, i),
+					      &(struct selection_rule){ .filter = layer->filter,
+									.is_inverted = layer->is_inverted,
+									.stacks_follow_owners = stacks_follow_owners });
 	}
 }
 
 void filter_stack_push(struct filter_stack *stack, const char *text, struct filter *filter, bool is_inverted)
 {
-	vec_push(stack->layers, (struct layer){ memory_string(text), filter, is_inverted });
+	vec_push(stack->layers,
+		 (struct layer){ .text = memory_string(text), .filter = filter, .is_inverted = is_inverted });
 	build_selections(stack, stack->layers.count - 1);
 }
 

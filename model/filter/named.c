@@ -15,7 +15,7 @@ const struct config *filter_names(void)
 
 static struct node *fail_unknown_name(struct filter_parser *parser, struct slice mention)
 {
-	struct nearest nearest = { slice_from(mention, 1) };
+	struct nearest nearest = { .wanted = slice_from(mention, 1) };
 	struct error fault = { 0 };
 
 	vec_each(setting, named->settings)
@@ -37,21 +37,23 @@ struct node *parse_named(struct filter_parser *parser, struct slice mention)
 	for (const struct filter_parser *outer = parser; outer; outer = outer->outer)
 		if (outer->setting == setting)
 			return parser_fail(parser, mention.at, "@%s is defined by itself", setting->name);
-	struct filter_parser inner = { parser->filter,
-				       parser->catalog,
-				       arena_slice(&parser->filter->arena, slice_of(setting->value)),
+	struct filter_parser inner = { .filter = parser->filter,
+				       .catalog = parser->catalog,
+				       .source = arena_slice(&parser->filter->arena, slice_of(setting->value)),
 				       .depth = parser->depth,
-				       parser->node_count,
+				       .node_count = parser->node_count,
 				       .scope = parser->scope,
 				       .err = &fault,
-				       parser,
-				       setting };
+				       .outer = parser,
+				       .setting = setting };
 	struct node *root = parse_whole_filter(&inner);
 
 	parser->node_count = inner.node_count;
 	parser->filter->has_comparison = true;
 	if (!fault.is_set)
-		return parser_node(parser, (struct node){ NODE_ALL, mention, .left = root, .is_enclosed = true });
+		return parser_node(
+			parser,
+			(struct node){ .kind = NODE_ALL, .source = mention, .left = root, .is_enclosed = true });
 	/* The innermost definition is the one to mend. */
 	if (!inner.has_blamed)
 		config_blame(named, setting->line, &fault);

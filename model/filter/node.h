@@ -87,8 +87,16 @@ struct value node_value(const struct node *node, const struct subject *subject, 
 static inline struct subject subject_of_row(struct formatter *formatter, const struct row *row)
 {
 	return (struct subject){
-		formatter,	  row->type,	    row->stream,   row->event->cpu,    row->task,
-		row->event->time, row->event->time, row->position, row->position.time, .row = row,
+		.formatter = formatter,
+		.type = row->type,
+		.stream = row->stream,
+		.cpu = row->event->cpu,
+		.task = row->task,
+		.earliest = row->event->time,
+		.latest = row->event->time,
+		.position = row->position,
+		.last_order = row->position.time,
+		.row = row,
 	};
 }
 

@@ -40,7 +40,7 @@ struct node *parser_fail(struct filter_parser *parser, const char *where, const 
 	text_vprintf(&message, format, arguments);
 	va_end(arguments);
 	error_set(parser->err, (size_t)(where - parser->source.at), "%s", text_terminated(&message));
-	return parser_node(parser, (struct node){ NODE_NUMBER });
+	return parser_node(parser, (struct node){ .kind = NODE_NUMBER });
 }
 
 struct node *parser_adopt(struct filter_parser *parser, const char *where, const struct error *cause)
@@ -116,13 +116,14 @@ static struct node *parse_string(struct filter_parser *parser)
 	}
 	if (end == rest.len)
 		return parser_fail(parser, rest.at, "this string has no closing %c", rest.at[0]);
-	return parser_node(parser, (struct node){ NODE_STRING, take(parser, end + 1),
+	return parser_node(parser, (struct node){ .kind = NODE_STRING,
+						  .source = take(parser, end + 1),
 						  .string = arena_slice(&parser->filter->arena, text_slice(&text)) });
 }
 
 static struct node *parse_number(struct filter_parser *parser)
 {
-	struct node node = { NODE_NUMBER, take(parser, word_length(ahead(parser))) };
+	struct node node = { .kind = NODE_NUMBER, .source = take(parser, word_length(ahead(parser))) };
 	struct slice rest = node.source;
 	struct error fault = { 0 };
 	int64_t duration;
@@ -152,7 +153,8 @@ static struct node *parse_pattern(struct filter_parser *parser)
 		len++;
 	if (!len)
 		return parser_fail(parser, rest.at, "expected a pattern in quotes");
-	return parser_node(parser, (struct node){ NODE_STRING, take(parser, len), .string = { rest.at, len } });
+	return parser_node(
+		parser, (struct node){ .kind = NODE_STRING, .source = take(parser, len), .string = { rest.at, len } });
 }
 
 /* After "CPUS{", the kernel's list of CPUs. */
@@ -177,7 +179,7 @@ static struct node *parse_set(struct filter_parser *parser, struct node *left)
 		return parser_fail(parser, ahead(parser).at, "expected a comma or the end of the list");
 	parser->filter->has_comparison = true;
 	return parser_node(parser,
-			   (struct node){ NODE_IN_SET,
+			   (struct node){ .kind = NODE_IN_SET,
 					  .left = left->own == OWN_TASK ? left : bind_operand(parser, left, NULL),
 					  .members = members });
 }
@@ -199,7 +201,7 @@ static struct node *selector_node(struct filter_parser *parser, struct slice tex
 		has_all &= members[i];
 	}
 	parser->filter->names_stacks |= has_stack && !has_all;
-	return parser_node(parser, (struct node){ NODE_SELECTOR, text, .members = members });
+	return parser_node(parser, (struct node){ .kind = NODE_SELECTOR, .source = text, .members = members });
 }
 
 /* The colon's expression runs to the end, or to the enclosing parenthesis. */
@@ -210,7 +212,7 @@ static struct node *parse_scope(struct filter_parser *parser, struct node *selec
 	parser->scope = selector->members;
 	selector->next = bind_operand(parser, parse_binary(parser, PRECEDENCE_ANY), NULL);
 	parser->scope = outer;
-	return parser_node(parser, (struct node){ NODE_ALL, .left = selector, .right = selector->next });
+	return parser_node(parser, (struct node){ .kind = NODE_ALL, .left = selector, .right = selector->next });
 }
 
 /* False if nothing is left. */
@@ -300,10 +302,10 @@ static struct node *parse_negation(struct filter_parser *parser, const char *sta
 					   SLICE_ARGS(operand->source));
 		return operand;
 	}
-	return parser_node(parser, (struct node){ NODE_ARITHMETIC,
-						  { start, 1 },
+	return parser_node(parser, (struct node){ .kind = NODE_ARITHMETIC,
+						  .source = { start, 1 },
 						  .operation = OP_SUBTRACT,
-						  .left = parser_node(parser, (struct node){ NODE_NUMBER }),
+						  .left = parser_node(parser, (struct node){ .kind = NODE_NUMBER }),
 						  .right = bind_operand(parser, operand, NULL) });
 }
 
@@ -332,13 +334,13 @@ static struct node *parse_operand(struct filter_parser *parser, bool is_conditio
 		return parse_named(parser, take(parser, 1 + config_name_length(slice_from(rest, 1))));
 	if (eat(parser, "!"))
 		return parser_node(
-			parser, (struct node){ NODE_NOT,
-					       { rest.at, 1 },
+			parser, (struct node){ .kind = NODE_NOT,
+					       .source = { rest.at, 1 },
 					       .left = bind_operand(parser, parse_unary(parser, is_condition), NULL) });
 	if (eat(parser, "~"))
 		return parser_node(parser,
-				   (struct node){ NODE_COMPLEMENT,
-						  { rest.at, 1 },
+				   (struct node){ .kind = NODE_COMPLEMENT,
+						  .source = { rest.at, 1 },
 						  .left = bind_operand(parser, parse_unary(parser, false), NULL) });
 	if (eat(parser, "-"))
 		return parse_negation(parser, rest.at);
@@ -376,9 +378,14 @@ static struct infix peek_infix(struct filter_parser *parser)
 	struct infix infix = { 0 };
 
 	if (slice_eat(&rest, "=~") || slice_eat(&rest, "!~"))
-		return (struct infix){ 2, ahead(parser).at[0] == '!' ? OP_UNEQUAL : OP_EQUAL, true, PATTERN_REGEX };
+		return (struct infix){ .len = 2,
+				       .operation = ahead(parser).at[0] == '!' ? OP_UNEQUAL : OP_EQUAL,
+				       .is_match = true,
+				       .pattern_kind = PATTERN_REGEX };
 	if (slice_eat(&rest, "~"))
-		return (struct infix){ 1, OP_EQUAL, true, PATTERN_GLOB };
+		return (struct infix){
+			.len = 1, .operation = OP_EQUAL, .is_match = true, .pattern_kind = PATTERN_GLOB
+		};
 	for (infix.len = MIN(rest.len, 2); infix.len; infix.len--)
 		if (operator_by_spelling((struct slice){ rest.at, infix.len }, &infix.operation))
 			break;
@@ -390,7 +397,7 @@ static struct node *parse_chain(struct filter_parser *parser, struct node *first
 {
 	struct node *last = bind_term(parser, first);
 	struct node *chain =
-		parser_node(parser, (struct node){ operation == OP_AND ? NODE_ALL : NODE_ANY, .left = last });
+		parser_node(parser, (struct node){ .kind = operation == OP_AND ? NODE_ALL : NODE_ANY, .left = last });
 
 	do {
 		last = last->next = bind_term(parser, parse_binary(parser, operator_precedence(operation) + 1));
@@ -441,7 +448,9 @@ static struct node *parse_infix(struct filter_parser *parser, struct node *left,
 	if (operator_compares(infix.operation))
 		return bind_comparison(parser, infix.operation, left, right);
 	left = bind_operand(parser, left, right);
-	return parser_node(parser, (struct node){ NODE_ARITHMETIC, .operation = infix.operation, .left = left,
+	return parser_node(parser, (struct node){ .kind = NODE_ARITHMETIC,
+						  .operation = infix.operation,
+						  .left = left,
 						  .right = bind_operand(parser, right, left) });
 }
 
@@ -473,7 +482,9 @@ struct node *parse_whole_filter(struct filter_parser *parser)
 
 struct node *filter_parse_tree(struct filter *filter, struct slice source, struct error *err)
 {
-	struct filter_parser parser = { filter, &filter->trace->recording->catalog, source, .err = err };
+	struct filter_parser parser = {
+		.filter = filter, .catalog = &filter->trace->recording->catalog, .source = source, .err = err
+	};
 	struct node *root = parse_whole_filter(&parser);
 
 	return err->is_set ? NULL : root;
@@ -481,7 +492,10 @@ struct node *filter_parse_tree(struct filter *filter, struct slice source, struc
 
 struct node *filter_parse_value_tree(struct filter *filter, struct slice source, bool may_be_text, struct error *err)
 {
-	struct filter_parser parser = { filter, &filter->trace->recording->catalog, source, .is_in_value = true,
+	struct filter_parser parser = { .filter = filter,
+					.catalog = &filter->trace->recording->catalog,
+					.source = source,
+					.is_in_value = true,
 					.err = err };
 	struct node *root = parse_binary(&parser, PRECEDENCE_ANY);
 

@@ -93,7 +93,9 @@ static const struct row_bitmap *find_bitmap(struct selection *selection, struct 
 
 const struct row_bitmap *selection_bitmap(struct selection *selection, struct block *block)
 {
-	return selection ? find_bitmap(selection, block, &(struct deadline){ NO_DEADLINE, &selection->is_called_off })
+	return selection ? find_bitmap(selection, block,
+				       &(struct deadline){ .deadline = NO_DEADLINE,
+							   .is_called_off = &selection->is_called_off })
 			 : selection_known_bitmap(NULL, block);
 }
 
@@ -115,7 +117,8 @@ const struct row_bitmap *selection_bitmap_soon(struct selection *selection, stru
 
 	if (picks || selection->is_helping)
 		return picks;
-	struct deadline deadline = { clock_now() + LONGEST_JUDGING, &selection->is_called_off };
+	struct deadline deadline = { .deadline = clock_now() + LONGEST_JUDGING,
+				     .is_called_off = &selection->is_called_off };
 
 	picks = find_bitmap(selection, block, &deadline);
 	if (deadline.has_run_out && !atomic_exchange(&selection->is_helping, true)) {
@@ -139,7 +142,7 @@ static void plan_order(struct selection *selection)
 	for (uint32_t i = 0; i < active; i++) {
 		struct stream *stream = recording_stream(recording, i);
 
-		turns[i] = (struct turn){ stream, .left = stream->block_count };
+		turns[i] = (struct turn){ .stream = stream, .left = stream->block_count };
 		seek_block(stream, &selection->near, NO_DEADLINE, &turns[i].next);
 	}
 	for (uint32_t i = 0; active; i = i + 1 < active ? i + 1 : 0) {
@@ -222,8 +225,8 @@ struct selection *selection_new(struct trace *trace, struct selection *parent, c
 	selection->trace = trace;
 	selection->parent = parent;
 	selection->rule = *rule;
-	selection->counting = (struct job){ count_step, selection, URGENCY_BACKGROUND };
-	selection->helping = (struct job){ help_step, selection, URGENCY_AWAITED };
+	selection->counting = (struct job){ .step = count_step, .context = selection, .urgency = URGENCY_BACKGROUND };
+	selection->helping = (struct job){ .step = help_step, .context = selection, .urgency = URGENCY_AWAITED };
 	pthread_mutex_init(&selection->lock, NULL);
 	pthread_cond_init(&selection->counted, NULL);
 	return selection;
@@ -285,10 +288,10 @@ struct count selection_count(struct trace *trace, const struct selection *select
 	}
 	if (selection->is_counted)
 		return (struct count){ selection->total, 1, true };
-	return (struct count){ selection->events,
-			       trace_is_indexed(trace)
-				       ? selection->blocks_judged / (trace->recording->block_count + 1.0)
-				       : 0 };
+	return (struct count){ .events = selection->events,
+			       .progress = trace_is_indexed(trace)
+						   ? selection->blocks_judged / (trace->recording->block_count + 1.0)
+						   : 0 };
 }
 
 uint64_t selection_events_before(struct selection *selection, const struct block *block)

@@ -27,7 +27,7 @@ size_t selector_length(struct slice text)
 static struct name_test name_test_for(struct slice name, struct error *err)
 {
 	if (!slice_contains(name, "*"))
-		return (struct name_test){ name };
+		return (struct name_test){ .name = name };
 	return (struct name_test){
 		name, pattern_compile(name, slice_contains(name, ".*") ? PATTERN_NAME_REGEX : PATTERN_NAME_GLOB, err)
 	};
@@ -47,7 +47,7 @@ static bool passes(const struct name_test *test, const char *name)
 
 static bool fail_with_nearest(const struct catalog *catalog, struct slice item, struct slice name, struct error *err)
 {
-	struct nearest nearest = { name };
+	struct nearest nearest = { .wanted = name };
 
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
 		const struct event_type *type = catalog->types.at[i];

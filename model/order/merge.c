@@ -40,12 +40,12 @@ struct merge merge_start(struct trace *trace, struct selection *selection, struc
 {
 	bool is_scanned = recording_is_scanned(trace->recording);
 	int64_t guess = recording_scanned_until(trace->recording);
-	struct merge merge = { trace,
-			       selection,
-			       from,
-			       direction,
-			       deadline,
-			       INT64_MAX,
+	struct merge merge = { .trace = trace,
+			       .selection = selection,
+			       .from = from,
+			       .direction = direction,
+			       .deadline = deadline,
+			       .until = INT64_MAX,
 			       .scanned_until = is_scanned ? INT64_MAX : MIN(guess, INT64_MAX - 1) };
 
 	merge.lane_count = trace->recording->stream_count;

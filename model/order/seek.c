@@ -4,8 +4,10 @@
 
 static bool ends_before(struct block *block, const struct position *position)
 {
-	struct position last = { block_last_order(block), block->stream->number, block->number,
-				 MAX(block_summary(block)->row_count, 1) - 1 };
+	struct position last = { .time = block_last_order(block),
+				 .stream = block->stream->number,
+				 .block = block->number,
+				 .row = MAX(block_summary(block)->row_count, 1) - 1 };
 
 	return position_before(&last, position);
 }
@@ -57,7 +59,9 @@ bool seek_block(struct stream *stream, const struct position *position, int64_t 
 
 uint32_t seek_row(struct trace *trace, struct block *block, const struct position *position)
 {
-	struct position at = { block_first_order(block), block->stream->number, block->number, 0 };
+	struct position at = {
+		.time = block_first_order(block), .stream = block->stream->number, .block = block->number, .row = 0
+	};
 	uint32_t low = 0, high = block_summary(block)->row_count;
 
 	if (!high || !position_before(&at, position))

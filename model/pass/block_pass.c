@@ -152,13 +152,15 @@ bool block_pass_run(const struct event_range *event_range, block_pass_visitor *v
 	for (; !trace_is_indexed(trace); usleep(INDEX_POLL_US))
 		if (!may_go_on(progress, indexing_share * indexer_progress(&trace->indexer)))
 			return false;
-	struct block_pass block_pass = { event_range,
-					 visit,
-					 context,
+	struct block_pass block_pass = { .event_range = event_range,
+					 .visit = visit,
+					 .context = context,
 					 .is_working = NEW_ARRAY(atomic_bool, pool_threads(trace->pool)),
 					 .lock = PTHREAD_MUTEX_INITIALIZER,
 					 .ended = PTHREAD_COND_INITIALIZER };
-	struct job job = { block_pass_step, &block_pass, progress->is_background ? URGENCY_IDLE : URGENCY_AWAITED };
+	struct job job = { .step = block_pass_step,
+			   .context = &block_pass,
+			   .urgency = progress->is_background ? URGENCY_IDLE : URGENCY_AWAITED };
 
 	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
 		struct stream *stream = recording_stream(trace->recording, i);

@@ -12,7 +12,9 @@ struct event_range {
 
 static inline struct event_range event_range_whole(struct trace *trace, struct selection *selection)
 {
-	return (struct event_range){ trace, selection, POSITION_START, POSITION_END };
+	return (struct event_range){
+		.trace = trace, .selection = selection, .from = POSITION_START, .to = POSITION_END
+	};
 }
 
 static inline bool event_range_is_whole(const struct event_range *event_range)

@@ -115,7 +115,9 @@ static void add_edge(struct run *run, struct stream *stream, uint32_t number)
 		return;
 	/* Let the indexer summarise it, so that its place is final and this thread stays free to write. */
 	indexer_wait_block(&run->ordered_pass->trace->indexer, block);
-	vec_push(run->edges, (struct position){ block_first_order(block), stream->number, number, 0 });
+	vec_push(run->edges,
+		 (struct position){
+			 .time = block_first_order(block), .stream = stream->number, .block = number, .row = 0 });
 	edges_rise(run->edges.at, run->edges.count);
 }
 
@@ -209,7 +211,9 @@ bool ordered_pass_run(const struct ordered_pass *ordered_pass)
 {
 	struct run run = {
 		.ordered_pass = ordered_pass,
-		.job = { interval_step, &run, ordered_pass->is_background ? URGENCY_IDLE : URGENCY_AWAITED },
+		.job = { .step = interval_step,
+			 .context = &run,
+			 .urgency = ordered_pass->is_background ? URGENCY_IDLE : URGENCY_AWAITED },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.interval_stopped = PTHREAD_COND_INITIALIZER,
 		.interval_count = INTERVALS_PER_THREAD * pool_threads(ordered_pass->trace->pool) + 1,

@@ -46,7 +46,9 @@ bool survey_poll(struct survey *survey)
 {
 	if (!survey->is_started && selection_count(survey->trace, survey->selection).is_final) {
 		survey->is_started = true;
-		survey->job = (struct job){ survey_step, survey, survey->is_awaited ? URGENCY_AWAITED : URGENCY_IDLE };
+		survey->job = (struct job){ .step = survey_step,
+					    .context = survey,
+					    .urgency = survey->is_awaited ? URGENCY_AWAITED : URGENCY_IDLE };
 		pool_submit(survey->trace->pool, &survey->job);
 	}
 	return survey->is_done;

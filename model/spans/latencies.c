@@ -7,14 +7,14 @@
 const char *const grouping_names[GROUPING_COUNT] = { "name", "task", "cpu" };
 
 const struct span_kind_info span_kinds[SPAN_KIND_COUNT] = {
-	[SPAN_WAKEUP] = { "wakeup", NULL, "sched_wakeup, sched_wakeup_new and sched_switch" },
-	[SPAN_SYSCALL] = { "syscall", "blocked", "raw_syscalls or syscalls" },
-	[SPAN_IRQ] = { "irq", NULL, "irq, irq_vectors or timer" },
-	[SPAN_WORK] = { "work", NULL, "workqueue" },
-	[SPAN_BLOCK] = { "block", NULL, "block_rq_issue and block_rq_complete" },
-	[SPAN_FUNCTION] = { "function", "self", "with the function_graph tracer" },
-	[SPAN_MARKER] = { "marker", NULL, "B|pid|name and E|pid, written to trace_marker" },
-	[SPAN_CUSTOM] = { "custom" },
+	[SPAN_WAKEUP] = { .name = "wakeup", .part = NULL, .events = "sched_wakeup, sched_wakeup_new and sched_switch" },
+	[SPAN_SYSCALL] = { .name = "syscall", .part = "blocked", .events = "raw_syscalls or syscalls" },
+	[SPAN_IRQ] = { .name = "irq", .part = NULL, .events = "irq, irq_vectors or timer" },
+	[SPAN_WORK] = { .name = "work", .part = NULL, .events = "workqueue" },
+	[SPAN_BLOCK] = { .name = "block", .part = NULL, .events = "block_rq_issue and block_rq_complete" },
+	[SPAN_FUNCTION] = { .name = "function", .part = "self", .events = "with the function_graph tracer" },
+	[SPAN_MARKER] = { .name = "marker", .part = NULL, .events = "B|pid|name and E|pid, written to trace_marker" },
+	[SPAN_CUSTOM] = { .name = "custom" },
 };
 
 enum { SPANS_HELD = 512 };
@@ -84,8 +84,11 @@ static void forget_spans(struct latencies *latencies)
 		vec_free(latencies->groups[i]);
 	}
 	vec_free(latencies->longest);
-	*latencies = (struct latencies){ latencies->trace, latencies->kind, latencies->labels,
-					 .event_map = latencies->event_map, .reader = latencies->reader };
+	*latencies = (struct latencies){ .trace = latencies->trace,
+					 .kind = latencies->kind,
+					 .labels = latencies->labels,
+					 .event_map = latencies->event_map,
+					 .reader = latencies->reader };
 }
 
 void latencies_free(struct latencies *latencies)
@@ -340,7 +343,10 @@ static void conclude(struct latencies *latencies, enum grouping any)
 
 bool latencies_gather(struct latencies *latencies, const struct latency_query *query, const struct progress *progress)
 {
-	struct gatherer gatherer = { latencies, query, progress, .judged_until = INT64_MIN,
+	struct gatherer gatherer = { .latencies = latencies,
+				     .query = query,
+				     .progress = progress,
+				     .judged_until = INT64_MIN,
 				     .groupings = query->groupings ? query->groupings : 1U << GROUP_BY_NAME };
 
 	if (latencies->kind == SPAN_WAKEUP)

@@ -39,11 +39,11 @@ static bool find_known_fields(enum span_kind kind, const struct event_type *type
 		fields->text = field_of_kind(type, "buf", FIELD_STRING);
 		return fields->text && (strcmp(name, "print") == 0 || strcmp(name, "tracing_mark_write") == 0);
 	}
-	*fields = (struct known_fields){ field_of_kind(type, "rwbs", FIELD_STRING),
-					 field_of_kind(type, "dev", FIELD_INTEGER),
-					 field_of_kind(type, "sector", FIELD_INTEGER),
-					 field_of_kind(type, "nr_sector", FIELD_INTEGER),
-					 strcmp(name, "block_rq_complete") == 0 };
+	*fields = (struct known_fields){ .text = field_of_kind(type, "rwbs", FIELD_STRING),
+					 .device = field_of_kind(type, "dev", FIELD_INTEGER),
+					 .sector = field_of_kind(type, "sector", FIELD_INTEGER),
+					 .sector_count = field_of_kind(type, "nr_sector", FIELD_INTEGER),
+					 .is_completion = strcmp(name, "block_rq_complete") == 0 };
 	return fields->device && fields->sector && fields->sector_count &&
 	       (fields->is_completion || strcmp(name, "block_rq_issue") == 0);
 }
@@ -60,7 +60,7 @@ static struct edge_reader *reader_new(struct trace *trace, enum span_kind kind, 
 {
 	struct edge_reader *reader = NEW(struct edge_reader);
 
-	*reader = (struct edge_reader){ trace, kind, labels };
+	*reader = (struct edge_reader){ .trace = trace, .kind = kind, .labels = labels };
 	reader->fields = NEW_ARRAY(struct known_fields, trace->recording->catalog.types.count);
 	return reader;
 }
@@ -121,11 +121,11 @@ static bool bind_key(const struct edge_reader *reader, enum join_part side, stru
 		     struct key_source *source, struct error *err)
 {
 	const struct catalog *catalog = &reader->trace->recording->catalog;
-	struct nearest nearest = { name };
+	struct nearest nearest = { .wanted = name };
 
-	*source = (struct key_source){ NEW_ARRAY(const struct field *, catalog->types.count),
-				       slice_is(name, "PID") || slice_is(name, "pid"),
-				       slice_is(name, "CPU") || slice_is(name, "cpu") };
+	*source = (struct key_source){ .fields = NEW_ARRAY(const struct field *, catalog->types.count),
+				       .is_task = slice_is(name, "PID") || slice_is(name, "pid"),
+				       .is_cpu = slice_is(name, "CPU") || slice_is(name, "cpu") };
 	vec_each(type, catalog->types) {
 		if (!may_match(reader->sides[side], *type))
 			continue;

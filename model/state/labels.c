@@ -63,7 +63,9 @@ const struct known_label *labels_recall_slowly(struct labels *labels, uint16_t t
 
 const struct known_label *labels_remember(struct labels *labels, uint16_t type, uint64_t value, struct slice text)
 {
-	return find(
-		labels, type, value,
-		&(struct known_label){ value, type, (char)(text.len ? text.at[0] : '\0'), labels_add(labels, text) });
+	return find(labels, type, value,
+		    &(struct known_label){ .value = value,
+					   .type = type,
+					   .initial = (char)(text.len ? text.at[0] : '\0'),
+					   .label = labels_add(labels, text) });
 }

@@ -230,8 +230,15 @@ bool replay_pass_until(struct replay *replay, const struct position *to, const s
 {
 	struct event_map *event_map = replay->event_map;
 
-	return ordered_pass_run(&(struct ordered_pass){
-		event_map->trace, event_map->rows.selection, replay->position, *to, PRINT_ONE_LINE, read_event,
-		event_map, .makes_little = true, .is_background = progress->is_background, .consume = apply_interval,
-		.consume_context = &(struct pass){ replay, progress } });
+	return ordered_pass_run(&(struct ordered_pass){ .trace = event_map->trace,
+							.selection = event_map->rows.selection,
+							.from = replay->position,
+							.to = *to,
+							.style = PRINT_ONE_LINE,
+							.format = read_event,
+							.format_context = event_map,
+							.makes_little = true,
+							.is_background = progress->is_background,
+							.consume = apply_interval,
+							.consume_context = &(struct pass){ replay, progress } });
 }

@@ -94,7 +94,7 @@ struct state_history *state_history_get(struct trace *trace, const struct progre
 		return state_history_make(trace, 0, progress);
 	struct state_history *history = state_history_new(trace);
 
-	struct varints in = { text_slice(&bytes) };
+	struct varints in = { .rest = text_slice(&bytes) };
 	bool has_same_symbols = varint_take(&in) == symbols_identity(history);
 
 	if (has_same_symbols && take_state_history(history, &in))

@@ -184,7 +184,7 @@ static void take_context_frames(struct reader *reader, struct context_frames *co
 {
 	context_frames->count = 0;
 	for (uint64_t left = varint_take_below(&reader->in, MOST_CONTEXT_FRAMES + 1); left; left--) {
-		struct context_frame context_frame = { take_position(reader) };
+		struct context_frame context_frame = { .began = take_position(reader) };
 
 		context_frame.label = take_label(reader);
 		uint64_t depth_and_context = varint_take(&reader->in);

@@ -214,13 +214,13 @@ static struct row unpack_row(const struct sched_cache *sched_cache, struct lane 
 	for (size_t i = 0; i < plan->field_count; i++)
 		store_unsigned(payload + plan->fields[i]->offset, (uint64_t)varint_take_signed(&lane->in),
 			       plan->fields[i]->element_size, plan->fields[i]->swap);
-	return (struct row){ lane->position,
-			     lane->block->stream,
-			     recording_type(sched_cache->trace->recording, lane->event.type),
+	return (struct row){ .position = lane->position,
+			     .stream = lane->block->stream,
+			     .type = recording_type(sched_cache->trace->recording, lane->event.type),
 			     .event = &lane->event,
-			     type_number_is_mark(lane->event.type) ? &any_mark : NULL,
-			     { payload, LARGEST_PAYLOAD },
-			     block_resolve_task(lane->block, lane->event.task) };
+			     .mark = type_number_is_mark(lane->event.type) ? &any_mark : NULL,
+			     .payload = { payload, LARGEST_PAYLOAD },
+			     .task = block_resolve_task(lane->block, lane->event.task) };
 }
 
 bool sched_cache_replay(struct sched_cache *sched_cache, struct replay *replay, const struct progress *progress)

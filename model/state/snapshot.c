@@ -322,7 +322,7 @@ static void add_caveat(void *properties, const char *caveat)
 void snapshot_describe(const struct snapshot *snapshot, int64_t now, const int32_t *only, struct causes *causes,
 		       struct property_list *properties)
 {
-	struct describer describer = { snapshot, now, causes, properties };
+	struct describer describer = { .snapshot = snapshot, .now = now, .causes = causes, .properties = properties };
 
 	if (recording_has_several(snapshot->source->recording))
 		property_list_toned(property_list_add(properties, 0, "", "%s", snapshot->source->name), TONE_HEADING);
@@ -336,7 +336,7 @@ void snapshot_describe(const struct snapshot *snapshot, int64_t now, const int32
 void snapshot_describe_one(const struct snapshot *snapshot, int64_t now, uint16_t cpu, int32_t id,
 			   struct causes *causes, struct property_list *properties)
 {
-	struct describer describer = { snapshot, now, causes, properties };
+	struct describer describer = { .snapshot = snapshot, .now = now, .causes = causes, .properties = properties };
 
 	if (cpu != CPU_UNKNOWN)
 		describe_cpu(&describer, cpu, true);

@@ -205,7 +205,8 @@ static void start_history_builder(struct pass *pass, uint16_t source)
 
 		vec_push(history->sources[source].bins, bins);
 		history_builder->bin_builders[cpu] =
-			(struct bin_builder){ bins ? history->scale : (struct scale){ 0, 1, 0 }, bins };
+			(struct bin_builder){ .scale = bins ? history->scale : (struct scale){ 0, 1, 0 },
+					      .bins = bins };
 	}
 	paint_all(history_builder, record_of(history_builder)->first_time);
 }
@@ -258,10 +259,12 @@ struct state_history *state_history_new(struct trace *trace)
 struct state_history *state_history_make(struct trace *trace, uint64_t interval, const struct progress *progress)
 {
 	struct state_history *history = state_history_new(trace);
-	struct pass pass = {
-		history,  replay_new(history->event_map),     NEW_ARRAY(struct history_builder, source_count(history)),
-		progress, (double)trace->indexer.events_done, (double)(interval ? interval : USUAL_INTERVAL)
-	};
+	struct pass pass = { .history = history,
+			     .replay = replay_new(history->event_map),
+			     .history_builders = NEW_ARRAY(struct history_builder, source_count(history)),
+			     .progress = progress,
+			     .events = (double)trace->indexer.events_done,
+			     .interval = (double)(interval ? interval : USUAL_INTERVAL) };
 
 	replay_start_learning(&pass.replay);
 	pass.replay.listener = paint;
@@ -318,7 +321,7 @@ static void restore(const struct state_history *history, struct replay *replay, 
 	for (size_t i = 0; i < source_count(history); i++)
 		system_state_reset(&replay->systems[i], &history->event_map->sources[i]);
 	for (; checkpoint <= last; checkpoint++) {
-		struct varints in = { slice_from(text_slice(&history->checkpoint_bytes), checkpoint->offset) };
+		struct varints in = { .rest = slice_from(text_slice(&history->checkpoint_bytes), checkpoint->offset) };
 
 		for (size_t i = 0; i < source_count(history); i++)
 			system_state_restore(&replay->systems[i], varint_take_counted(&in));

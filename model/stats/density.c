@@ -70,7 +70,8 @@ struct density *density_new(struct trace *trace, struct selection *selection, si
 	struct density *density = memory_zeroed(1, sizeof(*density) + interval_count * sizeof(density->counts[0]));
 	struct stream_totals totals = trace_totals(trace);
 
-	density->survey = (struct survey){ trace, selection, count_block, .context = density };
+	density->survey =
+		(struct survey){ .trace = trace, .selection = selection, .visit = count_block, .context = density };
 	density->first_time = totals.first_time;
 	density->last_time = totals.last_time;
 	density->interval_count = interval_count;

@@ -11,7 +11,7 @@ static void add_events(struct event_counts *event_counts, enum dimension dimensi
 	uint32_t number = idmap_add(&event_counts->numbers[dimension], (uint32_t)value);
 
 	if (number == event_counts->entries[dimension].count)
-		vec_push(event_counts->entries[dimension], (struct event_counts_entry){ value });
+		vec_push(event_counts->entries[dimension], (struct event_counts_entry){ .value = value });
 	event_counts->entries[dimension].at[number].events += events;
 }
 
@@ -142,7 +142,11 @@ struct event_counts *event_counts_new(struct trace *trace, struct selection *sel
 {
 	struct event_counts *event_counts = NEW(struct event_counts);
 
-	event_counts->survey = (struct survey){ trace, selection, count_block, label_and_sort, event_counts };
+	event_counts->survey = (struct survey){ .trace = trace,
+						.selection = selection,
+						.visit = count_block,
+						.finish = label_and_sort,
+						.context = event_counts };
 	return event_counts;
 }
 

@@ -32,10 +32,10 @@ uint32_t groups_add_label(struct groups *groups, struct label label)
 struct label groups_label(const struct groups *groups, uint32_t number)
 {
 	struct slice bytes = groups->labels.all.at[number];
-	struct label label = { bytes.at[0], .text = slice_from(bytes, 1) };
+	struct label label = { .kind = bytes.at[0], .text = slice_from(bytes, 1) };
 
 	if (label.kind < LABEL_TEXT)
-		label = (struct label){ label.kind, { load_u64(bytes.at + 2, false), bytes.at[1] } };
+		label = (struct label){ .kind = label.kind, .number = { load_u64(bytes.at + 2, false), bytes.at[1] } };
 	return label;
 }
 

@@ -8,14 +8,16 @@ const char *const group_key_names[] = { "event", "system",  "cpu",  "pid", "comm
 static void push_key(struct stats_query *query, enum group_key_kind kind, struct slice name, struct slice source,
 		     struct filter *expression)
 {
-	vec_push(query->keys, (struct group_key){ kind, arena_string(&query->arena, name),
-						  arena_string(&query->arena, source), expression });
+	vec_push(query->keys, (struct group_key){ .kind = kind,
+						  .name = arena_string(&query->arena, name),
+						  .source = arena_string(&query->arena, source),
+						  .expression = expression });
 }
 
 /* A mistyped column is no field either, and the expression's error would not think of it. */
 static void suggest_column(struct slice name, struct error *err)
 {
-	struct nearest nearest = { name };
+	struct nearest nearest = { .wanted = name };
 
 	for (const char *const *column = group_key_names; *column; column++)
 		nearest_offer(&nearest, slice_of(*column));

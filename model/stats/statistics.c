@@ -57,19 +57,19 @@ static inline bool recall(struct tally *tally, size_t key, uint16_t type, uint64
 	*slot = &tally->recalled[idmap_hash(value * 0x100003 + context) % RECALLED_LABELS];
 	if (LIKELY((*slot)->context == context && (*slot)->value == value))
 		return true;
-	**slot = (struct recalled_label){ value, context };
+	**slot = (struct recalled_label){ .value = value, .context = context };
 	return false;
 }
 
 static uint32_t text_label(struct tally *tally, struct slice text)
 {
-	return groups_add_label(&tally->groups, (struct label){ LABEL_TEXT, .text = text });
+	return groups_add_label(&tally->groups, (struct label){ .kind = LABEL_TEXT, .text = text });
 }
 
 static uint32_t name_label(struct tally *tally, const struct task_label *name)
 {
 	return name->answer.is_known ? text_label(tally, name->shown)
-				     : groups_add_label(&tally->groups, (struct label){ LABEL_UNKNOWN });
+				     : groups_add_label(&tally->groups, (struct label){ .kind = LABEL_UNKNOWN });
 }
 
 static uint32_t word_from_index(struct tally *tally, enum group_key_kind kind, const struct stream *stream,
@@ -80,8 +80,8 @@ static uint32_t word_from_index(struct tally *tally, enum group_key_kind kind, c
 	if (kind == BY_CPU || kind == BY_PID) {
 		bool is_known = kind == BY_CPU ? value != CPU_UNKNOWN : task_is_recorded((int32_t)value);
 
-		return groups_add_label(&tally->groups, (struct label){ is_known ? LABEL_NUMBER : LABEL_UNKNOWN,
-									number_of((uint64_t)value, true) });
+		return groups_add_label(&tally->groups, (struct label){ .kind = is_known ? LABEL_NUMBER : LABEL_UNKNOWN,
+									.number = number_of((uint64_t)value, true) });
 	}
 	if (kind == BY_EVENT)
 		type_full_name(recording_type(stream->recording, (uint16_t)value), &text);
@@ -106,9 +106,11 @@ static void settle(const struct gathering *gathering, struct tally *tally, struc
 		struct recalled_label *slot;
 
 		if (kind == BY_COMM) {
-			const struct task_label *name = formatter_label(
-				formatter, stream->source, task,
-				&(struct position){ block_first_order(block), stream->number, block->number });
+			const struct task_label *name =
+				formatter_label(formatter, stream->source, task,
+						&(struct position){ .time = block_first_order(block),
+								    .stream = stream->number,
+								    .block = block->number });
 
 			settled->labels[i] = name_label(tally, name);
 			if (block_last_order(block) >= name->answer.before ||
@@ -149,7 +151,8 @@ static uint32_t word_number(struct tally *tally, const struct filter *expression
 		return text_label(tally, shown.text);
 	bool is_address = field && !field->is_signed && !number.is_negative && (field->is_pointer || number.bits >> 48);
 
-	return groups_add_label(&tally->groups, (struct label){ is_address ? LABEL_ADDRESS : LABEL_NUMBER, number });
+	return groups_add_label(&tally->groups,
+				(struct label){ .kind = is_address ? LABEL_ADDRESS : LABEL_NUMBER, .number = number });
 }
 
 static uint32_t label_of_row(struct tally *tally, const struct group_key *key, size_t index,
@@ -182,7 +185,7 @@ static uint32_t label_of_row(struct tally *tally, const struct group_key *key, s
 static void take_row(const struct stats_query *query, struct tally *tally, struct formatter *formatter,
 		     const struct row *row, struct settled *settled)
 {
-	struct value measure = { VALUE_NUMBER };
+	struct value measure = { .kind = VALUE_NUMBER };
 
 	if (query->measure)
 		measure = expression_value(query->measure, formatter, row);
@@ -237,7 +240,8 @@ static void take_key(const struct gathering *gathering, struct tally *tally, str
 	struct group *group = groups_find(&tally->groups, tally->settled.at[key].labels, gathering->query->keys.count);
 
 	if (!group->count) {
-		group->example = (struct position){ 0, block->stream->number, block->number };
+		group->example =
+			(struct position){ .time = 0, .stream = block->stream->number, .block = block->number };
 		while (summary_key(summary, group->example.row) != key)
 			group->example.row++;
 	}
@@ -304,13 +308,17 @@ struct statistics *statistics_gather(const struct event_range *event_range, cons
 {
 	struct trace *trace = event_range->trace;
 	const struct catalog *catalog = &trace->recording->catalog;
-	struct gathering gathering = { trace, query, NEW_ARRAY(bool, catalog->types.count),
-				       stats_query_needs_rows(query),
-				       NEW_ARRAY(struct tally *, pool_threads(trace->pool)) };
+	struct gathering gathering = { .trace = trace,
+				       .query = query,
+				       .may_apply = NEW_ARRAY(bool, catalog->types.count),
+				       .needs_rows = stats_query_needs_rows(query),
+				       .tallies = NEW_ARRAY(struct tally *, pool_threads(trace->pool)) };
 	struct statistics *statistics = NEW(struct statistics);
 	size_t most_groups = 0;
 
-	*statistics = (struct statistics){ query, trace, .counted_types = NEW_ARRAY(bool, catalog->types.count) };
+	*statistics = (struct statistics){ .query = query,
+					   .trace = trace,
+					   .counted_types = NEW_ARRAY(bool, catalog->types.count) };
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++)
 		gathering.may_apply[i] = stats_query_may_apply(query, catalog->types.at[i]);
 	bool is_done = block_pass_run(event_range, take_block, &gathering, progress);

@@ -36,11 +36,14 @@ static void close_bin(struct bin_builder *bin_builder)
 	for (size_t i = 1; i < CONTENDERS; i++)
 		if (bin_builder->contenders[i].weight > winner->weight)
 			winner = &bin_builder->contenders[i];
-	bin_builder->bins[bin_builder->index] =
-		(struct bin){ winner->who, share_of(bin_builder->known, step), share_of(bin_builder->busy, step),
-			      share_of(bin_builder->marked, step) };
-	*bin_builder = (struct bin_builder){ bin_builder->scale, bin_builder->bins, bin_builder->bin_value,
-					     bin_builder->index + 1 };
+	bin_builder->bins[bin_builder->index] = (struct bin){ .who = winner->who,
+							      .known = share_of(bin_builder->known, step),
+							      .busy = share_of(bin_builder->busy, step),
+							      .marked = share_of(bin_builder->marked, step) };
+	*bin_builder = (struct bin_builder){ .scale = bin_builder->scale,
+					     .bins = bin_builder->bins,
+					     .bin_value = bin_builder->bin_value,
+					     .index = bin_builder->index + 1 };
 }
 
 static void paint(struct bin_builder *bin_builder, uint64_t length)
@@ -91,6 +94,8 @@ struct bin bin_value_of_task(struct system_state *system, int32_t id)
 
 	if (!task || (system_state_renew(system, task), task->status == STATUS_UNKNOWN))
 		return (struct bin){ 0 };
-	return (struct bin){ -task->status, BIN_FULL, task->status == STATUS_RUNNING ? BIN_FULL : 0,
-			     task->status == STATUS_RUNNABLE ? BIN_FULL : 0 };
+	return (struct bin){ .who = -task->status,
+			     .known = BIN_FULL,
+			     .busy = task->status == STATUS_RUNNING ? BIN_FULL : 0,
+			     .marked = task->status == STATUS_RUNNABLE ? BIN_FULL : 0 };
 }

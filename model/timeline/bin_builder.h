@@ -67,8 +67,10 @@ static inline struct bin bin_value_of_cpu(const struct system_state *system, siz
 		return (struct bin){ 0 };
 	const struct task_state *task = &system->tasks.at[slot];
 
-	return (struct bin){ task_shown_id(task), BIN_FULL, task_is_idle(task) ? 0 : BIN_FULL,
-			     task_is_interrupted(task) ? BIN_FULL : 0 };
+	return (struct bin){ .who = task_shown_id(task),
+			     .known = BIN_FULL,
+			     .busy = task_is_idle(task) ? 0 : BIN_FULL,
+			     .marked = task_is_interrupted(task) ? BIN_FULL : 0 };
 }
 
 /* Within one epoch. Half of all state events are of system calls, which change no lane. */

@@ -40,12 +40,15 @@ static struct timeline_pass timeline_pass_new(const struct state_history *histor
 					      const struct scale *scale, const struct lane_of *lanes, size_t count,
 					      struct bin *bins)
 {
-	struct timeline_pass timeline_pass = { history, lanes, NEW_ARRAY(struct bin_builder, count), count };
+	struct timeline_pass timeline_pass = {
+		.history = history, .lanes = lanes, .bin_builders = NEW_ARRAY(struct bin_builder, count), .count = count
+	};
 
 	for (size_t i = 0; i < replay->event_map->trace->recording->sources.count; i++)
 		vec_push(timeline_pass.epochs, replay->systems[i].epoch);
 	for (size_t i = 0; i < count; i++) {
-		timeline_pass.bin_builders[i] = (struct bin_builder){ *scale, bins + i * scale->count };
+		timeline_pass.bin_builders[i] =
+			(struct bin_builder){ .scale = *scale, .bins = bins + i * scale->count };
 		bin_builder_use(&timeline_pass.bin_builders[i], history->sources[lanes[i].source].first_time,
 				bin_value_of(&replay->systems[lanes[i].source], &lanes[i]));
 	}
@@ -84,7 +87,7 @@ static uint64_t events_between(struct recording *recording, int64_t from, int64_
 static void paint_from_coarse(const struct scale *coarse_scale, const struct bin *coarse, const struct scale *scale,
 			      struct bin *bins)
 {
-	struct bin_builder bin_builder = { *scale, bins };
+	struct bin_builder bin_builder = { .scale = *scale, .bins = bins };
 	size_t end = MIN(scale_index(coarse_scale, scale_time(scale, scale->count)) + 1, coarse_scale->count);
 
 	for (size_t i = scale_index(coarse_scale, scale->start); i < end; i++)
@@ -147,7 +150,7 @@ struct bin *timeline_follow_task(const struct state_history *history, uint16_t s
 				 const struct progress *progress)
 {
 	struct bin *bins = NEW_ARRAY(struct bin, history->scale.count);
-	struct lane_of lane = { source, CPU_UNKNOWN, task };
+	struct lane_of lane = { .source = source, .cpu = CPU_UNKNOWN, .task = task };
 	SCOPED(replay) replay = replay_new(history->event_map);
 	struct timeline_pass timeline_pass = timeline_pass_new(history, &replay, &history->scale, &lane, 1, bins);
 

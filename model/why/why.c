@@ -163,7 +163,7 @@ static void find_waker(struct why *why, struct follower *follower)
 	struct event_map *event_map = why->history->event_map;
 	struct trace *trace = event_map->trace;
 	struct filter *filter = filter_for_wakeups(trace);
-	struct selection *wakeups = selection_new(trace, NULL, &(struct selection_rule){ filter });
+	struct selection *wakeups = selection_new(trace, NULL, &(struct selection_rule){ .filter = filter });
 	struct waker *waker = &why->waker;
 
 	waker->at = why->woken;
@@ -247,7 +247,7 @@ static void end_turn(struct timekeeper *keeper, const struct position *end)
 		uint32_t number = string_table_add(&keeper->holders, holder_bytes(&keeper->holder));
 
 		if (number == why->parts.count)
-			vec_push(why->parts, (struct wait_part){ keeper->holder });
+			vec_push(why->parts, (struct wait_part){ .holder = keeper->holder });
 		struct wait_part *part = &why->parts.at[number];
 
 		why->lacks_holders |= coverage_of(why)->is_cut_described && !holder_is_known(&keeper->holder);
@@ -496,7 +496,10 @@ struct why why_at(const struct inquiry *inquiry, const struct source *source, in
 			   .asked = *position,
 			   .priority = NO_PRIORITY,
 			   .cpu = CPU_UNKNOWN };
-	SCOPED(follower) follower = { inquiry->history, (uint16_t)source->number, task, inquiry->progress };
+	SCOPED(follower) follower = { .history = inquiry->history,
+				      .source = (uint16_t)source->number,
+				      .id = task,
+				      .progress = inquiry->progress };
 
 	if (task <= 0)
 		return why;
@@ -522,8 +525,8 @@ static struct moment find_wakeup_before(struct trace *trace, const struct source
 	text_printf(&text, "TASK == %d && PID != %d", task, task);
 	struct filter *filters[] = { filter_for_wakeups(trace),
 				     filter_parse(trace, text_slice(&text), &(struct error){ 0 }) };
-	struct selection *wakeups = selection_new(trace, NULL, &(struct selection_rule){ filters[0] });
-	struct selection *own = selection_new(trace, wakeups, &(struct selection_rule){ filters[1] });
+	struct selection *wakeups = selection_new(trace, NULL, &(struct selection_rule){ .filter = filters[0] });
+	struct selection *own = selection_new(trace, wakeups, &(struct selection_rule){ .filter = filters[1] });
 	struct merge merge = merge_start(trace, own, *position, BACKWARD, NO_DEADLINE);
 	struct moment found = { 0 };
 	struct row row;
@@ -572,7 +575,9 @@ struct why why_woken(const struct inquiry *inquiry, const struct source *source,
 /* Returns where its longest time off the CPU is to be asked about, if it has any. */
 static struct moment share_out_span(const struct inquiry *inquiry, const struct span *span, int64_t times[STATUS_COUNT])
 {
-	SCOPED(follower) follower = { inquiry->history, span->source, span->task, inquiry->progress };
+	SCOPED(follower) follower = {
+		.history = inquiry->history, .source = span->source, .id = span->task, .progress = inquiry->progress
+	};
 	const struct task_state *task =
 		follower_seek(&follower, span->begin.stream == NOT_IN_RECORDING ? &POSITION_START : &span->begin);
 	struct moment longest = { 0 };
@@ -605,8 +610,10 @@ struct why why_of_span(const struct inquiry *inquiry, enum span_kind kind, const
 	if (kind == SPAN_WAKEUP)
 		return why_at(inquiry, source, span->task, &span->end);
 	struct moment longest = span->task > 0 ? share_out_span(inquiry, span, times) : (struct moment){ 0 };
-	struct why why = longest.is_known ? why_at(inquiry, source, span->task, &longest.position)
-					  : (struct why){ history, source, span->task, span->end };
+	struct why why =
+		longest.is_known
+			? why_at(inquiry, source, span->task, &longest.position)
+			: (struct why){ .history = history, .source = source, .task = span->task, .asked = span->end };
 
 	why.has_span = true;
 	why.span_kind = kind;
@@ -621,7 +628,7 @@ struct why why_of_event(const struct inquiry *inquiry, const struct position *po
 	const struct state_history *history = inquiry->history;
 	struct event_map *event_map = history->event_map;
 	SCOPED(held_row) held = trace_row(event_map->trace, position);
-	SCOPED(span_lookup) span_lookup = { history };
+	SCOPED(span_lookup) span_lookup = { .history = history };
 	const struct source *source = held.row.stream->source;
 	struct position after = position_after(*position);
 	struct formatter *formatter = formatter_borrow(event_map->trace, PRINT_ONE_LINE);

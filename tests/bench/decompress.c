@@ -81,9 +81,9 @@ int main(int argc, char **argv)
 		fputs("usage: decompress FILE\n", stderr);
 		return 2;
 	}
-	struct work work = { recording_open(&(struct source_request){ argv[1] }, 1, &(struct open_options){ 0 },
-					    &err) };
-	struct job job = { step, &work };
+	struct work work = { .recording = recording_open(&(struct source_request){ .path = argv[1] }, 1,
+							 &(struct open_options){ 0 }, &err) };
+	struct job job = { .step = step, .context = &work };
 
 	exit_on_error(&err);
 	struct pool *pool = pool_new(0, false);

@@ -26,7 +26,7 @@ struct simulation {
 	struct task live[LIVE_TASKS];
 };
 
-static const struct task idle = { .name = "swapper" }, launcher = { LAUNCHER, .name = "launcher" };
+static const struct task idle = { .name = "swapper" }, launcher = { .pid = LAUNCHER, .name = "launcher" };
 
 static void add(struct simulation *sim, uint32_t cpu, enum kernel_event event, int32_t pid, struct data data)
 {
@@ -84,7 +84,7 @@ static void simulate(struct simulation *sim, int32_t tasks)
 
 int main(int argc, char **argv)
 {
-	static struct simulation sim = { { .codec = CODEC_ZSTD }, .time = 1000000000 };
+	static struct simulation sim = { .file = { .codec = CODEC_ZSTD }, .time = 1000000000 };
 	struct slice count = slice_of(argc == 3 ? argv[2] : "100000");
 	SCOPED(text) bytes = { 0 };
 	uint64_t tasks;

@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		scratch_write(cut_part(&rest), "trace/%s", names[i]);
-	opened.trace = trace_open(&(struct source_request){ scratch_path("trace") }, 1,
+	opened.trace = trace_open(&(struct source_request){ .path = scratch_path("trace") }, 1,
 				  &(struct trace_options){ .threads = 2 }, &opened.refusal);
 	if (opened.trace) {
 		trace_wait_indexed(opened.trace);

@@ -8,7 +8,7 @@
 
 static void check_shortcuts(struct trace *trace, const struct filter *filter)
 {
-	struct selection *selection = selection_new(trace, NULL, &(struct selection_rule){ filter });
+	struct selection *selection = selection_new(trace, NULL, &(struct selection_rule){ .filter = filter });
 	SCOPED(merge) merge = merge_start(trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
 	struct formatter *formatter = formatter_borrow(trace, PRINT_ONE_LINE);
 	struct row row;

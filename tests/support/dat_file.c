@@ -32,7 +32,8 @@ struct made_buffer *dat_file_buffer(struct dat_file *file, const char *name)
 		if (strcmp((*buffer)->name, name) == 0)
 			return *buffer;
 	vec_push(file->buffers, NEW(struct made_buffer));
-	**vec_last(file->buffers) = (struct made_buffer){ name, "local", file->page_size };
+	**vec_last(file->buffers) =
+		(struct made_buffer){ .name = name, .clock = "local", .page_size = file->page_size };
 	return *vec_last(file->buffers);
 }
 
@@ -51,7 +52,7 @@ struct ring *dat_file_ring(struct dat_file *file, const char *buffer_name, uint3
 
 	if (!ring) {
 		ring = NEW(struct ring);
-		*ring = (struct ring){ file->layouts, cpu, buffer->page_size };
+		*ring = (struct ring){ .layouts = file->layouts, .cpu = cpu, .page_size = buffer->page_size };
 		vec_push(buffer->rings, ring);
 		file->cpu_count = MAX(file->cpu_count, cpu + 1);
 	}

@@ -39,18 +39,20 @@ static void add_row(struct fake_stream *stream, struct fake_row row)
 void fake_add(struct fake *fake, uint32_t stream, int64_t time, enum kernel_event event, int32_t task, struct data data)
 {
 	layout_payload(&fake->layouts[event], task, data, &stream_of(fake, stream)->payloads);
-	add_row(&fake->streams[stream], (struct fake_row){ time, task, FAKE_EVENT, event });
+	add_row(&fake->streams[stream],
+		(struct fake_row){ .time = time, .task = task, .kind = FAKE_EVENT, .event = event });
 }
 
 void fake_add_stack(struct fake *fake, uint32_t stream, int64_t time, int32_t task, const uint64_t *frames)
 {
 	kernel_stack_payload(&fake->layouts[EV_STACK], task, frames, &stream_of(fake, stream)->payloads);
-	add_row(&fake->streams[stream], (struct fake_row){ time, task, FAKE_EVENT, EV_STACK });
+	add_row(&fake->streams[stream],
+		(struct fake_row){ .time = time, .task = task, .kind = FAKE_EVENT, .event = EV_STACK });
 }
 
 void fake_add_loss(struct fake *fake, uint32_t stream, int64_t time)
 {
-	add_row(stream_of(fake, stream), (struct fake_row){ time, TASK_UNKNOWN, FAKE_LOSS });
+	add_row(stream_of(fake, stream), (struct fake_row){ .time = time, .task = TASK_UNKNOWN, .kind = FAKE_LOSS });
 }
 
 void fake_end_block(struct fake *fake, uint32_t stream)
@@ -144,9 +146,12 @@ static void decode(const struct block *block, struct events *out)
 		struct slice payload = { made->payloads.at + row->offset, row->size };
 		uint64_t next;
 
-		vec_push(out->rows, (struct event){ row->time, (uint32_t)out->data.len, row->size,
-						    made->carries_tasks ? out->last_task : row->task, type->number,
-						    block->stream->cpu });
+		vec_push(out->rows, (struct event){ .time = row->time,
+						    .offset = (uint32_t)out->data.len,
+						    .size = row->size,
+						    .task = made->carries_tasks ? out->last_task : row->task,
+						    .type = type->number,
+						    .cpu = block->stream->cpu });
 		text_add(&out->data, payload);
 		if (made->carries_tasks && row->event == EV_SWITCH &&
 		    field_integer(type_field(type, slice_of("next_pid")), payload, &next))

@@ -21,7 +21,7 @@ void put_integer(struct text *out, struct machine machine, uint64_t value, unsig
 
 static struct laid_field lay_field(struct slice declaration, unsigned offset, unsigned long_size)
 {
-	struct laid_field field = { declaration, .size = 4 };
+	struct laid_field field = { .declaration = declaration, .size = 4 };
 	struct slice length = declaration;
 	struct slice type = slice_cut(&length, '[');
 	unsigned alignment = 4;
@@ -49,7 +49,7 @@ static struct laid_field lay_field(struct slice declaration, unsigned offset, un
 
 struct layout layout_of(const struct event_spec *spec, uint16_t id, struct machine machine)
 {
-	struct layout layout = { machine, id, .size = COMMON_SIZE };
+	struct layout layout = { .machine = machine, .id = id, .size = COMMON_SIZE };
 
 	for (struct slice rest = slice_of(spec->fields); rest.len;) {
 		struct laid_field field = lay_field(slice_trim(slice_cut(&rest, ';')), layout.size, machine.long_size);

@@ -35,7 +35,7 @@ struct opened opened_from_paths(const char *const *paths, const struct trace_opt
 	struct opened opened = { 0 };
 
 	for (; *paths; paths++)
-		vec_push(requests, (struct source_request){ *paths });
+		vec_push(requests, (struct source_request){ .path = *paths });
 	opened.trace = trace_open(requests.at, requests.count,
 				  options ? options : &(struct trace_options){ .threads = 2 }, &opened.refusal);
 	vec_free(requests);

@@ -257,9 +257,10 @@ static void put_records(struct perf_file *file, struct text *out, struct slice r
 		size_t start = begin_record(file, out, file->packing, 0);
 
 		put_word(file, out, file->packing == RECORD_COMPRESSED2, 0);
-		ZSTD_outBuffer packed = { text_room(out, UINT16_MAX), UINT16_MAX };
+		ZSTD_outBuffer packed = { .dst = text_room(out, UINT16_MAX), .size = UINT16_MAX };
 
-		ZSTD_compressStream2(packer, &packed, &(ZSTD_inBuffer){ records.at, size }, ZSTD_e_flush);
+		ZSTD_compressStream2(packer, &packed, &(ZSTD_inBuffer){ .src = records.at, .size = size },
+				     ZSTD_e_flush);
 		out->len += packed.pos;
 		if (file->packing == RECORD_COMPRESSED2) {
 			patch_integer(out->at + start + 8, file->machine, packed.pos, 8);

@@ -57,7 +57,7 @@ void perf_file_record(struct perf_file *file, uint32_t type, uint16_t misc, stru
 		      const uint64_t *numbers, const char *name);
 #define ADD_RECORD(file, type, misc, stamp, name, sizes, ...) \
 	perf_file_record(file, type, misc, stamp, sizes, (const uint64_t[]){ __VA_ARGS__ }, name)
-#define STAMP(...) ((struct made_stamp){ __VA_ARGS__ })
+#define STAMP(...) ((struct made_stamp){ .time = __VA_ARGS__ })
 
 /* That of an event on a CPU. */
 uint64_t made_id(uint32_t attr, uint32_t cpu);

@@ -18,8 +18,11 @@ struct seen_rows rows_from(struct trace *trace, struct selection *selection, str
 		struct row row;
 
 		while (rows.all.count < limit && (status = merge_next(&merge, &row)) == MERGE_ROW) {
-			vec_push(rows.all, (struct seen_row){ row.position, row.event->time, row.task, row.event->cpu,
-							      row.mark });
+			vec_push(rows.all, (struct seen_row){ .position = row.position,
+							      .time = row.event->time,
+							      .task = row.task,
+							      .cpu = row.event->cpu,
+							      .is_mark = row.mark });
 			from = direction == FORWARD ? position_after(row.position) : row.position;
 		}
 		if (status == MERGE_NEEDS_INDEX)
@@ -46,7 +49,7 @@ struct trace *open_bytes(struct slice bytes, const struct trace_options *options
 
 	assert_true(fd >= 0 && file_write(fd, bytes));
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	struct trace *trace = trace_open(&(struct source_request){ path }, 1, options, err);
+	struct trace *trace = trace_open(&(struct source_request){ .path = path }, 1, options, err);
 
 	close(fd);
 	if (trace)
@@ -67,7 +70,7 @@ struct trace *must_open(const char *path)
 {
 	struct error err = { 0 };
 	struct trace *trace =
-		trace_open(&(struct source_request){ path }, 1, &(struct trace_options){ .threads = 2 }, &err);
+		trace_open(&(struct source_request){ .path = path }, 1, &(struct trace_options){ .threads = 2 }, &err);
 
 	check(trace, "%s: %s", path, err.text);
 	trace_wait_indexed(trace);

@@ -95,7 +95,11 @@ static void write_stream(struct world *world, uint32_t number, unsigned hazards,
 	static const uint32_t block_sizes[] = { 2, 10, 40, 1000 };
 	struct random *random = &world->random;
 	struct fake_stream *stream = &world->fake.streams[number];
-	struct author author = { world, number, task_count, 1000 + random_below(random, 200), TASK_UNKNOWN };
+	struct author author = { .world = world,
+				 .stream = number,
+				 .task_count = task_count,
+				 .time = 1000 + random_below(random, 200),
+				 .running = TASK_UNKNOWN };
 	uint32_t block_size = RANDOM_OF(random, block_sizes);
 	uint32_t rows = random_one_in(random, 8) ? 0 : random_below(random, task_count == MANY_TASKS ? 900 : 200);
 	bool steps_back = (hazards & STEPS_BACK) && random_one_in(random, 2);
@@ -126,7 +130,7 @@ static int compare_rows(const void *left, const void *right)
 static void list_rows(struct world *world, uint32_t number)
 {
 	const struct fake_stream *stream = &world->fake.streams[number];
-	struct position at = { INT64_MIN, number };
+	struct position at = { .time = INT64_MIN, .stream = number };
 
 	for (size_t i = 0; i < stream->rows.count; i++, at.row++) {
 		const struct fake_row *made = &stream->rows.at[i];
@@ -143,7 +147,9 @@ static void list_rows(struct world *world, uint32_t number)
 
 void world_open(struct world *world, uint64_t seed, unsigned hazards)
 {
-	*world = (struct world){ seed, { seed }, { .saved_names = "1 saved\n2 saved\n5 cat\n" } };
+	*world = (struct world){ .seed = seed,
+				 .random = { seed },
+				 .fake = { .saved_names = "1 saved\n2 saved\n5 cat\n" } };
 	uint32_t task_count = random_one_in(&world->random, 10) ? MANY_TASKS : FEW_TASKS;
 
 	world->fake.stream_count = 1 + random_below(&world->random, 6);

@@ -180,7 +180,7 @@ TEST(a_search_that_takes_too_long_says_so)
 static void nearest_is(const char *wanted, const char *expected)
 {
 	static const char *const names[] = { "sched_wakeup", "sched_switch", "next_pid", "irq" };
-	struct nearest nearest = { slice_of(wanted) };
+	struct nearest nearest = { .wanted = slice_of(wanted) };
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		nearest_offer(&nearest, slice_of(names[i]));
@@ -273,9 +273,9 @@ static void await_steps(const struct counter *counter, unsigned steps)
 TEST(an_urgent_job_overtakes_an_endless_one_which_can_be_cancelled)
 {
 	struct counter endless = { .limit = UINT32_MAX }, urgent = { .limit = 100 }, starved = { .limit = 1 };
-	struct job jobs[] = { { count_step, &endless, URGENCY_INDEX },
-			      { count_step, &starved, URGENCY_BACKGROUND },
-			      { count_step, &urgent, URGENCY_AWAITED } };
+	struct job jobs[] = { { .step = count_step, .context = &endless, .urgency = URGENCY_INDEX },
+			      { .step = count_step, .context = &starved, .urgency = URGENCY_BACKGROUND },
+			      { .step = count_step, .context = &urgent, .urgency = URGENCY_AWAITED } };
 	struct pool *pool = pool_new(1, false);
 
 	for (size_t i = 0; i < COUNT_OF(jobs); i++)

@@ -17,12 +17,18 @@ struct graph {
 
 static struct graph graph_new(void)
 {
-	return (struct graph){ {
-		.stream_count = 2,
-		.extra = { "ftrace", "funcgraph_entry", "unsigned long func; int depth;", "\"in\"" },
-		.second_extra = { "ftrace", "funcgraph_exit",
-				  "unsigned long func; int depth; u64 calltime; u64 rettime;", "\"out\"" },
-	} };
+	return (struct graph){ .fake = {
+				       .stream_count = 2,
+				       .extra = { .system = "ftrace",
+						  .name = "funcgraph_entry",
+						  .fields = "unsigned long func; int depth;",
+						  .print = "\"in\"" },
+				       .second_extra = { .system = "ftrace",
+							 .name = "funcgraph_exit",
+							 .fields = "unsigned long func; int depth; u64 calltime; u64 "
+								   "rettime;",
+							 .print = "\"out\"" },
+			       } };
 }
 
 static void graph_free(struct graph *graph)
@@ -63,7 +69,7 @@ static const char *merged(struct graph *graph)
 	assert_int_equal(calls->profiles.count, 1);
 	struct outline outline = outline_of(calls, calls->profiles.at, (struct outline_style){ 0 });
 
-	outline_walk(&outline, (struct pruning){ UINT32_MAX }, add_line, &graph->lines);
+	outline_walk(&outline, (struct pruning){ .deepest = UINT32_MAX }, add_line, &graph->lines);
 	outline_free(&outline);
 	calls_free(calls);
 	return text_terminated(&graph->lines);

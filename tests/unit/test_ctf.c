@@ -28,7 +28,7 @@ TEST(bit_fields_read_as_their_bits_do_one_by_one)
 	for (unsigned round = 0; round < 2 * 8 * 64; round++) {
 		bool is_big_endian = round % 2;
 		unsigned start = round / 2 % 8, bits = round / 16 + 1;
-		struct ctf_cursor cursor = { bytes, .at = start };
+		struct ctf_cursor cursor = { .data = bytes, .at = start };
 		uint64_t expected = 0;
 
 		for (size_t i = 0; i < sizeof(bytes); i++)
@@ -60,8 +60,8 @@ static struct recording *open_large_packet(size_t cut_off)
 	stream.len -= cut_off;
 	scratch_write(slice_of(METADATA), "large/metadata");
 	scratch_write(text_slice(&stream), "large/stream");
-	struct recording *recording =
-		recording_open(&(struct source_request){ scratch_path("large") }, 1, &(struct open_options){ 0 }, &err);
+	struct recording *recording = recording_open(&(struct source_request){ .path = scratch_path("large") }, 1,
+						     &(struct open_options){ 0 }, &err);
 
 	check(recording, "refused: %s", err.text);
 	return recording;

@@ -52,7 +52,7 @@ TEST(a_page_layout_that_we_cannot_follow_is_refused)
 	static const char *const cases[][2] = { { "", "before 2.6.31" }, { "field: what;", "does not describe" } };
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		SCOPED(dat_file) file = { 6, .header_page = cases[i][0] };
+		SCOPED(dat_file) file = { .version = 6, .header_page = cases[i][0] };
 		SCOPED(text) bytes = { 0 };
 
 		dat_file_bytes(&file, &bytes);
@@ -124,7 +124,7 @@ static void is_damaged(struct slice bytes, const char *rows, const char *cause, 
 
 TEST(a_bad_page_costs_only_what_follows_its_fault)
 {
-	SCOPED(dat_file) file = { 6 };
+	SCOPED(dat_file) file = { .version = 6 };
 	SCOPED(text) bytes = { 0 };
 
 	write_three_pages(&file);
@@ -142,7 +142,7 @@ TEST(a_bad_page_costs_only_what_follows_its_fault)
 TEST(a_bad_chunk_costs_only_itself)
 {
 	for (enum codec codec = CODEC_ZLIB; codec <= CODEC_ZSTD; codec++) {
-		SCOPED(dat_file) file = { 7, codec };
+		SCOPED(dat_file) file = { .version = 7, .codec = codec };
 		SCOPED(text) bytes = { 0 };
 
 		write_three_pages(&file);
@@ -200,7 +200,7 @@ TEST(the_chunks_of_all_cpus_together_have_a_limit)
 
 TEST(a_bad_format_costs_only_its_events_names)
 {
-	SCOPED(dat_file) file = { 6 };
+	SCOPED(dat_file) file = { .version = 6 };
 	SCOPED(text) bytes = { 0 };
 
 	write_three_pages(&file);
@@ -269,7 +269,7 @@ TEST(a_long_pause_is_no_damage)
 
 TEST(a_file_that_shrinks_after_indexing_says_so)
 {
-	SCOPED(dat_file) file = { 6 };
+	SCOPED(dat_file) file = { .version = 6 };
 	SCOPED(text) path = { 0 };
 
 	write_three_pages(&file);
@@ -284,11 +284,11 @@ TEST(a_file_that_shrinks_after_indexing_says_so)
 
 static void write_varied(struct dat_file *file, uint64_t kind, struct text *bytes)
 {
-	*file = (struct dat_file){ kind % 4 ? 7 : 6,
-				   kind % 4 ? kind % 4 - 1 : CODEC_NONE,
-				   { kind / 4 % 2, kind / 8 % 2 ? 4 : 8 },
-				   PAGE,
-				   2,
+	*file = (struct dat_file){ .version = kind % 4 ? 7 : 6,
+				   .codec = kind % 4 ? kind % 4 - 1 : CODEC_NONE,
+				   .machine = { kind / 4 % 2, kind / 8 % 2 ? 4 : 8 },
+				   .page_size = PAGE,
+				   .pages_per_chunk = 2,
 				   .saved_names = "1 init\n" };
 	dat_file_text_option(file, DAT_OFFSET, "5");
 	for (uint64_t time = 1; time <= 24; time++) {
@@ -331,8 +331,8 @@ static void mutate(struct random *random, struct text *bytes)
 	size_t at = random_below(random, bytes->len - 4);
 
 	if (random_one_in(random, 3))
-		patch_integer(bytes->at + at, (struct machine){ random_one_in(random, 2) }, RANDOM_OF(random, words),
-			      4);
+		patch_integer(bytes->at + at, (struct machine){ .is_big_endian = random_one_in(random, 2) },
+			      RANDOM_OF(random, words), 4);
 	else if (random_one_in(random, 2))
 		bytes->at[at] = (char)random_next(random);
 	else

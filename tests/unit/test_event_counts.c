@@ -74,7 +74,7 @@ TEST(surveys_agree_with_filters_and_merges)
 		SCOPED(text) source = { 0 };
 
 		world_open(&world, seed, EVERY_HAZARD);
-		SCOPED(filter_stack) filters = { world.trace };
+		SCOPED(filter_stack) filters = { .trace = world.trace };
 
 		world_random_filter(&world, &source);
 		if (seed % 4)

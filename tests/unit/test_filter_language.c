@@ -11,11 +11,12 @@ enum { SHELL = 100, WORKER = 200, CAT = 300, NAMELESS = 400 };
 
 static struct fake fake = {
 	.saved_names = "300 cat\n",
-	.extra = { "syscalls", "sys_enter_openat",
-		   "int dfd; const char *filename; int irq; unsigned int kind; int error;",
-		   "\"dfd=%d filename=0x%lx kind=%s error=%s\", REC->dfd, REC->filename, "
-		   "__print_symbolic(REC->kind >> 4, { 1, \"LOW\" }, { 2, \"HIGH\" }), "
-		   "__print_symbolic(REC->error, { -2, \"ENOENT\" })" },
+	.extra = { .system = "syscalls",
+		   .name = "sys_enter_openat",
+		   .fields = "int dfd; const char *filename; int irq; unsigned int kind; int error;",
+		   .print = "\"dfd=%d filename=0x%lx kind=%s error=%s\", REC->dfd, REC->filename, "
+			    "__print_symbolic(REC->kind >> 4, { 1, \"LOW\" }, { 2, \"HIGH\" }), "
+			    "__print_symbolic(REC->error, { -2, \"ENOENT\" })" },
 };
 static struct trace *trace;
 
@@ -80,7 +81,7 @@ static void check_picked(struct selection *selection, const char *source, const 
 
 static void picks(const char *source, const char *expected)
 {
-	SCOPED(filter_stack) stack = { trace };
+	SCOPED(filter_stack) stack = { .trace = trace };
 
 	filter_stack_push(&stack, source, must_parse(trace, source), false);
 	check_picked(filter_stack_top(&stack), source, expected);
@@ -438,7 +439,7 @@ TEST(quoting_gives_back_the_text)
 
 TEST(layers_stack_and_turn_round)
 {
-	SCOPED(filter_stack) stack = { trace, .stacks_follow_owners = true };
+	SCOPED(filter_stack) stack = { .trace = trace, .stacks_follow_owners = true };
 
 	filter_stack_push(&stack, "", must_parse(trace, "kmem || irq"), false);
 	filter_stack_push(&stack, "", must_parse(trace, "CPU == 0"), false);
@@ -457,7 +458,7 @@ TEST(a_search_looks_at_the_whole_line)
 		filter_for_text(trace, slice_of("^kworker/1:2-200 .* sched_switch"), false, &(struct error){ 0 }),
 		filter_for_text(trace, slice_of("^7\\.0+ "), true, &(struct error){ 0 }),
 	};
-	SCOPED(filter_stack) stack = { trace };
+	SCOPED(filter_stack) stack = { .trace = trace };
 
 	filter_stack_push(&stack, "", filter_any(trace, searches, COUNT_OF(searches)), false);
 	check_picked(filter_stack_top(&stack), "either search", "dg");
@@ -471,7 +472,7 @@ TEST(a_clock_in_ticks_takes_no_unit)
 	for (int64_t tick = 1; tick <= 5; tick++)
 		fake_add(&ticking, 0, tick, EV_SOFTIRQ, 0, DATA(NUM(1)));
 	struct trace *counted = fake_open(&ticking, 1);
-	struct filter_stack stack = { counted };
+	struct filter_stack stack = { .trace = counted };
 
 	filter_stack_push(&stack, "", must_parse(counted, "TIME > 3"), false);
 	selection_wait_counted(counted, filter_stack_top(&stack));
@@ -485,7 +486,7 @@ TEST(a_clock_in_ticks_takes_no_unit)
 TEST(a_system_calls_int_is_signed_in_its_unsigned_slot)
 {
 	struct trace *recorded = must_open("tests/data/armv7l-events.dat");
-	struct filter_stack stack = { recorded };
+	struct filter_stack stack = { .trace = recorded };
 	uint64_t counts[2];
 
 	for (size_t i = 0; i < 2; i++) {

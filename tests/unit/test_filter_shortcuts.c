@@ -133,7 +133,7 @@ static struct outcome outcome_of(const char *source)
 
 	make_regular(&fake);
 	struct trace *trace = fake_open(&fake, 1);
-	struct filter_stack stack = { trace };
+	struct filter_stack stack = { .trace = trace };
 	struct outcome outcome = { 0 };
 
 	trace_wait_indexed(trace);

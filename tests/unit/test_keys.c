@@ -95,16 +95,26 @@ static void check_page(const struct page *page)
 
 TEST(the_man_page_has_the_keys)
 {
-	check_page(&(struct page){ "docs/trnav.1", ".\\\" Made by `make docs` from tui/keys.h\n", ".SS %s\n",
-				   ".TP 16\n.B %s\n%s\n.RI ( %s )\n", ".SS Commands\n", ".TP 16\n.B %s\n%s\n", "'",
-				   "\\(aq" });
+	check_page(&(struct page){ .path = "docs/trnav.1",
+				   .marker = ".\\\" Made by `make docs` from tui/keys.h\n",
+				   .heading = ".SS %s\n",
+				   .key = ".TP 16\n.B %s\n%s\n.RI ( %s )\n",
+				   .commands_heading = ".SS Commands\n",
+				   .command = ".TP 16\n.B %s\n%s\n",
+				   .special = "'",
+				   .escaped = "\\(aq" });
 }
 
 TEST(the_manual_has_the_keys)
 {
-	check_page(&(struct page){ "docs/keys.md", "\n<!-- Made by `make docs` from tui/keys.h -->\n",
-				   "\n## %s\n\n| Type | For | Action |\n|---|---|---|\n", "| `%s` | %s | `%s` |\n",
-				   "\n## Commands\n\n| Type | For |\n|---|---|\n", "| `%s` | %s |\n", "|", "\\|" });
+	check_page(&(struct page){ .path = "docs/keys.md",
+				   .marker = "\n<!-- Made by `make docs` from tui/keys.h -->\n",
+				   .heading = "\n## %s\n\n| Type | For | Action |\n|---|---|---|\n",
+				   .key = "| `%s` | %s | `%s` |\n",
+				   .commands_heading = "\n## Commands\n\n| Type | For |\n|---|---|\n",
+				   .command = "| `%s` | %s |\n",
+				   .special = "|",
+				   .escaped = "\\|" });
 }
 
 int main(void)

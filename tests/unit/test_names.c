@@ -121,10 +121,11 @@ TEST(a_name_is_provisional_until_the_index_has_passed)
 
 	indexer_wait(&trace->indexer, 15);
 	struct name_answer passed =
-		names_at(trace->names, trace->recording->sources.at[0], 5, &(struct position){ 15 });
-	struct name_answer ahead = names_at(trace->names, trace->recording->sources.at[0], 5, &(struct position){ 30 });
+		names_at(trace->names, trace->recording->sources.at[0], 5, &(struct position){ .time = 15 });
+	struct name_answer ahead =
+		names_at(trace->names, trace->recording->sources.at[0], 5, &(struct position){ .time = 30 });
 	struct name_answer unnamed =
-		names_at(trace->names, trace->recording->sources.at[0], 6, &(struct position){ 15 });
+		names_at(trace->names, trace->recording->sources.at[0], 6, &(struct position){ .time = 15 });
 
 	fake_release(&fake);
 	trace_wait_indexed(trace);

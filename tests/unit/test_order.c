@@ -184,10 +184,14 @@ TEST(a_ordered_pass_that_races_with_the_index_gives_that_order_and_final_names)
 		SCOPED(text) expected = { 0 };
 
 		view_open(&view, seed, EVERY_HAZARD);
-		struct ordered_pass ordered_pass = { view.world.trace,	   view.selection,
-						     POSITION_START,	   POSITION_END,
-						     .format = write_line, .needs_previous_time = true,
-						     .consume = keep_text, .consume_context = &written };
+		struct ordered_pass ordered_pass = { .trace = view.world.trace,
+						     .selection = view.selection,
+						     .from = POSITION_START,
+						     .to = POSITION_END,
+						     .format = write_line,
+						     .needs_previous_time = true,
+						     .consume = keep_text,
+						     .consume_context = &written };
 
 		if (seed % 5 == 0)
 			ordered_pass.from = world_random_position(&view.world);
@@ -217,7 +221,7 @@ static bool release_and_keep(void *context, struct slice text, double progress)
 TEST(a_ordered_pass_waits_for_a_name_that_may_yet_come)
 {
 	SCOPED(fake) fake = { .saved_names = "6 saved\n", .held_block = 200 };
-	struct releaser releaser = { &fake };
+	struct releaser releaser = { .fake = &fake };
 
 	for (int64_t time = 1; time <= 50000; time++) {
 		fake_add(&fake, 0, time, EV_SOFTIRQ, 6, DATA(NUM(1)));
@@ -227,8 +231,12 @@ TEST(a_ordered_pass_waits_for_a_name_that_may_yet_come)
 	fake_add(&fake, 0, 50001, EV_WAKEUP, 0, DATA(STR("true"), NUM(6)));
 	struct trace *trace = fake_open(&fake, 2);
 
-	assert_true(ordered_pass_run(&(struct ordered_pass){ trace, NULL, POSITION_START, POSITION_END,
-							     .format = write_line, .consume = release_and_keep,
+	assert_true(ordered_pass_run(&(struct ordered_pass){ .trace = trace,
+							     .selection = NULL,
+							     .from = POSITION_START,
+							     .to = POSITION_END,
+							     .format = write_line,
+							     .consume = release_and_keep,
 							     .consume_context = &releaser }));
 	trace_close(trace);
 	assert_true(slice_contains(text_slice(&releaser.text), "by true-6"));
@@ -249,8 +257,12 @@ TEST(a_ordered_pass_stops_when_it_is_told_to)
 	struct trace *trace = must_open("tests/data/cyclictest.dat");
 	int calls = 0;
 
-	assert_false(ordered_pass_run(&(struct ordered_pass){ trace, NULL, POSITION_START, POSITION_END,
-							      .format = write_line, .consume = refuse_text,
+	assert_false(ordered_pass_run(&(struct ordered_pass){ .trace = trace,
+							      .selection = NULL,
+							      .from = POSITION_START,
+							      .to = POSITION_END,
+							      .format = write_line,
+							      .consume = refuse_text,
 							      .consume_context = &calls }));
 	assert_int_equal(calls, 1);
 	trace_close(trace);
@@ -266,7 +278,7 @@ TEST(a_row_beyond_the_horizon_is_never_placed_before_it)
 	fake_end_block(&fake, 0);
 	fake_add(&fake, 0, 100, EV_SOFTIRQ, 1, DATA(NUM(1)));
 	struct trace *trace = fake_open(&fake, 1);
-	struct filter_stack filters = { trace };
+	struct filter_stack filters = { .trace = trace };
 
 	indexer_wait(&trace->indexer, 499);
 	filter_stack_push(&filters, "", must_parse(trace, "irq"), false);

@@ -55,8 +55,10 @@ static void choose_attrs(struct run *run)
 		free_parts &= ~needs_long_attr;
 	run->attrs = shared & (SAMPLE_IDENTIFIER | SAMPLE_ID) ? 1 + random_below(random, MADE_ATTRS) : 1;
 	for (uint32_t i = 0; i < run->attrs; i++)
-		run->file.attrs[i] = (struct made_attr){ shared | (random_next(random) & free_parts), 0,
-							 random_next(random) & (BRANCH_HW_INDEX | BRANCH_COUNTERS) };
+		run->file.attrs[i] = (struct made_attr){ .parts = shared | (random_next(random) & free_parts),
+							 .read_format = 0,
+							 .branch_sample_type = random_next(random) &
+									       (BRANCH_HW_INDEX | BRANCH_COUNTERS) };
 	if (random_one_in(random, 3)) {
 		run->file.attrs[0].parts |= SAMPLE_READ;
 		run->file.attrs[0].read_format = READ_ID | random_below(random, 32);
@@ -88,9 +90,9 @@ static void make_samples(struct run *run, size_t count)
 	struct random *random = &run->random;
 
 	for (size_t i = 0; i < count; i++) {
-		struct made_sample sample = { { time += 1 + random_below(random, 9),
-						1 + (int32_t)random_below(random, 5) },
-					      i + 1,
+		struct made_sample sample = { .stamp = { .time = time += 1 + random_below(random, 9),
+							 .task = 1 + (int32_t)random_below(random, 5) },
+					      .ip = i + 1,
 					      .chain = chain + random_below(random, COUNT_OF(chain)) };
 
 		sample.stamp.cpu = random_below(random, run->cpus);
@@ -239,7 +241,7 @@ static void check_rows(const struct run *run, struct trace *trace)
 TEST(any_layout_gives_every_sample_in_order)
 {
 	for (uint64_t seed = 0; seed < seed_count(200); seed++) {
-		SCOPED(run) run = { seed, { seed } };
+		SCOPED(run) run = { .seed = seed, .random = { seed } };
 
 		choose_layout(&run);
 		make_samples(&run, random_below(&run.random, seed % 4 ? 12000 : 40));
@@ -263,7 +265,7 @@ TEST(a_long_recording_needs_few_streams_and_little_memory)
 	enum { SAMPLES = 400000, ROUND = 30000 };
 
 	for (uint64_t seed = 0; seed < 4; seed++) {
-		SCOPED(run) run = { seed, { seed }, .cpus = 4, .attrs = 1 };
+		SCOPED(run) run = { .seed = seed, .random = { seed }, .cpus = 4, .attrs = 1 };
 		size_t passed[MADE_CPUS] = { 0 }, round = seed < 2 ? ROUND : SAMPLES;
 
 		run.file = (struct perf_file){ .packing = seed == 1 ? RECORD_COMPRESSED : 0,
@@ -294,7 +296,7 @@ TEST(equal_times_go_by_file_whichever_is_scanned_first)
 	for (int i = 0; i < 300000; i++)
 		ADD_RECORD(&slow, RECORD_FINISHED_ROUND, 0, STAMP(1), NULL, "", 0);
 	for (uint32_t cpu = 0; cpu < 5; cpu++)
-		perf_file_sample(cpu < 4 ? &slow : &quick, &(struct made_sample){ { 5, .cpu = cpu } });
+		perf_file_sample(cpu < 4 ? &slow : &quick, &(struct made_sample){ .stamp = { .time = 5, .cpu = cpu } });
 	const char *first = perf_file_write(&slow, "folder"), *second = perf_file_write(&quick, "file");
 
 	for (unsigned threads = 1; threads <= 4; threads++) {
@@ -307,7 +309,8 @@ TEST(equal_times_go_by_file_whichever_is_scanned_first)
 static void check_ranks(struct run *run, struct trace *trace, const char *text, size_t expected)
 {
 	struct filter *filter = text ? must_parse(trace, text) : NULL;
-	struct selection *selection = text ? selection_new(trace, NULL, &(struct selection_rule){ filter }) : NULL;
+	struct selection *selection =
+		text ? selection_new(trace, NULL, &(struct selection_rule){ .filter = filter }) : NULL;
 	SCOPED(seen_rows) rows = rows_of(trace, selection);
 
 	selection_start_counting(selection, &POSITION_START);
@@ -329,7 +332,7 @@ static void check_ranks(struct run *run, struct trace *trace, const char *text, 
 TEST(the_side_band_counts_only_while_it_is_shown)
 {
 	for (uint64_t seed = 0; seed < seed_count(8); seed++) {
-		SCOPED(run) run = { seed, { seed }, .cpus = 3, .attrs = 1 };
+		SCOPED(run) run = { .seed = seed, .random = { seed }, .cpus = 3, .attrs = 1 };
 		size_t side_band[2] = { 0 }, samples[2] = { 0 };
 		bool is_shown = seed % 2;
 

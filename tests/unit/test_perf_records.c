@@ -9,7 +9,7 @@
 
 static void add_sample(struct perf_file *file, struct made_stamp stamp)
 {
-	perf_file_sample(file, &(struct made_sample){ stamp });
+	perf_file_sample(file, &(struct made_sample){ .stamp = stamp });
 }
 
 static struct opened open_made(struct perf_file *file)
@@ -122,7 +122,7 @@ static void check_refused(const char *path, const char *message)
 {
 	struct error err = { 0 };
 
-	assert_null(trace_open(&(struct source_request){ path }, 1, &(struct trace_options){ 0 }, &err));
+	assert_null(trace_open(&(struct source_request){ .path = path }, 1, &(struct trace_options){ 0 }, &err));
 	check_contains(err.text, message);
 }
 
@@ -189,10 +189,11 @@ TEST(a_hole_takes_the_record_in_which_it_begins)
 
 static void fill(struct perf_file *file, uint32_t samples)
 {
-	file->attrs[0] = (struct made_attr){ USUAL_PARTS | SAMPLE_CALLCHAIN | SAMPLE_READ, READ_ID | READ_GROUP };
+	file->attrs[0] = (struct made_attr){ .parts = USUAL_PARTS | SAMPLE_CALLCHAIN | SAMPLE_READ,
+					     .read_format = READ_ID | READ_GROUP };
 	ADD_RECORD(file, RECORD_MMAP, MISC_USER, STAMP(0), "/none", "44888", 1, 1, 0, 100, 0);
 	for (uint32_t i = 1; i <= samples; i++) {
-		perf_file_sample(file, &(struct made_sample){ { i, 1 },
+		perf_file_sample(file, &(struct made_sample){ .stamp = { .time = i, .task = 1 },
 							      .counters = { i },
 							      .chain = (const uint64_t[]){ CHAIN_USER, i, 0 } });
 		perf_file_fork(file, STAMP(i, 1), (int32_t)i + 1);
@@ -244,7 +245,7 @@ TEST(mutated_files_are_refused_or_read_to_the_end)
 
 	for (uint64_t seed = 0; seed < seed_count(400); seed++) {
 		struct random random = { seed };
-		SCOPED(perf_file) file = { { seed & 1 },
+		SCOPED(perf_file) file = { .machine = { .is_big_endian = seed & 1 },
 					   .is_pipe = seed & 2,
 					   .packing = seed & 4 ? RECORD_COMPRESSED2 : 0 };
 		SCOPED(text) bytes = { 0 };

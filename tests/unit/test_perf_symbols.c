@@ -29,7 +29,7 @@ static void map_kernel(struct perf_file *file, const char *name, uint64_t addres
 
 static void add_chain(struct perf_file *file, struct made_stamp stamp, const uint64_t *chain)
 {
-	perf_file_sample(file, &(struct made_sample){ stamp, .chain = chain });
+	perf_file_sample(file, &(struct made_sample){ .stamp = stamp, .chain = chain });
 }
 
 static struct perf_file file_with_chains(void)
@@ -67,7 +67,7 @@ static void check_chains(struct opened *opened, const char *expected)
 
 static void chains_are(struct perf_file *file, struct open_options options, const char *expected)
 {
-	struct trace_options all = { options, 2 };
+	struct trace_options all = { .open = options, .threads = 2 };
 	SCOPED(opened) opened = OPENED_FROM_PATHS(&all, perf_file_write(file, "file"));
 
 	check_chains(&opened, expected);
@@ -96,7 +96,9 @@ TEST(given_symbols_must_be_of_the_kernel_that_was_recorded)
 		SCOPED(text) kallsyms = { 0 };
 
 		write_kallsyms(&kallsyms, cases[i].start, cases[i].size, "schedule");
-		struct trace_options options = { { .kallsyms_path = "given", .kallsyms = text_slice(&kallsyms) }, 2 };
+		struct trace_options options = {
+			.open = { .kallsyms_path = "given", .kallsyms = text_slice(&kallsyms) }, .threads = 2
+		};
 		SCOPED(opened) opened = OPENED_FROM_PATHS(&options, perf_file_write(&file, "file"));
 
 		check_chains(&opened, cases[i].chain);
@@ -118,7 +120,8 @@ TEST(each_directory_has_its_own_copy_of_kallsyms)
 		scratch_write(text_slice(&bytes), "%s/data", names[i]);
 		scratch_write(text_slice(&kallsyms), "%s/kcore_dir/kallsyms", names[i]);
 	}
-	struct trace_options wrong = { { .kallsyms_path = "given", .kallsyms = slice_of("1000 T _text\n") }, 2 };
+	struct trace_options wrong = { .open = { .kallsyms_path = "given", .kallsyms = slice_of("1000 T _text\n") },
+				       .threads = 2 };
 	SCOPED(opened) opened = OPENED_FROM_PATHS(&wrong, scratch_path("first"), scratch_path("second"),
 						  perf_file_write(&file, "file"));
 

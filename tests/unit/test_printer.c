@@ -22,7 +22,10 @@ static const struct machine machines[] = { { false, 8 }, { true, 8 }, { false, 4
 
 static void print_sample(struct specimen sample, struct text *out)
 {
-	struct event_spec spec = { "ftrace", sample.name ? sample.name : "sample", sample.fields, sample.print };
+	struct event_spec spec = { .system = "ftrace",
+				   .name = sample.name ? sample.name : "sample",
+				   .fields = sample.fields,
+				   .print = sample.print };
 	struct layout layout = layout_of(&spec, 1, sample.machine);
 	SCOPED(catalog) catalog = { 0 };
 	SCOPED(target) target = { 0 };
@@ -83,7 +86,7 @@ struct record {
 
 static void prints_record(const struct record *record, const char *print, const char *expected)
 {
-	sample_prints((struct specimen){ { HOST_IS_BIG_ENDIAN, sizeof(long) },
+	sample_prints((struct specimen){ .machine = { HOST_IS_BIG_ENDIAN, sizeof(long) },
 					 .fields = "int a; int b; int c; unsigned int u; long l; u64 big; s8 tiny; u16 "
 						   "half; char name[8];",
 					 .data = DATA(NUM(record->a), NUM(record->b), NUM(record->c), NUM(record->u),
@@ -138,9 +141,19 @@ static void compare_with_c(const struct record *REC)
 
 TEST(expressions_and_conversions_are_cs)
 {
-	compare_with_c(&(struct record){ 100, 10, 2, 0, 1, 1, 1, 1, "abc" });
-	compare_with_c(&(struct record){ 0, -3, 7, 3, 0, 0, 0, 0, "1234567" });
-	compare_with_c(&(struct record){ -77777, 9, -8, UINT32_MAX, -5, UINT64_MAX - 8, -128, 65535, "xy" });
+	compare_with_c(&(struct record){
+		.a = 100, .b = 10, .c = 2, .u = 0, .l = 1, .big = 1, .tiny = 1, .half = 1, .name = "abc" });
+	compare_with_c(&(struct record){
+		.a = 0, .b = -3, .c = 7, .u = 3, .l = 0, .big = 0, .tiny = 0, .half = 0, .name = "1234567" });
+	compare_with_c(&(struct record){ .a = -77777,
+					 .b = 9,
+					 .c = -8,
+					 .u = UINT32_MAX,
+					 .l = -5,
+					 .big = UINT64_MAX - 8,
+					 .tiny = -128,
+					 .half = 65535,
+					 .name = "xy" });
 }
 
 TEST(names_for_values)
@@ -176,7 +189,7 @@ TEST(dynamic_fields)
 
 TEST(arrays_and_masks_follow_the_recordings_byte_order)
 {
-	struct specimen sample = { { true, 4 },
+	struct specimen sample = { .machine = { true, 4 },
 				   .fields = "u16 list[2]; __data_loc unsigned long[] mask;",
 				   .data = DATA(RAW("\1\2\3\4"), RAW("\0\0\0\x0f\0\0\1\0")),
 				   .print = SOURCE("%s %x %s %*pbl", __print_array(REC->list, 2, 2), REC->list[1],
@@ -254,8 +267,12 @@ TEST(what_cannot_be_worked_out_is_a_question_mark)
 
 static void printk_prints(const char *format, struct machine machine, struct datum packed, const char *expected)
 {
-	sample_prints((struct specimen){ machine, "bprint", "unsigned long ip; const char *fmt; u32 buf[];", "",
-					 DATA(NUM(AT_SCHEDULE), NUM(AT_FORMAT), packed), format },
+	sample_prints((struct specimen){ .machine = machine,
+					 .name = "bprint",
+					 .fields = "unsigned long ip; const char *fmt; u32 buf[];",
+					 .print = "",
+					 .data = DATA(NUM(AT_SCHEDULE), NUM(AT_FORMAT), packed),
+					 .printk_format = format },
 		      expected);
 }
 
@@ -266,21 +283,22 @@ TEST(packed_arguments)
 	printk_prints("%ld %-*d|%ps", (struct machine){ true, 4 }, RAW("\xff\xff\xff\xfd\0\0\0\3\0\0\0\7\xc1\0\1\4"),
 		      "schedule: -3 7  |vfs_read");
 	printk_prints("%d %d %s", (struct machine){ false, 4 }, RAW("\1\0\0\0"), "schedule: 1 ? ?");
-	sample_prints((struct specimen){ { false, 4 },
-					 "bprint",
-					 "unsigned long ip; const char *fmt; u32 buf[];",
-					 "",
-					 DATA(NUM(1), NUM(0x99), RAW("\5\0\0\0")) },
+	sample_prints((struct specimen){ .machine = { false, 4 },
+					 .name = "bprint",
+					 .fields = "unsigned long ip; const char *fmt; u32 buf[];",
+					 .print = "",
+					 .data = DATA(NUM(1), NUM(0x99), RAW("\5\0\0\0")) },
 		      "ip=1 fmt=0x99 buf={0x5}");
 }
 
 TEST(stacks_end_at_their_size_or_a_marker)
 {
-	struct specimen sample = { { true, 4 },
-				   "kernel_stack",
-				   "int size; unsigned long caller[];",
-				   "",
-				   DATA(NUM(9), RAW("\xc1\0\1\4\0\0\0\x42\xc1\0\0\0\xff\xff\xff\xff\xc1\0\2\0")) };
+	struct specimen sample = { .machine = { true, 4 },
+				   .name = "kernel_stack",
+				   .fields = "int size; unsigned long caller[];",
+				   .print = "",
+				   .data = DATA(NUM(9),
+						RAW("\xc1\0\1\4\0\0\0\x42\xc1\0\0\0\xff\xff\xff\xff\xc1\0\2\0")) };
 
 	sample_prints(sample, "vfs_read <- 0x42 <- schedule");
 	sample.data = DATA(NUM(2), sample.data.at[1]);
@@ -325,7 +343,7 @@ TEST(mangled_formats_and_short_payloads_print_safe_text)
 		text_string(&print, RANDOM_OF(&random, formats));
 		for (uint32_t edits = random_below(&random, 4); edits; edits--)
 			print.at[random_below(&random, print.len)] = RANDOM_OF(&random, noise);
-		print_sample((struct specimen){ RANDOM_OF(&random, machines),
+		print_sample((struct specimen){ .machine = RANDOM_OF(&random, machines),
 						.fields = "int a; u8 bytes[8]; __data_loc char[] text;",
 						.print = text_terminated(&print),
 						.data = DATA(NUM(random_below(&random, 80) - 9),

@@ -7,7 +7,7 @@ enum { CPUS = 4, EVENTS = 1000000, CROWD = 70000 };
 
 TEST(the_order_holds_when_blocks_leave_the_cache)
 {
-	SCOPED(dat_file) file = { 7, CODEC_ZSTD };
+	SCOPED(dat_file) file = { .version = 7, .codec = CODEC_ZSTD };
 
 	for (uint64_t time = 1; time <= EVENTS; time++)
 		ADD_AT(dat_file_ring(&file, "", time * time / 7 % CPUS), time);
@@ -28,7 +28,7 @@ TEST(the_order_holds_when_blocks_leave_the_cache)
 
 static uint64_t count_of(struct trace *trace, const char *source)
 {
-	SCOPED(filter_stack) stack = { trace };
+	SCOPED(filter_stack) stack = { .trace = trace };
 
 	filter_stack_push(&stack, source, must_parse(trace, source), false);
 	selection_wait_counted(trace, filter_stack_top(&stack));
@@ -37,7 +37,7 @@ static uint64_t count_of(struct trace *trace, const char *source)
 
 TEST(a_block_may_have_more_than_65536_tasks)
 {
-	SCOPED(dat_file) file = { 7, CODEC_ZSTD, .pages_per_chunk = 1000 };
+	SCOPED(dat_file) file = { .version = 7, .codec = CODEC_ZSTD, .pages_per_chunk = 1000 };
 
 	for (int32_t task = 1; task <= CROWD; task++)
 		ring_add(dat_file_ring(&file, "", 0), (uint64_t)task, EV_WAKEUP, task,

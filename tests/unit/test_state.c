@@ -313,7 +313,7 @@ TEST(a_task_that_runs_to_the_end_has_lived_as_long)
 TEST(a_lane_has_each_bin_s_share)
 {
 	SCOPED(story) story = { 0 };
-	struct lane_of lanes[] = { { 0, 0 }, { 0, CPU_UNKNOWN, 5 } };
+	struct lane_of lanes[] = { { .source = 0, .cpu = 0 }, { .source = 0, .cpu = CPU_UNKNOWN, .task = 5 } };
 	struct bin bins[2][4];
 
 	add_wakeup(&story, 1, 1000, 0, 9, 1);
@@ -324,11 +324,14 @@ TEST(a_lane_has_each_bin_s_share)
 	story_tell(&story);
 	timeline_paint(story.history, &story.replay, &(struct scale){ 1000, 100, 4 }, lanes, 2, bins[0]);
 	const struct bin expected[2][4] = {
-		{ { 0 }, { 6, 255, 255 }, { 5, 255, 255 }, { 5, 255, 51 } },
 		{ { 0 },
-		  { -STATUS_RUNNABLE, 255, 0, 255 },
-		  { -STATUS_RUNNING, 255, 204, 51 },
-		  { -STATUS_SLEEPING, 255, 51 } },
+		  { .who = 6, .known = 255, .busy = 255 },
+		  { .who = 5, .known = 255, .busy = 255 },
+		  { .who = 5, .known = 255, .busy = 51 } },
+		{ { 0 },
+		  { .who = -STATUS_RUNNABLE, .known = 255, .busy = 0, .marked = 255 },
+		  { .who = -STATUS_RUNNING, .known = 255, .busy = 204, .marked = 51 },
+		  { .who = -STATUS_SLEEPING, .known = 255, .busy = 51 } },
 	};
 
 	assert_memory_equal(bins, expected, sizeof(bins));

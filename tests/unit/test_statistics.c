@@ -60,7 +60,7 @@ TEST(the_filter_of_a_group_picks_its_events)
 		const char *const *query = queries[seed % COUNT_OF(queries)];
 
 		world_open(&world, seed, EVERY_HAZARD);
-		SCOPED(filter_stack) filters = { world.trace };
+		SCOPED(filter_stack) filters = { .trace = world.trace };
 
 		world_random_filter(&world, &source);
 		if (seed / COUNT_OF(queries) % 2)
@@ -75,7 +75,7 @@ TEST(so_it_does_for_the_fields_of_a_real_kernel)
 		"call_site.function,gfp_flags", "dev,rwbs", "ptr", "ret", "id", "filename", "flags", "state"
 	};
 	struct trace *trace = must_open("tests/data/armv7l-events.dat");
-	struct filter_stack filters = { trace };
+	struct filter_stack filters = { .trace = trace };
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		check_phrases(&filters, keys[i], NULL);
@@ -92,8 +92,10 @@ TEST(a_range_has_just_its_events)
 
 		world_open(&world, seed, EVERY_HAZARD);
 		struct position a = world_random_position(&world), b = world_random_position(&world);
-		struct event_range event_range = { world.trace, NULL, position_before(&a, &b) ? a : b,
-						   position_before(&a, &b) ? b : a };
+		struct event_range event_range = { .trace = world.trace,
+						   .selection = NULL,
+						   .from = position_before(&a, &b) ? a : b,
+						   .to = position_before(&a, &b) ? b : a };
 		struct statistics *statistics = gather(&event_range, &query, "cpu", seed % 2 ? "CPU" : NULL);
 
 		vec_each(row, world.order)

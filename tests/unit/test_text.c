@@ -212,7 +212,7 @@ TEST(a_stack_goes_with_the_event_of_its_own_cpu_across_blocks)
 	for (int is_own = 0; is_own < 2; is_own++) {
 		struct filter *filter = must_parse(opened.trace, is_own ? "own" : "other");
 		struct selection *selection = selection_new(
-			opened.trace, NULL, &(struct selection_rule){ filter, .stacks_follow_owners = true });
+			opened.trace, NULL, &(struct selection_rule){ .filter = filter, .stacks_follow_owners = true });
 		SCOPED(seen_rows) rows = rows_of(opened.trace, selection);
 
 		assert_int_equal(rows.all.count, COUNT << is_own);

@@ -10,11 +10,11 @@
 enum { ROUNDS = 1500, LONG_TEXT = 200 };
 
 static const struct dat_file containers[] = {
-	{ 6 },
-	{ 7, CODEC_NONE },
-	{ 7, CODEC_ZLIB },
-	{ 7, CODEC_ZSTD },
-	{ 7, CODEC_ZSTD, .size_omits_chunk_count = true },
+	{ .version = 6 },
+	{ .version = 7, .codec = CODEC_NONE },
+	{ .version = 7, .codec = CODEC_ZLIB },
+	{ .version = 7, .codec = CODEC_ZSTD },
+	{ .version = 7, .codec = CODEC_ZSTD, .size_omits_chunk_count = true },
 };
 static const struct machine machines[] = { { false, 8 }, { false, 4 }, { true, 8 }, { true, 4 } };
 
@@ -93,7 +93,7 @@ TEST(every_layout_gives_the_same_events)
 
 TEST(the_kernels_long_comes_from_the_page_header_not_the_recorder)
 {
-	SCOPED(dat_file) file = { 6 };
+	SCOPED(dat_file) file = { .version = 6 };
 	SCOPED(text) bytes = { 0 };
 
 	ADD_AT(dat_file_ring(&file, "", 0), 10, 20);
@@ -121,7 +121,7 @@ TEST(ties_go_to_the_top_buffer_then_instances_then_the_lowest_cpu)
 
 TEST(an_instance_has_its_own_page_size_and_needs_no_top_buffer)
 {
-	SCOPED(dat_file) file = { 7, CODEC_ZSTD };
+	SCOPED(dat_file) file = { .version = 7, .codec = CODEC_ZSTD };
 
 	dat_file_buffer(&file, "big")->page_size = 16384;
 	for (uint64_t time = 1; time <= 3000; time++)
@@ -239,7 +239,7 @@ static void times_are(struct dat_file *file, struct open_options options, const 
 TEST(dates_and_offsets_add_up)
 {
 	for (unsigned version = 6; version <= 7; version++) {
-		SCOPED(dat_file) file = { version };
+		SCOPED(dat_file) file = { .version = version };
 
 		ADD_AT(dat_file_ring(&file, "", 0), 100);
 		ADD_AT(dat_file_ring(&file, "a", 0), 200);
@@ -296,7 +296,7 @@ TEST(a_guests_times_are_shifted_onto_the_hosts)
 TEST(unknown_and_ill_fitting_options_are_shown_and_skipped)
 {
 	for (unsigned version = 6; version <= 7; version++) {
-		SCOPED(dat_file) file = { version };
+		SCOPED(dat_file) file = { .version = version };
 
 		ADD_AT(dat_file_ring(&file, "", 0), 100);
 		dat_file_option(&file, 99, slice_of("\x01\xff"));
@@ -349,7 +349,7 @@ TEST(options_are_described)
 TEST(buffers_on_different_clocks_get_a_warning)
 {
 	for (unsigned version = 6; version <= 7; version++) {
-		SCOPED(dat_file) file = { version };
+		SCOPED(dat_file) file = { .version = version };
 
 		ADD_AT(dat_file_ring(&file, "", 0), 1);
 		ADD_AT(dat_file_ring(&file, "a", 0), 2);
@@ -372,35 +372,35 @@ TEST(the_sample_recordings_are_whole)
 		uint64_t events, losses;
 		bool is_in_ticks;
 	} samples[] = {
-		{ "armv7l-events", 12019 },
-		{ "clock-counter", 236, 0, true },
-		{ "clock-tai", 211 },
-		{ "clock-tsc2nsec", 245 },
-		{ "cyclictest", 8453 },
-		{ "empty-cpus", 1616 },
-		{ "i686-lost", 1031, 2 },
-		{ "idle-gaps", 13 },
-		{ "instances-no-top", 2046, 0, true },
-		{ "instances-v6", 4630 },
-		{ "instances-v7-zlib", 4630 },
-		{ "latency-v7-zstd", 133 },
-		{ "linux-6.12-subbuf-16k", 3514 },
-		{ "lost-midstream", 29579, 5 },
-		{ "markers", 829 },
-		{ "no-events", 0 },
-		{ "printk", 67 },
-		{ "s390x-function-graph", 7195 },
-		{ "s390x-lost", 773, 2 },
-		{ "time-date", 252 },
-		{ "time-offset", 238 },
-		{ "timerlat", 2925 },
+		{ .name = "armv7l-events", .events = 12019 },
+		{ .name = "clock-counter", .events = 236, .losses = 0, .is_in_ticks = true },
+		{ .name = "clock-tai", .events = 211 },
+		{ .name = "clock-tsc2nsec", .events = 245 },
+		{ .name = "cyclictest", .events = 8453 },
+		{ .name = "empty-cpus", .events = 1616 },
+		{ .name = "i686-lost", .events = 1031, .losses = 2 },
+		{ .name = "idle-gaps", .events = 13 },
+		{ .name = "instances-no-top", .events = 2046, .losses = 0, .is_in_ticks = true },
+		{ .name = "instances-v6", .events = 4630 },
+		{ .name = "instances-v7-zlib", .events = 4630 },
+		{ .name = "latency-v7-zstd", .events = 133 },
+		{ .name = "linux-6.12-subbuf-16k", .events = 3514 },
+		{ .name = "lost-midstream", .events = 29579, .losses = 5 },
+		{ .name = "markers", .events = 829 },
+		{ .name = "no-events", .events = 0 },
+		{ .name = "printk", .events = 67 },
+		{ .name = "s390x-function-graph", .events = 7195 },
+		{ .name = "s390x-lost", .events = 773, .losses = 2 },
+		{ .name = "time-date", .events = 252 },
+		{ .name = "time-offset", .events = 238 },
+		{ .name = "timerlat", .events = 2925 },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(samples); i++) {
 		SCOPED(text) path = { 0 };
 
 		text_printf(&path, "tests/data/%s.dat", samples[i].name);
-		SCOPED(opened) opened = { must_open(text_terminated(&path)) };
+		SCOPED(opened) opened = { .trace = must_open(text_terminated(&path)) };
 		struct stream_totals totals = trace_totals(opened.trace);
 
 		overview_verify_texts(opened.trace);

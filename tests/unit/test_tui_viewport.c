@@ -35,8 +35,9 @@ static void walk_open(struct walk *walk, uint64_t seed)
 	walk->rows = rows_of(trace, filter_stack_top(&walk->filters));
 	/* So that the viewport finds nothing judged. */
 	filter_stack_set(&walk->filters, 0, false, seed % 2);
-	walk->viewport =
-		(struct viewport){ trace, .height = 1 + (int)random_below(&walk->world.random, 30), POSITION_START };
+	walk->viewport = (struct viewport){ .trace = trace,
+					    .height = 1 + (int)random_below(&walk->world.random, 30),
+					    .anchor = POSITION_START };
 	viewport_select(&walk->viewport, filter_stack_top(&walk->filters));
 }
 

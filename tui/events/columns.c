@@ -12,8 +12,14 @@ static const struct {
 	const char *title;
 	bool is_number;
 } column_table[LIST_COLUMN_COUNT] = {
-	{ "TIME", true }, { "CPU", true }, { "FILE" },	{ "BUFFER" },
-	{ "TASK" },	  { "FLAGS" },	   { "EVENT" }, { "DETAILS" },
+	{ .title = "TIME", .is_number = true },
+	{ .title = "CPU", .is_number = true },
+	{ .title = "FILE" },
+	{ .title = "BUFFER" },
+	{ .title = "TASK" },
+	{ .title = "FLAGS" },
+	{ .title = "EVENT" },
+	{ .title = "DETAILS" },
 };
 
 /* The first that the list is wide enough for. */

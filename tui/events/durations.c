@@ -47,14 +47,16 @@ enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_ne
 		struct span span = { .task = 0 };
 
 		if (!is_candidate(&held.row)) {
-			vec_push(looked.rows, (struct duration){ held.row.position });
+			vec_push(looked.rows, (struct duration){ .row = held.row.position });
 		} else if (!durations->span_lookup.history || (has_worked && clock_now() >= deadline)) {
 			pace = durations->span_lookup.history ? PACE_WORKING : PACE_WAITING;
 		} else {
 			bool is_known = span_lookup_find(&durations->span_lookup, &held.row.position, &kind, &span);
 
-			vec_push(looked.rows, (struct duration){ held.row.position, is_known, kind == SPAN_WAKEUP,
-								 span_duration(&span) });
+			vec_push(looked.rows, (struct duration){ .row = held.row.position,
+								 .is_known = is_known,
+								 .is_wait = kind == SPAN_WAKEUP,
+								 .length = span_duration(&span) });
 			*has_news |= is_known;
 			has_worked = true;
 		}
@@ -95,7 +97,9 @@ void durations_draw(struct view *view, const struct row *row, int number, int ro
 	line_string(&line, ROLE_QUIET, hidden > 0 ? glyph(GLYPH_CUT) : "");
 	line_append(&line, &label);
 	view->overflow = MAX(view->overflow, hidden);
-	canvas_line(&(struct rect){ view->area.y, view->area.x + view->area.width - line.width, view->area.height,
-				    line.width },
+	canvas_line(&(struct rect){ .y = view->area.y,
+				    .x = view->area.x + view->area.width - line.width,
+				    .height = view->area.height,
+				    .width = line.width },
 		    number + 1, &line, emphasis);
 }

@@ -145,19 +145,19 @@ static const struct kinship {
 	int direction; /* of a jump; 0 for a filter */
 	bool hides;
 } kinships[] = {
-	{ ACT_ONLY_TASK, DIMENSION_TASK },
-	{ ACT_ONLY_OWN, DIMENSION_TASK },
-	{ ACT_HIDE_TASK, DIMENSION_TASK, .hides = true },
-	{ ACT_NEXT_OF_TASK, DIMENSION_TASK, FORWARD },
-	{ ACT_PREVIOUS_OF_TASK, DIMENSION_TASK, BACKWARD },
-	{ ACT_ONLY_TYPE, DIMENSION_EVENT },
-	{ ACT_HIDE_TYPE, DIMENSION_EVENT, .hides = true },
-	{ ACT_NEXT_OF_TYPE, DIMENSION_EVENT, FORWARD },
-	{ ACT_PREVIOUS_OF_TYPE, DIMENSION_EVENT, BACKWARD },
-	{ ACT_ONLY_CPU, DIMENSION_CPU },
-	{ ACT_HIDE_CPU, DIMENSION_CPU, .hides = true },
-	{ ACT_NEXT_OF_CPU, DIMENSION_CPU, FORWARD },
-	{ ACT_PREVIOUS_OF_CPU, DIMENSION_CPU, BACKWARD },
+	{ .action = ACT_ONLY_TASK, .dimension = DIMENSION_TASK },
+	{ .action = ACT_ONLY_OWN, .dimension = DIMENSION_TASK },
+	{ .action = ACT_HIDE_TASK, .dimension = DIMENSION_TASK, .hides = true },
+	{ .action = ACT_NEXT_OF_TASK, .dimension = DIMENSION_TASK, .direction = FORWARD },
+	{ .action = ACT_PREVIOUS_OF_TASK, .dimension = DIMENSION_TASK, .direction = BACKWARD },
+	{ .action = ACT_ONLY_TYPE, .dimension = DIMENSION_EVENT },
+	{ .action = ACT_HIDE_TYPE, .dimension = DIMENSION_EVENT, .hides = true },
+	{ .action = ACT_NEXT_OF_TYPE, .dimension = DIMENSION_EVENT, .direction = FORWARD },
+	{ .action = ACT_PREVIOUS_OF_TYPE, .dimension = DIMENSION_EVENT, .direction = BACKWARD },
+	{ .action = ACT_ONLY_CPU, .dimension = DIMENSION_CPU },
+	{ .action = ACT_HIDE_CPU, .dimension = DIMENSION_CPU, .hides = true },
+	{ .action = ACT_NEXT_OF_CPU, .dimension = DIMENSION_CPU, .direction = FORWARD },
+	{ .action = ACT_PREVIOUS_OF_CPU, .dimension = DIMENSION_CPU, .direction = BACKWARD },
 };
 
 /* Negative if the row has none. */
@@ -189,7 +189,8 @@ static void follow_kinship(struct browser *browser, const struct kinship *kinshi
 		phrase_dimension(browser->trace->recording, kinship->dimension, &value, 1, &text);
 	if (!kinship->direction) {
 		viewport_step(&browser->viewport, 0, false);
-		filtering_add(browser, (struct choice){ text_terminated(&text), kinship->hides });
+		filtering_add(browser,
+			      (struct choice){ .text = text_terminated(&text), .is_inverted = kinship->hides });
 		return;
 	}
 	struct filter *filter = filter_parse(browser->trace, text_slice(&text), &fault);
@@ -315,10 +316,13 @@ static bool perform(struct view *view, enum action action)
 
 struct view *events_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { IN(EVENTS) | IN(GRAPH) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
-					     .step = step, .draw = draw, .perform = perform };
+	static const struct view_ops ops = { .scopes =
+						     IN(EVENTS) | IN(GRAPH) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+					     .step = step,
+					     .draw = draw,
+					     .perform = perform };
 	struct view *view = NEW(struct view);
 
-	*view = (struct view){ &ops, browser, "Events" };
+	*view = (struct view){ .ops = &ops, .browser = browser, .title = "Events" };
 	return view;
 }

@@ -60,8 +60,8 @@ static bool hides(void *context, const struct row *row)
 
 void graph_rows_start(struct browser *browser)
 {
-	browser->graph =
-		(struct graph_rows){ graph_reader_for(&browser->trace->recording->catalog), .pending = ACT_NONE };
+	browser->graph = (struct graph_rows){ .reader = graph_reader_for(&browser->trace->recording->catalog),
+					      .pending = ACT_NONE };
 	browser->viewport.hides = hides;
 	browser->viewport.context = browser;
 }
@@ -153,8 +153,10 @@ static void act_on_call(struct browser *browser, enum action action, const struc
 						      : ends_at_once(browser->trace, finder))) {
 		notify(browser, ROLE_TEXT, "this call makes no others");
 	} else if (action == ACT_FOLD) {
-		vec_push(browser->graph.folds,
-			 (struct fold){ finder->call.thread, finder->entry, finder->exit, finder->duration });
+		vec_push(browser->graph.folds, (struct fold){ .thread = finder->call.thread,
+							      .entry = finder->entry,
+							      .exit = finder->exit,
+							      .duration = finder->duration });
 		go_to(browser, &finder->entry);
 		browser->viewport.has_insisted = false;
 		viewport_select(&browser->viewport, browser->viewport.selection);

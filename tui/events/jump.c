@@ -47,7 +47,10 @@ void jump_start(struct browser *browser, struct jump jump)
 
 void jump_to_edge(struct browser *browser, struct position from, int direction)
 {
-	jump_start(browser, (struct jump){ JUMP_EDGE, browser->viewport.selection, from, direction });
+	jump_start(browser, (struct jump){ .kind = JUMP_EDGE,
+					   .selection = browser->viewport.selection,
+					   .from = from,
+					   .direction = direction });
 }
 
 struct position jump_origin(const struct browser *browser, int direction)
@@ -61,10 +64,15 @@ void jump_to_related(struct browser *browser, struct filter *filter, enum mark_p
 		     const char *wanted_row)
 {
 	struct selection *related = selection_new(browser->trace, browser->viewport.selection,
-						  &(struct selection_rule){ filter, .marks = marks });
+						  &(struct selection_rule){ .filter = filter, .marks = marks });
 
-	jump_start(browser, (struct jump){ JUMP_RELATED, related, jump_origin(browser, direction), direction,
-					   .wanted_row = wanted_row, .own_filter = filter, .owns_selection = true });
+	jump_start(browser, (struct jump){ .kind = JUMP_RELATED,
+					   .selection = related,
+					   .from = jump_origin(browser, direction),
+					   .direction = direction,
+					   .wanted_row = wanted_row,
+					   .own_filter = filter,
+					   .owns_selection = true });
 }
 
 void notify_wrapped(struct browser *browser, int direction)

@@ -83,7 +83,7 @@ void marks_leave_trail(struct browser *browser, const struct position *destinati
 	while (tab != TAB_EVENTS && !(screen->stack.count && screen->stack.at[0] == screen->tabs[tab]))
 		tab--;
 	if (cursor && (tab != TAB_EVENTS || !position_same_row(cursor, destination)))
-		vec_push(browser->marks.trail, (struct footprint){ *cursor, tab });
+		vec_push(browser->marks.trail, (struct footprint){ .position = *cursor, .tab = tab });
 }
 
 void marks_show_filtered(struct browser *browser, struct choice choice)

@@ -48,8 +48,8 @@ static struct query parse(struct browser *browser, const char *text, struct erro
 	if (filter && filter_has_comparison(filter))
 		return (struct query){ filter, true };
 	filter_free(filter);
-	return (struct query){ filter_for_text(browser->trace, slice_of(text),
-					       browser->columns.time_mode == TIME_RECORDED, fault) };
+	return (struct query){ .filter = filter_for_text(browser->trace, slice_of(text),
+							 browser->columns.time_mode == TIME_RECORDED, fault) };
 }
 
 void search_renew(struct browser *browser)
@@ -64,8 +64,9 @@ static void make_selection(struct browser *browser)
 
 	if (search->selection || !search->query.filter)
 		return;
-	search->selection = selection_new(browser->trace, browser->viewport.selection,
-					  &(struct selection_rule){ search->query.filter, .marks = MARKS_DROPPED });
+	search->selection =
+		selection_new(browser->trace, browser->viewport.selection,
+			      &(struct selection_rule){ .filter = search->query.filter, .marks = MARKS_DROPPED });
 	search->counting = COUNTING_WANTED;
 }
 
@@ -90,7 +91,10 @@ void search_next(struct browser *browser, int direction)
 	make_selection(browser);
 	if (search->counting == COUNTING_STOPPED)
 		search->counting = COUNTING_WANTED;
-	jump_start(browser, (struct jump){ JUMP_MATCH, search->selection, jump_origin(browser, direction), direction,
+	jump_start(browser, (struct jump){ .kind = JUMP_MATCH,
+					   .selection = search->selection,
+					   .from = jump_origin(browser, direction),
+					   .direction = direction,
 					   .wanted_row = search->text });
 }
 
@@ -144,7 +148,13 @@ static void describe(struct browser *browser, struct line *out)
 
 void search_open_prompt(struct browser *browser)
 {
-	static const struct prompt_ops ops = { "/", '/', preview, accept, cancel, filter_prompt_complete, describe };
+	static const struct prompt_ops ops = { .label = "/",
+					       .history_kind = '/',
+					       .preview = preview,
+					       .accept = accept,
+					       .cancel = cancel,
+					       .complete = filter_prompt_complete,
+					       .describe = describe };
 
 	prompt_open(browser, &ops, "");
 }

@@ -17,27 +17,39 @@ struct look {
  * on white and blue on black; and so is cyan on white when it is bold, which many terminals show brighter.
  */
 static const struct look looks[ROLE_COUNT + 1] = {
-	[ROLE_TEXT] = { NO_COLOUR, NO_COLOUR },
-	[ROLE_QUIET] = { 244, NO_COLOUR, A_NORMAL, A_DIM },
-	[ROLE_HEADING] = { NO_COLOUR, NO_COLOUR, A_BOLD, A_BOLD },
-	[ROLE_ACCENT] = { 32, NO_COLOUR, A_BOLD, A_BOLD },
-	[ROLE_TROUBLE] = { 196, COLOR_RED, A_BOLD, A_BOLD },
-	[ROLE_CURRENT] = { 32, NO_COLOUR, A_REVERSE | A_BOLD, A_REVERSE },
-	[ROLE_FAULT] = { 196, COLOR_RED, A_REVERSE, A_REVERSE },
-	[ROLE_BAR] = { 32, COLOR_CYAN },
-	[ROLE_FIRST_HUE] = { 35, COLOR_GREEN },
-	{ 133, COLOR_MAGENTA },
-	{ 37, COLOR_CYAN },
-	{ 136, COLOR_MAGENTA },
-	{ 64, COLOR_GREEN },
-	{ 99, COLOR_MAGENTA },
-	{ 33, COLOR_CYAN },
-	{ 166, COLOR_GREEN },
-	{ 71, COLOR_GREEN },
-	{ 169, COLOR_MAGENTA },
-	{ 67, COLOR_CYAN },
-	{ 137, COLOR_CYAN },
-	[MATCH] = { 172, COLOR_MAGENTA, A_REVERSE, A_REVERSE },
+	[ROLE_TEXT] = { .colour_of_256 = NO_COLOUR, .colour_of_8 = NO_COLOUR },
+	[ROLE_QUIET] = { .colour_of_256 = 244, .colour_of_8 = NO_COLOUR, .with_colour = A_NORMAL, .without = A_DIM },
+	[ROLE_HEADING] = { .colour_of_256 = NO_COLOUR,
+			   .colour_of_8 = NO_COLOUR,
+			   .with_colour = A_BOLD,
+			   .without = A_BOLD },
+	[ROLE_ACCENT] = { .colour_of_256 = 32, .colour_of_8 = NO_COLOUR, .with_colour = A_BOLD, .without = A_BOLD },
+	[ROLE_TROUBLE] = { .colour_of_256 = 196, .colour_of_8 = COLOR_RED, .with_colour = A_BOLD, .without = A_BOLD },
+	[ROLE_CURRENT] = { .colour_of_256 = 32,
+			   .colour_of_8 = NO_COLOUR,
+			   .with_colour = A_REVERSE | A_BOLD,
+			   .without = A_REVERSE },
+	[ROLE_FAULT] = { .colour_of_256 = 196,
+			 .colour_of_8 = COLOR_RED,
+			 .with_colour = A_REVERSE,
+			 .without = A_REVERSE },
+	[ROLE_BAR] = { .colour_of_256 = 32, .colour_of_8 = COLOR_CYAN },
+	[ROLE_FIRST_HUE] = { .colour_of_256 = 35, .colour_of_8 = COLOR_GREEN },
+	{ .colour_of_256 = 133, .colour_of_8 = COLOR_MAGENTA },
+	{ .colour_of_256 = 37, .colour_of_8 = COLOR_CYAN },
+	{ .colour_of_256 = 136, .colour_of_8 = COLOR_MAGENTA },
+	{ .colour_of_256 = 64, .colour_of_8 = COLOR_GREEN },
+	{ .colour_of_256 = 99, .colour_of_8 = COLOR_MAGENTA },
+	{ .colour_of_256 = 33, .colour_of_8 = COLOR_CYAN },
+	{ .colour_of_256 = 166, .colour_of_8 = COLOR_GREEN },
+	{ .colour_of_256 = 71, .colour_of_8 = COLOR_GREEN },
+	{ .colour_of_256 = 169, .colour_of_8 = COLOR_MAGENTA },
+	{ .colour_of_256 = 67, .colour_of_8 = COLOR_CYAN },
+	{ .colour_of_256 = 137, .colour_of_8 = COLOR_CYAN },
+	[MATCH] = { .colour_of_256 = 172,
+		    .colour_of_8 = COLOR_MAGENTA,
+		    .with_colour = A_REVERSE,
+		    .without = A_REVERSE },
 };
 
 static attr_t attributes[COUNT_OF(looks)];
@@ -66,7 +78,7 @@ void canvas_choose_colours(void)
 
 struct rect canvas_area(void)
 {
-	return (struct rect){ 0, 0, LINES, COLS };
+	return (struct rect){ .y = 0, .x = 0, .height = LINES, .width = COLS };
 }
 
 void canvas_begin(void)

@@ -37,7 +37,7 @@ static inline bool rect_has(const struct rect *area, int y, int x)
 /* Take @rows off the top of @area, and return them. */
 static inline struct rect rect_take_rows(struct rect *area, int rows)
 {
-	struct rect taken = { area->y, area->x, MIN(rows, area->height), area->width };
+	struct rect taken = { .y = area->y, .x = area->x, .height = MIN(rows, area->height), .width = area->width };
 
 	area->y += taken.height;
 	area->height -= taken.height;

@@ -38,7 +38,7 @@ static struct {
 /* One that came after we had gone would be typed at the shell. Safe in a signal handler. */
 static void collect_receipt(void)
 {
-	struct pollfd keyboard = { fileno(terminal.keyboard), POLLIN };
+	struct pollfd keyboard = { .fd = fileno(terminal.keyboard), .events = POLLIN };
 	char byte;
 
 	for (const char *rest = RECEIPT; *rest; rest = byte == *rest ? rest + 1 : &RECEIPT[byte == ESCAPE]) {
@@ -311,8 +311,9 @@ static bool read_after_escape(struct input *input)
 	if (!(is_up || slice_eat(&rest, "<65;")) || !slice_eat_number(&rest, 10, &x) || !slice_eat(&rest, ";") ||
 	    !slice_eat_number(&rest, 10, &y))
 		return false;
-	*input =
-		(struct input){ is_up ? INPUT_WHEEL_UP : INPUT_WHEEL_DOWN, .y = (uint16_t)y - 1, .x = (uint16_t)x - 1 };
+	*input = (struct input){ .kind = is_up ? INPUT_WHEEL_UP : INPUT_WHEEL_DOWN,
+				 .y = (uint16_t)y - 1,
+				 .x = (uint16_t)x - 1 };
 	return true;
 }
 
@@ -322,10 +323,11 @@ static bool read_mouse(struct input *input)
 
 	if (getmouse(&event) != OK)
 		return false;
-	*input = (struct input){ event.bstate & BUTTON4_PRESSED	  ? INPUT_WHEEL_UP
-				 : event.bstate & BUTTON5_PRESSED ? INPUT_WHEEL_DOWN
-								  : INPUT_CLICK,
-				 .y = event.y, .x = event.x };
+	*input = (struct input){ .kind = event.bstate & BUTTON4_PRESSED	  ? INPUT_WHEEL_UP
+					 : event.bstate & BUTTON5_PRESSED ? INPUT_WHEEL_DOWN
+									  : INPUT_CLICK,
+				 .y = event.y,
+				 .x = event.x };
 	return event.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED);
 }
 
@@ -333,7 +335,7 @@ static bool read_key(int code, struct input *input)
 {
 	const char *special = special_name(code);
 
-	*input = (struct input){ code == KEY_RESIZE ? INPUT_RESIZE : INPUT_KEY };
+	*input = (struct input){ .kind = code == KEY_RESIZE ? INPUT_RESIZE : INPUT_KEY };
 	if (code >= ' ' && code <= UINT8_MAX && code != 0x7f)
 		input->byte = input->name[0] = (char)code;
 	if (code >= KEY_F(1) && code <= KEY_F(12))
@@ -347,7 +349,7 @@ bool terminal_read(struct input *input)
 {
 	if (terminal.was_interrupted) {
 		terminal.was_interrupted = false;
-		*input = (struct input){ INPUT_KEY, "^C" };
+		*input = (struct input){ .kind = INPUT_KEY, .name = "^C" };
 		return true;
 	}
 	for (int code; (code = getch()) != ERR;) {
@@ -380,7 +382,7 @@ static void suspend(void)
 
 bool terminal_wait(int milliseconds)
 {
-	struct pollfd keyboard = { fileno(terminal.keyboard), POLLIN };
+	struct pollfd keyboard = { .fd = fileno(terminal.keyboard), .events = POLLIN };
 	struct timespec limit = { milliseconds / 1000, milliseconds % 1000 * MILLISECOND };
 
 	ppoll(&keyboard, 1, milliseconds < 0 ? NULL : &limit, &terminal.usual_mask);

@@ -71,7 +71,7 @@ enum pace analysis_refresh(struct analysis *analysis, bool *is_new)
 		analysis_forget(analysis);
 		text_add(&analysis->subject, text_slice(&subject));
 		analysis->event_range = event_range;
-		analysis->background_task = (struct background_task){ run, analysis };
+		analysis->background_task = (struct background_task){ .run = run, .context = analysis };
 		background_task_start(&analysis->background_task);
 	}
 	if (!background_task_poll(&analysis->background_task)) {
@@ -113,7 +113,7 @@ void analysis_show_events(struct analysis *analysis, const char *filter, const s
 			    time_text(event_range->to.time, is_in_ticks).text);
 		filter = text_terminated(&ranged);
 	}
-	marks_show_filtered(browser, (struct choice){ filter });
+	marks_show_filtered(browser, (struct choice){ .text = filter });
 	/* The filter holds the range now, and the cursor is about to leave its end. */
 	browser->marks.active = '\0';
 	viewport_place(&browser->viewport, position ? position : &POSITION_START);

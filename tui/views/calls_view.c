@@ -446,7 +446,7 @@ struct view *calls_view_new(struct browser *browser)
 {
 	struct calls_view *self = NEW(struct calls_view);
 
-	self->view = (struct view){ &tree_ops, browser, "Calls" };
-	self->analysis = (struct analysis){ browser, gather, discard, self };
+	self->view = (struct view){ .ops = &tree_ops, .browser = browser, .title = "Calls" };
+	self->analysis = (struct analysis){ .browser = browser, .run = gather, .discard = discard, .context = self };
 	return &self->view;
 }

@@ -82,7 +82,8 @@ static void filter_on_field(struct detail_view *self, enum action action)
 		notify(browser, ROLE_TROUBLE, "no filter can compare this value of %s", current->label);
 		return;
 	}
-	filtering_add(browser, (struct choice){ text_terminated(&text), action == ACT_HIDE_VALUE });
+	filtering_add(browser,
+		      (struct choice){ .text = text_terminated(&text), .is_inverted = action == ACT_HIDE_VALUE });
 	screen_show_events(&browser->screen);
 }
 
@@ -107,6 +108,6 @@ struct view *detail_view_new(struct browser *browser)
 					     refresh, PROPERTY_VIEW_OPS, .perform = perform };
 	struct detail_view *self = NEW(struct detail_view);
 
-	self->shown.view = (struct view){ &ops, browser, "Details" };
+	self->shown.view = (struct view){ .ops = &ops, .browser = browser, .title = "Details" };
 	return &self->shown.view;
 }

@@ -61,7 +61,7 @@ static bool perform(struct view *view, enum action action)
 
 struct view *filters_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { IN(FILTER_PANEL) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+	static const struct view_ops ops = { .scopes = IN(FILTER_PANEL) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
 					     .row_count = row_count,
 					     .format_row = format_row,
 					     .format_heading = format_heading,
@@ -69,6 +69,6 @@ struct view *filters_view_new(struct browser *browser)
 					     .perform = perform };
 	struct view *view = NEW(struct view);
 
-	*view = (struct view){ &ops, browser, "Filters" };
+	*view = (struct view){ .ops = &ops, .browser = browser, .title = "Filters" };
 	return view;
 }

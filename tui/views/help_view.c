@@ -91,7 +91,7 @@ struct view *help_view_new(struct browser *browser, unsigned scopes)
 	struct property_list *properties = &self->shown.own;
 	SCOPED(text) usage = { 0 };
 
-	self->shown.view = (struct view){ &ops, browser, "Keys" };
+	self->shown.view = (struct view){ .ops = &ops, .browser = browser, .title = "Keys" };
 	add_scopes(properties, scopes & ~at_list);
 	add_recipes(properties);
 	add_scopes(properties, at_list);

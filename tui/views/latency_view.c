@@ -134,9 +134,10 @@ static void fit_columns(struct latency_view *self)
 			page_row_print(page, &page->rows.at[row], page->columns[i], !is_wide(self), &cell);
 			width = MAX(width, text_width(text_slice(&cell)));
 		}
-		self->columns[i] =
-			(struct table_column){ self->titles[i], MIN(width, WIDEST_TEXT) + 1 + (i && is_wide(self)),
-					       page->columns[i] <= LAST_TEXT_CELL, page->columns[i] == CELL_TASK };
+		self->columns[i] = (struct table_column){ .title = self->titles[i],
+							  .width = MIN(width, WIDEST_TEXT) + 1 + (i && is_wide(self)),
+							  .is_text = page->columns[i] <= LAST_TEXT_CELL,
+							  .is_task = page->columns[i] == CELL_TASK };
 		excess += self->columns[i].width;
 	}
 	for (size_t i = page->column_count; i-- > 0 && excess > 0;) {
@@ -158,7 +159,9 @@ static void turn_page(struct latency_view *self)
 	if (!self->analysis.result)
 		return;
 	*page = latency_page_make(self->analysis.result, pages[self->page_number].page);
-	self->table = (struct table){ self->columns, page->column_count, .is_reversed = page->page == PAGE_HISTOGRAM };
+	self->table = (struct table){ .columns = self->columns,
+				      .count = page->column_count,
+				      .is_reversed = page->page == PAGE_HISTOGRAM };
 	for (size_t i = 0; i < page->column_count; i++)
 		self->table.sorted_by = page->columns[i] == CELL_MAX ? i : self->table.sorted_by;
 	fit_columns(self);
@@ -279,7 +282,7 @@ static const char *why_empty(const struct view *view)
 static void widen(struct latency_view *self)
 {
 	analysis_forget(&self->analysis);
-	self->query = (struct latency_query){ .groupings = (1U << GROUPING_COUNT) - 1, MOST_LISTED };
+	self->query = (struct latency_query){ .groupings = (1U << GROUPING_COUNT) - 1, .most_listed = MOST_LISTED };
 	self->narrowing.len = 0;
 }
 
@@ -350,8 +353,9 @@ static void act_on_row(struct latency_view *self, enum action action, const stru
 
 static bool perform(struct view *view, enum action action)
 {
-	static const struct prompt_ops join_prompt = { "join: ", 'j', .accept = accept_join,
-						       .describe = describe_join };
+	static const struct prompt_ops join_prompt = {
+		.label = "join: ", .history_kind = 'j', .accept = accept_join, .describe = describe_join
+	};
 	struct latency_view *self = (struct latency_view *)view;
 	const struct page_row *row = view->cursor < self->page.rows.count ? &self->page.rows.at[view->cursor] : NULL;
 	unsigned kinds = SPAN_CUSTOM + !!self->join;
@@ -393,12 +397,13 @@ static void release(struct view *view)
 
 struct view *latency_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { IN(LATENCY) | IN(TABLE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
-					     refresh,
-					     row_count,
-					     format_row,
-					     format_heading,
-					     why_empty,
+	static const struct view_ops ops = { .scopes =
+						     IN(LATENCY) | IN(TABLE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+					     .refresh = refresh,
+					     .row_count = row_count,
+					     .format_row = format_row,
+					     .format_heading = format_heading,
+					     .why_empty = why_empty,
 					     .perform = perform,
 					     .release = release,
 					     .format_caption = format_caption,
@@ -406,8 +411,8 @@ struct view *latency_view_new(struct browser *browser)
 					     .let_go = let_go };
 	struct latency_view *self = NEW(struct latency_view);
 
-	self->view = (struct view){ &ops, browser, "Latency" };
-	self->analysis = (struct analysis){ browser, gather, discard, self };
+	self->view = (struct view){ .ops = &ops, .browser = browser, .title = "Latency" };
+	self->analysis = (struct analysis){ .browser = browser, .run = gather, .discard = discard, .context = self };
 	widen(self);
 	return &self->view;
 }

@@ -49,7 +49,7 @@ static void show_only(struct browser *browser, const struct buffer *buffer, uint
 		text_string(&text, text.len ? " && " : "");
 		phrase_dimension(recording, DIMENSION_BUFFER, &(int32_t){ (int32_t)buffer->number }, 1, &text);
 	}
-	filtering_add(browser, (struct choice){ text_terminated(&text), .is_from_pane = true });
+	filtering_add(browser, (struct choice){ .text = text_terminated(&text), .is_from_pane = true });
 	screen_show_events(&browser->screen);
 }
 
@@ -87,7 +87,7 @@ struct view *pane_view_new(struct browser *browser, enum pane pane)
 	static const char *const titles[] = { "Header", "Options", "Buffers" };
 	struct pane_view *self = NEW(struct pane_view);
 
-	self->shown.view = (struct view){ &ops, browser, titles[pane] };
+	self->shown.view = (struct view){ .ops = &ops, .browser = browser, .title = titles[pane] };
 	self->pane = pane;
 	return &self->shown.view;
 }

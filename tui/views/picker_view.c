@@ -144,7 +144,8 @@ static void apply(struct picker_view *self, bool hides)
 				vec_push(values, self->event_counts->entries[dimension].at[i].value);
 		phrase_dimension(browser->trace->recording, dimension, values.at, values.count, &texts[dimension]);
 		if (values.count)
-			vec_push(wanted.list, (struct choice){ text_terminated(&texts[dimension]), hides });
+			vec_push(wanted.list,
+				 (struct choice){ .text = text_terminated(&texts[dimension]), .is_inverted = hides });
 	}
 	/* First, as the census must not outlive the filters that it was made under. */
 	screen_pop(&browser->screen);
@@ -202,19 +203,19 @@ static void release(struct view *view)
 
 void picker_view_open(struct browser *browser, unsigned dimension)
 {
-	static const struct view_ops ops = { IN(PICKER) | IN(MOVING) | IN(GENERAL),
-					     refresh,
-					     row_count,
-					     format_row,
-					     format_heading,
-					     why_empty,
+	static const struct view_ops ops = { .scopes = IN(PICKER) | IN(MOVING) | IN(GENERAL),
+					     .refresh = refresh,
+					     .row_count = row_count,
+					     .format_row = format_row,
+					     .format_heading = format_heading,
+					     .why_empty = why_empty,
 					     .perform = perform,
 					     .type = type,
 					     .release = release };
 	struct picker_view *self = NEW(struct picker_view);
 	struct selection *shown = filter_stack_top(browser->filtering.stack);
 
-	self->view = (struct view){ &ops, browser, "Pick" };
+	self->view = (struct view){ .ops = &ops, .browser = browser, .title = "Pick" };
 	self->dimension = dimension;
 	self->event_counts = browser->event_counts;
 	if (shown || !self->event_counts->survey.is_done) {

@@ -116,16 +116,16 @@ static void release(struct view *view)
 
 struct view *state_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { IN(STATE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
-					     refresh,
-					     property_view_row_count,
-					     property_view_format_row,
-					     format_heading,
-					     why_empty,
+	static const struct view_ops ops = { .scopes = IN(STATE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+					     .refresh = refresh,
+					     .row_count = property_view_row_count,
+					     .format_row = property_view_format_row,
+					     .format_heading = format_heading,
+					     .why_empty = why_empty,
 					     .perform = perform,
 					     .release = release };
 	struct state_view *self = NEW(struct state_view);
 
-	self->shown.view = (struct view){ &ops, browser, "State" };
+	self->shown.view = (struct view){ .ops = &ops, .browser = browser, .title = "State" };
 	return &self->shown.view;
 }

@@ -122,8 +122,9 @@ static void fit_columns(struct stats_view *self)
 			self->table.sorted_by = self->table.count;
 		self->sources[self->table.count] = column;
 		if (widths[column])
-			self->columns[self->table.count++] =
-				(struct table_column){ title_of(self, column), widths[column], column < key_count };
+			self->columns[self->table.count++] = (struct table_column){ .title = title_of(self, column),
+										    .width = widths[column],
+										    .is_text = column < key_count };
 	}
 }
 
@@ -315,13 +316,17 @@ static void show_group(struct stats_view *self)
 
 static bool perform(struct view *view, enum action action)
 {
-	static const struct prompt_ops keys_prompt = { "group by: ", 'B', .accept = accept_keys,
-						       .complete = complete_keys };
-	static const struct prompt_ops measure_prompt = { "figures of: ", 'O', .accept = accept_measure,
-							  .complete = complete_measure };
+	static const struct prompt_ops keys_prompt = {
+		.label = "group by: ", .history_kind = 'B', .accept = accept_keys, .complete = complete_keys
+	};
+	static const struct prompt_ops measure_prompt = {
+		.label = "figures of: ", .history_kind = 'O', .accept = accept_measure, .complete = complete_measure
+	};
 	struct stats_view *self = (struct stats_view *)view;
 	/* Sorting goes through all the columns, and brings back one that had no room. */
-	struct table all = { .count = stats_column_count(&self->query), self->sorted_by, self->table.is_reversed };
+	struct table all = { .count = stats_column_count(&self->query),
+			     .sorted_by = self->sorted_by,
+			     .is_reversed = self->table.is_reversed };
 
 	if (action == ACT_GROUP_BY || action == ACT_FIGURES_OF) {
 		prompt_open(view->browser, action == ACT_GROUP_BY ? &keys_prompt : &measure_prompt, "");
@@ -358,12 +363,13 @@ static void release(struct view *view)
 
 struct view *stats_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { IN(STATISTICS) | IN(TABLE) | IN(NARROWING) | IN(MOVING) | IN(GENERAL),
-					     refresh,
-					     row_count,
-					     format_row,
-					     format_heading,
-					     why_empty,
+	static const struct view_ops ops = { .scopes = IN(STATISTICS) | IN(TABLE) | IN(NARROWING) | IN(MOVING) |
+						       IN(GENERAL),
+					     .refresh = refresh,
+					     .row_count = row_count,
+					     .format_row = format_row,
+					     .format_heading = format_heading,
+					     .why_empty = why_empty,
 					     .perform = perform,
 					     .release = release,
 					     .format_caption = format_caption,
@@ -371,8 +377,9 @@ struct view *stats_view_new(struct browser *browser)
 					     .let_go = let_go };
 	struct stats_view *self = NEW(struct stats_view);
 
-	self->view = (struct view){ &ops, browser, "Statistics" };
-	self->analysis = (struct analysis){ browser, gather, discard, &self->query };
+	self->view = (struct view){ .ops = &ops, .browser = browser, .title = "Statistics" };
+	self->analysis =
+		(struct analysis){ .browser = browser, .run = gather, .discard = discard, .context = &self->query };
 	self->table.columns = self->columns;
 	take_next_usual_key(self);
 	return &self->view;

@@ -20,8 +20,13 @@ enum task_column {
 };
 
 static const struct table_column columns[TASK_COLUMN_COUNT] = {
-	{ "TASK", 22, true, true }, { "RUN", 10 },  { "WAIT", 10 },	{ "MAX WAIT", 10 },
-	{ "SWITCHES", 10 },	    { "MOVES", 7 }, { "LIFETIME", 10 },
+	{ .title = "TASK", .width = 22, .is_text = true, .is_task = true },
+	{ .title = "RUN", .width = 10 },
+	{ .title = "WAIT", .width = 10 },
+	{ .title = "MAX WAIT", .width = 10 },
+	{ .title = "SWITCHES", .width = 10 },
+	{ .title = "MOVES", .width = 7 },
+	{ .title = "LIFETIME", .width = 10 },
 };
 
 struct entry {
@@ -155,7 +160,7 @@ static void show_only(const struct tasks_view *self, const struct task_stats *li
 		text_printf(&text, " && TIME >= %s", time_text(life->first_time, is_in_ticks).text);
 	if (next)
 		text_printf(&text, " && TIME < %s", time_text(next->first_time, is_in_ticks).text);
-	marks_show_filtered(browser, (struct choice){ text_terminated(&text), .is_from_pane = true });
+	marks_show_filtered(browser, (struct choice){ .text = text_terminated(&text), .is_from_pane = true });
 }
 
 static bool perform(struct view *view, enum action action)
@@ -184,17 +189,17 @@ static void release(struct view *view)
 
 struct view *tasks_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { IN(TASKS) | IN(TABLE) | IN(MOVING) | IN(GENERAL),
-					     refresh,
-					     row_count,
-					     format_row,
-					     format_heading,
-					     why_empty,
+	static const struct view_ops ops = { .scopes = IN(TASKS) | IN(TABLE) | IN(MOVING) | IN(GENERAL),
+					     .refresh = refresh,
+					     .row_count = row_count,
+					     .format_row = format_row,
+					     .format_heading = format_heading,
+					     .why_empty = why_empty,
 					     .perform = perform,
 					     .release = release };
 	struct tasks_view *self = NEW(struct tasks_view);
 
-	self->view = (struct view){ &ops, browser, "Tasks" };
-	self->table = (struct table){ columns, TASK_COLUMN_COUNT, TASK_RUN };
+	self->view = (struct view){ .ops = &ops, .browser = browser, .title = "Tasks" };
+	self->table = (struct table){ .columns = columns, .count = TASK_COLUMN_COUNT, .sorted_by = TASK_RUN };
 	return &self->view;
 }

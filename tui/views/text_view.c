@@ -43,11 +43,14 @@ static void release(struct view *view)
 
 void text_view_show(struct browser *browser, const char *title, struct slice text)
 {
-	static const struct view_ops ops = { IN(MOVING) | IN(GENERAL), .row_count = row_count, .format_row = format_row,
-					     .why_empty = why_empty, .release = release };
+	static const struct view_ops ops = { .scopes = IN(MOVING) | IN(GENERAL),
+					     .row_count = row_count,
+					     .format_row = format_row,
+					     .why_empty = why_empty,
+					     .release = release };
 	struct text_view *self = NEW(struct text_view);
 
-	self->view = (struct view){ &ops, browser, title };
+	self->view = (struct view){ .ops = &ops, .browser = browser, .title = title };
 	text_add(&self->text, text);
 	for (struct slice rest = text_slice(&self->text); rest.len;)
 		vec_push(self->lines, slice_cut(&rest, '\n'));

@@ -75,7 +75,7 @@ static void add_lane(struct timeline_view *self, size_t index, struct lane_of of
 
 	if (recording_has_several(recording))
 		text_printf(label, " %s", recording->sources.at[of.source]->name);
-	*lane = (struct lane){ of, memory_string(text_terminated(label)) };
+	*lane = (struct lane){ .of = of, .label = memory_string(text_terminated(label)) };
 	vec_push(self->lanes, lane);
 	memmove(self->lanes.at + index + 1, self->lanes.at + index,
 		(self->lanes.count - 1 - index) * sizeof(struct lane *));
@@ -108,7 +108,8 @@ void timeline_view_toggle_lane(struct browser *browser, const struct source *sou
 	names_label(browser->trace->names, source, task, position, &label);
 	notify(browser, ROLE_TEXT, "%s has a lane in the timeline (%s)", text_terminated(&label),
 	       key_of(ACT_VIEW_TIMELINE).text);
-	add_lane(self, index, (struct lane_of){ (uint16_t)source->number, CPU_UNKNOWN, task }, &label);
+	add_lane(self, index, (struct lane_of){ .source = (uint16_t)source->number, .cpu = CPU_UNKNOWN, .task = task },
+		 &label);
 	self->view.cursor = index;
 }
 
@@ -116,7 +117,7 @@ static void take_state_history(struct timeline_view *self)
 {
 	SCOPED(text) label = { 0 };
 
-	self->zoom = (struct zoom){ self->history->first_time, self->history->last_time };
+	self->zoom = (struct zoom){ .first = self->history->first_time, .last = self->history->last_time };
 	vec_each(source, self->view.browser->trace->recording->sources) {
 		const struct source_record *record = &self->history->sources[(*source)->number];
 
@@ -125,7 +126,8 @@ static void take_state_history(struct timeline_view *self)
 				continue;
 			text_printf(&label, "CPU %zu", cpu);
 			add_lane(self, self->lanes.count,
-				 (struct lane_of){ (uint16_t)(*source)->number, (uint16_t)cpu,
+				 (struct lane_of){ .source = (uint16_t)(*source)->number,
+						   .cpu = (uint16_t)cpu,
 						   .coarse = record->bins.at[cpu] },
 				 &label);
 		}
@@ -148,7 +150,7 @@ static enum pace follow_tasks(struct timeline_view *self)
 			continue;
 		if (!lane->history) {
 			lane->history = self->history;
-			lane->following = (struct background_task){ follow, lane };
+			lane->following = (struct background_task){ .run = follow, .context = lane };
 			background_task_start(&lane->following);
 		}
 		if (!background_task_poll(&lane->following))
@@ -463,8 +465,9 @@ static void release(struct view *view)
 
 struct view *timeline_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { IN(TIMELINE) | IN(EVENTS) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
-					     refresh,
+	static const struct view_ops ops = { .scopes = IN(TIMELINE) | IN(EVENTS) | IN(MOVING) | IN(NARROWING) |
+						       IN(GENERAL),
+					     .refresh = refresh,
 					     .step = step,
 					     .draw = draw,
 					     .perform = perform,
@@ -472,6 +475,6 @@ struct view *timeline_view_new(struct browser *browser)
 					     .release = release };
 	struct timeline_view *self = NEW(struct timeline_view);
 
-	self->view = (struct view){ &ops, browser, "Timeline" };
+	self->view = (struct view){ .ops = &ops, .browser = browser, .title = "Timeline" };
 	return &self->view;
 }

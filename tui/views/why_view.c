@@ -72,7 +72,7 @@ void why_view_ask_cursor(struct browser *browser)
 	if (!trace_has_time(browser->trace))
 		notify(browser, ROLE_TEXT, "this recording has no times, so no waits");
 	else if (cursor)
-		begin_chain(browser, (struct question){ ABOUT_EVENT, *cursor });
+		begin_chain(browser, (struct question){ .about = ABOUT_EVENT, .position = *cursor });
 	else
 		notify(browser, ROLE_TEXT, "move to an event first");
 }
@@ -81,7 +81,8 @@ void why_view_ask_span(struct browser *browser, enum span_kind kind, const struc
 {
 	struct why_view *self = begin_chain(
 		browser,
-		(struct question){ ABOUT_SPAN, span->begin.stream == NOT_IN_RECORDING ? span->end : span->begin });
+		(struct question){ .about = ABOUT_SPAN,
+				   .position = span->begin.stream == NOT_IN_RECORDING ? span->end : span->begin });
 
 	free(self->span_name);
 	self->span_name = memory_string(name);
@@ -148,7 +149,10 @@ static void step_to_waker(struct why_view *self)
 		screen_show_aside(&browser->screen, &self->shown.view);
 		notify(browser, ROLE_TEXT, "the chain ends here: no task woke it");
 	} else {
-		struct question question = { ABOUT_WAKER, waker->at.position, self->why.source, waker->task };
+		struct question question = { .about = ABOUT_WAKER,
+					     .position = waker->at.position,
+					     .source = self->why.source,
+					     .task = waker->task };
 
 		forget(self);
 		vec_push(self->chain, question);
@@ -194,17 +198,17 @@ static void release(struct view *view)
 
 struct view *why_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { IN(WHY) | IN(MOVING) | IN(GENERAL),
-					     refresh,
-					     property_view_row_count,
-					     property_view_format_row,
-					     format_heading,
-					     why_empty,
+	static const struct view_ops ops = { .scopes = IN(WHY) | IN(MOVING) | IN(GENERAL),
+					     .refresh = refresh,
+					     .row_count = property_view_row_count,
+					     .format_row = property_view_format_row,
+					     .format_heading = format_heading,
+					     .why_empty = why_empty,
 					     .perform = perform,
 					     .release = release };
 	struct why_view *self = NEW(struct why_view);
 
-	self->shown.view = (struct view){ &ops, browser, "Why" };
-	self->background_task = (struct background_task){ answer, self };
+	self->shown.view = (struct view){ .ops = &ops, .browser = browser, .title = "Why" };
+	self->background_task = (struct background_task){ .run = answer, .context = self };
 	return &self->shown.view;
 }

@@ -44,8 +44,10 @@ static void descend(const struct flame *flame, struct outline *outline, int widt
 
 			if (!weight || (long double)weight * width < whole)
 				break;
-			vec_push(tier->tiles, (struct tile){ child, before, column_of(before, whole, width),
-							     column_of(before + weight, whole, width) });
+			vec_push(tier->tiles, (struct tile){ .branch = child,
+							     .before = before,
+							     .from = column_of(before, whole, width),
+							     .to = column_of(before + weight, whole, width) });
 			before += weight;
 		}
 	}
@@ -55,7 +57,9 @@ static struct tier tier_at(const struct flame *flame, struct outline *outline, u
 {
 	struct tier tier = { 0 };
 
-	vec_push(tier.tiles, (struct tile){ ancestor_at(outline, flame->zoomed, depth), 0, 0, width });
+	vec_push(tier.tiles,
+		 (struct tile){
+			 .branch = ancestor_at(outline, flame->zoomed, depth), .before = 0, .from = 0, .to = width });
 	for (uint32_t at = outline->branches.at[flame->zoomed].depth; at < depth; at++)
 		descend(flame, outline, width, &tier);
 	return tier;

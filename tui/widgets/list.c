@@ -102,7 +102,7 @@ static bool accept_search(struct browser *browser, const char *text, struct erro
 
 bool list_perform(struct view *view, enum action action)
 {
-	static const struct prompt_ops search_prompt = { "/", '/', .accept = accept_search };
+	static const struct prompt_ops search_prompt = { .label = "/", .history_kind = '/', .accept = accept_search };
 	bool scrolls;
 	int64_t steps = view_steps(view, action, &scrolls);
 

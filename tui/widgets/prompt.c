@@ -247,7 +247,8 @@ static void describe_fault(const struct prompt *prompt, int column, const struct
 	} else {
 		line_printf(line, role, " %s", prompt->fault.text);
 		line_pad(line, area->width);
-		canvas_line(&(struct rect){ area->y - 1, area->x, 1, area->width }, 0, line, EMPHASIS_NONE);
+		canvas_line(&(struct rect){ .y = area->y - 1, .x = area->x, .height = 1, .width = area->width }, 0,
+			    line, EMPHASIS_NONE);
 		line_clear(line);
 		line_pad(line, column);
 		line_string(line, role, "^");
