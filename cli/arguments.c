@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text/nearest.h"
+#include "cli/commands/commands.h"
 #include "cli/messages.h"
 #include "cli/refusal.h"
 

@@ -54,25 +54,6 @@ static bool load_config(const struct arguments *arguments, struct config *config
 	return arguments->command != COMMAND_BROWSE || settings_apply(config, &err) || complain("%s", err.text);
 }
 
-static enum exit_status run_on_recording(struct arguments *arguments)
-{
-	struct trace *trace = open_or_complain(arguments->files.at, arguments->files.count, &arguments->trace);
-
-	if (!trace)
-		return EXIT_CANNOT;
-	enum exit_status status = (arguments->command == COMMAND_EXPORT	 ? command_export
-				   : arguments->command == COMMAND_DUMP	 ? command_dump
-				   : arguments->command == COMMAND_STATS ? command_stats
-				   : arguments->command == COMMAND_CALLS ? command_calls
-				   : arguments->command == COMMAND_SPANS ? command_spans
-				   : arguments->command == COMMAND_WHY	 ? command_why
-				   : arguments->command == COMMAND_STATE ? command_state
-									 : command_report)(arguments, trace);
-
-	trace_close(trace);
-	return status;
-}
-
 int main(int argc, char **argv)
 {
 	SCOPED(arguments) arguments = { 0 };
@@ -94,9 +75,5 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	if (!load_symbol_options(&arguments))
 		return EXIT_CANNOT;
-	if (arguments.command == COMMAND_BROWSE)
-		return (int)command_browse(&arguments);
-	if (arguments.command == COMMAND_INDEX)
-		return (int)command_index(&arguments);
-	return (int)(arguments.command == COMMAND_CHECK ? command_check(&arguments) : run_on_recording(&arguments));
+	return (int)command_run(&arguments);
 }

@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "cli/commands/commands.h"
+
 enum { SYNOPSIS_WIDTH = 30, OPTION_WIDTH = 19 };
 
 enum {
@@ -24,10 +26,7 @@ const struct option_spec option_specs[] = {
 	  .value = "NS",
 	  .commands = EVERY_COMMAND,
 	  .help = "add this to the times of the FILE before it, or else of all" },
-	{ .id = OPTION_RAW_TS,
-	  .name = "raw-ts",
-	  .commands = EVERY_COMMAND,
-	  .help = "apply no correction to times" },
+	{ .id = OPTION_RAW_TS, .name = "raw-ts", .commands = EVERY_COMMAND, .help = "apply no correction to times" },
 	{ .id = OPTION_NODATE,
 	  .name = "nodate",
 	  .commands = EVERY_COMMAND,
@@ -43,18 +42,13 @@ const struct option_spec option_specs[] = {
 	  .commands = EVERY_COMMAND,
 	  .help = "where its programs and libraries are, instead of /" },
 	{ .id = 'h', .name = "help", .value = NULL, .commands = EVERY_COMMAND, .help = "show this text" },
-	{ .id = OPTION_VERSION,
-	  .name = "version",
-	  .commands = EVERY_COMMAND,
-	  .help = "show the version" },
+	{ .id = OPTION_VERSION, .name = "version", .commands = EVERY_COMMAND, .help = "show the version" },
 	{ .id = 'F',
 	  .value = "FILTER",
 	  .commands = SELECTING,
 	  .help = "only events that match; with several, any may",
 	  .heading = "Selecting events" },
-	{ .id = 'v',
-	  .commands = SELECTING,
-	  .help = "the -F filters after this one exclude events" },
+	{ .id = 'v', .commands = SELECTING, .help = "the -F filters after this one exclude events" },
 	{ .id = OPTION_CPU,
 	  .name = "cpu",
 	  .value = "LIST",
@@ -70,12 +64,8 @@ const struct option_spec option_specs[] = {
 	  .value = "TIME",
 	  .commands = SELECTING,
 	  .help = "up to and including this time" },
-	{ .id = 'I',
-	  .commands = SELECTING,
-	  .help = "leave out events in hard interrupts" },
-	{ .id = 'S',
-	  .commands = SELECTING,
-	  .help = "leave out events in soft interrupts" },
+	{ .id = 'I', .commands = SELECTING, .help = "leave out events in hard interrupts" },
+	{ .id = 'S', .commands = SELECTING, .help = "leave out events in soft interrupts" },
 	{ .id = OPTION_ALL,
 	  .name = "all",
 	  .commands = SELECTING | COMMAND_DUMP,
@@ -97,27 +87,13 @@ const struct option_spec option_specs[] = {
 	  .value = "LIST",
 	  .commands = COMMAND_REPORT,
 	  .help = "only these columns and fields, as in ts,comm,next_pid" },
-	{ .id = OPTION_COUNT,
-	  .name = "count",
-	  .commands = COMMAND_REPORT,
-	  .help = "print only the number of events" },
+	{ .id = OPTION_COUNT, .name = "count", .commands = COMMAND_REPORT, .help = "print only the number of events" },
 	{ .id = 't', .name = NULL, .value = NULL, .commands = COMMAND_REPORT, .help = "times to the nanosecond" },
-	{ .id = 'l',
-	  .commands = COMMAND_REPORT,
-	  .help = "the narrower layout of the latency tracers" },
-	{ .id = 'R',
-	  .commands = COMMAND_REPORT,
-	  .help = "fields instead of each event's own text" },
-	{ .id = 'r',
-	  .value = "EVENTS",
-	  .commands = COMMAND_REPORT,
-	  .help = "the same, for these events only" },
-	{ .id = 'N',
-	  .commands = COMMAND_REPORT,
-	  .help = "no plugins, which is always so" },
-	{ .id = 'E',
-	  .commands = COMMAND_REPORT,
-	  .help = "list the events that the file has formats for" },
+	{ .id = 'l', .commands = COMMAND_REPORT, .help = "the narrower layout of the latency tracers" },
+	{ .id = 'R', .commands = COMMAND_REPORT, .help = "fields instead of each event's own text" },
+	{ .id = 'r', .value = "EVENTS", .commands = COMMAND_REPORT, .help = "the same, for these events only" },
+	{ .id = 'N', .commands = COMMAND_REPORT, .help = "no plugins, which is always so" },
+	{ .id = 'E', .commands = COMMAND_REPORT, .help = "list the events that the file has formats for" },
 	{ .id = OPTION_TS_DIFF,
 	  .name = "ts-diff",
 	  .commands = COMMAND_REPORT,
@@ -131,10 +107,7 @@ const struct option_spec option_specs[] = {
 	  .commands = COMMAND_EXPORT,
 	  .help = "the file or directory to make; - prints a text format",
 	  .heading = "Exporting, with --format dat, ctf, ftrace or folded" },
-	{ .id = OPTION_FORCE,
-	  .name = "force",
-	  .commands = COMMAND_EXPORT,
-	  .help = "replace OUT if it exists" },
+	{ .id = OPTION_FORCE, .name = "force", .commands = COMMAND_EXPORT, .help = "replace OUT if it exists" },
 	{ .id = OPTION_COMPRESSION,
 	  .name = "compression",
 	  .value = "A",
@@ -181,10 +154,7 @@ const struct option_spec option_specs[] = {
 	  .value = "COLUMN",
 	  .commands = COMMAND_STATS,
 	  .help = "a key, or count, sum, min, mean, p50, p90, p99 or max" },
-	{ .id = OPTION_REVERSE,
-	  .name = "reverse",
-	  .commands = COMMAND_STATS,
-	  .help = "turn the order round" },
+	{ .id = OPTION_REVERSE, .name = "reverse", .commands = COMMAND_STATS, .help = "turn the order round" },
 	{ .id = OPTION_TOP,
 	  .name = "top",
 	  .value = "N",
@@ -237,28 +207,6 @@ const struct option_spec option_specs[] = {
 	  .help = "leave out lighter branches; for text, 0.5 by default" },
 	{ 0 },
 };
-
-const struct command_spec command_specs[] = {
-	{ "report", COMMAND_REPORT, "[OPTION...] [FILE...]", "print their events" },
-	{ "dump", COMMAND_DUMP, "[FILE...]", "print headers, options and buffers" },
-	{ "check", COMMAND_CHECK, "[FILE...]", "say whether each is whole" },
-	{ "export", COMMAND_EXPORT, "-o OUT [OPTION...]", "cut or convert them, by --format" },
-	{ "stats", COMMAND_STATS, "[OPTION...] [FILE...]", "count events, and sum up a field" },
-	{ "calls", COMMAND_CALLS, "[OPTION...] [FILE...]", "merge function graphs and stacks" },
-	{ "spans", COMMAND_SPANS, "KIND [OPTION...]", "rank latencies" },
-	{ "why", COMMAND_WHY, "--task TID --at TIME", "explain the wait that a task is in" },
-	{ "state", COMMAND_STATE, "--at TIME [FILE...]", "print who runs and who waits" },
-	{ "index", COMMAND_INDEX, "[FILE...]", "save FILE.trnav, to open it sooner" },
-	{ 0 },
-};
-
-enum command command_named(const char *word)
-{
-	for (const struct command_spec *spec = command_specs; spec->name; spec++)
-		if (strcmp(word, spec->name) == 0)
-			return spec->command;
-	return COMMAND_BROWSE;
-}
 
 const struct option_spec *option_with_id(int id)
 {

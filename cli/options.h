@@ -1,4 +1,4 @@
-/* The one table of commands and options, behind parsing, --help and the shells' completion. */
+/* The one table of options, behind parsing, --help and the shells' completion. */
 #pragma once
 
 #include "base/text/text.h"
@@ -67,18 +67,8 @@ struct option_spec {
 	const char *help, *heading;
 };
 
-struct command_spec {
-	const char *name;
-	enum command command;
-	const char *synopsis, *help;
-};
-
-/* Each ends with an entry of zeros. */
+/* It ends with an entry of zeros. */
 extern const struct option_spec option_specs[];
-extern const struct command_spec command_specs[];
-
-/* COMMAND_BROWSE if @word names none. */
-enum command command_named(const char *word);
 
 /* @id must be that of an option. */
 const struct option_spec *option_with_id(int id);

@@ -1,6 +1,7 @@
 #include "cli/refusal.h"
 
 #include "base/text/nearest.h"
+#include "cli/commands/commands.h"
 #include "cli/messages.h"
 
 /* What other tools call an option. The first that the command takes is offered. */

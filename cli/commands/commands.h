@@ -1,7 +1,26 @@
+/* The one table of subcommands, behind parsing, running, --help and the shells' completion. */
 #pragma once
 
 #include "cli/arguments.h"
 #include "cli/messages.h"
+
+struct command_spec {
+	const char *name;
+	enum command command;
+	const char *synopsis, *help;
+	/* It has one of these two. The first gets all the files opened as one recording. */
+	enum exit_status (*run_on_recording)(const struct arguments *arguments, struct trace *trace);
+	enum exit_status (*run)(const struct arguments *arguments);
+};
+
+/* It ends with an entry of zeros. */
+extern const struct command_spec command_specs[];
+
+/* COMMAND_BROWSE if @word names none. */
+enum command command_named(const char *word);
+
+/* Runs the subcommand that was asked for, or else the browser. */
+enum exit_status command_run(struct arguments *arguments);
 
 enum exit_status command_report(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_export(const struct arguments *arguments, struct trace *trace);
