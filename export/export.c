@@ -72,7 +72,9 @@ enum export_format export_format_for_cut(const struct recording *recording)
 		return EXPORT_CTF;
 	vec_each(buffer, recording->buffers)
 		is_all_text &= (*buffer)->is_text || source->reader == &text_reader;
-	return is_all_text ? EXPORT_FTRACE : dat_can_hold(source) ? EXPORT_DAT : EXPORT_CTF;
+	if (is_all_text)
+		return EXPORT_FTRACE;
+	return dat_can_hold(source) ? EXPORT_DAT : EXPORT_CTF;
 }
 
 bool export_check_options(const struct export_options *options, bool is_printed, struct error *err)

@@ -199,9 +199,9 @@ static void put_mark(const struct row *row, struct omissions *omissions, struct 
 /* Why the event has no line, or OMISSION_COUNT. */
 static enum omission obstacle(const struct row *row)
 {
-	return row->event->cpu == CPU_UNKNOWN ? OMITTED_NO_CPU
-	       : row->event->time == NO_TIME  ? OMITTED_NO_TIME
-					      : OMISSION_COUNT;
+	if (row->event->cpu == CPU_UNKNOWN)
+		return OMITTED_NO_CPU;
+	return row->event->time == NO_TIME ? OMITTED_NO_TIME : OMISSION_COUNT;
 }
 
 static bool has_line(const struct row *row)

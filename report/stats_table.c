@@ -36,10 +36,12 @@ size_t stats_usual_order(const struct stats_query *query)
 /* Not for the sum or the mean. */
 static int64_t whole_figure(const struct group *group, enum figure figure)
 {
-	return figure == FIGURE_COUNT ? (int64_t)group->count
-	       : figure == FIGURE_MIN ? group->values.min
-	       : figure == FIGURE_MAX ? group->values.max
-				      : distribution_percentile(&group->values, figures[figure].percent);
+	if (figure == FIGURE_COUNT)
+		return (int64_t)group->count;
+	if (figure == FIGURE_MIN)
+		return group->values.min;
+	return figure == FIGURE_MAX ? group->values.max
+				    : distribution_percentile(&group->values, figures[figure].percent);
 }
 
 static long double figure_value(const struct group *group, enum figure figure)

@@ -118,7 +118,9 @@ void codec_pack(enum codec codec, enum codec_effort effort, struct slice plain, 
 
 const char *codec_version(enum codec codec)
 {
-	return codec == CODEC_ZSTD ? ZSTD_versionString() : codec == CODEC_ZLIB ? zlibVersion() : "";
+	if (codec == CODEC_ZSTD)
+		return ZSTD_versionString();
+	return codec == CODEC_ZLIB ? zlibVersion() : "";
 }
 
 void codec_pack_checked(struct slice plain, struct text *out)

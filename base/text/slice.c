@@ -32,7 +32,9 @@ static unsigned digit_value(char c)
 	unsigned digit = (unsigned)c - '0';
 	unsigned letter = ((unsigned)c | 0x20) - 'a';
 
-	return digit < 10 ? digit : letter < 6 ? letter + 10 : 16;
+	if (digit < 10)
+		return digit;
+	return letter < 6 ? letter + 10 : 16;
 }
 
 bool slice_eat_number(struct slice *slice, unsigned base, uint64_t *value)

@@ -141,5 +141,7 @@ enum exit_status command_spans(const struct arguments *arguments, struct trace *
 	latencies_free(latencies);
 	if (gave_up)
 		complain("a pattern took too many steps on some events, so spans may be wrong; simplify it");
-	return gave_up ? EXIT_USAGE : is_written ? conclude_selection(&stack) : output_failure();
+	if (gave_up)
+		return EXIT_USAGE;
+	return is_written ? conclude_selection(&stack) : output_failure();
 }

@@ -36,7 +36,11 @@ void ctf_fields_free(struct ctf_fields *fields)
 
 static uint8_t bytes_for(const struct ctf_class *integer)
 {
-	return integer->bits > 32 ? 8 : integer->bits > 16 ? 4 : integer->bits > 8 ? 2 : 1;
+	if (integer->bits > 32)
+		return 8;
+	if (integer->bits > 16)
+		return 4;
+	return integer->bits > 8 ? 2 : 1;
 }
 
 /* Can it be read just as it is stored, also when several follow each other? */

@@ -116,7 +116,9 @@ double ctf_take_real(struct ctf_cursor *cursor, const struct ctf_node *node)
 
 	memcpy(&wide, &bits, sizeof(wide));
 	memcpy(&single, &low, sizeof(single));
-	return node->class->bits == 64 ? wide : node->class->bits == 32 ? single : from_half(bits);
+	if (node->class->bits == 64)
+		return wide;
+	return node->class->bits == 32 ? single : from_half(bits);
 }
 
 uint64_t ctf_take_length(struct ctf_cursor *cursor, const struct ctf_node *array)

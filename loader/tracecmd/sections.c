@@ -17,12 +17,16 @@ const char *dat_id_name(unsigned id)
 
 	if (id < DAT_ID_COUNT)
 		return names[id];
-	return id == DAT_TRNAV_CUT ? "TRNAV_CUT" : id == DAT_TRNAV_DAMAGE ? "TRNAV_DAMAGE" : NULL;
+	if (id == DAT_TRNAV_CUT)
+		return "TRNAV_CUT";
+	return id == DAT_TRNAV_DAMAGE ? "TRNAV_DAMAGE" : NULL;
 }
 
 const char *dat_section_name(unsigned id)
 {
-	return id == DAT_DONE ? "options" : dat_id_name(id) ? dat_id_name(id) : "unknown";
+	if (id == DAT_DONE)
+		return "options";
+	return dat_id_name(id) ? dat_id_name(id) : "unknown";
 }
 
 uint64_t dat_page_after(const struct dat *dat, uint64_t offset)

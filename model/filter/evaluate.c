@@ -115,9 +115,9 @@ static struct value own_value(enum own own, const struct subject *subject, int s
 		return undecided;
 	switch (own) {
 	case OWN_CPU:
-		return subject->cpu != CPU_UNKNOWN ? number_value(subject->cpu, false)
-		       : subject->type		   ? missing
-						   : undecided;
+		if (subject->cpu != CPU_UNKNOWN)
+			return number_value(subject->cpu, false);
+		return subject->type ? missing : undecided;
 	case OWN_TIME:
 		if (subject->latest == NO_TIME)
 			return missing;
@@ -129,9 +129,9 @@ static struct value own_value(enum own own, const struct subject *subject, int s
 		return text_value(slice_of(subject->stream->source->name));
 	case OWN_PID:
 		subject->formatter->has_met_provisional |= subject->type && subject->task == TASK_CARRIED;
-		return !subject->type			  ? undecided
-		       : !task_is_recorded(subject->task) ? missing
-							  : number_value((uint64_t)subject->task, true);
+		if (!subject->type)
+			return undecided;
+		return !task_is_recorded(subject->task) ? missing : number_value((uint64_t)subject->task, true);
 	case OWN_COMM:
 		if (UNLIKELY(subject->type && type_names_unknown_task(subject->type, subject->task)))
 			return subject->row ? text_value(formatter_own_label(subject->formatter, subject->row)->shown)

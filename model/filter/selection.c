@@ -296,9 +296,9 @@ struct count selection_count(struct trace *trace, const struct selection *select
 
 uint64_t selection_events_before(struct selection *selection, const struct block *block)
 {
-	return selection			 ? judged(selection, block->serial)->events_before
-	       : stream_is_hidden(block->stream) ? 0
-						 : block->events_before;
+	if (selection)
+		return judged(selection, block->serial)->events_before;
+	return stream_is_hidden(block->stream) ? 0 : block->events_before;
 }
 
 uint32_t row_bitmap_count_events(const struct row_bitmap *picks, const struct summary *summary, uint32_t from,

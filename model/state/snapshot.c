@@ -19,9 +19,9 @@ static int by_wait(const void *left, const void *right)
 	const struct task_state *a = *(const struct task_state *const *)left,
 				*b = *(const struct task_state *const *)right;
 
-	return position_before(&a->since, &b->since)   ? -1
-	       : position_before(&b->since, &a->since) ? 1
-						       : by_id(left, right);
+	if (position_before(&a->since, &b->since))
+		return -1;
+	return position_before(&b->since, &a->since) ? 1 : by_id(left, right);
 }
 
 static bool is_in_gap(const struct snapshot *snapshot, unsigned kinds, uint16_t cpu)

@@ -96,7 +96,9 @@ static int busiest_first(const void *a, const void *b)
 {
 	const struct event_counts_entry *first = a, *second = b;
 
-	return first->events == second->events ? by_value(a, b) : first->events > second->events ? -1 : 1;
+	if (first->events == second->events)
+		return by_value(a, b);
+	return first->events > second->events ? -1 : 1;
 }
 
 /* Two files may have the same event, and no selector tells them apart. */

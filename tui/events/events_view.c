@@ -64,7 +64,9 @@ static enum match match_of_filters(struct browser *browser, const struct positio
 	const struct row_bitmap *picks = selection_bitmap_soon(filter_stack_top(browser->filtering.stack),
 							       trace_block(browser->trace, position));
 
-	return !picks ? MATCH_MAYBE : row_bitmap_has(picks, position->row) ? MATCH_YES : MATCH_NO;
+	if (!picks)
+		return MATCH_MAYBE;
+	return row_bitmap_has(picks, position->row) ? MATCH_YES : MATCH_NO;
 }
 
 static void format_gutter(struct browser *browser, const struct position *position, bool is_picked, struct line *out)

@@ -57,7 +57,9 @@ struct position jump_origin(const struct browser *browser, int direction)
 {
 	const struct position *cursor = viewport_cursor(&browser->viewport);
 
-	return !cursor ? browser->viewport.anchor : direction == FORWARD ? position_after(*cursor) : *cursor;
+	if (!cursor)
+		return browser->viewport.anchor;
+	return direction == FORWARD ? position_after(*cursor) : *cursor;
 }
 
 void jump_to_related(struct browser *browser, struct filter *filter, enum mark_policy marks, int direction,

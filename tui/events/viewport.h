@@ -11,7 +11,9 @@ enum pace { PACE_DONE, PACE_WAITING /* for the pool */, PACE_WORKING /* on this 
 
 static inline enum pace pace_of(enum merge_status status)
 {
-	return status == MERGE_OUT_OF_TIME ? PACE_WORKING : status == MERGE_NEEDS_INDEX ? PACE_WAITING : PACE_DONE;
+	if (status == MERGE_OUT_OF_TIME)
+		return PACE_WORKING;
+	return status == MERGE_NEEDS_INDEX ? PACE_WAITING : PACE_DONE;
 }
 
 struct viewport {

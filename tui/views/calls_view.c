@@ -44,9 +44,9 @@ static void set_open(struct calls_view *self, uint32_t number, bool opens)
 
 static uint32_t selected(const struct calls_view *self)
 {
-	return is_flame(self)	  ? self->flame_cursor
-	       : self->rows.count ? self->rows.at[MIN(self->view.cursor, self->rows.count - 1)]
-				  : OUTLINE_ROOT;
+	if (is_flame(self))
+		return self->flame_cursor;
+	return self->rows.count ? self->rows.at[MIN(self->view.cursor, self->rows.count - 1)] : OUTLINE_ROOT;
 }
 
 /* OUTLINE_ROOT if there is none. */

@@ -99,9 +99,9 @@ static const char *why_empty(const struct view *view)
 {
 	const struct picker_view *self = (const struct picker_view *)view;
 
-	return !self->ticks[0]	     ? self->progress.text
-	       : self->narrowing.len ? "None has that in its name."
-				     : "No events are shown.";
+	if (!self->ticks[0])
+		return self->progress.text;
+	return self->narrowing.len ? "None has that in its name." : "No events are shown.";
 }
 
 static void type(struct view *view, char byte)

@@ -212,9 +212,9 @@ static const char *why_empty(const struct view *view)
 	const struct stats_view *self = (const struct stats_view *)view;
 	const struct statistics *statistics = self->analysis.result;
 
-	return !statistics	     ? analysis_status_text(&self->analysis)
-	       : statistics->lacking ? "None of the events that are shown has those fields."
-				     : "No events are shown.";
+	if (!statistics)
+		return analysis_status_text(&self->analysis);
+	return statistics->lacking ? "None of the events that are shown has those fields." : "No events are shown.";
 }
 
 /* On failure nothing has changed. Either text may be the view's own. */
