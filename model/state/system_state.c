@@ -276,7 +276,7 @@ static inline void take_event(struct system_state *system, struct cpu_state *cpu
 		take_power(system, event);
 		break;
 	default:
-		/* An exec's actor has its new id already. Only some vocabularies have wakings, and all must agree. */
+		/* An exec's actor has its new id already. Only some event maps have wakings, and all must agree. */
 		if (event->kind != STATE_EXEC && event->kind != STATE_WAKING)
 			find_actor(system, cpu, event);
 		if (event->task > 0)
