@@ -51,7 +51,7 @@ bool export_choose_compression(struct export_options *options, const char *word,
 
 bool export_choose_file_version(struct export_options *options, const char *word, struct error *err)
 {
-	options->file_version = strcmp(word, "6") == 0 ? 6 : strcmp(word, "7") == 0 ? 7 : 0;
+	options->file_version = strcmp(word, "6") == 0 || strcmp(word, "7") == 0 ? word[0] - '0' : 0;
 	return options->file_version || error_set(err, 0, "\"%s\" is not 6 or 7", word);
 }
 

@@ -55,9 +55,9 @@ static void fill_label(struct formatter *formatter, struct task_label *label, co
 	label->answer = answer;
 	label->answer.is_final &= task != TASK_CARRIED;
 	formatter->has_met_provisional |= !label->answer.is_final;
-	escape_for_display(&shown, slice_of(label->answer.is_known  ? label->answer.name.text
-					    : task == TASK_RELEASED ? RELEASED_TASK
-								    : UNNAMED_TASK));
+	const char *stand_in = task == TASK_RELEASED ? RELEASED_TASK : UNNAMED_TASK;
+
+	escape_for_display(&shown, slice_of(label->answer.is_known ? label->answer.name.text : stand_in));
 	label->shown = text_slice(&shown);
 }
 

@@ -75,7 +75,8 @@ bool duration_parse(struct slice text, bool is_in_ticks, int64_t *duration, stru
 	bool is_negative = slice_eat(&rest, "-");
 	struct slice whole = eat_digits(&rest);
 	struct slice fraction = slice_eat(&rest, ".") ? eat_digits(&rest) : slice_of("");
-	int64_t unit = rest.len ? unit_size(slice_trim(rest)) : is_in_ticks ? 1 : SECOND;
+	int64_t bare_unit = is_in_ticks ? 1 : SECOND;
+	int64_t unit = rest.len ? unit_size(slice_trim(rest)) : bare_unit;
 	uint64_t count = 0;
 
 	if (!whole.len && !fraction.len)

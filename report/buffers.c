@@ -112,10 +112,20 @@ static void add_table(struct property_list *properties, const struct table *tabl
 				text_printf(&line, "%*s", widths[column] + !!column, row->cells[column].text);
 		struct property *added = property_list_add(properties, 1, "", "%s", text_terminated(&line));
 
-		added->tone = row == table->rows.at ? TONE_QUIET : row->has_trouble ? TONE_TROUBLE : TONE_PLAIN;
+		if (row == table->rows.at)
+			added->tone = TONE_QUIET;
+		else
+			added->tone = row->has_trouble ? TONE_TROUBLE : TONE_PLAIN;
 		if (row > table->rows.at)
 			property_list_link(added, LINK_CPU, row->link);
 	}
+}
+
+static const char *clock_remark(const struct buffer *buffer)
+{
+	if (buffer->has_no_time)
+		return "; events are in the order of the file";
+	return buffer->is_in_ticks ? ", in ticks and not in seconds" : "";
 }
 
 static void describe_events_buffer(struct trace *trace, const struct buffer *buffer, const char *title, bool is_narrow,
@@ -148,10 +158,7 @@ static void describe_events_buffer(struct trace *trace, const struct buffer *buf
 		LINK_BUFFER, buffer->number);
 	property_list_add(properties, 1, "Kind", buffer->page_size ? "%s, %" PRIu32 "-byte pages" : "%s", buffer->kind,
 			  buffer->page_size);
-	property_list_add(properties, 1, "Clock", "%s%s", buffer->clock,
-			  buffer->has_no_time	? "; events are in the order of the file"
-			  : buffer->is_in_ticks ? ", in ticks and not in seconds"
-						: "");
+	property_list_add(properties, 1, "Clock", "%s%s", buffer->clock, clock_remark(buffer));
 	if (sum->events && trace_is_indexed(trace) && !buffer->has_no_time)
 		property_list_add(
 			properties, 1, "Span", "%s",

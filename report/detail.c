@@ -140,16 +140,19 @@ static void describe_field(struct formatter *formatter, const struct row *row, c
 	describe_elements(formatter, row, field, properties);
 }
 
+static const char *stack_title(const struct row *row)
+{
+	if (row_has_chain(row))
+		return "Call chain";
+	return row->type->role == ROLE_KERNEL_STACK ? "Kernel stack" : "User stack";
+}
+
 static void describe_stack(struct formatter *formatter, const struct row *row, struct property_list *properties)
 {
 	struct frames frames = formatter_frames(formatter, row);
 	SCOPED(text) text = { 0 };
 
-	property_list_toned(property_list_add(properties, 0, "", "%s",
-					      row_has_chain(row)		     ? "Call chain"
-					      : row->type->role == ROLE_KERNEL_STACK ? "Kernel stack"
-										     : "User stack"),
-			    TONE_HEADING);
+	property_list_toned(property_list_add(properties, 0, "", "%s", stack_title(row)), TONE_HEADING);
 	for (const struct frame *frame; (frame = frames_next(&frames)); text.len = 0) {
 		frame_print_fully(frame, &text);
 		property_list_add(properties, 1, "", "%s", text_terminated(&text));

@@ -60,6 +60,20 @@ void row_writer_begin(const struct row_writer *writer, struct text *out)
 			add_text_buffer(writer, *buffer, out);
 }
 
+static enum print_style style_of(const struct row_writer *writer)
+{
+	if (is_report(writer))
+		return PRINT_LINES;
+	return writer->format == FORMAT_JSONL ? PRINT_UNESCAPED : PRINT_ONE_LINE;
+}
+
+static row_callback *callback_of(const struct row_writer *writer)
+{
+	if (is_report(writer))
+		return report_line_format;
+	return writer->columns.count ? columns_format : jsonl_format;
+}
+
 struct ordered_pass row_writer_ordered_pass(const struct row_writer *writer, struct selection *selection)
 {
 	return (struct ordered_pass){
@@ -67,12 +81,8 @@ struct ordered_pass row_writer_ordered_pass(const struct row_writer *writer, str
 		.selection = selection,
 		.from = POSITION_START,
 		.to = POSITION_END,
-		.style = is_report(writer)		  ? PRINT_LINES
-			 : writer->format == FORMAT_JSONL ? PRINT_UNESCAPED
-							  : PRINT_ONE_LINE,
-		.format = is_report(writer)	  ? report_line_format
-			  : writer->columns.count ? columns_format
-						  : jsonl_format,
+		.style = style_of(writer),
+		.format = callback_of(writer),
 		.format_context = writer,
 		.needs_previous_time = is_report(writer) && writer->shows_time_difference,
 	};

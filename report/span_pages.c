@@ -90,13 +90,27 @@ struct latency_page latency_page_make(const struct latencies *latencies, enum pa
 {
 	struct latency_page made = { .latencies = latencies, .page = page };
 
-	(page == PAGE_LONGEST ? make_list : page == PAGE_HISTOGRAM ? make_histogram : make_summary)(&made);
+	if (page == PAGE_LONGEST)
+		make_list(&made);
+	else if (page == PAGE_HISTOGRAM)
+		make_histogram(&made);
+	else
+		make_summary(&made);
 	return made;
 }
 
 void latency_page_free(struct latency_page *page)
 {
 	vec_free(page->rows);
+}
+
+static unsigned percent_of(enum cell_kind kind)
+{
+	if (kind == CELL_MIN)
+		return 0;
+	if (kind == CELL_MEDIAN)
+		return 50;
+	return kind == CELL_P99 ? 99 : 100;
 }
 
 static int64_t group_number(const struct latency_group *group, enum cell_kind kind)
@@ -111,20 +125,22 @@ static int64_t group_number(const struct latency_group *group, enum cell_kind ki
 	case CELL_MEAN:
 		return (int64_t)MIN(distribution_mean(durations) + 0.5, 0x1p62);
 	default:
-		return distribution_percentile(durations, kind == CELL_MIN	? 0
-							  : kind == CELL_MEDIAN ? 50
-							  : kind == CELL_P99	? 99
-										: 100);
+		return distribution_percentile(durations, percent_of(kind));
 	}
 }
 
 bool page_row_number(const struct latency_page *page, const struct page_row *row, enum cell_kind kind, int64_t *number)
 {
 	enum { HUNDREDTHS_OF_A_PERCENT = 10000 };
-	int64_t part = row->group ? row->group->part : row->span ? row->span->part : PART_UNKNOWN;
-	int64_t whole = row->group  ? distribution_sum(&row->group->durations)
-			: row->span ? span_duration(row->span)
-				    : 0;
+	int64_t part = PART_UNKNOWN, whole = 0;
+
+	if (row->group) {
+		part = row->group->part;
+		whole = distribution_sum(&row->group->durations);
+	} else if (row->span) {
+		part = row->span->part;
+		whole = span_duration(row->span);
+	}
 
 	switch (kind) {
 	case CELL_CPU:
@@ -221,12 +237,9 @@ void latencies_describe(const struct latencies *latencies, bool is_narrowed, str
 	const struct span_kind_info *kind = &span_kinds[latencies->kind];
 	uint64_t count = latencies->all.durations.count;
 	bool has_any = count || latencies->apart[DOUBT_CROSSES_GAP];
+	const char *none = has_any ? "No sound" : "No";
 
-	text_printf(out, "%s %s span%s",
-		    count     ? grouped(count).text
-		    : has_any ? "No sound"
-			      : "No",
-		    kind->name, plural(count));
+	text_printf(out, "%s %s span%s", count ? grouped(count).text : none, kind->name, plural(count));
 	for (size_t i = 0; count && i < COUNT_OF(figures); i++) {
 		text_string(out, figures[i].words);
 		page_row_print(&(struct latency_page){ .latencies = latencies },

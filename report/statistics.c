@@ -141,7 +141,9 @@ void statistics_write(enum row_format format, const struct statistics *statistic
 	}
 	for (size_t i = 0; i < count; i++) {
 		for (size_t column = 0; column < columns; column++) {
-			text_string(out, column ? "," : is_json ? "{" : "");
+			const char *opening = is_json ? "{" : "";
+
+			text_string(out, column ? "," : opening);
 			if (is_json) {
 				add_name(statistics->query, column, true, out);
 				text_char(out, ':');

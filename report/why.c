@@ -19,10 +19,9 @@ static void add_task(struct tree *tree, const struct why *why, bool is_known, in
 /* @unnamed is the context of a place that has no name. */
 static void add_place(struct tree *tree, const struct why *why, const struct place *place, const char *unnamed)
 {
-	tree_text(tree, "mode",
-		  place->label	      ? exec_context_names[place->exec_context]
-		  : place->is_in_user ? "user"
-				      : unnamed);
+	const char *outside = place->is_in_user ? "user" : unnamed;
+
+	tree_text(tree, "mode", place->label ? exec_context_names[place->exec_context] : outside);
 	tree_text(tree, "name", place->label ? labels_text(&why->history->event_map->labels, place->label) : NULL);
 }
 
@@ -51,6 +50,13 @@ static void add_parts(struct tree *tree, const struct why *why)
 	}
 }
 
+static const char *unnamed_context(const struct waker *waker)
+{
+	if (waker->kind == WAKER_UNNAMED_HARDIRQ)
+		return exec_context_names[EXEC_HARDIRQ];
+	return waker->kind == WAKER_UNNAMED_SOFTIRQ ? exec_context_names[EXEC_SOFTIRQ] : NULL;
+}
+
 static void add_waker(struct tree *tree, const struct why *why)
 {
 	const struct waker *waker = &why->waker;
@@ -61,10 +67,7 @@ static void add_waker(struct tree *tree, const struct why *why)
 	tree_number(tree, "cpu", waker->cpu != CPU_UNKNOWN, waker->cpu);
 	add_task(tree, why, waker->kind == WAKER_TASK && task_is_recorded(waker->task), waker->task,
 		 &waker->at.position);
-	add_place(tree, why, &waker->place,
-		  waker->kind == WAKER_UNNAMED_HARDIRQ	 ? exec_context_names[EXEC_HARDIRQ]
-		  : waker->kind == WAKER_UNNAMED_SOFTIRQ ? exec_context_names[EXEC_SOFTIRQ]
-							 : NULL);
+	add_place(tree, why, &waker->place, unnamed_context(waker));
 	tree_close(tree);
 }
 

@@ -172,8 +172,8 @@ enum scope {
 	X(TICK, PICKER, "Space", "Tick the row; other characters narrow the list", "tick", 0) \
 	X(SHOW_TICKED, PICKER, "Enter", "Show only what is ticked, or else this row", "show", 0) \
 	X(HIDE_TICKED, PICKER, "^X", "Hide it instead", "hide", 0) \
-	X(NEXT_DIMENSION, PICKER, "Tab Right", "The next list: events, tasks, CPUs, buffers", "next list", 0) \
-	X(PREVIOUS_DIMENSION, PICKER, "S-Tab Left", "The previous list") \
+	X(NEXT_FACET, PICKER, "Tab Right", "The next list: events, tasks, CPUs, buffers", "next list", 0) \
+	X(PREVIOUS_FACET, PICKER, "S-Tab Left", "The previous list") \
 	X(TICK_ALL, PICKER, "^A", "Tick or untick all that are listed", "all", 0) \
 	X(WIDEN, PICKER, "Backspace", "Take back a character") \
 	X(COMPLETE, PROMPT, "Tab", "Complete the word; again for the next choice", "complete", 0) \

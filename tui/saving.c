@@ -217,13 +217,16 @@ enum pace saving_work(struct browser *browser)
 	return PACE_DONE;
 }
 
+static const char *verb_of(const struct saving *saving)
+{
+	if (saving->export.options.format)
+		return "exporting";
+	return saving->file.path ? "writing" : "copying";
+}
+
 void saving_describe(const struct saving *saving, struct line *out)
 {
-	line_printf(out, ROLE_ACCENT, "%s %d%%",
-		    saving->export.options.format ? "exporting"
-		    : saving->file.path		  ? "writing"
-						  : "copying",
-		    saving->percent);
+	line_printf(out, ROLE_ACCENT, "%s %d%%", verb_of(saving), saving->percent);
 }
 
 bool saving_stop(struct saving *saving)

@@ -271,12 +271,11 @@ static void format_tabs(const struct screen *screen, unsigned named, struct line
 		bool has_name = named >> tab & 1 || view == current;
 
 		line_pad(out, out->width + (has_name && !follows_name));
-		line_printf(out,
-			    view == current ? ROLE_CURRENT
-			    : has_name	    ? ROLE_TEXT
-					    : ROLE_QUIET,
-			    " %s%s%s%s", key_of(ACT_VIEW_EVENTS + tab).text, has_name ? " " : "",
-			    has_name ? view->title : "", has_name ? " " : "");
+		enum role usual_role = has_name ? ROLE_TEXT : ROLE_QUIET;
+
+		line_printf(out, view == current ? ROLE_CURRENT : usual_role, " %s%s%s%s",
+			    key_of(ACT_VIEW_EVENTS + tab).text, has_name ? " " : "", has_name ? view->title : "",
+			    has_name ? " " : "");
 		follows_name = has_name;
 	}
 }

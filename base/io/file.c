@@ -13,13 +13,17 @@ static bool is_pipe(const struct stat *status)
 	return S_ISFIFO(status->st_mode) || S_ISSOCK(status->st_mode);
 }
 
+static const char *why_not_a_file(const struct stat *status)
+{
+	if (S_ISDIR(status->st_mode))
+		return "is a directory";
+	return is_pipe(status) ? "is a pipe, not a file" : "is a terminal or a device, not a file or a pipe";
+}
+
 static bool is_wanted(const struct stat *status, bool may_be_pipe, struct error *err)
 {
 	return S_ISREG(status->st_mode) || (may_be_pipe && is_pipe(status)) ||
-	       error_set(err, NO_OFFSET,
-			 S_ISDIR(status->st_mode) ? "is a directory"
-			 : is_pipe(status)	  ? "is a pipe, not a file"
-						  : "is a terminal or a device, not a file or a pipe");
+	       error_set(err, NO_OFFSET, "%s", why_not_a_file(status));
 }
 
 static bool open_wanted(struct file *file, const char *path, bool may_be_pipe, struct error *err)

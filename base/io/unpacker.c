@@ -95,6 +95,13 @@ static const char *step_gzip(struct unpacker *unpacker, ZSTD_inBuffer *in, ZSTD_
 	return status == Z_OK ? NULL : gzip->msg ?: zError(status);
 }
 
+static const char *compression_name(const struct unpacker *unpacker)
+{
+	if (unpacker->zstd)
+		return "zstd";
+	return unpacker->is_zlib ? "zlib" : "gzip";
+}
+
 bool unpacker_step(struct unpacker *unpacker, struct slice *packed, size_t size, struct text *out, struct error *err)
 {
 	ZSTD_inBuffer from = { .src = packed->at, .size = packed->len };
@@ -103,11 +110,8 @@ bool unpacker_step(struct unpacker *unpacker, struct slice *packed, size_t size,
 
 	*packed = slice_from(*packed, from.pos);
 	out->len += to.pos;
-	return !cause || error_set(err, NO_OFFSET, "its %s compression is damaged: %s",
-				   unpacker->zstd      ? "zstd"
-				   : unpacker->is_zlib ? "zlib"
-						       : "gzip",
-				   cause);
+	return !cause ||
+	       error_set(err, NO_OFFSET, "its %s compression is damaged: %s", compression_name(unpacker), cause);
 }
 
 bool unpacker_is_whole(const struct unpacker *unpacker)

@@ -2,11 +2,25 @@
 
 #include "base/text/number.h"
 
+/* Of the UTF-8 sequence that begins with this byte; 0 if none does. */
+static size_t sequence_length(unsigned lead)
+{
+	if (lead < 0x80)
+		return 1;
+	if (lead < 0xc0)
+		return 0;
+	if (lead < 0xe0)
+		return 2;
+	if (lead < 0xf0)
+		return 3;
+	return lead < 0xf8 ? 4 : 0;
+}
+
 size_t utf8_decode(struct slice bytes, uint32_t *code)
 {
 	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
 	uint8_t lead = (uint8_t)bytes.at[0];
-	size_t len = lead < 0x80 ? 1 : lead < 0xc0 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : lead < 0xf8 ? 4 : 0;
+	size_t len = sequence_length(lead);
 
 	*code = len > 1 ? lead & (0x7fU >> len) : lead;
 	if (len > bytes.len)
@@ -59,6 +73,13 @@ static inline struct slice copy_plain(struct text *out, struct slice bytes, bool
 	return slice_from(bytes, done);
 }
 
+static const char *white_space_escape(uint32_t code)
+{
+	if (code == '\n')
+		return "\\n";
+	return code == '\t' ? "\\t" : "\\r";
+}
+
 /* Write the first character of @bytes, escaped if need be, and return the rest. */
 static struct slice escape_one(struct text *out, struct slice bytes, bool is_json)
 {
@@ -71,7 +92,7 @@ static struct slice escape_one(struct text *out, struct slice bytes, bool is_jso
 		return slice_from(bytes, 1);
 	}
 	if (code == '\n' || code == '\t' || code == '\r') {
-		text_string(out, code == '\n' ? "\\n" : code == '\t' ? "\\t" : "\\r");
+		text_string(out, white_space_escape(code));
 	} else if (is_control(code)) {
 		bool is_wide = is_json || len > 1;
 
@@ -135,6 +156,18 @@ void escape_csv_cell(struct text *out, size_t start)
 	text_char(out, '"');
 }
 
+/* NULL if the character needs none. */
+static const char *xml_entity(uint32_t c)
+{
+	if (c == '<')
+		return "&lt;";
+	if (c == '>')
+		return "&gt;";
+	if (c == '&')
+		return "&amp;";
+	return c == '"' ? "&quot;" : NULL;
+}
+
 void escape_as_xml(struct text *out, struct slice bytes)
 {
 	SCOPED(text) shown = { 0 };
@@ -142,11 +175,7 @@ void escape_as_xml(struct text *out, struct slice bytes)
 	escape_for_display(&shown, bytes);
 	for (size_t i = 0; i < shown.len; i++) {
 		char c = shown.at[i];
-		const char *entity = c == '<'	? "&lt;"
-				     : c == '>' ? "&gt;"
-				     : c == '&' ? "&amp;"
-				     : c == '"' ? "&quot;"
-						: NULL;
+		const char *entity = xml_entity(c);
 
 		text_add(out, entity ? slice_of(entity) : (struct slice){ &c, 1 });
 	}

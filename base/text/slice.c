@@ -37,6 +37,14 @@ static unsigned digit_value(char c)
 	return letter < 6 ? letter + 10 : 16;
 }
 
+/* The 0 of an octal number is left, as it may be the only digit. */
+static unsigned eat_base_prefix(struct slice *rest)
+{
+	if (slice_eat(rest, "0x") || slice_eat(rest, "0X"))
+		return 16;
+	return rest->len && rest->at[0] == '0' ? 8 : 10;
+}
+
 bool slice_eat_number(struct slice *slice, unsigned base, uint64_t *value)
 {
 	struct slice rest = *slice;
@@ -44,7 +52,7 @@ bool slice_eat_number(struct slice *slice, unsigned base, uint64_t *value)
 	size_t used = 0;
 
 	if (!base)
-		base = slice_eat(&rest, "0x") || slice_eat(&rest, "0X") ? 16 : rest.len && rest.at[0] == '0' ? 8 : 10;
+		base = eat_base_prefix(&rest);
 	for (; used < rest.len && digit_value(rest.at[used]) < base; used++)
 		if (__builtin_mul_overflow(number, base, &number) ||
 		    __builtin_add_overflow(number, digit_value(rest.at[used]), &number))

@@ -23,7 +23,9 @@ static bool read_output_choice(const struct arguments *arguments, struct output_
 
 	if (arguments->by && arguments->shows_histogram && arguments->format != FORMAT_TEXT)
 		return complain("--by and --histogram make different records; ask for one at a time");
-	output_choice->rows[grouping] = !arguments->by ? 0 : top ? top : SIZE_MAX;
+	size_t most_groups = top ? top : SIZE_MAX;
+
+	output_choice->rows[grouping] = arguments->by ? most_groups : 0;
 	output_choice->rows[PAGE_HISTOGRAM] = arguments->shows_histogram ? SIZE_MAX : 0;
 	output_choice->rows[PAGE_LONGEST] = arguments->by ? 0 : top;
 	if (output_choice->rows[PAGE_LONGEST] && arguments->shows_histogram && arguments->format != FORMAT_TEXT)

@@ -54,17 +54,24 @@ static void add(const struct builder *builder, struct ctf_field field)
 	vec_push(builder->class->fields, field);
 }
 
+static enum ctf_shape shape_of(const struct field *field, bool is_fixed)
+{
+	if (field->kind == FIELD_INTEGER)
+		return SHAPE_INTEGER;
+	if (field->kind == FIELD_REAL)
+		return SHAPE_REAL;
+	if (field->kind == FIELD_STRING)
+		return SHAPE_STRING;
+	return is_fixed ? SHAPE_ARRAY : SHAPE_SEQUENCE;
+}
+
 static struct ctf_field as_recorded(const struct event_type *type, const struct field *field)
 {
 	bool is_fixed = field->place == PLACE_FIXED && !type_is_stack(type);
 
 	return (struct ctf_field){ .name = field->name,
 				   .origin = FROM_PAYLOAD,
-				   .shape = field->kind == FIELD_INTEGER  ? SHAPE_INTEGER
-					    : field->kind == FIELD_REAL	  ? SHAPE_REAL
-					    : field->kind == FIELD_STRING ? SHAPE_STRING
-					    : is_fixed			  ? SHAPE_ARRAY
-									  : SHAPE_SEQUENCE,
+				   .shape = shape_of(field, is_fixed),
 				   .size = field->element_size,
 				   .is_signed = field->is_signed,
 				   .is_hex = !field->is_signed &&

@@ -105,6 +105,13 @@ static void put_raw(const struct ctf_class *class, const struct ctf_field *field
 	put_words(field, row, parsed.raw, out);
 }
 
+static size_t extra_index(unsigned origin)
+{
+	if (origin == FROM_WEIGHT)
+		return VALUE_WEIGHT;
+	return origin == FROM_DATA_SOURCE ? VALUE_DATA_SOURCE : VALUE_TRANSACTION;
+}
+
 static uint64_t extra_value(const struct ctf_class *class, enum ctf_origin origin, const struct row *row)
 {
 	struct perf_record record = record_of(row);
@@ -112,9 +119,7 @@ static uint64_t extra_value(const struct ctf_class *class, enum ctf_origin origi
 
 	if (origin == FROM_ID || origin == FROM_STREAM_ID)
 		return origin == FROM_ID ? extras.id : extras.stream_id;
-	return extras.values[origin == FROM_WEIGHT	  ? VALUE_WEIGHT
-			     : origin == FROM_DATA_SOURCE ? VALUE_DATA_SOURCE
-							  : VALUE_TRANSACTION];
+	return extras.values[extra_index(origin)];
 }
 
 static inline void put_from_sample(const struct ctf_class *class, const struct ctf_field *field, const struct row *row,
@@ -126,13 +131,14 @@ static inline void put_from_sample(const struct ctf_class *class, const struct c
 		put_words(field, row, row_chain(row, sample), out);
 	else if (field->origin == FROM_RAW)
 		put_raw(class, field, row, out);
+	else if (field->origin == FROM_IP)
+		text_binary(out, sample->place.ip, field->size, false);
+	else if (field->origin == FROM_PROCESS)
+		text_binary(out, (uint64_t)MAX(sample->place.process, TASK_RELEASED), field->size, false);
+	else if (field->origin == FROM_PERIOD)
+		text_binary(out, sample->period, field->size, false);
 	else
-		text_binary(out,
-			    field->origin == FROM_IP	    ? sample->place.ip
-			    : field->origin == FROM_PROCESS ? (uint64_t)MAX(sample->place.process, TASK_RELEASED)
-			    : field->origin == FROM_PERIOD  ? sample->period
-							    : extra_value(class, field->origin, row),
-			    field->size, false);
+		text_binary(out, extra_value(class, field->origin, row), field->size, false);
 }
 
 static void put_task_name(struct formatter *formatter, const struct row *row, struct text *out)

@@ -110,13 +110,17 @@ static void put_environment(const struct ctf_trace *ctf, struct text *out)
 	put_setting(is_lttng ? "kernel_release" : "release", origin->release, out);
 	put_setting("version", origin->recorder_version, out);
 	put_setting("machine", origin->machine, out);
-	put_setting("domain", !origin->is_of_user_space ? "kernel" : origin->lttng_version ? "ust" : NULL, out);
+	const char *user_domain = origin->lttng_version ? "ust" : NULL;
+
+	put_setting("domain", origin->is_of_user_space ? user_domain : "kernel", out);
 	text_printf(out, "\tarchitecture_bit_width = %u;\n", 8 * source->target.long_size);
 	put_setting(CTF_STATES_SETTING, release_of_states(ctf), out);
 	put_damage(ctf->export, out);
 	put_buffers_in_ticks(ctf, out);
+	const char *own_tracer = is_of_perf(ctf) ? "perf" : "ftrace";
+
 	/* Trace Compass chooses its table of names by these. */
-	put_setting("tracer_name", is_lttng ? lttng_tracer : is_of_perf(ctf) ? "perf" : "ftrace", out);
+	put_setting("tracer_name", is_lttng ? lttng_tracer : own_tracer, out);
 	if (is_lttng)
 		text_printf(out, "\ttracer_major = %u;\n\ttracer_minor = %u;\n\ttracer_patchlevel = %u;\n",
 			    version / LTTNG_VERSION(1, 0, 0), version / LTTNG_VERSION(0, 1, 0) % 100, version % 100);
@@ -154,6 +158,13 @@ static bool is_enumeration(const struct field *field)
 	return field->value_names.count;
 }
 
+static const char *integer_prefix(const struct ctf_field *field)
+{
+	if (field->is_hex)
+		return "x";
+	return field->is_signed ? "s" : "u";
+}
+
 static void put_integer_type(const struct ctf_field *field, struct text *out)
 {
 	struct value_names names = field->recorded.value_names;
@@ -161,11 +172,7 @@ static void put_integer_type(const struct ctf_field *field, struct text *out)
 	uint64_t most = extend(UINT64_MAX, field->size, false) >> field->is_signed;
 	SCOPED(text) name = { 0 };
 
-	text_printf(out, "%s%s%d", has_names ? "enum : " : "",
-		    field->is_hex      ? "x"
-		    : field->is_signed ? "s"
-				       : "u",
-		    8 * field->size);
+	text_printf(out, "%s%s%d", has_names ? "enum : " : "", integer_prefix(field), 8 * field->size);
 	for (size_t i = 0; has_names && i < names.count; i++, name.len = 0) {
 		escape_for_display(&name, slice_of(names.at[i].name));
 		text_string(out, i ? ", " : " { ");

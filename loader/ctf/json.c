@@ -220,6 +220,14 @@ static void read_integer(struct parser *parser, json_object *object, struct slic
 		error_set(&parser->fault, NO_OFFSET, "\"%.40s\" is no kind of number", type.at);
 }
 
+/* As IEEE 754 has them. */
+static unsigned exponent_bits_of(uint64_t bits)
+{
+	if (bits == 16)
+		return 5;
+	return bits == 32 ? 8 : 11;
+}
+
 static void read_fixed_length(struct parser *parser, json_object *object, struct slice type, struct ctf_class *class)
 {
 	static const struct value_name booleans[] = { { .name = "false", .first = 0, .last = 0 },
@@ -234,7 +242,7 @@ static void read_fixed_length(struct parser *parser, json_object *object, struct
 		error_set(&parser->fault, NO_OFFSET, "\"%.40s\" is no byte order", order.at);
 	if (slice_is(type, "floating-point-number")) {
 		class->kind = CTF_REAL;
-		class->exponent_bits = class->bits == 16 ? 5 : class->bits == 32 ? 8 : 11;
+		class->exponent_bits = exponent_bits_of(class->bits);
 	} else if (slice_is(type, "boolean")) {
 		class->names = (struct value_names){ booleans, COUNT_OF(booleans) };
 	} else if (slice_is(type, "bit-array") || slice_is(type, "bit-map")) {

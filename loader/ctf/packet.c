@@ -92,9 +92,10 @@ static bool measure(const struct ctf_file *file, uint64_t offset, struct ctf_pac
 {
 	const uint64_t *roles = packet->cursor.roles;
 	bool has_size = ctf_packet_has(packet, CTF_PACKET_SIZE), has_content = ctf_packet_has(packet, CTF_CONTENT_SIZE);
-	uint64_t bits = has_size      ? roles[CTF_PACKET_SIZE]
-			: has_content ? roles[CTF_CONTENT_SIZE]
-				      : (ctf_file_size(file) - offset) * 8;
+	uint64_t bits = (ctf_file_size(file) - offset) * 8;
+
+	if (has_size || has_content)
+		bits = roles[has_size ? CTF_PACKET_SIZE : CTF_CONTENT_SIZE];
 
 	packet->content_end = has_content ? roles[CTF_CONTENT_SIZE] : bits;
 	packet->size = (bits + 7) / 8;

@@ -56,18 +56,32 @@ static void read_setting(struct tsdl *tsdl, struct slice name)
 		vec_push(metadata->environment, setting);
 }
 
+static uint64_t *number_named(struct declared *block, struct slice name)
+{
+	if (slice_is(name, "id"))
+		return &block->id;
+	if (slice_is(name, "stream_id"))
+		return &block->stream_id;
+	if (slice_is(name, "freq"))
+		return &block->frequency;
+	if (slice_is(name, "offset_s"))
+		return &block->offset_seconds;
+	return slice_is(name, "offset") ? &block->offset : NULL;
+}
+
+static const char **text_named(struct declared *block, struct slice name)
+{
+	if (slice_is(name, "name"))
+		return &block->name;
+	if (slice_is(name, "description"))
+		return &block->description;
+	return slice_is(name, "uuid") ? &block->uuid : NULL;
+}
+
 static void read_value(struct tsdl *tsdl, struct slice name, struct declared *block)
 {
-	uint64_t *number = slice_is(name, "id")		 ? &block->id
-			   : slice_is(name, "stream_id") ? &block->stream_id
-			   : slice_is(name, "freq")	 ? &block->frequency
-			   : slice_is(name, "offset_s")	 ? &block->offset_seconds
-			   : slice_is(name, "offset")	 ? &block->offset
-							 : NULL;
-	const char **text = slice_is(name, "name")	    ? &block->name
-			    : slice_is(name, "description") ? &block->description
-			    : slice_is(name, "uuid")	    ? &block->uuid
-							    : NULL;
+	uint64_t *number = number_named(block, name);
+	const char **text = text_named(block, name);
 
 	block->has_stream_id |= number == &block->stream_id;
 	if (block->kind == BLOCK_ENV)

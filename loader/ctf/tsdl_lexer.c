@@ -85,6 +85,13 @@ static void take_number(struct tsdl_lexer *lexer)
 		fail_wanting(lexer, "a number of at most 64 bits");
 }
 
+static size_t punctuation_length(struct slice rest)
+{
+	if (slice_eat(&rest, ":="))
+		return 2;
+	return slice_eat(&rest, "...") ? 3 : 1;
+}
+
 void tsdl_advance(struct tsdl_lexer *lexer)
 {
 	if (lexer->fault.is_set)
@@ -104,7 +111,7 @@ void tsdl_advance(struct tsdl_lexer *lexer)
 	while (len < rest.len && is_in_word(rest.at[len]))
 		len++;
 	lexer->kind = len ? TSDL_WORD : TSDL_SIGN;
-	lexer->token.len = len ? len : slice_eat(&rest, ":=") ? 2 : slice_eat(&rest, "...") ? 3 : 1;
+	lexer->token.len = len ? len : punctuation_length(rest);
 	skip(&lexer->rest, lexer->token.len);
 	if (is_digit(lexer->token.at[0]))
 		take_number(lexer);

@@ -100,9 +100,12 @@ uint64_t ctf_take_integer(struct ctf_cursor *cursor, const struct ctf_node *node
 static double from_half(uint64_t bits)
 {
 	unsigned exponent = bits >> 10 & 0x1f, fraction = bits & 0x3ff;
-	double magnitude = exponent == 0x1f ? (fraction ? NAN : INFINITY)
-			   : exponent	    ? (double)((uint64_t)(fraction + 0x400) << exponent) / (1 << 25)
-					    : (double)fraction / (1 << 24);
+	double magnitude = (double)fraction / (1 << 24);
+
+	if (exponent == 0x1f)
+		magnitude = fraction ? NAN : INFINITY;
+	else if (exponent)
+		magnitude = (double)((uint64_t)(fraction + 0x400) << exponent) / (1 << 25);
 
 	return bits >> 15 ? -magnitude : magnitude;
 }
@@ -163,7 +166,7 @@ static struct slice take_units(struct ctf_cursor *cursor, const struct ctf_node 
 
 static void put_utf8(uint32_t code, struct text *out)
 {
-	unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+	unsigned more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
 
 	text_char(out, (char)((more ? 0xff80 >> more : 0) | code >> 6 * more));
 	while (more--)

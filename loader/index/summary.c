@@ -243,11 +243,18 @@ struct summary *summary_new(const struct summary *shape)
 	return summary;
 }
 
+static uint32_t key_size_for(size_t key_count)
+{
+	if (key_count <= 1 << 8)
+		return 1;
+	return key_count <= 1 << 16 ? 2 : 4;
+}
+
 static struct summary *pack(const struct workspace *work, const struct events *events)
 {
 	size_t rows = events->rows.count, key_count = work->dictionary.count;
 	uint32_t mention_words = (uint32_t)(work->mentioned.count / MENTIONS_PER_WORD + 1);
-	uint32_t key_size = key_count <= 1 << 8 ? 1 : key_count <= 1 << 16 ? 2 : 4;
+	uint32_t key_size = key_size_for(key_count);
 	struct summary *summary = summary_new(&(struct summary){
 		.row_count = (uint32_t)rows,
 		.last_task = events->last_task,

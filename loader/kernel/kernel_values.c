@@ -50,7 +50,9 @@ static struct value_names state_names(uint64_t release, enum task_states states)
 		return release < RELEASE(3, 9) ? NAMES(before_3_9) : NAMES(before_4_2);
 	if (release < RELEASE(4, 14))
 		return release < RELEASE(4, 8) ? NAMES(before_4_8) : NAMES(before_4_14);
-	return states == STATES_RAW ? NAMES(raw) : states == STATES_EITHER ? NAMES(either) : NAMES(reported);
+	if (states == STATES_RAW)
+		return NAMES(raw);
+	return states == STATES_EITHER ? NAMES(either) : NAMES(reported);
 }
 
 struct value_names kernel_value_names(const struct event_type *type, const char *field, const char *release,

@@ -232,16 +232,19 @@ static void settle_target(struct perf *perf)
 	source->target.symbols_context = perf;
 }
 
+static const char *layout_name(const struct perf *perf)
+{
+	if (perf->is_pipe_format)
+		return " pipe";
+	return perf->is_folder_format ? " directory" : "";
+}
+
 static void describe_settings(struct perf *perf)
 {
 	struct source *source = perf->source;
 	SCOPED(text) text = { 0 };
 
-	text_printf(&text, "perf%s%s",
-		    perf->is_pipe_format     ? " pipe"
-		    : perf->is_folder_format ? " directory"
-					     : "",
-		    perf->is_compressed ? " zstd" : "");
+	text_printf(&text, "perf%s%s", layout_name(perf), perf->is_compressed ? " zstd" : "");
 	source->description = perf_keep_string(perf, text_slice(&text));
 	property_list_toned(property_list_add(&source->header, 0, "Events", "%zu", perf->attrs.count), TONE_HEADING);
 	vec_each(attr, perf->attrs)
@@ -293,6 +296,13 @@ static bool open_perf(struct source *source, struct error *err)
 
 #define RECORD_NAME(name, number) [number] = #name,
 
+static const char *treatment(bool is_side_band, bool is_skipped)
+{
+	if (is_side_band)
+		return ", side-band";
+	return is_skipped ? ", skipped" : "";
+}
+
 static void describe_records(const struct perf *perf, struct property_list *properties)
 {
 	static const char *const names[RECORD_TYPE_COUNT] = { PERF_RECORDS(RECORD_NAME) };
@@ -319,9 +329,7 @@ static void describe_records(const struct perf *perf, struct property_list *prop
 					  grouped(count).text, byte_size(aux_bytes).text);
 		else if (count)
 			property_list_add(properties, 1, names[type], "%s%s", grouped(count).text,
-					  is_side_band ? ", side-band"
-					  : is_skipped ? ", skipped"
-						       : "");
+					  treatment(is_side_band, is_skipped));
 	}
 	if (unknown)
 		property_list_add(properties, 1, "unknown", "%s, skipped", grouped(unknown).text);

@@ -27,18 +27,25 @@ static bool is_sound_sample(const struct perf *perf, const struct perf_record *r
 	return attr && sample_parse_wholly(perf, record, attr, &sample) && !sample.slack.len;
 }
 
+static enum match match_at_end(bool is_all, bool has_seen_any)
+{
+	if (!is_all)
+		return MATCH_NEEDS_MORE;
+	return has_seen_any ? MATCH_YES : MATCH_NO;
+}
+
 /* Only a sample has enough structure to be told from a payload that happens to look like a header. */
 static enum match judge(const struct perf *perf, struct slice rest, bool is_all)
 {
 	for (int seen = 0; seen <= WITNESSES; seen++) {
 		if (rest.len < PERF_RECORD_HEADER_SIZE)
-			return !is_all ? MATCH_NEEDS_MORE : seen ? MATCH_YES : MATCH_NO;
+			return match_at_end(is_all, seen);
 		struct perf_record record = record_at(perf, rest.at);
 
 		if (!is_known_header(&record) || (!seen && record.type != RECORD_SAMPLE))
 			return MATCH_NO;
 		if (record.bytes.len > rest.len)
-			return !is_all ? MATCH_NEEDS_MORE : seen ? MATCH_YES : MATCH_NO;
+			return match_at_end(is_all, seen);
 		if (record.type == RECORD_SAMPLE && !is_sound_sample(perf, &record))
 			return MATCH_NO;
 		/* What follows these is no record. */

@@ -59,12 +59,11 @@ const struct expr *build_field(struct builder *builder, const struct field *fiel
 	if (field->kind != FIELD_INTEGER)
 		return build_field_bytes(builder, field);
 	bool is_byte_pointer = strstr(field->declared_type, "void *") || strstr(field->declared_type, "char *");
+	unsigned pointer_stride = is_byte_pointer ? 1 : UNKNOWN_STRIDE;
 
 	return build_node(builder, (struct expr){ .kind = EXPR_FIELD,
 						  .type = { field->element_size, field->is_signed },
-						  .stride = !field->is_pointer ? 0
-							    : is_byte_pointer  ? 1
-									       : UNKNOWN_STRIDE,
+						  .stride = field->is_pointer ? pointer_stride : 0,
 						  .field = field });
 }
 
@@ -79,7 +78,8 @@ static const struct expr *convert(struct builder *builder, const struct expr *op
 static const struct expr *cast_to_pointer(struct builder *builder, struct type_name to, const struct expr *operand)
 {
 	struct c_type address = { (uint8_t)builder->long_size, false };
-	struct c_type target = to.pointers > 1 ? address : to.is_void ? (struct c_type){ 1, false } : to.base;
+	struct c_type base = to.is_void ? (struct c_type){ 1, false } : to.base;
+	struct c_type target = to.pointers > 1 ? address : base;
 
 	if (operand->class == VALUE_INTEGER)
 		return convert(builder, operand, address, target.size ? target.size : UNKNOWN_STRIDE);

@@ -89,10 +89,9 @@ static void put_mac(struct text *out, const struct conversion *how, const char *
 
 	for (size_t i = 0; i < sizeof(ordered); i++)
 		ordered[i] = bytes[has_modifier(how, 'R') ? 5 - i : i];
-	text_hex_bytes(out, (struct slice){ ordered, 6 },
-		       (char)(extension_at(how, 0) == 'm' ? '\0'
-			      : has_modifier(how, 'F')	  ? '-'
-							  : ':'));
+	int separator = has_modifier(how, 'F') ? '-' : ':';
+
+	text_hex_bytes(out, (struct slice){ ordered, 6 }, (char)(extension_at(how, 0) == 'm' ? '\0' : separator));
 }
 
 static void put_ipv4(struct printer *printer, const struct conversion *how, const char *bytes)
@@ -219,6 +218,15 @@ void pointer_put_bitmap(struct printer *printer, struct slice longs, size_t bits
 	}
 }
 
+static char hex_separator(int variant)
+{
+	if (variant == 'C')
+		return ':';
+	if (variant == 'D')
+		return '-';
+	return variant == 'N' ? '\0' : ' ';
+}
+
 bool pointer_put_target(struct printer *printer, const struct conversion *how, struct slice target)
 {
 	struct slice counted = { target.at, MIN(target.len, how->width || how->takes_width ? (size_t)how->width : 1) };
@@ -238,11 +246,7 @@ bool pointer_put_target(struct printer *printer, const struct conversion *how, s
 			put_uuid(printer->out, how, target.at);
 		return target.len >= 16;
 	case 'h':
-		text_hex_bytes(printer->out, counted,
-			       (char)(variant == 'C'   ? ':'
-				      : variant == 'D' ? '-'
-				      : variant == 'N' ? '\0'
-						       : ' '));
+		text_hex_bytes(printer->out, counted, hex_separator(variant));
 		return true;
 	case 'E':
 		put_recorded(printer, counted);

@@ -156,6 +156,13 @@ static const struct frame *stack_frame(struct frames *frames, uint64_t address)
 	return &frames->plain;
 }
 
+static enum privilege privilege_after(uint64_t word)
+{
+	if (word == CHAIN_KERNEL)
+		return PRIVILEGE_KERNEL;
+	return word == CHAIN_USER ? PRIVILEGE_USER : PRIVILEGE_OTHER;
+}
+
 const struct frame *frames_next(struct frames *frames)
 {
 	while (frames->words.len >= frames->word_size) {
@@ -170,9 +177,7 @@ const struct frame *frames_next(struct frames *frames)
 			return mapped_frame(frames, word);
 		if (word == CHAIN_USER_DEFERRED)
 			break;
-		frames->place.privilege = word == CHAIN_KERNEL ? PRIVILEGE_KERNEL
-					  : word == CHAIN_USER ? PRIVILEGE_USER
-							       : PRIVILEGE_OTHER;
+		frames->place.privilege = privilege_after(word);
 		frames->knows_state = false;
 	}
 	return NULL;

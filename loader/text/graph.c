@@ -51,6 +51,13 @@ static struct slice take_function(struct slice *text)
 	return name;
 }
 
+static enum graph_step eat_call_ending(struct slice *text)
+{
+	if (eat_last(text, ") {"))
+		return GRAPH_OPENS;
+	return eat_last(text, ");") ? GRAPH_LEAF : GRAPH_NONE;
+}
+
 struct graph_line graph_parse(struct slice text)
 {
 	struct graph_line line = { .duration = -1, .function = { .at = "" }, .arguments = { .at = "" } };
@@ -90,7 +97,7 @@ struct graph_line graph_parse(struct slice text)
 	}
 	line.function = take_function(&text);
 	if (line.function.len && eat(&text, '('))
-		line.step = eat_last(&text, ") {") ? GRAPH_OPENS : eat_last(&text, ");") ? GRAPH_LEAF : GRAPH_NONE;
+		line.step = eat_call_ending(&text);
 	line.arguments = text;
 	return line;
 }

@@ -320,6 +320,13 @@ static inline bool parse_at_some(struct slice text, char sign, bool (*parse)(str
 	return false;
 }
 
+static enum line_kind kind_of_other_line(struct slice text)
+{
+	if (!text.len)
+		return LINE_BLANK;
+	return is_comment(text) ? LINE_COMMENT : LINE_STRAY;
+}
+
 __attribute__((flatten)) void line_parse(struct slice text, struct line *line)
 {
 	if (LIKELY(text.len <= LONGEST_LINE && !is_heading(text)) &&
@@ -327,6 +334,6 @@ __attribute__((flatten)) void line_parse(struct slice text, struct line *line)
 	     parse_graph(text, cleared(line)) || parse_loss(text, cleared(line))))
 		return;
 	eat_spaces(&text);
-	cleared(line)->kind = !text.len ? LINE_BLANK : is_comment(text) ? LINE_COMMENT : LINE_STRAY;
+	cleared(line)->kind = kind_of_other_line(text);
 	line->body = text;
 }

@@ -111,7 +111,10 @@ static bool read_second_spelling(struct slice text, struct value *value)
 	if (decimal <= INT32_MAX &&
 	    (!is_negative || value->number == -decimal || value->number == (uint32_t)-decimal)) {
 		value->number = is_negative ? -decimal : value->number;
-		value->traits = is_negative ? VALUE_IS_SIGNED : value->number == decimal ? 0 : VALUE_IS_HEX;
+		if (is_negative)
+			value->traits = VALUE_IS_SIGNED;
+		else
+			value->traits = value->number == decimal ? 0 : VALUE_IS_HEX;
 	}
 	return true;
 }
@@ -215,6 +218,13 @@ static inline struct slice key_before(const char *text, const char *from, const 
 					      : 0 };
 }
 
+static const char *closer_of(char opener)
+{
+	if (opener == '[')
+		return "]";
+	return opener == '(' ? ")" : "";
+}
+
 /* A value runs up to the next key, so it may have spaces and further signs. */
 static inline void end_pair(struct statement *statement, struct slice key, const char *end)
 {
@@ -225,7 +235,7 @@ static inline void end_pair(struct statement *statement, struct slice key, const
 	if (UNLIKELY(!is_word_letter(peek_last(text)))) {
 		eat_last(&text, " ==>");
 		eat_last(&text, ",");
-		eat_last(&text, opener == '[' ? "]" : opener == '(' ? ")" : "");
+		eat_last(&text, closer_of(opener));
 	}
 	add_value(statement, key, text);
 }

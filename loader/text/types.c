@@ -104,10 +104,10 @@ static struct field field_of(const char *name, unsigned slot, uint8_t traits)
 				       .element_size = 1,
 				       .is_signed = is_signed && traits & VALUE_IS_LIST,
 				       .list_base = list_base_of(traits) };
+	const char *unsigned_type = traits ? "unsigned long" : "u64";
+
 	return (struct field){ .name = name,
-			       .declared_type = is_signed ? "s64"
-						: traits  ? "unsigned long"
-							  : "u64",
+			       .declared_type = is_signed ? "s64" : unsigned_type,
 			       .offset = offset,
 			       .size = SLOT_SIZE,
 			       .element_size = SLOT_SIZE,

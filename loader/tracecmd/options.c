@@ -432,10 +432,12 @@ static void read_option(struct dat *dat, struct cursor *cursor, unsigned id)
 	if (!cursor_ok(cursor))
 		return;
 	vec_push(dat->options, (struct dat_option){ id, dat_keep(dat, payload) });
-	void (*read)(struct option * option) = id < DAT_ID_COUNT	? handlers[id].read
-					       : id == DAT_TRNAV_CUT	? read_cut
-					       : id == DAT_TRNAV_DAMAGE ? read_earlier_damage
-									: NULL;
+	void (*read)(struct option * option) = id < DAT_ID_COUNT ? handlers[id].read : NULL;
+
+	if (id == DAT_TRNAV_CUT)
+		read = read_cut;
+	else if (id == DAT_TRNAV_DAMAGE)
+		read = read_earlier_damage;
 
 	if (!read) {
 		describe_skipped(dat, id, payload, "its meaning is not known");

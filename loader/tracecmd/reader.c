@@ -23,7 +23,7 @@ static bool read_start(struct dat *dat, struct cursor *cursor)
 	struct property_list *properties = &source->header;
 	struct slice version = cursor_string(cursor, "the version");
 
-	dat->version = slice_is(version, "6") ? 6 : slice_is(version, "7") ? 7 : 0;
+	dat->version = slice_is(version, "6") || slice_is(version, "7") ? version.at[0] - '0' : 0;
 	if (!dat->version)
 		return error_set(cursor->err, strlen(TRACING_MAGIC),
 				 "trace.dat version \"%.*s\" is not supported, only 6 and 7", (int)MIN(version.len, 16),

@@ -28,8 +28,10 @@ static uint64_t end_of_chunks(const struct dat *dat, uint64_t start, uint64_t li
 	read_word(dat, start, CHUNK_COUNT_SIZE, &count);
 	for (; (found < count || !count) && at < limit; found++, at += DAT_CHUNK_HEADER_SIZE + stored) {
 		/* A chunk that is counted and missing makes the row which says so. */
-		if (!read_word(dat, at, 4, &stored) || !read_word(dat, at + 4, 4, &plain))
-			return !found ? start : count ? at + DAT_CHUNK_HEADER_SIZE : at;
+		if (!read_word(dat, at, 4, &stored) || !read_word(dat, at + 4, 4, &plain)) {
+			at += count ? DAT_CHUNK_HEADER_SIZE : 0;
+			break;
+		}
 		if (!stored || !plain || plain % dat->page_size || plain > DAT_LARGEST_CHUNK)
 			break;
 	}

@@ -6,7 +6,9 @@ static int by_kind_and_size(const void *left, const void *right)
 
 	if (a->kind != b->kind)
 		return a->kind < b->kind ? -1 : 1;
-	return a->count == b->count ? strcmp(a->name, b->name) : a->count > b->count ? -1 : 1;
+	if (a->count == b->count)
+		return strcmp(a->name, b->name);
+	return a->count > b->count ? -1 : 1;
 }
 
 static struct node_events *survey_tree(const struct call_tree *tree)
@@ -31,13 +33,18 @@ static struct node_events *survey_tree(const struct call_tree *tree)
 	return events;
 }
 
+static enum profile_kind kind_named(struct slice name)
+{
+	if (slice_is(name, PROFILE_OF_GRAPH))
+		return PROFILE_GRAPH;
+	return slice_is(name, PROFILE_OF_STACKS) ? PROFILE_STACKS : PROFILE_SAMPLES;
+}
+
 static void list_profiles(struct calls *calls)
 {
 	for (uint32_t node = calls->events[CALL_ROOT].first_child; node; node = calls->events[node].next_sibling) {
 		struct slice name = call_tree_name(&calls->tree, node);
-		enum profile_kind kind = slice_is(name, PROFILE_OF_GRAPH)    ? PROFILE_GRAPH
-					 : slice_is(name, PROFILE_OF_STACKS) ? PROFILE_STACKS
-									     : PROFILE_SAMPLES;
+		enum profile_kind kind = kind_named(name);
 
 		if (calls->events[node].sums.count)
 			vec_push(calls->profiles, (struct profile){ .kind = kind,

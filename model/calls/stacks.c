@@ -36,8 +36,10 @@ struct gathering {
 
 static void push_frame(struct grower *grower, const struct frame *frame)
 {
-	const char *text = frame->name.len ? frame->name.at : frame->module.len ? frame->module.at : NULL;
-	uint64_t offset = frame->name.len ? UINT64_MAX : text ? frame->offset : frame->address;
+	const char *module = frame->module.len ? frame->module.at : NULL;
+	const char *text = frame->name.len ? frame->name.at : module;
+	uint64_t place = module ? frame->offset : frame->address;
+	uint64_t offset = frame->name.len ? UINT64_MAX : place;
 	struct recalled_name *recalled = &grower->names[idmap_hash((uintptr_t)text + offset * 31) % RECALLED_NAMES];
 
 	if (UNLIKELY(recalled->text != text || recalled->offset != offset || !recalled->name)) {

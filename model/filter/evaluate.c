@@ -358,9 +358,8 @@ static bool is_denial(const struct node *node)
 
 static enum match test_task(const struct node *node, const struct subject *subject, int32_t task, struct value right)
 {
-	struct value left = right.kind == VALUE_TEXT ? name_of_task(subject, task, 0)
-			    : task < 0		     ? missing
-						     : number_value((uint64_t)task, false);
+	struct value id = task < 0 ? missing : number_value((uint64_t)task, false);
+	struct value left = right.kind == VALUE_TEXT ? name_of_task(subject, task, 0) : id;
 
 	return test(node, subject, left, right, is_denial(node));
 }
@@ -434,11 +433,14 @@ static enum match compare_time_range(const struct node *node, const struct subje
 	return match_of(holds);
 }
 
+static struct value absent_operand(const struct node *node)
+{
+	return node->kind == NODE_MATCH ? text_value(slice_of("")) : number_value(0, false);
+}
+
 static enum match judge_test(const struct node *node, const struct subject *subject)
 {
-	struct value right = node->right		? value_of(node->right, subject, false, 1)
-			     : node->kind == NODE_MATCH ? text_value(slice_of(""))
-							: number_value(0, false);
+	struct value right = node->right ? value_of(node->right, subject, false, 1) : absent_operand(node);
 	enum own own = own_of(node->left, subject);
 
 	if (right.kind == VALUE_MISSING)

@@ -75,7 +75,9 @@ static uint8_t filter_key(const struct block_filter *block_filter, struct subjec
 		subject->task = block_resolve_task(block_filter->block, key->task);
 		match = filter_evaluate(filter, subject);
 	}
-	return follows | (match == MATCH_YES ? KEY_MATCHES : match == MATCH_MAYBE ? KEY_NEEDS_ROW : 0);
+	if (match == MATCH_YES)
+		return follows | KEY_MATCHES;
+	return match == MATCH_MAYBE ? follows | KEY_NEEDS_ROW : follows;
 }
 
 static inline __attribute__((always_inline)) void scan_keys_of_size(const struct block_filter *block_filter,

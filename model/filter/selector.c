@@ -84,12 +84,16 @@ static bool resolve_item(const struct catalog *catalog, struct slice item, bool 
 
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count && !err->is_set; i++) {
 		const struct event_type *type = catalog->types.at[i];
-		bool is_named = !has_system ? passes(&system, type_plain_system(type)) || passes_either(&event, type)
-				: type->system[0]
-					? passes(&system, type->system) && passes_either(&event, type)
-					: passes(&whole, type->name) || (type_plain_system(type)[0] &&
-									 passes(&system, type_plain_system(type)) &&
-									 passes_either(&event, type));
+		bool is_named;
+
+		if (!has_system)
+			is_named = passes(&system, type_plain_system(type)) || passes_either(&event, type);
+		else if (type->system[0])
+			is_named = passes(&system, type->system) && passes_either(&event, type);
+		else
+			is_named = passes(&whole, type->name) ||
+				   (type_plain_system(type)[0] && passes(&system, type_plain_system(type)) &&
+				    passes_either(&event, type));
 
 		members[i] |= is_named;
 		*(type->is_side_band && !catalog->shows_side_band ? &has_hidden : &has_any) |= is_named;

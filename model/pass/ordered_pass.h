@@ -8,15 +8,17 @@
 #include "model/formatter.h"
 #include "model/order/merge.h"
 
+/* On the pool. @previous_time is that of the event before, or NO_TIME, and is known only if asked for. */
+typedef void row_callback(const void *context, struct formatter *formatter, const struct row *row,
+			  int64_t previous_time, struct text *out);
+
 struct ordered_pass {
 	struct trace *trace;
 	struct selection *selection;
 	struct position from, to; /* @to is left out */
 	enum print_style style;
 
-	/* On the pool. @previous_time is that of the event before, or NO_TIME, and is known only if asked for. */
-	void (*format)(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
-		       struct text *out);
+	row_callback *format;
 	const void *format_context;
 	bool needs_previous_time;
 	bool makes_little;  /* of each row, so that intervals can be longer, and less time goes on starting them */

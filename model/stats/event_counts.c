@@ -64,7 +64,9 @@ static void describe_task(struct trace *trace, int32_t task, struct text *out)
 
 	if (task)
 		names_visit(trace->names, task, remember_name, &recent);
-	escape_for_display(out, slice_of(recent.count ? recent.names[0].text : task ? "<...>" : "<idle>"));
+	const char *stand_in = task ? "<...>" : "<idle>";
+
+	escape_for_display(out, slice_of(recent.count ? recent.names[0].text : stand_in));
 	text_char(out, '-');
 	text_signed(out, task);
 	for (size_t i = 1; i < recent.count; i++) {

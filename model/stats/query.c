@@ -28,11 +28,16 @@ static void suggest_column(struct slice name, struct error *err)
 		  SLICE_ARGS(nearest.best));
 }
 
+static struct slice as_in_filters(struct slice name)
+{
+	if (slice_is(name, "ts"))
+		return slice_of("TIME");
+	return slice_is(name, "text") ? slice_of("TEXT") : name;
+}
+
 static bool add_key(struct stats_query *query, struct trace *trace, struct slice name, struct error *err)
 {
-	struct slice source = slice_is(name, "ts")     ? slice_of("TIME")
-			      : slice_is(name, "text") ? slice_of("TEXT")
-						       : name;
+	struct slice source = as_in_filters(name);
 	enum group_key_kind kind = 0;
 
 	if (!name.len)

@@ -117,10 +117,14 @@ static void settle(const struct gathering *gathering, struct tally *tally, struc
 			    type_names_unknown_task(recording_type(stream->recording, key->type), task))
 				settled->need = ROWS_AND_NAMES_NEEDED;
 		} else if (kind < BY_CONTEXT) {
-			int64_t value = kind <= BY_SYSTEM ? key->type
-					: kind == BY_CPU  ? key->cpu
-					: kind == BY_PID  ? task
-							  : (int64_t)stream->buffer->number;
+			int64_t value = stream->buffer->number;
+
+			if (kind <= BY_SYSTEM)
+				value = key->type;
+			else if (kind == BY_CPU)
+				value = key->cpu;
+			else if (kind == BY_PID)
+				value = task;
 
 			if (!recall(tally, i, 0, (uint64_t)value, &slot))
 				slot->label = word_from_index(tally, kind, stream, value);

@@ -79,7 +79,10 @@ static void format_time(struct browser *browser, int64_t time, int64_t previous_
 			struct text *out)
 {
 	enum time_mode mode = browser->columns.time_mode;
-	int64_t origin = mode == TIME_RECORDED ? 0 : mode == TIME_DELTA ? previous_time : columns_first_time(browser);
+	int64_t origin = 0;
+
+	if (mode != TIME_RECORDED)
+		origin = mode == TIME_DELTA ? previous_time : columns_first_time(browser);
 
 	if (origin == NO_TIME || time == NO_TIME)
 		return;
@@ -152,7 +155,10 @@ void columns_fit(struct browser *browser, int width)
 	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER] - widths[LIST_FILE], 0))
 		size++;
 	widths[LIST_TASK] = sizes[size].task;
-	widths[LIST_FLAGS] = !has_flags ? 0 : preferred[LIST_FLAGS] == COLUMN_ON ? CONTEXT_LETTERS : sizes[size].flags;
+	if (has_flags)
+		widths[LIST_FLAGS] = preferred[LIST_FLAGS] == COLUMN_ON ? CONTEXT_LETTERS : sizes[size].flags;
+	else
+		widths[LIST_FLAGS] = 0;
 	widths[LIST_EVENT] = MIN((int)longest_event, sizes[size].event);
 	widths[LIST_TEXT] = 1;
 	for (enum list_column column = 0; column < LIST_COLUMN_COUNT; column++)

@@ -84,12 +84,10 @@ void durations_draw(struct view *view, const struct row *row, int number, int ro
 	if (!duration || !duration->is_known || !room)
 		return;
 	SCOPED(line) label = { 0 };
+	const char *verb = duration->is_wait ? "waited " : "took ";
 
 	line_printf(
-		&label, ROLE_ACCENT, " %s%s",
-		!has_words	    ? ""
-		: duration->is_wait ? "waited "
-				    : "took ",
+		&label, ROLE_ACCENT, " %s%s", has_words ? verb : "",
 		(has_words ? duration_text : brief_duration_text)(duration->length, row->stream->buffer->is_in_ticks)
 			.text);
 	int hidden = room + label.width - view->area.width;

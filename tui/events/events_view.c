@@ -171,7 +171,9 @@ static int32_t dimension_of_cursor(struct browser *browser, enum dimension dimen
 
 	if (dimension == DIMENSION_CPU)
 		return held.row.event->cpu == CPU_UNKNOWN ? -1 : held.row.event->cpu;
-	return held.row.mark ? -1 : dimension == DIMENSION_TASK ? held.row.task : held.row.type->number;
+	if (held.row.mark)
+		return -1;
+	return dimension == DIMENSION_TASK ? held.row.task : held.row.type->number;
 }
 
 static void follow_kinship(struct browser *browser, const struct kinship *kinship)

@@ -100,7 +100,10 @@ bool graph_rows_format(struct browser *browser, const struct row *row, struct te
 		return false;
 	const struct fold *fold = fold_at(&browser->graph, &row->position);
 	bool is_whole = call.edge == EDGE_ENTRY && is_leaf(browser, row, &call, &exit);
-	int64_t taken = fold ? fold->duration : is_whole ? exit.duration : call.duration;
+	int64_t taken = is_whole ? exit.duration : call.duration;
+
+	if (fold)
+		taken = fold->duration;
 
 	text_printf(duration, "%*s", CALL_DURATION_WIDTH, taken == NO_DURATION ? "" : duration_text(taken, false).text);
 	text_string(text, browser->graph.margin ? "<" : "");
@@ -108,7 +111,12 @@ bool graph_rows_format(struct browser *browser, const struct row *row, struct te
 	if (call.edge == EDGE_EXIT)
 		text_string(text, "} /* ");
 	graph_print_function(browser->formatter, row, call.function, text);
-	text_string(text, call.edge == EDGE_EXIT ? " */" : is_whole ? "();" : fold ? "() { ... }" : "() {");
+	if (call.edge == EDGE_EXIT)
+		text_string(text, " */");
+	else if (is_whole)
+		text_string(text, "();");
+	else
+		text_string(text, fold ? "() { ... }" : "() {");
 	return true;
 }
 
@@ -161,9 +169,10 @@ static void act_on_call(struct browser *browser, enum action action, const struc
 		browser->viewport.has_insisted = false;
 		viewport_select(&browser->viewport, browser->viewport.selection);
 	} else {
-		go_to(browser, action == ACT_LONGEST_CALLEE ? &finder->longest_callee
-			       : has_exit		    ? &finder->exit
-							    : &finder->entry);
+		if (action == ACT_LONGEST_CALLEE)
+			go_to(browser, &finder->longest_callee);
+		else
+			go_to(browser, has_exit ? &finder->exit : &finder->entry);
 	}
 }
 
@@ -202,13 +211,18 @@ enum pace graph_rows_work(struct browser *browser, int64_t deadline)
 	return PACE_DONE;
 }
 
+static enum call_wanted wanted_by(enum action action, bool is_entry)
+{
+	if (action == ACT_CALLER)
+		return CALL_ENTRY_OF_CALLER;
+	return action == ACT_OTHER_END && !is_entry ? CALL_ENTRY_OF_OWN : CALL_WHOLE_OF_OWN;
+}
+
 static void look_for_call(struct browser *browser, enum action action, const struct row *row)
 {
 	struct graph_rows *graph = &browser->graph;
 	bool is_entry = graph->reader.types[row->type->number].edge == EDGE_ENTRY;
-	enum call_wanted wanted = action == ACT_CALLER			 ? CALL_ENTRY_OF_CALLER
-				  : action == ACT_OTHER_END && !is_entry ? CALL_ENTRY_OF_OWN
-									 : CALL_WHOLE_OF_OWN;
+	enum call_wanted wanted = wanted_by(action, is_entry);
 	const struct state_history *history = history_task_result(browser);
 	const struct coverage *coverage = history ? state_history_coverage(history, row->stream->source->number) : NULL;
 

@@ -57,6 +57,13 @@ static void add_row(struct viewport *viewport, int direction, const struct posit
 	viewport->split++;
 }
 
+static struct position edge_of_rows(const struct viewport *viewport, int direction)
+{
+	if (!rows_on_side(viewport, direction))
+		return viewport->anchor;
+	return direction == FORWARD ? position_after(*vec_last(viewport->rows)) : viewport->rows.at[0];
+}
+
 /* Have @wanted rows on that side of the anchor, or all that there are. */
 static enum pace gather(struct viewport *viewport, int direction, size_t wanted, int64_t deadline)
 {
@@ -67,10 +74,7 @@ static enum pace gather(struct viewport *viewport, int direction, size_t wanted,
 
 	if (*has_end || rows_on_side(viewport, direction) >= wanted)
 		return PACE_DONE;
-	struct position edge = passed->is_set			    ? passed->edge
-			       : !rows_on_side(viewport, direction) ? viewport->anchor
-			       : direction == FORWARD		    ? position_after(*vec_last(viewport->rows))
-								    : viewport->rows.at[0];
+	struct position edge = passed->is_set ? passed->edge : edge_of_rows(viewport, direction);
 	SCOPED(merge) merge = merge_start(viewport->trace, viewport->selection, edge, direction, deadline);
 
 	while (rows_on_side(viewport, direction) < wanted && (status = merge_next(&merge, &row)) == MERGE_ROW) {

@@ -22,7 +22,10 @@ static size_t measure(struct slice text, uint32_t *code, int *width)
 {
 	size_t len = utf8_decode(text, code);
 
-	*width = len == 1 ? 1 : style_is_ascii() ? -1 : wcwidth((wchar_t)*code);
+	if (len == 1)
+		*width = 1;
+	else
+		*width = style_is_ascii() ? -1 : wcwidth((wchar_t)*code);
 	return len;
 }
 
@@ -111,7 +114,10 @@ void line_bar(struct line *line, double length, int width)
 	int eighths = width > 0 && length > 0 ? MAX((int)(MIN(length, 1) * width * 8 + 0.5), 1) : 0;
 
 	line_fill(line, ROLE_BAR, glyph(GLYPH_LEVEL_8), line->width + eighths / 8);
-	line_string(line, ROLE_BAR, !style_is_ascii() ? tips[eighths % 8] : eighths % 8 ? "|" : "");
+	if (style_is_ascii())
+		line_string(line, ROLE_BAR, eighths % 8 ? "|" : "");
+	else
+		line_string(line, ROLE_BAR, tips[eighths % 8]);
 }
 
 void line_cut(struct line *line, int width)

@@ -317,17 +317,20 @@ static bool read_after_escape(struct input *input)
 	return true;
 }
 
+static enum input_kind mouse_input(mmask_t buttons)
+{
+	if (buttons & BUTTON4_PRESSED)
+		return INPUT_WHEEL_UP;
+	return buttons & BUTTON5_PRESSED ? INPUT_WHEEL_DOWN : INPUT_CLICK;
+}
+
 static bool read_mouse(struct input *input)
 {
 	MEVENT event;
 
 	if (getmouse(&event) != OK)
 		return false;
-	*input = (struct input){ .kind = event.bstate & BUTTON4_PRESSED	  ? INPUT_WHEEL_UP
-					 : event.bstate & BUTTON5_PRESSED ? INPUT_WHEEL_DOWN
-									  : INPUT_CLICK,
-				 .y = event.y,
-				 .x = event.x };
+	*input = (struct input){ .kind = mouse_input(event.bstate), .y = event.y, .x = event.x };
 	return event.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED);
 }
 

@@ -182,7 +182,10 @@ static void format_row(const struct view *view, size_t row, struct line *out)
 
 	line_string(out, ROLE_QUIET, indent < 0 ? "<" : " ");
 	line_pad(out, out->width + indent);
-	line_string(out, ROLE_QUIET, !branch->has_children ? "  " : is_open(self, self->rows.at[row]) ? "- " : "+ ");
+	if (branch->has_children)
+		line_string(out, ROLE_QUIET, is_open(self, self->rows.at[row]) ? "- " : "+ ");
+	else
+		line_string(out, ROLE_QUIET, "  ");
 	line_add(out, branch->is_task ? ROLE_HEADING : ROLE_TEXT, branch->name);
 	if (branch->sums.partial)
 		line_printf(out, ROLE_QUIET, "  (+%s partial)", grouped(branch->sums.partial).text);
@@ -291,8 +294,10 @@ static void find(struct calls_view *self, int direction)
 	if (!first)
 		notify(self->view.browser, ROLE_TROUBLE,
 		       self->view.pattern ? "no match" : "nothing has been searched for here");
+	else if (found)
+		select_branch(self, found);
 	else
-		select_branch(self, found ? found : direction == FORWARD ? first : last);
+		select_branch(self, direction == FORWARD ? first : last);
 	if (first && !found)
 		notify_wrapped(self->view.browser, direction);
 }
@@ -303,9 +308,10 @@ static void show_function(struct calls_view *self, const struct branch *branch)
 	bool is_graph = profile->kind == PROFILE_GRAPH;
 	SCOPED(text) filter = { 0 };
 
-	text_string(&filter, branch->is_task ? "COMM == "
-			     : is_graph	     ? "funcgraph_entry,funcgraph_exit: func == "
-					     : "STACK == ");
+	if (branch->is_task)
+		text_string(&filter, "COMM == ");
+	else
+		text_string(&filter, is_graph ? "funcgraph_entry,funcgraph_exit: func == " : "STACK == ");
 	filter_quote(branch->name, &filter);
 	analysis_show_events(&self->analysis, text_terminated(&filter), NULL);
 }
@@ -365,9 +371,10 @@ static bool perform_on_branch(struct calls_view *self, enum action action)
 static bool perform_in_flame(struct calls_view *self, enum action action)
 {
 	bool scrolls;
-	int64_t steps = action == ACT_FIRST  ? -INT32_MAX
-			: action == ACT_LAST ? INT32_MAX
-					     : view_steps(&self->view, action, &scrolls);
+	int64_t steps = action == ACT_FIRST ? -INT32_MAX : INT32_MAX;
+
+	if (action != ACT_FIRST && action != ACT_LAST)
+		steps = view_steps(&self->view, action, &scrolls);
 
 	if (action == ACT_FIRST)
 		self->flame.zoomed = OUTLINE_ROOT;

@@ -14,6 +14,13 @@ static void format_heading(const struct view *view, struct line *out)
 	line_string(out, ROLE_QUIET, "and the events left after each ");
 }
 
+static enum role role_of_count(bool is_final, uint64_t events)
+{
+	if (!is_final)
+		return ROLE_QUIET;
+	return events ? ROLE_TEXT : ROLE_TROUBLE;
+}
+
 static void format_row(const struct view *view, size_t row, struct line *out)
 {
 	const struct layer *layer = &view->browser->filtering.stack->layers.at[row];
@@ -24,11 +31,8 @@ static void format_row(const struct view *view, size_t row, struct line *out)
 	if (layer->is_off)
 		line_printf(out, ROLE_QUIET, "%13s ", "off");
 	else
-		line_printf(out,
-			    !count.is_final ? ROLE_QUIET
-			    : count.events  ? ROLE_TEXT
-					    : ROLE_TROUBLE,
-			    "%13s%c", grouped(count.events).text, count.is_final ? ' ' : '+');
+		line_printf(out, role_of_count(count.is_final, count.events), "%13s%c", grouped(count.events).text,
+			    count.is_final ? ' ' : '+');
 	line_printf(out, layer->is_off ? ROLE_QUIET : ROLE_TEXT, " %s", layer->text);
 }
 

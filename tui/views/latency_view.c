@@ -250,10 +250,9 @@ static void format_row(const struct view *view, size_t number, struct line *out)
 		enum cell_kind kind = self->page.columns[i];
 
 		page_row_print(&self->page, row, kind, !is_wide(self), &cell);
-		table_add_cell(&self->table, i,
-			       kind == CELL_TASK ? role_of_task(row->span->task)
-			       : row->span	 ? ROLE_TEXT
-						 : ROLE_QUIET,
+		enum role usual_role = row->span ? ROLE_TEXT : ROLE_QUIET;
+
+		table_add_cell(&self->table, i, kind == CELL_TASK ? role_of_task(row->span->task) : usual_role,
 			       text_terminated(&cell), out);
 	}
 	int room = MIN(view->area.width - out->width - 3, WIDEST_BAR);
@@ -286,11 +285,18 @@ static void widen(struct latency_view *self)
 	self->narrowing.len = 0;
 }
 
+static enum cell_kind key_cell_of(unsigned page)
+{
+	if (page == PAGE_BY_CPU)
+		return CELL_CPU;
+	return page == PAGE_BY_NAME ? CELL_NAME : CELL_TASK;
+}
+
 static void narrow(struct latency_view *self, const struct page_row *row)
 {
 	enum page page = self->page.page;
 	struct span span = *row->span;
-	enum cell_kind kind = page == PAGE_BY_CPU ? CELL_CPU : page == PAGE_BY_NAME ? CELL_NAME : CELL_TASK;
+	enum cell_kind kind = key_cell_of(page);
 
 	text_printf(&self->narrowing, "%s%s", self->narrowing.len ? ", " : "only ", kind == CELL_CPU ? "CPU " : "");
 	page_row_print(&self->page, row, kind, true, &self->narrowing);

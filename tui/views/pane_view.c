@@ -30,11 +30,10 @@ static enum pace refresh(struct view *view)
 	property_list_free(&self->shown.own);
 	if (self->pane == PANE_BUFFERS)
 		buffers_describe(trace, is_beside_list, &self->shown.own);
-	property_view_show(&self->shown,
-			   self->pane == PANE_BUFFERS  ? &self->shown.own
-			   : self->pane == PANE_HEADER ? &trace->recording->header
-						       : &trace->recording->settings,
-			   !is_beside_list);
+	const struct property_list *recorded =
+		self->pane == PANE_HEADER ? &trace->recording->header : &trace->recording->settings;
+
+	property_view_show(&self->shown, self->pane == PANE_BUFFERS ? &self->shown.own : recorded, !is_beside_list);
 	return PACE_DONE;
 }
 

@@ -172,10 +172,10 @@ static bool perform(struct view *view, enum action action)
 	case ACT_HIDE_TICKED:
 		apply(self, action == ACT_HIDE_TICKED);
 		return true;
-	case ACT_NEXT_DIMENSION:
-	case ACT_PREVIOUS_DIMENSION:
+	case ACT_NEXT_FACET:
+	case ACT_PREVIOUS_FACET:
 		self->dimension =
-			(self->dimension + (action == ACT_NEXT_DIMENSION ? 1 : DIMENSION_COUNT - 1)) % DIMENSION_COUNT;
+			(self->dimension + (action == ACT_NEXT_FACET ? 1 : DIMENSION_COUNT - 1)) % DIMENSION_COUNT;
 		self->narrowing.len = 0;
 		list_entries(self);
 		return true;

@@ -68,12 +68,10 @@ void property_view_format_row(const struct view *view, size_t row, struct line *
 	bool is_plain_label = source->tone == TONE_PLAIN && source->value[0];
 
 	line_pad(out, indent_of(source));
+	enum role plain_role = source->link ? ROLE_ACCENT : ROLE_QUIET;
+
 	if (piece->value.at == source->value)
-		line_string(out,
-			    !is_plain_label ? roles[source->tone]
-			    : source->link  ? ROLE_ACCENT
-					    : ROLE_QUIET,
-			    source->label);
+		line_string(out, is_plain_label ? plain_role : roles[source->tone], source->label);
 	line_pad(out, indent_of(source) + piece->label_width);
 	line_add(out, roles[source->tone], piece->value);
 }

@@ -308,10 +308,10 @@ static void show_group(struct stats_view *self)
 	SCOPED(text) filter = { 0 };
 
 	stats_phrase_group(statistics, group, self->view.browser->formatter, &filter);
+	const struct position *extreme = figure == FIGURE_MIN ? &group->least : &group->greatest;
+
 	analysis_show_events(&self->analysis, text_terminated(&filter),
-			     figure == FIGURE_NONE || figure == FIGURE_COUNT ? NULL
-			     : figure == FIGURE_MIN			     ? &group->least
-									     : &group->greatest);
+			     figure == FIGURE_NONE || figure == FIGURE_COUNT ? NULL : extreme);
 }
 
 static bool perform(struct view *view, enum action action)

@@ -241,11 +241,9 @@ static void format_lane(const struct timeline_view *self, size_t row, bool is_cu
 	const struct scale *scale = &self->zoom.scale;
 
 	line_string(out, ROLE_ACCENT, is_current ? ">" : " ");
-	line_string(out,
-		    is_current	    ? ROLE_CURRENT
-		    : lane->of.task ? role_of_task(lane->of.task)
-				    : ROLE_TEXT,
-		    lane->label);
+	enum role usual_role = lane->of.task ? role_of_task(lane->of.task) : ROLE_TEXT;
+
+	line_string(out, is_current ? ROLE_CURRENT : usual_role, lane->label);
 	line_cut(out, self->label_width - 1);
 	line_pad(out, self->label_width);
 	if (lane->of.coarse || timeline_is_replayed(self->history, scale))

@@ -110,9 +110,10 @@ static void complete(struct browser *browser, int direction)
 	size_t count = completion->words.count;
 
 	if (count > 1) {
-		prompt->choice = direction == BACKWARD	      ? (prompt->choice ? prompt->choice : count) - 1
-				 : prompt->choice + 1 < count ? prompt->choice + 1
-							      : 0;
+		if (direction == BACKWARD)
+			prompt->choice = (prompt->choice ? prompt->choice : count) - 1;
+		else
+			prompt->choice = prompt->choice + 1 < count ? prompt->choice + 1 : 0;
 		replace(prompt, completion->start, prompt->cursor, slice_of(completion->words.at[prompt->choice]));
 		return;
 	}
