@@ -81,7 +81,7 @@ static bool find_extent(const struct export *export, struct gap *extent)
 	do {
 		if (merge_next(&back, &last) != MERGE_ROW || position_before(&last.position, &export->from))
 			return false;
-	} while (last.mark);
+	} while (last.gap_row);
 	extent->to = position_after(last.position);
 	return merge_first(export->trace, selection, export->from, FORWARD, NO_DEADLINE, &extent->from) == MERGE_ROW;
 }

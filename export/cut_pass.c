@@ -265,7 +265,7 @@ static void hear_earlier_event(void *context, struct system_state *system, const
 
 static void take_event(struct cut_replays *replays, const struct state_event *event, bool is_picked)
 {
-	/* A format may move a mark or drop it, so the holes say all that it means. */
+	/* A format may move a gap row or drop it, so the holes say all that it means. */
 	bool is_kept = is_picked && event->kind != STATE_LOSS;
 
 	inherit_holes(replays, event->position.time);

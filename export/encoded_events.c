@@ -21,8 +21,8 @@ static void format(const void *context, struct formatter *formatter, const struc
 		out->len = start;
 		return;
 	}
-	if (UNLIKELY(row->mark))
-		text_binary(out, (uint64_t)row->mark->lost, sizeof(row->mark->lost), false);
+	if (UNLIKELY(row->gap_row))
+		text_binary(out, (uint64_t)row->gap_row->lost, sizeof(row->gap_row->lost), false);
 	encoded_event.size = (uint32_t)(out->len - start - sizeof(encoded_event));
 	memcpy(out->at + start, &encoded_event, sizeof(encoded_event));
 }
@@ -38,7 +38,7 @@ static bool consume(void *context, struct slice encoded_events, double progress)
 		at += sizeof(encoded_event);
 		uint32_t lane = idmap_add(&run->lanes, (uint64_t)encoded_event.buffer << 16 | encoded_event.cpu);
 
-		if (UNLIKELY(type_number_is_mark(encoded_event.type))
+		if (UNLIKELY(type_number_is_gap_row(encoded_event.type))
 			    ? !run->take_loss(run->context, lane, &encoded_event, (int64_t)load_u64(at, false))
 			    : !run->take_event(run->context, lane, &encoded_event,
 					       (struct slice){ at, encoded_event.size }))

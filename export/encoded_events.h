@@ -20,8 +20,8 @@ struct encoding_pass {
 	enum print_style style;
 
 	/*
-	 * On the pool, for events and marks alike: append the row's bytes, or return false to leave it out. It may
-	 * change the encoded event's time and CPU. A mark's bytes are added afterwards.
+	 * On the pool, for events and gap rows alike: append the row's bytes, or return false to leave it out. It may
+	 * change the encoded event's time and CPU. A gap row's bytes are added afterwards.
 	 */
 	bool (*encode)(const void *context, struct formatter *formatter, const struct row *row,
 		       struct encoded_event *encoded_event, struct text *out);

@@ -68,7 +68,7 @@ bool export_run(struct export *export);
 
 /*
  * A line after @prefix for each of the input's first faults. The output carries them, as it would otherwise pass for a
- * sound recording: a CPU that is missing, or whose number is a guess, leaves no mark among the events.
+ * sound recording: a CPU that is missing, or whose number is a guess, leaves no gap row among the events.
  */
 void export_describe_damage(const struct export *export, const char *prefix, struct text *out);
 

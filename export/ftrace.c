@@ -182,18 +182,18 @@ static void put_body(const struct style *style, struct formatter *formatter, con
 	}
 }
 
-static void put_mark(const struct row *row, struct omissions *omissions, struct text *out)
+static void put_gap_row(const struct row *row, struct omissions *omissions, struct text *out)
 {
 	if (row->event->cpu == CPU_UNKNOWN) {
 		omit(omissions, OMITTED_LOSS);
 		return;
 	}
-	if (row->mark->damage)
+	if (row->gap_row->damage)
 		omit(omissions, OMITTED_DAMAGE);
-	if (row->mark->lost == COUNT_UNKNOWN)
+	if (row->gap_row->lost == COUNT_UNKNOWN)
 		text_printf(out, "CPU:%u [LOST EVENTS]\n", row->event->cpu);
 	else
-		text_printf(out, "CPU:%u [LOST %" PRId64 " EVENTS]\n", row->event->cpu, row->mark->lost);
+		text_printf(out, "CPU:%u [LOST %" PRId64 " EVENTS]\n", row->event->cpu, row->gap_row->lost);
 }
 
 /* Why the event has no line, or OMISSION_COUNT. */
@@ -216,8 +216,8 @@ static void format(const void *context, struct formatter *formatter, const struc
 	struct omissions *omissions = &writing->export->omissions;
 
 	(void)previous_time;
-	if (UNLIKELY(row->mark)) {
-		put_mark(row, omissions, out);
+	if (UNLIKELY(row->gap_row)) {
+		put_gap_row(row, omissions, out);
 		return;
 	}
 	if (UNLIKELY(!has_line(row))) {
@@ -261,13 +261,13 @@ struct tally {
 	uint64_t *lost;
 };
 
-/* A word for each row: 0 for an event, or the number that a mark says were lost. */
+/* A word for each row: 0 for an event, or the number that a gap row says were lost. */
 static void format_tally(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
 			 struct text *out)
 {
 	(void)context, (void)formatter, (void)previous_time;
-	if (row->mark ? row->mark->lost > 0 : has_line(row))
-		text_binary(out, row->mark ? (uint64_t)row->mark->lost : 0, sizeof(uint64_t), false);
+	if (row->gap_row ? row->gap_row->lost > 0 : has_line(row))
+		text_binary(out, row->gap_row ? (uint64_t)row->gap_row->lost : 0, sizeof(uint64_t), false);
 }
 
 static bool consume_tally(void *context, struct slice words, double progress)

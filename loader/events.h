@@ -1,4 +1,4 @@
-/* A decoded block: its rows in stream order. A row is an event, or a mark that tells of lost events or of damage. */
+/* A decoded block: its rows in stream order. A row is an event, or a gap row that tells of lost events or of damage. */
 #pragma once
 
 #include "base/containers/vec.h"
@@ -21,7 +21,7 @@ static inline bool task_is_recorded(int32_t task)
 
 struct event {
 	int64_t time;	       /* with every correction applied; NO_TIME if none was recorded */
-	uint32_t offset, size; /* of its payload in the block's data; for a mark, @offset is its number */
+	uint32_t offset, size; /* of its payload in the block's data; for a gap row, @offset is its number */
 	int32_t task;
 	uint16_t type, cpu;
 };
@@ -39,7 +39,7 @@ struct gap_row {
 
 struct events {
 	VEC(struct event) rows;
-	VEC(struct gap_row) marks;
+	VEC(struct gap_row) gap_rows;
 	struct text data;
 	int32_t last_task; /* the task that the block leaves running, or TASK_CARRIED */
 	/* The running maximum of the times, unless the reader has given an order. Empty where it is each row's own
@@ -51,7 +51,10 @@ struct events {
 	bool is_for_summary; /* so a reader may leave out the payloads of types that mention no task */
 };
 
-/* For readers. With NO_TIME the mark takes the time of the next event, or else the last. Valid until the next mark. */
+/*
+ * For readers. With NO_TIME the gap row takes the time of the next event, or else the last. Valid until the next is
+ * added.
+ */
 struct gap_row *events_add_loss(struct events *events, uint16_t cpu, int64_t time, int64_t lost, uint64_t offset);
 struct gap_row *events_add_damage(struct events *events, uint16_t cpu, int64_t time, const struct error *cause);
 

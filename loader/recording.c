@@ -188,16 +188,16 @@ static void decode_unsettled(const struct block *block, struct events *out)
 		block->stream->source->reader->decode(block, out);
 }
 
-/* A mark stands at the end of the gap that it tells of, which may be in the next block. */
-static void time_last_mark(const struct block *block, struct event *mark)
+/* A gap row stands at the end of the gap that it tells of, which may be in the next block. */
+static void time_last_gap_row(const struct block *block, struct event *gap_row)
 {
 	const struct block *next = stream_find_block(block->stream, block->number + 1);
 	SCOPED(events) events = { .is_for_summary = true };
 
 	if (next)
 		decode_unsettled(next, &events);
-	for (size_t row = 0; row < events.rows.count && mark->time == NO_TIME; row++)
-		mark->time = events.rows.at[row].time;
+	for (size_t row = 0; row < events.rows.count && gap_row->time == NO_TIME; row++)
+		gap_row->time = events.rows.at[row].time;
 }
 
 void block_decode(const struct block *block, struct events *out)
@@ -205,9 +205,9 @@ void block_decode(const struct block *block, struct events *out)
 	decode_unsettled(block, out);
 	struct event *last = out->rows.count ? vec_last(out->rows) : NULL;
 
-	/* A scan may not have found the next block yet, and gives its marks their times itself. */
-	if (UNLIKELY(last && type_number_is_mark(last->type) && last->time == NO_TIME) &&
+	/* A scan may not have found the next block yet, and gives its gap rows their times itself. */
+	if (UNLIKELY(last && type_number_is_gap_row(last->type) && last->time == NO_TIME) &&
 	    block->stream->source->reader->extend)
-		time_last_mark(block, last);
+		time_last_gap_row(block, last);
 	events_settle(out);
 }

@@ -61,11 +61,11 @@ struct block {
 
 struct stream_totals {
 	uint64_t events, lost, losses, uncounted_losses, damages, steps_back, plain_size;
-	uint64_t repeats;	       /* marks that are not among the losses and damages, as others tell of the same */
+	uint64_t repeats; /* gap rows that are not among the losses and damages, as others tell of the same */
 	int64_t first_time, last_time; /* by order; NO_TIME if there are no events */
 };
 
-static inline bool totals_have_marks(const struct stream_totals *totals)
+static inline bool totals_have_gap_rows(const struct stream_totals *totals)
 {
 	return totals->losses || totals->damages || totals->repeats;
 }
@@ -271,5 +271,5 @@ static inline bool block_is_stitched(const struct block *block)
 	return block->number < atomic_load_explicit(&block->stream->stitched, memory_order_acquire);
 }
 
-/* Any thread may call it. It cannot fail: what is unreadable becomes a mark. */
+/* Any thread may call it. It cannot fail: what is unreadable becomes a gap row. */
 void block_decode(const struct block *block, struct events *out);

@@ -109,20 +109,22 @@ void formatter_task(struct formatter *formatter, const struct row *row, struct t
 		text_unsigned(out, (uint64_t)row->task);
 }
 
-void gap_row_describe(const struct stream *stream, const struct gap_row *mark, struct text *out)
+void gap_row_describe(const struct stream *stream, const struct gap_row *gap_row, struct text *out)
 {
 	if (recording_has_several(stream->recording))
 		text_printf(out, "%s: ", stream->source->name);
 	if (stream->buffer->name[0])
 		text_printf(out, "buffer %s, ", stream->buffer->name);
-	if (mark->cpu != CPU_UNKNOWN)
-		text_printf(out, mark->damage ? "CPU %u: " : "CPU %u ", mark->cpu);
-	if (mark->damage)
-		text_printf(out, mark->offset == NO_OFFSET ? "%s" : "%s (at %#" PRIx64 ")", mark->damage, mark->offset);
-	else if (mark->lost == COUNT_UNKNOWN)
+	if (gap_row->cpu != CPU_UNKNOWN)
+		text_printf(out, gap_row->damage ? "CPU %u: " : "CPU %u ", gap_row->cpu);
+	if (gap_row->damage)
+		text_printf(out, gap_row->offset == NO_OFFSET ? "%s" : "%s (at %#" PRIx64 ")", gap_row->damage,
+			    gap_row->offset);
+	else if (gap_row->lost == COUNT_UNKNOWN)
 		text_string(out, "lost an unknown number of events");
 	else
-		text_printf(out, "lost %s event%s", grouped((uint64_t)mark->lost).text, plural((uint64_t)mark->lost));
+		text_printf(out, "lost %s event%s", grouped((uint64_t)gap_row->lost).text,
+			    plural((uint64_t)gap_row->lost));
 }
 
 void type_full_name(const struct event_type *type, struct text *out)

@@ -76,7 +76,7 @@ struct frames formatter_frames(struct formatter *formatter, const struct row *ro
 void formatter_task(struct formatter *formatter, const struct row *row, struct text *out);
 
 /* "CPU 1 lost 461 events", or what the damage is and where. */
-void gap_row_describe(const struct stream *stream, const struct gap_row *mark, struct text *out);
+void gap_row_describe(const struct stream *stream, const struct gap_row *gap_row, struct text *out);
 
 /* "(top)" or its name, after that of its file if there are several. */
 void buffer_full_title(const struct buffer *buffer, struct text *out);

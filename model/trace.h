@@ -33,7 +33,7 @@ struct row {
 	const struct event_type *type;
 	const struct events *events; /* of its block */
 	const struct event *event;
-	const struct gap_row *mark; /* NULL if it is an event */
+	const struct gap_row *gap_row; /* NULL if it is an event */
 	struct slice payload;
 	int32_t task; /* TASK_CARRIED only until its block is stitched */
 };
@@ -104,7 +104,7 @@ static inline struct row row_in_block(const struct block *block, int64_t floor, 
 		.type = recording_type(block->stream->recording, event->type),
 		.events = events,
 		.event = event,
-		.mark = UNLIKELY(type_number_is_mark(event->type)) ? &events->marks.at[event->offset] : NULL,
+		.gap_row = UNLIKELY(type_number_is_gap_row(event->type)) ? &events->gap_rows.at[event->offset] : NULL,
 		.payload = events_payload(events, event),
 		.task = block_resolve_task(block, event->task),
 	};

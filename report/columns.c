@@ -142,12 +142,12 @@ static enum cell put_cell(const struct row_writer *writer, struct formatter *for
 		text_string(out, column->kind == COLUMN_FILE ? row->stream->source->name : row->stream->buffer->name);
 		return CELL_TEXT;
 	}
-	if (LIKELY(!row->mark))
+	if (LIKELY(!row->gap_row))
 		return put_event_cell(writer, formatter, row, column, out);
 	if (column->kind != COLUMN_TEXT)
-		return put_number(out, column->kind == COLUMN_LOST && row->mark->lost != COUNT_UNKNOWN,
-				  row->mark->lost);
-	gap_row_describe(row->stream, row->mark, out);
+		return put_number(out, column->kind == COLUMN_LOST && row->gap_row->lost != COUNT_UNKNOWN,
+				  row->gap_row->lost);
+	gap_row_describe(row->stream, row->gap_row, out);
 	return CELL_TEXT;
 }
 
@@ -186,8 +186,8 @@ static inline void end_row(const struct row_writer *writer, struct text *out)
 	text_char(out, '\n');
 }
 
-/* Without the column for it, a mark would look like an event. */
-static bool can_show_marks(const struct row_writer *writer)
+/* Without the column for it, a gap row would look like an event. */
+static bool can_show_gap_rows(const struct row_writer *writer)
 {
 	vec_each(column, writer->columns)
 		if (column->kind == COLUMN_LOST)
@@ -201,7 +201,7 @@ void columns_format(const void *context, struct formatter *formatter, const stru
 	const struct row_writer *writer = context;
 
 	(void)previous_time;
-	if (UNLIKELY(row->mark) && !can_show_marks(writer))
+	if (UNLIKELY(row->gap_row) && !can_show_gap_rows(writer))
 		return;
 	vec_each(column, writer->columns) {
 		size_t start = begin_cell(writer, column, out);

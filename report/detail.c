@@ -199,12 +199,13 @@ void detail_describe(struct formatter *formatter, const struct row *row, int wid
 {
 	const struct event_type *type = row->type;
 
-	if (row->mark) {
+	if (row->gap_row) {
 		SCOPED(text) text = { 0 };
 
-		gap_row_describe(row->stream, row->mark, &text);
-		property_list_add(properties, 0, row->mark->damage ? "Damage" : "Loss", "%s", text_terminated(&text));
-		if (!row->mark->damage)
+		gap_row_describe(row->stream, row->gap_row, &text);
+		property_list_add(properties, 0, row->gap_row->damage ? "Damage" : "Loss", "%s",
+				  text_terminated(&text));
+		if (!row->gap_row->damage)
 			property_list_add(
 				properties, 0, "Cause",
 				"The ring buffer filled before it was read. A larger one helps: -b for trace-cmd, -m "

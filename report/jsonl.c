@@ -84,14 +84,14 @@ static inline void put_optional(struct text *out, const char *label, bool is_kno
 		text_string(out, "null");
 }
 
-static void put_mark(const struct gap_row *mark, struct text *out)
+static void put_gap_row(const struct gap_row *gap_row, struct text *out)
 {
-	if (mark->damage) {
+	if (gap_row->damage) {
 		text_string(out, ",\"damage\":");
-		escape_as_json(out, slice_of(mark->damage));
-		put_optional(out, ",\"offset\":", mark->offset != NO_OFFSET, (int64_t)mark->offset);
+		escape_as_json(out, slice_of(gap_row->damage));
+		put_optional(out, ",\"offset\":", gap_row->offset != NO_OFFSET, (int64_t)gap_row->offset);
 	} else {
-		put_optional(out, ",\"lost\":", mark->lost != COUNT_UNKNOWN, mark->lost);
+		put_optional(out, ",\"lost\":", gap_row->lost != COUNT_UNKNOWN, gap_row->lost);
 	}
 	text_string(out, "}\n");
 }
@@ -132,9 +132,9 @@ void jsonl_format(const void *context, struct formatter *formatter, const struct
 	(void)previous_time;
 	put_optional(out, "{\"ts\":", row->event->time != NO_TIME, row_writer_time(writer, row));
 	put_optional(out, ",\"cpu\":", row->event->cpu != CPU_UNKNOWN, row->event->cpu);
-	if (UNLIKELY(row->mark)) {
+	if (UNLIKELY(row->gap_row)) {
 		text_add_padded(out, writer->buffer_labels[row->stream->buffer->number]);
-		put_mark(row->mark, out);
+		put_gap_row(row->gap_row, out);
 		return;
 	}
 	const struct name_answer *name = &formatter_row_label(formatter, row)->answer;

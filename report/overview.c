@@ -150,16 +150,16 @@ void overview_visit_trouble(struct trace *trace, trouble_visitor *visit, void *c
 		for (uint32_t number = 0; (totals.losses || totals.damages) && number < stream->stitched; number++) {
 			const struct summary *summary = block_summary(stream_block(stream, number));
 
-			for (const struct gap_row *mark = summary->marks;
-			     mark && mark < summary->marks + summary->mark_count; mark++) {
-				if (mark->is_repeat)
+			for (const struct gap_row *gap_row = summary->gap_rows;
+			     gap_row && gap_row < summary->gap_rows + summary->gap_row_count; gap_row++) {
+				if (gap_row->is_repeat)
 					continue;
 				text.len = 0;
-				gap_row_describe(stream, mark, &text);
-				if (!mark->damage && mark->time != NO_TIME)
+				gap_row_describe(stream, gap_row, &text);
+				if (!gap_row->damage && gap_row->time != NO_TIME)
 					text_printf(&text, " before %s",
-						    time_text(mark->time, stream->buffer->is_in_ticks).text);
-				visit(context, mark->damage, text_terminated(&text));
+						    time_text(gap_row->time, stream->buffer->is_in_ticks).text);
+				visit(context, gap_row->damage, text_terminated(&text));
 			}
 		}
 	}

@@ -12,7 +12,7 @@ const char *overview_clock_warning(struct trace *trace, struct text *out);
 /* "461 events lost in 2 places"; false, with nothing written, if there were no losses. */
 bool overview_losses(const struct stream_totals *totals, struct text *out);
 
-/* Damage outside the events, and then the marks in the blocks that have been indexed. Each is safe to display. */
+/* Damage outside the events, and then the gap rows in the blocks that have been indexed. Each is safe to display. */
 typedef void trouble_visitor(void *context, bool is_damage, const char *description);
 void overview_visit_trouble(struct trace *trace, trouble_visitor *visit, void *context);
 

@@ -40,17 +40,17 @@ void report_line_prepare(struct row_writer *writer)
 	}
 }
 
-static void put_mark(const struct row *row, struct text *out)
+static void put_gap_row(const struct row *row, struct text *out)
 {
 	text_printf(out, row->event->cpu == CPU_UNKNOWN ? "CPU:? [" : "CPU:%u [", row->event->cpu);
-	if (row->mark->damage && row->mark->offset == NO_OFFSET)
-		text_printf(out, "DAMAGED: %s]\n", row->mark->damage);
-	else if (row->mark->damage)
-		text_printf(out, "DAMAGED at 0x%" PRIx64 ": %s]\n", row->mark->offset, row->mark->damage);
-	else if (row->mark->lost == COUNT_UNKNOWN)
+	if (row->gap_row->damage && row->gap_row->offset == NO_OFFSET)
+		text_printf(out, "DAMAGED: %s]\n", row->gap_row->damage);
+	else if (row->gap_row->damage)
+		text_printf(out, "DAMAGED at 0x%" PRIx64 ": %s]\n", row->gap_row->offset, row->gap_row->damage);
+	else if (row->gap_row->lost == COUNT_UNKNOWN)
 		text_string(out, "EVENTS DROPPED]\n");
 	else
-		text_printf(out, "%" PRId64 " EVENTS DROPPED]\n", row->mark->lost);
+		text_printf(out, "%" PRId64 " EVENTS DROPPED]\n", row->gap_row->lost);
 }
 
 static inline void put_right_aligned(struct text *out, uint64_t value, bool is_negative, int width)
@@ -203,8 +203,8 @@ void report_line_format(const void *context, struct formatter *formatter, const 
 	if (UNLIKELY(row->stream->buffer->is_text) && writer->copies_text_buffers)
 		return;
 	text_add_padded(out, writer->buffer_labels[row->stream->buffer->number]);
-	if (UNLIKELY(row->mark)) {
-		put_mark(row, out);
+	if (UNLIKELY(row->gap_row)) {
+		put_gap_row(row, out);
 		return;
 	}
 	put_task(writer, formatter, row, out);

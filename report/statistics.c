@@ -49,7 +49,7 @@ static void widen(struct layout *layout, const struct group *group)
 
 static void add_text_row(struct layout *layout, const struct group *group, double bar, struct text *out)
 {
-	int marks = (int)(bar * BAR_WIDTH + 0.5);
+	int gap_rows = (int)(bar * BAR_WIDTH + 0.5);
 
 	for (size_t column = 0; column < layout->column_count; column++) {
 		int padding = layout->widths[column] - word_cell(layout, group, column);
@@ -59,8 +59,8 @@ static void add_text_row(struct layout *layout, const struct group *group, doubl
 		text_add(out, text_slice(&layout->cell));
 		text_repeat(out, ' ', is_key ? padding : 0);
 	}
-	text_repeat(out, ' ', marks ? 2 : 0);
-	text_repeat(out, '#', marks);
+	text_repeat(out, ' ', gap_rows ? 2 : 0);
+	text_repeat(out, '#', gap_rows);
 	text_char(out, '\n');
 }
 

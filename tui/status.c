@@ -193,7 +193,7 @@ static void describe_place(struct browser *browser, struct line parts[PART_COUNT
 			    duration_text(time_difference(time, first), is_in_ticks).text);
 	if (!has_rank(browser) || !count)
 		return;
-	if (!held.row.mark)
+	if (!held.row.gap_row)
 		line_printf(&parts[PART_NUMBER], ROLE_TEXT, "#%s", grouped(browser->status.rank).text);
 	line_printf(&parts[PART_PERCENT], ROLE_TEXT, "%3d%%", (int)(browser->status.rank * 100 / count));
 }

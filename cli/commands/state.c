@@ -22,7 +22,7 @@ static bool add_every(const struct arguments *arguments, const struct state_hist
 	struct row row;
 
 	for (uint64_t events = 0; merge_next(&merge, &row) == MERGE_ROW;) {
-		if (row.mark || ++events % arguments->every)
+		if (row.gap_row || ++events % arguments->every)
 			continue;
 		progress_show((double)events / total);
 		if (!add_state(arguments, history, replay, position_after(row.position), row.position.time, events))

@@ -16,12 +16,12 @@ enum {
 
 struct builder {
 	struct arena *arena;
-	struct ctf_class *class;
+	struct written_class *class;
 	const struct event_type *type;
 	bool uses_lttng_names;
 };
 
-static bool is_taken(const struct ctf_class *class, const char *name)
+static bool is_taken(const struct written_class *class, const char *name)
 {
 	vec_each(field, class->fields)
 		if (strcmp(field->name, name) == 0 || (field->length_name && strcmp(field->length_name, name) == 0))
@@ -273,7 +273,7 @@ static void build_plain(const struct builder *builder)
 struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_lttng_names)
 {
 	size_t count = recording->catalog.types.count;
-	struct ctf_classes classes = { .by_type = NEW_ARRAY(struct ctf_class, count), .count = count };
+	struct ctf_classes classes = { .by_type = NEW_ARRAY(struct written_class, count), .count = count };
 	struct builder builder = {
 		.arena = &classes.arena, .class = &classes.context, .type = NULL, .uses_lttng_names = uses_lttng_names
 	};

@@ -41,7 +41,7 @@ struct ctf_field {
 	int64_t bias;	       /* added to an integer */
 };
 
-struct ctf_class {
+struct written_class {
 	const char *name; /* NULL if its events are left out */
 	VEC(struct ctf_field) fields;
 	const struct perf_attr *attr; /* if they are samples */
@@ -49,9 +49,9 @@ struct ctf_class {
 };
 
 struct ctf_classes {
-	struct ctf_class *by_type;
+	struct written_class *by_type;
 	size_t count;
-	struct ctf_class context; /* fields that come before those of every event */
+	struct written_class context; /* fields that come before those of every event */
 	struct arena arena;
 };
 
@@ -59,5 +59,5 @@ struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_
 void ctf_classes_free(struct ctf_classes *classes);
 
 /* Any thread may call it. False if a field lies outside the payload. */
-bool ctf_encode_fields(const struct ctf_class *class, struct formatter *formatter, const struct row *row,
+bool ctf_encode_fields(const struct written_class *class, struct formatter *formatter, const struct row *row,
 		       struct omissions *omissions, struct text *out);

@@ -18,7 +18,7 @@ struct lane {
 };
 
 struct writing {
-	struct ctf_trace ctf;
+	struct written_trace ctf;
 	size_t packet_size;
 	struct used_symbols *symbols;
 	VEC(struct lane) lanes;
@@ -37,7 +37,7 @@ static void writing_free(struct writing *writing)
 }
 
 /* The order of rows is by a time that never steps back, which is what CTF asks for. */
-static int64_t time_of(const struct ctf_trace *ctf, const struct row *row)
+static int64_t time_of(const struct written_trace *ctf, const struct row *row)
 {
 	bool has_time = !row->stream->buffer->has_no_time && row->position.time != NO_TIME;
 
@@ -56,7 +56,7 @@ static void count_changes(const struct row *row, const struct encoded_event *enc
 		omit(omissions, OMITTED_TICKS);
 }
 
-static uint64_t timestamp_of(const struct ctf_trace *ctf, const struct encoded_event *encoded_event)
+static uint64_t timestamp_of(const struct written_trace *ctf, const struct encoded_event *encoded_event)
 {
 	return (uint64_t)encoded_event->time - (uint64_t)ctf->clock_zero;
 }
@@ -64,16 +64,16 @@ static uint64_t timestamp_of(const struct ctf_trace *ctf, const struct encoded_e
 static bool encode(const void *context, struct formatter *formatter, const struct row *row,
 		   struct encoded_event *encoded_event, struct text *out)
 {
-	const struct ctf_trace *ctf = &((const struct writing *)context)->ctf;
-	const struct ctf_class *class = &ctf->classes.by_type[row->type->number];
+	const struct written_trace *ctf = &((const struct writing *)context)->ctf;
+	const struct written_class *class = &ctf->classes.by_type[row->type->number];
 	struct omissions *omissions = &ctf->export->omissions;
 
 	encoded_event->time = time_of(ctf, row);
 	/* As perf has it, the side band is all on CPU 0. */
 	if (UNLIKELY(encoded_event->cpu == CPU_UNKNOWN || row->type->is_side_band))
 		encoded_event->cpu = 0;
-	if (UNLIKELY(row->mark)) {
-		if (row->mark->damage)
+	if (UNLIKELY(row->gap_row)) {
+		if (row->gap_row->damage)
 			omit(omissions, OMITTED_DAMAGE);
 		return true;
 	}
@@ -178,7 +178,7 @@ static bool take_loss(void *context, uint32_t number, const struct encoded_event
 
 static bool finish(struct writing *writing)
 {
-	struct ctf_trace *ctf = &writing->ctf;
+	struct written_trace *ctf = &writing->ctf;
 	struct export *export = ctf->export;
 	SCOPED(text) metadata = { 0 };
 

@@ -51,8 +51,8 @@ static bool has_more_after_nul(struct slice bytes)
 	return false;
 }
 
-static inline bool put_from_payload(const struct ctf_class *class, const struct ctf_field *field, const struct row *row,
-				    struct omissions *omissions, struct text *out)
+static inline bool put_from_payload(const struct written_class *class, const struct ctf_field *field,
+				    const struct row *row, struct omissions *omissions, struct text *out)
 {
 	struct field resized;
 	struct slice bytes;
@@ -95,7 +95,7 @@ static void put_words(const struct ctf_field *field, const struct row *row, stru
 		     out);
 }
 
-static void put_raw(const struct ctf_class *class, const struct ctf_field *field, const struct row *row,
+static void put_raw(const struct written_class *class, const struct ctf_field *field, const struct row *row,
 		    struct text *out)
 {
 	struct perf_record record = record_of(row);
@@ -112,7 +112,7 @@ static size_t extra_index(unsigned origin)
 	return origin == FROM_DATA_SOURCE ? VALUE_DATA_SOURCE : VALUE_TRANSACTION;
 }
 
-static uint64_t extra_value(const struct ctf_class *class, enum ctf_origin origin, const struct row *row)
+static uint64_t extra_value(const struct written_class *class, enum ctf_origin origin, const struct row *row)
 {
 	struct perf_record record = record_of(row);
 	struct perf_extras extras = sample_extras(row->stream->source->reader_state, &record, class->attr);
@@ -122,8 +122,8 @@ static uint64_t extra_value(const struct ctf_class *class, enum ctf_origin origi
 	return extras.values[extra_index(origin)];
 }
 
-static inline void put_from_sample(const struct ctf_class *class, const struct ctf_field *field, const struct row *row,
-				   struct text *out)
+static inline void put_from_sample(const struct written_class *class, const struct ctf_field *field,
+				   const struct row *row, struct text *out)
 {
 	const struct sample *sample = &row->events->samples.at[row->position.row];
 
@@ -165,7 +165,7 @@ static uint64_t task_of(const struct row *row, enum ctf_origin origin)
 	return (uint64_t)MAX(row->task, row->type->lists_fields ? TASK_UNKNOWN : TASK_RELEASED);
 }
 
-bool ctf_encode_fields(const struct ctf_class *class, struct formatter *formatter, const struct row *row,
+bool ctf_encode_fields(const struct written_class *class, struct formatter *formatter, const struct row *row,
 		       struct omissions *omissions, struct text *out)
 {
 	vec_each(field, class->fields) {

@@ -29,7 +29,7 @@ static void put_aliases(struct text *out)
 				    bits, *kind == 's' ? "true" : "false", *kind == 'x' ? 16 : 10, *kind, bits);
 }
 
-static void put_trace(const struct ctf_trace *ctf, struct text *out)
+static void put_trace(const struct written_trace *ctf, struct text *out)
 {
 	text_string(out, "\ntrace {\n\tmajor = 1;\n\tminor = 8;\n\tuuid = \"");
 	for (size_t i = 0; i < sizeof(ctf->uuid); i++)
@@ -42,7 +42,7 @@ static void put_trace(const struct ctf_trace *ctf, struct text *out)
 		    HOST_IS_BIG_ENDIAN ? "be" : "le");
 }
 
-static bool is_of_perf(const struct ctf_trace *ctf)
+static bool is_of_perf(const struct written_trace *ctf)
 {
 	return ctf->export->trace->recording->sources.at[0]->reader == &perf_reader;
 }
@@ -61,7 +61,7 @@ static void put_damage(const struct export *export, struct text *out)
 }
 
 /* A CTF clock must have a frequency, so only the environment can say that the true one is not known. */
-static void put_buffers_in_ticks(const struct ctf_trace *ctf, struct text *out)
+static void put_buffers_in_ticks(const struct written_trace *ctf, struct text *out)
 {
 	unsigned number = 0;
 
@@ -78,7 +78,7 @@ static void put_buffers_in_ticks(const struct ctf_trace *ctf, struct text *out)
 	}
 }
 
-static bool has_raw_syscalls(const struct ctf_trace *ctf)
+static bool has_raw_syscalls(const struct written_trace *ctf)
 {
 	vec_each(type, ctf->export->trace->recording->catalog.types)
 		if (ctf->events_of_type[(*type)->number] && strcmp(type_plain_system(*type), "raw_syscalls") == 0)
@@ -87,7 +87,7 @@ static bool has_raw_syscalls(const struct ctf_trace *ctf)
 }
 
 /* The kernel's release may not be told, and CTF has no print format to name the states by. */
-static const char *release_of_states(const struct ctf_trace *ctf)
+static const char *release_of_states(const struct written_trace *ctf)
 {
 	vec_each(type, ctf->export->trace->recording->catalog.types)
 		if (ctf->events_of_type[(*type)->number] && kernel_release_of_states(*type))
@@ -96,7 +96,7 @@ static const char *release_of_states(const struct ctf_trace *ctf)
 }
 
 /* Of the first file, if there are several. */
-static void put_environment(const struct ctf_trace *ctf, struct text *out)
+static void put_environment(const struct written_trace *ctf, struct text *out)
 {
 	const struct source *source = ctf->export->trace->recording->sources.at[0];
 	const struct provenance *origin = &source->provenance;
@@ -129,7 +129,7 @@ static void put_environment(const struct ctf_trace *ctf, struct text *out)
 	text_string(out, "};\n");
 }
 
-static void put_clock(const struct ctf_trace *ctf, struct text *out)
+static void put_clock(const struct written_trace *ctf, struct text *out)
 {
 	const struct recording *recording = ctf->export->trace->recording;
 	bool uses_time_of_day = ctf->export->options.uses_time_of_day;
@@ -185,7 +185,7 @@ static void put_integer_type(const struct ctf_field *field, struct text *out)
 	text_string(out, has_names ? " }" : "");
 }
 
-static void put_fields(const char *scope, const struct ctf_class *class, struct text *out)
+static void put_fields(const char *scope, const struct written_class *class, struct text *out)
 {
 	text_printf(out, "\t%s := struct {\n", scope);
 	vec_each(field, class->fields) {
@@ -208,7 +208,7 @@ static void put_fields(const char *scope, const struct ctf_class *class, struct 
 	text_string(out, "\t};\n");
 }
 
-static void put_stream(const struct ctf_trace *ctf, struct text *out)
+static void put_stream(const struct written_trace *ctf, struct text *out)
 {
 	text_printf(out,
 		    "\nstream {\n\tid = 0;\n"
@@ -223,7 +223,7 @@ static void put_stream(const struct ctf_trace *ctf, struct text *out)
 	text_string(out, "};\n");
 }
 
-void ctf_metadata(const struct ctf_trace *ctf, struct text *out)
+void ctf_metadata(const struct written_trace *ctf, struct text *out)
 {
 	text_string(out, "/* CTF 1.8 */\n\n");
 	put_aliases(out);

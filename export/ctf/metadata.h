@@ -18,7 +18,7 @@ struct ctf_event_header {
 	uint64_t timestamp;
 } __attribute__((packed));
 
-struct ctf_trace {
+struct written_trace {
 	struct export *export;
 	struct ctf_classes classes;
 	uint64_t *events_of_type;
@@ -26,10 +26,10 @@ struct ctf_trace {
 	int64_t clock_zero; /* the time that a timestamp of 0 stands for; none can be negative */
 };
 
-static inline bool ctf_names_buffers(const struct ctf_trace *ctf)
+static inline bool ctf_names_buffers(const struct written_trace *ctf)
 {
 	return ctf->export->trace->recording->buffers.count > 1;
 }
 
 /* It declares the types that have events. */
-void ctf_metadata(const struct ctf_trace *ctf, struct text *out);
+void ctf_metadata(const struct written_trace *ctf, struct text *out);

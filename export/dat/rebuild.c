@@ -49,11 +49,11 @@ static void rebuild_free(struct rebuild *rebuild)
 	dat_plan_free(&rebuild->plan);
 }
 
-static bool can_hold_mark(const struct row *row, struct omissions *omissions)
+static bool can_hold_gap_row(const struct row *row, struct omissions *omissions)
 {
 	if (row->event->cpu == CPU_UNKNOWN)
 		return omit(omissions, OMITTED_LOSS);
-	if (row->mark->damage)
+	if (row->gap_row->damage)
 		omit(omissions, OMITTED_DAMAGE);
 	return true;
 }
@@ -84,12 +84,12 @@ static bool encode(const void *context, struct formatter *formatter, const struc
 
 	/* A whole export has that text as it is. */
 	if (UNLIKELY(row->stream->buffer->is_text))
-		return !row->mark && !export_is_whole(rebuild->export) &&
+		return !row->gap_row && !export_is_whole(rebuild->export) &&
 		       omit(&rebuild->export->omissions, OMITTED_LATENCY_LINE);
-	if (row->mark) {
+	if (row->gap_row) {
 		encoded_event->time =
 			row->position.time == NO_TIME ? (int64_t)rebuild->time_offset : row->position.time;
-		return can_hold_mark(row, &rebuild->export->omissions);
+		return can_hold_gap_row(row, &rebuild->export->omissions);
 	}
 	if (!can_hold_event(rebuild, row, &rebuild->export->omissions))
 		return false;

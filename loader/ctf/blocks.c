@@ -137,7 +137,7 @@ static void add_blocks(struct stream *stream, struct lister *lister)
 	lister->taken += count;
 }
 
-/* Its mark stands at the end of the time that the packets covered. */
+/* Its gap row stands at the end of the time that the packets covered. */
 static void add_missing_packets(struct stream *stream, struct lister *lister)
 {
 	struct ctf_piece *piece = ARENA_NEW(&lister->arena, struct ctf_piece);

@@ -37,7 +37,7 @@ struct decoder {
 	uint64_t content_end;
 	uint64_t latest_clock; /* a later one cannot be right */
 	bool has_asked_successor;
-	size_t untimed_mark; /* its number, from 1 */
+	size_t untimed_gap_row; /* its number, from 1 */
 };
 
 DEFINE_PER_THREAD(thread_window, struct ctf_window, ctf_window_free)
@@ -69,10 +69,10 @@ static void lose_task(struct decoder *decoder)
 static struct gap_row *add_damage(struct decoder *decoder, int64_t time, struct error *cause)
 {
 	error_wrap(cause, "%s", decoder->piece->file->name);
-	struct gap_row *mark = events_add_damage(decoder->out, decoder->cpu, time, cause);
+	struct gap_row *gap_row = events_add_damage(decoder->out, decoder->cpu, time, cause);
 
 	lose_task(decoder);
-	return mark;
+	return gap_row;
 }
 
 static void add_loss(struct decoder *decoder, uint64_t clock, int64_t lost)
@@ -141,16 +141,16 @@ static bool keep_untimed(struct decoder *decoder, uint64_t clock_before, uint64_
 	struct events *out = decoder->out;
 	struct error cause = { 0 };
 
-	if (!decoder->untimed_mark) {
+	if (!decoder->untimed_gap_row) {
 		error_set(&cause, offset, "the next events have times after the end of their packet");
 		add_damage(decoder, time_of(decoder->plan, believed(decoder, clock_before)), &cause);
-		decoder->untimed_mark = out->marks.count;
+		decoder->untimed_gap_row = out->gap_rows.count;
 	}
-	struct gap_row *mark = &out->marks.at[decoder->untimed_mark - 1];
+	struct gap_row *gap_row = &out->gap_rows.at[decoder->untimed_gap_row - 1];
 
-	if (mark->row + mark->untimed_rows + 1 != out->rows.count)
+	if (gap_row->row + gap_row->untimed_rows + 1 != out->rows.count)
 		return error_set(err, offset, "yet more events have times after the end of their packet");
-	mark->untimed_rows++;
+	gap_row->untimed_rows++;
 	return true;
 }
 
@@ -405,7 +405,7 @@ static void mark_discarded(struct decoder *decoder)
 			 is_counted && lost <= UINT32_MAX * UINT64_C(256) ? (int64_t)lost : COUNT_UNKNOWN);
 }
 
-/* A fault costs the rest of the packet, so its mark stands where that ends. The next packet vouches for the time. */
+/* A fault costs the rest of the packet, so its gap row stands where that ends. The next packet vouches for the time. */
 static int64_t end_of_damage(struct decoder *decoder)
 {
 	const uint64_t *roles = decoder->packet.cursor.roles;
@@ -416,7 +416,7 @@ static int64_t end_of_damage(struct decoder *decoder)
 		return time_of(decoder->plan, reached);
 	uint64_t end = next.cursor.roles[CTF_TIME];
 
-	/* Then the mark takes the time of the next event. */
+	/* Then the gap row takes the time of the next event. */
 	if (!ctf_packet_has(&next, CTF_TIME))
 		return NO_TIME;
 	if (has_end_time(&decoder->packet))
@@ -455,7 +455,7 @@ static bool begin_packet(struct decoder *decoder, struct ctf_place place, struct
 	decoder->content_end = MIN(packet->content_end, place.extent * 8);
 	decoder->latest_clock = has_end_time(packet) ? packet->cursor.roles[CTF_END_TIME] : 0;
 	decoder->has_asked_successor = false;
-	decoder->untimed_mark = 0;
+	decoder->untimed_gap_row = 0;
 	return true;
 }
 

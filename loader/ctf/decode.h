@@ -1,4 +1,4 @@
-/* A block's packets as rows: events with their times and tasks, and marks for what was lost or cannot be read. */
+/* A block's packets as rows: events with their times and tasks, and gap rows for what was lost or cannot be read. */
 #pragma once
 
 #include "loader/ctf/ctf.h"

@@ -34,7 +34,7 @@ struct event_type *catalog_add(struct catalog *catalog, const struct event_type 
 /* Keep a name from the recording, escaped, so that it is safe to show anywhere. Only while opening. */
 const char *catalog_name(struct catalog *catalog, struct slice name);
 
-static inline bool type_number_is_mark(unsigned number)
+static inline bool type_number_is_gap_row(unsigned number)
 {
 	return number < TYPE_FIRST_EVENT;
 }

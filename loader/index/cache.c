@@ -77,11 +77,11 @@ static struct cached_block *use_if_cached(struct cache *cache, struct block *blo
 
 static bool is_as_summarised(const struct summary *summary, const struct events *events)
 {
-	return summary->row_count == events->rows.count && summary->mark_count == events->marks.count &&
+	return summary->row_count == events->rows.count && summary->gap_row_count == events->gap_rows.count &&
 	       (!events->rows.count || summary->last_time == vec_last(events->rows)->time);
 }
 
-/* Positions count on the rows that the summary has, so each of them becomes a mark. */
+/* Positions count on the rows that the summary has, so each of them becomes a gap row. */
 static void mark_as_changed(struct block *block, struct events *events)
 {
 	struct error changed = { .offset = block->offset, .text = "the file has changed since it was opened" };

@@ -21,18 +21,18 @@ void totals_add(struct stream_totals *sum, const struct stream_totals *part)
 	sum->plain_size += part->plain_size;
 }
 
-static void add_mark(struct stream_totals *totals, const struct gap_row *mark)
+static void add_gap_row(struct stream_totals *totals, const struct gap_row *gap_row)
 {
-	if (mark->is_repeat) {
+	if (gap_row->is_repeat) {
 		totals->repeats++;
 		return;
 	}
-	totals->damages += !!mark->damage;
-	totals->losses += !mark->damage;
-	if (mark->lost != COUNT_UNKNOWN)
-		totals->lost += (uint64_t)mark->lost;
+	totals->damages += !!gap_row->damage;
+	totals->losses += !gap_row->damage;
+	if (gap_row->lost != COUNT_UNKNOWN)
+		totals->lost += (uint64_t)gap_row->lost;
 	else
-		totals->uncounted_losses += !mark->damage;
+		totals->uncounted_losses += !gap_row->damage;
 }
 
 static struct stream_totals *totals_of_cpu(struct indexer *indexer, const struct buffer *buffer, uint16_t cpu)
@@ -52,8 +52,8 @@ static void share_out(struct indexer *indexer, const struct buffer *buffer, stru
 			   &(struct stream_totals){ .events = share->events,
 						    .first_time = share->first_order,
 						    .last_time = share->last_order });
-	for (uint32_t i = 0; i < summary->mark_count; i++)
-		add_mark(totals_of_cpu(indexer, buffer, summary->marks[i].cpu), &summary->marks[i]);
+	for (uint32_t i = 0; i < summary->gap_row_count; i++)
+		add_gap_row(totals_of_cpu(indexer, buffer, summary->gap_rows[i].cpu), &summary->gap_rows[i]);
 	if (buffer->source->options.index_use == INDEX_TO_BE_SAVED)
 		return;
 	free(summary->cpu_shares);
@@ -79,8 +79,8 @@ static void stitch(struct stream *stream, struct block *block, const struct summ
 	}
 	totals->events += summary->event_count;
 	totals->plain_size += block->plain_size;
-	for (uint32_t i = 0; i < summary->mark_count; i++)
-		add_mark(totals, &summary->marks[i]);
+	for (uint32_t i = 0; i < summary->gap_row_count; i++)
+		add_gap_row(totals, &summary->gap_rows[i]);
 	atomic_store_explicit(&stream->stitched, block->number + 1, memory_order_release);
 }
 

@@ -127,7 +127,7 @@ static void put_summary(const struct block *block, struct string_table *strings,
 	fixed.samples = NULL;
 	fixed.dictionary = NULL;
 	fixed.keys = fixed.mentions = NULL;
-	fixed.marks = NULL;
+	fixed.gap_rows = NULL;
 	fixed.name_runs = NULL;
 	fixed.cpu_shares = NULL;
 	text_varint(out, block->offset);
@@ -135,16 +135,17 @@ static void put_summary(const struct block *block, struct string_table *strings,
 	text_counted(out, (struct slice){ (const char *)(summary + 1), summary_arrays_size(summary) });
 	text_counted(out, (struct slice){ (const char *)summary->cpu_shares,
 					  summary->cpu_share_count * sizeof(struct cpu_share) });
-	for (uint32_t i = 0; i < summary->mark_count; i++) {
-		const struct gap_row *mark = &summary->marks[i];
-		const uint64_t numbers[] = { mark->row,
-					     mark->cpu,
-					     mark->is_repeat,
-					     mark->untimed_rows,
-					     (uint64_t)mark->time,
-					     (uint64_t)mark->lost,
-					     mark->offset,
-					     mark->damage ? 1 + string_table_add(strings, slice_of(mark->damage)) : 0 };
+	for (uint32_t i = 0; i < summary->gap_row_count; i++) {
+		const struct gap_row *gap_row = &summary->gap_rows[i];
+		const uint64_t numbers[] = { gap_row->row,
+					     gap_row->cpu,
+					     gap_row->is_repeat,
+					     gap_row->untimed_rows,
+					     (uint64_t)gap_row->time,
+					     (uint64_t)gap_row->lost,
+					     gap_row->offset,
+					     gap_row->damage ? 1 + string_table_add(strings, slice_of(gap_row->damage))
+							     : 0 };
 
 		for (size_t n = 0; n < COUNT_OF(numbers); n++)
 			text_varint(out, numbers[n]);
@@ -329,18 +330,19 @@ static struct slice take_string(const struct saved_index *index, struct varints 
 						 : (struct slice){ "", (size_t)varints_fail(in) };
 }
 
-static void take_mark(const struct saved_index *index, struct varints *in, uint32_t row_count, struct gap_row *mark)
+static void take_gap_row(const struct saved_index *index, struct varints *in, uint32_t row_count,
+			 struct gap_row *gap_row)
 {
-	mark->row = (uint32_t)varint_take_below(in, row_count);
-	mark->cpu = (uint16_t)varint_take(in);
-	mark->is_repeat = varint_take(in);
-	mark->untimed_rows = (uint32_t)varint_take(in);
-	mark->time = (int64_t)varint_take(in);
-	mark->lost = (int64_t)varint_take(in);
-	mark->offset = varint_take(in);
+	gap_row->row = (uint32_t)varint_take_below(in, row_count);
+	gap_row->cpu = (uint16_t)varint_take(in);
+	gap_row->is_repeat = varint_take(in);
+	gap_row->untimed_rows = (uint32_t)varint_take(in);
+	gap_row->time = (int64_t)varint_take(in);
+	gap_row->lost = (int64_t)varint_take(in);
+	gap_row->offset = varint_take(in);
 	uint64_t damage = varint_take(in);
 
-	mark->damage = damage ? memory_string(take_string(index, in, damage - 1).at) : NULL;
+	gap_row->damage = damage ? memory_string(take_string(index, in, damage - 1).at) : NULL;
 }
 
 static void take_run(const struct saved_index *index, struct varints *in, const struct summary *summary,
@@ -367,16 +369,16 @@ static struct summary *take_summary(const struct saved_index *index, struct vari
 	memcpy(&shape, fixed.at, MIN(fixed.len, sizeof(shape)));
 	if (fixed.len != sizeof(shape) || arrays.len != summary_arrays_size(&shape) ||
 	    shares.len != shape.cpu_share_count * sizeof(struct cpu_share) ||
-	    (uint64_t)shape.mark_count + shape.name_run_count > in->rest.len)
+	    (uint64_t)shape.gap_row_count + shape.name_run_count > in->rest.len)
 		return NULL;
 	struct summary *summary = summary_new(&shape);
 
 	memcpy(summary + 1, arrays.at, arrays.len);
 	summary->cpu_shares = shares.len ? memory_copy(shares.at, shares.len, 1) : NULL;
-	summary->marks = shape.mark_count ? NEW_ARRAY(struct gap_row, shape.mark_count) : NULL;
+	summary->gap_rows = shape.gap_row_count ? NEW_ARRAY(struct gap_row, shape.gap_row_count) : NULL;
 	summary->name_runs = shape.name_run_count ? NEW_ARRAY(struct name_run, shape.name_run_count) : NULL;
-	for (uint32_t i = 0; i < shape.mark_count; i++)
-		take_mark(index, in, shape.row_count, &summary->marks[i]);
+	for (uint32_t i = 0; i < shape.gap_row_count; i++)
+		take_gap_row(index, in, shape.row_count, &summary->gap_rows[i]);
 	for (uint32_t i = 0; i < shape.name_run_count; i++)
 		take_run(index, in, summary, &summary->name_runs[i]);
 	if (in->has_failed)

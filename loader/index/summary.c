@@ -161,7 +161,7 @@ static void store_keys(void *keys, uint32_t key_size, const uint32_t *row_keys, 
 static int64_t order_of_nearest_event(const struct events *events, size_t row, int step)
 {
 	for (; row < events->rows.count; row += (size_t)step)
-		if (!type_number_is_mark(events->rows.at[row].type))
+		if (!type_number_is_gap_row(events->rows.at[row].type))
 			return events_order(events, row);
 	return NO_TIME;
 }
@@ -184,16 +184,17 @@ static void store_times(struct summary *summary, const struct events *events)
 	}
 }
 
-static void store_marks(struct summary *summary, const struct events *events)
+static void store_gap_rows(struct summary *summary, const struct events *events)
 {
-	summary->mark_count = (uint32_t)events->marks.count;
-	summary->event_count = summary->row_count - summary->mark_count;
-	if (!summary->mark_count)
+	summary->gap_row_count = (uint32_t)events->gap_rows.count;
+	summary->event_count = summary->row_count - summary->gap_row_count;
+	if (!summary->gap_row_count)
 		return;
-	summary->marks = memory_copy(events->marks.at, summary->mark_count, sizeof(struct gap_row));
-	for (struct gap_row *mark = summary->marks; mark < summary->marks + summary->mark_count; mark++)
-		if (mark->damage)
-			mark->damage = memory_string(mark->damage);
+	summary->gap_rows = memory_copy(events->gap_rows.at, summary->gap_row_count, sizeof(struct gap_row));
+	for (struct gap_row *gap_row = summary->gap_rows; gap_row < summary->gap_rows + summary->gap_row_count;
+	     gap_row++)
+		if (gap_row->damage)
+			gap_row->damage = memory_string(gap_row->damage);
 }
 
 static void store_cpu_shares(struct summary *summary, struct workspace *work, const struct events *events)
@@ -203,7 +204,7 @@ static void store_cpu_shares(struct summary *summary, struct workspace *work, co
 	for (size_t row = 0; row < events->rows.count; row++) {
 		const struct event *event = &events->rows.at[row];
 
-		if (UNLIKELY(type_number_is_mark(event->type)))
+		if (UNLIKELY(type_number_is_gap_row(event->type)))
 			continue;
 		uint32_t number = idmap_add(&work->cpus, event->cpu);
 
@@ -284,7 +285,7 @@ static struct summary *pack(const struct workspace *work, const struct events *e
 	if (work->runs.count)
 		summary->name_runs = memory_copy(work->runs.at, work->runs.count, sizeof(struct name_run));
 	store_times(summary, events);
-	store_marks(summary, events);
+	store_gap_rows(summary, events);
 	return summary;
 }
 
@@ -325,9 +326,9 @@ void summary_free(struct summary *summary)
 {
 	if (!summary)
 		return;
-	for (uint32_t i = 0; i < summary->mark_count; i++)
-		free(summary->marks[i].damage);
-	free(summary->marks);
+	for (uint32_t i = 0; i < summary->gap_row_count; i++)
+		free(summary->gap_rows[i].damage);
+	free(summary->gap_rows);
 	free(summary->name_runs);
 	free(summary->cpu_shares);
 	free(summary);

@@ -45,8 +45,8 @@ struct summary {
 	const uint64_t *mentions; /* a Bloom filter of the tasks that events are about */
 	uint32_t mention_words;
 
-	struct gap_row *marks;
-	uint32_t mark_count;
+	struct gap_row *gap_rows;
+	uint32_t gap_row_count;
 	struct name_run *name_runs; /* whoever follows names takes and frees them */
 	uint32_t name_run_count;
 	struct cpu_share *cpu_shares; /* likewise for the indexer */

@@ -194,18 +194,18 @@ bool block_splitter_publish(struct block_splitter *splitter, struct error *err)
 	return true;
 }
 
-void block_splitter_mark(struct block_splitter *splitter, struct perf_block *block, struct perf_mark mark)
+void block_splitter_gap_row(struct block_splitter *splitter, struct perf_block *block, struct perf_gap_row gap_row)
 {
-	struct perf_mark *kept = arena_copy(&splitter->arena, &mark, sizeof(mark));
+	struct perf_gap_row *kept = arena_copy(&splitter->arena, &gap_row, sizeof(gap_row));
 
 	if (!block)
 		block = open_block(splitter, USE_EVENT);
-	if (block->last_mark)
-		block->last_mark->next = kept;
+	if (block->last_gap_row)
+		block->last_gap_row->next = kept;
 	else
-		block->first_mark = kept;
-	block->last_mark = kept;
-	include_moment(block, mark.moment);
+		block->first_gap_row = kept;
+	block->last_gap_row = kept;
+	include_moment(block, gap_row.moment);
 }
 
 const struct error *block_splitter_keep_cause(struct block_splitter *splitter, const struct error *cause)
@@ -217,16 +217,16 @@ const struct error *block_splitter_keep_cause(struct block_splitter *splitter, c
 	return kept;
 }
 
-void block_splitter_publish_last_marks(struct block_splitter *splitter)
+void block_splitter_publish_last_gap_rows(struct block_splitter *splitter)
 {
 	const struct perf_block *block = splitter->open[USE_EVENT];
 	struct error ignored = { 0 };
 
 	if (!block || (block_splitter_cut(splitter, &ignored) && block_splitter_publish(splitter, &ignored)))
 		return;
-	for (const struct perf_mark *mark = block->first_mark; mark; mark = mark->next)
-		if (mark->damage && !mark->is_repeat)
-			source_add_damage(splitter->perf->source, mark->damage);
+	for (const struct perf_gap_row *gap_row = block->first_gap_row; gap_row; gap_row = gap_row->next)
+		if (gap_row->damage && !gap_row->is_repeat)
+			source_add_damage(splitter->perf->source, gap_row->damage);
 }
 
 void block_splitter_free(struct block_splitter *splitter)

@@ -10,8 +10,8 @@ struct counter_value {
 };
 
 /* A loss or damage. It comes before any record of its block that has the same moment. */
-struct perf_mark {
-	struct perf_mark *next;
+struct perf_gap_row {
+	struct perf_gap_row *next;
 	int64_t moment;
 	uint16_t cpu;
 	bool is_repeat;
@@ -33,7 +33,7 @@ struct perf_block {
 	/* Each counter that it reads, with its value before the block. */
 	struct counter_value *counters;
 	uint32_t counter_count;
-	struct perf_mark *first_mark, *last_mark;
+	struct perf_gap_row *first_gap_row, *last_gap_row;
 };
 
 /* Without times, the records are numbered instead. */
@@ -79,12 +79,12 @@ bool block_splitter_cut(struct block_splitter *splitter, struct error *err);
 bool block_splitter_publish(struct block_splitter *splitter, struct error *err);
 
 /* Add it to @block, which is not yet published, or with NULL to the open block of events. */
-void block_splitter_mark(struct block_splitter *splitter, struct perf_block *block, struct perf_mark mark);
+void block_splitter_gap_row(struct block_splitter *splitter, struct perf_block *block, struct perf_gap_row gap_row);
 
 /* A copy that names the file and lasts as long as the blocks. */
 const struct error *block_splitter_keep_cause(struct block_splitter *splitter, const struct error *cause);
 
 /* For marks that are added when all else is published. Damage that finds no stream is still told. */
-void block_splitter_publish_last_marks(struct block_splitter *splitter);
+void block_splitter_publish_last_gap_rows(struct block_splitter *splitter);
 
 void block_splitter_free(struct block_splitter *splitter);

@@ -4,11 +4,11 @@
 #include "loader/perf/blocks.h"
 #include "loader/perf/resume.h"
 
-/* An item's place from here on is not in the block's data, but among its marks. */
-#define FIRST_MARK_PLACE (UINT32_C(1) << 31)
+/* An item's place from here on is not in the block's data, but among its gap rows. */
+#define FIRST_GAP_ROW_PLACE (UINT32_C(1) << 31)
 
 struct workspace {
-	VEC(struct perf_mark) marks;
+	VEC(struct perf_gap_row) gap_rows;
 	struct sorter sorter;
 	struct idmap counter_keys;
 	VEC(uint64_t) counter_values;
@@ -17,7 +17,7 @@ struct workspace {
 
 static void release_workspace(struct workspace *work)
 {
-	vec_free(work->marks);
+	vec_free(work->gap_rows);
 	sorter_free(&work->sorter);
 	idmap_free(&work->counter_keys);
 	vec_free(work->counter_values);
@@ -31,8 +31,8 @@ struct decoder {
 	const struct perf_block *block;
 	struct workspace *work;
 	struct events *out;
-	size_t payloads_at; /* where in the block's data those that we make will go */
-	bool has_all_marks; /* also those of the records that a sample's wrong length hides */
+	size_t payloads_at;    /* where in the block's data those that we make will go */
+	bool has_all_gap_rows; /* also those of the records that a sample's wrong length hides */
 };
 
 /* It moves through time as the scan did. Returns the bytes that were not records, if the file has changed. */
@@ -43,9 +43,10 @@ static size_t list_records(const struct decoder *decoder)
 	int64_t moment = decoder->block->moment_before;
 
 	decoder->work->sorter.items.count = 0;
-	for (uint32_t i = 0; i < decoder->work->marks.count; i++)
-		vec_push(decoder->work->sorter.items, (struct timed_item){ .moment = decoder->work->marks.at[i].moment,
-									   .place = FIRST_MARK_PLACE + i });
+	for (uint32_t i = 0; i < decoder->work->gap_rows.count; i++)
+		vec_push(decoder->work->sorter.items,
+			 (struct timed_item){ .moment = decoder->work->gap_rows.at[i].moment,
+					      .place = FIRST_GAP_ROW_PLACE + i });
 	while (rest.len >= PERF_RECORD_HEADER_SIZE) {
 		struct perf_record record = record_at(perf, rest.at);
 
@@ -137,14 +138,15 @@ static uint64_t file_offset(const struct decoder *decoder, const struct timed_it
 	return decoder->block->origin + (decoder->block->file ? item->place : 0);
 }
 
-static void add_mark(const struct decoder *decoder, const struct perf_mark *mark)
+static void add_gap_row(const struct decoder *decoder, const struct perf_gap_row *gap_row)
 {
-	int64_t time = decoder->perf->has_time ? perf_shown_time(decoder->perf, mark->moment) : NO_TIME;
-	struct gap_row *added = mark->damage ? events_add_damage(decoder->out, mark->cpu, time, mark->damage)
-					     : events_add_loss(decoder->out, mark->cpu, time, mark->lost, mark->offset);
+	int64_t time = decoder->perf->has_time ? perf_shown_time(decoder->perf, gap_row->moment) : NO_TIME;
+	struct gap_row *added =
+		gap_row->damage ? events_add_damage(decoder->out, gap_row->cpu, time, gap_row->damage)
+				: events_add_loss(decoder->out, gap_row->cpu, time, gap_row->lost, gap_row->offset);
 
-	added->is_repeat = mark->is_repeat;
-	end_row(decoder, &(struct sample){ .place.moment = mark->moment });
+	added->is_repeat = gap_row->is_repeat;
+	end_row(decoder, &(struct sample){ .place.moment = gap_row->moment });
 }
 
 /* They have times and CPUs of their own, so their marks are not where the sample's is. */
@@ -160,11 +162,11 @@ static void note_hidden_samples(const struct decoder *decoder, struct slice slac
 		struct record_place place = record_place(decoder->perf, &record);
 
 		if (record.type == RECORD_SAMPLE && place.time != NO_TIME)
-			vec_push(decoder->work->marks,
-				 (struct perf_mark){ .moment = CLAMP(place.time, block->earliest, block->latest),
-						     .cpu = place.cpu,
-						     .is_repeat = true,
-						     .damage = &hidden });
+			vec_push(decoder->work->gap_rows,
+				 (struct perf_gap_row){ .moment = CLAMP(place.time, block->earliest, block->latest),
+							.cpu = place.cpu,
+							.is_repeat = true,
+							.damage = &hidden });
 		slack = slice_from(slack, record.bytes.len);
 	}
 }
@@ -175,7 +177,7 @@ static void add_misfit(const struct decoder *decoder, const struct timed_item *i
 
 	error_set(&cause, file_offset(decoder, item), "a sample is %s than what its event says that it holds",
 		  is_short ? "shorter" : "longer");
-	add_mark(decoder, &(struct perf_mark){ .moment = item->moment, .cpu = cpu, .damage = &cause });
+	add_gap_row(decoder, &(struct perf_gap_row){ .moment = item->moment, .cpu = cpu, .damage = &cause });
 }
 
 /* False if the sample is cut short. */
@@ -213,7 +215,7 @@ static inline void add_sample(const struct decoder *decoder, const struct timed_
 	}
 	if (UNLIKELY(is_short || (parsed.slack.len && slack_hides_records(decoder->perf, parsed.slack)))) {
 		add_misfit(decoder, item, stamp->cpu, is_short);
-		if (!is_short && !decoder->has_all_marks)
+		if (!is_short && !decoder->has_all_gap_rows)
 			note_hidden_samples(decoder, parsed.slack);
 		return;
 	}
@@ -268,8 +270,8 @@ static void add_rows(const struct decoder *decoder)
 	recall_counters(decoder);
 	decoder->work->payloads.len = 0;
 	for (const struct timed_item *item = items; item && item < items + decoder->work->sorter.items.count; item++) {
-		if (UNLIKELY(item->place >= FIRST_MARK_PLACE)) {
-			add_mark(decoder, &decoder->work->marks.at[item->place - FIRST_MARK_PLACE]);
+		if (UNLIKELY(item->place >= FIRST_GAP_ROW_PLACE)) {
+			add_gap_row(decoder, &decoder->work->gap_rows.at[item->place - FIRST_GAP_ROW_PLACE]);
 			continue;
 		}
 		struct perf_record record = record_at(perf, decoder->out->data.at + item->place);
@@ -296,7 +298,8 @@ static void decode_rows(const struct decoder *decoder, struct spool *spool)
 	if (!fault.is_set && list_records(decoder))
 		error_set(&fault, block->origin, "the file has changed since it was opened");
 	if (fault.is_set)
-		add_mark(decoder, &(struct perf_mark){ .moment = block->latest, .cpu = CPU_UNKNOWN, .damage = &fault });
+		add_gap_row(decoder,
+			    &(struct perf_gap_row){ .moment = block->latest, .cpu = CPU_UNKNOWN, .damage = &fault });
 	else
 		add_rows(decoder);
 }
@@ -310,16 +313,16 @@ void perf_decode(const struct block *block, struct events *out)
 		.perf = perf, .block = own, .work = work, .out = out, .payloads_at = own->plain_size
 	};
 
-	work->marks.count = 0;
-	for (const struct perf_mark *mark = own->first_mark; mark; mark = mark->next)
-		vec_push(work->marks, *mark);
-	size_t scanned_marks = work->marks.count;
+	work->gap_rows.count = 0;
+	for (const struct perf_gap_row *gap_row = own->first_gap_row; gap_row; gap_row = gap_row->next)
+		vec_push(work->gap_rows, *gap_row);
+	size_t scanned_gap_rows = work->gap_rows.count;
 
 	decode_rows(&decoder, &perf->spool);
-	if (LIKELY(work->marks.count == scanned_marks))
+	if (LIKELY(work->gap_rows.count == scanned_gap_rows))
 		return;
 	/* Decoding has found more marks, which must be sorted in. */
-	decoder.has_all_marks = true;
+	decoder.has_all_gap_rows = true;
 	events_clear(out);
 	decode_rows(&decoder, &perf->spool);
 }

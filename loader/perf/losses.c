@@ -53,17 +53,17 @@ static void end_round(struct losses *losses)
 	losses->burst_ends[0] = 0;
 }
 
-static struct perf_mark damage_mark(const struct error *cause, uint16_t cpu, int64_t moment, bool is_repeat)
+static struct perf_gap_row damage_gap_row(const struct error *cause, uint16_t cpu, int64_t moment, bool is_repeat)
 {
-	return (struct perf_mark){ .moment = moment, .cpu = cpu, .damage = cause, .is_repeat = is_repeat };
+	return (struct perf_gap_row){ .moment = moment, .cpu = cpu, .damage = cause, .is_repeat = is_repeat };
 }
 
-static struct perf_mark next_mark_of_gap(struct losses *losses, uint16_t cpu, int64_t moment)
+static struct perf_gap_row next_gap_row_of_gap(struct losses *losses, uint16_t cpu, int64_t moment)
 {
 	bool is_repeat = losses->is_gap_told;
 
 	losses->is_gap_told = true;
-	return damage_mark(losses->gap, cpu, moment, is_repeat);
+	return damage_gap_row(losses->gap, cpu, moment, is_repeat);
 }
 
 /* The CPU whose buffer the event of this id writes to. It is of no use where the samples do not tell theirs. */
@@ -74,17 +74,17 @@ static uint16_t cpu_of_id(const struct perf *perf, uint64_t id)
 	return perf->has_cpus && number != IDMAP_ABSENT ? perf->cpu_of_id.at[number] : CPU_UNKNOWN;
 }
 
-static struct perf_mark loss_mark(uint16_t cpu, int64_t moment, uint64_t lost, uint64_t offset)
+static struct perf_gap_row loss_gap_row(uint16_t cpu, int64_t moment, uint64_t lost, uint64_t offset)
 {
-	return (struct perf_mark){
+	return (struct perf_gap_row){
 		.moment = moment, .cpu = cpu, .lost = lost > INT64_MAX ? COUNT_UNKNOWN : (int64_t)lost, .offset = offset
 	};
 }
 
-static void add_loss(struct losses *losses, struct perf_mark mark)
+static void add_loss(struct losses *losses, struct perf_gap_row gap_row)
 {
-	progress_of(losses, mark.cpu)->lost_in_records += (uint64_t)MAX(mark.lost, 0);
-	block_splitter_mark(losses->splitter, NULL, mark);
+	progress_of(losses, gap_row.cpu)->lost_in_records += (uint64_t)MAX(gap_row.lost, 0);
+	block_splitter_gap_row(losses->splitter, NULL, gap_row);
 }
 
 /*
@@ -94,21 +94,21 @@ static void add_loss(struct losses *losses, struct perf_mark mark)
  */
 static void place_overflow(struct losses *losses, const struct record_place *next)
 {
-	struct perf_mark mark = losses->overflow;
+	struct perf_gap_row gap_row = losses->overflow;
 	const struct block_splitter *splitter = losses->splitter;
 
 	if (!losses->has_overflow)
 		return;
 	losses->has_overflow = false;
-	if (next && (mark.cpu == CPU_UNKNOWN || mark.cpu == next->cpu)) {
-		mark.cpu = next->cpu;
-		if (mark.moment <= 0 || (next->time < mark.moment && mark.moment - next->time <= MILLISECOND))
-			mark.moment = next->time;
+	if (next && (gap_row.cpu == CPU_UNKNOWN || gap_row.cpu == next->cpu)) {
+		gap_row.cpu = next->cpu;
+		if (gap_row.moment <= 0 || (next->time < gap_row.moment && gap_row.moment - next->time <= MILLISECOND))
+			gap_row.moment = next->time;
 	}
-	if (mark.moment <= 0)
-		mark.moment = next_moment(splitter->perf, splitter->moment, NO_TIME);
-	add_hole(losses, progress_of(losses, mark.cpu), mark.moment, true);
-	add_loss(losses, mark);
+	if (gap_row.moment <= 0)
+		gap_row.moment = next_moment(splitter->perf, splitter->moment, NO_TIME);
+	add_hole(losses, progress_of(losses, gap_row.cpu), gap_row.moment, true);
+	add_loss(losses, gap_row);
 }
 
 static void take_overflow(struct losses *losses, const struct perf_record *record, const struct perf_stamp *stamp,
@@ -118,7 +118,7 @@ static void take_overflow(struct losses *losses, const struct perf_record *recor
 	uint16_t cpu = stamp->cpu != CPU_UNKNOWN ? stamp->cpu : cpu_of_id(perf, record_u64(perf, record, 8));
 
 	place_overflow(losses, NULL);
-	losses->overflow = loss_mark(cpu, stamp->time, record_u64(perf, record, 16), offset);
+	losses->overflow = loss_gap_row(cpu, stamp->time, record_u64(perf, record, 16), offset);
 	losses->has_overflow = true;
 }
 
@@ -137,7 +137,7 @@ static void take_lost_samples(struct losses *losses, const struct perf_record *r
 	if (record->misc & MISC_DROPPED_BY_FILTER)
 		return;
 	if (stamp->time > 0) {
-		add_loss(losses, loss_mark(stamp->cpu, stamp->time, lost, offset));
+		add_loss(losses, loss_gap_row(stamp->cpu, stamp->time, lost, offset));
 		return;
 	}
 	progress_of(losses, cpu_of_id(perf, id))->lost_in_totals += lost;
@@ -177,16 +177,16 @@ static void take_forward(struct losses *losses, const struct perf_record *record
 	bool begins_burst = progress->cpu == CPU_UNKNOWN && time < progress->latest;
 
 	if (progress->marked_gaps != losses->gap_count) {
-		/* The mark waits for a row that is shown. */
+		/* The gap row waits for a row that is shown. */
 		if (record->type != RECORD_SAMPLE)
 			return;
 		progress->marked_gaps = losses->gap_count;
 		add_hole(losses, progress, MAX(time, progress->latest), false);
-		block_splitter_mark(losses->splitter, NULL, next_mark_of_gap(losses, progress->cpu, time));
+		block_splitter_gap_row(losses->splitter, NULL, next_gap_row_of_gap(losses, progress->cpu, time));
 		/* Then the gap has reached from one buffer's records into another's. */
 		if (begins_burst)
-			block_splitter_mark(losses->splitter, NULL,
-					    next_mark_of_gap(losses, CPU_UNKNOWN, progress->latest));
+			block_splitter_gap_row(losses->splitter, NULL,
+					       next_gap_row_of_gap(losses, CPU_UNKNOWN, progress->latest));
 	}
 	if (begins_burst)
 		losses->burst_ends[0] = earlier_of(progress->latest, losses->burst_ends[0]);
@@ -237,8 +237,8 @@ void losses_take_eventful(struct losses *losses, const struct perf_record *recor
 static void tell_untold_gap(struct losses *losses)
 {
 	if (losses->gap && !losses->is_gap_told)
-		block_splitter_mark(losses->splitter, NULL,
-				    next_mark_of_gap(losses, CPU_UNKNOWN, losses->splitter->moment));
+		block_splitter_gap_row(losses->splitter, NULL,
+				       next_gap_row_of_gap(losses, CPU_UNKNOWN, losses->splitter->moment));
 }
 
 void losses_add_gap(struct losses *losses, const struct error *cause)
@@ -254,7 +254,7 @@ void losses_add_gap(struct losses *losses, const struct error *cause)
 	/* In a dump, what is skipped is older than the record before it. */
 	const struct dump *dump = &losses->dumps.at[losses->latest_dump - 1];
 
-	block_splitter_mark(losses->splitter, dump->block, next_mark_of_gap(losses, dump->cpu, dump->oldest));
+	block_splitter_gap_row(losses->splitter, dump->block, next_gap_row_of_gap(losses, dump->cpu, dump->oldest));
 	vec_push(losses->holes, (struct hole){ .from = 0, .to = dump->oldest });
 }
 
@@ -283,15 +283,15 @@ void losses_end_file(struct losses *losses, bool has_fault)
 	vec_each(dump, losses->dumps) {
 		if (dump->size < least && dump->cpu != CPU_UNKNOWN)
 			continue;
-		block_splitter_mark(losses->splitter, dump->block,
-				    loss_mark(dump->cpu, dump->oldest, UINT64_MAX, NO_OFFSET));
+		block_splitter_gap_row(losses->splitter, dump->block,
+				       loss_gap_row(dump->cpu, dump->oldest, UINT64_MAX, NO_OFFSET));
 		vec_push(losses->holes,
 			 (struct hole){ .from = dump->previous_end < dump->oldest ? dump->previous_end : 0,
 					.to = dump->oldest });
 	}
 }
 
-/* The end of the recording, where every CPU that lacks its last records gets a mark. */
+/* The end of the recording, where every CPU that lacks its last records gets a gap row. */
 struct ending {
 	struct perf *perf;
 	struct block_splitter *splitter; /* of the file that reaches furthest */
@@ -320,10 +320,10 @@ static void add_up(struct ending *ending, const struct losses *part)
 	ending->all.totals_include_side_band |= part->totals_include_side_band;
 }
 
-static void end_cpu(struct ending *ending, const struct cpu_progress *progress, struct perf_mark mark)
+static void end_cpu(struct ending *ending, const struct cpu_progress *progress, struct perf_gap_row gap_row)
 {
-	block_splitter_mark(ending->splitter, NULL, mark);
-	add_hole(&ending->all, progress, INT64_MAX, !mark.damage);
+	block_splitter_gap_row(ending->splitter, NULL, gap_row);
+	add_hole(&ending->all, progress, INT64_MAX, !gap_row.damage);
 }
 
 static void mark_end_of_file(struct ending *ending, struct perf_input *input)
@@ -340,11 +340,12 @@ static void mark_end_of_file(struct ending *ending, struct perf_input *input)
 	vec_each(progress, losses->cpus) {
 		if (!progress->has_records || (!fault && progress->marked_gaps == losses->gap_count))
 			continue;
-		end_cpu(ending, progress, damage_mark(ending->fault, progress->cpu, ending->moment, is_told));
+		end_cpu(ending, progress, damage_gap_row(ending->fault, progress->cpu, ending->moment, is_told));
 		is_told = true;
 	}
 	if (!is_told)
-		block_splitter_mark(ending->splitter, NULL, damage_mark(fault, CPU_UNKNOWN, ending->moment, false));
+		block_splitter_gap_row(ending->splitter, NULL,
+				       damage_gap_row(fault, CPU_UNKNOWN, ending->moment, false));
 }
 
 static void mark_if_silent(struct ending *ending, uint16_t cpu)
@@ -354,7 +355,7 @@ static void mark_if_silent(struct ending *ending, uint16_t cpu)
 	if (progress->has_records || cpu == CPU_UNKNOWN)
 		return;
 	progress->has_records = true;
-	end_cpu(ending, progress, damage_mark(ending->fault, cpu, ending->moment, true));
+	end_cpu(ending, progress, damage_gap_row(ending->fault, cpu, ending->moment, true));
 }
 
 /* A CPU with no records at all may have had them all in what is damaged or missing. */
@@ -376,18 +377,18 @@ static uint64_t untold_count(const struct cpu_progress *progress)
 /* The count cannot be shared out, but any CPU may lack its last records. */
 static void mark_untold_loss_of_any_cpu(struct ending *ending, uint64_t lost)
 {
-	struct perf_mark mark = loss_mark(CPU_UNKNOWN, ending->moment, lost, NO_OFFSET);
+	struct perf_gap_row gap_row = loss_gap_row(CPU_UNKNOWN, ending->moment, lost, NO_OFFSET);
 
-	block_splitter_mark(ending->splitter, NULL, mark);
-	mark.lost = COUNT_UNKNOWN;
-	mark.is_repeat = true;
+	block_splitter_gap_row(ending->splitter, NULL, gap_row);
+	gap_row.lost = COUNT_UNKNOWN;
+	gap_row.is_repeat = true;
 	vec_each(progress, ending->all.cpus) {
 		if (!progress->has_records)
 			continue;
 		add_hole(&ending->all, progress, INT64_MAX, true);
-		mark.cpu = progress->cpu;
-		if (mark.cpu != CPU_UNKNOWN)
-			block_splitter_mark(ending->splitter, NULL, mark);
+		gap_row.cpu = progress->cpu;
+		if (gap_row.cpu != CPU_UNKNOWN)
+			block_splitter_gap_row(ending->splitter, NULL, gap_row);
 	}
 }
 
@@ -404,7 +405,7 @@ static void mark_untold_losses(struct ending *ending, const struct cpu_progress 
 	vec_each(progress, ending->all.cpus)
 		if (untold_count(progress))
 			end_cpu(ending, progress,
-				loss_mark(progress->cpu, ending->moment, untold_count(progress), NO_OFFSET));
+				loss_gap_row(progress->cpu, ending->moment, untold_count(progress), NO_OFFSET));
 }
 
 /* Do the totals put all that overflowed down to events that write no side band? */
@@ -439,7 +440,7 @@ void losses_conclude(struct perf *perf)
 		ending.fault = &perf->missing_file;
 	if (ending.fault && perf->has_cpus)
 		mark_silent_cpus(&ending);
-	block_splitter_publish_last_marks(ending.splitter);
+	block_splitter_publish_last_gap_rows(ending.splitter);
 
 	bool is_spared = overflows_spare_side_band(&ending, &whole);
 

@@ -1,9 +1,9 @@
 /*
- * What a perf.data lacks, and where the marks that say so belong.
+ * What a perf.data lacks, and where the gap rows that say so belong.
  *
- * A mark means that its CPU's events are missing from that CPU's event before it. Each CPU's records are in order in
- * the file, but the CPUs take turns. So one fault needs a mark on every CPU, each at a time of its own, and all but the
- * first are repeats.
+ * A gap row means that its CPU's events are missing from that CPU's event before it. Each CPU's records are in order in
+ * the file, but the CPUs take turns. So one fault needs a gap row on every CPU, each at a time of its own, and all but
+ * the first are repeats.
  */
 #pragma once
 
@@ -26,13 +26,13 @@ struct losses {
 	bool is_cut_off; /* it is known to end early, and that has been told as damage */
 
 	/* The module's own. */
-	struct cpu_progress *uneventful; /* its next sample needs no mark; or NULL */
+	struct cpu_progress *uneventful; /* its next sample needs no gap row; or NULL */
 	struct idmap cpu_numbers;
 	VEC(struct cpu_progress) cpus;
 	VEC(struct dump) dumps;
 	size_t latest_dump; /* the number, from 1, of the one that the latest record was of */
 	VEC(struct hole) holes;
-	struct perf_mark overflow; /* of a LOST record, which waits for the record after it */
+	struct perf_gap_row overflow; /* of a LOST record, which waits for the record after it */
 	bool has_overflow;
 	const struct error *gap; /* the latest */
 	bool is_gap_told;

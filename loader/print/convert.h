@@ -18,7 +18,7 @@ static inline void put_recorded(struct printer *printer, struct slice bytes)
 
 void put_unusual_literal(struct printer *printer, struct slice literal);
 
-static inline void put_literal(struct printer *printer, const struct step *step)
+static inline void put_literal(struct printer *printer, const struct print_step *step)
 {
 	if (LIKELY(step->is_literal_plain))
 		text_add_padded(printer->out, step->literal);

@@ -85,7 +85,7 @@ bool packed_print(struct printer *printer, const struct event_type *type, struct
 	convert_integer(printer, &as_symbol, caller);
 	text_string(printer->out, ": ");
 	printer->is_printk = true;
-	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
+	for (const struct print_step *step = program->steps; step < program->steps + program->step_count; step++) {
 		put_literal(printer, step);
 		if (step->conversion.letter && !convert_next(printer, step->conversion, &arguments))
 			text_char(printer->out, '?');

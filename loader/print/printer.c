@@ -103,7 +103,7 @@ static void put_fields(struct printer *printer, const struct event_type *type, s
 	}
 }
 
-static void convert_step(struct printer *printer, const struct step *step, struct slice payload)
+static void convert_step(struct printer *printer, const struct print_step *step, struct slice payload)
 {
 	struct conversion how = step->conversion;
 	uint64_t value;
@@ -116,7 +116,7 @@ static void convert_step(struct printer *printer, const struct step *step, struc
 }
 
 /* False if the step needs the general path after all. */
-static inline bool take_shortcut(struct printer *printer, const struct step *step, struct slice payload)
+static inline bool take_shortcut(struct printer *printer, const struct print_step *step, struct slice payload)
 {
 	const struct conversion *how = &step->conversion;
 	struct slice string;
@@ -151,7 +151,7 @@ static void run_program(struct printer *printer, const struct event_type *type, 
 	const struct program *program = program_of_type(printer->catalog, type);
 	size_t start = printer->out->len;
 
-	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
+	for (const struct print_step *step = program->steps; step < program->steps + program->step_count; step++) {
 		put_literal(printer, step);
 		if (!take_shortcut(printer, step, payload))
 			convert_step(printer, step, payload);
@@ -238,9 +238,9 @@ void print_event(struct printer *printer, const struct event_type *type, struct 
 	drop_final_newline(printer);
 }
 
-static const struct step *step_that_prints(const struct program *program, const struct field *field)
+static const struct print_step *step_that_prints(const struct program *program, const struct field *field)
 {
-	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++)
+	for (const struct print_step *step = program->steps; step < program->steps + program->step_count; step++)
 		if (step->value &&
 		    (step->value->kind == EXPR_CAST ? step->value->operands[0] : step->value)->field == field)
 			return step;
@@ -275,7 +275,7 @@ void print_raw_event(struct printer *printer, const struct event_type *type, str
 	begin(printer, type, out);
 	for (const struct field *field = type->fields + type->common_count; field < type->fields + type->field_count;
 	     field++) {
-		const struct step *step = type_is_stack(type) ? NULL : step_that_prints(program, field);
+		const struct print_step *step = type_is_stack(type) ? NULL : step_that_prints(program, field);
 		struct field resized;
 
 		text_char(out, ' ');
@@ -291,7 +291,7 @@ void print_raw_event(struct printer *printer, const struct event_type *type, str
 	drop_final_newline(printer);
 }
 
-static bool shows_only(const struct step *step, const struct event_type *type, const struct field *field)
+static bool shows_only(const struct print_step *step, const struct event_type *type, const struct field *field)
 {
 	return field->place != PLACE_ELEMENT && step->value && !step->value->has_unknown &&
 	       step->value->fields == expr_field_bit(type, field) && field - type->fields < EXPR_LATER_FIELDS;
@@ -310,20 +310,20 @@ static bool takes_part_of_array(const struct expr *expr)
 }
 
 struct step_range {
-	const struct step *first, *end;
+	const struct print_step *first, *end;
 };
 
 /* Empty unless they show all of the field. */
 static struct step_range steps_that_show(const struct event_type *type, const struct field *field)
 {
 	const struct program *program = program_of_type(type->catalog, type);
-	const struct step *end = program->steps + program->step_count;
-	const struct step *first = program->steps;
+	const struct print_step *end = program->steps + program->step_count;
+	const struct print_step *first = program->steps;
 
 	while (first < end && !shows_only(first, type, field))
 		first++;
 	/* "vec=%u [action=%s]" shows it twice, and the name says more than the number. */
-	for (const struct step *step = first; step < end && first->value->class == VALUE_INTEGER; step++)
+	for (const struct print_step *step = first; step < end && first->value->class == VALUE_INTEGER; step++)
 		if (shows_only(step, type, field) && step->value->class != VALUE_INTEGER)
 			first = step;
 	if (first == end)
@@ -356,7 +356,7 @@ bool print_shown_field(struct printer *printer, const struct event_type *type, c
 	if (range.first->conversion.letter == 'x' && !range.first->conversion.is_alternate)
 		text_string(out, "0x");
 	convert_step(printer, range.first, payload);
-	for (const struct step *step = range.first + 1; step < range.end; step++) {
+	for (const struct print_step *step = range.first + 1; step < range.end; step++) {
 		put_literal(printer, step);
 		convert_step(printer, step, payload);
 	}
@@ -376,7 +376,7 @@ void print_field(struct printer *printer, const struct event_type *type, const s
 
 bool array_has_own_form(const struct event_type *type, const struct field *array)
 {
-	const struct step *first =
+	const struct print_step *first =
 		type->lists_fields || type_is_stack(type) ? NULL : steps_that_show(type, array).first;
 
 	return first && first->value->kind != EXPR_ARRAY;
@@ -425,7 +425,7 @@ void field_visit_names(struct catalog *catalog, const struct event_type *type, c
 		if (shown.len == strlen(name->name))
 			visit(context, slice_of(name->name), name->first == name->last, name->first);
 	}
-	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
+	for (const struct print_step *step = program->steps; step < program->steps + program->step_count; step++) {
 		if (!shows_only(step, type, field))
 			continue;
 		visit_names(step->value, visit, context);

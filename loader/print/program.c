@@ -8,7 +8,7 @@
 enum { LONGEST_FORMAT = 1 << 20 };
 
 struct steps {
-	VEC(struct step) list;
+	VEC(struct print_step) list;
 };
 
 static int eat_count(struct slice *format, bool *is_argument)
@@ -70,10 +70,10 @@ static void add_step(struct steps *steps, struct arena *arena, struct text *lite
 	SCOPED(text) escaped = { 0 };
 
 	escape_for_display(&escaped, text_slice(literal));
-	vec_push(steps->list, (struct step){ .shortcut = conversion.letter ? SHORTCUT_NONE : SHORTCUT_LITERAL,
-					     .is_literal_plain = escaped.len == literal->len,
-					     .literal = arena_slice(arena, text_slice(literal)),
-					     .conversion = conversion });
+	vec_push(steps->list, (struct print_step){ .shortcut = conversion.letter ? SHORTCUT_NONE : SHORTCUT_LITERAL,
+						   .is_literal_plain = escaped.len == literal->len,
+						   .literal = arena_slice(arena, text_slice(literal)),
+						   .conversion = conversion });
 	literal->len = 0;
 }
 
@@ -101,13 +101,13 @@ static struct program *finish(struct steps *steps, struct arena *arena)
 {
 	struct program *program = ARENA_NEW(arena, struct program);
 
-	program->steps = arena_copy(arena, steps->list.at, steps->list.count * sizeof(struct step));
+	program->steps = arena_copy(arena, steps->list.at, steps->list.count * sizeof(struct print_step));
 	program->step_count = steps->list.count;
 	vec_free(steps->list);
 	return program;
 }
 
-static void choose_shortcut(struct step *step)
+static void choose_shortcut(struct print_step *step)
 {
 	const struct conversion *how = &step->conversion;
 	bool pads_with_zeros = how->is_zero_padded && !how->is_left && how->width <= 16;
@@ -134,7 +134,7 @@ static const struct expr *next_argument(struct parser *parser)
 	return lexer_eat(&parser->lexer, ",") ? parser_argument(parser) : build_unknown(&parser->builder);
 }
 
-static bool shows_as_text(const struct step *step)
+static bool shows_as_text(const struct print_step *step)
 {
 	const struct conversion *how = &step->conversion;
 	enum expr_kind kind = step->value->kind;
@@ -149,7 +149,7 @@ static uint64_t find_binary_fields(const struct program *program, const struct e
 {
 	uint64_t as_text = 0, as_bytes = 0, strings = 0;
 
-	for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
+	for (const struct print_step *step = program->steps; step < program->steps + program->step_count; step++) {
 		if (step->value && shows_as_text(step))
 			as_text |= step->value->fields;
 		else if (step->value)

@@ -19,7 +19,7 @@ struct conversion {
 /* The commonest conversions of a plain field have their own loop cases. */
 enum shortcut { SHORTCUT_NONE, SHORTCUT_LITERAL, SHORTCUT_DECIMAL, SHORTCUT_HEX, SHORTCUT_STRING };
 
-struct step {
+struct print_step {
 	enum shortcut shortcut;
 	bool is_literal_plain;			      /* needs no escape in any style */
 	uint8_t min_digits;			      /* of a shortcut */
@@ -29,7 +29,7 @@ struct step {
 };
 
 struct program {
-	const struct step *steps;
+	const struct print_step *steps;
 	size_t step_count;
 	uint64_t unshown_fields; /* those that only arguments which we cannot work out would have shown */
 	uint64_t binary_fields;	 /* the strings that it shows as bytes, and never as text */

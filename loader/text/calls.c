@@ -48,12 +48,12 @@ void call_memory_free(struct call_memory *memory)
 	text_free(&memory->wording);
 }
 
-static uint64_t key_of(const struct line *line, uint64_t whose, uint32_t what)
+static uint64_t key_of(const struct text_line *line, uint64_t whose, uint32_t what)
 {
 	return hash_mixed(hash_mixed(slice_hash(line->buffer), whose), what);
 }
 
-void calls_follow(struct call_memory *memory, struct line *line)
+void calls_follow(struct call_memory *memory, struct text_line *line)
 {
 	if (!memory->functions)
 		return;
@@ -66,7 +66,8 @@ void calls_follow(struct call_memory *memory, struct line *line)
 }
 
 /* After a loss, what is open at a depth may be another call than was. */
-static struct slice follow_function(struct call_memory *memory, const struct line *line, const struct graph_line *graph)
+static struct slice follow_function(struct call_memory *memory, const struct text_line *line,
+				    const struct graph_line *graph)
 {
 	if (!memory->functions || graph->step == GRAPH_LEAF)
 		return graph->function;
@@ -91,8 +92,8 @@ static void add_part(struct text *out, const char *before, struct slice part, co
 }
 
 /* Its text is as the events' print formats have it, with what else the line says. */
-void calls_state(struct call_memory *memory, const struct line *line, const struct graph_line *graph, bool is_entry,
-		 struct statement *statement)
+void calls_state(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
+		 bool is_entry, struct statement *statement)
 {
 	struct slice function = follow_function(memory, line, graph);
 	struct text *out = &memory->wording;

@@ -22,8 +22,8 @@ void call_memory_inherit(struct call_memory *memory, const struct chunk *chunk);
 void call_memory_free(struct call_memory *memory);
 
 /* Give it every line that is a loss, a change of task or of a graph. It fills in the task of the last. */
-void calls_follow(struct call_memory *memory, struct line *line);
+void calls_follow(struct call_memory *memory, struct text_line *line);
 
 /* Valid until the next call. */
-void calls_state(struct call_memory *memory, const struct line *line, const struct graph_line *graph, bool is_entry,
-		 struct statement *statement);
+void calls_state(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
+		 bool is_entry, struct statement *statement);

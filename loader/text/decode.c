@@ -13,7 +13,7 @@ struct found_row {
 struct workspace {
 	struct text bytes;
 	struct call_memory memory;
-	struct reading reading;
+	struct text_reading reading;
 	struct sorter sorter; /* an item for each of @rows */
 	VEC(struct found_row) rows;
 	struct idmap cpus;
@@ -38,7 +38,7 @@ struct decoder {
 	struct workspace *work;
 	struct events *out;
 	bool has_no_time;
-	size_t waiting_marks; /* the last rows, which will take the moment of the next event */
+	size_t waiting_gap_rows; /* the last rows, which will take the moment of the next event */
 };
 
 static inline void add_row(struct decoder *decoder, const struct found_row *row, int64_t moment)
@@ -49,7 +49,7 @@ static inline void add_row(struct decoder *decoder, const struct found_row *row,
 	vec_push(work->rows, *row);
 }
 
-static void add_mark(struct decoder *decoder, const struct line *line, uint64_t offset)
+static void add_gap_row(struct decoder *decoder, const struct text_line *line, uint64_t offset)
 {
 	bool is_damage = line->kind == LINE_DAMAGE;
 
@@ -59,7 +59,7 @@ static void add_mark(struct decoder *decoder, const struct line *line, uint64_t 
 				     .offset = offset,
 				     .damage = line->body },
 		decoder->share->latest);
-	decoder->waiting_marks++;
+	decoder->waiting_gap_rows++;
 }
 
 static inline void put_values(const struct decoder *decoder, const struct text_type *type, struct statement *statement,
@@ -69,7 +69,7 @@ static inline void put_values(const struct decoder *decoder, const struct text_t
 	char *slot = text_room(data, (size_t)type->value_count * SLOT_SIZE);
 
 	for (unsigned i = 0; i < type->value_count; i++, slot += SLOT_SIZE) {
-		const struct value *value = &statement->values[i];
+		const struct text_value *value = &statement->values[i];
 		uint64_t number = UNLIKELY(value->traits & VALUE_IS_FUNCTION)
 					  ? function_address(decoder->text_trace, value)
 					  : value->number;
@@ -87,14 +87,14 @@ static inline void put_values(const struct decoder *decoder, const struct text_t
 }
 
 /* NULL if the survey has not seen such a line. */
-static inline const struct text_type *put_payload(const struct decoder *decoder, struct reading *reading)
+static inline const struct text_type *put_payload(const struct decoder *decoder, struct text_reading *reading)
 {
 	const struct text_trace *text_trace = decoder->text_trace;
-	const struct line *line = &reading->line;
+	const struct text_line *line = &reading->line;
 	struct statement *statement = &reading->statement;
 	struct text *data = &decoder->out->data;
 	const struct text_type *type = NULL;
-	struct value frame;
+	struct text_value frame;
 
 	if (decoder->out->is_for_summary &&
 	    (type = text_type_find(&text_trace->by_event, key_with_columns(statement->event_key, line))))
@@ -127,10 +127,10 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
  * A call that has only one line ends its duration later; but, whatever rounding has done, no later than the next line
  * of its CPU, or than the block.
  */
-static int64_t time_in_graph(const struct decoder *decoder, const struct reading *reading)
+static int64_t time_in_graph(const struct decoder *decoder, const struct text_reading *reading)
 {
 	struct workspace *work = decoder->work;
-	const struct line *line = &reading->line;
+	const struct text_line *line = &reading->line;
 	uint32_t number = idmap_add(&work->cpus, line->cpu);
 	bool is_leaf_exit = reading->leaf_duration >= 0 && line->time_step;
 
@@ -147,9 +147,9 @@ static int64_t time_in_graph(const struct decoder *decoder, const struct reading
 	       MIN(reading->leaf_duration / line->time_step * line->time_step, decoder->share->latest - line->time);
 }
 
-static inline bool add_event(struct decoder *decoder, struct reading *reading)
+static inline bool add_event(struct decoder *decoder, struct text_reading *reading)
 {
-	const struct line *line = &reading->line;
+	const struct text_line *line = &reading->line;
 	size_t start = decoder->out->data.len;
 	const struct text_type *type = put_payload(decoder, reading);
 	int64_t moment = reading_moment(reading);
@@ -158,8 +158,8 @@ static inline bool add_event(struct decoder *decoder, struct reading *reading)
 		return false;
 	if (UNLIKELY(reading->chunk->has_graph) && !decoder->has_no_time)
 		moment = time_in_graph(decoder, reading);
-	for (; UNLIKELY(decoder->waiting_marks); decoder->waiting_marks--)
-		decoder->work->sorter.items.at[decoder->work->rows.count - decoder->waiting_marks].moment = moment;
+	for (; UNLIKELY(decoder->waiting_gap_rows); decoder->waiting_gap_rows--)
+		decoder->work->sorter.items.at[decoder->work->rows.count - decoder->waiting_gap_rows].moment = moment;
 	add_row(decoder,
 		&(struct found_row){ .event = { .time = 0,
 						.offset = (uint32_t)start,
@@ -176,8 +176,8 @@ static bool find_rows(struct decoder *decoder)
 {
 	const struct share *share = decoder->share;
 	struct workspace *work = decoder->work;
-	struct reading *reading = &work->reading;
-	const struct line *line = &reading->line;
+	struct text_reading *reading = &work->reading;
+	const struct text_line *line = &reading->line;
 
 	work->rows.count = work->sorter.items.count = work->leaf_exits.count = 0;
 	idmap_clear(&work->cpus);
@@ -185,9 +185,10 @@ static bool find_rows(struct decoder *decoder)
 	call_memory_inherit(&work->memory, share->chunk);
 	reading_start(reading, decoder->text_trace, share->chunk, text_slice(&work->bytes), &work->memory);
 	if (share->overwritten)
-		add_mark(decoder,
-			 &(struct line){ .kind = LINE_LOSS, .cpu = CPU_UNKNOWN, .lost = (int64_t)share->overwritten },
-			 NO_OFFSET);
+		add_gap_row(decoder,
+			    &(struct text_line){
+				    .kind = LINE_LOSS, .cpu = CPU_UNKNOWN, .lost = (int64_t)share->overwritten },
+			    NO_OFFSET);
 	while (reading_next(reading)) {
 		if (!slice_equal(line->buffer, share->buffer))
 			continue;
@@ -197,7 +198,7 @@ static bool find_rows(struct decoder *decoder)
 		} else if (line->kind == LINE_LOSS || line->kind == LINE_DAMAGE ||
 			   (line->kind == LINE_COMMENT && decoder->text_trace->has_overwritten &&
 			    line_take_late_start(&reading->line))) {
-			add_mark(decoder, line, reading_offset(reading));
+			add_gap_row(decoder, line, reading_offset(reading));
 		}
 	}
 	return reading->lines == share->chunk->lines;
@@ -225,7 +226,7 @@ static void put_rows(const struct decoder *decoder)
 		row->event.time = UNLIKELY(decoder->has_no_time) ? NO_TIME : shown_time(share, items[i].moment);
 		if (UNLIKELY(decoder->has_no_time))
 			vec_push(out->order, items[i].moment);
-		if (LIKELY(!type_number_is_mark(row->event.type))) {
+		if (LIKELY(!type_number_is_gap_row(row->event.type))) {
 			vec_push(out->rows, row->event);
 		} else if (row->event.type == TYPE_LOSS) {
 			events_add_loss(out, row->event.cpu, row->event.time, row->lost, row->offset);

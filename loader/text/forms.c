@@ -4,7 +4,7 @@
 
 enum { LONGEST_INNER_TEXT = 256, MINOR_BITS = 20, HIGHEST_ERROR = 4095 };
 
-bool value_eat_function(struct slice *text, struct value *value)
+bool value_eat_function(struct slice *text, struct text_value *value)
 {
 	uint64_t size;
 
@@ -25,7 +25,7 @@ bool value_eat_function(struct slice *text, struct value *value)
 	return value->text.len || eat(text, '?');
 }
 
-static bool eat_signed(struct slice *text, struct value *value)
+static bool eat_signed(struct slice *text, struct text_value *value)
 {
 	eat_spaces(text);
 	bool is_negative = eat(text, '-');
@@ -38,7 +38,7 @@ static bool eat_signed(struct slice *text, struct value *value)
 }
 
 /* It ends at a space, or where the form goes on with @next. */
-static bool eat_word(struct slice *text, char next, struct value *value)
+static bool eat_word(struct slice *text, char next, struct text_value *value)
 {
 	size_t len = 0;
 
@@ -50,7 +50,7 @@ static bool eat_word(struct slice *text, char next, struct value *value)
 }
 
 /* An error, on a kernel of 32 bits, is printed without its sign. */
-static bool as_result(struct value *value)
+static bool as_result(struct text_value *value)
 {
 	if (value->number <= UINT32_MAX && value->number > UINT32_MAX - HIGHEST_ERROR)
 		value->number |= ~(uint64_t)UINT32_MAX;
@@ -58,11 +58,11 @@ static bool as_result(struct value *value)
 	return true;
 }
 
-static bool eat_value(struct slice *text, char letter, char next, struct value *value)
+static bool eat_value(struct slice *text, char letter, char next, struct text_value *value)
 {
 	uint64_t minor;
 
-	*value = (struct value){ .text = { .at = text->at } };
+	*value = (struct text_value){ .text = { .at = text->at } };
 	switch (letter) {
 	case 'd':
 		return eat_signed(text, value);
@@ -89,9 +89,9 @@ static bool eat_value(struct slice *text, char letter, char next, struct value *
 }
 
 /* Returns what follows the last of the values, or NULL. */
-static struct value *match(const char *form, struct slice text, struct value *value);
+static struct text_value *match(const char *form, struct slice text, struct text_value *value);
 
-static struct value *match_after_text(const char *form, struct slice text, bool is_field, struct value *value)
+static struct text_value *match_after_text(const char *form, struct slice text, bool is_field, struct text_value *value)
 {
 	/* The bound keeps the time that a line can take in proportion to its length. */
 	bool is_last = !strchr(form, '%');
@@ -100,17 +100,17 @@ static struct value *match_after_text(const char *form, struct slice text, bool 
 	for (size_t len = least; len <= MIN(text.len, least + LONGEST_INNER_TEXT); len++) {
 		if (len < text.len && text.at[len] != *form && *form != '%')
 			continue;
-		struct value *end = match(form, (struct slice){ text.at + len, text.len - len }, value + is_field);
+		struct text_value *end = match(form, (struct slice){ text.at + len, text.len - len }, value + is_field);
 
 		if (end && is_field)
-			*value = (struct value){ .text = { text.at, len }, .traits = VALUE_IS_TEXT };
+			*value = (struct text_value){ .text = { text.at, len }, .traits = VALUE_IS_TEXT };
 		if (end)
 			return end;
 	}
 	return NULL;
 }
 
-static struct value *match(const char *form, struct slice text, struct value *value)
+static struct text_value *match(const char *form, struct slice text, struct text_value *value)
 {
 	for (; *form; form++) {
 		if (*form == ' ') {
@@ -132,7 +132,7 @@ bool forms_match(struct statement *statement)
 	const struct form *forms = statement->known->forms;
 
 	for (const struct form *form = forms; form < forms + MOST_FORMS && form->text; form++) {
-		const struct value *end = match(form->text, statement->text, statement->values);
+		const struct text_value *end = match(form->text, statement->text, statement->values);
 
 		if (end) {
 			statement->form = form;

@@ -7,4 +7,4 @@
 bool forms_match(struct statement *statement);
 
 /* A function, with its offset and module if it has those; or an address. */
-bool value_eat_function(struct slice *text, struct value *value);
+bool value_eat_function(struct slice *text, struct text_value *value);

@@ -46,7 +46,7 @@ __attribute__((noinline)) static struct slice buffer_in(struct slice lead)
 }
 
 /* A name may hold anything, so only its being aligned to the right tells it from what comes before. */
-static inline void take_name(struct slice text, size_t columns, struct line *line)
+static inline void take_name(struct slice text, size_t columns, struct text_line *line)
 {
 	if (UNLIKELY(text.len > columns)) {
 		size_t lead = text.len - columns;
@@ -74,7 +74,7 @@ static inline bool cut_last_number(struct slice *text, int32_t *number)
 }
 
 /* All of @text is "name-123". */
-static inline bool take_task(struct slice text, size_t columns, struct line *line)
+static inline bool take_task(struct slice text, size_t columns, struct text_line *line)
 {
 	if (!cut_last_number(&text, &line->task) || !eat_last(&text, "-"))
 		return false;
@@ -85,7 +85,7 @@ static inline bool take_task(struct slice text, size_t columns, struct line *lin
 }
 
 /* "( 1601)" or "(-----)" */
-static bool cut_process(struct slice *text, struct line *line)
+static bool cut_process(struct slice *text, struct text_line *line)
 {
 	cut_last_number(text, &line->process);
 	while (is_space(peek_last(*text)) || peek_last(*text) == '-')
@@ -96,7 +96,7 @@ static bool cut_process(struct slice *text, struct line *line)
 	return is_whole;
 }
 
-static inline bool eat_cpu(struct slice *text, struct line *line)
+static inline bool eat_cpu(struct slice *text, struct text_line *line)
 {
 	uint64_t cpu;
 
@@ -107,14 +107,14 @@ static inline bool eat_cpu(struct slice *text, struct line *line)
 }
 
 /* They are there unless the time comes next. */
-static inline bool eat_flags(struct slice *text, struct line *line)
+static inline bool eat_flags(struct slice *text, struct text_line *line)
 {
 	eat_spaces(text);
 	return is_digit(peek(*text)) || peek(*text) == '-' || context_flags_parse(take_word(text), &line->context);
 }
 
 /* "13.960086:", "4711:" in ticks, or a latency tracer's "66us+:". */
-static inline bool eat_time(struct slice *text, struct line *line)
+static inline bool eat_time(struct slice *text, struct text_line *line)
 {
 	uint64_t value;
 
@@ -134,7 +134,7 @@ static inline bool eat_time(struct slice *text, struct line *line)
 	return eat(text, ':');
 }
 
-static inline bool take_rest(struct slice text, struct line *line)
+static inline bool take_rest(struct slice text, struct text_line *line)
 {
 	if (!eat_flags(&text, line) || !eat_time(&text, line))
 		return false;
@@ -150,7 +150,7 @@ static inline bool take_rest(struct slice text, struct line *line)
 }
 
 /* "   name-123   (  120) [002] d.h2. 13.960086: " */
-static inline bool parse_usual(struct slice text, size_t bracket, struct line *line)
+static inline bool parse_usual(struct slice text, size_t bracket, struct text_line *line)
 {
 	struct slice before = without_last_spaces(take(&text, bracket));
 
@@ -160,7 +160,7 @@ static inline bool parse_usual(struct slice text, size_t bracket, struct line *l
 }
 
 /* "name-123   2d.h2.   66us+: " */
-__attribute__((noinline)) static bool parse_latency(struct slice text, size_t dash, struct line *line)
+__attribute__((noinline)) static bool parse_latency(struct slice text, size_t dash, struct text_line *line)
 {
 	size_t end = dash + 1;
 
@@ -172,10 +172,11 @@ __attribute__((noinline)) static bool parse_latency(struct slice text, size_t da
 }
 
 /* Takes the next of a graph's columns, if that is what @read finds in it. */
-static void eat_column(struct slice *text, bool (*read)(struct slice column, struct line *line), struct line *line)
+static void eat_column(struct slice *text, bool (*read)(struct slice column, struct text_line *line),
+		       struct text_line *line)
 {
 	struct slice rest = *text, column = slice_cut(&rest, '|');
-	struct line tried = *line;
+	struct text_line tried = *line;
 
 	if (column.len < text->len && read(slice_trim(column), &tried)) {
 		*text = rest;
@@ -183,7 +184,7 @@ static void eat_column(struct slice *text, bool (*read)(struct slice column, str
 	}
 }
 
-static bool read_graph_time(struct slice column, struct line *line)
+static bool read_graph_time(struct slice column, struct text_line *line)
 {
 	uint64_t time;
 	bool is_time = eat_fraction(&column, SECOND_DIGITS, &time, &line->time_step) && !column.len;
@@ -193,7 +194,7 @@ static bool read_graph_time(struct slice column, struct line *line)
 }
 
 /* A latency tracer's. A duration has a fraction, unless it is very long, and then it has a mark. */
-static bool read_graph_time_since_start(struct slice column, struct line *line)
+static bool read_graph_time_since_start(struct slice column, struct text_line *line)
 {
 	uint64_t time;
 
@@ -204,19 +205,19 @@ static bool read_graph_time_since_start(struct slice column, struct line *line)
 	return true;
 }
 
-static bool read_graph_task(struct slice column, struct line *line)
+static bool read_graph_task(struct slice column, struct text_line *line)
 {
 	line->is_name_cut = true;
 	return take_task(column, NAME_COLUMNS, line);
 }
 
-static bool read_graph_flags(struct slice column, struct line *line)
+static bool read_graph_flags(struct slice column, struct text_line *line)
 {
 	return context_flags_parse(column, &line->context);
 }
 
 /* "384.905506 |   1)   ping-1556    |  d..2 | + 15.986 us   |  finish_task_switch();" has every column. */
-__attribute__((noinline)) static bool parse_graph(struct slice text, struct line *line)
+__attribute__((noinline)) static bool parse_graph(struct slice text, struct text_line *line)
 {
 	eat_column(&text, read_graph_time, line);
 	eat_column(&text, read_graph_time_since_start, line);
@@ -246,7 +247,7 @@ __attribute__((noinline)) static bool parse_graph(struct slice text, struct line
 }
 
 /* "CPU:2 [LOST 7 EVENTS]" is the kernel's, and "CPU:2 [7 EVENTS DROPPED]" trace-cmd's. */
-__attribute__((noinline)) static bool parse_loss(struct slice text, struct line *line)
+__attribute__((noinline)) static bool parse_loss(struct slice text, struct text_line *line)
 {
 	const char *start = memmem(text.at, text.len, "CPU:", strlen("CPU:"));
 	uint64_t lost = 0;
@@ -265,7 +266,7 @@ __attribute__((noinline)) static bool parse_loss(struct slice text, struct line 
 	return line->kind == LINE_DAMAGE || slice_is(text, "EVENTS") || slice_is(text, "EVENTS DROPPED");
 }
 
-bool line_take_late_start(struct line *line)
+bool line_take_late_start(struct text_line *line)
 {
 	struct slice text = line->body;
 
@@ -284,7 +285,7 @@ __attribute__((noinline)) static bool is_comment(struct slice text)
 }
 
 /* Member by member, as a compiler would clear the whole with an instruction that is slow to start. */
-static inline struct line *cleared(struct line *line)
+static inline struct text_line *cleared(struct text_line *line)
 {
 	line->buffer = line->name = line->body = slice_of("");
 	line->is_name_cut = false;
@@ -296,7 +297,7 @@ static inline struct line *cleared(struct line *line)
 	return line;
 }
 
-void line_damage(struct slice cause, struct line *line)
+void line_damage(struct slice cause, struct text_line *line)
 {
 	cleared(line)->kind = LINE_DAMAGE;
 	line->body = cause;
@@ -309,8 +310,8 @@ static inline bool is_heading(struct slice text)
 }
 
 /* Tries @parse at each @sign, as a task's name may have some too. */
-static inline bool parse_at_some(struct slice text, char sign, bool (*parse)(struct slice, size_t, struct line *),
-				 struct line *line)
+static inline bool parse_at_some(struct slice text, char sign, bool (*parse)(struct slice, size_t, struct text_line *),
+				 struct text_line *line)
 {
 	const char *end = text.at + MIN(text.len, LONGEST_LEAD);
 
@@ -327,7 +328,7 @@ static enum line_kind kind_of_other_line(struct slice text)
 	return is_comment(text) ? LINE_COMMENT : LINE_STRAY;
 }
 
-__attribute__((flatten)) void line_parse(struct slice text, struct line *line)
+__attribute__((flatten)) void line_parse(struct slice text, struct text_line *line)
 {
 	if (LIKELY(text.len <= LONGEST_LINE && !is_heading(text)) &&
 	    (LIKELY(parse_at_some(text, '[', parse_usual, line)) || parse_at_some(text, '-', parse_latency, line) ||

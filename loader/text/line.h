@@ -17,7 +17,7 @@ enum line_kind {
 	LINE_DAMAGE, /* to the text, or by a report's word to its recording; the body says what */
 };
 
-struct line {
+struct text_line {
 	enum line_kind kind;
 	struct slice buffer, name, body; /* the name is the task's, and empty if it is not known */
 	bool is_name_cut;		 /* or may be, as its column is narrow */
@@ -30,11 +30,11 @@ struct line {
 };
 
 /* @text has no line end. */
-void line_parse(struct slice text, struct line *line);
-void line_damage(struct slice cause, struct line *line);
+void line_parse(struct slice text, struct text_line *line);
+void line_damage(struct slice cause, struct text_line *line);
 
 /* Whether a comment tells that a CPU's events begin only here. If so, @line gets the CPU and an unknown loss. */
-bool line_take_late_start(struct line *line);
+bool line_take_late_start(struct text_line *line);
 
 /* LF, unless @head has CR alone. */
 char line_end_of(struct slice head);

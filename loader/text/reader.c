@@ -11,7 +11,7 @@ enum { SLOW_TO_OPEN = 16 << 20, PREVIEW_SIZE = 512 << 10 };
 static bool recognise(struct slice head)
 {
 	char line_end = line_end_of(head);
-	struct line line;
+	struct text_line line;
 
 	while (head.len) {
 		struct slice text = line_trimmed(slice_cut(&head, line_end));

@@ -4,7 +4,7 @@
 #include "loader/text/forms.h"
 #include "loader/text/scanning.h"
 
-void reading_start(struct reading *reading, const struct text_trace *text_trace, const struct chunk *chunk,
+void reading_start(struct text_reading *reading, const struct text_trace *text_trace, const struct chunk *chunk,
 		   struct slice bytes, struct call_memory *memory)
 {
 	reading->text_trace = text_trace;
@@ -17,13 +17,13 @@ void reading_start(struct reading *reading, const struct text_trace *text_trace,
 }
 
 /* It joins the start of one line to the end of another. */
-static inline bool has_hole(const struct reading *reading, struct slice line)
+static inline bool has_hole(const struct text_reading *reading, struct slice line)
 {
 	return UNLIKELY(reading->has_zeros) && memchr(line.at, 0, line.len);
 }
 
 /* The first frame can be on the event's own line. */
-static void take_frames(struct reading *reading)
+static void take_frames(struct text_reading *reading)
 {
 	/* An empty text need not lie in the line. */
 	struct slice first = reading->statement.text;
@@ -48,7 +48,7 @@ static void take_frames(struct reading *reading)
 	reading->frames = (struct slice){ start, (size_t)(end - start) };
 }
 
-bool reading_frame(struct reading *reading, struct value *frame)
+bool reading_frame(struct text_reading *reading, struct text_value *frame)
 {
 	while (reading->frames.len) {
 		struct slice line = line_trimmed(slice_cut(&reading->frames, reading->text_trace->line_end));
@@ -57,24 +57,24 @@ bool reading_frame(struct reading *reading, struct value *frame)
 			continue;
 		eat_spaces(&line);
 		if (slice_eat(&line, "[FTRACE TRAMPOLINE]")) {
-			*frame = (struct value){ .text = { .at = "" }, .number = TRAMPOLINE_MARKER };
+			*frame = (struct text_value){ .text = { .at = "" }, .number = TRAMPOLINE_MARKER };
 			return true;
 		}
 		struct slice word = take_word(&line), rest = word;
 
-		*frame = (struct value){ .text = { .at = "" } };
+		*frame = (struct text_value){ .text = { .at = "" } };
 		if (slice_is(word, "(nil)") || (eat(&rest, '<') && eat_hex(&rest, &frame->number)))
 			return true;
 		rest = word;
 		/* A file's name, for one. */
 		if (!value_eat_function(&rest, frame) || rest.len)
-			*frame = (struct value){ .text = word };
+			*frame = (struct text_value){ .text = word };
 		return true;
 	}
 	return false;
 }
 
-static void begin_statement(struct reading *reading, struct slice body)
+static void begin_statement(struct text_reading *reading, struct slice body)
 {
 	statement_begin(&reading->statement, body);
 	if (UNLIKELY(reading->statement.known->syntax == SYNTAX_STACK))
@@ -82,7 +82,7 @@ static void begin_statement(struct reading *reading, struct slice body)
 }
 
 /* Of trace_printk() and markers, a graph shows only the message. */
-static void take_remark(struct reading *reading)
+static void take_remark(struct text_reading *reading)
 {
 	struct slice remark = reading->graph.remark;
 
@@ -92,7 +92,7 @@ static void take_remark(struct reading *reading)
 		statement_begin_known(&reading->statement, KNOWN_PRINT, remark);
 }
 
-static void take_graph(struct reading *reading, struct slice text)
+static void take_graph(struct text_reading *reading, struct slice text)
 {
 	struct graph_line *graph = &reading->graph;
 
@@ -107,9 +107,9 @@ static void take_graph(struct reading *reading, struct slice text)
 		calls_state(reading->memory, &reading->line, graph, graph->step != GRAPH_CLOSES, &reading->statement);
 }
 
-bool reading_next(struct reading *reading)
+bool reading_next(struct text_reading *reading)
 {
-	struct line *line = &reading->line;
+	struct text_line *line = &reading->line;
 	struct statement *statement = &reading->statement;
 
 	if (UNLIKELY(reading->owes_exit)) {

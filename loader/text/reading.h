@@ -3,7 +3,7 @@
 
 #include "loader/text/calls.h"
 
-struct reading {
+struct text_reading {
 	const struct text_trace *text_trace;
 	const struct chunk *chunk;
 	struct call_memory *memory;
@@ -12,7 +12,7 @@ struct reading {
 	/* Of the step just taken. */
 	struct slice text; /* the line */
 	uint32_t lines;	   /* so far */
-	struct line line;
+	struct text_line line;
 	struct statement statement; /* begun, if the line's kind is LINE_EVENT; a graph's lines become such */
 	struct slice frames;	    /* of a stack, for reading_frame() */
 	bool is_of_graph;
@@ -24,28 +24,28 @@ struct reading {
 };
 
 /* @reading is large, so it is the caller's. */
-void reading_start(struct reading *reading, const struct text_trace *text_trace, const struct chunk *chunk,
+void reading_start(struct text_reading *reading, const struct text_trace *text_trace, const struct chunk *chunk,
 		   struct slice bytes, struct call_memory *memory);
 
 /* False at the end. */
-bool reading_next(struct reading *reading);
+bool reading_next(struct text_reading *reading);
 
 /* Takes the next frame of the stack that has just been read. */
-bool reading_frame(struct reading *reading, struct value *frame);
+bool reading_frame(struct text_reading *reading, struct text_value *frame);
 
-static inline uint64_t reading_offset(const struct reading *reading)
+static inline uint64_t reading_offset(const struct text_reading *reading)
 {
 	return reading->chunk->start + (uint64_t)(reading->text.at - reading->bytes.at);
 }
 
 /* What orders the event. */
-static inline int64_t reading_moment(const struct reading *reading)
+static inline int64_t reading_moment(const struct text_reading *reading)
 {
 	return UNLIKELY(reading->line.time == NO_TIME) ? (int64_t)reading_offset(reading) : reading->line.time;
 }
 
 /* Lines with other columns make other types, as a field cannot be missing from some events of one. */
-static inline uint64_t key_with_columns(uint64_t key, const struct line *line)
+static inline uint64_t key_with_columns(uint64_t key, const struct text_line *line)
 {
 	return key ^ (uint64_t)line->context.is_known << 63 ^ (uint64_t)(line->process != TASK_UNKNOWN) << 62;
 }

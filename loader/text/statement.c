@@ -101,7 +101,7 @@ static inline void add_key(struct statement *statement, struct slice key)
 }
 
 /* With the option `fields`, the kernel writes "0xffffffff (-1)". For an address, the decimal means nothing. */
-static bool read_second_spelling(struct slice text, struct value *value)
+static bool read_second_spelling(struct slice text, struct text_value *value)
 {
 	bool is_negative = eat(&text, '-');
 	uint64_t decimal;
@@ -120,7 +120,7 @@ static bool read_second_spelling(struct slice text, struct value *value)
 }
 
 /* All of the value's text, but for a unit such as "[ns]". */
-static inline bool read_number(struct value *value)
+static inline bool read_number(struct text_value *value)
 {
 	struct slice text = value->text;
 	bool is_negative = eat(&text, '-');
@@ -151,7 +151,7 @@ static inline bool key_ends_with(struct slice key, const char *suffix)
 	return eat_last(&key, suffix);
 }
 
-static bool read_function(struct value *value)
+static bool read_function(struct text_value *value)
 {
 	struct slice rest = value->text;
 
@@ -159,7 +159,7 @@ static bool read_function(struct value *value)
 	       value_eat_function(&rest, value);
 }
 
-__attribute__((noinline)) static bool read_bare_hex(const char *hex_keys, struct value *value)
+__attribute__((noinline)) static bool read_bare_hex(const char *hex_keys, struct text_value *value)
 {
 	struct slice digits = value->text;
 
@@ -172,10 +172,10 @@ __attribute__((noinline)) static bool read_bare_hex(const char *hex_keys, struct
 static inline __attribute__((always_inline)) void add_value(struct statement *statement, struct slice key,
 							    struct slice text)
 {
-	struct value *value = &statement->values[statement->value_count];
+	struct text_value *value = &statement->values[statement->value_count];
 
 	eat_spaces(&text);
-	*value = (struct value){ .key = key, .text = text };
+	*value = (struct text_value){ .key = key, .text = text };
 	if (UNLIKELY(statement->known->has_functions) && read_function(value)) {
 		statement->shape_key++;
 	} else if (UNLIKELY(statement->known->hex_keys) && read_bare_hex(statement->known->hex_keys, value)) {
@@ -285,10 +285,10 @@ __attribute__((noinline)) static void skip_argument(struct slice *rest)
 static inline bool read_arguments(struct statement *statement)
 {
 	for (struct slice rest = statement->text; rest.len && statement->value_count < MOST_VALUES;) {
-		struct value *value = &statement->values[statement->value_count];
+		struct text_value *value = &statement->values[statement->value_count];
 		struct slice key = take_run(&rest, word_bytes);
 
-		*value = (struct value){ .key = key, .text = rest, .traits = VALUE_IS_HEX };
+		*value = (struct text_value){ .key = key, .text = rest, .traits = VALUE_IS_HEX };
 		if (!key.len || key.len > LONGEST_KEY || !slice_eat(&rest, ": "))
 			break;
 		/* A mode may be in octal. */

@@ -11,7 +11,7 @@ enum { VALUE_IS_TEXT = 1, VALUE_IS_SIGNED = 2, VALUE_IS_HEX = 4, VALUE_IS_FUNCTI
 /* A text that spells out an array: "{1,0x2}", or "ff, 1". */
 enum { VALUE_IS_LIST = 16, VALUE_IS_HEX_LIST = 32 };
 
-struct value {
+struct text_value {
 	struct slice key;  /* not set if a form gave the value */
 	struct slice text; /* within the statement's, unless it is a function's name. That is empty for an address */
 	uint64_t number;   /* for a function, the offset in it */
@@ -28,7 +28,7 @@ struct statement {
 	uint64_t shape_key; /* the same for statements of one event that have the same keys */
 	const struct form *form;
 	unsigned value_count;
-	struct value values[MOST_VALUES];
+	struct text_value values[MOST_VALUES];
 };
 
 /* Sets all that comes before the values. */

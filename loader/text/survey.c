@@ -19,7 +19,7 @@ struct survey {
 struct workspace {
 	struct text bytes;
 	struct call_memory memory;
-	struct reading reading;
+	struct text_reading reading;
 };
 
 static void release_workspace(struct workspace *work)
@@ -30,7 +30,7 @@ static void release_workspace(struct workspace *work)
 
 DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
 
-static struct shape new_shape(struct findings *findings, const struct reading *reading, uint64_t key)
+static struct shape new_shape(struct findings *findings, const struct text_reading *reading, uint64_t key)
 {
 	const struct statement *statement = &reading->statement;
 	struct slice keys = slice_of(statement->form ? statement->form->keys : "");
@@ -54,16 +54,16 @@ static struct shape new_shape(struct findings *findings, const struct reading *r
 	return shape;
 }
 
-static inline void note_function(struct findings *findings, const struct value *value)
+static inline void note_function(struct findings *findings, const struct text_value *value)
 {
 	if (value->text.len)
 		string_table_add(&findings->functions, value->text);
 }
 
-static inline void note_statement(struct findings *findings, struct reading *reading)
+static inline void note_statement(struct findings *findings, struct text_reading *reading)
 {
 	struct statement *statement = &reading->statement;
-	struct value frame;
+	struct text_value frame;
 
 	statement_read_values(statement);
 	uint64_t key = key_with_columns(statement->shape_key, &reading->line);
@@ -95,7 +95,7 @@ static inline void note_comm_seen(struct findings *findings, const struct comm_s
 		*last = *comm_seen;
 }
 
-static inline struct share *share_of(struct findings *findings, struct chunk *chunk, const struct reading *reading)
+static inline struct share *share_of(struct findings *findings, struct chunk *chunk, const struct text_reading *reading)
 {
 	struct slice buffer = reading->line.buffer;
 
@@ -113,18 +113,18 @@ static inline struct share *share_of(struct findings *findings, struct chunk *ch
 }
 
 /* A call that has only one line may end after the block's last line. The next block's first is no earlier than this. */
-static int64_t surely_within_leaf(const struct reading *reading)
+static int64_t surely_within_leaf(const struct text_reading *reading)
 {
 	enum { MOST_ROUNDING = 1000 };
-	const struct line *line = &reading->line;
+	const struct text_line *line = &reading->line;
 	int64_t duration = MIN(reading->leaf_duration, INT64_MAX - line->time);
 
 	return line->time + duration / line->time_step * line->time_step - MAX(line->time_step, MOST_ROUNDING);
 }
 
-static inline void note_event(struct findings *findings, struct chunk *chunk, struct reading *reading)
+static inline void note_event(struct findings *findings, struct chunk *chunk, struct text_reading *reading)
 {
-	const struct line *line = &reading->line;
+	const struct text_line *line = &reading->line;
 	struct share *share = share_of(findings, chunk, reading);
 	int64_t moment = reading_moment(reading);
 
@@ -164,14 +164,14 @@ static void note_comment(struct findings *findings, struct chunk *chunk, struct 
 	chunk->has_cut_comments |= slice_eat(&text, "# " CUT_LABEL);
 }
 
-static void note_mark(struct findings *findings, struct chunk *chunk, const struct reading *reading)
+static void note_gap_row(struct findings *findings, struct chunk *chunk, const struct text_reading *reading)
 {
 	share_of(findings, chunk, reading);
 	findings->has_losses = true;
 	chunk->has_graph = true;
 }
 
-static void note_other(struct findings *findings, struct chunk *chunk, const struct reading *reading)
+static void note_other(struct findings *findings, struct chunk *chunk, const struct text_reading *reading)
 {
 	enum line_kind kind = reading->line.kind;
 
@@ -180,7 +180,7 @@ static void note_other(struct findings *findings, struct chunk *chunk, const str
 	if (kind == LINE_COMMENT)
 		note_comment(findings, chunk, reading->text);
 	if (kind == LINE_LOSS || kind == LINE_DAMAGE)
-		note_mark(findings, chunk, reading);
+		note_gap_row(findings, chunk, reading);
 	chunk->others[OTHER_COMMENTS] += kind == LINE_COMMENT || kind == LINE_TASK_CHANGE;
 	chunk->has_graph |= kind == LINE_TASK_CHANGE;
 }
@@ -196,9 +196,9 @@ static bool is_within_limits(const struct findings *findings, uint64_t offset, s
 static void survey_chunk(struct text_trace *text_trace, size_t number, struct findings *findings, struct error *err)
 {
 	struct workspace *work = thread_workspace();
-	struct reading *reading = &work->reading;
+	struct text_reading *reading = &work->reading;
 	struct chunk *chunk = &text_trace->chunks.at[number];
-	const struct line *line = &reading->line;
+	const struct text_line *line = &reading->line;
 
 	if (!chunk_locate(text_trace, number, err) || !chunk_read(text_trace, chunk, &work->bytes, err))
 		return;

@@ -65,7 +65,7 @@ static bool hand_down_calls(struct text_trace *text_trace, struct error *err)
 {
 	SCOPED(call_memory) memory = { .functions = &text_trace->functions };
 	SCOPED(text) bytes = { 0 };
-	struct reading reading;
+	struct text_reading reading;
 
 	vec_each(chunk, text_trace->chunks) {
 		if (!chunk->has_graph)
@@ -108,7 +108,7 @@ static bool add_blocks(struct text_trace *text_trace, uint64_t overwritten, stru
 
 	vec_each(chunk, text_trace->chunks) {
 		vec_each(share, chunk->shares) {
-			/* It has only marks. */
+			/* It has only gap rows. */
 			if (share->earliest > share->latest)
 				share->earliest = share->latest = before ? before->latest : NO_TIME;
 			share->buffer = arena_slice(&recording->catalog.arena, share->buffer);
@@ -211,7 +211,7 @@ bool text_trace_list(const struct text_trace *text_trace, enum other_lines which
 {
 	SCOPED(call_memory) memory = { 0 };
 	SCOPED(text) bytes = { 0 };
-	struct reading reading;
+	struct text_reading reading;
 	uint64_t lines = 0, left_out = 0;
 
 	for (const struct chunk *chunk = text_trace->chunks.at;

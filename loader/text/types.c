@@ -10,7 +10,7 @@ enum { OFFSET_BITS = 20, MOST_COMMON_FIELDS = 6 };
 
 #define FIRST_STAND_IN (UINT64_C(1) << 63)
 
-uint64_t function_address(const struct text_trace *text_trace, const struct value *function)
+uint64_t function_address(const struct text_trace *text_trace, const struct text_value *function)
 {
 	if (!function->text.len)
 		return function->number;

@@ -32,4 +32,4 @@ static inline const struct text_type *text_type_find(const struct type_table *ta
  * A text has functions' names and not their addresses, which is what events hold. So each name gets a stand-in that no
  * machine can have, and the target's symbols lead back from that.
  */
-uint64_t function_address(const struct text_trace *text_trace, const struct value *function);
+uint64_t function_address(const struct text_trace *text_trace, const struct text_value *function);

@@ -167,7 +167,7 @@ static void decode_page(struct page_decoder *decoder, const struct page *page)
 		return;
 	}
 	bool has_stray_time = length && is_stray(decoder, page, &true_time);
-	size_t stray_mark = out->marks.count;
+	size_t stray_gap_row = out->gap_rows.count;
 
 	if (has_stray_time)
 		add_damage(decoder, (int64_t)true_time, page->file_offset,
@@ -182,7 +182,8 @@ static void decode_page(struct page_decoder *decoder, const struct page *page)
 
 	out->is_in_order &= (int64_t)time >= (int64_t)page->time;
 	if (has_stray_time) {
-		out->marks.at[stray_mark].untimed_rows = (uint32_t)out->rows.count - out->marks.at[stray_mark].row - 1;
+		out->gap_rows.at[stray_gap_row].untimed_rows =
+			(uint32_t)out->rows.count - out->gap_rows.at[stray_gap_row].row - 1;
 	} else if (length) {
 		decoder->has_previous = true;
 		decoder->previous_time = time;

@@ -36,7 +36,7 @@ struct calls {
 	struct node_events *events;   /* by node */
 	VEC(struct profile) profiles; /* only those that have something; by kind, and then the largest first */
 	uint64_t partial_calls;	      /* whose entry or exit is missing */
-	uint64_t losses;	      /* marks in the event range */
+	uint64_t losses;	      /* gap rows in the event range */
 	uint64_t stackless_events;    /* that are no stack, have none, and are no part of a function graph */
 };
 

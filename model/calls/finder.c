@@ -153,7 +153,7 @@ enum merge_status call_finder_work(struct call_finder *finder, int64_t deadline)
 
 		if (status != MERGE_ROW)
 			return status;
-		if (row.mark && row.stream->buffer->number == call_buffer(&finder->origin)) {
+		if (row.gap_row && row.stream->buffer->number == call_buffer(&finder->origin)) {
 			finder->outcome = CALL_ACROSS_LOSS;
 			break;
 		}

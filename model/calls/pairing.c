@@ -57,7 +57,7 @@ static void read_step(const void *context, struct formatter *formatter, const st
 
 	(void)formatter, (void)previous_time;
 	*step = (struct call_step){ .position = row->position };
-	if (!row->mark && !graph_read(&pairing->reader, row, &step->call))
+	if (!row->gap_row && !graph_read(&pairing->reader, row, &step->call))
 		return;
 	step->is_picked = event_range_has(pairing->event_range, &row->position);
 	out->len += sizeof(*step);

@@ -106,7 +106,7 @@ static void take_stack_event(const struct gathering *gathering, struct grower *g
 	if (row->type->role == ROLE_USER_STACK && has_before && is_counted(event_range, &before, ROLE_KERNEL_STACK))
 		return;
 	/* Its event has been taken for one without a stack, or will be. */
-	if (has_before && !before.row.mark && !type_is_stack(before.row.type) &&
+	if (has_before && !before.row.gap_row && !type_is_stack(before.row.type) &&
 	    !gathering->graph.members[before.row.type->number] && event_range_has(event_range, &before.row.position))
 		grower->stackless_events--;
 	push_frames(grower, formatter_frames(formatter, row));

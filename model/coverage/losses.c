@@ -5,7 +5,7 @@
 
 static bool is_event_of(const struct key *key, uint16_t cpu)
 {
-	return !type_number_is_mark(key->type) && (cpu == CPU_UNKNOWN || key->cpu == cpu);
+	return !type_number_is_gap_row(key->type) && (cpu == CPU_UNKNOWN || key->cpu == cpu);
 }
 
 /* The nearest event of the CPU from @row on, in @direction. Outside the block if there is none. */
@@ -36,16 +36,16 @@ static struct position position_of_row(struct trace *trace, struct block *block,
 	return held.row.position;
 }
 
-/* Where the mark is, or would be, in the stream. The block may be the one after the last. */
-static struct position place_in_stream(struct trace *trace, struct stream *stream, const struct position *mark)
+/* Where the gap row is, or would be, in the stream. The block may be the one after the last. */
+static struct position place_in_stream(struct trace *trace, struct stream *stream, const struct position *gap_row)
 {
 	struct position place = { .stream = stream->number };
 
-	if (stream->number == mark->stream)
-		return *mark;
-	seek_block(stream, mark, NO_DEADLINE, &place.block);
+	if (stream->number == gap_row->stream)
+		return *gap_row;
+	seek_block(stream, gap_row, NO_DEADLINE, &place.block);
 	if (place.block < stream->block_count)
-		place.row = seek_row(trace, stream_block(stream, place.block), mark);
+		place.row = seek_row(trace, stream_block(stream, place.block), gap_row);
 	return place;
 }
 
@@ -91,13 +91,13 @@ static bool shares_cpus(const struct stream *stream, const struct stream *own)
 	return stream != own && stream->buffer == own->buffer && stream->cpu == CPU_UNKNOWN;
 }
 
-struct loss loss_of_mark(struct trace *trace, struct block *block, const struct gap_row *mark)
+struct loss loss_of_gap_row(struct trace *trace, struct block *block, const struct gap_row *gap_row)
 {
 	struct stream *own = block->stream;
 	struct loss loss = {
-		.row = position_of_row(trace, block, mark->row),
+		.row = position_of_row(trace, block, gap_row->row),
 		.buffer = own->buffer,
-		.cpu = mark->cpu,
+		.cpu = gap_row->cpu,
 		.stretch.from = POSITION_START,
 	};
 	bool resumes = has_later_event(trace, own, &loss);
@@ -130,12 +130,12 @@ struct loss_list loss_list_find(struct trace *trace)
 		struct stream *stream = recording_stream(trace->recording, i);
 		struct stream_totals totals = indexer_totals(&trace->indexer, stream);
 
-		for (uint32_t number = 0; totals_have_marks(&totals) && number < stream->stitched; number++) {
+		for (uint32_t number = 0; totals_have_gap_rows(&totals) && number < stream->stitched; number++) {
 			struct block *block = stream_block(stream, number);
 			const struct summary *summary = block_summary(block);
 
-			for (uint32_t mark = 0; mark < summary->mark_count; mark++)
-				vec_push(losses.all, loss_of_mark(trace, block, &summary->marks[mark]));
+			for (uint32_t gap_row = 0; gap_row < summary->gap_row_count; gap_row++)
+				vec_push(losses.all, loss_of_gap_row(trace, block, &summary->gap_rows[gap_row]));
 		}
 	}
 	if (losses.all.count)

@@ -1,19 +1,19 @@
-/* A mark of a loss or of damage is one row, but it stands for a whole stretch of time. */
+/* A loss or damage is one gap row, which stands for a whole stretch of time. */
 #pragma once
 
 #include "model/coverage/gaps.h"
 #include "model/trace.h"
 
 struct loss {
-	struct position row; /* of its mark */
+	struct position row; /* of its gap row */
 	const struct buffer *buffer;
 	uint16_t cpu; /* CPU_UNKNOWN if it may be of any */
-	/* From its CPU's last event before the mark, to the mark; or for ever, if the CPU has no later event. */
+	/* From its CPU's last event before the gap row, to the gap row; or for ever, if the CPU has no later event. */
 	struct gap stretch;
 };
 
 /* The block's source must have been scanned, if its streams hold several CPUs. */
-struct loss loss_of_mark(struct trace *trace, struct block *block, const struct gap_row *mark);
+struct loss loss_of_gap_row(struct trace *trace, struct block *block, const struct gap_row *gap_row);
 
 struct loss_list {
 	VEC(struct loss) all; /* in the order of their rows */

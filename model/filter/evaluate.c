@@ -1,4 +1,4 @@
-/* Three-valued evaluation: the same code judges a type, a block's key, a mark and a decoded row. */
+/* Three-valued evaluation: the same code judges a type, a block's key, a gap row and a decoded row. */
 #include <math.h>
 
 #include "base/clock.h"

@@ -13,7 +13,7 @@ enum match { MATCH_NO, MATCH_YES, MATCH_MAYBE };
 /* What is known of the rows being judged. A term that needs what is missing gives MATCH_MAYBE. */
 struct subject {
 	struct formatter *formatter;   /* NULL if only the type is known */
-	const struct event_type *type; /* NULL for a mark, which stands for events of any type and task */
+	const struct event_type *type; /* NULL for a gap row, which stands for events of any type and task */
 	const struct stream *stream;
 	uint16_t cpu;
 	int32_t task;

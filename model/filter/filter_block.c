@@ -61,7 +61,7 @@ static uint8_t filter_key(const struct block_filter *block_filter, struct subjec
 	enum match match = filter ? filter_evaluate_type(filter, key->type) : MATCH_YES;
 	uint8_t follows = 0;
 
-	if (type_number_is_mark(key->type) || block_filter->rule->marks == MARKS_ONLY)
+	if (type_number_is_gap_row(key->type) || block_filter->rule->gap_rows == GAP_ROWS_ONLY)
 		return 0;
 	if (UNLIKELY(type_is_stack(type)) && filter && block_filter->rule->stacks_follow_owners &&
 	    !filter_names_stacks(filter)) {
@@ -179,7 +179,7 @@ static bool owner_matches(const struct block_filter *block_filter, uint32_t stac
 			return bit_at(block_filter->work->matches.at, at.row);
 		SCOPED(held_row) owner = trace_row(block_filter->trace, &at);
 
-		return !owner.row.mark &&
+		return !owner.row.gap_row &&
 		       filter_matches(block_filter->rule->filter, block_filter->formatter, &owner.row);
 	}
 	return false;
@@ -203,24 +203,24 @@ static bool rules_out(const struct block_filter *block_filter, uint16_t cpu, int
 	       (block_filter->rule->is_inverted ? MATCH_YES : MATCH_NO);
 }
 
-/* The missing events may have been at any time in the stretch that the mark stands for. */
-static bool keeps_mark(const struct block_filter *block_filter, const struct gap_row *mark)
+/* The missing events may have been at any time in the stretch that the gap row stands for. */
+static bool keeps_gap_row(const struct block_filter *block_filter, const struct gap_row *gap_row)
 {
 	const struct selection_rule *rule = block_filter->rule;
 
-	if (rule->marks != MARKS_KEPT || !rule->filter)
-		return rule->marks != MARKS_DROPPED;
-	if (rules_out(block_filter, mark->cpu, INT64_MIN, INT64_MAX))
+	if (rule->gap_rows != GAP_ROWS_KEPT || !rule->filter)
+		return rule->gap_rows != GAP_ROWS_DROPPED;
+	if (rules_out(block_filter, gap_row->cpu, INT64_MIN, INT64_MAX))
 		return false;
-	if (mark->time == NO_TIME || !rules_out(block_filter, mark->cpu, mark->time, mark->time))
+	if (gap_row->time == NO_TIME || !rules_out(block_filter, gap_row->cpu, gap_row->time, gap_row->time))
 		return true;
 	if (!block_filter->block->stream->source->is_scanned) {
 		block_filter->formatter->has_met_provisional = true;
 		return true;
 	}
-	struct gap stretch = loss_of_mark(block_filter->trace, block_filter->block, mark).stretch;
+	struct gap stretch = loss_of_gap_row(block_filter->trace, block_filter->block, gap_row).stretch;
 
-	return !rules_out(block_filter, mark->cpu, MIN(position_after_time(stretch.from.time).time, mark->time),
+	return !rules_out(block_filter, gap_row->cpu, MIN(position_after_time(stretch.from.time).time, gap_row->time),
 			  stretch.to.time);
 }
 
@@ -233,8 +233,8 @@ static const struct row_bitmap *collect(const struct block_filter *block_filter,
 	for (size_t word = 0; block_filter->rule->is_inverted && word < block_filter->words; word++)
 		bits[word] = ~bits[word];
 	bits[block_filter->words - 1] &= UINT64_MAX >> (block_filter->words * 64 - summary->row_count);
-	for (uint32_t i = 0; i < summary->mark_count; i++)
-		set_bit(bits, summary->marks[i].row, keeps_mark(block_filter, &summary->marks[i]));
+	for (uint32_t i = 0; i < summary->gap_row_count; i++)
+		set_bit(bits, summary->gap_rows[i].row, keeps_gap_row(block_filter, &summary->gap_rows[i]));
 	for (size_t word = 0; word < block_filter->words; word++) {
 		bits[word] &= within == &row_bitmap_all ? UINT64_MAX : within->bits[word];
 		rows += (uint32_t)__builtin_popcountll(bits[word]);
@@ -247,8 +247,8 @@ static const struct row_bitmap *collect(const struct block_filter *block_filter,
 
 	*picks = (struct row_bitmap){ .rows = rows, .events = rows };
 	memcpy(picks->bits, bits, block_filter->words * sizeof(*bits));
-	for (uint32_t i = 0; i < summary->mark_count; i++)
-		picks->events -= bit_at(bits, summary->marks[i].row);
+	for (uint32_t i = 0; i < summary->gap_row_count; i++)
+		picks->events -= bit_at(bits, summary->gap_rows[i].row);
 	return picks;
 }
 
@@ -268,7 +268,7 @@ static const struct row_bitmap *filter_with_formatter(const struct block_filter 
 	}
 	if (block_filter->formatter->has_met_provisional)
 		return NULL;
-	if (!summary->mark_count && (!some || (every & KEY_MATCHES)) &&
+	if (!summary->gap_row_count && (!some || (every & KEY_MATCHES)) &&
 	    (!some != block_filter->rule->is_inverted || within == &row_bitmap_all))
 		return !some != block_filter->rule->is_inverted ? &row_bitmap_none : &row_bitmap_all;
 

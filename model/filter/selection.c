@@ -314,9 +314,9 @@ uint32_t row_bitmap_count_events(const struct row_bitmap *picks, const struct su
 		count +=
 			(uint32_t)__builtin_popcountll(to - row < 64 ? bits & ((UINT64_C(1) << (to - row)) - 1) : bits);
 	}
-	for (uint32_t i = 0; i < summary->mark_count; i++)
-		count -= summary->marks[i].row >= from && summary->marks[i].row < to &&
-			 row_bitmap_has(picks, summary->marks[i].row);
+	for (uint32_t i = 0; i < summary->gap_row_count; i++)
+		count -= summary->gap_rows[i].row >= from && summary->gap_rows[i].row < to &&
+			 row_bitmap_has(picks, summary->gap_rows[i].row);
 	return count;
 }
 

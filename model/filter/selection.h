@@ -8,17 +8,17 @@
 #include "model/filter/filter.h"
 #include "model/trace.h"
 
-enum mark_policy {
-	MARKS_KEPT, /* unless their CPU, buffer or whole stretch is ruled out: the lost events might have matched */
-	MARKS_DROPPED,
-	MARKS_ONLY,
+enum gap_row_policy {
+	GAP_ROWS_KEPT, /* unless their CPU, buffer or whole stretch is ruled out: the lost events might have matched */
+	GAP_ROWS_DROPPED,
+	GAP_ROWS_ONLY,
 };
 
 struct selection_rule {
 	const struct filter *filter; /* NULL matches everything */
 	bool is_inverted;
 	bool stacks_follow_owners;
-	enum mark_policy marks;
+	enum gap_row_policy gap_rows;
 	bool includes_side_band; /* even while that is hidden; for a selection with no parent */
 };
 
@@ -36,7 +36,7 @@ struct selection;
 struct selection *selection_new(struct trace *trace, struct selection *parent, const struct selection_rule *rule);
 void selection_free(struct selection *selection);
 
-/* All the events of some types, of the side band too, and the marks. All zeros may be freed. */
+/* All the events of some types, of the side band too, and the gap rows. All zeros may be freed. */
 struct type_selection {
 	struct filter *filter;
 	struct selection *selection;

@@ -91,7 +91,7 @@ enum merge_status rank_find(struct trace *trace, struct selection *selection, ui
 	struct row row;
 
 	while (merge_next(&merge, &row) == MERGE_ROW) {
-		if (!row.mark && passed++ == rank) {
+		if (!row.gap_row && passed++ == rank) {
 			*found = row.position;
 			return MERGE_ROW;
 		}

@@ -1,4 +1,6 @@
-/* Between positions and event numbers, which count from 0 and leave marks out. The selection's count must be final. */
+/*
+ * Between positions and event numbers, which count from 0 and leave gap rows out. The selection's count must be final.
+ */
 #pragma once
 
 #include "model/order/merge.h"

@@ -45,7 +45,7 @@ static int64_t time_before(const struct ordered_pass *ordered_pass, struct posit
 
 	while ((*status = merge_next(&merge, &row)) == MERGE_ROW &&
 	       !position_before(&row.position, &ordered_pass->from))
-		if (!row.mark)
+		if (!row.gap_row)
 			return row.event->time;
 	return NO_TIME;
 }
@@ -72,7 +72,7 @@ static int format_interval(const struct ordered_pass *ordered_pass, struct inter
 			interval->text.len = before;
 			return INTERVAL_NEEDS_INDEX;
 		}
-		if (LIKELY(!row.mark))
+		if (LIKELY(!row.gap_row))
 			previous_time = row.event->time;
 		interval->from = position_after(row.position);
 	}
@@ -238,8 +238,8 @@ bool ordered_pass_run(const struct ordered_pass *ordered_pass)
 	return goes_on;
 }
 
-static bool run_marks(const struct ordered_pass *ordered_pass, const struct loss_list *losses, struct position from,
-		      struct position to)
+static bool run_gap_rows(const struct ordered_pass *ordered_pass, const struct loss_list *losses, struct position from,
+			 struct position to)
 {
 	struct position last = ordered_pass->to;
 
@@ -263,6 +263,6 @@ bool ordered_pass_run_with_losses(const struct ordered_pass *ordered_pass)
 	trace_wait_indexed(ordered_pass->trace);
 	SCOPED(loss_list) losses = loss_list_find(ordered_pass->trace);
 
-	return run_marks(ordered_pass, &losses, POSITION_START, ordered_pass->from) && ordered_pass_run(ordered_pass) &&
-	       run_marks(ordered_pass, &losses, ordered_pass->to, POSITION_END);
+	return run_gap_rows(ordered_pass, &losses, POSITION_START, ordered_pass->from) &&
+	       ordered_pass_run(ordered_pass) && run_gap_rows(ordered_pass, &losses, ordered_pass->to, POSITION_END);
 }

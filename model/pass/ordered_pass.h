@@ -32,5 +32,7 @@ struct ordered_pass {
 /* False if it was stopped. */
 bool ordered_pass_run(const struct ordered_pass *ordered_pass);
 
-/* The same, with the marks outside its range whose stretches reach into it. Unless it has all, it needs the index. */
+/*
+ * The same, with the gap rows outside its range whose stretches reach into it. Unless it has all, it needs the index.
+ */
 bool ordered_pass_run_with_losses(const struct ordered_pass *ordered_pass);

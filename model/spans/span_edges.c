@@ -84,7 +84,7 @@ static void find_effect(struct edge_reader *reader, const struct event_type *typ
 	if (rule->kind == STATE_SWITCH)
 		known->effect = EFFECT_SWITCH_IN;
 	else
-		known->effect = rule_is_early_wakeup(rule) ? EFFECT_WAKING : EFFECT_WAKEUP;
+		known->effect = rule->is_early ? EFFECT_WAKING : EFFECT_WAKEUP;
 }
 
 static struct edge_reader *select_types(struct edge_reader *reader)
@@ -342,7 +342,7 @@ static bool read_side(const struct edge_reader *reader, enum join_part side, str
 size_t edge_reader_read(const struct edge_reader *reader, struct formatter *formatter, const struct row *row,
 			struct span_edge edges[2])
 {
-	if (!reader->members[row->type->number] || row->mark || row->stream->buffer->has_no_time)
+	if (!reader->members[row->type->number] || row->gap_row || row->stream->buffer->has_no_time)
 		return 0;
 	edges[0] = edges[1] = (struct span_edge){ .position = row->position,
 						  .task = row->task,

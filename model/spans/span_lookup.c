@@ -78,7 +78,7 @@ bool span_lookup_find(struct span_lookup *span_lookup, const struct position *en
 	struct event_map *event_map = span_lookup->history->event_map;
 	SCOPED(held_row) held = trace_row(event_map->trace, end);
 
-	if (held.row.mark || !type_may_close_span(held.row.type))
+	if (held.row.gap_row || !type_may_close_span(held.row.type))
 		return false;
 	if (!type_may_end_keyed_span(held.row.type))
 		return find_by_state(span_lookup, &held.row, kind, span);

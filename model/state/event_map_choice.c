@@ -206,7 +206,7 @@ static bool is_usable(const struct choice *choice, uint16_t number)
 
 		return described && described->is_used;
 	}
-	if (!rule->partner || (rule->rank && rule->exec_context == EXEC_SYSCALL && coverage->has_all_syscalls))
+	if (!rule->partner || (rule->is_named_syscall && coverage->has_all_syscalls))
 		return true;
 	/* A beginning whose end is not recorded would never end; but in a cut, a beginning may lie before the start. */
 	return (reading->source->cut_record.len && (rule->kind == STATE_LEAVE || rule->kind == STATE_RETURN)) ||
@@ -223,7 +223,7 @@ static bool outranks(const struct choice *choice, uint16_t rival, uint16_t numbe
 	if (other->rule == own->rule)
 		return rival < number && slice_equal(other->stem, own->stem) &&
 		       !recording_type(choice->event_map->trace->recording, number)->is_variant;
-	if (own->rule->rank == RANK_ALWAYS || other->rule->rank == RANK_ALWAYS)
+	if (own->rule->has_no_rival || other->rule->has_no_rival)
 		return false;
 	if (is_left_out(choice, rival) != is_left_out(choice, number))
 		return is_left_out(choice, number);
@@ -270,7 +270,7 @@ static void choose_types(struct event_map *event_map, const bool *left_out)
 
 		if (is_used[i])
 			continue;
-		reading->is_waking = reading->source && rule_is_early_wakeup(reading->rule);
+		reading->is_waking = reading->source && reading->rule->is_early;
 		reading->rule = NULL;
 	}
 	free(is_used);
@@ -305,8 +305,8 @@ static void cover(struct event_map *event_map, const struct share *share)
 	event_map->buffers[share->buffer->number].losses |= losses_of_rule(rule);
 	coverage->has_kind[rule->kind] = true;
 	coverage->has_context[rule->exec_context] |= !!rule->partner;
-	coverage->has_wakeups |= rule->kind == STATE_WAKEUP && rule->rank != RANK_ALWAYS;
-	coverage->wakes_early |= rule_is_early_wakeup(rule);
+	coverage->has_wakeups |= rule->kind == STATE_WAKEUP && !rule->has_no_rival;
+	coverage->wakes_early |= rule->is_early;
 	coverage->lacks_letters |= rule->kind == STATE_SWITCH && !rule->fields[SLOT_TASK];
 	if (share->cpu != CPU_UNKNOWN)
 		coverage_cpu(coverage, share->cpu)->has_switches |= rule->kind == STATE_SWITCH;

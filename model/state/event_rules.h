@@ -19,27 +19,22 @@ enum label_source {
 	LABEL_STEM,    /* what the * stands for in the event's name */
 };
 
-enum { RANK_ALWAYS = 9 };
-
 struct event_rule {
 	const char *system, *event; /* the event may have one * */
 	enum state_event_kind kind;
 	enum exec_context exec_context;
 	const char *fields[SLOT_COUNT]; /* one that begins with ? may be missing */
 	enum label_source label_source;
-	/* Of the rules of one kind and context that a recording has, only those of the lowest rank are used, and those
-	 * of RANK_ALWAYS. */
+	/* Of the rules of one kind and context that a recording has, only those of the lowest rank are used. */
 	unsigned rank;
-	const char *partner; /* the event that ends what this one begins, or the reverse */
+	bool has_no_rival;     /* it is used beside any other of its kind */
+	bool is_early;	       /* a wakeup that may come before the task has left its CPU */
+	bool is_named_syscall; /* of the types that name their call, unlike raw_syscalls */
+	const char *partner;   /* the event that ends what this one begins, or the reverse */
 };
 
 /* What sched_waking means in a recording that has sched_wakeup too. */
 extern const struct event_rule waking_rule;
-
-static inline bool rule_is_early_wakeup(const struct event_rule *rule)
-{
-	return rule->kind == STATE_WAKEUP && rule->rank && rule->rank != RANK_ALWAYS;
-}
 
 /* A program's own calls, whose depth nothing tells. */
 static inline bool rule_is_of_user_space(const struct event_rule *rule)

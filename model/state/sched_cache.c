@@ -45,7 +45,7 @@ static bool make_plan(const struct event_type *type, struct plan *plan)
 	struct slice stem;
 	const struct event_rule *rule = rule_of(type, fields, &stem);
 
-	plan->is_kept = type_number_is_mark(type->number) || (rule && rule_is_wanted(rule, 0));
+	plan->is_kept = type_number_is_gap_row(type->number) || (rule && rule_is_wanted(rule, 0));
 	for (size_t i = 0; rule && plan->is_kept && i < COUNT_OF(fields); i++) {
 		if (!fields[i])
 			continue;
@@ -208,7 +208,7 @@ static bool advance(struct sched_cache *sched_cache, struct lane *lane)
 /* The row has all that the event map looks at, and no more. */
 static struct row unpack_row(const struct sched_cache *sched_cache, struct lane *lane, char payload[LARGEST_PAYLOAD])
 {
-	static const struct gap_row any_mark;
+	static const struct gap_row any_gap_row;
 	const struct plan *plan = &sched_cache->plans[lane->event.type];
 
 	for (size_t i = 0; i < plan->field_count; i++)
@@ -218,7 +218,7 @@ static struct row unpack_row(const struct sched_cache *sched_cache, struct lane 
 			     .stream = lane->block->stream,
 			     .type = recording_type(sched_cache->trace->recording, lane->event.type),
 			     .event = &lane->event,
-			     .mark = type_number_is_mark(lane->event.type) ? &any_mark : NULL,
+			     .gap_row = type_number_is_gap_row(lane->event.type) ? &any_gap_row : NULL,
 			     .payload = { payload, LARGEST_PAYLOAD },
 			     .task = block_resolve_task(lane->block, lane->event.task) };
 }

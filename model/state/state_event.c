@@ -208,7 +208,7 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 				      [SLOT_OTHER_PRIORITY] = (uint64_t)NO_PRIORITY,
 				      [SLOT_VALUE] = CPU_UNKNOWN };
 
-	if (UNLIKELY(row->mark)) {
+	if (UNLIKELY(row->gap_row)) {
 		*event = (struct state_event){ .position = row->position,
 					       .value = use->losses,
 					       .actor = TASK_UNKNOWN,

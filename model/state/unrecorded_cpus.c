@@ -31,7 +31,7 @@ static void find_cpus_with_events(struct trace *trace, const struct source *sour
 			continue;
 		if (stream->cpu != CPU_UNKNOWN) {
 			/* What a loss hides is a gap already. */
-			has_events[stream->cpu] |= stream->totals.events || totals_have_marks(&stream->totals);
+			has_events[stream->cpu] |= stream->totals.events || totals_have_gap_rows(&stream->totals);
 			continue;
 		}
 		for (uint32_t number = 0; number < stream->block_count; number++) {

@@ -32,7 +32,7 @@ static void count_each_row(struct density *density, struct block *block, const s
 	for (uint32_t index = from; index < to; index++) {
 		struct row row = row_in_block(block, block_floor(block), &cached->events, index);
 
-		if (row_bitmap_has(picks, index) && !row.mark)
+		if (row_bitmap_has(picks, index) && !row.gap_row)
 			density->counts[density_interval(density, row.position.time)]++;
 	}
 	cache_put(cache, cached);

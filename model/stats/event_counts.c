@@ -28,7 +28,7 @@ static void count_block(void *context, struct block *block, const struct row_bit
 		const struct key *key = &summary->dictionary[i];
 		int32_t task = block_resolve_task(block, key->task);
 
-		if (!counts[i] || type_number_is_mark(key->type))
+		if (!counts[i] || type_number_is_gap_row(key->type))
 			continue;
 		event_counts->events += counts[i];
 		add_events(event_counts, DIMENSION_EVENT, key->type, counts[i]);

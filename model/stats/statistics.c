@@ -232,7 +232,7 @@ static void take_rows(const struct gathering *gathering, struct tally *tally, st
 		struct row row = row_in_block(block, floor, &cached->events, (uint32_t)index);
 
 		/* It is one if the file has changed under us. */
-		if (LIKELY(!row.mark))
+		if (LIKELY(!row.gap_row))
 			take_row(gathering->query, tally, formatter, &row, settled);
 	}
 	cache_drop(&gathering->trace->cache, cached);
@@ -273,7 +273,7 @@ static bool take_block(void *context, unsigned worker, struct formatter *formatt
 		struct settled *settled = &tally->settled.at[i];
 
 		settled->need = ROWS_SKIPPED;
-		if (!tally->counts.at[i] || type_number_is_mark(key->type))
+		if (!tally->counts.at[i] || type_number_is_gap_row(key->type))
 			continue;
 		if (!gathering->may_apply[key->type]) {
 			tally->lacking += tally->counts.at[i];

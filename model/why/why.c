@@ -77,7 +77,7 @@ static bool find_waking(const struct why *why, struct selection *wakeups, struct
 	struct row row;
 
 	for (size_t i = 0; i < MOST_WAKEUPS_TO_LOOK_BACK && merge_next(&merge, &row) == MERGE_ROW; i++) {
-		if (row.mark || row.stream->buffer != buffer || woken_task(&row, &rule) != why->task)
+		if (row.gap_row || row.stream->buffer != buffer || woken_task(&row, &rule) != why->task)
 			continue;
 		/* A sched_wakeup_new counts as one, but not for a later wakeup. */
 		if (position_same_row(&row.position, position) && rule->rank)
@@ -86,7 +86,7 @@ static bool find_waking(const struct why *why, struct selection *wakeups, struct
 			continue;
 		struct position after = position_after(row.position);
 
-		if (!rule_is_early_wakeup(rule) ||
+		if (!rule->is_early ||
 		    coverage_has_gap(coverage_of(why), GAPS_IN_SCHEDULING, CPU_UNKNOWN, &after, position))
 			return false;
 		*position = row.position;
@@ -532,7 +532,7 @@ static struct moment find_wakeup_before(struct trace *trace, const struct source
 	struct row row;
 	const struct event_rule *rule;
 
-	while (!found.is_known && merge_next(&merge, &row) == MERGE_ROW && !row.mark)
+	while (!found.is_known && merge_next(&merge, &row) == MERGE_ROW && !row.gap_row)
 		if (row.stream->source == source && woken_task(&row, &rule) == task)
 			found = moment_at(row.position);
 	merge_free(&merge);

@@ -14,8 +14,9 @@ static void check_shortcuts(struct trace *trace, const struct filter *filter)
 	struct row row;
 
 	while (merge_next(&merge, &row) == MERGE_ROW && !filter_gave_up(filter))
-		assert_true(row.mark || row_bitmap_has(selection_bitmap(selection, trace_block(trace, &row.position)),
-						       row.position.row) == filter_matches(filter, formatter, &row));
+		assert_true(row.gap_row ||
+			    row_bitmap_has(selection_bitmap(selection, trace_block(trace, &row.position)),
+					   row.position.row) == filter_matches(filter, formatter, &row));
 	formatter_return(formatter);
 	selection_free(selection);
 }

@@ -37,7 +37,7 @@ struct made_buffer *dat_file_buffer(struct dat_file *file, const char *name)
 	return *vec_last(file->buffers);
 }
 
-static struct ring *find_ring(const struct made_buffer *buffer, uint32_t cpu)
+static struct made_ring *find_ring(const struct made_buffer *buffer, uint32_t cpu)
 {
 	vec_each(ring, buffer->rings)
 		if ((*ring)->cpu == cpu)
@@ -45,14 +45,14 @@ static struct ring *find_ring(const struct made_buffer *buffer, uint32_t cpu)
 	return NULL;
 }
 
-struct ring *dat_file_ring(struct dat_file *file, const char *buffer_name, uint32_t cpu)
+struct made_ring *dat_file_ring(struct dat_file *file, const char *buffer_name, uint32_t cpu)
 {
 	struct made_buffer *buffer = dat_file_buffer(file, buffer_name);
-	struct ring *ring = find_ring(buffer, cpu);
+	struct made_ring *ring = find_ring(buffer, cpu);
 
 	if (!ring) {
-		ring = NEW(struct ring);
-		*ring = (struct ring){ .layouts = file->layouts, .cpu = cpu, .page_size = buffer->page_size };
+		ring = NEW(struct made_ring);
+		*ring = (struct made_ring){ .layouts = file->layouts, .cpu = cpu, .page_size = buffer->page_size };
 		vec_push(buffer->rings, ring);
 		file->cpu_count = MAX(file->cpu_count, cpu + 1);
 	}
@@ -147,7 +147,7 @@ static void put_bulk(struct writer to, struct slice bytes, size_t chunk_size)
 }
 
 /* Puts the pages on a page boundary, and patches their offset and size in at @entry of @table. */
-static void put_ring(struct writer to, const struct ring *ring, struct writer table, size_t entry)
+static void put_ring(struct writer to, const struct made_ring *ring, struct writer table, size_t entry)
 {
 	if (!ring || !ring->pages.len)
 		return;

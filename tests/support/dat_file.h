@@ -9,7 +9,7 @@ struct made_buffer {
 	const char *name, *clock;
 	uint32_t page_size;
 	const char *text; /* a latency tracer's, instead of rings */
-	VEC(struct ring *) rings;
+	VEC(struct made_ring *) rings;
 };
 
 /* Set what matters, and leave the rest as zeros: that is a plain version 7 file from a 64-bit little-endian kernel. */
@@ -30,7 +30,7 @@ struct dat_file {
 /* The buffer of this name, added if it is new; "" is the top one. Set its page size before adding rings. */
 struct made_buffer *dat_file_buffer(struct dat_file *file, const char *name);
 /* Likewise for one of its CPUs. Version 7 lists them in the order in which they are added. */
-struct ring *dat_file_ring(struct dat_file *file, const char *buffer, uint32_t cpu);
+struct made_ring *dat_file_ring(struct dat_file *file, const char *buffer, uint32_t cpu);
 void dat_file_option(struct dat_file *file, unsigned id, struct slice payload);
 void dat_file_text_option(struct dat_file *file, unsigned id, const char *text);
 /* The whole file; @out must be empty. */

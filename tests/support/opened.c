@@ -59,12 +59,12 @@ const char *opened_rows(struct opened *opened)
 
 	for (out->len = 0; merge_next(&merge, &row) == MERGE_ROW;) {
 		text_string(out, out->len ? " " : "");
-		if (!row.mark)
+		if (!row.gap_row)
 			text_printf(out, "%" PRId64, row.event->time);
-		else if (row.mark->lost != COUNT_UNKNOWN)
-			text_printf(out, "lost:%" PRId64, row.mark->lost);
+		else if (row.gap_row->lost != COUNT_UNKNOWN)
+			text_printf(out, "lost:%" PRId64, row.gap_row->lost);
 		else
-			text_string(out, row.mark->damage ? "damage" : "lost:?");
+			text_string(out, row.gap_row->damage ? "damage" : "lost:?");
 		if (row.event->cpu || row.stream->buffer->name[0])
 			text_printf(out, "@%s%u", row.stream->buffer->name, row.event->cpu);
 	}
@@ -80,7 +80,7 @@ const char *opened_lines(struct opened *opened, const char *filter)
 	struct row row;
 
 	for (out->len = 0; merge_next(&merge, &row) == MERGE_ROW;) {
-		if (row.mark || !filter_matches(parsed, formatter, &row))
+		if (row.gap_row || !filter_matches(parsed, formatter, &row))
 			continue;
 		formatter_task(formatter, &row, out);
 		text_char(out, ' ');
@@ -115,7 +115,7 @@ const char *opened_property_list(struct opened *opened, const struct property_li
 	return text_terminated(&opened->said);
 }
 
-void ring_add_at(struct ring *ring, const uint64_t *times)
+void ring_add_at(struct made_ring *ring, const uint64_t *times)
 {
 	for (; *times; times++)
 		ring_add(ring, *times, EV_SOFTIRQ, 1, DATA(NUM(1)));

@@ -29,5 +29,5 @@ const char *opened_trouble(struct opened *opened);
 const char *opened_property_list(struct opened *opened, const struct property_list *properties);
 
 /* Events of no interest but for their times, which end with 0. */
-void ring_add_at(struct ring *ring, const uint64_t *times);
+void ring_add_at(struct made_ring *ring, const uint64_t *times);
 #define ADD_AT(ring, ...) ring_add_at(ring, (const uint64_t[]){ __VA_ARGS__, 0 })

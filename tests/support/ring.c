@@ -4,23 +4,23 @@
 
 #include "loader/tracecmd/layout.h"
 
-static size_t header_size(const struct ring *ring)
+static size_t header_size(const struct made_ring *ring)
 {
 	return 8 + ring->layouts->machine.long_size;
 }
 
-static char *open_page(const struct ring *ring)
+static char *open_page(const struct made_ring *ring)
 {
 	return ring->pages.at + ring->pages.len - ring->page_size;
 }
 
-static size_t room_left(const struct ring *ring)
+static size_t room_left(const struct made_ring *ring)
 {
 	return ring->page_size - header_size(ring) - ring->used - (ring->lost ? ring->layouts->machine.long_size : 0);
 }
 
 /* Append to the open page, and keep its commit word and its count of lost events right. */
-static void commit(struct ring *ring, struct slice bytes)
+static void commit(struct made_ring *ring, struct slice bytes)
 {
 	struct machine machine = ring->layouts->machine;
 	char *data = open_page(ring) + header_size(ring);
@@ -35,7 +35,7 @@ static void commit(struct ring *ring, struct slice bytes)
 		patch_integer(data + ring->used, machine, ring->lost, machine.long_size);
 }
 
-static void commit_word(struct ring *ring, uint32_t word)
+static void commit_word(struct made_ring *ring, uint32_t word)
 {
 	char bytes[4];
 
@@ -43,13 +43,13 @@ static void commit_word(struct ring *ring, uint32_t word)
 	commit(ring, (struct slice){ bytes, 4 });
 }
 
-static void commit_head(struct ring *ring, unsigned type_len, uint32_t delta)
+static void commit_head(struct made_ring *ring, unsigned type_len, uint32_t delta)
 {
 	commit_word(ring,
 		    ring->layouts->machine.is_big_endian ? type_len << RING_DELTA_BITS | delta : delta << 5 | type_len);
 }
 
-void ring_new_page(struct ring *ring, uint64_t time)
+void ring_new_page(struct made_ring *ring, uint64_t time)
 {
 	text_repeat(&ring->pages, 0, ring->page_size);
 	patch_integer(open_page(ring), ring->layouts->machine, time, 8);
@@ -58,7 +58,7 @@ void ring_new_page(struct ring *ring, uint64_t time)
 	ring->used = ring->lost = ring->commit_flags = 0;
 }
 
-void ring_new_page_after_loss(struct ring *ring, uint64_t time, uint64_t lost)
+void ring_new_page_after_loss(struct made_ring *ring, uint64_t time, uint64_t lost)
 {
 	ring_new_page(ring, time);
 	ring->lost = lost;
@@ -66,13 +66,13 @@ void ring_new_page_after_loss(struct ring *ring, uint64_t time, uint64_t lost)
 	commit(ring, slice_of(""));
 }
 
-void ring_add_record(struct ring *ring, unsigned type_len, uint32_t delta, uint32_t word)
+void ring_add_record(struct made_ring *ring, unsigned type_len, uint32_t delta, uint32_t word)
 {
 	commit_head(ring, type_len, delta);
 	commit_word(ring, word);
 }
 
-void ring_add_payload(struct ring *ring, uint64_t time, struct slice payload)
+void ring_add_payload(struct made_ring *ring, uint64_t time, struct slice payload)
 {
 	if (!ring->has_open_page || time < ring->time || payload.len + 16 > room_left(ring))
 		ring_new_page(ring, time);
@@ -91,14 +91,14 @@ void ring_add_payload(struct ring *ring, uint64_t time, struct slice payload)
 	ring->time = time;
 }
 
-void ring_add(struct ring *ring, uint64_t time, enum kernel_event event, int32_t task, struct data data)
+void ring_add(struct made_ring *ring, uint64_t time, enum kernel_event event, int32_t task, struct data data)
 {
 	ring->payload.len = 0;
 	layout_payload(&ring->layouts[event], task, data, &ring->payload);
 	ring_add_payload(ring, time, text_slice(&ring->payload));
 }
 
-void ring_free(struct ring *ring)
+void ring_free(struct made_ring *ring)
 {
 	text_free(&ring->pages);
 	text_free(&ring->payload);

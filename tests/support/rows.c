@@ -22,7 +22,7 @@ struct seen_rows rows_from(struct trace *trace, struct selection *selection, str
 							      .time = row.event->time,
 							      .task = row.task,
 							      .cpu = row.event->cpu,
-							      .is_mark = row.mark });
+							      .is_mark = row.gap_row });
 			from = direction == FORWARD ? position_after(row.position) : row.position;
 		}
 		if (status == MERGE_NEEDS_INDEX)

@@ -42,8 +42,8 @@ void work_out(struct opened *opened)
 
 	for (; merge_next(&merge, &row) == MERGE_ROW; next = position_after(row.position)) {
 		assert_false(position_before(&row.position, &next));
-		events += !row.mark;
-		if (row.mark || events % 7 == 0)
+		events += !row.gap_row;
+		if (row.gap_row || events % 7 == 0)
 			detail_describe(formatter, &row, 80, &properties);
 		else
 			formatter_text(formatter, &row, &opened->said);

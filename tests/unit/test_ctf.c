@@ -74,8 +74,8 @@ static size_t check_block(struct block *block, size_t *damages)
 
 	block_decode(block, &events);
 	assert_true(events.rows.count <= UINT16_MAX);
-	*damages += events.marks.count;
-	for (size_t row = 0; row < events.rows.count - events.marks.count; row++) {
+	*damages += events.gap_rows.count;
+	for (size_t row = 0; row < events.rows.count - events.gap_rows.count; row++) {
 		const struct event *event = &events.rows.at[row];
 		const struct field *fields = recording_type(block->stream->recording, event->type)->fields;
 		struct slice padding = { 0 };
@@ -86,7 +86,7 @@ static size_t check_block(struct block *block, size_t *damages)
 		assert_int_equal(event->time, number * TIME_STEP);
 		assert_int_equal(padding.len, padding_of((uint32_t)number));
 	}
-	return events.rows.count - events.marks.count;
+	return events.rows.count - events.gap_rows.count;
 }
 
 TEST(the_segments_of_a_large_packet_decode_in_any_order)
@@ -141,7 +141,7 @@ TEST(a_stream_that_vanishes_while_open_becomes_a_mark)
 	assert_int_equal(remove(scratch_path("large/stream")), 0);
 	block_decode(block, &events);
 	assert_int_equal(events.rows.count, 1);
-	assert_string_equal(events.marks.at[0].damage, "stream: No such file or directory");
+	assert_string_equal(events.gap_rows.at[0].damage, "stream: No such file or directory");
 	recording_close(recording);
 }
 

@@ -89,12 +89,12 @@ TEST(a_cpu_that_is_listed_twice_is_refused)
 }
 
 /* Three pages on CPU 0, each a chunk of its own, and one on CPU 1. */
-static struct ring *write_three_pages(struct dat_file *file)
+static struct made_ring *write_three_pages(struct dat_file *file)
 {
 	file->page_size = PAGE;
 	file->pages_per_chunk = 1;
 	ADD_AT(dat_file_ring(file, "", 1), 25);
-	struct ring *ring = dat_file_ring(file, "", 0);
+	struct made_ring *ring = dat_file_ring(file, "", 0);
 
 	for (uint64_t time = 10; time <= 30; time += 10) {
 		ring_new_page(ring, time);
@@ -164,7 +164,7 @@ static struct opened open_with_chunks_of(uint32_t cpus, unsigned which, uint32_t
 	SCOPED(text) bytes = { 0 };
 
 	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
-		struct ring *ring = dat_file_ring(&file, "", cpu);
+		struct made_ring *ring = dat_file_ring(&file, "", cpu);
 
 		ADD_AT(ring, 10);
 		ring_new_page(ring, 20);
@@ -292,7 +292,7 @@ static void write_varied(struct dat_file *file, uint64_t kind, struct text *byte
 				   .saved_names = "1 init\n" };
 	dat_file_text_option(file, DAT_OFFSET, "5");
 	for (uint64_t time = 1; time <= 24; time++) {
-		struct ring *ring = dat_file_ring(file, time % 4 ? "" : "a", time % 2);
+		struct made_ring *ring = dat_file_ring(file, time % 4 ? "" : "a", time % 2);
 		SCOPED(text) stack = { 0 };
 
 		if (time == 11)

@@ -98,7 +98,7 @@ TEST(a_filter_on_a_field_matches_the_event_that_it_was_made_from)
 		for (size_t at = 0; at < rows.all.count; at += 1 + rows.all.count / 300) {
 			SCOPED(held_row) held = trace_row(trace, &rows.all.at[at].position);
 
-			for (unsigned field = 0; !held.row.mark && field < held.row.type->field_count; field++) {
+			for (unsigned field = 0; !held.row.gap_row && field < held.row.type->field_count; field++) {
 				phrase.len = 0;
 				phrase_dimension(trace->recording, DIMENSION_EVENT, &(int32_t){ held.row.type->number },
 						 1, &phrase);

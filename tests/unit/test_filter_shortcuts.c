@@ -12,9 +12,9 @@ static bool plainly_picks(const struct selection_rule *rule, struct formatter *f
 			  bool *owners)
 {
 	bool *owner_matches = &owners[row->position.stream];
-	bool matches = !row->mark && filter_matches(rule->filter, formatter, row);
+	bool matches = !row->gap_row && filter_matches(rule->filter, formatter, row);
 
-	if (row->mark || !type_is_stack(row->type))
+	if (row->gap_row || !type_is_stack(row->type))
 		*owner_matches = matches;
 	else if (rule->stacks_follow_owners && !filter_names_stacks(rule->filter))
 		matches = *owner_matches || (matches && filter_reads_text(rule->filter));
@@ -33,7 +33,7 @@ static void check_layers(struct world *world, const struct selection_rule rules[
 		bool is_picked = plainly_picks(&rules[0], formatter, &held.row, owners[0]);
 
 		is_picked &= !rules[1].filter || plainly_picks(&rules[1], formatter, &held.row, owners[1]);
-		if (held.row.mark)
+		if (held.row.gap_row)
 			continue;
 		events += is_picked;
 		check(row_bitmap_has(selection_bitmap(top, trace_block(world->trace, &expected->position)),
@@ -124,7 +124,7 @@ static void make_regular(struct fake *fake)
 }
 
 struct outcome {
-	uint64_t events, marks, blocks_decoded;
+	uint64_t events, gap_rows, blocks_decoded;
 };
 
 static struct outcome outcome_of(const char *source)
@@ -144,7 +144,7 @@ static struct outcome outcome_of(const char *source)
 	outcome.blocks_decoded = fake.blocks_decoded;
 	SCOPED(seen_rows) rows = rows_of(trace, filter_stack_top(&stack));
 
-	outcome.marks = rows.all.count - outcome.events;
+	outcome.gap_rows = rows.all.count - outcome.events;
 	filter_stack_free(&stack);
 	trace_close(trace);
 	return outcome;
@@ -171,10 +171,10 @@ TEST(only_blocks_that_can_match_are_decoded)
 
 TEST(a_loss_stays_unless_its_cpu_or_time_is_ruled_out)
 {
-	assert_int_equal(outcome_of("kmem").marks, 1);
-	assert_int_equal(outcome_of("PID == 9 && CPU == 1").marks, 1);
-	assert_int_equal(outcome_of("CPU == 0").marks, 0);
-	assert_int_equal(outcome_of("TIME > 30ns").marks, 0);
+	assert_int_equal(outcome_of("kmem").gap_rows, 1);
+	assert_int_equal(outcome_of("PID == 9 && CPU == 1").gap_rows, 1);
+	assert_int_equal(outcome_of("CPU == 0").gap_rows, 0);
+	assert_int_equal(outcome_of("TIME > 30ns").gap_rows, 0);
 }
 
 int main(void)

@@ -171,7 +171,7 @@ static void write_expected_lines(const struct view *view, const struct ordered_p
 		SCOPED(held_row) held = trace_row(ordered_pass->trace, &view->rows.at[i].position);
 
 		write_line(NULL, formatter, &held.row, previous_time, out);
-		previous_time = held.row.mark ? previous_time : held.row.event->time;
+		previous_time = held.row.gap_row ? previous_time : held.row.event->time;
 	}
 	formatter_return(formatter);
 }

@@ -186,7 +186,7 @@ static enum merge_status next_event(const struct run *run, struct merge *merge, 
 {
 	enum merge_status status = merge_next(merge, row);
 
-	while (status == MERGE_ROW && row->mark && run->file.is_backward)
+	while (status == MERGE_ROW && row->gap_row && run->file.is_backward)
 		status = merge_next(merge, row);
 	return status;
 }

@@ -71,7 +71,7 @@ static size_t compare_with_oracle(struct trace *trace)
 
 	trace_seq_init(&printed);
 	while (merge_next(&merge, &row) == MERGE_ROW) {
-		if (row.mark || row.stream->buffer->is_text || is_misprinted_by_oracle(row.type) ||
+		if (row.gap_row || row.stream->buffer->is_text || is_misprinted_by_oracle(row.type) ||
 		    (oracle_event(tep, trace->recording, row.type)->flags & TEP_EVENT_FL_FAILED))
 			continue;
 		struct tep_record record = { .data = (void *)row.payload.at, .size = (int)row.payload.len };

@@ -55,7 +55,7 @@ static const char *described(struct opened *opened,
 
 	opened->said.len = 0;
 	while (merge_next(&merge, &row) == MERGE_ROW)
-		if (!row.mark)
+		if (!row.gap_row)
 			describe(formatter, &row, &opened->said);
 	formatter_return(formatter);
 	return text_terminated(&opened->said);

@@ -34,7 +34,7 @@ static uint64_t time_of_round(int round)
 
 static void write_round(struct dat_file *file, int round)
 {
-	struct ring *ring = dat_file_ring(file, "", round % 3 ? 0 : 2);
+	struct made_ring *ring = dat_file_ring(file, "", round % 3 ? 0 : 2);
 	char text[LONG_TEXT] = "";
 
 	memset(text, 'x', (size_t)round % LONG_TEXT);
@@ -157,7 +157,7 @@ TEST(losses_stand_before_their_page)
 {
 	for (size_t i = 0; i < COUNT_OF(machines); i++) {
 		SCOPED(dat_file) file = { .machine = machines[i] };
-		struct ring *ring = dat_file_ring(&file, "", 0);
+		struct made_ring *ring = dat_file_ring(&file, "", 0);
 
 		ADD_AT(dat_file_ring(&file, "", 1), 25, 45);
 		ring_new_page_after_loss(ring, 10, 461);
@@ -184,7 +184,7 @@ TEST(records_that_are_not_events)
 {
 	for (size_t i = 0; i < COUNT_OF(machines); i++) {
 		SCOPED(dat_file) file = { .machine = machines[i] };
-		struct ring *ring = dat_file_ring(&file, "", 0);
+		struct made_ring *ring = dat_file_ring(&file, "", 0);
 
 		ADD_AT(ring, 100);
 		/* A discarded event's delta counts, as in trace-cmd. */

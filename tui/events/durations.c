@@ -21,7 +21,7 @@ static const struct duration *find(const struct durations *durations, const stru
 /* A function's exit has a duration of its own to show. */
 static bool is_candidate(const struct row *row)
 {
-	return !row->mark && type_may_close_span(row->type) && strcmp(row->type->plain_name, "funcgraph_exit") != 0;
+	return !row->gap_row && type_may_close_span(row->type) && strcmp(row->type->plain_name, "funcgraph_exit") != 0;
 }
 
 enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_news)

@@ -50,7 +50,7 @@ static void format_mark(const struct view *view, const struct row *row, struct l
 {
 	SCOPED(text) text = { 0 };
 
-	gap_row_describe(row->stream, row->mark, &text);
+	gap_row_describe(row->stream, row->gap_row, &text);
 	line_fill(out, ROLE_TROUBLE, glyph(GLYPH_RULE), out->width + 2);
 	line_printf(out, ROLE_TROUBLE, " %s ", text_terminated(&text));
 	line_fill(out, ROLE_TROUBLE, glyph(GLYPH_RULE), view->area.width);
@@ -120,7 +120,7 @@ static void draw(struct view *view, enum emphasis cursor)
 
 			line_clear(&line);
 			format_gutter(browser, &viewport->rows.at[i], match == MATCH_YES, &line);
-			if (held.row.mark)
+			if (held.row.gap_row)
 				format_mark(view, &held.row, &line);
 			else
 				columns_format_row(browser, &held.row, previous_time, match == MATCH_NO, &line);
@@ -129,12 +129,12 @@ static void draw(struct view *view, enum emphasis cursor)
 			if (i == viewport->cursor)
 				reveal_match(view, text_start, frozen, &line);
 			view_draw_row(view, (int)(i - viewport->top), &line,
-				      held.row.mark && line.width <= view->area.width ? line.width : frozen,
+				      held.row.gap_row && line.width <= view->area.width ? line.width : frozen,
 				      i == viewport->cursor ? cursor : EMPHASIS_NONE);
 			durations_draw(view, &held.row, (int)(i - viewport->top), room,
 				       i == viewport->cursor ? cursor : EMPHASIS_NONE);
 		}
-		if (!held.row.mark)
+		if (!held.row.gap_row)
 			previous_time = held.row.event->time;
 	}
 	draw_why_empty(view, (int)(bottom - viewport->top) + 2);
@@ -171,7 +171,7 @@ static int32_t dimension_of_cursor(struct browser *browser, enum dimension dimen
 
 	if (dimension == DIMENSION_CPU)
 		return held.row.event->cpu == CPU_UNKNOWN ? -1 : held.row.event->cpu;
-	if (held.row.mark)
+	if (held.row.gap_row)
 		return -1;
 	return dimension == DIMENSION_TASK ? held.row.task : held.row.type->number;
 }
@@ -200,7 +200,7 @@ static void follow_kinship(struct browser *browser, const struct kinship *kinshi
 	struct filter *filter = filter_parse(browser->trace, text_slice(&text), &fault);
 
 	if (filter)
-		jump_to_related(browser, filter, MARKS_DROPPED, kinship->direction, quarries[kinship->dimension]);
+		jump_to_related(browser, filter, GAP_ROWS_DROPPED, kinship->direction, quarries[kinship->dimension]);
 	else
 		notify(browser, ROLE_TROUBLE, "%s", fault.text);
 }
@@ -262,7 +262,7 @@ static bool perform_plain(struct browser *browser, enum action action)
 		break;
 	case ACT_NEXT_LOSS:
 	case ACT_PREVIOUS_LOSS:
-		jump_to_related(browser, NULL, MARKS_ONLY, action == ACT_NEXT_LOSS ? FORWARD : BACKWARD, "loss");
+		jump_to_related(browser, NULL, GAP_ROWS_ONLY, action == ACT_NEXT_LOSS ? FORWARD : BACKWARD, "loss");
 		break;
 	case ACT_DETAILS:
 		open_details(browser);

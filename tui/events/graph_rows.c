@@ -247,7 +247,7 @@ static void act_on_cursor(struct browser *browser, enum action action)
 	SCOPED(held_row) held = trace_row(browser->trace, viewport_cursor(&browser->viewport));
 	struct fold *fold = fold_at(graph, &held.row.position);
 
-	if (held.row.mark) {
+	if (held.row.gap_row) {
 		notify(browser, ROLE_TEXT, "move to an event first");
 	} else if (action == ACT_FOLD && fold) {
 		*fold = graph->folds.at[--graph->folds.count];

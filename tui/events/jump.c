@@ -62,11 +62,11 @@ struct position jump_origin(const struct browser *browser, int direction)
 	return direction == FORWARD ? position_after(*cursor) : *cursor;
 }
 
-void jump_to_related(struct browser *browser, struct filter *filter, enum mark_policy marks, int direction,
+void jump_to_related(struct browser *browser, struct filter *filter, enum gap_row_policy gap_rows, int direction,
 		     const char *wanted_row)
 {
 	struct selection *related = selection_new(browser->trace, browser->viewport.selection,
-						  &(struct selection_rule){ .filter = filter, .marks = marks });
+						  &(struct selection_rule){ .filter = filter, .gap_rows = gap_rows });
 
 	jump_start(browser, (struct jump){ .kind = JUMP_RELATED,
 					   .selection = related,

@@ -34,7 +34,7 @@ void jump_start(struct browser *browser, struct jump jump);
 void jump_to_edge(struct browser *browser, struct position from, int direction);
 
 /* To the nearest other row that the rule picks from those shown. It takes over @filter, which may be NULL. */
-void jump_to_related(struct browser *browser, struct filter *filter, enum mark_policy marks, int direction,
+void jump_to_related(struct browser *browser, struct filter *filter, enum gap_row_policy gap_rows, int direction,
 		     const char *wanted_row);
 
 /* Where a search from the cursor begins. */

@@ -66,7 +66,7 @@ static void make_selection(struct browser *browser)
 		return;
 	search->selection =
 		selection_new(browser->trace, browser->viewport.selection,
-			      &(struct selection_rule){ .filter = search->query.filter, .marks = MARKS_DROPPED });
+			      &(struct selection_rule){ .filter = search->query.filter, .gap_rows = GAP_ROWS_DROPPED });
 	search->counting = COUNTING_WANTED;
 }
 

@@ -18,7 +18,7 @@ static void describe(struct state_view *self, const struct row *event)
 
 	vec_each(source, browser->trace->recording->sources) {
 		SCOPED(snapshot) snapshot = history_task_snapshot(browser, *source, !self->is_brief);
-		int32_t task = *source == event->stream->source && !event->mark ? event->task : TASK_UNKNOWN;
+		int32_t task = *source == event->stream->source && !event->gap_row ? event->task : TASK_UNKNOWN;
 
 		snapshot_describe(&snapshot, self->position.time, self->is_brief ? &task : NULL, &self->causes,
 				  &self->shown.own);

@@ -60,8 +60,8 @@ static void find_troubles(struct browser *browser)
 		for (uint32_t block = 0; block < stream->block_count; block++) {
 			const struct summary *summary = block_summary(stream_block(stream, block));
 
-			for (uint32_t mark = 0; mark < summary->mark_count; mark++)
-				strip->troubles.at[density_interval(strip->all, summary->marks[mark].time)] = true;
+			for (uint32_t mark = 0; mark < summary->gap_row_count; mark++)
+				strip->troubles.at[density_interval(strip->all, summary->gap_rows[mark].time)] = true;
 		}
 	}
 }
