@@ -382,3 +382,8 @@ class Carried(CoverageTest):
         for form in ("dat", "ctf"):
             with self.subTest(form):
                 self.assertEqual(names(self.export(form, "-F", "sched_waking", SAMPLE)), names(SAMPLE))
+
+    def test_a_cut_with_lttng_names_fits_its_record_though_only_task_newtask_tells_of_forks(self) -> None:
+        done = run("spans", "marker", self.export("ctf", "--names", "lttng", "--cpu", "0", "markers.dat"))
+        self.assertIn("marker spans", done.stdout)
+        self.assertNotIn("does not hold the events that were cut", done.stderr)
