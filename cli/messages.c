@@ -80,23 +80,9 @@ static bool report_progress(void *context, double progress)
 
 const struct progress shown_progress = { .report = report_progress };
 
-static void follow_count(struct trace *trace, const struct selection *selection, double from, double to)
-{
-	for (struct count count; is_progress_wanted() && !(count = selection_count(trace, selection)).is_final;) {
-		progress_show(from + (to - from) * count.progress);
-		usleep(2000);
-	}
-}
-
 void wait_counted(struct trace *trace, struct selection *selection)
 {
-	double indexing_share = selection ? 0.5 : 1;
-
-	follow_count(trace, NULL, 0, indexing_share);
-	trace_wait_indexed(trace);
-	selection_start_counting(selection, &POSITION_START);
-	follow_count(trace, selection, indexing_share, 1);
-	selection_wait_counted(trace, selection);
+	selection_wait_counted(trace, selection, is_progress_wanted() ? &shown_progress : NULL);
 	progress_hide();
 }
 

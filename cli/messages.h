@@ -1,7 +1,7 @@
 /* All that the program says outside the browser, and how it ends. */
 #pragma once
 
-#include "model/state/replay.h"
+#include "model/filter/selection.h"
 
 enum exit_status { EXIT_DONE = 0, EXIT_CANNOT = 1, EXIT_USAGE = 2, EXIT_DAMAGED = 3 };
 

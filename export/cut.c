@@ -306,11 +306,6 @@ static void write_record(const struct export *export, struct cut_pass *pass, boo
 	vec_free(renames);
 }
 
-static bool report_progress(void *export, double progress)
-{
-	return export_advance(export, progress);
-}
-
 bool cut_make(struct export *export, struct time_map times, double share, struct cut *cut)
 {
 	SCOPED(cut_pass) pass = { .picks = filter_stack_top(export->filters),
@@ -334,7 +329,7 @@ bool cut_make(struct export *export, struct time_map times, double share, struct
 		return true;
 	}
 	export_begin_stage(export, share);
-	if (!cut_pass_run(&pass, &(struct progress){ .report = report_progress, .context = export }))
+	if (!cut_pass_run(&pass, &export->stage))
 		return false;
 	write_record(export, &pass, cut->filter.len, &cut->record);
 	vec_each(id, pass.tasks) {

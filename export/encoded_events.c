@@ -27,7 +27,7 @@ static void format(const void *context, struct formatter *formatter, const struc
 	memcpy(out->at + start, &encoded_event, sizeof(encoded_event));
 }
 
-static bool consume(void *context, struct slice encoded_events, double progress)
+static bool consume(void *context, struct slice encoded_events)
 {
 	struct encoding_pass *run = context;
 	struct encoded_event encoded_event;
@@ -44,7 +44,7 @@ static bool consume(void *context, struct slice encoded_events, double progress)
 					       (struct slice){ at, encoded_event.size }))
 			return false;
 	}
-	return export_advance(run->export, progress);
+	return true;
 }
 
 bool encoding_pass_run(struct encoding_pass *run)
@@ -56,7 +56,7 @@ bool encoding_pass_run(struct encoding_pass *run)
 	ordered_pass.format_context = run;
 	ordered_pass.consume = consume;
 	ordered_pass.consume_context = run;
-	bool is_done = ordered_pass_run_with_losses(&ordered_pass);
+	bool is_done = ordered_pass_run(&ordered_pass, &run->export->stage);
 
 	idmap_free(&run->lanes);
 	return is_done;

@@ -1,12 +1,10 @@
-#include <unistd.h>
+
 
 #include "base/text/escape.h"
 #include "export/writer.h"
 #include "loader/ctf/folders.h"
 #include "loader/text/reader.h"
 #include "report/overview.h"
-
-enum { INDEX_POLL_MICROSECONDS = 500 };
 
 static bool is_ctf_file(const char *name, struct slice head)
 {
@@ -111,23 +109,16 @@ bool export_open(struct export *export, const char *path)
 
 void export_begin_stage(struct export *export, double share)
 {
-	export->stage_start = export->stage_end;
-	export->stage_end += (1 - export->stage_end) * share;
+	double start = export->stage_end;
+
+	export->stage_end += (1 - start) * share;
+	export->stage = progress_part(export->progress, start, export->stage_end);
 }
 
-bool export_advance(struct export *export, double done)
-{
-	return export->advance(export->context, export->stage_start + (export->stage_end - export->stage_start) * done);
-}
-
-/* By polling, as nothing could stop a thread that waits for the indexer. */
 static bool wait_indexed(struct export *export)
 {
 	export_begin_stage(export, trace_is_indexed(export->trace) ? 0 : 0.25);
-	for (; !trace_is_indexed(export->trace); usleep(INDEX_POLL_MICROSECONDS))
-		if (!export_advance(export, indexer_progress(&export->trace->indexer)))
-			return false;
-	return true;
+	return indexer_wait_done(&export->trace->indexer, &export->stage);
 }
 
 /* An empty output would say that nothing was selected. */
@@ -144,7 +135,8 @@ static bool check_holds_events(struct export *export)
 
 bool export_run(struct export *export)
 {
-	if (!wait_indexed(export) || !writers[export->options.format].write(export) || !export_advance(export, 1))
+	if (!wait_indexed(export) || !writers[export->options.format].write(export) ||
+	    !progress_report(&export->stage, 1))
 		return false;
 	if (filter_stack_gave_up(export->filters))
 		return error_set(&export->fault, NO_OFFSET,
@@ -191,8 +183,7 @@ void export_free(struct export *export)
 
 bool export_write(struct export *export, struct slice text)
 {
-	return export->print ? export->print(export->context, text)
-			     : staged_file_write(&export->output, text, &export->fault);
+	return export->print ? export->print(text) : staged_file_write(&export->output, text, &export->fault);
 }
 
 bool export_is_whole(const struct export *export)
@@ -201,11 +192,15 @@ bool export_is_whole(const struct export *export)
 	       !position_before(&export->to, &POSITION_END);
 }
 
+struct event_range export_range(const struct export *export)
+{
+	return (struct event_range){ .trace = export->trace,
+				     .selection = filter_stack_top(export->filters),
+				     .from = export->from,
+				     .to = export->to };
+}
+
 struct ordered_pass export_ordered_pass(const struct export *export)
 {
-	return (struct ordered_pass){ .trace = export->trace,
-				      .selection = filter_stack_top(export->filters),
-				      .from = export->from,
-				      .to = export->to,
-				      .style = PRINT_ONE_LINE };
+	return (struct ordered_pass){ .range = export_range(export), .style = PRINT_ONE_LINE, .includes_losses = true };
 }

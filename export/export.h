@@ -35,17 +35,15 @@ enum export_format export_format_for_cut(const struct recording *recording);
 /* Do they go together? */
 bool export_check_options(const struct export_options *options, bool is_printed, struct error *err);
 
-/* Set the members down to @context; the rest starts as zeros. */
+/* Set the members down to @print; the rest starts as zeros. */
 struct export
 {
 	struct export_options options;
 	const struct filter_stack *filters; /* with the trace */
 	struct position from, to;	    /* @to is left out */
-	/* Both are called on the thread that runs it, and stop it by returning false. @progress is from 0 to 1. */
-	bool (*advance)(void *context, double progress);
-	bool (*print)(void *context,
-		      struct slice text); /* if it is not NULL, a text format goes here and not to a file */
-	void *context;
+	const struct progress *progress;
+	/* If it is set, a text format goes here and not to a file. Returning false stops the export. */
+	bool (*print)(struct slice text);
 
 	struct error fault; /* not set if it was stopped */
 	uint64_t events;    /* that it has written */
@@ -54,7 +52,8 @@ struct export
 	/* The writers'. */
 	struct trace *trace;
 	struct staged_file output;
-	double stage_start, stage_end;
+	struct progress stage; /* the part of @progress that the work in hand takes */
+	double stage_end;
 };
 
 /* Quick: it refuses what cannot work, and claims a temporary name beside @path. Free it even after a failure. */

@@ -48,7 +48,7 @@ static bool add_line(void *context, const struct outline *outline, const struct 
 		add_frame(path[i], i + 1 < branch->depth ? ';' : ' ', &folding->lines);
 	text_unsigned(&folding->lines, branch->sums.self);
 	text_char(&folding->lines, '\n');
-	return folding->lines.len < BYTES_PER_WRITE || (flush(folding) && export_advance(folding->export, 1));
+	return folding->lines.len < BYTES_PER_WRITE || (flush(folding) && progress_report(&folding->export->stage, 1));
 }
 
 /* Weights of different kinds must not be added up: a graph's times shut out the rest, and events get a root each. */
@@ -71,19 +71,11 @@ static bool fold(struct export *export, const struct calls *calls)
 	return flush(&folding);
 }
 
-static bool advance(void *export, double progress)
-{
-	return export_advance(export, progress);
-}
-
 bool folded_export(struct export *export)
 {
 	export_begin_stage(export, 1);
-	struct calls *calls = calls_gather(&(struct event_range){ .trace = export->trace,
-								  .selection = filter_stack_top(export->filters),
-								  .from = export->from,
-								  .to = export->to },
-					   &(struct progress){ .report = advance, .context = export });
+	struct event_range range = export_range(export);
+	struct calls *calls = calls_gather(&range, &export->stage);
 
 	if (!calls)
 		return false;

@@ -237,9 +237,9 @@ static void format(const void *context, struct formatter *formatter, const struc
 	text_char(out, '\n');
 }
 
-static bool consume(void *context, struct slice text, double progress)
+static bool consume(void *export, struct slice text)
 {
-	return export_write(context, text) && export_advance(context, progress);
+	return export_write(export, text);
 }
 
 /* A latency tracer's text is what the kernel's file held. */
@@ -256,32 +256,31 @@ static bool write_text_buffer(struct export *export)
 	return export_write(export, text_slice(&escaped));
 }
 
+/* What the header's line "entries-in-buffer/entries-written" is made of. */
 struct tally {
-	struct export *export;
-	uint64_t *lost;
+	uint64_t events, lost;
 };
 
-/* A word for each row: 0 for an event, or the number that a gap row says were lost. */
-static void format_tally(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
-			 struct text *out)
+static size_t tally_row(const struct tally *sum, struct formatter *formatter, const struct row *row, struct tally *own)
 {
-	(void)context, (void)formatter, (void)previous_time;
-	if (row->gap_row ? row->gap_row->lost > 0 : has_line(row))
-		text_binary(out, row->gap_row ? (uint64_t)row->gap_row->lost : 0, sizeof(uint64_t), false);
+	(void)sum, (void)formatter;
+	if (row->gap_row)
+		*own = (struct tally){ .lost = (uint64_t)MAX(row->gap_row->lost, 0) };
+	else
+		*own = (struct tally){ .events = has_line(row) };
+	return 1;
 }
 
-static bool consume_tally(void *context, struct slice words, double progress)
+static bool add_tallies(struct tally *sum, const struct tally *rows, size_t count)
 {
-	struct tally *tally = context;
-
-	for (size_t at = 0; at < words.len; at += sizeof(uint64_t)) {
-		uint64_t lost = load_u64(words.at + at, false);
-
-		tally->export->events += !lost;
-		*tally->lost += lost;
+	for (size_t i = 0; i < count; i++) {
+		sum->events += rows[i].events;
+		sum->lost += rows[i].lost;
 	}
-	return export_advance(tally->export, progress);
+	return true;
 }
+
+DEFINE_ITEM_PASS(run_tally, struct tally, struct tally, 1, tally_row, add_tallies)
 
 /* Then every event has a CPU and a time. */
 static bool has_only_cpu_streams(struct recording *recording)
@@ -293,33 +292,29 @@ static bool has_only_cpu_streams(struct recording *recording)
 	return true;
 }
 
-static bool count_events(struct export *export, uint64_t *lost)
+static bool count_events(struct export *export, struct tally *tally)
 {
 	struct recording *recording = export->trace->recording;
-	struct tally tally = { export, lost };
-	struct ordered_pass ordered_pass = export_ordered_pass(export);
 
 	if (export_is_whole(export) && recording->sources.count == 1 && has_only_cpu_streams(recording)) {
-		export->events = trace_totals(export->trace).events;
-		*lost = trace_totals(export->trace).lost;
+		tally->events = trace_totals(export->trace).events;
+		tally->lost = trace_totals(export->trace).lost;
 		return true;
 	}
-	ordered_pass.format = format_tally;
-	ordered_pass.consume = consume_tally;
-	ordered_pass.consume_context = &tally;
 	export_begin_stage(export, 0.2);
-	return ordered_pass_run_with_losses(&ordered_pass);
+	return run_tally(export_ordered_pass(export), tally, &export->stage);
 }
 
 static bool write_header(struct export *export, const struct cut *cut)
 {
 	SCOPED(text) header = { 0 };
-	uint64_t lost = 0;
+	struct tally tally = { 0 };
 
-	if (!count_events(export, &lost))
+	if (!count_events(export, &tally))
 		return false;
+	export->events = tally.events;
 	text_printf(&header, "# tracer: nop\n#\n# entries-in-buffer/entries-written: %" PRIu64 "/%" PRIu64 "   #P:%u\n",
-		    export->events, export->events + lost, export->trace->recording->cpu_count);
+		    tally.events, tally.events + tally.lost, export->trace->recording->cpu_count);
 	export_describe_damage(export, damage_comment, &header);
 	cut_write_filter(cut, "# ", &header);
 	text_string(&header, legend);
@@ -343,7 +338,7 @@ static bool write_rows(struct export *export)
 	ordered_pass.consume = consume;
 	ordered_pass.consume_context = export;
 	export_begin_stage(export, 1);
-	bool is_written = ordered_pass_run_with_losses(&ordered_pass);
+	bool is_written = ordered_pass_run(&ordered_pass, &export->stage);
 
 	free(writing.styles);
 	arena_free(&writing.arena);

@@ -18,11 +18,10 @@ bool folded_export(struct export *export);
 /* The work that follows takes this share of the progress that is left. */
 void export_begin_stage(struct export *export, double share);
 
-/* @done is the part of the stage. False means stop. */
-bool export_advance(struct export *export, double done);
-
 /* For text formats. */
 bool export_write(struct export *export, struct slice text);
+
+struct event_range export_range(const struct export *export);
 
 /* Over the rows that are selected. The caller sets how they are formatted and consumed. */
 struct ordered_pass export_ordered_pass(const struct export *export);

@@ -61,7 +61,7 @@ static inline bool trace_is_indexed(const struct trace *trace)
 
 static inline void trace_wait_indexed(struct trace *trace)
 {
-	indexer_wait(&trace->indexer, HORIZON_END);
+	indexer_wait_done(&trace->indexer, NULL);
 }
 
 /* Over all streams that are shown, so far. The times are never those of the side band. */

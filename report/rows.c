@@ -77,10 +77,7 @@ static row_callback *callback_of(const struct row_writer *writer)
 struct ordered_pass row_writer_ordered_pass(const struct row_writer *writer, struct selection *selection)
 {
 	return (struct ordered_pass){
-		.trace = writer->trace,
-		.selection = selection,
-		.from = POSITION_START,
-		.to = POSITION_END,
+		.range = event_range_whole(writer->trace, selection),
 		.style = style_of(writer),
 		.format = callback_of(writer),
 		.format_context = writer,

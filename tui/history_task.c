@@ -14,19 +14,21 @@ void history_task_start(struct browser *browser)
 {
 	browser->history_task.background_task =
 		(struct background_task){ .run = make, .context = browser->trace, .is_background = true };
-	background_task_start(&browser->history_task.background_task);
+	background_task_poll(&browser->history_task.background_task);
 }
 
 void history_task_free(struct history_task *history_task)
 {
-	background_task_stop(&history_task->background_task);
+	struct state_history *history = background_task_reset(&history_task->background_task);
+
 	replay_free(&history_task->at_cursor);
-	state_history_free(history_task->background_task.result);
+	state_history_free(history);
 }
 
 const struct state_history *history_task_result(struct browser *browser)
 {
-	background_task_poll(&browser->history_task.background_task);
+	if (browser->knows_index)
+		background_task_poll(&browser->history_task.background_task);
 	return browser->history_task.background_task.result;
 }
 

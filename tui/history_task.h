@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/text/number.h"
+#include "base/threads/background_task.h"
 #include "model/state/snapshot.h"
-#include "tui/background_task.h"
 
 struct browser;
 

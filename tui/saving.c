@@ -1,6 +1,7 @@
 #include "tui/saving.h"
 
 #include "base/text/number.h"
+#include "base/threads/background_task.h"
 #include "export/staged_file.h"
 #include "report/rows.h"
 #include "tui/state.h"
@@ -19,28 +20,16 @@ struct saving {
 	struct error fault;
 	bool is_lone_row;
 
-	pthread_t thread;
-	bool is_started;
-	atomic_bool is_stopping, is_done;
-	atomic_int percent;
+	struct background_task task;
 };
 
-static bool advance(void *context, double progress)
-{
-	struct saving *saving = context;
-
-	saving->percent = (int)(100 * progress);
-	return !saving->is_stopping || error_set(&saving->fault, NO_OFFSET, "stopped; nothing was saved");
-}
-
-static bool consume(void *context, struct slice text, double progress)
+static bool consume(void *context, struct slice text)
 {
 	struct saving *saving = context;
 
 	for (struct slice rest = text; rest.len; saving->lines++)
 		slice_cut(&rest, '\n');
-	if (!advance(saving, progress))
-		return false;
+
 	if (saving->file.path)
 		return staged_file_write(&saving->file, text, &saving->fault);
 	text_add(&saving->copied, text);
@@ -49,19 +38,28 @@ static bool consume(void *context, struct slice text, double progress)
 			 byte_size(MOST_BYTES_COPIED).text);
 }
 
-static void *run(void *context)
+static void note_stop(struct saving *saving)
+{
+	error_set(&saving->fault, NO_OFFSET, "stopped; nothing was saved");
+}
+
+/* It leaves no result but the fault, in which the first cause that is set stays. */
+static void *run(void *context, const struct progress *progress)
 {
 	struct saving *saving = context;
+	bool is_saved;
 
 	if (saving->export.options.format) {
-		if (!export_run(&saving->export))
-			error_set(&saving->fault, NO_OFFSET, "%s", saving->export.fault.text);
-	} else if (!saving->file.path) {
-		ordered_pass_run(&saving->ordered_pass);
-	} else if (ordered_pass_run_with_losses(&saving->ordered_pass)) {
-		staged_file_commit(&saving->file, &saving->fault);
+		saving->export.progress = progress;
+		is_saved = export_run(&saving->export);
+	} else {
+		is_saved = ordered_pass_run(&saving->ordered_pass, progress) &&
+			   (!saving->file.path || staged_file_commit(&saving->file, &saving->fault));
 	}
-	saving->is_done = true;
+	if (saving->export.fault.is_set)
+		error_set(&saving->fault, NO_OFFSET, "%s", saving->export.fault.text);
+	if (!is_saved)
+		note_stop(saving);
 	return NULL;
 }
 
@@ -69,9 +67,7 @@ void saving_free(struct saving *saving)
 {
 	if (!saving)
 		return;
-	saving->is_stopping = true;
-	if (saving->is_started)
-		pthread_join(saving->thread, NULL);
+	background_task_reset(&saving->task);
 	staged_file_free(&saving->file);
 	export_free(&saving->export);
 	row_writer_free(&saving->writer);
@@ -105,6 +101,8 @@ static struct saving *saving_new(struct browser *browser, struct error *err)
 	}
 	struct saving *saving = NEW(struct saving);
 
+	saving->task = (struct background_task){ .run = run, .context = saving };
+
 	if (copy_filters(browser, &saving->filters, err))
 		return saving;
 	saving_free(saving);
@@ -118,13 +116,7 @@ bool saving_start_export(struct browser *browser, const struct export_options *o
 
 	if (!saving)
 		return false;
-	saving->export = (struct export){ .options = *options,
-					  .filters = &saving->filters,
-					  .from = from,
-					  .to = to,
-					  .advance = advance,
-					  .print = NULL,
-					  .context = saving };
+	saving->export = (struct export){ .options = *options, .filters = &saving->filters, .from = from, .to = to };
 	if (export_open(&saving->export, path)) {
 		browser->saving = saving;
 		return true;
@@ -151,10 +143,11 @@ bool saving_start(struct browser *browser, enum extent extent, const char *path,
 	saving->ordered_pass = row_writer_ordered_pass(&saving->writer, filter_stack_top(&saving->filters));
 	saving->ordered_pass.consume = consume;
 	saving->ordered_pass.consume_context = saving;
+	saving->ordered_pass.includes_losses = path;
 	saving->is_lone_row = extent == EXTENT_MARKED && !browser->marks.active;
 	if (extent != EXTENT_ALL)
 		marks_range(extent == EXTENT_MARKED ? &browser->marks : &(struct marks){ 0 }, cursor,
-			    &saving->ordered_pass.from, &saving->ordered_pass.to);
+			    &saving->ordered_pass.range.from, &saving->ordered_pass.range.to);
 	browser->saving = saving;
 	return true;
 }
@@ -200,16 +193,11 @@ enum pace saving_work(struct browser *browser)
 		return PACE_DONE;
 	/* An ordered pass cannot be stopped while it waits for the index, so do that waiting here. */
 	bool is_ready = saving->export.options.format || trace_is_indexed(browser->trace) ||
-			browser->trace->indexer.horizon > saving->ordered_pass.to.time;
+			browser->trace->indexer.horizon > saving->ordered_pass.range.to.time;
 
-	if (!saving->is_started && saving->is_stopping) {
-		saving->is_done = !advance(saving, 0);
-	} else if (!saving->is_started && is_ready) {
-		if (pthread_create(&saving->thread, NULL, run, saving) != 0)
-			memory_exhausted();
-		saving->is_started = true;
-	}
-	if (!saving->is_done)
+	if (saving->task.stage == TASK_NOT_BEGUN && saving->task.is_stopping)
+		note_stop(saving);
+	else if (!is_ready || !background_task_poll(&saving->task))
 		return PACE_WAITING;
 	report(browser, saving);
 	saving_free(saving);
@@ -226,10 +214,10 @@ static const char *verb_of(const struct saving *saving)
 
 void saving_describe(const struct saving *saving, struct line *out)
 {
-	line_printf(out, ROLE_ACCENT, "%s %d%%", verb_of(saving), saving->percent);
+	line_printf(out, ROLE_ACCENT, "%s %d%%", verb_of(saving), saving->task.percent);
 }
 
 bool saving_stop(struct saving *saving)
 {
-	return saving && !atomic_exchange(&saving->is_stopping, true);
+	return saving && background_task_interrupt(&saving->task);
 }

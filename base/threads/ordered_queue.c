@@ -4,87 +4,124 @@
 
 enum { ITEMS_PER_THREAD = 8, MOST_ITEMS = 128 };
 
-static struct ordered_queue_item *item_at(const struct ordered_queue *ordered_queue, size_t number)
+static struct ordered_queue_item *item_at(const struct ordered_queue *queue, size_t number)
 {
-	return &ordered_queue->items[number % ordered_queue->item_count];
+	return &queue->items[number % queue->capacity];
+}
+
+/* Returns the oldest item that waits for a thread, or NULL. */
+static struct ordered_queue_item *claim_item(struct ordered_queue *queue)
+{
+	struct ordered_queue_item *item = NULL;
+
+	pthread_mutex_lock(&queue->lock);
+	for (size_t number = queue->head; number < queue->tail && !item; number++)
+		if (item_at(queue, number)->state == ITEM_WAITING)
+			item = item_at(queue, number);
+	if (item)
+		item->state = ITEM_RUNNING;
+	pthread_mutex_unlock(&queue->lock);
+	return item;
 }
 
 static bool step(void *context)
 {
-	struct ordered_queue *ordered_queue = context;
+	struct ordered_queue *queue = context;
+	struct ordered_queue_item *item = claim_item(queue);
 
-	pthread_mutex_lock(&ordered_queue->lock);
-	struct ordered_queue_item *item =
-		ordered_queue->claimed < ordered_queue->tail ? item_at(ordered_queue, ordered_queue->claimed++) : NULL;
-	pthread_mutex_unlock(&ordered_queue->lock);
 	if (!item)
 		return false;
-	ordered_queue->work(ordered_queue->context, item);
-	pthread_mutex_lock(&ordered_queue->lock);
-	item->is_done = true;
-	pthread_cond_signal(&ordered_queue->item_done);
-	pthread_mutex_unlock(&ordered_queue->lock);
+	queue->work(queue->context, item);
+	pthread_mutex_lock(&queue->lock);
+	item->state = ITEM_DONE;
+	pthread_cond_signal(&queue->item_done);
+	pthread_mutex_unlock(&queue->lock);
 	return true;
 }
 
-static void start(struct ordered_queue *ordered_queue)
+static void start(struct ordered_queue *queue)
 {
-	ordered_queue->job = (struct job){ .step = step, .context = ordered_queue, .urgency = URGENCY_AWAITED };
-	pthread_mutex_init(&ordered_queue->lock, NULL);
-	pthread_cond_init(&ordered_queue->item_done, NULL);
-	ordered_queue->item_count = MIN(ITEMS_PER_THREAD * pool_threads(ordered_queue->pool), MOST_ITEMS);
-	ordered_queue->items = NEW_ARRAY(struct ordered_queue_item, ordered_queue->item_count);
+	queue->job = (struct job){ .step = step,
+				   .context = queue,
+				   .urgency = queue->is_background ? URGENCY_IDLE : URGENCY_AWAITED };
+	pthread_mutex_init(&queue->lock, NULL);
+	pthread_cond_init(&queue->item_done, NULL);
+	if (!queue->capacity)
+		queue->capacity = MIN(ITEMS_PER_THREAD * pool_threads(queue->pool), MOST_ITEMS);
+	queue->items = NEW_ARRAY(struct ordered_queue_item, queue->capacity);
 }
 
-static bool finish_oldest(struct ordered_queue *ordered_queue)
+static bool finish_oldest(struct ordered_queue *queue)
 {
-	struct ordered_queue_item *item = item_at(ordered_queue, ordered_queue->head++);
+	struct ordered_queue_item *item = item_at(queue, queue->head);
 
-	pthread_mutex_lock(&ordered_queue->lock);
-	while (!item->is_done)
-		pthread_cond_wait(&ordered_queue->item_done, &ordered_queue->lock);
-	pthread_mutex_unlock(&ordered_queue->lock);
-	return ordered_queue->finish(ordered_queue->context, item);
-}
-
-bool ordered_queue_put(struct ordered_queue *ordered_queue, void *subject, struct text *input)
-{
-	if (!ordered_queue->items)
-		start(ordered_queue);
-	if (ordered_queue->tail - ordered_queue->head == ordered_queue->item_count && !finish_oldest(ordered_queue))
+	pthread_mutex_lock(&queue->lock);
+	while (item->state != ITEM_DONE)
+		pthread_cond_wait(&queue->item_done, &queue->lock);
+	pthread_mutex_unlock(&queue->lock);
+	if (!queue->finish(queue->context, item))
 		return false;
-	struct ordered_queue_item *item = item_at(ordered_queue, ordered_queue->tail);
-	struct text spare = { item->input.at, 0, item->input.capacity };
+	bool has_more = item->has_more;
 
-	*item = (struct ordered_queue_item){ .subject = subject,
-					     .input = input ? *input : spare,
-					     .output = { item->output.at, 0, item->output.capacity } };
-	if (input)
-		*input = spare;
-	pthread_mutex_lock(&ordered_queue->lock);
-	ordered_queue->tail++;
-	pthread_mutex_unlock(&ordered_queue->lock);
-	pool_submit(ordered_queue->pool, &ordered_queue->job);
+	item->output.len = 0;
+	item->has_more = false;
+	pthread_mutex_lock(&queue->lock);
+	if (has_more)
+		item->state = ITEM_WAITING;
+	else
+		queue->head++;
+	pthread_mutex_unlock(&queue->lock);
+	if (has_more)
+		pool_submit(queue->pool, &queue->job);
 	return true;
 }
 
-bool ordered_queue_drain(struct ordered_queue *ordered_queue)
+bool ordered_queue_make_room(struct ordered_queue *queue)
 {
-	while (ordered_queue->head < ordered_queue->tail)
-		if (!finish_oldest(ordered_queue))
+	if (!queue->items)
+		start(queue);
+	while (queue->tail - queue->head == queue->capacity)
+		if (!finish_oldest(queue))
 			return false;
 	return true;
 }
 
-void ordered_queue_free(struct ordered_queue *ordered_queue)
+bool ordered_queue_put(struct ordered_queue *queue, void *subject, struct text *input)
 {
-	if (!ordered_queue->items)
+	if (!ordered_queue_make_room(queue))
+		return false;
+	struct ordered_queue_item *item = item_at(queue, queue->tail);
+	struct text spare = { .at = item->input.at, .capacity = item->input.capacity };
+
+	*item = (struct ordered_queue_item){ .subject = subject,
+					     .input = input ? *input : spare,
+					     .output = item->output };
+	if (input)
+		*input = spare;
+	pthread_mutex_lock(&queue->lock);
+	queue->tail++;
+	pthread_mutex_unlock(&queue->lock);
+	pool_submit(queue->pool, &queue->job);
+	return true;
+}
+
+bool ordered_queue_drain(struct ordered_queue *queue)
+{
+	while (queue->head < queue->tail)
+		if (!finish_oldest(queue))
+			return false;
+	return true;
+}
+
+void ordered_queue_free(struct ordered_queue *queue)
+{
+	if (!queue->items)
 		return;
-	pool_cancel(ordered_queue->pool, &ordered_queue->job);
-	for (size_t i = 0; i < ordered_queue->item_count; i++) {
-		text_free(&ordered_queue->items[i].input);
-		text_free(&ordered_queue->items[i].output);
+	pool_cancel(queue->pool, &queue->job);
+	for (size_t i = 0; i < queue->capacity; i++) {
+		text_free(&queue->items[i].input);
+		text_free(&queue->items[i].output);
 	}
-	free(ordered_queue->items);
-	ordered_queue->items = NULL;
+	free(queue->items);
+	queue->items = NULL;
 }

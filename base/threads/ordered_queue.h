@@ -1,4 +1,7 @@
-/* Pieces of work that run on the pool and come back to the caller's thread in order. Only a few are in flight. */
+/*
+ * Items of work that run on the pool, several at once, and come back to the caller's thread in the order in which they
+ * were put in. Only a few are in flight, which bounds the memory that their results take.
+ */
 #pragma once
 
 #include <pthread.h>
@@ -9,28 +12,39 @@
 
 struct ordered_queue_item {
 	void *subject;
-	struct text input, output; /* their memory is used again */
+	struct text input, output; /* their memory is used again by later items */
 	struct error fault;
-	bool is_done;
+	/* If work() stops early it sets this. The item then goes to work() again after finish(), with no output. */
+	bool has_more;
+	enum { ITEM_WAITING, ITEM_RUNNING, ITEM_DONE } state;
 };
 
-/* Set the first four members; the rest starts as zeros. */
+/* Set the members down to @is_background; the rest starts as zeros. */
 struct ordered_queue {
 	struct pool *pool;
 	void *context;
+	/* This runs on the pool. */
 	void (*work)(void *context, struct ordered_queue_item *item);
-	bool (*finish)(void *context, struct ordered_queue_item *item); /* false stops the relay */
+	/* This runs on the caller's thread. Returning false stops the queue. */
+	bool (*finish)(void *context, struct ordered_queue_item *item);
+	size_t capacity;    /* 0 for a few items for each thread */
+	bool is_background; /* any other work on the pool goes first */
 
 	struct job job;
 	pthread_mutex_t lock;
 	pthread_cond_t item_done;
 	struct ordered_queue_item *items; /* a ring */
-	size_t item_count, head, claimed, tail;
+	size_t head, tail;
 };
 
-/* The item has what @input held, which is left empty; it may be NULL. Both return false if the relay has stopped. */
-bool ordered_queue_put(struct ordered_queue *ordered_queue, void *subject, struct text *input);
-bool ordered_queue_drain(struct ordered_queue *ordered_queue);
+/* The next three return false if the queue has stopped. This one finishes items until there is room for another. */
+bool ordered_queue_make_room(struct ordered_queue *queue);
 
-/* Drops what has not come back. */
-void ordered_queue_free(struct ordered_queue *ordered_queue);
+/* The new item takes what @input holds, and leaves it empty. @input may be NULL. */
+bool ordered_queue_put(struct ordered_queue *queue, void *subject, struct text *input);
+
+/* Finishes all the items. */
+bool ordered_queue_drain(struct ordered_queue *queue);
+
+/* Drops the items that have not come back. */
+void ordered_queue_free(struct ordered_queue *queue);

@@ -21,17 +21,11 @@ static void handle_signals(void (*handler)(int))
 			signal(numbers[i], SIG_IGN);
 }
 
-static bool advance(void *context, double progress)
+static bool report_progress(void *context, double progress)
 {
 	(void)context;
 	progress_show(progress);
 	return !caught_signal;
-}
-
-static bool print(void *context, struct slice text)
-{
-	(void)context;
-	return output(text);
 }
 
 static void tell_omissions(const struct export *export)
@@ -69,13 +63,14 @@ enum exit_status command_export(const struct arguments *arguments, struct trace 
 {
 	/* A stack that lost its event would seem to be that of the one before. */
 	SCOPED(filter_stack) stack = { .trace = trace, .stacks_follow_owners = true };
+	struct progress progress = { .report = report_progress };
 	bool is_printed = strcmp(arguments->output, "-") == 0;
 	struct export export = { .options = arguments->export,
 				 .filters = &stack,
 				 .from = POSITION_START,
 				 .to = POSITION_END,
-				 .advance = advance,
-				 .print = is_printed ? print : NULL };
+				 .progress = &progress,
+				 .print = is_printed ? output : NULL };
 
 	if (!select_from_arguments(arguments, &stack))
 		return EXIT_USAGE;

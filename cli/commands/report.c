@@ -75,10 +75,9 @@ static bool set_up_writer(const struct arguments *arguments, struct trace *trace
 	return choose_raw_types(arguments, &trace->recording->catalog, writer);
 }
 
-static bool write_interval(void *context, struct slice text, double progress)
+static bool write_interval(void *context, struct slice text)
 {
 	(void)context;
-	progress_show(progress);
 	return output(text);
 }
 
@@ -95,7 +94,7 @@ static bool print_rows(struct row_writer *writer, struct filter_stack *stack)
 	ordered_pass.consume = write_interval;
 	/* Fewer, larger hand-overs to the reader. It fails harmlessly if the output is no pipe. */
 	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
-	bool is_written = output(text_slice(&beginning)) && ordered_pass_run(&ordered_pass);
+	bool is_written = output(text_slice(&beginning)) && ordered_pass_run(&ordered_pass, &shown_progress);
 
 	progress_hide();
 	return is_written;

@@ -26,8 +26,7 @@ static enum exit_status explain(const struct arguments *arguments, const struct 
 	vec_each(source, recording->sources) {
 		if (!has_task(history, *source, arguments->task))
 			continue;
-		SCOPED(why) why = why_at(&(struct inquiry){ history, &(struct progress){ 0 } }, *source,
-					 arguments->task, &position);
+		SCOPED(why) why = why_at(&(struct inquiry){ .history = history }, *source, arguments->task, &position);
 
 		why_write(arguments->format, &why, &text);
 		is_found = true;

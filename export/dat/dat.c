@@ -28,7 +28,7 @@ static bool write_block(void *context, struct ordered_queue_item *item)
 	if (item->fault.is_set)
 		return error_set(&export->fault, item->fault.offset, "%s: %s", recording->name, item->fault.text);
 	return dat_output_write(&copy->output, text_slice(&item->output)) &&
-	       export_advance(export, (double)++copy->blocks_done / recording->block_count);
+	       progress_report(&export->stage, (double)++copy->blocks_done / recording->block_count);
 }
 
 static bool copy_pages(void *context, const struct cpu_plan *cpu, uint32_t *chunks)

@@ -210,7 +210,7 @@ static bool copy_chunks(void *context, const struct cpu_plan *cpu, uint32_t *chu
 		rebuild->scratch_copied += chunk->size;
 		if (!file_append(&rebuild->scratch, chunk->offset, chunk->size, &bytes, &export->fault) ||
 		    !dat_output_write(&rebuild->output, text_slice(&bytes)) ||
-		    !export_advance(export, (double)rebuild->scratch_copied / (double)rebuild->scratch.size))
+		    !progress_report(&export->stage, (double)rebuild->scratch_copied / (double)rebuild->scratch.size))
 			return false;
 	}
 	return true;

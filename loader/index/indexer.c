@@ -277,6 +277,19 @@ void indexer_wait(struct indexer *indexer, int64_t time)
 	pthread_mutex_unlock(&indexer->lock);
 }
 
+bool indexer_wait_done(struct indexer *indexer, const struct progress *progress)
+{
+	bool goes_on = true;
+
+	if (indexer_is_done(indexer))
+		return true;
+	pthread_mutex_lock(&indexer->lock);
+	while (goes_on && !indexer_is_done(indexer))
+		goes_on = progress_wait(progress, indexer_progress(indexer), &indexer->advanced, &indexer->lock);
+	pthread_mutex_unlock(&indexer->lock);
+	return goes_on;
+}
+
 void indexer_wait_scanned(struct indexer *indexer)
 {
 	pthread_mutex_lock(&indexer->lock);

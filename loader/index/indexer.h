@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/threads/pool.h"
+#include "base/threads/progress.h"
 #include "loader/recording.h"
 
 #define HORIZON_END INT64_MAX
@@ -65,6 +65,9 @@ static inline bool indexer_is_done(const struct indexer *indexer)
 
 /* Wait until the horizon is past @time, or at its end. */
 void indexer_wait(struct indexer *indexer, int64_t time);
+
+/* Waits until the index is whole. Returns false if @progress stopped the wait. */
+bool indexer_wait_done(struct indexer *indexer, const struct progress *progress);
 
 void indexer_wait_scanned(struct indexer *indexer);
 void indexer_wait_block(struct indexer *indexer, const struct block *block);

@@ -3,6 +3,7 @@
 #include "model/calls/graph.h"
 #include "model/pass/ordered_pass.h"
 #include "model/state/event_map.h"
+#include "model/state/system_state.h"
 #include "model/times.h"
 
 enum { MOST_UNSEEN_CALLERS = 64 };
@@ -37,7 +38,6 @@ struct buffer_record {
 struct pairing {
 	struct calls *calls;
 	const struct event_range *event_range;
-	const struct progress *progress;
 	struct graph_reader reader;
 	struct formatter *formatter;
 	struct call_tree tree; /* in which two children may have one name, until it is merged */
@@ -49,18 +49,15 @@ struct pairing {
 	uint64_t *losses;	     /* so far, by source */
 };
 
-static void read_step(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
-		      struct text *out)
+static size_t read_step(const struct pairing *pairing, struct formatter *formatter, const struct row *row,
+			struct call_step *step)
 {
-	const struct pairing *pairing = context;
-	struct call_step *step = (struct call_step *)text_room(out, sizeof(*step));
-
-	(void)formatter, (void)previous_time;
+	(void)formatter;
 	*step = (struct call_step){ .position = row->position };
 	if (!row->gap_row && !graph_read(&pairing->reader, row, &step->call))
-		return;
+		return 0;
 	step->is_picked = event_range_has(pairing->event_range, &row->position);
-	out->len += sizeof(*step);
+	return 1;
 }
 
 static void pass_up(struct thread *thread, uint64_t time)
@@ -284,26 +281,25 @@ static void take_loss(struct pairing *pairing, const struct buffer *buffer)
 		pairing->losses[buffer->source->number]++;
 }
 
-static bool take_steps(void *context, struct slice text, double progress)
+static bool take_steps(struct pairing *pairing, const struct call_step *steps, size_t count)
 {
-	struct pairing *pairing = context;
-	const struct call_step *steps = (const struct call_step *)text.at;
-
-	for (size_t i = 0; i < text.len / sizeof(*steps); i++) {
+	for (size_t i = 0; i < count; i++) {
 		if (UNLIKELY(!steps[i].call.edge))
 			take_loss(pairing, stream_of(pairing, &steps[i])->buffer);
 		else
 			take_step(pairing, steps[i]);
 	}
-	return !pairing->progress->report || pairing->progress->report(pairing->progress->context, progress);
+	return true;
 }
+
+DEFINE_ITEM_PASS(run_steps, struct pairing, struct call_step, 1, read_step, take_steps)
 
 bool calls_add_graph(struct calls *calls, const struct event_range *event_range, const struct progress *progress)
 {
 	struct trace *trace = event_range->trace;
 	struct pairing pairing = { .calls = calls,
 				   .event_range = event_range,
-				   .progress = progress,
+
 				   .reader = graph_reader_for(&trace->recording->catalog),
 				   .formatter = formatter_borrow(trace, PRINT_ONE_LINE),
 				   .buffers = NEW_ARRAY(struct buffer_record, trace->recording->buffers.count),
@@ -315,16 +311,8 @@ bool calls_add_graph(struct calls *calls, const struct event_range *event_range,
 	call_tree_init(&pairing.tree);
 	pairing.profile = call_tree_named_child(&pairing.tree, CALL_ROOT, slice_of(PROFILE_OF_GRAPH));
 	pairing.unknown_name = string_table_add(&pairing.tree.names, slice_of(UNKNOWN_FRAME));
-	bool is_done = ordered_pass_run(&(struct ordered_pass){ .trace = trace,
-								.selection = selection,
-								.from = POSITION_START,
-								.to = POSITION_END,
-								.style = PRINT_ONE_LINE,
-								.format = read_step,
-								.format_context = &pairing,
-								.is_background = progress->is_background,
-								.consume = take_steps,
-								.consume_context = &pairing });
+	bool is_done =
+		run_steps((struct ordered_pass){ .range = event_range_whole(trace, selection) }, &pairing, progress);
 
 	vec_each(thread, pairing.threads) {
 		abandon(&pairing, thread, 0);

@@ -264,16 +264,22 @@ void selection_pause_counting(struct selection *selection)
 		selection->is_paused = true;
 }
 
-void selection_wait_counted(struct trace *trace, struct selection *selection)
+bool selection_wait_counted(struct trace *trace, struct selection *selection, const struct progress *progress)
 {
-	trace_wait_indexed(trace);
-	if (!selection)
-		return;
+	double indexing_share = selection ? 0.5 : 1;
+	struct progress indexing = progress_part(progress, 0, indexing_share);
+	struct progress counting = progress_part(progress, indexing_share, 1);
+	bool goes_on = indexer_wait_done(&trace->indexer, &indexing);
+
+	if (!goes_on || !selection)
+		return goes_on;
 	selection_start_counting(selection, &POSITION_START);
 	pthread_mutex_lock(&selection->lock);
-	while (!selection->is_counted)
-		pthread_cond_wait(&selection->counted, &selection->lock);
+	while (goes_on && !selection->is_counted)
+		goes_on = progress_wait(&counting, selection_count(trace, selection).progress, &selection->counted,
+					&selection->lock);
 	pthread_mutex_unlock(&selection->lock);
+	return goes_on;
 }
 
 struct count selection_count(struct trace *trace, const struct selection *selection)
@@ -318,6 +324,20 @@ uint32_t row_bitmap_count_events(const struct row_bitmap *picks, const struct su
 		count -= summary->gap_rows[i].row >= from && summary->gap_rows[i].row < to &&
 			 row_bitmap_has(picks, summary->gap_rows[i].row);
 	return count;
+}
+
+void row_bitmap_count_keys(const struct row_bitmap *picks, const struct summary *summary, uint32_t *counts)
+{
+	memset(counts, 0, summary->key_count * sizeof(*counts));
+	if (picks == &row_bitmap_all && summary->key_size == 1) {
+		const uint8_t *keys = summary->keys;
+
+		for (size_t row = 0, rows = summary->row_count; row < rows; row++)
+			counts[keys[row]]++;
+		return;
+	}
+	each_picked_row(row, picks, summary)
+		counts[summary_key(summary, (size_t)row)]++;
 }
 
 struct type_selection type_selection_new(struct trace *trace, const bool *members)

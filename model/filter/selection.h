@@ -61,7 +61,9 @@ const struct row_bitmap *selection_bitmap_soon(struct selection *selection, stru
 /* Judge every block on the pool, once they are indexed, starting from @near. */
 void selection_start_counting(struct selection *selection, const struct position *near);
 void selection_pause_counting(struct selection *selection);
-void selection_wait_counted(struct trace *trace, struct selection *selection);
+
+/* Waits for the index, and then for the count. Returns false if @progress stopped the wait. */
+bool selection_wait_counted(struct trace *trace, struct selection *selection, const struct progress *progress);
 
 struct count {
 	uint64_t events; /* so far */
@@ -98,3 +100,10 @@ static inline int64_t row_bitmap_find(const struct row_bitmap *picks, uint32_t r
 	}
 	return row;
 }
+
+#define each_picked_row(row, picks, summary)                                                                 \
+	for (int64_t row = row_bitmap_find(picks, (summary)->row_count, 0, 1); (row) < (summary)->row_count; \
+	     (row) = row_bitmap_find(picks, (summary)->row_count, (row) + 1, 1))
+
+/* Fills @counts with the number of picked rows that each of the block's keys has. */
+void row_bitmap_count_keys(const struct row_bitmap *picks, const struct summary *summary, uint32_t *counts);

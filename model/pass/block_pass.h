@@ -1,44 +1,19 @@
-/* A pass over the picked rows of every block, in no order and on all threads, for sums that can be put together. */
+/*
+ * The unordered pass: the pool visits every block that has rows in a range, on all its threads and in no order. It
+ * suits sums, which each thread keeps by itself and which are put together at the end.
+ */
 #pragma once
 
-#include "model/state/replay.h"
-
-/* What an analysis is of. */
-struct event_range {
-	struct trace *trace;
-	struct selection *selection;
-	struct position from, to; /* @to is left out */
-};
-
-static inline struct event_range event_range_whole(struct trace *trace, struct selection *selection)
-{
-	return (struct event_range){
-		.trace = trace, .selection = selection, .from = POSITION_START, .to = POSITION_END
-	};
-}
-
-static inline bool event_range_is_whole(const struct event_range *event_range)
-{
-	return !event_range->selection && event_range->from.time == INT64_MIN && event_range->to.time == INT64_MAX;
-}
-
-/* Only for a trace that is indexed. */
-bool event_range_has(const struct event_range *event_range, const struct position *position);
+#include "model/formatter.h"
+#include "model/pass/event_range.h"
 
 /*
- * On the pool. @worker is under pool_threads(), and no two calls have the same at once. @picks may include marks.
- * Returning false ends the block pass.
+ * It runs on the pool. @worker is below pool_threads(), and no two calls have the same one at once. @selected may
+ * include gap rows. Returning false ends the pass.
  */
-typedef bool block_pass_visitor(void *context, unsigned worker, struct formatter *formatter, struct block *block,
-				const struct row_bitmap *picks);
+typedef bool block_visitor(void *context, unsigned worker, struct formatter *formatter, struct block *block,
+			   const struct row_bitmap *selected);
 
-/* It waits for the index first. False if it was stopped or ended. */
-bool block_pass_run(const struct event_range *event_range, block_pass_visitor *visit, void *context,
+/* It waits for the index first. Returns false if @progress or @visit ended it early. */
+bool block_pass_run(const struct event_range *range, block_visitor *visit, void *context,
 		    const struct progress *progress);
-
-#define each_picked_row(row, picks, summary)                                                                 \
-	for (int64_t row = row_bitmap_find(picks, (summary)->row_count, 0, 1); (row) < (summary)->row_count; \
-	     (row) = row_bitmap_find(picks, (summary)->row_count, (row) + 1, 1))
-
-/* Fills @counts with the number of picked rows that each of the block's keys has. */
-void row_bitmap_count_keys(const struct row_bitmap *picks, const struct summary *summary, uint32_t *counts);

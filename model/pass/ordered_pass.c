@@ -1,6 +1,7 @@
 #include "model/pass/ordered_pass.h"
 
 #include "base/containers/heap.h"
+#include "base/threads/ordered_queue.h"
 #include "model/coverage/losses.h"
 #include "model/order/seek.h"
 
@@ -14,21 +15,18 @@ enum {
 };
 
 struct interval {
-	enum { INTERVAL_WAITING, INTERVAL_RUNNING, INTERVAL_PAUSED, INTERVAL_NEEDS_INDEX, INTERVAL_DONE } state;
-	struct position from, to; /* @from moves on when the interval stops early */
-	double progress;
-	struct text text;
+	struct position from, to; /* @from moves on when the work on it stops early */
+	double done;		  /* the share of the recording that lies before its end */
+	bool needs_index;	  /* the work stopped at something that the index has yet to settle */
 };
 
 struct run {
-	const struct ordered_pass *ordered_pass;
-	struct job job;
-	pthread_mutex_t lock;
-	pthread_cond_t interval_stopped;
-	struct interval *intervals; /* a ring */
-	size_t interval_count, head, tail;
+	const struct ordered_pass *pass;
+	const struct progress *progress;
+	struct ordered_queue queue;
+	struct interval *intervals; /* a ring, as long as the queue */
 
-	/* Only the caller's thread cuts. */
+	/* Only the caller's thread cuts intervals. */
 	VEC(struct position) edges; /* a heap: the start of each stream's next block */
 	struct position cut;
 	uint64_t bytes_cut, interval_rows;
@@ -37,74 +35,64 @@ struct run {
 
 DEFINE_HEAP(edges, struct position, position_before)
 
-static int64_t time_before(const struct ordered_pass *ordered_pass, struct position position, enum merge_status *status)
+static int64_t time_before(const struct ordered_pass *pass, struct position position, enum merge_status *status)
 {
-	SCOPED(merge) merge =
-		merge_start(ordered_pass->trace, ordered_pass->selection, position, BACKWARD, NO_DEADLINE);
+	SCOPED(merge) merge = merge_start(pass->range.trace, pass->range.selection, position, BACKWARD, NO_DEADLINE);
 	struct row row;
 
-	while ((*status = merge_next(&merge, &row)) == MERGE_ROW &&
-	       !position_before(&row.position, &ordered_pass->from))
+	while ((*status = merge_next(&merge, &row)) == MERGE_ROW && !position_before(&row.position, &pass->range.from))
 		if (!row.gap_row)
 			return row.event->time;
 	return NO_TIME;
 }
 
-static int format_interval(const struct ordered_pass *ordered_pass, struct interval *interval,
-			   struct formatter *formatter)
+/* Returns false if it stopped early, as @out is full or the index is needed. */
+static bool format_rows(const struct ordered_pass *pass, struct interval *interval, struct formatter *formatter,
+			struct text *out)
 {
 	SCOPED(merge) merge =
-		merge_start(ordered_pass->trace, ordered_pass->selection, interval->from, FORWARD, NO_DEADLINE);
+		merge_start(pass->range.trace, pass->range.selection, interval->from, FORWARD, NO_DEADLINE);
 	enum merge_status status = MERGE_ROW;
-	int64_t previous_time =
-		ordered_pass->needs_previous_time ? time_before(ordered_pass, interval->from, &status) : NO_TIME;
+	int64_t previous_time = pass->needs_previous_time ? time_before(pass, interval->from, &status) : NO_TIME;
 	struct row row;
 
 	merge.until = interval->to.time;
 	while (status != MERGE_NEEDS_INDEX && (status = merge_next(&merge, &row)) == MERGE_ROW &&
 	       position_before(&row.position, &interval->to)) {
-		size_t before = interval->text.len;
+		size_t before = out->len;
 
 		if (UNLIKELY(before >= INTERVAL_TEXT_LIMIT))
-			return INTERVAL_PAUSED;
-		ordered_pass->format(ordered_pass->format_context, formatter, &row, previous_time, &interval->text);
+			return false;
+		pass->format(pass->format_context, formatter, &row, previous_time, out);
+		/* A task that nothing has named yet may be named anywhere, so this row must wait for the whole index.
+		 */
 		if (UNLIKELY(formatter->has_met_provisional)) {
-			interval->text.len = before;
-			return INTERVAL_NEEDS_INDEX;
+			out->len = before;
+			status = MERGE_NEEDS_INDEX;
+			break;
 		}
 		if (LIKELY(!row.gap_row))
 			previous_time = row.event->time;
 		interval->from = position_after(row.position);
 	}
-	return status == MERGE_NEEDS_INDEX ? INTERVAL_NEEDS_INDEX : INTERVAL_DONE;
+	interval->needs_index = status == MERGE_NEEDS_INDEX;
+	return !interval->needs_index;
 }
 
-static bool interval_step(void *context)
+static void format_interval(void *context, struct ordered_queue_item *item)
 {
-	struct run *run = context;
-	struct interval *interval = NULL;
+	const struct ordered_pass *pass = ((const struct run *)context)->pass;
+	struct formatter *formatter = formatter_borrow(pass->range.trace, pass->style);
+	struct interval *shared = item->subject;
+	/* The work is done on copies, as neighbours in the rings share cache lines. */
+	struct interval interval = *shared;
+	struct text out = item->output;
 
-	pthread_mutex_lock(&run->lock);
-	for (size_t i = run->head; i < run->tail && !interval; i++)
-		if (run->intervals[i % run->interval_count].state == INTERVAL_WAITING)
-			interval = &run->intervals[i % run->interval_count];
-	if (interval)
-		interval->state = INTERVAL_RUNNING;
-	pthread_mutex_unlock(&run->lock);
-	if (!interval)
-		return false;
-
-	/* A copy, as neighbours in the ring share cache lines. */
-	struct interval working = *interval;
-	struct formatter *formatter = formatter_borrow(run->ordered_pass->trace, run->ordered_pass->style);
-
-	working.state = format_interval(run->ordered_pass, &working, formatter);
+	interval.needs_index = false;
+	item->has_more = !format_rows(pass, &interval, formatter, &out);
+	item->output = out;
+	*shared = interval;
 	formatter_return(formatter);
-	pthread_mutex_lock(&run->lock);
-	*interval = working;
-	pthread_cond_signal(&run->interval_stopped);
-	pthread_mutex_unlock(&run->lock);
-	return true;
 }
 
 static void add_edge(struct run *run, struct stream *stream, uint32_t number)
@@ -113,8 +101,8 @@ static void add_edge(struct run *run, struct stream *stream, uint32_t number)
 
 	if (!block)
 		return;
-	/* Let the indexer summarise it, so that its place is final and this thread stays free to write. */
-	indexer_wait_block(&run->ordered_pass->trace->indexer, block);
+	/* The indexer summarises it, so that its place is final and this thread stays free to write. */
+	indexer_wait_block(&run->pass->range.trace->indexer, block);
 	vec_push(run->edges,
 		 (struct position){
 			 .time = block_first_order(block), .stream = stream->number, .block = number, .row = 0 });
@@ -123,14 +111,14 @@ static void add_edge(struct run *run, struct stream *stream, uint32_t number)
 
 static void add_first_edges(struct run *run)
 {
-	struct recording *recording = run->ordered_pass->trace->recording;
+	struct recording *recording = run->pass->range.trace->recording;
 
-	indexer_wait_scanned(&run->ordered_pass->trace->indexer);
+	indexer_wait_scanned(&run->pass->range.trace->indexer);
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		struct stream *stream = recording_stream(recording, i);
 		uint32_t first = 0;
 
-		if (selection_hides(run->ordered_pass->selection, stream))
+		if (selection_hides(run->pass->range.selection, stream))
 			continue;
 		if (run->cut.time != INT64_MIN)
 			seek_block(stream, &run->cut, NO_DEADLINE, &first);
@@ -141,7 +129,7 @@ static void add_first_edges(struct run *run)
 /* Intervals end where blocks begin, and take about equal numbers of rows. */
 static struct position next_cut(struct run *run)
 {
-	struct trace *trace = run->ordered_pass->trace;
+	struct trace *trace = run->pass->range.trace;
 
 	for (uint64_t rows = 0; run->edges.count;) {
 		struct position edge = run->edges.at[0];
@@ -157,112 +145,95 @@ static struct position next_cut(struct run *run)
 	return POSITION_END;
 }
 
-static void queue_interval(struct run *run)
+static bool queue_interval(struct run *run)
 {
-	const struct ordered_pass *ordered_pass = run->ordered_pass;
-	struct recording *recording = ordered_pass->trace->recording;
-	struct interval *interval = &run->intervals[run->tail % run->interval_count];
+	const struct ordered_pass *pass = run->pass;
+	struct recording *recording = pass->range.trace->recording;
+	struct interval *interval = &run->intervals[run->queue.tail % run->queue.capacity];
 	struct position cut = next_cut(run);
 
-	run->is_all_cut = !position_before(&cut, &ordered_pass->to);
+	run->is_all_cut = !position_before(&cut, &pass->range.to);
 	interval->from = run->cut;
-	interval->to = run->cut = run->is_all_cut ? ordered_pass->to : cut;
-	interval->progress = MIN((double)run->bytes_cut / (double)(recording_stored_size(recording) + 1), 1);
+	interval->to = run->cut = run->is_all_cut ? pass->range.to : cut;
+	interval->done = MIN((double)run->bytes_cut / (double)(recording_stored_size(recording) + 1), 1);
 	run->interval_rows =
-		MIN(2 * run->interval_rows, MAX(ordered_pass->makes_little ? LONG_INTERVAL_ROWS : INTERVAL_ROWS,
+		MIN(2 * run->interval_rows, MAX(pass->makes_little ? LONG_INTERVAL_ROWS : INTERVAL_ROWS,
 						(uint64_t)INTERVAL_ROWS_PER_STREAM * recording->stream_count));
-	indexer_wait(&ordered_pass->trace->indexer, interval->to.time);
-
-	pthread_mutex_lock(&run->lock);
-	interval->state = INTERVAL_WAITING;
-	run->tail++;
-	pthread_mutex_unlock(&run->lock);
-	pool_submit(ordered_pass->trace->pool, &run->job);
+	indexer_wait(&pass->range.trace->indexer, interval->to.time);
+	return ordered_queue_put(&run->queue, interval, NULL);
 }
 
-static bool consume_head(struct run *run)
+static bool consume_interval(void *context, struct ordered_queue_item *item)
 {
-	const struct ordered_pass *ordered_pass = run->ordered_pass;
-	/* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the ring is never empty */
-	struct interval *interval = &run->intervals[run->head % run->interval_count];
+	const struct run *run = context;
+	const struct interval *interval = item->subject;
 
-	pthread_mutex_lock(&run->lock);
-	while (interval->state == INTERVAL_WAITING || interval->state == INTERVAL_RUNNING)
-		pthread_cond_wait(&run->interval_stopped, &run->lock);
-	pthread_mutex_unlock(&run->lock);
-	if (!ordered_pass->consume(ordered_pass->consume_context, text_slice(&interval->text), interval->progress))
+	if (!run->pass->consume(run->pass->consume_context, text_slice(&item->output)) ||
+	    !progress_report(run->progress, interval->done))
 		return false;
-	interval->text.len = 0;
-	/* A task that nothing has named yet may be named anywhere. */
-	if (interval->state == INTERVAL_NEEDS_INDEX)
-		trace_wait_indexed(ordered_pass->trace);
-
-	pthread_mutex_lock(&run->lock);
-	if (interval->state == INTERVAL_DONE)
-		run->head++;
-	else
-		interval->state = INTERVAL_WAITING;
-	pthread_mutex_unlock(&run->lock);
-	pool_submit(ordered_pass->trace->pool, &run->job);
+	if (interval->needs_index)
+		trace_wait_indexed(run->pass->range.trace);
 	return true;
 }
 
-bool ordered_pass_run(const struct ordered_pass *ordered_pass)
+static bool run_range(const struct ordered_pass *pass, const struct progress *progress)
 {
+	struct pool *pool = pass->range.trace->pool;
 	struct run run = {
-		.ordered_pass = ordered_pass,
-		.job = { .step = interval_step,
-			 .context = &run,
-			 .urgency = ordered_pass->is_background ? URGENCY_IDLE : URGENCY_AWAITED },
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.interval_stopped = PTHREAD_COND_INITIALIZER,
-		.interval_count = INTERVALS_PER_THREAD * pool_threads(ordered_pass->trace->pool) + 1,
-		.cut = ordered_pass->from,
+		.pass = pass,
+		.progress = progress,
+		.queue = { .pool = pool,
+			   .context = &run,
+			   .work = format_interval,
+			   .finish = consume_interval,
+			   .capacity = INTERVALS_PER_THREAD * pool_threads(pool) + 1,
+			   .is_background = progress_is_background(progress) },
+		.cut = pass->range.from,
 		.interval_rows = FIRST_INTERVAL_ROWS,
 	};
 	bool goes_on = true;
 
 	add_first_edges(&run);
-	run.intervals = NEW_ARRAY(struct interval, run.interval_count);
-	while (goes_on && (!run.is_all_cut || run.head < run.tail)) {
-		if (!run.is_all_cut && run.tail - run.head < run.interval_count)
-			queue_interval(&run);
-		else
-			goes_on = consume_head(&run);
-	}
-	pool_cancel(ordered_pass->trace->pool, &run.job);
-	for (size_t i = 0; i < run.interval_count; i++)
-		text_free(&run.intervals[i].text);
+	run.intervals = NEW_ARRAY(struct interval, run.queue.capacity);
+	/* Room is made first, as the next cut may wait for the index while output is ready. */
+	while (goes_on && !run.is_all_cut)
+		goes_on = ordered_queue_make_room(&run.queue) && queue_interval(&run);
+	goes_on = goes_on && ordered_queue_drain(&run.queue);
+	ordered_queue_free(&run.queue);
 	free(run.intervals);
 	vec_free(run.edges);
 	return goes_on;
 }
 
-static bool run_gap_rows(const struct ordered_pass *ordered_pass, const struct loss_list *losses, struct position from,
-			 struct position to)
+/* Runs the pass on each gap row between @from and @to whose stretch reaches into the pass's range. */
+static bool run_gap_rows(const struct ordered_pass *pass, const struct loss_list *losses, struct position from,
+			 struct position to, const struct progress *progress)
 {
-	struct position last = ordered_pass->to;
+	struct event_range outside = { .from = from, .to = to };
+	struct position last = pass->range.to;
 
 	last.row -= last.row > 0;
 	vec_each(loss, losses->all) {
-		struct ordered_pass one = *ordered_pass;
+		struct ordered_pass one = *pass;
 
-		one.from = loss->row;
-		one.to = position_after(loss->row);
-		if (!position_before(&loss->row, &from) && position_before(&loss->row, &to) &&
-		    gap_overlaps(&loss->stretch, &ordered_pass->from, &last) && !ordered_pass_run(&one))
+		one.range.from = loss->row;
+		one.range.to = position_after(loss->row);
+		if (event_range_encloses(&outside, &loss->row) &&
+		    gap_overlaps(&loss->stretch, &pass->range.from, &last) && !run_range(&one, progress))
 			return false;
 	}
 	return true;
 }
 
-bool ordered_pass_run_with_losses(const struct ordered_pass *ordered_pass)
+bool ordered_pass_run(const struct ordered_pass *pass, const struct progress *progress)
 {
-	if (ordered_pass->from.time == INT64_MIN && ordered_pass->to.time == INT64_MAX)
-		return ordered_pass_run(ordered_pass);
-	trace_wait_indexed(ordered_pass->trace);
-	SCOPED(loss_list) losses = loss_list_find(ordered_pass->trace);
+	const struct event_range *range = &pass->range;
 
-	return run_gap_rows(ordered_pass, &losses, POSITION_START, ordered_pass->from) &&
-	       ordered_pass_run(ordered_pass) && run_gap_rows(ordered_pass, &losses, ordered_pass->to, POSITION_END);
+	if (!pass->includes_losses || event_range_has_all_times(range))
+		return run_range(pass, progress);
+	trace_wait_indexed(range->trace);
+	SCOPED(loss_list) losses = loss_list_find(range->trace);
+
+	return run_gap_rows(pass, &losses, POSITION_START, range->from, progress) && run_range(pass, progress) &&
+	       run_gap_rows(pass, &losses, range->to, POSITION_END, progress);
 }

@@ -285,14 +285,15 @@ static bool report(void *context, double progress)
 {
 	const struct gatherer *gatherer = context;
 
-	return !gatherer->is_stopped &&
-	       (!gatherer->progress->report || gatherer->progress->report(gatherer->progress->context, progress));
+	return !gatherer->is_stopped && progress_report(gatherer->progress, progress);
 }
 
 static bool run_pass(struct gatherer *gatherer)
 {
 	struct latencies *latencies = gatherer->latencies;
-	struct progress progress = { report, gatherer, gatherer->progress->is_background };
+	struct progress progress = { .report = report,
+				     .context = gatherer,
+				     .is_background = progress_is_background(gatherer->progress) };
 	struct span_sink sink = { .take = take,
 				  .set_apart = set_apart,
 				  .life_ended = gatherer->groupings >> GROUP_BY_TASK & 1 ? life_ended : NULL,

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/containers/distribution.h"
-#include "model/pass/block_pass.h"
+#include "model/pass/event_range.h"
 #include "model/spans/span_edges.h"
 
 enum grouping { GROUP_BY_NAME, GROUP_BY_TASK, GROUP_BY_CPU, GROUPING_COUNT };

@@ -10,6 +10,9 @@ struct join_text {
 
 enum join_part { JOIN_BEGIN, JOIN_END, JOIN_KEYS };
 
+/* An event may end one span, and then begin the next. */
+enum { MOST_EDGES = 2 };
+
 struct span_edge {
 	struct position position;
 	uint64_t key;

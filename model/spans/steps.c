@@ -4,7 +4,6 @@
 
 struct run {
 	const struct step_pass *pass;
-	const struct progress *progress;
 	bool has_ended;
 };
 
@@ -18,62 +17,49 @@ static bool is_picked(const struct step_pass *pass, const struct row *row)
 	return picks && row_bitmap_has(picks, row->position.row);
 }
 
-static void read_steps(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
-		       struct text *out)
+static size_t read_steps(const struct run *run, struct formatter *formatter, const struct row *row, struct step *steps)
 {
-	const struct step_pass *pass = context;
-	struct step *step = (struct step *)text_room(out, sizeof(*step));
+	const struct step_pass *pass = run->pass;
 	bool is_row_picked = is_picked(pass, row);
-	struct span_edge edges[2];
+	struct span_edge edges[MOST_EDGES];
 
-	(void)previous_time;
-	step->reader = NULL;
-	step->is_picked = is_row_picked;
-	if (event_map_read(pass->event_map, formatter, row, &step->event))
-		out->len += sizeof(*step);
-	for (size_t i = 0; i < COUNT_OF(pass->readers) && pass->readers[i]; i++) {
-		for (size_t count = edge_reader_read(pass->readers[i], formatter, row, edges), edge = 0; edge < count;
-		     edge++) {
-			step = (struct step *)text_room(out, sizeof(*step));
-			*step = (struct step){ .reader = pass->readers[i],
-					       .is_picked = is_row_picked,
-					       .edge = edges[edge] };
-			out->len += sizeof(*step);
-		}
+	steps[0].reader = NULL;
+	steps[0].is_picked = is_row_picked;
+	size_t count = event_map_read(pass->event_map, formatter, row, &steps[0].event);
+
+	for (size_t i = 0; i < MOST_READERS && pass->readers[i]; i++) {
+		size_t edge_count = edge_reader_read(pass->readers[i], formatter, row, edges);
+
+		for (size_t edge = 0; edge < edge_count; edge++)
+			steps[count++] = (struct step){ .reader = pass->readers[i],
+							.is_picked = is_row_picked,
+							.edge = edges[edge] };
 	}
+	return count;
 }
 
-static bool take_interval(void *context, struct slice text, double progress)
+static bool take_steps(struct run *run, const struct step *steps, size_t count)
 {
-	struct run *run = context;
-
-	run->has_ended =
-		!run->pass->take(run->pass->context, (const struct step *)text.at, text.len / sizeof(struct step));
-	return !run->has_ended && (!run->progress->report || run->progress->report(run->progress->context, progress));
+	run->has_ended = !run->pass->take(run->pass->context, steps, count);
+	return !run->has_ended;
 }
+
+DEFINE_ITEM_PASS(run_steps, struct run, struct step, 1 + MOST_READERS * MOST_EDGES, read_steps, take_steps)
 
 bool step_pass_run(const struct step_pass *pass, const struct progress *progress)
 {
 	struct trace *trace = pass->event_map->trace;
 	size_t type_count = trace->recording->catalog.types.count;
 	bool *members = NEW_ARRAY(bool, type_count);
-	struct run run = { .pass = pass, .progress = progress };
+	struct run run = { .pass = pass };
 
-	for (size_t i = 0; i < COUNT_OF(pass->readers) && pass->readers[i]; i++)
+	for (size_t i = 0; i < MOST_READERS && pass->readers[i]; i++)
 		for (size_t type = 0; type < type_count; type++)
 			members[type] |= pass->readers[i]->members[type];
 	SCOPED(type_selection) rows = event_map_select(pass->event_map, members);
 
+	struct event_range range = { .trace = trace, .selection = rows.selection, .from = pass->from, .to = pass->to };
+
 	free(members);
-	return ordered_pass_run(&(struct ordered_pass){ .trace = trace,
-							.selection = rows.selection,
-							.from = pass->from,
-							.to = pass->to,
-							.style = PRINT_ONE_LINE,
-							.format = read_steps,
-							.format_context = pass,
-							.is_background = progress->is_background,
-							.consume = take_interval,
-							.consume_context = &run }) ||
-	       run.has_ended;
+	return run_steps((struct ordered_pass){ .range = range }, &run, progress) || run.has_ended;
 }

@@ -3,6 +3,8 @@
 
 #include "model/spans/span_edges.h"
 
+enum { MOST_READERS = 4 };
+
 /* A row gives its state event first, and then its edges. */
 struct step {
 	const struct edge_reader *reader; /* of the edge; NULL if it is a state event */
@@ -15,7 +17,7 @@ struct step {
 
 struct step_pass {
 	struct event_map *event_map;
-	const struct edge_reader *readers[2]; /* the second may be NULL */
+	const struct edge_reader *readers[MOST_READERS]; /* the first NULL ends them */
 	struct position from, to;
 	bool has_selection;
 	struct selection *picks; /* if it @has_selection */

@@ -194,32 +194,22 @@ void replay_advance(struct replay *replay, const struct position *to)
 		replay->position = *to;
 }
 
-struct pass {
-	struct replay *replay;
-	const struct progress *progress;
-};
-
-static void read_event(const void *event_map, struct formatter *formatter, const struct row *row, int64_t previous_time,
-		       struct text *out)
+static size_t read_event(const struct replay *replay, struct formatter *formatter, const struct row *row,
+			 struct state_event *event)
 {
-	(void)previous_time;
-	if (event_map_read((struct event_map *)event_map, formatter, row,
-			   (struct state_event *)text_room(out, sizeof(struct state_event))))
-		out->len += sizeof(struct state_event);
+	return event_map_read(replay->event_map, formatter, row, event);
 }
 
-static bool apply_interval(void *context, struct slice text, double progress)
+static bool apply_events(struct replay *replay, const struct state_event *events, size_t count)
 {
-	const struct pass *pass = context;
-	const struct state_event *events = (const struct state_event *)text.at;
-	size_t count = text.len / sizeof(*events);
-
 	for (size_t i = 0; i < count; i++)
-		replay_apply(pass->replay, &events[i]);
+		replay_apply(replay, &events[i]);
 	if (count)
-		pass->replay->position = position_after(events[count - 1].position);
-	return !pass->progress->report || pass->progress->report(pass->progress->context, progress);
+		replay->position = position_after(events[count - 1].position);
+	return true;
 }
+
+DEFINE_ITEM_PASS(run_state_events, struct replay, struct state_event, 1, read_event, apply_events)
 
 bool replay_pass(struct replay *replay, const struct progress *progress)
 {
@@ -228,17 +218,10 @@ bool replay_pass(struct replay *replay, const struct progress *progress)
 
 bool replay_pass_until(struct replay *replay, const struct position *to, const struct progress *progress)
 {
-	struct event_map *event_map = replay->event_map;
+	struct event_range range = { .trace = replay->event_map->trace,
+				     .selection = replay->event_map->rows.selection,
+				     .from = replay->position,
+				     .to = *to };
 
-	return ordered_pass_run(&(struct ordered_pass){ .trace = event_map->trace,
-							.selection = event_map->rows.selection,
-							.from = replay->position,
-							.to = *to,
-							.style = PRINT_ONE_LINE,
-							.format = read_event,
-							.format_context = event_map,
-							.makes_little = true,
-							.is_background = progress->is_background,
-							.consume = apply_interval,
-							.consume_context = &(struct pass){ replay, progress } });
+	return run_state_events((struct ordered_pass){ .range = range, .makes_little = true }, replay, progress);
 }

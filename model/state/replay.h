@@ -60,13 +60,6 @@ static inline bool replay_apply(struct replay *replay, const struct state_event 
 /* On this thread, for a short way. */
 void replay_advance(struct replay *replay, const struct position *to);
 
-/* A long pass tells how far it is, from 0 to 1, between state events. Returning false stops it. */
-struct progress {
-	bool (*report)(void *context, double progress);
-	void *context;
-	bool is_background; /* any other work goes first */
-};
-
 /* To the end: the pool reads the state events, and this thread applies them. False if it was stopped. */
 bool replay_pass(struct replay *replay, const struct progress *progress);
 bool replay_pass_until(struct replay *replay, const struct position *to, const struct progress *progress);

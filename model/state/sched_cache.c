@@ -245,9 +245,8 @@ bool sched_cache_replay(struct sched_cache *sched_cache, struct replay *replay, 
 
 		if (event_map_read(replay->event_map, formatter, &row, &event))
 			replay_apply(replay, &event);
-		if (rows % ROWS_BETWEEN_REPORTS == 0 && progress->report)
-			goes_on = progress->report(progress->context,
-						   (double)row.position.block / row.stream->block_count);
+		if (rows % ROWS_BETWEEN_REPORTS == 0)
+			goes_on = progress_report(progress, (double)row.position.block / row.stream->block_count);
 		if (advance(sched_cache, heap[0]))
 			lanes_sink(heap, count);
 		else

@@ -166,6 +166,7 @@ static void add_checkpoint(struct pass *pass)
 	vec_push(history->checkpoints, checkpoint);
 }
 
+/* The pass reports between intervals, where no state event is half applied, so checkpoints are taken here. */
 static bool after_interval(void *context, double progress)
 {
 	struct pass *pass = context;
@@ -178,7 +179,7 @@ static bool after_interval(void *context, double progress)
 		add_checkpoint(pass);
 		pass->checkpointed = progress;
 	}
-	return !pass->progress->report || pass->progress->report(pass->progress->context, progress);
+	return progress_report(pass->progress, progress);
 }
 
 static void start_history_builder(struct pass *pass, uint16_t source)
@@ -272,7 +273,10 @@ struct state_history *state_history_make(struct trace *trace, uint64_t interval,
 	for (size_t i = 0; i < source_count(history); i++)
 		start_history_builder(&pass, (uint16_t)i);
 	add_checkpoint(&pass);
-	bool is_done = replay_pass(&pass.replay, &(struct progress){ after_interval, &pass, progress->is_background });
+	bool is_done =
+		replay_pass(&pass.replay, &(struct progress){ .report = after_interval,
+							      .context = &pass,
+							      .is_background = progress_is_background(progress) });
 
 	replay_finish(&pass.replay);
 	for (size_t i = 0; i < source_count(history); i++)

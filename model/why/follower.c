@@ -32,8 +32,8 @@ static void after_event(void *context, struct system_state *system, const struct
 		return;
 	if (follower->listener)
 		follower->listener(follower->context, system, event);
-	if (UNLIKELY(++follower->events % EVENTS_BETWEEN_REPORTS == 0) && follower->progress->report)
-		follower->is_stopped |= !follower->progress->report(follower->progress->context, 0);
+	if (UNLIKELY(++follower->events % EVENTS_BETWEEN_REPORTS == 0))
+		follower->is_stopped |= !progress_report(follower->progress, 0);
 	follower->replay.is_halted = follower->is_stopped || has_changed(follower, follower_task(follower));
 }
 

@@ -20,7 +20,7 @@ static void answer(enum index_use use, struct text *out)
 {
 	SCOPED(opened) opened =
 		OPENED_FROM_PATHS((&(struct trace_options){ .open.index_use = use, .threads = 1 }), path);
-	struct state_history *history = state_history_get(opened.trace, &(struct progress){ 0 });
+	struct state_history *history = state_history_get(opened.trace, NULL);
 	struct replay replay = { 0 };
 
 	text_string(out, opened_rows(&opened));

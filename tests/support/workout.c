@@ -18,7 +18,7 @@ void check_is_safe_to_show(struct slice text)
 static void describe_state(struct trace *trace, struct text *out)
 {
 	enum { COLUMNS = 16 };
-	struct state_history *history = state_history_make(trace, 1, &(struct progress){ 0 });
+	struct state_history *history = state_history_make(trace, 1, NULL);
 	struct scale scale = scale_over(history->first_time, history->last_time, COLUMNS);
 	struct replay replay = { 0 };
 	struct bin bins[COLUMNS];

@@ -11,6 +11,8 @@
 #include "base/text/nearest.h"
 #include "base/text/number.h"
 #include "base/text/pattern.h"
+#include "base/threads/background_task.h"
+#include "base/threads/ordered_queue.h"
 #include "base/threads/pool.h"
 #include "tests/support/check.h"
 #include "tests/support/layout.h"
@@ -292,11 +294,90 @@ TEST(an_urgent_job_overtakes_an_endless_one_which_can_be_cancelled)
 	assert_int_equal(urgent.steps, urgent.limit);
 }
 
+static bool keep_done(void *latest, double done)
+{
+	*(double *)latest = done;
+	return true;
+}
+
+TEST(a_part_of_a_part_reports_its_share_of_the_whole)
+{
+	double done = -1;
+	struct progress whole = { .report = keep_done, .context = &done };
+	struct progress second_half = progress_part(&whole, 0.5, 1),
+			third_quarter = progress_part(&second_half, 0, 0.5);
+
+	assert_true(progress_report(&third_quarter, 0.5));
+	assert_true(done == 0.625);
+	assert_true(progress_report(NULL, 0.5));
+}
+
+/* Nothing ever signals the condition, as with a pipe that stays silent. */
+static void *wait_in_vain(void *context, const struct progress *progress)
+{
+	pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+
+	pthread_mutex_lock(&lock);
+	while (progress_wait(progress, 0.5, &never, &lock))
+		continue;
+	pthread_mutex_unlock(&lock);
+	return context;
+}
+
+TEST(a_background_task_that_waits_can_be_stopped_and_begun_again)
+{
+	struct background_task task = { .run = wait_in_vain, .context = &task };
+
+	assert_null(background_task_reset(&task));
+	for (int round = 0; round < 2; round++) {
+		while (task.percent != 50)
+			assert_false(background_task_poll(&task));
+		assert_ptr_equal(background_task_reset(&task), &task);
+	}
+}
+
+static void take_one_letter(void *context, struct ordered_queue_item *item)
+{
+	const char **rest = item->subject;
+
+	(void)context;
+	text_char(&item->output, *(*rest)++);
+	item->has_more = **rest;
+}
+
+static bool keep_output(void *text, struct ordered_queue_item *item)
+{
+	text_add(text, text_slice(&item->output));
+	return true;
+}
+
+TEST(an_item_that_has_more_is_finished_before_the_next)
+{
+	const char *words[] = { "one ", "two ", "three ", "and ", "four" };
+	SCOPED(text) all = { 0 };
+	struct ordered_queue queue = { .pool = pool_new(3, false),
+				       .context = &all,
+				       .work = take_one_letter,
+				       .finish = keep_output,
+				       .capacity = 2 };
+
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		assert_true(ordered_queue_put(&queue, &words[i], NULL));
+	assert_true(ordered_queue_drain(&queue));
+	assert_string_equal(text_terminated(&all), "one two three and four");
+	ordered_queue_free(&queue);
+	pool_free(queue.pool);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(numbers_print_as_with_printf),
 		cmocka_unit_test(numbers_for_people),
+		cmocka_unit_test(a_part_of_a_part_reports_its_share_of_the_whole),
+		cmocka_unit_test(a_background_task_that_waits_can_be_stopped_and_begun_again),
+		cmocka_unit_test(an_item_that_has_more_is_finished_before_the_next),
 		cmocka_unit_test(a_number_that_overflows_is_not_read),
 		cmocka_unit_test(what_could_steer_a_terminal_is_escaped),
 		cmocka_unit_test(a_csv_cell_is_never_a_formula),

@@ -10,7 +10,7 @@
 
 static void finish(struct survey *survey)
 {
-	selection_wait_counted(survey->trace, survey->selection);
+	selection_wait_counted(survey->trace, survey->selection, NULL);
 	while (!survey_poll(survey))
 		sched_yield();
 }
@@ -18,7 +18,7 @@ static void finish(struct survey *survey)
 static uint64_t count_with(struct filter_stack *filters, struct text *source)
 {
 	filter_stack_push(filters, "", must_parse(filters->trace, text_terminated(source)), false);
-	selection_wait_counted(filters->trace, filter_stack_top(filters));
+	selection_wait_counted(filters->trace, filter_stack_top(filters), NULL);
 	uint64_t events = selection_count(filters->trace, filter_stack_top(filters)).events;
 
 	filter_stack_remove(filters, filters->layers.count - 1);

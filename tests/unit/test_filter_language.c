@@ -475,7 +475,7 @@ TEST(a_clock_in_ticks_takes_no_unit)
 	struct filter_stack stack = { .trace = counted };
 
 	filter_stack_push(&stack, "", must_parse(counted, "TIME > 3"), false);
-	selection_wait_counted(counted, filter_stack_top(&stack));
+	selection_wait_counted(counted, filter_stack_top(&stack), NULL);
 	assert_int_equal(selection_count(counted, filter_stack_top(&stack)).events, 2);
 	assert_null(filter_parse(counted, slice_of("TIME > 3ms"), &err));
 	check_contains(err.text, "counts ticks");
@@ -491,7 +491,7 @@ TEST(a_system_calls_int_is_signed_in_its_unsigned_slot)
 
 	for (size_t i = 0; i < 2; i++) {
 		filter_stack_push(&stack, "", must_parse(recorded, i ? "dfd < 0" : "dfd == 0xffffff9c"), false);
-		selection_wait_counted(recorded, filter_stack_top(&stack));
+		selection_wait_counted(recorded, filter_stack_top(&stack), NULL);
 		counts[i] = selection_count(recorded, filter_stack_top(&stack)).events;
 		filter_stack_free(&stack);
 	}

@@ -64,7 +64,7 @@ static void try_random_filter(struct world *world)
 	SCOPED(seen_rows) early __attribute__((unused)) = rows_from(
 		world->trace, selections[layers - 1], world_random_position(world), FORWARD, NO_DEADLINE, 100);
 
-	selection_wait_counted(world->trace, selections[layers - 1]);
+	selection_wait_counted(world->trace, selections[layers - 1], NULL);
 	check_layers(world, rules, selections[layers - 1], text_terminated(&description));
 	while (layers--) {
 		selection_free(selections[layers]);
@@ -139,7 +139,7 @@ static struct outcome outcome_of(const char *source)
 	trace_wait_indexed(trace);
 	fake.blocks_decoded = 0;
 	filter_stack_push(&stack, source, must_parse(trace, source), false);
-	selection_wait_counted(trace, filter_stack_top(&stack));
+	selection_wait_counted(trace, filter_stack_top(&stack), NULL);
 	outcome.events = selection_count(trace, filter_stack_top(&stack)).events;
 	outcome.blocks_decoded = fake.blocks_decoded;
 	SCOPED(seen_rows) rows = rows_of(trace, filter_stack_top(&stack));

@@ -33,7 +33,7 @@ static void view_settle(struct view *view)
 {
 	struct trace *trace = view->world.trace;
 
-	selection_wait_counted(trace, view->selection);
+	selection_wait_counted(trace, view->selection, NULL);
 	vec_each(row, view->world.order)
 		if (row_bitmap_has(selection_bitmap(view->selection, trace_block(trace, &row->position)),
 				   row->position.row))
@@ -154,21 +154,27 @@ static void write_line(const void *context, struct formatter *formatter, const s
 	text_char(out, '\n');
 }
 
-static bool keep_text(void *context, struct slice text, double progress)
+static bool check_progress(void *latest, double done)
 {
-	assert_true(progress >= 0 && progress <= 1);
+	assert_true(done >= *(double *)latest && done <= 1);
+	*(double *)latest = done;
+	return true;
+}
+
+static bool keep_text(void *context, struct slice text)
+{
 	text_add(context, text);
 	return true;
 }
 
 static void write_expected_lines(const struct view *view, const struct ordered_pass *ordered_pass, struct text *out)
 {
-	struct formatter *formatter = formatter_borrow(ordered_pass->trace, PRINT_ONE_LINE);
+	struct formatter *formatter = formatter_borrow(ordered_pass->range.trace, PRINT_ONE_LINE);
 	int64_t previous_time = NO_TIME;
 
-	for (size_t i = rows_before(view, &ordered_pass->from), end = rows_before(view, &ordered_pass->to); i < end;
-	     i++) {
-		SCOPED(held_row) held = trace_row(ordered_pass->trace, &view->rows.at[i].position);
+	for (size_t i = rows_before(view, &ordered_pass->range.from), end = rows_before(view, &ordered_pass->range.to);
+	     i < end; i++) {
+		SCOPED(held_row) held = trace_row(ordered_pass->range.trace, &view->rows.at[i].position);
 
 		write_line(NULL, formatter, &held.row, previous_time, out);
 		previous_time = held.row.gap_row ? previous_time : held.row.event->time;
@@ -176,7 +182,7 @@ static void write_expected_lines(const struct view *view, const struct ordered_p
 	formatter_return(formatter);
 }
 
-TEST(a_ordered_pass_that_races_with_the_index_gives_that_order_and_final_names)
+TEST(an_ordered_pass_that_races_with_the_index_gives_that_order_and_final_names)
 {
 	for (uint64_t seed = 0; seed < seed_count(600); seed++) {
 		SCOPED(view) view = { 0 };
@@ -184,20 +190,18 @@ TEST(a_ordered_pass_that_races_with_the_index_gives_that_order_and_final_names)
 		SCOPED(text) expected = { 0 };
 
 		view_open(&view, seed, EVERY_HAZARD);
-		struct ordered_pass ordered_pass = { .trace = view.world.trace,
-						     .selection = view.selection,
-						     .from = POSITION_START,
-						     .to = POSITION_END,
+		struct ordered_pass ordered_pass = { .range = event_range_whole(view.world.trace, view.selection),
 						     .format = write_line,
 						     .needs_previous_time = true,
 						     .consume = keep_text,
 						     .consume_context = &written };
 
 		if (seed % 5 == 0)
-			ordered_pass.from = world_random_position(&view.world);
+			ordered_pass.range.from = world_random_position(&view.world);
 		if (seed % 7 == 0)
-			ordered_pass.to = world_random_position(&view.world);
-		assert_true(ordered_pass_run(&ordered_pass));
+			ordered_pass.range.to = world_random_position(&view.world);
+		assert_true(ordered_pass_run(
+			&ordered_pass, &(struct progress){ .report = check_progress, .context = &(double){ 0 } }));
 		view_settle(&view);
 		write_expected_lines(&view, &ordered_pass, &expected);
 		check(slice_equal(text_slice(&written), text_slice(&expected)), "seed %" PRIu64, seed);
@@ -209,16 +213,16 @@ struct releaser {
 	struct text text;
 };
 
-static bool release_and_keep(void *context, struct slice text, double progress)
+static bool release_and_keep(void *context, struct slice text)
 {
 	struct releaser *releaser = context;
 
 	fake_release(releaser->fake);
-	return keep_text(&releaser->text, text, progress);
+	return keep_text(&releaser->text, text);
 }
 
 /* The index cannot reach the event that names the task until the first interval has been tried. */
-TEST(a_ordered_pass_waits_for_a_name_that_may_yet_come)
+TEST(an_ordered_pass_waits_for_a_name_that_may_yet_come)
 {
 	SCOPED(fake) fake = { .saved_names = "6 saved\n", .held_block = 200 };
 	struct releaser releaser = { .fake = &fake };
@@ -231,39 +235,35 @@ TEST(a_ordered_pass_waits_for_a_name_that_may_yet_come)
 	fake_add(&fake, 0, 50001, EV_WAKEUP, 0, DATA(STR("true"), NUM(6)));
 	struct trace *trace = fake_open(&fake, 2);
 
-	assert_true(ordered_pass_run(&(struct ordered_pass){ .trace = trace,
-							     .selection = NULL,
-							     .from = POSITION_START,
-							     .to = POSITION_END,
+	assert_true(ordered_pass_run(&(struct ordered_pass){ .range = event_range_whole(trace, NULL),
 							     .format = write_line,
 							     .consume = release_and_keep,
-							     .consume_context = &releaser }));
+							     .consume_context = &releaser },
+				     NULL));
 	trace_close(trace);
 	assert_true(slice_contains(text_slice(&releaser.text), "by true-6"));
 	assert_false(slice_contains(text_slice(&releaser.text), "saved"));
 	text_free(&releaser.text);
 }
 
-static bool refuse_text(void *context, struct slice text, double progress)
+static bool refuse_text(void *context, struct slice text)
 {
 	(void)text;
-	(void)progress;
+
 	++*(int *)context;
 	return false;
 }
 
-TEST(a_ordered_pass_stops_when_it_is_told_to)
+TEST(an_ordered_pass_stops_when_it_is_told_to)
 {
 	struct trace *trace = must_open("tests/data/cyclictest.dat");
 	int calls = 0;
 
-	assert_false(ordered_pass_run(&(struct ordered_pass){ .trace = trace,
-							      .selection = NULL,
-							      .from = POSITION_START,
-							      .to = POSITION_END,
+	assert_false(ordered_pass_run(&(struct ordered_pass){ .range = event_range_whole(trace, NULL),
 							      .format = write_line,
 							      .consume = refuse_text,
-							      .consume_context = &calls }));
+							      .consume_context = &calls },
+				      NULL));
 	assert_int_equal(calls, 1);
 	trace_close(trace);
 }
@@ -298,9 +298,9 @@ int main(void)
 		cmocka_unit_test(merging_from_anywhere_either_way_gives_the_one_order),
 		cmocka_unit_test(merging_need_not_wait_for_the_index),
 		cmocka_unit_test(ranks_count_the_events_of_that_order),
-		cmocka_unit_test(a_ordered_pass_that_races_with_the_index_gives_that_order_and_final_names),
-		cmocka_unit_test(a_ordered_pass_waits_for_a_name_that_may_yet_come),
-		cmocka_unit_test(a_ordered_pass_stops_when_it_is_told_to),
+		cmocka_unit_test(an_ordered_pass_that_races_with_the_index_gives_that_order_and_final_names),
+		cmocka_unit_test(an_ordered_pass_waits_for_a_name_that_may_yet_come),
+		cmocka_unit_test(an_ordered_pass_stops_when_it_is_told_to),
 		cmocka_unit_test(a_row_beyond_the_horizon_is_never_placed_before_it),
 	};
 

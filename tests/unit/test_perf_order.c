@@ -314,7 +314,7 @@ static void check_ranks(struct run *run, struct trace *trace, const char *text, 
 	SCOPED(seen_rows) rows = rows_of(trace, selection);
 
 	selection_start_counting(selection, &POSITION_START);
-	selection_wait_counted(trace, selection);
+	selection_wait_counted(trace, selection, NULL);
 	assert_int_equal(rows.all.count, expected);
 	assert_int_equal(selection_count(trace, selection).events, expected);
 	for (size_t tries = 0; expected && tries < 20; tries++) {

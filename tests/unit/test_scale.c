@@ -31,7 +31,7 @@ static uint64_t count_of(struct trace *trace, const char *source)
 	SCOPED(filter_stack) stack = { .trace = trace };
 
 	filter_stack_push(&stack, source, must_parse(trace, source), false);
-	selection_wait_counted(trace, filter_stack_top(&stack));
+	selection_wait_counted(trace, filter_stack_top(&stack), NULL);
 	return selection_count(trace, filter_stack_top(&stack)).events;
 }
 

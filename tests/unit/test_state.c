@@ -16,12 +16,10 @@
 
 enum { PROBES = 12, PREEMPTED = 0, SLEEPS = 1, BLOCKS = 2 };
 
-static const struct progress unwatched;
-
 static struct state_history *state_history_of(struct trace *trace)
 {
 	trace_wait_indexed(trace);
-	return state_history_make(trace, 1, &unwatched);
+	return state_history_make(trace, 1, NULL);
 }
 
 /* @sought uses the checkpoints of @tried; the truth is replayed from the start. Returns how many of those it passed. */
@@ -92,7 +90,7 @@ static size_t check_sample(const char *sample, const char *folder)
 	struct opened again = OPENED_FROM_PATHS(&(struct trace_options){ 0 }, path);
 
 	trace_wait_indexed(again.trace);
-	struct state_history *loaded = state_history_get(again.trace, &unwatched);
+	struct state_history *loaded = state_history_get(again.trace, NULL);
 	size_t passed = check_at_random(made, made, sample) + check_at_random(made, loaded, sample);
 
 	check(again.trace->recording->saved_index && loaded->checkpoints.count == made->checkpoints.count &&

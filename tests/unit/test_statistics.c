@@ -15,7 +15,7 @@ static struct statistics *gather(const struct event_range *event_range, struct s
 
 	check(stats_query_set_keys(query, event_range->trace, slice_of(keys), &err), "%s: %s", keys, err.text);
 	check(!measure || stats_query_set_measure(query, event_range->trace, slice_of(measure), &err), "%s", err.text);
-	return statistics_gather(event_range, query, &(struct progress){ 0 }, &err);
+	return statistics_gather(event_range, query, NULL, &err);
 }
 
 static void check_phrases(struct filter_stack *filters, const char *keys, const char *measure)
@@ -28,7 +28,7 @@ static void check_phrases(struct filter_stack *filters, const char *keys, const 
 	struct formatter *formatter = formatter_borrow(trace, PRINT_ONE_LINE);
 	size_t count = statistics->groups.all.count;
 
-	selection_wait_counted(trace, event_range.selection);
+	selection_wait_counted(trace, event_range.selection, NULL);
 	assert_int_equal(statistics->whole.count + statistics->lacking + statistics->out_of_range,
 			 selection_count(trace, event_range.selection).events);
 	statistics_sort(statistics, stats_usual_order(&query), false);
@@ -37,7 +37,7 @@ static void check_phrases(struct filter_stack *filters, const char *keys, const 
 
 		stats_phrase_group(statistics, group, formatter, &phrase);
 		filter_stack_push(filters, "", must_parse(trace, text_terminated(&phrase)), false);
-		selection_wait_counted(trace, filter_stack_top(filters));
+		selection_wait_counted(trace, filter_stack_top(filters), NULL);
 		check(selection_count(trace, filter_stack_top(filters)).events == group->count,
 		      "by %s: %s is not %" PRIu64, keys, phrase.at, group->count);
 		filter_stack_remove(filters, filters->layers.count - 1);

@@ -5,12 +5,10 @@
 
 enum { MOMENTS = 5, MOST_TASKS = 12 };
 
-static const struct progress unwatched;
-
 static void explain(const struct state_history *history, int32_t task, int64_t time, struct text *out)
 {
 	struct position position = position_at_time(time);
-	SCOPED(why) why = why_at(&(struct inquiry){ history, &unwatched },
+	SCOPED(why) why = why_at(&(struct inquiry){ history, NULL },
 				 history->event_map->trace->recording->sources.at[0], task, &position);
 
 	why_write(FORMAT_TEXT, &why, out);
@@ -23,8 +21,8 @@ TEST(checkpoints_change_no_answer)
 	SCOPED(text) replayed = { 0 };
 
 	trace_wait_indexed(opened.trace);
-	struct state_history *dense = state_history_make(opened.trace, 1, &unwatched);
-	struct state_history *bare = state_history_make(opened.trace, UINT32_MAX, &unwatched);
+	struct state_history *dense = state_history_make(opened.trace, 1, NULL);
+	struct state_history *bare = state_history_make(opened.trace, UINT32_MAX, NULL);
 
 	assert_true(dense->checkpoints.count > 3 && bare->checkpoints.count == 1);
 	for (size_t i = 0; i < MIN(bare->lives.count, MOST_TASKS); i++) {

@@ -38,17 +38,18 @@ static void describe_subject(const struct browser *browser, const struct event_r
 
 void analysis_forget(struct analysis *analysis)
 {
-	background_task_stop(&analysis->background_task);
-	if (analysis->background_task.result)
-		analysis->discard(analysis->context, analysis->background_task.result);
-	analysis->result = analysis->background_task.result = NULL;
+	void *result = background_task_reset(&analysis->background_task);
+
+	if (result)
+		analysis->discard(analysis->context, result);
+	analysis->result = NULL;
 	analysis->fault.is_set = false;
 	analysis->subject.len = 0;
 }
 
 void analysis_let_go(struct analysis *analysis)
 {
-	if (analysis->background_task.is_under_way)
+	if (analysis->background_task.stage == TASK_UNDER_WAY)
 		analysis_forget(analysis);
 }
 
@@ -72,7 +73,6 @@ enum pace analysis_refresh(struct analysis *analysis, bool *is_new)
 		text_add(&analysis->subject, text_slice(&subject));
 		analysis->event_range = event_range;
 		analysis->background_task = (struct background_task){ .run = run, .context = analysis };
-		background_task_start(&analysis->background_task);
 	}
 	if (!background_task_poll(&analysis->background_task)) {
 		snprintf(analysis->status_text.text, sizeof(analysis->status_text.text), "Counting: %d%%",
@@ -88,8 +88,8 @@ const char *analysis_status_text(const struct analysis *analysis)
 {
 	if (!analysis->browser->knows_index)
 		return "Waiting for the index.";
-	return !analysis->background_task.is_under_way && analysis->fault.is_set ? analysis->fault.text
-										 : analysis->status_text.text;
+	return analysis->background_task.stage == TASK_ENDED && analysis->fault.is_set ? analysis->fault.text
+										       : analysis->status_text.text;
 }
 
 void analysis_describe_range(const struct analysis *analysis, struct line *out)

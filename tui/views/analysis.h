@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/text/number.h"
+#include "base/threads/background_task.h"
 #include "model/pass/block_pass.h"
-#include "tui/background_task.h"
 #include "tui/views/view.h"
 
 /* Set the first four members; the rest starts as zeros. */

@@ -62,8 +62,7 @@ static void step(struct view *view, int64_t steps, bool scrolls)
 
 static void lane_free(struct lane *lane)
 {
-	background_task_stop(&lane->following);
-	free(lane->following.result);
+	free(background_task_reset(&lane->following));
 	free(lane->label);
 	free(lane);
 }
@@ -151,7 +150,6 @@ static enum pace follow_tasks(struct timeline_view *self)
 		if (!lane->history) {
 			lane->history = self->history;
 			lane->following = (struct background_task){ .run = follow, .context = lane };
-			background_task_start(&lane->following);
 		}
 		if (!background_task_poll(&lane->following))
 			return PACE_WAITING;

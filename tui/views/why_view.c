@@ -45,7 +45,7 @@ static void *answer(void *context, const struct progress *progress)
 
 static void forget(struct why_view *self)
 {
-	background_task_stop(&self->background_task);
+	background_task_reset(&self->background_task);
 	why_free(&self->why);
 	property_list_free(&self->shown.own);
 	self->shown.pieces.count = self->causes.all.count = 0;
@@ -99,7 +99,7 @@ static enum pace refresh(struct view *view)
 		SCOPED(held_row) held = trace_row(view->browser->trace, &vec_last(self->chain)->position);
 
 		vec_last(self->chain)->position = held.row.position;
-		background_task_start(&self->background_task);
+
 		self->stage = WHY_BEGUN;
 	}
 	if (self->stage == WHY_BEGUN && background_task_poll(&self->background_task)) {
