@@ -269,15 +269,6 @@ static bool check_not_command(const char *path)
 	return complain("no file or command \"%s\"; did you mean %.*s?", path, SLICE_ARGS(nearest.best));
 }
 
-enum span_kind span_kind_named(const char *word)
-{
-	enum span_kind kind = 0;
-
-	while (kind < SPAN_CUSTOM && strcmp(word, span_kinds[kind].name) != 0)
-		kind++;
-	return kind;
-}
-
 /* The first of the words that names a kind is no file. */
 static bool take_span_kind(struct arguments *arguments)
 {
@@ -285,7 +276,8 @@ static bool take_span_kind(struct arguments *arguments)
 	bool is_join = arguments->begin || arguments->end || arguments->keys;
 
 	for (size_t i = 0; i < arguments->files.count; i++) {
-		if ((arguments->span_kind = span_kind_named(files[i].path)) == SPAN_CUSTOM)
+		arguments->span_kind = span_kind_named(files[i].path);
+		if (!arguments->span_kind)
 			continue;
 		/* A --ts-offset after the kind is for the file before that, or for all. */
 		if (files[i].time_offset)
@@ -293,9 +285,11 @@ static bool take_span_kind(struct arguments *arguments)
 		memmove(&files[i], &files[i + 1], (--arguments->files.count - i) * sizeof(*files));
 		return !is_join || complain("spans takes either a KIND or --begin and --end");
 	}
-	arguments->span_kind = SPAN_CUSTOM;
+	SCOPED(text) kinds = { 0 };
+
+	span_kinds_list(&kinds);
 	return (arguments->begin && arguments->end) ||
-	       complain("spans needs wakeup, syscall, irq, work, block, function or marker; or --begin and --end");
+	       complain("spans needs %s; or --begin and --end", text_terminated(&kinds));
 }
 
 static bool settle_paths(struct arguments *arguments)

@@ -31,7 +31,7 @@ struct arguments {
 	const char *by, *of, *sort, *least_percent;
 	uint64_t top, depth; /* likewise */
 	bool is_reversed, is_bottom_up, shows_tasks;
-	enum span_kind span_kind;
+	const struct span_kind *span_kind; /* NULL for a join */
 	const char *begin, *end, *keys, *name;
 	int32_t task;
 	bool has_task, shows_histogram;
@@ -41,9 +41,6 @@ struct arguments {
 	struct text kallsyms;
 	bool wants_help, wants_version;
 };
-
-/* SPAN_CUSTOM if @word names no kind. */
-enum span_kind span_kind_named(const char *word);
 
 /* False after a message. */
 bool arguments_parse(struct arguments *arguments, int argc, char **argv);

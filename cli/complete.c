@@ -58,7 +58,7 @@ static void offer_options(enum command command, struct text *out)
 static bool lacks_span_kind(char **words, int count)
 {
 	for (int i = 0; i < count; i++)
-		if (span_kind_named(words[i]) != SPAN_CUSTOM || strcmp(words[i], "--begin") == 0)
+		if (span_kind_named(words[i]) || strcmp(words[i], "--begin") == 0)
 			return false;
 	return true;
 }
@@ -71,8 +71,8 @@ static void offer_operands(enum command command, char **words, int count, struct
 		text_string(out, "FILE\n");
 		return;
 	}
-	for (enum span_kind kind = 0; kind < SPAN_CUSTOM; kind++)
-		text_printf(out, "%s\t\n", span_kinds[kind].name);
+	for (const struct span_kind *kind = span_kinds; kind->name; kind++)
+		text_printf(out, "%s\t\n", kind->name);
 }
 
 enum exit_status command_complete(char **words, int count)

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/commands/commands.h"
+#include "model/spans/span_kinds.h"
 
 enum { SYNOPSIS_WIDTH = 30, OPTION_WIDTH = 19 };
 
@@ -234,7 +235,9 @@ void options_usage(struct text *out)
 			    spec->synopsis, spec->help);
 	text_string(out, "\nFILE is a trace.dat, a perf.data, a CTF folder or text; - is standard input.\n"
 			 "The default is ./trace.dat, else ./perf.data. Several are merged by time.\n"
-			 "KIND is wakeup, syscall, irq, work, block, function or marker.\n");
+			 "KIND is ");
+	span_kinds_list(out);
+	text_string(out, ".\n");
 	for (const struct option_spec *spec = option_specs; spec->id; spec++) {
 		if (spec->heading)
 			text_printf(out, "\n%s:\n", spec->heading);

@@ -1,5 +1,6 @@
 #include "export/cut_pass.h"
 
+#include "model/spans/span_kinds.h"
 #include "model/spans/steps.h"
 #include "model/state/holes.h"
 #include "model/state/saved_state.h"
@@ -288,7 +289,7 @@ static void take_event(struct cut_replays *replays, const struct state_event *ev
 
 static void take_edge(struct cut_replays *replays, const struct step *step, bool is_picked)
 {
-	enum hole_kind kind = edge_reader_holes(step->reader);
+	enum hole_kind kind = step->reader->format->holes;
 	uint64_t key = (uint64_t)kind << 32 | (uint32_t)step->edge.subject;
 	uint32_t number = is_picked ? idmap_add(&replays->subjects, key) : idmap_find(&replays->subjects, key);
 
@@ -384,24 +385,27 @@ bool cut_pass_run(struct cut_pass *pass, const struct progress *progress)
 	replay_start_learning(&replays.replay);
 	if (!replay_to_start(&replays, progress))
 		return false;
-	struct edge_reader *requests = edge_reader_new(event_map->trace, SPAN_BLOCK, &event_map->labels);
-	struct edge_reader *markers = edge_reader_new(event_map->trace, SPAN_MARKER, &event_map->labels);
 	struct step_pass steps = { .event_map = event_map,
-				   .readers = { requests, markers },
+
 				   .from = pass->extent.from,
 				   .to = POSITION_END,
 				   .has_selection = true,
 				   .picks = pass->picks,
 				   .take = take_steps,
 				   .context = &replays };
+	size_t reader_count = 0;
 
+	for (const struct span_kind *kind = span_kinds; kind->name; kind++)
+		if (kind->edges && kind->edges->has_holes)
+			steps.readers[reader_count++] =
+				edge_reader_new(event_map->trace, kind->edges, &event_map->labels);
 	replays.whole->observer = (struct observer){ .status_revised = status_revised, .context = &replays };
 	bool is_done = step_pass_run(&steps, progress);
 
 	if (!replays.is_settled)
 		replay_finish(&replays.replay);
 	inherit_holes(&replays, position_after_time(pass->extent.to.time).time);
-	edge_reader_free(requests);
-	edge_reader_free(markers);
+	for (size_t i = 0; i < reader_count; i++)
+		edge_reader_free(steps.readers[i]);
 	return is_done;
 }

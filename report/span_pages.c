@@ -21,11 +21,11 @@ static void add_column(struct latency_page *page, enum cell_kind kind, bool is_w
 
 static void add_part_columns(struct latency_page *page)
 {
-	enum span_kind kind = page->latencies->kind;
+	const struct span_kind *kind = page->latencies->kind;
 
-	add_column(page, CELL_RUNNING, kind == SPAN_SYSCALL);
-	add_column(page, CELL_BLOCKED, kind == SPAN_SYSCALL);
-	add_column(page, CELL_SELF, kind == SPAN_FUNCTION);
+	add_column(page, CELL_RUNNING, kind->part == SPAN_PART_BLOCKED);
+	add_column(page, CELL_BLOCKED, kind->part == SPAN_PART_BLOCKED);
+	add_column(page, CELL_SELF, kind->part == SPAN_PART_SELF);
 }
 
 static void make_summary(struct latency_page *page)
@@ -38,7 +38,7 @@ static void make_summary(struct latency_page *page)
 	for (enum cell_kind kind = CELL_TOTAL; kind <= CELL_MAX; kind++)
 		add_column(page, kind, true);
 	add_part_columns(page);
-	add_column(page, CELL_ERRORS, latencies->kind == SPAN_SYSCALL);
+	add_column(page, CELL_ERRORS, latencies->kind->has_result);
 	add_column(page, CELL_FILE, page->page != PAGE_BY_NAME && recording_has_several(latencies->trace->recording));
 	vec_each(group, latencies->groups[page->page])
 		vec_push(page->rows,
@@ -78,9 +78,9 @@ static void make_list(struct latency_page *page)
 	add_column(page, CELL_BEGIN, true);
 	add_column(page, CELL_CPU, true);
 	add_column(page, CELL_TASK, true);
-	add_column(page, CELL_NAME, latencies->kind != SPAN_WAKEUP);
+	add_column(page, CELL_NAME, !latencies->kind->is_wakeup);
 	add_part_columns(page);
-	add_column(page, CELL_RESULT, latencies->kind == SPAN_SYSCALL);
+	add_column(page, CELL_RESULT, latencies->kind->has_result);
 	add_column(page, CELL_FILE, recording_has_several(latencies->trace->recording));
 	vec_each(span, latencies->longest)
 		vec_push(page->rows, (struct page_row){ .span = span });
@@ -190,8 +190,11 @@ static void print_text(const struct latencies *latencies, const struct page_row 
 	else if (kind == CELL_RESULT)
 		text_signed(out, span->result);
 	else
-		text_printf(out, "%s%s%s", latencies->kind == SPAN_IRQ ? exec_context_names[span->exec_context] : "",
-			    latencies->kind == SPAN_IRQ ? " " : "", labels_text(latencies->labels, span->label));
+		text_printf(out, "%s%s%s",
+			    span_kind_has_several_contexts(latencies->kind) ? exec_context_names[span->exec_context]
+									    : "",
+			    span_kind_has_several_contexts(latencies->kind) ? " " : "",
+			    labels_text(latencies->labels, span->label));
 }
 
 void page_row_print(const struct latency_page *page, const struct page_row *row, enum cell_kind kind, bool is_brief,
@@ -234,7 +237,7 @@ void latencies_describe(const struct latencies *latencies, bool is_narrowed, str
 		const char *words;
 		enum cell_kind kind;
 	} figures[] = { { ": median ", CELL_MEDIAN }, { ", p99 ", CELL_P99 }, { ", longest ", CELL_MAX } };
-	const struct span_kind_info *kind = &span_kinds[latencies->kind];
+	const struct span_kind *kind = latencies->kind;
 	uint64_t count = latencies->all.durations.count;
 	bool has_any = count || latencies->apart[DOUBT_CROSSES_GAP];
 	const char *none = has_any ? "No sound" : "No";

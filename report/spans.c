@@ -99,7 +99,7 @@ static void add_member(struct record *record, const struct latency_page *page, c
 		add_text(record, "comm", answer.is_known ? answer.name.text : NULL);
 	} else if (kind == CELL_NAME) {
 		add_text(record, "name", record->is_heading ? NULL : labels_text(latencies->labels, span->label));
-		if (latencies->kind == SPAN_IRQ)
+		if (span_kind_has_several_contexts(latencies->kind))
 			add_text(record, "mode", exec_context_names[span->exec_context]);
 	} else if (kind == CELL_FILE) {
 		add_text(record, "file", span_source(latencies, span)->name);

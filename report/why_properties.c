@@ -71,7 +71,8 @@ static void tell_span(struct narrator *narrator)
 
 	say_task(narrator, why->task, &span->begin);
 	say(narrator, ": %s %s took %s",
-	    why->span_kind == SPAN_IRQ ? exec_context_names[span->exec_context] : span_kinds[why->span_kind].name,
+	    span_kind_has_several_contexts(why->span_kind) ? exec_context_names[span->exec_context]
+							   : why->span_kind->name,
 	    why->span_name, length(narrator, span_duration(span)).text);
 	end_row(narrator, 0, "", TONE_HEADING, &span->begin);
 	for (enum status status = STATUS_RUNNING; status <= STATUS_COUNT; status++) {

@@ -47,14 +47,14 @@ static struct latencies *choose_spans(const struct arguments *arguments, struct 
 	struct error err = { 0 };
 	enum join_part faulty;
 
-	if (arguments->span_kind != SPAN_CUSTOM)
+	if (arguments->span_kind)
 		return latencies_new(trace, arguments->span_kind);
-	struct latencies *latencies = latencies_new_join(trace, &text, &faulty, &err);
+	struct join *join = join_new(trace, &text, &faulty, &err);
 
-	if (!latencies)
-		complain_about_input(options[faulty], (const char *[]){ text.begin, text.end, text.keys }[faulty],
-				     &err);
-	return latencies;
+	if (join)
+		return latencies_for_join(trace, join);
+	complain_about_input(options[faulty], (const char *[]){ text.begin, text.end, text.keys }[faulty], &err);
+	return NULL;
 }
 
 struct listing {
@@ -138,7 +138,7 @@ enum exit_status command_spans(const struct arguments *arguments, struct trace *
 	if (!latencies)
 		return EXIT_USAGE;
 	bool is_written = print_spans(arguments, &output_choice, latencies, filter_stack_top(&stack));
-	bool gave_up = latencies->reader && edge_reader_gave_up(latencies->reader);
+	bool gave_up = latencies_gave_up(latencies);
 
 	latencies_free(latencies);
 	if (gave_up)

@@ -4,7 +4,7 @@
 #include "model/spans/by_state.h"
 #include "model/spans/steps.h"
 
-enum { NO_OPENING = UINT32_MAX, LEAST_TO_BLOCK_PASS = 256 };
+enum { NO_OPENING = UINT32_MAX, LEAST_TO_COMPACT = 256 };
 
 struct opening {
 	struct span_edge edge;
@@ -39,9 +39,24 @@ struct joiner {
 	size_t open_count;
 };
 
+static bool has_scheduler_events(const struct edge_reader *reader)
+{
+	return reader->join && reader->join->has_scheduler_events;
+}
+
+static bool is_by_cpu(const struct edge_reader *reader)
+{
+	return reader->join && reader->join->is_by_cpu;
+}
+
+static bool has_holes(const struct edge_reader *reader)
+{
+	return reader->format && reader->format->has_holes;
+}
+
 struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool tells_lives_apart)
 {
-	if (reader->has_scheduler_events)
+	if (has_scheduler_events(reader))
 		return (struct event_map_scope){ .tasks = ALL_TASK_EVENTS, .wants_wakings = true };
 	return (struct event_map_scope){ .tasks = tells_lives_apart ? ONLY_BIRTHS : NO_TASK_EVENTS };
 }
@@ -103,8 +118,8 @@ static const struct opening *close_innermost(struct joiner *joiner, uint64_t key
 	return opening;
 }
 
-/* Forget the closed ones, and their keys. With @gives_up, the open ones are to have no end. */
-static void block_pass(struct joiner *joiner, bool gives_up)
+/* Forgets the closed openings and their keys. If it @gives_up, the open ones are counted as having no end. */
+static void compact_openings(struct joiner *joiner, bool gives_up)
 {
 	size_t count = joiner->openings.count;
 
@@ -171,25 +186,29 @@ static bool is_wakeup_span(struct joiner *joiner, const struct span_edge *begin,
 				  begin->position.time, end->position.time);
 }
 
-/* Does a cut hold all the events that this join could have paired with those that it does hold? */
-static bool has_complete_types(const struct edge_reader *reader, const struct coverage *coverage)
+/* Is this a cut that has left out events which might have been edges, and has no holes to say where? */
+static bool lacks_events(const struct edge_reader *reader, const struct coverage *coverage)
 {
+	bool is_by_task = reader->join && reader->join->is_by_task;
+
+	if (has_holes(reader))
+		return false;
 	vec_each(type, reader->trace->recording->catalog.types) {
 		const struct cut_type *held =
 			reader->members[(*type)->number] ? coverage_find_type(coverage, *type) : NULL;
 
-		if (held && !held->is_complete && !(reader->is_by_cpu && held->is_complete_by_cpu) &&
-		    !(reader->is_by_task && held->is_complete_by_task))
-			return false;
+		if (held && !held->is_complete && !(is_by_cpu(reader) && held->is_complete_by_cpu) &&
+		    !(is_by_task && held->is_complete_by_task))
+			return true;
 	}
-	return true;
+	return false;
 }
 
 static bool has_hole(const struct edge_reader *reader, const struct coverage *coverage, const struct span_edge *begin,
 		     const struct span_edge *end)
 {
-	return reader->kind != SPAN_CUSTOM && coverage_has_hole(coverage, edge_reader_holes(reader), begin->subject,
-								begin->position.time, end->position.time);
+	return has_holes(reader) && coverage_has_hole(coverage, reader->format->holes, begin->subject,
+						      begin->position.time, end->position.time);
 }
 
 /* May the true end, and another beginning, be among events that were left out, with no gap to tell of it? */
@@ -200,7 +219,7 @@ static bool may_lack_edges(struct joiner *joiner, const struct span_edge *begin,
 	if (has_hole(joiner->reader, coverage, begin, end) || joiner->sources[begin->source].lacks_events ||
 	    joiner->sources[end->source].lacks_events)
 		return true;
-	if (!coverage->has_unrecorded_cpus || joiner->reader->is_by_cpu)
+	if (!coverage->has_unrecorded_cpus || is_by_cpu(joiner->reader))
 		return false;
 	return !begin->is_of_thread || !coverage->has_kind[STATE_SWITCH] ||
 	       notes_on(&joiner->sources[begin->source], task_of(joiner, begin))->lost_until > begin->position.time;
@@ -208,7 +227,7 @@ static bool may_lack_edges(struct joiner *joiner, const struct span_edge *begin,
 
 static unsigned gaps_that_matter(const struct edge_reader *reader)
 {
-	return LOST_ANY | (reader->has_scheduler_events ? CONTRADICTED : 0) | (reader->is_by_cpu ? ON_OWN_CPU : 0);
+	return LOST_ANY | (has_scheduler_events(reader) ? CONTRADICTED : 0) | (is_by_cpu(reader) ? ON_OWN_CPU : 0);
 }
 
 static void take_span(struct joiner *joiner, const struct opening *opening, const struct span_edge *end)
@@ -239,8 +258,8 @@ static void take_edge(struct joiner *joiner, const struct span_edge *edge)
 	}
 	if (open)
 		set_apart(joiner, span_of(&open->edge, &open->edge), DOUBT_NO_END);
-	if (joiner->openings.count > 2 * joiner->open_count + LEAST_TO_BLOCK_PASS)
-		block_pass(joiner, false);
+	if (joiner->openings.count > 2 * joiner->open_count + LEAST_TO_COMPACT)
+		compact_openings(joiner, false);
 	open_edge(joiner, edge, (uint16_t)task_of(joiner, edge)->life);
 }
 
@@ -266,7 +285,7 @@ static bool take_steps(void *joiner, const struct step *steps, size_t count)
 	return true;
 }
 
-bool find_spans_by_key(const struct edge_reader *reader, struct event_map *event_map, bool is_first_pass,
+bool find_spans_by_key(struct edge_reader *reader, struct event_map *event_map, bool is_first_pass,
 		       const struct span_sink *sink, const struct progress *progress)
 {
 	size_t count = reader->trace->recording->sources.count;
@@ -283,7 +302,7 @@ bool find_spans_by_key(const struct edge_reader *reader, struct event_map *event
 		joiner.sources[i] = (struct source_notes){
 			.joiner = &joiner,
 			.source = (uint16_t)i,
-			.lacks_events = reader->kind == SPAN_CUSTOM && !has_complete_types(reader, coverage),
+			.lacks_events = lacks_events(reader, coverage),
 		};
 		joiner.replay.systems[i].observer = (struct observer){ .status_ended = status_ended,
 								       .task_born = task_born,
@@ -298,7 +317,7 @@ bool find_spans_by_key(const struct edge_reader *reader, struct event_map *event
 	bool is_done = step_pass_run(&pass, progress);
 
 	replay_finish(&joiner.replay);
-	block_pass(&joiner, true);
+	compact_openings(&joiner, true);
 	replay_free(&joiner.replay);
 	for (size_t i = 0; i < count; i++)
 		vec_free(joiner.sources[i].tasks);
@@ -313,7 +332,7 @@ static bool find_beginning(const struct edge_reader *reader, struct formatter *f
 			   int64_t deadline, struct span_edge *begin)
 {
 	SCOPED(merge) merge = merge_start(reader->trace, reader->selection, end->position, BACKWARD, deadline);
-	struct span_edge edges[2];
+	struct span_edge edges[MOST_EDGES];
 	struct row row;
 
 	for (size_t depth = 0; clock_now() < deadline && merge_next(&merge, &row) == MERGE_ROW;) {
@@ -338,7 +357,7 @@ bool find_span_by_looking_back(const struct edge_reader *reader, const struct ev
 	SCOPED(held_row) held = trace_row(reader->trace, end);
 	const struct coverage *coverage = &event_map->sources[held.row.stream->source->number];
 	struct formatter *formatter = formatter_borrow(reader->trace, PRINT_ONE_LINE);
-	struct span_edge edges[2], begin;
+	struct span_edge edges[MOST_EDGES], begin;
 	/* Only a pass can tell whether its task has been on an unrecorded CPU. */
 	bool is_found = !coverage->has_unrecorded_cpus && edge_reader_read(reader, formatter, &held.row, edges) &&
 			edges[0].role == EDGE_ENDS && find_beginning(reader, formatter, &edges[0], deadline, &begin);
@@ -348,5 +367,5 @@ bool find_span_by_looking_back(const struct edge_reader *reader, const struct ev
 		return false;
 	*span = span_of(&begin, &edges[0]);
 	return has_one_clock(reader->trace, span) && !has_hole(reader, coverage, &begin, &edges[0]) &&
-	       !span_crosses_gap(coverage, span, LOST_ANY);
+	       !lacks_events(reader, coverage) && !span_crosses_gap(coverage, span, LOST_ANY);
 }

@@ -1,13 +1,13 @@
 /* Joining edges into spans, in memory that grows only with the number that are open at once. */
 #pragma once
 
-#include "model/spans/span_edges.h"
+#include "model/spans/edge_reader.h"
 
 /* The state events that a pass needs beside the edges, to know which spans are sound. */
 struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool tells_lives_apart);
 
 /* False if it was stopped. */
-bool find_spans_by_key(const struct edge_reader *reader, struct event_map *event_map, bool is_first_pass,
+bool find_spans_by_key(struct edge_reader *reader, struct event_map *event_map, bool is_first_pass,
 		       const struct span_sink *sink, const struct progress *progress);
 
 /* The span that the row at @end closes, by looking back from it. False if there is no sound one, or by @deadline. */

@@ -5,15 +5,6 @@
 /* No event has this type, so its labels are those of task names. */
 enum { TYPE_OF_TASK_NAMES = UINT16_MAX };
 
-unsigned span_kind_contexts(enum span_kind kind)
-{
-	unsigned contexts = 0;
-
-	for (enum exec_context exec_context = 0; exec_context < EXEC_COUNT; exec_context++)
-		contexts |= (unsigned)(span_kind_of_context(exec_context) == kind) << exec_context;
-	return contexts;
-}
-
 static uint32_t name_label(const struct span_watcher *watcher, int32_t task, const struct position *position)
 {
 	struct event_map *event_map = watcher->event_map;
@@ -81,7 +72,7 @@ static void context_frame_ended(void *context, const struct task_state *task, co
 	const struct span_watcher *watcher = context;
 	const struct system_state *system = watcher->system;
 
-	if (UNLIKELY(!(watcher->contexts >> context_frame->exec_context & 1)))
+	if (UNLIKELY(!(watcher->kind->contexts >> context_frame->exec_context & 1)))
 		return;
 	struct span span = span_of(watcher, task, &context_frame->began, by);
 
@@ -122,7 +113,7 @@ static void end_unmatched(void *context, const struct state_event *end)
 			     .source = end->source,
 			     .exec_context = end->exec_context };
 
-	if (watcher->contexts >> end->exec_context & 1)
+	if (watcher->kind->contexts >> end->exec_context & 1)
 		set_apart(watcher, &span, DOUBT_NO_BEGINNING);
 }
 
@@ -137,7 +128,7 @@ static void task_born(void *context, const struct task_state *task, const struct
 void span_watcher_start(struct span_watcher *watcher)
 {
 	watcher->system->observer = (struct observer){
-		.status_ended = watcher->wants_wakeups ? status_ended : NULL,
+		.status_ended = watcher->kind->is_wakeup ? status_ended : NULL,
 		.context_frame_ended = context_frame_ended,
 		.end_unmatched = end_unmatched,
 		.task_born = watcher->sink->life_ended ? task_born : NULL,
@@ -148,7 +139,7 @@ void span_watcher_start(struct span_watcher *watcher)
 static void set_open_spans_apart(struct span_watcher *watcher)
 {
 	vec_each(task, watcher->system->tasks) {
-		if (watcher->wants_wakeups)
+		if (watcher->kind->is_wakeup)
 			status_ended(watcher, task, NULL);
 		vec_each(context_frame, task->contexts)
 			context_frame_ended(watcher, task, context_frame, NULL);
@@ -157,7 +148,7 @@ static void set_open_spans_apart(struct span_watcher *watcher)
 	}
 }
 
-bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_cache, enum span_kind kind,
+bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_cache, const struct span_kind *kind,
 			 bool is_first_pass, const struct span_sink *sink, const struct progress *progress)
 {
 	size_t count = event_map->trace->recording->sources.count;
@@ -172,8 +163,7 @@ bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_
 						     .event_map = event_map,
 						     .formatter = formatter,
 						     .source = (uint16_t)i,
-						     .wants_wakeups = kind == SPAN_WAKEUP,
-						     .contexts = span_kind_contexts(kind),
+						     .kind = kind,
 						     .system = &replay.systems[i] };
 		span_watcher_start(&watchers[i]);
 	}

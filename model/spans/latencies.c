@@ -6,17 +6,6 @@
 
 const char *const grouping_names[GROUPING_COUNT] = { "name", "task", "cpu" };
 
-const struct span_kind_info span_kinds[SPAN_KIND_COUNT] = {
-	[SPAN_WAKEUP] = { .name = "wakeup", .part = NULL, .events = "sched_wakeup, sched_wakeup_new and sched_switch" },
-	[SPAN_SYSCALL] = { .name = "syscall", .part = "blocked", .events = "raw_syscalls or syscalls" },
-	[SPAN_IRQ] = { .name = "irq", .part = NULL, .events = "irq, irq_vectors or timer" },
-	[SPAN_WORK] = { .name = "work", .part = NULL, .events = "workqueue" },
-	[SPAN_BLOCK] = { .name = "block", .part = NULL, .events = "block_rq_issue and block_rq_complete" },
-	[SPAN_FUNCTION] = { .name = "function", .part = "self", .events = "with the function_graph tracer" },
-	[SPAN_MARKER] = { .name = "marker", .part = NULL, .events = "B|pid|name and E|pid, written to trace_marker" },
-	[SPAN_CUSTOM] = { .name = "custom" },
-};
-
 enum { SPANS_HELD = 512 };
 
 struct held_span {
@@ -41,7 +30,7 @@ struct gatherer {
 	bool is_stopped;
 };
 
-static struct latencies *latencies_alloc(struct trace *trace, enum span_kind kind, bool has_own_labels)
+static struct latencies *latencies_alloc(struct trace *trace, const struct span_kind *kind, bool has_own_labels)
 {
 	struct latencies *latencies = NEW(struct latencies);
 
@@ -54,25 +43,21 @@ static struct latencies *latencies_alloc(struct trace *trace, enum span_kind kin
 	return latencies;
 }
 
-struct latencies *latencies_new(struct trace *trace, enum span_kind kind)
+struct latencies *latencies_new(struct trace *trace, const struct span_kind *kind)
 {
-	struct latencies *latencies = latencies_alloc(trace, kind, kind == SPAN_BLOCK || kind == SPAN_MARKER);
+	struct latencies *latencies = latencies_alloc(trace, kind, kind->edges);
 
 	if (latencies->labels)
-		latencies->reader = edge_reader_new(trace, kind, latencies->labels);
+		latencies->reader = edge_reader_new(trace, kind->edges, latencies->labels);
 	return latencies;
 }
 
-struct latencies *latencies_new_join(struct trace *trace, const struct join_text *text, enum join_part *faulty,
-				     struct error *err)
+struct latencies *latencies_for_join(struct trace *trace, struct join *join)
 {
-	struct latencies *latencies = latencies_alloc(trace, SPAN_CUSTOM, true);
+	struct latencies *latencies = latencies_alloc(trace, &joined_spans, true);
 
-	latencies->reader = edge_reader_join(trace, text, latencies->labels, faulty, err);
-	if (latencies->reader)
-		return latencies;
-	latencies_free(latencies);
-	return NULL;
+	latencies->reader = edge_reader_for_join(trace, join, latencies->labels);
+	return latencies;
 }
 
 static void forget_spans(struct latencies *latencies)
@@ -223,7 +208,7 @@ static bool crosses_gap(const struct latencies *latencies, const struct span *sp
 	const struct coverage *sources = latencies->event_map->sources;
 
 	return span_crosses_gap(&sources[span->source], span, gap_kinds) ||
-	       (latencies->kind == SPAN_CUSTOM &&
+	       (latencies->kind == &joined_spans &&
 		span_crosses_gap(&sources[stream_at(latencies, &span->begin)->source->number], span, gap_kinds));
 }
 
@@ -350,14 +335,14 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 				     .judged_until = INT64_MIN,
 				     .groupings = query->groupings ? query->groupings : 1U << GROUP_BY_NAME };
 
-	if (latencies->kind == SPAN_WAKEUP)
+	if (latencies->kind->is_wakeup)
 		gatherer.sched_cache = sched_cache_make(latencies->trace);
 	trace_wait_indexed(latencies->trace);
 	if (latencies->reader) {
 		latencies->event_map = event_map_new(
 			latencies->trace, scope_for_edges(latencies->reader, gatherer.groupings >> GROUP_BY_TASK & 1));
 	} else {
-		struct event_map_scope scope = { .contexts = span_kind_contexts(latencies->kind) };
+		struct event_map_scope scope = { .contexts = latencies->kind->contexts };
 
 		latencies->event_map = event_map_new(latencies->trace, scope);
 		latencies->labels = &latencies->event_map->labels;

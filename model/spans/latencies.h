@@ -9,17 +9,12 @@
 
 #include "base/containers/distribution.h"
 #include "model/pass/event_range.h"
-#include "model/spans/span_edges.h"
+#include "model/spans/edge_reader.h"
+#include "model/spans/span_kinds.h"
 
 enum grouping { GROUP_BY_NAME, GROUP_BY_TASK, GROUP_BY_CPU, GROUPING_COUNT };
 
 extern const char *const grouping_names[GROUPING_COUNT];
-
-extern const struct span_kind_info {
-	const char *name;
-	const char *part;   /* what a span's part is called; NULL if it has none */
-	const char *events; /* to record for it */
-} span_kinds[SPAN_KIND_COUNT];
 
 struct latency_query {
 	struct event_range event_range; /* has a span's beginning or its end */
@@ -51,7 +46,7 @@ struct latency_group {
 
 struct latencies {
 	struct trace *trace;
-	enum span_kind kind;
+	const struct span_kind *kind;
 	struct labels *labels;
 	bool is_in_ticks;
 
@@ -66,21 +61,24 @@ struct latencies {
 	struct edge_reader *reader; /* NULL for the spans of the state */
 };
 
-/* Empty, for any kind but SPAN_CUSTOM. */
-struct latencies *latencies_new(struct trace *trace, enum span_kind kind);
-
-/* Empty, for SPAN_CUSTOM. NULL on an error, as from edge_reader_join(). */
-struct latencies *latencies_new_join(struct trace *trace, const struct join_text *text, enum join_part *faulty,
-				     struct error *err);
+/* Both return latencies that are empty. The second takes over @join. */
+struct latencies *latencies_new(struct trace *trace, const struct span_kind *kind);
+struct latencies *latencies_for_join(struct trace *trace, struct join *join);
 void latencies_free(struct latencies *latencies);
 
 /* Once. It waits for the index. False if it was stopped. */
 bool latencies_gather(struct latencies *latencies, const struct latency_query *query, const struct progress *progress);
 
+/* Has a pattern in its join taken too many steps on some event, so that spans may be wrong? */
+static inline bool latencies_gave_up(const struct latencies *latencies)
+{
+	return latencies->kind == &joined_spans && join_gave_up(latencies->reader->join);
+}
+
 /* Does it fail with an errno? */
-static inline bool span_has_failed(enum span_kind kind, const struct span *span)
+static inline bool span_has_failed(const struct span_kind *kind, const struct span *span)
 {
 	enum { LAST_ERRNO = 4095 };
 
-	return kind == SPAN_SYSCALL && span->result < 0 && span->result >= -LAST_ERRNO;
+	return kind->has_result && span->result < 0 && span->result >= -LAST_ERRNO;
 }

@@ -4,18 +4,6 @@
 #include "model/state/replay.h"
 #include "model/times.h"
 
-enum span_kind {
-	SPAN_WAKEUP,
-	SPAN_SYSCALL,
-	SPAN_IRQ,
-	SPAN_WORK,
-	SPAN_BLOCK,
-	SPAN_FUNCTION,
-	SPAN_MARKER,
-	SPAN_CUSTOM,
-	SPAN_KIND_COUNT
-};
-
 enum { PART_UNKNOWN = -1 };
 
 struct span {

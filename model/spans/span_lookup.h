@@ -1,7 +1,8 @@
 /* The span that one event closes, found from a checkpoint or by looking back, with no pass over the recording. */
 #pragma once
 
-#include "model/spans/span_edges.h"
+#include "model/spans/edge_reader.h"
+#include "model/spans/span_kinds.h"
 #include "model/state/state_history.h"
 
 /* Set the first member. It is quickest when it is asked about events in their order. */
@@ -9,14 +10,15 @@ struct span_lookup {
 	const struct state_history *history;
 	/* Its own. */
 	struct replay replay;
-	struct edge_reader *readers[2];
+	struct edge_reader **readers; /* by kind; each is made when it is first needed */
 };
 
 void span_lookup_free(struct span_lookup *span_lookup);
 
-/* Could an event of this type close one? That needs no state history. */
-bool type_may_close_span(const struct event_type *type);
+/* Returns the kind of span that an event of this type could close, or NULL. That needs no state history. */
+const struct span_kind *span_kind_closed_by(const struct event_type *type);
 
-/* False if the event closes no span, or none that is sound. A span's part and result are not found. */
-bool span_lookup_find(struct span_lookup *span_lookup, const struct position *end, enum span_kind *kind,
-		      struct span *span);
+/* Returns the span's kind, or NULL if the event closes no span that is sound. A span's part and result are not found.
+ */
+const struct span_kind *span_lookup_find(struct span_lookup *span_lookup, const struct position *end,
+					 struct span *span);

@@ -1,9 +1,10 @@
 /* An ordered pass over the state events and the edges together. */
 #pragma once
 
-#include "model/spans/span_edges.h"
+#include "model/spans/edge_reader.h"
 
-enum { MOST_READERS = 4 };
+/* A cut needs one for each kind of hole that is about an edge. */
+enum { MOST_READERS = 2 };
 
 /* A row gives its state event first, and then its edges. */
 struct step {
@@ -17,7 +18,7 @@ struct step {
 
 struct step_pass {
 	struct event_map *event_map;
-	const struct edge_reader *readers[MOST_READERS]; /* the first NULL ends them */
+	struct edge_reader *readers[MOST_READERS]; /* the first NULL ends them */
 	struct position from, to;
 	bool has_selection;
 	struct selection *picks; /* if it @has_selection */

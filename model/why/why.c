@@ -601,13 +601,14 @@ static struct moment share_out_span(const struct inquiry *inquiry, const struct 
 	return longest;
 }
 
-struct why why_of_span(const struct inquiry *inquiry, enum span_kind kind, const struct span *span, const char *name)
+struct why why_of_span(const struct inquiry *inquiry, const struct span_kind *kind, const struct span *span,
+		       const char *name)
 {
 	const struct state_history *history = inquiry->history;
 	const struct source *source = history->event_map->trace->recording->sources.at[span->source];
 	int64_t times[STATUS_COUNT] = { 0 };
 
-	if (kind == SPAN_WAKEUP)
+	if (kind->is_wakeup)
 		return why_at(inquiry, source, span->task, &span->end);
 	struct moment longest = span->task > 0 ? share_out_span(inquiry, span, times) : (struct moment){ 0 };
 	struct why why =
@@ -636,7 +637,6 @@ struct why why_of_event(const struct inquiry *inquiry, const struct position *po
 	bool is_switch = event_map_read(event_map, formatter, &held.row, &event) && event.kind == STATE_SWITCH;
 	const struct event_rule *rule;
 	int32_t woken = woken_task(&held.row, &rule);
-	enum span_kind kind;
 	struct span span;
 
 	formatter_return(formatter);
@@ -645,7 +645,9 @@ struct why why_of_event(const struct inquiry *inquiry, const struct position *po
 	if (is_switch)
 		return event.other ? why_at(inquiry, source, event.other, position)
 				   : why_at(inquiry, source, event.task, &after);
-	if (span_lookup_find(&span_lookup, position, &kind, &span))
+	const struct span_kind *kind = span_lookup_find(&span_lookup, position, &span);
+
+	if (kind)
 		return why_of_span(inquiry, kind, &span, labels_text(&event_map->labels, span.label));
 	return why_at(inquiry, source, held.row.task, position);
 }

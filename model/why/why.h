@@ -56,7 +56,7 @@ struct why {
 
 	/* Only if it was asked about a span, whose longest wait is then the one. */
 	bool has_span;
-	enum span_kind span_kind;
+	const struct span_kind *span_kind;
 	struct span span;
 	const char *span_name;
 	int64_t span_times[STATUS_COUNT];
@@ -95,7 +95,8 @@ struct why why_woken(const struct inquiry *inquiry, const struct source *source,
 		     const struct position *position);
 
 /* It borrows @name. */
-struct why why_of_span(const struct inquiry *inquiry, enum span_kind kind, const struct span *span, const char *name);
+struct why why_of_span(const struct inquiry *inquiry, const struct span_kind *kind, const struct span *span,
+		       const char *name);
 
 /* A wakeup's wait, that of the task that a switch brings in, that of a span that ends here, or else its task's last. */
 struct why why_of_event(const struct inquiry *inquiry, const struct position *position);

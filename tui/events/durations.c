@@ -18,10 +18,12 @@ static const struct duration *find(const struct durations *durations, const stru
 	return NULL;
 }
 
-/* A function's exit has a duration of its own to show. */
-static bool is_candidate(const struct row *row)
+/* An exit in a function graph has a duration of its own to show. */
+static bool is_candidate(const struct graph_reader *graph, const struct row *row)
 {
-	return !row->gap_row && type_may_close_span(row->type) && strcmp(row->type->plain_name, "funcgraph_exit") != 0;
+	const struct graph_reading *call = &graph->types[row->type->number];
+
+	return !row->gap_row && span_kind_closed_by(row->type) && !(call->edge == EDGE_EXIT && call->depth);
 }
 
 enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_news)
@@ -43,19 +45,21 @@ enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_ne
 			continue;
 		}
 		SCOPED(held_row) held = trace_row(browser->trace, &viewport->rows.at[i]);
-		enum span_kind kind = SPAN_CUSTOM;
+
 		struct span span = { .task = 0 };
 
-		if (!is_candidate(&held.row)) {
+		if (!is_candidate(&browser->graph.reader, &held.row)) {
 			vec_push(looked.rows, (struct duration){ .row = held.row.position });
 		} else if (!durations->span_lookup.history || (has_worked && clock_now() >= deadline)) {
 			pace = durations->span_lookup.history ? PACE_WORKING : PACE_WAITING;
 		} else {
-			bool is_known = span_lookup_find(&durations->span_lookup, &held.row.position, &kind, &span);
+			const struct span_kind *kind =
+				span_lookup_find(&durations->span_lookup, &held.row.position, &span);
+			bool is_known = kind;
 
 			vec_push(looked.rows, (struct duration){ .row = held.row.position,
 								 .is_known = is_known,
-								 .is_wait = kind == SPAN_WAKEUP,
+								 .is_wait = kind && kind->is_wakeup,
 								 .length = span_duration(&span) });
 			*has_news |= is_known;
 			has_worked = true;

@@ -20,14 +20,10 @@ static const struct {
 			{ PAGE_BY_CPU, "by CPU" },
 			{ PAGE_HISTOGRAM, "histogram" } };
 
-/* It opens on the first that has spans. A function graph is recorded for its calls, whatever else it has. */
-static const enum span_kind likely_kinds[] = { SPAN_WAKEUP, SPAN_FUNCTION, SPAN_SYSCALL, SPAN_BLOCK,
-					       SPAN_IRQ,    SPAN_WORK,	   SPAN_MARKER };
-
 struct latency_view {
 	struct view view;
-	enum span_kind kind;
-	size_t kinds_tried; /* in likely_kinds[], until one has spans or the user chooses */
+	const struct span_kind *kind;
+	size_t kinds_tried; /* in order of preference, until one has spans or the user chooses */
 	size_t page_number; /* in pages[] */
 	char *join;	    /* as it was typed; NULL until then */
 
@@ -56,22 +52,21 @@ static void let_go(struct view *view)
 }
 
 /* "begin; end; keys". An error's offset counts from the start of @typed. */
-static struct latencies *parse_join(struct trace *trace, const char *typed, struct error *fault)
+static struct join *parse_join(struct trace *trace, const char *typed, struct error *fault)
 {
 	char *copy = memory_string(typed), *rest = copy;
 	const char *parts[] = { "", "", "" };
-	struct latencies *latencies = NULL;
+	struct join *join = NULL;
 	enum join_part faulty;
 
 	for (size_t i = 0; i < COUNT_OF(parts) && rest; i++)
 		parts[i] = i == JOIN_KEYS ? rest : strsep(&rest, ";");
 	if (!slice_trim(slice_of(parts[JOIN_END])).len)
 		error_set(fault, strlen(typed), "expected: filter that begins; filter that ends; key fields");
-	else if (!(latencies = latencies_new_join(trace, &(struct join_text){ parts[0], parts[1], parts[2] }, &faulty,
-						  fault)))
+	else if (!(join = join_new(trace, &(struct join_text){ parts[0], parts[1], parts[2] }, &faulty, fault)))
 		fault->offset += (size_t)(parts[faulty] - copy);
 	free(copy);
-	return latencies;
+	return join;
 }
 
 static void *gather(void *context, const struct event_range *event_range, const struct progress *progress,
@@ -79,12 +74,16 @@ static void *gather(void *context, const struct event_range *event_range, const 
 {
 	const struct latency_view *self = context;
 	struct latency_query query = self->query;
-	struct latencies *latencies = self->kind == SPAN_CUSTOM ? parse_join(event_range->trace, self->join, err)
-								: latencies_new(event_range->trace, self->kind);
+	struct trace *trace = event_range->trace;
+	struct join *join = self->kind == &joined_spans ? parse_join(trace, self->join, err) : NULL;
+
+	if (err->is_set)
+		return NULL;
+	struct latencies *latencies = join ? latencies_for_join(trace, join) : latencies_new(trace, self->kind);
 
 	query.event_range = *event_range;
-	if (latencies && latencies_gather(latencies, &query, progress)) {
-		if (!latencies->reader || !edge_reader_gave_up(latencies->reader))
+	if (latencies_gather(latencies, &query, progress)) {
+		if (!latencies_gave_up(latencies))
 			return latencies;
 		error_set(err, NO_OFFSET, "A pattern took too many steps on some events; simplify it.");
 	}
@@ -173,11 +172,11 @@ static bool try_another_kind(struct latency_view *self)
 	const struct latencies *latencies = self->analysis.result;
 
 	if (!latencies || latencies->all.durations.count)
-		self->kinds_tried = COUNT_OF(likely_kinds);
-	if (self->kinds_tried == COUNT_OF(likely_kinds))
+		self->kinds_tried = span_kind_count();
+	if (self->kinds_tried == span_kind_count())
 		return false;
 	analysis_forget(&self->analysis);
-	self->kind = likely_kinds[++self->kinds_tried % COUNT_OF(likely_kinds)];
+	self->kind = span_kind_preferred(++self->kinds_tried % span_kind_count());
 	return true;
 }
 
@@ -196,6 +195,22 @@ static enum pace refresh(struct view *view)
 	return pace;
 }
 
+/* The user's join, once there is one, follows the kinds of the table. */
+static size_t kind_count(const struct latency_view *self)
+{
+	return span_kind_count() + !!self->join;
+}
+
+static const struct span_kind *kind_at(size_t number)
+{
+	return number < span_kind_count() ? &span_kinds[number] : &joined_spans;
+}
+
+static size_t number_of_kind(const struct span_kind *kind)
+{
+	return kind == &joined_spans ? span_kind_count() : (size_t)(kind - span_kinds);
+}
+
 static void add_choice(struct line *out, const char *title, bool is_current)
 {
 	line_printf(out, is_current ? ROLE_CURRENT : ROLE_QUIET, " %s ", title);
@@ -207,9 +222,9 @@ static void format_caption(const struct view *view, int row, struct line *out)
 	SCOPED(text) text = { 0 };
 
 	if (row == 0) {
-		for (enum span_kind kind = 0; kind < SPAN_CUSTOM + !!self->join; kind++)
-			add_choice(out, span_kinds[kind].name, kind == self->kind);
-		line_printf(out, ROLE_ACCENT, " %s", self->kind == SPAN_CUSTOM ? self->join : "");
+		for (size_t i = 0; i < kind_count(self); i++)
+			add_choice(out, kind_at(i)->name, kind_at(i) == self->kind);
+		line_printf(out, ROLE_ACCENT, " %s", self->kind == &joined_spans ? self->join : "");
 	} else if (row == 1) {
 		for (size_t i = 0; i < PAGE_COUNT; i++)
 			add_choice(out, pages[i].title, i == self->page_number);
@@ -315,22 +330,22 @@ static void narrow(struct latency_view *self, const struct page_row *row)
 	analysis_forget(&self->analysis);
 }
 
-static void choose_kind(struct latency_view *self, enum span_kind kind)
+static void choose_kind(struct latency_view *self, const struct span_kind *kind)
 {
 	widen(self);
 	self->kind = kind;
-	self->kinds_tried = COUNT_OF(likely_kinds);
+	self->kinds_tried = span_kind_count();
 }
 
 static bool accept_join(struct browser *browser, const char *typed, struct error *fault)
 {
 	struct latency_view *self = (struct latency_view *)browser->screen.tabs[TAB_LATENCY];
-	struct latencies *trial = parse_join(browser->trace, typed, fault);
+	struct join *trial = parse_join(browser->trace, typed, fault);
 
 	if (!trial)
 		return false;
-	latencies_free(trial);
-	choose_kind(self, SPAN_CUSTOM);
+	join_free(trial);
+	choose_kind(self, &joined_spans);
 	free(self->join);
 	self->join = memory_string(typed);
 	return true;
@@ -364,10 +379,11 @@ static bool perform(struct view *view, enum action action)
 	};
 	struct latency_view *self = (struct latency_view *)view;
 	const struct page_row *row = view->cursor < self->page.rows.count ? &self->page.rows.at[view->cursor] : NULL;
-	unsigned kinds = SPAN_CUSTOM + !!self->join;
+	size_t kinds = kind_count(self);
 
 	if (action == ACT_NEXT_KIND || action == ACT_PREVIOUS_KIND) {
-		choose_kind(self, (self->kind + (action == ACT_NEXT_KIND ? 1 : kinds - 1)) % kinds);
+		choose_kind(self,
+			    kind_at((number_of_kind(self->kind) + (action == ACT_NEXT_KIND ? 1 : kinds - 1)) % kinds));
 	} else if (action == ACT_NEXT_PAGE || action == ACT_PREVIOUS_PAGE) {
 		self->page_number = (self->page_number + (action == ACT_NEXT_PAGE ? 1 : PAGE_COUNT - 1)) % PAGE_COUNT;
 		turn_page(self);
@@ -419,6 +435,7 @@ struct view *latency_view_new(struct browser *browser)
 
 	self->view = (struct view){ .ops = &ops, .browser = browser, .title = "Latency" };
 	self->analysis = (struct analysis){ .browser = browser, .run = gather, .discard = discard, .context = self };
+	self->kind = span_kind_preferred(0);
 	widen(self);
 	return &self->view;
 }

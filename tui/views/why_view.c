@@ -16,7 +16,7 @@ struct question {
 struct why_view {
 	struct property_view shown;
 	VEC(struct question) chain; /* the last is the one that is shown */
-	enum span_kind span_kind;
+	const struct span_kind *span_kind;
 	struct span span;
 	char *span_name;
 
@@ -77,7 +77,7 @@ void why_view_ask_cursor(struct browser *browser)
 		notify(browser, ROLE_TEXT, "move to an event first");
 }
 
-void why_view_ask_span(struct browser *browser, enum span_kind kind, const struct span *span, const char *name)
+void why_view_ask_span(struct browser *browser, const struct span_kind *kind, const struct span *span, const char *name)
 {
 	struct why_view *self = begin_chain(
 		browser,

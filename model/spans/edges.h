@@ -1,0 +1,63 @@
+/* An edge is an event that begins or ends a span. Two edges that have the same key make a span. */
+#pragma once
+
+#include "model/spans/span.h"
+
+enum edge_role {
+	EDGE_BEGINS, /* if an earlier one with the same key is open, that has no end */
+	EDGE_NESTS,  /* it begins a span inside any that is open with the same key */
+	EDGE_ENDS,   /* it ends the innermost open span with the same key */
+};
+
+/* What an edge of a join means for its task. */
+enum edge_effect { EFFECT_NONE, EFFECT_WAKING, EFFECT_WAKEUP, EFFECT_SWITCH_IN };
+
+/* An event may end one span, and then begin the next. */
+enum { MOST_EDGES = 2 };
+
+struct span_edge {
+	struct position position;
+	uint64_t key;
+	int32_t task; /* whose span it is */
+	/* A cut's holes are about this number. It tells less than the key does, but is the same in any file format. */
+	int32_t subject;
+	uint32_t label; /* of a beginning: the span's name */
+	uint16_t cpu, source;
+	enum edge_role role;
+	bool is_of_thread; /* all the edges with its key are of one thread, which may run on any CPU */
+	enum edge_effect effect : 8;
+};
+
+enum { MOST_EDGE_EVENTS = 4, MOST_EDGE_FIELDS = 4 };
+
+/* Which events are the edges of one kind of span, and how to read them. Names are ftrace's, whatever the file format.
+ */
+struct edge_format {
+	struct edge_event {
+		const char *name;
+		enum edge_role role; /* EDGE_ENDS if it ever ends a span */
+	} events[MOST_EDGE_EVENTS];
+
+	/* An event that lacks one of these is no edge, unless that one is optional. */
+	struct edge_field {
+		const char *name;
+		enum field_kind kind;
+		bool is_optional;
+	} fields[MOST_EDGE_FIELDS];
+
+	/*
+	 * Sets the key of @edge, and the label of a beginning, which labels_add() makes from a text. The edge comes
+	 * with its row's position, task and CPU and its event's role, and this may change those. @fields are in the
+	 * order above, with NULL for one that is missing. Any thread may call it. It returns false if the row is no
+	 * edge.
+	 */
+	bool (*read)(const struct row *row, const struct field *const *fields, struct labels *labels,
+		     struct span_edge *edge);
+
+	/*
+	 * If it @has_holes, a cut records each edge that it left out of an open span, and the other spans stay usable.
+	 * Without that, a cut's spans are used only if it has all the events of these types.
+	 */
+	bool has_holes;
+	enum hole_kind holes;
+};

@@ -1,0 +1,43 @@
+/* The kinds of span. Subcommands, views, cuts and the list's durations all take them from the table in span_kinds.c. */
+#pragma once
+
+#include "model/spans/edges.h"
+
+/* What a span's `part` member measures. */
+enum span_part { SPAN_PART_NONE, SPAN_PART_BLOCKED, SPAN_PART_SELF };
+
+struct span_kind {
+	const char *name;
+	const char *events; /* to record for it, in words that can follow "record" */
+	int preference;	    /* the Latency view opens on the most preferred kind that has any spans */
+
+	/* One of these three says where its spans come from. */
+	bool is_wakeup;			 /* a span runs from a task's wakeup to its switch in */
+	unsigned contexts;		 /* a bit for each execution context whose frames are the spans */
+	const struct edge_format *edges; /* a span is two events that have the same key */
+
+	enum span_part part;
+	bool has_result; /* a span ends with a system call's return value */
+};
+
+/* The last has no name. */
+extern const struct span_kind span_kinds[];
+
+/* This is the kind of the spans that the user joins from two filters. It is not in the table. */
+extern const struct span_kind joined_spans;
+
+size_t span_kind_count(void);
+
+/* These return NULL if there is no such kind. */
+const struct span_kind *span_kind_named(const char *name);
+const struct span_kind *span_kind_ended_by(const struct event_rule *rule);
+const struct span_kind *span_kind_preferred(size_t rank);
+
+/* Writes "wakeup, syscall, ... or marker". */
+void span_kinds_list(struct text *out);
+
+/* A name alone does not tell a hardirq's handler from a softirq's or a timer's. */
+static inline bool span_kind_has_several_contexts(const struct span_kind *kind)
+{
+	return __builtin_popcount(kind->contexts) > 1;
+}
