@@ -342,11 +342,11 @@ static bool check_combination(const struct arguments *arguments)
 static bool take_options(struct arguments *arguments, int argc, char **argv, bool may_report)
 {
 	VEC(struct option) long_options = { 0 };
-	SCOPED(text) letters = { 0 };
+	SCOPED(text) prev_state = { 0 };
 	bool is_good = true;
 
 	/* "-" keeps files in their place among the options, and ":" leaves the messages to us. */
-	text_string(&letters, "-:");
+	text_string(&prev_state, "-:");
 	for (const struct option_spec *spec = option_specs; spec->id; spec++) {
 		if (spec->name)
 			vec_push(long_options,
@@ -355,12 +355,12 @@ static bool take_options(struct arguments *arguments, int argc, char **argv, boo
 						  .flag = NULL,
 						  .val = spec->id });
 		if (spec->id < OPTION_CPU)
-			text_printf(&letters, "%c%s", spec->id, spec->value ? ":" : "");
+			text_printf(&prev_state, "%c%s", spec->id, spec->value ? ":" : "");
 	}
 	vec_push(long_options, (struct option){ 0 });
 	optind = arguments->command == COMMAND_BROWSE ? 1 : 2;
 	for (int id, at = optind;
-	     is_good && (id = getopt_long(argc, argv, text_terminated(&letters), long_options.at, NULL)) != -1;
+	     is_good && (id = getopt_long(argc, argv, text_terminated(&prev_state), long_options.at, NULL)) != -1;
 	     at = optind)
 		is_good = take_option(arguments, id, argv[at], may_report);
 	vec_free(long_options);

@@ -138,13 +138,13 @@ static void count_block(struct type_count *count, struct block *block)
 {
 	struct trace *trace = count->export->trace;
 	const struct summary *summary = block_summary(block);
-	const struct row_bitmap *picks = selection_bitmap(filter_stack_top(count->export->filters), block);
+	const struct row_bitmap *selected = selection_bitmap(filter_stack_top(count->export->filters), block);
 	uint8_t *bits = NEW_ARRAY(uint8_t, summary->key_count);
 	uint32_t end = seek_row(trace, block, &count->extent->to);
 
 	for (uint32_t row = seek_row(trace, block, &count->extent->from); row < end; row++) {
 		uint32_t key = summary_key(summary, row);
-		bool is_kept = row_bitmap_has(picks, row);
+		bool is_kept = row_bitmap_has(selected, row);
 
 		bits[key] |= is_kept ? SOME_KEPT : SOME_LEFT_OUT;
 		count->types[summary->dictionary[key].type].events += is_kept;
@@ -308,7 +308,7 @@ static void write_record(const struct export *export, struct cut_pass *pass, boo
 
 bool cut_make(struct export *export, struct time_map times, double share, struct cut *cut)
 {
-	SCOPED(cut_pass) pass = { .picks = filter_stack_top(export->filters),
+	SCOPED(cut_pass) pass = { .selection = filter_stack_top(export->filters),
 				  .times = times,
 				  .drops_flags = export->options.uses_lttng_names };
 

@@ -264,10 +264,10 @@ static void hear_earlier_event(void *context, struct system_state *system, const
 	follow_waking(context, event, false);
 }
 
-static void take_event(struct cut_replays *replays, const struct state_event *event, bool is_picked)
+static void take_event(struct cut_replays *replays, const struct state_event *event, bool is_selected)
 {
 	/* A format may move a gap row or drop it, so the holes say all that it means. */
-	bool is_kept = is_picked && event->kind != STATE_LOSS;
+	bool is_kept = is_selected && event->kind != STATE_LOSS;
 
 	inherit_holes(replays, event->position.time);
 	set_time(replays, event->position.time);
@@ -287,15 +287,15 @@ static void take_event(struct cut_replays *replays, const struct state_event *ev
 	follow_waking(replays, event, is_kept);
 }
 
-static void take_edge(struct cut_replays *replays, const struct step *step, bool is_picked)
+static void take_edge(struct cut_replays *replays, const struct step *step, bool is_selected)
 {
 	enum hole_kind kind = step->reader->format->holes;
 	uint64_t key = (uint64_t)kind << 32 | (uint32_t)step->edge.subject;
-	uint32_t number = is_picked ? idmap_add(&replays->subjects, key) : idmap_find(&replays->subjects, key);
+	uint32_t number = is_selected ? idmap_add(&replays->subjects, key) : idmap_find(&replays->subjects, key);
 
 	if (number == replays->is_open.count)
 		vec_push(replays->is_open, false);
-	if (is_picked) {
+	if (is_selected) {
 		replays->is_open.at[number] |= step->edge.role != EDGE_ENDS;
 	} else if (number != IDMAP_ABSENT && replays->is_open.at[number]) {
 		replays->is_open.at[number] = false;
@@ -327,14 +327,14 @@ static bool take_steps(void *context, const struct step *steps, size_t count)
 
 	for (const struct step *step = steps; step < steps + count; step++) {
 		const struct position *position = step->reader ? &step->edge.position : &step->event.position;
-		bool is_picked = step->is_picked && position_before(position, &pass->extent.to);
+		bool is_selected = step->is_selected && position_before(position, &pass->extent.to);
 
 		/* The state at the cut's last time is that after all the events of that time. */
 		is_past_end = rounded(replays, position->time) > last_time;
 		if (step->reader && !is_past_end)
-			take_edge(replays, step, is_picked);
+			take_edge(replays, step, is_selected);
 		else if (!step->reader && !is_past_end && step->event.source == pass->source)
-			take_event(replays, &step->event, is_picked);
+			take_event(replays, &step->event, is_selected);
 		else if (!step->reader)
 			replay_apply(&replays->replay, &step->event);
 	}
@@ -390,7 +390,7 @@ bool cut_pass_run(struct cut_pass *pass, const struct progress *progress)
 				   .from = pass->extent.from,
 				   .to = POSITION_END,
 				   .has_selection = true,
-				   .picks = pass->picks,
+				   .selection = pass->selection,
 				   .take = take_steps,
 				   .context = &replays };
 	size_t reader_count = 0;

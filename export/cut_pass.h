@@ -19,7 +19,7 @@ void task_set_add(struct task_set *set, int32_t task);
 struct cut_pass {
 	struct event_map *event_map; /* it is taken over, and learns the gaps */
 	uint16_t source;
-	struct selection *picks;
+	struct selection *selection;
 	bool keeps_wakings; /* its filter does not rule out sched_waking */
 	bool drops_flags;   /* its format does not say in what context an event was */
 	struct gap extent;

@@ -124,13 +124,13 @@ static bool wait_indexed(struct export *export)
 /* An empty output would say that nothing was selected. */
 static bool check_holds_events(struct export *export)
 {
-	SCOPED(text) causes = { 0 };
+	SCOPED(text) links = { 0 };
 
 	if (export->events)
 		return true;
-	omissions_describe_events(&export->omissions, &causes);
-	return !causes.len || error_set(&export->fault, NO_OFFSET, "%s: no event can be exported; %s",
-					export->trace->recording->name, text_terminated(&causes));
+	omissions_describe_events(&export->omissions, &links);
+	return !links.len || error_set(&export->fault, NO_OFFSET, "%s: no event can be exported; %s",
+				       export->trace->recording->name, text_terminated(&links));
 }
 
 bool export_run(struct export *export)

@@ -1,9 +1,11 @@
 #include "report/outlines.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/text/escape.h"
 #include "base/text/number.h"
+#include "model/times.h"
 
 enum { FLUSH_SIZE = 1 << 20 };
 
@@ -94,4 +96,25 @@ bool outlines_add(enum row_format format, struct outline *outline, struct prunin
 			    outline->style.is_bottom_up ? "FUNCTION, AND ITS CALLERS" : "FUNCTION");
 	}
 	return outline_walk(outline, pruning, add_branch, &(struct writing){ format, out, flush });
+}
+
+void outline_describe(const struct outline *outline, struct text *out)
+{
+	static const char *const nouns[] = { "call", "sample", "event" };
+	const struct profile *profile = outline->profile;
+
+	text_printf(out, "%s: %s %s%s", profile->name, grouped(profile->count).text, nouns[profile->kind],
+		    plural(profile->count));
+	if (profile->kind == PROFILE_GRAPH)
+		text_printf(out, ", %s", outline_weight_text(outline, outline->branches.at[OUTLINE_ROOT].total).text);
+}
+
+struct short_text outline_weight_text(const struct outline *outline, uint64_t weight)
+{
+	struct short_text percent;
+
+	if (outline->profile->kind == PROFILE_GRAPH)
+		return duration_text((int64_t)weight, false);
+	snprintf(percent.text, sizeof(percent.text), "%.2f%%", outline_percent(outline, weight));
+	return percent;
 }

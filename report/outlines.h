@@ -1,6 +1,7 @@
 /* A profile as an indented tree, or with one record for each branch. */
 #pragma once
 
+#include "base/text/number.h"
 #include "model/calls/outline.h"
 #include "report/rows.h"
 
@@ -9,3 +10,9 @@ void outlines_begin(enum row_format format, struct text *out);
 /* @out is handed to @flush and emptied whenever it has grown large. False if @flush was. */
 bool outlines_add(enum row_format format, struct outline *outline, struct pruning pruning, struct text *out,
 		  bool (*flush)(struct slice text));
+
+/* "function_graph: 3,597 calls, 69.716 ms" */
+void outline_describe(const struct outline *outline, struct text *out);
+
+/* A time for a function graph, and else a percentage. */
+struct short_text outline_weight_text(const struct outline *outline, uint64_t weight);

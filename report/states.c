@@ -1,6 +1,7 @@
 #include "report/states.h"
 
 #include "model/times.h"
+#include "report/state_properties.h"
 #include "report/tree.h"
 
 struct state_writer {
@@ -105,7 +106,7 @@ static void add_task(struct state_writer *writer, const struct task_state *task)
 	tree_number(tree, "parent", task->parent, task->parent);
 	tree_number(tree, "prio", task->priority != NO_PRIORITY, task->priority);
 	tree_text(tree, "state", status_names[task->status]);
-	tree_text(tree, "letters", label_text(writer, task->letters));
+	tree_text(tree, "letters", label_text(writer, task->prev_state));
 	tree_number(tree, "since", task->status != STATUS_UNKNOWN, task->since.time);
 	tree_number(tree, "cpu", task->cpu != CPU_UNKNOWN, task->cpu);
 	tree_text(tree, "syscall",
@@ -147,11 +148,10 @@ static void add_recording(struct state_writer *writer)
 static void add_in_words(const struct snapshot *snapshot, int64_t time, struct text *out)
 {
 	SCOPED(property_list) properties = { 0 };
-	struct causes causes = { 0 };
+	SCOPED(event_links) links = { 0 };
 
-	snapshot_describe(snapshot, time, NULL, &causes, &properties);
+	snapshot_describe(snapshot, time, NULL, &links, &properties);
 	property_list_print(&properties, out);
-	vec_free(causes.all);
 }
 
 void states_add(enum row_format format, const struct state_history *history, struct replay *replay, int64_t time,

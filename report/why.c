@@ -105,15 +105,14 @@ void why_write(enum row_format format, const struct why *why, struct text *out)
 {
 	struct tree tree = { .format = format, .out = out };
 	SCOPED(property_list) properties = { 0 };
-	struct causes causes = { 0 };
+	SCOPED(event_links) links = { 0 };
 
 	if (format == FORMAT_JSONL) {
 		write_json(&tree, why);
 	} else if (format == FORMAT_CSV) {
 		add_parts(&tree, why);
 	} else {
-		why_describe(why, MOST_HOLDERS, &causes, &properties);
+		why_describe(why, MOST_HOLDERS, &links, &properties);
 		property_list_print(&properties, out);
 	}
-	vec_free(causes.all);
 }

@@ -107,7 +107,7 @@ struct pass {
 };
 
 /* The indexer decodes each block into the cache, so that judging and printing need not decode it again. */
-static void judge_and_keep(void *context, struct block *block)
+static void filter_and_keep(void *context, struct block *block)
 {
 	const struct pass *pass = context;
 	struct cached_block *cached = cache_get(&pass->trace->cache, block);
@@ -121,7 +121,7 @@ static bool print(const struct arguments *arguments, struct row_writer *writer, 
 	struct pass pass = { stack->trace, filter_stack_top(stack), !arguments->counts };
 
 	if (pass.selection || pass.prints_rows)
-		indexer_set_handler(&stack->trace->indexer, judge_and_keep, &pass);
+		indexer_set_handler(&stack->trace->indexer, filter_and_keep, &pass);
 	bool is_written = arguments->counts ? print_count(stack) : print_rows(writer, stack);
 
 	indexer_set_handler(&stack->trace->indexer, NULL, NULL);

@@ -2,6 +2,7 @@
 #include "model/order/merge.h"
 #include "model/state/saved_history.h"
 #include "model/times.h"
+#include "report/caveats.h"
 #include "report/states.h"
 
 static bool add_state(const struct arguments *arguments, const struct state_history *history, struct replay *replay,
@@ -70,7 +71,7 @@ enum exit_status command_state(const struct arguments *arguments, struct trace *
 	/* The text has them as notes. */
 	vec_each(source, trace->recording->sources)
 		if (is_written && arguments->format != FORMAT_TEXT)
-			event_map_visit_caveats(history->event_map, *source, complain_of_caveat, *source);
+			caveats_visit(history->event_map, *source, complain_of_caveat, *source);
 	state_history_free(history);
 	return is_written ? report_damage(trace) : output_failure();
 }

@@ -7,8 +7,8 @@
 
 static bool has_task(const struct state_history *history, const struct source *source, int32_t task)
 {
-	vec_each(life, history->lives)
-		if (life->id == task && life->source == source->number)
+	vec_each(stats, history->task_stats)
+		if (stats->id == task && stats->source == source->number)
 			return true;
 	return false;
 }

@@ -1,9 +1,5 @@
 #include "model/calls/outline.h"
 
-#include <stdio.h>
-
-#include "model/times.h"
-
 /* A node that a branch stands for. Bottom-up, @at is the caller of @origin that the branch has reached. */
 struct member {
 	uint32_t origin, at;
@@ -188,25 +184,4 @@ void outline_free(struct outline *outline)
 	vec_free(outline->branches);
 	vec_free(outline->members);
 	*outline = (struct outline){ 0 };
-}
-
-void outline_describe(const struct outline *outline, struct text *out)
-{
-	static const char *const nouns[] = { "call", "sample", "event" };
-	const struct profile *profile = outline->profile;
-
-	text_printf(out, "%s: %s %s%s", profile->name, grouped(profile->count).text, nouns[profile->kind],
-		    plural(profile->count));
-	if (profile->kind == PROFILE_GRAPH)
-		text_printf(out, ", %s", outline_weight_text(outline, outline->branches.at[OUTLINE_ROOT].total).text);
-}
-
-struct short_text outline_weight_text(const struct outline *outline, uint64_t weight)
-{
-	struct short_text percent;
-
-	if (outline->profile->kind == PROFILE_GRAPH)
-		return duration_text((int64_t)weight, false);
-	snprintf(percent.text, sizeof(percent.text), "%.2f%%", outline_percent(outline, weight));
-	return percent;
 }

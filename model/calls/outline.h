@@ -77,9 +77,3 @@ static inline double outline_percent(const struct outline *outline, uint64_t wei
 
 	return whole ? 100.0 * (double)weight / (double)whole : 0;
 }
-
-/* "function_graph: 3,597 calls, 69.716 ms" */
-void outline_describe(const struct outline *outline, struct text *out);
-
-/* A time for a function graph, and else a percentage. */
-struct short_text outline_weight_text(const struct outline *outline, uint64_t weight);

@@ -12,7 +12,7 @@ enum { MOST_UNSEEN_CALLERS = 64 };
 struct call_step {
 	struct call_event call;
 	struct position position;
-	bool is_picked;
+	bool is_selected;
 };
 
 struct open_call {
@@ -56,7 +56,7 @@ static size_t read_step(const struct pairing *pairing, struct formatter *formatt
 	*step = (struct call_step){ .position = row->position };
 	if (!row->gap_row && !graph_read(&pairing->reader, row, &step->call))
 		return 0;
-	step->is_picked = event_range_has(pairing->event_range, &row->position);
+	step->is_selected = event_range_has(pairing->event_range, &row->position);
 	return 1;
 }
 
@@ -70,8 +70,8 @@ static void abandon_innermost(struct pairing *pairing, struct thread *thread)
 {
 	const struct open_call *call = vec_last(thread->calls);
 
-	pairing->tree.nodes.at[call->node].sums.partial += call->entry.is_picked;
-	pairing->calls->partial_calls += call->entry.is_picked;
+	pairing->tree.nodes.at[call->node].sums.partial += call->entry.is_selected;
+	pairing->calls->partial_calls += call->entry.is_selected;
 	pass_up(thread, call->time_in_callees + call->time_before_entry);
 }
 
@@ -221,12 +221,13 @@ static void count_call(struct pairing *pairing, struct thread *thread, const str
 	 */
 	if (UNLIKELY(call->time_before_entry) && duration < between + call->time_before_entry / 2)
 		duration += call->time_before_entry;
-	call_sums_add(&pairing->tree.nodes.at[call->node].sums,
-		      &(struct call_sums){ .self = duration - MIN(duration, callees),
-					   .count = 1,
-					   .partial = 0,
-					   .heaviest = duration,
-					   .example = call->entry.is_picked ? call->entry.position : exit->position });
+	call_sums_add(
+		&pairing->tree.nodes.at[call->node].sums,
+		&(struct call_sums){ .self = duration - MIN(duration, callees),
+				     .count = 1,
+				     .partial = 0,
+				     .heaviest = duration,
+				     .example = call->entry.is_selected ? call->entry.position : exit->position });
 	pass_up(thread, MAX(duration, callees));
 }
 
@@ -236,10 +237,10 @@ static void leave(struct pairing *pairing, struct thread *thread, const struct c
 		struct open_call *unseen = identify_unseen(pairing, thread, step);
 
 		if (!unseen) {
-			pairing->calls->partial_calls += step->is_picked;
+			pairing->calls->partial_calls += step->is_selected;
 			return;
 		}
-		unseen->entry.is_picked = step->is_picked;
+		unseen->entry.is_selected = step->is_selected;
 		abandon_innermost(pairing, thread);
 		return;
 	}
@@ -248,7 +249,7 @@ static void leave(struct pairing *pairing, struct thread *thread, const struct c
 	if (UNLIKELY(!call_is_sound(coverage_at(pairing, step), &call->entry.position, &step->position,
 				    step->call.duration)))
 		abandon_innermost(pairing, thread);
-	else if (call->entry.is_picked || step->is_picked)
+	else if (call->entry.is_selected || step->is_selected)
 		count_call(pairing, thread, step);
 	else
 		pass_up(thread, call->time_in_callees + call->time_before_entry);

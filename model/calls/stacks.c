@@ -133,13 +133,13 @@ static void take_sample(struct grower *grower, struct formatter *formatter, cons
 
 /* False if the index shows that it has no stacks. */
 static bool survey_block(struct gathering *gathering, struct grower *grower, struct block *block,
-			 const struct row_bitmap *picks)
+			 const struct row_bitmap *selected)
 {
 	const struct summary *summary = block_summary(block);
 	bool has_stacks = false;
 
 	vec_reserve(grower->counts, summary->key_count);
-	row_bitmap_count_keys(picks, summary, grower->counts.at);
+	row_bitmap_count_keys(selected, summary, grower->counts.at);
 	for (uint32_t i = 0; i < summary->key_count; i++) {
 		const struct event_type *type = recording_type(block->stream->recording, summary->dictionary[i].type);
 
@@ -158,7 +158,7 @@ static bool survey_block(struct gathering *gathering, struct grower *grower, str
 }
 
 static bool take_block(void *context, unsigned worker, struct formatter *formatter, struct block *block,
-		       const struct row_bitmap *picks)
+		       const struct row_bitmap *selected)
 {
 	struct gathering *gathering = context;
 	struct grower *grower = gathering->growers[worker];
@@ -166,12 +166,13 @@ static bool take_block(void *context, unsigned worker, struct formatter *formatt
 
 	if (!grower)
 		call_tree_init(&(grower = gathering->growers[worker] = NEW(struct grower))->tree);
-	if (!survey_block(gathering, grower, block, picks))
+	if (!survey_block(gathering, grower, block, selected))
 		return true;
 	struct cached_block *cached = cache_get(cache, block);
 	const struct summary *summary = block_summary(block);
 
-	each_picked_row(index, picks, summary) {
+	each_selected_row(index, selected, summary)
+	{
 		struct row row = row_in_block(block, block_floor(block), &cached->events, (uint32_t)index);
 
 		if (type_is_stack(row.type))

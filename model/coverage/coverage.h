@@ -106,7 +106,7 @@ struct coverage {
 	bool has_all_syscalls; /* so a task that is in none is in user space */
 	bool wakes_early;      /* its wakeups may come before the task has left its CPU */
 	bool has_wakeups;      /* of more than new tasks */
-	bool lacks_letters;    /* its switches do not tell one sleep from another */
+	bool lacks_prev_state; /* its switches do not tell one sleep from another */
 	/* Tasks also ran on CPUs that were not recorded, so a time off the CPU is known only if its end vouches for it.
 	 */
 	bool has_unrecorded_cpus;

@@ -15,7 +15,7 @@ static const size_t stored_flags[] = {
 	offsetof(struct coverage, has_all_syscalls),
 	offsetof(struct coverage, wakes_early),
 	offsetof(struct coverage, has_wakeups),
-	offsetof(struct coverage, lacks_letters),
+	offsetof(struct coverage, lacks_prev_state),
 	offsetof(struct coverage, has_unrecorded_cpus),
 	offsetof(struct coverage, seems_filtered),
 };

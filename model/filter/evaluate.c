@@ -438,7 +438,7 @@ static struct value absent_operand(const struct node *node)
 	return node->kind == NODE_MATCH ? text_value(slice_of("")) : number_value(0, false);
 }
 
-static enum match judge_test(const struct node *node, const struct subject *subject)
+static enum match evaluate_test(const struct node *node, const struct subject *subject)
 {
 	struct value right = node->right ? value_of(node->right, subject, false, 1) : absent_operand(node);
 	enum own own = own_of(node->left, subject);
@@ -482,7 +482,7 @@ enum match node_evaluate(const struct node *node, const struct subject *subject)
 	case NODE_COMPARISON:
 	case NODE_MATCH:
 	case NODE_IN_SET:
-		return judge_test(node, subject);
+		return evaluate_test(node, subject);
 	default: {
 		struct value value = value_of(node, subject, false, 0);
 

@@ -243,13 +243,13 @@ static const struct row_bitmap *collect(const struct block_filter *block_filter,
 		return NULL;
 	if (!rows || rows == summary->row_count)
 		return rows ? &row_bitmap_all : &row_bitmap_none;
-	struct row_bitmap *picks = memory_resize(NULL, 1, sizeof(*picks) + block_filter->words * sizeof(*bits));
+	struct row_bitmap *selected = memory_resize(NULL, 1, sizeof(*selected) + block_filter->words * sizeof(*bits));
 
-	*picks = (struct row_bitmap){ .rows = rows, .events = rows };
-	memcpy(picks->bits, bits, block_filter->words * sizeof(*bits));
+	*selected = (struct row_bitmap){ .rows = rows, .events = rows };
+	memcpy(selected->bits, bits, block_filter->words * sizeof(*bits));
 	for (uint32_t i = 0; i < summary->gap_row_count; i++)
-		picks->events -= bit_at(bits, summary->gap_rows[i].row);
-	return picks;
+		selected->events -= bit_at(bits, summary->gap_rows[i].row);
+	return selected;
 }
 
 static const struct row_bitmap *filter_with_formatter(const struct block_filter *block_filter,
@@ -308,8 +308,8 @@ const struct row_bitmap *filter_block(struct trace *trace, const struct selectio
 					     .formatter = formatter_borrow(trace, PRINT_ONE_LINE),
 					     .words = (summary->row_count + 63) / 64,
 					     .deadline = deadline };
-	const struct row_bitmap *picks = filter_with_formatter(&block_filter, within);
+	const struct row_bitmap *selected = filter_with_formatter(&block_filter, within);
 
 	formatter_return(block_filter.formatter);
-	return picks;
+	return selected;
 }

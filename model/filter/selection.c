@@ -7,12 +7,12 @@
 enum { BLOCKS_PER_CLAIM = 4 };
 
 /* Many times what an ordinary block takes. */
-#define LONGEST_JUDGING (4 * MILLISECOND)
+#define LONGEST_FILTERING (4 * MILLISECOND)
 
 const struct row_bitmap row_bitmap_none, row_bitmap_all;
 
-struct judged_block {
-	_Atomic(const struct row_bitmap *) picks;
+struct filtered_block {
+	_Atomic(const struct row_bitmap *) selected;
 	uint64_t events_before;
 };
 
@@ -22,7 +22,7 @@ struct selection {
 	struct selection_rule rule;
 	struct slots blocks; /* by serial */
 	_Atomic(uint64_t) events;
-	_Atomic(uint32_t) blocks_judged;
+	_Atomic(uint32_t) blocks_filtered;
 	atomic_bool is_called_off;
 
 	/* A block that took too long for a thread with a deadline. */
@@ -40,15 +40,15 @@ struct selection {
 	atomic_bool is_counted, is_paused;
 };
 
-static struct judged_block *judged(struct selection *selection, uint32_t serial)
+static struct filtered_block *filtered(struct selection *selection, uint32_t serial)
 {
-	return slots_at(&selection->blocks, serial, sizeof(struct judged_block));
+	return slots_at(&selection->blocks, serial, sizeof(struct filtered_block));
 }
 
-static void free_bitmap(const struct row_bitmap *picks)
+static void free_bitmap(const struct row_bitmap *selected)
 {
-	if (picks != &row_bitmap_none && picks != &row_bitmap_all)
-		free((void *)picks);
+	if (selected != &row_bitmap_none && selected != &row_bitmap_all)
+		free((void *)selected);
 }
 
 bool selection_hides(const struct selection *selection, const struct stream *stream)
@@ -60,20 +60,20 @@ const struct row_bitmap *selection_known_bitmap(struct selection *selection, con
 {
 	if (!selection)
 		return stream_is_hidden(block->stream) ? &row_bitmap_none : &row_bitmap_all;
-	return atomic_load_explicit(&judged(selection, block->serial)->picks, memory_order_acquire);
+	return atomic_load_explicit(&filtered(selection, block->serial)->selected, memory_order_acquire);
 }
 
-static uint32_t picked_events(const struct row_bitmap *picks, struct block *block)
+static uint32_t selected_events(const struct row_bitmap *selected, struct block *block)
 {
-	return picks == &row_bitmap_all ? block_summary(block)->event_count : picks->events;
+	return selected == &row_bitmap_all ? block_summary(block)->event_count : selected->events;
 }
 
 static const struct row_bitmap *find_bitmap(struct selection *selection, struct block *block, struct deadline *deadline)
 {
-	const struct row_bitmap *picks = selection_known_bitmap(selection, block);
+	const struct row_bitmap *selected = selection_known_bitmap(selection, block);
 
-	if (picks)
-		return picks;
+	if (selected)
+		return selected;
 	const struct row_bitmap *within =
 		selection->rule.includes_side_band ? &row_bitmap_all : find_bitmap(selection->parent, block, deadline);
 	const struct row_bitmap *fresh =
@@ -81,13 +81,13 @@ static const struct row_bitmap *find_bitmap(struct selection *selection, struct 
 
 	if (!fresh)
 		return NULL;
-	if (!atomic_compare_exchange_strong(&judged(selection, block->serial)->picks, &picks, fresh)) {
+	if (!atomic_compare_exchange_strong(&filtered(selection, block->serial)->selected, &selected, fresh)) {
 		free_bitmap(fresh);
-		return picks;
+		return selected;
 	}
 	if (fresh != &row_bitmap_none)
-		selection->events += picked_events(fresh, block);
-	selection->blocks_judged++;
+		selection->events += selected_events(fresh, block);
+	selection->blocks_filtered++;
 	return fresh;
 }
 
@@ -113,19 +113,19 @@ static bool help_step(void *context)
 
 const struct row_bitmap *selection_bitmap_soon(struct selection *selection, struct block *block)
 {
-	const struct row_bitmap *picks = selection_known_bitmap(selection, block);
+	const struct row_bitmap *selected = selection_known_bitmap(selection, block);
 
-	if (picks || selection->is_helping)
-		return picks;
-	struct deadline deadline = { .deadline = clock_now() + LONGEST_JUDGING,
+	if (selected || selection->is_helping)
+		return selected;
+	struct deadline deadline = { .deadline = clock_now() + LONGEST_FILTERING,
 				     .is_called_off = &selection->is_called_off };
 
-	picks = find_bitmap(selection, block, &deadline);
+	selected = find_bitmap(selection, block, &deadline);
 	if (deadline.has_run_out && !atomic_exchange(&selection->is_helping, true)) {
 		selection->handed_over = block;
 		pool_submit(selection->trace->pool, &selection->helping);
 	}
-	return picks;
+	return selected;
 }
 
 /* The streams take turns, each from the position on and then from its start, so the screen fills first. */
@@ -175,10 +175,10 @@ static void finish_counting(struct selection *selection)
 
 		for (uint32_t number = 0; number < stream->block_count; number++) {
 			struct block *block = stream_block(stream, number);
-			struct judged_block *result = judged(selection, block->serial);
+			struct filtered_block *result = filtered(selection, block->serial);
 
 			result->events_before = events;
-			events += picked_events(result->picks, block);
+			events += selected_events(result->selected, block);
 		}
 		selection->total += events;
 	}
@@ -239,9 +239,9 @@ void selection_free(struct selection *selection)
 	selection->is_called_off = true;
 	pool_cancel(selection->trace->pool, &selection->counting);
 	pool_cancel(selection->trace->pool, &selection->helping);
-	for (uint32_t serial = 0; selection->blocks_judged && serial < selection->trace->recording->block_count;
+	for (uint32_t serial = 0; selection->blocks_filtered && serial < selection->trace->recording->block_count;
 	     serial++)
-		free_bitmap(judged(selection, serial)->picks);
+		free_bitmap(filtered(selection, serial)->selected);
 	slots_free(&selection->blocks);
 	free(selection->order);
 	free(selection);
@@ -296,48 +296,47 @@ struct count selection_count(struct trace *trace, const struct selection *select
 		return (struct count){ selection->total, 1, true };
 	return (struct count){ .events = selection->events,
 			       .progress = trace_is_indexed(trace)
-						   ? selection->blocks_judged / (trace->recording->block_count + 1.0)
+						   ? selection->blocks_filtered / (trace->recording->block_count + 1.0)
 						   : 0 };
 }
 
 uint64_t selection_events_before(struct selection *selection, const struct block *block)
 {
 	if (selection)
-		return judged(selection, block->serial)->events_before;
+		return filtered(selection, block->serial)->events_before;
 	return stream_is_hidden(block->stream) ? 0 : block->events_before;
 }
 
-uint32_t row_bitmap_count_events(const struct row_bitmap *picks, const struct summary *summary, uint32_t from,
+uint32_t row_bitmap_count_events(const struct row_bitmap *selected, const struct summary *summary, uint32_t from,
 				 uint32_t to)
 {
-	uint32_t count = picks == &row_bitmap_all ? to - from : 0;
+	uint32_t count = selected == &row_bitmap_all ? to - from : 0;
 
-	if (picks == &row_bitmap_none)
+	if (selected == &row_bitmap_none)
 		return 0;
-	for (uint32_t row = from; picks != &row_bitmap_all && row < to; row = (row | 63) + 1) {
-		uint64_t bits = picks->bits[row / 64] >> row % 64;
+	for (uint32_t row = from; selected != &row_bitmap_all && row < to; row = (row | 63) + 1) {
+		uint64_t bits = selected->bits[row / 64] >> row % 64;
 
 		count +=
 			(uint32_t)__builtin_popcountll(to - row < 64 ? bits & ((UINT64_C(1) << (to - row)) - 1) : bits);
 	}
 	for (uint32_t i = 0; i < summary->gap_row_count; i++)
 		count -= summary->gap_rows[i].row >= from && summary->gap_rows[i].row < to &&
-			 row_bitmap_has(picks, summary->gap_rows[i].row);
+			 row_bitmap_has(selected, summary->gap_rows[i].row);
 	return count;
 }
 
-void row_bitmap_count_keys(const struct row_bitmap *picks, const struct summary *summary, uint32_t *counts)
+void row_bitmap_count_keys(const struct row_bitmap *selected, const struct summary *summary, uint32_t *counts)
 {
 	memset(counts, 0, summary->key_count * sizeof(*counts));
-	if (picks == &row_bitmap_all && summary->key_size == 1) {
+	if (selected == &row_bitmap_all && summary->key_size == 1) {
 		const uint8_t *keys = summary->keys;
 
 		for (size_t row = 0, rows = summary->row_count; row < rows; row++)
 			counts[keys[row]]++;
 		return;
 	}
-	each_picked_row(row, picks, summary)
-		counts[summary_key(summary, (size_t)row)]++;
+	each_selected_row(row, selected, summary) counts[summary_key(summary, (size_t)row)]++;
 }
 
 struct type_selection type_selection_new(struct trace *trace, const bool *members)

@@ -77,22 +77,23 @@ struct count selection_count(struct trace *trace, const struct selection *select
 uint64_t selection_events_before(struct selection *selection, const struct block *block);
 
 /* The picked events among rows @from up to @to of a block. */
-uint32_t row_bitmap_count_events(const struct row_bitmap *picks, const struct summary *summary, uint32_t from,
+uint32_t row_bitmap_count_events(const struct row_bitmap *selected, const struct summary *summary, uint32_t from,
 				 uint32_t to);
 
-static inline bool row_bitmap_has(const struct row_bitmap *picks, uint32_t row)
+static inline bool row_bitmap_has(const struct row_bitmap *selected, uint32_t row)
 {
-	return picks == &row_bitmap_all || (picks != &row_bitmap_none && (picks->bits[row / 64] >> row % 64 & 1));
+	return selected == &row_bitmap_all ||
+	       (selected != &row_bitmap_none && (selected->bits[row / 64] >> row % 64 & 1));
 }
 
 /* The nearest picked row from @row on in @direction, which is 1 or -1. Outside the block if there is none. */
-static inline int64_t row_bitmap_find(const struct row_bitmap *picks, uint32_t row_count, int64_t row, int direction)
+static inline int64_t row_bitmap_find(const struct row_bitmap *selected, uint32_t row_count, int64_t row, int direction)
 {
-	if (LIKELY(picks == &row_bitmap_all))
+	if (LIKELY(selected == &row_bitmap_all))
 		return row;
 	while (row >= 0 && row < row_count) {
-		uint64_t ahead =
-			direction > 0 ? picks->bits[row / 64] >> row % 64 : picks->bits[row / 64] << (63 - row % 64);
+		uint64_t ahead = direction > 0 ? selected->bits[row / 64] >> row % 64
+					       : selected->bits[row / 64] << (63 - row % 64);
 
 		if (ahead)
 			return direction > 0 ? row + __builtin_ctzll(ahead) : row - __builtin_clzll(ahead);
@@ -101,9 +102,9 @@ static inline int64_t row_bitmap_find(const struct row_bitmap *picks, uint32_t r
 	return row;
 }
 
-#define each_picked_row(row, picks, summary)                                                                 \
-	for (int64_t row = row_bitmap_find(picks, (summary)->row_count, 0, 1); (row) < (summary)->row_count; \
-	     (row) = row_bitmap_find(picks, (summary)->row_count, (row) + 1, 1))
+#define each_selected_row(row, selected, summary)                                                               \
+	for (int64_t row = row_bitmap_find(selected, (summary)->row_count, 0, 1); (row) < (summary)->row_count; \
+	     (row) = row_bitmap_find(selected, (summary)->row_count, (row) + 1, 1))
 
 /* Fills @counts with the number of picked rows that each of the block's keys has. */
-void row_bitmap_count_keys(const struct row_bitmap *picks, const struct summary *summary, uint32_t *counts);
+void row_bitmap_count_keys(const struct row_bitmap *selected, const struct summary *summary, uint32_t *counts);

@@ -13,7 +13,7 @@ struct lane {
 	/* At a row. */
 	struct block *block;
 	struct cached_block *cached;
-	const struct row_bitmap *picks;
+	const struct row_bitmap *selected;
 	int64_t floor;
 };
 
@@ -109,21 +109,21 @@ static bool seek_lane(struct merge *merge, struct lane *lane)
 	return true;
 }
 
-static void enter_block(struct merge *merge, struct lane *lane, struct block *block, const struct row_bitmap *picks)
+static void enter_block(struct merge *merge, struct lane *lane, struct block *block, const struct row_bitmap *selected)
 {
 	uint32_t row_count = block_summary(block)->row_count;
 	int64_t row = merge->direction == FORWARD ? 0 : row_count;
 
 	if (lane->is_in_first_block)
 		row = seek_row(merge->trace, block, &merge->from);
-	lane->row = row_bitmap_find(picks, row_count, row - (merge->direction == BACKWARD), merge->direction);
+	lane->row = row_bitmap_find(selected, row_count, row - (merge->direction == BACKWARD), merge->direction);
 	if (!is_inside(lane->row, row_count)) {
 		leave_block(merge, lane);
 		return;
 	}
 	lane->state = LANE_AT_ROW;
 	lane->block = block;
-	lane->picks = picks;
+	lane->selected = selected;
 	lane->floor = block_floor(block);
 	lane->cached = cache_get(&merge->trace->cache, block);
 	reorder_top(merge, lane_time(lane));
@@ -161,16 +161,16 @@ static enum merge_status prepare_top(struct merge *merge, struct lane *lane)
 		reorder_top(merge, bound);
 	} else {
 		is_slow |= !selection_known_bitmap(merge->selection, block) || !cache_has(&merge->trace->cache, block);
-		const struct row_bitmap *picks =
+		const struct row_bitmap *selected =
 			(merge->deadline == NO_DEADLINE ? selection_bitmap : selection_bitmap_soon)(merge->selection,
 												    block);
 
-		if (!picks)
+		if (!selected)
 			return MERGE_NEEDS_INDEX;
-		if (picks != &row_bitmap_none)
-			enter_block(merge, lane, block, picks);
+		if (selected != &row_bitmap_none)
+			enter_block(merge, lane, block, selected);
 		/* Only work that is kept may end a try, or a new merge could never get further than the last. */
-		is_slow &= picks == &row_bitmap_none || cache_has(&merge->trace->cache, block);
+		is_slow &= selected == &row_bitmap_none || cache_has(&merge->trace->cache, block);
 	}
 	return is_slow && clock_now() >= merge->deadline ? MERGE_OUT_OF_TIME : MERGE_ROW;
 }
@@ -187,7 +187,7 @@ static inline enum merge_status next_row(struct merge *merge, struct row *row)
 		size_t row_count = lane->cached->events.rows.count;
 
 		merge->has_given_row = false;
-		lane->row = row_bitmap_find(lane->picks, (uint32_t)row_count, lane->row + merge->direction,
+		lane->row = row_bitmap_find(lane->selected, (uint32_t)row_count, lane->row + merge->direction,
 					    merge->direction);
 		if (LIKELY(is_inside(lane->row, row_count)))
 			reorder_top(merge, lane_time(lane));

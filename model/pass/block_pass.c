@@ -17,14 +17,16 @@ struct block_pass {
 };
 
 /* Returns the selected rows of a block that an end of the range runs through. The caller frees the bitmap. */
-static struct row_bitmap *narrow(const struct event_range *range, struct block *block, const struct row_bitmap *picks)
+static struct row_bitmap *narrow(const struct event_range *range, struct block *block,
+				 const struct row_bitmap *selected)
 {
 	const struct summary *summary = block_summary(block);
 	struct row_bitmap *within =
 		memory_zeroed(1, sizeof(*within) + (summary->row_count / 64 + 1) * sizeof(uint64_t));
 	struct cached_block *cached = cache_get(&range->trace->cache, block);
 
-	each_picked_row(index, picks, summary) {
+	each_selected_row(index, selected, summary)
+	{
 		struct row row = row_in_block(block, block_floor(block), &cached->events, (uint32_t)index);
 
 		within->bits[index / 64] |= (uint64_t)event_range_encloses(range, &row.position) << index % 64;
@@ -41,13 +43,13 @@ static bool visit_block(const struct block_pass *pass, unsigned worker, struct f
 
 	if (!block_summary(block)->row_count || last < range->from.time || first > range->to.time)
 		return true;
-	const struct row_bitmap *picks = selection_bitmap(range->selection, block);
+	const struct row_bitmap *selected = selection_bitmap(range->selection, block);
 
-	if (!picks || picks == &row_bitmap_none)
-		return picks;
+	if (!selected || selected == &row_bitmap_none)
+		return selected;
 	bool is_inside = (first > range->from.time || range->from.time == INT64_MIN) && last < range->to.time;
-	struct row_bitmap *narrowed = is_inside ? NULL : narrow(range, block, picks);
-	bool goes_on = pass->visit(pass->context, worker, formatter, block, narrowed ? narrowed : picks);
+	struct row_bitmap *narrowed = is_inside ? NULL : narrow(range, block, selected);
+	bool goes_on = pass->visit(pass->context, worker, formatter, block, narrowed ? narrowed : selected);
 
 	free(narrowed);
 	return goes_on;

@@ -12,11 +12,11 @@ static void visit_next(struct survey *survey)
 		return;
 	}
 	struct block *block = stream_block(stream, survey->block++);
-	const struct row_bitmap *picks = selection_bitmap(survey->selection, block);
+	const struct row_bitmap *selected = selection_bitmap(survey->selection, block);
 
 	survey->blocks_visited++;
-	if (picks != &row_bitmap_none && block_summary(block)->event_count)
-		survey->visit(survey->context, block, picks);
+	if (selected != &row_bitmap_none && block_summary(block)->event_count)
+		survey->visit(survey->context, block, selected);
 }
 
 /* One thread at a time can work here. The rest must go free, so each step asks for the next instead of staying queued.

@@ -7,7 +7,7 @@ struct survey {
 	struct trace *trace;
 	struct selection *selection;
 	/* On the pool, never two at once. @finish may be NULL. */
-	void (*visit)(void *context, struct block *block, const struct row_bitmap *picks);
+	void (*visit)(void *context, struct block *block, const struct row_bitmap *selected);
 	void (*finish)(void *context);
 	void *context;
 	bool is_awaited; /* it overtakes the counts; set it before the first poll */

@@ -9,7 +9,7 @@ enum { NO_OPENING = UINT32_MAX, LEAST_TO_COMPACT = 256 };
 struct opening {
 	struct span_edge edge;
 	uint32_t outer; /* that it nests in */
-	uint16_t life;
+	uint16_t generation;
 	bool is_open;
 };
 
@@ -54,11 +54,11 @@ static bool has_holes(const struct edge_reader *reader)
 	return reader->format && reader->format->has_holes;
 }
 
-struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool tells_lives_apart)
+struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool tells_reused_ids_apart)
 {
 	if (has_scheduler_events(reader))
 		return (struct event_map_scope){ .tasks = ALL_TASK_EVENTS, .wants_wakings = true };
-	return (struct event_map_scope){ .tasks = tells_lives_apart ? ONLY_BIRTHS : NO_TASK_EVENTS };
+	return (struct event_map_scope){ .tasks = tells_reused_ids_apart ? ONLY_BIRTHS : NO_TASK_EVENTS };
 }
 
 static struct span span_of(const struct span_edge *begin, const struct span_edge *end)
@@ -91,14 +91,16 @@ static void set_apart(const struct joiner *joiner, struct span span, enum doubt 
 	joiner->sink->set_apart(joiner->sink->context, &span, doubt);
 }
 
-static void open_edge(struct joiner *joiner, const struct span_edge *edge, uint16_t life)
+static void open_edge(struct joiner *joiner, const struct span_edge *edge, uint16_t generation)
 {
 	uint32_t key = idmap_add(&joiner->keys, edge->key);
 
 	if (key == joiner->innermost.count)
 		vec_push(joiner->innermost, NO_OPENING);
-	vec_push(joiner->openings,
-		 (struct opening){ .edge = *edge, .outer = joiner->innermost.at[key], .life = life, .is_open = true });
+	vec_push(joiner->openings, (struct opening){ .edge = *edge,
+						     .outer = joiner->innermost.at[key],
+						     .generation = generation,
+						     .is_open = true });
 	joiner->innermost.at[key] = (uint32_t)joiner->openings.count - 1;
 	joiner->open_count++;
 }
@@ -131,7 +133,7 @@ static void compact_openings(struct joiner *joiner, bool gives_up)
 		if (opening.is_open && gives_up)
 			set_apart(joiner, span_of(&opening.edge, &opening.edge), DOUBT_NO_END);
 		else if (opening.is_open)
-			open_edge(joiner, &opening.edge, opening.life);
+			open_edge(joiner, &opening.edge, opening.generation);
 	}
 }
 
@@ -163,8 +165,8 @@ static void task_born(void *context, const struct task_state *task, const struct
 	const struct span_sink *sink = notes->joiner->sink;
 
 	(void)fork;
-	if (sink->life_ended)
-		sink->life_ended(sink->context, notes->source, task);
+	if (sink->id_reused)
+		sink->id_reused(sink->context, notes->source, task);
 }
 
 static struct task_state *task_of(struct joiner *joiner, const struct span_edge *edge)
@@ -236,7 +238,7 @@ static void take_span(struct joiner *joiner, const struct opening *opening, cons
 	struct span span = span_of(begin, end);
 	bool is_wait = begin->effect && end->effect && begin->task == end->task && begin->source == end->source;
 
-	span.life = opening->life;
+	span.generation = opening->generation;
 	if (is_wait && !is_wakeup_span(joiner, begin, end))
 		set_apart(joiner, span_of(begin, begin), DOUBT_NO_END);
 	else if (!has_one_clock(joiner->reader->trace, &span) || (!is_wait && may_lack_edges(joiner, begin, end)))
@@ -260,7 +262,7 @@ static void take_edge(struct joiner *joiner, const struct span_edge *edge)
 		set_apart(joiner, span_of(&open->edge, &open->edge), DOUBT_NO_END);
 	if (joiner->openings.count > 2 * joiner->open_count + LEAST_TO_COMPACT)
 		compact_openings(joiner, false);
-	open_edge(joiner, edge, (uint16_t)task_of(joiner, edge)->life);
+	open_edge(joiner, edge, (uint16_t)task_of(joiner, edge)->generation);
 }
 
 static void take_event(struct joiner *joiner, const struct state_event *event)

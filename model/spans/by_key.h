@@ -4,7 +4,7 @@
 #include "model/spans/edge_reader.h"
 
 /* The state events that a pass needs beside the edges, to know which spans are sound. */
-struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool tells_lives_apart);
+struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool tells_reused_ids_apart);
 
 /* False if it was stopped. */
 bool find_spans_by_key(struct edge_reader *reader, struct event_map *event_map, bool is_first_pass,

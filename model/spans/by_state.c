@@ -24,7 +24,7 @@ static inline struct span span_of(const struct span_watcher *watcher, const stru
 			      .end = end ? end->position : *begin,
 			      .part = PART_UNKNOWN,
 			      .task = task_shown_id(task),
-			      .life = (uint16_t)task->life,
+			      .generation = (uint16_t)task->generation,
 			      .cpu = end ? end->cpu : task->cpu,
 			      .source = watcher->source };
 }
@@ -122,7 +122,7 @@ static void task_born(void *context, const struct task_state *task, const struct
 	const struct span_watcher *watcher = context;
 
 	(void)fork;
-	watcher->sink->life_ended(watcher->sink->context, watcher->source, task);
+	watcher->sink->id_reused(watcher->sink->context, watcher->source, task);
 }
 
 void span_watcher_start(struct span_watcher *watcher)
@@ -131,7 +131,7 @@ void span_watcher_start(struct span_watcher *watcher)
 		.status_ended = watcher->kind->is_wakeup ? status_ended : NULL,
 		.context_frame_ended = context_frame_ended,
 		.end_unmatched = end_unmatched,
-		.task_born = watcher->sink->life_ended ? task_born : NULL,
+		.task_born = watcher->sink->id_reused ? task_born : NULL,
 		.context = watcher,
 	};
 }

@@ -20,10 +20,10 @@ struct gatherer {
 	struct sched_cache *sched_cache;
 	bool knows_gaps; /* from an earlier pass */
 	VEC(struct held_span) held;
-	int64_t judged_until;
-	bool has_misjudged;
+	int64_t checked_until;
+	bool has_checked_too_soon;
 	struct idmap numbers[GROUPING_COUNT];
-	struct idmap ended_lives;    /* numbers @deaths, by task_key() */
+	struct idmap ended_tasks;    /* numbers @deaths, by task_key() */
 	VEC(struct position) deaths; /* POSITION_START for one that was not seen */
 	unsigned groupings;
 	uint32_t label;
@@ -90,7 +90,7 @@ void latencies_free(struct latencies *latencies)
 	free(latencies);
 }
 
-static inline bool picks_event(const struct gatherer *gatherer, const struct position *position)
+static inline bool selects_event(const struct gatherer *gatherer, const struct position *position)
 {
 	const struct event_range *event_range = &gatherer->query->event_range;
 
@@ -98,20 +98,20 @@ static inline bool picks_event(const struct gatherer *gatherer, const struct pos
 	       (position->stream != NOT_IN_RECORDING && event_range_has(event_range, position));
 }
 
-static inline bool picks_span(const struct gatherer *gatherer, const struct span *span)
+static inline bool selects_span(const struct gatherer *gatherer, const struct span *span)
 {
 	const struct latency_query *query = gatherer->query;
 
 	return (!query->has_task || span->task == query->task) && (!query->has_cpu || span->cpu == query->cpu) &&
 	       (!query->name || span->label == gatherer->label) &&
-	       (picks_event(gatherer, &span->end) || picks_event(gatherer, &span->begin));
+	       (selects_event(gatherer, &span->end) || selects_event(gatherer, &span->begin));
 }
 
 static void set_apart(void *context, const struct span *span, enum doubt doubt)
 {
 	struct gatherer *gatherer = context;
 
-	gatherer->latencies->apart[doubt] += picks_span(gatherer, span);
+	gatherer->latencies->apart[doubt] += selects_span(gatherer, span);
 }
 
 /* Of two that are as long, the earlier ranks higher. */
@@ -149,24 +149,24 @@ static inline void add_to_totals(struct latency_group *group, const struct span 
 	group->failures += failures;
 }
 
-static inline uint64_t task_key(uint16_t source, int32_t task, uint16_t life)
+static inline uint64_t task_key(uint16_t source, int32_t task, uint16_t generation)
 {
-	return (uint64_t)source << 48 | (uint64_t)life << 32 | (uint32_t)task;
+	return (uint64_t)source << 48 | (uint64_t)generation << 32 | (uint32_t)task;
 }
 
 static inline uint64_t group_key(enum grouping grouping, const struct span *span)
 {
 	if (grouping == GROUP_BY_NAME)
 		return (uint64_t)span->exec_context << 32 | span->label;
-	return grouping == GROUP_BY_TASK ? task_key(span->source, span->task, span->life)
+	return grouping == GROUP_BY_TASK ? task_key(span->source, span->task, span->generation)
 					 : (uint64_t)span->source << 32 | span->cpu;
 }
 
-static void life_ended(void *context, uint16_t source, const struct task_state *task)
+static void id_reused(void *context, uint16_t source, const struct task_state *task)
 {
 	struct gatherer *gatherer = context;
 
-	if (idmap_add(&gatherer->ended_lives, task_key(source, task->id, (uint16_t)task->life)) ==
+	if (idmap_add(&gatherer->ended_tasks, task_key(source, task->id, (uint16_t)task->generation)) ==
 	    gatherer->deaths.count)
 		vec_push(gatherer->deaths, task->status == STATUS_DEAD ? task->since : POSITION_START);
 }
@@ -175,7 +175,7 @@ static void life_ended(void *context, uint16_t source, const struct task_state *
 static void name_tasks(struct gatherer *gatherer)
 {
 	vec_each(group, gatherer->latencies->groups[GROUP_BY_TASK]) {
-		uint32_t ended = idmap_find(&gatherer->ended_lives, group_key(GROUP_BY_TASK, &group->longest));
+		uint32_t ended = idmap_find(&gatherer->ended_tasks, group_key(GROUP_BY_TASK, &group->longest));
 
 		group->naming =
 			ended == IDMAP_ABSENT ? POSITION_END : position_max(group->naming, gatherer->deaths.at[ended]);
@@ -224,7 +224,7 @@ static void admit(struct gatherer *gatherer, const struct span *span)
 		gatherer->is_stopped = !query->visit(query->context, span);
 }
 
-static void judge(struct gatherer *gatherer, const struct span *span, unsigned gap_kinds)
+static void check_gaps(struct gatherer *gatherer, const struct span *span, unsigned gap_kinds)
 {
 	if (gap_kinds && crosses_gap(gatherer->latencies, span, gap_kinds))
 		gatherer->latencies->apart[DOUBT_CROSSES_GAP]++;
@@ -232,21 +232,21 @@ static void judge(struct gatherer *gatherer, const struct span *span, unsigned g
 		admit(gatherer, span);
 }
 
-static void judge_oldest(struct gatherer *gatherer, size_t count)
+static void check_oldest(struct gatherer *gatherer, size_t count)
 {
 	struct held_span *held = gatherer->held.at;
 
 	for (size_t i = 0; i < gatherer->latencies->trace->recording->sources.count; i++) {
 		struct coverage *coverage = &gatherer->latencies->event_map->sources[i];
 
-		gatherer->has_misjudged |= coverage->earliest_news < gatherer->judged_until;
+		gatherer->has_checked_too_soon |= coverage->earliest_news < gatherer->checked_until;
 		coverage->earliest_news = INT64_MAX;
 	}
 	if (!count)
 		return;
 	for (size_t i = 0; i < count; i++)
-		judge(gatherer, &held[i].span, held[i].gap_kinds);
-	gatherer->judged_until = position_after_time(held[count - 1].span.end.time).time;
+		check_gaps(gatherer, &held[i].span, held[i].gap_kinds);
+	gatherer->checked_until = position_after_time(held[count - 1].span.end.time).time;
 	gatherer->held.count -= count;
 	memmove(held, held + count, gatherer->held.count * sizeof(*held));
 }
@@ -255,15 +255,15 @@ static void take(void *context, const struct span *span, unsigned gap_kinds)
 {
 	struct gatherer *gatherer = context;
 
-	if (!picks_span(gatherer, span))
+	if (!selects_span(gatherer, span))
 		return;
 	if (gatherer->knows_gaps || !(gap_kinds & CONTRADICTED)) {
-		judge(gatherer, span, gap_kinds);
+		check_gaps(gatherer, span, gap_kinds);
 		return;
 	}
 	vec_push(gatherer->held, (struct held_span){ .span = *span, .gap_kinds = gap_kinds });
 	if (gatherer->held.count == (size_t)2 * SPANS_HELD)
-		judge_oldest(gatherer, SPANS_HELD);
+		check_oldest(gatherer, SPANS_HELD);
 }
 
 static bool report(void *context, double progress)
@@ -281,7 +281,7 @@ static bool run_pass(struct gatherer *gatherer)
 				     .is_background = progress_is_background(gatherer->progress) };
 	struct span_sink sink = { .take = take,
 				  .set_apart = set_apart,
-				  .life_ended = gatherer->groupings >> GROUP_BY_TASK & 1 ? life_ended : NULL,
+				  .id_reused = gatherer->groupings >> GROUP_BY_TASK & 1 ? id_reused : NULL,
 				  .context = gatherer };
 	bool is_first = !gatherer->knows_gaps;
 
@@ -291,7 +291,7 @@ static bool run_pass(struct gatherer *gatherer)
 			       : find_spans_by_state(latencies->event_map, gatherer->sched_cache, latencies->kind,
 						     is_first, &sink, &progress);
 
-	judge_oldest(gatherer, gatherer->held.count);
+	check_oldest(gatherer, gatherer->held.count);
 	vec_free(gatherer->held);
 	for (size_t i = 0; i < GROUPING_COUNT; i++)
 		idmap_free(&gatherer->numbers[i]);
@@ -332,7 +332,7 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 	struct gatherer gatherer = { .latencies = latencies,
 				     .query = query,
 				     .progress = progress,
-				     .judged_until = INT64_MIN,
+				     .checked_until = INT64_MIN,
 				     .groupings = query->groupings ? query->groupings : 1U << GROUP_BY_NAME };
 
 	if (latencies->kind->is_wakeup)
@@ -351,10 +351,10 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 		gatherer.label = string_table_add(&latencies->labels->texts, slice_of(query->name));
 	bool is_done = run_pass(&gatherer);
 
-	if (is_done && (query->visit || gatherer.has_misjudged))
+	if (is_done && (query->visit || gatherer.has_checked_too_soon))
 		is_done = run_pass(&gatherer);
 	name_tasks(&gatherer);
-	idmap_free(&gatherer.ended_lives);
+	idmap_free(&gatherer.ended_tasks);
 	vec_free(gatherer.deaths);
 	sched_cache_free(gatherer.sched_cache);
 	conclude(latencies, (enum grouping)__builtin_ctz(gatherer.groupings));

@@ -12,7 +12,7 @@ struct span {
 	int64_t result;		    /* of a system call */
 	int32_t task;
 	uint32_t label;
-	uint16_t life;	      /* tells apart the tasks that have had the id */
+	uint16_t generation;  /* tells apart the tasks that have had the id */
 	uint16_t cpu, source; /* of its end */
 	uint8_t exec_context; /* of an interrupt */
 };
@@ -36,7 +36,7 @@ struct span_sink {
 	void (*take)(void *context, const struct span *span, unsigned gap_kinds);
 	void (*set_apart)(void *context, const struct span *span, enum doubt doubt);
 	/* The task's id is now another's. May be NULL. */
-	void (*life_ended)(void *context, uint16_t source, const struct task_state *task);
+	void (*id_reused)(void *context, uint16_t source, const struct task_state *task);
 	void *context;
 };
 

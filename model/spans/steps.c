@@ -7,24 +7,24 @@ struct run {
 	bool has_ended;
 };
 
-static bool is_picked(const struct step_pass *pass, const struct row *row)
+static bool is_selected(const struct step_pass *pass, const struct row *row)
 {
 	if (!pass->has_selection || row->type->is_side_band)
 		return false;
-	const struct row_bitmap *picks =
-		selection_bitmap(pass->picks, trace_block(pass->event_map->trace, &row->position));
+	const struct row_bitmap *selected =
+		selection_bitmap(pass->selection, trace_block(pass->event_map->trace, &row->position));
 
-	return picks && row_bitmap_has(picks, row->position.row);
+	return selected && row_bitmap_has(selected, row->position.row);
 }
 
 static size_t read_steps(const struct run *run, struct formatter *formatter, const struct row *row, struct step *steps)
 {
 	const struct step_pass *pass = run->pass;
-	bool is_row_picked = is_picked(pass, row);
+	bool is_row_selected = is_selected(pass, row);
 	struct span_edge edges[MOST_EDGES];
 
 	steps[0].reader = NULL;
-	steps[0].is_picked = is_row_picked;
+	steps[0].is_selected = is_row_selected;
 	size_t count = event_map_read(pass->event_map, formatter, row, &steps[0].event);
 
 	for (size_t i = 0; i < MOST_READERS && pass->readers[i]; i++) {
@@ -32,7 +32,7 @@ static size_t read_steps(const struct run *run, struct formatter *formatter, con
 
 		for (size_t edge = 0; edge < edge_count; edge++)
 			steps[count++] = (struct step){ .reader = pass->readers[i],
-							.is_picked = is_row_picked,
+							.is_selected = is_row_selected,
 							.edge = edges[edge] };
 	}
 	return count;

@@ -9,7 +9,7 @@ enum { MOST_READERS = 2 };
 /* A row gives its state event first, and then its edges. */
 struct step {
 	const struct edge_reader *reader; /* of the edge; NULL if it is a state event */
-	bool is_picked;			  /* by the pass's selection; never of the side band */
+	bool is_selected;		  /* by the pass's selection; never of the side band */
 	union {
 		struct state_event event;
 		struct span_edge edge;
@@ -21,7 +21,7 @@ struct step_pass {
 	struct edge_reader *readers[MOST_READERS]; /* the first NULL ends them */
 	struct position from, to;
 	bool has_selection;
-	struct selection *picks; /* if it @has_selection */
+	struct selection *selection; /* if it @has_selection */
 
 	/* On the caller's thread. Returning false ends the pass early, as a success. */
 	bool (*take)(void *context, const struct step *steps, size_t count);

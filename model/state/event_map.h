@@ -61,11 +61,3 @@ unsigned event_map_losses(const struct event_map *event_map, const struct buffer
 
 /* Has the source sched_waking, beside the sched_wakeup that is used? */
 bool event_map_has_wakings(const struct event_map *event_map, const struct source *source);
-
-/* A sentence on why no switches are known, and what to record for them. */
-const char *event_map_lack_of_switches(const struct trace *trace);
-
-/* Call @visit with a sentence for each thing that the source cannot tell, and what to record for it. */
-typedef void caveat_visitor(void *context, const char *caveat);
-void event_map_visit_caveats(const struct event_map *event_map, const struct source *source, caveat_visitor *visit,
-			     void *context);

@@ -49,7 +49,7 @@ void state_history_save(const struct state_history *history, struct text *out)
 	text_varint(out, coverage->seems_filtered);
 	put_vec(out, coverage->revisions);
 	put_gaps(&coverage->any_cpu, out);
-	put_vec(out, history->lives);
+	put_vec(out, history->task_stats);
 	put_vec(out, history->checkpoints);
 	text_counted(out, text_slice(&history->checkpoint_bytes));
 	for (size_t cpu = 0; cpu < history->sources->bins.count; cpu++) {
@@ -69,7 +69,7 @@ static bool take_state_history(struct state_history *history, struct varints *in
 	coverage->seems_filtered = varint_take(in);
 	take_vec(in, coverage->revisions);
 	take_gaps(&coverage->any_cpu, in);
-	take_vec(in, history->lives);
+	take_vec(in, history->task_stats);
 	take_vec(in, history->checkpoints);
 	text_add(&history->checkpoint_bytes, varint_take_counted(in));
 	while (in->rest.len) {

@@ -100,7 +100,7 @@ static void put_task(const struct writer *writer, const struct task_state *task)
 		put_position(writer, &task->since);
 	if (flags & FLAG_WOKEN_LATER)
 		put_position(writer, &task->wakeup);
-	put_label(writer, task->letters);
+	put_label(writer, task->prev_state);
 	put_context_frames(writer, &task->contexts);
 	put_context_frames(writer, &task->calls);
 }
@@ -230,7 +230,7 @@ static void take_task(struct reader *reader, struct system_state *system)
 	if (task->status != STATUS_UNKNOWN || task->doubtful_sleep)
 		task->since = take_position(reader);
 	task->wakeup = flags & FLAG_WOKEN_LATER ? take_position(reader) : task->since;
-	task->letters = take_label(reader);
+	task->prev_state = take_label(reader);
 	take_context_frames(reader, &task->contexts);
 	take_context_frames(reader, &task->calls);
 	if (task->cpu >= system->cpus.count)

@@ -20,8 +20,8 @@ struct cached_events {
 
 struct sched_cache {
 	struct trace *trace;
-	struct plan *plans;   /* by type */
-	struct slots sheaves; /* by a block's serial */
+	struct plan *plans;  /* by type */
+	struct slots blocks; /* by a block's serial */
 	_Atomic(size_t) size;
 };
 
@@ -58,7 +58,7 @@ static bool make_plan(const struct event_type *type, struct plan *plan)
 
 static struct cached_events *cached_events_of(struct sched_cache *sched_cache, const struct block *block)
 {
-	return slots_at(&sched_cache->sheaves, block->serial, sizeof(struct cached_events));
+	return slots_at(&sched_cache->blocks, block->serial, sizeof(struct cached_events));
 }
 
 /* False if the payload is too short, so that it is no state event. */
@@ -103,7 +103,7 @@ static void pack_rows(const struct plan *plans, const struct events *events, str
 	}
 }
 
-static void glean_block(void *context, struct block *block)
+static void cache_block(void *context, struct block *block)
 {
 	struct sched_cache *sched_cache = context;
 	struct workspace *work = thread_workspace();
@@ -125,22 +125,22 @@ void sched_cache_free(struct sched_cache *sched_cache)
 	if (!sched_cache)
 		return;
 	for (uint32_t serial = 0; serial < sched_cache->trace->recording->block_count; serial++)
-		free((void *)((struct cached_events *)slots_at(&sched_cache->sheaves, serial,
+		free((void *)((struct cached_events *)slots_at(&sched_cache->blocks, serial,
 							       sizeof(struct cached_events)))
 			     ->bytes.at);
-	slots_free(&sched_cache->sheaves);
+	slots_free(&sched_cache->blocks);
 	free(sched_cache->plans);
 	free(sched_cache);
 }
 
-static bool glean(struct sched_cache *sched_cache)
+static bool fill(struct sched_cache *sched_cache)
 {
 	struct trace *trace = sched_cache->trace;
 
 	vec_each(type, trace->recording->catalog.types)
 		if (!make_plan(*type, &sched_cache->plans[(*type)->number]))
 			return false;
-	indexer_set_handler(&trace->indexer, glean_block, sched_cache);
+	indexer_set_handler(&trace->indexer, cache_block, sched_cache);
 	trace_wait_indexed(trace);
 	indexer_set_handler(&trace->indexer, NULL, NULL);
 	/* The indexer had begun without us. */
@@ -149,7 +149,7 @@ static bool glean(struct sched_cache *sched_cache)
 
 		for (uint32_t number = 0; number < stream->block_count; number++)
 			if (!cached_events_of(sched_cache, stream_block(stream, number))->is_made)
-				glean_block(sched_cache, stream_block(stream, number));
+				cache_block(sched_cache, stream_block(stream, number));
 	}
 	return sched_cache->size <= MOST_BYTES;
 }
@@ -160,7 +160,7 @@ struct sched_cache *sched_cache_make(struct trace *trace)
 
 	sched_cache->trace = trace;
 	sched_cache->plans = NEW_ARRAY(struct plan, trace->recording->catalog.types.count);
-	if (!trace_is_indexed(trace) && !trace->recording->saved_index && glean(sched_cache))
+	if (!trace_is_indexed(trace) && !trace->recording->saved_index && fill(sched_cache))
 		return sched_cache;
 	trace_wait_indexed(trace);
 	sched_cache_free(sched_cache);

@@ -48,7 +48,7 @@ static void settle_doubtful_sleep(struct task_state *task, bool was_woken)
 	task->doubtful_sleep = STATUS_UNKNOWN;
 	task->is_off_cpu = false;
 	if (was_woken) {
-		task->letters = NO_LABEL;
+		task->prev_state = NO_LABEL;
 		begin_wakeup_span(task, &task->since);
 	}
 }
@@ -84,7 +84,7 @@ static void set_status(struct system_state *system, struct task_state *task, enu
 	task->since = event->position;
 	task->has_wakeup = task->is_vouched_for = task->was_found_asleep = false;
 	task->doubtful_sleep = STATUS_UNKNOWN;
-	task->letters = NO_LABEL;
+	task->prev_state = NO_LABEL;
 	if (status != STATUS_DEAD)
 		return;
 	task->death = ++system->deaths;
@@ -197,7 +197,7 @@ static void switch_out(struct system_state *system, const struct state_event *ev
 			abandon_context_frames(system, task, &task->contexts, i);
 	set_status(system, task, status, event);
 	set_priority(task, event->priority);
-	task->letters = event->label;
+	task->prev_state = event->label;
 	task->has_early_wakeup = false;
 	if (is_doubtful && status != STATUS_DEAD)
 		task->doubtful_sleep = event->status;

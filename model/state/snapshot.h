@@ -1,7 +1,6 @@
 /* One source's state at one position, as it is to be shown: what a gap puts in doubt is unknown. */
 #pragma once
 
-#include "base/containers/property_list.h"
 #include "model/state/state_history.h"
 
 struct snapshot_cpu {
@@ -31,21 +30,5 @@ void snapshot_free(struct snapshot *snapshot);
 const char *snapshot_task_name(const struct snapshot *snapshot, const struct task_state *task,
 			       struct name_answer *answer);
 
-/* The events that a property list's rows link to. */
-struct causes {
-	VEC(struct position) all;
-};
-
-/* @cause may be NULL, or before a cut, and there is then no link. */
-void causes_link(struct causes *causes, struct property *row, const struct position *cause);
-
-/*
- * With an @only task, it has that one in full and just the uninterruptible ones of the rest. Durations run up to @now.
- * LINK_EVENT rows have a number in @causes.
- */
-void snapshot_describe(const struct snapshot *snapshot, int64_t now, const int32_t *only, struct causes *causes,
-		       struct property_list *properties);
-
-/* Just that CPU; or with CPU_UNKNOWN just the task, if it has been seen. */
-void snapshot_describe_one(const struct snapshot *snapshot, int64_t now, uint16_t cpu, int32_t id,
-			   struct causes *causes, struct property_list *properties);
+/* Returns where the task's name is taken from: its id may be another task's once it is dead. */
+const struct position *snapshot_naming_position(const struct snapshot *snapshot, const struct task_state *task);

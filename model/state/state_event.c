@@ -66,26 +66,27 @@ static inline const struct known_label *label_of(struct event_map *event_map, co
 
 /* The letters are the recording's own, as the bits behind them differ between kernels. */
 static bool read_switch(struct event_map *event_map, const struct reading *reading, const struct row *row,
-			const struct known_label *letters, struct state_event *event)
+			const struct known_label *prev_state, struct state_event *event)
 {
 	/* perf tells of each switch twice, as "in" and as "out" or "preempted", and has no letters. */
 	if (UNLIKELY(!reading->fields[SLOT_TASK])) {
 		event->task = event->actor;
 		event->label = NO_LABEL;
-		event->status = letters->initial == 'p' ? STATUS_RUNNABLE : STATUS_SLEEPING;
-		return letters->initial != 'i';
+		event->status = prev_state->initial == 'p' ? STATUS_RUNNABLE : STATUS_SLEEPING;
+		return prev_state->initial != 'i';
 	}
-	if (letters->initial == 'P')
+	if (prev_state->initial == 'P')
 		event->signs |= SIGN_PARKS;
-	switch (letters->initial) {
+	switch (prev_state->initial) {
 	case 'R':
 	case '0':
 		event->status = STATUS_RUNNABLE;
 		break;
 	case 'D':
 		/* With "no load", it is what later kernels call idle. */
-		event->status = strchr(labels_text(&event_map->labels, letters->label), 'N') ? STATUS_SLEEPING
-											     : STATUS_UNINTERRUPTIBLE;
+		event->status = strchr(labels_text(&event_map->labels, prev_state->label), 'N')
+					? STATUS_SLEEPING
+					: STATUS_UNINTERRUPTIBLE;
 		break;
 	case 'x':
 		/* trace-cmd's plugin has the letters of old kernels, and writes this one for a thread that parks. */
@@ -97,7 +98,7 @@ static bool read_switch(struct event_map *event_map, const struct reading *readi
 		event->status = STATUS_DEAD;
 		break;
 	default:
-		event->status = letters->initial > '9' ? STATUS_SLEEPING : STATUS_UNKNOWN;
+		event->status = prev_state->initial > '9' ? STATUS_SLEEPING : STATUS_UNKNOWN;
 	}
 	return true;
 }

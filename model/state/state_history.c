@@ -10,7 +10,7 @@ enum {
 	EVENTS_PER_BIN = 32,
 	LEAST_BINS = 1024,
 	MOST_BINS = 1 << 17,
-	NO_LIFE = UINT32_MAX,
+	NO_STATS = UINT32_MAX,
 	LEAD_SHARE = 16, /* how far the anchor lies before a position, of the way back to its checkpoint */
 };
 
@@ -20,7 +20,7 @@ struct history_builder {
 	struct system_state *system;
 	uint16_t source;
 	struct bin_builder *bin_builders; /* by CPU */
-	VEC(uint32_t) lives;		  /* by slot */
+	VEC(uint32_t) stats_numbers;	  /* by slot */
 	uint32_t epoch;
 };
 
@@ -43,8 +43,8 @@ static struct source_record *record_of(const struct history_builder *history_bui
 	return &history_builder->history->sources[history_builder->source];
 }
 
-static struct task_stats *life_of(struct history_builder *history_builder, const struct task_state *task,
-				  const struct position *position)
+static struct task_stats *stats_of(struct history_builder *history_builder, const struct task_state *task,
+				   const struct position *position)
 {
 	struct state_history *history = history_builder->history;
 	size_t slot = (size_t)(task - history_builder->system->tasks.at);
@@ -52,29 +52,29 @@ static struct task_stats *life_of(struct history_builder *history_builder, const
 	int64_t known_since =
 		task->status == STATUS_UNKNOWN || task->status == STATUS_DEAD ? INT64_MAX : task->since.time;
 
-	while (history_builder->lives.count <= slot)
-		vec_push(history_builder->lives, NO_LIFE);
-	if (history_builder->lives.at[slot] == NO_LIFE) {
-		history_builder->lives.at[slot] = (uint32_t)history->lives.count;
-		vec_push(history->lives, (struct task_stats){ .id = task->id,
-							      .source = history_builder->source,
-							      .last_cpu = CPU_UNKNOWN,
-							      .first_time = MIN(position->time, known_since),
-							      .last = *position });
+	while (history_builder->stats_numbers.count <= slot)
+		vec_push(history_builder->stats_numbers, NO_STATS);
+	if (history_builder->stats_numbers.at[slot] == NO_STATS) {
+		history_builder->stats_numbers.at[slot] = (uint32_t)history->task_stats.count;
+		vec_push(history->task_stats, (struct task_stats){ .id = task->id,
+								   .source = history_builder->source,
+								   .last_cpu = CPU_UNKNOWN,
+								   .first_time = MIN(position->time, known_since),
+								   .last = *position });
 	}
-	return &history->lives.at[history_builder->lives.at[slot]];
+	return &history->task_stats.at[history_builder->stats_numbers.at[slot]];
 }
 
-static void add_time(const struct source_record *record, struct task_stats *life, const struct task_state *task,
+static void add_time(const struct source_record *record, struct task_stats *stats, const struct task_state *task,
 		     int64_t until)
 {
 	int64_t length = time_difference(until, MAX(task->since.time, record->first_time));
 
 	if (task->status == STATUS_RUNNING)
-		life->run_time += length;
+		stats->run_time += length;
 	if (task->status == STATUS_RUNNABLE) {
-		life->wait_time += length;
-		life->longest_wait = MAX(life->longest_wait, length);
+		stats->wait_time += length;
+		stats->longest_wait = MAX(stats->longest_wait, length);
 	}
 }
 
@@ -84,28 +84,28 @@ static void status_ended(void *context, const struct task_state *task, const str
 
 	if (task_is_idle(task) || (!by && task->status == STATUS_UNKNOWN && !task->doubtful_sleep))
 		return;
-	struct task_stats *life = life_of(history_builder, task, by ? &by->position : &task->since);
+	struct task_stats *stats = stats_of(history_builder, task, by ? &by->position : &task->since);
 
-	life->is_partial |= !by || (task->status == STATUS_UNKNOWN && by->kind == STATE_SWITCH);
+	stats->is_partial |= !by || (task->status == STATUS_UNKNOWN && by->kind == STATE_SWITCH);
 	if (!by)
 		return;
 	struct position after = position_after(task->since);
 
 	if (task->status == STATUS_RUNNABLE &&
 	    coverage_has_gap(history_builder->system->coverage, GAPS_IN_SCHEDULING, CPU_UNKNOWN, &after, &by->position))
-		life->is_partial = true;
+		stats->is_partial = true;
 	else
-		add_time(record_of(history_builder), life, task, by->position.time);
-	life->last = by->position;
+		add_time(record_of(history_builder), stats, task, by->position.time);
+	stats->last = by->position;
 	if (by->kind != STATE_SWITCH)
 		return;
 	if (by->other == task->id) {
 		/* Its wakeup is missing, and so is its wait. */
-		life->is_partial |= task->status > STATUS_RUNNABLE && history_builder->system->coverage->has_wakeups;
-		life->switches++;
-		life->migrations += life->last_cpu != CPU_UNKNOWN && life->last_cpu != by->cpu;
+		stats->is_partial |= task->status > STATUS_RUNNABLE && history_builder->system->coverage->has_wakeups;
+		stats->switches++;
+		stats->migrations += stats->last_cpu != CPU_UNKNOWN && stats->last_cpu != by->cpu;
 	}
-	life->last_cpu = by->cpu;
+	stats->last_cpu = by->cpu;
 }
 
 static void task_born(void *context, const struct task_state *task, const struct state_event *fork)
@@ -113,13 +113,13 @@ static void task_born(void *context, const struct task_state *task, const struct
 	struct history_builder *history_builder = context;
 	size_t slot = (size_t)(task - history_builder->system->tasks.at);
 
-	if (slot < history_builder->lives.count && history_builder->lives.at[slot] != NO_LIFE) {
-		history_builder->history->lives.at[history_builder->lives.at[slot]].has_died =
+	if (slot < history_builder->stats_numbers.count && history_builder->stats_numbers.at[slot] != NO_STATS) {
+		history_builder->history->task_stats.at[history_builder->stats_numbers.at[slot]].has_died =
 			task->status == STATUS_DEAD;
-		history_builder->lives.at[slot] = NO_LIFE;
+		history_builder->stats_numbers.at[slot] = NO_STATS;
 	}
 	if (fork)
-		life_of(history_builder, task, &fork->position)->was_born = true;
+		stats_of(history_builder, task, &fork->position)->was_born = true;
 }
 
 static void status_revised(void *context, const struct revision *revision)
@@ -212,7 +212,7 @@ static void start_history_builder(struct pass *pass, uint16_t source)
 	paint_all(history_builder, record_of(history_builder)->first_time);
 }
 
-static void finish_scribbler(struct history_builder *history_builder)
+static void finish_history_builder(struct history_builder *history_builder)
 {
 	const struct source_record *record = record_of(history_builder);
 	struct system_state *system = history_builder->system;
@@ -222,17 +222,17 @@ static void finish_scribbler(struct history_builder *history_builder)
 	vec_each(task, system->tasks) {
 		if (task_is_idle(task) || (task->status == STATUS_UNKNOWN && !task->doubtful_sleep))
 			continue;
-		struct task_stats *life = life_of(history_builder, task, &task->since);
+		struct task_stats *stats = stats_of(history_builder, task, &task->since);
 
-		life->has_died = task->status == STATUS_DEAD;
-		life->is_partial |= task->doubtful_sleep;
-		add_time(record, life, task, MAX(record->last_time, task->since.time));
-		if (!life->has_died)
-			life->last = position_max(life->last, position_of_absent_event(record->last_time));
+		stats->has_died = task->status == STATUS_DEAD;
+		stats->is_partial |= task->doubtful_sleep;
+		add_time(record, stats, task, MAX(record->last_time, task->since.time));
+		if (!stats->has_died)
+			stats->last = position_max(stats->last, position_of_absent_event(record->last_time));
 	}
 	coverage_sort(system->learning);
 	free(history_builder->bin_builders);
-	vec_free(history_builder->lives);
+	vec_free(history_builder->stats_numbers);
 }
 
 struct state_history *state_history_new(struct trace *trace)
@@ -280,7 +280,7 @@ struct state_history *state_history_make(struct trace *trace, uint64_t interval,
 
 	replay_finish(&pass.replay);
 	for (size_t i = 0; i < source_count(history); i++)
-		finish_scribbler(&pass.history_builders[i]);
+		finish_history_builder(&pass.history_builders[i]);
 	free(pass.history_builders);
 	replay_free(&pass.replay);
 	if (!is_done)
@@ -298,7 +298,7 @@ void state_history_free(struct state_history *history)
 		vec_free(history->sources[i].bins);
 	}
 	free(history->sources);
-	vec_free(history->lives);
+	vec_free(history->task_stats);
 	vec_free(history->checkpoints);
 	text_free(&history->checkpoint_bytes);
 	event_map_free(history->event_map);

@@ -39,7 +39,7 @@ struct state_history {
 	int64_t first_time, last_time;
 	struct scale scale;
 	struct source_record *sources;
-	VEC(struct task_stats) lives;
+	VEC(struct task_stats) task_stats;
 	VEC(struct checkpoint) checkpoints;
 	struct text checkpoint_bytes;
 };

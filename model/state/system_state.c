@@ -89,7 +89,7 @@ void forget_status(struct system_state *system, struct task_state *task)
 		return;
 	tell(system, status_ended, task, NULL);
 	task->status = task->doubtful_sleep = STATUS_UNKNOWN;
-	task->letters = NO_LABEL;
+	task->prev_state = NO_LABEL;
 	task->has_wakeup = task->was_found_asleep = false;
 }
 
@@ -122,7 +122,7 @@ static void start_afresh(const struct system_state *system, struct task_state *t
 {
 	*task = (struct task_state){ .id = task->id,
 				     .epoch = system->epoch,
-				     .life = task->life,
+				     .generation = task->generation,
 				     .priority = NO_PRIORITY,
 				     .cpu = CPU_UNKNOWN,
 				     .is_changed = task->is_changed,
@@ -154,7 +154,7 @@ void begin_life(struct system_state *system, struct task_state *task, const stru
 	abandon_context_frames(system, task, &task->calls, 0);
 	tell(system, task_born, task, fork);
 	start_afresh(system, task);
-	task->life++;
+	task->generation++;
 }
 
 struct task_state *living_task(struct system_state *system, int32_t id)

@@ -42,9 +42,9 @@ struct task_state {
 	int32_t parent;		/* 0 if it is not known */
 	struct position since;	/* the event that gave it its status */
 	struct position wakeup; /* if it @has_wakeup */
-	uint32_t letters, epoch;
-	uint32_t death; /* its place among those that died, from 1 */
-	uint32_t life;	/* how many times its id has been taken anew; only in a pass from the start */
+	uint32_t prev_state, epoch;
+	uint32_t death;	     /* its place among those that died, from 1 */
+	uint32_t generation; /* how many times its id has been taken anew; only in a pass from the start */
 	int16_t priority;
 	uint16_t cpu; /* that it runs on, waits for, or last ran on */
 	uint8_t status;

@@ -23,8 +23,8 @@ int64_t density_interval_start(const struct density *density, size_t interval)
 	return (int64_t)((uint64_t)density->first_time + interval * interval_length(density));
 }
 
-static void count_each_row(struct density *density, struct block *block, const struct row_bitmap *picks, uint32_t from,
-			   uint32_t to)
+static void count_each_row(struct density *density, struct block *block, const struct row_bitmap *selected,
+			   uint32_t from, uint32_t to)
 {
 	struct cache *cache = &density->survey.trace->cache;
 	struct cached_block *cached = cache_get(cache, block);
@@ -32,13 +32,13 @@ static void count_each_row(struct density *density, struct block *block, const s
 	for (uint32_t index = from; index < to; index++) {
 		struct row row = row_in_block(block, block_floor(block), &cached->events, index);
 
-		if (row_bitmap_has(picks, index) && !row.gap_row)
+		if (row_bitmap_has(selected, index) && !row.gap_row)
 			density->counts[density_interval(density, row.position.time)]++;
 	}
 	cache_put(cache, cached);
 }
 
-static void count_block(void *context, struct block *block, const struct row_bitmap *picks)
+static void count_block(void *context, struct block *block, const struct row_bitmap *selected)
 {
 	struct density *density = context;
 	const struct summary *summary = block_summary(block);
@@ -55,10 +55,10 @@ static void count_block(void *context, struct block *block, const struct row_bit
 			to == summary->row_count
 				? last_interval
 				: density_interval(density, MAX(floor, summary->samples[to / ROWS_PER_SAMPLE]));
-		uint32_t events = row_bitmap_count_events(picks, summary, from, to);
+		uint32_t events = row_bitmap_count_events(selected, summary, from, to);
 
 		if (events && next_interval > interval + may_be_early)
-			count_each_row(density, block, picks, from, to);
+			count_each_row(density, block, selected, from, to);
 		else
 			density->counts[interval] += events;
 		interval = next_interval;

@@ -15,7 +15,7 @@ static void add_events(struct event_counts *event_counts, enum dimension dimensi
 	event_counts->entries[dimension].at[number].events += events;
 }
 
-static void count_block(void *context, struct block *block, const struct row_bitmap *picks)
+static void count_block(void *context, struct block *block, const struct row_bitmap *selected)
 {
 	struct event_counts *event_counts = context;
 	const struct summary *summary = block_summary(block);
@@ -23,7 +23,7 @@ static void count_block(void *context, struct block *block, const struct row_bit
 	vec_reserve(event_counts->key_counts, summary->key_count);
 	uint32_t *counts = event_counts->key_counts.at;
 
-	row_bitmap_count_keys(picks, summary, counts);
+	row_bitmap_count_keys(selected, summary, counts);
 	for (uint32_t i = 0; i < summary->key_count; i++) {
 		const struct key *key = &summary->dictionary[i];
 		int32_t task = block_resolve_task(block, key->task);

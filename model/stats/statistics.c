@@ -218,13 +218,14 @@ static void take_row(const struct stats_query *query, struct tally *tally, struc
 }
 
 static void take_rows(const struct gathering *gathering, struct tally *tally, struct formatter *formatter,
-		      struct block *block, const struct row_bitmap *picks)
+		      struct block *block, const struct row_bitmap *selected)
 {
 	const struct summary *summary = block_summary(block);
 	struct cached_block *cached = cache_get(&gathering->trace->cache, block);
 	int64_t floor = block_floor(block);
 
-	each_picked_row(index, picks, summary) {
+	each_selected_row(index, selected, summary)
+	{
 		struct settled *settled = &tally->settled.at[summary_key(summary, (size_t)index)];
 
 		if (settled->need == ROWS_SKIPPED)
@@ -254,7 +255,7 @@ static void take_key(const struct gathering *gathering, struct tally *tally, str
 }
 
 static bool take_block(void *context, unsigned worker, struct formatter *formatter, struct block *block,
-		       const struct row_bitmap *picks)
+		       const struct row_bitmap *selected)
 {
 	const struct gathering *gathering = context;
 	const struct summary *summary = block_summary(block);
@@ -267,7 +268,7 @@ static bool take_block(void *context, unsigned worker, struct formatter *formatt
 	}
 	vec_reserve(tally->counts, summary->key_count);
 	vec_reserve(tally->settled, summary->key_count);
-	row_bitmap_count_keys(picks, summary, tally->counts.at);
+	row_bitmap_count_keys(selected, summary, tally->counts.at);
 	for (uint32_t i = 0; i < summary->key_count; i++) {
 		const struct key *key = &summary->dictionary[i];
 		struct settled *settled = &tally->settled.at[i];
@@ -286,7 +287,7 @@ static bool take_block(void *context, unsigned worker, struct formatter *formatt
 			needs_rows = true;
 	}
 	if (needs_rows)
-		take_rows(gathering, tally, formatter, block, picks);
+		take_rows(gathering, tally, formatter, block, selected);
 	return tally->groups.all.count <= MOST_GROUPS;
 }
 

@@ -399,7 +399,7 @@ static void note_leaving(struct why *why, const struct task_state *task)
 	why->left_earlier = task->was_found_asleep;
 	why->left = moment_at(task->since);
 	why->left_as = task->status;
-	why->letters = task->letters;
+	why->prev_state = task->prev_state;
 	why->left_in = innermost_place(task);
 	why->priority = task->priority;
 	if (task->calls.count)

@@ -66,7 +66,7 @@ struct why {
 	struct moment lost_track; /* from when events are missing, if that is before it ran */
 	enum status left_as;
 	bool left_earlier; /* @left is only when a dump of all tasks found it asleep */
-	uint32_t letters;
+	uint32_t prev_state;
 	struct place left_in, left_calling;
 	struct waker waker;
 

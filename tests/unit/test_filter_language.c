@@ -69,22 +69,22 @@ static int close_recording(void **state)
 	return 0;
 }
 
-static void check_picked(struct selection *selection, const char *source, const char *expected)
+static void check_selected(struct selection *selection, const char *source, const char *expected)
 {
 	SCOPED(seen_rows) rows = rows_of(trace, selection);
-	char letters[sizeof(ALL)] = "";
+	char prev_state[sizeof(ALL)] = "";
 
 	for (size_t i = 0; i < rows.all.count; i++)
-		letters[i] = (char)('a' + rows.all.at[i].time / SECOND - 1);
-	check(strcmp(letters, expected) == 0, "%s picks \"%s\", not \"%s\"", source, letters, expected);
+		prev_state[i] = (char)('a' + rows.all.at[i].time / SECOND - 1);
+	check(strcmp(prev_state, expected) == 0, "%s picks \"%s\", not \"%s\"", source, prev_state, expected);
 }
 
-static void picks(const char *source, const char *expected)
+static void selected(const char *source, const char *expected)
 {
 	SCOPED(filter_stack) stack = { .trace = trace };
 
 	filter_stack_push(&stack, source, must_parse(trace, source), false);
-	check_picked(filter_stack_top(&stack), source, expected);
+	check_selected(filter_stack_top(&stack), source, expected);
 }
 
 /* @marked is the filter with a ` before the character at fault. */
@@ -112,50 +112,50 @@ static void remarks(const char *source, const char *expected)
 
 TEST(selectors_name_events_and_systems)
 {
-	picks("sched_switch", "acd");
-	picks("SCHED_Switch", "acd");
-	picks("sched", "abcd");
-	picks("sched:sched_switch", "acd");
-	picks("sched/sched_switch", "acd");
-	picks("sched:*", "abcd");
-	picks("sched/sched_wak.*", "b");
-	picks("*switch", "acd");
-	picks("irq,kmem", "ghik");
-	picks("irq, kmem:kmalloc", "ghik");
-	picks("cpu-clock", "q");
-	picks("*", ALL);
-	picks("sched_process_exec", "");
+	selected("sched_switch", "acd");
+	selected("SCHED_Switch", "acd");
+	selected("sched", "abcd");
+	selected("sched:sched_switch", "acd");
+	selected("sched/sched_switch", "acd");
+	selected("sched:*", "abcd");
+	selected("sched/sched_wak.*", "b");
+	selected("*switch", "acd");
+	selected("irq,kmem", "ghik");
+	selected("irq, kmem:kmalloc", "ghik");
+	selected("cpu-clock", "q");
+	selected("*", ALL);
+	selected("sched_process_exec", "");
 }
 
 TEST(selectors_are_terms)
 {
-	picks("sched_switch && CPU == 1 || irq", "cdgh");
-	picks("!sched && !test && !syscalls && !power && !ftrace", "ghik");
-	picks("!(sched || irq) && CPU == 1", "ekp");
-	picks("((irq))", "gh");
+	selected("sched_switch && CPU == 1 || irq", "cdgh");
+	selected("!sched && !test && !syscalls && !power && !ftrace", "ghik");
+	selected("!(sched || irq) && CPU == 1", "ekp");
+	selected("((irq))", "gh");
 }
 
 TEST(a_colon_runs_to_the_end_or_the_parenthesis)
 {
-	picks("sched_switch: next_pid == 0 || CPU == 1", "acd");
-	picks("(sched_switch: next_pid == 0) || CPU == 2", "ahq");
-	picks("irq || sched_switch: next_pid == 0", "agh");
-	picks("sched_switch:next_pid==0", "a");
-	picks("sched:sched_switch:next_pid==0", "a");
-	picks("sched/sched_switch : next_pid", "cd");
-	picks("sched_switch:!next_pid", "a");
-	picks("sched: !sched_switch", "b");
-	picks(".*:COMM == \"bash\"", "aekp");
+	selected("sched_switch: next_pid == 0 || CPU == 1", "acd");
+	selected("(sched_switch: next_pid == 0) || CPU == 2", "ahq");
+	selected("irq || sched_switch: next_pid == 0", "agh");
+	selected("sched_switch:next_pid==0", "a");
+	selected("sched:sched_switch:next_pid==0", "a");
+	selected("sched/sched_switch : next_pid", "cd");
+	selected("sched_switch:!next_pid", "a");
+	selected("sched: !sched_switch", "b");
+	selected(".*:COMM == \"bash\"", "aekp");
 	refuses("sched_switch: next_pid == 0 || `sched_wakeup", "not among the events before the colon");
 	refuses("sched_switch: next_pid == 0 || `sched_wakeup: pid == 1", "parentheses");
 }
 
 TEST(a_word_is_a_field_beside_an_operator_or_inside_a_colon)
 {
-	picks("irq", "gh");
-	picks("irq == 5", "s");
-	picks("(irq) == 5", "s");
-	picks("sys_enter_openat: irq", "s");
+	selected("irq", "gh");
+	selected("irq == 5", "s");
+	selected("(irq) == 5", "s");
+	selected("sys_enter_openat: irq", "s");
 	refuses("sched_switch && !`next_pid", "next_pid is a field, not an event");
 	refuses("`TASK", "TASK can only be compared");
 	refuses("`sched_switch == 1", "is an event, not a field");
@@ -163,20 +163,20 @@ TEST(a_word_is_a_field_beside_an_operator_or_inside_a_colon)
 
 TEST(shown_names_match_their_values)
 {
-	picks("sched_switch: next_pid == 0 && prev_state == \"D\"", "a");
-	picks("prev_state == D", "a");
-	picks("D == prev_state", "a");
-	picks("prev_state == R", "c");
-	picks("prev_state == \"R+\"", "d");
-	picks("prev_state != \"D\"", "cd");
-	picks("prev_state ~ \"R*\"", "cd");
-	picks("vec == TIMER", "g");
-	picks("vec == 'RCU'", "h");
-	picks("flags == GFP_KERNEL", "i");
-	picks("flags & GFP_ZERO", "k");
-	picks("flags == (GFP_KERNEL | GFP_ZERO)", "k");
-	picks("flags == \"GFP_KERNEL|GFP_ZERO\"", "k");
-	picks("flags == \"GFP_ZERO|GFP_KERNEL\"", "k");
+	selected("sched_switch: next_pid == 0 && prev_state == \"D\"", "a");
+	selected("prev_state == D", "a");
+	selected("D == prev_state", "a");
+	selected("prev_state == R", "c");
+	selected("prev_state == \"R+\"", "d");
+	selected("prev_state != \"D\"", "cd");
+	selected("prev_state ~ \"R*\"", "cd");
+	selected("vec == TIMER", "g");
+	selected("vec == 'RCU'", "h");
+	selected("flags == GFP_KERNEL", "i");
+	selected("flags & GFP_ZERO", "k");
+	selected("flags == (GFP_KERNEL | GFP_ZERO)", "k");
+	selected("flags == \"GFP_KERNEL|GFP_ZERO\"", "k");
+	selected("flags == \"GFP_ZERO|GFP_KERNEL\"", "k");
 	refuses("vec == `\"TIMRE\"", "never shown as \"TIMRE\"; did you mean TIMER?");
 	refuses("vec == `TIMRE", "did you mean TIMER?");
 	refuses("prev_state > `\"D\"", "prev_state is a number, not text");
@@ -184,46 +184,46 @@ TEST(shown_names_match_their_values)
 
 TEST(a_name_for_part_of_a_field_is_not_taken_for_its_value)
 {
-	picks("kind == HIGH", "r");
+	selected("kind == HIGH", "r");
 	refuses("kind & `HIGH", "no field \"HIGH\"");
 }
 
 TEST(a_quoted_number_is_that_number_or_the_text_shown)
 {
-	picks("ret == \"-2\"", "e");
-	picks("ret != \"-2\"", "f");
-	picks("vec == \"1\"", "g");
-	picks("target_cpu == \"010\"", "b");
+	selected("ret == \"-2\"", "e");
+	selected("ret != \"-2\"", "f");
+	selected("vec == \"1\"", "g");
+	selected("target_cpu == \"010\"", "b");
 	refuses("next_pid < `\"100\"", "a number, not text");
 	refuses("next_pid == `\"\"", "a number, not text");
 }
 
 TEST(addresses_match_by_function)
 {
-	picks("call_site == \"vfs_read\"", "i");
-	picks("call_site.function == vfs_write", "k");
-	picks("call_site ~ \"vfs_*\"", "ik");
+	selected("call_site == \"vfs_read\"", "i");
+	selected("call_site.function == vfs_write", "k");
+	selected("call_site ~ \"vfs_*\"", "ik");
 	refuses("call_site == `\"vfs_raed\"", "no function is called \"vfs_raed\"");
-	picks("call_site == \"vfs_read+0x10\"", "i");
-	picks("call_site ~ \"vfs_*+*8\"", "k");
-	picks("call_site =~ \"_.+d$\"", "i");
+	selected("call_site == \"vfs_read+0x10\"", "i");
+	selected("call_site ~ \"vfs_*+*8\"", "k");
+	selected("call_site =~ \"_.+d$\"", "i");
 	refuses("sys_enter_openat: filename == `\"/etc/passwd\"", "does not hold its text");
 	refuses("sys_enter_openat: `filename.ustring ~ \"/etc/*\"", "does not hold its text");
 }
 
 TEST(numbers_compare_by_value)
 {
-	picks("sys_exit_openat: ret < 0", "e");
-	picks("ret == -ENOENT", "e");
-	picks("ret == 0xfffffffffffffffe", "e");
-	picks("error == -ENOENT", "r");
-	picks("u > a", "l");
-	picks("big > -1", "lmn");
-	picks("state == -1", "o");
-	picks("small == 200", "l");
-	picks("u < 0", "");
-	picks("0 > a", "l");
-	picks("a == 0144 && b == 0xa", "n");
+	selected("sys_exit_openat: ret < 0", "e");
+	selected("ret == -ENOENT", "e");
+	selected("ret == 0xfffffffffffffffe", "e");
+	selected("error == -ENOENT", "r");
+	selected("u > a", "l");
+	selected("big > -1", "lmn");
+	selected("state == -1", "o");
+	selected("small == 200", "l");
+	selected("u < 0", "");
+	selected("0 > a", "l");
+	selected("a == 0144 && b == 0xa", "n");
 	refuses("a == `18446744073709551616", "at most 64 bits");
 	refuses("a > `-9223372036854775809", "at most 64 bits");
 	refuses("CPU == `010", "octal; write 10");
@@ -232,35 +232,35 @@ TEST(numbers_compare_by_value)
 
 TEST(arithmetic_is_exact)
 {
-	picks("a - b - u == 88", "n");
-	picks("a / b * u == 20", "n");
-	picks("a + b * u == 120", "n");
-	picks("u << 1 + 1 == 8", "n");
-	picks("a / 2 == -3 && a % 2 == -1", "l");
-	picks("u - 2 < 0", "m");
-	picks("big + -1 > 0", "lmn");
-	picks("big / -2 < 0", "lmn");
-	picks("-a == 7", "l");
-	picks("a >> 1 == -4", "l");
-	picks("(a & ~3) == 4", "m");
-	picks("(a ^ b | 8) == 13", "m");
+	selected("a - b - u == 88", "n");
+	selected("a / b * u == 20", "n");
+	selected("a + b * u == 120", "n");
+	selected("u << 1 + 1 == 8", "n");
+	selected("a / 2 == -3 && a % 2 == -1", "l");
+	selected("u - 2 < 0", "m");
+	selected("big + -1 > 0", "lmn");
+	selected("big / -2 < 0", "lmn");
+	selected("-a == 7", "l");
+	selected("a >> 1 == -4", "l");
+	selected("(a & ~3) == 4", "m");
+	selected("(a ^ b | 8) == 13", "m");
 	/* A result that no field could hold compares with nothing. */
-	picks("big + 1 >= 0", "mn");
-	picks("big * 2 >= 0", "n");
+	selected("big + 1 >= 0", "mn");
+	selected("big * 2 >= 0", "n");
 }
 
 TEST(times_have_units)
 {
-	picks("big - a > 10us && big < 1ms", "n");
-	picks("TIME <= 2", "ab");
-	picks("TIME > 17.5", "rs");
-	picks("TIME == 3000ms", "c");
-	picks("TIME < +1.5s", "ab");
-	picks("TIME < +1s + 500ms", "ab");
-	picks("TIME < 1 + 2", "ab");
-	picks("TIME - 17 > 0", "rs");
-	picks("1 + 2 > TIME", "ab");
-	picks("TIME < 3 * 1s", "ab");
+	selected("big - a > 10us && big < 1ms", "n");
+	selected("TIME <= 2", "ab");
+	selected("TIME > 17.5", "rs");
+	selected("TIME == 3000ms", "c");
+	selected("TIME < +1.5s", "ab");
+	selected("TIME < +1s + 500ms", "ab");
+	selected("TIME < 1 + 2", "ab");
+	selected("TIME - 17 > 0", "rs");
+	selected("1 + 2 > TIME", "ab");
+	selected("TIME < 3 * 1s", "ab");
 	refuses("TIME < `3 * 1", "needs a unit");
 	refuses("a > `1.5", "needs a unit");
 	refuses("TIME > 1.000000000`1", "finer than a nanosecond");
@@ -269,38 +269,38 @@ TEST(times_have_units)
 
 TEST(upper_case_names_are_the_rows_own)
 {
-	picks("CPU == 2", "hq");
-	picks("CPU & CPUS{0,2-3} && irq", "gh");
-	picks("PID == 200", "d");
-	picks("COMM ~ \"kworker*\"", "d");
-	picks("COMM == cat && kmem", "i");
-	picks("COMM == \"<idle>\"", "bcgo");
-	picks("COMM == \"<...>\"", "hq");
-	picks("BUFFER == other", "hq");
-	picks("BUFFER == \"\" && irq", "g");
-	picks("FILE == \"fake\"", ALL);
-	picks("STACK == schedule", "j");
-	picks("STACK ~ \"vfs_w*\"", "");
+	selected("CPU == 2", "hq");
+	selected("CPU & CPUS{0,2-3} && irq", "gh");
+	selected("PID == 200", "d");
+	selected("COMM ~ \"kworker*\"", "d");
+	selected("COMM == cat && kmem", "i");
+	selected("COMM == \"<idle>\"", "bcgo");
+	selected("COMM == \"<...>\"", "hq");
+	selected("BUFFER == other", "hq");
+	selected("BUFFER == \"\" && irq", "g");
+	selected("FILE == \"fake\"", ALL);
+	selected("STACK == schedule", "j");
+	selected("STACK ~ \"vfs_w*\"", "");
 	refuses("BUFFER == `\"top\"", "no buffer \"top\"");
 	refuses("COMM == `\"systemd-journald\"", "first 15 bytes");
 }
 
 TEST(task_is_by_the_task_or_about_it)
 {
-	picks("TASK == 200", "bcd");
-	picks("200 == TASK", "bcd");
-	picks("TASK == bash", "adekp");
-	picks("TASK ~ \"kw*\"", "bcd");
-	picks("sched && TASK != 200", "a");
+	selected("TASK == 200", "bcd");
+	selected("200 == TASK", "bcd");
+	selected("TASK == bash", "adekp");
+	selected("TASK ~ \"kw*\"", "bcd");
+	selected("sched && TASK != 200", "a");
 	refuses("`TASK + 1 == 2", "TASK can only be compared");
 }
 
 TEST(lower_case_names_fall_back_on_the_rows_own)
 {
-	picks("pid == 200", "bd");
-	picks("cpu == 2", "hoq");
-	picks("comm ~ kworker*", "bd");
-	picks("common_pid == 200", "d");
+	selected("pid == 200", "bd");
+	selected("cpu == 2", "hoq");
+	selected("comm ~ kworker*", "bd");
+	selected("common_pid == 200", "d");
 	remarks("pid == 1", "pid is the event's field where it has one, else the row's PID");
 	remarks("sched_wakeup: pid == 1", "pid is the event's field; the row's is PID");
 	remarks("irq: cpu == 1", "cpu is the row's CPU");
@@ -311,53 +311,53 @@ TEST(lower_case_names_fall_back_on_the_rows_own)
 
 TEST(a_bare_word_beside_text_is_text_unless_both_are_fields)
 {
-	picks("next_comm == bash", "d");
+	selected("next_comm == bash", "d");
 	refuses("next_comm != `ip", "text needs quotes");
-	picks("COMM == prev_comm", "ad");
+	selected("COMM == prev_comm", "ad");
 	remarks("COMM == prev_comm", "prev_comm is the event's field; text needs quotes");
 }
 
 TEST(patterns)
 {
-	picks("TEXT ~ \"vec=[0-8] *\"", "g");
-	picks("TEXT ~ \"vec=[!0-8]*\"", "h");
-	picks("TEXT ~ \"vec=?\"", "");
-	picks("TEXT ~ \"*timer*\"", "");
-	picks("TEXT =~ \"timer|rcu\"", "gh");
-	picks("TEXT =~ \"Timer|RCU\"", "h");
-	picks("TEXT =~ \"^vec=\\d\\s\"", "gh");
-	picks("irq: TEXT !~ timer", "h");
-	picks("buf == \"EXT4 \\\"sync\\\"\\x1b\"", "p");
+	selected("TEXT ~ \"vec=[0-8] *\"", "g");
+	selected("TEXT ~ \"vec=[!0-8]*\"", "h");
+	selected("TEXT ~ \"vec=?\"", "");
+	selected("TEXT ~ \"*timer*\"", "");
+	selected("TEXT =~ \"timer|rcu\"", "gh");
+	selected("TEXT =~ \"Timer|RCU\"", "h");
+	selected("TEXT =~ \"^vec=\\d\\s\"", "gh");
+	selected("irq: TEXT !~ timer", "h");
+	selected("buf == \"EXT4 \\\"sync\\\"\\x1b\"", "p");
 	refuses("TEXT =~ \"ab(`\"", "missing closing parenthesis");
 	refuses("`CPU ~ \"1*\"", "patterns match text");
 }
 
 TEST(a_comparison_on_a_missing_field_is_false)
 {
-	picks("ret != 3", "e");
-	picks("irq: ret != 3", "");
-	picks("irq: !(ret == 3)", "gh");
-	picks("irq: prev_comm !~ x", "");
-	picks("irq && TASK != next_pid", "");
-	picks("irq && STACK != prev_comm", "");
+	selected("ret != 3", "e");
+	selected("irq: ret != 3", "");
+	selected("irq: !(ret == 3)", "gh");
+	selected("irq: prev_comm !~ x", "");
+	selected("irq && TASK != next_pid", "");
+	selected("irq && STACK != prev_comm", "");
 }
 
 /* Each of these gives a wrong answer, an error or a crash in libtraceevent 1.7.1. */
 TEST(the_quirks_of_libtraceevent_are_absent)
 {
-	picks("a == 7 || a == 100 && b == 10", "mn");
-	picks("a < 0", "l");
-	picks("a == -7", "l");
+	selected("a == 7 || a == 100 && b == 10", "mn");
+	selected("a < 0", "l");
+	selected("a == -7", "l");
 	refuses("`nosuch != 1", "no field \"nosuch\"");
-	picks("prev_prio < next_prio", "d");
-	picks("next_comm =~ \"bash|swapper\"", "ad");
-	picks("next_comm =~ \"BASH\"", "");
-	picks("next_comm ~ \"ba*\"", "d");
-	picks("a & 1", "lm");
-	picks("a & 1 == 1", "lm");
-	picks("(a & 1) == 1", "lm");
-	picks("a / b >= 0", "mn");
-	picks("a % 0 == 0", "");
+	selected("prev_prio < next_prio", "d");
+	selected("next_comm =~ \"bash|swapper\"", "ad");
+	selected("next_comm =~ \"BASH\"", "");
+	selected("next_comm ~ \"ba*\"", "d");
+	selected("a & 1", "lm");
+	selected("a & 1 == 1", "lm");
+	selected("(a & 1) == 1", "lm");
+	selected("a / b >= 0", "mn");
+	selected("a % 0 == 0", "");
 }
 
 TEST(slips_that_c_would_accept_are_refused)
@@ -370,8 +370,8 @@ TEST(slips_that_c_would_accept_are_refused)
 	refuses("CPU == 1 || `2", "compare something with it");
 	refuses("test: a == 1 || `2", "compare something with it");
 	refuses("sched_switch: prev_state == D || `S", "compare something with it");
-	picks("(a > 0) + (b > 2) == 2", "n");
-	picks("a == 7 | b == 10", "mn");
+	selected("(a > 0) + (b > 2) == 2", "n");
+	selected("a == 7 | b == 10", "mn");
 }
 
 TEST(errors_point_at_the_fault_and_offer_the_nearest)
@@ -434,7 +434,7 @@ TEST(quoting_gives_back_the_text)
 
 	text_string(&source, "buf == ");
 	filter_quote(slice_of("EXT4 \"sync\"\\x1b"), &source);
-	picks(text_terminated(&source), "p");
+	selected(text_terminated(&source), "p");
 }
 
 TEST(layers_stack_and_turn_round)
@@ -443,11 +443,11 @@ TEST(layers_stack_and_turn_round)
 
 	filter_stack_push(&stack, "", must_parse(trace, "kmem || irq"), false);
 	filter_stack_push(&stack, "", must_parse(trace, "CPU == 0"), false);
-	check_picked(filter_stack_top(&stack), "both", "gij");
+	check_selected(filter_stack_top(&stack), "both", "gij");
 	filter_stack_set(&stack, 1, false, true);
-	check_picked(filter_stack_top(&stack), "the second turned round", "hk");
+	check_selected(filter_stack_top(&stack), "the second turned round", "hk");
 	filter_stack_set(&stack, 0, true, false);
-	check_picked(filter_stack_top(&stack), "the first off", "bcdehkpq");
+	check_selected(filter_stack_top(&stack), "the first off", "bcdehkpq");
 	filter_stack_remove(&stack, 1);
 	assert_null(filter_stack_top(&stack));
 }
@@ -461,7 +461,7 @@ TEST(a_search_looks_at_the_whole_line)
 	SCOPED(filter_stack) stack = { .trace = trace };
 
 	filter_stack_push(&stack, "", filter_any(trace, searches, COUNT_OF(searches)), false);
-	check_picked(filter_stack_top(&stack), "either search", "dg");
+	check_selected(filter_stack_top(&stack), "either search", "dg");
 }
 
 TEST(a_clock_in_ticks_takes_no_unit)

@@ -8,8 +8,8 @@
 enum { FILTERS_PER_WORLD = 12 };
 
 /* Does the rule pick the event? @owners has, for each stream, whether its latest row that is no stack matched. */
-static bool plainly_picks(const struct selection_rule *rule, struct formatter *formatter, const struct row *row,
-			  bool *owners)
+static bool plainly_selects(const struct selection_rule *rule, struct formatter *formatter, const struct row *row,
+			    bool *owners)
 {
 	bool *owner_matches = &owners[row->position.stream];
 	bool matches = !row->gap_row && filter_matches(rule->filter, formatter, row);
@@ -30,14 +30,14 @@ static void check_layers(struct world *world, const struct selection_rule rules[
 
 	vec_each(expected, world->order) {
 		SCOPED(held_row) held = trace_row(world->trace, &expected->position);
-		bool is_picked = plainly_picks(&rules[0], formatter, &held.row, owners[0]);
+		bool is_selected = plainly_selects(&rules[0], formatter, &held.row, owners[0]);
 
-		is_picked &= !rules[1].filter || plainly_picks(&rules[1], formatter, &held.row, owners[1]);
+		is_selected &= !rules[1].filter || plainly_selects(&rules[1], formatter, &held.row, owners[1]);
 		if (held.row.gap_row)
 			continue;
-		events += is_picked;
+		events += is_selected;
 		check(row_bitmap_has(selection_bitmap(top, trace_block(world->trace, &expected->position)),
-				     expected->position.row) == is_picked,
+				     expected->position.row) == is_selected,
 		      "seed %" PRIu64 ", row %td: %s", world->seed, expected - world->order.at, description);
 	}
 	assert_int_equal(selection_count(world->trace, top).events, events);

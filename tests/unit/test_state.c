@@ -194,8 +194,8 @@ TEST(a_wakeup_of_a_task_that_still_runs_begins_no_wait)
 	assert_string_equal(state_at(&story, 35), "5 6 | 5:running@10 6:running@20");
 	assert_string_equal(state_at(&story, 45), "0 6 | 5:uninterruptible@40 6:running@20");
 	assert_string_equal(state_at(&story, 55), "0 6 | 5:runnable@50 6:running@20");
-	assert_int_equal(story.history->lives.at[0].wait_time, 15);
-	assert_int_equal(story.history->lives.at[0].run_time, 30);
+	assert_int_equal(story.history->task_stats.at[0].wait_time, 15);
+	assert_int_equal(story.history->task_stats.at[0].run_time, 30);
 }
 
 TEST(a_loss_casts_doubt_back_to_the_last_event_before_it)
@@ -222,8 +222,8 @@ TEST(a_switch_that_was_not_recorded_is_a_gap_and_not_a_long_run)
 	add_switch(&story, 0, 1000, 9, SLEEPS, 0);
 	story_tell(&story);
 	assert_string_equal(state_at(&story, 500), "? 6 | 5:unknown 6:running@10");
-	assert_true(story.history->lives.at[0].is_partial);
-	assert_int_equal(story.history->lives.at[0].run_time, 0);
+	assert_true(story.history->task_stats.at[0].is_partial);
+	assert_int_equal(story.history->task_stats.at[0].run_time, 0);
 }
 
 TEST(where_many_switches_are_missing_the_last_is_not_believed_either)
@@ -237,8 +237,8 @@ TEST(where_many_switches_are_missing_the_last_is_not_believed_either)
 	story_tell(&story);
 	assert_string_equal(state_at(&story, 500), "? 6 | 5:unknown 6:running@5");
 	assert_true(state_history_coverage(story.history, 0)->seems_filtered);
-	vec_each(life, story.history->lives)
-		assert_int_equal(life->run_time, life->id == 5 ? 0 : 995);
+	vec_each(stats, story.history->task_stats)
+		assert_int_equal(stats->run_time, stats->id == 5 ? 0 : 995);
 }
 
 TEST(a_wait_whose_wakeup_is_missing_makes_the_totals_partial)
@@ -250,7 +250,7 @@ TEST(a_wait_whose_wakeup_is_missing_makes_the_totals_partial)
 	add_switch(&story, 0, 30, 5, SLEEPS, 0);
 	add_switch(&story, 0, 40, 0, PREEMPTED, 5);
 	story_tell(&story);
-	assert_true(story.history->lives.at[0].is_partial);
+	assert_true(story.history->task_stats.at[0].is_partial);
 }
 
 TEST(without_letters_the_sleep_after_an_exit_is_death)
@@ -288,8 +288,8 @@ TEST(an_id_that_is_used_again_begins_another_life)
 	add_switch(&story, 0, 43, 0, PREEMPTED, 5);
 	story_tell(&story);
 	assert_string_equal(state_at(&story, 35), "0 6 | 5:unknown 6:running@15");
-	assert_int_equal(story.history->lives.count, 3);
-	const struct task_stats *second = vec_last(story.history->lives);
+	assert_int_equal(story.history->task_stats.count, 3);
+	const struct task_stats *second = vec_last(story.history->task_stats);
 
 	assert_true(second->id == 5 && second->was_born && second->run_time == 0 && second->wait_time == 3);
 }
@@ -302,10 +302,10 @@ TEST(a_task_that_runs_to_the_end_has_lived_as_long)
 	add_switch(&story, 1, 20, 0, PREEMPTED, 6);
 	add_switch(&story, 1, 500, 6, SLEEPS, 0);
 	story_tell(&story);
-	const struct task_stats *life = story.history->lives.at;
+	const struct task_stats *stats = story.history->task_stats.at;
 
-	assert_int_equal(life->run_time, 490);
-	assert_int_equal(life->last.time - life->first_time, 490);
+	assert_int_equal(stats->run_time, 490);
+	assert_int_equal(stats->last.time - stats->first_time, 490);
 }
 
 TEST(a_lane_has_each_bin_s_share)

@@ -25,12 +25,12 @@ TEST(checkpoints_change_no_answer)
 	struct state_history *bare = state_history_make(opened.trace, UINT32_MAX, NULL);
 
 	assert_true(dense->checkpoints.count > 3 && bare->checkpoints.count == 1);
-	for (size_t i = 0; i < MIN(bare->lives.count, MOST_TASKS); i++) {
+	for (size_t i = 0; i < MIN(bare->task_stats.count, MOST_TASKS); i++) {
 		for (int64_t moment = 1; moment < MOMENTS; moment++) {
 			int64_t time = bare->first_time + (bare->last_time - bare->first_time) * moment / MOMENTS;
 
-			explain(dense, bare->lives.at[i].id, time, &skipped);
-			explain(bare, bare->lives.at[i].id, time, &replayed);
+			explain(dense, bare->task_stats.at[i].id, time, &skipped);
+			explain(bare, bare->task_stats.at[i].id, time, &replayed);
 		}
 	}
 	assert_string_equal(text_terminated(&skipped), text_terminated(&replayed));

@@ -61,15 +61,15 @@ static enum match match_of_filters(struct browser *browser, const struct positio
 {
 	if (!browser->filtering.is_peeking)
 		return MATCH_MAYBE;
-	const struct row_bitmap *picks = selection_bitmap_soon(filter_stack_top(browser->filtering.stack),
-							       trace_block(browser->trace, position));
+	const struct row_bitmap *selected = selection_bitmap_soon(filter_stack_top(browser->filtering.stack),
+								  trace_block(browser->trace, position));
 
-	if (!picks)
+	if (!selected)
 		return MATCH_MAYBE;
-	return row_bitmap_has(picks, position->row) ? MATCH_YES : MATCH_NO;
+	return row_bitmap_has(selected, position->row) ? MATCH_YES : MATCH_NO;
 }
 
-static void format_gutter(struct browser *browser, const struct position *position, bool is_picked, struct line *out)
+static void format_gutter(struct browser *browser, const struct position *position, bool is_selected, struct line *out)
 {
 	char letter = marks_letter_at(&browser->marks, position);
 	struct position from, to;
@@ -80,7 +80,7 @@ static void format_gutter(struct browser *browser, const struct position *positi
 	else if (browser->marks.active && !position_before(position, &from) && position_before(position, &to))
 		line_string(out, ROLE_ACCENT, glyph(GLYPH_BAR));
 	else
-		line_string(out, ROLE_ACCENT, is_picked ? ">" : "");
+		line_string(out, ROLE_ACCENT, is_selected ? ">" : "");
 	line_pad(out, 1);
 }
 
@@ -141,12 +141,12 @@ static void draw(struct view *view, enum emphasis cursor)
 }
 
 /* What a key does with the task, the type or the CPU of the event under the cursor. */
-static const struct kinship {
+static const struct relation {
 	enum action action;
 	enum dimension dimension;
 	int direction; /* of a jump; 0 for a filter */
 	bool hides;
-} kinships[] = {
+} relations[] = {
 	{ .action = ACT_ONLY_TASK, .dimension = DIMENSION_TASK },
 	{ .action = ACT_ONLY_OWN, .dimension = DIMENSION_TASK },
 	{ .action = ACT_HIDE_TASK, .dimension = DIMENSION_TASK, .hides = true },
@@ -176,10 +176,10 @@ static int32_t dimension_of_cursor(struct browser *browser, enum dimension dimen
 	return dimension == DIMENSION_TASK ? held.row.task : held.row.type->number;
 }
 
-static void follow_kinship(struct browser *browser, const struct kinship *kinship)
+static void follow_relation(struct browser *browser, const struct relation *relation)
 {
-	static const char *const quarries[] = { "event of this type", "event of this task", "event on this CPU" };
-	int32_t value = dimension_of_cursor(browser, kinship->dimension);
+	static const char *const wanted_rows[] = { "event of this type", "event of this task", "event on this CPU" };
+	int32_t value = dimension_of_cursor(browser, relation->dimension);
 	SCOPED(text) text = { 0 };
 	struct error fault = { 0 };
 
@@ -187,20 +187,21 @@ static void follow_kinship(struct browser *browser, const struct kinship *kinshi
 		notify(browser, ROLE_TEXT, "move to an event first");
 		return;
 	}
-	if (kinship->action == ACT_ONLY_TASK)
+	if (relation->action == ACT_ONLY_TASK)
 		text_printf(&text, "TASK == %d", value);
 	else
-		phrase_dimension(browser->trace->recording, kinship->dimension, &value, 1, &text);
-	if (!kinship->direction) {
+		phrase_dimension(browser->trace->recording, relation->dimension, &value, 1, &text);
+	if (!relation->direction) {
 		viewport_step(&browser->viewport, 0, false);
 		filtering_add(browser,
-			      (struct choice){ .text = text_terminated(&text), .is_inverted = kinship->hides });
+			      (struct choice){ .text = text_terminated(&text), .is_inverted = relation->hides });
 		return;
 	}
 	struct filter *filter = filter_parse(browser->trace, text_slice(&text), &fault);
 
 	if (filter)
-		jump_to_related(browser, filter, GAP_ROWS_DROPPED, kinship->direction, quarries[kinship->dimension]);
+		jump_to_related(browser, filter, GAP_ROWS_DROPPED, relation->direction,
+				wanted_rows[relation->dimension]);
 	else
 		notify(browser, ROLE_TROUBLE, "%s", fault.text);
 }
@@ -309,9 +310,9 @@ static bool perform(struct view *view, enum action action)
 		step(view, steps, scrolls);
 		return true;
 	}
-	for (size_t i = 0; i < COUNT_OF(kinships); i++) {
-		if (kinships[i].action == action) {
-			follow_kinship(view->browser, &kinships[i]);
+	for (size_t i = 0; i < COUNT_OF(relations); i++) {
+		if (relations[i].action == action) {
+			follow_relation(view->browser, &relations[i]);
 			return true;
 		}
 	}

@@ -8,10 +8,10 @@ enum { ROOM_FOR_WIDE_INDENT = 60, ROOM_FOR_NAME = 28, MARGIN_STEP = 4 };
 /* Unless it is known to be picked, a row is taken not to be: the two ends of a call then both stay in sight. */
 static bool is_listed(struct browser *browser, const struct row *row)
 {
-	const struct row_bitmap *picks =
+	const struct row_bitmap *selected =
 		selection_bitmap_soon(browser->viewport.selection, trace_block(browser->trace, &row->position));
 
-	return picks && row_bitmap_has(picks, row->position.row);
+	return selected && row_bitmap_has(selected, row->position.row);
 }
 
 /* A leaf is a call whose exit directly follows its entry. Given either end, this finds the other. */
@@ -187,7 +187,7 @@ bool graph_rows_stop(struct graph_rows *graph)
 
 enum pace graph_rows_work(struct browser *browser, int64_t deadline)
 {
-	static const char *const excuses[] = {
+	static const char *const failures[] = {
 		[CALL_NO_ENTRY] = "no call round this was entered during the recording",
 		[CALL_NO_EXIT] = "the exit of this call was not recorded",
 		[CALL_ACROSS_LOSS] = "events are missing on the way, so the call cannot be followed",
@@ -206,7 +206,7 @@ enum pace graph_rows_work(struct browser *browser, int64_t deadline)
 	if (graph->finder.outcome == CALL_FOUND)
 		act_on_call(browser, graph->pending, &graph->finder);
 	else
-		notify(browser, ROLE_TEXT, "%s", excuses[graph->finder.outcome]);
+		notify(browser, ROLE_TEXT, "%s", failures[graph->finder.outcome]);
 	graph_rows_stop(graph);
 	return PACE_DONE;
 }

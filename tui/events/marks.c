@@ -40,13 +40,13 @@ void marks_set(struct browser *browser, char letter)
 
 static void return_to(struct browser *browser, struct position position)
 {
-	const struct row_bitmap *picks =
+	const struct row_bitmap *selected =
 		selection_bitmap_soon(browser->viewport.selection, trace_block(browser->trace, &position));
 
 	jump_cancel(&browser->jump);
 	browser->is_fill_stopped = false;
 	viewport_place(&browser->viewport, &position);
-	if (picks && !row_bitmap_has(picks, position.row))
+	if (selected && !row_bitmap_has(selected, position.row))
 		notify(browser, ROLE_TEXT, "a filter hides that row; this is the nearest");
 }
 

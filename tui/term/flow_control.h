@@ -8,10 +8,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define RECEIPT_REQUEST "\033[5n"
-#define RECEIPT "\033[0n"
+#define STATUS_REQUEST "\033[5n"
+#define STATUS_ANSWER "\033[0n"
 
-struct receipts {
+struct flow_control {
 	int64_t asked_at, awaited_until;
 	int64_t round_trip; /* the shortest so far; 0 if the terminal has never answered */
 	uint64_t late;	    /* a bit for each of the last receipts */
@@ -21,11 +21,11 @@ struct receipts {
 };
 
 /* Both return whether to send a request now. */
-bool receipts_note_frame(struct receipts *receipts, int64_t now);
-bool receipts_note_answer(struct receipts *receipts, int64_t now);
+bool flow_control_note_frame(struct flow_control *flow_control, int64_t now);
+bool flow_control_note_answer(struct flow_control *flow_control, int64_t now);
 
 /* Nanoseconds for which an answer is still expected; 0 if none is. */
-int64_t receipts_wait_left(const struct receipts *receipts, int64_t now);
+int64_t flow_control_wait_left(const struct flow_control *flow_control, int64_t now);
 
 /* Whether another frame would only queue up behind the last. Never so on a terminal that does not answer. */
-bool receipts_are_behind(const struct receipts *receipts, int64_t now);
+bool flow_control_is_behind(const struct flow_control *flow_control, int64_t now);

@@ -17,7 +17,7 @@
 #include "tui/term/flow_control.h"
 #include "tui/term/terminfo.h"
 
-enum { ESCAPE = 27, ESCAPE_DELAY_MS = 25, KEY_RECEIPT = KEY_MAX - 1, BEYOND_LAST_ROW = 998 };
+enum { ESCAPE = 27, ESCAPE_DELAY_MS = 25, KEY_STATUS_ANSWER = KEY_MAX - 1, BEYOND_LAST_ROW = 998 };
 
 static const int ending_signals[] = { SIGHUP, SIGTERM, SIGQUIT };
 static const int fault_signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
@@ -29,20 +29,21 @@ static struct {
 	struct text farewell; /* undoes all that we turn on */
 	sigset_t usual_mask;
 	struct sigaction earlier_faults[COUNT_OF(fault_signals)];
-	struct receipts receipts;
+	struct flow_control flow_control;
 	bool takes_requests;
 	atomic_bool is_open, is_halted;
 	volatile sig_atomic_t ending_signal, was_interrupted, is_to_suspend;
 } terminal;
 
 /* One that came after we had gone would be typed at the shell. Safe in a signal handler. */
-static void collect_receipt(void)
+static void collect_status_answer(void)
 {
 	struct pollfd keyboard = { .fd = fileno(terminal.keyboard), .events = POLLIN };
 	char byte;
 
-	for (const char *rest = RECEIPT; *rest; rest = byte == *rest ? rest + 1 : &RECEIPT[byte == ESCAPE]) {
-		int left = (int)(receipts_wait_left(&terminal.receipts, clock_now()) / MILLISECOND);
+	for (const char *rest = STATUS_ANSWER; *rest;
+	     rest = byte == *rest ? rest + 1 : &STATUS_ANSWER[byte == ESCAPE]) {
+		int left = (int)(flow_control_wait_left(&terminal.flow_control, clock_now()) / MILLISECOND);
 
 		if (!left || poll(&keyboard, 1, left) <= 0 || read(keyboard.fd, &byte, 1) != 1)
 			return;
@@ -73,7 +74,7 @@ void terminal_restore(void)
 	if (!atomic_exchange(&terminal.is_open, false))
 		return;
 	halt_main_thread();
-	collect_receipt();
+	collect_status_answer();
 	file_write(STDOUT_FILENO, text_slice(&terminal.farewell));
 	tcsetattr(STDOUT_FILENO, TCSANOW, &terminal.modes);
 }
@@ -142,10 +143,11 @@ static void define_common_keys(void)
 		const char *sequence;
 		int code;
 	} keys[] = {
-		{ "\033[A", KEY_UP },	{ "\033[B", KEY_DOWN },	 { "\033[C", KEY_RIGHT },  { "\033[D", KEY_LEFT },
-		{ "\033[H", KEY_HOME }, { "\033[1~", KEY_HOME }, { "\033OH", KEY_HOME },   { "\033[F", KEY_END },
-		{ "\033[4~", KEY_END }, { "\033OF", KEY_END },	 { "\033[5~", KEY_PPAGE }, { "\033[6~", KEY_NPAGE },
-		{ "\033[3~", KEY_DC },	{ "\033[Z", KEY_BTAB },	 { RECEIPT, KEY_RECEIPT },
+		{ "\033[A", KEY_UP },	{ "\033[B", KEY_DOWN },	  { "\033[C", KEY_RIGHT },
+		{ "\033[D", KEY_LEFT }, { "\033[H", KEY_HOME },	  { "\033[1~", KEY_HOME },
+		{ "\033OH", KEY_HOME }, { "\033[F", KEY_END },	  { "\033[4~", KEY_END },
+		{ "\033OF", KEY_END },	{ "\033[5~", KEY_PPAGE }, { "\033[6~", KEY_NPAGE },
+		{ "\033[3~", KEY_DC },	{ "\033[Z", KEY_BTAB },	  { STATUS_ANSWER, KEY_STATUS_ANSWER },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -225,25 +227,25 @@ bool terminal_has_few_glyphs(void)
 	return strcmp(termname(), "linux") == 0 || strncmp(termname(), "vt", 2) == 0;
 }
 
-static void request_receipt(void)
+static void request_status(void)
 {
-	file_write(STDOUT_FILENO, slice_of(RECEIPT_REQUEST));
+	file_write(STDOUT_FILENO, slice_of(STATUS_REQUEST));
 }
 
 void terminal_end_frame(void)
 {
-	if (terminal.takes_requests && receipts_note_frame(&terminal.receipts, clock_now()))
-		request_receipt();
+	if (terminal.takes_requests && flow_control_note_frame(&terminal.flow_control, clock_now()))
+		request_status();
 }
 
 bool terminal_is_behind(void)
 {
-	return receipts_are_behind(&terminal.receipts, clock_now());
+	return flow_control_is_behind(&terminal.flow_control, clock_now());
 }
 
 void terminal_close(void)
 {
-	collect_receipt();
+	collect_status_answer();
 	release();
 	if (terminal.ending_signal) {
 		signal(terminal.ending_signal, SIG_DFL);
@@ -356,8 +358,8 @@ bool terminal_read(struct input *input)
 		return true;
 	}
 	for (int code; (code = getch()) != ERR;) {
-		if (code == KEY_RECEIPT && receipts_note_answer(&terminal.receipts, clock_now()))
-			request_receipt();
+		if (code == KEY_STATUS_ANSWER && flow_control_note_answer(&terminal.flow_control, clock_now()))
+			request_status();
 		if (code == KEY_MOUSE ? read_mouse(input) : read_key(code, input))
 			return true;
 	}
@@ -371,8 +373,8 @@ static void suspend(void)
 	sigset_t held;
 
 	terminal.is_to_suspend = false;
-	collect_receipt();
-	terminal.receipts.is_open = false;
+	collect_status_answer();
+	terminal.flow_control.is_open = false;
 	leave_screen();
 	sigaction(SIGTSTP, &(struct sigaction){ .sa_handler = SIG_DFL }, &request);
 	pthread_sigmask(SIG_SETMASK, &terminal.usual_mask, &held);

@@ -1,4 +1,5 @@
 /* The stacks of the events that are shown, merged: as a tree that opens and closes, or as a flame graph. */
+#include "report/outlines.h"
 #include "tui/state.h"
 #include "tui/views/analysis.h"
 #include "tui/widgets/flame.h"

@@ -46,7 +46,7 @@ static enum pace refresh(struct view *view)
 	return PACE_DONE;
 }
 
-static bool picks_row(struct browser *browser, struct slice text, const struct row *row, bool remarks)
+static bool matches_row(struct browser *browser, struct slice text, const struct row *row, bool remarks)
 {
 	struct filter *filter = filter_parse(browser->trace, text, &(struct error){ 0 });
 	bool matches = filter && filter_matches(filter, browser->formatter, row);
@@ -78,7 +78,7 @@ static void filter_on_field(struct detail_view *self, enum action action)
 
 	if (field)
 		phrase_field(browser->formatter, &held.row, field, &text);
-	if (!field || !picks_row(browser, text_slice(&text), &held.row, action == ACT_VALUE_ANYWHERE)) {
+	if (!field || !matches_row(browser, text_slice(&text), &held.row, action == ACT_VALUE_ANYWHERE)) {
 		notify(browser, ROLE_TROUBLE, "no filter can compare this value of %s", current->label);
 		return;
 	}

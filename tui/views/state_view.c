@@ -1,11 +1,12 @@
 /* The state just after the cursor's event: in brief beside the list, or whole. */
 #include "model/times.h"
+#include "report/state_properties.h"
 #include "tui/state.h"
 #include "tui/views/property_view.h"
 
 struct state_view {
 	struct property_view shown;
-	struct causes causes;
+	struct event_links links;
 	/* What the rows were made for. */
 	struct position position;
 	int width;
@@ -20,7 +21,7 @@ static void describe(struct state_view *self, const struct row *event)
 		SCOPED(snapshot) snapshot = history_task_snapshot(browser, *source, !self->is_brief);
 		int32_t task = *source == event->stream->source && !event->gap_row ? event->task : TASK_UNKNOWN;
 
-		snapshot_describe(&snapshot, self->position.time, self->is_brief ? &task : NULL, &self->causes,
+		snapshot_describe(&snapshot, self->position.time, self->is_brief ? &task : NULL, &self->links,
 				  &self->shown.own);
 	}
 }
@@ -59,7 +60,7 @@ static enum pace refresh(struct view *view)
 	    self->width == view->area.width && self->is_brief == is_brief)
 		return PACE_DONE;
 	property_list_free(&self->shown.own);
-	self->causes.all.count = 0;
+	self->links.all.count = 0;
 	self->width = view->area.width;
 	self->is_brief = is_brief;
 	self->shown.pieces.count = 0;
@@ -102,7 +103,7 @@ static bool perform(struct view *view, enum action action)
 	if (action != ACT_STATE_CAUSE)
 		return false;
 	if (row && row->link == LINK_EVENT)
-		marks_show_event(view->browser, &self->causes.all.at[row->number]);
+		marks_show_event(view->browser, &self->links.all.at[row->number]);
 	else
 		notify(view->browser, ROLE_TEXT, "no event of this recording is behind this row");
 	return true;
@@ -110,7 +111,7 @@ static bool perform(struct view *view, enum action action)
 
 static void release(struct view *view)
 {
-	vec_free(((struct state_view *)view)->causes.all);
+	vec_free(((struct state_view *)view)->links.all);
 	property_view_release(view);
 }
 

@@ -3,6 +3,7 @@
 
 #include "model/filter/phrases.h"
 #include "model/times.h"
+#include "report/caveats.h"
 #include "tui/state.h"
 #include "tui/views/timeline_view.h"
 #include "tui/widgets/list.h"
@@ -30,7 +31,7 @@ static const struct table_column columns[TASK_COLUMN_COUNT] = {
 };
 
 struct entry {
-	const struct task_stats *life;
+	const struct task_stats *stats;
 	const char *label;
 };
 
@@ -42,15 +43,15 @@ struct tasks_view {
 	struct arena labels;
 };
 
-static int64_t value_of(const struct task_stats *life, enum task_column column)
+static int64_t value_of(const struct task_stats *stats, enum task_column column)
 {
-	const int64_t values[] = { life->id,
-				   life->run_time,
-				   life->wait_time,
-				   life->longest_wait,
-				   life->switches,
-				   life->migrations,
-				   time_difference(life->last.time, life->first_time) };
+	const int64_t values[] = { stats->id,
+				   stats->run_time,
+				   stats->wait_time,
+				   stats->longest_wait,
+				   stats->switches,
+				   stats->migrations,
+				   time_difference(stats->last.time, stats->first_time) };
 
 	return values[column];
 }
@@ -59,10 +60,10 @@ static int compare(const void *left, const void *right, void *context)
 {
 	const struct entry *a = left, *b = right;
 	const struct table *table = context;
-	int64_t x = value_of(a->life, table->sorted_by), y = value_of(b->life, table->sorted_by);
+	int64_t x = value_of(a->stats, table->sorted_by), y = value_of(b->stats, table->sorted_by);
 	int order = table->sorted_by == TASK_NAME ? strverscmp(a->label, b->label) : (x > y) - (x < y);
 
-	return order ? table_order(table, order) : (a->life > b->life) - (a->life < b->life);
+	return order ? table_order(table, order) : (a->stats > b->stats) - (a->stats < b->stats);
 }
 
 static void sort(struct tasks_view *self)
@@ -72,9 +73,9 @@ static void sort(struct tasks_view *self)
 	self->view.cursor = self->view.top = 0;
 }
 
-static const struct source *source_of(const struct tasks_view *self, const struct task_stats *life)
+static const struct source *source_of(const struct tasks_view *self, const struct task_stats *stats)
 {
-	return self->view.browser->trace->recording->sources.at[life->source];
+	return self->view.browser->trace->recording->sources.at[stats->source];
 }
 
 static enum pace refresh(struct view *view)
@@ -84,12 +85,12 @@ static enum pace refresh(struct view *view)
 
 	if (self->history || !(self->history = history_task_result(view->browser)))
 		return self->history ? PACE_DONE : PACE_WAITING;
-	vec_each(life, self->history->lives) {
-		if (!self->history->event_map->sources[life->source].has_kind[STATE_SWITCH])
+	vec_each(stats, self->history->task_stats) {
+		if (!self->history->event_map->sources[stats->source].has_kind[STATE_SWITCH])
 			continue;
 		label.len = 0;
-		names_label(view->browser->trace->names, source_of(self, life), life->id, &life->last, &label);
-		vec_push(self->entries, (struct entry){ life, arena_string(&self->labels, text_slice(&label)) });
+		names_label(view->browser->trace->names, source_of(self, stats), stats->id, &stats->last, &label);
+		vec_push(self->entries, (struct entry){ stats, arena_string(&self->labels, text_slice(&label)) });
 	}
 	sort(self);
 	return PACE_DONE;
@@ -100,33 +101,33 @@ static size_t row_count(const struct view *view)
 	return ((const struct tasks_view *)view)->entries.count;
 }
 
-static bool is_at_least(const struct tasks_view *self, const struct task_stats *life, enum task_column column)
+static bool is_at_least(const struct tasks_view *self, const struct task_stats *stats, enum task_column column)
 {
 	bool is_wait = column == TASK_WAIT || column == TASK_LONGEST;
 
 	if (column == TASK_LIFETIME)
-		return !life->was_born || !life->has_died;
-	return life->is_partial || (is_wait && !self->history->event_map->sources[life->source].has_wakeups);
+		return !stats->was_born || !stats->has_died;
+	return stats->is_partial || (is_wait && !self->history->event_map->sources[stats->source].has_wakeups);
 }
 
 static void format_row(const struct view *view, size_t row, struct line *out)
 {
 	const struct tasks_view *self = (const struct tasks_view *)view;
-	const struct task_stats *life = self->entries.at[row].life;
+	const struct task_stats *stats = self->entries.at[row].stats;
 	SCOPED(text) text = { 0 };
 
-	table_add_cell(&self->table, TASK_NAME, role_of_task(life->id), self->entries.at[row].label, out);
+	table_add_cell(&self->table, TASK_NAME, role_of_task(stats->id), self->entries.at[row].label, out);
 	for (enum task_column column = TASK_RUN; column < TASK_COLUMN_COUNT; column++, text.len = 0) {
-		int64_t value = value_of(life, column);
+		int64_t value = value_of(stats, column);
 
-		text_printf(&text, "%s%s", is_at_least(self, life, column) ? glyph(GLYPH_AT_LEAST) : "",
+		text_printf(&text, "%s%s", is_at_least(self, stats, column) ? glyph(GLYPH_AT_LEAST) : "",
 			    column == TASK_SWITCHES || column == TASK_MIGRATIONS
 				    ? grouped((uint64_t)value).text
 				    : brief_duration_text(value, trace_is_in_ticks(view->browser->trace)).text);
 		table_add_cell(&self->table, column, ROLE_TEXT, text_terminated(&text), out);
 	}
 	if (recording_has_several(view->browser->trace->recording))
-		line_printf(out, ROLE_QUIET, "  %s", source_of(self, life)->name);
+		line_printf(out, ROLE_QUIET, "  %s", source_of(self, stats)->name);
 }
 
 static void format_heading(const struct view *view, struct line *out)
@@ -136,28 +137,28 @@ static void format_heading(const struct view *view, struct line *out)
 
 static const char *why_empty(const struct view *view)
 {
-	return ((const struct tasks_view *)view)->history ? event_map_lack_of_switches(view->browser->trace)
+	return ((const struct tasks_view *)view)->history ? caveat_of_no_switches(view->browser->trace)
 							  : history_task_status_text(view->browser);
 }
 
 /* Lives are in the order in which they began, so those of one id bound each other. */
-static void show_only(const struct tasks_view *self, const struct task_stats *life)
+static void show_only(const struct tasks_view *self, const struct task_stats *stats)
 {
 	struct browser *browser = self->view.browser;
 	bool is_in_ticks = trace_is_in_ticks(browser->trace), has_earlier = false;
 	const struct task_stats *next = NULL;
 	SCOPED(text) text = { 0 };
 
-	vec_each(other, self->history->lives) {
-		if (other->id != life->id || other->source != life->source)
+	vec_each(other, self->history->task_stats) {
+		if (other->id != stats->id || other->source != stats->source)
 			continue;
-		has_earlier |= other < life;
-		next = !next && other > life ? other : next;
+		has_earlier |= other < stats;
+		next = !next && other > stats ? other : next;
 	}
-	phrase_source(source_of(self, life), &text);
-	text_printf(&text, "TASK == %" PRId32, life->id);
+	phrase_source(source_of(self, stats), &text);
+	text_printf(&text, "TASK == %" PRId32, stats->id);
 	if (has_earlier)
-		text_printf(&text, " && TIME >= %s", time_text(life->first_time, is_in_ticks).text);
+		text_printf(&text, " && TIME >= %s", time_text(stats->first_time, is_in_ticks).text);
 	if (next)
 		text_printf(&text, " && TIME < %s", time_text(next->first_time, is_in_ticks).text);
 	marks_show_filtered(browser, (struct choice){ .text = text_terminated(&text), .is_from_pane = true });
@@ -166,14 +167,14 @@ static void show_only(const struct tasks_view *self, const struct task_stats *li
 static bool perform(struct view *view, enum action action)
 {
 	struct tasks_view *self = (struct tasks_view *)view;
-	const struct task_stats *life = self->entries.count ? self->entries.at[view->cursor].life : NULL;
+	const struct task_stats *stats = self->entries.count ? self->entries.at[view->cursor].stats : NULL;
 
 	if (table_perform(&self->table, action))
 		sort(self);
-	else if (action == ACT_TASK_EVENTS && life)
-		show_only(self, life);
-	else if (action == ACT_TASK_LANE && life)
-		timeline_view_toggle_lane(view->browser, source_of(self, life), life->id, &life->last);
+	else if (action == ACT_TASK_EVENTS && stats)
+		show_only(self, stats);
+	else if (action == ACT_TASK_LANE && stats)
+		timeline_view_toggle_lane(view->browser, source_of(self, stats), stats->id, &stats->last);
 	else
 		return false;
 	return true;

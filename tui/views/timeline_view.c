@@ -1,6 +1,8 @@
 #include "tui/views/timeline_view.h"
 
 #include "model/times.h"
+#include "report/caveats.h"
+#include "report/state_properties.h"
 #include "tui/state.h"
 #include "tui/widgets/lane.h"
 #include "tui/widgets/zoom.h"
@@ -278,7 +280,7 @@ static void format_ruler(const struct timeline_view *self, struct line *out)
 }
 
 /* Of the current lane, at the cursor. */
-static void describe_lane(const struct timeline_view *self, struct causes *causes, struct property_list *properties)
+static void describe_lane(const struct timeline_view *self, struct event_links *links, struct property_list *properties)
 {
 	struct browser *browser = self->view.browser;
 	const struct lane_of *lane = &self->lanes.at[self->view.cursor]->of;
@@ -288,7 +290,7 @@ static void describe_lane(const struct timeline_view *self, struct causes *cause
 	SCOPED(snapshot) snapshot =
 		history_task_snapshot(browser, browser->trace->recording->sources.at[lane->source], false);
 
-	snapshot_describe_one(&snapshot, viewport_cursor(&browser->viewport)->time, lane->cpu, lane->task, causes,
+	snapshot_describe_one(&snapshot, viewport_cursor(&browser->viewport)->time, lane->cpu, lane->task, links,
 			      properties);
 }
 
@@ -300,7 +302,7 @@ static void draw_line(struct view *view, int *row, struct line *line)
 
 static void draw_lane_state(struct timeline_view *self, int row)
 {
-	struct causes causes = { 0 };
+	SCOPED(event_links) links = { 0 };
 	SCOPED(property_list) properties = { 0 };
 	SCOPED(text) text = { 0 };
 	SCOPED(line) line = { 0 };
@@ -308,13 +310,12 @@ static void draw_lane_state(struct timeline_view *self, int row)
 	lane_format_legend(self->lanes.at[self->view.cursor]->of.cpu == CPU_UNKNOWN, &line);
 	draw_line(&self->view, &row, &line);
 	row += self->view.area.height - row >= 2 * ROWS_FOR_STATE;
-	describe_lane(self, &causes, &properties);
+	describe_lane(self, &links, &properties);
 	property_list_print(&properties, &text);
 	for (struct slice rest = text_slice(&text); rest.len;) {
 		line_add(&line, ROLE_TEXT, slice_from(slice_cut(&rest, '\n'), 1));
 		draw_line(&self->view, &row, &line);
 	}
-	vec_free(causes.all);
 }
 
 static void draw(struct view *view, enum emphasis cursor)
@@ -328,7 +329,7 @@ static void draw(struct view *view, enum emphasis cursor)
 	draw_line(view, &row, &line);
 	if (!has_lanes) {
 		line_printf(&line, ROLE_QUIET, " %s",
-			    self->history ? event_map_lack_of_switches(view->browser->trace)
+			    self->history ? caveat_of_no_switches(view->browser->trace)
 					  : history_task_status_text(view->browser));
 		draw_line(view, &row, &line);
 		return;
@@ -365,15 +366,14 @@ static void click(struct view *view, int x, int row)
 
 static void go_to_cause(struct timeline_view *self)
 {
-	struct causes causes = { 0 };
+	SCOPED(event_links) links = { 0 };
 	SCOPED(property_list) properties = { 0 };
 
-	describe_lane(self, &causes, &properties);
+	describe_lane(self, &links, &properties);
 	if (properties.rows.count && properties.rows.at[0].link == LINK_EVENT)
-		marks_show_event(self->view.browser, &causes.all.at[0]);
+		marks_show_event(self->view.browser, &links.all.at[0]);
 	else
 		notify(self->view.browser, ROLE_TEXT, "this lane's state is not known here");
-	vec_free(causes.all);
 }
 
 /* Of a task's lane, take it away; of a CPU's, add that of the task that runs at the cursor. */

@@ -24,7 +24,7 @@ struct why_view {
 	const struct state_history *history;
 	enum { WHY_WANTED, WHY_BEGUN, WHY_READY } stage;
 	struct why why;
-	struct causes causes;
+	struct event_links links;
 	int width;
 };
 
@@ -48,7 +48,7 @@ static void forget(struct why_view *self)
 	background_task_reset(&self->background_task);
 	why_free(&self->why);
 	property_list_free(&self->shown.own);
-	self->shown.pieces.count = self->causes.all.count = 0;
+	self->shown.pieces.count = self->links.all.count = 0;
 	self->shown.view.cursor = self->shown.view.top = 0;
 	self->width = 0;
 	self->stage = WHY_WANTED;
@@ -103,7 +103,7 @@ static enum pace refresh(struct view *view)
 		self->stage = WHY_BEGUN;
 	}
 	if (self->stage == WHY_BEGUN && background_task_poll(&self->background_task)) {
-		why_describe(&self->why, MOST_HOLDERS, &self->causes, &self->shown.own);
+		why_describe(&self->why, MOST_HOLDERS, &self->links, &self->shown.own);
 		self->stage = WHY_READY;
 	}
 	if (self->stage == WHY_READY && self->width != view->area.width) {
@@ -174,7 +174,7 @@ static bool perform(struct view *view, enum action action)
 	} else if (action == ACT_WHY_WOKEN) {
 		notify(view->browser, ROLE_TEXT, "this is where the chain began");
 	} else if (action == ACT_WHY_CAUSE && row && row->link == LINK_EVENT) {
-		marks_show_event(view->browser, &self->causes.all.at[row->number]);
+		marks_show_event(view->browser, &self->links.all.at[row->number]);
 	} else if (action == ACT_WHY_CAUSE) {
 		notify(view->browser, ROLE_TEXT, "no event of this recording is behind this row");
 	} else if (action == ACT_WHY_GO_BACK) {
@@ -191,7 +191,7 @@ static void release(struct view *view)
 
 	forget(self);
 	vec_free(self->chain);
-	vec_free(self->causes.all);
+	vec_free(self->links.all);
 	free(self->span_name);
 	property_view_release(view);
 }
