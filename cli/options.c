@@ -107,7 +107,7 @@ const struct option_spec option_specs[] = {
 	  .value = "OUT",
 	  .commands = COMMAND_EXPORT,
 	  .help = "the file or directory to make; - prints a text format",
-	  .heading = "Exporting, with --format dat, ctf, ftrace or folded" },
+	  .heading = "Exporting, with --format " EXPORT_FORMAT_CHOICES },
 	{ .id = OPTION_FORCE, .name = "force", .commands = COMMAND_EXPORT, .help = "replace OUT if it exists" },
 	{ .id = OPTION_COMPRESSION,
 	  .name = "compression",

@@ -1,5 +1,6 @@
 #include "cli/refusal.h"
 
+#include "base/text/list_separator.h"
 #include "base/text/nearest.h"
 #include "cli/commands/commands.h"
 #include "cli/messages.h"
@@ -56,16 +57,18 @@ static bool offer_counterpart(struct slice name, unsigned commands, struct text 
 
 static void list_commands(unsigned commands, struct text *out)
 {
+	size_t count = (size_t)__builtin_popcount(commands), listed = 0;
+
 	for (const struct command_spec *spec = command_specs; spec->name; spec++) {
 		if (!(commands & spec->command))
 			continue;
-		commands &= ~(unsigned)spec->command;
+		text_list_separator(out, listed++, count, "and");
 		text_string(out, spec->name);
-		if (commands)
-			text_string(out, __builtin_popcount(commands) > 1 ? ", " : " and ");
 	}
-	if (commands & COMMAND_BROWSE)
+	if (commands & COMMAND_BROWSE) {
+		text_list_separator(out, listed, count, "and");
 		text_string(out, "browsing");
+	}
 }
 
 /* Among the options of @commands; NULL if none is near. */

@@ -47,28 +47,53 @@ static void describe_filter(const struct export *export, struct text *out)
 			add_term(layer->text, layer->is_inverted, count, out);
 }
 
-bool cut_is_needed(const struct export *export)
+static bool drops_context_flags(const struct export *export)
 {
-	struct recording *recording = export->trace->recording;
-	const struct source *source = recording->sources.at[0];
+	const struct writer *writer = export->options.format;
 
-	if (!export_is_whole(export) || recording_has_several(recording) || source->cut_record.len ||
-	    source->cut_filter)
-		return true;
+	return writer->drops_context_flags && writer->drops_context_flags(&export->options);
+}
+
+static bool has_context_flags(const struct recording *recording)
+{
 	vec_each(type, recording->catalog.types)
-		if (export->options.uses_lttng_names && (*type)->flags)
+		if ((*type)->flags)
 			return true;
-	/* A text has one clock, and no format has a place for a loss with no CPU. */
+	return false;
+}
+
+static bool has_several_clocks(const struct recording *recording)
+{
 	vec_each(buffer, recording->buffers)
-		if (export->options.format == EXPORT_FTRACE &&
-		    strcmp((*buffer)->clock, recording->buffers.at[0]->clock) != 0)
+		if (strcmp((*buffer)->clock, recording->buffers.at[0]->clock) != 0)
 			return true;
-	SCOPED(loss_list) losses = loss_list_find(export->trace);
+	return false;
+}
+
+static bool has_loss_without_cpu(struct trace *trace)
+{
+	SCOPED(loss_list) losses = loss_list_find(trace);
 
 	vec_each(loss, losses.all)
 		if (loss->cpu == CPU_UNKNOWN)
 			return true;
 	return false;
+}
+
+bool cut_is_needed(const struct export *export)
+{
+	const struct recording *recording = export->trace->recording;
+	const struct source *source = recording->sources.at[0];
+
+	if (!export_is_whole(export) || recording_has_several(recording) || source->cut_record.len ||
+	    source->cut_filter)
+		return true;
+	if (drops_context_flags(export) && has_context_flags(recording))
+		return true;
+	if (writer_has(export->options.format, WRITER_MERGES_BUFFERS) && has_several_clocks(recording))
+		return true;
+	/* No format has a place among its events for such a loss. */
+	return has_loss_without_cpu(export->trace);
 }
 
 /* From its first row up to its last event. False if it has no event. */
@@ -288,7 +313,7 @@ static void write_record(const struct export *export, struct cut_pass *pass, boo
 	describe_types(export, pass, &own);
 	/* A text has the name on each line. */
 	vec_each(task, pass->mentioned.ids)
-		if (is_filtered && export->options.format != EXPORT_FTRACE)
+		if (is_filtered && !writer_has(export->options.format, WRITER_NAMES_TASK_ON_EACH_LINE))
 			add_renames(export, pass, *task, &renames);
 	vec_each(hole, pass->holes)
 		vec_push(own.holes, *hole);
@@ -310,7 +335,7 @@ bool cut_make(struct export *export, struct time_map times, double share, struct
 {
 	SCOPED(cut_pass) pass = { .selection = filter_stack_top(export->filters),
 				  .times = times,
-				  .drops_flags = export->options.uses_lttng_names };
+				  .drops_flags = drops_context_flags(export) };
 
 	describe_filter(export, &cut->filter);
 	if (!find_extent(export, &pass.extent))

@@ -4,36 +4,10 @@
  */
 #pragma once
 
-#include "base/io/codec.h"
+#include "export/formats.h"
 #include "export/omissions.h"
 #include "export/staged_file.h"
 #include "model/filter/filter_stack.h"
-
-#define EXPORT_FORMAT_WORDS "dat ctf ftrace folded"
-
-enum export_format { EXPORT_UNCHOSEN, EXPORT_DAT, EXPORT_CTF, EXPORT_FTRACE, EXPORT_FOLDED };
-
-/* All zeros, with a format, is that format's default. */
-struct export_options {
-	enum export_format format;
-	bool may_replace;
-	unsigned file_version;
-	bool has_codec;
-	enum codec codec;
-	bool has_names, uses_lttng_names, uses_time_of_day;
-};
-
-/* These take a word as the user typed it. */
-bool export_choose_format(struct export_options *options, const char *word, struct error *err);
-bool export_choose_compression(struct export_options *options, const char *word, struct error *err);
-bool export_choose_file_version(struct export_options *options, const char *word, struct error *err);
-bool export_choose_names(struct export_options *options, const char *word, struct error *err);
-
-/* For a part of the recording: ftrace if it is all text, else dat if that can hold it, else ctf. */
-enum export_format export_format_for_cut(const struct recording *recording);
-
-/* Do they go together? */
-bool export_check_options(const struct export_options *options, bool is_printed, struct error *err);
 
 /* Set the members down to @print; the rest starts as zeros. */
 struct export

@@ -71,7 +71,7 @@ static bool fold(struct export *export, const struct calls *calls)
 	return flush(&folding);
 }
 
-bool folded_export(struct export *export)
+static bool write_folded(struct export *export)
 {
 	export_begin_stage(export, 1);
 	struct event_range range = export_range(export);
@@ -90,3 +90,9 @@ bool folded_export(struct export *export)
 	calls_free(calls);
 	return is_done;
 }
+
+const struct writer folded_writer = {
+	.name = "folded",
+	.traits = WRITER_IS_TEXT,
+	.write = write_folded,
+};

@@ -6,6 +6,7 @@
 #include "export/writer.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/tracing_data.h"
+#include "loader/text/reader.h"
 #include "model/times.h"
 
 enum { NAME_WIDTH = 16, PID_WIDTH = 7, SECONDS_WIDTH = 5, TICKS_WIDTH = 12, NANOSECONDS_IN_MICROSECOND = 1000 };
@@ -345,7 +346,7 @@ static bool write_rows(struct export *export)
 	return is_written;
 }
 
-bool ftrace_export(struct export *export)
+static bool write_ftrace(struct export *export)
 {
 	const struct recording *recording = export->trace->recording;
 
@@ -361,3 +362,21 @@ bool ftrace_export(struct export *export)
 	cut_write_record(&cut, "# ", &ending);
 	return write_header(export, &cut) && write_rows(export) && export_write(export, text_slice(&ending));
 }
+
+/* What was read from a text is best kept as one. */
+static enum writer_fit fit_for_cut(const struct recording *recording)
+{
+	if (recording_has_several(recording))
+		return FIT_NONE;
+	vec_each(buffer, recording->buffers)
+		if (!(*buffer)->is_text && (*buffer)->source->reader != &text_reader)
+			return FIT_NONE;
+	return FIT_BEST;
+}
+
+const struct writer ftrace_writer = {
+	.name = "ftrace",
+	.traits = WRITER_IS_TEXT | WRITER_MERGES_BUFFERS | WRITER_NAMES_TASK_ON_EACH_LINE,
+	.fit_for_cut = fit_for_cut,
+	.write = write_ftrace,
+};

@@ -1,27 +1,70 @@
-/* What each format of an export provides, and what they all use. The recording is indexed before any of them runs. */
+/*
+ * An export format is one table, struct writer, which it defines in its own file and lists in export/formats.h. This
+ * header also has the calls that all writers share.
+ */
 #pragma once
 
 #include "export/export.h"
-#include "loader/ctf/layout.h"
 #include "model/pass/ordered_pass.h"
 
-bool dat_can_hold(const struct source *source);
-bool dat_export_check(struct export *export);
-bool dat_export(struct export *export);
+enum writer_trait {
+	/* It writes only through export_write(), so it can go to standard output. */
+	WRITER_IS_TEXT = 1 << 0,
 
-bool ctf_export_check(struct export *export);
-bool ctf_export(struct export *export);
+	/* These say which options apply. */
+	WRITER_TAKES_COMPRESSION = 1 << 1, /* --compression and --file-version */
+	WRITER_TAKES_NAMES = 1 << 2,	   /* --names and --tod */
 
-bool ftrace_export(struct export *export);
-bool folded_export(struct export *export);
+	/* Each buffer keeps the name of its own clock, so a reader can still see that two clocks differ. */
+	WRITER_KEEPS_CLOCKS = 1 << 3,
+	/* The events of all buffers become one sequence, which does not say where each came from. */
+	WRITER_MERGES_BUFFERS = 1 << 4,
+	/* Each line has its task's name, so a cut need not carry the renames. */
+	WRITER_NAMES_TASK_ON_EACH_LINE = 1 << 5,
+};
 
-/* The work that follows takes this share of the progress that is left. */
+/* How well a format holds a part of a given recording. */
+enum writer_fit { FIT_NONE, FIT_FALLBACK, FIT_GOOD, FIT_BEST };
+
+struct writer {
+	const char *name;		  /* as --format takes it */
+	unsigned traits;		  /* writer_trait bits */
+	const struct folder_kind *folder; /* NULL if the output is one file */
+
+	/* Optional. Says whether the events lose their context flags, such as "in a hardirq", under these options. */
+	bool (*drops_context_flags)(const struct export_options *options);
+
+	/* Optional. The browser's :cut takes the format with the best fit. */
+	enum writer_fit (*fit_for_cut)(const struct recording *recording);
+
+	/*
+	 * Optional. Refuses a recording that the format cannot hold, by setting export->fault. It may settle options
+	 * that depend on the recording. It runs before the index is ready, and not at all if the output is printed.
+	 */
+	bool (*check)(struct export *export);
+
+	/*
+	 * Writes the selected rows, once the recording is indexed, and counts export->events and export->omissions.
+	 * Returns false with export->fault set, or without it if the export was stopped.
+	 */
+	bool (*write)(struct export *export);
+};
+
+#define DECLARE_WRITER(name) extern const struct writer name##_writer;
+EXPORT_FORMATS(DECLARE_WRITER, DECLARE_WRITER, DECLARE_WRITER)
+
+static inline bool writer_has(const struct writer *writer, enum writer_trait trait)
+{
+	return writer->traits & trait;
+}
+
+/* Sets export->stage, so that the work that follows takes this @share (0 to 1) of the progress that is left. */
 void export_begin_stage(struct export *export, double share);
 
-/* For text formats. */
+/* Appends to the output of a text format, which is a file or standard output. */
 bool export_write(struct export *export, struct slice text);
 
 struct event_range export_range(const struct export *export);
 
-/* Over the rows that are selected. The caller sets how they are formatted and consumed. */
+/* Returns a pass over the selected rows, gap rows included. The caller sets how they are formatted and consumed. */
 struct ordered_pass export_ordered_pass(const struct export *export);

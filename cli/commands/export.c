@@ -2,6 +2,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/select.h"
+#include "export/writer.h"
 #include "report/overview.h"
 
 static volatile sig_atomic_t caught_signal;
@@ -33,7 +34,7 @@ static void tell_omissions(const struct export *export)
 	SCOPED(text) clocks = { 0 };
 	SCOPED(text) lines = { 0 };
 
-	if (export->options.format != EXPORT_DAT && overview_clock_warning(export->trace, &clocks))
+	if (!writer_has(export->options.format, WRITER_KEEPS_CLOCKS) && overview_clock_warning(export->trace, &clocks))
 		complain("%s: %s", export->trace->recording->name, text_terminated(&clocks));
 	omissions_describe(&export->omissions, &lines);
 	if (!export->events && !export_is_whole(export))

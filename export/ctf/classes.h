@@ -2,6 +2,7 @@
 #pragma once
 
 #include "export/writer.h"
+#include "loader/ctf/layout.h"
 
 enum ctf_origin {
 	FROM_PAYLOAD,

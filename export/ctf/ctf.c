@@ -6,6 +6,7 @@
 #include "export/ctf/used_symbols.h"
 #include "export/cut.h"
 #include "export/encoded_events.h"
+#include "loader/ctf/reader.h"
 #include "loader/perf/reader.h"
 
 enum { LARGEST_PACKET = 256 << 10 };
@@ -197,7 +198,7 @@ static bool finish(struct writing *writing)
 	return staged_folder_append(&export->output, CTF_METADATA_FILE, text_slice(&metadata), &export->fault);
 }
 
-bool ctf_export_check(struct export *export)
+static bool check_ctf(struct export *export)
 {
 	const struct recording *recording = export->trace->recording;
 
@@ -212,7 +213,7 @@ bool ctf_export_check(struct export *export)
 	return true;
 }
 
-bool ctf_export(struct export *export)
+static bool write_ctf(struct export *export)
 {
 	const struct recording *recording = export->trace->recording;
 	SCOPED(writing) writing = {
@@ -243,3 +244,32 @@ bool ctf_export(struct export *export)
 							  .take_loss = take_loss }) &&
 	       finish(&writing);
 }
+
+/* LTTng's events have no common fields. */
+static bool drops_context_flags(const struct export_options *options)
+{
+	return options->uses_lttng_names;
+}
+
+/* CTF can hold any recording. */
+static enum writer_fit fit_for_cut(const struct recording *recording)
+{
+	(void)recording;
+	return FIT_FALLBACK;
+}
+
+static const struct folder_kind ctf_folder = {
+	.name = "a CTF trace",
+	.main_member = CTF_METADATA_FILE,
+	.recognise = ctf_is_trace_file,
+};
+
+const struct writer ctf_writer = {
+	.name = "ctf",
+	.traits = WRITER_TAKES_NAMES,
+	.folder = &ctf_folder,
+	.drops_context_flags = drops_context_flags,
+	.fit_for_cut = fit_for_cut,
+	.check = check_ctf,
+	.write = write_ctf,
+};

@@ -90,12 +90,12 @@ static bool check_version_6(struct export *export, const struct dat *dat)
 	return true;
 }
 
-bool dat_can_hold(const struct source *source)
+static bool can_hold(const struct source *source)
 {
 	return plan_source_dat(source) || (source->reader == &perf_reader && source->page_layout);
 }
 
-bool dat_export_check(struct export *export)
+static bool check_dat(struct export *export)
 {
 	const struct recording *recording = export->trace->recording;
 	const struct source *source = recording->sources.at[0];
@@ -105,16 +105,29 @@ bool dat_export_check(struct export *export)
 		return error_set(
 			&export->fault, NO_OFFSET,
 			"a trace.dat has one kernel's formats and symbols; export each file by itself, or use ctf");
-	if (!dat_can_hold(source))
+	if (!can_hold(source))
 		return error_set(&export->fault, NO_OFFSET,
 				 "%s has no formats of tracepoints, which a trace.dat needs; use ctf", recording->name);
 	return !dat || export->options.file_version != 6 || check_version_6(export, dat);
 }
 
-bool dat_export(struct export *export)
+static bool write_dat(struct export *export)
 {
 	bool is_copy = export_is_whole(export) && plan_source_dat(export->trace->recording->sources.at[0]) &&
 		       !trace_totals(export->trace).damages;
 
-	return (is_copy ? copy_whole : dat_rebuild)(export);
+	return is_copy ? copy_whole(export) : dat_rebuild(export);
 }
+
+static enum writer_fit fit_for_cut(const struct recording *recording)
+{
+	return !recording_has_several(recording) && can_hold(recording->sources.at[0]) ? FIT_GOOD : FIT_NONE;
+}
+
+const struct writer dat_writer = {
+	.name = "dat",
+	.traits = WRITER_TAKES_COMPRESSION | WRITER_KEEPS_CLOCKS,
+	.fit_for_cut = fit_for_cut,
+	.check = check_dat,
+	.write = write_dat,
+};

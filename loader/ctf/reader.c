@@ -26,6 +26,11 @@ static void gathering_free(struct gathering *gathering)
 	vec_free(gathering->failures);
 }
 
+bool ctf_is_trace_file(const char *name, struct slice head)
+{
+	return strcmp(name, CTF_METADATA_FILE) == 0 ? ctf_metadata_recognise(head) : ctf_is_stream(head);
+}
+
 static bool recognise(struct slice head)
 {
 	return ctf_is_stream(head) || ctf_metadata_recognise(head);
