@@ -9,7 +9,6 @@
 
 /* Far above real use, so that a damaged size is refused before it is allocated. */
 enum {
-	DAT_LARGEST_PAGE = 16 << 20,
 	DAT_LARGEST_CHUNK = 256 << 20,
 	DAT_CHUNK_BUDGET = 512 << 20, /* for one chunk of every CPU together; a large file has more */
 	DAT_CHUNK_BUDGET_PER_BYTE = 32,
@@ -31,11 +30,6 @@ struct dat_text {
 struct dat_format {
 	const char *system;
 	struct slice text;
-};
-
-struct dat_option {
-	unsigned id;
-	struct slice payload;
 };
 
 struct dat_cpu {

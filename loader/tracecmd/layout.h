@@ -1,6 +1,8 @@
 /* The constants of the trace.dat format and of the kernel's ring buffer. */
 #pragma once
 
+#include "base/text/slice.h"
+
 #define DAT_TAG_OPTIONS "options  "
 #define DAT_TAG_FLYRECORD "flyrecord"
 #define DAT_TAG_LATENCY "latency  "
@@ -64,3 +66,14 @@ enum {
 #define RING_LENGTH_MASK ((1U << 27) - 1)
 #define RING_LOST_COUNT_STORED (1U << 30)
 #define RING_EVENTS_LOST (1U << 31)
+
+/* A larger page size is taken for damage. */
+enum { DAT_LARGEST_PAGE = 16 << 20 };
+
+struct dat_option {
+	unsigned id;
+	struct slice payload;
+};
+
+/* Returns a name such as "KALLSYMS", and never NULL. */
+const char *dat_section_name(unsigned id);

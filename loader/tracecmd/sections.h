@@ -17,7 +17,6 @@ struct dat_chunk {
 
 /* "KALLSYMS", or NULL for a number that we do not know. */
 const char *dat_id_name(unsigned id);
-const char *dat_section_name(unsigned id); /* never NULL */
 
 /* The body may reach past the end of the file. */
 bool dat_section_header(const struct dat *dat, uint64_t offset, struct dat_section *section, struct error *err);
