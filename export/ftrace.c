@@ -6,7 +6,7 @@
 #include "export/writer.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/tracing_data.h"
-#include "loader/text/reader.h"
+#include "loader/reader.h"
 #include "model/times.h"
 
 enum { NAME_WIDTH = 16, PID_WIDTH = 7, SECONDS_WIDTH = 5, TICKS_WIDTH = 12, NANOSECONDS_IN_MICROSECOND = 1000 };
@@ -369,7 +369,7 @@ static enum writer_fit fit_for_cut(const struct recording *recording)
 	if (recording_has_several(recording))
 		return FIT_NONE;
 	vec_each(buffer, recording->buffers)
-		if (!(*buffer)->is_text && (*buffer)->source->reader != &text_reader)
+		if (!(*buffer)->is_text && !(*buffer)->source->reader->is_text)
 			return FIT_NONE;
 	return FIT_BEST;
 }

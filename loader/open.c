@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text/list_separator.h"
 #include "loader/ctf/reader.h"
 #include "loader/index/saved_index.h"
 #include "loader/io/spool.h"
@@ -12,7 +13,12 @@
 
 enum { HEAD_SIZE = 16, STRANGERS_HEAD_SIZE = 512, LONGEST_PREAMBLE = 16 << 20 };
 
-static const struct reader_ops *const readers[] = { &tracecmd_reader, &ctf_reader, &perf_reader };
+/* The one list of input formats. Text has no signature, so text_reader is tried only after all of these. */
+static const struct reader_ops *const readers[] = {
+	&tracecmd_reader,
+	&perf_reader,
+	&ctf_reader,
+};
 
 /* What people may well try, so that the message can say what it is. */
 static const struct {
@@ -50,8 +56,12 @@ static bool open_file(struct source *source, struct error *err)
 		return file_open_or_pipe(&source->file, source->path, err);
 	source->folder = source->path;
 	for (size_t i = 0; i < COUNT_OF(readers); i++) {
-		if (readers[i]->recognise_folder && readers[i]->recognise_folder(source->folder))
-			return (source->reader = readers[i]);
+		if (readers[i]->recognise_folder && readers[i]->recognise_folder(source->folder)) {
+			source->reader = readers[i];
+			return true;
+		}
+	}
+	for (size_t i = 0; i < COUNT_OF(readers); i++) {
 		if (!readers[i]->file_in_folder)
 			continue;
 		inner.len = 0;
@@ -88,6 +98,17 @@ static bool is_trace_text(struct source *source, struct error *err)
 	return false;
 }
 
+static void refuse_unknown_format(struct error *err)
+{
+	SCOPED(text) names = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(readers); i++) {
+		text_list_separator(&names, i, COUNT_OF(readers), "or");
+		text_string(&names, readers[i]->name);
+	}
+	error_set(err, 0, "not a recording: it is no %s, and has no line of a trace's text", text_terminated(&names));
+}
+
 static const struct reader_ops *choose_reader(struct source *source, struct error *err)
 {
 	for (size_t i = 0; i < COUNT_OF(readers); i++)
@@ -102,7 +123,7 @@ static const struct reader_ops *choose_reader(struct source *source, struct erro
 	}
 	if (!err->is_set && source_unwrap_capture(source, err) && is_trace_text(source, err))
 		return &text_reader;
-	error_set(err, 0, "not a recording: it is no trace.dat, perf.data or CTF, and has no line of a trace's text");
+	refuse_unknown_format(err);
 	return NULL;
 }
 

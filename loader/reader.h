@@ -1,9 +1,13 @@
 /* A file format is one table of operations, and builds its part of the recording with the calls below. */
 #pragma once
 
+#include "loader/conversion.h"
 #include "loader/recording.h"
 
 struct reader_ops {
+	const char *name; /* for messages */
+	bool is_text;	  /* its events are lines of text */
+
 	bool (*recognise)(struct slice head);
 
 	/* May be NULL. Can it be read from a pipe as it comes? Otherwise a pipe is first copied to a file. */
@@ -42,6 +46,13 @@ struct reader_ops {
 
 	/* Also after a failed open. */
 	void (*close)(struct source *source);
+
+	/* The rest is optional, and serves the exports; see loader/conversion.h. */
+
+	/* Gives the file's tracefs format number @index, or returns false if it has no more. */
+	bool (*get_format)(const struct source *source, size_t index, struct stored_format *out);
+	const struct dat_ops *dat;
+	const struct sample_ops *samples;
 };
 
 /* A recording with nothing in it, which recording_close() frees. Seal it when all its sources are open. */

@@ -4,8 +4,7 @@
 
 #include "loader/kernel/lttng_names.h"
 #include "loader/kernel/tracing_data.h"
-#include "loader/perf/perf.h"
-#include "loader/perf/reader.h"
+#include "loader/perf/layout.h"
 
 enum {
 	TASK_RECORD_TIME_OFFSET = 24,
@@ -123,7 +122,7 @@ static void add_payload_fields(const struct builder *builder, bool is_as_perf)
 	}
 }
 
-static void add_sample_fields(const struct builder *builder, const struct perf_attr *attr)
+static void add_sample_fields(const struct builder *builder)
 {
 	static const struct {
 		uint64_t parts;
@@ -140,15 +139,32 @@ static void add_sample_fields(const struct builder *builder, const struct perf_a
 		    .size = 4,
 		    .is_signed = true } },
 		{ SAMPLE_ID | SAMPLE_IDENTIFIER,
-		  { .name = "perf_id", .origin = FROM_ID, .shape = SHAPE_INTEGER, .size = 8 } },
+		  { .name = "perf_id", .origin = FROM_EXTRA, .extra = EXTRA_ID, .shape = SHAPE_INTEGER, .size = 8 } },
 		{ SAMPLE_STREAM_ID,
-		  { .name = "perf_stream_id", .origin = FROM_STREAM_ID, .shape = SHAPE_INTEGER, .size = 8 } },
+		  { .name = "perf_stream_id",
+		    .origin = FROM_EXTRA,
+		    .extra = EXTRA_STREAM_ID,
+		    .shape = SHAPE_INTEGER,
+		    .size = 8 } },
 		{ SAMPLE_PERIOD, { .name = "perf_period", .origin = FROM_PERIOD, .shape = SHAPE_INTEGER, .size = 8 } },
-		{ SAMPLE_WEIGHT, { .name = "perf_weight", .origin = FROM_WEIGHT, .shape = SHAPE_INTEGER, .size = 8 } },
+		{ SAMPLE_WEIGHT,
+		  { .name = "perf_weight",
+		    .origin = FROM_EXTRA,
+		    .extra = EXTRA_WEIGHT,
+		    .shape = SHAPE_INTEGER,
+		    .size = 8 } },
 		{ SAMPLE_DATA_SRC,
-		  { .name = "perf_data_src", .origin = FROM_DATA_SOURCE, .shape = SHAPE_INTEGER, .size = 8 } },
+		  { .name = "perf_data_src",
+		    .origin = FROM_EXTRA,
+		    .extra = EXTRA_DATA_SOURCE,
+		    .shape = SHAPE_INTEGER,
+		    .size = 8 } },
 		{ SAMPLE_TRANSACTION,
-		  { .name = "perf_transaction", .origin = FROM_TRANSACTION, .shape = SHAPE_INTEGER, .size = 8 } },
+		  { .name = "perf_transaction",
+		    .origin = FROM_EXTRA,
+		    .extra = EXTRA_TRANSACTION,
+		    .shape = SHAPE_INTEGER,
+		    .size = 8 } },
 		{ SAMPLE_CALLCHAIN,
 		  { .name = "perf_callchain",
 		    .origin = FROM_CHAIN,
@@ -156,13 +172,12 @@ static void add_sample_fields(const struct builder *builder, const struct perf_a
 		    .size = 8,
 		    .is_hex = true } },
 	};
-	bool has_raw = attr_shown_parts(attr) & SAMPLE_RAW;
-	bool is_bpf_output = has_raw && attr->kind == ATTR_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT;
+	const struct sample_description *samples = &builder->class->samples;
 
 	for (size_t i = 0; i < COUNT_OF(usual); i++)
-		if (attr_shown_parts(attr) & usual[i].parts)
+		if (samples->shown_parts & usual[i].parts)
 			add(builder, usual[i].field);
-	if (is_bpf_output)
+	if (samples->is_bpf_output && (samples->shown_parts & SAMPLE_RAW))
 		add(builder, (struct ctf_field){ .name = "raw_data",
 						 .origin = FROM_RAW,
 						 .shape = SHAPE_SEQUENCE,
@@ -170,16 +185,15 @@ static void add_sample_fields(const struct builder *builder, const struct perf_a
 						 .is_signed = false,
 						 .is_hex = true,
 						 .length_name = "raw_len" });
-	builder->class->drops_sample_parts = attr->sample_type & DROPPED_PARTS;
+	builder->class->drops_sample_parts = samples->recorded_parts & DROPPED_PARTS;
 }
 
-static void build_sample(const struct builder *builder, const struct perf_attr *attr)
+static void build_sample(const struct builder *builder)
 {
-	builder->class->attr = attr;
 	builder->class->escapes_as_perf = true;
 	if (!builder->uses_lttng_names || !builder->type->common_count)
-		add_sample_fields(builder, attr);
-	else if (attr_shown_parts(attr) & SAMPLE_CALLCHAIN)
+		add_sample_fields(builder);
+	else if (builder->class->samples.shown_parts & SAMPLE_CALLCHAIN)
 		add(builder, (struct ctf_field){ .name = "perf_callchain",
 						 .origin = FROM_CHAIN,
 						 .shape = SHAPE_SEQUENCE,
@@ -224,18 +238,17 @@ static void build_side_band(const struct builder *builder)
 	}
 }
 
-static const struct perf_attr *attr_of_type(const struct recording *recording, const struct event_type *type)
+/* Returns false if the type's events are not perf samples. */
+static bool describe_samples(const struct recording *recording, const struct event_type *type,
+			     struct sample_description *out)
 {
 	vec_each(source, recording->sources) {
-		const struct perf *perf = (*source)->reader_state;
+		const struct sample_ops *samples = (*source)->reader->samples;
 
-		if ((*source)->reader != &perf_reader || type->target != &(*source)->target)
-			continue;
-		vec_each(attr, perf->attrs)
-			if (attr->type == type->number || attr->counted_type == type->number)
-				return attr;
+		if (samples && type->target == &(*source)->target)
+			return samples->describe(*source, type, out);
 	}
-	return NULL;
+	return false;
 }
 
 static bool has_field(const struct event_type *type, const char *name)
@@ -291,13 +304,11 @@ struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_
 	for (size_t i = TYPE_FIRST_EVENT; i < count; i++) {
 		builder.type = recording->catalog.types.at[i];
 		builder.class = &classes.by_type[i];
-		const struct perf_attr *attr = attr_of_type(recording, builder.type);
-
 		name.len = 0;
 		(uses_lttng_names ? lttng_event_name : type_full_name)(builder.type, &name);
 		builder.class->name = arena_string(&classes.arena, text_slice(&name));
-		if (attr)
-			build_sample(&builder, attr);
+		if (describe_samples(recording, builder.type, &builder.class->samples))
+			build_sample(&builder);
 		else if (builder.type->is_side_band)
 			build_side_band(&builder);
 		else

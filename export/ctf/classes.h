@@ -3,6 +3,7 @@
 
 #include "export/writer.h"
 #include "loader/ctf/layout.h"
+#include "loader/reader.h"
 
 enum ctf_origin {
 	FROM_PAYLOAD,
@@ -16,11 +17,7 @@ enum ctf_origin {
 	FROM_PERIOD,
 	FROM_CHAIN,
 	FROM_RAW,
-	FROM_ID,
-	FROM_STREAM_ID,
-	FROM_WEIGHT,
-	FROM_DATA_SOURCE,
-	FROM_TRANSACTION,
+	FROM_EXTRA,
 };
 
 enum ctf_shape {
@@ -38,14 +35,15 @@ struct ctf_field {
 	uint8_t size; /* of each integer */
 	bool is_signed, is_hex;
 	const char *length_name;
-	struct field recorded; /* for FROM_PAYLOAD */
-	int64_t bias;	       /* added to an integer */
+	struct field recorded;	 /* for FROM_PAYLOAD */
+	enum sample_extra extra; /* for FROM_EXTRA */
+	int64_t bias;		 /* added to an integer */
 };
 
 struct written_class {
 	const char *name; /* NULL if its events are left out */
 	VEC(struct ctf_field) fields;
-	const struct perf_attr *attr; /* if they are samples */
+	struct sample_description samples; /* if its events are perf samples */
 	bool escapes_as_perf, drops_sample_parts;
 };
 
@@ -55,6 +53,12 @@ struct ctf_classes {
 	struct written_class context; /* fields that come before those of every event */
 	struct arena arena;
 };
+
+/* A source of perf samples is written with the names that `perf data convert` would give it. */
+static inline bool ctf_converts_as_perf(const struct source *source)
+{
+	return source->reader->samples != NULL;
+}
 
 struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_lttng_names);
 void ctf_classes_free(struct ctf_classes *classes);

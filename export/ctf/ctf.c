@@ -7,7 +7,6 @@
 #include "export/cut.h"
 #include "export/encoded_events.h"
 #include "loader/ctf/reader.h"
-#include "loader/perf/reader.h"
 
 enum { LARGEST_PACKET = 256 << 10 };
 
@@ -99,7 +98,7 @@ static void add_lane(struct writing *writing, const struct encoded_event *encode
 			     .header = { .magic = CTF_PACKET_MAGIC,
 					 .stream_instance_id = (uint64_t)buffer->number * MAX_CPUS + encoded_event->cpu,
 					 .cpu_id = encoded_event->cpu } };
-	const char *stem = buffer->source->reader == &perf_reader ? "perf_stream" : "cpu";
+	const char *stem = ctf_converts_as_perf(buffer->source) ? "perf_stream" : "cpu";
 
 	memcpy(lane.header.uuid, writing->ctf.uuid, sizeof(lane.header.uuid));
 	if (buffer->number)

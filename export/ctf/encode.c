@@ -1,7 +1,6 @@
 #include "base/text/escape.h"
 #include "base/text/number.h"
 #include "export/ctf/classes.h"
-#include "loader/perf/records.h"
 #include "model/state/event_map.h"
 
 static inline bool is_plain_ascii(char c)
@@ -83,54 +82,28 @@ static inline bool put_from_payload(const struct written_class *class, const str
 	return true;
 }
 
-static struct perf_record record_of(const struct row *row)
-{
-	return record_at(row->stream->source->reader_state,
-			 row->events->data.at + row->events->samples.at[row->position.row].record_at);
-}
-
 static void put_words(const struct ctf_field *field, const struct row *row, struct slice words, struct text *out)
 {
 	put_integers(field, &(struct field){ .element_size = field->size, .swap = row->type->target->swap }, words,
 		     out);
 }
 
-static void put_raw(const struct written_class *class, const struct ctf_field *field, const struct row *row,
-		    struct text *out)
+static const char *record_of(const struct row *row, const struct sample *sample)
 {
-	struct perf_record record = record_of(row);
-	struct perf_sample parsed;
-
-	sample_parse(row->stream->source->reader_state, &record, class->attr, &parsed);
-	put_words(field, row, parsed.raw, out);
-}
-
-static size_t extra_index(unsigned origin)
-{
-	if (origin == FROM_WEIGHT)
-		return VALUE_WEIGHT;
-	return origin == FROM_DATA_SOURCE ? VALUE_DATA_SOURCE : VALUE_TRANSACTION;
-}
-
-static uint64_t extra_value(const struct written_class *class, enum ctf_origin origin, const struct row *row)
-{
-	struct perf_record record = record_of(row);
-	struct perf_extras extras = sample_extras(row->stream->source->reader_state, &record, class->attr);
-
-	if (origin == FROM_ID || origin == FROM_STREAM_ID)
-		return origin == FROM_ID ? extras.id : extras.stream_id;
-	return extras.values[extra_index(origin)];
+	return row->events->data.at + sample->record_at;
 }
 
 static inline void put_from_sample(const struct written_class *class, const struct ctf_field *field,
 				   const struct row *row, struct text *out)
 {
+	const struct source *source = row->stream->source;
 	const struct sample *sample = &row->events->samples.at[row->position.row];
 
 	if (field->origin == FROM_CHAIN)
 		put_words(field, row, row_chain(row, sample), out);
 	else if (field->origin == FROM_RAW)
-		put_raw(class, field, row, out);
+		put_words(field, row, source->reader->samples->raw(source, &class->samples, record_of(row, sample)),
+			  out);
 	else if (field->origin == FROM_IP)
 		text_binary(out, sample->place.ip, field->size, false);
 	else if (field->origin == FROM_PROCESS)
@@ -138,7 +111,10 @@ static inline void put_from_sample(const struct written_class *class, const stru
 	else if (field->origin == FROM_PERIOD)
 		text_binary(out, sample->period, field->size, false);
 	else
-		text_binary(out, extra_value(class, field->origin, row), field->size, false);
+		text_binary(
+			out,
+			source->reader->samples->extra(source, &class->samples, record_of(row, sample), field->extra),
+			field->size, false);
 }
 
 static void put_task_name(struct formatter *formatter, const struct row *row, struct text *out)

@@ -6,7 +6,6 @@
 #include "base/text/number.h"
 #include "loader/kernel/kernel_values.h"
 #include "loader/kernel/lttng_names.h"
-#include "loader/perf/reader.h"
 
 static void put_setting(const char *name, const char *value, struct text *out)
 {
@@ -44,7 +43,7 @@ static void put_trace(const struct written_trace *ctf, struct text *out)
 
 static bool is_of_perf(const struct written_trace *ctf)
 {
-	return ctf->export->trace->recording->sources.at[0]->reader == &perf_reader;
+	return ctf_converts_as_perf(ctf->export->trace->recording->sources.at[0]);
 }
 
 static void put_damage(const struct export *export, struct text *out)

@@ -1,7 +1,6 @@
 #include "export/dat/container.h"
 
 #include "loader/kernel/tracing_data.h"
-#include "loader/tracecmd/sections.h"
 #include "report/overview.h"
 
 enum { TEXT_CHUNK_SIZE = 1 << 20, CPU_TABLE_ENTRY_SIZE = 16 };
@@ -133,7 +132,7 @@ static void put_page_layout(struct writing *writing)
 	put_sized(writing, layout->event_text, 8);
 }
 
-static bool is_ftrace(const struct dat_format *format)
+static bool is_ftrace(const struct stored_format *format)
 {
 	return strcmp(format->system, TRACING_FTRACE_SYSTEM) == 0;
 }

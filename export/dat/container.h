@@ -2,7 +2,8 @@
 #pragma once
 
 #include "export/writer.h"
-#include "loader/tracecmd/dat.h"
+#include "loader/reader.h"
+#include "loader/tracecmd/layout.h"
 
 struct dat_output {
 	struct export *export;
@@ -30,9 +31,10 @@ struct buffer_plan {
 /* All that goes into the file. Its texts are borrowed, or in @arena. */
 struct dat_plan {
 	const struct source *source;
+	struct dat_headers input; /* all zeros unless the source is a trace.dat */
 	uint32_t page_size, cpu_count;
 	uint8_t recorder_long_size;
-	VEC(struct dat_format) formats;
+	VEC(struct stored_format) formats;
 	struct slice kallsyms, printk, saved_names;
 	VEC(struct dat_option) options;	 /* but for those that tell where things are */
 	VEC(struct dat_option) sections; /* further ones, which only version 7 has */

@@ -1,9 +1,6 @@
 /* A trace.dat. A whole and sound one is copied page by page; anything else is built from its rows. */
+#include "export/dat/dat.h"
 #include "base/threads/ordered_queue.h"
-#include "export/dat/plan.h"
-#include "export/dat/rebuild.h"
-#include "loader/perf/reader.h"
-#include "loader/tracecmd/blocks.h"
 
 struct copy {
 	struct dat_output output;
@@ -14,8 +11,9 @@ struct copy {
 static void repack_block(void *context, struct ordered_queue_item *item)
 {
 	const struct copy *copy = context;
+	const struct block *block = item->subject;
 
-	if (dat_read_pages(item->subject, &item->input, &item->fault))
+	if (block->stream->source->reader->dat->read_pages(block, &item->input, &item->fault))
 		dat_output_pack(&copy->output, &item->input, &item->output);
 }
 
@@ -71,7 +69,7 @@ static bool copy_whole(struct export *export)
 	return is_written;
 }
 
-static bool check_version_6(struct export *export, const struct dat *dat)
+static bool check_version_6(struct export *export, uint32_t page_size)
 {
 	const struct recording *recording = export->trace->recording;
 
@@ -82,7 +80,7 @@ static bool check_version_6(struct export *export, const struct dat *dat)
 			return error_set(&export->fault, NO_OFFSET,
 					 "%s: version 6 cannot hold a latency tracer's text beside instances; use 7",
 					 recording->name);
-		if (!buffer->is_text && buffer->page_size != dat->page_size)
+		if (!buffer->is_text && buffer->page_size != page_size)
 			return error_set(&export->fault, NO_OFFSET,
 					 "%s: version 6 has one page size for all buffers, and %s has its own; use 7",
 					 recording->name, buffer->name);
@@ -92,14 +90,14 @@ static bool check_version_6(struct export *export, const struct dat *dat)
 
 static bool can_hold(const struct source *source)
 {
-	return plan_source_dat(source) || (source->reader == &perf_reader && source->page_layout);
+	return source->reader->dat || (source->reader->get_format && source->page_layout);
 }
 
 static bool check_dat(struct export *export)
 {
 	const struct recording *recording = export->trace->recording;
 	const struct source *source = recording->sources.at[0];
-	const struct dat *dat = plan_source_dat(source);
+	const struct dat_ops *dat = source->reader->dat;
 
 	if (recording_has_several(recording))
 		return error_set(
@@ -108,12 +106,12 @@ static bool check_dat(struct export *export)
 	if (!can_hold(source))
 		return error_set(&export->fault, NO_OFFSET,
 				 "%s has no formats of tracepoints, which a trace.dat needs; use ctf", recording->name);
-	return !dat || export->options.file_version != 6 || check_version_6(export, dat);
+	return !dat || export->options.file_version != 6 || check_version_6(export, dat->headers(source).page_size);
 }
 
 static bool write_dat(struct export *export)
 {
-	bool is_copy = export_is_whole(export) && plan_source_dat(export->trace->recording->sources.at[0]) &&
+	bool is_copy = export_is_whole(export) && export->trace->recording->sources.at[0]->reader->dat &&
 		       !trace_totals(export->trace).damages;
 
 	return is_copy ? copy_whole(export) : dat_rebuild(export);

@@ -1,19 +1,10 @@
-#include "export/dat/plan.h"
-
+/* What of a recording's headers goes into a trace.dat. */
 #include <inttypes.h>
 
+#include "export/dat/dat.h"
 #include "loader/kernel/tracing_data.h"
-#include "loader/perf/perf.h"
-#include "loader/perf/reader.h"
-#include "loader/tracecmd/reader.h"
-#include "loader/tracecmd/sections.h"
 
 enum { SMALLEST_PAGE = 4096 };
-
-const struct dat *plan_source_dat(const struct source *source)
-{
-	return source->reader == &tracecmd_reader ? source->reader_state : NULL;
-}
 
 void plan_add_option(struct dat_plan *plan, unsigned id, struct slice payload)
 {
@@ -61,66 +52,63 @@ static bool is_carried_over(const struct dat_option *option, const struct open_o
 
 static void add_section(struct dat_plan *plan, struct export *export, enum dat_id id, bool is_wanted)
 {
-	const struct dat *dat = plan->source->reader_state;
+	const struct dat_ops *dat = plan->source->reader->dat;
 	SCOPED(text) body = { 0 };
-	struct error fault = { 0 };
 
-	if (!dat->section_offsets[id])
+	if (!dat->has_section(plan->source, id))
 		return;
-	if (is_wanted)
-		dat_section_open(dat, dat->section_offsets[id], id, &body, &fault);
-	if (is_wanted && !fault.is_set)
-		vec_push(plan->sections, (struct dat_option){ id, arena_slice(&plan->arena, text_slice(&body)) });
+	if (!is_wanted)
+		omit(&export->omissions, OMITTED_SECTION);
+	else if (!dat->load_section(plan->source, id, &body, &(struct error){ 0 }))
+		omit(&export->omissions, OMITTED_DAMAGED_TEXT);
 	else
-		omit(&export->omissions, is_wanted ? OMITTED_DAMAGED_TEXT : OMITTED_SECTION);
+		vec_push(plan->sections,
+			 (struct dat_option){ .id = id, .payload = arena_slice(&plan->arena, text_slice(&body)) });
 }
 
-/* A whole copy keeps the recorder's label, and with it the statistics that may correct it. */
-static const char *clock_label(const struct dat *dat, const struct buffer *buffer, bool is_cut)
+/* A whole copy keeps the recorder's name for a clock even if it is wrong, as it keeps the statistics that correct it.
+ */
+static const char *clock_label(const struct buffer *buffer, bool is_cut)
 {
-	if (!dat)
-		return buffer->clock;
-	if (is_cut)
-		return strcmp(buffer->clock, DAT_UNNAMED_COUNTER) == 0 ? "counter" : buffer->clock;
-	vec_each(declared, dat->buffers)
-		if (declared->clock.len && slice_is(declared->name, buffer->name))
-			return declared->clock.at;
-	return dat->clock.len ? dat->clock.at : "local";
+	const struct dat_ops *dat = buffer->source->reader->dat;
+
+	return dat ? dat->clock_name(buffer, is_cut) : buffer->clock;
 }
 
-static void add_from_dat(struct dat_plan *plan, struct export *export, const struct dat *dat, bool is_cut)
+static void add_from_dat(struct dat_plan *plan, struct export *export, bool is_cut)
 {
 	const struct source *source = plan->source;
 
-	plan->page_size = dat->page_size;
-	plan->recorder_long_size = dat->recorder_long_size;
-	vec_each(format, dat->formats)
-		vec_push(plan->formats, *format);
-	vec_each(option, dat->options) {
+	plan->input = source->reader->dat->headers(source);
+	plan->page_size = plan->input.page_size;
+	plan->recorder_long_size = plan->input.recorder_long_size;
+	for (size_t i = 0; i < plan->input.option_count; i++) {
+		const struct dat_option *option = &plan->input.options[i];
+
 		/* Version 6 may leave it empty, but in version 7 it alone tells trace-cmd the clock. */
 		if (option->id == DAT_TRACECLOCK && !option->payload.len)
 			add_text_option(plan, DAT_TRACECLOCK, "[%s]",
-					clock_label(dat, source->recording->buffers.at[0], false));
+					clock_label(source->recording->buffers.at[0], false));
 		else if (is_carried_over(option, &source->options, is_cut))
 			vec_push(plan->options, *option);
 	}
 	if (source->options.time_offset && !source->options.raw_times)
 		add_text_option(plan, DAT_OFFSET, "%" PRId64, source->options.time_offset);
-	export->omissions.counts[OMITTED_UNKNOWN_SECTION] += dat->unknown_sections;
+	export->omissions.counts[OMITTED_UNKNOWN_SECTION] += plan->input.unknown_sections;
 	add_section(plan, export, DAT_BTF, !is_cut);
 	add_section(plan, export, DAT_MODULES, true);
 }
 
-static void add_from_perf(struct dat_plan *plan, const struct perf *perf)
+/* Another format, such as perf.data, has the kernel's tracing data but no options, so those are made here. */
+static void add_from_tracing_data(struct dat_plan *plan)
 {
 	const struct source *source = plan->source;
 	const struct provenance *origin = &source->provenance;
 
 	plan->page_size = CLAMP(source->page_layout->page_size, SMALLEST_PAGE, DAT_LARGEST_PAGE);
 	plan->recorder_long_size = (uint8_t)source->target.long_size;
-	vec_each(format, perf->formats)
-		vec_push(plan->formats, (struct dat_format){ format->system, format->text });
-	add_text_option(plan, DAT_TRACECLOCK, "[%s]", perf->buffer->clock);
+
+	add_text_option(plan, DAT_TRACECLOCK, "[%s]", source->recording->buffers.at[0]->clock);
 	if (origin->host && origin->release && origin->machine)
 		add_text_option(plan, DAT_UNAME, "Linux %s %s %s", origin->host, origin->release, origin->machine);
 }
@@ -129,19 +117,21 @@ struct dat_plan dat_plan_for(struct export *export, bool is_cut)
 {
 	const struct recording *recording = export->trace->recording;
 	const struct source *source = recording->sources.at[0];
-	const struct dat *dat = plan_source_dat(source);
+	struct stored_format format;
 	struct dat_plan plan = { .source = source,
 				 .cpu_count = source->cpu_count,
 				 .printk = source->printk_text,
 				 .saved_names = source->saved_names_text };
 
-	if (dat)
-		add_from_dat(&plan, export, dat, is_cut);
+	for (size_t i = 0; source->reader->get_format(source, i, &format); i++)
+		vec_push(plan.formats, format);
+	if (source->reader->dat)
+		add_from_dat(&plan, export, is_cut);
 	else
-		add_from_perf(&plan, source->reader_state);
+		add_from_tracing_data(&plan);
 	vec_each(buffer, recording->buffers)
 		vec_push(plan.buffers, (struct buffer_plan){ .buffer = *buffer,
-							     .clock = clock_label(dat, *buffer, is_cut),
+							     .clock = clock_label(*buffer, is_cut),
 							     .page_size = (*buffer)->page_size ? (*buffer)->page_size
 											       : plan.page_size });
 	return plan;
@@ -160,10 +150,9 @@ void dat_plan_free(struct dat_plan *plan)
 
 void plan_add_all_symbols(struct dat_plan *plan, struct export *export, struct text *storage)
 {
-	const struct dat *dat = plan->source->reader_state;
 
 	if (plan->source->target.load_symbols &&
-	    !recording_load_text(export->trace->recording, dat->kallsyms_text, storage, &(struct error){ 0 })) {
+	    !recording_load_text(export->trace->recording, plan->input.kallsyms_text, storage, &(struct error){ 0 })) {
 		omit(&export->omissions, OMITTED_DAMAGED_TEXT);
 		storage->len = 0;
 	}
@@ -190,19 +179,17 @@ static void put_neutral_scale(bool swap, struct text *out)
 
 uint64_t plan_take_corrected_times(struct dat_plan *plan)
 {
-	const struct dat *dat = plan_source_dat(plan->source);
+	bool swap = plan->source->target.swap;
 
-	if (!dat)
-		return 0;
 	vec_each(option, plan->options) {
 		SCOPED(text) neutral = { 0 };
 
-		if (option->id == DAT_TIME_SHIFT && dat->corrections.guest_cpus.count)
-			put_neutral_shift(option->payload, dat->swap, &neutral);
-		else if (option->id == DAT_TSC2NSEC && dat->corrections.multiplier)
-			put_neutral_scale(dat->swap, &neutral);
+		if (option->id == DAT_TIME_SHIFT && plan->input.has_guest_shift)
+			put_neutral_shift(option->payload, swap, &neutral);
+		else if (option->id == DAT_TSC2NSEC && plan->input.has_scale)
+			put_neutral_scale(swap, &neutral);
 		if (neutral.len)
 			option->payload = arena_slice(&plan->arena, text_slice(&neutral));
 	}
-	return dat->corrections.offset;
+	return plan->input.time_offset;
 }

@@ -1,8 +1,7 @@
-#include "export/dat/rebuild.h"
-
+/* A trace.dat whose pages are made anew from the selected rows. */
 #include "base/threads/ordered_queue.h"
 #include "export/cut.h"
-#include "export/dat/plan.h"
+#include "export/dat/dat.h"
 #include "export/dat/ring.h"
 #include "export/dat/usage.h"
 #include "export/encoded_events.h"
@@ -238,14 +237,14 @@ static void drop_text_buffers(struct rebuild *rebuild)
 
 static bool add_cut_option(struct rebuild *rebuild, struct cut *cut)
 {
-	const struct dat *dat = plan_source_dat(rebuild->plan.source);
+
 	SCOPED(text) payload = { 0 };
 
 	if (!cut_make(rebuild->export, (struct time_map){ 0 }, 0.6, cut))
 		return false;
 	text_string(&payload, DAT_CUT_SIGNATURE);
 	text_binary(&payload, DAT_CUT_VERSION, 4, DAT_CUT_SWAP);
-	text_binary(&payload, dat ? dat->corrections.offset : 0, 8, DAT_CUT_SWAP);
+	text_binary(&payload, rebuild->plan.input.time_offset, 8, DAT_CUT_SWAP);
 	text_add(&payload, text_slice(&cut->filter));
 	text_char(&payload, '\0');
 	text_add(&payload, text_slice(&cut->record));
@@ -266,7 +265,7 @@ bool dat_rebuild(struct export *export)
 		.output = dat_output_for(export, is_cut ? EFFORT_HIGH : EFFORT_USUAL),
 		.plan = dat_plan_for(export, is_cut),
 		.usage = usage_for(source),
-		.is_of_dat = plan_source_dat(source),
+		.is_of_dat = source->reader->dat != NULL,
 		.chunk_size = encoding_lane_budget(export, LARGEST_CHUNK),
 		.packing = { .pool = export->trace->pool,
 			     .context = &rebuild,

@@ -254,6 +254,7 @@ static void close_traces(struct source *source)
 }
 
 const struct reader_ops ctf_reader = {
+	.name = "CTF",
 	.recognise = recognise,
 	.recognise_folder = recognise_folder,
 	.open = open_traces,

@@ -9,6 +9,7 @@
 #include "loader/perf/attrs.h"
 #include "loader/perf/decode.h"
 #include "loader/perf/features.h"
+#include "loader/perf/records.h"
 #include "loader/perf/scan.h"
 #include "loader/perf/types.h"
 
@@ -388,7 +389,75 @@ static void close_perf(struct source *source)
 	free(perf);
 }
 
+static bool get_format(const struct source *source, size_t index, struct stored_format *out)
+{
+	const struct perf *perf = source->reader_state;
+
+	if (index >= perf->formats.count)
+		return false;
+	*out = (struct stored_format){ .system = perf->formats.at[index].system, .text = perf->formats.at[index].text };
+	return true;
+}
+
+static bool describe_samples(const struct source *source, const struct event_type *type, struct sample_description *out)
+{
+	const struct perf *perf = source->reader_state;
+
+	vec_each(attr, perf->attrs) {
+		if (attr->type != type->number && attr->counted_type != type->number)
+			continue;
+		*out = (struct sample_description){
+			.recorded_parts = attr->sample_type,
+			.shown_parts = attr_shown_parts(attr),
+			.is_bpf_output = attr->kind == ATTR_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT,
+			.reader_data = attr,
+		};
+		return true;
+	}
+	return false;
+}
+
+static uint64_t get_sample_extra(const struct source *source, const struct sample_description *description,
+				 const char *at, enum sample_extra which)
+{
+	const struct perf *perf = source->reader_state;
+	struct perf_record record = record_at(perf, at);
+	struct perf_extras extras = sample_extras(perf, &record, description->reader_data);
+
+	switch (which) {
+	case EXTRA_ID:
+		return extras.id;
+	case EXTRA_STREAM_ID:
+		return extras.stream_id;
+	case EXTRA_WEIGHT:
+		return extras.values[VALUE_WEIGHT];
+	case EXTRA_DATA_SOURCE:
+		return extras.values[VALUE_DATA_SOURCE];
+	case EXTRA_TRANSACTION:
+		return extras.values[VALUE_TRANSACTION];
+	}
+	return 0;
+}
+
+static struct slice get_sample_raw(const struct source *source, const struct sample_description *description,
+				   const char *at)
+{
+	const struct perf *perf = source->reader_state;
+	struct perf_record record = record_at(perf, at);
+	struct perf_sample parsed;
+
+	sample_parse(perf, &record, description->reader_data, &parsed);
+	return parsed.raw;
+}
+
+static const struct sample_ops sample_ops = {
+	.describe = describe_samples,
+	.extra = get_sample_extra,
+	.raw = get_sample_raw,
+};
+
 const struct reader_ops perf_reader = {
+	.name = "perf.data",
 	.recognise = recognise,
 	.reads_as_it_comes = reads_as_it_comes,
 	.file_in_folder = "data",
@@ -398,4 +467,6 @@ const struct reader_ops perf_reader = {
 	.describe_scan = describe_scan,
 	.load_text = load_text,
 	.close = close_perf,
+	.get_format = get_format,
+	.samples = &sample_ops,
 };

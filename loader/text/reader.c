@@ -71,6 +71,8 @@ static void close_text(struct source *source)
 }
 
 const struct reader_ops text_reader = {
+	.name = "text",
+	.is_text = true,
 	.recognise = recognise,
 	.open = open_text,
 	.decode = text_trace_decode,

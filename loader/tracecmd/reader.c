@@ -150,11 +150,76 @@ static void close_dat(struct source *source)
 	free(dat);
 }
 
+static bool get_format(const struct source *source, size_t index, struct stored_format *out)
+{
+	const struct dat *dat = source->reader_state;
+
+	if (index >= dat->formats.count)
+		return false;
+	*out = (struct stored_format){ .system = dat->formats.at[index].system, .text = dat->formats.at[index].text };
+	return true;
+}
+
+static struct dat_headers get_headers(const struct source *source)
+{
+	const struct dat *dat = source->reader_state;
+
+	return (struct dat_headers){
+		.page_size = dat->page_size,
+		.recorder_long_size = dat->recorder_long_size,
+		.options = dat->options.at,
+		.option_count = dat->options.count,
+		.unknown_sections = dat->unknown_sections,
+		.kallsyms_text = dat->kallsyms_text,
+		.has_guest_shift = dat->corrections.guest_cpus.count != 0,
+		.has_scale = dat->corrections.multiplier != 0,
+		.time_offset = dat->corrections.offset,
+	};
+}
+
+static const char *get_clock_name(const struct buffer *buffer, bool is_corrected)
+{
+	const struct dat *dat = buffer->source->reader_state;
+
+	if (is_corrected)
+		return strcmp(buffer->clock, DAT_UNNAMED_COUNTER) == 0 ? "counter" : buffer->clock;
+	vec_each(declared, dat->buffers)
+		if (declared->clock.len && slice_is(declared->name, buffer->name))
+			return declared->clock.at;
+	return dat->clock.len ? dat->clock.at : "local";
+}
+
+static bool has_section(const struct source *source, unsigned id)
+{
+	const struct dat *dat = source->reader_state;
+
+	return dat->section_offsets[id] != 0;
+}
+
+static bool load_section(const struct source *source, unsigned id, struct text *out, struct error *err)
+{
+	const struct dat *dat = source->reader_state;
+
+	dat_section_open(dat, dat->section_offsets[id], id, out, err);
+	return !err->is_set;
+}
+
+static const struct dat_ops dat_ops = {
+	.headers = get_headers,
+	.clock_name = get_clock_name,
+	.has_section = has_section,
+	.load_section = load_section,
+	.read_pages = dat_read_pages,
+};
+
 const struct reader_ops tracecmd_reader = {
+	.name = "trace.dat",
 	.recognise = recognise,
 	.open = open_dat,
 	.extend = dat_extend,
 	.decode = decode,
 	.load_text = dat_load_text,
 	.close = close_dat,
+	.get_format = get_format,
+	.dat = &dat_ops,
 };
