@@ -252,18 +252,6 @@ static bool choose_source(const struct event_map *event_map, uint16_t *chosen)
 	return count <= 1;
 }
 
-/* Another file's events may begin earlier, or end later. */
-static void add_own_ends(struct trace *trace, uint16_t source, struct coverage *coverage)
-{
-	struct stream_totals own = trace_source_totals(trace, trace->recording->sources.at[source]);
-	unsigned kinds = LOST_SCHEDULING | LOST_CONTEXTS | LOST_CALLS;
-
-	coverage_add_gap(coverage, kinds, CPU_UNKNOWN,
-			 (struct gap){ POSITION_START, position_at_time(own.first_time) });
-	coverage_add_gap(coverage, kinds, CPU_UNKNOWN,
-			 (struct gap){ position_of_absent_event(own.last_time), POSITION_END });
-}
-
 /*
  * Stored as a time, such a gap would take in all the events of that time. A cut with every state event finds it by
  * itself.
@@ -286,8 +274,7 @@ static void add_renames(const struct export *export, const struct cut_pass *pass
 			struct cut_renames *renames)
 {
 	const struct source *source = export->trace->recording->sources.at[pass->source];
-	struct position at =
-		position_of_absent_event(time_mapped((struct time_map){ .shift = -1 }, pass->extent.from.time));
+	struct position at = position_of_absent_event(time_just_before(pass->extent.from.time));
 	size_t before = renames->count;
 
 	for (;;) {
@@ -309,11 +296,10 @@ static void write_record(const struct export *export, struct cut_pass *pass, boo
 	struct cut_renames renames = { 0 };
 
 	if (recording_has_several(export->trace->recording))
-		add_own_ends(export->trace, pass->source, whole);
+		cut_add_own_ends(export->trace, pass->source, whole);
 	describe_types(export, pass, &own);
-	/* A text has the name on each line. */
-	vec_each(task, pass->mentioned.ids)
-		if (is_filtered && !writer_has(export->options.format, WRITER_NAMES_TASK_ON_EACH_LINE))
+	if (is_filtered && !writer_has(export->options.format, WRITER_NAMES_TASK_ON_EACH_LINE))
+		vec_each(task, pass->mentioned.ids)
 			add_renames(export, pass, *task, &renames);
 	vec_each(hole, pass->holes)
 		vec_push(own.holes, *hole);

@@ -2,7 +2,37 @@
 
 #include "model/coverage/cut_record.h"
 
-enum { ALL_LOST = LOST_SCHEDULING | LOST_CONTEXTS | LOST_CALLS | LOST_ANY };
+enum {
+	LOST_STATE_EVENTS = LOST_SCHEDULING | LOST_CONTEXTS | LOST_CALLS,
+	LOST_ALL_EVENTS = LOST_STATE_EVENTS | LOST_ANY,
+};
+
+/* The gap ends just before the events of time @first. */
+static struct gap gap_until(struct position from, int64_t first)
+{
+	return (struct gap){ .from = from, .to = position_at_time(first) };
+}
+
+/* The gap begins just after the events of time @last, and never ends. */
+static struct gap gap_after(int64_t last)
+{
+	return (struct gap){ .from = position_of_absent_event(last), .to = POSITION_END };
+}
+
+/* The gap takes in the events of both times. */
+static struct gap gap_around(int64_t first, int64_t last)
+{
+	return (struct gap){ .from = position_of_absent_event(time_just_before(first)),
+			     .to = position_of_absent_event(last) };
+}
+
+void cut_add_own_ends(struct trace *trace, uint16_t source, struct coverage *coverage)
+{
+	struct stream_totals own = trace_source_totals(trace, trace->recording->sources.at[source]);
+
+	coverage_add_gap(coverage, LOST_STATE_EVENTS, CPU_UNKNOWN, gap_until(POSITION_START, own.first_time));
+	coverage_add_gap(coverage, LOST_STATE_EVENTS, CPU_UNKNOWN, gap_after(own.last_time));
+}
 
 static int by_first_time(const void *left, const void *right)
 {
@@ -18,16 +48,14 @@ static void add_seam(struct coverage *merged, struct gap gap, struct time_map ti
 	int64_t end = time_mapped((struct time_map){ .step = times.step }, gap.to.time);
 	bool includes_end = gap.to.stream == NOT_IN_RECORDING;
 
-	coverage_add_gap(merged, ALL_LOST, CPU_UNKNOWN, gap);
-	vec_push(merged->holes,
-		 (struct hole){ .time = time_mapped((struct time_map){ .shift = includes_end ? 0 : -1 }, end),
-				.kind = HOLE_ALL });
+	coverage_add_gap(merged, LOST_ALL_EVENTS, CPU_UNKNOWN, gap);
+	vec_push(merged->holes, (struct hole){ .time = includes_end ? end : time_just_before(end), .kind = HOLE_ALL });
 }
 
-static struct gap gap_around(int64_t first, int64_t last)
+static struct gap gap_within(const struct gap *gap, const struct gap *extent)
 {
-	return (struct gap){ .from = position_of_absent_event(time_mapped((struct time_map){ .shift = -1 }, first)),
-			     .to = position_of_absent_event(last) };
+	return (struct gap){ .from = position_before(&gap->from, &extent->from) ? extent->from : gap->from,
+			     .to = position_min(gap->to, extent->to) };
 }
 
 static void add_own_gaps(struct coverage *merged, const struct coverage *own, const struct gap *extent)
@@ -35,11 +63,7 @@ static void add_own_gaps(struct coverage *merged, const struct coverage *own, co
 	for (size_t cpu = 0; cpu < own->cpus.count; cpu++)
 		for (size_t kind = 0; kind < GAP_KIND_COUNT; kind++)
 			vec_each(gap, own->cpus.at[cpu].gaps.by_kind[kind].gaps)
-				coverage_add_gap(merged, 1U << kind, (uint16_t)cpu,
-						 (struct gap){ .from = position_before(&gap->from, &extent->from)
-									       ? extent->from
-									       : gap->from,
-							       .to = position_min(gap->to, extent->to) });
+				coverage_add_gap(merged, 1U << kind, (uint16_t)cpu, gap_within(gap, extent));
 }
 
 void cut_write_seams(const struct event_map *event_map, const struct gap *extent, struct time_map times,
@@ -69,16 +93,12 @@ void cut_write_seams(const struct event_map *event_map, const struct gap *extent
 
 	vec_each(file, files) {
 		if (file->first_time > covered)
-			add_seam(&merged,
-				 (struct gap){ .from = position_of_absent_event(covered),
-					       .to = position_at_time(file->first_time) },
-				 times);
+			add_seam(&merged, gap_until(position_of_absent_event(covered), file->first_time), times);
 		else
 			add_seam(&merged, gap_around(file->first_time, MIN(covered, file->last_time)), times);
 		covered = MAX(covered, file->last_time);
 	}
-	coverage_add_gap(&merged, ALL_LOST, CPU_UNKNOWN,
-			 (struct gap){ .from = position_of_absent_event(covered), .to = POSITION_END });
+	coverage_add_gap(&merged, LOST_ALL_EVENTS, CPU_UNKNOWN, gap_after(covered));
 	coverage_sort(&merged);
 	cut_record_write(&merged, &merged, &(struct cut_renames){ 0 }, extent, times, out);
 	vec_free(files);
