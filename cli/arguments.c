@@ -10,6 +10,9 @@
 
 enum { MOST_THREADS = 1024 };
 
+/* getopt_long() returns this for a word that is no option, as the list of options begins with "-". */
+enum { GETOPT_OPERAND = 1 };
+
 static bool parse_format(const char *name, bool may_be_xml, enum row_format *format)
 {
 	static const char *const names[] = {
@@ -68,7 +71,7 @@ static bool parse_offset(const char *text, int64_t *offset)
 	return true;
 }
 
-static bool *switch_for(struct arguments *arguments, int id)
+static bool *flag_for(struct arguments *arguments, int id)
 {
 	switch (id) {
 	case 'h':
@@ -122,17 +125,17 @@ static bool *switch_for(struct arguments *arguments, int id)
 	}
 }
 
-static bool choose(bool (*chooser)(struct export_options *, const char *, struct error *), struct arguments *arguments,
-		   const char *option, const char *word)
+static bool choose_for_export(bool (*chooser)(struct export_options *, const char *, struct error *),
+			      struct arguments *arguments, const char *option, const char *word)
 {
 	struct error err = { 0 };
 
 	return chooser(&arguments->export, word, &err) || complain("%s: %s", option, err.text);
 }
 
-static bool apply(struct arguments *arguments, int id, const char *value)
+static bool apply_option(struct arguments *arguments, int id, const char *value)
 {
-	bool *flag = switch_for(arguments, id);
+	bool *flag = flag_for(arguments, id);
 
 	if (flag)
 		*flag = true;
@@ -141,7 +144,8 @@ static bool apply(struct arguments *arguments, int id, const char *value)
 		vec_push(arguments->files, (struct source_request){ .path = value });
 		return true;
 	case 'F':
-		vec_push(arguments->filters, (struct filter_argument){ value, arguments->is_excluding });
+		vec_push(arguments->filters,
+			 (struct filter_argument){ .text = value, .is_excluding = arguments->is_excluding });
 		return true;
 	case 'r':
 		vec_push(arguments->raw_events, value);
@@ -159,17 +163,17 @@ static bool apply(struct arguments *arguments, int id, const char *value)
 		arguments->fields = value;
 		return true;
 	case OPTION_COMPRESSION:
-		return choose(export_choose_compression, arguments, "--compression", value);
+		return choose_for_export(export_choose_compression, arguments, "--compression", value);
 	case OPTION_FILE_VERSION:
-		return choose(export_choose_file_version, arguments, "--file-version", value);
+		return choose_for_export(export_choose_file_version, arguments, "--file-version", value);
 	case OPTION_NAMES:
-		return choose(export_choose_names, arguments, "--names", value);
+		return choose_for_export(export_choose_names, arguments, "--names", value);
 	case 'o':
 		arguments->output = value;
 		return true;
 	case OPTION_FORMAT:
 		if (arguments->command == COMMAND_EXPORT)
-			return choose(export_choose_format, arguments, "--format", value);
+			return choose_for_export(export_choose_format, arguments, "--format", value);
 		return parse_format(value, arguments->command == COMMAND_STATE, &arguments->format);
 	case OPTION_AT:
 		arguments->at = value;
@@ -236,8 +240,8 @@ static bool take_option(struct arguments *arguments, int id, const char *word, b
 	struct slice name = long_name(word);
 	SCOPED(text) spelling = { 0 };
 
-	if (id == 1)
-		return apply(arguments, 'i', optarg);
+	if (id == GETOPT_OPERAND)
+		return apply_option(arguments, 'i', optarg);
 	if (id == '?' && strncmp(word, "--", 2) != 0)
 		return complain("option -%c is not supported; see trnav --help", optopt);
 	if (id == '?')
@@ -252,7 +256,7 @@ static bool take_option(struct arguments *arguments, int id, const char *word, b
 	option_spell(spec, &spelling);
 	if (id == ':')
 		return complain("option %s needs a value: %s", text_terminated(&spelling), spec->value);
-	return apply(arguments, id, optarg);
+	return apply_option(arguments, id, optarg);
 }
 
 /* A word that is no file, but is nearly or wholly a command's name. */
@@ -292,7 +296,7 @@ static bool take_span_kind(struct arguments *arguments)
 	       complain("spans needs %s; or --begin and --end", text_terminated(&kinds));
 }
 
-static bool settle_paths(struct arguments *arguments)
+static bool resolve_paths(struct arguments *arguments)
 {
 	size_t standard_inputs = 0;
 
@@ -304,8 +308,9 @@ static bool settle_paths(struct arguments *arguments)
 		standard_inputs += strcmp(file->path, "-") == 0;
 	}
 	if (!arguments->files.count)
-		apply(arguments, 'i',
-		      access("trace.dat", F_OK) != 0 && access("perf.data", F_OK) == 0 ? "perf.data" : "trace.dat");
+		apply_option(arguments, 'i',
+			     access("trace.dat", F_OK) != 0 && access("perf.data", F_OK) == 0 ? "perf.data"
+											      : "trace.dat");
 	return standard_inputs < 2 || complain("standard input can be read only once");
 }
 
@@ -342,11 +347,11 @@ static bool check_combination(const struct arguments *arguments)
 static bool take_options(struct arguments *arguments, int argc, char **argv, bool may_report)
 {
 	VEC(struct option) long_options = { 0 };
-	SCOPED(text) prev_state = { 0 };
+	SCOPED(text) short_options = { 0 };
 	bool is_good = true;
 
 	/* "-" keeps files in their place among the options, and ":" leaves the messages to us. */
-	text_string(&prev_state, "-:");
+	text_string(&short_options, "-:");
 	for (const struct option_spec *spec = option_specs; spec->id; spec++) {
 		if (spec->name)
 			vec_push(long_options,
@@ -355,12 +360,12 @@ static bool take_options(struct arguments *arguments, int argc, char **argv, boo
 						  .flag = NULL,
 						  .val = spec->id });
 		if (spec->id < OPTION_CPU)
-			text_printf(&prev_state, "%c%s", spec->id, spec->value ? ":" : "");
+			text_printf(&short_options, "%c%s", spec->id, spec->value ? ":" : "");
 	}
 	vec_push(long_options, (struct option){ 0 });
 	optind = arguments->command == COMMAND_BROWSE ? 1 : 2;
 	for (int id, at = optind;
-	     is_good && (id = getopt_long(argc, argv, text_terminated(&prev_state), long_options.at, NULL)) != -1;
+	     is_good && (id = getopt_long(argc, argv, text_terminated(&short_options), long_options.at, NULL)) != -1;
 	     at = optind)
 		is_good = take_option(arguments, id, argv[at], may_report);
 	vec_free(long_options);
@@ -375,9 +380,9 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 	if (!take_options(arguments, argc, argv, is_piped))
 		return false;
 	for (; optind < argc; optind++)
-		apply(arguments, 'i', argv[optind]);
+		apply_option(arguments, 'i', argv[optind]);
 	if (!arguments->wants_help && !arguments->wants_version &&
-	    !(settle_paths(arguments) && check_combination(arguments)))
+	    !(resolve_paths(arguments) && check_combination(arguments)))
 		return false;
 	if (is_piped)
 		arguments->command = COMMAND_REPORT;

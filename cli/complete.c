@@ -6,14 +6,14 @@ static const struct {
 	unsigned commands; /* 0 for all */
 	const char *words;
 } choices[] = {
-	{ OPTION_FORMAT, COMMAND_EXPORT, EXPORT_FORMAT_WORDS },
-	{ OPTION_FORMAT, COMMAND_STATE, "text jsonl csv xml" },
-	{ OPTION_FORMAT, 0, "text jsonl csv" },
-	{ OPTION_COMPRESSION, 0, "none zlib zstd any" },
-	{ OPTION_FILE_VERSION, 0, "6 7" },
-	{ OPTION_NAMES, 0, "recorded lttng" },
-	{ OPTION_SORT, 0, "count sum min mean p50 p90 p99 max" },
-	{ OPTION_BY, COMMAND_SPANS, "name task cpu" },
+	{ .option = OPTION_FORMAT, .commands = COMMAND_EXPORT, .words = EXPORT_FORMAT_WORDS },
+	{ .option = OPTION_FORMAT, .commands = COMMAND_STATE, .words = "text jsonl csv xml" },
+	{ .option = OPTION_FORMAT, .words = "text jsonl csv" },
+	{ .option = OPTION_COMPRESSION, .words = "none zlib zstd any" },
+	{ .option = OPTION_FILE_VERSION, .words = "6 7" },
+	{ .option = OPTION_NAMES, .words = "recorded lttng" },
+	{ .option = OPTION_SORT, .words = "count sum min mean p50 p90 p99 max" },
+	{ .option = OPTION_BY, .commands = COMMAND_SPANS, .words = "name task cpu" },
 };
 
 static void offer_values(const struct option_spec *spec, enum command command, struct text *out)

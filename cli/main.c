@@ -7,12 +7,12 @@
 #include "tui/settings.h"
 #include "tui/term/terminal.h"
 
-static void die_of_exhaustion(void)
+static void exit_out_of_memory(void)
 {
-	static atomic_flag is_dying = ATOMIC_FLAG_INIT;
+	static atomic_flag is_exiting = ATOMIC_FLAG_INIT;
 
 	/* Other threads run out too, and must leave the first to finish. */
-	while (atomic_flag_test_and_set(&is_dying))
+	while (atomic_flag_test_and_set(&is_exiting))
 		pause();
 	staged_files_abandon();
 	terminal_restore();
@@ -20,7 +20,7 @@ static void die_of_exhaustion(void)
 	_exit(EXIT_CANNOT);
 }
 
-static enum exit_status describe_program(const struct arguments *arguments)
+static enum exit_status print_help_or_version(const struct arguments *arguments)
 {
 	SCOPED(text) text = { 0 };
 
@@ -62,7 +62,7 @@ int main(int argc, char **argv)
 	/* The index grows by many small pieces, which would each take a system call that stalls the other threads. */
 	mallopt(M_TOP_PAD, 4 << 20);
 	mallopt(M_MMAP_THRESHOLD, 4 << 20);
-	memory_on_exhaustion(die_of_exhaustion);
+	memory_on_exhaustion(exit_out_of_memory);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	if (argc > 1 && strcmp(argv[1], "--complete") == 0)
@@ -70,7 +70,7 @@ int main(int argc, char **argv)
 	if (!arguments_parse(&arguments, argc, argv))
 		return EXIT_USAGE;
 	if (arguments.wants_help || arguments.wants_version)
-		return (int)describe_program(&arguments);
+		return (int)print_help_or_version(&arguments);
 	if (!load_config(&arguments, &config))
 		return EXIT_USAGE;
 	if (!load_symbol_options(&arguments))

@@ -22,8 +22,9 @@ static int output_errno;
 static bool is_progress_wanted(void)
 {
 	if (bar.state == PROGRESS_UNDECIDED) {
-		bar.state = isatty(STDERR_FILENO) && (bar.is_output_unused || !isatty(STDOUT_FILENO)) ? PROGRESS_WAITING
-												      : PROGRESS_OFF;
+		bool is_wanted = isatty(STDERR_FILENO) && (bar.is_output_unused || !isatty(STDOUT_FILENO));
+
+		bar.state = is_wanted ? PROGRESS_WAITING : PROGRESS_OFF;
 		bar.next_draw = clock_now() + BAR_INTERVAL;
 	}
 	return bar.state != PROGRESS_OFF;

@@ -4,17 +4,17 @@
 #include "base/text/text.h"
 
 enum command {
-	COMMAND_BROWSE = 1,
-	COMMAND_REPORT = 2,
-	COMMAND_DUMP = 4,
-	COMMAND_CHECK = 8,
-	COMMAND_STATS = 1 << 14,
-	COMMAND_CALLS = 1 << 15,
-	COMMAND_SPANS = 1 << 11,
-	COMMAND_WHY = 1 << 12,
+	COMMAND_BROWSE = 1 << 0,
+	COMMAND_REPORT = 1 << 1,
+	COMMAND_DUMP = 1 << 2,
+	COMMAND_CHECK = 1 << 3,
+	COMMAND_STATS = 1 << 4,
+	COMMAND_CALLS = 1 << 5,
+	COMMAND_SPANS = 1 << 6,
+	COMMAND_WHY = 1 << 7,
 	COMMAND_STATE = 1 << 8,
 	COMMAND_INDEX = 1 << 9,
-	COMMAND_EXPORT = 1 << 6,
+	COMMAND_EXPORT = 1 << 10,
 };
 
 enum long_option {
@@ -60,11 +60,12 @@ enum long_option {
 };
 
 struct option_spec {
-	int id;
+	int id;		   /* its letter, or a long_option */
 	const char *name;  /* NULL for a letter alone */
 	const char *value; /* NULL if it takes none */
-	unsigned commands;
-	const char *help, *heading;
+	unsigned commands; /* that take it */
+	const char *help;
+	const char *heading; /* of the group in --help that it begins, or NULL */
 };
 
 /* It ends with an entry of zeros. */

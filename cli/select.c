@@ -5,8 +5,8 @@
 #include "report/overview.h"
 
 /* @text was made from @typed, which begins at its byte @typed_at. */
-static bool push_made(struct filter_stack *stack, struct text *text, const char *option, const char *typed,
-		      size_t typed_at)
+static bool push_generated(struct filter_stack *stack, struct text *text, const char *option, const char *typed,
+			   size_t typed_at)
 {
 	struct error err = { 0 };
 	struct filter *filter = filter_parse(stack->trace, text_slice(text), &err);
@@ -29,7 +29,7 @@ static bool push_cpus(const struct arguments *arguments, struct filter_stack *st
 	if (strchr(text_terminated(&list), '}'))
 		return complain("--cpu: expected a list such as 0,2-4");
 	text_printf(&text, "CPU & CPUS{%s}", list.at);
-	return !arguments->cpu_lists.count || push_made(stack, &text, "--cpu", list.at, strlen("CPU & CPUS{"));
+	return !arguments->cpu_lists.count || push_generated(stack, &text, "--cpu", list.at, strlen("CPU & CPUS{"));
 }
 
 static bool push_time(const struct arguments *arguments, struct filter_stack *stack, const char *option,
@@ -48,7 +48,7 @@ static bool push_time(const struct arguments *arguments, struct filter_stack *st
 	    __builtin_add_overflow(time, trace_first_time(stack->trace), &time))
 		return complain("%s: the time is too large", option);
 	text_printf(&text, "TIME %s %s", comparison, time_text(time, trace_is_in_ticks(stack->trace)).text);
-	return push_made(stack, &text, option, typed, text.len);
+	return push_generated(stack, &text, option, typed, text.len);
 }
 
 static bool push_context(struct filter_stack *stack, const char *option, unsigned flag)
@@ -56,7 +56,7 @@ static bool push_context(struct filter_stack *stack, const char *option, unsigne
 	SCOPED(text) text = { 0 };
 
 	text_printf(&text, "!(common_flags & %#x)", flag);
-	return push_made(stack, &text, option, option, text.len);
+	return push_generated(stack, &text, option, option, text.len);
 }
 
 /* All the -Fs on one side of -v make one filter, which any of them satisfies. */

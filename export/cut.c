@@ -19,7 +19,7 @@ void cut_free(struct cut *cut)
 	vec_free(cut->tasks);
 }
 
-static bool is_bound_of_time(const struct layer *layer)
+static bool is_time_bound(const struct layer *layer)
 {
 	struct slice text = slice_of(layer->text);
 
@@ -39,11 +39,11 @@ static void describe_filter(const struct export *export, struct text *out)
 	size_t count = inherited != NULL;
 
 	vec_each(layer, export->filters->layers)
-		count += !layer->is_off && !is_bound_of_time(layer);
+		count += !layer->is_off && !is_time_bound(layer);
 	if (inherited)
 		add_term(inherited, false, count, out);
 	vec_each(layer, export->filters->layers)
-		if (!layer->is_off && !is_bound_of_time(layer))
+		if (!layer->is_off && !is_time_bound(layer))
 			add_term(layer->text, layer->is_inverted, count, out);
 }
 
@@ -130,32 +130,32 @@ static bool *find_types_left_out(const struct export *export)
 enum { SOME_KEPT = 1, SOME_LEFT_OUT = 2, MIXED = SOME_KEPT | SOME_LEFT_OUT };
 
 /* What became of one type's events, by CPU or by task. */
-struct fates {
+struct outcomes {
 	struct idmap keys;
 	VEC(uint8_t) bits;
 };
 
-static void fates_free(struct fates *fates)
+static void outcomes_free(struct outcomes *outcomes)
 {
-	idmap_free(&fates->keys);
-	vec_free(fates->bits);
+	idmap_free(&outcomes->keys);
+	vec_free(outcomes->bits);
 }
 
-static bool is_mixed_after(struct fates *fates, uint16_t type, uint32_t subject, unsigned bits)
+static bool is_mixed_after(struct outcomes *outcomes, uint16_t type, uint32_t subject, unsigned bits)
 {
-	uint32_t number = idmap_add(&fates->keys, (uint64_t)type << 32 | subject);
+	uint32_t number = idmap_add(&outcomes->keys, (uint64_t)type << 32 | subject);
 
-	if (number == fates->bits.count)
-		vec_push(fates->bits, 0);
-	fates->bits.at[number] |= bits;
-	return fates->bits.at[number] == MIXED;
+	if (number == outcomes->bits.count)
+		vec_push(outcomes->bits, 0);
+	outcomes->bits.at[number] |= bits;
+	return outcomes->bits.at[number] == MIXED;
 }
 
 struct type_count {
 	const struct export *export;
 	const struct gap *extent;
 	struct cut_type *types; /* by type */
-	struct fates by_cpu, by_task;
+	struct outcomes by_cpu, by_task;
 	struct task_set *actors;
 };
 
@@ -188,7 +188,7 @@ static void count_block(struct type_count *count, struct block *block)
 	free(bits);
 }
 
-static void narrow_type(struct cut_type *type, const struct cut_type *by)
+static void intersect_completeness(struct cut_type *type, const struct cut_type *by)
 {
 	type->is_complete &= by->is_complete;
 	type->is_complete_by_cpu &= by->is_complete_by_cpu;
@@ -229,13 +229,13 @@ static void describe_types(const struct export *export, struct cut_pass *pass, s
 
 		held->events += count.types[i].events;
 		held->is_used |= rule && rule != &waking_rule;
-		narrow_type(held, &count.types[i]);
+		intersect_completeness(held, &count.types[i]);
 		if (earlier)
-			narrow_type(held, earlier);
+			intersect_completeness(held, earlier);
 	}
 	free(count.types);
-	fates_free(&count.by_cpu);
-	fates_free(&count.by_task);
+	outcomes_free(&count.by_cpu);
+	outcomes_free(&count.by_task);
 }
 
 /* The export is read back as one system, so it can describe only one. False if several have state events. */

@@ -82,7 +82,7 @@ static void set_time(struct cut_replays *replays, int64_t time)
 }
 
 /* Until a state event is left out, it would be the same as the whole. */
-static void start_part(struct cut_replays *replays)
+static void fork_part(struct cut_replays *replays)
 {
 	if (!replays->pass->hides_state_events)
 		system_state_copy(&replays->part, replays->whole);
@@ -107,7 +107,7 @@ static void add_hole(void *context, struct hole hole)
 	struct cut_replays *replays = context;
 
 	hole.time = replays->now;
-	start_part(replays);
+	fork_part(replays);
 	system_state_take_hole(&replays->part, &hole);
 	/* In a recording that is full of gaps, the part has mostly nothing left to forget. */
 	if (hole.kind == HOLE_GAP_END && !replays->has_kept_since_gap)
@@ -123,7 +123,7 @@ static void add_hole(void *context, struct hole hole)
 	vec_push(replays->pass->holes, hole);
 }
 
-static bool has_to_do_with(const struct recent_hole *recent, const struct hole *hole, const struct state_event *event)
+static bool hole_concerns(const struct recent_hole *recent, const struct hole *hole, const struct state_event *event)
 {
 	if (hole->kind > HOLE_WAKER || recent->cpu == CPU_UNKNOWN || recent->cpu == event->cpu)
 		return true;
@@ -135,12 +135,12 @@ static bool has_to_do_with(const struct recent_hole *recent, const struct hole *
 /*
  * A hole comes after the events of its time. One that must come before this state event is moved earlier if it can be.
  */
-static void keep_event(struct cut_replays *replays, const struct state_event *event)
+static void apply_to_part(struct cut_replays *replays, const struct state_event *event)
 {
 	vec_each(recent, replays->recent) {
 		struct hole *hole = &replays->pass->holes.at[recent->number];
 
-		if (hole->time == replays->now && !hole->is_tied && has_to_do_with(recent, hole, event)) {
+		if (hole->time == replays->now && !hole->is_tied && hole_concerns(recent, hole, event)) {
 			hole->is_tied = recent->follows_kept;
 			hole->time -= !hole->is_tied && hole->time > INT64_MIN;
 		}
@@ -165,7 +165,7 @@ static void note_touched(struct cut_replays *replays, const struct state_event *
 }
 
 /* One that no system state takes, but that spans and why ask for. */
-static void add_queried_hole(struct cut_replays *replays, enum hole_kind kind, int32_t subject, int64_t time)
+static void add_lookup_hole(struct cut_replays *replays, enum hole_kind kind, int32_t subject, int64_t time)
 {
 	vec_push(replays->pass->holes,
 		 (struct hole){ .time = rounded(replays, time), .subject = subject, .kind = kind });
@@ -184,7 +184,7 @@ static void inherit_holes(struct cut_replays *replays, int64_t until)
 		set_time(replays, hole->time);
 		replays->cpu = CPU_UNKNOWN;
 		if (hole->kind == HOLE_WAKER || hole->kind == HOLE_MARKER || hole->kind == HOLE_REQUEST)
-			add_queried_hole(replays, hole->kind, hole->subject, hole->time);
+			add_lookup_hole(replays, hole->kind, hole->subject, hole->time);
 		else
 			add_hole(replays, *hole);
 	}
@@ -254,11 +254,11 @@ static void follow_waking(struct cut_replays *replays, const struct state_event 
 		return;
 	}
 	if (is_kept && (lacks_waking || (waking->is_kept ? waking->is_misleading : is_misleading)))
-		add_queried_hole(replays, HOLE_WAKER, event->task, event->position.time);
+		add_lookup_hole(replays, HOLE_WAKER, event->task, event->position.time);
 	*waking = (struct waking){ 0 };
 }
 
-static void hear_earlier_event(void *context, struct system_state *system, const struct state_event *event)
+static void follow_earlier_event(void *context, struct system_state *system, const struct state_event *event)
 {
 	(void)system;
 	follow_waking(context, event, false);
@@ -273,7 +273,7 @@ static void take_event(struct cut_replays *replays, const struct state_event *ev
 	set_time(replays, event->position.time);
 	replays->cpu = event->cpu;
 	if (!is_kept)
-		start_part(replays);
+		fork_part(replays);
 	replays->finder.whole_epoch = replays->whole->epoch;
 	replays->finder.part_epoch = replays->part.epoch;
 	replay_apply(&replays->replay, event);
@@ -281,7 +281,7 @@ static void take_event(struct cut_replays *replays, const struct state_event *ev
 	if (is_kept)
 		note_touched(replays, event);
 	if (is_kept && replays->pass->hides_state_events)
-		keep_event(replays, event);
+		apply_to_part(replays, event);
 	if (replays->pass->hides_state_events)
 		holes_find(&replays->finder, event, is_kept);
 	follow_waking(replays, event, is_kept);
@@ -299,7 +299,7 @@ static void take_edge(struct cut_replays *replays, const struct step *step, bool
 		replays->is_open.at[number] |= step->edge.role != EDGE_ENDS;
 	} else if (number != IDMAP_ABSENT && replays->is_open.at[number]) {
 		replays->is_open.at[number] = false;
-		add_queried_hole(replays, kind, step->edge.subject, step->edge.position.time);
+		add_lookup_hole(replays, kind, step->edge.subject, step->edge.position.time);
 	}
 }
 
@@ -356,7 +356,7 @@ static bool replay_to_start(struct cut_replays *replays, const struct progress *
 	struct cut_pass *pass = replays->pass;
 	struct system_state *whole = replays->whole;
 
-	replays->replay.listener = hear_earlier_event;
+	replays->replay.listener = follow_earlier_event;
 	replays->replay.context = replays;
 	if (!replay_pass_until(&replays->replay, &pass->extent.from, progress))
 		return false;
@@ -386,7 +386,6 @@ bool cut_pass_run(struct cut_pass *pass, const struct progress *progress)
 	if (!replay_to_start(&replays, progress))
 		return false;
 	struct step_pass steps = { .event_map = event_map,
-
 				   .from = pass->extent.from,
 				   .to = POSITION_END,
 				   .has_selection = true,

@@ -5,7 +5,7 @@ enum { ALL_LANES_BYTES = 32 << 20, SMALLEST_LANE_BYTES = 4096 };
 static void format(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
 		   struct text *out)
 {
-	const struct encoding_pass *run = context;
+	const struct encoding_pass *pass = context;
 	struct encoded_event encoded_event = { .time = row->event->time,
 					       .size = 0,
 					       .buffer = row->stream->buffer->number,
@@ -17,7 +17,7 @@ static void format(const void *context, struct formatter *formatter, const struc
 	(void)previous_time;
 	text_room(out, sizeof(encoded_event));
 	out->len += sizeof(encoded_event);
-	if (UNLIKELY(!run->encode(run->context, formatter, row, &encoded_event, out))) {
+	if (UNLIKELY(!pass->encode(pass->context, formatter, row, &encoded_event, out))) {
 		out->len = start;
 		return;
 	}
@@ -29,36 +29,39 @@ static void format(const void *context, struct formatter *formatter, const struc
 
 static bool consume(void *context, struct slice encoded_events)
 {
-	struct encoding_pass *run = context;
+	struct encoding_pass *pass = context;
 	struct encoded_event encoded_event;
 
 	for (const char *at = encoded_events.at; at < encoded_events.at + encoded_events.len;
 	     at += encoded_event.size) {
 		memcpy(&encoded_event, at, sizeof(encoded_event));
 		at += sizeof(encoded_event);
-		uint32_t lane = idmap_add(&run->lanes, (uint64_t)encoded_event.buffer << 16 | encoded_event.cpu);
+		uint32_t lane = idmap_add(&pass->lanes, (uint64_t)encoded_event.buffer << 16 | encoded_event.cpu);
+		bool goes_on;
 
-		if (UNLIKELY(type_number_is_gap_row(encoded_event.type))
-			    ? !run->take_loss(run->context, lane, &encoded_event, (int64_t)load_u64(at, false))
-			    : !run->take_event(run->context, lane, &encoded_event,
-					       (struct slice){ at, encoded_event.size }))
+		if (UNLIKELY(type_number_is_gap_row(encoded_event.type)))
+			goes_on = pass->take_loss(pass->context, lane, &encoded_event, (int64_t)load_u64(at, false));
+		else
+			goes_on = pass->take_event(pass->context, lane, &encoded_event,
+						   (struct slice){ at, encoded_event.size });
+		if (!goes_on)
 			return false;
 	}
 	return true;
 }
 
-bool encoding_pass_run(struct encoding_pass *run)
+bool encoding_pass_run(struct encoding_pass *pass)
 {
-	struct ordered_pass ordered_pass = export_ordered_pass(run->export);
+	struct ordered_pass ordered_pass = export_ordered_pass(pass->export);
 
-	ordered_pass.style = run->style;
+	ordered_pass.style = pass->style;
 	ordered_pass.format = format;
-	ordered_pass.format_context = run;
+	ordered_pass.format_context = pass;
 	ordered_pass.consume = consume;
-	ordered_pass.consume_context = run;
-	bool is_done = ordered_pass_run(&ordered_pass, &run->export->stage);
+	ordered_pass.consume_context = pass;
+	bool is_done = ordered_pass_run(&ordered_pass, &pass->export->stage);
 
-	idmap_free(&run->lanes);
+	idmap_free(&pass->lanes);
 	return is_done;
 }
 

@@ -34,7 +34,7 @@ struct encoding_pass {
 	struct idmap lanes; /* its own */
 };
 
-bool encoding_pass_run(struct encoding_pass *run);
+bool encoding_pass_run(struct encoding_pass *pass);
 
 /* How many bytes each lane may gather, for all of them to fit in a bounded amount of memory. */
 size_t encoding_lane_budget(const struct export *export, size_t most);

@@ -36,13 +36,13 @@ static bool wait_indexed(struct export *export)
 /* An empty output would say that nothing was selected. */
 static bool check_holds_events(struct export *export)
 {
-	SCOPED(text) links = { 0 };
+	SCOPED(text) causes = { 0 };
 
 	if (export->events)
 		return true;
-	omissions_describe_events(&export->omissions, &links);
-	return !links.len || error_set(&export->fault, NO_OFFSET, "%s: no event can be exported; %s",
-				       export->trace->recording->name, text_terminated(&links));
+	omissions_describe_events(&export->omissions, &causes);
+	return !causes.len || error_set(&export->fault, NO_OFFSET, "%s: no event can be exported; %s",
+					export->trace->recording->name, text_terminated(&causes));
 }
 
 bool export_run(struct export *export)
@@ -61,7 +61,7 @@ struct damage_list {
 	size_t count;
 };
 
-static void list_line(struct damage_list *list, struct slice line)
+static void add_damage_line(struct damage_list *list, struct slice line)
 {
 	if (++list->count > MOST_EARLIER_DAMAGE_LINES)
 		return;
@@ -73,7 +73,7 @@ static void list_line(struct damage_list *list, struct slice line)
 static void list_damage(void *list, bool is_damage, const char *description)
 {
 	if (is_damage)
-		list_line(list, slice_of(description));
+		add_damage_line(list, slice_of(description));
 }
 
 void export_describe_damage(const struct export *export, const char *prefix, struct text *out)
@@ -82,7 +82,7 @@ void export_describe_damage(const struct export *export, const char *prefix, str
 
 	vec_each(source, export->trace->recording->sources)
 		for (struct slice rest = (*source)->earlier_damage; rest.len;)
-			list_line(&list, slice_cut(&rest, '\n'));
+			add_damage_line(&list, slice_cut(&rest, '\n'));
 	if (overview_damage_count(export->trace))
 		overview_visit_trouble(export->trace, list_damage, &list);
 }

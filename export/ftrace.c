@@ -198,7 +198,7 @@ static void put_gap_row(const struct row *row, struct omissions *omissions, stru
 }
 
 /* Why the event has no line, or OMISSION_COUNT. */
-static enum omission obstacle(const struct row *row)
+static enum omission reason_to_omit(const struct row *row)
 {
 	if (row->event->cpu == CPU_UNKNOWN)
 		return OMITTED_NO_CPU;
@@ -207,7 +207,7 @@ static enum omission obstacle(const struct row *row)
 
 static bool has_line(const struct row *row)
 {
-	return obstacle(row) == OMISSION_COUNT;
+	return reason_to_omit(row) == OMISSION_COUNT;
 }
 
 static void format(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
@@ -222,7 +222,7 @@ static void format(const void *context, struct formatter *formatter, const struc
 		return;
 	}
 	if (UNLIKELY(!has_line(row))) {
-		omit(omissions, obstacle(row));
+		omit(omissions, reason_to_omit(row));
 		return;
 	}
 	if (UNLIKELY(row->stream->buffer->number))

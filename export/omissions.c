@@ -2,19 +2,19 @@
 
 #include "base/text/number.h"
 
-#define OMISSION_WORDS(id, noun, fate) { noun, fate },
+#define OMISSION_WORDS(id, its_noun, its_outcome) { .noun = (its_noun), .outcome = (its_outcome) },
 
 /* False if there is none of this kind. */
 static bool describe_kind(const struct omissions *omissions, enum omission kind, const char *before, struct text *out)
 {
 	static const struct {
-		const char *noun, *fate;
+		const char *noun, *outcome;
 	} words[] = { OMISSIONS(OMISSION_WORDS) };
 	uint64_t count = omissions->counts[kind];
 
 	if (count)
 		text_printf(out, "%s%s %s%s %s", before, grouped(count).text, words[kind].noun, plural(count),
-			    words[kind].fate);
+			    words[kind].outcome);
 	return count;
 }
 

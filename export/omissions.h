@@ -33,7 +33,7 @@
 	X(UNKNOWN_SECTION, "section", "of an unknown kind left out")                                \
 	X(SECTION, "section", "of BTF or modules left out")
 
-#define OMISSION_ID(id, noun, fate) OMITTED_##id,
+#define OMISSION_ID(id, noun, outcome) OMITTED_##id,
 enum omission { OMISSIONS(OMISSION_ID) OMISSION_COUNT };
 
 struct omissions {

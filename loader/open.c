@@ -11,7 +11,7 @@
 #include "loader/text/reader.h"
 #include "loader/tracecmd/reader.h"
 
-enum { HEAD_SIZE = 16, STRANGERS_HEAD_SIZE = 512, LONGEST_PREAMBLE = 16 << 20 };
+enum { HEAD_SIZE = 16, LONG_HEAD_SIZE = 512, LONGEST_PREAMBLE = 16 << 20 };
 
 /* The one list of input formats. Text has no signature, so text_reader is tried only after all of these. */
 static const struct reader_ops *const readers[] = {
@@ -24,7 +24,7 @@ static const struct reader_ops *const readers[] = {
 static const struct {
 	const char *magic, *advice;
 	size_t offset;
-} strangers[] = {
+} foreign_formats[] = {
 	{ .magic = "\xff\xfe", .advice = "is UTF-16 text; pipe it: iconv -f UTF-16 FILE | trnav -" },
 	{ .magic = "\xfe\xff", .advice = "is UTF-16 text; pipe it: iconv -f UTF-16 FILE | trnav -" },
 	{ .magic = "\x28\xb5\x2f\xfd", .advice = "is compressed twice over; unpack it with zstd -d" },
@@ -89,7 +89,7 @@ static bool read_head(struct source *source, size_t size, struct error *err)
 /* A mail may come first, or systrace's megabytes of script. */
 static bool is_trace_text(struct source *source, struct error *err)
 {
-	for (size_t size = STRANGERS_HEAD_SIZE; size <= LONGEST_PREAMBLE && read_head(source, size, err); size *= 8) {
+	for (size_t size = LONG_HEAD_SIZE; size <= LONGEST_PREAMBLE && read_head(source, size, err); size *= 8) {
 		if (text_reader.recognise(text_slice(&source->head)))
 			return true;
 		if (source->head.len < size)
@@ -114,12 +114,12 @@ static const struct reader_ops *choose_reader(struct source *source, struct erro
 	for (size_t i = 0; i < COUNT_OF(readers); i++)
 		if (readers[i]->recognise(text_slice(&source->head)))
 			return readers[i];
-	read_head(source, STRANGERS_HEAD_SIZE, err);
-	for (size_t i = 0; i < COUNT_OF(strangers); i++) {
-		struct slice head = slice_from(text_slice(&source->head), strangers[i].offset);
+	read_head(source, LONG_HEAD_SIZE, err);
+	for (size_t i = 0; i < COUNT_OF(foreign_formats); i++) {
+		struct slice head = slice_from(text_slice(&source->head), foreign_formats[i].offset);
 
-		if (slice_eat(&head, strangers[i].magic))
-			error_set(err, NO_OFFSET, "%s", strangers[i].advice);
+		if (slice_eat(&head, foreign_formats[i].magic))
+			error_set(err, NO_OFFSET, "%s", foreign_formats[i].advice);
 	}
 	if (!err->is_set && source_unwrap_capture(source, err) && is_trace_text(source, err))
 		return &text_reader;

@@ -11,7 +11,7 @@ struct recording *recording_new(void)
 	return recording;
 }
 
-static void gather_property_list(struct property_list *whole, const struct source *source,
+static void append_properties_of(struct property_list *whole, const struct source *source,
 				 const struct property_list *part)
 {
 	bool has_several = recording_has_several(source->recording);
@@ -38,8 +38,8 @@ void recording_seal(struct recording *recording)
 		recording->catalog.shows_side_band = source->options.shows_side_band;
 		recording->scans_left += !!source->reader->scan;
 		source->is_scanned = !source->reader->scan;
-		gather_property_list(&recording->header, source, &source->header);
-		gather_property_list(&recording->settings, source, &source->settings);
+		append_properties_of(&recording->header, source, &source->header);
+		append_properties_of(&recording->settings, source, &source->settings);
 	}
 }
 
@@ -179,7 +179,7 @@ struct block *stream_find_block(struct stream *stream, uint32_t number)
 	return number < stream->block_count ? stream_block(stream, number) : NULL;
 }
 
-static void decode_unsettled(const struct block *block, struct events *out)
+static void decode_rows(const struct block *block, struct events *out)
 {
 	events_clear(out);
 	if (block->damage)
@@ -195,14 +195,14 @@ static void time_last_gap_row(const struct block *block, struct event *gap_row)
 	SCOPED(events) events = { .is_for_summary = true };
 
 	if (next)
-		decode_unsettled(next, &events);
+		decode_rows(next, &events);
 	for (size_t row = 0; row < events.rows.count && gap_row->time == NO_TIME; row++)
 		gap_row->time = events.rows.at[row].time;
 }
 
 void block_decode(const struct block *block, struct events *out)
 {
-	decode_unsettled(block, out);
+	decode_rows(block, out);
 	struct event *last = out->rows.count ? vec_last(out->rows) : NULL;
 
 	/* A scan may not have found the next block yet, and gives its gap rows their times itself. */

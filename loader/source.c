@@ -78,7 +78,7 @@ struct buffer *source_add_buffer(struct source *source, struct slice name)
 
 uint32_t source_add_text(struct source *source, uint32_t number)
 {
-	vec_push(source->recording->texts, (struct text_place){ source, number });
+	vec_push(source->recording->texts, (struct text_place){ .source = source, .number = number });
 	return (uint32_t)source->recording->texts.count - 1;
 }
 
@@ -102,7 +102,7 @@ struct stream *source_add_stream(struct source *source, const struct stream *str
 			.offset = stream->offset,
 			.stored_size = stream->stored_size,
 			.reader_state = stream->reader_state,
-			.carry = { NO_TIME, TASK_UNKNOWN },
+			.carry = { .latest_time = NO_TIME, .task = TASK_UNKNOWN },
 			.previous_time = NO_TIME,
 			.totals = { .first_time = NO_TIME, .last_time = NO_TIME },
 		};
@@ -174,7 +174,7 @@ static void add_remark(struct source *source, struct remark remark)
 
 void source_add_damage(struct source *source, const struct error *cause)
 {
-	add_remark(source, (struct remark){ *cause, true });
+	add_remark(source, (struct remark){ .what = *cause, .is_damage = true });
 }
 
 void source_add_note(struct source *source, const char *format, ...)

@@ -13,7 +13,7 @@ struct preview {
 	struct browser_loop *loop; /* NULL if there is none */
 	struct text progress;
 	int64_t next_turn;
-	bool is_called_off;
+	bool is_cancelled;
 };
 
 static void show_preview(void *context, struct recording *beginning)
@@ -36,9 +36,9 @@ static bool follow_opening(void *context, const char *doing, uint64_t done, uint
 		return true;
 	preview->progress.len = 0;
 	overview_opening(doing, done, total, &preview->progress);
-	preview->is_called_off = !browser_preview(preview->loop, text_terminated(&preview->progress));
+	preview->is_cancelled = !browser_preview(preview->loop, text_terminated(&preview->progress));
 	preview->next_turn = clock_now() + TURN_INTERVAL;
-	return !preview->is_called_off;
+	return !preview->is_cancelled;
 }
 
 static void preview_free(struct preview *preview)
@@ -79,14 +79,16 @@ enum exit_status command_browse(const struct arguments *arguments)
 	bool may_preview = arguments->files.count == 1 && select_is_empty(arguments);
 
 	options.is_interactive = options.open.wants_guesses = true;
-	options.open.watcher = (struct open_watcher){ follow_opening, may_preview ? show_preview : NULL, &preview };
+	options.open.watcher = (struct open_watcher){ .report = follow_opening,
+						      .preview = may_preview ? show_preview : NULL,
+						      .context = &preview };
 	progress_allow_beside_output();
 	struct trace *trace = trace_open(arguments->files.at, arguments->files.count, &options, &err);
 
 	progress_hide();
 	if (!trace) {
 		browser_end(preview.loop);
-		if (preview.is_called_off)
+		if (preview.is_cancelled)
 			return EXIT_DONE;
 		complain_of_opening(arguments->files.at, &err);
 		return EXIT_CANNOT;

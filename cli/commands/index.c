@@ -7,6 +7,10 @@ static enum exit_status index_one(const struct arguments *arguments, struct sour
 	struct trace_options options = arguments->trace;
 	struct error err = { 0 };
 
+	if (strcmp(file->path, "-") == 0) {
+		complain("standard input has no place to keep an index beside");
+		return EXIT_CANNOT;
+	}
 	options.open.index_use = INDEX_TO_BE_SAVED;
 	struct trace *trace = open_or_complain(file, 1, &options);
 
@@ -28,10 +32,7 @@ enum exit_status command_index(const struct arguments *arguments)
 	enum exit_status worst = EXIT_DONE;
 
 	vec_each(file, arguments->files) {
-		enum exit_status status =
-			strcmp(file->path, "-") == 0
-				? (complain("standard input has no place to keep an index beside"), EXIT_CANNOT)
-				: index_one(arguments, file);
+		enum exit_status status = index_one(arguments, file);
 
 		if (status != EXIT_DONE && worst != EXIT_CANNOT)
 			worst = status;

@@ -113,12 +113,17 @@ static void filter_and_keep(void *context, struct block *block)
 	struct cached_block *cached = cache_get(&pass->trace->cache, block);
 	bool is_wanted = selection_bitmap(pass->selection, block) != &row_bitmap_none && pass->prints_rows;
 
-	(is_wanted ? cache_put : cache_drop)(&pass->trace->cache, cached);
+	if (is_wanted)
+		cache_put(&pass->trace->cache, cached);
+	else
+		cache_drop(&pass->trace->cache, cached);
 }
 
 static bool print(const struct arguments *arguments, struct row_writer *writer, struct filter_stack *stack)
 {
-	struct pass pass = { stack->trace, filter_stack_top(stack), !arguments->counts };
+	struct pass pass = { .trace = stack->trace,
+			     .selection = filter_stack_top(stack),
+			     .prints_rows = !arguments->counts };
 
 	if (pass.selection || pass.prints_rows)
 		indexer_set_handler(&stack->trace->indexer, filter_and_keep, &pass);

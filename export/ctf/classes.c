@@ -13,6 +13,10 @@ enum {
 			SAMPLE_WEIGHT_STRUCT,
 };
 
+static const struct ctf_field chain_field = {
+	.name = "perf_callchain", .origin = FROM_CHAIN, .shape = SHAPE_SEQUENCE, .size = 8, .is_hex = true
+};
+
 struct builder {
 	struct arena *arena;
 	struct written_class *class;
@@ -105,7 +109,8 @@ static void add_payload_fields(const struct builder *builder, bool is_as_perf)
 	const struct event_type *type = builder->type;
 
 	for (unsigned i = 0; i < type->field_count; i++) {
-		struct ctf_field field = (is_as_perf ? as_perf_converts : as_recorded)(type, &type->fields[i]);
+		struct ctf_field field =
+			is_as_perf ? as_perf_converts(type, &type->fields[i]) : as_recorded(type, &type->fields[i]);
 
 		if (is_size_of_next(type, &type->fields[i]))
 			continue;
@@ -128,55 +133,64 @@ static void add_sample_fields(const struct builder *builder)
 		uint64_t parts;
 		struct ctf_field field;
 	} usual[] = {
-		{ SAMPLE_IP,
-		  { .name = "perf_ip", .origin = FROM_IP, .shape = SHAPE_INTEGER, .size = 8, .is_hex = true } },
-		{ SAMPLE_TID,
-		  { .name = "perf_tid", .origin = FROM_TASK, .shape = SHAPE_INTEGER, .size = 4, .is_signed = true } },
-		{ SAMPLE_TID,
-		  { .name = "perf_pid",
-		    .origin = FROM_PROCESS,
-		    .shape = SHAPE_INTEGER,
-		    .size = 4,
-		    .is_signed = true } },
-		{ SAMPLE_ID | SAMPLE_IDENTIFIER,
-		  { .name = "perf_id", .origin = FROM_EXTRA, .extra = EXTRA_ID, .shape = SHAPE_INTEGER, .size = 8 } },
-		{ SAMPLE_STREAM_ID,
-		  { .name = "perf_stream_id",
-		    .origin = FROM_EXTRA,
-		    .extra = EXTRA_STREAM_ID,
-		    .shape = SHAPE_INTEGER,
-		    .size = 8 } },
-		{ SAMPLE_PERIOD, { .name = "perf_period", .origin = FROM_PERIOD, .shape = SHAPE_INTEGER, .size = 8 } },
-		{ SAMPLE_WEIGHT,
-		  { .name = "perf_weight",
-		    .origin = FROM_EXTRA,
-		    .extra = EXTRA_WEIGHT,
-		    .shape = SHAPE_INTEGER,
-		    .size = 8 } },
-		{ SAMPLE_DATA_SRC,
-		  { .name = "perf_data_src",
-		    .origin = FROM_EXTRA,
-		    .extra = EXTRA_DATA_SOURCE,
-		    .shape = SHAPE_INTEGER,
-		    .size = 8 } },
-		{ SAMPLE_TRANSACTION,
-		  { .name = "perf_transaction",
-		    .origin = FROM_EXTRA,
-		    .extra = EXTRA_TRANSACTION,
-		    .shape = SHAPE_INTEGER,
-		    .size = 8 } },
-		{ SAMPLE_CALLCHAIN,
-		  { .name = "perf_callchain",
-		    .origin = FROM_CHAIN,
-		    .shape = SHAPE_SEQUENCE,
-		    .size = 8,
-		    .is_hex = true } },
+		{ .parts = SAMPLE_IP,
+		  .field = { .name = "perf_ip",
+			     .origin = FROM_IP,
+			     .shape = SHAPE_INTEGER,
+			     .size = 8,
+			     .is_hex = true } },
+		{ .parts = SAMPLE_TID,
+		  .field = { .name = "perf_tid",
+			     .origin = FROM_TASK,
+			     .shape = SHAPE_INTEGER,
+			     .size = 4,
+			     .is_signed = true } },
+		{ .parts = SAMPLE_TID,
+		  .field = { .name = "perf_pid",
+			     .origin = FROM_PROCESS,
+			     .shape = SHAPE_INTEGER,
+			     .size = 4,
+			     .is_signed = true } },
+		{ .parts = SAMPLE_ID | SAMPLE_IDENTIFIER,
+		  .field = { .name = "perf_id",
+			     .origin = FROM_EXTRA,
+			     .extra = EXTRA_ID,
+			     .shape = SHAPE_INTEGER,
+			     .size = 8 } },
+		{ .parts = SAMPLE_STREAM_ID,
+		  .field = { .name = "perf_stream_id",
+			     .origin = FROM_EXTRA,
+			     .extra = EXTRA_STREAM_ID,
+			     .shape = SHAPE_INTEGER,
+			     .size = 8 } },
+		{ .parts = SAMPLE_PERIOD,
+		  .field = { .name = "perf_period", .origin = FROM_PERIOD, .shape = SHAPE_INTEGER, .size = 8 } },
+		{ .parts = SAMPLE_WEIGHT,
+		  .field = { .name = "perf_weight",
+			     .origin = FROM_EXTRA,
+			     .extra = EXTRA_WEIGHT,
+			     .shape = SHAPE_INTEGER,
+			     .size = 8 } },
+		{ .parts = SAMPLE_DATA_SRC,
+		  .field = { .name = "perf_data_src",
+			     .origin = FROM_EXTRA,
+			     .extra = EXTRA_DATA_SOURCE,
+			     .shape = SHAPE_INTEGER,
+			     .size = 8 } },
+		{ .parts = SAMPLE_TRANSACTION,
+		  .field = { .name = "perf_transaction",
+			     .origin = FROM_EXTRA,
+			     .extra = EXTRA_TRANSACTION,
+			     .shape = SHAPE_INTEGER,
+			     .size = 8 } },
 	};
 	const struct sample_description *samples = &builder->class->samples;
 
 	for (size_t i = 0; i < COUNT_OF(usual); i++)
 		if (samples->shown_parts & usual[i].parts)
 			add(builder, usual[i].field);
+	if (samples->shown_parts & SAMPLE_CALLCHAIN)
+		add(builder, chain_field);
 	if (samples->is_bpf_output && (samples->shown_parts & SAMPLE_RAW))
 		add(builder, (struct ctf_field){ .name = "raw_data",
 						 .origin = FROM_RAW,
@@ -194,11 +208,7 @@ static void build_sample(const struct builder *builder)
 	if (!builder->uses_lttng_names || !builder->type->common_count)
 		add_sample_fields(builder);
 	else if (builder->class->samples.shown_parts & SAMPLE_CALLCHAIN)
-		add(builder, (struct ctf_field){ .name = "perf_callchain",
-						 .origin = FROM_CHAIN,
-						 .shape = SHAPE_SEQUENCE,
-						 .size = 8,
-						 .is_hex = true });
+		add(builder, chain_field);
 	if (builder->type->role != ROLE_SAMPLE)
 		add_payload_fields(builder, builder->type->common_count && !builder->uses_lttng_names);
 }
@@ -209,11 +219,11 @@ static void build_side_band(const struct builder *builder)
 		enum perf_record_type record;
 		const char *name, *fields;
 	} known[] = {
-		{ RECORD_COMM, "perf_comm", "pid tid comm" },
-		{ RECORD_EXIT, "perf_exit", "pid ppid tid ptid time" },
-		{ RECORD_FORK, "perf_fork", "pid ppid tid ptid time" },
-		{ RECORD_MMAP, "perf_mmap", "pid tid start filename" },
-		{ RECORD_MMAP2, "perf_mmap2", "pid tid start filename" },
+		{ .record = RECORD_COMM, .name = "perf_comm", .fields = "pid tid comm" },
+		{ .record = RECORD_EXIT, .name = "perf_exit", .fields = "pid ppid tid ptid time" },
+		{ .record = RECORD_FORK, .name = "perf_fork", .fields = "pid ppid tid ptid time" },
+		{ .record = RECORD_MMAP, .name = "perf_mmap", .fields = "pid tid start filename" },
+		{ .record = RECORD_MMAP2, .name = "perf_mmap2", .fields = "pid tid start filename" },
 	};
 	const struct event_type *type = builder->type;
 	/* The one field that no row shows. */
@@ -272,11 +282,7 @@ static void build_plain(const struct builder *builder)
 						 .is_signed = true });
 	if (type->has_frames &&
 	    (builder->uses_lttng_names || !(has_field(type, "perf_ip") || has_field(type, "perf_callchain"))))
-		add(builder, (struct ctf_field){ .name = "perf_callchain",
-						 .origin = FROM_CHAIN,
-						 .shape = SHAPE_SEQUENCE,
-						 .size = 8,
-						 .is_hex = true });
+		add(builder, chain_field);
 	add_payload_fields(builder, false);
 	if (strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0 && !has_field(type, "text") &&
 	    (type->role == ROLE_KERNEL_STACK || type_field(type, slice_of("ip")) || type_field(type, slice_of("func"))))
@@ -305,7 +311,10 @@ struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_
 		builder.type = recording->catalog.types.at[i];
 		builder.class = &classes.by_type[i];
 		name.len = 0;
-		(uses_lttng_names ? lttng_event_name : type_full_name)(builder.type, &name);
+		if (uses_lttng_names)
+			lttng_event_name(builder.type, &name);
+		else
+			type_full_name(builder.type, &name);
 		builder.class->name = arena_string(&classes.arena, text_slice(&name));
 		if (describe_samples(recording, builder.type, &builder.class->samples))
 			build_sample(&builder);

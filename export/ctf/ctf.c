@@ -79,7 +79,7 @@ static bool encode(const void *context, struct formatter *formatter, const struc
 	}
 	if (UNLIKELY(!class->name))
 		return omit(omissions, OMITTED_SIDE_BAND);
-	struct ctf_event_header header = { row->type->number, timestamp_of(ctf, encoded_event) };
+	struct ctf_event_header header = { .id = row->type->number, .timestamp = timestamp_of(ctf, encoded_event) };
 
 	text_add(out, (struct slice){ (const char *)&header, sizeof(header) });
 	if (UNLIKELY(!ctf_encode_fields(&ctf->classes.context, formatter, row, omissions, out) ||

@@ -152,8 +152,10 @@ bool ctf_encode_fields(const struct written_class *class, struct formatter *form
 			put_from_sample(class, field, row, out);
 		} else if (field->origin >= FROM_TASK) {
 			text_binary(out, task_of(row, field->origin), field->size, false);
+		} else if (field->origin == FROM_TASK_NAME) {
+			put_task_name(formatter, row, out);
 		} else {
-			(field->origin == FROM_TASK_NAME ? put_task_name : put_text)(formatter, row, out);
+			put_text(formatter, row, out);
 		}
 	}
 	return true;

@@ -9,7 +9,7 @@ struct used_symbols {
 	const struct symbols *symbols;
 	unsigned long_size;
 	pthread_mutex_t lock;
-	bool *marks;
+	bool *is_used;
 	_Atomic(uint64_t) seen[ADDRESSES_REMEMBERED];
 };
 
@@ -26,7 +26,7 @@ struct used_symbols *used_symbols_new(const struct recording *recording)
 
 	used->symbols = target_symbols(target);
 	used->long_size = target->long_size;
-	used->marks = NEW_ARRAY(bool, symbols_count(used->symbols) + 1);
+	used->is_used = NEW_ARRAY(bool, symbols_count(used->symbols) + 1);
 	pthread_mutex_init(&used->lock, NULL);
 	return used;
 }
@@ -34,7 +34,7 @@ struct used_symbols *used_symbols_new(const struct recording *recording)
 void used_symbols_free(struct used_symbols *used)
 {
 	if (used)
-		free(used->marks);
+		free(used->is_used);
 	free(used);
 }
 
@@ -48,7 +48,7 @@ static inline void add_address(struct used_symbols *used, uint64_t address)
 		return;
 	atomic_store_explicit(seen, address, memory_order_relaxed);
 	pthread_mutex_lock(&used->lock);
-	symbols_mark(used->symbols, address, used->marks);
+	symbols_mark(used->symbols, address, used->is_used);
 	pthread_mutex_unlock(&used->lock);
 }
 
@@ -78,8 +78,8 @@ void used_symbols_write(const struct used_symbols *used, struct text *out)
 {
 	SCOPED(text) kallsyms = { 0 };
 
-	if (used && memchr(used->marks, true, symbols_count(used->symbols)))
-		symbols_write_marked(used->symbols, used->marks, 2 * used->long_size, &kallsyms);
+	if (used && memchr(used->is_used, true, symbols_count(used->symbols)))
+		symbols_write_marked(used->symbols, used->is_used, 2 * used->long_size, &kallsyms);
 	for (struct slice rest = text_slice(&kallsyms); rest.len;) {
 		text_string(out, CTF_SYMBOL_PREFIX);
 		escape_lines(out, slice_cut(&rest, '\n'));

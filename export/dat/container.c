@@ -10,15 +10,15 @@ struct writing {
 	struct dat_output *output;
 	struct dat_plan *plan;
 	bool has_failed;
-	struct text piece; /* gathered here, and then emitted */
-	struct text descriptions, locations;
+	struct text pending; /* gathered here, and then emitted */
+	struct text descriptions, section_pointers;
 };
 
 static void writing_free(struct writing *writing)
 {
-	text_free(&writing->piece);
+	text_free(&writing->pending);
 	text_free(&writing->descriptions);
-	text_free(&writing->locations);
+	text_free(&writing->section_pointers);
 }
 
 struct dat_output dat_output_for(struct export *export, enum codec_effort effort)
@@ -65,18 +65,18 @@ void dat_output_pack(const struct dat_output *output, struct text *plain, struct
 
 static void put(struct writing *writing, uint64_t value, unsigned size)
 {
-	text_binary(&writing->piece, value, size, writing->output->swap);
+	text_binary(&writing->pending, value, size, writing->output->swap);
 }
 
 static void put_string(struct writing *writing, const char *string)
 {
-	text_add(&writing->piece, (struct slice){ string, strlen(string) + 1 });
+	text_add(&writing->pending, (struct slice){ string, strlen(string) + 1 });
 }
 
 static void put_sized(struct writing *writing, struct slice text, unsigned size_bytes)
 {
 	put(writing, text.len, size_bytes);
-	text_add(&writing->piece, text);
+	text_add(&writing->pending, text);
 }
 
 static void put_option(struct writing *writing, unsigned id, struct slice payload)
@@ -87,35 +87,35 @@ static void put_option(struct writing *writing, unsigned id, struct slice payloa
 
 static uint64_t next_offset(const struct writing *writing)
 {
-	return writing->output->size + writing->piece.len;
+	return writing->output->size + writing->pending.len;
 }
 
-static void emit(struct writing *writing)
+static void flush(struct writing *writing)
 {
-	writing->has_failed = writing->has_failed || !dat_output_write(writing->output, text_slice(&writing->piece));
-	writing->piece.len = 0;
+	writing->has_failed = writing->has_failed || !dat_output_write(writing->output, text_slice(&writing->pending));
+	writing->pending.len = 0;
 }
 
 /* The piece goes over what was emitted at @offset. */
-static void emit_over(struct writing *writing, uint64_t offset)
+static void flush_over(struct writing *writing, uint64_t offset)
 {
 	struct export *export = writing->output->export;
 
-	writing->has_failed = writing->has_failed ||
-			      !staged_file_patch(&export->output, offset, text_slice(&writing->piece), &export->fault);
-	writing->piece.len = 0;
+	writing->has_failed = writing->has_failed || !staged_file_patch(&export->output, offset,
+									text_slice(&writing->pending), &export->fault);
+	writing->pending.len = 0;
 }
 
 static void patch(struct writing *writing, uint64_t offset, uint64_t value, unsigned size)
 {
-	emit(writing);
+	flush(writing);
 	put(writing, value, size);
-	emit_over(writing, offset);
+	flush_over(writing, offset);
 }
 
 static void put_start(struct writing *writing)
 {
-	text_string(&writing->piece, TRACING_MAGIC);
+	text_string(&writing->pending, TRACING_MAGIC);
 	put_string(writing, writing->output->version == 6 ? "6" : "7");
 	put(writing, writing->output->swap != HOST_IS_BIG_ENDIAN, 1);
 	put(writing, writing->plan->recorder_long_size, 1);
@@ -197,9 +197,9 @@ static const struct {
 	enum dat_id id;
 	void (*put)(struct writing *writing);
 } parts[] = {
-	{ DAT_HEADER_INFO, put_page_layout }, { DAT_FTRACE_EVENTS, put_ftrace_formats },
-	{ DAT_EVENT_FORMATS, put_systems },   { DAT_KALLSYMS, put_kallsyms },
-	{ DAT_PRINTK, put_printk },	      { DAT_CMDLINES, put_saved_names },
+	{ .id = DAT_HEADER_INFO, .put = put_page_layout }, { .id = DAT_FTRACE_EVENTS, .put = put_ftrace_formats },
+	{ .id = DAT_EVENT_FORMATS, .put = put_systems },   { .id = DAT_KALLSYMS, .put = put_kallsyms },
+	{ .id = DAT_PRINTK, .put = put_printk },	   { .id = DAT_CMDLINES, .put = put_saved_names },
 };
 
 static void write_cpus(struct writing *writing, struct buffer_plan *buffer)
@@ -211,13 +211,13 @@ static void write_cpus(struct writing *writing, struct buffer_plan *buffer)
 
 		/* trace-cmd maps plain pages into memory. */
 		if (!is_compressed)
-			text_repeat(&writing->piece, 0,
+			text_repeat(&writing->pending, 0,
 				    (ptrdiff_t)((buffer->page_size - next_offset(writing) % buffer->page_size) %
 						buffer->page_size));
 		cpu->offset = next_offset(writing);
 		if (is_compressed)
 			put(writing, 0, 4);
-		emit(writing);
+		flush(writing);
 		writing->has_failed =
 			writing->has_failed || !writing->plan->write_pages(writing->plan->context, cpu, &chunks);
 		cpu->size = next_offset(writing) - cpu->offset;
@@ -233,13 +233,13 @@ static void put_latency_text(struct writing *writing, const struct buffer *buffe
 	if (!recording_load_text(buffer->source->recording, buffer->text, &text, &(struct error){ 0 }))
 		omit(&writing->output->export->omissions, OMITTED_DAMAGED_TEXT);
 	if (writing->output->codec == CODEC_NONE) {
-		text_add(&writing->piece, text_slice(&text));
+		text_add(&writing->pending, text_slice(&text));
 		return;
 	}
 	put(writing, (text.len + TEXT_CHUNK_SIZE - 1) / TEXT_CHUNK_SIZE, 4);
 	for (size_t at = 0; at < text.len; at += TEXT_CHUNK_SIZE)
 		pack_chunk(writing->output, (struct slice){ text.at + at, MIN(text.len - at, TEXT_CHUNK_SIZE) },
-			   &writing->piece);
+			   &writing->pending);
 }
 
 static void put_plain_options(struct writing *writing)
@@ -267,19 +267,19 @@ static void write_inline_buffer(struct writing *writing, struct buffer_plan *buf
 	put_string(writing, DAT_TAG_FLYRECORD);
 	uint64_t table = next_offset(writing);
 
-	text_repeat(&writing->piece, 0, (ptrdiff_t)CPU_TABLE_ENTRY_SIZE * writing->plan->cpu_count);
+	text_repeat(&writing->pending, 0, (ptrdiff_t)CPU_TABLE_ENTRY_SIZE * writing->plan->cpu_count);
 	vec_each(option, writing->plan->options)
 		has_clock_option |= option->id == DAT_TRACECLOCK;
 	if (has_clock_option) {
 		put(writing, strlen(buffer->clock) + 2, 8);
-		text_printf(&writing->piece, "[%s]", buffer->clock);
+		text_printf(&writing->pending, "[%s]", buffer->clock);
 	}
 	write_cpus(writing, buffer);
-	emit(writing);
+	flush(writing);
 	vec_each(cpu, buffer->cpus) {
 		put(writing, cpu->offset, 8);
 		put(writing, cpu->size, 8);
-		emit_over(writing, table + (uint64_t)CPU_TABLE_ENTRY_SIZE * cpu->id);
+		flush_over(writing, table + (uint64_t)CPU_TABLE_ENTRY_SIZE * cpu->id);
 	}
 }
 
@@ -330,7 +330,7 @@ static uint64_t begin_section(struct writing *writing, enum dat_id id, bool is_c
 	put(writing, is_compressed ? DAT_SECTION_COMPRESSED : 0, 2);
 	put(writing, writing->descriptions.len, 4);
 	put(writing, 0, 8);
-	emit(writing);
+	flush(writing);
 	text_printf(&writing->descriptions, "%s%c", dat_section_name(id), '\0');
 	return offset;
 }
@@ -344,19 +344,19 @@ static void end_section(struct writing *writing, uint64_t offset)
 /* The piece is all of the section's body. */
 static void end_whole_section(struct writing *writing, uint64_t offset)
 {
-	SCOPED(text) body = writing->piece;
+	SCOPED(text) body = writing->pending;
 
-	writing->piece = (struct text){ 0 };
-	dat_output_pack(writing->output, &body, &writing->piece);
+	writing->pending = (struct text){ 0 };
+	dat_output_pack(writing->output, &body, &writing->pending);
 	end_section(writing, offset);
 }
 
 /* The option that will point at a section. */
-static void locate(struct writing *writing, enum dat_id id, uint64_t offset)
+static void add_section_pointer(struct writing *writing, enum dat_id id, uint64_t offset)
 {
-	text_binary(&writing->locations, id, 2, writing->output->swap);
-	text_binary(&writing->locations, 8, 4, writing->output->swap);
-	text_binary(&writing->locations, offset, 8, writing->output->swap);
+	text_binary(&writing->section_pointers, id, 2, writing->output->swap);
+	text_binary(&writing->section_pointers, 8, 4, writing->output->swap);
+	text_binary(&writing->section_pointers, offset, 8, writing->output->swap);
 }
 
 static void put_buffer_option(struct writing *writing, const struct buffer_plan *buffer)
@@ -408,20 +408,22 @@ static void write_version_7(struct writing *writing)
 
 	put(writing, 0, 8);
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
-		locate(writing, parts[i].id, offset = begin_section(writing, parts[i].id, is_compressed));
+		offset = begin_section(writing, parts[i].id, is_compressed);
+		add_section_pointer(writing, parts[i].id, offset);
 		parts[i].put(writing);
 		end_whole_section(writing, offset);
 	}
 	vec_each(section, writing->plan->sections) {
-		locate(writing, section->id, offset = begin_section(writing, section->id, is_compressed));
-		text_add(&writing->piece, section->payload);
+		offset = begin_section(writing, section->id, is_compressed);
+		add_section_pointer(writing, section->id, offset);
+		text_add(&writing->pending, section->payload);
 		end_whole_section(writing, offset);
 	}
 	/* Before the data, so that a copy which is cut off still has its clock and its corrections. */
 	offset = begin_options(writing, options_pointer);
 	put_plain_options(writing);
 	put_cpu_count(writing);
-	text_add(&writing->piece, text_slice(&writing->locations));
+	text_add(&writing->pending, text_slice(&writing->section_pointers));
 	options_pointer = end_options(writing, offset);
 	vec_each(buffer, writing->plan->buffers) {
 		buffer->offset =
@@ -436,7 +438,7 @@ static void write_version_7(struct writing *writing)
 		put_buffer_option(writing, buffer);
 	end_options(writing, offset);
 	offset = begin_section(writing, DAT_STRINGS, is_compressed);
-	text_add(&writing->piece, text_slice(&writing->descriptions));
+	text_add(&writing->pending, text_slice(&writing->descriptions));
 	end_whole_section(writing, offset);
 }
 
@@ -449,7 +451,10 @@ bool dat_output_write_file(struct dat_output *output, struct dat_plan *plan)
 		if (buffer->buffer->is_text)
 			overview_verify_texts(output->export->trace);
 	put_start(&writing);
-	(output->version == 6 ? write_version_6 : write_version_7)(&writing);
-	emit(&writing);
+	if (output->version == 6)
+		write_version_6(&writing);
+	else
+		write_version_7(&writing);
+	flush(&writing);
 	return !writing.has_failed;
 }

@@ -8,7 +8,7 @@ enum { SMALLEST_PAGE = 4096 };
 
 void plan_add_option(struct dat_plan *plan, unsigned id, struct slice payload)
 {
-	vec_push(plan->options, (struct dat_option){ id, arena_slice(&plan->arena, payload) });
+	vec_push(plan->options, (struct dat_option){ .id = id, .payload = arena_slice(&plan->arena, payload) });
 }
 
 static void add_text_option(struct dat_plan *plan, unsigned id, const char *format, ...) PRINTF_LIKE(3);

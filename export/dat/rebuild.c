@@ -110,7 +110,7 @@ static bool store_chunk(void *context, struct ordered_queue_item *item)
 	struct rebuild *rebuild = context;
 	struct lane *lane = item->subject;
 
-	vec_push(lane->chunks, (struct extent){ rebuild->scratch.size, item->output.len });
+	vec_push(lane->chunks, (struct extent){ .offset = rebuild->scratch.size, .size = item->output.len });
 	rebuild->scratch.size += item->output.len;
 	return file_write(rebuild->scratch.fd, text_slice(&item->output)) ||
 	       staged_file_fail(&rebuild->export->output, &rebuild->export->fault);

@@ -12,8 +12,8 @@ struct usage usage_for(struct source *source)
 		.source = source,
 		.symbols = symbols,
 		.strides = NEW_ARRAY(uint8_t, source->recording->catalog.types.count),
-		.symbol_marks = NEW_ARRAY(bool, symbols_count(symbols) + 1),
-		.string_marks = NEW_ARRAY(bool, source->target.strings.all.count + 1),
+		.is_symbol_used = NEW_ARRAY(bool, symbols_count(symbols) + 1),
+		.is_string_used = NEW_ARRAY(bool, source->target.strings.all.count + 1),
 		.words_seen = NEW_ARRAY(uint64_t, WORDS_REMEMBERED),
 	};
 }
@@ -21,8 +21,8 @@ struct usage usage_for(struct source *source)
 void usage_free(struct usage *usage)
 {
 	free(usage->strides);
-	free(usage->symbol_marks);
-	free(usage->string_marks);
+	free(usage->is_symbol_used);
+	free(usage->is_string_used);
 	free(usage->words_seen);
 	idmap_free(&usage->task_numbers);
 	vec_free(usage->tasks);
@@ -37,9 +37,9 @@ static void add_address(struct usage *usage, uint64_t address)
 	uint32_t string = idmap_find(&usage->source->target.strings.addresses, address);
 
 	*seen = address;
-	symbols_mark(usage->symbols, address, usage->symbol_marks);
+	symbols_mark(usage->symbols, address, usage->is_symbol_used);
 	if (string != IDMAP_ABSENT)
-		usage->string_marks[string] = true;
+		usage->is_string_used[string] = true;
 }
 
 /* The arguments of a probe are packed with no padding. */
@@ -112,7 +112,7 @@ static void narrow_strings(const struct usage *usage, struct dat_plan *plan)
 		slice_eat_number(&digits, 0, &address);
 		uint32_t number = idmap_find(&usage->source->target.strings.addresses, address);
 
-		if (number != IDMAP_ABSENT && usage->string_marks[number]) {
+		if (number != IDMAP_ABSENT && usage->is_string_used[number]) {
 			text_add(&kept, line);
 			text_char(&kept, '\n');
 		}
@@ -125,7 +125,7 @@ static void keep_symbol_named(struct usage *usage, const char *name)
 	uint64_t address;
 
 	if (symbols_address_of(usage->symbols, slice_of(name), &address))
-		symbols_mark_aliases(usage->symbols, address, usage->symbol_marks);
+		symbols_mark_aliases(usage->symbols, address, usage->is_symbol_used);
 }
 
 static bool formats_mention(const struct dat_plan *plan, const char *word)
@@ -147,12 +147,12 @@ static void narrow_symbols(struct usage *usage, struct dat_plan *plan)
 			keep_symbol_named(usage, "_text");
 	/* Such an event records a distance from it, so no word is the address. */
 	if (formats_mention(plan, "_stext"))
-		memset(usage->symbol_marks, true, symbols_count(usage->symbols));
+		memset(usage->is_symbol_used, true, symbols_count(usage->symbols));
 	/* trace-cmd looks up the variables that a print format names. */
 	for (size_t i = 0; i < COUNT_OF(variables); i++)
 		if (formats_mention(plan, variables[i]))
 			keep_symbol_named(usage, variables[i]);
-	symbols_write_marked(usage->symbols, usage->symbol_marks, 2 * usage->source->target.long_size, &kallsyms);
+	symbols_write_marked(usage->symbols, usage->is_symbol_used, 2 * usage->source->target.long_size, &kallsyms);
 	plan->kallsyms = arena_slice(&plan->arena, text_slice(&kallsyms));
 }
 

@@ -13,7 +13,7 @@ struct usage {
 	struct source *source;
 	const struct symbols *symbols;
 	uint8_t *strides; /* by type: the distance between the places where an address may be; 0 if it is not used */
-	bool *symbol_marks, *string_marks;
+	bool *is_symbol_used, *is_string_used;
 	uint64_t *words_seen; /* a cache */
 	struct idmap task_numbers;
 	VEC(struct used_task) tasks;

@@ -10,7 +10,7 @@
 #include "loader/ctf/streams.h"
 
 /* What is known only while the traces are being opened. */
-struct gathering {
+struct opening {
 	struct ctf *ctf;
 	struct ctf_search search;
 	uint32_t *trace_of_folder;	/* IDMAP_ABSENT if its metadata is of no use */
@@ -18,12 +18,12 @@ struct gathering {
 	VEC(struct error) failures;
 };
 
-static void gathering_free(struct gathering *gathering)
+static void opening_free(struct opening *opening)
 {
-	ctf_search_free(&gathering->search);
-	free(gathering->trace_of_folder);
-	string_table_free(&gathering->identities);
-	vec_free(gathering->failures);
+	ctf_search_free(&opening->search);
+	free(opening->trace_of_folder);
+	string_table_free(&opening->identities);
+	vec_free(opening->failures);
 }
 
 bool ctf_is_trace_file(const char *name, struct slice head)
@@ -67,10 +67,10 @@ static bool read_metadata(struct source *source, const char *path, struct text *
 	return !err->is_set;
 }
 
-static void note_failure(struct gathering *gathering, const char *folder, struct error *fault)
+static void note_failure(struct opening *opening, const char *folder, struct error *fault)
 {
 	error_wrap(fault, "%s" CTF_METADATA_FILE, folder);
-	vec_push(gathering->failures, *fault);
+	vec_push(opening->failures, *fault);
 }
 
 static void report_faults(struct ctf *ctf, struct ctf_trace *trace)
@@ -82,73 +82,72 @@ static void report_faults(struct ctf *ctf, struct ctf_trace *trace)
 }
 
 /* Metadata only grows, so of a trace's chunks the one with the most serves them all. */
-static uint32_t adopt_trace(struct gathering *gathering, struct ctf_trace *trace)
+static uint32_t add_or_merge_trace(struct opening *opening, struct ctf_trace *trace)
 {
-	struct ctf *ctf = gathering->ctf;
+	struct ctf *ctf = opening->ctf;
 	const struct ctf_metadata *metadata = &trace->metadata;
-	uint32_t number =
-		string_table_add(&gathering->identities,
-				 metadata->has_uuid ? (struct slice){ (const char *)metadata->uuid, CTF_UUID_SIZE }
-						    : slice_of(trace->folder));
+	uint32_t number = string_table_add(
+		&opening->identities, metadata->has_uuid ? (struct slice){ (const char *)metadata->uuid, CTF_UUID_SIZE }
+							 : slice_of(trace->folder));
 
 	if (number == ctf->traces.count) {
 		vec_push(ctf->traces, trace);
 		return number;
 	}
-	struct ctf_trace *spare = trace;
+	struct ctf_trace *redundant = trace;
 
 	if (metadata->event_classes.count > ctf->traces.at[number]->metadata.event_classes.count) {
-		spare = ctf->traces.at[number];
+		redundant = ctf->traces.at[number];
 		ctf->traces.at[number] = trace;
 	}
-	report_faults(ctf, spare);
-	ctf_trace_free(spare);
+	report_faults(ctf, redundant);
+	ctf_trace_free(redundant);
 	return number;
 }
 
-static uint32_t load_trace(struct gathering *gathering, const struct ctf_folder *folder)
+static uint32_t load_trace(struct opening *opening, const struct ctf_folder *folder)
 {
 	struct ctf_trace *trace = NEW(struct ctf_trace);
 	SCOPED(text) path = { 0 };
 	SCOPED(text) stored = { 0 };
 	struct error fault = { 0 };
 
-	trace->folder = folder->path + gathering->search.prefix;
+	trace->folder = folder->path + opening->search.prefix;
 	text_printf(&path, "%s" CTF_METADATA_FILE, folder->path);
-	if (read_metadata(gathering->ctf->source, text_terminated(&path), &stored, &fault) &&
+	if (read_metadata(opening->ctf->source, text_terminated(&path), &stored, &fault) &&
 	    ctf_metadata_parse(&trace->metadata, text_slice(&stored), &fault))
-		return adopt_trace(gathering, trace);
-	note_failure(gathering, trace->folder, &fault);
+		return add_or_merge_trace(opening, trace);
+	note_failure(opening, trace->folder, &fault);
 	ctf_trace_free(trace);
 	return IDMAP_ABSENT;
 }
 
 /* False if none can be read. */
-static bool plan_traces(struct gathering *gathering)
+static bool plan_traces(struct opening *opening)
 {
 	bool has_any = false;
 
-	vec_each(trace, gathering->ctf->traces) {
+	vec_each(trace, opening->ctf->traces) {
 		struct error fault = { 0 };
 
-		if (ctf_plan_trace(gathering->ctf, *trace, &fault)) {
-			report_faults(gathering->ctf, *trace);
+		if (ctf_plan_trace(opening->ctf, *trace, &fault)) {
+			report_faults(opening->ctf, *trace);
 			has_any = true;
 		} else {
-			note_failure(gathering, (*trace)->folder, &fault);
+			note_failure(opening, (*trace)->folder, &fault);
 		}
 	}
 	return has_any;
 }
 
-static void take_files(struct gathering *gathering)
+static void take_files(struct opening *opening)
 {
-	const struct ctf_search *search = &gathering->search;
-	struct ctf *ctf = gathering->ctf;
+	const struct ctf_search *search = &opening->search;
+	struct ctf *ctf = opening->ctf;
 
 	for (size_t i = 0; i < search->folders.count; i++) {
 		const struct ctf_folder *folder = &search->folders.at[i];
-		uint32_t number = gathering->trace_of_folder[i];
+		uint32_t number = opening->trace_of_folder[i];
 
 		if (number == IDMAP_ABSENT || !ctf->traces.at[number]->streams.count)
 			continue;
@@ -160,17 +159,17 @@ static void take_files(struct gathering *gathering)
 }
 
 /* A trace that cannot be read at all gets a row that says why. */
-static void mark_failures(struct gathering *gathering)
+static void add_failure_rows(struct opening *opening)
 {
-	struct source *source = gathering->ctf->source;
+	struct source *source = opening->ctf->source;
 	struct stream *stream = NULL;
 
-	vec_each(trouble, gathering->search.troubles)
+	vec_each(trouble, opening->search.troubles)
 		source_add_damage(source, trouble);
 	vec_each(buffer, source->recording->buffers)
-		if (gathering->failures.count && !stream && (*buffer)->source == source)
+		if (opening->failures.count && !stream && (*buffer)->source == source)
 			stream = source_add_stream(source, &(struct stream){ .buffer = *buffer, .cpu = CPU_UNKNOWN });
-	vec_each(failure, gathering->failures) {
+	vec_each(failure, opening->failures) {
 		if (stream)
 			stream_end_damaged(stream, failure);
 		else
@@ -198,29 +197,29 @@ static bool find_folder(struct ctf *ctf, struct error *err)
 static bool open_traces(struct source *source, struct error *err)
 {
 	struct ctf *ctf = source->reader_state = NEW(struct ctf);
-	SCOPED(gathering) gathering = { .ctf = ctf };
+	SCOPED(opening) opening = { .ctf = ctf };
 
 	ctf->source = source;
 	if (!source->folder && !find_folder(ctf, err))
 		return false;
-	ctf_search_run(&gathering.search, source->folder);
-	ctf->paths = gathering.search.arena;
-	gathering.search.arena = (struct arena){ 0 };
-	gathering.trace_of_folder = NEW_ARRAY(uint32_t, gathering.search.folders.count);
-	for (size_t i = 0; i < gathering.search.folders.count; i++)
-		gathering.trace_of_folder[i] = load_trace(&gathering, &gathering.search.folders.at[i]);
+	ctf_search_run(&opening.search, source->folder);
+	ctf->paths = opening.search.arena;
+	opening.search.arena = (struct arena){ 0 };
+	opening.trace_of_folder = NEW_ARRAY(uint32_t, opening.search.folders.count);
+	for (size_t i = 0; i < opening.search.folders.count; i++)
+		opening.trace_of_folder[i] = load_trace(&opening, &opening.search.folders.at[i]);
 	if (ctf->traces.count && !ctf_take_origin(ctf, err))
 		return false;
-	if (!plan_traces(&gathering))
-		return gathering.failures.count
-			       ? error_set(err, gathering.failures.at[0].offset, "%s", gathering.failures.at[0].text)
+	if (!plan_traces(&opening))
+		return opening.failures.count
+			       ? error_set(err, opening.failures.at[0].offset, "%s", opening.failures.at[0].text)
 			       : error_set(err, NO_OFFSET,
 					   "is part of a CTF trace, but has no file called \"metadata\" "
 					   "beside it");
-	take_files(&gathering);
+	take_files(&opening);
 	if (!ctf_add_streams(ctf, err))
 		return false;
-	mark_failures(&gathering);
+	add_failure_rows(&opening);
 	ctf_describe(ctf);
 	return true;
 }

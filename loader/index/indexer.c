@@ -44,7 +44,7 @@ static struct stream_totals *totals_of_cpu(struct indexer *indexer, const struct
 	return &indexer->cpus.at[number].totals;
 }
 
-static void share_out(struct indexer *indexer, const struct buffer *buffer, struct summary *summary)
+static void add_to_cpu_totals(struct indexer *indexer, const struct buffer *buffer, struct summary *summary)
 {
 	for (const struct cpu_share *share = summary->cpu_shares;
 	     share && share < summary->cpu_shares + summary->cpu_share_count; share++)
@@ -93,7 +93,7 @@ static void stitch_ready_blocks(struct indexer *indexer, struct stream *stream)
 		if (!summary)
 			break;
 		if (stream->cpu == CPU_UNKNOWN && !stream->is_side_band)
-			share_out(indexer, stream->buffer, block->summary);
+			add_to_cpu_totals(indexer, stream->buffer, block->summary);
 		stitch(stream, block, summary);
 		*(stream->is_side_band ? &indexer->side_band_done : &indexer->events_done) += summary->event_count;
 		indexer->bytes_done += block->stored_size;

@@ -15,6 +15,9 @@
 
 enum { SECTION_ENTRY_SIZE = 16, EVENT_TYPE_SIZE = 72, FOLDER_VERSION = 1, MOST_FILES_HELD_OPEN = 16 };
 
+/* The header has the size of the data at this offset. */
+enum { DATA_SIZE_OFFSET = 48 };
+
 static bool recognise(struct slice head)
 {
 	return slice_eat(&head, PERF_MAGIC) || slice_eat(&head, PERF_MAGIC_BIG_ENDIAN) ||
@@ -127,8 +130,10 @@ static struct perf_input *open_file_format(struct perf *perf, struct error *err)
 	if (!size)
 		source_add_damage(
 			source,
-			&(struct error){ true, 48,
-					 "the recording was not finished, so it lacks its events' names and formats" });
+			&(struct error){
+				.is_set = true,
+				.offset = DATA_SIZE_OFFSET,
+				.text = "the recording was not finished, so it lacks its events' names and formats" });
 	else if (end <= source->file.size)
 		read_features(perf, bitmap, end);
 	struct perf_input *input =
@@ -213,7 +218,7 @@ static bool add_data_files(struct perf *perf, struct error *err)
 	return !err->is_set;
 }
 
-static void settle_target(struct perf *perf)
+static void set_up_target(struct perf *perf)
 {
 	struct source *source = perf->source;
 	const char *machine = perf->architecture;
@@ -283,7 +288,7 @@ static bool open_perf(struct source *source, struct error *err)
 		first->losses.is_cut_off = source->is_partly_unpacked;
 	if (!first || !scan_prelude(first, err) || (perf->is_folder_format && !add_data_files(perf, err)))
 		return false;
-	settle_target(perf);
+	set_up_target(perf);
 	if (!types_add_events(perf, err))
 		return false;
 	perf->buffer = source_add_buffer(source, slice_of(""));
@@ -297,7 +302,7 @@ static bool open_perf(struct source *source, struct error *err)
 
 #define RECORD_NAME(name, number) [number] = #name,
 
-static const char *treatment(bool is_side_band, bool is_skipped)
+static const char *handling_suffix(bool is_side_band, bool is_skipped)
 {
 	if (is_side_band)
 		return ", side-band";
@@ -330,7 +335,7 @@ static void describe_records(const struct perf *perf, struct property_list *prop
 					  grouped(count).text, byte_size(aux_bytes).text);
 		else if (count)
 			property_list_add(properties, 1, names[type], "%s%s", grouped(count).text,
-					  treatment(is_side_band, is_skipped));
+					  handling_suffix(is_side_band, is_skipped));
 	}
 	if (unknown)
 		property_list_add(properties, 1, "unknown", "%s, skipped", grouped(unknown).text);

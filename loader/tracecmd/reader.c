@@ -115,7 +115,11 @@ static bool open_dat(struct source *source, struct error *err)
 
 	source->reader_state = dat;
 	dat->source = source;
-	if (!read_start(dat, &cursor) || !(dat->version == 6 ? open_version_6 : open_version_7)(dat, &cursor))
+	if (!read_start(dat, &cursor))
+		return false;
+	bool is_open = dat->version == 6 ? open_version_6(dat, &cursor) : open_version_7(dat, &cursor);
+
+	if (!is_open)
 		return false;
 	dat->corrections.offset += (uint64_t)source->options.time_offset;
 	if (source->options.raw_times) {
@@ -128,7 +132,10 @@ static bool open_dat(struct source *source, struct error *err)
 
 static void decode(const struct block *block, struct events *out)
 {
-	(block->stream->buffer->is_text ? text_trace_decode : dat_decode)(block, out);
+	if (block->stream->buffer->is_text)
+		text_trace_decode(block, out);
+	else
+		dat_decode(block, out);
 }
 
 static void close_dat(struct source *source)
