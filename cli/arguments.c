@@ -71,6 +71,7 @@ static bool parse_offset(const char *text, int64_t *offset)
 	return true;
 }
 
+/* Returns the flag that the option sets, or NULL if it sets none. */
 static bool *flag_for(struct arguments *arguments, int id)
 {
 	switch (id) {
@@ -226,7 +227,7 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 	}
 }
 
-/* The name in "--name" or "--name=value"; empty for any other word. */
+/* Returns the name in "--name" or "--name=value", and nothing for any other word. */
 static struct slice long_name(const char *word)
 {
 	struct slice given = slice_of(word);
@@ -259,7 +260,7 @@ static bool take_option(struct arguments *arguments, int id, const char *word, b
 	return apply_option(arguments, id, optarg);
 }
 
-/* A word that is no file, but is nearly or wholly a command's name. */
+/* Refuses a word that is no file, but is a command's name or nearly one. */
 static bool check_not_command(const char *path)
 {
 	struct nearest nearest = { .wanted = slice_of(path) };
@@ -273,7 +274,7 @@ static bool check_not_command(const char *path)
 	return complain("no file or command \"%s\"; did you mean %.*s?", path, SLICE_ARGS(nearest.best));
 }
 
-/* The first of the words that names a kind is no file. */
+/* The first operand that names a kind of span is taken out of the list of files. */
 static bool take_span_kind(struct arguments *arguments)
 {
 	struct source_request *files = arguments->files.at;
@@ -338,7 +339,7 @@ static bool check_combination(const struct arguments *arguments)
 		return complain("--ts-diff applies only to the usual text lines");
 	if (arguments->lists_events && (!is_plain || arguments->counts))
 		return complain("-E prints a plain list, and takes no --format, --fields or --count");
-	/* Only a warning, as trace-cmd accepts it. */
+	/* This is only a warning, as trace-cmd accepts it. */
 	if (arguments->is_excluding && !(arguments->filters.count && vec_last(arguments->filters)->is_excluding))
 		complain("-v has no effect, as no -F comes after it");
 	return true;
@@ -375,6 +376,7 @@ static bool take_options(struct arguments *arguments, int argc, char **argv, boo
 bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 {
 	*arguments = (struct arguments){ .command = command_named(argc > 1 ? argv[1] : "") };
+	/* Without a subcommand and without a terminal, trnav prints a report, and takes that command's options. */
 	bool is_piped = arguments->command == COMMAND_BROWSE && !isatty(STDOUT_FILENO);
 
 	if (!take_options(arguments, argc, argv, is_piped))
@@ -386,7 +388,7 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 		return false;
 	if (is_piped)
 		arguments->command = COMMAND_REPORT;
-	/* A check is of what the file holds now. */
+	/* A check is of what the file holds now, so it does not trust a saved index. */
 	if (arguments->command == COMMAND_CHECK)
 		arguments->trace.open.index_use = INDEX_NEVER;
 	arguments->trace.open.shows_side_band = arguments->shows_all && arguments->command != COMMAND_DUMP;

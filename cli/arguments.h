@@ -17,7 +17,7 @@ struct arguments {
 	struct trace_options trace;
 
 	VEC(struct filter_argument) filters;
-	bool is_excluding; /* the -Fs from here on */
+	bool is_excluding; /* -v has been seen, so the next -F excludes */
 	VEC(const char *) cpu_lists;
 	const char *since, *until;
 	bool hides_hard_interrupts, hides_soft_interrupts;
@@ -29,7 +29,7 @@ struct arguments {
 	const char *at;
 	uint64_t every; /* 0 if it was not given */
 	const char *by, *of, *sort, *least_percent;
-	uint64_t top, depth; /* likewise */
+	uint64_t top, depth; /* 0 if they were not given */
 	bool is_reversed, is_bottom_up, shows_tasks;
 	const struct span_kind *span_kind; /* NULL for a join */
 	const char *begin, *end, *keys, *name;
@@ -42,6 +42,6 @@ struct arguments {
 	bool wants_help, wants_version;
 };
 
-/* False after a message. */
+/* Returns false after printing a message. */
 bool arguments_parse(struct arguments *arguments, int argc, char **argv);
 void arguments_free(struct arguments *arguments);

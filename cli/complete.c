@@ -1,6 +1,7 @@
+/* trnav --complete: what the shells' completion scripts offer. */
 #include "cli/commands/commands.h"
 
-/* The first that fits is taken. */
+/* These are the values that an option can have. The first row that fits the option and the command is taken. */
 static const struct {
 	int option;
 	unsigned commands; /* 0 for all */

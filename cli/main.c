@@ -1,3 +1,4 @@
+/* The start of the program: it sets up the process, parses the arguments and runs the command. */
 #include <errno.h>
 #include <malloc.h>
 #include <signal.h>
@@ -31,7 +32,7 @@ static enum exit_status print_help_or_version(const struct arguments *arguments)
 	return output(text_slice(&text)) ? EXIT_DONE : output_failure();
 }
 
-/* Now, as a mistake in either would otherwise show only as names that are missing. */
+/* These are checked at once, as a mistake in either would otherwise show only as missing names. */
 static bool load_symbol_options(struct arguments *arguments)
 {
 	struct open_options *options = &arguments->trace.open;
@@ -59,7 +60,10 @@ int main(int argc, char **argv)
 	SCOPED(arguments) arguments = { 0 };
 	SCOPED(config) config = { 0 };
 
-	/* The index grows by many small pieces, which would each take a system call that stalls the other threads. */
+	/*
+	 * The index grows by many small allocations. By default the heap would grow as often, each time by a system
+	 * call that stalls the other threads.
+	 */
 	mallopt(M_TOP_PAD, 4 << 20);
 	mallopt(M_MMAP_THRESHOLD, 4 << 20);
 	memory_on_exhaustion(exit_out_of_memory);

@@ -156,7 +156,7 @@ struct trace *open_or_complain(struct source_request *files, size_t count, const
 	struct error err = { 0 };
 	bool was_output_unused = bar.is_output_unused;
 
-	/* Nothing is printed until it is open. */
+	/* Nothing is printed until the recording is open, so the bar may share the terminal. */
 	bar.is_output_unused = true;
 	watched.open.watcher.report = progress_of_opening;
 	struct trace *trace = trace_open(files, count, &watched, &err);

@@ -3,6 +3,7 @@
 
 #include "base/text/text.h"
 
+/* Each command is a bit, so that an option can list those that take it. */
 enum command {
 	COMMAND_BROWSE = 1 << 0,
 	COMMAND_REPORT = 1 << 1,
@@ -17,6 +18,7 @@ enum command {
 	COMMAND_EXPORT = 1 << 10,
 };
 
+/* These are the ids of the options that have no letter, so they begin above all characters. */
 enum long_option {
 	OPTION_CPU = 256,
 	OPTION_SINCE,
@@ -68,12 +70,12 @@ struct option_spec {
 	const char *heading; /* of the group in --help that it begins, or NULL */
 };
 
-/* It ends with an entry of zeros. */
+/* The table is in the order of --help, and ends with an entry of zeros. */
 extern const struct option_spec option_specs[];
 
 /* @id must be that of an option. */
 const struct option_spec *option_with_id(int id);
 
-/* As in "-F" or "--since". */
+/* Appends the option as it is typed, such as "-F" or "--since". */
 void option_spell(const struct option_spec *spec, struct text *out);
 void options_usage(struct text *out);

@@ -5,7 +5,7 @@
 #include "cli/commands/commands.h"
 #include "cli/messages.h"
 
-/* What other tools call an option. The first that the command takes is offered. */
+/* These are other tools' names for our options. The first counterpart that the command takes is offered. */
 static const struct counterpart {
 	const char *names;
 	int option;
@@ -38,7 +38,7 @@ static bool has_word(const char *list, struct slice word)
 	return false;
 }
 
-/* False if there is none. */
+/* Returns false if @name has no counterpart. */
 static bool offer_counterpart(struct slice name, unsigned commands, struct text *out)
 {
 	for (const struct counterpart *entry = counterparts; entry < counterparts + COUNT_OF(counterparts); entry++) {
@@ -71,7 +71,7 @@ static void list_commands(unsigned commands, struct text *out)
 	}
 }
 
-/* Among the options of @commands; NULL if none is near. */
+/* Returns the option of @commands whose spelling is nearest to @name, or NULL if none is near. */
 static const struct option_spec *nearest_option(struct slice name, unsigned commands)
 {
 	const struct option_spec *best = NULL;

@@ -4,7 +4,10 @@
 #include "model/times.h"
 #include "report/overview.h"
 
-/* @text was made from @typed, which begins at its byte @typed_at. */
+/*
+ * Pushes a filter that was made from an option. @typed begins at byte @typed_at of @text, so that an error can point
+ * into what the user typed.
+ */
 static bool push_generated(struct filter_stack *stack, struct text *text, const char *option, const char *typed,
 			   size_t typed_at)
 {
@@ -92,7 +95,7 @@ static bool push_filters(const struct arguments *arguments, struct filter_stack 
 
 bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack)
 {
-	/* The cheap ones first: each filter sees only what those before it have left. */
+	/* The cheap filters come first, as each sees only what those before it have left. */
 	return push_cpus(arguments, stack) && push_time(arguments, stack, "--since", arguments->since, ">=") &&
 	       push_time(arguments, stack, "--until", arguments->until, "<=") &&
 	       push_filters(arguments, stack, false) && push_filters(arguments, stack, true) &&

@@ -5,12 +5,12 @@
 #include "cli/messages.h"
 #include "model/filter/filter_stack.h"
 
-/* False after a message. */
+/* Pushes a filter for each option. Returns false after printing a message. */
 bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack);
 bool select_is_empty(const struct arguments *arguments);
 
-/* The exit status of a command that has done its work on the selection, after any message that goes with that. */
+/* Returns the exit status of a command that has finished with the selection, after any message that goes with it. */
 enum exit_status conclude_selection(const struct filter_stack *stack);
 
-/* The same for one that sums events up, so that its output does not show losses. */
+/* Does the same for a command that sums events up. Its output does not show losses, so this mentions them. */
 enum exit_status conclude_analysis(const struct filter_stack *stack);

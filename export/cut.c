@@ -9,7 +9,7 @@
 #include "model/order/seek.h"
 #include "model/pass/block_pass.h"
 
-/* In base64 and after its prefix, a line is then short enough for any mail program. */
+/* This many bytes, in base64 and after a prefix, make a line that is short enough for any mail program. */
 enum { RECORD_BYTES_PER_LINE = 45 };
 
 void cut_free(struct cut *cut)
@@ -19,6 +19,7 @@ void cut_free(struct cut *cut)
 	vec_free(cut->tasks);
 }
 
+/* Recognises the filters that --since and --until make. They leave out nothing within the cut's time. */
 static bool is_time_bound(const struct layer *layer)
 {
 	struct slice text = slice_of(layer->text);
@@ -33,6 +34,7 @@ static void add_term(const char *rule, bool is_inverted, size_t count, struct te
 		    is_inverted ? "!" : "", rule);
 }
 
+/* Joins the filter of an input that is itself a cut, and the active layers, into one expression. */
 static void describe_filter(const struct export *export, struct text *out)
 {
 	const char *inherited = export->trace->recording->sources.at[0]->cut_filter;
@@ -96,7 +98,7 @@ bool cut_is_needed(const struct export *export)
 	return has_loss_without_cpu(export->trace);
 }
 
-/* From its first row up to its last event. False if it has no event. */
+/* Finds the cut's extent, from its first row to just after its last event. Returns false if it has no event. */
 static bool find_extent(const struct export *export, struct gap *extent)
 {
 	struct selection *selection = filter_stack_top(export->filters);
@@ -111,7 +113,10 @@ static bool find_extent(const struct export *export, struct gap *extent)
 	return merge_first(export->trace, selection, export->from, FORWARD, NO_DEADLINE, &extent->from) == MERGE_ROW;
 }
 
-/* By type. The side band counts too, as no reader gets it back. */
+/*
+ * Returns an array, by type number, of whether the filter rules the type out altogether. The side band counts as left
+ * out, as no reader gets it back. The caller frees the array.
+ */
 static bool *find_types_left_out(const struct export *export)
 {
 	const struct catalog *catalog = &export->trace->recording->catalog;
@@ -129,7 +134,7 @@ static bool *find_types_left_out(const struct export *export)
 
 enum { SOME_KEPT = 1, SOME_LEFT_OUT = 2, MIXED = SOME_KEPT | SOME_LEFT_OUT };
 
-/* What became of one type's events, by CPU or by task. */
+/* Whether events were kept, left out or both, for each pair of a type and a subject, which is a CPU or a task. */
 struct outcomes {
 	struct idmap keys;
 	VEC(uint8_t) bits;
@@ -141,6 +146,7 @@ static void outcomes_free(struct outcomes *outcomes)
 	vec_free(outcomes->bits);
 }
 
+/* Adds @bits to the pair's outcome, and says whether the pair now has both kept events and left-out ones. */
 static bool is_mixed_after(struct outcomes *outcomes, uint16_t type, uint32_t subject, unsigned bits)
 {
 	uint32_t number = idmap_add(&outcomes->keys, (uint64_t)type << 32 | subject);
@@ -159,6 +165,7 @@ struct type_count {
 	struct task_set *actors;
 };
 
+/* The summary has each row's type, task and CPU as a key, so the block need not be decoded. */
 static void count_block(struct type_count *count, struct block *block)
 {
 	struct trace *trace = count->export->trace;
@@ -195,7 +202,10 @@ static void intersect_completeness(struct cut_type *type, const struct cut_type 
 	type->is_complete_by_task &= by->is_complete_by_task;
 }
 
-/* Those of which the cut holds any events. */
+/*
+ * Adds to @described each type of which the cut holds any events, with their count and how complete they are. If the
+ * input is itself a cut, a type is no more complete than it was there.
+ */
 static void describe_types(const struct export *export, struct cut_pass *pass, struct coverage *described)
 {
 	struct recording *recording = export->trace->recording;
@@ -238,7 +248,10 @@ static void describe_types(const struct export *export, struct cut_pass *pass, s
 	outcomes_free(&count.by_task);
 }
 
-/* The export is read back as one system, so it can describe only one. False if several have state events. */
+/*
+ * Finds the source that has state events. An export is read back as one system, so its record can describe only one;
+ * this returns false if there are several.
+ */
 static bool choose_source(const struct event_map *event_map, uint16_t *chosen)
 {
 	size_t count = 0;
@@ -253,8 +266,8 @@ static bool choose_source(const struct event_map *event_map, uint16_t *chosen)
 }
 
 /*
- * Stored as a time, such a gap would take in all the events of that time. A cut with every state event finds it by
- * itself.
+ * Drops the contradiction gaps that begin and end at the same time. A record stores only times, so such a gap would
+ * take in all the events of that time. A cut that has every state event lets its reader find the gap again.
  */
 static void drop_instant_gaps(struct coverage *coverage)
 {
@@ -269,7 +282,7 @@ static void drop_instant_gaps(struct coverage *coverage)
 	}
 }
 
-/* All the names, in the cut's time, of a task that has several. */
+/* Adds each name that the task has within the cut's time, unless it has only one. */
 static void add_renames(const struct export *export, const struct cut_pass *pass, int32_t task,
 			struct cut_renames *renames)
 {
@@ -298,6 +311,7 @@ static void write_record(const struct export *export, struct cut_pass *pass, boo
 	if (recording_has_several(export->trace->recording))
 		cut_add_own_ends(export->trace, pass->source, whole);
 	describe_types(export, pass, &own);
+	/* A filter may leave out the events that rename a task. */
 	if (is_filtered && !writer_has(export->options.format, WRITER_NAMES_TASK_ON_EACH_LINE))
 		vec_each(task, pass->mentioned.ids)
 			add_renames(export, pass, *task, &renames);
@@ -306,7 +320,7 @@ static void write_record(const struct export *export, struct cut_pass *pass, boo
 	coverage_sort(&own);
 	struct time_map times = pass->times;
 
-	/* Many events may share a tick, so that a gap's times are as rough as rounded ones. */
+	/* Many events may share a tick, so a gap's times in ticks are marked as no more exact than rounded ones. */
 	if (!pass->hides_state_events)
 		drop_instant_gaps(whole);
 	else if (trace_is_in_ticks(export->trace))

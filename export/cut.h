@@ -1,6 +1,9 @@
 /*
- * What an export must carry so that its reader takes nothing that was left out for something that did not happen: the
- * filter, and a cut record (model/coverage/cut_record.h).
+ * A cut is an export of only a part of a recording. Its reader must not take what was left out for something that did
+ * not happen, so a cut carries its filter and a cut record (model/coverage/cut_record.h).
+ *
+ * The record has the state just before the first event, the recording's gaps, how complete each event type is, and the
+ * holes that export/cut_pass.h finds.
  */
 #pragma once
 
@@ -12,22 +15,27 @@ struct named_task {
 	struct task_name name;
 };
 
-/* All zeros says nothing, as for a whole recording. */
+/* A cut that is all zeros adds nothing to the output, which suits a whole recording. */
 struct cut {
 	struct text filter; /* empty for a cut by time alone */
 	struct text record;
-	VEC(struct named_task) tasks; /* those of the state at its start */
+	VEC(struct named_task) tasks; /* the tasks in the state at its start */
 };
 
 void cut_free(struct cut *cut);
 
-/* Also for a whole recording, if its events alone would not tell a reader all that its coverage does. */
+/*
+ * Says whether the export must carry a cut record. A whole recording needs one too, if the exported events alone would
+ * tell a reader less than its coverage does.
+ */
 bool cut_is_needed(const struct export *export);
 
-/* @times is what the format does to them. It takes this @share of the progress that is left. False if it was stopped.
+/*
+ * Fills in @cut. @times is how the format changes times. The work takes this @share of the progress that is left.
+ * Returns false if the export was stopped.
  */
 bool cut_make(struct export *export, struct time_map times, double share, struct cut *cut);
 
-/* For formats with comments: a line for the filter, and lines for the record, each after @prefix. */
+/* These write the filter as one line, and the record as lines of base64. @prefix begins a comment in the format. */
 void cut_write_filter(const struct cut *cut, const char *prefix, struct text *out);
 void cut_write_record(const struct cut *cut, const char *prefix, struct text *out);

@@ -8,15 +8,15 @@
 /* A task's sched_waking whose sched_wakeup is still to come. */
 struct waking {
 	bool is_left_out, is_kept;
-	bool is_misleading; /* it is kept, but not what shows that an interrupt made it */
+	bool is_misleading; /* it is kept, but nothing in the cut shows that an interrupt made it */
 	uint16_t cpu;
 };
 
-/* A hole of the present time, whose place among the kept events of that time may yet matter. */
+/* A hole that was found at the present time. It may still have to move, if a kept event of this time follows it. */
 struct recent_hole {
 	size_t number;
 	uint16_t cpu;
-	bool follows_kept; /* state event that it has to do with */
+	bool follows_kept; /* a kept state event of this time that concerns it came before it */
 };
 
 struct cut_replays {
@@ -27,15 +27,15 @@ struct cut_replays {
 	struct hole_finder finder;
 	size_t holes_inherited;
 
-	int64_t now;	      /* rounded */
-	uint16_t cpu;	      /* of the present state event */
-	struct idmap touched; /* the tasks and CPUs of the kept state events of that time */
+	int64_t now;	      /* the present time, rounded as the format rounds it */
+	uint16_t cpu;	      /* that of the present state event */
+	struct idmap touched; /* the tasks and CPUs of the kept state events at @now */
 	VEC(struct recent_hole) recent;
 
-	struct idmap woken; /* numbers @wakings */
+	struct idmap woken; /* from a task to its place in @wakings */
 	VEC(struct waking) wakings;
-	struct idmap subjects; /* of edges, numbering @is_open */
-	VEC(bool) is_open;     /* the cut has a beginning, with no hole since */
+	struct idmap subjects; /* from the kind and subject of an edge to its place in @is_open */
+	VEC(bool) is_open;     /* the cut has the subject's beginning, with no hole since */
 	bool is_settled;
 };
 
@@ -81,7 +81,10 @@ static void set_time(struct cut_replays *replays, int64_t time)
 	idmap_clear(&replays->touched);
 }
 
-/* Until a state event is left out, it would be the same as the whole. */
+/*
+ * Starts the part as a copy of the whole. The two are the same until the first state event is left out, so a cut by
+ * time alone pays for only one.
+ */
 static void fork_part(struct cut_replays *replays)
 {
 	if (!replays->pass->hides_state_events)
@@ -94,6 +97,10 @@ static uint64_t key_of_cpu(uint16_t cpu)
 	return UINT64_C(1) << 32 | cpu;
 }
 
+/*
+ * Says whether a kept event of the present time has already concerned the hole's task or @cpu. Any kept event counts
+ * for a hole that is not about a task, or whose CPU is not known.
+ */
 static bool is_touched(const struct cut_replays *replays, const struct hole *hole, uint16_t cpu)
 {
 	if (hole->kind > HOLE_WAKER || cpu == CPU_UNKNOWN)
@@ -102,6 +109,7 @@ static bool is_touched(const struct cut_replays *replays, const struct hole *hol
 	       idmap_find(&replays->touched, key_of_cpu(cpu)) != IDMAP_ABSENT;
 }
 
+/* Records a hole at the present time, and has the part take it. */
 static void add_hole(void *context, struct hole hole)
 {
 	struct cut_replays *replays = context;
@@ -109,7 +117,9 @@ static void add_hole(void *context, struct hole hole)
 	hole.time = replays->now;
 	fork_part(replays);
 	system_state_take_hole(&replays->part, &hole);
-	/* In a recording that is full of gaps, the part has mostly nothing left to forget. */
+	/*
+	 * If nothing was kept since the last gap ended, the part has nothing more to forget, so the hole is not stored.
+	 */
 	if (hole.kind == HOLE_GAP_END && !replays->has_kept_since_gap)
 		return;
 	replays->has_kept_since_gap &= hole.kind != HOLE_GAP_END;
@@ -123,6 +133,7 @@ static void add_hole(void *context, struct hole hole)
 	vec_push(replays->pass->holes, hole);
 }
 
+/* Says whether the order of the hole and the event could matter. If in doubt, it says that it could. */
 static bool hole_concerns(const struct recent_hole *recent, const struct hole *hole, const struct state_event *event)
 {
 	if (hole->kind > HOLE_WAKER || recent->cpu == CPU_UNKNOWN || recent->cpu == event->cpu)
@@ -133,7 +144,12 @@ static bool hole_concerns(const struct recent_hole *recent, const struct hole *h
 }
 
 /*
- * A hole comes after the events of its time. One that must come before this state event is moved earlier if it can be.
+ * Applies a kept state event to the part, in the order in which the reader will.
+ *
+ * A stored hole has only a time, and the reader takes it after all the events of that time. That is too late for a
+ * recent hole that concerns this event, so the hole moves to the time just before. If it must also follow an earlier
+ * event of this time, no time is right. It is then marked as tied, and the reader takes it both before and after each
+ * event of the time.
  */
 static void apply_to_part(struct cut_replays *replays, const struct state_event *event)
 {
@@ -151,6 +167,7 @@ static void apply_to_part(struct cut_replays *replays, const struct state_event 
 			system_state_take_hole(&replays->part, &replays->pass->holes.at[recent->number]);
 }
 
+/* Notes the CPU and the tasks of a kept state event. */
 static void note_touched(struct cut_replays *replays, const struct state_event *event)
 {
 	idmap_add(&replays->touched, key_of_cpu(event->cpu));
@@ -164,14 +181,14 @@ static void note_touched(struct cut_replays *replays, const struct state_event *
 		task_set_add(&replays->pass->mentioned, event->other);
 }
 
-/* One that no system state takes, but that spans and why ask for. */
+/* Records a hole that changes no system state. The spans and `why` look such holes up. */
 static void add_lookup_hole(struct cut_replays *replays, enum hole_kind kind, int32_t subject, int64_t time)
 {
 	vec_push(replays->pass->holes,
 		 (struct hole){ .time = rounded(replays, time), .subject = subject, .kind = kind });
 }
 
-/* A cut of a cut has the holes of the first too. */
+/* If the input is itself a cut, its holes carry over. This adds those that may come before time @until. */
 static void inherit_holes(struct cut_replays *replays, int64_t until)
 {
 	const struct coverage *coverage = replays->whole->coverage;
@@ -190,7 +207,10 @@ static void inherit_holes(struct cut_replays *replays, int64_t until)
 	}
 }
 
-/* The cut may end before the event that shows it. */
+/*
+ * The whole has found that a task's earlier status was not to be trusted. The cut may lack the event that shows this,
+ * or end before it, so holes go where that status began.
+ */
 static void status_revised(void *context, const struct revision *revision)
 {
 	struct cut_replays *replays = context;
@@ -206,7 +226,7 @@ static void status_revised(void *context, const struct revision *revision)
 	vec_push(pass->holes, hole);
 }
 
-/* NULL if the state event is neither a waking nor a wakeup. */
+/* Returns the record of the task that is woken, or NULL if the event is neither a waking nor a wakeup. */
 static struct waking *waking_of(struct cut_replays *replays, const struct state_event *event)
 {
 	if (event->kind != STATE_WAKING && event->kind != STATE_WAKEUP)
@@ -218,7 +238,7 @@ static struct waking *waking_of(struct cut_replays *replays, const struct state_
 	return &replays->wakings.at[number];
 }
 
-/* Do only its flags show the interrupt that the state event was in? */
+/* Says whether the event was in an interrupt that only its flags show, and that the cut's reader would not see. */
 static bool is_in_unseen_interrupt(struct cut_replays *replays, const struct state_event *event)
 {
 	if (!(event->signs & (SIGN_IN_HARDIRQ | SIGN_IN_SOFTIRQ)))
@@ -231,19 +251,26 @@ static bool is_in_unseen_interrupt(struct cut_replays *replays, const struct sta
 		return true;
 	size_t depth = actor->contexts.count;
 
-	/* A timer runs in either kind. */
+	/* A timer runs in a hardirq or in a softirq, so the context around it decides. */
 	if (depth > 1 && actor->contexts.at[depth - 1].exec_context == EXEC_TIMER)
 		depth--;
 	return (event->signs & SIGN_IN_HARDIRQ) && actor->contexts.at[depth - 1].exec_context == EXEC_SOFTIRQ;
 }
 
+/*
+ * The reader names a wakeup's waker from the context of the sched_waking before it. This adds a hole at each kept
+ * wakeup where that would give the wrong waker.
+ */
 static void follow_waking(struct cut_replays *replays, const struct state_event *event, bool is_kept)
 {
 	struct waking *waking = waking_of(replays, event);
 
 	if (!waking)
 		return;
-	/* With no wakings at all, a reader takes the wakeup's own context, which is right unless it was relayed. */
+	/*
+	 * If the cut has no wakings at all, the reader takes the wakeup's own context. That is right unless the wakeup
+	 * was queued to another CPU.
+	 */
 	bool lacks_waking = waking->is_left_out && (replays->pass->keeps_wakings || waking->cpu != event->cpu);
 	bool is_misleading = is_kept && replays->pass->drops_flags && is_in_unseen_interrupt(replays, event);
 
@@ -258,15 +285,17 @@ static void follow_waking(struct cut_replays *replays, const struct state_event 
 	*waking = (struct waking){ 0 };
 }
 
+/* A waking before the cut's start is left out, though its wakeup may be in the cut. */
 static void follow_earlier_event(void *context, struct system_state *system, const struct state_event *event)
 {
 	(void)system;
 	follow_waking(context, event, false);
 }
 
+/* Applies one state event within the cut's time to the whole, and to the part if it is kept, and compares the two. */
 static void take_event(struct cut_replays *replays, const struct state_event *event, bool is_selected)
 {
-	/* A format may move a gap row or drop it, so the holes say all that it means. */
+	/* A format may move a gap row or drop it, so a loss counts as left out, and holes say all that it means. */
 	bool is_kept = is_selected && event->kind != STATE_LOSS;
 
 	inherit_holes(replays, event->position.time);
@@ -287,6 +316,10 @@ static void take_event(struct cut_replays *replays, const struct state_event *ev
 	follow_waking(replays, event, is_kept);
 }
 
+/*
+ * Markers and block requests are paired by a key, outside the system state. If an edge is left out after the cut kept a
+ * beginning for its subject, the reader might pair that beginning with the wrong end, so a hole goes there.
+ */
 static void take_edge(struct cut_replays *replays, const struct step *step, bool is_selected)
 {
 	enum hole_kind kind = step->reader->format->holes;
@@ -303,7 +336,11 @@ static void take_edge(struct cut_replays *replays, const struct step *step, bool
 	}
 }
 
-/* A later event can contradict a CPU's latest, and show that a task has not waited all the time that it seemed to. */
+/*
+ * Says whether the pass can stop, as no later event can change what is known of the time before @end. A later event can
+ * contradict a CPU's latest one, or show that a runnable task did not wait all the time that it seemed to. So every CPU
+ * must be confirmed past @end, and no task may still be in a wait that began before it.
+ */
 static bool is_settled(struct system_state *system, const struct position *end)
 {
 	if (system->coverage->has_unrecorded_cpus)
@@ -329,7 +366,7 @@ static bool take_steps(void *context, const struct step *steps, size_t count)
 		const struct position *position = step->reader ? &step->edge.position : &step->event.position;
 		bool is_selected = step->is_selected && position_before(position, &pass->extent.to);
 
-		/* The state at the cut's last time is that after all the events of that time. */
+		/* The cut ends only after all the events of its last time, as rounded times cannot tell them apart. */
 		is_past_end = rounded(replays, position->time) > last_time;
 		if (step->reader && !is_past_end)
 			take_edge(replays, step, is_selected);
@@ -342,6 +379,7 @@ static bool take_steps(void *context, const struct step *steps, size_t count)
 	return !replays->is_settled;
 }
 
+/* Notes a task of the state at the start, and how far back its open contexts and calls reach. */
 static void note_task(struct cut_pass *pass, const struct task_state *task)
 {
 	vec_push(pass->tasks, task_shown_id(task));
@@ -363,7 +401,7 @@ static bool replay_to_start(struct cut_replays *replays, const struct progress *
 	replays->replay.listener = NULL;
 	replay_pass_holes(&replays->replay, pass->extent.from.time);
 	replays->holes_inherited = whole->holes_passed;
-	/* With no task in it, it would only make a reader believe that the recording tells of them. */
+	/* A state with no tasks is not saved, as it would make a reader believe that the recording tells of tasks. */
 	if (whole->tasks.count)
 		system_state_save(whole, &pass->event_map->labels, pass->times, &pass->state);
 	pass->earliest = pass->extent.from;

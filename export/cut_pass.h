@@ -1,6 +1,14 @@
 /*
- * The pass that finds a cut's holes. It replays the whole recording, and beside it only what the cut holds, as its
- * reader will. It goes on past the cut's end until no later event can cast doubt on the cut's time.
+ * The pass that finds a cut's holes. A hole tells the cut's reader to forget something, such as a task's status,
+ * because an event that changed it was left out.
+ *
+ * The pass runs two system states side by side. The "whole" gets every state event. The "part" gets only those that the
+ * cut keeps, so it knows what the cut's reader will know. After each event, holes_find() compares the two. Wherever the
+ * part believes something that the whole does not, a hole is recorded, and the part takes it at once. A reader that
+ * takes the same holes is therefore never wrong, whatever the filter was.
+ *
+ * The pass has three stages. It replays the whole up to the cut's start, and saves that state. It then compares the two
+ * up to the cut's end. At last it goes on with the whole alone, until no later event can cast doubt on the cut's time.
  */
 #pragma once
 
@@ -13,28 +21,29 @@ struct task_set {
 	VEC(int32_t) ids;
 };
 
-/* The idle task, and an unknown one, are left out. */
+/* Adds @task unless it is the idle task or unknown. */
 void task_set_add(struct task_set *set, int32_t task);
 
+/* The caller sets the members down to @times, and the rest starts as zeros. */
 struct cut_pass {
-	struct event_map *event_map; /* it is taken over, and learns the gaps */
+	struct event_map *event_map; /* the pass frees it, and adds the gaps that it finds to its coverage */
 	uint16_t source;
 	struct selection *selection;
-	bool keeps_wakings; /* its filter does not rule out sched_waking */
-	bool drops_flags;   /* its format does not say in what context an event was */
+	bool keeps_wakings; /* the cut's filter does not rule out sched_waking */
+	bool drops_flags;   /* the cut's format does not say in what context an event was */
 	struct gap extent;
 	struct time_map times;
 
-	/* The result. */
-	struct text state;	  /* at the start; empty if it knows of no task */
-	VEC(int32_t) tasks;	  /* that it knows of */
-	struct position earliest; /* at which anything began that is open at the start */
-	bool hides_state_events;
-	struct task_set mentioned; /* by the events that are kept */
+	/* These are the results. */
+	struct text state;	   /* the saved state at the start; empty if it has no task */
+	VEC(int32_t) tasks;	   /* the tasks in that state */
+	struct position earliest;  /* the beginning of the oldest context or call that is open at the start */
+	bool hides_state_events;   /* the cut leaves out a state event within its time, or has a hole */
+	struct task_set mentioned; /* the tasks that the kept events mention */
 	VEC(struct hole) holes;	   /* in no order, with times that are rounded but not shifted */
 };
 
 void cut_pass_free(struct cut_pass *pass);
 
-/* False if it was stopped. */
+/* Returns false if @progress stopped it. */
 bool cut_pass_run(struct cut_pass *pass, const struct progress *progress);

@@ -42,7 +42,7 @@ static int by_first_time(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/* The hole makes a reader forget what it knew before. */
+/* Adds the seam as a gap, and a hole at its end that makes a reader forget all that it knew before. */
 static void add_seam(struct coverage *merged, struct gap gap, struct time_map times)
 {
 	int64_t end = time_mapped((struct time_map){ .step = times.step }, gap.to.time);
@@ -84,6 +84,7 @@ void cut_write_seams(const struct event_map *event_map, const struct gap *extent
 		vec_push(files, totals);
 		merged.has_unrecorded_cpus |= own->has_unrecorded_cpus;
 		add_own_gaps(&merged, own, &own_extent);
+		/* A file that had a filter lacks events all through, and its own holes are not carried over. */
 		if ((*source)->cut_filter)
 			add_seam(&merged, own_extent, times);
 	}
@@ -91,6 +92,7 @@ void cut_write_seams(const struct event_map *event_map, const struct gap *extent
 		qsort(files.at, files.count, sizeof(*files.at), by_first_time);
 	int64_t covered = INT64_MIN;
 
+	/* @covered is the end of the files so far. The next begins either after a pause, or in an overlap. */
 	vec_each(file, files) {
 		if (file->first_time > covered)
 			add_seam(&merged, gap_until(position_of_absent_event(covered), file->first_time), times);

@@ -2,12 +2,12 @@
 
 enum { ALL_LANES_BYTES = 32 << 20, SMALLEST_LANE_BYTES = 4096 };
 
+/* Appends a struct encoded_event and then the row's bytes. The header is filled in last, once their size is known. */
 static void format(const void *context, struct formatter *formatter, const struct row *row, int64_t previous_time,
 		   struct text *out)
 {
 	const struct encoding_pass *pass = context;
 	struct encoded_event encoded_event = { .time = row->event->time,
-					       .size = 0,
 					       .buffer = row->stream->buffer->number,
 					       .task = row->task,
 					       .cpu = row->event->cpu,

@@ -1,6 +1,6 @@
 /*
- * For formats that keep each CPU apart, or that follow events from one to the next. The pool encodes the selected rows
- * as encoded events, and the caller's thread takes them in the recording's order.
+ * An ordered pass for formats that keep each CPU's events apart. The pool encodes the selected rows, and the caller's
+ * thread takes them in the recording's order, each with its lane. A lane is one CPU of one buffer.
  */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 struct encoded_event {
 	int64_t time;
-	uint32_t size; /* of the bytes that follow it */
+	uint32_t size; /* that of the bytes that follow this header */
 	uint32_t buffer;
 	int32_t task;
 	uint16_t cpu, type;
@@ -20,21 +20,23 @@ struct encoding_pass {
 	enum print_style style;
 
 	/*
-	 * On the pool, for events and gap rows alike: append the row's bytes, or return false to leave it out. It may
-	 * change the encoded event's time and CPU. A gap row's bytes are added afterwards.
+	 * This runs on the pool, for events and gap rows alike. It appends the row's bytes, or returns false to leave
+	 * the row out. It may change the encoded event's time and CPU. For a gap row it appends nothing.
 	 */
 	bool (*encode)(const void *context, struct formatter *formatter, const struct row *row,
 		       struct encoded_event *encoded_event, struct text *out);
 
-	/* A lane is one CPU of one buffer; they are numbered as they turn up. False stops the run. */
+	/*
+	 * These run on the caller's thread, and return false to stop the pass. Lanes are numbered from 0 as they turn
+	 * up. take_loss() gets damaged places too, and @lost may be COUNT_UNKNOWN.
+	 */
 	bool (*take_event)(void *context, uint32_t lane, const struct encoded_event *encoded_event, struct slice bytes);
-	bool (*take_loss)(void *context, uint32_t lane, const struct encoded_event *encoded_event,
-			  int64_t lost); /* damage too */
+	bool (*take_loss)(void *context, uint32_t lane, const struct encoded_event *encoded_event, int64_t lost);
 
-	struct idmap lanes; /* its own */
+	struct idmap lanes; /* private to the pass */
 };
 
 bool encoding_pass_run(struct encoding_pass *pass);
 
-/* How many bytes each lane may gather, for all of them to fit in a bounded amount of memory. */
+/* Returns how many bytes each lane may gather, up to @most, so that all lanes together fit in bounded memory. */
 size_t encoding_lane_budget(const struct export *export, size_t most);

@@ -33,7 +33,7 @@ static bool wait_indexed(struct export *export)
 	return indexer_wait_done(&export->trace->indexer, &export->stage);
 }
 
-/* An empty output would say that nothing was selected. */
+/* Fails if the format could hold none of the events, as an empty output would suggest that none was selected. */
 static bool check_holds_events(struct export *export)
 {
 	SCOPED(text) causes = { 0 };

@@ -9,39 +9,42 @@
 #include "export/staged_file.h"
 #include "model/filter/filter_stack.h"
 
-/* Set the members down to @print; the rest starts as zeros. */
+/* The caller sets the members down to @print, and the rest starts as zeros. */
 struct export
 {
 	struct export_options options;
-	const struct filter_stack *filters; /* with the trace */
+	const struct filter_stack *filters; /* it also gives the trace */
 	struct position from, to;	    /* @to is left out */
 	const struct progress *progress;
-	/* If it is set, a text format goes here and not to a file. Returning false stops the export. */
+	/* If this is set, a text format goes here and not to a file. It returns false to stop the export. */
 	bool (*print)(struct slice text);
 
-	struct error fault; /* not set if it was stopped */
-	uint64_t events;    /* that it has written */
+	struct error fault; /* not set if the export was only stopped */
+	uint64_t events;    /* how many were written */
 	struct omissions omissions;
 
-	/* The writers'. */
+	/* These are for the writers. */
 	struct trace *trace;
 	struct staged_file output;
-	struct progress stage; /* the part of @progress that the work in hand takes */
+	struct progress stage; /* the part of @progress that the present stage takes */
 	double stage_end;
 };
 
-/* Quick: it refuses what cannot work, and claims a temporary name beside @path. Free it even after a failure. */
+/*
+ * Refuses what cannot work, and claims a temporary name beside @path. It does not wait for the index. Call
+ * export_free() even after a failure.
+ */
 bool export_open(struct export *export, const char *path);
 
-/* Is it all of the recording? */
+/* Says whether the export has no filter and no range. */
 bool export_is_whole(const struct export *export);
 
-/* Any thread may call it. It works on the pool. */
+/* Waits for the index, writes the output on the pool, and gives it its name. Any thread may call it. */
 bool export_run(struct export *export);
 
 /*
- * A line after @prefix for each of the input's first faults. The output carries them, as it would otherwise pass for a
- * sound recording: a CPU that is missing, or whose number is a guess, leaves no gap row among the events.
+ * Appends a line, after @prefix, for each of the input's first faults. The output must carry them, or it would pass for
+ * a sound recording: a CPU that is missing, or whose number is a guess, leaves no gap row among the events.
  */
 void export_describe_damage(const struct export *export, const char *prefix, struct text *out);
 

@@ -16,7 +16,7 @@ static void folding_free(struct folding *folding)
 	text_free(&folding->lines);
 }
 
-/* A name must not be taken for two frames. */
+/* A semicolon in a name becomes a colon, so that the name is not taken for two frames. */
 static void add_frame(struct slice name, char end, struct text *out)
 {
 	size_t start = out->len;
@@ -51,7 +51,10 @@ static bool add_line(void *context, const struct outline *outline, const struct 
 	return folding->lines.len < BYTES_PER_WRITE || (flush(folding) && progress_report(&folding->export->stage, 1));
 }
 
-/* Weights of different kinds must not be added up: a graph's times shut out the rest, and events get a root each. */
+/*
+ * Weights of different kinds must not be added up. So a function graph is folded alone, and if there are stacks of
+ * several perf events, each line begins with its event's name.
+ */
 static bool fold(struct export *export, const struct calls *calls)
 {
 	bool is_graph = calls->profiles.at[0].kind == PROFILE_GRAPH;

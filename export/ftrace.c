@@ -14,6 +14,7 @@ enum { NAME_WIDTH = 16, PID_WIDTH = 7, SECONDS_WIDTH = 5, TICKS_WIDTH = 12, NANO
 /* The kernel prints some events by code of their own, and not by their formats. */
 enum layout { LAYOUT_NAMED, LAYOUT_BARE, LAYOUT_FUNCTION, LAYOUT_STACK, LAYOUT_SYSCALL_ENTRY, LAYOUT_SYSCALL_EXIT };
 
+/* How the events of one type are printed. The label comes first, and the layout says what the two fields are. */
 struct style {
 	enum layout layout;
 	struct slice label;
@@ -72,6 +73,7 @@ static struct style style_of(const struct event_type *type, struct text *label)
 	return (struct style){ .layout = LAYOUT_NAMED };
 }
 
+/* Aligns the text from @start on to the right, in a column of this @width. */
 static void pad_before(struct text *out, size_t start, int width)
 {
 	text_insert_fill(out, start, ' ', width - (ptrdiff_t)(out->len - start));
@@ -197,7 +199,7 @@ static void put_gap_row(const struct row *row, struct omissions *omissions, stru
 		text_printf(out, "CPU:%u [LOST %" PRId64 " EVENTS]\n", row->event->cpu, row->gap_row->lost);
 }
 
-/* Why the event has no line, or OMISSION_COUNT. */
+/* Returns why the event can have no line, or OMISSION_COUNT if it can have one. */
 static enum omission reason_to_omit(const struct row *row)
 {
 	if (row->event->cpu == CPU_UNKNOWN)
@@ -243,7 +245,7 @@ static bool consume(void *export, struct slice text)
 	return export_write(export, text);
 }
 
-/* A latency tracer's text is what the kernel's file held. */
+/* A latency tracer's text is already what the kernel's file held, so it is copied. */
 static bool write_text_buffer(struct export *export)
 {
 	struct recording *recording = export->trace->recording;
@@ -257,7 +259,7 @@ static bool write_text_buffer(struct export *export)
 	return export_write(export, text_slice(&escaped));
 }
 
-/* What the header's line "entries-in-buffer/entries-written" is made of. */
+/* The counts for the header's line "entries-in-buffer/entries-written". */
 struct tally {
 	uint64_t events, lost;
 };
@@ -283,7 +285,7 @@ static bool add_tallies(struct tally *sum, const struct tally *rows, size_t coun
 
 DEFINE_ITEM_PASS(run_tally, struct tally, struct tally, 1, tally_row, add_tallies)
 
-/* Then every event has a CPU and a time. */
+/* If this is true, every event has a CPU and a time, and so gets a line. */
 static bool has_only_cpu_streams(struct recording *recording)
 {
 	for (uint32_t i = 0; i < recording->stream_count; i++)
@@ -293,6 +295,7 @@ static bool has_only_cpu_streams(struct recording *recording)
 	return true;
 }
 
+/* The header comes first, so the events are counted beforehand: by the index if it can tell, or else by a pass. */
 static bool count_events(struct export *export, struct tally *tally)
 {
 	struct recording *recording = export->trace->recording;
@@ -358,7 +361,7 @@ static bool write_ftrace(struct export *export)
 
 	if (cut_is_needed(export) && !cut_make(export, times, 0.3, &cut))
 		return false;
-	/* It comes last, so that the events are what a reader sees first. */
+	/* The cut record comes last, so that a person who opens the file sees the events first. */
 	cut_write_record(&cut, "# ", &ending);
 	return write_header(export, &cut) && write_rows(export) && export_write(export, text_slice(&ending));
 }

@@ -1,7 +1,7 @@
-/* Writing FILE.trnav beside a recording. */
+/* Writing a saved index, FILE.trnav, beside its recording. */
 #pragma once
 
 #include "model/state/state_history.h"
 
-/* It appears whole or not at all, and nobody can read it who cannot read the recording. */
+/* The file appears whole or not at all, and nobody can read it who cannot read the recording. */
 bool index_file_write(const struct state_history *history, struct error *err);

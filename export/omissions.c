@@ -4,7 +4,7 @@
 
 #define OMISSION_WORDS(id, its_noun, its_outcome) { .noun = (its_noun), .outcome = (its_outcome) },
 
-/* False if there is none of this kind. */
+/* Returns false, and appends nothing, if there is no omission of this kind. */
 static bool describe_kind(const struct omissions *omissions, enum omission kind, const char *before, struct text *out)
 {
 	static const struct {

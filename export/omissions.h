@@ -5,7 +5,7 @@
 
 #include "base/text/text.h"
 
-/* Each reads as: a count, the noun, and what became of them. Up to LATENCY_LINE, they are whole events. */
+/* A message is a count, the noun, and the outcome. The kinds up to LATENCY_LINE are whole events that were left out. */
 #define OMISSIONS(X)                                                                                \
 	X(NOT_TRACEPOINT, "sample", "left out: a trace.dat holds only tracepoints")                 \
 	X(SIDE_BAND, "side-band record", "left out: the format has no event for them")              \
@@ -40,15 +40,15 @@ struct omissions {
 	_Atomic(uint64_t) counts[OMISSION_COUNT];
 };
 
-/* Any thread may call it. Returns false, so that `return omit(...)` works. */
+/* Counts one omission. Any thread may call it. Returns false, so that `return omit(...)` works. */
 static inline bool omit(struct omissions *omissions, enum omission what)
 {
 	atomic_fetch_add_explicit(&omissions->counts[what], 1, memory_order_relaxed);
 	return false;
 }
 
-/* A line for each kind that there is any of. */
+/* Appends a line for each kind whose count is not zero. */
 void omissions_describe(const struct omissions *omissions, struct text *out);
 
-/* Only the events that were left out, on one line. */
+/* Describes only the whole events that were left out, on one line. */
 void omissions_describe_events(const struct omissions *omissions, struct text *out);

@@ -13,7 +13,10 @@ enum { PRIVATE = S_IRUSR | S_IWUSR, EVERYONE = S_IRGRP | S_IROTH };
 
 enum { HEAD_SIZE = 256 };
 
-/* Held while a temporary name is made or taken away. Nothing allocates under it, as running out of memory takes it. */
+/*
+ * This lock is held while a temporary name is made or removed. Nothing may allocate under it, as the handler for
+ * running out of memory takes it too.
+ */
 static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct staged_file *unfinished;
 
@@ -63,7 +66,7 @@ static bool lies_within(const char *path, const char *folder)
 	return is_within;
 }
 
-/* Of a recording that is a directory, any file in it or below it counts. */
+/* If a recording is a directory, any file in it or below it counts as input. */
 static bool is_input(const struct recording *input, const char *path, const struct stat *taken)
 {
 	struct stat own;
@@ -79,7 +82,10 @@ static bool is_input(const struct recording *input, const char *path, const stru
 /* Returns false to end the walk. */
 typedef bool member_visitor(void *context, int folder, const char *member);
 
-/* Unlike readdir(), this allocates nothing. False if it was ended, or with errno if the folder cannot be read. */
+/*
+ * Unlike readdir(), this allocates nothing. It returns false if the visitor ended the walk, or with errno set if the
+ * folder cannot be read.
+ */
 static bool visit_members(const char *path, member_visitor *visit, void *context)
 {
 	int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -158,7 +164,7 @@ static bool check_folder(const struct staged_file *folder, const struct recordin
 {
 	struct inspection found = { .folder = folder, .input = input, .err = err };
 
-	/* If the inspection has given a cause, that one stands. */
+	/* If the inspection has set a cause, that one stays, as the first error wins. */
 	if (!visit_members(folder->path, inspect_member, &found))
 		return staged_file_fail(folder, err);
 	if (found.has_members && !found.has_main_member)
@@ -167,14 +173,17 @@ static bool check_folder(const struct staged_file *folder, const struct recordin
 	return true;
 }
 
-/* What comes through a pipe may be anyone's secret. */
+/*
+ * Narrows the output's readers to those who can read the file with this @status. What comes through a pipe may be
+ * anyone's secret, so it allows none.
+ */
 static void limit_readers(struct staged_file *file, const struct stat *status)
 {
 	mode_t readers = S_ISREG(status->st_mode) ? status->st_mode & EVERYONE : 0;
 
 	if (readers == EVERYONE)
 		return;
-	/* With another group, each of the two classes may hold people of the other. */
+	/* If the two groups differ, neither "group" nor "other" means the same people for both files. */
 	file->readers &= file->group == ANY_GROUP || file->group == status->st_gid ? readers : 0;
 	file->group = status->st_gid;
 }
@@ -191,7 +200,7 @@ static void limit_readers_to_those_of(struct staged_file *file, const struct sou
 		file->readers = 0;
 }
 
-/* All is made private, and opened up by this. If that fails, it stays private. */
+/* Every file is created private, and is opened to its readers here. If that fails, it stays private. */
 static void admit_readers(const struct staged_file *file, int fd, bool is_folder)
 {
 	mode_t mode = PRIVATE | file->readers;
@@ -215,7 +224,7 @@ static bool check_name(struct staged_file *file, const struct recording *input, 
 		return fail(file, "exists, and is not a regular file", err);
 	if (file->kind && !check_folder(file, input, err))
 		return false;
-	/* A folder's readers are judged as a file's. */
+	/* limit_readers() looks only at regular files, so a folder is passed to it as one. */
 	taken.st_mode = S_IFREG | (taken.st_mode & ACCESSPERMS);
 	limit_readers(file, &taken);
 	return file->may_replace || fail(file, "exists already", err);
@@ -242,7 +251,7 @@ static bool claim_temporary_name(struct staged_file *file)
 	return is_made;
 }
 
-/* Call it with the lock held, once nothing has that name. */
+/* The caller holds the lock, and has already renamed or removed the file. */
 static void forget_temporary_name(struct staged_file *file)
 {
 	struct staged_file **link = &unfinished;
@@ -366,7 +375,7 @@ bool staged_file_commit(struct staged_file *file, struct error *err)
 	admit_readers(file, fd, file->kind);
 	if (fd >= 0 && close(fd) < 0)
 		return staged_file_fail(file, err);
-	/* Not RENAME_NOREPLACE, which network file systems refuse. */
+	/* RENAME_NOREPLACE would do this without a race, but network file systems refuse it. */
 	bool is_taken = access(file->path, F_OK) == 0;
 	bool replaces_folder = is_taken && file->kind;
 
@@ -402,7 +411,7 @@ void staged_file_free(struct staged_file *file)
 
 void staged_files_abandon(void)
 {
-	/* It stays locked, so other threads stop where they would make a name. */
+	/* The lock is never released, so other threads stop where they would make a name. */
 	pthread_mutex_lock(&names_lock);
 	for (const struct staged_file *file = unfinished; file; file = file->next)
 		remove_temporary(file);

@@ -20,7 +20,7 @@ static const struct reader_ops *const readers[] = {
 	&ctf_reader,
 };
 
-/* What people may well try, so that the message can say what it is. */
+/* These are formats that trnav does not read but that people may well try, so that the message can say what to do. */
 static const struct {
 	const char *magic, *advice;
 	size_t offset;
@@ -46,7 +46,7 @@ static const struct {
 	  .advice = "is a program or a core dump, not a recording; crash's `trace dump -t` gets one from a vmcore" },
 };
 
-/* It may find the reader too, for a directory with no main file. */
+/* Opens the file, or a directory's main file. For a directory that has none, it sets source->reader instead. */
 static bool open_file(struct source *source, struct error *err)
 {
 	SCOPED(text) inner = { 0 };
@@ -73,6 +73,7 @@ static bool open_file(struct source *source, struct error *err)
 	return error_set(err, NO_OFFSET, "is a directory that holds no recording");
 }
 
+/* Extends source->head to @size bytes, or to the end of the file if that comes first. */
 static bool read_head(struct source *source, size_t size, struct error *err)
 {
 	struct text *head = &source->head;
@@ -86,7 +87,7 @@ static bool read_head(struct source *source, size_t size, struct error *err)
 	return !err->is_set && (head->len || error_set(err, NO_OFFSET, "the file is empty"));
 }
 
-/* A mail may come first, or systrace's megabytes of script. */
+/* The trace may follow a mail's header, or megabytes of systrace's script, so this looks at ever more of the file. */
 static bool is_trace_text(struct source *source, struct error *err)
 {
 	for (size_t size = LONG_HEAD_SIZE; size <= LONGEST_PREAMBLE && read_head(source, size, err); size *= 8) {
@@ -133,6 +134,7 @@ static bool open_source(struct source *source, struct error *err)
 		return false;
 	if (source->reader)
 		return source->reader->open(source, err);
+	/* The head is read again, as unwrapping a compressed file replaces it. */
 	if (!read_head(source, HEAD_SIZE, err) || !source_unwrap(source, err) || !read_head(source, HEAD_SIZE, err))
 		return false;
 	const struct reader_ops *reader = choose_reader(source, err);
@@ -150,7 +152,7 @@ struct recording *recording_open(struct source_request *requests, size_t count, 
 {
 	struct recording *recording = recording_new();
 
-	/* All are named first, as each one's messages depend on whether it is alone. */
+	/* All sources are added before any is opened, as each one's messages depend on whether it is alone. */
 	for (size_t i = 0; i < count; i++) {
 		struct source *source = recording_add_source(recording, requests[i].path);
 

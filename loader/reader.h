@@ -1,4 +1,7 @@
-/* A file format is one table of operations, and builds its part of the recording with the calls below. */
+/*
+ * An input format is one table, struct reader_ops, which its folder defines in reader.c and loader/open.c lists. A
+ * reader builds its part of the recording with the calls below.
+ */
 #pragma once
 
 #include "loader/conversion.h"
@@ -8,43 +11,50 @@ struct reader_ops {
 	const char *name; /* for messages */
 	bool is_text;	  /* its events are lines of text */
 
+	/* Says whether a file's first bytes are of this format. It gets at least 16, unless the file is shorter. */
 	bool (*recognise)(struct slice head);
 
-	/* May be NULL. Can it be read from a pipe as it comes? Otherwise a pipe is first copied to a file. */
+	/*
+	 * Optional. Says whether the file can be read from a pipe as it comes. Otherwise a pipe is first copied to a
+	 * file.
+	 */
 	bool (*reads_as_it_comes)(struct slice head);
 
-	/* May be NULL. A directory that has this file is a recording. */
+	/* Optional. A directory that has a file of this name is a recording, and that is its main file. */
 	const char *file_in_folder;
 
-	/* May be NULL. For a format with no main file: open() then gets a folder, and must open source->file itself. */
+	/* Optional. Recognises a directory with no main file. open() must then open source->file itself. */
 	bool (*recognise_folder)(const char *folder);
 
-	/* Fill in the facts, the event types and the buffers. Reads no events. */
+	/* Fills in the source's facts, event types and buffers. It reads no events. */
 	bool (*open)(struct source *source, struct error *err);
 
 	/*
-	 * A reader has one of these two. With extend(), open() has added all the streams, and this adds some blocks to
-	 * one or sets its is_complete; calls for one stream never overlap.
+	 * A reader has at most one of these two, and neither if open() adds all its blocks.
+	 *
+	 * With extend(), open() has added all the streams. Each call adds some blocks to one, or sets its is_complete.
+	 * Calls for one stream never overlap.
 	 *
 	 * scan() is for a format that must be read through before its streams are known. It does a millisecond's work,
 	 * adds the streams and blocks that it finds, and at last calls source_end_scan(). Any thread may call it at any
-	 * time; it returns false if other threads have all the work that is left.
+	 * time. It returns false if other threads have all the work that is left.
 	 */
 	void (*extend)(struct stream *stream);
 	bool (*scan)(struct source *source);
 
 	/*
-	 * Append the block's rows to @out. Any thread may call it, for blocks in any order: a format whose events do
-	 * not name their task gives TASK_CARRIED until it knows, and sets out->last_task.
+	 * Appends the block's rows to @out. Any thread may call it, for blocks in any order. So a format whose events
+	 * do not name their task gives TASK_CARRIED until the block itself tells, and sets out->last_task.
 	 */
 	void (*decode)(const struct block *block, struct events *out);
 
-	/* May be NULL. What the scan has found, for the Buffers pane. */
+	/* Optional. Describes what the scan has found, for the Buffers pane. */
 	void (*describe_scan)(struct source *source, struct property_list *properties);
 
+	/* Appends a text that the reader gave to source_add_text() as @number. */
 	bool (*load_text)(struct source *source, uint32_t number, struct text *out, struct error *err);
 
-	/* Also after a failed open. */
+	/* Frees the reader's state. It is called after a failed open() too. */
 	void (*close)(struct source *source);
 
 	/* The rest is optional, and serves the exports; see loader/conversion.h. */
@@ -55,44 +65,51 @@ struct reader_ops {
 	const struct sample_ops *samples;
 };
 
-/* A recording with nothing in it, which recording_close() frees. Seal it when all its sources are open. */
+/* A new recording is empty, and recording_close() frees it. Seal it when all its sources are open. */
 struct recording *recording_new(void);
 struct source *recording_add_source(struct recording *recording, const char *path);
 void recording_seal(struct recording *recording);
 
-/* A row for its size, in its header; the second adds its byte order. */
+/* The first adds the file's size to the source's header, and the second adds its byte order as well. */
 void source_describe_size(struct source *source);
 void source_describe_file(struct source *source);
 
 struct buffer *source_add_buffer(struct source *source, struct slice name);
 
-/* The number by which the recording knows the reader's text @number. Only while opening. */
+/* Returns the number by which the recording knows the reader's text @number. Call it only while opening. */
 uint32_t source_add_text(struct source *source, uint32_t number);
 
-/* Takes the buffer, CPU, extent, kind and reader's state from @stream. NULL if there are too many. */
+/*
+ * Adds a stream with the buffer, cpu, is_side_band, offset, stored_size and reader_state of @stream. Returns NULL if
+ * there are too many streams.
+ */
 struct stream *source_add_stream(struct source *source, const struct stream *stream);
 
+/* These append a block. The second also keeps @reader_data for decode(), and does not free it. */
 void stream_add_block(struct stream *stream, uint64_t offset, uint32_t stored_size, uint32_t plain_size);
 void stream_add_described_block(struct stream *stream, const void *reader_data, uint64_t offset, uint32_t stored_size,
 				uint32_t plain_size);
 
-/* The same, but the stream's size grows with it. */
+/* This one also adds the block's size to that of the stream, which a scan does not know beforehand. */
 void stream_add_scanned_block(struct stream *stream, const void *reader_data, uint64_t offset, uint32_t stored_size,
 			      uint32_t plain_size);
 
-/* A row that says why there is no more. The second also completes the stream. */
+/* These append a block whose only row is a gap row with the @cause. The second also completes the stream. */
 void stream_add_damaged_block(struct stream *stream, const struct error *cause);
 void stream_end_damaged(struct stream *stream, const struct error *cause);
 
 void source_end_scan(struct source *source);
 
-/* Lines of "pid name". */
+/* @lines are "pid name", as in the kernel's saved_cmdlines. A task keeps the first name that it is given. */
 void source_add_saved_names(struct source *source, struct slice lines);
 void source_add_saved_name(struct source *source, int32_t task, struct task_name name);
 
-/* While opening: see struct open_watcher. */
+/* Reports progress to the open_watcher. Returns false, with @err set, if the user has cancelled the opening. */
 bool source_goes_on(const struct source *source, const char *doing, uint64_t done, uint64_t total, struct error *err);
 
-/* Damage that spares the events; and what the user should know, that is not damage. Any thread may call these. */
+/*
+ * The first notes damage that costs no events, and the second something else that the user should know. Any thread may
+ * call them.
+ */
 void source_add_damage(struct source *source, const struct error *cause);
 void source_add_note(struct source *source, const char *format, ...) PRINTF_LIKE(2);

@@ -1,3 +1,4 @@
+/* Making and freeing a recording, and the lists of blocks in its streams. */
 #include "loader/index/saved_index.h"
 #include "loader/index/summary.h"
 #include "loader/reader.h"
@@ -116,6 +117,7 @@ int64_t recording_scanned_until(const struct recording *recording)
 	return until;
 }
 
+/* The count grows last, so another thread never sees a block that is not filled in. */
 static void publish_block(struct stream *stream, struct block block)
 {
 	block.stream = stream;
@@ -166,6 +168,7 @@ void stream_extend(struct stream *stream)
 {
 	uint32_t known = stream->block_count;
 
+	/* If another thread has added blocks while this one waited for the lock, that is enough. */
 	pthread_mutex_lock(&stream->extending);
 	if (!stream_is_listed(stream) && stream->block_count == known)
 		stream->source->reader->extend(stream);

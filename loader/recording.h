@@ -1,8 +1,8 @@
 /*
  * One recording, of one file or of several, whatever their formats: facts, event types, and streams of blocks.
  *
- * A stream is rows in time order, normally one CPU of one buffer. A block is a piece of a stream that decodes by
- * itself, and is the unit of all work. Streams and blocks may arrive after opening; they never move or go, so any
+ * A stream is rows in time order, normally one CPU of one buffer. A block is a part of a stream that decodes by itself,
+ * and is the unit of all work. Streams and blocks may arrive after opening. They are never moved or removed, so any
  * thread may hold on to one.
  */
 #pragma once
@@ -16,13 +16,14 @@
 
 enum { MAX_CPUS = 8192, MAX_STREAMS = 65536 };
 
+/* A buffer is one ftrace instance, or what another format has in its place. */
 struct buffer {
 	struct source *source;
 	const char *name; /* empty for the top one; this and @clock are safe to display */
 	const char *clock, *kind;
 	uint32_t number;
 	bool is_in_ticks;		     /* its times are not nanoseconds */
-	bool has_no_time;		     /* its order is that of the file */
+	bool has_no_time;		     /* its events have no times, and are in the file's order */
 	bool follows_host;		     /* a guest's, whose times have been moved onto its host's clock */
 	uint32_t page_size;		     /* 0 if it has no pages */
 	struct target *target;		     /* its source's, unless it is text */
@@ -46,23 +47,23 @@ struct block {
 	struct stream *stream;
 	uint32_t number; /* in its stream */
 	uint32_t serial; /* among all the recording's blocks */
-	/* The reader's. */
+	/* The reader sets these. */
 	uint64_t offset;
 	uint32_t stored_size, plain_size;
 	const void *reader_data;
-	struct error *damage; /* instead of data: why the stream has no more */
-	/* The indexer's. The last two are valid once the block is stitched. */
+	struct error *damage; /* if it is set, the block has no data, only this fault */
+	/* The indexer sets these. The last two are valid once the block is stitched. */
 	_Atomic(struct summary *) summary;
 	struct carry carry_in;
 	uint64_t events_before;
-	/* The cache's. */
+	/* This belongs to the cache. */
 	struct cached_block *cached;
 };
 
 struct stream_totals {
 	uint64_t events, lost, losses, uncounted_losses, damages, steps_back, plain_size;
 	uint64_t repeats; /* gap rows that are not among the losses and damages, as others tell of the same */
-	int64_t first_time, last_time; /* by order; NO_TIME if there are no events */
+	int64_t first_time, last_time; /* as the events are ordered; NO_TIME if there are none */
 };
 
 static inline bool totals_have_gap_rows(const struct stream_totals *totals)
@@ -76,7 +77,7 @@ struct stream {
 	const struct buffer *buffer;
 	uint32_t number;   /* breaks ties in time */
 	uint16_t cpu;	   /* CPU_UNKNOWN if its events are from any */
-	bool is_side_band; /* all its types are */
+	bool is_side_band; /* it holds only side-band records */
 	uint64_t offset;
 	_Atomic(uint64_t) stored_size;
 	void *reader_state; /* freed with the stream */
@@ -86,7 +87,10 @@ struct stream {
 	atomic_bool is_complete; /* it will get no more blocks */
 	pthread_mutex_t extending;
 
-	/* The indexer's. Blocks below @stitched are summarised and have their carry; @totals is theirs. */
+	/*
+	 * These belong to the indexer. The blocks below @stitched are summarised and have their carry, and @totals is
+	 * their sum.
+	 */
 	_Atomic(uint32_t) stitched;
 	uint32_t claimed, in_flight;
 	struct carry carry;
@@ -96,10 +100,16 @@ struct stream {
 
 enum index_use { INDEX_IF_SAVED, INDEX_NEVER, INDEX_TO_BE_SAVED };
 
-/* Told, on the thread that opens, of work that can take long. @total is 0 if it is not known. False calls it off. */
+/*
+ * A watcher is told of work that can take long, on the thread that opens. @total is 0 if it is not known. report()
+ * returns false to cancel the opening.
+ */
 struct open_watcher {
 	bool (*report)(void *context, const char *doing, uint64_t done, uint64_t total);
-	/* May be NULL. Takes over the beginning of a large file that must be read through before it opens. */
+	/*
+	 * Optional. Takes ownership of a recording of the beginning of a large file, while the rest is still being
+	 * read.
+	 */
 	void (*preview)(void *context, struct recording *beginning);
 	void *context;
 };
@@ -114,12 +124,12 @@ struct open_options {
 	bool shows_side_band;
 	bool wants_guesses; /* rows and names are shown while a scan is still under way */
 	int64_t time_offset;
-	/* For formats that hold no symbols. Either may be NULL. */
+	/* These serve formats that hold no symbols. Either path may be NULL. */
 	const char *kallsyms_path, *symfs;
 	struct slice kallsyms;
 };
 
-/* Where and by what it was recorded. Each text is as the file has it, and NULL if it is not told. */
+/* Where and by what a source was recorded. Each text is as the file has it, or NULL if the file does not say. */
 struct provenance {
 	const char *host, *release, *machine, *recorder_version;
 	bool knows_time_of_day;
@@ -131,7 +141,7 @@ struct provenance {
 #define EARLIER_DAMAGE_LABEL "exported from a damaged recording: "
 enum { MOST_EARLIER_DAMAGE_LINES = 10 };
 
-/* One file, or one directory of them. */
+/* A source is one file of the recording, or one directory of files. */
 struct source {
 	struct recording *recording;
 	uint32_t number;
@@ -141,7 +151,7 @@ struct source {
 	struct open_options options;
 	struct file file;
 	struct text head;	 /* its first bytes, which a pipe cannot give again */
-	bool is_partly_unpacked; /* it was compressed as a whole, and damage to that has cost its end */
+	bool is_partly_unpacked; /* it was compressed as a whole, and damage has cost it its end */
 	const struct reader_ops *reader;
 	void *reader_state;
 
@@ -153,18 +163,18 @@ struct source {
 	struct target target;
 	const struct page_layout *page_layout;	    /* NULL without the kernel's tracing data */
 	struct slice printk_text, saved_names_text; /* as the file has them */
-	struct idmap saved_tasks;		    /* numbers @saved_names */
+	struct idmap saved_tasks;		    /* from a task to its place in @saved_names */
 	VEC(struct task_name) saved_names;
 
-	/* If it is a cut. */
+	/* These are set if the source is a cut. */
 	struct slice cut_record;  /* its coverage, and the state at its start, which are the model's to read */
 	int64_t cut_record_shift; /* to add to its times */
 	const char *cut_filter;	  /* safe to display; NULL if it has all the events of its time */
 
-	/* If it is an export of a damaged recording: a line for each fault. */
+	/* If the source is an export of a damaged recording, this has a line for each fault. */
 	struct slice earlier_damage;
 
-	/* If its reader scans. */
+	/* These are used if the source's reader scans. */
 	uint64_t expected_size;		/* 0 for a pipe */
 	_Atomic(int64_t) scanned_until; /* a guess at the time before which no more rows will turn up */
 	atomic_bool is_scanned;
@@ -176,7 +186,7 @@ struct text_place {
 	uint32_t number;
 };
 
-/* About what is not events: a format, an option, the symbols. */
+/* A remark is a fault or a note about something other than events, such as a format, an option or the symbols. */
 struct remark {
 	struct error what;
 	bool is_damage;
@@ -186,8 +196,8 @@ struct recording {
 	VEC(struct source *) sources;
 	const char *name;   /* for messages: the path, or how many there are */
 	unsigned cpu_count; /* the most in any source */
-	struct property_list header,
-		settings; /* of all sources; a LINK_TEXT row has a number for recording_load_text() */
+	/* These join those of all sources. A LINK_TEXT row has a number for recording_load_text(). */
+	struct property_list header, settings;
 	VEC(struct text_place) texts;
 	VEC(struct buffer *) buffers;
 	struct catalog catalog;
@@ -207,17 +217,18 @@ struct source_request {
 	bool has_failed;     /* set on the one that an error is about */
 };
 
-/* Reads the facts and no events. */
+/* Reads the facts and no events. On failure it returns NULL, and sets has_failed in one of the @requests. */
 struct recording *recording_open(struct source_request *requests, size_t count, const struct open_options *options,
 				 struct error *err);
 void recording_close(struct recording *recording);
 void source_free(struct source *source);
 
-/* A failure is also noted as damage. */
+/* Replaces @out with text @number. A failure is also noted as damage. */
 bool recording_load_text(struct recording *recording, uint32_t number, struct text *out, struct error *err);
 
-/* Of its streams; for one that is being scanned, as expected. */
+/* Returns the stored size of all streams. For a source that is still being scanned, it counts the expected size. */
 uint64_t recording_stored_size(struct recording *recording);
+/* Returns NULL if the source has no saved name for the task. */
 const struct task_name *source_saved_name(const struct source *source, int32_t task);
 
 static inline bool recording_has_several(const struct recording *recording)
@@ -230,10 +241,10 @@ static inline bool recording_is_scanned(const struct recording *recording)
 	return !recording->scans_left;
 }
 
-/* False while a pipe is being read. */
+/* Returns false while a pipe is being read. */
 bool recording_size_is_known(const struct recording *recording);
 
-/* The least of the guesses of the sources that are being scanned. */
+/* Returns the earliest scanned_until of the sources that are being scanned, or INT64_MAX if there are none. */
 int64_t recording_scanned_until(const struct recording *recording);
 
 static inline bool stream_is_hidden(const struct stream *stream)
@@ -257,13 +268,13 @@ static inline struct block *stream_block(struct stream *stream, uint32_t number)
 	return slots_at(&stream->blocks, number, sizeof(struct block));
 }
 
-/* Has it all the blocks that stream_extend() could find? A scan may still add some. */
+/* Says whether the stream has all the blocks that stream_extend() could find. A scan may still add some. */
 bool stream_is_listed(const struct stream *stream);
 
-/* Look for some more blocks, which takes a millisecond or so. Any thread may call it. */
+/* Looks for some more blocks, which takes a millisecond or so. Any thread may call it. */
 void stream_extend(struct stream *stream);
 
-/* Extends the stream as far as needed. NULL if it ends before that block, or a scan has yet to find that. */
+/* Extends the stream as far as needed. Returns NULL if it ends before that block, or a scan has yet to find it. */
 struct block *stream_find_block(struct stream *stream, uint32_t number);
 
 static inline bool block_is_stitched(const struct block *block)
@@ -271,5 +282,5 @@ static inline bool block_is_stitched(const struct block *block)
 	return block->number < atomic_load_explicit(&block->stream->stitched, memory_order_acquire);
 }
 
-/* Any thread may call it. It cannot fail: what is unreadable becomes a gap row. */
+/* Replaces @out with the block's rows. Any thread may call it. It cannot fail: what is unreadable becomes a gap row. */
 void block_decode(const struct block *block, struct events *out);

@@ -22,6 +22,7 @@ struct source *recording_add_source(struct recording *recording, const char *pat
 				   .scanned_until = NO_TIME,
 				   .guessed_names.lock = PTHREAD_MUTEX_INITIALIZER };
 	target_init(&source->target);
+	/* Two files with the same base name are both shown by their paths. */
 	vec_each(other, recording->sources) {
 		if (slice_is(slice_basename(slice_of((*other)->name)), source->name)) {
 			(*other)->name = catalog_name(&recording->catalog, slice_of((*other)->path));
@@ -157,6 +158,7 @@ const struct task_name *source_saved_name(const struct source *source, int32_t t
 	return id == IDMAP_ABSENT ? NULL : &source->saved_names.at[id];
 }
 
+/* The same part of a file may be read several times, so a remark that is already there is not added again. */
 static void add_remark(struct source *source, struct remark remark)
 {
 	struct recording *recording = source->recording;

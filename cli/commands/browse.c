@@ -1,3 +1,4 @@
+/* Starting the browser. While a large text is being opened, the browser already shows its beginning. */
 #include "base/clock.h"
 #include "cli/commands/commands.h"
 #include "cli/select.h"
@@ -6,7 +7,7 @@
 
 #define TURN_INTERVAL (5 * MILLISECOND)
 
-/* The beginning of a recording, shown while the rest is opened. */
+/* The browser on the beginning of a recording, while the rest is opened. */
 struct preview {
 	const struct arguments *arguments;
 	struct filter_stack stack;
@@ -26,6 +27,7 @@ static void show_preview(void *context, struct recording *beginning)
 	preview->loop = browser_start(&preview->stack, preview->arguments->is_ascii, &(struct error){ 0 });
 }
 
+/* The opening runs on this thread, so its reports of progress give the preview its turns to take keys and draw. */
 static bool follow_opening(void *context, const char *doing, uint64_t done, uint64_t total)
 {
 	struct preview *preview = context;
@@ -75,7 +77,7 @@ enum exit_status command_browse(const struct arguments *arguments)
 	SCOPED(preview) preview = { .arguments = arguments, .stack = { .stacks_follow_owners = true } };
 	struct trace_options options = arguments->trace;
 	struct error err = { 0 };
-	/* Otherwise its first screen would be another. */
+	/* With several files or a filter, the first screen of the preview would not be that of the recording. */
 	bool may_preview = arguments->files.count == 1 && select_is_empty(arguments);
 
 	options.is_interactive = options.open.wants_guesses = true;

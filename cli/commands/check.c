@@ -1,3 +1,4 @@
+/* trnav check: says of each file whether it is whole, and lists its losses and damage. */
 #include <inttypes.h>
 
 #include "base/text/escape.h"
@@ -16,7 +17,7 @@ static void add_note(void *context, bool is_damage, const char *description)
 	text_printf(context, "  note: %s\n", description);
 }
 
-/* An export is sound in itself, but lacks what the recording that it was made from did. */
+/* An export of a damaged recording is sound in itself, but the faults that it lists count as damage too. */
 static uint64_t count_damage(struct trace *trace)
 {
 	uint64_t count = overview_damage_count(trace);

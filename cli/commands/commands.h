@@ -8,15 +8,15 @@ struct command_spec {
 	const char *name;
 	enum command command;
 	const char *synopsis, *help;
-	/* It has one of these two. The first gets all the files opened as one recording. */
+	/* A command has one of these two. The first gets all the files opened as one recording. */
 	enum exit_status (*run_on_recording)(const struct arguments *arguments, struct trace *trace);
 	enum exit_status (*run)(const struct arguments *arguments);
 };
 
-/* It ends with an entry of zeros. */
+/* The table ends with an entry of zeros. */
 extern const struct command_spec command_specs[];
 
-/* COMMAND_BROWSE if @word names none. */
+/* Returns COMMAND_BROWSE if @word names no subcommand. */
 enum command command_named(const char *word);
 
 /* Runs the subcommand that was asked for, or else the browser. */
@@ -38,7 +38,7 @@ enum exit_status command_index(const struct arguments *arguments);
 enum exit_status command_check(const struct arguments *arguments);
 
 /*
- * For the shells' completion scripts: print what could stand for the last of @words, which are those after "trnav".
- * Each line is a word, a tab and what it does; or FILE or DIR alone, for the shell to offer paths.
+ * Serves the shells' completion scripts. It prints what could stand for the last of @words, which are those after
+ * "trnav". Each line is a word, a tab and what it does; or FILE or DIR alone, for the shell to offer paths.
  */
 enum exit_status command_complete(char **words, int count);

@@ -1,3 +1,4 @@
+/* trnav export: runs an export, and says what it could not hold. */
 #include <signal.h>
 
 #include "cli/commands/commands.h"
@@ -12,7 +13,10 @@ static void catch_signal(int number)
 	caught_signal = number;
 }
 
-/* To remove what is half written. One that is ignored, as under nohup, stays so. */
+/*
+ * These signals are caught so that a half-written output can be removed. One that is ignored, as under nohup, stays
+ * ignored.
+ */
 static void handle_signals(void (*handler)(int))
 {
 	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
@@ -55,6 +59,7 @@ static bool write_file(struct export *export, const char *path)
 	export_free(export);
 	progress_hide();
 	handle_signals(SIG_DFL);
+	/* The output is cleaned up, so the signal can now end the program as it would have. */
 	if (caught_signal)
 		raise(caught_signal);
 	return is_written;
@@ -62,7 +67,7 @@ static bool write_file(struct export *export, const char *path)
 
 enum exit_status command_export(const struct arguments *arguments, struct trace *trace)
 {
-	/* A stack that lost its event would seem to be that of the one before. */
+	/* A stack goes with its event. Left alone in the output, it would seem to belong to the event before. */
 	SCOPED(filter_stack) stack = { .trace = trace, .stacks_follow_owners = true };
 	struct progress progress = { .report = report_progress };
 	bool is_printed = strcmp(arguments->output, "-") == 0;

@@ -1,3 +1,4 @@
+/* trnav index: saves FILE.trnav beside each file. */
 #include "cli/commands/commands.h"
 #include "export/index_file.h"
 #include "model/state/state_history.h"

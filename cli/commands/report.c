@@ -1,3 +1,4 @@
+/* trnav report: prints the selected events, their count, or the list of event types. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
@@ -92,7 +93,7 @@ static bool print_rows(struct row_writer *writer, struct filter_stack *stack)
 	struct ordered_pass ordered_pass = row_writer_ordered_pass(writer, filter_stack_top(stack));
 
 	ordered_pass.consume = write_interval;
-	/* Fewer, larger hand-overs to the reader. It fails harmlessly if the output is no pipe. */
+	/* A larger pipe means fewer switches to its reader. The call fails harmlessly if the output is no pipe. */
 	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
 	bool is_written = output(text_slice(&beginning)) && ordered_pass_run(&ordered_pass, &shown_progress);
 
@@ -106,7 +107,9 @@ struct pass {
 	bool prints_rows;
 };
 
-/* The indexer decodes each block into the cache, so that judging and printing need not decode it again. */
+/*
+ * The indexer calls this to decode each block into the cache, so that filtering and printing need not decode it again.
+ */
 static void filter_and_keep(void *context, struct block *block)
 {
 	const struct pass *pass = context;
@@ -133,7 +136,7 @@ static bool print(const struct arguments *arguments, struct row_writer *writer, 
 	return is_written;
 }
 
-/* What the output itself cannot show. */
+/* Warns on standard error of what the output itself cannot show. */
 static void add_remarks(const struct arguments *arguments, const struct filter_stack *stack)
 {
 	struct trace *trace = stack->trace;

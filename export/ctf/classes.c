@@ -32,7 +32,10 @@ static bool is_taken(const struct written_class *class, const char *name)
 	return false;
 }
 
-/* Readers take one underscore off, which keeps a name from being a keyword. perf lets them take a name's own. */
+/*
+ * Returns a name that is a TSDL identifier, and is unique in the class. Readers take one leading underscore off, so one
+ * is added to keep a name from being a keyword. perf adds none to a name that has its own.
+ */
 static const char *spell(const struct builder *builder, const char *name, const char *suffix)
 {
 	SCOPED(text) text = { 0 };
@@ -95,7 +98,10 @@ static struct ctf_field as_perf_converts(const struct event_type *type, const st
 	return converted;
 }
 
-/* An earlier export, or perf, wrote it for the sequence that follows; and that gets it anew. */
+/*
+ * Says whether the field is the length that perf, or an earlier export, wrote for the sequence after it. Such a field
+ * is dropped, as the sequence gets its length anew.
+ */
 static bool is_size_of_next(const struct event_type *type, const struct field *field)
 {
 	struct slice name = slice_of(field->name);
@@ -226,7 +232,7 @@ static void build_side_band(const struct builder *builder)
 		{ .record = RECORD_MMAP2, .name = "perf_mmap2", .fields = "pid tid start filename" },
 	};
 	const struct event_type *type = builder->type;
-	/* The one field that no row shows. */
+	/* The time in a fork or exit record is the only field here that the event type does not have. */
 	const struct field time = { .name = "time",
 				    .declared_type = "u64",
 				    .offset = TASK_RECORD_TIME_OFFSET,

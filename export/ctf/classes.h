@@ -1,17 +1,21 @@
-/* How each event type is laid out in CTF, and its events in that layout. All is unpadded, in this machine's order. */
+/*
+ * How each event type is laid out in CTF, and the encoding of its events. Nothing is padded, and the byte order is the
+ * host's.
+ */
 #pragma once
 
 #include "export/writer.h"
 #include "loader/ctf/layout.h"
 #include "loader/reader.h"
 
+/* Where a field's value comes from. ctf_encode_fields() relies on the order. */
 enum ctf_origin {
 	FROM_PAYLOAD,
 	FROM_TASK_NAME,
 	FROM_TEXT,
 	FROM_TASK,
-	FROM_ACTOR, /* the task by the id that the kernel's events have */
-	/* Of a perf sample. */
+	FROM_ACTOR, /* the task, by the id that the kernel's own events give it */
+	/* The rest are parts of a perf sample. */
 	FROM_IP,
 	FROM_PROCESS,
 	FROM_PERIOD,
@@ -25,7 +29,7 @@ enum ctf_shape {
 	SHAPE_REAL,
 	SHAPE_STRING,
 	SHAPE_ARRAY,
-	SHAPE_SEQUENCE /* after its length, in 32 bits */
+	SHAPE_SEQUENCE /* preceded by its length, in 32 bits */
 };
 
 struct ctf_field {
@@ -63,6 +67,6 @@ static inline bool ctf_converts_as_perf(const struct source *source)
 struct ctf_classes ctf_classes_for(const struct recording *recording, bool uses_lttng_names);
 void ctf_classes_free(struct ctf_classes *classes);
 
-/* Any thread may call it. False if a field lies outside the payload. */
+/* Appends the row's fields. Returns false if one lies outside the payload. Any thread may call it. */
 bool ctf_encode_fields(const struct written_class *class, struct formatter *formatter, const struct row *row,
 		       struct omissions *omissions, struct text *out);

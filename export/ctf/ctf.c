@@ -1,4 +1,4 @@
-/* CTF 1.8: a folder with the metadata and a file of packets for each CPU of each buffer. */
+/* The CTF 1.8 writer. It makes a folder with the metadata, and a file of packets for each CPU of each buffer. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -36,7 +36,7 @@ static void writing_free(struct writing *writing)
 	free(writing->ctf.events_of_type);
 }
 
-/* The order of rows is by a time that never steps back, which is what CTF asks for. */
+/* Time must not step back in CTF, so this takes the time by which the rows are ordered, which never does. */
 static int64_t time_of(const struct written_trace *ctf, const struct row *row)
 {
 	bool has_time = !row->stream->buffer->has_no_time && row->position.time != NO_TIME;
@@ -69,7 +69,7 @@ static bool encode(const void *context, struct formatter *formatter, const struc
 	struct omissions *omissions = &ctf->export->omissions;
 
 	encoded_event->time = time_of(ctf, row);
-	/* As perf has it, the side band is all on CPU 0. */
+	/* The side band all goes on CPU 0, as in perf's conversion. */
 	if (UNLIKELY(encoded_event->cpu == CPU_UNKNOWN || row->type->is_side_band))
 		encoded_event->cpu = 0;
 	if (UNLIKELY(row->gap_row)) {
@@ -226,6 +226,7 @@ static bool write_ctf(struct export *export)
 	uint8_t *uuid = writing.ctf.uuid;
 
 	arc4random_buf(uuid, sizeof(writing.ctf.uuid));
+	/* These bits mark it as a random UUID, of version 4. */
 	uuid[6] = (uuid[6] & 0x0f) | 0x40;
 	uuid[8] = (uuid[8] & 0x3f) | 0x80;
 	struct time_map times = { .shift = export->options.uses_time_of_day

@@ -8,7 +8,7 @@ static inline bool is_plain_ascii(char c)
 	return c >= ' ' && c <= '~';
 }
 
-/* A CTF string is UTF-8, so any other byte is spelt out. perf spells out all that is not printable ASCII. */
+/* A CTF string is UTF-8, so any other byte is written as \xNN. perf does that to all that is not printable ASCII. */
 static void put_string(struct slice string, bool is_binary, bool escapes_as_perf, struct text *out)
 {
 	char *room = text_room(out, string.len);
@@ -130,7 +130,10 @@ static void put_text(struct formatter *formatter, const struct row *row, struct 
 	text_char(out, '\0');
 }
 
-/* To perf an unknown task is -1; but to trnav, reading its own fields back, that is one that is exiting. */
+/*
+ * perf writes an unknown task as -1. When trnav reads its own fields back, -1 is a task that is exiting, so there an
+ * unknown task keeps its own number.
+ */
 static uint64_t task_of(const struct row *row, enum ctf_origin origin)
 {
 	const struct field *actor = origin == FROM_ACTOR ? actor_field(row->type) : NULL;

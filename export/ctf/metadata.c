@@ -85,7 +85,10 @@ static bool has_raw_syscalls(const struct written_trace *ctf)
 	return false;
 }
 
-/* The kernel's release may not be told, and CTF has no print format to name the states by. */
+/*
+ * Returns a kernel release whose task states have the same numbers, or NULL. CTF has no print format to name the states
+ * by, and the recording may not tell its own release.
+ */
 static const char *release_of_states(const struct written_trace *ctf)
 {
 	vec_each(type, ctf->export->trace->recording->catalog.types)
@@ -94,7 +97,7 @@ static const char *release_of_states(const struct written_trace *ctf)
 	return NULL;
 }
 
-/* Of the first file, if there are several. */
+/* If there are several files, the environment is that of the first. */
 static void put_environment(const struct written_trace *ctf, struct text *out)
 {
 	const struct source *source = ctf->export->trace->recording->sources.at[0];
@@ -148,7 +151,7 @@ static void put_clock(const struct written_trace *ctf, struct text *out)
 		    SECOND, is_of_perf(ctf) ? 10 : 0, offset / SECOND - (offset % SECOND < 0), fraction, name);
 }
 
-/* TSDL cannot name flags. */
+/* An enumeration in TSDL cannot name flags, so a field with any is a plain integer. */
 static bool is_enumeration(const struct field *field)
 {
 	for (size_t i = 0; i < field->value_names.count; i++)

@@ -31,5 +31,5 @@ static inline bool ctf_names_buffers(const struct written_trace *ctf)
 	return ctf->export->trace->recording->buffers.count > 1;
 }
 
-/* It declares the types that have events. */
+/* Appends the metadata. It declares only the types that have events, so it is written last. */
 void ctf_metadata(const struct written_trace *ctf, struct text *out);

@@ -38,6 +38,7 @@ void used_symbols_free(struct used_symbols *used)
 	free(used);
 }
 
+/* Most addresses come again and again, so a cache of those already seen saves the search and the lock. */
 static inline void add_address(struct used_symbols *used, uint64_t address)
 {
 	_Atomic(uint64_t) *seen = &used->seen[idmap_hash(address) % ADDRESSES_REMEMBERED];

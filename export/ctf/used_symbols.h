@@ -3,12 +3,12 @@
 
 #include "model/formatter.h"
 
-/* NULL, which the other calls accept, unless one table serves all the recording. */
+/* Returns NULL unless one table of symbols serves the whole recording. The other calls accept NULL. */
 struct used_symbols *used_symbols_new(const struct recording *recording);
 void used_symbols_free(struct used_symbols *used);
 
-/* Any thread may call it. */
+/* Notes the symbols that the row points at. Any thread may call it. */
 void used_symbols_add(struct used_symbols *used, struct formatter *formatter, const struct row *row);
 
-/* As lines of TSDL; none if no symbol was used. */
+/* Appends a TSDL comment for each symbol that was used. */
 void used_symbols_write(const struct used_symbols *used, struct text *out);

@@ -5,12 +5,15 @@
 
 enum { TEXT_CHUNK_SIZE = 1 << 20, CPU_TABLE_ENTRY_SIZE = 16 };
 
-/* One file being written. After a failure nothing more is, so that the code can read like the format. */
+/*
+ * One file that is being written. After a failure all writes are skipped, so the code can follow the format and check
+ * only once.
+ */
 struct writing {
 	struct dat_output *output;
 	struct dat_plan *plan;
 	bool has_failed;
-	struct text pending; /* gathered here, and then emitted */
+	struct text pending; /* the bytes that have been put, and not yet flushed */
 	struct text descriptions, section_pointers;
 };
 
@@ -96,7 +99,7 @@ static void flush(struct writing *writing)
 	writing->pending.len = 0;
 }
 
-/* The piece goes over what was emitted at @offset. */
+/* Writes the pending bytes over those that the file has at @offset. */
 static void flush_over(struct writing *writing, uint64_t offset)
 {
 	struct export *export = writing->output->export;
@@ -106,6 +109,7 @@ static void flush_over(struct writing *writing, uint64_t offset)
 	writing->pending.len = 0;
 }
 
+/* Fills in a size or an offset that was written as zero, now that it is known. */
 static void patch(struct writing *writing, uint64_t offset, uint64_t value, unsigned size)
 {
 	flush(writing);
@@ -149,7 +153,7 @@ static void put_ftrace_formats(struct writing *writing)
 			put_sized(writing, format->text, 8);
 }
 
-/* Past the formats that follow number @first in its system. */
+/* Returns the index just past the run of formats that have the same system as number @first. */
 static size_t end_of_system(const struct dat_plan *plan, size_t first)
 {
 	size_t end = first;
@@ -193,6 +197,7 @@ static void put_saved_names(struct writing *writing)
 	put_sized(writing, writing->plan->saved_names, 8);
 }
 
+/* Both versions have these parts in this order: version 6 inline, and version 7 as a section each. */
 static const struct {
 	enum dat_id id;
 	void (*put)(struct writing *writing);
@@ -209,7 +214,7 @@ static void write_cpus(struct writing *writing, struct buffer_plan *buffer)
 	vec_each(cpu, buffer->cpus) {
 		uint32_t chunks = 0;
 
-		/* trace-cmd maps plain pages into memory. */
+		/* trace-cmd maps uncompressed pages into memory, so they begin at a page boundary. */
 		if (!is_compressed)
 			text_repeat(&writing->pending, 0,
 				    (ptrdiff_t)((buffer->page_size - next_offset(writing) % buffer->page_size) %
@@ -260,6 +265,7 @@ static void put_cpu_count(struct writing *writing)
 	put(writing, writing->plan->cpu_count, 4);
 }
 
+/* Writes a buffer of version 6: a table of CPUs, which is filled in last, and then their pages. */
 static void write_inline_buffer(struct writing *writing, struct buffer_plan *buffer)
 {
 	bool has_clock_option = false;
@@ -341,7 +347,7 @@ static void end_section(struct writing *writing, uint64_t offset)
 	      8);
 }
 
-/* The piece is all of the section's body. */
+/* Ends a section whose whole body is still pending, and compresses that body. */
 static void end_whole_section(struct writing *writing, uint64_t offset)
 {
 	SCOPED(text) body = writing->pending;
@@ -351,7 +357,7 @@ static void end_whole_section(struct writing *writing, uint64_t offset)
 	end_section(writing, offset);
 }
 
-/* The option that will point at a section. */
+/* Prepares the option that will point at a section. */
 static void add_section_pointer(struct writing *writing, enum dat_id id, uint64_t offset)
 {
 	text_binary(&writing->section_pointers, id, 2, writing->output->swap);
@@ -382,6 +388,7 @@ static void put_buffer_option(struct writing *writing, const struct buffer_plan 
 	patch(writing, size_at, next_offset(writing) - size_at - 4, 4);
 }
 
+/* The options sections form a chain. This begins one, and makes the link at offset @pointer lead to it. */
 static uint64_t begin_options(struct writing *writing, uint64_t pointer)
 {
 	patch(writing, pointer, next_offset(writing), 8);
@@ -419,7 +426,7 @@ static void write_version_7(struct writing *writing)
 		text_add(&writing->pending, section->payload);
 		end_whole_section(writing, offset);
 	}
-	/* Before the data, so that a copy which is cut off still has its clock and its corrections. */
+	/* These options come before the data, so that a truncated copy still has its clock and its corrections. */
 	offset = begin_options(writing, options_pointer);
 	put_plain_options(writing);
 	put_cpu_count(writing);
@@ -446,7 +453,7 @@ bool dat_output_write_file(struct dat_output *output, struct dat_plan *plan)
 {
 	SCOPED(writing) writing = { .output = output, .plan = plan };
 
-	/* A latency tracer's text is read last, but its damage must be known by the options. */
+	/* A latency tracer's text is written last, but any damage to it must be known when the options are written. */
 	vec_each(buffer, plan->buffers)
 		if (buffer->buffer->is_text)
 			overview_verify_texts(output->export->trace);

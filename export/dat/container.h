@@ -11,12 +11,12 @@ struct dat_output {
 	enum codec codec;
 	enum codec_effort effort;
 	bool swap;
-	uint64_t size; /* so far */
+	uint64_t size; /* the bytes written so far */
 };
 
 struct cpu_plan {
 	uint32_t id;
-	void *pages; /* whatever write_pages() finds them by */
+	void *pages; /* whatever write_pages() needs to find them */
 	uint64_t offset, size;
 };
 
@@ -28,7 +28,7 @@ struct buffer_plan {
 	uint64_t offset;
 };
 
-/* All that goes into the file. Its texts are borrowed, or in @arena. */
+/* A plan is all that goes into the file. Its texts are borrowed, or are in @arena. */
 struct dat_plan {
 	const struct source *source;
 	struct dat_headers input; /* all zeros unless the source is a trace.dat */
@@ -36,12 +36,14 @@ struct dat_plan {
 	uint8_t recorder_long_size;
 	VEC(struct stored_format) formats;
 	struct slice kallsyms, printk, saved_names;
-	VEC(struct dat_option) options;	 /* but for those that tell where things are */
-	VEC(struct dat_option) sections; /* further ones, which only version 7 has */
+	VEC(struct dat_option) options;	 /* all but those that point at places in the file */
+	VEC(struct dat_option) sections; /* BTF and the modules, which only version 7 can hold */
 	VEC(struct buffer_plan) buffers; /* one for each of the recording's */
 	struct arena arena;
 
-	/* Append the CPU's pages with dat_output_write(), as dat_output_pack() gives them, and count the chunks. */
+	/*
+	 * This writes the CPU's pages with dat_output_write(), as dat_output_pack() gives them, and counts the chunks.
+	 */
 	bool (*write_pages)(void *context, const struct cpu_plan *cpu, uint32_t *chunks);
 	void *context;
 };
@@ -50,7 +52,10 @@ struct dat_output dat_output_for(struct export *export, enum codec_effort effort
 
 bool dat_output_write(struct dat_output *output, struct slice bytes);
 
-/* As the file stores a chunk, into an empty @stored. It may take over the memory of @plain. Any thread may call it. */
+/*
+ * Turns @plain into a chunk as the file stores it, in an empty @stored. Without compression it swaps the two texts. Any
+ * thread may call it.
+ */
 void dat_output_pack(const struct dat_output *output, struct text *plain, struct text *stored);
 
 bool dat_output_write_file(struct dat_output *output, struct dat_plan *plan);

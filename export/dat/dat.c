@@ -1,4 +1,4 @@
-/* A trace.dat. A whole and sound one is copied page by page; anything else is built from its rows. */
+/* The trace.dat writer. A whole and sound trace.dat is copied page by page; anything else is built from its rows. */
 #include "export/dat/dat.h"
 #include "base/threads/ordered_queue.h"
 

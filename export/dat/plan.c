@@ -25,6 +25,7 @@ static void add_text_option(struct dat_plan *plan, unsigned id, const char *form
 	plan_add_option(plan, id, text_slice(&text));
 }
 
+/* Says whether an option of the input is copied as it is. Those that container.c writes anew are not. */
 static bool is_carried_over(const struct dat_option *option, const struct open_options *opened, bool is_cut)
 {
 	switch (option->id) {
@@ -66,8 +67,7 @@ static void add_section(struct dat_plan *plan, struct export *export, enum dat_i
 			 (struct dat_option){ .id = id, .payload = arena_slice(&plan->arena, text_slice(&body)) });
 }
 
-/* A whole copy keeps the recorder's name for a clock even if it is wrong, as it keeps the statistics that correct it.
- */
+/* A whole copy keeps the recorder's name for a clock, even a wrong one, along with the statistics that correct it. */
 static const char *clock_label(const struct buffer *buffer, bool is_cut)
 {
 	const struct dat_ops *dat = buffer->source->reader->dat;
@@ -107,7 +107,6 @@ static void add_from_tracing_data(struct dat_plan *plan)
 
 	plan->page_size = CLAMP(source->page_layout->page_size, SMALLEST_PAGE, DAT_LARGEST_PAGE);
 	plan->recorder_long_size = (uint8_t)source->target.long_size;
-
 	add_text_option(plan, DAT_TRACECLOCK, "[%s]", source->recording->buffers.at[0]->clock);
 	if (origin->host && origin->release && origin->machine)
 		add_text_option(plan, DAT_UNAME, "Linux %s %s %s", origin->host, origin->release, origin->machine);
@@ -150,7 +149,6 @@ void dat_plan_free(struct dat_plan *plan)
 
 void plan_add_all_symbols(struct dat_plan *plan, struct export *export, struct text *storage)
 {
-
 	if (plan->source->target.load_symbols &&
 	    !recording_load_text(export->trace->recording, plan->input.kallsyms_text, storage, &(struct error){ 0 })) {
 		omit(&export->omissions, OMITTED_DAMAGED_TEXT);
@@ -159,7 +157,7 @@ void plan_add_all_symbols(struct dat_plan *plan, struct export *export, struct t
 	plan->kallsyms = text_slice(storage);
 }
 
-/* It stays, as it also names the host: one CPU with one sample, of no offset and a scale of 1. */
+/* The option is kept because it also names the host. It gets one CPU with one sample, of no offset and a scale of 1. */
 static void put_neutral_shift(struct slice old, bool swap, struct text *out)
 {
 	text_add(out, (struct slice){ old.at, MIN(old.len, sizeof(uint64_t)) });
@@ -170,7 +168,7 @@ static void put_neutral_shift(struct slice old, bool swap, struct text *out)
 	text_binary(out, 1, 8, swap);
 }
 
-/* It stays, as it also says that the times are nanoseconds. */
+/* The option is kept because it also says that the times are nanoseconds. It gets a multiplier of 1. */
 static void put_neutral_scale(bool swap, struct text *out)
 {
 	text_binary(out, 1, 4, swap);

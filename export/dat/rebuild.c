@@ -19,7 +19,10 @@ struct lane {
 	VEC(struct extent) chunks; /* in the scratch file */
 };
 
-/* The file keeps each CPU's pages together, after the formats that they need. Until then they wait in @scratch. */
+/*
+ * The file has each CPU's pages together, after the formats that they need, but the rows come in time order. So chunks
+ * of pages are compressed on the pool and wait in @scratch until all the rows have been seen.
+ */
 struct rebuild {
 	struct export *export;
 	struct dat_output output;
@@ -81,7 +84,7 @@ static bool encode(const void *context, struct formatter *formatter, const struc
 {
 	const struct rebuild *rebuild = context;
 
-	/* A whole export has that text as it is. */
+	/* A whole export copies a latency tracer's text as it is, so its lines are omissions only in a cut. */
 	if (UNLIKELY(row->stream->buffer->is_text))
 		return !row->gap_row && !export_is_whole(rebuild->export) &&
 		       omit(&rebuild->export->omissions, OMITTED_LATENCY_LINE);
@@ -116,6 +119,7 @@ static bool store_chunk(void *context, struct ordered_queue_item *item)
 	       staged_file_fail(&rebuild->export->output, &rebuild->export->fault);
 }
 
+/* Closes the lane's page, and sends its pages off to be compressed once they make up @least_to_send bytes. */
 static bool end_page(struct rebuild *rebuild, struct lane *lane, size_t least_to_send)
 {
 	ring_close_page(&lane->ring);
@@ -215,7 +219,7 @@ static bool copy_chunks(void *context, const struct cpu_plan *cpu, uint32_t *chu
 	return true;
 }
 
-/* Without the events that name tasks, a reader has only the saved names to go by. */
+/* If the events that name tasks may be missing, a reader has only the saved names, so a rename is an omission. */
 static void save_names(struct rebuild *rebuild, bool may_lack_namings)
 {
 	usage_save_names(&rebuild->usage, &rebuild->plan);
@@ -237,7 +241,6 @@ static void drop_text_buffers(struct rebuild *rebuild)
 
 static bool add_cut_option(struct rebuild *rebuild, struct cut *cut)
 {
-
 	SCOPED(text) payload = { 0 };
 
 	if (!cut_make(rebuild->export, (struct time_map){ 0 }, 0.6, cut))
@@ -279,7 +282,7 @@ bool dat_rebuild(struct export *export)
 		return false;
 	if (is_cut)
 		drop_text_buffers(&rebuild);
-	/* A whole trace.dat keeps the option that it has. */
+	/* A whole copy of a trace.dat keeps the cut option that the input has, and needs no new one. */
 	if ((is_cut || (!rebuild.is_of_dat && cut_is_needed(export))) && !add_cut_option(&rebuild, &cut))
 		return false;
 	if (is_cut || !rebuild.is_of_dat) {

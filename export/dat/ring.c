@@ -24,7 +24,7 @@ bool ring_can_hold(const struct page_layout *layout, uint32_t page_size, size_t 
 	return layout->header_size + record_size(payload_size) <= page_size;
 }
 
-/* A page has a time of its own, so a step back or a very long one begins the next. */
+/* A delta cannot hold a step back in time or a very long step, so those begin a new page, which has a full time. */
 bool ring_has_room(const struct ring *ring, uint64_t time, size_t payload_size)
 {
 	uint64_t delta = ring->has_events ? time - ring->time : 0;
@@ -51,6 +51,7 @@ static void open_page(struct ring *ring, uint64_t time)
 	set_in_page(ring, 0, time, sizeof(time));
 }
 
+/* The kernel declares the two as bit fields, so their order in the word follows the byte order. */
 static void put_head(struct ring *ring, uint32_t type_len, uint64_t delta)
 {
 	uint32_t low_bits = (uint32_t)delta & ((1U << RING_DELTA_BITS) - 1);

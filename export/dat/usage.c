@@ -141,11 +141,11 @@ static void narrow_symbols(struct usage *usage, struct dat_plan *plan)
 	static const char *const variables[] = { "jiffies", "vmemmap_base" };
 	SCOPED(text) kallsyms = { 0 };
 
-	/* It tells how far the kernel has moved since a buffer of an earlier boot. */
+	/* A reader needs _text to tell how far the kernel has moved since a buffer of an earlier boot. */
 	vec_each(buffer, plan->buffers)
 		if (buffer->buffer->relocation)
 			keep_symbol_named(usage, "_text");
-	/* Such an event records a distance from it, so no word is the address. */
+	/* Some events record a distance from _stext. No word of theirs is an address, so all symbols are kept. */
 	if (formats_mention(plan, "_stext"))
 		memset(usage->is_symbol_used, true, symbols_count(usage->symbols));
 	/* trace-cmd looks up the variables that a print format names. */

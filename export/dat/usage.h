@@ -12,9 +12,9 @@ struct used_task {
 struct usage {
 	struct source *source;
 	const struct symbols *symbols;
-	uint8_t *strides; /* by type: the distance between the places where an address may be; 0 if it is not used */
+	uint8_t *strides; /* by type: the step between the offsets where an address may be; 0 if it is unused */
 	bool *is_symbol_used, *is_string_used;
-	uint64_t *words_seen; /* a cache */
+	uint64_t *words_seen; /* a cache of the words that have been looked up */
 	struct idmap task_numbers;
 	VEC(struct used_task) tasks;
 };
@@ -27,6 +27,6 @@ void usage_add_event(struct usage *usage, const struct buffer *buffer, uint16_t 
 /* An empty name is one that is not known. */
 void usage_add_task(struct usage *usage, int32_t task, const struct task_name *name);
 
-/* These set the plan's formats, symbols and strings; and its saved names. */
+/* The first narrows the plan's formats, symbols and strings to those in use. The second sets its saved names. */
 void usage_narrow_plan(struct usage *usage, struct dat_plan *plan);
 void usage_save_names(const struct usage *usage, struct dat_plan *plan);

@@ -14,7 +14,7 @@ struct opening {
 	struct ctf *ctf;
 	struct ctf_search search;
 	uint32_t *trace_of_folder;	/* IDMAP_ABSENT if its metadata is of no use */
-	struct string_table identities; /* numbers the traces */
+	struct string_table identities; /* from a trace's UUID, or else its folder, to its number */
 	VEC(struct error) failures;
 };
 
@@ -60,6 +60,7 @@ static bool read_metadata(struct source *source, const char *path, struct text *
 		error_set(err, NO_OFFSET, "is larger than the limit of %d MiB", CTF_LARGEST_METADATA >> 20);
 	else
 		file_append(&file, 0, file.size, out, err);
+	/* The first metadata file stays open as the source's main file. */
 	if (source->file.fd < 0)
 		source->file = file;
 	else
@@ -81,7 +82,10 @@ static void report_faults(struct ctf *ctf, struct ctf_trace *trace)
 	}
 }
 
-/* Metadata only grows, so of a trace's chunks the one with the most serves them all. */
+/*
+ * Takes over @trace, and returns its number. The chunks of a rotated trace share a UUID and become one trace. Metadata
+ * only grows, so the chunk with the most event classes serves them all.
+ */
 static uint32_t add_or_merge_trace(struct opening *opening, struct ctf_trace *trace)
 {
 	struct ctf *ctf = opening->ctf;
@@ -122,7 +126,7 @@ static uint32_t load_trace(struct opening *opening, const struct ctf_folder *fol
 	return IDMAP_ABSENT;
 }
 
-/* False if none can be read. */
+/* Returns false if none of the traces can be read. */
 static bool plan_traces(struct opening *opening)
 {
 	bool has_any = false;
@@ -177,7 +181,7 @@ static void add_failure_rows(struct opening *opening)
 	}
 }
 
-/* One file stands for the trace that it is part of. */
+/* The user has named one file of a trace, so the whole directory that holds it is opened. */
 static bool find_folder(struct ctf *ctf, struct error *err)
 {
 	struct source *source = ctf->source;

@@ -44,6 +44,9 @@ static struct stream_totals *totals_of_cpu(struct indexer *indexer, const struct
 	return &indexer->cpus.at[number].totals;
 }
 
+/*
+ * Adds a block with events of several CPUs to each CPU's totals. Its shares are then freed, unless they will be saved.
+ */
 static void add_to_cpu_totals(struct indexer *indexer, const struct buffer *buffer, struct summary *summary)
 {
 	for (const struct cpu_share *share = summary->cpu_shares;
@@ -60,6 +63,7 @@ static void add_to_cpu_totals(struct indexer *indexer, const struct buffer *buff
 	summary->cpu_shares = NULL;
 }
 
+/* Hands the block what it inherits from those before it, and adds it to the stream's totals. The lock is held. */
 static void stitch(struct stream *stream, struct block *block, const struct summary *summary)
 {
 	struct stream_totals *totals = &stream->totals;
@@ -100,6 +104,10 @@ static void stitch_ready_blocks(struct indexer *indexer, struct stream *stream)
 	}
 }
 
+/*
+ * The horizon is the latest stitched time of the stream that is furthest behind. During a scan there is none, as rows
+ * of any time may yet turn up.
+ */
 static int64_t current_horizon(struct recording *recording)
 {
 	int64_t horizon = HORIZON_END - 1;
@@ -119,7 +127,10 @@ static int64_t current_horizon(struct recording *recording)
 	return is_whole ? HORIZON_END : horizon;
 }
 
-/* With the lock held. One thread tells the listener, with the lock released; the others carry on indexing. */
+/*
+ * Moves the horizon forward. The caller holds the lock. One thread tells the listener, with the lock released, and the
+ * others carry on indexing.
+ */
 static void publish(struct indexer *indexer)
 {
 	if (indexer->is_publishing)
@@ -134,6 +145,7 @@ static void publish(struct indexer *indexer)
 	indexer->is_publishing = false;
 }
 
+/* Among the streams with unclaimed blocks, this prefers one that few threads work on, and then the earliest in time. */
 static struct stream *furthest_behind(struct recording *recording)
 {
 	struct stream *best = NULL;
@@ -150,6 +162,7 @@ static struct stream *furthest_behind(struct recording *recording)
 	return best;
 }
 
+/* Claims a few blocks, summarises them without the lock, and stitches those that are then next in their stream. */
 static bool index_step(void *context)
 {
 	struct indexer *indexer = context;
@@ -160,11 +173,14 @@ static bool index_step(void *context)
 		uint32_t first = stream->claimed;
 		block_handler *handler = indexer->handler;
 		void *handler_context = indexer->handler_context;
-		/* One block of each stream is all that the first rows need, and a handler's user is close behind. */
+		/*
+		 * A stream's first step takes one block, as that is all that the first rows need. So does every step
+		 * with a handler, whose caller is waiting for each block.
+		 */
 		uint32_t end = first + (first && !handler ? BLOCKS_PER_STEP : 1);
 		struct block *block;
 
-		/* A scan may add more later, and those must not count as taken. */
+		/* A scan may add more blocks later, and those must not count as claimed. */
 		if (stream_is_listed(stream) && end > stream->block_count)
 			end = stream->block_count;
 		stream->claimed = end;
@@ -214,7 +230,7 @@ static bool scan_step(void *context)
 
 		if (source->is_scanned || !source->reader->scan(source))
 			continue;
-		/* A pipe may never end, and its scan would keep a lone thread from all else. */
+		/* A pipe may never end, so a pool of one thread indexes what it has before it scans further. */
 		while (pool_threads(indexer->pool) == 1 && !source->expected_size && index_step(indexer))
 			continue;
 		/* Threads that found nothing to do meanwhile may have ended either job. */

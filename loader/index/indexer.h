@@ -9,14 +9,16 @@
 
 #define HORIZON_END INT64_MAX
 
-/* Called on the pool, never twice at once, before the horizon moves there. */
+/* The listener is called on the pool, never twice at once, just before the horizon moves to this time. */
 typedef void horizon_listener(void *context, int64_t horizon);
 
-/* Called on the pool for each block, just before the indexer would decode it. It may do that itself, to use the rows.
+/*
+ * The handler is called on the pool for each block, just before the indexer would decode it. It may decode the block
+ * itself, to use the rows.
  */
 typedef void block_handler(void *context, struct block *block);
 
-/* For a buffer whose streams have events of several CPUs. */
+/* These totals are kept for a buffer whose streams have events of several CPUs. */
 struct cpu_totals {
 	const struct buffer *buffer;
 	uint16_t cpu;
@@ -30,7 +32,9 @@ struct indexer {
 	horizon_listener *listener;
 	void *listener_context;
 
-	/* Every row that is ordered before it is in a stitched block. HORIZON_END when the index is whole. */
+	/*
+	 * Every row that is ordered before this time is in a stitched block. It is HORIZON_END when the index is whole.
+	 */
 	_Atomic(int64_t) horizon;
 	_Atomic(uint64_t) events_done, side_band_done, bytes_done;
 	_Atomic(uint32_t) next_to_list, next_to_scan;
@@ -45,17 +49,17 @@ struct indexer {
 	unsigned handlers_running;
 };
 
-/* It runs until it is done or the pool is freed. */
+/* The indexer runs until it is done or the pool is freed. */
 void indexer_start(struct indexer *indexer, struct recording *recording, struct pool *pool, horizon_listener *listener,
 		   void *context);
 
-/* Once the pool is freed. */
+/* Call it only after the pool is freed. */
 void indexer_free(struct indexer *indexer);
 
-/* Find every stream's blocks ahead of indexing them, as the end of the recording and jumps in time need that. */
+/* Starts finding every stream's blocks ahead of indexing them, as jumps in time and to the end need that. */
 void indexer_list_blocks(struct indexer *indexer);
 
-/* @handler may be NULL. Once this returns, the one before is no longer running. */
+/* @handler may be NULL. Once this returns, the previous handler is no longer running. */
 void indexer_set_handler(struct indexer *indexer, block_handler *handler, void *context);
 
 static inline bool indexer_is_done(const struct indexer *indexer)
@@ -63,7 +67,7 @@ static inline bool indexer_is_done(const struct indexer *indexer)
 	return indexer->horizon == HORIZON_END;
 }
 
-/* Wait until the horizon is past @time, or at its end. */
+/* Waits until the horizon is past @time, or the index is whole. */
 void indexer_wait(struct indexer *indexer, int64_t time);
 
 /* Waits until the index is whole. Returns false if @progress stopped the wait. */
@@ -72,13 +76,13 @@ bool indexer_wait_done(struct indexer *indexer, const struct progress *progress)
 void indexer_wait_scanned(struct indexer *indexer);
 void indexer_wait_block(struct indexer *indexer, const struct block *block);
 
-/* From 0 to 1. */
+/* Returns a share from 0 to 1. */
 double indexer_progress(const struct indexer *indexer);
 
-/* So far. */
+/* Returns the totals of the stream's blocks that are stitched so far. */
 struct stream_totals indexer_totals(struct indexer *indexer, const struct stream *stream);
 
-/* So far, in no order. The caller frees them. */
+/* Returns a copy of the totals so far, in no order. The caller frees it. */
 struct cpu_totals *indexer_cpu_totals(struct indexer *indexer, size_t *count);
 
 void totals_add(struct stream_totals *sum, const struct stream_totals *part);

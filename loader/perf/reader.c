@@ -36,7 +36,7 @@ static bool reads_as_it_comes(struct slice head)
 	       load_u64(head.at + 8, is_big_endian(head) != HOST_IS_BIG_ENDIAN) == PERF_PIPE_HEADER_SIZE;
 }
 
-/* An offset and a size are next. The result has its own @err. */
+/* Reads an offset and a size, and returns a cursor over that section. Its faults go to @err, and not to @from's. */
 static struct cursor take_section(struct perf *perf, struct cursor *from, struct error *err, const char *what)
 {
 	const struct file *file = &perf->source->file;
@@ -82,7 +82,10 @@ static void read_event_types(struct perf *perf, struct cursor *header)
 	}
 }
 
-/* The bitmap is of the recorder's longs. Nothing says how long those are, but every file has its host's name. */
+/*
+ * The bitmap is an array of the recorder's longs, whose size the file does not tell. That matters only if it is
+ * big-endian. Every file has the host name feature, so the place of that bit gives the size away.
+ */
 static bool has_feature(const struct perf *perf, const char *bitmap, unsigned feature)
 {
 	unsigned size =
@@ -172,7 +175,10 @@ static void add_data_file(struct perf *perf, const char *name)
 	input_add(perf, perf_keep_string(perf, slice_of(name)), file, 0, file.size);
 }
 
-/* The recorder makes one for each of its buffers, numbers them from 0, and keeps those that stay empty. */
+/*
+ * The recorder makes a data file for each of its buffers, numbers them from 0, and keeps those that stay empty. So a
+ * gap in the numbers is a missing file.
+ */
 static void check_numbering(struct perf *perf, struct dirent **entries, int count)
 {
 	struct error fault = { 0 };
@@ -218,6 +224,7 @@ static bool add_data_files(struct perf *perf, struct error *err)
 	return !err->is_set;
 }
 
+/* Without tracing data, only the architecture's name tells the size of a long. */
 static void set_up_target(struct perf *perf)
 {
 	struct source *source = perf->source;

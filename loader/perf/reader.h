@@ -1,3 +1,4 @@
+/* perf's perf.data: as a file, in the pipe format, or as a directory. */
 #pragma once
 
 #include "loader/reader.h"

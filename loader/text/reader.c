@@ -7,7 +7,7 @@
 
 enum { SLOW_TO_OPEN = 16 << 20, PREVIEW_SIZE = 512 << 10 };
 
-/* By a tracer's heading, or by any event. */
+/* A text is recognised by a tracer's heading, or by any line that is an event. */
 static bool recognise(struct slice head)
 {
 	char line_end = line_end_of(head);
@@ -24,7 +24,7 @@ static bool recognise(struct slice head)
 	return false;
 }
 
-/* A recording of its first lines, which shares nothing with it. */
+/* Gives the watcher a recording of the file's first lines, which shares nothing with the whole one. */
 static void offer_preview(const struct source *source)
 {
 	const struct open_watcher *watcher = &source->options.watcher;
@@ -43,7 +43,7 @@ static void offer_preview(const struct source *source)
 	part->reader = &text_reader;
 	if (!text_reader.open(part, &ignored))
 		return recording_close(beginning);
-	/* Its size and its counts are not those of the file. */
+	/* Only the row that names the format is kept, as the preview's size and counts are not those of the file. */
 	part->header.rows.count = 1;
 	recording_seal(beginning);
 	watcher->preview(watcher->context, beginning);

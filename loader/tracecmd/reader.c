@@ -94,6 +94,7 @@ static bool open_version_7(struct dat *dat, struct cursor *cursor)
 	if (!cursor_ok(cursor))
 		return false;
 	dat->section_offsets[DAT_DONE] = options;
+	/* If the options are missing or damaged, the file is still opened with whatever sections the salvage finds. */
 	if (!options)
 		error_set(&fault, cursor->at - 8, "the file has no options: the recording was not finished");
 	dat_read_option_sections(dat, options, &fault);
