@@ -7,57 +7,58 @@
 #include "model/formatter.h"
 #include "model/times.h"
 #include "report/overview.h"
+#include "report/table_writer.h"
 
 enum { MOST_TROUBLE_LISTED = 50 };
 
-enum column {
-	COLUMN_CPU,
-	COLUMN_EVENTS,
-	COLUMN_LOST,
-	COLUMN_STORED,
-	COLUMN_PLAIN,
-	COLUMN_RATIO,
-	COLUMN_OFFSET,
-	COLUMN_FIRST,
-	COLUMN_LAST,
-	COLUMN_COUNT
+enum cpu_column {
+	CPU_COLUMN_CPU,
+	CPU_COLUMN_EVENTS,
+	CPU_COLUMN_LOST,
+	CPU_COLUMN_STORED,
+	CPU_COLUMN_PLAIN,
+	CPU_COLUMN_RATIO,
+	CPU_COLUMN_OFFSET,
+	CPU_COLUMN_FIRST,
+	CPU_COLUMN_LAST,
+	CPU_COLUMN_COUNT
 };
 
-struct table_row {
-	struct short_text cells[COLUMN_COUNT];
+struct cpu_row {
+	struct short_text cells[CPU_COLUMN_COUNT];
 	uint32_t link;
 	bool has_trouble;
 };
 
-struct table {
-	VEC(struct table_row) rows; /* the first has the titles */
-	unsigned columns;	    /* a bit for each */
+struct cpu_table {
+	struct table table;
+	VEC(struct cpu_row) rows;
+	bool has_streams; /* each CPU has bytes of its own */
 	struct stream_totals sum;
 };
 
 #define set_cell(row, column, ...) snprintf((row)->cells[column].text, sizeof(struct short_text), __VA_ARGS__)
 
-static struct table_row *add_cpu(struct table *table, const struct buffer *buffer, uint16_t cpu,
-				 const struct stream_totals *totals, bool is_whole)
+static struct cpu_row *add_cpu(struct cpu_table *cpus, const struct buffer *buffer, uint16_t cpu,
+			       const struct stream_totals *totals, bool is_whole)
 {
-	vec_push(table->rows,
-		 (struct table_row){ .link = cpu_link(buffer, cpu),
-				     .has_trouble = totals->losses || totals->damages || totals->repeats });
-	struct table_row *row = vec_last(table->rows);
+	vec_push(cpus->rows, (struct cpu_row){ .link = cpu_link(buffer, cpu),
+					       .has_trouble = totals->losses || totals->damages || totals->repeats });
+	struct cpu_row *row = vec_last(cpus->rows);
 
-	totals_add(&table->sum, totals);
-	set_cell(row, COLUMN_CPU, cpu == CPU_UNKNOWN ? "any" : "%u", cpu);
-	set_cell(row, COLUMN_EVENTS, "%.30s%s", grouped(totals->events).text, is_whole ? "" : "+");
-	set_cell(row, COLUMN_LOST, "%.30s%s", totals->lost || !totals->losses ? grouped(totals->lost).text : "some",
+	totals_add(&cpus->sum, totals);
+	set_cell(row, CPU_COLUMN_CPU, cpu == CPU_UNKNOWN ? "any" : "%u", cpu);
+	set_cell(row, CPU_COLUMN_EVENTS, "%.30s%s", grouped(totals->events).text, is_whole ? "" : "+");
+	set_cell(row, CPU_COLUMN_LOST, "%.30s%s", totals->lost || !totals->losses ? grouped(totals->lost).text : "some",
 		 totals->lost && totals->uncounted_losses ? "+" : "");
 	if (totals->events)
-		row->cells[COLUMN_FIRST] = time_text(totals->first_time, buffer->is_in_ticks);
+		row->cells[CPU_COLUMN_FIRST] = time_text(totals->first_time, buffer->is_in_ticks);
 	if (totals->events && is_whole)
-		row->cells[COLUMN_LAST] = time_text(totals->last_time, buffer->is_in_ticks);
+		row->cells[CPU_COLUMN_LAST] = time_text(totals->last_time, buffer->is_in_ticks);
 	return row;
 }
 
-static void add_streams(struct trace *trace, const struct buffer *buffer, struct table *table)
+static void add_streams(struct trace *trace, const struct buffer *buffer, struct cpu_table *cpus)
 {
 	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
 		const struct stream *stream = recording_stream(trace->recording, i);
@@ -66,15 +67,16 @@ static void add_streams(struct trace *trace, const struct buffer *buffer, struct
 			continue;
 		bool is_whole = stream->is_complete && stream->stitched == stream->block_count;
 		struct stream_totals totals = indexer_totals(&trace->indexer, stream);
-		struct table_row *row = add_cpu(table, buffer, stream->cpu, &totals, is_whole);
+		struct cpu_row *row = add_cpu(cpus, buffer, stream->cpu, &totals, is_whole);
 
-		table->columns |= 1U << COLUMN_STORED | 1U << COLUMN_PLAIN | 1U << COLUMN_RATIO | 1U << COLUMN_OFFSET;
-		row->cells[COLUMN_STORED] = byte_size(stream->stored_size);
-		set_cell(row, COLUMN_OFFSET, "0x%" PRIx64, stream->offset);
+		cpus->has_streams = true;
+		row->cells[CPU_COLUMN_STORED] = byte_size(stream->stored_size);
+		set_cell(row, CPU_COLUMN_OFFSET, "0x%" PRIx64, stream->offset);
 		if (is_whole)
-			row->cells[COLUMN_PLAIN] = byte_size(totals.plain_size);
+			row->cells[CPU_COLUMN_PLAIN] = byte_size(totals.plain_size);
 		if (is_whole && stream->stored_size)
-			set_cell(row, COLUMN_RATIO, "%.1f", (double)totals.plain_size / (double)stream->stored_size);
+			set_cell(row, CPU_COLUMN_RATIO, "%.1f",
+				 (double)totals.plain_size / (double)stream->stored_size);
 	}
 }
 
@@ -84,40 +86,58 @@ static int by_cpu(const void *left, const void *right)
 }
 
 /* CPUs whose events are stored mixed have no bytes of their own. */
-static void add_mixed_cpus(struct trace *trace, const struct buffer *buffer, struct table *table)
+static void add_mixed_cpus(struct trace *trace, const struct buffer *buffer, struct cpu_table *cpus)
 {
 	bool is_whole = trace_is_indexed(trace);
 	size_t count;
-	struct cpu_totals *cpus = indexer_cpu_totals(&trace->indexer, &count);
+	struct cpu_totals *mixed = indexer_cpu_totals(&trace->indexer, &count);
 
-	qsort(cpus, count, sizeof(*cpus), by_cpu);
+	qsort(mixed, count, sizeof(*mixed), by_cpu);
 	for (size_t i = 0; i < count; i++)
-		if (cpus[i].buffer == buffer && (cpus[i].totals.events || cpus[i].totals.losses))
-			add_cpu(table, buffer, cpus[i].cpu, &cpus[i].totals, is_whole);
-	free(cpus);
+		if (mixed[i].buffer == buffer && (mixed[i].totals.events || mixed[i].totals.losses))
+			add_cpu(cpus, buffer, mixed[i].cpu, &mixed[i].totals, is_whole);
+	free(mixed);
 }
 
-static void add_table(struct property_list *properties, const struct table *table)
+static struct cell cell_at(const struct table *table, size_t row, const struct table_column *column,
+			   struct text *scratch)
 {
-	SCOPED(text) line = { 0 };
-	int widths[COLUMN_COUNT] = { 0 };
+	(void)scratch;
+	return (struct cell){ .text = slice_of(
+				      ((const struct cpu_table *)table)->rows.at[row].cells[column->id].text) };
+}
 
-	vec_each(row, table->rows)
-		for (size_t column = 0; column < COLUMN_COUNT; column++)
-			widths[column] = MAX(widths[column], (int)strlen(row->cells[column].text));
-	vec_each(row, table->rows) {
+static void add_columns(struct cpu_table *cpus, const struct buffer *buffer, bool is_narrow)
+{
+	static const char *const names[CPU_COLUMN_COUNT] = { "cpu",   "events", "lost",	 "stored", "plain",
+							     "ratio", "offset", "first", "last" };
+
+	for (enum cpu_column id = 0; id < (is_narrow ? CPU_COLUMN_OFFSET : CPU_COLUMN_COUNT); id++) {
+		bool is_of_bytes = id >= CPU_COLUMN_STORED && id <= CPU_COLUMN_OFFSET;
+
+		if ((is_of_bytes && !cpus->has_streams) || (id >= CPU_COLUMN_FIRST && buffer->has_no_time))
+			continue;
+		table_add_column(&cpus->table,
+				 (struct table_column){ .name = names[id], .type = CELL_WORDED, .id = id });
+	}
+}
+
+static void add_table(struct property_list *properties, struct cpu_table *cpus)
+{
+	struct table_spacing spacing = { .gutter = 1 };
+	SCOPED(text) line = { 0 };
+
+	cpus->table.row_count = cpus->rows.count;
+	table_lay_out_text(&cpus->table, spacing, SIZE_MAX);
+	table_write_titles(&cpus->table, spacing, &line);
+	property_list_toned(property_list_add(properties, 1, "", "%s", text_terminated(&line)), TONE_QUIET);
+	for (size_t i = 0; i < cpus->rows.count; i++) {
 		line.len = 0;
-		for (size_t column = 0; column < COLUMN_COUNT; column++)
-			if (table->columns >> column & 1)
-				text_printf(&line, "%*s", widths[column] + !!column, row->cells[column].text);
+		table_write_line(&cpus->table, spacing, i, &line);
 		struct property *added = property_list_add(properties, 1, "", "%s", text_terminated(&line));
 
-		if (row == table->rows.at)
-			added->tone = TONE_QUIET;
-		else
-			added->tone = row->has_trouble ? TONE_TROUBLE : TONE_PLAIN;
-		if (row > table->rows.at)
-			property_list_link(added, LINK_CPU, row->link);
+		added->tone = cpus->rows.at[i].has_trouble ? TONE_TROUBLE : TONE_PLAIN;
+		property_list_link(added, LINK_CPU, cpus->rows.at[i].link);
 	}
 }
 
@@ -131,26 +151,13 @@ static const char *clock_remark(const struct buffer *buffer)
 static void describe_events_buffer(struct trace *trace, const struct buffer *buffer, const char *title, bool is_narrow,
 				   struct property_list *properties)
 {
-	static const struct table_row titles = { .cells = { { "CPU" },
-							    { "EVENTS" },
-							    { "LOST" },
-							    { "STORED" },
-							    { "PLAIN" },
-							    { "RATIO" },
-							    { "OFFSET" },
-							    { "FIRST" },
-							    { "LAST" } } };
-	struct table table = { .columns = (1U << COLUMN_STORED) - 1 };
-	const struct stream_totals *sum = &table.sum;
+	struct cpu_table cpus = { .table = { .cell = cell_at } };
+	const struct stream_totals *sum = &cpus.sum;
 	SCOPED(text) losses = { 0 };
 
-	vec_push(table.rows, titles);
-	add_streams(trace, buffer, &table);
-	add_mixed_cpus(trace, buffer, &table);
-	if (!buffer->has_no_time)
-		table.columns |= 1U << COLUMN_FIRST | 1U << COLUMN_LAST;
-	if (is_narrow)
-		table.columns &= (1U << COLUMN_OFFSET) - 1;
+	add_streams(trace, buffer, &cpus);
+	add_mixed_cpus(trace, buffer, &cpus);
+	add_columns(&cpus, buffer, is_narrow);
 	property_list_link(
 		property_list_toned(property_list_add(properties, 0, title, "%s event%s%s", grouped(sum->events).text,
 						      plural(sum->events), trace_is_indexed(trace) ? "" : " so far"),
@@ -170,9 +177,10 @@ static void describe_events_buffer(struct trace *trace, const struct buffer *buf
 		property_list_toned(property_list_add(properties, 1, "Time", "steps back %s time%s",
 						      grouped(sum->steps_back).text, plural(sum->steps_back)),
 				    TONE_TROUBLE);
-	if (table.rows.count > 1)
-		add_table(properties, &table);
-	vec_free(table.rows);
+	if (cpus.rows.count)
+		add_table(properties, &cpus);
+	table_free(&cpus.table);
+	vec_free(cpus.rows);
 }
 
 static void describe_buffer(struct trace *trace, const struct buffer *buffer, bool is_narrow,

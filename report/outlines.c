@@ -1,11 +1,10 @@
 #include "report/outlines.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
-#include "base/text/escape.h"
 #include "base/text/number.h"
 #include "model/times.h"
+#include "report/tree.h"
 
 enum { FLUSH_SIZE = 1 << 20 };
 
@@ -21,51 +20,59 @@ void outlines_begin(enum row_format format, struct text *out)
 		text_string(out, "profile,depth,name,total,self,count,partial\n");
 }
 
-static void add_line(const struct outline *outline, const struct branch *branch, struct text *out)
+struct branch_figures outline_figures(const struct outline *outline, const struct branch *branch)
 {
-	bool is_graph = outline->profile->kind == PROFILE_GRAPH;
+	static const struct short_text none = { "-" };
 	uint64_t count = outline_count(outline, branch);
 
-	text_printf(out, "%11s %11s %11s  %*s%.*s", outline_weight_text(outline, branch->total).text,
-		    branch->sums.count ? outline_weight_text(outline, branch->sums.self).text : "-",
-		    count ? grouped(count).text : "-", 2 * (int)(branch->depth - 1), "", SLICE_ARGS(branch->name));
-	if (is_graph && branch->sums.partial)
+	return (struct branch_figures){ .total = outline_weight_text(outline, branch->total),
+					.self = branch->sums.count ? outline_weight_text(outline, branch->sums.self)
+								   : none,
+					.count = count ? grouped(count) : none };
+}
+
+const char *outline_count_title(const struct outline *outline)
+{
+	return outline->profile->kind == PROFILE_GRAPH ? "CALLS" : "COUNT";
+}
+
+const char *outline_name_title(const struct outline *outline)
+{
+	return outline->style.is_bottom_up ? "FUNCTION, AND ITS CALLERS" : "FUNCTION";
+}
+
+static void add_line(const struct outline *outline, const struct branch *branch, struct text *out)
+{
+	struct branch_figures figures = outline_figures(outline, branch);
+
+	text_printf(out, "%11s %11s %11s  %*s%.*s", figures.total.text, figures.self.text, figures.count.text,
+		    2 * (int)(branch->depth - 1), "", SLICE_ARGS(branch->name));
+	if (outline->profile->kind == PROFILE_GRAPH && branch->sums.partial)
 		text_printf(out, "  (+%s partial)", grouped(branch->sums.partial).text);
 	text_char(out, '\n');
 }
 
-static void add_cell(struct slice text, struct text *out)
+static void add_unsigned(struct tree *record, const char *name, uint64_t value)
 {
-	size_t start = out->len;
-
-	text_add(out, text);
-	escape_csv_cell(out, start);
+	if (tree_begin_number(record, name, true))
+		text_unsigned(record->out, value);
 }
 
 static void add_record(enum row_format format, const struct outline *outline, const struct branch *branch,
 		       const struct slice *path, struct text *out)
 {
-	bool is_json = format == FORMAT_JSONL;
+	struct tree record = { .format = format, .out = out };
 
-	if (is_json) {
-		text_string(out, "{\"profile\":");
-		escape_as_json(out, slice_of(outline->profile->name));
-		text_printf(out, ",\"depth\":%u,\"name\":", branch->depth - 1);
-		escape_as_json(out, branch->name);
-		for (uint32_t i = 0; i < branch->depth; i++) {
-			text_string(out, i ? "," : ",\"path\":[");
-			escape_as_json(out, path[i]);
-		}
-	} else {
-		add_cell(slice_of(outline->profile->name), out);
-		text_printf(out, ",%u,", branch->depth - 1);
-		add_cell(branch->name, out);
-	}
-	text_printf(out,
-		    is_json ? "],\"total\":%" PRIu64 ",\"self\":%" PRIu64 ",\"count\":%" PRIu64 ",\"partial\":%" PRIu64
-			      "}\n"
-			    : ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n",
-		    branch->total, branch->sums.self, outline_count(outline, branch), branch->sums.partial);
+	tree_open(&record, "branch");
+	tree_text(&record, "profile", outline->profile->name);
+	add_unsigned(&record, "depth", branch->depth - 1);
+	tree_slice(&record, "name", branch->name);
+	tree_texts(&record, "path", path, branch->depth);
+	add_unsigned(&record, "total", branch->total);
+	add_unsigned(&record, "self", branch->sums.self);
+	add_unsigned(&record, "count", outline_count(outline, branch));
+	add_unsigned(&record, "partial", branch->sums.partial);
+	tree_close(&record);
 }
 
 static bool add_branch(void *context, const struct outline *outline, const struct branch *branch,
@@ -91,9 +98,8 @@ bool outlines_add(enum row_format format, struct outline *outline, struct prunin
 {
 	if (format == FORMAT_TEXT) {
 		outline_describe(outline, out);
-		text_printf(out, "\n%11s %11s %11s  %s\n", "TOTAL", "SELF",
-			    outline->profile->kind == PROFILE_GRAPH ? "CALLS" : "COUNT",
-			    outline->style.is_bottom_up ? "FUNCTION, AND ITS CALLERS" : "FUNCTION");
+		text_printf(out, "\n%11s %11s %11s  %s\n", "TOTAL", "SELF", outline_count_title(outline),
+			    outline_name_title(outline));
 	}
 	return outline_walk(outline, pruning, add_branch, &(struct writing){ format, out, flush });
 }

@@ -16,3 +16,12 @@ void outline_describe(const struct outline *outline, struct text *out);
 
 /* A time for a function graph, and else a percentage. */
 struct short_text outline_weight_text(const struct outline *outline, uint64_t weight);
+
+/* The Calls view and the subcommand both show these for a branch, and under the same titles. */
+struct branch_figures {
+	struct short_text total, self, count;
+};
+
+struct branch_figures outline_figures(const struct outline *outline, const struct branch *branch);
+const char *outline_count_title(const struct outline *outline);
+const char *outline_name_title(const struct outline *outline);

@@ -1,22 +1,22 @@
 #include "report/stats_table.h"
 
-#include <ctype.h>
-
 #include "base/text/number.h"
-#include "loader/kernel/context_flags.h"
-#include "model/filter/phrases.h"
 
 static const struct {
 	const char *name;
+	enum cell_type type;
+	int drop_rank;
 	double percent;
-} figures[FIGURE_NONE] = { { .name = "count" },
-			   { .name = "sum" },
-			   { .name = "min" },
-			   { .name = "mean" },
-			   { .name = "p50", .percent = 50 },
-			   { .name = "p90", .percent = 90 },
-			   { .name = "p99", .percent = 99 },
-			   { .name = "max" } };
+} figures[FIGURE_NONE] = {
+	[FIGURE_COUNT] = { .name = "count", .type = CELL_INTEGER },
+	[FIGURE_SUM] = { .name = "sum", .type = CELL_SUM },
+	[FIGURE_MIN] = { .name = "min", .type = CELL_INTEGER, .drop_rank = 2 },
+	[FIGURE_MEAN] = { .name = "mean", .type = CELL_MEAN },
+	[FIGURE_P50] = { .name = "p50", .type = CELL_INTEGER, .drop_rank = 3, .percent = 50 },
+	[FIGURE_P90] = { .name = "p90", .type = CELL_INTEGER, .drop_rank = 1, .percent = 90 },
+	[FIGURE_P99] = { .name = "p99", .type = CELL_INTEGER, .percent = 99 },
+	[FIGURE_MAX] = { .name = "max", .type = CELL_INTEGER },
+};
 
 size_t stats_column_count(const struct stats_query *query)
 {
@@ -33,142 +33,96 @@ size_t stats_usual_order(const struct stats_query *query)
 	return query->keys.count + (query->measure ? FIGURE_SUM : FIGURE_COUNT);
 }
 
-/* Not for the sum or the mean. */
-static int64_t whole_figure(const struct group *group, enum figure figure)
+static struct cell cell_at(const struct table *table, size_t row, const struct table_column *column,
+			   struct text *scratch)
 {
-	if (figure == FIGURE_COUNT)
-		return (int64_t)group->count;
-	if (figure == FIGURE_MIN)
-		return group->values.min;
-	return figure == FIGURE_MAX ? group->values.max
-				    : distribution_percentile(&group->values, figures[figure].percent);
-}
+	const struct statistics *statistics = ((const struct stats_table *)table)->statistics;
+	const struct group *group = row < table->row_count ? &statistics->groups.all.at[row] : &statistics->whole;
+	const struct distribution *values = &group->values;
+	enum figure figure = stats_figure_in(statistics->query, column->id);
 
-static long double figure_value(const struct group *group, enum figure figure)
-{
-	if (figure != FIGURE_SUM)
-		return figure == FIGURE_MEAN ? distribution_mean(&group->values)
-					     : (long double)whole_figure(group, figure);
-	int64_t sum = distribution_sum(&group->values);
-
-	return sum > INT64_MIN && sum < INT64_MAX ? sum : (long double)distribution_mean(&group->values) * group->count;
-}
-
-struct ranked {
-	long double value;
-	const struct group *group;
-};
-
-struct ordering {
-	const struct statistics *statistics;
-	size_t column;
-	bool is_reversed;
-};
-
-static int key_order(const struct statistics *statistics, const struct ranked *a, const struct ranked *b, size_t key)
-{
-	return label_order(statistics_label(statistics, a->group, key), statistics_label(statistics, b->group, key));
-}
-
-static int compare(const void *left, const void *right, void *context)
-{
-	const struct ranked *a = left, *b = right;
-	const struct ordering *ordering = context;
-	size_t key_count = ordering->statistics->query->keys.count;
-	int order = ordering->column < key_count ? key_order(ordering->statistics, a, b, ordering->column)
-						 : (a->value < b->value) - (a->value > b->value);
-
-	if (ordering->is_reversed)
-		order = -order;
-	for (size_t key = 0; !order && key < key_count; key++)
-		order = key_order(ordering->statistics, a, b, key);
-	return order;
-}
-
-void statistics_sort(struct statistics *statistics, size_t column, bool is_reversed)
-{
-	size_t count = statistics->groups.all.count;
-	enum figure figure = stats_figure_in(statistics->query, column);
-	struct group *unsorted = statistics->groups.all.at, *sorted = NEW_ARRAY(struct group, count);
-	struct ranked *ranks = NEW_ARRAY(struct ranked, count);
-
-	for (size_t i = 0; i < count; i++)
-		ranks[i] =
-			(struct ranked){ figure == FIGURE_NONE ? 0 : figure_value(&unsorted[i], figure), &unsorted[i] };
-	qsort_r(ranks, count, sizeof(*ranks), compare, &(struct ordering){ statistics, column, is_reversed });
-	for (size_t i = 0; i < count; i++)
-		sorted[i] = *ranks[i].group;
-	statistics->groups.all.at = sorted;
-	statistics->groups.all.capacity = count;
-	free(unsorted);
-	free(ranks);
-}
-
-static void print_figure(const struct group *group, enum figure figure, int decimals, struct text *out)
-{
-	if (figure == FIGURE_SUM)
-		distribution_print_sum(&group->values, out);
-	else if (figure == FIGURE_MEAN)
-		text_printf(out, "%.*f", decimals, distribution_mean(&group->values));
-	else
-		text_signed(out, whole_figure(group, figure));
-}
-
-void figure_print(const struct group *group, enum figure figure, struct text *out)
-{
-	print_figure(group, figure, 3, out);
-}
-
-static void add_commas(struct text *out, size_t start)
-{
-	size_t end = start += out->at[start] == '-';
-
-	while (end < out->len && isdigit((unsigned char)out->at[end]))
-		end++;
-	while (end > start + 3)
-		text_insert_fill(out, end -= 3, ',', 1);
-}
-
-void stats_print_cell(const struct statistics *statistics, const struct group *group, size_t column, struct text *out)
-{
-	enum figure figure = stats_figure_in(statistics->query, column);
-
-	if (figure == FIGURE_NONE) {
-		struct label label = statistics_label(statistics, group, column);
-
-		label_print(label, out);
-		if (label.kind >= LABEL_TEXT && !label.text.len)
-			text_string(out, label.kind == LABEL_TEXT ? "\"\"" : "?");
-		return;
+	(void)scratch;
+	switch (figure) {
+	case FIGURE_NONE:
+		return (struct cell){ .key = statistics_label(statistics, group, column->id) };
+	case FIGURE_COUNT:
+		return (struct cell){ .number = (int64_t)group->count };
+	case FIGURE_SUM:
+	case FIGURE_MEAN:
+		return (struct cell){ .values = values };
+	case FIGURE_MIN:
+		return (struct cell){ .number = values->min };
+	case FIGURE_MAX:
+		return (struct cell){ .number = values->max };
+	default:
+		break;
 	}
-	if (figures[figure].percent && group->count > DISTRIBUTION_KEPT && group->values.min != group->values.max)
-		text_char(out, '~');
-	size_t start = out->len;
+	bool is_rough = group->count > DISTRIBUTION_KEPT && values->min != values->max;
 
-	print_figure(group, figure, 1, out);
-	add_commas(out, start);
+	return (struct cell){ .accuracy = is_rough ? ACCURACY_ROUGH : ACCURACY_EXACT,
+			      .number = distribution_percentile(values, figures[figure].percent) };
 }
 
-static long double magnitude(const struct group *group, enum figure figure)
+/* A key may be called as a figure is, like the field "count" of sys_enter_read, and a record needs distinct names. */
+static const char *member_name(struct stats_table *stats, const char *key)
 {
-	long double value = figure_value(group, figure);
+	const struct stats_query *query = stats->statistics->query;
+	SCOPED(text) name = { 0 };
 
-	return value < 0 ? -value : value;
+	for (size_t column = query->keys.count; column < stats_column_count(query); column++)
+		if (strcmp(key, stats_column_name(query, column)) == 0)
+			text_string(&name, "fields.");
+	text_string(&name, key);
+	return arena_string(&stats->names, text_slice(&name));
 }
 
-struct stats_bars stats_bars_for(const struct statistics *statistics, size_t sorted_by)
+struct stats_table stats_table_make(const struct statistics *statistics, struct table_sorting sorting)
 {
-	enum figure figure = stats_figure_in(statistics->query, sorted_by);
-	struct stats_bars bars = { .figure = figure == FIGURE_NONE ? FIGURE_COUNT : figure };
+	const struct stats_query *query = statistics->query;
+	size_t count = statistics->groups.all.count;
+	struct stats_table stats = { .table = { .cell = cell_at,
+						.trace = statistics->trace,
+						.row_count = count,
+						.bars = BARS_LINEAR,
+						.bar_column = query->keys.count + FIGURE_COUNT },
+				     .statistics = statistics };
 
-	vec_each(group, statistics->groups.all)
-		bars.largest = MAX(bars.largest, magnitude(group, bars.figure));
-	return bars;
+	for (unsigned id = 0; id < stats_column_count(query); id++) {
+		enum figure figure = stats_figure_in(query, id);
+		const char *name = stats_column_name(query, id);
+		struct table_column column = { .name = name, .title = name, .type = CELL_KEY, .id = id };
+
+		if (figure == FIGURE_NONE) {
+			column.name = member_name(&stats, name);
+		} else {
+			column.type = figures[figure].type;
+			column.drop_rank = figures[figure].drop_rank;
+		}
+		table_add_column(&stats.table, column);
+	}
+	table_sort(&stats.table, sorting);
+	return stats;
 }
 
-double stats_bar_length(const struct stats_bars *bars, const struct group *group)
+void stats_table_free(struct stats_table *stats)
 {
-	return bars->largest > 0 ? (double)(magnitude(group, bars->figure) / bars->largest) : 0;
+	table_free(&stats->table);
+	arena_free(&stats->names);
+	*stats = (struct stats_table){ 0 };
+}
+
+void stats_table_write(struct stats_table *stats, enum row_format format, size_t most, struct text *out)
+{
+	static const struct table_text_style style = { .spacing = { .gutter = 2, .widest_content = 60 },
+						       .bar_width = 20,
+						       .before_more = "(",
+						       .after_more = " more)" };
+
+	stats->table.has_total = stats->table.row_count > 1;
+	if (format == FORMAT_TEXT)
+		table_write_text(&stats->table, &style, most, out);
+	else
+		table_write_records(&stats->table, format, most, out);
 }
 
 bool statistics_describe_omissions(const struct statistics *statistics, struct text *out)
@@ -209,97 +163,4 @@ bool statistics_describe_ambiguity(const struct statistics *statistics, struct t
 		}
 	}
 	return false;
-}
-
-/* The types that were counted, and that agree with @row in the keys that a type settles. */
-static void phrase_types(const struct statistics *statistics, const struct row *row, struct text *out)
-{
-	const struct recording *recording = statistics->trace->recording;
-	bool by_event = false, by_system = false;
-	VEC(int32_t) types = { 0 };
-
-	vec_each(key, statistics->query->keys) {
-		by_event |= key->kind == BY_EVENT;
-		by_system |= key->kind == BY_SYSTEM;
-	}
-	vec_each(type, recording->catalog.types)
-		if (by_event ? *type == row->type
-			     : statistics->counted_types[(*type)->number] &&
-				       (by_system ? strcmp(type_plain_system(*type), type_plain_system(row->type)) == 0
-						  : !!statistics->lacking))
-			vec_push(types, (*type)->number);
-	phrase_dimension(recording, DIMENSION_EVENT, types.at, types.count, out);
-	vec_free(types);
-}
-
-static void phrase_expression(const struct statistics *statistics, const struct group_key *key, struct label label,
-			      struct text *out)
-{
-	bool is_plain = !strpbrk(key->source, "!%&*+-/<=>^|~:");
-
-	text_printf(out, is_plain ? "%s == " : "(%s) == ", key->source);
-	if (label.kind == LABEL_TEXT) {
-		filter_quote(label.text, out);
-		return;
-	}
-	label_print(label, out);
-	/* Beside TIME a bare number would be seconds. */
-	if (strstr(key->source, "TIME") && !trace_is_in_ticks(statistics->trace))
-		text_string(out, "ns");
-}
-
-static void phrase_key(const struct statistics *statistics, const struct group_key *key, struct label label,
-		       struct formatter *formatter, const struct row *row, struct text *out)
-{
-	struct context_flags context = context_flags_of(row->type, row->payload);
-
-	switch (key->kind) {
-	case BY_CPU:
-	case BY_PID:
-		text_printf(out, label.kind == LABEL_UNKNOWN ? "!(%s >= -1)" : "%s == ",
-			    key->kind == BY_CPU ? "CPU" : "PID");
-		label_print(label, out);
-		break;
-	case BY_COMM:
-		text_string(out, "COMM == ");
-		filter_quote(formatter_row_label(formatter, row)->shown, out);
-		break;
-	case BY_BUFFER:
-		phrase_dimension(row->stream->recording, DIMENSION_BUFFER,
-				 &(int32_t){ (int32_t)row->stream->buffer->number }, 1, out);
-		break;
-	case BY_FILE:
-		text_string(out, "FILE == ");
-		filter_quote(slice_of(row->stream->source->name), out);
-		break;
-	case BY_CONTEXT:
-		text_printf(out, "common_flags == %u && common_preempt_count == %u", context.flags,
-			    context.preempt_count);
-		break;
-	default:
-		phrase_expression(statistics, key, label, out);
-	}
-}
-
-void stats_phrase_group(const struct statistics *statistics, const struct group *group, struct formatter *formatter,
-			struct text *out)
-{
-	const struct stats_query *query = statistics->query;
-	SCOPED(held_row) held = trace_row(statistics->trace, &group->example);
-	size_t start = out->len;
-
-	phrase_types(statistics, &held.row, out);
-	const char *between = out->len > start ? ": " : "";
-
-	for (size_t i = 0; i < query->keys.count; i++) {
-		if (query->keys.at[i].kind <= BY_SYSTEM)
-			continue;
-		text_string(out, between);
-		phrase_key(statistics, &query->keys.at[i], statistics_label(statistics, group, i), formatter, &held.row,
-			   out);
-		between = " && ";
-	}
-	/* This also fails where the measure has no value, as after a division by zero. */
-	if (statistics->out_of_range || statistics->has_failed_measure)
-		text_printf(out, "%s(%s) / 1 <= 0x7fffffffffffffff", between, query->measure_text);
 }

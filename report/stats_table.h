@@ -2,10 +2,11 @@
 #pragma once
 
 #include "model/stats/statistics.h"
+#include "report/table_writer.h"
 
 enum figure {
 	FIGURE_COUNT,
-	/* Of the measure. */
+	/* The rest are figures of the measure. */
 	FIGURE_SUM,
 	FIGURE_MIN,
 	FIGURE_MEAN,
@@ -19,41 +20,40 @@ enum figure {
 size_t stats_column_count(const struct stats_query *query);
 const char *stats_column_name(const struct stats_query *query, size_t column);
 
-/* FIGURE_NONE for a key. */
+/* Returns FIGURE_NONE for a key. */
 static inline enum figure stats_figure_in(const struct stats_query *query, size_t column)
 {
 	return column < query->keys.count ? FIGURE_NONE : (enum figure)(column - query->keys.count);
 }
 
-/* The sum, or else the count. */
+/* Returns the column of the sum, or else that of the count. */
 size_t stats_usual_order(const struct stats_query *query);
 
-/* Keys go upward and figures downward, unless it @is_reversed. Ties go by the keys. */
-void statistics_sort(struct statistics *statistics, size_t column, bool is_reversed);
-
-/* With every digit and nothing else. */
-void figure_print(const struct group *group, enum figure figure, struct text *out);
-
-/* For people: with commas, and with a ~ if it is only within 1%. Safe to display. */
-void stats_print_cell(const struct statistics *statistics, const struct group *group, size_t column, struct text *out);
-
-/* A bar shows the figure that the table is sorted by, or else the count, against the largest of its kind. */
-struct stats_bars {
-	enum figure figure;
-	long double largest;
+struct stats_table {
+	struct table table;
+	const struct statistics *statistics;
+	struct arena names;
 };
 
-struct stats_bars stats_bars_for(const struct statistics *statistics, size_t sorted_by);
+/* It borrows from @statistics. */
+struct stats_table stats_table_make(const struct statistics *statistics, struct table_sorting sorting);
+void stats_table_free(struct stats_table *stats);
 
-/* From 0 to 1. */
-double stats_bar_length(const struct stats_bars *bars, const struct group *group);
+static inline const struct group *stats_table_group(const struct stats_table *stats, size_t line)
+{
+	return &stats->statistics->groups.all.at[table_row_at(&stats->table, line)];
+}
 
-/* "left out: 3 events with no call_site". False, with nothing written, if none were. */
+/* Writes the first @most groups. */
+void stats_table_write(struct stats_table *stats, enum row_format format, size_t most, struct text *out);
+
+/* Writes "left out: 3 events with no call_site". Returns false, with nothing written, if none were. */
 bool statistics_describe_omissions(const struct statistics *statistics, struct text *out);
 
-/* Likewise, if a key means the row's own though every event that was counted has a field of that name. */
+/* This likewise tells of a key that means the row's own though every event that was counted has a field of that name.
+ */
 bool statistics_describe_ambiguity(const struct statistics *statistics, struct text *out);
 
-/* A filter that picks the group's events from those that were counted. */
+/* Writes a filter that selects the group's events from those that were counted. */
 void stats_phrase_group(const struct statistics *statistics, const struct group *group, struct formatter *formatter,
 			struct text *out);

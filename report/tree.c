@@ -36,18 +36,21 @@ void tree_close(struct tree *tree)
 		text_char(tree->out, '\n');
 }
 
-/* False if no value is to follow. */
+/* Returns false if no value is to follow. */
 static bool begin_member(struct tree *tree, const char *name, bool is_known)
 {
 	const char *comma = current(tree)->has_members ? "," : "";
 
 	current(tree)->has_members = true;
-	if (tree->format == FORMAT_JSONL)
-		text_printf(tree->out, "%s\"%s\":%s", comma, name, is_known ? "" : "null");
-	else if (tree->format == FORMAT_XML && is_known)
-		text_printf(tree->out, " %s=\"", name);
-	else if (tree->format == FORMAT_CSV && tree->depth == 1)
+	if (tree->format == FORMAT_JSONL) {
 		text_string(tree->out, comma);
+		escape_as_json(tree->out, slice_of(name));
+		text_string(tree->out, is_known ? ":" : ":null");
+	} else if (tree->format == FORMAT_XML && is_known) {
+		text_printf(tree->out, " %s=\"", name);
+	} else if (tree->format == FORMAT_CSV && tree->depth == 1) {
+		text_string(tree->out, comma);
+	}
 	return is_known && (tree->format != FORMAT_CSV || tree->depth == 1);
 }
 
@@ -81,19 +84,44 @@ void tree_number(struct tree *tree, const char *name, bool is_known, int64_t val
 		text_char(tree->out, '"');
 }
 
-void tree_text(struct tree *tree, const char *name, const char *text)
+bool tree_begin_number(struct tree *tree, const char *name, bool is_known)
 {
-	if (!begin_member(tree, name, text) || !text)
+	return begin_member(tree, name, is_known);
+}
+
+void tree_slice(struct tree *tree, const char *name, struct slice text)
+{
+	if (!begin_member(tree, name, true))
 		return;
 	size_t start = tree->out->len;
 
 	if (tree->format == FORMAT_JSONL) {
-		escape_as_json(tree->out, slice_of(text));
+		escape_as_json(tree->out, text);
 	} else if (tree->format == FORMAT_XML) {
-		escape_as_xml(tree->out, slice_of(text));
+		escape_as_xml(tree->out, text);
 		text_char(tree->out, '"');
 	} else {
-		escape_for_display(tree->out, slice_of(text));
+		escape_for_display(tree->out, text);
 		escape_csv_cell(tree->out, start);
 	}
+}
+
+void tree_text(struct tree *tree, const char *name, const char *text)
+{
+	if (text)
+		tree_slice(tree, name, slice_of(text));
+	else
+		begin_member(tree, name, false);
+}
+
+void tree_texts(struct tree *tree, const char *name, const struct slice *texts, size_t count)
+{
+	if (tree->format != FORMAT_JSONL)
+		return;
+	tree_open_list(tree, name);
+	for (size_t i = 0; i < count; i++) {
+		text_string(tree->out, i ? "," : "");
+		escape_as_json(tree->out, texts[i]);
+	}
+	tree_close_list(tree);
 }

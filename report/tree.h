@@ -31,3 +31,10 @@ void tree_close_list(struct tree *tree);
 /* What is not known, or is NULL, is null in JSON, empty in CSV and left out of XML. Text need not be escaped. */
 void tree_number(struct tree *tree, const char *name, bool is_known, int64_t value);
 void tree_text(struct tree *tree, const char *name, const char *text);
+void tree_slice(struct tree *tree, const char *name, struct slice text);
+
+/* For a number that is no int64_t, in JSON or CSV: if this returns true, the caller adds the digits to the output. */
+bool tree_begin_number(struct tree *tree, const char *name, bool is_known);
+
+/* This is an array of strings in JSON, and is left out of the other formats. */
+void tree_texts(struct tree *tree, const char *name, const struct slice *texts, size_t count);

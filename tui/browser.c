@@ -1,9 +1,9 @@
 /* The main loop: take the keys, do a turn of each unfinished job, draw if there is news, and sleep. */
 #include "tui/browser.h"
 
+#include "tui/browser_parts.h"
 #include "tui/input.h"
-#include "tui/saving.h"
-#include "tui/state.h"
+#include "tui/status.h"
 
 #define TURN (5 * MILLISECOND)
 #define PROGRESS_INTERVAL (100 * MILLISECOND)
@@ -13,54 +13,44 @@
 
 enum { POLL_MILLISECONDS = 2 };
 
+/* These are the jobs that may take more than one turn of the loop. */
+enum loop_job {
+	JOB_INDEX,
+	JOB_FILTER_COUNT,
+	JOB_SEARCH_COUNT,
+	JOB_SAVING,
+	JOB_JUMP,
+	JOB_CALL_SEARCH,
+	JOB_FILL,
+	JOB_RANK,
+	JOB_STRIP,
+	JOB_DURATIONS,
+	JOB_EVENT_COUNTS,
+	JOB_VIEWS,
+	JOB_COUNT
+};
+
 struct browser_loop {
 	struct browser browser;
 	VEC(struct input) held;
 	size_t held_taken;
 	int64_t last_key, last_frame;
-	enum pace pace;
-	unsigned unfinished; /* a bit for each job */
+	enum pace paces[JOB_COUNT]; /* what each job answered in its latest turn */
 	bool has_news, knows_scan;
 	bool is_impatient; /* a key came when the user could see that the cursor had not arrived */
 };
-
-/* The order of rows may have been a guess until now, so the places that are kept get their final times. */
-static void take_in_index(struct browser *browser)
-{
-	struct viewport *viewport = &browser->viewport;
-	VEC(struct position *) places = { 0 };
-
-	if (viewport->anchor.time != INT64_MIN)
-		vec_push(places, &viewport->anchor);
-	if (browser->filtering.is_peeking && browser->filtering.peek_anchor.time != INT64_MIN)
-		vec_push(places, &browser->filtering.peek_anchor);
-	vec_each(place, browser->marks.trail)
-		vec_push(places, &place->position);
-	vec_each(mark, browser->marks.all)
-		vec_push(places, &mark->position);
-	vec_each(place, places) {
-		SCOPED(held_row) held = trace_row(browser->trace, *place);
-
-		**place = held.row.position;
-	}
-	vec_free(places);
-	viewport_select(viewport, viewport->selection);
-	browser->is_fill_stopped = false;
-	browser->knows_index = true;
-	history_task_start(browser);
-}
 
 /* A scan may find rows that belong between those on the screen. */
 static void follow_scan(struct browser_loop *loop)
 {
 	struct browser *browser = &loop->browser;
-	bool is_scanned = recording_is_scanned(browser->trace->recording);
+	bool is_scanned = recording_is_scanned(browser->document.trace->recording);
 
 	if (loop->knows_scan || (!is_scanned && clock_now() < loop->last_frame + PROGRESS_INTERVAL))
 		return;
 	loop->knows_scan = is_scanned;
 	loop->has_news = true;
-	viewport_select(&browser->viewport, browser->viewport.selection);
+	viewport_select(&browser->list.navigation.viewport, browser->list.navigation.viewport.selection);
 }
 
 static enum pace refresh_views(struct browser *browser)
@@ -75,63 +65,96 @@ static enum pace refresh_views(struct browser *browser)
 	return pace;
 }
 
-static void note(struct browser_loop *loop, enum pace pace)
+static enum pace follow_saving(struct browser *browser)
 {
-	loop->pace = MAX(loop->pace, pace);
-	loop->unfinished = loop->unfinished << 1 | (pace != PACE_DONE);
+	SCOPED(text) omitted = { 0 };
+
+	if (!browser->saving)
+		return PACE_DONE;
+	if (!saving_poll(browser->saving))
+		return PACE_WAITING;
+	/* The user must see a fault, or what was left out, before the program ends. */
+	if (!saving_conclude(browser->saving, &browser->document, &omitted) || omitted.len)
+		browser->is_quitting = false;
+	if (omitted.len)
+		screen_push(&browser->screen, text_view_new(browser, "Not exported", text_slice(&omitted)));
+	saving_free(browser->saving);
+	browser->saving = NULL;
+	return PACE_DONE;
 }
 
-/* Just what the next key may depend on. */
-static void move_cursor(struct browser_loop *loop, int64_t deadline)
+static enum pace follow_index(struct browser *browser)
 {
-	struct browser *browser = &loop->browser;
+	struct document *document = &browser->document;
 
-	screen_lay_out(browser);
-	note(loop, jump_work(browser, deadline));
-	note(loop, graph_rows_work(browser, deadline));
-	/* Even a list that is stopped must follow the window's size. */
-	enum pace filling = viewport_fill(&browser->viewport, browser->is_fill_stopped ? 0 : deadline);
-
-	note(loop, browser->is_fill_stopped ? PACE_DONE : filling);
+	if (!document->knows_index && !document->opening && trace_is_indexed(document->trace)) {
+		navigation_take_in_index(&browser->list.navigation);
+		document_take_in_index(document);
+	}
+	return document->knows_index ? PACE_DONE : PACE_WAITING;
 }
 
 /* A job that ends or begins is news; the progress of one is not. */
+static void note_pace(struct browser_loop *loop, enum loop_job job, enum pace pace)
+{
+	loop->has_news |= (pace == PACE_DONE) != (loop->paces[job] == PACE_DONE);
+	loop->paces[job] = pace;
+}
+
+static enum pace busiest_pace(const struct browser_loop *loop)
+{
+	enum pace pace = PACE_DONE;
+
+	for (enum loop_job job = 0; job < JOB_COUNT; job++)
+		pace = MAX(pace, loop->paces[job]);
+	return pace;
+}
+
+static void work_on_list(struct browser_loop *loop, int64_t deadline)
+{
+	struct event_list *list = &loop->browser.list;
+	bool is_covered = loop->browser.screen.stack.count;
+
+	note_pace(loop, JOB_JUMP, navigation_advance_jump(&list->navigation, deadline));
+	note_pace(loop, JOB_CALL_SEARCH, graph_rows_work(&list->graph, deadline));
+	note_pace(loop, JOB_FILL, navigation_fill(&list->navigation, deadline));
+	note_pace(loop, JOB_RANK, event_list_find_rank(list, deadline));
+	note_pace(loop, JOB_STRIP, strip_work(&list->strip, event_list_matches(list)));
+	note_pace(loop, JOB_DURATIONS,
+		  is_covered ? PACE_DONE : durations_work(&list->durations, deadline, &loop->has_news));
+}
+
+/* Gives each job one turn. */
 static void work(struct browser_loop *loop, int64_t deadline)
 {
 	struct browser *browser = &loop->browser;
-	unsigned was_unfinished = loop->unfinished;
+	struct filtering *filtering = &browser->filtering;
+	bool was_busy = busiest_pace(loop) != PACE_DONE;
 
-	loop->pace = PACE_DONE;
-	loop->unfinished = 0;
-	if (!browser->knows_index && !browser->opening && trace_is_indexed(browser->trace))
-		take_in_index(browser);
-	note(loop, browser->knows_index ? PACE_DONE : PACE_WAITING);
+	note_pace(loop, JOB_INDEX, follow_index(browser));
 	follow_scan(loop);
-	prompt_preview(browser);
-	note(loop, counting_work(browser, &browser->filtering.counting, filter_stack_top(browser->filtering.stack)));
-	note(loop, search_work(browser));
-	note(loop, saving_work(browser));
-	move_cursor(loop, deadline);
-	note(loop, status_work(browser, deadline));
-	note(loop, strip_work(browser));
-	note(loop, durations_work(browser, deadline, &loop->has_news));
-	note(loop, survey_poll(&browser->event_counts->survey) ? PACE_DONE : PACE_WAITING);
-	loop->has_news |= loop->unfinished != was_unfinished >> 1 ||
-			  (was_unfinished && clock_now() >= loop->last_frame + PROGRESS_INTERVAL);
+	prompt_preview(&browser->prompt);
+	note_pace(loop, JOB_FILTER_COUNT,
+		  counting_work(&filtering->counting, browser->document.trace, filter_stack_top(filtering->stack),
+				&browser->list.navigation.viewport.anchor));
+	note_pace(loop, JOB_SEARCH_COUNT, search_work(&browser->list.search));
+	note_pace(loop, JOB_SAVING, follow_saving(browser));
+	screen_lay_out(&browser->screen);
+	work_on_list(loop, deadline);
+	note_pace(loop, JOB_EVENT_COUNTS, document_count_events(&browser->document));
+	loop->has_news |= was_busy && clock_now() >= loop->last_frame + PROGRESS_INTERVAL;
 	/* The views are costly to renew, so they wait for a frame unless one is waiting for something itself. */
-	note(loop, loop->has_news || (was_unfinished & 1) ? refresh_views(browser) : PACE_DONE);
-	loop->has_news |= loop->unfinished != was_unfinished;
+	if (loop->has_news || loop->paces[JOB_VIEWS] != PACE_DONE)
+		note_pace(loop, JOB_VIEWS, refresh_views(browser));
 }
 
+/* Would a key act on something else now than it will in a moment? */
 static bool is_on_the_way(const struct browser_loop *loop)
 {
 	const struct browser *browser = &loop->browser;
-	const struct view_ops *ops = screen_focus(&browser->screen)->ops;
-	bool is_view_counting = (ops->type || ops->let_go || ops->scopes & IN(WHY)) && (loop->unfinished & 1);
+	bool is_view_busy = screen_focus(&browser->screen)->ops->holds_keys && loop->paces[JOB_VIEWS] != PACE_DONE;
 
-	return !browser->prompt.ops &&
-	       (browser->jump.kind != JUMP_NONE || browser->graph.pending != ACT_NONE || is_view_counting ||
-		(!browser->is_fill_stopped && viewport_is_unsettled(&browser->viewport)));
+	return !browser->prompt.ops && (is_view_busy || event_list_is_unsettled(&browser->list));
 }
 
 static bool is_hold_over(const struct browser_loop *loop)
@@ -167,9 +190,9 @@ static bool moves_a_little(const struct input *input)
 /* A search may never arrive, so keys wait for that only a moment. Any other jump is waited for to the end. */
 static bool holds_keys(const struct browser_loop *loop)
 {
-	enum jump_kind jump = loop->browser.jump.kind;
+	enum jump_kind jump = loop->browser.list.navigation.jump.kind;
 
-	if (loop->browser.opening)
+	if (loop->browser.document.opening)
 		return !moves_a_little(&loop->held.at[loop->held_taken]);
 	for (size_t i = loop->held_taken; i < loop->held.count; i++) {
 		enum action action = action_of_key(IN(GENERAL), loop->held.at[i].name);
@@ -189,13 +212,13 @@ static void take_keys(struct browser_loop *loop)
 	int64_t frame_due = clock_now() + LONGEST_WITHOUT_FRAME;
 	struct input input;
 
-	if (loop->held_taken == loop->held.count && !browser->opening) {
+	if (loop->held_taken == loop->held.count && !browser->document.opening) {
 		loop->held_taken = loop->held.count = 0;
 		loop->is_impatient = false;
 	}
 	while (terminal_read(&input)) {
 		if (input.kind == INPUT_RESIZE) {
-			screen_lay_out(browser);
+			screen_lay_out(&browser->screen);
 			loop->has_news = true;
 		} else {
 			hold_key(loop, &input);
@@ -211,19 +234,20 @@ static void take_keys(struct browser_loop *loop)
 	}
 }
 
-/* Negative for as long as nothing happens. */
+/* Returns -1 to sleep until a key comes. */
 static int milliseconds_to_sleep(const struct browser_loop *loop)
 {
 	bool has_keys = loop->held_taken < loop->held.count;
+	enum pace pace = busiest_pace(loop);
 
-	if (loop->pace == PACE_WORKING || (has_keys && !holds_keys(loop)))
+	if (pace == PACE_WORKING || (has_keys && !holds_keys(loop)))
 		return 0;
-	if (loop->pace == PACE_WAITING || has_keys)
+	if (pace == PACE_WAITING || has_keys)
 		return POLL_MILLISECONDS;
 	return loop->has_news ? PROGRESS_INTERVAL / MILLISECOND : -1;
 }
 
-/* False at the end. */
+/* Returns false when the browser is to end. */
 static bool take_turn(struct browser_loop *loop)
 {
 	struct browser *browser = &loop->browser;
@@ -233,7 +257,10 @@ static bool take_turn(struct browser_loop *loop)
 	if (browser->is_quitting && !browser->saving)
 		return false;
 	if (loop->has_news && !terminal_is_behind()) {
-		screen_draw(browser);
+		canvas_begin();
+		if (screen_draw(&browser->screen))
+			status_draw(browser);
+		canvas_finish();
 		terminal_end_frame();
 		loop->last_frame = clock_now();
 		loop->has_news = false;
@@ -261,7 +288,7 @@ static bool is_asked_to_quit(const struct browser_loop *loop)
 
 bool browser_preview(struct browser_loop *loop, const char *progress)
 {
-	loop->browser.opening = progress;
+	loop->browser.document.opening = progress;
 	return take_turn(loop) && !is_asked_to_quit(loop) && terminal_wait(0);
 }
 
@@ -269,42 +296,45 @@ static void browser_free(struct browser *browser)
 {
 	saving_free(browser->saving);
 	screen_free(&browser->screen);
-	jump_cancel(&browser->jump);
-	graph_rows_free(&browser->graph);
-	strip_free(&browser->strip);
-	search_free(&browser->search);
-	viewport_free(&browser->viewport);
-	marks_free(&browser->marks);
-	event_counts_free(browser->event_counts);
+	event_list_free(&browser->list);
 	/* A count would keep the pool from the last steps of the state history. */
 	while (browser->filtering.stack->layers.count)
 		filter_stack_remove(browser->filtering.stack, browser->filtering.stack->layers.count - 1);
 	filtering_free(&browser->filtering);
-	durations_free(&browser->durations);
-	history_task_free(&browser->history_task);
 	prompt_free(&browser->prompt);
-	line_free(&browser->status.notice);
-	formatter_return(browser->formatter);
+	document_free(&browser->document);
+}
+
+static void before_filters_change(void *context)
+{
+	struct browser *browser = context;
+
+	screen_let_go(&browser->screen);
+	event_list_let_go(&browser->list);
+}
+
+static void after_filters_change(void *context)
+{
+	event_list_take_up(&((struct browser *)context)->list);
 }
 
 static void take_trace(struct browser_loop *loop, struct filter_stack *stack)
 {
-	struct trace *trace = stack->trace;
+	struct browser *browser = &loop->browser;
+	struct filtering_listener listener = { .before_change = before_filters_change,
+					       .after_change = after_filters_change,
+					       .context = browser };
 
-	*loop = (struct browser_loop){ .browser = { .trace = trace,
-						    .formatter = formatter_borrow(trace, PRINT_ONE_LINE),
-						    .event_counts = event_counts_new(trace, NULL),
-						    .viewport = { .trace = trace, .anchor = POSITION_START },
-						    .wants_letter = ACT_NONE },
-				       .held = loop->held,
-				       .last_key = clock_now(),
-				       .has_news = true };
-	trace->is_scan_awaited = false;
-	filtering_start(&loop->browser, stack);
-	graph_rows_start(&loop->browser);
-	screen_start(&loop->browser);
-	indexer_list_blocks(&trace->indexer);
-	screen_lay_out(&loop->browser);
+	*loop = (struct browser_loop){
+		.browser = { .wants_letter = ACT_NONE }, .held = loop->held, .last_key = clock_now(), .has_news = true
+	};
+	stack->trace->is_scan_awaited = false;
+	document_start(&browser->document, stack->trace);
+	filtering_start(&browser->filtering, &browser->document, stack, listener);
+	event_list_start(&browser->list, &browser->filtering);
+	screen_start(&browser->screen, browser, &browser->list);
+	indexer_list_blocks(&stack->trace->indexer);
+	screen_lay_out(&browser->screen);
 }
 
 struct browser_loop *browser_start(struct filter_stack *stack, bool wants_ascii, struct error *err)

@@ -3,8 +3,7 @@
 #include <ctype.h>
 
 #include "model/times.h"
-#include "tui/saving.h"
-#include "tui/state.h"
+#include "tui/browser_parts.h"
 
 #define DIMENSION_WORDS "events tasks cpus buffers"
 #define TIME_WORDS "absolute relative delta"
@@ -36,7 +35,7 @@ static bool parse_row_number(const char *text, uint64_t *number, struct error *f
 
 static bool run_goto(struct browser *browser, const char *argument, bool insists, struct error *fault)
 {
-	struct jump jump = { .selection = browser->viewport.selection, .direction = FORWARD };
+	struct jump jump = { .selection = browser->list.navigation.viewport.selection, .direction = FORWARD };
 	char *end;
 
 	(void)insists;
@@ -50,15 +49,16 @@ static bool run_goto(struct browser *browser, const char *argument, bool insists
 			error_set(fault, 0, "expected 0%% to 100%%");
 	} else {
 		jump.kind = JUMP_EDGE;
-		time_parse(browser->trace, slice_of(argument), &jump.from.time, fault);
+		time_parse(browser->document.trace, slice_of(argument), &jump.from.time, fault);
 	}
 	if (fault->is_set)
 		return false;
 	/* Whoever types :goto 5 may have meant #5 or +5. */
-	if (jump.kind == JUMP_EDGE && viewport_cursor(&browser->viewport) &&
-	    jump.from.time < columns_first_time(browser))
-		notify(browser, ROLE_TEXT, "no event is that early; + counts from the start, and # in events");
-	jump_start(browser, jump);
+	if (jump.kind == JUMP_EDGE && navigation_cursor(&browser->list.navigation) &&
+	    jump.from.time < document_first_time(&browser->document))
+		notify(&browser->document, ROLE_TEXT,
+		       "no event is that early; + counts from the start, and # in events");
+	navigation_jump(&browser->list.navigation, jump);
 	screen_reveal_events(&browser->screen);
 	return true;
 }
@@ -69,13 +69,13 @@ static bool run_state(struct browser *browser, const char *argument, bool insist
 	int64_t time;
 
 	(void)insists;
-	if (!time_parse(browser->trace, slice_of(argument), &time, fault))
+	if (!time_parse(browser->document.trace, slice_of(argument), &time, fault))
 		return false;
-	if (time < columns_first_time(browser))
+	if (time < document_first_time(&browser->document))
 		return error_set(fault, 0, "no event is that early; + counts from the start");
-	if (browser->viewport.selection && !browser->filtering.is_peeking)
-		filtering_toggle_peek(browser);
-	jump_to_edge(browser, position_after_time(time), BACKWARD);
+	if (browser->list.navigation.viewport.selection && !browser->filtering.is_peeking)
+		navigation_toggle_peek(&browser->list.navigation);
+	navigation_jump_to_edge(&browser->list.navigation, position_after_time(time), BACKWARD);
 	screen_show_events(&browser->screen);
 	browser->screen.aside = browser->screen.tabs[TAB_STATE];
 	return true;
@@ -97,8 +97,8 @@ static bool write_to(struct browser *browser, enum extent extent, const char *na
 {
 	SCOPED(text) path = { 0 };
 
-	return expand_path(name, 0, &path, fault) &&
-	       saving_start(browser, extent, text_terminated(&path), insists, fault);
+	return expand_path(name, 0, &path, fault) && saving_start(&browser->saving, &browser->list.navigation, extent,
+								  text_terminated(&path), insists, fault);
 }
 
 /* The word at byte @at, which then moves on to the next. */
@@ -133,12 +133,12 @@ static bool run_export(struct browser *browser, const char *argument, bool insis
 	struct export_options options = { .may_replace = insists };
 	SCOPED(text) format = { 0 };
 	SCOPED(text) path = { 0 };
-	const struct position *cursor = viewport_cursor(&browser->viewport);
+	const struct position *cursor = navigation_cursor(&browser->list.navigation);
 	struct position from = POSITION_START, to = POSITION_END;
 	size_t at = 0;
 
-	if (cursor && browser->marks.active)
-		marks_range(&browser->marks, cursor, &from, &to);
+	if (cursor && browser->list.navigation.marks.active)
+		marks_range(&browser->list.navigation.marks, cursor, &from, &to);
 	if (!export_choose_format(&options, take_word(argument, &at, &format), fault))
 		return false;
 	for (size_t start = at; strncmp(argument + at, "--", 2) == 0; start = at) {
@@ -148,30 +148,31 @@ static bool run_export(struct browser *browser, const char *argument, bool insis
 		}
 	}
 	return export_check_options(&options, false, fault) && expand_path(argument + at, at, &path, fault) &&
-	       saving_start_export(browser, &options, from, to, text_terminated(&path), fault);
+	       saving_start_export(&browser->saving, &browser->list.navigation, &options, from, to,
+				   text_terminated(&path), fault);
 }
 
 static bool run_cut(struct browser *browser, const char *argument, bool insists, struct error *fault)
 {
-	const struct position *cursor = viewport_cursor(&browser->viewport);
-	struct export_options options = { .format = export_format_for_cut(browser->trace->recording),
+	const struct position *cursor = navigation_cursor(&browser->list.navigation);
+	struct export_options options = { .format = export_format_for_cut(browser->document.trace->recording),
 					  .may_replace = insists };
 	SCOPED(text) word = { 0 };
 	SCOPED(text) path = { 0 };
 	int64_t length, first, last;
 	size_t at = 0;
 
-	if (!cursor || !trace_has_time(browser->trace))
+	if (!cursor || !trace_has_time(browser->document.trace))
 		return error_set(fault, NO_OFFSET, "there is no time under the cursor to cut round");
-	if (!duration_parse(slice_of(take_word(argument, &at, &word)), trace_is_in_ticks(browser->trace), &length,
-			    fault))
+	if (!duration_parse(slice_of(take_word(argument, &at, &word)), trace_is_in_ticks(browser->document.trace),
+			    &length, fault))
 		return false;
 	if (length <= 0 || __builtin_sub_overflow(cursor->time, length / 2, &first) ||
 	    __builtin_add_overflow(first, length, &last))
 		return error_set(fault, 0, "expected a length of time, such as 50ms");
 	return expand_path(argument + at, at, &path, fault) &&
-	       saving_start_export(browser, &options, position_at_time(first), position_after_time(last),
-				   text_terminated(&path), fault);
+	       saving_start_export(&browser->saving, &browser->list.navigation, &options, position_at_time(first),
+				   position_after_time(last), text_terminated(&path), fault);
 }
 
 static bool run_write(struct browser *browser, const char *argument, bool insists, struct error *fault)
@@ -190,7 +191,7 @@ static bool run_pick(struct browser *browser, const char *argument, bool insists
 
 	(void)insists;
 	if (choose_word(DIMENSION_WORDS, argument, &dimension, fault))
-		picker_view_open(browser, dimension);
+		screen_push(&browser->screen, picker_view_new(browser, dimension));
 	return !fault->is_set;
 }
 
@@ -200,7 +201,7 @@ static bool run_time(struct browser *browser, const char *argument, bool insists
 
 	(void)insists;
 	if (choose_word(TIME_WORDS, argument, &mode, fault))
-		columns_set_time_mode(browser, mode);
+		columns_set_time_mode(&browser->list.columns, mode);
 	return !fault->is_set;
 }
 
@@ -271,7 +272,7 @@ static const struct browser_command *find_command(const char *text, size_t *argu
 	return NULL;
 }
 
-static bool accept(struct browser *browser, const char *text, struct error *fault)
+static bool accept(void *browser, const char *text, struct error *fault)
 {
 	SCOPED(text) argument = { 0 };
 	size_t argument_at;
@@ -288,7 +289,7 @@ static bool accept(struct browser *browser, const char *text, struct error *faul
 	return false;
 }
 
-static void complete(struct browser *browser, struct slice typed, struct completion *out)
+static void complete(void *browser, struct slice typed, struct completion *out)
 {
 	bool insists;
 	const struct browser_command *command = find_command(typed.at, &out->start, &insists);
@@ -305,13 +306,13 @@ static void complete(struct browser *browser, struct slice typed, struct complet
 	completion_sort(out);
 }
 
-static void describe(struct browser *browser, struct line *out)
+static void describe(void *browser, const char *text, struct line *out)
 {
-	const char *text = text_terminated(&browser->prompt.text);
 	size_t argument_at;
 	bool insists;
 	const struct browser_command *command = find_command(text, &argument_at, &insists);
 
+	(void)browser;
 	if (command && text[0])
 		line_printf(out, ROLE_QUIET, " %s %s: %s", command->name, command->arguments, command->help);
 	for (command = browser_commands; !text[0] && command->name; command++)
@@ -324,5 +325,5 @@ void commands_open_prompt(struct browser *browser)
 		.label = ":", .history_kind = ':', .accept = accept, .complete = complete, .describe = describe
 	};
 
-	prompt_open(browser, &ops, "");
+	prompt_open(&browser->prompt, &ops, browser, "");
 }

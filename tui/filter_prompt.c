@@ -1,7 +1,5 @@
 #include "tui/filter_prompt.h"
 
-#include "tui/state.h"
-
 /* An empty text takes the filter away. */
 static struct choices with_typed(const struct filtering *filtering, const char *text)
 {
@@ -17,66 +15,72 @@ static struct choices with_typed(const struct filtering *filtering, const char *
 	return wanted;
 }
 
-static void preview(struct browser *browser, const char *text, struct error *fault)
+static void preview(void *context, const char *text, struct error *fault)
 {
-	SCOPED(choices) wanted = with_typed(&browser->filtering, text);
+	struct filtering *filtering = context;
+	SCOPED(choices) wanted = with_typed(filtering, text);
 
-	filtering_preview(browser, &wanted, fault);
+	filtering_preview(filtering, &wanted, fault);
 }
 
-static void cancel(struct browser *browser)
+static void cancel(void *context)
 {
-	filtering_preview(browser, &browser->filtering.chosen, &(struct error){ 0 });
+	struct filtering *filtering = context;
+
+	filtering_preview(filtering, &filtering->chosen, &(struct error){ 0 });
 }
 
-static const char *remark_on_typed(const struct browser *browser)
+static const char *remark_on_typed(const struct filtering *filtering)
 {
-	const struct filtering *filtering = &browser->filtering;
 	bool is_typed = filtering->stack->layers.count >= MAX(filtering->chosen.list.count, filtering->edited + 1);
 
 	return is_typed ? filter_remark(filtering->stack->layers.at[filtering->edited].filter) : NULL;
 }
 
-static bool accept(struct browser *browser, const char *text, struct error *fault)
+static bool accept(void *context, const char *text, struct error *fault)
 {
-	struct filtering *filtering = &browser->filtering;
+	struct filtering *filtering = context;
 	SCOPED(choices) wanted = with_typed(filtering, text);
 
 	if (filtering->edited == filtering->chosen.list.count && filtering->edited == wanted.list.count) {
-		cancel(browser);
+		cancel(filtering);
 		return true;
 	}
-	if (!filtering_preview(browser, &wanted, fault))
+	if (!filtering_preview(filtering, &wanted, fault))
 		return false;
-	if (remark_on_typed(browser))
-		notify(browser, ROLE_TEXT, "%s", remark_on_typed(browser));
-	return filtering_choose(browser, &wanted, fault);
+	if (remark_on_typed(filtering))
+		notify(filtering->document, ROLE_TEXT, "%s", remark_on_typed(filtering));
+	return filtering_choose(filtering, &wanted, fault);
 }
 
-static void describe(struct browser *browser, struct line *out)
+static void describe(void *context, const char *text, struct line *out)
 {
-	status_describe_count(browser, out);
-	if (remark_on_typed(browser))
-		line_printf(out, ROLE_ACCENT, "  %s", remark_on_typed(browser));
+	const struct filtering *filtering = context;
+
+	(void)text;
+	filtering_describe_count(filtering, out);
+	if (remark_on_typed(filtering))
+		line_printf(out, ROLE_ACCENT, "  %s", remark_on_typed(filtering));
 }
 
-void filter_prompt_complete(struct browser *browser, struct slice typed, struct completion *out)
+static void complete(void *context, struct slice typed, struct completion *out)
 {
-	filter_complete(browser->trace, survey_poll(&browser->event_counts->survey) ? browser->event_counts : NULL,
-			typed, out);
+	const struct document *document = ((const struct filtering *)context)->document;
+
+	filter_complete(document->trace, document->event_counts, typed, out);
 }
 
-void filter_prompt_open(struct browser *browser, size_t index)
+void filter_prompt_open(struct prompt *prompt, struct filtering *filtering, size_t index)
 {
 	static const struct prompt_ops ops = { .label = "filter: ",
 					       .history_kind = 'f',
 					       .preview = preview,
 					       .accept = accept,
 					       .cancel = cancel,
-					       .complete = filter_prompt_complete,
+					       .complete = complete,
 					       .describe = describe };
-	struct filtering *filtering = &browser->filtering;
 
 	filtering->edited = index;
-	prompt_open(browser, &ops, index < filtering->chosen.list.count ? filtering->chosen.list.at[index].text : "");
+	prompt_open(prompt, &ops, filtering,
+		    index < filtering->chosen.list.count ? filtering->chosen.list.at[index].text : "");
 }

@@ -1,7 +1,5 @@
 #include "tui/filtering.h"
 
-#include "tui/state.h"
-
 struct choices choices_copy(const struct choices *choices)
 {
 	struct choices copy = { 0 };
@@ -23,19 +21,19 @@ void choices_free(struct choices *choices)
 	vec_free(choices->list);
 }
 
-enum pace counting_work(struct browser *browser, enum counting *counting, struct selection *selection)
+enum pace counting_work(enum counting *counting, struct trace *trace, struct selection *selection,
+			const struct position *near)
 {
-	if (*counting == COUNTING_WANTED && trace_is_indexed(browser->trace)) {
-		selection_start_counting(selection, &browser->viewport.anchor);
+	if (*counting == COUNTING_WANTED && trace_is_indexed(trace)) {
+		selection_start_counting(selection, near);
 		*counting = COUNTING_BEGUN;
 	}
-	return *counting == COUNTING_STOPPED || selection_count(browser->trace, selection).is_final ? PACE_DONE
-												    : PACE_WAITING;
+	return *counting == COUNTING_STOPPED || selection_count(trace, selection).is_final ? PACE_DONE : PACE_WAITING;
 }
 
-bool counting_stop(struct browser *browser, enum counting *counting, struct selection *selection)
+bool counting_stop(enum counting *counting, struct trace *trace, struct selection *selection)
 {
-	if (!selection || *counting == COUNTING_STOPPED || selection_count(browser->trace, selection).is_final)
+	if (!selection || *counting == COUNTING_STOPPED || selection_count(trace, selection).is_final)
 		return false;
 	selection_pause_counting(selection);
 	*counting = COUNTING_STOPPED;
@@ -53,37 +51,25 @@ static void keep_texts(struct filtering *filtering)
 		choice->text = arena_string(&filtering->texts, slice_of(choice->text));
 }
 
-/* All that is built on the selection that is shown must go before that does. */
-static void let_go(struct browser *browser)
+static void let_go(struct filtering *filtering)
 {
-	screen_let_go(&browser->screen);
-	graph_rows_stop(&browser->graph);
-	jump_cancel(&browser->jump);
-	strip_forget_matches(&browser->strip);
-	search_let_go(&browser->search);
-	status_forget_rank(&browser->status);
-	viewport_select(&browser->viewport, NULL);
+	filtering->listener.before_change(filtering->listener.context);
 }
 
-static void take_up(struct browser *browser)
+static void take_up(struct filtering *filtering)
 {
-	struct filtering *filtering = &browser->filtering;
-
-	viewport_select(&browser->viewport, filtering->is_peeking ? NULL : filter_stack_top(filtering->stack));
-	browser->is_fill_stopped = false;
+	filtering->listener.after_change(filtering->listener.context);
 }
 
-void filtering_start(struct browser *browser, struct filter_stack *stack)
+void filtering_start(struct filtering *filtering, struct document *document, struct filter_stack *stack,
+		     struct filtering_listener listener)
 {
-	struct filtering *filtering = &browser->filtering;
-
-	filtering->stack = stack;
+	*filtering = (struct filtering){ .document = document, .listener = listener, .stack = stack };
 	vec_each(layer, stack->layers)
 		vec_push(filtering->chosen.list, (struct choice){ .text = layer->text,
 								  .is_inverted = layer->is_inverted,
 								  .is_off = layer->is_off });
 	keep_texts(filtering);
-	take_up(browser);
 }
 
 void filtering_free(struct filtering *filtering)
@@ -101,12 +87,12 @@ static bool is_shown_as(const struct layer *layer, const struct choice *choice)
 	       strcmp(layer->text, choice->text) == 0;
 }
 
-bool filtering_preview(struct browser *browser, const struct choices *wanted, struct error *err)
+bool filtering_preview(struct filtering *filtering, const struct choices *wanted, struct error *err)
 {
-	struct filter_stack *stack = browser->filtering.stack;
+	struct filter_stack *stack = filtering->stack;
 	size_t count = wanted->list.count, kept = 0, parsed;
 
-	/* The layers that stay keep what they have judged. */
+	/* The layers that stay keep the bitmaps that they have made. */
 	while (kept < MIN(count, stack->layers.count) && is_shown_as(&stack->layers.at[kept], &wanted->list.at[kept]))
 		kept++;
 	if (kept == count && kept == stack->layers.count)
@@ -114,7 +100,8 @@ bool filtering_preview(struct browser *browser, const struct choices *wanted, st
 	struct filter **filters = NEW_ARRAY(struct filter *, count);
 
 	for (parsed = kept; parsed < count; parsed++)
-		if (!(filters[parsed] = filter_parse(browser->trace, slice_of(wanted->list.at[parsed].text), err)))
+		if (!(filters[parsed] =
+			      filter_parse(filtering->stack->trace, slice_of(wanted->list.at[parsed].text), err)))
 			break;
 	if (parsed < count) {
 		while (parsed--)
@@ -122,7 +109,7 @@ bool filtering_preview(struct browser *browser, const struct choices *wanted, st
 		free(filters);
 		return false;
 	}
-	let_go(browser);
+	let_go(filtering);
 	selection_pause_counting(filter_stack_top(stack));
 	while (stack->layers.count > kept)
 		filter_stack_remove(stack, stack->layers.count - 1);
@@ -134,17 +121,15 @@ bool filtering_preview(struct browser *browser, const struct choices *wanted, st
 			filter_stack_set(stack, i, true, choice->is_inverted);
 	}
 	free(filters);
-	browser->filtering.is_peeking = false;
-	filtering_resume_count(&browser->filtering);
-	take_up(browser);
+	filtering->is_peeking = false;
+	filtering_resume_count(filtering);
+	take_up(filtering);
 	return true;
 }
 
-bool filtering_choose(struct browser *browser, const struct choices *wanted, struct error *err)
+bool filtering_choose(struct filtering *filtering, const struct choices *wanted, struct error *err)
 {
-	struct filtering *filtering = &browser->filtering;
-
-	if (!filtering_preview(browser, wanted, err))
+	if (!filtering_preview(filtering, wanted, err))
 		return false;
 	vec_push(filtering->earlier, filtering->chosen);
 	filtering->chosen = choices_copy(wanted);
@@ -152,40 +137,39 @@ bool filtering_choose(struct browser *browser, const struct choices *wanted, str
 	return true;
 }
 
-void filtering_choose_or_notify(struct browser *browser, const struct choices *wanted)
+void filtering_choose_or_notify(struct filtering *filtering, const struct choices *wanted)
 {
 	struct error err = { 0 };
 
-	if (!filtering_choose(browser, wanted, &err))
-		notify(browser, ROLE_TROUBLE, "%s", err.text);
+	if (!filtering_choose(filtering, wanted, &err))
+		notify(filtering->document, ROLE_TROUBLE, "%s", err.text);
 }
 
-void filtering_add(struct browser *browser, struct choice choice)
+void filtering_add(struct filtering *filtering, struct choice choice)
 {
-	SCOPED(choices) wanted = choices_copy(&browser->filtering.chosen);
+	SCOPED(choices) wanted = choices_copy(&filtering->chosen);
 
 	for (size_t i = wanted.list.count; i-- > 0;) {
 		const struct choice *other = &wanted.list.at[i];
 
 		if (!other->is_off && other->is_inverted == choice.is_inverted &&
 		    strcmp(other->text, choice.text) == 0) {
-			notify(browser, ROLE_TEXT, "that filter is on already");
+			notify(filtering->document, ROLE_TEXT, "that filter is on already");
 			return;
 		}
 		if (choice.is_from_pane && other->is_from_pane)
 			choices_remove(&wanted, i);
 	}
 	vec_push(wanted.list, choice);
-	filtering_choose_or_notify(browser, &wanted);
+	filtering_choose_or_notify(filtering, &wanted);
 }
 
-void filtering_undo(struct browser *browser)
+void filtering_undo(struct filtering *filtering)
 {
-	struct filtering *filtering = &browser->filtering;
 	struct error err = { 0 };
 
 	if (!filtering->earlier.count && !filtering->chosen.list.count) {
-		notify(browser, ROLE_TEXT, "there is no filter to undo");
+		notify(filtering->document, ROLE_TEXT, "there is no filter to undo");
 		return;
 	}
 	/* Those from the command line go one by one. */
@@ -193,64 +177,28 @@ void filtering_undo(struct browser *browser)
 		vec_push(filtering->earlier, choices_copy(&filtering->chosen));
 		vec_last(filtering->earlier)->list.count--;
 	}
-	if (!filtering_preview(browser, vec_last(filtering->earlier), &err)) {
-		notify(browser, ROLE_TROUBLE, "%s", err.text);
+	if (!filtering_preview(filtering, vec_last(filtering->earlier), &err)) {
+		notify(filtering->document, ROLE_TROUBLE, "%s", err.text);
 		return;
 	}
 	choices_free(&filtering->chosen);
 	filtering->chosen = filtering->earlier.at[--filtering->earlier.count];
 }
 
-void filtering_toggle_peek(struct browser *browser)
+void filtering_toggle_peek(struct filtering *filtering)
 {
-	struct filtering *filtering = &browser->filtering;
-	struct viewport *viewport = &browser->viewport;
-
-	if (!filter_stack_top(filtering->stack)) {
-		notify(browser, ROLE_TEXT, "no filter is on, so these are all the events");
-		return;
-	}
-	if (filtering->is_peeking) {
-		viewport->anchor = filtering->peek_anchor;
-		viewport->anchor_line = filtering->peek_line;
-	} else {
-		viewport_step(viewport, 0, false);
-		filtering->peek_anchor = viewport->anchor;
-		filtering->peek_line = viewport->anchor_line;
-		viewport->anchor_line = viewport->height / 2;
-	}
-	let_go(browser);
+	let_go(filtering);
 	filtering->is_peeking = !filtering->is_peeking;
-	take_up(browser);
+	take_up(filtering);
 }
 
-static bool has_side_band(const struct catalog *catalog)
+void filtering_toggle_side_band(struct filtering *filtering)
 {
-	vec_each(type, catalog->types)
-		if ((*type)->is_side_band)
-			return true;
-	return false;
-}
-
-void filtering_toggle_side_band(struct browser *browser)
-{
-	struct catalog *catalog = &browser->trace->recording->catalog;
-
-	if (!has_side_band(catalog) || browser->saving) {
-		notify(browser, ROLE_TEXT,
-		       browser->saving ? "not while saving" : "only perf's recordings have a side band");
-		return;
-	}
-	/* Every count and picture is of the rows that are shown. */
-	screen_reveal_events(&browser->screen);
-	let_go(browser);
-	strip_free(&browser->strip);
-	event_counts_free(browser->event_counts);
-	filter_stack_show_side_band(browser->filtering.stack, !catalog->shows_side_band);
-	browser->event_counts = event_counts_new(browser->trace, NULL);
-	filtering_resume_count(&browser->filtering);
-	take_up(browser);
-	notify(browser, ROLE_TEXT, "the side band is %s", catalog->shows_side_band ? "shown" : "hidden");
+	let_go(filtering);
+	document_forget_counts(filtering->document);
+	filter_stack_show_side_band(filtering->stack, !filtering->stack->trace->recording->catalog.shows_side_band);
+	filtering_resume_count(filtering);
+	take_up(filtering);
 }
 
 const struct layer *filtering_emptier(const struct filtering *filtering)
@@ -285,4 +233,42 @@ enum admission filtering_admits(const struct filtering *filtering, const struct 
 void layer_describe(const struct layer *layer, struct text *out)
 {
 	text_printf(out, layer->is_inverted ? "!(%s)" : "%s", layer->text);
+}
+
+/* A stack that goes with its event is counted too, which `report --count` would not do. */
+static bool may_count_stacks(const struct filtering *filtering)
+{
+	if (!filtering->document->event_counts)
+		return false;
+	vec_each(entry, filtering->document->event_counts->entries[DIMENSION_EVENT]) {
+		const struct event_type *type =
+			recording_type(filtering->stack->trace->recording, (uint16_t)entry->value);
+
+		if (type_is_stack(type) && filtering_admits(filtering, type) == ADMITS_WITH_OWNER)
+			return true;
+	}
+	return false;
+}
+
+void filtering_describe_count(const struct filtering *filtering, struct line *out)
+{
+	struct trace *trace = filtering->stack->trace;
+	struct selection *top = filter_stack_top(filtering->stack);
+	struct count all = selection_count(trace, NULL), left = selection_count(trace, top);
+
+	if (filtering->document->opening)
+		line_printf(out, ROLE_ACCENT, " %s", filtering->document->opening);
+	else if (!recording_is_scanned(trace->recording) && !recording_size_is_known(trace->recording))
+		line_printf(out, ROLE_ACCENT, " reading: %s so far", grouped(all.events).text);
+	else if (!all.is_final || !filtering->document->knows_index)
+		line_printf(out, ROLE_ACCENT, " indexing %d%%", (int)(100 * all.progress));
+	else if (!left.is_final)
+		line_printf(out, ROLE_ACCENT, " %s %d%%: %s so far",
+			    filtering->counting == COUNTING_STOPPED ? "stopped at" : "filtering",
+			    (int)(100 * left.progress), grouped(left.events).text);
+	else
+		line_printf(out, ROLE_HEADING, " %s%s%s event%s", top ? grouped(left.events).text : "",
+			    top ? " of " : "", grouped(all.events).text, plural(all.events));
+	if (top && left.events && may_count_stacks(filtering))
+		line_string(out, ROLE_QUIET, " incl. stacks");
 }

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "model/filter/filter_stack.h"
-#include "tui/events/viewport.h"
-
-struct browser;
+#include "tui/document.h"
 
 struct choice {
 	const char *text;
@@ -24,48 +22,66 @@ void choices_free(struct choices *choices);
 /* A count on the pool, which the user can stop. */
 enum counting { COUNTING_WANTED, COUNTING_BEGUN, COUNTING_STOPPED };
 
-/* Begins it once the trace is indexed. */
-enum pace counting_work(struct browser *browser, enum counting *counting, struct selection *selection);
+/* Begins the count once the trace is indexed, with the blocks that are @near. */
+enum pace counting_work(enum counting *counting, struct trace *trace, struct selection *selection,
+			const struct position *near);
 
-/* False if it was not going on. */
-bool counting_stop(struct browser *browser, enum counting *counting, struct selection *selection);
+/* Returns false if it was not going on. */
+bool counting_stop(enum counting *counting, struct trace *trace, struct selection *selection);
+
+/* All that is built on the selection that is shown must go before that does, and is built again afterwards. */
+struct filtering_listener {
+	void (*before_change)(void *context);
+	void (*after_change)(void *context);
+	void *context;
+};
 
 struct filtering {
+	struct document *document;
+	struct filtering_listener listener;
 	struct filter_stack *stack; /* what is shown, which during a preview is not what is chosen */
 	struct choices chosen;
 	VEC(struct choices) earlier;
 	struct arena texts;
 	enum counting counting;
 
-	bool is_peeking;
-	struct position peek_anchor;
-	int peek_line;
+	bool is_peeking; /* the list shows all events for now, though the filters stay */
 
 	size_t edited; /* the filter that the prompt is for */
 };
 
-void filtering_start(struct browser *browser, struct filter_stack *stack);
+void filtering_start(struct filtering *filtering, struct document *document, struct filter_stack *stack,
+		     struct filtering_listener listener);
 void filtering_free(struct filtering *filtering);
 
-/* Show these without choosing them. On failure nothing has changed. */
-bool filtering_preview(struct browser *browser, const struct choices *wanted, struct error *err);
+/* Shows these without choosing them. On failure nothing has changed. */
+bool filtering_preview(struct filtering *filtering, const struct choices *wanted, struct error *err);
 
-/* Show and keep them, as one step that can be undone. */
-bool filtering_choose(struct browser *browser, const struct choices *wanted, struct error *err);
-void filtering_choose_or_notify(struct browser *browser, const struct choices *wanted);
+/* Shows and keeps them, as one step that can be undone. */
+bool filtering_choose(struct filtering *filtering, const struct choices *wanted, struct error *err);
+void filtering_choose_or_notify(struct filtering *filtering, const struct choices *wanted);
 
-void filtering_add(struct browser *browser, struct choice choice);
-void filtering_undo(struct browser *browser);
-void filtering_toggle_peek(struct browser *browser);
-void filtering_toggle_side_band(struct browser *browser);
+void filtering_add(struct filtering *filtering, struct choice choice);
+void filtering_undo(struct filtering *filtering);
+void filtering_toggle_peek(struct filtering *filtering);
+void filtering_toggle_side_band(struct filtering *filtering);
 void filtering_resume_count(struct filtering *filtering);
 
-/* The first filter that leaves no events; NULL if there is none, or the counts are not final. */
+/* Returns the rows that the list shows. */
+static inline struct selection *filtering_shown(const struct filtering *filtering)
+{
+	return filtering->is_peeking ? NULL : filter_stack_top(filtering->stack);
+}
+
+/* Writes "311 of 3,267,850 events", or how far the counting has got. */
+void filtering_describe_count(const struct filtering *filtering, struct line *out);
+
+/* Returns the first filter that leaves no events; or NULL if there is none, or the counts are not final. */
 const struct layer *filtering_emptier(const struct filtering *filtering);
 
 /* What the filters might leave of a type: a stack that they rule out still goes with its event. */
 enum admission { ADMITS_NONE, ADMITS_WITH_OWNER, ADMITS_SOME };
 enum admission filtering_admits(const struct filtering *filtering, const struct event_type *type);
 
-/* Its text, and whether it hides. */
+/* Writes its text, as a negation if it hides. */
 void layer_describe(const struct layer *layer, struct text *out);

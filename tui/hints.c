@@ -1,7 +1,7 @@
 #include "tui/hints.h"
 
 #include "report/overview.h"
-#include "tui/state.h"
+#include "tui/browser_parts.h"
 
 enum { RANK_COUNT = 16 };
 
@@ -24,15 +24,16 @@ static bool is_useful(struct browser *browser, enum action action)
 		return browser->filtering.chosen.list.count;
 	case ACT_NEXT_MATCH:
 		return screen_focus(screen)->pattern ||
-		       (screen_focus(screen) == screen->events && browser->search.query.filter);
+		       (screen_focus(screen) == screen->tabs[TAB_EVENTS] && browser->list.search.query.filter);
 	case ACT_NEXT_LOSS:
-		return trace_totals(browser->trace).losses || overview_damage_count(browser->trace);
+		return trace_totals(browser->document.trace).losses || overview_damage_count(browser->document.trace);
 	case ACT_GO_BACK:
 	case ACT_WHY_GO_BACK:
-		return browser->marks.trail.count && vec_last(browser->marks.trail)->tab != TAB_EVENTS;
+		return browser->list.navigation.trail.count &&
+		       vec_last(browser->list.navigation.trail)->tab != TAB_EVENTS;
 	case ACT_FOLD:
 	case ACT_LONGEST_CALLEE:
-		return browser->event_counts->survey.is_done && graph_rows_may_occur(browser);
+		return browser->document.event_counts && graph_rows_may_occur(&browser->list.graph);
 	case ACT_STATE_PANE:
 		return !screen->stack.count && screen->aside != screen->tabs[TAB_STATE];
 	case ACT_TIMELINE_PANE:
@@ -62,7 +63,7 @@ static void add_hints(struct browser *browser, unsigned scopes, int width, struc
 
 static void add_ways_out(const struct screen *screen, struct line *line)
 {
-	bool takes_text = screen_focus(screen)->ops->type;
+	bool takes_text = screen_focus(screen)->ops->takes_text;
 
 	add_hint((takes_text ? untyped_key_of : key_of)(ACT_HELP).text, "help", line);
 	add_hint(takes_text ? untyped_key_of(ACT_BACK).text : key_of(ACT_CLOSE).text,
@@ -75,7 +76,7 @@ void hints_format(struct browser *browser, int width, struct line *line)
 	SCOPED(line) ways_out = { 0 };
 
 	add_ways_out(&browser->screen, &ways_out);
-	add_hints(browser, ops->type ? IN(PICKER) : ops->scopes, width - ways_out.width - 1, line);
+	add_hints(browser, ops->takes_text ? IN(PICKER) : ops->scopes, width - ways_out.width - 1, line);
 	add_ways_out(&browser->screen, line);
 }
 

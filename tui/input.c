@@ -1,50 +1,26 @@
 #include "tui/input.h"
 
+#include "tui/browser_parts.h"
 #include "tui/commands.h"
 #include "tui/filter_prompt.h"
-#include "tui/saving.h"
-#include "tui/state.h"
-#include "tui/widgets/list.h"
+#include "tui/views/list.h"
 
 enum { WHEEL_STEPS = 3 };
 
-/* What the user is waiting for. */
+/* Stops what the user is waiting for. Returns false if there is nothing. */
 static bool stop_awaited(struct browser *browser)
 {
-	if (graph_rows_stop(&browser->graph))
-		return true;
-	if (browser->jump.kind == JUMP_NONE)
-		return saving_stop(browser->saving);
-	if (browser->jump.kind == JUMP_MATCH)
-		counting_stop(browser, &browser->search.counting, browser->search.selection);
-	jump_cancel(&browser->jump);
-	notify(browser, ROLE_TEXT, "stopped");
-	return true;
-}
-
-static bool stop_scans(struct browser *browser)
-{
-	bool was_searching = counting_stop(browser, &browser->search.counting, browser->search.selection);
-	bool was_filtering =
-		counting_stop(browser, &browser->filtering.counting, filter_stack_top(browser->filtering.stack));
-	bool was_filling = !browser->is_fill_stopped && viewport_fill(&browser->viewport, 0) != PACE_DONE;
-
-	if (!was_searching && !was_filtering && !was_filling)
-		return false;
-	browser->is_fill_stopped |= was_filling;
-	browser->viewport.steps_owed = 0;
-	notify(browser, ROLE_TEXT, "stopped");
-	return true;
+	return event_list_stop_jump(&browser->list) || saving_stop(browser->saving);
 }
 
 static void go_back(struct browser *browser)
 {
-	if (stop_awaited(browser) || screen_close(&browser->screen) || stop_scans(browser))
+	if (stop_awaited(browser) || screen_close(&browser->screen) || event_list_stop_scans(&browser->list))
 		return;
 	if (browser->filtering.is_peeking)
-		filtering_toggle_peek(browser);
-	else if (!search_clear(browser))
-		browser->marks.active = '\0';
+		navigation_toggle_peek(&browser->list.navigation);
+	else if (!search_clear(&browser->list.search))
+		browser->list.navigation.marks.active = '\0';
 }
 
 static void toggle_side_panes(struct browser *browser)
@@ -52,7 +28,41 @@ static void toggle_side_panes(struct browser *browser)
 	struct screen *screen = &browser->screen;
 
 	screen->hides_panes = !screen->hides_panes;
-	notify(browser, ROLE_TEXT, screen->hides_panes ? "side panes are off" : "side panes are on, from 120 columns");
+	notify(&browser->document, ROLE_TEXT,
+	       screen->hides_panes ? "side panes are off" : "side panes are on, from 120 columns");
+}
+
+static bool has_side_band(const struct catalog *catalog)
+{
+	vec_each(type, catalog->types)
+		if ((*type)->is_side_band)
+			return true;
+	return false;
+}
+
+static void toggle_side_band(struct browser *browser)
+{
+	const struct catalog *catalog = &browser->document.trace->recording->catalog;
+
+	if (!has_side_band(catalog) || browser->saving) {
+		notify(&browser->document, ROLE_TEXT,
+		       browser->saving ? "not while saving" : "only perf's recordings have a side band");
+		return;
+	}
+	/* Every count and picture is of the rows that are shown, so all are made again. */
+	screen_reveal_events(&browser->screen);
+	strip_free(&browser->list.strip);
+	filtering_toggle_side_band(&browser->filtering);
+	notify(&browser->document, ROLE_TEXT, "the side band is %s", catalog->shows_side_band ? "shown" : "hidden");
+}
+
+/* A view that covers the list would hide what a new filter does. */
+static void make_way_for_filter(struct screen *screen)
+{
+	enum on_filter on_filter = screen_focus(screen)->ops->on_filter;
+
+	if (on_filter == ON_FILTER_CLOSES || (on_filter == ON_FILTER_CLOSES_IF_COVERING && screen->stack.count))
+		screen_show_events(screen);
 }
 
 /* The help and the filters open once, and their key closes them again. */
@@ -70,30 +80,27 @@ static void perform_anywhere(struct browser *browser, enum action action)
 {
 	struct screen *screen = &browser->screen;
 
-	/* A pane that covers the list would hide what a new filter does. */
-	if ((action == ACT_FILTER || action == ACT_PICK) &&
-	    (screen_focus(screen)->ops->scopes & IN(PANE) ||
-	     (screen->stack.count && screen_focus(screen)->ops->scopes & (IN(STATE) | IN(TIMELINE)))))
-		screen_show_events(screen);
 	switch (action) {
 	case ACT_FILTER:
-		filter_prompt_open(browser, browser->filtering.chosen.list.count);
+		make_way_for_filter(screen);
+		filter_prompt_open(&browser->prompt, &browser->filtering, browser->filtering.chosen.list.count);
 		break;
 	case ACT_PICK:
-		picker_view_open(browser, DIMENSION_EVENT);
+		make_way_for_filter(screen);
+		screen_push(screen, picker_view_new(browser, DIMENSION_EVENT));
 		break;
 	case ACT_FILTER_PANEL:
 		toggle_view(screen, filters_view_new(browser));
 		break;
 	case ACT_UNDO:
-		filtering_undo(browser);
+		filtering_undo(&browser->filtering);
 		break;
 	case ACT_CLEAR_FILTERS:
 		if (browser->filtering.chosen.list.count)
-			filtering_choose_or_notify(browser, &(struct choices){ 0 });
+			filtering_choose_or_notify(&browser->filtering, &(struct choices){ 0 });
 		break;
 	case ACT_SIDE_BAND:
-		filtering_toggle_side_band(browser);
+		toggle_side_band(browser);
 		break;
 	case ACT_VIEW_EVENTS ... ACT_VIEW_EVENTS + TAB_COUNT - 1:
 		screen_show_tab(screen, (enum tab)(action - ACT_VIEW_EVENTS));
@@ -122,7 +129,7 @@ static void perform_anywhere(struct browser *browser, enum action action)
 		go_back(browser);
 		break;
 	case ACT_INTERRUPT:
-		browser->is_quitting = !stop_awaited(browser) && !stop_scans(browser);
+		browser->is_quitting = !stop_awaited(browser) && !event_list_stop_scans(&browser->list);
 		break;
 	case ACT_REDRAW:
 		canvas_forget();
@@ -132,7 +139,7 @@ static void perform_anywhere(struct browser *browser, enum action action)
 		break;
 	case ACT_CLOSE:
 		if (!screen_can_close(screen) && browser->filtering.is_peeking)
-			filtering_toggle_peek(browser);
+			navigation_toggle_peek(&browser->list.navigation);
 		else
 			browser->is_quitting = !screen_close(screen);
 		break;
@@ -150,11 +157,20 @@ static void take_key(struct browser *browser, const struct input *input)
 	const struct view_ops *ops = view->ops;
 	enum action action = action_of_key(ops->scopes, input->name);
 
-	if (ops->type && input->byte && (action == ACT_NONE || key_bindings[action].scope != SCOPE_PICKER))
+	if (ops->takes_text && input->byte && (action == ACT_NONE || key_bindings[action].scope != SCOPE_PICKER))
 		ops->type(view, input->byte);
 	else if (action != ACT_NONE && !(ops->perform && ops->perform(view, action)) &&
-		 !(ops->row_count && list_perform(view, action)))
+		 (ops->has_no_rows || !list_perform(view, action)))
 		perform_anywhere(browser, action);
+}
+
+static void take_prompt_key(struct browser *browser, const struct input *input)
+{
+	struct error unsaved = { 0 };
+
+	prompt_take_key(&browser->prompt, input, &unsaved);
+	if (unsaved.is_set)
+		notify(&browser->document, ROLE_QUIET, "%s", unsaved.text);
 }
 
 static void take_mouse(struct browser *browser, const struct input *input)
@@ -166,8 +182,9 @@ static void take_mouse(struct browser *browser, const struct input *input)
 		view = view ?: screen_focus(screen);
 		(view->ops->step ?: list_step)(view, input->kind == INPUT_WHEEL_UP ? -WHEEL_STEPS : WHEEL_STEPS, true);
 	} else if (view) {
-		const struct viewport *viewport = &browser->viewport;
-		size_t line = view == screen->events ? viewport->cursor - viewport->top : view->cursor - view->top;
+		const struct viewport *viewport = &browser->list.navigation.viewport;
+		size_t line =
+			view == screen->tabs[TAB_EVENTS] ? viewport->cursor - viewport->top : view->cursor - view->top;
 
 		if (!screen->stack.count)
 			screen->focus = view;
@@ -175,8 +192,11 @@ static void take_mouse(struct browser *browser, const struct input *input)
 			(view->ops->step ?: list_step)(view, input->y - view->area.y - 1 - (int64_t)line, false);
 		if (view->ops->click)
 			view->ops->click(view, input->x, input->y - view->area.y - 1);
-	} else if (rect_has(&browser->strip.area, input->y, input->x)) {
-		strip_click(browser, input->x);
+	} else if (rect_has(&browser->list.strip.area, input->y, input->x)) {
+		int64_t time;
+
+		if (strip_time_at(&browser->list.strip, input->x, &time))
+			navigation_jump_to_edge(&browser->list.navigation, position_at_time(time), FORWARD);
 	}
 }
 
@@ -195,14 +215,15 @@ void input_take(struct browser *browser, const struct input *input)
 							     .byte = input->name[2] });
 		return;
 	}
-	line_clear(&browser->status.notice);
+	line_clear(&browser->document.notice);
 	browser->wants_letter = ACT_NONE;
 	if (input->kind != INPUT_KEY)
 		take_mouse(browser, input);
 	else if (browser->prompt.ops)
-		prompt_take_key(browser, input);
+		take_prompt_key(browser, input);
 	else if (unfinished == ACT_NONE)
 		take_key(browser, input);
 	else if (input->byte)
-		(unfinished == ACT_SET_MARK ? marks_set : marks_go)(browser, input->byte);
+		(unfinished == ACT_SET_MARK ? navigation_set_mark : navigation_go_to_mark)(&browser->list.navigation,
+											   input->byte);
 }

@@ -8,28 +8,23 @@
 #define ACTION_ROW(name, where, ...) { .scope = SCOPE_##where, .id = #name, __VA_ARGS__ },
 struct key_binding key_bindings[ACT_NONE] = { ACTIONS(ACTION_ROW) };
 
-const struct scope_title scopes_in_order[SCOPE_COUNT] = {
-	{ SCOPE_MOVING, "Moving" },
-	{ SCOPE_NARROWING, "Filtering" },
-	{ SCOPE_EVENTS, "On an event" },
-	{ SCOPE_GRAPH, "In a function graph" },
-	{ SCOPE_GENERAL, "Views" },
-	{ SCOPE_DETAIL, "In the details" },
-	{ SCOPE_PANE, "In the header, options and buffers" },
-	{ SCOPE_TIMELINE, "In the timeline" },
-	{ SCOPE_STATE, "In the state" },
-	{ SCOPE_TASKS, "In the table of tasks" },
-	{ SCOPE_LATENCY, "In the latencies" },
-	{ SCOPE_WHY, "In an explanation" },
-	{ SCOPE_STATISTICS, "In the statistics" },
-	{ SCOPE_CALLS, "In the calls" },
-	{ SCOPE_CALL_TREE, "In their tree" },
-	{ SCOPE_FLAME, "In their flame graph" },
-	{ SCOPE_TABLE, "In any table" },
-	{ SCOPE_FILTER_PANEL, "In the list of filters" },
-	{ SCOPE_PICKER, "In the picker" },
-	{ SCOPE_PROMPT, "At a prompt" },
-};
+#define SCOPE_ROW(id, its_level, its_title) { .level = (its_level), .title = (its_title) },
+const struct key_scope key_scopes[SCOPE_COUNT] = { SCOPES(SCOPE_ROW) };
+
+unsigned scopes_at_list(void)
+{
+	unsigned scopes = 0;
+
+	for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
+		if (key_scopes[scope].level == LEVEL_LIST)
+			scopes |= 1U << scope;
+	return scopes;
+}
+
+static enum scope_level level_of(enum action action)
+{
+	return key_scopes[key_bindings[action].scope].level;
+}
 
 static bool has_key(const struct key_binding *binding, const char *key)
 {
@@ -47,7 +42,7 @@ enum action action_of_key(unsigned scopes, const char *key)
 		const struct key_binding *binding = &key_bindings[action];
 
 		if ((scopes >> binding->scope & 1) && has_key(binding, key) &&
-		    (found == ACT_NONE || binding->scope < key_bindings[found].scope))
+		    (found == ACT_NONE || level_of(action) < level_of(found)))
 			found = action;
 	}
 	return found;
@@ -141,10 +136,9 @@ static void remove_key(struct key_binding *binding, const char *key)
 	snprintf(binding->keys, sizeof(binding->keys), "%s", text_terminated(&kept));
 }
 
-/* The scopes from SCOPE_EVENTS on are in force together, at the list. */
 static bool compete(enum scope a, enum scope b)
 {
-	return MIN(a, SCOPE_EVENTS) == MIN(b, SCOPE_EVENTS);
+	return a == b || (key_scopes[a].level == LEVEL_LIST && key_scopes[b].level == LEVEL_LIST);
 }
 
 static bool add_key(enum action action, const char *key, const bool is_chosen[ACT_NONE], struct error *err)

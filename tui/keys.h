@@ -1,40 +1,62 @@
-/* The one table of keys. It drives the browser, its help, its hint bar and the manual. */
+/* The tables of keys and of tabs. They drive the browser, its help, its hint bar and the manual. */
 #pragma once
 
 #include "base/error.h"
 #include "base/text/slice.h"
 
-/* Where a key works. A view answers to several, and the earliest that has the key wins. */
-enum scope {
-	SCOPE_PROMPT,
-	SCOPE_PICKER,
-	SCOPE_FILTER_PANEL,
-	SCOPE_DETAIL,
-	SCOPE_PANE,
-	SCOPE_TIMELINE,
-	SCOPE_STATE,
-	SCOPE_TASKS,
-	SCOPE_LATENCY,
-	SCOPE_WHY,
-	SCOPE_STATISTICS,
-	SCOPE_CALL_TREE,
-	SCOPE_FLAME,
-	SCOPE_CALLS,
-	SCOPE_TABLE,
-	SCOPE_EVENTS,
-	SCOPE_GRAPH,
-	SCOPE_NARROWING,
-	SCOPE_MOVING,
-	SCOPE_GENERAL,
-	SCOPE_COUNT
+/* Where two scopes that are in force have the same key, that of the lower level wins. */
+enum scope_level {
+	LEVEL_VIEW,   /* the keys of one view, or of the prompt */
+	LEVEL_SHARED, /* those that several views share */
+	LEVEL_LIST,   /* those that are all in force at the event list, so that they cannot have a key in common */
 };
 
-#define IN(scope) (1U << SCOPE_##scope)
-
 // clang-format off
+/* A scope is a group of keys, and a view answers to several. Each has an id, a level, and a title in the help. */
+#define SCOPES(X) \
+	X(MOVING, LEVEL_LIST, "Moving") \
+	X(NARROWING, LEVEL_LIST, "Filtering") \
+	X(EVENTS, LEVEL_LIST, "On an event") \
+	X(GRAPH, LEVEL_LIST, "In a function graph") \
+	X(GENERAL, LEVEL_LIST, "Views") \
+	X(DETAIL, LEVEL_VIEW, "In the details") \
+	X(PANE, LEVEL_VIEW, "In the header, options and buffers") \
+	X(TIMELINE, LEVEL_VIEW, "In the timeline") \
+	X(STATE, LEVEL_VIEW, "In the state") \
+	X(TASKS, LEVEL_VIEW, "In the table of tasks") \
+	X(LATENCY, LEVEL_VIEW, "In the latencies") \
+	X(WHY, LEVEL_VIEW, "In an explanation") \
+	X(STATISTICS, LEVEL_VIEW, "In the statistics") \
+	X(CALLS, LEVEL_SHARED, "In the calls") \
+	X(CALL_TREE, LEVEL_VIEW, "In their tree") \
+	X(FLAME, LEVEL_VIEW, "In their flame graph") \
+	X(TABLE, LEVEL_SHARED, "In any table") \
+	X(FILTER_PANEL, LEVEL_VIEW, "In the list of filters") \
+	X(PICKER, LEVEL_VIEW, "In the picker") \
+	X(PROMPT, LEVEL_VIEW, "At a prompt")
+
 /*
- * Id, scope, keys, help; then for the hint bar a label and a rank, the lowest of which is the last to be dropped.
- * Config files name actions by their ids, so those must stay.
+ * The tabs are the views that last as long as the browser, and that the title row lists. Each has an id, the function
+ * that makes it, and a worth: where room is short, only those of most worth are listed by name. The rest of the row is
+ * that of the action which shows it, from the keys on.
+ */
+#define TABS(T, X) \
+	T(X, EVENTS, events_view_new, 10, "1", "The events") \
+	T(X, HEADER, header_view_new, 3, "2", "The file's header, in full") \
+	T(X, OPTIONS, options_view_new, 1, "3", "Its options, in full") \
+	T(X, BUFFERS, buffers_view_new, 2, "4", "Its buffers and CPUs, in full") \
+	T(X, TIMELINE, timeline_view_new, 8, "5", "The timeline: what ran on each CPU") \
+	T(X, STATE, state_view_new, 4, "6", "The state at the cursor, with every task") \
+	T(X, TASKS, tasks_view_new, 6, "7", "Each task's run time, waits and switches") \
+	T(X, LATENCY, latency_view_new, 9, "8", "Latencies: the longest wakeups, system calls, interrupts and more", "latency", 8) \
+	T(X, STATISTICS, stats_view_new, 5, "9", "Statistics: counts and sums by any column or field") \
+	T(X, CALLS, calls_view_new, 7, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph")
+
+#define TAB_ACTION(X, id, make, worth, ...) X(VIEW_##id, GENERAL, __VA_ARGS__)
+
+/*
+ * An action has an id, a scope, its keys and its help. It may also have a label for the hint bar and a rank there, the
+ * lowest of which is the last to be dropped. Config files name actions by their ids, so those must stay.
  */
 #define ACTIONS(X) \
 	X(DOWN, MOVING, "j Down", "One row down") \
@@ -87,16 +109,7 @@ enum scope {
 	X(UNDO, NARROWING, "u", "Undo the last change to the filters", "undo", 5) \
 	X(CLEAR_FILTERS, NARROWING, "U", "Remove all filters") \
 	X(SIDE_BAND, NARROWING, "S", "Show or hide perf's side band: comm, fork, exit, mmap, switch") \
-	X(VIEW_EVENTS, GENERAL, "1", "The events") \
-	X(VIEW_HEADER, GENERAL, "2", "The file's header, in full") \
-	X(VIEW_OPTIONS, GENERAL, "3", "Its options, in full") \
-	X(VIEW_BUFFERS, GENERAL, "4", "Its buffers and CPUs, in full") \
-	X(VIEW_TIMELINE, GENERAL, "5", "The timeline: what ran on each CPU") \
-	X(VIEW_STATE, GENERAL, "6", "The state at the cursor, with every task") \
-	X(VIEW_TASKS, GENERAL, "7", "Each task's run time, waits and switches") \
-	X(VIEW_LATENCY, GENERAL, "8", "Latencies: the longest wakeups, system calls, interrupts and more", "latency", 8) \
-	X(VIEW_STATISTICS, GENERAL, "9", "Statistics: counts and sums by any column or field") \
-	X(VIEW_CALLS, GENERAL, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph") \
+	TABS(TAB_ACTION, X) \
 	X(STATE_PANE, GENERAL, "i", "Show or hide the state beside the list", "state", 6) \
 	X(TIMELINE_PANE, GENERAL, "v", "Show or hide the timeline above the list", "timeline", 7) \
 	X(NEXT_PANE, GENERAL, "Tab", "Move the focus to the next pane") \
@@ -195,6 +208,14 @@ enum scope {
 	X(ERASE_TO_END, PROMPT, "^K", "Delete to the end")
 // clang-format on
 
+#define SCOPE_ID(id, ...) SCOPE_##id,
+enum scope { SCOPES(SCOPE_ID) SCOPE_COUNT };
+
+#define IN(scope) (1U << SCOPE_##scope)
+
+#define TAB_ID(X, id, ...) TAB_##id,
+enum tab { TABS(TAB_ID, ) TAB_COUNT };
+
 #define ACTION_ID(id, ...) ACT_##id,
 enum action { ACTIONS(ACTION_ID) ACT_NONE };
 
@@ -225,11 +246,13 @@ void keys_unbind(enum action action);
 /* Give @action one more key, and take that from any action that it would compete with, unless that @is_chosen. */
 bool keys_bind(enum action action, struct slice typed, const bool is_chosen[ACT_NONE], struct error *err);
 
-/* As the help and the manual list them. */
-extern const struct scope_title {
-	enum scope scope;
+extern const struct key_scope {
+	enum scope_level level;
 	const char *title;
-} scopes_in_order[SCOPE_COUNT];
+} key_scopes[SCOPE_COUNT];
+
+/* Returns the scopes of LEVEL_LIST, as IN() has them. */
+unsigned scopes_at_list(void);
 
 /* @scopes is made of IN(). */
 enum action action_of_key(unsigned scopes, const char *key);

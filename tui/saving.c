@@ -4,7 +4,7 @@
 #include "base/threads/background_task.h"
 #include "export/staged_file.h"
 #include "report/rows.h"
-#include "tui/state.h"
+#include "tui/term/terminal.h"
 
 /* Terminals drop a longer OSC 52 in silence: this is 100,000 bytes as base64. */
 enum { MOST_BYTES_COPIED = 74994 };
@@ -14,7 +14,7 @@ struct saving {
 	struct row_writer writer;
 	struct ordered_pass ordered_pass;
 	struct staged_file file; /* no path for the clipboard */
-	struct export export;	 /* instead of the three above, if it has a format */
+	struct export export;	 /* an export has this instead of the three above */
 	struct text copied;
 	uint64_t lines;
 	struct error fault;
@@ -22,6 +22,11 @@ struct saving {
 
 	struct background_task task;
 };
+
+static bool is_export(const struct saving *saving)
+{
+	return saving->export.filters;
+}
 
 static bool consume(void *context, struct slice text)
 {
@@ -49,7 +54,7 @@ static void *run(void *context, const struct progress *progress)
 	struct saving *saving = context;
 	bool is_saved;
 
-	if (saving->export.options.format) {
+	if (is_export(saving)) {
 		saving->export.progress = progress;
 		is_saved = export_run(&saving->export);
 	} else {
@@ -76,14 +81,14 @@ void saving_free(struct saving *saving)
 	free(saving);
 }
 
-static bool copy_filters(struct browser *browser, struct filter_stack *copy, struct error *err)
+static bool copy_filters(const struct filtering *filtering, struct filter_stack *copy, struct error *err)
 {
-	*copy = (struct filter_stack){ .trace = browser->trace,
-				       .stacks_follow_owners = browser->filtering.stack->stacks_follow_owners };
-	vec_each(layer, browser->filtering.stack->layers) {
-		if (layer->is_off || browser->filtering.is_peeking)
+	*copy = (struct filter_stack){ .trace = filtering->stack->trace,
+				       .stacks_follow_owners = filtering->stack->stacks_follow_owners };
+	vec_each(layer, filtering->stack->layers) {
+		if (layer->is_off || filtering->is_peeking)
 			continue;
-		struct filter *filter = filter_parse(browser->trace, slice_of(layer->text), err);
+		struct filter *filter = filter_parse(filtering->stack->trace, slice_of(layer->text), err);
 
 		if (!filter)
 			return false;
@@ -92,10 +97,10 @@ static bool copy_filters(struct browser *browser, struct filter_stack *copy, str
 	return true;
 }
 
-/* NULL if it cannot begin. */
-static struct saving *saving_new(struct browser *browser, struct error *err)
+/* Returns NULL if it cannot begin. */
+static struct saving *saving_new(const struct saving *earlier, const struct filtering *filtering, struct error *err)
 {
-	if (browser->saving) {
+	if (earlier) {
 		error_set(err, NO_OFFSET, "the last copy or write is not done yet");
 		return NULL;
 	}
@@ -103,22 +108,23 @@ static struct saving *saving_new(struct browser *browser, struct error *err)
 
 	saving->task = (struct background_task){ .run = run, .context = saving };
 
-	if (copy_filters(browser, &saving->filters, err))
+	if (copy_filters(filtering, &saving->filters, err))
 		return saving;
 	saving_free(saving);
 	return NULL;
 }
 
-bool saving_start_export(struct browser *browser, const struct export_options *options, struct position from,
-			 struct position to, const char *path, struct error *err)
+bool saving_start_export(struct saving **slot, const struct navigation *navigation,
+			 const struct export_options *options, struct position from, struct position to,
+			 const char *path, struct error *err)
 {
-	struct saving *saving = saving_new(browser, err);
+	struct saving *saving = saving_new(*slot, navigation->filtering, err);
 
 	if (!saving)
 		return false;
 	saving->export = (struct export){ .options = *options, .filters = &saving->filters, .from = from, .to = to };
 	if (export_open(&saving->export, path)) {
-		browser->saving = saving;
+		*slot = saving;
 		return true;
 	}
 	error_set(err, NO_OFFSET, "%s", saving->export.fault.text);
@@ -126,88 +132,73 @@ bool saving_start_export(struct browser *browser, const struct export_options *o
 	return false;
 }
 
-bool saving_start(struct browser *browser, enum extent extent, const char *path, bool may_replace, struct error *err)
+bool saving_start(struct saving **slot, const struct navigation *navigation, enum extent extent, const char *path,
+		  bool may_replace, struct error *err)
 {
-	const struct position *cursor = viewport_cursor(&browser->viewport);
+	const struct position *cursor = navigation_cursor(navigation);
 
 	if (!cursor)
 		return error_set(err, NO_OFFSET, "there are no rows to save");
-	struct saving *saving = saving_new(browser, err);
+	struct saving *saving = saving_new(*slot, navigation->filtering, err);
 
-	if (!saving || (path && !staged_file_open(&saving->file, path, may_replace, browser->trace->recording, err))) {
+	if (!saving || (path && !staged_file_open(&saving->file, path, may_replace,
+						  navigation->document->trace->recording, err))) {
 		saving_free(saving);
 		return false;
 	}
 	saving->writer = (struct row_writer){ .format = FORMAT_TEXT, .has_nanoseconds = true };
-	row_writer_prepare(&saving->writer, browser->trace);
+	row_writer_prepare(&saving->writer, navigation->document->trace);
 	saving->ordered_pass = row_writer_ordered_pass(&saving->writer, filter_stack_top(&saving->filters));
 	saving->ordered_pass.consume = consume;
 	saving->ordered_pass.consume_context = saving;
 	saving->ordered_pass.includes_losses = path;
-	saving->is_lone_row = extent == EXTENT_MARKED && !browser->marks.active;
+	saving->is_lone_row = extent == EXTENT_MARKED && !navigation->marks.active;
 	if (extent != EXTENT_ALL)
-		marks_range(extent == EXTENT_MARKED ? &browser->marks : &(struct marks){ 0 }, cursor,
+		marks_range(extent == EXTENT_MARKED ? &navigation->marks : &(struct marks){ 0 }, cursor,
 			    &saving->ordered_pass.range.from, &saving->ordered_pass.range.to);
-	browser->saving = saving;
+	*slot = saving;
 	return true;
 }
 
-static void report_export(struct browser *browser, const struct export *export)
+bool saving_conclude(const struct saving *saving, struct document *document, struct text *omitted)
 {
-	SCOPED(text) omitted = { 0 };
-
-	omissions_describe(&export->omissions, &omitted);
-	export_describe_damage(export, EARLIER_DAMAGE_LABEL, &omitted);
-	notify(browser, ROLE_TEXT, "exported %s event%s to %s", grouped(export->events).text, plural(export->events),
-	       export->output.path);
-	if (!omitted.len)
-		return;
-	text_view_show(browser, "Not exported", text_slice(&omitted));
-	browser->is_quitting = false;
-}
-
-static void report(struct browser *browser, const struct saving *saving)
-{
+	const struct export *export = &saving->export;
 	struct short_text lines = grouped(saving->lines);
 
 	if (saving->fault.is_set) {
-		notify(browser, ROLE_TROUBLE, "%s", saving->fault.text);
-		/* The user must see this before the program ends. */
-		browser->is_quitting = false;
-	} else if (saving->export.options.format) {
-		report_export(browser, &saving->export);
+		notify(document, ROLE_TROUBLE, "%s", saving->fault.text);
+	} else if (is_export(saving)) {
+		omissions_describe(&export->omissions, omitted);
+		export_describe_damage(export, EARLIER_DAMAGE_LABEL, omitted);
+		notify(document, ROLE_TEXT, "exported %s event%s to %s", grouped(export->events).text,
+		       plural(export->events), export->output.path);
 	} else if (saving->file.path) {
-		notify(browser, ROLE_TEXT, "wrote %s line%s to %s%s", lines.text, plural(saving->lines),
+		notify(document, ROLE_TEXT, "wrote %s line%s to %s%s", lines.text, plural(saving->lines),
 		       saving->file.path, saving->is_lone_row ? "; mark a range, or :writeall, for more" : "");
 	} else {
 		terminal_copy(text_slice(&saving->copied));
-		notify(browser, ROLE_TEXT, "sent %s line%s to the clipboard", lines.text, plural(saving->lines));
+		notify(document, ROLE_TEXT, "sent %s line%s to the clipboard", lines.text, plural(saving->lines));
 	}
+	return !saving->fault.is_set;
 }
 
-enum pace saving_work(struct browser *browser)
+bool saving_poll(struct saving *saving)
 {
-	struct saving *saving = browser->saving;
+	const struct trace *trace = saving->filters.trace;
+	/* An ordered pass cannot be stopped while it waits for the index, so that waiting is done here. */
+	bool is_ready = is_export(saving) || trace_is_indexed(trace) ||
+			trace->indexer.horizon > saving->ordered_pass.range.to.time;
 
-	if (!saving)
-		return PACE_DONE;
-	/* An ordered pass cannot be stopped while it waits for the index, so do that waiting here. */
-	bool is_ready = saving->export.options.format || trace_is_indexed(browser->trace) ||
-			browser->trace->indexer.horizon > saving->ordered_pass.range.to.time;
-
-	if (saving->task.stage == TASK_NOT_BEGUN && saving->task.is_stopping)
+	if (saving->task.stage == TASK_NOT_BEGUN && saving->task.is_stopping) {
 		note_stop(saving);
-	else if (!is_ready || !background_task_poll(&saving->task))
-		return PACE_WAITING;
-	report(browser, saving);
-	saving_free(saving);
-	browser->saving = NULL;
-	return PACE_DONE;
+		return true;
+	}
+	return is_ready && background_task_poll(&saving->task);
 }
 
 static const char *verb_of(const struct saving *saving)
 {
-	if (saving->export.options.format)
+	if (is_export(saving))
 		return "exporting";
 	return saving->file.path ? "writing" : "copying";
 }

@@ -1,28 +1,31 @@
-/* On a thread of its own: copying or writing rows as `trnav report -t` prints them, or an export. */
+/* Copying or writing rows as `trnav report -t` prints them, or an export, as a background task. */
 #pragma once
 
 #include "export/export.h"
-#include "tui/events/viewport.h"
-#include "tui/term/line.h"
+#include "tui/events/navigation.h"
 
-struct browser;
 struct saving;
 
 enum extent { EXTENT_ROW, EXTENT_MARKED /* the row, if there is no mark */, EXTENT_ALL };
 
-/* To the clipboard if @path is NULL. */
-bool saving_start(struct browser *browser, enum extent extent, const char *path, bool may_replace, struct error *err);
+/* The next two put the new saving in @slot, which must be empty. This one goes to the clipboard if @path is NULL. */
+bool saving_start(struct saving **slot, const struct navigation *navigation, enum extent extent, const char *path,
+		  bool may_replace, struct error *err);
 
-/* What the filters leave, from @from to just before @to. */
-bool saving_start_export(struct browser *browser, const struct export_options *options, struct position from,
-			 struct position to, const char *path, struct error *err);
+/* It exports what the filters leave, from @from to just before @to. */
+bool saving_start_export(struct saving **slot, const struct navigation *navigation,
+			 const struct export_options *options, struct position from, struct position to,
+			 const char *path, struct error *err);
 
-/* Tells the user once it has ended. */
-enum pace saving_work(struct browser *browser);
+/* Returns true once it has ended. */
+bool saving_poll(struct saving *saving);
+
+/* Then this tells the user how it went, and writes what an export has @omitted. Returns false if it failed. */
+bool saving_conclude(const struct saving *saving, struct document *document, struct text *omitted);
 
 void saving_describe(const struct saving *saving, struct line *out);
 
-/* False if there was nothing to stop. */
+/* Returns false if there was nothing to stop. */
 bool saving_stop(struct saving *saving);
 
 /* Stops it and waits. */

@@ -1,9 +1,7 @@
 #include "tui/screen.h"
 
-#include "tui/state.h"
-#include "tui/views/timeline_view.h"
+#include "tui/views/list.h"
 #include "tui/views/why_view.h"
-#include "tui/widgets/list.h"
 
 enum {
 	LEAST_WIDTH = 30,
@@ -20,21 +18,16 @@ enum {
 	WIDEST_DETAIL = 80,
 };
 
-void screen_start(struct browser *browser)
-{
-	struct screen *screen = &browser->screen;
+static const enum tab side_panes[] = { TAB_HEADER, TAB_OPTIONS, TAB_BUFFERS };
 
-	screen->focus = screen->events = screen->tabs[TAB_EVENTS] = events_view_new(browser);
+void screen_start(struct screen *screen, struct browser *browser, struct event_list *list)
+{
+#define MAKE_TAB(X, id, make, ...) screen->tabs[TAB_##id] = make(browser);
+	TABS(MAKE_TAB, )
+	screen->list = list;
+	screen->focus = screen->tabs[TAB_EVENTS];
 	screen->detail = detail_view_new(browser);
-	for (enum pane pane = 0; pane < PANE_COUNT; pane++)
-		screen->tabs[TAB_FIRST_PANE + pane] = pane_view_new(browser, pane);
-	screen->tabs[TAB_TIMELINE] = timeline_view_new(browser);
-	screen->tabs[TAB_STATE] = state_view_new(browser);
-	screen->tabs[TAB_TASKS] = tasks_view_new(browser);
-	screen->tabs[TAB_LATENCY] = latency_view_new(browser);
 	screen->why = why_view_new(browser);
-	screen->tabs[TAB_STATISTICS] = stats_view_new(browser);
-	screen->tabs[TAB_CALLS] = calls_view_new(browser);
 }
 
 void screen_free(struct screen *screen)
@@ -52,25 +45,27 @@ void screen_free(struct screen *screen)
 static void place(struct screen *screen, struct view *view, struct rect area)
 {
 	view->area = area;
+	view->covers_list = screen->stack.count;
 	vec_push(screen->visible, view);
 }
 
-/* Take @width columns and one for a rule off the right of @area. */
+/* Takes @width columns and one for a rule off the right of @area. */
 static struct rect take_side(struct rect *area, int width)
 {
 	area->width -= width + 1;
 	return (struct rect){ .y = area->y, .x = area->x + area->width + 1, .height = area->height, .width = width };
 }
 
-static void lay_out_list(struct browser *browser, struct rect area)
+static void lay_out_list(struct screen *screen, struct rect area)
 {
-	struct screen *screen = &browser->screen;
 	struct rect whole = canvas_area(), detail = { 0 }, panes = { 0 }, timeline = { 0 };
 	int strip_rows = (whole.height >= HEIGHT_FOR_STRIP) + (whole.height >= HEIGHT_FOR_TWO_STRIPS);
 
 	if (screen->shows_timeline && whole.height >= HEIGHT_FOR_TIMELINE) {
-		timeline = rect_take_rows(&area, MIN(timeline_view_height(screen->tabs[TAB_TIMELINE]),
-						     area.height / (screen->aside ? 3 : 2)));
+		const struct view *lanes = screen->tabs[TAB_TIMELINE];
+
+		timeline = rect_take_rows(&area,
+					  MIN(lanes->ops->wanted_height(lanes), area.height / (screen->aside ? 3 : 2)));
 		strip_rows = 0;
 	}
 	if (screen->aside && whole.width >= WIDTH_FOR_SIDE_DETAIL)
@@ -80,30 +75,41 @@ static void lay_out_list(struct browser *browser, struct rect area)
 		panes = take_side(&area, CLAMP(whole.width / 4, NARROWEST_PANES, WIDEST_PANES));
 	if (screen->aside && !detail.height && whole.height < HEIGHT_FOR_STRIP_OVER_DETAIL)
 		strip_rows = 0;
-	browser->strip.area = rect_take_rows(&area, MIN(strip_height(browser), strip_rows));
+	screen->list->strip.area = rect_take_rows(&area, MIN(event_list_matches(screen->list) ? 2 : 1, strip_rows));
 	if (screen->aside && !detail.height) {
 		detail = area;
 		area = rect_take_rows(&detail, MAX(area.height / 3, 2));
 	}
-	screen->events->area = area;
-	browser->viewport.height = view_page(screen->events);
+	screen->tabs[TAB_EVENTS]->area = area;
+	screen->list->navigation.viewport.height = view_page(screen->tabs[TAB_EVENTS]);
 	if (screen->stack.count)
 		return;
-	place(screen, screen->events, area);
+	place(screen, screen->tabs[TAB_EVENTS], area);
 	if (detail.height)
 		place(screen, screen->aside, detail);
 	if (timeline.height)
 		place(screen, screen->tabs[TAB_TIMELINE], timeline);
-	for (int pane = 0; panes.width && pane < PANE_COUNT; pane++)
-		place(screen, screen->tabs[TAB_FIRST_PANE + pane],
-		      rect_take_rows(&panes, panes.height / (PANE_COUNT - pane)));
+	for (size_t i = 0; panes.width && i < COUNT_OF(side_panes); i++)
+		place(screen, screen->tabs[side_panes[i]],
+		      rect_take_rows(&panes, panes.height / (int)(COUNT_OF(side_panes) - i)));
 }
 
-void screen_lay_out(struct browser *browser)
+/* A smaller window may have no room for the view that had the focus. */
+static void settle_focus(struct screen *screen)
 {
-	struct screen *screen = &browser->screen;
-	struct rect area = canvas_area();
 	bool is_focus_visible = false;
+
+	vec_each(view, screen->visible)
+		is_focus_visible |= *view == screen_focus(screen);
+	if (!is_focus_visible)
+		screen->focus = screen->tabs[TAB_EVENTS];
+	vec_each(view, screen->visible)
+		(*view)->has_focus = *view == screen_focus(screen);
+}
+
+void screen_lay_out(struct screen *screen)
+{
+	struct rect area = canvas_area();
 
 	screen->is_too_small = area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT;
 	area.width = MAX(area.width, LEAST_WIDTH);
@@ -113,19 +119,14 @@ void screen_lay_out(struct browser *browser)
 	screen->status = area;
 	area = rect_take_rows(&screen->status, area.height - 2);
 	/* The list keeps its size while it is covered, so that it comes back as it was. */
-	lay_out_list(browser, area);
+	lay_out_list(screen, area);
 	screen->caption = rect_take_rows(&area, MIN(screen_focus(screen)->ops->caption_rows, area.height / 3));
-	if (screen->stack.count) {
+	if (screen->stack.count)
 		place(screen, screen_focus(screen), area);
-		return;
-	}
-	vec_each(view, screen->visible)
-		is_focus_visible |= *view == screen->focus;
-	if (!is_focus_visible)
-		screen->focus = screen->events;
+	settle_focus(screen);
 }
 
-static void draw_view(struct view *view, bool has_focus)
+static void draw_view(struct view *view)
 {
 	struct rect rule = { .y = view->area.y, .x = view->area.x - 1, .height = view->area.height, .width = 1 };
 	SCOPED(line) bar = { 0 };
@@ -134,32 +135,29 @@ static void draw_view(struct view *view, bool has_focus)
 	for (int row = 0; view->area.x && row < rule.height; row++)
 		canvas_line(&rule, row, &bar, EMPHASIS_NONE);
 	view->overflow = 0;
-	(view->ops->draw ?: list_draw)(view, has_focus ? EMPHASIS_SELECTED : EMPHASIS_PARKED);
+	(view->ops->draw ?: list_draw)(view, view->has_focus ? EMPHASIS_SELECTED : EMPHASIS_PARKED);
 }
 
-void screen_draw(struct browser *browser)
+bool screen_draw(struct screen *screen)
 {
-	struct screen *screen = &browser->screen;
+	const struct view *focus = screen_focus(screen);
 	struct rect whole = canvas_area();
 	SCOPED(line) line = { 0 };
 
-	canvas_begin();
 	if (screen->is_too_small) {
 		line_printf(&line, ROLE_TEXT, "too small: needs %dx%d", LEAST_WIDTH, LEAST_HEIGHT);
 		canvas_line(&whole, 0, &line, EMPHASIS_NONE);
-	} else {
-		status_draw_title(browser, &screen->title);
-		if (!screen->stack.count)
-			strip_draw(browser);
-		for (int row = 0; row < screen->caption.height; row++, line_clear(&line)) {
-			screen_focus(screen)->ops->format_caption(screen_focus(screen), row, &line);
-			canvas_line(&screen->caption, row, &line, EMPHASIS_NONE);
-		}
-		vec_each(view, screen->visible)
-			draw_view(*view, *view == screen_focus(screen));
-		(browser->prompt.ops ? prompt_draw : status_draw)(browser, &screen->status);
+		return false;
 	}
-	canvas_finish();
+	if (!screen->stack.count)
+		event_list_draw_strip(screen->list);
+	for (int row = 0; row < screen->caption.height; row++, line_clear(&line)) {
+		focus->ops->format_caption(focus, row, &line);
+		canvas_line(&screen->caption, row, &line, EMPHASIS_NONE);
+	}
+	vec_each(view, screen->visible)
+		draw_view(*view);
+	return true;
 }
 
 struct view *screen_view_at(const struct screen *screen, int y, int x)
@@ -170,9 +168,27 @@ struct view *screen_view_at(const struct screen *screen, int y, int x)
 	return NULL;
 }
 
+/* Returns TAB_COUNT for a view that is no tab. */
+static enum tab tab_of(const struct screen *screen, const struct view *view)
+{
+	enum tab tab = 0;
+
+	while (tab < TAB_COUNT && screen->tabs[tab] != view)
+		tab++;
+	return tab;
+}
+
+static void note_front_tab(struct screen *screen)
+{
+	enum tab tab = screen->stack.count ? tab_of(screen, screen->stack.at[0]) : TAB_EVENTS;
+
+	screen->list->navigation.front_tab = tab == TAB_COUNT ? TAB_EVENTS : tab;
+}
+
 void screen_push(struct screen *screen, struct view *view)
 {
 	vec_push(screen->stack, view);
+	note_front_tab(screen);
 }
 
 void screen_pop(struct screen *screen)
@@ -180,10 +196,9 @@ void screen_pop(struct screen *screen)
 	struct view *view = screen->stack.at[--screen->stack.count];
 
 	screen->visible.count = 0;
-	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
-		if (view == screen->tabs[tab])
-			return;
-	view_free(view);
+	note_front_tab(screen);
+	if (tab_of(screen, view) == TAB_COUNT)
+		view_free(view);
 }
 
 void screen_reveal_events(struct screen *screen)
@@ -196,7 +211,7 @@ void screen_show_events(struct screen *screen)
 {
 	screen_reveal_events(screen);
 	screen->aside = NULL;
-	screen->focus = screen->events;
+	screen->focus = screen->tabs[TAB_EVENTS];
 }
 
 void screen_show_aside(struct screen *screen, struct view *view)
@@ -235,7 +250,7 @@ void screen_let_go(struct screen *screen)
 
 bool screen_can_close(const struct screen *screen)
 {
-	return screen->stack.count || screen->aside || screen->focus != screen->events;
+	return screen->stack.count || screen->aside || screen->focus != screen->tabs[TAB_EVENTS];
 }
 
 bool screen_close(struct screen *screen)

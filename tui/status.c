@@ -1,47 +1,11 @@
 #include "tui/status.h"
 
-#include "model/order/rank.h"
 #include "model/times.h"
 #include "report/overview.h"
+#include "tui/browser_parts.h"
 #include "tui/hints.h"
-#include "tui/saving.h"
-#include "tui/state.h"
 
 enum { GAP = 2, LEAST_FOR_FILTERS = 24, LEAST_FOR_FILE = 24 };
-
-void notify(struct browser *browser, enum role role, const char *format, ...)
-{
-	SCOPED(text) text = { 0 };
-	va_list arguments;
-
-	va_start(arguments, format);
-	text_vprintf(&text, format, arguments);
-	va_end(arguments);
-	line_clear(&browser->status.notice);
-	line_add(&browser->status.notice, role, text_slice(&text));
-}
-
-static bool has_rank(const struct browser *browser)
-{
-	const struct position *cursor = viewport_cursor(&browser->viewport);
-
-	return cursor && browser->status.knows_rank && position_same_row(cursor, &browser->status.ranked);
-}
-
-enum pace status_work(struct browser *browser, int64_t deadline)
-{
-	struct status_row *status = &browser->status;
-	const struct position *cursor = viewport_cursor(&browser->viewport);
-
-	if (!cursor || has_rank(browser) || !browser->knows_index ||
-	    !selection_count(browser->trace, browser->viewport.selection).is_final)
-		return PACE_DONE;
-	struct position after = position_after(*cursor);
-
-	status->ranked = *cursor;
-	status->knows_rank = rank_of(browser->trace, browser->viewport.selection, &after, deadline, &status->rank);
-	return status->knows_rank ? PACE_DONE : PACE_WORKING;
-}
 
 static void separate(struct line *line)
 {
@@ -54,54 +18,17 @@ static int percent_of(struct count count)
 	return (int)(100 * count.progress);
 }
 
-/* A stack that goes with its event is counted too, which `report --count` would not do. */
-static bool may_count_stacks(const struct browser *browser)
-{
-	if (!browser->event_counts->survey.is_done)
-		return false;
-	vec_each(entry, browser->event_counts->entries[DIMENSION_EVENT]) {
-		const struct event_type *type = recording_type(browser->trace->recording, (uint16_t)entry->value);
-
-		if (type_is_stack(type) && filtering_admits(&browser->filtering, type) == ADMITS_WITH_OWNER)
-			return true;
-	}
-	return false;
-}
-
-void status_describe_count(struct browser *browser, struct line *out)
-{
-	struct selection *top = filter_stack_top(browser->filtering.stack);
-	struct count all = selection_count(browser->trace, NULL), left = selection_count(browser->trace, top);
-
-	if (browser->opening)
-		line_printf(out, ROLE_ACCENT, " %s", browser->opening);
-	else if (!recording_is_scanned(browser->trace->recording) &&
-		 !recording_size_is_known(browser->trace->recording))
-		line_printf(out, ROLE_ACCENT, " reading: %s so far", grouped(all.events).text);
-	else if (!all.is_final || !browser->knows_index)
-		line_printf(out, ROLE_ACCENT, " indexing %d%%", percent_of(all));
-	else if (!left.is_final)
-		line_printf(out, ROLE_ACCENT, " %s %d%%: %s so far",
-			    browser->filtering.counting == COUNTING_STOPPED ? "stopped at" : "filtering",
-			    percent_of(left), grouped(left.events).text);
-	else
-		line_printf(out, ROLE_HEADING, " %s%s%s event%s", top ? grouped(left.events).text : "",
-			    top ? " of " : "", grouped(all.events).text, plural(all.events));
-	if (top && left.events && may_count_stacks(browser))
-		line_string(out, ROLE_QUIET, " incl. stacks");
-}
-
 /* Work that the user is waiting for. */
 static void describe_work(struct browser *browser, struct line *out)
 {
-	const struct jump *jump = &browser->jump;
+	const struct jump *jump = &browser->list.navigation.jump;
 	bool is_search = jump->kind == JUMP_MATCH || jump->kind == JUMP_RELATED;
 
 	if (browser->saving)
 		saving_describe(browser->saving, out);
 	else if (is_search)
 		line_printf(out, ROLE_ACCENT, "searching %d%%",
-			    percent_of(selection_count(browser->trace, jump->selection)));
+			    percent_of(selection_count(browser->document.trace, jump->selection)));
 	else if (jump->kind != JUMP_NONE)
 		line_string(out, ROLE_ACCENT, "on the way");
 	if (out->width)
@@ -110,7 +37,7 @@ static void describe_work(struct browser *browser, struct line *out)
 
 static void describe_filters(struct browser *browser, struct line *out)
 {
-	const struct search *search = &browser->search;
+	const struct search *search = &browser->list.search;
 	const struct layer *emptier = filtering_emptier(&browser->filtering);
 	SCOPED(text) text = { 0 };
 
@@ -130,7 +57,7 @@ static void describe_filters(struct browser *browser, struct line *out)
 		}
 	}
 	if (search->selection) {
-		struct count found = selection_count(browser->trace, search->selection);
+		struct count found = selection_count(browser->document.trace, search->selection);
 
 		separate(out);
 		if (!found.is_final)
@@ -144,14 +71,14 @@ static void describe_filters(struct browser *browser, struct line *out)
 /* What must never be crowded out, as the list cannot be trusted without it. */
 static void describe_doubts(struct browser *browser, struct line *out)
 {
-	const struct filter *searched = browser->search.query.filter;
+	const struct filter *searched = browser->list.search.query.filter;
 	SCOPED(text) unused = { 0 };
 
-	const char *disorder = overview_clock_warning(browser->trace, &unused);
+	const char *disorder = overview_clock_warning(browser->document.trace, &unused);
 
 	if (disorder)
 		line_printf(out, ROLE_TROUBLE, "  %s", disorder);
-	if (overview_damage_count(browser->trace))
+	if (overview_damage_count(browser->document.trace))
 		line_string(out, ROLE_TROUBLE, "  damaged");
 	if (filter_stack_gave_up(browser->filtering.stack) || (searched && filter_gave_up(searched)))
 		line_string(out, ROLE_TROUBLE, "  pattern too hard: matches may be missing");
@@ -171,19 +98,19 @@ static void describe_mark(char letter, int64_t distance, bool is_in_ticks, struc
 
 static void describe_place(struct browser *browser, struct line parts[PART_COUNT])
 {
-	const struct user_mark *mark = marks_active(&browser->marks);
-	const struct position *cursor = viewport_cursor(&browser->viewport);
-	struct stream_totals totals = trace_totals(browser->trace);
-	uint64_t count = selection_count(browser->trace, browser->viewport.selection).events;
+	const struct user_mark *mark = marks_active(&browser->list.navigation.marks);
+	const struct position *cursor = navigation_cursor(&browser->list.navigation);
+	struct stream_totals totals = trace_totals(browser->document.trace);
+	uint64_t count = selection_count(browser->document.trace, browser->list.navigation.viewport.selection).events;
 
 	if (totals.losses)
 		line_printf(&parts[PART_LOSSES], ROLE_TROUBLE, "%s%s lost",
 			    totals.lost ? grouped(totals.lost).text : "some",
-			    totals.lost && (totals.uncounted_losses || !browser->knows_index) ? "+" : "");
+			    totals.lost && (totals.uncounted_losses || !browser->document.knows_index) ? "+" : "");
 	if (!cursor)
 		return;
-	SCOPED(held_row) held = trace_row(browser->trace, cursor);
-	int64_t time = held.row.event->time, first = columns_first_time(browser);
+	SCOPED(held_row) held = trace_row(browser->document.trace, cursor);
+	int64_t time = held.row.event->time, first = document_first_time(&browser->document);
 	bool is_in_ticks = held.row.stream->buffer->is_in_ticks;
 
 	if (mark && time != NO_TIME && mark->time != NO_TIME)
@@ -191,11 +118,11 @@ static void describe_place(struct browser *browser, struct line parts[PART_COUNT
 	if (time != NO_TIME)
 		line_printf(&parts[PART_OFFSET], ROLE_TEXT, "%s%s", time < first ? "" : "+",
 			    duration_text(time_difference(time, first), is_in_ticks).text);
-	if (!has_rank(browser) || !count)
+	if (!event_list_has_rank(&browser->list) || !count)
 		return;
 	if (!held.row.gap_row)
-		line_printf(&parts[PART_NUMBER], ROLE_TEXT, "#%s", grouped(browser->status.rank).text);
-	line_printf(&parts[PART_PERCENT], ROLE_TEXT, "%3d%%", (int)(browser->status.rank * 100 / count));
+		line_printf(&parts[PART_NUMBER], ROLE_TEXT, "#%s", grouped(browser->list.rank).text);
+	line_printf(&parts[PART_PERCENT], ROLE_TEXT, "%3d%%", (int)(browser->list.rank * 100 / count));
 }
 
 /* As many of the parts as fit in @room. */
@@ -222,12 +149,12 @@ static void add_place(struct browser *browser, int room, struct line *out)
 
 static void draw_status(struct browser *browser, const struct rect *area)
 {
-	const struct line *notice = &browser->status.notice;
+	const struct line *notice = &browser->document.notice;
 	SCOPED(line) line = { 0 };
 	SCOPED(line) middle = { 0 };
 	SCOPED(line) place = { 0 };
 
-	status_describe_count(browser, &line);
+	filtering_describe_count(&browser->filtering, &line);
 	describe_doubts(browser, &line);
 	describe_work(browser, &middle);
 	if (!middle.width)
@@ -251,18 +178,9 @@ static void draw_status(struct browser *browser, const struct rect *area)
 	canvas_line(area, 0, &line, EMPHASIS_NONE);
 }
 
-void status_draw(struct browser *browser, const struct rect *area)
-{
-	SCOPED(line) hints = { 0 };
-
-	draw_status(browser, area);
-	hints_format(browser, area->width, &hints);
-	canvas_line(area, 1, &hints, EMPHASIS_NONE);
-}
-
 static void format_tabs(const struct screen *screen, unsigned named, struct line *out)
 {
-	const struct view *current = screen->stack.count ? screen->stack.at[0] : screen->events;
+	const struct view *current = screen->stack.count ? screen->stack.at[0] : screen->tabs[TAB_EVENTS];
 	bool follows_name = true;
 
 	line_clear(out);
@@ -283,29 +201,28 @@ static void format_tabs(const struct screen *screen, unsigned named, struct line
 /* The current one has its name, and so have those that answer the most, as far as there is @room. False if none fit. */
 static bool fit_tabs(const struct screen *screen, int room, struct line *out)
 {
-	static const enum tab by_worth[TAB_COUNT] = { TAB_EVENTS,
-						      TAB_LATENCY,
-						      TAB_TIMELINE,
-						      TAB_CALLS,
-						      TAB_TASKS,
-						      TAB_STATISTICS,
-						      TAB_STATE,
-						      TAB_FIRST_PANE + PANE_HEADER,
-						      TAB_FIRST_PANE + PANE_BUFFERS,
-						      TAB_FIRST_PANE + PANE_OPTIONS };
+#define TAB_WORTH(X, id, make, worth, ...) worth,
+	static const int worths[TAB_COUNT] = { TABS(TAB_WORTH, ) };
 	unsigned named = 0;
+	int most = 0;
 
-	for (size_t i = 0; i < TAB_COUNT; i++) {
-		format_tabs(screen, named | 1U << by_worth[i], out);
-		named |= (unsigned)(out->width <= room) << by_worth[i];
+	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
+		most = MAX(most, worths[tab]);
+	for (int worth = most; worth >= 0; worth--) {
+		for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
+			if (worths[tab] != worth)
+				continue;
+			format_tabs(screen, named | 1U << tab, out);
+			named |= (unsigned)(out->width <= room) << tab;
+		}
 	}
 	format_tabs(screen, named, out);
 	return out->width <= room;
 }
 
-void status_draw_title(struct browser *browser, const struct rect *area)
+static void draw_title(struct browser *browser, const struct rect *area)
 {
-	const struct recording *recording = browser->trace->recording;
+	const struct recording *recording = browser->document.trace->recording;
 
 	SCOPED(line) line = { 0 };
 	SCOPED(line) tabs = { 0 };
@@ -331,4 +248,21 @@ void status_draw_title(struct browser *browser, const struct rect *area)
 		line_append(&line, &tabs);
 	}
 	canvas_line(area, 0, &line, EMPHASIS_NONE);
+}
+
+void status_draw(struct browser *browser)
+{
+	const struct rect *area = &browser->screen.status;
+	SCOPED(line) hints = { 0 };
+
+	draw_title(browser, &browser->screen.title);
+	if (browser->prompt.ops) {
+		prompt_describe(&browser->prompt, &hints);
+		hints_add_for_prompt(browser, area->width, &hints);
+		prompt_draw(&browser->prompt, area, &hints);
+		return;
+	}
+	draw_status(browser, area);
+	hints_format(browser, area->width, &hints);
+	canvas_line(area, 1, &hints, EMPHASIS_NONE);
 }

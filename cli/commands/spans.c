@@ -1,9 +1,10 @@
-#include "report/spans.h"
+
 
 #include "cli/commands/commands.h"
 #include "cli/select.h"
+#include "report/span_table.h"
 
-enum { USUAL_TOP = 10, USUAL_GROUPS = 15, OUTPUT_PIECE = 1 << 16 };
+enum { USUAL_TOP = 10, USUAL_GROUPS = 15, BYTES_PER_WRITE = 1 << 16 };
 
 /* The rows that are wanted of each page. */
 struct output_choice {
@@ -59,7 +60,7 @@ static struct latencies *choose_spans(const struct arguments *arguments, struct 
 
 struct listing {
 	enum row_format format;
-	const struct latencies *latencies;
+	struct span_table table;
 	struct text text;
 };
 
@@ -67,8 +68,8 @@ static bool list_span(void *context, const struct span *span)
 {
 	struct listing *listing = context;
 
-	spans_write_one(listing->format, listing->latencies, span, &listing->text);
-	if (listing->text.len < OUTPUT_PIECE)
+	span_table_write_one(&listing->table, listing->format, span, &listing->text);
+	if (listing->text.len < BYTES_PER_WRITE)
 		return true;
 	bool is_written = output(text_slice(&listing->text));
 
@@ -96,7 +97,8 @@ static void add_remarks(const struct latencies *latencies, bool is_narrowed, enu
 static bool print_spans(const struct arguments *arguments, const struct output_choice *output_choice,
 			struct latencies *latencies, struct selection *selection)
 {
-	struct listing listing = { .format = arguments->format, .latencies = latencies };
+	struct listing listing = { .format = arguments->format,
+				   .table = span_table_make(latencies, PAGE_LONGEST, arguments->format) };
 	struct latency_query query = { .event_range = event_range_whole(latencies->trace, selection),
 				       .has_task = arguments->has_task,
 				       .task = arguments->task,
@@ -110,7 +112,7 @@ static bool print_spans(const struct arguments *arguments, const struct output_c
 	if (selection)
 		wait_counted(latencies->trace, selection);
 	if (output_choice->lists_all)
-		spans_begin_list(arguments->format, latencies, &listing.text);
+		table_write_records(&listing.table.table, arguments->format, 0, &listing.text);
 	bool is_written = latencies_gather(latencies, &query, &shown_progress);
 
 	progress_hide();
@@ -118,10 +120,11 @@ static bool print_spans(const struct arguments *arguments, const struct output_c
 		add_remarks(latencies, latency_query_narrows(&query), arguments->format, &listing.text);
 		for (enum page page = 0; page < PAGE_COUNT; page++)
 			if (output_choice->rows[page])
-				spans_write_page(arguments->format, latencies, page, output_choice->rows[page],
+				span_table_write(latencies, page, arguments->format, output_choice->rows[page],
 						 &listing.text);
 		is_written = output(text_slice(&listing.text));
 	}
+	span_table_free(&listing.table);
 	text_free(&listing.text);
 	return is_written;
 }

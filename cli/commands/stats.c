@@ -1,6 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/select.h"
-#include "report/statistics.h"
+#include "report/stats_table.h"
 
 static bool read_query(const struct arguments *arguments, struct trace *trace, struct stats_query *query)
 {
@@ -59,9 +59,10 @@ enum exit_status command_stats(const struct arguments *arguments, struct trace *
 		complain("--by: %s", err.text);
 		return EXIT_USAGE;
 	}
-	statistics_sort(statistics, sorted_by, arguments->is_reversed);
-	statistics_write(arguments->format, statistics, sorted_by, (size_t)MIN(arguments->top ?: SIZE_MAX, SIZE_MAX),
-			 &text);
+	struct table_sorting sorting = { .column = sorted_by, .is_reversed = arguments->is_reversed };
+	SCOPED(stats_table) table = stats_table_make(statistics, sorting);
+
+	stats_table_write(&table, arguments->format, (size_t)MIN(arguments->top ?: SIZE_MAX, SIZE_MAX), &text);
 	bool is_written = output(text_slice(&text));
 
 	if (is_written)

@@ -1,7 +1,15 @@
 #include "model/stats/density.h"
 
+#include "model/pass/block_pass.h"
+
 /* With this many events an interval in each stream, a sample's worth in the wrong interval does not show. */
 enum { DENSE_INTERVAL = 16 * ROWS_PER_SAMPLE };
+
+struct gathering {
+	struct trace *trace;
+	struct density *density;
+	bool may_be_early; /* the intervals are dense, so that a sample may be counted where it begins */
+};
 
 static uint64_t interval_length(const struct density *density)
 {
@@ -23,10 +31,11 @@ int64_t density_interval_start(const struct density *density, size_t interval)
 	return (int64_t)((uint64_t)density->first_time + interval * interval_length(density));
 }
 
-static void count_each_row(struct density *density, struct block *block, const struct row_bitmap *selected,
+static void count_each_row(const struct gathering *gathering, struct block *block, const struct row_bitmap *selected,
 			   uint32_t from, uint32_t to)
 {
-	struct cache *cache = &density->survey.trace->cache;
+	struct density *density = gathering->density;
+	struct cache *cache = &gathering->trace->cache;
 	struct cached_block *cached = cache_get(cache, block);
 
 	for (uint32_t index = from; index < to; index++) {
@@ -38,17 +47,19 @@ static void count_each_row(struct density *density, struct block *block, const s
 	cache_put(cache, cached);
 }
 
-static void count_block(void *context, struct block *block, const struct row_bitmap *selected)
+/* The summary has the time of every 64th row, so only a run of rows that crosses into another interval is decoded. */
+static bool count_block(void *context, unsigned worker, struct formatter *formatter, struct block *block,
+			const struct row_bitmap *selected)
 {
-	struct density *density = context;
+	const struct gathering *gathering = context;
+	struct density *density = gathering->density;
 	const struct summary *summary = block_summary(block);
 	int64_t floor = block_floor(block);
 	size_t interval = density_interval(density, block_first_order(block));
-	bool may_be_early =
-		selection_count(density->survey.trace, density->survey.selection).events / density->interval_count >
-		(uint64_t)DENSE_INTERVAL * density->survey.trace->recording->stream_count;
+
 	size_t last_interval = density_interval(density, block_last_order(block));
 
+	(void)worker, (void)formatter;
 	for (uint32_t from = 0, to = 0; from < summary->row_count; from = to) {
 		to = interval == last_interval ? summary->row_count : MIN(from + ROWS_PER_SAMPLE, summary->row_count);
 		size_t next_interval =
@@ -57,30 +68,32 @@ static void count_block(void *context, struct block *block, const struct row_bit
 				: density_interval(density, MAX(floor, summary->samples[to / ROWS_PER_SAMPLE]));
 		uint32_t events = row_bitmap_count_events(selected, summary, from, to);
 
-		if (events && next_interval > interval + may_be_early)
-			count_each_row(density, block, selected, from, to);
+		if (events && next_interval > interval + gathering->may_be_early)
+			count_each_row(gathering, block, selected, from, to);
 		else
 			density->counts[interval] += events;
 		interval = next_interval;
 	}
+	return true;
 }
 
-struct density *density_new(struct trace *trace, struct selection *selection, size_t interval_count)
+struct density *density_gather(struct trace *trace, struct selection *selection, size_t interval_count,
+			       const struct progress *progress)
 {
 	struct density *density = memory_zeroed(1, sizeof(*density) + interval_count * sizeof(density->counts[0]));
 	struct stream_totals totals = trace_totals(trace);
+	struct event_range range = event_range_whole(trace, selection);
+	uint64_t events_per_interval = selection_count(trace, selection).events / interval_count;
+	struct gathering gathering = { .trace = trace,
+				       .density = density,
+				       .may_be_early = events_per_interval >
+						       (uint64_t)DENSE_INTERVAL * trace->recording->stream_count };
 
-	density->survey =
-		(struct survey){ .trace = trace, .selection = selection, .visit = count_block, .context = density };
 	density->first_time = totals.first_time;
 	density->last_time = totals.last_time;
 	density->interval_count = interval_count;
-	return density;
-}
-
-void density_free(struct density *density)
-{
-	if (density)
-		survey_stop(&density->survey);
+	if (block_pass_run(&range, count_block, &gathering, progress))
+		return density;
 	free(density);
+	return NULL;
 }

@@ -6,6 +6,11 @@
 
 enum { MOST_NAMES_LISTED = 4 };
 
+struct gathering {
+	struct event_counts *event_counts;
+	pthread_mutex_t lock;
+};
+
 static void add_events(struct event_counts *event_counts, enum dimension dimension, int32_t value, uint32_t events)
 {
 	uint32_t number = idmap_add(&event_counts->numbers[dimension], (uint32_t)value);
@@ -15,15 +20,10 @@ static void add_events(struct event_counts *event_counts, enum dimension dimensi
 	event_counts->entries[dimension].at[number].events += events;
 }
 
-static void count_block(void *context, struct block *block, const struct row_bitmap *selected)
+static void add_keys(struct event_counts *event_counts, struct block *block, const uint32_t *counts)
 {
-	struct event_counts *event_counts = context;
 	const struct summary *summary = block_summary(block);
 
-	vec_reserve(event_counts->key_counts, summary->key_count);
-	uint32_t *counts = event_counts->key_counts.at;
-
-	row_bitmap_count_keys(selected, summary, counts);
 	for (uint32_t i = 0; i < summary->key_count; i++) {
 		const struct key *key = &summary->dictionary[i];
 		int32_t task = block_resolve_task(block, key->task);
@@ -40,7 +40,24 @@ static void count_block(void *context, struct block *block, const struct row_bit
 	}
 }
 
-/* A task's latest few different names, the latest first. */
+/* Counting the rows of each key is most of the work, so the threads can share one set of sums. */
+static bool count_block(void *context, unsigned worker, struct formatter *formatter, struct block *block,
+			const struct row_bitmap *selected)
+{
+	struct gathering *gathering = context;
+	const struct summary *summary = block_summary(block);
+	uint32_t *counts = NEW_ARRAY(uint32_t, summary->key_count);
+
+	(void)worker, (void)formatter;
+	row_bitmap_count_keys(selected, summary, counts);
+	pthread_mutex_lock(&gathering->lock);
+	add_keys(gathering->event_counts, block, counts);
+	pthread_mutex_unlock(&gathering->lock);
+	free(counts);
+	return true;
+}
+
+/* These are a task's latest few different names, the latest first. */
 struct recent_names {
 	struct task_name names[MOST_NAMES_LISTED];
 	size_t count;
@@ -122,48 +139,54 @@ static void join_namesakes(struct event_counts *event_counts)
 	event_counts->entries[DIMENSION_EVENT].count = kept;
 }
 
-static void label_and_sort(void *context)
+static void sort_entries(struct event_counts *event_counts, enum dimension dimension, comparison_fn_t compare)
 {
-	struct event_counts *event_counts = context;
+	if (event_counts->entries[dimension].count)
+		qsort(event_counts->entries[dimension].at, event_counts->entries[dimension].count,
+		      sizeof(struct event_counts_entry), compare);
+}
+
+static void label_and_sort(struct trace *trace, struct event_counts *event_counts)
+{
 	SCOPED(text) label = { 0 };
 
 	for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
 		vec_each(entry, event_counts->entries[dimension]) {
 			label.len = 0;
-			describe(event_counts->survey.trace, dimension, entry->value, &label);
+			describe(trace, dimension, entry->value, &label);
 			entry->label = arena_string(&event_counts->arena, text_slice(&label));
 		}
-		if (dimension == DIMENSION_EVENT)
-			join_namesakes(event_counts);
-		if (event_counts->entries[dimension].at)
-			qsort(event_counts->entries[dimension].at, event_counts->entries[dimension].count,
-			      sizeof(struct event_counts_entry),
-			      dimension == DIMENSION_EVENT || dimension == DIMENSION_TASK ? busiest_first : by_value);
+		sort_entries(event_counts, dimension, by_value);
 	}
+	join_namesakes(event_counts);
+	sort_entries(event_counts, DIMENSION_EVENT, busiest_first);
+	sort_entries(event_counts, DIMENSION_TASK, busiest_first);
 }
 
-struct event_counts *event_counts_new(struct trace *trace, struct selection *selection)
+struct event_counts *event_counts_gather(struct trace *trace, struct selection *selection,
+					 const struct progress *progress)
 {
-	struct event_counts *event_counts = NEW(struct event_counts);
+	struct gathering gathering = { .event_counts = NEW(struct event_counts), .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct event_range range = event_range_whole(trace, selection);
 
-	event_counts->survey = (struct survey){ .trace = trace,
-						.selection = selection,
-						.visit = count_block,
-						.finish = label_and_sort,
-						.context = event_counts };
-	return event_counts;
+	if (!block_pass_run(&range, count_block, &gathering, progress)) {
+		event_counts_free(gathering.event_counts);
+		return NULL;
+	}
+	label_and_sort(trace, gathering.event_counts);
+	return gathering.event_counts;
 }
 
 void event_counts_free(struct event_counts *event_counts)
 {
 	if (!event_counts)
 		return;
-	survey_stop(&event_counts->survey);
+
 	for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
 		vec_free(event_counts->entries[dimension]);
 		idmap_free(&event_counts->numbers[dimension]);
 	}
-	vec_free(event_counts->key_counts);
+
 	arena_free(&event_counts->arena);
 	free(event_counts);
 }

@@ -1,7 +1,7 @@
-/* How many of a selection's events each event type, task, CPU and buffer has. Made from the index alone. */
+/* How many of a selection's events each event type, task, CPU and buffer has. It needs the index alone. */
 #pragma once
 
-#include "model/pass/survey.h"
+#include "model/filter/selection.h"
 
 enum dimension { DIMENSION_EVENT, DIMENSION_TASK, DIMENSION_CPU, DIMENSION_BUFFER, DIMENSION_COUNT };
 
@@ -12,17 +12,20 @@ struct event_counts_entry {
 };
 
 struct event_counts {
-	struct survey survey; /* the entries are valid once survey_poll() says so */
-	/* Only what occurs: events and tasks with the busiest first, the others in their own order. */
+
+	/* These have only what occurs. Events and tasks come with the busiest first, and the others in their own order.
+	 */
 	VEC(struct event_counts_entry) entries[DIMENSION_COUNT];
 	uint64_t events;
-	/* The census's own. */
+	/* Only event_counts.c uses these. */
 	struct idmap numbers[DIMENSION_COUNT];
-	VEC(uint32_t) key_counts;
+
 	struct arena arena;
 };
 
-struct event_counts *event_counts_new(struct trace *trace, struct selection *selection);
+/* Returns NULL if it was stopped. */
+struct event_counts *event_counts_gather(struct trace *trace, struct selection *selection,
+					 const struct progress *progress);
 void event_counts_free(struct event_counts *event_counts);
 
 bool event_counts_has(const struct event_counts *event_counts, enum dimension dimension, int32_t value);

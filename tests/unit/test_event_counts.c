@@ -1,19 +1,11 @@
-/* Censuses and densities against plain counting, and the filters that are written for the user. */
+/* Event counts and densities against plain counting, and the filters that are written for the user. */
 #include <inttypes.h>
-#include <sched.h>
 
 #include "model/filter/filter_stack.h"
 #include "model/filter/phrases.h"
 #include "model/stats/density.h"
 #include "tests/support/check.h"
 #include "tests/support/world.h"
-
-static void finish(struct survey *survey)
-{
-	selection_wait_counted(survey->trace, survey->selection, NULL);
-	while (!survey_poll(survey))
-		sched_yield();
-}
 
 static uint64_t count_with(struct filter_stack *filters, struct text *source)
 {
@@ -27,10 +19,10 @@ static uint64_t count_with(struct filter_stack *filters, struct text *source)
 
 static void check_event_counts(struct filter_stack *filters)
 {
-	struct event_counts *event_counts = event_counts_new(filters->trace, filter_stack_top(filters));
+	selection_wait_counted(filters->trace, filter_stack_top(filters), NULL);
+	struct event_counts *event_counts = event_counts_gather(filters->trace, filter_stack_top(filters), NULL);
 	SCOPED(text) phrase = { 0 };
 
-	finish(&event_counts->survey);
 	assert_int_equal(event_counts->events, selection_count(filters->trace, filter_stack_top(filters)).events);
 	for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
 		uint64_t sum = 0;
@@ -50,10 +42,10 @@ static void check_event_counts(struct filter_stack *filters)
 
 static void check_density(struct filter_stack *filters, size_t intervals)
 {
-	struct density *density = density_new(filters->trace, filter_stack_top(filters), intervals);
+	selection_wait_counted(filters->trace, filter_stack_top(filters), NULL);
+	struct density *density = density_gather(filters->trace, filter_stack_top(filters), intervals, NULL);
 	SCOPED(seen_rows) rows = rows_of(filters->trace, filter_stack_top(filters));
 
-	finish(&density->survey);
 	vec_each(row, rows.all) {
 		size_t interval = density_interval(density, row->position.time);
 
@@ -64,10 +56,10 @@ static void check_density(struct filter_stack *filters, size_t intervals)
 	}
 	for (size_t interval = 0; interval < intervals; interval++)
 		assert_int_equal(density->counts[interval], 0);
-	density_free(density);
+	free(density);
 }
 
-TEST(surveys_agree_with_filters_and_merges)
+TEST(counts_agree_with_filters_and_merges)
 {
 	for (uint64_t seed = 0; seed < seed_count(40); seed++) {
 		SCOPED(world) world = { 0 };
@@ -118,7 +110,7 @@ TEST(a_filter_on_a_field_matches_the_event_that_it_was_made_from)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(surveys_agree_with_filters_and_merges),
+		cmocka_unit_test(counts_agree_with_filters_and_merges),
 		cmocka_unit_test(a_filter_on_a_field_matches_the_event_that_it_was_made_from),
 	};
 

@@ -14,8 +14,8 @@ TEST(every_key_reaches_its_action)
 		for (struct slice rest = slice_of(key_bindings[action].keys); rest.len;) {
 			SCOPED(text) key = { 0 };
 			enum scope scope = key_bindings[action].scope;
-			/* These four are in force together at the list, so none may shadow another. */
-			unsigned scopes = scope >= SCOPE_EVENTS ? ~(IN(EVENTS) - 1) : 1U << scope;
+			/* These are in force together at the list, so none may shadow another. */
+			unsigned scopes = key_scopes[scope].level == LEVEL_LIST ? scopes_at_list() : 1U << scope;
 
 			text_add(&key, slice_cut(&rest, ' '));
 			check(action_of_key(scopes, text_terminated(&key)) == action, "%s is bound twice", key.at);
@@ -50,9 +50,9 @@ static void generate(const struct page *page, struct text *out)
 	SCOPED(text) usage = { 0 };
 
 	for (size_t i = 0; i < SCOPE_COUNT; i++) {
-		text_printf(out, page->heading, scopes_in_order[i].title);
+		text_printf(out, page->heading, key_scopes[i].title);
 		for (const struct key_binding *binding = key_bindings; binding < key_bindings + ACT_NONE; binding++)
-			if (binding->scope == scopes_in_order[i].scope)
+			if (binding->scope == i)
 				add_entry(page, binding->keys, binding->help, action_name(binding - key_bindings).text,
 					  out);
 	}

@@ -31,9 +31,11 @@ static void check_phrases(struct filter_stack *filters, const char *keys, const 
 	selection_wait_counted(trace, event_range.selection, NULL);
 	assert_int_equal(statistics->whole.count + statistics->lacking + statistics->out_of_range,
 			 selection_count(trace, event_range.selection).events);
-	statistics_sort(statistics, stats_usual_order(&query), false);
+	SCOPED(stats_table) table =
+		stats_table_make(statistics, (struct table_sorting){ .column = stats_usual_order(&query) });
+
 	for (size_t i = 0; i < count; i += 1 + count / GROUPS_CHECKED, phrase.len = 0) {
-		const struct group *group = &statistics->groups.all.at[i];
+		const struct group *group = stats_table_group(&table, i);
 
 		stats_phrase_group(statistics, group, formatter, &phrase);
 		filter_stack_push(filters, "", must_parse(trace, text_terminated(&phrase)), false);

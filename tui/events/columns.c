@@ -2,7 +2,7 @@
 
 #include "loader/kernel/context_flags.h"
 #include "model/times.h"
-#include "tui/state.h"
+#include "tui/widgets/identity.h"
 
 enum { GUTTER = 1, WIDEST_BUFFER = 12 };
 
@@ -40,49 +40,22 @@ void columns_prefer(enum list_column column, int choice)
 	preferred[column] = choice;
 }
 
-enum role role_of_task(int32_t task)
+void columns_set_time_mode(struct columns *columns, enum time_mode mode)
 {
-	return task > 0 ? role_of_identity((uint32_t)task) : ROLE_QUIET;
+
+	columns->time_mode = mode;
+	columns->widths[LIST_TIME] = 0;
+	search_skip_times(columns->search, mode != TIME_RECORDED);
 }
 
-enum role role_of_type(const struct event_type *type)
-{
-	uint32_t identity = 0;
-
-	for (const char *letter = type_plain_system(type); *letter; letter++)
-		identity = identity * 29 + (uint8_t)*letter;
-	return role_of_identity(identity);
-}
-
-int64_t columns_first_time(struct browser *browser)
-{
-	struct columns *columns = &browser->columns;
-
-	if (!columns->knows_first_time) {
-		columns->knows_first_time = recording_is_scanned(browser->trace->recording);
-		columns->first_time = trace_first_time(browser->trace);
-	}
-	return columns->first_time;
-}
-
-void columns_set_time_mode(struct browser *browser, enum time_mode mode)
-{
-	bool was_recorded = browser->columns.time_mode == TIME_RECORDED;
-
-	browser->columns.time_mode = mode;
-	browser->columns.widths[LIST_TIME] = 0;
-	if (was_recorded != (mode == TIME_RECORDED))
-		search_renew(browser);
-}
-
-static void format_time(struct browser *browser, int64_t time, int64_t previous_time, bool is_in_ticks,
+static void format_time(struct columns *columns, int64_t time, int64_t previous_time, bool is_in_ticks,
 			struct text *out)
 {
-	enum time_mode mode = browser->columns.time_mode;
+	enum time_mode mode = columns->time_mode;
 	int64_t origin = 0;
 
 	if (mode != TIME_RECORDED)
-		origin = mode == TIME_DELTA ? previous_time : columns_first_time(browser);
+		origin = mode == TIME_DELTA ? previous_time : document_first_time(columns->document);
 
 	if (origin == NO_TIME || time == NO_TIME)
 		return;
@@ -91,24 +64,25 @@ static void format_time(struct browser *browser, int64_t time, int64_t previous_
 	text_time(out, time_difference(time, origin), is_in_ticks);
 }
 
-void columns_admit_time(struct browser *browser, int64_t time)
+void columns_admit_time(struct columns *columns, int64_t time)
 {
-	int *width = &browser->columns.widths[LIST_TIME];
+	int *width = &columns->widths[LIST_TIME];
 	SCOPED(text) text = { 0 };
 
 	if (time != NO_TIME)
-		format_time(browser, time, browser->columns.time_mode == TIME_DELTA ? columns_first_time(browser) : 0,
-			    trace_is_in_ticks(browser->trace), &text);
-	if (trace_has_time(browser->trace) && preferred[LIST_TIME] != COLUMN_OFF)
+		format_time(columns, time,
+			    columns->time_mode == TIME_DELTA ? document_first_time(columns->document) : 0,
+			    trace_is_in_ticks(columns->document->trace), &text);
+	if (trace_has_time(columns->document->trace) && preferred[LIST_TIME] != COLUMN_OFF)
 		*width = MAX(*width, MAX((int)text.len, (int)strlen("FROM START")));
 }
 
-static bool may_be_listed(const struct browser *browser, const struct event_type *type)
+static bool may_be_listed(const struct columns *columns, const struct event_type *type)
 {
-	if (browser->event_counts->survey.is_done &&
-	    !event_counts_has(browser->event_counts, DIMENSION_EVENT, type->number))
+	if (columns->document->event_counts &&
+	    !event_counts_has(columns->document->event_counts, DIMENSION_EVENT, type->number))
 		return false;
-	return browser->filtering.is_peeking || filtering_admits(&browser->filtering, type) != ADMITS_NONE;
+	return columns->filtering->is_peeking || filtering_admits(columns->filtering, type) != ADMITS_NONE;
 }
 
 /* Names that are too long lose the words that they all begin with, as it is their ends that tell them apart. */
@@ -127,30 +101,31 @@ static void fit_files(struct columns *columns, const struct recording *recording
 	columns->widths[LIST_FILE] = recording_has_several(recording) ? MIN(longest, WIDEST_BUFFER) : 0;
 }
 
-static size_t event_width(const struct browser *browser, const struct event_type *type)
+static size_t event_width(const struct columns *columns, const struct event_type *type)
 {
-	return graph_rows_draws(&browser->graph, type) ? CALL_DURATION_WIDTH : strlen(type->name);
+	return graph_rows_draws(columns->graph, type) ? CALL_DURATION_WIDTH : strlen(type->name);
 }
 
-void columns_fit(struct browser *browser, int width)
+void columns_fit(struct columns *columns, int width)
 {
-	const struct recording *recording = browser->trace->recording;
-	int *widths = browser->columns.widths;
+	const struct recording *recording = columns->document->trace->recording;
+	int *widths = columns->widths;
 	size_t size = 0, longest_event = strlen(column_table[LIST_EVENT].title);
 	bool has_flags = false;
 
-	columns_admit_time(browser, browser->knows_index ? trace_totals(browser->trace).last_time : NO_TIME);
+	columns_admit_time(columns,
+			   columns->document->knows_index ? trace_totals(columns->document->trace).last_time : NO_TIME);
 	widths[LIST_CPU] = recording->cpu_count > 1000 ? 4 : 3;
 	widths[LIST_BUFFER] = 0;
-	fit_files(&browser->columns, recording);
+	fit_files(columns, recording);
 	vec_each(buffer, recording->buffers)
 		if (buffer_is_listed_instance(*buffer))
 			widths[LIST_BUFFER] = CLAMP(text_width(slice_of((*buffer)->name)),
 						    MAX(widths[LIST_BUFFER], (int)strlen("BUFFER")), WIDEST_BUFFER);
 	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++) {
 		has_flags |= !!recording->catalog.types.at[i]->flags;
-		if (may_be_listed(browser, recording->catalog.types.at[i]))
-			longest_event = MAX(longest_event, event_width(browser, recording->catalog.types.at[i]));
+		if (may_be_listed(columns, recording->catalog.types.at[i]))
+			longest_event = MAX(longest_event, event_width(columns, recording->catalog.types.at[i]));
 	}
 	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER] - widths[LIST_FILE], 0))
 		size++;
@@ -164,7 +139,7 @@ void columns_fit(struct browser *browser, int width)
 	for (enum list_column column = 0; column < LIST_COLUMN_COUNT; column++)
 		if (preferred[column] == COLUMN_OFF || (preferred[column] > 0 && widths[column]))
 			widths[column] = MAX(preferred[column], 0);
-	browser->columns.highlighting_time = 0;
+	columns->highlighting_time = 0;
 }
 
 int columns_frozen_width(const struct columns *columns)
@@ -254,42 +229,43 @@ static void highlight_from(const struct pattern *pattern, enum list_column first
 		     text->roles.at + start);
 }
 
-static void highlight(struct browser *browser, const struct row *row, struct row_text *text)
+static void highlight(struct columns *columns, const struct row *row, struct row_text *text)
 {
-	const struct query *query = search_highlighted(&browser->search);
+	const struct query *query = search_highlighted(columns->search);
 
-	if (!query->filter || (query->is_expression && !filter_matches(query->filter, browser->formatter, row)))
+	if (!query->filter ||
+	    (query->is_expression && !filter_matches(query->filter, columns->document->formatter, row)))
 		return;
 	const struct pattern *pattern = filter_text_pattern(query->filter);
 
 	if (pattern && query->is_expression) {
 		highlight_from(pattern, LIST_TEXT, text);
 	} else if (pattern) {
-		highlight_from(pattern, browser->columns.time_mode == TIME_RECORDED ? LIST_TIME : LIST_CPU, text);
+		highlight_from(pattern, columns->time_mode == TIME_RECORDED ? LIST_TIME : LIST_CPU, text);
 		highlight_from(pattern, LIST_TASK, text);
 	}
 	for (size_t at = text->cells[LIST_EVENT].start; query->is_expression && at < text->cells[LIST_EVENT].end; at++)
 		text->roles.at[at] = (char)(text->roles.at[at] | ROLE_MATCH_BIT);
 }
 
-void columns_format_row(struct browser *browser, const struct row *row, int64_t previous_time, bool is_faint,
+void columns_format_row(struct columns *columns, const struct row *row, int64_t previous_time, bool is_faint,
 			struct line *out)
 {
-	struct formatter *formatter = browser->formatter;
+	struct formatter *formatter = columns->document->formatter;
 	enum role plain = is_faint ? ROLE_QUIET : ROLE_TEXT;
 	SCOPED(row_text) cells = { 0 };
 	struct text *text = &cells.text;
 
-	format_time(browser, row->event->time, previous_time, row->stream->buffer->is_in_ticks, text);
+	format_time(columns, row->event->time, previous_time, row->stream->buffer->is_in_ticks, text);
 	/* Until the scan ends, rows may yet turn up between these. */
-	end_cell(&cells, LIST_TIME, recording_is_scanned(browser->trace->recording) ? plain : ROLE_QUIET);
+	end_cell(&cells, LIST_TIME, recording_is_scanned(columns->document->trace->recording) ? plain : ROLE_QUIET);
 	if (row->event->cpu != CPU_UNKNOWN)
 		text_unsigned(text, row->event->cpu);
 	end_cell(&cells, LIST_CPU, plain);
-	if (browser->columns.widths[LIST_FILE])
-		text_string(text, row->stream->source->name + browser->columns.file_skip);
+	if (columns->widths[LIST_FILE])
+		text_string(text, row->stream->source->name + columns->file_skip);
 	end_cell(&cells, LIST_FILE, is_faint ? ROLE_QUIET : role_of_identity(row->stream->source->number));
-	if (browser->columns.widths[LIST_BUFFER])
+	if (columns->widths[LIST_BUFFER])
 		text_string(text, buffer_title(row->stream->buffer));
 	end_cell(&cells, LIST_BUFFER, plain);
 	formatter->has_met_provisional = false;
@@ -298,7 +274,7 @@ void columns_format_row(struct browser *browser, const struct row *row, int64_t 
 	context_flags_letters(context_flags_of(row->type, row->payload), text);
 	end_cell(&cells, LIST_FLAGS, ROLE_QUIET);
 	SCOPED(text) call = { 0 };
-	bool is_call = graph_rows_format(browser, row, text, &call);
+	bool is_call = graph_rows_format(columns->graph, row, text, &call);
 
 	text_string(text, is_call ? "" : row->type->name);
 	end_cell(&cells, LIST_EVENT, is_faint ? ROLE_QUIET : role_of_type(row->type));
@@ -308,11 +284,11 @@ void columns_format_row(struct browser *browser, const struct row *row, int64_t 
 		formatter_text(formatter, row, text);
 	end_cell(&cells, LIST_TEXT, plain);
 	/* A pattern that is too slow goes without its highlights, so that keys are still answered. */
-	if (browser->columns.highlighting_time < LONGEST_HIGHLIGHTING) {
+	if (columns->highlighting_time < LONGEST_HIGHLIGHTING) {
 		int64_t start = clock_now();
 
-		highlight(browser, row, &cells);
-		browser->columns.highlighting_time += clock_now() - start;
+		highlight(columns, row, &cells);
+		columns->highlighting_time += clock_now() - start;
 	}
-	add_cells(&browser->columns, &cells, out);
+	add_cells(columns, &cells, out);
 }

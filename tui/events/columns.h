@@ -1,10 +1,8 @@
 /* The columns of the event list. Their widths come from the recording and the window, so scrolling never moves them. */
 #pragma once
 
-#include "model/trace.h"
-#include "tui/term/line.h"
-
-struct browser;
+#include "tui/events/graph_rows.h"
+#include "tui/events/search.h"
 
 enum time_mode { TIME_RECORDED, TIME_FROM_START, TIME_DELTA, TIME_MODE_COUNT };
 
@@ -22,36 +20,34 @@ enum list_column {
 
 enum { COLUMN_AUTO = 0, COLUMN_OFF = -1, COLUMN_ON = -2 };
 
-/* One of those, or a width. It gives no column to what the recording does not have. */
+/* @choice is one of those, or a width. It gives no column to what the recording does not have. */
 void columns_prefer(enum list_column column, int choice);
 
 struct columns {
+	struct document *document;
+	const struct filtering *filtering;
+	struct search *search;
+	struct graph_rows *graph;
+
 	enum time_mode time_mode;
 	int widths[LIST_COLUMN_COUNT]; /* 0 for one that is dropped */
 	size_t file_skip;	       /* of each file's name */
-	int64_t first_time;
-	bool knows_first_time;
+
 	int64_t highlighting_time; /* in this frame */
 };
 
-void columns_set_time_mode(struct browser *browser, enum time_mode mode);
+void columns_set_time_mode(struct columns *columns, enum time_mode mode);
 
-/* Of the first event. */
-int64_t columns_first_time(struct browser *browser);
-
-/* At the start of each frame. */
-void columns_fit(struct browser *browser, int width);
+/* Call it at the start of each frame. */
+void columns_fit(struct columns *columns, int width);
 
 /* Until the recording is indexed, the times on the screen are all that tells how long they get. */
-void columns_admit_time(struct browser *browser, int64_t time);
+void columns_admit_time(struct columns *columns, int64_t time);
 
-/* The width of those that do not scroll sideways, with the gutter. */
+/* Returns the width of those that do not scroll sideways, with the gutter. */
 int columns_frozen_width(const struct columns *columns);
 
 /* Both add to a line that holds the gutter. @previous_time may be NO_TIME; a @faint row has no colours. */
 void columns_format_heading(const struct columns *columns, struct line *out);
-void columns_format_row(struct browser *browser, const struct row *row, int64_t previous_time, bool is_faint,
+void columns_format_row(struct columns *columns, const struct row *row, int64_t previous_time, bool is_faint,
 			struct line *out);
-
-enum role role_of_task(int32_t task);
-enum role role_of_type(const struct event_type *type);

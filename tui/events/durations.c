@@ -1,7 +1,5 @@
 #include "tui/events/durations.h"
 
-#include "tui/state.h"
-
 enum { LEAST_WIDTH = 70, WIDTH_FOR_WORDS = 110 };
 
 void durations_free(struct durations *durations)
@@ -26,17 +24,16 @@ static bool is_candidate(const struct graph_reader *graph, const struct row *row
 	return !row->gap_row && span_kind_closed_by(row->type) && !(call->edge == EDGE_EXIT && call->depth);
 }
 
-enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_news)
+enum pace durations_work(struct durations *durations, int64_t deadline, bool *has_news)
 {
-	struct durations *durations = &browser->durations;
-	const struct viewport *viewport = &browser->viewport;
+	const struct viewport *viewport = durations->viewport;
 	struct durations looked = { 0 };
 	enum pace pace = PACE_DONE;
 	bool has_worked = false;
 
-	if (!browser->knows_index || browser->screen.stack.count)
+	if (!durations->document->knows_index)
 		return PACE_DONE;
-	durations->span_lookup.history = history_task_result(browser);
+	durations->span_lookup.history = document_history(durations->document);
 	for (size_t i = viewport->top; i < viewport_bottom(viewport); i++) {
 		const struct duration *known = find(durations, &viewport->rows.at[i]);
 
@@ -44,11 +41,11 @@ enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_ne
 			vec_push(looked.rows, *known);
 			continue;
 		}
-		SCOPED(held_row) held = trace_row(browser->trace, &viewport->rows.at[i]);
+		SCOPED(held_row) held = trace_row(durations->document->trace, &viewport->rows.at[i]);
 
 		struct span span = { .task = 0 };
 
-		if (!is_candidate(&browser->graph.reader, &held.row)) {
+		if (!is_candidate(durations->graph, &held.row)) {
 			vec_push(looked.rows, (struct duration){ .row = held.row.position });
 		} else if (!durations->span_lookup.history || (has_worked && clock_now() >= deadline)) {
 			pace = durations->span_lookup.history ? PACE_WORKING : PACE_WAITING;
@@ -79,9 +76,10 @@ int durations_room(const struct view *view, const struct line *line)
 	return view->shift || view->area.width < LEAST_WIDTH ? 0 : line->width;
 }
 
-void durations_draw(struct view *view, const struct row *row, int number, int room, enum emphasis emphasis)
+void durations_draw(const struct durations *durations, struct view *view, const struct row *row, int number, int room,
+		    enum emphasis emphasis)
 {
-	const struct duration *duration = find(&view->browser->durations, &row->position);
+	const struct duration *duration = find(durations, &row->position);
 	bool has_words = view->area.width >= WIDTH_FOR_WORDS;
 	SCOPED(line) line = { 0 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/spans/span_lookup.h"
+#include "tui/events/graph_rows.h"
 #include "tui/views/view.h"
 
 struct duration {
@@ -11,6 +12,10 @@ struct duration {
 };
 
 struct durations {
+	struct document *document;
+	const struct viewport *viewport;
+	const struct graph_reader *graph;
+
 	struct span_lookup span_lookup;
 	VEC(struct duration) rows; /* those that have been looked at */
 };
@@ -18,10 +23,11 @@ struct durations {
 void durations_free(struct durations *durations);
 
 /* It sets @has_news when it finds one. */
-enum pace durations_work(struct browser *browser, int64_t deadline, bool *has_news);
+enum pace durations_work(struct durations *durations, int64_t deadline, bool *has_news);
 
-/* The room that @line, which shows a row, needs on the screen; 0 if nothing may cover it, as it has a match. */
+/* Returns the room that @line, which shows a row, needs on the screen; 0 if nothing may cover it, as it has a match. */
 int durations_room(const struct view *view, const struct line *line);
 
-/* Over the right end of the list's line @number, which shows @row in that @room. */
-void durations_draw(struct view *view, const struct row *row, int number, int room, enum emphasis emphasis);
+/* It draws over the right end of the list's line @number, which shows @row in that @room. */
+void durations_draw(const struct durations *durations, struct view *view, const struct row *row, int number, int room,
+		    enum emphasis emphasis);

@@ -1,9 +1,7 @@
-/* The event list. */
+/* The view of the event list: drawing its rows, and the keys that act on them. */
 #include "model/filter/phrases.h"
-#include "tui/saving.h"
-#include "tui/state.h"
-#include "tui/views/timeline_view.h"
-#include "tui/views/why_view.h"
+#include "tui/events/event_list.h"
+#include "tui/views/host.h"
 
 enum { LEAST_ROOM_FOR_MATCH = 14 };
 
@@ -17,26 +15,26 @@ static const struct buffer *text_buffer(const struct recording *recording)
 
 static void draw_why_empty(struct view *view, int row)
 {
-	struct browser *browser = view->browser;
-	const struct layer *emptier = filtering_emptier(&browser->filtering);
+	struct event_list *list = host_event_list(view);
+	const struct layer *emptier = filtering_emptier(list->filtering);
 	SCOPED(text) reason = { 0 };
 	SCOPED(line) line = { 0 };
 
-	if (emptier && !browser->filtering.is_peeking) {
+	if (emptier && !list->filtering->is_peeking) {
 		text_printf(&reason,
-			    "No events are left after filter %td: ", emptier - browser->filtering.stack->layers.at + 1);
+			    "No events are left after filter %td: ", emptier - list->filtering->stack->layers.at + 1);
 		layer_describe(emptier, &reason);
-		if (!browser->prompt.ops)
+		if (!host_prompt(view)->ops)
 			text_printf(&reason, "\n%s undoes the last change, and %s lists the filters.",
 				    key_of(ACT_UNDO).text, key_of(ACT_FILTER_PANEL).text);
-	} else if (browser->knows_index && !selection_count(browser->trace, NULL).events) {
+	} else if (list->document->knows_index && !selection_count(list->document->trace, NULL).events) {
 		text_string(&reason, "This recording has no events.");
-		if (text_buffer(browser->trace->recording))
+		if (text_buffer(list->document->trace->recording))
 			text_printf(&reason, "\nIt holds a latency tracer's text, which %s shows.",
 				    key_of(ACT_DETAILS).text);
-	} else if (!browser->viewport.rows.count && browser->viewport.selection) {
-		text_string(&reason,
-			    browser->is_fill_stopped ? "Stopped before any match was found." : "No match so far.");
+	} else if (!list->navigation.viewport.rows.count && list->navigation.viewport.selection) {
+		text_string(&reason, list->navigation.is_fill_stopped ? "Stopped before any match was found."
+								      : "No match so far.");
 	}
 	for (struct slice rest = text_slice(&reason); rest.len; row++) {
 		line_clear(&line);
@@ -46,7 +44,7 @@ static void draw_why_empty(struct view *view, int row)
 	}
 }
 
-static void format_mark(const struct view *view, const struct row *row, struct line *out)
+static void format_gap_row(const struct view *view, const struct row *row, struct line *out)
 {
 	SCOPED(text) text = { 0 };
 
@@ -57,27 +55,27 @@ static void format_mark(const struct view *view, const struct row *row, struct l
 }
 
 /* While looking past the filters: would they leave this row? Otherwise, and till that is known, maybe. */
-static enum match match_of_filters(struct browser *browser, const struct position *position)
+static enum match match_of_filters(struct event_list *list, const struct position *position)
 {
-	if (!browser->filtering.is_peeking)
+	if (!list->filtering->is_peeking)
 		return MATCH_MAYBE;
-	const struct row_bitmap *selected = selection_bitmap_soon(filter_stack_top(browser->filtering.stack),
-								  trace_block(browser->trace, position));
+	const struct row_bitmap *selected = selection_bitmap_soon(filter_stack_top(list->filtering->stack),
+								  trace_block(list->document->trace, position));
 
 	if (!selected)
 		return MATCH_MAYBE;
 	return row_bitmap_has(selected, position->row) ? MATCH_YES : MATCH_NO;
 }
 
-static void format_gutter(struct browser *browser, const struct position *position, bool is_selected, struct line *out)
+static void format_gutter(struct event_list *list, const struct position *position, bool is_selected, struct line *out)
 {
-	char letter = marks_letter_at(&browser->marks, position);
+	char letter = marks_letter_at(&list->navigation.marks, position);
 	struct position from, to;
 
-	marks_range(&browser->marks, viewport_cursor(&browser->viewport), &from, &to);
+	marks_range(&list->navigation.marks, navigation_cursor(&list->navigation), &from, &to);
 	if (letter)
 		line_printf(out, ROLE_ACCENT, "%c", letter);
-	else if (browser->marks.active && !position_before(position, &from) && position_before(position, &to))
+	else if (list->navigation.marks.active && !position_before(position, &from) && position_before(position, &to))
 		line_string(out, ROLE_ACCENT, glyph(GLYPH_BAR));
 	else
 		line_string(out, ROLE_ACCENT, is_selected ? ">" : "");
@@ -95,35 +93,35 @@ static void reveal_match(const struct view *view, int text_start, int frozen, st
 
 static void draw(struct view *view, enum emphasis cursor)
 {
-	struct browser *browser = view->browser;
-	const struct viewport *viewport = &browser->viewport;
+	struct event_list *list = host_event_list(view);
+	const struct viewport *viewport = &list->navigation.viewport;
 	size_t bottom = viewport_bottom(viewport);
 	int64_t previous_time = NO_TIME;
 	SCOPED(line) line = { 0 };
 
-	columns_fit(browser, view->area.width);
+	columns_fit(&list->columns, view->area.width);
 	if (bottom)
-		columns_admit_time(browser, viewport->rows.at[bottom - 1].time);
-	int frozen = MIN(columns_frozen_width(&browser->columns), view->area.width / 2);
+		columns_admit_time(&list->columns, viewport->rows.at[bottom - 1].time);
+	int frozen = MIN(columns_frozen_width(&list->columns), view->area.width / 2);
 
 	line_pad(&line, 1);
-	columns_format_heading(&browser->columns, &line);
+	columns_format_heading(&list->columns, &line);
 	int text_start = line.width - (int)strlen("DETAILS");
 
-	graph_rows_fit(browser, view->area.width - text_start);
+	graph_rows_fit(&list->graph, view->area.width - text_start);
 	view_draw_row(view, -1, &line, frozen, EMPHASIS_NONE);
-	for (size_t i = browser->columns.time_mode == TIME_DELTA ? 0 : viewport->top; i < bottom; i++) {
-		SCOPED(held_row) held = trace_row(browser->trace, &viewport->rows.at[i]);
+	for (size_t i = list->columns.time_mode == TIME_DELTA ? 0 : viewport->top; i < bottom; i++) {
+		SCOPED(held_row) held = trace_row(list->document->trace, &viewport->rows.at[i]);
 
 		if (i >= viewport->top) {
-			enum match match = match_of_filters(browser, &held.row.position);
+			enum match match = match_of_filters(list, &held.row.position);
 
 			line_clear(&line);
-			format_gutter(browser, &viewport->rows.at[i], match == MATCH_YES, &line);
+			format_gutter(list, &viewport->rows.at[i], match == MATCH_YES, &line);
 			if (held.row.gap_row)
-				format_mark(view, &held.row, &line);
+				format_gap_row(view, &held.row, &line);
 			else
-				columns_format_row(browser, &held.row, previous_time, match == MATCH_NO, &line);
+				columns_format_row(&list->columns, &held.row, previous_time, match == MATCH_NO, &line);
 			int room = durations_room(view, &line);
 
 			if (i == viewport->cursor)
@@ -131,7 +129,7 @@ static void draw(struct view *view, enum emphasis cursor)
 			view_draw_row(view, (int)(i - viewport->top), &line,
 				      held.row.gap_row && line.width <= view->area.width ? line.width : frozen,
 				      i == viewport->cursor ? cursor : EMPHASIS_NONE);
-			durations_draw(view, &held.row, (int)(i - viewport->top), room,
+			durations_draw(&list->durations, view, &held.row, (int)(i - viewport->top), room,
 				       i == viewport->cursor ? cursor : EMPHASIS_NONE);
 		}
 		if (!held.row.gap_row)
@@ -163,11 +161,11 @@ static const struct relation {
 };
 
 /* Negative if the row has none. */
-static int32_t dimension_of_cursor(struct browser *browser, enum dimension dimension)
+static int32_t dimension_of_cursor(struct event_list *list, enum dimension dimension)
 {
-	if (!viewport_cursor(&browser->viewport))
+	if (!navigation_cursor(&list->navigation))
 		return -1;
-	SCOPED(held_row) held = trace_row(browser->trace, viewport_cursor(&browser->viewport));
+	SCOPED(held_row) held = trace_row(list->document->trace, navigation_cursor(&list->navigation));
 
 	if (dimension == DIMENSION_CPU)
 		return held.row.event->cpu == CPU_UNKNOWN ? -1 : held.row.event->cpu;
@@ -176,122 +174,115 @@ static int32_t dimension_of_cursor(struct browser *browser, enum dimension dimen
 	return dimension == DIMENSION_TASK ? held.row.task : held.row.type->number;
 }
 
-static void follow_relation(struct browser *browser, const struct relation *relation)
+static void follow_relation(struct event_list *list, const struct relation *relation)
 {
 	static const char *const wanted_rows[] = { "event of this type", "event of this task", "event on this CPU" };
-	int32_t value = dimension_of_cursor(browser, relation->dimension);
+	int32_t value = dimension_of_cursor(list, relation->dimension);
 	SCOPED(text) text = { 0 };
 	struct error fault = { 0 };
 
 	if (value < 0) {
-		notify(browser, ROLE_TEXT, "move to an event first");
+		notify(list->document, ROLE_TEXT, "move to an event first");
 		return;
 	}
 	if (relation->action == ACT_ONLY_TASK)
 		text_printf(&text, "TASK == %d", value);
 	else
-		phrase_dimension(browser->trace->recording, relation->dimension, &value, 1, &text);
+		phrase_dimension(list->document->trace->recording, relation->dimension, &value, 1, &text);
 	if (!relation->direction) {
-		viewport_step(&browser->viewport, 0, false);
-		filtering_add(browser,
+		viewport_step(&list->navigation.viewport, 0, false);
+		filtering_add(list->filtering,
 			      (struct choice){ .text = text_terminated(&text), .is_inverted = relation->hides });
 		return;
 	}
-	struct filter *filter = filter_parse(browser->trace, text_slice(&text), &fault);
+	struct filter *filter = filter_parse(list->document->trace, text_slice(&text), &fault);
 
 	if (filter)
-		jump_to_related(browser, filter, GAP_ROWS_DROPPED, relation->direction,
-				wanted_rows[relation->dimension]);
+		navigation_jump_to_related(&list->navigation, filter, GAP_ROWS_DROPPED, relation->direction,
+					   wanted_rows[relation->dimension]);
 	else
-		notify(browser, ROLE_TROUBLE, "%s", fault.text);
+		notify(list->document, ROLE_TROUBLE, "%s", fault.text);
 }
 
-static void pin_task(struct browser *browser)
+static void pin_task(struct view *view)
 {
-	const struct position *cursor = viewport_cursor(&browser->viewport);
-	int32_t task = dimension_of_cursor(browser, DIMENSION_TASK);
+	struct event_list *list = host_event_list(view);
+	const struct position *cursor = navigation_cursor(&list->navigation);
+	int32_t task = dimension_of_cursor(list, DIMENSION_TASK);
 
 	if (task > 0)
-		timeline_view_toggle_lane(browser, recording_stream(browser->trace->recording, cursor->stream)->source,
-					  task, cursor);
+		host_toggle_lane(view, recording_stream(list->document->trace->recording, cursor->stream)->source, task,
+				 cursor);
 	else
-		notify(browser, ROLE_TEXT, "move to an event of a task other than the idle one");
+		notify(list->document, ROLE_TEXT, "move to an event of a task other than the idle one");
 }
 
-static void open_details(struct browser *browser)
+static void open_details(struct view *view)
 {
-	const struct buffer *buffer = text_buffer(browser->trace->recording);
+	struct event_list *list = host_event_list(view);
+	const struct buffer *buffer = text_buffer(list->document->trace->recording);
 
-	if (viewport_cursor(&browser->viewport))
-		screen_show_aside(&browser->screen, browser->screen.detail);
+	if (navigation_cursor(&list->navigation))
+		host_show_details(view);
 	else if (buffer)
-		text_view_open(browser, "Latency trace", buffer->text);
-}
-
-static void copy(struct browser *browser, enum extent extent)
-{
-	struct error fault = { 0 };
-
-	if (!saving_start(browser, extent, NULL, false, &fault))
-		notify(browser, ROLE_TROUBLE, "%s", fault.text);
+		host_open_view(view, text_view_load(view->browser, "Latency trace", buffer->text));
 }
 
 static void step(struct view *view, int64_t steps, bool scrolls)
 {
-	struct browser *browser = view->browser;
-
-	jump_cancel(&browser->jump);
-	browser->is_fill_stopped = false;
-	viewport_step(&browser->viewport, steps, scrolls);
+	navigation_step(&host_event_list(view)->navigation, steps, scrolls);
 }
 
-static bool perform_plain(struct browser *browser, enum action action)
+static bool perform_plain(struct view *view, enum action action)
 {
+	struct event_list *list = host_event_list(view);
+
 	switch (action) {
 	case ACT_FIRST:
-		jump_to_edge(browser, POSITION_START, FORWARD);
+		navigation_jump_to_edge(&list->navigation, POSITION_START, FORWARD);
 		break;
 	case ACT_LAST:
-		jump_to_edge(browser, POSITION_END, BACKWARD);
+		navigation_jump_to_edge(&list->navigation, POSITION_END, BACKWARD);
 		break;
 	case ACT_SEARCH:
-		search_open_prompt(browser);
+		search_open_prompt(&list->search, host_prompt(view));
 		break;
 	case ACT_NEXT_MATCH:
 	case ACT_PREVIOUS_MATCH:
-		search_next(browser, action == ACT_NEXT_MATCH ? FORWARD : BACKWARD);
+		search_next(&list->search, action == ACT_NEXT_MATCH ? FORWARD : BACKWARD);
 		break;
 	case ACT_NEXT_LOSS:
 	case ACT_PREVIOUS_LOSS:
-		jump_to_related(browser, NULL, GAP_ROWS_ONLY, action == ACT_NEXT_LOSS ? FORWARD : BACKWARD, "loss");
+		navigation_jump_to_related(&list->navigation, NULL, GAP_ROWS_ONLY,
+					   action == ACT_NEXT_LOSS ? FORWARD : BACKWARD, "loss");
 		break;
 	case ACT_DETAILS:
-		open_details(browser);
+		open_details(view);
 		break;
 	case ACT_WHY:
-		why_view_ask_cursor(browser);
+		host_explain_cursor(view);
 		break;
 	case ACT_PIN_TASK:
-		pin_task(browser);
+		pin_task(view);
 		break;
 	case ACT_PEEK:
-		filtering_toggle_peek(browser);
+		navigation_toggle_peek(&list->navigation);
 		break;
 	case ACT_SET_MARK:
 	case ACT_GO_TO_MARK:
-		browser->wants_letter = action;
-		notify(browser, ROLE_ACCENT,
+		host_await_letter(view, action);
+		notify(list->document, ROLE_ACCENT,
 		       action == ACT_SET_MARK ? "set which mark? (a letter)" : "go to which mark?");
 		break;
 	case ACT_GO_BACK:
-		marks_go_back(browser);
+		host_go_back(view);
 		break;
 	case ACT_TIME_MODE:
-		columns_set_time_mode(browser, (browser->columns.time_mode + 1) % TIME_MODE_COUNT);
+		columns_set_time_mode(&list->columns, (list->columns.time_mode + 1) % TIME_MODE_COUNT);
 		break;
 	case ACT_COPY:
 	case ACT_COPY_ROW:
-		copy(browser, action == ACT_COPY ? EXTENT_MARKED : EXTENT_ROW);
+		host_copy(view, action == ACT_COPY);
 		break;
 	default:
 		return false;
@@ -304,7 +295,7 @@ static bool perform(struct view *view, enum action action)
 	bool scrolls;
 	int64_t steps = view_steps(view, action, &scrolls);
 
-	if (graph_rows_perform(view->browser, action))
+	if (graph_rows_perform(&host_event_list(view)->graph, action))
 		return true;
 	if (steps) {
 		step(view, steps, scrolls);
@@ -312,11 +303,11 @@ static bool perform(struct view *view, enum action action)
 	}
 	for (size_t i = 0; i < COUNT_OF(relations); i++) {
 		if (relations[i].action == action) {
-			follow_relation(view->browser, &relations[i]);
+			follow_relation(host_event_list(view), &relations[i]);
 			return true;
 		}
 	}
-	return view_scroll_sideways(view, action) || perform_plain(view->browser, action);
+	return view_scroll_sideways(view, action) || perform_plain(view, action);
 }
 
 struct view *events_view_new(struct browser *browser)
@@ -325,9 +316,10 @@ struct view *events_view_new(struct browser *browser)
 						     IN(EVENTS) | IN(GRAPH) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
 					     .step = step,
 					     .draw = draw,
-					     .perform = perform };
+					     .perform = perform,
+					     .has_no_rows = true };
 	struct view *view = NEW(struct view);
 
-	*view = (struct view){ .ops = &ops, .browser = browser, .title = "Events" };
+	*view = view_for(browser, &ops, "Events");
 	return view;
 }

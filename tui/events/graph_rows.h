@@ -2,10 +2,7 @@
 #pragma once
 
 #include "model/calls/finder.h"
-#include "tui/events/viewport.h"
-#include "tui/keys.h"
-
-struct browser;
+#include "tui/events/navigation.h"
 
 enum { CALL_DURATION_WIDTH = 10 };
 
@@ -16,6 +13,8 @@ struct fold {
 };
 
 struct graph_rows {
+	struct document *document;
+	struct navigation *navigation;
 	struct graph_reader reader;
 	bool is_raw;	    /* each event is shown as any other is */
 	int indent, margin; /* the columns for each level, and the outer levels that there is no room for */
@@ -24,7 +23,7 @@ struct graph_rows {
 	struct call_finder finder;
 };
 
-void graph_rows_start(struct browser *browser);
+void graph_rows_start(struct graph_rows *graph, struct navigation *navigation);
 void graph_rows_free(struct graph_rows *graph);
 
 static inline bool graph_rows_draws(const struct graph_rows *graph, const struct event_type *type)
@@ -32,19 +31,19 @@ static inline bool graph_rows_draws(const struct graph_rows *graph, const struct
 	return !graph->is_raw && graph->reader.members[type->number];
 }
 
-/* False once the recording is known to have no function graph. */
-bool graph_rows_may_occur(const struct browser *browser);
+/* Returns false once the recording is known to have no function graph. */
+bool graph_rows_may_occur(const struct graph_rows *graph);
 
-/* At the start of each frame. @room is the width of the text column. */
-void graph_rows_fit(struct browser *browser, int room);
+/* Call it at the start of each frame. @room is the width of the text column. */
+void graph_rows_fit(struct graph_rows *graph, int room);
 
-/* What takes the place of the event's name and of its text. False, with nothing written, for any other row. */
-bool graph_rows_format(struct browser *browser, const struct row *row, struct text *duration, struct text *text);
+/* Writes what takes the place of the event's name and of its text. Returns false for a row that is no call. */
+bool graph_rows_format(struct graph_rows *graph, const struct row *row, struct text *duration, struct text *text);
 
-/* False if it is not one of SCOPE_GRAPH's. */
-bool graph_rows_perform(struct browser *browser, enum action action);
+/* Returns false if it is not one of SCOPE_GRAPH's. */
+bool graph_rows_perform(struct graph_rows *graph, enum action action);
 
-enum pace graph_rows_work(struct browser *browser, int64_t deadline);
+enum pace graph_rows_work(struct graph_rows *graph, int64_t deadline);
 
-/* False if nothing was being looked for. */
+/* Returns false if nothing was being looked for. */
 bool graph_rows_stop(struct graph_rows *graph);

@@ -1,8 +1,5 @@
 #include "tui/events/search.h"
 
-#include "tui/filter_prompt.h"
-#include "tui/state.h"
-
 static void query_free(struct query *query)
 {
 	filter_free(query->filter);
@@ -23,115 +20,124 @@ void search_free(struct search *search)
 	free(search->text);
 }
 
-bool search_clear(struct browser *browser)
+bool search_clear(struct search *search)
 {
-	struct search *search = &browser->search;
 	bool was_active = search->query.filter;
 
-	if (browser->jump.kind == JUMP_MATCH)
-		jump_cancel(&browser->jump);
+	if (search->navigation->jump.kind == JUMP_MATCH)
+		jump_cancel(&search->navigation->jump);
 	if (search->selection)
-		strip_forget_matches(&browser->strip);
+		strip_forget_matches(search->strip);
 	search_let_go(search);
 	query_free(&search->query);
 	return was_active;
 }
 
 /* A bare word such as "sched" would be a filter too, but whoever types it after / means the text. */
-static struct query parse(struct browser *browser, const char *text, struct error *fault)
+static struct query parse(struct search *search, const char *text, struct error *fault)
 {
-	struct search *search = &browser->search;
-
 	search->as_expression = (struct error){ 0 };
-	struct filter *filter = filter_parse(browser->trace, slice_of(text), &search->as_expression);
+	struct filter *filter = filter_parse(search->document->trace, slice_of(text), &search->as_expression);
 
 	if (filter && filter_has_comparison(filter))
 		return (struct query){ filter, true };
 	filter_free(filter);
-	return (struct query){ .filter = filter_for_text(browser->trace, slice_of(text),
-							 browser->columns.time_mode == TIME_RECORDED, fault) };
+	return (struct query){ .filter = filter_for_text(search->document->trace, slice_of(text), !search->skips_times,
+							 fault) };
 }
 
-void search_renew(struct browser *browser)
+void search_skip_times(struct search *search, bool skips_times)
 {
-	if (!browser->search.query.is_expression && search_clear(browser))
-		browser->search.query = parse(browser, browser->search.text, &(struct error){ 0 });
+	if (search->skips_times == skips_times)
+		return;
+	search->skips_times = skips_times;
+	if (!search->query.is_expression && search_clear(search))
+		search->query = parse(search, search->text, &(struct error){ 0 });
 }
 
-static void make_selection(struct browser *browser)
+static void make_selection(struct search *search)
 {
-	struct search *search = &browser->search;
-
 	if (search->selection || !search->query.filter)
 		return;
 	search->selection =
-		selection_new(browser->trace, browser->viewport.selection,
+		selection_new(search->document->trace, search->navigation->viewport.selection,
 			      &(struct selection_rule){ .filter = search->query.filter, .gap_rows = GAP_ROWS_DROPPED });
 	search->counting = COUNTING_WANTED;
 }
 
-enum pace search_work(struct browser *browser)
+enum pace search_work(struct search *search)
 {
-	struct search *search = &browser->search;
-
-	make_selection(browser);
-	return search->selection ? counting_work(browser, &search->counting, search->selection) : PACE_DONE;
+	make_selection(search);
+	if (!search->selection)
+		return PACE_DONE;
+	return counting_work(&search->counting, search->document->trace, search->selection,
+			     &search->navigation->viewport.anchor);
 }
 
-void search_next(struct browser *browser, int direction)
+void search_next(struct search *search, int direction)
 {
-	struct search *search = &browser->search;
-
 	if (!search->text) {
-		notify(browser, ROLE_TEXT, "nothing has been searched for yet");
+		notify(search->document, ROLE_TEXT, "nothing has been searched for yet");
 		return;
 	}
 	if (!search->query.filter)
-		search->query = parse(browser, search->text, &(struct error){ 0 });
-	make_selection(browser);
+		search->query = parse(search, search->text, &(struct error){ 0 });
+	make_selection(search);
 	if (search->counting == COUNTING_STOPPED)
 		search->counting = COUNTING_WANTED;
-	jump_start(browser, (struct jump){ .kind = JUMP_MATCH,
-					   .selection = search->selection,
-					   .from = jump_origin(browser, direction),
-					   .direction = direction,
-					   .wanted_row = search->text });
+	navigation_jump(search->navigation,
+			(struct jump){ .kind = JUMP_MATCH,
+				       .selection = search->selection,
+				       .from = navigation_search_origin(search->navigation, direction),
+				       .direction = direction,
+				       .wanted_row = search->text });
 }
 
-static void cancel(struct browser *browser)
+static void cancel(void *context)
 {
-	query_free(&browser->search.typed);
+	struct search *search = context;
+
+	query_free(&search->typed);
 }
 
-static void preview(struct browser *browser, const char *text, struct error *fault)
+static void preview(void *context, const char *text, struct error *fault)
 {
-	cancel(browser);
+	struct search *search = context;
+
+	cancel(search);
 	if (text[0])
-		browser->search.typed = parse(browser, text, fault);
+		search->typed = parse(search, text, fault);
 }
 
-static bool accept(struct browser *browser, const char *text, struct error *fault)
+static bool accept(void *context, const char *text, struct error *fault)
 {
-	struct search *search = &browser->search;
+	struct search *search = context;
 
-	preview(browser, text, fault);
+	preview(search, text, fault);
 	if (fault->is_set)
 		return false;
 	if (text[0]) {
-		search_clear(browser);
+		search_clear(search);
 		free(search->text);
 		search->text = memory_string(text);
 		search->query = search->typed;
 		search->typed = (struct query){ 0 };
 	}
-	search_next(browser, FORWARD);
+	search_next(search, FORWARD);
 	return true;
 }
 
-static void describe(struct browser *browser, struct line *out)
+static void complete(void *context, struct slice typed, struct completion *out)
 {
-	const struct search *search = &browser->search;
-	struct slice text = text_slice(&browser->prompt.text);
+	const struct document *document = ((const struct search *)context)->document;
+
+	filter_complete(document->trace, document->event_counts, typed, out);
+}
+
+static void describe(void *context, const char *typed, struct line *out)
+{
+	const struct search *search = context;
+	struct slice text = slice_of(typed);
 	bool resembles_filter = slice_contains(text, " == ") || slice_contains(text, "!=") ||
 				slice_contains(text, " ~ ") || slice_contains(text, "=~") ||
 				slice_contains(text, " < ") || slice_contains(text, " > ") || slice_contains(text, "@");
@@ -146,15 +152,15 @@ static void describe(struct browser *browser, struct line *out)
 		line_string(out, ROLE_QUIET, " as text");
 }
 
-void search_open_prompt(struct browser *browser)
+void search_open_prompt(struct search *search, struct prompt *prompt)
 {
 	static const struct prompt_ops ops = { .label = "/",
 					       .history_kind = '/',
 					       .preview = preview,
 					       .accept = accept,
 					       .cancel = cancel,
-					       .complete = filter_prompt_complete,
+					       .complete = complete,
 					       .describe = describe };
 
-	prompt_open(browser, &ops, "");
+	prompt_open(prompt, &ops, search, "");
 }

@@ -1,7 +1,9 @@
 /* Searching the event list for a regular expression over each line as it is shown, or for a filter. */
 #pragma once
 
-#include "tui/filtering.h"
+#include "tui/events/navigation.h"
+#include "tui/events/strip.h"
+#include "tui/widgets/prompt.h"
 
 struct query {
 	struct filter *filter; /* NULL if there is none */
@@ -9,6 +11,11 @@ struct query {
 };
 
 struct search {
+	struct document *document;
+	struct navigation *navigation;
+	struct strip *strip; /* which counts the matches, and must let go of them */
+	bool skips_times;    /* the list does not show them as they were recorded */
+
 	char *text; /* the latest; it outlasts Esc, for the next n */
 	struct query query;
 	struct query typed;	     /* highlighted while the prompt is open */
@@ -19,19 +26,18 @@ struct search {
 
 void search_free(struct search *search);
 
-void search_open_prompt(struct browser *browser);
-void search_next(struct browser *browser, int direction);
+void search_open_prompt(struct search *search, struct prompt *prompt);
+void search_next(struct search *search, int direction);
 
-/* Stop highlighting. False if nothing was. */
-bool search_clear(struct browser *browser);
+/* Stops highlighting. Returns false if nothing was highlighted. */
+bool search_clear(struct search *search);
 
-/* When the lines have begun or ceased to show times as recorded. */
-void search_renew(struct browser *browser);
+void search_skip_times(struct search *search, bool skips_times);
 
-/* Before the selection that is shown changes. */
+/* Call it before the selection that is shown changes. */
 void search_let_go(struct search *search);
 
-enum pace search_work(struct browser *browser);
+enum pace search_work(struct search *search);
 
 static inline const struct query *search_highlighted(const struct search *search)
 {

@@ -5,9 +5,7 @@
 #pragma once
 
 #include "model/order/merge.h"
-
-/* How unfinished work goes on. */
-enum pace { PACE_DONE, PACE_WAITING /* for the pool */, PACE_WORKING /* on this thread */ };
+#include "tui/pace.h"
 
 static inline enum pace pace_of(enum merge_status status)
 {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "model/times.h"
-#include "tui/state.h"
+#include "tui/views/host.h"
 
 static void *run(void *context, const struct progress *progress)
 {
@@ -12,24 +12,15 @@ static void *run(void *context, const struct progress *progress)
 	return analysis->run(analysis->context, &analysis->event_range, progress, &analysis->fault);
 }
 
-/* By the anchor, as a filter moves the cursor but should not move the range. */
-static struct event_range event_range_shown(const struct browser *browser)
-{
-	struct event_range event_range = event_range_whole(browser->trace, filter_stack_top(browser->filtering.stack));
-
-	if (browser->marks.active)
-		marks_range(&browser->marks, &browser->viewport.anchor, &event_range.from, &event_range.to);
-	return event_range;
-}
-
-static void describe_subject(const struct browser *browser, const struct event_range *event_range, struct text *out)
+/* Two subjects are the same if their texts are, so a result outlasts filters that go and come back. */
+static void describe_subject(const struct view *view, const struct event_range *event_range, struct text *out)
 {
 	const struct position *ends[] = { &event_range->from, &event_range->to };
 
-	text_char(out, (char)browser->trace->recording->catalog.shows_side_band);
+	text_char(out, (char)view->document->trace->recording->catalog.shows_side_band);
 	for (size_t i = 0; i < COUNT_OF(ends); i++)
 		text_printf(out, "%u,%u,%u\n", ends[i]->stream, ends[i]->block, ends[i]->row);
-	vec_each(layer, browser->filtering.stack->layers) {
+	vec_each(layer, host_filtering(view)->stack->layers) {
 		if (!layer->is_off)
 			layer_describe(layer, out);
 		text_char(out, '\n');
@@ -61,13 +52,13 @@ void analysis_free(struct analysis *analysis)
 
 enum pace analysis_refresh(struct analysis *analysis, bool *is_new)
 {
-	struct event_range event_range = event_range_shown(analysis->browser);
+	struct event_range event_range = host_range(analysis->view);
 	SCOPED(text) subject = { 0 };
 
 	*is_new = false;
-	if (!analysis->browser->knows_index)
+	if (!analysis->view->document->knows_index)
 		return PACE_WAITING;
-	describe_subject(analysis->browser, &event_range, &subject);
+	describe_subject(analysis->view, &event_range, &subject);
 	if (!slice_equal(text_slice(&subject), text_slice(&analysis->subject))) {
 		analysis_forget(analysis);
 		text_add(&analysis->subject, text_slice(&subject));
@@ -86,7 +77,7 @@ enum pace analysis_refresh(struct analysis *analysis, bool *is_new)
 
 const char *analysis_status_text(const struct analysis *analysis)
 {
-	if (!analysis->browser->knows_index)
+	if (!analysis->view->document->knows_index)
 		return "Waiting for the index.";
 	return analysis->background_task.stage == TASK_ENDED && analysis->fault.is_set ? analysis->fault.text
 										       : analysis->status_text.text;
@@ -94,27 +85,25 @@ const char *analysis_status_text(const struct analysis *analysis)
 
 void analysis_describe_range(const struct analysis *analysis, struct line *out)
 {
-	struct browser *browser = analysis->browser;
+	struct view *view = analysis->view;
 
-	if (browser->marks.active)
-		line_printf(out, ROLE_ACCENT, "  from mark %c to the cursor", browser->marks.active);
+	if (host_marks(view)->active)
+		line_printf(out, ROLE_ACCENT, "  from mark %c to the cursor", host_marks(view)->active);
 }
 
 void analysis_show_events(struct analysis *analysis, const char *filter, const struct position *position)
 {
-	struct browser *browser = analysis->browser;
+	struct view *view = analysis->view;
 	const struct event_range *event_range = &analysis->event_range;
-	bool is_in_ticks = trace_is_in_ticks(browser->trace);
+	bool is_in_ticks = trace_is_in_ticks(view->document->trace);
 	SCOPED(text) ranged = { 0 };
 
-	if (browser->marks.active) {
-		text_printf(&ranged, "(%s) && TIME >= %s && TIME <= %s", filter,
-			    time_text(MAX(event_range->from.time, columns_first_time(browser)), is_in_ticks).text,
-			    time_text(event_range->to.time, is_in_ticks).text);
+	if (host_marks(view)->active) {
+		text_printf(
+			&ranged, "(%s) && TIME >= %s && TIME <= %s", filter,
+			time_text(MAX(event_range->from.time, document_first_time(view->document)), is_in_ticks).text,
+			time_text(event_range->to.time, is_in_ticks).text);
 		filter = text_terminated(&ranged);
 	}
-	marks_show_filtered(browser, (struct choice){ .text = filter });
-	/* The filter holds the range now, and the cursor is about to leave its end. */
-	browser->marks.active = '\0';
-	viewport_place(&browser->viewport, position ? position : &POSITION_START);
+	host_show_range(view, filter, position ? position : &POSITION_START);
 }

@@ -6,12 +6,12 @@
 
 #include "base/text/number.h"
 #include "base/threads/background_task.h"
-#include "model/pass/block_pass.h"
+#include "model/pass/event_range.h"
 #include "tui/views/view.h"
 
 /* Set the first four members; the rest starts as zeros. */
 struct analysis {
-	struct browser *browser;
+	struct view *view;
 	/*
 	 * On the background task's thread. NULL if it was stopped, or failed with @err. The result must not use the
 	 * selection.

@@ -1,9 +1,10 @@
 /* The stacks of the events that are shown, merged: as a tree that opens and closes, or as a flame graph. */
+#include "model/order/merge.h"
 #include "report/outlines.h"
-#include "tui/state.h"
 #include "tui/views/analysis.h"
+#include "tui/views/host.h"
+#include "tui/views/list.h"
 #include "tui/widgets/flame.h"
-#include "tui/widgets/list.h"
 
 enum { FIGURE_WIDTH = 11, COUNT_WIDTH = 8, SHARE_BAR_WIDTH = 10, WIDTH_FOR_BARS = 100, NARROWEST_NAME = 24 };
 
@@ -149,9 +150,9 @@ static void format_heading(const struct view *view, struct line *out)
 	line_clear(out);
 	if (self->outline.profile)
 		line_printf(out, ROLE_HEADING, "%*s%*s%*s%*s  %s ", FIGURE_WIDTH, "TOTAL", FIGURE_WIDTH, "SELF",
-			    COUNT_WIDTH, self->outline.profile->kind == PROFILE_GRAPH ? "CALLS" : "COUNT",
+			    COUNT_WIDTH, outline_count_title(&self->outline),
 			    view->area.width >= WIDTH_FOR_BARS ? SHARE_BAR_WIDTH + 1 : 0, "",
-			    self->style.is_bottom_up ? "FUNCTION, AND ITS CALLERS" : "FUNCTION");
+			    outline_name_title(&self->outline));
 }
 
 /* The margin follows the cursor down a deep tree, so that the names round it stay on the screen. */
@@ -168,11 +169,10 @@ static void format_row(const struct view *view, size_t row, struct line *out)
 	const struct calls_view *self = (const struct calls_view *)view;
 	const struct outline *outline = &self->outline;
 	const struct branch *branch = branch_of(self, self->rows.at[row]);
-	uint64_t count = outline_count(outline, branch);
+	struct branch_figures figures = outline_figures(outline, branch);
 
-	line_printf(out, ROLE_TEXT, "%*s%*s", FIGURE_WIDTH, outline_weight_text(outline, branch->total).text,
-		    FIGURE_WIDTH, branch->sums.count ? outline_weight_text(outline, branch->sums.self).text : "-");
-	line_printf(out, ROLE_TEXT, " %*s ", COUNT_WIDTH - 1, count ? grouped(count).text : "-");
+	line_printf(out, ROLE_TEXT, "%*s%*s %*s ", FIGURE_WIDTH, figures.total.text, FIGURE_WIDTH, figures.self.text,
+		    COUNT_WIDTH - 1, figures.count.text);
 	if (view->area.width >= WIDTH_FOR_BARS) {
 		int end = out->width + SHARE_BAR_WIDTH + 1;
 
@@ -293,14 +293,14 @@ static void find(struct calls_view *self, int direction)
 	uint32_t found = direction == FORWARD ? after : before;
 
 	if (!first)
-		notify(self->view.browser, ROLE_TROUBLE,
+		notify(self->view.document, ROLE_TROUBLE,
 		       self->view.pattern ? "no match" : "nothing has been searched for here");
 	else if (found)
 		select_branch(self, found);
 	else
 		select_branch(self, direction == FORWARD ? first : last);
 	if (first && !found)
-		notify_wrapped(self->view.browser, direction);
+		notify_wrapped(self->view.document, direction);
 }
 
 static void show_function(struct calls_view *self, const struct branch *branch)
@@ -354,9 +354,9 @@ static bool perform_on_branch(struct calls_view *self, enum action action)
 		break;
 	case ACT_BRANCH_EXAMPLE:
 		if (branch.has_example)
-			marks_show_event(self->view.browser, &branch.sums.example);
+			host_show_event(&self->view, &branch.sums.example);
 		else
-			notify(self->view.browser, ROLE_TEXT, "no call here was recorded whole");
+			notify(self->view.document, ROLE_TEXT, "no call here was recorded whole");
 		return true;
 	case ACT_BRANCH_EVENTS:
 		if (branch.depth)
@@ -441,10 +441,11 @@ static void release(struct view *view)
 	vec_free(self->rows);
 }
 
-#define CALLS_OPS(scope)                                                                                             \
-	IN(scope) | IN(CALLS) | IN(NARROWING) | IN(MOVING) | IN(GENERAL), refresh, row_count, format_row,            \
-		format_heading, why_empty, .perform = perform, .release = release, .format_caption = format_caption, \
-					   .caption_rows = 1, .let_go = let_go, .find = find_in_view
+#define CALLS_OPS(scope)                                                                                            \
+	.scopes = IN(scope) | IN(CALLS) | IN(NARROWING) | IN(MOVING) | IN(GENERAL), .refresh = refresh,             \
+	.row_count = row_count, .format_row = format_row, .format_heading = format_heading, .why_empty = why_empty, \
+	.holds_keys = true, .perform = perform, .release = release, .format_caption = format_caption,               \
+	.caption_rows = 1, .let_go = let_go, .find = find_in_view
 
 static const struct view_ops tree_ops = { CALLS_OPS(CALL_TREE) };
 static const struct view_ops flame_ops = { CALLS_OPS(FLAME), .step = step_in_flame, .draw = draw_flame,
@@ -454,7 +455,7 @@ struct view *calls_view_new(struct browser *browser)
 {
 	struct calls_view *self = NEW(struct calls_view);
 
-	self->view = (struct view){ .ops = &tree_ops, .browser = browser, .title = "Calls" };
-	self->analysis = (struct analysis){ .browser = browser, .run = gather, .discard = discard, .context = self };
+	self->view = view_for(browser, &tree_ops, "Calls");
+	self->analysis = (struct analysis){ .view = &self->view, .run = gather, .discard = discard, .context = self };
 	return &self->view;
 }

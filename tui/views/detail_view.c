@@ -1,7 +1,7 @@
 /* The event under the cursor, in full. */
 #include "model/filter/phrases.h"
 #include "report/detail.h"
-#include "tui/state.h"
+#include "tui/views/host.h"
 #include "tui/views/property_view.h"
 
 struct detail_view {
@@ -24,19 +24,18 @@ static void go_to_first_field(struct property_view *shown)
 static enum pace refresh(struct view *view)
 {
 	struct detail_view *self = (struct detail_view *)view;
-	struct browser *browser = view->browser;
-	const struct position *cursor = viewport_cursor(&browser->viewport);
+	const struct position *cursor = host_cursor(view);
 
 	if (cursor && self->is_final && position_same_row(cursor, &self->position) && self->width == view->area.width)
 		return PACE_DONE;
 	property_list_free(&self->shown.own);
-	self->is_final = cursor && browser->knows_index;
+	self->is_final = cursor && view->document->knows_index;
 	self->shown.pieces.count = 0;
 	if (!cursor)
 		return PACE_DONE;
-	SCOPED(held_row) held = trace_row(browser->trace, cursor);
+	SCOPED(held_row) held = trace_row(view->document->trace, cursor);
 
-	detail_describe(browser->formatter, &held.row, view->area.width, &self->shown.own);
+	detail_describe(view->document->formatter, &held.row, view->area.width, &self->shown.own);
 	property_view_show(&self->shown, &self->shown.own, true);
 	if (held.row.type->number != self->type)
 		go_to_first_field(&self->shown);
@@ -46,68 +45,70 @@ static enum pace refresh(struct view *view)
 	return PACE_DONE;
 }
 
-static bool matches_row(struct browser *browser, struct slice text, const struct row *row, bool remarks)
+static bool matches_row(struct view *view, struct slice text, const struct row *row, bool remarks)
 {
-	struct filter *filter = filter_parse(browser->trace, text, &(struct error){ 0 });
-	bool matches = filter && filter_matches(filter, browser->formatter, row);
+	struct filter *filter = filter_parse(view->document->trace, text, &(struct error){ 0 });
+	bool matches = filter && filter_matches(filter, view->document->formatter, row);
 
-	/* As that "pid" takes in the events that have no such field. */
+	/* A remark says, for instance, that "pid" takes in the events that have no such field. */
 	if (matches && remarks && filter_remark(filter))
-		notify(browser, ROLE_TEXT, "%s", filter_remark(filter));
+		notify(view->document, ROLE_TEXT, "%s", filter_remark(filter));
 	filter_free(filter);
 	return matches;
 }
 
 static void filter_on_field(struct detail_view *self, enum action action)
 {
-	struct browser *browser = self->shown.view.browser;
+	struct view *view = &self->shown.view;
 	const struct property *current = property_view_current(&self->shown);
 	SCOPED(text) text = { 0 };
 
 	if (!current || current->link != LINK_FIELD) {
-		notify(browser, ROLE_TEXT, "move to one of the fields to filter on it");
+		notify(view->document, ROLE_TEXT, "move to one of the fields to filter on it");
 		return;
 	}
-	SCOPED(held_row) held = trace_row(browser->trace, &self->position);
+	SCOPED(held_row) held = trace_row(view->document->trace, &self->position);
 
 	if (action != ACT_VALUE_ANYWHERE) {
-		phrase_dimension(browser->trace->recording, DIMENSION_EVENT, &(int32_t){ self->type }, 1, &text);
+		phrase_dimension(view->document->trace->recording, DIMENSION_EVENT, &(int32_t){ self->type }, 1, &text);
 		text_string(&text, ": ");
 	}
 	const struct field *field = type_field(held.row.type, slice_of(current->label));
 
 	if (field)
-		phrase_field(browser->formatter, &held.row, field, &text);
-	if (!field || !matches_row(browser, text_slice(&text), &held.row, action == ACT_VALUE_ANYWHERE)) {
-		notify(browser, ROLE_TROUBLE, "no filter can compare this value of %s", current->label);
+		phrase_field(view->document->formatter, &held.row, field, &text);
+	if (!field || !matches_row(view, text_slice(&text), &held.row, action == ACT_VALUE_ANYWHERE)) {
+		notify(view->document, ROLE_TROUBLE, "no filter can compare this value of %s", current->label);
 		return;
 	}
-	filtering_add(browser,
+	filtering_add(host_filtering(view),
 		      (struct choice){ .text = text_terminated(&text), .is_inverted = action == ACT_HIDE_VALUE });
-	screen_show_events(&browser->screen);
+	host_show_list(view);
 }
 
 static bool perform(struct view *view, enum action action)
 {
-	struct view *events = view->browser->screen.events;
 
 	if (action == ACT_ONLY_VALUE || action == ACT_HIDE_VALUE || action == ACT_VALUE_ANYWHERE) {
 		filter_on_field((struct detail_view *)view, action);
 		return true;
 	}
 	if (action == ACT_NEXT_EVENT || action == ACT_PREVIOUS_EVENT)
-		return events->ops->perform(events, action == ACT_NEXT_EVENT ? ACT_DOWN : ACT_UP);
+		return host_pass_to_list(view, action == ACT_NEXT_EVENT ? ACT_DOWN : ACT_UP);
 	bool is_search = action == ACT_SEARCH || action == ACT_NEXT_MATCH || action == ACT_PREVIOUS_MATCH;
 
-	return (is_search || key_bindings[action].scope == SCOPE_EVENTS) && events->ops->perform(events, action);
+	return (is_search || key_bindings[action].scope == SCOPE_EVENTS) && host_pass_to_list(view, action);
 }
 
 struct view *detail_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { IN(DETAIL) | IN(EVENTS) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
-					     refresh, PROPERTY_VIEW_OPS, .perform = perform };
+	static const struct view_ops ops = { .scopes =
+						     IN(DETAIL) | IN(EVENTS) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+					     .refresh = refresh,
+					     PROPERTY_VIEW_OPS,
+					     .perform = perform };
 	struct detail_view *self = NEW(struct detail_view);
 
-	self->shown.view = (struct view){ .ops = &ops, .browser = browser, .title = "Details" };
+	self->shown.view = view_for(browser, &ops, "Details");
 	return &self->shown.view;
 }

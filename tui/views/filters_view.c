@@ -1,11 +1,11 @@
 /* The stack of filters, with what each one leaves. */
 #include "base/text/number.h"
 #include "tui/filter_prompt.h"
-#include "tui/state.h"
+#include "tui/views/host.h"
 
 static size_t row_count(const struct view *view)
 {
-	return view->browser->filtering.stack->layers.count;
+	return host_filtering(view)->stack->layers.count;
 }
 
 static void format_heading(const struct view *view, struct line *out)
@@ -23,8 +23,8 @@ static enum role role_of_count(bool is_final, uint64_t events)
 
 static void format_row(const struct view *view, size_t row, struct line *out)
 {
-	const struct layer *layer = &view->browser->filtering.stack->layers.at[row];
-	struct count count = selection_count(view->browser->trace, layer->selection);
+	const struct layer *layer = &host_filtering(view)->stack->layers.at[row];
+	struct count count = selection_count(view->document->trace, layer->selection);
 
 	line_printf(out, ROLE_TEXT, " %2zu [%c] %-4s ", row + 1, layer->is_off ? ' ' : 'x',
 		    layer->is_inverted ? "hide" : "only");
@@ -44,22 +44,20 @@ static const char *why_empty(const struct view *view)
 
 static bool perform(struct view *view, enum action action)
 {
-	struct browser *browser = view->browser;
-
 	if (key_bindings[action].scope != SCOPE_FILTER_PANEL || view->cursor >= row_count(view))
 		return false;
 	if (action == ACT_EDIT_FILTER) {
-		filter_prompt_open(browser, view->cursor);
+		filter_prompt_open(host_prompt(view), host_filtering(view), view->cursor);
 		return true;
 	}
-	SCOPED(choices) wanted = choices_copy(&browser->filtering.chosen);
+	SCOPED(choices) wanted = choices_copy(&host_filtering(view)->chosen);
 	struct choice *choice = &wanted.list.at[view->cursor];
 
 	choice->is_off ^= action == ACT_TOGGLE_FILTER;
 	choice->is_inverted ^= action == ACT_INVERT_FILTER;
 	if (action == ACT_DELETE_FILTER)
 		choices_remove(&wanted, view->cursor);
-	filtering_choose_or_notify(browser, &wanted);
+	filtering_choose_or_notify(host_filtering(view), &wanted);
 	return true;
 }
 
@@ -73,6 +71,6 @@ struct view *filters_view_new(struct browser *browser)
 					     .perform = perform };
 	struct view *view = NEW(struct view);
 
-	*view = (struct view){ .ops = &ops, .browser = browser, .title = "Filters" };
+	*view = view_for(browser, &ops, "Filters");
 	return view;
 }

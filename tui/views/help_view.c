@@ -1,6 +1,7 @@
 /* The keys, with those of the view that it was opened from first; common tasks; the commands; and some filters. */
 #include "model/filter/filter.h"
 #include "tui/commands.h"
+#include "tui/views/host.h"
 #include "tui/views/property_view.h"
 
 struct help_view {
@@ -61,12 +62,11 @@ static void add_recipes(struct property_list *properties)
 
 static void add_scopes(struct property_list *properties, unsigned scopes)
 {
-	for (size_t i = 0; i < SCOPE_COUNT; i++) {
-		enum scope scope = scopes_in_order[i].scope;
+	for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
 
 		if (!(scopes >> scope & 1))
 			continue;
-		add_heading(properties, scopes_in_order[i].title);
+		add_heading(properties, key_scopes[scope].title);
 		for (const struct key_binding *binding = key_bindings; binding < key_bindings + ACT_NONE; binding++)
 			if (binding->scope == scope)
 				add_entry(properties, binding->keys[0] ? binding->keys : NO_KEY, binding->help);
@@ -85,13 +85,15 @@ static enum pace refresh(struct view *view)
 
 struct view *help_view_new(struct browser *browser, unsigned scopes)
 {
-	static const struct view_ops ops = { IN(MOVING) | IN(GENERAL), refresh, PROPERTY_VIEW_OPS };
-	unsigned at_list = IN(MOVING) | IN(NARROWING) | IN(EVENTS) | IN(GRAPH) | IN(GENERAL);
+	static const struct view_ops ops = { .scopes = IN(MOVING) | IN(GENERAL),
+					     .refresh = refresh,
+					     PROPERTY_VIEW_OPS };
+	unsigned at_list = scopes_at_list();
 	struct help_view *self = NEW(struct help_view);
 	struct property_list *properties = &self->shown.own;
 	SCOPED(text) usage = { 0 };
 
-	self->shown.view = (struct view){ .ops = &ops, .browser = browser, .title = "Keys" };
+	self->shown.view = view_for(browser, &ops, "Keys");
 	add_scopes(properties, scopes & ~at_list);
 	add_recipes(properties);
 	add_scopes(properties, at_list);

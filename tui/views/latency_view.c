@@ -1,13 +1,11 @@
 /* The spans of one kind, among those that the filters and the marked range pick: longest, summaries and histogram. */
-#include <ctype.h>
 
-#include "report/span_pages.h"
-#include "tui/state.h"
+#include "report/span_table.h"
 #include "tui/views/analysis.h"
-#include "tui/views/why_view.h"
-#include "tui/widgets/table.h"
+#include "tui/views/host.h"
+#include "tui/views/table_view.h"
 
-enum { MOST_LISTED = 1000, CAPTION_ROWS = 4, NARROWEST_TEXT = 16, WIDEST_TEXT = 40, WIDEST_BAR = 80, TITLE_SIZE = 12 };
+enum { MOST_LISTED = 1000, CAPTION_ROWS = 4, NARROWEST_TEXT = 16, WIDEST_TEXT = 40, WIDEST_BAR = 80 };
 
 enum { FEW_COLUMNS = 5, WIDTH_FOR_ALL_DIGITS = 120 };
 
@@ -21,7 +19,7 @@ static const struct {
 			{ PAGE_HISTOGRAM, "histogram" } };
 
 struct latency_view {
-	struct view view;
+	struct table_view shown;
 	const struct span_kind *kind;
 	size_t kinds_tried; /* in order of preference, until one has spans or the user chooses */
 	size_t page_number; /* in pages[] */
@@ -32,17 +30,14 @@ struct latency_view {
 
 	struct analysis analysis; /* whose result is latencies */
 
-	struct latency_page page;
-	struct table table;
-	struct table_column columns[CELL_KIND_COUNT];
-	char titles[CELL_KIND_COUNT][TITLE_SIZE];
+	struct span_table spans;
 	int fitted_width;
 	struct text status_text;
 };
 
 static void discard(void *context, void *result)
 {
-	latency_page_free(&((struct latency_view *)context)->page);
+	span_table_free(&((struct latency_view *)context)->spans);
 	latencies_free(result);
 }
 
@@ -91,78 +86,33 @@ static void *gather(void *context, const struct event_range *event_range, const 
 	return NULL;
 }
 
-static int compare_rows(const void *left, const void *right, void *context)
-{
-	const struct latency_view *self = context;
-	const struct page_row *a = left, *b = right;
-	enum cell_kind kind = self->page.columns[self->table.sorted_by];
-	SCOPED(text) first = { 0 };
-	SCOPED(text) second = { 0 };
-	int64_t x = 0, y = 0;
-
-	if (kind <= LAST_TEXT_CELL) {
-		page_row_print(&self->page, a, kind, true, &first);
-		page_row_print(&self->page, b, kind, true, &second);
-		x = strverscmp(text_terminated(&first), text_terminated(&second));
-	} else {
-		page_row_number(&self->page, a, kind, &x);
-		page_row_number(&self->page, b, kind, &y);
-	}
-	return x != y ? table_order(&self->table, x > y ? 1 : -1) : (a->span > b->span) - (a->span < b->span);
-}
-
-static bool is_wide(const struct latency_view *self)
-{
-	return self->page.column_count <= FEW_COLUMNS || self->view.area.width >= WIDTH_FOR_ALL_DIGITS;
-}
-
-/* Numbers get the room that those at the top need, and text what is left. */
 static void fit_columns(struct latency_view *self)
 {
-	const struct latency_page *page = &self->page;
-	SCOPED(text) cell = { 0 };
-	int excess = 2 - self->view.area.width;
+	static const struct table_squeezing squeezing = { .comfortable = NARROWEST_TEXT,
+							  .narrowest = NARROWEST_TEXT,
+							  .cuts_last_first = true };
+	struct table *table = &self->spans.table;
+	int width = self->shown.view.area.width;
+	bool is_wide = table->columns.count <= FEW_COLUMNS || width >= WIDTH_FOR_ALL_DIGITS;
 
-	for (size_t i = 0; i < page->column_count; i++) {
-		const char *name = cell_names[page->columns[i]];
-		int width = (int)strlen(name);
-
-		for (int at = 0; at <= width; at++)
-			self->titles[i][at] = (char)toupper(name[at]);
-		for (size_t row = 0; row < MIN(page->rows.count, MOST_LISTED); row++, cell.len = 0) {
-			page_row_print(page, &page->rows.at[row], page->columns[i], !is_wide(self), &cell);
-			width = MAX(width, text_width(text_slice(&cell)));
-		}
-		self->columns[i] = (struct table_column){ .title = self->titles[i],
-							  .width = MIN(width, WIDEST_TEXT) + 1 + (i && is_wide(self)),
-							  .is_text = page->columns[i] <= LAST_TEXT_CELL,
-							  .is_task = page->columns[i] == CELL_TASK };
-		excess += self->columns[i].width;
-	}
-	for (size_t i = page->column_count; i-- > 0 && excess > 0;) {
-		int spare = self->columns[i].is_text ? CLAMP(self->columns[i].width - NARROWEST_TEXT, 0, excess) : 0;
-
-		self->columns[i].width -= spare;
-		excess -= spare;
-	}
-	self->fitted_width = self->view.area.width;
+	table->is_brief = !is_wide;
+	table_measure(table, MOST_LISTED, text_width);
+	table_space_out(
+		table, (struct table_spacing){ .margin = 1, .gutter = is_wide ? 2 : 1, .widest_content = WIDEST_TEXT });
+	table_squeeze(table, squeezing, width - 2);
+	self->fitted_width = width;
 }
 
 static void turn_page(struct latency_view *self)
 {
-	struct latency_page *page = &self->page;
+	struct view *view = &self->shown.view;
 
-	latency_page_free(page);
-	self->view.cursor = self->view.top = 0;
-	self->view.shift = self->fitted_width = 0;
+	span_table_free(&self->spans);
+	view->cursor = view->top = 0;
+	view->shift = self->fitted_width = 0;
 	if (!self->analysis.result)
 		return;
-	*page = latency_page_make(self->analysis.result, pages[self->page_number].page);
-	self->table = (struct table){ .columns = self->columns,
-				      .count = page->column_count,
-				      .is_reversed = page->page == PAGE_HISTOGRAM };
-	for (size_t i = 0; i < page->column_count; i++)
-		self->table.sorted_by = page->columns[i] == CELL_MAX ? i : self->table.sorted_by;
+	self->spans = span_table_make(self->analysis.result, pages[self->page_number].page, FORMAT_TEXT);
 	fit_columns(self);
 }
 
@@ -190,7 +140,7 @@ static enum pace refresh(struct view *view)
 		return PACE_WORKING;
 	if (is_new)
 		turn_page(self);
-	if (self->page.rows.count && self->fitted_width != view->area.width)
+	if (self->spans.rows.count && self->fitted_width != view->area.width)
 		fit_columns(self);
 	return pace;
 }
@@ -230,48 +180,35 @@ static void format_caption(const struct view *view, int row, struct line *out)
 			add_choice(out, pages[i].title, i == self->page_number);
 		line_printf(out, ROLE_ACCENT, " %.*s", SLICE_ARGS(text_slice(&self->narrowing)));
 		analysis_describe_range(&self->analysis, out);
-	} else if (row == 2 && self->analysis.result && self->page.latencies->all.durations.count) {
-		latencies_describe(self->page.latencies, true, &text);
+	} else if (row == 2 && self->analysis.result && self->spans.latencies->all.durations.count) {
+		latencies_describe(self->spans.latencies, true, &text);
 		line_printf(out, ROLE_TEXT, " %s", text_terminated(&text));
-	} else if (row == 3 && self->analysis.result && latencies_describe_doubts(self->page.latencies, &text)) {
-		bool has_gaps = self->page.latencies->apart[DOUBT_CROSSES_GAP];
+	} else if (row == 3 && self->analysis.result && latencies_describe_doubts(self->spans.latencies, &text)) {
+		bool has_gaps = self->spans.latencies->apart[DOUBT_CROSSES_GAP];
 
 		line_printf(out, has_gaps ? ROLE_TROUBLE : ROLE_QUIET, " %s", text_terminated(&text));
 	}
-}
-
-static size_t row_count(const struct view *view)
-{
-	return ((const struct latency_view *)view)->page.rows.count;
 }
 
 static void format_heading(const struct view *view, struct line *out)
 {
 	const struct latency_view *self = (const struct latency_view *)view;
 
-	if (!self->page.rows.count)
+	if (!self->spans.rows.count)
 		return;
-	table_format_heading(&self->table, view->shift, out);
-	line_string(out, ROLE_QUIET, self->page.page == PAGE_HISTOGRAM ? " log scale " : "");
+	table_view_format_heading(view, out);
+	line_string(out, ROLE_QUIET, self->spans.page == PAGE_HISTOGRAM ? " log scale " : "");
 }
 
 static void format_row(const struct view *view, size_t number, struct line *out)
 {
 	const struct latency_view *self = (const struct latency_view *)view;
-	const struct page_row *row = &self->page.rows.at[number];
-	SCOPED(text) cell = { 0 };
+	const struct table *table = &self->spans.table;
+	bool has_span = self->spans.rows.at[table_row_at(table, number)].span;
 
-	for (size_t i = 0; i < self->page.column_count; i++, cell.len = 0) {
-		enum cell_kind kind = self->page.columns[i];
-
-		page_row_print(&self->page, row, kind, !is_wide(self), &cell);
-		enum role usual_role = row->span ? ROLE_TEXT : ROLE_QUIET;
-
-		table_add_cell(&self->table, i, kind == CELL_TASK ? role_of_task(row->span->task) : usual_role,
-			       text_terminated(&cell), out);
-	}
+	table_format_row(table, number, has_span ? ROLE_TEXT : ROLE_QUIET, out);
 	int room = MIN(view->area.width - out->width - 3, WIDEST_BAR);
-	double bar = page_row_bar(&self->page, row);
+	double bar = table_bar(table, number);
 
 	if (bar > 0) {
 		line_pad(out, out->width + 2);
@@ -300,31 +237,22 @@ static void widen(struct latency_view *self)
 	self->narrowing.len = 0;
 }
 
-static enum cell_kind key_cell_of(unsigned page)
+static void narrow(struct latency_view *self, const struct span *span)
 {
-	if (page == PAGE_BY_CPU)
-		return CELL_CPU;
-	return page == PAGE_BY_NAME ? CELL_NAME : CELL_TASK;
-}
+	enum page page = self->spans.page;
 
-static void narrow(struct latency_view *self, const struct page_row *row)
-{
-	enum page page = self->page.page;
-	struct span span = *row->span;
-	enum cell_kind kind = key_cell_of(page);
-
-	text_printf(&self->narrowing, "%s%s", self->narrowing.len ? ", " : "only ", kind == CELL_CPU ? "CPU " : "");
-	page_row_print(&self->page, row, kind, true, &self->narrowing);
-	if (kind == CELL_NAME) {
+	text_printf(&self->narrowing, "%s%s", self->narrowing.len ? ", " : "only ", page == PAGE_BY_CPU ? "CPU " : "");
+	span_table_print_subject(&self->spans, self->shown.view.cursor, &self->narrowing);
+	if (page == PAGE_BY_NAME) {
 		self->name.len = 0;
-		text_string(&self->name, labels_text(self->page.latencies->labels, span.label));
+		text_string(&self->name, labels_text(self->spans.latencies->labels, span->label));
 		self->query.name = text_terminated(&self->name);
-	} else if (kind == CELL_TASK) {
-		self->query.has_task = true;
-		self->query.task = span.task;
-	} else {
+	} else if (page == PAGE_BY_CPU) {
 		self->query.has_cpu = true;
-		self->query.cpu = span.cpu;
+		self->query.cpu = span->cpu;
+	} else {
+		self->query.has_task = true;
+		self->query.task = span->task;
 	}
 	self->page_number = 0;
 	analysis_forget(&self->analysis);
@@ -337,10 +265,10 @@ static void choose_kind(struct latency_view *self, const struct span_kind *kind)
 	self->kinds_tried = span_kind_count();
 }
 
-static bool accept_join(struct browser *browser, const char *typed, struct error *fault)
+static bool accept_join(void *context, const char *typed, struct error *fault)
 {
-	struct latency_view *self = (struct latency_view *)browser->screen.tabs[TAB_LATENCY];
-	struct join *trial = parse_join(browser->trace, typed, fault);
+	struct latency_view *self = context;
+	struct join *trial = parse_join(self->shown.view.document->trace, typed, fault);
 
 	if (!trial)
 		return false;
@@ -351,25 +279,33 @@ static bool accept_join(struct browser *browser, const char *typed, struct error
 	return true;
 }
 
-static void describe_join(struct browser *browser, struct line *out)
+static void describe_join(void *context, const char *typed, struct line *out)
 {
-	(void)browser;
+	(void)context, (void)typed;
 	line_string(out, ROLE_QUIET, " begin; end; keys, as in: sched_waking; sched_switch; pid=next_pid");
 }
 
-static void act_on_row(struct latency_view *self, enum action action, const struct page_row *row)
+static void act_on_row(struct latency_view *self, enum action action)
 {
-	struct browser *browser = self->view.browser;
-	const struct span *span = row->span;
+	struct view *view = &self->shown.view;
+	const struct span_table *spans = &self->spans;
+	const struct span *span = view->cursor < spans->rows.count
+					  ? spans->rows.at[table_row_at(&spans->table, view->cursor)].span
+					  : NULL;
 
-	if (action == ACT_SPAN_ONLY) {
-		narrow(self, row);
+	if (!span) {
+		notify(view->document, ROLE_TEXT,
+		       self->analysis.result ? "no span is behind this row" : "the spans are not ready yet");
 		return;
 	}
-	marks_show_event(browser,
-			 action == ACT_SPAN_END || span->begin.stream == NOT_IN_RECORDING ? &span->end : &span->begin);
+	if (action == ACT_SPAN_ONLY) {
+		narrow(self, span);
+		return;
+	}
+	host_show_event(view,
+			action == ACT_SPAN_END || span->begin.stream == NOT_IN_RECORDING ? &span->end : &span->begin);
 	if (action == ACT_SPAN_WHY)
-		why_view_ask_span(browser, self->kind, span, labels_text(self->page.latencies->labels, span->label));
+		host_explain_span(view, self->kind, span, labels_text(spans->latencies->labels, span->label));
 }
 
 static bool perform(struct view *view, enum action action)
@@ -378,7 +314,7 @@ static bool perform(struct view *view, enum action action)
 		.label = "join: ", .history_kind = 'j', .accept = accept_join, .describe = describe_join
 	};
 	struct latency_view *self = (struct latency_view *)view;
-	const struct page_row *row = view->cursor < self->page.rows.count ? &self->page.rows.at[view->cursor] : NULL;
+
 	size_t kinds = kind_count(self);
 
 	if (action == ACT_NEXT_KIND || action == ACT_PREVIOUS_KIND) {
@@ -390,18 +326,11 @@ static bool perform(struct view *view, enum action action)
 	} else if (action == ACT_SPAN_ALL) {
 		widen(self);
 	} else if (action == ACT_SPAN_JOIN) {
-		prompt_open(view->browser, &join_prompt, self->join ? self->join : "");
+		prompt_open(host_prompt(view), &join_prompt, self, self->join ? self->join : "");
 	} else if (key_bindings[action].scope == SCOPE_LATENCY) {
-		if (row && row->span)
-			act_on_row(self, action, row);
-		else
-			notify(view->browser, ROLE_TEXT,
-			       self->analysis.result ? "no span is behind this row" : "the spans are not ready yet");
-	} else if (row && table_perform(&self->table, action)) {
-		qsort_r(self->page.rows.at, self->page.rows.count, sizeof(*row), compare_rows, self);
-		view->cursor = view->top = 0;
+		act_on_row(self, action);
 	} else {
-		return false;
+		return table_view_perform(view, action);
 	}
 	return true;
 }
@@ -422,7 +351,7 @@ struct view *latency_view_new(struct browser *browser)
 	static const struct view_ops ops = { .scopes =
 						     IN(LATENCY) | IN(TABLE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
 					     .refresh = refresh,
-					     .row_count = row_count,
+					     .row_count = table_view_row_count,
 					     .format_row = format_row,
 					     .format_heading = format_heading,
 					     .why_empty = why_empty,
@@ -430,12 +359,14 @@ struct view *latency_view_new(struct browser *browser)
 					     .release = release,
 					     .format_caption = format_caption,
 					     .caption_rows = CAPTION_ROWS,
-					     .let_go = let_go };
+					     .let_go = let_go,
+					     .holds_keys = true };
 	struct latency_view *self = NEW(struct latency_view);
 
-	self->view = (struct view){ .ops = &ops, .browser = browser, .title = "Latency" };
-	self->analysis = (struct analysis){ .browser = browser, .run = gather, .discard = discard, .context = self };
+	self->shown = (struct table_view){ .view = view_for(browser, &ops, "Latency"), .table = &self->spans.table };
+	self->analysis =
+		(struct analysis){ .view = &self->shown.view, .run = gather, .discard = discard, .context = self };
 	self->kind = span_kind_preferred(0);
 	widen(self);
-	return &self->view;
+	return &self->shown.view;
 }

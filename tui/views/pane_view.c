@@ -1,8 +1,10 @@
 /* The Header, Options and Buffers panes. */
 #include "model/filter/phrases.h"
 #include "report/buffers.h"
-#include "tui/state.h"
+#include "tui/views/host.h"
 #include "tui/views/property_view.h"
+
+enum pane { PANE_HEADER, PANE_OPTIONS, PANE_BUFFERS };
 
 struct pane_view {
 	struct property_view shown;
@@ -16,7 +18,7 @@ struct pane_view {
 static enum pace refresh(struct view *view)
 {
 	struct pane_view *self = (struct pane_view *)view;
-	struct trace *trace = view->browser->trace;
+	struct trace *trace = view->document->trace;
 	struct count count = self->pane == PANE_BUFFERS ? selection_count(trace, NULL) : (struct count){ 0 };
 	bool is_beside_list = view->area.x > 0;
 
@@ -37,9 +39,9 @@ static enum pace refresh(struct view *view)
 	return PACE_DONE;
 }
 
-static void show_only(struct browser *browser, const struct buffer *buffer, uint16_t cpu)
+static void show_only(struct view *view, const struct buffer *buffer, uint16_t cpu)
 {
-	const struct recording *recording = browser->trace->recording;
+	const struct recording *recording = view->document->trace->recording;
 	SCOPED(text) text = { 0 };
 
 	if (cpu != CPU_UNKNOWN)
@@ -48,27 +50,27 @@ static void show_only(struct browser *browser, const struct buffer *buffer, uint
 		text_string(&text, text.len ? " && " : "");
 		phrase_dimension(recording, DIMENSION_BUFFER, &(int32_t){ (int32_t)buffer->number }, 1, &text);
 	}
-	filtering_add(browser, (struct choice){ .text = text_terminated(&text), .is_from_pane = true });
-	screen_show_events(&browser->screen);
+	filtering_add(host_filtering(view), (struct choice){ .text = text_terminated(&text), .is_from_pane = true });
+	host_show_list(view);
 }
 
 static bool perform(struct view *view, enum action action)
 {
-	struct browser *browser = view->browser;
-	struct recording *recording = browser->trace->recording;
+	struct recording *recording = view->document->trace->recording;
 	const struct property *row = property_view_current((struct property_view *)view);
 
 	if (action != ACT_OPEN || !row)
 		return false;
 	if (row->link == LINK_TEXT) {
-		text_view_open(browser, ((struct pane_view *)view)->pane == PANE_BUFFERS ? "Latency trace" : row->label,
-			       row->number);
+		const char *title = ((struct pane_view *)view)->pane == PANE_BUFFERS ? "Latency trace" : row->label;
+
+		host_open_view(view, text_view_load(view->browser, title, row->number));
 	} else if (row->link == LINK_BUFFER) {
-		show_only(browser, recording->buffers.at[row->number], CPU_UNKNOWN);
+		show_only(view, recording->buffers.at[row->number], CPU_UNKNOWN);
 	} else if (row->link == LINK_CPU) {
-		show_only(browser, cpu_link_buffer(recording, row->number), (uint16_t)row->number);
+		show_only(view, cpu_link_buffer(recording, row->number), (uint16_t)row->number);
 	} else {
-		notify(browser, ROLE_TEXT, "there is nothing behind this row");
+		notify(view->document, ROLE_TEXT, "there is nothing behind this row");
 	}
 	return true;
 }
@@ -79,14 +81,32 @@ static const char *why_empty(const struct view *view)
 	return "The file has none.";
 }
 
-struct view *pane_view_new(struct browser *browser, enum pane pane)
+static struct view *pane_view_new(struct browser *browser, enum pane pane, const char *title)
 {
-	static const struct view_ops ops = { IN(PANE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL), refresh,
-					     PROPERTY_VIEW_OPS, .why_empty = why_empty, .perform = perform };
-	static const char *const titles[] = { "Header", "Options", "Buffers" };
+	static const struct view_ops ops = { .scopes = IN(PANE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+					     .refresh = refresh,
+					     PROPERTY_VIEW_OPS,
+					     .why_empty = why_empty,
+					     .perform = perform,
+					     .on_filter = ON_FILTER_CLOSES };
 	struct pane_view *self = NEW(struct pane_view);
 
-	self->shown.view = (struct view){ .ops = &ops, .browser = browser, .title = titles[pane] };
+	self->shown.view = view_for(browser, &ops, title);
 	self->pane = pane;
 	return &self->shown.view;
+}
+
+struct view *header_view_new(struct browser *browser)
+{
+	return pane_view_new(browser, PANE_HEADER, "Header");
+}
+
+struct view *options_view_new(struct browser *browser)
+{
+	return pane_view_new(browser, PANE_OPTIONS, "Options");
+}
+
+struct view *buffers_view_new(struct browser *browser)
+{
+	return pane_view_new(browser, PANE_BUFFERS, "Buffers");
 }

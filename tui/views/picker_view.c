@@ -3,16 +3,19 @@
 
 #include "base/text/number.h"
 #include "model/filter/phrases.h"
-#include "tui/state.h"
-#include "tui/widgets/list.h"
+#include "tui/views/host.h"
+#include "tui/views/list.h"
+#include "tui/widgets/identity.h"
 
 struct picker_view {
 	struct view view;
-	struct event_counts *event_counts; /* its own, or the browser's */
+	const struct event_counts *event_counts; /* the document's, or else its own; NULL until they are ready */
+	struct selection *selection;
+	struct background_task counting;
 	struct short_text progress;
 	enum dimension dimension;
 	struct text narrowing;
-	bool *ticks[DIMENSION_COUNT]; /* by entry; NULL until the census is done */
+	bool *ticks[DIMENSION_COUNT]; /* by entry; NULL until the counts are ready */
 	VEC(size_t) listed;
 };
 
@@ -31,13 +34,23 @@ static void list_entries(struct picker_view *self)
 			vec_push(self->listed, i);
 }
 
+static void *count_events(void *context, const struct progress *progress)
+{
+	const struct picker_view *self = context;
+
+	return event_counts_gather(self->view.document->trace, self->selection, progress);
+}
+
 static enum pace refresh(struct view *view)
 {
 	struct picker_view *self = (struct picker_view *)view;
 
-	if (!survey_poll(&self->event_counts->survey)) {
-		snprintf(self->progress.text, sizeof(self->progress.text), "Counting: %d%%",
-			 (int)(100 * survey_progress(&self->event_counts->survey)));
+	/* The selection's own count goes first, as that is the one which the user can stop. */
+	if (!self->event_counts && selection_count(view->document->trace, self->selection).is_final &&
+	    background_task_poll(&self->counting))
+		self->event_counts = self->counting.result;
+	if (!self->event_counts) {
+		snprintf(self->progress.text, sizeof(self->progress.text), "Counting: %d%%", self->counting.percent);
 		return PACE_WAITING;
 	}
 	if (!self->ticks[0]) {
@@ -80,7 +93,7 @@ static void format_heading(const struct view *view, struct line *out)
 static enum role role_of(const struct picker_view *self, const struct event_counts_entry *entry)
 {
 	if (self->dimension == DIMENSION_EVENT)
-		return role_of_type(recording_type(self->view.browser->trace->recording, (uint16_t)entry->value));
+		return role_of_type(recording_type(self->view.document->trace->recording, (uint16_t)entry->value));
 	return self->dimension == DIMENSION_TASK ? role_of_task(entry->value) : ROLE_TEXT;
 }
 
@@ -125,8 +138,8 @@ static void tick_all(struct picker_view *self)
 /* Each list that has ticks makes a filter of its own, so that each can be turned off by itself. */
 static void apply(struct picker_view *self, bool hides)
 {
-	struct browser *browser = self->view.browser;
-	SCOPED(choices) wanted = choices_copy(&browser->filtering.chosen);
+	struct filtering *filtering = host_filtering(&self->view);
+	SCOPED(choices) wanted = choices_copy(&filtering->chosen);
 	struct text texts[DIMENSION_COUNT] = { 0 };
 	VEC(int32_t) values = { 0 };
 	size_t ticks = 0;
@@ -142,14 +155,15 @@ static void apply(struct picker_view *self, bool hides)
 		for (size_t i = 0; i < self->event_counts->entries[dimension].count; i++)
 			if (self->ticks[dimension][i])
 				vec_push(values, self->event_counts->entries[dimension].at[i].value);
-		phrase_dimension(browser->trace->recording, dimension, values.at, values.count, &texts[dimension]);
+		phrase_dimension(filtering->stack->trace->recording, dimension, values.at, values.count,
+				 &texts[dimension]);
 		if (values.count)
 			vec_push(wanted.list,
 				 (struct choice){ .text = text_terminated(&texts[dimension]), .is_inverted = hides });
 	}
-	/* First, as the census must not outlive the filters that it was made under. */
-	screen_pop(&browser->screen);
-	filtering_choose_or_notify(browser, &wanted);
+	/* It closes first, as its counts must not outlive the filters that they were made under. */
+	host_close_view(&self->view);
+	filtering_choose_or_notify(filtering, &wanted);
 	for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
 		text_free(&texts[dimension]);
 	vec_free(values);
@@ -193,15 +207,14 @@ static void release(struct view *view)
 {
 	struct picker_view *self = (struct picker_view *)view;
 
-	if (self->event_counts != view->browser->event_counts)
-		event_counts_free(self->event_counts);
+	event_counts_free(background_task_reset(&self->counting));
 	text_free(&self->narrowing);
 	vec_free(self->listed);
 	for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
 		free(self->ticks[dimension]);
 }
 
-void picker_view_open(struct browser *browser, unsigned dimension)
+struct view *picker_view_new(struct browser *browser, enum dimension dimension)
 {
 	static const struct view_ops ops = { .scopes = IN(PICKER) | IN(MOVING) | IN(GENERAL),
 					     .refresh = refresh,
@@ -210,18 +223,18 @@ void picker_view_open(struct browser *browser, unsigned dimension)
 					     .format_heading = format_heading,
 					     .why_empty = why_empty,
 					     .perform = perform,
+					     .takes_text = true,
 					     .type = type,
+					     .holds_keys = true,
 					     .release = release };
 	struct picker_view *self = NEW(struct picker_view);
-	struct selection *shown = filter_stack_top(browser->filtering.stack);
 
-	self->view = (struct view){ .ops = &ops, .browser = browser, .title = "Pick" };
+	self->view = view_for(browser, &ops, "Pick");
 	self->dimension = dimension;
-	self->event_counts = browser->event_counts;
-	if (shown || !self->event_counts->survey.is_done) {
-		self->event_counts = event_counts_new(browser->trace, shown);
-		self->event_counts->survey.is_awaited = true;
-	}
-	filtering_resume_count(&browser->filtering);
-	screen_push(&browser->screen, &self->view);
+	self->selection = filter_stack_top(host_filtering(&self->view)->stack);
+	self->counting = (struct background_task){ .run = count_events, .context = self };
+	if (!self->selection)
+		self->event_counts = self->view.document->event_counts;
+	filtering_resume_count(host_filtering(&self->view));
+	return &self->view;
 }

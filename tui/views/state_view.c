@@ -1,7 +1,7 @@
 /* The state just after the cursor's event: in brief beside the list, or whole. */
 #include "model/times.h"
 #include "report/state_properties.h"
-#include "tui/state.h"
+#include "tui/views/host.h"
 #include "tui/views/property_view.h"
 
 struct state_view {
@@ -15,10 +15,11 @@ struct state_view {
 
 static void describe(struct state_view *self, const struct row *event)
 {
-	struct browser *browser = self->shown.view.browser;
+	struct view *view = &self->shown.view;
 
-	vec_each(source, browser->trace->recording->sources) {
-		SCOPED(snapshot) snapshot = history_task_snapshot(browser, *source, !self->is_brief);
+	vec_each(source, view->document->trace->recording->sources) {
+		SCOPED(snapshot) snapshot =
+			document_snapshot(view->document, &self->position, *source, !self->is_brief);
 		int32_t task = *source == event->stream->source && !event->gap_row ? event->task : TASK_UNKNOWN;
 
 		snapshot_describe(&snapshot, self->position.time, self->is_brief ? &task : NULL, &self->links,
@@ -50,11 +51,10 @@ static void reveal_cpu(struct state_view *self, const struct row *event)
 static enum pace refresh(struct view *view)
 {
 	struct state_view *self = (struct state_view *)view;
-	struct browser *browser = view->browser;
-	const struct position *cursor = viewport_cursor(&browser->viewport);
-	bool is_brief = !browser->screen.stack.count;
+	const struct position *cursor = host_cursor(view);
+	bool is_brief = !view->covers_list;
 
-	if (!history_task_result(browser))
+	if (!document_history(view->document))
 		return PACE_WAITING;
 	if (cursor && self->shown.pieces.count && position_same_row(cursor, &self->position) &&
 	    self->width == view->area.width && self->is_brief == is_brief)
@@ -66,12 +66,12 @@ static enum pace refresh(struct view *view)
 	self->shown.pieces.count = 0;
 	if (!cursor)
 		return PACE_DONE;
-	SCOPED(held_row) held = trace_row(browser->trace, cursor);
+	SCOPED(held_row) held = trace_row(view->document->trace, cursor);
 
 	self->position = *cursor;
 	describe(self, &held.row);
 	property_view_show(&self->shown, &self->shown.own, true);
-	if (screen_focus(&browser->screen) != view)
+	if (!view->has_focus)
 		reveal_cpu(self, &held.row);
 	return PACE_DONE;
 }
@@ -80,32 +80,32 @@ static void format_heading(const struct view *view, struct line *out)
 {
 	const struct state_view *self = (const struct state_view *)view;
 
-	line_string(out, screen_focus(&view->browser->screen) == view ? ROLE_ACCENT : ROLE_HEADING, " State ");
-	if (self->shown.pieces.count && trace_has_time(view->browser->trace))
+	line_string(out, view->has_focus ? ROLE_ACCENT : ROLE_HEADING, " State ");
+	if (self->shown.pieces.count && trace_has_time(view->document->trace))
 		line_printf(out, ROLE_TEXT, "at %s ",
-			    time_text(self->position.time, trace_is_in_ticks(view->browser->trace)).text);
+			    time_text(self->position.time, trace_is_in_ticks(view->document->trace)).text);
 }
 
 static const char *why_empty(const struct view *view)
 {
-	return history_task_result(view->browser) ? "No event is under the cursor."
-						  : history_task_status_text(view->browser);
+	return document_history(view->document) ? "No event is under the cursor."
+						: document_history_status(view->document);
 }
 
 static bool perform(struct view *view, enum action action)
 {
 	struct state_view *self = (struct state_view *)view;
-	struct screen *screen = &view->browser->screen;
+
 	const struct property *row = property_view_current(&self->shown);
 
 	if (action == ACT_STATE_AFTER_NEXT || action == ACT_STATE_AFTER_PREVIOUS)
-		return screen->events->ops->perform(screen->events, action == ACT_STATE_AFTER_NEXT ? ACT_DOWN : ACT_UP);
+		return host_pass_to_list(view, action == ACT_STATE_AFTER_NEXT ? ACT_DOWN : ACT_UP);
 	if (action != ACT_STATE_CAUSE)
 		return false;
 	if (row && row->link == LINK_EVENT)
-		marks_show_event(view->browser, &self->links.all.at[row->number]);
+		host_show_event(view, &self->links.all.at[row->number]);
 	else
-		notify(view->browser, ROLE_TEXT, "no event of this recording is behind this row");
+		notify(view->document, ROLE_TEXT, "no event of this recording is behind this row");
 	return true;
 }
 
@@ -124,9 +124,10 @@ struct view *state_view_new(struct browser *browser)
 					     .format_heading = format_heading,
 					     .why_empty = why_empty,
 					     .perform = perform,
-					     .release = release };
+					     .release = release,
+					     .on_filter = ON_FILTER_CLOSES_IF_COVERING };
 	struct state_view *self = NEW(struct state_view);
 
-	self->shown.view = (struct view){ .ops = &ops, .browser = browser, .title = "State" };
+	self->shown.view = view_for(browser, &ops, "State");
 	return &self->shown.view;
 }

@@ -1,6 +1,6 @@
 /* A pager for a text in the recording: a latency trace, the symbols, an event's format. */
 #include "report/overview.h"
-#include "tui/state.h"
+#include "tui/views/host.h"
 
 enum { TAB_STOP = 8 };
 
@@ -41,7 +41,7 @@ static void release(struct view *view)
 	vec_free(self->lines);
 }
 
-void text_view_show(struct browser *browser, const char *title, struct slice text)
+static struct text_view *make_empty(struct browser *browser, const char *title)
 {
 	static const struct view_ops ops = { .scopes = IN(MOVING) | IN(GENERAL),
 					     .row_count = row_count,
@@ -50,23 +50,35 @@ void text_view_show(struct browser *browser, const char *title, struct slice tex
 					     .release = release };
 	struct text_view *self = NEW(struct text_view);
 
-	self->view = (struct view){ .ops = &ops, .browser = browser, .title = title };
-	text_add(&self->text, text);
-	for (struct slice rest = text_slice(&self->text); rest.len;)
-		vec_push(self->lines, slice_cut(&rest, '\n'));
-	screen_push(&browser->screen, &self->view);
+	self->view = view_for(browser, &ops, title);
+	return self;
 }
 
-void text_view_open(struct browser *browser, const char *title, uint32_t number)
+static struct view *split_lines(struct text_view *self)
 {
-	SCOPED(text) text = { 0 };
+	for (struct slice rest = text_slice(&self->text); rest.len;)
+		vec_push(self->lines, slice_cut(&rest, '\n'));
+	return &self->view;
+}
+
+struct view *text_view_new(struct browser *browser, const char *title, struct slice text)
+{
+	struct text_view *self = make_empty(browser, title);
+
+	text_add(&self->text, text);
+	return split_lines(self);
+}
+
+struct view *text_view_load(struct browser *browser, const char *title, uint32_t number)
+{
+	struct text_view *self = make_empty(browser, title);
 	SCOPED(text) cause = { 0 };
 	struct error fault = { 0 };
 
 	/* What was read before any damage is still worth showing. */
-	if (!recording_load_text(browser->trace->recording, number, &text, &fault)) {
+	if (!recording_load_text(self->view.document->trace->recording, number, &self->text, &fault)) {
 		error_describe(&fault, &cause);
-		notify(browser, ROLE_TROUBLE, "%s", text_terminated(&cause));
+		notify(self->view.document, ROLE_TROUBLE, "%s", text_terminated(&cause));
 	}
-	text_view_show(browser, title, text_slice(&text));
+	return split_lines(self);
 }

@@ -1,9 +1,11 @@
 #include "tui/views/timeline_view.h"
 
+#include "model/order/merge.h"
 #include "model/times.h"
 #include "report/caveats.h"
 #include "report/state_properties.h"
-#include "tui/state.h"
+#include "tui/views/host.h"
+#include "tui/widgets/identity.h"
 #include "tui/widgets/lane.h"
 #include "tui/widgets/zoom.h"
 
@@ -31,20 +33,15 @@ struct timeline_view {
 	size_t painted_top;
 };
 
-static bool is_whole_screen(const struct timeline_view *self)
-{
-	return self->view.browser->screen.stack.count;
-}
-
 static size_t lanes_in_sight(const struct timeline_view *self)
 {
 	int height = self->view.area.height - ROWS_ROUND_LANES;
 
 	return MIN(self->lanes.count,
-		   (size_t)MAX(height - (is_whole_screen(self) ? MIN(ROWS_FOR_STATE, height / 2) : 0), 1));
+		   (size_t)MAX(height - (self->view.covers_list ? MIN(ROWS_FOR_STATE, height / 2) : 0), 1));
 }
 
-int timeline_view_height(const struct view *view)
+static int wanted_height(const struct view *view)
 {
 	return (int)MAX(((const struct timeline_view *)view)->lanes.count, 1) + ROWS_ROUND_LANES;
 }
@@ -71,7 +68,7 @@ static void lane_free(struct lane *lane)
 
 static void add_lane(struct timeline_view *self, size_t index, struct lane_of of, struct text *label)
 {
-	const struct recording *recording = self->view.browser->trace->recording;
+	const struct recording *recording = self->view.document->trace->recording;
 	struct lane *lane = NEW(struct lane);
 
 	if (recording_has_several(recording))
@@ -92,22 +89,22 @@ static void remove_lane(struct timeline_view *self, size_t index)
 	self->bins.count = 0;
 }
 
-void timeline_view_toggle_lane(struct browser *browser, const struct source *source, int32_t task,
+void timeline_view_toggle_lane(struct view *view, const struct source *source, int32_t task,
 			       const struct position *position)
 {
-	struct timeline_view *self = (struct timeline_view *)browser->screen.tabs[TAB_TIMELINE];
+	struct timeline_view *self = (struct timeline_view *)view;
 	SCOPED(text) label = { 0 };
 	size_t index = 0;
 
 	for (; index < self->lanes.count && self->lanes.at[index]->of.cpu == CPU_UNKNOWN; index++) {
 		if (self->lanes.at[index]->of.task == task && self->lanes.at[index]->of.source == source->number) {
-			notify(browser, ROLE_TEXT, "%s has left the timeline", self->lanes.at[index]->label);
+			notify(view->document, ROLE_TEXT, "%s has left the timeline", self->lanes.at[index]->label);
 			remove_lane(self, index);
 			return;
 		}
 	}
-	names_label(browser->trace->names, source, task, position, &label);
-	notify(browser, ROLE_TEXT, "%s has a lane in the timeline (%s)", text_terminated(&label),
+	names_label(view->document->trace->names, source, task, position, &label);
+	notify(view->document, ROLE_TEXT, "%s has a lane in the timeline (%s)", text_terminated(&label),
 	       key_of(ACT_VIEW_TIMELINE).text);
 	add_lane(self, index, (struct lane_of){ .source = (uint16_t)source->number, .cpu = CPU_UNKNOWN, .task = task },
 		 &label);
@@ -119,7 +116,7 @@ static void take_state_history(struct timeline_view *self)
 	SCOPED(text) label = { 0 };
 
 	self->zoom = (struct zoom){ .first = self->history->first_time, .last = self->history->last_time };
-	vec_each(source, self->view.browser->trace->recording->sources) {
+	vec_each(source, self->view.document->trace->recording->sources) {
 		const struct source_record *record = &self->history->sources[(*source)->number];
 
 		for (size_t cpu = 0; cpu < record->bins.count; cpu++) {
@@ -184,9 +181,9 @@ static void paint(struct timeline_view *self)
 static bool settle(struct timeline_view *self)
 {
 	struct view *view = &self->view;
-	const struct position *cursor = viewport_cursor(&view->browser->viewport);
+	const struct position *cursor = host_cursor(view);
 
-	if (!self->history && (self->history = history_task_result(view->browser)))
+	if (!self->history && (self->history = document_history(view->document)))
 		take_state_history(self);
 	if (!self->history || !self->lanes.count)
 		return false;
@@ -214,7 +211,7 @@ static enum pace refresh(struct view *view)
 
 static size_t cursor_column(const struct timeline_view *self)
 {
-	const struct position *cursor = viewport_cursor(&self->view.browser->viewport);
+	const struct position *cursor = host_cursor(&self->view);
 
 	return cursor ? zoom_column(&self->zoom, cursor->time) : self->zoom.scale.count;
 }
@@ -222,7 +219,7 @@ static size_t cursor_column(const struct timeline_view *self)
 static void format_heading(const struct timeline_view *self, bool has_focus, struct line *out)
 {
 	const struct scale *scale = &self->zoom.scale;
-	bool is_in_ticks = trace_is_in_ticks(self->view.browser->trace);
+	bool is_in_ticks = trace_is_in_ticks(self->view.document->trace);
 
 	line_string(out, ROLE_QUIET, glyph(GLYPH_RULE));
 	line_string(out, has_focus ? ROLE_ACCENT : ROLE_HEADING, " Timeline ");
@@ -247,7 +244,7 @@ static void format_lane(const struct timeline_view *self, size_t row, bool is_cu
 	line_cut(out, self->label_width - 1);
 	line_pad(out, self->label_width);
 	if (lane->of.coarse || timeline_is_replayed(self->history, scale))
-		lane_format(self->view.browser->trace, &lane->of, scale, self->bins.at + row * scale->count,
+		lane_format(self->view.document->trace, &lane->of, scale, self->bins.at + row * scale->count,
 			    cursor_column(self), out);
 	else
 		line_printf(out, ROLE_QUIET, "Following it: %d%%", lane->following.percent);
@@ -256,17 +253,17 @@ static void format_lane(const struct timeline_view *self, size_t row, bool is_cu
 /* The cursor and the marks, and times where those leave room. */
 static void format_ruler(const struct timeline_view *self, struct line *out)
 {
-	const struct browser *browser = self->view.browser;
+	const struct view *view = &self->view;
 	const struct scale *scale = &self->zoom.scale;
 	SCOPED(text) ruler = { 0 };
 
 	text_insert_fill(&ruler, 0, ' ', (ptrdiff_t)scale->count + 1);
-	vec_each(mark, browser->marks.all)
+	vec_each(mark, host_marks(view)->all)
 		ruler.at[zoom_column(&self->zoom, mark->position.time)] = mark->letter;
 	ruler.at[cursor_column(self)] = '|';
 	line_pad(out, self->label_width);
 	for (size_t i = 0, next_tick = 0; (i = (size_t)(out->width - self->label_width)) < scale->count;) {
-		struct short_text time = time_text(scale_time(scale, i), trace_is_in_ticks(browser->trace));
+		struct short_text time = time_text(scale_time(scale, i), trace_is_in_ticks(view->document->trace));
 		size_t len = strlen(time.text) + 1;
 
 		if (i >= next_tick && i + len <= scale->count && strspn(text_terminated(&ruler) + i, " ") > len) {
@@ -282,16 +279,15 @@ static void format_ruler(const struct timeline_view *self, struct line *out)
 /* Of the current lane, at the cursor. */
 static void describe_lane(const struct timeline_view *self, struct event_links *links, struct property_list *properties)
 {
-	struct browser *browser = self->view.browser;
+	const struct view *view = &self->view;
 	const struct lane_of *lane = &self->lanes.at[self->view.cursor]->of;
 
-	if (!viewport_cursor(&browser->viewport))
+	if (!host_cursor(view))
 		return;
-	SCOPED(snapshot) snapshot =
-		history_task_snapshot(browser, browser->trace->recording->sources.at[lane->source], false);
+	SCOPED(snapshot) snapshot = document_snapshot(
+		view->document, host_cursor(view), view->document->trace->recording->sources.at[lane->source], false);
 
-	snapshot_describe_one(&snapshot, viewport_cursor(&browser->viewport)->time, lane->cpu, lane->task, links,
-			      properties);
+	snapshot_describe_one(&snapshot, host_cursor(view)->time, lane->cpu, lane->task, links, properties);
 }
 
 static void draw_line(struct view *view, int *row, struct line *line)
@@ -329,8 +325,8 @@ static void draw(struct view *view, enum emphasis cursor)
 	draw_line(view, &row, &line);
 	if (!has_lanes) {
 		line_printf(&line, ROLE_QUIET, " %s",
-			    self->history ? caveat_of_no_switches(view->browser->trace)
-					  : history_task_status_text(view->browser));
+			    self->history ? caveat_of_no_switches(view->document->trace)
+					  : document_history_status(view->document));
 		draw_line(view, &row, &line);
 		return;
 	}
@@ -341,18 +337,15 @@ static void draw(struct view *view, enum emphasis cursor)
 	}
 	format_ruler(self, &line);
 	draw_line(view, &row, &line);
-	if (is_whole_screen(self))
+	if (self->view.covers_list)
 		draw_lane_state(self, row);
 }
 
 /* To the first event of that column or after it; going left, to the last of it or before it. */
 static void go_to_column(struct timeline_view *self, int64_t column, int direction)
 {
-	const struct scale *scale = &self->zoom.scale;
-
-	jump_to_edge(self->view.browser,
-		     position_at_time(scale_time(scale, (size_t)(column + (direction == BACKWARD)))), direction);
-	self->view.browser->jump.is_a_step = true;
+	host_step_to_time(&self->view, scale_time(&self->zoom.scale, (size_t)(column + (direction == BACKWARD))),
+			  direction);
 }
 
 static void click(struct view *view, int x, int row)
@@ -371,30 +364,30 @@ static void go_to_cause(struct timeline_view *self)
 
 	describe_lane(self, &links, &properties);
 	if (properties.rows.count && properties.rows.at[0].link == LINK_EVENT)
-		marks_show_event(self->view.browser, &links.all.at[0]);
+		host_show_event(&self->view, &links.all.at[0]);
 	else
-		notify(self->view.browser, ROLE_TEXT, "this lane's state is not known here");
+		notify(self->view.document, ROLE_TEXT, "this lane's state is not known here");
 }
 
 /* Of a task's lane, take it away; of a CPU's, add that of the task that runs at the cursor. */
 static void toggle_lane_here(struct timeline_view *self)
 {
-	struct browser *browser = self->view.browser;
+	struct view *view = &self->view;
 	const struct lane_of *lane = &self->lanes.at[self->view.cursor]->of;
-	const struct source *source = browser->trace->recording->sources.at[lane->source];
-	SCOPED(snapshot) snapshot = history_task_snapshot(browser, source, false);
+	const struct source *source = view->document->trace->recording->sources.at[lane->source];
+	SCOPED(snapshot) snapshot = document_snapshot(view->document, host_cursor(view), source, false);
 	const struct task_state *running = lane->task ? NULL : snapshot.cpus.at[lane->cpu].running;
 
 	if (lane->task || (running && !task_is_idle(running)))
-		timeline_view_toggle_lane(browser, source, lane->task ?: running->id, &snapshot.position);
+		timeline_view_toggle_lane(&self->view, source, lane->task ?: running->id, &snapshot.position);
 	else
-		notify(browser, ROLE_TEXT, "no task is known to run on this CPU at the cursor");
+		notify(view->document, ROLE_TEXT, "no task is known to run on this CPU at the cursor");
 }
 
 static bool perform_at_cursor(struct timeline_view *self, enum action action, const struct position *cursor)
 {
 	struct zoom *zoom = &self->zoom;
-	const struct user_mark *mark = marks_active(&self->view.browser->marks);
+	const struct user_mark *mark = marks_active(host_marks(&self->view));
 	int64_t columns = (int64_t)zoom->scale.count, column = (int64_t)cursor_column(self);
 
 	switch (action) {
@@ -432,8 +425,8 @@ static bool perform_at_cursor(struct timeline_view *self, enum action action, co
 static bool perform(struct view *view, enum action action)
 {
 	struct timeline_view *self = (struct timeline_view *)view;
-	struct view *events = view->browser->screen.events;
-	const struct position *cursor = viewport_cursor(&view->browser->viewport);
+
+	const struct position *cursor = host_cursor(view);
 	bool scrolls;
 	int64_t steps = view_steps(view, action, &scrolls);
 
@@ -445,7 +438,7 @@ static bool perform(struct view *view, enum action action)
 		return true;
 	if (action == ACT_EVENT_RIGHT || action == ACT_EVENT_LEFT)
 		action = action == ACT_EVENT_RIGHT ? ACT_DOWN : ACT_UP;
-	return events->ops->perform(events, action);
+	return host_pass_to_list(view, action);
 }
 
 static void release(struct view *view)
@@ -468,9 +461,12 @@ struct view *timeline_view_new(struct browser *browser)
 					     .draw = draw,
 					     .perform = perform,
 					     .click = click,
-					     .release = release };
+					     .release = release,
+					     .has_no_rows = true,
+					     .on_filter = ON_FILTER_CLOSES_IF_COVERING,
+					     .wanted_height = wanted_height };
 	struct timeline_view *self = NEW(struct timeline_view);
 
-	self->view = (struct view){ .ops = &ops, .browser = browser, .title = "Timeline" };
+	self->view = view_for(browser, &ops, "Timeline");
 	return &self->view;
 }

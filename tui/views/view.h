@@ -1,47 +1,72 @@
-/* A view is one table of operations. All but the event list are numbered rows, which list.c scrolls and searches. */
+/*
+ * A view is one table of operations. Most views are numbered rows, and need only say how many there are and what each
+ * holds: list.c draws, scrolls and searches them. What a view may ask of the browser is in host.h.
+ */
 #pragma once
 
-#include "tui/events/viewport.h"
+#include "tui/document.h"
 #include "tui/keys.h"
 #include "tui/term/canvas.h"
 
 struct browser;
 struct view;
 
-/* Only @scopes and either @draw or the two about rows are needed. */
+/* What becomes of a view that has the focus when the user begins a new filter, whose effect shows in the event list. */
+enum on_filter { ON_FILTER_STAYS, ON_FILTER_CLOSES, ON_FILTER_CLOSES_IF_COVERING };
+
+/* A view of rows needs @scopes, @row_count and @format_row. All else is optional. */
 struct view_ops {
-	unsigned scopes;
-	/* Bring the rows up to date, before each frame. */
+	unsigned scopes; /* of the keys that work in it, made of IN() */
+
+	/* It brings the rows up to date, before each frame in which the view is seen. */
 	enum pace (*refresh)(struct view *view);
 	size_t (*row_count)(const struct view *view);
 	void (*format_row)(const struct view *view, size_t row, struct line *out);
+	/* Without this, the heading is the title. */
 	void (*format_heading)(const struct view *view, struct line *out);
 	const char *(*why_empty)(const struct view *view);
-	/* Instead of the shared list's. */
-	void (*step)(struct view *view, int64_t steps, bool scrolls);
-	void (*draw)(struct view *view, enum emphasis cursor);
-	/* False: use the shared behaviour. */
-	bool (*perform)(struct view *view, enum action action);
-	/* In a view that has it, printable keys are text. */
-	void (*type)(struct view *view, char byte);
-	void (*release)(struct view *view);
-	/* After the cursor has gone to the row that was clicked. */
-	void (*click)(struct view *view, int x, int row);
-	/* Rows above the heading, for a view that has the whole screen. */
+	/* These rows go above the heading while the view has the whole screen. */
 	void (*format_caption)(const struct view *view, int row, struct line *out);
 	int caption_rows;
-	/* Stop all work on the selection that is shown, which is about to be freed. */
+
+	/* It gets each action first, and returns false to leave it to the shared behaviour. */
+	bool (*perform)(struct view *view, enum action action);
+	/* It is called after the cursor has gone to the row that was clicked. */
+	void (*click)(struct view *view, int x, int row);
+	/* It stops all work on the selection that is shown, which is about to be freed. */
 	void (*let_go)(struct view *view);
-	/* Instead of the shared search of its rows for its pattern. */
+	/* It frees what the view holds, but not the view itself. */
+	void (*release)(struct view *view);
+
+	/* These replace what list.c would do. A view that @has_no_rows needs the first two, and moves by its own keys.
+	 */
+	void (*draw)(struct view *view, enum emphasis cursor);
+	void (*step)(struct view *view, int64_t steps, bool scrolls);
 	void (*find)(struct view *view, int direction);
+	bool has_no_rows;
+
+	/* If it @takes_text, printable keys go to @type. */
+	bool takes_text;
+	void (*type)(struct view *view, char byte);
+
+	bool holds_keys; /* keys that are typed ahead wait a moment for its refresh to be done */
+	enum on_filter on_filter;
+
+	/* A view that can stand above the event list tells how many rows it would like there. */
+	int (*wanted_height)(const struct view *view);
 };
 
-/* The first member of each kind of view. */
+/* Each kind of view has this as its first member. */
 struct view {
 	const struct view_ops *ops;
 	struct browser *browser;
+	struct document *document;
 	const char *title;
-	struct rect area; /* its heading and its rows; no height while it is not on the screen */
+
+	/* The screen sets these while the view is seen. */
+	struct rect area; /* its heading and its rows */
+	bool has_focus, covers_list;
+
 	size_t cursor, top;
 	int shift, overflow;	 /* the columns scrolled out on the left, and those cut on the right */
 	struct pattern *pattern; /* what was searched for */
@@ -52,31 +77,27 @@ static inline int view_page(const struct view *view)
 	return MAX(view->area.height - 1, 1);
 }
 
-/* How far an action moves, as rows; 0 if it is not that kind. It @scrolls if the cursor should keep its line. */
+/* Returns how many rows an action moves, or 0 if it is not that kind. It @scrolls if the cursor should keep its line.
+ */
 int64_t view_steps(const struct view *view, enum action action, bool *scrolls);
 bool view_scroll_sideways(struct view *view, enum action action);
 
-/* How far @line must scroll past its first @frozen columns to show its first match. */
+/* Returns how far @line must scroll past its first @frozen columns to show its first match. */
 int view_shift_for_match(const struct view *view, const struct line *line, int frozen);
 
-/* One of the rows under the heading, scrolled sideways but for its first @frozen columns. */
+/* Draws one of the rows under the heading, scrolled sideways but for its first @frozen columns. */
 void view_draw_row(struct view *view, int row, struct line *line, int frozen, enum emphasis emphasis);
 void view_free(struct view *view);
 
-struct view *events_view_new(struct browser *browser);
+/* This declares the function that makes each tab. The view is allocated with NEW(), and the screen frees it. */
+#define DECLARE_TAB(X, id, make, ...) struct view *make(struct browser *browser);
+TABS(DECLARE_TAB, )
+
 struct view *detail_view_new(struct browser *browser);
-struct view *state_view_new(struct browser *browser);
-struct view *tasks_view_new(struct browser *browser);
-struct view *latency_view_new(struct browser *browser);
-struct view *stats_view_new(struct browser *browser);
-struct view *calls_view_new(struct browser *browser);
 struct view *filters_view_new(struct browser *browser);
 struct view *help_view_new(struct browser *browser, unsigned scopes);
+struct view *picker_view_new(struct browser *browser, enum dimension dimension);
 
-enum pane { PANE_HEADER, PANE_OPTIONS, PANE_BUFFERS, PANE_COUNT };
-struct view *pane_view_new(struct browser *browser, enum pane pane);
-
-/* These open the view, or say why they cannot. */
-void text_view_show(struct browser *browser, const char *title, struct slice text);
-void text_view_open(struct browser *browser, const char *title, uint32_t number);
-void picker_view_open(struct browser *browser, unsigned dimension);
+/* These make a pager for a text: one that is at hand, or the recording's text of that @number. */
+struct view *text_view_new(struct browser *browser, const char *title, struct slice text);
+struct view *text_view_load(struct browser *browser, const char *title, uint32_t number);

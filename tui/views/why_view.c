@@ -1,7 +1,7 @@
 #include "tui/views/why_view.h"
 
 #include "report/why_properties.h"
-#include "tui/state.h"
+#include "tui/views/host.h"
 #include "tui/views/property_view.h"
 
 enum { MOST_HOLDERS = 50 };
@@ -32,7 +32,7 @@ static void *answer(void *context, const struct progress *progress)
 {
 	struct why_view *self = context;
 	const struct question *question = vec_last(self->chain);
-	struct inquiry inquiry = { self->history, progress };
+	struct inquiry inquiry = { .history = self->history, .progress = progress };
 
 	if (question->about == ABOUT_EVENT)
 		self->why = why_of_event(&inquiry, &question->position);
@@ -54,33 +54,33 @@ static void forget(struct why_view *self)
 	self->stage = WHY_WANTED;
 }
 
-static struct why_view *begin_chain(struct browser *browser, struct question question)
+static struct why_view *begin_chain(struct view *view, struct question question)
 {
-	struct why_view *self = (struct why_view *)browser->screen.why;
+	struct why_view *self = (struct why_view *)view;
 
 	forget(self);
 	self->chain.count = 0;
 	vec_push(self->chain, question);
-	screen_show_aside(&browser->screen, &self->shown.view);
+	host_show_aside(view);
 	return self;
 }
 
-void why_view_ask_cursor(struct browser *browser)
+void why_view_ask_cursor(struct view *view)
 {
-	const struct position *cursor = viewport_cursor(&browser->viewport);
+	const struct position *cursor = host_cursor(view);
 
-	if (!trace_has_time(browser->trace))
-		notify(browser, ROLE_TEXT, "this recording has no times, so no waits");
+	if (!trace_has_time(view->document->trace))
+		notify(view->document, ROLE_TEXT, "this recording has no times, so no waits");
 	else if (cursor)
-		begin_chain(browser, (struct question){ .about = ABOUT_EVENT, .position = *cursor });
+		begin_chain(view, (struct question){ .about = ABOUT_EVENT, .position = *cursor });
 	else
-		notify(browser, ROLE_TEXT, "move to an event first");
+		notify(view->document, ROLE_TEXT, "move to an event first");
 }
 
-void why_view_ask_span(struct browser *browser, const struct span_kind *kind, const struct span *span, const char *name)
+void why_view_ask_span(struct view *view, const struct span_kind *kind, const struct span *span, const char *name)
 {
 	struct why_view *self = begin_chain(
-		browser,
+		view,
 		(struct question){ .about = ABOUT_SPAN,
 				   .position = span->begin.stream == NOT_IN_RECORDING ? span->end : span->begin });
 
@@ -94,9 +94,9 @@ static enum pace refresh(struct view *view)
 {
 	struct why_view *self = (struct why_view *)view;
 
-	if (self->stage == WHY_WANTED && (self->history = history_task_result(view->browser))) {
+	if (self->stage == WHY_WANTED && (self->history = document_history(view->document))) {
 		/* Its time was a guess if it was asked before the index was whole. */
-		SCOPED(held_row) held = trace_row(view->browser->trace, &vec_last(self->chain)->position);
+		SCOPED(held_row) held = trace_row(view->document->trace, &vec_last(self->chain)->position);
 
 		vec_last(self->chain)->position = held.row.position;
 
@@ -118,36 +118,36 @@ static void format_heading(const struct view *view, struct line *out)
 	const struct why_view *self = (const struct why_view *)view;
 	size_t steps = self->chain.count - 1;
 
-	line_string(out, screen_focus(&view->browser->screen) == view ? ROLE_ACCENT : ROLE_HEADING, " Why ");
+	line_string(out, view->has_focus ? ROLE_ACCENT : ROLE_HEADING, " Why ");
 	if (steps)
 		line_printf(out, ROLE_TEXT, "%zu waker%s back ", steps, plural(steps));
 }
 
 static const char *why_empty(const struct view *view)
 {
-	return history_task_result(view->browser) ? "Replaying the wait." : history_task_status_text(view->browser);
+	return document_history(view->document) ? "Replaying the wait." : document_history_status(view->document);
 }
 
 static void show_question(struct why_view *self)
 {
-	struct browser *browser = self->shown.view.browser;
+	struct view *view = &self->shown.view;
 
-	marks_show_event(browser, &vec_last(self->chain)->position);
-	screen_show_aside(&browser->screen, &self->shown.view);
+	host_show_event(view, &vec_last(self->chain)->position);
+	host_show_aside(view);
 }
 
 static void step_to_waker(struct why_view *self)
 {
-	struct browser *browser = self->shown.view.browser;
+	struct view *view = &self->shown.view;
 	const struct waker *waker = &self->why.waker;
 
 	if (self->stage != WHY_READY || !waker->at.is_known) {
-		notify(browser, ROLE_TEXT,
+		notify(view->document, ROLE_TEXT,
 		       self->stage == WHY_READY ? "no wakeup is known here" : "the answer is not ready yet");
 	} else if (!why_has_waking_task(&self->why)) {
-		marks_show_event(browser, &waker->at.position);
-		screen_show_aside(&browser->screen, &self->shown.view);
-		notify(browser, ROLE_TEXT, "the chain ends here: no task woke it");
+		host_show_event(view, &waker->at.position);
+		host_show_aside(view);
+		notify(view->document, ROLE_TEXT, "the chain ends here: no task woke it");
 	} else {
 		struct question question = { .about = ABOUT_WAKER,
 					     .position = waker->at.position,
@@ -172,13 +172,13 @@ static bool perform(struct view *view, enum action action)
 		self->chain.count--;
 		show_question(self);
 	} else if (action == ACT_WHY_WOKEN) {
-		notify(view->browser, ROLE_TEXT, "this is where the chain began");
+		notify(view->document, ROLE_TEXT, "this is where the chain began");
 	} else if (action == ACT_WHY_CAUSE && row && row->link == LINK_EVENT) {
-		marks_show_event(view->browser, &self->links.all.at[row->number]);
+		host_show_event(view, &self->links.all.at[row->number]);
 	} else if (action == ACT_WHY_CAUSE) {
-		notify(view->browser, ROLE_TEXT, "no event of this recording is behind this row");
+		notify(view->document, ROLE_TEXT, "no event of this recording is behind this row");
 	} else if (action == ACT_WHY_GO_BACK) {
-		marks_go_back(view->browser);
+		host_go_back(view);
 	} else {
 		return false;
 	}
@@ -205,10 +205,11 @@ struct view *why_view_new(struct browser *browser)
 					     .format_heading = format_heading,
 					     .why_empty = why_empty,
 					     .perform = perform,
-					     .release = release };
+					     .release = release,
+					     .holds_keys = true };
 	struct why_view *self = NEW(struct why_view);
 
-	self->shown.view = (struct view){ .ops = &ops, .browser = browser, .title = "Why" };
+	self->shown.view = view_for(browser, &ops, "Why");
 	self->background_task = (struct background_task){ .run = answer, .context = self };
 	return &self->shown.view;
 }

@@ -6,7 +6,6 @@
 
 struct view *why_view_new(struct browser *browser);
 
-/* Each opens the view, and begins a new chain. */
-void why_view_ask_cursor(struct browser *browser);
-void why_view_ask_span(struct browser *browser, const struct span_kind *kind, const struct span *span,
-		       const char *name);
+/* Each of these opens the view, and begins a new chain. */
+void why_view_ask_cursor(struct view *view);
+void why_view_ask_span(struct view *view, const struct span_kind *kind, const struct span *span, const char *name);

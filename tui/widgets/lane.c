@@ -1,6 +1,6 @@
 #include "tui/widgets/lane.h"
 
-#include "tui/events/columns.h"
+#include "tui/widgets/identity.h"
 
 enum {
 	LEVELS = GLYPH_LEVEL_8 - GLYPH_LEVEL_1 + 1,

@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "tui/hints.h"
-#include "tui/state.h"
+#include "model/order/merge.h"
+#include "tui/keys.h"
 
 static void replace(struct prompt *prompt, size_t from, size_t to, struct slice with)
 {
@@ -19,12 +19,11 @@ static void replace(struct prompt *prompt, size_t from, size_t to, struct slice 
 	prompt->needs_preview = true;
 }
 
-void prompt_open(struct browser *browser, const struct prompt_ops *ops, const char *text)
+void prompt_open(struct prompt *prompt, const struct prompt_ops *ops, void *context, const char *text)
 {
-	struct prompt *prompt = &browser->prompt;
-
 	history_load(&prompt->history);
 	prompt->ops = ops;
+	prompt->context = context;
 	prompt->recalled = prompt->history.entries.count;
 	replace(prompt, 0, prompt->text.len, slice_of(text));
 }
@@ -103,9 +102,8 @@ static struct slice common_start(const struct completion *completion)
 }
 
 /* The first Tab puts in what all the choices share, and later ones go through them. */
-static void complete(struct browser *browser, int direction)
+static void complete(struct prompt *prompt, int direction)
 {
-	struct prompt *prompt = &browser->prompt;
 	struct completion *completion = &prompt->completion;
 	size_t count = completion->words.count;
 
@@ -119,40 +117,38 @@ static void complete(struct browser *browser, int direction)
 	}
 	completion_free(completion);
 	if (prompt->ops->complete)
-		prompt->ops->complete(browser, (struct slice){ text_terminated(&prompt->text), prompt->cursor },
+		prompt->ops->complete(prompt->context, (struct slice){ text_terminated(&prompt->text), prompt->cursor },
 				      completion);
 	prompt->choice = completion->words.count;
 	if (completion->words.count && common_start(completion).len >= prompt->cursor - completion->start)
 		replace(prompt, completion->start, prompt->cursor, common_start(completion));
 }
 
-static void cancel(struct browser *browser)
+static void cancel(struct prompt *prompt)
 {
-	const struct prompt_ops *ops = browser->prompt.ops;
+	const struct prompt_ops *ops = prompt->ops;
 
-	browser->prompt.ops = NULL;
+	prompt->ops = NULL;
 	if (ops->cancel)
-		ops->cancel(browser);
+		ops->cancel(prompt->context);
 }
 
-static void accept(struct browser *browser)
+static void accept(struct prompt *prompt, struct error *unsaved)
 {
-	struct prompt *prompt = &browser->prompt;
 	const struct prompt_ops *ops = prompt->ops;
 	const char *text = text_terminated(&prompt->text);
-	struct error unsaved = { 0 };
+	struct error cause = { 0 };
 
 	prompt->fault = (struct error){ 0 };
 	prompt->needs_preview = false;
-	prompt->is_refused = !ops->accept(browser, text, &prompt->fault);
+	prompt->is_refused = !ops->accept(prompt->context, text, &prompt->fault);
 	if (prompt->is_refused)
 		return;
 	prompt->ops = NULL;
-	if (!text[0] || history_add(&prompt->history, ops->history_kind, text, &unsaved) ||
-	    prompt->has_reported_history)
+	if (!text[0] || history_add(&prompt->history, ops->history_kind, text, &cause) || prompt->has_reported_history)
 		return;
 	prompt->has_reported_history = true;
-	notify(browser, ROLE_QUIET, "the history is not saved: %s", unsaved.text);
+	error_set(unsaved, NO_OFFSET, "the history is not saved: %s", cause.text);
 }
 
 /* Where an action moves the cursor, or deletes to. */
@@ -181,9 +177,8 @@ static size_t target_of(const struct prompt *prompt, enum action action)
 	}
 }
 
-void prompt_take_key(struct browser *browser, const struct input *input)
+void prompt_take_key(struct prompt *prompt, const struct input *input, struct error *unsaved)
 {
-	struct prompt *prompt = &browser->prompt;
 	enum action action = action_of_key(IN(PROMPT), input->name);
 	size_t target = target_of(prompt, action);
 
@@ -194,11 +189,11 @@ void prompt_take_key(struct browser *browser, const struct input *input)
 	if (input->byte)
 		replace(prompt, prompt->cursor, prompt->cursor, (struct slice){ &input->byte, 1 });
 	else if (action == ACT_CANCEL || (action == ACT_ERASE_BACK && !prompt->text.len))
-		cancel(browser);
+		cancel(prompt);
 	else if (action == ACT_ACCEPT)
-		accept(browser);
+		accept(prompt, unsaved);
 	else if (action == ACT_COMPLETE || action == ACT_COMPLETE_BACK)
-		complete(browser, action == ACT_COMPLETE ? FORWARD : BACKWARD);
+		complete(prompt, action == ACT_COMPLETE ? FORWARD : BACKWARD);
 	else if (action == ACT_OLDER || action == ACT_NEWER)
 		recall(prompt, action == ACT_NEWER ? FORWARD : BACKWARD);
 	else if (action >= ACT_ERASE_BACK && action <= ACT_ERASE_TO_END)
@@ -207,12 +202,10 @@ void prompt_take_key(struct browser *browser, const struct input *input)
 		prompt->cursor = target;
 }
 
-void prompt_preview(struct browser *browser)
+void prompt_preview(struct prompt *prompt)
 {
-	struct prompt *prompt = &browser->prompt;
-
 	if (prompt->ops && prompt->needs_preview && prompt->ops->preview)
-		prompt->ops->preview(browser, text_terminated(&prompt->text), &prompt->fault);
+		prompt->ops->preview(prompt->context, text_terminated(&prompt->text), &prompt->fault);
 	prompt->needs_preview = false;
 }
 
@@ -256,9 +249,14 @@ static void describe_fault(const struct prompt *prompt, int column, const struct
 	}
 }
 
-void prompt_draw(struct browser *browser, const struct rect *area)
+void prompt_describe(struct prompt *prompt, struct line *out)
 {
-	struct prompt *prompt = &browser->prompt;
+	if (prompt->ops->describe)
+		prompt->ops->describe(prompt->context, text_terminated(&prompt->text), out);
+}
+
+void prompt_draw(struct prompt *prompt, const struct rect *area, const struct line *remark)
+{
 	struct slice text = text_slice(&prompt->text);
 	size_t fault_at = prompt->fault.is_set ? MIN(prompt->fault.offset, text.len) : text.len;
 	size_t fault_end = next_character(prompt, fault_at, FORWARD);
@@ -284,9 +282,7 @@ void prompt_draw(struct browser *browser, const struct rect *area)
 	} else if (prompt->fault.is_set) {
 		describe_fault(prompt, fault_column < margin ? -1 : fault_column, area, &line);
 	} else {
-		if (prompt->ops->describe)
-			prompt->ops->describe(browser, &line);
-		hints_add_for_prompt(browser, area->width, &line);
+		line_append(&line, remark);
 	}
 	canvas_line(area, 1, &line, EMPHASIS_NONE);
 }

@@ -6,22 +6,21 @@
 #include "tui/term/terminal.h"
 #include "tui/widgets/history.h"
 
-struct browser;
-
 /* All but @accept may be NULL. A failure sets the prompt's fault, and the prompt stays open. */
 struct prompt_ops {
 	const char *label;
 	char history_kind;
-	void (*preview)(struct browser *browser, const char *text, struct error *fault);
-	bool (*accept)(struct browser *browser, const char *text, struct error *fault);
-	void (*cancel)(struct browser *browser);
-	void (*complete)(struct browser *browser, struct slice typed, struct completion *out);
-	/* What goes under the text while there is no fault. */
-	void (*describe)(struct browser *browser, struct line *out);
+	void (*preview)(void *context, const char *text, struct error *fault);
+	bool (*accept)(void *context, const char *text, struct error *fault);
+	void (*cancel)(void *context);
+	void (*complete)(void *context, struct slice typed, struct completion *out);
+	/* This writes what goes under the text while there is no fault. */
+	void (*describe)(void *context, const char *text, struct line *out);
 };
 
 struct prompt {
 	const struct prompt_ops *ops; /* NULL while it is closed */
+	void *context;
 	struct text text;
 	size_t cursor;
 	struct error fault;
@@ -37,13 +36,18 @@ struct prompt {
 	bool has_reported_history;
 };
 
-void prompt_open(struct browser *browser, const struct prompt_ops *ops, const char *text);
+/* The ops get @context. */
+void prompt_open(struct prompt *prompt, const struct prompt_ops *ops, void *context, const char *text);
 void prompt_free(struct prompt *prompt);
 
-void prompt_take_key(struct browser *browser, const struct input *input);
+/* It sets @unsaved the first time that the history cannot be saved. */
+void prompt_take_key(struct prompt *prompt, const struct input *input, struct error *unsaved);
 
-/* Once the keys that were waiting have been taken. */
-void prompt_preview(struct browser *browser);
+/* Call it once the keys that were waiting have been taken. */
+void prompt_preview(struct prompt *prompt);
 
-/* On two rows. */
-void prompt_draw(struct browser *browser, const struct rect *area);
+/* Writes what the ops have to say about the text. */
+void prompt_describe(struct prompt *prompt, struct line *out);
+
+/* It takes two rows. The second shows @remark, unless there is a fault or a choice of words to show. */
+void prompt_draw(struct prompt *prompt, const struct rect *area, const struct line *remark);

@@ -1,33 +1,18 @@
-/* The columns of a view that is a table, and which of them it is sorted by. */
+/* A table as lines of the screen, once its columns have their widths; and the keys that sort it. */
 #pragma once
 
+#include "report/table_layout.h"
 #include "tui/keys.h"
 #include "tui/term/line.h"
 
-struct table_column {
-	const char *title;
-	int width;    /* with the space before it */
-	bool is_text; /* so it is on the left, and sorts upward; numbers sort the largest first */
-	bool is_task;
-};
-
-struct table {
-	const struct table_column *columns;
-	size_t count, sorted_by;
-	bool is_reversed;
-};
-
-/* For a view's format_heading. Titles that did not follow its @shift would name the wrong numbers. */
+/* The titles scroll by @shift as the rows do, or they would name the wrong numbers. */
 void table_format_heading(const struct table *table, int shift, struct line *out);
 
-/* A row's cells, in order. Text is cut to fit, and a number or a task's id never is. */
-void table_add_cell(const struct table *table, size_t column, enum role role, const char *text, struct line *out);
+/* A text is cut to fit, but a number or a task's id never is. A task has its own colour, and the rest have @role. */
+void table_format_row(const struct table *table, size_t line, enum role role, struct line *out);
 
-/* True if it was one of SCOPE_TABLE's, so that the rows need sorting again. */
-bool table_perform(struct table *table, enum action action);
+/* For a row with several roles: call it for each column, in order. */
+void table_format_cell(const struct table *table, size_t line, size_t column, enum role role, struct line *out);
 
-/* For a comparison of two rows: @order is positive if the first has the greater value in the sorted column. */
-static inline int table_order(const struct table *table, int order)
-{
-	return table->columns[table->sorted_by].is_text != table->is_reversed ? order : -order;
-}
+/* Returns true if @action is one of SCOPE_TABLE's, and has changed @sorting. */
+bool table_sorting_perform(struct table_sorting *sorting, size_t column_count, enum action action);

@@ -1,7 +1,8 @@
-#include "tui/widgets/list.h"
+#include "tui/views/list.h"
 
 #include "base/text/number.h"
-#include "tui/state.h"
+#include "model/order/merge.h"
+#include "tui/views/host.h"
 
 static void keep_cursor_in_sight(struct view *view)
 {
@@ -75,7 +76,7 @@ static void find(struct view *view, int direction)
 		if (!pattern_find(view->pattern, slice_trim(text_slice(&line.text)), 0, NULL))
 			continue;
 		if (direction == FORWARD ? row <= view->cursor : row >= view->cursor)
-			notify_wrapped(view->browser, direction);
+			notify_wrapped(view->document, direction);
 		if (row < view->top || row >= view->top + (size_t)view_page(view))
 			view->top = row - MIN(row, (size_t)view_page(view) / 3);
 		view->cursor = row;
@@ -83,12 +84,12 @@ static void find(struct view *view, int direction)
 		view->shift = view_shift_for_match(view, &line, 0);
 		return;
 	}
-	notify(view->browser, ROLE_TROUBLE, view->pattern ? "no match" : "nothing has been searched for here");
+	notify(view->document, ROLE_TROUBLE, view->pattern ? "no match" : "nothing has been searched for here");
 }
 
-static bool accept_search(struct browser *browser, const char *text, struct error *fault)
+static bool accept_search(void *context, const char *text, struct error *fault)
 {
-	struct view *view = screen_focus(&browser->screen);
+	struct view *view = context;
 	struct pattern *pattern = text[0] ? pattern_compile(slice_of(text), PATTERN_REGEX, fault) : NULL;
 
 	if (pattern) {
@@ -111,7 +112,7 @@ bool list_perform(struct view *view, enum action action)
 	else if (action == ACT_FIRST || action == ACT_LAST)
 		list_step(view, action == ACT_LAST ? INT32_MAX : -INT32_MAX, false);
 	else if (action == ACT_SEARCH)
-		prompt_open(view->browser, &search_prompt, "");
+		prompt_open(host_prompt(view), &search_prompt, view, "");
 	else if (action == ACT_NEXT_MATCH || action == ACT_PREVIOUS_MATCH)
 		(view->ops->find ?: find)(view, action == ACT_NEXT_MATCH ? FORWARD : BACKWARD);
 	else

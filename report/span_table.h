@@ -1,0 +1,42 @@
+/* Spans as tables, for the Latency view and for `spans` alike. Each row stands for a span: its own, or its longest. */
+#pragma once
+
+#include "model/spans/latencies.h"
+#include "report/table_writer.h"
+
+/* The first ones are numbered as the groupings are. */
+enum page { PAGE_BY_NAME, PAGE_BY_TASK, PAGE_BY_CPU, PAGE_HISTOGRAM, PAGE_LONGEST, PAGE_COUNT };
+
+struct span_row {
+	const struct span *span;	   /* NULL in an empty row of a histogram */
+	const struct latency_group *group; /* only in a summary */
+	unsigned log2_bucket;
+	uint64_t count, count_so_far;
+};
+
+struct span_table {
+	struct table table;
+	const struct latencies *latencies;
+	enum page page;
+	VEC(struct span_row) rows;
+};
+
+/* Records have more columns than a table for people, which is what FORMAT_TEXT makes. It borrows from @latencies. */
+struct span_table span_table_make(const struct latencies *latencies, enum page page, enum row_format format);
+void span_table_free(struct span_table *spans);
+
+/* Writes the first @most rows of a page. As text it has a title, and as CSV a heading. */
+void span_table_write(const struct latencies *latencies, enum page page, enum row_format format, size_t most,
+		      struct text *out);
+
+/* Writes any span as a record of a PAGE_LONGEST table, whose own rows are lost by that. */
+void span_table_write_one(struct span_table *spans, enum row_format format, const struct span *span, struct text *out);
+
+/* Prints what the spans of a summary's row share, or else the row's task. */
+void span_table_print_subject(const struct span_table *spans, size_t line, struct text *out);
+
+/* Writes "36,105 wakeup spans: median ~1.2 ms, p99 ~30.1 ms, longest 117 ms", or why there are none. */
+void latencies_describe(const struct latencies *latencies, bool is_narrowed, struct text *out);
+
+/* Writes what was counted apart. Returns false, with nothing written, if nothing was. */
+bool latencies_describe_doubts(const struct latencies *latencies, struct text *out);

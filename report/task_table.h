@@ -1,0 +1,23 @@
+/* Each task's totals over the whole recording, as a table. */
+#pragma once
+
+#include "model/state/state_history.h"
+#include "report/table.h"
+
+struct task_table {
+	struct table table;
+	const struct state_history *history;
+	VEC(const struct task_stats *) rows;
+};
+
+/* The task that ran longest comes first. It borrows from @history. */
+struct task_table task_table_make(const struct state_history *history);
+void task_table_free(struct task_table *tasks);
+
+static inline const struct task_stats *task_table_stats(const struct task_table *tasks, size_t line)
+{
+	return tasks->rows.at[table_row_at(&tasks->table, line)];
+}
+
+/* Writes a filter for the events by that task or about it, and not those of another that has had its id. */
+void task_table_phrase(const struct task_table *tasks, size_t line, struct text *out);

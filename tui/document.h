@@ -1,0 +1,54 @@
+/*
+ * The open trace as the whole browser shares it: what has been worked out about it in the background, and the notice in
+ * the status row. It knows no other part of the browser. Like them all, it is for the main thread only.
+ */
+#pragma once
+
+#include "base/text/number.h"
+#include "base/threads/background_task.h"
+#include "model/state/snapshot.h"
+#include "model/stats/event_counts.h"
+#include "tui/pace.h"
+#include "tui/term/line.h"
+
+struct document {
+	struct trace *trace;
+	struct formatter *formatter;
+	const char *opening; /* if set, the trace is only the beginning of a recording, and this says how far that is */
+	bool knows_index;    /* the loop has seen the index become whole */
+	const struct event_counts *event_counts; /* of the whole recording; NULL until they are ready */
+	struct line notice;
+
+	/* Only document.c uses these. */
+	struct background_task counting, making_history;
+	struct replay latest_snapshot;
+	struct short_text status_text;
+	int64_t first_time;
+	bool knows_first_time;
+};
+
+void document_start(struct document *document, struct trace *trace);
+void document_free(struct document *document);
+
+/* Shows a message until the next key. */
+void notify(struct document *document, enum role role, const char *format, ...) PRINTF_LIKE(3);
+void notify_wrapped(struct document *document, int direction);
+
+/* Begins the state history. */
+void document_take_in_index(struct document *document);
+
+enum pace document_count_events(struct document *document);
+
+/* Call it before changing which rows are shown without any filter. They are then counted again. */
+void document_forget_counts(struct document *document);
+
+/* Returns the time of the first event. */
+int64_t document_first_time(struct document *document);
+
+/* Returns NULL until it is ready. A view then says document_history_status(), and gives PACE_WAITING. */
+const struct state_history *document_history(struct document *document);
+const char *document_history_status(struct document *document);
+
+/* Returns the state just after @row, which is valid until the next call. The state history must be ready. */
+struct snapshot document_snapshot(struct document *document, const struct position *row, const struct source *source,
+				  bool sorts);

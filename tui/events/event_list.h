@@ -1,0 +1,47 @@
+/* The event list's parts, put together. Each knows only those before it; events_view.c draws them and takes their keys.
+ */
+#pragma once
+
+#include "tui/events/columns.h"
+#include "tui/events/durations.h"
+
+/* It must not move, as its parts point to each other. */
+struct event_list {
+	struct document *document;
+	struct filtering *filtering;
+	struct navigation navigation;
+	struct strip strip;
+	struct search search;
+	struct graph_rows graph;
+	struct columns columns;
+	struct durations durations;
+
+	/* The number of the cursor's event can take some finding, so it is kept. */
+	bool knows_rank;
+	struct position ranked;
+	uint64_t rank;
+};
+
+void event_list_start(struct event_list *list, struct filtering *filtering);
+void event_list_free(struct event_list *list);
+
+/* Call the first before the selection that is shown changes, and the second after that. */
+void event_list_let_go(struct event_list *list);
+void event_list_take_up(struct event_list *list);
+
+/* Returns the rows that a search has found, or else those that the filters leave; or NULL if there is neither. */
+struct selection *event_list_matches(const struct event_list *list);
+
+void event_list_draw_strip(const struct event_list *list);
+
+enum pace event_list_find_rank(struct event_list *list, int64_t deadline);
+
+/* Is @rank the number of the event under the cursor? */
+bool event_list_has_rank(const struct event_list *list);
+
+/* Could the cursor still move without a key being pressed? */
+bool event_list_is_unsettled(const struct event_list *list);
+
+/* These stop the looking for a row, and the scans that fill and count the list. Both return false if there was none. */
+bool event_list_stop_jump(struct event_list *list);
+bool event_list_stop_scans(struct event_list *list);

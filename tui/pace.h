@@ -1,0 +1,8 @@
+/* The browser's loop gives each job a short turn, and the job answers with how it goes on. */
+#pragma once
+
+enum pace {
+	PACE_DONE,
+	PACE_WAITING, /* another thread is at work for it */
+	PACE_WORKING, /* it wants another turn at once */
+};
