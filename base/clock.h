@@ -1,3 +1,4 @@
+/* Units of time, and the clock for deadlines. All times are in nanoseconds. */
 #pragma once
 
 #include <stdint.h>
@@ -9,13 +10,13 @@
 #define SECOND INT64_C(1000000000)
 #define NO_DEADLINE INT64_MAX
 
-/* Of a date from the system. One that 64 bits cannot hold becomes the nearest that they can. */
+/* Converts a date from the system. A date that 64 bits cannot hold becomes the nearest one that they can. */
 static inline int64_t nanoseconds_since_1970(int64_t seconds, int64_t nanoseconds)
 {
 	return CLAMP(seconds, 0, INT64_MAX / SECOND - 1) * SECOND + nanoseconds;
 }
 
-/* Monotonic nanoseconds, for deadlines. */
+/* Returns the monotonic clock in nanoseconds. */
 static inline int64_t clock_now(void)
 {
 	struct timespec now;

@@ -1,4 +1,4 @@
-/* Allocation that cannot fail: running out of memory calls the program's handler, which does not return. */
+/* These allocators cannot fail: running out of memory calls the program's handler, which does not return. */
 #pragma once
 
 #include <stddef.h>
@@ -11,7 +11,7 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
-/* A local `struct type` that type_free() releases when it leaves scope. Initialise it where it is declared. */
+/* Declares a local `struct type` that type_free() releases when it leaves scope. Initialise it where it is declared. */
 #define SCOPED(type) __attribute__((cleanup(type##_free))) struct type
 
 void memory_on_exhaustion(void (*handler)(void));

@@ -1,4 +1,7 @@
-/* Many small allocations that are freed together. All zeros is an empty one. Not thread-safe. */
+/*
+ * An arena holds many small allocations that are freed together. A zeroed struct is an empty arena. It is not
+ * thread-safe.
+ */
 #pragma once
 
 #include "base/memory.h"
@@ -9,7 +12,7 @@ struct arena {
 	size_t used, size;
 };
 
-/* Zeroed. */
+/* The memory is zeroed, and aligned to 8 bytes. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(struct arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 char *arena_string(struct arena *arena, struct slice slice) __attribute__((returns_nonnull));
@@ -17,5 +20,5 @@ void arena_free(struct arena *arena);
 
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
 
-/* A copy with the readable slack that text_add_padded() needs. */
+/* Copies @slice, followed by the TEXT_SLACK readable bytes that text_add_padded() needs. */
 struct slice arena_slice(struct arena *arena, struct slice slice);

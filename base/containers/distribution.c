@@ -8,7 +8,7 @@ enum { STEPS = 1 << DISTRIBUTION_STEP_BITS, BILLION = 1000000000 };
 
 struct distribution_bucket {
 	uint64_t count;
-	int64_t value; /* the one that all in it have, so that a size of 512 is not called 516; else its middle */
+	int64_t value; /* exact if all its values are equal (512 is not shown as 516); else its middle */
 };
 
 /* Each power of two is cut into STEPS buckets, so a bucket's middle is within 1/128 of all that is in it. */
@@ -41,6 +41,7 @@ void distribution_free(struct distribution *distribution)
 	*distribution = (struct distribution){ 0 };
 }
 
+/* Extends the array of buckets to include @bucket, with some to spare on that side. */
 static void widen(struct distribution *distribution, int32_t bucket)
 {
 	int32_t old_first = keeps_values(distribution) ? bucket : distribution->first_bucket;
@@ -93,6 +94,7 @@ void distribution_add(struct distribution *distribution, int64_t value)
 	uint64_t count = distribution->count;
 
 	if (UNLIKELY(count < DISTRIBUTION_KEPT)) {
+		/* The array doubles whenever the count reaches a power of two. */
 		if (!(count & (count - 1)))
 			distribution->values = memory_resize(distribution->values, MAX(2 * count, 1), sizeof(value));
 		distribution->values[count] = value;
@@ -135,7 +137,7 @@ int64_t distribution_sum(const struct distribution *distribution)
 	return distribution->sum_high < 0 ? INT64_MIN : INT64_MAX;
 }
 
-/* Long division of four 32-bit digits, as not every target has a 128-bit type. */
+/* Prints a 128-bit number by long division of four 32-bit digits, as not every target has a 128-bit type. */
 static void print_wide(uint64_t high, uint64_t low, struct text *out)
 {
 	uint64_t digits[] = { high >> 32, (uint32_t)high, low >> 32, (uint32_t)low }, rest = 0;

@@ -1,6 +1,8 @@
 /*
- * Any number of integers in bounded memory. The count, sum and extremes are exact. So are the percentiles of a few
- * values; those of more are within 1%. No answer depends on the order of adding and merging. All zeros is an empty one.
+ * A distribution summarises any number of integers in bounded memory. The count, sum and extremes are exact.
+ * Percentiles are exact up to DISTRIBUTION_KEPT values; after that the values go into a log-linear histogram, and
+ * percentiles are within 1%. No answer depends on the order of adding and merging. A zeroed struct is an empty
+ * distribution.
  */
 #pragma once
 
@@ -11,12 +13,12 @@ enum { DISTRIBUTION_KEPT = 128, DISTRIBUTION_STEP_BITS = 6 };
 struct distribution {
 	uint64_t count;
 	int64_t min, max; /* 0 while it is empty */
-	/* The distribution's own. */
+	/* The members below are private. The sum has 128 bits. */
 	uint64_t sum_low;
 	int64_t sum_high;
 	union {
-		int64_t *values;		     /* up to DISTRIBUTION_KEPT */
-		struct distribution_bucket *buckets; /* then a run of these */
+		int64_t *values;		     /* while there are at most DISTRIBUTION_KEPT */
+		struct distribution_bucket *buckets; /* after that, from @first_bucket on */
 	};
 	int32_t first_bucket;
 	uint32_t bucket_count;
@@ -27,13 +29,13 @@ void distribution_free(struct distribution *distribution);
 void distribution_add(struct distribution *distribution, int64_t value);
 void distribution_merge(struct distribution *into, const struct distribution *from);
 
-/* The sum may not fit in 64 bits. It is then the nearest that does, and only its text is exact. */
+/* A sum that does not fit in 64 bits is clamped. distribution_print_sum() is always exact. */
 int64_t distribution_sum(const struct distribution *distribution);
 void distribution_print_sum(const struct distribution *distribution, struct text *out);
 
 double distribution_mean(const struct distribution *distribution);
 
-/* The least value that has @percent of all at or below it. 0 if it is empty. */
+/* Returns the least value that has @percent of all values at or below it, or 0 if there are none. */
 int64_t distribution_percentile(const struct distribution *distribution, double percent);
 
 /* Bucket 0 has the values under 1, and bucket n those from 2^(n-1) up to 2^n. */
@@ -49,5 +51,5 @@ static inline int64_t log2_bucket_floor(unsigned log2_bucket)
 	return log2_bucket ? (int64_t)1 << (log2_bucket - 1) : 0;
 }
 
-/* These counts are exact. */
+/* These counts are exact, as no bucket of the histogram straddles a power of two. */
 void distribution_log2_counts(const struct distribution *distribution, uint64_t counts[LOG2_BUCKET_COUNT]);

@@ -1,6 +1,6 @@
 /*
- * Numbers 64-bit keys 0, 1, 2... in the order in which they are first seen; callers keep their values in arrays by
- * that number. All zeros is an empty one. Not thread-safe.
+ * An idmap is a hash table that numbers 64-bit keys 0, 1, 2... in the order in which they are first seen. Callers keep
+ * their values in arrays, indexed by that number. A zeroed struct is an empty map. It is not thread-safe.
  */
 #pragma once
 
@@ -14,7 +14,7 @@
 struct idmap_slot {
 	uint64_t key;
 	uint32_t id;
-	uint32_t era; /* the slot is in use if this is the map's, which makes clearing free */
+	uint32_t era; /* the slot is in use if this equals the map's, so clearing takes no time */
 };
 
 struct idmap {
@@ -22,6 +22,7 @@ struct idmap {
 	uint32_t mask, count, era;
 };
 
+/* @key must not be in the map yet. */
 uint32_t idmap_add_new(struct idmap *map, uint64_t key);
 void idmap_copy(struct idmap *map, const struct idmap *from);
 void idmap_clear(struct idmap *map);
@@ -46,7 +47,7 @@ static inline uint32_t idmap_find(const struct idmap *map, uint64_t key)
 	}
 }
 
-/* The number of @key. It is new if it equals the count before the call. */
+/* Returns the number of @key, and adds it if need be. The key is new if its number equals the count before the call. */
 static inline uint32_t idmap_add(struct idmap *map, uint64_t key)
 {
 	uint32_t id = idmap_find(map, key);

@@ -1,4 +1,7 @@
-/* An outline of labelled facts, as the panes and the subcommands both show them. All its text is safe to display. */
+/*
+ * A property list is an outline of labelled values, which the panes and the subcommands both show. All its text is safe
+ * to display.
+ */
 #pragma once
 
 #include "base/containers/arena.h"
@@ -7,13 +10,13 @@
 
 enum tone { TONE_PLAIN, TONE_HEADING, TONE_QUIET, TONE_TROUBLE };
 
-/* What lies behind a row. The property list's maker says what @number is. */
+/* A link says what a row leads to. Whoever makes the list defines what the row's @number means. */
 enum link_kind { LINK_NONE, LINK_TEXT, LINK_CPU, LINK_BUFFER, LINK_FIELD, LINK_EVENT };
 
 struct property {
 	unsigned depth;
 	enum tone tone;
-	const char *label; /* empty in a row that is one piece of text */
+	const char *label; /* empty in a row that is only text */
 	const char *value;
 	enum link_kind link;
 	uint32_t number;
@@ -24,14 +27,14 @@ struct property_list {
 	struct arena arena;
 };
 
-/* The row is valid until the next is added. */
+/* The returned row is valid until the next one is added. */
 struct property *property_list_add(struct property_list *properties, unsigned depth, const char *label,
 				   const char *format, ...) PRINTF_LIKE(4);
 
-/* A row for each line of @text that is not blank. */
+/* Adds a row for each line of @text that is not blank. */
 void property_list_add_lines(struct property_list *properties, unsigned depth, struct slice text);
 
-/* The rows of @more, which must outlive them, further in by @depth. */
+/* Appends the rows of @more, indented by @depth. Their text is not copied, so @more must outlive them. */
 void property_list_append(struct property_list *properties, const struct property_list *more, unsigned depth);
 
 static inline struct property *property_list_toned(struct property *row, enum tone tone)
@@ -46,7 +49,7 @@ static inline void property_list_link(struct property *row, enum link_kind link,
 	row->number = (uint32_t)number;
 }
 
-/* The width that lines up the value of row @index with those of its neighbours at the same depth. */
+/* Returns the width that lines up the value of row @index with those of its neighbours at the same depth. */
 int property_list_label_width(const struct property_list *properties, size_t index);
 
 void property_list_print(const struct property_list *properties, struct text *out);

@@ -7,6 +7,7 @@ char *slots_add_segment(struct slots *slots, unsigned segment, size_t item_size)
 	char *fresh = memory_zeroed((size_t)SLOTS_FIRST << segment, item_size);
 	char *existing = NULL;
 
+	/* Threads may race to allocate a segment. The loser frees its own and uses the winner's. */
 	if (atomic_compare_exchange_strong(&slots->segments[segment], &existing, fresh))
 		return fresh;
 	free(fresh);

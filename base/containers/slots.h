@@ -1,6 +1,6 @@
 /*
- * An endless array of zeroed items that never move, so threads can use it while it grows. Segment k holds
- * SLOTS_FIRST << k items and is allocated on first touch. All zeros is an empty one.
+ * This is an unbounded array of zeroed items that never move, so threads can use it while it grows. Segment k holds
+ * SLOTS_FIRST << k items and is allocated on first use. A zeroed struct is an empty array.
  */
 #pragma once
 

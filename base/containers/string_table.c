@@ -1,3 +1,4 @@
+/* The idmap is keyed by a string's hash. If another string already has that hash, the next higher key is tried. */
 #include "base/containers/string_table.h"
 
 uint32_t string_table_find(const struct string_table *table, struct slice bytes)

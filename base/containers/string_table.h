@@ -1,4 +1,7 @@
-/* Numbers each distinct string, in the order in which they come. All zeros is an empty one. Not thread-safe. */
+/*
+ * A string table numbers distinct strings in the order in which they are added. A zeroed struct is an empty table. It
+ * is not thread-safe.
+ */
 #pragma once
 
 #include "base/containers/arena.h"
@@ -12,7 +15,7 @@ struct string_table {
 	struct arena arena;
 };
 
-/* For any @hash it is one-to-one, so keys that differ in just one part never collide. */
+/* For a given @hash this is one-to-one, so keys that differ in just one part never collide. */
 static inline uint64_t hash_mixed(uint64_t hash, uint64_t part)
 {
 	hash = (hash ^ part) * 0x9e3779b97f4a7c15;
@@ -20,7 +23,9 @@ static inline uint64_t hash_mixed(uint64_t hash, uint64_t part)
 	return hash ^ hash >> 29;
 }
 
-/* The same on every machine. The last word overlaps the one before. */
+/*
+ * The hash is the same on every machine. The last word overlaps the one before it, which avoids a loop over the tail.
+ */
 static inline uint64_t slice_hash(struct slice bytes)
 {
 	uint64_t hash = bytes.len * 0xc2b2ae3d27d4eb4f, last = 0;
@@ -39,10 +44,10 @@ static inline uint64_t slice_hash(struct slice bytes)
 }
 
 uint32_t string_table_add(struct string_table *table, struct slice bytes);
-/* IDMAP_ABSENT if it is not there. Any thread may call it while none adds. */
+/* Returns IDMAP_ABSENT if the string is not there. Any thread may call it while no thread adds. */
 uint32_t string_table_find(const struct string_table *table, struct slice bytes);
 void string_table_free(struct string_table *table);
 
-/* Loading into an empty table gives the same numbers. */
+/* Loading a saved table into an empty one gives each string the same number again. */
 void string_table_save(const struct string_table *table, struct text *out);
 void string_table_load(struct string_table *table, struct varints *in);

@@ -1,4 +1,4 @@
-/* A growable array of any type. All zeros is an empty one. Growing moves the items. */
+/* VEC() is a growable array of any type. A zeroed struct is an empty array. Growing it moves the items. */
 #pragma once
 
 #include <stdlib.h>
@@ -38,7 +38,10 @@
 		(vec).count = (vec).capacity = 0; \
 	} while (0)
 
-/* By binary search, how many items at the front pass @test, which speaks of the pointer @item. None after them may. */
+/*
+ * Counts, by binary search, the items at the front that pass @test, which is an expression in the pointer @item. All
+ * the items that pass must come before all that fail.
+ */
 #define vec_count_leading(item, vec, test)                                  \
 	({                                                                  \
 		size_t low_ = 0, high_ = (vec).count;                       \

@@ -1,4 +1,4 @@
-/* Unaligned integers in either byte order. `swap` means that the data's order is not this machine's. */
+/* These functions load and store unaligned integers. `swap` means that the data's byte order is not this machine's. */
 #pragma once
 
 #include <stdbool.h>
@@ -32,7 +32,7 @@ static inline uint64_t load_unsigned(const void *at, unsigned size, bool swap)
 	return size == 2 ? load_u16(at, swap) : *(const uint8_t *)at;
 }
 
-/* The low @size bytes of @value. It writes all of eight, so the rest must be there to be overwritten. */
+/* Stores the low @size bytes of @value. It always writes eight bytes, so there must be room for that many. */
 static inline void store_unsigned(void *at, uint64_t value, unsigned size, bool swap)
 {
 	uint64_t first_bytes = swap != HOST_IS_BIG_ENDIAN ? value << (64 - 8 * size) : value;

@@ -40,10 +40,11 @@ bool codec_may_begin(enum codec codec, const char bytes[CODEC_SIGNATURE_SIZE])
 {
 	if (codec == CODEC_ZSTD)
 		return memcmp(bytes, "\x28\xb5\x2f\xfd", CODEC_SIGNATURE_SIZE) == 0;
+	/* The first two bytes of a zlib stream, read as a big-endian number, are a multiple of 31 (RFC 1950). */
 	return codec == CODEC_ZLIB && bytes[0] == 0x78 && (0x7800 | (uint8_t)bytes[1]) % 31 == 0;
 }
 
-/* Both return NULL or the cause of failure, and set @size to what they wrote. */
+/* These two return NULL or the cause of failure, and set @size to the number of bytes written. */
 static const char *unpack_zstd(struct slice packed, char *plain, size_t *size)
 {
 	struct contexts *contexts = thread_contexts();

@@ -1,4 +1,4 @@
-/* One self-contained zstd frame or zlib stream, from and to plain bytes. Any thread may call these. */
+/* These functions compress and decompress one whole zstd frame or zlib stream. Any thread may call them. */
 #pragma once
 
 #include "base/error.h"
@@ -8,7 +8,7 @@ enum codec { CODEC_NONE, CODEC_ZLIB, CODEC_ZSTD };
 
 bool codec_by_name(struct slice name, enum codec *codec);
 const char *codec_name(enum codec codec);
-const char *codec_version(enum codec codec); /* of its library */
+const char *codec_version(enum codec codec); /* the version of the library */
 
 enum { CODEC_SIGNATURE_SIZE = 4 };
 

@@ -1,6 +1,7 @@
 /*
- * A checked reader over bytes in memory or a range of a file. It is sticky: after a failure every read gives zero or
- * nothing, so a parser reads like its format and checks once, before a value sizes an allocation or drives a loop.
+ * A cursor is a bounds-checked reader over bytes in memory or a range of a file. Failure is sticky: after one, every
+ * read gives zero or nothing. So a parser reads like its format, and checks once, before a value sizes an allocation or
+ * drives a loop.
  */
 #pragma once
 
@@ -17,7 +18,7 @@ struct cursor {
 	bool is_unpacked; /* the bytes were decompressed, so every offset is reported as @origin */
 	bool swap;
 	struct error *err;
-	struct text window; /* the piece of @file that was read last */
+	struct text window; /* the part of @file that was read last */
 	uint64_t window_at;
 };
 

@@ -31,16 +31,16 @@ static bool open_wanted(struct file *file, const char *path, bool may_be_pipe, s
 	bool is_input = strcmp(path, "-") == 0;
 
 	*file = (struct file){ .fd = -1 };
-	/* Before it is opened too, as opening a device can do things. */
+	/* The kind of file is checked before opening too, as opening a device can have side effects. */
 	if (!is_input && stat(path, &file->status) == 0 && !is_wanted(&file->status, may_be_pipe, err))
 		return false;
-	/* O_NONBLOCK, so that a FIFO with no writer does not make it wait. */
+	/* O_NONBLOCK keeps open() from waiting on a FIFO that has no writer. */
 	file->fd = is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (file->fd < 0 || fstat(file->fd, &file->status) < 0)
 		error_set(err, NO_OFFSET, "%s", strerror(errno));
 	else if (is_wanted(&file->status, may_be_pipe, err) && !(file->is_pipe = is_pipe(&file->status)))
 		file->size = (uint64_t)file->status.st_size;
-	/* Fewer, larger hand-overs from the writer. */
+	/* A larger pipe buffer means fewer context switches between the writer and us. */
 	if (file->is_pipe)
 		fcntl(file->fd, F_SETPIPE_SZ, PIPE_SIZE);
 	if (err->is_set)

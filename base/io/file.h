@@ -1,4 +1,7 @@
-/* Reading at an offset, from any thread, through one descriptor. Never mmap: a file that shrinks would raise SIGBUS. */
+/*
+ * Any thread can read a file at any offset, through one descriptor. We use pread() and never mmap(), because a mapped
+ * file that shrinks would raise SIGBUS.
+ */
 #pragma once
 
 #include <sys/stat.h>
@@ -11,27 +14,29 @@ struct file {
 	uint64_t size; /* when it was opened */
 	bool is_pipe;  /* then only pipe_read() works */
 	struct stat status;
-	const char *path; /* if it has been let go */
+	const char *path; /* set once the descriptor has been given up */
 };
 
-/* "-" is standard input. The first accepts only a regular file. */
+/* The path "-" means standard input. file_open() accepts only a regular file. */
 bool file_open(struct file *file, const char *path, struct error *err);
 bool file_open_or_pipe(struct file *file, const char *path, struct error *err);
 void file_close(struct file *file);
 
-/* Give up the descriptor: from now on each read opens @path, which must outlive the file. */
+/*
+ * Closes the descriptor, to stay under the limit on open files. Each later read opens @path, which must outlive @file.
+ */
 void file_let_go(struct file *file, const char *path);
 
 bool file_read(const struct file *file, uint64_t offset, size_t size, void *out, struct error *err);
 bool file_append(const struct file *file, uint64_t offset, uint64_t size, struct text *out, struct error *err);
 
-enum pipe_status { PIPE_GAVE, PIPE_SILENT, PIPE_ENDED /* or failed */ };
+enum pipe_status { PIPE_GAVE, PIPE_SILENT, PIPE_ENDED /* or the read failed */ };
 enum { WAIT_FOREVER = -1 };
 
 /* Append the next bytes, at most @size of them, after waiting at most @milliseconds. */
 enum pipe_status pipe_read(const struct file *pipe, size_t size, int milliseconds, struct text *out, struct error *err);
 
-/* All of a pipe, or of a file whose size may not be told, as in /proc. */
+/* Reads a pipe or a file to its end. It does not trust the file's size, so it works in /proc too. */
 bool file_load(const char *path, struct text *out, struct error *err);
 
 /* Write all of @bytes. On failure errno says why. */

@@ -35,7 +35,7 @@ struct unpacker *unpacker_new_zlib(void)
 
 struct unpacker *unpacker_new(struct slice head)
 {
-	/* pzstd begins with a frame that is to be skipped. */
+	/* pzstd's output begins with a skippable frame. */
 	bool is_zstd = (head.len >= CODEC_SIGNATURE_SIZE && codec_may_begin(CODEC_ZSTD, head.at)) ||
 		       slice_eat(&head, "\x50\x2a\x4d\x18");
 
@@ -60,7 +60,7 @@ void unpacker_free(struct unpacker *unpacker)
 	free(unpacker);
 }
 
-/* Both return NULL or the cause of failure. */
+/* These two return NULL or the cause of failure. */
 static const char *step_zstd(struct unpacker *unpacker, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
 {
 	size_t status = ZSTD_decompressStream(unpacker->zstd, out, in);

@@ -1,4 +1,7 @@
-/* A gzip or zstd stream of any length, piece by piece. Members and frames may follow one another. */
+/*
+ * An unpacker decompresses a gzip or zstd stream of any length, step by step. The stream may consist of several gzip
+ * members or zstd frames.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -6,15 +9,17 @@
 
 struct unpacker;
 
-/* NULL if @head begins neither. */
+/* Returns NULL if @head is the start of neither gzip nor zstd. */
 struct unpacker *unpacker_new(struct slice head);
-/* What follows its end is ignored, as atrace writes out all of its buffer. */
+/* Bytes after the end of the zlib stream are ignored, because atrace writes out all of its buffer. */
 struct unpacker *unpacker_new_zlib(void);
 void unpacker_free(struct unpacker *unpacker);
 
-/* Takes from the front of @packed, and appends at most @size bytes. It has given all it can when it appends fewer and
- * @packed is empty. */
+/*
+ * Consumes bytes from the front of @packed, and appends at most @size bytes to @out. The unpacker needs more input once
+ * it appends fewer than @size and @packed is empty.
+ */
 bool unpacker_step(struct unpacker *unpacker, struct slice *packed, size_t size, struct text *out, struct error *err);
 
-/* Could the stream end here? */
+/* Returns whether the input so far ends with a complete member or frame. */
 bool unpacker_is_whole(const struct unpacker *unpacker);

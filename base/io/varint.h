@@ -1,4 +1,4 @@
-/* Numbers in as few bytes as they need, seven bits to a byte with the lowest first; the same on every machine. */
+/* A varint (LEB128) takes as few bytes as it needs: seven bits in each, the lowest first, on every machine. */
 #pragma once
 
 #include "base/text/text.h"
@@ -13,19 +13,20 @@ static inline void text_varint(struct text *out, uint64_t value)
 	out->len += (size_t)(at - start);
 }
 
-/* The sign goes in the lowest bit. */
+/* This is zigzag encoding: the sign goes in the lowest bit, so small negative numbers are short too. */
 static inline void text_signed_varint(struct text *out, int64_t value)
 {
 	text_varint(out, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
 }
 
+/* Appends the length, and then the bytes. */
 static inline void text_counted(struct text *out, struct slice bytes)
 {
 	text_varint(out, bytes.len);
 	text_add(out, bytes);
 }
 
-/* Sticky, as a cursor is: once it has failed, all reads give zero or nothing. */
+/* This reads varints. As with a cursor, failure is sticky: after one, all reads give zero or nothing. */
 struct varints {
 	struct slice rest;
 	bool has_failed;
@@ -67,7 +68,10 @@ static inline uint64_t varint_take_below(struct varints *in, uint64_t limit)
 	return value < limit ? value : varints_fail(in);
 }
 
-/* Of items that take at least @item_size bytes each, so that it can size an allocation. */
+/*
+ * Reads a count of items that take at least @item_size bytes each. It fails if that many cannot follow, so the result
+ * can safely size an allocation.
+ */
 static inline size_t varint_take_count(struct varints *in, size_t item_size)
 {
 	uint64_t count = varint_take(in);

@@ -1,7 +1,7 @@
-/* Where a user's own files of this program are. */
+/* This module finds the user's files for trnav, by the XDG base directory rules. */
 #pragma once
 
 #include "base/text/text.h"
 
-/* "$@variable/trnav/@name", or else "~/@fallback/trnav/@name". False if neither folder is known. */
+/* Gives "$@variable/trnav/@name", or else "~/@fallback/trnav/@name". Returns false if neither folder is known. */
 bool xdg_path(const char *variable, const char *fallback, const char *name, struct text *path);

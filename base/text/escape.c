@@ -2,7 +2,7 @@
 
 #include "base/text/number.h"
 
-/* Of the UTF-8 sequence that begins with this byte; 0 if none does. */
+/* Returns the length of the UTF-8 sequence that begins with this byte, or 0 if none does. */
 static size_t sequence_length(unsigned lead)
 {
 	if (lead < 0x80)
@@ -30,9 +30,13 @@ size_t utf8_decode(struct slice bytes, uint32_t *code)
 			return 0;
 		*code = *code << 6 | (bytes.at[i] & 0x3fU);
 	}
-	return *code < smallest[len] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff) ? 0 : len;
+	bool is_overlong = *code < smallest[len];
+	bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
+
+	return is_overlong || *code > 0x10ffff || is_surrogate ? 0 : len;
 }
 
+/* Besides C0 and C1, these are the bidirectional controls, the line separators and two noncharacters. */
 static bool is_control(uint32_t code)
 {
 	return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c || code == 0x200e || code == 0x200f ||
@@ -138,7 +142,7 @@ void escape_csv_cell(struct text *out, size_t start)
 
 	if (content.len && strchr("=+-@", content.at[0]))
 		text_insert_fill(out, start, '\'', 1);
-	/* Semicolons too: where they separate columns, an unquoted one would begin a cell of the recording's choice. */
+	/* A semicolon needs quotes too: where it separates columns, it would let the recording start a new cell. */
 	const char *cell = text_terminated(out) + start;
 	const char *special = strpbrk(cell, ",;\"\t\n");
 	if (!special)
@@ -147,6 +151,7 @@ void escape_csv_cell(struct text *out, size_t start)
 	for (const char *quote = strchr(special, '"'); quote; quote = strchr(quote + 1, '"'))
 		quotes++;
 	text_room(out, quotes + 2);
+	/* Each quote is doubled in place, by copying from the end backwards. */
 	size_t from = out->len;
 	out->len += quotes;
 	for (size_t to = out->len; to > from;)
@@ -156,7 +161,7 @@ void escape_csv_cell(struct text *out, size_t start)
 	text_char(out, '"');
 }
 
-/* NULL if the character needs none. */
+/* Returns NULL if the character needs no entity. */
 static const char *xml_entity(uint32_t c)
 {
 	if (c == '<')

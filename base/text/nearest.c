@@ -9,7 +9,7 @@ static bool same_letter(char a, char b)
 	return (a | 0x20) == (b | 0x20);
 }
 
-/* Edits, where swapping two neighbours is one, and case is none. */
+/* This is the Damerau-Levenshtein distance: swapping two neighbours counts as one edit. Case is ignored. */
 static unsigned edit_distance(struct slice a, struct slice b)
 {
 	uint8_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1];

@@ -1,4 +1,4 @@
-/* Finds, among the names that it is offered, the one that a mistyped word most likely meant. */
+/* This module finds the name that a mistyped word most likely meant, among those that the caller offers. */
 #pragma once
 
 #include "base/text/slice.h"

@@ -1,10 +1,17 @@
-/* Numbers as text. The inline ones are the hot path of every report, where printf would cost more than all the rest. */
+/*
+ * These functions write numbers as text. The inline ones are the hot path of every report, where printf() would cost
+ * more than all the rest.
+ */
 #pragma once
 
 #include "base/io/bytes.h"
 #include "base/text/text.h"
 
-/* The eight decimal digits of @value, which is under 10^8, as the values 0 to 9; the first is in the lowest byte. */
+/*
+ * Returns the eight decimal digits of @value, which is under 10^8, one in each byte and the first in the lowest. They
+ * are the values 0 to 9, not characters. The number is split into two groups of four digits, then four of two, then
+ * eight of one; each split divides all the groups at once, by a multiplication and a shift.
+ */
 static inline uint64_t number_eight_digits(uint32_t value)
 {
 	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
@@ -22,7 +29,7 @@ static inline void number_store(char *to, uint64_t first_in_lowest_byte)
 	memcpy(to, &ordered, sizeof(ordered));
 }
 
-/* @value is under 10^8. Zeros pad it to @min_digits, which is 1 to 8. */
+/* @value must be under 10^8. Zeros pad it to @min_digits, which is 1 to 8. */
 static inline __attribute__((always_inline)) void text_short_decimal(struct text *text, uint32_t value,
 								     unsigned min_digits)
 {
@@ -64,7 +71,10 @@ static inline void text_integer(struct text *text, uint64_t value, bool is_signe
 		text_unsigned(text, value);
 }
 
-/* The eight hex digits of @value as characters; the first is in the lowest byte. */
+/*
+ * Returns the eight hex digits of @value as characters, the first in the lowest byte. Each nibble is spread into a byte
+ * of its own, where adding 6 carries into bit 4 just if the digit is a letter.
+ */
 static inline uint64_t number_eight_hex_digits(uint32_t value)
 {
 	uint64_t spread = ((uint64_t)value << 16 | value) & 0x0000ffff0000ffff;
@@ -75,7 +85,7 @@ static inline uint64_t number_eight_hex_digits(uint32_t value)
 	return __builtin_bswap64(spread + 0x3030303030303030 + is_letter * ('a' - '0' - 10));
 }
 
-/* Lower case, with no prefix. Zeros pad it to @min_digits, which is 1 to 16. */
+/* The digits are in lower case, with no prefix. Zeros pad them to @min_digits, which is 1 to 16. */
 static inline __attribute__((always_inline)) void text_hex(struct text *text, uint64_t value, unsigned min_digits)
 {
 	unsigned needed = (67 - (unsigned)__builtin_clzll(value | 1)) / 4;
@@ -94,10 +104,10 @@ static inline void text_prefixed_hex(struct text *text, uint64_t value)
 	text_hex(text, value, 1);
 }
 
-/* Two digits a byte, with @separator between bytes unless it is NUL. */
+/* Writes two digits for each byte, with @separator between bytes unless it is NUL. */
 void text_hex_bytes(struct text *text, struct slice bytes, char separator);
 
-/* For people. The result is a value, so that `grouped(n).text` can be a printf argument. */
+/* These format a number for people. They return a struct, so that `grouped(n).text` can be a printf() argument. */
 struct short_text {
 	char text[40];
 };

@@ -27,6 +27,7 @@ static void release_matcher(struct matcher *matcher)
 
 DEFINE_PER_THREAD(thread_matcher, struct matcher, release_matcher)
 
+/* Returns the length of the "[...]" at the front of @glob, or 0 if it is not closed. */
 static size_t class_length(struct slice glob)
 {
 	size_t first = 1 + (glob.len > 1 && (glob.at[1] == '!' || glob.at[1] == '^'));

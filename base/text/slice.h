@@ -1,4 +1,4 @@
-/* A borrowed run of bytes, not NUL-terminated, and the few ways in which we take text apart. */
+/* A slice is a borrowed run of bytes, with no NUL at its end. The functions here compare slices and take them apart. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,7 +12,7 @@ struct slice {
 	size_t len;
 };
 
-/* For printf("%.*s"). */
+/* This gives the two arguments of printf("%.*s"). */
 #define SLICE_ARGS(slice) (int)(slice).len, (slice).at
 
 static inline struct slice slice_of(const char *string)
@@ -30,7 +30,7 @@ static inline bool slice_equal(struct slice a, struct slice b)
 	return a.len == b.len && (!a.len || memcmp(a.at, b.at, a.len) == 0);
 }
 
-/* As memcmp(), and a prefix comes first. */
+/* Compares as memcmp() does. A prefix comes before the longer slice. */
 static inline int slice_order(struct slice a, struct slice b)
 {
 	int order = a.len && b.len ? memcmp(a.at, b.at, a.len < b.len ? a.len : b.len) : 0;
@@ -74,7 +74,7 @@ static inline struct slice slice_cut(struct slice *rest, char separator)
 	return head;
 }
 
-/* What follows the last slash. */
+/* Returns what follows the last slash, or all of @path if it has none. */
 static inline struct slice slice_basename(struct slice path)
 {
 	const char *slash = path.len ? memrchr(path.at, '/', path.len) : NULL;
@@ -87,5 +87,5 @@ bool slice_contains(struct slice slice, const char *needle);
 bool slice_is_printable(struct slice text);
 struct slice slice_trim(struct slice slice);
 
-/* Remove a number from the front. Base 0 is C's notation. False if there is no digit, or on overflow. */
+/* Removes a number from the front. Base 0 means C's notation. Returns false if there is no digit, or on overflow. */
 bool slice_eat_number(struct slice *slice, unsigned base, uint64_t *value);

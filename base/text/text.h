@@ -1,4 +1,7 @@
-/* A growable run of bytes, with the appends that printing millions of lines needs. All zeros is an empty one. */
+/*
+ * A text is a growable buffer of bytes, whose appends are fast enough to print millions of lines. A zeroed struct is an
+ * empty text.
+ */
 #pragma once
 
 #include <stdarg.h>
@@ -12,7 +15,10 @@ struct text {
 	size_t len, capacity;
 };
 
-/* This much beyond any reserved room may be written too, so that short copies can have a fixed size. */
+/*
+ * This many bytes beyond any reserved room may be read and written too, so that short copies can have a fixed size.
+ * Other comments call them "slack".
+ */
 enum { TEXT_SLACK = 32 };
 
 void text_grow(struct text *text, size_t extra);
@@ -35,7 +41,7 @@ static inline void text_add(struct text *text, struct slice bytes)
 	text->len += bytes.len;
 }
 
-/* As text_add(), for bytes that are followed by at least TEXT_SLACK readable ones. */
+/* This is a faster text_add(), for bytes that are followed by at least TEXT_SLACK readable ones. */
 static inline void text_add_padded(struct text *text, struct slice bytes)
 {
 	char *room = text_room(text, bytes.len);
@@ -57,7 +63,7 @@ static inline __attribute__((always_inline)) void text_char(struct text *text, c
 	text->len++;
 }
 
-/* An integer as @size bytes, not as digits. */
+/* Appends an integer as @size bytes, not as digits. */
 static inline __attribute__((always_inline)) void text_binary(struct text *text, uint64_t value, unsigned size,
 							      bool swap)
 {
@@ -83,7 +89,7 @@ static inline struct slice text_slice(const struct text *text)
 	return (struct slice){ text->at ? text->at : "", text->len };
 }
 
-/* The text as a C string, valid until it next changes. */
+/* Returns the text as a C string, which is valid until the text next changes. */
 static inline const char *text_terminated(struct text *text)
 {
 	*text_room(text, 1) = '\0';
