@@ -17,7 +17,7 @@ enum {
 	MOST_RESUMPTIONS = 1000,
 };
 
-/* How far a stream's data has been cut into blocks. */
+/* This is a stream's reader_state: how far its data has been split into blocks. */
 struct progress {
 	bool is_compressed, is_uncounted;
 	uint64_t next, latest_chunk;
@@ -25,7 +25,7 @@ struct progress {
 	uint32_t allowance; /* the most that one of its chunks may unpack to */
 };
 
-/* A piece of a block that stands alone in the file: a chunk, or all of an uncompressed block. */
+/* This part of a block is stored by itself, and is damaged by itself: a chunk, or all of an uncompressed block. */
 struct piece {
 	uint64_t offset;
 	size_t start, size; /* in the block's data */
@@ -66,7 +66,7 @@ bool dat_add_stream(struct dat *dat, const struct buffer *buffer, const struct d
 	return true;
 }
 
-/* The size of its first chunk, or of a page. A recorder fills all its chunks alike, but for the last. */
+/* Returns the size of the stream's first chunk, or of a page. A recorder makes all but the last chunk equally large. */
 static uint32_t first_unit_size(const struct dat *dat, const struct stream *stream)
 {
 	const struct progress *progress = stream->reader_state;
@@ -162,9 +162,10 @@ static void add_compressed_block(struct stream *stream, struct progress *progres
 	       (!stored || (plain + chunk.plain_size <= target && stored < target))) {
 		if (!dat_chunk_header(dat, progress->next + stored, &chunk, err))
 			break;
-		/* Before version 3.2, trace-cmd leaves the count out of the size. */
-		if (chunk.offset + DAT_CHUNK_HEADER_SIZE + chunk.stored_size - stream->offset - 4 >
-		    stream->stored_size) {
+		uint64_t chunk_end = chunk.offset + DAT_CHUNK_HEADER_SIZE + chunk.stored_size;
+
+		/* Before version 3.2, trace-cmd leaves the 4 bytes of the chunk count out of the size. */
+		if (chunk_end - stream->offset - 4 > stream->stored_size) {
 			error_set(err, chunk.offset, "a compressed chunk reaches past the end of this CPU's data");
 			break;
 		}
@@ -191,7 +192,10 @@ static void add_compressed_block(struct stream *stream, struct progress *progres
 	stream->is_complete = !has_more && !err->is_set;
 }
 
-/* The size at fault may be that of the chunk before, so the search for the next begins inside that. */
+/*
+ * Looks for the next chunk after damage. The wrong size may be that of the last chunk that was accepted, so the search
+ * begins inside that one.
+ */
 static bool resume(struct stream *stream, struct progress *progress)
 {
 	const struct dat *dat = stream->source->reader_state;
@@ -227,7 +231,7 @@ static void add_piece(struct scratch *scratch, uint64_t offset, size_t start, si
 				 .damage = fault->is_set ? memory_copy(fault, 1, sizeof(*fault)) : NULL });
 }
 
-/* Append the block's pages to @data, and list its pieces in the scratch. */
+/* Appends the block's pages to @data, and lists its parts in @scratch. */
 static void unpack_block(const struct block *block, struct scratch *scratch, struct text *data)
 {
 	const struct source *source = block->stream->source;
@@ -269,7 +273,7 @@ static void free_pieces(struct scratch *scratch)
 	scratch->pieces.count = 0;
 }
 
-/* The page decoder's view past the end of its block. Rarely needed, so it does not go through the cache. */
+/* Lets the page decoder look past the end of its block. That is rarely needed, so it bypasses the cache. */
 static size_t peek_at_next_block(const struct block *block, uint64_t times[PAGES_AHEAD])
 {
 	const struct block *next = stream_find_block(block->stream, block->number + 1);

@@ -1,3 +1,4 @@
+/* This turns the buffers that a trace.dat declares into the recording's buffers and streams. */
 #include "loader/tracecmd/buffers.h"
 
 #include <inttypes.h>
@@ -75,7 +76,7 @@ static bool is_tick_clock(struct slice name)
 	return false;
 }
 
-/* Recorders mislabel buffers, so a clock in ticks by any account is never shown as seconds. */
+/* Recorders mislabel buffers. So if any evidence says that a clock counts ticks, it is never shown as seconds. */
 static void choose_clock(struct dat *dat, const struct dat_buffer *declared, struct buffer *buffer)
 {
 	struct slice clock = declared->clock.len ? declared->clock : dat->clock;
@@ -201,7 +202,7 @@ static bool add_text_events(struct dat *dat, struct buffer *buffer, bool is_cut_
 {
 	struct text text = { 0 };
 
-	/* Of a damaged text, the whole lines before the fault. */
+	/* If the text is damaged, only the whole lines before the fault are kept. */
 	if (!recording_load_text(dat->source->recording, buffer->text, &text, &(struct error){ 0 }) || is_cut_off)
 		while (text.len && text.at[text.len - 1] != '\n')
 			text.len--;

@@ -40,14 +40,16 @@ static uint64_t shift_guest(const struct shift_table *table, bool interpolates, 
 	int64_t span = (int64_t)((uint64_t)b->time - (uint64_t)a->time);
 	uint64_t offset = (uint64_t)a->offset;
 
-	if (interpolates && span > 0)
-		offset += (uint64_t)((int64_t)((time - (uint64_t)a->time) * ((uint64_t)b->offset - offset) +
-					       (uint64_t)span / 2) /
-				     span);
+	if (interpolates && span > 0) {
+		uint64_t elapsed = time - (uint64_t)a->time;
+		uint64_t drift = (uint64_t)b->offset - offset;
+
+		offset += (uint64_t)((int64_t)(elapsed * drift + (uint64_t)span / 2) / span);
+	}
 	return (time * a->scaling >> (a->fraction_bits & 63)) + offset;
 }
 
-/* The product has 96 bits, and @shift is under 64. */
+/* Returns time * multiplier >> shift. The product has 96 bits, so it is made in two halves. @shift is under 64. */
 static uint64_t scale(uint64_t time, uint32_t multiplier, uint32_t shift)
 {
 	uint64_t low = (time & UINT32_MAX) * multiplier;

@@ -1,4 +1,7 @@
-/* From the ring buffer's time to the time that is shown: a guest's shift, then a scale, then offsets. */
+/*
+ * Corrections turn the ring buffer's time into the time that is shown. A guest's time is first shifted onto its host's
+ * clock; then the time is scaled from cycles to nanoseconds; then the offsets are added.
+ */
 #pragma once
 
 #include "base/containers/vec.h"
@@ -20,7 +23,7 @@ struct corrections {
 	uint64_t offset;
 };
 
-/* Sort by time, and drop repeated times. */
+/* Sorts the samples by time, and drops those that repeat a time. */
 void shift_table_prepare(struct shift_table *table);
 
 void corrections_apply(const struct corrections *corrections, uint16_t cpu, struct events *events);

@@ -1,4 +1,4 @@
-/* What the parts of the trace.dat reader share. Nothing in it changes once the file is open. */
+/* The parts of the trace.dat reader share this state. Nothing in it changes once the file is open. */
 #pragma once
 
 #include "base/io/codec.h"
@@ -7,7 +7,7 @@
 #include "loader/tracecmd/corrections.h"
 #include "loader/tracecmd/layout.h"
 
-/* Far above real use, so that a damaged size is refused before it is allocated. */
+/* These limits are far above real use. They let a damaged size be refused before it is allocated. */
 enum {
 	DAT_LARGEST_PAGE = 16 << 20,
 	DAT_LARGEST_CHUNK = 256 << 20,
@@ -20,7 +20,7 @@ enum {
 
 #define DAT_UNNAMED_COUNTER "a counter" /* a clock in ticks that the recorder mislabelled */
 
-/* A text that is read only when someone asks for it. */
+/* This locates a text that is read only when someone asks for it. */
 struct dat_text {
 	enum { TEXT_IN_MEMORY, TEXT_IN_FILE, TEXT_IN_SECTION, TEXT_IN_CHUNKS, TEXT_OF_FORMATS } place;
 	uint64_t offset, size;
@@ -45,7 +45,7 @@ struct dat_cpu {
 	bool is_uncounted; /* its chunks run to the end of its size, whatever their count says */
 };
 
-/* A buffer as the options describe it. It becomes streams once they have all been read. */
+/* This is a buffer as the options describe it. It becomes streams once all the options have been read. */
 struct dat_buffer {
 	struct slice name, clock;
 	uint64_t offset; /* of its section, or in version 6 its CPU table */
@@ -56,7 +56,7 @@ struct dat_buffer {
 	VEC(struct dat_cpu) cpus;
 };
 
-/* What options say about a buffer that they only name. */
+/* This is what other options say about a buffer, which they refer to by name. */
 struct dat_buffer_note {
 	struct slice name;
 	bool counts_ticks;
@@ -77,7 +77,7 @@ struct dat {
 	uint16_t unknown_type;
 
 	uint64_t section_offsets[DAT_ID_COUNT];
-	struct idmap option_sections; /* that have been read, by offset */
+	struct idmap option_sections; /* the offsets of those that have been read */
 	uint32_t unknown_sections;
 	VEC(struct dat_text) texts;
 	VEC(struct dat_format) formats;
@@ -87,7 +87,7 @@ struct dat {
 	VEC(struct dat_buffer_note) notes;
 	struct slice clock, stats_buffer;
 	bool has_clock_option, is_cut;
-	VEC(struct dat_option) options; /* all of them, as they are stored */
+	VEC(struct dat_option) options; /* every option, as it is stored */
 	struct corrections corrections;
 	uint64_t cut_time_offset; /* the offset that the times of a cut's state include */
 };

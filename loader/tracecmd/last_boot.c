@@ -1,3 +1,4 @@
+/* The LAST_BOOT_INFO option tells where the kernel and its modules lay when a persistent buffer was written. */
 #include "loader/tracecmd/last_boot.h"
 
 #include "base/containers/string_table.h"
@@ -7,7 +8,7 @@ struct loaded_module {
 	uint64_t base, size;
 };
 
-/* Those of the boot that saved the file. */
+/* These are the modules of the boot that saved the file. */
 struct loaded_modules {
 	struct string_table names;
 	VEC(struct loaded_module) all; /* by the number of the name */
@@ -19,7 +20,10 @@ static void loaded_modules_free(struct loaded_modules *modules)
 	vec_free(modules->all);
 }
 
-/* The section is /proc/modules: "ext4 1163264 1 - Live 0xffffffffc0618000". Without it, none has a known place. */
+/*
+ * The section is a copy of /proc/modules: "ext4 1163264 1 - Live 0xffffffffc0618000". Without it, no module has a known
+ * address.
+ */
 static void read_loaded_modules(const struct dat *dat, struct loaded_modules *modules)
 {
 	SCOPED(text) text = { 0 };
@@ -59,7 +63,7 @@ static struct moved_code moved_kernel(struct dat *dat, uint64_t old_base)
 {
 	struct moved_code kernel = { .old_base = old_base, .size = UINT64_MAX };
 
-	/* A cut from release 1.0.0 keeps this symbol only if the kernel has moved. */
+	/* A cut that trnav 1.0.0 wrote has this symbol only if the kernel has moved. */
 	if (!symbols_address_of(target_symbols(&dat->source->target), slice_of("_text"), &kernel.new_base))
 		kernel.new_base = dat->is_cut ? old_base : 0;
 	return kernel;
@@ -85,7 +89,7 @@ const struct relocation *last_boot_relocation(struct dat *dat, struct slice base
 		struct slice line = slice_trim(slice_cut(&bases, '\n'));
 		uint64_t base;
 
-		/* On a first boot the kernel's is 0. */
+		/* On a first boot the kernel's base is 0. */
 		if (!slice_eat_number(&line, 16, &base) || !base)
 			continue;
 		struct slice name = slice_trim(line);

@@ -1,4 +1,4 @@
-/* The constants of the trace.dat format and of the kernel's ring buffer. */
+/* These are the constants of the trace.dat format and of the kernel's ring buffer. */
 #pragma once
 
 #define DAT_TAG_OPTIONS "options  "
@@ -41,8 +41,8 @@ enum dat_id {
 };
 
 /*
- * That option is little-endian in any file: the signature, a u32 version, a u64 that is the sum of the offsets which
- * the times in it include, the filter as a string, and then the state at the start, if there is any.
+ * The DAT_TRNAV_CUT option is little-endian in any file. It has the signature, a u32 version, a u64 that is the sum of
+ * the offsets which its times include, the filter as a string, and then the state at the start, if there is any.
  */
 #define DAT_CUT_SIGNATURE "trnav cut"
 #define DAT_CUT_SWAP HOST_IS_BIG_ENDIAN
@@ -60,7 +60,7 @@ enum {
 	RING_STAMP_BITS = 59,
 };
 
-/* In a page's commit word. */
+/* These are the parts of a page's commit word. */
 #define RING_LENGTH_MASK ((1U << 27) - 1)
 #define RING_LOST_COUNT_STORED (1U << 30)
 #define RING_EVENTS_LOST (1U << 31)

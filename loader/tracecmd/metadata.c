@@ -1,3 +1,7 @@
+/*
+ * This reads the parts of a trace.dat that give events their meaning: page layout, formats, symbols, strings and task
+ * names.
+ */
 #include "loader/tracecmd/metadata.h"
 
 #include "base/text/number.h"
@@ -70,7 +74,9 @@ static struct symbols *load_kallsyms(void *context)
 	struct dat *dat = context;
 	struct text kallsyms = { 0 };
 
-	/* With symbols missing, the one before them would name their addresses. */
+	/*
+	 * A damaged kallsyms is dropped whole, as the addresses of missing symbols would get an earlier symbol's name.
+	 */
 	if (!recording_load_text(dat->source->recording, dat->kallsyms_text, &kallsyms, &(struct error){ 0 }) ||
 	    tracing_text_has_hole(dat->source, text_slice(&kallsyms), NO_OFFSET, "kallsyms"))
 		kallsyms.len = 0;
@@ -194,7 +200,7 @@ static bool finish(struct dat *dat, struct error *err)
 	return add_unknown_type(dat, err);
 }
 
-/* What follows the metadata of version 6: a count of CPUs, and a tag. */
+/* In version 6, a count of CPUs and a tag follow the metadata. */
 static bool is_after_metadata(const struct dat *dat, const void *context, const char *bytes, uint64_t offset,
 			      uint64_t end)
 {
@@ -249,7 +255,7 @@ bool dat_read_metadata_sections(struct dat *dat, struct error *err)
 
 			parts[i].read(dat, &cursor);
 		}
-		/* Without any of the others, events are only less readable. */
+		/* Only the page layout is essential. Without any other part, events are just less readable. */
 		if (fault.is_set && parts[i].id == DAT_HEADER_INFO)
 			return error_set(err, fault.offset, "%s", fault.text);
 		if (fault.is_set)

@@ -8,7 +8,7 @@
 
 enum { BYTES_PREVIEWED = 48, SAMPLES_SHOWN = 8 };
 
-/* One option being read. A handler that fails the cursor has changed nothing, and its rows are taken back. */
+/* This is the option being read. A handler that fails the cursor must change nothing; its rows are removed again. */
 struct option {
 	struct dat *dat;
 	unsigned id;
@@ -109,7 +109,9 @@ static void read_cpu_statistics(struct option *option)
 	property_list_add_lines(option->properties, 1, text);
 	if (slice_eat(&first, "Buffer: "))
 		dat->stats_buffer = dat_keep(dat, first);
-	/* The kernel prints a decimal point only for a clock in nanoseconds: better evidence than the recorder's label.
+	/*
+	 * The kernel prints a decimal point only for a clock in nanoseconds. That is better evidence than the
+	 * recorder's label.
 	 */
 	while (text.len) {
 		struct slice line = slice_cut(&text, '\n');
@@ -214,6 +216,7 @@ static void read_trace_id(struct option *option)
 		describe(option, "%#" PRIx64, id);
 }
 
+/* The samples are stored as three arrays: all the times, all the offsets, and all the scalings. */
 static void read_shift_table(struct cursor *payload, struct shift_table *table)
 {
 	uint32_t count = cursor_u32(payload, "the count of samples");
@@ -337,7 +340,7 @@ static void read_cut(struct option *option)
 	if (cursor_u32(payload, "the version") != DAT_CUT_VERSION)
 		misfit(option, "it is from a later trnav");
 	uint64_t offset = cursor_u64(payload, "the offset of its times");
-	/* A filter may be longer than any of trace-cmd's strings. */
+	/* cursor_string() is not used, as a filter may be longer than its limit. */
 	struct slice record = cursor_bytes(payload, cursor_left(payload), "the filter");
 	struct slice filter = slice_cut(&record, '\0');
 
@@ -474,7 +477,7 @@ bool dat_read_option_sections(struct dat *dat, uint64_t offset, struct error *er
 		struct cursor cursor = dat_section_open(dat, offset, DAT_DONE, &bytes, err);
 
 		dat_read_inline_options(dat, &cursor);
-		/* Or else zeros would pass for the end of all the options. */
+		/* Without this check, zeros would pass for the end of all the options. */
 		if (cursor_u32(&cursor, "the size of the last option") < sizeof(offset))
 			error_set(err, offset, "a section of options breaks off");
 		offset = cursor_u64(&cursor, "the offset of the next options");

@@ -34,6 +34,7 @@ size_t pages_base_times(const struct stream *stream, struct slice pages, uint64_
 	return count;
 }
 
+/* A time stamp record has only the low 59 bits. The others come from the running time, with a carry if it wrapped. */
 static uint64_t absolute_time(uint64_t running, uint64_t stamp)
 {
 	uint64_t top_bits = running >> RING_STAMP_BITS << RING_STAMP_BITS;
@@ -66,6 +67,7 @@ static inline __attribute__((always_inline)) size_t walk_records(const struct da
 		uint64_t size = (uint64_t)type_len * 4;
 		uint64_t next = payload + size;
 
+		/* 0 wraps round, so one test catches long events, padding, time extends and time stamps. */
 		if (UNLIKELY(type_len - 1 >= RING_LONGEST_SHORT_EVENT)) {
 			uint64_t word = load_u32(data + at + 4, swap);
 

@@ -1,3 +1,7 @@
+/*
+ * Version 7 describes each buffer after its data, so a file that is cut off or unfinished has sections that no option
+ * leads to. Salvage finds them by walking the file, and finds each CPU's data by walking its chunks or pages.
+ */
 #include "loader/tracecmd/salvage.h"
 
 #include <inttypes.h>
@@ -8,7 +12,7 @@
 enum { CHUNK_COUNT_SIZE = 4, SMALLEST_PAGE = 64, LAST_OPTION_SIZE = 14, LARGEST_SOUGHT_OPTIONS = 1 << 20 };
 
 struct extent {
-	uint64_t start, end; /* which may be past that of the file */
+	uint64_t start, end; /* the end may lie past the end of the file */
 };
 
 static bool read_word(const struct dat *dat, uint64_t offset, size_t size, uint64_t *word)
@@ -20,14 +24,17 @@ static bool read_word(const struct dat *dat, uint64_t offset, size_t size, uint6
 	return is_read;
 }
 
-/* Where the list that begins at @start ends; @start if none does. The recorder fills in the count last. */
+/*
+ * Returns where the list of chunks at @start ends, or @start if there is none. The recorder fills in the count last, so
+ * it may still be 0.
+ */
 static uint64_t end_of_chunks(const struct dat *dat, uint64_t start, uint64_t limit)
 {
 	uint64_t at = start + CHUNK_COUNT_SIZE, count, stored, plain, found = 0;
 
 	read_word(dat, start, CHUNK_COUNT_SIZE, &count);
 	for (; (found < count || !count) && at < limit; found++, at += DAT_CHUNK_HEADER_SIZE + stored) {
-		/* A chunk that is counted and missing makes the row which says so. */
+		/* A chunk that is counted but missing stays in the extent, so that reading it gives a gap row. */
 		if (!read_word(dat, at, 4, &stored) || !read_word(dat, at + 4, 4, &plain)) {
 			at += count ? DAT_CHUNK_HEADER_SIZE : 0;
 			break;
@@ -52,7 +59,7 @@ static void find_chunk_lists(const struct dat *dat, struct extent extent, struct
 	}
 }
 
-/* Nothing but time going back tells where the next CPU's pages begin. */
+/* The only sign of where the next CPU's pages begin is that time goes back. */
 static void find_page_runs(const struct dat *dat, struct extent extent, struct dat_buffer *buffer)
 {
 	uint64_t time, latest = UINT64_MAX, at = dat_page_after(dat, extent.start);
@@ -63,7 +70,7 @@ static void find_page_runs(const struct dat *dat, struct extent extent, struct d
 		vec_last(buffer->cpus)->size = MIN(at + dat->page_size, extent.end) - vec_last(buffer->cpus)->offset;
 		latest = time ?: latest;
 	}
-	/* The page that is missing makes the row which says so. */
+	/* One missing page is added to the size, so that reading it gives a gap row. */
 	if (buffer->cpus.count && at < extent.end && extent.end != UINT64_MAX)
 		vec_last(buffer->cpus)->size += dat->page_size;
 }
@@ -78,7 +85,10 @@ static bool has_count(struct slice statistics, const char *label)
 	return false;
 }
 
-/* The kernel's statistics come early, in the order of the buffers, and tell their names and which CPUs had events. */
+/*
+ * Infers a buffer's name and CPU numbers from the CPUSTAT options. Those come early in the file, in the order of the
+ * buffers, and tell which CPUs had events. If they list too few, the CPUs are numbered from 0.
+ */
 static void identify(struct dat *dat, size_t ordinal, bool is_cut_off, struct dat_buffer *buffer)
 {
 	size_t group = 0, numbered = 0;
@@ -142,7 +152,10 @@ static bool is_buffer(const struct dat_section *section)
 	return section->id == DAT_BUFFER || section->id == DAT_BUFFER_TEXT;
 }
 
-/* The recorder fills in a buffer's size last; so one of no size is empty only if its options follow. */
+/*
+ * The recorder fills in a buffer's size last. So a size of 0 means "to the end of the file", unless another section
+ * follows at once.
+ */
 static struct extent extent_of(const struct dat *dat, const struct dat_section *section)
 {
 	struct dat_section next;
@@ -154,7 +167,7 @@ static struct extent extent_of(const struct dat *dat, const struct dat_section *
 				is_open || section->size > INT64_MAX ? UINT64_MAX : section->body + section->size };
 }
 
-/* Its size leads to the options that describe it. */
+/* A buffer's header is recognised by its size, which leads to the options that describe the buffer. */
 static bool is_buffer_header(const struct dat *dat, const char *bytes, uint64_t offset, uint64_t end)
 {
 	uint64_t size = load_u64(bytes + 8, dat->swap);
@@ -167,7 +180,7 @@ static bool is_buffer_header(const struct dat *dat, const char *bytes, uint64_t 
 	       next.id == DAT_DONE && !next.is_compressed && next.size && next.size <= end - next.body;
 }
 
-/* Its first option describes a buffer, and its size leads to the option that ends it. */
+/* A section that describes a buffer begins with a BUFFER option, and its size leads to the DONE option that ends it. */
 static bool is_description_header(const struct dat *dat, const char *bytes, uint64_t offset)
 {
 	uint64_t size = load_u64(bytes + 8, dat->swap), body = offset + DAT_SECTION_HEADER_SIZE, word;
@@ -179,7 +192,7 @@ static bool is_description_header(const struct dat *dat, const char *bytes, uint
 	       read_word(dat, body + size - LAST_OPTION_SIZE + 2, 4, &word) && word == sizeof(uint64_t);
 }
 
-/* No other section can be told from any bytes. */
+/* Only these two kinds of section can be told from arbitrary bytes. */
 static bool is_known_header(const struct dat *dat, const void *context, const char *bytes, uint64_t offset,
 			    uint64_t end)
 {
@@ -187,7 +200,7 @@ static bool is_known_header(const struct dat *dat, const void *context, const ch
 	return is_buffer_header(dat, bytes, offset, end) || is_description_header(dat, bytes, offset);
 }
 
-/* The header at @offset; or if that makes no sense, the next that can be found. */
+/* Reads the header at @offset. If that makes no sense, it moves on to the next one that can be found. */
 static bool find_section(const struct dat *dat, uint64_t *offset, struct dat_section *section)
 {
 	if (!dat_section_header(dat, *offset, section, &(struct error){ 0 }))

@@ -34,7 +34,9 @@ uint64_t dat_page_after(const struct dat *dat, uint64_t offset)
 	return dat->page_size ? (offset + dat->page_size - 1) / dat->page_size * dat->page_size : offset;
 }
 
-/* Without a cursor's read-ahead: a large file has a great many headers, and they are far apart. */
+/*
+ * This avoids a cursor, whose read-ahead would be wasted: a large file has very many headers, and they are far apart.
+ */
 static bool read_header(const struct dat *dat, uint64_t offset, size_t size, char *header, const char *what,
 			struct error *err)
 {

@@ -1,4 +1,4 @@
-/* Version 7's sections and compressed chunks, and the texts that are fetched on demand. */
+/* This module reads version 7's sections and compressed chunks, and the texts that are loaded on demand. */
 #pragma once
 
 #include "loader/tracecmd/dat.h"
@@ -7,7 +7,7 @@ struct dat_section {
 	uint16_t id;
 	bool is_compressed;
 	uint32_t description;
-	uint64_t body, size; /* as stored */
+	uint64_t body, size; /* the body's file offset, and its stored size */
 };
 
 struct dat_chunk {
@@ -15,7 +15,7 @@ struct dat_chunk {
 	uint32_t stored_size, plain_size;
 };
 
-/* "KALLSYMS", or NULL for a number that we do not know. */
+/* Returns a name such as "KALLSYMS", or NULL for a number that we do not know. */
 const char *dat_id_name(unsigned id);
 const char *dat_section_name(unsigned id); /* never NULL */
 
@@ -28,15 +28,15 @@ bool dat_section_expect(const struct dat *dat, uint64_t offset, enum dat_id id, 
 struct cursor dat_section_open(const struct dat *dat, uint64_t offset, enum dat_id id, struct text *bytes,
 			       struct error *err);
 
-/* The first offset before @end whose bytes, of which it is given DAT_PROBED_SIZE, satisfy @probe. */
+/* dat_search() finds the first offset before @end that satisfies @probe. The probe gets DAT_PROBED_SIZE bytes. */
 enum { DAT_PROBED_SIZE = DAT_SECTION_HEADER_SIZE };
 typedef bool dat_probe(const struct dat *dat, const void *context, const char *bytes, uint64_t offset, uint64_t end);
 bool dat_search(const struct dat *dat, uint64_t from, uint64_t end, dat_probe *probe, const void *context,
 		uint64_t *found);
 
-/* The chunk lies wholly inside the file. */
+/* This fails unless the chunk lies wholly inside the file. */
 bool dat_chunk_header(const struct dat *dat, uint64_t offset, struct dat_chunk *chunk, struct error *err);
-/* The first offset from @from on at which there is what looks like a chunk of whole pages that ends by @end. */
+/* Searches from @from for what looks like a chunk of whole pages that ends by @end. */
 bool dat_find_chunk(const struct dat *dat, uint64_t from, uint64_t end, uint32_t page_size, uint64_t *found);
 
 uint32_t dat_add_text(struct dat *dat, struct dat_text text);
@@ -45,5 +45,5 @@ bool dat_load_text(struct source *source, uint32_t number, struct text *out, str
 /* Add the list of all sections to the header's facts. */
 void dat_describe_sections(struct dat *dat, uint64_t first_offset);
 
-/* The first page boundary from @offset on, which is where a recorder begins a CPU's data. */
+/* Rounds @offset up to a page boundary, which is where a recorder begins a CPU's data. */
 uint64_t dat_page_after(const struct dat *dat, uint64_t offset);
