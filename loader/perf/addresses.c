@@ -8,7 +8,7 @@
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
-/* As kallsyms has it: "[snd_pcm]" for ".../snd-pcm.ko.xz". */
+/* Spells a module's name as kallsyms does: "[snd_pcm]" for ".../snd-pcm.ko.xz". */
 static void module_name(struct slice path, struct text *out)
 {
 	struct slice file = slice_basename(path);
@@ -29,7 +29,7 @@ static void take_kernel_mapping(struct perf *perf, struct mapping mapping, struc
 	SCOPED(text) name = { 0 };
 
 	if (is_kernel) {
-		/* Old recorders map it from 0, and any may be kept from knowing where it lies. */
+		/* Old versions of perf map the kernel from 0, and any version may be denied its address and size. */
 		uint64_t skipped = mapping.offset - mapping.start < mapping.size ? mapping.offset - mapping.start : 0;
 
 		mapping.size = mapping.size ? mapping.size - skipped : UINT64_MAX - mapping.start;
@@ -95,7 +95,10 @@ static void take_exec(struct perf *perf, int32_t process, int64_t moment)
 {
 	mappings_add(&perf->mappings,
 		     (struct mapping){ .process = process, .kind = MAPPING_EXECUTED, .moment = moment });
-	/* With --overwrite, perf lists the mappings of the time 0 at the end. So they are the new program's. */
+	/*
+	 * With --overwrite, perf lists the mappings for time 0 only when it ends. So they belong to the new program,
+	 * and are hidden from time 1 on.
+	 */
 	if (perf->is_backward)
 		mappings_add(&perf->mappings,
 			     (struct mapping){ .process = process, .kind = MAPPING_FRESH, .moment = 1 });
@@ -168,7 +171,10 @@ static void assign_build_ids(struct perf *perf)
 	free(is_disputed);
 }
 
-/* What the recorder made up, for the processes that were there already, has the time 0 and dates from @start. */
+/*
+ * Sets when each binary was first mapped. The records that perf synthesises for existing processes have the time 0, and
+ * count as @start.
+ */
 static void date_binaries(struct mappings *mappings, int64_t start)
 {
 	vec_each(mapping, mappings->all) {
@@ -267,8 +273,8 @@ static bool tells_kernel_length(const struct perf *perf)
 }
 
 /*
- * The kernel's length shows whether it is the same one. If it is, symbols from another boot serve once they are moved.
- * The same address alone shows little, as without KASLR every kernel has it.
+ * The kernel's length shows whether @symbols are of the recorded kernel. If they are, symbols from another boot serve
+ * once they are moved. An equal address alone shows little, as without KASLR every kernel has the same.
  */
 static bool fit_to_recording(const struct perf *perf, struct symbols *symbols)
 {
@@ -299,7 +305,7 @@ static struct symbols *read_symbols(const char *path)
 	return symbols_parse(kallsyms);
 }
 
-/* @symbols if they are the right ones; otherwise NULL, and they are freed. */
+/* Returns @symbols if they are the right ones. Otherwise it frees them and returns NULL. */
 static struct symbols *adopt(struct perf *perf, struct symbols *symbols, const char *path, bool are_right)
 {
 	if (are_right) {

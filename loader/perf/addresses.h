@@ -1,13 +1,13 @@
-/* What lay at which address: the records that tell, and where the kernel's symbols may be taken from. */
+/* This module builds the mappings from perf's side-band records, and chooses where the kernel's symbols come from. */
 #pragma once
 
 #include "loader/perf/records.h"
 
-/* Any side-band record. With the lock held, once the file is open. */
+/* Takes any side-band record. Once the file is open, the caller must hold perf->lock. */
 void addresses_take(struct perf *perf, const struct perf_record *record, int64_t moment);
 
-/* When every file has been scanned. */
+/* Call this when every file has been scanned. */
 void addresses_finish(struct perf *perf);
 
-/* For the target. */
+/* This is the target's load_symbols(). It tries --kallsyms, the recording's own copy, and then the running kernel. */
 struct symbols *addresses_load_kernel_symbols(void *context);

@@ -10,7 +10,7 @@ static uint64_t attr_word(const struct perf *perf, struct slice bytes, size_t of
 	return offset + size <= bytes.len ? load_unsigned(bytes.at + offset, size, perf->swap) : 0;
 }
 
-/* What the first word of an attr says that its size is. */
+/* Returns the size that an attr declares. The first version left it 0. */
 static uint32_t attr_size_in(const struct perf *perf, struct slice bytes)
 {
 	uint32_t size = (uint32_t)attr_word(perf, bytes, 4, 4);
@@ -18,15 +18,18 @@ static uint32_t attr_size_in(const struct perf *perf, struct slice bytes)
 	return size ? size : PERF_FIRST_ATTR_SIZE;
 }
 
-/* They are C bit-fields, which a big-endian compiler lays out from the top of each byte. */
+/* The flags are C bit-fields, which a big-endian compiler lays out from the top of each byte. */
 static uint64_t attr_flags(const struct perf *perf, struct slice bytes)
 {
 	bool is_big_endian = perf->swap != HOST_IS_BIG_ENDIAN;
 	uint64_t flags = 0;
 
-	for (unsigned bit = 0; bit < 64; bit++)
-		flags |= (attr_word(perf, bytes, 40 + bit / 8, 1) >> (is_big_endian ? 7 - bit % 8 : bit % 8) & 1)
-			 << bit;
+	for (unsigned bit = 0; bit < 64; bit++) {
+		uint64_t byte = attr_word(perf, bytes, 40 + bit / 8, 1);
+		unsigned shift = is_big_endian ? 7 - bit % 8 : bit % 8;
+
+		flags |= (byte >> shift & 1) << bit;
+	}
 	return flags;
 }
 
@@ -95,7 +98,7 @@ void attrs_name_by_config(struct perf *perf, uint32_t kind, uint64_t config, str
 			attr->name = perf_keep_string(perf, name);
 }
 
-/* The one at @index among @words, which have spaces between them; empty past the last. */
+/* Returns word number @index of the space-separated @words, or an empty slice past the last. */
 static struct slice word_at(const char *words, uint64_t index)
 {
 	struct slice rest = slice_of(words);

@@ -68,7 +68,7 @@ bool block_splitter_take(struct block_splitter *splitter, const struct perf_reco
 	return true;
 }
 
-/* Blocks that were staged together share one @piece, and each picks its own records from it. */
+/* Blocks that were staged together share one chunk of the spool, and each picks its own records from it. */
 static void close_block(struct block_splitter *splitter, struct perf_block *block, struct spool_piece *piece)
 {
 	block->plain_size = block->stored_size;
@@ -96,7 +96,7 @@ bool block_splitter_cut(struct block_splitter *splitter, struct error *err)
 		splitter->staged.len ? spool_put(&splitter->perf->spool, &splitter->staged, err) : NULL;
 	bool is_kept = piece || !splitter->is_staging || !splitter->end;
 
-	/* The side band first: of two rows with one time, a new name comes before the sample that has it. */
+	/* The side band goes first, so that a new name comes before a sample that has the same time. */
 	for (enum record_use use = USE_SIDE_BAND; use > USE_NONE; use--) {
 		if (splitter->open[use] && is_kept)
 			close_block(splitter, splitter->open[use], piece);
@@ -142,7 +142,11 @@ static int compare_readings(const void *left, const void *right)
 	return (a->value > b->value) - (a->value < b->value);
 }
 
-/* Until now each block has held each counter's last value; it hands that on, and takes the one before. */
+/*
+ * A sample holds a counter's running total, but its row shows the change, and a block must decode by itself. So far
+ * each block holds the last value of each counter in it. This passes that value on to the next block, and stores the
+ * value from the previous block in its place.
+ */
 static void carry_counters(struct block_splitter *splitter)
 {
 	VEC(struct counter_value *) readings = { 0 };
@@ -180,7 +184,7 @@ bool block_splitter_publish(struct block_splitter *splitter, struct error *err)
 
 	carry_counters(splitter);
 	splitter->unpublished.count = 0;
-	/* In such a file's own order, each block would need a stream. */
+	/* A backward file has its newest records first. In that order, each block would need a stream of its own. */
 	if (splitter->perf->is_backward && count)
 		qsort(splitter->unpublished.at, count, sizeof(struct perf_block *), compare_blocks);
 	for (size_t i = 0; i < count; i++) {

@@ -1,3 +1,7 @@
+/*
+ * This works out when a recording was made, by this machine's time of day. That tells whether a program has been
+ * rewritten since.
+ */
 #include "loader/perf/dating.h"
 
 #include <sys/stat.h>
@@ -5,7 +9,7 @@
 
 #include "base/clock.h"
 
-/* How far perf's clock may be ahead of ours, and how long perf may take to finish its file. */
+/* perf's clock may be this far ahead of ours, and perf may take this long to finish its file. */
 #define CLOCK_SKEW (5 * SECOND)
 #define FINISHING_TIME (60 * SECOND)
 
@@ -14,7 +18,7 @@ static int64_t nanoseconds_of(struct timespec time)
 	return nanoseconds_since_1970(time.tv_sec, time.tv_nsec);
 }
 
-/* 0 if there is no such clock. */
+/* Returns 0 if there is no such clock. */
 static int64_t read_clock(clockid_t clock)
 {
 	struct timespec now;
@@ -54,8 +58,10 @@ struct recording_date perf_date(const struct perf *perf, int64_t last)
 		date.time_of_day_offset = origin->time_of_day_offset;
 		return date;
 	}
-	/* Otherwise the times count from a boot, which can be this one only if it has that kernel and has lasted so
-	 * long. */
+	/*
+	 * Otherwise the times count from a boot. That can be the current boot only if it runs the same kernel and has
+	 * lasted long enough.
+	 */
 	if (last - CLOCK_SKEW > now || uname(&own) < 0 ||
 	    (origin->release && strcmp(origin->release, own.release) != 0))
 		return date;

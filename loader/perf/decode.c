@@ -1,10 +1,11 @@
+/* This turns a block of perf records into rows, in time order. */
 #include "loader/perf/decode.h"
 
 #include "base/threads/per_thread.h"
 #include "loader/perf/blocks.h"
 #include "loader/perf/resume.h"
 
-/* An item's place from here on is not in the block's data, but among its gap rows. */
+/* A timed_item's place below this is an offset in the block's data. From this on, it numbers a gap row. */
 #define FIRST_GAP_ROW_PLACE (UINT32_C(1) << 31)
 
 struct workspace {
@@ -31,11 +32,14 @@ struct decoder {
 	const struct perf_block *block;
 	struct workspace *work;
 	struct events *out;
-	size_t payloads_at;    /* where in the block's data those that we make will go */
-	bool has_all_gap_rows; /* also those of the records that a sample's wrong length hides */
+	size_t payloads_at;    /* where in the block's data the payloads that we make will go */
+	bool has_all_gap_rows; /* also those for samples that a wrong length hides */
 };
 
-/* It moves through time as the scan did. Returns the bytes that were not records, if the file has changed. */
+/*
+ * Lists the block's gap rows and records for sorting, with the same moments that the scan gave them. Returns the number
+ * of bytes left over, which is 0 unless the file has changed.
+ */
 static size_t list_records(const struct decoder *decoder)
 {
 	const struct perf *perf = decoder->perf;
@@ -64,7 +68,7 @@ static size_t list_records(const struct decoder *decoder)
 	return rest.len;
 }
 
-/* Rows and their samples go side by side, marks too. */
+/* Every row, even a gap row, has an entry in @samples and in @order. */
 static inline void end_row(const struct decoder *decoder, const struct sample *sample)
 {
 	vec_push(decoder->out->samples, *sample);
@@ -109,7 +113,7 @@ static inline void add_own_event(const struct decoder *decoder, const struct per
 		add_made_payload(decoder, stamp, stamp->attr->type, parsed, sample);
 }
 
-/* One event for each counter that has changed, with the change as its period. */
+/* Adds an event for each counter that has changed, with the change as its period. */
 static void add_counted(const struct decoder *decoder, const struct perf_stamp *stamp, struct perf_sample *parsed,
 			struct sample *sample)
 {
@@ -121,10 +125,12 @@ static void add_counted(const struct decoder *decoder, const struct perf_stamp *
 
 		if (number == IDMAP_ABSENT || !counter.attr || counter.value == work->counter_values.at[number])
 			continue;
-		/* A smaller value is of a new thread that has an old one's id. */
-		sample->period = parsed->values[VALUE_PERIOD] =
-			counter.value -
-			(counter.value < work->counter_values.at[number] ? 0 : work->counter_values.at[number]);
+		uint64_t previous = work->counter_values.at[number];
+
+		/* A smaller value means that a new thread has reused an id, and counts from 0. */
+		if (counter.value < previous)
+			previous = 0;
+		sample->period = parsed->values[VALUE_PERIOD] = counter.value - previous;
 		work->counter_values.at[number] = counter.value;
 		if (counter.attr == stamp->attr && stamp->attr->has_raw_payload)
 			add_own_event(decoder, stamp, parsed, sample);
@@ -149,7 +155,7 @@ static void add_gap_row(const struct decoder *decoder, const struct perf_gap_row
 	end_row(decoder, &(struct sample){ .place.moment = gap_row->moment });
 }
 
-/* They have times and CPUs of their own, so their marks are not where the sample's is. */
+/* Adds a gap row for each sample that a wrong length has swallowed, at that sample's own time and CPU. */
 static void note_hidden_samples(const struct decoder *decoder, struct slice slack)
 {
 	static const struct error hidden = { .is_set = true,
@@ -180,10 +186,10 @@ static void add_misfit(const struct decoder *decoder, const struct timed_item *i
 	add_gap_row(decoder, &(struct perf_gap_row){ .moment = item->moment, .cpu = cpu, .damage = &cause });
 }
 
-/* False if the sample is cut short. */
+/* Handles a sample of `perf record --off-cpu`. Returns false if it is cut short. */
 static bool take_off_cpu(const struct perf *perf, struct perf_stamp *stamp, struct perf_sample *parsed, unsigned *mode)
 {
-	/* The closing totals have times that stand for none, and zeros for what else the recorder cannot know. */
+	/* The totals that perf writes at the end have a placeholder for a time, and 0 for the CPU. */
 	if (stamp->time == NO_TIME)
 		stamp->cpu = CPU_UNKNOWN;
 	*mode = MISC_USER;
@@ -230,7 +236,9 @@ static inline void add_sample(const struct decoder *decoder, const struct timed_
 		add_own_event(decoder, stamp, &parsed, &sample);
 }
 
-/* What the recorder made up for tasks that were there already has a trailer of zeros. */
+/*
+ * The records that perf synthesises for existing tasks have a trailer of zeros, so their task is taken from the body.
+ */
 static void add_side_band(const struct decoder *decoder, const struct timed_item *item,
 			  const struct perf_record *record, struct perf_stamp stamp)
 {
@@ -321,7 +329,7 @@ void perf_decode(const struct block *block, struct events *out)
 	decode_rows(&decoder, &perf->spool);
 	if (LIKELY(work->gap_rows.count == scanned_gap_rows))
 		return;
-	/* Decoding has found more marks, which must be sorted in. */
+	/* Decoding has found more gap rows. The block is decoded again, so that they are sorted in. */
 	decoder.has_all_gap_rows = true;
 	events_clear(out);
 	decode_rows(&decoder, &perf->spool);

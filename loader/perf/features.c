@@ -8,7 +8,7 @@
 #include "loader/kernel/tracing_data.h"
 #include "loader/perf/attrs.h"
 
-/* What is being read, and the pane that it is told in. */
+/* This is the feature being read, and the property list that describes it. */
 struct feature {
 	struct perf *perf;
 	struct cursor *cursor;
@@ -120,7 +120,7 @@ static void read_cpu_topology(struct feature *feature)
 	add_heading(feature);
 	tell_strings(feature, 1, "Sockets");
 	tell_strings(feature, 1, "Cores");
-	/* Each later perf has added to the end. A pipe pads it. */
+	/* Later versions of perf have appended more parts. A pipe pads the section, so a few bytes mean nothing. */
 	if (cursor_left(cursor) < MAX(cpus, 1) * UINT64_C(8))
 		return;
 	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
@@ -202,7 +202,7 @@ static void read_sample_times(struct feature *feature)
 	uint64_t first = cursor_u64(feature->cursor, "the first time"),
 		 last = cursor_u64(feature->cursor, "the last time");
 
-	/* Zeros where the recorder did not read its own samples. */
+	/* The times are 0 if perf did not read its own samples. */
 	if (!last)
 		return;
 	tell_time(feature, "First sample", first, "");
@@ -375,7 +375,7 @@ static void read_tracing_data(struct feature *feature)
 	tracing_read_printk_strings(&data);
 }
 
-/* Pairs of strings. The events' names are lines of "name,type,config". */
+/* The section is pairs of strings. The value of event_type_info has a line of "name,type,config" for each event. */
 static void read_simpleperf_facts(struct feature *feature)
 {
 	add_heading(feature);

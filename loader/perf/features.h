@@ -1,11 +1,14 @@
-/* The feature sections, which a pipe has as records: facts about the machine, names, formats and build ids. */
+/*
+ * This module reads perf's feature sections: facts about the machine, event names, formats and build ids. A pipe
+ * carries them as records.
+ */
 #pragma once
 
 #include "base/io/cursor.h"
 #include "loader/perf/perf.h"
 
-/* One that is damaged is noted and skipped. The cursor's error is its own. */
+/* A damaged feature is reported and skipped. @cursor must have an error of its own. */
 void feature_read(struct perf *perf, unsigned feature, struct cursor *cursor);
 
-/* One entry, as the section has them and as a pipe has it for a record. */
+/* Reads one entry of the build id section, or a pipe's BUILD_ID record, which has the same layout. */
 void feature_read_build_id(struct perf *perf, struct cursor *cursor);

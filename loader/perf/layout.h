@@ -1,4 +1,4 @@
-/* The numbers of the perf.data format. They are not taken from this machine's headers, which may be older. */
+/* These are the constants of the perf.data format. They do not come from the system's headers, which may be older. */
 #pragma once
 
 #define PERF_MAGIC "PERFILE2"
@@ -24,7 +24,7 @@ enum { PERF_PIPE_HEADER_SIZE = 16, PERF_HEADER_SIZE = 104, PERF_RECORD_HEADER_SI
 	X(DIR_FORMAT) X(BPF_PROG_INFO) X(BPF_BTF) X(COMPRESSED) X(CPU_PMU_CAPS) X(CLOCK_DATA) X(HYBRID_TOPOLOGY) \
 	X(PMU_CAPS)
 
-/* In the order of their bits. */
+/* These are in the order of their bits in sample_type. */
 #define PERF_SAMPLE_PARTS(X) \
 	X(IP) X(TID) X(TIME) X(ADDR) X(READ) X(CALLCHAIN) X(ID) X(CPU) X(PERIOD) X(STREAM_ID) X(RAW) X(BRANCH_STACK) \
 	X(REGS_USER) X(STACK_USER) X(WEIGHT) X(DATA_SRC) X(IDENTIFIER) X(TRANSACTION) X(REGS_INTR) X(PHYS_ADDR) X(AUX) \

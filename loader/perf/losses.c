@@ -7,7 +7,7 @@
 
 enum { SMALLEST_BUFFER = 4096 };
 
-/* What one CPU's overwrite buffer held when the recorder read it. The newest record comes first. */
+/* A dump is what one CPU's overwrite buffer held when perf read it. Its newest record comes first. */
 struct dump {
 	uint16_t cpu;
 	uint64_t size;
@@ -16,13 +16,13 @@ struct dump {
 	struct perf_block *block; /* of its oldest sample, whose time @oldest is; NULL if it has none */
 };
 
-/* A stretch in which a CPU's records are missing, the side band's too. */
+/* In this interval a CPU's records are missing, perhaps including side-band ones. */
 struct hole {
 	int64_t from, to;
 	bool is_counted; /* the recorder's totals say which events lost them */
 };
 
-/* Valid until the next call. */
+/* The result is valid until the next call. */
 static struct cpu_progress *progress_of(struct losses *losses, uint16_t cpu)
 {
 	uint32_t number = idmap_add(&losses->cpu_numbers, cpu);
@@ -37,7 +37,11 @@ static int64_t earlier_of(int64_t time, int64_t other_or_zero)
 	return other_or_zero ? MIN(time, other_or_zero) : time;
 }
 
-/* Where records do not tell their CPU, any of the bursts that ended lately may have been that buffer's last. */
+/*
+ * perf copies its ring buffers in turn, and a burst is the records of one turn. If records do not name their CPU, any
+ * burst that ended lately may have been the last from the buffer that lost records, so the interval starts at the
+ * earliest of those ends.
+ */
 static void add_hole(struct losses *losses, const struct cpu_progress *progress, int64_t to, bool is_counted)
 {
 	int64_t from = progress->latest;
@@ -66,7 +70,9 @@ static struct perf_gap_row next_gap_row_of_gap(struct losses *losses, uint16_t c
 	return damage_gap_row(losses->gap, cpu, moment, is_repeat);
 }
 
-/* The CPU whose buffer the event of this id writes to. It is of no use where the samples do not tell theirs. */
+/*
+ * Returns the CPU whose buffer the event with this id writes to. That is of no use unless the samples name theirs too.
+ */
 static uint16_t cpu_of_id(const struct perf *perf, uint64_t id)
 {
 	uint32_t number = idmap_find(&perf->ids, id);
@@ -88,9 +94,9 @@ static void add_loss(struct losses *losses, struct perf_gap_row gap_row)
 }
 
 /*
- * The kernel writes a LOST record in one piece with the first record that fits again, so that one is of the same
- * buffer. Some kernels read the clock for it before they do for the LOST record, whose own time is then a little late.
- * A record that is much earlier is there only because simpleperf has moved the LOST record.
+ * The kernel writes a LOST record together with the first record that fits again, so @next is from the same buffer.
+ * Some kernels read the clock for that record first, which makes the LOST record's own time a little late. If @next is
+ * much earlier, it is unrelated: simpleperf has moved the LOST record.
  */
 static void place_overflow(struct losses *losses, const struct record_place *next)
 {
@@ -127,7 +133,9 @@ static bool writes_side_band(const struct perf_attr *attr)
 	return attr_has(attr, FLAG_MMAP) || attr_has(attr, FLAG_COMM);
 }
 
-/* One with no time is the recorder's total for an event on a CPU, which repeats what the others have told. */
+/*
+ * A LOST_SAMPLES record with no time is perf's total for one event on one CPU, which overlaps what LOST records report.
+ */
 static void take_lost_samples(struct losses *losses, const struct perf_record *record, const struct perf_stamp *stamp,
 			      uint64_t offset)
 {
@@ -144,6 +152,7 @@ static void take_lost_samples(struct losses *losses, const struct perf_record *r
 	losses->totals_include_side_band |= lost && (!id || !stamp->attr || writes_side_band(stamp->attr));
 }
 
+/* Takes a record from an overwrite buffer, and keeps track of the dump that it is in. */
 static void take_backward(struct losses *losses, const struct perf_record *record, struct cpu_progress *progress,
 			  int64_t time)
 {
@@ -171,19 +180,20 @@ static void take_backward(struct losses *losses, const struct perf_record *recor
 	losses->latest_dump = progress->dump;
 }
 
+/* Takes a record from an ordinary buffer. A CPU's first sample after a gap brings that CPU's gap row. */
 static void take_forward(struct losses *losses, const struct perf_record *record, struct cpu_progress *progress,
 			 int64_t time)
 {
 	bool begins_burst = progress->cpu == CPU_UNKNOWN && time < progress->latest;
 
 	if (progress->marked_gaps != losses->gap_count) {
-		/* The gap row waits for a row that is shown. */
+		/* The gap row waits for a sample, as side-band rows are usually hidden. */
 		if (record->type != RECORD_SAMPLE)
 			return;
 		progress->marked_gaps = losses->gap_count;
 		add_hole(losses, progress, MAX(time, progress->latest), false);
 		block_splitter_gap_row(losses->splitter, NULL, next_gap_row_of_gap(losses, progress->cpu, time));
-		/* Then the gap has reached from one buffer's records into another's. */
+		/* Time has stepped back, so the gap reaches from one buffer's records into another's. */
 		if (begins_burst)
 			block_splitter_gap_row(losses->splitter, NULL,
 					       next_gap_row_of_gap(losses, CPU_UNKNOWN, progress->latest));
@@ -216,7 +226,7 @@ void losses_take_eventful(struct losses *losses, const struct perf_record *recor
 		take_lost_samples(losses, record, &stamp, offset);
 		return;
 	}
-	/* What the recorder makes up has no time, and was in no buffer. */
+	/* A record that perf synthesises has no time, and was in no ring buffer. */
 	if (place.time <= 0)
 		return;
 	bool is_backward = stamp.attr ? attr_has(stamp.attr, FLAG_WRITE_BACKWARD) : perf->is_backward;
@@ -259,8 +269,8 @@ void losses_add_gap(struct losses *losses, const struct error *cause)
 }
 
 /*
- * Nothing tells whether a buffer has wrapped, but then its dump is all of it, less one record that was partly
- * overwritten. The buffers are of one size, which is a power of two.
+ * Nothing says whether an overwrite buffer has wrapped. But if it has, its dump fills it, less one record that was
+ * partly overwritten. All the buffers have one size, a power of two, which is inferred from the largest dump.
  */
 static uint64_t least_size_if_wrapped(const struct losses *losses)
 {
@@ -275,7 +285,7 @@ static uint64_t least_size_if_wrapped(const struct losses *losses)
 
 void losses_end_file(struct losses *losses, bool has_fault)
 {
-	/* Damage takes away from a dump's size. */
+	/* Damage makes a dump smaller, so then any dump may have wrapped. */
 	uint64_t least = has_fault || losses->gap_count || losses->is_cut_off ? 0 : least_size_if_wrapped(losses);
 
 	place_overflow(losses, NULL);
@@ -291,13 +301,13 @@ void losses_end_file(struct losses *losses, bool has_fault)
 	}
 }
 
-/* The end of the recording, where every CPU that lacks its last records gets a gap row. */
+/* At the end of the recording, every CPU that lacks its last records gets a gap row. */
 struct ending {
 	struct perf *perf;
 	struct block_splitter *splitter; /* of the file that reaches furthest */
 	int64_t moment;
 	struct losses all;	   /* its CPUs are the sums of those of all the files */
-	const struct error *fault; /* any one */
+	const struct error *fault; /* any one of the faults */
 };
 
 static void ending_free(struct ending *ending)
@@ -374,7 +384,7 @@ static uint64_t untold_count(const struct cpu_progress *progress)
 	return progress->lost_in_totals - MIN(progress->lost_in_totals, progress->lost_in_records);
 }
 
-/* The count cannot be shared out, but any CPU may lack its last records. */
+/* The count cannot be split between CPUs, but any of them may lack its last records. */
 static void mark_untold_loss_of_any_cpu(struct ending *ending, uint64_t lost)
 {
 	struct perf_gap_row gap_row = loss_gap_row(CPU_UNKNOWN, ending->moment, lost, NO_OFFSET);
@@ -392,7 +402,7 @@ static void mark_untold_loss_of_any_cpu(struct ending *ending, uint64_t lost)
 	}
 }
 
-/* The recorder's totals can tell of losses at the very end, which no later record was there to report. */
+/* perf's totals can reveal losses at the very end, for which the kernel never got to write a LOST record. */
 static void mark_untold_losses(struct ending *ending, const struct cpu_progress *whole)
 {
 	const struct cpu_progress *unplaced = progress_of(&ending->all, CPU_UNKNOWN);
@@ -408,7 +418,7 @@ static void mark_untold_losses(struct ending *ending, const struct cpu_progress 
 				loss_gap_row(progress->cpu, ending->moment, untold_count(progress), NO_OFFSET));
 }
 
-/* Do the totals put all that overflowed down to events that write no side band? */
+/* Do the totals show that all the lost records were of events that write no side band? */
 static bool overflows_spare_side_band(const struct ending *ending, const struct cpu_progress *whole)
 {
 	bool knows_writer = false;

@@ -1,9 +1,9 @@
 /*
- * What the parts of the perf.data reader share.
+ * The parts of the perf.data reader share this state.
  *
- * Records are in no order, and only a walk over all of them tells where they begin. So a serial scan cuts each file
- * into blocks, which are ordered as loader/index/reorder.h has it. Side-band records get blocks and streams of their
- * own.
+ * Records are in no order, and only a walk over all of them tells where each begins. So a serial scan cuts each file
+ * into blocks, which are ordered as loader/index/reorder.h describes. Side-band records (comm, fork, mmap and the like)
+ * get blocks and streams of their own.
  */
 #pragma once
 
@@ -23,17 +23,19 @@ struct perf_attr {
 	int32_t clock;
 	uint16_t most_frames;
 	size_t id_count;
-	uint8_t time_at, cpu_at; /* in a sample; 0 if it has none */
-	const char *name;	 /* NULL until the file tells */
+	uint8_t time_at, cpu_at; /* offsets in a sample; 0 if it has none */
+	const char *name;	 /* NULL until the file names it */
 
-	/* Of a sample, and of one that is only a counter's change, read with another event's sample. */
+	/*
+	 * These are the event types of its samples, and of its counter's changes when another event's sample reads it.
+	 */
 	uint16_t type, counted_type;
 	bool has_raw_payload;
-	bool is_off_cpu;       /* it is that of `perf record --off-cpu` */
+	bool is_off_cpu;       /* it is the event of `perf record --off-cpu` */
 	bool has_inner_sample; /* its raw bytes hold the true task, period and call chain */
 };
 
-/* Those that its rows have, wherever in the record they are. */
+/* Returns the SAMPLE_* parts that the event's rows have, including those of an inner sample. */
 static inline uint64_t attr_shown_parts(const struct perf_attr *attr)
 {
 	const uint64_t inner = SAMPLE_IP | SAMPLE_TID | SAMPLE_PERIOD | SAMPLE_CALLCHAIN;
@@ -57,13 +59,14 @@ struct perf_build_id {
 	bool is_kernel;
 };
 
-/* Where the recording says that the kernel or a module lay. */
+/* This is where the recording says that the kernel or a module lay. */
 struct kernel_part {
 	const char *name; /* of the module, or of the kernel's symbol at @address */
 	uint64_t address, size;
 	struct build_id build_id;
 };
 
+/* This is a record of the prelude that can be read only once all the attrs are known. */
 struct waiting_record {
 	const char *bytes;
 	uint64_t offset;
@@ -82,8 +85,8 @@ struct perf {
 	VEC(struct perf_attr) attrs;
 	struct idmap ids;
 	VEC(uint32_t) attr_of_id;
-	VEC(uint16_t) cpu_of_id;   /* CPU_UNKNOWN if it is not told, or the event follows a thread */
-	uint64_t buffer_count;	   /* of the recorder's ring buffers; 0 if it is not told */
+	VEC(uint16_t) cpu_of_id;   /* CPU_UNKNOWN if it is not recorded, or the event follows a thread */
+	uint64_t buffer_count;	   /* of perf's ring buffers; 0 if it is not recorded */
 	struct error missing_file; /* set if a data file of the directory is missing or cannot be opened */
 	int64_t time_offset;
 	bool has_time, has_cpus, has_trailers, reads_counters, is_backward;
@@ -107,7 +110,7 @@ struct perf {
 	struct spool spool;
 	_Atomic(size_t) inputs_left;
 	atomic_bool is_concluding;
-	const char *_Atomic symbols_path; /* where the kernel's came from, once they are loaded */
+	const char *_Atomic symbols_path; /* where the kernel's symbols came from, once loaded */
 };
 
 static inline int64_t perf_shown_time(const struct perf *perf, int64_t time)
@@ -125,7 +128,7 @@ static inline const char *perf_keep_string(struct perf *perf, struct slice bytes
 	return arena_string(&perf->arena, slice_until_nul(bytes));
 }
 
-/* Make the row open @text, which must last as long as the recording. */
+/* Links @row to @text, which must last as long as the recording. */
 static inline void perf_link_text(struct perf *perf, struct property *row, struct slice text)
 {
 	property_list_link(row, LINK_TEXT, source_add_text(perf->source, (uint32_t)perf->texts.count));

@@ -10,7 +10,10 @@ enum {
 	PARSED_PARTS = (2 * SAMPLE_WEIGHT_STRUCT - 1) & ~SAMPLE_AUX,
 };
 
-/* Few enough bits are set that this beats a library's population count on a CPU that may lack the instruction. */
+/*
+ * Each part takes 8 bytes. So few bits are set that this loop beats the library's popcount, which a build for any CPU
+ * must call.
+ */
 static inline size_t size_of_parts(uint64_t parts)
 {
 	size_t size = 0;
@@ -20,7 +23,12 @@ static inline size_t size_of_parts(uint64_t parts)
 	return size;
 }
 
-/* The id is in the same place whatever the event, so the first one's layout serves to find it. */
+static inline size_t id_distance_from_end(uint64_t parts)
+{
+	return 8 + (parts & SAMPLE_IDENTIFIER ? 0 : size_of_parts(parts & (SAMPLE_STREAM_ID | SAMPLE_CPU)));
+}
+
+/* The id is in the same place for every event, so the first event's layout serves to find it. */
 static inline uint64_t id_in(const struct perf *perf, const struct perf_record *record)
 {
 	uint64_t parts = perf->attrs.count ? perf->attrs.at[0].sample_type : 0;
@@ -31,10 +39,7 @@ static inline uint64_t id_in(const struct perf *perf, const struct perf_record *
 	if (record->type == RECORD_SAMPLE)
 		offset = PERF_RECORD_HEADER_SIZE + (parts & SAMPLE_IDENTIFIER ? 0 : size_of_parts(parts & BEFORE_ID));
 	else
-		offset = record->bytes.len -
-			 MIN(record->bytes.len,
-			     8 + (parts & SAMPLE_IDENTIFIER ? 0
-							    : size_of_parts(parts & (SAMPLE_STREAM_ID | SAMPLE_CPU))));
+		offset = record->bytes.len - MIN(record->bytes.len, id_distance_from_end(parts));
 	return record_u64(perf, record, offset);
 }
 
@@ -50,7 +55,7 @@ static inline const struct perf_attr *attr_of_record(const struct perf *perf, co
 	return id ? attr_of_id(perf, id) : perf->attrs.at;
 }
 
-/* Which of a stamp's parts the record has, and where they begin. */
+/* Returns the parts of a stamp that the record has, and sets @start to where they begin. */
 static inline uint64_t locate_stamp(const struct perf *perf, const struct perf_record *record, struct perf_stamp *stamp,
 				    size_t *start)
 {
@@ -59,7 +64,7 @@ static inline uint64_t locate_stamp(const struct perf *perf, const struct perf_r
 	stamp->attr = attr_of_record(perf, record);
 	if (UNLIKELY(!perf->attrs.count))
 		return 0;
-	/* Even of an unknown event, the time is where all the others have it. */
+	/* A record of an unknown event is taken to have its time where the first event has it. */
 	uint64_t parts = (stamp->attr ? stamp->attr : perf->attrs.at)->sample_type;
 
 	*start = PERF_RECORD_HEADER_SIZE;
@@ -137,7 +142,7 @@ struct record_place record_place(const struct perf *perf, const struct perf_reco
 	return (struct record_place){ .time = stamp.time, .cpu = stamp.cpu };
 }
 
-/* A lighter cursor than base's, as every sample passes through it. It is sticky too. */
+/* This is a lighter struct cursor, as every sample passes through it. Its failure is sticky too. */
 struct words {
 	struct slice rest;
 	bool swap, is_short;
@@ -190,7 +195,7 @@ bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, stru
 		return false;
 	uint64_t id = load_u64(counters->at + 8 + times, perf->swap);
 
-	/* An inherited counter counts each thread apart. */
+	/* An inherited counter counts each thread separately. */
 	*counter = (struct perf_counter){ .attr = attr_of_id(perf, id),
 					  .key = attr_has(stamp->attr, FLAG_INHERIT) ? id ^ (uint64_t)stamp->task << 40
 										     : id,
@@ -200,12 +205,14 @@ bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, stru
 	return true;
 }
 
+/* The registers follow a word for their ABI, and are absent if that is 0. */
 static void skip_registers(struct words *words, bool are_there, uint64_t mask)
 {
 	if (take_word(words, are_there))
 		take(words, 1, size_of_parts(mask));
 }
 
+/* Parses the parts that follow the raw data. */
 static void parse_tail(struct words *words, const struct perf_attr *attr, uint64_t *values)
 {
 	uint64_t parts = attr->sample_type;
@@ -217,7 +224,10 @@ static void parse_tail(struct words *words, const struct perf_attr *attr, uint64
 		     BRANCH_ENTRY_SIZE + (attr->branch_sample_type & BRANCH_COUNTERS ? 8 : 0));
 	}
 	skip_registers(words, parts & SAMPLE_REGS_USER, attr->user_registers);
-	take_word(words, take(words, take_word(words, parts & SAMPLE_STACK_USER), 1).len);
+	/* A user stack is its size, its bytes and, unless it is empty, a word for how many of them are used. */
+	struct slice user_stack = take(words, take_word(words, parts & SAMPLE_STACK_USER), 1);
+
+	take_word(words, user_stack.len);
 	values[VALUE_WEIGHT] = take_word(words, parts & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT)) &
 			       (parts & SAMPLE_WEIGHT ? UINT64_MAX : UINT32_MAX);
 	values[VALUE_DATA_SOURCE] = take_word(words, parts & SAMPLE_DATA_SRC);
@@ -245,7 +255,7 @@ bool sample_parse(const struct perf *perf, const struct perf_record *record, con
 	if (UNLIKELY(parts & SAMPLE_READ)) {
 		struct slice counters = take_counters(&words, attr->read_format);
 
-		/* Without ids, nothing tells whose they are. */
+		/* Without ids, nothing tells which events the counters belong to. */
 		if (attr->read_format & READ_ID)
 			sample->counters = counters;
 	}
@@ -274,7 +284,7 @@ bool sample_parse_wholly(const struct perf *perf, const struct perf_record *reco
 	return sample_parse(perf, record, &whole, sample);
 }
 
-/* A BPF program writes it when the task runs again, so the outer sample is of whichever task that one replaces. */
+/* A BPF program writes the sample when the task runs again, so the outer sample describes the task that it replaces. */
 bool sample_take_inner(const struct perf *perf, struct perf_stamp *stamp, struct perf_sample *sample)
 {
 	struct words words = { .rest = sample->raw, .swap = perf->swap };
@@ -286,7 +296,7 @@ bool sample_take_inner(const struct perf *perf, struct perf_stamp *stamp, struct
 	if (words.is_short)
 		return false;
 	set_task(stamp, load_u32(ids.at, perf->swap), load_u32(ids.at + 4, perf->swap));
-	/* The chain's first word says that the frames are the user's. */
+	/* The chain's first word is the marker for user frames. */
 	sample->ip = sample->chain.len >= 16 ? load_u64(sample->chain.at + 8, perf->swap) : 0;
 	return true;
 }

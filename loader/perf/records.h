@@ -1,4 +1,4 @@
-/* Taking records apart, for the scan and for decoding alike. */
+/* This module parses perf's records, for both the scan and the decoder. */
 #pragma once
 
 #include "loader/perf/perf.h"
@@ -9,7 +9,10 @@ struct perf_record {
 	struct slice bytes; /* with its header */
 };
 
-/* The size of the record at @at, which has a whole header. */
+/*
+ * Returns the size of the record at @at, whose header must be whole. simpleperf's own records keep the high half of
+ * their size in the misc field.
+ */
 static inline uint32_t record_size(const struct perf *perf, const char *at)
 {
 	uint32_t size = load_u16(at + 6, perf->swap);
@@ -26,7 +29,7 @@ static inline struct perf_record record_at(const struct perf *perf, const char *
 				     { at, record_size(perf, at) } };
 }
 
-/* Both give 0 past the record's end. */
+/* These two return 0 for an offset past the record's end. */
 static inline uint32_t record_u32(const struct perf *perf, const struct perf_record *record, size_t offset)
 {
 	return offset + 4 <= record->bytes.len ? load_u32(record->bytes.at + offset, perf->swap) : 0;
@@ -39,7 +42,7 @@ static inline uint64_t record_u64(const struct perf *perf, const struct perf_rec
 
 enum record_use { USE_NONE, USE_EVENT, USE_SIDE_BAND };
 
-/* What kind of row the record becomes. A loss becomes none here, as only the scan can tell where it belongs. */
+/* Returns the kind of row that the record becomes. A LOST record gives USE_NONE, as the scan places its gap row. */
 static inline enum record_use record_use(const struct perf *perf, const struct perf_record *record)
 {
 	if (LIKELY(record->type == RECORD_SAMPLE))
@@ -47,32 +50,32 @@ static inline enum record_use record_use(const struct perf *perf, const struct p
 	return record->type < RECORD_FIRST_OF_TOOL && perf->side_band_types[record->type] ? USE_SIDE_BAND : USE_NONE;
 }
 
-/* Who, when and where. */
+/* A stamp is a record's event, time, task and CPU: what the kernel calls its sample_id. */
 struct perf_stamp {
-	const struct perf_attr *attr; /* NULL if the record's id is of no event */
+	const struct perf_attr *attr; /* NULL if the record's id matches no event */
 	int64_t time;		      /* or NO_TIME */
 	int32_t process, task;	      /* or TASK_UNKNOWN */
 	uint16_t cpu;		      /* or CPU_UNKNOWN */
 	size_t body_end;	      /* where any trailer begins */
 };
 
-/* Of a sample, or from the trailer of any other record of the kernel's. */
+/* A sample has its stamp at the start. Any other record from the kernel has it in a trailer. */
 struct perf_stamp record_stamp(const struct perf *perf, const struct perf_record *record);
 
-/* Of the event that wrote it; 0 if it does not tell. */
+/* Returns the id of the event that wrote the record, or 0 if the record has none. */
 uint64_t record_id(const struct perf *perf, const struct perf_record *record);
 
-/* The part of a stamp that the scan needs of every row. */
+/* This is the part of a stamp that the scan needs for every row. */
 struct record_place {
 	int64_t time;
 	uint16_t cpu;
 };
 
-/* Sets where the event's samples have their place. */
+/* Sets attr->time_at and attr->cpu_at, which make record_place() fast. */
 void attr_locate_place(struct perf_attr *attr);
 struct record_place record_place(const struct perf *perf, const struct perf_record *record);
 
-/* A sample's numbers beyond its stamp, in the order in which they are shown. */
+/* These are a sample's numbers besides its stamp, in the order in which they are shown. */
 enum sample_value {
 	VALUE_PERIOD,
 	VALUE_ADDRESS,
@@ -87,7 +90,7 @@ enum sample_value {
 	SAMPLE_VALUE_COUNT
 };
 
-/* The payload of an event that has none of its own. */
+/* This is the payload that we make for a sample with no raw data. */
 struct sample_payload {
 	struct code_place place;
 	uint64_t values[SAMPLE_VALUE_COUNT];
@@ -100,24 +103,24 @@ struct perf_sample {
 	struct slice slack;		   /* what is left over, if all its parts have been parsed */
 };
 
-/* False if the record is too short for what its event says that it holds. */
+/* Returns false if the record is too short for its event's sample_type. */
 bool sample_parse(const struct perf *perf, const struct perf_record *record, const struct perf_attr *attr,
 		  struct perf_sample *sample);
 
-/* Also what follows a raw payload, which no row shows. */
+/* This also parses what follows a raw payload, which no row shows. */
 bool sample_parse_wholly(const struct perf *perf, const struct perf_record *record, const struct perf_attr *attr,
 			 struct perf_sample *sample);
 
-/* Of an event that has an inner sample: puts that in the outer one's stead. False if it is cut short. */
+/* Replaces the task, period and call chain with those of the inner sample. Returns false if that is cut short. */
 bool sample_take_inner(const struct perf *perf, struct perf_stamp *stamp, struct perf_sample *sample);
 
-/* What no row shows of a sample, but a converter needs. */
+/* These are the parts of a sample that no row shows, but an exporter needs. */
 struct perf_extras {
 	uint64_t id, stream_id;
 	uint64_t values[SAMPLE_VALUE_COUNT];
 };
 
-/* @record has been parsed before. Of a group's reading, the id is that of the counter of @event. */
+/* @record must have parsed without error before. If it reads a group, the id is that of @event's counter. */
 struct perf_extras sample_extras(const struct perf *perf, const struct perf_record *record,
 				 const struct perf_attr *event);
 
@@ -127,7 +130,7 @@ struct perf_counter {
 	uint64_t value, id;
 };
 
-/* Take the next from a sample's counters. */
+/* Removes the next counter from the front of @counters. Returns false if there is none. */
 bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, struct slice *counters,
 		   struct perf_counter *counter);
 

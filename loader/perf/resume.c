@@ -34,7 +34,10 @@ static enum match match_at_end(bool is_all, bool has_seen_any)
 	return has_seen_any ? MATCH_YES : MATCH_NO;
 }
 
-/* Only a sample has enough structure to be told from a payload that happens to look like a header. */
+/*
+ * Does a run of records begin here? It must begin with a sample, as only that has enough structure to be told from a
+ * payload that happens to look like a header.
+ */
 static enum match judge(const struct perf *perf, struct slice rest, bool is_all)
 {
 	for (int seen = 0; seen <= WITNESSES; seen++) {
@@ -48,7 +51,7 @@ static enum match judge(const struct perf *perf, struct slice rest, bool is_all)
 			return match_at_end(is_all, seen);
 		if (record.type == RECORD_SAMPLE && !is_sound_sample(perf, &record))
 			return MATCH_NO;
-		/* What follows these is no record. */
+		/* These two are followed by raw data, and not by a record. */
 		if (record.type == RECORD_AUXTRACE || record.type == RECORD_TRACING_DATA)
 			break;
 		rest = slice_from(rest, record.bytes.len);

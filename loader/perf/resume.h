@@ -1,4 +1,4 @@
-/* Telling records from damage, and finding the next one after it. */
+/* This module tells records from damaged bytes, and finds the next record after damage. */
 #pragma once
 
 #include "loader/perf/records.h"
@@ -10,13 +10,13 @@ static inline bool record_type_is_credible(uint32_t type)
 }
 
 /*
- * Look in @bytes for a sound sample that other records follow. Gives how many bytes come before it; or, if there is
- * none yet, how many can be dropped. Without @is_all, more bytes are still to come.
+ * Looks in @bytes for a valid sample that other records follow. If it finds one, @skipped is the number of bytes before
+ * it; otherwise @skipped is how many can be dropped. @is_all says that no more bytes will come.
  */
 bool resume_find(const struct perf *perf, struct slice bytes, bool is_all, size_t *skipped);
 
-/* Is it so long only because it takes in others? */
+/* Is the record's length wrong, so that it swallows the records after it? */
 bool record_hides_records(const struct perf *perf, const struct perf_record *record);
 
-/* Do these bytes, which a sample has beyond its layout, begin with a record? Then its length is wrong. */
+/* @slack is what a sample has beyond its layout. If that begins with a record, the sample's length is wrong. */
 bool slack_hides_records(const struct perf *perf, struct slice slack);

@@ -80,7 +80,7 @@ static void guess_name(struct perf *perf, const struct perf_record *record, int6
 		guessed_names_add(guesses, (int32_t)record_u32(perf, record, 16), time, name);
 }
 
-/* Whatever a record may be that is not a container for others. */
+/* Counts a record, and hands it to the splitter, the losses, the mappings and the prelude. */
 static inline bool take_record(struct perf_input *input, const struct perf_record *record, uint64_t offset,
 			       struct error *err)
 {
@@ -107,7 +107,7 @@ static inline bool take_record(struct perf_input *input, const struct perf_recor
 	return perf->is_open || prelude_take(perf, record, offset, err);
 }
 
-/* The whole record at the front of @rest. False if it is not all there yet, or on an error. */
+/* Gives the record at the front of @rest. Returns false if it is not all there yet, or on an error. */
 static inline bool peek_record(const struct perf *perf, struct slice rest, uint64_t offset, struct perf_record *record,
 			       struct error *err)
 {
@@ -120,7 +120,7 @@ static inline bool peek_record(const struct perf *perf, struct slice rest, uint6
 		return error_set(err, offset, "a record claims to be %zu bytes long", record->bytes.len);
 	if (record->bytes.len > rest.len || UNLIKELY(record->type >= RECORD_FIRST_OF_TOOL))
 		return record->bytes.len <= rest.len;
-	/* Then either its length is wrong, or what has overwritten the next may have begun in this one. */
+	/* If no credible header follows, either this length is wrong or the damage may have begun in this record. */
 	if (LIKELY(record->bytes.len + PERF_RECORD_HEADER_SIZE <= rest.len) &&
 	    UNLIKELY(!record_type_is_credible(load_u32(rest.at + record->bytes.len, perf->swap))))
 		return error_set(err, offset, "a record does not end where another begins");
@@ -128,7 +128,7 @@ static inline bool peek_record(const struct perf *perf, struct slice rest, uint6
 	       error_set(err, offset, "a record of %zu bytes would take in others", record->bytes.len);
 }
 
-/* All of a file's compressed records are one stream, and a record inside may straddle two of them. */
+/* All of a file's compressed records form one zstd stream, and a record inside may straddle two of them. */
 static bool take_compressed(struct perf_input *input, const struct perf_record *outer, uint64_t offset,
 			    struct error *err)
 {
@@ -163,7 +163,10 @@ static bool take_compressed(struct perf_input *input, const struct perf_record *
 	return true;
 }
 
-/* The formats follow their record, except that simpleperf has them inside it. Returns 0 until they are all there. */
+/*
+ * The formats follow their record, except that simpleperf has them inside it. Returns the bytes used, or 0 until they
+ * are all there.
+ */
 static size_t take_tracing_data(struct perf_input *input, const struct perf_record *record, struct slice rest,
 				uint64_t offset, struct error *err)
 {
@@ -183,13 +186,13 @@ static size_t take_tracing_data(struct perf_input *input, const struct perf_reco
 	return record->bytes.len + size;
 }
 
-/* Returns the bytes that it has used; 0 to stop. */
+/* Takes one of the records that perf itself writes. Returns the bytes used, or 0 to stop. */
 static size_t take_uncommon(struct perf_input *input, const struct perf_record *record, struct slice rest,
 			    uint64_t offset, struct error *err)
 {
 	size_t used = record->bytes.len;
 
-	/* Some pipes of 2012 begin with facts, under numbers that have since been given other meanings. */
+	/* Some pipes from 2012 begin with header records whose numbers have since been given other meanings. */
 	input->has_old_numbers |= record->type == RECORD_ID_INDEX && !input->perf->attrs.count;
 	if (input->has_old_numbers && record->type >= RECORD_ID_INDEX) {
 		input->unknown_records++;
@@ -212,12 +215,12 @@ static size_t take_uncommon(struct perf_input *input, const struct perf_record *
 
 static bool ends_prelude(const struct perf *perf, uint32_t type)
 {
-	/* A backward file has what the others begin with at its end. */
+	/* A backward file has its synthesised records at the end, so all of it is read as the prelude. */
 	return !perf->is_backward && (type == RECORD_SAMPLE || type == RECORD_FINISHED_INIT ||
 				      type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2);
 }
 
-/* Returns the bytes that it has used. */
+/* Skips damaged bytes, up to the next record if that is in @rest. Returns the bytes used. */
 static size_t cross_gap(struct perf_input *input, struct slice rest, struct error *err)
 {
 	struct error *gap = &input->gap, cause = { 0 };
@@ -292,7 +295,7 @@ bool scan_prelude(struct perf_input *input, struct error *err)
 	       read_more(input, WAIT_FOREVER, &input->fault) == PIPE_GAVE)
 		take_bytes(input, &input->fault);
 	prelude_end(input->perf);
-	/* With no event to go by there is nothing to show, so that is an error and not damage. */
+	/* With no attr there is nothing to show, so that is an error and not damage. */
 	if (input->perf->attrs.count)
 		return true;
 	const struct error *cause = input->fault.is_set ? &input->fault : &input->gap;
@@ -301,7 +304,9 @@ bool scan_prelude(struct perf_input *input, struct error *err)
 			     : error_set(err, input->offset, "the recording ends before it describes any event");
 }
 
-/* Is there an earlier file in the recording that needs a scan? With @is_unfinished, only one that still does. */
+/*
+ * Is there an earlier source in the recording that needs a scan? With @is_unfinished, one that is done does not count.
+ */
 static bool follows_a_scan(const struct source *source, bool is_unfinished)
 {
 	for (uint32_t i = 0; i < source->number; i++) {
@@ -314,8 +319,8 @@ static bool follows_a_scan(const struct source *source, bool is_unfinished)
 }
 
 /*
- * Until every file is scanned. Streams break ties in time by their numbers, and a saved index knows them by those, so
- * scans that run side by side must not race to add them.
+ * Must the blocks wait until every file is scanned? Streams break ties in time by their numbers, and a saved index
+ * refers to them by those, so parallel scans must not race to add streams.
  */
 static bool holds_blocks_back(const struct perf *perf)
 {
@@ -325,6 +330,7 @@ static bool holds_blocks_back(const struct perf *perf)
 	return perf->is_backward || (!may_race && (perf->inputs.count > 1 || follows_a_scan(source, false)));
 }
 
+/* Ends the whole scan once every file is done. Only one thread gets to do that. */
 static bool conclude(struct perf *perf)
 {
 	if (perf->inputs_left || (holds_blocks_back(perf) && follows_a_scan(perf->source, true)) ||
@@ -382,6 +388,7 @@ static void step(struct perf_input *input)
 		input->passed = input->splitter.passed;
 }
 
+/* Each call advances the file that is furthest behind in time, among those that no other thread is working on. */
 bool perf_scan(struct source *source)
 {
 	struct perf *perf = source->reader_state;

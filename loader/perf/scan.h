@@ -1,4 +1,4 @@
-/* The one walk over a file's records. Each file of a directory has its own, and they run side by side. */
+/* The scan is the one walk over a file's records. Each file of a directory has its own, and they run in parallel. */
 #pragma once
 
 #include <zstd.h>
@@ -11,31 +11,31 @@ struct perf_input {
 	uint64_t end;	  /* of its records, in a regular file */
 	struct block_splitter splitter;
 	struct losses losses;
-	uint64_t claimed_end; /* by the header */
+	uint64_t claimed_end; /* where the header says that the records end */
 
 	atomic_bool is_busy;	 /* a thread is taking a step */
-	_Atomic(int64_t) passed; /* as the splitter's */
+	_Atomic(int64_t) passed; /* a copy of the splitter's, for other threads */
 	atomic_bool is_done;
 
-	/* Final once it is done. */
+	/* These are final once @is_done is set. */
 	uint64_t record_counts[RECORD_TYPE_COUNT], unknown_records, aux_bytes, unpacked_bytes;
 	uint64_t offset; /* of @bytes in the file */
 
-	/* The scan's own. */
+	/* The members below are private. */
 	struct text bytes, unpacked;
 	uint64_t left_to_skip;
 	ZSTD_DStream *unpacker;
 	bool has_met_samples, has_old_numbers, has_all_bytes;
-	struct error gap;   /* while the next record is being looked for */
+	struct error gap;   /* set while the scan looks for the next record after damage */
 	struct error fault; /* ends the scan */
 };
 
-/* Its records begin at @offset. @name is NULL where there is only one file. */
+/* The file's records begin at @offset. @name is NULL if there is only one file. */
 struct perf_input *input_add(struct perf *perf, const char *name, struct file file, uint64_t offset, uint64_t end);
 void input_free(struct perf_input *input);
 
-/* While opening: as far as the first sample. */
+/* Scans as far as the first sample. It is called while opening. */
 bool scan_prelude(struct perf_input *input, struct error *err);
 
-/* For reader_ops. */
+/* This is the scan() of reader_ops. */
 bool perf_scan(struct source *source);

@@ -23,7 +23,7 @@
 #define DIRECTION "REC->misc & 0x2000 ? (REC->misc & 0x4000 ? \"preempted\" : \"out\") : \"in\""
 #define THROTTLE_FIELDS FIELD("u64 id", 16, 8) "print fmt: \"id=%llu\", REC->id"
 
-/* A record is its own payload, less its trailer. */
+/* Side-band records are described as tracefs formats. The payload is the record itself, without its trailer. */
 static const struct {
 	enum perf_record_type record;
 	const char *name, *format;
@@ -117,7 +117,7 @@ static struct event_type *add_sample_type(struct perf *perf, uint64_t parts, str
 	return catalog_add(catalog, &type, err);
 }
 
-/* "cycles" in "cycles:u", "cycles/period=9/" and "cpu_core/cycles/". */
+/* Returns "cycles" for "cycles:u", "cycles/period=9/" and "cpu_core/cycles/". */
 static struct slice without_settings(const struct perf_attr *attr, struct slice name)
 {
 	SCOPED(text) usual = { 0 };
@@ -191,7 +191,7 @@ static bool add_event(struct perf *perf, struct perf_attr *attr, uint64_t counte
 			   slice_is(without_settings(attr, slice_of(attr->name)), "offcpu-time");
 	attr->has_inner_sample = attr->is_off_cpu && (attr->sample_type & SAMPLE_RAW);
 
-	/* At a set frequency, the period that was asked for is not a period. */
+	/* When sampling at a frequency, the attr's period holds that frequency. */
 	uint64_t parts = attr_shown_parts(attr) | (attr_has(attr, FLAG_FREQUENCY) ? 0 : SAMPLE_PERIOD);
 	struct event_type *type = attr->sample_type & SAMPLE_RAW ? add_tracepoint(perf, attr) : NULL;
 
@@ -214,7 +214,10 @@ static bool add_event(struct perf *perf, struct perf_attr *attr, uint64_t counte
 
 bool types_add_events(struct perf *perf, struct error *err)
 {
-	/* A counter's change has what the sample that read it has. */
+	/*
+	 * A counter's change has the parts of the sample that read it, so its type has those that all such samples
+	 * share.
+	 */
 	uint64_t counted_parts = UINT64_MAX;
 
 	vec_each(attr, perf->attrs)
