@@ -14,7 +14,7 @@ struct lister {
 	struct ctf_place previous;
 	bool may_repeat;
 	bool is_cut_off;      /* the file's index lists more packets than it has */
-	uint64_t indexed_end; /* the time at which the last that it lists ends */
+	uint64_t indexed_end; /* when the last packet in the index ends */
 	struct arena arena;
 };
 
@@ -31,7 +31,7 @@ void ctf_lister_release(struct stream *stream)
 	arena_free(&lister->arena);
 }
 
-/* Only where the packets lie is taken from it, and only if they fill the file exactly. */
+/* Takes the packets' places from the index file, but only if they fill the stream file exactly. */
 static void read_index(struct lister *lister)
 {
 	uint64_t offset = 0, size = ctf_file_size(lister->file);
@@ -62,7 +62,9 @@ static bool begins_packet(struct ctf_window *window, uint64_t offset)
 	return offset < ctf_file_size(window->of) && ctf_packet_read(window, offset, &packet, &(struct error){ 0 });
 }
 
-/* A wrong size must not hide the packets that follow. */
+/*
+ * Returns where the next packet begins. The claimed size is checked, as a wrong one would hide the packets that follow.
+ */
 static uint64_t end_of_packet(struct ctf_window *window, uint64_t offset)
 {
 	uint64_t file_end = ctf_file_size(window->of);
@@ -111,6 +113,7 @@ static void skip_repeats(struct lister *lister, struct ctf_window *window)
 	}
 }
 
+/* Small packets are joined into one block. A packet that is larger than a block is split into segments. */
 static void add_blocks(struct stream *stream, struct lister *lister)
 {
 	const struct ctf_place *first = &lister->found.at[lister->taken];
@@ -137,7 +140,7 @@ static void add_blocks(struct stream *stream, struct lister *lister)
 	lister->taken += count;
 }
 
-/* Its gap row stands at the end of the time that the packets covered. */
+/* This block becomes a gap row, at the end of the time that the missing packets covered. */
 static void add_missing_packets(struct stream *stream, struct lister *lister)
 {
 	struct ctf_piece *piece = ARENA_NEW(&lister->arena, struct ctf_piece);

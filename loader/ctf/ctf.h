@@ -1,39 +1,47 @@
-/* A directory of CTF traces, once it is open. Nothing here changes after that, so any thread may read it. */
+/*
+ * The parts of the CTF reader share this state. It does not change after opening, so any thread may read it.
+ *
+ * Opening parses the metadata into field classes (metadata.h), binds each use of a class to a node (nodes.h), and
+ * compiles each event class to a recipe (payload.h). Decoding a block follows those recipes through its packets.
+ */
 #pragma once
 
 #include "loader/ctf/payload.h"
 #include "loader/kernel/lttng_names.h"
 #include "loader/reader.h"
 
-/* How to decode the events of one class, and where they tell what. Any of the fields may be NULL. */
+/*
+ * This says how to decode the events of one class, and which fields tell the task, CPU and stack. Any field may be
+ * NULL.
+ */
 struct ctf_event_plan {
 	struct ctf_recipe recipe;
 	const struct event_type *type;
 	const struct field *task, *cpu, *process, *ip, *period;
-	const struct field *previous_task, *next_task; /* of a switch that must be followed */
+	const struct field *previous_task, *next_task; /* of a sched_switch, if only switches tell the task */
 	const struct field *chain, *kernel_stack, *user_stack;
-	bool is_recorders; /* perf's side band, which it puts on CPU 0 wherever it was */
+	bool is_recorders; /* perf's side band, which it puts on CPU 0 wherever it happened */
 };
 
 struct ctf_stream_plan {
 	const struct ctf_stream_class *class;
 	const struct ctf_node *packet_context, *event_header;
 	const struct ctf_clock *clock; /* NULL if it has no times */
-	int64_t zero_time;	       /* for a clock value of -@early_cycles */
+	int64_t zero_time;	       /* the time at a clock value of -@early_cycles */
 	uint64_t early_cycles;
-	struct idmap event_ids; /* numbers @events */
+	struct idmap event_ids; /* indexes @events */
 	VEC(struct ctf_event_plan) events;
-	uint32_t block_size;  /* so many bytes cannot hold too many events */
-	uint8_t most_filling; /* so many bits are less than a byte, and than any event */
+	uint32_t block_size;  /* small enough that a block cannot hold too many events */
+	uint8_t most_filling; /* fewer bits than a byte, and than any event */
 	bool follows_switches;
 };
 
-/* The chunks and snapshots of one trace lie in several folders, and are one of these. */
+/* LTTng's rotated chunks and snapshots of one trace lie in several folders, but share one of these. */
 struct ctf_trace {
 	struct ctf_metadata metadata;
 	const char *folder; /* of the metadata, within the directory: empty, or with a final slash */
 	const struct ctf_node *packet_header;
-	struct idmap stream_ids; /* numbers @streams */
+	struct idmap stream_ids; /* indexes @streams */
 	VEC(struct ctf_stream_plan) streams;
 	bool is_of_kernel;
 	struct lttng_dialect dialect;
@@ -43,11 +51,11 @@ struct ctf_file {
 	const char *path;
 	const char *name; /* the end of the path, within the directory */
 	struct stat status;
-	const char *absence; /* why it has no bytes, as "is missing", if only its index tells of its packets */
+	const char *absence; /* why it has no bytes, such as "is missing", if only its index lists packets */
 	const struct ctf_trace *trace;
-	const struct ctf_stream_plan *plan; /* NULL if it has no sound packet */
+	const struct ctf_stream_plan *plan; /* NULL if it has no valid packet */
 	const struct ctf_file *next;	    /* in its stream */
-	bool follows_overwritten;	    /* it is the first of its stream only because those before are gone */
+	bool follows_overwritten; /* it is the first of its stream only because earlier ones were overwritten */
 };
 
 struct ctf {
@@ -56,24 +64,27 @@ struct ctf {
 	VEC(struct ctf_trace *) traces;
 	VEC(struct ctf_file) files;
 	VEC(struct stream *) streams;
-	struct string_table signatures; /* numbers @types, so that traces share those that are alike */
+	struct string_table signatures; /* indexes @types, so that traces share types that are alike */
 	VEC(const struct event_type *) types;
 	uint64_t binding_work;
 };
 
-/* Where a packet is, up to the next one. It may turn out to be no packet. */
+/* This is where a packet lies, up to the next one. The bytes there may turn out to be damaged. */
 struct ctf_place {
 	uint64_t offset, extent;
 };
 
-/* Where the first event of a segment begins. Only decoding the segment before can tell. */
+/*
+ * A large packet is split into segments of one block each. This is where the first event of a segment begins, and the
+ * clock's value there. Only decoding the previous segment can tell.
+ */
 struct ctf_cut {
 	_Atomic(uint64_t) at; /* in bits; 0 until it is known */
 	_Atomic(uint64_t) clock;
 };
 
 /*
- * What a block is: some whole packets of one file, or the events that begin in one segment of a large packet. With no
+ * This is a block's reader_data: some whole packets of one file, or one large packet that several blocks share. With no
  * packets, it stands for those that the file lacks at its end.
  */
 struct ctf_piece {

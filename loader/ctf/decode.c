@@ -1,3 +1,7 @@
+/*
+ * This turns a block's packets into rows: events with their times and tasks, and gap rows for what was lost or cannot
+ * be read.
+ */
 #include "loader/ctf/decode.h"
 
 #include <inttypes.h>
@@ -7,7 +11,7 @@
 #include "loader/ctf/packet.h"
 
 enum {
-	OVERHANG = 2048, /* read beyond a segment, for its last event */
+	OVERHANG = 2048, /* bytes that are read beyond a segment, for its last event */
 	LARGEST_EVENT = 16 << 20,
 	LEAST_ALLOWANCE = 1 << 16,
 	ALLOWANCE_PER_BYTE = 64,
@@ -15,7 +19,7 @@ enum {
 
 #define NO_MORE_EVENTS UINT64_MAX
 
-/* What the next packet's are compared with. */
+/* Comparing a packet's counters with those of the previous packet shows what was lost. */
 struct counters {
 	enum { COUNTERS_UNKNOWN, COUNTERS_OF_NO_PACKET, COUNTERS_KNOWN } state;
 	uint64_t discarded, sequence_number;
@@ -31,18 +35,18 @@ struct decoder {
 	size_t task_since; /* the first row that has its task from @task */
 	struct counters before;
 
-	/* Of the packet in hand. */
+	/* The members below describe the current packet. */
 	struct ctf_place place;
 	struct ctf_packet packet;
 	uint64_t content_end;
-	uint64_t latest_clock; /* a later one cannot be right */
+	uint64_t latest_clock; /* a later clock value cannot be right */
 	bool has_asked_successor;
-	size_t untimed_gap_row; /* its number, from 1 */
+	size_t untimed_gap_row; /* the number, from 1, of the gap row for events with impossible times */
 };
 
 DEFINE_PER_THREAD(thread_window, struct ctf_window, ctf_window_free)
 
-/* NO_TIME if it has none, or none that 64 bits can hold. */
+/* Converts a clock value to nanoseconds. Returns NO_TIME if there is no clock, or if 64 bits cannot hold the time. */
 static inline int64_t time_of(const struct ctf_stream_plan *plan, uint64_t clock)
 {
 	uint64_t frequency = plan->clock ? plan->clock->frequency : 0, elapsed = clock + plan->early_cycles;
@@ -88,7 +92,7 @@ static bool has_end_time(const struct ctf_packet *packet)
 	return roles[CTF_END_TIME] && roles[CTF_END_TIME] >= roles[CTF_TIME];
 }
 
-/* The header of the stream's next packet. False if there is no sound one. */
+/* Reads the header of the stream's next packet. Returns false if there is no valid one. */
 static bool read_successor(const struct decoder *decoder, struct ctf_packet *next)
 {
 	const struct ctf_file *file = decoder->piece->file;
@@ -105,7 +109,10 @@ static bool read_successor(const struct decoder *decoder, struct ctf_packet *nex
 	return ctf_packet_read(&window, offset, next, &(struct error){ 0 });
 }
 
-/* Tracers have let events lie a little after their packet's end, and leave no end at all in a crash. */
+/*
+ * Tracers have put events a little after their packet's end time, and a crash leaves no end time at all. So the limit
+ * is moved to a second after the end of the next packet.
+ */
 static void ask_successor(struct decoder *decoder)
 {
 	uint64_t slack = decoder->plan->clock->frequency;
@@ -127,7 +134,7 @@ static inline bool is_believable(struct decoder *decoder, uint64_t clock)
 	return clock <= decoder->latest_clock;
 }
 
-/* The nearest to @clock that the packet can have. */
+/* Returns @clock if the packet can have that value, and otherwise the packet's end. */
 static uint64_t believed(struct decoder *decoder, uint64_t clock)
 {
 	uint64_t end = decoder->packet.cursor.roles[CTF_END_TIME];
@@ -135,7 +142,10 @@ static uint64_t believed(struct decoder *decoder, uint64_t clock)
 	return is_believable(decoder, clock) ? clock : MIN(end, decoder->latest_clock);
 }
 
-/* One run of events that are far ahead is shown where it stands in the stream. False if there is a second. */
+/*
+ * Events whose times are too far ahead are shown where they stand in the stream, after a gap row. A packet may have one
+ * such run; this returns false for a second.
+ */
 static bool keep_untimed(struct decoder *decoder, uint64_t clock_before, uint64_t offset, struct error *err)
 {
 	struct events *out = decoder->out;
@@ -168,7 +178,11 @@ static inline int32_t task_in(const struct field *field, struct slice payload)
 	return MAX(task, TASK_UNKNOWN);
 }
 
-/* A switch also tells who has run until it. If that is not who came in, switches are missing, and nobody knows. */
+/*
+ * Without a task in each event, sched_switch tells who runs. It also names the task that ran until then, which fills in
+ * earlier rows. If that is not the task that was last switched in, switches are missing, and the task of those rows is
+ * unknown.
+ */
 static void follow_switch(struct decoder *decoder, const struct ctf_event_plan *plan, struct slice payload)
 {
 	struct events *out = decoder->out;
@@ -260,7 +274,7 @@ static inline void add_row(struct decoder *decoder, const struct ctf_event_plan 
 		add_sample(out, plan, payload);
 }
 
-/* NULL if the cursor has failed, or the class is not known. */
+/* Decodes one event, and appends its payload. Returns NULL if the cursor has failed, or the class is not known. */
 static inline const struct ctf_event_plan *take_event(struct decoder *decoder)
 {
 	const struct ctf_stream_plan *stream = decoder->plan;
@@ -279,7 +293,7 @@ static inline const struct ctf_event_plan *take_event(struct decoder *decoder)
 	return UNLIKELY(cursor->fault) ? NULL : &stream->events.at[number];
 }
 
-/* The cursor sees just so many bytes, whatever is at hand, so that a block always decodes alike. */
+/* The cursor gets exactly @size bytes, even if the window holds more, so that a block always decodes the same way. */
 static bool look_ahead(struct decoder *decoder, uint64_t size, struct error *err)
 {
 	struct ctf_cursor *cursor = &decoder->packet.cursor;
@@ -299,7 +313,10 @@ static bool is_cut_off(const struct decoder *decoder)
 	       decoder->place.offset + decoder->place.extent == ctf_file_size(decoder->piece->file);
 }
 
-/* The cursor is back at the event's start. True if it may be tried again, with more of the packet at hand. */
+/*
+ * An event has failed to decode, and the cursor is back at its start. Returns true if it only ran past the bytes that
+ * were read, and can be tried again with more.
+ */
 static bool recover(struct decoder *decoder, uint64_t seen_end, struct error *err)
 {
 	const struct ctf_cursor *cursor = &decoder->packet.cursor;
@@ -319,7 +336,7 @@ static bool recover(struct decoder *decoder, uint64_t seen_end, struct error *er
 	return look_ahead(decoder, CLAMP(seen * 4, (uint64_t)OVERHANG, (uint64_t)LARGEST_EVENT + 1), err);
 }
 
-/* Those that begin before bit @stop. */
+/* Decodes the events that begin before bit @stop. */
 static bool take_events(struct decoder *decoder, uint64_t stop, struct error *err)
 {
 	struct ctf_cursor *cursor = &decoder->packet.cursor;
@@ -391,7 +408,7 @@ static void mark_lost_packets(struct decoder *decoder)
 		add_loss(decoder, believed(decoder, decoder->packet.cursor.roles[CTF_TIME]), COUNT_UNKNOWN);
 }
 
-/* A tracer discards events while a packet is full and the next is not free; so they belong at its end. */
+/* A tracer discards events while a packet is full and the next is not free, so the loss belongs at the packet's end. */
 static void mark_discarded(struct decoder *decoder)
 {
 	const struct counters *before = &decoder->before;
@@ -405,7 +422,10 @@ static void mark_discarded(struct decoder *decoder)
 			 is_counted && lost <= UINT32_MAX * UINT64_C(256) ? (int64_t)lost : COUNT_UNKNOWN);
 }
 
-/* A fault costs the rest of the packet, so its gap row stands where that ends. The next packet vouches for the time. */
+/*
+ * A fault loses the rest of the packet, so its gap row stands at the packet's end. That time may be damaged too, so it
+ * is bounded by the start of the next packet.
+ */
 static int64_t end_of_damage(struct decoder *decoder)
 {
 	const uint64_t *roles = decoder->packet.cursor.roles;
@@ -416,7 +436,7 @@ static int64_t end_of_damage(struct decoder *decoder)
 		return time_of(decoder->plan, reached);
 	uint64_t end = next.cursor.roles[CTF_TIME];
 
-	/* Then the gap row takes the time of the next event. */
+	/* With NO_TIME, the gap row takes the time of the next event. */
 	if (!ctf_packet_has(&next, CTF_TIME))
 		return NO_TIME;
 	if (has_end_time(&decoder->packet))
@@ -446,7 +466,7 @@ static bool begin_packet(struct decoder *decoder, struct ctf_place place, struct
 	decoder->place = place;
 	if (!ctf_packet_read(decoder->window, place.offset, &decoder->packet, err))
 		return false;
-	/* The file's first packet was unsound when it was opened. */
+	/* The file had no valid packet near its start when it was opened. */
 	if (!decoder->plan)
 		return error_set(err, place.offset, "no sound packet was found near the start of the file");
 	uint64_t cpu = ctf_packet_has(packet, CTF_CPU) ? packet->cursor.roles[CTF_CPU] : CPU_UNKNOWN;
@@ -471,7 +491,7 @@ static void decode_packets(struct decoder *decoder, const struct block *block)
 {
 	const struct ctf_piece *piece = decoder->piece;
 
-	/* One read for them all. If it fails, each packet finds out why. */
+	/* One read covers all the packets. If it fails, each packet reports the failure itself. */
 	if (decoder->plan)
 		ctf_window_cover(decoder->window, block->offset, block->stored_size + OVERHANG, &(struct error){ 0 });
 	for (uint32_t i = 0; i < piece->packet_count; i++) {
@@ -489,7 +509,7 @@ static void decode_packets(struct decoder *decoder, const struct block *block)
 	}
 }
 
-/* Its cut is known. Returns where the next segment's events begin. */
+/* The segment's start must be known. Returns the bit at which the next segment's events begin. */
 static uint64_t decode_segment(struct decoder *decoder, uint64_t segment)
 {
 	const struct ctf_cut *cut = &decoder->piece->cuts[segment];
@@ -523,7 +543,10 @@ static void start_rows(struct decoder *decoder, const struct block *block)
 	decoder->task_since = 0;
 }
 
-/* Read in order, each segment finds its cut waiting. After a jump, those since the last known cut are decoded first. */
+/*
+ * Events have no markers, so a segment's start is known only once the previous segment has been decoded. When reading
+ * in order, it already is. After a jump, the segments since the last known start are decoded first.
+ */
 static void decode_sliced(struct decoder *decoder, const struct block *block)
 {
 	struct ctf_cut *cuts = decoder->piece->cuts;
@@ -540,6 +563,7 @@ static void decode_sliced(struct decoder *decoder, const struct block *block)
 
 		if (cuts[segment + 1].at)
 			continue;
+		/* The clock is stored first, as other threads take a nonzero position to mean that both are set. */
 		cuts[segment + 1].clock = decoder->packet.cursor.roles[CTF_TIME];
 		cuts[segment + 1].at = next;
 	}

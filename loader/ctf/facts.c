@@ -53,7 +53,7 @@ static bool are_of_one_boot(const struct ctf_trace *a, const struct ctf_trace *b
 		 differ(either_setting(a, "hostname", "host"), either_setting(b, "hostname", "host")));
 }
 
-/* LTTng counts discarded events in a long. */
+/* Failing other evidence, the size of events_discarded tells, as LTTng declares it as a long. */
 static unsigned long_size_of(const struct ctf_trace *trace, const char *machine)
 {
 	unsigned bits = small_setting(trace, "architecture_bit_width");
@@ -69,7 +69,7 @@ static unsigned long_size_of(const struct ctf_trace *trace, const char *machine)
 	return 8;
 }
 
-/* Nothing in a trace can confirm symbols, so they are only those that were given or were exported with it. */
+/* Nothing in a trace can confirm symbols. So they come only from --kallsyms, or from the metadata of our own export. */
 static struct symbols *load_symbols(void *context)
 {
 	const struct source *source = context;

@@ -53,7 +53,10 @@ static bool is_metadata(const struct dirent *entry)
 	return strcmp(entry->d_name, CTF_METADATA_FILE) == 0;
 }
 
-/* Many things are called "metadata"; and a trace whose metadata is spoilt or gone must not vanish unremarked. */
+/*
+ * A name is not enough, as many things are called "metadata". A stream file counts too, so that a trace whose metadata
+ * is damaged or gone is still reported.
+ */
 static bool is_trace(const struct listing *listing, struct text *path, bool is_top)
 {
 	size_t stem = path->len, probed = 0;
@@ -75,7 +78,7 @@ static bool is_trace(const struct listing *listing, struct text *path, bool is_t
 	return is_found;
 }
 
-/* Past the limit, each takes the place of the one before. */
+/* Past the limit, each new error replaces the last. */
 static struct error *new_trouble(struct ctf_search *search)
 {
 	search->troubles.count = MIN(search->troubles.count, (size_t)CTF_MOST_FAULTS - 1);
@@ -112,7 +115,7 @@ static struct ctf_file file_at(struct ctf_search *search, const struct text *pat
 	return (struct ctf_file){ .path = kept, .name = kept + search->prefix };
 }
 
-/* Why there is nothing to read at @path, or NULL. */
+/* Returns why there is nothing to read at @path, or NULL if there is something. */
 static const char *absence_of(const char *path)
 {
 	struct stat status;
@@ -133,7 +136,7 @@ static bool has_indexed_packets(const struct ctf_file *file)
 	return index.count;
 }
 
-/* The stream files that only their indexes tell of. @path is the trace's folder. */
+/* Adds the stream files that have an index, but are missing or empty. @path is the trace's folder. */
 static void add_absent_files(struct ctf_search *search, struct text *path)
 {
 	SCOPED(listing) indexes = { 0 };
@@ -212,7 +215,7 @@ static void visit(struct ctf_search *search, struct text *path, unsigned depth)
 
 		if (entry->d_type == DT_REG || lstat(path_of(path, stem, entry), &status) < 0)
 			continue;
-		/* The links in a trace's own folder have been told of. */
+		/* add_folder() has already reported the links in a trace's own folder. */
 		if (S_ISLNK(status.st_mode) && !has_trace && may_hide_traces(search, path->at))
 			pass_over_link(search, path->at);
 		if (!S_ISDIR(status.st_mode))

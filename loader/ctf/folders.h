@@ -1,4 +1,4 @@
-/* Finding the traces in a directory. Symbolic links below it are never followed. */
+/* This module finds the traces in a directory. Symbolic links below it are never followed. */
 #pragma once
 
 #include "loader/ctf/ctf.h"
@@ -14,7 +14,7 @@ struct ctf_search {
 	VEC(struct ctf_folder) folders;
 	VEC(struct ctf_file) files;
 	struct arena arena;
-	VEC(struct error) troubles; /* what had to be passed over */
+	VEC(struct error) troubles; /* what had to be skipped */
 	char *real_root;	    /* the directory's path without links; may be NULL */
 	size_t prefix;		    /* the length of the directory's path, with its slash */
 	size_t visits;

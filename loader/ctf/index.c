@@ -2,7 +2,7 @@
 
 enum { VERSION_AT = 4, ENTRY_SIZE_AT = 12, HEADER_SIZE = 16, LARGEST_INDEX = 256 << 20 };
 
-/* An entry is so many big-endian words. Version 1.0 ends before the instance. */
+/* An entry consists of these big-endian 64-bit words. In version 1.0 it ends before the instance. */
 enum entry_word {
 	WORD_OFFSET,
 	WORD_PACKET_BITS,

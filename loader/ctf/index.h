@@ -1,4 +1,4 @@
-/* LTTng's index files, which list the packets of each stream file. */
+/* This module reads LTTng's index files, which list the packets of each stream file. */
 #pragma once
 
 #include "loader/ctf/ctf.h"
@@ -19,7 +19,7 @@ struct ctf_index_entry {
 	uint64_t instance, sequence_number;
 };
 
-/* It has no entries if @file has no sound index. The file itself need not be there. */
+/* The result has no entries if @file has no valid index. The stream file itself need not exist. */
 struct ctf_index ctf_index_load(const struct ctf_file *file);
 struct ctf_index_entry ctf_index_entry(const struct ctf_index *index, size_t number);
 void ctf_index_free(struct ctf_index *index);

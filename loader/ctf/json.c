@@ -1,15 +1,19 @@
+/* This parses the metadata of CTF 2, which is a sequence of JSON fragments. */
 #include "loader/ctf/json.h"
 
 #include <json-c/json.h>
 
-/* A level of fields is an object, an array of members and a member. json-c takes some 100 bytes for each of ours. */
+/*
+ * Each level of fields takes three levels of JSON: an object, its array of members, and a member. A fragment's size is
+ * limited because json-c needs some 100 bytes of memory for each byte of it.
+ */
 enum { DEEPEST_JSON = 3 * CTF_DEEPEST_NESTING + 16, LARGEST_FRAGMENT = 4 << 20 };
 
 struct parser {
 	struct ctf_metadata *metadata;
-	struct string_table alias_names; /* numbers @aliases */
+	struct string_table alias_names; /* indexes @aliases */
 	VEC(const struct ctf_class *) aliases;
-	struct error fault; /* of the fragment in hand */
+	struct error fault; /* of the current fragment */
 	bool has_preamble, is_unusable;
 };
 
@@ -36,7 +40,10 @@ static const char *const role_names[CTF_ROLE_COUNT] = {
 	[CTF_UUID] = "metadata-stream-uuid",
 };
 
-/* NULL if it is missing, which is a fault if @name begins with "!"; or if it is of another type, which always is. */
+/*
+ * Returns NULL if the property is missing or has another type. A wrong type is a fault, and so is a missing property if
+ * @name begins with "!".
+ */
 static json_object *property(struct parser *parser, json_object *object, const char *name, json_type type)
 {
 	bool is_required = name[0] == '!';
@@ -84,7 +91,7 @@ static const char *keep(struct parser *parser, const char *string)
 	return arena_string(&parser->metadata->arena, slice_of(string));
 }
 
-/* NULL if it is missing or empty. */
+/* Returns a lasting copy of a string property, or NULL if it is missing or empty. */
 static const char *kept_word(struct parser *parser, json_object *object, const char *name)
 {
 	struct slice value = word(parser, object, name);
@@ -106,7 +113,7 @@ static size_t place_among(struct slice name, const char *const *names, size_t co
 	return place;
 }
 
-/* Appends to @names, which has the room. */
+/* Appends to @names, which must have the room. */
 static void read_ranges(struct parser *parser, json_object *ranges, const char *name, struct value_names *names)
 {
 	for (size_t i = 0; i < length_of(ranges); i++) {
@@ -141,7 +148,7 @@ static struct value_names read_mappings(struct parser *parser, json_object *mapp
 	return names;
 }
 
-/* Their ranges are of bits, and become masks. */
+/* A flag is given as a range of bit numbers, which becomes a mask. */
 static struct value_names read_flags(struct parser *parser, json_object *flags)
 {
 	struct value_names names = read_mappings(parser, flags);
@@ -199,7 +206,7 @@ static void read_members(struct parser *parser, json_object *list, struct ctf_cl
 			read_member(parser, json_object_array_get_idx(list, class->member_count));
 }
 
-/* A boolean selects it when it is true. */
+/* An optional field with no ranges has a boolean selector, and is present when that is true. */
 static void read_optional(struct parser *parser, json_object *object, struct ctf_class *class)
 {
 	static const struct value_name truth = { .name = "", .first = 1, .last = UINT64_MAX };
@@ -220,7 +227,7 @@ static void read_integer(struct parser *parser, json_object *object, struct slic
 		error_set(&parser->fault, NO_OFFSET, "\"%.40s\" is no kind of number", type.at);
 }
 
-/* As IEEE 754 has them. */
+/* The sizes are those of IEEE 754. */
 static unsigned exponent_bits_of(uint64_t bits)
 {
 	if (bits == 16)
@@ -398,7 +405,7 @@ static void read_trace_class(struct parser *parser, json_object *fragment)
 	}
 }
 
-/* The drafts of CTF 2 knew a clock by its name. */
+/* The drafts of CTF 2 identified a clock by its name. */
 static const char *clock_id(struct parser *parser, json_object *fragment, const char *id, const char *name)
 {
 	return kept_word(parser, fragment, word(parser, fragment, id).len ? id : name);
@@ -507,7 +514,7 @@ bool ctf_json_parse(struct ctf_metadata *metadata)
 		count++;
 		if (!parser.fault.is_set)
 			continue;
-		/* It may have been the trace class, without which packets would be misread. */
+		/* The bad fragment may have been the trace class, without which packets would be misread. */
 		parser.is_unusable |= !metadata->packet_header && !metadata->stream_classes.count;
 		parser.fault.offset = metadata->is_packetized ? NO_OFFSET : (size_t)(text.at - metadata->text.at);
 		error_wrap(&parser.fault, "fragment %zu", count);

@@ -7,7 +7,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* The header of a packet of metadata. That of CTF 2 goes on, and tells its own size. */
+/* These are offsets in the header of a metadata packet. CTF 2's header is longer, and gives its own size. */
 enum {
 	CONTENT_BITS_AT = 24,
 	PACKET_BITS_AT = 28,
@@ -37,7 +37,7 @@ void ctf_metadata_add_fault(struct ctf_metadata *metadata, const struct error *f
 		vec_push(metadata->faults, *fault);
 }
 
-/* Returns the packet's size, or 0 with the cause. */
+/* Appends a packet's text. Returns the packet's size, or 0 on an error. */
 static size_t unpack_packet(struct slice rest, size_t offset, struct text *out, struct error *err)
 {
 	if (rest.len < HEADER_SIZE || !is_packetized(rest))
@@ -56,7 +56,7 @@ static size_t unpack_packet(struct slice rest, size_t offset, struct text *out, 
 		return error_set(err, offset, "a packet is compressed or encrypted, which no tracer does");
 	struct slice text = slice_from((struct slice){ rest.at, MIN(content, rest.len) }, header);
 
-	/* Text has no NUL; so this is padding, and the size is wrong. */
+	/* Text has no NUL, so this is padding, and the content size is wrong. */
 	if (slice_until_nul(text).len + 1 < text.len)
 		return error_set(err, offset, "a packet holds less than the %zu bytes that it claims", content);
 	text_add(out, text);
@@ -79,7 +79,7 @@ static void unpack(struct ctf_metadata *metadata, struct slice stored)
 		const char *next = memmem(rest.at, rest.len, stored.at, 4);
 
 		ctf_metadata_add_fault(metadata, &fault);
-		/* No declaration may join what lies on either side of the gap. */
+		/* An invalid token is put in the gap, so that the text on its two sides cannot form one declaration. */
 		text_string(&metadata->text, "\n\x01\n");
 		at = next ? (size_t)(next - stored.at) : stored.len;
 	}

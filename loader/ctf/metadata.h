@@ -1,6 +1,7 @@
 /*
- * What a CTF trace says of itself: field classes, and the streams, events and clocks that are made of them. TSDL and
- * the JSON of CTF 2 both build this. A field class may be used in many places, so it knows nothing of where it is.
+ * The metadata is what a CTF trace says of itself: field classes, and the streams, events and clocks that are made of
+ * them. TSDL and the JSON of CTF 2 both build this. A field class may be used in many places, so it knows nothing of
+ * where it is.
  */
 #pragma once
 
@@ -32,7 +33,7 @@ enum ctf_kind {
 
 enum ctf_order { ORDER_OF_TRACE, ORDER_LITTLE, ORDER_BIG };
 
-/* In the order in which they are stored. */
+/* The scopes are listed in the order in which they are stored. */
 enum ctf_scope {
 	SCOPE_PACKET_HEADER,
 	SCOPE_PACKET_CONTEXT,
@@ -62,7 +63,7 @@ enum ctf_role {
 	CTF_ROLE_COUNT
 };
 
-/* Of the field that gives a length or makes a choice. A NULL in the path is a step outwards. */
+/* This is the path to the field that gives a length or selects an option. A NULL in the path is a step outwards. */
 struct ctf_location {
 	enum ctf_scope scope;
 	const char **path;
@@ -72,7 +73,7 @@ struct ctf_location {
 struct ctf_member {
 	const char *name;
 	const struct ctf_class *class;
-	/* Of an option: the values that select it; failing those, its name as the selector's enumeration has it. */
+	/* An option is selected by these values, or in TSDL by @label, its name in the selector's enumeration. */
 	struct value_names selectors;
 	const char *label;
 };
@@ -86,7 +87,7 @@ struct ctf_class {
 	enum ctf_order order;
 	bool is_signed, is_hex, is_character, has_reversed_bits;
 	uint32_t roles;	   /* a bit for each */
-	const char *clock; /* that TSDL maps it to */
+	const char *clock; /* the clock that TSDL maps it to */
 	struct value_names names;
 
 	const struct ctf_class *element;
@@ -131,19 +132,22 @@ struct ctf_metadata {
 	VEC(struct ctf_clock) clocks;
 	VEC(struct ctf_stream_class) stream_classes;
 	VEC(struct ctf_event_class) event_classes;
-	VEC(struct error) faults; /* of the declarations that had to be left out */
+	VEC(struct error) faults; /* for the declarations that had to be left out */
 };
 
 bool ctf_metadata_recognise(struct slice head);
 
-/* From the bytes of its file. A bad declaration costs only itself; false if nothing could be read without it. */
+/*
+ * Parses the bytes of a metadata file. A bad declaration is skipped; this fails only if the trace cannot be read
+ * without it.
+ */
 bool ctf_metadata_parse(struct ctf_metadata *metadata, struct slice stored, struct error *err);
 void ctf_metadata_free(struct ctf_metadata *metadata);
 
-/* NULL if it is not there. A number is given in decimal. */
+/* Returns a value from the environment, or NULL. A number is given in decimal. */
 const char *ctf_setting(const struct ctf_metadata *metadata, const char *name);
 bool ctf_setting_is(const struct ctf_metadata *metadata, const char *name, const char *value);
 
-/* For the two parsers. This checks the class, works out its alignment and keeps it; NULL on failure. */
+/* The two parsers call this to check a class, work out its alignment and keep it. It returns NULL on failure. */
 const struct ctf_class *ctf_class_add(struct ctf_metadata *metadata, struct ctf_class class, struct error *err);
 void ctf_metadata_add_fault(struct ctf_metadata *metadata, const struct error *fault);

@@ -53,7 +53,7 @@ static uint32_t roles_of(const struct ctf_metadata *metadata, const struct ctf_n
 			roles |= 1U << named_roles[i].role;
 	if (node->scope == SCOPE_EVENT_HEADER && node->class->clock)
 		roles |= 1U << CTF_TIME;
-	/* Every packet is decoded by itself, so only these can change within one. */
+	/* Every packet is decoded by itself, so an event's header may set only the time and the event class. */
 	return node->scope == SCOPE_EVENT_HEADER ? roles & (1U << CTF_TIME | 1U << CTF_EVENT_CLASS) : roles;
 }
 
@@ -101,7 +101,7 @@ static void follow(struct search *search, struct ctf_node *node, const char *con
 		if (length && path[0])
 			follow(search, ctf_node_member(node, path[0]), path + 1, length - 1);
 	} else if (is_within(search->seeker, node)) {
-		/* Only the option or the element that is being decoded. */
+		/* The dependent field is inside this one, so only the option or element that holds it counts. */
 		if (node != search->seeker)
 			follow(search, &node->children[node->child_count - 1], path, length);
 	} else {
@@ -129,7 +129,7 @@ static void find_relative(struct search *search, struct ctf_location location)
 		follow(search, from, location.path, location.length);
 		return;
 	}
-	/* TSDL looks outwards, and then through the scopes before. */
+	/* TSDL looks in the enclosing structures, and then in the earlier scopes. */
 	for (; from && !search->found; from = enclosing_struct(from))
 		follow(search, from, location.path, location.length);
 	for (unsigned scope = search->seeker->scope; scope-- > 0 && !search->found;)
@@ -210,6 +210,7 @@ static uint64_t least_bits_of(const struct ctf_node *node)
 	}
 }
 
+/* Binds @node, and makes and binds its descendants. */
 static bool grow(struct ctf_binder *binder, struct ctf_node *node, struct error *err)
 {
 	const struct ctf_class *class = node->class;

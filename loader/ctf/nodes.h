@@ -1,6 +1,7 @@
 /*
- * A field class in its place: a tree with a node for each use of a class, in which every location has been followed.
- * An integer that some later field depends on is given a register to keep its value in.
+ * Binding turns field classes into a tree, with a node for each use of a class, and resolves every location. An integer
+ * that a later field depends on, as its length or selector, is given a register in the cursor to keep its value in. So
+ * decoding needs no lookup by name.
  */
 #pragma once
 
@@ -20,29 +21,29 @@ struct ctf_node {
 	uint32_t child_count, roles;
 	struct value_names selectors; /* of an option */
 	uint64_t least_bits;
-	uint8_t keeps_in, depends_on; /* registers; 0 for none */
+	uint8_t keeps_in, depends_on; /* the registers for its value, and for its length or selector; 0 for none */
 	uint8_t scope;
 	bool is_big_endian, has_signed_selector;
 };
 
 struct ctf_binder {
 	struct ctf_metadata *metadata; /* its arena takes the nodes */
-	uint64_t *work;		       /* done so far for the whole recording */
+	uint64_t *work;		       /* the steps spent so far, for the whole recording */
 	struct ctf_node *scopes[SCOPE_COUNT];
 	unsigned shared_registers, own_registers;
 	size_t scope_nodes;
 };
 
-/* Sets binder->scopes[@scope], to NULL if @class is. It may refer to the scopes before it. */
+/* Sets binder->scopes[@scope], which becomes NULL if @class is NULL. The class may refer to earlier scopes. */
 bool ctf_bind(struct ctf_binder *binder, enum ctf_scope scope, const struct ctf_class *class, struct error *err);
 
-/* Counts @steps of searching against the limit on all the work. */
+/* Counts @steps against the limit on all binding, as a few nested classes can expand to any number of nodes. */
 bool ctf_binder_spend(struct ctf_binder *binder, uint64_t steps, struct error *err);
 
-/* @node may be NULL. */
+/* Returns NULL if @node is NULL, is not a structure, or lacks the member. */
 struct ctf_node *ctf_node_member(const struct ctf_node *node, const char *name);
 
-/* The clock that TSDL maps some field of it to, or NULL. */
+/* Returns the clock that TSDL maps the node or one of its descendants to, or NULL. */
 const char *ctf_node_clock(const struct ctf_node *node);
 bool ctf_node_has_role(const struct ctf_node *node, enum ctf_role role);
 

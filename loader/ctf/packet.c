@@ -113,6 +113,7 @@ bool ctf_packet_read(struct ctf_window *window, uint64_t offset, struct ctf_pack
 	const struct ctf_trace *trace = window->of->trace;
 	struct ctf_cursor *cursor = &packet->cursor;
 
+	/* The header's size is not known in advance, so an overrun is tried again with more bytes. */
 	for (uint64_t size = USUAL_HEADER_SIZE;; size *= 16) {
 		if (!ctf_window_cover(window, offset, size, err))
 			return false;
@@ -147,7 +148,7 @@ uint64_t ctf_packet_find(struct ctf_window *window, uint64_t from, uint64_t unti
 		return until;
 	store_unsigned(magic, CTF_PACKET_MAGIC, 4, first->is_big_endian != HOST_IS_BIG_ENDIAN);
 	for (unsigned false_starts = 0; from < until && false_starts < MOST_FALSE_STARTS;) {
-		/* Short steps after a false start, as each reads anew. */
+		/* Steps are short after a false match, as each one reads the file again. */
 		uint64_t step = MIN(until - from, false_starts ? LARGEST_HEADER / 16U : (unsigned)SEARCH_STEP);
 
 		if (!ctf_window_cover(window, from, step + 3, &(struct error){ 0 }))

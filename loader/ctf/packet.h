@@ -1,9 +1,9 @@
-/* Stream files, which are open only while they are read, and the headers of their packets. */
+/* This module reads stream files and the headers of their packets. A file is open only while it is being read. */
 #pragma once
 
 #include "loader/ctf/ctf.h"
 
-/* Some bytes of one file. Start it with ctf_window_on(), again for another file; its memory is kept. */
+/* A window buffers some bytes of one file. ctf_window_on() points it at a file, and reuses its memory. */
 struct ctf_window {
 	const struct ctf_file *of;
 	struct file file;
@@ -16,10 +16,10 @@ void ctf_window_on(struct ctf_window *window, const struct ctf_file *file);
 void ctf_window_close(struct ctf_window *window);
 void ctf_window_free(struct ctf_window *window);
 
-/* Reads @size bytes, or as many as the file has there, unless they are at hand. */
+/* Reads @size bytes, or as many as the file has there, unless the window already holds them. */
 bool ctf_window_cover(struct ctf_window *window, uint64_t offset, uint64_t size, struct error *err);
 
-/* Lets the cursor see what the window has of the packet at @offset, up to bit @end; and clears its fault. */
+/* Points the cursor at what the window holds of the packet at @offset, up to bit @end, and clears its fault. */
 void ctf_window_lend(const struct ctf_window *window, uint64_t offset, uint64_t end, struct ctf_cursor *cursor);
 
 struct ctf_packet {
@@ -36,7 +36,7 @@ static inline bool ctf_packet_has(const struct ctf_packet *packet, enum ctf_role
 
 bool ctf_packet_read(struct ctf_window *window, uint64_t offset, struct ctf_packet *packet, struct error *err);
 
-/* The offset of the first sound packet that begins from @from and before @until; else @until. */
+/* Searches for the magic number. Returns the offset of the first valid packet in [@from, @until), or else @until. */
 uint64_t ctf_packet_find(struct ctf_window *window, uint64_t from, uint64_t until);
 
 static inline uint64_t ctf_file_size(const struct ctf_file *file)

@@ -43,7 +43,7 @@ static uint8_t bytes_for(const struct ctf_class *integer)
 	return integer->bits > 8 ? 2 : 1;
 }
 
-/* Can it be read just as it is stored, also when several follow each other? */
+/* Can the integer be copied just as it is stored, also when several follow each other? */
 static bool is_plain_integer(const struct ctf_node *node)
 {
 	const struct ctf_class *class = node->class;
@@ -52,7 +52,10 @@ static bool is_plain_integer(const struct ctf_node *node)
 	       !node->keeps_in;
 }
 
-/* Joins the run before, if where that begins tells how much padding there is. Returns the place in the payload. */
+/*
+ * Neighbouring fields are copied with one memcpy(). A field joins the previous run if that run's alignment fixes the
+ * padding before it. Returns the field's offset in the payload.
+ */
 static uint32_t add_to_run(struct cook *cook, uint32_t alignment, uint32_t size, bool is_big_endian)
 {
 	struct ctf_step *run = cook->steps.count ? vec_last(cook->steps) : NULL;
@@ -63,7 +66,8 @@ static uint32_t add_to_run(struct cook *cook, uint32_t alignment, uint32_t size,
 			 (struct ctf_step){ .kind = STEP_COPY, .alignment = alignment, .offset = cook->size });
 		run = vec_last(cook->steps);
 	}
-	uint32_t added = (-run->size & (MAX(alignment / 8, 1) - 1)) + size;
+	uint32_t padding = -run->size & (MAX(alignment / 8, 1) - 1);
+	uint32_t added = padding + size;
 
 	if (size)
 		run->is_big_endian = is_big_endian;
@@ -153,7 +157,7 @@ static struct field place(struct cook *cook, const struct ctf_node *node)
 	return field;
 }
 
-/* The cook's name is what goes before those of its members. */
+/* The builder's name is the prefix of the members' names. */
 static void add_members(struct cook *cook, const struct ctf_node *structure)
 {
 	size_t stem = cook->name.len;
@@ -196,7 +200,7 @@ struct ctf_recipe ctf_recipe_make(const struct ctf_binder *binder, uint32_t rese
 	return recipe;
 }
 
-/* Bytes that straddle others read as so many 8-bit fields of the same order. */
+/* Bytes that do not start on a byte boundary are read as 8-bit fields. */
 static inline void copy_bytes(struct ctf_cursor *cursor, char *to, size_t size, bool is_big_endian)
 {
 	if (LIKELY(cursor->at % 8 == 0)) {

@@ -1,3 +1,4 @@
+/* This turns a trace's metadata into event types, and into plans for decoding its streams. */
 #include "loader/ctf/plans.h"
 
 #include <inttypes.h>
@@ -6,7 +7,7 @@
 #include "loader/ctf/blocks.h"
 #include "loader/ctf/types.h"
 
-/* A packet may add four marks to its events. */
+/* A packet may add four gap rows to its events. */
 enum { BLOCK_SIZE = 256 << 10, MOST_EVENTS_IN_BLOCK = UINT16_MAX - 4 * CTF_MOST_PACKETS_IN_BLOCK };
 
 static const struct ctf_clock *find_clock(const struct ctf_metadata *metadata, const char *name)
@@ -21,7 +22,7 @@ static const struct ctf_clock *find_clock(const struct ctf_metadata *metadata, c
 	return name || metadata->clocks.count || may_be_spoilt ? NULL : &implied;
 }
 
-/* False if the offset leaves the times no room in 64 bits. */
+/* Returns false if the offset leaves the times no room in 64 bits. */
 static bool apply_clock_offset(struct ctf_stream_plan *plan)
 {
 	const int64_t longest_uptime = SECOND * 3600 * 24 * 365 * 10;
@@ -98,7 +99,7 @@ static bool plan_event(struct ctf *ctf, const struct ctf_trace *trace, struct ct
 	return true;
 }
 
-/* An id within a namespace is the last resort, as the scheduler's events have the kernel's own. */
+/* An id within a PID namespace is the last resort, as the scheduler's events have the kernel's own ids. */
 static void settle_tasks(struct ctf_stream_plan *stream)
 {
 	vec_each(event, stream->events)

@@ -1,3 +1,4 @@
+/* This groups stream files into the recording's buffers and streams, by the first packet of each file. */
 #include "loader/ctf/streams.h"
 
 #include <fnmatch.h>
@@ -8,7 +9,7 @@
 
 enum { LONGEST_SEARCH = 64 << 20 };
 
-/* What a file's first sound packet tells. */
+/* This is what a file's first valid packet tells. */
 struct opening {
 	struct ctf_file *file;
 	uint32_t buffer; /* among the source's */
@@ -17,16 +18,16 @@ struct opening {
 	uint64_t instance, time, sequence_number;
 };
 
-/* One channel of one trace. */
+/* A channel of a trace becomes one buffer. */
 struct channel {
 	const struct ctf_file *first;
-	const char *given_name; /* by its packets; else NULL */
+	const char *given_name; /* the name in its packets, or NULL */
 };
 
 struct sorter {
 	struct ctf *ctf;
 	VEC(struct opening) openings;
-	struct string_table keys; /* numbers @channels */
+	struct string_table keys; /* indexes @channels */
 	VEC(struct channel) channels;
 };
 
@@ -53,7 +54,7 @@ static uint32_t channel_of(struct sorter *sorter, const struct ctf_file *file, s
 	return number;
 }
 
-/* "chan" of "chan_3" and of "chan_3_17". */
+/* Returns "chan" for "chan_3" and for "chan_3_17". */
 static struct slice channel_name(const struct ctf_file *file)
 {
 	struct slice name = slice_basename(slice_of(file->name));
@@ -69,7 +70,7 @@ static struct slice channel_name(const struct ctf_file *file)
 	return name;
 }
 
-/* 3 of "chan_3". Of two numbers, either could be the CPU. */
+/* Returns 3 for "chan_3". A name with two numbers gives CPU_UNKNOWN, as either could be the CPU. */
 static uint64_t cpu_in_name(const struct ctf_file *file)
 {
 	struct slice rest = slice_from(slice_basename(slice_of(file->name)), channel_name(file).len);
@@ -115,7 +116,7 @@ static struct opening opening_of(struct sorter *sorter, struct ctf_window *windo
 	bool has_instance = ctf_packet_has(&packet, CTF_STREAM_INSTANCE);
 
 	file->plan = packet.plan;
-	/* LTTng split streams over files before it numbered them; but it has one for each CPU. */
+	/* Old versions of LTTng split a stream over files without numbering it, but had one stream for each CPU. */
 	return (struct opening){ .file = file,
 				 .buffer = channel_of(sorter, file, packet.cursor.buffer_name),
 				 .cpu = has_cpu ? (uint16_t)roles[CTF_CPU] : CPU_UNKNOWN,
@@ -181,8 +182,9 @@ static void add_buffer(const struct sorter *sorter, const struct channel *channe
 }
 
 /*
- * A flight recorder keeps less of a busy CPU than of an idle one. It leaves snapshots, which have no index, or a ring
- * of numbered files. A rotated chunk does not begin with the first packet either, but lacks nothing of its own time.
+ * Were the stream's earlier packets overwritten? A flight recorder keeps less of a busy CPU than of an idle one. It
+ * leaves snapshots, which have no index, or a ring of numbered files. A rotated chunk does not begin with the first
+ * packet either, but lacks nothing of its own time.
  */
 static bool follows_overwritten(const struct opening *first)
 {

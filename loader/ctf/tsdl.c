@@ -1,3 +1,4 @@
+/* This parses the metadata of CTF 1.8, which is in the Trace Stream Description Language (TSDL). */
 #include "loader/ctf/tsdl.h"
 
 #include "base/clock.h"
@@ -8,7 +9,7 @@ enum block_kind { BLOCK_TRACE, BLOCK_ENV, BLOCK_CLOCK, BLOCK_STREAM, BLOCK_EVENT
 
 static const char *const block_names[BLOCK_COUNT] = { "trace", "env", "clock", "stream", "event", "callsite" };
 
-/* All that a block may declare. It counts only once the block has ended well. */
+/* This collects what a block declares. It is kept only if the block ends without a fault. */
 struct declared {
 	enum block_kind kind;
 	const char *name, *description, *uuid;
@@ -193,7 +194,10 @@ static void read_top_level(struct tsdl *tsdl)
 	tsdl_expect(&tsdl->lexer, ";");
 }
 
-/* Tracers indent all but the declarations of the top level, so the next line that begins with a letter is one. */
+/*
+ * Finds where to resume after a fault. Tracers indent all but the top-level declarations, so the next line that begins
+ * with a letter is one.
+ */
 static struct slice next_declaration(struct slice rest)
 {
 	do
@@ -233,7 +237,9 @@ bool tsdl_parse(struct ctf_metadata *metadata)
 			break;
 		tsdl.lexer = tsdl_lexer_start(rest);
 	}
-	/* A trace of one stream need not declare it; but one that was declared badly is not known to be bare. */
+	/*
+	 * A trace with one stream need not declare it. After a fault, though, the declaration may just have been lost.
+	 */
 	if (!metadata->stream_classes.count && !metadata->faults.count)
 		vec_push(metadata->stream_classes, (struct ctf_stream_class){ 0 });
 	return metadata->order;

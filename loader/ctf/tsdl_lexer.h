@@ -1,4 +1,4 @@
-/* The tokens of TSDL. After a failure every token is the end, so a parser needs few checks. */
+/* The lexer splits TSDL into tokens. After a failure every token is TSDL_END, so a parser needs few checks. */
 #pragma once
 
 #include "base/error.h"
@@ -20,7 +20,7 @@ void tsdl_advance(struct tsdl_lexer *lexer);
 /* Returns false. The token stays where the fault is. */
 bool tsdl_fail(struct tsdl_lexer *lexer, const char *format, ...) PRINTF_LIKE(2);
 
-/* For a word or a sign. */
+/* Is the current token this word or punctuation? */
 static inline bool tsdl_is(const struct tsdl_lexer *lexer, const char *token)
 {
 	return (lexer->kind == TSDL_WORD || lexer->kind == TSDL_SIGN) && slice_is(lexer->token, token);
@@ -37,7 +37,7 @@ static inline bool tsdl_eat(struct tsdl_lexer *lexer, const char *token)
 bool tsdl_expect(struct tsdl_lexer *lexer, const char *token);
 struct slice tsdl_word(struct tsdl_lexer *lexer);
 
-/* With its sign, in two's complement. */
+/* Reads an integer with an optional sign, and returns it in two's complement. */
 uint64_t tsdl_integer(struct tsdl_lexer *lexer);
 
 /* Append a string, or words joined by dots. */

@@ -167,7 +167,7 @@ static const struct ctf_class *read_scalar(struct tsdl *tsdl, enum ctf_kind kind
 			read_attribute(tsdl, &class);
 	if (kind == CTF_STRING)
 		class = (struct ctf_class){ .kind = kind, .bits = 8 };
-	/* The mantissa's digits count one that is not stored, and the sign takes its place. */
+	/* mant_dig counts an implicit bit that is not stored, and the sign bit takes its place. */
 	if (kind == CTF_REAL)
 		class.bits += class.exponent_bits;
 	if (!class.alignment)
@@ -244,7 +244,7 @@ static const struct ctf_class *read_dimensions(struct tsdl *tsdl, const struct c
 	return add(tsdl, array);
 }
 
-/* As "unsigned long". If a name follows, the last word is left for that. */
+/* Reads a type's name, such as "unsigned long". With @name_follows, the last word is the field's name and is left. */
 static void read_words(struct tsdl *tsdl, bool name_follows, struct text *out)
 {
 	do {

@@ -1,4 +1,7 @@
-/* TSDL's types, as field classes. Each call gives NULL, or does nothing, once the lexer has failed. */
+/*
+ * This module parses TSDL's types into field classes. Once the lexer has failed, each call returns NULL or does
+ * nothing.
+ */
 #pragma once
 
 #include "loader/ctf/metadata.h"
@@ -6,13 +9,13 @@
 
 struct tsdl_definition {
 	uint32_t name;
-	const struct ctf_class *hidden; /* what the name meant outside */
+	const struct ctf_class *hidden; /* what the name meant in the outer scope */
 };
 
 struct tsdl {
 	struct tsdl_lexer lexer;
 	struct ctf_metadata *metadata;
-	struct string_table names; /* as "unsigned long" or "struct packet_context"; numbers @meanings */
+	struct string_table names; /* such as "unsigned long" or "struct packet_context"; indexes @meanings */
 	VEC(const struct ctf_class *) meanings;
 	VEC(struct tsdl_definition) definitions;
 	struct text scratch;
@@ -21,7 +24,7 @@ struct tsdl {
 
 void tsdl_free(struct tsdl *tsdl);
 
-/* A string or a dotted name, kept with the metadata. */
+/* Reads a string or a dotted name, which then lasts as long as the metadata. */
 const char *tsdl_keep_text(struct tsdl *tsdl);
 bool tsdl_boolean(struct tsdl *tsdl);
 enum ctf_order tsdl_byte_order(struct tsdl *tsdl);
@@ -29,8 +32,8 @@ void tsdl_skip_value(struct tsdl *tsdl);
 
 const struct ctf_class *tsdl_type(struct tsdl *tsdl);
 
-/* A typedef or a typealias, up to its semicolon. False if none is next. */
+/* Reads a typedef or a typealias, up to its semicolon. Returns false if neither is next. */
 bool tsdl_eat_definition(struct tsdl *tsdl);
 
-/* At the end of a block, with the count of definitions at its start. */
+/* Ends a scope, by undoing all but the first @kept definitions. */
 void tsdl_forget(struct tsdl *tsdl, size_t kept);

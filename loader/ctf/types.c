@@ -1,3 +1,7 @@
+/*
+ * This makes event types from event classes. It knows what LTTng, perf and trnav mean by their names for events and
+ * fields.
+ */
 #include "loader/ctf/types.h"
 
 #include "loader/kernel/kernel_values.h"
@@ -6,7 +10,7 @@
 
 enum { STEPS_PER_FIELD = 16 };
 
-/* What a row shows in its own columns, or as a stack. Other contexts follow the event's fields. */
+/* A row shows these in its own columns, or as a stack. Other context fields follow the event's own. */
 static const char *const common_fields[] = {
 	CONTEXT("tid"),
 	CONTEXT("vtid"),
@@ -74,7 +78,10 @@ static bool is_recorders(struct slice *name)
 	       slice_eat(name, "perf_");
 }
 
-/* Its whole name stays as it is. A tracepoint's is parted as in the recording that it was converted from. */
+/*
+ * The name stays as it is, except that a tracepoint's is split into system and event, as in the recording that it was
+ * converted from.
+ */
 static void give_name(struct catalog *catalog, const struct ctf_trace *trace, struct slice name, bool is_tracepoint,
 		      struct event_type *type)
 {
@@ -180,7 +187,7 @@ static const struct event_type *add_type(struct ctf *ctf, const struct event_typ
 	find_fields(type, &plan);
 	const struct field *name = first_of(type, FIELD_STRING, CTF_TASK_NAME_FIELD " " CONTEXT("procname"));
 
-	/* The format strings that it needs are not in a CTF trace. */
+	/* A CTF trace does not have the format strings of trace_printk(). */
 	if (type->role == ROLE_PACKED_PRINTK)
 		type->role = ROLE_PLAIN;
 	type->has_frames = !type_is_stack(type) && (plan.ip || plan.chain || plan.kernel_stack || plan.user_stack);
@@ -239,7 +246,7 @@ bool ctf_type_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_b
 			return false;
 	plan->recipe = ctf_recipe_make(binder, is_sample ? sizeof(struct code_place) : 0, catalog, &fields);
 	arrange_fields(catalog, &fields, is_tracepoint, &wanted);
-	/* perf can record an event twice over. */
+	/* perf can record the same event twice, so its classes are never variants. */
 	wanted.is_variant = is_apart && !first_of(&wanted, FIELD_INTEGER, "perf_tid perf_ip");
 	wanted.text = first_of(&wanted, FIELD_STRING, "common_text");
 	give_name(catalog, trace, slice_of(class->name), is_tracepoint, &wanted);

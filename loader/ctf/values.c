@@ -48,7 +48,7 @@ static inline __attribute__((always_inline)) uint64_t take_fixed(struct ctf_curs
 	return reversed;
 }
 
-/* LEB128. @bits gets how many it has, up to 64. */
+/* Reads LEB128, and sets @bits to the number of bits that it has, up to 64. */
 static uint64_t take_varint(struct ctf_cursor *cursor, const struct ctf_node *node, unsigned *bits)
 {
 	uint64_t value = 0;
@@ -65,7 +65,7 @@ static uint64_t take_varint(struct ctf_cursor *cursor, const struct ctf_node *no
 	return value;
 }
 
-/* A timestamp replaces the clock's low bits, which have wrapped if it is the lower. */
+/* A timestamp replaces the clock's low bits. If it is less than they were, they have wrapped. */
 static uint64_t advance_clock(uint64_t clock, uint64_t timestamp, unsigned bits)
 {
 	uint64_t mask = UINT64_MAX >> (64 - bits) % 64;
@@ -97,6 +97,7 @@ uint64_t ctf_take_integer(struct ctf_cursor *cursor, const struct ctf_node *node
 	return take_integer(cursor, node);
 }
 
+/* Converts IEEE 754's 16-bit format, for which C11 has no type. */
 static double from_half(uint64_t bits)
 {
 	unsigned exponent = bits >> 10 & 0x1f, fraction = bits & 0x3ff;
@@ -145,7 +146,7 @@ static size_t length_before_zero(struct slice bytes, unsigned unit)
 	return len;
 }
 
-/* Its code units, up to the first that is zero. */
+/* Returns a string's code units, up to the first that is zero. */
 static struct slice take_units(struct ctf_cursor *cursor, const struct ctf_node *node)
 {
 	unsigned unit = node->class->bits / 8;
@@ -187,6 +188,7 @@ void ctf_take_text(struct ctf_cursor *cursor, const struct ctf_node *node, struc
 		uint32_t code = (uint32_t)load_unsigned(units.at + at, unit, swap);
 		uint32_t low = unit == 2 && at + 4 <= units.len ? load_u16(units.at + at + 2, swap) : 0;
 
+		/* UTF-16 has a pair of surrogates for each character beyond 0xffff. */
 		if (code >> 10 == 0xd800 >> 10 && low >> 10 == 0xdc00 >> 10) {
 			code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
 			at += unit;

@@ -1,6 +1,7 @@
 /*
- * Reading fields out of a packet, bit by bit. A failure is sticky and gives zeros, so callers check once an event.
- * All work is counted against an allowance, as a few bytes may stand for any number of empty fields.
+ * This module reads fields out of a packet, at any bit position. A failure is sticky and gives zeros, so callers check
+ * once for each event. All work is counted against an allowance, as a few bytes may stand for any number of empty
+ * fields.
  */
 #pragma once
 
@@ -16,7 +17,7 @@ struct ctf_cursor {
 	enum ctf_fault fault;
 	const struct ctf_node *culprit;
 
-	uint64_t roles[CTF_ROLE_COUNT];	   /* that of CTF_TIME is the clock's whole value */
+	uint64_t roles[CTF_ROLE_COUNT];	   /* the latest value with each role; CTF_TIME has the whole clock */
 	uint8_t role_bits[CTF_ROLE_COUNT]; /* 0 where no field has had the role */
 	struct slice uuid, buffer_name;	   /* in @data */
 	uint64_t registers[CTF_REGISTER_COUNT];
@@ -24,10 +25,10 @@ struct ctf_cursor {
 
 bool ctf_fail(struct ctf_cursor *cursor, enum ctf_fault fault, const struct ctf_node *culprit);
 
-/* Of any fault but CTF_OVERRUN, whose meaning depends on where the end is. Returns false. */
+/* Describes any fault but CTF_OVERRUN, whose meaning depends on where the end is. Returns false. */
 bool ctf_describe_fault(const struct ctf_cursor *cursor, uint64_t offset, struct error *err);
 
-/* Moves to the field's start, if there are @bits from there on. */
+/* Aligns the cursor to a field's start. It fails unless @bits bits follow from there. */
 static inline bool ctf_reach(struct ctf_cursor *cursor, uint32_t alignment, uint64_t bits)
 {
 	uint64_t at = (cursor->at + alignment - 1) & ~(uint64_t)(alignment - 1);
@@ -43,7 +44,7 @@ static inline const char *ctf_here(const struct ctf_cursor *cursor)
 	return cursor->data + (cursor->at / 8 - cursor->origin);
 }
 
-/* 1 to 64 of them, which ctf_reach() has found. */
+/* Reads 1 to 64 bits, which ctf_reach() must have checked. They can straddle nine bytes. */
 static inline uint64_t ctf_take_bits(struct ctf_cursor *cursor, unsigned bits, bool is_big_endian)
 {
 	const char *from = ctf_here(cursor);
@@ -56,15 +57,15 @@ static inline uint64_t ctf_take_bits(struct ctf_cursor *cursor, unsigned bits, b
 	return (word >> skipped | ninth << 1 << (63 - skipped)) & UINT64_MAX >> (64 - bits);
 }
 
-/* Extended to 64 bits. It also goes to the node's register and roles. */
+/* Returns the integer, extended to 64 bits. It is also stored in the node's register and roles. */
 uint64_t ctf_take_integer(struct ctf_cursor *cursor, const struct ctf_node *node);
 double ctf_take_real(struct ctf_cursor *cursor, const struct ctf_node *node);
 
-/* Appends it as UTF-8. */
+/* Appends the string as UTF-8. */
 void ctf_take_text(struct ctf_cursor *cursor, const struct ctf_node *node, struct text *out);
 
-/* How many elements an array has, once it is known that they may fit. Moves to the first. */
+/* Returns an array's number of elements, after checking that they can fit, and moves to the first. */
 uint64_t ctf_take_length(struct ctf_cursor *cursor, const struct ctf_node *array);
 
-/* Any field, for its registers and roles; and as JSON, unless @json is NULL. */
+/* Reads any field, and sets its registers and roles. It also appends the field as JSON, unless @json is NULL. */
 void ctf_take(struct ctf_cursor *cursor, const struct ctf_node *node, struct text *json);
