@@ -2,6 +2,10 @@
 
 #include "base/text/number.h"
 
+/*
+ * A key is a hash of the buffer, an owner, and either a depth or one of these two: the count of losses so far, and the
+ * task that a CPU runs. A value that was never stored is UNKNOWN.
+ */
 enum { UNKNOWN = 0, LOSSES = UINT32_MAX, RUNNING = UINT32_MAX - 1 };
 
 struct remembered {
@@ -65,7 +69,10 @@ void calls_follow(struct call_memory *memory, struct text_line *line)
 		line->task = (int32_t)((int64_t)recall(memory, key_of(line, line->cpu, RUNNING)) + TASK_UNKNOWN);
 }
 
-/* After a loss, what is open at a depth may be another call than was. */
+/*
+ * Returns the function that the line opens or closes. The count of losses is part of the key, as after a loss another
+ * call may be open at the same depth.
+ */
 static struct slice follow_function(struct call_memory *memory, const struct text_line *line,
 				    const struct graph_line *graph)
 {
@@ -91,7 +98,7 @@ static void add_part(struct text *out, const char *before, struct slice part, co
 	text_string(out, after);
 }
 
-/* Its text is as the events' print formats have it, with what else the line says. */
+/* The text follows the print formats of funcgraph_entry and funcgraph_exit, and adds whatever else the line says. */
 void calls_state(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
 		 bool is_entry, struct statement *statement)
 {

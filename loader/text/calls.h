@@ -1,6 +1,9 @@
 /*
- * A function graph's lines as entries and exits. A brace does not say what it closes, nor a line whose task it is, so
- * those are remembered from earlier lines. A chunk is handed what it needs of that, and then decodes by itself.
+ * This module turns the lines of a function graph into entry and exit events. A brace does not say what it closes, and
+ * a line may not name its task, so those are remembered from earlier lines.
+ *
+ * A chunk must still decode by itself. So opening makes one serial pass over the chunks that have a graph, and stores
+ * in each the values that it looked up from earlier chunks.
  */
 #pragma once
 
@@ -8,10 +11,10 @@
 #include "loader/text/graph.h"
 #include "loader/text/statement.h"
 
-/* All zeros is an empty one. */
+/* A zeroed struct is an empty memory. */
 struct call_memory {
-	const struct string_table *functions; /* NULL during the survey, which remembers nothing */
-	struct chunk *heir;		      /* if set, it is left whatever it recalls from earlier chunks */
+	const struct string_table *functions; /* NULL during the prescan, which remembers nothing */
+	struct chunk *heir;		      /* if set, it is given what it looks up from earlier chunks */
 
 	struct idmap keys;
 	VEC(struct remembered) values;
@@ -21,9 +24,9 @@ struct call_memory {
 void call_memory_inherit(struct call_memory *memory, const struct chunk *chunk);
 void call_memory_free(struct call_memory *memory);
 
-/* Give it every line that is a loss, a change of task or of a graph. It fills in the task of the last. */
+/* Call this for every line of a graph, change of task, loss or damage. It fills in the task of a graph's line. */
 void calls_follow(struct call_memory *memory, struct text_line *line);
 
-/* Valid until the next call. */
+/* Makes the entry or exit event for a graph's line. Its text is valid until the next call. */
 void calls_state(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
 		 bool is_entry, struct statement *statement);

@@ -15,7 +15,7 @@ bool text_trace_read(const struct text_trace *text_trace, uint64_t offset, size_
 	return true;
 }
 
-/* The start of the first whole line of @bytes that does not belong to the one before it; 0 if there is none. */
+/* Returns the start of the first whole line that does not continue a stack trace, or 0 if there is none. */
 static size_t first_fresh_line(struct slice bytes, char line_end)
 {
 	struct slice rest = bytes;
@@ -29,6 +29,7 @@ static size_t first_fresh_line(struct slice bytes, char line_end)
 	return 0;
 }
 
+/* Returns where chunk @number begins: at the first suitable line after its nominal offset. */
 static uint64_t boundary(const struct text_trace *text_trace, size_t number, struct error *err)
 {
 	uint64_t offset = (uint64_t)number * CHUNK_SIZE;
@@ -46,7 +47,7 @@ static uint64_t boundary(const struct text_trace *text_trace, size_t number, str
 		if (start)
 			return offset + start;
 	}
-	/* In a line that is too long to be an event's, unless it is the last. */
+	/* This is the end of the text, or the middle of a line that is too long to be an event's. */
 	return MIN(offset + LAST_LOOK, text_trace->size);
 }
 

@@ -1,4 +1,4 @@
-/* What the parts of the text reader share. Nothing in it changes once the recording is open. */
+/* The parts of the text reader share this state. Nothing in it changes once the recording is open. */
 #pragma once
 
 #include "base/containers/string_table.h"
@@ -7,13 +7,13 @@
 
 enum { CHUNK_SIZE = 256 << 10, MOST_TEXT_BUFFERS = 256, MOST_SHAPES = 30000 };
 
-/* One buffer's lines in a chunk. It is a block's reader_data. */
+/* This is a block's reader_data: the lines of one buffer in one chunk. */
 struct share {
 	const struct text_trace *text_trace;
 	const struct chunk *chunk;
 	struct slice buffer;
 	bool is_in_ticks;
-	uint64_t overwritten;	  /* before the first event, as the heading tells */
+	uint64_t overwritten;	  /* events lost before the first, as the heading tells */
 	int64_t earliest, latest; /* without times, the lines' offsets */
 };
 
@@ -21,7 +21,7 @@ struct carried_call {
 	uint64_t key, value;
 };
 
-/* Whole lines, of about CHUNK_SIZE. */
+/* A chunk is about CHUNK_SIZE bytes of whole lines. */
 struct chunk {
 	uint64_t start;
 	uint32_t size, lines, others[OTHER_STRAYS + 1];
@@ -31,7 +31,7 @@ struct chunk {
 	VEC(struct carried_call) inheritance; /* what its graph needs from the chunks before */
 };
 
-/* An event type for each key. */
+/* This maps keys to event types. */
 struct type_table {
 	struct idmap keys;
 	VEC(const struct text_type *) types;
@@ -39,26 +39,26 @@ struct type_table {
 
 struct text_trace {
 	struct source *source;
-	struct buffer *buffer; /* NULL unless it is @memory that is read */
+	struct buffer *buffer; /* NULL for a file; else the trace.dat buffer whose text is @memory */
 	struct text memory;
 	uint64_t size;
 	char line_end;
-	/* Where some lines have a time and some do not, the most decide. */
+	/* If some lines have a time and some do not, the majority decides. */
 	enum { TIMES_UNDECIDED, TIMES_NEEDED, TIMES_IGNORED } times;
 
 	VEC(struct chunk) chunks;
-	struct target *target, own_target; /* a buffer has functions of its own, beside those of its source */
+	struct target *target, own_target; /* a buffer has function names of its own, apart from its source's */
 	struct string_table functions;
 	struct type_table by_shape;
 	struct type_table by_event; /* of events that have one shape, and whose fields tell nothing of tasks */
-	bool has_overwritten;	    /* by its heading; old kernels tell where each CPU starts even if nothing was */
+	bool has_overwritten;	    /* by its heading; old kernels say where each CPU starts even without a loss */
 	bool names_by_line;	    /* some task has more than one name */
 };
 
 bool text_trace_read(const struct text_trace *text_trace, uint64_t offset, size_t size, struct text *out,
 		     struct error *err);
 
-/* Finds where chunk @number begins and ends, by itself, so that any thread can take any chunk. */
+/* Finds where chunk @number begins and ends. It needs no other chunk, so any thread can take any of them. */
 bool chunk_locate(struct text_trace *text_trace, size_t number, struct error *err);
 
 void chunks_free(struct text_trace *text_trace);

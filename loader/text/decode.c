@@ -1,4 +1,4 @@
-/* One buffer's lines of a chunk, as rows in the order of time. */
+/* This turns one buffer's lines of a chunk into rows, in time order. */
 #include "base/threads/per_thread.h"
 #include "loader/index/reorder.h"
 #include "loader/text/types.h"
@@ -17,7 +17,7 @@ struct workspace {
 	struct sorter sorter; /* an item for each of @rows */
 	VEC(struct found_row) rows;
 	struct idmap cpus;
-	VEC(uint32_t) leaf_exits; /* by @cpus: its last row, if that is one */
+	VEC(uint32_t) leaf_exits; /* by @cpus: its last row, if that is the exit of a leaf call; else 0 */
 };
 
 static void release_workspace(struct workspace *work)
@@ -62,6 +62,7 @@ static void add_gap_row(struct decoder *decoder, const struct text_line *line, u
 	decoder->waiting_gap_rows++;
 }
 
+/* Fills a slot for each value: a number, or for a string its length and offset in the text, as a __data_loc. */
 static inline void put_values(const struct decoder *decoder, const struct text_type *type, struct statement *statement,
 			      struct text *data)
 {
@@ -75,18 +76,19 @@ static inline void put_values(const struct decoder *decoder, const struct text_t
 					  : value->number;
 
 		store_unsigned(slot, number, SLOT_SIZE, false);
-		if (type->traits[i] & VALUE_IS_TEXT)
-			store_unsigned(slot,
-				       value->text.len
-					       ? value->text.len << 16 |
-							 (text_at + (size_t)(value->text.at - statement->text.at))
-					       : 0,
-				       sizeof(uint32_t), false);
+		if (type->traits[i] & VALUE_IS_TEXT) {
+			size_t data_loc = 0;
+
+			if (value->text.len)
+				data_loc = value->text.len << 16 |
+					   (text_at + (size_t)(value->text.at - statement->text.at));
+			store_unsigned(slot, data_loc, sizeof(uint32_t), false);
+		}
 	}
 	data->len += (size_t)type->value_count * SLOT_SIZE;
 }
 
-/* NULL if the survey has not seen such a line. */
+/* Appends the event's payload and returns its type, or NULL if the prescan has not seen such a line. */
 static inline const struct text_type *put_payload(const struct decoder *decoder, struct text_reading *reading)
 {
 	const struct text_trace *text_trace = decoder->text_trace;
@@ -105,7 +107,7 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
 		return NULL;
 	struct text_payload start;
 
-	/* The padding too, as a payload's bytes are shown. */
+	/* The padding is cleared too, as a payload's bytes can be shown. */
 	memset(&start, 0, sizeof(start));
 	start.flags = line->context.flags;
 	start.preempt_count = line->context.preempt_count;
@@ -124,8 +126,8 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
 }
 
 /*
- * A call that has only one line ends its duration later; but, whatever rounding has done, no later than the next line
- * of its CPU, or than the block.
+ * A leaf call has only one line, so its exit comes its duration after the entry. Times are rounded, so the exit is held
+ * back to the next line of its CPU, and to the end of the block.
  */
 static int64_t time_in_graph(const struct decoder *decoder, const struct text_reading *reading)
 {
@@ -171,7 +173,7 @@ static inline bool add_event(struct decoder *decoder, struct text_reading *readi
 	return true;
 }
 
-/* False if the lines are not those that were surveyed. */
+/* Returns false if the lines are not those that the prescan saw. */
 static bool find_rows(struct decoder *decoder)
 {
 	const struct share *share = decoder->share;

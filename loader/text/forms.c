@@ -19,7 +19,7 @@ bool value_eat_function(struct slice *text, struct text_value *value)
 		return false;
 	if (slice_eat(text, " ["))
 		slice_cut(text, ']');
-	/* With the option sym-addr. */
+	/* The option sym-addr adds the address in angle brackets. */
 	if (text->len > 2 && text->at[2] != '-' && slice_eat(text, " <"))
 		slice_cut(text, '>');
 	return value->text.len || eat(text, '?');
@@ -37,7 +37,7 @@ static bool eat_signed(struct slice *text, struct text_value *value)
 	return true;
 }
 
-/* It ends at a space, or where the form goes on with @next. */
+/* A word ends at a space, or at @next, the next character of the form. */
 static bool eat_word(struct slice *text, char next, struct text_value *value)
 {
 	size_t len = 0;
@@ -49,7 +49,7 @@ static bool eat_word(struct slice *text, char next, struct text_value *value)
 	return len;
 }
 
-/* An error, on a kernel of 32 bits, is printed without its sign. */
+/* A 32-bit kernel prints a negative errno without its sign. */
 static bool as_result(struct text_value *value)
 {
 	if (value->number <= UINT32_MAX && value->number > UINT32_MAX - HIGHEST_ERROR)
@@ -88,9 +88,10 @@ static bool eat_value(struct slice *text, char letter, char next, struct text_va
 	}
 }
 
-/* Returns what follows the last of the values, or NULL. */
+/* Returns a pointer past the last value that it has set, or NULL if the text does not match. */
 static struct text_value *match(const char *form, struct slice text, struct text_value *value);
 
+/* Matches %s or %*, by trying the rest of the form after ever more text. */
 static struct text_value *match_after_text(const char *form, struct slice text, bool is_field, struct text_value *value)
 {
 	/* The bound keeps the time that a line can take in proportion to its length. */

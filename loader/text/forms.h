@@ -1,10 +1,10 @@
-/* Matching a statement's text against the forms that are known for its event. */
+/* This module matches an event's text against the forms that are known for that event; see known.h. */
 #pragma once
 
 #include "loader/text/statement.h"
 
-/* Sets the form and the values; or clears them. */
+/* Sets the form and the values. If no form matches, it clears them and returns false. */
 bool forms_match(struct statement *statement);
 
-/* A function, with its offset and module if it has those; or an address. */
+/* Consumes a function's name, with its offset and module if it has those, or an address. */
 bool value_eat_function(struct slice *text, struct text_value *value);

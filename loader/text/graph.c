@@ -4,7 +4,7 @@
 
 enum { INDENT = 2, MICROSECOND_DIGITS = 3, MICROSECOND = 1000 };
 
-/* "+ 15.986 us   |", which may be blank or left out. */
+/* Consumes a column such as "+ 15.986 us |", which may be blank or left out. */
 static void eat_duration(struct slice *text, struct graph_line *line)
 {
 	struct slice rest = *text;
@@ -41,7 +41,7 @@ static struct slice cut_remark(struct slice *text)
 	return slice_trim(slice_from(rest, 2));
 }
 
-/* With the name of its module, if it has one. */
+/* Returns the function's name, and skips that of its module if it has one. */
 static struct slice take_function(struct slice *text)
 {
 	struct slice name = take_run(text, symbol_bytes);

@@ -1,15 +1,15 @@
-/* The last two columns of a function graph, which the kernel and trace-cmd draw alike. */
+/* This module parses the last two columns of a function graph, which the kernel and trace-cmd draw alike. */
 #pragma once
 
 #include "base/text/slice.h"
 
 enum graph_step {
-	GRAPH_NONE, /* it is no such text */
+	GRAPH_NONE, /* the text is not a line of a graph */
 	GRAPH_OPENS,
 	GRAPH_CLOSES,
 	GRAPH_LEAF,
 	GRAPH_REMARK, /* some other event, as a comment */
-	GRAPH_ARROW,  /* into an interrupt or out of it, which its functions show too */
+	GRAPH_ARROW,  /* into an interrupt or out of it; the handler's calls show that too */
 };
 
 struct graph_line {

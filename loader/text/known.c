@@ -96,6 +96,7 @@ static const struct {
 
 enum { SLOT_COUNT = 256 };
 
+/* This hash table, with linear probing, holds indexes into known_events. An empty slot is 0, which is KNOWN_OTHER. */
 static uint8_t slots[SLOT_COUNT];
 
 __attribute__((constructor)) static void fill_slots(void)

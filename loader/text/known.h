@@ -1,4 +1,7 @@
-/* What a text leaves out about the kernel's events: their systems, and the fields of those that are not name=value. */
+/*
+ * These tables supply what a text leaves out about the kernel's events: their systems, and the fields of those that do
+ * not print name=value.
+ */
 #pragma once
 
 #include "base/text/slice.h"
@@ -16,7 +19,7 @@ struct form {
 };
 
 enum syntax {
-	SYNTAX_PAIRS, /* name=value, unless a form fits */
+	SYNTAX_PAIRS, /* name=value, unless a form matches */
 	SYNTAX_ARGUMENTS,
 	SYNTAX_STACK,
 };
@@ -24,14 +27,14 @@ enum syntax {
 enum { MOST_FORMS = 5 };
 
 struct known_event {
-	const char *name; /* with @has_stem, only its start */
+	const char *name; /* with @has_stem, only a prefix of the name */
 	struct form forms[MOST_FORMS];
-	const char *hex_keys; /* those whose values are hexadecimal without saying so, with spaces between */
+	const char *hex_keys; /* fields that are in hex without a 0x, with spaces between */
 	enum syntax syntax;
-	bool has_stem, has_functions; /* the latter: func, ip and parent_ip are functions */
+	bool has_stem, has_functions; /* @has_functions: func, ip and parent_ip are functions */
 };
 
-/* Those that come about in other ways than by their names. */
+/* The code refers to these entries directly, as their lines do not always carry the event's name. */
 enum known_id {
 	KNOWN_OTHER,
 	KNOWN_SYSCALL_ENTRY,
@@ -51,8 +54,8 @@ enum known_id {
 
 extern const struct known_event known_events[];
 
-/* The entry for KNOWN_OTHER if there is none. @hash is the name's slice_hash(). */
+/* Returns the entry for KNOWN_OTHER if the name is not known. @hash is the name's slice_hash(). */
 const struct known_event *known_by_name(struct slice name, uint64_t hash);
 
-/* Empty if the name does not tell. */
+/* Returns the event's system, or "" if the name does not tell. */
 const char *known_system(const char *name, struct slice first_key);

@@ -21,7 +21,7 @@ struct slice line_trimmed(struct slice text)
 {
 	while (text.len && (uint8_t)peek_last(text) <= ' ')
 		text.len--;
-	/* The oldest systrace has each line as one of a JavaScript string. */
+	/* The oldest systrace stores each line as part of a JavaScript string. */
 	eat_last(&text, "\\n\\");
 	while (UNLIKELY(eat(&text, '>')))
 		eat(&text, ' ');
@@ -34,7 +34,9 @@ bool line_eat_arrow(struct slice *text)
 	return slice_eat(text, "=>");
 }
 
-/* "host.dat: instance: ", but not the stamp of a log. */
+/*
+ * Returns the buffer that a prefix such as "host.dat: instance: " names. Any other prefix, such as a log's, names none.
+ */
 __attribute__((noinline)) static struct slice buffer_in(struct slice lead)
 {
 	lead = slice_trim(lead);
@@ -45,7 +47,7 @@ __attribute__((noinline)) static struct slice buffer_in(struct slice lead)
 	return lead;
 }
 
-/* A name may hold anything, so only its being aligned to the right tells it from what comes before. */
+/* A task's name may hold any character, so only its right alignment in @columns tells it from what comes before. */
 static inline void take_name(struct slice text, size_t columns, struct text_line *line)
 {
 	if (UNLIKELY(text.len > columns)) {
@@ -55,8 +57,9 @@ static inline void take_name(struct slice text, size_t columns, struct text_line
 			line->buffer = buffer_in(take(&text, lead));
 	}
 	eat_padding(&text);
-	line->name = peek(text) == '<' && (slice_is(text, UNNAMED_TASK) || slice_is(text, RELEASED_TASK)) ? slice_of("")
-													  : text;
+	bool is_placeholder = peek(text) == '<' && (slice_is(text, UNNAMED_TASK) || slice_is(text, RELEASED_TASK));
+
+	line->name = is_placeholder ? slice_of("") : text;
 }
 
 static inline bool cut_last_number(struct slice *text, int32_t *number)
@@ -73,7 +76,7 @@ static inline bool cut_last_number(struct slice *text, int32_t *number)
 	return true;
 }
 
-/* All of @text is "name-123". */
+/* All of @text must be a task, as in "name-123". */
 static inline bool take_task(struct slice text, size_t columns, struct text_line *line)
 {
 	if (!cut_last_number(&text, &line->task) || !eat_last(&text, "-"))
@@ -84,7 +87,7 @@ static inline bool take_task(struct slice text, size_t columns, struct text_line
 	return true;
 }
 
-/* "( 1601)" or "(-----)" */
+/* Removes a TGID column, "( 1601)" or "(-----)", from the end. The caller has removed the ")". */
 static bool cut_process(struct slice *text, struct text_line *line)
 {
 	cut_last_number(text, &line->process);
@@ -106,14 +109,14 @@ static inline bool eat_cpu(struct slice *text, struct text_line *line)
 	return cpu < MAX_CPUS;
 }
 
-/* They are there unless the time comes next. */
+/* The flags are there unless the time comes next. */
 static inline bool eat_flags(struct slice *text, struct text_line *line)
 {
 	eat_spaces(text);
 	return is_digit(peek(*text)) || peek(*text) == '-' || context_flags_parse(take_word(text), &line->context);
 }
 
-/* "13.960086:", "4711:" in ticks, or a latency tracer's "66us+:". */
+/* The time is "13.960086:", or "4711:" in ticks, or a latency tracer's "66us+:". */
 static inline bool eat_time(struct slice *text, struct text_line *line)
 {
 	uint64_t value;
@@ -139,7 +142,7 @@ static inline bool take_rest(struct slice text, struct text_line *line)
 	if (!eat_flags(&text, line) || !eat_time(&text, line))
 		return false;
 	eat_spaces(&text);
-	/* The time since the line before, from --ts-diff. */
+	/* trace-cmd's --ts-diff adds the time since the previous line, which is skipped. */
 	if (UNLIKELY(peek(text) == '(') && text.len > 1 && strchr("+-", text.at[1])) {
 		take_word(&text);
 		eat_spaces(&text);
@@ -149,7 +152,7 @@ static inline bool take_rest(struct slice text, struct text_line *line)
 	return true;
 }
 
-/* "   name-123   (  120) [002] d.h2. 13.960086: " */
+/* The usual layout is "  name-123  (  120) [002] d.h2.  13.960086: ". */
 static inline bool parse_usual(struct slice text, size_t bracket, struct text_line *line)
 {
 	struct slice before = without_last_spaces(take(&text, bracket));
@@ -159,7 +162,7 @@ static inline bool parse_usual(struct slice text, size_t bracket, struct text_li
 	       take_task(before, NAME_COLUMNS, line) && take_rest(text, line);
 }
 
-/* "name-123   2d.h2.   66us+: " */
+/* The latency layout is "name-123  2d.h2.  66us+: ". */
 __attribute__((noinline)) static bool parse_latency(struct slice text, size_t dash, struct text_line *line)
 {
 	size_t end = dash + 1;
@@ -171,7 +174,7 @@ __attribute__((noinline)) static bool parse_latency(struct slice text, size_t da
 	       take_rest(text, line) && (line->context.is_known || line->time_step);
 }
 
-/* Takes the next of a graph's columns, if that is what @read finds in it. */
+/* Consumes the next of a graph's optional columns, if @read accepts it. */
 static void eat_column(struct slice *text, bool (*read)(struct slice column, struct text_line *line),
 		       struct text_line *line)
 {
@@ -193,7 +196,10 @@ static bool read_graph_time(struct slice column, struct text_line *line)
 	return is_time;
 }
 
-/* A latency tracer's. A duration has a fraction, unless it is very long, and then it has a mark. */
+/*
+ * A latency tracer has this column. It differs from a duration, which has a fraction or, if very long, an overhead
+ * mark.
+ */
 static bool read_graph_time_since_start(struct slice column, struct text_line *line)
 {
 	uint64_t time;
@@ -216,7 +222,7 @@ static bool read_graph_flags(struct slice column, struct text_line *line)
 	return context_flags_parse(column, &line->context);
 }
 
-/* "384.905506 |   1)   ping-1556    |  d..2 | + 15.986 us   |  finish_task_switch();" has every column. */
+/* With every column, a line is "384.905506 |  1)  ping-1556  |  d..2 | + 15.986 us |  finish_task_switch();". */
 __attribute__((noinline)) static bool parse_graph(struct slice text, struct text_line *line)
 {
 	eat_column(&text, read_graph_time, line);
@@ -242,11 +248,11 @@ __attribute__((noinline)) static bool parse_graph(struct slice text, struct text
 
 	line->body = text;
 	line->kind = step == GRAPH_ARROW ? LINE_COMMENT : LINE_GRAPH;
-	/* Otherwise it could as well be a line of some program. */
+	/* Without a CPU, a time or a bar, the line could as well be C source code. */
 	return step && (line->cpu != CPU_UNKNOWN || line->time != NO_TIME || slice_contains(text, " |  "));
 }
 
-/* "CPU:2 [LOST 7 EVENTS]" is the kernel's, and "CPU:2 [7 EVENTS DROPPED]" trace-cmd's. */
+/* The kernel writes "CPU:2 [LOST 7 EVENTS]", and trace-cmd writes "CPU:2 [7 EVENTS DROPPED]". */
 __attribute__((noinline)) static bool parse_loss(struct slice text, struct text_line *line)
 {
 	const char *start = memmem(text.at, text.len, "CPU:", strlen("CPU:"));
@@ -284,7 +290,10 @@ __attribute__((noinline)) static bool is_comment(struct slice text)
 	return slice_eat(&text, "CPU ") && eat_last(&text, " is empty");
 }
 
-/* Member by member, as a compiler would clear the whole with an instruction that is slow to start. */
+/*
+ * The members are set one by one, as the compiler would clear the whole struct with an instruction that is slow to
+ * start.
+ */
 static inline struct text_line *cleared(struct text_line *line)
 {
 	line->buffer = line->name = line->body = slice_of("");
@@ -303,13 +312,13 @@ void line_damage(struct slice cause, struct text_line *line)
 	line->body = cause;
 }
 
-/* Without its CPU, a graph's line can begin with the mark for a millisecond. */
+/* A graph's line with no CPU column can begin with "#" too, as the overhead mark for a millisecond. */
 static inline bool is_heading(struct slice text)
 {
 	return UNLIKELY(eat(&text, '#')) && !(eat(&text, ' ') && is_digit(peek(text)));
 }
 
-/* Tries @parse at each @sign, as a task's name may have some too. */
+/* Tries @parse at each @sign, as a task's name may contain that character too. */
 static inline bool parse_at_some(struct slice text, char sign, bool (*parse)(struct slice, size_t, struct text_line *),
 				 struct text_line *line)
 {

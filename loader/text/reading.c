@@ -16,16 +16,16 @@ void reading_start(struct text_reading *reading, const struct text_trace *text_t
 	reading->owes_exit = false;
 }
 
-/* It joins the start of one line to the end of another. */
+/* A run of zeros has replaced some text, so the line joins the start of one line to the end of another. */
 static inline bool has_hole(const struct text_reading *reading, struct slice line)
 {
 	return UNLIKELY(reading->has_zeros) && memchr(line.at, 0, line.len);
 }
 
-/* The first frame can be on the event's own line. */
+/* Consumes the lines of a stack trace. The first frame can be on the event's own line. */
 static void take_frames(struct text_reading *reading)
 {
-	/* An empty text need not lie in the line. */
+	/* An empty slice may not point into the line. */
 	struct slice first = reading->statement.text;
 	const char *start = first.len ? first.at : reading->text.at + reading->text.len, *end = start + first.len;
 	uint32_t lines = 0;
@@ -66,7 +66,7 @@ bool reading_frame(struct text_reading *reading, struct text_value *frame)
 		if (slice_is(word, "(nil)") || (eat(&rest, '<') && eat_hex(&rest, &frame->number)))
 			return true;
 		rest = word;
-		/* A file's name, for one. */
+		/* Anything else, such as a file's name, is kept whole as the frame's name. */
 		if (!value_eat_function(&rest, frame) || rest.len)
 			*frame = (struct text_value){ .text = word };
 		return true;
@@ -81,7 +81,7 @@ static void begin_statement(struct text_reading *reading, struct slice body)
 		take_frames(reading);
 }
 
-/* Of trace_printk() and markers, a graph shows only the message. */
+/* For trace_printk() and trace_marker, a graph shows only the message. */
 static void take_remark(struct text_reading *reading)
 {
 	struct slice remark = reading->graph.remark;

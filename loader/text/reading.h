@@ -1,4 +1,7 @@
-/* A walk over the lines of one chunk, the same for the survey and for decoding. */
+/*
+ * A line reader walks over the lines of one chunk. The prescan and the decoder both use it, so they see the same
+ * events. A stack trace takes one step for all its lines, and a graph's leaf call takes two: its entry and its exit.
+ */
 #pragma once
 
 #include "loader/text/calls.h"
@@ -9,25 +12,25 @@ struct text_reading {
 	struct call_memory *memory;
 	struct slice bytes, rest;
 
-	/* Of the step just taken. */
+	/* These describe the step that was just taken. */
 	struct slice text; /* the line */
 	uint32_t lines;	   /* so far */
 	struct text_line line;
-	struct statement statement; /* begun, if the line's kind is LINE_EVENT; a graph's lines become such */
+	struct statement statement; /* for LINE_EVENT, which a graph's lines become; its values are not read yet */
 	struct slice frames;	    /* of a stack, for reading_frame() */
 	bool is_of_graph;
-	int64_t leaf_duration; /* for the exit of a call that has only one line; otherwise negative */
+	int64_t leaf_duration; /* for the exit of a leaf call; otherwise negative */
 
-	/* Its own. */
+	/* The members below are private. */
 	struct graph_line graph;
 	bool owes_exit, has_zeros;
 };
 
-/* @reading is large, so it is the caller's. */
+/* The caller provides @reading, as the struct is too large to return or to clear. */
 void reading_start(struct text_reading *reading, const struct text_trace *text_trace, const struct chunk *chunk,
 		   struct slice bytes, struct call_memory *memory);
 
-/* False at the end. */
+/* Returns false at the end of the chunk. */
 bool reading_next(struct text_reading *reading);
 
 /* Takes the next frame of the stack that has just been read. */
@@ -38,13 +41,13 @@ static inline uint64_t reading_offset(const struct text_reading *reading)
 	return reading->chunk->start + (uint64_t)(reading->text.at - reading->bytes.at);
 }
 
-/* What orders the event. */
+/* Returns what orders the event: its time, or its offset in the text if it has none. */
 static inline int64_t reading_moment(const struct text_reading *reading)
 {
 	return UNLIKELY(reading->line.time == NO_TIME) ? (int64_t)reading_offset(reading) : reading->line.time;
 }
 
-/* Lines with other columns make other types, as a field cannot be missing from some events of one. */
+/* Lines with other columns get other event types, as all events of a type must have the same fields. */
 static inline uint64_t key_with_columns(uint64_t key, const struct text_line *line)
 {
 	return key ^ (uint64_t)line->context.is_known << 63 ^ (uint64_t)(line->process != TASK_UNKNOWN) << 62;

@@ -1,6 +1,7 @@
 /*
- * Taking small things off the front of a text. Every line passes through these twice, so they look at eight bytes at
- * once: a text that is not empty must be followed by that many readable ones, as all of a struct text is.
+ * These functions take small tokens off the front of a text. Every line passes through them twice, so they test eight
+ * bytes at once, in a 64-bit word. A text that is not empty must therefore be followed by eight readable bytes, as any
+ * part of a struct text is.
  */
 #pragma once
 
@@ -23,7 +24,7 @@ static inline bool is_word_letter(char c)
 	return ((unsigned)c | 0x20) - 'a' < 26 || c == '_' || is_digit(c);
 }
 
-/* NUL at the end. */
+/* Returns NUL if the text is empty. */
 static inline char peek(struct slice text)
 {
 	return (char)(text.len ? text.at[0] : 0);
@@ -61,13 +62,16 @@ static inline bool eat_last(struct slice *text, const char *suffix)
 
 #define EVERY_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
-/* The first is the lowest. */
+/* The first byte becomes the lowest, on any machine. */
 static inline uint64_t eight_bytes(const char *at)
 {
 	return load_u64(at, HOST_IS_BIG_ENDIAN);
 }
 
-/* These set the high bit of each byte that is of their kind. */
+/*
+ * Each of these sets the high bit of every byte that is of its kind. Adding 0x80 - low to a 7-bit byte carries into the
+ * high bit just if the byte is at least @low, and never into the next byte. The upper bound works the same way.
+ */
 static inline uint64_t bytes_between(uint64_t bytes, unsigned low, unsigned high)
 {
 	uint64_t seven_bits = bytes & EVERY_BYTE(0x7f);
@@ -96,6 +100,7 @@ static inline uint64_t symbol_bytes(uint64_t bytes)
 	return word_bytes(bytes) | bytes_between(bytes, '.', '.');
 }
 
+/* Consumes the longest run of bytes that are @of_kind. */
 static inline __attribute__((always_inline)) struct slice take_run(struct slice *text,
 								   uint64_t (*of_kind)(uint64_t bytes))
 {
@@ -121,7 +126,7 @@ static inline size_t eat_spaces(struct slice *text)
 	return take(text, count).len;
 }
 
-/* Quicker where their number cannot be foreseen. */
+/* This is eat_spaces() for runs of varying length, where a loop over bytes would be mispredicted. */
 static inline void eat_padding(struct slice *text)
 {
 	while (text->len) {
@@ -148,13 +153,16 @@ static inline uint64_t unspaced_bytes(uint64_t bytes)
 	return bytes_between(bytes, ' ', ' ') ^ EVERY_BYTE(0x80);
 }
 
-/* Up to the next space. */
+/* A word ends at the next space. */
 static inline struct slice take_word(struct slice *text)
 {
 	return take_run(text, unspaced_bytes);
 }
 
-/* Of 1 to 8 digits. */
+/*
+ * Converts 1 to 8 hex digits at once. A letter has bit 6 set, and is worth its low four bits plus 9. The digits are
+ * then joined in twos, fours and eights.
+ */
 static inline uint64_t hex_value(const char *digits, size_t count)
 {
 	uint64_t bytes = eight_bytes(digits);
@@ -165,7 +173,7 @@ static inline uint64_t hex_value(const char *digits, size_t count)
 	return (uint32_t)(parts << 16 | parts >> 32);
 }
 
-/* Returns how many digits it has taken: none if the number is too large. */
+/* Returns the number of digits, or 0 if there are none or the number is too large. */
 static inline __attribute__((always_inline)) size_t eat_decimal(struct slice *text, uint64_t *value)
 {
 	enum { ALWAYS_FIT = 19 };
@@ -195,7 +203,10 @@ static inline __attribute__((always_inline)) bool eat_hex(struct slice *text, ui
 	return true;
 }
 
-/* "12.345", in parts of which @digits make a whole. @step gets the worth of its last digit, or 0 if it has no point. */
+/*
+ * Reads a number such as "12.345" as a fixed-point value with @digits decimals. @step gets the value of its last digit.
+ * A number with no point is not scaled, and its @step is 0.
+ */
 static inline __attribute__((always_inline)) bool eat_fraction(struct slice *text, unsigned digits, uint64_t *value,
 							       uint32_t *step)
 {

@@ -27,7 +27,7 @@ static inline void begin_syscall(struct statement *statement, bool is_entry, str
 	      text);
 }
 
-/* The kernel prints some events by code of their own, and with no name. */
+/* The kernel prints some events with code of their own, and without a name. Their text tells which they are. */
 static void begin_nameless(struct statement *statement, struct slice body)
 {
 	struct slice rest = body;
@@ -44,32 +44,37 @@ static void begin_nameless(struct statement *statement, struct slice body)
 	if (slice_eat(&body, "<user stack trace"))
 		return statement_begin_known(statement, KNOWN_USER_STACK, body);
 	rest = body;
-	/* A message, from a function that has more than its name. */
+	/* This is a trace_printk() message whose function has an offset or a module. */
 	if (!is_digit(peek(body)) && value_eat_function(&rest, &statement->values[0]) && slice_eat(&rest, ": "))
 		return statement_begin_known(statement, KNOWN_PRINT, body);
 	enum known_id id = KNOWN_FUNCTION;
 
-	/* Only a function's name can begin with a letter, or on PowerPC with a dot. */
+	/* A function call begins with a letter, with "0x", or on PowerPC with a dot. */
 	if ((!is_word_letter(peek(body)) && peek(body) != '.') ||
 	    (is_digit(peek(body)) && !slice_eat(&(struct slice){ body.at, body.len }, "0x")))
 		id = KNOWN_FIRST_NAMELESS;
 	statement_begin_known(statement, id, body);
-	while (id != KNOWN_UNNAMED && !forms_match(statement))
-		statement_begin_known(statement, id = id == KNOWN_FUNCTION ? KNOWN_UNNAMED : id + 1, body);
+	while (id != KNOWN_UNNAMED && !forms_match(statement)) {
+		id = id == KNOWN_FUNCTION ? KNOWN_UNNAMED : id + 1;
+		statement_begin_known(statement, id, body);
+	}
 }
 
-/* Takes the event's name, where that is not just a word and a colon. False if it has begun the statement instead. */
+/*
+ * Takes an event's name that is not just a word and a colon. Returns false if the line has no name; it has then
+ * identified the event in another way.
+ */
 static bool take_odd_name(struct statement *statement, struct slice *text, struct slice *name)
 {
 	struct slice body = *text, odd = *name = take_word(text);
 	bool is_number = is_digit(peek(*name)) && !memchr(name->at, '_', name->len);
 
 	take_run(&odd, symbol_bytes);
-	/* "20: 98:R" is a latency tracer's. */
+	/* A latency tracer's line begins like "20: 98:R". */
 	if (name->len < 2 || peek(odd) == '(' || !eat_last(name, ":") ||
 	    (is_number && (name->at[0] != '0' || (text->len > 3 && text->at[3] == ':'))))
 		begin_nameless(statement, body);
-	/* A message, from an address or from a function with its offset. */
+	/* This is a trace_printk() message, from an address or from a function with its offset. */
 	else if (is_number || peek(odd) == '+')
 		statement_begin_known(statement, KNOWN_PRINT, body);
 	else
@@ -119,7 +124,7 @@ static bool read_second_spelling(struct slice text, struct text_value *value)
 	return true;
 }
 
-/* All of the value's text, but for a unit such as "[ns]". */
+/* The number must be all of the value's text, except for a unit such as "[ns]". */
 static inline bool read_number(struct text_value *value)
 {
 	struct slice text = value->text;
@@ -136,7 +141,7 @@ static inline bool read_number(struct text_value *value)
 		bool is_padded = peek(text) == '0';
 		size_t digits = eat_decimal(&text, &value->number);
 
-		/* CPUs are padded to three digits. What is padded further is in some other base. */
+		/* CPUs are padded to three digits. A number that is padded further is in some other base. */
 		if (!digits)
 			return slice_is(text, "(nil)") || slice_is(text, "(null)");
 		if (is_padded && digits > LONGEST_PADDED_NUMBER)
@@ -181,14 +186,17 @@ static inline __attribute__((always_inline)) void add_value(struct statement *st
 	} else if (UNLIKELY(statement->known->hex_keys) && read_bare_hex(statement->known->hex_keys, value)) {
 		value->traits = VALUE_IS_HEX;
 	} else if (key_ends_with(key, "comm") || !read_number(value)) {
-		/* One line that is cut or garbled must not turn into text what the analyses count on. */
+		/*
+		 * One cut or garbled line must not turn a field that the analyses need into text, so the value is
+		 * dropped.
+		 */
 		if (key_ends_with(key, "pid") || key_ends_with(key, "prio") || key_ends_with(key, "_cpu") ||
 		    (!text.len && !key_ends_with(key, "comm")))
 			return;
 		value->traits = VALUE_IS_TEXT;
 		if (UNLIKELY(peek(text) == '{'))
 			value->traits |= VALUE_IS_LIST | (memchr(text.at, '-', text.len) ? VALUE_IS_SIGNED : 0);
-		/* trace-cmd's plugin adds it. */
+		/* trace-cmd's plugin adds this suffix. */
 		if (UNLIKELY(peek_last(text) == '0'))
 			eat_last(&value->text, "/0x0");
 		if (UNLIKELY(eat(&text, '"')) && eat_last(&text, "\""))
@@ -198,7 +206,7 @@ static inline __attribute__((always_inline)) void add_value(struct statement *st
 	statement->value_count++;
 }
 
-/* The key that ends at @sign, with its start no earlier than @from; empty if there is none. */
+/* Returns the key that ends at the "=" at @sign and starts no earlier than @from, or an empty slice. */
 static inline struct slice key_before(const char *text, const char *from, const char *sign)
 {
 	const char *start = sign;
@@ -225,7 +233,7 @@ static const char *closer_of(char opener)
 	return opener == '(' ? ")" : "";
 }
 
-/* A value runs up to the next key, so it may have spaces and further signs. */
+/* A value runs up to the next key, so it may contain spaces and further "=". */
 static inline void end_pair(struct statement *statement, struct slice key, const char *end)
 {
 	struct slice text = { key.at + key.len + 1, (size_t)(end - key.at) - key.len - 1 };
@@ -240,7 +248,7 @@ static inline void end_pair(struct statement *statement, struct slice key, const
 	add_value(statement, key, text);
 }
 
-/* A probe's string is in quotes, and nothing within them is a key. Returns the closing one, or else @opening. */
+/* A probe's string is in quotes, and nothing within them is a key. Returns the closing quote, or else @opening. */
 __attribute__((noinline)) static const char *skip_quoted(const char *opening, const char *end)
 {
 	for (const char *at = opening + 1; (at = memchr(at, '"', (size_t)(end - at))); at++)
@@ -281,7 +289,7 @@ __attribute__((noinline)) static void skip_argument(struct slice *rest)
 	}
 }
 
-/* "fd: 3, buf: 7ffe3ce41670", in hexadecimal whether they say so or not. */
+/* A system call's arguments look like "fd: 3, buf: 7ffe3ce41670". They are in hex, with or without a 0x. */
 static inline bool read_arguments(struct statement *statement)
 {
 	for (struct slice rest = statement->text; rest.len && statement->value_count < MOST_VALUES;) {
@@ -291,7 +299,7 @@ static inline bool read_arguments(struct statement *statement)
 		*value = (struct text_value){ .key = key, .text = rest, .traits = VALUE_IS_HEX };
 		if (!key.len || key.len > LONGEST_KEY || !slice_eat(&rest, ": "))
 			break;
-		/* A mode may be in octal. */
+		/* A mode may be in octal, so a number with a leading zero is skipped. */
 		bool is_number =
 			(slice_eat(&rest, "0x") || rest.len < 2 || peek(rest) != '0' || !is_digit(rest.at[1])) &&
 			eat_hex(&rest, &value->number);

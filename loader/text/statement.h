@@ -1,19 +1,19 @@
-/* What a line says happened: the event's name, and its values. */
+/* This module parses the body of a line, which says what happened: the event's name, and its values. */
 #pragma once
 
 #include "loader/text/known.h"
 
 enum { MOST_VALUES = 128 };
 
-/* A field is text if any of its values is, signed if any is negative, and so on. */
+/* These are the traits of a value. A field is text if any of its values is, signed if any is negative, and so on. */
 enum { VALUE_IS_TEXT = 1, VALUE_IS_SIGNED = 2, VALUE_IS_HEX = 4, VALUE_IS_FUNCTION = 8 };
 
-/* A text that spells out an array: "{1,0x2}", or "ff, 1". */
+/* These are for a text that spells out an array: "{1,0x2}", or "ff, 1". */
 enum { VALUE_IS_LIST = 16, VALUE_IS_HEX_LIST = 32 };
 
 struct text_value {
 	struct slice key;  /* not set if a form gave the value */
-	struct slice text; /* within the statement's, unless it is a function's name. That is empty for an address */
+	struct slice text; /* within the event's text; for a function, its name, or empty if it has none */
 	uint64_t number;   /* for a function, the offset in it */
 	uint8_t traits;
 };
@@ -24,14 +24,14 @@ struct statement {
 	uint64_t event_key;
 	struct slice text;
 
-	/* Valid after statement_read_values(). */
-	uint64_t shape_key; /* the same for statements of one event that have the same keys */
+	/* These are valid after statement_read_values(). */
+	uint64_t shape_key; /* the same for all lines of one event that have the same keys */
 	const struct form *form;
 	unsigned value_count;
 	struct text_value values[MOST_VALUES];
 };
 
-/* Sets all that comes before the values. */
+/* Identifies the event, but does not read its values yet. */
 void statement_begin(struct statement *statement, struct slice body);
 void statement_begin_known(struct statement *statement, enum known_id id, struct slice text);
 

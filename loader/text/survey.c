@@ -12,7 +12,7 @@ struct survey {
 	_Atomic(size_t) next_chunk;
 
 	pthread_mutex_t lock;
-	struct findings *idle; /* each is used by one thread at a time */
+	struct findings *idle; /* partial results that no thread is using; they are merged at the end */
 	struct error fault;
 };
 
@@ -91,6 +91,7 @@ static inline void note_comm_seen(struct findings *findings, const struct comm_s
 	struct comm_seen *last = &findings->last_sightings.at[number];
 
 	findings->has_renames |= !last->is_cut && !comm_seen->is_cut && !task_name_equal(&last->name, &comm_seen->name);
+	/* A whole name beats one that may be truncated. Otherwise the later one wins. */
 	if (last->is_cut == comm_seen->is_cut ? comm_seen->offset > last->offset : last->is_cut)
 		*last = *comm_seen;
 }
@@ -112,7 +113,10 @@ static inline struct share *share_of(struct findings *findings, struct chunk *ch
 	return vec_last(chunk->shares);
 }
 
-/* A call that has only one line may end after the block's last line. The next block's first is no earlier than this. */
+/*
+ * A leaf call may end after the block's last line. This returns its end less any rounding, so that the next block's
+ * first line is no earlier.
+ */
 static int64_t surely_within_leaf(const struct text_reading *reading)
 {
 	enum { MOST_ROUNDING = 1000 };
@@ -244,7 +248,7 @@ static bool survey_step(void *context)
 	return true;
 }
 
-/* What it takes stays in the arenas of @part. */
+/* The shapes that are merged stay in the arena of @part, which must outlive @sum. */
 static void add_findings(struct findings *sum, const struct findings *part)
 {
 	vec_each(shape, part->shapes) {
@@ -278,7 +282,7 @@ static bool survey_once(struct text_trace *text_trace, struct findings *findings
 	size_t count = (size_t)(text_trace->size / CHUNK_SIZE + 1);
 	struct survey survey = { .text_trace = text_trace, .lock = PTHREAD_MUTEX_INITIALIZER };
 	struct job job = { .step = survey_step, .context = &survey, .urgency = URGENCY_AWAITED };
-	/* This thread works too. */
+	/* The calling thread works too. */
 	unsigned helpers = (options->threads ?: pool_default_threads()) - 1;
 	struct pool *pool = helpers && count >= CHUNKS_WORTH_THREADS ? pool_new(helpers, false) : NULL;
 
@@ -306,6 +310,7 @@ bool survey_run(struct text_trace *text_trace, struct findings *findings, struct
 	text_trace->times = findings->untimed_events > findings->events / 2 ? TIMES_IGNORED : TIMES_NEEDED;
 	if (!findings->untimed_events || findings->untimed_events == findings->events)
 		return true;
+	/* Only some lines have times. Now that the majority has decided, the lines must be read again. */
 	findings_free(findings);
 	*findings = (struct findings){ 0 };
 	chunks_free(text_trace);

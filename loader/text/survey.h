@@ -1,11 +1,14 @@
-/* The one pass over all of a text that opening needs. It fills in the chunks, and finds all the rest of this. */
+/*
+ * The prescan is the parallel pass over a whole text that opening needs. It fills in the chunks, and collects what the
+ * event types, the task names and the symbols are made from.
+ */
 #pragma once
 
 #include "loader/text/reading.h"
 
-/* An event, with one list of keys. */
+/* A shape is an event with one list of keys. Each becomes an event type. */
 struct shape {
-	uint64_t key, event_key; /* both with the columns */
+	uint64_t key, event_key; /* both from key_with_columns() */
 	const char *name;
 	const struct known_event *known;
 	bool has_flags, has_process;
@@ -21,7 +24,7 @@ struct comm_seen {
 	bool is_cut;
 };
 
-/* The order of what it lists depends on the threads' timing. */
+/* The order of the lists in here depends on the threads' timing. */
 struct findings {
 	struct idmap shape_keys, tasks;
 	VEC(struct shape) shapes;
@@ -32,11 +35,11 @@ struct findings {
 	unsigned cpu_count, told_cpu_count; /* by its events, and by its heading */
 	uint64_t overwritten;
 
-	/* The survey's own. */
+	/* The members below are private. */
 	struct arena arena;
 	struct findings *next;
 };
 
-/* Free the findings even if it fails. */
+/* The caller must free the result, even after a failure. */
 bool survey_run(struct text_trace *text_trace, struct findings *findings, struct error *err);
 void findings_free(struct findings *findings);

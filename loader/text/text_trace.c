@@ -61,6 +61,7 @@ static bool find_line_end(struct text_trace *text_trace, struct error *err)
 	return true;
 }
 
+/* This is the serial pass that gives each chunk what its graph needs from earlier ones; see calls.h. */
 static bool hand_down_calls(struct text_trace *text_trace, struct error *err)
 {
 	SCOPED(call_memory) memory = { .functions = &text_trace->functions };
@@ -108,7 +109,7 @@ static bool add_blocks(struct text_trace *text_trace, uint64_t overwritten, stru
 
 	vec_each(chunk, text_trace->chunks) {
 		vec_each(share, chunk->shares) {
-			/* It has only gap rows. */
+			/* A block with only gap rows has no times, so it stands at the end of the previous block. */
 			if (share->earliest > share->latest)
 				share->earliest = share->latest = before ? before->latest : NO_TIME;
 			share->buffer = arena_slice(&recording->catalog.arena, share->buffer);

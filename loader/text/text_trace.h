@@ -1,8 +1,8 @@
 /*
- * A trace as text: a file of its own, or a latency tracer's buffer in a trace.dat. It is read where it lies.
+ * A text trace is a file of its own, or a latency tracer's buffer in a trace.dat. A file is read in place.
  *
- * A text declares nothing, and event types may not change once a recording is open. So opening makes a survey of all
- * the lines, on all CPUs, which finds the events, their fields, the tasks' names and each chunk's span of time.
+ * A text declares nothing, and event types may not change once a recording is open. So opening prescans all the lines,
+ * on all CPUs, to find the events, their fields, the tasks' names and each chunk's span of time.
  */
 #pragma once
 
@@ -10,17 +10,17 @@
 
 struct text_trace;
 
-/* Of all the source's file. */
+/* The text is the whole of the source's file. */
 struct text_trace *text_trace_of_file(struct source *source);
 /* Takes over @text. Its events go to @buffer, whatever their lines say. */
 struct text_trace *text_trace_of_buffer(struct buffer *buffer, struct text text);
 void text_trace_free(struct text_trace *text_trace);
 
-/* Adds the event types, the streams and their blocks; and for a file, its buffers and facts. */
+/* Adds the event types, the streams and their blocks. For a file, it also adds the buffers and the facts. */
 bool text_trace_open(struct text_trace *text_trace, struct error *err);
 
 void text_trace_decode(const struct block *block, struct events *out);
 
-/* The lines that are no events, with their numbers. */
+/* text_trace_list() lists the lines of one of these kinds, which are not events, with their line numbers. */
 enum other_lines { OTHER_COMMENTS, OTHER_STRAYS };
 bool text_trace_list(const struct text_trace *text_trace, enum other_lines which, struct text *out, struct error *err);

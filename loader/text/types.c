@@ -36,6 +36,7 @@ static int compare_spans(const void *left, const void *right)
 	return slice_order(*(const struct slice *)left, *(const struct slice *)right);
 }
 
+/* The names are sorted, so that their addresses do not depend on the timing of the prescan's threads. */
 static void add_functions(struct text_trace *text_trace, struct string_table *found)
 {
 	if (found->all.count)
@@ -124,7 +125,7 @@ static void add_fields(struct catalog *catalog, const struct shape *shape, struc
 	for (unsigned i = 0; i < shape->value_count; i++) {
 		struct slice key = shape->keys[i];
 
-		/* Of a key that comes twice, the first counts. */
+		/* If a key comes twice, the first counts. */
 		if (type_field(type, key) || slice_eat(&key, "common_"))
 			continue;
 		fields[type->field_count++] = field_of(catalog_name(catalog, key), i, shape->traits[i]);
@@ -150,7 +151,7 @@ static void add_fields(struct catalog *catalog, const struct shape *shape, struc
 							      .element_size = SLOT_SIZE };
 }
 
-/* As our own report of an LTTng trace is. */
+/* trnav's own report of an LTTng trace has LTTng's names for events and fields. */
 static bool has_lttng_names(const struct findings *findings)
 {
 	vec_each(shape, findings->shapes)
@@ -212,7 +213,7 @@ static int compare_shapes(const void *left, const void *right)
 	return strcmp(a->name, b->name) ?: (a->key > b->key) - (a->key < b->key);
 }
 
-/* A key that is put twice has no type. */
+/* A key that is put twice is ambiguous, and gets no type. */
 static void put_type(struct type_table *table, uint64_t key, const struct text_type *type)
 {
 	uint32_t number = idmap_add(&table->keys, key);

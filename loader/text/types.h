@@ -1,9 +1,9 @@
-/* The event types that a survey's shapes become, and their payloads. */
+/* This module makes an event type of each shape that the prescan has found, and defines their payloads. */
 #pragma once
 
 #include "loader/text/survey.h"
 
-/* A slot for each value comes next, and then the line's text; or for a stack, its frames. */
+/* A payload begins with this. A slot for each value comes next, and then the line's text or a stack's frames. */
 struct text_payload {
 	uint8_t flags, preempt_count;
 	int32_t task, process;
@@ -29,7 +29,7 @@ static inline const struct text_type *text_type_find(const struct type_table *ta
 }
 
 /*
- * A text has functions' names and not their addresses, which is what events hold. So each name gets a stand-in that no
+ * Events hold the addresses of functions, but a text has only their names. So each name gets a made-up address that no
  * machine can have, and the target's symbols lead back from that.
  */
 uint64_t function_address(const struct text_trace *text_trace, const struct text_value *function);
