@@ -1,4 +1,7 @@
-/* A cut in a format with comments, which is ftrace text or CTF, carries its filter and its record in those. */
+/*
+ * A cut is an export of part of a recording. In ftrace text and CTF, comments carry its filter and its record (the
+ * coverage, and the state at its start). This module reads them back.
+ */
 #pragma once
 
 #include "loader/recording.h"
@@ -7,5 +10,5 @@
 #define CUT_FILTER_LABEL CUT_LABEL ", with only the events of: "
 #define CUT_RECORD_LABEL CUT_LABEL ": " /* before a line of base64 */
 
-/* Takes them from the @lines that begin with @prefix, if there are any. Only while opening. */
+/* Takes the filter and the record from those @lines that begin with @prefix. Call it only while opening. */
 void source_read_cut_comments(struct source *source, struct slice lines, const char *prefix);

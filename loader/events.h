@@ -1,4 +1,4 @@
-/* A decoded block: its rows in stream order. A row is an event, or a gap row that tells of lost events or of damage. */
+/* A decoded block is its rows, in stream order. A row is an event, or a gap row that reports lost events or damage. */
 #pragma once
 
 #include "base/containers/vec.h"
@@ -8,9 +8,9 @@
 #include "loader/event/sample.h"
 
 #define NO_TIME INT64_MIN
-#define TASK_RELEASED (-1) /* what the kernel records for one that is exiting, and has given up its id */
+#define TASK_RELEASED (-1) /* recorded for an exiting task that has given up its id */
 #define TASK_UNKNOWN (-2)
-#define TASK_CARRIED INT32_MIN /* whichever task the block before left running */
+#define TASK_CARRIED INT32_MIN /* whichever task the previous block left running */
 #define CPU_UNKNOWN UINT16_MAX
 #define COUNT_UNKNOWN (-1)
 
@@ -29,8 +29,8 @@ struct event {
 struct gap_row {
 	uint32_t row;
 	uint16_t cpu;
-	bool is_repeat;	       /* it is for one more CPU of a loss or of damage that is told and counted elsewhere */
-	uint32_t untimed_rows; /* so many rows after it have times that cannot be right, and take its own for order */
+	bool is_repeat;	       /* it repeats, for another CPU, a loss or damage that is counted elsewhere */
+	uint32_t untimed_rows; /* this many rows after it have impossible times, and are ordered by @time */
 	int64_t time;	       /* NO_TIME only in a block with no event at all */
 	int64_t lost;	       /* or COUNT_UNKNOWN */
 	uint64_t offset;       /* in the file */
@@ -42,18 +42,20 @@ struct events {
 	VEC(struct gap_row) gap_rows;
 	struct text data;
 	int32_t last_task; /* the task that the block leaves running, or TASK_CARRIED */
-	/* The running maximum of the times, unless the reader has given an order. Empty where it is each row's own
-	 * time. */
+	/*
+	 * This is the time by which each row is ordered: the running maximum of the times, unless the reader has filled
+	 * it in. It is empty if every row is ordered by its own time.
+	 */
 	VEC(int64_t) order;
 	VEC(struct sample) samples; /* one for each row, or none */
 	uint32_t steps_back;
-	bool is_in_order;    /* a reader that knows so saves events_settle() from looking */
-	bool is_for_summary; /* so a reader may leave out the payloads of types that mention no task */
+	bool is_in_order;    /* set by a reader that knows, so that events_settle() need not check */
+	bool is_for_summary; /* the reader may leave out the payloads of types that mention no task */
 };
 
 /*
- * For readers. With NO_TIME the gap row takes the time of the next event, or else the last. Valid until the next is
- * added.
+ * Readers add gap rows with these. With NO_TIME the row takes the time of the next event, or else of the previous one.
+ * The result is valid until the next gap row is added.
  */
 struct gap_row *events_add_loss(struct events *events, uint16_t cpu, int64_t time, int64_t lost, uint64_t offset);
 struct gap_row *events_add_damage(struct events *events, uint16_t cpu, int64_t time, const struct error *cause);
@@ -62,7 +64,7 @@ void events_clear(struct events *events);
 void events_free(struct events *events);
 size_t events_memory(const struct events *events);
 
-/* After a reader has filled it in: gives marks their times and works out the order. */
+/* Call this after a reader has added all the rows. It gives the gap rows their times, and works out the order. */
 void events_settle(struct events *events);
 
 static inline int64_t events_order(const struct events *events, size_t row)

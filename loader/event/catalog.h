@@ -1,4 +1,4 @@
-/* The event types of all a recording's files, in one list. */
+/* The catalog lists the event types of all of a recording's files. */
 #pragma once
 
 #include <pthread.h>
@@ -10,7 +10,7 @@
 #include "loader/event/target.h"
 #include "loader/event/type.h"
 
-/* Every catalog begins with these. */
+/* Every catalog begins with the two types of gap row. */
 enum { TYPE_LOSS, TYPE_DAMAGE, TYPE_FIRST_EVENT };
 
 enum { MAX_TYPES = 65535 };
@@ -28,10 +28,12 @@ struct catalog {
 void catalog_init(struct catalog *catalog);
 void catalog_free(struct catalog *catalog);
 
-/* Add a copy of @type, whose strings and fields live in the catalog's arena. NULL if there are too many. */
+/*
+ * Adds a copy of @type, whose strings and fields must live in the catalog's arena. Returns NULL if there are too many.
+ */
 struct event_type *catalog_add(struct catalog *catalog, const struct event_type *type, struct error *err);
 
-/* Keep a name from the recording, escaped, so that it is safe to show anywhere. Only while opening. */
+/* Keeps an escaped copy of a name from the recording, which is safe to show anywhere. Call it only while opening. */
 const char *catalog_name(struct catalog *catalog, struct slice name);
 
 static inline bool type_number_is_gap_row(unsigned number)

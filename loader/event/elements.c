@@ -7,7 +7,7 @@
 enum { BEYOND_ANY_PAYLOAD = INT32_MAX };
 
 struct element {
-	struct field field; /* first, so that it leads back to the rest */
+	struct field field; /* first, so that element_read() can cast from the field to the element */
 	const struct event_type *type;
 	const struct field *array;
 	uint64_t index;
@@ -33,6 +33,7 @@ static struct field field_for_element(const struct event_type *type, const struc
 	field.name = arena_string(&type->catalog->arena, text_slice(&name));
 	field.kind = FIELD_INTEGER;
 	field.place = PLACE_ELEMENT;
+	/* This fails the bounds check in field_integer(), which then calls element_read(). */
 	field.offset = BEYOND_ANY_PAYLOAD;
 	field.list_base = 0;
 	if (array->list_base) {
@@ -78,7 +79,7 @@ const struct field *element_named(const struct event_type *type, struct slice na
 	return array && field_has_elements(type, array) ? element_of(type, array, index) : NULL;
 }
 
-/* Parsing a list only now keeps the cost away from all who never ask for an element. */
+/* A list is parsed only when an element is read, so that other uses of the field cost nothing. */
 static bool read_from_list(const struct element *element, struct slice list, uint64_t *value)
 {
 	unsigned base = element->array->list_base;

@@ -1,11 +1,11 @@
-/* What a profiler records with an event besides its payload: where the task was, and how it got there. */
+/* A sample is what a profiler records with an event besides its payload: where the task was, and its call chain. */
 #pragma once
 
 #include <stdint.h>
 
 enum privilege { PRIVILEGE_OTHER /* a guest or a hypervisor */, PRIVILEGE_KERNEL, PRIVILEGE_USER };
 
-/* Also the start of the payload of a type with ROLE_SAMPLE. */
+/* The payload of a type with ROLE_SAMPLE also begins with this. */
 struct code_place {
 	uint64_t ip;	/* 0 if it was not recorded */
 	int64_t moment; /* on the clock of the mappings, which no offset moves */
@@ -13,7 +13,10 @@ struct code_place {
 	uint32_t privilege;
 };
 
-/* In a call chain, these say whose the following frames are. A cookie follows the last. */
+/*
+ * These are perf's PERF_CONTEXT_* markers. In a call chain, each says whose frames follow it. CHAIN_USER_DEFERRED is
+ * followed by a cookie, and no frames.
+ */
 #define CHAIN_KERNEL ((uint64_t)-128)
 #define CHAIN_USER ((uint64_t)-512)
 #define CHAIN_USER_DEFERRED ((uint64_t)-640)
@@ -21,8 +24,8 @@ struct code_place {
 
 struct sample {
 	struct code_place place;
-	/* Where in the block's data its 64-bit words are, in the target's byte order; 0 if none was recorded. */
+	/* The chain is 64-bit words in the block's data, in the target's byte order. Both are 0 if there is none. */
 	uint32_t chain_at, chain_length;
-	uint64_t period;    /* how much of what its event counts it stands for */
-	uint32_t record_at; /* where in the block's data the record is that it was made from */
+	uint64_t period;    /* how many of the counted events the sample stands for */
+	uint32_t record_at; /* the offset of its perf record in the block's data */
 };

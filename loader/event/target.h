@@ -1,4 +1,4 @@
-/* What is known of the machine that one file was recorded on: its ABI, its strings, and what lay at its addresses. */
+/* A target is the machine that one file was recorded on: its ABI, its constant strings, and its symbols. */
 #pragma once
 
 #include <pthread.h>
@@ -8,13 +8,13 @@
 #include "loader/symbols/symbols.h"
 
 struct target {
-	unsigned long_size; /* the kernel's */
+	unsigned long_size; /* in the kernel */
 	bool swap;
 	struct printk_strings strings;
-	/* NULL where the format has none, and until the file has been scanned. The reader owns them. */
+	/* This is NULL if the format has no mappings, and until the file has been scanned. The reader owns them. */
 	_Atomic(struct mappings *) mappings;
 
-	/* Called when a symbol is first needed, as many recordings need none. */
+	/* This is called when a symbol is first needed, as many recordings need none. */
 	struct symbols *(*load_symbols)(void *context);
 	void *symbols_context;
 	_Atomic(struct symbols *) symbols;
@@ -24,5 +24,5 @@ struct target {
 void target_init(struct target *target);
 void target_free(struct target *target);
 
-/* The kernel's. Any thread may call it. The first call takes a few milliseconds. */
+/* Returns the kernel's symbols. Any thread may call it. The first call takes a few milliseconds. */
 const struct symbols *target_symbols(struct target *target);

@@ -81,7 +81,10 @@ static bool is_as_summarised(const struct summary *summary, const struct events 
 	       (!events->rows.count || summary->last_time == vec_last(events->rows)->time);
 }
 
-/* Positions count on the rows that the summary has, so each of them becomes a gap row. */
+/*
+ * This handles a file that has changed under us. Positions rely on the summary's count of rows, so the block gets that
+ * many gap rows.
+ */
 static void mark_as_changed(struct block *block, struct events *events)
 {
 	struct error changed = { .offset = block->offset, .text = "the file has changed since it was opened" };
@@ -100,7 +103,7 @@ struct cached_block *cache_get(struct cache *cache, struct block *block)
 	struct cached_block *cached = use_if_cached(cache, block);
 	struct cached_block *fresh = cached ? NULL : take_spare(cache);
 
-	/* The last to go lends its buffers to the new one. */
+	/* The last block to be evicted passes its buffers on to the new one. */
 	while (!cached && cache->oldest && is_full(cache, block->stream->recording)) {
 		discard(fresh);
 		fresh = evict_oldest(cache);

@@ -1,6 +1,6 @@
 /*
- * Task names as a scan meets them, in the order of the file and not of time. They stand in until the index has the
- * real ones, which for a live pipe may be never. Any thread may call these.
+ * Guessed names are task names as a scan meets them, in the order of the file and not of time. They stand in until the
+ * index has the real ones, which for a live pipe may be never. Any thread may call these functions.
  */
 #pragma once
 
@@ -19,7 +19,7 @@ struct guessed_names {
 
 void guessed_names_add(struct guessed_names *names, int32_t task, int64_t time, struct task_name name);
 
-/* The last that was added of those no later than @time. */
+/* Of the task's guesses that are no later than @time, this finds the one that was added last. */
 bool guessed_names_find(struct guessed_names *names, int32_t task, int64_t time, struct task_name *found);
 
 void guessed_names_free(struct guessed_names *names);

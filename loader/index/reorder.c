@@ -31,6 +31,7 @@ const struct timed_item *sorter_sort(struct sorter *sorter)
 	for (size_t i = 1; i <= count; i++)
 		if (i == count || from[i].moment < from[i - 1].moment)
 			vec_push(sorter->run_ends, (uint32_t)i);
+	/* Each round merges neighbouring runs in pairs, from one array into the other. */
 	for (uint32_t *ends = sorter->run_ends.at; sorter->run_ends.count > 1;
 	     sorter->run_ends.count = (sorter->run_ends.count + 1) / 2) {
 		for (size_t run = 0, start = 0; run < sorter->run_ends.count; run += 2) {
@@ -54,7 +55,7 @@ void sorter_free(struct sorter *sorter)
 	vec_free(sorter->run_ends);
 }
 
-/* Of the streams that end before the block begins, the one that ends latest; so there are as few as can be. */
+/* Of the streams that end before the block begins, this picks the one that ends latest, to keep their number low. */
 struct stream *lanes_choose(struct lanes *lanes, const struct stream *like, int64_t earliest, int64_t latest,
 			    struct error *err)
 {

@@ -1,6 +1,7 @@
 /*
- * For formats whose rows are in no sure order. Each block sorts itself when it is decoded, and the blocks are dealt
- * out to as many streams as it takes for no two blocks of a stream to overlap in time.
+ * This module orders formats whose rows may be stored out of order, without a global sort. Each block sorts its own
+ * rows when it is decoded. The blocks are spread over as many streams as it takes for no two blocks of a stream to
+ * overlap in time, so that the usual merge of streams does the rest.
  */
 #pragma once
 
@@ -8,24 +9,28 @@
 
 struct timed_item {
 	int64_t moment;
-	uint32_t place; /* the caller's */
+	uint32_t place; /* where the caller keeps the item */
 };
 
-/* All zeros is an empty one. Fill in @items. */
+/* A zeroed struct is an empty sorter. The caller fills in @items. */
 struct sorter {
 	VEC(struct timed_item) items, spare;
 	VEC(uint32_t) run_ends;
 };
 
-/* Equal moments keep their order. It is quick where there are few runs. */
+/* This is a stable merge sort of the runs that are already in order, so it is quick where there are few. */
 const struct timed_item *sorter_sort(struct sorter *sorter);
 void sorter_free(struct sorter *sorter);
 
+/* These are the streams that blocks have been assigned to so far. */
 struct lanes {
 	VEC(struct lane) all;
 };
 
-/* A stream @like that one, for a block of those times. NULL if there would be too many. */
+/*
+ * Picks or adds a stream @like the given one, for a block that spans these times. Returns NULL if there would be too
+ * many streams.
+ */
 struct stream *lanes_choose(struct lanes *lanes, const struct stream *like, int64_t earliest, int64_t latest,
 			    struct error *err);
 void lanes_free(struct lanes *lanes);

@@ -42,7 +42,7 @@ void saved_index_path(const struct source *source, struct text *out)
 	text_printf(out, "%.*s" SAVED_INDEX_SUFFIX, SLICE_ARGS(path));
 }
 
-/* The first object is the program. */
+/* dl_iterate_phdr() visits the program itself first, and stops there because we return 1. */
 static int add_build_id(struct dl_phdr_info *program, size_t size, void *out)
 {
 	(void)size;
@@ -59,7 +59,7 @@ static int add_build_id(struct dl_phdr_info *program, size_t size, void *out)
 	return 1;
 }
 
-/* The time of the last change cannot be set back, as that of the last write can. */
+/* The ctime is included because, unlike the mtime, it cannot be set back. */
 static void add_status(const struct stat *status, struct text *out)
 {
 	const uint64_t facts[] = { status->st_ino,
@@ -98,7 +98,7 @@ static void add_folder(const char *folder, struct text *out)
 	free(entries);
 }
 
-/* All that an index depends on, in the order in which a difference is told. */
+/* An index depends on these three. If several differ, the note names the first. */
 enum identity { IDENTITY_PROGRAM, IDENTITY_RECORDING, IDENTITY_OPTIONS, IDENTITY_COUNT };
 
 static void identify(const struct source *source, enum identity which, struct text *out)
@@ -122,6 +122,7 @@ static void identify(const struct source *source, enum identity which, struct te
 static void put_summary(const struct block *block, struct string_table *strings, struct text *out)
 {
 	const struct summary *summary = block_known_summary(block);
+	/* The struct is stored as it is, without its pointers. That is safe, as only this build will read it. */
 	struct summary fixed = *summary;
 
 	fixed.samples = NULL;
@@ -179,7 +180,7 @@ static void put_bytes(struct writer *writer, struct slice bytes)
 	writer->offset += bytes.len;
 }
 
-/* And say in @contents where it is. */
+/* Writes a frame, and appends its place to @contents. */
 static void put_frame(struct writer *writer, struct slice plain, struct text *contents)
 {
 	SCOPED(text) packed = { 0 };
@@ -282,7 +283,8 @@ static bool read_contents(struct saved_index *index)
 	return !in.has_failed || ignore(index, "is damaged");
 }
 
-/* Whoever could write the index could make it say anything, so it must be someone who could do that to the recording.
+/*
+ * Whoever can write the index can make it say anything. So its owner must be us, root, or the owner of the recording.
  */
 static bool is_trusted(const struct saved_index *index)
 {
@@ -359,7 +361,7 @@ static void take_run(const struct saved_index *index, struct varints *in, const 
 	memcpy(run->name.text, name.at, MIN(name.len, sizeof(run->name.text) - 1));
 }
 
-/* NULL if the bytes make no sense. */
+/* Returns NULL if the bytes make no sense. */
 static struct summary *take_summary(const struct saved_index *index, struct varints *in)
 {
 	struct slice fixed = varint_take_counted(in), arrays = varint_take_counted(in),
@@ -396,7 +398,7 @@ static bool load_summaries(const struct saved_index *index, struct stream *strea
 	struct varints in = { .rest = text_slice(&plain) };
 	struct block *block;
 
-	/* A scan may not have found them all yet. */
+	/* A scan may not have found all of the frame's blocks yet. */
 	for (uint32_t number = frame * BLOCKS_PER_FRAME; in.rest.len && (block = stream_find_block(stream, number));
 	     number++) {
 		struct summary *none = NULL,

@@ -36,7 +36,10 @@ static void release_workspace(struct workspace *work)
 
 DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
 
-/* Every event of the recording passes through this loop, so what it needs is kept where no store can change it. */
+/*
+ * Gives each row its key, and lists the rows that concern tasks. Every event of the recording passes through this loop,
+ * so what it needs is copied to locals, which the compiler need not reload after each store.
+ */
 static void assign_keys(struct workspace *work, const struct recording *recording, const struct events *events)
 {
 	size_t count = events->rows.count, task_row_count = 0;
@@ -61,6 +64,7 @@ static void assign_keys(struct workspace *work, const struct recording *recordin
 			vec_push(work->dictionary, (struct key){ event->task, event->type, event->cpu });
 		}
 		row_keys[row] = id;
+		/* To avoid a branch, the row is always stored, and is kept only if the count moves on. */
 		task_rows[task_row_count] = (uint32_t)row;
 		task_row_count += concerns_tasks[key >> 32 & UINT16_MAX];
 	}
@@ -85,7 +89,7 @@ static void add_to_runs(struct workspace *work, const struct name_run *seen)
 		run->last = seen->last;
 		run->last_order = seen->last_order;
 	} else {
-		/* A sighting must not vanish into a run that may be of another task's name. */
+		/* From NAMING_THREAD on, the name may be another task's, so later events must not join this run. */
 		mentioned->latest_run = seen->kind < NAMING_THREAD ? (uint32_t)work->runs.count : NO_RUN;
 		vec_push(work->runs, *seen);
 	}
@@ -118,6 +122,7 @@ static void note_tasks(struct workspace *work, const struct recording *recording
 	}
 }
 
+/* In the Bloom filter a task sets three bits of one word, so a test reads only that word. */
 static uint64_t mention_bits(int32_t task, uint32_t words, size_t *word)
 {
 	uint32_t hash = idmap_hash((uint32_t)task);
@@ -157,7 +162,7 @@ static void store_keys(void *keys, uint32_t key_size, const uint32_t *row_keys, 
 	narrow_keys((char *)keys + done * key_size, key_size, row_keys + done, count - done);
 }
 
-/* NO_TIME if there is none. */
+/* Searches from @row in the direction of @step. Returns NO_TIME if there is no event. */
 static int64_t order_of_nearest_event(const struct events *events, size_t row, int step)
 {
 	for (; row < events->rows.count; row += (size_t)step)
@@ -336,7 +341,7 @@ void summary_free(struct summary *summary)
 
 int64_t block_guess_floor(struct block *block)
 {
-	/* Read once: the indexer may pass this block at any moment. */
+	/* The count is read only once, as the indexer may pass this block at any moment. */
 	uint32_t stitched = block->stream->stitched;
 
 	if (stitched > block->number)

@@ -1,6 +1,9 @@
 /*
- * What is kept of a block once its payloads are gone: enough to place it in time, to follow task names, and to answer
- * questions about types, tasks and CPUs without decoding it again. It depends on nothing outside the block.
+ * A summary is what is kept of a block once its payloads are gone: enough to place it in time, to follow task names,
+ * and to answer questions about types, tasks and CPUs without decoding it again. It depends on nothing outside the
+ * block.
+ *
+ * An "order" is the time by which a row is ordered; see events_order().
  */
 #pragma once
 
@@ -18,11 +21,11 @@ struct name_run {
 	int64_t first_order, last_order;
 	uint32_t first, last;
 	int32_t task;
-	enum naming_kind kind; /* of the first */
+	enum naming_kind kind; /* of the first event */
 	struct task_name name;
 };
 
-/* One CPU's part of a block that has events of several. */
+/* This is one CPU's part of a block that has events of several CPUs. */
 struct cpu_share {
 	uint16_t cpu;
 	uint32_t events;
@@ -32,9 +35,9 @@ struct cpu_share {
 struct summary {
 	uint32_t row_count, event_count;
 	int64_t first_order, last_order;	     /* within the block; NO_TIME if no row has a time */
-	int64_t first_event_order, last_event_order; /* a cut may have marks before and after its events */
+	int64_t first_event_order, last_event_order; /* a cut may have gap rows before and after its events */
 	int64_t earliest, latest;		     /* of the rows' own times */
-	int64_t last_time;			     /* the last row's own */
+	int64_t last_time;			     /* the last row's own time */
 	uint32_t steps_back;
 	int32_t last_task;
 
@@ -49,11 +52,11 @@ struct summary {
 	uint32_t gap_row_count;
 	struct name_run *name_runs; /* whoever follows names takes and frees them */
 	uint32_t name_run_count;
-	struct cpu_share *cpu_shares; /* likewise for the indexer */
+	struct cpu_share *cpu_shares; /* the indexer takes and frees them */
 	uint32_t cpu_share_count;
 };
 
-/* Both make the summary if no thread has yet. */
+/* These two return the block's summary, and make it if no thread has yet. */
 const struct summary *block_summarise(struct block *block);
 const struct summary *block_summarise_from(struct block *block, const struct events *events);
 
@@ -69,7 +72,10 @@ static inline const struct summary *block_summary(struct block *block)
 	return LIKELY(summary) ? summary : block_summarise(block);
 }
 
-/* With the numbers of @shape, and room after it for its samples, mentions, dictionary and keys, which are not set. */
+/*
+ * Allocates a summary with the counts of @shape. Its samples, mentions, dictionary and keys follow it in the same
+ * allocation, and are not initialised.
+ */
 struct summary *summary_new(const struct summary *shape);
 size_t summary_arrays_size(const struct summary *summary);
 void summary_free(struct summary *summary);
@@ -84,7 +90,10 @@ static inline uint32_t summary_key(const struct summary *summary, size_t row)
 /* False means that no event is about the task; true means that one very likely is. */
 bool summary_may_mention(const struct summary *summary, int32_t task);
 
-/* No row of the block is ordered before this. It is final once the block is stitched. */
+/*
+ * No row of a block is ordered before its floor, which is the latest time in the blocks before it. The floor is a guess
+ * until the block is stitched.
+ */
 int64_t block_guess_floor(struct block *block);
 
 static inline int64_t block_floor(struct block *block)

@@ -36,7 +36,7 @@ bool spool_open(struct spool *spool, struct error *err)
 	char *path = memory_printf("%s/trnav-XXXXXX", folder());
 	sigset_t all, usual;
 
-	/* A hang-up must not come while the file has a name. */
+	/* Signals are blocked while the file has a name, so that a hang-up cannot leave it behind. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &usual);
 	*spool = (struct spool){ .file = { .fd = mkostemp(path, O_CLOEXEC) }, .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -109,7 +109,7 @@ bool spool_get(struct spool *spool, struct spool_piece *piece, struct text *out,
 	text_add(out, text_slice(&piece->held));
 	piece->is_claimed = true;
 	pthread_mutex_unlock(&spool->lock);
-	/* If that fails the piece stays held, and spool_put() meets the same failure once too many are. */
+	/* If the write fails, the chunk stays in memory. spool_put() reports the same failure once too many do. */
 	if (is_first)
 		write_piece(spool, piece, &(struct error){ 0 });
 	return is_held || (file_append(&spool->file, piece->offset, piece->size, &packed, err) &&

@@ -5,10 +5,10 @@
 #include "loader/io/spool.h"
 #include "loader/reader.h"
 
-/* Up to that size, any ratio is let through. */
+/* LARGEST_RATIO stops decompression bombs. It applies only to output beyond HARMLESS_SIZE. */
 enum { PIECE = 1 << 20, LARGEST_RATIO = 1000, HARMLESS_SIZE = 256 << 20 };
 
-/* False at the end. */
+/* Returns false at the end of the input, or on an error. */
 static bool read_more(const struct file *file, uint64_t offset, struct text *out, struct error *err)
 {
 	out->len = 0;
@@ -17,7 +17,7 @@ static bool read_more(const struct file *file, uint64_t offset, struct text *out
 	return offset < file->size && file_append(file, offset, MIN(file->size - offset, PIECE), out, err);
 }
 
-/* From byte @start of the head on. @damage spares what came before it, and @err does not. */
+/* Decompresses from byte @start of the head. After @damage the output so far is still usable; after @err it is not. */
 static void unpack(struct source *source, size_t start, struct unpacker *unpacker, struct spool *copy,
 		   struct error *damage, struct error *err)
 {

@@ -1,9 +1,12 @@
-/* What cannot be read where it lies is first made a plain temporary file, which takes the place of the source's. */
+/* Input that cannot be read in place is first copied to a plain temporary file, which replaces the source's file. */
 #pragma once
 
 #include "loader/recording.h"
 
-/* These two do nothing unless the head is of their kind, and else empty it: gzip or zstd; what `atrace -z` writes. */
+/*
+ * source_unwrap() decompresses gzip and zstd, and source_unwrap_capture() what `atrace -z` writes. Each does nothing
+ * unless source->head is of its kind; otherwise it leaves the head empty.
+ */
 bool source_unwrap(struct source *source, struct error *err);
 bool source_unwrap_capture(struct source *source, struct error *err);
 

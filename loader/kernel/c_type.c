@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+/* In the table, this stands for the size of the target's long. */
 enum { LONG_SIZE = 255 };
 
 static const struct {

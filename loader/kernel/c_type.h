@@ -1,4 +1,4 @@
-/* The integer types that the kernel's formats name, in field declarations and in casts. */
+/* This module knows the integer types that the kernel's formats name, in field declarations and in casts. */
 #pragma once
 
 #include "base/text/slice.h"
@@ -8,7 +8,7 @@ struct c_type {
 	bool is_signed;
 };
 
-/* @name has single spaces and no `*`. Qualifiers are ignored. */
+/* @name must have single spaces and no `*`. Qualifiers are ignored. */
 struct c_type c_type_by_name(struct slice name, unsigned long_size);
 
 /* Is @word a keyword that can only begin a type? */

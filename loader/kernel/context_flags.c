@@ -1,6 +1,6 @@
 #include "loader/kernel/context_flags.h"
 
-/* Each of the first three letters stands for up to three flags, as the bits of its place in @letters. */
+/* Each of the first three columns shows up to three flags. They are the bits of an index into @letters. */
 static const struct {
 	const char *letters;
 	uint8_t flags[3];
@@ -32,7 +32,7 @@ void context_flags_letters(struct context_flags context, struct text *out)
 	out->len += CONTEXT_LETTERS;
 }
 
-/* The letter's place, or -1. */
+/* Returns the letter's index, or -1. */
 static inline int place_of(const char *letters, char letter)
 {
 	for (int place = 0; letters[place]; place++)
@@ -49,12 +49,12 @@ bool context_flags_parse(struct slice letters, struct context_flags *context)
 	if (letters.len < FEWEST || letters.len > REAL_TIME)
 		return false;
 	memcpy(five, letters.at, FEWEST);
-	/* Those have lazy rescheduling and its depth in columns of their own. */
+	/* Real-time kernels have extra columns for lazy rescheduling and its depth, which are skipped. */
 	if (UNLIKELY(letters.len == REAL_TIME))
 		memcpy(five + 2, letters.at + 3, 2);
 	if (letters.len == CONTEXT_LETTERS || letters.len == REAL_TIME)
 		five[CONTEXT_LETTERS - 1] = letters.at[letters.len - 1];
-	/* The machine cannot tell whether interrupts are off. */
+	/* X means that the architecture cannot tell whether interrupts are off. */
 	if (UNLIKELY(five[0] == 'X'))
 		five[0] = '.';
 	int depth = place_of(counts, five[3]), migration = place_of(counts, five[4]);

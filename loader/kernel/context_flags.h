@@ -1,4 +1,4 @@
-/* The interrupt and preemption state that ftrace records with every event. */
+/* The context flags are the interrupt and preemption state that ftrace records with every event. */
 #pragma once
 
 #include "base/text/text.h"
@@ -8,8 +8,7 @@ enum { CONTEXT_LETTERS = 5 };
 
 enum {
 	CONTEXT_IRQS_OFF = 0x01,
-	CONTEXT_LAZY_OR_UNKNOWN =
-		0x02, /* lazy rescheduling since 6.13; before that, no way to tell the interrupt state */
+	CONTEXT_LAZY_OR_UNKNOWN = 0x02, /* lazy rescheduling since 6.13; before that, "interrupt state unknown" */
 	CONTEXT_NEED_RESCHED = 0x04,
 	CONTEXT_IN_HARDIRQ = 0x08,
 	CONTEXT_IN_SOFTIRQ = 0x10,
@@ -33,8 +32,11 @@ static inline struct context_flags context_flags_of(const struct event_type *typ
 	return (struct context_flags){ true, (uint8_t)flags, (uint8_t)preempt_count };
 }
 
-/* The kernel's five characters, such as "d.h2."; blanks if they are not known. */
+/* Writes the kernel's five characters, such as "d.h2.", or blanks if the flags are not known. */
 void context_flags_letters(struct context_flags context, struct text *out);
-/* Also the four of older kernels, and the seven of older real-time ones. False if they are no such letters. */
+/*
+ * This also accepts the four letters of older kernels, and the seven of older real-time ones. It returns false for
+ * anything else.
+ */
 bool context_flags_parse(struct slice letters, struct context_flags *context);
 void context_flags_words(struct context_flags context, struct text *out);

@@ -20,7 +20,7 @@ static const struct value_name reported[] = { NEW_STATES, VALUE("I", 128), VALUE
 static const struct value_name raw[] = { NEW_STATES, VALUE("x", 128), NEW_RAW_STATES };
 static const struct value_name either[] = { NEW_STATES, VALUE("I/x", 128), VALUE("R+", 256), NEW_RAW_STATES };
 
-/* The bit for preemption has moved up and down, and no other of the high ones is ever alone. */
+/* The bit for preemption has moved between releases. No other high bit is ever set alone, so any lone one means R+. */
 static const struct value_name of_any_kernel[] = {
 	FIRST_STATES, FLAG("X", 16), FLAG("Z", 32), VALUE("I", 128), VALUE("I", 1026), VALUE("D|K", 130),
 	VALUE("R+", 256), VALUE("R+", 512), VALUE("R+", 1024), VALUE("R+", 2048), VALUE("R+", 4096),

@@ -2,10 +2,10 @@
 
 #include <seccomp.h>
 
-/* The errnos up to this one. */
+/* The errnos up to this one are the same on every architecture. */
 enum { SAME_EVERYWHERE = 34 };
 
-/* By the start of what `uname -m` says, and the kernel's long. */
+/* An architecture is matched by a prefix of `uname -m`, and by the size of the kernel's long. */
 static const struct architecture {
 	const char *machine;
 	unsigned long_size;
@@ -42,7 +42,7 @@ bool syscall_table_exists(const struct source *source, enum syscall_table table)
 bool syscall_name(const struct source *source, enum syscall_table table, int64_t number, struct text *out)
 {
 	uint32_t token = token_of(source, table);
-	/* libseccomp has negative numbers of its own. */
+	/* libseccomp gives negative numbers meanings of its own. */
 	char *name = token && number >= 0 && number <= INT32_MAX ? seccomp_syscall_resolve_num_arch(token, (int)number)
 								 : NULL;
 
@@ -55,7 +55,7 @@ bool syscall_name(const struct source *source, enum syscall_table table, int64_t
 
 const char *syscall_error_name(const struct source *source, int64_t result)
 {
-	/* The kernel's own, which a task sees only through a tracer. */
+	/* These are internal to the kernel, and are seen only through a tracer. */
 	static const char *const restarts[] = { "ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD",
 						"ERESTART_RESTARTBLOCK" };
 	enum { FIRST_RESTART = 512 };
@@ -64,7 +64,7 @@ const char *syscall_error_name(const struct source *source, int64_t result)
 		return NULL;
 	if (-result >= FIRST_RESTART)
 		return restarts[-result - FIRST_RESTART];
-	/* Those in the table all number them alike. MIPS, SPARC and others do not. */
+	/* The architectures in our table number their errors alike. MIPS, SPARC and others do not. */
 	return -result <= SAME_EVERYWHERE || token_of(source, SYSCALLS_NATIVE) ? strerrorname_np((int)-result) : NULL;
 }
 

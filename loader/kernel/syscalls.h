@@ -1,4 +1,4 @@
-/* The names of system calls and of their errors, which depend on the architecture. */
+/* This module names system calls and their errors, whose numbers depend on the architecture. */
 #pragma once
 
 #include "loader/recording.h"
@@ -8,11 +8,11 @@ enum syscall_table { SYSCALLS_NATIVE, SYSCALLS_COMPAT };
 
 bool syscall_table_exists(const struct source *source, enum syscall_table table);
 
-/* False, with nothing written, if the architecture or the number is not known. */
+/* Returns false, and writes nothing, if the architecture or the number is not known. */
 bool syscall_name(const struct source *source, enum syscall_table table, int64_t number, struct text *out);
 
-/* "ENOENT" for -2; NULL if that is no error. */
+/* Returns "ENOENT" for -2, or NULL if @result is not a known error. */
 const char *syscall_error_name(const struct source *source, int64_t result);
 
-/* True if the source is known to be of a machine that has another meaning for this errno than ours. */
+/* Returns true if the source is from an architecture where this errno may mean something else than it does here. */
 bool errno_may_differ(const struct source *source, int number);

@@ -1,4 +1,4 @@
-/* The text of a tracefs `format` file, as trace.dat and perf.data store it. */
+/* This module parses the text of a tracefs `format` file, as trace.dat and perf.data store it. */
 #pragma once
 
 #include "loader/event/catalog.h"
@@ -11,5 +11,5 @@ struct event_type *tracefs_format_add(struct catalog *catalog, struct target *ta
 bool tracefs_format_field(struct catalog *catalog, struct target *target, struct slice text, const char *name,
 			  struct field *field);
 
-/* What follows @label on the first line that begins with it. */
+/* Returns what follows @label on the first line that begins with it, or an empty slice. */
 struct slice tracefs_format_line(struct slice text, const char *label);

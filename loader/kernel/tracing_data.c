@@ -25,7 +25,7 @@ struct slice tracing_read_text(const struct tracing_data *data, unsigned size_by
 	uint64_t offset = cursor_offset(cursor);
 	struct slice text = cursor_bytes(cursor, size, what);
 
-	/* Of the lines that a hole has touched, what is left would be misread. */
+	/* Only the whole lines before the zeros are kept, as a partial line would be misread. */
 	if (tracing_text_has_hole(data->source, text, offset, what))
 		for (text = slice_until_nul(text); text.len && text.at[text.len - 1] != '\n';)
 			text.len--;

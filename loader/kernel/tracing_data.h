@@ -1,4 +1,4 @@
-/* The kernel's description of its events, as both a trace.dat and a perf.data embed it. */
+/* The tracing data is the kernel's description of its events, which both trace.dat and perf.data embed. */
 #pragma once
 
 #include "base/io/cursor.h"
@@ -11,7 +11,7 @@
 
 enum { TRACING_LARGEST_TEXT = 1 << 30 };
 
-/* Each call reads its part at the cursor. Texts are kept as long as the recording. */
+/* Each function below reads its part at @cursor. The texts last as long as the recording. */
 struct tracing_data {
 	struct source *source;
 	struct cursor *cursor;
@@ -25,14 +25,14 @@ struct page_layout {
 	uint32_t header_size, page_size;
 };
 
-/* It also tells the target how long a long is. */
+/* This also sets the target's long_size. */
 bool tracing_read_page_layout(const struct tracing_data *data, struct page_layout *layout);
 void tracing_read_ftrace_formats(const struct tracing_data *data);
 void tracing_read_systems(const struct tracing_data *data);
 struct slice tracing_read_printk_strings(const struct tracing_data *data);
 
-/* A size of @size_bytes, and that much text. */
+/* Reads a length of @size_bytes bytes, and then that much text. */
 struct slice tracing_read_text(const struct tracing_data *data, unsigned size_bytes, const char *what);
 
-/* Zeros, as a crash leaves of unwritten data. If so, that is noted as damage. */
+/* Looks for a run of zeros, which a crash leaves in place of unwritten data, and reports it as damage. */
 bool tracing_text_has_hole(struct source *source, struct slice text, uint64_t offset, const char *what);

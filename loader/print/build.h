@@ -1,4 +1,7 @@
-/* Making expression nodes: C's typing rules and constant folding. Nonsense gives an unknown value, never a failure. */
+/*
+ * These functions make expression nodes, with C's typing rules and constant folding. They never fail: nonsense gives an
+ * unknown value.
+ */
 #pragma once
 
 #include "loader/print/expr.h"
@@ -10,7 +13,7 @@ struct builder {
 	bool swap;
 };
 
-/* A type as a cast or a declaration names it. */
+/* This is a type as a cast or a declaration names it. */
 struct type_name {
 	struct c_type base;
 	unsigned pointers;

@@ -160,7 +160,7 @@ static void put_flags(struct text *out, const struct expr *expr, uint64_t value)
 		text_prefixed_hex(out, value);
 }
 
-/* __print_hex() and __print_array(). A count that overstates the data gives what there is. */
+/* This is __print_hex() and __print_array(). If the count overstates the data, it prints what there is. */
 static bool put_sequence(struct text *out, const struct expr *expr, struct slice payload)
 {
 	uint64_t count, size = 1;
@@ -185,7 +185,7 @@ static bool put_sequence(struct text *out, const struct expr *expr, struct slice
 	return true;
 }
 
-/* The stack of a synthetic event, on one line as any field is. */
+/* Prints the stack of a synthetic event. It takes one line, as any other field does. */
 static void put_counted_stack(struct printer *printer, struct slice bytes)
 {
 	unsigned word_size = printer->target->long_size;
@@ -203,7 +203,7 @@ static void put_counted_stack(struct printer *printer, struct slice bytes)
 	}
 }
 
-/* We cannot run it, so we show what it would have been given. */
+/* We cannot run a helper that we do not know, so we show its name and its arguments. */
 static void put_foreign_call(struct printer *printer, const struct expr *call, struct slice payload)
 {
 	struct text *out = printer->out;

@@ -1,11 +1,11 @@
-/* One value through one conversion, appended to the printer's output. */
+/* These functions apply one printf conversion to one value, and append the result to the printer's output. */
 #pragma once
 
 #include "base/text/escape.h"
 #include "loader/print/printer.h"
 #include "loader/print/program.h"
 
-/* Bytes from the recording, escaped as the printer's style asks. */
+/* Appends bytes from the recording, escaped as the printer's style asks. */
 static inline void put_recorded(struct printer *printer, struct slice bytes)
 {
 	if (printer->style == PRINT_UNESCAPED)
@@ -30,9 +30,9 @@ static inline void put_literal(struct printer *printer, const struct print_step 
 void conversion_set_width(struct conversion *how, uint64_t value);
 void conversion_set_precision(struct conversion *how, uint64_t value);
 
-/* Any conversion of an integer: for %s and %p it is an address in the kernel. */
+/* For %s and %p, the integer is an address in the kernel. */
 void convert_integer(struct printer *printer, const struct conversion *how, uint64_t value);
 void convert_string(struct printer *printer, const struct conversion *how, struct slice string);
 
-/* Any conversion of any argument. */
+/* Prints "?" if the argument has no value for this payload. */
 void convert_expr(struct printer *printer, const struct conversion *how, const struct expr *expr, struct slice payload);

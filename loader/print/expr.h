@@ -1,5 +1,5 @@
 /*
- * The arguments of a print format, as typed C expressions. Trees are immutable, their constants are folded, and
+ * The arguments of a print format are typed C expressions. Their trees are immutable, their constants are folded, and
  * evaluating one checks every read. What only the running kernel knew, such as `jiffies`, evaluates to "unknown".
  */
 #pragma once
@@ -11,21 +11,21 @@
 
 enum expr_kind {
 	EXPR_UNKNOWN,
-	/* Integers. */
+	/* These give integers. */
 	EXPR_CONSTANT,
 	EXPR_FIELD,
 	EXPR_CAST,
 	EXPR_BINARY,  /* the unary operators are written with these too */
-	EXPR_ELEMENT, /* the first one of operand 0 */
+	EXPR_ELEMENT, /* the first element of operand 0 */
 	EXPR_LENGTH,  /* of operand 0, in bytes */
 	EXPR_BYTE_SWAP,
-	/* Of the kind of its branches. */
+	/* This is ?:, which gives what its branches give. */
 	EXPR_CHOICE,
-	/* Bytes. */
+	/* These give bytes. */
 	EXPR_LITERAL,
 	EXPR_FIELD_BYTES,
-	EXPR_BYTES_FROM, /* operand 0, less its first operand 1 elements */
-	/* Text that a helper of the kernel's makes. */
+	EXPR_BYTES_FROM, /* operand 0, advanced by operand 1 elements */
+	/* These give text, as the kernel's helpers of the same names do. */
 	EXPR_SYMBOLIC,
 	EXPR_FLAGS,
 	EXPR_HEX,   /* bytes, count; @text separates them */
@@ -67,7 +67,7 @@ static inline uint64_t expr_field_bit(const struct event_type *type, const struc
 	return UINT64_C(1) << MIN(field - type->fields, EXPR_LATER_FIELDS);
 }
 
-/* Both are false when the value is unknown, undefined, or outside the payload. */
+/* These two return false if the value is unknown, undefined, or outside the payload. */
 bool expr_evaluate(const struct expr *expr, struct slice payload, uint64_t *value);
 bool expr_bytes(const struct expr *expr, struct slice payload, struct slice *bytes);
 
@@ -78,5 +78,5 @@ static inline __attribute__((always_inline)) bool expr_integer(const struct expr
 						: expr_evaluate(expr, payload, value);
 }
 
-/* Follow conditions to the branch that applies. NULL if a condition is unknown. */
+/* Follows conditions to the branch that applies. Returns NULL if a condition is unknown. */
 const struct expr *expr_chosen(const struct expr *expr, struct slice payload);

@@ -3,6 +3,7 @@
 #include "base/containers/vec.h"
 #include "base/text/escape.h"
 
+/* A helper's shape says how its arguments are parsed. */
 enum shape {
 	SHAPE_FIELD, /* (field name) */
 	SHAPE_TABLE, /* (value, [separator,] { value, "name" }...) */
@@ -10,7 +11,7 @@ enum shape {
 	SHAPE_FIRST, /* its value is that of its first argument */
 	SHAPE_ZERO,
 	SHAPE_SECONDS,	   /* the whole seconds of some nanoseconds */
-	SHAPE_SUBSECOND,   /* and the rest */
+	SHAPE_SUBSECOND,   /* the nanoseconds that remain */
 	SHAPE_WHOLE_ARRAY, /* (field name, element size) */
 	SHAPE_HEX_DUMP,
 };
@@ -127,7 +128,7 @@ static void parse_table(struct parser *parser, const struct helper *helper, stru
 	vec_free(names);
 }
 
-/* Returns how many there were. Only the first EXPR_MAX_OPERANDS are kept. */
+/* Returns the number of arguments. Only the first EXPR_MAX_OPERANDS are kept. */
 static unsigned parse_arguments(struct parser *parser, struct expr *node)
 {
 	unsigned count = 0;

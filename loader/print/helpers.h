@@ -1,4 +1,4 @@
-/* The functions and constants of the kernel's that print formats use. */
+/* This module parses the kernel's helper functions and constants that print formats use, such as __print_flags(). */
 #pragma once
 
 #include "loader/print/parser.h"

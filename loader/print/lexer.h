@@ -1,4 +1,4 @@
-/* The C tokens of a print format. */
+/* The lexer splits a print format into C tokens. */
 #pragma once
 
 #include "base/text/slice.h"
@@ -11,7 +11,7 @@ struct token {
 	struct slice text; /* without its quotes, but still escaped */
 };
 
-/* A value: copy it to look ahead or to go back. */
+/* A lexer is a plain value, so a copy can look ahead or go back. */
 struct lexer {
 	struct token token;
 	struct slice rest;

@@ -34,7 +34,7 @@ static inline void put_number(const struct field *field, uint64_t value, struct 
 		text_integer(out, value, field->is_signed);
 }
 
-/* False, with nothing written, unless names stand for all its bits. */
+/* Returns false, and writes nothing, unless every bit that is set has a name. */
 static bool put_flags(struct printer *printer, struct value_names names, uint64_t value)
 {
 	size_t start = printer->out->len;
@@ -52,7 +52,7 @@ static bool put_flags(struct printer *printer, struct value_names names, uint64_
 	return value && !unnamed;
 }
 
-/* A name that stands for several values says less than the number, so in the event's text that follows it. */
+/* A name that covers a range of values says less than the number, so the event's text shows both. */
 static inline void put_integer(struct printer *printer, const struct field *field, uint64_t value, bool is_in_text)
 {
 	if (LIKELY(!field->value_names.count)) {

@@ -54,7 +54,7 @@ static bool divide(bool wants_remainder, uint64_t left, uint64_t right, bool is_
 		return false;
 	if (!is_signed)
 		*result = wants_remainder ? left % right : left / right;
-	else if ((int64_t)right == -1) /* the lowest integer would trap */
+	else if ((int64_t)right == -1) /* dividing INT64_MIN by -1 would trap */
 		*result = wants_remainder ? 0 : -left;
 	else
 		*result = (uint64_t)(wants_remainder ? (int64_t)left % (int64_t)right : (int64_t)left / (int64_t)right);

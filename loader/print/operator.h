@@ -1,4 +1,4 @@
-/* C's binary operators, as print formats and filters both use them. */
+/* This module has C's binary operators, which print formats and filters both use. */
 #pragma once
 
 #include "base/text/slice.h"
@@ -26,7 +26,7 @@ enum binary_operator {
 
 bool operator_by_spelling(struct slice spelling, enum binary_operator *operation);
 
-/* 1 for ||, and higher for each that binds more tightly. */
+/* Returns 1 for ||, and more for operators that bind more tightly. */
 unsigned operator_precedence(enum binary_operator operation);
 
 static inline bool operator_compares(enum binary_operator operation)
@@ -37,5 +37,5 @@ static inline bool operator_compares(enum binary_operator operation)
 /* @order is negative, zero or positive as the left side is less than, equal to or greater than the right. */
 bool operator_holds(enum binary_operator comparison, int order);
 
-/* In 64 bits, wrapping. False where C leaves it undefined: division by zero, or too long a shift. */
+/* The arithmetic has 64 bits and wraps. Returns false for a division by zero, or a shift by 64 or more. */
 bool operator_apply(enum binary_operator operation, uint64_t left, uint64_t right, bool is_signed, uint64_t *result);

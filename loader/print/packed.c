@@ -1,3 +1,4 @@
+/* This prints trace_printk() events, which hold the address of a format and arguments that vbin_printf() has packed. */
 #include "loader/print/packed.h"
 
 #include "loader/print/convert.h"
@@ -11,6 +12,7 @@ struct arguments {
 
 static bool take_integer(struct arguments *arguments, unsigned size, uint64_t *value)
 {
+	/* vbin_printf() aligns an integer to its size, but to no more than 4 bytes. */
 	size_t alignment = MIN(size, 4);
 	size_t start = (arguments->at + alignment - 1) / alignment * alignment;
 
@@ -28,7 +30,7 @@ static bool take_string(struct arguments *arguments, struct slice *string)
 	return arguments->at <= arguments->bytes.len;
 }
 
-/* Since 4.16 the kernel stores the finished text of a %p that it has to follow; before, only the pointer. */
+/* For a %p that dereferences its pointer, kernels since 4.16 store the finished text. Older ones store the pointer. */
 static bool holds_text(struct arguments arguments)
 {
 	struct slice string;

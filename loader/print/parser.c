@@ -44,6 +44,7 @@ static const struct expr *parse_number(struct parser *parser)
 		else
 			return fail(parser);
 	}
+	/* As in C, a constant that does not fit its type becomes wider, or unsigned. */
 	if (value > (is_decimal && type.is_signed ? INT32_MAX : UINT32_MAX))
 		type.size = 8;
 	if (value > (type.size == 8 ? INT64_MAX : INT32_MAX))
@@ -77,7 +78,7 @@ static bool at_known_type(const struct parser *parser, const struct lexer *lexer
 	       (c_type_keyword(word) || is_typeof(word) || c_type_by_name(word, parser->builder.long_size).size);
 }
 
-/* In a declaration the last word is the variable, and is left. */
+/* In a declaration the last word is the variable's name, which is left unread. */
 static struct type_name parse_type(struct parser *parser)
 {
 	struct lexer *lexer = &parser->lexer;
@@ -109,7 +110,7 @@ static struct type_name parse_type(struct parser *parser)
 	return type;
 }
 
-/* At an opening parenthesis. We have no typedefs to go by, so "(name)" is a cast if an operand follows it. */
+/* The parser is at "(". We do not know the kernel's typedefs, so "(name)" counts as a cast if an operand follows it. */
 static bool at_cast(const struct parser *parser)
 {
 	struct lexer ahead = parser->lexer;
@@ -144,7 +145,7 @@ static bool at_declaration(const struct parser *parser)
 	       (parser->lexer.token.kind == TOKEN_NAME && ahead.token.kind == TOKEN_NAME);
 }
 
-/* After "({": declarations, then the value. */
+/* Parses what follows "({": declarations, and then the value. */
 static const struct expr *parse_statements(struct parser *parser)
 {
 	unsigned outer_locals = parser->local_count;
@@ -162,7 +163,7 @@ static const struct expr *parse_statements(struct parser *parser)
 				return fail(parser);
 			parser->locals[parser->local_count++] = local;
 		} else if (value && value->kind == EXPR_FOREIGN_CALL) {
-			return fail(parser); /* its side effects would be the point */
+			return fail(parser); /* the call was made for side effects that we cannot know */
 		} else {
 			value = parse_expression(parser);
 		}
@@ -189,6 +190,7 @@ static const struct expr *parse_field(struct parser *parser)
 	return field ? build_field(&parser->builder, field) : build_unknown(&parser->builder);
 }
 
+/* Consumes "REC->" or "(REC)->". */
 static bool eat_record(struct lexer *lexer)
 {
 	struct lexer ahead = *lexer;
@@ -284,7 +286,7 @@ static const struct expr *parse_prefixed(struct parser *parser)
 	return parse_postfix(parser);
 }
 
-/* Every recursion passes through here. */
+/* Every recursion passes through here, so that its depth is bounded. */
 static const struct expr *nested(struct parser *parser, const struct expr *(*parse)(struct parser *))
 {
 	if (parser->has_failed || parser->depth == MAX_DEPTH)
@@ -300,6 +302,7 @@ static const struct expr *parse_unary(struct parser *parser)
 	return nested(parser, parse_prefixed);
 }
 
+/* This is precedence climbing: it consumes the operators whose precedence is at least @lowest. */
 static const struct expr *parse_binary(struct parser *parser, unsigned lowest)
 {
 	const struct expr *left = parse_unary(parser);

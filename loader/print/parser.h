@@ -1,4 +1,4 @@
-/* The C expressions of a print format, from tokens to trees. */
+/* The parser turns the C expressions of a print format into trees, by recursive descent. */
 #pragma once
 
 #include "loader/print/build.h"
@@ -11,7 +11,7 @@ struct parser {
 	struct builder builder;
 	bool has_failed;
 	unsigned depth;
-	/* The variables of the statement expressions that min() and the like expand to. */
+	/* These are the variables of the statement expressions that min() and the like expand to. */
 	struct local {
 		struct slice name;
 		const struct expr *value;
@@ -22,7 +22,7 @@ struct parser {
 /* Parse up to the next comma. What we cannot parse is skipped and gives an unknown value, so it costs only itself. */
 const struct expr *parser_argument(struct parser *parser);
 
-/* Adjacent string literals, joined. */
+/* Appends adjacent string literals, joined and unescaped. */
 void parser_string(struct parser *parser, struct text *out);
 
 bool parser_expect(struct parser *parser, const char *text);

@@ -1,4 +1,4 @@
-/* The kernel's %p and its extensions. */
+/* This module prints the kernel's %p and its extensions (Documentation/core-api/printk-formats.rst). */
 #pragma once
 
 #include "loader/print/printer.h"
@@ -12,7 +12,9 @@ bool pointer_width_is_length(const struct conversion *how);
 
 void pointer_put_address(struct printer *printer, const struct conversion *how, uint64_t address);
 
-/* False, with nothing written, for an extension that we do not have or too few bytes. */
+/*
+ * Prints the bytes that are pointed at. Returns false, and writes nothing, for an unknown extension or too few bytes.
+ */
 bool pointer_put_target(struct printer *printer, const struct conversion *how, struct slice target);
 
 void pointer_put_bitmap(struct printer *printer, struct slice longs, size_t bits, bool as_list);

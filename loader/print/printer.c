@@ -43,7 +43,7 @@ const struct symbol *printer_symbol(struct printer *printer, uint64_t address)
 	const struct moved_code *part = relocation_find(printer->relocation, address);
 	const struct symbol *symbol = part ? find_symbol(printer, printer_relocate(printer, address)) : NULL;
 
-	/* The old list gives no ends, so an address may have lain beyond the part, and now be in another. */
+	/* The earlier boot's list of modules has no sizes, so the address may have been moved into another module. */
 	return symbol && slice_equal(symbol->module, part->module) ? symbol : NULL;
 }
 
@@ -115,7 +115,7 @@ static void convert_step(struct printer *printer, const struct print_step *step,
 	convert_expr(printer, &how, step->value, payload);
 }
 
-/* False if the step needs the general path after all. */
+/* Returns false if the step needs the general path after all. */
 static inline bool take_shortcut(struct printer *printer, const struct print_step *step, struct slice payload)
 {
 	const struct conversion *how = &step->conversion;
@@ -206,7 +206,7 @@ static void put_sample(struct printer *printer, const struct event_type *type, s
 	put_fields(printer, type, payload, UINT64_MAX, start);
 }
 
-/* A message usually ends with a newline, which is not part of its text. */
+/* A message usually ends with a newline, which is not part of its text. When escaped, it takes two bytes. */
 static void drop_final_newline(struct printer *printer)
 {
 	if (printer->newline_end == printer->out->len)
@@ -247,7 +247,7 @@ static const struct print_step *step_that_prints(const struct program *program, 
 	return NULL;
 }
 
-/* As trace-cmd has them: arrays byte by byte, and a long in hex unless it is a signed one of 64 bits. */
+/* This follows trace-cmd: arrays are printed byte by byte, and a long is in hex unless it is signed and has 64 bits. */
 static void put_unformatted(struct printer *printer, const struct field *field, struct slice payload, struct text *out)
 {
 	bool is_hex = strstr(field->declared_type, "long") && !(field->is_signed && field->size == 8);
@@ -297,7 +297,7 @@ static bool shows_only(const struct print_step *step, const struct event_type *t
 	       step->value->fields == expr_field_bit(type, field) && field - type->fields < EXPR_LATER_FIELDS;
 }
 
-/* Does it read one element of an array, or begin after the first? */
+/* Does the expression read one element of an array, or begin after the first? */
 static bool takes_part_of_array(const struct expr *expr)
 {
 	if (expr->kind == EXPR_ELEMENT ||
@@ -313,7 +313,7 @@ struct step_range {
 	const struct print_step *first, *end;
 };
 
-/* Empty unless they show all of the field. */
+/* Returns the steps that print the field. The range is empty unless they show all of it. */
 static struct step_range steps_that_show(const struct event_type *type, const struct field *field)
 {
 	const struct program *program = program_of_type(type->catalog, type);
@@ -322,7 +322,7 @@ static struct step_range steps_that_show(const struct event_type *type, const st
 
 	while (first < end && !shows_only(first, type, field))
 		first++;
-	/* "vec=%u [action=%s]" shows it twice, and the name says more than the number. */
+	/* "vec=%u [action=%s]" shows the field twice, and the name says more than the number. */
 	for (const struct print_step *step = first; step < end && first->value->class == VALUE_INTEGER; step++)
 		if (shows_only(step, type, field) && step->value->class != VALUE_INTEGER)
 			first = step;
@@ -382,7 +382,7 @@ bool array_has_own_form(const struct event_type *type, const struct field *array
 	return first && first->value->kind != EXPR_ARRAY;
 }
 
-/* Is it the field's own value, or some of its bits where they are? Only then is a table's value the field's. */
+/* Is this the field's value, at most cast or masked? Only then do the values in a table of names apply to the field. */
 static bool keeps_field_value(const struct expr *expr)
 {
 	if (expr->kind == EXPR_BINARY && expr->operation == OP_BIT_AND && !expr->operands[1]->fields)
@@ -400,7 +400,7 @@ static void visit_names(const struct expr *expr, name_visitor *visit, void *cont
 		visit_names(expr->operands[i], visit, context);
 }
 
-/* What %s shows for an address. */
+/* For an address, %s can show any of the kernel's constant strings. */
 static void visit_constant_strings(const struct target *target, name_visitor *visit, void *context)
 {
 	vec_each(string, target->strings.all) {

@@ -1,6 +1,6 @@
 /*
- * An event's text: its print format, as the kernel defines it, applied to its payload. A value that the recording does
- * not hold is printed as "?", never guessed. Each thread needs a printer of its own.
+ * A printer makes an event's text, by applying its print format to its payload as the kernel would. A value that the
+ * recording does not hold is printed as "?", never guessed. Each thread needs a printer of its own.
  */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 enum print_style {
 	PRINT_ONE_LINE,	 /* escaped, and a stack on one line: for the screen, filters and CSV */
-	PRINT_LINES,	 /* escaped, but the format's own tabs stay and a stack takes a line a frame */
+	PRINT_LINES,	 /* escaped, but the format's own tabs stay and each frame has a line */
 	PRINT_UNESCAPED, /* for a caller that escapes it */
 };
 
@@ -17,9 +17,9 @@ enum { SYMBOL_CACHE_SIZE = 2048 };
 struct printer {
 	struct catalog *catalog;
 	enum print_style style;
-	struct target *target;		     /* of the event in hand; whatever takes a type sets it */
-	const struct relocation *relocation; /* of the buffer in hand, or NULL */
-	/* The printer's own. */
+	struct target *target;		     /* of the current event; functions that take a type set it */
+	const struct relocation *relocation; /* of the current buffer, or NULL */
+	/* The members below are private. */
 	struct text *out;
 	bool is_printk;	    /* trace_printk() messages read as the kernel prints them, events as trace-cmd does */
 	size_t newline_end; /* where in @out the latest newline from the recording ended */
@@ -36,41 +36,46 @@ void printer_free(struct printer *printer);
 
 void print_event(struct printer *printer, const struct event_type *type, struct slice payload, struct text *out);
 
-/* " name=value" for every field that is not a common one, as `trace-cmd report -R` has them. */
+/* Prints " name=value" for every field that is not a common one, as `trace-cmd report -R` does. */
 void print_raw_event(struct printer *printer, const struct event_type *type, struct slice payload, struct text *out);
 
-/* The value as it is stored: a number, a string, or "{1,2}". */
+/* Prints the value as it is stored: a number, a string, or "{1,2}". */
 void print_raw_field(struct printer *printer, const struct field *field, struct slice payload, struct text *out);
 
-/* The field as the event's text shows it. False, with nothing written, unless the text shows all of it by itself. */
+/*
+ * Prints the field as the event's text shows it. Returns false, and writes nothing, unless the text shows the whole
+ * field, unmixed with others.
+ */
 bool print_shown_field(struct printer *printer, const struct event_type *type, const struct field *field,
 		       struct slice payload, struct text *out);
 
-/* As the text shows it, or else as it is stored. A string is always as it is stored. */
+/*
+ * Prints the field as the event's text shows it, or else as it is stored. A string is always printed as it is stored.
+ */
 void print_field(struct printer *printer, const struct event_type *type, const struct field *field,
 		 struct slice payload, struct text *out);
 
 /* Does print_field() give this array in a form of the event's own, as an IP address, and not as "{1,2}"? */
 bool array_has_own_form(const struct event_type *type, const struct field *array);
 
-/* A recorded address, as the target's symbols and strings have it; 0 if that is not known. */
+/* Translates a recorded address to the boot that the target's symbols and strings are from. Returns 0 if it cannot. */
 static inline uint64_t printer_relocate(const struct printer *printer, uint64_t address)
 {
 	return relocation_apply(printer->relocation, address);
 }
 
-/* NULL if the address has none. Valid until the next call. */
+/* Returns NULL if the address has no symbol. The result is valid until the next call. */
 const struct symbol *printer_symbol(struct printer *printer, uint64_t address);
 
-/* The addresses in a stack event, as the target's longs. */
+/* Returns the addresses in a stack event, which are the target's longs. */
 struct slice stack_words(const struct event_type *type, struct slice payload);
 
-/* Is it an array of char that holds bytes, and no text? @field may be a copy. */
+/* Is this an array of char that holds bytes, and not text? @field may be a copy of one of the type's fields. */
 bool field_is_binary(const struct event_type *type, const struct field *field);
 
 /*
- * A stack's format declares eight frames, whatever it holds, and a buffer is declared as a string is. For these two,
- * this gives @resized, else @field.
+ * Two kinds of field are not what their format declares: a stack is declared with eight frames, whatever it holds, and
+ * a binary buffer is declared as a string. For those, this fills in and returns @resized; otherwise it returns @field.
  */
 static inline const struct field *field_as_recorded(const struct event_type *type, const struct field *field,
 						    struct slice payload, struct field *resized)
@@ -89,7 +94,10 @@ static inline const struct field *field_as_recorded(const struct event_type *typ
 	return resized;
 }
 
-/* Call @visit for each name that the type's format can show for the field; a word of the format's has no value. */
+/*
+ * Calls @visit for each name that the type's format can show for the field. A string literal in the format has no
+ * value.
+ */
 typedef void name_visitor(void *context, struct slice name, bool has_value, uint64_t value);
 void field_visit_names(struct catalog *catalog, const struct event_type *type, const struct field *field,
 		       name_visitor *visit, void *context);

@@ -1,4 +1,4 @@
-/* The kernel's constant strings by address, from tracefs's printk_formats: events record only a pointer to them. */
+/* Events record only a pointer to a constant string. This table, from tracefs's printk_formats, gives the text. */
 #pragma once
 
 #include <stdatomic.h>

@@ -33,7 +33,7 @@ static uint8_t eat_length(struct slice *format, unsigned long_size)
 	return 4;
 }
 
-/* @format is what follows a %. It is left as it was if that is no conversion. */
+/* @format is what follows a %. It is left unchanged if that is not a conversion. */
 static bool eat_conversion(struct slice *format, unsigned long_size, struct conversion *out)
 {
 	struct conversion conversion = { .precision = NO_PRECISION };
@@ -144,7 +144,7 @@ static bool shows_as_text(const struct print_step *step)
 	return how->letter == 'c' || (how->extension.len && how->extension.at[0] == 'E');
 }
 
-/* Only the format tells a buffer or a UUID from a string, after whose NUL anything may follow. */
+/* Only the print format tells a binary buffer or a UUID from a string, as a string may have any bytes after its NUL. */
 static uint64_t find_binary_fields(const struct program *program, const struct event_type *type)
 {
 	uint64_t as_text = 0, as_bytes = 0, strings = 0;

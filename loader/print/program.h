@@ -1,4 +1,7 @@
-/* A compiled print format: a flat list of steps, each some literal text and one conversion. Immutable. */
+/*
+ * A program is a compiled print format: a flat list of steps, each with some literal text and one conversion. It is
+ * immutable, so any thread may run it.
+ */
 #pragma once
 
 #include "loader/event/catalog.h"
@@ -6,7 +9,7 @@
 
 enum { NO_PRECISION = -1, MAX_WIDTH = 4096 };
 
-/* One % of a format string. */
+/* A conversion is one % of a format string. */
 struct conversion {
 	char letter;  /* NUL in a step that is only literal text */
 	uint8_t size; /* of an integer */
@@ -16,7 +19,7 @@ struct conversion {
 	struct slice extension; /* the letters after %p */
 };
 
-/* The commonest conversions of a plain field have their own loop cases. */
+/* The commonest conversions have fast paths in the printer's loop. */
 enum shortcut { SHORTCUT_NONE, SHORTCUT_LITERAL, SHORTCUT_DECIMAL, SHORTCUT_HEX, SHORTCUT_STRING };
 
 struct print_step {
@@ -31,11 +34,13 @@ struct print_step {
 struct program {
 	const struct print_step *steps;
 	size_t step_count;
-	uint64_t unshown_fields; /* those that only arguments which we cannot work out would have shown */
-	uint64_t binary_fields;	 /* the strings that it shows as bytes, and never as text */
+	uint64_t unshown_fields; /* fields to append as name=value, because some argument is unknown */
+	uint64_t binary_fields;	 /* char arrays that it shows as bytes, and never as text */
 };
 
-/* Both compile on first use and are thread-safe. A type with no usable print format has a program of no steps. */
+/*
+ * These two compile on first use, and are thread-safe. A type with no usable print format gets a program of no steps.
+ */
 const struct program *program_compile_type(struct catalog *catalog, struct event_type *type);
 const struct program *program_of_printk(struct catalog *catalog, const struct target *target,
 					struct printk_string *string);

@@ -18,12 +18,12 @@ struct segment {
 struct function {
 	uint64_t address, size;
 	struct slice name;
-	int rank, index; /* among the names of one address; and in the table */
+	int rank, index; /* its rank among the names of one address; its index in the symbol table */
 };
 
 struct elf_file {
 	int fd;
-	Elf *elf; /* NULL if there is no such file, or it is not the one */
+	Elf *elf; /* NULL if the file is missing, or is not the recorded one */
 };
 
 struct build_id build_id_from(struct slice bytes)
@@ -63,7 +63,7 @@ static void elf_file_free(struct elf_file *file)
 	file->elf = NULL;
 }
 
-/* The next section of this type after @section, which may be NULL. */
+/* Returns the next section of this type after @section, or the first if @section is NULL. */
 static Elf_Scn *next_section(Elf *elf, Elf_Scn *section, unsigned type, GElf_Shdr *header)
 {
 	while ((section = elf_nextscn(elf, section)) && !(gelf_getshdr(section, header) && header->sh_type == type))
@@ -85,7 +85,10 @@ static struct build_id build_id_of(Elf *elf)
 	return id;
 }
 
-/* Only a regular file is opened, as opening a device can do things. With @wanted, only one that has that id. */
+/*
+ * Opens only a regular file, as opening a device can have side effects. If @wanted is given, the file must have that
+ * build id. It empties @path.
+ */
 static struct elf_file open_elf(struct text *path, const struct build_id *wanted)
 {
 	struct stat status;
@@ -106,7 +109,7 @@ static struct elf_file open_elf(struct text *path, const struct build_id *wanted
 	return file;
 }
 
-/* As perf's cache and debug packages keep them: ROOT/.build-id/ab/cdef...END */
+/* perf's cache and debug packages keep files as ROOT/FOLDER/.build-id/ab/cdef...END. */
 static struct elf_file open_by_id(const char *root, const char *folder, const struct build_id *id, const char *end)
 {
 	SCOPED(text) path = { 0 };
@@ -125,8 +128,8 @@ static int64_t nanoseconds_of(struct statx_timestamp time)
 }
 
 /*
- * It is the very inode that was mapped, and has not been written since. Either the recording's date shows that; or the
- * inode's generation shows that it was there by then, and it has not been touched since it was made.
+ * Is this the same inode that was mapped, and unwritten since? Either the recording's date shows that, or the inode's
+ * generation shows that it existed by then and its times show no change since it was created.
  */
 static bool is_unchanged(const struct binary *binary, const struct binary_search *search, int fd)
 {
@@ -168,7 +171,7 @@ static struct elf_file open_mapped(const struct binary *binary, const struct bin
 	return file;
 }
 
-/* As perf ranks them: not weak, then global, then with fewer leading underscores, then longer. */
+/* Names are ranked as perf does: not weak, then global, then with fewer leading underscores, then longer. */
 static int rank_of_name(const GElf_Sym *symbol, struct slice name)
 {
 	int binding = GELF_ST_BIND(symbol->st_info);
@@ -229,6 +232,7 @@ static void load(struct binary *binary, const struct binary_search *search)
 		if (header.p_type == PT_LOAD)
 			vec_push(binary->segments,
 				 (struct segment){ header.p_offset, header.p_filesz, header.p_vaddr });
+	/* A stripped file may have a separate debug file. Failing that, it still has its dynamic symbols. */
 	if (!read_functions(binary, mapped.elf, SHT_SYMTAB)) {
 		struct build_id id = build_id_of(mapped.elf);
 		SCOPED(elf_file) debug =

@@ -45,8 +45,9 @@ static struct frame bare_frame(uint64_t address)
 }
 
 /*
- * Past the end of what kallsyms lists, its last symbol would still match; so it must be in the same @mapping. The code
- * that starts the kernel is in none, and neither are the modules that were loaded during the recording.
+ * A symbol reaches to the next one, so it could match an address in code that kallsyms does not list. It must therefore
+ * start inside @mapping. That is NULL for the kernel's startup code, and for modules that were loaded during the
+ * recording.
  */
 static bool find_kernel_symbol(struct printer *printer, const struct mapping *mapping, struct slice module,
 			       uint64_t address, struct symbol *found)
@@ -57,7 +58,7 @@ static bool find_kernel_symbol(struct printer *printer, const struct mapping *ma
 	return !mapping || mapping->kind == MAPPING_KERNEL ? !found->module.len : slice_equal(found->module, module);
 }
 
-/* Also while the mappings are not yet known, so that a live pipe has the kernel's names. */
+/* This is also used before the mappings are known, so that a live pipe shows the kernel's names. */
 static struct frame unmapped_kernel_frame(struct printer *printer, uint64_t address)
 {
 	struct symbol symbol;
@@ -104,6 +105,10 @@ static struct frame resolve(struct printer *printer, const struct mapping *state
 	return frame;
 }
 
+/*
+ * Looking up a frame is slow, so each printer has a direct-mapped cache, keyed by the address and the state of the
+ * mappings. One extra entry at its end holds a frame that cannot be looked up.
+ */
 static const struct frame *mapped_frame(struct frames *frames, uint64_t address)
 {
 	struct printer *printer = frames->printer;
@@ -111,15 +116,13 @@ static const struct frame *mapped_frame(struct frames *frames, uint64_t address)
 
 	if (UNLIKELY(!frames->knows_state)) {
 		const struct mappings *mappings = printer->target->mappings;
+		bool is_kernel = place->privilege == PRIVILEGE_KERNEL;
+		bool is_unknown = place->privilege == PRIVILEGE_OTHER ||
+				  (place->privilege == PRIVILEGE_USER && place->process < 0);
+		int32_t process = is_kernel ? KERNEL_PROCESS : place->process;
 
 		frames->knows_state = true;
-		frames->state =
-			!mappings || place->privilege == PRIVILEGE_OTHER ||
-					(place->privilege == PRIVILEGE_USER && place->process < 0)
-				? NULL
-				: mappings_state(mappings,
-						 place->privilege == PRIVILEGE_KERNEL ? KERNEL_PROCESS : place->process,
-						 place->moment);
+		frames->state = !mappings || is_unknown ? NULL : mappings_state(mappings, process, place->moment);
 	}
 	if (UNLIKELY(!printer->frames))
 		printer->frames = NEW_ARRAY(struct cached_frame, FRAME_CACHE_SIZE + 1);

@@ -80,14 +80,14 @@ static int compare_ends(const void *left, const void *right)
 	return (a->to > b->to) - (a->to < b->to);
 }
 
-/* The first hole after a fork may hide the child's exec, and the first after an exec the new program's mappings. */
+/* The first loss after a fork may hide the child's exec, and the first after an exec the new program's mappings. */
 static void add_doubts(struct mappings *mappings)
 {
 	struct mappings_hole *holes = mappings->holes.at;
 	size_t hole_count = mappings->holes.count, count = mappings->all.count;
 
 	qsort(holes, hole_count, sizeof(*holes), compare_ends);
-	/* Each hole takes the earliest beginning of those that end no sooner. */
+	/* Each loss takes the earliest start of those that end no sooner, so that one binary search is enough below. */
 	for (size_t i = hole_count - 1; i > 0; i--)
 		holes[i - 1].from = MIN(holes[i - 1].from, holes[i].from);
 	for (size_t i = 0; i < count; i++) {

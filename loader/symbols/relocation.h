@@ -1,6 +1,6 @@
 /*
- * A buffer can outlive its boot, but a recording's symbols are those of the boot that saved it. The kernel and each
- * module have moved since, each by its own distance.
+ * A persistent ring buffer can outlive its boot, but a recording's symbols are those of the boot that saved it. The
+ * kernel and each module have moved since, each by its own distance. A relocation translates the old addresses.
  */
 #pragma once
 
@@ -14,14 +14,14 @@ struct moved_code {
 };
 
 struct relocation {
-	const struct moved_code *at; /* by their old bases, upward */
+	const struct moved_code *at; /* sorted by old base */
 	size_t count;
 };
 
-/* The part that held @address, or NULL unless its new place is known. */
+/* Returns the kernel or module that held @address, or NULL unless its new place is known. */
 const struct moved_code *relocation_find(const struct relocation *relocation, uint64_t address);
 
-/* Where @address is now, or 0 if that is not known. A NULL @relocation leaves it as it is. */
+/* Returns where @address is now, or 0 if that is not known. A NULL @relocation leaves it as it is. */
 static inline uint64_t relocation_apply(const struct relocation *relocation, uint64_t address)
 {
 	if (!relocation)

@@ -41,7 +41,10 @@ static void sort_entries(struct entry *entries, size_t count)
 	free(sorted);
 }
 
-/* With the first of several names for one address last, an address inside the function gets it, as in the kernel. */
+/*
+ * For an address inside a function, the search finds the last of its aliases. The kernel gives the first, so each group
+ * of aliases is reversed.
+ */
 static void reverse_aliases(struct entry *entries, size_t count)
 {
 	for (size_t first = 0, end = 0; first < count; first = end) {
