@@ -95,3 +95,25 @@ struct ctf_piece {
 	struct ctf_cut *cuts;	/* one for each segment of the packet, and one more; NULL for whole packets */
 	uint64_t missing_until; /* with no packets: when the last of those that are missing ended */
 };
+
+/*
+ * Makes the trace's event types, and the plans for decoding its streams. A class that cannot be decoded is left out,
+ * and added to the metadata's faults. Returns false if no stream is left.
+ */
+bool ctf_plan_trace(struct ctf *ctf, struct ctf_trace *trace, struct error *err);
+void ctf_trace_free(struct ctf_trace *trace);
+
+#define CTF_NAMESPACE_TASK CTF_CONTEXT_PREFIX "vtid"
+
+/*
+ * Finds or adds the type of the event whose scopes @binder holds, and fills in @plan. @is_apart says that no other
+ * class of the same name records the same events.
+ */
+bool ctf_type_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_binder *binder,
+		    const struct ctf_event_class *class, bool is_apart, struct ctf_event_plan *plan, struct error *err);
+
+/* Groups the stream files into the recording's buffers and streams. The traces must have been planned. */
+bool ctf_add_streams(struct ctf *ctf, struct error *err);
+
+/* This is the decode() of reader_ops. */
+void ctf_decode(const struct block *block, struct events *out);

@@ -2,7 +2,7 @@
  * This turns a block's packets into rows: events with their times and tasks, and gap rows for what was lost or cannot
  * be read.
  */
-#include "loader/ctf/decode.h"
+#include "loader/ctf/ctf.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* This parses the metadata of CTF 2, which is a sequence of JSON fragments. */
-#include "loader/ctf/json.h"
+#include "loader/ctf/metadata.h"
 
 #include <json-c/json.h>
 

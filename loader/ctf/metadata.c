@@ -2,9 +2,6 @@
 
 #include <inttypes.h>
 
-#include "loader/ctf/json.h"
-#include "loader/ctf/tsdl.h"
-
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* These are offsets in the header of a metadata packet. CTF 2's header is longer, and gives its own size. */

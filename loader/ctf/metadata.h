@@ -151,3 +151,9 @@ bool ctf_setting_is(const struct ctf_metadata *metadata, const char *name, const
 /* The two parsers call this to check a class, work out its alignment and keep it. It returns NULL on failure. */
 const struct ctf_class *ctf_class_add(struct ctf_metadata *metadata, struct ctf_class class, struct error *err);
 void ctf_metadata_add_fault(struct ctf_metadata *metadata, const struct error *fault);
+
+/* Parses metadata->text as CTF 1.8. Returns false if it has no valid trace block. */
+bool tsdl_parse(struct ctf_metadata *metadata);
+
+/* Parses metadata->text as CTF 2. Returns false if its preamble or its trace class is invalid. */
+bool ctf_json_parse(struct ctf_metadata *metadata);

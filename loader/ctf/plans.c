@@ -1,11 +1,10 @@
 /* This turns a trace's metadata into event types, and into plans for decoding its streams. */
-#include "loader/ctf/plans.h"
+#include "loader/ctf/ctf.h"
 
 #include <inttypes.h>
 
 #include "base/clock.h"
 #include "loader/ctf/blocks.h"
-#include "loader/ctf/types.h"
 
 /* A packet may add four gap rows to its events. */
 enum { BLOCK_SIZE = 256 << 10, MOST_EVENTS_IN_BLOCK = UINT16_MAX - 4 * CTF_MOST_PACKETS_IN_BLOCK };

@@ -3,11 +3,9 @@
 #include <errno.h>
 
 #include "loader/ctf/blocks.h"
-#include "loader/ctf/decode.h"
+#include "loader/ctf/ctf.h"
 #include "loader/ctf/facts.h"
 #include "loader/ctf/folders.h"
-#include "loader/ctf/plans.h"
-#include "loader/ctf/streams.h"
 
 /* What is known only while the traces are being opened. */
 struct gathering {

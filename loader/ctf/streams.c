@@ -1,5 +1,5 @@
 /* This groups stream files into the recording's buffers and streams, by the first packet of each file. */
-#include "loader/ctf/streams.h"
+#include "loader/ctf/ctf.h"
 
 #include <fnmatch.h>
 

@@ -1,5 +1,5 @@
 /* This parses the metadata of CTF 1.8, which is in the Trace Stream Description Language (TSDL). */
-#include "loader/ctf/tsdl.h"
+#include "loader/ctf/metadata.h"
 
 #include "base/clock.h"
 #include "base/text/number.h"

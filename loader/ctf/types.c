@@ -2,7 +2,7 @@
  * This makes event types from event classes. It knows what LTTng, perf and trnav mean by their names for events and
  * fields.
  */
-#include "loader/ctf/types.h"
+#include "loader/ctf/ctf.h"
 
 #include "loader/kernel/kernel_values.h"
 

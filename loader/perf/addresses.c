@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
-#include "loader/perf/dating.h"
+#include "loader/perf/perf.h"
 #include "loader/perf/scan.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"

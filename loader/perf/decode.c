@@ -1,5 +1,5 @@
 /* This turns a block of perf records into rows, in time order. */
-#include "loader/perf/decode.h"
+#include "loader/perf/perf.h"
 
 #include "base/threads/per_thread.h"
 #include "loader/perf/blocks.h"

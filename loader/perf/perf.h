@@ -134,3 +134,9 @@ static inline void perf_link_text(struct perf *perf, struct property *row, struc
 	property_list_link(row, LINK_TEXT, source_add_text(perf->source, (uint32_t)perf->texts.count));
 	vec_push(perf->texts, text);
 }
+
+/* Works out when the recording was made, once every file has been scanned. @last is its latest time. */
+struct recording_date perf_date(const struct perf *perf, int64_t last);
+
+/* This is the decode() of reader_ops. */
+void perf_decode(const struct block *block, struct events *out);

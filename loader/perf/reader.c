@@ -7,8 +7,8 @@
 #include "base/text/number.h"
 #include "loader/perf/addresses.h"
 #include "loader/perf/attrs.h"
-#include "loader/perf/decode.h"
 #include "loader/perf/features.h"
+#include "loader/perf/perf.h"
 #include "loader/perf/scan.h"
 #include "loader/perf/types.h"
 

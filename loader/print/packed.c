@@ -1,5 +1,5 @@
 /* This prints trace_printk() events, which hold the address of a format and arguments that vbin_printf() has packed. */
-#include "loader/print/packed.h"
+#include "loader/print/printer.h"
 
 #include "loader/print/convert.h"
 #include "loader/print/pointers.h"

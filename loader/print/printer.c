@@ -4,7 +4,6 @@
 #include "loader/event/elements.h"
 #include "loader/print/convert.h"
 #include "loader/print/listed.h"
-#include "loader/print/packed.h"
 #include "loader/symbols/frames.h"
 
 struct cached_symbol {

@@ -101,3 +101,9 @@ static inline const struct field *field_as_recorded(const struct event_type *typ
 typedef void name_visitor(void *context, struct slice name, bool has_value, uint64_t value);
 void field_visit_names(struct catalog *catalog, const struct event_type *type, const struct field *field,
 		       name_visitor *visit, void *context);
+
+/*
+ * print_event() calls this for a trace_printk() event. It returns false, and writes nothing, if the event lacks the
+ * fields or the recording lacks the format.
+ */
+bool packed_print(struct printer *printer, const struct event_type *type, struct slice payload);

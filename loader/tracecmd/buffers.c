@@ -1,12 +1,11 @@
 /* This turns the buffers that a trace.dat declares into the recording's buffers and streams. */
-#include "loader/tracecmd/buffers.h"
+#include "loader/tracecmd/dat.h"
 
 #include <inttypes.h>
 
 #include "base/text/number.h"
 #include "loader/text/text_trace.h"
 #include "loader/tracecmd/blocks.h"
-#include "loader/tracecmd/last_boot.h"
 #include "loader/tracecmd/options.h"
 #include "loader/tracecmd/sections.h"
 

@@ -96,3 +96,28 @@ static inline struct slice dat_keep(struct dat *dat, struct slice bytes)
 {
 	return arena_slice(&dat->source->recording->catalog.arena, bytes);
 }
+
+/*
+ * These read the page layout, formats, symbols, strings and task names. In version 6 they follow one another from the
+ * cursor; in version 7 each has a section.
+ */
+bool dat_read_inline_metadata(struct dat *dat, struct cursor *cursor);
+bool dat_read_metadata_sections(struct dat *dat, struct error *err);
+
+/*
+ * Finds the sections of a version 7 file that no option leads to. Call it after the chain of options has been read as
+ * far as it goes. An intact file has nothing to find.
+ */
+void dat_salvage(struct dat *dat, uint64_t first_section);
+
+/* Reads version 6's CPU tables. The top buffer's is at the cursor, after its tag, and options point at the others. */
+bool dat_read_inline_buffers(struct dat *dat, struct cursor *cursor, bool is_text, uint32_t cpu_count);
+
+/* Turns the buffers that the file declares into the recording's buffers and streams. */
+bool dat_add_buffers(struct dat *dat, struct error *err);
+
+/*
+ * @bases is the text of a LAST_BOOT_INFO option: on each line an address, and "[kernel]" or a module's name. Returns
+ * NULL if the buffer is from the boot that saved the file.
+ */
+const struct relocation *last_boot_relocation(struct dat *dat, struct slice bases);

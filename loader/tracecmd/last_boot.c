@@ -1,5 +1,5 @@
 /* The LAST_BOOT_INFO option tells where the kernel and its modules lay when a persistent buffer was written. */
-#include "loader/tracecmd/last_boot.h"
+#include "loader/tracecmd/dat.h"
 
 #include "base/containers/string_table.h"
 #include "loader/tracecmd/sections.h"

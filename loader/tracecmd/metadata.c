@@ -2,7 +2,7 @@
  * This reads the parts of a trace.dat that give events their meaning: page layout, formats, symbols, strings and task
  * names.
  */
-#include "loader/tracecmd/metadata.h"
+#include "loader/tracecmd/dat.h"
 
 #include "base/text/number.h"
 #include "loader/kernel/tracefs_format.h"

@@ -6,10 +6,8 @@
 #include "loader/kernel/tracing_data.h"
 #include "loader/text/text_trace.h"
 #include "loader/tracecmd/blocks.h"
-#include "loader/tracecmd/buffers.h"
-#include "loader/tracecmd/metadata.h"
+#include "loader/tracecmd/dat.h"
 #include "loader/tracecmd/options.h"
-#include "loader/tracecmd/salvage.h"
 #include "loader/tracecmd/sections.h"
 
 static bool recognise(struct slice head)

@@ -2,7 +2,7 @@
  * Version 7 describes each buffer after its data, so a file that is cut off or unfinished has sections that no option
  * leads to. Salvage finds them by walking the file, and finds each CPU's data by walking its chunks or pages.
  */
-#include "loader/tracecmd/salvage.h"
+#include "loader/tracecmd/dat.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
  * This works out when a recording was made, by this machine's time of day. That tells whether a program has been
  * rewritten since.
  */
-#include "loader/perf/dating.h"
+#include "loader/perf/perf.h"
 
 #include <sys/stat.h>
 #include <sys/utsname.h>
