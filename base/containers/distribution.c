@@ -59,7 +59,7 @@ static void widen(struct distribution *distribution, int32_t bucket)
 	distribution->bucket_count = (uint32_t)(end - first);
 }
 
-static inline void count_in(struct distribution *distribution, int64_t value, uint64_t count)
+static inline void add_to_bucket(struct distribution *distribution, int64_t value, uint64_t count)
 {
 	int32_t bucket = bucket_of(value);
 
@@ -71,13 +71,13 @@ static inline void count_in(struct distribution *distribution, int64_t value, ui
 	into->count += count;
 }
 
-static void trade_values_for_buckets(struct distribution *distribution)
+static void convert_to_buckets(struct distribution *distribution)
 {
 	int64_t *values = distribution->values;
 
 	distribution->buckets = NULL;
 	for (size_t i = 0; i < distribution->count; i++)
-		count_in(distribution, values[i], 1);
+		add_to_bucket(distribution, values[i], 1);
 	free(values);
 }
 
@@ -100,8 +100,8 @@ void distribution_add(struct distribution *distribution, int64_t value)
 		distribution->values[count] = value;
 	} else {
 		if (UNLIKELY(keeps_values(distribution)))
-			trade_values_for_buckets(distribution);
-		count_in(distribution, value, 1);
+			convert_to_buckets(distribution);
+		add_to_bucket(distribution, value, 1);
 	}
 	add_totals(distribution, &(struct distribution){ .count = 1,
 							 .min = value,
@@ -118,10 +118,10 @@ void distribution_merge(struct distribution *into, const struct distribution *fr
 		return;
 	}
 	if (keeps_values(into))
-		trade_values_for_buckets(into);
+		convert_to_buckets(into);
 	for (uint32_t i = 0; i < from->bucket_count; i++)
 		if (from->buckets[i].count)
-			count_in(into, from->buckets[i].value, from->buckets[i].count);
+			add_to_bucket(into, from->buckets[i].value, from->buckets[i].count);
 	add_totals(into, from);
 }
 
@@ -185,7 +185,7 @@ int64_t distribution_percentile(const struct distribution *distribution, double 
 	double exact_rank = percent * (double)distribution->count / 100;
 	uint64_t rank = (uint64_t)exact_rank + ((double)(uint64_t)exact_rank < exact_rank);
 	int64_t values[DISTRIBUTION_KEPT];
-	uint32_t cell = 0;
+	uint32_t bucket = 0;
 
 	if (rank >= distribution->count)
 		return distribution->max;
@@ -196,9 +196,9 @@ int64_t distribution_percentile(const struct distribution *distribution, double 
 		qsort(values, distribution->count, sizeof(*values), compare_values);
 		return values[rank - 1];
 	}
-	for (; rank > distribution->buckets[cell].count; cell++)
-		rank -= distribution->buckets[cell].count;
-	return CLAMP(distribution->buckets[cell].value, distribution->min, distribution->max);
+	for (; rank > distribution->buckets[bucket].count; bucket++)
+		rank -= distribution->buckets[bucket].count;
+	return CLAMP(distribution->buckets[bucket].value, distribution->min, distribution->max);
 }
 
 void distribution_log2_counts(const struct distribution *distribution, uint64_t counts[LOG2_BUCKET_COUNT])

@@ -7,9 +7,9 @@ static void place(struct idmap *map, uint64_t key, uint32_t id)
 {
 	uint32_t at = idmap_hash(key);
 
-	while (map->slots[at & map->mask].era == map->era)
+	while (map->slots[at & map->mask].generation == map->generation)
 		at++;
-	map->slots[at & map->mask] = (struct idmap_slot){ key, id, map->era };
+	map->slots[at & map->mask] = (struct idmap_slot){ key, id, map->generation };
 }
 
 static void grow(struct idmap *map)
@@ -18,9 +18,9 @@ static void grow(struct idmap *map)
 
 	map->mask = old.slots ? old.mask * 2 + 1 : 63;
 	map->slots = NEW_ARRAY(struct idmap_slot, (size_t)map->mask + 1);
-	map->era = 1;
+	map->generation = 1;
 	for (size_t i = 0; old.slots && i <= old.mask; i++)
-		if (old.slots[i].era == old.era)
+		if (old.slots[i].generation == old.generation)
 			place(map, old.slots[i].key, old.slots[i].id);
 	free(old.slots);
 }
@@ -49,7 +49,7 @@ void idmap_copy(struct idmap *map, const struct idmap *from)
 void idmap_clear(struct idmap *map)
 {
 	map->count = 0;
-	if (++map->era == 0)
+	if (++map->generation == 0)
 		idmap_free(map);
 }
 

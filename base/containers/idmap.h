@@ -14,12 +14,12 @@
 struct idmap_slot {
 	uint64_t key;
 	uint32_t id;
-	uint32_t era; /* the slot is in use if this equals the map's, so clearing takes no time */
+	uint32_t generation; /* the slot is in use if this equals the map's, so clearing takes no time */
 };
 
 struct idmap {
 	struct idmap_slot *slots;
-	uint32_t mask, count, era;
+	uint32_t mask, count, generation;
 };
 
 /* @key must not be in the map yet. */
@@ -40,7 +40,7 @@ static inline uint32_t idmap_find(const struct idmap *map, uint64_t key)
 	for (uint32_t at = idmap_hash(key);; at++) {
 		const struct idmap_slot *slot = &map->slots[at & map->mask];
 
-		if (slot->era != map->era)
+		if (slot->generation != map->generation)
 			return IDMAP_ABSENT;
 		if (LIKELY(slot->key == key))
 			return slot->id;

@@ -119,21 +119,22 @@ static void add_blocks(struct stream *stream, struct lister *lister)
 	const struct ctf_place *first = &lister->found.at[lister->taken];
 	uint64_t block_size = lister->file->plan ? lister->file->plan->block_size : UINT32_MAX, size = first->extent;
 	size_t count = 1, most = MIN(lister->found.count - lister->taken, (size_t)CTF_MOST_PACKETS_IN_BLOCK);
-	struct ctf_piece *piece = ARENA_NEW(&lister->arena, struct ctf_piece);
+	struct ctf_block *ctf_block = ARENA_NEW(&lister->arena, struct ctf_block);
 
 	while (count < most && size + first[count].extent <= block_size)
 		size += first[count++].extent;
-	*piece = (struct ctf_piece){ .file = lister->file,
-				     .previous_file = lister->previous_file,
-				     .previous = lister->previous,
-				     .packets = arena_copy(&lister->arena, first, count * sizeof(*first)),
-				     .packet_count = (uint32_t)count };
+	*ctf_block = (struct ctf_block){ .file = lister->file,
+					 .previous_file = lister->previous_file,
+					 .previous = lister->previous,
+					 .packets = arena_copy(&lister->arena, first, count * sizeof(*first)),
+					 .packet_count = (uint32_t)count };
 	if (size > block_size && lister->file->plan)
-		piece->cuts = arena_alloc(&lister->arena, (size / block_size + 2) * sizeof(struct ctf_cut));
-	for (uint64_t done = 0; done < size && (!done || piece->cuts); done += block_size) {
+		ctf_block->segment_starts =
+			arena_alloc(&lister->arena, (size / block_size + 2) * sizeof(struct ctf_segment_start));
+	for (uint64_t done = 0; done < size && (!done || ctf_block->segment_starts); done += block_size) {
 		uint32_t part = (uint32_t)MIN(size - done, block_size);
 
-		stream_add_described_block(stream, piece, first->offset + done, part, part);
+		stream_add_described_block(stream, ctf_block, first->offset + done, part, part);
 	}
 	lister->previous_file = lister->file;
 	lister->previous = first[count - 1];
@@ -143,10 +144,10 @@ static void add_blocks(struct stream *stream, struct lister *lister)
 /* This block becomes a gap row, at the end of the time that the missing packets covered. */
 static void add_missing_packets(struct stream *stream, struct lister *lister)
 {
-	struct ctf_piece *piece = ARENA_NEW(&lister->arena, struct ctf_piece);
+	struct ctf_block *ctf_block = ARENA_NEW(&lister->arena, struct ctf_block);
 
-	*piece = (struct ctf_piece){ .file = lister->file, .missing_until = lister->indexed_end };
-	stream_add_described_block(stream, piece, lister->offset, 0, 0);
+	*ctf_block = (struct ctf_block){ .file = lister->file, .missing_until = lister->indexed_end };
+	stream_add_described_block(stream, ctf_block, lister->offset, 0, 0);
 }
 
 void ctf_extend(struct stream *stream)

@@ -31,8 +31,8 @@ struct ctf_stream_plan {
 	uint64_t early_cycles;
 	struct idmap event_ids; /* indexes @events */
 	VEC(struct ctf_event_plan) events;
-	uint32_t block_size;  /* small enough that a block cannot hold too many events */
-	uint8_t most_filling; /* fewer bits than a byte, and than any event */
+	uint32_t block_size;	   /* small enough that a block cannot hold too many events */
+	uint8_t most_padding_bits; /* fewer bits than a byte, and than any event */
 	bool follows_switches;
 };
 
@@ -78,7 +78,7 @@ struct ctf_place {
  * A large packet is split into segments of one block each. This is where the first event of a segment begins, and the
  * clock's value there. Only decoding the previous segment can tell.
  */
-struct ctf_cut {
+struct ctf_segment_start {
 	_Atomic(uint64_t) at; /* in bits; 0 until it is known */
 	_Atomic(uint64_t) clock;
 };
@@ -87,13 +87,14 @@ struct ctf_cut {
  * This is a block's reader_data: some whole packets of one file, or one large packet that several blocks share. With no
  * packets, it stands for those that the file lacks at its end.
  */
-struct ctf_piece {
+struct ctf_block {
 	const struct ctf_file *file, *previous_file;
 	struct ctf_place previous; /* the packet before the first */
 	const struct ctf_place *packets;
 	uint32_t packet_count;
-	struct ctf_cut *cuts;	/* one for each segment of the packet, and one more; NULL for whole packets */
-	uint64_t missing_until; /* with no packets: when the last of those that are missing ended */
+	struct ctf_segment_start
+		*segment_starts; /* one for each segment of the packet, and one more; NULL for whole packets */
+	uint64_t missing_until;	 /* with no packets: when the last of those that are missing ended */
 };
 
 /*
@@ -106,11 +107,12 @@ void ctf_trace_free(struct ctf_trace *trace);
 #define CTF_NAMESPACE_TASK CTF_CONTEXT_PREFIX "vtid"
 
 /*
- * Finds or adds the type of the event whose scopes @binder holds, and fills in @plan. @is_apart says that no other
+ * Finds or adds the type of the event whose scopes @binder holds, and fills in @plan. @is_distinct says that no other
  * class of the same name records the same events.
  */
 bool ctf_type_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_binder *binder,
-		    const struct ctf_event_class *class, bool is_apart, struct ctf_event_plan *plan, struct error *err);
+		    const struct ctf_event_class *class, bool is_distinct, struct ctf_event_plan *plan,
+		    struct error *err);
 
 /* Groups the stream files into the recording's buffers and streams. The traces must have been planned. */
 bool ctf_add_streams(struct ctf *ctf, struct error *err);

@@ -26,7 +26,7 @@ struct counters {
 };
 
 struct decoder {
-	const struct ctf_piece *piece;
+	const struct ctf_block *ctf_block;
 	const struct ctf_stream_plan *plan;
 	struct ctf_window *window;
 	struct events *out;
@@ -40,7 +40,7 @@ struct decoder {
 	struct ctf_packet packet;
 	uint64_t content_end;
 	uint64_t latest_clock; /* a later clock value cannot be right */
-	bool has_asked_successor;
+	bool has_extended_limit;
 	size_t untimed_gap_row; /* the number, from 1, of the gap row for events with impossible times */
 };
 
@@ -72,7 +72,7 @@ static void lose_task(struct decoder *decoder)
 
 static struct gap_row *add_damage(struct decoder *decoder, int64_t time, struct error *cause)
 {
-	error_wrap(cause, "%s", decoder->piece->file->name);
+	error_wrap(cause, "%s", decoder->ctf_block->file->name);
 	struct gap_row *gap_row = events_add_damage(decoder->out, decoder->cpu, time, cause);
 
 	lose_task(decoder);
@@ -93,9 +93,9 @@ static bool has_end_time(const struct ctf_packet *packet)
 }
 
 /* Reads the header of the stream's next packet. Returns false if there is no valid one. */
-static bool read_successor(const struct decoder *decoder, struct ctf_packet *next)
+static bool read_next_packet(const struct decoder *decoder, struct ctf_packet *next)
 {
-	const struct ctf_file *file = decoder->piece->file;
+	const struct ctf_file *file = decoder->ctf_block->file;
 	uint64_t offset = decoder->place.offset + decoder->place.extent;
 	SCOPED(ctf_window) window = { 0 };
 
@@ -113,33 +113,33 @@ static bool read_successor(const struct decoder *decoder, struct ctf_packet *nex
  * Tracers have put events a little after their packet's end time, and a crash leaves no end time at all. So the limit
  * is moved to a second after the end of the next packet.
  */
-static void ask_successor(struct decoder *decoder)
+static void extend_clock_limit(struct decoder *decoder)
 {
 	uint64_t slack = decoder->plan->clock->frequency;
 	struct ctf_packet next;
 
-	decoder->has_asked_successor = true;
-	if (read_successor(decoder, &next) && has_end_time(&next))
+	decoder->has_extended_limit = true;
+	if (read_next_packet(decoder, &next) && has_end_time(&next))
 		decoder->latest_clock = MAX(decoder->latest_clock, next.cursor.roles[CTF_END_TIME]);
 	if (!decoder->latest_clock || __builtin_add_overflow(decoder->latest_clock, slack, &decoder->latest_clock))
 		decoder->latest_clock = UINT64_MAX;
 }
 
-static inline bool is_believable(struct decoder *decoder, uint64_t clock)
+static inline bool is_plausible(struct decoder *decoder, uint64_t clock)
 {
 	if (LIKELY(clock <= decoder->latest_clock) || !decoder->plan->clock)
 		return true;
-	if (!decoder->has_asked_successor)
-		ask_successor(decoder);
+	if (!decoder->has_extended_limit)
+		extend_clock_limit(decoder);
 	return clock <= decoder->latest_clock;
 }
 
 /* Returns @clock if the packet can have that value, and otherwise the packet's end. */
-static uint64_t believed(struct decoder *decoder, uint64_t clock)
+static uint64_t plausible_clock(struct decoder *decoder, uint64_t clock)
 {
 	uint64_t end = decoder->packet.cursor.roles[CTF_END_TIME];
 
-	return is_believable(decoder, clock) ? clock : MIN(end, decoder->latest_clock);
+	return is_plausible(decoder, clock) ? clock : MIN(end, decoder->latest_clock);
 }
 
 /*
@@ -153,7 +153,7 @@ static bool keep_untimed(struct decoder *decoder, uint64_t clock_before, uint64_
 
 	if (!decoder->untimed_gap_row) {
 		error_set(&cause, offset, "the next events have times after the end of their packet");
-		add_damage(decoder, time_of(decoder->plan, believed(decoder, clock_before)), &cause);
+		add_damage(decoder, time_of(decoder->plan, plausible_clock(decoder, clock_before)), &cause);
 		decoder->untimed_gap_row = out->gap_rows.count;
 	}
 	struct gap_row *gap_row = &out->gap_rows.at[decoder->untimed_gap_row - 1];
@@ -310,7 +310,7 @@ static bool look_ahead(struct decoder *decoder, uint64_t size, struct error *err
 static bool is_cut_off(const struct decoder *decoder)
 {
 	return decoder->packet.size > decoder->place.extent &&
-	       decoder->place.offset + decoder->place.extent == ctf_file_size(decoder->piece->file);
+	       decoder->place.offset + decoder->place.extent == ctf_file_size(decoder->ctf_block->file);
 }
 
 /*
@@ -364,7 +364,7 @@ static bool take_events(struct decoder *decoder, uint64_t stop, struct error *er
 			return error_set(err, offset, "an event has no bits, so the packet would never end");
 		if (UNLIKELY(time == NO_TIME) && decoder->plan->clock)
 			return error_set(err, offset, "an event's time is beyond what 64 bits can hold");
-		if (UNLIKELY(!is_believable(decoder, clock)) && !keep_untimed(decoder, clock_before, offset, err))
+		if (UNLIKELY(!is_plausible(decoder, clock)) && !keep_untimed(decoder, clock_before, offset, err))
 			return false;
 		add_row(decoder, plan, time, start);
 	}
@@ -377,15 +377,15 @@ static struct counters counters_of(const struct ctf_packet *packet)
 				  packet->cursor.roles[CTF_SEQUENCE_NUMBER] };
 }
 
-static struct counters counters_before(const struct ctf_piece *piece)
+static struct counters counters_before(const struct ctf_block *ctf_block)
 {
 	SCOPED(ctf_window) window = { 0 };
 	struct ctf_packet packet;
 
-	if (!piece->previous_file)
+	if (!ctf_block->previous_file)
 		return (struct counters){ .state = COUNTERS_OF_NO_PACKET };
-	ctf_window_on(&window, piece->previous_file);
-	return ctf_packet_read(&window, piece->previous.offset, &packet, &(struct error){ 0 })
+	ctf_window_on(&window, ctf_block->previous_file);
+	return ctf_packet_read(&window, ctf_block->previous.offset, &packet, &(struct error){ 0 })
 		       ? counters_of(&packet)
 		       : (struct counters){ .state = COUNTERS_UNKNOWN };
 }
@@ -398,18 +398,18 @@ static uint64_t growth_of(const struct ctf_packet *packet, enum ctf_role role, u
 	return bits ? (packet->cursor.roles[role] - before) & UINT64_MAX >> (64 - bits) : 0;
 }
 
-static void mark_lost_packets(struct decoder *decoder)
+static void report_lost_packets(struct decoder *decoder)
 {
 	const struct counters *before = &decoder->before;
 
-	if ((before->state == COUNTERS_OF_NO_PACKET && decoder->piece->file->follows_overwritten) ||
+	if ((before->state == COUNTERS_OF_NO_PACKET && decoder->ctf_block->file->follows_overwritten) ||
 	    (before->state == COUNTERS_KNOWN &&
 	     growth_of(&decoder->packet, CTF_SEQUENCE_NUMBER, before->sequence_number) > 1))
-		add_loss(decoder, believed(decoder, decoder->packet.cursor.roles[CTF_TIME]), COUNT_UNKNOWN);
+		add_loss(decoder, plausible_clock(decoder, decoder->packet.cursor.roles[CTF_TIME]), COUNT_UNKNOWN);
 }
 
 /* A tracer discards events while a packet is full and the next is not free, so the loss belongs at the packet's end. */
-static void mark_discarded(struct decoder *decoder)
+static void report_discarded(struct decoder *decoder)
 {
 	const struct counters *before = &decoder->before;
 	const uint64_t *roles = decoder->packet.cursor.roles;
@@ -418,7 +418,7 @@ static void mark_discarded(struct decoder *decoder)
 			  (before->state == COUNTERS_OF_NO_PACKET && !roles[CTF_SEQUENCE_NUMBER]);
 
 	if (lost)
-		add_loss(decoder, believed(decoder, MAX(roles[CTF_TIME], roles[CTF_END_TIME])),
+		add_loss(decoder, plausible_clock(decoder, MAX(roles[CTF_TIME], roles[CTF_END_TIME])),
 			 is_counted && lost <= UINT32_MAX * UINT64_C(256) ? (int64_t)lost : COUNT_UNKNOWN);
 }
 
@@ -429,10 +429,10 @@ static void mark_discarded(struct decoder *decoder)
 static int64_t end_of_damage(struct decoder *decoder)
 {
 	const uint64_t *roles = decoder->packet.cursor.roles;
-	uint64_t reached = believed(decoder, roles[CTF_TIME]);
+	uint64_t reached = plausible_clock(decoder, roles[CTF_TIME]);
 	struct ctf_packet next;
 
-	if (!read_successor(decoder, &next))
+	if (!read_next_packet(decoder, &next))
 		return time_of(decoder->plan, reached);
 	uint64_t end = next.cursor.roles[CTF_TIME];
 
@@ -456,7 +456,7 @@ static void end_packet(struct decoder *decoder, struct error *fault)
 			  decoder->packet.size, decoder->place.extent);
 	if (fault->is_set)
 		add_damage(decoder, end_of_damage(decoder), fault);
-	mark_discarded(decoder);
+	report_discarded(decoder);
 }
 
 static bool begin_packet(struct decoder *decoder, struct ctf_place place, struct error *err)
@@ -474,7 +474,7 @@ static bool begin_packet(struct decoder *decoder, struct ctf_place place, struct
 	decoder->cpu = cpu < MAX_CPUS ? (uint16_t)cpu : CPU_UNKNOWN;
 	decoder->content_end = MIN(packet->content_end, place.extent * 8);
 	decoder->latest_clock = has_end_time(packet) ? packet->cursor.roles[CTF_END_TIME] : 0;
-	decoder->has_asked_successor = false;
+	decoder->has_extended_limit = false;
 	decoder->untimed_gap_row = 0;
 	return true;
 }
@@ -482,27 +482,27 @@ static bool begin_packet(struct decoder *decoder, struct ctf_place place, struct
 /* Without a content size, the bits that fill the last byte are no event, unless one could be so small. */
 static uint64_t events_end(const struct decoder *decoder)
 {
-	uint64_t filling = ctf_packet_has(&decoder->packet, CTF_CONTENT_SIZE) ? 0 : decoder->plan->most_filling;
+	uint64_t padding = ctf_packet_has(&decoder->packet, CTF_CONTENT_SIZE) ? 0 : decoder->plan->most_padding_bits;
 
-	return decoder->content_end - MIN(decoder->content_end, filling);
+	return decoder->content_end - MIN(decoder->content_end, padding);
 }
 
 static void decode_packets(struct decoder *decoder, const struct block *block)
 {
-	const struct ctf_piece *piece = decoder->piece;
+	const struct ctf_block *ctf_block = decoder->ctf_block;
 
 	/* One read covers all the packets. If it fails, each packet reports the failure itself. */
 	if (decoder->plan)
 		ctf_window_cover(decoder->window, block->offset, block->stored_size + OVERHANG, &(struct error){ 0 });
-	for (uint32_t i = 0; i < piece->packet_count; i++) {
+	for (uint32_t i = 0; i < ctf_block->packet_count; i++) {
 		struct error fault = { 0 };
 
-		if (!begin_packet(decoder, piece->packets[i], &fault)) {
+		if (!begin_packet(decoder, ctf_block->packets[i], &fault)) {
 			add_damage(decoder, NO_TIME, &fault);
 			decoder->before.state = COUNTERS_UNKNOWN;
 			continue;
 		}
-		mark_lost_packets(decoder);
+		report_lost_packets(decoder);
 		take_events(decoder, events_end(decoder), &fault);
 		end_packet(decoder, &fault);
 		decoder->before = counters_of(&decoder->packet);
@@ -512,22 +512,22 @@ static void decode_packets(struct decoder *decoder, const struct block *block)
 /* The segment's start must be known. Returns the bit at which the next segment's events begin. */
 static uint64_t decode_segment(struct decoder *decoder, uint64_t segment)
 {
-	const struct ctf_cut *cut = &decoder->piece->cuts[segment];
+	const struct ctf_segment_start *start = &decoder->ctf_block->segment_starts[segment];
 	struct ctf_cursor *cursor = &decoder->packet.cursor;
 	uint64_t stop = (segment + 1) * decoder->plan->block_size * 8;
 	struct error fault = { 0 };
 
-	if (cut->at == NO_MORE_EVENTS)
+	if (start->at == NO_MORE_EVENTS)
 		return NO_MORE_EVENTS;
-	if (!begin_packet(decoder, decoder->piece->packets[0], &fault)) {
+	if (!begin_packet(decoder, decoder->ctf_block->packets[0], &fault)) {
 		add_damage(decoder, NO_TIME, &fault);
 		return NO_MORE_EVENTS;
 	}
 	if (segment) {
-		cursor->at = cut->at;
-		cursor->roles[CTF_TIME] = cut->clock;
+		cursor->at = start->at;
+		cursor->roles[CTF_TIME] = start->clock;
 	} else {
-		mark_lost_packets(decoder);
+		report_lost_packets(decoder);
 	}
 	if (take_events(decoder, MIN(stop, events_end(decoder)), &fault) && cursor->at < events_end(decoder))
 		return cursor->at;
@@ -547,61 +547,61 @@ static void start_rows(struct decoder *decoder, const struct block *block)
  * Events have no markers, so a segment's start is known only once the previous segment has been decoded. When reading
  * in order, it already is. After a jump, the segments since the last known start are decoded first.
  */
-static void decode_sliced(struct decoder *decoder, const struct block *block)
+static void decode_segmented(struct decoder *decoder, const struct block *block)
 {
-	struct ctf_cut *cuts = decoder->piece->cuts;
-	uint64_t wanted = (block->offset - decoder->piece->packets[0].offset) / decoder->plan->block_size;
+	struct ctf_segment_start *segment_starts = decoder->ctf_block->segment_starts;
+	uint64_t wanted = (block->offset - decoder->ctf_block->packets[0].offset) / decoder->plan->block_size;
 	uint64_t segment = wanted;
 
-	while (segment && !cuts[segment].at)
+	while (segment && !segment_starts[segment].at)
 		segment--;
 	for (; segment <= wanted; segment++) {
-		if (segment < wanted && cuts[segment + 1].at)
+		if (segment < wanted && segment_starts[segment + 1].at)
 			continue;
 		start_rows(decoder, block);
 		uint64_t next = decode_segment(decoder, segment);
 
-		if (cuts[segment + 1].at)
+		if (segment_starts[segment + 1].at)
 			continue;
 		/* The clock is stored first, as other threads take a nonzero position to mean that both are set. */
-		cuts[segment + 1].clock = decoder->packet.cursor.roles[CTF_TIME];
-		cuts[segment + 1].at = next;
+		segment_starts[segment + 1].clock = decoder->packet.cursor.roles[CTF_TIME];
+		segment_starts[segment + 1].at = next;
 	}
 }
 
-static void mark_missing_packets(const struct block *block, struct events *out)
+static void report_missing_packets(const struct block *block, struct events *out)
 {
-	const struct ctf_piece *piece = block->reader_data;
-	const struct ctf_file *file = piece->file;
-	bool has_time = file->plan && piece->missing_until;
+	const struct ctf_block *ctf_block = block->reader_data;
+	const struct ctf_file *file = ctf_block->file;
+	bool has_time = file->plan && ctf_block->missing_until;
 	struct error cause = { 0 };
 
 	if (file->absence)
 		error_set(&cause, NO_OFFSET, "%s %s, but its index lists packets", file->name, file->absence);
 	else
 		error_set(&cause, block->offset, "%s: the file is cut off: its index lists more packets", file->name);
-	events_add_damage(out, block->stream->cpu, has_time ? time_of(file->plan, piece->missing_until) : NO_TIME,
+	events_add_damage(out, block->stream->cpu, has_time ? time_of(file->plan, ctf_block->missing_until) : NO_TIME,
 			  &cause);
 	out->last_task = TASK_UNKNOWN;
 }
 
 void ctf_decode(const struct block *block, struct events *out)
 {
-	const struct ctf_piece *piece = block->reader_data;
+	const struct ctf_block *ctf_block = block->reader_data;
 
-	if (!piece->packet_count) {
-		mark_missing_packets(block, out);
+	if (!ctf_block->packet_count) {
+		report_missing_packets(block, out);
 		return;
 	}
-	struct decoder decoder = { .piece = piece,
-				   .plan = piece->file->plan,
+	struct decoder decoder = { .ctf_block = ctf_block,
+				   .plan = ctf_block->file->plan,
 				   .window = thread_window(),
 				   .out = out,
-				   .before = counters_before(piece) };
+				   .before = counters_before(ctf_block) };
 
-	ctf_window_on(decoder.window, piece->file);
+	ctf_window_on(decoder.window, ctf_block->file);
 	start_rows(&decoder, block);
-	(piece->cuts ? decode_sliced : decode_packets)(&decoder, block);
+	(ctf_block->segment_starts ? decode_segmented : decode_packets)(&decoder, block);
 	ctf_window_close(decoder.window);
 	out->last_task = decoder.task;
 	if (out->samples.count)

@@ -79,7 +79,7 @@ static bool is_trace(const struct listing *listing, struct text *path, bool is_t
 }
 
 /* Past the limit, each new error replaces the last. */
-static struct error *new_trouble(struct ctf_search *search)
+static struct error *new_error(struct ctf_search *search)
 {
 	search->troubles.count = MIN(search->troubles.count, (size_t)CTF_MOST_FAULTS - 1);
 	vec_push(search->troubles, (struct error){ 0 });
@@ -88,8 +88,7 @@ static struct error *new_trouble(struct ctf_search *search)
 
 static void pass_over_link(struct ctf_search *search, const char *path)
 {
-	error_set(new_trouble(search), NO_OFFSET, "%s is a symbolic link, which is not followed",
-		  path + search->prefix);
+	error_set(new_error(search), NO_OFFSET, "%s is a symbolic link, which is not followed", path + search->prefix);
 }
 
 /* Could a trace be behind this link that the search does not reach in another way? */
@@ -197,14 +196,14 @@ static void visit(struct ctf_search *search, struct text *path, unsigned depth)
 	struct stat status;
 
 	if (depth > CTF_DEEPEST_FOLDER || ++search->visits > CTF_MOST_FOLDERS) {
-		error_set(new_trouble(search), NO_OFFSET, "there are folders beyond the limit of %d, or of %d levels",
+		error_set(new_error(search), NO_OFFSET, "there are folders beyond the limit of %d, or of %d levels",
 			  CTF_MOST_FOLDERS, CTF_DEEPEST_FOLDER);
 		return;
 	}
 	if ((listing.count = scandir(text_terminated(path), &listing.entries, folder_entry_is_part, versionsort)) < 0) {
 		const char *cause = strerror(errno);
 
-		error_set(new_trouble(search), NO_OFFSET, "%s: %s", path->at + search->prefix, cause);
+		error_set(new_error(search), NO_OFFSET, "%s: %s", path->at + search->prefix, cause);
 	}
 	bool has_trace = is_trace(&listing, path, !depth);
 

@@ -59,7 +59,7 @@ static uint32_t roles_of(const struct ctf_metadata *metadata, const struct ctf_n
 
 struct search {
 	struct ctf_binder *binder;
-	const struct ctf_node *seeker;
+	const struct ctf_node *dependent;
 	struct ctf_node *found;
 	struct error *err;
 };
@@ -100,9 +100,9 @@ static void follow(struct search *search, struct ctf_node *node, const char *con
 	} else if (node->class->kind == CTF_STRUCT) {
 		if (length && path[0])
 			follow(search, ctf_node_member(node, path[0]), path + 1, length - 1);
-	} else if (is_within(search->seeker, node)) {
+	} else if (is_within(search->dependent, node)) {
 		/* The dependent field is inside this one, so only the option or element that holds it counts. */
-		if (node != search->seeker)
+		if (node != search->dependent)
 			follow(search, &node->children[node->child_count - 1], path, length);
 	} else {
 		for (uint32_t i = 0; i < node->child_count && node->class->kind != CTF_ARRAY; i++)
@@ -121,7 +121,7 @@ static struct ctf_node *enclosing_struct(const struct ctf_node *node)
 
 static void find_relative(struct search *search, struct ctf_location location)
 {
-	struct ctf_node *from = enclosing_struct(search->seeker);
+	struct ctf_node *from = enclosing_struct(search->dependent);
 
 	if (search->binder->metadata->is_json) {
 		for (; location.length && !location.path[0]; location.path++, location.length--)
@@ -132,14 +132,14 @@ static void find_relative(struct search *search, struct ctf_location location)
 	/* TSDL looks in the enclosing structures, and then in the earlier scopes. */
 	for (; from && !search->found; from = enclosing_struct(from))
 		follow(search, from, location.path, location.length);
-	for (unsigned scope = search->seeker->scope; scope-- > 0 && !search->found;)
+	for (unsigned scope = search->dependent->scope; scope-- > 0 && !search->found;)
 		follow(search, search->binder->scopes[scope], location.path, location.length);
 }
 
 static const struct ctf_node *find_dependency(struct ctf_binder *binder, struct ctf_node *node, struct error *err)
 {
 	struct ctf_location location = node->class->location;
-	struct search search = { .binder = binder, .seeker = node, .found = NULL, .err = err };
+	struct search search = { .binder = binder, .dependent = node, .found = NULL, .err = err };
 
 	if (location.scope == SCOPE_RELATIVE)
 		find_relative(&search, location);
@@ -211,7 +211,7 @@ static uint64_t least_bits_of(const struct ctf_node *node)
 }
 
 /* Binds @node, and makes and binds its descendants. */
-static bool grow(struct ctf_binder *binder, struct ctf_node *node, struct error *err)
+static bool bind_node(struct ctf_binder *binder, struct ctf_node *node, struct error *err)
 {
 	const struct ctf_class *class = node->class;
 	size_t count = class->element ? 1 : class->member_count;
@@ -235,7 +235,8 @@ static bool grow(struct ctf_binder *binder, struct ctf_node *node, struct error 
 		*child = (struct ctf_node){
 			.class = member.class, .name = member.name, .parent = node, .scope = node->scope
 		};
-		if ((is_choice && !find_selectors(binder, selector, &member, child, err)) || !grow(binder, child, err))
+		if ((is_choice && !find_selectors(binder, selector, &member, child, err)) ||
+		    !bind_node(binder, child, err))
 			return false;
 	}
 	uint64_t least_bits = least_bits_of(node);
@@ -254,7 +255,7 @@ bool ctf_bind(struct ctf_binder *binder, enum ctf_scope scope, const struct ctf_
 		return true;
 	binder->scopes[scope] = ARENA_NEW(&binder->metadata->arena, struct ctf_node);
 	*binder->scopes[scope] = (struct ctf_node){ .class = class, .name = "", .scope = (uint8_t)scope };
-	return grow(binder, binder->scopes[scope], err);
+	return bind_node(binder, binder->scopes[scope], err);
 }
 
 const char *ctf_node_clock(const struct ctf_node *node)

@@ -21,7 +21,7 @@ struct ctf_step {
 	const struct ctf_node *node;
 };
 
-struct cook {
+struct recipe_builder {
 	struct catalog *catalog;
 	struct ctf_fields *fields;
 	VEC(struct ctf_step) steps;
@@ -56,15 +56,15 @@ static bool is_plain_integer(const struct ctf_node *node)
  * Neighbouring fields are copied with one memcpy(). A field joins the previous run if that run's alignment fixes the
  * padding before it. Returns the field's offset in the payload.
  */
-static uint32_t add_to_run(struct cook *cook, uint32_t alignment, uint32_t size, bool is_big_endian)
+static uint32_t add_to_run(struct recipe_builder *builder, uint32_t alignment, uint32_t size, bool is_big_endian)
 {
-	struct ctf_step *run = cook->steps.count ? vec_last(cook->steps) : NULL;
+	struct ctf_step *run = builder->steps.count ? vec_last(builder->steps) : NULL;
 
 	if (!run || run->kind != STEP_COPY || run->alignment < alignment || alignment > 64 ||
 	    (run->size && size && run->is_big_endian != is_big_endian)) {
-		vec_push(cook->steps,
-			 (struct ctf_step){ .kind = STEP_COPY, .alignment = alignment, .offset = cook->size });
-		run = vec_last(cook->steps);
+		vec_push(builder->steps,
+			 (struct ctf_step){ .kind = STEP_COPY, .alignment = alignment, .offset = builder->size });
+		run = vec_last(builder->steps);
 	}
 	uint32_t padding = -run->size & (MAX(alignment / 8, 1) - 1);
 	uint32_t added = padding + size;
@@ -72,29 +72,31 @@ static uint32_t add_to_run(struct cook *cook, uint32_t alignment, uint32_t size,
 	if (size)
 		run->is_big_endian = is_big_endian;
 	run->size += added;
-	cook->size += added;
-	return cook->size - size;
+	builder->size += added;
+	return builder->size - size;
 }
 
-static void place_in_run(struct cook *cook, const struct ctf_node *node, bool is_big_endian, struct field *field)
+static void place_in_run(struct recipe_builder *builder, const struct ctf_node *node, bool is_big_endian,
+			 struct field *field)
 {
-	field->offset = add_to_run(cook, node->class->alignment, field->size, is_big_endian);
+	field->offset = add_to_run(builder, node->class->alignment, field->size, is_big_endian);
 	field->swap = is_big_endian != HOST_IS_BIG_ENDIAN;
 }
 
-static void place_by_step(struct cook *cook, enum step_kind kind, const struct ctf_node *node, struct field *field)
+static void place_by_step(struct recipe_builder *builder, enum step_kind kind, const struct ctf_node *node,
+			  struct field *field)
 {
 	if (kind >= STEP_TEXT) {
 		field->place = PLACE_WIDE_LOC;
 		field->size = sizeof(struct wide_loc);
 	}
-	vec_push(cook->steps, (struct ctf_step){ .kind = kind,
-						 .alignment = 1,
-						 .offset = cook->size,
-						 .size = field->element_size,
-						 .node = node });
-	field->offset = cook->size;
-	cook->size += field->size;
+	vec_push(builder->steps, (struct ctf_step){ .kind = kind,
+						    .alignment = 1,
+						    .offset = builder->size,
+						    .size = field->element_size,
+						    .node = node });
+	field->offset = builder->size;
+	builder->size += field->size;
 }
 
 static struct field integer_field(const struct ctf_class *class, enum field_kind kind)
@@ -112,24 +114,24 @@ static bool is_small_and_fixed(const struct ctf_node *array)
 	return !array->depends_on && array->least_bits <= 8 * (uint64_t)LARGEST_FIXED_ARRAY;
 }
 
-static struct field place_integers(struct cook *cook, const struct ctf_node *array)
+static struct field place_integers(struct recipe_builder *builder, const struct ctf_node *array)
 {
 	const struct ctf_node *element = array->children;
 	struct field field = integer_field(element->class, FIELD_ARRAY);
 
 	if (!is_plain_integer(element) || element->class->alignment > element->class->bits) {
-		place_by_step(cook, STEP_UNPACKED_ARRAY, array, &field);
+		place_by_step(builder, STEP_UNPACKED_ARRAY, array, &field);
 	} else if (is_small_and_fixed(array)) {
 		field.size = (uint32_t)(array->least_bits / 8);
-		place_in_run(cook, array, element->is_big_endian, &field);
+		place_in_run(builder, array, element->is_big_endian, &field);
 	} else {
 		field.swap = element->is_big_endian != HOST_IS_BIG_ENDIAN;
-		place_by_step(cook, STEP_STORED_ARRAY, array, &field);
+		place_by_step(builder, STEP_STORED_ARRAY, array, &field);
 	}
 	return field;
 }
 
-static struct field place(struct cook *cook, const struct ctf_node *node)
+static struct field place(struct recipe_builder *builder, const struct ctf_node *node)
 {
 	const struct ctf_class *class = node->class;
 	struct field field = { .kind = FIELD_STRING, .element_size = 1 };
@@ -137,66 +139,66 @@ static struct field place(struct cook *cook, const struct ctf_node *node)
 	if (ctf_is_integer(class)) {
 		field = integer_field(class, FIELD_INTEGER);
 		if (is_plain_integer(node))
-			place_in_run(cook, node, node->is_big_endian, &field);
+			place_in_run(builder, node, node->is_big_endian, &field);
 		else
-			place_by_step(cook, STEP_INTEGER, node, &field);
+			place_by_step(builder, STEP_INTEGER, node, &field);
 	} else if (class->kind == CTF_REAL) {
 		field = (struct field){ .size = sizeof(double), .kind = FIELD_REAL, .element_size = sizeof(double) };
-		place_by_step(cook, STEP_REAL, node, &field);
+		place_by_step(builder, STEP_REAL, node, &field);
 	} else if (class->kind == CTF_TEXT && class->bits == 8 && is_small_and_fixed(node)) {
 		field.size = (uint32_t) class->length;
-		place_in_run(cook, node, node->is_big_endian, &field);
+		place_in_run(builder, node, node->is_big_endian, &field);
 	} else if (class->kind == CTF_TEXT || class->kind == CTF_STRING) {
-		place_by_step(cook, STEP_TEXT, node, &field);
+		place_by_step(builder, STEP_TEXT, node, &field);
 	} else if (class->kind == CTF_ARRAY && ctf_is_integer(class->element)) {
-		field = place_integers(cook, node);
+		field = place_integers(builder, node);
 	} else {
 		field.is_json = true;
-		place_by_step(cook, STEP_JSON, node, &field);
+		place_by_step(builder, STEP_JSON, node, &field);
 	}
 	return field;
 }
 
 /* The builder's name is the prefix of the members' names. */
-static void add_members(struct cook *cook, const struct ctf_node *structure)
+static void add_members(struct recipe_builder *builder, const struct ctf_node *structure)
 {
-	size_t stem = cook->name.len;
+	size_t stem = builder->name.len;
 
 	if (structure->class->alignment > 1)
-		add_to_run(cook, structure->class->alignment, 0, false);
-	for (uint32_t i = 0; i < structure->child_count; i++, cook->name.len = stem) {
+		add_to_run(builder, structure->class->alignment, 0, false);
+	for (uint32_t i = 0; i < structure->child_count; i++, builder->name.len = stem) {
 		const struct ctf_node *member = &structure->children[i];
 
-		text_string(&cook->name, member->name);
+		text_string(&builder->name, member->name);
 		if (member->class->kind == CTF_STRUCT) {
-			text_char(&cook->name, '.');
-			add_members(cook, member);
+			text_char(&builder->name, '.');
+			add_members(builder, member);
 			continue;
 		}
-		struct field field = place(cook, member);
+		struct field field = place(builder, member);
 
-		field.name = catalog_name(cook->catalog, text_slice(&cook->name));
+		field.name = catalog_name(builder->catalog, text_slice(&builder->name));
 		field.declared_type = "";
-		vec_push(cook->fields->all, field);
+		vec_push(builder->fields->all, field);
 	}
 }
 
 struct ctf_recipe ctf_recipe_make(const struct ctf_binder *binder, uint32_t reserved, struct catalog *catalog,
 				  struct ctf_fields *fields)
 {
-	struct cook cook = { .catalog = catalog, .fields = fields, .size = reserved };
+	struct recipe_builder builder = { .catalog = catalog, .fields = fields, .size = reserved };
 
-	for (enum ctf_scope scope = SCOPE_COMMON_CONTEXT; scope < SCOPE_COUNT; scope++, cook.name.len = 0) {
-		text_string(&cook.name, scope == SCOPE_PAYLOAD ? "" : CTF_CONTEXT_PREFIX);
+	for (enum ctf_scope scope = SCOPE_COMMON_CONTEXT; scope < SCOPE_COUNT; scope++, builder.name.len = 0) {
+		text_string(&builder.name, scope == SCOPE_PAYLOAD ? "" : CTF_CONTEXT_PREFIX);
 		if (binder->scopes[scope])
-			add_members(&cook, binder->scopes[scope]);
+			add_members(&builder, binder->scopes[scope]);
 	}
-	struct ctf_recipe recipe = { arena_copy(&binder->metadata->arena, cook.steps.at,
-						cook.steps.count * sizeof(struct ctf_step)),
-				     (uint32_t)cook.steps.count, cook.size };
+	struct ctf_recipe recipe = { arena_copy(&binder->metadata->arena, builder.steps.at,
+						builder.steps.count * sizeof(struct ctf_step)),
+				     (uint32_t)builder.steps.count, builder.size };
 
-	vec_free(cook.steps);
-	text_free(&cook.name);
+	vec_free(builder.steps);
+	text_free(&builder.name);
 	return recipe;
 }
 

@@ -79,19 +79,19 @@ static bool plan_event(struct ctf *ctf, const struct ctf_trace *trace, struct ct
 	size_t earlier_names = names->all.count;
 	bool repeats_name = string_table_add(names, slice_of(class->name)) < earlier_names;
 	/* Programs of 32 and of 64 bits have a trace each; only a further channel can hold the same events again. */
-	bool is_apart = repeats_name || (!trace->is_of_kernel && !trace->streams.count);
+	bool is_distinct = repeats_name || (!trace->is_of_kernel && !trace->streams.count);
 
 	if (idmap_find(&stream->event_ids, class->id) != IDMAP_ABSENT)
 		return error_set(err, NO_OFFSET, "another has its id, %" PRIu64, class->id);
 	if (!ctf_bind(binder, SCOPE_OWN_CONTEXT, class->own_context, err) ||
 	    !ctf_bind(binder, SCOPE_PAYLOAD, class->payload, err) ||
-	    !ctf_type_event(ctf, trace, binder, class, is_apart, &plan, err))
+	    !ctf_type_event(ctf, trace, binder, class, is_distinct, &plan, err))
 		return false;
 	uint64_t least_bits = least_bits_from(binder, SCOPE_EVENT_HEADER);
 	uint64_t block_size = MAX(least_bits, 1) * MOST_EVENTS_IN_BLOCK / 8;
 
 	stream->block_size = (uint32_t)MIN(stream->block_size, block_size);
-	stream->most_filling = (uint8_t)MIN(stream->most_filling, MAX(least_bits, 1) - 1);
+	stream->most_padding_bits = (uint8_t)MIN(stream->most_padding_bits, MAX(least_bits, 1) - 1);
 	stream->follows_switches |= !!plan.next_task;
 	idmap_add(&stream->event_ids, class->id);
 	vec_push(stream->events, plan);
@@ -110,7 +110,7 @@ static bool plan_stream(struct ctf *ctf, struct ctf_trace *trace, struct ctf_bin
 			const struct ctf_stream_class *class, struct error *err)
 {
 	struct ctf_metadata *metadata = &trace->metadata;
-	struct ctf_stream_plan plan = { .class = class, .block_size = BLOCK_SIZE, .most_filling = 7 };
+	struct ctf_stream_plan plan = { .class = class, .block_size = BLOCK_SIZE, .most_padding_bits = 7 };
 	SCOPED(string_table) names = { 0 };
 
 	if (idmap_find(&trace->stream_ids, class->id) != IDMAP_ABSENT)

@@ -10,7 +10,7 @@
 enum { LONGEST_SEARCH = 64 << 20 };
 
 /* This is what a file's first valid packet tells. */
-struct opening {
+struct first_packet {
 	struct ctf_file *file;
 	uint32_t buffer; /* among the source's */
 	uint16_t cpu;
@@ -24,33 +24,33 @@ struct channel {
 	const char *given_name; /* the name in its packets, or NULL */
 };
 
-struct sorter {
+struct grouping {
 	struct ctf *ctf;
-	VEC(struct opening) openings;
+	VEC(struct first_packet) first_packets;
 	struct string_table keys; /* indexes @channels */
 	VEC(struct channel) channels;
 };
 
-static void sorter_free(struct sorter *sorter)
+static void grouping_free(struct grouping *grouping)
 {
-	vec_free(sorter->openings);
-	string_table_free(&sorter->keys);
-	vec_free(sorter->channels);
+	vec_free(grouping->first_packets);
+	string_table_free(&grouping->keys);
+	vec_free(grouping->channels);
 }
 
-static uint32_t channel_of(struct sorter *sorter, const struct ctf_file *file, struct slice given_name)
+static uint32_t channel_of(struct grouping *grouping, const struct ctf_file *file, struct slice given_name)
 {
 	const void *plan = file->plan ? (const void *)file->plan : file->trace->streams.at;
 	SCOPED(text) key = { 0 };
 
 	text_varint(&key, (uintptr_t)plan);
 	text_add(&key, given_name);
-	uint32_t number = string_table_add(&sorter->keys, text_slice(&key));
+	uint32_t number = string_table_add(&grouping->keys, text_slice(&key));
 
-	if (number == sorter->channels.count)
-		vec_push(sorter->channels,
+	if (number == grouping->channels.count)
+		vec_push(grouping->channels,
 			 (struct channel){ file,
-					   given_name.len ? arena_string(&sorter->ctf->arena, given_name) : NULL });
+					   given_name.len ? arena_string(&grouping->ctf->arena, given_name) : NULL });
 	return number;
 }
 
@@ -80,7 +80,7 @@ static uint64_t cpu_in_name(const struct ctf_file *file)
 }
 
 /* Only LTTng writes an index, and it numbers a channel's streams by their CPUs. */
-static struct opening opening_in_index(struct sorter *sorter, struct ctf_file *file)
+static struct first_packet first_packet_in_index(struct grouping *grouping, struct ctf_file *file)
 {
 	SCOPED(ctf_index) index = ctf_index_load(file);
 	struct ctf_index_entry first = index.count ? ctf_index_entry(&index, 0) : (struct ctf_index_entry){ 0 };
@@ -88,47 +88,47 @@ static struct opening opening_in_index(struct sorter *sorter, struct ctf_file *f
 	uint64_t cpu = first.has_instance ? first.instance : cpu_in_name(file);
 
 	file->plan = class == IDMAP_ABSENT ? NULL : &file->trace->streams.at[class];
-	return (struct opening){ .file = file,
-				 .buffer = channel_of(sorter, file, slice_of("")),
-				 .cpu = cpu < MAX_CPUS ? (uint16_t)cpu : CPU_UNKNOWN,
-				 .is_alone = cpu >= MAX_CPUS || !file->plan,
-				 .instance = cpu,
-				 .time = first.begin,
-				 .sequence_number = first.sequence_number };
+	return (struct first_packet){ .file = file,
+				      .buffer = channel_of(grouping, file, slice_of("")),
+				      .cpu = cpu < MAX_CPUS ? (uint16_t)cpu : CPU_UNKNOWN,
+				      .is_alone = cpu >= MAX_CPUS || !file->plan,
+				      .instance = cpu,
+				      .time = first.begin,
+				      .sequence_number = first.sequence_number };
 }
 
-static struct opening opening_of(struct sorter *sorter, struct ctf_window *window, struct ctf_file *file)
+static struct first_packet first_packet_of(struct grouping *grouping, struct ctf_window *window, struct ctf_file *file)
 {
 	uint64_t until = MIN(ctf_file_size(file), (uint64_t)LONGEST_SEARCH);
 	struct ctf_packet packet;
 
 	if (file->absence)
-		return opening_in_index(sorter, file);
+		return first_packet_in_index(grouping, file);
 	ctf_window_on(window, file);
 	if (!ctf_packet_read(window, 0, &packet, &(struct error){ 0 }) &&
 	    !ctf_packet_read(window, ctf_packet_find(window, 1, until), &packet, &(struct error){ 0 }))
-		return (struct opening){ .file = file,
-					 .buffer = channel_of(sorter, file, slice_of("")),
-					 .cpu = CPU_UNKNOWN,
-					 .is_alone = true };
+		return (struct first_packet){ .file = file,
+					      .buffer = channel_of(grouping, file, slice_of("")),
+					      .cpu = CPU_UNKNOWN,
+					      .is_alone = true };
 	const uint64_t *roles = packet.cursor.roles;
 	bool has_cpu = ctf_packet_has(&packet, CTF_CPU) && roles[CTF_CPU] < MAX_CPUS;
 	bool has_instance = ctf_packet_has(&packet, CTF_STREAM_INSTANCE);
 
 	file->plan = packet.plan;
 	/* Old versions of LTTng split a stream over files without numbering it, but had one stream for each CPU. */
-	return (struct opening){ .file = file,
-				 .buffer = channel_of(sorter, file, packet.cursor.buffer_name),
-				 .cpu = has_cpu ? (uint16_t)roles[CTF_CPU] : CPU_UNKNOWN,
-				 .is_alone = !has_instance && !(has_cpu && file->trace->dialect.version),
-				 .instance = has_instance ? roles[CTF_STREAM_INSTANCE] : roles[CTF_CPU],
-				 .time = roles[CTF_TIME],
-				 .sequence_number = roles[CTF_SEQUENCE_NUMBER] };
+	return (struct first_packet){ .file = file,
+				      .buffer = channel_of(grouping, file, packet.cursor.buffer_name),
+				      .cpu = has_cpu ? (uint16_t)roles[CTF_CPU] : CPU_UNKNOWN,
+				      .is_alone = !has_instance && !(has_cpu && file->trace->dialect.version),
+				      .instance = has_instance ? roles[CTF_STREAM_INSTANCE] : roles[CTF_CPU],
+				      .time = roles[CTF_TIME],
+				      .sequence_number = roles[CTF_SEQUENCE_NUMBER] };
 }
 
 static int by_stream_and_time(const void *left, const void *right)
 {
-	const struct opening *a = left, *b = right;
+	const struct first_packet *a = left, *b = right;
 	const uint64_t ours[] = {
 		a->buffer, a->is_alone, a->instance, a->time, a->sequence_number, (uintptr_t)a->file
 	};
@@ -142,15 +142,15 @@ static int by_stream_and_time(const void *left, const void *right)
 	return 0;
 }
 
-static void name_buffer(const struct sorter *sorter, const struct channel *channel, struct text *out)
+static void name_buffer(const struct grouping *grouping, const struct channel *channel, struct text *out)
 {
 	const struct ctf_trace *trace = channel->first->trace;
 
-	if (sorter->ctf->traces.count > 1)
+	if (grouping->ctf->traces.count > 1)
 		text_string(out, trace->folder);
 	if (channel->given_name && strcmp(channel->given_name, buffer_title(&(struct buffer){ .name = "" })) != 0)
 		text_string(out, channel->given_name);
-	else if (!channel->given_name && trace->streams.count > 1 && sorter->channels.count > 1)
+	else if (!channel->given_name && trace->streams.count > 1 && grouping->channels.count > 1)
 		text_add(out, channel_name(channel->first));
 	else if (out->len)
 		out->len--;
@@ -165,14 +165,14 @@ static bool counts_ticks(const struct channel *channel)
 	return false;
 }
 
-static void add_buffer(const struct sorter *sorter, const struct channel *channel)
+static void add_buffer(const struct grouping *grouping, const struct channel *channel)
 {
-	struct source *source = sorter->ctf->source;
+	struct source *source = grouping->ctf->source;
 	const struct ctf_file *file = channel->first;
 	const struct ctf_clock *clock = (file->plan ? file->plan : file->trace->streams.at)->clock;
 	SCOPED(text) name = { 0 };
 
-	name_buffer(sorter, channel, &name);
+	name_buffer(grouping, channel, &name);
 	struct buffer *buffer = source_add_buffer(source, text_slice(&name));
 
 	buffer->kind = "CTF packets";
@@ -186,7 +186,7 @@ static void add_buffer(const struct sorter *sorter, const struct channel *channe
  * leaves snapshots, which have no index, or a ring of numbered files. A rotated chunk does not begin with the first
  * packet either, but lacks nothing of its own time.
  */
-static bool follows_overwritten(const struct opening *first)
+static bool follows_overwritten(const struct first_packet *first)
 {
 	struct slice name = slice_basename(slice_of(first->file->path));
 	SCOPED(text) index = { 0 };
@@ -201,7 +201,7 @@ static bool follows_overwritten(const struct opening *first)
 	       fnmatch(text_terminated(&numbered), name.at, FNM_EXTMATCH) == 0;
 }
 
-static bool add_stream(struct ctf *ctf, const struct buffer *buffer, const struct opening *first, size_t count,
+static bool add_stream(struct ctf *ctf, const struct buffer *buffer, const struct first_packet *first, size_t count,
 		       struct error *err)
 {
 	struct stream wanted = { .buffer = buffer, .cpu = first->cpu, .reader_state = ctf_lister_new(first->file) };
@@ -223,7 +223,7 @@ static bool add_stream(struct ctf *ctf, const struct buffer *buffer, const struc
 	return true;
 }
 
-static bool is_same_stream(const struct opening *a, const struct opening *b)
+static bool is_same_stream(const struct first_packet *a, const struct first_packet *b)
 {
 	return a->buffer == b->buffer && !a->is_alone && !b->is_alone && a->instance == b->instance;
 }
@@ -232,25 +232,25 @@ bool ctf_add_streams(struct ctf *ctf, struct error *err)
 {
 	const struct recording *recording = ctf->source->recording;
 	size_t first_buffer = recording->buffers.count;
-	SCOPED(sorter) sorter = { .ctf = ctf };
+	SCOPED(grouping) grouping = { .ctf = ctf };
 	SCOPED(ctf_window) window = { 0 };
 
 	vec_each(file, ctf->files)
-		vec_push(sorter.openings, opening_of(&sorter, &window, file));
-	vec_each(channel, sorter.channels)
-		add_buffer(&sorter, channel);
-	if (!sorter.openings.count) {
+		vec_push(grouping.first_packets, first_packet_of(&grouping, &window, file));
+	vec_each(channel, grouping.channels)
+		add_buffer(&grouping, channel);
+	if (!grouping.first_packets.count) {
 		source_add_buffer(ctf->source, slice_of(""))->kind = "CTF packets";
 		return true;
 	}
-	const struct opening *openings = sorter.openings.at;
+	const struct first_packet *first_packets = grouping.first_packets.at;
 
-	qsort(sorter.openings.at, sorter.openings.count, sizeof(*openings), by_stream_and_time);
-	for (size_t first = 0, end = 1; first < sorter.openings.count; first = end++) {
-		while (end < sorter.openings.count && is_same_stream(&openings[first], &openings[end]))
+	qsort(grouping.first_packets.at, grouping.first_packets.count, sizeof(*first_packets), by_stream_and_time);
+	for (size_t first = 0, end = 1; first < grouping.first_packets.count; first = end++) {
+		while (end < grouping.first_packets.count && is_same_stream(&first_packets[first], &first_packets[end]))
 			end++;
-		if (!add_stream(ctf, recording->buffers.at[first_buffer + openings[first].buffer], &openings[first],
-				end - first, err))
+		if (!add_stream(ctf, recording->buffers.at[first_buffer + first_packets[first].buffer],
+				&first_packets[first], end - first, err))
 			return false;
 	}
 	return true;

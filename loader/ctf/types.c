@@ -229,7 +229,8 @@ static uint64_t size_of_scope(const struct ctf_node *node)
 }
 
 bool ctf_type_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_binder *binder,
-		    const struct ctf_event_class *class, bool is_apart, struct ctf_event_plan *plan, struct error *err)
+		    const struct ctf_event_class *class, bool is_distinct, struct ctf_event_plan *plan,
+		    struct error *err)
 {
 	struct catalog *catalog = &ctf->source->recording->catalog;
 	bool is_tracepoint = has_integer(binder->scopes[SCOPE_PAYLOAD], "common_pid");
@@ -247,7 +248,7 @@ bool ctf_type_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_b
 	plan->recipe = ctf_recipe_make(binder, is_sample ? sizeof(struct code_place) : 0, catalog, &fields);
 	arrange_fields(catalog, &fields, is_tracepoint, &wanted);
 	/* perf can record the same event twice, so its classes are never variants. */
-	wanted.is_variant = is_apart && !first_of(&wanted, FIELD_INTEGER, "perf_tid perf_ip");
+	wanted.is_variant = is_distinct && !first_of(&wanted, FIELD_INTEGER, "perf_tid perf_ip");
 	wanted.text = first_of(&wanted, FIELD_STRING, "common_text");
 	give_name(catalog, trace, slice_of(class->name), is_tracepoint, &wanted);
 	explain_fields(ctf, trace, &wanted);

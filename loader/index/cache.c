@@ -85,7 +85,7 @@ static bool is_as_summarised(const struct summary *summary, const struct events 
  * This handles a file that has changed under us. Positions rely on the summary's count of rows, so the block gets that
  * many gap rows.
  */
-static void mark_as_changed(struct block *block, struct events *events)
+static void replace_with_gap_rows(struct block *block, struct events *events)
 {
 	struct error changed = { .offset = block->offset, .text = "the file has changed since it was opened" };
 	const struct summary *summary = block_summary(block);
@@ -116,7 +116,7 @@ struct cached_block *cache_get(struct cache *cache, struct block *block)
 		fresh = NEW(struct cached_block);
 	block_decode(block, &fresh->events);
 	if (UNLIKELY(!is_as_summarised(block_summarise_from(block, &fresh->events), &fresh->events)))
-		mark_as_changed(block, &fresh->events);
+		replace_with_gap_rows(block, &fresh->events);
 
 	pthread_mutex_lock(&cache->lock);
 	cached = use_if_cached(cache, block);

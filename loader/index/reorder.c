@@ -1,6 +1,6 @@
 #include "loader/index/reorder.h"
 
-struct lane {
+struct stream_end {
 	struct stream *stream;
 	int64_t latest;
 };
@@ -56,15 +56,16 @@ void sorter_free(struct sorter *sorter)
 }
 
 /* Of the streams that end before the block begins, this picks the one that ends latest, to keep their number low. */
-struct stream *lanes_choose(struct lanes *lanes, const struct stream *like, int64_t earliest, int64_t latest,
-			    struct error *err)
+struct stream *stream_set_choose(struct stream_set *stream_set, const struct stream *like, int64_t earliest,
+				 int64_t latest, struct error *err)
 {
-	struct lane *best = NULL;
+	struct stream_end *best = NULL;
 
-	vec_each(lane, lanes->all)
-		if (lane->latest <= earliest && (!best || lane->latest > best->latest) &&
-		    lane->stream->buffer == like->buffer && lane->stream->is_side_band == like->is_side_band)
-			best = lane;
+	vec_each(stream_end, stream_set->all)
+		if (stream_end->latest <= earliest && (!best || stream_end->latest > best->latest) &&
+		    stream_end->stream->buffer == like->buffer &&
+		    stream_end->stream->is_side_band == like->is_side_band)
+			best = stream_end;
 	if (best) {
 		best->latest = latest;
 		return best->stream;
@@ -72,14 +73,14 @@ struct stream *lanes_choose(struct lanes *lanes, const struct stream *like, int6
 	struct stream *stream = source_add_stream(like->buffer->source, like);
 
 	if (stream)
-		vec_push(lanes->all, (struct lane){ stream, latest });
+		vec_push(stream_set->all, (struct stream_end){ stream, latest });
 	else
 		error_set(err, like->offset, "the events are too far out of order: they need over %d streams",
 			  MAX_STREAMS);
 	return stream;
 }
 
-void lanes_free(struct lanes *lanes)
+void stream_set_free(struct stream_set *stream_set)
 {
-	vec_free(lanes->all);
+	vec_free(stream_set->all);
 }

@@ -23,14 +23,14 @@ const struct timed_item *sorter_sort(struct sorter *sorter);
 void sorter_free(struct sorter *sorter);
 
 /* These are the streams that blocks have been assigned to so far. */
-struct lanes {
-	VEC(struct lane) all;
+struct stream_set {
+	VEC(struct stream_end) all;
 };
 
 /*
  * Picks or adds a stream @like the given one, for a block that spans these times. Returns NULL if there would be too
  * many streams.
  */
-struct stream *lanes_choose(struct lanes *lanes, const struct stream *like, int64_t earliest, int64_t latest,
-			    struct error *err);
-void lanes_free(struct lanes *lanes);
+struct stream *stream_set_choose(struct stream_set *stream_set, const struct stream *like, int64_t earliest,
+				 int64_t latest, struct error *err);
+void stream_set_free(struct stream_set *stream_set);

@@ -11,7 +11,7 @@
 
 enum { MOST_HELD = 8 << 20 };
 
-struct spool_piece {
+struct spool_chunk {
 	struct text held; /* until it is written */
 	bool is_claimed;  /* by a thread that will write it */
 	uint64_t offset;
@@ -49,11 +49,11 @@ bool spool_open(struct spool *spool, struct error *err)
 
 void spool_close(struct spool *spool)
 {
-	vec_each(piece, spool->pieces) {
-		text_free(&(*piece)->held);
-		free(*piece);
+	vec_each(chunk, spool->chunks) {
+		text_free(&(*chunk)->held);
+		free(*chunk);
 	}
-	vec_free(spool->pieces);
+	vec_free(spool->chunks);
 	file_close(&spool->file);
 }
 
@@ -70,50 +70,50 @@ bool spool_append(struct spool *spool, struct slice bytes, uint64_t *offset, str
 	return true;
 }
 
-static bool write_piece(struct spool *spool, struct spool_piece *piece, struct error *err)
+static bool write_chunk(struct spool *spool, struct spool_chunk *chunk, struct error *err)
 {
 	SCOPED(text) packed = { 0 };
 
-	codec_pack(CODEC_ZSTD, EFFORT_LEAST, text_slice(&piece->held), &packed);
-	piece->size = packed.len;
-	if (!spool_append(spool, text_slice(&packed), &piece->offset, err))
+	codec_pack(CODEC_ZSTD, EFFORT_LEAST, text_slice(&chunk->held), &packed);
+	chunk->size = packed.len;
+	if (!spool_append(spool, text_slice(&packed), &chunk->offset, err))
 		return false;
 	pthread_mutex_lock(&spool->lock);
-	spool->bytes_held -= piece->held.capacity;
-	text_free(&piece->held);
+	spool->bytes_held -= chunk->held.capacity;
+	text_free(&chunk->held);
 	pthread_mutex_unlock(&spool->lock);
 	return true;
 }
 
-struct spool_piece *spool_put(struct spool *spool, struct text *bytes, struct error *err)
+struct spool_chunk *spool_put(struct spool *spool, struct text *bytes, struct error *err)
 {
-	struct spool_piece *piece = NEW(struct spool_piece);
+	struct spool_chunk *chunk = NEW(struct spool_chunk);
 
-	*piece = (struct spool_piece){ .held = *bytes, .plain_size = bytes->len };
+	*chunk = (struct spool_chunk){ .held = *bytes, .plain_size = bytes->len };
 	*bytes = (struct text){ 0 };
 	pthread_mutex_lock(&spool->lock);
-	vec_push(spool->pieces, piece);
-	spool->bytes_held += piece->held.capacity;
-	piece->is_claimed = spool->bytes_held > MOST_HELD;
+	vec_push(spool->chunks, chunk);
+	spool->bytes_held += chunk->held.capacity;
+	chunk->is_claimed = spool->bytes_held > MOST_HELD;
 	pthread_mutex_unlock(&spool->lock);
-	return !piece->is_claimed || write_piece(spool, piece, err) ? piece : NULL;
+	return !chunk->is_claimed || write_chunk(spool, chunk, err) ? chunk : NULL;
 }
 
-bool spool_get(struct spool *spool, struct spool_piece *piece, struct text *out, struct error *err)
+bool spool_get(struct spool *spool, struct spool_chunk *chunk, struct text *out, struct error *err)
 {
 	SCOPED(text) packed = { 0 };
 
 	pthread_mutex_lock(&spool->lock);
-	bool is_held = piece->held.at, is_first = !piece->is_claimed;
+	bool is_held = chunk->held.at, is_first = !chunk->is_claimed;
 
-	text_add(out, text_slice(&piece->held));
-	piece->is_claimed = true;
+	text_add(out, text_slice(&chunk->held));
+	chunk->is_claimed = true;
 	pthread_mutex_unlock(&spool->lock);
 	/* If the write fails, the chunk stays in memory. spool_put() reports the same failure once too many do. */
 	if (is_first)
-		write_piece(spool, piece, &(struct error){ 0 });
-	return is_held || (file_append(&spool->file, piece->offset, piece->size, &packed, err) &&
-			   codec_unpack(CODEC_ZSTD, text_slice(&packed), piece->plain_size, NO_OFFSET, out, err));
+		write_chunk(spool, chunk, &(struct error){ 0 });
+	return is_held || (file_append(&spool->file, chunk->offset, chunk->size, &packed, err) &&
+			   codec_unpack(CODEC_ZSTD, text_slice(&packed), chunk->plain_size, NO_OFFSET, out, err));
 }
 
 void spool_replace(const struct spool *copy, struct file *original)

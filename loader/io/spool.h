@@ -14,7 +14,7 @@ struct spool {
 	_Atomic(uint64_t) end;
 
 	pthread_mutex_t lock; /* guards the members below, and the chunks */
-	VEC(struct spool_piece *) pieces;
+	VEC(struct spool_chunk *) chunks;
 	size_t bytes_held;
 };
 
@@ -30,8 +30,8 @@ void spool_close(struct spool *spool);
  * first reader compresses and writes it, which spares the one thread that reads the source. If the readers fall behind,
  * spool_put() writes the chunk itself.
  */
-struct spool_piece *spool_put(struct spool *spool, struct text *bytes, struct error *err);
-bool spool_get(struct spool *spool, struct spool_piece *piece, struct text *out, struct error *err);
+struct spool_chunk *spool_put(struct spool *spool, struct text *bytes, struct error *err);
+bool spool_get(struct spool *spool, struct spool_chunk *chunk, struct text *out, struct error *err);
 
 /*
  * These two make a plain copy, which has no chunks. Append to it, and then let it replace the original file, whose

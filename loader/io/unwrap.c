@@ -6,15 +6,15 @@
 #include "loader/reader.h"
 
 /* LARGEST_RATIO stops decompression bombs. It applies only to output beyond HARMLESS_SIZE. */
-enum { PIECE = 1 << 20, LARGEST_RATIO = 1000, HARMLESS_SIZE = 256 << 20 };
+enum { STEP_SIZE = 1 << 20, LARGEST_RATIO = 1000, HARMLESS_SIZE = 256 << 20 };
 
 /* Returns false at the end of the input, or on an error. */
 static bool read_more(const struct file *file, uint64_t offset, struct text *out, struct error *err)
 {
 	out->len = 0;
 	if (file->is_pipe)
-		return pipe_read(file, PIECE, WAIT_FOREVER, out, err) == PIPE_GAVE;
-	return offset < file->size && file_append(file, offset, MIN(file->size - offset, PIECE), out, err);
+		return pipe_read(file, STEP_SIZE, WAIT_FOREVER, out, err) == PIPE_GAVE;
+	return offset < file->size && file_append(file, offset, MIN(file->size - offset, STEP_SIZE), out, err);
 }
 
 /* Decompresses from byte @start of the head. After @damage the output so far is still usable; after @err it is not. */
@@ -28,14 +28,14 @@ static void unpack(struct source *source, size_t start, struct unpacker *unpacke
 
 	while (!damage->is_set && !err->is_set &&
 	       source_goes_on(source, "unpacking", offset, source->file.is_pipe ? 0 : source->file.size, err)) {
-		if (!rest.len && plain.len < PIECE) {
+		if (!rest.len && plain.len < STEP_SIZE) {
 			if (!read_more(&source->file, offset, &packed, err))
 				break;
 			rest = text_slice(&packed);
 			offset += packed.len;
 		}
 		plain.len = 0;
-		unpacker_step(unpacker, &rest, PIECE, &plain, damage);
+		unpacker_step(unpacker, &rest, STEP_SIZE, &plain, damage);
 		spool_append(copy, text_slice(&plain), &(uint64_t){ 0 }, err);
 		if (copy->end > HARMLESS_SIZE && copy->end / LARGEST_RATIO > offset - rest.len)
 			error_set(err, NO_OFFSET, "it unpacks to more than the limit of %d times its size",

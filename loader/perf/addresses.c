@@ -246,7 +246,7 @@ static bool is_still_loaded(const void *context, struct slice module)
 	return false;
 }
 
-static bool is_nowhere(const void *context, struct slice module)
+static bool keep_no_module(const void *context, struct slice module)
 {
 	(void)context;
 	(void)module;
@@ -290,7 +290,7 @@ static bool fit_to_recording(const struct perf *perf, struct symbols *symbols)
 		return start == kernel->address &&
 		       !(tells_kernel_length(perf) && symbols_address_of(symbols, slice_of("_etext"), &end));
 	if (start != kernel->address) {
-		symbols_keep_modules(symbols, is_nowhere, NULL);
+		symbols_keep_modules(symbols, keep_no_module, NULL);
 		symbols_move(symbols, kernel->address - start);
 	}
 	return true;

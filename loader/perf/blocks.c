@@ -69,13 +69,13 @@ bool block_splitter_take(struct block_splitter *splitter, const struct perf_reco
 }
 
 /* Blocks that were staged together share one chunk of the spool, and each picks its own records from it. */
-static void close_block(struct block_splitter *splitter, struct perf_block *block, struct spool_piece *piece)
+static void close_block(struct block_splitter *splitter, struct perf_block *block, struct spool_chunk *chunk)
 {
 	block->plain_size = block->stored_size;
-	if (piece && block->file) {
+	if (chunk && block->file) {
 		block->plain_size = (uint32_t)splitter->end;
 		block->file = NULL;
-		block->piece = piece;
+		block->chunk = chunk;
 		block->moment_before = splitter->moment_at_start;
 	}
 	if (block->use == USE_EVENT) {
@@ -92,14 +92,14 @@ static void close_block(struct block_splitter *splitter, struct perf_block *bloc
 
 bool block_splitter_cut(struct block_splitter *splitter, struct error *err)
 {
-	struct spool_piece *piece =
+	struct spool_chunk *chunk =
 		splitter->staged.len ? spool_put(&splitter->perf->spool, &splitter->staged, err) : NULL;
-	bool is_kept = piece || !splitter->is_staging || !splitter->end;
+	bool is_kept = chunk || !splitter->is_staging || !splitter->end;
 
 	/* The side band goes first, so that a new name comes before a sample that has the same time. */
 	for (enum record_use use = USE_SIDE_BAND; use > USE_NONE; use--) {
 		if (splitter->open[use] && is_kept)
-			close_block(splitter, splitter->open[use], piece);
+			close_block(splitter, splitter->open[use], chunk);
 		splitter->open[use] = NULL;
 	}
 	idmap_clear(&splitter->counter_keys);
@@ -129,7 +129,7 @@ static struct stream *choose_stream(struct block_splitter *splitter, const struc
 			       .is_side_band = block->use == USE_SIDE_BAND,
 			       .offset = block->origin };
 
-	return lanes_choose(&splitter->lanes, &like, block->earliest, block->latest, err);
+	return stream_set_choose(&splitter->stream_set, &like, block->earliest, block->latest, err);
 }
 
 static int compare_readings(const void *left, const void *right)
@@ -241,6 +241,6 @@ void block_splitter_free(struct block_splitter *splitter)
 	vec_free(splitter->counters);
 	vec_free(splitter->last_values);
 	vec_free(splitter->unpublished);
-	lanes_free(&splitter->lanes);
+	stream_set_free(&splitter->stream_set);
 	arena_free(&splitter->arena);
 }

@@ -28,7 +28,7 @@ struct perf_gap_row {
 /* This is a block's reader_data. A block may have gap rows and no records. */
 struct perf_block {
 	const struct file *file; /* NULL if it is in the spool, or has no records */
-	struct spool_piece *piece;
+	struct spool_chunk *chunk;
 	uint32_t stored_size, plain_size;
 	uint64_t origin; /* the file offset of its first record, or of the compressed record around that */
 
@@ -66,7 +66,7 @@ struct block_splitter {
 	VEC(struct counter_value) counters;
 	VEC(uint64_t) last_values;
 	VEC(struct perf_block *) unpublished;
-	struct lanes lanes;
+	struct stream_set stream_set;
 	struct arena arena;
 };
 

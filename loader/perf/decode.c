@@ -177,7 +177,8 @@ static void note_hidden_samples(const struct decoder *decoder, struct slice slac
 	}
 }
 
-static void add_misfit(const struct decoder *decoder, const struct timed_item *item, uint16_t cpu, bool is_short)
+static void add_wrong_length_gap_row(const struct decoder *decoder, const struct timed_item *item, uint16_t cpu,
+				     bool is_short)
 {
 	struct error cause = { 0 };
 
@@ -216,11 +217,11 @@ static inline void add_sample(const struct decoder *decoder, const struct timed_
 	sample.place.process = stamp->process;
 	sample.place.privilege = privilege_of(mode);
 	if (UNLIKELY(!stamp->attr)) {
-		add_event(decoder, stamp, decoder->perf->stray_type, item->place, record->bytes.len, &sample);
+		add_event(decoder, stamp, decoder->perf->unknown_type, item->place, record->bytes.len, &sample);
 		return;
 	}
 	if (UNLIKELY(is_short || (parsed.slack.len && slack_hides_records(decoder->perf, parsed.slack)))) {
-		add_misfit(decoder, item, stamp->cpu, is_short);
+		add_wrong_length_gap_row(decoder, item, stamp->cpu, is_short);
 		if (!is_short && !decoder->has_all_gap_rows)
 			note_hidden_samples(decoder, parsed.slack);
 		return;
@@ -243,9 +244,9 @@ static void add_side_band(const struct decoder *decoder, const struct timed_item
 			  const struct perf_record *record, struct perf_stamp stamp)
 {
 	bool is_task_record = record->type == RECORD_FORK || record->type == RECORD_EXIT;
-	bool is_made_up = stamp.time == NO_TIME ? stamp.task <= 0 : !stamp.time;
+	bool is_synthesised = stamp.time == NO_TIME ? stamp.task <= 0 : !stamp.time;
 
-	if (is_made_up && record->type != RECORD_SWITCH && record->type != RECORD_SWITCH_CPU_WIDE) {
+	if (is_synthesised && record->type != RECORD_SWITCH && record->type != RECORD_SWITCH_CPU_WIDE) {
 		bool has_task = is_task_record || record->type == RECORD_COMM || record->type == RECORD_MMAP ||
 				record->type == RECORD_MMAP2;
 		int32_t task =
@@ -258,7 +259,7 @@ static void add_side_band(const struct decoder *decoder, const struct timed_item
 		  &(struct sample){ .place.moment = item->moment });
 }
 
-static void recall_counters(const struct decoder *decoder)
+static void load_counters(const struct decoder *decoder)
 {
 	struct workspace *work = decoder->work;
 
@@ -275,7 +276,7 @@ static void add_rows(const struct decoder *decoder)
 	const struct perf *perf = decoder->perf;
 	const struct timed_item *items = sorter_sort(&decoder->work->sorter);
 
-	recall_counters(decoder);
+	load_counters(decoder);
 	decoder->work->payloads.len = 0;
 	for (const struct timed_item *item = items; item && item < items + decoder->work->sorter.items.count; item++) {
 		if (UNLIKELY(item->place >= FIRST_GAP_ROW_PLACE)) {
@@ -301,8 +302,8 @@ static void decode_rows(const struct decoder *decoder, struct spool *spool)
 
 	if (block->file)
 		file_append(block->file, block->origin, block->plain_size, &out->data, &fault);
-	else if (block->piece)
-		spool_get(spool, block->piece, &out->data, &fault);
+	else if (block->chunk)
+		spool_get(spool, block->chunk, &out->data, &fault);
 	if (!fault.is_set && list_records(decoder))
 		error_set(&fault, block->origin, "the file has changed since it was opened");
 	if (fault.is_set)

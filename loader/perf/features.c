@@ -31,7 +31,7 @@ static void add_heading(struct feature *feature)
 	property_list_toned(property_list_add(feature->properties, 0, feature->label, "%s", ""), TONE_HEADING);
 }
 
-static const char *tell_string(struct feature *feature)
+static const char *describe_string(struct feature *feature)
 {
 	const char *value = take_string(feature);
 
@@ -41,30 +41,30 @@ static const char *tell_string(struct feature *feature)
 
 static void read_string(struct feature *feature)
 {
-	tell_string(feature);
+	describe_string(feature);
 }
 
 static void read_host_name(struct feature *feature)
 {
-	feature->perf->host_name = feature->perf->source->provenance.host = tell_string(feature);
+	feature->perf->host_name = feature->perf->source->provenance.host = describe_string(feature);
 }
 
 static void read_release(struct feature *feature)
 {
-	feature->perf->source->provenance.release = tell_string(feature);
+	feature->perf->source->provenance.release = describe_string(feature);
 }
 
 static void read_version(struct feature *feature)
 {
-	feature->perf->source->provenance.recorder_version = tell_string(feature);
+	feature->perf->source->provenance.recorder_version = describe_string(feature);
 }
 
 static void read_architecture(struct feature *feature)
 {
-	feature->perf->architecture = feature->perf->source->provenance.machine = tell_string(feature);
+	feature->perf->architecture = feature->perf->source->provenance.machine = describe_string(feature);
 }
 
-static void tell_strings(struct feature *feature, unsigned depth, const char *label)
+static void describe_strings(struct feature *feature, unsigned depth, const char *label)
 {
 	SCOPED(text) text = { 0 };
 
@@ -75,7 +75,7 @@ static void tell_strings(struct feature *feature, unsigned depth, const char *la
 
 static void read_command_line(struct feature *feature)
 {
-	tell_strings(feature, 0, feature->label);
+	describe_strings(feature, 0, feature->label);
 }
 
 static void read_cpu_count(struct feature *feature)
@@ -118,8 +118,8 @@ static void read_cpu_topology(struct feature *feature)
 	uint32_t cpus = feature->perf->source->cpu_count;
 
 	add_heading(feature);
-	tell_strings(feature, 1, "Sockets");
-	tell_strings(feature, 1, "Cores");
+	describe_strings(feature, 1, "Sockets");
+	describe_strings(feature, 1, "Cores");
 	/* Later versions of perf have appended more parts. A pipe pads the section, so a few bytes mean nothing. */
 	if (cursor_left(cursor) < MAX(cpus, 1) * UINT64_C(8))
 		return;
@@ -130,7 +130,7 @@ static void read_cpu_topology(struct feature *feature)
 				  core, (int32_t)cursor_u32(cursor, "a socket"));
 	}
 	if (cursor_left(cursor) > 8)
-		tell_strings(feature, 1, "Dies");
+		describe_strings(feature, 1, "Dies");
 }
 
 static void read_numa_topology(struct feature *feature)
@@ -191,7 +191,7 @@ static void read_caches(struct feature *feature)
 	}
 }
 
-static void tell_time(struct feature *feature, const char *label, uint64_t time, const char *unit)
+static void describe_time(struct feature *feature, const char *label, uint64_t time, const char *unit)
 {
 	property_list_add(feature->properties, 0, label, "%" PRIu64 ".%09" PRIu64 "%s", time / SECOND, time % SECOND,
 			  unit);
@@ -205,9 +205,9 @@ static void read_sample_times(struct feature *feature)
 	/* The times are 0 if perf did not read its own samples. */
 	if (!last)
 		return;
-	tell_time(feature, "First sample", first, "");
-	tell_time(feature, "Last sample", last, "");
-	tell_time(feature, "Duration", last - first, " s");
+	describe_time(feature, "First sample", first, "");
+	describe_time(feature, "Last sample", last, "");
+	describe_time(feature, "Duration", last - first, " s");
 }
 
 static void read_memory_topology(struct feature *feature)
@@ -248,7 +248,7 @@ static void read_compression(struct feature *feature)
 			  kind == 1 ? "zstd" : "of an unknown kind", level, cursor_u32(feature->cursor, "the ratio"));
 }
 
-static void tell_pairs(struct feature *feature, struct text *out)
+static void describe_pairs(struct feature *feature, struct text *out)
 {
 	each_counted(feature, left, "the count of capabilities")
 	{
@@ -262,7 +262,7 @@ static void read_cpu_capabilities(struct feature *feature)
 {
 	SCOPED(text) text = { 0 };
 
-	tell_pairs(feature, &text);
+	describe_pairs(feature, &text);
 	property_list_add(feature->properties, 0, feature->label, "%s", text_terminated(&text));
 }
 
@@ -273,7 +273,7 @@ static void read_pmu_capabilities(struct feature *feature)
 	{
 		SCOPED(text) text = { 0 };
 
-		tell_pairs(feature, &text);
+		describe_pairs(feature, &text);
 		property_list_add(feature->properties, 1, take_string(feature), "%s", text_terminated(&text));
 	}
 }

@@ -17,7 +17,7 @@ struct dump {
 };
 
 /* In this interval a CPU's records are missing, perhaps including side-band ones. */
-struct hole {
+struct lost_interval {
 	int64_t from, to;
 	bool is_counted; /* the recorder's totals say which events lost them */
 };
@@ -42,13 +42,13 @@ static int64_t earlier_of(int64_t time, int64_t other_or_zero)
  * burst that ended lately may have been the last from the buffer that lost records, so the interval starts at the
  * earliest of those ends.
  */
-static void add_hole(struct losses *losses, const struct cpu_progress *progress, int64_t to, bool is_counted)
+static void add_lost_interval(struct losses *losses, const struct cpu_progress *progress, int64_t to, bool is_counted)
 {
 	int64_t from = progress->latest;
 
 	for (size_t i = 0; progress->cpu == CPU_UNKNOWN && i < COUNT_OF(losses->burst_ends); i++)
 		from = earlier_of(from, losses->burst_ends[i]);
-	vec_push(losses->holes, (struct hole){ .from = from, .to = to, .is_counted = is_counted });
+	vec_push(losses->intervals, (struct lost_interval){ .from = from, .to = to, .is_counted = is_counted });
 }
 
 static void end_round(struct losses *losses)
@@ -64,9 +64,9 @@ static struct perf_gap_row damage_gap_row(const struct error *cause, uint16_t cp
 
 static struct perf_gap_row next_gap_row_of_gap(struct losses *losses, uint16_t cpu, int64_t moment)
 {
-	bool is_repeat = losses->is_gap_told;
+	bool is_repeat = losses->is_gap_reported;
 
-	losses->is_gap_told = true;
+	losses->is_gap_reported = true;
 	return damage_gap_row(losses->gap, cpu, moment, is_repeat);
 }
 
@@ -113,7 +113,7 @@ static void place_overflow(struct losses *losses, const struct record_place *nex
 	}
 	if (gap_row.moment <= 0)
 		gap_row.moment = next_moment(splitter->perf, splitter->moment, NO_TIME);
-	add_hole(losses, progress_of(losses, gap_row.cpu), gap_row.moment, true);
+	add_lost_interval(losses, progress_of(losses, gap_row.cpu), gap_row.moment, true);
 	add_loss(losses, gap_row);
 }
 
@@ -186,12 +186,12 @@ static void take_forward(struct losses *losses, const struct perf_record *record
 {
 	bool begins_burst = progress->cpu == CPU_UNKNOWN && time < progress->latest;
 
-	if (progress->marked_gaps != losses->gap_count) {
+	if (progress->gaps_handled != losses->gap_count) {
 		/* The gap row waits for a sample, as side-band rows are usually hidden. */
 		if (record->type != RECORD_SAMPLE)
 			return;
-		progress->marked_gaps = losses->gap_count;
-		add_hole(losses, progress, MAX(time, progress->latest), false);
+		progress->gaps_handled = losses->gap_count;
+		add_lost_interval(losses, progress, MAX(time, progress->latest), false);
 		block_splitter_gap_row(losses->splitter, NULL, next_gap_row_of_gap(losses, progress->cpu, time));
 		/* Time has stepped back, so the gap reaches from one buffer's records into another's. */
 		if (begins_burst)
@@ -202,14 +202,14 @@ static void take_forward(struct losses *losses, const struct perf_record *record
 		losses->burst_ends[0] = earlier_of(progress->latest, losses->burst_ends[0]);
 	progress->latest = time;
 	if (!losses->splitter->perf->is_backward)
-		losses->uneventful = progress;
+		losses->fast_path_cpu = progress;
 }
 
-void losses_take_eventful(struct losses *losses, const struct perf_record *record, uint64_t offset)
+void losses_take_slow_path(struct losses *losses, const struct perf_record *record, uint64_t offset)
 {
 	const struct perf *perf = losses->splitter->perf;
 
-	losses->uneventful = NULL;
+	losses->fast_path_cpu = NULL;
 	if (record->type == RECORD_FINISHED_ROUND)
 		end_round(losses);
 	if (record->type >= RECORD_FIRST_OF_TOOL)
@@ -244,20 +244,20 @@ void losses_take_eventful(struct losses *losses, const struct perf_record *recor
 	(is_backward ? take_backward : take_forward)(losses, record, progress, place.time);
 }
 
-static void tell_untold_gap(struct losses *losses)
+static void report_pending_gap(struct losses *losses)
 {
-	if (losses->gap && !losses->is_gap_told)
+	if (losses->gap && !losses->is_gap_reported)
 		block_splitter_gap_row(losses->splitter, NULL,
 				       next_gap_row_of_gap(losses, CPU_UNKNOWN, losses->splitter->moment));
 }
 
 void losses_add_gap(struct losses *losses, const struct error *cause)
 {
-	losses->uneventful = NULL;
+	losses->fast_path_cpu = NULL;
 	place_overflow(losses, NULL);
-	tell_untold_gap(losses);
+	report_pending_gap(losses);
 	losses->gap = block_splitter_keep_cause(losses->splitter, cause);
-	losses->is_gap_told = false;
+	losses->is_gap_reported = false;
 	losses->gap_count++;
 	if (!losses->latest_dump)
 		return;
@@ -265,7 +265,7 @@ void losses_add_gap(struct losses *losses, const struct error *cause)
 	const struct dump *dump = &losses->dumps.at[losses->latest_dump - 1];
 
 	block_splitter_gap_row(losses->splitter, dump->block, next_gap_row_of_gap(losses, dump->cpu, dump->oldest));
-	vec_push(losses->holes, (struct hole){ .from = 0, .to = dump->oldest });
+	vec_push(losses->intervals, (struct lost_interval){ .from = 0, .to = dump->oldest });
 }
 
 /*
@@ -289,20 +289,20 @@ void losses_end_file(struct losses *losses, bool has_fault)
 	uint64_t least = has_fault || losses->gap_count || losses->is_cut_off ? 0 : least_size_if_wrapped(losses);
 
 	place_overflow(losses, NULL);
-	tell_untold_gap(losses);
+	report_pending_gap(losses);
 	vec_each(dump, losses->dumps) {
 		if (dump->size < least && dump->cpu != CPU_UNKNOWN)
 			continue;
 		block_splitter_gap_row(losses->splitter, dump->block,
 				       loss_gap_row(dump->cpu, dump->oldest, UINT64_MAX, NO_OFFSET));
-		vec_push(losses->holes,
-			 (struct hole){ .from = dump->previous_end < dump->oldest ? dump->previous_end : 0,
-					.to = dump->oldest });
+		vec_push(losses->intervals,
+			 (struct lost_interval){ .from = dump->previous_end < dump->oldest ? dump->previous_end : 0,
+						 .to = dump->oldest });
 	}
 }
 
 /* At the end of the recording, every CPU that lacks its last records gets a gap row. */
-struct ending {
+struct recording_end {
 	struct perf *perf;
 	struct block_splitter *splitter; /* of the file that reaches furthest */
 	int64_t moment;
@@ -310,153 +310,152 @@ struct ending {
 	const struct error *fault; /* any one of the faults */
 };
 
-static void ending_free(struct ending *ending)
+static void recording_end_free(struct recording_end *end)
 {
-	losses_free(&ending->all);
+	losses_free(&end->all);
 }
 
-static void add_up(struct ending *ending, const struct losses *part)
+static void add_up(struct recording_end *end, const struct losses *part)
 {
 	vec_each(progress, part->cpus) {
-		struct cpu_progress *sum = progress_of(&ending->all, progress->cpu);
+		struct cpu_progress *sum = progress_of(&end->all, progress->cpu);
 
 		sum->has_records |= progress->has_records;
 		sum->latest = MAX(sum->latest, progress->latest);
 		sum->lost_in_records += progress->lost_in_records;
 		sum->lost_in_totals += progress->lost_in_totals;
 	}
-	vec_each(hole, part->holes)
-		vec_push(ending->all.holes, *hole);
-	ending->all.totals_include_side_band |= part->totals_include_side_band;
+	vec_each(interval, part->intervals)
+		vec_push(end->all.intervals, *interval);
+	end->all.totals_include_side_band |= part->totals_include_side_band;
 }
 
-static void end_cpu(struct ending *ending, const struct cpu_progress *progress, struct perf_gap_row gap_row)
+static void end_cpu(struct recording_end *end, const struct cpu_progress *progress, struct perf_gap_row gap_row)
 {
-	block_splitter_gap_row(ending->splitter, NULL, gap_row);
-	add_hole(&ending->all, progress, INT64_MAX, !gap_row.damage);
+	block_splitter_gap_row(end->splitter, NULL, gap_row);
+	add_lost_interval(&end->all, progress, INT64_MAX, !gap_row.damage);
 }
 
-static void mark_end_of_file(struct ending *ending, struct perf_input *input)
+static void add_end_of_file_gap_rows(struct recording_end *end, struct perf_input *input)
 {
 	static const struct error cut_off = { .is_set = true, .offset = NO_OFFSET, .text = "the recording ends early" };
 	const struct losses *losses = &input->losses;
 	const struct error *fault = losses->is_cut_off ? &cut_off : NULL;
-	bool is_told = !input->fault.is_set;
+	bool is_reported = !input->fault.is_set;
 
 	if (input->fault.is_set)
 		fault = block_splitter_keep_cause(&input->splitter, &input->fault);
 	if (fault || losses->gap)
-		ending->fault = fault ? fault : losses->gap;
+		end->fault = fault ? fault : losses->gap;
 	vec_each(progress, losses->cpus) {
-		if (!progress->has_records || (!fault && progress->marked_gaps == losses->gap_count))
+		if (!progress->has_records || (!fault && progress->gaps_handled == losses->gap_count))
 			continue;
-		end_cpu(ending, progress, damage_gap_row(ending->fault, progress->cpu, ending->moment, is_told));
-		is_told = true;
+		end_cpu(end, progress, damage_gap_row(end->fault, progress->cpu, end->moment, is_reported));
+		is_reported = true;
 	}
-	if (!is_told)
-		block_splitter_gap_row(ending->splitter, NULL,
-				       damage_gap_row(fault, CPU_UNKNOWN, ending->moment, false));
+	if (!is_reported)
+		block_splitter_gap_row(end->splitter, NULL, damage_gap_row(fault, CPU_UNKNOWN, end->moment, false));
 }
 
-static void mark_if_silent(struct ending *ending, uint16_t cpu)
+static void add_gap_row_if_silent(struct recording_end *end, uint16_t cpu)
 {
-	struct cpu_progress *progress = progress_of(&ending->all, cpu);
+	struct cpu_progress *progress = progress_of(&end->all, cpu);
 
 	if (progress->has_records || cpu == CPU_UNKNOWN)
 		return;
 	progress->has_records = true;
-	end_cpu(ending, progress, damage_gap_row(ending->fault, cpu, ending->moment, true));
+	end_cpu(end, progress, damage_gap_row(end->fault, cpu, end->moment, true));
 }
 
 /* A CPU with no records at all may have had them all in what is damaged or missing. */
-static void mark_silent_cpus(struct ending *ending)
+static void add_silent_cpu_gap_rows(struct recording_end *end)
 {
-	const struct perf *perf = ending->perf;
+	const struct perf *perf = end->perf;
 
 	vec_each(cpu, perf->cpu_of_id)
-		mark_if_silent(ending, *cpu);
+		add_gap_row_if_silent(end, *cpu);
 	for (unsigned cpu = 0; !perf->buffer_count && cpu < perf->source->cpu_count; cpu++)
-		mark_if_silent(ending, (uint16_t)cpu);
+		add_gap_row_if_silent(end, (uint16_t)cpu);
 }
 
-static uint64_t untold_count(const struct cpu_progress *progress)
+static uint64_t unreported_count(const struct cpu_progress *progress)
 {
 	return progress->lost_in_totals - MIN(progress->lost_in_totals, progress->lost_in_records);
 }
 
 /* The count cannot be split between CPUs, but any of them may lack its last records. */
-static void mark_untold_loss_of_any_cpu(struct ending *ending, uint64_t lost)
+static void add_unreported_loss_of_any_cpu(struct recording_end *end, uint64_t lost)
 {
-	struct perf_gap_row gap_row = loss_gap_row(CPU_UNKNOWN, ending->moment, lost, NO_OFFSET);
+	struct perf_gap_row gap_row = loss_gap_row(CPU_UNKNOWN, end->moment, lost, NO_OFFSET);
 
-	block_splitter_gap_row(ending->splitter, NULL, gap_row);
+	block_splitter_gap_row(end->splitter, NULL, gap_row);
 	gap_row.lost = COUNT_UNKNOWN;
 	gap_row.is_repeat = true;
-	vec_each(progress, ending->all.cpus) {
+	vec_each(progress, end->all.cpus) {
 		if (!progress->has_records)
 			continue;
-		add_hole(&ending->all, progress, INT64_MAX, true);
+		add_lost_interval(&end->all, progress, INT64_MAX, true);
 		gap_row.cpu = progress->cpu;
 		if (gap_row.cpu != CPU_UNKNOWN)
-			block_splitter_gap_row(ending->splitter, NULL, gap_row);
+			block_splitter_gap_row(end->splitter, NULL, gap_row);
 	}
 }
 
 /* perf's totals can reveal losses at the very end, for which the kernel never got to write a LOST record. */
-static void mark_untold_losses(struct ending *ending, const struct cpu_progress *whole)
+static void add_unreported_losses(struct recording_end *end, const struct cpu_progress *whole)
 {
-	const struct cpu_progress *unplaced = progress_of(&ending->all, CPU_UNKNOWN);
+	const struct cpu_progress *unplaced = progress_of(&end->all, CPU_UNKNOWN);
 
 	if (unplaced->lost_in_records || unplaced->lost_in_totals) {
-		if (untold_count(whole))
-			mark_untold_loss_of_any_cpu(ending, untold_count(whole));
+		if (unreported_count(whole))
+			add_unreported_loss_of_any_cpu(end, unreported_count(whole));
 		return;
 	}
-	vec_each(progress, ending->all.cpus)
-		if (untold_count(progress))
-			end_cpu(ending, progress,
-				loss_gap_row(progress->cpu, ending->moment, untold_count(progress), NO_OFFSET));
+	vec_each(progress, end->all.cpus)
+		if (unreported_count(progress))
+			end_cpu(end, progress,
+				loss_gap_row(progress->cpu, end->moment, unreported_count(progress), NO_OFFSET));
 }
 
 /* Do the totals show that all the lost records were of events that write no side band? */
-static bool overflows_spare_side_band(const struct ending *ending, const struct cpu_progress *whole)
+static bool overflows_spare_side_band(const struct recording_end *end, const struct cpu_progress *whole)
 {
 	bool knows_writer = false;
 
-	vec_each(attr, ending->perf->attrs)
+	vec_each(attr, end->perf->attrs)
 		knows_writer |= writes_side_band(attr);
-	return knows_writer && !ending->all.totals_include_side_band && whole->lost_in_totals >= whole->lost_in_records;
+	return knows_writer && !end->all.totals_include_side_band && whole->lost_in_totals >= whole->lost_in_records;
 }
 
 void losses_conclude(struct perf *perf)
 {
-	SCOPED(ending) ending = { .perf = perf, .splitter = &perf->inputs.at[0]->splitter };
+	SCOPED(recording_end) end = { .perf = perf, .splitter = &perf->inputs.at[0]->splitter };
 	struct cpu_progress whole = { 0 };
 
 	vec_each(input, perf->inputs) {
-		add_up(&ending, &(*input)->losses);
-		if ((*input)->splitter.latest >= ending.splitter->latest)
-			ending.splitter = &(*input)->splitter;
+		add_up(&end, &(*input)->losses);
+		if ((*input)->splitter.latest >= end.splitter->latest)
+			end.splitter = &(*input)->splitter;
 	}
-	vec_each(progress, ending.all.cpus) {
+	vec_each(progress, end.all.cpus) {
 		whole.lost_in_records += progress->lost_in_records;
 		whole.lost_in_totals += progress->lost_in_totals;
 	}
-	ending.moment = next_moment(perf, ending.splitter->latest, NO_TIME);
-	mark_untold_losses(&ending, &whole);
+	end.moment = next_moment(perf, end.splitter->latest, NO_TIME);
+	add_unreported_losses(&end, &whole);
 	vec_each(input, perf->inputs)
-		mark_end_of_file(&ending, *input);
+		add_end_of_file_gap_rows(&end, *input);
 	if (perf->missing_file.is_set)
-		ending.fault = &perf->missing_file;
-	if (ending.fault && perf->has_cpus)
-		mark_silent_cpus(&ending);
-	block_splitter_publish_last_gap_rows(ending.splitter);
+		end.fault = &perf->missing_file;
+	if (end.fault && perf->has_cpus)
+		add_silent_cpu_gap_rows(&end);
+	block_splitter_publish_last_gap_rows(end.splitter);
 
-	bool is_spared = overflows_spare_side_band(&ending, &whole);
+	bool is_spared = overflows_spare_side_band(&end, &whole);
 
-	vec_each(hole, ending.all.holes)
-		if (!(hole->is_counted && is_spared))
-			mappings_add_hole(&perf->mappings, hole->from, hole->to);
+	vec_each(interval, end.all.intervals)
+		if (!(interval->is_counted && is_spared))
+			mappings_add_loss(&perf->mappings, interval->from, interval->to);
 }
 
 void losses_free(struct losses *losses)
@@ -464,5 +463,5 @@ void losses_free(struct losses *losses)
 	idmap_free(&losses->cpu_numbers);
 	vec_free(losses->cpus);
 	vec_free(losses->dumps);
-	vec_free(losses->holes);
+	vec_free(losses->intervals);
 }

@@ -15,8 +15,8 @@ struct cpu_progress {
 	uint16_t cpu;
 	bool has_records;
 	int64_t latest;
-	unsigned marked_gaps; /* the gap_count at its latest sample */
-	size_t dump;	      /* the number, from 1, of the latest dump of its overwrite buffer */
+	unsigned gaps_handled; /* the gap_count at its latest sample */
+	size_t dump;	       /* the number, from 1, of the latest dump of its overwrite buffer */
 	uint64_t lost_in_records, lost_in_totals;
 };
 
@@ -27,22 +27,22 @@ struct losses {
 	bool is_cut_off; /* it is known to end early, and that has been reported as damage */
 
 	/* The members below are private. */
-	struct cpu_progress *uneventful; /* a CPU whose next sample needs no gap row, or NULL */
+	struct cpu_progress *fast_path_cpu; /* a CPU whose next sample needs no gap row, or NULL */
 	struct idmap cpu_numbers;
 	VEC(struct cpu_progress) cpus;
 	VEC(struct dump) dumps;
 	size_t latest_dump; /* the number, from 1, of the latest record's dump */
-	VEC(struct hole) holes;
+	VEC(struct lost_interval) intervals;
 	struct perf_gap_row overflow; /* for a LOST record; it waits for the record after that */
 	bool has_overflow;
 	const struct error *gap; /* the cause of the latest gap */
-	bool is_gap_told;
+	bool is_gap_reported;
 	bool totals_include_side_band;
 	uint64_t unplaced_bytes, largest_record; /* in overwrite buffers; the first counts records with no CPU */
 	int64_t burst_ends[2]; /* for records with no CPU: the earliest end in this round and the last, or 0 */
 };
 
-void losses_take_eventful(struct losses *losses, const struct perf_record *record, uint64_t offset);
+void losses_take_slow_path(struct losses *losses, const struct perf_record *record, uint64_t offset);
 
 /*
  * Call this for every record, after the splitter has had it. @place is needed only for a sample, and @offset is the
@@ -51,13 +51,13 @@ void losses_take_eventful(struct losses *losses, const struct perf_record *recor
 static inline void losses_take(struct losses *losses, const struct perf_record *record, struct record_place place,
 			       uint64_t offset)
 {
-	struct cpu_progress *progress = losses->uneventful;
+	struct cpu_progress *progress = losses->fast_path_cpu;
 
 	if (LIKELY(record->type == RECORD_SAMPLE && progress && progress->cpu == place.cpu &&
 		   progress->latest <= place.time))
 		progress->latest = place.time;
 	else
-		losses_take_eventful(losses, record, offset);
+		losses_take_slow_path(losses, record, offset);
 }
 
 /* Call this when bytes have been skipped, after the splitter has ended its block. */

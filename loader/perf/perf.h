@@ -91,7 +91,7 @@ struct perf {
 	int64_t time_offset;
 	bool has_time, has_cpus, has_trailers, reads_counters, is_backward;
 	uint16_t side_band_types[RECORD_FIRST_OF_TOOL]; /* 0 for a record that is not shown */
-	uint16_t stray_type;				/* for a sample whose event is not known */
+	uint16_t unknown_type;				/* for a sample whose event is not known */
 	struct idmap format_ids;
 	VEC(struct perf_format) formats;
 	VEC(struct slice) texts;

@@ -1,6 +1,6 @@
 #include "loader/perf/resume.h"
 
-enum { WITNESSES = 3 };
+enum { CONFIRMING_RECORDS = 3 };
 
 enum match { MATCH_NO, MATCH_YES, MATCH_NEEDS_MORE };
 
@@ -38,9 +38,9 @@ static enum match match_at_end(bool is_all, bool has_seen_any)
  * Does a run of records begin here? It must begin with a sample, as only that has enough structure to be told from a
  * payload that happens to look like a header.
  */
-static enum match judge(const struct perf *perf, struct slice rest, bool is_all)
+static enum match match_records(const struct perf *perf, struct slice rest, bool is_all)
 {
-	for (int seen = 0; seen <= WITNESSES; seen++) {
+	for (int seen = 0; seen <= CONFIRMING_RECORDS; seen++) {
 		if (rest.len < PERF_RECORD_HEADER_SIZE)
 			return match_at_end(is_all, seen);
 		struct perf_record record = record_at(perf, rest.at);
@@ -64,7 +64,7 @@ bool resume_find(const struct perf *perf, struct slice bytes, bool is_all, size_
 	enum match match = MATCH_NO;
 
 	for (*skipped = 0; *skipped < bytes.len; ++*skipped)
-		if ((match = judge(perf, slice_from(bytes, *skipped), is_all)) != MATCH_NO)
+		if ((match = match_records(perf, slice_from(bytes, *skipped), is_all)) != MATCH_NO)
 			break;
 	return match == MATCH_YES;
 }

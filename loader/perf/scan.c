@@ -12,9 +12,9 @@
 enum {
 	READ_SIZE = 256 << 10,
 	READS_PER_STEP = 4,
-	PIPE_PATIENCE_MS = 100,
+	PIPE_TIMEOUT_MS = 100,
 	MOST_GAPS = 1000,
-	LONGEST_UNSUSPECTED = 512,
+	LONGEST_UNCHECKED = 512,
 	LARGEST_RECORD = 256 << 20, /* only simpleperf's own can pass 64 KiB */
 };
 
@@ -124,7 +124,7 @@ static inline bool peek_record(const struct perf *perf, struct slice rest, uint6
 	if (LIKELY(record->bytes.len + PERF_RECORD_HEADER_SIZE <= rest.len) &&
 	    UNLIKELY(!record_type_is_credible(load_u32(rest.at + record->bytes.len, perf->swap))))
 		return error_set(err, offset, "a record does not end where another begins");
-	return LIKELY(record->bytes.len <= LONGEST_UNSUSPECTED) || !record_hides_records(perf, record) ||
+	return LIKELY(record->bytes.len <= LONGEST_UNCHECKED) || !record_hides_records(perf, record) ||
 	       error_set(err, offset, "a record of %zu bytes would take in others", record->bytes.len);
 }
 
@@ -187,8 +187,8 @@ static size_t take_tracing_data(struct perf_input *input, const struct perf_reco
 }
 
 /* Takes one of the records that perf itself writes. Returns the bytes used, or 0 to stop. */
-static size_t take_uncommon(struct perf_input *input, const struct perf_record *record, struct slice rest,
-			    uint64_t offset, struct error *err)
+static size_t take_tool_record(struct perf_input *input, const struct perf_record *record, struct slice rest,
+			       uint64_t offset, struct error *err)
 {
 	size_t used = record->bytes.len;
 
@@ -264,17 +264,17 @@ static void take_bytes(struct perf_input *input, struct error *err)
 		} else if (LIKELY(record.type < RECORD_FIRST_OF_TOOL)) {
 			used = take_record(input, &record, input->offset, err) ? record.bytes.len : 0;
 		} else {
-			used = take_uncommon(input, &record, rest, input->offset, err);
+			used = take_tool_record(input, &record, rest, input->offset, err);
 		}
 		goes_on = used || (was_in_gap != input->gap.is_set && !err->is_set);
 	}
 	drop_front(&input->bytes, input->bytes.len - rest.len);
 }
 
-static enum pipe_status read_more(struct perf_input *input, int patience, struct error *err)
+static enum pipe_status read_more(struct perf_input *input, int timeout_ms, struct error *err)
 {
 	if (input->file.is_pipe)
-		return pipe_read(&input->file, READ_SIZE, patience, &input->bytes, err);
+		return pipe_read(&input->file, READ_SIZE, timeout_ms, &input->bytes, err);
 	uint64_t skipped = MIN(input->left_to_skip, input->end - MIN(input->offset, input->end));
 
 	input->offset += skipped;
@@ -375,7 +375,7 @@ static void step(struct perf_input *input)
 
 	for (int reads = 0; reads < READS_PER_STEP && status == PIPE_GAVE && !fault->is_set; reads++) {
 		take_bytes(input, fault);
-		status = fault->is_set ? PIPE_ENDED : read_more(input, PIPE_PATIENCE_MS, fault);
+		status = fault->is_set ? PIPE_ENDED : read_more(input, PIPE_TIMEOUT_MS, fault);
 	}
 	/* A recorder that is still running may be slow to fill a block. */
 	if (status == PIPE_SILENT && block_splitter_cut(&input->splitter, fault))

@@ -226,8 +226,8 @@ bool types_add_events(struct perf *perf, struct error *err)
 	vec_each(attr, perf->attrs)
 		if (!add_event(perf, attr, counted_parts, err))
 			return false;
-	struct event_type *stray = add_from_text(perf, "", "unknown", FIELD("u8 data[]", 8, 0), err);
+	struct event_type *unknown = add_from_text(perf, "", "unknown", FIELD("u8 data[]", 8, 0), err);
 
-	perf->stray_type = stray ? stray->number : 0;
-	return stray;
+	perf->unknown_type = unknown ? unknown->number : 0;
+	return unknown;
 }

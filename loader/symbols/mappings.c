@@ -6,7 +6,7 @@
 
 enum { MOST_ANCESTORS = 4096 };
 
-struct mappings_hole {
+struct mappings_loss {
 	int64_t from, to;
 };
 
@@ -22,7 +22,7 @@ void mappings_free(struct mappings *mappings)
 		binary_free(*binary);
 	vec_free(mappings->binaries);
 	vec_free(mappings->all);
-	vec_free(mappings->holes);
+	vec_free(mappings->losses);
 	idmap_free(&mappings->binary_hashes);
 	arena_free(&mappings->arena);
 }
@@ -68,14 +68,14 @@ static int compare_mappings(const void *left, const void *right)
 	return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
-void mappings_add_hole(struct mappings *mappings, int64_t from, int64_t to)
+void mappings_add_loss(struct mappings *mappings, int64_t from, int64_t to)
 {
-	vec_push(mappings->holes, (struct mappings_hole){ .from = MIN(from, to - 1), .to = to });
+	vec_push(mappings->losses, (struct mappings_loss){ .from = MIN(from, to - 1), .to = to });
 }
 
 static int compare_ends(const void *left, const void *right)
 {
-	const struct mappings_hole *a = left, *b = right;
+	const struct mappings_loss *a = left, *b = right;
 
 	return (a->to > b->to) - (a->to < b->to);
 }
@@ -83,30 +83,30 @@ static int compare_ends(const void *left, const void *right)
 /* The first loss after a fork may hide the child's exec, and the first after an exec the new program's mappings. */
 static void add_doubts(struct mappings *mappings)
 {
-	struct mappings_hole *holes = mappings->holes.at;
-	size_t hole_count = mappings->holes.count, count = mappings->all.count;
+	struct mappings_loss *losses = mappings->losses.at;
+	size_t loss_count = mappings->losses.count, count = mappings->all.count;
 
-	qsort(holes, hole_count, sizeof(*holes), compare_ends);
+	qsort(losses, loss_count, sizeof(*losses), compare_ends);
 	/* Each loss takes the earliest start of those that end no sooner, so that one binary search is enough below. */
-	for (size_t i = hole_count - 1; i > 0; i--)
-		holes[i - 1].from = MIN(holes[i - 1].from, holes[i].from);
+	for (size_t i = loss_count - 1; i > 0; i--)
+		losses[i - 1].from = MIN(losses[i - 1].from, losses[i].from);
 	for (size_t i = 0; i < count; i++) {
 		struct mapping start = mappings->all.at[i];
 
 		if (start.kind != MAPPING_FORKED && start.kind != MAPPING_EXECUTED)
 			continue;
-		size_t next = vec_count_leading(hole, mappings->holes, hole->to <= start.moment);
+		size_t next = vec_count_leading(loss, mappings->losses, loss->to <= start.moment);
 
-		if (next < hole_count)
+		if (next < loss_count)
 			mappings_add(mappings, (struct mapping){ .process = start.process,
 								 .kind = MAPPING_DOUBT,
-								 .moment = MAX(start.moment, holes[next].from + 1) });
+								 .moment = MAX(start.moment, losses[next].from + 1) });
 	}
 }
 
 void mappings_finish(struct mappings *mappings)
 {
-	if (mappings->holes.count)
+	if (mappings->losses.count)
 		add_doubts(mappings);
 	if (mappings->all.at)
 		qsort(mappings->all.at, mappings->all.count, sizeof(struct mapping), compare_mappings);

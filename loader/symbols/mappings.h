@@ -44,7 +44,7 @@ struct mappings {
 	VEC(struct mapping) all;
 	VEC(struct binary *) binaries;
 	/* The members below are private. */
-	VEC(struct mappings_hole) holes;
+	VEC(struct mappings_loss) losses;
 	struct idmap binary_hashes;
 	struct arena arena;
 	pthread_mutex_t loading;
@@ -57,7 +57,7 @@ void mappings_free(struct mappings *mappings);
 uint32_t mappings_binary(struct mappings *mappings, struct slice path, struct slice name, const struct binary *like);
 void mappings_add(struct mappings *mappings, struct mapping mapping);
 /* Notes that records of changes may have been lost after @from and up to @to. */
-void mappings_add_hole(struct mappings *mappings, int64_t from, int64_t to);
+void mappings_add_loss(struct mappings *mappings, int64_t from, int64_t to);
 void mappings_finish(struct mappings *mappings);
 
 /* Returns the process's latest change up to @moment, or NULL. It stands for all that the process had mapped by then. */

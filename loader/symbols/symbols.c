@@ -204,7 +204,7 @@ void symbols_write_marked(const struct symbols *symbols, const bool *marks, unsi
 void symbols_keep_modules(struct symbols *symbols, bool (*test)(const void *context, struct slice module),
 			  const void *context)
 {
-	struct slice judged = { 0 };
+	struct slice last_tested = { 0 };
 	bool is_kept = true;
 	size_t kept = 0;
 
@@ -212,9 +212,9 @@ void symbols_keep_modules(struct symbols *symbols, bool (*test)(const void *cont
 		struct slice module = { symbols->kallsyms.at + entry->start, entry->len };
 
 		slice_cut(&module, '\t');
-		if (!slice_equal(module, judged))
+		if (!slice_equal(module, last_tested))
 			is_kept = !module.len || test(context, module);
-		judged = module;
+		last_tested = module;
 		if (is_kept)
 			symbols->entries.at[kept++] = *entry;
 	}

@@ -24,24 +24,24 @@ static struct remembered *slot(struct call_memory *memory, uint64_t key)
 
 static void remember(struct call_memory *memory, uint64_t key, uint64_t value)
 {
-	*slot(memory, key) = (struct remembered){ value, memory->heir };
+	*slot(memory, key) = (struct remembered){ value, memory->current_chunk };
 }
 
 static uint64_t recall(struct call_memory *memory, uint64_t key)
 {
 	struct remembered *remembered = slot(memory, key);
 
-	if (memory->heir && remembered->known_to != memory->heir && remembered->value != UNKNOWN)
-		vec_push(memory->heir->inheritance, (struct carried_call){ key, remembered->value });
-	remembered->known_to = memory->heir;
+	if (memory->current_chunk && remembered->known_to != memory->current_chunk && remembered->value != UNKNOWN)
+		vec_push(memory->current_chunk->carried_calls, (struct carried_call){ key, remembered->value });
+	remembered->known_to = memory->current_chunk;
 	return remembered->value;
 }
 
-void call_memory_inherit(struct call_memory *memory, const struct chunk *chunk)
+void call_memory_load(struct call_memory *memory, const struct chunk *chunk)
 {
 	idmap_clear(&memory->keys);
 	memory->values.count = 0;
-	vec_each(carried_call, chunk->inheritance)
+	vec_each(carried_call, chunk->carried_calls)
 		remember(memory, carried_call->key, carried_call->value);
 }
 
@@ -49,7 +49,7 @@ void call_memory_free(struct call_memory *memory)
 {
 	idmap_free(&memory->keys);
 	vec_free(memory->values);
-	text_free(&memory->wording);
+	text_free(&memory->event_text);
 }
 
 static uint64_t key_of(const struct text_line *line, uint64_t whose, uint32_t what)
@@ -99,11 +99,11 @@ static void add_part(struct text *out, const char *before, struct slice part, co
 }
 
 /* The text follows the print formats of funcgraph_entry and funcgraph_exit, and adds whatever else the line says. */
-void calls_state(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
-		 bool is_entry, struct statement *statement)
+void calls_make_event(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
+		      bool is_entry, struct parsed_event *parsed)
 {
 	struct slice function = follow_function(memory, line, graph);
-	struct text *out = &memory->wording;
+	struct text *out = &memory->event_text;
 
 	out->len = 0;
 	text_string(out, is_entry ? "--> " : "<-- ");
@@ -120,5 +120,5 @@ void calls_state(struct call_memory *memory, const struct text_line *line, const
 		add_part(out, " (", graph->arguments, ")");
 	if (!is_entry || graph->step == GRAPH_OPENS)
 		add_part(out, " ", graph->remark, "");
-	statement_begin_known(statement, is_entry ? KNOWN_GRAPH_ENTRY : KNOWN_GRAPH_EXIT, text_slice(out));
+	parsed_event_begin_known(parsed, is_entry ? KNOWN_GRAPH_ENTRY : KNOWN_GRAPH_EXIT, text_slice(out));
 }

@@ -9,24 +9,24 @@
 
 #include "loader/text/chunks.h"
 #include "loader/text/graph.h"
-#include "loader/text/statement.h"
+#include "loader/text/parsed_event.h"
 
 /* A zeroed struct is an empty memory. */
 struct call_memory {
 	const struct string_table *functions; /* NULL during the prescan, which remembers nothing */
-	struct chunk *heir;		      /* if set, it is given what it looks up from earlier chunks */
+	struct chunk *current_chunk;	      /* if set, it is given what it looks up from earlier chunks */
 
 	struct idmap keys;
 	VEC(struct remembered) values;
-	struct text wording;
+	struct text event_text;
 };
 
-void call_memory_inherit(struct call_memory *memory, const struct chunk *chunk);
+void call_memory_load(struct call_memory *memory, const struct chunk *chunk);
 void call_memory_free(struct call_memory *memory);
 
 /* Call this for every line of a graph, change of task, loss or damage. It fills in the task of a graph's line. */
 void calls_follow(struct call_memory *memory, struct text_line *line);
 
 /* Makes the entry or exit event for a graph's line. Its text is valid until the next call. */
-void calls_state(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
-		 bool is_entry, struct statement *statement);
+void calls_make_event(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
+		      bool is_entry, struct parsed_event *parsed);

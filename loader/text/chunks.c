@@ -16,7 +16,7 @@ bool text_trace_read(const struct text_trace *text_trace, uint64_t offset, size_
 }
 
 /* Returns the start of the first whole line that does not continue a stack trace, or 0 if there is none. */
-static size_t first_fresh_line(struct slice bytes, char line_end)
+static size_t first_independent_line(struct slice bytes, char line_end)
 {
 	struct slice rest = bytes;
 
@@ -41,7 +41,7 @@ static uint64_t boundary(const struct text_trace *text_trace, size_t number, str
 	}
 	for (size_t size = FIRST_LOOK; offset < text_trace->size && size <= LAST_LOOK; size *= 2) {
 		size_t start = text_trace_read(text_trace, offset, size, &bytes, err)
-				       ? first_fresh_line(text_slice(&bytes), text_trace->line_end)
+				       ? first_independent_line(text_slice(&bytes), text_trace->line_end)
 				       : 0;
 
 		if (start)
@@ -68,8 +68,8 @@ bool chunk_read(const struct text_trace *text_trace, const struct chunk *chunk, 
 void chunks_free(struct text_trace *text_trace)
 {
 	vec_each(chunk, text_trace->chunks) {
-		vec_free(chunk->shares);
-		vec_free(chunk->inheritance);
+		vec_free(chunk->blocks);
+		vec_free(chunk->carried_calls);
 	}
 	vec_free(text_trace->chunks);
 }

@@ -8,7 +8,7 @@
 enum { CHUNK_SIZE = 256 << 10, MOST_TEXT_BUFFERS = 256, MOST_SHAPES = 30000 };
 
 /* This is a block's reader_data: the lines of one buffer in one chunk. */
-struct share {
+struct text_block {
 	const struct text_trace *text_trace;
 	const struct chunk *chunk;
 	struct slice buffer;
@@ -27,8 +27,8 @@ struct chunk {
 	uint32_t size, lines, others[OTHER_STRAYS + 1];
 	uint32_t first_stray; /* counted from its first line */
 	bool has_graph, has_cut_comments;
-	VEC(struct share) shares;
-	VEC(struct carried_call) inheritance; /* what its graph needs from the chunks before */
+	VEC(struct text_block) blocks;
+	VEC(struct carried_call) carried_calls; /* what its graph needs from the chunks before */
 };
 
 /* This maps keys to event types. */

@@ -13,7 +13,7 @@ struct found_row {
 struct workspace {
 	struct text bytes;
 	struct call_memory memory;
-	struct text_reading reading;
+	struct line_reader reader;
 	struct sorter sorter; /* an item for each of @rows */
 	VEC(struct found_row) rows;
 	struct idmap cpus;
@@ -34,7 +34,7 @@ DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
 
 struct decoder {
 	const struct text_trace *text_trace;
-	const struct share *share;
+	const struct text_block *text_block;
 	struct workspace *work;
 	struct events *out;
 	bool has_no_time;
@@ -58,19 +58,19 @@ static void add_gap_row(struct decoder *decoder, const struct text_line *line, u
 				     .lost = line->lost,
 				     .offset = offset,
 				     .damage = line->body },
-		decoder->share->latest);
+		decoder->text_block->latest);
 	decoder->waiting_gap_rows++;
 }
 
 /* Fills a slot for each value: a number, or for a string its length and offset in the text, as a __data_loc. */
-static inline void put_values(const struct decoder *decoder, const struct text_type *type, struct statement *statement,
+static inline void put_values(const struct decoder *decoder, const struct text_type *type, struct parsed_event *parsed,
 			      struct text *data)
 {
 	size_t text_at = sizeof(struct text_payload) + (size_t)type->value_count * SLOT_SIZE;
 	char *slot = text_room(data, (size_t)type->value_count * SLOT_SIZE);
 
 	for (unsigned i = 0; i < type->value_count; i++, slot += SLOT_SIZE) {
-		const struct text_value *value = &statement->values[i];
+		const struct text_value *value = &parsed->values[i];
 		uint64_t number = UNLIKELY(value->traits & VALUE_IS_FUNCTION)
 					  ? function_address(decoder->text_trace, value)
 					  : value->number;
@@ -80,8 +80,8 @@ static inline void put_values(const struct decoder *decoder, const struct text_t
 			size_t data_loc = 0;
 
 			if (value->text.len)
-				data_loc = value->text.len << 16 |
-					   (text_at + (size_t)(value->text.at - statement->text.at));
+				data_loc =
+					value->text.len << 16 | (text_at + (size_t)(value->text.at - parsed->text.at));
 			store_unsigned(slot, data_loc, sizeof(uint32_t), false);
 		}
 	}
@@ -89,21 +89,21 @@ static inline void put_values(const struct decoder *decoder, const struct text_t
 }
 
 /* Appends the event's payload and returns its type, or NULL if the prescan has not seen such a line. */
-static inline const struct text_type *put_payload(const struct decoder *decoder, struct text_reading *reading)
+static inline const struct text_type *put_payload(const struct decoder *decoder, struct line_reader *reader)
 {
 	const struct text_trace *text_trace = decoder->text_trace;
-	const struct text_line *line = &reading->line;
-	struct statement *statement = &reading->statement;
+	const struct text_line *line = &reader->line;
+	struct parsed_event *parsed = &reader->parsed;
 	struct text *data = &decoder->out->data;
 	const struct text_type *type = NULL;
 	struct text_value frame;
 
 	if (decoder->out->is_for_summary &&
-	    (type = text_type_find(&text_trace->by_event, key_with_columns(statement->event_key, line))))
+	    (type = text_type_find(&text_trace->by_event, key_with_columns(parsed->event_key, line))))
 		return type;
-	statement_read_values(statement);
-	type = text_type_find(&text_trace->by_shape, key_with_columns(statement->shape_key, line));
-	if (UNLIKELY(!type || type->value_count != statement->value_count))
+	parsed_event_read_values(parsed);
+	type = text_type_find(&text_trace->by_shape, key_with_columns(parsed->shape_key, line));
+	if (UNLIKELY(!type || type->value_count != parsed->value_count))
 		return NULL;
 	struct text_payload start;
 
@@ -116,11 +116,11 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
 	if (UNLIKELY(text_trace->names_by_line) && !line->is_name_cut)
 		start.name = task_name_from(line->name);
 	text_add(data, (struct slice){ (const char *)&start, sizeof(start) });
-	put_values(decoder, type, statement, data);
-	if (LIKELY(statement->known->syntax != SYNTAX_STACK))
-		text_add(data, statement->text);
+	put_values(decoder, type, parsed, data);
+	if (LIKELY(parsed->known->syntax != SYNTAX_STACK))
+		text_add(data, parsed->text);
 	else
-		while (reading_frame(reading, &frame))
+		while (line_reader_frame(reader, &frame))
 			text_binary(data, function_address(text_trace, &frame), SLOT_SIZE, false);
 	return type;
 }
@@ -129,12 +129,12 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
  * A leaf call has only one line, so its exit comes its duration after the entry. Times are rounded, so the exit is held
  * back to the next line of its CPU, and to the end of the block.
  */
-static int64_t time_in_graph(const struct decoder *decoder, const struct text_reading *reading)
+static int64_t time_in_graph(const struct decoder *decoder, const struct line_reader *reader)
 {
 	struct workspace *work = decoder->work;
-	const struct text_line *line = &reading->line;
+	const struct text_line *line = &reader->line;
 	uint32_t number = idmap_add(&work->cpus, line->cpu);
-	bool is_leaf_exit = reading->leaf_duration >= 0 && line->time_step;
+	bool is_leaf_exit = reader->leaf_duration >= 0 && line->time_step;
 
 	if (number == work->leaf_exits.count)
 		vec_push(work->leaf_exits, 0);
@@ -146,20 +146,20 @@ static int64_t time_in_graph(const struct decoder *decoder, const struct text_re
 	if (!is_leaf_exit || line->time < 0)
 		return line->time;
 	return line->time +
-	       MIN(reading->leaf_duration / line->time_step * line->time_step, decoder->share->latest - line->time);
+	       MIN(reader->leaf_duration / line->time_step * line->time_step, decoder->text_block->latest - line->time);
 }
 
-static inline bool add_event(struct decoder *decoder, struct text_reading *reading)
+static inline bool add_event(struct decoder *decoder, struct line_reader *reader)
 {
-	const struct text_line *line = &reading->line;
+	const struct text_line *line = &reader->line;
 	size_t start = decoder->out->data.len;
-	const struct text_type *type = put_payload(decoder, reading);
-	int64_t moment = reading_moment(reading);
+	const struct text_type *type = put_payload(decoder, reader);
+	int64_t moment = line_reader_moment(reader);
 
-	if (UNLIKELY(!type || moment < decoder->share->earliest || moment > decoder->share->latest))
+	if (UNLIKELY(!type || moment < decoder->text_block->earliest || moment > decoder->text_block->latest))
 		return false;
-	if (UNLIKELY(reading->chunk->has_graph) && !decoder->has_no_time)
-		moment = time_in_graph(decoder, reading);
+	if (UNLIKELY(reader->chunk->has_graph) && !decoder->has_no_time)
+		moment = time_in_graph(decoder, reader);
 	for (; UNLIKELY(decoder->waiting_gap_rows); decoder->waiting_gap_rows--)
 		decoder->work->sorter.items.at[decoder->work->rows.count - decoder->waiting_gap_rows].moment = moment;
 	add_row(decoder,
@@ -176,39 +176,39 @@ static inline bool add_event(struct decoder *decoder, struct text_reading *readi
 /* Returns false if the lines are not those that the prescan saw. */
 static bool find_rows(struct decoder *decoder)
 {
-	const struct share *share = decoder->share;
+	const struct text_block *text_block = decoder->text_block;
 	struct workspace *work = decoder->work;
-	struct text_reading *reading = &work->reading;
-	const struct text_line *line = &reading->line;
+	struct line_reader *reader = &work->reader;
+	const struct text_line *line = &reader->line;
 
 	work->rows.count = work->sorter.items.count = work->leaf_exits.count = 0;
 	idmap_clear(&work->cpus);
 	work->memory.functions = &decoder->text_trace->functions;
-	call_memory_inherit(&work->memory, share->chunk);
-	reading_start(reading, decoder->text_trace, share->chunk, text_slice(&work->bytes), &work->memory);
-	if (share->overwritten)
+	call_memory_load(&work->memory, text_block->chunk);
+	line_reader_start(reader, decoder->text_trace, text_block->chunk, text_slice(&work->bytes), &work->memory);
+	if (text_block->overwritten)
 		add_gap_row(decoder,
 			    &(struct text_line){
-				    .kind = LINE_LOSS, .cpu = CPU_UNKNOWN, .lost = (int64_t)share->overwritten },
+				    .kind = LINE_LOSS, .cpu = CPU_UNKNOWN, .lost = (int64_t)text_block->overwritten },
 			    NO_OFFSET);
-	while (reading_next(reading)) {
-		if (!slice_equal(line->buffer, share->buffer))
+	while (line_reader_next(reader)) {
+		if (!slice_equal(line->buffer, text_block->buffer))
 			continue;
 		if (LIKELY(line->kind == LINE_EVENT)) {
-			if (!add_event(decoder, reading))
+			if (!add_event(decoder, reader))
 				return false;
 		} else if (line->kind == LINE_LOSS || line->kind == LINE_DAMAGE ||
 			   (line->kind == LINE_COMMENT && decoder->text_trace->has_overwritten &&
-			    line_take_late_start(&reading->line))) {
-			add_gap_row(decoder, line, reading_offset(reading));
+			    line_take_late_start(&reader->line))) {
+			add_gap_row(decoder, line, line_reader_offset(reader));
 		}
 	}
-	return reading->lines == share->chunk->lines;
+	return reader->lines == text_block->chunk->lines;
 }
 
-static int64_t shown_time(const struct share *share, int64_t moment)
+static int64_t shown_time(const struct text_block *text_block, int64_t moment)
 {
-	const struct open_options *options = &share->text_trace->source->options;
+	const struct open_options *options = &text_block->text_trace->source->options;
 
 	return moment == NO_TIME || options->raw_times ? moment
 						       : (int64_t)((uint64_t)moment + (uint64_t)options->time_offset);
@@ -216,7 +216,7 @@ static int64_t shown_time(const struct share *share, int64_t moment)
 
 static void put_rows(const struct decoder *decoder)
 {
-	const struct share *share = decoder->share;
+	const struct text_block *text_block = decoder->text_block;
 	struct workspace *work = decoder->work;
 	struct events *out = decoder->out;
 	const struct timed_item *items = sorter_sort(&work->sorter);
@@ -225,7 +225,7 @@ static void put_rows(const struct decoder *decoder)
 		struct found_row *row = &work->rows.at[items[i].place];
 		struct error cause;
 
-		row->event.time = UNLIKELY(decoder->has_no_time) ? NO_TIME : shown_time(share, items[i].moment);
+		row->event.time = UNLIKELY(decoder->has_no_time) ? NO_TIME : shown_time(text_block, items[i].moment);
 		if (UNLIKELY(decoder->has_no_time))
 			vec_push(out->order, items[i].moment);
 		if (LIKELY(!type_number_is_gap_row(row->event.type))) {
@@ -242,19 +242,19 @@ static void put_rows(const struct decoder *decoder)
 
 void text_trace_decode(const struct block *block, struct events *out)
 {
-	const struct share *share = block->reader_data;
-	struct decoder decoder = { .text_trace = share->text_trace,
-				   .share = share,
+	const struct text_block *text_block = block->reader_data;
+	struct decoder decoder = { .text_trace = text_block->text_trace,
+				   .text_block = text_block,
 				   .work = thread_workspace(),
 				   .out = out,
 				   .has_no_time = block->stream->buffer->has_no_time };
 	struct error fault = { 0 };
 
-	if (chunk_read(share->text_trace, share->chunk, &decoder.work->bytes, &fault) && !find_rows(&decoder))
-		error_set(&fault, share->chunk->start, "the file has changed since it was opened");
+	if (chunk_read(text_block->text_trace, text_block->chunk, &decoder.work->bytes, &fault) && !find_rows(&decoder))
+		error_set(&fault, text_block->chunk->start, "the file has changed since it was opened");
 	if (fault.is_set)
-		events_add_damage(out, CPU_UNKNOWN, decoder.has_no_time ? NO_TIME : shown_time(share, share->earliest),
-				  &fault);
+		events_add_damage(out, CPU_UNKNOWN,
+				  decoder.has_no_time ? NO_TIME : shown_time(text_block, text_block->earliest), &fault);
 	else
 		put_rows(&decoder);
 }

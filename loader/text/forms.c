@@ -1,6 +1,6 @@
 #include "loader/text/forms.h"
 
-#include "loader/text/scanning.h"
+#include "loader/text/tokens.h"
 
 enum { LONGEST_INNER_TEXT = 256, MINOR_BITS = 20, HIGHEST_ERROR = 4095 };
 
@@ -128,20 +128,20 @@ static struct text_value *match(const char *form, struct slice text, struct text
 	return text.len ? NULL : value;
 }
 
-bool forms_match(struct statement *statement)
+bool forms_match(struct parsed_event *parsed)
 {
-	const struct form *forms = statement->known->forms;
+	const struct form *forms = parsed->known->forms;
 
 	for (const struct form *form = forms; form < forms + MOST_FORMS && form->text; form++) {
-		const struct text_value *end = match(form->text, statement->text, statement->values);
+		const struct text_value *end = match(form->text, parsed->text, parsed->values);
 
 		if (end) {
-			statement->form = form;
-			statement->value_count = (unsigned)(end - statement->values);
+			parsed->form = form;
+			parsed->value_count = (unsigned)(end - parsed->values);
 			return true;
 		}
 	}
-	statement->form = NULL;
-	statement->value_count = 0;
+	parsed->form = NULL;
+	parsed->value_count = 0;
 	return false;
 }

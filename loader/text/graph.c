@@ -1,6 +1,6 @@
 #include "loader/text/graph.h"
 
-#include "loader/text/scanning.h"
+#include "loader/text/tokens.h"
 
 enum { INDENT = 2, MICROSECOND_DIGITS = 3, MICROSECOND = 1000 };
 
@@ -51,7 +51,7 @@ static struct slice take_function(struct slice *text)
 	return name;
 }
 
-static enum graph_step eat_call_ending(struct slice *text)
+static enum graph_step eat_call_suffix(struct slice *text)
 {
 	if (eat_last(text, ") {"))
 		return GRAPH_OPENS;
@@ -97,7 +97,7 @@ struct graph_line graph_parse(struct slice text)
 	}
 	line.function = take_function(&text);
 	if (line.function.len && eat(&text, '('))
-		line.step = eat_call_ending(&text);
+		line.step = eat_call_suffix(&text);
 	line.arguments = text;
 	return line;
 }

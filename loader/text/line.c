@@ -2,7 +2,7 @@
 
 #include "loader/recording.h"
 #include "loader/text/graph.h"
-#include "loader/text/scanning.h"
+#include "loader/text/tokens.h"
 
 enum {
 	NAME_COLUMNS = 16,

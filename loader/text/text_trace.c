@@ -62,11 +62,11 @@ static bool find_line_end(struct text_trace *text_trace, struct error *err)
 }
 
 /* This is the serial pass that gives each chunk what its graph needs from earlier ones; see calls.h. */
-static bool hand_down_calls(struct text_trace *text_trace, struct error *err)
+static bool carry_calls_forward(struct text_trace *text_trace, struct error *err)
 {
 	SCOPED(call_memory) memory = { .functions = &text_trace->functions };
 	SCOPED(text) bytes = { 0 };
-	struct text_reading reading;
+	struct line_reader reader;
 
 	vec_each(chunk, text_trace->chunks) {
 		if (!chunk->has_graph)
@@ -74,26 +74,26 @@ static bool hand_down_calls(struct text_trace *text_trace, struct error *err)
 		if (!source_goes_on(text_trace->source, "pairing calls", chunk->start, text_trace->size, err) ||
 		    !chunk_read(text_trace, chunk, &bytes, err))
 			return false;
-		memory.heir = chunk;
-		reading_start(&reading, text_trace, chunk, text_slice(&bytes), &memory);
-		while (reading_next(&reading))
+		memory.current_chunk = chunk;
+		line_reader_start(&reader, text_trace, chunk, text_slice(&bytes), &memory);
+		while (line_reader_next(&reader))
 			continue;
 	}
 	return true;
 }
 
-static struct buffer *buffer_of(struct text_trace *text_trace, size_t first, const struct share *share)
+static struct buffer *buffer_of(struct text_trace *text_trace, size_t first, const struct text_block *text_block)
 {
 	struct recording *recording = text_trace->source->recording;
 	SCOPED(text) name = { 0 };
 
 	if (text_trace->buffer)
 		return text_trace->buffer;
-	escape_for_display(&name, share->buffer);
+	escape_for_display(&name, text_block->buffer);
 	for (size_t i = first; i < recording->buffers.count; i++)
 		if (slice_is(text_slice(&name), recording->buffers.at[i]->name))
 			return recording->buffers.at[i];
-	struct buffer *buffer = source_add_buffer(text_trace->source, share->buffer);
+	struct buffer *buffer = source_add_buffer(text_trace->source, text_block->buffer);
 
 	buffer->kind = "lines of text";
 	buffer->clock = "not told";
@@ -104,35 +104,35 @@ static bool add_blocks(struct text_trace *text_trace, uint64_t overwritten, stru
 {
 	struct recording *recording = text_trace->source->recording;
 	size_t first_buffer = recording->buffers.count;
-	const struct share *before = NULL;
-	SCOPED(lanes) lanes = { 0 };
+	const struct text_block *before = NULL;
+	SCOPED(stream_set) stream_set = { 0 };
 
 	vec_each(chunk, text_trace->chunks) {
-		vec_each(share, chunk->shares) {
+		vec_each(text_block, chunk->blocks) {
 			/* A block with only gap rows has no times, so it stands at the end of the previous block. */
-			if (share->earliest > share->latest)
-				share->earliest = share->latest = before ? before->latest : NO_TIME;
-			share->buffer = arena_slice(&recording->catalog.arena, share->buffer);
-			share->overwritten = before ? 0 : overwritten;
-			before = share;
-			struct buffer *buffer = buffer_of(text_trace, first_buffer, share);
-			struct stream *stream = lanes_choose(
-				&lanes,
+			if (text_block->earliest > text_block->latest)
+				text_block->earliest = text_block->latest = before ? before->latest : NO_TIME;
+			text_block->buffer = arena_slice(&recording->catalog.arena, text_block->buffer);
+			text_block->overwritten = before ? 0 : overwritten;
+			before = text_block;
+			struct buffer *buffer = buffer_of(text_trace, first_buffer, text_block);
+			struct stream *stream = stream_set_choose(
+				&stream_set,
 				&(struct stream){ .buffer = buffer, .cpu = CPU_UNKNOWN, .offset = chunk->start },
-				share->earliest, share->latest, err);
+				text_block->earliest, text_block->latest, err);
 
 			if (!stream)
 				return false;
 			buffer->target = text_trace->target;
 			buffer->has_no_time = text_trace->times == TIMES_IGNORED;
-			buffer->is_in_ticks |= share->is_in_ticks;
+			buffer->is_in_ticks |= text_block->is_in_ticks;
 			stream->is_complete = true;
-			stream_add_scanned_block(stream, share, chunk->start,
-						 chunk->size / (uint32_t)chunk->shares.count, chunk->size);
+			stream_add_scanned_block(stream, text_block, chunk->start,
+						 chunk->size / (uint32_t)chunk->blocks.count, chunk->size);
 		}
 	}
 	if (!before)
-		buffer_of(text_trace, first_buffer, &(struct share){ .buffer = { .at = "" } });
+		buffer_of(text_trace, first_buffer, &(struct text_block){ .buffer = { .at = "" } });
 	return true;
 }
 
@@ -155,21 +155,21 @@ static void describe_others(struct text_trace *text_trace, enum other_lines whic
 				grouped(first).text);
 }
 
-static void describe(struct text_trace *text_trace, const struct findings *findings)
+static void describe(struct text_trace *text_trace, const struct prescan_result *result)
 {
 	struct source *source = text_trace->source;
 
-	source->cpu_count = MAX(source->cpu_count, findings->cpu_count);
-	source->cpu_count = MAX(source->cpu_count, findings->told_cpu_count);
-	source->may_have_more_cpus = !text_trace->buffer && !findings->told_cpu_count;
-	vec_each(comm_seen, findings->last_sightings)
+	source->cpu_count = MAX(source->cpu_count, result->cpu_count);
+	source->cpu_count = MAX(source->cpu_count, result->heading_cpu_count);
+	source->may_have_more_cpus = !text_trace->buffer && !result->heading_cpu_count;
+	vec_each(comm_seen, result->last_comms)
 		source_add_saved_name(source, comm_seen->task, comm_seen->name);
 	describe_others(text_trace, OTHER_COMMENTS, "Comment lines");
 	describe_others(text_trace, OTHER_STRAYS, "Other lines");
-	if (findings->has_ownerless_calls)
+	if (result->has_ownerless_calls)
 		source_add_note(source,
 				"the graph tells neither CPU nor task, so the calls of several may be mixed up");
-	if (findings->is_cut)
+	if (result->is_cut)
 		source_add_note(source, "the last line has no end, so it may have been cut short");
 }
 
@@ -196,15 +196,15 @@ static bool read_cut_comments(struct text_trace *text_trace, struct error *err)
 
 bool text_trace_open(struct text_trace *text_trace, struct error *err)
 {
-	SCOPED(findings) findings = { 0 };
+	SCOPED(prescan_result) result = { 0 };
 
-	if (!find_line_end(text_trace, err) || !survey_run(text_trace, &findings, err) ||
-	    !text_types_add(text_trace, &findings, err) || !hand_down_calls(text_trace, err) ||
+	if (!find_line_end(text_trace, err) || !prescan_run(text_trace, &result, err) ||
+	    !text_types_add(text_trace, &result, err) || !carry_calls_forward(text_trace, err) ||
 	    !read_cut_comments(text_trace, err) ||
-	    !add_blocks(text_trace, findings.has_losses ? 0 : findings.overwritten, err))
+	    !add_blocks(text_trace, result.has_losses ? 0 : result.overwritten, err))
 		return false;
-	text_trace->has_overwritten = findings.overwritten;
-	describe(text_trace, &findings);
+	text_trace->has_overwritten = result.overwritten;
+	describe(text_trace, &result);
 	return true;
 }
 
@@ -212,7 +212,7 @@ bool text_trace_list(const struct text_trace *text_trace, enum other_lines which
 {
 	SCOPED(call_memory) memory = { 0 };
 	SCOPED(text) bytes = { 0 };
-	struct text_reading reading;
+	struct line_reader reader;
 	uint64_t lines = 0, left_out = 0;
 
 	for (const struct chunk *chunk = text_trace->chunks.at;
@@ -223,14 +223,15 @@ bool text_trace_list(const struct text_trace *text_trace, enum other_lines which
 		}
 		if (!chunk_read(text_trace, chunk, &bytes, err))
 			return false;
-		for (reading_start(&reading, text_trace, chunk, text_slice(&bytes), &memory); reading_next(&reading);) {
-			enum line_kind kind = reading.line.kind;
+		for (line_reader_start(&reader, text_trace, chunk, text_slice(&bytes), &memory);
+		     line_reader_next(&reader);) {
+			enum line_kind kind = reader.line.kind;
 
 			if (which == OTHER_STRAYS ? kind != LINE_STRAY
 						  : kind != LINE_COMMENT && kind != LINE_TASK_CHANGE)
 				continue;
-			text_printf(out, "%6" PRIu64 "  ", lines + reading.lines);
-			text_add(out, reading.text);
+			text_printf(out, "%6" PRIu64 "  ", lines + reader.lines);
+			text_add(out, reader.text);
 			text_char(out, '\n');
 		}
 	}

@@ -8,13 +8,14 @@
 
 enum { OFFSET_BITS = 20, MOST_COMMON_FIELDS = 6 };
 
-#define FIRST_STAND_IN (UINT64_C(1) << 63)
+#define FIRST_FAKE_ADDRESS (UINT64_C(1) << 63)
 
 uint64_t function_address(const struct text_trace *text_trace, const struct text_value *function)
 {
 	if (!function->text.len)
 		return function->number;
-	return FIRST_STAND_IN + ((uint64_t)string_table_find(&text_trace->functions, function->text) << OFFSET_BITS) +
+	return FIRST_FAKE_ADDRESS +
+	       ((uint64_t)string_table_find(&text_trace->functions, function->text) << OFFSET_BITS) +
 	       (function->number >> OFFSET_BITS ? 0 : function->number);
 }
 
@@ -24,14 +25,14 @@ static struct symbols *load_symbols(void *context)
 	struct text kallsyms = { 0 };
 
 	for (size_t i = 0; i <= functions->all.count; i++) {
-		text_printf(&kallsyms, "%" PRIx64 " t ", FIRST_STAND_IN + ((uint64_t)i << OFFSET_BITS));
+		text_printf(&kallsyms, "%" PRIx64 " t ", FIRST_FAKE_ADDRESS + ((uint64_t)i << OFFSET_BITS));
 		escape_for_display(&kallsyms, i < functions->all.count ? functions->all.at[i] : slice_of("_etext"));
 		text_char(&kallsyms, '\n');
 	}
 	return symbols_parse(kallsyms);
 }
 
-static int compare_spans(const void *left, const void *right)
+static int compare_slices(const void *left, const void *right)
 {
 	return slice_order(*(const struct slice *)left, *(const struct slice *)right);
 }
@@ -40,7 +41,7 @@ static int compare_spans(const void *left, const void *right)
 static void add_functions(struct text_trace *text_trace, struct string_table *found)
 {
 	if (found->all.count)
-		qsort(found->all.at, found->all.count, sizeof(struct slice), compare_spans);
+		qsort(found->all.at, found->all.count, sizeof(struct slice), compare_slices);
 	vec_each(function, found->all)
 		string_table_add(&text_trace->functions, *function);
 	text_trace->target->long_size = sizeof(uint64_t);
@@ -152,9 +153,9 @@ static void add_fields(struct catalog *catalog, const struct shape *shape, struc
 }
 
 /* trnav's own report of an LTTng trace has LTTng's names for events and fields. */
-static bool has_lttng_names(const struct findings *findings)
+static bool has_lttng_names(const struct prescan_result *result)
 {
-	vec_each(shape, findings->shapes)
+	vec_each(shape, result->shapes)
 		if (strcmp(shape->name, "sched_switch") == 0 && shape->value_count > 1 &&
 		    slice_is(shape->keys[1], "prev_tid"))
 			return true;
@@ -163,14 +164,14 @@ static bool has_lttng_names(const struct findings *findings)
 
 static void translate_lttng_names(struct catalog *catalog, struct event_type *type, struct field *fields)
 {
-	static const struct lttng_dialect untold = { 0 };
+	static const struct lttng_dialect unknown_dialect = { 0 };
 	SCOPED(text) plain = { 0 };
 
-	if (!(type->plain_system = lttng_plain_event(&untold, slice_of(type->name), &plain)))
+	if (!(type->plain_system = lttng_plain_event(&unknown_dialect, slice_of(type->name), &plain)))
 		return;
 	type->plain_name = catalog_name(catalog, text_slice(&plain));
 	for (unsigned i = type->common_count; i < type->field_count; i++)
-		lttng_translate_field(&untold, type, &fields[i]);
+		lttng_translate_field(&unknown_dialect, type, &fields[i]);
 }
 
 static struct event_type *add_type(struct text_trace *text_trace, const struct shape *shape, bool is_variant,
@@ -224,17 +225,17 @@ static void put_type(struct type_table *table, uint64_t key, const struct text_t
 		table->types.at[number] = NULL;
 }
 
-bool text_types_add(struct text_trace *text_trace, struct findings *findings, struct error *err)
+bool text_types_add(struct text_trace *text_trace, struct prescan_result *result, struct error *err)
 {
 	struct arena *arena = &text_trace->source->recording->catalog.arena;
-	bool is_of_lttng = has_lttng_names(findings);
+	bool is_of_lttng = has_lttng_names(result);
 
-	add_functions(text_trace, &findings->functions);
-	text_trace->names_by_line = findings->has_renames;
-	if (findings->shapes.count)
-		qsort(findings->shapes.at, findings->shapes.count, sizeof(struct shape), compare_shapes);
-	vec_each(shape, findings->shapes) {
-		bool is_variant = shape > findings->shapes.at && strcmp(shape[-1].name, shape->name) == 0;
+	add_functions(text_trace, &result->functions);
+	text_trace->names_by_line = result->has_renames;
+	if (result->shapes.count)
+		qsort(result->shapes.at, result->shapes.count, sizeof(struct shape), compare_shapes);
+	vec_each(shape, result->shapes) {
+		bool is_variant = shape > result->shapes.at && strcmp(shape[-1].name, shape->name) == 0;
 		const struct event_type *added = add_type(text_trace, shape, is_variant, is_of_lttng, err);
 
 		if (!added)

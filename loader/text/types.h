@@ -1,7 +1,7 @@
 /* This module makes an event type of each shape that the prescan has found, and defines their payloads. */
 #pragma once
 
-#include "loader/text/survey.h"
+#include "loader/text/prescan.h"
 
 /* A payload begins with this. A slot for each value comes next, and then the line's text or a stack's frames. */
 struct text_payload {
@@ -19,7 +19,7 @@ struct text_type {
 	const uint8_t *traits;
 };
 
-bool text_types_add(struct text_trace *text_trace, struct findings *findings, struct error *err);
+bool text_types_add(struct text_trace *text_trace, struct prescan_result *result, struct error *err);
 
 static inline const struct text_type *text_type_find(const struct type_table *table, uint64_t key)
 {

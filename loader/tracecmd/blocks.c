@@ -26,7 +26,7 @@ struct progress {
 };
 
 /* This part of a block is stored by itself, and is damaged by itself: a chunk, or all of an uncompressed block. */
-struct piece {
+struct part {
 	uint64_t offset;
 	size_t start, size; /* in the block's data */
 	struct error *damage;
@@ -34,13 +34,13 @@ struct piece {
 
 struct scratch {
 	struct text packed;
-	VEC(struct piece) pieces;
+	VEC(struct part) parts;
 };
 
 static void release_scratch(struct scratch *scratch)
 {
 	text_free(&scratch->packed);
-	vec_free(scratch->pieces);
+	vec_free(scratch->parts);
 }
 
 DEFINE_PER_THREAD(thread_scratch, struct scratch, release_scratch)
@@ -222,13 +222,13 @@ void dat_extend(struct stream *stream)
 	}
 }
 
-static void add_piece(struct scratch *scratch, uint64_t offset, size_t start, size_t end, const struct error *fault)
+static void add_part(struct scratch *scratch, uint64_t offset, size_t start, size_t end, const struct error *fault)
 {
-	vec_push(scratch->pieces,
-		 (struct piece){ .offset = offset,
-				 .start = start,
-				 .size = end - start,
-				 .damage = fault->is_set ? memory_copy(fault, 1, sizeof(*fault)) : NULL });
+	vec_push(scratch->parts,
+		 (struct part){ .offset = offset,
+				.start = start,
+				.size = end - start,
+				.damage = fault->is_set ? memory_copy(fault, 1, sizeof(*fault)) : NULL });
 }
 
 /* Appends the block's pages to @data, and lists its parts in @scratch. */
@@ -239,12 +239,12 @@ static void unpack_block(const struct block *block, struct scratch *scratch, str
 	bool is_compressed = ((const struct progress *)block->stream->reader_state)->is_compressed;
 	struct error fault = { 0 };
 
-	scratch->packed.len = scratch->pieces.count = 0;
+	scratch->packed.len = scratch->parts.count = 0;
 	text_room(data, block->plain_size);
 	if (!file_append(&source->file, block->offset, block->stored_size, is_compressed ? &scratch->packed : data,
 			 &fault) ||
 	    !is_compressed) {
-		add_piece(scratch, block->offset, 0, data->len, &fault);
+		add_part(scratch, block->offset, 0, data->len, &fault);
 		return;
 	}
 	for (struct cursor cursor = cursor_over(text_slice(&scratch->packed), block->offset, dat->swap, &fault);
@@ -261,16 +261,16 @@ static void unpack_block(const struct block *block, struct scratch *scratch, str
 		} else if (plain_size) {
 			codec_unpack(dat->codec, packed, plain_size, offset, data, &fault);
 		}
-		add_piece(scratch, offset, start, data->len, &fault);
+		add_part(scratch, offset, start, data->len, &fault);
 		fault.is_set = false;
 	}
 }
 
-static void free_pieces(struct scratch *scratch)
+static void free_parts(struct scratch *scratch)
 {
-	vec_each(piece, scratch->pieces)
-		free(piece->damage);
-	scratch->pieces.count = 0;
+	vec_each(part, scratch->parts)
+		free(part->damage);
+	scratch->parts.count = 0;
 }
 
 /* Lets the page decoder look past the end of its block. That is rarely needed, so it bypasses the cache. */
@@ -283,7 +283,7 @@ static size_t peek_at_next_block(const struct block *block, uint64_t times[PAGES
 	if (!next || next->damage)
 		return 0;
 	unpack_block(next, &scratch, &data);
-	free_pieces(&scratch);
+	free_parts(&scratch);
 	release_scratch(&scratch);
 	return pages_base_times(block->stream, text_slice(&data), times, PAGES_AHEAD);
 }
@@ -301,13 +301,13 @@ void dat_decode(const struct block *block, struct events *out)
 
 	out->is_in_order = true;
 	unpack_block(block, scratch, &out->data);
-	vec_each(piece, scratch->pieces) {
-		if (piece->damage)
-			events_add_damage(out, block->stream->cpu, NO_TIME, piece->damage);
+	vec_each(part, scratch->parts) {
+		if (part->damage)
+			events_add_damage(out, block->stream->cpu, NO_TIME, part->damage);
 		else
-			pages_decode(&decoder, piece->start, piece->size, piece->offset);
+			pages_decode(&decoder, part->start, part->size, part->offset);
 	}
-	free_pieces(scratch);
+	free_parts(scratch);
 	corrections_apply(&dat->corrections, block->stream->cpu, out);
 }
 
@@ -316,9 +316,9 @@ bool dat_read_pages(const struct block *block, struct text *out, struct error *e
 	struct scratch *scratch = thread_scratch();
 
 	unpack_block(block, scratch, out);
-	vec_each(piece, scratch->pieces)
-		if (piece->damage)
-			error_set(err, piece->damage->offset, "%s", piece->damage->text);
-	free_pieces(scratch);
+	vec_each(part, scratch->parts)
+		if (part->damage)
+			error_set(err, part->damage->offset, "%s", part->damage->text);
+	free_parts(scratch);
 	return !err->is_set;
 }

@@ -23,14 +23,14 @@ static struct slice rest_as_text(struct option *option)
 	return slice_until_nul(cursor_bytes(&option->payload, cursor_left(&option->payload), "its text"));
 }
 
-static bool misfit(struct option *option, const char *why)
+static bool reject(struct option *option, const char *why)
 {
 	return error_set(option->payload.err, cursor_offset(&option->payload), "%s", why);
 }
 
 static bool fits_exactly(struct option *option)
 {
-	return cursor_left(&option->payload) ? misfit(option, "it is longer than this option is")
+	return cursor_left(&option->payload) ? reject(option, "it is longer than this option is")
 					     : cursor_ok(&option->payload);
 }
 
@@ -64,7 +64,7 @@ static bool read_c_integer(struct option *option, int64_t *value)
 
 	slice_eat(&text, "+");
 	if (!slice_eat_number(&text, 0, &magnitude) || text.len)
-		return misfit(option, "it is not a number");
+		return reject(option, "it is not a number");
 	*value = (int64_t)(is_negative ? -magnitude : magnitude);
 	return true;
 }
@@ -185,7 +185,7 @@ static void read_cpu_count(struct option *option)
 	struct dat *dat = option->dat;
 	uint32_t count = cursor_u32(&option->payload, "the count");
 
-	if (!fits_exactly(option) || (count > MAX_CPUS && !misfit(option, "it is over the limit of CPUs")))
+	if (!fits_exactly(option) || (count > MAX_CPUS && !reject(option, "it is over the limit of CPUs")))
 		return;
 	if (dat->version < 7 && dat->buffers.count)
 		vec_last(dat->buffers)->cpu_count = count;
@@ -201,7 +201,7 @@ static void read_process_maps(struct option *option)
 	uint64_t task, count;
 
 	if (!slice_eat_number(&first, 16, &task) || !slice_eat(&first, " ") || !slice_eat_number(&first, 16, &count)) {
-		misfit(option, "it does not begin with a pid and a count");
+		reject(option, "it does not begin with a pid and a count");
 		return;
 	}
 	describe(option, "%.*s-%" PRIu64 ", %" PRIu64 " mappings", SLICE_ARGS(slice_trim(first)), task, count);
@@ -293,7 +293,7 @@ static void read_scale(struct option *option)
 	uint32_t shift = cursor_u32(payload, "the shift");
 	uint64_t offset = cursor_u64(payload, "the offset");
 
-	if (!cursor_ok(payload) || (shift >= 64 && !misfit(option, "its shift is too large")))
+	if (!cursor_ok(payload) || (shift >= 64 && !reject(option, "its shift is too large")))
 		return;
 	option->dat->corrections.multiplier = multiplier;
 	option->dat->corrections.shift = shift;
@@ -306,7 +306,7 @@ static void read_section_offset(struct option *option)
 	struct dat *dat = option->dat;
 	uint64_t offset = cursor_u64(&option->payload, "the offset");
 
-	if (!fits_exactly(option) || (dat->version < 7 && !misfit(option, "version 6 has no sections")))
+	if (!fits_exactly(option) || (dat->version < 7 && !reject(option, "version 6 has no sections")))
 		return;
 	dat->section_offsets[option->id] = offset;
 	struct property *row = describe(option, "section at %#" PRIx64, offset);
@@ -336,9 +336,9 @@ static void read_cut(struct option *option)
 
 	payload->swap = DAT_CUT_SWAP;
 	if (!slice_is(cursor_bytes(payload, strlen(DAT_CUT_SIGNATURE), "the signature"), DAT_CUT_SIGNATURE))
-		misfit(option, "its meaning is not known");
+		reject(option, "its meaning is not known");
 	if (cursor_u32(payload, "the version") != DAT_CUT_VERSION)
-		misfit(option, "it is from a later trnav");
+		reject(option, "it is from a later trnav");
 	uint64_t offset = cursor_u64(payload, "the offset of its times");
 	/* cursor_string() is not used, as a filter may be longer than its limit. */
 	struct slice record = cursor_bytes(payload, cursor_left(payload), "the filter");

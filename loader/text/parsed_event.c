@@ -1,34 +1,33 @@
-#include "loader/text/statement.h"
+#include "loader/text/parsed_event.h"
 
 #include "base/containers/string_table.h"
 #include "loader/text/forms.h"
-#include "loader/text/scanning.h"
+#include "loader/text/tokens.h"
 
 enum { LONGEST_KEY = 64, LONGEST_PADDED_NUMBER = 3 };
 
-static inline void begin(struct statement *statement, const struct known_event *known, struct slice stem,
+static inline void begin(struct parsed_event *parsed, const struct known_event *known, struct slice stem,
 			 uint64_t stem_hash, struct slice text)
 {
 	eat_padding(&text);
-	statement->known = known;
-	statement->stem = known->has_stem ? stem : slice_of("");
-	statement->event_key = (known->has_stem ? stem_hash : 0) + ((uint64_t)(known - known_events) << 32);
-	statement->text = text;
+	parsed->known = known;
+	parsed->stem = known->has_stem ? stem : slice_of("");
+	parsed->event_key = (known->has_stem ? stem_hash : 0) + ((uint64_t)(known - known_events) << 32);
+	parsed->text = text;
 }
 
-void statement_begin_known(struct statement *statement, enum known_id id, struct slice text)
+void parsed_event_begin_known(struct parsed_event *parsed, enum known_id id, struct slice text)
 {
-	begin(statement, &known_events[id], slice_of(""), 0, text);
+	begin(parsed, &known_events[id], slice_of(""), 0, text);
 }
 
-static inline void begin_syscall(struct statement *statement, bool is_entry, struct slice stem, struct slice text)
+static inline void begin_syscall(struct parsed_event *parsed, bool is_entry, struct slice stem, struct slice text)
 {
-	begin(statement, &known_events[is_entry ? KNOWN_SYSCALL_ENTRY : KNOWN_SYSCALL_EXIT], stem, slice_hash(stem),
-	      text);
+	begin(parsed, &known_events[is_entry ? KNOWN_SYSCALL_ENTRY : KNOWN_SYSCALL_EXIT], stem, slice_hash(stem), text);
 }
 
 /* The kernel prints some events with code of their own, and without a name. Their text tells which they are. */
-static void begin_nameless(struct statement *statement, struct slice body)
+static void begin_nameless(struct parsed_event *parsed, struct slice body)
 {
 	struct slice rest = body;
 
@@ -37,26 +36,26 @@ static void begin_nameless(struct statement *statement, struct slice body)
 		bool is_entry = eat(&rest, '(') && eat_last(&rest, ")");
 
 		if (stem.len && (is_entry || slice_eat(&rest, " -> ")))
-			return begin_syscall(statement, is_entry, stem, rest);
+			return begin_syscall(parsed, is_entry, stem, rest);
 	}
 	if (slice_eat(&body, "<stack trace"))
-		return statement_begin_known(statement, KNOWN_KERNEL_STACK, body);
+		return parsed_event_begin_known(parsed, KNOWN_KERNEL_STACK, body);
 	if (slice_eat(&body, "<user stack trace"))
-		return statement_begin_known(statement, KNOWN_USER_STACK, body);
+		return parsed_event_begin_known(parsed, KNOWN_USER_STACK, body);
 	rest = body;
 	/* This is a trace_printk() message whose function has an offset or a module. */
-	if (!is_digit(peek(body)) && value_eat_function(&rest, &statement->values[0]) && slice_eat(&rest, ": "))
-		return statement_begin_known(statement, KNOWN_PRINT, body);
+	if (!is_digit(peek(body)) && value_eat_function(&rest, &parsed->values[0]) && slice_eat(&rest, ": "))
+		return parsed_event_begin_known(parsed, KNOWN_PRINT, body);
 	enum known_id id = KNOWN_FUNCTION;
 
 	/* A function call begins with a letter, with "0x", or on PowerPC with a dot. */
 	if ((!is_word_letter(peek(body)) && peek(body) != '.') ||
 	    (is_digit(peek(body)) && !slice_eat(&(struct slice){ body.at, body.len }, "0x")))
 		id = KNOWN_FIRST_NAMELESS;
-	statement_begin_known(statement, id, body);
-	while (id != KNOWN_UNNAMED && !forms_match(statement)) {
+	parsed_event_begin_known(parsed, id, body);
+	while (id != KNOWN_UNNAMED && !forms_match(parsed)) {
 		id = id == KNOWN_FUNCTION ? KNOWN_UNNAMED : id + 1;
-		statement_begin_known(statement, id, body);
+		parsed_event_begin_known(parsed, id, body);
 	}
 }
 
@@ -64,7 +63,7 @@ static void begin_nameless(struct statement *statement, struct slice body)
  * Takes an event's name that is not just a word and a colon. Returns false if the line has no name; it has then
  * identified the event in another way.
  */
-static bool take_odd_name(struct statement *statement, struct slice *text, struct slice *name)
+static bool take_odd_name(struct parsed_event *parsed, struct slice *text, struct slice *name)
 {
 	struct slice body = *text, odd = *name = take_word(text);
 	bool is_number = is_digit(peek(*name)) && !memchr(name->at, '_', name->len);
@@ -73,36 +72,36 @@ static bool take_odd_name(struct statement *statement, struct slice *text, struc
 	/* A latency tracer's line begins like "20: 98:R". */
 	if (name->len < 2 || peek(odd) == '(' || !eat_last(name, ":") ||
 	    (is_number && (name->at[0] != '0' || (text->len > 3 && text->at[3] == ':'))))
-		begin_nameless(statement, body);
+		begin_nameless(parsed, body);
 	/* This is a trace_printk() message, from an address or from a function with its offset. */
 	else if (is_number || peek(odd) == '+')
-		statement_begin_known(statement, KNOWN_PRINT, body);
+		parsed_event_begin_known(parsed, KNOWN_PRINT, body);
 	else
 		return true;
 	return false;
 }
 
-void statement_begin(struct statement *statement, struct slice body)
+void parsed_event_begin(struct parsed_event *parsed, struct slice body)
 {
 	struct slice text = body, name = take_run(&text, word_bytes);
 
 	if (UNLIKELY(!slice_eat(&text, ": ") || !name.len || is_digit(name.at[0]))) {
 		text = body;
-		if (!take_odd_name(statement, &text, &name))
+		if (!take_odd_name(parsed, &text, &name))
 			return;
 	}
 	bool is_entry = slice_eat(&name, "sys_enter_");
 
 	if (is_entry || slice_eat(&name, "sys_exit_"))
-		return begin_syscall(statement, is_entry, name, text);
+		return begin_syscall(parsed, is_entry, name, text);
 	uint64_t hash = slice_hash(name);
 
-	begin(statement, known_by_name(name, hash), name, hash, text);
+	begin(parsed, known_by_name(name, hash), name, hash, text);
 }
 
-static inline void add_key(struct statement *statement, struct slice key)
+static inline void add_key(struct parsed_event *parsed, struct slice key)
 {
-	statement->shape_key = statement->shape_key * 0x9e3779b97f4a7c15 + slice_hash(key);
+	parsed->shape_key = parsed->shape_key * 0x9e3779b97f4a7c15 + slice_hash(key);
 }
 
 /* With the option `fields`, the kernel writes "0xffffffff (-1)". For an address, the decimal means nothing. */
@@ -174,16 +173,16 @@ __attribute__((noinline)) static bool read_bare_hex(const char *hex_keys, struct
 	return false;
 }
 
-static inline __attribute__((always_inline)) void add_value(struct statement *statement, struct slice key,
+static inline __attribute__((always_inline)) void add_value(struct parsed_event *parsed, struct slice key,
 							    struct slice text)
 {
-	struct text_value *value = &statement->values[statement->value_count];
+	struct text_value *value = &parsed->values[parsed->value_count];
 
 	eat_spaces(&text);
 	*value = (struct text_value){ .key = key, .text = text };
-	if (UNLIKELY(statement->known->has_functions) && read_function(value)) {
-		statement->shape_key++;
-	} else if (UNLIKELY(statement->known->hex_keys) && read_bare_hex(statement->known->hex_keys, value)) {
+	if (UNLIKELY(parsed->known->has_functions) && read_function(value)) {
+		parsed->shape_key++;
+	} else if (UNLIKELY(parsed->known->hex_keys) && read_bare_hex(parsed->known->hex_keys, value)) {
 		value->traits = VALUE_IS_HEX;
 	} else if (key_ends_with(key, "comm") || !read_number(value)) {
 		/*
@@ -202,8 +201,8 @@ static inline __attribute__((always_inline)) void add_value(struct statement *st
 		if (UNLIKELY(eat(&text, '"')) && eat_last(&text, "\""))
 			value->text = text;
 	}
-	add_key(statement, key);
-	statement->value_count++;
+	add_key(parsed, key);
+	parsed->value_count++;
 }
 
 /* Returns the key that ends at the "=" at @sign and starts no earlier than @from, or an empty slice. */
@@ -234,10 +233,10 @@ static const char *closer_of(char opener)
 }
 
 /* A value runs up to the next key, so it may contain spaces and further "=". */
-static inline void end_pair(struct statement *statement, struct slice key, const char *end)
+static inline void end_pair(struct parsed_event *parsed, struct slice key, const char *end)
 {
 	struct slice text = { key.at + key.len + 1, (size_t)(end - key.at) - key.len - 1 };
-	char opener = (char)(key.at > statement->text.at ? key.at[-1] : ' ');
+	char opener = (char)(key.at > parsed->text.at ? key.at[-1] : ' ');
 
 	text = without_last_spaces(text);
 	if (UNLIKELY(!is_word_letter(peek_last(text)))) {
@@ -245,7 +244,7 @@ static inline void end_pair(struct statement *statement, struct slice key, const
 		eat_last(&text, ",");
 		eat_last(&text, closer_of(opener));
 	}
-	add_value(statement, key, text);
+	add_value(parsed, key, text);
 }
 
 /* A probe's string is in quotes, and nothing within them is a key. Returns the closing quote, or else @opening. */
@@ -257,26 +256,26 @@ __attribute__((noinline)) static const char *skip_quoted(const char *opening, co
 	return opening;
 }
 
-static inline void read_pairs(struct statement *statement)
+static inline void read_pairs(struct parsed_event *parsed)
 {
-	const char *text = statement->text.at, *end = text + statement->text.len, *from = text;
+	const char *text = parsed->text.at, *end = text + parsed->text.len, *from = text;
 	struct slice key = { 0 };
 
 	for (const char *sign;
-	     statement->value_count < MOST_VALUES - 1 && (sign = memchr(from, '=', (size_t)(end - from)));
+	     parsed->value_count < MOST_VALUES - 1 && (sign = memchr(from, '=', (size_t)(end - from)));
 	     from = sign + 1) {
 		struct slice next = key_before(text, from, sign);
 
 		if (!next.len)
 			continue;
 		if (key.len)
-			end_pair(statement, key, next.at - 1);
+			end_pair(parsed, key, next.at - 1);
 		key = next;
 		if (UNLIKELY(sign + 1 < end && sign[1] == '"'))
 			sign = skip_quoted(sign + 1, end) - 1;
 	}
 	if (key.len)
-		end_pair(statement, key, end);
+		end_pair(parsed, key, end);
 }
 
 /* Newer kernels show what an address points at after it, and some flags by name. */
@@ -290,10 +289,10 @@ __attribute__((noinline)) static void skip_argument(struct slice *rest)
 }
 
 /* A system call's arguments look like "fd: 3, buf: 7ffe3ce41670". They are in hex, with or without a 0x. */
-static inline bool read_arguments(struct statement *statement)
+static inline bool read_arguments(struct parsed_event *parsed)
 {
-	for (struct slice rest = statement->text; rest.len && statement->value_count < MOST_VALUES;) {
-		struct text_value *value = &statement->values[statement->value_count];
+	for (struct slice rest = parsed->text; rest.len && parsed->value_count < MOST_VALUES;) {
+		struct text_value *value = &parsed->values[parsed->value_count];
 		struct slice key = take_run(&rest, word_bytes);
 
 		*value = (struct text_value){ .key = key, .text = rest, .traits = VALUE_IS_HEX };
@@ -310,20 +309,20 @@ static inline bool read_arguments(struct statement *statement)
 		}
 		if (UNLIKELY(!is_number))
 			continue;
-		add_key(statement, key);
-		statement->value_count++;
+		add_key(parsed, key);
+		parsed->value_count++;
 	}
-	return statement->value_count;
+	return parsed->value_count;
 }
 
-void statement_read_values(struct statement *statement)
+void parsed_event_read_values(struct parsed_event *parsed)
 {
-	statement->shape_key = statement->event_key;
-	if (forms_match(statement)) {
-		statement->shape_key += 1 + (uint64_t)(statement->form - statement->known->forms);
+	parsed->shape_key = parsed->event_key;
+	if (forms_match(parsed)) {
+		parsed->shape_key += 1 + (uint64_t)(parsed->form - parsed->known->forms);
 		return;
 	}
-	if (statement->known->syntax == SYNTAX_PAIRS ||
-	    (statement->known->syntax == SYNTAX_ARGUMENTS && !read_arguments(statement)))
-		read_pairs(statement);
+	if (parsed->known->syntax == SYNTAX_PAIRS ||
+	    (parsed->known->syntax == SYNTAX_ARGUMENTS && !read_arguments(parsed)))
+		read_pairs(parsed);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "loader/text/reading.h"
+#include "loader/text/line_reader.h"
 
 /* A shape is an event with one list of keys. Each becomes an event type. */
 struct shape {
@@ -25,21 +25,21 @@ struct comm_seen {
 };
 
 /* The order of the lists in here depends on the threads' timing. */
-struct findings {
+struct prescan_result {
 	struct idmap shape_keys, tasks;
 	VEC(struct shape) shapes;
-	VEC(struct comm_seen) last_sightings;
+	VEC(struct comm_seen) last_comms;
 	struct string_table functions, buffers;
 	bool has_renames, has_losses, has_ownerless_calls, is_cut;
 	uint64_t events, untimed_events;
-	unsigned cpu_count, told_cpu_count; /* by its events, and by its heading */
+	unsigned cpu_count, heading_cpu_count; /* by its events, and by its heading */
 	uint64_t overwritten;
 
 	/* The members below are private. */
 	struct arena arena;
-	struct findings *next;
+	struct prescan_result *next;
 };
 
 /* The caller must free the result, even after a failure. */
-bool survey_run(struct text_trace *text_trace, struct findings *findings, struct error *err);
-void findings_free(struct findings *findings);
+bool prescan_run(struct text_trace *text_trace, struct prescan_result *result, struct error *err);
+void prescan_result_free(struct prescan_result *result);

@@ -18,13 +18,13 @@ struct text_value {
 	uint8_t traits;
 };
 
-struct statement {
+struct parsed_event {
 	const struct known_event *known;
 	struct slice stem; /* the rest of its name, if the known event has one */
 	uint64_t event_key;
 	struct slice text;
 
-	/* These are valid after statement_read_values(). */
+	/* These are valid after parsed_event_read_values(). */
 	uint64_t shape_key; /* the same for all lines of one event that have the same keys */
 	const struct form *form;
 	unsigned value_count;
@@ -32,7 +32,7 @@ struct statement {
 };
 
 /* Identifies the event, but does not read its values yet. */
-void statement_begin(struct statement *statement, struct slice body);
-void statement_begin_known(struct statement *statement, enum known_id id, struct slice text);
+void parsed_event_begin(struct parsed_event *parsed, struct slice body);
+void parsed_event_begin_known(struct parsed_event *parsed, enum known_id id, struct slice text);
 
-void statement_read_values(struct statement *statement);
+void parsed_event_read_values(struct parsed_event *parsed);

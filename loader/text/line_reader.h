@@ -6,7 +6,7 @@
 
 #include "loader/text/calls.h"
 
-struct text_reading {
+struct line_reader {
 	const struct text_trace *text_trace;
 	const struct chunk *chunk;
 	struct call_memory *memory;
@@ -16,35 +16,35 @@ struct text_reading {
 	struct slice text; /* the line */
 	uint32_t lines;	   /* so far */
 	struct text_line line;
-	struct statement statement; /* for LINE_EVENT, which a graph's lines become; its values are not read yet */
-	struct slice frames;	    /* of a stack, for reading_frame() */
+	struct parsed_event parsed; /* for LINE_EVENT, which a graph's lines become; its values are not read yet */
+	struct slice frames;	    /* of a stack, for line_reader_frame() */
 	bool is_of_graph;
 	int64_t leaf_duration; /* for the exit of a leaf call; otherwise negative */
 
 	/* The members below are private. */
 	struct graph_line graph;
-	bool owes_exit, has_zeros;
+	bool has_pending_exit, has_zeros;
 };
 
-/* The caller provides @reading, as the struct is too large to return or to clear. */
-void reading_start(struct text_reading *reading, const struct text_trace *text_trace, const struct chunk *chunk,
-		   struct slice bytes, struct call_memory *memory);
+/* The caller provides @reader, as the struct is too large to return or to clear. */
+void line_reader_start(struct line_reader *reader, const struct text_trace *text_trace, const struct chunk *chunk,
+		       struct slice bytes, struct call_memory *memory);
 
 /* Returns false at the end of the chunk. */
-bool reading_next(struct text_reading *reading);
+bool line_reader_next(struct line_reader *reader);
 
 /* Takes the next frame of the stack that has just been read. */
-bool reading_frame(struct text_reading *reading, struct text_value *frame);
+bool line_reader_frame(struct line_reader *reader, struct text_value *frame);
 
-static inline uint64_t reading_offset(const struct text_reading *reading)
+static inline uint64_t line_reader_offset(const struct line_reader *reader)
 {
-	return reading->chunk->start + (uint64_t)(reading->text.at - reading->bytes.at);
+	return reader->chunk->start + (uint64_t)(reader->text.at - reader->bytes.at);
 }
 
 /* Returns what orders the event: its time, or its offset in the text if it has none. */
-static inline int64_t reading_moment(const struct text_reading *reading)
+static inline int64_t line_reader_moment(const struct line_reader *reader)
 {
-	return UNLIKELY(reading->line.time == NO_TIME) ? (int64_t)reading_offset(reading) : reading->line.time;
+	return UNLIKELY(reader->line.time == NO_TIME) ? (int64_t)line_reader_offset(reader) : reader->line.time;
 }
 
 /* Lines with other columns get other event types, as all events of a type must have the same fields. */

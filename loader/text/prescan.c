@@ -1,0 +1,335 @@
+#include "loader/text/prescan.h"
+
+#include "base/threads/per_thread.h"
+#include "base/threads/pool.h"
+#include "loader/cut_comments.h"
+#include "loader/text/tokens.h"
+
+enum { CHUNKS_WORTH_THREADS = 4 };
+
+struct prescan {
+	struct text_trace *text_trace;
+	_Atomic(size_t) next_chunk;
+
+	pthread_mutex_t lock;
+	struct prescan_result *idle; /* partial results that no thread is using; they are merged at the end */
+	struct error fault;
+};
+
+struct workspace {
+	struct text bytes;
+	struct call_memory memory;
+	struct line_reader reader;
+};
+
+static void release_workspace(struct workspace *work)
+{
+	text_free(&work->bytes);
+	call_memory_free(&work->memory);
+}
+
+DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
+
+static struct shape new_shape(struct prescan_result *result, const struct line_reader *reader, uint64_t key)
+{
+	const struct parsed_event *parsed = &reader->parsed;
+	struct slice keys = slice_of(parsed->form ? parsed->form->keys : "");
+	struct arena *arena = &result->arena;
+	SCOPED(text) name = { 0 };
+
+	text_string(&name, parsed->known->name);
+	text_add(&name, parsed->stem);
+	struct shape shape = { .key = key,
+			       .event_key = key_with_columns(parsed->event_key, &reader->line),
+			       .name = arena_string(arena, text_slice(&name)),
+			       .known = parsed->known,
+			       .has_flags = reader->line.context.is_known,
+			       .has_process = reader->line.process != TASK_UNKNOWN,
+			       .value_count = parsed->value_count,
+			       .keys = arena_alloc(arena, parsed->value_count * sizeof(*shape.keys)),
+			       .traits = arena_alloc(arena, parsed->value_count) };
+
+	for (unsigned i = 0; i < shape.value_count; i++)
+		shape.keys[i] = parsed->form ? slice_cut(&keys, ' ') : arena_slice(arena, parsed->values[i].key);
+	return shape;
+}
+
+static inline void note_function(struct prescan_result *result, const struct text_value *value)
+{
+	if (value->text.len)
+		string_table_add(&result->functions, value->text);
+}
+
+static inline void note_shape(struct prescan_result *result, struct line_reader *reader)
+{
+	struct parsed_event *parsed = &reader->parsed;
+	struct text_value frame;
+
+	parsed_event_read_values(parsed);
+	uint64_t key = key_with_columns(parsed->shape_key, &reader->line);
+	uint32_t number = idmap_add(&result->shape_keys, key);
+
+	if (UNLIKELY(number == result->shapes.count))
+		vec_push(result->shapes, new_shape(result, reader, key));
+	struct shape *shape = &result->shapes.at[number];
+
+	for (unsigned i = 0; i < MIN(shape->value_count, parsed->value_count); i++) {
+		shape->traits[i] |= parsed->values[i].traits;
+		if (UNLIKELY(parsed->values[i].traits & VALUE_IS_FUNCTION))
+			note_function(result, &parsed->values[i]);
+	}
+	while (UNLIKELY(parsed->known->syntax == SYNTAX_STACK) && line_reader_frame(reader, &frame))
+		note_function(result, &frame);
+}
+
+static inline void note_comm_seen(struct prescan_result *result, const struct comm_seen *comm_seen)
+{
+	uint32_t number = idmap_add(&result->tasks, (uint32_t)comm_seen->task);
+
+	if (UNLIKELY(number == result->last_comms.count))
+		vec_push(result->last_comms, *comm_seen);
+	struct comm_seen *last = &result->last_comms.at[number];
+
+	result->has_renames |= !last->is_cut && !comm_seen->is_cut && !task_name_equal(&last->name, &comm_seen->name);
+	/* A whole name beats one that may be truncated. Otherwise the later one wins. */
+	if (last->is_cut == comm_seen->is_cut ? comm_seen->offset > last->offset : last->is_cut)
+		*last = *comm_seen;
+}
+
+static inline struct text_block *text_block_of(struct prescan_result *result, struct chunk *chunk,
+					       const struct line_reader *reader)
+{
+	struct slice buffer = reader->line.buffer;
+
+	vec_each(text_block, chunk->blocks)
+		if (slice_equal(text_block->buffer, buffer))
+			return text_block;
+	uint32_t number = string_table_add(&result->buffers, buffer);
+
+	vec_push(chunk->blocks, (struct text_block){ .text_trace = reader->text_trace,
+						     .chunk = chunk,
+						     .buffer = result->buffers.all.at[number],
+						     .earliest = INT64_MAX,
+						     .latest = NO_TIME });
+	return vec_last(chunk->blocks);
+}
+
+/*
+ * A leaf call may end after the block's last line. This returns its end less any rounding, so that the next block's
+ * first line is no earlier.
+ */
+static int64_t surely_within_leaf(const struct line_reader *reader)
+{
+	enum { MOST_ROUNDING = 1000 };
+	const struct text_line *line = &reader->line;
+	int64_t duration = MIN(reader->leaf_duration, INT64_MAX - line->time);
+
+	return line->time + duration / line->time_step * line->time_step - MAX(line->time_step, MOST_ROUNDING);
+}
+
+static inline void note_event(struct prescan_result *result, struct chunk *chunk, struct line_reader *reader)
+{
+	const struct text_line *line = &reader->line;
+	struct text_block *text_block = text_block_of(result, chunk, reader);
+	int64_t moment = line_reader_moment(reader);
+
+	text_block->earliest = MIN(text_block->earliest, moment);
+	text_block->latest = MAX(text_block->latest, moment);
+	if (UNLIKELY(reader->leaf_duration > 0) && line->time_step && line->time >= 0)
+		text_block->latest = MAX(text_block->latest, surely_within_leaf(reader));
+	text_block->is_in_ticks |= !line->time_step && line->time != NO_TIME;
+	chunk->has_graph |= reader->is_of_graph;
+	result->events++;
+	result->untimed_events += line->time == NO_TIME;
+	if (line->cpu != CPU_UNKNOWN)
+		result->cpu_count = MAX(result->cpu_count, line->cpu + 1U);
+	else
+		result->has_ownerless_calls |= reader->is_of_graph && line->task == TASK_UNKNOWN;
+	note_shape(result, reader);
+}
+
+static bool number_after(struct slice text, const char *label, struct slice *rest, uint64_t *number)
+{
+	const char *found = memmem(text.at, text.len, label, strlen(label));
+
+	*rest = found ? slice_from(text, (size_t)(found - text.at) + strlen(label)) : slice_of("");
+	return eat_decimal(rest, number);
+}
+
+static void note_comment(struct prescan_result *result, struct chunk *chunk, struct slice text)
+{
+	uint64_t cpus, kept, written;
+	struct slice rest;
+
+	if ((number_after(text, "#P:", &rest, &cpus) || number_after(text, "cpus=", &rest, &cpus)) && cpus <= MAX_CPUS)
+		result->heading_cpu_count = MAX(result->heading_cpu_count, (unsigned)cpus);
+	if (number_after(text, "entries-written: ", &rest, &kept) && eat(&rest, '/') && eat_decimal(&rest, &written) &&
+	    written > kept && written <= INT64_MAX)
+		result->overwritten = MAX(result->overwritten, written - kept);
+	chunk->has_cut_comments |= slice_eat(&text, "# " CUT_LABEL);
+}
+
+static void note_gap_row(struct prescan_result *result, struct chunk *chunk, const struct line_reader *reader)
+{
+	text_block_of(result, chunk, reader);
+	result->has_losses = true;
+	chunk->has_graph = true;
+}
+
+static void note_other(struct prescan_result *result, struct chunk *chunk, const struct line_reader *reader)
+{
+	enum line_kind kind = reader->line.kind;
+
+	if (kind == LINE_STRAY && !chunk->others[OTHER_STRAYS]++)
+		chunk->first_stray = reader->lines - 1;
+	if (kind == LINE_COMMENT)
+		note_comment(result, chunk, reader->text);
+	if (kind == LINE_LOSS || kind == LINE_DAMAGE)
+		note_gap_row(result, chunk, reader);
+	chunk->others[OTHER_COMMENTS] += kind == LINE_COMMENT || kind == LINE_TASK_CHANGE;
+	chunk->has_graph |= kind == LINE_TASK_CHANGE;
+}
+
+static bool is_within_limits(const struct prescan_result *result, uint64_t offset, struct error *err)
+{
+	if (result->shapes.count > MOST_SHAPES)
+		return error_set(err, offset, "there are more kinds of line than the limit of %d", MOST_SHAPES);
+	return result->buffers.all.count <= MOST_TEXT_BUFFERS ||
+	       error_set(err, offset, "there are more buffers than the limit of %d", MOST_TEXT_BUFFERS);
+}
+
+static void prescan_chunk(struct text_trace *text_trace, size_t number, struct prescan_result *result,
+			  struct error *err)
+{
+	struct workspace *work = thread_workspace();
+	struct line_reader *reader = &work->reader;
+	struct chunk *chunk = &text_trace->chunks.at[number];
+	const struct text_line *line = &reader->line;
+
+	if (!chunk_locate(text_trace, number, err) || !chunk_read(text_trace, chunk, &work->bytes, err))
+		return;
+	line_reader_start(reader, text_trace, chunk, text_slice(&work->bytes), &work->memory);
+	while (line_reader_next(reader) && LIKELY(is_within_limits(result, chunk->start, err))) {
+		if (LIKELY(line->kind == LINE_EVENT))
+			note_event(result, chunk, reader);
+		else
+			note_other(result, chunk, reader);
+		if (line->task > 0 && line->name.len)
+			note_comm_seen(result, &(struct comm_seen){ .task = line->task,
+								    .name = task_name_from(line->name),
+								    .offset = line_reader_offset(reader),
+								    .is_cut = line->is_name_cut });
+	}
+	chunk->lines = reader->lines;
+	result->is_cut |= chunk->size && line->kind == LINE_EVENT && chunk->start + chunk->size == text_trace->size &&
+			  (uint8_t)work->bytes.at[chunk->size - 1] >= ' ';
+}
+
+static bool prescan_step(void *context)
+{
+	struct prescan *prescan = context;
+	size_t number = prescan->next_chunk++;
+	struct error fault = { 0 };
+
+	if (number >= prescan->text_trace->chunks.count)
+		return false;
+	pthread_mutex_lock(&prescan->lock);
+	struct prescan_result *result = prescan->idle ?: NEW(struct prescan_result);
+
+	prescan->idle = result->next;
+	pthread_mutex_unlock(&prescan->lock);
+	prescan_chunk(prescan->text_trace, number, result, &fault);
+	pthread_mutex_lock(&prescan->lock);
+	result->next = prescan->idle;
+	prescan->idle = result;
+	if (fault.is_set) {
+		error_set(&prescan->fault, fault.offset, "%s", fault.text);
+		prescan->next_chunk = prescan->text_trace->chunks.count;
+	}
+	pthread_mutex_unlock(&prescan->lock);
+	return true;
+}
+
+/* The shapes that are merged stay in the arena of @part, which must outlive @sum. */
+static void merge_result(struct prescan_result *sum, const struct prescan_result *part)
+{
+	vec_each(shape, part->shapes) {
+		uint32_t number = idmap_add(&sum->shape_keys, shape->key);
+
+		if (number == sum->shapes.count)
+			vec_push(sum->shapes, *shape);
+		for (unsigned i = 0; i < MIN(shape->value_count, sum->shapes.at[number].value_count); i++)
+			sum->shapes.at[number].traits[i] |= shape->traits[i];
+	}
+	vec_each(comm_seen, part->last_comms)
+		note_comm_seen(sum, comm_seen);
+	vec_each(function, part->functions.all)
+		string_table_add(&sum->functions, *function);
+	vec_each(buffer, part->buffers.all)
+		string_table_add(&sum->buffers, *buffer);
+	sum->has_renames |= part->has_renames;
+	sum->has_losses |= part->has_losses;
+	sum->has_ownerless_calls |= part->has_ownerless_calls;
+	sum->events += part->events;
+	sum->untimed_events += part->untimed_events;
+	sum->is_cut |= part->is_cut;
+	sum->cpu_count = MAX(sum->cpu_count, part->cpu_count);
+	sum->heading_cpu_count = MAX(sum->heading_cpu_count, part->heading_cpu_count);
+	sum->overwritten = MAX(sum->overwritten, part->overwritten);
+}
+
+static bool prescan_once(struct text_trace *text_trace, struct prescan_result *result, struct error *err)
+{
+	const struct open_options *options = &text_trace->source->options;
+	size_t count = (size_t)(text_trace->size / CHUNK_SIZE + 1);
+	struct prescan prescan = { .text_trace = text_trace, .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct job job = { .step = prescan_step, .context = &prescan, .urgency = URGENCY_AWAITED };
+	/* The calling thread works too. */
+	unsigned helpers = (options->threads ?: pool_default_threads()) - 1;
+	struct pool *pool = helpers && count >= CHUNKS_WORTH_THREADS ? pool_new(helpers, false) : NULL;
+
+	text_trace->chunks.at = NEW_ARRAY(struct chunk, count);
+	text_trace->chunks.count = text_trace->chunks.capacity = count;
+	if (pool)
+		pool_submit(pool, &job);
+	while (prescan_step(&prescan) &&
+	       source_goes_on(text_trace->source, "reading", (uint64_t)prescan.next_chunk * CHUNK_SIZE,
+			      text_trace->size, err))
+		continue;
+	if (pool)
+		pool_free(pool);
+	result->next = prescan.idle;
+	for (const struct prescan_result *part = prescan.idle; part; part = part->next)
+		merge_result(result, part);
+	if (prescan.fault.is_set)
+		error_set(err, prescan.fault.offset, "%s", prescan.fault.text);
+	return !err->is_set && is_within_limits(result, NO_OFFSET, err);
+}
+
+bool prescan_run(struct text_trace *text_trace, struct prescan_result *result, struct error *err)
+{
+	if (!prescan_once(text_trace, result, err))
+		return false;
+	text_trace->times = result->untimed_events > result->events / 2 ? TIMES_IGNORED : TIMES_NEEDED;
+	if (!result->untimed_events || result->untimed_events == result->events)
+		return true;
+	/* Only some lines have times. Now that the majority has decided, the lines must be read again. */
+	prescan_result_free(result);
+	*result = (struct prescan_result){ 0 };
+	chunks_free(text_trace);
+	return prescan_once(text_trace, result, err);
+}
+
+void prescan_result_free(struct prescan_result *result)
+{
+	if (result->next)
+		prescan_result_free(result->next);
+	free(result->next);
+	idmap_free(&result->shape_keys);
+	idmap_free(&result->tasks);
+	vec_free(result->shapes);
+	vec_free(result->last_comms);
+	string_table_free(&result->functions);
+	string_table_free(&result->buffers);
+	arena_free(&result->arena);
+}
