@@ -1,4 +1,4 @@
-/* A binary min-heap over a plain array, instantiated for one item type so that its comparison is inlined. */
+/* This defines a binary min-heap over a plain array, for one item type, so that its comparison is inlined. */
 #pragma once
 
 #include <stddef.h>

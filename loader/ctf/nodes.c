@@ -4,7 +4,7 @@ enum { STEPS_PER_NODE = 32 };
 
 #define MOST_LEAST_BITS (UINT64_C(1) << 31)
 
-/* TSDL tells what a field is for by its name. CTF 2 has no role for the last two. */
+/* In TSDL, a field's name gives its role. CTF 2 declares roles, but has none for the last two. */
 static const struct {
 	enum ctf_scope scope;
 	const char *name;

@@ -78,7 +78,10 @@ static bool plan_event(struct ctf *ctf, const struct ctf_trace *trace, struct ct
 	struct ctf_event_plan plan = { 0 };
 	size_t earlier_names = names->all.count;
 	bool repeats_name = string_table_add(names, slice_of(class->name)) < earlier_names;
-	/* Programs of 32 and of 64 bits have a trace each; only a further channel can hold the same events again. */
+	/*
+	 * Classes of one name record the same events only if they are in different channels of one trace. Programs of
+	 * 32 and of 64 bits have a trace each, so the events in a user-space trace's first channel are distinct.
+	 */
 	bool is_distinct = repeats_name || (!trace->is_of_kernel && !trace->streams.count);
 
 	if (idmap_find(&stream->event_ids, class->id) != IDMAP_ABSENT)

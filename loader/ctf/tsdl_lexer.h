@@ -17,7 +17,7 @@ struct tsdl_lexer {
 struct tsdl_lexer tsdl_lexer_start(struct slice text);
 void tsdl_advance(struct tsdl_lexer *lexer);
 
-/* Returns false. The token stays where the fault is. */
+/* Records a fault and returns false. The token stays where the fault is. */
 bool tsdl_fail(struct tsdl_lexer *lexer, const char *format, ...) PRINTF_LIKE(2);
 
 /* Is the current token this word or punctuation? */

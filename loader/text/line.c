@@ -196,10 +196,7 @@ static bool read_graph_time(struct slice column, struct text_line *line)
 	return is_time;
 }
 
-/*
- * A latency tracer has this column. It differs from a duration, which has a fraction or, if very long, an overhead
- * mark.
- */
+/* A latency tracer has this column. A duration differs by its fraction or, if very long, its overhead mark. */
 static bool read_graph_time_since_start(struct slice column, struct text_line *line)
 {
 	uint64_t time;
