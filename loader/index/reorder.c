@@ -1,6 +1,6 @@
 #include "loader/index/reorder.h"
 
-struct lane {
+struct stream_end {
 	struct stream *stream;
 	int64_t latest;
 };
@@ -31,6 +31,7 @@ const struct timed_item *sorter_sort(struct sorter *sorter)
 	for (size_t i = 1; i <= count; i++)
 		if (i == count || from[i].moment < from[i - 1].moment)
 			vec_push(sorter->run_ends, (uint32_t)i);
+	/* Each round merges neighbouring runs in pairs, from one array into the other. */
 	for (uint32_t *ends = sorter->run_ends.at; sorter->run_ends.count > 1;
 	     sorter->run_ends.count = (sorter->run_ends.count + 1) / 2) {
 		for (size_t run = 0, start = 0; run < sorter->run_ends.count; run += 2) {
@@ -54,16 +55,17 @@ void sorter_free(struct sorter *sorter)
 	vec_free(sorter->run_ends);
 }
 
-/* Of the streams that end before the block begins, the one that ends latest; so there are as few as can be. */
-struct stream *lanes_choose(struct lanes *lanes, const struct stream *like, int64_t earliest, int64_t latest,
-			    struct error *err)
+/* Of the streams that end before the block begins, this picks the one that ends latest, to keep their number low. */
+struct stream *stream_set_choose(struct stream_set *stream_set, const struct stream *like, int64_t earliest,
+				 int64_t latest, struct error *err)
 {
-	struct lane *best = NULL;
+	struct stream_end *best = NULL;
 
-	vec_each(lane, lanes->all)
-		if (lane->latest <= earliest && (!best || lane->latest > best->latest) &&
-		    lane->stream->buffer == like->buffer && lane->stream->is_side_band == like->is_side_band)
-			best = lane;
+	vec_each(stream_end, stream_set->all)
+		if (stream_end->latest <= earliest && (!best || stream_end->latest > best->latest) &&
+		    stream_end->stream->buffer == like->buffer &&
+		    stream_end->stream->is_side_band == like->is_side_band)
+			best = stream_end;
 	if (best) {
 		best->latest = latest;
 		return best->stream;
@@ -71,14 +73,14 @@ struct stream *lanes_choose(struct lanes *lanes, const struct stream *like, int6
 	struct stream *stream = source_add_stream(like->buffer->source, like);
 
 	if (stream)
-		vec_push(lanes->all, (struct lane){ stream, latest });
+		vec_push(stream_set->all, (struct stream_end){ stream, latest });
 	else
 		error_set(err, like->offset, "the events are too far out of order: they need over %d streams",
 			  MAX_STREAMS);
 	return stream;
 }
 
-void lanes_free(struct lanes *lanes)
+void stream_set_free(struct stream_set *stream_set)
 {
-	vec_free(lanes->all);
+	vec_free(stream_set->all);
 }

@@ -1,10 +1,11 @@
-#include "loader/perf/decode.h"
+/* This turns a block of perf records into rows, in time order. */
+#include "loader/perf/perf.h"
 
 #include "base/threads/per_thread.h"
 #include "loader/perf/blocks.h"
 #include "loader/perf/resume.h"
 
-/* An item's place from here on is not in the block's data, but among its gap rows. */
+/* A timed_item's place below this is an offset in the block's data. From this on, it numbers a gap row. */
 #define FIRST_GAP_ROW_PLACE (UINT32_C(1) << 31)
 
 struct workspace {
@@ -31,11 +32,14 @@ struct decoder {
 	const struct perf_block *block;
 	struct workspace *work;
 	struct events *out;
-	size_t payloads_at;    /* where in the block's data those that we make will go */
-	bool has_all_gap_rows; /* also those of the records that a sample's wrong length hides */
+	size_t payloads_at;    /* where in the block's data the payloads that we make will go */
+	bool has_all_gap_rows; /* also those for samples that a wrong length hides */
 };
 
-/* It moves through time as the scan did. Returns the bytes that were not records, if the file has changed. */
+/*
+ * Lists the block's gap rows and records for sorting, with the same moments that the scan gave them. Returns the number
+ * of bytes left over, which is 0 unless the file has changed.
+ */
 static size_t list_records(const struct decoder *decoder)
 {
 	const struct perf *perf = decoder->perf;
@@ -64,7 +68,7 @@ static size_t list_records(const struct decoder *decoder)
 	return rest.len;
 }
 
-/* Rows and their samples go side by side, marks too. */
+/* Every row, even a gap row, has an entry in @samples and in @order. */
 static inline void end_row(const struct decoder *decoder, const struct sample *sample)
 {
 	vec_push(decoder->out->samples, *sample);
@@ -109,7 +113,7 @@ static inline void add_own_event(const struct decoder *decoder, const struct per
 		add_made_payload(decoder, stamp, stamp->attr->type, parsed, sample);
 }
 
-/* One event for each counter that has changed, with the change as its period. */
+/* Adds an event for each counter that has changed, with the change as its period. */
 static void add_counted(const struct decoder *decoder, const struct perf_stamp *stamp, struct perf_sample *parsed,
 			struct sample *sample)
 {
@@ -121,10 +125,12 @@ static void add_counted(const struct decoder *decoder, const struct perf_stamp *
 
 		if (number == IDMAP_ABSENT || !counter.attr || counter.value == work->counter_values.at[number])
 			continue;
-		/* A smaller value is of a new thread that has an old one's id. */
-		sample->period = parsed->values[VALUE_PERIOD] =
-			counter.value -
-			(counter.value < work->counter_values.at[number] ? 0 : work->counter_values.at[number]);
+		uint64_t previous = work->counter_values.at[number];
+
+		/* A smaller value means that a new thread has reused an id, and counts from 0. */
+		if (counter.value < previous)
+			previous = 0;
+		sample->period = parsed->values[VALUE_PERIOD] = counter.value - previous;
 		work->counter_values.at[number] = counter.value;
 		if (counter.attr == stamp->attr && stamp->attr->has_raw_payload)
 			add_own_event(decoder, stamp, parsed, sample);
@@ -149,7 +155,7 @@ static void add_gap_row(const struct decoder *decoder, const struct perf_gap_row
 	end_row(decoder, &(struct sample){ .place.moment = gap_row->moment });
 }
 
-/* They have times and CPUs of their own, so their marks are not where the sample's is. */
+/* Adds a gap row for each sample that a wrong length has swallowed, at that sample's own time and CPU. */
 static void note_hidden_samples(const struct decoder *decoder, struct slice slack)
 {
 	static const struct error hidden = { .is_set = true,
@@ -171,7 +177,8 @@ static void note_hidden_samples(const struct decoder *decoder, struct slice slac
 	}
 }
 
-static void add_misfit(const struct decoder *decoder, const struct timed_item *item, uint16_t cpu, bool is_short)
+static void add_wrong_length_gap_row(const struct decoder *decoder, const struct timed_item *item, uint16_t cpu,
+				     bool is_short)
 {
 	struct error cause = { 0 };
 
@@ -180,10 +187,10 @@ static void add_misfit(const struct decoder *decoder, const struct timed_item *i
 	add_gap_row(decoder, &(struct perf_gap_row){ .moment = item->moment, .cpu = cpu, .damage = &cause });
 }
 
-/* False if the sample is cut short. */
+/* Handles a sample of `perf record --off-cpu`. Returns false if it is cut short. */
 static bool take_off_cpu(const struct perf *perf, struct perf_stamp *stamp, struct perf_sample *parsed, unsigned *mode)
 {
-	/* The closing totals have times that stand for none, and zeros for what else the recorder cannot know. */
+	/* The totals that perf writes at the end have a placeholder for a time, and 0 for the CPU. */
 	if (stamp->time == NO_TIME)
 		stamp->cpu = CPU_UNKNOWN;
 	*mode = MISC_USER;
@@ -210,11 +217,11 @@ static inline void add_sample(const struct decoder *decoder, const struct timed_
 	sample.place.process = stamp->process;
 	sample.place.privilege = privilege_of(mode);
 	if (UNLIKELY(!stamp->attr)) {
-		add_event(decoder, stamp, decoder->perf->stray_type, item->place, record->bytes.len, &sample);
+		add_event(decoder, stamp, decoder->perf->unknown_type, item->place, record->bytes.len, &sample);
 		return;
 	}
 	if (UNLIKELY(is_short || (parsed.slack.len && slack_hides_records(decoder->perf, parsed.slack)))) {
-		add_misfit(decoder, item, stamp->cpu, is_short);
+		add_wrong_length_gap_row(decoder, item, stamp->cpu, is_short);
 		if (!is_short && !decoder->has_all_gap_rows)
 			note_hidden_samples(decoder, parsed.slack);
 		return;
@@ -230,14 +237,16 @@ static inline void add_sample(const struct decoder *decoder, const struct timed_
 		add_own_event(decoder, stamp, &parsed, &sample);
 }
 
-/* What the recorder made up for tasks that were there already has a trailer of zeros. */
+/*
+ * The records that perf synthesises for existing tasks have a trailer of zeros, so their task is taken from the body.
+ */
 static void add_side_band(const struct decoder *decoder, const struct timed_item *item,
 			  const struct perf_record *record, struct perf_stamp stamp)
 {
 	bool is_task_record = record->type == RECORD_FORK || record->type == RECORD_EXIT;
-	bool is_made_up = stamp.time == NO_TIME ? stamp.task <= 0 : !stamp.time;
+	bool is_synthesised = stamp.time == NO_TIME ? stamp.task <= 0 : !stamp.time;
 
-	if (is_made_up && record->type != RECORD_SWITCH && record->type != RECORD_SWITCH_CPU_WIDE) {
+	if (is_synthesised && record->type != RECORD_SWITCH && record->type != RECORD_SWITCH_CPU_WIDE) {
 		bool has_task = is_task_record || record->type == RECORD_COMM || record->type == RECORD_MMAP ||
 				record->type == RECORD_MMAP2;
 		int32_t task =
@@ -250,7 +259,7 @@ static void add_side_band(const struct decoder *decoder, const struct timed_item
 		  &(struct sample){ .place.moment = item->moment });
 }
 
-static void recall_counters(const struct decoder *decoder)
+static void load_counters(const struct decoder *decoder)
 {
 	struct workspace *work = decoder->work;
 
@@ -267,7 +276,7 @@ static void add_rows(const struct decoder *decoder)
 	const struct perf *perf = decoder->perf;
 	const struct timed_item *items = sorter_sort(&decoder->work->sorter);
 
-	recall_counters(decoder);
+	load_counters(decoder);
 	decoder->work->payloads.len = 0;
 	for (const struct timed_item *item = items; item && item < items + decoder->work->sorter.items.count; item++) {
 		if (UNLIKELY(item->place >= FIRST_GAP_ROW_PLACE)) {
@@ -293,8 +302,8 @@ static void decode_rows(const struct decoder *decoder, struct spool *spool)
 
 	if (block->file)
 		file_append(block->file, block->origin, block->plain_size, &out->data, &fault);
-	else if (block->piece)
-		spool_get(spool, block->piece, &out->data, &fault);
+	else if (block->chunk)
+		spool_get(spool, block->chunk, &out->data, &fault);
 	if (!fault.is_set && list_records(decoder))
 		error_set(&fault, block->origin, "the file has changed since it was opened");
 	if (fault.is_set)
@@ -321,7 +330,7 @@ void perf_decode(const struct block *block, struct events *out)
 	decode_rows(&decoder, &perf->spool);
 	if (LIKELY(work->gap_rows.count == scanned_gap_rows))
 		return;
-	/* Decoding has found more marks, which must be sorted in. */
+	/* Decoding has found more gap rows. The block is decoded again, so that they are sorted in. */
 	decoder.has_all_gap_rows = true;
 	events_clear(out);
 	decode_rows(&decoder, &perf->spool);
