@@ -14,7 +14,7 @@ struct lister {
 	struct ctf_place previous;
 	bool may_repeat;
 	bool is_cut_off;      /* the file's index lists more packets than it has */
-	uint64_t indexed_end; /* the time at which the last that it lists ends */
+	uint64_t indexed_end; /* when the last packet in the index ends */
 	struct arena arena;
 };
 
@@ -31,7 +31,7 @@ void ctf_lister_release(struct stream *stream)
 	arena_free(&lister->arena);
 }
 
-/* Only where the packets lie is taken from it, and only if they fill the file exactly. */
+/* Takes the packets' places from the index file, but only if they fill the stream file exactly. */
 static void read_index(struct lister *lister)
 {
 	uint64_t offset = 0, size = ctf_file_size(lister->file);
@@ -62,7 +62,9 @@ static bool begins_packet(struct ctf_window *window, uint64_t offset)
 	return offset < ctf_file_size(window->of) && ctf_packet_read(window, offset, &packet, &(struct error){ 0 });
 }
 
-/* A wrong size must not hide the packets that follow. */
+/*
+ * Returns where the next packet begins. The claimed size is checked, as a wrong one would hide the packets that follow.
+ */
 static uint64_t end_of_packet(struct ctf_window *window, uint64_t offset)
 {
 	uint64_t file_end = ctf_file_size(window->of);
@@ -111,39 +113,41 @@ static void skip_repeats(struct lister *lister, struct ctf_window *window)
 	}
 }
 
+/* Small packets are joined into one block. A packet that is larger than a block is split into segments. */
 static void add_blocks(struct stream *stream, struct lister *lister)
 {
 	const struct ctf_place *first = &lister->found.at[lister->taken];
 	uint64_t block_size = lister->file->plan ? lister->file->plan->block_size : UINT32_MAX, size = first->extent;
 	size_t count = 1, most = MIN(lister->found.count - lister->taken, (size_t)CTF_MOST_PACKETS_IN_BLOCK);
-	struct ctf_piece *piece = ARENA_NEW(&lister->arena, struct ctf_piece);
+	struct ctf_block *ctf_block = ARENA_NEW(&lister->arena, struct ctf_block);
 
 	while (count < most && size + first[count].extent <= block_size)
 		size += first[count++].extent;
-	*piece = (struct ctf_piece){ .file = lister->file,
-				     .previous_file = lister->previous_file,
-				     .previous = lister->previous,
-				     .packets = arena_copy(&lister->arena, first, count * sizeof(*first)),
-				     .packet_count = (uint32_t)count };
+	*ctf_block = (struct ctf_block){ .file = lister->file,
+					 .previous_file = lister->previous_file,
+					 .previous = lister->previous,
+					 .packets = arena_copy(&lister->arena, first, count * sizeof(*first)),
+					 .packet_count = (uint32_t)count };
 	if (size > block_size && lister->file->plan)
-		piece->cuts = arena_alloc(&lister->arena, (size / block_size + 2) * sizeof(struct ctf_cut));
-	for (uint64_t done = 0; done < size && (!done || piece->cuts); done += block_size) {
+		ctf_block->segment_starts =
+			arena_alloc(&lister->arena, (size / block_size + 2) * sizeof(struct ctf_segment_start));
+	for (uint64_t done = 0; done < size && (!done || ctf_block->segment_starts); done += block_size) {
 		uint32_t part = (uint32_t)MIN(size - done, block_size);
 
-		stream_add_described_block(stream, piece, first->offset + done, part, part);
+		stream_add_described_block(stream, ctf_block, first->offset + done, part, part);
 	}
 	lister->previous_file = lister->file;
 	lister->previous = first[count - 1];
 	lister->taken += count;
 }
 
-/* Its gap row stands at the end of the time that the packets covered. */
+/* This block becomes a gap row, at the end of the time that the missing packets covered. */
 static void add_missing_packets(struct stream *stream, struct lister *lister)
 {
-	struct ctf_piece *piece = ARENA_NEW(&lister->arena, struct ctf_piece);
+	struct ctf_block *ctf_block = ARENA_NEW(&lister->arena, struct ctf_block);
 
-	*piece = (struct ctf_piece){ .file = lister->file, .missing_until = lister->indexed_end };
-	stream_add_described_block(stream, piece, lister->offset, 0, 0);
+	*ctf_block = (struct ctf_block){ .file = lister->file, .missing_until = lister->indexed_end };
+	stream_add_described_block(stream, ctf_block, lister->offset, 0, 0);
 }
 
 void ctf_extend(struct stream *stream)

@@ -41,7 +41,10 @@ static void sort_entries(struct entry *entries, size_t count)
 	free(sorted);
 }
 
-/* With the first of several names for one address last, an address inside the function gets it, as in the kernel. */
+/*
+ * For an address inside a function, the search finds the last of its aliases. The kernel gives the first, so each group
+ * of aliases is reversed.
+ */
 static void reverse_aliases(struct entry *entries, size_t count)
 {
 	for (size_t first = 0, end = 0; first < count; first = end) {
@@ -201,7 +204,7 @@ void symbols_write_marked(const struct symbols *symbols, const bool *marks, unsi
 void symbols_keep_modules(struct symbols *symbols, bool (*test)(const void *context, struct slice module),
 			  const void *context)
 {
-	struct slice judged = { 0 };
+	struct slice last_tested = { 0 };
 	bool is_kept = true;
 	size_t kept = 0;
 
@@ -209,9 +212,9 @@ void symbols_keep_modules(struct symbols *symbols, bool (*test)(const void *cont
 		struct slice module = { symbols->kallsyms.at + entry->start, entry->len };
 
 		slice_cut(&module, '\t');
-		if (!slice_equal(module, judged))
+		if (!slice_equal(module, last_tested))
 			is_kept = !module.len || test(context, module);
-		judged = module;
+		last_tested = module;
 		if (is_kept)
 			symbols->entries.at[kept++] = *entry;
 	}

@@ -1,0 +1,38 @@
+/* This module parses the body of a line, which says what happened: the event's name, and its values. */
+#pragma once
+
+#include "loader/text/known.h"
+
+enum { MOST_VALUES = 128 };
+
+/* These are the traits of a value. A field is text if any of its values is, signed if any is negative, and so on. */
+enum { VALUE_IS_TEXT = 1, VALUE_IS_SIGNED = 2, VALUE_IS_HEX = 4, VALUE_IS_FUNCTION = 8 };
+
+/* These are for a text that spells out an array: "{1,0x2}", or "ff, 1". */
+enum { VALUE_IS_LIST = 16, VALUE_IS_HEX_LIST = 32 };
+
+struct text_value {
+	struct slice key;  /* not set if a form gave the value */
+	struct slice text; /* within the event's text; for a function, its name, or empty if it has none */
+	uint64_t number;   /* for a function, the offset in it */
+	uint8_t traits;
+};
+
+struct parsed_event {
+	const struct known_event *known;
+	struct slice stem; /* the rest of its name, if the known event has one */
+	uint64_t event_key;
+	struct slice text;
+
+	/* These are valid after parsed_event_read_values(). */
+	uint64_t shape_key; /* the same for all lines of one event that have the same keys */
+	const struct form *form;
+	unsigned value_count;
+	struct text_value values[MOST_VALUES];
+};
+
+/* Identifies the event, but does not read its values yet. */
+void parsed_event_begin(struct parsed_event *parsed, struct slice body);
+void parsed_event_begin_known(struct parsed_event *parsed, enum known_id id, struct slice text);
+
+void parsed_event_read_values(struct parsed_event *parsed);
