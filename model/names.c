@@ -73,7 +73,7 @@ static inline bool run_is_before(const struct pending_run *a, const struct pendi
 
 DEFINE_HEAP(runs, struct pending_run, run_is_before)
 
-/* perf has a record of its own for each rename, which does say whose it is. */
+/* Are the renames that do not say whose they are all that this source has to go by? */
 static bool has_anonymous_renames(const struct source *source)
 {
 	bool is_found = false;
@@ -81,7 +81,7 @@ static bool has_anonymous_renames(const struct source *source)
 	vec_each(type, source->recording->catalog.types) {
 		if ((*type)->target != &source->target)
 			continue;
-		if (type_is(*type, "perf", "comm"))
+		if ((*type)->tells_every_rename)
 			return false;
 		for (unsigned i = 0; i < (*type)->naming_count; i++)
 			is_found |= (*type)->namings[i].kind == NAMING_RENAMER_NEW;

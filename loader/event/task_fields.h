@@ -1,4 +1,4 @@
-/* The one table that says, by event and field name, which events name tasks, concern tasks or hold stacks. */
+/* Task names, and reading them from the fields that loader/kernel/event_rules.h has picked out as namings. */
 #pragma once
 
 #include "loader/event/type.h"
@@ -23,9 +23,6 @@ static inline bool task_name_equal(const struct task_name *a, const struct task_
 {
 	return memcmp(a->text, b->text, sizeof(a->text)) == 0;
 }
-
-/* Fill in the role, namings and mentions of @type. */
-void meaning_assign(struct event_type *type);
 
 /* False if this event names no task after all. The idle task is never named. */
 bool naming_read(const struct naming *naming, struct slice payload, int32_t *task, struct task_name *name);

@@ -84,6 +84,12 @@ enum naming_kind {
 	NAMING_RENAMER_NEW, /* to this one, from the next event on */
 };
 
+/* Does such a naming have a parent's id in place of a name? */
+static inline bool naming_tells_parent(enum naming_kind kind)
+{
+	return kind == NAMING_INHERITED || kind == NAMING_THREAD;
+}
+
 struct naming {
 	const struct field *task, *name;
 	enum naming_kind kind;
@@ -123,6 +129,7 @@ struct event_type {
 	struct naming namings[MAX_NAMINGS];
 	const struct field *mentions[MAX_MENTIONS]; /* the fields that hold the id of a task that the event is about */
 	uint8_t naming_count, mention_count;
+	bool tells_every_rename; /* so the renames that do not say whose they are can be ignored */
 
 	const char *plain_system; /* with the plain name, what the tables know it by; NULL for @system */
 	bool lists_fields;	  /* its text is its fields, which say themselves how they are shown */

@@ -1,7 +1,12 @@
 #include "model/calls/graph.h"
 
 #include "base/text/number.h"
-#include "model/state/event_rules.h"
+#include "loader/kernel/event_rules.h"
+
+static const struct field *optional_field(const struct event_type *type, const char *name)
+{
+	return name ? type_field(type, slice_of(name)) : NULL;
+}
 
 static struct graph_reading reading_of(const struct event_type *type)
 {
@@ -15,9 +20,9 @@ static struct graph_reading reading_of(const struct event_type *type)
 		.edge = rule->kind == STATE_CALL ? EDGE_ENTRY : EDGE_EXIT,
 		.function = fields[SLOT_NAME],
 		.depth = fields[SLOT_OTHER],
-		.began = type_field(type, slice_of("calltime")),
-		.ended = type_field(type, slice_of("rettime")),
-		.duration = type_field(type, slice_of("duration")),
+		.began = optional_field(type, rule->began),
+		.ended = optional_field(type, rule->ended),
+		.duration = optional_field(type, rule->duration),
 	};
 }
 

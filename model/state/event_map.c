@@ -22,15 +22,13 @@ static void bind_reading(struct reading *reading, const struct event_type *type)
 	reading->actor = actor_field(type);
 	reading->priority_bias = bias_of(reading->fields[SLOT_PRIORITY]);
 	reading->other_priority_bias = bias_of(reading->fields[SLOT_OTHER_PRIORITY]);
-	reading->is_recorders = type_is_recorders(type);
 }
 
 static const struct field *arguments_of(const struct reading *reading, const struct event_type *type)
 {
-	if (!reading->rule || reading->rule->label_source != LABEL_SYSCALL ||
-	    !syscall_table_exists(reading->source, SYSCALLS_COMPAT))
+	if (!reading->rule || !reading->rule->arguments || !syscall_table_exists(reading->source, SYSCALLS_COMPAT))
 		return NULL;
-	const struct field *field = type_plain_field(type, slice_of("args"));
+	const struct field *field = type_plain_field(type, slice_of(reading->rule->arguments));
 	bool holds_longs = field && field->kind == FIELD_ARRAY && field->place == PLACE_FIXED &&
 			   field->element_size == sizeof(uint64_t) && field->size % sizeof(uint64_t) == 0;
 

@@ -6,8 +6,8 @@
 #include "model/coverage/cut_record.h"
 #include "model/filter/selection.h"
 #include "model/formatter.h"
-#include "model/state/event_rules.h"
 #include "model/state/labels.h"
+#include "model/state/state_event.h"
 
 struct event_map {
 	struct trace *trace;
@@ -39,12 +39,6 @@ struct event_map_scope {
 struct event_map *event_map_new(struct trace *trace, struct event_map_scope scope);
 bool rule_is_wanted(const struct event_rule *rule, unsigned contexts);
 void event_map_free(struct event_map *event_map);
-
-/* perf's own id for the task is another in a container, and is gone while it exits. NULL if the row's will do. */
-static inline const struct field *actor_field(const struct event_type *type)
-{
-	return type->has_frames ? type_field(type, slice_of("common_pid")) : NULL;
-}
 
 /* False if the row is no state event. */
 bool event_map_read(struct event_map *event_map, struct formatter *formatter, const struct row *row,

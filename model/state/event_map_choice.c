@@ -307,7 +307,7 @@ static void cover(struct event_map *event_map, const struct share *share)
 	coverage->has_context[rule->exec_context] |= !!rule->partner;
 	coverage->has_wakeups |= rule->kind == STATE_WAKEUP && !rule->has_no_rival;
 	coverage->wakes_early |= rule->is_early;
-	coverage->lacks_prev_state |= rule->kind == STATE_SWITCH && !rule->fields[SLOT_TASK];
+	coverage->lacks_prev_state |= rule->lacks_prev_state;
 	if (share->cpu != CPU_UNKNOWN)
 		coverage_cpu(coverage, share->cpu)->has_switches |= rule->kind == STATE_SWITCH;
 }

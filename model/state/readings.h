@@ -10,7 +10,6 @@ struct reading {
 	const struct field *arguments; /* of a raw system call, on a kernel that may run 32-bit programs too */
 	unsigned slots;		       /* a bit for each number that it has a field for */
 	int priority_bias, other_priority_bias;
-	bool is_recorders;
 	bool needs_duration; /* of an exit, where calls may have to vouch for themselves */
 	bool is_waking;	     /* it is a sched_waking, which sched_wakeup outranks */
 	struct slice stem;

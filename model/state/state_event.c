@@ -6,8 +6,10 @@
 #include "loader/kernel/syscalls.h"
 #include "model/state/readings.h"
 
-/* Of the statuses in LTTng's dump, the one that is sure: it does not tell a task that runs from one that could. */
-enum { DUMPED_AS_WAITING = 5 };
+const char *const exec_context_names[EXEC_COUNT] = { "syscall", "work", "softirq", "hardirq", "timer", "function" };
+const char *const status_names[STATUS_COUNT] = {
+	"unknown", "running", "runnable", "sleeping", "uninterruptible", "dead"
+};
 
 static void name_syscall(const struct row *row, enum syscall_table table, int64_t number, struct text *out)
 {
@@ -191,7 +193,7 @@ static inline bool read_particulars(struct event_map *event_map, const struct re
 		read_context(row, event);
 		return true;
 	case STATE_ASLEEP:
-		return event->value == DUMPED_AS_WAITING;
+		return event->value == reading->rule->asleep_value;
 	default:
 		return true;
 	}
@@ -244,8 +246,8 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 		.kind = rule->kind,
 		.exec_context = rule->exec_context,
 	};
-	if (UNLIKELY(reading->is_recorders) && rule->kind != STATE_SWITCH) {
-		/* With no CPU it is made up for a task that was there already. Its stamp is not of the kernel's ids. */
+	if (UNLIKELY(rule->may_be_synthesized)) {
+		/* A record that was made up for an existing task has time 0, plus any offset that the user gave. */
 		is_whole &= row->event->time > row->stream->source->options.time_offset;
 		event->actor = TASK_UNKNOWN;
 	}

@@ -1,31 +1,8 @@
 /* What one event means for the state of the system, whatever it is called and whatever format it is in. */
 #pragma once
 
+#include "loader/kernel/event_rules.h"
 #include "model/order/position.h"
-
-enum state_event_kind {
-	STATE_NONE,
-	STATE_SWITCH,	 /* @task leaves, as @status with the letters @label; @other comes in */
-	STATE_WAKEUP,	 /* @task, onto CPU @value */
-	STATE_MIGRATION, /* @task, from CPU @other to CPU @value */
-	STATE_FORK,	 /* @other makes @task */
-	STATE_EXEC,	 /* the thread @other takes the id @task */
-	STATE_EXIT,
-	STATE_PRIORITY,
-	STATE_ASLEEP,	 /* a dump of all tasks finds @task so, since some time before */
-	STATE_WAKING,	 /* @task, which last ran on CPU @value, is about to be woken */
-	STATE_IDLE,	 /* CPU @other enters the state @value */
-	STATE_FREQUENCY, /* CPU @other runs at @value kHz */
-	STATE_ENTER,	 /* the actor enters @exec_context, called @label; @other is a raw system call's number */
-	STATE_LEAVE,	 /* @value is a system call's result */
-	STATE_CALL,	 /* the function @label, at depth @other, or at DEPTH_UNTOLD in user space */
-	STATE_RETURN,	 /* @value is the duration that the kernel tells */
-	STATE_LOSS,	 /* @value has the gap_kind bits of the events that may be lost */
-	STATE_HOLE,	 /* only listeners get these: a cut has left out an event here */
-	STATE_KIND_COUNT
-};
-
-enum exec_context { EXEC_SYSCALL, EXEC_WORK, EXEC_SOFTIRQ, EXEC_HARDIRQ, EXEC_TIMER, EXEC_FUNCTION, EXEC_COUNT };
 
 enum status {
 	STATUS_UNKNOWN,
