@@ -1,7 +1,7 @@
 #include "loader/event/catalog.h"
 
 #include "base/text/escape.h"
-#include "loader/event/task_fields.h"
+#include "loader/kernel/event_rules.h"
 
 enum { LONGEST_NAME = 255 };
 
