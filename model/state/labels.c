@@ -61,11 +61,17 @@ const struct known_label *labels_recall_slowly(struct labels *labels, uint16_t t
 	return find(labels, type, value, NULL);
 }
 
+const struct known_label *labels_remember_switch(struct labels *labels, uint16_t type, uint64_t value,
+						 struct slice text, enum prev_state prev_state)
+{
+	struct known_label fresh = {
+		.value = value, .type = type, .prev_state = prev_state, .label = labels_add(labels, text)
+	};
+
+	return find(labels, type, value, &fresh);
+}
+
 const struct known_label *labels_remember(struct labels *labels, uint16_t type, uint64_t value, struct slice text)
 {
-	return find(labels, type, value,
-		    &(struct known_label){ .value = value,
-					   .type = type,
-					   .initial = (char)(text.len ? text.at[0] : '\0'),
-					   .label = labels_add(labels, text) });
+	return labels_remember_switch(labels, type, value, text, PREV_STATE_UNKNOWN);
 }

@@ -5,13 +5,14 @@
 #include <stdatomic.h>
 
 #include "base/containers/string_table.h"
+#include "loader/kernel/prev_state.h"
 
 enum { LABEL_CACHE_SIZE = 1 << 14 };
 
 struct known_label {
 	uint64_t value;
 	uint16_t type;
-	char initial;
+	uint8_t prev_state; /* an enum prev_state, if the type is a switch */
 	uint32_t label;
 };
 
@@ -33,6 +34,10 @@ const char *labels_text(struct labels *labels, uint32_t label);
 /* The label that events of a type get for a value is remembered. NULL if it has not been added. */
 const struct known_label *labels_recall_slowly(struct labels *labels, uint16_t type, uint64_t value);
 const struct known_label *labels_remember(struct labels *labels, uint16_t type, uint64_t value, struct slice text);
+
+/* This is labels_remember() for a switch, whose value also stands for a @prev_state. */
+const struct known_label *labels_remember_switch(struct labels *labels, uint16_t type, uint64_t value,
+						 struct slice text, enum prev_state prev_state);
 
 static inline uint64_t label_key(uint16_t type, uint64_t value)
 {

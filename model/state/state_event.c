@@ -44,6 +44,22 @@ static void word(const struct reading *reading, struct formatter *formatter, con
 	}
 }
 
+static const struct known_label *make_label(struct event_map *event_map, const struct reading *reading,
+					    struct formatter *formatter, const struct row *row, uint64_t value)
+{
+	SCOPED(text) text = { 0 };
+
+	word(reading, formatter, row, value, &text);
+	if (reading->rule->kind != STATE_SWITCH)
+		return labels_remember(&event_map->labels, row->type->number, value, text_slice(&text));
+	enum prev_state prev_state =
+		prev_state_read(reading->rule, row->type, reading->fields[SLOT_NAME], row->payload);
+
+	return labels_remember_switch(&event_map->labels, row->type->number, value, text_slice(&text), prev_state);
+}
+
+/* A label is made once for each value of its field, or for each hash of a string. Returns NULL if the field is cut off.
+ */
 static inline const struct known_label *label_of(struct event_map *event_map, const struct reading *reading,
 						 struct formatter *formatter, const struct row *row)
 {
@@ -58,49 +74,30 @@ static inline const struct known_label *label_of(struct event_map *event_map, co
 		value = slice_hash(string);
 	const struct known_label *known = labels_recall(&event_map->labels, row->type->number, value);
 
-	if (LIKELY(known))
-		return known;
-	SCOPED(text) text = { 0 };
-
-	word(reading, formatter, row, value, &text);
-	return labels_remember(&event_map->labels, row->type->number, value, text_slice(&text));
+	return LIKELY(known) ? known : make_label(event_map, reading, formatter, row, value);
 }
 
-/* The letters are the recording's own, as the bits behind them differ between kernels. */
-static bool read_switch(struct event_map *event_map, const struct reading *reading, const struct row *row,
-			const struct known_label *prev_state, struct state_event *event)
+static inline bool read_switch(const struct event_rule *rule, enum prev_state prev_state, struct state_event *event)
 {
-	/* perf tells of each switch twice, as "in" and as "out" or "preempted", and has no letters. */
-	if (UNLIKELY(!reading->fields[SLOT_TASK])) {
+	static const struct {
+		uint8_t status, signs;
+	} effects[] = {
+		[PREV_STATE_UNKNOWN] = { .status = STATUS_UNKNOWN },
+		[PREV_STATE_RUNNABLE] = { .status = STATUS_RUNNABLE },
+		[PREV_STATE_SLEEPING] = { .status = STATUS_SLEEPING },
+		[PREV_STATE_UNINTERRUPTIBLE] = { .status = STATUS_UNINTERRUPTIBLE },
+		[PREV_STATE_PARKED] = { .status = STATUS_SLEEPING, .signs = SIGN_PARKS },
+		[PREV_STATE_DEAD] = { .status = STATUS_DEAD },
+		[PREV_STATE_DEAD_OR_PARKED] = { .status = STATUS_DEAD, .signs = SIGN_DIES_OR_PARKS | SIGN_PARKS },
+	};
+
+	if (UNLIKELY(prev_state == PREV_STATE_NONE))
+		return false;
+	event->status = effects[prev_state].status;
+	event->signs = effects[prev_state].signs;
+	if (UNLIKELY(rule->lacks_prev_state)) {
 		event->task = event->actor;
 		event->label = NO_LABEL;
-		event->status = prev_state->initial == 'p' ? STATUS_RUNNABLE : STATUS_SLEEPING;
-		return prev_state->initial != 'i';
-	}
-	if (prev_state->initial == 'P')
-		event->signs |= SIGN_PARKS;
-	switch (prev_state->initial) {
-	case 'R':
-	case '0':
-		event->status = STATUS_RUNNABLE;
-		break;
-	case 'D':
-		/* With "no load", it is what later kernels call idle. */
-		event->status = strchr(labels_text(&event_map->labels, prev_state->label), 'N')
-					? STATUS_SLEEPING
-					: STATUS_UNINTERRUPTIBLE;
-		break;
-	case 'x':
-		/* trace-cmd's plugin has the letters of old kernels, and writes this one for a thread that parks. */
-		event->signs |= row->type->text ? SIGN_DIES_OR_PARKS | SIGN_PARKS : 0;
-		event->status = STATUS_DEAD;
-		break;
-	case 'X':
-	case 'Z':
-		event->status = STATUS_DEAD;
-		break;
-	default:
-		event->status = prev_state->initial > '9' ? STATUS_SLEEPING : STATUS_UNKNOWN;
 	}
 	return true;
 }
@@ -171,7 +168,7 @@ static inline bool read_particulars(struct event_map *event_map, const struct re
 {
 	switch (event->kind) {
 	case STATE_SWITCH:
-		return label && read_switch(event_map, reading, row, label, event);
+		return label && read_switch(reading->rule, label->prev_state, event);
 	case STATE_ENTER:
 	case STATE_LEAVE:
 		if (!reading->fields[SLOT_OTHER])
