@@ -35,7 +35,7 @@ struct pending_run {
 };
 
 /* Those that one task has made, the latest last. */
-struct made_threads {
+struct created_threads {
 	VEC(int32_t) ids;
 };
 
@@ -49,8 +49,8 @@ struct names {
 	bool *has_anonymous_renames;	 /* for each source: does only a task_rename with no pid tell of them? */
 	bool *has_taken_record;		 /* for each source */
 	VEC(struct task_name) old_names; /* for each stream, from its latest such event */
-	struct idmap maker_ids;
-	VEC(struct made_threads) makers;
+	struct idmap creator_ids;
+	VEC(struct created_threads) creators;
 
 	pthread_mutex_t lock;
 	struct idmap task_ids;
@@ -111,10 +111,10 @@ void names_free(struct names *names)
 		vec_free(task->open_runs);
 	}
 	vec_free(names->tasks);
-	vec_each(maker, names->makers)
-		vec_free(maker->ids);
-	vec_free(names->makers);
-	idmap_free(&names->maker_ids);
+	vec_each(creator, names->creators)
+		vec_free(creator->ids);
+	vec_free(names->creators);
+	idmap_free(&names->creator_ids);
 	vec_free(names->old_names);
 	free(names->has_anonymous_renames);
 	free(names->has_taken_record);
@@ -269,18 +269,18 @@ static void apply_change(struct names *names, const struct source *source, const
 	}
 	task->open_runs.count = still_open;
 	if (position_before(&run->first, &run->last))
-		vec_push(task->open_runs, (struct open_run){ run->last, run->first.row });
+		vec_push(task->open_runs, (struct open_run){ .last = run->last, .first_row = run->first.row });
 	if (is_change)
 		vec_push(task->changes, change);
 }
 
-static struct made_threads *threads_made_by(struct names *names, const struct source *source, int32_t task)
+static struct created_threads *threads_created_by(struct names *names, const struct source *source, int32_t task)
 {
-	uint32_t id = idmap_add(&names->maker_ids, task_key(source, task));
+	uint32_t id = idmap_add(&names->creator_ids, task_key(source, task));
 
-	if (id == names->makers.count)
-		vec_push(names->makers, (struct made_threads){ 0 });
-	return &names->makers.at[id];
+	if (id == names->creators.count)
+		vec_push(names->creators, (struct created_threads){ 0 });
+	return &names->creators.at[id];
 }
 
 static struct rename_candidate rename_candidate(const struct names *names, const struct source *source, int32_t id,
@@ -298,29 +298,30 @@ static struct rename_candidate rename_candidate(const struct names *names, const
 /* Where it may be any of several tasks, none has a known name until an event shows one. */
 static void apply_anonymous_rename(struct names *names, const struct source *source, const struct pending_run *run)
 {
-	const struct made_threads *made = threads_made_by(names, source, run->task);
+	const struct created_threads *created = threads_created_by(names, source, run->task);
 	struct rename rename = { .old_name = names->old_names.at[run->first.stream],
 				 .new_name = run->name,
 				 .are_saved_names_last = !source->cut_record.at };
 
 	vec_push(rename.candidates, rename_candidate(names, source, run->task, true));
-	for (size_t i = made->ids.count - MIN(made->ids.count, MOST_THREADS_CONSIDERED); i < made->ids.count; i++)
-		vec_push(rename.candidates, rename_candidate(names, source, made->ids.at[i], false));
+	for (size_t i = created->ids.count - MIN(created->ids.count, MOST_THREADS_CONSIDERED); i < created->ids.count;
+	     i++)
+		vec_push(rename.candidates, rename_candidate(names, source, created->ids.at[i], false));
 	rename_narrow(&rename);
 	vec_each(candidate, rename.candidates) {
-		struct pending_run own = {
+		struct pending_run seen = {
 			.first = run->first, .last = run->last, .task = candidate->task, .kind = NAMING_SEEN
 		};
 		struct change change = { .from = run->first, .is_unknown = rename.candidates.count > 1 };
 
 		if (!change.is_unknown) {
 			/* This event may be the first to show what it was called. */
-			if (!find_task(names, source, own.task))
-				apply_change(names, source, &own,
+			if (!find_task(names, source, seen.task))
+				apply_change(names, source, &seen,
 					     (struct change){ .from = run->first, .name = rename.old_name });
 			change.name = rename.new_name;
 		}
-		apply_change(names, source, &own, change);
+		apply_change(names, source, &seen, change);
 	}
 	vec_free(rename.candidates);
 }
@@ -340,11 +341,11 @@ static void apply_run(struct names *names, const struct pending_run *run)
 	if (LIKELY(!names->has_anonymous_renames[source->number]))
 		return;
 	if (run->kind == NAMING_BORN) {
-		threads_made_by(names, source, run->task)->ids.count = 0;
+		threads_created_by(names, source, run->task)->ids.count = 0;
 	} else if (run->kind == NAMING_THREAD) {
-		struct made_threads *made = threads_made_by(names, source, run->name.parent);
+		struct created_threads *created = threads_created_by(names, source, run->name.parent);
 
-		vec_push(made->ids, run->task);
+		vec_push(created->ids, run->task);
 	} else if (run->kind == NAMING_RENAMER_OLD) {
 		names->old_names.at[run->first.stream] = run->name;
 	} else if (run->kind == NAMING_RENAMER_NEW) {

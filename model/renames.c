@@ -18,7 +18,7 @@ static bool may_have_lost_old_name(const struct rename *rename, const struct ren
 	       !task_name_equal(candidate->saved, &rename->old_name);
 }
 
-static bool is_made_thread(const struct rename *rename, const struct rename_candidate *candidate)
+static bool is_created_thread(const struct rename *rename, const struct rename_candidate *candidate)
 {
 	(void)rename;
 	return !candidate->is_renamer;
@@ -50,6 +50,6 @@ void rename_narrow(struct rename *rename)
 	if (count_passing(rename, is_saved_under_new_name))
 		keep_passing(rename, is_saved_under_new_name);
 	/* Making a thread and then naming it is how programs do it. */
-	if (count_passing(rename, is_made_thread) == 1)
-		keep_passing(rename, is_made_thread);
+	if (count_passing(rename, is_created_thread) == 1)
+		keep_passing(rename, is_created_thread);
 }

@@ -122,8 +122,9 @@ struct held_row trace_row(struct trace *trace, const struct position *position)
 	struct block *block = trace_block(trace, position);
 	struct cached_block *cached = cache_get(&trace->cache, block);
 
-	return (struct held_row){ row_in_block(block, block_floor(block), &cached->events, position->row),
-				  &trace->cache, cached };
+	return (struct held_row){ .row = row_in_block(block, block_floor(block), &cached->events, position->row),
+				  .cache = &trace->cache,
+				  .cached = cached };
 }
 
 void held_row_free(struct held_row *held)

@@ -55,11 +55,11 @@ static const struct {
 	{ "parent_pid", { .name = "parent_tid" } },
 	{ "child_pid", { .name = "child_tid" } },
 	{ "old_pid", { .name = "old_tid" } },
-	{ "prio", { "prio", -REAL_TIME_PRIORITIES } },
-	{ "prev_prio", { "prev_prio", -REAL_TIME_PRIORITIES } },
-	{ "next_prio", { "next_prio", -REAL_TIME_PRIORITIES } },
-	{ "oldprio", { "oldprio", -REAL_TIME_PRIORITIES } },
-	{ "newprio", { "newprio", -REAL_TIME_PRIORITIES } },
+	{ "prio", { .name = "prio", .bias = -REAL_TIME_PRIORITIES } },
+	{ "prev_prio", { .name = "prev_prio", .bias = -REAL_TIME_PRIORITIES } },
+	{ "next_prio", { .name = "next_prio", .bias = -REAL_TIME_PRIORITIES } },
+	{ "oldprio", { .name = "oldprio", .bias = -REAL_TIME_PRIORITIES } },
+	{ "newprio", { .name = "newprio", .bias = -REAL_TIME_PRIORITIES } },
 };
 
 void lttng_event_name(const struct event_type *type, struct text *out)

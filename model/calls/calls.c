@@ -11,15 +11,15 @@ static int by_kind_and_size(const void *left, const void *right)
 	return a->count > b->count ? -1 : 1;
 }
 
-static struct node_events *survey_tree(const struct call_tree *tree)
+static struct subtree *sum_subtrees(const struct call_tree *tree)
 {
-	struct node_events *events = NEW_ARRAY(struct node_events, tree->nodes.count);
+	struct subtree *subtrees = NEW_ARRAY(struct subtree, tree->nodes.count);
 
 	for (uint32_t i = (uint32_t)tree->nodes.count; i-- > 1;) {
-		struct node_events *own = &events[i], *parent = &events[tree->nodes.at[i].parent];
+		struct subtree *own = &subtrees[i], *parent = &subtrees[tree->nodes.at[i].parent];
 
 		call_sums_add(&own->sums, &tree->nodes.at[i].sums);
-		if (node_is_empty(own))
+		if (subtree_is_empty(own))
 			continue;
 		call_sums_add(&parent->sums, &own->sums);
 		parent->size += ++own->size;
@@ -27,10 +27,10 @@ static struct node_events *survey_tree(const struct call_tree *tree)
 		parent->first_child = i;
 	}
 	for (size_t i = 0; i < tree->nodes.count; i++)
-		for (uint32_t child = events[i].first_child, order = events[i].order + 1; child;
-		     order += events[child].size, child = events[child].next_sibling)
-			events[child].order = order;
-	return events;
+		for (uint32_t child = subtrees[i].first_child, order = subtrees[i].order + 1; child;
+		     order += subtrees[child].size, child = subtrees[child].next_sibling)
+			subtrees[child].order = order;
+	return subtrees;
 }
 
 static enum profile_kind kind_named(struct slice name)
@@ -42,32 +42,32 @@ static enum profile_kind kind_named(struct slice name)
 
 static void list_profiles(struct calls *calls)
 {
-	for (uint32_t node = calls->events[CALL_ROOT].first_child; node; node = calls->events[node].next_sibling) {
+	for (uint32_t node = calls->subtrees[CALL_ROOT].first_child; node; node = calls->subtrees[node].next_sibling) {
 		struct slice name = call_tree_name(&calls->tree, node);
 		enum profile_kind kind = kind_named(name);
 
-		if (calls->events[node].sums.count)
+		if (calls->subtrees[node].sums.count)
 			vec_push(calls->profiles, (struct profile){ .kind = kind,
 								    .node = node,
 								    .name = name.at,
-								    .count = calls->events[node].sums.count });
+								    .count = calls->subtrees[node].sums.count });
 	}
 	if (calls->profiles.count)
 		qsort(calls->profiles.at, calls->profiles.count, sizeof(struct profile), by_kind_and_size);
 }
 
-struct calls *calls_gather(const struct event_range *event_range, const struct progress *progress)
+struct calls *calls_gather(const struct event_range *range, const struct progress *progress)
 {
 	struct calls *calls = NEW(struct calls);
 	bool has_graph = false;
 
 	call_tree_init(&calls->tree);
-	if (!calls_add_stacks(calls, event_range, progress, &has_graph) ||
-	    (has_graph && !calls_add_graph(calls, event_range, progress))) {
+	if (!calls_add_stacks(calls, range, progress, &has_graph) ||
+	    (has_graph && !calls_add_graph(calls, range, progress))) {
 		calls_free(calls);
 		return NULL;
 	}
-	calls->events = survey_tree(&calls->tree);
+	calls->subtrees = sum_subtrees(&calls->tree);
 	list_profiles(calls);
 	return calls;
 }
@@ -77,7 +77,7 @@ void calls_free(struct calls *calls)
 	if (!calls)
 		return;
 	call_tree_free(&calls->tree);
-	free(calls->events);
+	free(calls->subtrees);
 	vec_free(calls->profiles);
 	free(calls);
 }

@@ -20,20 +20,20 @@ struct profile {
 };
 
 /* Of a node with all that is under it. */
-struct node_events {
+struct subtree {
 	struct call_sums sums;
 	uint32_t first_child, next_sibling; /* 0 for none; only those that have something */
 	uint32_t order, size;		    /* in a walk that takes parents first */
 };
 
-static inline bool node_is_empty(const struct node_events *events)
+static inline bool subtree_is_empty(const struct subtree *subtree)
 {
-	return !events->sums.count && !events->sums.partial;
+	return !subtree->sums.count && !subtree->sums.partial;
 }
 
 struct calls {
 	struct call_tree tree;
-	struct node_events *events;   /* by node */
+	struct subtree *subtrees;     /* by node */
 	VEC(struct profile) profiles; /* only those that have something; by kind, and then the largest first */
 	uint64_t partial_calls;	      /* whose entry or exit is missing */
 	uint64_t losses;	      /* gap rows in the event range */
@@ -41,12 +41,12 @@ struct calls {
 };
 
 /* NULL if it was stopped. */
-struct calls *calls_gather(const struct event_range *event_range, const struct progress *progress);
+struct calls *calls_gather(const struct event_range *range, const struct progress *progress);
 void calls_free(struct calls *calls);
 
 #define WITHOUT_CALLS "that takes function_graph, call chains (perf record -g) or stack events (trace-cmd record -T)"
 
 /* The two halves of the gathering. Both are false if they were stopped. The first tells whether there is a second. */
-bool calls_add_stacks(struct calls *calls, const struct event_range *event_range, const struct progress *progress,
+bool calls_add_stacks(struct calls *calls, const struct event_range *range, const struct progress *progress,
 		      bool *has_graph);
-bool calls_add_graph(struct calls *calls, const struct event_range *event_range, const struct progress *progress);
+bool calls_add_graph(struct calls *calls, const struct event_range *range, const struct progress *progress);

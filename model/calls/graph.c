@@ -8,7 +8,7 @@ static const struct field *optional_field(const struct event_type *type, const c
 	return name ? type_field(type, slice_of(name)) : NULL;
 }
 
-static struct graph_reading reading_of(const struct event_type *type)
+static struct graph_reading fields_of(const struct event_type *type)
 {
 	const struct field *fields[SLOT_COUNT];
 	struct slice stem;
@@ -28,11 +28,11 @@ static struct graph_reading reading_of(const struct event_type *type)
 
 struct graph_reader graph_reader_for(const struct catalog *catalog)
 {
-	struct graph_reader reader = { NEW_ARRAY(struct graph_reading, catalog->types.count),
-				       NEW_ARRAY(bool, catalog->types.count) };
+	struct graph_reader reader = { .types = NEW_ARRAY(struct graph_reading, catalog->types.count),
+				       .members = NEW_ARRAY(bool, catalog->types.count) };
 
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
-		reader.types[i] = reading_of(catalog->types.at[i]);
+		reader.types[i] = fields_of(catalog->types.at[i]);
 		reader.members[i] = reader.types[i].edge != EDGE_NONE;
 	}
 	return reader;
@@ -46,13 +46,13 @@ void graph_reader_free(struct graph_reader *reader)
 
 bool graph_read(const struct graph_reader *reader, const struct row *row, struct call_event *call)
 {
-	const struct graph_reading *reading = &reader->types[row->type->number];
+	const struct graph_reading *fields = &reader->types[row->type->number];
 	uint64_t function = 0, depth, began = 0, ended = 0;
 
-	if (reading->edge && !reading->depth) {
-		if (reading->function && field_integer(reading->function, row->payload, &function))
-			function = extend(function, reading->function->size, false);
-		*call = (struct call_event){ .edge = reading->edge,
+	if (fields->edge && !fields->depth) {
+		if (fields->function && field_integer(fields->function, row->payload, &function))
+			function = extend(function, fields->function->size, false);
+		*call = (struct call_event){ .edge = fields->edge,
 					     .depth = 0,
 					     .function = function,
 					     .thread = thread_of_row(row),
@@ -61,18 +61,18 @@ bool graph_read(const struct graph_reader *reader, const struct row *row, struct
 		/* Without a thread id, the calls of all threads would be taken for one's. */
 		return row->task > 0;
 	}
-	if (!reading->edge || !field_integer(reading->function, row->payload, &function) ||
-	    !field_integer(reading->depth, row->payload, &depth) || depth >= DEEPEST_CALL)
+	if (!fields->edge || !field_integer(fields->function, row->payload, &function) ||
+	    !field_integer(fields->depth, row->payload, &depth) || depth >= DEEPEST_CALL)
 		return false;
-	bool is_timed = (reading->duration ? field_integer(reading->duration, row->payload, &ended)
-					   : reading->began && reading->ended &&
-						     field_integer(reading->began, row->payload, &began) &&
-						     field_integer(reading->ended, row->payload, &ended)) &&
+	bool is_timed = (fields->duration ? field_integer(fields->duration, row->payload, &ended)
+					  : fields->began && fields->ended &&
+						    field_integer(fields->began, row->payload, &began) &&
+						    field_integer(fields->ended, row->payload, &ended)) &&
 			ended - began <= INT64_MAX;
 
-	*call = (struct call_event){ .edge = reading->edge,
+	*call = (struct call_event){ .edge = fields->edge,
 				     .depth = (uint32_t)depth,
-				     .function = extend(function, reading->function->size, false),
+				     .function = extend(function, fields->function->size, false),
 				     .thread = thread_of_row(row),
 				     .duration = is_timed ? (int64_t)(ended - began) : NO_DURATION };
 	return true;

@@ -1,7 +1,7 @@
 #include "model/calls/outline.h"
 
 /* A node that a branch stands for. Bottom-up, @at is the caller of @origin that the branch has reached. */
-struct member {
+struct branch_member {
 	uint32_t origin, at;
 	uint32_t name, order; /* to sort by; the name of a task is not that of a function */
 };
@@ -23,16 +23,16 @@ static void add_member(struct outline *outline, uint32_t origin, uint32_t at)
 	const struct call_node *node = node_at(outline, at);
 
 	vec_push(outline->members,
-		 (struct member){ .origin = origin,
-				  .at = at,
-				  .name = node->name | (node->level == LEVEL_TASK ? TASK_NAME_BIT : 0),
-				  .order = outline->calls->events[origin].order });
+		 (struct branch_member){ .origin = origin,
+					 .at = at,
+					 .name = node->name | (node->level == LEVEL_TASK ? TASK_NAME_BIT : 0),
+					 .order = outline->calls->subtrees[origin].order });
 }
 
 static void add_callees(struct outline *outline, uint32_t node)
 {
-	for (uint32_t child = outline->calls->events[node].first_child; child;
-	     child = outline->calls->events[child].next_sibling) {
+	for (uint32_t child = outline->calls->subtrees[node].first_child; child;
+	     child = outline->calls->subtrees[child].next_sibling) {
 		if (is_shown(outline, child))
 			add_member(outline, child, child);
 		else
@@ -42,17 +42,17 @@ static void add_callees(struct outline *outline, uint32_t node)
 
 static void add_functions(struct outline *outline)
 {
-	const struct node_events *profile = &outline->calls->events[outline->profile->node];
+	const struct subtree *profile = &outline->calls->subtrees[outline->profile->node];
 
 	for (uint32_t i = 0; i < outline->calls->tree.nodes.count; i++)
-		if (node_at(outline, i)->level > LEVEL_TASK && !node_is_empty(&outline->calls->events[i]) &&
-		    outline->calls->events[i].order - profile->order < profile->size)
+		if (node_at(outline, i)->level > LEVEL_TASK && !subtree_is_empty(&outline->calls->subtrees[i]) &&
+		    outline->calls->subtrees[i].order - profile->order < profile->size)
 			add_member(outline, i, i);
 }
 
 static int by_name_and_order(const void *left, const void *right)
 {
-	const struct member *a = left, *b = right;
+	const struct branch_member *a = left, *b = right;
 
 	return a->name != b->name ? (a->name > b->name) - (a->name < b->name)
 				  : (a->order > b->order) - (a->order < b->order);
@@ -63,15 +63,17 @@ static int heaviest_first(const void *left, const void *right, void *outline)
 	const struct branch *a = left, *b = right;
 	uint64_t x = outline_weight(outline, a), y = outline_weight(outline, b);
 
-	if (x != y || a->total != b->total)
-		return (x != y ? x > y : a->total > b->total) ? -1 : 1;
+	if (x != y)
+		return x > y ? -1 : 1;
+	if (a->total != b->total)
+		return a->total > b->total ? -1 : 1;
 	return slice_order(a->name, b->name) ?: a->is_task - b->is_task;
 }
 
 /* From the members that have the same name as that at @first. */
 static struct branch branch_from(const struct outline *outline, uint32_t parent, size_t first)
 {
-	const struct member *members = outline->members.at;
+	const struct branch_member *members = outline->members.at;
 	struct branch branch = { .name = call_tree_name(&outline->calls->tree, members[first].at),
 				 .parent = parent,
 				 .depth = outline->branches.at[parent].depth + 1,
@@ -81,17 +83,17 @@ static struct branch branch_from(const struct outline *outline, uint32_t parent,
 	uint32_t covered_until = 0;
 
 	for (size_t i = first; i < outline->members.count && members[i].name == members[first].name; i++) {
-		const struct node_events *events = &outline->calls->events[members[i].origin];
+		const struct subtree *subtree = &outline->calls->subtrees[members[i].origin];
 
 		branch.member_count++;
 		call_sums_add(&branch.sums, &node_at(outline, members[i].origin)->sums);
 		branch.has_children |= outline->style.is_bottom_up
 					       ? is_shown(outline, node_at(outline, members[i].at)->parent)
-					       : !!events->first_child;
-		if (events->order < covered_until)
+					       : !!subtree->first_child;
+		if (subtree->order < covered_until)
 			continue;
-		covered_until = events->order + events->size;
-		call_sums_add(&within, &events->sums);
+		covered_until = subtree->order + subtree->size;
+		call_sums_add(&within, &subtree->sums);
 	}
 	branch.total = within.self;
 	branch.samples = within.count;
@@ -113,7 +115,7 @@ const struct branch *outline_grow(struct outline *outline, uint32_t number)
 	else if (number == OUTLINE_ROOT)
 		add_callees(outline, outline->profile->node);
 	for (size_t i = 0; i < branch.member_count; i++) {
-		struct member member = outline->members.at[branch.first_member + i];
+		struct branch_member member = outline->members.at[branch.first_member + i];
 
 		if (!outline->style.is_bottom_up)
 			add_callees(outline, member.at);
@@ -123,7 +125,7 @@ const struct branch *outline_grow(struct outline *outline, uint32_t number)
 	branch.is_grown = true;
 	branch.first_child = (uint32_t)outline->branches.count;
 	if (first < outline->members.count)
-		qsort(outline->members.at + first, outline->members.count - first, sizeof(struct member),
+		qsort(outline->members.at + first, outline->members.count - first, sizeof(struct branch_member),
 		      by_name_and_order);
 	for (; first < outline->members.count; first += vec_last(outline->branches)->member_count) {
 		struct branch child = branch_from(outline, number, first);
@@ -168,7 +170,7 @@ bool outline_walk(struct outline *outline, struct pruning pruning, branch_visito
 struct outline outline_of(const struct calls *calls, const struct profile *profile, struct outline_style style)
 {
 	struct outline outline = { .calls = calls, .profile = profile, .style = style };
-	const struct call_sums *sums = &calls->events[profile->node].sums;
+	const struct call_sums *sums = &calls->subtrees[profile->node].sums;
 
 	vec_push(outline.branches, (struct branch){ .name = slice_of(profile->name),
 						    .total = sums->self,

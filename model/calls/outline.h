@@ -37,7 +37,7 @@ struct outline {
 	VEC(struct branch) branches; /* they move as it grows */
 
 	/* The outline's own. */
-	VEC(struct member) members;
+	VEC(struct branch_member) members;
 };
 
 /* @calls must outlive it. */

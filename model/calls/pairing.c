@@ -37,7 +37,7 @@ struct buffer_record {
 
 struct pairing {
 	struct calls *calls;
-	const struct event_range *event_range;
+	const struct event_range *range;
 	struct graph_reader reader;
 	struct formatter *formatter;
 	struct call_tree tree; /* in which two children may have one name, until it is merged */
@@ -56,7 +56,7 @@ static size_t read_step(const struct pairing *pairing, struct formatter *formatt
 	*step = (struct call_step){ .position = row->position };
 	if (!row->gap_row && !graph_read(&pairing->reader, row, &step->call))
 		return 0;
-	step->is_selected = event_range_has(pairing->event_range, &row->position);
+	step->is_selected = event_range_has(pairing->range, &row->position);
 	return 1;
 }
 
@@ -84,7 +84,7 @@ static void abandon(struct pairing *pairing, struct thread *thread, uint32_t dep
 
 static const struct stream *stream_of(const struct pairing *pairing, const struct call_step *step)
 {
-	return recording_stream(pairing->event_range->trace->recording, step->position.stream);
+	return recording_stream(pairing->range->trace->recording, step->position.stream);
 }
 
 static const struct coverage *coverage_at(const struct pairing *pairing, const struct call_step *step)
@@ -295,11 +295,11 @@ static bool take_steps(struct pairing *pairing, const struct call_step *steps, s
 
 DEFINE_ITEM_PASS(run_steps, struct pairing, struct call_step, 1, read_step, take_steps)
 
-bool calls_add_graph(struct calls *calls, const struct event_range *event_range, const struct progress *progress)
+bool calls_add_graph(struct calls *calls, const struct event_range *range, const struct progress *progress)
 {
-	struct trace *trace = event_range->trace;
+	struct trace *trace = range->trace;
 	struct pairing pairing = { .calls = calls,
-				   .event_range = event_range,
+				   .range = range,
 
 				   .reader = graph_reader_for(&trace->recording->catalog),
 				   .formatter = formatter_borrow(trace, PRINT_ONE_LINE),

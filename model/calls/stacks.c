@@ -2,157 +2,159 @@
 #include "model/calls/calls.h"
 #include "model/calls/graph.h"
 
-enum { RECALLED_NAMES = 1 << 13, RECALLED_ROOTS = 1 << 8 };
+enum { CACHED_NAMES = 1 << 13, CACHED_ROOTS = 1 << 8 };
 
 /* A symbol's text never moves, so its address stands for it. */
-struct recalled_name {
+struct cached_name {
 	const char *text;
 	uint64_t offset; /* from the module, where there is no symbol */
 	uint32_t name;
 };
 
-struct recalled_root {
+struct cached_root {
 	const struct event_type *type;
 	struct task_name task;
 	uint32_t node;
 };
 
-struct grower {
+struct stack_collector {
 	struct call_tree tree;
 	VEC(uint32_t) frames; /* innermost first */
 	VEC(uint32_t) counts;
-	struct text wording;
+	struct text text;
 	uint64_t stackless_events, losses;
-	struct recalled_name names[RECALLED_NAMES];
-	struct recalled_root roots[RECALLED_ROOTS];
+	struct cached_name names[CACHED_NAMES];
+	struct cached_root roots[CACHED_ROOTS];
 };
 
-struct gathering {
-	const struct event_range *event_range;
+struct stack_pass {
+	const struct event_range *range;
 	struct graph_reader graph;
 	atomic_bool has_graph;
-	struct grower **growers; /* by worker; NULL until it has worked */
+	struct stack_collector **collectors; /* by worker; NULL until it has worked */
 };
 
-static void push_frame(struct grower *grower, const struct frame *frame)
+static void push_frame(struct stack_collector *collector, const struct frame *frame)
 {
 	const char *module = frame->module.len ? frame->module.at : NULL;
 	const char *text = frame->name.len ? frame->name.at : module;
 	uint64_t place = module ? frame->offset : frame->address;
 	uint64_t offset = frame->name.len ? UINT64_MAX : place;
-	struct recalled_name *recalled = &grower->names[idmap_hash((uintptr_t)text + offset * 31) % RECALLED_NAMES];
+	struct cached_name *entry = &collector->names[idmap_hash((uintptr_t)text + offset * 31) % CACHED_NAMES];
 
-	if (UNLIKELY(recalled->text != text || recalled->offset != offset || !recalled->name)) {
-		grower->wording.len = 0;
-		frame_print_name(frame, &grower->wording);
-		*recalled =
-			(struct recalled_name){ text, offset,
-						string_table_add(&grower->tree.names, text_slice(&grower->wording)) };
+	if (UNLIKELY(entry->text != text || entry->offset != offset || !entry->name)) {
+		collector->text.len = 0;
+		frame_print_name(frame, &collector->text);
+		*entry = (struct cached_name){ .text = text,
+					       .offset = offset,
+					       .name = string_table_add(&collector->tree.names,
+									text_slice(&collector->text)) };
 	}
-	vec_push(grower->frames, recalled->name);
+	vec_push(collector->frames, entry->name);
 }
 
-static void push_frames(struct grower *grower, struct frames frames)
+static void push_frames(struct stack_collector *collector, struct frames frames)
 {
 	for (const struct frame *frame; (frame = frames_next(&frames));)
-		push_frame(grower, frame);
+		push_frame(collector, frame);
 }
 
-static uint32_t root_of(struct grower *grower, struct formatter *formatter, const struct row *row)
+static uint32_t root_of(struct stack_collector *collector, struct formatter *formatter, const struct row *row)
 {
 	const struct task_label *task = formatter_row_label(formatter, row);
-	struct recalled_root *recalled = &grower->roots[((uint32_t)row->task * 7 + row->type->number) % RECALLED_ROOTS];
+	struct cached_root *entry = &collector->roots[((uint32_t)row->task * 7 + row->type->number) % CACHED_ROOTS];
 
-	if (LIKELY(recalled->type == row->type && task->answer.is_known &&
-		   task_name_equal(&recalled->task, &task->answer.name)))
-		return recalled->node;
-	grower->wording.len = 0;
+	if (LIKELY(entry->type == row->type && task->answer.is_known &&
+		   task_name_equal(&entry->task, &task->answer.name)))
+		return entry->node;
+	collector->text.len = 0;
 	if (type_is_stack(row->type))
-		text_string(&grower->wording, PROFILE_OF_STACKS);
+		text_string(&collector->text, PROFILE_OF_STACKS);
 	else
-		type_full_name(row->type, &grower->wording);
-	uint32_t profile = call_tree_named_child(&grower->tree, CALL_ROOT, text_slice(&grower->wording));
+		type_full_name(row->type, &collector->text);
+	uint32_t profile = call_tree_named_child(&collector->tree, CALL_ROOT, text_slice(&collector->text));
 
-	*recalled = (struct recalled_root){ task->answer.is_known ? row->type : NULL, task->answer.name,
-					    call_tree_named_child(&grower->tree, profile, task->shown) };
-	return recalled->node;
+	*entry = (struct cached_root){ .type = task->answer.is_known ? row->type : NULL,
+				       .task = task->answer.name,
+				       .node = call_tree_named_child(&collector->tree, profile, task->shown) };
+	return entry->node;
 }
 
-static void add_stack(struct grower *grower, struct formatter *formatter, const struct row *row, uint64_t weight)
+static void add_stack(struct stack_collector *collector, struct formatter *formatter, const struct row *row,
+		      uint64_t weight)
 {
-	uint32_t node = root_of(grower, formatter, row);
+	uint32_t node = root_of(collector, formatter, row);
 
-	while (grower->frames.count)
-		node = call_tree_child(&grower->tree, node, grower->frames.at[--grower->frames.count]);
-	call_sums_add(&grower->tree.nodes.at[node].sums,
+	while (collector->frames.count)
+		node = call_tree_child(&collector->tree, node, collector->frames.at[--collector->frames.count]);
+	call_sums_add(&collector->tree.nodes.at[node].sums,
 		      &(struct call_sums){
 			      .self = weight, .count = 1, .partial = 0, .heaviest = weight, .example = row->position });
 }
 
-static bool is_counted(const struct event_range *event_range, const struct held_row *held, enum type_role role)
+static bool is_counted(const struct event_range *range, const struct held_row *held, enum type_role role)
 {
-	return held->row.type->role == role && event_range_has(event_range, &held->row.position);
+	return held->row.type->role == role && event_range_has(range, &held->row.position);
 }
 
 /* An event may be followed by its kernel stack and then its user stack, which are two parts of one. */
-static void take_stack_event(const struct gathering *gathering, struct grower *grower, struct formatter *formatter,
-			     const struct row *row)
+static void take_stack_event(const struct stack_pass *pass, struct stack_collector *collector,
+			     struct formatter *formatter, const struct row *row)
 {
-	const struct event_range *event_range = gathering->event_range;
+	const struct event_range *range = pass->range;
 	SCOPED(held_row) before = { 0 };
 	SCOPED(held_row) after = { 0 };
-	bool has_before = trace_neighbour(event_range->trace, row->position, BACKWARD, &before);
+	bool has_before = trace_neighbour(range->trace, row->position, BACKWARD, &before);
 
-	if (row->type->role == ROLE_USER_STACK && has_before && is_counted(event_range, &before, ROLE_KERNEL_STACK))
+	if (row->type->role == ROLE_USER_STACK && has_before && is_counted(range, &before, ROLE_KERNEL_STACK))
 		return;
 	/* Its event has been taken for one without a stack, or will be. */
 	if (has_before && !before.row.gap_row && !type_is_stack(before.row.type) &&
-	    !gathering->graph.members[before.row.type->number] && event_range_has(event_range, &before.row.position))
-		grower->stackless_events--;
-	push_frames(grower, formatter_frames(formatter, row));
-	if (row->type->role == ROLE_KERNEL_STACK &&
-	    trace_neighbour(event_range->trace, row->position, FORWARD, &after) &&
-	    is_counted(event_range, &after, ROLE_USER_STACK))
-		push_frames(grower, formatter_frames(formatter, &after.row));
-	add_stack(grower, formatter, row, 1);
+	    !pass->graph.members[before.row.type->number] && event_range_has(range, &before.row.position))
+		collector->stackless_events--;
+	push_frames(collector, formatter_frames(formatter, row));
+	if (row->type->role == ROLE_KERNEL_STACK && trace_neighbour(range->trace, row->position, FORWARD, &after) &&
+	    is_counted(range, &after, ROLE_USER_STACK))
+		push_frames(collector, formatter_frames(formatter, &after.row));
+	add_stack(collector, formatter, row, 1);
 }
 
-static void take_sample(struct grower *grower, struct formatter *formatter, const struct row *row)
+static void take_sample(struct stack_collector *collector, struct formatter *formatter, const struct row *row)
 {
 	const struct sample *sample = row_sample(row);
 
 	if (sample->chain_at)
-		push_frames(grower, formatter_frames(formatter, row));
+		push_frames(collector, formatter_frames(formatter, row));
 	else if (row->type->role == ROLE_SAMPLE)
-		push_frame(grower, frame_at_place(formatter_printer(formatter, row), &sample->place));
+		push_frame(collector, frame_at_place(formatter_printer(formatter, row), &sample->place));
 	if (sample->chain_at || row->type->role == ROLE_SAMPLE)
-		add_stack(grower, formatter, row, MAX(sample->period, 1));
+		add_stack(collector, formatter, row, MAX(sample->period, 1));
 	else
-		grower->stackless_events++;
+		collector->stackless_events++;
 }
 
 /* False if the index shows that it has no stacks. */
-static bool survey_block(struct gathering *gathering, struct grower *grower, struct block *block,
-			 const struct row_bitmap *selected)
+static bool count_keys(struct stack_pass *pass, struct stack_collector *collector, struct block *block,
+		       const struct row_bitmap *selected)
 {
 	const struct summary *summary = block_summary(block);
 	bool has_stacks = false;
 
-	vec_reserve(grower->counts, summary->key_count);
-	row_bitmap_count_keys(selected, summary, grower->counts.at);
+	vec_reserve(collector->counts, summary->key_count);
+	row_bitmap_count_keys(selected, summary, collector->counts.at);
 	for (uint32_t i = 0; i < summary->key_count; i++) {
 		const struct event_type *type = recording_type(block->stream->recording, summary->dictionary[i].type);
 
-		if (!grower->counts.at[i])
+		if (!collector->counts.at[i])
 			continue;
 		if (type->role == ROLE_MARK)
-			grower->losses += grower->counts.at[i];
-		else if (gathering->graph.members[type->number])
-			gathering->has_graph = true;
+			collector->losses += collector->counts.at[i];
+		else if (pass->graph.members[type->number])
+			pass->has_graph = true;
 		else if (type_is_stack(type) || type->has_frames)
 			has_stacks = true;
 		else
-			grower->stackless_events += grower->counts.at[i];
+			collector->stackless_events += collector->counts.at[i];
 	}
 	return has_stacks;
 }
@@ -160,13 +162,13 @@ static bool survey_block(struct gathering *gathering, struct grower *grower, str
 static bool take_block(void *context, unsigned worker, struct formatter *formatter, struct block *block,
 		       const struct row_bitmap *selected)
 {
-	struct gathering *gathering = context;
-	struct grower *grower = gathering->growers[worker];
-	struct cache *cache = &gathering->event_range->trace->cache;
+	struct stack_pass *pass = context;
+	struct stack_collector *collector = pass->collectors[worker];
+	struct cache *cache = &pass->range->trace->cache;
 
-	if (!grower)
-		call_tree_init(&(grower = gathering->growers[worker] = NEW(struct grower))->tree);
-	if (!survey_block(gathering, grower, block, selected))
+	if (!collector)
+		call_tree_init(&(collector = pass->collectors[worker] = NEW(struct stack_collector))->tree);
+	if (!count_keys(pass, collector, block, selected))
 		return true;
 	struct cached_block *cached = cache_get(cache, block);
 	const struct summary *summary = block_summary(block);
@@ -176,40 +178,40 @@ static bool take_block(void *context, unsigned worker, struct formatter *formatt
 		struct row row = row_in_block(block, block_floor(block), &cached->events, (uint32_t)index);
 
 		if (type_is_stack(row.type))
-			take_stack_event(gathering, grower, formatter, &row);
-		else if (row.type->has_frames && !gathering->graph.members[row.type->number])
-			take_sample(grower, formatter, &row);
+			take_stack_event(pass, collector, formatter, &row);
+		else if (row.type->has_frames && !pass->graph.members[row.type->number])
+			take_sample(collector, formatter, &row);
 	}
 	cache_drop(cache, cached);
 	return true;
 }
 
-bool calls_add_stacks(struct calls *calls, const struct event_range *event_range, const struct progress *progress,
+bool calls_add_stacks(struct calls *calls, const struct event_range *range, const struct progress *progress,
 		      bool *has_graph)
 {
-	unsigned workers = pool_threads(event_range->trace->pool);
-	struct gathering gathering = { .event_range = event_range,
-				       .graph = graph_reader_for(&event_range->trace->recording->catalog),
-				       .growers = NEW_ARRAY(struct grower *, workers) };
-	bool is_done = block_pass_run(event_range, take_block, &gathering, progress);
+	unsigned workers = pool_threads(range->trace->pool);
+	struct stack_pass pass = { .range = range,
+				   .graph = graph_reader_for(&range->trace->recording->catalog),
+				   .collectors = NEW_ARRAY(struct stack_collector *, workers) };
+	bool is_done = block_pass_run(range, take_block, &pass, progress);
 
 	for (unsigned i = 0; i < workers; i++) {
-		struct grower *grower = gathering.growers[i];
+		struct stack_collector *collector = pass.collectors[i];
 
-		if (!grower)
+		if (!collector)
 			continue;
 		if (is_done)
-			call_tree_merge(&calls->tree, &grower->tree);
-		calls->stackless_events += grower->stackless_events;
-		calls->losses += grower->losses;
-		call_tree_free(&grower->tree);
-		vec_free(grower->frames);
-		vec_free(grower->counts);
-		text_free(&grower->wording);
-		free(grower);
+			call_tree_merge(&calls->tree, &collector->tree);
+		calls->stackless_events += collector->stackless_events;
+		calls->losses += collector->losses;
+		call_tree_free(&collector->tree);
+		vec_free(collector->frames);
+		vec_free(collector->counts);
+		text_free(&collector->text);
+		free(collector);
 	}
-	*has_graph = gathering.has_graph;
-	graph_reader_free(&gathering.graph);
-	free(gathering.growers);
+	*has_graph = pass.has_graph;
+	graph_reader_free(&pass.graph);
+	free(pass.collectors);
 	return is_done;
 }

@@ -63,7 +63,9 @@ static int by_time(const void *left, const void *right)
 {
 	const struct hole *a = left, *b = right;
 
-	return compare(a->time, b->time) ?: by_subject_only(a, b) ?: compare(a->depth, b->depth);
+	if (a->time != b->time)
+		return compare(a->time, b->time);
+	return by_subject_only(a, b) ?: compare(a->depth, b->depth);
 }
 
 static int by_subject(const void *left, const void *right)

@@ -43,7 +43,7 @@ static inline const struct gap_set *gaps_of_kind(const struct gap_sets *sets, un
  */
 enum hole_kind {
 	/* The subject is a task. */
-	HOLE_LIFE = 0, /* the id may be another task's from here on */
+	HOLE_GENERATION = 0, /* the id may be another task's from here on */
 	HOLE_STATUS = 1,
 	HOLE_TASK_CPU = 2,
 	HOLE_PRIORITY = 3,

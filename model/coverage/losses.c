@@ -86,27 +86,27 @@ static bool has_later_event(struct trace *trace, struct stream *stream, const st
 }
 
 /* The blocks of a text or a perf.data are dealt out to streams by their times, so a CPU's events may be in any. */
-static bool shares_cpus(const struct stream *stream, const struct stream *own)
+static bool shares_cpus(const struct stream *stream, const struct stream *home)
 {
-	return stream != own && stream->buffer == own->buffer && stream->cpu == CPU_UNKNOWN;
+	return stream != home && stream->buffer == home->buffer && stream->cpu == CPU_UNKNOWN;
 }
 
 struct loss loss_of_gap_row(struct trace *trace, struct block *block, const struct gap_row *gap_row)
 {
-	struct stream *own = block->stream;
+	struct stream *home = block->stream;
 	struct loss loss = {
 		.row = position_of_row(trace, block, gap_row->row),
-		.buffer = own->buffer,
+		.buffer = home->buffer,
 		.cpu = gap_row->cpu,
 		.stretch.from = POSITION_START,
 	};
-	bool resumes = has_later_event(trace, own, &loss);
+	bool resumes = has_later_event(trace, home, &loss);
 
-	look_back(trace, own, &loss);
-	for (uint32_t i = 0; own->cpu == CPU_UNKNOWN && i < trace->recording->stream_count; i++) {
+	look_back(trace, home, &loss);
+	for (uint32_t i = 0; home->cpu == CPU_UNKNOWN && i < trace->recording->stream_count; i++) {
 		struct stream *stream = recording_stream(trace->recording, i);
 
-		if (!shares_cpus(stream, own))
+		if (!shares_cpus(stream, home))
 			continue;
 		look_back(trace, stream, &loss);
 		resumes = resumes || has_later_event(trace, stream, &loss);

@@ -6,42 +6,42 @@
 
 enum { HIGHEST_ERRNO = 200 };
 
-const struct own_name own_names[] = {
-	{ .name = "CPU", .own = OWN_CPU },
-	{ .name = "PID", .own = OWN_PID },
-	{ .name = "COMM", .own = OWN_COMM, .is_text = true },
-	{ .name = "TIME", .own = OWN_TIME },
-	{ .name = "TEXT", .own = OWN_TEXT, .is_text = true },
-	{ .name = "BUFFER", .own = OWN_BUFFER, .is_text = true },
-	{ .name = "FILE", .own = OWN_FILE, .is_text = true },
-	{ .name = "TASK", .own = OWN_TASK },
-	{ .name = "STACK", .own = OWN_STACK, .is_text = true },
+const struct builtin_name builtin_names[] = {
+	{ .name = "CPU", .builtin = BUILTIN_CPU },
+	{ .name = "PID", .builtin = BUILTIN_PID },
+	{ .name = "COMM", .builtin = BUILTIN_COMM, .is_text = true },
+	{ .name = "TIME", .builtin = BUILTIN_TIME },
+	{ .name = "TEXT", .builtin = BUILTIN_TEXT, .is_text = true },
+	{ .name = "BUFFER", .builtin = BUILTIN_BUFFER, .is_text = true },
+	{ .name = "FILE", .builtin = BUILTIN_FILE, .is_text = true },
+	{ .name = "TASK", .builtin = BUILTIN_TASK },
+	{ .name = "STACK", .builtin = BUILTIN_STACK, .is_text = true },
 	{ .name = NULL },
 };
 
 /* Lower-case names that mean the row's own where an event has no such field. */
-static const struct own_name stand_ins[] = {
-	{ .name = "cpu", .own = OWN_CPU },
-	{ .name = "pid", .own = OWN_PID },
-	{ .name = "comm", .own = OWN_COMM },
-	{ .name = "common_cpu", .own = OWN_CPU },
-	{ .name = "common_pid", .own = OWN_PID },
-	{ .name = "common_comm", .own = OWN_COMM },
+static const struct builtin_name stand_ins[] = {
+	{ .name = "cpu", .builtin = BUILTIN_CPU },
+	{ .name = "pid", .builtin = BUILTIN_PID },
+	{ .name = "comm", .builtin = BUILTIN_COMM },
+	{ .name = "common_cpu", .builtin = BUILTIN_CPU },
+	{ .name = "common_pid", .builtin = BUILTIN_PID },
+	{ .name = "common_comm", .builtin = BUILTIN_COMM },
 	{ .name = NULL },
 };
 
-static enum own own_by_name(const struct own_name *table, struct slice name)
+static enum builtin builtin_by_name(const struct builtin_name *table, struct slice name)
 {
 	while (table->name && !slice_is(name, table->name))
 		table++;
-	return table->own;
+	return table->builtin;
 }
 
-static const struct own_name *own_entry(enum own own)
+static const struct builtin_name *builtin_entry(enum builtin builtin)
 {
-	const struct own_name *entry = own_names;
+	const struct builtin_name *entry = builtin_names;
 
-	while (entry->name && entry->own != own)
+	while (entry->name && entry->builtin != builtin)
 		entry++;
 	return entry;
 }
@@ -59,24 +59,24 @@ const char *bind_remark(struct filter_parser *parser, const char *format, ...)
 
 static void remark_on_field(struct filter_parser *parser, const struct node *node)
 {
-	const char *own = own_entry(node->own)->name;
+	const char *builtin = builtin_entry(node->builtin)->name;
 	size_t having = 0, lacking = 0;
 
 	each_type_in_scope(parser, i) {
 		having += !!node->bindings[i].field;
 		lacking += !node->bindings[i].field;
 	}
-	if (!own && !having)
+	if (!builtin && !having)
 		parser->filter->warning =
 			bind_remark(parser, "no selected event has a field %.*s", SLICE_ARGS(node->source));
-	else if (!own || slice_contains(node->source, "common_"))
+	else if (!builtin || slice_contains(node->source, "common_"))
 		return;
 	else if (having && lacking)
 		bind_remark(parser, "%.*s is the event's field where it has one, else the row's %s",
-			    SLICE_ARGS(node->source), own);
+			    SLICE_ARGS(node->source), builtin);
 	else
 		bind_remark(parser, having ? "%.*s is the event's field; the row's is %s" : "%.*s is the row's %s",
-			    SLICE_ARGS(node->source), own);
+			    SLICE_ARGS(node->source), builtin);
 }
 
 /* The kernel's suffixes ask for a symbol or a string, which a test against text gives anyway. */
@@ -101,9 +101,9 @@ static struct binding bind_field(const struct event_type *type, const struct fie
 	return binding;
 }
 
-bool bind_is_own_name(struct slice word)
+bool bind_is_builtin(struct slice word)
 {
-	return own_by_name(own_names, word);
+	return builtin_by_name(builtin_names, word);
 }
 
 bool bind_is_field(const struct filter_parser *parser, struct slice word)
@@ -116,23 +116,24 @@ bool bind_is_field(const struct filter_parser *parser, struct slice word)
 
 struct node *bind_name(struct filter_parser *parser, struct slice name)
 {
-	struct node node = { .kind = NODE_OWN, .source = name, .own = own_by_name(own_names, name) };
+	struct node node = { .kind = NODE_BUILTIN, .source = name, .builtin = builtin_by_name(builtin_names, name) };
 	struct catalog *catalog = parser->catalog;
 	struct binding *bindings = NULL;
 
-	parser->filter->reads_text |= node.own == OWN_TEXT;
-	parser->filter->reads_contents |= !node.own || node.own == OWN_TIME || node.own == OWN_STACK;
-	parser->filter->names_stacks |= node.own == OWN_STACK;
-	if (node.own)
+	parser->filter->reads_text |= node.builtin == BUILTIN_TEXT;
+	parser->filter->reads_contents |=
+		!node.builtin || node.builtin == BUILTIN_TIME || node.builtin == BUILTIN_STACK;
+	parser->filter->names_stacks |= node.builtin == BUILTIN_STACK;
+	if (node.builtin)
 		return parser_node(parser, node);
 	for (const struct node *earlier = parser->fields; earlier && !bindings; earlier = earlier->earlier_field)
 		if (slice_equal(earlier->source, name))
 			bindings = (struct binding *)earlier->bindings;
-	node.own = own_by_name(stand_ins, name);
+	node.builtin = builtin_by_name(stand_ins, name);
 	for (size_t i = TYPE_FIRST_EVENT, is_shared = !!bindings; i < catalog->types.count && !is_shared; i++) {
 		const struct field *field = type_field(catalog->types.at[i], without_suffix(name));
 
-		if (!bindings && (field || node.own))
+		if (!bindings && (field || node.builtin))
 			bindings = arena_alloc(&parser->filter->arena, catalog->types.count * sizeof(*bindings));
 		if (field)
 			bindings[i] = bind_field(catalog->types.at[i], field);
@@ -146,40 +147,41 @@ struct node *bind_name(struct filter_parser *parser, struct slice name)
 	return parser->fields = parser_node(parser, node);
 }
 
-struct makeup makeup_of(struct filter_parser *parser, const struct node *node)
+struct value_kinds value_kinds_of(struct filter_parser *parser, const struct node *node)
 {
-	struct makeup makeup = { .has_text = node->kind == NODE_STRING,
-				 .has_numbers = node->kind != NODE_STRING && node->kind != NODE_WORD };
+	struct value_kinds kinds = { .has_text = node->kind == NODE_STRING,
+				     .has_numbers = node->kind != NODE_STRING && node->kind != NODE_WORD };
 
-	if (node->kind == NODE_OWN)
-		makeup = (struct makeup){ .has_text = own_entry(node->own)->is_text || node->own == OWN_TASK,
-					  .has_numbers = !own_entry(node->own)->is_text };
+	if (node->kind == NODE_BUILTIN)
+		kinds = (struct value_kinds){ .has_text = builtin_entry(node->builtin)->is_text ||
+							  node->builtin == BUILTIN_TASK,
+					      .has_numbers = !builtin_entry(node->builtin)->is_text };
 	if (node->kind != NODE_FIELD)
-		return makeup;
-	makeup.has_numbers = false;
+		return kinds;
+	kinds.has_numbers = false;
 	each_type_in_scope(parser, i) {
 		const struct event_type *type = parser->catalog->types.at[i];
 		const struct field *field = node->bindings[i].field;
-		bool is_text = field ? field->kind != FIELD_INTEGER : node->own == OWN_COMM;
+		bool is_text = field ? field->kind != FIELD_INTEGER : node->builtin == BUILTIN_COMM;
 
-		makeup.has_text |= is_text;
-		makeup.has_arrays |= field && is_text && field_has_elements(type, field);
-		makeup.has_own_forms |=
+		kinds.has_text |= is_text;
+		kinds.has_arrays |= field && is_text && field_has_elements(type, field);
+		kinds.has_own_forms |=
 			is_text && (!field || field->kind != FIELD_ARRAY || array_has_own_form(type, field));
-		makeup.has_reals |= field && field->kind == FIELD_REAL;
-		makeup.has_numbers |= (field || node->own) && !is_text;
-		makeup.has_addresses |= field && !is_text && field->size == type->target->long_size &&
-					(field->is_pointer || !field->is_signed);
-		makeup.has_plain_numbers |= field ? !is_text && !strstr(field->declared_type, "char *") : node->own;
+		kinds.has_reals |= field && field->kind == FIELD_REAL;
+		kinds.has_numbers |= (field || node->builtin) && !is_text;
+		kinds.has_addresses |= field && !is_text && field->size == type->target->long_size &&
+				       (field->is_pointer || !field->is_signed);
+		kinds.has_plain_numbers |= field ? !is_text && !strstr(field->declared_type, "char *") : node->builtin;
 	}
-	return makeup;
+	return kinds;
 }
 
 void check_not_whole_array(struct filter_parser *parser, const struct node *node, const struct node *where)
 {
-	struct makeup makeup = makeup_of(parser, node);
+	struct value_kinds kinds = value_kinds_of(parser, node);
 
-	if (makeup.has_arrays && !makeup.has_numbers)
+	if (kinds.has_arrays && !kinds.has_numbers)
 		parser_fail(parser, where->source.at, "%.*s is an array; name an element, as in %.*s[0]",
 			    SLICE_ARGS(node->source), SLICE_ARGS(node->source));
 }
@@ -229,12 +231,12 @@ struct node *fail_unknown(struct filter_parser *parser, const struct node *word,
 	struct slice index = word->source;
 	struct slice stem = slice_cut(&index, '[');
 
-	if (index.len && (bind_is_own_name(stem) || bind_is_field(parser, stem)))
+	if (index.len && (bind_is_builtin(stem) || bind_is_field(parser, stem)))
 		return parser_fail(parser, word->source.at, "%.*s is not an array of integers", SLICE_ARGS(stem));
 	if (index.len)
 		nearest = (struct nearest){ .wanted = stem };
-	for (const struct own_name *own = own_names; own->name; own++)
-		nearest_offer(&nearest, slice_of(own->name));
+	for (const struct builtin_name *builtin = builtin_names; builtin->name; builtin++)
+		nearest_offer(&nearest, slice_of(builtin->name));
 	each_type_in_scope(parser, i) {
 		const struct event_type *type = parser->catalog->types.at[i];
 
@@ -295,17 +297,17 @@ struct node *resolve_word(struct filter_parser *parser, struct node *word, const
 
 struct node *bind_operand(struct filter_parser *parser, struct node *operand, const struct node *beside)
 {
-	struct makeup makeup = makeup_of(parser, operand);
+	struct value_kinds kinds = value_kinds_of(parser, operand);
 
 	if (operand->kind == NODE_WORD)
 		return resolve_word(parser, operand, beside);
-	if (operand->own == OWN_TASK)
+	if (operand->builtin == BUILTIN_TASK)
 		return parser_fail(parser, operand->source.at, "TASK can only be compared, as in TASK == 231");
 	check_not_whole_array(parser, operand, operand);
-	if (makeup.has_text && !makeup.has_numbers)
+	if (kinds.has_text && !kinds.has_numbers)
 		return parser_fail(parser, operand->source.at, "%.*s is text; compare it with ==, ~ or =~",
 				   SLICE_ARGS(operand->source));
-	if (operand->is_fraction && !(beside && beside->own == OWN_TIME))
+	if (operand->is_fraction && !(beside && beside->builtin == BUILTIN_TIME))
 		return parser_fail(parser, operand->source.at, "%.*s needs a unit: s, ms, us or ns",
 				   SLICE_ARGS(operand->source));
 	return operand;

@@ -9,7 +9,7 @@
 		if (!(parser)->scope || (parser)->scope[i])
 
 /* What the types in scope hold under a node's name. */
-struct makeup {
+struct value_kinds {
 	bool has_text, has_numbers;
 	bool has_addresses;	/* which text is compared with by symbol */
 	bool has_reals;		/* which are text to all but a comparison with a number */
@@ -18,7 +18,7 @@ struct makeup {
 	bool has_plain_numbers; /* that are not the address of a string */
 };
 
-struct makeup makeup_of(struct filter_parser *parser, const struct node *node);
+struct value_kinds value_kinds_of(struct filter_parser *parser, const struct node *node);
 
 /* For a @node that is to serve as a number. The error points at @where. */
 void check_not_whole_array(struct filter_parser *parser, const struct node *node, const struct node *where);

@@ -39,7 +39,8 @@ static bool is_sum(const struct node *node)
 
 static bool is_sum_with_time(const struct node *node)
 {
-	return is_sum(node) ? is_sum_with_time(node->left) || is_sum_with_time(node->right) : node->own == OWN_TIME;
+	return is_sum(node) ? is_sum_with_time(node->left) || is_sum_with_time(node->right)
+			    : node->builtin == BUILTIN_TIME;
 }
 
 static bool lacks_unit(const struct node *node)
@@ -60,7 +61,7 @@ static void bind_times(struct filter_parser *parser, struct node *node)
 	} else if (node->kind == NODE_NUMBER && node->source.len) {
 		if (!time_parse(parser->filter->trace, node->source, &time, &fault))
 			parser_adopt(parser, node->source.at, &fault);
-		node->number = (struct number){ (uint64_t)time, time < 0 };
+		node->number = (struct number){ .bits = (uint64_t)time, .is_negative = time < 0 };
 		node->is_fraction = false;
 	} else if (node->kind == NODE_ARITHMETIC && lacks_unit(node) && !trace_is_in_ticks(parser->filter->trace)) {
 		parser_fail(parser, node->source.at, "this time needs a unit: s, ms, us or ns");
@@ -70,12 +71,12 @@ static void bind_times(struct filter_parser *parser, struct node *node)
 /* A bare word on the right is a name that the field is shown as, an errno, or text as in "comm != bash". */
 static struct node *bind_right_word(struct filter_parser *parser, const struct node *left, struct node *word)
 {
-	struct makeup makeup = makeup_of(parser, left);
+	struct value_kinds kinds = value_kinds_of(parser, left);
 	struct name_search search =
 		left->kind == NODE_FIELD ? search_names(parser, left, word->source, NULL) : (struct name_search){ 0 };
 	bool names_symbol = slice_contains(left->source, ".function");
 
-	if (makeup.has_text || names_symbol || (search.longest_prefix == word->source.len && !search.found.has_value))
+	if (kinds.has_text || names_symbol || (search.longest_prefix == word->source.len && !search.found.has_value))
 		return word_as_string(parser, word);
 	return resolve_word(parser, word, left);
 }
@@ -84,7 +85,7 @@ static struct node *bind_right_word(struct filter_parser *parser, const struct n
 static void check_field_beside_text(struct filter_parser *parser, const struct node *left, const struct node *right)
 {
 	each_type_in_scope(parser, i) {
-		if (right->bindings[i].field && (left->own || left->bindings[i].field)) {
+		if (right->bindings[i].field && (left->builtin || left->bindings[i].field)) {
 			parser->filter->warning = bind_remark(parser, "%.*s is the event's field; text needs quotes",
 							      SLICE_ARGS(right->source));
 			return;
@@ -97,9 +98,9 @@ static void check_field_beside_text(struct filter_parser *parser, const struct n
 /* A system call's file name is recorded as an address in the task's memory. */
 static void check_has_text(struct filter_parser *parser, const struct node *field, const struct node *where)
 {
-	struct makeup makeup = makeup_of(parser, field);
+	struct value_kinds kinds = value_kinds_of(parser, field);
 
-	if (makeup.has_numbers && !makeup.has_plain_numbers && !makeup.has_text &&
+	if (kinds.has_numbers && !kinds.has_plain_numbers && !kinds.has_text &&
 	    !search_names(parser, field, slice_of(""), NULL).names_seen)
 		parser_fail(parser, where->source.at, "%.*s is only an address: the recording does not hold its text",
 			    SLICE_ARGS(field->source));
@@ -144,7 +145,7 @@ static void check_shown_text(struct filter_parser *parser, const struct node *fi
 
 		if (rest.len ? isdigit((unsigned char)rest.at[0]) || rest.at[0] == '-' : search.names_seen)
 			return;
-		if (!search.names_seen && makeup_of(parser, field).has_addresses)
+		if (!search.names_seen && value_kinds_of(parser, field).has_addresses)
 			check_function(parser, field, string);
 		else if (!search.names_seen)
 			parser_fail(parser, string->source.at, "%.*s is a number, not text", SLICE_ARGS(field->source));
@@ -170,14 +171,14 @@ static bool names_buffer(const struct recording *recording, struct slice name)
 }
 
 /* Text that something of the row's own can never be equal to. */
-static void check_own_text(struct filter_parser *parser, const struct node *left, const struct node *string)
+static void check_builtin_text(struct filter_parser *parser, const struct node *left, const struct node *string)
 {
 	struct slice text = string->string;
 
-	if (left->own == OWN_BUFFER && !names_buffer(parser->filter->trace->recording, text))
+	if (left->builtin == BUILTIN_BUFFER && !names_buffer(parser->filter->trace->recording, text))
 		parser_fail(parser, string->source.at, "no buffer \"%.*s\" in this recording; the top one is \"\"",
 			    SLICE_ARGS(text));
-	else if ((left->own == OWN_COMM || left->own == OWN_TASK) && text.len >= TASK_NAME_SIZE &&
+	else if ((left->builtin == BUILTIN_COMM || left->builtin == BUILTIN_TASK) && text.len >= TASK_NAME_SIZE &&
 		 !slice_contains(text, "\\"))
 		parser_fail(parser, string->source.at, "the kernel keeps only the first %d bytes of a task's name",
 			    TASK_NAME_SIZE - 1);
@@ -186,15 +187,15 @@ static void check_own_text(struct filter_parser *parser, const struct node *left
 static void check_text(struct filter_parser *parser, enum binary_operator operation, const struct node *left,
 		       const struct node *right)
 {
-	struct makeup ours = makeup_of(parser, left);
+	struct value_kinds ours = value_kinds_of(parser, left);
 	bool is_equality = operation <= OP_UNEQUAL;
 
 	if (!ours.has_text && ours.has_numbers && (left->kind != NODE_FIELD || !is_equality))
 		parser_fail(parser, right->source.at, "%.*s is a number, not text", SLICE_ARGS(left->source));
 	else if (right->kind != NODE_STRING || !is_equality)
 		return;
-	else if (left->kind == NODE_OWN)
-		check_own_text(parser, left, right);
+	else if (left->kind == NODE_BUILTIN)
+		check_builtin_text(parser, left, right);
 	else if (ours.has_arrays && !ours.has_own_forms && !slice_contains(right->string, "{"))
 		check_not_whole_array(parser, left, right);
 	else if (!ours.has_text && ours.has_numbers)
@@ -209,7 +210,7 @@ static void check_cpu_number(struct filter_parser *parser, const struct node *le
 	struct slice digits = number->source;
 	uint64_t as_decimal;
 
-	if ((left->own == OWN_CPU || slice_contains(left->source, "cpu")) &&
+	if ((left->builtin == BUILTIN_CPU || slice_contains(left->source, "cpu")) &&
 	    slice_eat_number(&digits, 10, &as_decimal) && !digits.len && as_decimal != number->number.bits)
 		parser_fail(parser, number->source.at, "a leading 0 makes this octal; write %" PRIu64, as_decimal);
 }
@@ -239,7 +240,7 @@ static bool read_quoted_number(struct slice digits, struct number *number)
 }
 
 /* ret == "-2" holds for that value, though it is shown in hexadecimal; and a string's last newline is optional. */
-static struct node *with_second_reading(struct filter_parser *parser, struct node *equality, bool is_text_field)
+static struct node *with_alternative(struct filter_parser *parser, struct node *equality, bool is_text_field)
 {
 	struct slice text = equality->right->string;
 	struct node other = { .kind = NODE_NUMBER };
@@ -257,21 +258,21 @@ struct node *bind_comparison(struct filter_parser *parser, enum binary_operator 
 			     struct node *right)
 {
 	if ((is_literal(left) && !is_literal(right)) ||
-	    ((right->own == OWN_TASK || right->own == OWN_STACK) && left->kind != NODE_OWN))
+	    ((right->builtin == BUILTIN_TASK || right->builtin == BUILTIN_STACK) && left->kind != NODE_BUILTIN))
 		return bind_comparison(parser, mirrored(operation), right, left);
 	if (left->kind == NODE_WORD)
 		left = resolve_word(parser, left, right);
-	struct makeup ours = makeup_of(parser, left);
+	struct value_kinds ours = value_kinds_of(parser, left);
 
 	if (right->kind == NODE_WORD)
 		right = bind_right_word(parser, left, right);
-	else if (right->kind == NODE_FIELD && !right->own && ours.has_text && left->kind != NODE_STRING)
+	else if (right->kind == NODE_FIELD && !right->builtin && ours.has_text && left->kind != NODE_STRING)
 		check_field_beside_text(parser, left, right);
 	if (is_sum_with_time(left) || is_sum_with_time(right)) {
 		bind_times(parser, left);
 		bind_times(parser, right);
 	}
-	struct makeup theirs = makeup_of(parser, right);
+	struct value_kinds theirs = value_kinds_of(parser, right);
 
 	if (ours.has_reals && right->kind == NODE_NUMBER)
 		return comparison_node(parser, operation, left, right);
@@ -279,7 +280,7 @@ struct node *bind_comparison(struct filter_parser *parser, enum binary_operator 
 		check_not_whole_array(parser, left, left);
 	if (ours.has_numbers && !ours.has_text)
 		check_not_whole_array(parser, right, right);
-	if (right->is_fraction || right->own == OWN_TASK || right->own == OWN_STACK)
+	if (right->is_fraction || right->builtin == BUILTIN_TASK || right->builtin == BUILTIN_STACK)
 		right = bind_operand(parser, right, NULL);
 	else if (ours.has_text && !ours.has_numbers && theirs.has_numbers && !theirs.has_text)
 		parser_fail(parser, right->source.at, "%.*s is text, so this needs quotes", SLICE_ARGS(left->source));
@@ -292,7 +293,7 @@ struct node *bind_comparison(struct filter_parser *parser, enum binary_operator 
 	if (left->kind != NODE_FIELD || right->kind != NODE_STRING || operation > OP_UNEQUAL)
 		return comparison;
 	left->is_as_shown = spells_address(right->string, "+");
-	return with_second_reading(parser, comparison, !ours.has_numbers);
+	return with_alternative(parser, comparison, !ours.has_numbers);
 }
 
 struct node *bind_match(struct filter_parser *parser, struct node *left, struct node *pattern, enum pattern_kind kind,
@@ -302,7 +303,7 @@ struct node *bind_match(struct filter_parser *parser, struct node *left, struct 
 
 	if (left->kind == NODE_WORD)
 		return fail_unknown(parser, left, (struct nearest){ .wanted = left->source });
-	if (left->kind != NODE_FIELD && !makeup_of(parser, left).has_text)
+	if (left->kind != NODE_FIELD && !value_kinds_of(parser, left).has_text)
 		return parser_fail(parser, left->source.at, "%.*s is a number, and patterns match text",
 				   SLICE_ARGS(left->source));
 	if (left->kind == NODE_FIELD)
@@ -315,7 +316,7 @@ struct node *bind_match(struct filter_parser *parser, struct node *left, struct 
 		return parser_adopt(parser, pattern->source.at + (pattern->source.len > pattern->string.len), &fault);
 	vec_push(parser->filter->patterns, compiled);
 	left->is_as_shown = spells_address(pattern->string, kind == PATTERN_GLOB ? "+" : "\\+");
-	if (left->own == OWN_TEXT && !is_negated)
+	if (left->builtin == BUILTIN_TEXT && !is_negated)
 		parser->filter->text_pattern = compiled;
 	parser->filter->has_comparison = true;
 	return parser_node(

@@ -192,16 +192,16 @@ static void complete_name(struct completer *completer)
 	struct completion *out = completer->out;
 	struct slice typed = completer->typed;
 
-	size_t mention = run_start(typed, typed.len, "@-");
+	size_t reference = run_start(typed, typed.len, "@-");
 
-	if (mention < typed.len && typed.at[mention] == '@') {
-		complete_named(completer, mention);
+	if (reference < typed.len && typed.at[reference] == '@') {
+		complete_named(completer, reference);
 		return;
 	}
 	out->start = run_start(typed, typed.len, completer->is_after_colon ? "[" : "[/:-");
 	if (out->start < typed.len && isupper((unsigned char)typed.at[out->start]))
-		for (const struct own_name *own = own_names; own->name; own++)
-			offer(completer, own->name);
+		for (const struct builtin_name *builtin = builtin_names; builtin->name; builtin++)
+			offer(completer, builtin->name);
 	if (!out->words.count)
 		offer_in_scope(completer, !completer->is_after_colon, completer->is_after_colon);
 	if (out->words.count)

@@ -36,11 +36,11 @@ static struct text *scratch(const struct subject *subject, int side)
 }
 
 /* A field that the type lacks may stand for something of the row's. */
-static enum own own_of(const struct node *node, const struct subject *subject)
+static enum builtin builtin_of(const struct node *node, const struct subject *subject)
 {
 	if (node->kind == NODE_FIELD && (!subject->type || node->bindings[subject->type->number].field))
-		return OWN_NONE;
-	return node->own;
+		return BUILTIN_NONE;
+	return node->builtin;
 }
 
 static struct value name_of_task(const struct subject *subject, int32_t task, int side)
@@ -109,30 +109,30 @@ static bool line_matches(const struct node *search, const struct subject *subjec
 	return pattern_find(search->pattern, slice_from(text_slice(line), place_len), 0, NULL);
 }
 
-static struct value own_value(enum own own, const struct subject *subject, int side)
+static struct value builtin_value(enum builtin builtin, const struct subject *subject, int side)
 {
 	if (!subject->formatter)
 		return undecided;
-	switch (own) {
-	case OWN_CPU:
+	switch (builtin) {
+	case BUILTIN_CPU:
 		if (subject->cpu != CPU_UNKNOWN)
 			return number_value(subject->cpu, false);
 		return subject->type ? missing : undecided;
-	case OWN_TIME:
+	case BUILTIN_TIME:
 		if (subject->latest == NO_TIME)
 			return missing;
 		return subject->earliest == subject->latest ? number_value((uint64_t)subject->earliest, true)
 							    : undecided;
-	case OWN_BUFFER:
+	case BUILTIN_BUFFER:
 		return text_value(slice_of(subject->stream->buffer->name));
-	case OWN_FILE:
+	case BUILTIN_FILE:
 		return text_value(slice_of(subject->stream->source->name));
-	case OWN_PID:
+	case BUILTIN_PID:
 		subject->formatter->has_met_provisional |= subject->type && subject->task == TASK_CARRIED;
 		if (!subject->type)
 			return undecided;
 		return !task_is_recorded(subject->task) ? missing : number_value((uint64_t)subject->task, true);
-	case OWN_COMM:
+	case BUILTIN_COMM:
 		if (UNLIKELY(subject->type && type_names_unknown_task(subject->type, subject->task)))
 			return subject->row ? text_value(formatter_own_label(subject->formatter, subject->row)->shown)
 					    : undecided;
@@ -230,10 +230,10 @@ static struct value arithmetic(const struct node *node, const struct subject *su
 /* Text goes to the formatter's scratch number @side. */
 static struct value value_of(const struct node *node, const struct subject *subject, bool as_text, int side)
 {
-	enum own own = own_of(node, subject);
+	enum builtin builtin = builtin_of(node, subject);
 
-	if (own)
-		return own_value(own, subject, side);
+	if (builtin)
+		return builtin_value(builtin, subject, side);
 	switch (node->kind) {
 	case NODE_NUMBER:
 		return (struct value){ .kind = VALUE_NUMBER, .number = node->number };
@@ -441,19 +441,19 @@ static struct value absent_operand(const struct node *node)
 static enum match evaluate_test(const struct node *node, const struct subject *subject)
 {
 	struct value right = node->right ? value_of(node->right, subject, false, 1) : absent_operand(node);
-	enum own own = own_of(node->left, subject);
+	enum builtin builtin = builtin_of(node->left, subject);
 
 	if (right.kind == VALUE_MISSING)
 		return MATCH_NO;
-	if (own == OWN_TASK || own == OWN_STACK) {
+	if (builtin == BUILTIN_TASK || builtin == BUILTIN_STACK) {
 		if (right.kind == VALUE_UNDECIDED)
 			return MATCH_MAYBE;
-		enum match match = (own == OWN_TASK ? any_task : any_frame)(node, subject, right);
+		enum match match = (builtin == BUILTIN_TASK ? any_task : any_frame)(node, subject, right);
 
 		return is_denial(node) ? negate(match) : match;
 	}
-	if (own == OWN_TIME && subject->formatter && subject->earliest != NO_TIME && node->kind == NODE_COMPARISON &&
-	    right.kind == VALUE_NUMBER)
+	if (builtin == BUILTIN_TIME && subject->formatter && subject->earliest != NO_TIME &&
+	    node->kind == NODE_COMPARISON && right.kind == VALUE_NUMBER)
 		return compare_time_range(node, subject, right.number);
 	return test(node, subject, value_of(node->left, subject, right.kind == VALUE_TEXT, 0), right, false);
 }

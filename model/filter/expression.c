@@ -15,7 +15,7 @@ struct filter *expression_parse(struct trace *trace, struct slice source, enum e
 	}
 	filter->root->is_as_shown = !slice_contains(source, ".function");
 	if (use == EXPRESSION_FIELD && filter->root->kind == NODE_FIELD)
-		filter->root->own = OWN_NONE;
+		filter->root->builtin = BUILTIN_NONE;
 	return filter;
 }
 

@@ -1,8 +1,12 @@
-#include "model/filter/filter_block.h"
-
+/*
+ * Applies a selection's rule to one block, with as little decoding as will do. The filter is asked about each key of
+ * the block's dictionary, and the answers are spread over the rows that have those keys. Only the rows whose key gives
+ * MATCH_MAYBE are decoded and asked one by one.
+ */
 #include "base/clock.h"
 #include "base/threads/per_thread.h"
 #include "model/coverage/losses.h"
+#include "model/filter/selection.h"
 
 /* What a key says about all its rows. Bits, so that a scan can pick any of them out. */
 enum { KEY_MATCHES = 1, KEY_NEEDS_ROW = 2, KEY_FOLLOWS_OWNER = 4 };
@@ -32,16 +36,16 @@ struct block_filter {
 	struct workspace *work;
 	struct formatter *formatter;
 	size_t words;
-	struct deadline *deadline;
+	struct filter_deadline *deadline;
 };
 
-static struct subject block_subject(const struct block_filter *block_filter)
+static struct subject block_subject(const struct block_filter *filtering)
 {
-	struct block *block = block_filter->block;
-	const struct summary *summary = block_filter->summary;
+	struct block *block = filtering->block;
+	const struct summary *summary = filtering->summary;
 
 	return (struct subject){
-		.formatter = block_filter->formatter,
+		.formatter = filtering->formatter,
 		.stream = block->stream,
 		.summary = summary,
 		.earliest = summary->earliest,
@@ -54,16 +58,16 @@ static struct subject block_subject(const struct block_filter *block_filter)
 	};
 }
 
-static uint8_t filter_key(const struct block_filter *block_filter, struct subject *subject, const struct key *key)
+static uint8_t filter_key(const struct block_filter *filtering, struct subject *subject, const struct key *key)
 {
-	const struct filter *filter = block_filter->rule->filter;
-	const struct event_type *type = recording_type(block_filter->trace->recording, key->type);
+	const struct filter *filter = filtering->rule->filter;
+	const struct event_type *type = recording_type(filtering->trace->recording, key->type);
 	enum match match = filter ? filter_evaluate_type(filter, key->type) : MATCH_YES;
 	uint8_t follows = 0;
 
-	if (type_number_is_gap_row(key->type) || block_filter->rule->gap_rows == GAP_ROWS_ONLY)
+	if (type_number_is_gap_row(key->type) || filtering->rule->gap_rows == GAP_ROWS_ONLY)
 		return 0;
-	if (UNLIKELY(type_is_stack(type)) && filter && block_filter->rule->stacks_follow_owners &&
+	if (UNLIKELY(type_is_stack(type)) && filter && filtering->rule->stacks_follow_owners &&
 	    !filter_names_stacks(filter)) {
 		follows = KEY_FOLLOWS_OWNER;
 		if (!filter_reads_text(filter))
@@ -72,7 +76,7 @@ static uint8_t filter_key(const struct block_filter *block_filter, struct subjec
 	if (match == MATCH_MAYBE) {
 		subject->type = type;
 		subject->cpu = key->cpu;
-		subject->task = block_resolve_task(block_filter->block, key->task);
+		subject->task = block_resolve_task(filtering->block, key->task);
 		match = filter_evaluate(filter, subject);
 	}
 	if (match == MATCH_YES)
@@ -80,14 +84,14 @@ static uint8_t filter_key(const struct block_filter *block_filter, struct subjec
 	return match == MATCH_MAYBE ? follows | KEY_NEEDS_ROW : follows;
 }
 
-static inline __attribute__((always_inline)) void scan_keys_of_size(const struct block_filter *block_filter,
+static inline __attribute__((always_inline)) void scan_keys_of_size(const struct block_filter *filtering,
 								    uint32_t key_size, uint8_t wanted, uint64_t *bitmap)
 {
-	struct summary summary = { .keys = block_filter->summary->keys, .key_size = key_size };
-	const uint8_t *matches = block_filter->work->key_matches.at;
-	size_t rows = block_filter->summary->row_count;
+	struct summary summary = { .keys = filtering->summary->keys, .key_size = key_size };
+	const uint8_t *matches = filtering->work->key_matches.at;
+	size_t rows = filtering->summary->row_count;
 
-	for (size_t word = 0; word < block_filter->words; word++) {
+	for (size_t word = 0; word < filtering->words; word++) {
 		uint8_t flags[64] = { 0 };
 		uint64_t bits = 0;
 
@@ -105,16 +109,16 @@ static inline __attribute__((always_inline)) void scan_keys_of_size(const struct
 }
 
 /* Set the bit of each row whose key has the @wanted match; @present holds all the matches that occur. */
-static void scan_keys(const struct block_filter *block_filter, uint8_t present, uint8_t wanted, uint64_t *bitmap)
+static void scan_keys(const struct block_filter *filtering, uint8_t present, uint8_t wanted, uint64_t *bitmap)
 {
 	if (!(present & wanted))
-		memset(bitmap, 0, block_filter->words * sizeof(*bitmap));
-	else if (block_filter->summary->key_size == 1)
-		scan_keys_of_size(block_filter, 1, wanted, bitmap);
-	else if (block_filter->summary->key_size == 2)
-		scan_keys_of_size(block_filter, 2, wanted, bitmap);
+		memset(bitmap, 0, filtering->words * sizeof(*bitmap));
+	else if (filtering->summary->key_size == 1)
+		scan_keys_of_size(filtering, 1, wanted, bitmap);
+	else if (filtering->summary->key_size == 2)
+		scan_keys_of_size(filtering, 2, wanted, bitmap);
 	else
-		scan_keys_of_size(block_filter, 4, wanted, bitmap);
+		scan_keys_of_size(filtering, 4, wanted, bitmap);
 }
 
 static bool bit_at(const uint64_t *bitmap, size_t row)
@@ -127,171 +131,168 @@ static void set_bit(uint64_t *bitmap, size_t row, bool value)
 	bitmap[row / 64] = (bitmap[row / 64] & ~(UINT64_C(1) << row % 64)) | (uint64_t)value << row % 64;
 }
 
-static bool runs_out(struct deadline *deadline)
+static bool runs_out(struct filter_deadline *deadline)
 {
 	deadline->has_run_out |=
-		*deadline->is_called_off || (deadline->deadline != NO_DEADLINE && clock_now() >= deadline->deadline);
+		*deadline->is_cancelled || (deadline->time != NO_DEADLINE && clock_now() >= deadline->time);
 	return deadline->has_run_out;
 }
 
-static void filter_rows(const struct block_filter *block_filter, const struct row_bitmap *within)
+static void filter_rows(const struct block_filter *filtering, const struct row_bitmap *within)
 {
 	struct cached_block *cached = NULL;
-	int64_t floor = block_floor(block_filter->block);
-	unsigned judged = 0;
+	int64_t floor = block_floor(filtering->block);
+	unsigned evaluated = 0;
 
-	for (size_t word = 0; word < block_filter->words && !block_filter->deadline->has_run_out; word++) {
-		for (uint64_t left = block_filter->work->undecided.at[word] &
+	for (size_t word = 0; word < filtering->words && !filtering->deadline->has_run_out; word++) {
+		for (uint64_t left = filtering->work->undecided.at[word] &
 				     (within == &row_bitmap_all ? UINT64_MAX : within->bits[word]);
 		     left; left &= left - 1) {
 			uint32_t index = (uint32_t)(word * 64) + (uint32_t)__builtin_ctzll(left);
 
-			if (++judged % ROWS_BETWEEN_CHECKS == 0 && runs_out(block_filter->deadline))
+			if (++evaluated % ROWS_BETWEEN_CHECKS == 0 && runs_out(filtering->deadline))
 				break;
 			if (!cached)
-				cached = cache_get(&block_filter->trace->cache, block_filter->block);
-			struct row row = row_in_block(block_filter->block, floor, &cached->events, index);
+				cached = cache_get(&filtering->trace->cache, filtering->block);
+			struct row row = row_in_block(filtering->block, floor, &cached->events, index);
 
-			if (filter_matches(block_filter->rule->filter, block_filter->formatter, &row))
-				set_bit(block_filter->work->matches.at, index, true);
+			if (filter_matches(filtering->rule->filter, filtering->formatter, &row))
+				set_bit(filtering->work->matches.at, index, true);
 		}
 	}
 	if (cached)
-		cache_put(&block_filter->trace->cache, cached);
+		cache_put(&filtering->trace->cache, cached);
 }
 
 enum { MOST_STACKS_OF_ONE_EVENT = 16 }; /* options and triggers can each add some */
 
 /* A stack's event may be in an earlier block. */
-static bool owner_matches(const struct block_filter *block_filter, uint32_t stack)
+static bool owner_matches(const struct block_filter *filtering, uint32_t stack)
 {
-	struct position at = { .time = 0,
-			       .stream = block_filter->block->stream->number,
-			       .block = block_filter->block->number,
-			       .row = stack };
+	struct position at = {
+		.time = 0, .stream = filtering->block->stream->number, .block = filtering->block->number, .row = stack
+	};
 
-	for (int stacks = 0;
-	     stacks <= MOST_STACKS_OF_ONE_EVENT && trace_step_on_cpu(block_filter->trace, &at, BACKWARD); stacks++) {
-		if (type_is_stack(
-			    recording_type(block_filter->trace->recording, trace_key(block_filter->trace, &at)->type)))
+	for (int stacks = 0; stacks <= MOST_STACKS_OF_ONE_EVENT && trace_step_on_cpu(filtering->trace, &at, BACKWARD);
+	     stacks++) {
+		if (type_is_stack(recording_type(filtering->trace->recording, trace_key(filtering->trace, &at)->type)))
 			continue;
-		if (at.block == block_filter->block->number)
-			return bit_at(block_filter->work->matches.at, at.row);
-		SCOPED(held_row) owner = trace_row(block_filter->trace, &at);
+		if (at.block == filtering->block->number)
+			return bit_at(filtering->work->matches.at, at.row);
+		SCOPED(held_row) owner = trace_row(filtering->trace, &at);
 
-		return !owner.row.gap_row &&
-		       filter_matches(block_filter->rule->filter, block_filter->formatter, &owner.row);
+		return !owner.row.gap_row && filter_matches(filtering->rule->filter, filtering->formatter, &owner.row);
 	}
 	return false;
 }
 
-static void follow_owners(const struct block_filter *block_filter)
+static void follow_owners(const struct block_filter *filtering)
 {
-	for (uint32_t row = 0; row < block_filter->summary->row_count; row++)
-		if (bit_at(block_filter->work->followers.at, row) && owner_matches(block_filter, row))
-			set_bit(block_filter->work->matches.at, row, true);
+	for (uint32_t row = 0; row < filtering->summary->row_count; row++)
+		if (bit_at(filtering->work->followers.at, row) && owner_matches(filtering, row))
+			set_bit(filtering->work->matches.at, row, true);
 }
 
-static bool rules_out(const struct block_filter *block_filter, uint16_t cpu, int64_t earliest, int64_t latest)
+static bool rules_out(const struct block_filter *filtering, uint16_t cpu, int64_t earliest, int64_t latest)
 {
-	struct subject subject = block_subject(block_filter);
+	struct subject subject = block_subject(filtering);
 
 	subject.cpu = cpu;
 	subject.earliest = earliest;
 	subject.latest = latest;
-	return filter_evaluate(block_filter->rule->filter, &subject) ==
-	       (block_filter->rule->is_inverted ? MATCH_YES : MATCH_NO);
+	return filter_evaluate(filtering->rule->filter, &subject) ==
+	       (filtering->rule->is_inverted ? MATCH_YES : MATCH_NO);
 }
 
 /* The missing events may have been at any time in the stretch that the gap row stands for. */
-static bool keeps_gap_row(const struct block_filter *block_filter, const struct gap_row *gap_row)
+static bool keeps_gap_row(const struct block_filter *filtering, const struct gap_row *gap_row)
 {
-	const struct selection_rule *rule = block_filter->rule;
+	const struct selection_rule *rule = filtering->rule;
 
 	if (rule->gap_rows != GAP_ROWS_KEPT || !rule->filter)
 		return rule->gap_rows != GAP_ROWS_DROPPED;
-	if (rules_out(block_filter, gap_row->cpu, INT64_MIN, INT64_MAX))
+	if (rules_out(filtering, gap_row->cpu, INT64_MIN, INT64_MAX))
 		return false;
-	if (gap_row->time == NO_TIME || !rules_out(block_filter, gap_row->cpu, gap_row->time, gap_row->time))
+	if (gap_row->time == NO_TIME || !rules_out(filtering, gap_row->cpu, gap_row->time, gap_row->time))
 		return true;
-	if (!block_filter->block->stream->source->is_scanned) {
-		block_filter->formatter->has_met_provisional = true;
+	if (!filtering->block->stream->source->is_scanned) {
+		filtering->formatter->has_met_provisional = true;
 		return true;
 	}
-	struct gap stretch = loss_of_gap_row(block_filter->trace, block_filter->block, gap_row).stretch;
+	struct gap stretch = loss_of_gap_row(filtering->trace, filtering->block, gap_row).stretch;
 
-	return !rules_out(block_filter, gap_row->cpu, MIN(position_after_time(stretch.from.time).time, gap_row->time),
+	return !rules_out(filtering, gap_row->cpu, MIN(position_after_time(stretch.from.time).time, gap_row->time),
 			  stretch.to.time);
 }
 
-static const struct row_bitmap *collect(const struct block_filter *block_filter, const struct row_bitmap *within)
+static const struct row_bitmap *collect(const struct block_filter *filtering, const struct row_bitmap *within)
 {
-	const struct summary *summary = block_filter->summary;
-	uint64_t *bits = block_filter->work->matches.at;
+	const struct summary *summary = filtering->summary;
+	uint64_t *bits = filtering->work->matches.at;
 	uint32_t rows = 0;
 
-	for (size_t word = 0; block_filter->rule->is_inverted && word < block_filter->words; word++)
+	for (size_t word = 0; filtering->rule->is_inverted && word < filtering->words; word++)
 		bits[word] = ~bits[word];
-	bits[block_filter->words - 1] &= UINT64_MAX >> (block_filter->words * 64 - summary->row_count);
+	bits[filtering->words - 1] &= UINT64_MAX >> (filtering->words * 64 - summary->row_count);
 	for (uint32_t i = 0; i < summary->gap_row_count; i++)
-		set_bit(bits, summary->gap_rows[i].row, keeps_gap_row(block_filter, &summary->gap_rows[i]));
-	for (size_t word = 0; word < block_filter->words; word++) {
+		set_bit(bits, summary->gap_rows[i].row, keeps_gap_row(filtering, &summary->gap_rows[i]));
+	for (size_t word = 0; word < filtering->words; word++) {
 		bits[word] &= within == &row_bitmap_all ? UINT64_MAX : within->bits[word];
 		rows += (uint32_t)__builtin_popcountll(bits[word]);
 	}
-	if (block_filter->formatter->has_met_provisional)
+	if (filtering->formatter->has_met_provisional)
 		return NULL;
 	if (!rows || rows == summary->row_count)
 		return rows ? &row_bitmap_all : &row_bitmap_none;
-	struct row_bitmap *selected = memory_resize(NULL, 1, sizeof(*selected) + block_filter->words * sizeof(*bits));
+	struct row_bitmap *selected = memory_resize(NULL, 1, sizeof(*selected) + filtering->words * sizeof(*bits));
 
 	*selected = (struct row_bitmap){ .rows = rows, .events = rows };
-	memcpy(selected->bits, bits, block_filter->words * sizeof(*bits));
+	memcpy(selected->bits, bits, filtering->words * sizeof(*bits));
 	for (uint32_t i = 0; i < summary->gap_row_count; i++)
 		selected->events -= bit_at(bits, summary->gap_rows[i].row);
 	return selected;
 }
 
-static const struct row_bitmap *filter_with_formatter(const struct block_filter *block_filter,
+static const struct row_bitmap *filter_with_formatter(const struct block_filter *filtering,
 						      const struct row_bitmap *within)
 {
-	const struct summary *summary = block_filter->summary;
-	struct workspace *work = block_filter->work;
-	struct subject subject = block_subject(block_filter);
+	const struct summary *summary = filtering->summary;
+	struct workspace *work = filtering->work;
+	struct subject subject = block_subject(filtering);
 	uint8_t some = 0, every = UINT8_MAX;
 
 	vec_reserve(work->key_matches, summary->key_count);
 	for (uint32_t i = 0; i < summary->key_count; i++) {
-		work->key_matches.at[i] = filter_key(block_filter, &subject, &summary->dictionary[i]);
+		work->key_matches.at[i] = filter_key(filtering, &subject, &summary->dictionary[i]);
 		some |= work->key_matches.at[i];
 		every &= work->key_matches.at[i];
 	}
-	if (block_filter->formatter->has_met_provisional)
+	if (filtering->formatter->has_met_provisional)
 		return NULL;
 	if (!summary->gap_row_count && (!some || (every & KEY_MATCHES)) &&
-	    (!some != block_filter->rule->is_inverted || within == &row_bitmap_all))
-		return !some != block_filter->rule->is_inverted ? &row_bitmap_none : &row_bitmap_all;
+	    (!some != filtering->rule->is_inverted || within == &row_bitmap_all))
+		return !some != filtering->rule->is_inverted ? &row_bitmap_none : &row_bitmap_all;
 
-	vec_reserve(work->matches, block_filter->words);
-	vec_reserve(work->undecided, block_filter->words);
-	vec_reserve(work->followers, block_filter->words);
-	scan_keys(block_filter, some, KEY_MATCHES, work->matches.at);
+	vec_reserve(work->matches, filtering->words);
+	vec_reserve(work->undecided, filtering->words);
+	vec_reserve(work->followers, filtering->words);
+	scan_keys(filtering, some, KEY_MATCHES, work->matches.at);
 	if (some & KEY_NEEDS_ROW) {
-		scan_keys(block_filter, some, KEY_NEEDS_ROW, work->undecided.at);
+		scan_keys(filtering, some, KEY_NEEDS_ROW, work->undecided.at);
 		/* A stack that is shown needs its owner judged, even if an earlier filter has hidden that. */
-		filter_rows(block_filter, some & KEY_FOLLOWS_OWNER ? &row_bitmap_all : within);
+		filter_rows(filtering, some & KEY_FOLLOWS_OWNER ? &row_bitmap_all : within);
 	}
-	if (block_filter->deadline->has_run_out)
+	if (filtering->deadline->has_run_out)
 		return NULL;
 	if (some & KEY_FOLLOWS_OWNER) {
-		scan_keys(block_filter, some, KEY_FOLLOWS_OWNER, work->followers.at);
-		follow_owners(block_filter);
+		scan_keys(filtering, some, KEY_FOLLOWS_OWNER, work->followers.at);
+		follow_owners(filtering);
 	}
-	return collect(block_filter, within);
+	return collect(filtering, within);
 }
 
 const struct row_bitmap *filter_block(struct trace *trace, const struct selection_rule *rule, struct block *block,
-				      const struct row_bitmap *within, struct deadline *deadline)
+				      const struct row_bitmap *within, struct filter_deadline *deadline)
 {
 	if (within == &row_bitmap_none || !block_summary(block)->row_count)
 		return &row_bitmap_none;
@@ -300,16 +301,16 @@ const struct row_bitmap *filter_block(struct trace *trace, const struct selectio
 	    (filter_reads_text(rule->filter) || filter_names_stacks(rule->filter)))
 		return NULL;
 	const struct summary *summary = block_summary(block);
-	struct block_filter block_filter = { .trace = trace,
-					     .rule = rule,
-					     .block = block,
-					     .summary = summary,
-					     .work = thread_workspace(),
-					     .formatter = formatter_borrow(trace, PRINT_ONE_LINE),
-					     .words = (summary->row_count + 63) / 64,
-					     .deadline = deadline };
-	const struct row_bitmap *selected = filter_with_formatter(&block_filter, within);
+	struct block_filter filtering = { .trace = trace,
+					  .rule = rule,
+					  .block = block,
+					  .summary = summary,
+					  .work = thread_workspace(),
+					  .formatter = formatter_borrow(trace, PRINT_ONE_LINE),
+					  .words = (summary->row_count + 63) / 64,
+					  .deadline = deadline };
+	const struct row_bitmap *selected = filter_with_formatter(&filtering, within);
 
-	formatter_return(block_filter.formatter);
+	formatter_return(filtering.formatter);
 	return selected;
 }

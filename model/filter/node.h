@@ -18,7 +18,7 @@ enum node_kind {
 	NODE_NUMBER,
 	NODE_STRING,
 	NODE_FIELD,
-	NODE_OWN,
+	NODE_BUILTIN,
 	NODE_CONSTANT,
 	NODE_ARITHMETIC,
 	NODE_COMPLEMENT,
@@ -26,17 +26,17 @@ enum node_kind {
 };
 
 /* What every row has. */
-enum own {
-	OWN_NONE,
-	OWN_CPU,
-	OWN_PID,
-	OWN_COMM,
-	OWN_TIME,
-	OWN_TEXT,
-	OWN_BUFFER,
-	OWN_FILE,
-	OWN_TASK,
-	OWN_STACK,
+enum builtin {
+	BUILTIN_NONE,
+	BUILTIN_CPU,
+	BUILTIN_PID,
+	BUILTIN_COMM,
+	BUILTIN_TIME,
+	BUILTIN_TEXT,
+	BUILTIN_BUFFER,
+	BUILTIN_FILE,
+	BUILTIN_TASK,
+	BUILTIN_STACK,
 };
 
 struct binding {
@@ -55,10 +55,10 @@ struct node {
 	struct node *next;		  /* among the terms of NODE_ALL or NODE_ANY, the first of which is @left */
 	const struct node *earlier_field; /* in the text */
 	enum binary_operator operation;
-	bool is_negated;  /* a match */
-	bool is_as_shown; /* a field: an address is not replaced by its function */
-	bool is_enclosed; /* in parentheses */
-	enum own own;	  /* for a field: what its name means in a type that lacks it */
+	bool is_negated;      /* a match */
+	bool is_as_shown;     /* a field: an address is not replaced by its function */
+	bool is_enclosed;     /* in parentheses */
+	enum builtin builtin; /* for a field: what its name means in a type that lacks it */
 	struct number number;
 	struct slice string;
 	const struct pattern *pattern;
@@ -101,8 +101,8 @@ static inline struct subject subject_of_row(struct formatter *formatter, const s
 }
 
 /* The upper-case names, for parsing and completion. The last has no name. */
-extern const struct own_name {
+extern const struct builtin_name {
 	const char *name;
-	enum own own;
+	enum builtin builtin;
 	bool is_text;
-} own_names[];
+} builtin_names[];

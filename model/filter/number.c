@@ -7,7 +7,8 @@ static uint64_t magnitude_of(struct number number)
 
 bool number_from_magnitude(uint64_t magnitude, bool is_negative, struct number *result)
 {
-	*result = (struct number){ is_negative ? -magnitude : magnitude, is_negative && magnitude };
+	*result = (struct number){ .bits = is_negative ? -magnitude : magnitude,
+				   .is_negative = is_negative && magnitude };
 	return !is_negative || magnitude <= (uint64_t)INT64_MAX + 1;
 }
 

@@ -10,7 +10,7 @@ struct number {
 
 static inline struct number number_of(uint64_t bits, bool is_signed)
 {
-	return (struct number){ bits, is_signed && (int64_t)bits < 0 };
+	return (struct number){ .bits = bits, .is_negative = is_signed && (int64_t)bits < 0 };
 }
 
 static inline int number_order(struct number a, struct number b)

@@ -178,10 +178,10 @@ static struct node *parse_set(struct filter_parser *parser, struct node *left)
 	if (!eat(parser, "}"))
 		return parser_fail(parser, ahead(parser).at, "expected a comma or the end of the list");
 	parser->filter->has_comparison = true;
-	return parser_node(parser,
-			   (struct node){ .kind = NODE_IN_SET,
-					  .left = left->own == OWN_TASK ? left : bind_operand(parser, left, NULL),
-					  .members = members });
+	return parser_node(
+		parser, (struct node){ .kind = NODE_IN_SET,
+				       .left = left->builtin == BUILTIN_TASK ? left : bind_operand(parser, left, NULL),
+				       .members = members });
 }
 
 static bool at_logical_boundary(struct slice rest)
@@ -257,7 +257,7 @@ static struct node *parse_selector(struct filter_parser *parser)
 	bool stands_alone = at_logical_boundary(slice_from(rest, run.len));
 	bool is_field = stands_alone && bind_is_field(parser, run);
 
-	if ((is_field && parser->scope) || (stands_alone && bind_is_own_name(run)))
+	if ((is_field && parser->scope) || (stands_alone && bind_is_builtin(run)))
 		return NULL;
 	struct node *node = run.len ? try_selector(parser, run.len, &fault) : NULL;
 
@@ -501,14 +501,14 @@ struct node *filter_parse_value_tree(struct filter *filter, struct slice source,
 
 	if (ahead(&parser).len)
 		parser_fail(&parser, ahead(&parser).at, "expected an operator");
-	if (root->own == OWN_TASK || root->own == OWN_STACK)
+	if (root->builtin == BUILTIN_TASK || root->builtin == BUILTIN_STACK)
 		parser_fail(&parser, root->source.at, "an event has more than one %.*s; compare it with something",
 			    SLICE_ARGS(root->source));
 	if (!may_be_text)
 		check_not_whole_array(&parser, root, root);
-	if (!may_be_text && makeup_of(&parser, root).has_text && !makeup_of(&parser, root).has_numbers)
+	if (!may_be_text && value_kinds_of(&parser, root).has_text && !value_kinds_of(&parser, root).has_numbers)
 		parser_fail(&parser, root->source.at, "%.*s is text, not a number", SLICE_ARGS(root->source));
-	if (root->kind != NODE_FIELD && root->kind != NODE_OWN)
+	if (root->kind != NODE_FIELD && root->kind != NODE_BUILTIN)
 		root = bind_operand(&parser, root, NULL);
 	return err->is_set ? NULL : root;
 }

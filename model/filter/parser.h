@@ -17,7 +17,7 @@ struct filter_parser {
 	/* While it reads the definition of a name. */
 	const struct filter_parser *outer;
 	const struct setting *setting;
-	bool has_blamed; /* @err names a line of the config file */
+	bool has_named_line; /* @err names a line of the config file */
 };
 
 /* @source must live as long as the filter. NULL on failure. */
@@ -28,14 +28,14 @@ struct node *filter_parse_value_tree(struct filter *filter, struct slice source,
 
 /* After a failure these still return a node, so that parsing can unwind without checks. */
 struct node *parse_whole_filter(struct filter_parser *parser);
-struct node *parse_named(struct filter_parser *parser, struct slice mention);
+struct node *parse_named(struct filter_parser *parser, struct slice reference);
 struct node *parser_fail(struct filter_parser *parser, const char *where, const char *format, ...) PRINTF_LIKE(3);
 struct node *parser_node(struct filter_parser *parser, struct node node);
 
 /* Take over an error whose offset counts from @where. */
 struct node *parser_adopt(struct filter_parser *parser, const char *where, const struct error *cause);
 
-bool bind_is_own_name(struct slice word);
+bool bind_is_builtin(struct slice word);
 /* Does a type in scope have it? */
 bool bind_is_field(const struct filter_parser *parser, struct slice word);
 struct node *bind_name(struct filter_parser *parser, struct slice name);

@@ -1,7 +1,6 @@
 #include "model/filter/selection.h"
 
 #include "base/clock.h"
-#include "model/filter/filter_block.h"
 #include "model/order/seek.h"
 
 enum { BLOCKS_PER_CLAIM = 4 };
@@ -23,12 +22,12 @@ struct selection {
 	struct slots blocks; /* by serial */
 	_Atomic(uint64_t) events;
 	_Atomic(uint32_t) blocks_filtered;
-	atomic_bool is_called_off;
+	atomic_bool is_cancelled;
 
 	/* A block that took too long for a thread with a deadline. */
-	struct job helping;
-	_Atomic(struct block *) handed_over;
-	atomic_bool is_helping;
+	struct job slow_block_job;
+	_Atomic(struct block *) slow_block;
+	atomic_bool has_slow_block;
 
 	struct job counting;
 	struct position near;
@@ -68,7 +67,8 @@ static uint32_t selected_events(const struct row_bitmap *selected, struct block 
 	return selected == &row_bitmap_all ? block_summary(block)->event_count : selected->events;
 }
 
-static const struct row_bitmap *find_bitmap(struct selection *selection, struct block *block, struct deadline *deadline)
+static const struct row_bitmap *find_bitmap(struct selection *selection, struct block *block,
+					    struct filter_deadline *deadline)
 {
 	const struct row_bitmap *selected = selection_known_bitmap(selection, block);
 
@@ -94,19 +94,19 @@ static const struct row_bitmap *find_bitmap(struct selection *selection, struct 
 const struct row_bitmap *selection_bitmap(struct selection *selection, struct block *block)
 {
 	return selection ? find_bitmap(selection, block,
-				       &(struct deadline){ .deadline = NO_DEADLINE,
-							   .is_called_off = &selection->is_called_off })
+				       &(struct filter_deadline){ .time = NO_DEADLINE,
+								  .is_cancelled = &selection->is_cancelled })
 			 : selection_known_bitmap(NULL, block);
 }
 
-static bool help_step(void *context)
+static bool filter_slow_block(void *context)
 {
 	struct selection *selection = context;
-	struct block *block = atomic_exchange(&selection->handed_over, NULL);
+	struct block *block = atomic_exchange(&selection->slow_block, NULL);
 
 	if (block) {
 		selection_bitmap(selection, block);
-		selection->is_helping = false;
+		selection->has_slow_block = false;
 	}
 	return false;
 }
@@ -115,15 +115,15 @@ const struct row_bitmap *selection_bitmap_soon(struct selection *selection, stru
 {
 	const struct row_bitmap *selected = selection_known_bitmap(selection, block);
 
-	if (selected || selection->is_helping)
+	if (selected || selection->has_slow_block)
 		return selected;
-	struct deadline deadline = { .deadline = clock_now() + LONGEST_FILTERING,
-				     .is_called_off = &selection->is_called_off };
+	struct filter_deadline deadline = { .time = clock_now() + LONGEST_FILTERING,
+					    .is_cancelled = &selection->is_cancelled };
 
 	selected = find_bitmap(selection, block, &deadline);
-	if (deadline.has_run_out && !atomic_exchange(&selection->is_helping, true)) {
-		selection->handed_over = block;
-		pool_submit(selection->trace->pool, &selection->helping);
+	if (deadline.has_run_out && !atomic_exchange(&selection->has_slow_block, true)) {
+		selection->slow_block = block;
+		pool_submit(selection->trace->pool, &selection->slow_block_job);
 	}
 	return selected;
 }
@@ -206,7 +206,7 @@ static bool count_step(void *context)
 
 		for (uint32_t i = first; i < end; i++)
 			selection_bitmap(selection, selection->order[i]);
-		if (selection->is_called_off)
+		if (selection->is_cancelled)
 			return false;
 
 		pthread_mutex_lock(&selection->lock);
@@ -226,7 +226,8 @@ struct selection *selection_new(struct trace *trace, struct selection *parent, c
 	selection->parent = parent;
 	selection->rule = *rule;
 	selection->counting = (struct job){ .step = count_step, .context = selection, .urgency = URGENCY_BACKGROUND };
-	selection->helping = (struct job){ .step = help_step, .context = selection, .urgency = URGENCY_AWAITED };
+	selection->slow_block_job =
+		(struct job){ .step = filter_slow_block, .context = selection, .urgency = URGENCY_AWAITED };
 	pthread_mutex_init(&selection->lock, NULL);
 	pthread_cond_init(&selection->counted, NULL);
 	return selection;
@@ -236,9 +237,9 @@ void selection_free(struct selection *selection)
 {
 	if (!selection)
 		return;
-	selection->is_called_off = true;
+	selection->is_cancelled = true;
 	pool_cancel(selection->trace->pool, &selection->counting);
-	pool_cancel(selection->trace->pool, &selection->helping);
+	pool_cancel(selection->trace->pool, &selection->slow_block_job);
 	for (uint32_t serial = 0; selection->blocks_filtered && serial < selection->trace->recording->block_count;
 	     serial++)
 		free_bitmap(filtered(selection, serial)->selected);
@@ -287,13 +288,14 @@ struct count selection_count(struct trace *trace, const struct selection *select
 	if (!selection) {
 		bool is_final = trace_is_indexed(trace);
 
-		return (struct count){ trace->indexer.events_done + (trace->recording->catalog.shows_side_band
-									     ? trace->indexer.side_band_done
-									     : 0),
-				       indexer_progress(&trace->indexer), is_final };
+		return (struct count){ .events = trace->indexer.events_done + (trace->recording->catalog.shows_side_band
+										       ? trace->indexer.side_band_done
+										       : 0),
+				       .progress = indexer_progress(&trace->indexer),
+				       .is_final = is_final };
 	}
 	if (selection->is_counted)
-		return (struct count){ selection->total, 1, true };
+		return (struct count){ .events = selection->total, .progress = 1, .is_final = true };
 	return (struct count){ .events = selection->events,
 			       .progress = trace_is_indexed(trace)
 						   ? selection->blocks_filtered / (trace->recording->block_count + 1.0)

@@ -65,6 +65,20 @@ void selection_pause_counting(struct selection *selection);
 /* Waits for the index, and then for the count. Returns false if @progress stopped the wait. */
 bool selection_wait_counted(struct trace *trace, struct selection *selection, const struct progress *progress);
 
+/* When to give up on a block, as a pattern can take seconds over one. */
+struct filter_deadline {
+	int64_t time; /* by clock_now(), or NO_DEADLINE */
+	const atomic_bool *is_cancelled;
+	bool has_run_out; /* set by filter_block() */
+};
+
+/*
+ * Returns the rows of @within that the rule selects, for selection.c to keep. Returns NULL if that depends on blocks
+ * which are yet to be indexed, or if the deadline has passed.
+ */
+const struct row_bitmap *filter_block(struct trace *trace, const struct selection_rule *rule, struct block *block,
+				      const struct row_bitmap *within, struct filter_deadline *deadline);
+
 struct count {
 	uint64_t events; /* so far */
 	double progress; /* from 0 to 1 */

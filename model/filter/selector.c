@@ -28,9 +28,10 @@ static struct name_test name_test_for(struct slice name, struct error *err)
 {
 	if (!slice_contains(name, "*"))
 		return (struct name_test){ .name = name };
-	return (struct name_test){
-		name, pattern_compile(name, slice_contains(name, ".*") ? PATTERN_NAME_REGEX : PATTERN_NAME_GLOB, err)
-	};
+	return (struct name_test){ .name = name,
+				   .pattern = pattern_compile(
+					   name, slice_contains(name, ".*") ? PATTERN_NAME_REGEX : PATTERN_NAME_GLOB,
+					   err) };
 }
 
 static void name_test_free(struct name_test *test)

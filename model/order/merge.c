@@ -5,8 +5,8 @@
 #include "model/order/seek.h"
 
 /* A stream's place in the merge. Its heap item has the time of its next row, or a bound on it until that is known. */
-struct lane {
-	enum { LANE_UNSOUGHT, LANE_AT_BLOCK, LANE_AT_ROW } state;
+struct stream_cursor {
+	enum { CURSOR_UNPLACED, CURSOR_AT_BLOCK, CURSOR_AT_ROW } state;
 	bool is_in_first_block; /* so it starts at the merge's position, not at the block's edge */
 	struct stream *stream;
 	int64_t block_number, row;
@@ -48,34 +48,35 @@ struct merge merge_start(struct trace *trace, struct selection *selection, struc
 			       .until = INT64_MAX,
 			       .scanned_until = is_scanned ? INT64_MAX : MIN(guess, INT64_MAX - 1) };
 
-	merge.lane_count = trace->recording->stream_count;
-	merge.lanes = NEW_ARRAY(struct lane, merge.lane_count);
-	merge.heap = NEW_ARRAY(struct heap_item, merge.lane_count);
-	for (uint32_t i = 0; i < merge.lane_count; i++) {
-		merge.lanes[i].stream = recording_stream(trace->recording, i);
-		if (selection_hides(selection, merge.lanes[i].stream))
+	merge.cursor_count = trace->recording->stream_count;
+	merge.cursors = NEW_ARRAY(struct stream_cursor, merge.cursor_count);
+	merge.heap = NEW_ARRAY(struct heap_item, merge.cursor_count);
+	for (uint32_t i = 0; i < merge.cursor_count; i++) {
+		merge.cursors[i].stream = recording_stream(trace->recording, i);
+		if (selection_hides(selection, merge.cursors[i].stream))
 			continue;
-		merge.heap[merge.heap_count++] = (struct heap_item){ INT64_MIN, (uint32_t)directed(&merge, i) };
+		merge.heap[merge.heap_count++] =
+			(struct heap_item){ .time = INT64_MIN, .stream = (uint32_t)directed(&merge, i) };
 		items_rise(merge.heap, merge.heap_count);
 	}
 	return merge;
 }
 
-static void leave_block(struct merge *merge, struct lane *lane)
+static void leave_block(struct merge *merge, struct stream_cursor *cursor)
 {
-	if (lane->cached)
-		cache_put(&merge->trace->cache, lane->cached);
-	lane->cached = NULL;
-	lane->state = LANE_AT_BLOCK;
-	lane->is_in_first_block = false;
-	lane->block_number += merge->direction;
+	if (cursor->cached)
+		cache_put(&merge->trace->cache, cursor->cached);
+	cursor->cached = NULL;
+	cursor->state = CURSOR_AT_BLOCK;
+	cursor->is_in_first_block = false;
+	cursor->block_number += merge->direction;
 }
 
 void merge_free(struct merge *merge)
 {
-	for (size_t i = 0; i < merge->lane_count; i++)
-		leave_block(merge, &merge->lanes[i]);
-	free(merge->lanes);
+	for (size_t i = 0; i < merge->cursor_count; i++)
+		leave_block(merge, &merge->cursors[i]);
+	free(merge->cursors);
 	free(merge->heap);
 }
 
@@ -90,50 +91,52 @@ static inline bool is_inside(int64_t row, size_t row_count)
 	return (uint64_t)row < row_count;
 }
 
-static inline int64_t lane_time(const struct lane *lane)
+static inline int64_t cursor_time(const struct stream_cursor *cursor)
 {
-	int64_t order = events_order(&lane->cached->events, (size_t)lane->row);
+	int64_t order = events_order(&cursor->cached->events, (size_t)cursor->row);
 
-	return MAX(lane->floor, order);
+	return MAX(cursor->floor, order);
 }
 
-static bool seek_lane(struct merge *merge, struct lane *lane)
+static bool seek_cursor(struct merge *merge, struct stream_cursor *cursor)
 {
 	uint32_t number;
 
-	if (!seek_block(lane->stream, &merge->from, merge->deadline, &number))
+	if (!seek_block(cursor->stream, &merge->from, merge->deadline, &number))
 		return false;
-	lane->state = LANE_AT_BLOCK;
-	lane->is_in_first_block = true;
-	lane->block_number = number - (int64_t)(merge->direction == BACKWARD && number == lane->stream->block_count);
+	cursor->state = CURSOR_AT_BLOCK;
+	cursor->is_in_first_block = true;
+	cursor->block_number =
+		number - (int64_t)(merge->direction == BACKWARD && number == cursor->stream->block_count);
 	return true;
 }
 
-static void enter_block(struct merge *merge, struct lane *lane, struct block *block, const struct row_bitmap *selected)
+static void enter_block(struct merge *merge, struct stream_cursor *cursor, struct block *block,
+			const struct row_bitmap *selected)
 {
 	uint32_t row_count = block_summary(block)->row_count;
 	int64_t row = merge->direction == FORWARD ? 0 : row_count;
 
-	if (lane->is_in_first_block)
+	if (cursor->is_in_first_block)
 		row = seek_row(merge->trace, block, &merge->from);
-	lane->row = row_bitmap_find(selected, row_count, row - (merge->direction == BACKWARD), merge->direction);
-	if (!is_inside(lane->row, row_count)) {
-		leave_block(merge, lane);
+	cursor->row = row_bitmap_find(selected, row_count, row - (merge->direction == BACKWARD), merge->direction);
+	if (!is_inside(cursor->row, row_count)) {
+		leave_block(merge, cursor);
 		return;
 	}
-	lane->state = LANE_AT_ROW;
-	lane->block = block;
-	lane->selected = selected;
-	lane->floor = block_floor(block);
-	lane->cached = cache_get(&merge->trace->cache, block);
-	reorder_top(merge, lane_time(lane));
+	cursor->state = CURSOR_AT_ROW;
+	cursor->block = block;
+	cursor->selected = selected;
+	cursor->floor = block_floor(block);
+	cursor->cached = cache_get(&merge->trace->cache, block);
+	reorder_top(merge, cursor_time(cursor));
 }
 
 /* The lane's next block that is not known to be empty of picks, unless it begins too late. */
-static struct block *next_candidate(struct merge *merge, struct lane *lane)
+static struct block *next_candidate(struct merge *merge, struct stream_cursor *cursor)
 {
-	for (; lane->block_number >= 0; leave_block(merge, lane)) {
-		struct block *block = stream_find_block(lane->stream, (uint32_t)lane->block_number);
+	for (; cursor->block_number >= 0; leave_block(merge, cursor)) {
+		struct block *block = stream_find_block(cursor->stream, (uint32_t)cursor->block_number);
 
 		if (!block || selection_known_bitmap(merge->selection, block) != &row_bitmap_none)
 			return block;
@@ -144,11 +147,11 @@ static struct block *next_candidate(struct merge *merge, struct lane *lane)
 }
 
 /* One step toward the next row of the lane at the top. MERGE_ROW means that the merge can go on. */
-static enum merge_status prepare_top(struct merge *merge, struct lane *lane)
+static enum merge_status prepare_top(struct merge *merge, struct stream_cursor *cursor)
 {
-	if (lane->state == LANE_UNSOUGHT && !seek_lane(merge, lane))
+	if (cursor->state == CURSOR_UNPLACED && !seek_cursor(merge, cursor))
 		return MERGE_OUT_OF_TIME;
-	struct block *block = next_candidate(merge, lane);
+	struct block *block = next_candidate(merge, cursor);
 
 	if (!block) {
 		items_pop(merge->heap, &merge->heap_count);
@@ -168,43 +171,44 @@ static enum merge_status prepare_top(struct merge *merge, struct lane *lane)
 		if (!selected)
 			return MERGE_NEEDS_INDEX;
 		if (selected != &row_bitmap_none)
-			enter_block(merge, lane, block, selected);
+			enter_block(merge, cursor, block, selected);
 		/* Only work that is kept may end a try, or a new merge could never get further than the last. */
 		is_slow &= selected == &row_bitmap_none || cache_has(&merge->trace->cache, block);
 	}
 	return is_slow && clock_now() >= merge->deadline ? MERGE_OUT_OF_TIME : MERGE_ROW;
 }
 
-static inline struct lane *top_lane(const struct merge *merge)
+static inline struct stream_cursor *top_cursor(const struct merge *merge)
 {
-	return &merge->lanes[(uint32_t)directed(merge, merge->heap[0].stream)];
+	return &merge->cursors[(uint32_t)directed(merge, merge->heap[0].stream)];
 }
 
 static inline enum merge_status next_row(struct merge *merge, struct row *row)
 {
 	if (merge->has_given_row) {
-		struct lane *lane = top_lane(merge);
-		size_t row_count = lane->cached->events.rows.count;
+		struct stream_cursor *cursor = top_cursor(merge);
+		size_t row_count = cursor->cached->events.rows.count;
 
 		merge->has_given_row = false;
-		lane->row = row_bitmap_find(lane->selected, (uint32_t)row_count, lane->row + merge->direction,
-					    merge->direction);
-		if (LIKELY(is_inside(lane->row, row_count)))
-			reorder_top(merge, lane_time(lane));
+		cursor->row = row_bitmap_find(cursor->selected, (uint32_t)row_count, cursor->row + merge->direction,
+					      merge->direction);
+		if (LIKELY(is_inside(cursor->row, row_count)))
+			reorder_top(merge, cursor_time(cursor));
 		else
-			leave_block(merge, lane);
+			leave_block(merge, cursor);
 	}
 	while (merge->heap_count) {
-		struct lane *lane = top_lane(merge);
+		struct stream_cursor *cursor = top_cursor(merge);
 
-		if (LIKELY(lane->state == LANE_AT_ROW)) {
-			*row = row_in_block(lane->block, lane->floor, &lane->cached->events, (uint32_t)lane->row);
+		if (LIKELY(cursor->state == CURSOR_AT_ROW)) {
+			*row = row_in_block(cursor->block, cursor->floor, &cursor->cached->events,
+					    (uint32_t)cursor->row);
 			merge->has_given_row = true;
 			return MERGE_ROW;
 		}
 		if (merge->heap[0].time > merge->until)
 			break;
-		enum merge_status status = prepare_top(merge, lane);
+		enum merge_status status = prepare_top(merge, cursor);
 
 		if (status != MERGE_ROW)
 			return status;

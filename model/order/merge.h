@@ -24,9 +24,9 @@ struct merge {
 	int64_t deadline; /* by clock_now() */
 	int64_t until;	  /* going forward, it may end once no row is left at or before this time */
 	/* The merge's own. */
-	struct lane *lanes;
+	struct stream_cursor *cursors;
 	struct heap_item *heap;
-	size_t lane_count, heap_count;
+	size_t cursor_count, heap_count;
 	bool has_given_row, is_stale;
 	int64_t scanned_until; /* INT64_MAX unless it began during a scan; then its order is a guess, and stops here */
 };

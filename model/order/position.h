@@ -15,8 +15,9 @@ struct position {
 /* The stream of a position that is only a time, as what happened then is not in this recording. */
 enum { NOT_IN_RECORDING = UINT32_MAX };
 
-#define POSITION_START ((struct position){ INT64_MIN, 0, 0, 0 })
-#define POSITION_END ((struct position){ INT64_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX })
+#define POSITION_START ((struct position){ .time = INT64_MIN })
+#define POSITION_END \
+	((struct position){ .time = INT64_MAX, .stream = UINT32_MAX, .block = UINT32_MAX, .row = UINT32_MAX })
 
 static inline bool position_before(const struct position *a, const struct position *b)
 {

@@ -6,13 +6,13 @@
 enum { MOST_CONTEXTS = 12, EXECVE_OF_32_BITS = 11 };
 
 static inline void end_context_frame(struct system_state *system, struct task_state *task,
-				     struct context_frames *context_frames, const struct state_event *event)
+				     struct context_frames *frames, const struct state_event *event)
 {
-	const struct context_frame *ended = vec_last(*context_frames);
+	const struct context_frame *ended = vec_last(*frames);
 
-	tell(system, context_frame_ended, task, ended, event);
-	if (--context_frames->count)
-		vec_last(*context_frames)->time_in_callees += time_difference(event->position.time, ended->began.time);
+	notify(system, context_frame_ended, task, ended, event);
+	if (--frames->count)
+		vec_last(*frames)->time_in_callees += time_difference(event->position.time, ended->began.time);
 }
 
 static inline size_t depth_of_context(const struct task_state *task, unsigned exec_context)
@@ -81,7 +81,7 @@ static bool is_run_by_softirq(const struct task_state *task, const struct state_
 
 static inline void enter_context(struct system_state *system, struct task_state *task, const struct state_event *event)
 {
-	struct context_frame context_frame = {
+	struct context_frame frame = {
 		.began = event->position,
 		.label = event->label,
 		.exec_context = event->exec_context,
@@ -91,7 +91,7 @@ static inline void enter_context(struct system_state *system, struct task_state 
 	};
 	size_t kept = task->contexts.count;
 
-	if (!context_frame.is_interrupt || UNLIKELY(kept == MOST_CONTEXTS)) {
+	if (!frame.is_interrupt || UNLIKELY(kept == MOST_CONTEXTS)) {
 		/* It begins only in the task's own context. */
 		kept = 0;
 	} else if (event->exec_context == EXEC_SOFTIRQ || event->exec_context == EXEC_WORK) {
@@ -103,20 +103,20 @@ static inline void enter_context(struct system_state *system, struct task_state 
 	}
 	abandon_context_frames(system, task, &task->contexts, kept);
 	if (event->exec_context == EXEC_SYSCALL) {
-		context_frame.label = name_syscall(task, event);
-		context_frame.syscall_key = syscall_key(event->other);
+		frame.label = name_syscall(task, event);
+		frame.syscall_key = syscall_key(event->other);
 		task->is_in_user = false;
 	}
-	vec_push(task->contexts, context_frame);
+	vec_push(task->contexts, frame);
 }
 
-static inline bool is_end_of(struct task_state *task, const struct context_frame *context_frame,
+static inline bool is_end_of(struct task_state *task, const struct context_frame *frame,
 			     const struct state_event *event)
 {
 	/* An end that has a name must have that of its beginning. */
 	if (event->label)
-		return event->label == context_frame->label;
-	return event->exec_context != EXEC_SYSCALL || returns_from(task, context_frame, event);
+		return event->label == frame->label;
+	return event->exec_context != EXEC_SYSCALL || returns_from(task, frame, event);
 }
 
 static inline void leave_context(struct system_state *system, struct task_state *task, const struct state_event *event)
@@ -132,7 +132,7 @@ static inline void leave_context(struct system_state *system, struct task_state 
 	} else {
 		if (depth)
 			abandon_context_frames(system, task, &task->contexts, depth - 1);
-		tell(system, end_unmatched, event);
+		notify(system, end_unmatched, event);
 	}
 	if (event->exec_context == EXEC_SYSCALL)
 		task->is_in_user = system->coverage->has_all_syscalls;
@@ -166,7 +166,7 @@ void take_call(struct system_state *system, struct task_state *task, const struc
 		return;
 	}
 	if (call.edge == EDGE_EXIT) {
-		tell(system, end_unmatched, event);
+		notify(system, end_unmatched, event);
 		return;
 	}
 	if (call.lacks_depth)

@@ -1,6 +1,6 @@
 #include "loader/kernel/syscalls.h"
 #include "model/coverage/losses.h"
-#include "model/state/readings.h"
+#include "model/state/event_map_private.h"
 
 bool rule_is_wanted(const struct event_rule *rule, unsigned contexts)
 {
@@ -14,21 +14,21 @@ static int bias_of(const struct field *field)
 	return field ? field->bias : 0;
 }
 
-static void bind_reading(struct reading *reading, const struct event_type *type)
+static void bind_rule(struct bound_rule *bound, const struct event_type *type)
 {
-	reading->rule = rule_of(type, reading->fields, &reading->stem);
+	bound->rule = rule_of(type, bound->fields, &bound->stem);
 	for (enum slot slot = 0; slot < SLOT_NAME; slot++)
-		reading->slots |= (unsigned)!!reading->fields[slot] << slot;
-	reading->actor = actor_field(type);
-	reading->priority_bias = bias_of(reading->fields[SLOT_PRIORITY]);
-	reading->other_priority_bias = bias_of(reading->fields[SLOT_OTHER_PRIORITY]);
+		bound->slots |= (unsigned)!!bound->fields[slot] << slot;
+	bound->actor = actor_field(type);
+	bound->priority_bias = bias_of(bound->fields[SLOT_PRIORITY]);
+	bound->other_priority_bias = bias_of(bound->fields[SLOT_OTHER_PRIORITY]);
 }
 
-static const struct field *arguments_of(const struct reading *reading, const struct event_type *type)
+static const struct field *arguments_of(const struct bound_rule *bound, const struct event_type *type)
 {
-	if (!reading->rule || !reading->rule->arguments || !syscall_table_exists(reading->source, SYSCALLS_COMPAT))
+	if (!bound->rule || !bound->rule->arguments || !syscall_table_exists(bound->source, SYSCALLS_COMPAT))
 		return NULL;
-	const struct field *field = type_plain_field(type, slice_of(reading->rule->arguments));
+	const struct field *field = type_plain_field(type, slice_of(bound->rule->arguments));
 	bool holds_longs = field && field->kind == FIELD_ARRAY && field->place == PLACE_FIXED &&
 			   field->element_size == sizeof(uint64_t) && field->size % sizeof(uint64_t) == 0;
 
@@ -56,30 +56,30 @@ static unsigned contexts_needed(const struct event_map *event_map, unsigned cont
 	return contexts;
 }
 
-static bool is_in_scope(const struct event_map *event_map, const struct reading *reading,
+static bool is_in_scope(const struct event_map *event_map, const struct bound_rule *bound,
 			const struct event_map_scope *scope)
 {
-	bool has_unrecorded_cpus = event_map->sources[reading->source->number].has_unrecorded_cpus;
+	bool has_unrecorded_cpus = event_map->sources[bound->source->number].has_unrecorded_cpus;
 
-	if (reading->rule->kind == STATE_WAKING)
+	if (bound->rule->kind == STATE_WAKING)
 		return has_unrecorded_cpus || scope->wants_wakings;
 	if (scope->tasks != ALL_TASK_EVENTS && !has_unrecorded_cpus)
-		return scope->tasks == ONLY_BIRTHS && reading->rule->kind == STATE_FORK;
-	return rule_is_wanted(reading->rule, scope->contexts);
+		return scope->tasks == ONLY_BIRTHS && bound->rule->kind == STATE_FORK;
+	return rule_is_wanted(bound->rule, scope->contexts);
 }
 
 static void narrow(struct event_map *event_map, struct event_map_scope scope)
 {
 	scope.contexts = contexts_needed(event_map, scope.contexts);
 	vec_each(type, event_map->trace->recording->catalog.types) {
-		struct reading *reading = &event_map->readings[(*type)->number];
+		struct bound_rule *bound = &event_map->bound_rules[(*type)->number];
 
-		if (reading->rule && !is_in_scope(event_map, reading, &scope))
-			reading->rule = NULL;
-		reading->arguments = arguments_of(reading, *type);
-		reading->needs_duration =
-			reading->rule && reading->rule->kind == STATE_RETURN &&
-			!call_is_covered(&event_map->sources[reading->source->number], &POSITION_START, &POSITION_END);
+		if (bound->rule && !is_in_scope(event_map, bound, &scope))
+			bound->rule = NULL;
+		bound->arguments = arguments_of(bound, *type);
+		bound->needs_duration =
+			bound->rule && bound->rule->kind == STATE_RETURN &&
+			!call_is_covered(&event_map->sources[bound->source->number], &POSITION_START, &POSITION_END);
 	}
 }
 
@@ -91,7 +91,7 @@ struct event_map *event_map_new(struct trace *trace, struct event_map_scope scop
 	event_map->trace = trace;
 	event_map->sources = NEW_ARRAY(struct coverage, recording->sources.count);
 	event_map->cut_records = NEW_ARRAY(struct cut_record, recording->sources.count);
-	event_map->readings = NEW_ARRAY(struct reading, recording->catalog.types.count);
+	event_map->bound_rules = NEW_ARRAY(struct bound_rule, recording->catalog.types.count);
 	event_map->buffers = NEW_ARRAY(struct buffer_use, recording->buffers.count);
 	event_map->graph = NEW(struct graph_reader);
 	*event_map->graph = graph_reader_for(&recording->catalog);
@@ -100,11 +100,11 @@ struct event_map *event_map_new(struct trace *trace, struct event_map_scope scop
 		if ((*source)->cpu_count)
 			coverage_cpu(&event_map->sources[(*source)->number], (*source)->cpu_count - 1);
 	vec_each(type, recording->catalog.types)
-		bind_reading(&event_map->readings[(*type)->number], *type);
+		bind_rule(&event_map->bound_rules[(*type)->number], *type);
 	event_map_choose(event_map, scope.left_out);
 	for (size_t i = 0; i < recording->catalog.types.count; i++)
-		if (event_map->readings[i].is_waking)
-			event_map->readings[i].rule = &waking_rule;
+		if (event_map->bound_rules[i].is_waking)
+			event_map->bound_rules[i].rule = &waking_rule;
 	add_losses(event_map);
 	vec_each(source, recording->sources)
 		if (event_map_finds_unrecorded_cpus(event_map, *source))
@@ -120,7 +120,7 @@ struct type_selection event_map_select(const struct event_map *event_map, const 
 	bool *members = NEW_ARRAY(bool, count);
 
 	for (size_t i = 0; i < count; i++)
-		members[i] = event_map->readings[i].rule || (other_types && other_types[i]);
+		members[i] = event_map->bound_rules[i].rule || (other_types && other_types[i]);
 	struct type_selection rows = type_selection_new(event_map->trace, members);
 
 	free(members);
@@ -136,19 +136,19 @@ void event_map_free(struct event_map *event_map)
 		coverage_free(&event_map->sources[i]);
 	labels_free(&event_map->labels);
 	graph_reader_free(event_map->graph);
-	idmap_free(&event_map->claims);
-	vec_free(event_map->claimants);
+	idmap_free(&event_map->busiest_numbers);
+	vec_free(event_map->busiest);
 	free(event_map->graph);
 	free(event_map->sources);
 	free(event_map->cut_records);
-	free(event_map->readings);
+	free(event_map->bound_rules);
 	free(event_map->buffers);
 	free(event_map);
 }
 
 const struct event_rule *event_map_rule(const struct event_map *event_map, const struct event_type *type)
 {
-	return event_map->readings[type->number].rule;
+	return event_map->bound_rules[type->number].rule;
 }
 
 unsigned event_map_losses(const struct event_map *event_map, const struct buffer *buffer)
@@ -159,7 +159,7 @@ unsigned event_map_losses(const struct event_map *event_map, const struct buffer
 bool event_map_has_wakings(const struct event_map *event_map, const struct source *source)
 {
 	for (size_t i = 0; i < event_map->trace->recording->catalog.types.count; i++)
-		if (event_map->readings[i].is_waking && event_map->readings[i].source == source)
+		if (event_map->bound_rules[i].is_waking && event_map->bound_rules[i].source == source)
 			return true;
 	return false;
 }

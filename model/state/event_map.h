@@ -17,10 +17,10 @@ struct event_map {
 	struct labels labels;
 
 	/* The event map's own. */
-	struct reading *readings; /* by type */
+	struct bound_rule *bound_rules; /* by type */
 	struct buffer_use *buffers;
-	struct idmap claims; /* numbers @claimants, by type and CPU; empty unless buffers compete */
-	VEC(struct claimant) claimants;
+	struct idmap busiest_numbers; /* numbers @busiest, by type and CPU; empty unless buffers compete */
+	VEC(struct busiest_buffer) busiest;
 	struct graph_reader *graph;
 };
 

@@ -17,8 +17,8 @@ static void lose_status(struct system_state *system, struct task_state *task)
 		system->cpus.at[task->cpu].running = NO_SLOT;
 	forget_status(system, task);
 	task->cpu = CPU_UNKNOWN;
-	vec_each(context_frame, task->contexts)
-		context_frame->is_incomplete = true;
+	vec_each(frame, task->contexts)
+		frame->is_incomplete = true;
 }
 
 static void lose_calls(struct system_state *system, struct task_state *task, uint16_t depth)
@@ -35,9 +35,9 @@ static void lose_calls(struct system_state *system, struct task_state *task, uin
 static void take_task_hole(struct system_state *system, struct task_state *task, const struct hole *hole)
 {
 	switch (hole->kind) {
-	case HOLE_LIFE:
+	case HOLE_GENERATION:
 		lose_status(system, task);
-		begin_life(system, task, NULL);
+		begin_generation(system, task, NULL);
 		break;
 	case HOLE_STATUS:
 		lose_status(system, task);
@@ -98,129 +98,128 @@ static void add_hole(const struct comparison *comparison, enum hole_kind kind, i
 }
 
 /* Times are left out, as those of the part may be rounded. */
-static bool is_among(const struct context_frame *context_frame, const struct context_frames *others)
+static bool is_among(const struct context_frame *frame, const struct context_frames *others)
 {
 	for (size_t i = others->count; i-- > 0;)
-		if (position_same_row(&others->at[i].began, &context_frame->began) &&
-		    others->at[i].label == context_frame->label)
+		if (position_same_row(&others->at[i].began, &frame->began) && others->at[i].label == frame->label)
 			return true;
 	return false;
 }
 
-static bool has_same_status(const struct task_state *own, const struct task_state *true_state)
+static bool has_same_status(const struct task_state *in_part, const struct task_state *in_whole)
 {
-	if (own->status == STATUS_UNKNOWN && !own->doubtful_sleep)
+	if (in_part->status == STATUS_UNKNOWN && !in_part->doubtful_sleep)
 		return true;
-	return own->status == true_state->status && own->doubtful_sleep == true_state->doubtful_sleep &&
-	       position_same_row(&own->since, &true_state->since) && own->has_wakeup == true_state->has_wakeup &&
-	       (!own->has_wakeup || position_same_row(&own->wakeup, &true_state->wakeup));
+	return in_part->status == in_whole->status && in_part->doubtful_sleep == in_whole->doubtful_sleep &&
+	       position_same_row(&in_part->since, &in_whole->since) && in_part->has_wakeup == in_whole->has_wakeup &&
+	       (!in_part->has_wakeup || position_same_row(&in_part->wakeup, &in_whole->wakeup));
 }
 
 /* A system call counts its time off the CPU. */
-static bool misses_switch(const struct comparison *comparison, const struct task_state *own)
+static bool misses_switch(const struct comparison *comparison, const struct task_state *in_part)
 {
-	return !comparison->is_kept && comparison->event->kind == STATE_SWITCH && own->contexts.count &&
-	       !own->contexts.at[0].is_incomplete;
+	return !comparison->is_kept && comparison->event->kind == STATE_SWITCH && in_part->contexts.count &&
+	       !in_part->contexts.at[0].is_incomplete;
 }
 
-static bool is_another_life(const struct comparison *comparison, const struct task_state *own,
-			    const struct task_state *true_state)
+static bool is_another_generation(const struct comparison *comparison, const struct task_state *in_part,
+				  const struct task_state *in_whole)
 {
 	const struct state_event *event = comparison->event;
 
-	if (!comparison->is_kept && event->kind == STATE_FORK && event->task == own->id)
+	if (!comparison->is_kept && event->kind == STATE_FORK && event->task == in_part->id)
 		return true;
-	return (own->parent && own->parent != true_state->parent) ||
-	       (own->status == STATUS_DEAD && !has_same_status(own, true_state));
+	return (in_part->parent && in_part->parent != in_whole->parent) ||
+	       (in_part->status == STATUS_DEAD && !has_same_status(in_part, in_whole));
 }
 
-static void compare_scheduling(const struct comparison *comparison, const struct task_state *own,
-			       const struct task_state *true_state)
+static void compare_scheduling(const struct comparison *comparison, const struct task_state *in_part,
+			       const struct task_state *in_whole)
 {
-	if (is_another_life(comparison, own, true_state))
-		add_hole(comparison, HOLE_LIFE, own->id);
-	if (!has_same_status(own, true_state) || misses_switch(comparison, own))
-		add_hole(comparison, HOLE_STATUS, own->id);
-	if (own->cpu != CPU_UNKNOWN && own->cpu != true_state->cpu)
-		add_hole(comparison, HOLE_TASK_CPU, own->id);
-	if (own->priority != NO_PRIORITY && own->priority != true_state->priority)
-		add_hole(comparison, HOLE_PRIORITY, own->id);
+	if (is_another_generation(comparison, in_part, in_whole))
+		add_hole(comparison, HOLE_GENERATION, in_part->id);
+	if (!has_same_status(in_part, in_whole) || misses_switch(comparison, in_part))
+		add_hole(comparison, HOLE_STATUS, in_part->id);
+	if (in_part->cpu != CPU_UNKNOWN && in_part->cpu != in_whole->cpu)
+		add_hole(comparison, HOLE_TASK_CPU, in_part->id);
+	if (in_part->priority != NO_PRIORITY && in_part->priority != in_whole->priority)
+		add_hole(comparison, HOLE_PRIORITY, in_part->id);
 }
 
-static void compare_contexts(const struct comparison *comparison, const struct task_state *own,
-			     const struct task_state *true_state)
+static void compare_contexts(const struct comparison *comparison, const struct task_state *in_part,
+			     const struct task_state *in_whole)
 {
 	const struct state_event *event = comparison->event;
 	bool hides_entry = !comparison->is_kept && event->kind == STATE_ENTER;
-	bool are_contexts_wrong = own->is_in_user && !true_state->is_in_user, are_interrupts_wrong = false;
+	bool are_contexts_wrong = in_part->is_in_user && !in_whole->is_in_user, are_interrupts_wrong = false;
 
-	vec_each(context_frame, own->contexts) {
+	vec_each(frame, in_part->contexts) {
 		/* The end of a hidden one would be taken for that of another of its context. */
-		if (is_among(context_frame, &true_state->contexts) &&
-		    !(hides_entry && context_frame->exec_context == event->exec_context))
+		if (is_among(frame, &in_whole->contexts) &&
+		    !(hides_entry && frame->exec_context == event->exec_context))
 			continue;
-		are_contexts_wrong |= !context_frame->is_interrupt;
-		are_interrupts_wrong |= context_frame->is_interrupt;
+		are_contexts_wrong |= !frame->is_interrupt;
+		are_interrupts_wrong |= frame->is_interrupt;
 	}
 	if (are_contexts_wrong)
-		add_hole(comparison, HOLE_CONTEXTS, own->id);
+		add_hole(comparison, HOLE_CONTEXTS, in_part->id);
 	else if (are_interrupts_wrong)
-		add_hole(comparison, HOLE_OPEN_INTERRUPTS, own->id);
-	if (own->may_be_interrupted)
+		add_hole(comparison, HOLE_OPEN_INTERRUPTS, in_part->id);
+	if (in_part->may_be_interrupted)
 		return;
 	bool lacks_interrupt =
-		task_is_interrupted(true_state) && !is_among(vec_last(true_state->contexts), &own->contexts);
+		task_is_interrupted(in_whole) && !is_among(vec_last(in_whole->contexts), &in_part->contexts);
 
 	/* It matters if it holds a CPU, or may be taken for a waker. */
-	if ((lacks_interrupt || true_state->may_be_interrupted) &&
-	    (own->status == STATUS_RUNNING || comparison->is_kept))
-		add_hole(comparison, HOLE_UNSEEN_INTERRUPT, own->id);
+	if ((lacks_interrupt || in_whole->may_be_interrupted) &&
+	    (in_part->status == STATUS_RUNNING || comparison->is_kept))
+		add_hole(comparison, HOLE_UNSEEN_INTERRUPT, in_part->id);
 }
 
-static void compare_calls(const struct comparison *comparison, const struct task_state *own,
-			  const struct task_state *true_state)
+static void compare_calls(const struct comparison *comparison, const struct task_state *in_part,
+			  const struct task_state *in_whole)
 {
 	const struct state_event *event = comparison->event;
 	bool hides_call = !comparison->is_kept && event->exec_context == EXEC_FUNCTION;
-	size_t kept = own->calls.count;
+	size_t kept = in_part->calls.count;
 
-	while (kept && !is_among(&own->calls.at[kept - 1], &true_state->calls))
+	while (kept && !is_among(&in_part->calls.at[kept - 1], &in_whole->calls))
 		kept--;
 	/* With no depths, any later exit might be that of the hidden call. */
 	if (hides_call && event->other == DEPTH_UNTOLD)
 		kept = 0;
-	if (kept == own->calls.count && (!kept || !hides_call || vec_last(own->calls)->is_incomplete))
+	if (kept == in_part->calls.count && (!kept || !hides_call || vec_last(in_part->calls)->is_incomplete))
 		return;
 	comparison->finder->found(comparison->finder->context,
-				  (struct hole){ .subject = own->id,
-						 .depth = kept ? own->calls.at[kept - 1].depth + 1 : 0,
+				  (struct hole){ .subject = in_part->id,
+						 .depth = kept ? in_part->calls.at[kept - 1].depth + 1 : 0,
 						 .kind = HOLE_CALLS });
 }
 
 static void compare_task(const struct comparison *comparison, int32_t id)
 {
-	const struct task_state *own = system_state_find_task(comparison->part, id);
+	const struct task_state *in_part = system_state_find_task(comparison->part, id);
 
-	if (!own)
+	if (!in_part)
 		return;
-	const struct task_state *true_state = system_state_task(comparison->whole, id);
+	const struct task_state *in_whole = system_state_task(comparison->whole, id);
 
-	compare_scheduling(comparison, own, true_state);
-	compare_contexts(comparison, own, true_state);
-	compare_calls(comparison, own, true_state);
+	compare_scheduling(comparison, in_part, in_whole);
+	compare_contexts(comparison, in_part, in_whole);
+	compare_calls(comparison, in_part, in_whole);
 }
 
 static void compare_cpu(const struct comparison *comparison, uint32_t number)
 {
 	if (number >= comparison->part->cpus.count)
 		return;
-	const struct cpu_state *own = &comparison->part->cpus.at[number];
-	const struct cpu_state *true_state = &comparison->whole->cpus.at[number];
+	const struct cpu_state *in_part = &comparison->part->cpus.at[number];
+	const struct cpu_state *in_whole = &comparison->whole->cpus.at[number];
 
-	if (own->running != NO_SLOT)
-		compare_task(comparison, comparison->part->tasks.at[own->running].id);
-	if ((own->idle_state != IDLE_UNKNOWN && own->idle_state != true_state->idle_state) ||
-	    (own->frequency && own->frequency != true_state->frequency))
+	if (in_part->running != NO_SLOT)
+		compare_task(comparison, comparison->part->tasks.at[in_part->running].id);
+	if ((in_part->idle_state != IDLE_UNKNOWN && in_part->idle_state != in_whole->idle_state) ||
+	    (in_part->frequency && in_part->frequency != in_whole->frequency))
 		add_hole(comparison, HOLE_POWER, (int32_t)number);
 }
 

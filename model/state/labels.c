@@ -56,7 +56,7 @@ static const struct known_label *find(struct labels *labels, uint16_t type, uint
 	return known;
 }
 
-const struct known_label *labels_recall_slowly(struct labels *labels, uint16_t type, uint64_t value)
+const struct known_label *labels_recall_locked(struct labels *labels, uint16_t type, uint64_t value)
 {
 	return find(labels, type, value, NULL);
 }

@@ -32,7 +32,7 @@ uint32_t labels_add(struct labels *labels, struct slice text);
 const char *labels_text(struct labels *labels, uint32_t label);
 
 /* The label that events of a type get for a value is remembered. NULL if it has not been added. */
-const struct known_label *labels_recall_slowly(struct labels *labels, uint16_t type, uint64_t value);
+const struct known_label *labels_recall_locked(struct labels *labels, uint16_t type, uint64_t value);
 const struct known_label *labels_remember(struct labels *labels, uint16_t type, uint64_t value, struct slice text);
 
 /* This is labels_remember() for a switch, whose value also stands for a @prev_state. */
@@ -51,5 +51,5 @@ static inline const struct known_label *labels_recall(struct labels *labels, uin
 
 	return LIKELY(known && known->type == type && known->value == value)
 		       ? known
-		       : labels_recall_slowly(labels, type, value);
+		       : labels_recall_locked(labels, type, value);
 }

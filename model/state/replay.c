@@ -16,7 +16,7 @@ static void forget_cpus_without_switches(struct system_state *system)
 			continue;
 		if (cpu->running != NO_SLOT)
 			system_state_take_hole(system, &(struct hole){ .subject = system->tasks.at[cpu->running].id,
-								       .kind = HOLE_LIFE });
+								       .kind = HOLE_GENERATION });
 		system_state_take_hole(system, &(struct hole){ .subject = (int32_t)number, .kind = HOLE_POWER });
 	}
 }

@@ -56,17 +56,16 @@ static void put_label(const struct writer *writer, uint32_t label)
 		text_varint(writer->out, label);
 }
 
-static void put_context_frames(const struct writer *writer, const struct context_frames *context_frames)
+static void put_context_frames(const struct writer *writer, const struct context_frames *frames)
 {
-	text_varint(writer->out, context_frames->count);
-	vec_each(context_frame, *context_frames) {
-		bool is_in_softirq =
-			context_frame->is_interrupt && !exec_context_is_interrupt(context_frame->exec_context);
-		uint64_t flags = is_in_softirq * FLAG_IN_SOFTIRQ | context_frame->is_incomplete * FLAG_INCOMPLETE;
+	text_varint(writer->out, frames->count);
+	vec_each(frame, *frames) {
+		bool is_in_softirq = frame->is_interrupt && !exec_context_is_interrupt(frame->exec_context);
+		uint64_t flags = is_in_softirq * FLAG_IN_SOFTIRQ | frame->is_incomplete * FLAG_INCOMPLETE;
 
-		put_position(writer, &context_frame->began);
-		put_label(writer, context_frame->label);
-		text_varint(writer->out, (flags | context_frame->depth) * 8 + context_frame->exec_context);
+		put_position(writer, &frame->began);
+		put_label(writer, frame->label);
+		text_varint(writer->out, (flags | frame->depth) * 8 + frame->exec_context);
 	}
 }
 
@@ -180,22 +179,22 @@ static uint32_t take_label(struct reader *reader)
 			      : (uint32_t)varint_take(&reader->in);
 }
 
-static void take_context_frames(struct reader *reader, struct context_frames *context_frames)
+static void take_context_frames(struct reader *reader, struct context_frames *frames)
 {
-	context_frames->count = 0;
+	frames->count = 0;
 	for (uint64_t left = varint_take_below(&reader->in, MOST_CONTEXT_FRAMES + 1); left; left--) {
-		struct context_frame context_frame = { .began = take_position(reader) };
+		struct context_frame frame = { .began = take_position(reader) };
 
-		context_frame.label = take_label(reader);
+		frame.label = take_label(reader);
 		uint64_t depth_and_context = varint_take(&reader->in);
 
-		context_frame.depth = (uint16_t)(depth_and_context / 8);
-		context_frame.exec_context = (uint8_t)(depth_and_context % 8 < EXEC_COUNT ? depth_and_context % 8
-											  : varints_fail(&reader->in));
-		context_frame.is_interrupt = exec_context_is_interrupt(context_frame.exec_context) ||
-					     (depth_and_context / 8 & FLAG_IN_SOFTIRQ);
-		context_frame.is_incomplete = depth_and_context / 8 & FLAG_INCOMPLETE;
-		vec_push(*context_frames, context_frame);
+		frame.depth = (uint16_t)(depth_and_context / 8);
+		frame.exec_context = (uint8_t)(depth_and_context % 8 < EXEC_COUNT ? depth_and_context % 8
+										  : varints_fail(&reader->in));
+		frame.is_interrupt =
+			exec_context_is_interrupt(frame.exec_context) || (depth_and_context / 8 & FLAG_IN_SOFTIRQ);
+		frame.is_incomplete = depth_and_context / 8 & FLAG_INCOMPLETE;
+		vec_push(*frames, frame);
 	}
 }
 

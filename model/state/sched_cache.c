@@ -56,9 +56,9 @@ static bool make_plan(const struct event_type *type, struct plan *plan)
 	return true;
 }
 
-static struct cached_events *cached_events_of(struct sched_cache *sched_cache, const struct block *block)
+static struct cached_events *cached_events_of(struct sched_cache *cache, const struct block *block)
 {
-	return slots_at(&sched_cache->blocks, block->serial, sizeof(struct cached_events));
+	return slots_at(&cache->blocks, block->serial, sizeof(struct cached_events));
 }
 
 /* False if the payload is too short, so that it is no state event. */
@@ -105,42 +105,42 @@ static void pack_rows(const struct plan *plans, const struct events *events, str
 
 static void cache_block(void *context, struct block *block)
 {
-	struct sched_cache *sched_cache = context;
+	struct sched_cache *cache = context;
 	struct workspace *work = thread_workspace();
 
-	if (sched_cache->size > MOST_BYTES)
+	if (cache->size > MOST_BYTES)
 		return;
 	block_decode(block, &work->events);
 	block_summarise_from(block, &work->events);
 	work->bytes.len = 0;
-	pack_rows(sched_cache->plans, &work->events, &work->bytes);
-	sched_cache->size += work->bytes.len;
-	*cached_events_of(sched_cache, block) = (struct cached_events){
-		true, { work->bytes.len ? memory_copy(work->bytes.at, work->bytes.len, 1) : NULL, work->bytes.len }
+	pack_rows(cache->plans, &work->events, &work->bytes);
+	cache->size += work->bytes.len;
+	*cached_events_of(cache, block) = (struct cached_events){
+		.is_made = true,
+		.bytes = { work->bytes.len ? memory_copy(work->bytes.at, work->bytes.len, 1) : NULL, work->bytes.len }
 	};
 }
 
-void sched_cache_free(struct sched_cache *sched_cache)
+void sched_cache_free(struct sched_cache *cache)
 {
-	if (!sched_cache)
+	if (!cache)
 		return;
-	for (uint32_t serial = 0; serial < sched_cache->trace->recording->block_count; serial++)
-		free((void *)((struct cached_events *)slots_at(&sched_cache->blocks, serial,
-							       sizeof(struct cached_events)))
+	for (uint32_t serial = 0; serial < cache->trace->recording->block_count; serial++)
+		free((void *)((struct cached_events *)slots_at(&cache->blocks, serial, sizeof(struct cached_events)))
 			     ->bytes.at);
-	slots_free(&sched_cache->blocks);
-	free(sched_cache->plans);
-	free(sched_cache);
+	slots_free(&cache->blocks);
+	free(cache->plans);
+	free(cache);
 }
 
-static bool fill(struct sched_cache *sched_cache)
+static bool fill(struct sched_cache *cache)
 {
-	struct trace *trace = sched_cache->trace;
+	struct trace *trace = cache->trace;
 
 	vec_each(type, trace->recording->catalog.types)
-		if (!make_plan(*type, &sched_cache->plans[(*type)->number]))
+		if (!make_plan(*type, &cache->plans[(*type)->number]))
 			return false;
-	indexer_set_handler(&trace->indexer, cache_block, sched_cache);
+	indexer_set_handler(&trace->indexer, cache_block, cache);
 	trace_wait_indexed(trace);
 	indexer_set_handler(&trace->indexer, NULL, NULL);
 	/* The indexer had begun without us. */
@@ -148,27 +148,27 @@ static bool fill(struct sched_cache *sched_cache)
 		struct stream *stream = recording_stream(trace->recording, i);
 
 		for (uint32_t number = 0; number < stream->block_count; number++)
-			if (!cached_events_of(sched_cache, stream_block(stream, number))->is_made)
-				cache_block(sched_cache, stream_block(stream, number));
+			if (!cached_events_of(cache, stream_block(stream, number))->is_made)
+				cache_block(cache, stream_block(stream, number));
 	}
-	return sched_cache->size <= MOST_BYTES;
+	return cache->size <= MOST_BYTES;
 }
 
 struct sched_cache *sched_cache_make(struct trace *trace)
 {
-	struct sched_cache *sched_cache = NEW(struct sched_cache);
+	struct sched_cache *cache = NEW(struct sched_cache);
 
-	sched_cache->trace = trace;
-	sched_cache->plans = NEW_ARRAY(struct plan, trace->recording->catalog.types.count);
-	if (!trace_is_indexed(trace) && !trace->recording->saved_index && fill(sched_cache))
-		return sched_cache;
+	cache->trace = trace;
+	cache->plans = NEW_ARRAY(struct plan, trace->recording->catalog.types.count);
+	if (!trace_is_indexed(trace) && !trace->recording->saved_index && fill(cache))
+		return cache;
 	trace_wait_indexed(trace);
-	sched_cache_free(sched_cache);
+	sched_cache_free(cache);
 	return NULL;
 }
 
 /* One stream's next row, whose fields are at the front of @in. */
-struct lane {
+struct cache_cursor {
 	struct position position;
 	struct block *block;
 	uint64_t order;
@@ -176,84 +176,86 @@ struct lane {
 	struct varints in;
 };
 
-static inline bool lane_is_before(struct lane *const *a, struct lane *const *b)
+static inline bool cursor_is_before(struct cache_cursor *const *a, struct cache_cursor *const *b)
 {
 	return position_before(&(*a)->position, &(*b)->position);
 }
 
-DEFINE_HEAP(lanes, struct lane *, lane_is_before)
+DEFINE_HEAP(cursors, struct cache_cursor *, cursor_is_before)
 
-static bool advance(struct sched_cache *sched_cache, struct lane *lane)
+static bool advance(struct sched_cache *cache, struct cache_cursor *cursor)
 {
-	while (UNLIKELY(!lane->in.rest.len)) {
-		struct stream *stream = recording_stream(sched_cache->trace->recording, lane->position.stream);
+	while (UNLIKELY(!cursor->in.rest.len)) {
+		struct stream *stream = recording_stream(cache->trace->recording, cursor->position.stream);
 
-		lane->position.block += !!lane->block;
-		if (lane->position.block >= stream->block_count)
+		cursor->position.block += !!cursor->block;
+		if (cursor->position.block >= stream->block_count)
 			return false;
-		lane->block = stream_block(stream, lane->position.block);
-		lane->in.rest = cached_events_of(sched_cache, lane->block)->bytes;
-		lane->order = lane->position.row = 0;
+		cursor->block = stream_block(stream, cursor->position.block);
+		cursor->in.rest = cached_events_of(cache, cursor->block)->bytes;
+		cursor->order = cursor->position.row = 0;
 	}
-	lane->position.row += (uint32_t)varint_take(&lane->in);
-	lane->order += varint_take(&lane->in);
-	lane->position.time = MAX(block_floor(lane->block), (int64_t)lane->order);
-	lane->event.time = (int64_t)(lane->order - (uint64_t)varint_take_signed(&lane->in));
-	lane->event.type = (uint16_t)varint_take(&lane->in);
-	lane->event.cpu = (uint16_t)varint_take(&lane->in);
-	lane->event.task = (int32_t)varint_take_signed(&lane->in);
+	cursor->position.row += (uint32_t)varint_take(&cursor->in);
+	cursor->order += varint_take(&cursor->in);
+	cursor->position.time = MAX(block_floor(cursor->block), (int64_t)cursor->order);
+	cursor->event.time = (int64_t)(cursor->order - (uint64_t)varint_take_signed(&cursor->in));
+	cursor->event.type = (uint16_t)varint_take(&cursor->in);
+	cursor->event.cpu = (uint16_t)varint_take(&cursor->in);
+	cursor->event.task = (int32_t)varint_take_signed(&cursor->in);
 	return true;
 }
 
 /* The row has all that the event map looks at, and no more. */
-static struct row unpack_row(const struct sched_cache *sched_cache, struct lane *lane, char payload[LARGEST_PAYLOAD])
+static struct row unpack_row(const struct sched_cache *cache, struct cache_cursor *cursor,
+			     char payload[LARGEST_PAYLOAD])
 {
 	static const struct gap_row any_gap_row;
-	const struct plan *plan = &sched_cache->plans[lane->event.type];
+	const struct plan *plan = &cache->plans[cursor->event.type];
 
 	for (size_t i = 0; i < plan->field_count; i++)
-		store_unsigned(payload + plan->fields[i]->offset, (uint64_t)varint_take_signed(&lane->in),
+		store_unsigned(payload + plan->fields[i]->offset, (uint64_t)varint_take_signed(&cursor->in),
 			       plan->fields[i]->element_size, plan->fields[i]->swap);
-	return (struct row){ .position = lane->position,
-			     .stream = lane->block->stream,
-			     .type = recording_type(sched_cache->trace->recording, lane->event.type),
-			     .event = &lane->event,
-			     .gap_row = type_number_is_gap_row(lane->event.type) ? &any_gap_row : NULL,
+	return (struct row){ .position = cursor->position,
+			     .stream = cursor->block->stream,
+			     .type = recording_type(cache->trace->recording, cursor->event.type),
+			     .event = &cursor->event,
+			     .gap_row = type_number_is_gap_row(cursor->event.type) ? &any_gap_row : NULL,
 			     .payload = { payload, LARGEST_PAYLOAD },
-			     .task = block_resolve_task(lane->block, lane->event.task) };
+			     .task = block_resolve_task(cursor->block, cursor->event.task) };
 }
 
-bool sched_cache_replay(struct sched_cache *sched_cache, struct replay *replay, const struct progress *progress)
+bool sched_cache_replay(struct sched_cache *cache, struct replay *replay, const struct progress *progress)
 {
-	uint32_t stream_count = sched_cache->trace->recording->stream_count;
-	struct lane *lanes = NEW_ARRAY(struct lane, stream_count), **heap = NEW_ARRAY(struct lane *, stream_count);
-	struct formatter *formatter = formatter_borrow(sched_cache->trace, PRINT_ONE_LINE);
+	uint32_t stream_count = cache->trace->recording->stream_count;
+	struct cache_cursor *cursors = NEW_ARRAY(struct cache_cursor, stream_count),
+			    **heap = NEW_ARRAY(struct cache_cursor *, stream_count);
+	struct formatter *formatter = formatter_borrow(cache->trace, PRINT_ONE_LINE);
 	char payload[LARGEST_PAYLOAD] = { 0 };
 	size_t count = 0;
 	bool goes_on = true;
 
 	for (uint32_t i = 0; i < stream_count; i++) {
-		lanes[i].position.stream = i;
-		if (!advance(sched_cache, &lanes[i]))
+		cursors[i].position.stream = i;
+		if (!advance(cache, &cursors[i]))
 			continue;
-		heap[count++] = &lanes[i];
-		lanes_rise(heap, count);
+		heap[count++] = &cursors[i];
+		cursors_rise(heap, count);
 	}
 	for (size_t rows = 1; count && goes_on; rows++) {
-		struct row row = unpack_row(sched_cache, heap[0], payload);
+		struct row row = unpack_row(cache, heap[0], payload);
 		struct state_event event;
 
 		if (event_map_read(replay->event_map, formatter, &row, &event))
 			replay_apply(replay, &event);
 		if (rows % ROWS_BETWEEN_REPORTS == 0)
 			goes_on = progress_report(progress, (double)row.position.block / row.stream->block_count);
-		if (advance(sched_cache, heap[0]))
-			lanes_sink(heap, count);
+		if (advance(cache, heap[0]))
+			cursors_sink(heap, count);
 		else
-			lanes_pop(heap, &count);
+			cursors_pop(heap, &count);
 	}
 	formatter_return(formatter);
-	free(lanes);
+	free(cursors);
 	free(heap);
 	return goes_on;
 }

@@ -17,20 +17,20 @@ static bool has_left_cpu(const struct task_state *task)
 	return task->status == STATUS_RUNNABLE || status_is_asleep(task->status) || task->doubtful_sleep;
 }
 
-static void tell_revision(struct system_state *system, const struct task_state *task, enum status status)
+static void notify_revision(struct system_state *system, const struct task_state *task, enum status status)
 {
-	tell(system, status_revised, &(struct revision){ .since = task->since, .task = task->id, .status = status });
+	notify(system, status_revised, &(struct revision){ .since = task->since, .task = task->id, .status = status });
 }
 
 void distrust_task(struct system_state *system, struct task_state *task)
 {
-	bool may_have_strayed = system->coverage->has_unrecorded_cpus && has_left_cpu(task);
+	bool may_have_run_elsewhere = system->coverage->has_unrecorded_cpus && has_left_cpu(task);
 	/* Otherwise a gap explains it. */
 	bool was_misread = task->status == STATUS_RUNNABLE && !system->contradicted_cpus;
 
-	if ((may_have_strayed || was_misread) && !task_is_idle(task))
-		tell_revision(system, task, STATUS_UNKNOWN);
-	if (may_have_strayed)
+	if ((may_have_run_elsewhere || was_misread) && !task_is_idle(task))
+		notify_revision(system, task, STATUS_UNKNOWN);
+	if (may_have_run_elsewhere)
 		abandon_context_frames(system, task, &task->calls, 0);
 	forget_task(system, task);
 }
@@ -76,7 +76,7 @@ void system_state_revise_tasks(struct system_state *system)
 static void set_status(struct system_state *system, struct task_state *task, enum status status,
 		       const struct state_event *event)
 {
-	tell(system, status_ended, task, event);
+	notify(system, status_ended, task, event);
 	if (task->status > STATUS_RUNNING || task->is_off_cpu)
 		task->off_cpu += time_difference(event->position.time, task->since.time);
 	task->is_off_cpu = status == STATUS_UNKNOWN;
@@ -136,28 +136,28 @@ static void close_gap(struct system_state *system, struct cpu_state *cpu, struct
 	begin_epoch(system, &cpu->confirmed);
 }
 
-static void miss_events(struct system_state *system, struct cpu_state *cpu)
+static void suspect_missing_events(struct system_state *system, struct cpu_state *cpu)
 {
 	open_gap(system, cpu);
 	begin_epoch(system, &cpu->confirmed);
 }
 
 /* A task that is seen on a CPU cannot still be on another. */
-static struct task_state *claim_task(struct system_state *system, int32_t id, const struct state_event *event)
+static struct task_state *task_seen_on_cpu(struct system_state *system, int32_t id, const struct state_event *event)
 {
 	struct task_state *task = living_task(system, id);
 
 	if (UNLIKELY(task->status == STATUS_RUNNING && task->cpu != event->cpu)) {
-		miss_events(system, &system->cpus.at[task->cpu]);
+		suspect_missing_events(system, &system->cpus.at[task->cpu]);
 		system_state_renew(system, task);
 	}
 	return task;
 }
 
 /* The same, for one that must have been running already. */
-static struct task_state *claim_running_task(struct system_state *system, int32_t id, const struct state_event *event)
+static struct task_state *task_seen_running(struct system_state *system, int32_t id, const struct state_event *event)
 {
-	struct task_state *task = claim_task(system, id, event);
+	struct task_state *task = task_seen_on_cpu(system, id, event);
 
 	if (UNLIKELY(has_left_cpu(task)))
 		distrust_task(system, task);
@@ -177,13 +177,13 @@ struct task_state *take_other_actor(struct system_state *system, struct cpu_stat
 	if (!event->actor && may_be_offline(system, cpu))
 		end_offline(system, cpu, event->position);
 	else if (cpu->running != NO_SLOT)
-		miss_events(system, cpu);
-	return claim_running_task(system, id, event);
+		suspect_missing_events(system, cpu);
+	return task_seen_running(system, id, event);
 }
 
 static void switch_out(struct system_state *system, const struct state_event *event)
 {
-	struct task_state *task = claim_running_task(system, task_id_on(event->cpu, event->task), event);
+	struct task_state *task = task_seen_running(system, task_id_on(event->cpu, event->task), event);
 	bool is_doubtful = task->has_early_wakeup && status_is_asleep(event->status);
 	enum status status = is_doubtful ? STATUS_UNKNOWN : event->status;
 
@@ -212,14 +212,14 @@ static bool has_stayed_queued(const struct task_state *task, const struct cpu_st
 
 static void switch_in(struct system_state *system, struct cpu_state *cpu, const struct state_event *event)
 {
-	struct task_state *task = claim_task(system, task_id_on(event->cpu, event->other), event);
+	struct task_state *task = task_seen_on_cpu(system, task_id_on(event->cpu, event->other), event);
 
 	if (UNLIKELY(system->coverage->has_unrecorded_cpus)) {
 		if (!task_is_idle(task) && !has_stayed_queued(task, cpu, event->cpu))
 			distrust_task(system, task);
 	} else if (UNLIKELY(task->doubtful_sleep)) {
 		/* No other waking has come, so the early one was for this sleep. */
-		tell_revision(system, task, STATUS_RUNNABLE);
+		notify_revision(system, task, STATUS_RUNNABLE);
 		settle_doubtful_sleep(task, true);
 	}
 	set_status(system, task, STATUS_RUNNING, event);
@@ -235,7 +235,7 @@ void take_switch(struct system_state *system, struct cpu_state *cpu, const struc
 {
 	cpu->switches++;
 	if (UNLIKELY(event->other < 0)) {
-		miss_events(system, cpu);
+		suspect_missing_events(system, cpu);
 		return;
 	}
 	if (UNLIKELY(event->task >= 0 && cpu->running != NO_SLOT &&
@@ -291,7 +291,7 @@ static void take_wakeup(struct system_state *system, const struct state_event *e
 	if (UNLIKELY(task->status == STATUS_DEAD) && task->since.time == event->position.time)
 		return;
 	if (UNLIKELY(task->status == STATUS_DEAD))
-		begin_life(system, task, NULL);
+		begin_generation(system, task, NULL);
 	set_priority(task, event->priority);
 	if (task->status == STATUS_RUNNING) {
 		task->has_early_wakeup |= system->coverage->wakes_early && task->cpu != event->cpu;
@@ -303,7 +303,7 @@ static void take_wakeup(struct system_state *system, const struct state_event *e
 	if (UNLIKELY(task->has_wakeup || (system->coverage->has_unrecorded_cpus && !task->is_vouched_for)))
 		distrust_task(system, task);
 	if (UNLIKELY(task->doubtful_sleep)) {
-		tell_revision(system, task, task->doubtful_sleep);
+		notify_revision(system, task, task->doubtful_sleep);
 		settle_doubtful_sleep(task, false);
 	}
 	/* One that was preempted on its way to sleep is woken, and waits on. */
@@ -337,10 +337,10 @@ static void take_fork(struct system_state *system, const struct state_event *eve
 	struct task_state *task = system_state_task(system, event->task);
 
 	if (task->status == STATUS_RUNNING)
-		miss_events(system, &system->cpus.at[task->cpu]);
+		suspect_missing_events(system, &system->cpus.at[task->cpu]);
 	if (has_left_cpu(task))
 		distrust_task(system, task);
-	begin_life(system, task, event);
+	begin_generation(system, task, event);
 	task->parent = MAX(event->other, 0);
 	task->abi = abi;
 }
@@ -351,25 +351,25 @@ static void take_exec(struct system_state *system, struct cpu_state *cpu, const 
 	if (event->task == event->other || event->other <= 0)
 		return;
 	uint32_t slot = slot_of_task(system, living_task(system, event->task));
-	struct task_state *old = system_state_task(system, event->other), *heir = &system->tasks.at[slot];
-	struct context_frames spare = heir->contexts;
+	struct task_state *old = system_state_task(system, event->other), *leader = &system->tasks.at[slot];
+	struct context_frames spare = leader->contexts;
 
-	if (heir->status == STATUS_RUNNING || !cpu || cpu->running != slot_of_task(system, old))
+	if (leader->status == STATUS_RUNNING || !cpu || cpu->running != slot_of_task(system, old))
 		return;
-	forget_task(system, heir);
-	abandon_context_frames(system, heir, &heir->calls, 0);
-	heir->contexts = old->contexts;
+	forget_task(system, leader);
+	abandon_context_frames(system, leader, &leader->calls, 0);
+	leader->contexts = old->contexts;
 	old->contexts = (struct context_frames){ .at = spare.at, .capacity = spare.capacity };
-	heir->priority = old->priority;
-	heir->off_cpu = old->off_cpu;
-	heir->cpu = event->cpu;
+	leader->priority = old->priority;
+	leader->off_cpu = old->off_cpu;
+	leader->cpu = event->cpu;
 	set_status(system, old, STATUS_DEAD, event);
-	set_status(system, heir, STATUS_RUNNING, event);
+	set_status(system, leader, STATUS_RUNNING, event);
 	cpu->running = slot;
 }
 
 /* The dump looked a moment ago, so any event knows better. Without switches it would sleep for ever. */
-static void take_dumped_sleep(struct system_state *system, const struct state_event *event)
+static void take_asleep(struct system_state *system, const struct state_event *event)
 {
 	struct task_state *task = system_state_task(system, event->task);
 
@@ -400,7 +400,7 @@ void take_task_event(struct system_state *system, struct cpu_state *cpu, const s
 		take_exec(system, cpu, event);
 		break;
 	case STATE_ASLEEP:
-		take_dumped_sleep(system, event);
+		take_asleep(system, event);
 		break;
 	case STATE_EXIT:
 		/* It still runs, until a switch says otherwise. */

@@ -4,7 +4,7 @@
 #include "base/text/number.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/syscalls.h"
-#include "model/state/readings.h"
+#include "model/state/event_map_private.h"
 
 const char *const exec_context_names[EXEC_COUNT] = { "syscall", "work", "softirq", "hardirq", "timer", "function" };
 const char *const status_names[STATUS_COUNT] = {
@@ -17,16 +17,16 @@ static void name_syscall(const struct row *row, enum syscall_table table, int64_
 		text_printf(out, "syscall_%" PRId64, number);
 }
 
-static void word(const struct reading *reading, struct formatter *formatter, const struct row *row, uint64_t value,
-		 struct text *out)
+static void print_label(const struct bound_rule *bound, struct formatter *formatter, const struct row *row,
+			uint64_t value, struct text *out)
 {
-	const struct field *field = reading->fields[SLOT_NAME];
+	const struct field *field = bound->fields[SLOT_NAME];
 	struct printer *printer = formatter_printer(formatter, row);
 	const struct symbol *symbol;
 
-	switch (field && field->kind == FIELD_STRING ? LABEL_SHOWN : reading->rule->label_source) {
+	switch (field && field->kind == FIELD_STRING ? LABEL_SHOWN : bound->rule->label_source) {
 	case LABEL_STEM:
-		text_add(out, reading->stem);
+		text_add(out, bound->stem);
 		break;
 	case LABEL_SYSCALL:
 		name_syscall(row, SYSCALLS_NATIVE, (int64_t)value, out);
@@ -44,26 +44,25 @@ static void word(const struct reading *reading, struct formatter *formatter, con
 	}
 }
 
-static const struct known_label *make_label(struct event_map *event_map, const struct reading *reading,
+static const struct known_label *make_label(struct event_map *event_map, const struct bound_rule *bound,
 					    struct formatter *formatter, const struct row *row, uint64_t value)
 {
 	SCOPED(text) text = { 0 };
 
-	word(reading, formatter, row, value, &text);
-	if (reading->rule->kind != STATE_SWITCH)
+	print_label(bound, formatter, row, value, &text);
+	if (bound->rule->kind != STATE_SWITCH)
 		return labels_remember(&event_map->labels, row->type->number, value, text_slice(&text));
-	enum prev_state prev_state =
-		prev_state_read(reading->rule, row->type, reading->fields[SLOT_NAME], row->payload);
+	enum prev_state prev_state = prev_state_read(bound->rule, row->type, bound->fields[SLOT_NAME], row->payload);
 
 	return labels_remember_switch(&event_map->labels, row->type->number, value, text_slice(&text), prev_state);
 }
 
 /* A label is made once for each value of its field, or for each hash of a string. Returns NULL if the field is cut off.
  */
-static inline const struct known_label *label_of(struct event_map *event_map, const struct reading *reading,
+static inline const struct known_label *label_of(struct event_map *event_map, const struct bound_rule *bound,
 						 struct formatter *formatter, const struct row *row)
 {
-	const struct field *field = reading->fields[SLOT_NAME];
+	const struct field *field = bound->fields[SLOT_NAME];
 	uint64_t value = 0;
 	struct slice string;
 
@@ -74,7 +73,7 @@ static inline const struct known_label *label_of(struct event_map *event_map, co
 		value = slice_hash(string);
 	const struct known_label *known = labels_recall(&event_map->labels, row->type->number, value);
 
-	return LIKELY(known) ? known : make_label(event_map, reading, formatter, row, value);
+	return LIKELY(known) ? known : make_label(event_map, bound, formatter, row, value);
 }
 
 static inline bool read_switch(const struct event_rule *rule, enum prev_state prev_state, struct state_event *event)
@@ -137,15 +136,15 @@ static inline void read_arguments(struct event_map *event_map, const struct fiel
 	event->compat_label = compat_label_of(event_map, row, event->other);
 }
 
-static inline bool read_call(const struct event_map *event_map, const struct reading *reading, const struct row *row,
+static inline bool read_call(const struct event_map *event_map, const struct bound_rule *bound, const struct row *row,
 			     struct state_event *event)
 {
 	struct call_event call = { .duration = NO_DURATION };
 
-	if (UNLIKELY(reading->needs_duration))
+	if (UNLIKELY(bound->needs_duration))
 		graph_read(event_map->graph, row, &call);
 	event->value = (uint64_t)call.duration;
-	if (LIKELY(reading->fields[SLOT_OTHER]))
+	if (LIKELY(bound->fields[SLOT_OTHER]))
 		return (uint32_t)event->other < DEEPEST_CALL;
 	event->other = DEPTH_UNTOLD;
 	/* Without a thread id, the calls of all threads would be taken for one's. */
@@ -163,26 +162,26 @@ static void read_context(const struct row *row, struct state_event *event)
 }
 
 /* What only some kinds of state event have. False if it is no state event after all. */
-static inline bool read_particulars(struct event_map *event_map, const struct reading *reading, const struct row *row,
-				    const struct known_label *label, struct state_event *event)
+static inline bool read_details(struct event_map *event_map, const struct bound_rule *bound, const struct row *row,
+				const struct known_label *label, struct state_event *event)
 {
 	switch (event->kind) {
 	case STATE_SWITCH:
-		return label && read_switch(reading->rule, label->prev_state, event);
+		return label && read_switch(bound->rule, label->prev_state, event);
 	case STATE_ENTER:
 	case STATE_LEAVE:
-		if (!reading->fields[SLOT_OTHER])
+		if (!bound->fields[SLOT_OTHER])
 			event->other = NUMBER_UNTOLD;
-		if (reading->arguments)
-			read_arguments(event_map, reading->arguments, row, event);
+		if (bound->arguments)
+			read_arguments(event_map, bound->arguments, row, event);
 		else if (UNLIKELY(event->exec_context == EXEC_WORK))
 			read_context(row, event);
 		return true;
 	case STATE_CALL:
 	case STATE_RETURN:
-		return read_call(event_map, reading, row, event);
+		return read_call(event_map, bound, row, event);
 	case STATE_FORK:
-		if (!reading->fields[SLOT_OTHER])
+		if (!bound->fields[SLOT_OTHER])
 			event->other = MAX(event->actor, 0);
 		return true;
 	case STATE_WAKING:
@@ -190,7 +189,7 @@ static inline bool read_particulars(struct event_map *event_map, const struct re
 		read_context(row, event);
 		return true;
 	case STATE_ASLEEP:
-		return event->value == reading->rule->asleep_value;
+		return event->value == bound->rule->asleep_value;
 	default:
 		return true;
 	}
@@ -200,8 +199,8 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 		    struct state_event *event)
 {
 	const struct buffer *buffer = row->stream->buffer;
-	const struct reading *reading = &event_map->readings[row->type->number];
-	const struct event_rule *rule = reading->rule;
+	const struct bound_rule *bound = &event_map->bound_rules[row->type->number];
+	const struct event_rule *rule = bound->rule;
 	const struct buffer_use *use = &event_map->buffers[buffer->number];
 	uint64_t actor = (uint64_t)row->task;
 	uint64_t slots[SLOT_NAME] = { [SLOT_PRIORITY] = (uint64_t)NO_PRIORITY,
@@ -218,16 +217,17 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 		return use->losses;
 	}
 	/* Each process may have a buffer of its own, and those are not rivals. */
-	if (!rule || UNLIKELY(event_map->claims.count && !(use->is_used && (rule_is_of_user_space(rule) ||
-									    is_claimed_by(event_map, row->type->number,
-											  row->event->cpu, buffer)))))
+	if (!rule ||
+	    UNLIKELY(event_map->busiest_numbers.count &&
+		     !(use->is_used && (rule_is_of_user_space(rule) ||
+					is_busiest_buffer(event_map, row->type->number, row->event->cpu, buffer)))))
 		return false;
-	bool is_whole = !reading->actor || field_integer(reading->actor, row->payload, &actor);
+	bool is_whole = !bound->actor || field_integer(bound->actor, row->payload, &actor);
 
-	for (unsigned left = reading->slots; left; left &= left - 1)
+	for (unsigned left = bound->slots; left; left &= left - 1)
 		is_whole &=
-			field_integer(reading->fields[__builtin_ctz(left)], row->payload, &slots[__builtin_ctz(left)]);
-	const struct known_label *label = rule->label_source ? label_of(event_map, reading, formatter, row) : NULL;
+			field_integer(bound->fields[__builtin_ctz(left)], row->payload, &slots[__builtin_ctz(left)]);
+	const struct known_label *label = rule->label_source ? label_of(event_map, bound, formatter, row) : NULL;
 
 	*event = (struct state_event){
 		.position = row->position,
@@ -236,8 +236,8 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 		.task = (int32_t)slots[SLOT_TASK],
 		.other = (int32_t)slots[SLOT_OTHER],
 		.label = label ? label->label : NO_LABEL,
-		.priority = (int16_t)(slots[SLOT_PRIORITY] - (uint64_t)reading->priority_bias),
-		.other_priority = (int16_t)(slots[SLOT_OTHER_PRIORITY] - (uint64_t)reading->other_priority_bias),
+		.priority = (int16_t)(slots[SLOT_PRIORITY] - (uint64_t)bound->priority_bias),
+		.other_priority = (int16_t)(slots[SLOT_OTHER_PRIORITY] - (uint64_t)bound->other_priority_bias),
 		.cpu = row->event->cpu,
 		.source = (uint16_t)buffer->source->number,
 		.kind = rule->kind,
@@ -250,5 +250,5 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 	}
 	if (UNLIKELY(!is_whole || (rule->label_source && !label)))
 		return false;
-	return read_particulars(event_map, reading, row, label, event);
+	return read_details(event_map, bound, row, label, event);
 }

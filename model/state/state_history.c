@@ -27,7 +27,7 @@ struct history_builder {
 struct pass {
 	struct state_history *history;
 	struct replay replay;
-	struct history_builder *history_builders;
+	struct history_builder *builders;
 	const struct progress *progress;
 	double events, interval, checkpointed;
 	size_t whole_size, changes_size;
@@ -38,31 +38,31 @@ static size_t source_count(const struct state_history *history)
 	return history->event_map->trace->recording->sources.count;
 }
 
-static struct source_record *record_of(const struct history_builder *history_builder)
+static struct source_record *record_of(const struct history_builder *builder)
 {
-	return &history_builder->history->sources[history_builder->source];
+	return &builder->history->sources[builder->source];
 }
 
-static struct task_stats *stats_of(struct history_builder *history_builder, const struct task_state *task,
+static struct task_stats *stats_of(struct history_builder *builder, const struct task_state *task,
 				   const struct position *position)
 {
-	struct state_history *history = history_builder->history;
-	size_t slot = (size_t)(task - history_builder->system->tasks.at);
+	struct state_history *history = builder->history;
+	size_t slot = (size_t)(task - builder->system->tasks.at);
 	/* A cut's state knows of it from before the first event. */
 	int64_t known_since =
 		task->status == STATUS_UNKNOWN || task->status == STATUS_DEAD ? INT64_MAX : task->since.time;
 
-	while (history_builder->stats_numbers.count <= slot)
-		vec_push(history_builder->stats_numbers, NO_STATS);
-	if (history_builder->stats_numbers.at[slot] == NO_STATS) {
-		history_builder->stats_numbers.at[slot] = (uint32_t)history->task_stats.count;
+	while (builder->stats_numbers.count <= slot)
+		vec_push(builder->stats_numbers, NO_STATS);
+	if (builder->stats_numbers.at[slot] == NO_STATS) {
+		builder->stats_numbers.at[slot] = (uint32_t)history->task_stats.count;
 		vec_push(history->task_stats, (struct task_stats){ .id = task->id,
-								   .source = history_builder->source,
+								   .source = builder->source,
 								   .last_cpu = CPU_UNKNOWN,
 								   .first_time = MIN(position->time, known_since),
 								   .last = *position });
 	}
-	return &history->task_stats.at[history_builder->stats_numbers.at[slot]];
+	return &history->task_stats.at[builder->stats_numbers.at[slot]];
 }
 
 static void add_time(const struct source_record *record, struct task_stats *stats, const struct task_state *task,
@@ -80,11 +80,11 @@ static void add_time(const struct source_record *record, struct task_stats *stat
 
 static void status_ended(void *context, const struct task_state *task, const struct state_event *by)
 {
-	struct history_builder *history_builder = context;
+	struct history_builder *builder = context;
 
 	if (task_is_idle(task) || (!by && task->status == STATUS_UNKNOWN && !task->doubtful_sleep))
 		return;
-	struct task_stats *stats = stats_of(history_builder, task, by ? &by->position : &task->since);
+	struct task_stats *stats = stats_of(builder, task, by ? &by->position : &task->since);
 
 	stats->is_partial |= !by || (task->status == STATUS_UNKNOWN && by->kind == STATE_SWITCH);
 	if (!by)
@@ -92,16 +92,16 @@ static void status_ended(void *context, const struct task_state *task, const str
 	struct position after = position_after(task->since);
 
 	if (task->status == STATUS_RUNNABLE &&
-	    coverage_has_gap(history_builder->system->coverage, GAPS_IN_SCHEDULING, CPU_UNKNOWN, &after, &by->position))
+	    coverage_has_gap(builder->system->coverage, GAPS_IN_SCHEDULING, CPU_UNKNOWN, &after, &by->position))
 		stats->is_partial = true;
 	else
-		add_time(record_of(history_builder), stats, task, by->position.time);
+		add_time(record_of(builder), stats, task, by->position.time);
 	stats->last = by->position;
 	if (by->kind != STATE_SWITCH)
 		return;
 	if (by->other == task->id) {
 		/* Its wakeup is missing, and so is its wait. */
-		stats->is_partial |= task->status > STATUS_RUNNABLE && history_builder->system->coverage->has_wakeups;
+		stats->is_partial |= task->status > STATUS_RUNNABLE && builder->system->coverage->has_wakeups;
 		stats->switches++;
 		stats->migrations += stats->last_cpu != CPU_UNKNOWN && stats->last_cpu != by->cpu;
 	}
@@ -110,16 +110,15 @@ static void status_ended(void *context, const struct task_state *task, const str
 
 static void task_born(void *context, const struct task_state *task, const struct state_event *fork)
 {
-	struct history_builder *history_builder = context;
-	size_t slot = (size_t)(task - history_builder->system->tasks.at);
+	struct history_builder *builder = context;
+	size_t slot = (size_t)(task - builder->system->tasks.at);
 
-	if (slot < history_builder->stats_numbers.count && history_builder->stats_numbers.at[slot] != NO_STATS) {
-		history_builder->history->task_stats.at[history_builder->stats_numbers.at[slot]].has_died =
-			task->status == STATUS_DEAD;
-		history_builder->stats_numbers.at[slot] = NO_STATS;
+	if (slot < builder->stats_numbers.count && builder->stats_numbers.at[slot] != NO_STATS) {
+		builder->history->task_stats.at[builder->stats_numbers.at[slot]].has_died = task->status == STATUS_DEAD;
+		builder->stats_numbers.at[slot] = NO_STATS;
 	}
 	if (fork)
-		stats_of(history_builder, task, &fork->position)->was_born = true;
+		stats_of(builder, task, &fork->position)->was_born = true;
 }
 
 static void status_revised(void *context, const struct revision *revision)
@@ -129,30 +128,30 @@ static void status_revised(void *context, const struct revision *revision)
 	vec_push(coverage->revisions, *revision);
 }
 
-static void paint_all(struct history_builder *history_builder, int64_t time)
+static void update_all_bins(struct history_builder *builder, int64_t time)
 {
-	for (size_t cpu = 0; cpu < history_builder->system->cpus.count; cpu++)
-		bin_builder_use(&history_builder->bin_builders[cpu], time,
-				bin_value_of_cpu(history_builder->system, cpu));
-	history_builder->epoch = history_builder->system->epoch;
+	for (size_t cpu = 0; cpu < builder->system->cpus.count; cpu++)
+		bin_builder_use(&builder->bin_builders[cpu], time, bin_value_of_cpu(builder->system, cpu));
+	builder->epoch = builder->system->epoch;
 }
 
-static void paint(void *context, struct system_state *system, const struct state_event *event)
+static void update_bins(void *context, struct system_state *system, const struct state_event *event)
 {
-	struct history_builder *history_builder = &((struct pass *)context)->history_builders[event->source];
+	struct history_builder *builder = &((struct pass *)context)->builders[event->source];
 
-	if (UNLIKELY(history_builder->epoch != system->epoch || event->kind == STATE_HOLE))
-		paint_all(history_builder, event->position.time);
+	if (UNLIKELY(builder->epoch != system->epoch || event->kind == STATE_HOLE))
+		update_all_bins(builder, event->position.time);
 	else if (event_may_change_bin_value(event) && LIKELY(event->cpu < system->cpus.count))
-		bin_builder_use(&history_builder->bin_builders[event->cpu], event->position.time,
+		bin_builder_use(&builder->bin_builders[event->cpu], event->position.time,
 				bin_value_of_cpu(system, event->cpu));
 }
 
 static void add_checkpoint(struct pass *pass)
 {
 	struct state_history *history = pass->history;
-	struct checkpoint checkpoint = { pass->replay.position, history->checkpoint_bytes.len,
-					 pass->changes_size >= pass->whole_size };
+	struct checkpoint checkpoint = { .position = pass->replay.position,
+					 .offset = history->checkpoint_bytes.len,
+					 .is_whole = pass->changes_size >= pass->whole_size };
 	SCOPED(text) bytes = { 0 };
 
 	for (size_t i = 0; i < source_count(history); i++, bytes.len = 0) {
@@ -182,22 +181,21 @@ static bool after_interval(void *context, double progress)
 	return progress_report(pass->progress, progress);
 }
 
-static void start_history_builder(struct pass *pass, uint16_t source)
+static void start_builder(struct pass *pass, uint16_t source)
 {
 	struct state_history *history = pass->history;
 	struct system_state *system = &pass->replay.systems[source];
-	struct history_builder *history_builder = &pass->history_builders[source];
+	struct history_builder *builder = &pass->builders[source];
 	bool is_filtered = history->event_map->trace->recording->sources.at[source]->cut_filter;
 
-	*history_builder =
-		(struct history_builder){ .history = history,
-					  .system = system,
-					  .source = source,
-					  .bin_builders = NEW_ARRAY(struct bin_builder, system->cpus.count) };
+	*builder = (struct history_builder){ .history = history,
+					     .system = system,
+					     .source = source,
+					     .bin_builders = NEW_ARRAY(struct bin_builder, system->cpus.count) };
 	system->observer = (struct observer){ .status_ended = status_ended,
 					      .task_born = task_born,
 					      .status_revised = status_revised,
-					      .context = history_builder };
+					      .context = builder };
 	for (size_t cpu = 0; cpu < system->cpus.count; cpu++) {
 		/* A cut by time may be too short for a switch on each CPU; a filter may have ruled the CPU out. */
 		bool has_lane = coverage_has_switches(system->coverage, cpu) ||
@@ -205,24 +203,24 @@ static void start_history_builder(struct pass *pass, uint16_t source)
 		struct bin *bins = has_lane ? NEW_ARRAY(struct bin, history->scale.count) : NULL;
 
 		vec_push(history->sources[source].bins, bins);
-		history_builder->bin_builders[cpu] =
-			(struct bin_builder){ .scale = bins ? history->scale : (struct scale){ 0, 1, 0 },
+		builder->bin_builders[cpu] =
+			(struct bin_builder){ .scale = bins ? history->scale : (struct scale){ .step = 1 },
 					      .bins = bins };
 	}
-	paint_all(history_builder, record_of(history_builder)->first_time);
+	update_all_bins(builder, record_of(builder)->first_time);
 }
 
-static void finish_history_builder(struct history_builder *history_builder)
+static void finish_builder(struct history_builder *builder)
 {
-	const struct source_record *record = record_of(history_builder);
-	struct system_state *system = history_builder->system;
+	const struct source_record *record = record_of(builder);
+	struct system_state *system = builder->system;
 
 	for (size_t cpu = 0; cpu < system->cpus.count; cpu++)
-		bin_builder_finish(&history_builder->bin_builders[cpu], record->last_time);
+		bin_builder_finish(&builder->bin_builders[cpu], record->last_time);
 	vec_each(task, system->tasks) {
 		if (task_is_idle(task) || (task->status == STATUS_UNKNOWN && !task->doubtful_sleep))
 			continue;
-		struct task_stats *stats = stats_of(history_builder, task, &task->since);
+		struct task_stats *stats = stats_of(builder, task, &task->since);
 
 		stats->has_died = task->status == STATUS_DEAD;
 		stats->is_partial |= task->doubtful_sleep;
@@ -231,8 +229,8 @@ static void finish_history_builder(struct history_builder *history_builder)
 			stats->last = position_max(stats->last, position_of_absent_event(record->last_time));
 	}
 	coverage_sort(system->learning);
-	free(history_builder->bin_builders);
-	vec_free(history_builder->stats_numbers);
+	free(builder->bin_builders);
+	vec_free(builder->stats_numbers);
 }
 
 struct state_history *state_history_new(struct trace *trace)
@@ -246,10 +244,10 @@ struct state_history *state_history_new(struct trace *trace)
 	history->first_time = totals.first_time == NO_TIME ? 0 : totals.first_time;
 	history->last_time = totals.last_time == NO_TIME ? 0 : totals.last_time;
 	for (size_t i = 0; i < source_count(history); i++) {
-		struct stream_totals own = trace_source_totals(trace, trace->recording->sources.at[i]);
+		struct stream_totals of_source = trace_source_totals(trace, trace->recording->sources.at[i]);
 
-		history->sources[i].first_time = own.first_time == NO_TIME ? 0 : own.first_time;
-		history->sources[i].last_time = own.last_time == NO_TIME ? 0 : own.last_time;
+		history->sources[i].first_time = of_source.first_time == NO_TIME ? 0 : of_source.first_time;
+		history->sources[i].last_time = of_source.last_time == NO_TIME ? 0 : of_source.last_time;
 		cpus += state_history_coverage(history, i)->cpus.count;
 	}
 	history->scale = scale_over(history->first_time, history->last_time,
@@ -262,16 +260,16 @@ struct state_history *state_history_make(struct trace *trace, uint64_t interval,
 	struct state_history *history = state_history_new(trace);
 	struct pass pass = { .history = history,
 			     .replay = replay_new(history->event_map),
-			     .history_builders = NEW_ARRAY(struct history_builder, source_count(history)),
+			     .builders = NEW_ARRAY(struct history_builder, source_count(history)),
 			     .progress = progress,
 			     .events = (double)trace->indexer.events_done,
 			     .interval = (double)(interval ? interval : USUAL_INTERVAL) };
 
 	replay_start_learning(&pass.replay);
-	pass.replay.listener = paint;
+	pass.replay.listener = update_bins;
 	pass.replay.context = &pass;
 	for (size_t i = 0; i < source_count(history); i++)
-		start_history_builder(&pass, (uint16_t)i);
+		start_builder(&pass, (uint16_t)i);
 	add_checkpoint(&pass);
 	bool is_done =
 		replay_pass(&pass.replay, &(struct progress){ .report = after_interval,
@@ -280,8 +278,8 @@ struct state_history *state_history_make(struct trace *trace, uint64_t interval,
 
 	replay_finish(&pass.replay);
 	for (size_t i = 0; i < source_count(history); i++)
-		finish_history_builder(&pass.history_builders[i]);
-	free(pass.history_builders);
+		finish_builder(&pass.builders[i]);
+	free(pass.builders);
 	replay_free(&pass.replay);
 	if (!is_done)
 		state_history_free(history);

@@ -48,8 +48,8 @@ static struct context_frames copy_context_frames(const struct context_frames *fr
 {
 	struct context_frames copy = { 0 };
 
-	vec_each(context_frame, *from)
-		vec_push(copy, *context_frame);
+	vec_each(frame, *from)
+		vec_push(copy, *frame);
 	return copy;
 }
 
@@ -87,7 +87,7 @@ void forget_status(struct system_state *system, struct task_state *task)
 	task->has_early_wakeup = task->is_off_cpu = task->is_exiting = task->is_vouched_for = false;
 	if (task->status == STATUS_DEAD)
 		return;
-	tell(system, status_ended, task, NULL);
+	notify(system, status_ended, task, NULL);
 	task->status = task->doubtful_sleep = STATUS_UNKNOWN;
 	task->prev_state = NO_LABEL;
 	task->has_wakeup = task->was_found_asleep = false;
@@ -118,7 +118,7 @@ bool system_state_renew(struct system_state *system, struct task_state *task)
 	return task->status != STATUS_DEAD || system->deaths - task->death < DEAD_TASKS_LISTED;
 }
 
-static void start_afresh(const struct system_state *system, struct task_state *task)
+static void reset_task(const struct system_state *system, struct task_state *task)
 {
 	*task = (struct task_state){ .id = task->id,
 				     .epoch = system->epoch,
@@ -136,7 +136,7 @@ struct task_state *system_state_task(struct system_state *system, int32_t id)
 
 	if (UNLIKELY(slot == system->tasks.count)) {
 		vec_push(system->tasks, (struct task_state){ .id = id });
-		start_afresh(system, vec_last(system->tasks));
+		reset_task(system, vec_last(system->tasks));
 	}
 	return touch_task(system, slot);
 }
@@ -148,12 +148,12 @@ struct task_state *system_state_find_task(struct system_state *system, int32_t i
 	return slot == IDMAP_ABSENT ? NULL : touch_task(system, slot);
 }
 
-void begin_life(struct system_state *system, struct task_state *task, const struct state_event *fork)
+void begin_generation(struct system_state *system, struct task_state *task, const struct state_event *fork)
 {
 	forget_task(system, task);
 	abandon_context_frames(system, task, &task->calls, 0);
-	tell(system, task_born, task, fork);
-	start_afresh(system, task);
+	notify(system, task_born, task, fork);
+	reset_task(system, task);
 	task->generation++;
 }
 
@@ -162,7 +162,7 @@ struct task_state *living_task(struct system_state *system, int32_t id)
 	struct task_state *task = system_state_task(system, id);
 
 	if (UNLIKELY(task->status == STATUS_DEAD))
-		begin_life(system, task, NULL);
+		begin_generation(system, task, NULL);
 	return task;
 }
 

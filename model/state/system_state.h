@@ -82,8 +82,8 @@ struct cpu_state {
 /* Any may be NULL. A NULL @by means that the end was not seen, so that the length is not known. */
 struct observer {
 	void (*status_ended)(void *context, const struct task_state *task, const struct state_event *by);
-	void (*context_frame_ended)(void *context, const struct task_state *task,
-				    const struct context_frame *context_frame, const struct state_event *by);
+	void (*context_frame_ended)(void *context, const struct task_state *task, const struct context_frame *frame,
+				    const struct state_event *by);
 	void (*end_unmatched)(void *context, const struct state_event *end);
 	/* @task is still the one that had the id before. */
 	void (*task_born)(void *context, const struct task_state *task, const struct state_event *fork);

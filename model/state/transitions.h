@@ -3,7 +3,7 @@
 
 #include "model/state/system_state.h"
 
-#define tell(system, what, ...)                                                           \
+#define notify(system, what, ...)                                                         \
 	do {                                                                              \
 		if ((system)->observer.what)                                              \
 			(system)->observer.what((system)->observer.context, __VA_ARGS__); \
@@ -30,10 +30,10 @@ static inline uint32_t slot_of_task(const struct system_state *system, const str
 
 /* Those from @kept on ended unseen. */
 static inline void abandon_context_frames(struct system_state *system, const struct task_state *task,
-					  struct context_frames *context_frames, size_t kept)
+					  struct context_frames *frames, size_t kept)
 {
-	for (; context_frames->count > kept; context_frames->count--)
-		tell(system, context_frame_ended, task, vec_last(*context_frames), NULL);
+	for (; frames->count > kept; frames->count--)
+		notify(system, context_frame_ended, task, vec_last(*frames), NULL);
 }
 
 /* Each of these makes something unknown from now on. A task that has died stays dead. */
@@ -45,7 +45,7 @@ void forget_task(struct system_state *system, struct task_state *task);
 void distrust_task(struct system_state *system, struct task_state *task);
 
 /* @fork may be NULL. */
-void begin_life(struct system_state *system, struct task_state *task, const struct state_event *fork);
+void begin_generation(struct system_state *system, struct task_state *task, const struct state_event *fork);
 
 /* The id of one that has died is now another's. */
 struct task_state *living_task(struct system_state *system, int32_t id);

@@ -3,15 +3,15 @@
  * other CPUs tell which. Only the first are looked at, so that the answer is there before any pass, and never changes.
  */
 #include "model/order/merge.h"
-#include "model/state/readings.h"
+#include "model/state/event_map_private.h"
 #include "model/state/system_state.h"
 
 enum {
 	MOST_EVENTS = 4096,
 	MOST_ROWS_DECODED = 200000,
 	/* A recorder that turns its events on one by one may miss a few wakeups. */
-	LEAST_SURPRISES = 2,
-	SWITCHES_PER_SURPRISE = 16,
+	LEAST_ANOMALIES = 2,
+	SWITCHES_PER_ANOMALY = 16,
 	/* No machine has so many on one CPU while all its others do nothing. */
 	MANY_SWITCHES = 16,
 };
@@ -19,7 +19,7 @@ enum {
 struct evidence {
 	bool *has_events; /* by CPU */
 	bool names_silent_cpu;
-	uint64_t switches, surprises;
+	uint64_t switches, anomalies;
 };
 
 static void find_cpus_with_events(struct trace *trace, const struct source *source, bool *has_events)
@@ -43,7 +43,7 @@ static void find_cpus_with_events(struct trace *trace, const struct source *sour
 	}
 }
 
-static void weigh(struct evidence *evidence, struct system_state *system, const struct state_event *event)
+static void add_evidence(struct evidence *evidence, struct system_state *system, const struct state_event *event)
 {
 	bool names_cpu = event->kind == STATE_WAKEUP || event->kind == STATE_WAKING || event->kind == STATE_MIGRATION;
 	const struct task_state *task =
@@ -56,20 +56,20 @@ static void weigh(struct evidence *evidence, struct system_state *system, const 
 	evidence->switches += event->kind == STATE_SWITCH;
 	/* It runs with no wakeup, or is woken twice with no run. */
 	if (task && event->kind == STATE_SWITCH)
-		evidence->surprises += status_is_asleep(task->status) && system->coverage->has_wakeups;
+		evidence->anomalies += status_is_asleep(task->status) && system->coverage->has_wakeups;
 	else if (task && event->kind == STATE_WAKEUP)
-		evidence->surprises += task->has_wakeup;
+		evidence->anomalies += task->has_wakeup;
 }
 
-static void weigh_first_events(struct event_map *event_map, const struct source *source, struct evidence *evidence)
+static void examine_first_events(struct event_map *event_map, const struct source *source, struct evidence *evidence)
 {
 	struct trace *trace = event_map->trace;
 	bool *members = NEW_ARRAY(bool, trace->recording->catalog.types.count);
 
 	for (size_t i = 0; i < trace->recording->catalog.types.count; i++) {
-		const struct reading *reading = &event_map->readings[i];
+		const struct bound_rule *bound = &event_map->bound_rules[i];
 
-		members[i] = reading->rule && reading->source == source && rule_is_wanted(reading->rule, 0);
+		members[i] = bound->rule && bound->source == source && rule_is_wanted(bound->rule, 0);
 	}
 	SCOPED(type_selection) rows = type_selection_new(trace, members);
 	SCOPED(merge) merge = merge_start(trace, rows.selection, POSITION_START, FORWARD, NO_DEADLINE);
@@ -90,7 +90,7 @@ static void weigh_first_events(struct event_map *event_map, const struct source 
 			decoded += row.events->rows.count;
 		if (row.stream->source != source || !event_map_read(event_map, formatter, &row, &event))
 			continue;
-		weigh(evidence, &system, &event);
+		add_evidence(evidence, &system, &event);
 		system_state_apply(&system, &event);
 	}
 	system_state_free(&system);
@@ -114,10 +114,10 @@ bool event_map_finds_unrecorded_cpus(struct event_map *event_map, const struct s
 	for (size_t cpu = 0; cpu < coverage->cpus.count; cpu++)
 		silent += !evidence.has_events[cpu];
 	if (coverage->has_kind[STATE_SWITCH] || coverage->has_kind[STATE_WAKEUP])
-		weigh_first_events(event_map, source, &evidence);
+		examine_first_events(event_map, source, &evidence);
 	free(evidence.has_events);
 	bool has_lone_cpu = silent && silent + 1 == coverage->cpus.count && evidence.switches >= MANY_SWITCHES;
 
 	return evidence.names_silent_cpu || has_lone_cpu || (silent && source->cut_filter) ||
-	       evidence.surprises >= MAX(LEAST_SURPRISES, evidence.switches / SWITCHES_PER_SURPRISE);
+	       evidence.anomalies >= MAX(LEAST_ANOMALIES, evidence.switches / SWITCHES_PER_ANOMALY);
 }

@@ -35,7 +35,9 @@ struct label groups_label(const struct groups *groups, uint32_t number)
 	struct label label = { .kind = bytes.at[0], .text = slice_from(bytes, 1) };
 
 	if (label.kind < LABEL_TEXT)
-		label = (struct label){ .kind = label.kind, .number = { load_u64(bytes.at + 2, false), bytes.at[1] } };
+		label = (struct label){ .kind = label.kind,
+					.number = { .bits = load_u64(bytes.at + 2, false),
+						    .is_negative = bytes.at[1] } };
 	return label;
 }
 

@@ -5,83 +5,84 @@
 #include "base/text/number.h"
 #include "loader/kernel/context_flags.h"
 
-enum { RECALLED_LABELS = 1 << 12, NO_VALUE = UINT32_MAX };
+enum { CACHED_LABELS = 1 << 12, NO_VALUE = UINT32_MAX };
 
 /* The label that a key gave for a value, which saves wording it again. */
-struct recalled_label {
+struct cached_label {
 	uint64_t value;
 	uint32_t context; /* the key and the type; never 0 */
 	uint32_t label;
 };
 
 /* What one key of a block's dictionary settles for all its rows. */
-struct settled {
+struct key_labels {
 	enum { ROWS_SKIPPED, ROWS_NEEDED, ROWS_AND_NAMES_NEEDED } need;
 	uint32_t labels[MOST_GROUP_KEYS];
 };
 
-struct tally {
+struct worker_sums {
 	struct groups groups;
 	uint64_t lacking, out_of_range;
 	bool has_failed_measure;
 	bool *counted_types;
 	VEC(uint32_t) counts;
-	VEC(struct settled) settled;
-	struct text wording;
-	struct recalled_label recalled[RECALLED_LABELS];
+	VEC(struct key_labels) known;
+	struct text text;
+	struct cached_label cached_labels[CACHED_LABELS];
 };
 
-struct gathering {
+struct stats_pass {
 	struct trace *trace;
 	const struct stats_query *query;
 	bool *may_apply; /* by type */
 	bool needs_rows;
-	struct tally **tallies; /* by worker; NULL until it has worked */
+	struct worker_sums **workers; /* by worker; NULL until it has worked */
 };
 
-static void tally_free(struct tally *tally)
+static void worker_sums_free(struct worker_sums *sums)
 {
-	groups_free(&tally->groups);
-	free(tally->counted_types);
-	vec_free(tally->counts);
-	vec_free(tally->settled);
-	text_free(&tally->wording);
-	free(tally);
+	groups_free(&sums->groups);
+	free(sums->counted_types);
+	vec_free(sums->counts);
+	vec_free(sums->known);
+	text_free(&sums->text);
+	free(sums);
 }
 
 /* False, with @slot ready to take the label, if it is not there. */
-static inline bool recall(struct tally *tally, size_t key, uint16_t type, uint64_t value, struct recalled_label **slot)
+static inline bool find_cached_label(struct worker_sums *sums, size_t key, uint16_t type, uint64_t value,
+				     struct cached_label **slot)
 {
 	uint32_t context = (uint32_t)(key + 1) << 16 | type;
 
-	*slot = &tally->recalled[idmap_hash(value * 0x100003 + context) % RECALLED_LABELS];
+	*slot = &sums->cached_labels[idmap_hash(value * 0x100003 + context) % CACHED_LABELS];
 	if (LIKELY((*slot)->context == context && (*slot)->value == value))
 		return true;
-	**slot = (struct recalled_label){ .value = value, .context = context };
+	**slot = (struct cached_label){ .value = value, .context = context };
 	return false;
 }
 
-static uint32_t text_label(struct tally *tally, struct slice text)
+static uint32_t text_label(struct worker_sums *sums, struct slice text)
 {
-	return groups_add_label(&tally->groups, (struct label){ .kind = LABEL_TEXT, .text = text });
+	return groups_add_label(&sums->groups, (struct label){ .kind = LABEL_TEXT, .text = text });
 }
 
-static uint32_t name_label(struct tally *tally, const struct task_label *name)
+static uint32_t name_label(struct worker_sums *sums, const struct task_label *name)
 {
-	return name->answer.is_known ? text_label(tally, name->shown)
-				     : groups_add_label(&tally->groups, (struct label){ .kind = LABEL_UNKNOWN });
+	return name->answer.is_known ? text_label(sums, name->shown)
+				     : groups_add_label(&sums->groups, (struct label){ .kind = LABEL_UNKNOWN });
 }
 
-static uint32_t word_from_index(struct tally *tally, enum group_key_kind kind, const struct stream *stream,
-				int64_t value)
+static uint32_t label_from_index(struct worker_sums *sums, enum group_key_kind kind, const struct stream *stream,
+				 int64_t value)
 {
 	SCOPED(text) text = { 0 };
 
 	if (kind == BY_CPU || kind == BY_PID) {
 		bool is_known = kind == BY_CPU ? value != CPU_UNKNOWN : task_is_recorded((int32_t)value);
 
-		return groups_add_label(&tally->groups, (struct label){ .kind = is_known ? LABEL_NUMBER : LABEL_UNKNOWN,
-									.number = number_of((uint64_t)value, true) });
+		return groups_add_label(&sums->groups, (struct label){ .kind = is_known ? LABEL_NUMBER : LABEL_UNKNOWN,
+								       .number = number_of((uint64_t)value, true) });
 	}
 	if (kind == BY_EVENT)
 		type_full_name(recording_type(stream->recording, (uint16_t)value), &text);
@@ -91,19 +92,19 @@ static uint32_t word_from_index(struct tally *tally, enum group_key_kind kind, c
 		buffer_full_title(stream->buffer, &text);
 	else
 		text_string(&text, stream->source->name);
-	return text_label(tally, text_slice(&text));
+	return text_label(sums, text_slice(&text));
 }
 
-static void settle(const struct gathering *gathering, struct tally *tally, struct formatter *formatter,
-		   struct block *block, const struct key *key, struct settled *settled)
+static void find_key_labels(const struct stats_pass *pass, struct worker_sums *sums, struct formatter *formatter,
+			    struct block *block, const struct key *key, struct key_labels *known)
 {
 	const struct stream *stream = block->stream;
 	int32_t task = block_resolve_task(block, key->task);
 
-	settled->need = gathering->needs_rows ? ROWS_NEEDED : ROWS_SKIPPED;
-	for (size_t i = 0; i < gathering->query->keys.count; i++) {
-		enum group_key_kind kind = gathering->query->keys.at[i].kind;
-		struct recalled_label *slot;
+	known->need = pass->needs_rows ? ROWS_NEEDED : ROWS_SKIPPED;
+	for (size_t i = 0; i < pass->query->keys.count; i++) {
+		enum group_key_kind kind = pass->query->keys.at[i].kind;
+		struct cached_label *slot;
 
 		if (kind == BY_COMM) {
 			const struct task_label *name =
@@ -112,10 +113,10 @@ static void settle(const struct gathering *gathering, struct tally *tally, struc
 								    .stream = stream->number,
 								    .block = block->number });
 
-			settled->labels[i] = name_label(tally, name);
+			known->labels[i] = name_label(sums, name);
 			if (block_last_order(block) >= name->answer.before ||
 			    type_names_unknown_task(recording_type(stream->recording, key->type), task))
-				settled->need = ROWS_AND_NAMES_NEEDED;
+				known->need = ROWS_AND_NAMES_NEEDED;
 		} else if (kind < BY_CONTEXT) {
 			int64_t value = stream->buffer->number;
 
@@ -126,9 +127,9 @@ static void settle(const struct gathering *gathering, struct tally *tally, struc
 			else if (kind == BY_PID)
 				value = task;
 
-			if (!recall(tally, i, 0, (uint64_t)value, &slot))
-				slot->label = word_from_index(tally, kind, stream, value);
-			settled->labels[i] = slot->label;
+			if (!find_cached_label(sums, i, 0, (uint64_t)value, &slot))
+				slot->label = label_from_index(sums, kind, stream, value);
+			known->labels[i] = slot->label;
 		}
 	}
 }
@@ -145,49 +146,49 @@ static bool is_numeral(struct slice text)
 	return looks_it;
 }
 
-static uint32_t word_number(struct tally *tally, const struct filter *expression, struct formatter *formatter,
-			    const struct row *row, struct number number)
+static uint32_t label_of_number(struct worker_sums *sums, const struct filter *expression, struct formatter *formatter,
+				const struct row *row, struct number number)
 {
 	const struct field *field = expression_field(expression, row->type);
 	struct value shown = field ? expression_shown(expression, formatter, row) : (struct value){ 0 };
 
 	if (shown.kind == VALUE_TEXT && shown.text.len && !is_numeral(shown.text))
-		return text_label(tally, shown.text);
+		return text_label(sums, shown.text);
 	bool is_address = field && !field->is_signed && !number.is_negative && (field->is_pointer || number.bits >> 48);
 
-	return groups_add_label(&tally->groups,
+	return groups_add_label(&sums->groups,
 				(struct label){ .kind = is_address ? LABEL_ADDRESS : LABEL_NUMBER, .number = number });
 }
 
-static uint32_t label_of_row(struct tally *tally, const struct group_key *key, size_t index,
+static uint32_t label_of_row(struct worker_sums *sums, const struct group_key *key, size_t index,
 			     struct formatter *formatter, const struct row *row)
 {
-	struct recalled_label *slot;
+	struct cached_label *slot;
 
 	if (key->kind == BY_CONTEXT) {
 		struct context_flags context = context_flags_of(row->type, row->payload);
 
 		if (!context.is_known)
 			return NO_VALUE;
-		if (recall(tally, index, 0, (unsigned)context.flags << 8 | context.preempt_count, &slot))
+		if (find_cached_label(sums, index, 0, (unsigned)context.flags << 8 | context.preempt_count, &slot))
 			return slot->label;
-		tally->wording.len = 0;
-		context_flags_letters(context, &tally->wording);
-		return slot->label = text_label(tally, text_slice(&tally->wording));
+		sums->text.len = 0;
+		context_flags_letters(context, &sums->text);
+		return slot->label = text_label(sums, text_slice(&sums->text));
 	}
 	struct value value = expression_value(key->expression, formatter, row);
 
 	if (value.kind != VALUE_NUMBER)
-		return value.kind == VALUE_TEXT ? text_label(tally, value.text) : NO_VALUE;
+		return value.kind == VALUE_TEXT ? text_label(sums, value.text) : NO_VALUE;
 	/* Nothing else tells a negative number from the large one with the same bits. */
-	if (!recall(tally, index + (value.number.is_negative ? MOST_GROUP_KEYS : 0), row->type->number,
-		    value.number.bits, &slot))
-		slot->label = word_number(tally, key->expression, formatter, row, value.number);
+	if (!find_cached_label(sums, index + (value.number.is_negative ? MOST_GROUP_KEYS : 0), row->type->number,
+			       value.number.bits, &slot))
+		slot->label = label_of_number(sums, key->expression, formatter, row, value.number);
 	return slot->label;
 }
 
-static void take_row(const struct stats_query *query, struct tally *tally, struct formatter *formatter,
-		     const struct row *row, struct settled *settled)
+static void take_row(const struct stats_query *query, struct worker_sums *sums, struct formatter *formatter,
+		     const struct row *row, struct key_labels *known)
 {
 	struct value measure = { .kind = VALUE_NUMBER };
 
@@ -199,50 +200,50 @@ static void take_row(const struct stats_query *query, struct tally *tally, struc
 		const struct group_key *key = &query->keys.at[i];
 
 		if (key->kind >= BY_CONTEXT)
-			is_whole = (settled->labels[i] = label_of_row(tally, key, i, formatter, row)) != NO_VALUE;
-		else if (UNLIKELY(key->kind == BY_COMM && settled->need == ROWS_AND_NAMES_NEEDED))
-			settled->labels[i] = name_label(tally, formatter_row_label(formatter, row));
+			is_whole = (known->labels[i] = label_of_row(sums, key, i, formatter, row)) != NO_VALUE;
+		else if (UNLIKELY(key->kind == BY_COMM && known->need == ROWS_AND_NAMES_NEEDED))
+			known->labels[i] = name_label(sums, formatter_row_label(formatter, row));
 	}
 	if (UNLIKELY(!is_whole || (!measure.number.is_negative && measure.number.bits > INT64_MAX))) {
-		++*(is_whole ? &tally->out_of_range : &tally->lacking);
-		tally->has_failed_measure |= measure.kind != VALUE_NUMBER;
+		++*(is_whole ? &sums->out_of_range : &sums->lacking);
+		sums->has_failed_measure |= measure.kind != VALUE_NUMBER;
 		return;
 	}
-	struct group *group = groups_find(&tally->groups, settled->labels, query->keys.count);
+	struct group *group = groups_find(&sums->groups, known->labels, query->keys.count);
 
 	if (UNLIKELY(!group->count++))
 		group->example = row->position;
 	if (query->measure)
 		group_add_value(group, (int64_t)measure.number.bits, &row->position);
-	tally->counted_types[row->type->number] = true;
+	sums->counted_types[row->type->number] = true;
 }
 
-static void take_rows(const struct gathering *gathering, struct tally *tally, struct formatter *formatter,
+static void take_rows(const struct stats_pass *pass, struct worker_sums *sums, struct formatter *formatter,
 		      struct block *block, const struct row_bitmap *selected)
 {
 	const struct summary *summary = block_summary(block);
-	struct cached_block *cached = cache_get(&gathering->trace->cache, block);
+	struct cached_block *cached = cache_get(&pass->trace->cache, block);
 	int64_t floor = block_floor(block);
 
 	each_selected_row(index, selected, summary)
 	{
-		struct settled *settled = &tally->settled.at[summary_key(summary, (size_t)index)];
+		struct key_labels *known = &sums->known.at[summary_key(summary, (size_t)index)];
 
-		if (settled->need == ROWS_SKIPPED)
+		if (known->need == ROWS_SKIPPED)
 			continue;
 		struct row row = row_in_block(block, floor, &cached->events, (uint32_t)index);
 
 		/* It is one if the file has changed under us. */
 		if (LIKELY(!row.gap_row))
-			take_row(gathering->query, tally, formatter, &row, settled);
+			take_row(pass->query, sums, formatter, &row, known);
 	}
-	cache_drop(&gathering->trace->cache, cached);
+	cache_drop(&pass->trace->cache, cached);
 }
 
-static void take_key(const struct gathering *gathering, struct tally *tally, struct block *block, uint32_t key)
+static void take_key(const struct stats_pass *pass, struct worker_sums *sums, struct block *block, uint32_t key)
 {
 	const struct summary *summary = block_summary(block);
-	struct group *group = groups_find(&tally->groups, tally->settled.at[key].labels, gathering->query->keys.count);
+	struct group *group = groups_find(&sums->groups, sums->known.at[key].labels, pass->query->keys.count);
 
 	if (!group->count) {
 		group->example =
@@ -250,74 +251,74 @@ static void take_key(const struct gathering *gathering, struct tally *tally, str
 		while (summary_key(summary, group->example.row) != key)
 			group->example.row++;
 	}
-	group->count += tally->counts.at[key];
-	tally->counted_types[summary->dictionary[key].type] = true;
+	group->count += sums->counts.at[key];
+	sums->counted_types[summary->dictionary[key].type] = true;
 }
 
 static bool take_block(void *context, unsigned worker, struct formatter *formatter, struct block *block,
 		       const struct row_bitmap *selected)
 {
-	const struct gathering *gathering = context;
+	const struct stats_pass *pass = context;
 	const struct summary *summary = block_summary(block);
-	struct tally *tally = gathering->tallies[worker];
+	struct worker_sums *sums = pass->workers[worker];
 	bool needs_rows = false;
 
-	if (!tally) {
-		tally = gathering->tallies[worker] = NEW(struct tally);
-		tally->counted_types = NEW_ARRAY(bool, gathering->trace->recording->catalog.types.count);
+	if (!sums) {
+		sums = pass->workers[worker] = NEW(struct worker_sums);
+		sums->counted_types = NEW_ARRAY(bool, pass->trace->recording->catalog.types.count);
 	}
-	vec_reserve(tally->counts, summary->key_count);
-	vec_reserve(tally->settled, summary->key_count);
-	row_bitmap_count_keys(selected, summary, tally->counts.at);
+	vec_reserve(sums->counts, summary->key_count);
+	vec_reserve(sums->known, summary->key_count);
+	row_bitmap_count_keys(selected, summary, sums->counts.at);
 	for (uint32_t i = 0; i < summary->key_count; i++) {
 		const struct key *key = &summary->dictionary[i];
-		struct settled *settled = &tally->settled.at[i];
+		struct key_labels *known = &sums->known.at[i];
 
-		settled->need = ROWS_SKIPPED;
-		if (!tally->counts.at[i] || type_number_is_gap_row(key->type))
+		known->need = ROWS_SKIPPED;
+		if (!sums->counts.at[i] || type_number_is_gap_row(key->type))
 			continue;
-		if (!gathering->may_apply[key->type]) {
-			tally->lacking += tally->counts.at[i];
+		if (!pass->may_apply[key->type]) {
+			sums->lacking += sums->counts.at[i];
 			continue;
 		}
-		settle(gathering, tally, formatter, block, key, settled);
-		if (settled->need == ROWS_SKIPPED)
-			take_key(gathering, tally, block, i);
+		find_key_labels(pass, sums, formatter, block, key, known);
+		if (known->need == ROWS_SKIPPED)
+			take_key(pass, sums, block, i);
 		else
 			needs_rows = true;
 	}
 	if (needs_rows)
-		take_rows(gathering, tally, formatter, block, selected);
-	return tally->groups.all.count <= MOST_GROUPS;
+		take_rows(pass, sums, formatter, block, selected);
+	return sums->groups.all.count <= MOST_GROUPS;
 }
 
-static void take_tally(struct statistics *statistics, struct tally *tally)
+static void merge_worker(struct statistics *statistics, struct worker_sums *sums)
 {
 	if (statistics->groups.all.count) {
-		groups_merge(&statistics->groups, &tally->groups, statistics->query->keys.count);
+		groups_merge(&statistics->groups, &sums->groups, statistics->query->keys.count);
 	} else {
 		struct groups empty = statistics->groups;
 
-		statistics->groups = tally->groups;
-		tally->groups = empty;
+		statistics->groups = sums->groups;
+		sums->groups = empty;
 	}
-	statistics->has_failed_measure |= tally->has_failed_measure;
-	statistics->lacking += tally->lacking;
-	statistics->out_of_range += tally->out_of_range;
+	statistics->has_failed_measure |= sums->has_failed_measure;
+	statistics->lacking += sums->lacking;
+	statistics->out_of_range += sums->out_of_range;
 	for (size_t i = 0; i < statistics->trace->recording->catalog.types.count; i++)
-		statistics->counted_types[i] |= tally->counted_types[i];
+		statistics->counted_types[i] |= sums->counted_types[i];
 }
 
-struct statistics *statistics_gather(const struct event_range *event_range, const struct stats_query *query,
+struct statistics *statistics_gather(const struct event_range *range, const struct stats_query *query,
 				     const struct progress *progress, struct error *err)
 {
-	struct trace *trace = event_range->trace;
+	struct trace *trace = range->trace;
 	const struct catalog *catalog = &trace->recording->catalog;
-	struct gathering gathering = { .trace = trace,
-				       .query = query,
-				       .may_apply = NEW_ARRAY(bool, catalog->types.count),
-				       .needs_rows = stats_query_needs_rows(query),
-				       .tallies = NEW_ARRAY(struct tally *, pool_threads(trace->pool)) };
+	struct stats_pass pass = { .trace = trace,
+				   .query = query,
+				   .may_apply = NEW_ARRAY(bool, catalog->types.count),
+				   .needs_rows = stats_query_needs_rows(query),
+				   .workers = NEW_ARRAY(struct worker_sums *, pool_threads(trace->pool)) };
 	struct statistics *statistics = NEW(struct statistics);
 	size_t most_groups = 0;
 
@@ -325,19 +326,19 @@ struct statistics *statistics_gather(const struct event_range *event_range, cons
 					   .trace = trace,
 					   .counted_types = NEW_ARRAY(bool, catalog->types.count) };
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++)
-		gathering.may_apply[i] = stats_query_may_apply(query, catalog->types.at[i]);
-	bool is_done = block_pass_run(event_range, take_block, &gathering, progress);
+		pass.may_apply[i] = stats_query_may_apply(query, catalog->types.at[i]);
+	bool is_done = block_pass_run(range, take_block, &pass, progress);
 
 	for (unsigned i = 0; i < pool_threads(trace->pool); i++) {
-		if (!gathering.tallies[i])
+		if (!pass.workers[i])
 			continue;
-		most_groups = MAX(most_groups, gathering.tallies[i]->groups.all.count);
+		most_groups = MAX(most_groups, pass.workers[i]->groups.all.count);
 		if (is_done && statistics->groups.all.count <= MOST_GROUPS)
-			take_tally(statistics, gathering.tallies[i]);
-		tally_free(gathering.tallies[i]);
+			merge_worker(statistics, pass.workers[i]);
+		worker_sums_free(pass.workers[i]);
 	}
-	free(gathering.tallies);
-	free(gathering.may_apply);
+	free(pass.workers);
+	free(pass.may_apply);
 	if (MAX(most_groups, statistics->groups.all.count) > MOST_GROUPS)
 		is_done = error_set(err, NO_OFFSET, "there are over %s groups; use a filter, or coarser keys",
 				    grouped(MOST_GROUPS).text);

@@ -21,7 +21,7 @@ struct statistics {
 };
 
 /* @query must outlive the result. NULL if it was stopped or, with @err set, if there are too many groups. */
-struct statistics *statistics_gather(const struct event_range *event_range, const struct stats_query *query,
+struct statistics *statistics_gather(const struct event_range *range, const struct stats_query *query,
 				     const struct progress *progress, struct error *err);
 void statistics_free(struct statistics *statistics);
 

@@ -34,28 +34,28 @@ static inline size_t scale_index(const struct scale *scale, int64_t time)
 				   : (size_t)MIN(((uint64_t)time - (uint64_t)scale->start) / scale->step, scale->count);
 }
 
-enum { CONTENDERS = 4 };
+enum { BIN_CANDIDATES = 4 };
 
 /* Set the first two members. Time only goes forward. */
 struct bin_builder {
 	struct scale scale;
 	struct bin *bins; /* zeroed */
 	/* The bin builder's own. */
-	struct bin bin_value;
+	struct bin value;
 	size_t index;
 	uint64_t filled;
 	double known, busy, marked;
-	struct contender {
+	struct bin_candidate {
 		int32_t who;
 		double weight;
-	} contenders[CONTENDERS];
+	} candidates[BIN_CANDIDATES];
 };
 
-/* Paint up to @time as before, and from there with @bin_value. */
-void bin_builder_change(struct bin_builder *bin_builder, int64_t time, struct bin bin_value);
+/* Paint up to @time as before, and from there with @value. */
+void bin_builder_change(struct bin_builder *builder, int64_t time, struct bin value);
 
 /* Paint up to @time, and leave the rest unknown. */
-void bin_builder_finish(struct bin_builder *bin_builder, int64_t time);
+void bin_builder_finish(struct bin_builder *builder, int64_t time);
 
 struct bin bin_value_of_task(struct system_state *system, int32_t id);
 
@@ -80,8 +80,8 @@ static inline bool event_may_change_bin_value(const struct state_event *event)
 	       exec_context_is_interrupt(event->exec_context);
 }
 
-static inline void bin_builder_use(struct bin_builder *bin_builder, int64_t time, struct bin bin_value)
+static inline void bin_builder_use(struct bin_builder *builder, int64_t time, struct bin value)
 {
-	if (memcmp(&bin_builder->bin_value, &bin_value, sizeof(bin_value)) != 0)
-		bin_builder_change(bin_builder, time, bin_value);
+	if (memcmp(&builder->value, &value, sizeof(value)) != 0)
+		bin_builder_change(builder, time, value);
 }

@@ -8,7 +8,7 @@ enum { MOST_EVENTS_REPLAYED = 300000 };
 struct timeline_pass {
 	const struct state_history *history;
 	const struct lane_of *lanes;
-	struct bin_builder *bin_builders;
+	struct bin_builder *builders;
 	size_t count;
 	VEC(uint32_t) epochs; /* by source */
 };
@@ -18,21 +18,20 @@ static struct bin bin_value_of(struct system_state *system, const struct lane_of
 	return lane->cpu == CPU_UNKNOWN ? bin_value_of_task(system, lane->task) : bin_value_of_cpu(system, lane->cpu);
 }
 
-static void paint_event(void *context, struct system_state *system, const struct state_event *event)
+static void update_bins(void *context, struct system_state *system, const struct state_event *event)
 {
-	struct timeline_pass *timeline_pass = context;
-	bool may_change_all = timeline_pass->epochs.at[event->source] != system->epoch || event->kind == STATE_HOLE;
+	struct timeline_pass *pass = context;
+	bool may_change_all = pass->epochs.at[event->source] != system->epoch || event->kind == STATE_HOLE;
 
 	if (!may_change_all && !event_may_change_bin_value(event))
 		return;
-	timeline_pass->epochs.at[event->source] = system->epoch;
-	for (size_t i = 0; i < timeline_pass->count; i++) {
-		const struct lane_of *lane = &timeline_pass->lanes[i];
+	pass->epochs.at[event->source] = system->epoch;
+	for (size_t i = 0; i < pass->count; i++) {
+		const struct lane_of *lane = &pass->lanes[i];
 
 		if (lane->source == event->source &&
 		    (may_change_all || lane->cpu == event->cpu || lane->cpu == CPU_UNKNOWN))
-			bin_builder_use(&timeline_pass->bin_builders[i], event->position.time,
-					bin_value_of(system, lane));
+			bin_builder_use(&pass->builders[i], event->position.time, bin_value_of(system, lane));
 	}
 }
 
@@ -40,28 +39,26 @@ static struct timeline_pass timeline_pass_new(const struct state_history *histor
 					      const struct scale *scale, const struct lane_of *lanes, size_t count,
 					      struct bin *bins)
 {
-	struct timeline_pass timeline_pass = {
-		.history = history, .lanes = lanes, .bin_builders = NEW_ARRAY(struct bin_builder, count), .count = count
+	struct timeline_pass pass = {
+		.history = history, .lanes = lanes, .builders = NEW_ARRAY(struct bin_builder, count), .count = count
 	};
 
 	for (size_t i = 0; i < replay->event_map->trace->recording->sources.count; i++)
-		vec_push(timeline_pass.epochs, replay->systems[i].epoch);
+		vec_push(pass.epochs, replay->systems[i].epoch);
 	for (size_t i = 0; i < count; i++) {
-		timeline_pass.bin_builders[i] =
-			(struct bin_builder){ .scale = *scale, .bins = bins + i * scale->count };
-		bin_builder_use(&timeline_pass.bin_builders[i], history->sources[lanes[i].source].first_time,
+		pass.builders[i] = (struct bin_builder){ .scale = *scale, .bins = bins + i * scale->count };
+		bin_builder_use(&pass.builders[i], history->sources[lanes[i].source].first_time,
 				bin_value_of(&replay->systems[lanes[i].source], &lanes[i]));
 	}
-	return timeline_pass;
+	return pass;
 }
 
-static void timeline_pass_finish(struct timeline_pass *timeline_pass)
+static void timeline_pass_finish(struct timeline_pass *pass)
 {
-	for (size_t i = 0; i < timeline_pass->count; i++)
-		bin_builder_finish(&timeline_pass->bin_builders[i],
-				   timeline_pass->history->sources[timeline_pass->lanes[i].source].last_time);
-	free(timeline_pass->bin_builders);
-	vec_free(timeline_pass->epochs);
+	for (size_t i = 0; i < pass->count; i++)
+		bin_builder_finish(&pass->builders[i], pass->history->sources[pass->lanes[i].source].last_time);
+	free(pass->builders);
+	vec_free(pass->epochs);
 }
 
 /* In the blocks that lie wholly between the times; so at least that many. */
@@ -84,18 +81,18 @@ static uint64_t events_between(struct recording *recording, int64_t from, int64_
 	return events;
 }
 
-static void paint_from_coarse(const struct scale *coarse_scale, const struct bin *coarse, const struct scale *scale,
-			      struct bin *bins)
+static void resample_coarse(const struct scale *coarse_scale, const struct bin *coarse, const struct scale *scale,
+			    struct bin *bins)
 {
-	struct bin_builder bin_builder = { .scale = *scale, .bins = bins };
+	struct bin_builder builder = { .scale = *scale, .bins = bins };
 	size_t end = MIN(scale_index(coarse_scale, scale_time(scale, scale->count)) + 1, coarse_scale->count);
 
 	for (size_t i = scale_index(coarse_scale, scale->start); i < end; i++)
-		bin_builder_use(&bin_builder, scale_time(coarse_scale, i), coarse[i]);
-	bin_builder_finish(&bin_builder, scale_time(coarse_scale, end));
+		bin_builder_use(&builder, scale_time(coarse_scale, i), coarse[i]);
+	bin_builder_finish(&builder, scale_time(coarse_scale, end));
 }
 
-static void mark_gaps(const struct gap_set *set, const struct scale *scale, struct bin *bins)
+static void flag_gaps(const struct gap_set *set, const struct scale *scale, struct bin *bins)
 {
 	struct position start = position_at_time(scale->start);
 
@@ -126,23 +123,23 @@ void timeline_paint(const struct state_history *history, struct replay *replay, 
 	memset(bins, 0, lane_count * scale->count * sizeof(*bins));
 	if (is_replayed) {
 		state_history_seek(history, replay, &start);
-		struct timeline_pass timeline_pass = timeline_pass_new(history, replay, scale, lanes, lane_count, bins);
+		struct timeline_pass pass = timeline_pass_new(history, replay, scale, lanes, lane_count, bins);
 
-		replay->listener = paint_event;
-		replay->context = &timeline_pass;
+		replay->listener = update_bins;
+		replay->context = &pass;
 		replay_advance(replay, &end);
 		replay->listener = NULL;
 		replay->context = NULL;
-		timeline_pass_finish(&timeline_pass);
+		timeline_pass_finish(&pass);
 	}
 	for (size_t i = 0; i < lane_count; i++) {
 		const struct gap_sets *gaps =
 			coverage_gaps(state_history_coverage(history, lanes[i].source), lanes[i].cpu);
 
 		if (!is_replayed && lanes[i].coarse)
-			paint_from_coarse(&history->scale, lanes[i].coarse, scale, bins + i * scale->count);
+			resample_coarse(&history->scale, lanes[i].coarse, scale, bins + i * scale->count);
 		for (unsigned kinds = GAPS_IN_RUNNING; kinds; kinds &= kinds - 1)
-			mark_gaps(gaps_of_kind(gaps, kinds), scale, bins + i * scale->count);
+			flag_gaps(gaps_of_kind(gaps, kinds), scale, bins + i * scale->count);
 	}
 }
 
@@ -152,13 +149,13 @@ struct bin *timeline_follow_task(const struct state_history *history, uint16_t s
 	struct bin *bins = NEW_ARRAY(struct bin, history->scale.count);
 	struct lane_of lane = { .source = source, .cpu = CPU_UNKNOWN, .task = task };
 	SCOPED(replay) replay = replay_new(history->event_map);
-	struct timeline_pass timeline_pass = timeline_pass_new(history, &replay, &history->scale, &lane, 1, bins);
+	struct timeline_pass pass = timeline_pass_new(history, &replay, &history->scale, &lane, 1, bins);
 
-	replay.listener = paint_event;
-	replay.context = &timeline_pass;
+	replay.listener = update_bins;
+	replay.context = &pass;
 	bool is_done = replay_pass(&replay, progress);
 
-	timeline_pass_finish(&timeline_pass);
+	timeline_pass_finish(&pass);
 	if (!is_done)
 		free(bins);
 	return is_done ? bins : NULL;

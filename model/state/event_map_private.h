@@ -4,7 +4,7 @@
 #include "model/calls/graph.h"
 #include "model/state/event_map.h"
 
-struct reading {
+struct bound_rule {
 	const struct event_rule *rule; /* NULL if the type is not used */
 	const struct field *fields[SLOT_COUNT], *actor;
 	const struct field *arguments; /* of a raw system call, on a kernel that may run 32-bit programs too */
@@ -22,22 +22,22 @@ struct buffer_use {
 };
 
 /* The buffer that has most events of one type on one CPU. */
-struct claimant {
+struct busiest_buffer {
 	uint32_t buffer;
 	uint64_t events;
 };
 
-static inline uint64_t claim_key(uint16_t type, uint16_t cpu)
+static inline uint64_t type_and_cpu_key(uint16_t type, uint16_t cpu)
 {
 	return (uint64_t)type << 16 | cpu;
 }
 
-static inline bool is_claimed_by(const struct event_map *event_map, uint16_t type, uint16_t cpu,
-				 const struct buffer *buffer)
+static inline bool is_busiest_buffer(const struct event_map *event_map, uint16_t type, uint16_t cpu,
+				     const struct buffer *buffer)
 {
-	uint32_t number = idmap_find(&event_map->claims, claim_key(type, cpu));
+	uint32_t number = idmap_find(&event_map->busiest_numbers, type_and_cpu_key(type, cpu));
 
-	return number == IDMAP_ABSENT || event_map->claimants.at[number].buffer == buffer->number;
+	return number == IDMAP_ABSENT || event_map->busiest.at[number].buffer == buffer->number;
 }
 
 /*
