@@ -84,7 +84,7 @@ static bool read_setting(struct config *config, enum config_section section, str
 	return true;
 }
 
-/* It ends with LF, CR LF or CR. */
+/* A line ends with LF, CR LF or CR. */
 static struct slice take_line(struct slice *rest)
 {
 	struct slice line = { rest->at, 0 };

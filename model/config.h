@@ -17,26 +17,26 @@ struct setting {
 	unsigned line;
 };
 
-/* All zeros is an empty one. */
+/* All zeros is an empty config. */
 struct config {
 	const char *path;
 	VEC(struct setting) settings;
-	struct error fault; /* for whoever needs a setting to tell, so that it stops no script that needs none */
+	struct error fault; /* reported only when a setting is needed, so that it stops no other script */
 	struct arena arena;
 };
 
-/* Having no file is no fault. */
+/* It is no fault if there is no file. */
 void config_load(struct config *config);
 void config_free(struct config *config);
 
-/* The length of the name that @text begins with. */
+/* Returns the length of the name that @text begins with. */
 size_t config_name_length(struct slice text);
 
-/* In either case. NULL if there is none. */
+/* Finds a setting by its name, in upper or lower case. Returns NULL if there is none. */
 const struct setting *config_find(const struct config *config, enum config_section section, struct slice name);
 
-/* Put the file and the line before the cause that @err has. Returns false. */
+/* Puts the file and the line before the cause that @err has. Returns false. */
 bool config_blame(const struct config *config, unsigned line, struct error *err);
 
-/* "no @what "x"", with the nearest name if there is one. Returns false. */
+/* Sets the error 'no @what "x"', with the nearest name if there is one. Returns false. */
 bool config_fail_unknown(const char *what, const struct nearest *nearest, struct error *err);

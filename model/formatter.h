@@ -12,7 +12,7 @@ struct task_label {
 	struct name_answer answer;
 	struct slice shown; /* escaped, with readable slack; "<...>" if the name is not known */
 	char storage[SHOWN_NAME_SIZE];
-	/* The task's column in a report, once that has made it. */
+	/* A report keeps the task's column here, once it has made it. */
 	uint8_t column_len;
 	char column[TEXT_SLACK];
 };
@@ -20,10 +20,10 @@ struct task_label {
 struct formatter {
 	struct trace *trace;
 	struct printer printer;
-	bool has_met_provisional; /* set by any name or task that may yet change; its user clears it */
+	bool has_met_provisional; /* set on meeting a name or task that may yet change; the user clears it */
 	struct text scratch[2];
 	struct task_label labels[NAME_CACHE_SIZE];
-	struct task_label own_label; /* of the latest row that has a name but no task id */
+	struct task_label own_label; /* the label of the latest row that has a name but no task id */
 	struct formatter *next_idle;
 };
 
@@ -35,7 +35,7 @@ void formatters_free(struct trace *trace);
 void formatter_fetch_label(struct formatter *formatter, struct task_label *label, const struct source *source,
 			   int32_t task, const struct position *position);
 
-/* Valid until the next call. */
+/* Returns the task's name at that position. The label is valid until the next call. */
 static inline const struct task_label *formatter_label(struct formatter *formatter, const struct source *source,
 						       int32_t task, const struct position *position)
 {
@@ -47,6 +47,7 @@ static inline const struct task_label *formatter_label(struct formatter *formatt
 	return label;
 }
 
+/* Returns the name that the row itself holds, for a row with no task id. */
 const struct task_label *formatter_own_label(struct formatter *formatter, const struct row *row);
 
 static inline const struct task_label *formatter_row_label(struct formatter *formatter, const struct row *row)
@@ -56,7 +57,7 @@ static inline const struct task_label *formatter_row_label(struct formatter *for
 	return formatter_label(formatter, row->stream->source, row->task, &row->position);
 }
 
-/* The printer, made ready for this row's buffer. */
+/* Returns the printer, made ready for this row's buffer. */
 static inline struct printer *formatter_printer(struct formatter *formatter, const struct row *row)
 {
 	formatter->printer.target = row->stream->buffer->target;
@@ -69,17 +70,17 @@ static inline void formatter_text(struct formatter *formatter, const struct row 
 	print_event(formatter_printer(formatter, row), row->type, row->payload, out);
 }
 
-/* Of a stack event, or of a row that has a call chain. */
+/* @row must be a stack event, or have a call chain. */
 struct frames formatter_frames(struct formatter *formatter, const struct row *row);
 
-/* "cyclictest-231" */
+/* Appends the row's task, as in "cyclictest-231". */
 void formatter_task(struct formatter *formatter, const struct row *row, struct text *out);
 
-/* "CPU 1 lost 461 events", or what the damage is and where. */
+/* Appends "CPU 1 lost 461 events", or what the damage is and where. */
 void gap_row_describe(const struct stream *stream, const struct gap_row *gap_row, struct text *out);
 
-/* "(top)" or its name, after that of its file if there are several. */
+/* Appends "(top)" or the buffer's name, after that of its file if there are several. */
 void buffer_full_title(const struct buffer *buffer, struct text *out);
 
-/* "sched:sched_switch" */
+/* Appends the type's system and name, as in "sched:sched_switch". */
 void type_full_name(const struct event_type *type, struct text *out);

@@ -1,3 +1,8 @@
+/*
+ * Each block's summary has *runs*: stretches of its rows in which a task is seen with one name. As the horizon passes
+ * them, the runs of all streams go through a heap into time order, and each run that shows a new name adds a change to
+ * its task's history. Looking a name up is then a binary search in that history.
+ */
 #include "model/names.h"
 
 #include "base/containers/heap.h"
@@ -8,13 +13,14 @@
 
 enum { RUNS_PER_LOCKING = 1024, MOST_THREADS_CONSIDERED = 256 };
 
+/* From that position on, a task has this name. */
 struct change {
 	struct position from;
 	struct task_name name;
 	bool is_inherited, is_unknown;
 };
 
-/* The last sighting, in one block, of the name that the task has now. */
+/* A run of the task's present name that has begun and not yet ended. */
 struct open_run {
 	struct position last;
 	uint32_t first_row;
@@ -31,10 +37,10 @@ struct pending_run {
 	int32_t task;
 	enum naming_kind kind;
 	struct task_name name;
-	const struct source *cut; /* if it is from that one's record, and not from an event */
+	const struct source *cut; /* set if the run is from that cut's record, and not from an event */
 };
 
-/* Those that one task has made, the latest last. */
+/* The threads that one task has created, with the latest last. */
 struct created_threads {
 	VEC(int32_t) ids;
 };
@@ -48,7 +54,7 @@ struct names {
 	VEC(struct pending_run) pending; /* a heap */
 	bool *has_anonymous_renames;	 /* for each source: does only a task_rename with no pid tell of them? */
 	bool *has_taken_record;		 /* for each source */
-	VEC(struct task_name) old_names; /* for each stream, from its latest such event */
+	VEC(struct task_name) old_names; /* for each stream, the old name in its latest such rename */
 	struct idmap creator_ids;
 	VEC(struct created_threads) creators;
 
@@ -192,8 +198,8 @@ static bool names_task(const struct recording *recording, const struct events *e
 }
 
 /*
- * Another stream has seen a different name in the middle of this run, as when a pid is reused: so the run's name comes
- * back. The summary does not say at which row, so look in the block.
+ * Another stream has seen a different name in the middle of this run, as when a pid is reused, so the run's name comes
+ * back afterwards. The summary does not say at which row, so this looks in the block.
  */
 static void resume_run(struct names *names, const struct open_run *open, const struct pending_run *interruption,
 		       const struct task_name *name)
@@ -251,8 +257,10 @@ static void apply_change(struct names *names, const struct source *source, const
 	if (id == names->tasks.count)
 		vec_push(names->tasks, (struct task){ .first_kind = run->kind });
 	struct task *task = &names->tasks.at[id];
-	/* For a task that was there already, a recorder makes up a fork and then the name. The parent's was never its
-	 * own. */
+	/*
+	 * For a task that was there already, a recorder makes up a fork and then a rename, at the same time. The task
+	 * never had its parent's name, so that is dropped.
+	 */
 	if (task->changes.count && vec_last(task->changes)->is_inherited &&
 	    vec_last(task->changes)->from.time == run->first.time)
 		task->changes.count--;
@@ -295,7 +303,10 @@ static struct rename_candidate rename_candidate(const struct names *names, const
 					  .saved = source_saved_name(source, id) };
 }
 
-/* Where it may be any of several tasks, none has a known name until an event shows one. */
+/*
+ * Applies a rename that does not say whose it is. If it may be any of several tasks, none of them has a known name
+ * until an event shows one.
+ */
 static void apply_anonymous_rename(struct names *names, const struct source *source, const struct pending_run *run)
 {
 	const struct created_threads *created = threads_created_by(names, source, run->task);
@@ -315,7 +326,7 @@ static void apply_anonymous_rename(struct names *names, const struct source *sou
 		struct change change = { .from = run->first, .is_unknown = rename.candidates.count > 1 };
 
 		if (!change.is_unknown) {
-			/* This event may be the first to show what it was called. */
+			/* This event may be the first to show what the task was called before. */
 			if (!find_task(names, source, seen.task))
 				apply_change(names, source, &seen,
 					     (struct change){ .from = run->first, .name = rename.old_name });
@@ -385,6 +396,7 @@ void names_advance(void *context, int64_t horizon)
 	pthread_mutex_unlock(&names->lock);
 }
 
+/* Returns the name at @position, or NULL if it is not known, and narrows the times in @answer to those of that name. */
 static const struct task_name *name_in_history(const struct task *task, const struct position *position,
 					       struct name_answer *answer)
 {
@@ -394,10 +406,12 @@ static const struct task_name *name_in_history(const struct task *task, const st
 		answer->before = MIN(answer->before, task->changes.at[low].from.time);
 	if (low)
 		answer->after = task->changes.at[low - 1].from.time;
-	const struct change *change =
-		low || task->first_kind == NAMING_SEEN ? &task->changes.at[low ? low - 1 : 0] : NULL;
+	/* Before its first change, a task has that name only if the event found it so, and did not give it. */
+	if (!low && task->first_kind != NAMING_SEEN)
+		return NULL;
+	const struct change *change = &task->changes.at[low ? low - 1 : 0];
 
-	return change && !change->is_unknown ? &change->name : NULL;
+	return change->is_unknown ? NULL : &change->name;
 }
 
 struct name_answer names_at(struct names *names, const struct source *source, int32_t task_id,

@@ -20,20 +20,23 @@ struct names;
 struct names *names_new(struct recording *recording, struct cache *cache);
 void names_free(struct names *names);
 
-/* The indexer's horizon_listener. */
+/* This is the indexer's horizon_listener, and @context is the struct names. */
 void names_advance(void *context, int64_t horizon);
 
-/* Any thread may call these. */
+/* Any thread may call this and the functions below. */
 struct name_answer names_at(struct names *names, const struct source *source, int32_t task,
 			    const struct position *position);
 
-/* As "bash-231", not escaped. */
+/* Appends the name and id, as in "bash-231". It is not escaped. */
 void names_label(struct names *names, const struct source *source, int32_t task, const struct position *position,
 		 struct text *out);
 
-/* Every name that a task with this id has had in any source, so far as is known. The lock is held during @visit. */
+/*
+ * names_visit() gives every name that a task with this id is known to have had, in any source. The lock is held during
+ * @visit.
+ */
 typedef void task_name_visitor(void *context, const struct task_name *name);
 void names_visit(struct names *names, int32_t task, task_name_visitor *visit, void *context);
 
-/* The names of all tasks, in no order and with repeats. */
+/* Visits the names of all tasks, in no order and with repeats. */
 void names_visit_all(struct names *names, task_name_visitor *visit, void *context);

@@ -49,7 +49,7 @@ void rename_narrow(struct rename *rename)
 	keep_passing(rename, may_have_lost_old_name);
 	if (count_passing(rename, is_saved_under_new_name))
 		keep_passing(rename, is_saved_under_new_name);
-	/* Making a thread and then naming it is how programs do it. */
+	/* Programs usually create a thread and then name it. */
 	if (count_passing(rename, is_created_thread) == 1)
 		keep_passing(rename, is_created_thread);
 }

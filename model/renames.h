@@ -10,15 +10,18 @@
 struct rename_candidate {
 	int32_t task;
 	bool is_renamer;
-	const struct task_name *now;   /* NULL if it is not known */
-	const struct task_name *saved; /* in the file's list; NULL if it is not there */
+	const struct task_name *now;   /* its present name; NULL if that is not known */
+	const struct task_name *saved; /* its name in the file's saved list; NULL if it is not there */
 };
 
 struct rename {
 	struct task_name old_name, new_name;
-	bool are_saved_names_last;		 /* as a recorder saves them, and unlike a cut's */
+	bool are_saved_names_last;		 /* the saved names are the tasks' last, which a cut's are not */
 	VEC(struct rename_candidate) candidates; /* the renamer, and the threads that it is known to have made */
 };
 
-/* Leaves the candidate that was renamed; or several, if it may be any of them; or none, if it is some other task. */
+/*
+ * Leaves only the candidate that was renamed. Several are left if it may be any of them, and none if it is some other
+ * task.
+ */
 void rename_narrow(struct rename *rename);

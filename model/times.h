@@ -13,7 +13,7 @@ static inline int64_t time_difference(int64_t later, int64_t earlier)
 
 /* How an export changes times. All zeros changes nothing. */
 struct time_map {
-	int64_t step; /* that they are rounded to, unless it is 0 */
+	int64_t step; /* times are rounded to multiples of this, unless it is 0 */
 	int64_t shift;
 };
 
@@ -47,10 +47,10 @@ struct short_text duration_text(int64_t duration, bool is_in_ticks);	   /* 69.71
 struct short_text brief_duration_text(int64_t duration, bool is_in_ticks); /* 69.71 ms; ticks have no unit */
 
 /*
- * A number with a unit (s, ms, us, ns), in nanoseconds. Without one it is seconds, or ticks. Exact: no floating point
- * is involved. An error's offset counts from the start of @text.
+ * Parses a number with a unit (s, ms, us, ns) into nanoseconds, exactly and with no floating point. A number with no
+ * unit is in seconds, or ticks. An error's offset counts from the start of @text.
  */
 bool duration_parse(struct slice text, bool is_in_ticks, int64_t *duration, struct error *err);
 
-/* The same; with a leading + it counts from the first event. */
+/* Parses a time likewise. With a leading + it counts from the first event. */
 bool time_parse(struct trace *trace, struct slice text, int64_t *time, struct error *err);

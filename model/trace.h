@@ -18,7 +18,7 @@ struct trace {
 	struct indexer indexer;
 	struct cache cache;
 	struct names *names;
-	bool is_scan_awaited; /* false while the caller has keys to answer, and takes a guess instead */
+	bool is_scan_awaited; /* false if the caller cannot wait for a scan, and takes a guess */
 
 	struct job symbol_loading;
 	atomic_bool are_symbols_claimed;
@@ -31,7 +31,7 @@ struct row {
 	struct position position;
 	const struct stream *stream;
 	const struct event_type *type;
-	const struct events *events; /* of its block */
+	const struct events *events; /* all those of its block */
 	const struct event *event;
 	const struct gap_row *gap_row; /* NULL if it is an event */
 	struct slice payload;
@@ -51,7 +51,7 @@ struct trace *trace_open(struct source_request *requests, size_t count, const st
 struct trace *trace_start(struct recording *recording, const struct trace_options *options);
 void trace_close(struct trace *trace);
 
-/* Load the symbols on the pool, for a caller that is about to print. */
+/* Loads the symbols on the pool, for a caller that is about to print. */
 void trace_prefetch_symbols(struct trace *trace);
 
 static inline bool trace_is_indexed(const struct trace *trace)
@@ -64,18 +64,18 @@ static inline void trace_wait_indexed(struct trace *trace)
 	indexer_wait_done(&trace->indexer, NULL);
 }
 
-/* Over all streams that are shown, so far. The times are never those of the side band. */
+/* Returns the totals so far of all streams that are shown. The times are never those of the side band. */
 struct stream_totals trace_totals(struct trace *trace);
-/* Of @source, or of all if that is NULL; never with the side band. */
+/* Returns the totals of @source, or of all sources if that is NULL. They never include the side band. */
 struct stream_totals trace_source_totals(struct trace *trace, const struct source *source);
 
-/* Of the first event, or 0 if there is none. Needs only the first block of each stream, and the scan. */
+/* Returns the time of the first event, or 0 if there is none. It needs only the scan and each stream's first block. */
 int64_t trace_first_time(struct trace *trace);
 
 /* Are times to be read and shown as ticks, not seconds? The first buffer that has data decides. */
 bool trace_is_in_ticks(const struct trace *trace);
 
-/* False if no event was recorded with a time. */
+/* Returns false if no event was recorded with a time. */
 bool trace_has_time(const struct trace *trace);
 
 static inline struct block *trace_block(const struct trace *trace, const struct position *position)
@@ -88,7 +88,7 @@ static inline int32_t block_resolve_task(const struct block *block, int32_t task
 	return UNLIKELY(task == TASK_CARRIED) && block_is_stitched(block) ? block->carry_in.task : task;
 }
 
-/* @floor is the block's. */
+/* @floor is block_floor(), which a caller with many rows works out once. */
 static inline struct row row_in_block(const struct block *block, int64_t floor, const struct events *events,
 				      uint32_t index)
 {
@@ -110,7 +110,7 @@ static inline struct row row_in_block(const struct block *block, int64_t floor, 
 	};
 }
 
-/* NULL unless a profiler recorded it. */
+/* Returns NULL unless a profiler recorded the row. */
 static inline const struct sample *row_sample(const struct row *row)
 {
 	return row->type->has_frames ? &row->events->samples.at[row->position.row] : NULL;
@@ -121,28 +121,28 @@ static inline bool row_has_chain(const struct row *row)
 	return UNLIKELY(row->type->has_frames) && row_sample(row)->chain_at;
 }
 
-/* The words of the sample's call chain. */
+/* Returns the words of the sample's call chain. */
 static inline struct slice row_chain(const struct row *row, const struct sample *sample)
 {
 	return (struct slice){ row->events->data.at + sample->chain_at, sample->chain_length * sizeof(uint64_t) };
 }
 
-/* @position is that of a row. */
+/* @position must be that of a row. This decodes its block, unless that is in the cache. */
 struct held_row trace_row(struct trace *trace, const struct position *position);
 void held_row_free(struct held_row *held);
 
-/* Moves @at by one row of its stream, and leaves its time as it was. False at either end. */
+/* Moves @at by one row of its stream, and leaves its time as it was. Returns false at either end. */
 bool trace_step_in_stream(struct trace *trace, struct position *at, int direction);
 
 /* Is it the last row of its stream, which is complete? */
 bool trace_ends_stream(struct trace *trace, struct position position);
 
-/* Its type, task and CPU, with no decoding. */
+/* Returns the row's type, task and CPU, with no decoding. */
 const struct key *trace_key(struct trace *trace, const struct position *position);
 
 /*
- * The next row of the same stream and CPU, in that @direction; where a stream has several CPUs, only if it is near.
- * The first leaves the position's time as it was.
+ * These find the next row of the same stream and CPU in that @direction. Where a stream has several CPUs, they look
+ * only a short way. trace_step_on_cpu() leaves the position's time as it was.
  */
 bool trace_step_on_cpu(struct trace *trace, struct position *at, int direction);
 bool trace_neighbour(struct trace *trace, struct position position, int direction, struct held_row *neighbour);

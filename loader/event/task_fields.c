@@ -10,7 +10,10 @@ struct task_name task_name_from(struct slice name)
 	return result;
 }
 
-/* The kernel's own array, in which anything may follow the NUL. Every switch has two, so this has no branch. */
+/*
+ * Copies the kernel's array of 16 bytes, in which anything may follow the NUL, and clears what follows. Every switch
+ * has two of these, so it works on whole words and has no branch.
+ */
 static struct task_name task_name_in_array(const char *array)
 {
 	const uint64_t ones = UINT64_C(0x0101010101010101), last_byte = UINT64_C(0xff) << 56;
@@ -20,6 +23,7 @@ static struct task_name task_name_in_array(const char *array)
 	struct task_name name;
 
 	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		/* The lowest bit that is set in this is the top bit of the word's first NUL. */
 		uint64_t nuls = (words[i] - ones) & ~words[i] & ones << 7;
 
 		store_unsigned(name.text + 8 * i, words[i] & (nuls ^ (nuls - 1)) & goes_on, 8, HOST_IS_BIG_ENDIAN);
@@ -49,7 +53,7 @@ bool naming_read(const struct naming *naming, struct slice payload, int32_t *tas
 		*name = task_name_in_array(payload.at + naming->name->offset);
 		return payload.at[naming->name->offset];
 	}
-	/* An export has the placeholder for a name that was not known. */
+	/* An export writes a placeholder where it knew no name. */
 	if (!field_string(naming->name, payload, &text) || !text.len ||
 	    (text.at[0] == '<' && (slice_is(text, UNNAMED_TASK) || slice_is(text, RELEASED_TASK))))
 		return false;

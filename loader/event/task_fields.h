@@ -1,19 +1,19 @@
-/* Task names, and reading them from the fields that loader/kernel/event_rules.h has picked out as namings. */
+/* Task names, and how to read one from an event. loader/kernel/event_rules.h says which fields hold them. */
 #pragma once
 
 #include "loader/event/type.h"
 
 enum { TASK_NAME_SIZE = 16 };
 
-/* Shown for a task that has no name. */
+/* These are shown for a task whose name is not known, and for one whose id has been released. */
 #define UNNAMED_TASK "<...>"
 #define RELEASED_TASK "<exiting>"
 
-/* As the kernel keeps it: at most 15 bytes, padded with NULs. */
+/* A task's name as the kernel keeps it: at most 15 bytes, padded with NULs. */
 struct task_name {
 	union {
 		char text[TASK_NAME_SIZE];
-		int32_t parent; /* instead, from a naming that is inherited or of a thread */
+		int32_t parent; /* in place of the text, if naming_tells_parent() */
 	};
 };
 
@@ -24,5 +24,5 @@ static inline bool task_name_equal(const struct task_name *a, const struct task_
 	return memcmp(a->text, b->text, sizeof(a->text)) == 0;
 }
 
-/* False if this event names no task after all. The idle task is never named. */
+/* Returns false if this event names no task after all. The idle task is never named. */
 bool naming_read(const struct naming *naming, struct slice payload, int32_t *task, struct task_name *name);

@@ -14,7 +14,7 @@ enum field_kind {
 	FIELD_INTEGER,
 	FIELD_STRING, /* ends at its first NUL, or with its bytes */
 	FIELD_ARRAY,  /* of integers; anything opaque is an array of bytes */
-	FIELD_REAL,   /* a double of this machine's */
+	FIELD_REAL,   /* a double, in the host's byte order */
 };
 
 enum field_place {
@@ -26,11 +26,12 @@ enum field_place {
 	PLACE_ELEMENT,	/* an integer inside another field; see elements.h */
 };
 
-/* In this machine's byte order. */
+/* The place of a field in a payload that may exceed 64 KiB. It is in the host's byte order. */
 struct wide_loc {
 	uint32_t offset, size;
 };
 
+/* The name of a range of a field's values, or of a flag. */
 struct value_name {
 	const char *name; /* as it was recorded */
 	uint64_t first, last;
@@ -42,7 +43,7 @@ struct value_names {
 	size_t count;
 };
 
-/* The first whose range has the value, or NULL. Flags are passed over. */
+/* Returns the first name whose range has the value, or NULL. Flags are skipped. */
 static inline const struct value_name *value_name_of(struct value_names names, uint64_t value, bool is_signed)
 {
 	uint64_t sign = (uint64_t)is_signed << 63;
@@ -67,8 +68,8 @@ struct field {
 	bool is_binary;		/* a string that may hold NULs; only field_as_recorded() tells */
 	uint8_t list_base;	/* of a string that spells out an array: 10 for "{1,0x2}", 16 for "ff, 1"; else 0 */
 	int8_t bias;		/* what the tracer has added to ftrace's value */
-	const char *plain_name; /* ftrace's, if that may be another; empty if it has none; else NULL */
-	struct value_names value_names; /* where the type lists its fields */
+	const char *plain_name; /* ftrace's name; NULL if that is @name, and empty if there is none */
+	struct value_names value_names; /* used if the type has @lists_fields */
 };
 
 /* How a naming event ties a name to a task. */
@@ -78,10 +79,10 @@ enum naming_kind {
 	NAMING_BORN,	  /* a new task: an earlier one with this id was another */
 	NAMING_EXECUTED,  /* the field is the path of the program that it has become */
 	NAMING_INHERITED, /* a new task, and the field is the id of the one whose name it takes */
-	/* These are for a rename that does not say whose it is. Their name is not always that of their task. */
+	/* These three help to find whose name changes at a rename that does not say. See model/renames.h. */
 	NAMING_THREAD,	    /* a new thread, and the field is the id of the one that made it */
-	NAMING_RENAMER_OLD, /* the task renames itself or another thread, from this name */
-	NAMING_RENAMER_NEW, /* to this one, from the next event on */
+	NAMING_RENAMER_OLD, /* the task renames itself or another thread, and this is the old name */
+	NAMING_RENAMER_NEW, /* the new name of that rename, which holds from the next event on */
 };
 
 /* Does such a naming have a parent's id in place of a name? */
@@ -90,6 +91,7 @@ static inline bool naming_tells_parent(enum naming_kind kind)
 	return kind == NAMING_INHERITED || kind == NAMING_THREAD;
 }
 
+/* Two fields of an event that tie a name to a task. */
 struct naming {
 	const struct field *task, *name;
 	enum naming_kind kind;
@@ -119,24 +121,24 @@ struct event_type {
 	bool has_frames;   /* its events are samples, with an address or a call chain */
 	bool is_side_band; /* what a recorder keeps to make sense of the events, and is hidden unless asked for */
 	bool is_variant;   /* an earlier type is the same event with other fields */
-	const struct field *fields; /* the common ones first */
+	const struct field *fields; /* the common ones come first */
 	uint16_t field_count, common_count;
 	const struct field *flags, *preempt_count; /* NULL where not recorded */
 
-	const struct field *text; /* if set, it is the text, and all else only says how fields are shown */
+	const struct field *text; /* if set, it is the event's text, and the rest only says how fields are shown */
 
-	const struct field *task_name; /* that of the event's own task, which serves where its id is not known */
+	const struct field *task_name; /* the running task's name, for rows with no task id */
 	struct naming namings[MAX_NAMINGS];
 	const struct field *mentions[MAX_MENTIONS]; /* the fields that hold the id of a task that the event is about */
 	uint8_t naming_count, mention_count;
 	bool tells_every_rename; /* so the renames that do not say whose they are can be ignored */
 
-	const char *plain_system; /* with the plain name, what the tables know it by; NULL for @system */
-	bool lists_fields;	  /* its text is its fields, which say themselves how they are shown */
+	const char *plain_system; /* ftrace's system, as the tables have it; NULL if that is @system */
+	bool lists_fields;	  /* its text is a list of its fields, with no print format */
 
 	struct slice print_format;	   /* a C format string and its arguments; empty if there is none */
 	_Atomic(struct program *) program; /* compiled when the type is first printed */
-	atomic_bool has_only_text_strings; /* set with that, if none is binary */
+	atomic_bool has_only_text_strings; /* set with @program, if no string is binary */
 	struct element *elements;	   /* those that have been asked for; the catalog's lock guards the list */
 };
 
@@ -161,25 +163,25 @@ static inline bool type_is(const struct event_type *type, const char *plain_syst
 	return strcmp(type->plain_name, plain_name) == 0 && strcmp(type_plain_system(type), plain_system) == 0;
 }
 
-/* One of perf's own records, which tell of tasks but are not the kernel's events. */
+/* Is it one of perf's side-band records? They tell of tasks, but are not the kernel's events. */
 static inline bool type_is_recorders(const struct event_type *type)
 {
 	return strcmp(type_plain_system(type), "perf") == 0;
 }
 
-/* The name that a user would type: the plain one, unless that is another tracer's. */
+/* Returns the name that a user would type: the plain one, unless that is another tracer's. */
 static inline const char *type_short_name(const struct event_type *type)
 {
 	return type_plain_system(type) == type->system ? type->plain_name : type->name;
 }
 
-/* One of its fields, or an element of one, as in "args[1]". */
+/* Finds one of the type's fields, or an element of one, as in "args[1]". All three return NULL if there is none. */
 const struct field *type_field(const struct event_type *type, struct slice name);
 
-/* Only those that are among its @fields. */
+/* Finds a field, but not an element. */
 const struct field *type_declared_field(const struct event_type *type, struct slice name);
 
-/* By ftrace's name for it. */
+/* Finds a field by ftrace's name for it. */
 const struct field *type_plain_field(const struct event_type *type, struct slice name);
 
 struct element_value {
@@ -187,7 +189,7 @@ struct element_value {
 	uint64_t bits;
 };
 
-/* For field_integer(). It is pure and returns a value, so that its callers can keep theirs in registers. */
+/* Only field_integer() calls this. It is pure and returns a value, so that callers can keep theirs in registers. */
 struct element_value element_read(const struct field *field, struct slice payload) __attribute__((cold, pure));
 
 /* All of these check the field against the payload, and fail if it is not wholly inside. */
@@ -225,13 +227,13 @@ static inline bool field_string(const struct field *field, struct slice payload,
 	return true;
 }
 
-/* As field_string(), but all the bytes of a binary one. */
+/* This is field_string(), except that a binary string does not end at a NUL. */
 static inline bool field_whole_string(const struct field *field, struct slice payload, struct slice *string)
 {
 	return UNLIKELY(field->is_binary) ? field_bytes(field, payload, string) : field_string(field, payload, string);
 }
 
-/* One integer of an array, from its field_bytes(). */
+/* Returns one integer of an array, whose @bytes are from field_bytes(). The caller checks the @index. */
 static inline uint64_t field_element(const struct field *field, struct slice bytes, size_t index)
 {
 	return extend(load_unsigned(bytes.at + index * field->element_size, field->element_size, field->swap),

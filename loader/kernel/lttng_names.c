@@ -3,8 +3,8 @@
 enum { REAL_TIME_PRIORITIES = 100 };
 
 /*
- * In that system, LTTng has @replacement where the name has @start. To write, the first that fits is taken; to read,
- * the longest. So the spellings of old versions come after the present ones.
+ * Where ftrace's name in that @system begins with @start, LTTng's begins with @replacement. Writing takes the first row
+ * that fits, and reading the longest. So the spellings of old versions come after the present ones.
  */
 static const struct spelling {
 	const char *system, *start, *replacement;
@@ -44,7 +44,10 @@ static const struct spelling {
 	{ "lttng_statedump", "", "lttng_statedump_" },
 };
 
-/* Of the scheduler's events and the state dump. To LTTng a pid is a whole process, and the usual priority is 20. */
+/*
+ * These are the fields of the scheduler's events and the state dump. To LTTng a pid is a whole process, and the usual
+ * priority is 20.
+ */
 static const struct {
 	const char *name;
 	struct lttng_field lttng;

@@ -12,11 +12,11 @@
 
 struct lttng_dialect {
 	unsigned version; /* 0 if another tracer made the trace */
-	/* In an export they stand for raw_syscalls, and so for every call; LTTng has them only for the nameless. */
+	/* In an export, syscall_entry_unknown stands for raw_syscalls; in LTTng, only for calls with no name. */
 	bool unknown_syscalls_are_all;
 };
 
-/* For writing. What LTTng has named already stays as it is. */
+/* For writing: appends LTTng's name for the type. A type that LTTng has named already keeps its name. */
 void lttng_event_name(const struct event_type *type, struct text *out);
 
 struct lttng_field {
@@ -26,10 +26,11 @@ struct lttng_field {
 
 struct lttng_field lttng_field_of(const struct event_type *type, const struct field *field);
 
-/* For reading. Returns ftrace's system and appends its name; NULL if the table lacks the event. */
+/* For reading: returns ftrace's system, and appends ftrace's name. Returns NULL if the table lacks the event. */
 const char *lttng_plain_event(const struct lttng_dialect *dialect, struct slice name, struct text *out);
 
 /* Sets the plain name and the bias of one of the type's fields. */
 void lttng_translate_field(const struct lttng_dialect *dialect, const struct event_type *type, struct field *field);
 
+/* Tells which bits that version of LTTng records in a switch's prev_state. */
 enum task_states lttng_task_states(const struct lttng_dialect *dialect);

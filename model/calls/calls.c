@@ -11,6 +11,7 @@ static int by_kind_and_size(const void *left, const void *right)
 	return a->count > b->count ? -1 : 1;
 }
 
+/* A parent has a lower number than its children, so one walk backward sums the tree, and one forward numbers it. */
 static struct subtree *sum_subtrees(const struct call_tree *tree)
 {
 	struct subtree *subtrees = NEW_ARRAY(struct subtree, tree->nodes.count);

@@ -19,11 +19,11 @@ struct profile {
 	uint64_t count;
 };
 
-/* Of a node with all that is under it. */
+/* A node with all that is under it. */
 struct subtree {
 	struct call_sums sums;
-	uint32_t first_child, next_sibling; /* 0 for none; only those that have something */
-	uint32_t order, size;		    /* in a walk that takes parents first */
+	uint32_t first_child, next_sibling; /* 0 for none; empty subtrees are left out */
+	uint32_t order, size;		    /* its place and its length in a walk that takes parents first */
 };
 
 static inline bool subtree_is_empty(const struct subtree *subtree)
@@ -34,19 +34,22 @@ static inline bool subtree_is_empty(const struct subtree *subtree)
 struct calls {
 	struct call_tree tree;
 	struct subtree *subtrees;     /* by node */
-	VEC(struct profile) profiles; /* only those that have something; by kind, and then the largest first */
-	uint64_t partial_calls;	      /* whose entry or exit is missing */
+	VEC(struct profile) profiles; /* none is empty; by kind, and then the largest first */
+	uint64_t partial_calls;	      /* calls whose entry or exit is missing */
 	uint64_t losses;	      /* gap rows in the event range */
-	uint64_t stackless_events;    /* that are no stack, have none, and are no part of a function graph */
+	uint64_t stackless_events;    /* events with no stack and no part in a function graph */
 };
 
-/* NULL if it was stopped. */
+/* Returns NULL if @progress stopped it. */
 struct calls *calls_gather(const struct event_range *range, const struct progress *progress);
 void calls_free(struct calls *calls);
 
 #define WITHOUT_CALLS "that takes function_graph, call chains (perf record -g) or stack events (trace-cmd record -T)"
 
-/* The two halves of the gathering. Both are false if they were stopped. The first tells whether there is a second. */
+/*
+ * These are the two halves of calls_gather(), and return false if they were stopped. The first tells whether the second
+ * is needed.
+ */
 bool calls_add_stacks(struct calls *calls, const struct event_range *range, const struct progress *progress,
 		      bool *has_graph);
 bool calls_add_graph(struct calls *calls, const struct event_range *range, const struct progress *progress);

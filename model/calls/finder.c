@@ -24,7 +24,10 @@ static bool has_hole(const struct call_finder *finder, const struct position *en
 	return false;
 }
 
-/* @exit is NULL if @end is only some event within the call. */
+/*
+ * Does the coverage allow that the call which was found lasts until @end? @exit is NULL if @end is only some event
+ * within the call.
+ */
 static bool reaches(const struct call_finder *finder, const struct position *end, const struct call_event *exit)
 {
 	if (!finder->coverage)
@@ -33,7 +36,7 @@ static bool reaches(const struct call_finder *finder, const struct position *end
 	       (!exit || call_is_sound(finder->coverage, &finder->entry, end, exit->duration));
 }
 
-/* False if the search is over. */
+/* Takes the entry that was sought, and turns forward to look for its exit. Returns false if the search is over. */
 static bool take_entry(struct call_finder *finder, struct trace *trace, const struct call_event *call,
 		       struct position position)
 {
@@ -83,7 +86,7 @@ void call_finder_free(struct call_finder *finder)
 	*finder = (struct call_finder){ 0 };
 }
 
-/* These three are false when the search is over. */
+/* These three functions each take one entry or exit of the thread, and return false when the search is over. */
 static bool look_back_by_depth(struct call_finder *finder, const struct call_event *call, struct position position)
 {
 	struct call_event *origin = &finder->origin;

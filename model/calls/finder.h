@@ -9,7 +9,7 @@
 
 enum call_wanted {
 	CALL_ENTRY_OF_OWN,    /* the call that the event begins or ends; for any other event, the one that it is in */
-	CALL_WHOLE_OF_OWN,    /* with its exit and its longest callee */
+	CALL_WHOLE_OF_OWN,    /* that call, with its exit and its longest callee */
 	CALL_ENTRY_OF_CALLER, /* the call that the event is in */
 };
 
@@ -27,26 +27,27 @@ struct call_finder {
 	struct position entry, exit, longest_callee;
 	int64_t duration, longest_duration; /* each may be NO_DURATION */
 
-	/* The finder's own. */
+	/* The rest is private. */
 	const struct graph_reader *reader;
 	const struct coverage *coverage;
 	enum call_wanted wanted;
 	struct call_event origin;
 	struct position origin_at;
 	bool seeks_own_entry;
-	/* Going forward, the calls that are open. Going back where no depth is told, the exits that lack their entry.
-	 */
+	/* Going forward, these are the open calls. Going back with no depths, they are the exits that lack an entry. */
 	VEC(struct placed_call) stack;
 	struct filter *filter;
 	struct selection *selection;
 	struct merge merge;
 };
 
-/* @row is an event. @coverage is that of its source, or NULL until that is known. All zeros is a finder that may be
- * freed. */
+/*
+ * @row must be an event. @coverage is that of its source, or NULL until that is known. A finder of all zeros may be
+ * freed.
+ */
 void call_finder_start(struct call_finder *finder, struct trace *trace, const struct graph_reader *reader,
 		       const struct coverage *coverage, const struct row *row, enum call_wanted wanted);
 void call_finder_free(struct call_finder *finder);
 
-/* MERGE_END once there is a result. */
+/* Works until @deadline. Returns MERGE_END once there is a result. */
 enum merge_status call_finder_work(struct call_finder *finder, int64_t deadline);

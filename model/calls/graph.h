@@ -1,6 +1,6 @@
 /*
- * The entry and the exit of each call: of the function_graph tracer, at the depth that the kernel tells; or of a
- * program under LTTng, where whoever walks the events must count the depth.
+ * Reads the entry and the exit of each function call, and has the rules by which they are paired. The function_graph
+ * tracer tells each call's depth; for a program's own calls, whoever walks the events must count it.
  */
 #pragma once
 
@@ -15,17 +15,18 @@ struct call_event {
 	enum call_edge edge;
 	uint32_t depth;
 	uint64_t function;
-	uint64_t thread;  /* whose stack it is on: a task's wherever that runs, or one CPU's idle task's */
+	uint64_t thread;  /* whose stack it is on: a task's, or one CPU's idle task's */
 	int64_t duration; /* of an exit, in nanoseconds by the kernel's own measure; or NO_DURATION */
 	bool lacks_depth; /* then an exit may lack its function too, and has 0 */
 };
 
+/* The fields of one event type, as its rule names them. */
 struct graph_reading {
 	enum call_edge edge;
 	const struct field *function, *depth, *began, *ended, *duration;
 };
 
-/* Immutable, so any thread may use it. */
+/* It never changes, so any thread may use it. */
 struct graph_reader {
 	struct graph_reading *types;
 	bool *members; /* by type: is it an entry or an exit? */
@@ -34,12 +35,13 @@ struct graph_reader {
 struct graph_reader graph_reader_for(const struct catalog *catalog);
 void graph_reader_free(struct graph_reader *reader);
 
-/* False if the row is neither, or makes no sense as one. */
+/* Returns false if the row is no entry or exit, or makes no sense as one. */
 bool graph_read(const struct graph_reader *reader, const struct row *row, struct call_event *call);
 
-/* The function's name, or else its address. */
+/* Appends the function's name, or else its address. */
 void graph_print_function(struct formatter *formatter, const struct row *row, uint64_t function, struct text *out);
 
+/* Packs the buffer, the task and, for the idle task or an unknown one, the CPU. */
 static inline uint64_t thread_of_row(const struct row *row)
 {
 	return (uint64_t)row->stream->buffer->number << 48 | (uint32_t)row->task |
@@ -51,7 +53,7 @@ static inline int32_t call_task(const struct call_event *call)
 	return (int32_t)call->thread;
 }
 
-/* Only of an idle task's, or one whose task is not known. */
+/* This is valid only for a call of the idle task, or of one that is not known. */
 static inline uint16_t call_cpu(const struct call_event *call)
 {
 	return (uint16_t)(call->thread >> 32);

@@ -3,7 +3,7 @@
 /* A node that a branch stands for. Bottom-up, @at is the caller of @origin that the branch has reached. */
 struct branch_member {
 	uint32_t origin, at;
-	uint32_t name, order; /* to sort by; the name of a task is not that of a function */
+	uint32_t name, order; /* the keys to sort by; a task's name has TASK_NAME_BIT */
 };
 
 enum { TASK_NAME_BIT = 1 << 30 };
@@ -70,7 +70,7 @@ static int heaviest_first(const void *left, const void *right, void *outline)
 	return slice_order(a->name, b->name) ?: a->is_task - b->is_task;
 }
 
-/* From the members that have the same name as that at @first. */
+/* Makes a branch from the members that have the same name as the one at @first. */
 static struct branch branch_from(const struct outline *outline, uint32_t parent, size_t first)
 {
 	const struct branch_member *members = outline->members.at;
@@ -90,6 +90,7 @@ static struct branch branch_from(const struct outline *outline, uint32_t parent,
 		branch.has_children |= outline->style.is_bottom_up
 					       ? is_shown(outline, node_at(outline, members[i].at)->parent)
 					       : !!subtree->first_child;
+		/* A recursive call lies within a subtree that is counted already. */
 		if (subtree->order < covered_until)
 			continue;
 		covered_until = subtree->order + subtree->size;

@@ -18,14 +18,14 @@ struct branch {
 	uint32_t parent, depth;
 	bool is_task;
 	uint64_t total;	       /* with callees; a recursive call is counted once */
-	uint64_t samples;      /* likewise, by number */
-	struct call_sums sums; /* its own; but for samples the example is from anywhere within it */
+	uint64_t samples;      /* the number of samples in it, counted likewise */
+	struct call_sums sums; /* without callees; but a sample's example may be from one */
 	bool has_example;
 	bool has_children;
-	/* After outline_grow(). They follow each other, the heaviest first. */
+	/* outline_grow() sets these. The children follow each other, the heaviest first. */
 	uint32_t first_child, child_count;
 
-	/* The outline's own. */
+	/* The rest is private. */
 	bool is_grown;
 	size_t first_member, member_count;
 };
@@ -36,41 +36,44 @@ struct outline {
 	struct outline_style style;
 	VEC(struct branch) branches; /* they move as it grows */
 
-	/* The outline's own. */
+	/* The rest is private. */
 	VEC(struct branch_member) members;
 };
 
-/* @calls must outlive it. */
+/* @calls must outlive the outline. */
 struct outline outline_of(const struct calls *calls, const struct profile *profile, struct outline_style style);
 void outline_free(struct outline *outline);
 
-/* Make the branch's children, if they are not there yet. The result is valid until another is grown. */
+/* Makes the branch's children, if they are not there yet. The result is valid until another branch is grown. */
 const struct branch *outline_grow(struct outline *outline, uint32_t number);
 
-/* What is left out. */
+/* A walk leaves out the branches that are deeper or lighter than this. */
 struct pruning {
 	uint32_t deepest;
 	double least_percent;
 };
 
-/* Parents first. @path has the names from the first level to the branch. Returning false stops the walk. */
+/*
+ * Parents are visited first. @path has the names from the first level to the branch. A visitor returns false to stop
+ * the walk.
+ */
 typedef bool branch_visitor(void *context, const struct outline *outline, const struct branch *branch,
 			    const struct slice *path);
 bool outline_walk(struct outline *outline, struct pruning pruning, branch_visitor *visit, void *context);
 
-/* What it is sorted by, and how wide it is in a flame graph. That of its children is no more. */
+/* Returns what the branch is sorted by, and how wide it is in a flame graph. Its children together weigh no more. */
 static inline uint64_t outline_weight(const struct outline *outline, const struct branch *branch)
 {
 	return outline->style.is_bottom_up && branch->depth ? branch->sums.self : branch->total;
 }
 
-/* Calls, or the samples that it is in. */
+/* Returns the number of calls, or of the samples that the branch is in. */
 static inline uint64_t outline_count(const struct outline *outline, const struct branch *branch)
 {
 	return outline->profile->kind == PROFILE_GRAPH ? branch->sums.count : branch->samples;
 }
 
-/* Of the profile's whole weight. */
+/* Returns @weight as a percentage of the whole profile's. */
 static inline double outline_percent(const struct outline *outline, uint64_t weight)
 {
 	uint64_t whole = outline->branches.at[OUTLINE_ROOT].total;

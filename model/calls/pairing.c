@@ -1,4 +1,10 @@
-/* The calls of function_graph. The pool reads the events, and one thread pairs them in order, on a stack a task. */
+/*
+ * Adds the calls of a function graph to the tree. The pool reads the events, and one thread pairs them in order, on a
+ * stack for each task.
+ *
+ * A recording begins in the middle of calls, whose entries it lacks. The depths of their callees show that they are
+ * there, so each gets an *unseen* frame, which is named if its exit turns up.
+ */
 #include "model/calls/calls.h"
 #include "model/calls/graph.h"
 #include "model/pass/ordered_pass.h"
@@ -8,7 +14,7 @@
 
 enum { MOST_UNSEEN_CALLERS = 64 };
 
-/* A loss is one with no edge. */
+/* An entry or an exit; or a loss, which has no edge. */
 struct call_step {
 	struct call_event call;
 	struct position position;
@@ -16,7 +22,7 @@ struct call_step {
 };
 
 struct open_call {
-	struct call_step entry; /* it has no edge if only the depths of later calls show that there is this one */
+	struct call_step entry; /* it has no edge if the call is an unseen one */
 	uint32_t node;
 	uint64_t time_in_callees;
 	uint64_t time_before_entry; /* in interrupts that came after the kernel had counted its depth */
@@ -26,12 +32,12 @@ struct thread {
 	VEC(struct open_call) calls;
 	uint64_t losses_before;
 	int64_t last_time;	 /* of its latest event */
-	uint64_t calls_too_deep; /* open, and left out */
+	uint64_t calls_too_deep; /* open calls that are past DEEPEST_CALL, and are left out */
 };
 
 /* Each buffer may have symbols of its own. */
 struct buffer_record {
-	struct idmap functions; /* numbers @names */
+	struct idmap functions; /* indexes @names by address */
 	VEC(uint32_t) names;
 };
 
@@ -60,6 +66,7 @@ static size_t read_step(const struct pairing *pairing, struct formatter *formatt
 	return 1;
 }
 
+/* Pops the innermost call, and adds @time to its caller's time in callees. */
 static void pass_up(struct thread *thread, uint64_t time)
 {
 	if (--thread->calls.count)
@@ -75,7 +82,7 @@ static void abandon_innermost(struct pairing *pairing, struct thread *thread)
 	pass_up(thread, call->time_in_callees + call->time_before_entry);
 }
 
-/* The calls at @depth and below it have ended unseen. */
+/* The calls at @depth and deeper have ended unseen. */
 static void abandon(struct pairing *pairing, struct thread *thread, uint32_t depth)
 {
 	while (thread->calls.count && vec_last(thread->calls)->entry.call.depth >= depth)
@@ -151,7 +158,10 @@ static uint32_t innermost_node(struct pairing *pairing, const struct thread *thr
 	return call_tree_named_child(&pairing->tree, pairing->profile, task->shown);
 }
 
-/* Each gets a node of its own, which is named if its entry or its exit turns up. */
+/*
+ * Pushes an unseen frame for each depth that is missing above the step. Each gets a node to itself, as its name is not
+ * yet known.
+ */
 static void add_unseen_callers(struct pairing *pairing, struct thread *thread, const struct call_step *step)
 {
 	uint32_t depth = thread->calls.count ? vec_last(thread->calls)->entry.call.depth + 1 : 0;
@@ -166,7 +176,7 @@ static void add_unseen_callers(struct pairing *pairing, struct thread *thread, c
 	}
 }
 
-/* The innermost call, if it is an unseen one at the step's depth; it then takes the step's name. */
+/* If the innermost call is an unseen one at the step's depth, this gives it the step's name and returns it. */
 static struct open_call *identify_unseen(struct pairing *pairing, struct thread *thread, const struct call_step *step)
 {
 	struct open_call *call = thread->calls.count ? vec_last(thread->calls) : NULL;
@@ -198,6 +208,7 @@ static void enter(struct pairing *pairing, struct thread *thread, const struct c
 	unwind(pairing, thread, step);
 	struct open_call *interrupted = identify_unseen(pairing, thread, step);
 
+	/* An interrupt came after the kernel had counted this call's depth, and before it wrote the entry. */
 	if (UNLIKELY(interrupted)) {
 		*interrupted = (struct open_call){ .entry = *step,
 						   .node = interrupted->node,
@@ -217,8 +228,7 @@ static void count_call(struct pairing *pairing, struct thread *thread, const str
 	uint64_t duration = exit->call.duration == NO_DURATION ? between : (uint64_t)exit->call.duration;
 	uint64_t callees = call->time_in_callees + call->time_before_entry;
 
-	/* The kernel reads the clock at some moment before it writes the entry, so it may have missed such interrupts.
-	 */
+	/* The kernel reads the clock before it writes the entry, so the duration may lack such interrupts. */
 	if (UNLIKELY(call->time_before_entry) && duration < between + call->time_before_entry / 2)
 		duration += call->time_before_entry;
 	call_sums_add(
@@ -255,7 +265,7 @@ static void leave(struct pairing *pairing, struct thread *thread, const struct c
 		pass_up(thread, call->time_in_callees + call->time_before_entry);
 }
 
-/* False if the step has no place on the thread's stack. */
+/* Gives a depth to a step that tells none. Returns false if the step is too deep for the thread's stack. */
 static bool count_depth(struct thread *thread, struct call_step *step)
 {
 	bool is_entry = step->call.edge == EDGE_ENTRY;

@@ -1,4 +1,4 @@
-/* Stack events and samples. Each stands by itself, so every thread fills a tree of its own. */
+/* Adds stack events and samples to the tree. They need no order, so every thread fills a tree, and those are merged. */
 #include "model/calls/calls.h"
 #include "model/calls/graph.h"
 
@@ -108,7 +108,7 @@ static void take_stack_event(const struct stack_pass *pass, struct stack_collect
 
 	if (row->type->role == ROLE_USER_STACK && has_before && is_counted(range, &before, ROLE_KERNEL_STACK))
 		return;
-	/* Its event has been taken for one without a stack, or will be. */
+	/* The stack's event is counted as having no stack, by this thread or another, so that is undone. */
 	if (has_before && !before.row.gap_row && !type_is_stack(before.row.type) &&
 	    !pass->graph.members[before.row.type->number] && event_range_has(range, &before.row.position))
 		collector->stackless_events--;
@@ -133,7 +133,7 @@ static void take_sample(struct stack_collector *collector, struct formatter *for
 		collector->stackless_events++;
 }
 
-/* False if the index shows that it has no stacks. */
+/* Counts what the block's keys alone tell. Returns false if it has no stacks, and so need not be decoded. */
 static bool count_keys(struct stack_pass *pass, struct stack_collector *collector, struct block *block,
 		       const struct row_bitmap *selected)
 {

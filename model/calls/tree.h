@@ -19,7 +19,7 @@ struct call_sums {
 	uint64_t count;		 /* whole calls, or samples */
 	uint64_t partial;	 /* calls whose entry or exit is missing */
 	uint64_t heaviest;	 /* the greatest duration or period */
-	struct position example; /* the first that has it, if there is a count */
+	struct position example; /* the first call or sample with that weight, if there is a count */
 };
 
 struct call_node {
@@ -31,13 +31,13 @@ struct call_node {
 struct call_tree {
 	VEC(struct call_node) nodes;
 	struct string_table names; /* safe to display */
-	struct idmap numbers;	   /* of nodes, by parent and name */
+	struct idmap numbers;	   /* indexes @nodes by parent and name */
 };
 
 void call_tree_init(struct call_tree *tree);
 void call_tree_free(struct call_tree *tree);
 
-/* Makes it if it is new. */
+/* Returns the parent's child of that name, and makes it if it is new. */
 static inline uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t name)
 {
 	uint32_t number = idmap_add(&tree->numbers, (uint64_t)parent << 32 | name);

@@ -1,6 +1,6 @@
 #include "model/coverage/coverage.h"
 
-/* Of each kind: for all CPUs together, and at least for each. */
+/* The bounds on the gaps of each kind: for all CPUs together, and the least that one CPU may keep. */
 enum { MOST_GAPS = 1 << 16, LEAST_GAPS_OF_A_CPU = 64 };
 
 static void free_gap_sets(struct gap_sets *sets)

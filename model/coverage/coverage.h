@@ -12,7 +12,7 @@
 #include "model/coverage/gaps.h"
 #include "model/state/state_event.h"
 
-/* Each is a bit, as a loss is of all the events that its buffer holds. */
+/* Each kind is a bit, as one loss affects all the kinds of event that its buffer holds. */
 enum gap_kind {
 	LOST_SCHEDULING = 1 << 0,
 	LOST_CONTEXTS = 1 << 1, /* the edges of system calls, work items and interrupts */
@@ -31,7 +31,7 @@ struct gap_sets {
 	struct gap_set by_kind[GAP_KIND_COUNT];
 };
 
-/* Of the lowest of the @kinds. */
+/* Returns the set of the lowest bit in @kinds. */
 static inline const struct gap_set *gaps_of_kind(const struct gap_sets *sets, unsigned kinds)
 {
 	return &sets->by_kind[__builtin_ctz(kinds)];
@@ -49,13 +49,13 @@ enum hole_kind {
 	HOLE_PRIORITY = 3,
 	HOLE_CONTEXTS = 4,
 	HOLE_OPEN_INTERRUPTS = 5,
-	HOLE_UNSEEN_INTERRUPT = 6, /* it may be in one until its next switch */
-	HOLE_CALLS = 7,		   /* those at the hole's depth or below have ended, and their caller lacks a callee */
+	HOLE_UNSEEN_INTERRUPT = 6, /* it may be in an interrupt until its next switch */
+	HOLE_CALLS = 7,		   /* calls at @depth or deeper have ended, and their caller lacks a callee */
 	HOLE_WAKER = 8,		   /* the sched_waking of the wakeup at this time is left out */
 	/* The subject is a CPU. */
 	HOLE_POWER = 9,
 	HOLE_GAP_END = 10, /* a gap of the whole recording ends here */
-	/* The subject is that of an edge. */
+	/* The subject is that of a span's edge. */
 	HOLE_MARKER = 11,
 	HOLE_REQUEST = 12,
 	/* There is no subject. */
@@ -68,11 +68,14 @@ struct hole {
 	int32_t subject;
 	uint16_t depth;
 	uint8_t kind;
-	/* Otherwise it comes after all the events of its time. This one lies among them, and nothing tells where. */
+	/* A tied hole lies among the events of its time, and nothing tells where. Any other comes after them all. */
 	bool is_tied;
 };
 
-/* Each is taken at every event of its time. Where there are more, a reader forgets all that it can instead. */
+/*
+ * A tied hole is taken at every event of its time. If one time has more than this, a reader forgets all that it can
+ * instead.
+ */
 enum { MOST_TIED_HOLES = 256 };
 
 static inline bool hole_may_precede(const struct hole *hole, int64_t time)
@@ -91,7 +94,7 @@ struct revision {
 struct cut_type {
 	uint64_t events;
 	bool is_used;	  /* by the event map of the whole recording */
-	bool is_complete; /* none in the cut's time is left out */
+	bool is_complete; /* no event of it within the cut's time is left out */
 	/* A CPU, or a task, that has any of them in the cut has all of them. */
 	bool is_complete_by_cpu, is_complete_by_task;
 };
@@ -105,28 +108,27 @@ struct coverage {
 	bool has_kind[STATE_KIND_COUNT], has_context[EXEC_COUNT];
 	bool has_all_syscalls; /* so a task that is in none is in user space */
 	bool wakes_early;      /* its wakeups may come before the task has left its CPU */
-	bool has_wakeups;      /* of more than new tasks */
+	bool has_wakeups;      /* it has more wakeups than those of new tasks */
 	bool lacks_prev_state; /* its switches do not tell one sleep from another */
-	/* Tasks also ran on CPUs that were not recorded, so a time off the CPU is known only if its end vouches for it.
-	 */
+	/* Tasks also ran on unrecorded CPUs, so a time off the CPU is known only if its end vouches for it. */
 	bool has_unrecorded_cpus;
 	bool seems_filtered; /* many of some CPU's switches are missing, though none was lost */
 
 	VEC(struct cpu_coverage) cpus;
 	struct gap_sets any_cpu;
-	int64_t earliest_news; /* of the gaps that were added since someone last set it to INT64_MAX */
+	int64_t earliest_news; /* the earliest start of a gap added since this was set to INT64_MAX */
 	VEC(struct revision) revisions;
 
-	/* If it is a cut. */
-	bool is_cut_described; /* what follows is there, and fits its events */
+	/* The rest is only for a cut. */
+	bool is_cut_described; /* the members below were stored, and fit the cut's events */
 	VEC(struct hole) holes, holes_by_subject;
-	struct string_table type_names; /* numbers @types */
+	struct string_table type_names; /* indexes @types */
 	VEC(struct cut_type) types;
 };
 
 void coverage_free(struct coverage *coverage);
 
-/* It adds the CPUs up to that one, if they are new. */
+/* This adds the CPUs up to that one, if they are new. */
 struct cpu_coverage *coverage_cpu(struct coverage *coverage, size_t cpu);
 
 static inline bool coverage_has_switches(const struct coverage *coverage, size_t cpu)
@@ -142,7 +144,7 @@ static inline bool coverage_has_state_events(const struct coverage *coverage)
 /* @kinds are gap_kind bits. CPU_UNKNOWN stands for every CPU. */
 void coverage_add_gap(struct coverage *coverage, unsigned kinds, uint16_t cpu, struct gap gap);
 
-/* The gaps of one CPU; for CPU_UNKNOWN, those of any. */
+/* Returns the gaps of one CPU, or for CPU_UNKNOWN those of any. */
 static inline const struct gap_sets *coverage_gaps(const struct coverage *coverage, uint16_t cpu)
 {
 	return cpu < coverage->cpus.count ? &coverage->cpus.at[cpu].gaps : &coverage->any_cpu;
@@ -158,18 +160,18 @@ static inline bool coverage_has_gap(const struct coverage *coverage, unsigned ki
 	return false;
 }
 
-/* Between adding holes or revisions, and asking for them. */
+/* Call this after adding holes or revisions, and before asking for them. */
 void coverage_sort(struct coverage *coverage);
 
-/* The subject's holes of that kind from one time up to another, with both ends. They follow the first in memory. */
+/* Finds the subject's holes of that kind between two times, both included. Returns the first of @count, or NULL. */
 const struct hole *coverage_find_holes(const struct coverage *coverage, enum hole_kind kind, int32_t subject,
 				       int64_t from, int64_t to, size_t *count);
 bool coverage_has_hole(const struct coverage *coverage, enum hole_kind kind, int32_t subject, int64_t from, int64_t to);
 
-/* NULL if the status needs none. */
+/* Returns the revision of the status that the task got at @since, or NULL if there is none. */
 const struct revision *coverage_find_revision(const struct coverage *coverage, int32_t task,
 					      const struct position *since);
 
-/* Types are known by ftrace's names, which are the same in every format. The first adds it if it is new. */
+/* Types are known by ftrace's names, which are the same in every format. coverage_add_type() finds or adds one. */
 struct cut_type *coverage_add_type(struct coverage *coverage, struct slice plain_name);
 const struct cut_type *coverage_find_type(const struct coverage *coverage, const struct event_type *type);

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-/* In the order of their bits, which never changes. */
+/* The record has a bit for each of these members of the coverage. Their order never changes. */
 static const size_t stored_flags[] = {
 	offsetof(struct coverage, has_kind[STATE_SWITCH]),
 	offsetof(struct coverage, has_kind[STATE_MIGRATION]),
@@ -22,7 +22,7 @@ static const size_t stored_flags[] = {
 
 enum { TYPE_USED = 1, TYPE_COMPLETE = 2, TYPE_COMPLETE_BY_CPU = 4, TYPE_COMPLETE_BY_TASK = 8 };
 
-/* The bits that follow those. */
+/* These bits follow those of stored_flags. */
 enum { HAS_NO_DESCRIPTION = 1 << 14, HAS_RENAMES = 1 << 15 };
 
 static void put_flags(const struct coverage *coverage, uint64_t flags, struct text *out)
@@ -90,7 +90,10 @@ static void take_types(struct varints *in, struct coverage *coverage)
 	}
 }
 
-/* A stored gap leaves out the events at both its times; but those of a rounded time may be inside it. */
+/*
+ * A stored gap excludes the events at both its times. Where times are rounded, those may be inside it, so it is
+ * widened.
+ */
 static void put_gap(const struct gap *gap, struct time_map times, struct text *out)
 {
 	struct time_map earlier = times, later = times;
@@ -142,7 +145,7 @@ static struct gap take_gap(struct varints *in, struct time_map times)
 	return gap;
 }
 
-/* They are added in order, which is quickest. */
+/* The gaps of all CPUs are sorted first, as a gap set is quickest to add to at its end. */
 static void take_gaps(struct varints *in, struct time_map times, struct coverage *coverage)
 {
 	VEC(struct stored_gap) all = { 0 };
@@ -163,7 +166,7 @@ static void take_gaps(struct varints *in, struct time_map times, struct coverage
 	vec_free(all);
 }
 
-/* Their times are rounded already. */
+/* The holes' times are rounded already. */
 static void put_holes(const struct coverage *coverage, int64_t shift, struct text *out)
 {
 	int64_t previous = 0;

@@ -29,17 +29,17 @@ struct cut_renames {
 };
 
 /*
- * All but the state, which is to follow: the types and holes of @part, whether they describe it, and the rest of
- * @whole. Only the gaps that lie partly within @extent are written.
+ * Writes all of the record but the state, which the caller appends. The types and holes are those of @part, and the
+ * rest is from @whole. Only the gaps that lie partly within @extent are written.
  */
 void cut_record_write(const struct coverage *whole, const struct coverage *part, const struct cut_renames *renames,
 		      const struct gap *extent, struct time_map times, struct text *out);
 
-/* Adds what the source's record says to @coverage. False if it cannot be read; nothing but gaps is then added. */
+/* Adds what the source's record says to @coverage. Returns false if it cannot be read; only gaps are then added. */
 bool cut_record_read(const struct source *source, struct cut_record *record, struct coverage *coverage);
 
-/* The caller frees them. */
+/* Reads only the renames in the source's record. The caller frees them. */
 struct cut_renames cut_record_renames(const struct source *source);
 
-/* For one that turns out not to fit its events. Its gaps are kept, as they can only add doubt. */
+/* Drops a record that turns out not to fit its events. Its gaps are kept, as they can only add doubt. */
 void cut_record_distrust(struct cut_record *record, struct coverage *coverage);

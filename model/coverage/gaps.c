@@ -33,7 +33,7 @@ static uint64_t median_distance(const struct gap_set *set)
 	return median;
 }
 
-/* It at least halves the set. */
+/* Joins the gaps that are at most the median distance apart, which at least halves the set. */
 static void join_closest(struct gap_set *set)
 {
 	uint64_t limit = median_distance(set);

@@ -9,7 +9,7 @@ struct gap {
 	struct position from, to;
 };
 
-/* All zeros is an empty one. No two of its gaps touch. */
+/* All zeros is an empty set. No two of its gaps touch. */
 struct gap_set {
 	VEC(struct gap) gaps;
 };
@@ -17,12 +17,12 @@ struct gap_set {
 void gap_set_free(struct gap_set *set);
 
 /*
- * It is quickest near the end. Past @most gaps, those that lie closest together are joined, so memory is bounded and
- * the set errs towards doubt.
+ * Adding is quickest near the end. Past @most gaps, those that lie closest together are joined, so memory is bounded
+ * and the set errs towards doubt.
  */
 void gap_set_add(struct gap_set *set, struct gap gap, size_t most);
 
-/* The first gap that ends at or after @position; NULL if none does. */
+/* Returns the first gap that ends at or after @position, or NULL if none does. */
 const struct gap *gap_set_find(const struct gap_set *set, const struct position *position);
 
 static inline bool gap_overlaps(const struct gap *gap, const struct position *from, const struct position *to)

@@ -8,7 +8,7 @@ static bool is_event_of(const struct key *key, uint16_t cpu)
 	return !type_number_is_gap_row(key->type) && (cpu == CPU_UNKNOWN || key->cpu == cpu);
 }
 
-/* The nearest event of the CPU from @row on, in @direction. Outside the block if there is none. */
+/* Returns the CPU's nearest event from @row on, in @direction, or a row outside the block if there is none. */
 static int64_t find_in_block(const struct summary *summary, uint16_t cpu, int64_t row, int direction)
 {
 	bool has_any = false;
@@ -36,7 +36,7 @@ static struct position position_of_row(struct trace *trace, struct block *block,
 	return held.row.position;
 }
 
-/* Where the gap row is, or would be, in the stream. The block may be the one after the last. */
+/* Returns where the gap row is, or would be, in the stream. The block may be the one after the last. */
 static struct position place_in_stream(struct trace *trace, struct stream *stream, const struct position *gap_row)
 {
 	struct position place = { .stream = stream->number };
@@ -85,7 +85,7 @@ static bool has_later_event(struct trace *trace, struct stream *stream, const st
 	return false;
 }
 
-/* The blocks of a text or a perf.data are dealt out to streams by their times, so a CPU's events may be in any. */
+/* Some formats deal their blocks out to streams by time and not by CPU, so a CPU's events may be in any of them. */
 static bool shares_cpus(const struct stream *stream, const struct stream *home)
 {
 	return stream != home && stream->buffer == home->buffer && stream->cpu == CPU_UNKNOWN;

@@ -8,7 +8,7 @@ struct loss {
 	struct position row; /* of its gap row */
 	const struct buffer *buffer;
 	uint16_t cpu; /* CPU_UNKNOWN if it may be of any */
-	/* From its CPU's last event before the gap row, to the gap row; or for ever, if the CPU has no later event. */
+	/* It runs from the CPU's last event before the gap row, to the gap row; or for ever, if no event follows. */
 	struct gap stretch;
 };
 
@@ -19,6 +19,6 @@ struct loss_list {
 	VEC(struct loss) all; /* in the order of their rows */
 };
 
-/* Those of the blocks that are indexed so far. */
+/* Finds the losses in the blocks that are indexed so far. */
 struct loss_list loss_list_find(struct trace *trace);
 void loss_list_free(struct loss_list *losses);

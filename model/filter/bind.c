@@ -19,7 +19,7 @@ const struct builtin_name builtin_names[] = {
 	{ .name = NULL },
 };
 
-/* Lower-case names that mean the row's own where an event has no such field. */
+/* These lower-case names mean a built-in where an event has no such field. */
 static const struct builtin_name stand_ins[] = {
 	{ .name = "cpu", .builtin = BUILTIN_CPU },
 	{ .name = "pid", .builtin = BUILTIN_PID },
@@ -218,7 +218,7 @@ struct name_search search_names(struct filter_parser *parser, const struct node 
 	return search;
 }
 
-/* The field that a value is mainly about, as "flags" in "flags & 3". */
+/* Returns the field that a value is mainly about, as "flags" in "flags & 3", or NULL. */
 static const struct node *leading_field(const struct node *node)
 {
 	while (node && node->kind == NODE_ARITHMETIC)

@@ -11,19 +11,19 @@
 /* What the types in scope hold under a node's name. */
 struct value_kinds {
 	bool has_text, has_numbers;
-	bool has_addresses;	/* which text is compared with by symbol */
-	bool has_reals;		/* which are text to all but a comparison with a number */
-	bool has_arrays;	/* which are text too, and whose elements are numbers */
+	bool has_addresses;	/* numbers that text is compared with by their symbol */
+	bool has_reals;		/* real numbers, which are text except beside a number */
+	bool has_arrays;	/* arrays, which are text, and whose elements are numbers */
 	bool has_own_forms;	/* text other than an array's "{1,2}" */
-	bool has_plain_numbers; /* that are not the address of a string */
+	bool has_plain_numbers; /* numbers that are not the address of a string */
 };
 
 struct value_kinds value_kinds_of(struct filter_parser *parser, const struct node *node);
 
-/* For a @node that is to serve as a number. The error points at @where. */
+/* Fails if @node, which is to serve as a number, is an array. The error points at @where. */
 void check_not_whole_array(struct filter_parser *parser, const struct node *node, const struct node *where);
 
-/* A look through the names that a field can be shown as. */
+/* The result of a search through the names that a field can be shown as. */
 struct name_search {
 	struct nearest nearest;
 	struct binding found;
@@ -34,7 +34,7 @@ struct name_search {
 struct name_search search_names(struct filter_parser *parser, const struct node *field, struct slice wanted,
 				struct binding *constants);
 
-/* A word that is no field: a name that the field @beside it is shown as, or an errno. */
+/* Resolves a word that is no field, as a name that the field @beside it is shown as, or as an errno. */
 struct node *resolve_word(struct filter_parser *parser, struct node *word, const struct node *beside);
 struct node *fail_unknown(struct filter_parser *parser, const struct node *word, struct nearest nearest);
 const char *bind_remark(struct filter_parser *parser, const char *format, ...) PRINTF_LIKE(2);

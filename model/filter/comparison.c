@@ -106,7 +106,10 @@ static void check_has_text(struct filter_parser *parser, const struct node *fiel
 			    SLICE_ARGS(field->source));
 }
 
-/* An address with no prefix, "(nil)", a call that we cannot work out, or a constant string with an escape. */
+/*
+ * Could a field be shown so without a table of names? That is an address with no prefix, "(nil)", a call that we cannot
+ * work out, or a constant string with an escape.
+ */
 static bool is_shown_without_names(struct slice text)
 {
 	uint64_t value;
@@ -170,7 +173,7 @@ static bool names_buffer(const struct recording *recording, struct slice name)
 	return !name.len;
 }
 
-/* Text that something of the row's own can never be equal to. */
+/* Fails on text that a built-in can never be equal to. */
 static void check_builtin_text(struct filter_parser *parser, const struct node *left, const struct node *string)
 {
 	struct slice text = string->string;
@@ -239,7 +242,10 @@ static bool read_quoted_number(struct slice digits, struct number *number)
 	       number_from_magnitude(magnitude, is_negative, number);
 }
 
-/* ret == "-2" holds for that value, though it is shown in hexadecimal; and a string's last newline is optional. */
+/*
+ * Some equalities have a second form: ret == "-2" holds for that value though it is shown in hexadecimal, and a
+ * string's last newline is optional.
+ */
 static struct node *with_alternative(struct filter_parser *parser, struct node *equality, bool is_text_field)
 {
 	struct slice text = equality->right->string;

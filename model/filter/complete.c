@@ -89,7 +89,7 @@ static bool is_word_byte(char byte)
 	return isalnum((unsigned char)byte) || byte == '_' || !isascii(byte);
 }
 
-/* Where the run of word bytes and @others that ends at byte @end begins. */
+/* Returns the start of the run of word bytes and @others that ends at byte @end. */
 static size_t run_start(struct slice text, size_t end, const char *others)
 {
 	while (end && (is_word_byte(text.at[end - 1]) || strchr(others, text.at[end - 1])))
@@ -103,8 +103,7 @@ static bool names_events(struct completer *completer, struct slice selector, boo
 	return selector.len && selector_resolve(completer->catalog, selector, members, &(struct error){ 0 });
 }
 
-/* Finds the selectors of the colon that the cursor is under, and returns where an unclosed string begins, or the end.
- */
+/* Sets the scope from the colon that the cursor is under. Returns where an unclosed string begins, or else the end. */
 static size_t scan(struct completer *completer)
 {
 	struct slice typed = completer->typed, selector = { "", 0 };
@@ -206,7 +205,7 @@ static void complete_name(struct completer *completer)
 		offer_in_scope(completer, !completer->is_after_colon, completer->is_after_colon);
 	if (out->words.count)
 		return;
-	/* As in "sched_switch:next". */
+	/* A field may follow a colon with no space, as in "sched_switch:next". */
 	struct slice word = slice_from(typed, out->start);
 	const char *colon = memrchr(word.at, ':', word.len);
 

@@ -20,5 +20,5 @@ void completion_offer_elements(struct completion *completion, struct slice typed
 			       const struct field *field);
 void completion_sort(struct completion *completion);
 
-/* Leaves it empty and ready for use. */
+/* Leaves the completion empty and ready for use. */
 void completion_free(struct completion *completion);

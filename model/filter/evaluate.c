@@ -1,4 +1,10 @@
-/* Three-valued evaluation: the same code judges a type, a block's key, a gap row and a decoded row. */
+/*
+ * Evaluates a filter in three values: yes, no and maybe. The same code answers for a type, a block's key, a gap row and
+ * a decoded row, which differ only in how much of the subject is known.
+ *
+ * A value is *missing* if the event has no such thing, and then any test of it fails. It is *undecided* if the subject
+ * does not tell it, and then the test gives MATCH_MAYBE, so that the caller asks again with more.
+ */
 #include <math.h>
 
 #include "base/clock.h"
@@ -35,7 +41,10 @@ static struct text *scratch(const struct subject *subject, int side)
 	return &subject->formatter->scratch[side];
 }
 
-/* A field that the type lacks may stand for something of the row's. */
+/*
+ * Returns the built-in that the node stands for, if any. A field such as "pid" stands for one in the types that lack
+ * it.
+ */
 static enum builtin builtin_of(const struct node *node, const struct subject *subject)
 {
 	if (node->kind == NODE_FIELD && (!subject->type || node->bindings[subject->type->number].field))
@@ -43,6 +52,7 @@ static enum builtin builtin_of(const struct node *node, const struct subject *su
 	return node->builtin;
 }
 
+/* The name is undecided for a block's key if the task is renamed within the block. */
 static struct value name_of_task(const struct subject *subject, int32_t task, int side)
 {
 	const struct task_label *label =
@@ -227,7 +237,7 @@ static struct value arithmetic(const struct node *node, const struct subject *su
 	return number_apply(node->operation, left.number, right.number, &left.number) ? left : missing;
 }
 
-/* Text goes to the formatter's scratch number @side. */
+/* Any text goes to the formatter's scratch number @side, so that both sides of a test can be held at once. */
 static struct value value_of(const struct node *node, const struct subject *subject, bool as_text, int side)
 {
 	enum builtin builtin = builtin_of(node, subject);
@@ -292,7 +302,7 @@ static bool has_flag(struct slice flags, struct slice flag)
 	return false;
 }
 
-/* "A|B" is "B|A". */
+/* The order of flags does not matter: "A|B" equals "B|A". */
 static bool have_same_flags(struct slice shown, struct slice wanted)
 {
 	for (struct slice rest = shown; rest.len;)
@@ -316,7 +326,7 @@ static enum match test_real(const struct node *node, struct value left, struct v
 	return match_of(holds != is_opposite);
 }
 
-/* The node's test, or for != and !~ its opposite, on values that are at hand. */
+/* Applies the node's test, or with @is_opposite its opposite, to two values. */
 static enum match test(const struct node *node, const struct subject *subject, struct value left, struct value right,
 		       bool is_opposite)
 {
@@ -350,6 +360,7 @@ static enum match test(const struct node *node, const struct subject *subject, s
 	return match_of(operator_holds(node->operation, order) != is_opposite);
 }
 
+/* Is it != or !~? On TASK and STACK, which have several values, those mean that no value is equal or matches. */
 static bool is_denial(const struct node *node)
 {
 	return node->kind == NODE_MATCH ? node->is_negated
@@ -438,6 +449,7 @@ static struct value absent_operand(const struct node *node)
 	return node->kind == NODE_MATCH ? text_value(slice_of("")) : number_value(0, false);
 }
 
+/* The right side comes first, as its kind decides whether the left is taken as text or as a number. */
 static enum match evaluate_test(const struct node *node, const struct subject *subject)
 {
 	struct value right = node->right ? value_of(node->right, subject, false, 1) : absent_operand(node);
@@ -469,6 +481,7 @@ enum match node_evaluate(const struct node *node, const struct subject *subject)
 		return negate(node_evaluate(node->left, subject));
 	case NODE_ALL:
 	case NODE_ANY: {
+		/* One yes decides an "or", and one no an "and". Failing that, any maybe makes the whole a maybe. */
 		enum match decisive = match_of(node->kind == NODE_ANY), match = negate(decisive);
 
 		for (const struct node *term = node->left; term && match != decisive; term = term->next) {

@@ -12,7 +12,7 @@ static struct filter *filter_new(struct trace *trace)
 	return filter;
 }
 
-/* Most types are settled by the selectors alone, so that most keys need one look-up. */
+/* Works out the answer for each type. The selectors alone settle most types, so most keys then need one look-up. */
 static struct filter *finish(struct filter *filter)
 {
 	const struct catalog *catalog = &filter->trace->recording->catalog;
@@ -49,7 +49,7 @@ static bool has_instances(const struct recording *recording)
 	return false;
 }
 
-/* Or a choice of such: it has nothing that could match a space or the start of the line. */
+/* Is it a word, or a choice of words? Then it has nothing that could match a space or the start of the line. */
 static bool is_one_word(struct slice regex)
 {
 	for (size_t at = 0; at < regex.len; at++)

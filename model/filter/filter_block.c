@@ -8,7 +8,7 @@
 #include "model/coverage/losses.h"
 #include "model/filter/selection.h"
 
-/* What a key says about all its rows. Bits, so that a scan can pick any of them out. */
+/* What a key says about all its rows. These are bits, so that scan_keys() can look for any one of them. */
 enum { KEY_MATCHES = 1, KEY_NEEDS_ROW = 2, KEY_FOLLOWS_OWNER = 4 };
 
 enum { ROWS_BETWEEN_CHECKS = 4 };
@@ -108,7 +108,7 @@ static inline __attribute__((always_inline)) void scan_keys_of_size(const struct
 	}
 }
 
-/* Set the bit of each row whose key has the @wanted match; @present holds all the matches that occur. */
+/* Sets the bit of each row whose key has the @wanted bit. @present has the bits that any key has. */
 static void scan_keys(const struct block_filter *filtering, uint8_t present, uint8_t wanted, uint64_t *bitmap)
 {
 	if (!(present & wanted))
@@ -138,6 +138,7 @@ static bool runs_out(struct filter_deadline *deadline)
 	return deadline->has_run_out;
 }
 
+/* Asks the filter about each row of @within that its key left undecided. The block is decoded only if there is one. */
 static void filter_rows(const struct block_filter *filtering, const struct row_bitmap *within)
 {
 	struct cached_block *cached = NULL;
@@ -166,7 +167,7 @@ static void filter_rows(const struct block_filter *filtering, const struct row_b
 
 enum { MOST_STACKS_OF_ONE_EVENT = 16 }; /* options and triggers can each add some */
 
-/* A stack's event may be in an earlier block. */
+/* A stack is shown if its owner, the event before it on its CPU, matches. The owner may be in an earlier block. */
 static bool owner_matches(const struct block_filter *filtering, uint32_t stack)
 {
 	struct position at = {
@@ -225,6 +226,7 @@ static bool keeps_gap_row(const struct block_filter *filtering, const struct gap
 			  stretch.to.time);
 }
 
+/* Makes the result from the workspace's matches. Returns NULL if a name or a task that it used may yet change. */
 static const struct row_bitmap *collect(const struct block_filter *filtering, const struct row_bitmap *within)
 {
 	const struct summary *summary = filtering->summary;
@@ -269,6 +271,7 @@ static const struct row_bitmap *filter_with_formatter(const struct block_filter 
 	}
 	if (filtering->formatter->has_met_provisional)
 		return NULL;
+	/* If all the keys agree, the answer needs no bitmap. */
 	if (!summary->gap_row_count && (!some || (every & KEY_MATCHES)) &&
 	    (!some != filtering->rule->is_inverted || within == &row_bitmap_all))
 		return !some != filtering->rule->is_inverted ? &row_bitmap_none : &row_bitmap_all;
@@ -279,7 +282,7 @@ static const struct row_bitmap *filter_with_formatter(const struct block_filter 
 	scan_keys(filtering, some, KEY_MATCHES, work->matches.at);
 	if (some & KEY_NEEDS_ROW) {
 		scan_keys(filtering, some, KEY_NEEDS_ROW, work->undecided.at);
-		/* A stack that is shown needs its owner judged, even if an earlier filter has hidden that. */
+		/* A stack needs the answer for its owner, even if an earlier filter has hidden the owner. */
 		filter_rows(filtering, some & KEY_FOLLOWS_OWNER ? &row_bitmap_all : within);
 	}
 	if (filtering->deadline->has_run_out)

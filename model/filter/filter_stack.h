@@ -10,7 +10,7 @@ struct layer {
 	struct selection *selection; /* NULL while it is off */
 };
 
-/* Set the first two members; the rest starts as zeros. */
+/* The caller sets the first two members; the rest starts as zeros. */
 struct filter_stack {
 	struct trace *trace;
 	bool stacks_follow_owners;
@@ -26,10 +26,13 @@ void filter_stack_push(struct filter_stack *stack, const char *text, struct filt
 void filter_stack_remove(struct filter_stack *stack, size_t index);
 void filter_stack_set(struct filter_stack *stack, size_t index, bool is_off, bool is_inverted);
 
-/* This frees them all, and no other selection of the trace may exist but those that include the side band. */
+/*
+ * This frees all the layers' selections. No other selection of the trace may exist, but for those that include the side
+ * band.
+ */
 void filter_stack_show_side_band(struct filter_stack *stack, bool is_shown);
 
-/* What is left after all the layers. NULL if none is on. */
+/* Returns what is left after all the layers, or NULL if none is on. */
 struct selection *filter_stack_top(const struct filter_stack *stack);
 
 bool filter_stack_gave_up(const struct filter_stack *stack);

@@ -1,11 +1,11 @@
-/* A filter's tree. */
+/* The tree that a filter is parsed into. Only the files of model/filter/ include this. */
 #pragma once
 
 #include "loader/print/operator.h"
 #include "model/filter/expression.h"
 
 enum node_kind {
-	/* True or false. */
+	/* These are true or false. */
 	NODE_SELECTOR,
 	NODE_NOT,
 	NODE_ALL,
@@ -13,8 +13,8 @@ enum node_kind {
 	NODE_COMPARISON,
 	NODE_MATCH,
 	NODE_IN_SET,
-	NODE_SEARCH, /* in the line that the list shows */
-	/* Values. */
+	NODE_SEARCH, /* a search in the line that the list shows */
+	/* These are values. */
 	NODE_NUMBER,
 	NODE_STRING,
 	NODE_FIELD,
@@ -25,7 +25,7 @@ enum node_kind {
 	NODE_WORD, /* only while parsing: a name that is no field, and waits for the other side of its operator */
 };
 
-/* What every row has. */
+/* The built-in names, such as CPU and COMM, which every row has whatever its type. */
 enum builtin {
 	BUILTIN_NONE,
 	BUILTIN_CPU,
@@ -39,11 +39,12 @@ enum builtin {
 	BUILTIN_STACK,
 };
 
+/* What a field's or a constant's name stands for in one event type. */
 struct binding {
 	const struct field *field; /* NULL if the type lacks it */
 	uint8_t declared_size;	   /* a system call's int has a long's slot */
 	bool is_declared_signed;
-	bool has_value; /* of a constant */
+	bool has_value; /* for a constant: the type knows the name */
 	uint64_t value;
 };
 
@@ -53,10 +54,10 @@ struct node {
 	unsigned depth;
 	struct node *left, *right;
 	struct node *next;		  /* among the terms of NODE_ALL or NODE_ANY, the first of which is @left */
-	const struct node *earlier_field; /* in the text */
+	const struct node *earlier_field; /* the field before this one in the filter's text */
 	enum binary_operator operation;
-	bool is_negated;      /* a match */
-	bool is_as_shown;     /* a field: an address is not replaced by its function */
+	bool is_negated;      /* for a match */
+	bool is_as_shown;     /* for a field: an address is not replaced by its function */
 	bool is_enclosed;     /* in parentheses */
 	enum builtin builtin; /* for a field: what its name means in a type that lacks it */
 	struct number number;
@@ -64,9 +65,9 @@ struct node {
 	const struct pattern *pattern;
 	const bool *members;		     /* of a selector, by type; of a set, by value */
 	const struct binding *bindings;	     /* by type */
-	bool has_unit, is_fraction;	     /* a number */
-	bool includes_time, includes_buffer; /* a search */
-	bool is_one_word;		     /* a search that the neighbours of a column cannot matter to */
+	bool has_unit, is_fraction;	     /* for a number */
+	bool includes_time, includes_buffer; /* for a search */
+	bool is_one_word;		     /* for a search: it cannot match across columns */
 };
 
 struct filter {
@@ -100,7 +101,7 @@ static inline struct subject subject_of_row(struct formatter *formatter, const s
 	};
 }
 
-/* The upper-case names, for parsing and completion. The last has no name. */
+/* The table of built-in names, for parsing and completion. Its last entry has no name. */
 extern const struct builtin_name {
 	const char *name;
 	enum builtin builtin;

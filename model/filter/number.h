@@ -25,6 +25,6 @@ static inline double number_as_real(struct number number)
 	return number.is_negative ? (double)(int64_t)number.bits : (double)number.bits;
 }
 
-/* Both are false where there is no such number: it is out of range, or comes from a division by zero. */
+/* Both return false if there is no such number: it is out of range, or comes from a division by zero. */
 bool number_from_magnitude(uint64_t magnitude, bool is_negative, struct number *result);
 bool number_apply(enum binary_operator operation, struct number a, struct number b, struct number *result);

@@ -1,3 +1,7 @@
+/*
+ * The grammar is C's, parsed by precedence climbing, with one addition: where a condition may stand, a selector of
+ * events may too, alone or before a colon. A word can be either a selector or a field, so a selector is tried first.
+ */
 #include "model/filter/parser.h"
 
 #include <ctype.h>
@@ -48,7 +52,7 @@ struct node *parser_adopt(struct filter_parser *parser, const char *where, const
 	return parser_fail(parser, where + cause->offset, "%s", cause->text);
 }
 
-/* What is left, after any spaces. Always inside the source, so that errors can point at it. */
+/* Skips any spaces, and returns what is left. That is always inside the source, so that errors can point at it. */
 static struct slice ahead(struct filter_parser *parser)
 {
 	while (parser->at < parser->source.len && isspace((unsigned char)parser->source.at[parser->at]))
@@ -157,7 +161,7 @@ static struct node *parse_pattern(struct filter_parser *parser)
 		parser, (struct node){ .kind = NODE_STRING, .source = take(parser, len), .string = { rest.at, len } });
 }
 
-/* After "CPUS{", the kernel's list of CPUs. */
+/* Parses the kernel's list of CPUs, which follows "CPUS{". */
 static struct node *parse_set(struct filter_parser *parser, struct node *left)
 {
 	bool *members = arena_alloc(&parser->filter->arena, MAX_CPUS);
@@ -215,7 +219,7 @@ static struct node *parse_scope(struct filter_parser *parser, struct node *selec
 	return parser_node(parser, (struct node){ .kind = NODE_ALL, .left = selector, .right = selector->next });
 }
 
-/* False if nothing is left. */
+/* Returns false if none of the @members is in scope. */
 static bool narrow_to_scope(const struct filter_parser *parser, bool *members)
 {
 	bool has_any = false;
@@ -225,7 +229,7 @@ static bool narrow_to_scope(const struct filter_parser *parser, bool *members)
 	return has_any;
 }
 
-/* Try the first @len bytes as a selector that stands alone or before a colon. NULL if they are not one. */
+/* Tries the next @len bytes as a selector that stands alone or before a colon. Returns NULL if they are not one. */
 static struct node *try_selector(struct filter_parser *parser, size_t len, struct error *fault)
 {
 	struct slice rest = ahead(parser);
@@ -248,7 +252,7 @@ static struct node *try_selector(struct filter_parser *parser, size_t len, struc
 	return has_colon && eat(parser, ":") ? parse_scope(parser, selector) : selector;
 }
 
-/* NULL, with nothing consumed, if what is ahead is a value. */
+/* Returns NULL, with nothing consumed, if what is ahead is a value. */
 static struct node *parse_selector(struct filter_parser *parser)
 {
 	struct slice rest = ahead(parser);

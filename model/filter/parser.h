@@ -11,19 +11,19 @@ struct filter_parser {
 	unsigned depth, node_count;
 	bool is_in_value;    /* in parentheses beside an operator that is not logical, where no word is a selector */
 	const bool *scope;   /* by type: those that the enclosing colon selects; NULL for all */
-	struct node *fields; /* the latest */
+	struct node *fields; /* the field that was parsed last */
 	struct error *err;
 
-	/* While it reads the definition of a name. */
+	/* These are set while it reads the definition of an "@name". */
 	const struct filter_parser *outer;
 	const struct setting *setting;
 	bool has_named_line; /* @err names a line of the config file */
 };
 
-/* @source must live as long as the filter. NULL on failure. */
+/* @source must live as long as the filter. Returns NULL on failure. */
 struct node *filter_parse_tree(struct filter *filter, struct slice source, struct error *err);
 
-/* The same for a value, in which no word is a selector. */
+/* This is filter_parse_tree() for a value, in which no word is a selector. */
 struct node *filter_parse_value_tree(struct filter *filter, struct slice source, bool may_be_text, struct error *err);
 
 /* After a failure these still return a node, so that parsing can unwind without checks. */
@@ -32,19 +32,19 @@ struct node *parse_named(struct filter_parser *parser, struct slice reference);
 struct node *parser_fail(struct filter_parser *parser, const char *where, const char *format, ...) PRINTF_LIKE(3);
 struct node *parser_node(struct filter_parser *parser, struct node node);
 
-/* Take over an error whose offset counts from @where. */
+/* Takes over an error whose offset counts from @where. */
 struct node *parser_adopt(struct filter_parser *parser, const char *where, const struct error *cause);
 
 bool bind_is_builtin(struct slice word);
-/* Does a type in scope have it? */
+/* Does a type in scope have a field of that name? */
 bool bind_is_field(const struct filter_parser *parser, struct slice word);
 struct node *bind_name(struct filter_parser *parser, struct slice name);
-/* The errno that the word names, or else the word. */
+/* Returns the errno that the word names, or else the word. */
 struct node *bind_errno(struct filter_parser *parser, struct node *word);
-/* An operand of && or ||. */
+/* Binds an operand of && or ||. */
 struct node *bind_term(struct filter_parser *parser, struct node *term);
 
-/* An operand that must mean something by now, as a number or a condition; @beside is the other side, or NULL. */
+/* Binds an operand that must be a number or a condition. @beside is the operator's other side, or NULL. */
 struct node *bind_operand(struct filter_parser *parser, struct node *operand, const struct node *beside);
 
 struct node *bind_comparison(struct filter_parser *parser, enum binary_operator operation, struct node *left,

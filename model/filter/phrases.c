@@ -6,7 +6,7 @@
 #include "model/filter/filter.h"
 #include "model/filter/selector.h"
 
-/* The bare name, unless that would select something else too. */
+/* Appends the type's bare name, or its full name if the bare one would select something else too. */
 static void add_selector(const struct catalog *catalog, const struct event_type *type, struct text *out)
 {
 	bool is_unique = true;

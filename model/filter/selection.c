@@ -5,7 +5,7 @@
 
 enum { BLOCKS_PER_CLAIM = 4 };
 
-/* Many times what an ordinary block takes. */
+/* This is many times what an ordinary block takes. */
 #define LONGEST_FILTERING (4 * MILLISECOND)
 
 const struct row_bitmap row_bitmap_none, row_bitmap_all;
@@ -24,7 +24,7 @@ struct selection {
 	_Atomic(uint32_t) blocks_filtered;
 	atomic_bool is_cancelled;
 
-	/* A block that took too long for a thread with a deadline. */
+	/* The pool finishes a block that took too long for a thread with a deadline. */
 	struct job slow_block_job;
 	_Atomic(struct block *) slow_block;
 	atomic_bool has_slow_block;
@@ -33,7 +33,7 @@ struct selection {
 	struct position near;
 	pthread_mutex_t lock;
 	pthread_cond_t counted;
-	struct block **order; /* in which the job takes them */
+	struct block **order; /* all the blocks, in the order in which the job takes them */
 	uint32_t order_count, claimed, finished;
 	uint64_t total;
 	atomic_bool is_counted, is_paused;
@@ -67,6 +67,7 @@ static uint32_t selected_events(const struct row_bitmap *selected, struct block 
 	return selected == &row_bitmap_all ? block_summary(block)->event_count : selected->events;
 }
 
+/* Two threads may filter one block at once. The first result to be stored is kept, and the other is freed. */
 static const struct row_bitmap *find_bitmap(struct selection *selection, struct block *block,
 					    struct filter_deadline *deadline)
 {
@@ -157,7 +158,7 @@ static void plan_order(struct selection *selection)
 	free(turns);
 }
 
-/* Judging a block judges it for the parents too, so they are counted as well. */
+/* Filtering a block filters it for the parent selections too, so they are counted as well. */
 static void finish_counting(struct selection *selection)
 {
 	struct recording *recording = selection->trace->recording;

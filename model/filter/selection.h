@@ -1,7 +1,7 @@
 /*
- * The rows that a filter picks from another selection, as a bitmap for each block. NULL is the selection of all that
- * are shown. Blocks are judged when somebody needs them, on any thread, and the result is kept. Most are answered from
- * their summary and keys; only those that can still match are decoded.
+ * The rows that a filter selects from another selection, as a bitmap for each block. NULL is the selection of all rows
+ * that are shown. A block is filtered when somebody needs it, on any thread, and the result is kept. Most are answered
+ * from their summary and keys; only those that can still match are decoded.
  */
 #pragma once
 
@@ -9,7 +9,7 @@
 #include "model/trace.h"
 
 enum gap_row_policy {
-	GAP_ROWS_KEPT, /* unless their CPU, buffer or whole stretch is ruled out: the lost events might have matched */
+	GAP_ROWS_KEPT, /* unless the filter rules out their CPU, buffer or whole stretch */
 	GAP_ROWS_DROPPED,
 	GAP_ROWS_ONLY,
 };
@@ -32,7 +32,7 @@ extern const struct row_bitmap row_bitmap_none, row_bitmap_all;
 
 struct selection;
 
-/* The parent and the filter must outlive it. */
+/* The parent and the filter must outlive the selection. */
 struct selection *selection_new(struct trace *trace, struct selection *parent, const struct selection_rule *rule);
 void selection_free(struct selection *selection);
 
@@ -46,19 +46,19 @@ struct type_selection {
 struct type_selection type_selection_new(struct trace *trace, const bool *members);
 void type_selection_free(struct type_selection *rows);
 
-/* Is none of the stream picked, because it is hidden? */
+/* Is the stream hidden, so that none of it is selected? */
 bool selection_hides(const struct selection *selection, const struct stream *stream);
 
-/* NULL if the block has not been judged. */
+/* Returns NULL if the block has not been filtered yet. */
 const struct row_bitmap *selection_known_bitmap(struct selection *selection, const struct block *block);
 
-/* NULL if the answer depends on blocks that are yet to be indexed. */
+/* Filters the block if need be. Returns NULL if the answer depends on blocks that are yet to be indexed. */
 const struct row_bitmap *selection_bitmap(struct selection *selection, struct block *block);
 
-/* The same, for a thread with keys to answer: a slow block is left to the pool, and gives NULL until that is done. */
+/* This is for a thread with keys to answer. It leaves a slow block to the pool, and returns NULL until that is done. */
 const struct row_bitmap *selection_bitmap_soon(struct selection *selection, struct block *block);
 
-/* Judge every block on the pool, once they are indexed, starting from @near. */
+/* Filters every block on the pool, once they are indexed, starting from @near. */
 void selection_start_counting(struct selection *selection, const struct position *near);
 void selection_pause_counting(struct selection *selection);
 
@@ -87,10 +87,10 @@ struct count {
 
 struct count selection_count(struct trace *trace, const struct selection *selection);
 
-/* The picked events in the stream's earlier blocks. Only once the count is final. */
+/* Returns the number of selected events in the stream's earlier blocks. The count must be final. */
 uint64_t selection_events_before(struct selection *selection, const struct block *block);
 
-/* The picked events among rows @from up to @to of a block. */
+/* Counts the selected events among rows @from up to @to of a block. */
 uint32_t row_bitmap_count_events(const struct row_bitmap *selected, const struct summary *summary, uint32_t from,
 				 uint32_t to);
 
@@ -100,7 +100,7 @@ static inline bool row_bitmap_has(const struct row_bitmap *selected, uint32_t ro
 	       (selected != &row_bitmap_none && (selected->bits[row / 64] >> row % 64 & 1));
 }
 
-/* The nearest picked row from @row on in @direction, which is 1 or -1. Outside the block if there is none. */
+/* Returns the nearest selected row from @row on in @direction, which is 1 or -1; or one outside the block. */
 static inline int64_t row_bitmap_find(const struct row_bitmap *selected, uint32_t row_count, int64_t row, int direction)
 {
 	if (LIKELY(selected == &row_bitmap_all))
@@ -120,5 +120,5 @@ static inline int64_t row_bitmap_find(const struct row_bitmap *selected, uint32_
 	for (int64_t row = row_bitmap_find(selected, (summary)->row_count, 0, 1); (row) < (summary)->row_count; \
 	     (row) = row_bitmap_find(selected, (summary)->row_count, (row) + 1, 1))
 
-/* Fills @counts with the number of picked rows that each of the block's keys has. */
+/* Fills @counts with the number of selected rows that each of the block's keys has. */
 void row_bitmap_count_keys(const struct row_bitmap *selected, const struct summary *summary, uint32_t *counts);

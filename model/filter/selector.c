@@ -73,7 +73,7 @@ static bool passes_either(const struct name_test *test, const struct event_type 
 static bool resolve_item(const struct catalog *catalog, struct slice item, bool *members, struct error *err)
 {
 	struct slice second = item, probe = item;
-	/* The slashes in "sched:sched_switch/period=9/" are perf's. */
+	/* A slash after the colon belongs to the event's name, as in "sched:sched_switch/period=9/". */
 	struct slice first = slice_cut(&second, slice_contains(slice_cut(&probe, ':'), "/") ? '/' : ':');
 	bool has_system = first.len < item.len, has_any = false, has_hidden = false;
 

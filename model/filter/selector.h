@@ -4,8 +4,8 @@
 #include "base/text/nearest.h"
 #include "loader/event/catalog.h"
 
-/* The length of the run at the front of @text that could be a selector. */
+/* Returns the length of the run at the front of @text that could be a selector. */
 size_t selector_length(struct slice text);
 
-/* Set the @members, by type number, that it names. An error's offset counts from the start of @selector. */
+/* Sets the @members, by type number, that the selector names. An error's offset counts from the start of @selector. */
 bool selector_resolve(const struct catalog *catalog, struct slice selector, bool *members, struct error *err);

@@ -1,3 +1,9 @@
+/*
+ * Each stream has a cursor, and a heap orders the cursors by the time of their next row. A cursor does no work until it
+ * reaches the top: it first has the earliest possible time, then the edge of its next block from that block's summary,
+ * and only when it is at the top with that is the block decoded. So a stream that has nothing near the position costs
+ * no decoding.
+ */
 #include "model/order/merge.h"
 
 #include "base/clock.h"
@@ -10,14 +16,14 @@ struct stream_cursor {
 	bool is_in_first_block; /* so it starts at the merge's position, not at the block's edge */
 	struct stream *stream;
 	int64_t block_number, row;
-	/* At a row. */
+	/* These are valid in CURSOR_AT_ROW. */
 	struct block *block;
 	struct cached_block *cached;
 	const struct row_bitmap *selected;
 	int64_t floor;
 };
 
-/* Both are complemented when going backward, so that one heap serves. */
+/* Both members are complemented when going backward, so that one heap serves both directions. */
 struct heap_item {
 	int64_t time;
 	uint32_t stream;
@@ -132,7 +138,7 @@ static void enter_block(struct merge *merge, struct stream_cursor *cursor, struc
 	reorder_top(merge, cursor_time(cursor));
 }
 
-/* The lane's next block that is not known to be empty of picks, unless it begins too late. */
+/* Returns the cursor's next block that may have selected rows, or NULL if there is none before the merge's @until. */
 static struct block *next_candidate(struct merge *merge, struct stream_cursor *cursor)
 {
 	for (; cursor->block_number >= 0; leave_block(merge, cursor)) {
@@ -146,7 +152,7 @@ static struct block *next_candidate(struct merge *merge, struct stream_cursor *c
 	return NULL;
 }
 
-/* One step toward the next row of the lane at the top. MERGE_ROW means that the merge can go on. */
+/* Takes the cursor at the top one step toward its next row. MERGE_ROW means that the merge can go on. */
 static enum merge_status prepare_top(struct merge *merge, struct stream_cursor *cursor)
 {
 	if (cursor->state == CURSOR_UNPLACED && !seek_cursor(merge, cursor))
@@ -216,7 +222,10 @@ static inline enum merge_status next_row(struct merge *merge, struct row *row)
 	return MERGE_END;
 }
 
-/* It stops where the scan had got to, and when it is tried again, begins anew with what has been found since. */
+/*
+ * During a scan, the merge stops where the scan had got to. When it is tried again, it begins anew with the blocks that
+ * have been found since.
+ */
 static enum merge_status next_row_during_scan(struct merge *merge, struct row *row)
 {
 	if (merge->is_stale) {

@@ -11,9 +11,9 @@
 enum merge_status {
 	MERGE_ROW,
 	MERGE_END,
-	/* Both may be tried again, with the same merge or a new one: the work done so far is not lost. */
+	/* After these two the caller may try again, with the same merge or a new one. No work is lost. */
 	MERGE_OUT_OF_TIME,
-	MERGE_NEEDS_INDEX, /* or, with a deadline, a block that the pool is judging */
+	MERGE_NEEDS_INDEX, /* or, with a deadline, the pool is still filtering a block */
 };
 
 struct merge {
@@ -23,12 +23,12 @@ struct merge {
 	int direction;
 	int64_t deadline; /* by clock_now() */
 	int64_t until;	  /* going forward, it may end once no row is left at or before this time */
-	/* The merge's own. */
+	/* The rest is private. */
 	struct stream_cursor *cursors;
 	struct heap_item *heap;
 	size_t cursor_count, heap_count;
 	bool has_given_row, is_stale;
-	int64_t scanned_until; /* INT64_MAX unless it began during a scan; then its order is a guess, and stops here */
+	int64_t scanned_until; /* during a scan the order is a guess, and stops here; else INT64_MAX */
 };
 
 /* Forward gives the rows at or after @from; backward gives those before it. */
@@ -39,6 +39,6 @@ void merge_free(struct merge *merge);
 /* The row is valid until the next call. */
 enum merge_status merge_next(struct merge *merge, struct row *row);
 
-/* Only the position of the first row. */
+/* Finds only the position of the first row. */
 enum merge_status merge_first(struct trace *trace, struct selection *selection, struct position from, int direction,
 			      int64_t deadline, struct position *found);

@@ -6,7 +6,10 @@
 
 enum { FORWARD = 1, BACKWARD = -1 };
 
-/* Compared in this order, which breaks ties in time as `trace-cmd report` does. It need not be that of a row. */
+/*
+ * The members are compared in this order, which breaks ties in time as `trace-cmd report` does. A position need not be
+ * that of a row.
+ */
 struct position {
 	int64_t time; /* the running maximum of the stream's times */
 	uint32_t stream, block, row;
@@ -38,7 +41,7 @@ static inline struct position position_max(struct position a, struct position b)
 	return position_before(&a, &b) ? b : a;
 }
 
-/* Times are left out: until its block is stitched, a row's can still change. */
+/* Times are not compared, as a row's can still change until its block is stitched. */
 static inline bool position_same_row(const struct position *a, const struct position *b)
 {
 	return a->stream == b->stream && a->block == b->block && a->row == b->row;
@@ -49,7 +52,7 @@ static inline struct position position_at_time(int64_t time)
 	return (struct position){ .time = time };
 }
 
-/* It comes after every row of that time. */
+/* This position comes after every row of that time. */
 static inline struct position position_of_absent_event(int64_t time)
 {
 	return (struct position){ .time = time, .stream = NOT_IN_RECORDING };

@@ -2,14 +2,14 @@
 
 #include "model/order/seek.h"
 
-/* The picked events of the stream before row @row of the block. */
+/* Counts the stream's selected events before row @row of the block. */
 static uint64_t events_before(struct selection *selection, struct block *block, uint32_t row)
 {
 	return selection_events_before(selection, block) +
 	       row_bitmap_count_events(selection_bitmap(selection, block), block_summary(block), 0, row);
 }
 
-/* The block that @position falls in, or the last; NULL if the stream has none. */
+/* Returns the block that @position falls in, or else the last; or NULL if the stream has none. */
 static struct block *block_at(struct stream *stream, const struct position *position)
 {
 	uint32_t number = 0;
@@ -38,7 +38,10 @@ bool rank_of(struct trace *trace, struct selection *selection, const struct posi
 	return true;
 }
 
-/* At least the number of picked events before @time, and at most a sample's worth more in each stream. */
+/*
+ * Returns an upper bound on the selected events before @time, with no decoding. It is at most ROWS_PER_SAMPLE too high
+ * for each stream.
+ */
 static uint64_t rank_bound(struct trace *trace, struct selection *selection, int64_t time)
 {
 	struct position position = position_at_time(time);
@@ -74,7 +77,7 @@ enum merge_status rank_find(struct trace *trace, struct selection *selection, ui
 		low = INT64_MIN;
 		high = INT64_MAX;
 	}
-	/* The latest time that is certainly not past the event; from there, walk. */
+	/* Bisect for the latest time that is certainly not past the event, and then walk from there. */
 	while (low < high) {
 		int64_t middle = high - (int64_t)(((uint64_t)high - (uint64_t)low) / 2);
 

@@ -12,7 +12,7 @@ static bool ends_before(struct block *block, const struct position *position)
 	return position_before(&last, position);
 }
 
-/* Narrow the range by one block. The deadline counts only after real work, so each call makes progress. */
+/* Narrows the range by looking at one block. The deadline counts only after real work, so each call makes progress. */
 static bool probe(struct stream *stream, uint32_t number, const struct position *position, int64_t deadline,
 		  uint32_t *low, uint32_t *high)
 {
@@ -31,7 +31,7 @@ bool seek_block(struct stream *stream, const struct position *position, int64_t 
 	uint32_t low = 0, high = UINT32_MAX;
 	uint32_t stitched = stream->stitched;
 
-	/* First the end of what is indexed, which costs nothing, then the end of the stream. */
+	/* Probe the end of what is indexed, which costs nothing; then the end of the stream; and then bisect. */
 	if (position->time != INT64_MAX && stream_find_block(stream, 0) &&
 	    !probe(stream, MAX(stitched, 1) - 1, position, deadline, &low, &high))
 		return false;

@@ -1,4 +1,8 @@
-/* The system state's rules for what a task is inside: system calls, work items, interrupts and functions. */
+/*
+ * The system state's rules for what a task is inside. Each task has two stacks: one of system calls, work items and
+ * interrupts, and one of function calls. An entry pushes a frame, and an exit pops the innermost frame of its kind.
+ * Where events are missing, an entry or an exit shows that some frames must have ended, and those are abandoned.
+ */
 #include "model/calls/graph.h"
 #include "model/state/transitions.h"
 #include "model/times.h"
@@ -15,6 +19,7 @@ static inline void end_context_frame(struct system_state *system, struct task_st
 		vec_last(*frames)->time_in_callees += time_difference(event->position.time, ended->began.time);
 }
 
+/* Returns how many frames there are up to the innermost one of that context, or 0 if there is none. */
 static inline size_t depth_of_context(const struct task_state *task, unsigned exec_context)
 {
 	size_t depth = task->contexts.count;
@@ -29,7 +34,7 @@ static inline uint16_t syscall_key(int32_t number)
 	return number < 0 ? 0 : (uint16_t)((number & INT16_MAX) + 1);
 }
 
-/* The numbers that execve and execveat have, on one architecture or another. */
+/* These are the numbers that execve and execveat have, on one architecture or another. */
 static bool may_be_exec(uint16_t key)
 {
 	static const int32_t numbers[] = { EXECVE_OF_32_BITS, 59, 221, 281, 322, 354, 358, 362, 387, 520, 545 };
@@ -46,7 +51,7 @@ static bool may_restore_registers(uint16_t key)
 	return key == syscall_key(119) || key == syscall_key(172) || key == syscall_key(249);
 }
 
-/* Once it has shown 64-bit addresses, a number that only looks like a 32-bit one does not change that. */
+/* Once a task has shown 64-bit addresses, an argument that only looks like a 32-bit one does not change its ABI. */
 static inline uint32_t name_syscall(struct task_state *task, const struct state_event *event)
 {
 	if (LIKELY(event->signs & SIGN_64_BIT))
@@ -56,7 +61,10 @@ static inline uint32_t name_syscall(struct task_state *task, const struct state_
 	return UNLIKELY(task->abi == ABI_COMPAT) && event->compat_label ? event->compat_label : event->label;
 }
 
-/* An exec may leave a program of the other size. On x86 it then returns under that program's number for execve. */
+/*
+ * Is the event the exit of this system call? A successful exec may change the ABI, and on x86 it then returns under the
+ * new program's number for execve.
+ */
 static bool returns_from(struct task_state *task, const struct context_frame *call, const struct state_event *event)
 {
 	uint16_t key = syscall_key(event->other);
@@ -92,10 +100,10 @@ static inline void enter_context(struct system_state *system, struct task_state 
 	size_t kept = task->contexts.count;
 
 	if (!frame.is_interrupt || UNLIKELY(kept == MOST_CONTEXTS)) {
-		/* It begins only in the task's own context. */
+		/* A system call or a work item never nests, so all that is open has ended. */
 		kept = 0;
 	} else if (event->exec_context == EXEC_SOFTIRQ || event->exec_context == EXEC_WORK) {
-		/* Neither begins within an interrupt of its own kind. */
+		/* Neither a softirq nor its work item begins within another of its kind. */
 		size_t depth = depth_of_context(task, event->exec_context);
 
 		if (depth && task->contexts.at[depth - 1].is_interrupt)
@@ -113,7 +121,7 @@ static inline void enter_context(struct system_state *system, struct task_state 
 static inline bool is_end_of(struct task_state *task, const struct context_frame *frame,
 			     const struct state_event *event)
 {
-	/* An end that has a name must have that of its beginning. */
+	/* An exit that has a name must have that of its entry. */
 	if (event->label)
 		return event->label == frame->label;
 	return event->exec_context != EXEC_SYSCALL || returns_from(task, frame, event);

@@ -44,7 +44,7 @@ static void add_losses(struct event_map *event_map)
 				 event_map->buffers[loss->buffer->number].losses | LOST_ANY, loss->cpu, loss->stretch);
 }
 
-/* With no flags, only an open softirq tells that a work item is run by one. */
+/* Where events have no flags, only an open softirq shows that a work item is run by one, so softirqs are needed too. */
 static unsigned contexts_needed(const struct event_map *event_map, unsigned contexts)
 {
 	vec_each(type, event_map->trace->recording->catalog.types) {
@@ -68,6 +68,7 @@ static bool is_in_scope(const struct event_map *event_map, const struct bound_ru
 	return rule_is_wanted(bound->rule, scope->contexts);
 }
 
+/* Drops the rules that the scope does not want. This comes last, so that the coverage is the same for every scope. */
 static void narrow(struct event_map *event_map, struct event_map_scope scope)
 {
 	scope.contexts = contexts_needed(event_map, scope.contexts);

@@ -1,4 +1,8 @@
-/* Which types and buffers to use, where a recording tells the same thing in several ways, or only half of it. */
+/*
+ * Chooses which types and buffers an event map uses. A recording may tell the same thing in several ways, as with
+ * sched_waking and sched_wakeup, or with two buffers; then only one is used. It may also have half of a pair, as an
+ * entry without its exit; then that half is not used.
+ */
 #include "loader/reader.h"
 #include "model/pass/block_pass.h"
 #include "model/state/event_map_private.h"
@@ -6,7 +10,7 @@
 /* With so many formats and so many that occur, the recorder was asked for them all and not for a few. */
 enum { FORMATS_OF_ALL_SYSCALLS = 200, MANY_SYSCALLS = 10 };
 
-/* The events of one type that matters, on one CPU of one buffer. */
+/* How many events of one type that has a rule there are on one CPU of one buffer. */
 struct type_count {
 	const struct buffer *buffer;
 	uint16_t type, cpu;
@@ -46,7 +50,10 @@ static void count_rows(struct type_counts *type_counts, const struct event_map *
 	free(counts);
 }
 
-/* Knowing what occurs is mostly enough. @last_seen has, by type, the stream and CPU that it was last found on. */
+/*
+ * This is the cheap form of count_rows(), for when it is enough to know what occurs. @last_seen has, for each type, the
+ * stream and CPU that it was last found on.
+ */
 static void note_keys(struct type_counts *type_counts, const struct event_map *event_map, struct block *block,
 		      uint64_t *last_seen)
 {
@@ -86,7 +93,10 @@ static struct type_counts count_events(const struct event_map *event_map)
 	return type_counts;
 }
 
-/* Someone may have cut the file short or edited it, or its format may have changed what the events mean. */
+/*
+ * Does a cut hold the events that its record counts? Someone may have truncated or edited the file, or its format may
+ * have changed what the events mean.
+ */
 static bool fits_description(const struct event_map *event_map, const struct type_counts *type_counts,
 			     const struct source *source)
 {
@@ -124,7 +134,7 @@ static void read_cut_record(struct event_map *event_map, const struct type_count
 	}
 }
 
-/* Events on another clock than the switches' cannot be put in order with them. */
+/* Uses the buffers that have the clock of the switches, as events on another clock cannot be put in order with them. */
 static void use_buffers(struct event_map *event_map, const struct type_counts *type_counts)
 {
 	const struct recording *recording = event_map->trace->recording;
@@ -157,6 +167,7 @@ static bool is_left_out(const struct choice *choice, size_t type)
 	return choice->left_out && choice->left_out[type];
 }
 
+/* Was every system call recorded? One type for all exits shows that; with a type for each call, it is a guess. */
 static bool has_all_syscalls(const struct choice *choice, const struct source *source)
 {
 	const struct event_map *event_map = choice->event_map;
@@ -201,7 +212,7 @@ static bool is_usable(const struct choice *choice, uint16_t number)
 	const struct coverage *coverage = &choice->event_map->sources[bound->source->number];
 	const struct event_rule *rule = bound->rule;
 
-	/* What a cut will not hold is as if it had not been recorded, but for what changes a task's status. */
+	/* A type that a cut will not hold is as if it had not been recorded, unless it is one of the scheduler's. */
 	if (is_left_out(choice, number) && !state_event_is_of_scheduler(rule->kind))
 		return false;
 	if (coverage->is_cut_described) {
@@ -212,18 +223,18 @@ static bool is_usable(const struct choice *choice, uint16_t number)
 	}
 	if (!rule->partner || (rule->is_named_syscall && coverage->has_all_syscalls))
 		return true;
-	/* A beginning whose end is not recorded would never end; but in a cut, a beginning may lie before the start. */
+	/* An entry with no recorded exit would never end. But in a cut, an exit's entry may lie before the start. */
 	return (bound->source->cut_record.len && (rule->kind == STATE_LEAVE || rule->kind == STATE_RETURN)) ||
 	       has_partner(choice, bound);
 }
 
-/* Of two types that tell the same, does the one called @rival win? */
+/* Of two types that tell the same thing, is @rival preferred to @number? */
 static bool outranks(const struct choice *choice, uint16_t rival, uint16_t number)
 {
 	const struct bound_rule *own = &choice->event_map->bound_rules[number];
 	const struct bound_rule *other = &choice->event_map->bound_rules[rival];
 
-	/* The same event may be recorded twice. */
+	/* The same event may be recorded twice, and then the first type is used. */
 	if (other->rule == own->rule)
 		return rival < number && slice_equal(other->stem, own->stem) &&
 		       !recording_type(choice->event_map->trace->recording, number)->is_variant;

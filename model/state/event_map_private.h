@@ -4,24 +4,25 @@
 #include "model/calls/graph.h"
 #include "model/state/event_map.h"
 
+/* A rule, with the fields that it names in one event type. */
 struct bound_rule {
 	const struct event_rule *rule; /* NULL if the type is not used */
 	const struct field *fields[SLOT_COUNT], *actor;
-	const struct field *arguments; /* of a raw system call, on a kernel that may run 32-bit programs too */
-	unsigned slots;		       /* a bit for each number that it has a field for */
+	const struct field *arguments; /* set only if the kernel may run 32-bit programs too */
+	unsigned slots;		       /* a bit for each slot before SLOT_NAME that has a field */
 	int priority_bias, other_priority_bias;
-	bool needs_duration; /* of an exit, where calls may have to vouch for themselves */
+	bool needs_duration; /* an exit's duration must confirm its call, as some may be missing */
 	bool is_waking;	     /* it is a sched_waking, which sched_wakeup outranks */
 	struct slice stem;
-	const struct source *source; /* NULL if it never occurs */
+	const struct source *source; /* NULL if the type has no events in a buffer that is used */
 };
 
 struct buffer_use {
 	bool is_used;
-	unsigned losses; /* the gap_kind bits of what it holds */
+	unsigned losses; /* the gap_kind bits of the state events that it holds */
 };
 
-/* The buffer that has most events of one type on one CPU. */
+/* Several buffers may record the same events. For each type and CPU, only the one that has most is used. */
 struct busiest_buffer {
 	uint32_t buffer;
 	uint64_t events;
@@ -41,8 +42,8 @@ static inline bool is_busiest_buffer(const struct event_map *event_map, uint16_t
 }
 
 /*
- * Chooses the types and buffers to use, takes the rule from the other types, and fills in each source's coverage
- * but for its losses. @left_out is that of the scope.
+ * Chooses the types and buffers to use, and clears the rule of every other type. It also fills in each source's
+ * coverage, except for the losses. @left_out is that of the scope.
  */
 void event_map_choose(struct event_map *event_map, const bool *left_out);
 

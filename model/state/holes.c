@@ -85,6 +85,10 @@ void system_state_take_hole(struct system_state *system, const struct hole *hole
 	}
 }
 
+/*
+ * The exporter's side. After each state event, the tasks and CPUs that it may have changed are compared between the
+ * part and the whole. The part may know less, but where it knows something else, it gets a hole.
+ */
 struct comparison {
 	const struct hole_finder *finder;
 	struct system_state *part, *whole;
@@ -97,7 +101,7 @@ static void add_hole(const struct comparison *comparison, enum hole_kind kind, i
 	comparison->finder->found(comparison->finder->context, (struct hole){ .subject = subject, .kind = kind });
 }
 
-/* Times are left out, as those of the part may be rounded. */
+/* Positions are compared without their times, as those of the part may be rounded. */
 static bool is_among(const struct context_frame *frame, const struct context_frames *others)
 {
 	for (size_t i = others->count; i-- > 0;)
@@ -115,7 +119,7 @@ static bool has_same_status(const struct task_state *in_part, const struct task_
 	       (!in_part->has_wakeup || position_same_row(&in_part->wakeup, &in_whole->wakeup));
 }
 
-/* A system call counts its time off the CPU. */
+/* A system call counts its time off the CPU, so it needs every switch of its task. */
 static bool misses_switch(const struct comparison *comparison, const struct task_state *in_part)
 {
 	return !comparison->is_kept && comparison->event->kind == STATE_SWITCH && in_part->contexts.count &&
@@ -154,7 +158,7 @@ static void compare_contexts(const struct comparison *comparison, const struct t
 	bool are_contexts_wrong = in_part->is_in_user && !in_whole->is_in_user, are_interrupts_wrong = false;
 
 	vec_each(frame, in_part->contexts) {
-		/* The end of a hidden one would be taken for that of another of its context. */
+		/* The exit of an entry that is left out would be taken for that of an open frame of its kind. */
 		if (is_among(frame, &in_whole->contexts) &&
 		    !(hides_entry && frame->exec_context == event->exec_context))
 			continue;
@@ -170,7 +174,7 @@ static void compare_contexts(const struct comparison *comparison, const struct t
 	bool lacks_interrupt =
 		task_is_interrupted(in_whole) && !is_among(vec_last(in_whole->contexts), &in_part->contexts);
 
-	/* It matters if it holds a CPU, or may be taken for a waker. */
+	/* An unseen interrupt matters if the task holds a CPU, or may be taken for a waker. */
 	if ((lacks_interrupt || in_whole->may_be_interrupted) &&
 	    (in_part->status == STATUS_RUNNING || comparison->is_kept))
 		add_hole(comparison, HOLE_UNSEEN_INTERRUPT, in_part->id);
@@ -223,7 +227,7 @@ static void compare_cpu(const struct comparison *comparison, uint32_t number)
 		add_hole(comparison, HOLE_POWER, (int32_t)number);
 }
 
-/* A gap has made the whole forget much. */
+/* After a gap or a loss, the whole may have forgotten something about any task or CPU. */
 static void compare_all(const struct comparison *comparison)
 {
 	for (uint32_t cpu = 0; cpu < comparison->part->cpus.count; cpu++)

@@ -3,7 +3,7 @@
 
 #include "model/state/system_state.h"
 
-/* Taking one twice changes nothing more. */
+/* Makes the system state forget what the hole says. Taking a hole twice changes nothing more. */
 void system_state_take_hole(struct system_state *system, const struct hole *hole);
 
 /*
@@ -11,11 +11,14 @@ void system_state_take_hole(struct system_state *system, const struct hole *hole
  */
 struct hole_finder {
 	struct system_state *part, *whole;
-	/* Gets a hole without its time, and must have @part take it at once. */
+	/* This gets each hole without its time, and must have @part take it at once. */
 	void (*found)(void *context, struct hole hole);
 	void *context;
 	uint32_t part_epoch, whole_epoch; /* as they were before the state event */
 };
 
-/* Just after a state event: finds the holes that keep the part from knowing anything that the whole does not. */
+/*
+ * Call this just after each state event. It finds the holes that keep the part from knowing anything that the whole
+ * does not. @is_kept tells whether the cut has the event.
+ */
 void holes_find(struct hole_finder *finder, const struct state_event *event, bool is_kept);

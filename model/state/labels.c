@@ -34,7 +34,10 @@ const char *labels_text(struct labels *labels, uint32_t label)
 	return text;
 }
 
-/* With @fresh, that is added if it is not there. */
+/*
+ * Looks up the type and value, and adds @fresh for them if they are new and that is not NULL. Keys may collide, so it
+ * tries consecutive ones.
+ */
 static const struct known_label *find(struct labels *labels, uint16_t type, uint64_t value,
 				      const struct known_label *fresh)
 {

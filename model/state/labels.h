@@ -9,6 +9,7 @@
 
 enum { LABEL_CACHE_SIZE = 1 << 14 };
 
+/* The label that was made for one value of one event type's field. */
 struct known_label {
 	uint64_t value;
 	uint16_t type;
@@ -21,17 +22,21 @@ struct labels {
 	struct string_table texts; /* the first is empty */
 	struct idmap known_hashes;
 	VEC(const struct known_label *) known;
+	/* This is read without the lock. Its entries never change or move. */
 	_Atomic(const struct known_label *) cache[LABEL_CACHE_SIZE];
 };
 
 void labels_init(struct labels *labels);
 void labels_free(struct labels *labels);
 
-/* It is escaped on the way in. */
+/* Returns the number of the text, which is escaped for display on the way in. */
 uint32_t labels_add(struct labels *labels, struct slice text);
 const char *labels_text(struct labels *labels, uint32_t label);
 
-/* The label that events of a type get for a value is remembered. NULL if it has not been added. */
+/*
+ * The label of each type and value is remembered, so that it is printed only once. labels_recall() and its slow path
+ * return NULL until labels_remember() has been called for them.
+ */
 const struct known_label *labels_recall_locked(struct labels *labels, uint16_t type, uint64_t value);
 const struct known_label *labels_remember(struct labels *labels, uint16_t type, uint64_t value, struct slice text);
 

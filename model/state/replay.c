@@ -49,7 +49,7 @@ static const struct hole *next_hole(const struct system_state *system)
 	return system->holes_passed < coverage->holes.count ? &coverage->holes.at[system->holes_passed] : NULL;
 }
 
-/* Returns the source that has it. */
+/* Sets the replay's @next_hole, and returns the source that has that hole. */
 static uint16_t find_next_hole(struct replay *replay)
 {
 	uint16_t source = 0;

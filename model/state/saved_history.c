@@ -3,7 +3,7 @@
 #include "loader/index/saved_index.h"
 #include "loader/reader.h"
 
-/* Only the program that wrote them reads them, so plain structures will do. */
+/* Only the build that wrote a saved index reads it, so plain structures will do. */
 #define put_vec(out, vec) text_counted(out, (struct slice){ (const char *)(vec).at, (vec).count * sizeof(*(vec).at) })
 
 #define take_vec(in, vec)                                                          \
@@ -13,7 +13,10 @@
 		(vec).at = taken.len ? memory_copy(taken.at, taken.len, 1) : NULL; \
 	} while (0)
 
-/* Labels are named from the kernel's symbols, which for perf may be others next time. */
+/*
+ * Labels are named from the kernel's symbols. A format that is scanned finds those outside the recording, so they may
+ * be others next time.
+ */
 static uint64_t symbols_identity(const struct state_history *history)
 {
 	struct source *source = history->event_map->trace->recording->sources.at[0];

@@ -5,5 +5,5 @@
 
 void state_history_save(const struct state_history *history, struct text *out);
 
-/* From the saved index if that has it, and otherwise as state_history_make(). */
+/* Loads the state history from the saved index if that has it, and otherwise calls state_history_make(). */
 struct state_history *state_history_get(struct trace *trace, const struct progress *progress);

@@ -15,17 +15,18 @@ enum {
 	ABI_SHIFT = 8,
 	DOUBTFUL_SLEEP_SHIFT = 10,
 
-	/* Above a context frame's depth. */
+	/* These are a context frame's flags, which lie above its depth. */
 	FLAG_IN_SOFTIRQ = 1 << 16,
 	FLAG_INCOMPLETE = 1 << 17,
 
+	/* These are a CPU's flags. */
 	FLAG_CONTRADICTED = 1 << 0,
 	FLAG_PARKED = 1 << 1,
 };
 
 enum { MOST_CONTEXT_FRAMES = 1024 };
 
-/* Times are told from the latest that a CPU has confirmed. */
+/* To keep them short, times are stored as distances from @now, the latest time that any CPU has confirmed. */
 struct writer {
 	struct text *out;
 	struct labels *labels; /* NULL for a checkpoint */
@@ -240,7 +241,7 @@ static void take_cpu(struct reader *reader, struct system_state *system, struct 
 {
 	struct varints *in = &reader->in;
 	int32_t running = (int32_t)varint_take_signed(in);
-	/* Its own record is either below or unchanged, so nothing of it may be forgotten here. */
+	/* The task's record either follows or is unchanged, so nothing of it may be forgotten here. */
 	uint32_t slot = idmap_find(&system->slots, (uint32_t)running);
 
 	if (running && slot == IDMAP_ABSENT) {

@@ -38,7 +38,7 @@ static void release_workspace(struct workspace *work)
 
 DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
 
-/* False if the type is needed, but a few integers cannot stand for its events. */
+/* Returns false if the type is needed, but a few integers cannot stand for its events. */
 static bool make_plan(const struct event_type *type, struct plan *plan)
 {
 	const struct field *fields[SLOT_COUNT + 1] = { [SLOT_COUNT] = actor_field(type) };
@@ -61,7 +61,7 @@ static struct cached_events *cached_events_of(struct sched_cache *cache, const s
 	return slots_at(&cache->blocks, block->serial, sizeof(struct cached_events));
 }
 
-/* False if the payload is too short, so that it is no state event. */
+/* Returns false if the payload is too short, so that it is no state event. */
 static bool pack_fields(const struct plan *plan, struct slice payload, struct text *out)
 {
 	for (size_t i = 0; i < plan->field_count; i++) {
@@ -143,7 +143,7 @@ static bool fill(struct sched_cache *cache)
 	indexer_set_handler(&trace->indexer, cache_block, cache);
 	trace_wait_indexed(trace);
 	indexer_set_handler(&trace->indexer, NULL, NULL);
-	/* The indexer had begun without us. */
+	/* The indexer had done some blocks before it got the handler. */
 	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
 		struct stream *stream = recording_stream(trace->recording, i);
 
@@ -205,7 +205,7 @@ static bool advance(struct sched_cache *cache, struct cache_cursor *cursor)
 	return true;
 }
 
-/* The row has all that the event map looks at, and no more. */
+/* The row gets a made-up payload, with only the fields that the event map reads. */
 static struct row unpack_row(const struct sched_cache *cache, struct cache_cursor *cursor,
 			     char payload[LARGEST_PAYLOAD])
 {

@@ -8,9 +8,9 @@
 
 struct sched_cache;
 
-/* Waits for the index. NULL if that has been made already, or if there are too many such events to keep. */
+/* Waits for the index. Returns NULL if that had been made already, or if there are too many such events to keep. */
 struct sched_cache *sched_cache_make(struct trace *trace);
 void sched_cache_free(struct sched_cache *sched_cache);
 
-/* As replay_pass() from the start, but all on this thread. */
+/* This does what replay_pass() does from the start, but all on this thread. */
 bool sched_cache_replay(struct sched_cache *sched_cache, struct replay *replay, const struct progress *progress);

@@ -1,12 +1,23 @@
 /*
- * The system state's rules for who runs, waits and sleeps, and for state events that could not follow from what is
- * known.
+ * The system state's rules for who runs, waits and sleeps.
+ *
+ * A task normally goes from running to asleep at a switch, to runnable at a wakeup, and to running at another switch.
+ * Most of this file is for events that do not fit that:
+ *
+ * A *contradiction* is an event that shows a switch to be missing, as when a task leaves a CPU that it was not seen to
+ * take. It opens a gap on that CPU, from its last confirmed event to its next switch.
+ *
+ * A *doubtful sleep* comes where sched_waking is the only wakeup. That event may precede the switch with which its task
+ * goes to sleep, and only the task's next event shows whether it slept or was runnable all along.
+ *
+ * With *unrecorded CPUs*, a task may run unseen whenever it is off the recorded ones. So a wait or a sleep is believed
+ * only if the event that ends it shows that the task has stayed where it was.
  */
 #include "model/state/transitions.h"
 #include "model/times.h"
 
 enum {
-	STOPPER_PRIORITY = 0, /* of the thread that takes its CPU offline */
+	STOPPER_PRIORITY = 0, /* the priority of migration/N, which takes its CPU offline */
 	/* On each CPU, a recorder that turns its events on and off one by one may cause this many. */
 	USUAL_CONTRADICTIONS = 1,
 	SWITCHES_PER_CONTRADICTION = 16,
@@ -25,7 +36,7 @@ static void notify_revision(struct system_state *system, const struct task_state
 void distrust_task(struct system_state *system, struct task_state *task)
 {
 	bool may_have_run_elsewhere = system->coverage->has_unrecorded_cpus && has_left_cpu(task);
-	/* Otherwise a gap explains it. */
+	/* If no gap is open to explain it, the task cannot have been waiting as we thought. */
 	bool was_misread = task->status == STATUS_RUNNABLE && !system->contradicted_cpus;
 
 	if ((may_have_run_elsewhere || was_misread) && !task_is_idle(task))
@@ -41,7 +52,7 @@ static void begin_wakeup_span(struct task_state *task, const struct position *wa
 	task->wakeup = *wakeup;
 }
 
-/* If it was woken, that was before it left, so it has waited ever since. */
+/* If the task @was_woken, that was before it left its CPU, so it has waited ever since. */
 static void settle_doubtful_sleep(struct task_state *task, bool was_woken)
 {
 	task->status = was_woken ? STATUS_RUNNABLE : task->doubtful_sleep;
@@ -53,6 +64,7 @@ static void settle_doubtful_sleep(struct task_state *task, bool was_woken)
 	}
 }
 
+/* In a replay, this applies what the first pass found out later about the status that the task has just got. */
 static inline void revise(struct system_state *system, struct task_state *task)
 {
 	if (LIKELY(!system->coverage->revisions.count) || system->learning || !has_left_cpu(task))
@@ -154,7 +166,7 @@ static struct task_state *task_seen_on_cpu(struct system_state *system, int32_t 
 	return task;
 }
 
-/* The same, for one that must have been running already. */
+/* This is task_seen_on_cpu() for a task that must have been running already. */
 static struct task_state *task_seen_running(struct system_state *system, int32_t id, const struct state_event *event)
 {
 	struct task_state *task = task_seen_on_cpu(system, id, event);
@@ -169,6 +181,7 @@ struct task_state *take_other_actor(struct system_state *system, struct cpu_stat
 {
 	int32_t id = task_id_on(event->cpu, event->actor);
 
+	/* sched_switch comes before the stacks are switched, so the task that leaves still makes a few calls. */
 	if (event->actor == cpu->previous && event->exec_context == EXEC_FUNCTION) {
 		struct task_state *previous = system_state_task(system, id);
 
@@ -187,11 +200,12 @@ static void switch_out(struct system_state *system, const struct state_event *ev
 	bool is_doubtful = task->has_early_wakeup && status_is_asleep(event->status);
 	enum status status = is_doubtful ? STATUS_UNKNOWN : event->status;
 
-	/* perf's own records of switches have no letters to tell the last sleep from others. */
+	/* A switch with no prev_state does not tell a task's last sleep from the others, but its exit does. */
 	if (task->is_exiting && !event->label && event->status == STATUS_SLEEPING)
 		status = STATUS_DEAD;
 	if (UNLIKELY(event->signs & SIGN_DIES_OR_PARKS) && !task->is_exiting)
 		status = STATUS_UNKNOWN;
+	/* No task is switched out within a hardirq, so the exit of any that is open was missed. */
 	for (size_t i = task->contexts.count; i-- > 0;)
 		if (task->contexts.at[i].exec_context == EXEC_HARDIRQ)
 			abandon_context_frames(system, task, &task->contexts, i);
@@ -234,6 +248,7 @@ static void switch_in(struct system_state *system, struct cpu_state *cpu, const 
 void take_switch(struct system_state *system, struct cpu_state *cpu, const struct state_event *event)
 {
 	cpu->switches++;
+	/* The switch does not say who comes in. */
 	if (UNLIKELY(event->other < 0)) {
 		suspect_missing_events(system, cpu);
 		return;
@@ -249,7 +264,7 @@ void take_switch(struct system_state *system, struct cpu_state *cpu, const struc
 		close_gap(system, cpu, event->position);
 	if (LIKELY(event->task >= 0))
 		switch_out(system, event);
-	else if (cpu->running != NO_SLOT) /* perf has no id for a task that is exiting. */
+	else if (cpu->running != NO_SLOT) /* Only a task that is exiting has no id. */
 		set_status(system, touch_task(system, cpu->running), STATUS_DEAD, event);
 	cpu->running = NO_SLOT;
 	switch_in(system, cpu, event);
@@ -299,14 +314,14 @@ static void take_wakeup(struct system_state *system, const struct state_event *e
 	}
 	if (system->coverage->wakes_early)
 		check_last_cpu(system, task, event->value);
-	/* One that was woken already has run unseen. */
+	/* A task that is woken twice has run unseen in between. */
 	if (UNLIKELY(task->has_wakeup || (system->coverage->has_unrecorded_cpus && !task->is_vouched_for)))
 		distrust_task(system, task);
 	if (UNLIKELY(task->doubtful_sleep)) {
 		notify_revision(system, task, task->doubtful_sleep);
 		settle_doubtful_sleep(task, false);
 	}
-	/* One that was preempted on its way to sleep is woken, and waits on. */
+	/* A task that was preempted on its way to sleep gets a wakeup, and goes on waiting. */
 	bool is_waiting = task->status == STATUS_RUNNABLE;
 
 	if (!is_waiting)
@@ -345,7 +360,7 @@ static void take_fork(struct system_state *system, const struct state_event *eve
 	task->abi = abi;
 }
 
-/* Whichever thread calls exec takes the id of the first, which has died by then. */
+/* Whichever thread calls exec takes the id of the thread group's leader, which has died by then. */
 static void take_exec(struct system_state *system, struct cpu_state *cpu, const struct state_event *event)
 {
 	if (event->task == event->other || event->other <= 0)
@@ -368,7 +383,10 @@ static void take_exec(struct system_state *system, struct cpu_state *cpu, const 
 	cpu->running = slot;
 }
 
-/* The dump looked a moment ago, so any event knows better. Without switches it would sleep for ever. */
+/*
+ * The dump looked a moment ago, so any event knows better. If no switches were recorded, the task would seem to sleep
+ * for ever.
+ */
 static void take_asleep(struct system_state *system, const struct state_event *event)
 {
 	struct task_state *task = system_state_task(system, event->task);
@@ -403,7 +421,7 @@ void take_task_event(struct system_state *system, struct cpu_state *cpu, const s
 		take_asleep(system, event);
 		break;
 	case STATE_EXIT:
-		/* It still runs, until a switch says otherwise. */
+		/* The task runs on until its last switch, if switches were recorded. */
 		if (!system->coverage->has_kind[STATE_SWITCH])
 			set_status(system, living_task(system, event->task), STATUS_DEAD, event);
 		else
@@ -414,7 +432,10 @@ void take_task_event(struct system_state *system, struct cpu_state *cpu, const s
 	}
 }
 
-/* No later event can contradict a CPU's last one; but where so many others were, it is not to be believed either. */
+/*
+ * No later event can contradict a CPU's last one. But if many earlier ones were contradicted, it is not believed
+ * either.
+ */
 static void finish_cpu(struct system_state *system, struct cpu_state *cpu, const struct position *end)
 {
 	bool seems_filtered =

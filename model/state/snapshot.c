@@ -40,17 +40,17 @@ static struct snapshot_cpu take_cpu(const struct snapshot *snapshot, const struc
 				      .frequency = cpu->frequency };
 }
 
-/* Of any CPU, at the snapshot's position. */
+/* Which kinds of gap any CPU is in at the snapshot's position. */
 struct doubts {
 	bool of_scheduling, of_contexts, of_calls;
 };
 
-/* The task itself, or a copy without what is in doubt. */
+/* Returns the task itself, or a copy without what is in doubt. */
 static const struct task_state *take_task(struct snapshot *snapshot, const struct task_state *task,
 					  struct doubts doubts)
 {
 	if (task->status == STATUS_RUNNING) {
-		/* No other CPU can have changed it. */
+		/* No other CPU can have changed a running task, so only the gaps of its CPU count. */
 		doubts.of_scheduling = snapshot->cpus.at[task->cpu].running != task;
 		doubts.of_contexts = doubts.of_contexts && is_in_gap(snapshot, LOST_CONTEXTS, task->cpu);
 		doubts.of_calls = doubts.of_calls && is_in_gap(snapshot, LOST_CALLS, task->cpu);

@@ -8,7 +8,7 @@ struct snapshot_cpu {
 	int32_t idle_state;
 	uint32_t frequency;
 	bool is_in_gap, is_offline;
-	VEC(const struct task_state *) waiting; /* the longest first */
+	VEC(const struct task_state *) waiting; /* the one that has waited longest comes first */
 };
 
 struct snapshot {
@@ -21,12 +21,12 @@ struct snapshot {
 	bool is_outside; /* before the source's first event, or after its last */
 };
 
-/* It borrows from @replay, which must stay where it is. The tasks are by id only if it @sorts. */
+/* The snapshot borrows from @replay, which must stay where it is. With @sorts, its tasks are in order of id. */
 struct snapshot snapshot_take(const struct state_history *history, struct replay *replay, const struct source *source,
 			      bool sorts);
 void snapshot_free(struct snapshot *snapshot);
 
-/* Its name at that moment, not escaped; NULL if that is not known. Valid as long as @answer. */
+/* Returns the task's name at that moment, not escaped, or NULL if that is not known. The text lies in @answer. */
 const char *snapshot_task_name(const struct snapshot *snapshot, const struct task_state *task,
 			       struct name_answer *answer);
 

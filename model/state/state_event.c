@@ -1,4 +1,4 @@
-/* Reading one row as a state event. */
+/* Reads one row as a state event, by the rule that the event map has bound to its type. */
 #include <inttypes.h>
 
 #include "base/text/number.h"
@@ -57,8 +57,7 @@ static const struct known_label *make_label(struct event_map *event_map, const s
 	return labels_remember_switch(&event_map->labels, row->type->number, value, text_slice(&text), prev_state);
 }
 
-/* A label is made once for each value of its field, or for each hash of a string. Returns NULL if the field is cut off.
- */
+/* A label is made once for each value of its field, or hash of its string. Returns NULL if the field is cut off. */
 static inline const struct known_label *label_of(struct event_map *event_map, const struct bound_rule *bound,
 						 struct formatter *formatter, const struct row *row)
 {
@@ -101,13 +100,16 @@ static inline bool read_switch(const struct event_rule *rule, enum prev_state pr
 	return true;
 }
 
-/* A 32-bit program's stack and libraries lie just under 4 GiB. The numbers above these pass for small negative ones. */
+/*
+ * A 32-bit program's stack and libraries lie just under 4 GiB, so an argument in this range is a sign of one. Values
+ * above the range may be small negative numbers.
+ */
 #define LOWEST_32_BIT_SIGN UINT64_C(0xf7000000)
 #define HIGHEST_32_BIT_SIGN UINT64_C(0xffffe000)
 
 static uint32_t compat_label_of(struct event_map *event_map, const struct row *row, int32_t number)
 {
-	/* A label is remembered by its type and value, and no call has such a number. */
+	/* Labels are remembered by type and value. Bit 40 keeps these apart from those of the native calls. */
 	uint64_t value = UINT64_C(1) << 40 | (uint32_t)number;
 	const struct known_label *known = labels_recall(&event_map->labels, row->type->number, value);
 	SCOPED(text) text = { 0 };
@@ -118,6 +120,7 @@ static uint32_t compat_label_of(struct event_map *event_map, const struct row *r
 	return labels_remember(&event_map->labels, row->type->number, value, text_slice(&text))->label;
 }
 
+/* raw_syscalls does not say which table of numbers a program uses, so that is guessed from its arguments. */
 static inline void read_arguments(struct event_map *event_map, const struct field *field, const struct row *row,
 				  struct state_event *event)
 {
@@ -161,7 +164,7 @@ static void read_context(const struct row *row, struct state_event *event)
 		event->signs |= SIGN_IN_HARDIRQ;
 }
 
-/* What only some kinds of state event have. False if it is no state event after all. */
+/* Reads what only some kinds of state event have. Returns false if it is no state event after all. */
 static inline bool read_details(struct event_map *event_map, const struct bound_rule *bound, const struct row *row,
 				const struct known_label *label, struct state_event *event)
 {
@@ -216,7 +219,7 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 					       .kind = STATE_LOSS };
 		return use->losses;
 	}
-	/* Each process may have a buffer of its own, and those are not rivals. */
+	/* In user space each process may have a buffer of its own, and those buffers are all used. */
 	if (!rule ||
 	    UNLIKELY(event_map->busiest_numbers.count &&
 		     !(use->is_used && (rule_is_of_user_space(rule) ||

@@ -4,6 +4,7 @@
 #include "loader/kernel/event_rules.h"
 #include "model/order/position.h"
 
+/* Cuts store these numbers, so they never change. */
 enum status {
 	STATUS_UNKNOWN,
 	STATUS_RUNNING,
@@ -16,24 +17,25 @@ enum status {
 
 enum { NO_PRIORITY = INT16_MIN, NO_LABEL = 0, DEPTH_UNTOLD = -1, NUMBER_UNTOLD = -1 };
 
-/* What else an event shows. */
+/* The bits of a state event's @signs: hints that only some events give. */
 enum state_event_sign {
-	SIGN_PARKS = 1,		 /* a thread that is bound to the CPU stops, as they all do before it goes offline */
-	SIGN_IN_SOFTIRQ = 2,	 /* by the event's flags; */
-	SIGN_NOT_IN_SOFTIRQ = 4, /* an event without flags has neither */
-	SIGN_64_BIT = 8,	 /* a system call's arguments are those of such a program */
-	SIGN_32_BIT = 16,
-	SIGN_DIES_OR_PARKS = 32,
+	SIGN_PARKS = 1,		 /* a per-CPU thread parks, as they all do before the CPU goes offline */
+	SIGN_IN_SOFTIRQ = 2,	 /* the event's flags say so */
+	SIGN_NOT_IN_SOFTIRQ = 4, /* they say not; an event without flags has neither bit */
+	SIGN_64_BIT = 8,	 /* a system call's arguments look like a 64-bit program's */
+	SIGN_32_BIT = 16,	 /* they look like a 32-bit program's */
+	SIGN_DIES_OR_PARKS = 32, /* the switch does not tell which of the two */
 	SIGN_IN_HARDIRQ = 64,
 };
 
+/* enum state_event_kind says what the members mean for each kind. */
 struct state_event {
 	struct position position;
 	uint64_t value;
 	int32_t actor; /* the task that was running */
 	int32_t task, other;
 	uint32_t label;
-	uint32_t compat_label; /* of a system call, if a 32-bit program on a 64-bit kernel made it */
+	uint32_t compat_label; /* the system call's label if a 32-bit program made it */
 	int16_t priority, other_priority;
 	uint16_t cpu, source;
 	uint8_t kind, exec_context, status, signs;

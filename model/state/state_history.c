@@ -4,14 +4,14 @@
 #include "model/times.h"
 
 enum {
-	USUAL_INTERVAL = 50000, /* at least; a checkpoint waits for the end of an interval */
-	MOST_STRETCH = 4,	/* of an interval in which many tasks change */
+	USUAL_INTERVAL = 50000, /* the least number of events between checkpoints */
+	MOST_STRETCH = 4,	/* how much longer an interval gets while many tasks change */
 	EVENTS_PER_CHANGED_TASK = 96,
 	EVENTS_PER_BIN = 32,
 	LEAST_BINS = 1024,
 	MOST_BINS = 1 << 17,
 	NO_STATS = UINT32_MAX,
-	LEAD_SHARE = 16, /* how far the anchor lies before a position, of the way back to its checkpoint */
+	LEAD_SHARE = 16, /* the anchor lies 1/16 of the way back to the checkpoint */
 };
 
 /* One source's part of the pass. */
@@ -20,7 +20,7 @@ struct history_builder {
 	struct system_state *system;
 	uint16_t source;
 	struct bin_builder *bin_builders; /* by CPU */
-	VEC(uint32_t) stats_numbers;	  /* by slot */
+	VEC(uint32_t) stats_numbers;	  /* indexes the history's task_stats, by the task's slot */
 	uint32_t epoch;
 };
 
@@ -48,7 +48,7 @@ static struct task_stats *stats_of(struct history_builder *builder, const struct
 {
 	struct state_history *history = builder->history;
 	size_t slot = (size_t)(task - builder->system->tasks.at);
-	/* A cut's state knows of it from before the first event. */
+	/* A cut's state may know of the task from before the first event. */
 	int64_t known_since =
 		task->status == STATUS_UNKNOWN || task->status == STATUS_DEAD ? INT64_MAX : task->since.time;
 
@@ -100,7 +100,7 @@ static void status_ended(void *context, const struct task_state *task, const str
 	if (by->kind != STATE_SWITCH)
 		return;
 	if (by->other == task->id) {
-		/* Its wakeup is missing, and so is its wait. */
+		/* If the task was asleep until it ran, its wakeup is missing, and so is its wait. */
 		stats->is_partial |= task->status > STATUS_RUNNABLE && builder->system->coverage->has_wakeups;
 		stats->switches++;
 		stats->migrations += stats->last_cpu != CPU_UNKNOWN && stats->last_cpu != by->cpu;
@@ -165,7 +165,7 @@ static void add_checkpoint(struct pass *pass)
 	vec_push(history->checkpoints, checkpoint);
 }
 
-/* The pass reports between intervals, where no state event is half applied, so checkpoints are taken here. */
+/* The pass reports its progress only where no state event is half applied, so checkpoints are taken here. */
 static bool after_interval(void *context, double progress)
 {
 	struct pass *pass = context;
@@ -310,6 +310,7 @@ size_t state_history_checkpoint_before(const struct state_history *history, cons
 	return low ? low - 1 : 0;
 }
 
+/* Restores the nearest whole checkpoint, and then the changes in each one up to @last. */
 static void restore(const struct state_history *history, struct replay *replay, const struct checkpoint *last)
 {
 	const struct checkpoint *checkpoint = last;
@@ -336,7 +337,10 @@ static bool lies_between(const struct replay *replay, const struct position *fro
 	return replay->systems && !position_before(&replay->position, from) && !position_before(to, &replay->position);
 }
 
-/* One step back is mostly followed by more, which are then a copy and a very short replay. */
+/*
+ * One step back is mostly followed by more. So this keeps a copy of the state a little earlier, the anchor, from which
+ * each of those is a very short replay.
+ */
 static void step_back(const struct state_history *history, struct replay *replay, const struct checkpoint *checkpoint,
 		      const struct position *position)
 {

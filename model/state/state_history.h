@@ -11,7 +11,7 @@
 #include "model/state/replay.h"
 #include "model/timeline/bin_builder.h"
 
-/* One task, from its fork or the start to its death or the end. */
+/* The totals of one task, from its fork or the start, to its death or the end. */
 struct task_stats {
 	int32_t id;
 	uint16_t source, last_cpu;
@@ -24,13 +24,13 @@ struct task_stats {
 };
 
 struct source_record {
-	VEC(struct bin *) bins;	       /* by CPU, and then by the state history's scale; NULL if it has no switches */
-	int64_t first_time, last_time; /* of its own events, outside which nothing is known of it */
+	VEC(struct bin *) bins;	       /* a lane for each CPU, on the history's scale; NULL without switches */
+	int64_t first_time, last_time; /* of the source's events; outside them nothing is known of it */
 };
 
 struct checkpoint {
 	struct position position;
-	uint64_t offset; /* in the state history's bytes, where each source has a counted run of them */
+	uint64_t offset; /* in @checkpoint_bytes, where each source has a counted run */
 	bool is_whole;
 };
 
@@ -44,17 +44,20 @@ struct state_history {
 	struct text checkpoint_bytes;
 };
 
-/* The trace must be indexed. NULL if it was stopped. @interval is in events; 0 for the usual. */
+/*
+ * The trace must be indexed. @interval is the number of events between checkpoints, or 0 for the usual. Returns NULL if
+ * @progress stopped it.
+ */
 struct state_history *state_history_make(struct trace *trace, uint64_t interval, const struct progress *progress);
 void state_history_free(struct state_history *history);
 
-/* With nothing in it, for a saved index to fill. */
+/* Returns an empty state history, for a saved index to fill. */
 struct state_history *state_history_new(struct trace *trace);
 
-/* @replay may be all zeros. Its listener is kept, and hears nothing of this. */
+/* Moves @replay, which may be all zeros, to @position. Its listener is kept, but is not called on the way. */
 void state_history_seek(const struct state_history *history, struct replay *replay, const struct position *position);
 
-/* The number of the last checkpoint at or before @position. */
+/* Returns the number of the last checkpoint at or before @position. */
 size_t state_history_checkpoint_before(const struct state_history *history, const struct position *position);
 
 static inline const struct coverage *state_history_coverage(const struct state_history *history, size_t source)

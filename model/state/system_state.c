@@ -1,3 +1,4 @@
+/* The system state's table of tasks, its epochs and losses, and the dispatch of each state event to its rule. */
 #include "model/state/transitions.h"
 
 enum { DEAD_TASKS_LISTED = 16 };
@@ -99,7 +100,7 @@ void forget_contexts(struct system_state *system, struct task_state *task)
 	task->is_in_user = false;
 }
 
-/* Its calls are left alone, as each of them can vouch for itself. */
+/* The task's calls are kept, as the duration in each one's exit can confirm it. */
 void forget_task(struct system_state *system, struct task_state *task)
 {
 	forget_contexts(system, task);
@@ -175,7 +176,7 @@ void begin_epoch(struct system_state *system, const struct position *from)
 		system->tasks.at[cpu->running].epoch = system->epoch;
 		struct task_state *task = touch_task(system, cpu->running);
 
-		/* It came to its CPU only during the gap, so it may have left what it was inside before. */
+		/* The task came to its CPU during the gap, so it may have left its earlier contexts unseen. */
 		if (task->contexts.count && position_before(from, &task->since) &&
 		    position_before(&task->contexts.at[0].began, &task->since))
 			forget_contexts(system, task);
@@ -192,7 +193,7 @@ static void lose_context_frames(struct system_state *system, bool loses_contexts
 	}
 }
 
-/* If only other events were lost, the tasks are where they were, but what they are inside is not known. */
+/* If none of the scheduler's events were lost, the tasks are where they were, but what they are inside is not known. */
 static void take_loss(struct system_state *system, const struct state_event *event)
 {
 	bool loses_scheduling = event->value & LOST_SCHEDULING;
@@ -218,7 +219,7 @@ static void take_loss(struct system_state *system, const struct state_event *eve
 	begin_epoch(system, gap ? &gap->from : &POSITION_START);
 }
 
-/* NULL if it is not known. */
+/* Returns the task that was running at the event, or NULL if that is not known. */
 static inline struct task_state *find_actor(struct system_state *system, struct cpu_state *cpu,
 					    const struct state_event *event)
 {
@@ -257,7 +258,7 @@ static inline void take_event(struct system_state *system, struct cpu_state *cpu
 		break;
 	case STATE_CALL:
 	case STATE_RETURN:
-		/* A program tells its own thread id, which may be a namespace's; so it is no witness to who runs. */
+		/* A program records its own thread id, which may be a namespace's, so that cannot show who runs. */
 		actor = event->other == DEPTH_UNTOLD ? living_task(system, event->actor)
 						     : find_actor(system, cpu, event);
 		if (LIKELY(actor))
@@ -276,7 +277,10 @@ static inline void take_event(struct system_state *system, struct cpu_state *cpu
 		take_power(system, event);
 		break;
 	default:
-		/* An exec's actor has its new id already. Only some event maps have wakings, and all must agree. */
+		/*
+		 * The actor is looked up to find contradictions. But an exec's actor has its new id already; and only
+		 * some event maps have wakings, while all must find the same gaps.
+		 */
 		if (event->kind != STATE_EXEC && event->kind != STATE_WAKING)
 			find_actor(system, cpu, event);
 		if (event->task > 0)

@@ -9,7 +9,7 @@
 			(system)->observer.what((system)->observer.context, __VA_ARGS__); \
 	} while (0)
 
-/* The task in that slot, to be changed. */
+/* Returns the task in that slot, brought up to the present epoch and listed for the next checkpoint. */
 static inline struct task_state *touch_task(struct system_state *system, uint32_t slot)
 {
 	struct task_state *task = &system->tasks.at[slot];
@@ -28,7 +28,7 @@ static inline uint32_t slot_of_task(const struct system_state *system, const str
 	return (uint32_t)(task - system->tasks.at);
 }
 
-/* Those from @kept on ended unseen. */
+/* Pops all but the first @kept frames, and reports that their ends were not seen. */
 static inline void abandon_context_frames(struct system_state *system, const struct task_state *task,
 					  struct context_frames *frames, size_t kept)
 {
@@ -41,32 +41,32 @@ void forget_status(struct system_state *system, struct task_state *task);
 void forget_contexts(struct system_state *system, struct task_state *task);
 void forget_task(struct system_state *system, struct task_state *task);
 
-/* The same, but the task may have run unseen, so its status is not to be believed from its start either. */
+/* This is forget_task() for a task that may have run unseen, so that its status is in doubt from its start too. */
 void distrust_task(struct system_state *system, struct task_state *task);
 
-/* @fork may be NULL. */
+/* Gives the id to a new task. @fork is NULL if the fork was not seen. */
 void begin_generation(struct system_state *system, struct task_state *task, const struct state_event *fork);
 
-/* The id of one that has died is now another's. */
+/* This is system_state_task(), but if the task has died, a new one takes its id. */
 struct task_state *living_task(struct system_state *system, int32_t id);
 
-/* Who runs there is no longer known. */
+/* Makes it unknown who runs on the CPU, and its idle state and frequency. */
 void forget_cpu(struct cpu_state *cpu);
 
-/* The events that are missing @from there on may have woken any task, or run it. */
+/* Forgets every task that is not running: the events that are missing since @from may have woken it, or run it. */
 void begin_epoch(struct system_state *system, const struct position *from);
 
-/* Scheduling. */
+/* These are in scheduling.c. */
 void take_switch(struct system_state *system, struct cpu_state *cpu, const struct state_event *event);
 void take_task_event(struct system_state *system, struct cpu_state *cpu, const struct state_event *event);
 
 /*
- * For the actor of a state event that is not the task that is known to run on its CPU. NULL if nothing is to be made of
- * it.
+ * Handles an event whose actor is not the task that is known to run on its CPU. Returns the actor, or NULL if the event
+ * is to be ignored.
  */
 struct task_state *take_other_actor(struct system_state *system, struct cpu_state *cpu,
 				    const struct state_event *event);
 
-/* Context frames. */
+/* These are in contexts.c. */
 void take_context(struct system_state *system, struct task_state *task, const struct state_event *event);
 void take_call(struct system_state *system, struct task_state *task, const struct state_event *event);

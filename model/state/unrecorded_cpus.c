@@ -12,7 +12,7 @@ enum {
 	/* A recorder that turns its events on one by one may miss a few wakeups. */
 	LEAST_ANOMALIES = 2,
 	SWITCHES_PER_ANOMALY = 16,
-	/* No machine has so many on one CPU while all its others do nothing. */
+	/* No real system has this many switches on one CPU while all its others do nothing. */
 	MANY_SWITCHES = 16,
 };
 
@@ -54,7 +54,7 @@ static void add_evidence(struct evidence *evidence, struct system_state *system,
 	if (event->kind == STATE_MIGRATION && (uint32_t)event->other < MAX_CPUS)
 		evidence->names_silent_cpu |= !evidence->has_events[event->other];
 	evidence->switches += event->kind == STATE_SWITCH;
-	/* It runs with no wakeup, or is woken twice with no run. */
+	/* It is an anomaly if a task runs with no wakeup, or is woken twice without running. */
 	if (task && event->kind == STATE_SWITCH)
 		evidence->anomalies += status_is_asleep(task->status) && system->coverage->has_wakeups;
 	else if (task && event->kind == STATE_WAKEUP)

@@ -13,7 +13,7 @@ void groups_free(struct groups *groups)
 	text_free(&groups->scratch);
 }
 
-/* It is kept as its kind, and then its text or its sign and bits. */
+/* A label is kept as a string: its kind, and then its text, or its sign and bits. */
 uint32_t groups_add_label(struct groups *groups, struct label label)
 {
 	struct text *bytes = &groups->scratch;

@@ -5,7 +5,7 @@
 #include "base/containers/string_table.h"
 #include "model/stats/query.h"
 
-/* One key's value. They sort in this order. */
+/* One key's value. Labels sort in the order of their kinds, except that numbers and addresses are mixed. */
 struct label {
 	enum { LABEL_NUMBER, LABEL_ADDRESS, LABEL_TEXT, LABEL_UNKNOWN } kind;
 	struct number number;
@@ -20,11 +20,11 @@ struct group {
 	struct position least, greatest; /* the first rows with those values */
 };
 
-/* All zeros is an empty one. */
+/* All zeros is an empty set of groups. */
 struct groups {
 	VEC(struct group) all;
 	struct string_table labels;
-	struct idmap prefixes[MOST_GROUP_KEYS]; /* each numbers the runs of labels up to that key */
+	struct idmap prefixes[MOST_GROUP_KEYS]; /* a trie: each numbers the pairs of a prefix and the next label */
 	struct text scratch;
 };
 
@@ -33,7 +33,7 @@ void groups_free(struct groups *groups);
 uint32_t groups_add_label(struct groups *groups, struct label label);
 struct label groups_label(const struct groups *groups, uint32_t number);
 
-/* A new one has no count. It is valid until the next is made. */
+/* Finds the group with these labels, or adds it with a count of 0. The pointer is valid until the next is added. */
 static inline struct group *groups_find(struct groups *groups, const uint32_t *labels, size_t key_count)
 {
 	uint32_t number = 0;
@@ -53,5 +53,5 @@ void groups_merge(struct groups *into, const struct groups *from, size_t key_cou
 
 int label_order(struct label a, struct label b);
 
-/* Nothing, if it is not known. */
+/* Appends nothing if the label is unknown. */
 void label_print(struct label label, struct text *out);

@@ -14,7 +14,7 @@ enum group_key_kind {
 	BY_COMM,
 	BY_BUFFER,
 	BY_FILE,
-	/* These take the row. */
+	/* These need the decoded row. */
 	BY_CONTEXT,
 	BY_EXPRESSION
 };
@@ -22,11 +22,11 @@ enum group_key_kind {
 struct group_key {
 	enum group_key_kind kind;
 	const char *name;   /* as it was typed */
-	const char *source; /* of the expression */
+	const char *source; /* the expression's text */
 	struct filter *expression;
 };
 
-/* All zeros is an empty one. */
+/* All zeros is an empty query. */
 struct stats_query {
 	VEC(struct group_key) keys;
 	struct filter *measure; /* NULL if events are only counted */
@@ -37,13 +37,13 @@ struct stats_query {
 /* The names of the keys that are no fields. NULL follows the last. */
 extern const char *const group_key_names[];
 
-/* From a list such as "comm,call_site". An error's offset counts from the start of the text. */
+/* Sets the keys from a list such as "comm,call_site". An error's offset counts from the start of the text. */
 bool stats_query_set_keys(struct stats_query *query, struct trace *trace, struct slice list, struct error *err);
 bool stats_query_set_measure(struct stats_query *query, struct trace *trace, struct slice text, struct error *err);
 void stats_query_free(struct stats_query *query);
 
-/* False if events of the type lack a field that it needs. */
+/* Returns false if events of the type lack a field that the query needs. */
 bool stats_query_may_apply(const struct stats_query *query, const struct event_type *type);
 
-/* Does it take more than the index? */
+/* Does the query need more than the index knows? */
 bool stats_query_needs_rows(const struct stats_query *query);

@@ -7,14 +7,14 @@
 
 enum { CACHED_LABELS = 1 << 12, NO_VALUE = UINT32_MAX };
 
-/* The label that a key gave for a value, which saves wording it again. */
+/* The label that a key gave for a value, so that it need not be printed again. */
 struct cached_label {
 	uint64_t value;
 	uint32_t context; /* the key and the type; never 0 */
 	uint32_t label;
 };
 
-/* What one key of a block's dictionary settles for all its rows. */
+/* The labels that one key of a block's dictionary gives all its rows, and whether those must still be decoded. */
 struct key_labels {
 	enum { ROWS_SKIPPED, ROWS_NEEDED, ROWS_AND_NAMES_NEEDED } need;
 	uint32_t labels[MOST_GROUP_KEYS];
@@ -49,7 +49,7 @@ static void worker_sums_free(struct worker_sums *sums)
 	free(sums);
 }
 
-/* False, with @slot ready to take the label, if it is not there. */
+/* Returns false if the label is not cached; the caller must then put it in @slot. */
 static inline bool find_cached_label(struct worker_sums *sums, size_t key, uint16_t type, uint64_t value,
 				     struct cached_label **slot)
 {
@@ -134,7 +134,7 @@ static void find_key_labels(const struct stats_pass *pass, struct worker_sums *s
 	}
 }
 
-/* In any base and with any padding, as against a name, a function or a device's "8,0". */
+/* Is it a number in any base and with any padding, and not a name, a function or a device's "8,0"? */
 static bool is_numeral(struct slice text)
 {
 	text = slice_trim(text);
@@ -233,7 +233,7 @@ static void take_rows(const struct stats_pass *pass, struct worker_sums *sums, s
 			continue;
 		struct row row = row_in_block(block, floor, &cached->events, (uint32_t)index);
 
-		/* It is one if the file has changed under us. */
+		/* The index says that it is no gap row, but the file may have changed since. */
 		if (LIKELY(!row.gap_row))
 			take_row(pass->query, sums, formatter, &row, known);
 	}

@@ -15,12 +15,12 @@ struct statistics {
 	struct groups groups;
 	struct group whole;
 	uint64_t lacking;	 /* events that are left out, as they have no value for a key or the measure */
-	uint64_t out_of_range;	 /* and those whose measure is 2^63 or more */
+	uint64_t out_of_range;	 /* events that are left out, as their measure is 2^63 or more */
 	bool has_failed_measure; /* some event has the measure's fields, and yet no value */
 	bool *counted_types;	 /* by type */
 };
 
-/* @query must outlive the result. NULL if it was stopped or, with @err set, if there are too many groups. */
+/* @query must outlive the result. Returns NULL if it was stopped or, with @err set, if there are too many groups. */
 struct statistics *statistics_gather(const struct event_range *range, const struct stats_query *query,
 				     const struct progress *progress, struct error *err);
 void statistics_free(struct statistics *statistics);

@@ -7,7 +7,10 @@ struct scale scale_over(int64_t first, int64_t last, size_t count)
 			       .count = count };
 }
 
-/* A newcomer takes the place of the lightest; so one that has over half of a bin is always found. */
+/*
+ * This is the Space-Saving algorithm: a newcomer takes the place and the weight of the lightest candidate. So a task
+ * that has over half of a bin is always found.
+ */
 static void vote(struct bin_builder *builder, int32_t who, double weight)
 {
 	struct bin_candidate *chosen = builder->candidates;

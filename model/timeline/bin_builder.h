@@ -5,11 +5,11 @@
 
 enum { BIN_FULL = 255 };
 
-/* The three shares are of BIN_FULL, and are 0 only for none at all. */
+/* The three shares of a bin's time are out of BIN_FULL, and are 0 only for none at all. */
 struct bin {
-	int32_t who; /* in a CPU's lane, the task that ran most, if any did; in a task's, minus its usual status */
+	int32_t who; /* for a CPU, the task that ran most, or 0; for a task, minus its usual status */
 	uint8_t known, busy;
-	uint8_t marked; /* a CPU is in an interrupt, or a task is waiting for one */
+	uint8_t marked; /* a CPU is in an interrupt, or a task is waiting for a CPU */
 	bool has_gap;	/* events are missing */
 };
 
@@ -19,7 +19,7 @@ struct scale {
 	size_t count;
 };
 
-/* With bins as short as will let @count of them cover both times. */
+/* Returns the scale of @count bins that are as short as can cover both times. */
 struct scale scale_over(int64_t first, int64_t last, size_t count);
 
 static inline int64_t scale_time(const struct scale *scale, size_t index)
@@ -27,7 +27,7 @@ static inline int64_t scale_time(const struct scale *scale, size_t index)
 	return (int64_t)((uint64_t)scale->start + index * scale->step);
 }
 
-/* The count for a time after the last bin, and 0 for one before the first. */
+/* Returns the bin that has the time: 0 for a time before the first, and the count for one after the last. */
 static inline size_t scale_index(const struct scale *scale, int64_t time)
 {
 	return time < scale->start ? 0
@@ -36,11 +36,11 @@ static inline size_t scale_index(const struct scale *scale, int64_t time)
 
 enum { BIN_CANDIDATES = 4 };
 
-/* Set the first two members. Time only goes forward. */
+/* Fills bins from a value that changes over time. The caller sets the first two members, and time only goes forward. */
 struct bin_builder {
 	struct scale scale;
 	struct bin *bins; /* zeroed */
-	/* The bin builder's own. */
+	/* The rest is private. */
 	struct bin value;
 	size_t index;
 	uint64_t filled;
@@ -51,10 +51,10 @@ struct bin_builder {
 	} candidates[BIN_CANDIDATES];
 };
 
-/* Paint up to @time as before, and from there with @value. */
+/* Fills the bins up to @time with the value so far, and goes on with @value. */
 void bin_builder_change(struct bin_builder *builder, int64_t time, struct bin value);
 
-/* Paint up to @time, and leave the rest unknown. */
+/* Fills the bins up to @time, and leaves the rest unknown. */
 void bin_builder_finish(struct bin_builder *builder, int64_t time);
 
 struct bin bin_value_of_task(struct system_state *system, int32_t id);
@@ -73,7 +73,7 @@ static inline struct bin bin_value_of_cpu(const struct system_state *system, siz
 			     .marked = task_is_interrupted(task) ? BIN_FULL : 0 };
 }
 
-/* Within one epoch. Half of all state events are of system calls, which change no lane. */
+/* This holds within one epoch. It saves much, as half of all state events are of system calls, which change no lane. */
 static inline bool event_may_change_bin_value(const struct state_event *event)
 {
 	return event->kind < STATE_ENTER || event->kind > STATE_RETURN ||

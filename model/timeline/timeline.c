@@ -61,7 +61,7 @@ static void timeline_pass_finish(struct timeline_pass *pass)
 	vec_free(pass->epochs);
 }
 
-/* In the blocks that lie wholly between the times; so at least that many. */
+/* Estimates the events between the times from whole blocks, with no decoding. */
 static uint64_t events_between(struct recording *recording, int64_t from, int64_t to)
 {
 	struct position start = position_at_time(from), end = position_at_time(to);

@@ -6,23 +6,26 @@
 
 #include "model/state/state_history.h"
 
+/* Which CPU or task a lane shows. */
 struct lane_of {
 	uint16_t source;
-	uint16_t cpu; /* CPU_UNKNOWN in a task's */
+	uint16_t cpu; /* CPU_UNKNOWN in a task's lane */
 	int32_t task;
 	const struct bin *coarse; /* by the state history's scale; NULL if there are none */
 };
 
-/* So it needs no coarse bins. */
+/* Is this stretch drawn by a replay? Then it needs no coarse bins. */
 bool timeline_is_replayed(const struct state_history *history, const struct scale *scale);
 
-/* @bins gets a run of @scale's count for each lane. It leaves @replay somewhere in that stretch. */
+/*
+ * @bins gets @scale's count of bins for each lane, one lane after another. @replay is left somewhere in that stretch.
+ */
 void timeline_paint(const struct state_history *history, struct replay *replay, const struct scale *scale,
 		    const struct lane_of *lanes, size_t lane_count, struct bin *bins);
 
 /*
- * The coarse bins of a task's lane, which take a pass over all the state events. The caller frees them. NULL if
- * stopped.
+ * Makes the coarse bins of a task's lane, which takes a pass over all the state events. The caller frees them. Returns
+ * NULL if @progress stopped it.
  */
 struct bin *timeline_follow_task(const struct state_history *history, uint16_t source, int32_t task,
 				 const struct progress *progress);
