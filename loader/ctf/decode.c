@@ -1,4 +1,8 @@
-#include "loader/ctf/decode.h"
+/*
+ * This turns a block's packets into rows: events with their times and tasks, and gap rows for what was lost or cannot
+ * be read.
+ */
+#include "loader/ctf/ctf.h"
 
 #include <inttypes.h>
 
@@ -7,7 +11,7 @@
 #include "loader/ctf/packet.h"
 
 enum {
-	OVERHANG = 2048, /* read beyond a segment, for its last event */
+	OVERHANG = 2048, /* bytes that are read beyond a segment, for its last event */
 	LARGEST_EVENT = 16 << 20,
 	LEAST_ALLOWANCE = 1 << 16,
 	ALLOWANCE_PER_BYTE = 64,
@@ -15,14 +19,14 @@ enum {
 
 #define NO_MORE_EVENTS UINT64_MAX
 
-/* What the next packet's are compared with. */
+/* Comparing a packet's counters with those of the previous packet shows what was lost. */
 struct counters {
 	enum { COUNTERS_UNKNOWN, COUNTERS_OF_NO_PACKET, COUNTERS_KNOWN } state;
 	uint64_t discarded, sequence_number;
 };
 
 struct decoder {
-	const struct ctf_piece *piece;
+	const struct ctf_block *ctf_block;
 	const struct ctf_stream_plan *plan;
 	struct ctf_window *window;
 	struct events *out;
@@ -31,18 +35,18 @@ struct decoder {
 	size_t task_since; /* the first row that has its task from @task */
 	struct counters before;
 
-	/* Of the packet in hand. */
+	/* The members below describe the current packet. */
 	struct ctf_place place;
 	struct ctf_packet packet;
 	uint64_t content_end;
-	uint64_t latest_clock; /* a later one cannot be right */
-	bool has_asked_successor;
-	size_t untimed_gap_row; /* its number, from 1 */
+	uint64_t latest_clock; /* a later clock value cannot be right */
+	bool has_extended_limit;
+	size_t untimed_gap_row; /* the number, from 1, of the gap row for events with impossible times */
 };
 
 DEFINE_PER_THREAD(thread_window, struct ctf_window, ctf_window_free)
 
-/* NO_TIME if it has none, or none that 64 bits can hold. */
+/* Converts a clock value to nanoseconds. Returns NO_TIME if there is no clock, or if 64 bits cannot hold the time. */
 static inline int64_t time_of(const struct ctf_stream_plan *plan, uint64_t clock)
 {
 	uint64_t frequency = plan->clock ? plan->clock->frequency : 0, elapsed = clock + plan->early_cycles;
@@ -68,7 +72,7 @@ static void lose_task(struct decoder *decoder)
 
 static struct gap_row *add_damage(struct decoder *decoder, int64_t time, struct error *cause)
 {
-	error_wrap(cause, "%s", decoder->piece->file->name);
+	error_wrap(cause, "%s", decoder->ctf_block->file->name);
 	struct gap_row *gap_row = events_add_damage(decoder->out, decoder->cpu, time, cause);
 
 	lose_task(decoder);
@@ -88,10 +92,10 @@ static bool has_end_time(const struct ctf_packet *packet)
 	return roles[CTF_END_TIME] && roles[CTF_END_TIME] >= roles[CTF_TIME];
 }
 
-/* The header of the stream's next packet. False if there is no sound one. */
-static bool read_successor(const struct decoder *decoder, struct ctf_packet *next)
+/* Reads the header of the stream's next packet. Returns false if there is no valid one. */
+static bool read_next_packet(const struct decoder *decoder, struct ctf_packet *next)
 {
-	const struct ctf_file *file = decoder->piece->file;
+	const struct ctf_file *file = decoder->ctf_block->file;
 	uint64_t offset = decoder->place.offset + decoder->place.extent;
 	SCOPED(ctf_window) window = { 0 };
 
@@ -105,37 +109,43 @@ static bool read_successor(const struct decoder *decoder, struct ctf_packet *nex
 	return ctf_packet_read(&window, offset, next, &(struct error){ 0 });
 }
 
-/* Tracers have let events lie a little after their packet's end, and leave no end at all in a crash. */
-static void ask_successor(struct decoder *decoder)
+/*
+ * Tracers have put events a little after their packet's end time, and a crash leaves no end time at all. So the limit
+ * is moved to a second after the end of the next packet.
+ */
+static void extend_clock_limit(struct decoder *decoder)
 {
 	uint64_t slack = decoder->plan->clock->frequency;
 	struct ctf_packet next;
 
-	decoder->has_asked_successor = true;
-	if (read_successor(decoder, &next) && has_end_time(&next))
+	decoder->has_extended_limit = true;
+	if (read_next_packet(decoder, &next) && has_end_time(&next))
 		decoder->latest_clock = MAX(decoder->latest_clock, next.cursor.roles[CTF_END_TIME]);
 	if (!decoder->latest_clock || __builtin_add_overflow(decoder->latest_clock, slack, &decoder->latest_clock))
 		decoder->latest_clock = UINT64_MAX;
 }
 
-static inline bool is_believable(struct decoder *decoder, uint64_t clock)
+static inline bool is_plausible(struct decoder *decoder, uint64_t clock)
 {
 	if (LIKELY(clock <= decoder->latest_clock) || !decoder->plan->clock)
 		return true;
-	if (!decoder->has_asked_successor)
-		ask_successor(decoder);
+	if (!decoder->has_extended_limit)
+		extend_clock_limit(decoder);
 	return clock <= decoder->latest_clock;
 }
 
-/* The nearest to @clock that the packet can have. */
-static uint64_t believed(struct decoder *decoder, uint64_t clock)
+/* Returns @clock if the packet can have that value, and otherwise the packet's end. */
+static uint64_t plausible_clock(struct decoder *decoder, uint64_t clock)
 {
 	uint64_t end = decoder->packet.cursor.roles[CTF_END_TIME];
 
-	return is_believable(decoder, clock) ? clock : MIN(end, decoder->latest_clock);
+	return is_plausible(decoder, clock) ? clock : MIN(end, decoder->latest_clock);
 }
 
-/* One run of events that are far ahead is shown where it stands in the stream. False if there is a second. */
+/*
+ * Events whose times are too far ahead are shown where they stand in the stream, after a gap row. A packet may have one
+ * such run; this returns false for a second.
+ */
 static bool keep_untimed(struct decoder *decoder, uint64_t clock_before, uint64_t offset, struct error *err)
 {
 	struct events *out = decoder->out;
@@ -143,7 +153,7 @@ static bool keep_untimed(struct decoder *decoder, uint64_t clock_before, uint64_
 
 	if (!decoder->untimed_gap_row) {
 		error_set(&cause, offset, "the next events have times after the end of their packet");
-		add_damage(decoder, time_of(decoder->plan, believed(decoder, clock_before)), &cause);
+		add_damage(decoder, time_of(decoder->plan, plausible_clock(decoder, clock_before)), &cause);
 		decoder->untimed_gap_row = out->gap_rows.count;
 	}
 	struct gap_row *gap_row = &out->gap_rows.at[decoder->untimed_gap_row - 1];
@@ -168,7 +178,11 @@ static inline int32_t task_in(const struct field *field, struct slice payload)
 	return MAX(task, TASK_UNKNOWN);
 }
 
-/* A switch also tells who has run until it. If that is not who came in, switches are missing, and nobody knows. */
+/*
+ * Without a task in each event, sched_switch tells who runs. It also names the task that ran until then, which fills in
+ * earlier rows. If that is not the task that was last switched in, switches are missing, and the task of those rows is
+ * unknown.
+ */
 static void follow_switch(struct decoder *decoder, const struct ctf_event_plan *plan, struct slice payload)
 {
 	struct events *out = decoder->out;
@@ -260,7 +274,7 @@ static inline void add_row(struct decoder *decoder, const struct ctf_event_plan 
 		add_sample(out, plan, payload);
 }
 
-/* NULL if the cursor has failed, or the class is not known. */
+/* Decodes one event, and appends its payload. Returns NULL if the cursor has failed, or the class is not known. */
 static inline const struct ctf_event_plan *take_event(struct decoder *decoder)
 {
 	const struct ctf_stream_plan *stream = decoder->plan;
@@ -279,7 +293,7 @@ static inline const struct ctf_event_plan *take_event(struct decoder *decoder)
 	return UNLIKELY(cursor->fault) ? NULL : &stream->events.at[number];
 }
 
-/* The cursor sees just so many bytes, whatever is at hand, so that a block always decodes alike. */
+/* The cursor gets exactly @size bytes, even if the window holds more, so that a block always decodes the same way. */
 static bool look_ahead(struct decoder *decoder, uint64_t size, struct error *err)
 {
 	struct ctf_cursor *cursor = &decoder->packet.cursor;
@@ -296,10 +310,13 @@ static bool look_ahead(struct decoder *decoder, uint64_t size, struct error *err
 static bool is_cut_off(const struct decoder *decoder)
 {
 	return decoder->packet.size > decoder->place.extent &&
-	       decoder->place.offset + decoder->place.extent == ctf_file_size(decoder->piece->file);
+	       decoder->place.offset + decoder->place.extent == ctf_file_size(decoder->ctf_block->file);
 }
 
-/* The cursor is back at the event's start. True if it may be tried again, with more of the packet at hand. */
+/*
+ * An event has failed to decode, and the cursor is back at its start. Returns true if it only ran past the bytes that
+ * were read, and can be tried again with more.
+ */
 static bool recover(struct decoder *decoder, uint64_t seen_end, struct error *err)
 {
 	const struct ctf_cursor *cursor = &decoder->packet.cursor;
@@ -319,7 +336,7 @@ static bool recover(struct decoder *decoder, uint64_t seen_end, struct error *er
 	return look_ahead(decoder, CLAMP(seen * 4, (uint64_t)OVERHANG, (uint64_t)LARGEST_EVENT + 1), err);
 }
 
-/* Those that begin before bit @stop. */
+/* Decodes the events that begin before bit @stop. */
 static bool take_events(struct decoder *decoder, uint64_t stop, struct error *err)
 {
 	struct ctf_cursor *cursor = &decoder->packet.cursor;
@@ -347,7 +364,7 @@ static bool take_events(struct decoder *decoder, uint64_t stop, struct error *er
 			return error_set(err, offset, "an event has no bits, so the packet would never end");
 		if (UNLIKELY(time == NO_TIME) && decoder->plan->clock)
 			return error_set(err, offset, "an event's time is beyond what 64 bits can hold");
-		if (UNLIKELY(!is_believable(decoder, clock)) && !keep_untimed(decoder, clock_before, offset, err))
+		if (UNLIKELY(!is_plausible(decoder, clock)) && !keep_untimed(decoder, clock_before, offset, err))
 			return false;
 		add_row(decoder, plan, time, start);
 	}
@@ -360,15 +377,15 @@ static struct counters counters_of(const struct ctf_packet *packet)
 				  packet->cursor.roles[CTF_SEQUENCE_NUMBER] };
 }
 
-static struct counters counters_before(const struct ctf_piece *piece)
+static struct counters counters_before(const struct ctf_block *ctf_block)
 {
 	SCOPED(ctf_window) window = { 0 };
 	struct ctf_packet packet;
 
-	if (!piece->previous_file)
+	if (!ctf_block->previous_file)
 		return (struct counters){ .state = COUNTERS_OF_NO_PACKET };
-	ctf_window_on(&window, piece->previous_file);
-	return ctf_packet_read(&window, piece->previous.offset, &packet, &(struct error){ 0 })
+	ctf_window_on(&window, ctf_block->previous_file);
+	return ctf_packet_read(&window, ctf_block->previous.offset, &packet, &(struct error){ 0 })
 		       ? counters_of(&packet)
 		       : (struct counters){ .state = COUNTERS_UNKNOWN };
 }
@@ -381,18 +398,18 @@ static uint64_t growth_of(const struct ctf_packet *packet, enum ctf_role role, u
 	return bits ? (packet->cursor.roles[role] - before) & UINT64_MAX >> (64 - bits) : 0;
 }
 
-static void mark_lost_packets(struct decoder *decoder)
+static void report_lost_packets(struct decoder *decoder)
 {
 	const struct counters *before = &decoder->before;
 
-	if ((before->state == COUNTERS_OF_NO_PACKET && decoder->piece->file->follows_overwritten) ||
+	if ((before->state == COUNTERS_OF_NO_PACKET && decoder->ctf_block->file->follows_overwritten) ||
 	    (before->state == COUNTERS_KNOWN &&
 	     growth_of(&decoder->packet, CTF_SEQUENCE_NUMBER, before->sequence_number) > 1))
-		add_loss(decoder, believed(decoder, decoder->packet.cursor.roles[CTF_TIME]), COUNT_UNKNOWN);
+		add_loss(decoder, plausible_clock(decoder, decoder->packet.cursor.roles[CTF_TIME]), COUNT_UNKNOWN);
 }
 
-/* A tracer discards events while a packet is full and the next is not free; so they belong at its end. */
-static void mark_discarded(struct decoder *decoder)
+/* A tracer discards events while a packet is full and the next is not free, so the loss belongs at the packet's end. */
+static void report_discarded(struct decoder *decoder)
 {
 	const struct counters *before = &decoder->before;
 	const uint64_t *roles = decoder->packet.cursor.roles;
@@ -401,22 +418,25 @@ static void mark_discarded(struct decoder *decoder)
 			  (before->state == COUNTERS_OF_NO_PACKET && !roles[CTF_SEQUENCE_NUMBER]);
 
 	if (lost)
-		add_loss(decoder, believed(decoder, MAX(roles[CTF_TIME], roles[CTF_END_TIME])),
+		add_loss(decoder, plausible_clock(decoder, MAX(roles[CTF_TIME], roles[CTF_END_TIME])),
 			 is_counted && lost <= UINT32_MAX * UINT64_C(256) ? (int64_t)lost : COUNT_UNKNOWN);
 }
 
-/* A fault costs the rest of the packet, so its gap row stands where that ends. The next packet vouches for the time. */
+/*
+ * A fault loses the rest of the packet, so its gap row stands at the packet's end. That time may be damaged too, so it
+ * is bounded by the start of the next packet.
+ */
 static int64_t end_of_damage(struct decoder *decoder)
 {
 	const uint64_t *roles = decoder->packet.cursor.roles;
-	uint64_t reached = believed(decoder, roles[CTF_TIME]);
+	uint64_t reached = plausible_clock(decoder, roles[CTF_TIME]);
 	struct ctf_packet next;
 
-	if (!read_successor(decoder, &next))
+	if (!read_next_packet(decoder, &next))
 		return time_of(decoder->plan, reached);
 	uint64_t end = next.cursor.roles[CTF_TIME];
 
-	/* Then the gap row takes the time of the next event. */
+	/* With NO_TIME, the gap row takes the time of the next event. */
 	if (!ctf_packet_has(&next, CTF_TIME))
 		return NO_TIME;
 	if (has_end_time(&decoder->packet))
@@ -436,7 +456,7 @@ static void end_packet(struct decoder *decoder, struct error *fault)
 			  decoder->packet.size, decoder->place.extent);
 	if (fault->is_set)
 		add_damage(decoder, end_of_damage(decoder), fault);
-	mark_discarded(decoder);
+	report_discarded(decoder);
 }
 
 static bool begin_packet(struct decoder *decoder, struct ctf_place place, struct error *err)
@@ -446,7 +466,7 @@ static bool begin_packet(struct decoder *decoder, struct ctf_place place, struct
 	decoder->place = place;
 	if (!ctf_packet_read(decoder->window, place.offset, &decoder->packet, err))
 		return false;
-	/* The file's first packet was unsound when it was opened. */
+	/* The file had no valid packet near its start when it was opened. */
 	if (!decoder->plan)
 		return error_set(err, place.offset, "no sound packet was found near the start of the file");
 	uint64_t cpu = ctf_packet_has(packet, CTF_CPU) ? packet->cursor.roles[CTF_CPU] : CPU_UNKNOWN;
@@ -454,7 +474,7 @@ static bool begin_packet(struct decoder *decoder, struct ctf_place place, struct
 	decoder->cpu = cpu < MAX_CPUS ? (uint16_t)cpu : CPU_UNKNOWN;
 	decoder->content_end = MIN(packet->content_end, place.extent * 8);
 	decoder->latest_clock = has_end_time(packet) ? packet->cursor.roles[CTF_END_TIME] : 0;
-	decoder->has_asked_successor = false;
+	decoder->has_extended_limit = false;
 	decoder->untimed_gap_row = 0;
 	return true;
 }
@@ -462,52 +482,52 @@ static bool begin_packet(struct decoder *decoder, struct ctf_place place, struct
 /* Without a content size, the bits that fill the last byte are no event, unless one could be so small. */
 static uint64_t events_end(const struct decoder *decoder)
 {
-	uint64_t filling = ctf_packet_has(&decoder->packet, CTF_CONTENT_SIZE) ? 0 : decoder->plan->most_filling;
+	uint64_t padding = ctf_packet_has(&decoder->packet, CTF_CONTENT_SIZE) ? 0 : decoder->plan->most_padding_bits;
 
-	return decoder->content_end - MIN(decoder->content_end, filling);
+	return decoder->content_end - MIN(decoder->content_end, padding);
 }
 
 static void decode_packets(struct decoder *decoder, const struct block *block)
 {
-	const struct ctf_piece *piece = decoder->piece;
+	const struct ctf_block *ctf_block = decoder->ctf_block;
 
-	/* One read for them all. If it fails, each packet finds out why. */
+	/* One read covers all the packets. If it fails, each packet reports the failure itself. */
 	if (decoder->plan)
 		ctf_window_cover(decoder->window, block->offset, block->stored_size + OVERHANG, &(struct error){ 0 });
-	for (uint32_t i = 0; i < piece->packet_count; i++) {
+	for (uint32_t i = 0; i < ctf_block->packet_count; i++) {
 		struct error fault = { 0 };
 
-		if (!begin_packet(decoder, piece->packets[i], &fault)) {
+		if (!begin_packet(decoder, ctf_block->packets[i], &fault)) {
 			add_damage(decoder, NO_TIME, &fault);
 			decoder->before.state = COUNTERS_UNKNOWN;
 			continue;
 		}
-		mark_lost_packets(decoder);
+		report_lost_packets(decoder);
 		take_events(decoder, events_end(decoder), &fault);
 		end_packet(decoder, &fault);
 		decoder->before = counters_of(&decoder->packet);
 	}
 }
 
-/* Its cut is known. Returns where the next segment's events begin. */
+/* The segment's start must be known. Returns the bit at which the next segment's events begin. */
 static uint64_t decode_segment(struct decoder *decoder, uint64_t segment)
 {
-	const struct ctf_cut *cut = &decoder->piece->cuts[segment];
+	const struct ctf_segment_start *start = &decoder->ctf_block->segment_starts[segment];
 	struct ctf_cursor *cursor = &decoder->packet.cursor;
 	uint64_t stop = (segment + 1) * decoder->plan->block_size * 8;
 	struct error fault = { 0 };
 
-	if (cut->at == NO_MORE_EVENTS)
+	if (start->at == NO_MORE_EVENTS)
 		return NO_MORE_EVENTS;
-	if (!begin_packet(decoder, decoder->piece->packets[0], &fault)) {
+	if (!begin_packet(decoder, decoder->ctf_block->packets[0], &fault)) {
 		add_damage(decoder, NO_TIME, &fault);
 		return NO_MORE_EVENTS;
 	}
 	if (segment) {
-		cursor->at = cut->at;
-		cursor->roles[CTF_TIME] = cut->clock;
+		cursor->at = start->at;
+		cursor->roles[CTF_TIME] = start->clock;
 	} else {
-		mark_lost_packets(decoder);
+		report_lost_packets(decoder);
 	}
 	if (take_events(decoder, MIN(stop, events_end(decoder)), &fault) && cursor->at < events_end(decoder))
 		return cursor->at;
@@ -523,61 +543,65 @@ static void start_rows(struct decoder *decoder, const struct block *block)
 	decoder->task_since = 0;
 }
 
-/* Read in order, each segment finds its cut waiting. After a jump, those since the last known cut are decoded first. */
-static void decode_sliced(struct decoder *decoder, const struct block *block)
+/*
+ * Events have no markers, so a segment's start is known only once the previous segment has been decoded. When reading
+ * in order, it already is. After a jump, the segments since the last known start are decoded first.
+ */
+static void decode_segmented(struct decoder *decoder, const struct block *block)
 {
-	struct ctf_cut *cuts = decoder->piece->cuts;
-	uint64_t wanted = (block->offset - decoder->piece->packets[0].offset) / decoder->plan->block_size;
+	struct ctf_segment_start *segment_starts = decoder->ctf_block->segment_starts;
+	uint64_t wanted = (block->offset - decoder->ctf_block->packets[0].offset) / decoder->plan->block_size;
 	uint64_t segment = wanted;
 
-	while (segment && !cuts[segment].at)
+	while (segment && !segment_starts[segment].at)
 		segment--;
 	for (; segment <= wanted; segment++) {
-		if (segment < wanted && cuts[segment + 1].at)
+		if (segment < wanted && segment_starts[segment + 1].at)
 			continue;
 		start_rows(decoder, block);
 		uint64_t next = decode_segment(decoder, segment);
 
-		if (cuts[segment + 1].at)
+		if (segment_starts[segment + 1].at)
 			continue;
-		cuts[segment + 1].clock = decoder->packet.cursor.roles[CTF_TIME];
-		cuts[segment + 1].at = next;
+		/* The clock is stored first, as other threads take a nonzero position to mean that both are set. */
+		segment_starts[segment + 1].clock = decoder->packet.cursor.roles[CTF_TIME];
+		segment_starts[segment + 1].at = next;
 	}
 }
 
-static void mark_missing_packets(const struct block *block, struct events *out)
+static void report_missing_packets(const struct block *block, struct events *out)
 {
-	const struct ctf_piece *piece = block->reader_data;
-	const struct ctf_file *file = piece->file;
-	bool has_time = file->plan && piece->missing_until;
+	const struct ctf_block *ctf_block = block->reader_data;
+	const struct ctf_file *file = ctf_block->file;
+	bool has_time = file->plan && ctf_block->missing_until;
 	struct error cause = { 0 };
 
 	if (file->absence)
 		error_set(&cause, NO_OFFSET, "%s %s, but its index lists packets", file->name, file->absence);
 	else
 		error_set(&cause, block->offset, "%s: the file is cut off: its index lists more packets", file->name);
-	events_add_damage(out, block->stream->cpu, has_time ? time_of(file->plan, piece->missing_until) : NO_TIME,
+	events_add_damage(out, block->stream->cpu, has_time ? time_of(file->plan, ctf_block->missing_until) : NO_TIME,
 			  &cause);
 	out->last_task = TASK_UNKNOWN;
 }
 
 void ctf_decode(const struct block *block, struct events *out)
 {
-	const struct ctf_piece *piece = block->reader_data;
+	const struct ctf_block *ctf_block = block->reader_data;
 
-	if (!piece->packet_count) {
-		mark_missing_packets(block, out);
+	if (!ctf_block->packet_count) {
+		report_missing_packets(block, out);
 		return;
 	}
-	struct decoder decoder = { .piece = piece,
-				   .plan = piece->file->plan,
+	struct decoder decoder = { .ctf_block = ctf_block,
+				   .plan = ctf_block->file->plan,
 				   .window = thread_window(),
 				   .out = out,
-				   .before = counters_before(piece) };
+				   .before = counters_before(ctf_block) };
 
-	ctf_window_on(decoder.window, piece->file);
+	ctf_window_on(decoder.window, ctf_block->file);
 	start_rows(&decoder, block);
-	(piece->cuts ? decode_sliced : decode_packets)(&decoder, block);
+	(ctf_block->segment_starts ? decode_segmented : decode_packets)(&decoder, block);
 	ctf_window_close(decoder.window);
 	out->last_task = decoder.task;
 	if (out->samples.count)

@@ -4,7 +4,7 @@ enum { STEPS_PER_NODE = 32 };
 
 #define MOST_LEAST_BITS (UINT64_C(1) << 31)
 
-/* TSDL tells what a field is for by its name. CTF 2 has no role for the last two. */
+/* In TSDL, a field's name gives its role. CTF 2 declares roles, but has none for the last two. */
 static const struct {
 	enum ctf_scope scope;
 	const char *name;
@@ -53,13 +53,13 @@ static uint32_t roles_of(const struct ctf_metadata *metadata, const struct ctf_n
 			roles |= 1U << named_roles[i].role;
 	if (node->scope == SCOPE_EVENT_HEADER && node->class->clock)
 		roles |= 1U << CTF_TIME;
-	/* Every packet is decoded by itself, so only these can change within one. */
+	/* Every packet is decoded by itself, so an event's header may set only the time and the event class. */
 	return node->scope == SCOPE_EVENT_HEADER ? roles & (1U << CTF_TIME | 1U << CTF_EVENT_CLASS) : roles;
 }
 
 struct search {
 	struct ctf_binder *binder;
-	const struct ctf_node *seeker;
+	const struct ctf_node *dependent;
 	struct ctf_node *found;
 	struct error *err;
 };
@@ -100,9 +100,9 @@ static void follow(struct search *search, struct ctf_node *node, const char *con
 	} else if (node->class->kind == CTF_STRUCT) {
 		if (length && path[0])
 			follow(search, ctf_node_member(node, path[0]), path + 1, length - 1);
-	} else if (is_within(search->seeker, node)) {
-		/* Only the option or the element that is being decoded. */
-		if (node != search->seeker)
+	} else if (is_within(search->dependent, node)) {
+		/* The dependent field is inside this one, so only the option or element that holds it counts. */
+		if (node != search->dependent)
 			follow(search, &node->children[node->child_count - 1], path, length);
 	} else {
 		for (uint32_t i = 0; i < node->child_count && node->class->kind != CTF_ARRAY; i++)
@@ -121,7 +121,7 @@ static struct ctf_node *enclosing_struct(const struct ctf_node *node)
 
 static void find_relative(struct search *search, struct ctf_location location)
 {
-	struct ctf_node *from = enclosing_struct(search->seeker);
+	struct ctf_node *from = enclosing_struct(search->dependent);
 
 	if (search->binder->metadata->is_json) {
 		for (; location.length && !location.path[0]; location.path++, location.length--)
@@ -129,17 +129,17 @@ static void find_relative(struct search *search, struct ctf_location location)
 		follow(search, from, location.path, location.length);
 		return;
 	}
-	/* TSDL looks outwards, and then through the scopes before. */
+	/* TSDL looks in the enclosing structures, and then in the earlier scopes. */
 	for (; from && !search->found; from = enclosing_struct(from))
 		follow(search, from, location.path, location.length);
-	for (unsigned scope = search->seeker->scope; scope-- > 0 && !search->found;)
+	for (unsigned scope = search->dependent->scope; scope-- > 0 && !search->found;)
 		follow(search, search->binder->scopes[scope], location.path, location.length);
 }
 
 static const struct ctf_node *find_dependency(struct ctf_binder *binder, struct ctf_node *node, struct error *err)
 {
 	struct ctf_location location = node->class->location;
-	struct search search = { .binder = binder, .seeker = node, .found = NULL, .err = err };
+	struct search search = { .binder = binder, .dependent = node, .found = NULL, .err = err };
 
 	if (location.scope == SCOPE_RELATIVE)
 		find_relative(&search, location);
@@ -210,7 +210,8 @@ static uint64_t least_bits_of(const struct ctf_node *node)
 	}
 }
 
-static bool grow(struct ctf_binder *binder, struct ctf_node *node, struct error *err)
+/* Binds @node, and makes and binds its descendants. */
+static bool bind_node(struct ctf_binder *binder, struct ctf_node *node, struct error *err)
 {
 	const struct ctf_class *class = node->class;
 	size_t count = class->element ? 1 : class->member_count;
@@ -234,7 +235,8 @@ static bool grow(struct ctf_binder *binder, struct ctf_node *node, struct error 
 		*child = (struct ctf_node){
 			.class = member.class, .name = member.name, .parent = node, .scope = node->scope
 		};
-		if ((is_choice && !find_selectors(binder, selector, &member, child, err)) || !grow(binder, child, err))
+		if ((is_choice && !find_selectors(binder, selector, &member, child, err)) ||
+		    !bind_node(binder, child, err))
 			return false;
 	}
 	uint64_t least_bits = least_bits_of(node);
@@ -253,7 +255,7 @@ bool ctf_bind(struct ctf_binder *binder, enum ctf_scope scope, const struct ctf_
 		return true;
 	binder->scopes[scope] = ARENA_NEW(&binder->metadata->arena, struct ctf_node);
 	*binder->scopes[scope] = (struct ctf_node){ .class = class, .name = "", .scope = (uint8_t)scope };
-	return grow(binder, binder->scopes[scope], err);
+	return bind_node(binder, binder->scopes[scope], err);
 }
 
 const char *ctf_node_clock(const struct ctf_node *node)

@@ -2,6 +2,10 @@
 
 #include "base/text/number.h"
 
+/*
+ * A key is a hash of the buffer, an owner, and either a depth or one of these two: the count of losses so far, and the
+ * task that a CPU runs. A value that was never stored is UNKNOWN.
+ */
 enum { UNKNOWN = 0, LOSSES = UINT32_MAX, RUNNING = UINT32_MAX - 1 };
 
 struct remembered {
@@ -20,24 +24,24 @@ static struct remembered *slot(struct call_memory *memory, uint64_t key)
 
 static void remember(struct call_memory *memory, uint64_t key, uint64_t value)
 {
-	*slot(memory, key) = (struct remembered){ value, memory->heir };
+	*slot(memory, key) = (struct remembered){ value, memory->current_chunk };
 }
 
 static uint64_t recall(struct call_memory *memory, uint64_t key)
 {
 	struct remembered *remembered = slot(memory, key);
 
-	if (memory->heir && remembered->known_to != memory->heir && remembered->value != UNKNOWN)
-		vec_push(memory->heir->inheritance, (struct carried_call){ key, remembered->value });
-	remembered->known_to = memory->heir;
+	if (memory->current_chunk && remembered->known_to != memory->current_chunk && remembered->value != UNKNOWN)
+		vec_push(memory->current_chunk->carried_calls, (struct carried_call){ key, remembered->value });
+	remembered->known_to = memory->current_chunk;
 	return remembered->value;
 }
 
-void call_memory_inherit(struct call_memory *memory, const struct chunk *chunk)
+void call_memory_load(struct call_memory *memory, const struct chunk *chunk)
 {
 	idmap_clear(&memory->keys);
 	memory->values.count = 0;
-	vec_each(carried_call, chunk->inheritance)
+	vec_each(carried_call, chunk->carried_calls)
 		remember(memory, carried_call->key, carried_call->value);
 }
 
@@ -45,7 +49,7 @@ void call_memory_free(struct call_memory *memory)
 {
 	idmap_free(&memory->keys);
 	vec_free(memory->values);
-	text_free(&memory->wording);
+	text_free(&memory->event_text);
 }
 
 static uint64_t key_of(const struct text_line *line, uint64_t whose, uint32_t what)
@@ -65,7 +69,10 @@ void calls_follow(struct call_memory *memory, struct text_line *line)
 		line->task = (int32_t)((int64_t)recall(memory, key_of(line, line->cpu, RUNNING)) + TASK_UNKNOWN);
 }
 
-/* After a loss, what is open at a depth may be another call than was. */
+/*
+ * Returns the function that the line opens or closes. The count of losses is part of the key, as after a loss another
+ * call may be open at the same depth.
+ */
 static struct slice follow_function(struct call_memory *memory, const struct text_line *line,
 				    const struct graph_line *graph)
 {
@@ -91,12 +98,12 @@ static void add_part(struct text *out, const char *before, struct slice part, co
 	text_string(out, after);
 }
 
-/* Its text is as the events' print formats have it, with what else the line says. */
-void calls_state(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
-		 bool is_entry, struct statement *statement)
+/* The text follows the print formats of funcgraph_entry and funcgraph_exit, and adds whatever else the line says. */
+void calls_make_event(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
+		      bool is_entry, struct parsed_event *parsed)
 {
 	struct slice function = follow_function(memory, line, graph);
-	struct text *out = &memory->wording;
+	struct text *out = &memory->event_text;
 
 	out->len = 0;
 	text_string(out, is_entry ? "--> " : "<-- ");
@@ -113,5 +120,5 @@ void calls_state(struct call_memory *memory, const struct text_line *line, const
 		add_part(out, " (", graph->arguments, ")");
 	if (!is_entry || graph->step == GRAPH_OPENS)
 		add_part(out, " ", graph->remark, "");
-	statement_begin_known(statement, is_entry ? KNOWN_GRAPH_ENTRY : KNOWN_GRAPH_EXIT, text_slice(out));
+	parsed_event_begin_known(parsed, is_entry ? KNOWN_GRAPH_ENTRY : KNOWN_GRAPH_EXIT, text_slice(out));
 }

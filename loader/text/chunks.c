@@ -15,8 +15,8 @@ bool text_trace_read(const struct text_trace *text_trace, uint64_t offset, size_
 	return true;
 }
 
-/* The start of the first whole line of @bytes that does not belong to the one before it; 0 if there is none. */
-static size_t first_fresh_line(struct slice bytes, char line_end)
+/* Returns the start of the first whole line that does not continue a stack trace, or 0 if there is none. */
+static size_t first_independent_line(struct slice bytes, char line_end)
 {
 	struct slice rest = bytes;
 
@@ -29,6 +29,7 @@ static size_t first_fresh_line(struct slice bytes, char line_end)
 	return 0;
 }
 
+/* Returns where chunk @number begins: at the first suitable line after its nominal offset. */
 static uint64_t boundary(const struct text_trace *text_trace, size_t number, struct error *err)
 {
 	uint64_t offset = (uint64_t)number * CHUNK_SIZE;
@@ -40,13 +41,13 @@ static uint64_t boundary(const struct text_trace *text_trace, size_t number, str
 	}
 	for (size_t size = FIRST_LOOK; offset < text_trace->size && size <= LAST_LOOK; size *= 2) {
 		size_t start = text_trace_read(text_trace, offset, size, &bytes, err)
-				       ? first_fresh_line(text_slice(&bytes), text_trace->line_end)
+				       ? first_independent_line(text_slice(&bytes), text_trace->line_end)
 				       : 0;
 
 		if (start)
 			return offset + start;
 	}
-	/* In a line that is too long to be an event's, unless it is the last. */
+	/* This is the end of the text, or the middle of a line that is too long to be an event's. */
 	return MIN(offset + LAST_LOOK, text_trace->size);
 }
 
@@ -67,8 +68,8 @@ bool chunk_read(const struct text_trace *text_trace, const struct chunk *chunk, 
 void chunks_free(struct text_trace *text_trace)
 {
 	vec_each(chunk, text_trace->chunks) {
-		vec_free(chunk->shares);
-		vec_free(chunk->inheritance);
+		vec_free(chunk->blocks);
+		vec_free(chunk->carried_calls);
 	}
 	vec_free(text_trace->chunks);
 }

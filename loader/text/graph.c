@@ -1,10 +1,10 @@
 #include "loader/text/graph.h"
 
-#include "loader/text/scanning.h"
+#include "loader/text/tokens.h"
 
 enum { INDENT = 2, MICROSECOND_DIGITS = 3, MICROSECOND = 1000 };
 
-/* "+ 15.986 us   |", which may be blank or left out. */
+/* Consumes a column such as "+ 15.986 us |", which may be blank or left out. */
 static void eat_duration(struct slice *text, struct graph_line *line)
 {
 	struct slice rest = *text;
@@ -41,7 +41,7 @@ static struct slice cut_remark(struct slice *text)
 	return slice_trim(slice_from(rest, 2));
 }
 
-/* With the name of its module, if it has one. */
+/* Returns the function's name, and skips that of its module if it has one. */
 static struct slice take_function(struct slice *text)
 {
 	struct slice name = take_run(text, symbol_bytes);
@@ -51,7 +51,7 @@ static struct slice take_function(struct slice *text)
 	return name;
 }
 
-static enum graph_step eat_call_ending(struct slice *text)
+static enum graph_step eat_call_suffix(struct slice *text)
 {
 	if (eat_last(text, ") {"))
 		return GRAPH_OPENS;
@@ -97,7 +97,7 @@ struct graph_line graph_parse(struct slice text)
 	}
 	line.function = take_function(&text);
 	if (line.function.len && eat(&text, '('))
-		line.step = eat_call_ending(&text);
+		line.step = eat_call_suffix(&text);
 	line.arguments = text;
 	return line;
 }

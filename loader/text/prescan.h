@@ -1,0 +1,45 @@
+/*
+ * The prescan is the parallel pass over a whole text that opening needs. It fills in the chunks, and collects what the
+ * event types, the task names and the symbols are made from.
+ */
+#pragma once
+
+#include "loader/text/line_reader.h"
+
+/* A shape is an event with one list of keys. Each becomes an event type. */
+struct shape {
+	uint64_t key, event_key; /* both from key_with_columns() */
+	const char *name;
+	const struct known_event *known;
+	bool has_flags, has_process;
+	unsigned value_count;
+	struct slice *keys;
+	uint8_t *traits;
+};
+
+struct comm_seen {
+	int32_t task;
+	struct task_name name;
+	uint64_t offset;
+	bool is_cut;
+};
+
+/* The order of the lists in here depends on the threads' timing. */
+struct prescan_result {
+	struct idmap shape_keys, tasks;
+	VEC(struct shape) shapes;
+	VEC(struct comm_seen) last_comms;
+	struct string_table functions, buffers;
+	bool has_renames, has_losses, has_ownerless_calls, is_cut;
+	uint64_t events, untimed_events;
+	unsigned cpu_count, heading_cpu_count; /* by its events, and by its heading */
+	uint64_t overwritten;
+
+	/* The members below are private. */
+	struct arena arena;
+	struct prescan_result *next;
+};
+
+/* The caller must free the result, even after a failure. */
+bool prescan_run(struct text_trace *text_trace, struct prescan_result *result, struct error *err);
+void prescan_result_free(struct prescan_result *result);
