@@ -19,7 +19,7 @@ enum { LTTNG_STATUS_WAITING = 5 };
 	  .fields = { [SLOT_OTHER] = "depth", [SLOT_NAME] = "func" }, .label_source = LABEL_SYMBOL, \
 	  .partner = (other_edge), .began = "calltime", .ended = "rettime", .duration = "duration" }
 
-/* No name may match two rows. */
+/* No name may match two rows. A row with namings or a role must be of one of the task_systems, below. */
 static const struct event_rule rules[] = {
 	/* The scheduler. */
 	{ .system = "sched", .event = "sched_switch", .kind = STATE_SWITCH,
@@ -132,6 +132,8 @@ const struct event_rule waking_rule = { .system = "sched", .event = "sched_wakin
 /*
  * The tasks that an event is about are found by convention, so that this needs no row: they are in these fields of any
  * event of these systems. Elsewhere, as in a system call's arguments, an id may be a namespace's.
+ *
+ * A row's namings and role count only in these systems too, which saves opening a look-up for nearly every type.
  */
 static const char *const task_systems[] = { "sched",   "task",	 "signal", "oom",
 					    "osnoise", "ftrace", "perf",   "lttng_statedump" };
@@ -164,7 +166,7 @@ static const struct event_rule *find_row(const struct event_type *type, struct s
 	const char *system = type_plain_system(type);
 	struct slice name = slice_of(type->plain_name);
 
-	/* Opening a recording looks up thousands of types, and the first letter rules out most rows cheaply. */
+	/* An event map looks up thousands of types, and the first letter rules out most rows cheaply. */
 	for (const struct event_rule *rule = rules; rule < rules + COUNT_OF(rules); rule++)
 		if (rule->system[0] == system[0] && strcmp(rule->system, system) == 0 &&
 		    find_stem(rule->event, name, stem))
@@ -231,16 +233,24 @@ static void add_mentions(struct event_type *type)
 	}
 }
 
+static bool is_of_task_system(const struct event_type *type)
+{
+	for (size_t i = 0; i < COUNT_OF(task_systems); i++)
+		if (strcmp(type_plain_system(type), task_systems[i]) == 0)
+			return true;
+	return false;
+}
+
 void meaning_assign(struct event_type *type)
 {
+	type->flags = field_of_kind(type, "common_flags", FIELD_INTEGER);
+	type->preempt_count = field_of_kind(type, "common_preempt_count", FIELD_INTEGER);
+	if (!is_of_task_system(type))
+		return;
+	add_mentions(type);
 	struct slice stem;
 	const struct event_rule *rule = find_row(type, &stem);
 
-	type->flags = field_of_kind(type, "common_flags", FIELD_INTEGER);
-	type->preempt_count = field_of_kind(type, "common_preempt_count", FIELD_INTEGER);
-	for (size_t i = 0; i < COUNT_OF(task_systems); i++)
-		if (strcmp(type_plain_system(type), task_systems[i]) == 0)
-			add_mentions(type);
 	if (!rule)
 		return;
 	for (size_t i = 0; i < MAX_NAMING_RULES && rule->namings[i].task; i++)
