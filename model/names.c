@@ -1,3 +1,8 @@
+/*
+ * Each block's summary has *runs*: stretches of its rows in which a task is seen with one name. As the horizon passes
+ * them, the runs of all streams go through a heap into time order, and each run that shows a new name adds a change to
+ * its task's history. Looking a name up is then a binary search in that history.
+ */
 #include "model/names.h"
 
 #include "base/containers/heap.h"
@@ -8,13 +13,14 @@
 
 enum { RUNS_PER_LOCKING = 1024, MOST_THREADS_CONSIDERED = 256 };
 
+/* From that position on, a task has this name. */
 struct change {
 	struct position from;
 	struct task_name name;
 	bool is_inherited, is_unknown;
 };
 
-/* The last sighting, in one block, of the name that the task has now. */
+/* A run of the task's present name that has begun and not yet ended. */
 struct open_run {
 	struct position last;
 	uint32_t first_row;
@@ -31,11 +37,11 @@ struct pending_run {
 	int32_t task;
 	enum naming_kind kind;
 	struct task_name name;
-	const struct source *cut; /* if it is from that one's record, and not from an event */
+	const struct source *cut; /* set if the run is from that cut's record, and not from an event */
 };
 
-/* Those that one task has made, the latest last. */
-struct made_threads {
+/* The threads that one task has created, with the latest last. */
+struct created_threads {
 	VEC(int32_t) ids;
 };
 
@@ -48,9 +54,9 @@ struct names {
 	VEC(struct pending_run) pending; /* a heap */
 	bool *has_anonymous_renames;	 /* for each source: does only a task_rename with no pid tell of them? */
 	bool *has_taken_record;		 /* for each source */
-	VEC(struct task_name) old_names; /* for each stream, from its latest such event */
-	struct idmap maker_ids;
-	VEC(struct made_threads) makers;
+	VEC(struct task_name) old_names; /* for each stream, the old name in its latest such rename */
+	struct idmap creator_ids;
+	VEC(struct created_threads) creators;
 
 	pthread_mutex_t lock;
 	struct idmap task_ids;
@@ -73,7 +79,7 @@ static inline bool run_is_before(const struct pending_run *a, const struct pendi
 
 DEFINE_HEAP(runs, struct pending_run, run_is_before)
 
-/* perf has a record of its own for each rename, which does say whose it is. */
+/* Are the renames that do not say whose they are all that this source has to go by? */
 static bool has_anonymous_renames(const struct source *source)
 {
 	bool is_found = false;
@@ -81,7 +87,7 @@ static bool has_anonymous_renames(const struct source *source)
 	vec_each(type, source->recording->catalog.types) {
 		if ((*type)->target != &source->target)
 			continue;
-		if (type_is(*type, "perf", "comm"))
+		if ((*type)->tells_every_rename)
 			return false;
 		for (unsigned i = 0; i < (*type)->naming_count; i++)
 			is_found |= (*type)->namings[i].kind == NAMING_RENAMER_NEW;
@@ -111,10 +117,10 @@ void names_free(struct names *names)
 		vec_free(task->open_runs);
 	}
 	vec_free(names->tasks);
-	vec_each(maker, names->makers)
-		vec_free(maker->ids);
-	vec_free(names->makers);
-	idmap_free(&names->maker_ids);
+	vec_each(creator, names->creators)
+		vec_free(creator->ids);
+	vec_free(names->creators);
+	idmap_free(&names->creator_ids);
 	vec_free(names->old_names);
 	free(names->has_anonymous_renames);
 	free(names->has_taken_record);
@@ -192,8 +198,8 @@ static bool names_task(const struct recording *recording, const struct events *e
 }
 
 /*
- * Another stream has seen a different name in the middle of this run, as when a pid is reused: so the run's name comes
- * back. The summary does not say at which row, so look in the block.
+ * Another stream has seen a different name in the middle of this run, as when a pid is reused, so the run's name comes
+ * back afterwards. The summary does not say at which row, so this looks in the block.
  */
 static void resume_run(struct names *names, const struct open_run *open, const struct pending_run *interruption,
 		       const struct task_name *name)
@@ -251,8 +257,10 @@ static void apply_change(struct names *names, const struct source *source, const
 	if (id == names->tasks.count)
 		vec_push(names->tasks, (struct task){ .first_kind = run->kind });
 	struct task *task = &names->tasks.at[id];
-	/* For a task that was there already, a recorder makes up a fork and then the name. The parent's was never its
-	 * own. */
+	/*
+	 * For a task that was there already, a recorder makes up a fork and then a rename, at the same time. The task
+	 * never had its parent's name, so that is dropped.
+	 */
 	if (task->changes.count && vec_last(task->changes)->is_inherited &&
 	    vec_last(task->changes)->from.time == run->first.time)
 		task->changes.count--;
@@ -269,18 +277,18 @@ static void apply_change(struct names *names, const struct source *source, const
 	}
 	task->open_runs.count = still_open;
 	if (position_before(&run->first, &run->last))
-		vec_push(task->open_runs, (struct open_run){ run->last, run->first.row });
+		vec_push(task->open_runs, (struct open_run){ .last = run->last, .first_row = run->first.row });
 	if (is_change)
 		vec_push(task->changes, change);
 }
 
-static struct made_threads *threads_made_by(struct names *names, const struct source *source, int32_t task)
+static struct created_threads *threads_created_by(struct names *names, const struct source *source, int32_t task)
 {
-	uint32_t id = idmap_add(&names->maker_ids, task_key(source, task));
+	uint32_t id = idmap_add(&names->creator_ids, task_key(source, task));
 
-	if (id == names->makers.count)
-		vec_push(names->makers, (struct made_threads){ 0 });
-	return &names->makers.at[id];
+	if (id == names->creators.count)
+		vec_push(names->creators, (struct created_threads){ 0 });
+	return &names->creators.at[id];
 }
 
 static struct rename_candidate rename_candidate(const struct names *names, const struct source *source, int32_t id,
@@ -295,32 +303,36 @@ static struct rename_candidate rename_candidate(const struct names *names, const
 					  .saved = source_saved_name(source, id) };
 }
 
-/* Where it may be any of several tasks, none has a known name until an event shows one. */
+/*
+ * Applies a rename that does not say whose it is. If it may be any of several tasks, none of them has a known name
+ * until an event shows one.
+ */
 static void apply_anonymous_rename(struct names *names, const struct source *source, const struct pending_run *run)
 {
-	const struct made_threads *made = threads_made_by(names, source, run->task);
+	const struct created_threads *created = threads_created_by(names, source, run->task);
 	struct rename rename = { .old_name = names->old_names.at[run->first.stream],
 				 .new_name = run->name,
 				 .are_saved_names_last = !source->cut_record.at };
 
 	vec_push(rename.candidates, rename_candidate(names, source, run->task, true));
-	for (size_t i = made->ids.count - MIN(made->ids.count, MOST_THREADS_CONSIDERED); i < made->ids.count; i++)
-		vec_push(rename.candidates, rename_candidate(names, source, made->ids.at[i], false));
+	for (size_t i = created->ids.count - MIN(created->ids.count, MOST_THREADS_CONSIDERED); i < created->ids.count;
+	     i++)
+		vec_push(rename.candidates, rename_candidate(names, source, created->ids.at[i], false));
 	rename_narrow(&rename);
 	vec_each(candidate, rename.candidates) {
-		struct pending_run own = {
+		struct pending_run seen = {
 			.first = run->first, .last = run->last, .task = candidate->task, .kind = NAMING_SEEN
 		};
 		struct change change = { .from = run->first, .is_unknown = rename.candidates.count > 1 };
 
 		if (!change.is_unknown) {
-			/* This event may be the first to show what it was called. */
-			if (!find_task(names, source, own.task))
-				apply_change(names, source, &own,
+			/* This event may be the first to show what the task was called before. */
+			if (!find_task(names, source, seen.task))
+				apply_change(names, source, &seen,
 					     (struct change){ .from = run->first, .name = rename.old_name });
 			change.name = rename.new_name;
 		}
-		apply_change(names, source, &own, change);
+		apply_change(names, source, &seen, change);
 	}
 	vec_free(rename.candidates);
 }
@@ -340,11 +352,11 @@ static void apply_run(struct names *names, const struct pending_run *run)
 	if (LIKELY(!names->has_anonymous_renames[source->number]))
 		return;
 	if (run->kind == NAMING_BORN) {
-		threads_made_by(names, source, run->task)->ids.count = 0;
+		threads_created_by(names, source, run->task)->ids.count = 0;
 	} else if (run->kind == NAMING_THREAD) {
-		struct made_threads *made = threads_made_by(names, source, run->name.parent);
+		struct created_threads *created = threads_created_by(names, source, run->name.parent);
 
-		vec_push(made->ids, run->task);
+		vec_push(created->ids, run->task);
 	} else if (run->kind == NAMING_RENAMER_OLD) {
 		names->old_names.at[run->first.stream] = run->name;
 	} else if (run->kind == NAMING_RENAMER_NEW) {
@@ -384,6 +396,7 @@ void names_advance(void *context, int64_t horizon)
 	pthread_mutex_unlock(&names->lock);
 }
 
+/* Returns the name at @position, or NULL if it is not known, and narrows the times in @answer to those of that name. */
 static const struct task_name *name_in_history(const struct task *task, const struct position *position,
 					       struct name_answer *answer)
 {
@@ -393,10 +406,12 @@ static const struct task_name *name_in_history(const struct task *task, const st
 		answer->before = MIN(answer->before, task->changes.at[low].from.time);
 	if (low)
 		answer->after = task->changes.at[low - 1].from.time;
-	const struct change *change =
-		low || task->first_kind == NAMING_SEEN ? &task->changes.at[low ? low - 1 : 0] : NULL;
+	/* Before its first change, a task has that name only if the event found it so, and did not give it. */
+	if (!low && task->first_kind != NAMING_SEEN)
+		return NULL;
+	const struct change *change = &task->changes.at[low ? low - 1 : 0];
 
-	return change && !change->is_unknown ? &change->name : NULL;
+	return change->is_unknown ? NULL : &change->name;
 }
 
 struct name_answer names_at(struct names *names, const struct source *source, int32_t task_id,

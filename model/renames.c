@@ -18,7 +18,7 @@ static bool may_have_lost_old_name(const struct rename *rename, const struct ren
 	       !task_name_equal(candidate->saved, &rename->old_name);
 }
 
-static bool is_made_thread(const struct rename *rename, const struct rename_candidate *candidate)
+static bool is_created_thread(const struct rename *rename, const struct rename_candidate *candidate)
 {
 	(void)rename;
 	return !candidate->is_renamer;
@@ -49,7 +49,7 @@ void rename_narrow(struct rename *rename)
 	keep_passing(rename, may_have_lost_old_name);
 	if (count_passing(rename, is_saved_under_new_name))
 		keep_passing(rename, is_saved_under_new_name);
-	/* Making a thread and then naming it is how programs do it. */
-	if (count_passing(rename, is_made_thread) == 1)
-		keep_passing(rename, is_made_thread);
+	/* Programs usually create a thread and then name it. */
+	if (count_passing(rename, is_created_thread) == 1)
+		keep_passing(rename, is_created_thread);
 }

@@ -3,8 +3,8 @@
 enum { REAL_TIME_PRIORITIES = 100 };
 
 /*
- * In that system, LTTng has @replacement where the name has @start. To write, the first that fits is taken; to read,
- * the longest. So the spellings of old versions come after the present ones.
+ * Where ftrace's name in that @system begins with @start, LTTng's begins with @replacement. Writing takes the first row
+ * that fits, and reading the longest. So the spellings of old versions come after the present ones.
  */
 static const struct spelling {
 	const char *system, *start, *replacement;
@@ -44,7 +44,10 @@ static const struct spelling {
 	{ "lttng_statedump", "", "lttng_statedump_" },
 };
 
-/* Of the scheduler's events and the state dump. To LTTng a pid is a whole process, and the usual priority is 20. */
+/*
+ * These are the fields of the scheduler's events and the state dump. To LTTng a pid is a whole process, and the usual
+ * priority is 20.
+ */
 static const struct {
 	const char *name;
 	struct lttng_field lttng;
@@ -55,11 +58,11 @@ static const struct {
 	{ "parent_pid", { .name = "parent_tid" } },
 	{ "child_pid", { .name = "child_tid" } },
 	{ "old_pid", { .name = "old_tid" } },
-	{ "prio", { "prio", -REAL_TIME_PRIORITIES } },
-	{ "prev_prio", { "prev_prio", -REAL_TIME_PRIORITIES } },
-	{ "next_prio", { "next_prio", -REAL_TIME_PRIORITIES } },
-	{ "oldprio", { "oldprio", -REAL_TIME_PRIORITIES } },
-	{ "newprio", { "newprio", -REAL_TIME_PRIORITIES } },
+	{ "prio", { .name = "prio", .bias = -REAL_TIME_PRIORITIES } },
+	{ "prev_prio", { .name = "prev_prio", .bias = -REAL_TIME_PRIORITIES } },
+	{ "next_prio", { .name = "next_prio", .bias = -REAL_TIME_PRIORITIES } },
+	{ "oldprio", { .name = "oldprio", .bias = -REAL_TIME_PRIORITIES } },
+	{ "newprio", { .name = "newprio", .bias = -REAL_TIME_PRIORITIES } },
 };
 
 void lttng_event_name(const struct event_type *type, struct text *out)

@@ -1,6 +1,6 @@
 #include "model/coverage/coverage.h"
 
-/* Of each kind: for all CPUs together, and at least for each. */
+/* The bounds on the gaps of each kind: for all CPUs together, and the least that one CPU may keep. */
 enum { MOST_GAPS = 1 << 16, LEAST_GAPS_OF_A_CPU = 64 };
 
 static void free_gap_sets(struct gap_sets *sets)
@@ -63,7 +63,9 @@ static int by_time(const void *left, const void *right)
 {
 	const struct hole *a = left, *b = right;
 
-	return compare(a->time, b->time) ?: by_subject_only(a, b) ?: compare(a->depth, b->depth);
+	if (a->time != b->time)
+		return compare(a->time, b->time);
+	return by_subject_only(a, b) ?: compare(a->depth, b->depth);
 }
 
 static int by_subject(const void *left, const void *right)

@@ -1,4 +1,10 @@
-/* Three-valued evaluation: the same code judges a type, a block's key, a gap row and a decoded row. */
+/*
+ * Evaluates a filter in three values: yes, no and maybe. The same code answers for a type, a block's key, a gap row and
+ * a decoded row, which differ only in how much of the subject is known.
+ *
+ * A value is *missing* if the event has no such thing, and then any test of it fails. It is *undecided* if the subject
+ * does not tell it, and then the test gives MATCH_MAYBE, so that the caller asks again with more.
+ */
 #include <math.h>
 
 #include "base/clock.h"
@@ -35,14 +41,18 @@ static struct text *scratch(const struct subject *subject, int side)
 	return &subject->formatter->scratch[side];
 }
 
-/* A field that the type lacks may stand for something of the row's. */
-static enum own own_of(const struct node *node, const struct subject *subject)
+/*
+ * Returns the built-in that the node stands for, if any. A field such as "pid" stands for one in the types that lack
+ * it.
+ */
+static enum builtin builtin_of(const struct node *node, const struct subject *subject)
 {
 	if (node->kind == NODE_FIELD && (!subject->type || node->bindings[subject->type->number].field))
-		return OWN_NONE;
-	return node->own;
+		return BUILTIN_NONE;
+	return node->builtin;
 }
 
+/* The name is undecided for a block's key if the task is renamed within the block. */
 static struct value name_of_task(const struct subject *subject, int32_t task, int side)
 {
 	const struct task_label *label =
@@ -109,30 +119,30 @@ static bool line_matches(const struct node *search, const struct subject *subjec
 	return pattern_find(search->pattern, slice_from(text_slice(line), place_len), 0, NULL);
 }
 
-static struct value own_value(enum own own, const struct subject *subject, int side)
+static struct value builtin_value(enum builtin builtin, const struct subject *subject, int side)
 {
 	if (!subject->formatter)
 		return undecided;
-	switch (own) {
-	case OWN_CPU:
+	switch (builtin) {
+	case BUILTIN_CPU:
 		if (subject->cpu != CPU_UNKNOWN)
 			return number_value(subject->cpu, false);
 		return subject->type ? missing : undecided;
-	case OWN_TIME:
+	case BUILTIN_TIME:
 		if (subject->latest == NO_TIME)
 			return missing;
 		return subject->earliest == subject->latest ? number_value((uint64_t)subject->earliest, true)
 							    : undecided;
-	case OWN_BUFFER:
+	case BUILTIN_BUFFER:
 		return text_value(slice_of(subject->stream->buffer->name));
-	case OWN_FILE:
+	case BUILTIN_FILE:
 		return text_value(slice_of(subject->stream->source->name));
-	case OWN_PID:
+	case BUILTIN_PID:
 		subject->formatter->has_met_provisional |= subject->type && subject->task == TASK_CARRIED;
 		if (!subject->type)
 			return undecided;
 		return !task_is_recorded(subject->task) ? missing : number_value((uint64_t)subject->task, true);
-	case OWN_COMM:
+	case BUILTIN_COMM:
 		if (UNLIKELY(subject->type && type_names_unknown_task(subject->type, subject->task)))
 			return subject->row ? text_value(formatter_own_label(subject->formatter, subject->row)->shown)
 					    : undecided;
@@ -227,13 +237,13 @@ static struct value arithmetic(const struct node *node, const struct subject *su
 	return number_apply(node->operation, left.number, right.number, &left.number) ? left : missing;
 }
 
-/* Text goes to the formatter's scratch number @side. */
+/* Any text goes to the formatter's scratch number @side, so that both sides of a test can be held at once. */
 static struct value value_of(const struct node *node, const struct subject *subject, bool as_text, int side)
 {
-	enum own own = own_of(node, subject);
+	enum builtin builtin = builtin_of(node, subject);
 
-	if (own)
-		return own_value(own, subject, side);
+	if (builtin)
+		return builtin_value(builtin, subject, side);
 	switch (node->kind) {
 	case NODE_NUMBER:
 		return (struct value){ .kind = VALUE_NUMBER, .number = node->number };
@@ -292,7 +302,7 @@ static bool has_flag(struct slice flags, struct slice flag)
 	return false;
 }
 
-/* "A|B" is "B|A". */
+/* The order of flags does not matter: "A|B" equals "B|A". */
 static bool have_same_flags(struct slice shown, struct slice wanted)
 {
 	for (struct slice rest = shown; rest.len;)
@@ -316,7 +326,7 @@ static enum match test_real(const struct node *node, struct value left, struct v
 	return match_of(holds != is_opposite);
 }
 
-/* The node's test, or for != and !~ its opposite, on values that are at hand. */
+/* Applies the node's test, or with @is_opposite its opposite, to two values. */
 static enum match test(const struct node *node, const struct subject *subject, struct value left, struct value right,
 		       bool is_opposite)
 {
@@ -350,6 +360,7 @@ static enum match test(const struct node *node, const struct subject *subject, s
 	return match_of(operator_holds(node->operation, order) != is_opposite);
 }
 
+/* Is it != or !~? On TASK and STACK, which have several values, those mean that no value is equal or matches. */
 static bool is_denial(const struct node *node)
 {
 	return node->kind == NODE_MATCH ? node->is_negated
@@ -438,22 +449,23 @@ static struct value absent_operand(const struct node *node)
 	return node->kind == NODE_MATCH ? text_value(slice_of("")) : number_value(0, false);
 }
 
+/* The right side comes first, as its kind decides whether the left is taken as text or as a number. */
 static enum match evaluate_test(const struct node *node, const struct subject *subject)
 {
 	struct value right = node->right ? value_of(node->right, subject, false, 1) : absent_operand(node);
-	enum own own = own_of(node->left, subject);
+	enum builtin builtin = builtin_of(node->left, subject);
 
 	if (right.kind == VALUE_MISSING)
 		return MATCH_NO;
-	if (own == OWN_TASK || own == OWN_STACK) {
+	if (builtin == BUILTIN_TASK || builtin == BUILTIN_STACK) {
 		if (right.kind == VALUE_UNDECIDED)
 			return MATCH_MAYBE;
-		enum match match = (own == OWN_TASK ? any_task : any_frame)(node, subject, right);
+		enum match match = (builtin == BUILTIN_TASK ? any_task : any_frame)(node, subject, right);
 
 		return is_denial(node) ? negate(match) : match;
 	}
-	if (own == OWN_TIME && subject->formatter && subject->earliest != NO_TIME && node->kind == NODE_COMPARISON &&
-	    right.kind == VALUE_NUMBER)
+	if (builtin == BUILTIN_TIME && subject->formatter && subject->earliest != NO_TIME &&
+	    node->kind == NODE_COMPARISON && right.kind == VALUE_NUMBER)
 		return compare_time_range(node, subject, right.number);
 	return test(node, subject, value_of(node->left, subject, right.kind == VALUE_TEXT, 0), right, false);
 }
@@ -469,6 +481,7 @@ enum match node_evaluate(const struct node *node, const struct subject *subject)
 		return negate(node_evaluate(node->left, subject));
 	case NODE_ALL:
 	case NODE_ANY: {
+		/* One yes decides an "or", and one no an "and". Failing that, any maybe makes the whole a maybe. */
 		enum match decisive = match_of(node->kind == NODE_ANY), match = negate(decisive);
 
 		for (const struct node *term = node->left; term && match != decisive; term = term->next) {

@@ -34,7 +34,10 @@ const char *labels_text(struct labels *labels, uint32_t label)
 	return text;
 }
 
-/* With @fresh, that is added if it is not there. */
+/*
+ * Looks up the type and value, and adds @fresh for them if they are new and that is not NULL. Keys may collide, so it
+ * tries consecutive ones.
+ */
 static const struct known_label *find(struct labels *labels, uint16_t type, uint64_t value,
 				      const struct known_label *fresh)
 {
@@ -56,16 +59,22 @@ static const struct known_label *find(struct labels *labels, uint16_t type, uint
 	return known;
 }
 
-const struct known_label *labels_recall_slowly(struct labels *labels, uint16_t type, uint64_t value)
+const struct known_label *labels_recall_locked(struct labels *labels, uint16_t type, uint64_t value)
 {
 	return find(labels, type, value, NULL);
 }
 
+const struct known_label *labels_remember_switch(struct labels *labels, uint16_t type, uint64_t value,
+						 struct slice text, enum prev_state prev_state)
+{
+	struct known_label fresh = {
+		.value = value, .type = type, .prev_state = prev_state, .label = labels_add(labels, text)
+	};
+
+	return find(labels, type, value, &fresh);
+}
+
 const struct known_label *labels_remember(struct labels *labels, uint16_t type, uint64_t value, struct slice text)
 {
-	return find(labels, type, value,
-		    &(struct known_label){ .value = value,
-					   .type = type,
-					   .initial = (char)(text.len ? text.at[0] : '\0'),
-					   .label = labels_add(labels, text) });
+	return labels_remember_switch(labels, type, value, text, PREV_STATE_UNKNOWN);
 }

@@ -16,7 +16,7 @@ static void forget_cpus_without_switches(struct system_state *system)
 			continue;
 		if (cpu->running != NO_SLOT)
 			system_state_take_hole(system, &(struct hole){ .subject = system->tasks.at[cpu->running].id,
-								       .kind = HOLE_LIFE });
+								       .kind = HOLE_GENERATION });
 		system_state_take_hole(system, &(struct hole){ .subject = (int32_t)number, .kind = HOLE_POWER });
 	}
 }
@@ -49,7 +49,7 @@ static const struct hole *next_hole(const struct system_state *system)
 	return system->holes_passed < coverage->holes.count ? &coverage->holes.at[system->holes_passed] : NULL;
 }
 
-/* Returns the source that has it. */
+/* Sets the replay's @next_hole, and returns the source that has that hole. */
 static uint16_t find_next_hole(struct replay *replay)
 {
 	uint16_t source = 0;

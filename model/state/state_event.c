@@ -1,13 +1,15 @@
-/* Reading one row as a state event. */
+/* Reads one row as a state event, by the rule that the event map has bound to its type. */
 #include <inttypes.h>
 
 #include "base/text/number.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/syscalls.h"
-#include "model/state/readings.h"
+#include "model/state/event_map_private.h"
 
-/* Of the statuses in LTTng's dump, the one that is sure: it does not tell a task that runs from one that could. */
-enum { DUMPED_AS_WAITING = 5 };
+const char *const exec_context_names[EXEC_COUNT] = { "syscall", "work", "softirq", "hardirq", "timer", "function" };
+const char *const status_names[STATUS_COUNT] = {
+	"unknown", "running", "runnable", "sleeping", "uninterruptible", "dead"
+};
 
 static void name_syscall(const struct row *row, enum syscall_table table, int64_t number, struct text *out)
 {
@@ -15,16 +17,16 @@ static void name_syscall(const struct row *row, enum syscall_table table, int64_
 		text_printf(out, "syscall_%" PRId64, number);
 }
 
-static void word(const struct reading *reading, struct formatter *formatter, const struct row *row, uint64_t value,
-		 struct text *out)
+static void print_label(const struct bound_rule *bound, struct formatter *formatter, const struct row *row,
+			uint64_t value, struct text *out)
 {
-	const struct field *field = reading->fields[SLOT_NAME];
+	const struct field *field = bound->fields[SLOT_NAME];
 	struct printer *printer = formatter_printer(formatter, row);
 	const struct symbol *symbol;
 
-	switch (field && field->kind == FIELD_STRING ? LABEL_SHOWN : reading->rule->label_source) {
+	switch (field && field->kind == FIELD_STRING ? LABEL_SHOWN : bound->rule->label_source) {
 	case LABEL_STEM:
-		text_add(out, reading->stem);
+		text_add(out, bound->stem);
 		break;
 	case LABEL_SYSCALL:
 		name_syscall(row, SYSCALLS_NATIVE, (int64_t)value, out);
@@ -42,10 +44,24 @@ static void word(const struct reading *reading, struct formatter *formatter, con
 	}
 }
 
-static inline const struct known_label *label_of(struct event_map *event_map, const struct reading *reading,
+static const struct known_label *make_label(struct event_map *event_map, const struct bound_rule *bound,
+					    struct formatter *formatter, const struct row *row, uint64_t value)
+{
+	SCOPED(text) text = { 0 };
+
+	print_label(bound, formatter, row, value, &text);
+	if (bound->rule->kind != STATE_SWITCH)
+		return labels_remember(&event_map->labels, row->type->number, value, text_slice(&text));
+	enum prev_state prev_state = prev_state_read(bound->rule, row->type, bound->fields[SLOT_NAME], row->payload);
+
+	return labels_remember_switch(&event_map->labels, row->type->number, value, text_slice(&text), prev_state);
+}
+
+/* A label is made once for each value of its field, or hash of its string. Returns NULL if the field is cut off. */
+static inline const struct known_label *label_of(struct event_map *event_map, const struct bound_rule *bound,
 						 struct formatter *formatter, const struct row *row)
 {
-	const struct field *field = reading->fields[SLOT_NAME];
+	const struct field *field = bound->fields[SLOT_NAME];
 	uint64_t value = 0;
 	struct slice string;
 
@@ -56,60 +72,44 @@ static inline const struct known_label *label_of(struct event_map *event_map, co
 		value = slice_hash(string);
 	const struct known_label *known = labels_recall(&event_map->labels, row->type->number, value);
 
-	if (LIKELY(known))
-		return known;
-	SCOPED(text) text = { 0 };
-
-	word(reading, formatter, row, value, &text);
-	return labels_remember(&event_map->labels, row->type->number, value, text_slice(&text));
+	return LIKELY(known) ? known : make_label(event_map, bound, formatter, row, value);
 }
 
-/* The letters are the recording's own, as the bits behind them differ between kernels. */
-static bool read_switch(struct event_map *event_map, const struct reading *reading, const struct row *row,
-			const struct known_label *prev_state, struct state_event *event)
+static inline bool read_switch(const struct event_rule *rule, enum prev_state prev_state, struct state_event *event)
 {
-	/* perf tells of each switch twice, as "in" and as "out" or "preempted", and has no letters. */
-	if (UNLIKELY(!reading->fields[SLOT_TASK])) {
+	static const struct {
+		uint8_t status, signs;
+	} effects[] = {
+		[PREV_STATE_UNKNOWN] = { .status = STATUS_UNKNOWN },
+		[PREV_STATE_RUNNABLE] = { .status = STATUS_RUNNABLE },
+		[PREV_STATE_SLEEPING] = { .status = STATUS_SLEEPING },
+		[PREV_STATE_UNINTERRUPTIBLE] = { .status = STATUS_UNINTERRUPTIBLE },
+		[PREV_STATE_PARKED] = { .status = STATUS_SLEEPING, .signs = SIGN_PARKS },
+		[PREV_STATE_DEAD] = { .status = STATUS_DEAD },
+		[PREV_STATE_DEAD_OR_PARKED] = { .status = STATUS_DEAD, .signs = SIGN_DIES_OR_PARKS | SIGN_PARKS },
+	};
+
+	if (UNLIKELY(prev_state == PREV_STATE_NONE))
+		return false;
+	event->status = effects[prev_state].status;
+	event->signs = effects[prev_state].signs;
+	if (UNLIKELY(rule->lacks_prev_state)) {
 		event->task = event->actor;
 		event->label = NO_LABEL;
-		event->status = prev_state->initial == 'p' ? STATUS_RUNNABLE : STATUS_SLEEPING;
-		return prev_state->initial != 'i';
-	}
-	if (prev_state->initial == 'P')
-		event->signs |= SIGN_PARKS;
-	switch (prev_state->initial) {
-	case 'R':
-	case '0':
-		event->status = STATUS_RUNNABLE;
-		break;
-	case 'D':
-		/* With "no load", it is what later kernels call idle. */
-		event->status = strchr(labels_text(&event_map->labels, prev_state->label), 'N')
-					? STATUS_SLEEPING
-					: STATUS_UNINTERRUPTIBLE;
-		break;
-	case 'x':
-		/* trace-cmd's plugin has the letters of old kernels, and writes this one for a thread that parks. */
-		event->signs |= row->type->text ? SIGN_DIES_OR_PARKS | SIGN_PARKS : 0;
-		event->status = STATUS_DEAD;
-		break;
-	case 'X':
-	case 'Z':
-		event->status = STATUS_DEAD;
-		break;
-	default:
-		event->status = prev_state->initial > '9' ? STATUS_SLEEPING : STATUS_UNKNOWN;
 	}
 	return true;
 }
 
-/* A 32-bit program's stack and libraries lie just under 4 GiB. The numbers above these pass for small negative ones. */
+/*
+ * A 32-bit program's stack and libraries lie just under 4 GiB, so an argument in this range is a sign of one. Values
+ * above the range may be small negative numbers.
+ */
 #define LOWEST_32_BIT_SIGN UINT64_C(0xf7000000)
 #define HIGHEST_32_BIT_SIGN UINT64_C(0xffffe000)
 
 static uint32_t compat_label_of(struct event_map *event_map, const struct row *row, int32_t number)
 {
-	/* A label is remembered by its type and value, and no call has such a number. */
+	/* Labels are remembered by type and value. Bit 40 keeps these apart from those of the native calls. */
 	uint64_t value = UINT64_C(1) << 40 | (uint32_t)number;
 	const struct known_label *known = labels_recall(&event_map->labels, row->type->number, value);
 	SCOPED(text) text = { 0 };
@@ -120,6 +120,7 @@ static uint32_t compat_label_of(struct event_map *event_map, const struct row *r
 	return labels_remember(&event_map->labels, row->type->number, value, text_slice(&text))->label;
 }
 
+/* raw_syscalls does not say which table of numbers a program uses, so that is guessed from its arguments. */
 static inline void read_arguments(struct event_map *event_map, const struct field *field, const struct row *row,
 				  struct state_event *event)
 {
@@ -138,15 +139,15 @@ static inline void read_arguments(struct event_map *event_map, const struct fiel
 	event->compat_label = compat_label_of(event_map, row, event->other);
 }
 
-static inline bool read_call(const struct event_map *event_map, const struct reading *reading, const struct row *row,
+static inline bool read_call(const struct event_map *event_map, const struct bound_rule *bound, const struct row *row,
 			     struct state_event *event)
 {
 	struct call_event call = { .duration = NO_DURATION };
 
-	if (UNLIKELY(reading->needs_duration))
+	if (UNLIKELY(bound->needs_duration))
 		graph_read(event_map->graph, row, &call);
 	event->value = (uint64_t)call.duration;
-	if (LIKELY(reading->fields[SLOT_OTHER]))
+	if (LIKELY(bound->fields[SLOT_OTHER]))
 		return (uint32_t)event->other < DEEPEST_CALL;
 	event->other = DEPTH_UNTOLD;
 	/* Without a thread id, the calls of all threads would be taken for one's. */
@@ -163,27 +164,27 @@ static void read_context(const struct row *row, struct state_event *event)
 		event->signs |= SIGN_IN_HARDIRQ;
 }
 
-/* What only some kinds of state event have. False if it is no state event after all. */
-static inline bool read_particulars(struct event_map *event_map, const struct reading *reading, const struct row *row,
-				    const struct known_label *label, struct state_event *event)
+/* Reads what only some kinds of state event have. Returns false if it is no state event after all. */
+static inline bool read_details(struct event_map *event_map, const struct bound_rule *bound, const struct row *row,
+				const struct known_label *label, struct state_event *event)
 {
 	switch (event->kind) {
 	case STATE_SWITCH:
-		return label && read_switch(event_map, reading, row, label, event);
+		return label && read_switch(bound->rule, label->prev_state, event);
 	case STATE_ENTER:
 	case STATE_LEAVE:
-		if (!reading->fields[SLOT_OTHER])
+		if (!bound->fields[SLOT_OTHER])
 			event->other = NUMBER_UNTOLD;
-		if (reading->arguments)
-			read_arguments(event_map, reading->arguments, row, event);
+		if (bound->arguments)
+			read_arguments(event_map, bound->arguments, row, event);
 		else if (UNLIKELY(event->exec_context == EXEC_WORK))
 			read_context(row, event);
 		return true;
 	case STATE_CALL:
 	case STATE_RETURN:
-		return read_call(event_map, reading, row, event);
+		return read_call(event_map, bound, row, event);
 	case STATE_FORK:
-		if (!reading->fields[SLOT_OTHER])
+		if (!bound->fields[SLOT_OTHER])
 			event->other = MAX(event->actor, 0);
 		return true;
 	case STATE_WAKING:
@@ -191,7 +192,7 @@ static inline bool read_particulars(struct event_map *event_map, const struct re
 		read_context(row, event);
 		return true;
 	case STATE_ASLEEP:
-		return event->value == DUMPED_AS_WAITING;
+		return event->value == bound->rule->asleep_value;
 	default:
 		return true;
 	}
@@ -201,8 +202,8 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 		    struct state_event *event)
 {
 	const struct buffer *buffer = row->stream->buffer;
-	const struct reading *reading = &event_map->readings[row->type->number];
-	const struct event_rule *rule = reading->rule;
+	const struct bound_rule *bound = &event_map->bound_rules[row->type->number];
+	const struct event_rule *rule = bound->rule;
 	const struct buffer_use *use = &event_map->buffers[buffer->number];
 	uint64_t actor = (uint64_t)row->task;
 	uint64_t slots[SLOT_NAME] = { [SLOT_PRIORITY] = (uint64_t)NO_PRIORITY,
@@ -218,17 +219,18 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 					       .kind = STATE_LOSS };
 		return use->losses;
 	}
-	/* Each process may have a buffer of its own, and those are not rivals. */
-	if (!rule || UNLIKELY(event_map->claims.count && !(use->is_used && (rule_is_of_user_space(rule) ||
-									    is_claimed_by(event_map, row->type->number,
-											  row->event->cpu, buffer)))))
+	/* In user space each process may have a buffer of its own, and those buffers are all used. */
+	if (!rule ||
+	    UNLIKELY(event_map->busiest_numbers.count &&
+		     !(use->is_used && (rule_is_of_user_space(rule) ||
+					is_busiest_buffer(event_map, row->type->number, row->event->cpu, buffer)))))
 		return false;
-	bool is_whole = !reading->actor || field_integer(reading->actor, row->payload, &actor);
+	bool is_whole = !bound->actor || field_integer(bound->actor, row->payload, &actor);
 
-	for (unsigned left = reading->slots; left; left &= left - 1)
+	for (unsigned left = bound->slots; left; left &= left - 1)
 		is_whole &=
-			field_integer(reading->fields[__builtin_ctz(left)], row->payload, &slots[__builtin_ctz(left)]);
-	const struct known_label *label = rule->label_source ? label_of(event_map, reading, formatter, row) : NULL;
+			field_integer(bound->fields[__builtin_ctz(left)], row->payload, &slots[__builtin_ctz(left)]);
+	const struct known_label *label = rule->label_source ? label_of(event_map, bound, formatter, row) : NULL;
 
 	*event = (struct state_event){
 		.position = row->position,
@@ -237,19 +239,19 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 		.task = (int32_t)slots[SLOT_TASK],
 		.other = (int32_t)slots[SLOT_OTHER],
 		.label = label ? label->label : NO_LABEL,
-		.priority = (int16_t)(slots[SLOT_PRIORITY] - (uint64_t)reading->priority_bias),
-		.other_priority = (int16_t)(slots[SLOT_OTHER_PRIORITY] - (uint64_t)reading->other_priority_bias),
+		.priority = (int16_t)(slots[SLOT_PRIORITY] - (uint64_t)bound->priority_bias),
+		.other_priority = (int16_t)(slots[SLOT_OTHER_PRIORITY] - (uint64_t)bound->other_priority_bias),
 		.cpu = row->event->cpu,
 		.source = (uint16_t)buffer->source->number,
 		.kind = rule->kind,
 		.exec_context = rule->exec_context,
 	};
-	if (UNLIKELY(reading->is_recorders) && rule->kind != STATE_SWITCH) {
-		/* With no CPU it is made up for a task that was there already. Its stamp is not of the kernel's ids. */
+	if (UNLIKELY(rule->may_be_synthesized)) {
+		/* A record that was made up for an existing task has time 0, plus any offset that the user gave. */
 		is_whole &= row->event->time > row->stream->source->options.time_offset;
 		event->actor = TASK_UNKNOWN;
 	}
 	if (UNLIKELY(!is_whole || (rule->label_source && !label)))
 		return false;
-	return read_particulars(event_map, reading, row, label, event);
+	return read_details(event_map, bound, row, label, event);
 }

@@ -1,3 +1,4 @@
+/* The system state's table of tasks, its epochs and losses, and the dispatch of each state event to its rule. */
 #include "model/state/transitions.h"
 
 enum { DEAD_TASKS_LISTED = 16 };
@@ -48,8 +49,8 @@ static struct context_frames copy_context_frames(const struct context_frames *fr
 {
 	struct context_frames copy = { 0 };
 
-	vec_each(context_frame, *from)
-		vec_push(copy, *context_frame);
+	vec_each(frame, *from)
+		vec_push(copy, *frame);
 	return copy;
 }
 
@@ -87,7 +88,7 @@ void forget_status(struct system_state *system, struct task_state *task)
 	task->has_early_wakeup = task->is_off_cpu = task->is_exiting = task->is_vouched_for = false;
 	if (task->status == STATUS_DEAD)
 		return;
-	tell(system, status_ended, task, NULL);
+	notify(system, status_ended, task, NULL);
 	task->status = task->doubtful_sleep = STATUS_UNKNOWN;
 	task->prev_state = NO_LABEL;
 	task->has_wakeup = task->was_found_asleep = false;
@@ -99,7 +100,7 @@ void forget_contexts(struct system_state *system, struct task_state *task)
 	task->is_in_user = false;
 }
 
-/* Its calls are left alone, as each of them can vouch for itself. */
+/* The task's calls are kept, as the duration in each one's exit can confirm it. */
 void forget_task(struct system_state *system, struct task_state *task)
 {
 	forget_contexts(system, task);
@@ -118,7 +119,7 @@ bool system_state_renew(struct system_state *system, struct task_state *task)
 	return task->status != STATUS_DEAD || system->deaths - task->death < DEAD_TASKS_LISTED;
 }
 
-static void start_afresh(const struct system_state *system, struct task_state *task)
+static void reset_task(const struct system_state *system, struct task_state *task)
 {
 	*task = (struct task_state){ .id = task->id,
 				     .epoch = system->epoch,
@@ -136,7 +137,7 @@ struct task_state *system_state_task(struct system_state *system, int32_t id)
 
 	if (UNLIKELY(slot == system->tasks.count)) {
 		vec_push(system->tasks, (struct task_state){ .id = id });
-		start_afresh(system, vec_last(system->tasks));
+		reset_task(system, vec_last(system->tasks));
 	}
 	return touch_task(system, slot);
 }
@@ -148,12 +149,12 @@ struct task_state *system_state_find_task(struct system_state *system, int32_t i
 	return slot == IDMAP_ABSENT ? NULL : touch_task(system, slot);
 }
 
-void begin_life(struct system_state *system, struct task_state *task, const struct state_event *fork)
+void begin_generation(struct system_state *system, struct task_state *task, const struct state_event *fork)
 {
 	forget_task(system, task);
 	abandon_context_frames(system, task, &task->calls, 0);
-	tell(system, task_born, task, fork);
-	start_afresh(system, task);
+	notify(system, task_born, task, fork);
+	reset_task(system, task);
 	task->generation++;
 }
 
@@ -162,7 +163,7 @@ struct task_state *living_task(struct system_state *system, int32_t id)
 	struct task_state *task = system_state_task(system, id);
 
 	if (UNLIKELY(task->status == STATUS_DEAD))
-		begin_life(system, task, NULL);
+		begin_generation(system, task, NULL);
 	return task;
 }
 
@@ -175,7 +176,7 @@ void begin_epoch(struct system_state *system, const struct position *from)
 		system->tasks.at[cpu->running].epoch = system->epoch;
 		struct task_state *task = touch_task(system, cpu->running);
 
-		/* It came to its CPU only during the gap, so it may have left what it was inside before. */
+		/* The task came to its CPU during the gap, so it may have left its earlier contexts unseen. */
 		if (task->contexts.count && position_before(from, &task->since) &&
 		    position_before(&task->contexts.at[0].began, &task->since))
 			forget_contexts(system, task);
@@ -192,7 +193,7 @@ static void lose_context_frames(struct system_state *system, bool loses_contexts
 	}
 }
 
-/* If only other events were lost, the tasks are where they were, but what they are inside is not known. */
+/* If none of the scheduler's events were lost, the tasks are where they were, but what they are inside is not known. */
 static void take_loss(struct system_state *system, const struct state_event *event)
 {
 	bool loses_scheduling = event->value & LOST_SCHEDULING;
@@ -218,7 +219,7 @@ static void take_loss(struct system_state *system, const struct state_event *eve
 	begin_epoch(system, gap ? &gap->from : &POSITION_START);
 }
 
-/* NULL if it is not known. */
+/* Returns the task that was running at the event, or NULL if that is not known. */
 static inline struct task_state *find_actor(struct system_state *system, struct cpu_state *cpu,
 					    const struct state_event *event)
 {
@@ -257,7 +258,7 @@ static inline void take_event(struct system_state *system, struct cpu_state *cpu
 		break;
 	case STATE_CALL:
 	case STATE_RETURN:
-		/* A program tells its own thread id, which may be a namespace's; so it is no witness to who runs. */
+		/* A program records its own thread id, which may be a namespace's, so that cannot show who runs. */
 		actor = event->other == DEPTH_UNTOLD ? living_task(system, event->actor)
 						     : find_actor(system, cpu, event);
 		if (LIKELY(actor))
@@ -276,7 +277,10 @@ static inline void take_event(struct system_state *system, struct cpu_state *cpu
 		take_power(system, event);
 		break;
 	default:
-		/* An exec's actor has its new id already. Only some event maps have wakings, and all must agree. */
+		/*
+		 * The actor is looked up to find contradictions. But an exec's actor has its new id already; and only
+		 * some event maps have wakings, while all must find the same gaps.
+		 */
 		if (event->kind != STATE_EXEC && event->kind != STATE_WAKING)
 			find_actor(system, cpu, event);
 		if (event->task > 0)

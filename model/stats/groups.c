@@ -13,7 +13,7 @@ void groups_free(struct groups *groups)
 	text_free(&groups->scratch);
 }
 
-/* It is kept as its kind, and then its text or its sign and bits. */
+/* A label is kept as a string: its kind, and then its text, or its sign and bits. */
 uint32_t groups_add_label(struct groups *groups, struct label label)
 {
 	struct text *bytes = &groups->scratch;
@@ -35,7 +35,9 @@ struct label groups_label(const struct groups *groups, uint32_t number)
 	struct label label = { .kind = bytes.at[0], .text = slice_from(bytes, 1) };
 
 	if (label.kind < LABEL_TEXT)
-		label = (struct label){ .kind = label.kind, .number = { load_u64(bytes.at + 2, false), bytes.at[1] } };
+		label = (struct label){ .kind = label.kind,
+					.number = { .bits = load_u64(bytes.at + 2, false),
+						    .is_negative = bytes.at[1] } };
 	return label;
 }
 
