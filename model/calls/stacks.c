@@ -173,8 +173,7 @@ static bool take_block(void *context, unsigned worker, struct formatter *formatt
 	struct cached_block *cached = cache_get(cache, block);
 	const struct summary *summary = block_summary(block);
 
-	each_selected_row(index, selected, summary)
-	{
+	each_selected_row(index, selected, summary) {
 		struct row row = row_in_block(block, block_floor(block), &cached->events, (uint32_t)index);
 
 		if (type_is_stack(row.type))

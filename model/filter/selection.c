@@ -339,7 +339,8 @@ void row_bitmap_count_keys(const struct row_bitmap *selected, const struct summa
 			counts[keys[row]]++;
 		return;
 	}
-	each_selected_row(row, selected, summary) counts[summary_key(summary, (size_t)row)]++;
+	each_selected_row(row, selected, summary)
+		counts[summary_key(summary, (size_t)row)]++;
 }
 
 struct type_selection type_selection_new(struct trace *trace, const bool *members)

@@ -25,8 +25,7 @@ static struct row_bitmap *narrow(const struct event_range *range, struct block *
 		memory_zeroed(1, sizeof(*within) + (summary->row_count / 64 + 1) * sizeof(uint64_t));
 	struct cached_block *cached = cache_get(&range->trace->cache, block);
 
-	each_selected_row(index, selected, summary)
-	{
+	each_selected_row(index, selected, summary) {
 		struct row row = row_in_block(block, block_floor(block), &cached->events, (uint32_t)index);
 
 		within->bits[index / 64] |= (uint64_t)event_range_encloses(range, &row.position) << index % 64;

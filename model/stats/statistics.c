@@ -225,8 +225,7 @@ static void take_rows(const struct stats_pass *pass, struct worker_sums *sums, s
 	struct cached_block *cached = cache_get(&pass->trace->cache, block);
 	int64_t floor = block_floor(block);
 
-	each_selected_row(index, selected, summary)
-	{
+	each_selected_row(index, selected, summary) {
 		struct key_labels *known = &sums->known.at[summary_key(summary, (size_t)index)];
 
 		if (known->need == ROWS_SKIPPED)
