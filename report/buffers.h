@@ -3,7 +3,7 @@
 
 #include "model/trace.h"
 
-/* While indexing, the counts are those so far. Rows link to a buffer or a text by its number, or to a CPU as below. */
+/* While indexing, the counts are those so far. A row links to a buffer or a text by its number, or by cpu_link(). */
 void buffers_describe(struct trace *trace, bool is_narrow, struct property_list *properties);
 
 static inline uint32_t cpu_link(const struct buffer *buffer, uint16_t cpu)

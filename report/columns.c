@@ -1,4 +1,4 @@
-/* Chosen columns: separated by tabs, as CSV, or as the members of a JSON object. */
+/* Writes the columns that the user has chosen: separated by tabs, as CSV, or as the members of a JSON object. */
 #include "base/text/escape.h"
 #include "base/text/nearest.h"
 #include "loader/kernel/context_flags.h"
@@ -186,7 +186,7 @@ static inline void end_row(const struct row_writer *writer, struct text *out)
 	text_char(out, '\n');
 }
 
-/* Without the column for it, a gap row would look like an event. */
+/* Without the "lost" column, a gap row would look like an event. */
 static bool can_show_gap_rows(const struct row_writer *writer)
 {
 	vec_each(column, writer->columns)

@@ -74,7 +74,7 @@ static const char *error_name(const struct source *source, const struct field *f
 	return is_error && !errno_may_differ(source, (int)-value) ? strerrorname_np((int)-value) : NULL;
 }
 
-/* Add what a raw number says that its shown form does not. */
+/* Adds the forms of a number that @out does not show yet, in brackets: its errno name, its decimal and its hex. */
 static void explain_integer(const struct source *source, const struct field *field, uint64_t value, struct text *out)
 {
 	SCOPED(text) decimal = { 0 };
@@ -117,7 +117,7 @@ static struct property *describe_value(struct formatter *formatter, const struct
 	return added;
 }
 
-/* Each gets a row to filter on, unless they are many, or are only bytes or frames. */
+/* Gives each element a row to filter on, unless there are many, or they are only bytes or stack frames. */
 static void describe_elements(struct formatter *formatter, const struct row *row, const struct field *array,
 			      struct property_list *properties)
 {
@@ -221,7 +221,7 @@ void detail_describe(struct formatter *formatter, const struct row *row, int wid
 			describe_field(formatter, row, field, properties);
 	}
 	describe_stacks(formatter, row, properties);
-	/* Otherwise the payload is of our own making. */
+	/* The bytes are shown only if they are the file's own. Other payloads are made up by their reader. */
 	if (type->role != ROLE_SAMPLE && !type->lists_fields &&
 	    row->stream->buffer->target == &row->stream->source->target)
 		describe_bytes(row->payload, width, properties);

@@ -6,17 +6,17 @@
 typedef void row_formatter(const void *writer, struct formatter *formatter, const struct row *row,
 			   int64_t previous_time, struct text *out);
 
-/* The line of `trace-cmd report`. */
+/* These write the line of `trace-cmd report`. */
 void report_line_prepare(struct row_writer *writer);
 row_formatter report_line_format;
 
 void jsonl_prepare(struct row_writer *writer);
 row_formatter jsonl_format;
-/* An array of the frames' names. */
+/* Writes an array of the frames' names. */
 void jsonl_stack(struct formatter *formatter, const struct row *row, struct text *out);
 void jsonl_field(const struct field *field, struct slice payload, struct text *out);
 
-/* Chosen columns, in any of the three formats. */
+/* These write the chosen columns, in any of the three formats. */
 void columns_heading(const struct row_writer *writer, struct text *out);
 row_formatter columns_format;
 
@@ -34,5 +34,5 @@ static inline void row_writer_text(const struct row_writer *writer, struct forma
 		formatter_text(formatter, row, out);
 }
 
-/* Keep what has been written to @label, and empty it. */
+/* Returns a copy of @label that lasts as long as the writer, and empties @label. */
 struct slice row_writer_keep(struct row_writer *writer, struct text *label);

@@ -3,7 +3,7 @@
 #include "model/filter/phrases.h"
 #include "report/stats_table.h"
 
-/* The types that were counted, and that agree with @row in the keys that a type settles. */
+/* Writes a selector for the types that were counted, and that agree with @row in the keys "event" and "system". */
 static void phrase_types(const struct statistics *statistics, const struct row *row, struct text *out)
 {
 	const struct recording *recording = statistics->trace->recording;

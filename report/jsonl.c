@@ -1,4 +1,4 @@
-/* One JSON object a row. */
+/* Writes each row as one JSON object on a line. */
 #include "base/text/escape.h"
 #include "base/text/number.h"
 #include "loader/print/listed.h"

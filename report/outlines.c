@@ -101,7 +101,9 @@ bool outlines_add(enum row_format format, struct outline *outline, struct prunin
 		text_printf(out, "\n%11s %11s %11s  %s\n", "TOTAL", "SELF", outline_count_title(outline),
 			    outline_name_title(outline));
 	}
-	return outline_walk(outline, pruning, add_branch, &(struct writing){ format, out, flush });
+	struct writing writing = { .format = format, .out = out, .flush = flush };
+
+	return outline_walk(outline, pruning, add_branch, &writing);
 }
 
 void outline_describe(const struct outline *outline, struct text *out)

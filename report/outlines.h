@@ -7,14 +7,16 @@
 
 void outlines_begin(enum row_format format, struct text *out);
 
-/* @out is handed to @flush and emptied whenever it has grown large. False if @flush was. */
+/*
+ * Writes the outline to @out, which is given to @flush and emptied whenever it is large. Returns false if @flush does.
+ */
 bool outlines_add(enum row_format format, struct outline *outline, struct pruning pruning, struct text *out,
 		  bool (*flush)(struct slice text));
 
-/* "function_graph: 3,597 calls, 69.716 ms" */
+/* Writes "function_graph: 3,597 calls, 69.716 ms". */
 void outline_describe(const struct outline *outline, struct text *out);
 
-/* A time for a function graph, and else a percentage. */
+/* Returns a time for a function graph, and otherwise a percentage. */
 struct short_text outline_weight_text(const struct outline *outline, uint64_t weight);
 
 /* The Calls view and the subcommand both show these for a branch, and under the same titles. */

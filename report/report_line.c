@@ -1,4 +1,4 @@
-/* The line of trace-cmd 3.3, to the column, as other tools parse it. */
+/* Writes the line of trace-cmd 3.3, column for column, because other tools parse it. */
 #include <inttypes.h>
 
 #include "loader/kernel/context_flags.h"
@@ -105,7 +105,7 @@ static inline void put_task(const struct row_writer *writer, struct formatter *f
 	}
 }
 
-/* In the unit of the last digit that is shown. */
+/* Returns the time in the unit of the last digit that is shown. */
 static inline uint64_t rounded(const struct row_writer *writer, uint64_t nanoseconds)
 {
 	return writer->has_nanoseconds ? nanoseconds : (nanoseconds + 500) / 1000;
@@ -120,7 +120,10 @@ static int64_t as_shown(const struct row_writer *writer, const struct row *row, 
 	return (int64_t)(shown < 0 ? -rounded(writer, -(uint64_t)shown) : rounded(writer, (uint64_t)shown));
 }
 
-/* "   13.960086:", which has the same length on every line. */
+/*
+ * Writes "   13.960086:". This is the fast path for nearly every line, so it makes eight digits at a time in a word,
+ * and turns the leading zeros into spaces with a mask.
+ */
 static inline void put_short_time(uint32_t seconds, uint32_t part, bool has_nanoseconds, struct text *out)
 {
 	const uint64_t zeros = 0x3030303030303030, spaces = 0x2020202020202020;
@@ -167,7 +170,7 @@ static inline void put_time(const struct row_writer *writer, const struct row *r
 	text_char(out, ':');
 }
 
-/* Between the times as they are shown, so that the column adds up. */
+/* The difference is between the rounded times that are shown, so that the column adds up. */
 static void put_difference(const struct row_writer *writer, const struct row *row, int64_t previous_time,
 			   struct text *out)
 {

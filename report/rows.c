@@ -2,6 +2,7 @@
 
 #include "base/text/escape.h"
 #include "report/formats.h"
+
 #define USUAL_COLUMNS "ts,cpu,pid,comm,buffer,event,text,lost"
 
 struct slice row_writer_keep(struct row_writer *writer, struct text *label)

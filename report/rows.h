@@ -26,30 +26,30 @@ struct column {
 	const struct field **fields; /* by type */
 };
 
-/* Set the options, call row_writer_prepare(), and any thread may format rows with it. */
+/* Set the options and call row_writer_prepare(). After that, any thread may format rows with the writer. */
 struct row_writer {
 	enum row_format format;
 	VEC(struct column) columns; /* none means the format's usual ones */
 	bool has_nanoseconds, is_latency_layout, shows_time_difference;
-	bool copies_text_buffers; /* a report has a latency tracer's text as it is, and not its events */
-	int64_t time_origin;	  /* taken from every time */
-	bool *raw_types;	  /* those that are shown as their fields, not their print format; may be NULL */
+	bool copies_text_buffers; /* a latency tracer's text is copied, not printed as events */
+	int64_t time_origin;	  /* subtracted from every time */
+	bool *raw_types;	  /* by type: show its fields, not its print format; may be NULL */
 
 	struct trace *trace;
-	/* What is the same for every row of a type, a field or a buffer, ready to copy. */
+	/* These hold the text that is the same for every row of a type, a field or a buffer, ready to copy. */
 	struct slice *type_labels, *buffer_labels;
 	struct slice **field_labels;
 	struct arena arena;
 };
 
-/* From a list such as "ts,comm,next_pid". An error's offset counts from the start of @list. */
+/* Chooses the columns from a list such as "ts,comm,next_pid". An error's offset counts from the start of @list. */
 bool row_writer_choose_columns(struct row_writer *writer, struct trace *trace, struct slice list, struct error *err);
 
 void row_writer_prepare(struct row_writer *writer, struct trace *trace);
 void row_writer_free(struct row_writer *writer);
 
-/* What precedes the rows: the heading, and the text of any latency buffers. */
+/* Writes what precedes the rows: the heading, and the text of any latency buffers. */
 void row_writer_begin(const struct row_writer *writer, struct text *out);
 
-/* An ordered pass that formats every row of the selection. The caller sets how it is consumed, and may narrow it. */
+/* Returns a pass that formats every row of the selection. The caller sets how it is consumed, and may narrow it. */
 struct ordered_pass row_writer_ordered_pass(const struct row_writer *writer, struct selection *selection);

@@ -21,7 +21,9 @@ struct span_table {
 	VEC(struct span_row) rows;
 };
 
-/* Records have more columns than a table for people, which is what FORMAT_TEXT makes. It borrows from @latencies. */
+/*
+ * FORMAT_TEXT makes a table for people, and the other formats make one with more columns. It borrows from @latencies.
+ */
 struct span_table span_table_make(const struct latencies *latencies, enum page page, enum row_format format);
 void span_table_free(struct span_table *spans);
 
@@ -29,10 +31,10 @@ void span_table_free(struct span_table *spans);
 void span_table_write(const struct latencies *latencies, enum page page, enum row_format format, size_t most,
 		      struct text *out);
 
-/* Writes any span as a record of a PAGE_LONGEST table, whose own rows are lost by that. */
+/* Writes any span as a record. @spans must be a PAGE_LONGEST table, and loses its own rows. */
 void span_table_write_one(struct span_table *spans, enum row_format format, const struct span *span, struct text *out);
 
-/* Prints what the spans of a summary's row share, or else the row's task. */
+/* Writes the name, task or CPU that a summary's row stands for. On the other pages, it writes the row's task. */
 void span_table_print_subject(const struct span_table *spans, size_t line, struct text *out);
 
 /* Writes "36,105 wakeup spans: median ~1.2 ms, p99 ~30.1 ms, longest 117 ms", or why there are none. */

@@ -47,27 +47,26 @@ static void add_priority(struct describer *describer, const struct task_state *t
 		text_printf(&describer->text, ", prio %d", task->priority);
 }
 
-/* With the text that has been gathered. @cause may be NULL. */
+/* Adds a row whose value is the text gathered so far. It links to @event, which may be NULL. */
 static struct property *add_row(struct describer *describer, unsigned depth, const char *label,
-				const struct position *cause)
+				const struct position *event)
 {
 	struct property *row =
 		property_list_add(describer->properties, depth, label, "%s", text_terminated(&describer->text));
 
 	describer->text.len = 0;
-	event_links_add(describer->links, row, cause);
+	event_links_add(describer->links, row, event);
 	return row;
 }
 
-static void add_context_frames(struct describer *describer, const struct context_frames *context_frames)
+static void add_context_frames(struct describer *describer, const struct context_frames *frames)
 {
-	vec_each(context_frame, *context_frames) {
-		text_string(&describer->text, label_text(describer, context_frame->label));
-		add_length(describer, &context_frame->began);
+	vec_each(frame, *frames) {
+		text_string(&describer->text, label_text(describer, frame->label));
+		add_length(describer, &frame->began);
 		add_row(describer, 1,
-			context_frame->exec_context == EXEC_FUNCTION ? "calling"
-								     : exec_context_names[context_frame->exec_context],
-			&context_frame->began);
+			frame->exec_context == EXEC_FUNCTION ? "calling" : exec_context_names[frame->exec_context],
+			&frame->began);
 	}
 }
 

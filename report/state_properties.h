@@ -5,12 +5,12 @@
 #include "report/event_links.h"
 
 /*
- * With an @only task, it has that one in full and just the uninterruptible ones of the rest. Durations run up to @now.
- * LINK_EVENT rows have a number in @links.
+ * Describes every CPU and task. With an @only task, it lists that one, and of the others just those that are
+ * uninterruptible. Durations run up to @now. LINK_EVENT rows have a number in @links.
  */
 void snapshot_describe(const struct snapshot *snapshot, int64_t now, const int32_t *only, struct event_links *links,
 		       struct property_list *properties);
 
-/* Just that CPU; or with CPU_UNKNOWN just the task, if it has been seen. */
+/* Describes just @cpu. If that is CPU_UNKNOWN, it describes just the task @id, provided that it has been seen. */
 void snapshot_describe_one(const struct snapshot *snapshot, int64_t now, uint16_t cpu, int32_t id,
 			   struct event_links *links, struct property_list *properties);

@@ -46,16 +46,15 @@ static void add_identity(struct state_writer *writer, const struct task_state *t
 	tree_text(&writer->tree, "comm", task ? snapshot_task_name(writer->snapshot, task, &answer) : NULL);
 }
 
-static void add_context_frame(struct state_writer *writer, const char *exec_context,
-			      const struct context_frame *context_frame)
+static void add_context_frame(struct state_writer *writer, const char *exec_context, const struct context_frame *frame)
 {
 	struct tree *tree = &writer->tree;
 
 	tree_open(tree, exec_context ? "mode" : "call");
 	if (exec_context)
 		tree_text(tree, "mode", exec_context);
-	tree_text(tree, "name", context_frame ? label_text(writer, context_frame->label) : NULL);
-	tree_number(tree, "since", context_frame, context_frame ? context_frame->began.time : 0);
+	tree_text(tree, "name", frame ? label_text(writer, frame->label) : NULL);
+	tree_number(tree, "since", frame, frame ? frame->began.time : 0);
 	tree_close(tree);
 }
 

@@ -63,7 +63,9 @@ static struct cell cell_at(const struct table *table, size_t row, const struct t
 			      .number = distribution_percentile(values, figures[figure].percent) };
 }
 
-/* A key may be called as a figure is, like the field "count" of sys_enter_read, and a record needs distinct names. */
+/*
+ * A record needs distinct names, but a key may have the name of a figure, as the field "count" of sys_enter_read does.
+ */
 static const char *member_name(struct stats_table *stats, const char *key)
 {
 	const struct stats_query *query = stats->statistics->query;

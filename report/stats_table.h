@@ -35,7 +35,7 @@ struct stats_table {
 	struct arena names;
 };
 
-/* It borrows from @statistics. */
+/* The table borrows from @statistics. */
 struct stats_table stats_table_make(const struct statistics *statistics, struct table_sorting sorting);
 void stats_table_free(struct stats_table *stats);
 
@@ -50,7 +50,9 @@ void stats_table_write(struct stats_table *stats, enum row_format format, size_t
 /* Writes "left out: 3 events with no call_site". Returns false, with nothing written, if none were. */
 bool statistics_describe_omissions(const struct statistics *statistics, struct text *out);
 
-/* This likewise tells of a key that means the row's own though every event that was counted has a field of that name.
+/*
+ * Writes a warning if a key means the row's own column, though every event that was counted has a field of that name.
+ * Returns false, with nothing written, if no key does.
  */
 bool statistics_describe_ambiguity(const struct statistics *statistics, struct text *out);
 

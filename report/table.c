@@ -226,7 +226,7 @@ void table_sort(struct table *table, struct table_sorting sorting)
 	table_scale_bars(table);
 }
 
-/* It is the number of binary digits, and goes in a straight line from one power of two to the next. */
+/* Returns the number of binary digits, interpolated in a straight line from one power of two to the next. */
 static double rough_logarithm(int64_t count)
 {
 	unsigned bucket = log2_bucket_of(count);

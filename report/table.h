@@ -7,7 +7,7 @@
 
 #include "model/stats/groups.h"
 
-/* The types down to CELL_KEY are texts, which stand on the left and sort upward. Numbers sort the largest first. */
+/* The types down to CELL_KEY are texts, which are aligned left and sort upward. Numbers sort the largest first. */
 enum cell_type {
 	CELL_TEXT,
 	CELL_TASK, /* "name-id" for people; a record has two members, pid and comm */
@@ -26,7 +26,7 @@ enum accuracy { ACCURACY_EXACT, ACCURACY_ROUGH /* within 1% */, ACCURACY_AT_LEAS
 struct task_cell {
 	const struct source *source;
 	int32_t id;
-	const struct position *naming; /* it gets the name that it has there */
+	const struct position *naming; /* where to look up its name */
 };
 
 struct cell {
@@ -63,9 +63,9 @@ enum bar_style {
 	BARS_LOGARITHMIC /* so that one in a million still shows */
 };
 
-/* A maker has this as its first member, and sets the members down to @bar_column. */
+/* The struct that makes a table has this as its first member, and sets the members down to @bar_column. */
 struct table {
-	/* @row is the maker's own number for it, whatever the order. A text may be put in @scratch, which is empty. */
+	/* Returns one cell. @row is the maker's own number, whatever the order. A text may be built in @scratch. */
 	struct cell (*cell)(const struct table *table, size_t row, const struct table_column *column,
 			    struct text *scratch);
 	struct trace *trace;
@@ -100,7 +100,7 @@ static inline bool column_is_text(const struct table_column *column)
 /* Ties go by the key columns, and then by the maker's order. It scales the bars too. */
 void table_sort(struct table *table, struct table_sorting sorting);
 
-/* A maker that has bars, and leaves its rows in their own order, calls this at its end. */
+/* A maker that has bars, but does not sort its rows, calls this once it has added them. */
 void table_scale_bars(struct table *table);
 
 /* In all that follow, @line counts the rows as they are shown. This one returns the maker's number for it. */
@@ -114,7 +114,7 @@ struct cell table_cell(const struct table *table, size_t line, size_t column, st
 /* Returns the length of the row's bar, from 0 to 1. */
 double table_bar(const struct table *table, size_t line);
 
-/* These word things for people, and escape them for display. */
+/* These write titles and cells for people, escaped for display. */
 void table_print_title(const struct table *table, size_t column, struct text *out);
 void table_print_cell(const struct table *table, size_t line, size_t column, struct text *out);
 void cell_print(const struct table *table, enum cell_type type, const struct cell *cell, struct text *out);

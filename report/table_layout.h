@@ -14,14 +14,15 @@ struct table_spacing {
 /* Gives each column the width that it was measured to need. */
 void table_space_out(struct table *table, struct table_spacing spacing);
 
-/* How far texts may be cut. The widths include the space before a column. */
+/* This says how far texts may be cut. The widths include the space before a column. */
 struct table_squeezing {
 	int comfortable, narrowest;
 	bool cuts_last_first; /* instead of the widest first */
 };
 
 /*
- * Then makes it fit in @room, if it can. Texts are cut down to a comfortable width, then columns are dropped by their
- * rank, and then texts are cut again. Numbers are never cut, and the column that is sorted by is never dropped.
+ * Makes a table that has been spaced out fit in @room, if it can. Texts are cut down to a comfortable width, then
+ * columns are dropped by their rank, and then texts are cut again. Numbers are never cut, and the column that is sorted
+ * by is never dropped.
  */
 void table_squeeze(struct table *table, struct table_squeezing squeezing, int room);

@@ -13,7 +13,10 @@ struct table_text_style {
 /* Writes the titles, the first @most rows, how many more there are, and any total. It sets the columns' widths. */
 void table_write_text(struct table *table, const struct table_text_style *style, size_t most, struct text *out);
 
-/* For a caller that takes the text line by line: after the first, the other two write one each, with no newline. */
+/*
+ * These are for a caller that takes the text line by line. The first sets the widths, and each of the others writes one
+ * line, with no newline.
+ */
 void table_lay_out_text(struct table *table, struct table_spacing spacing, size_t most);
 void table_write_titles(const struct table *table, struct table_spacing spacing, struct text *out);
 void table_write_line(const struct table *table, struct table_spacing spacing, size_t line, struct text *out);

@@ -10,7 +10,7 @@ struct task_table {
 	VEC(const struct task_stats *) rows;
 };
 
-/* The task that ran longest comes first. It borrows from @history. */
+/* Makes the columns, with no rows yet. The task that ran longest will come first. */
 struct task_table task_table_make(const struct state_history *history);
 void task_table_free(struct task_table *tasks);
 

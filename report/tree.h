@@ -1,4 +1,6 @@
-/* Nested records, written once and coming out as JSON or as XML; as CSV, only the members of the outermost. */
+/*
+ * Writes nested records as JSON or as XML, through the same calls. As CSV, it writes only the outermost one's members.
+ */
 #pragma once
 
 #include "report/rows.h"
@@ -9,7 +11,7 @@ enum { DEEPEST_TREE = 8 };
 struct tree {
 	enum row_format format;
 	struct text *out;
-	/* The tree's own. */
+	/* Only tree.c uses these. */
 	unsigned depth;
 	struct tree_level {
 		const char *element;
@@ -17,11 +19,13 @@ struct tree {
 	} levels[DEEPEST_TREE];
 };
 
-/* The outermost is one line of JSON or CSV. */
+/* These begin and end a record. An outermost record is one line of JSON or CSV. */
 void tree_open(struct tree *tree, const char *element);
 void tree_close(struct tree *tree);
 
-/* In JSON only: a record as a member, which is null unless it @is_known. If it is, tree_close() must follow. */
+/*
+ * Begins a record that is a member, in JSON only. It is null unless it @is_known; if it is, tree_close() must follow.
+ */
 bool tree_open_member(struct tree *tree, const char *name, bool is_known);
 
 /* The records between these two are an array in JSON, and just children in XML. */
@@ -33,8 +37,10 @@ void tree_number(struct tree *tree, const char *name, bool is_known, int64_t val
 void tree_text(struct tree *tree, const char *name, const char *text);
 void tree_slice(struct tree *tree, const char *name, struct slice text);
 
-/* For a number that is no int64_t, in JSON or CSV: if this returns true, the caller adds the digits to the output. */
+/*
+ * Begins a number that is no int64_t, in JSON or CSV. If this returns true, the caller adds the digits to the output.
+ */
 bool tree_begin_number(struct tree *tree, const char *name, bool is_known);
 
-/* This is an array of strings in JSON, and is left out of the other formats. */
+/* Writes an array of strings in JSON, and nothing in the other formats. */
 void tree_texts(struct tree *tree, const char *name, const struct slice *texts, size_t count);

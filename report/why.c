@@ -1,7 +1,6 @@
 #include "report/why.h"
 
 #include "report/tree.h"
-#include "report/why_properties.h"
 
 enum { MOST_HOLDERS = 12 };
 
@@ -30,7 +29,7 @@ static void add_moment(struct tree *tree, const char *name, const struct moment 
 	tree_number(tree, name, moment->is_known, moment->position.time);
 }
 
-/* Records have no room for a doubt, so they leave out what is in it. */
+/* A record cannot mark a figure as doubtful, so the parts are left out if any holder is missing. */
 static void add_parts(struct tree *tree, const struct why *why)
 {
 	if (why->lacks_holders)

@@ -1,8 +1,14 @@
-/* The explanation of a wait as text, JSON or CSV. */
+/* The explanation of a wait: as a property list for the Why view, and as text, JSON or CSV for the subcommand. */
 #pragma once
 
 #include "model/why/why.h"
+#include "report/event_links.h"
 #include "report/rows.h"
+
+/* Describes the wait in a few lines. Holders beyond @most_holders share one. LINK_EVENT rows have a number in @links.
+ */
+void why_describe(const struct why *why, size_t most_holders, struct event_links *links,
+		  struct property_list *properties);
 
 void why_begin(enum row_format format, const struct recording *recording, struct text *out);
 

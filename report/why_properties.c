@@ -1,4 +1,5 @@
-#include "report/why_properties.h"
+/* Puts the explanation of a wait into words. */
+#include "report/why.h"
 
 #include "model/spans/latencies.h"
 #include "report/caveats.h"
@@ -48,15 +49,15 @@ static void say_time(struct describer *describer, const struct position *positio
 	say(describer, "%s", time_text(position->time, describer->is_in_ticks).text);
 }
 
-/* With what has been said. @cause may be NULL. */
+/* Adds a row whose value is the text gathered so far. It links to @event, which may be NULL. */
 static void end_row(struct describer *describer, unsigned depth, const char *label, enum tone tone,
-		    const struct position *cause)
+		    const struct position *event)
 {
 	struct property *row =
 		property_list_add(describer->properties, depth, label, "%s", text_terminated(&describer->text));
 
 	describer->text.len = 0;
-	event_links_add(describer->links, property_list_toned(row, tone), cause);
+	event_links_add(describer->links, property_list_toned(row, tone), event);
 }
 
 static void note(struct describer *describer, enum tone tone, const char *text)
@@ -203,7 +204,7 @@ static void say_share(struct describer *describer, int64_t time)
 	    100 * (double)time / (double)describer->why->wait);
 }
 
-/* @part is the holder's longest. */
+/* @part is the longest of its holder's parts. */
 static void tell_holder(struct describer *describer, const struct wait_part *part)
 {
 	const struct holder *holder = &part->holder;

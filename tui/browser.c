@@ -2,8 +2,6 @@
 #include "tui/browser.h"
 
 #include "tui/browser_parts.h"
-#include "tui/input.h"
-#include "tui/status.h"
 
 #define TURN (5 * MILLISECOND)
 #define PROGRESS_INTERVAL (100 * MILLISECOND)
@@ -37,20 +35,20 @@ struct browser_loop {
 	int64_t last_key, last_frame;
 	enum pace paces[JOB_COUNT]; /* what each job answered in its latest turn */
 	bool has_news, knows_scan;
-	bool is_impatient; /* a key came when the user could see that the cursor had not arrived */
+	bool skips_holding; /* a key came long after the last, so keys wait no more */
 };
 
 /* A scan may find rows that belong between those on the screen. */
 static void follow_scan(struct browser_loop *loop)
 {
-	struct browser *browser = &loop->browser;
-	bool is_scanned = recording_is_scanned(browser->document.trace->recording);
+	struct viewport *viewport = &loop->browser.list.navigation.viewport;
+	bool is_scanned = recording_is_scanned(loop->browser.document.trace->recording);
 
 	if (loop->knows_scan || (!is_scanned && clock_now() < loop->last_frame + PROGRESS_INTERVAL))
 		return;
 	loop->knows_scan = is_scanned;
 	loop->has_news = true;
-	viewport_select(&browser->list.navigation.viewport, browser->list.navigation.viewport.selection);
+	viewport_select(viewport, viewport->selection);
 }
 
 static enum pace refresh_views(struct browser *browser)
@@ -94,7 +92,7 @@ static enum pace follow_index(struct browser *browser)
 	return document->knows_index ? PACE_DONE : PACE_WAITING;
 }
 
-/* A job that ends or begins is news; the progress of one is not. */
+/* There is news to draw when a job begins or ends, but not each time that it makes progress. */
 static void note_pace(struct browser_loop *loop, enum loop_job job, enum pace pace)
 {
 	loop->has_news |= (pace == PACE_DONE) != (loop->paces[job] == PACE_DONE);
@@ -148,7 +146,7 @@ static void work(struct browser_loop *loop, int64_t deadline)
 		note_pace(loop, JOB_VIEWS, refresh_views(browser));
 }
 
-/* Would a key act on something else now than it will in a moment? */
+/* Returns true if a key would act on another row now than it will in a moment. */
 static bool is_on_the_way(const struct browser_loop *loop)
 {
 	const struct browser *browser = &loop->browser;
@@ -176,7 +174,7 @@ static void hold_key(struct browser_loop *loop, const struct input *input)
 	/* What was typed ahead was meant for a row that will now not be reached. */
 	if (is_late && is_stop_key(input))
 		loop->held_taken = loop->held.count;
-	loop->is_impatient |= is_late;
+	loop->skips_holding |= is_late;
 	vec_push(loop->held, *input);
 }
 
@@ -187,7 +185,10 @@ static bool moves_a_little(const struct input *input)
 	return action >= ACT_DOWN && action <= ACT_RIGHT && action != ACT_LAST;
 }
 
-/* A search may never arrive, so keys wait for that only a moment. Any other jump is waited for to the end. */
+/*
+ * Returns true if the keys that are typed ahead must go on waiting. A search may never arrive, so they wait for that
+ * only a moment. Any other jump is waited for to the end. Keys that stop or quit never wait.
+ */
 static bool holds_keys(const struct browser_loop *loop)
 {
 	enum jump_kind jump = loop->browser.list.navigation.jump.kind;
@@ -201,7 +202,7 @@ static bool holds_keys(const struct browser_loop *loop)
 		    (i == loop->held_taken && (action == ACT_CLOSE || action == ACT_QUIT)))
 			return false;
 	}
-	if (!is_on_the_way(loop) || loop->is_impatient)
+	if (!is_on_the_way(loop) || loop->skips_holding)
 		return false;
 	return jump == JUMP_EDGE || jump == JUMP_NUMBER || jump == JUMP_PERCENT || !is_hold_over(loop);
 }
@@ -214,7 +215,7 @@ static void take_keys(struct browser_loop *loop)
 
 	if (loop->held_taken == loop->held.count && !browser->document.opening) {
 		loop->held_taken = loop->held.count = 0;
-		loop->is_impatient = false;
+		loop->skips_holding = false;
 	}
 	while (terminal_read(&input)) {
 		if (input.kind == INPUT_RESIZE) {
@@ -274,7 +275,7 @@ void browser_run(struct browser_loop *loop)
 		continue;
 }
 
-/* A letter that quits could, after some other key, be a part of what is typed. */
+/* A letter that quits counts only if it is the first key held. After another key, it could be part of a typed text. */
 static bool is_asked_to_quit(const struct browser_loop *loop)
 {
 	for (size_t i = loop->held_taken; i < loop->held.count; i++) {
@@ -294,12 +295,17 @@ bool browser_preview(struct browser_loop *loop, const char *progress)
 
 static void browser_free(struct browser *browser)
 {
+	struct filter_stack *stack = browser->filtering.stack;
+
 	saving_free(browser->saving);
 	screen_free(&browser->screen);
 	event_list_free(&browser->list);
-	/* A count would keep the pool from the last steps of the state history. */
-	while (browser->filtering.stack->layers.count)
-		filter_stack_remove(browser->filtering.stack, browser->filtering.stack->layers.count - 1);
+	/*
+	 * The filters go first, as their counts would keep the pool from the steps that the state history needs to
+	 * stop.
+	 */
+	while (stack->layers.count)
+		filter_stack_remove(stack, stack->layers.count - 1);
 	filtering_free(&browser->filtering);
 	prompt_free(&browser->prompt);
 	document_free(&browser->document);
@@ -309,13 +315,13 @@ static void before_filters_change(void *context)
 {
 	struct browser *browser = context;
 
-	screen_let_go(&browser->screen);
-	event_list_let_go(&browser->list);
+	screen_drop_selection(&browser->screen);
+	event_list_drop_selection(&browser->list);
 }
 
 static void after_filters_change(void *context)
 {
-	event_list_take_up(&((struct browser *)context)->list);
+	event_list_use_selection(&((struct browser *)context)->list);
 }
 
 static void take_trace(struct browser_loop *loop, struct filter_stack *stack)

@@ -1,21 +1,25 @@
-/* The terminal browser. All of these are for the main thread. */
+/* The terminal browser, as the command line sees it. All of these functions are for the main thread. */
 #pragma once
 
 #include "model/filter/filter_stack.h"
 
 struct browser_loop;
 
-/* Takes the terminal. It starts with the filters of @stack, and changes them. NULL if there is no usable terminal. */
+/*
+ * Takes over the terminal. The browser starts with the filters of @stack, and changes them. Returns NULL if there is no
+ * usable terminal.
+ */
 struct browser_loop *browser_start(struct filter_stack *stack, bool wants_ascii, struct error *err);
 
 /*
- * For as long as its trace is only the beginning of a recording that is being opened, call this every few milliseconds.
- * Only keys that move a little way act; all are kept for browser_change(). False if the user wants to quit.
+ * While the trace is only the beginning of a recording that is being opened, call the first every few milliseconds.
+ * Only the keys that move a little way act, and it returns false if the user wants to quit. The second then changes to
+ * the whole recording, and replays all the keys.
  */
 bool browser_preview(struct browser_loop *loop, const char *progress);
 void browser_change(struct browser_loop *loop, struct filter_stack *stack);
 
-/* Until the user quits. */
+/* Returns when the user quits. */
 void browser_run(struct browser_loop *loop);
 
 /* Gives the terminal back. Accepts NULL. */

@@ -1,6 +1,7 @@
 /*
- * The browser's parts. Only the files that put them together include this: the loop, the input, the commands, the
- * status and hint rows, and the answers to the views. Each part knows only those before it here.
+ * The browser's parts, and the functions that work on all of them at once. Only the files that put the parts together
+ * include this: the loop, the input, the commands, the status and hint rows, and the answers to the views. Each part
+ * knows only those before it in the struct.
  */
 #pragma once
 
@@ -18,3 +19,13 @@ struct browser {
 	enum action wants_letter; /* the action that the next key completes, or ACT_NONE */
 	bool is_quitting;
 };
+
+/* input.c: Performs whatever a key or a mouse event means for the view that has the focus, or for the prompt. */
+void input_take(struct browser *browser, const struct input *input);
+
+/* status.c: Draws the title row, and under the views either the status and the hints, or the prompt. */
+void status_draw(struct browser *browser);
+
+/* hints.c: Both add the most useful keys to @line, as many as fit: those of the focused view, or of the prompt. */
+void hints_format(struct browser *browser, int width, struct line *line);
+void hints_add_for_prompt(struct browser *browser, int width, struct line *line);

@@ -8,7 +8,7 @@
 #define DIMENSION_WORDS "events tasks cpus buffers"
 #define TIME_WORDS "absolute relative delta"
 
-/* The place of the first of @words that begins with @typed. */
+/* Finds the @index of the first of @words that begins with @typed. */
 static bool choose_word(const char *words, const char *typed, unsigned *index, struct error *fault)
 {
 	struct slice rest = slice_of(words);
@@ -33,12 +33,13 @@ static bool parse_row_number(const char *text, uint64_t *number, struct error *f
 	return *number || error_set(fault, 1, "events are numbered from 1");
 }
 
-static bool run_goto(struct browser *browser, const char *argument, bool insists, struct error *fault)
+static bool run_goto(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
-	struct jump jump = { .selection = browser->list.navigation.viewport.selection, .direction = FORWARD };
+	struct navigation *navigation = &browser->list.navigation;
+	struct jump jump = { .selection = navigation->viewport.selection, .direction = FORWARD };
 	char *end;
 
-	(void)insists;
+	(void)is_forced;
 	if (argument[0] == '#') {
 		jump.kind = JUMP_NUMBER;
 		parse_row_number(argument, &jump.number, fault);
@@ -53,35 +54,36 @@ static bool run_goto(struct browser *browser, const char *argument, bool insists
 	}
 	if (fault->is_set)
 		return false;
-	/* Whoever types :goto 5 may have meant #5 or +5. */
-	if (jump.kind == JUMP_EDGE && navigation_cursor(&browser->list.navigation) &&
+	/* A user who types :goto 5 may have meant #5 or +5. */
+	if (jump.kind == JUMP_EDGE && navigation_cursor(navigation) &&
 	    jump.from.time < document_first_time(&browser->document))
 		notify(&browser->document, ROLE_TEXT,
 		       "no event is that early; + counts from the start, and # in events");
-	navigation_jump(&browser->list.navigation, jump);
+	navigation_jump(navigation, jump);
 	screen_reveal_events(&browser->screen);
 	return true;
 }
 
-/* The state at a time is that after the last event before it, where :goto takes the first one after it. */
-static bool run_state(struct browser *browser, const char *argument, bool insists, struct error *fault)
+/* The state at a time is that after the last event before it, whereas :goto takes the first event after it. */
+static bool run_state(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
+	struct navigation *navigation = &browser->list.navigation;
 	int64_t time;
 
-	(void)insists;
+	(void)is_forced;
 	if (!time_parse(browser->document.trace, slice_of(argument), &time, fault))
 		return false;
 	if (time < document_first_time(&browser->document))
 		return error_set(fault, 0, "no event is that early; + counts from the start");
-	if (browser->list.navigation.viewport.selection && !browser->filtering.is_peeking)
-		navigation_toggle_peek(&browser->list.navigation);
-	navigation_jump_to_edge(&browser->list.navigation, position_after_time(time), BACKWARD);
+	if (navigation->viewport.selection && !browser->filtering.is_peeking)
+		navigation_toggle_peek(navigation);
+	navigation_jump_to_edge(navigation, position_after_time(time), BACKWARD);
 	screen_show_events(&browser->screen);
 	browser->screen.aside = browser->screen.tabs[TAB_STATE];
 	return true;
 }
 
-/* @name is from byte @at of the argument on. */
+/* Expands a leading "~/". @at is the offset of @name in the argument, for an error. */
 static bool expand_path(const char *name, size_t at, struct text *path, struct error *fault)
 {
 	const char *home = getenv("HOME");
@@ -93,15 +95,15 @@ static bool expand_path(const char *name, size_t at, struct text *path, struct e
 	return name[0] || error_set(fault, at, "expected the name of a file");
 }
 
-static bool write_to(struct browser *browser, enum extent extent, const char *name, bool insists, struct error *fault)
+static bool write_to(struct browser *browser, enum extent extent, const char *name, bool is_forced, struct error *fault)
 {
 	SCOPED(text) path = { 0 };
 
 	return expand_path(name, 0, &path, fault) && saving_start(&browser->saving, &browser->list.navigation, extent,
-								  text_terminated(&path), insists, fault);
+								  text_terminated(&path), is_forced, fault);
 }
 
-/* The word at byte @at, which then moves on to the next. */
+/* Returns the word at byte @at, and moves @at on to the next word. */
 static const char *take_word(const char *argument, size_t *at, struct text *word)
 {
 	size_t len = strcspn(argument + *at, " ");
@@ -128,17 +130,18 @@ static bool take_export_option(const char *argument, size_t *at, struct export_o
 	return error_set(fault, 0, "expected --compression, --file-version, --names, --tod or a file");
 }
 
-static bool run_export(struct browser *browser, const char *argument, bool insists, struct error *fault)
+static bool run_export(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
-	struct export_options options = { .may_replace = insists };
+	struct navigation *navigation = &browser->list.navigation;
+	struct export_options options = { .may_replace = is_forced };
 	SCOPED(text) format = { 0 };
 	SCOPED(text) path = { 0 };
-	const struct position *cursor = navigation_cursor(&browser->list.navigation);
+	const struct position *cursor = navigation_cursor(navigation);
 	struct position from = POSITION_START, to = POSITION_END;
 	size_t at = 0;
 
-	if (cursor && browser->list.navigation.marks.active)
-		marks_range(&browser->list.navigation.marks, cursor, &from, &to);
+	if (cursor && navigation->marks.active)
+		marks_range(&navigation->marks, cursor, &from, &to);
 	if (!export_choose_format(&options, take_word(argument, &at, &format), fault))
 		return false;
 	for (size_t start = at; strncmp(argument + at, "--", 2) == 0; start = at) {
@@ -148,66 +151,65 @@ static bool run_export(struct browser *browser, const char *argument, bool insis
 		}
 	}
 	return export_check_options(&options, false, fault) && expand_path(argument + at, at, &path, fault) &&
-	       saving_start_export(&browser->saving, &browser->list.navigation, &options, from, to,
-				   text_terminated(&path), fault);
+	       saving_start_export(&browser->saving, navigation, &options, from, to, text_terminated(&path), fault);
 }
 
-static bool run_cut(struct browser *browser, const char *argument, bool insists, struct error *fault)
+static bool run_cut(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
-	const struct position *cursor = navigation_cursor(&browser->list.navigation);
-	struct export_options options = { .format = export_format_for_cut(browser->document.trace->recording),
-					  .may_replace = insists };
+	struct trace *trace = browser->document.trace;
+	struct navigation *navigation = &browser->list.navigation;
+	const struct position *cursor = navigation_cursor(navigation);
+	struct export_options options = { .format = export_format_for_cut(trace->recording), .may_replace = is_forced };
 	SCOPED(text) word = { 0 };
 	SCOPED(text) path = { 0 };
 	int64_t length, first, last;
 	size_t at = 0;
 
-	if (!cursor || !trace_has_time(browser->document.trace))
+	if (!cursor || !trace_has_time(trace))
 		return error_set(fault, NO_OFFSET, "there is no time under the cursor to cut round");
-	if (!duration_parse(slice_of(take_word(argument, &at, &word)), trace_is_in_ticks(browser->document.trace),
-			    &length, fault))
+	if (!duration_parse(slice_of(take_word(argument, &at, &word)), trace_is_in_ticks(trace), &length, fault))
 		return false;
 	if (length <= 0 || __builtin_sub_overflow(cursor->time, length / 2, &first) ||
 	    __builtin_add_overflow(first, length, &last))
 		return error_set(fault, 0, "expected a length of time, such as 50ms");
 	return expand_path(argument + at, at, &path, fault) &&
-	       saving_start_export(&browser->saving, &browser->list.navigation, &options, position_at_time(first),
+	       saving_start_export(&browser->saving, navigation, &options, position_at_time(first),
 				   position_after_time(last), text_terminated(&path), fault);
 }
 
-static bool run_write(struct browser *browser, const char *argument, bool insists, struct error *fault)
+static bool run_write(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
-	return write_to(browser, EXTENT_MARKED, argument, insists, fault);
+	return write_to(browser, EXTENT_MARKED, argument, is_forced, fault);
 }
 
-static bool run_write_all(struct browser *browser, const char *argument, bool insists, struct error *fault)
+static bool run_write_all(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
-	return write_to(browser, EXTENT_ALL, argument, insists, fault);
+	return write_to(browser, EXTENT_ALL, argument, is_forced, fault);
 }
 
-static bool run_pick(struct browser *browser, const char *argument, bool insists, struct error *fault)
+static bool run_pick(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
 	unsigned dimension;
 
-	(void)insists;
+	(void)is_forced;
 	if (choose_word(DIMENSION_WORDS, argument, &dimension, fault))
 		screen_push(&browser->screen, picker_view_new(browser, dimension));
 	return !fault->is_set;
 }
 
-static bool run_time(struct browser *browser, const char *argument, bool insists, struct error *fault)
+static bool run_time(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
 	unsigned mode;
 
-	(void)insists;
+	(void)is_forced;
 	if (choose_word(TIME_WORDS, argument, &mode, fault))
 		columns_set_time_mode(&browser->list.columns, mode);
 	return !fault->is_set;
 }
 
-static bool run_quit(struct browser *browser, const char *argument, bool insists, struct error *fault)
+static bool run_quit(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
-	(void)insists;
+	(void)is_forced;
 	browser->is_quitting = !argument[0];
 	return browser->is_quitting || error_set(fault, 0, "expected nothing more");
 }
@@ -257,15 +259,15 @@ void command_usage(const struct browser_command *command, struct text *out)
 	text_printf(out, ":%s%s%s", command->name, command->arguments[0] ? " " : "", command->arguments);
 }
 
-/* A name may be cut short, and is followed by its argument from byte @argument_at. NULL if there is no such. */
-static const struct browser_command *find_command(const char *text, size_t *argument_at, bool *insists)
+/* Returns the command whose name, or its start, begins @text; or NULL. Its argument is from byte @argument_at on. */
+static const struct browser_command *find_command(const char *text, size_t *argument_at, bool *is_forced)
 {
 	size_t start = strspn(text, " "), len = strspn(text + start, "abcdefghijklmnopqrstuvwxyz");
 
-	*insists = text[start + len] == '!';
-	*argument_at = start + len + *insists;
+	*is_forced = text[start + len] == '!';
+	*argument_at = start + len + *is_forced;
 	*argument_at += strspn(text + *argument_at, " ");
-	/* With no name it is a place to go to. */
+	/* An empty name matches the first command, so that ":50%" is a :goto. */
 	for (const struct browser_command *command = browser_commands; command->name; command++)
 		if (strncmp(command->name, text + start, len) == 0)
 			return command;
@@ -276,13 +278,13 @@ static bool accept(void *browser, const char *text, struct error *fault)
 {
 	SCOPED(text) argument = { 0 };
 	size_t argument_at;
-	bool insists;
-	const struct browser_command *command = find_command(text, &argument_at, &insists);
+	bool is_forced;
+	const struct browser_command *command = find_command(text, &argument_at, &is_forced);
 
 	if (!command)
 		return error_set(fault, 0, "no such command; %s lists them", key_of(ACT_COMPLETE).text);
 	text_add(&argument, slice_trim(slice_of(text + argument_at)));
-	if (!slice_trim(slice_of(text)).len || command->run(browser, text_terminated(&argument), insists, fault))
+	if (!slice_trim(slice_of(text)).len || command->run(browser, text_terminated(&argument), is_forced, fault))
 		return true;
 	if (fault->offset != NO_OFFSET)
 		fault->offset += argument_at;
@@ -291,8 +293,8 @@ static bool accept(void *browser, const char *text, struct error *fault)
 
 static void complete(void *browser, struct slice typed, struct completion *out)
 {
-	bool insists;
-	const struct browser_command *command = find_command(typed.at, &out->start, &insists);
+	bool is_forced;
+	const struct browser_command *command = find_command(typed.at, &out->start, &is_forced);
 
 	(void)browser;
 	if (!slice_contains(typed, " ")) {
@@ -309,8 +311,8 @@ static void complete(void *browser, struct slice typed, struct completion *out)
 static void describe(void *browser, const char *text, struct line *out)
 {
 	size_t argument_at;
-	bool insists;
-	const struct browser_command *command = find_command(text, &argument_at, &insists);
+	bool is_forced;
+	const struct browser_command *command = find_command(text, &argument_at, &is_forced);
 
 	(void)browser;
 	if (command && text[0])

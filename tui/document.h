@@ -14,8 +14,8 @@
 struct document {
 	struct trace *trace;
 	struct formatter *formatter;
-	const char *opening; /* if set, the trace is only the beginning of a recording, and this says how far that is */
-	bool knows_index;    /* the loop has seen the index become whole */
+	const char *opening;			 /* if set, the trace is only a preview, and this tells the progress */
+	bool knows_index;			 /* the loop has seen the index become whole */
 	const struct event_counts *event_counts; /* of the whole recording; NULL until they are ready */
 	struct line notice;
 
@@ -34,18 +34,19 @@ void document_free(struct document *document);
 void notify(struct document *document, enum role role, const char *format, ...) PRINTF_LIKE(3);
 void notify_wrapped(struct document *document, int direction);
 
-/* Begins the state history. */
+/* Call it when the index becomes whole. It begins the state history. */
 void document_take_in_index(struct document *document);
 
+/* Begins counting the events once the trace is indexed, and sets @event_counts when that is done. */
 enum pace document_count_events(struct document *document);
 
 /* Call it before changing which rows are shown without any filter. They are then counted again. */
 void document_forget_counts(struct document *document);
 
-/* Returns the time of the first event. */
+/* Returns the time of the first event, which may still change until the scan has ended. */
 int64_t document_first_time(struct document *document);
 
-/* Returns NULL until it is ready. A view then says document_history_status(), and gives PACE_WAITING. */
+/* Returns NULL until the history is ready. A view then shows document_history_status(), and returns PACE_WAITING. */
 const struct state_history *document_history(struct document *document);
 const char *document_history_status(struct document *document);
 

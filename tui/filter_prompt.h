@@ -4,5 +4,5 @@
 #include "tui/filtering.h"
 #include "tui/widgets/prompt.h"
 
-/* It edits the filter at @index, or adds one if that is their count. */
+/* The prompt edits the filter at @index, or adds one if that is their count. */
 void filter_prompt_open(struct prompt *prompt, struct filtering *filtering, size_t index);

@@ -51,12 +51,12 @@ static void keep_texts(struct filtering *filtering)
 		choice->text = arena_string(&filtering->texts, slice_of(choice->text));
 }
 
-static void let_go(struct filtering *filtering)
+static void drop_selection(struct filtering *filtering)
 {
 	filtering->listener.before_change(filtering->listener.context);
 }
 
-static void take_up(struct filtering *filtering)
+static void use_selection(struct filtering *filtering)
 {
 	filtering->listener.after_change(filtering->listener.context);
 }
@@ -74,9 +74,9 @@ void filtering_start(struct filtering *filtering, struct document *document, str
 
 void filtering_free(struct filtering *filtering)
 {
-	vec_each(choices, filtering->earlier)
+	vec_each(choices, filtering->undo_stack)
 		choices_free(choices);
-	vec_free(filtering->earlier);
+	vec_free(filtering->undo_stack);
 	choices_free(&filtering->chosen);
 	arena_free(&filtering->texts);
 }
@@ -100,8 +100,7 @@ bool filtering_preview(struct filtering *filtering, const struct choices *wanted
 	struct filter **filters = NEW_ARRAY(struct filter *, count);
 
 	for (parsed = kept; parsed < count; parsed++)
-		if (!(filters[parsed] =
-			      filter_parse(filtering->stack->trace, slice_of(wanted->list.at[parsed].text), err)))
+		if (!(filters[parsed] = filter_parse(stack->trace, slice_of(wanted->list.at[parsed].text), err)))
 			break;
 	if (parsed < count) {
 		while (parsed--)
@@ -109,7 +108,7 @@ bool filtering_preview(struct filtering *filtering, const struct choices *wanted
 		free(filters);
 		return false;
 	}
-	let_go(filtering);
+	drop_selection(filtering);
 	selection_pause_counting(filter_stack_top(stack));
 	while (stack->layers.count > kept)
 		filter_stack_remove(stack, stack->layers.count - 1);
@@ -123,7 +122,7 @@ bool filtering_preview(struct filtering *filtering, const struct choices *wanted
 	free(filters);
 	filtering->is_peeking = false;
 	filtering_resume_count(filtering);
-	take_up(filtering);
+	use_selection(filtering);
 	return true;
 }
 
@@ -131,7 +130,7 @@ bool filtering_choose(struct filtering *filtering, const struct choices *wanted,
 {
 	if (!filtering_preview(filtering, wanted, err))
 		return false;
-	vec_push(filtering->earlier, filtering->chosen);
+	vec_push(filtering->undo_stack, filtering->chosen);
 	filtering->chosen = choices_copy(wanted);
 	keep_texts(filtering);
 	return true;
@@ -168,40 +167,40 @@ void filtering_undo(struct filtering *filtering)
 {
 	struct error err = { 0 };
 
-	if (!filtering->earlier.count && !filtering->chosen.list.count) {
+	if (!filtering->undo_stack.count && !filtering->chosen.list.count) {
 		notify(filtering->document, ROLE_TEXT, "there is no filter to undo");
 		return;
 	}
-	/* Those from the command line go one by one. */
-	if (!filtering->earlier.count) {
-		vec_push(filtering->earlier, choices_copy(&filtering->chosen));
-		vec_last(filtering->earlier)->list.count--;
+	/* Filters from the command line have no steps to undo, so they are taken away one by one. */
+	if (!filtering->undo_stack.count) {
+		vec_push(filtering->undo_stack, choices_copy(&filtering->chosen));
+		vec_last(filtering->undo_stack)->list.count--;
 	}
-	if (!filtering_preview(filtering, vec_last(filtering->earlier), &err)) {
+	if (!filtering_preview(filtering, vec_last(filtering->undo_stack), &err)) {
 		notify(filtering->document, ROLE_TROUBLE, "%s", err.text);
 		return;
 	}
 	choices_free(&filtering->chosen);
-	filtering->chosen = filtering->earlier.at[--filtering->earlier.count];
+	filtering->chosen = filtering->undo_stack.at[--filtering->undo_stack.count];
 }
 
 void filtering_toggle_peek(struct filtering *filtering)
 {
-	let_go(filtering);
+	drop_selection(filtering);
 	filtering->is_peeking = !filtering->is_peeking;
-	take_up(filtering);
+	use_selection(filtering);
 }
 
 void filtering_toggle_side_band(struct filtering *filtering)
 {
-	let_go(filtering);
+	drop_selection(filtering);
 	document_forget_counts(filtering->document);
 	filter_stack_show_side_band(filtering->stack, !filtering->stack->trace->recording->catalog.shows_side_band);
 	filtering_resume_count(filtering);
-	take_up(filtering);
+	use_selection(filtering);
 }
 
-const struct layer *filtering_emptier(const struct filtering *filtering)
+const struct layer *filtering_emptying_layer(const struct filtering *filtering)
 {
 	struct trace *trace = filtering->stack->trace;
 

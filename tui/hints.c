@@ -1,5 +1,4 @@
-#include "tui/hints.h"
-
+/* The hint row: the keys that are most useful just now, as many as fit. */
 #include "report/overview.h"
 #include "tui/browser_parts.h"
 
@@ -13,6 +12,7 @@ static void add_hint(const char *key, const char *label, struct line *line)
 
 static bool is_useful(struct browser *browser, enum action action)
 {
+	const struct navigation *navigation = &browser->list.navigation;
 	const struct screen *screen = &browser->screen;
 
 	switch (action) {
@@ -29,8 +29,7 @@ static bool is_useful(struct browser *browser, enum action action)
 		return trace_totals(browser->document.trace).losses || overview_damage_count(browser->document.trace);
 	case ACT_GO_BACK:
 	case ACT_WHY_GO_BACK:
-		return browser->list.navigation.trail.count &&
-		       vec_last(browser->list.navigation.trail)->tab != TAB_EVENTS;
+		return navigation->trail.count && vec_last(navigation->trail)->tab != TAB_EVENTS;
 	case ACT_FOLD:
 	case ACT_LONGEST_CALLEE:
 		return browser->document.event_counts && graph_rows_may_occur(&browser->list.graph);

@@ -1,5 +1,4 @@
-#include "tui/input.h"
-
+/* Takes each key or mouse event to the prompt, to the view that has the focus, or to the shared actions. */
 #include "tui/browser_parts.h"
 #include "tui/commands.h"
 #include "tui/filter_prompt.h"
@@ -7,7 +6,7 @@
 
 enum { WHEEL_STEPS = 3 };
 
-/* Stops what the user is waiting for. Returns false if there is nothing. */
+/* Stops the jump or the saving that the user is waiting for. Returns false if there is none. */
 static bool stop_awaited(struct browser *browser)
 {
 	return event_list_stop_jump(&browser->list) || saving_stop(browser->saving);
@@ -65,7 +64,7 @@ static void make_way_for_filter(struct screen *screen)
 		screen_show_events(screen);
 }
 
-/* The help and the filters open once, and their key closes them again. */
+/* The help and the list of filters open only once: their key closes them again. */
 static void toggle_view(struct screen *screen, struct view *view)
 {
 	if (screen_focus(screen)->ops == view->ops) {

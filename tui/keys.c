@@ -88,7 +88,7 @@ struct action_name action_name(enum action action)
 	return name;
 }
 
-/* As terminal.c spells it, whatever the case in which it was @typed. */
+/* Spells a key as terminal.c does, whatever the case in which it was @typed. */
 static bool spell_key(struct slice typed, struct key_name *key, struct error *err)
 {
 	static const char named_keys[] =

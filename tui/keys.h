@@ -37,8 +37,8 @@ enum scope_level {
 
 /*
  * The tabs are the views that last as long as the browser, and that the title row lists. Each has an id, the function
- * that makes it, and a worth: where room is short, only those of most worth are listed by name. The rest of the row is
- * that of the action which shows it, from the keys on.
+ * that makes it, and a priority: where room is short, only those of the highest are listed by name. The rest of the row
+ * is that of the action which shows it, from the keys on.
  */
 #define TABS(T, X) \
 	T(X, EVENTS, events_view_new, 10, "1", "The events") \
@@ -52,7 +52,7 @@ enum scope_level {
 	T(X, STATISTICS, stats_view_new, 5, "9", "Statistics: counts and sums by any column or field") \
 	T(X, CALLS, calls_view_new, 7, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph")
 
-#define TAB_ACTION(X, id, make, worth, ...) X(VIEW_##id, GENERAL, __VA_ARGS__)
+#define TAB_ACTION(X, id, make, priority, ...) X(VIEW_##id, GENERAL, __VA_ARGS__)
 
 /*
  * An action has an id, a scope, its keys and its help. It may also have a label for the hint bar and a rank there, the
@@ -232,10 +232,10 @@ struct key_binding {
 	int hint_rank;
 };
 
-/* Only the config file changes them. */
+/* Only the config file changes the bindings. */
 extern struct key_binding key_bindings[ACT_NONE];
 
-/* As the config file has it: "page-down". */
+/* This is an action's name as the config file has it, such as "page-down". */
 struct action_name {
 	char text[24];
 };
@@ -243,7 +243,7 @@ struct action_name action_name(enum action action);
 
 void keys_unbind(enum action action);
 
-/* Give @action one more key, and take that from any action that it would compete with, unless that @is_chosen. */
+/* Gives @action one more key, and takes that from any action that competes for it. Fails if that action @is_chosen. */
 bool keys_bind(enum action action, struct slice typed, const bool is_chosen[ACT_NONE], struct error *err);
 
 extern const struct key_scope {
@@ -254,14 +254,14 @@ extern const struct key_scope {
 /* Returns the scopes of LEVEL_LIST, as IN() has them. */
 unsigned scopes_at_list(void);
 
-/* @scopes is made of IN(). */
+/* Returns ACT_NONE if the key does nothing in those @scopes, which are made of IN(). */
 enum action action_of_key(unsigned scopes, const char *key);
 
-/* The first of its keys. The result is a value, so that `key_of(action).text` can be a printf argument. */
+/* key_of() returns an action's first key. It is a value, so that `key_of(action).text` can be a printf argument. */
 struct key_name {
 	char text[12];
 };
 struct key_name key_of(enum action action);
 
-/* The first that still works where other keys type text. */
+/* Returns the action's first key that still works where other keys type text. */
 struct key_name untyped_key_of(enum action action);

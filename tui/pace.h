@@ -1,4 +1,4 @@
-/* The browser's loop gives each job a short turn, and the job answers with how it goes on. */
+/* The browser's loop gives each job a short turn, and the job answers with its pace. The greater pace is the busier. */
 #pragma once
 
 enum pace {

@@ -6,7 +6,7 @@
 #include "report/rows.h"
 #include "tui/term/terminal.h"
 
-/* Terminals drop a longer OSC 52 in silence: this is 100,000 bytes as base64. */
+/* Terminals silently drop a longer OSC 52 sequence. This many bytes take just under 100,000 as base64. */
 enum { MOST_BYTES_COPIED = 74994 };
 
 struct saving {
@@ -34,7 +34,6 @@ static bool consume(void *context, struct slice text)
 
 	for (struct slice rest = text; rest.len; saving->lines++)
 		slice_cut(&rest, '\n');
-
 	if (saving->file.path)
 		return staged_file_write(&saving->file, text, &saving->fault);
 	text_add(&saving->copied, text);
@@ -48,7 +47,7 @@ static void note_stop(struct saving *saving)
 	error_set(&saving->fault, NO_OFFSET, "stopped; nothing was saved");
 }
 
-/* It leaves no result but the fault, in which the first cause that is set stays. */
+/* The only result is the saving's fault, which keeps the first cause that is set. */
 static void *run(void *context, const struct progress *progress)
 {
 	struct saving *saving = context;
@@ -107,7 +106,6 @@ static struct saving *saving_new(const struct saving *earlier, const struct filt
 	struct saving *saving = NEW(struct saving);
 
 	saving->task = (struct background_task){ .run = run, .context = saving };
-
 	if (copy_filters(filtering, &saving->filters, err))
 		return saving;
 	saving_free(saving);

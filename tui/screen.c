@@ -33,7 +33,6 @@ void screen_start(struct screen *screen, struct browser *browser, struct event_l
 void screen_free(struct screen *screen)
 {
 	screen_reveal_events(screen);
-
 	view_free(screen->detail);
 	view_free(screen->why);
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
@@ -241,11 +240,11 @@ void screen_move_focus(struct screen *screen, int direction)
 	}
 }
 
-void screen_let_go(struct screen *screen)
+void screen_drop_selection(struct screen *screen)
 {
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
-		if (screen->tabs[tab]->ops->let_go)
-			screen->tabs[tab]->ops->let_go(screen->tabs[tab]);
+		if (screen->tabs[tab]->ops->drop_selection)
+			screen->tabs[tab]->ops->drop_selection(screen->tabs[tab]);
 }
 
 bool screen_can_close(const struct screen *screen)

@@ -34,7 +34,7 @@ static inline struct view *screen_focus(const struct screen *screen)
 /* Returns NULL if there is no view there. */
 struct view *screen_view_at(const struct screen *screen, int y, int x);
 
-/* It takes over a view that is not one of the tabs. */
+/* Covers the screen with @view. The screen takes it over, and frees it when it is popped, unless it is a tab. */
 void screen_push(struct screen *screen, struct view *view);
 void screen_pop(struct screen *screen);
 
@@ -42,13 +42,13 @@ void screen_pop(struct screen *screen);
 void screen_reveal_events(struct screen *screen);
 void screen_show_events(struct screen *screen);
 
-/* It gets the focus, and stays its owner's. */
+/* The view gets the focus. The screen does not take it over. */
 void screen_show_aside(struct screen *screen, struct view *view);
 void screen_show_tab(struct screen *screen, enum tab tab);
 void screen_move_focus(struct screen *screen, int direction);
 
 /* Call it before the selection that is shown is freed. */
-void screen_let_go(struct screen *screen);
+void screen_drop_selection(struct screen *screen);
 
 /* To close is to take one step back toward the bare list. Both return false if the screen is there already. */
 bool screen_can_close(const struct screen *screen);

@@ -64,7 +64,7 @@ static bool parse_colour(struct slice word, short *colour, struct error *err)
 	return true;
 }
 
-/* A short list goes round. */
+/* A list that is shorter than the palette is repeated. */
 static bool set_palette(struct slice list, struct error *err)
 {
 	short colours[HUE_COUNT];

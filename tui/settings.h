@@ -3,5 +3,5 @@
 
 #include "model/config.h"
 
-/* Before the browser starts. An error names the file and the line. */
+/* Call it before the browser starts. An error names the file and the line. */
 bool settings_apply(const struct config *config, struct error *err);

@@ -1,9 +1,7 @@
-#include "tui/status.h"
-
+/* The rows around the views: the title above, and below either the status and the hints, or the prompt. */
 #include "model/times.h"
 #include "report/overview.h"
 #include "tui/browser_parts.h"
-#include "tui/hints.h"
 
 enum { GAP = 2, LEAST_FOR_FILTERS = 24, LEAST_FOR_FILE = 24 };
 
@@ -18,7 +16,7 @@ static int percent_of(struct count count)
 	return (int)(100 * count.progress);
 }
 
-/* Work that the user is waiting for. */
+/* Describes the work that the user is waiting for. */
 static void describe_work(struct browser *browser, struct line *out)
 {
 	const struct jump *jump = &browser->list.navigation.jump;
@@ -38,13 +36,13 @@ static void describe_work(struct browser *browser, struct line *out)
 static void describe_filters(struct browser *browser, struct line *out)
 {
 	const struct search *search = &browser->list.search;
-	const struct layer *emptier = filtering_emptier(&browser->filtering);
+	const struct layer *emptying = filtering_emptying_layer(&browser->filtering);
 	SCOPED(text) text = { 0 };
 
 	if (browser->filtering.is_peeking) {
 		line_printf(out, ROLE_ACCENT, "unfiltered; %s returns", key_of(ACT_PEEK).text);
-	} else if (emptier) {
-		layer_describe(emptier, &text);
+	} else if (emptying) {
+		layer_describe(emptying, &text);
 		line_printf(out, ROLE_TROUBLE, "emptied by %s", text_terminated(&text));
 	} else {
 		vec_each(layer, browser->filtering.stack->layers) {
@@ -68,16 +66,15 @@ static void describe_filters(struct browser *browser, struct line *out)
 	}
 }
 
-/* What must never be crowded out, as the list cannot be trusted without it. */
+/* These warnings must never be crowded out, as the list cannot be trusted without them. */
 static void describe_doubts(struct browser *browser, struct line *out)
 {
 	const struct filter *searched = browser->list.search.query.filter;
 	SCOPED(text) unused = { 0 };
+	const char *clock_warning = overview_clock_warning(browser->document.trace, &unused);
 
-	const char *disorder = overview_clock_warning(browser->document.trace, &unused);
-
-	if (disorder)
-		line_printf(out, ROLE_TROUBLE, "  %s", disorder);
+	if (clock_warning)
+		line_printf(out, ROLE_TROUBLE, "  %s", clock_warning);
 	if (overview_damage_count(browser->document.trace))
 		line_string(out, ROLE_TROUBLE, "  damaged");
 	if (filter_stack_gave_up(browser->filtering.stack) || (searched && filter_gave_up(searched)))
@@ -86,7 +83,7 @@ static void describe_doubts(struct browser *browser, struct line *out)
 
 enum part { PART_LOSSES, PART_MARK, PART_OFFSET, PART_NUMBER, PART_PERCENT, PART_COUNT };
 
-/* A measurement needs more than the milliseconds that a duration in seconds would keep. */
+/* From a second upward the distance is shown as a time, because a duration would keep only its milliseconds. */
 static void describe_mark(char letter, int64_t distance, bool is_in_ticks, struct line *out)
 {
 	line_printf(out, ROLE_ACCENT, "mark %c %s", letter, distance < 0 ? "" : "+");
@@ -98,10 +95,12 @@ static void describe_mark(char letter, int64_t distance, bool is_in_ticks, struc
 
 static void describe_place(struct browser *browser, struct line parts[PART_COUNT])
 {
-	const struct user_mark *mark = marks_active(&browser->list.navigation.marks);
-	const struct position *cursor = navigation_cursor(&browser->list.navigation);
-	struct stream_totals totals = trace_totals(browser->document.trace);
-	uint64_t count = selection_count(browser->document.trace, browser->list.navigation.viewport.selection).events;
+	struct trace *trace = browser->document.trace;
+	const struct navigation *navigation = &browser->list.navigation;
+	const struct user_mark *mark = marks_active(&navigation->marks);
+	const struct position *cursor = navigation_cursor(navigation);
+	struct stream_totals totals = trace_totals(trace);
+	uint64_t count = selection_count(trace, navigation->viewport.selection).events;
 
 	if (totals.losses)
 		line_printf(&parts[PART_LOSSES], ROLE_TROUBLE, "%s%s lost",
@@ -109,7 +108,7 @@ static void describe_place(struct browser *browser, struct line parts[PART_COUNT
 			    totals.lost && (totals.uncounted_losses || !browser->document.knows_index) ? "+" : "");
 	if (!cursor)
 		return;
-	SCOPED(held_row) held = trace_row(browser->document.trace, cursor);
+	SCOPED(held_row) held = trace_row(trace, cursor);
 	int64_t time = held.row.event->time, first = document_first_time(&browser->document);
 	bool is_in_ticks = held.row.stream->buffer->is_in_ticks;
 
@@ -125,15 +124,15 @@ static void describe_place(struct browser *browser, struct line parts[PART_COUNT
 	line_printf(&parts[PART_PERCENT], ROLE_TEXT, "%3d%%", (int)(browser->list.rank * 100 / count));
 }
 
-/* As many of the parts as fit in @room. */
+/* Adds as many of the parts as fit in @room, choosing the most useful first. */
 static void add_place(struct browser *browser, int room, struct line *out)
 {
-	static const enum part by_worth[] = { PART_MARK, PART_LOSSES, PART_PERCENT, PART_OFFSET, PART_NUMBER };
+	static const enum part by_priority[] = { PART_MARK, PART_LOSSES, PART_PERCENT, PART_OFFSET, PART_NUMBER };
 	struct line parts[PART_COUNT] = { 0 };
 
 	describe_place(browser, parts);
 	for (size_t i = 0; i < PART_COUNT; i++) {
-		struct line *part = &parts[by_worth[i]];
+		struct line *part = &parts[by_priority[i]];
 
 		if (part->width + GAP > room)
 			line_clear(part);
@@ -198,19 +197,21 @@ static void format_tabs(const struct screen *screen, unsigned named, struct line
 	}
 }
 
-/* The current one has its name, and so have those that answer the most, as far as there is @room. False if none fit. */
+/*
+ * Names the current tab, and as many others as there is @room for, by priority. Returns false if not even the keys fit.
+ */
 static bool fit_tabs(const struct screen *screen, int room, struct line *out)
 {
-#define TAB_WORTH(X, id, make, worth, ...) worth,
-	static const int worths[TAB_COUNT] = { TABS(TAB_WORTH, ) };
+#define TAB_PRIORITY(X, id, make, priority, ...) priority,
+	static const int priorities[TAB_COUNT] = { TABS(TAB_PRIORITY, ) };
 	unsigned named = 0;
 	int most = 0;
 
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
-		most = MAX(most, worths[tab]);
-	for (int worth = most; worth >= 0; worth--) {
+		most = MAX(most, priorities[tab]);
+	for (int priority = most; priority >= 0; priority--) {
 		for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
-			if (worths[tab] != worth)
+			if (priorities[tab] != priority)
 				continue;
 			format_tabs(screen, named | 1U << tab, out);
 			named |= (unsigned)(out->width <= room) << tab;
@@ -223,7 +224,6 @@ static bool fit_tabs(const struct screen *screen, int room, struct line *out)
 static void draw_title(struct browser *browser, const struct rect *area)
 {
 	const struct recording *recording = browser->document.trace->recording;
-
 	SCOPED(line) line = { 0 };
 	SCOPED(line) tabs = { 0 };
 	SCOPED(line) format = { 0 };

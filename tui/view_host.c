@@ -1,4 +1,4 @@
-/* The browser's answers to its views. */
+/* The browser's side of views/host.h: the answers to what its views may ask. */
 #include "tui/browser_parts.h"
 #include "tui/views/host.h"
 #include "tui/views/timeline_view.h"

@@ -10,7 +10,7 @@
 
 /* Set the first three members; the rest starts as zeros. */
 struct background_task {
-	/* It returns NULL if @progress told it to stop. */
+	/* This does the work, on the task's thread. It returns NULL if @progress told it to stop. */
 	void *(*run)(void *context, const struct progress *progress);
 	void *context;
 	bool is_background; /* any other work on the pool goes first */

@@ -12,7 +12,7 @@
 
 struct ordered_queue_item {
 	void *subject;
-	struct text input, output; /* their memory is used again by later items */
+	struct text input, output; /* later items reuse their memory */
 	struct error fault;
 	/* If work() stops early it sets this. The item then goes to work() again after finish(), with no output. */
 	bool has_more;
@@ -37,13 +37,13 @@ struct ordered_queue {
 	size_t head, tail;
 };
 
-/* The next three return false if the queue has stopped. This one finishes items until there is room for another. */
+/* Finishes items until there is room for another. Like the next two, it returns false if the queue has stopped. */
 bool ordered_queue_make_room(struct ordered_queue *queue);
 
-/* The new item takes what @input holds, and leaves it empty. @input may be NULL. */
+/* Adds an item, which takes what @input holds and leaves it empty. @input may be NULL. */
 bool ordered_queue_put(struct ordered_queue *queue, void *subject, struct text *input);
 
-/* Finishes all the items. */
+/* Waits for all the items, and finishes them in order. */
 bool ordered_queue_drain(struct ordered_queue *queue);
 
 /* Drops the items that have not come back. */

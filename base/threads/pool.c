@@ -1,7 +1,6 @@
 #include "base/threads/pool.h"
 
 #include <sched.h>
-
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -40,10 +39,13 @@ static void *work(void *context)
 			continue;
 		}
 		unsigned submissions = job->submissions;
+
 		job->running++;
 		pthread_mutex_unlock(&pool->lock);
 		bool has_more = job->step(job->context);
+
 		pthread_mutex_lock(&pool->lock);
+		/* If the job was submitted again during the step, it may have new work, so it stays queued. */
 		if (!has_more && submissions == job->submissions)
 			dequeue(pool, job);
 		if (--job->running == 0)
@@ -68,9 +70,7 @@ struct pool *pool_new(unsigned threads, bool is_polite)
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->has_work, NULL);
 	pthread_cond_init(&pool->step_ended, NULL);
-
 	pool->threads = NEW_ARRAY(pthread_t, wanted);
-
 	while (pool->thread_count < wanted && thread_start(&pool->threads[pool->thread_count], work, pool, is_polite))
 		pool->thread_count++;
 	if (!pool->thread_count)

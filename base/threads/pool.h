@@ -10,10 +10,10 @@
 enum urgency { URGENCY_IDLE, URGENCY_BACKGROUND, URGENCY_INDEX, URGENCY_AWAITED };
 
 struct job {
-	bool (*step)(void *context); /* false when there is nothing more to begin */
+	bool (*step)(void *context); /* returns false when there is nothing more to begin */
 	void *context;
 	enum urgency urgency;
-	/* The pool's own. */
+	/* Only pool.c uses these. */
 	struct job *next;
 	unsigned running, submissions;
 	bool is_queued;
@@ -21,10 +21,10 @@ struct job {
 
 struct pool;
 
-/* The CPUs that the process may use. */
+/* Returns the number of CPUs that the process may use. */
 unsigned pool_default_threads(void);
 
-/* @threads 0 means the default. Polite threads yield to the caller's. */
+/* A @threads of 0 means the default. Polite threads never preempt the caller's; see thread_start(). */
 struct pool *pool_new(unsigned threads, bool is_polite);
 /* Waits for the steps under way, and drops the jobs that are left. */
 void pool_free(struct pool *pool);
@@ -33,5 +33,5 @@ unsigned pool_threads(const struct pool *pool);
 /* Submit a job again whenever it has new work, even if it is still queued. */
 void pool_submit(struct pool *pool, struct job *job);
 
-/* Begin no more steps, and wait for those under way. Call it before freeing any job that was submitted. */
+/* Begins no more steps, and waits for those under way. Call it before freeing any job that was submitted. */
 void pool_cancel(struct pool *pool, struct job *job);

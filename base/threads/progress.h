@@ -1,4 +1,7 @@
-/* How long work tells how far it has got, and learns that it is to stop. A NULL progress is one that nobody watches. */
+/*
+ * Long work tells how far it has got through a progress, and learns from it when to stop. Every function here accepts
+ * NULL, for work that nobody watches.
+ */
 #pragma once
 
 #include <pthread.h>
@@ -10,7 +13,10 @@ struct progress {
 	bool (*report)(void *context, double done);
 	void *context;
 	bool is_background; /* any other work on the pool goes first */
-	/* For a part of some larger work, these are the shares of that which come before it and after it. */
+	/*
+	 * If the work is one step of a larger whole, these are the shares of the whole that come before it and after
+	 * it.
+	 */
 	double before, after;
 };
 

@@ -7,7 +7,10 @@ bool thread_start(pthread_t *thread, void *(*run)(void *context), void *context,
 {
 	sigset_t all, saved;
 
-	/* A fault must reach its handler on any thread. */
+	/*
+	 * The new thread inherits this mask. Only faults stay unblocked, as they must reach their handler on any
+	 * thread.
+	 */
 	sigfillset(&all);
 	sigdelset(&all, SIGSEGV);
 	sigdelset(&all, SIGBUS);

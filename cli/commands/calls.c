@@ -1,9 +1,10 @@
+/* `trnav calls` prints the function graphs and stacks of the selected events, merged into trees. */
 #include "base/text/number.h"
 #include "cli/commands/commands.h"
 #include "cli/select.h"
 #include "report/outlines.h"
 
-/* People want what matters, and scripts all of it. */
+/* Text leaves out the small branches by default. The other formats are for scripts, and keep them all. */
 #define USUAL_LEAST_PERCENT 0.5
 
 static bool read_pruning(const struct arguments *arguments, struct pruning *pruning)
@@ -11,8 +12,9 @@ static bool read_pruning(const struct arguments *arguments, struct pruning *prun
 	const char *typed = arguments->least_percent;
 	char *end;
 
-	*pruning = (struct pruning){ arguments->depth ? (uint32_t)MIN(arguments->depth, UINT32_MAX) : UINT32_MAX,
-				     arguments->format == FORMAT_TEXT ? USUAL_LEAST_PERCENT : 0 };
+	*pruning = (struct pruning){ .deepest = arguments->depth ? (uint32_t)MIN(arguments->depth, UINT32_MAX)
+								 : UINT32_MAX,
+				     .least_percent = arguments->format == FORMAT_TEXT ? USUAL_LEAST_PERCENT : 0 };
 	if (!typed)
 		return true;
 	pruning->least_percent = strtod(typed, &end);
@@ -23,12 +25,12 @@ static bool read_pruning(const struct arguments *arguments, struct pruning *prun
 
 static bool print_profiles(const struct arguments *arguments, const struct calls *calls, struct pruning pruning)
 {
+	struct outline_style style = { .is_bottom_up = arguments->is_bottom_up, .shows_tasks = arguments->shows_tasks };
 	SCOPED(text) text = { 0 };
 
 	outlines_begin(arguments->format, &text);
 	vec_each(profile, calls->profiles) {
-		SCOPED(outline) outline = outline_of(
-			calls, profile, (struct outline_style){ arguments->is_bottom_up, arguments->shows_tasks });
+		SCOPED(outline) outline = outline_of(calls, profile, style);
 
 		if (arguments->format == FORMAT_TEXT && profile != calls->profiles.at)
 			text_char(&text, '\n');
@@ -48,8 +50,8 @@ enum exit_status command_calls(const struct arguments *arguments, struct trace *
 
 	if (!read_pruning(arguments, &pruning) || !select_from_arguments(arguments, &stack))
 		return EXIT_USAGE;
-	struct event_range event_range = event_range_whole(trace, filter_stack_top(&stack));
-	struct calls *calls = calls_gather(&event_range, &shown_progress);
+	struct event_range range = event_range_whole(trace, filter_stack_top(&stack));
+	struct calls *calls = calls_gather(&range, &shown_progress);
 
 	progress_hide();
 	bool is_written = print_profiles(arguments, calls, pruning);

@@ -1,3 +1,4 @@
+/* `trnav dump` prints the browser's Header, Options and Buffers panes. */
 #include "cli/commands/commands.h"
 #include "report/buffers.h"
 #include "report/properties.h"

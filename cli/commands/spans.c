@@ -1,18 +1,17 @@
-
-
+/* `trnav spans` finds the spans of one kind, or of a join, and prints their summaries or lists them. */
 #include "cli/commands/commands.h"
 #include "cli/select.h"
 #include "report/span_table.h"
 
 enum { USUAL_TOP = 10, USUAL_GROUPS = 15, BYTES_PER_WRITE = 1 << 16 };
 
-/* The rows that are wanted of each page. */
+/* This says how many rows of each page to print, or else that every span is to be listed as it is found. */
 struct output_choice {
 	size_t rows[PAGE_COUNT];
 	bool lists_all;
 };
 
-static bool read_output_choice(const struct arguments *arguments, struct output_choice *output_choice)
+static bool read_output_choice(const struct arguments *arguments, struct output_choice *choice)
 {
 	enum grouping grouping = 0;
 
@@ -26,25 +25,25 @@ static bool read_output_choice(const struct arguments *arguments, struct output_
 		return complain("--by and --histogram make different records; ask for one at a time");
 	size_t most_groups = top ? top : SIZE_MAX;
 
-	output_choice->rows[grouping] = arguments->by ? most_groups : 0;
-	output_choice->rows[PAGE_HISTOGRAM] = arguments->shows_histogram ? SIZE_MAX : 0;
-	output_choice->rows[PAGE_LONGEST] = arguments->by ? 0 : top;
-	if (output_choice->rows[PAGE_LONGEST] && arguments->shows_histogram && arguments->format != FORMAT_TEXT)
+	choice->rows[grouping] = arguments->by ? most_groups : 0;
+	choice->rows[PAGE_HISTOGRAM] = arguments->shows_histogram ? SIZE_MAX : 0;
+	choice->rows[PAGE_LONGEST] = arguments->by ? 0 : top;
+	if (choice->rows[PAGE_LONGEST] && arguments->shows_histogram && arguments->format != FORMAT_TEXT)
 		return complain("--top and --histogram make different records; ask for one at a time");
 	if (arguments->by || arguments->shows_histogram || top)
 		return true;
-	output_choice->lists_all = arguments->format != FORMAT_TEXT;
-	if (!output_choice->lists_all)
-		*output_choice = (struct output_choice){ .rows = { [PAGE_BY_NAME] = USUAL_GROUPS,
-								   [PAGE_HISTOGRAM] = SIZE_MAX,
-								   [PAGE_LONGEST] = USUAL_TOP } };
+	choice->lists_all = arguments->format != FORMAT_TEXT;
+	if (!choice->lists_all)
+		*choice = (struct output_choice){ .rows = { [PAGE_BY_NAME] = USUAL_GROUPS,
+							    [PAGE_HISTOGRAM] = SIZE_MAX,
+							    [PAGE_LONGEST] = USUAL_TOP } };
 	return true;
 }
 
 static struct latencies *choose_spans(const struct arguments *arguments, struct trace *trace)
 {
 	static const char *const options[] = { "--begin", "--end", "--key" };
-	struct join_text text = { arguments->begin, arguments->end, arguments->keys ? arguments->keys : "" };
+	struct join_text text = { .begin = arguments->begin, .end = arguments->end, .keys = arguments->keys ?: "" };
 	struct error err = { 0 };
 	enum join_part faulty;
 
@@ -77,7 +76,7 @@ static bool list_span(void *context, const struct span *span)
 	return is_written;
 }
 
-/* Where the output is records, these go to standard error. */
+/* Writes the summary and the doubts. If the output is records, they go to standard error instead. */
 static void add_remarks(const struct latencies *latencies, bool is_narrowed, enum row_format format, struct text *out)
 {
 	SCOPED(text) summary = { 0 };
@@ -94,7 +93,7 @@ static void add_remarks(const struct latencies *latencies, bool is_narrowed, enu
 		complain("%s", text_terminated(&doubts));
 }
 
-static bool print_spans(const struct arguments *arguments, const struct output_choice *output_choice,
+static bool print_spans(const struct arguments *arguments, const struct output_choice *choice,
 			struct latencies *latencies, struct selection *selection)
 {
 	struct listing listing = { .format = arguments->format,
@@ -103,15 +102,15 @@ static bool print_spans(const struct arguments *arguments, const struct output_c
 				       .has_task = arguments->has_task,
 				       .task = arguments->task,
 				       .name = arguments->name,
-				       .most_listed = output_choice->rows[PAGE_LONGEST],
-				       .visit = output_choice->lists_all ? list_span : NULL,
+				       .most_listed = choice->rows[PAGE_LONGEST],
+				       .visit = choice->lists_all ? list_span : NULL,
 				       .context = &listing };
 
 	for (enum grouping grouping = 0; grouping < GROUPING_COUNT; grouping++)
-		query.groupings |= (unsigned)!!output_choice->rows[grouping] << grouping;
+		query.groupings |= (unsigned)!!choice->rows[grouping] << grouping;
 	if (selection)
 		wait_counted(latencies->trace, selection);
-	if (output_choice->lists_all)
+	if (choice->lists_all)
 		table_write_records(&listing.table.table, arguments->format, 0, &listing.text);
 	bool is_written = latencies_gather(latencies, &query, &shown_progress);
 
@@ -119,9 +118,8 @@ static bool print_spans(const struct arguments *arguments, const struct output_c
 	if (is_written) {
 		add_remarks(latencies, latency_query_narrows(&query), arguments->format, &listing.text);
 		for (enum page page = 0; page < PAGE_COUNT; page++)
-			if (output_choice->rows[page])
-				span_table_write(latencies, page, arguments->format, output_choice->rows[page],
-						 &listing.text);
+			if (choice->rows[page])
+				span_table_write(latencies, page, arguments->format, choice->rows[page], &listing.text);
 		is_written = output(text_slice(&listing.text));
 	}
 	span_table_free(&listing.table);
@@ -132,21 +130,21 @@ static bool print_spans(const struct arguments *arguments, const struct output_c
 enum exit_status command_spans(const struct arguments *arguments, struct trace *trace)
 {
 	SCOPED(filter_stack) stack = { .trace = trace };
-	struct output_choice output_choice = { 0 };
+	struct output_choice choice = { 0 };
 
-	if (!read_output_choice(arguments, &output_choice) || !select_from_arguments(arguments, &stack))
+	if (!read_output_choice(arguments, &choice) || !select_from_arguments(arguments, &stack))
 		return EXIT_USAGE;
 	struct latencies *latencies = choose_spans(arguments, trace);
 
 	if (!latencies)
 		return EXIT_USAGE;
-	bool is_written = print_spans(arguments, &output_choice, latencies, filter_stack_top(&stack));
+	bool is_written = print_spans(arguments, &choice, latencies, filter_stack_top(&stack));
 	bool gave_up = latencies_gave_up(latencies);
 
 	latencies_free(latencies);
-	if (gave_up)
+	if (gave_up) {
 		complain("a pattern took too many steps on some events, so spans may be wrong; simplify it");
-	if (gave_up)
 		return EXIT_USAGE;
+	}
 	return is_written ? conclude_selection(&stack) : output_failure();
 }

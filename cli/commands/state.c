@@ -1,3 +1,4 @@
+/* `trnav state` prints what each CPU and task was doing at one time, or every so many events. */
 #include "cli/commands/commands.h"
 #include "model/order/merge.h"
 #include "model/state/saved_history.h"
@@ -68,7 +69,7 @@ enum exit_status command_state(const struct arguments *arguments, struct trace *
 	progress_hide();
 	bool is_written = print_states(arguments, history, time);
 
-	/* The text has them as notes. */
+	/* Text has the caveats as notes. Records have no place for them, so they go to standard error. */
 	vec_each(source, trace->recording->sources)
 		if (is_written && arguments->format != FORMAT_TEXT)
 			caveats_visit(history->event_map, *source, complain_of_caveat, *source);

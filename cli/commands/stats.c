@@ -1,3 +1,4 @@
+/* `trnav stats` counts the selected events in groups, with the figures of an expression. */
 #include "cli/commands/commands.h"
 #include "cli/select.h"
 #include "report/stats_table.h"
@@ -13,7 +14,7 @@ static bool read_query(const struct arguments *arguments, struct trace *trace, s
 	       complain_about_input("--of", arguments->of, &err);
 }
 
-/* From the end, so that a figure wins over a field of the same name. */
+/* The columns are searched from the last, so that a figure wins over a field of the same name. */
 static bool choose_order(const struct stats_query *query, const char *name, size_t *column)
 {
 	SCOPED(text) names = { 0 };
@@ -51,8 +52,8 @@ enum exit_status command_stats(const struct arguments *arguments, struct trace *
 	if (!select_from_arguments(arguments, &stack) || !read_query(arguments, trace, &query) ||
 	    !choose_order(&query, arguments->sort, &sorted_by))
 		return EXIT_USAGE;
-	struct event_range event_range = event_range_whole(trace, filter_stack_top(&stack));
-	struct statistics *statistics = statistics_gather(&event_range, &query, &shown_progress, &err);
+	struct event_range range = event_range_whole(trace, filter_stack_top(&stack));
+	struct statistics *statistics = statistics_gather(&range, &query, &shown_progress, &err);
 
 	progress_hide();
 	if (!statistics) {

@@ -1,3 +1,4 @@
+/* `trnav why` explains the wait that one task was in at one time. */
 #include "report/why.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@ static bool has_task(const struct state_history *history, const struct source *s
 	return false;
 }
 
-/* Each file has tasks of its own, so each that has this one gives an answer. */
+/* Each file has tasks of its own, so there is one answer for each file that has this task. */
 static enum exit_status explain(const struct arguments *arguments, const struct state_history *history, int64_t time)
 {
 	struct recording *recording = history->event_map->trace->recording;

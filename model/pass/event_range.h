@@ -1,4 +1,4 @@
-/* What a pass or an analysis is of: the rows that a selection has between two positions. */
+/* The input of a pass or an analysis: the rows that a selection has between two positions. */
 #pragma once
 
 #include "model/filter/selection.h"
@@ -26,13 +26,13 @@ static inline bool event_range_is_whole(const struct event_range *range)
 	return !range->selection && event_range_has_all_times(range);
 }
 
-/* Does @position lie between its ends, whether or not that row is selected? */
+/* Returns true if @position lies between the range's ends, whether or not that row is selected. */
 static inline bool event_range_encloses(const struct event_range *range, const struct position *position)
 {
 	return !position_before(position, &range->from) && position_before(position, &range->to);
 }
 
-/* The trace must be indexed. */
+/* Returns true if the row lies between the range's ends and is selected. The trace must be indexed. */
 static inline bool event_range_has(const struct event_range *range, const struct position *position)
 {
 	if (!event_range_encloses(range, position))

@@ -46,7 +46,7 @@ static int64_t time_before(const struct ordered_pass *pass, struct position posi
 	return NO_TIME;
 }
 
-/* Returns false if it stopped early, as @out is full or the index is needed. */
+/* Returns false if it stopped early, because @out is full or a row needs the whole index. */
 static bool format_rows(const struct ordered_pass *pass, struct interval *interval, struct formatter *formatter,
 			struct text *out)
 {
@@ -64,7 +64,8 @@ static bool format_rows(const struct ordered_pass *pass, struct interval *interv
 		if (UNLIKELY(before >= INTERVAL_TEXT_LIMIT))
 			return false;
 		pass->format(pass->format_context, formatter, &row, previous_time, out);
-		/* A task that nothing has named yet may be named anywhere, so this row must wait for the whole index.
+		/*
+		 * A task that nothing has named yet may be named anywhere, so this row must wait for the whole index.
 		 */
 		if (UNLIKELY(formatter->has_met_provisional)) {
 			out->len = before;
@@ -101,7 +102,7 @@ static void add_edge(struct run *run, struct stream *stream, uint32_t number)
 
 	if (!block)
 		return;
-	/* The indexer summarises it, so that its place is final and this thread stays free to write. */
+	/* A block's first time is final only once it is indexed. The pool does that, and this thread just waits. */
 	indexer_wait_block(&run->pass->range.trace->indexer, block);
 	vec_push(run->edges,
 		 (struct position){
@@ -126,7 +127,7 @@ static void add_first_edges(struct run *run)
 	}
 }
 
-/* Intervals end where blocks begin, and take about equal numbers of rows. */
+/* Returns where the next interval ends. Intervals end where blocks begin, and take about equal numbers of rows. */
 static struct position next_cut(struct run *run)
 {
 	struct trace *trace = run->pass->range.trace;

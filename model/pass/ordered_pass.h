@@ -10,7 +10,10 @@
 #include "model/order/merge.h"
 #include "model/pass/event_range.h"
 
-/* It runs on the pool. @previous_time is that of the event before, or NO_TIME; it is known only if it is asked for. */
+/*
+ * Writes one row to @out, on the pool. @previous_time is that of the event before, or NO_TIME; it can be relied on only
+ * if the pass sets @needs_previous_time.
+ */
 typedef void row_callback(const void *context, struct formatter *formatter, const struct row *row,
 			  int64_t previous_time, struct text *out);
 
@@ -24,12 +27,12 @@ struct ordered_pass {
 	row_callback *format;
 	const void *format_context;
 	bool needs_previous_time;
-	/* It runs on the caller's thread. Returning false stops the pass. */
+	/* This gets the text in order, on the caller's thread. Returning false stops the pass. */
 	bool (*consume)(void *context, struct slice text);
 	void *consume_context;
 };
 
-/* It reports to @progress after each interval has been consumed. Returns false if it was stopped. */
+/* Reports to @progress after each interval has been consumed. Returns false if the pass was stopped. */
 bool ordered_pass_run(const struct ordered_pass *pass, const struct progress *progress);
 
 /*

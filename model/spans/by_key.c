@@ -6,16 +6,17 @@
 
 enum { NO_OPENING = UINT32_MAX, LEAST_TO_COMPACT = 256 };
 
+/* An opening is a beginning that has been seen. Closed ones stay in the list until it is compacted. */
 struct opening {
 	struct span_edge edge;
-	uint32_t outer; /* that it nests in */
+	uint32_t outer; /* the opening that it nests in, or NO_OPENING */
 	uint16_t generation;
 	bool is_open;
 };
 
-/* What the state events have told of a task. */
+/* These are the facts about one task that the state events have given so far. */
 struct task_notes {
-	struct position waking;		   /* its latest */
+	struct position waking;		   /* its latest sched_waking */
 	struct position wakeup, switch_in; /* of its latest wakeup span */
 	int64_t lost_until;		   /* the latest time at which it may have been on an unrecorded CPU */
 };
@@ -23,7 +24,7 @@ struct task_notes {
 struct source_notes {
 	struct joiner *joiner;
 	uint16_t source;
-	bool lacks_events;	      /* it is a cut that has left out some that might have been edges */
+	bool lacks_events;	      /* the source is a cut that left out possible edges */
 	VEC(struct task_notes) tasks; /* by the system state's slots */
 };
 
@@ -34,7 +35,7 @@ struct joiner {
 	struct source_notes *sources;
 	int64_t now;
 	struct idmap keys;
-	VEC(uint32_t) innermost; /* by key */
+	VEC(uint32_t) innermost; /* by key: its innermost opening, or NO_OPENING */
 	VEC(struct opening) openings;
 	size_t open_count;
 };
@@ -77,7 +78,10 @@ static const struct buffer *buffer_at(const struct trace *trace, const struct po
 	return recording_stream(trace->recording, position->stream)->buffer;
 }
 
-/* Files that are opened together are taken to share a time line, but one file's instances say what theirs are. */
+/*
+ * Returns true if a span's two times can be compared. Files that are opened together are taken to share a time line,
+ * but the instances of one file must name the same clock.
+ */
 static bool has_one_clock(const struct trace *trace, const struct span *span)
 {
 	const struct buffer *a = buffer_at(trace, &span->begin), *b = buffer_at(trace, &span->end);
@@ -105,7 +109,7 @@ static void open_edge(struct joiner *joiner, const struct span_edge *edge, uint1
 	joiner->open_count++;
 }
 
-/* NULL if none is open. */
+/* Returns the opening that was closed, or NULL if none with that key is open. */
 static const struct opening *close_innermost(struct joiner *joiner, uint64_t key)
 {
 	uint32_t number = idmap_find(&joiner->keys, key);
@@ -120,7 +124,7 @@ static const struct opening *close_innermost(struct joiner *joiner, uint64_t key
 	return opening;
 }
 
-/* Forgets the closed openings and their keys. If it @gives_up, the open ones are counted as having no end. */
+/* Forgets the closed openings and their keys. If it @gives_up, the open ones go too, and count as having no end. */
 static void compact_openings(struct joiner *joiner, bool gives_up)
 {
 	size_t count = joiner->openings.count;
@@ -174,7 +178,10 @@ static struct task_state *task_of(struct joiner *joiner, const struct span_edge 
 	return system_state_task(&joiner->replay.systems[edge->source], edge->task);
 }
 
-/* A task that is still running can be woken too, and then waits for nothing. */
+/*
+ * Returns true if the state agrees that the task waited from @begin to @end. A task that is still running can be woken
+ * too, and then waits for nothing.
+ */
 static bool is_wakeup_span(struct joiner *joiner, const struct span_edge *begin, const struct span_edge *end)
 {
 	const struct task_notes *notes = notes_on(&joiner->sources[begin->source], task_of(joiner, begin));
@@ -188,7 +195,7 @@ static bool is_wakeup_span(struct joiner *joiner, const struct span_edge *begin,
 				  begin->position.time, end->position.time);
 }
 
-/* Is this a cut that has left out events which might have been edges, and has no holes to say where? */
+/* Returns true for a cut that has left out events which might have been edges, and has no holes to say where. */
 static bool lacks_events(const struct edge_reader *reader, const struct coverage *coverage)
 {
 	bool is_by_task = reader->join && reader->join->is_by_task;
@@ -213,7 +220,7 @@ static bool has_hole(const struct edge_reader *reader, const struct coverage *co
 						      begin->position.time, end->position.time);
 }
 
-/* May the true end, and another beginning, be among events that were left out, with no gap to tell of it? */
+/* Returns true if the real end, and another beginning, may be among events that are missing with no gap to say so. */
 static bool may_lack_edges(struct joiner *joiner, const struct span_edge *begin, const struct span_edge *end)
 {
 	const struct coverage *coverage = &joiner->replay.event_map->sources[begin->source];
@@ -330,6 +337,7 @@ bool find_spans_by_key(struct edge_reader *reader, struct event_map *event_map, 
 	return is_done;
 }
 
+/* Walks back from @end to the edge with the same key that it closes. @depth counts the nested spans on the way. */
 static bool find_beginning(const struct edge_reader *reader, struct formatter *formatter, const struct span_edge *end,
 			   int64_t deadline, struct span_edge *begin)
 {
@@ -360,7 +368,9 @@ bool find_span_by_looking_back(const struct edge_reader *reader, const struct ev
 	const struct coverage *coverage = &event_map->sources[held.row.stream->source->number];
 	struct formatter *formatter = formatter_borrow(reader->trace, PRINT_ONE_LINE);
 	struct span_edge edges[MOST_EDGES], begin;
-	/* Only a pass can tell whether its task has been on an unrecorded CPU. */
+	/*
+	 * Where some CPUs were not recorded, only a whole pass can tell whether the span's task has run on one of them.
+	 */
 	bool is_found = !coverage->has_unrecorded_cpus && edge_reader_read(reader, formatter, &held.row, edges) &&
 			edges[0].role == EDGE_ENDS && find_beginning(reader, formatter, &edges[0], deadline, &begin);
 

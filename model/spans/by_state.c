@@ -2,7 +2,7 @@
 
 #include "model/calls/graph.h"
 
-/* No event has this type, so its labels are those of task names. */
+/* Labels are cached by event type. No event has this type, so it is free for the names of tasks. */
 enum { TYPE_OF_TASK_NAMES = UINT16_MAX };
 
 static uint32_t name_label(const struct span_watcher *watcher, int32_t task, const struct position *position)
@@ -66,35 +66,34 @@ static void take_call(const struct span_watcher *watcher, const struct context_f
 	watcher->sink->take(watcher->sink->context, span, 0);
 }
 
-static void context_frame_ended(void *context, const struct task_state *task, const struct context_frame *context_frame,
+static void context_frame_ended(void *context, const struct task_state *task, const struct context_frame *frame,
 				const struct state_event *by)
 {
 	const struct span_watcher *watcher = context;
 	const struct system_state *system = watcher->system;
 
-	if (UNLIKELY(!(watcher->kind->contexts >> context_frame->exec_context & 1)))
+	if (UNLIKELY(!(watcher->kind->contexts >> frame->exec_context & 1)))
 		return;
-	struct span span = span_of(watcher, task, &context_frame->began, by);
+	struct span span = span_of(watcher, task, &frame->began, by);
 
-	span.label = context_frame->label;
-	span.exec_context = context_frame->exec_context;
+	span.label = frame->label;
+	span.exec_context = frame->exec_context;
 	if (UNLIKELY(!by)) {
 		set_apart(watcher, &span, DOUBT_NO_END);
 		return;
 	}
-	bool has_left_cpu = task->status != STATUS_UNKNOWN && position_before(&context_frame->began, &task->since);
+	bool has_left_cpu = task->status != STATUS_UNKNOWN && position_before(&frame->began, &task->since);
 
-	if (context_frame->exec_context == EXEC_FUNCTION) {
-		take_call(watcher, context_frame, has_left_cpu, &span, (int64_t)by->value);
+	if (frame->exec_context == EXEC_FUNCTION) {
+		take_call(watcher, frame, has_left_cpu, &span, (int64_t)by->value);
 		return;
 	}
-	bool sees_switches = system->cpus.at[by->cpu].is_recorded && !context_frame->is_incomplete;
-	bool has_stayed = sees_switches ? !has_left_cpu : context_frame->is_interrupt;
+	bool sees_switches = system->cpus.at[by->cpu].is_recorded && !frame->is_incomplete;
+	bool has_stayed = sees_switches ? !has_left_cpu : frame->is_interrupt;
 
 	span.result = (int64_t)by->value;
-	if (context_frame->exec_context == EXEC_SYSCALL && sees_switches &&
-	    context_frame->began.stream != NOT_IN_RECORDING)
-		span.part = task->off_cpu - context_frame->off_cpu_before;
+	if (frame->exec_context == EXEC_SYSCALL && sees_switches && frame->began.stream != NOT_IN_RECORDING)
+		span.part = task->off_cpu - frame->off_cpu_before;
 	if (UNLIKELY(system->coverage->has_unrecorded_cpus) && !has_stayed && !system->cpus.at[by->cpu].is_recorded)
 		set_apart(watcher, &span, DOUBT_CROSSES_GAP);
 	else
@@ -141,10 +140,10 @@ static void set_open_spans_apart(struct span_watcher *watcher)
 	vec_each(task, watcher->system->tasks) {
 		if (watcher->kind->is_wakeup)
 			status_ended(watcher, task, NULL);
-		vec_each(context_frame, task->contexts)
-			context_frame_ended(watcher, task, context_frame, NULL);
-		vec_each(context_frame, task->calls)
-			context_frame_ended(watcher, task, context_frame, NULL);
+		vec_each(frame, task->contexts)
+			context_frame_ended(watcher, task, frame, NULL);
+		vec_each(frame, task->calls)
+			context_frame_ended(watcher, task, frame, NULL);
 	}
 }
 

@@ -1,10 +1,10 @@
-/* The spans that the state of the system has: wakeups, system calls, interrupts, work items and functions. */
+/* Finds the spans that follow from the system state: wakeups, system calls, interrupts, work items and functions. */
 #pragma once
 
 #include "model/spans/span_kinds.h"
 #include "model/state/sched_cache.h"
 
-/* The one place where a system state's changes become spans, for a pass and for a single event alike. */
+/* A watcher turns a system state's changes into spans. A whole pass and the lookup of one event both use it. */
 struct span_watcher {
 	const struct span_sink *sink;
 	struct event_map *event_map;
@@ -14,15 +14,18 @@ struct span_watcher {
 	struct system_state *system;
 };
 
-/* It becomes the observer of its system state. */
+/* Makes the watcher the observer of its system state. */
 void span_watcher_start(struct span_watcher *watcher);
 
-/* For an observer that is told that @event, which may be NULL, has ended the task's status. */
+/* Returns true if @event, which has just ended the task's status, is the switch in after a wakeup. It may be NULL. */
 static inline bool wakeup_span_ends(const struct task_state *task, const struct state_event *event)
 {
 	return task->has_wakeup && event && event->kind == STATE_SWITCH && event->other == task->id;
 }
 
-/* The @event_map is narrowed to that kind's contexts. @sched_cache may be NULL. False if it was stopped. */
+/*
+ * Gives every span of that kind to @sink. @event_map must be narrowed to the kind's contexts, and @sched_cache may be
+ * NULL. The first pass also finds the gaps. Returns false if it was stopped.
+ */
 bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_cache, const struct span_kind *kind,
 			 bool is_first_pass, const struct span_sink *sink, const struct progress *progress);

@@ -1,6 +1,6 @@
 #include "model/spans/edge_reader.h"
 
-/* What a format has found in one event type. */
+/* A binding holds the role of one event type in a format, and the fields that the format reads from it. */
 struct edge_binding {
 	enum edge_role role;
 	const struct field *fields[MOST_EDGE_FIELDS];

@@ -22,7 +22,7 @@ struct edge_reader *edge_reader_new(struct trace *trace, const struct edge_forma
 struct edge_reader *edge_reader_for_join(struct trace *trace, struct join *join, struct labels *labels);
 void edge_reader_free(struct edge_reader *reader);
 
-/* Returns how many edges the row is. */
+/* Fills in the edges that the row gives, and returns their number. */
 size_t edge_reader_read(const struct edge_reader *reader, struct formatter *formatter, const struct row *row,
 			struct span_edge edges[MOST_EDGES]);
 

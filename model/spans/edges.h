@@ -4,12 +4,12 @@
 #include "model/spans/span.h"
 
 enum edge_role {
-	EDGE_BEGINS, /* if an earlier one with the same key is open, that has no end */
+	EDGE_BEGINS, /* an earlier one that is open with the same key then has no end */
 	EDGE_NESTS,  /* it begins a span inside any that is open with the same key */
 	EDGE_ENDS,   /* it ends the innermost open span with the same key */
 };
 
-/* What an edge of a join means for its task. */
+/* An edge of a join may be an event of the scheduler's. This tells what it then does to the edge's task. */
 enum edge_effect { EFFECT_NONE, EFFECT_WAKING, EFFECT_WAKEUP, EFFECT_SWITCH_IN };
 
 /* An event may end one span, and then begin the next. */
@@ -19,7 +19,7 @@ struct span_edge {
 	struct position position;
 	uint64_t key;
 	int32_t task; /* whose span it is */
-	/* A cut's holes are about this number. It tells less than the key does, but is the same in any file format. */
+	/* A cut records its holes under this number. It tells less than the key, but is the same in any file format. */
 	int32_t subject;
 	uint32_t label; /* of a beginning: the span's name */
 	uint16_t cpu, source;
@@ -30,7 +30,9 @@ struct span_edge {
 
 enum { MOST_EDGE_EVENTS = 4, MOST_EDGE_FIELDS = 4 };
 
-/* Which events are the edges of one kind of span, and how to read them. Names are ftrace's, whatever the file format.
+/*
+ * An edge format says which events are the edges of one kind of span, and how to read them. The names are ftrace's,
+ * whatever the file format.
  */
 struct edge_format {
 	struct edge_event {
@@ -55,8 +57,8 @@ struct edge_format {
 		     struct span_edge *edge);
 
 	/*
-	 * If it @has_holes, a cut records each edge that it left out of an open span, and the other spans stay usable.
-	 * Without that, a cut's spans are used only if it has all the events of these types.
+	 * If the format @has_holes, a cut records each edge that it left out of an open span, and the other spans stay
+	 * usable. Otherwise a cut's spans are used only if it has all the events of these types.
 	 */
 	bool has_holes;
 	enum hole_kind holes;

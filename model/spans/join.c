@@ -2,7 +2,7 @@
 
 #include "base/text/nearest.h"
 
-/* One side's part of a key: a field, or else the row's own task or CPU. */
+/* This is where one side gets its part of a key: from a field, or else from the row's own task or CPU. */
 struct key_source {
 	const struct field **fields; /* by type */
 	bool is_task, is_cpu, has_field;
@@ -45,7 +45,7 @@ static void find_effect(struct join *join, const struct event_type *type)
 		known->effect = rule->is_early ? EFFECT_WAKING : EFFECT_WAKEUP;
 }
 
-/* The names are as in filters: in lower case, a field comes before the row's own. */
+/* Looks up @name as a filter would: "pid" and "cpu" mean the event's field if it has one, and else the row's own. */
 static bool bind_key(const struct join *join, enum join_part side, struct slice name, size_t offset,
 		     struct key_source *source, struct error *err)
 {
@@ -123,7 +123,6 @@ void join_free(struct join *join)
 {
 	if (!join)
 		return;
-
 	filter_free(join->sides[JOIN_BEGIN]);
 	filter_free(join->sides[JOIN_END]);
 	vec_each(key, join->keys) {
@@ -165,7 +164,10 @@ static bool is_mention(const struct event_type *type, const struct field *field)
 	return false;
 }
 
-/* A wakeup is about the task that it wakes, whoever was running; but a key that is a task's id knows best. */
+/*
+ * Decides which task an edge is about. For a wakeup or a switch, that is the task which is woken or brought in, and not
+ * the one that was running. If a key holds a task's id, that task wins.
+ */
 static void read_effect(const struct join *join, enum join_part side, const struct row *row, struct span_edge *edge)
 {
 	const struct scheduling_field *fields = &join->scheduling[row->type->number];

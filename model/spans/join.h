@@ -1,4 +1,4 @@
-/* The edges of spans that the user defines: one filter picks the beginnings, another the ends, and keys pair them. */
+/* The edges of spans that the user defines: one filter selects the beginnings, another the ends, and keys pair them. */
 #pragma once
 
 #include "model/spans/edges.h"
@@ -25,10 +25,10 @@ struct join {
 struct join *join_new(struct trace *trace, const struct join_text *text, enum join_part *faulty, struct error *err);
 void join_free(struct join *join);
 
-/* Could an event of this type be one of its edges? */
+/* Returns true if an event of this type could be one of the join's edges. */
 bool join_may_match(const struct join *join, const struct event_type *type);
 
-/* Has a pattern in one of its filters taken too many steps on some event? */
+/* Returns true if a pattern in one of the join's filters has taken too many steps on some event. */
 bool join_gave_up(const struct join *join);
 
 /* Completes @edges, which come with their row's position, task and CPU, and returns how many there are. */

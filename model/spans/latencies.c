@@ -6,6 +6,11 @@
 
 const char *const grouping_names[GROUPING_COUNT] = { "name", "task", "cpu" };
 
+/*
+ * A contradiction, such as a switch out of a task that was not running, shows that events were missing earlier. So it
+ * adds a gap that reaches back over spans which have already ended. In the first pass, such spans wait in a queue, and
+ * each is checked against the gaps only once at least this many later ones have been found.
+ */
 enum { SPANS_HELD = 512 };
 
 struct held_span {
@@ -18,12 +23,12 @@ struct gatherer {
 	const struct latency_query *query;
 	const struct progress *progress;
 	struct sched_cache *sched_cache;
-	bool knows_gaps; /* from an earlier pass */
+	bool knows_gaps; /* an earlier pass has found them all */
 	VEC(struct held_span) held;
 	int64_t checked_until;
 	bool has_checked_too_soon;
 	struct idmap numbers[GROUPING_COUNT];
-	struct idmap ended_tasks;    /* numbers @deaths, by task_key() */
+	struct idmap ended_tasks;    /* from task_key() to an index in @deaths */
 	VEC(struct position) deaths; /* POSITION_START for one that was not seen */
 	unsigned groupings;
 	uint32_t label;
@@ -114,7 +119,7 @@ static void set_apart(void *context, const struct span *span, enum doubt doubt)
 	gatherer->latencies->apart[doubt] += selects_span(gatherer, span);
 }
 
-/* Of two that are as long, the earlier ranks higher. */
+/* Longer spans rank higher. Of two that are equally long, the one that ends earlier does. */
 static inline bool ranks_lower(const struct span *a, const struct span *b)
 {
 	return span_duration(a) != span_duration(b) ? span_duration(a) < span_duration(b)
@@ -125,10 +130,10 @@ DEFINE_HEAP(lowest, struct span, ranks_lower)
 
 static inline void rank(struct latencies *latencies, size_t most, const struct span *span)
 {
-	struct span *peer = &latencies->longest_in_log2_bucket[log2_bucket_of(span_duration(span))];
+	struct span *longest_in_bucket = &latencies->longest_in_log2_bucket[log2_bucket_of(span_duration(span))];
 
-	if (UNLIKELY(span_duration(span) > span_duration(peer) || !span_duration(peer)))
-		*peer = *span;
+	if (UNLIKELY(span_duration(span) > span_duration(longest_in_bucket) || !span_duration(longest_in_bucket)))
+		*longest_in_bucket = *span;
 	if (UNLIKELY(latencies->longest.count < most)) {
 		vec_push(latencies->longest, *span);
 		lowest_rise(latencies->longest.at, latencies->longest.count);
@@ -171,7 +176,7 @@ static void id_reused(void *context, uint16_t source, const struct task_state *t
 		vec_push(gatherer->deaths, task->status == STATUS_DEAD ? task->since : POSITION_START);
 }
 
-/* A thread is born with its parent's name, so its last says more. */
+/* A thread is born with its parent's name, so each task's group takes the last name that the task had. */
 static void name_tasks(struct gatherer *gatherer)
 {
 	vec_each(group, gatherer->latencies->groups[GROUP_BY_TASK]) {
@@ -202,7 +207,7 @@ static const struct stream *stream_at(const struct latencies *latencies, const s
 	return recording_stream(latencies->trace->recording, position->stream);
 }
 
-/* A join may begin in one file and end in another. */
+/* A join's span may begin in one file and end in another, so the gaps of both count. */
 static bool crosses_gap(const struct latencies *latencies, const struct span *span, unsigned gap_kinds)
 {
 	const struct coverage *sources = latencies->event_map->sources;
@@ -212,7 +217,7 @@ static bool crosses_gap(const struct latencies *latencies, const struct span *sp
 		span_crosses_gap(&sources[stream_at(latencies, &span->begin)->source->number], span, gap_kinds));
 }
 
-static void admit(struct gatherer *gatherer, const struct span *span)
+static void count_span(struct gatherer *gatherer, const struct span *span)
 {
 	const struct latency_query *query = gatherer->query;
 
@@ -229,9 +234,13 @@ static void check_gaps(struct gatherer *gatherer, const struct span *span, unsig
 	if (gap_kinds && crosses_gap(gatherer->latencies, span, gap_kinds))
 		gatherer->latencies->apart[DOUBT_CROSSES_GAP]++;
 	else
-		admit(gatherer, span);
+		count_span(gatherer, span);
 }
 
+/*
+ * Checks the oldest @count held spans against the gaps, and counts them. If a gap that was found since the last call
+ * begins before the end of a span that is already checked, the pass has to be run again.
+ */
 static void check_oldest(struct gatherer *gatherer, size_t count)
 {
 	struct held_span *held = gatherer->held.at;
@@ -351,6 +360,7 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 		gatherer.label = string_table_add(&latencies->labels->texts, slice_of(query->name));
 	bool is_done = run_pass(&gatherer);
 
+	/* A span that has been visited cannot be taken back, so visits wait for a pass that knows all the gaps. */
 	if (is_done && (query->visit || gatherer.has_checked_too_soon))
 		is_done = run_pass(&gatherer);
 	name_tasks(&gatherer);

@@ -1,9 +1,10 @@
 /*
- * The spans of one kind, boiled down: their distribution, the same for each name, task or CPU, and the longest. Pairing
- * sees every event, and a query then picks among the spans. Memory grows with the groups, and not with the spans.
+ * Statistics of the spans of one kind: their distribution, the same for each name, task or CPU, and the longest spans.
+ * Pairing sees every event, and a query then selects among the spans. Memory grows with the groups, and not with the
+ * spans.
  *
- * A contradiction is known only at its end, so spans are held back for a while. One that reaches back further takes a
- * second pass.
+ * A span that crosses a gap is counted apart. A gap from a contradiction is known only at its end, so spans are held
+ * back for a while before they are counted. A gap that reaches back further than that takes a second pass.
  */
 #pragma once
 
@@ -17,7 +18,7 @@ enum grouping { GROUP_BY_NAME, GROUP_BY_TASK, GROUP_BY_CPU, GROUPING_COUNT };
 extern const char *const grouping_names[GROUPING_COUNT];
 
 struct latency_query {
-	struct event_range event_range; /* has a span's beginning or its end */
+	struct event_range event_range; /* it must have a span's beginning or its end */
 	bool has_task, has_cpu;
 	int32_t task;
 	const char *name; /* as it is shown; may be NULL */
@@ -26,7 +27,10 @@ struct latency_query {
 	unsigned groupings; /* a bit for each that is wanted; with none, it is by name */
 	size_t most_listed;
 
-	/* Hears of each sound span as it ends. Returning false stops the pass. May be NULL. */
+	/*
+	 * This is called for each sound span, in the order of their ends. Returning false stops the pass. It may be
+	 * NULL.
+	 */
 	bool (*visit)(void *context, const struct span *span);
 	void *context;
 };
@@ -39,8 +43,8 @@ static inline bool latency_query_narrows(const struct latency_query *query)
 struct latency_group {
 	struct distribution durations;
 	struct span longest;
-	struct position naming; /* where a task has the name that it ended with */
-	int64_t part;		/* in all; PART_UNKNOWN if any is */
+	struct position naming; /* where to look up the task's last name */
+	int64_t part;		/* the sum; PART_UNKNOWN if any span's is unknown */
 	uint64_t failures;
 };
 
@@ -56,26 +60,26 @@ struct latencies {
 	struct span longest_in_log2_bucket[LOG2_BUCKET_COUNT];
 	uint64_t apart[DOUBT_COUNT];
 
-	/* Its own. */
+	/* The latencies own these. */
 	struct event_map *event_map;
 	struct edge_reader *reader; /* NULL for the spans of the state */
 };
 
-/* Both return latencies that are empty. The second takes over @join. */
+/* Both return empty latencies, for latencies_gather() to fill. The second takes over @join. */
 struct latencies *latencies_new(struct trace *trace, const struct span_kind *kind);
 struct latencies *latencies_for_join(struct trace *trace, struct join *join);
 void latencies_free(struct latencies *latencies);
 
-/* Once. It waits for the index. False if it was stopped. */
+/* Waits for the index, and then finds and counts the spans. Call it only once. Returns false if it was stopped. */
 bool latencies_gather(struct latencies *latencies, const struct latency_query *query, const struct progress *progress);
 
-/* Has a pattern in its join taken too many steps on some event, so that spans may be wrong? */
+/* Returns true if a pattern in the join has taken too many steps on some event, so that spans may be wrong. */
 static inline bool latencies_gave_up(const struct latencies *latencies)
 {
 	return latencies->kind == &joined_spans && join_gave_up(latencies->reader->join);
 }
 
-/* Does it fail with an errno? */
+/* Returns true for a system call that returned an errno. */
 static inline bool span_has_failed(const struct span_kind *kind, const struct span *span)
 {
 	enum { LAST_ERRNO = 4095 };

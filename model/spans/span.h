@@ -7,7 +7,7 @@
 enum { PART_UNKNOWN = -1 };
 
 struct span {
-	struct position begin, end; /* the first may be NOT_IN_RECORDING */
+	struct position begin, end; /* @begin may be NOT_IN_RECORDING */
 	int64_t part;		    /* a system call's time off the CPU, or a function's own time */
 	int64_t result;		    /* of a system call */
 	int32_t task;
@@ -22,20 +22,23 @@ static inline int64_t span_duration(const struct span *span)
 	return time_difference(span->end.time, span->begin.time);
 }
 
+/* These are the reasons why a span is counted apart, and left out of the figures. */
 enum doubt { DOUBT_CROSSES_GAP, DOUBT_NO_END, DOUBT_NO_BEGINNING, DOUBT_COUNT };
 
-/* Beside the gap_kind bits: only the gaps of the span's own CPU count. */
+/* This flag goes with the gap_kind bits. It means that only the gaps of the span's own CPU count. */
 enum { ON_OWN_CPU = 1 << GAP_KIND_COUNT };
 
-/* Where a pass puts what it finds. An event that found no partner is both the beginning and the end of its span. */
+/*
+ * A pass gives what it finds to a sink. An event that found no partner is both the beginning and the end of its span.
+ */
 struct span_sink {
 	/*
-	 * A gap of one of the @gap_kinds would put it in doubt; see span_crosses_gap(). That is one on any CPU, unless
-	 * it is known to have stayed on its own.
+	 * This gets a span that is sound unless it crosses a gap of one of the @gap_kinds; see span_crosses_gap(). A
+	 * gap on any CPU counts, unless the kinds include ON_OWN_CPU.
 	 */
 	void (*take)(void *context, const struct span *span, unsigned gap_kinds);
 	void (*set_apart)(void *context, const struct span *span, enum doubt doubt);
-	/* The task's id is now another's. May be NULL. */
+	/* This is called when a new task takes the id of @task. It may be NULL. */
 	void (*id_reused)(void *context, uint16_t source, const struct task_state *task);
 	void *context;
 };

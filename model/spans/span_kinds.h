@@ -3,12 +3,12 @@
 
 #include "model/spans/edges.h"
 
-/* What a span's `part` member measures. */
+/* This tells what the `part` member of a span measures. */
 enum span_part { SPAN_PART_NONE, SPAN_PART_BLOCKED, SPAN_PART_SELF };
 
 struct span_kind {
 	const char *name;
-	const char *events; /* to record for it, in words that can follow "record" */
+	const char *events; /* what to record for it, as words that follow "record" */
 	int preference;	    /* the Latency view opens on the most preferred kind that has any spans */
 
 	/* One of these three says where its spans come from. */
@@ -20,7 +20,7 @@ struct span_kind {
 	bool has_result; /* a span ends with a system call's return value */
 };
 
-/* The last has no name. */
+/* The table ends with an entry that has no name. */
 extern const struct span_kind span_kinds[];
 
 /* This is the kind of the spans that the user joins from two filters. It is not in the table. */

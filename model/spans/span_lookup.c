@@ -5,13 +5,13 @@
 
 #define LONGEST_LOOK_BACK (20 * MILLISECOND)
 
-void span_lookup_free(struct span_lookup *span_lookup)
+void span_lookup_free(struct span_lookup *lookup)
 {
-	replay_free(&span_lookup->replay);
-	for (size_t i = 0; span_lookup->readers && i < span_kind_count(); i++)
-		edge_reader_free(span_lookup->readers[i]);
-	free(span_lookup->readers);
-	*span_lookup = (struct span_lookup){ 0 };
+	replay_free(&lookup->replay);
+	for (size_t i = 0; lookup->readers && i < span_kind_count(); i++)
+		edge_reader_free(lookup->readers[i]);
+	free(lookup->readers);
+	*lookup = (struct span_lookup){ 0 };
 }
 
 const struct span_kind *span_kind_closed_by(const struct event_type *type)
@@ -28,18 +28,18 @@ const struct span_kind *span_kind_closed_by(const struct event_type *type)
 	return NULL;
 }
 
-struct catcher {
+struct finding {
 	const struct coverage *coverage;
 	struct span span;
 	bool is_found;
 };
 
-static void catch_span(void *context, const struct span *span, unsigned gap_kinds)
+static void note_span(void *context, const struct span *span, unsigned gap_kinds)
 {
-	struct catcher *catcher = context;
+	struct finding *finding = context;
 
-	catcher->span = *span;
-	catcher->is_found = !span_crosses_gap(catcher->coverage, span, gap_kinds);
+	finding->span = *span;
+	finding->is_found = !span_crosses_gap(finding->coverage, span, gap_kinds);
 }
 
 static void ignore_span(void *context, const struct span *span, enum doubt doubt)
@@ -47,55 +47,54 @@ static void ignore_span(void *context, const struct span *span, enum doubt doubt
 	(void)context, (void)span, (void)doubt;
 }
 
-static bool find_by_state(struct span_lookup *span_lookup, const struct row *end, const struct span_kind *kind,
+static bool find_by_state(struct span_lookup *lookup, const struct row *end, const struct span_kind *kind,
 			  struct span *span)
 {
-	const struct state_history *history = span_lookup->history;
-
+	const struct state_history *history = lookup->history;
 	uint16_t source = (uint16_t)end->stream->source->number;
 	struct position after = position_after(end->position);
-	struct catcher catcher = { .coverage = state_history_coverage(history, source) };
-	struct span_sink sink = { .take = catch_span, .set_apart = ignore_span, .context = &catcher };
+	struct finding finding = { .coverage = state_history_coverage(history, source) };
+	struct span_sink sink = { .take = note_span, .set_apart = ignore_span, .context = &finding };
 
 	if (!event_map_rule(history->event_map, end->type))
 		return false;
-	state_history_seek(history, &span_lookup->replay, &end->position);
+	state_history_seek(history, &lookup->replay, &end->position);
 	struct span_watcher watcher = { .sink = &sink,
 					.event_map = history->event_map,
 					.source = source,
 					.kind = kind,
-					.system = &span_lookup->replay.systems[source] };
+					.system = &lookup->replay.systems[source] };
 
 	span_watcher_start(&watcher);
-	replay_advance(&span_lookup->replay, &after);
+	replay_advance(&lookup->replay, &after);
 	watcher.system->observer = (struct observer){ 0 };
-	*span = catcher.span;
-	return catcher.is_found;
+	*span = finding.span;
+	return finding.is_found;
 }
 
-static bool find_by_key(struct span_lookup *span_lookup, const struct row *end, const struct span_kind *kind,
+static bool find_by_key(struct span_lookup *lookup, const struct row *end, const struct span_kind *kind,
 			struct span *span)
 {
-	struct event_map *event_map = span_lookup->history->event_map;
+	struct event_map *event_map = lookup->history->event_map;
 
-	if (!span_lookup->readers)
-		span_lookup->readers = NEW_ARRAY(struct edge_reader *, span_kind_count());
-	struct edge_reader **reader = &span_lookup->readers[kind - span_kinds];
+	if (!lookup->readers)
+		lookup->readers = NEW_ARRAY(struct edge_reader *, span_kind_count());
+	struct edge_reader **reader = &lookup->readers[kind - span_kinds];
 
 	if (!*reader)
 		*reader = edge_reader_new(event_map->trace, kind->edges, &event_map->labels);
 	return find_span_by_looking_back(*reader, event_map, &end->position, clock_now() + LONGEST_LOOK_BACK, span);
 }
 
-const struct span_kind *span_lookup_find(struct span_lookup *span_lookup, const struct position *end, struct span *span)
+const struct span_kind *span_lookup_find(struct span_lookup *lookup, const struct position *end, struct span *span)
 {
-	SCOPED(held_row) held = trace_row(span_lookup->history->event_map->trace, end);
+	SCOPED(held_row) held = trace_row(lookup->history->event_map->trace, end);
 	const struct span_kind *kind = held.row.gap_row ? NULL : span_kind_closed_by(held.row.type);
 
 	if (!kind)
 		return NULL;
-	bool is_found = kind->edges ? find_by_key(span_lookup, &held.row, kind, span)
-				    : find_by_state(span_lookup, &held.row, kind, span);
+	bool is_found =
+		kind->edges ? find_by_key(lookup, &held.row, kind, span) : find_by_state(lookup, &held.row, kind, span);
 
 	return is_found ? kind : NULL;
 }

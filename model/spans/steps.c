@@ -57,7 +57,6 @@ bool step_pass_run(const struct step_pass *pass, const struct progress *progress
 		for (size_t type = 0; type < type_count; type++)
 			members[type] |= pass->readers[i]->members[type];
 	SCOPED(type_selection) rows = event_map_select(pass->event_map, members);
-
 	struct event_range range = { .trace = trace, .selection = rows.selection, .from = pass->from, .to = pass->to };
 
 	free(members);

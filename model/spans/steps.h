@@ -3,10 +3,10 @@
 
 #include "model/spans/edge_reader.h"
 
-/* A cut needs one for each kind of hole that is about an edge. */
+/* A cut needs one reader for each kind of hole that is about an edge. */
 enum { MOST_READERS = 2 };
 
-/* A row gives its state event first, and then its edges. */
+/* A step is one state event or one edge. A row gives its state event first, and then its edges. */
 struct step {
 	const struct edge_reader *reader; /* of the edge; NULL if it is a state event */
 	bool is_selected;		  /* by the pass's selection; never of the side band */
@@ -23,10 +23,10 @@ struct step_pass {
 	bool has_selection;
 	struct selection *selection; /* if it @has_selection */
 
-	/* On the caller's thread. Returning false ends the pass early, as a success. */
+	/* This runs on the caller's thread. Returning false ends the pass early, as a success. */
 	bool (*take)(void *context, const struct step *steps, size_t count);
 	void *context;
 };
 
-/* False if @progress stopped it. */
+/* Returns false if @progress stopped the pass. */
 bool step_pass_run(const struct step_pass *pass, const struct progress *progress);

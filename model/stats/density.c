@@ -2,13 +2,13 @@
 
 #include "model/pass/block_pass.h"
 
-/* With this many events an interval in each stream, a sample's worth in the wrong interval does not show. */
+/* Where an interval has this many events for each stream, one sample's rows in the wrong interval do not show. */
 enum { DENSE_INTERVAL = 16 * ROWS_PER_SAMPLE };
 
 struct gathering {
 	struct trace *trace;
 	struct density *density;
-	bool may_be_early; /* the intervals are dense, so that a sample may be counted where it begins */
+	bool may_be_early; /* a sample's rows may all be counted where it begins */
 };
 
 static uint64_t interval_length(const struct density *density)
@@ -56,7 +56,6 @@ static bool count_block(void *context, unsigned worker, struct formatter *format
 	const struct summary *summary = block_summary(block);
 	int64_t floor = block_floor(block);
 	size_t interval = density_interval(density, block_first_order(block));
-
 	size_t last_interval = density_interval(density, block_last_order(block));
 
 	(void)worker, (void)formatter;

@@ -7,20 +7,20 @@
 enum { MOST_NAMES_LISTED = 4 };
 
 struct gathering {
-	struct event_counts *event_counts;
+	struct event_counts *counts;
 	pthread_mutex_t lock;
 };
 
-static void add_events(struct event_counts *event_counts, enum dimension dimension, int32_t value, uint32_t events)
+static void add_events(struct event_counts *counts, enum dimension dimension, int32_t value, uint32_t events)
 {
-	uint32_t number = idmap_add(&event_counts->numbers[dimension], (uint32_t)value);
+	uint32_t number = idmap_add(&counts->numbers[dimension], (uint32_t)value);
 
-	if (number == event_counts->entries[dimension].count)
-		vec_push(event_counts->entries[dimension], (struct event_counts_entry){ .value = value });
-	event_counts->entries[dimension].at[number].events += events;
+	if (number == counts->entries[dimension].count)
+		vec_push(counts->entries[dimension], (struct event_counts_entry){ .value = value });
+	counts->entries[dimension].at[number].events += events;
 }
 
-static void add_keys(struct event_counts *event_counts, struct block *block, const uint32_t *counts)
+static void add_keys(struct event_counts *counts, struct block *block, const uint32_t *key_rows)
 {
 	const struct summary *summary = block_summary(block);
 
@@ -28,15 +28,15 @@ static void add_keys(struct event_counts *event_counts, struct block *block, con
 		const struct key *key = &summary->dictionary[i];
 		int32_t task = block_resolve_task(block, key->task);
 
-		if (!counts[i] || type_number_is_gap_row(key->type))
+		if (!key_rows[i] || type_number_is_gap_row(key->type))
 			continue;
-		event_counts->events += counts[i];
-		add_events(event_counts, DIMENSION_EVENT, key->type, counts[i]);
-		add_events(event_counts, DIMENSION_BUFFER, (int32_t)block->stream->buffer->number, counts[i]);
+		counts->events += key_rows[i];
+		add_events(counts, DIMENSION_EVENT, key->type, key_rows[i]);
+		add_events(counts, DIMENSION_BUFFER, (int32_t)block->stream->buffer->number, key_rows[i]);
 		if (task >= 0)
-			add_events(event_counts, DIMENSION_TASK, task, counts[i]);
+			add_events(counts, DIMENSION_TASK, task, key_rows[i]);
 		if (key->cpu != CPU_UNKNOWN)
-			add_events(event_counts, DIMENSION_CPU, key->cpu, counts[i]);
+			add_events(counts, DIMENSION_CPU, key->cpu, key_rows[i]);
 	}
 }
 
@@ -46,14 +46,14 @@ static bool count_block(void *context, unsigned worker, struct formatter *format
 {
 	struct gathering *gathering = context;
 	const struct summary *summary = block_summary(block);
-	uint32_t *counts = NEW_ARRAY(uint32_t, summary->key_count);
+	uint32_t *key_rows = NEW_ARRAY(uint32_t, summary->key_count);
 
 	(void)worker, (void)formatter;
-	row_bitmap_count_keys(selected, summary, counts);
+	row_bitmap_count_keys(selected, summary, key_rows);
 	pthread_mutex_lock(&gathering->lock);
-	add_keys(gathering->event_counts, block, counts);
+	add_keys(gathering->counts, block, key_rows);
 	pthread_mutex_unlock(&gathering->lock);
-	free(counts);
+	free(key_rows);
 	return true;
 }
 
@@ -120,13 +120,13 @@ static int busiest_first(const void *a, const void *b)
 	return first->events > second->events ? -1 : 1;
 }
 
-/* Two files may have the same event, and no selector tells them apart. */
-static void join_namesakes(struct event_counts *event_counts)
+/* Two files may have the same event, and no filter tells the two apart by name, so they share one entry. */
+static void merge_equal_names(struct event_counts *counts)
 {
-	struct event_counts_entry *entries = event_counts->entries[DIMENSION_EVENT].at;
+	struct event_counts_entry *entries = counts->entries[DIMENSION_EVENT].at;
 	size_t kept = 0;
 
-	vec_each(entry, event_counts->entries[DIMENSION_EVENT]) {
+	vec_each(entry, counts->entries[DIMENSION_EVENT]) {
 		size_t same = 0;
 
 		while (same < kept && strcmp(entries[same].label, entry->label) != 0)
@@ -136,62 +136,60 @@ static void join_namesakes(struct event_counts *event_counts)
 		else
 			entries[kept++] = *entry;
 	}
-	event_counts->entries[DIMENSION_EVENT].count = kept;
+	counts->entries[DIMENSION_EVENT].count = kept;
 }
 
-static void sort_entries(struct event_counts *event_counts, enum dimension dimension, comparison_fn_t compare)
+static void sort_entries(struct event_counts *counts, enum dimension dimension, comparison_fn_t compare)
 {
-	if (event_counts->entries[dimension].count)
-		qsort(event_counts->entries[dimension].at, event_counts->entries[dimension].count,
+	if (counts->entries[dimension].count)
+		qsort(counts->entries[dimension].at, counts->entries[dimension].count,
 		      sizeof(struct event_counts_entry), compare);
 }
 
-static void label_and_sort(struct trace *trace, struct event_counts *event_counts)
+static void label_and_sort(struct trace *trace, struct event_counts *counts)
 {
 	SCOPED(text) label = { 0 };
 
 	for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
-		vec_each(entry, event_counts->entries[dimension]) {
+		vec_each(entry, counts->entries[dimension]) {
 			label.len = 0;
 			describe(trace, dimension, entry->value, &label);
-			entry->label = arena_string(&event_counts->arena, text_slice(&label));
+			entry->label = arena_string(&counts->arena, text_slice(&label));
 		}
-		sort_entries(event_counts, dimension, by_value);
+		sort_entries(counts, dimension, by_value);
 	}
-	join_namesakes(event_counts);
-	sort_entries(event_counts, DIMENSION_EVENT, busiest_first);
-	sort_entries(event_counts, DIMENSION_TASK, busiest_first);
+	merge_equal_names(counts);
+	sort_entries(counts, DIMENSION_EVENT, busiest_first);
+	sort_entries(counts, DIMENSION_TASK, busiest_first);
 }
 
 struct event_counts *event_counts_gather(struct trace *trace, struct selection *selection,
 					 const struct progress *progress)
 {
-	struct gathering gathering = { .event_counts = NEW(struct event_counts), .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct gathering gathering = { .counts = NEW(struct event_counts), .lock = PTHREAD_MUTEX_INITIALIZER };
 	struct event_range range = event_range_whole(trace, selection);
 
 	if (!block_pass_run(&range, count_block, &gathering, progress)) {
-		event_counts_free(gathering.event_counts);
+		event_counts_free(gathering.counts);
 		return NULL;
 	}
-	label_and_sort(trace, gathering.event_counts);
-	return gathering.event_counts;
+	label_and_sort(trace, gathering.counts);
+	return gathering.counts;
 }
 
-void event_counts_free(struct event_counts *event_counts)
+void event_counts_free(struct event_counts *counts)
 {
-	if (!event_counts)
+	if (!counts)
 		return;
-
 	for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
-		vec_free(event_counts->entries[dimension]);
-		idmap_free(&event_counts->numbers[dimension]);
+		vec_free(counts->entries[dimension]);
+		idmap_free(&counts->numbers[dimension]);
 	}
-
-	arena_free(&event_counts->arena);
-	free(event_counts);
+	arena_free(&counts->arena);
+	free(counts);
 }
 
-bool event_counts_has(const struct event_counts *event_counts, enum dimension dimension, int32_t value)
+bool event_counts_has(const struct event_counts *counts, enum dimension dimension, int32_t value)
 {
-	return idmap_find(&event_counts->numbers[dimension], (uint32_t)value) != IDMAP_ABSENT;
+	return idmap_find(&counts->numbers[dimension], (uint32_t)value) != IDMAP_ABSENT;
 }

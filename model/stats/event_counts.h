@@ -12,20 +12,18 @@ struct event_counts_entry {
 };
 
 struct event_counts {
-
-	/* These have only what occurs. Events and tasks come with the busiest first, and the others in their own order.
-	 */
+	/* These list only what occurs. Events and tasks come with the busiest first, and the others by number. */
 	VEC(struct event_counts_entry) entries[DIMENSION_COUNT];
 	uint64_t events;
+
 	/* Only event_counts.c uses these. */
 	struct idmap numbers[DIMENSION_COUNT];
-
 	struct arena arena;
 };
 
 /* Returns NULL if it was stopped. */
 struct event_counts *event_counts_gather(struct trace *trace, struct selection *selection,
 					 const struct progress *progress);
-void event_counts_free(struct event_counts *event_counts);
+void event_counts_free(struct event_counts *counts);
 
-bool event_counts_has(const struct event_counts *event_counts, enum dimension dimension, int32_t value);
+bool event_counts_has(const struct event_counts *counts, enum dimension dimension, int32_t value);

@@ -46,7 +46,11 @@ static bool advance(struct follower *follower, const struct position *to)
 	return follower->replay.is_halted && !follower->is_stopped;
 }
 
-/* From checkpoint @low, where it is as it was, to the last such one up to @high. */
+/*
+ * The task is unchanged at checkpoint @low. This moves to the last checkpoint up to @high at which that still holds.
+ * Its status and the time at which that began are compared, so once it has changed it never looks unchanged again. The
+ * stride doubles, as most sleeps are short, and the search turns into a bisection once it has overshot.
+ */
 static void skip_checkpoints(struct follower *follower, size_t low, size_t high)
 {
 	const struct checkpoint *checkpoints = follower->history->checkpoints.at;
@@ -70,7 +74,7 @@ const struct task_state *follower_next(struct follower *follower, const struct p
 
 	follower->status = follower_task(follower)->status;
 	follower->since = follower_task(follower)->since;
-	/* An unknown state looks the same however often it has been known in between. */
+	/* Checkpoints cannot be skipped from an unknown status, which looks the same after being known in between. */
 	if (!follower->listener && next < last && follower->status != STATUS_UNKNOWN) {
 		if (advance(follower, &history->checkpoints.at[next].position))
 			return follower_task(follower);

@@ -15,15 +15,14 @@ void why_free(struct why *why)
 
 static struct moment moment_at(struct position position)
 {
-	return (struct moment){ true, position };
+	return (struct moment){ .is_known = true, .position = position };
 }
 
-static struct place place_of(const struct context_frame *context_frame)
+static struct place place_of(const struct context_frame *frame)
 {
-	return (struct place){ .label = context_frame->label,
-			       .exec_context = context_frame->exec_context,
-			       .is_in_softirq =
-				       context_frame->exec_context == EXEC_WORK && context_frame->is_interrupt };
+	return (struct place){ .label = frame->label,
+			       .exec_context = frame->exec_context,
+			       .is_in_softirq = frame->exec_context == EXEC_WORK && frame->is_interrupt };
 }
 
 static struct place innermost_place(const struct task_state *task)
@@ -37,7 +36,7 @@ static const struct coverage *coverage_of(const struct why *why)
 	return state_history_coverage(why->history, why->source->number);
 }
 
-/* The task that a row wakes, by any of the events that tell of that, used or not. 0 if it is no such row. */
+/* Returns the task that a row wakes, whether or not the event map uses its type; or 0 if the row is no wakeup. */
 static int32_t woken_task(const struct row *row, const struct event_rule **rule)
 {
 	const struct field *fields[SLOT_COUNT];
@@ -67,7 +66,10 @@ static struct filter *filter_for_wakeups(struct trace *trace)
 	return filter;
 }
 
-/* The kernel may leave a sched_wakeup to the task's own CPU, so only a sched_waking is sure to be the waker's. */
+/*
+ * Moves @position back from a wakeup to its sched_waking, and returns false if there is none. The kernel may leave a
+ * sched_wakeup to the task's own CPU, so only a sched_waking is sure to come from the waker.
+ */
 static bool find_waking(const struct why *why, struct selection *wakeups, struct position *position)
 {
 	struct trace *trace = why->history->event_map->trace;
@@ -79,7 +81,10 @@ static bool find_waking(const struct why *why, struct selection *wakeups, struct
 	for (size_t i = 0; i < MOST_WAKEUPS_TO_LOOK_BACK && merge_next(&merge, &row) == MERGE_ROW; i++) {
 		if (row.gap_row || row.stream->buffer != buffer || woken_task(&row, &rule) != why->task)
 			continue;
-		/* A sched_wakeup_new counts as one, but not for a later wakeup. */
+		/*
+		 * The wakeup itself may be a sched_waking, or a sched_wakeup_new. An earlier one must be a
+		 * sched_waking.
+		 */
 		if (position_same_row(&row.position, position) && rule->rank)
 			return true;
 		if (position_same_row(&row.position, position))
@@ -104,7 +109,7 @@ static struct context_flags context_at(struct trace *trace, const struct positio
 	return context_flags_of(held.row.type, held.row.payload);
 }
 
-/* The event's own flags tell of interrupts whose beginnings were not recorded. */
+/* Sets the waker's kind and place. The event's own flags tell of interrupts whose beginnings were not recorded. */
 static void name_waker(struct trace *trace, const struct task_state *actor, struct waker *waker)
 {
 	uint8_t flags = context_at(trace, &waker->at.position).flags;
@@ -136,7 +141,7 @@ static bool has_one_context(struct trace *trace, const struct position *first, c
 	       !(differences & (CONTEXT_IN_HARDIRQ | CONTEXT_IN_SOFTIRQ));
 }
 
-/* Is the event at the waker's position sure to be of this wakeup, and no earlier one's? */
+/* Returns true if the event at the waker's position is sure to belong to this wakeup, and not to an earlier one. */
 static bool is_this_waking(const struct why *why, bool is_waking)
 {
 	const struct coverage *coverage = coverage_of(why);
@@ -184,7 +189,7 @@ static void find_waker(struct why *why, struct follower *follower)
 	name_waker(trace, actor, waker);
 	waker->may_be_relayed = !is_waking && may_be_relayed(why);
 	bool may_be_bystander = actor && actor->may_be_interrupted && !held.row.type->flags;
-	/* The idle task wakes nobody; and where there are wakings, this one is missing. */
+	/* The idle task wakes nobody by itself. And if the recording has sched_waking, this wakeup's is missing. */
 	bool is_only_relay =
 		waker->may_be_relayed && (waker->kind == WAKER_TASK || event_map_has_wakings(event_map, why->source));
 
@@ -192,8 +197,11 @@ static void find_waker(struct why *why, struct follower *follower)
 		*waker = (struct waker){ .may_be_relayed = waker->may_be_relayed };
 }
 
-/* Shares out the time for which the task is runnable. */
-struct timekeeper {
+/*
+ * This shares out the time for which the task is runnable among the holders of its CPU. After each state event it looks
+ * at who holds the CPU, and when that has changed, it adds the turn that has ended to the last holder's part.
+ */
+struct turn_tracker {
 	struct why *why;
 	struct follower *follower;
 	uint16_t fixed_cpu; /* CPU_UNKNOWN to follow the task's own */
@@ -210,7 +218,7 @@ static void find_holder(const struct system_state *system, uint16_t cpu, struct 
 	struct place place = task ? innermost_place(task) : (struct place){ 0 };
 	bool is_task = task && !task_is_interrupted(task);
 
-	/* Holders are compared as bytes, padding and all. */
+	/* Holders are compared as bytes, so the padding must be zeroed too. */
 	memset(holder, 0, sizeof(*holder));
 	holder->task = is_task ? task_shown_id(task) : TASK_UNKNOWN;
 	holder->priority = (int16_t)(holder->task > 0 && task ? task->priority : NO_PRIORITY);
@@ -231,48 +239,48 @@ static bool holder_is_known(const struct holder *holder)
 	return holder->task != TASK_UNKNOWN || holder->place.label;
 }
 
-static void end_turn(struct timekeeper *keeper, const struct position *end)
+static void end_turn(struct turn_tracker *tracker, const struct position *end)
 {
-	struct why *why = keeper->why;
-	int64_t time = time_difference(end->time, keeper->since.time);
+	struct why *why = tracker->why;
+	int64_t time = time_difference(end->time, tracker->since.time);
 	bool may_lack_interrupts =
-		keeper->holder.cpu != CPU_UNKNOWN &&
-		coverage_has_gap(coverage_of(why), LOST_CONTEXTS, keeper->holder.cpu, &keeper->since, end);
+		tracker->holder.cpu != CPU_UNKNOWN &&
+		coverage_has_gap(coverage_of(why), LOST_CONTEXTS, tracker->holder.cpu, &tracker->since, end);
 
 	if (may_lack_interrupts) {
-		find_holder(follower_system(keeper->follower), CPU_UNKNOWN, &keeper->holder);
+		find_holder(follower_system(tracker->follower), CPU_UNKNOWN, &tracker->holder);
 		why->lacks_holders = true;
 	}
 	if (time > 0) {
-		uint32_t number = string_table_add(&keeper->holders, holder_bytes(&keeper->holder));
+		uint32_t number = string_table_add(&tracker->holders, holder_bytes(&tracker->holder));
 
 		if (number == why->parts.count)
-			vec_push(why->parts, (struct wait_part){ .holder = keeper->holder });
+			vec_push(why->parts, (struct wait_part){ .holder = tracker->holder });
 		struct wait_part *part = &why->parts.at[number];
 
-		why->lacks_holders |= coverage_of(why)->is_cut_described && !holder_is_known(&keeper->holder);
+		why->lacks_holders |= coverage_of(why)->is_cut_described && !holder_is_known(&tracker->holder);
 		part->time += time;
-		part->longest = time > part->longest_time ? keeper->since : part->longest;
+		part->longest = time > part->longest_time ? tracker->since : part->longest;
 		part->longest_time = MAX(part->longest_time, time);
 	}
-	keeper->since = *end;
+	tracker->since = *end;
 }
 
-static void keep_time(void *context, struct system_state *system, const struct state_event *event)
+static void track_holder(void *context, struct system_state *system, const struct state_event *event)
 {
-	struct timekeeper *keeper = context;
-	struct why *why = keeper->why;
-	const struct task_state *task = follower_task(keeper->follower);
+	struct turn_tracker *tracker = context;
+	struct why *why = tracker->why;
+	const struct task_state *task = follower_task(tracker->follower);
 	struct holder holder;
 
 	if (task->status != STATUS_RUNNABLE)
 		return;
-	why->cpu = keeper->fixed_cpu == CPU_UNKNOWN ? task->cpu : keeper->fixed_cpu;
+	why->cpu = tracker->fixed_cpu == CPU_UNKNOWN ? task->cpu : tracker->fixed_cpu;
 	why->priority = task->priority;
 	find_holder(system, why->cpu, &holder);
-	if (!slice_equal(holder_bytes(&holder), holder_bytes(&keeper->holder))) {
-		end_turn(keeper, &event->position);
-		memcpy(&keeper->holder, &holder, sizeof(holder));
+	if (!slice_equal(holder_bytes(&holder), holder_bytes(&tracker->holder))) {
+		end_turn(tracker, &event->position);
+		memcpy(&tracker->holder, &holder, sizeof(holder));
 	}
 }
 
@@ -302,6 +310,9 @@ int holder_compare(const struct holder *a, const struct holder *b)
 							      : compare_numbers(a->place.label, b->place.label);
 }
 
+/*
+ * Sorts the parts by their holder's whole time. The first sort only brings each holder's parts together, to sum them.
+ */
 static void rank_parts(struct why *why)
 {
 	struct wait_part *parts = why->parts.at;
@@ -320,7 +331,7 @@ static void rank_parts(struct why *why)
 	qsort(parts, why->parts.count, sizeof(*parts), by_holder);
 }
 
-/* The state event that the follower has just halted after. */
+/* Returns the position of the state event that the follower has just halted after. */
 static struct position last_event(const struct follower *follower)
 {
 	struct position position = follower->replay.position;
@@ -337,38 +348,39 @@ static void note_end(struct why *why, const struct follower *follower, const str
 		why->lost_track = moment_at(last_event(follower));
 }
 
-/* The follower is just after @start. Returns the CPU that the task ran on. */
+/* Fills in the parts of the wait. The follower must be just after @start. Returns the CPU that the task ran on. */
 static uint16_t share_out_wait(struct why *why, struct follower *follower, struct position start, uint16_t fixed_cpu)
 {
 	const struct source_record *record = &why->history->sources[follower->source];
 	const struct task_state *task = follower_task(follower);
 	struct system_state *system = follower_system(follower);
-	struct timekeeper keeper = { .why = why, .follower = follower, .fixed_cpu = fixed_cpu, .since = start };
+	struct turn_tracker tracker = { .why = why, .follower = follower, .fixed_cpu = fixed_cpu, .since = start };
 
 	why->runnable = moment_at(start);
 	why->cpu = fixed_cpu == CPU_UNKNOWN ? task->cpu : fixed_cpu;
 	why->priority = task->priority;
 	why->parts.count = 0;
 	why->lacks_holders = false;
-	/* A cut knows since when the task has waited, but not behind whom. */
+	/* The wait began before a cut, which knows since when the task has waited, but not behind whom. */
 	if (start.stream == NOT_IN_RECORDING) {
 		struct position first = position_of_absent_event(MAX(record->first_time, start.time));
 
-		find_holder(system, CPU_UNKNOWN, &keeper.holder);
-		end_turn(&keeper, &first);
+		find_holder(system, CPU_UNKNOWN, &tracker.holder);
+		end_turn(&tracker, &first);
 		why->lacks_holders = why->parts.count;
 	}
-	find_holder(system, why->cpu, &keeper.holder);
-	follower->listener = keep_time;
-	follower->context = &keeper;
+	find_holder(system, why->cpu, &tracker.holder);
+	follower->listener = track_holder;
+	follower->context = &tracker;
 	task = follower_next(follower, &POSITION_END);
 	follower->listener = NULL;
 	follower->context = NULL;
 	note_end(why, follower, task);
-	struct position end = task ? last_event(follower) : position_at_time(MAX(record->last_time, keeper.since.time));
+	struct position end =
+		task ? last_event(follower) : position_at_time(MAX(record->last_time, tracker.since.time));
 
-	end_turn(&keeper, &end);
-	string_table_free(&keeper.holders);
+	end_turn(&tracker, &end);
+	string_table_free(&tracker.holders);
 	why->wait = time_difference(end.time, start.time);
 	return task && why->ran.is_known ? task->cpu : why->cpu;
 }
@@ -381,7 +393,11 @@ static void explain_runnable(struct why *why, struct follower *follower, struct 
 	follower_seek(follower, &after);
 	uint16_t cpu = share_out_wait(why, follower, start, CPU_UNKNOWN);
 
-	/* The wakeup did not tell the CPU, or came before it was chosen. In a cut, a migration was left out. */
+	/*
+	 * The task ran on another CPU, because its wakeup named none or came before the CPU was chosen. So the wait is
+	 * shared out again, for the right CPU. That is not done in a cut that has migrations, as one may have been left
+	 * out.
+	 */
 	if (cpu != why->cpu && (why->cpu == CPU_UNKNOWN || coverage->wakes_early) &&
 	    !(coverage->is_cut_described && coverage->has_kind[STATE_MIGRATION])) {
 		follower_seek(follower, &after);
@@ -429,7 +445,7 @@ static void explain_wait(struct why *why, struct follower *follower, const struc
 		note_leaving(why, follower_task(follower));
 }
 
-/* NULL if there is none between the two. */
+/* Returns the first gap between the two positions, or NULL if there is none. */
 static const struct gap *first_gap(const struct why *why, const struct position *from, const struct position *to)
 {
 	const struct gap *first = NULL;
@@ -443,7 +459,10 @@ static const struct gap *first_gap(const struct why *why, const struct position 
 	return first;
 }
 
-/* In a gap the task may have run, so what lies beyond one may be of another wait than the one at @anchor. */
+/*
+ * Forgets the moments that a gap separates from @anchor. The task may have run in the gap, so they could belong to
+ * another wait.
+ */
 static void stop_at_gaps(struct why *why, const struct position *anchor)
 {
 	struct moment *const moments[] = { &why->left, &why->woken, &why->runnable, &why->ran };
@@ -466,6 +485,11 @@ static void stop_at_gaps(struct why *why, const struct position *anchor)
 	}
 }
 
+/*
+ * Finds the moments of the wait, starting from the task's state when it was asked about. A running task is first taken
+ * back to just before its switch in. From a sleep the follower goes forward to the wakeup, and from a runnable state it
+ * goes back to the sleep. Then the runnable time is replayed, and the waker is looked up.
+ */
 static void explain(struct why *why, struct follower *follower, const struct task_state *task)
 {
 	struct position anchor = why->asked;
@@ -516,7 +540,10 @@ struct why why_at(const struct inquiry *inquiry, const struct source *source, in
 	return why;
 }
 
-/* The index knows which blocks mention a task, so that few are decoded however far back it is. */
+/*
+ * Returns the task's last wakeup before @position. The index knows which blocks mention a task, so few are decoded
+ * however far back that is.
+ */
 static struct moment find_wakeup_before(struct trace *trace, const struct source *source, int32_t task,
 					const struct position *position)
 {
@@ -572,7 +599,7 @@ struct why why_woken(const struct inquiry *inquiry, const struct source *source,
 	return earlier;
 }
 
-/* Returns where its longest time off the CPU is to be asked about, if it has any. */
+/* Adds up the span's time by status. Returns a position within its longest time off the CPU, if it has any. */
 static struct moment share_out_span(const struct inquiry *inquiry, const struct span *span, int64_t times[STATUS_COUNT])
 {
 	SCOPED(follower) follower = {
@@ -629,7 +656,7 @@ struct why why_of_event(const struct inquiry *inquiry, const struct position *po
 	const struct state_history *history = inquiry->history;
 	struct event_map *event_map = history->event_map;
 	SCOPED(held_row) held = trace_row(event_map->trace, position);
-	SCOPED(span_lookup) span_lookup = { .history = history };
+	SCOPED(span_lookup) lookup = { .history = history };
 	const struct source *source = held.row.stream->source;
 	struct position after = position_after(*position);
 	struct formatter *formatter = formatter_borrow(event_map->trace, PRINT_ONE_LINE);
@@ -645,7 +672,7 @@ struct why why_of_event(const struct inquiry *inquiry, const struct position *po
 	if (is_switch)
 		return event.other ? why_at(inquiry, source, event.other, position)
 				   : why_at(inquiry, source, event.task, &after);
-	const struct span_kind *kind = span_lookup_find(&span_lookup, position, &span);
+	const struct span_kind *kind = span_lookup_find(&lookup, position, &span);
 
 	if (kind)
 		return why_of_span(inquiry, kind, &span, labels_text(&event_map->labels, span.label));

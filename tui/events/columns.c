@@ -22,15 +22,15 @@ static const struct {
 	{ .title = "DETAILS" },
 };
 
-/* The first that the list is wide enough for. */
+/* The list takes its widths from the first of these rows that it is wide enough for. */
 static const struct {
 	int least_width, task, flags, event;
 } sizes[] = {
-	{ 150, 23, CONTEXT_LETTERS, 32 },
-	{ 115, 20, CONTEXT_LETTERS, 26 },
-	{ 96, 17, CONTEXT_LETTERS, 22 },
-	{ 70, 16, 0, 20 },
-	{ 0, 12, 0, 12 },
+	{ .least_width = 150, .task = 23, .flags = CONTEXT_LETTERS, .event = 32 },
+	{ .least_width = 115, .task = 20, .flags = CONTEXT_LETTERS, .event = 26 },
+	{ .least_width = 96, .task = 17, .flags = CONTEXT_LETTERS, .event = 22 },
+	{ .least_width = 70, .task = 16, .flags = 0, .event = 20 },
+	{ .least_width = 0, .task = 12, .flags = 0, .event = 12 },
 };
 
 static int preferred[LIST_COLUMN_COUNT];
@@ -42,7 +42,6 @@ void columns_prefer(enum list_column column, int choice)
 
 void columns_set_time_mode(struct columns *columns, enum time_mode mode)
 {
-
 	columns->time_mode = mode;
 	columns->widths[LIST_TIME] = 0;
 	search_skip_times(columns->search, mode != TIME_RECORDED);
@@ -56,7 +55,6 @@ static void format_time(struct columns *columns, int64_t time, int64_t previous_
 
 	if (mode != TIME_RECORDED)
 		origin = mode == TIME_DELTA ? previous_time : document_first_time(columns->document);
-
 	if (origin == NO_TIME || time == NO_TIME)
 		return;
 	if (mode != TIME_RECORDED && time >= origin)
@@ -66,14 +64,14 @@ static void format_time(struct columns *columns, int64_t time, int64_t previous_
 
 void columns_admit_time(struct columns *columns, int64_t time)
 {
+	struct document *document = columns->document;
 	int *width = &columns->widths[LIST_TIME];
 	SCOPED(text) text = { 0 };
 
 	if (time != NO_TIME)
-		format_time(columns, time,
-			    columns->time_mode == TIME_DELTA ? document_first_time(columns->document) : 0,
-			    trace_is_in_ticks(columns->document->trace), &text);
-	if (trace_has_time(columns->document->trace) && preferred[LIST_TIME] != COLUMN_OFF)
+		format_time(columns, time, columns->time_mode == TIME_DELTA ? document_first_time(document) : 0,
+			    trace_is_in_ticks(document->trace), &text);
+	if (trace_has_time(document->trace) && preferred[LIST_TIME] != COLUMN_OFF)
 		*width = MAX(*width, MAX((int)text.len, (int)strlen("FROM START")));
 }
 
@@ -108,13 +106,13 @@ static size_t event_width(const struct columns *columns, const struct event_type
 
 void columns_fit(struct columns *columns, int width)
 {
-	const struct recording *recording = columns->document->trace->recording;
+	struct document *document = columns->document;
+	const struct recording *recording = document->trace->recording;
 	int *widths = columns->widths;
 	size_t size = 0, longest_event = strlen(column_table[LIST_EVENT].title);
 	bool has_flags = false;
 
-	columns_admit_time(columns,
-			   columns->document->knows_index ? trace_totals(columns->document->trace).last_time : NO_TIME);
+	columns_admit_time(columns, document->knows_index ? trace_totals(document->trace).last_time : NO_TIME);
 	widths[LIST_CPU] = recording->cpu_count > 1000 ? 4 : 3;
 	widths[LIST_BUFFER] = 0;
 	fit_files(columns, recording);
@@ -153,7 +151,7 @@ struct list_cell {
 	enum role role;
 };
 
-/* The cells' texts with a space after each, which is the line that a search looks at. */
+/* This holds the cells' texts with a space after each, which is the same line that a search looks at. */
 struct row_text {
 	struct text text, roles;
 	struct list_cell cells[LIST_COLUMN_COUNT];
@@ -167,7 +165,7 @@ static void row_text_free(struct row_text *row)
 
 static void end_cell(struct row_text *row, enum list_column column, enum role role)
 {
-	row->cells[column] = (struct list_cell){ row->roles.len, row->text.len, role };
+	row->cells[column] = (struct list_cell){ .start = row->roles.len, .end = row->text.len, .role = role };
 	if (column >= LIST_TASK || row->text.len > row->roles.len)
 		text_char(&row->text, ' ');
 	text_repeat(&row->roles, (char)role, (ptrdiff_t)(row->text.len - row->roles.len));
@@ -251,14 +249,15 @@ static void highlight(struct columns *columns, const struct row *row, struct row
 void columns_format_row(struct columns *columns, const struct row *row, int64_t previous_time, bool is_faint,
 			struct line *out)
 {
-	struct formatter *formatter = columns->document->formatter;
+	struct document *document = columns->document;
+	struct formatter *formatter = document->formatter;
 	enum role plain = is_faint ? ROLE_QUIET : ROLE_TEXT;
 	SCOPED(row_text) cells = { 0 };
 	struct text *text = &cells.text;
 
 	format_time(columns, row->event->time, previous_time, row->stream->buffer->is_in_ticks, text);
 	/* Until the scan ends, rows may yet turn up between these. */
-	end_cell(&cells, LIST_TIME, recording_is_scanned(columns->document->trace->recording) ? plain : ROLE_QUIET);
+	end_cell(&cells, LIST_TIME, recording_is_scanned(document->trace->recording) ? plain : ROLE_QUIET);
 	if (row->event->cpu != CPU_UNKNOWN)
 		text_unsigned(text, row->event->cpu);
 	end_cell(&cells, LIST_CPU, plain);

@@ -20,7 +20,7 @@ enum list_column {
 
 enum { COLUMN_AUTO = 0, COLUMN_OFF = -1, COLUMN_ON = -2 };
 
-/* @choice is one of those, or a width. It gives no column to what the recording does not have. */
+/* @choice is one of the values above, or a width. A column never appears for what the recording does not have. */
 void columns_prefer(enum list_column column, int choice);
 
 struct columns {
@@ -31,9 +31,9 @@ struct columns {
 
 	enum time_mode time_mode;
 	int widths[LIST_COLUMN_COUNT]; /* 0 for one that is dropped */
-	size_t file_skip;	       /* of each file's name */
+	size_t file_skip;	       /* the bytes left off the front of each file's name */
 
-	int64_t highlighting_time; /* in this frame */
+	int64_t highlighting_time; /* the nanoseconds spent on it in this frame */
 };
 
 void columns_set_time_mode(struct columns *columns, enum time_mode mode);
@@ -41,13 +41,16 @@ void columns_set_time_mode(struct columns *columns, enum time_mode mode);
 /* Call it at the start of each frame. */
 void columns_fit(struct columns *columns, int width);
 
-/* Until the recording is indexed, the times on the screen are all that tells how long they get. */
+/*
+ * Widens the time column to fit @time. Until the recording is indexed, only the times on the screen tell how long they
+ * get.
+ */
 void columns_admit_time(struct columns *columns, int64_t time);
 
-/* Returns the width of those that do not scroll sideways, with the gutter. */
+/* Returns the width of the columns that do not scroll sideways, with the gutter. */
 int columns_frozen_width(const struct columns *columns);
 
-/* Both add to a line that holds the gutter. @previous_time may be NO_TIME; a @faint row has no colours. */
+/* Both add to a line that holds the gutter. @previous_time may be NO_TIME. A row that @is_faint has no colours. */
 void columns_format_heading(const struct columns *columns, struct line *out);
 void columns_format_row(struct columns *columns, const struct row *row, int64_t previous_time, bool is_faint,
 			struct line *out);

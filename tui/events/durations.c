@@ -4,7 +4,7 @@ enum { LEAST_WIDTH = 70, WIDTH_FOR_WORDS = 110 };
 
 void durations_free(struct durations *durations)
 {
-	span_lookup_free(&durations->span_lookup);
+	span_lookup_free(&durations->lookup);
 	vec_free(durations->rows);
 }
 
@@ -27,43 +27,41 @@ static bool is_candidate(const struct graph_reader *graph, const struct row *row
 enum pace durations_work(struct durations *durations, int64_t deadline, bool *has_news)
 {
 	const struct viewport *viewport = durations->viewport;
-	struct durations looked = { 0 };
+	struct durations renewed = { 0 };
 	enum pace pace = PACE_DONE;
 	bool has_worked = false;
 
 	if (!durations->document->knows_index)
 		return PACE_DONE;
-	durations->span_lookup.history = document_history(durations->document);
+	durations->lookup.history = document_history(durations->document);
 	for (size_t i = viewport->top; i < viewport_bottom(viewport); i++) {
 		const struct duration *known = find(durations, &viewport->rows.at[i]);
 
 		if (known) {
-			vec_push(looked.rows, *known);
+			vec_push(renewed.rows, *known);
 			continue;
 		}
 		SCOPED(held_row) held = trace_row(durations->document->trace, &viewport->rows.at[i]);
-
 		struct span span = { .task = 0 };
 
 		if (!is_candidate(durations->graph, &held.row)) {
-			vec_push(looked.rows, (struct duration){ .row = held.row.position });
-		} else if (!durations->span_lookup.history || (has_worked && clock_now() >= deadline)) {
-			pace = durations->span_lookup.history ? PACE_WORKING : PACE_WAITING;
+			vec_push(renewed.rows, (struct duration){ .row = held.row.position });
+		} else if (!durations->lookup.history || (has_worked && clock_now() >= deadline)) {
+			pace = durations->lookup.history ? PACE_WORKING : PACE_WAITING;
 		} else {
-			const struct span_kind *kind =
-				span_lookup_find(&durations->span_lookup, &held.row.position, &span);
+			const struct span_kind *kind = span_lookup_find(&durations->lookup, &held.row.position, &span);
 			bool is_known = kind;
 
-			vec_push(looked.rows, (struct duration){ .row = held.row.position,
-								 .is_known = is_known,
-								 .is_wait = kind && kind->is_wakeup,
-								 .length = span_duration(&span) });
+			vec_push(renewed.rows, (struct duration){ .row = held.row.position,
+								  .is_known = is_known,
+								  .is_wait = kind && kind->is_wakeup,
+								  .length = span_duration(&span) });
 			*has_news |= is_known;
 			has_worked = true;
 		}
 	}
 	vec_free(durations->rows);
-	durations->rows = looked.rows;
+	durations->rows = renewed.rows;
 	return pace;
 }
 
@@ -72,7 +70,7 @@ int durations_room(const struct view *view, const struct line *line)
 	for (size_t i = 0; i < line->roles.len; i++)
 		if (line->roles.at[i] & ROLE_MATCH_BIT)
 			return 0;
-	/* Whoever scrolls sideways wants the end of the text. */
+	/* A user who scrolls sideways wants to see the end of the text. */
 	return view->shift || view->area.width < LEAST_WIDTH ? 0 : line->width;
 }
 

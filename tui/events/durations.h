@@ -1,4 +1,6 @@
-/* The durations of the spans that the rows on the screen close. They come in once there is a state history. */
+/*
+ * Shows, at the right of a row, how long the span that it closes took. That needs the state history, so it comes late.
+ */
 #pragma once
 
 #include "model/spans/span_lookup.h"
@@ -16,18 +18,18 @@ struct durations {
 	const struct viewport *viewport;
 	const struct graph_reader *graph;
 
-	struct span_lookup span_lookup;
+	struct span_lookup lookup;
 	VEC(struct duration) rows; /* those that have been looked at */
 };
 
 void durations_free(struct durations *durations);
 
-/* It sets @has_news when it finds one. */
+/* Looks up the rows that are new on the screen, and sets @has_news if any has a duration. */
 enum pace durations_work(struct durations *durations, int64_t deadline, bool *has_news);
 
-/* Returns the room that @line, which shows a row, needs on the screen; 0 if nothing may cover it, as it has a match. */
+/* Returns the columns that a row's @line needs. Returns 0 if no duration may cover the line, as when it has a match. */
 int durations_room(const struct view *view, const struct line *line);
 
-/* It draws over the right end of the list's line @number, which shows @row in that @room. */
+/* Draws @row's duration over the right end of the list's line @number. @room is what durations_room() returned. */
 void durations_draw(const struct durations *durations, struct view *view, const struct row *row, int number, int room,
 		    enum emphasis emphasis);

@@ -23,12 +23,12 @@ void event_list_start(struct event_list *list, struct filtering *filtering)
 			       .graph = &list->graph.reader },
 	};
 	graph_rows_start(&list->graph, &list->navigation);
-	event_list_take_up(list);
+	event_list_use_selection(list);
 }
 
 void event_list_free(struct event_list *list)
 {
-	event_list_let_go(list);
+	event_list_drop_selection(list);
 	durations_free(&list->durations);
 	graph_rows_free(&list->graph);
 	search_free(&list->search);
@@ -36,17 +36,17 @@ void event_list_free(struct event_list *list)
 	navigation_free(&list->navigation);
 }
 
-void event_list_let_go(struct event_list *list)
+void event_list_drop_selection(struct event_list *list)
 {
 	graph_rows_stop(&list->graph);
 	jump_cancel(&list->navigation.jump);
 	strip_forget_matches(&list->strip);
-	search_let_go(&list->search);
+	search_drop_selection(&list->search);
 	list->knows_rank = false;
 	viewport_select(&list->navigation.viewport, NULL);
 }
 
-void event_list_take_up(struct event_list *list)
+void event_list_use_selection(struct event_list *list)
 {
 	viewport_select(&list->navigation.viewport, filtering_shown(list->filtering));
 	list->navigation.is_fill_stopped = false;

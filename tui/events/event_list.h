@@ -1,11 +1,13 @@
-/* The event list's parts, put together. Each knows only those before it; events_view.c draws them and takes their keys.
+/*
+ * The event list, put together from its parts. Each part knows only those before it in the struct. events_view.c draws
+ * them and takes their keys.
  */
 #pragma once
 
 #include "tui/events/columns.h"
 #include "tui/events/durations.h"
 
-/* It must not move, as its parts point to each other. */
+/* The struct must not move, as its parts point to each other. */
 struct event_list {
 	struct document *document;
 	struct filtering *filtering;
@@ -16,7 +18,7 @@ struct event_list {
 	struct columns columns;
 	struct durations durations;
 
-	/* The number of the cursor's event can take some finding, so it is kept. */
+	/* The number of the cursor's event can be slow to find, so it is kept. */
 	bool knows_rank;
 	struct position ranked;
 	uint64_t rank;
@@ -26,22 +28,26 @@ void event_list_start(struct event_list *list, struct filtering *filtering);
 void event_list_free(struct event_list *list);
 
 /* Call the first before the selection that is shown changes, and the second after that. */
-void event_list_let_go(struct event_list *list);
-void event_list_take_up(struct event_list *list);
+void event_list_drop_selection(struct event_list *list);
+void event_list_use_selection(struct event_list *list);
 
 /* Returns the rows that a search has found, or else those that the filters leave; or NULL if there is neither. */
 struct selection *event_list_matches(const struct event_list *list);
 
 void event_list_draw_strip(const struct event_list *list);
 
+/* Gives a turn to finding the number of the cursor's event among those that are shown. */
 enum pace event_list_find_rank(struct event_list *list, int64_t deadline);
 
-/* Is @rank the number of the event under the cursor? */
+/* Returns true if @rank is the number of the event under the cursor. */
 bool event_list_has_rank(const struct event_list *list);
 
-/* Could the cursor still move without a key being pressed? */
+/* Returns true if the cursor could still move without a key being pressed. */
 bool event_list_is_unsettled(const struct event_list *list);
 
-/* These stop the looking for a row, and the scans that fill and count the list. Both return false if there was none. */
+/*
+ * The first stops a jump, and the second the scans that fill and count the list. Both return false if none was going
+ * on.
+ */
 bool event_list_stop_jump(struct event_list *list);
 bool event_list_stop_scans(struct event_list *list);

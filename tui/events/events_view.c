@@ -16,25 +16,27 @@ static const struct buffer *text_buffer(const struct recording *recording)
 static void draw_why_empty(struct view *view, int row)
 {
 	struct event_list *list = host_event_list(view);
-	const struct layer *emptier = filtering_emptier(list->filtering);
+	struct trace *trace = list->document->trace;
+	const struct navigation *navigation = &list->navigation;
+	const struct layer *emptying = filtering_emptying_layer(list->filtering);
 	SCOPED(text) reason = { 0 };
 	SCOPED(line) line = { 0 };
 
-	if (emptier && !list->filtering->is_peeking) {
+	if (emptying && !list->filtering->is_peeking) {
 		text_printf(&reason,
-			    "No events are left after filter %td: ", emptier - list->filtering->stack->layers.at + 1);
-		layer_describe(emptier, &reason);
+			    "No events are left after filter %td: ", emptying - list->filtering->stack->layers.at + 1);
+		layer_describe(emptying, &reason);
 		if (!host_prompt(view)->ops)
 			text_printf(&reason, "\n%s undoes the last change, and %s lists the filters.",
 				    key_of(ACT_UNDO).text, key_of(ACT_FILTER_PANEL).text);
-	} else if (list->document->knows_index && !selection_count(list->document->trace, NULL).events) {
+	} else if (list->document->knows_index && !selection_count(trace, NULL).events) {
 		text_string(&reason, "This recording has no events.");
-		if (text_buffer(list->document->trace->recording))
+		if (text_buffer(trace->recording))
 			text_printf(&reason, "\nIt holds a latency tracer's text, which %s shows.",
 				    key_of(ACT_DETAILS).text);
-	} else if (!list->navigation.viewport.rows.count && list->navigation.viewport.selection) {
-		text_string(&reason, list->navigation.is_fill_stopped ? "Stopped before any match was found."
-								      : "No match so far.");
+	} else if (!navigation->viewport.rows.count && navigation->viewport.selection) {
+		text_string(&reason,
+			    navigation->is_fill_stopped ? "Stopped before any match was found." : "No match so far.");
 	}
 	for (struct slice rest = text_slice(&reason); rest.len; row++) {
 		line_clear(&line);
@@ -54,7 +56,10 @@ static void format_gap_row(const struct view *view, const struct row *row, struc
 	line_fill(out, ROLE_TROUBLE, glyph(GLYPH_RULE), view->area.width);
 }
 
-/* While looking past the filters: would they leave this row? Otherwise, and till that is known, maybe. */
+/*
+ * During a peek past the filters, this returns whether they select the row. Otherwise, and until that is known, it
+ * returns MATCH_MAYBE.
+ */
 static enum match match_of_filters(struct event_list *list, const struct position *position)
 {
 	if (!list->filtering->is_peeking)
@@ -69,20 +74,21 @@ static enum match match_of_filters(struct event_list *list, const struct positio
 
 static void format_gutter(struct event_list *list, const struct position *position, bool is_selected, struct line *out)
 {
-	char letter = marks_letter_at(&list->navigation.marks, position);
+	const struct marks *marks = &list->navigation.marks;
+	char letter = marks_letter_at(marks, position);
 	struct position from, to;
 
-	marks_range(&list->navigation.marks, navigation_cursor(&list->navigation), &from, &to);
+	marks_range(marks, navigation_cursor(&list->navigation), &from, &to);
 	if (letter)
 		line_printf(out, ROLE_ACCENT, "%c", letter);
-	else if (list->navigation.marks.active && !position_before(position, &from) && position_before(position, &to))
+	else if (marks->active && !position_before(position, &from) && position_before(position, &to))
 		line_string(out, ROLE_ACCENT, glyph(GLYPH_BAR));
 	else
 		line_string(out, ROLE_ACCENT, is_selected ? ">" : "");
 	line_pad(out, 1);
 }
 
-/* Only the text of the cursor's row moves, so that the list stays readable. A narrow one has to give up more. */
+/* Scrolls the cursor's row to its match. Only the text column moves, unless the list is too narrow for that. */
 static void reveal_match(const struct view *view, int text_start, int frozen, struct line *line)
 {
 	int kept = view->area.width - text_start >= LEAST_ROOM_FOR_MATCH ? text_start : frozen;
@@ -138,7 +144,7 @@ static void draw(struct view *view, enum emphasis cursor)
 	draw_why_empty(view, (int)(bottom - viewport->top) + 2);
 }
 
-/* What a key does with the task, the type or the CPU of the event under the cursor. */
+/* A relation says what a key does with the task, the type or the CPU of the event under the cursor. */
 static const struct relation {
 	enum action action;
 	enum dimension dimension;
@@ -160,7 +166,7 @@ static const struct relation {
 	{ .action = ACT_PREVIOUS_OF_CPU, .dimension = DIMENSION_CPU, .direction = BACKWARD },
 };
 
-/* Negative if the row has none. */
+/* Returns the task, type or CPU of the cursor's row, or a negative number if it has none. */
 static int32_t dimension_of_cursor(struct event_list *list, enum dimension dimension)
 {
 	if (!navigation_cursor(&list->navigation))
@@ -312,12 +318,13 @@ static bool perform(struct view *view, enum action action)
 
 struct view *events_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { .scopes =
-						     IN(EVENTS) | IN(GRAPH) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
-					     .step = step,
-					     .draw = draw,
-					     .perform = perform,
-					     .has_no_rows = true };
+	static const struct view_ops ops = {
+		.scopes = IN(EVENTS) | IN(GRAPH) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+		.step = step,
+		.draw = draw,
+		.perform = perform,
+		.has_no_rows = true,
+	};
 	struct view *view = NEW(struct view);
 
 	*view = view_for(browser, &ops, "Events");

@@ -4,7 +4,7 @@
 
 enum { ROOM_FOR_WIDE_INDENT = 60, ROOM_FOR_NAME = 28, MARGIN_STEP = 4 };
 
-/* Unless it is known to be selected, a row is taken not to be: the two ends of a call then both stay in sight. */
+/* A row counts as listed only once it is known to be selected. Until then, both ends of a call stay in sight. */
 static bool is_listed(struct graph_rows *graph, const struct row *row)
 {
 	const struct row_bitmap *selected = selection_bitmap_soon(graph->navigation->viewport.selection,
@@ -27,7 +27,7 @@ static bool is_leaf(struct graph_rows *graph, const struct row *row, const struc
 		other->duration = time_difference(held.row.event->time, row->event->time);
 	return (is_entry ? call_is_ended_by(call, other) : call_is_ended_by(other, call)) &&
 	       is_listed(graph, &held.row) &&
-	       !(is_entry && viewport_insists_on(&graph->navigation->viewport, &held.row.position));
+	       !(is_entry && viewport_is_destination(&graph->navigation->viewport, &held.row.position));
 }
 
 static struct fold *fold_at(struct graph_rows *graph, const struct position *entry)
@@ -104,7 +104,6 @@ bool graph_rows_format(struct graph_rows *graph, const struct row *row, struct t
 
 	if (fold)
 		taken = fold->duration;
-
 	text_printf(duration, "%*s", CALL_DURATION_WIDTH, taken == NO_DURATION ? "" : duration_text(taken, false).text);
 	text_string(text, graph->margin ? "<" : "");
 	text_repeat(text, ' ', ((ptrdiff_t)call.depth - graph->margin) * graph->indent);
@@ -120,15 +119,17 @@ bool graph_rows_format(struct graph_rows *graph, const struct row *row, struct t
 	return true;
 }
 
-/* The cursor keeps its row and its line. */
+/* Gathers the rows again, after a change in which ones are hidden. The cursor keeps its row and its line. */
 static void renew_rows(struct graph_rows *graph)
 {
-	viewport_step(&graph->navigation->viewport, 0, false);
-	viewport_select(&graph->navigation->viewport, graph->navigation->viewport.selection);
+	struct viewport *viewport = &graph->navigation->viewport;
+
+	viewport_step(viewport, 0, false);
+	viewport_select(viewport, viewport->selection);
 }
 
-/* True if there were any round that row. */
-static bool unfold_round(struct graph_rows *graph, uint64_t thread, const struct position *position)
+/* Opens the folds that hide a row. Returns false if there were none. */
+static bool unfold_around(struct graph_rows *graph, uint64_t thread, const struct position *position)
 {
 	size_t kept = 0, count = graph->folds.count;
 
@@ -141,7 +142,7 @@ static bool unfold_round(struct graph_rows *graph, uint64_t thread, const struct
 
 static void go_to(struct graph_rows *graph, const struct position *position)
 {
-	if (unfold_round(graph, graph->finder.call.thread, position))
+	if (unfold_around(graph, graph->finder.call.thread, position))
 		renew_rows(graph);
 	navigation_show_event(graph->navigation, position);
 }
@@ -155,6 +156,7 @@ static bool ends_at_once(struct trace *trace, const struct call_finder *finder)
 
 static void act_on_call(struct graph_rows *graph, enum action action, const struct call_finder *finder)
 {
+	struct viewport *viewport = &graph->navigation->viewport;
 	bool has_exit = finder->wanted == CALL_WHOLE_OF_OWN;
 
 	if (has_exit && (action == ACT_LONGEST_CALLEE ? finder->longest_duration == NO_DURATION
@@ -166,8 +168,8 @@ static void act_on_call(struct graph_rows *graph, enum action action, const stru
 						      .exit = finder->exit,
 						      .duration = finder->duration });
 		go_to(graph, &finder->entry);
-		graph->navigation->viewport.has_insisted = false;
-		viewport_select(&graph->navigation->viewport, graph->navigation->viewport.selection);
+		viewport->has_destination = false;
+		viewport_select(viewport, viewport->selection);
 	} else {
 		if (action == ACT_LONGEST_CALLEE)
 			go_to(graph, &finder->longest_callee);
@@ -192,9 +194,10 @@ enum pace graph_rows_work(struct graph_rows *graph, int64_t deadline)
 		[CALL_NO_EXIT] = "the exit of this call was not recorded",
 		[CALL_ACROSS_LOSS] = "events are missing on the way, so the call cannot be followed",
 	};
+
 	if (graph->pending == ACT_NONE)
 		return PACE_DONE;
-	/* A fold keeps positions, whose times may be guesses until then. */
+	/* A fold keeps positions, whose times may be guesses until the index is whole. */
 	if (graph->pending == ACT_FOLD && !graph->document->knows_index)
 		return PACE_WAITING;
 	enum pace pace = pace_of(call_finder_work(&graph->finder, deadline));

@@ -17,9 +17,9 @@ struct graph_rows {
 	struct navigation *navigation;
 	struct graph_reader reader;
 	bool is_raw;	    /* each event is shown as any other is */
-	int indent, margin; /* the columns for each level, and the outer levels that there is no room for */
+	int indent, margin; /* the columns for each level; the outer levels left out */
 	VEC(struct fold) folds;
-	enum action pending; /* that waits for @finder; ACT_NONE if none does */
+	enum action pending; /* the action that waits for @finder, or ACT_NONE */
 	struct call_finder finder;
 };
 
@@ -40,7 +40,7 @@ void graph_rows_fit(struct graph_rows *graph, int room);
 /* Writes what takes the place of the event's name and of its text. Returns false for a row that is no call. */
 bool graph_rows_format(struct graph_rows *graph, const struct row *row, struct text *duration, struct text *text);
 
-/* Returns false if it is not one of SCOPE_GRAPH's. */
+/* Returns false if the action is not one of SCOPE_GRAPH's. Any action stops the search for a call. */
 bool graph_rows_perform(struct graph_rows *graph, enum action action);
 
 enum pace graph_rows_work(struct graph_rows *graph, int64_t deadline);

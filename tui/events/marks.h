@@ -17,7 +17,7 @@ struct marks {
 
 void marks_free(struct marks *marks);
 
-/* It replaces any mark of the same letter, and becomes the active one. */
+/* Replaces any mark of the same letter, and makes the new one active. */
 void marks_set(struct marks *marks, struct user_mark mark);
 
 /* Both return NULL if there is none. */

@@ -24,22 +24,23 @@ static void renew_time(struct trace *trace, struct position *position)
 
 void navigation_take_in_index(struct navigation *navigation)
 {
+	struct viewport *viewport = &navigation->viewport;
 	struct trace *trace = navigation->document->trace;
 
-	renew_time(trace, &navigation->viewport.anchor);
+	renew_time(trace, &viewport->anchor);
 	if (navigation->filtering->is_peeking)
 		renew_time(trace, &navigation->peek_anchor);
-	vec_each(footprint, navigation->trail)
-		renew_time(trace, &footprint->position);
+	vec_each(entry, navigation->trail)
+		renew_time(trace, &entry->position);
 	vec_each(mark, navigation->marks.all)
 		renew_time(trace, &mark->position);
-	viewport_select(&navigation->viewport, navigation->viewport.selection);
+	viewport_select(viewport, viewport->selection);
 	navigation->is_fill_stopped = false;
 }
 
 enum pace navigation_fill(struct navigation *navigation, int64_t deadline)
 {
-	/* Even a list that is stopped must follow the window's size. */
+	/* A list that the user has stopped gets no time to look for rows, but must still follow the window's size. */
 	enum pace pace = viewport_fill(&navigation->viewport, navigation->is_fill_stopped ? 0 : deadline);
 
 	return navigation->is_fill_stopped ? PACE_DONE : pace;
@@ -52,25 +53,26 @@ void navigation_step(struct navigation *navigation, int64_t steps, bool scrolls)
 	viewport_step(&navigation->viewport, steps, scrolls);
 }
 
-/* Returns the new footprint; or NULL, if there is no cursor or the user would see no change. */
-static struct footprint *leave_trail(struct navigation *navigation, const struct position *destination)
+/* Returns the trail's new entry; or NULL, if there is no cursor or the user would see no change. */
+static struct trail_entry *leave_trail(struct navigation *navigation, const struct position *destination)
 {
 	const struct position *cursor = navigation_cursor(navigation);
 
 	if (!cursor || (navigation->front_tab == TAB_EVENTS && position_same_row(cursor, destination)))
 		return NULL;
-	vec_push(navigation->trail, (struct footprint){ .position = *cursor, .tab = navigation->front_tab });
+	vec_push(navigation->trail, (struct trail_entry){ .position = *cursor, .tab = navigation->front_tab });
 	return vec_last(navigation->trail);
 }
 
 static void go_to(struct navigation *navigation, struct position position)
 {
-	const struct row_bitmap *selected = selection_bitmap_soon(navigation->viewport.selection,
-								  trace_block(navigation->document->trace, &position));
+	struct viewport *viewport = &navigation->viewport;
+	const struct row_bitmap *selected =
+		selection_bitmap_soon(viewport->selection, trace_block(navigation->document->trace, &position));
 
 	jump_cancel(&navigation->jump);
 	navigation->is_fill_stopped = false;
-	viewport_place(&navigation->viewport, &position);
+	viewport_place(viewport, &position);
 	if (selected && !row_bitmap_has(selected, position.row))
 		notify(navigation->document, ROLE_TEXT, "a filter hides that row; this is the nearest");
 }
@@ -88,12 +90,12 @@ void navigation_show_event(struct navigation *navigation, const struct position 
 
 void navigation_add_filter(struct navigation *navigation, struct choice choice)
 {
-	struct footprint *footprint = leave_trail(navigation, &POSITION_END);
+	struct trail_entry *entry = leave_trail(navigation, &POSITION_END);
 
-	if (footprint) {
-		footprint->has_filtered = true;
-		footprint->filter_changes = navigation->filtering->earlier.count;
-		footprint->active_mark = navigation->marks.active;
+	if (entry) {
+		entry->has_filtered = true;
+		entry->filter_changes = navigation->filtering->undo_stack.count;
+		entry->active_mark = navigation->marks.active;
 	}
 	filtering_add(navigation->filtering, choice);
 }
@@ -104,9 +106,9 @@ enum tab navigation_go_back(struct navigation *navigation)
 		notify(navigation->document, ROLE_TEXT, "there is no earlier place to go back to");
 		return TAB_EVENTS;
 	}
-	struct footprint last = navigation->trail.at[--navigation->trail.count];
+	struct trail_entry last = navigation->trail.at[--navigation->trail.count];
 
-	while (last.has_filtered && navigation->filtering->earlier.count > last.filter_changes)
+	while (last.has_filtered && navigation->filtering->undo_stack.count > last.filter_changes)
 		filtering_undo(navigation->filtering);
 	if (last.has_filtered)
 		navigation->marks.active = last.active_mark;
@@ -235,8 +237,9 @@ void navigation_jump_to_related(struct navigation *navigation, struct filter *fi
 
 static enum merge_status find_by_rank(struct navigation *navigation, int64_t deadline, struct position *found)
 {
+	struct trace *trace = navigation->document->trace;
 	const struct jump *jump = &navigation->jump;
-	struct count count = selection_count(navigation->document->trace, jump->selection);
+	struct count count = selection_count(trace, jump->selection);
 	uint64_t number = jump->number;
 
 	if (!count.is_final)
@@ -250,8 +253,7 @@ static enum merge_status find_by_rank(struct navigation *navigation, int64_t dea
 		return MERGE_END;
 	if (number > count.events)
 		notify(navigation->document, ROLE_TEXT, "the last is number %s", grouped(count.events).text);
-	return rank_find(navigation->document->trace, jump->selection, CLAMP(number, 1, count.events) - 1, deadline,
-			 found);
+	return rank_find(trace, jump->selection, CLAMP(number, 1, count.events) - 1, deadline, found);
 }
 
 static enum merge_status find_by_merge(struct navigation *navigation, int64_t deadline, struct position *found)
@@ -276,14 +278,14 @@ static enum merge_status find_by_merge(struct navigation *navigation, int64_t de
 
 enum pace navigation_advance_jump(struct navigation *navigation, int64_t deadline)
 {
+	struct document *document = navigation->document;
 	struct jump *jump = &navigation->jump;
 	struct position found;
 
 	if (jump->kind == JUMP_NONE)
 		return PACE_DONE;
 	/* Rows that a scan has yet to find would be passed over. A pipe may never end, so there a guess must do. */
-	if (!recording_is_scanned(navigation->document->trace->recording) &&
-	    recording_size_is_known(navigation->document->trace->recording))
+	if (!recording_is_scanned(document->trace->recording) && recording_size_is_known(document->trace->recording))
 		return PACE_WAITING;
 	enum merge_status status = (needs_count(jump) ? find_by_rank : find_by_merge)(navigation, deadline, &found);
 
@@ -294,13 +296,13 @@ enum pace navigation_advance_jump(struct navigation *navigation, int64_t deadlin
 	if (status == MERGE_ROW)
 		viewport_place(&navigation->viewport, &found);
 	if (status == MERGE_ROW && jump->has_turned && jump->kind == JUMP_MATCH)
-		notify_wrapped(navigation->document, jump->direction);
+		notify_wrapped(document, jump->direction);
 	else if (status == MERGE_ROW && jump->has_turned && !jump->is_a_step)
-		notify(navigation->document, ROLE_TEXT, "no event is that late; this is the last");
+		notify(document, ROLE_TEXT, "no event is that late; this is the last");
 	else if (status == MERGE_END && jump->kind == JUMP_MATCH)
-		notify(navigation->document, ROLE_TROUBLE, "no match for %s", jump->wanted_row);
+		notify(document, ROLE_TROUBLE, "no match for %s", jump->wanted_row);
 	else if (status == MERGE_END && jump->kind == JUMP_RELATED)
-		notify(navigation->document, ROLE_TEXT, "no %s %s", jump->direction == FORWARD ? "later" : "earlier",
+		notify(document, ROLE_TEXT, "no %s %s", jump->direction == FORWARD ? "later" : "earlier",
 		       jump->wanted_row);
 	jump_cancel(jump);
 	return PACE_DONE;

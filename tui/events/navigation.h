@@ -12,8 +12,8 @@
 enum jump_kind {
 	JUMP_NONE,
 	JUMP_EDGE,    /* the first row from @from in @direction; failing that, the first the other way */
-	JUMP_RELATED, /* the nearest row that @selection picks */
-	JUMP_MATCH,   /* the same, going round the end */
+	JUMP_RELATED, /* the nearest row that @selection has */
+	JUMP_MATCH,   /* the same, but wrapping round at the end */
 	JUMP_NUMBER,  /* the event with this @number, from 1 */
 	JUMP_PERCENT, /* this @percent of the way through the events */
 };
@@ -26,7 +26,7 @@ struct jump {
 	uint64_t number;
 	double percent;
 	const char *wanted_row; /* for a message, as "event of this task" */
-	bool is_a_step;		/* so it leaves no trail, and stops quietly at the ends */
+	bool is_a_step;		/* it leaves no trail, and stops quietly at the ends */
 
 	/* Only navigation.c uses these. */
 	struct filter *own_filter;
@@ -34,13 +34,13 @@ struct jump {
 	bool owns_selection, has_turned;
 };
 
-/* A place that the cursor has left, to go back to. */
-struct footprint {
+/* The trail has an entry for each place that the cursor has left, to go back to. */
+struct trail_entry {
 	struct position position;
-	enum tab tab;	       /* that was in front */
-	bool has_filtered;     /* that tab added a filter, which going back takes away with all changes since */
-	size_t filter_changes; /* before that one */
-	char active_mark;      /* before that one */
+	enum tab tab;	       /* the tab that was in front */
+	bool has_filtered;     /* that tab added a filter, which going back undoes */
+	size_t filter_changes; /* the depth of the undo stack before that filter */
+	char active_mark;      /* the active mark before that filter */
 };
 
 struct navigation {
@@ -50,7 +50,7 @@ struct navigation {
 	bool is_fill_stopped; /* the user has stopped the search for rows that fill the screen */
 	struct jump jump;
 	struct marks marks;
-	VEC(struct footprint) trail;
+	VEC(struct trail_entry) trail;
 	enum tab front_tab; /* the screen keeps it up to date, for the trail */
 
 	/* The cursor returns here after a peek past the filters. */
@@ -66,7 +66,7 @@ static inline const struct position *navigation_cursor(const struct navigation *
 	return viewport_cursor(&navigation->viewport);
 }
 
-/* The order of rows may have been a guess until now, so this gives the places that are kept their final times. */
+/* Call it when the index becomes whole. Times may have been guesses until then, so the kept positions are renewed. */
 void navigation_take_in_index(struct navigation *navigation);
 
 void navigation_step(struct navigation *navigation, int64_t steps, bool scrolls);
@@ -87,8 +87,7 @@ void navigation_go_to_mark(struct navigation *navigation, char letter);
 void navigation_jump(struct navigation *navigation, struct jump jump);
 void navigation_jump_to_edge(struct navigation *navigation, struct position from, int direction);
 
-/* It goes to the nearest other row that the rule selects from those shown, and takes over @filter, which may be NULL.
- */
+/* Jumps to the nearest other row that is shown and that @filter selects. It takes over @filter, which may be NULL. */
 void navigation_jump_to_related(struct navigation *navigation, struct filter *filter, enum gap_row_policy gap_rows,
 				int direction, const char *wanted_row);
 

@@ -6,7 +6,7 @@ static void query_free(struct query *query)
 	*query = (struct query){ 0 };
 }
 
-void search_let_go(struct search *search)
+void search_drop_selection(struct search *search)
 {
 	selection_free(search->selection);
 	search->selection = NULL;
@@ -14,7 +14,7 @@ void search_let_go(struct search *search)
 
 void search_free(struct search *search)
 {
-	search_let_go(search);
+	search_drop_selection(search);
 	query_free(&search->query);
 	query_free(&search->typed);
 	free(search->text);
@@ -22,13 +22,14 @@ void search_free(struct search *search)
 
 bool search_clear(struct search *search)
 {
+	struct jump *jump = &search->navigation->jump;
 	bool was_active = search->query.filter;
 
-	if (search->navigation->jump.kind == JUMP_MATCH)
-		jump_cancel(&search->navigation->jump);
+	if (jump->kind == JUMP_MATCH)
+		jump_cancel(jump);
 	if (search->selection)
 		strip_forget_matches(search->strip);
-	search_let_go(search);
+	search_drop_selection(search);
 	query_free(&search->query);
 	return was_active;
 }
@@ -40,7 +41,7 @@ static struct query parse(struct search *search, const char *text, struct error 
 	struct filter *filter = filter_parse(search->document->trace, slice_of(text), &search->as_expression);
 
 	if (filter && filter_has_comparison(filter))
-		return (struct query){ filter, true };
+		return (struct query){ .filter = filter, .is_expression = true };
 	filter_free(filter);
 	return (struct query){ .filter = filter_for_text(search->document->trace, slice_of(text), !search->skips_times,
 							 fault) };

@@ -13,8 +13,8 @@ struct query {
 struct search {
 	struct document *document;
 	struct navigation *navigation;
-	struct strip *strip; /* which counts the matches, and must let go of them */
-	bool skips_times;    /* the list does not show them as they were recorded */
+	struct strip *strip; /* it counts the matches, so it must stop before they go */
+	bool skips_times;    /* the list does not show times as recorded */
 
 	char *text; /* the latest; it outlasts Esc, for the next n */
 	struct query query;
@@ -34,8 +34,8 @@ bool search_clear(struct search *search);
 
 void search_skip_times(struct search *search, bool skips_times);
 
-/* Call it before the selection that is shown changes. */
-void search_let_go(struct search *search);
+/* Frees the matches. Call it before the selection that is shown changes. */
+void search_drop_selection(struct search *search);
 
 enum pace search_work(struct search *search);
 

@@ -11,7 +11,7 @@ void strip_free(struct strip *strip)
 {
 	strip_forget_matches(strip);
 	free(background_task_reset(&strip->all.counting));
-	vec_free(strip->troubles);
+	vec_free(strip->has_gap_row);
 }
 
 static void *count(void *context, const struct progress *progress)
@@ -34,18 +34,20 @@ static bool update_row(const struct strip *strip, struct strip_row *row, struct 
 					   .selection = selection,
 					   .interval_count = interval_count };
 	}
-	/* The selection's own count goes first. The user may have stopped that, and then there is nothing to wait for.
+	/*
+	 * The selection's own count goes first. The user may have stopped that, and then there is nothing to wait for.
 	 */
 	return !selection_count(trace, selection).is_final || background_task_poll(&row->counting);
 }
 
-static void find_troubles(struct strip *strip, const struct density *all)
+/* Notes which intervals have a gap row. The summaries list those, so nothing is decoded. */
+static void find_gap_rows(struct strip *strip, const struct density *all)
 {
 	struct recording *recording = strip->document->trace->recording;
 
-	strip->troubles.count = 0;
-	while (strip->troubles.count < all->interval_count)
-		vec_push(strip->troubles, false);
+	strip->has_gap_row.count = 0;
+	while (strip->has_gap_row.count < all->interval_count)
+		vec_push(strip->has_gap_row, false);
 	for (uint32_t number = 0; number < recording->stream_count; number++) {
 		struct stream *stream = recording_stream(recording, number);
 
@@ -53,7 +55,7 @@ static void find_troubles(struct strip *strip, const struct density *all)
 			const struct summary *summary = block_summary(stream_block(stream, block));
 
 			for (uint32_t i = 0; i < summary->gap_row_count; i++)
-				strip->troubles.at[density_interval(all, summary->gap_rows[i].time)] = true;
+				strip->has_gap_row.at[density_interval(all, summary->gap_rows[i].time)] = true;
 		}
 	}
 }
@@ -66,8 +68,8 @@ enum pace strip_work(struct strip *strip, struct selection *matches)
 	bool has_matches = !matches || update_row(strip, &strip->matches, matches);
 	const struct density *all = strip->all.counting.result;
 
-	if (all && strip->troubles.count != all->interval_count)
-		find_troubles(strip, all);
+	if (all && strip->has_gap_row.count != all->interval_count)
+		find_gap_rows(strip, all);
 	return has_all && has_matches ? PACE_DONE : PACE_WAITING;
 }
 
@@ -97,7 +99,7 @@ static void format_levels(const struct strip *strip, const struct strip_row *row
 	for (size_t i = 0; i < density->interval_count; i++) {
 		if (i == here)
 			line_string(out, ROLE_ACCENT, glyph(GLYPH_HERE));
-		else if (is_all && strip->troubles.at[i])
+		else if (is_all && strip->has_gap_row.at[i])
 			line_string(out, ROLE_TROUBLE, glyph(GLYPH_GAP));
 		else
 			line_string(out, is_all ? ROLE_QUIET : ROLE_ACCENT, level_of(density->counts[i], most));

@@ -17,13 +17,13 @@ struct strip {
 	struct document *document;
 	struct rect area;
 	struct strip_row all, matches;
-	VEC(bool) troubles; /* by interval of @all: does it have a loss or damage? */
+	VEC(bool) has_gap_row; /* by interval of @all: has it a loss or damage? */
 };
 
 /* Call it before the selection of the matches is freed. */
 void strip_forget_matches(struct strip *strip);
 
-/* The strip can still be used afterwards, and counts everything again. */
+/* Stops and frees the counts. The strip can still be used afterwards, and then counts everything again. */
 void strip_free(struct strip *strip);
 
 /* @matches are the rows that a search has found or else the filters leave, or NULL if there is neither. */

@@ -37,8 +37,8 @@ void viewport_place(struct viewport *viewport, const struct position *position)
 			return;
 		}
 	}
-	viewport->insisted = *position;
-	viewport->has_insisted = true;
+	viewport->destination = *position;
+	viewport->has_destination = true;
 	forget_rows(viewport);
 }
 
@@ -64,7 +64,7 @@ static struct position edge_of_rows(const struct viewport *viewport, int directi
 	return direction == FORWARD ? position_after(*vec_last(viewport->rows)) : viewport->rows.at[0];
 }
 
-/* Have @wanted rows on that side of the anchor, or all that there are. */
+/* Merges outward until there are @wanted rows on that side of the anchor, or all that there are. */
 static enum pace gather(struct viewport *viewport, int direction, size_t wanted, int64_t deadline)
 {
 	bool *has_end = direction == FORWARD ? &viewport->has_last : &viewport->has_first;
@@ -78,7 +78,7 @@ static enum pace gather(struct viewport *viewport, int direction, size_t wanted,
 	SCOPED(merge) merge = merge_start(viewport->trace, viewport->selection, edge, direction, deadline);
 
 	while (rows_on_side(viewport, direction) < wanted && (status = merge_next(&merge, &row)) == MERGE_ROW) {
-		passed->is_set = viewport->hides && !viewport_insists_on(viewport, &row.position) &&
+		passed->is_set = viewport->hides && !viewport_is_destination(viewport, &row.position) &&
 				 viewport->hides(viewport->context, &row);
 		if (passed->is_set)
 			passed->edge = direction == FORWARD ? position_after(row.position) : row.position;
@@ -159,7 +159,10 @@ enum pace viewport_fill(struct viewport *viewport, int64_t deadline)
 
 	viewport->anchor_line = CLAMP(viewport->anchor_line, 0, viewport->height - 1);
 	size_t above = (size_t)viewport->anchor_line;
-	/* Each side gets time, and makes up for rows that the other lacks. */
+	/*
+	 * The rows below the anchor get half of the time, and those above the rest. A short side is made up for by the
+	 * other.
+	 */
 	size_t had_above = MIN(viewport->split, above);
 	enum pace after = gather(viewport, FORWARD, height - had_above, now + (deadline - now) / 2);
 
@@ -168,6 +171,7 @@ enum pace viewport_fill(struct viewport *viewport, int64_t deadline)
 
 	trim(viewport);
 	viewport->cursor = nearest_to_anchor(viewport);
+	/* Near the end of the rows the cursor moves down the screen, so that the screen stays full. */
 	size_t line = MAX((size_t)viewport->anchor_line, height - MIN(viewport->rows.count - viewport->cursor, height));
 
 	viewport->top = viewport->cursor - MIN(viewport->cursor, MIN(line, height - 1));

@@ -13,8 +13,9 @@ struct look {
 };
 
 /*
- * Middle tones, which can be read on light and on dark backgrounds. Red is kept for trouble. Of the 8, yellow is lost
- * on white and blue on black; and so is cyan on white when it is bold, which many terminals show brighter.
+ * The colours are middle tones, which can be read on light and on dark backgrounds. Red is kept for trouble. Of the 8
+ * basic colours, yellow is unreadable on white and blue on black. So is bold cyan on white, as many terminals brighten
+ * it.
  */
 static const struct look looks[ROLE_COUNT + 1] = {
 	[ROLE_TEXT] = { .colour_of_256 = NO_COLOUR, .colour_of_8 = NO_COLOUR },
@@ -65,7 +66,7 @@ void canvas_choose_colours(void)
 			  use_default_colors() == OK && COLORS >= 8;
 
 	for (size_t i = 0; i < COUNT_OF(looks); i++) {
-		/* A direct-colour terminal has more, but takes the numbers past 8 for shades of blue. */
+		/* A direct-colour terminal has more colours, but takes the numbers past 8 as shades of blue. */
 		short colour = (short)(COLORS == 256 ? looks[i].colour_of_256 : looks[i].colour_of_8);
 
 		style_apply_preference(i == MATCH ? ROLE_MATCH_BIT : (enum role)i, COLORS > 256 ? 8 : COLORS, &colour);
@@ -87,7 +88,7 @@ void canvas_begin(void)
 	cursor.is_wanted = false;
 }
 
-/* A selected row has no colours, which reads on any background and takes the fewest bytes. */
+/* A selected row has no colours, so it can be read on any background and takes the fewest bytes. */
 static attr_t attributes_of(uint8_t role, enum emphasis emphasis)
 {
 	if (emphasis == EMPHASIS_SELECTED && role != ROLE_BAR)

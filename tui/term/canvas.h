@@ -13,20 +13,20 @@ enum emphasis {
 	EMPHASIS_PARKED, /* the selection of a view that does not have the focus */
 };
 
-/* Once the terminal is open. */
+/* Call it once the terminal is open. */
 void canvas_choose_colours(void);
 
 struct rect canvas_area(void);
 void canvas_begin(void);
 
-/* On row @row of @area, if it has one. Cuts @line to fit. */
+/* Draws @line on row @row of @area, if the area has such a row. It cuts @line to fit. */
 void canvas_line(const struct rect *area, int row, struct line *line, enum emphasis emphasis);
 
-/* Show the terminal's cursor there in this frame. */
+/* Shows the terminal's cursor at that place, for this frame only. */
 void canvas_cursor(int y, int x);
 void canvas_finish(void);
 
-/* Send the next frame whole, as something else has written to the terminal. */
+/* Has the next frame sent whole, for when something else has written to the terminal. */
 void canvas_forget(void);
 
 static inline bool rect_has(const struct rect *area, int y, int x)
@@ -34,7 +34,7 @@ static inline bool rect_has(const struct rect *area, int y, int x)
 	return y >= area->y && y < area->y + area->height && x >= area->x && x < area->x + area->width;
 }
 
-/* Take @rows off the top of @area, and return them. */
+/* Takes @rows off the top of @area, and returns them. */
 static inline struct rect rect_take_rows(struct rect *area, int rows)
 {
 	struct rect taken = { .y = area->y, .x = area->x, .height = MIN(rows, area->height), .width = area->width };

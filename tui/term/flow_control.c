@@ -5,50 +5,49 @@
 
 #define JITTER (40 * MILLISECOND)
 #define WAIT_FOR_FIRST_ANSWER (500 * MILLISECOND)
-/* Enough for 80x24 at 9600 baud. It doubles whenever it runs out, as larger frames take longer. */
-#define FIRST_PATIENCE (5000 * MILLISECOND)
+/* This is enough for 80x24 at 9600 baud. It doubles whenever it runs out, as larger frames take longer. */
+#define FIRST_TIMEOUT (5000 * MILLISECOND)
 
 enum { MOST_DOUBLINGS = 3 };
 
-int64_t flow_control_wait_left(const struct flow_control *flow_control, int64_t now)
+int64_t flow_control_wait_left(const struct flow_control *flow, int64_t now)
 {
-	return flow_control->is_open ? MAX(flow_control->awaited_until - now, 0) : 0;
+	return flow->is_awaiting ? MAX(flow->awaited_until - now, 0) : 0;
 }
 
-bool flow_control_note_frame(struct flow_control *flow_control, int64_t now)
+bool flow_control_note_frame(struct flow_control *flow, int64_t now)
 {
-	flow_control->has_more = flow_control_wait_left(flow_control, now);
-	if (flow_control->has_more)
+	flow->has_unasked_frame = flow_control_wait_left(flow, now);
+	if (flow->has_unasked_frame)
 		return false;
-	if (flow_control->is_open && flow_control->round_trip)
-		flow_control->missed = MIN(flow_control->missed + 1, MOST_DOUBLINGS);
-	flow_control->is_open = true;
-	flow_control->asked_at = now;
-	flow_control->awaited_until =
-		now + (flow_control->round_trip ? FIRST_PATIENCE << flow_control->missed : WAIT_FOR_FIRST_ANSWER);
+	/* The last request has timed out, on a terminal that is known to answer. */
+	if (flow->is_awaiting && flow->round_trip)
+		flow->timeouts = MIN(flow->timeouts + 1, MOST_DOUBLINGS);
+	flow->is_awaiting = true;
+	flow->asked_at = now;
+	flow->awaited_until = now + (flow->round_trip ? FIRST_TIMEOUT << flow->timeouts : WAIT_FOR_FIRST_ANSWER);
 	return true;
 }
 
-static bool is_late(const struct flow_control *flow_control, int64_t now)
+static bool is_late(const struct flow_control *flow, int64_t now)
 {
-	return now - flow_control->asked_at > flow_control->round_trip + JITTER;
+	return now - flow->asked_at > flow->round_trip + JITTER;
 }
 
-bool flow_control_note_answer(struct flow_control *flow_control, int64_t now)
+bool flow_control_note_answer(struct flow_control *flow, int64_t now)
 {
-	int64_t taken = MAX(now - flow_control->asked_at, 1);
+	int64_t taken = MAX(now - flow->asked_at, 1);
 
-	if (!flow_control->is_open)
+	if (!flow->is_awaiting)
 		return false;
-	flow_control->is_open = false;
-	flow_control->round_trip = MIN(flow_control->round_trip ?: taken, taken);
-	flow_control->late = flow_control->late << 1 | is_late(flow_control, now);
-	return flow_control->has_more && flow_control_note_frame(flow_control, now);
+	flow->is_awaiting = false;
+	flow->round_trip = MIN(flow->round_trip ?: taken, taken);
+	flow->late_answers = flow->late_answers << 1 | is_late(flow, now);
+	return flow->has_unasked_frame && flow_control_note_frame(flow, now);
 }
 
-/* A link that is only long carries many frames at once. One that has lately been narrow gets one at a time. */
-bool flow_control_is_behind(const struct flow_control *flow_control, int64_t now)
+/* A link with only a long delay can carry many frames at once. One that was lately congested gets one at a time. */
+bool flow_control_is_behind(const struct flow_control *flow, int64_t now)
 {
-	return flow_control->round_trip && flow_control_wait_left(flow_control, now) &&
-	       (flow_control->late || is_late(flow_control, now));
+	return flow->round_trip && flow_control_wait_left(flow, now) && (flow->late_answers || is_late(flow, now));
 }

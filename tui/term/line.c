@@ -17,7 +17,10 @@ void line_clear(struct line *line)
 	line->width = 0;
 }
 
-/* The length of the character at the front of @text, which is escaped already. Its @width is negative if unshowable. */
+/*
+ * Returns the bytes in the first character of @text, which is escaped already. @width is negative if it cannot be
+ * shown.
+ */
 static size_t measure(struct slice text, uint32_t *code, int *width)
 {
 	size_t len = utf8_decode(text, code);
@@ -75,7 +78,7 @@ void line_fill(struct line *line, enum role role, const char *filler, int width)
 	text_repeat(&line->roles, (char)role, (ptrdiff_t)(line->text.len - line->roles.len));
 }
 
-/* The longest start of the line that is at most @columns wide: its bytes, and its @width. */
+/* Returns the bytes in the longest start of the line that fits in @columns, and sets @width to its columns. */
 static size_t prefix(const struct line *line, int columns, int *width)
 {
 	size_t at = 0;
@@ -99,7 +102,7 @@ static void keep_prefix(struct line *line, int columns)
 	line_pad(line, columns);
 }
 
-/* The mark of a cut stands for the bytes behind it, so it shows when a match is among them. */
+/* The mark of a cut stands for the bytes that it hides, so it is highlighted if a match is among them. */
 static enum role role_of_cut(const struct line *line, size_t from, size_t to)
 {
 	while (from < to)

@@ -5,7 +5,7 @@
 #include "base/text/text.h"
 #include "tui/term/style.h"
 
-/* All zeros is an empty one. */
+/* A line of all zeros is empty. */
 struct line {
 	struct text text; /* valid UTF-8 that this terminal can show */
 	struct text roles;
@@ -24,7 +24,7 @@ static inline void line_string(struct line *line, enum role role, const char *te
 	line_add(line, role, slice_of(text));
 }
 
-/* Repeat the one-column @filler until the line is @width wide. */
+/* Repeats the one-column @filler until the line is @width wide. */
 void line_fill(struct line *line, enum role role, const char *filler, int width);
 
 static inline void line_pad(struct line *line, int width)
@@ -32,25 +32,25 @@ static inline void line_pad(struct line *line, int width)
 	line_fill(line, ROLE_TEXT, " ", width);
 }
 
-/* A bar that is @length, from 0 to 1, of @width columns. Only a length of 0 draws nothing. */
+/* Adds a bar that takes @length, from 0 to 1, of @width columns. Only a length of 0 draws nothing. */
 void line_bar(struct line *line, double length, int width);
 
-/* If it is wider than @width, shorten it to that and mark the cut. */
+/* If the line is wider than @width, this shortens it to that and marks the cut. */
 void line_cut(struct line *line, int width);
 
 void line_recolour(struct line *line, int column, enum role role);
 
-/* The columns of the first match; @to is past its last. False if there is none. */
+/* Finds the columns of the first match; @to is past its last. Returns false if there is none. */
 bool line_find_match(const struct line *line, int *from, int *to);
 
-/* Take the first @columns away; the line keeps its first @kept columns. */
+/* Scrolls the line left by @columns, except for its first @kept columns. */
 void line_shift(struct line *line, int kept, int columns);
 
-/* Set ROLE_MATCH_BIT in the byte of @roles that belongs to each byte of a match in @text. */
+/* Sets ROLE_MATCH_BIT in the byte of @roles that belongs to each byte of a match in @text. */
 void mark_matches(const struct pattern *pattern, struct slice text, char *roles);
 
-/* Where "-ID" begins in a task's label, or its length. A task that is cut loses the end of its name, never its id. */
+/* Returns where "-ID" begins in a task's label, or else its length. A label that is cut must keep that part. */
 size_t task_id_offset(struct slice label);
 
-/* The columns that @text would take. */
+/* Returns the number of columns that @text would take. */
 int text_width(struct slice text);

@@ -1,4 +1,4 @@
-/* What text is for, and the glyphs that we draw with. canvas.c decides how each role looks on this terminal. */
+/* The roles that text can have, and the glyphs to draw with. canvas.c decides how each role looks on this terminal. */
 #pragma once
 
 #include <stdbool.h>
@@ -30,10 +30,10 @@ static inline enum role role_of_identity(uint32_t identity)
 
 enum { COLOUR_OF_TERMINAL = -1 };
 
-/* The user's own colour for a role, or for ROLE_MATCH_BIT: one of 256, or the terminal's. */
+/* Sets the user's own colour for a role, or for ROLE_MATCH_BIT. It is one of 256, or COLOUR_OF_TERMINAL. */
 void style_prefer_colour(enum role role, short colour);
 
-/* Put that in @colour, if it is among the @count that the terminal has. */
+/* Replaces @colour with the user's own, if there is one and it is among the @count that the terminal has. */
 void style_apply_preference(enum role role, int count, short *colour);
 
 enum glyph {
@@ -51,9 +51,9 @@ enum glyph {
 	GLYPH_LEVEL_8 = GLYPH_LEVEL_1 + 7
 };
 
-/* In ASCII, other characters are shown as escapes. A locale that is not UTF-8 implies it. */
+/* In ASCII mode, other characters are shown as escapes. A locale that is not UTF-8 implies that mode. */
 void style_choose_characters(bool wants_ascii);
 bool style_is_ascii(void);
 
-/* Each is one column wide. */
+/* Every glyph is one column wide. */
 const char *glyph(enum glyph which);

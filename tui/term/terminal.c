@@ -26,7 +26,7 @@ static struct {
 	SCREEN *screen;
 	FILE *keyboard;
 	struct termios modes;
-	struct text farewell; /* undoes all that we turn on */
+	struct text reset_sequence; /* undoes every mode that is turned on */
 	sigset_t usual_mask;
 	struct sigaction earlier_faults[COUNT_OF(fault_signals)];
 	struct flow_control flow_control;
@@ -35,7 +35,7 @@ static struct {
 	volatile sig_atomic_t ending_signal, was_interrupted, is_to_suspend;
 } terminal;
 
-/* One that came after we had gone would be typed at the shell. Safe in a signal handler. */
+/* Reads the answer that is still due, which would otherwise be typed at the shell. It is safe in a signal handler. */
 static void collect_status_answer(void)
 {
 	struct pollfd keyboard = { .fd = fileno(terminal.keyboard), .events = POLLIN };
@@ -58,7 +58,7 @@ static void on_halt(int number)
 		pause();
 }
 
-/* Or it might draw a frame over the shell's screen, while another thread ends the program. */
+/* While another thread ends the program, the main thread must not draw a frame over the shell's screen. */
 static void halt_main_thread(void)
 {
 	if (gettid() == getpid())
@@ -75,7 +75,7 @@ void terminal_restore(void)
 		return;
 	halt_main_thread();
 	collect_status_answer();
-	file_write(STDOUT_FILENO, text_slice(&terminal.farewell));
+	file_write(STDOUT_FILENO, text_slice(&terminal.reset_sequence));
 	tcsetattr(STDOUT_FILENO, TCSANOW, &terminal.modes);
 }
 
@@ -102,7 +102,7 @@ static void take_signals(void)
 	struct sigaction request = { .sa_handler = on_request }, fault = { .sa_handler = on_fault };
 	sigset_t held;
 
-	/* curses has a handler for SIGWINCH. */
+	/* SIGWINCH is held like the others, but curses has the handler for it. */
 	sigemptyset(&held);
 	sigaddset(&held, SIGINT);
 	sigaddset(&held, SIGWINCH);
@@ -118,22 +118,22 @@ static void take_signals(void)
 	pthread_sigmask(SIG_BLOCK, &held, &terminal.usual_mask);
 }
 
-/* "$<" begins a delay, which is for curses to read. */
+/* Cuts a terminfo string at "$<", which begins a delay that only curses can read. */
 static struct slice without_delay(const char *sequence)
 {
 	return sequence ? (struct slice){ sequence, strcspn(sequence, "$") } : slice_of("");
 }
 
-static void prepare_farewell(void)
+static void prepare_reset_sequence(void)
 {
 	static const char *const capabilities[] = { "sgr0", "el", "cnorm", "rmkx", "rmcup" };
 
 	if (has_mouse())
-		text_string(&terminal.farewell, "\033[?1006;1000l");
-	/* To the last row, for a message. */
-	text_add(&terminal.farewell, without_delay(tiparm(tigetstr("cup"), BEYOND_LAST_ROW, 0)));
+		text_string(&terminal.reset_sequence, "\033[?1006;1000l");
+	/* The cursor goes to the last row, where a message can follow. */
+	text_add(&terminal.reset_sequence, without_delay(tiparm(tigetstr("cup"), BEYOND_LAST_ROW, 0)));
 	for (size_t i = 0; i < COUNT_OF(capabilities); i++)
-		text_add(&terminal.farewell, without_delay(tigetstr(capabilities[i])));
+		text_add(&terminal.reset_sequence, without_delay(tigetstr(capabilities[i])));
 }
 
 /* Terminals send these whatever their terminfo entry says. */
@@ -169,11 +169,11 @@ static void release(void)
 	if (terminal.keyboard != stdin)
 		fclose(terminal.keyboard);
 	terminal.is_open = false;
-	text_free(&terminal.farewell);
+	text_free(&terminal.reset_sequence);
 	pthread_sigmask(SIG_SETMASK, &terminal.usual_mask, NULL);
 }
 
-/* We draw in ASCII in any other, for which a static program would load a converter of some other C library. */
+/* Other locales get ASCII anyway, and a static program would load another C library's converter for them. */
 static void take_locale_if_utf8(void)
 {
 	setlocale(LC_CTYPE, "");
@@ -214,10 +214,10 @@ bool terminal_open(struct error *err)
 	define_common_keys();
 	mouseinterval(0);
 	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
-	prepare_farewell();
+	prepare_reset_sequence();
 	terminal.is_open = true;
 	terminal.takes_requests = strncmp(tigetstr("cup"), "\033[", 2) == 0;
-	/* An empty one, by which the link is timed. */
+	/* This empty frame measures the link's round trip. */
 	terminal_end_frame();
 	return true;
 }
@@ -287,8 +287,8 @@ static const char *special_name(int code)
 }
 
 /*
- * The tail of a sequence that curses does not know must not be taken for keys. One such is the newer report of the
- * wheel, from a terminal that an earlier program has left in that mode.
+ * Reads what follows an Esc, so that the tail of a sequence that curses does not know is not taken for keys. One such
+ * sequence is the SGR report of the mouse wheel, from a terminal that an earlier program has left in that mode.
  */
 static bool read_after_escape(struct input *input)
 {
@@ -366,7 +366,7 @@ bool terminal_read(struct input *input)
 	return false;
 }
 
-/* curses' own handler would leave the receipt to the shell. */
+/* This replaces curses' own handler of Ctrl-Z, which would leave the terminal's status answer for the shell to read. */
 static void suspend(void)
 {
 	struct sigaction request;
@@ -374,7 +374,7 @@ static void suspend(void)
 
 	terminal.is_to_suspend = false;
 	collect_status_answer();
-	terminal.flow_control.is_open = false;
+	terminal.flow_control.is_awaiting = false;
 	leave_screen();
 	sigaction(SIGTSTP, &(struct sigaction){ .sa_handler = SIG_DFL }, &request);
 	pthread_sigmask(SIG_SETMASK, &terminal.usual_mask, &held);
@@ -388,7 +388,7 @@ static void suspend(void)
 bool terminal_wait(int milliseconds)
 {
 	struct pollfd keyboard = { .fd = fileno(terminal.keyboard), .events = POLLIN };
-	struct timespec limit = { milliseconds / 1000, milliseconds % 1000 * MILLISECOND };
+	struct timespec limit = { .tv_sec = milliseconds / 1000, .tv_nsec = milliseconds % 1000 * MILLISECOND };
 
 	ppoll(&keyboard, 1, milliseconds < 0 ? NULL : &limit, &terminal.usual_mask);
 	if (terminal.is_to_suspend)

@@ -16,24 +16,27 @@ struct input {
 /* Call it on the main thread. From then on signals are taken only inside terminal_wait(). */
 bool terminal_open(struct error *err);
 
-/* If a signal asked the program to end, it now does. */
+/* If a signal asked the program to end, this raises it again once the terminal has been given back. */
 void terminal_close(void);
 
-/* For a sudden death: safe in a signal handler and on any thread, and does nothing if the terminal is not open. */
+/*
+ * Gives the terminal back before a crash or a sudden exit. It is safe in a signal handler and on any thread, and does
+ * nothing if the terminal is not open.
+ */
 void terminal_restore(void);
 
-/* A console's font has no eighths of blocks, whatever the locale says. */
+/* Returns true for a console, whose font lacks the partial blocks of bars whatever the locale says. */
 bool terminal_has_few_glyphs(void);
 
-/* Call it after each frame. While the terminal is behind, another would only queue up. */
+/* Call the first after each frame. While the second returns true, another frame would only queue up. */
 void terminal_end_frame(void);
 bool terminal_is_behind(void);
 
-/* Never waits. */
+/* Returns false at once if there is no input. */
 bool terminal_read(struct input *input);
 
-/* Until there is input, or for @milliseconds if that is not negative. False if the program is to end. */
+/* Waits for input, for at most @milliseconds unless that is negative. Returns false if the program is to end. */
 bool terminal_wait(int milliseconds);
 
-/* Through OSC 52, so that it reaches the clipboard of the machine that the user sits at. */
+/* Copies through OSC 52, so that the text reaches the clipboard of the machine that the user sits at. */
 void terminal_copy(struct slice text);

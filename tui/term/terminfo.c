@@ -22,12 +22,14 @@ static const struct entry *find(const char *name)
 
 const char *terminfo_substitute(const char *name)
 {
-	/* A name that is not known is most likely of a new emulator. They all do the little that screen's entry asks.
+	/*
+	 * An unknown name is most likely that of a new emulator, and those all support the little that screen's entry
+	 * uses.
 	 */
 	const struct entry *entry =
 		find(name) ?: find(!name[0] || strncmp(name, "vt", 2) == 0 ? "vt100" : "screen-256color");
 
-	/* curses takes a whole description there in place of a folder. */
+	/* curses accepts a whole description in this variable, in place of a directory. */
 	setenv("TERMINFO", entry->compiled, true);
 	return entry->name;
 }

@@ -9,13 +9,16 @@ static void *run(void *context, const struct progress *progress)
 {
 	struct analysis *analysis = context;
 
-	return analysis->run(analysis->context, &analysis->event_range, progress, &analysis->fault);
+	return analysis->run(analysis->context, &analysis->range, progress, &analysis->fault);
 }
 
-/* Two subjects are the same if their texts are, so a result outlasts filters that go and come back. */
-static void describe_subject(const struct view *view, const struct event_range *event_range, struct text *out)
+/*
+ * Writes the filters and the range as a text. Equal texts mean equal events, even after filters have gone and come
+ * back.
+ */
+static void describe_subject(const struct view *view, const struct event_range *range, struct text *out)
 {
-	const struct position *ends[] = { &event_range->from, &event_range->to };
+	const struct position *ends[] = { &range->from, &range->to };
 
 	text_char(out, (char)view->document->trace->recording->catalog.shows_side_band);
 	for (size_t i = 0; i < COUNT_OF(ends); i++)
@@ -29,7 +32,7 @@ static void describe_subject(const struct view *view, const struct event_range *
 
 void analysis_forget(struct analysis *analysis)
 {
-	void *result = background_task_reset(&analysis->background_task);
+	void *result = background_task_reset(&analysis->task);
 
 	if (result)
 		analysis->discard(analysis->context, result);
@@ -38,9 +41,9 @@ void analysis_forget(struct analysis *analysis)
 	analysis->subject.len = 0;
 }
 
-void analysis_let_go(struct analysis *analysis)
+void analysis_drop_selection(struct analysis *analysis)
 {
-	if (analysis->background_task.stage == TASK_UNDER_WAY)
+	if (analysis->task.stage == TASK_UNDER_WAY)
 		analysis_forget(analysis);
 }
 
@@ -52,26 +55,26 @@ void analysis_free(struct analysis *analysis)
 
 enum pace analysis_refresh(struct analysis *analysis, bool *is_new)
 {
-	struct event_range event_range = host_range(analysis->view);
+	struct event_range range = host_range(analysis->view);
 	SCOPED(text) subject = { 0 };
 
 	*is_new = false;
 	if (!analysis->view->document->knows_index)
 		return PACE_WAITING;
-	describe_subject(analysis->view, &event_range, &subject);
+	describe_subject(analysis->view, &range, &subject);
 	if (!slice_equal(text_slice(&subject), text_slice(&analysis->subject))) {
 		analysis_forget(analysis);
 		text_add(&analysis->subject, text_slice(&subject));
-		analysis->event_range = event_range;
-		analysis->background_task = (struct background_task){ .run = run, .context = analysis };
+		analysis->range = range;
+		analysis->task = (struct background_task){ .run = run, .context = analysis };
 	}
-	if (!background_task_poll(&analysis->background_task)) {
+	if (!background_task_poll(&analysis->task)) {
 		snprintf(analysis->status_text.text, sizeof(analysis->status_text.text), "Counting: %d%%",
-			 analysis->background_task.percent);
+			 analysis->task.percent);
 		return PACE_WAITING;
 	}
-	*is_new = analysis->result != analysis->background_task.result;
-	analysis->result = analysis->background_task.result;
+	*is_new = analysis->result != analysis->task.result;
+	analysis->result = analysis->task.result;
 	return PACE_DONE;
 }
 
@@ -79,8 +82,8 @@ const char *analysis_status_text(const struct analysis *analysis)
 {
 	if (!analysis->view->document->knows_index)
 		return "Waiting for the index.";
-	return analysis->background_task.stage == TASK_ENDED && analysis->fault.is_set ? analysis->fault.text
-										       : analysis->status_text.text;
+	return analysis->task.stage == TASK_ENDED && analysis->fault.is_set ? analysis->fault.text
+									    : analysis->status_text.text;
 }
 
 void analysis_describe_range(const struct analysis *analysis, struct line *out)
@@ -94,15 +97,14 @@ void analysis_describe_range(const struct analysis *analysis, struct line *out)
 void analysis_show_events(struct analysis *analysis, const char *filter, const struct position *position)
 {
 	struct view *view = analysis->view;
-	const struct event_range *event_range = &analysis->event_range;
+	const struct event_range *range = &analysis->range;
 	bool is_in_ticks = trace_is_in_ticks(view->document->trace);
 	SCOPED(text) ranged = { 0 };
 
 	if (host_marks(view)->active) {
-		text_printf(
-			&ranged, "(%s) && TIME >= %s && TIME <= %s", filter,
-			time_text(MAX(event_range->from.time, document_first_time(view->document)), is_in_ticks).text,
-			time_text(event_range->to.time, is_in_ticks).text);
+		text_printf(&ranged, "(%s) && TIME >= %s && TIME <= %s", filter,
+			    time_text(MAX(range->from.time, document_first_time(view->document)), is_in_ticks).text,
+			    time_text(range->to.time, is_in_ticks).text);
 		filter = text_terminated(&ranged);
 	}
 	host_show_range(view, filter, position ? position : &POSITION_START);

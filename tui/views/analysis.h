@@ -1,6 +1,7 @@
 /*
- * What a view works out, in the background, from the events that the filters and the marked range leave. The result
- * is kept for as long as they come back to what they were, so that going to its events and back costs nothing.
+ * An analysis is what a view works out, in the background, from the events that the filters and the marked range leave.
+ * Its result is dropped only when the view is next seen with other filters or another range. So it costs nothing to go
+ * to the events and back.
  */
 #pragma once
 
@@ -13,10 +14,10 @@
 struct analysis {
 	struct view *view;
 	/*
-	 * On the background task's thread. NULL if it was stopped, or failed with @err. The result must not use the
-	 * selection.
+	 * This runs on the background task's thread. It returns NULL if it was stopped, or failed with @err. The result
+	 * must not point to the selection, which it may outlast.
 	 */
-	void *(*run)(void *context, const struct event_range *event_range, const struct progress *progress,
+	void *(*run)(void *context, const struct event_range *range, const struct progress *progress,
 		     struct error *err);
 	void (*discard)(void *context, void *result);
 	void *context;
@@ -24,28 +25,28 @@ struct analysis {
 	void *result; /* NULL until it is ready */
 	struct error fault;
 
-	/* The analysis's own. */
-	struct background_task background_task;
-	struct event_range event_range;
-	struct text subject; /* of the result or the background task; empty if there is neither */
+	/* Only analysis.c changes these. */
+	struct background_task task;
+	struct event_range range;
+	struct text subject; /* what the result or the task is for; empty if neither */
 	struct short_text status_text;
 };
 
-/* For a view's refresh. @is_new is set when the result has just arrived. */
+/* Call it from a view's refresh. It sets @is_new when the result has just arrived. */
 enum pace analysis_refresh(struct analysis *analysis, bool *is_new);
 
-/* For a view's let_go. */
-void analysis_let_go(struct analysis *analysis);
+/* Call it from a view's drop_selection. It stops the work under way, and keeps a result that is ready. */
+void analysis_drop_selection(struct analysis *analysis);
 
-/* Drop the result, before changing what is asked. */
+/* Stops the work and drops the result. Call it before changing anything that @run reads. */
 void analysis_forget(struct analysis *analysis);
 void analysis_free(struct analysis *analysis);
 
-/* Why there is no result. */
+/* Returns a sentence on why there is no result. */
 const char *analysis_status_text(const struct analysis *analysis);
 
-/* For a caption: the marked range, if there is one. */
+/* Writes the marked range for a caption, if there is one. */
 void analysis_describe_range(const struct analysis *analysis, struct line *out);
 
-/* Show the events that match @filter, from @position, or else the first. */
+/* Shows the events that match @filter, with the cursor at @position, or on the first if that is NULL. */
 void analysis_show_events(struct analysis *analysis, const char *filter, const struct position *position);

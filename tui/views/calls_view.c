@@ -1,5 +1,4 @@
 /* The stacks of the events that are shown, merged: as a tree that opens and closes, or as a flame graph. */
-#include "model/order/merge.h"
 #include "report/outlines.h"
 #include "tui/views/analysis.h"
 #include "tui/views/host.h"
@@ -51,7 +50,7 @@ static uint32_t selected(const struct calls_view *self)
 	return self->rows.count ? self->rows.at[MIN(self->view.cursor, self->rows.count - 1)] : OUTLINE_ROOT;
 }
 
-/* OUTLINE_ROOT if there is none. */
+/* Returns OUTLINE_ROOT if the branch has no children. */
 static uint32_t heaviest_child(struct calls_view *self, uint32_t number)
 {
 	const struct branch *branch = outline_grow(&self->outline, number);
@@ -59,7 +58,9 @@ static uint32_t heaviest_child(struct calls_view *self, uint32_t number)
 	return branch->child_count ? branch->first_child : OUTLINE_ROOT;
 }
 
-/* In the order of the tree, going down only if it @descends. OUTLINE_ROOT follows the last. */
+/*
+ * Returns the next branch in the tree's order, going into children only if it @descends. OUTLINE_ROOT follows the last.
+ */
 static uint32_t next_branch(struct calls_view *self, uint32_t number, bool descends)
 {
 	if (descends && heaviest_child(self, number))
@@ -73,7 +74,7 @@ static uint32_t next_branch(struct calls_view *self, uint32_t number, bool desce
 	return OUTLINE_ROOT;
 }
 
-/* In the tree, this opens the way to it. */
+/* In the tree, this also opens the branches above @wanted, and lists the rows again. */
 static void select_branch(struct calls_view *self, uint32_t wanted)
 {
 	self->flame_cursor = wanted;
@@ -114,11 +115,10 @@ static void make_outline(struct calls_view *self)
 	select_branch(self, OUTLINE_ROOT);
 }
 
-static void *gather(void *self, const struct event_range *event_range, const struct progress *progress,
-		    struct error *err)
+static void *gather(void *self, const struct event_range *range, const struct progress *progress, struct error *err)
 {
 	(void)self, (void)err;
-	return calls_gather(event_range, progress);
+	return calls_gather(range, progress);
 }
 
 static void discard(void *self, void *calls)
@@ -270,7 +270,7 @@ static void step_in_flame(struct view *view, int64_t steps, bool scrolls)
 		self->flame_cursor = heaviest_child(self, self->flame_cursor);
 }
 
-/* Closed branches are searched too. Bottom-up, every function is on the first level. */
+/* Closed branches are searched too. Bottom-up, only the first level is searched, as every function is there. */
 static void find(struct calls_view *self, int direction)
 {
 	uint32_t origin = selected(self), first = OUTLINE_ROOT, last = OUTLINE_ROOT, before = OUTLINE_ROOT,
@@ -376,7 +376,6 @@ static bool perform_in_flame(struct calls_view *self, enum action action)
 
 	if (action != ACT_FIRST && action != ACT_LAST)
 		steps = view_steps(&self->view, action, &scrolls);
-
 	if (action == ACT_FIRST)
 		self->flame.zoomed = OUTLINE_ROOT;
 	step_in_flame(&self->view, steps, false);
@@ -426,9 +425,9 @@ static void find_in_view(struct view *view, int direction)
 		find((struct calls_view *)view, direction);
 }
 
-static void let_go(struct view *view)
+static void drop_selection(struct view *view)
 {
-	analysis_let_go(&((struct calls_view *)view)->analysis);
+	analysis_drop_selection(&((struct calls_view *)view)->analysis);
 }
 
 static void release(struct view *view)
@@ -441,15 +440,41 @@ static void release(struct view *view)
 	vec_free(self->rows);
 }
 
-#define CALLS_OPS(scope)                                                                                            \
-	.scopes = IN(scope) | IN(CALLS) | IN(NARROWING) | IN(MOVING) | IN(GENERAL), .refresh = refresh,             \
-	.row_count = row_count, .format_row = format_row, .format_heading = format_heading, .why_empty = why_empty, \
-	.holds_keys = true, .perform = perform, .release = release, .format_caption = format_caption,               \
-	.caption_rows = 1, .let_go = let_go, .find = find_in_view
+static const struct view_ops tree_ops = {
+	.scopes = IN(CALL_TREE) | IN(CALLS) | IN(NARROWING) | IN(MOVING) | IN(GENERAL),
+	.refresh = refresh,
+	.row_count = row_count,
+	.format_row = format_row,
+	.format_heading = format_heading,
+	.why_empty = why_empty,
+	.format_caption = format_caption,
+	.caption_rows = 1,
+	.perform = perform,
+	.drop_selection = drop_selection,
+	.release = release,
+	.find = find_in_view,
+	.holds_keys = true,
+};
 
-static const struct view_ops tree_ops = { CALLS_OPS(CALL_TREE) };
-static const struct view_ops flame_ops = { CALLS_OPS(FLAME), .step = step_in_flame, .draw = draw_flame,
-					   .click = click_in_flame };
+/* The flame graph draws itself, but falls back on the rows' functions to say why it is empty. */
+static const struct view_ops flame_ops = {
+	.scopes = IN(FLAME) | IN(CALLS) | IN(NARROWING) | IN(MOVING) | IN(GENERAL),
+	.refresh = refresh,
+	.row_count = row_count,
+	.format_row = format_row,
+	.format_heading = format_heading,
+	.why_empty = why_empty,
+	.format_caption = format_caption,
+	.caption_rows = 1,
+	.perform = perform,
+	.drop_selection = drop_selection,
+	.release = release,
+	.find = find_in_view,
+	.holds_keys = true,
+	.draw = draw_flame,
+	.step = step_in_flame,
+	.click = click_in_flame,
+};
 
 struct view *calls_view_new(struct browser *browser)
 {

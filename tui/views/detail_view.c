@@ -6,7 +6,7 @@
 
 struct detail_view {
 	struct property_view shown;
-	/* What the rows were made for. */
+	/* The rows were made for these, and are made again when one changes. */
 	struct position position;
 	uint16_t type;
 	int width;
@@ -16,8 +16,8 @@ struct detail_view {
 static void go_to_first_field(struct property_view *shown)
 {
 	shown->view.top = shown->view.cursor = 0;
-	for (size_t i = MIN(shown->pieces.count, (size_t)view_page(&shown->view)); i-- > 0;)
-		if (shown->own.rows.at[shown->pieces.at[i].row].link == LINK_FIELD)
+	for (size_t i = MIN(shown->lines.count, (size_t)view_page(&shown->view)); i-- > 0;)
+		if (shown->own.rows.at[shown->lines.at[i].row].link == LINK_FIELD)
 			shown->view.cursor = i;
 }
 
@@ -30,7 +30,7 @@ static enum pace refresh(struct view *view)
 		return PACE_DONE;
 	property_list_free(&self->shown.own);
 	self->is_final = cursor && view->document->knows_index;
-	self->shown.pieces.count = 0;
+	self->shown.lines.count = 0;
 	if (!cursor)
 		return PACE_DONE;
 	SCOPED(held_row) held = trace_row(view->document->trace, cursor);
@@ -88,7 +88,6 @@ static void filter_on_field(struct detail_view *self, enum action action)
 
 static bool perform(struct view *view, enum action action)
 {
-
 	if (action == ACT_ONLY_VALUE || action == ACT_HIDE_VALUE || action == ACT_VALUE_ANYWHERE) {
 		filter_on_field((struct detail_view *)view, action);
 		return true;
@@ -102,11 +101,12 @@ static bool perform(struct view *view, enum action action)
 
 struct view *detail_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { .scopes =
-						     IN(DETAIL) | IN(EVENTS) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
-					     .refresh = refresh,
-					     PROPERTY_VIEW_OPS,
-					     .perform = perform };
+	static const struct view_ops ops = {
+		.scopes = IN(DETAIL) | IN(EVENTS) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+		.refresh = refresh,
+		PROPERTY_VIEW_OPS,
+		.perform = perform,
+	};
 	struct detail_view *self = NEW(struct detail_view);
 
 	self->shown.view = view_for(browser, &ops, "Details");

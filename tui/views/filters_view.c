@@ -63,12 +63,14 @@ static bool perform(struct view *view, enum action action)
 
 struct view *filters_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { .scopes = IN(FILTER_PANEL) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
-					     .row_count = row_count,
-					     .format_row = format_row,
-					     .format_heading = format_heading,
-					     .why_empty = why_empty,
-					     .perform = perform };
+	static const struct view_ops ops = {
+		.scopes = IN(FILTER_PANEL) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+		.row_count = row_count,
+		.format_row = format_row,
+		.format_heading = format_heading,
+		.why_empty = why_empty,
+		.perform = perform,
+	};
 	struct view *view = NEW(struct view);
 
 	*view = view_for(browser, &ops, "Filters");

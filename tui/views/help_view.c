@@ -27,13 +27,15 @@ static const struct recipe {
 	const char *way; /* each %s is the key of an action */
 	enum action actions[2];
 } recipes[] = {
-	{ "The worst wakeup, and its cause", "%s %s", { ACT_VIEW_LATENCY, ACT_SPAN_WHY } },
-	{ "Who woke this task, and who woke that one", "%s %s", { ACT_WHY, ACT_WHY_WAKER } },
-	{ "The slowest system call, block request or function", "%s %s", { ACT_VIEW_LATENCY, ACT_NEXT_KIND } },
-	{ "What each CPU ran at that time", "%sstate 13.962", { ACT_COMMAND } },
-	{ "One task's events, wakeups and switches", "%s", { ACT_ONLY_TASK } },
-	{ "Where events were lost", "%s", { ACT_NEXT_LOSS } },
-	{ "50 ms round the cursor, to send on", "%scut 50ms FILE", { ACT_COMMAND } },
+	{ .goal = "The worst wakeup, and its cause", .way = "%s %s", .actions = { ACT_VIEW_LATENCY, ACT_SPAN_WHY } },
+	{ .goal = "Who woke this task, and who woke that one", .way = "%s %s", .actions = { ACT_WHY, ACT_WHY_WAKER } },
+	{ .goal = "The slowest system call, block request or function",
+	  .way = "%s %s",
+	  .actions = { ACT_VIEW_LATENCY, ACT_NEXT_KIND } },
+	{ .goal = "What each CPU ran at that time", .way = "%sstate 13.962", .actions = { ACT_COMMAND } },
+	{ .goal = "One task's events, wakeups and switches", .way = "%s", .actions = { ACT_ONLY_TASK } },
+	{ .goal = "Where events were lost", .way = "%s", .actions = { ACT_NEXT_LOSS } },
+	{ .goal = "50 ms round the cursor, to send on", .way = "%scut 50ms FILE", .actions = { ACT_COMMAND } },
 };
 
 static void add_heading(struct property_list *properties, const char *title)
@@ -63,7 +65,6 @@ static void add_recipes(struct property_list *properties)
 static void add_scopes(struct property_list *properties, unsigned scopes)
 {
 	for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
-
 		if (!(scopes >> scope & 1))
 			continue;
 		add_heading(properties, key_scopes[scope].title);
@@ -85,9 +86,11 @@ static enum pace refresh(struct view *view)
 
 struct view *help_view_new(struct browser *browser, unsigned scopes)
 {
-	static const struct view_ops ops = { .scopes = IN(MOVING) | IN(GENERAL),
-					     .refresh = refresh,
-					     PROPERTY_VIEW_OPS };
+	static const struct view_ops ops = {
+		.scopes = IN(MOVING) | IN(GENERAL),
+		.refresh = refresh,
+		PROPERTY_VIEW_OPS,
+	};
 	unsigned at_list = scopes_at_list();
 	struct help_view *self = NEW(struct help_view);
 	struct property_list *properties = &self->shown.own;

@@ -8,7 +8,7 @@
 #include "tui/views/view.h"
 #include "tui/widgets/prompt.h"
 
-/* Returns what a new view has as its first member. */
+/* Returns the struct view that a new view has as its first member. */
 struct view view_for(struct browser *browser, const struct view_ops *ops, const char *title);
 
 /* Returns the row under the event list's cursor, or NULL if it has no rows. */
@@ -24,13 +24,16 @@ struct prompt *host_prompt(const struct view *view);
 /* Brings the event list to the front, with the cursor on this event, and peeks past the filters if they hide it. */
 void host_show_event(struct view *view, const struct position *position);
 
-/* Shows the bare list. The second adds a filter too, in a way that going back undoes. */
+/*
+ * Both close all that covers the list or is beside it. The second adds a filter too, in a way that going back undoes.
+ */
 void host_show_list(struct view *view);
 void host_show_filtered(struct view *view, struct choice choice);
 
-/* This does the same for a filter that has taken the marked range in, and puts the cursor at @position. */
+/* Does the same for a filter that includes the marked range. It ends that range, and puts the cursor at @position. */
 void host_show_range(struct view *view, const char *filter, const struct position *position);
 
+/* Returns to the cursor's last place, and to the tab that was in front there. */
 void host_go_back(struct view *view);
 
 /* Moves the list's cursor to the nearest event from @time in @direction, and leaves no trail. */
@@ -39,7 +42,7 @@ void host_step_to_time(struct view *view, int64_t time, int direction);
 /* Has the event list perform an action. Returns false if it has no use for it. */
 bool host_pass_to_list(struct view *view, enum action action);
 
-/* The browser takes over @other, which covers all else until it is closed. Such a view may close, and free, itself. */
+/* The browser takes over @other, which covers all else until it is closed. host_close_view() frees such a view. */
 void host_open_view(struct view *view, struct view *other);
 void host_close_view(struct view *view);
 

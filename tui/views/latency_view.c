@@ -1,4 +1,4 @@
-/* The spans of one kind, among those that the filters and the marked range pick: longest, summaries and histogram. */
+/* The spans of one kind, among those that the filters and the marked range leave: longest, summaries and histogram. */
 
 #include "report/span_table.h"
 #include "tui/views/analysis.h"
@@ -12,11 +12,11 @@ enum { FEW_COLUMNS = 5, WIDTH_FOR_ALL_DIGITS = 120 };
 static const struct {
 	enum page page;
 	const char *title;
-} pages[PAGE_COUNT] = { { PAGE_LONGEST, "longest" },
-			{ PAGE_BY_NAME, "by name" },
-			{ PAGE_BY_TASK, "by task" },
-			{ PAGE_BY_CPU, "by CPU" },
-			{ PAGE_HISTOGRAM, "histogram" } };
+} pages[PAGE_COUNT] = { { .page = PAGE_LONGEST, .title = "longest" },
+			{ .page = PAGE_BY_NAME, .title = "by name" },
+			{ .page = PAGE_BY_TASK, .title = "by task" },
+			{ .page = PAGE_BY_CPU, .title = "by CPU" },
+			{ .page = PAGE_HISTOGRAM, .title = "histogram" } };
 
 struct latency_view {
 	struct table_view shown;
@@ -26,10 +26,9 @@ struct latency_view {
 	char *join;	    /* as it was typed; NULL until then */
 
 	struct latency_query query;
-	struct text name, narrowing; /* of the one group that it is narrowed to */
+	struct text name, narrowing; /* the name in @query; the caption that describes @query */
 
-	struct analysis analysis; /* whose result is latencies */
-
+	struct analysis analysis; /* its result is a struct latencies */
 	struct span_table spans;
 	int fitted_width;
 	struct text status_text;
@@ -41,12 +40,12 @@ static void discard(void *context, void *result)
 	latencies_free(result);
 }
 
-static void let_go(struct view *view)
+static void drop_selection(struct view *view)
 {
-	analysis_let_go(&((struct latency_view *)view)->analysis);
+	analysis_drop_selection(&((struct latency_view *)view)->analysis);
 }
 
-/* "begin; end; keys". An error's offset counts from the start of @typed. */
+/* Parses "begin; end; keys". An error's offset counts from the start of @typed. */
 static struct join *parse_join(struct trace *trace, const char *typed, struct error *fault)
 {
 	char *copy = memory_string(typed), *rest = copy;
@@ -56,27 +55,28 @@ static struct join *parse_join(struct trace *trace, const char *typed, struct er
 
 	for (size_t i = 0; i < COUNT_OF(parts) && rest; i++)
 		parts[i] = i == JOIN_KEYS ? rest : strsep(&rest, ";");
-	if (!slice_trim(slice_of(parts[JOIN_END])).len)
+	struct join_text text = { .begin = parts[JOIN_BEGIN], .end = parts[JOIN_END], .keys = parts[JOIN_KEYS] };
+
+	if (!slice_trim(slice_of(text.end)).len)
 		error_set(fault, strlen(typed), "expected: filter that begins; filter that ends; key fields");
-	else if (!(join = join_new(trace, &(struct join_text){ parts[0], parts[1], parts[2] }, &faulty, fault)))
+	else if (!(join = join_new(trace, &text, &faulty, fault)))
 		fault->offset += (size_t)(parts[faulty] - copy);
 	free(copy);
 	return join;
 }
 
-static void *gather(void *context, const struct event_range *event_range, const struct progress *progress,
-		    struct error *err)
+static void *gather(void *context, const struct event_range *range, const struct progress *progress, struct error *err)
 {
 	const struct latency_view *self = context;
 	struct latency_query query = self->query;
-	struct trace *trace = event_range->trace;
+	struct trace *trace = range->trace;
 	struct join *join = self->kind == &joined_spans ? parse_join(trace, self->join, err) : NULL;
 
 	if (err->is_set)
 		return NULL;
 	struct latencies *latencies = join ? latencies_for_join(trace, join) : latencies_new(trace, self->kind);
 
-	query.event_range = *event_range;
+	query.event_range = *range;
 	if (latencies_gather(latencies, &query, progress)) {
 		if (!latencies_gave_up(latencies))
 			return latencies;
@@ -116,7 +116,7 @@ static void turn_page(struct latency_view *self)
 	fit_columns(self);
 }
 
-/* False if the kind that is shown is to stay. */
+/* The view opens on the first kind that has any spans. Returns false if the kind that is shown is to stay. */
 static bool try_another_kind(struct latency_view *self)
 {
 	const struct latencies *latencies = self->analysis.result;
@@ -223,7 +223,7 @@ static const char *why_empty(const struct view *view)
 
 	if (!self->analysis.result)
 		return analysis_status_text(&self->analysis);
-	query.event_range = self->analysis.event_range;
+	query.event_range = self->analysis.range;
 	self->status_text.len = 0;
 	latencies_describe(self->analysis.result, latency_query_narrows(&query), &self->status_text);
 	text_char(&self->status_text, '.');
@@ -314,7 +314,6 @@ static bool perform(struct view *view, enum action action)
 		.label = "join: ", .history_kind = 'j', .accept = accept_join, .describe = describe_join
 	};
 	struct latency_view *self = (struct latency_view *)view;
-
 	size_t kinds = kind_count(self);
 
 	if (action == ACT_NEXT_KIND || action == ACT_PREVIOUS_KIND) {
@@ -348,19 +347,20 @@ static void release(struct view *view)
 
 struct view *latency_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { .scopes =
-						     IN(LATENCY) | IN(TABLE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
-					     .refresh = refresh,
-					     .row_count = table_view_row_count,
-					     .format_row = format_row,
-					     .format_heading = format_heading,
-					     .why_empty = why_empty,
-					     .perform = perform,
-					     .release = release,
-					     .format_caption = format_caption,
-					     .caption_rows = CAPTION_ROWS,
-					     .let_go = let_go,
-					     .holds_keys = true };
+	static const struct view_ops ops = {
+		.scopes = IN(LATENCY) | IN(TABLE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+		.refresh = refresh,
+		.row_count = table_view_row_count,
+		.format_row = format_row,
+		.format_heading = format_heading,
+		.why_empty = why_empty,
+		.perform = perform,
+		.release = release,
+		.format_caption = format_caption,
+		.caption_rows = CAPTION_ROWS,
+		.drop_selection = drop_selection,
+		.holds_keys = true,
+	};
 	struct latency_view *self = NEW(struct latency_view);
 
 	self->shown = (struct table_view){ .view = view_for(browser, &ops, "Latency"), .table = &self->spans.table };

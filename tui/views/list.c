@@ -1,7 +1,6 @@
 #include "tui/views/list.h"
 
 #include "base/text/number.h"
-#include "model/order/merge.h"
 #include "tui/views/host.h"
 
 static void keep_cursor_in_sight(struct view *view)
@@ -72,7 +71,7 @@ static void find(struct view *view, int direction)
 
 		line_clear(&line);
 		view->ops->format_row(view, row, &line);
-		/* Without the margin, so that ^ means the start of the text. */
+		/* The margin is trimmed, so that ^ means the start of the text. */
 		if (!pattern_find(view->pattern, slice_trim(text_slice(&line.text)), 0, NULL))
 			continue;
 		if (direction == FORWARD ? row <= view->cursor : row >= view->cursor)

@@ -9,7 +9,7 @@ enum pane { PANE_HEADER, PANE_OPTIONS, PANE_BUFFERS };
 struct pane_view {
 	struct property_view shown;
 	enum pane pane;
-	/* What the rows were made for. */
+	/* The rows were made for these, and are made again when one changes. */
 	int width;
 	uint64_t events;
 	bool is_indexed, is_beside_list;
@@ -83,12 +83,14 @@ static const char *why_empty(const struct view *view)
 
 static struct view *pane_view_new(struct browser *browser, enum pane pane, const char *title)
 {
-	static const struct view_ops ops = { .scopes = IN(PANE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
-					     .refresh = refresh,
-					     PROPERTY_VIEW_OPS,
-					     .why_empty = why_empty,
-					     .perform = perform,
-					     .on_filter = ON_FILTER_CLOSES };
+	static const struct view_ops ops = {
+		.scopes = IN(PANE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+		.refresh = refresh,
+		PROPERTY_VIEW_OPS,
+		.why_empty = why_empty,
+		.perform = perform,
+		.on_filter = ON_FILTER_CLOSES,
+	};
 	struct pane_view *self = NEW(struct pane_view);
 
 	self->shown.view = view_for(browser, &ops, title);

@@ -9,7 +9,7 @@
 
 struct picker_view {
 	struct view view;
-	const struct event_counts *event_counts; /* the document's, or else its own; NULL until they are ready */
+	const struct event_counts *counts; /* the document's, or else its own; NULL until they are ready */
 	struct selection *selection;
 	struct background_task counting;
 	struct short_text progress;
@@ -21,7 +21,7 @@ struct picker_view {
 
 static const struct event_counts_entry *entry_of(const struct picker_view *self, size_t row)
 {
-	return &self->event_counts->entries[self->dimension].at[self->listed.at[row]];
+	return &self->counts->entries[self->dimension].at[self->listed.at[row]];
 }
 
 static void list_entries(struct picker_view *self)
@@ -29,8 +29,8 @@ static void list_entries(struct picker_view *self)
 	const char *wanted = text_terminated(&self->narrowing);
 
 	self->listed.count = self->view.cursor = self->view.top = 0;
-	for (size_t i = 0; self->ticks[0] && i < self->event_counts->entries[self->dimension].count; i++)
-		if (strcasestr(self->event_counts->entries[self->dimension].at[i].label, wanted))
+	for (size_t i = 0; self->ticks[0] && i < self->counts->entries[self->dimension].count; i++)
+		if (strcasestr(self->counts->entries[self->dimension].at[i].label, wanted))
 			vec_push(self->listed, i);
 }
 
@@ -46,16 +46,16 @@ static enum pace refresh(struct view *view)
 	struct picker_view *self = (struct picker_view *)view;
 
 	/* The selection's own count goes first, as that is the one which the user can stop. */
-	if (!self->event_counts && selection_count(view->document->trace, self->selection).is_final &&
+	if (!self->counts && selection_count(view->document->trace, self->selection).is_final &&
 	    background_task_poll(&self->counting))
-		self->event_counts = self->counting.result;
-	if (!self->event_counts) {
+		self->counts = self->counting.result;
+	if (!self->counts) {
 		snprintf(self->progress.text, sizeof(self->progress.text), "Counting: %d%%", self->counting.percent);
 		return PACE_WAITING;
 	}
 	if (!self->ticks[0]) {
 		for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
-			self->ticks[dimension] = NEW_ARRAY(bool, self->event_counts->entries[dimension].count);
+			self->ticks[dimension] = NEW_ARRAY(bool, self->counts->entries[dimension].count);
 		list_entries(self);
 	}
 	return PACE_DONE;
@@ -70,7 +70,7 @@ static size_t tick_count(const struct picker_view *self, enum dimension dimensio
 {
 	size_t count = 0;
 
-	for (size_t i = 0; self->ticks[dimension] && i < self->event_counts->entries[dimension].count; i++)
+	for (size_t i = 0; self->ticks[dimension] && i < self->counts->entries[dimension].count; i++)
 		count += self->ticks[dimension][i];
 	return count;
 }
@@ -103,8 +103,8 @@ static void format_row(const struct view *view, size_t row, struct line *out)
 	const struct event_counts_entry *entry = entry_of(self, row);
 
 	line_printf(out, ROLE_TEXT, " [%c] %*s", self->ticks[self->dimension][self->listed.at[row]] ? 'x' : ' ',
-		    (int)strlen(grouped(self->event_counts->events).text), grouped(entry->events).text);
-	line_printf(out, ROLE_QUIET, " %5.1f%%  ", 100.0 * (double)entry->events / (double)self->event_counts->events);
+		    (int)strlen(grouped(self->counts->events).text), grouped(entry->events).text);
+	line_printf(out, ROLE_QUIET, " %5.1f%%  ", 100.0 * (double)entry->events / (double)self->counts->events);
 	line_string(out, role_of(self, entry), entry->label);
 }
 
@@ -152,16 +152,16 @@ static void apply(struct picker_view *self, bool hides)
 		self->ticks[self->dimension][self->listed.at[self->view.cursor]] = true;
 	for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
 		values.count = 0;
-		for (size_t i = 0; i < self->event_counts->entries[dimension].count; i++)
+		for (size_t i = 0; i < self->counts->entries[dimension].count; i++)
 			if (self->ticks[dimension][i])
-				vec_push(values, self->event_counts->entries[dimension].at[i].value);
+				vec_push(values, self->counts->entries[dimension].at[i].value);
 		phrase_dimension(filtering->stack->trace->recording, dimension, values.at, values.count,
 				 &texts[dimension]);
 		if (values.count)
 			vec_push(wanted.list,
 				 (struct choice){ .text = text_terminated(&texts[dimension]), .is_inverted = hides });
 	}
-	/* It closes first, as its counts must not outlive the filters that they were made under. */
+	/* The picker closes first, as its counting must not outlive the selection. This frees @self. */
 	host_close_view(&self->view);
 	filtering_choose_or_notify(filtering, &wanted);
 	for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
@@ -216,17 +216,19 @@ static void release(struct view *view)
 
 struct view *picker_view_new(struct browser *browser, enum dimension dimension)
 {
-	static const struct view_ops ops = { .scopes = IN(PICKER) | IN(MOVING) | IN(GENERAL),
-					     .refresh = refresh,
-					     .row_count = row_count,
-					     .format_row = format_row,
-					     .format_heading = format_heading,
-					     .why_empty = why_empty,
-					     .perform = perform,
-					     .takes_text = true,
-					     .type = type,
-					     .holds_keys = true,
-					     .release = release };
+	static const struct view_ops ops = {
+		.scopes = IN(PICKER) | IN(MOVING) | IN(GENERAL),
+		.refresh = refresh,
+		.row_count = row_count,
+		.format_row = format_row,
+		.format_heading = format_heading,
+		.why_empty = why_empty,
+		.perform = perform,
+		.takes_text = true,
+		.type = type,
+		.holds_keys = true,
+		.release = release,
+	};
 	struct picker_view *self = NEW(struct picker_view);
 
 	self->view = view_for(browser, &ops, "Pick");
@@ -234,7 +236,7 @@ struct view *picker_view_new(struct browser *browser, enum dimension dimension)
 	self->selection = filter_stack_top(host_filtering(&self->view)->stack);
 	self->counting = (struct background_task){ .run = count_events, .context = self };
 	if (!self->selection)
-		self->event_counts = self->view.document->event_counts;
+		self->counts = self->view.document->event_counts;
 	filtering_resume_count(host_filtering(&self->view));
 	return &self->view;
 }

@@ -7,25 +7,25 @@ static int indent_of(const struct property *row)
 	return 1 + 2 * (int)row->depth;
 }
 
-/* Break at a space where there is one, and never inside a character. */
-static struct slice take_piece(struct slice *text, size_t room)
+/* Takes one line's worth off @text. It breaks at a space where there is one, and never inside a character. */
+static struct slice take_line(struct slice *text, size_t room)
 {
-	struct slice piece = { text->at, MIN(text->len, room) };
-	const char *space = piece.len < text->len ? memrchr(text->at, ' ', piece.len + 1) : NULL;
+	struct slice line = { text->at, MIN(text->len, room) };
+	const char *space = line.len < text->len ? memrchr(text->at, ' ', line.len + 1) : NULL;
 
 	if (space && space > text->at)
-		piece.len = (size_t)(space - text->at);
-	while (piece.len < text->len && (text->at[piece.len] & 0xc0) == 0x80)
-		piece.len++;
-	*text = slice_from(*text, piece.len);
+		line.len = (size_t)(space - text->at);
+	while (line.len < text->len && (text->at[line.len] & 0xc0) == 0x80)
+		line.len++;
+	*text = slice_from(*text, line.len);
 	slice_eat(text, " ");
-	return piece;
+	return line;
 }
 
 void property_view_show(struct property_view *view, const struct property_list *properties, bool wraps_values)
 {
 	view->properties = properties;
-	view->pieces.count = 0;
+	view->lines.count = 0;
 	for (size_t i = 0; i < properties->rows.count; i++) {
 		const struct property *row = &properties->rows.at[i];
 		int label_width =
@@ -36,24 +36,24 @@ void property_view_show(struct property_view *view, const struct property_list *
 		int room = MAX(view->view.area.width - indent_of(row) - label_width, LEAST_ROOM);
 		struct slice rest = slice_of(row->value);
 
-		do
-			vec_push(view->pieces,
-				 (struct property_piece){ i, take_piece(&rest, wraps ? (size_t)room : rest.len),
-							  label_width });
-		while (rest.len);
+		do {
+			struct slice value = take_line(&rest, wraps ? (size_t)room : rest.len);
+
+			vec_push(view->lines,
+				 (struct wrapped_line){ .row = i, .value = value, .label_width = label_width });
+		} while (rest.len);
 	}
 }
 
 const struct property *property_view_current(const struct property_view *view)
 {
-	return view->view.cursor < view->pieces.count
-		       ? &view->properties->rows.at[view->pieces.at[view->view.cursor].row]
-		       : NULL;
+	return view->view.cursor < view->lines.count ? &view->properties->rows.at[view->lines.at[view->view.cursor].row]
+						     : NULL;
 }
 
 size_t property_view_row_count(const struct view *view)
 {
-	return ((const struct property_view *)view)->pieces.count;
+	return ((const struct property_view *)view)->lines.count;
 }
 
 void property_view_format_row(const struct view *view, size_t row, struct line *out)
@@ -63,17 +63,16 @@ void property_view_format_row(const struct view *view, size_t row, struct line *
 					   [TONE_QUIET] = ROLE_QUIET,
 					   [TONE_TROUBLE] = ROLE_TROUBLE };
 	const struct property_view *shown = (const struct property_view *)view;
-	const struct property_piece *piece = &shown->pieces.at[row];
-	const struct property *source = &shown->properties->rows.at[piece->row];
+	const struct wrapped_line *wrapped = &shown->lines.at[row];
+	const struct property *source = &shown->properties->rows.at[wrapped->row];
 	bool is_plain_label = source->tone == TONE_PLAIN && source->value[0];
-
-	line_pad(out, indent_of(source));
 	enum role plain_role = source->link ? ROLE_ACCENT : ROLE_QUIET;
 
-	if (piece->value.at == source->value)
+	line_pad(out, indent_of(source));
+	if (wrapped->value.at == source->value)
 		line_string(out, is_plain_label ? plain_role : roles[source->tone], source->label);
-	line_pad(out, indent_of(source) + piece->label_width);
-	line_add(out, roles[source->tone], piece->value);
+	line_pad(out, indent_of(source) + wrapped->label_width);
+	line_add(out, roles[source->tone], wrapped->value);
 }
 
 void property_view_release(struct view *view)
@@ -81,5 +80,5 @@ void property_view_release(struct view *view)
 	struct property_view *shown = (struct property_view *)view;
 
 	property_list_free(&shown->own);
-	vec_free(shown->pieces);
+	vec_free(shown->lines);
 }

@@ -4,7 +4,8 @@
 #include "base/containers/property_list.h"
 #include "tui/views/view.h"
 
-struct property_piece {
+/* A row of the property list takes one or more of these lines on the screen. */
+struct wrapped_line {
 	size_t row;
 	struct slice value;
 	int label_width;
@@ -14,16 +15,16 @@ struct property_view {
 	struct view view;
 	struct property_list own; /* for a property list that the view makes itself */
 	const struct property_list *properties;
-	VEC(struct property_piece) pieces;
+	VEC(struct wrapped_line) lines;
 };
 
-/* Trouble is always wrapped, and labelled values if it @wraps_values. The rest is cut. */
+/* Wraps the rows to the view's width. Trouble is always wrapped, and labelled values if it @wraps_values. */
 void property_view_show(struct property_view *view, const struct property_list *properties, bool wraps_values);
 
-/* NULL if the property list is empty. */
+/* Returns the row under the cursor, or NULL if the property list is empty. */
 const struct property *property_view_current(const struct property_view *view);
 
-/* For view_ops. */
+/* These go in a view's ops. */
 size_t property_view_row_count(const struct view *view);
 void property_view_format_row(const struct view *view, size_t row, struct line *out);
 void property_view_release(struct view *view);

@@ -7,7 +7,7 @@
 struct state_view {
 	struct property_view shown;
 	struct event_links links;
-	/* What the rows were made for. */
+	/* The rows were made for these, and are made again when one changes. */
 	struct position position;
 	int width;
 	bool is_brief;
@@ -36,8 +36,8 @@ static void reveal_cpu(struct state_view *self, const struct row *event)
 	uint32_t sources_before = event->stream->source->number;
 
 	text_printf(&label, "CPU %u", event->event->cpu);
-	for (size_t i = 0; i < self->shown.pieces.count; i++) {
-		if (strcmp(self->shown.own.rows.at[self->shown.pieces.at[i].row].label, text_terminated(&label)) != 0 ||
+	for (size_t i = 0; i < self->shown.lines.count; i++) {
+		if (strcmp(self->shown.own.rows.at[self->shown.lines.at[i].row].label, text_terminated(&label)) != 0 ||
 		    sources_before--)
 			continue;
 		view->cursor = i;
@@ -56,14 +56,14 @@ static enum pace refresh(struct view *view)
 
 	if (!document_history(view->document))
 		return PACE_WAITING;
-	if (cursor && self->shown.pieces.count && position_same_row(cursor, &self->position) &&
+	if (cursor && self->shown.lines.count && position_same_row(cursor, &self->position) &&
 	    self->width == view->area.width && self->is_brief == is_brief)
 		return PACE_DONE;
 	property_list_free(&self->shown.own);
 	self->links.all.count = 0;
 	self->width = view->area.width;
 	self->is_brief = is_brief;
-	self->shown.pieces.count = 0;
+	self->shown.lines.count = 0;
 	if (!cursor)
 		return PACE_DONE;
 	SCOPED(held_row) held = trace_row(view->document->trace, cursor);
@@ -81,7 +81,7 @@ static void format_heading(const struct view *view, struct line *out)
 	const struct state_view *self = (const struct state_view *)view;
 
 	line_string(out, view->has_focus ? ROLE_ACCENT : ROLE_HEADING, " State ");
-	if (self->shown.pieces.count && trace_has_time(view->document->trace))
+	if (self->shown.lines.count && trace_has_time(view->document->trace))
 		line_printf(out, ROLE_TEXT, "at %s ",
 			    time_text(self->position.time, trace_is_in_ticks(view->document->trace)).text);
 }
@@ -95,7 +95,6 @@ static const char *why_empty(const struct view *view)
 static bool perform(struct view *view, enum action action)
 {
 	struct state_view *self = (struct state_view *)view;
-
 	const struct property *row = property_view_current(&self->shown);
 
 	if (action == ACT_STATE_AFTER_NEXT || action == ACT_STATE_AFTER_PREVIOUS)
@@ -117,15 +116,17 @@ static void release(struct view *view)
 
 struct view *state_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { .scopes = IN(STATE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
-					     .refresh = refresh,
-					     .row_count = property_view_row_count,
-					     .format_row = property_view_format_row,
-					     .format_heading = format_heading,
-					     .why_empty = why_empty,
-					     .perform = perform,
-					     .release = release,
-					     .on_filter = ON_FILTER_CLOSES_IF_COVERING };
+	static const struct view_ops ops = {
+		.scopes = IN(STATE) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+		.refresh = refresh,
+		.row_count = property_view_row_count,
+		.format_row = property_view_format_row,
+		.format_heading = format_heading,
+		.why_empty = why_empty,
+		.perform = perform,
+		.release = release,
+		.on_filter = ON_FILTER_CLOSES_IF_COVERING,
+	};
 	struct state_view *self = NEW(struct state_view);
 
 	self->shown.view = view_for(browser, &ops, "State");

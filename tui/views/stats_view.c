@@ -8,7 +8,6 @@
 #include "tui/widgets/identity.h"
 
 enum {
-
 	ROWS_MEASURED = 2000,
 	NARROWEST_KEY = 12,
 	COMFORTABLE_KEY = 24,
@@ -28,10 +27,9 @@ struct stats_view {
 	struct stats_table stats;
 };
 
-static void *gather(void *context, const struct event_range *event_range, const struct progress *progress,
-		    struct error *err)
+static void *gather(void *context, const struct event_range *range, const struct progress *progress, struct error *err)
 {
-	return statistics_gather(event_range, &((const struct stats_view *)context)->query, progress, err);
+	return statistics_gather(range, &((const struct stats_view *)context)->query, progress, err);
 }
 
 static void discard(void *context, void *statistics)
@@ -129,8 +127,8 @@ static const char *why_empty(const struct view *view)
 	return statistics->lacking ? "None of the events that are shown has those fields." : "No events are shown.";
 }
 
-/* On failure nothing has changed. Either text may be the view's own. */
-static bool ask(struct stats_view *self, struct slice keys, struct slice measure, struct error *fault)
+/* Sets the keys and the measure. On failure nothing has changed. Either text may be the view's own. */
+static bool set_query(struct stats_view *self, struct slice keys, struct slice measure, struct error *fault)
 {
 	struct trace *trace = self->shown.view.document->trace;
 	struct stats_query query = { 0 };
@@ -158,14 +156,14 @@ static bool accept_keys(void *context, const char *text, struct error *fault)
 {
 	struct stats_view *self = context;
 
-	return !text[0] || ask(self, slice_of(text), text_slice(&self->measure), fault);
+	return !text[0] || set_query(self, slice_of(text), text_slice(&self->measure), fault);
 }
 
 static bool accept_measure(void *context, const char *text, struct error *fault)
 {
 	struct stats_view *self = context;
 
-	return ask(self, text_slice(&self->keys), slice_of(text), fault);
+	return set_query(self, text_slice(&self->keys), slice_of(text), fault);
 }
 
 static void offer_fields(const struct view *view, struct slice typed, bool needs_number, struct completion *out)
@@ -208,7 +206,7 @@ static void take_next_usual_key(struct stats_view *self)
 	for (size_t i = 0; i + 1 < COUNT_OF(usual_keys); i++)
 		if (slice_is(text_slice(&self->keys), usual_keys[i]))
 			next = i + 1;
-	ask(self, slice_of(usual_keys[next]), text_slice(&self->measure), &(struct error){ 0 });
+	set_query(self, slice_of(usual_keys[next]), text_slice(&self->measure), &(struct error){ 0 });
 }
 
 static void show_group(struct stats_view *self)
@@ -250,9 +248,9 @@ static bool perform(struct view *view, enum action action)
 	return true;
 }
 
-static void let_go(struct view *view)
+static void drop_selection(struct view *view)
 {
-	analysis_let_go(&((struct stats_view *)view)->analysis);
+	analysis_drop_selection(&((struct stats_view *)view)->analysis);
 }
 
 static void release(struct view *view)
@@ -267,19 +265,20 @@ static void release(struct view *view)
 
 struct view *stats_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { .scopes = IN(STATISTICS) | IN(TABLE) | IN(NARROWING) | IN(MOVING) |
-						       IN(GENERAL),
-					     .refresh = refresh,
-					     .row_count = table_view_row_count,
-					     .format_row = format_row,
-					     .format_heading = table_view_format_heading,
-					     .why_empty = why_empty,
-					     .perform = perform,
-					     .release = release,
-					     .format_caption = format_caption,
-					     .caption_rows = 1,
-					     .let_go = let_go,
-					     .holds_keys = true };
+	static const struct view_ops ops = {
+		.scopes = IN(STATISTICS) | IN(TABLE) | IN(NARROWING) | IN(MOVING) | IN(GENERAL),
+		.refresh = refresh,
+		.row_count = table_view_row_count,
+		.format_row = format_row,
+		.format_heading = table_view_format_heading,
+		.why_empty = why_empty,
+		.perform = perform,
+		.release = release,
+		.format_caption = format_caption,
+		.caption_rows = 1,
+		.drop_selection = drop_selection,
+		.holds_keys = true,
+	};
 	struct stats_view *self = NEW(struct stats_view);
 
 	self->shown = (struct table_view){ .view = view_for(browser, &ops, "Statistics"), .table = &self->stats.table };

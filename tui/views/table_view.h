@@ -13,5 +13,5 @@ size_t table_view_row_count(const struct view *view);
 void table_view_format_heading(const struct view *view, struct line *out);
 void table_view_format_row(const struct view *view, size_t row, struct line *out);
 
-/* It performs the actions of SCOPE_TABLE, which sort the rows. */
+/* Performs the actions of SCOPE_TABLE, which sort the rows. */
 bool table_view_perform(struct view *view, enum action action);

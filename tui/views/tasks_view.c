@@ -6,7 +6,7 @@
 
 struct tasks_view {
 	struct table_view shown;
-	struct task_table tasks; /* it has no history until that is ready */
+	struct task_table tasks; /* it has no rows until the state history is ready */
 };
 
 static enum pace refresh(struct view *view)
@@ -73,14 +73,16 @@ static void release(struct view *view)
 
 struct view *tasks_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { .scopes = IN(TASKS) | IN(TABLE) | IN(MOVING) | IN(GENERAL),
-					     .refresh = refresh,
-					     .row_count = table_view_row_count,
-					     .format_row = format_row,
-					     .format_heading = table_view_format_heading,
-					     .why_empty = why_empty,
-					     .perform = perform,
-					     .release = release };
+	static const struct view_ops ops = {
+		.scopes = IN(TASKS) | IN(TABLE) | IN(MOVING) | IN(GENERAL),
+		.refresh = refresh,
+		.row_count = table_view_row_count,
+		.format_row = format_row,
+		.format_heading = table_view_format_heading,
+		.why_empty = why_empty,
+		.perform = perform,
+		.release = release,
+	};
 	struct tasks_view *self = NEW(struct tasks_view);
 
 	self->shown = (struct table_view){ .view = view_for(browser, &ops, "Tasks"), .table = &self->tasks.table };

@@ -43,11 +43,13 @@ static void release(struct view *view)
 
 static struct text_view *make_empty(struct browser *browser, const char *title)
 {
-	static const struct view_ops ops = { .scopes = IN(MOVING) | IN(GENERAL),
-					     .row_count = row_count,
-					     .format_row = format_row,
-					     .why_empty = why_empty,
-					     .release = release };
+	static const struct view_ops ops = {
+		.scopes = IN(MOVING) | IN(GENERAL),
+		.row_count = row_count,
+		.format_row = format_row,
+		.why_empty = why_empty,
+		.release = release,
+	};
 	struct text_view *self = NEW(struct text_view);
 
 	self->view = view_for(browser, &ops, title);

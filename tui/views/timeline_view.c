@@ -1,6 +1,5 @@
 #include "tui/views/timeline_view.h"
 
-#include "model/order/merge.h"
 #include "model/times.h"
 #include "report/caveats.h"
 #include "report/state_properties.h"
@@ -9,14 +8,14 @@
 #include "tui/widgets/lane.h"
 #include "tui/widgets/zoom.h"
 
-/* Under the lanes: the ruler; and with the whole screen also the legend and the lane's state. */
+/* The heading and the ruler go round the lanes. On the whole screen, the legend and the lane's state follow. */
 enum { ROWS_ROUND_LANES = 2, ROWS_FOR_STATE = 4, WIDEST_LABEL = 20, LEAST_COLUMNS = 4 };
 
 struct lane {
 	struct lane_of of;
 	char *label;
 	const struct state_history *history;
-	struct background_task following; /* a task's coarse bins */
+	struct background_task following; /* it makes a task's coarse bins */
 };
 
 struct timeline_view {
@@ -28,7 +27,7 @@ struct timeline_view {
 	int label_width;
 
 	struct replay replay;
-	VEC(struct bin) bins; /* of the lanes in sight; none if they are to be painted again */
+	VEC(struct bin) bins; /* of the lanes in sight; emptied to have them painted again */
 	struct scale painted;
 	size_t painted_top;
 };
@@ -177,7 +176,9 @@ static void paint(struct timeline_view *self)
 	vec_free(lanes);
 }
 
-/* All but the painting, which keys that are typed ahead need not wait for. False if there is nothing to show. */
+/*
+ * Updates all but the painting, which keys that are typed ahead need not wait for. Returns false if there are no lanes.
+ */
 static bool settle(struct timeline_view *self)
 {
 	struct view *view = &self->view;
@@ -203,7 +204,7 @@ static enum pace refresh(struct view *view)
 	struct timeline_view *self = (struct timeline_view *)view;
 	bool was_ready = self->history;
 
-	/* Once more, as the room that it gets above the list depends on its lanes. */
+	/* The first turn with a history asks for one more, as the view's room above the list depends on its lanes. */
 	if (!settle(self) || !was_ready)
 		return self->history && was_ready ? PACE_DONE : PACE_WAITING;
 	return follow_tasks(self);
@@ -250,7 +251,7 @@ static void format_lane(const struct timeline_view *self, size_t row, bool is_cu
 		line_printf(out, ROLE_QUIET, "Following it: %d%%", lane->following.percent);
 }
 
-/* The cursor and the marks, and times where those leave room. */
+/* The ruler shows the cursor and the marks, and times where those leave room. */
 static void format_ruler(const struct timeline_view *self, struct line *out)
 {
 	const struct view *view = &self->view;
@@ -276,7 +277,7 @@ static void format_ruler(const struct timeline_view *self, struct line *out)
 	}
 }
 
-/* Of the current lane, at the cursor. */
+/* Describes the state of the current lane at the cursor. */
 static void describe_lane(const struct timeline_view *self, struct event_links *links, struct property_list *properties)
 {
 	const struct view *view = &self->view;
@@ -341,7 +342,7 @@ static void draw(struct view *view, enum emphasis cursor)
 		draw_lane_state(self, row);
 }
 
-/* To the first event of that column or after it; going left, to the last of it or before it. */
+/* Moves to the first event in that column or after it. Going left, it moves to the last one in it or before it. */
 static void go_to_column(struct timeline_view *self, int64_t column, int direction)
 {
 	host_step_to_time(&self->view, scale_time(&self->zoom.scale, (size_t)(column + (direction == BACKWARD))),
@@ -357,7 +358,7 @@ static void click(struct view *view, int x, int row)
 		go_to_column(self, x - view->area.x - self->label_width, FORWARD);
 }
 
-static void go_to_cause(struct timeline_view *self)
+static void go_to_state_start(struct timeline_view *self)
 {
 	SCOPED(event_links) links = { 0 };
 	SCOPED(property_list) properties = { 0 };
@@ -369,7 +370,7 @@ static void go_to_cause(struct timeline_view *self)
 		notify(self->view.document, ROLE_TEXT, "this lane's state is not known here");
 }
 
-/* Of a task's lane, take it away; of a CPU's, add that of the task that runs at the cursor. */
+/* On a task's lane, this takes the lane away. On a CPU's, it toggles the lane of the task that runs at the cursor. */
 static void toggle_lane_here(struct timeline_view *self)
 {
 	struct view *view = &self->view;
@@ -412,7 +413,7 @@ static bool perform_at_cursor(struct timeline_view *self, enum action action, co
 		go_to_column(self, column == columns ? 0 : column + 1, FORWARD);
 		return true;
 	case ACT_LANE_CAUSE:
-		go_to_cause(self);
+		go_to_state_start(self);
 		return true;
 	case ACT_LANE_TASK:
 		toggle_lane_here(self);
@@ -425,7 +426,6 @@ static bool perform_at_cursor(struct timeline_view *self, enum action action, co
 static bool perform(struct view *view, enum action action)
 {
 	struct timeline_view *self = (struct timeline_view *)view;
-
 	const struct position *cursor = host_cursor(view);
 	bool scrolls;
 	int64_t steps = view_steps(view, action, &scrolls);
@@ -454,17 +454,18 @@ static void release(struct view *view)
 
 struct view *timeline_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { .scopes = IN(TIMELINE) | IN(EVENTS) | IN(MOVING) | IN(NARROWING) |
-						       IN(GENERAL),
-					     .refresh = refresh,
-					     .step = step,
-					     .draw = draw,
-					     .perform = perform,
-					     .click = click,
-					     .release = release,
-					     .has_no_rows = true,
-					     .on_filter = ON_FILTER_CLOSES_IF_COVERING,
-					     .wanted_height = wanted_height };
+	static const struct view_ops ops = {
+		.scopes = IN(TIMELINE) | IN(EVENTS) | IN(MOVING) | IN(NARROWING) | IN(GENERAL),
+		.refresh = refresh,
+		.step = step,
+		.draw = draw,
+		.perform = perform,
+		.click = click,
+		.release = release,
+		.has_no_rows = true,
+		.on_filter = ON_FILTER_CLOSES_IF_COVERING,
+		.wanted_height = wanted_height,
+	};
 	struct timeline_view *self = NEW(struct timeline_view);
 
 	self->view = view_for(browser, &ops, "Timeline");

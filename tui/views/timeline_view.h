@@ -3,6 +3,6 @@
 
 #include "tui/views/view.h"
 
-/* The lane gets the name that the task has at @position. */
+/* Adds a lane for the task, under the name that it has at @position; or takes its lane away. */
 void timeline_view_toggle_lane(struct view *view, const struct source *source, int32_t task,
 			       const struct position *position);

@@ -44,7 +44,7 @@ int view_shift_for_match(const struct view *view, const struct line *line, int f
 
 	if (!line_find_match(line, &from, &to) || to + (to < line->width) <= width)
 		return 0;
-	/* In the middle if it fits; else its start, just clear of the mark of the cut. */
+	/* The match goes in the middle if it fits. Otherwise it starts just clear of the mark of the cut. */
 	int margin = MAX((width - frozen - (to - from)) / 2, 1);
 
 	return CLAMP(from - frozen - margin, 0, line->width - width);

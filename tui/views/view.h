@@ -11,14 +11,14 @@
 struct browser;
 struct view;
 
-/* What becomes of a view that has the focus when the user begins a new filter, whose effect shows in the event list. */
+/* A new filter shows its effect in the event list. This says whether a view with the focus makes way for that. */
 enum on_filter { ON_FILTER_STAYS, ON_FILTER_CLOSES, ON_FILTER_CLOSES_IF_COVERING };
 
 /* A view of rows needs @scopes, @row_count and @format_row. All else is optional. */
 struct view_ops {
 	unsigned scopes; /* of the keys that work in it, made of IN() */
 
-	/* It brings the rows up to date, before each frame in which the view is seen. */
+	/* This brings the rows up to date, before each frame in which the view is seen. */
 	enum pace (*refresh)(struct view *view);
 	size_t (*row_count)(const struct view *view);
 	void (*format_row)(const struct view *view, size_t row, struct line *out);
@@ -29,16 +29,17 @@ struct view_ops {
 	void (*format_caption)(const struct view *view, int row, struct line *out);
 	int caption_rows;
 
-	/* It gets each action first, and returns false to leave it to the shared behaviour. */
+	/* This gets each action first, and returns false to leave it to the shared behaviour. */
 	bool (*perform)(struct view *view, enum action action);
-	/* It is called after the cursor has gone to the row that was clicked. */
+	/* This is called after the cursor has gone to the row that was clicked. */
 	void (*click)(struct view *view, int x, int row);
-	/* It stops all work on the selection that is shown, which is about to be freed. */
-	void (*let_go)(struct view *view);
-	/* It frees what the view holds, but not the view itself. */
+	/* This stops all work on the selection that is shown, which is about to be freed. */
+	void (*drop_selection)(struct view *view);
+	/* This frees what the view holds, but not the view itself. */
 	void (*release)(struct view *view);
 
-	/* These replace what list.c would do. A view that @has_no_rows needs the first two, and moves by its own keys.
+	/*
+	 * These replace what list.c would do. A view that @has_no_rows needs the first two, and moves by its own keys.
 	 */
 	void (*draw)(struct view *view, enum emphasis cursor);
 	void (*step)(struct view *view, int64_t steps, bool scrolls);
@@ -77,8 +78,7 @@ static inline int view_page(const struct view *view)
 	return MAX(view->area.height - 1, 1);
 }
 
-/* Returns how many rows an action moves, or 0 if it is not that kind. It @scrolls if the cursor should keep its line.
- */
+/* Returns how many rows an action moves, or 0 if it is no such action. Sets @scrolls if the cursor keeps its line. */
 int64_t view_steps(const struct view *view, enum action action, bool *scrolls);
 bool view_scroll_sideways(struct view *view, enum action action);
 

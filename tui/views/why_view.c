@@ -1,6 +1,6 @@
 #include "tui/views/why_view.h"
 
-#include "report/why_properties.h"
+#include "report/why.h"
 #include "tui/views/host.h"
 #include "tui/views/property_view.h"
 
@@ -20,7 +20,7 @@ struct why_view {
 	struct span span;
 	char *span_name;
 
-	struct background_task background_task;
+	struct background_task task;
 	const struct state_history *history;
 	enum { WHY_WANTED, WHY_BEGUN, WHY_READY } stage;
 	struct why why;
@@ -45,10 +45,10 @@ static void *answer(void *context, const struct progress *progress)
 
 static void forget(struct why_view *self)
 {
-	background_task_reset(&self->background_task);
+	background_task_reset(&self->task);
 	why_free(&self->why);
 	property_list_free(&self->shown.own);
-	self->shown.pieces.count = self->links.all.count = 0;
+	self->shown.lines.count = self->links.all.count = 0;
 	self->shown.view.cursor = self->shown.view.top = 0;
 	self->width = 0;
 	self->stage = WHY_WANTED;
@@ -95,14 +95,13 @@ static enum pace refresh(struct view *view)
 	struct why_view *self = (struct why_view *)view;
 
 	if (self->stage == WHY_WANTED && (self->history = document_history(view->document))) {
-		/* Its time was a guess if it was asked before the index was whole. */
+		/* The position's time was a guess if the question came before the index was whole. */
 		SCOPED(held_row) held = trace_row(view->document->trace, &vec_last(self->chain)->position);
 
 		vec_last(self->chain)->position = held.row.position;
-
 		self->stage = WHY_BEGUN;
 	}
-	if (self->stage == WHY_BEGUN && background_task_poll(&self->background_task)) {
+	if (self->stage == WHY_BEGUN && background_task_poll(&self->task)) {
 		why_describe(&self->why, MOST_HOLDERS, &self->links, &self->shown.own);
 		self->stage = WHY_READY;
 	}
@@ -198,18 +197,20 @@ static void release(struct view *view)
 
 struct view *why_view_new(struct browser *browser)
 {
-	static const struct view_ops ops = { .scopes = IN(WHY) | IN(MOVING) | IN(GENERAL),
-					     .refresh = refresh,
-					     .row_count = property_view_row_count,
-					     .format_row = property_view_format_row,
-					     .format_heading = format_heading,
-					     .why_empty = why_empty,
-					     .perform = perform,
-					     .release = release,
-					     .holds_keys = true };
+	static const struct view_ops ops = {
+		.scopes = IN(WHY) | IN(MOVING) | IN(GENERAL),
+		.refresh = refresh,
+		.row_count = property_view_row_count,
+		.format_row = property_view_format_row,
+		.format_heading = format_heading,
+		.why_empty = why_empty,
+		.perform = perform,
+		.release = release,
+		.holds_keys = true,
+	};
 	struct why_view *self = NEW(struct why_view);
 
 	self->shown.view = view_for(browser, &ops, "Why");
-	self->background_task = (struct background_task){ .run = answer, .context = self };
+	self->task = (struct background_task){ .run = answer, .context = self };
 	return &self->shown.view;
 }

@@ -6,7 +6,7 @@ struct tile {
 	int from, to;
 };
 
-/* The tiles of one depth, from left to right. */
+/* A tier has the tiles of one depth, from left to right. */
 struct tier {
 	VEC(struct tile) tiles;
 };
@@ -28,7 +28,11 @@ static int column_of(uint64_t weight, uint64_t whole, int width)
 	return whole ? (int)((long double)weight * width / whole + 0.5) : 0;
 }
 
-/* What is under a column wide is left out, so that no tile takes the place of many. */
+/*
+ * Replaces a tier by the one under it. Children come heaviest first, and are laid side by side from their parent's left
+ * edge. Each edge is rounded from the running weight, so errors do not add up along a row. A child that is under one
+ * column wide is left out, with all that follow it.
+ */
 static void descend(const struct flame *flame, struct outline *outline, int width, struct tier *tier)
 {
 	uint64_t whole = outline_weight(outline, &outline->branches.at[flame->zoomed]);
@@ -53,6 +57,9 @@ static void descend(const struct flame *flame, struct outline *outline, int widt
 	}
 }
 
+/*
+ * Lays out one depth, by descending from the zoomed branch. That branch, and each of its callers, has the full width.
+ */
 static struct tier tier_at(const struct flame *flame, struct outline *outline, uint32_t depth, int width)
 {
 	struct tier tier = { 0 };

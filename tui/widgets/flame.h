@@ -4,20 +4,23 @@
 #include "model/calls/outline.h"
 #include "tui/term/canvas.h"
 
-/* All zeros shows the whole. */
+/* A flame of all zeros shows the whole outline. */
 struct flame {
 	uint32_t zoomed; /* the branch that has the full width */
 	uint32_t top;	 /* the depth on the first row */
 };
 
-/* It zooms out or in, and scrolls, as far as it takes to show @selected. @pattern may be NULL. */
+/* Draws the graph, after zooming and scrolling as far as it takes to show @selected. @pattern may be NULL. */
 void flame_draw(struct flame *flame, struct outline *outline, uint32_t selected, const struct pattern *pattern,
 		const struct rect *area);
 
-/* The next branch at the same depth that is drawn, to the right or the left; failing that a sibling, or itself. */
+/*
+ * Returns the next branch to the right or the left that is drawn at the same depth. Failing that, it returns a sibling
+ * that is too narrow to be drawn, or else @selected.
+ */
 uint32_t flame_neighbour(const struct flame *flame, struct outline *outline, uint32_t selected, int direction,
 			 int width);
 
-/* The branch that is drawn there, or else @fallback. */
+/* Returns the branch that is drawn at that place, or else @fallback. */
 uint32_t flame_branch_at(const struct flame *flame, struct outline *outline, int row, int column, int width,
 			 uint32_t fallback);

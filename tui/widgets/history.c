@@ -17,7 +17,7 @@ static bool find_path(struct text *path)
 
 static void remember(struct history *history, char kind, struct slice text)
 {
-	vec_push(history->entries, (struct history_entry){ kind, arena_string(&history->arena, text) });
+	vec_push(history->entries, (struct history_entry){ .kind = kind, .text = arena_string(&history->arena, text) });
 }
 
 void history_load(struct history *history)
@@ -49,7 +49,7 @@ void history_load(struct history *history)
 	}
 }
 
-/* A failure here shows when the file is opened. */
+/* Errors are ignored here, as opening the file reports them. */
 static void make_folders(char *path)
 {
 	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
@@ -78,7 +78,7 @@ bool history_add(struct history *history, char kind, const char *text, struct er
 		return true;
 	text_terminated(&path);
 	make_folders(path.at);
-	/* One appending write, so that browsers that run at once lose none of each other's lines. */
+	/* The line is appended in one write, so that browsers that run at once lose none of each other's lines. */
 	int fd = open(path.at, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, S_IRUSR | S_IWUSR);
 
 	text_printf(&line, "%c %s\n", kind, text);

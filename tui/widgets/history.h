@@ -1,4 +1,4 @@
-/* What was typed at the prompts, kept between runs in $XDG_STATE_HOME/trnav/history: "KIND TEXT" on each line. */
+/* Keeps what was typed at the prompts between runs, in $XDG_STATE_HOME/trnav/history. Each line is "KIND TEXT". */
 #pragma once
 
 #include "base/containers/arena.h"
@@ -10,17 +10,17 @@ struct history_entry {
 	const char *text;
 };
 
-/* All zeros is one that has not been loaded. */
+/* A history of all zeros has not been loaded yet. */
 struct history {
 	VEC(struct history_entry) entries; /* the oldest first */
 	bool is_loaded;
 	struct arena arena;
 };
 
-/* Reads the latest part of the file, once. */
+/* Reads the latest part of the file. Later calls do nothing. */
 void history_load(struct history *history);
 
-/* False if it could not be saved; it is remembered for this run anyway. */
+/* Returns false if the entry could not be saved. It is remembered for this run anyway. */
 bool history_add(struct history *history, char kind, const char *text, struct error *err);
 
 void history_free(struct history *history);

@@ -1,4 +1,4 @@
-/* A task, or a system of events, has the same colour in every view. */
+/* Gives a task, or a system of events, the same colour in every view. */
 #pragma once
 
 #include "loader/event/type.h"

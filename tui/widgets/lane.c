@@ -23,7 +23,7 @@ static const char *level_of(const struct bin *bin)
 	return glyph(GLYPH_LEVEL_1 + (bin->busy - 1) * LEVELS / BIN_FULL);
 }
 
-/* Seen from far off, every bin has some interrupt in it, and only those that take much of one are worth a mark. */
+/* When zoomed out, nearly every bin has some interrupt in it. Then only those that fill much of a bin get a sign. */
 static unsigned least_marked_share(const struct bin *bins, size_t count)
 {
 	size_t marked = 0;
@@ -60,7 +60,7 @@ static struct sign sign_of_task(const struct bin *bin, int32_t task)
 	return (struct sign){ bin->who == -STATUS_DEAD ? " " : glyph(GLYPH_IDLE), ROLE_QUIET };
 }
 
-/* The bins from @first on that one task has most of. */
+/* Returns the number of bins in a row, from @first on, that are mostly taken by the same task. */
 static size_t run_length(const struct bin *bins, size_t first, size_t count, unsigned least_marked)
 {
 	size_t end = first;
@@ -117,7 +117,7 @@ void lane_format(struct trace *trace, const struct lane_of *lane, const struct s
 
 		line_string(&signs, sign.role, sign.text);
 	}
-	/* Not in reverse, which would show a busy bin as an idle one. */
+	/* The cursor is not shown in reverse, which would make a busy bin look idle. */
 	if (here < scale->count)
 		line_recolour(&signs, (int)here, ROLE_HEADING);
 	line_append(out, &signs);

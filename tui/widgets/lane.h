@@ -1,10 +1,10 @@
-/* One lane of the timeline as characters, which say it all without colour. */
+/* Draws one lane of the timeline, in characters that can be read without colour. */
 #pragma once
 
 #include "model/timeline/timeline.h"
 #include "tui/term/line.h"
 
-/* @here is the column of the cursor, if it is below the scale's count. */
+/* @here is the column of the cursor. The scale's count, or more, means that the cursor is out of sight. */
 void lane_format(struct trace *trace, const struct lane_of *lane, const struct scale *scale, const struct bin *bins,
 		 size_t here, struct line *out);
 

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "model/order/merge.h"
+#include "model/order/position.h"
 #include "tui/keys.h"
 
 static void replace(struct prompt *prompt, size_t from, size_t to, struct slice with)
@@ -151,7 +151,7 @@ static void accept(struct prompt *prompt, struct error *unsaved)
 	error_set(unsaved, NO_OFFSET, "the history is not saved: %s", cause.text);
 }
 
-/* Where an action moves the cursor, or deletes to. */
+/* Returns the byte that an action moves the cursor to, or deletes up to. */
 static size_t target_of(const struct prompt *prompt, enum action action)
 {
 	switch (action) {

@@ -6,7 +6,7 @@
 #include "tui/term/terminal.h"
 #include "tui/widgets/history.h"
 
-/* All but @accept may be NULL. A failure sets the prompt's fault, and the prompt stays open. */
+/* All the functions but @accept may be NULL. A failure sets the prompt's fault, and the prompt stays open. */
 struct prompt_ops {
 	const char *label;
 	char history_kind;
@@ -24,7 +24,7 @@ struct prompt {
 	struct text text;
 	size_t cursor;
 	struct error fault;
-	bool is_refused; /* the fault is an answer to Enter, not just a text that is unfinished */
+	bool is_refused; /* Enter was refused; otherwise the text may just be unfinished */
 	bool needs_preview;
 
 	struct completion completion;
@@ -36,18 +36,18 @@ struct prompt {
 	bool has_reported_history;
 };
 
-/* The ops get @context. */
+/* Opens the prompt with @text already typed. The ops get @context. */
 void prompt_open(struct prompt *prompt, const struct prompt_ops *ops, void *context, const char *text);
 void prompt_free(struct prompt *prompt);
 
-/* It sets @unsaved the first time that the history cannot be saved. */
+/* Sets @unsaved the first time that the history cannot be saved. */
 void prompt_take_key(struct prompt *prompt, const struct input *input, struct error *unsaved);
 
-/* Call it once the keys that were waiting have been taken. */
+/* Previews the text if it has changed. Call it once the keys that were waiting have been taken. */
 void prompt_preview(struct prompt *prompt);
 
 /* Writes what the ops have to say about the text. */
 void prompt_describe(struct prompt *prompt, struct line *out);
 
-/* It takes two rows. The second shows @remark, unless there is a fault or a choice of words to show. */
+/* The prompt takes two rows. The second shows @remark, unless there is a fault or a choice of words to show. */
 void prompt_draw(struct prompt *prompt, const struct rect *area, const struct line *remark);

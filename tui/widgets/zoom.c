@@ -1,6 +1,6 @@
 #include "tui/widgets/zoom.h"
 
-/* Put @time that many columns from the left, as far as the recording's ends allow. */
+/* Puts @time that many columns from the left, as far as the recording's ends allow. */
 static void place(struct zoom *zoom, int64_t time, int64_t column)
 {
 	struct scale *scale = &zoom->scale, whole = scale_over(zoom->first, zoom->last, scale->count);
@@ -11,7 +11,9 @@ static void place(struct zoom *zoom, int64_t time, int64_t column)
 		*scale = whole;
 		return;
 	}
-	/* In whole bins from the first event, so that panning shifts the picture and does not change it. */
+	/*
+	 * The start is a whole number of bins from the first event, so panning shifts the picture without changing it.
+	 */
 	uint64_t bin = offset / scale->step, bins = ((uint64_t)zoom->last - (uint64_t)zoom->first) / scale->step;
 	uint64_t leftmost = column < 0 ? bin + (uint64_t)-column : bin - MIN(bin, (uint64_t)column);
 

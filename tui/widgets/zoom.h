@@ -1,4 +1,4 @@
-/* The stretch of time that the timeline shows. */
+/* The stretch of time that the timeline shows, and the ways to move it. */
 #pragma once
 
 #include "model/timeline/bin_builder.h"
@@ -6,20 +6,20 @@
 struct zoom {
 	int64_t first, last; /* of the recording */
 	struct scale scale;
-	bool is_close; /* else it shows all, whatever the width */
+	bool is_close; /* if not, it shows everything, whatever the width */
 };
 
 void zoom_resize(struct zoom *zoom, size_t columns);
 
-/* By a factor of two. @pivot keeps its column if it has one; otherwise the middle does. */
+/* Zooms by a factor of two. The time @pivot keeps its column if it is in sight; otherwise the middle does. */
 void zoom_step(struct zoom *zoom, bool is_inward, int64_t pivot);
 void zoom_to(struct zoom *zoom, int64_t from, int64_t to);
 void zoom_pan(struct zoom *zoom, int64_t columns);
 
-/* If it is out of sight, put it in the middle. */
+/* If @time is out of sight, this puts it in the middle. */
 void zoom_reveal(struct zoom *zoom, int64_t time);
 
-/* The scale's count if it is out of sight. */
+/* Returns the column of @time, or the scale's count if it is out of sight. */
 static inline size_t zoom_column(const struct zoom *zoom, int64_t time)
 {
 	return time < zoom->scale.start ? zoom->scale.count : scale_index(&zoom->scale, time);
