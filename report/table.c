@@ -188,25 +188,24 @@ static int compare_entries(const void *left, const void *right, void *context)
 	return order ? order : (a->row > b->row) - (a->row < b->row);
 }
 
-static struct sort_entry entry_for(const struct table *table, size_t row, struct arena *texts)
+static void fill_entry(const struct table *table, size_t row, struct arena *texts, struct sort_entry *entry)
 {
 	size_t column = table->sorting.column;
 	const struct table_column *sorted = &table->columns.at[column];
-	struct sort_entry entry = { .row = (uint32_t)row };
 	SCOPED(text) scratch = { 0 };
 	SCOPED(text) printed = { 0 };
 
+	entry->row = (uint32_t)row;
 	if (table->columns.at[0].type == CELL_KEY)
-		entry.first_key = cell_of_row(table, row, 0, &scratch).key;
+		entry->first_key = cell_of_row(table, row, 0, &scratch).key;
 	if (!column_is_text(sorted)) {
-		entry.value = value_of(table, row, column);
+		entry->value = value_of(table, row, column);
 	} else if (sorted->type != CELL_KEY) {
 		struct cell cell = cell_of_row(table, row, column, &scratch);
 
 		cell_print(table, sorted->type, &cell, &printed);
-		entry.text = arena_string(texts, text_slice(&printed));
+		entry->text = arena_string(texts, text_slice(&printed));
 	}
-	return entry;
 }
 
 void table_sort(struct table *table, struct table_sorting sorting)
@@ -216,7 +215,7 @@ void table_sort(struct table *table, struct table_sorting sorting)
 
 	table->sorting = sorting;
 	for (size_t row = 0; row < table->row_count; row++)
-		entries[row] = entry_for(table, row, &texts);
+		fill_entry(table, row, &texts, &entries[row]);
 	qsort_r(entries, table->row_count, sizeof(*entries), compare_entries, table);
 	if (!table->order)
 		table->order = NEW_ARRAY(uint32_t, table->row_count);

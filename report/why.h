@@ -5,8 +5,7 @@
 #include "report/event_links.h"
 #include "report/rows.h"
 
-/* Describes the wait in a few lines. Holders beyond @most_holders share one. LINK_EVENT rows have a number in @links.
- */
+/* Describes the wait. Holders beyond @most_holders share one row. LINK_EVENT rows have a number in @links. */
 void why_describe(const struct why *why, size_t most_holders, struct event_links *links,
 		  struct property_list *properties);
 

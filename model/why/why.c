@@ -81,10 +81,7 @@ static bool find_waking(const struct why *why, struct selection *wakeups, struct
 	for (size_t i = 0; i < MOST_WAKEUPS_TO_LOOK_BACK && merge_next(&merge, &row) == MERGE_ROW; i++) {
 		if (row.gap_row || row.stream->buffer != buffer || woken_task(&row, &rule) != why->task)
 			continue;
-		/*
-		 * The wakeup itself may be a sched_waking, or a sched_wakeup_new. An earlier one must be a
-		 * sched_waking.
-		 */
+		/* Where the recording has no sched_wakeup, the wakeup is the sched_waking itself. */
 		if (position_same_row(&row.position, position) && rule->rank)
 			return true;
 		if (position_same_row(&row.position, position))

@@ -155,7 +155,7 @@ static void define_common_keys(void)
 			define_key(keys[i].sequence, keys[i].code);
 }
 
-/* Where there is no other screen to go back to, the shell's prompt comes on our last row. */
+/* Where there is no other screen to go back to, the shell's prompt comes on the last row. */
 static void leave_screen(void)
 {
 	endwin();
