@@ -79,13 +79,15 @@ static void go_to(struct navigation *navigation, struct position position)
 
 void navigation_show_event(struct navigation *navigation, const struct position *position)
 {
+	/* This is a copy, as a peek stops the work on the old selection, and @position may belong to that work. */
+	struct position wanted = *position;
 	struct selection *shown = navigation->viewport.selection;
-	struct block *block = trace_block(navigation->document->trace, position);
+	struct block *block = trace_block(navigation->document->trace, &wanted);
 
-	leave_trail(navigation, position);
-	if (shown && !row_bitmap_has(selection_bitmap(shown, block), position->row))
+	leave_trail(navigation, &wanted);
+	if (shown && !row_bitmap_has(selection_bitmap(shown, block), wanted.row))
 		navigation_toggle_peek(navigation);
-	go_to(navigation, *position);
+	go_to(navigation, wanted);
 }
 
 void navigation_add_filter(struct navigation *navigation, struct choice choice)
