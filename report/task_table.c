@@ -52,22 +52,28 @@ static struct cell cell_at(const struct table *table, size_t row, const struct t
 	}
 }
 
-struct task_table task_table_make(const struct state_history *history)
+struct task_table task_table_make(struct trace *trace)
 {
-	struct trace *trace = history->event_map->trace;
 	struct task_table tasks = {
-		.table = { .cell = cell_at, .trace = trace, .is_in_ticks = trace_is_in_ticks(trace), .is_brief = true },
-		.history = history
+		.table = { .cell = cell_at, .trace = trace, .is_brief = true, .sorting = { .column = TASK_RUN } }
 	};
 
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
 		table_add_column(&tasks.table, columns[i]);
+	return tasks;
+}
+
+void task_table_fill(struct task_table *tasks, const struct state_history *history)
+{
+	struct table *table = &tasks->table;
+
+	tasks->history = history;
 	vec_each(stats, history->task_stats)
 		if (state_history_coverage(history, stats->source)->has_kind[STATE_SWITCH])
-			vec_push(tasks.rows, stats);
-	tasks.table.row_count = tasks.rows.count;
-	table_sort(&tasks.table, (struct table_sorting){ .column = TASK_RUN });
-	return tasks;
+			vec_push(tasks->rows, stats);
+	table->row_count = tasks->rows.count;
+	table->is_in_ticks = trace_is_in_ticks(table->trace);
+	table_sort(table, table->sorting);
 }
 
 void task_table_free(struct task_table *tasks)

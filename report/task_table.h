@@ -6,12 +6,15 @@
 
 struct task_table {
 	struct table table;
-	const struct state_history *history;
+	const struct state_history *history; /* NULL until the table is filled */
 	VEC(const struct task_stats *) rows;
 };
 
 /* Makes the columns, with no rows yet. The task that ran longest will come first. */
-struct task_table task_table_make(const struct state_history *history);
+struct task_table task_table_make(struct trace *trace);
+
+/* Adds the rows, sorted as the table is by now. Call it once. The table borrows from @history. */
+void task_table_fill(struct task_table *tasks, const struct state_history *history);
 void task_table_free(struct task_table *tasks);
 
 static inline const struct task_stats *task_table_stats(const struct task_table *tasks, size_t line)

@@ -16,10 +16,8 @@ static enum pace refresh(struct view *view)
 
 	if (!history)
 		return PACE_WAITING;
-	if (!self->tasks.history) {
-		self->tasks = task_table_make(history);
-		self->tasks.table.at_least_sign = glyph(GLYPH_AT_LEAST);
-	}
+	if (!self->tasks.history)
+		task_table_fill(&self->tasks, history);
 	return PACE_DONE;
 }
 
@@ -46,10 +44,11 @@ static const char *why_empty(const struct view *view)
 
 static bool perform(struct view *view, enum action action)
 {
-	const struct task_table *tasks = &((struct tasks_view *)view)->tasks;
+	struct task_table *tasks = &((struct tasks_view *)view)->tasks;
 
+	/* The user may choose the order while the rows are still to come. */
 	if (!tasks->table.row_count)
-		return false;
+		return table_sorting_perform(&tasks->table.sorting, tasks->table.columns.count, action);
 	const struct task_stats *stats = task_table_stats(tasks, view->cursor);
 	SCOPED(text) filter = { 0 };
 
@@ -86,5 +85,7 @@ struct view *tasks_view_new(struct browser *browser)
 	struct tasks_view *self = NEW(struct tasks_view);
 
 	self->shown = (struct table_view){ .view = view_for(browser, &ops, "Tasks"), .table = &self->tasks.table };
+	self->tasks = task_table_make(self->shown.view.document->trace);
+	self->tasks.table.at_least_sign = glyph(GLYPH_AT_LEAST);
 	return &self->shown.view;
 }
