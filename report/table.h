@@ -49,7 +49,7 @@ struct table_column {
 	unsigned id;	   /* for the table's maker to know it by */
 	int drop_rank;	   /* where room is short, columns go from rank 1 upward; those of rank 0 stay */
 	int content_width; /* of the widest cell that was measured */
-	int width;	   /* with the space before it; 0 if it is dropped */
+	int width;	   /* with the space before it; 0 if it is dropped; the layout sets it */
 };
 
 struct table_sorting {
@@ -63,7 +63,10 @@ enum bar_style {
 	BARS_LOGARITHMIC /* so that one in a million still shows */
 };
 
-/* The struct that makes a table has this as its first member, and sets the members down to @bar_column. */
+/*
+ * The struct that makes a table has this as its first member, and sets the members down to @bar_column. A view that
+ * shows the table is another struct, which points to it.
+ */
 struct table {
 	/* Returns one cell. @row is the maker's own number, whatever the order. A text may be built in @scratch. */
 	struct cell (*cell)(const struct table *table, size_t row, const struct table_column *column,

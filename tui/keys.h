@@ -37,8 +37,8 @@ enum scope_level {
 
 /*
  * The tabs are the views that last as long as the browser, and that the title row lists. Each has an id, the function
- * that makes it, and a priority: where room is short, only those of the highest are listed by name. The rest of the row
- * is that of the action which shows it, from the keys on.
+ * that makes it, and a priority: where room is short, only those of the highest are listed by name, and ties are
+ * fine. The rest of the row is that of the action which shows it, from the keys on.
  */
 #define TABS(T, X) \
 	T(X, EVENTS, events_view_new, 10, "1", "The events") \

@@ -58,7 +58,7 @@ bool file_open(struct file *file, const char *path, struct error *err)
 	return open_wanted(file, path, false, err);
 }
 
-void file_let_go(struct file *file, const char *path)
+void file_release_descriptor(struct file *file, const char *path)
 {
 	file_close(file);
 	file->path = path;

@@ -25,7 +25,7 @@ void file_close(struct file *file);
 /*
  * Closes the descriptor, to stay under the limit on open files. Each later read opens @path, which must outlive @file.
  */
-void file_let_go(struct file *file, const char *path);
+void file_release_descriptor(struct file *file, const char *path);
 
 bool file_read(const struct file *file, uint64_t offset, size_t size, void *out, struct error *err);
 bool file_append(const struct file *file, uint64_t offset, uint64_t size, struct text *out, struct error *err);

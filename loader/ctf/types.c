@@ -146,7 +146,7 @@ static void find_fields(const struct event_type *type, struct ctf_event_plan *pl
 	plan->chain = first_of(type, FIELD_ARRAY, "perf_callchain");
 	plan->kernel_stack = first_of(type, FIELD_ARRAY, CONTEXT("callstack_kernel"));
 	plan->user_stack = first_of(type, FIELD_ARRAY, CONTEXT("callstack_user"));
-	plan->is_recorders = type_is_recorders(type);
+	plan->is_recorders = type_is_perf_record(type);
 	/* Where each event tells its CPU, a stream may have the switches of several. */
 	if (strcmp(type->name, "sched_switch") == 0 && !plan->cpu &&
 	    (!plan->task || strcmp(plan->task->name, CTF_NAMESPACE_TASK) == 0)) {

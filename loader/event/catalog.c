@@ -9,8 +9,8 @@ void catalog_init(struct catalog *catalog)
 {
 	*catalog = (struct catalog){ 0 };
 	pthread_mutex_init(&catalog->lock, NULL);
-	catalog_add(catalog, &(struct event_type){ .system = "", .name = "lost", .role = ROLE_MARK }, NULL);
-	catalog_add(catalog, &(struct event_type){ .system = "", .name = "damage", .role = ROLE_MARK }, NULL);
+	catalog_add(catalog, &(struct event_type){ .system = "", .name = "lost", .role = ROLE_GAP_ROW }, NULL);
+	catalog_add(catalog, &(struct event_type){ .system = "", .name = "damage", .role = ROLE_GAP_ROW }, NULL);
 }
 
 void catalog_free(struct catalog *catalog)
@@ -40,7 +40,7 @@ struct event_type *catalog_add(struct catalog *catalog, const struct event_type 
 	added->catalog = catalog;
 	added->number = (uint16_t)catalog->types.count;
 	added->plain_name = type->plain_name ? type->plain_name : type->name;
-	meaning_assign(added);
+	event_rules_apply(added);
 	vec_push(catalog->types, added);
 	return added;
 }

@@ -100,7 +100,7 @@ struct naming {
 
 enum type_role {
 	ROLE_PLAIN,
-	ROLE_MARK,	   /* not an event, but a row that tells of a loss or of damage */
+	ROLE_GAP_ROW,	   /* not an event, but a row that tells of a loss or of damage */
 	ROLE_KERNEL_STACK, /* belongs to the event before it in its stream */
 	ROLE_USER_STACK,
 	ROLE_PACKED_PRINTK, /* a format's address and its packed arguments */
@@ -164,7 +164,7 @@ static inline bool type_is(const struct event_type *type, const char *plain_syst
 }
 
 /* Is it one of perf's side-band records? They tell of tasks, but are not the kernel's events. */
-static inline bool type_is_recorders(const struct event_type *type)
+static inline bool type_is_perf_record(const struct event_type *type)
 {
 	return strcmp(type_plain_system(type), "perf") == 0;
 }

@@ -125,7 +125,7 @@ static void put_summary(const struct block *block, struct string_table *strings,
 	/* The struct is stored as it is, without its pointers. That is safe, as only this build will read it. */
 	struct summary fixed = *summary;
 
-	fixed.samples = NULL;
+	fixed.time_index = NULL;
 	fixed.dictionary = NULL;
 	fixed.keys = fixed.mentions = NULL;
 	fixed.gap_rows = NULL;

@@ -227,7 +227,7 @@ static void store_cpu_shares(struct summary *summary, struct workspace *work, co
 
 static size_t samples_in(const struct summary *summary)
 {
-	return ((size_t)summary->row_count + ROWS_PER_SAMPLE - 1) / ROWS_PER_SAMPLE;
+	return ((size_t)summary->row_count + ROWS_PER_TIME_ENTRY - 1) / ROWS_PER_TIME_ENTRY;
 }
 
 size_t summary_arrays_size(const struct summary *summary)
@@ -242,8 +242,8 @@ struct summary *summary_new(const struct summary *shape)
 	struct summary *summary = memory_resize(NULL, 1, sizeof(*summary) + summary_arrays_size(shape));
 
 	*summary = *shape;
-	summary->samples = (int64_t *)(summary + 1);
-	summary->mentions = (const uint64_t *)(summary->samples + samples_in(summary));
+	summary->time_index = (int64_t *)(summary + 1);
+	summary->mentions = (const uint64_t *)(summary->time_index + samples_in(summary));
 	summary->dictionary = (const struct key *)(summary->mentions + summary->mention_words);
 	summary->keys = summary->dictionary + summary->key_count;
 	return summary;
@@ -270,12 +270,12 @@ static struct summary *pack(const struct workspace *work, const struct events *e
 		.name_run_count = (uint32_t)work->runs.count,
 	});
 	size_t sample_count = samples_in(summary);
-	int64_t *samples = (int64_t *)summary->samples;
+	int64_t *samples = (int64_t *)summary->time_index;
 	uint64_t *mentions = (uint64_t *)summary->mentions;
 	struct key *dictionary = (struct key *)summary->dictionary;
 
 	for (size_t i = 0; i < sample_count; i++)
-		samples[i] = events_order(events, i * ROWS_PER_SAMPLE);
+		samples[i] = events_order(events, i * ROWS_PER_TIME_ENTRY);
 	memset(mentions, 0, mention_words * sizeof(*mentions));
 	vec_each(mentioned, work->mentioned) {
 		size_t word;

@@ -9,7 +9,7 @@
 
 #include "loader/recording.h"
 
-enum { ROWS_PER_SAMPLE = 64 };
+enum { ROWS_PER_TIME_ENTRY = 64 };
 
 struct key {
 	int32_t task;
@@ -41,7 +41,7 @@ struct summary {
 	uint32_t steps_back;
 	int32_t last_task;
 
-	const int64_t *samples; /* the order time of every ROWS_PER_SAMPLE-th row */
+	const int64_t *time_index; /* the order time of every ROWS_PER_TIME_ENTRY-th row */
 	const struct key *dictionary;
 	const void *keys; /* each row's place in the dictionary, in @key_size bytes */
 	uint32_t key_count, key_size;

@@ -228,7 +228,7 @@ static void add_mentions(struct event_type *type)
 		const struct field *field = field_of_kind(type, task_fields[i], FIELD_INTEGER);
 
 		/* To perf, a pid is a whole process. */
-		if (field && !(type_is_recorders(type) && strstr(field->name, "pid")))
+		if (field && !(type_is_perf_record(type) && strstr(field->name, "pid")))
 			type->mentions[type->mention_count++] = field;
 	}
 }
@@ -241,7 +241,7 @@ static bool is_of_task_system(const struct event_type *type)
 	return false;
 }
 
-void meaning_assign(struct event_type *type)
+void event_rules_apply(struct event_type *type)
 {
 	type->flags = field_of_kind(type, "common_flags", FIELD_INTEGER);
 	type->preempt_count = field_of_kind(type, "common_preempt_count", FIELD_INTEGER);

@@ -112,7 +112,7 @@ const struct event_rule *rule_of(const struct event_type *type, const struct fie
 bool rule_spells(const char *pattern, struct slice stem, const char *name);
 
 /* Fills in the flags, role, namings and mentions of a type that is being added to the catalog. */
-void meaning_assign(struct event_type *type);
+void event_rules_apply(struct event_type *type);
 
 /*
  * Returns the field with the kernel's id of the running task, or NULL if the row's task will do. A perf sample needs

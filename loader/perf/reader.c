@@ -171,7 +171,7 @@ static void add_data_file(struct perf *perf, const char *name)
 		return;
 	}
 	if (perf->inputs.count > MOST_FILES_HELD_OPEN)
-		file_let_go(&file, perf_keep_string(perf, text_slice(&path)));
+		file_release_descriptor(&file, perf_keep_string(perf, text_slice(&path)));
 	input_add(perf, perf_keep_string(perf, slice_of(name)), file, 0, file.size);
 }
 

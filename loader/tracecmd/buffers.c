@@ -206,8 +206,8 @@ static bool add_text_events(struct dat *dat, struct buffer *buffer, bool is_cut_
 		while (text.len && text.at[text.len - 1] != '\n')
 			text.len--;
 	buffer->kind = "latency tracer's text";
-	vec_push(dat->transcripts, text_trace_of_buffer(buffer, text));
-	return text_trace_open(*vec_last(dat->transcripts), err);
+	vec_push(dat->text_traces, text_trace_of_buffer(buffer, text));
+	return text_trace_open(*vec_last(dat->text_traces), err);
 }
 
 static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct error *err)

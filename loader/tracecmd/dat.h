@@ -76,7 +76,7 @@ struct dat {
 	VEC(struct dat_text) texts;
 	VEC(struct dat_format) formats;
 	uint32_t kallsyms_text;
-	VEC(struct text_trace *) transcripts; /* of latency tracers */
+	VEC(struct text_trace *) text_traces; /* of latency tracers */
 	VEC(struct dat_buffer) buffers;
 	VEC(struct dat_buffer_note) notes;
 	struct slice clock, stats_buffer;

@@ -144,9 +144,9 @@ static void close_dat(struct source *source)
 	vec_each(buffer, dat->buffers)
 		vec_free(buffer->cpus);
 	vec_free(dat->buffers);
-	vec_each(text_trace, dat->transcripts)
+	vec_each(text_trace, dat->text_traces)
 		text_trace_free(*text_trace);
-	vec_free(dat->transcripts);
+	vec_free(dat->text_traces);
 	vec_free(dat->notes);
 	idmap_free(&dat->option_sections);
 	vec_free(dat->options);

@@ -8,15 +8,15 @@ static const struct field *optional_field(const struct event_type *type, const c
 	return name ? type_field(type, slice_of(name)) : NULL;
 }
 
-static struct graph_reading fields_of(const struct event_type *type)
+static struct graph_fields fields_of(const struct event_type *type)
 {
 	const struct field *fields[SLOT_COUNT];
 	struct slice stem;
 	const struct event_rule *rule = rule_of(type, fields, &stem);
 
 	if (!rule || rule->exec_context != EXEC_FUNCTION)
-		return (struct graph_reading){ .edge = EDGE_NONE };
-	return (struct graph_reading){
+		return (struct graph_fields){ .edge = EDGE_NONE };
+	return (struct graph_fields){
 		.edge = rule->kind == STATE_CALL ? EDGE_ENTRY : EDGE_EXIT,
 		.function = fields[SLOT_NAME],
 		.depth = fields[SLOT_OTHER],
@@ -28,7 +28,7 @@ static struct graph_reading fields_of(const struct event_type *type)
 
 struct graph_reader graph_reader_for(const struct catalog *catalog)
 {
-	struct graph_reader reader = { .types = NEW_ARRAY(struct graph_reading, catalog->types.count),
+	struct graph_reader reader = { .types = NEW_ARRAY(struct graph_fields, catalog->types.count),
 				       .members = NEW_ARRAY(bool, catalog->types.count) };
 
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
@@ -46,7 +46,7 @@ void graph_reader_free(struct graph_reader *reader)
 
 bool graph_read(const struct graph_reader *reader, const struct row *row, struct call_event *call)
 {
-	const struct graph_reading *fields = &reader->types[row->type->number];
+	const struct graph_fields *fields = &reader->types[row->type->number];
 	uint64_t function = 0, depth, began = 0, ended = 0;
 
 	if (fields->edge && !fields->depth) {

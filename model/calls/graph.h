@@ -21,14 +21,14 @@ struct call_event {
 };
 
 /* The fields of one event type, as its rule names them. */
-struct graph_reading {
+struct graph_fields {
 	enum call_edge edge;
 	const struct field *function, *depth, *began, *ended, *duration;
 };
 
 /* It never changes, so any thread may use it. */
 struct graph_reader {
-	struct graph_reading *types;
+	struct graph_fields *types;
 	bool *members; /* by type: is it an entry or an exit? */
 };
 

@@ -147,7 +147,7 @@ static bool count_keys(struct stack_pass *pass, struct stack_collector *collecto
 
 		if (!collector->counts.at[i])
 			continue;
-		if (type->role == ROLE_MARK)
+		if (type->role == ROLE_GAP_ROW)
 			collector->losses += collector->counts.at[i];
 		else if (pass->graph.members[type->number])
 			pass->has_graph = true;

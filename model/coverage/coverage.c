@@ -41,7 +41,7 @@ void coverage_add_gap(struct coverage *coverage, unsigned kinds, uint16_t cpu, s
 	size_t most = MAX(MOST_GAPS / (coverage->cpus.count + 1), LEAST_GAPS_OF_A_CPU);
 
 	if (kinds != OFFLINE)
-		coverage->earliest_news = MIN(coverage->earliest_news, gap.from.time);
+		coverage->earliest_new_gap = MIN(coverage->earliest_new_gap, gap.from.time);
 	add_to_sets(&coverage->any_cpu, kinds & ~OFFLINE, gap, MOST_GAPS);
 	if (cpu < coverage->cpus.count)
 		add_to_sets(&coverage->cpus.at[cpu].gaps, kinds, gap, most);

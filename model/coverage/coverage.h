@@ -116,7 +116,7 @@ struct coverage {
 
 	VEC(struct cpu_coverage) cpus;
 	struct gap_sets any_cpu;
-	int64_t earliest_news; /* the earliest start of a gap added since this was set to INT64_MAX */
+	int64_t earliest_new_gap; /* the earliest start of a gap added since this was set to INT64_MAX */
 	VEC(struct revision) revisions;
 
 	/* The rest is only for a cut. */

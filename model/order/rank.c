@@ -39,8 +39,8 @@ bool rank_of(struct trace *trace, struct selection *selection, const struct posi
 }
 
 /*
- * Returns an upper bound on the selected events before @time, with no decoding. It is at most ROWS_PER_SAMPLE too high
- * for each stream.
+ * Returns an upper bound on the selected events before @time, with no decoding. It is at most ROWS_PER_TIME_ENTRY too
+ * high for each stream.
  */
 static uint64_t rank_bound(struct trace *trace, struct selection *selection, int64_t time)
 {
@@ -56,8 +56,8 @@ static uint64_t rank_bound(struct trace *trace, struct selection *selection, int
 		uint32_t row = 0;
 
 		while (block->carry_in.latest_time < time && row < summary->row_count &&
-		       summary->samples[row / ROWS_PER_SAMPLE] < time)
-			row += ROWS_PER_SAMPLE;
+		       summary->time_index[row / ROWS_PER_TIME_ENTRY] < time)
+			row += ROWS_PER_TIME_ENTRY;
 		bound += events_before(selection, block, MIN(row, summary->row_count));
 	}
 	return bound;

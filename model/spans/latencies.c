@@ -248,8 +248,8 @@ static void check_oldest(struct gatherer *gatherer, size_t count)
 	for (size_t i = 0; i < gatherer->latencies->trace->recording->sources.count; i++) {
 		struct coverage *coverage = &gatherer->latencies->event_map->sources[i];
 
-		gatherer->has_checked_too_soon |= coverage->earliest_news < gatherer->checked_until;
-		coverage->earliest_news = INT64_MAX;
+		gatherer->has_checked_too_soon |= coverage->earliest_new_gap < gatherer->checked_until;
+		coverage->earliest_new_gap = INT64_MAX;
 	}
 	if (!count)
 		return;

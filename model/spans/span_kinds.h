@@ -9,7 +9,7 @@ enum span_part { SPAN_PART_NONE, SPAN_PART_BLOCKED, SPAN_PART_SELF };
 struct span_kind {
 	const char *name;
 	const char *events; /* what to record for it, as words that follow "record" */
-	int preference;	    /* the Latency view opens on the most preferred kind that has any spans */
+	int preference;	    /* the Latency view opens on the highest that has any spans; 0 and ties are fine */
 
 	/* One of these three says where its spans come from. */
 	bool is_wakeup;			 /* a span runs from a task's wakeup to its switch in */

@@ -3,7 +3,7 @@
 #include "model/pass/block_pass.h"
 
 /* Where an interval has this many events for each stream, one sample's rows in the wrong interval do not show. */
-enum { DENSE_INTERVAL = 16 * ROWS_PER_SAMPLE };
+enum { DENSE_INTERVAL = 16 * ROWS_PER_TIME_ENTRY };
 
 struct gathering {
 	struct trace *trace;
@@ -60,11 +60,12 @@ static bool count_block(void *context, unsigned worker, struct formatter *format
 
 	(void)worker, (void)formatter;
 	for (uint32_t from = 0, to = 0; from < summary->row_count; from = to) {
-		to = interval == last_interval ? summary->row_count : MIN(from + ROWS_PER_SAMPLE, summary->row_count);
+		to = interval == last_interval ? summary->row_count
+					       : MIN(from + ROWS_PER_TIME_ENTRY, summary->row_count);
 		size_t next_interval =
 			to == summary->row_count
 				? last_interval
-				: density_interval(density, MAX(floor, summary->samples[to / ROWS_PER_SAMPLE]));
+				: density_interval(density, MAX(floor, summary->time_index[to / ROWS_PER_TIME_ENTRY]));
 		uint32_t events = row_bitmap_count_events(selected, summary, from, to);
 
 		if (events && next_interval > interval + gathering->may_be_early)

@@ -7,13 +7,13 @@ enum { MOST_EVENTS_REPLAYED = 300000 };
 
 struct timeline_pass {
 	const struct state_history *history;
-	const struct lane_of *lanes;
+	const struct lane_spec *lanes;
 	struct bin_builder *builders;
 	size_t count;
 	VEC(uint32_t) epochs; /* by source */
 };
 
-static struct bin bin_value_of(struct system_state *system, const struct lane_of *lane)
+static struct bin bin_value_of(struct system_state *system, const struct lane_spec *lane)
 {
 	return lane->cpu == CPU_UNKNOWN ? bin_value_of_task(system, lane->task) : bin_value_of_cpu(system, lane->cpu);
 }
@@ -27,7 +27,7 @@ static void update_bins(void *context, struct system_state *system, const struct
 		return;
 	pass->epochs.at[event->source] = system->epoch;
 	for (size_t i = 0; i < pass->count; i++) {
-		const struct lane_of *lane = &pass->lanes[i];
+		const struct lane_spec *lane = &pass->lanes[i];
 
 		if (lane->source == event->source &&
 		    (may_change_all || lane->cpu == event->cpu || lane->cpu == CPU_UNKNOWN))
@@ -36,7 +36,7 @@ static void update_bins(void *context, struct system_state *system, const struct
 }
 
 static struct timeline_pass timeline_pass_new(const struct state_history *history, struct replay *replay,
-					      const struct scale *scale, const struct lane_of *lanes, size_t count,
+					      const struct scale *scale, const struct lane_spec *lanes, size_t count,
 					      struct bin *bins)
 {
 	struct timeline_pass pass = {
@@ -114,8 +114,8 @@ bool timeline_is_replayed(const struct state_history *history, const struct scal
 		       MOST_EVENTS_REPLAYED;
 }
 
-void timeline_paint(const struct state_history *history, struct replay *replay, const struct scale *scale,
-		    const struct lane_of *lanes, size_t lane_count, struct bin *bins)
+void timeline_fill(const struct state_history *history, struct replay *replay, const struct scale *scale,
+		   const struct lane_spec *lanes, size_t lane_count, struct bin *bins)
 {
 	struct position start = position_at_time(scale->start), end = position_at_time(scale_time(scale, scale->count));
 	bool is_replayed = timeline_is_replayed(history, scale);
@@ -147,7 +147,7 @@ struct bin *timeline_follow_task(const struct state_history *history, uint16_t s
 				 const struct progress *progress)
 {
 	struct bin *bins = NEW_ARRAY(struct bin, history->scale.count);
-	struct lane_of lane = { .source = source, .cpu = CPU_UNKNOWN, .task = task };
+	struct lane_spec lane = { .source = source, .cpu = CPU_UNKNOWN, .task = task };
 	SCOPED(replay) replay = replay_new(history->event_map);
 	struct timeline_pass pass = timeline_pass_new(history, &replay, &history->scale, &lane, 1, bins);
 

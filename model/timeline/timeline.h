@@ -7,7 +7,7 @@
 #include "model/state/state_history.h"
 
 /* Which CPU or task a lane shows. */
-struct lane_of {
+struct lane_spec {
 	uint16_t source;
 	uint16_t cpu; /* CPU_UNKNOWN in a task's lane */
 	int32_t task;
@@ -20,8 +20,8 @@ bool timeline_is_replayed(const struct state_history *history, const struct scal
 /*
  * @bins gets @scale's count of bins for each lane, one lane after another. @replay is left somewhere in that stretch.
  */
-void timeline_paint(const struct state_history *history, struct replay *replay, const struct scale *scale,
-		    const struct lane_of *lanes, size_t lane_count, struct bin *bins);
+void timeline_fill(const struct state_history *history, struct replay *replay, const struct scale *scale,
+		   const struct lane_spec *lanes, size_t lane_count, struct bin *bins);
 
 /*
  * Makes the coarse bins of a task's lane, which takes a pass over all the state events. The caller frees them. Returns

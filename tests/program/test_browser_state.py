@@ -79,6 +79,13 @@ class StateViews(BrowserTest):
         terminal.press("Enter")
         terminal.see(f"TASK == {busiest}", TOTAL)
 
+    def test_tasks_are_sorted_by_keys_that_are_typed_ahead(self):
+        switches = [event["fields"]["next_pid"] for event in self.events("-F", "sched_switch: next_pid != 0")]
+        terminal = self.open()
+        terminal.type("7>>>")
+        terminal.see_selected(f"-{max(set(switches), key=switches.count)} ")
+        self.quit(terminal)
+
     def test_views_say_what_to_record(self):
         terminal = self.open("printk.dat")
         for key, title in (("5", "Timeline"), ("7", "LIFETIME"), ("6", "State at")):

@@ -137,6 +137,15 @@ class Browser(BrowserTest):
         terminal.see_selected(f"}} /* {call.name} */")
         self.quit(terminal)
 
+    def test_the_end_of_a_call_is_reached_through_a_filter(self) -> None:
+        call = max((call for call in self.calls if len(call.path) == 2), key=lambda call: call.duration)
+        terminal = self.open(GRAPH, "-F", "funcgraph_entry", width=110)
+        terminal.enter(f":goto {shown_time(call.entry)}")
+        self.see_cursor(terminal, call.entry)
+        terminal.type("%")
+        self.see_cursor(terminal, call.exit)
+        self.quit(terminal)
+
     def test_a_leaf_takes_one_line(self) -> None:
         leaf, terminal = self.calls[0], self.open(GRAPH, width=110)
         self.assertNotIn(shown_time(leaf.exit), terminal.see(shown_time(leaf.entry), f"{leaf.name}();"))

@@ -23,8 +23,8 @@ static void describe_state(struct trace *trace, struct text *out)
 	struct replay replay = { 0 };
 	struct bin bins[COLUMNS];
 
-	timeline_paint(history, &replay, &scale, &(struct lane_of){ .source = 0, .cpu = CPU_UNKNOWN, .task = 1 }, 1,
-		       bins);
+	timeline_fill(history, &replay, &scale, &(struct lane_spec){ .source = 0, .cpu = CPU_UNKNOWN, .task = 1 }, 1,
+		      bins);
 	state_history_seek(history, &replay, &POSITION_END);
 	states_add(FORMAT_TEXT, history, &replay, history->last_time, 0, out);
 	replay_free(&replay);

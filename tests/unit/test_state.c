@@ -311,7 +311,7 @@ TEST(a_task_that_runs_to_the_end_has_lived_as_long)
 TEST(a_lane_has_each_bin_s_share)
 {
 	SCOPED(story) story = { 0 };
-	struct lane_of lanes[] = { { .source = 0, .cpu = 0 }, { .source = 0, .cpu = CPU_UNKNOWN, .task = 5 } };
+	struct lane_spec lanes[] = { { .source = 0, .cpu = 0 }, { .source = 0, .cpu = CPU_UNKNOWN, .task = 5 } };
 	struct bin bins[2][4];
 
 	add_wakeup(&story, 1, 1000, 0, 9, 1);
@@ -320,7 +320,7 @@ TEST(a_lane_has_each_bin_s_share)
 	add_switch(&story, 0, 1320, 5, SLEEPS, 0);
 	add_switch(&story, 1, 1400, 0, PREEMPTED, 9);
 	story_tell(&story);
-	timeline_paint(story.history, &story.replay, &(struct scale){ 1000, 100, 4 }, lanes, 2, bins[0]);
+	timeline_fill(story.history, &story.replay, &(struct scale){ 1000, 100, 4 }, lanes, 2, bins[0]);
 	const struct bin expected[2][4] = {
 		{ { 0 },
 		  { .who = 6, .known = 255, .busy = 255 },

@@ -19,7 +19,7 @@ static const struct duration *find(const struct durations *durations, const stru
 /* An exit in a function graph has a duration of its own to show. */
 static bool is_candidate(const struct graph_reader *graph, const struct row *row)
 {
-	const struct graph_reading *call = &graph->types[row->type->number];
+	const struct graph_fields *call = &graph->types[row->type->number];
 
 	return !row->gap_row && span_kind_closed_by(row->type) && !(call->edge == EDGE_EXIT && call->depth);
 }

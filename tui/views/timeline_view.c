@@ -12,7 +12,7 @@
 enum { ROWS_ROUND_LANES = 2, ROWS_FOR_STATE = 4, WIDEST_LABEL = 20, LEAST_COLUMNS = 4 };
 
 struct lane {
-	struct lane_of of;
+	struct lane_spec of;
 	char *label;
 	const struct state_history *history;
 	struct background_task following; /* it makes a task's coarse bins */
@@ -65,7 +65,7 @@ static void lane_free(struct lane *lane)
 	free(lane);
 }
 
-static void add_lane(struct timeline_view *self, size_t index, struct lane_of of, struct text *label)
+static void add_lane(struct timeline_view *self, size_t index, struct lane_spec of, struct text *label)
 {
 	const struct recording *recording = self->view.document->trace->recording;
 	struct lane *lane = NEW(struct lane);
@@ -105,8 +105,8 @@ void timeline_view_toggle_lane(struct view *view, const struct source *source, i
 	names_label(view->document->trace->names, source, task, position, &label);
 	notify(view->document, ROLE_TEXT, "%s has a lane in the timeline (%s)", text_terminated(&label),
 	       key_of(ACT_VIEW_TIMELINE).text);
-	add_lane(self, index, (struct lane_of){ .source = (uint16_t)source->number, .cpu = CPU_UNKNOWN, .task = task },
-		 &label);
+	add_lane(self, index,
+		 (struct lane_spec){ .source = (uint16_t)source->number, .cpu = CPU_UNKNOWN, .task = task }, &label);
 	self->view.cursor = index;
 }
 
@@ -123,9 +123,9 @@ static void take_state_history(struct timeline_view *self)
 				continue;
 			text_printf(&label, "CPU %zu", cpu);
 			add_lane(self, self->lanes.count,
-				 (struct lane_of){ .source = (uint16_t)(*source)->number,
-						   .cpu = (uint16_t)cpu,
-						   .coarse = record->bins.at[cpu] },
+				 (struct lane_spec){ .source = (uint16_t)(*source)->number,
+						     .cpu = (uint16_t)cpu,
+						     .coarse = record->bins.at[cpu] },
 				 &label);
 		}
 	}
@@ -161,7 +161,7 @@ static void paint(struct timeline_view *self)
 {
 	const struct scale *scale = &self->zoom.scale;
 	size_t count = lanes_in_sight(self);
-	VEC(struct lane_of) lanes = { 0 };
+	VEC(struct lane_spec) lanes = { 0 };
 
 	if (self->bins.count == count * scale->count && self->painted_top == self->view.top &&
 	    memcmp(&self->painted, scale, sizeof(*scale)) == 0)
@@ -169,7 +169,7 @@ static void paint(struct timeline_view *self)
 	for (size_t i = 0; i < count; i++)
 		vec_push(lanes, self->lanes.at[self->view.top + i]->of);
 	vec_reserve(self->bins, count * scale->count);
-	timeline_paint(self->history, &self->replay, scale, lanes.at, count, self->bins.at);
+	timeline_fill(self->history, &self->replay, scale, lanes.at, count, self->bins.at);
 	self->bins.count = count * scale->count;
 	self->painted = *scale;
 	self->painted_top = self->view.top;
@@ -281,7 +281,7 @@ static void format_ruler(const struct timeline_view *self, struct line *out)
 static void describe_lane(const struct timeline_view *self, struct event_links *links, struct property_list *properties)
 {
 	const struct view *view = &self->view;
-	const struct lane_of *lane = &self->lanes.at[self->view.cursor]->of;
+	const struct lane_spec *lane = &self->lanes.at[self->view.cursor]->of;
 
 	if (!host_cursor(view))
 		return;
@@ -374,7 +374,7 @@ static void go_to_state_start(struct timeline_view *self)
 static void toggle_lane_here(struct timeline_view *self)
 {
 	struct view *view = &self->view;
-	const struct lane_of *lane = &self->lanes.at[self->view.cursor]->of;
+	const struct lane_spec *lane = &self->lanes.at[self->view.cursor]->of;
 	const struct source *source = view->document->trace->recording->sources.at[lane->source];
 	SCOPED(snapshot) snapshot = document_snapshot(view->document, host_cursor(view), source, false);
 	const struct task_state *running = lane->task ? NULL : snapshot.cpus.at[lane->cpu].running;

@@ -71,7 +71,7 @@ static size_t run_length(const struct bin *bins, size_t first, size_t count, uns
 	return end - first;
 }
 
-static void format_cpu(struct trace *trace, const struct lane_of *lane, const struct scale *scale,
+static void format_cpu(struct trace *trace, const struct lane_spec *lane, const struct scale *scale,
 		       const struct bin *bins, struct line *out)
 {
 	unsigned least_marked = least_marked_share(bins, scale->count);
@@ -105,7 +105,7 @@ static void format_cpu(struct trace *trace, const struct lane_of *lane, const st
 	}
 }
 
-void lane_format(struct trace *trace, const struct lane_of *lane, const struct scale *scale, const struct bin *bins,
+void lane_format(struct trace *trace, const struct lane_spec *lane, const struct scale *scale, const struct bin *bins,
 		 size_t here, struct line *out)
 {
 	SCOPED(line) signs = { 0 };

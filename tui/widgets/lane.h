@@ -5,7 +5,7 @@
 #include "tui/term/line.h"
 
 /* @here is the column of the cursor. The scale's count, or more, means that the cursor is out of sight. */
-void lane_format(struct trace *trace, const struct lane_of *lane, const struct scale *scale, const struct bin *bins,
+void lane_format(struct trace *trace, const struct lane_spec *lane, const struct scale *scale, const struct bin *bins,
 		 size_t here, struct line *out);
 
 void lane_format_legend(bool is_of_task, struct line *out);
