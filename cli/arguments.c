@@ -47,15 +47,9 @@ static bool parse_count(const char *option, const char *text, const char *things
 	       complain("%s: \"%s\" is not a number of %s, from 1 up", option, text, things);
 }
 
-static bool parse_task(const char *text, int32_t *task)
+static bool parse_task(const char *text, struct task_choice *tasks)
 {
-	struct slice rest = slice_of(text);
-	uint64_t number;
-
-	if (!slice_eat_number(&rest, 10, &number) || rest.len || number > INT32_MAX)
-		return complain("--task: \"%s\" is not a thread id", text);
-	*task = (int32_t)number;
-	return true;
+	return task_choice_parse(tasks, text) || complain("--task: \"%s\" is not a thread's id or name", text);
 }
 
 static bool parse_offset(const char *text, int64_t *offset)
@@ -111,8 +105,8 @@ static bool *flag_for(struct arguments *arguments, int id)
 		return &arguments->shows_tasks;
 	case OPTION_HISTOGRAM:
 		return &arguments->shows_histogram;
-	case OPTION_TASK:
-		return &arguments->has_task;
+	case OPTION_REAL_TIME:
+		return &arguments->tasks.is_real_time_only;
 	case OPTION_ASCII:
 		return &arguments->is_ascii;
 	case OPTION_FORCE:
@@ -198,7 +192,7 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 		arguments->least_percent = value;
 		return true;
 	case OPTION_TASK:
-		return parse_task(value, &arguments->task);
+		return parse_task(value, &arguments->tasks);
 	case OPTION_NAME:
 		arguments->name = value;
 		return true;
@@ -331,8 +325,10 @@ static bool check_combination(const struct arguments *arguments)
 
 	if (arguments->command == COMMAND_STATE && !arguments->at == !arguments->every)
 		return complain("state takes either --at TIME or --every N");
-	if (arguments->command == COMMAND_WHY && !(arguments->at && arguments->task))
-		return complain("why takes --task TID, from 1 up, and --at TIME");
+	if (arguments->command == COMMAND_WHY && !arguments->tasks.id && !arguments->tasks.name)
+		return complain("why takes --task, with a name or an id from 1 up");
+	if (arguments->command == COMMAND_WHY && arguments->at && (arguments->since || arguments->until))
+		return complain("why takes either --at TIME, or a range with --since and --until");
 	if (arguments->command == COMMAND_EXPORT && !check_export(arguments))
 		return false;
 	if (arguments->shows_time_difference && !is_plain)

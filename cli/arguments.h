@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "export/export.h"
 #include "model/spans/latencies.h"
+#include "model/task_choice.h"
 #include "report/rows.h"
 
 struct filter_argument {
@@ -33,8 +34,8 @@ struct arguments {
 	bool is_reversed, is_bottom_up, shows_tasks;
 	const struct span_kind *span_kind; /* NULL for a join */
 	const char *begin, *end, *keys, *name;
-	int32_t task;
-	bool has_task, shows_histogram;
+	struct task_choice tasks; /* from --task and --real-time */
+	bool shows_histogram;
 	struct export_options export;
 	const char *output;
 	bool is_ascii, shows_all;

@@ -16,6 +16,8 @@ enum command {
 	COMMAND_STATE = 1 << 8,
 	COMMAND_INDEX = 1 << 9,
 	COMMAND_EXPORT = 1 << 10,
+	COMMAND_DIAGNOSE = 1 << 11,
+	COMMAND_TASKS = 1 << 12,
 };
 
 /* These are the ids of the options that have no letter, so they begin above all characters. */
@@ -58,6 +60,7 @@ enum long_option {
 	OPTION_BEGIN,
 	OPTION_END,
 	OPTION_KEY,
+	OPTION_REAL_TIME,
 	OPTION_VERSION,
 };
 

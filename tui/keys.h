@@ -144,6 +144,8 @@ enum scope_level {
 	X(STATE_AFTER_PREVIOUS, STATE, "K", "The state after the previous one") \
 	X(TASK_EVENTS, TASKS, "Enter", "Only events by this task or about it", "its events", 0) \
 	X(TASK_LANE, TASKS, "P", "Give it a lane in the timeline, or take that away", "pin", 1) \
+	X(TASK_WHY, TASKS, "w", "Explain its time; its longest wait, if the table is sorted by that", "why", 0) \
+	X(TASKS_REAL_TIME, TASKS, "R", "Only real-time tasks, or all again", "RT only", 2) \
 	X(SPAN_WHY, LATENCY, "w", "Explain this span, or this row's longest", "why", 0) \
 	X(SPAN_BEGIN, LATENCY, "Enter", "Go to the event that begins it", "event", 0) \
 	X(SPAN_END, LATENCY, "e", "Go to the event that ends it") \
@@ -153,6 +155,8 @@ enum scope_level {
 	X(PREVIOUS_PAGE, LATENCY, "S-Tab", "The previous page") \
 	X(SPAN_ONLY, LATENCY, "=", "Only the spans of this row's name, CPU or task", "only", 1) \
 	X(SPAN_ALL, LATENCY, "Backspace -", "All spans of the kind again") \
+	X(SPAN_REAL_TIME, LATENCY, "R", "Only the spans of real-time tasks, or of all again", "RT only", 2) \
+	X(SPAN_GROUP_BY, LATENCY, "B", "Group the spans by a field, an expression or the stack", "by", 4) \
 	X(SPAN_JOIN, LATENCY, "c", "Make spans of two filters, joined on key fields", "custom", 6) \
 	X(WHY_WAKER, WHY, "w", "Step to the task that woke this one", "waker", 0) \
 	X(WHY_WOKEN, WHY, "W Backspace", "Step back along the chain", "step back", 0) \

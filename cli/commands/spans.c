@@ -99,8 +99,8 @@ static bool print_spans(const struct arguments *arguments, const struct output_c
 	struct listing listing = { .format = arguments->format,
 				   .table = span_table_make(latencies, PAGE_LONGEST, arguments->format) };
 	struct latency_query query = { .event_range = event_range_whole(latencies->trace, selection),
-				       .has_task = arguments->has_task,
-				       .task = arguments->task,
+				       .has_task = arguments->tasks.has_id,
+				       .task = arguments->tasks.id,
 				       .name = arguments->name,
 				       .most_listed = choice->rows[PAGE_LONGEST],
 				       .visit = choice->lists_all ? list_span : NULL,

@@ -25,15 +25,16 @@ static enum exit_status explain(const struct arguments *arguments, const struct 
 	bool is_found = false;
 
 	vec_each(source, recording->sources) {
-		if (!has_task(history, *source, arguments->task))
+		if (!has_task(history, *source, arguments->tasks.id))
 			continue;
-		SCOPED(why) why = why_at(&(struct inquiry){ .history = history }, *source, arguments->task, &position);
+		SCOPED(why) why =
+			why_at(&(struct inquiry){ .history = history }, *source, arguments->tasks.id, &position);
 
 		why_write(arguments->format, &why, &text);
 		is_found = true;
 	}
 	if (!is_found) {
-		complain("--task: %s has no switch or wakeup of task %" PRId32, recording->name, arguments->task);
+		complain("--task: %s has no switch or wakeup of task %" PRId32, recording->name, arguments->tasks.id);
 		return EXIT_USAGE;
 	}
 	return output(text_slice(&text)) ? report_damage(history->event_map->trace) : output_failure();

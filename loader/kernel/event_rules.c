@@ -7,10 +7,12 @@ enum { LTTNG_STATUS_WAITING = 5 };
 #define WAKEUP_FIELDS { [SLOT_TASK] = "pid", [SLOT_PRIORITY] = "?prio", [SLOT_VALUE] = "?target_cpu" }
 #define NAMING(how, task_field, name_field) { .kind = (how), .task = (task_field), .name = (name_field) }
 
-/* The two rows of a context's entry and exit. */
-#define PAIR(subsystem, begin, end, context, name, label) \
+#define CLUE(kind, ...) .clue = (kind), .clue_fields = { __VA_ARGS__ }
+
+/* The two rows of a context's entry and exit. Any further members are the entry's. */
+#define PAIR(subsystem, begin, end, context, name, label, ...) \
 	{ .system = (subsystem), .event = (begin), .kind = STATE_ENTER, .exec_context = (context), \
-	  .fields = { [SLOT_NAME] = (name) }, .label_source = (label), .partner = (end) }, \
+	  .fields = { [SLOT_NAME] = (name) }, .label_source = (label), .partner = (end), __VA_ARGS__ }, \
 	{ .system = (subsystem), .event = (end), .kind = STATE_LEAVE, .exec_context = (context), .partner = (begin) }
 
 /* The row of an entry or an exit of the function_graph tracer. */
@@ -28,16 +30,17 @@ static const struct event_rule rules[] = {
 	  .label_source = LABEL_SHOWN,
 	  .namings = { NAMING(NAMING_SEEN, "prev_pid", "prev_comm"), NAMING(NAMING_SEEN, "next_pid", "next_comm") } },
 	{ .system = "sched", .event = "sched_wakeup", .kind = STATE_WAKEUP, .fields = WAKEUP_FIELDS,
-	  .namings = { NAMING(NAMING_SEEN, "pid", "comm") } },
+	  .namings = { NAMING(NAMING_SEEN, "pid", "comm") }, CLUE(CLUE_WAKEUP, "pid") },
 	/* sched_waking is the second choice, as it comes before the task's CPU is chosen. */
 	{ .system = "sched", .event = "sched_waking", .kind = STATE_WAKEUP, .fields = WAKEUP_FIELDS, .rank = 1,
-	  .is_early = true, .namings = { NAMING(NAMING_SEEN, "pid", "comm") } },
+	  .is_early = true, .namings = { NAMING(NAMING_SEEN, "pid", "comm") }, CLUE(CLUE_WAKING, "pid") },
 	{ .system = "sched", .event = "sched_wakeup_new", .kind = STATE_WAKEUP, .fields = WAKEUP_FIELDS,
-	  .has_no_rival = true, .namings = { NAMING(NAMING_SEEN, "pid", "comm") } },
+	  .has_no_rival = true, .namings = { NAMING(NAMING_SEEN, "pid", "comm") }, CLUE(CLUE_WAKING, "pid") },
 	{ .system = "sched", .event = "sched_migrate_task", .kind = STATE_MIGRATION,
 	  .fields = { [SLOT_TASK] = "pid", [SLOT_OTHER] = "?orig_cpu", [SLOT_VALUE] = "dest_cpu" } },
 	{ .system = "sched", .event = "sched_pi_setprio", .kind = STATE_PRIORITY,
-	  .fields = { [SLOT_TASK] = "pid", [SLOT_PRIORITY] = "newprio" } },
+	  .fields = { [SLOT_TASK] = "pid", [SLOT_PRIORITY] = "newprio" },
+	  CLUE(CLUE_NEW_PRIORITY, "pid", "oldprio", "newprio") },
 
 	/* Forks, execs, renames and exits. */
 	{ .system = "sched", .event = "sched_process_fork", .kind = STATE_FORK,
@@ -76,13 +79,22 @@ static const struct event_rule rules[] = {
 	  .partner = "sys_enter_*" },
 
 	/* Work items, interrupts and timers. */
-	PAIR("workqueue", "workqueue_execute_start", "workqueue_execute_end", EXEC_WORK, "function", LABEL_SYMBOL),
+	PAIR("workqueue", "workqueue_execute_start", "workqueue_execute_end", EXEC_WORK, "function", LABEL_SYMBOL,
+	     CLUE(CLUE_WORK_START, "work")),
+	{ .system = "workqueue", .event = "workqueue_queue_work", CLUE(CLUE_WORK_QUEUED, "work") },
 	PAIR("irq", "softirq_entry", "softirq_exit", EXEC_SOFTIRQ, "vec", LABEL_SHOWN),
 	PAIR("irq", "irq_handler_entry", "irq_handler_exit", EXEC_HARDIRQ, "name", LABEL_SHOWN),
 	PAIR("irq_vectors", "*_entry", "*_exit", EXEC_HARDIRQ, NULL, LABEL_STEM),
 	PAIR("ipi", "ipi_entry", "ipi_exit", EXEC_HARDIRQ, "reason", LABEL_SHOWN),
-	PAIR("timer", "hrtimer_expire_entry", "hrtimer_expire_exit", EXEC_TIMER, "function", LABEL_SYMBOL),
+	PAIR("timer", "hrtimer_expire_entry", "hrtimer_expire_exit", EXEC_TIMER, "function", LABEL_SYMBOL,
+	     CLUE(CLUE_TIMER_EXPIRY, "hrtimer", "now")),
+	{ .system = "timer", .event = "hrtimer_start", CLUE(CLUE_TIMER_START, "hrtimer", "softexpires", "expires") },
 	PAIR("timer", "timer_expire_entry", "timer_expire_exit", EXEC_TIMER, "function", LABEL_SYMBOL),
+
+	/* Locks and block requests. */
+	{ .system = "lock", .event = "contention_begin", CLUE(CLUE_LOCK_WAIT, "lock_addr", "flags") },
+	{ .system = "lock", .event = "contention_end", CLUE(CLUE_LOCK_WAIT_END, "lock_addr") },
+	{ .system = "block", .event = "block_rq_complete", CLUE(CLUE_REQUEST_DONE, "dev") },
 
 	/* ftrace's own events. */
 	FUNCTION_GRAPH("funcgraph_entry", STATE_CALL, "funcgraph_exit"),
@@ -205,6 +217,19 @@ static const struct field *field_of_kind(const struct event_type *type, const ch
 	const struct field *field = type_plain_field(type, slice_of(name));
 
 	return field && field->kind == kind ? field : NULL;
+}
+
+enum clue_kind clue_kind_of(const struct event_type *type, const struct field *fields[CLUE_FIELD_COUNT])
+{
+	struct slice stem;
+	const struct event_rule *rule = find_row(type, &stem);
+
+	for (size_t i = 0; rule && i < CLUE_FIELD_COUNT; i++) {
+		fields[i] = rule->clue_fields[i] ? field_of_kind(type, rule->clue_fields[i], FIELD_INTEGER) : NULL;
+		if (rule->clue_fields[i] && !fields[i])
+			return CLUE_NONE;
+	}
+	return rule ? rule->clue : CLUE_NONE;
 }
 
 static void add_naming(struct event_type *type, const struct naming_rule *rule)

@@ -48,6 +48,25 @@ enum label_source {
 	LABEL_STEM,    /* what the * stands for in the event's name */
 };
 
+/* A clue changes no state, but tells why a task slept or waited. Each has up to three fields, in the order given here.
+ */
+enum clue_kind {
+	CLUE_NONE,
+	CLUE_WAKING,	    /* the task that is about to be woken */
+	CLUE_WAKEUP,	    /* the task that has been woken */
+	CLUE_TIMER_START,   /* the timer, when it is due, and the end of its slack */
+	CLUE_TIMER_EXPIRY,  /* the timer, and the time on its clock */
+	CLUE_LOCK_WAIT,	    /* the lock, and its flags */
+	CLUE_LOCK_WAIT_END, /* the lock */
+	CLUE_WORK_QUEUED,   /* the work item */
+	CLUE_WORK_START,    /* the work item */
+	CLUE_REQUEST_DONE,  /* the block device */
+	CLUE_NEW_PRIORITY,  /* the task, its old priority and its new one */
+	CLUE_KIND_COUNT
+};
+
+enum { CLUE_FIELD_COUNT = 3 };
+
 /* The names of the fields from which a struct naming is made. */
 struct naming_rule {
 	const char *task, *name;
@@ -83,6 +102,10 @@ struct event_rule {
 	const char *arguments;		      /* the array of a system call's arguments */
 	const char *began, *ended, *duration; /* the fields that time a call: the first two, or the last */
 
+	/* What it tells of the cause of a delay. */
+	enum clue_kind clue;
+	const char *clue_fields[CLUE_FIELD_COUNT];
+
 	/* What it tells of task names. */
 	struct naming_rule namings[MAX_NAMING_RULES];
 	bool tells_every_rename; /* there is one for each rename, and it says whose name changes */
@@ -107,6 +130,9 @@ static inline bool rule_is_of_user_space(const struct event_rule *rule)
  */
 const struct event_rule *rule_of(const struct event_type *type, const struct field *fields[SLOT_COUNT],
 				 struct slice *stem);
+
+/* Returns the kind of clue that the type is, and fills in its @fields. This too searches the table. */
+enum clue_kind clue_kind_of(const struct event_type *type, const struct field *fields[CLUE_FIELD_COUNT]);
 
 /* Is @name what @pattern gives for that @stem? An empty stem stands for any. */
 bool rule_spells(const char *pattern, struct slice stem, const char *name);

@@ -164,3 +164,8 @@ bool event_map_has_wakings(const struct event_map *event_map, const struct sourc
 			return true;
 	return false;
 }
+
+bool event_map_uses_buffer(const struct event_map *event_map, const struct buffer *buffer)
+{
+	return event_map->buffers[buffer->number].is_used;
+}

@@ -56,6 +56,9 @@ const struct event_rule *event_map_rule(const struct event_map *event_map, const
 /* Selects the event map's rows, and those of the @other_types, which may be NULL. */
 struct type_selection event_map_select(const struct event_map *event_map, const bool *other_types);
 
+/* Is the buffer on the clock of its source's switches, so that its events can be put in order with them? */
+bool event_map_uses_buffer(const struct event_map *event_map, const struct buffer *buffer);
+
 /* Returns the gap_kind bits that a loss in the buffer has, except for LOST_ANY. */
 unsigned event_map_losses(const struct event_map *event_map, const struct buffer *buffer);
 

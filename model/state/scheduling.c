@@ -13,11 +13,11 @@
  * With *unrecorded CPUs*, a task may run unseen whenever it is off the recorded ones. So a wait or a sleep is believed
  * only if the event that ends it shows that the task has stayed where it was.
  */
+#include "loader/kernel/scheduler.h"
 #include "model/state/transitions.h"
 #include "model/times.h"
 
 enum {
-	STOPPER_PRIORITY = 0, /* the priority of migration/N, which takes its CPU offline */
 	/* On each CPU, a recorder that turns its events on and off one by one may cause this many. */
 	USUAL_CONTRADICTIONS = 1,
 	SWITCHES_PER_CONTRADICTION = 16,

@@ -1,0 +1,8 @@
+#include "cli/commands/commands.h"
+
+enum exit_status command_diagnose(const struct arguments *arguments, struct trace *trace)
+{
+	(void)arguments;
+	(void)trace;
+	return EXIT_CANNOT;
+}

@@ -1,0 +1,481 @@
+#include "base/threads/ordered_queue.h"
+#include "model/schedule/page.h"
+#include "model/times.h"
+
+enum { MOST_BYTES_KEPT = 96 << 20, PAGES_PER_THREAD = 4 };
+
+struct birth {
+	int32_t task;
+	int64_t time;
+};
+
+struct schedule {
+	struct page_maker maker;
+	const struct progress *progress;
+	bool is_stopped;
+
+	struct page **pages; /* by checkpoint; NULL for one that is not at hand */
+	size_t page_count, bytes_kept;
+	VEC(size_t) kept;
+	uint64_t uses;
+	size_t latest; /* the page that was last looked up by time */
+	size_t first_expected, end_expected, pages_made;
+
+	struct replay probe; /* for looking at checkpoints */
+	VEC(struct birth) births;
+	bool knows_births;
+};
+
+struct schedule *schedule_new(const struct state_history *history, const struct source *source,
+			      const struct progress *progress)
+{
+	struct schedule *schedule = NEW(struct schedule);
+
+	page_maker_start(&schedule->maker, history, source);
+	schedule->progress = progress;
+	schedule->page_count = history->checkpoints.count;
+	schedule->pages = NEW_ARRAY(struct page *, schedule->page_count);
+	return schedule;
+}
+
+void schedule_free(struct schedule *schedule)
+{
+	if (!schedule)
+		return;
+	vec_each(number, schedule->kept)
+		page_free(schedule->pages[*number]);
+	vec_free(schedule->kept);
+	vec_free(schedule->births);
+	free(schedule->pages);
+	replay_free(&schedule->probe);
+	page_maker_free(&schedule->maker);
+	free(schedule);
+}
+
+const struct schedule_subject *schedule_subject(const struct schedule *schedule)
+{
+	return &schedule->maker.subject;
+}
+
+bool schedule_is_stopped(const struct schedule *schedule)
+{
+	return schedule->is_stopped;
+}
+
+static int64_t begin_of(const struct schedule *schedule, size_t number)
+{
+	return page_begin(&schedule->maker.subject, number);
+}
+
+static int64_t end_of(const struct schedule *schedule, size_t number)
+{
+	return page_end(&schedule->maker.subject, number);
+}
+
+/* Returns the page that has the moment just after @time. */
+static size_t page_number_at(struct schedule *schedule, int64_t time)
+{
+	if (time < begin_of(schedule, schedule->latest) || time >= end_of(schedule, schedule->latest)) {
+		struct position after = position_of_absent_event(time);
+
+		schedule->latest = state_history_checkpoint_before(schedule->maker.subject.history, &after);
+	}
+	return schedule->latest;
+}
+
+void schedule_expect(struct schedule *schedule, int64_t from, int64_t to)
+{
+	schedule->first_expected = page_number_at(schedule, from);
+	schedule->end_expected = page_number_at(schedule, to) + 1;
+	schedule->pages_made = 0;
+}
+
+static bool is_expected(const struct schedule *schedule, size_t number)
+{
+	return number >= schedule->first_expected && number < schedule->end_expected;
+}
+
+static void drop_least_used(struct schedule *schedule)
+{
+	size_t *oldest = schedule->kept.at;
+
+	vec_each(number, schedule->kept)
+		if (schedule->pages[*number]->last_use < schedule->pages[*oldest]->last_use)
+			oldest = number;
+	schedule->bytes_kept -= schedule->pages[*oldest]->size;
+	page_free(schedule->pages[*oldest]);
+	schedule->pages[*oldest] = NULL;
+	*oldest = schedule->kept.at[--schedule->kept.count];
+}
+
+/* The item's subject is the page's place in the schedule, which no other thread touches meanwhile. */
+static void make_page(void *context, struct ordered_queue_item *item)
+{
+	struct schedule *schedule = context;
+	struct page **place = item->subject;
+
+	*place = page_make(&schedule->maker, (size_t)(place - schedule->pages));
+}
+
+static bool keep_page(void *context, struct ordered_queue_item *item)
+{
+	struct schedule *schedule = context;
+	struct page **place = item->subject;
+
+	(*place)->last_use = ++schedule->uses;
+	schedule->bytes_kept += (*place)->size;
+	schedule->pages_made++;
+	vec_push(schedule->kept, (size_t)(place - schedule->pages));
+	return true;
+}
+
+/* Makes the page; and, to keep all threads busy, the next few if they are expected too. */
+static void make_pages(struct schedule *schedule, size_t first)
+{
+	struct pool *pool = schedule->maker.subject.trace->pool;
+	struct ordered_queue queue = { .pool = pool, .context = schedule, .work = make_page, .finish = keep_page };
+	size_t batch = is_expected(schedule, first) ? (size_t)PAGES_PER_THREAD * pool_threads(pool) : 1;
+	size_t expected = schedule->end_expected - schedule->first_expected;
+
+	while (schedule->bytes_kept > MOST_BYTES_KEPT)
+		drop_least_used(schedule);
+	for (size_t number = first; number < first + batch && (number == first || is_expected(schedule, number));
+	     number++)
+		if (!schedule->pages[number])
+			ordered_queue_put(&queue, &schedule->pages[number], NULL);
+	ordered_queue_drain(&queue);
+	ordered_queue_free(&queue);
+	schedule->is_stopped =
+		!progress_report(schedule->progress, MIN((double)schedule->pages_made / (double)(expected + 1), 1));
+}
+
+/* The page is valid until the next is asked for. */
+static const struct page *page_at(struct schedule *schedule, size_t number)
+{
+	static const struct page empty;
+
+	if (UNLIKELY(!schedule->pages[number]) && !schedule->is_stopped)
+		make_pages(schedule, number);
+	if (UNLIKELY(schedule->is_stopped))
+		return &empty;
+	schedule->pages[number]->last_use = ++schedule->uses;
+	return schedule->pages[number];
+}
+
+/* Returns the first gap of the @kinds that has some time between @from and @to, or NULL. */
+static const struct gap *first_gap(const struct schedule *schedule, unsigned kinds, uint16_t cpu, int64_t from,
+				   int64_t to)
+{
+	const struct gap_sets *sets = coverage_gaps(schedule->maker.subject.coverage, cpu);
+	struct position after = position_after_time(from);
+	const struct gap *first = NULL;
+
+	for (; kinds; kinds &= kinds - 1) {
+		const struct gap_set *set = gaps_of_kind(sets, kinds);
+		const struct gap *gap = UNLIKELY(set->gaps.count) ? gap_set_find(set, &after) : NULL;
+
+		if (gap && gap->from.time < to && (!first || gap->from.time < first->from.time))
+			first = gap;
+	}
+	return first;
+}
+
+static struct stretch unknown_stretch(int32_t task, int64_t begin, int64_t end)
+{
+	return (struct stretch){ .begin = begin,
+				 .end = end,
+				 .since = position_of_absent_event(begin),
+				 .task = task,
+				 .priority = NO_PRIORITY,
+				 .cpu = CPU_UNKNOWN,
+				 .status = STATUS_UNKNOWN };
+}
+
+/* In a gap the task may have been woken, or have run; so its status is known only up to the first one since it began.
+ */
+static struct stretch clip_to_coverage(const struct schedule *schedule, struct stretch stretch, int64_t time)
+{
+	bool is_running = stretch.status == STATUS_RUNNING;
+	const struct gap *gap = first_gap(schedule, is_running ? GAPS_IN_RUNNING : GAPS_IN_SCHEDULING,
+					  is_running ? stretch.cpu : CPU_UNKNOWN, stretch.since.time, stretch.end);
+
+	if (LIKELY(!gap))
+		return stretch;
+	if (gap->from.time <= time)
+		return unknown_stretch(stretch.task, time, stretch.end);
+	stretch.end = gap->from.time;
+	stretch.ending = STRETCH_IS_LOST;
+	return stretch;
+}
+
+static const struct stretch *first_ending_after(const struct page *page, int32_t task, int64_t time)
+{
+	uint32_t number = idmap_find(&page->task_numbers, (uint32_t)task);
+
+	if (number == IDMAP_ABSENT)
+		return NULL;
+	const struct stretch_list *list = &page->stretches.at[number];
+	size_t earlier = vec_count_leading(stretch, list->all, stretch->end <= time);
+
+	return earlier < list->all.count ? &list->all.at[earlier] : NULL;
+}
+
+/* Has the task slept since @time or earlier, at the start of that page? */
+static bool sleeps_on(struct schedule *schedule, int32_t task, int64_t time, size_t number)
+{
+	const struct schedule_subject *subject = &schedule->maker.subject;
+
+	state_history_seek(subject->history, &schedule->probe, &subject->history->checkpoints.at[number].position);
+	const struct task_state *state =
+		system_state_find_task(&schedule->probe.systems[subject->source->number], task);
+
+	return state && status_is_asleep(state->status) && state->since.time <= time;
+}
+
+/* The task sleeps on at the start of page @low. This gallops over the checkpoints to the last page where it still does.
+ */
+static size_t last_page_of_sleep(struct schedule *schedule, int32_t task, int64_t time, size_t low)
+{
+	size_t high = schedule->page_count - 1;
+
+	for (size_t stride = 1; low < high; stride = MIN(2 * stride, high)) {
+		size_t probe = low + MIN(stride, (high - low + 1) / 2);
+
+		if (sleeps_on(schedule, task, time, probe))
+			low = probe;
+		else
+			high = probe - 1;
+	}
+	return low;
+}
+
+struct stretch schedule_stretch(struct schedule *schedule, int32_t task, int64_t time)
+{
+	if (time >= end_of(schedule, schedule->page_count - 1))
+		return unknown_stretch(task, time, INT64_MAX);
+	for (size_t number = page_number_at(schedule, time);;) {
+		const struct stretch *found = first_ending_after(page_at(schedule, number), task, time);
+
+		if (UNLIKELY(schedule->is_stopped))
+			return unknown_stretch(task, time, INT64_MAX);
+		if (found && found->begin <= time)
+			return clip_to_coverage(schedule, *found, time);
+		if (found)
+			return unknown_stretch(task, time, found->begin);
+		/* It is asleep or not known at the end of this page. A sleep is in the page where it ends. */
+		if (++number == schedule->page_count)
+			return unknown_stretch(task, time, INT64_MAX);
+		if (schedule->pages[number])
+			continue;
+		if (!sleeps_on(schedule, task, time, number))
+			return unknown_stretch(task, time, MAX(begin_of(schedule, number), time + 1));
+		number = last_page_of_sleep(schedule, task, time, number);
+	}
+}
+
+static size_t turn_number_at(const struct cpu_page *cpu, int64_t time)
+{
+	return vec_count_leading(turn, cpu->turns, turn->end <= time);
+}
+
+struct turn schedule_turn(struct schedule *schedule, uint16_t cpu, int64_t time)
+{
+	size_t number = page_number_at(schedule, time);
+	const struct page *page = page_at(schedule, number);
+	struct turn unknown = { .begin = time,
+				.end = INT64_MAX,
+				.since = position_of_absent_event(time),
+				.task = TASK_UNKNOWN,
+				.priority = NO_PRIORITY,
+				.preempted_priority = NO_PRIORITY };
+
+	if (cpu >= page->cpus.count || time >= end_of(schedule, number))
+		return unknown;
+	struct turn turn = page->cpus.at[cpu].turns.at[turn_number_at(&page->cpus.at[cpu], time)];
+	/* Where interrupts may be lost, it is not known that the task had the CPU to itself. */
+	const struct gap *gap = first_gap(schedule, GAPS_IN_RUNNING | LOST_CONTEXTS, cpu, time, turn.end);
+
+	if (turn.begin > time) {
+		unknown.end = turn.begin;
+		return unknown;
+	}
+	if (gap && gap->from.time <= time) {
+		unknown.end = MIN(gap->to.time, turn.end);
+		return unknown;
+	}
+	if (gap)
+		turn.end = gap->from.time;
+	return turn;
+}
+
+bool schedule_interrupt(struct schedule *schedule, uint16_t cpu, int64_t from, int64_t to, struct interrupt *found)
+{
+	for (size_t number = page_number_at(schedule, from);
+	     number < schedule->page_count && begin_of(schedule, number) < to; number++) {
+		const struct page *page = page_at(schedule, number);
+
+		if (cpu >= page->cpus.count)
+			return false;
+		const struct cpu_page *of_cpu = &page->cpus.at[cpu];
+		size_t earlier = vec_count_leading(interrupt, of_cpu->interrupts, interrupt->end <= from);
+
+		if (earlier < of_cpu->interrupts.count) {
+			*found = of_cpu->interrupts.at[earlier];
+			return found->began.time < to;
+		}
+	}
+	return false;
+}
+
+/* Returns the idle time from the start of the page up to @time. */
+static int64_t idle_up_to(const struct cpu_page *cpu, int64_t time)
+{
+	size_t number = MIN(turn_number_at(cpu, time), cpu->turns.count - 1);
+	const struct turn *turn = &cpu->turns.at[number];
+
+	return cpu->idle_before.at[number] +
+	       (turn->task ? 0 : time_difference(CLAMP(time, turn->begin, turn->end), turn->begin));
+}
+
+int64_t schedule_idle_time(struct schedule *schedule, uint16_t cpu, int64_t from, int64_t to)
+{
+	int64_t idle = 0;
+
+	if (first_gap(schedule, GAPS_IN_RUNNING, cpu, from, to))
+		return 0;
+	for (size_t number = page_number_at(schedule, from);
+	     number < schedule->page_count && begin_of(schedule, number) < to; number++) {
+		const struct page *page = page_at(schedule, number);
+
+		if (cpu < page->cpus.count)
+			idle += idle_up_to(&page->cpus.at[cpu], to) - idle_up_to(&page->cpus.at[cpu], from);
+	}
+	return idle;
+}
+
+static const struct clue *latest_clue(const struct page *page, uint64_t key, int64_t time)
+{
+	uint32_t number = idmap_find(&page->clue_numbers, key);
+
+	if (number == IDMAP_ABSENT)
+		return NULL;
+	const struct clue_list *list = &page->clues.at[number];
+	size_t count = vec_count_leading(clue, list->all, clue->position.time <= time);
+
+	return count ? &list->all.at[count - 1] : NULL;
+}
+
+bool schedule_clue(struct schedule *schedule, enum clue_kind kind, uint64_t subject, int64_t from, int64_t to,
+		   struct clue *found)
+{
+	if (!schedule->maker.subject.has_clue[kind])
+		return false;
+	for (size_t number = page_number_at(schedule, to) + 1; number-- > 0 && end_of(schedule, number) >= from;) {
+		const struct clue *clue = latest_clue(page_at(schedule, number), clue_key(kind, subject), to);
+
+		if (!clue)
+			continue;
+		*found = *clue;
+		/* A later one may have been lost. */
+		return clue->position.time >= from &&
+		       !first_gap(schedule, GAPS_IN_SCHEDULING | LOST_ANY, CPU_UNKNOWN, clue->position.time, to);
+	}
+	return false;
+}
+
+static int by_task_and_time(const void *left, const void *right)
+{
+	const struct birth *a = left, *b = right;
+
+	return a->task != b->task ? (a->task > b->task) - (a->task < b->task)
+				  : (a->time > b->time) - (a->time < b->time);
+}
+
+static void list_births(struct schedule *schedule)
+{
+	const struct schedule_subject *subject = &schedule->maker.subject;
+
+	vec_each(stats, subject->history->task_stats)
+		if (stats->was_born && stats->source == subject->source->number)
+			vec_push(schedule->births, (struct birth){ .task = stats->id, .time = stats->first_time });
+	if (schedule->births.count)
+		qsort(schedule->births.at, schedule->births.count, sizeof(struct birth), by_task_and_time);
+	schedule->knows_births = true;
+}
+
+int64_t schedule_birth(struct schedule *schedule, int32_t task, int64_t time)
+{
+	struct birth wanted = { .task = task, .time = time };
+
+	if (!schedule->knows_births)
+		list_births(schedule);
+	size_t count = vec_count_leading(birth, schedule->births, by_task_and_time(birth, &wanted) <= 0);
+
+	return count && schedule->births.at[count - 1].task == task ? schedule->births.at[count - 1].time : INT64_MIN;
+}
+
+static int by_end(const void *left, const void *right)
+{
+	const struct stretch *a = left, *b = right;
+
+	if (a->end != b->end)
+		return a->end < b->end ? -1 : 1;
+	return position_before(&b->until, &a->until) - position_before(&a->until, &b->until);
+}
+
+/* The visitor gets copies, as its own questions may cost the page its place. */
+static void visit_stretches(struct schedule *schedule, size_t number, int64_t from, int64_t to,
+			    const struct schedule_visitor *visitor)
+{
+	const struct page *page = page_at(schedule, number);
+	VEC(struct stretch) copies = { 0 };
+
+	vec_each(list, page->stretches)
+		vec_each(stretch, list->all)
+			if (stretch->status != STATUS_RUNNING && stretch->ending != STRETCH_GOES_ON &&
+			    stretch->end >= from && stretch->end <= to)
+				vec_push(copies, *stretch);
+	if (visitor->is_ordered && copies.count)
+		qsort(copies.at, copies.count, sizeof(struct stretch), by_end);
+	vec_each(stretch, copies)
+		visitor->stretch(visitor->context, stretch);
+	vec_free(copies);
+}
+
+static void visit_interrupts(struct schedule *schedule, size_t number, int64_t from, int64_t to,
+			     const struct schedule_visitor *visitor)
+{
+	for (size_t cpu = 0; cpu < page_at(schedule, number)->cpus.count; cpu++) {
+		const struct cpu_page *of_cpu = &page_at(schedule, number)->cpus.at[cpu];
+		VEC(struct interrupt) copies = { 0 };
+
+		vec_each(interrupt, of_cpu->interrupts)
+			if (interrupt->end >= from && interrupt->end <= to)
+				vec_push(copies, *interrupt);
+		vec_each(interrupt, copies)
+			visitor->interrupt(visitor->context, (uint16_t)cpu, interrupt);
+		vec_free(copies);
+	}
+}
+
+bool schedule_visit(struct schedule *schedule, int64_t from, int64_t to, const struct schedule_visitor *visitor)
+{
+	schedule_expect(schedule, from, to);
+	for (size_t number = schedule->first_expected; number < schedule->end_expected && !schedule->is_stopped;
+	     number++) {
+		if (visitor->stretch)
+			visit_stretches(schedule, number, from, to, visitor);
+		if (visitor->interrupt)
+			visit_interrupts(schedule, number, from, to, visitor);
+	}
+	return !schedule->is_stopped;
+}
+
+struct task_name schedule_task_name(const struct schedule *schedule, int32_t task, int64_t time)
+{
+	const struct schedule_subject *subject = &schedule->maker.subject;
+	struct position position = position_of_absent_event(time);
+	struct name_answer answer = names_at(subject->trace->names, subject->source, task, &position);
+
+	return answer.is_known ? answer.name : (struct task_name){ 0 };
+}

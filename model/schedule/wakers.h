@@ -1,0 +1,35 @@
+/* What ended a sleep, and what the task slept on: its waker, its timer and its lock, from the clues round it. */
+#pragma once
+
+#include "model/schedule/schedule.h"
+
+/*
+ * Finds the event that woke @task, which has slept since @left and became runnable at @woken. That is its sched_waking
+ * if there is one. Returns false if the waker is not known.
+ */
+bool find_waking(struct schedule *schedule, int32_t task, int64_t left, int64_t woken, struct clue *waking);
+
+/* All three are on the recording's clock. A timer may fire at any time from @due until its slack ends. */
+struct timer_times {
+	int64_t due, slack_end;
+	struct position fired;
+};
+
+/* Returns false unless the @waking of a task that has slept since @left is by a timer of its own, whose times are
+ * known. */
+bool find_timer_times(struct schedule *schedule, const struct clue *waking, int64_t left, struct timer_times *times);
+
+/* Finds the contention_begin of the kernel lock that a task sleeps on. */
+bool find_awaited_lock(struct schedule *schedule, const struct stretch *sleep, struct clue *wait);
+
+/* Finds the block request that the @waker's interrupt had just completed. */
+bool find_completed_request(struct schedule *schedule, const struct clue *waker, struct clue *request);
+
+/* Finds the event that queued the work item which the @waker is in, if that was after @from. */
+bool find_queueing(struct schedule *schedule, const struct clue *waker, int64_t from, struct clue *queueing);
+
+/* Returns when the delay began that ends as a woken task runs: when its timer was due, or else at its waking. */
+int64_t start_of_delay(struct schedule *schedule, int32_t task, int64_t woken);
+
+/* Returns the priority that a task would have at @time without the boost that gives it @priority, or that itself. */
+int16_t unboosted_priority(struct schedule *schedule, int32_t task, int64_t time, int16_t priority);

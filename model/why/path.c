@@ -1,0 +1,174 @@
+#include "model/why/path.h"
+
+#include "loader/kernel/scheduler.h"
+#include "model/why/wait.h"
+#include "model/why/walk.h"
+
+/* Adds @piece for the window, less the interrupts on its CPU, which get pieces of their own. */
+static void add_between_interrupts(struct walk *walk, const struct stretch *stretch, struct path_piece piece,
+				   struct window window)
+{
+	struct interrupt interrupt;
+
+	while (!is_empty(window) && schedule_interrupt(walk->schedule, piece.cpu, window.from, window.to, &interrupt)) {
+		struct path_piece interrupted = piece_of(stretch, CAUSE_INTERRUPTS);
+
+		interrupted.evidence = interrupt.began;
+		interrupted.name = interrupt.mostly_in;
+		add_piece(walk, piece, within(window, INT64_MIN, interrupt.began.time));
+		add_piece(walk, interrupted, within(window, interrupt.began.time, interrupt.end));
+		window.from = interrupt.end;
+	}
+	add_piece(walk, piece, window);
+}
+
+static enum cause cause_of_waiting(const struct walk *walk, const struct stretch *part, const struct turn *turn,
+				   uint32_t via)
+{
+	int16_t waiter = (int16_t)(via == NO_SLEEPER ? NO_PRIORITY : walk->sums.path->sleepers.at[via].top_priority);
+
+	if (!turn->task)
+		return CAUSE_WAKEUP;
+	if (turn->priority == NO_PRIORITY)
+		return CAUSE_CPU_BUSY;
+	if (priority_outranks(part->priority, turn->priority))
+		return CAUSE_NOT_PREEMPTED;
+	return priority_outranks(waiter, turn->priority) ? CAUSE_PRIORITY_INVERSION : CAUSE_CPU_BUSY;
+}
+
+/* For a task that runs or waits, this goes through the turns of its CPU. */
+static void follow_cpu(struct walk *walk, const struct stretch *stretch, struct window window)
+{
+	while (!is_empty(window)) {
+		struct turn turn = schedule_turn(walk->schedule, stretch->cpu, window.from);
+		struct window during = within(window, INT64_MIN, turn.end);
+		struct path_piece piece = piece_of(stretch, CAUSE_RUNNING);
+
+		window.from = turn.end;
+		if (turn.task == TASK_UNKNOWN) {
+			add_piece(walk, piece_of(stretch, CAUSE_UNKNOWN), during);
+			continue;
+		}
+		piece.name = turn.mostly_in;
+		if (stretch->status == STATUS_RUNNABLE)
+			piece.cause = cause_of_waiting(walk, stretch, &turn, window.via);
+		if (cause_has_holder(piece.cause)) {
+			piece.culprit = turn.task;
+			piece.culprit_priority = turn.priority;
+			piece.evidence = turn.since;
+		}
+		add_between_interrupts(walk, stretch, piece, during);
+	}
+}
+
+static struct path_piece piece_of_throttling(struct walk *walk, const struct stretch *part,
+					     const struct throttling *throttling)
+{
+	struct path_piece piece = piece_of(part, throttling->cause);
+
+	piece.evidence = throttling->evidence;
+	piece.is_probable = throttling->is_probable;
+	/* A deadline task yields when its job is done, and so waits for its next period by choice. */
+	if (piece.cause == CAUSE_DEADLINE_THROTTLING && strcmp(text_of(walk, part->inside.label), "sched_yield") == 0) {
+		piece.cause = CAUSE_TIMER;
+		piece.name = part->inside;
+	}
+	return piece;
+}
+
+static void follow_part_of_wait(struct walk *walk, const struct wait *wait, const struct stretch *part,
+				struct window window)
+{
+	if (wait->has_moved_unseen) {
+		add_piece(walk, piece_of(part, CAUSE_UNKNOWN), window);
+		return;
+	}
+	vec_each(throttling, wait->throttlings) {
+		follow_cpu(walk, part, within(window, INT64_MIN, throttling->from));
+		add_piece(walk, piece_of_throttling(walk, part, throttling),
+			  within(window, throttling->from, throttling->to));
+		window = within(window, throttling->to, INT64_MAX);
+	}
+	follow_cpu(walk, part, window);
+}
+
+/* Returns the end of what it has explained, which is at least that of @part. */
+static int64_t follow_wait(struct walk *walk, const struct stretch *part, struct window window)
+{
+	SCOPED(wait) wait = wait_of(walk->schedule, part);
+
+	vec_each(each, wait.parts) {
+		add_piece(walk, piece_of(each, CAUSE_UNKNOWN), within(window, INT64_MIN, each->begin));
+		follow_part_of_wait(walk, &wait, each, within(window, each->begin, each->end));
+		window = within(window, each->end, INT64_MAX);
+	}
+	return wait.end;
+}
+
+void follow_task(struct walk *walk, int32_t task, struct window window)
+{
+	while (!is_empty(window)) {
+		struct stretch stretch = schedule_stretch(walk->schedule, task, window.from);
+		struct window during = within(window, INT64_MIN, stretch.end);
+		int64_t explained = stretch.end;
+
+		if (stretch.status == STATUS_RUNNING)
+			follow_cpu(walk, &stretch, during);
+		else if (stretch.status == STATUS_RUNNABLE)
+			explained = follow_wait(walk, &stretch, window);
+		else if (status_is_asleep(stretch.status))
+			follow_sleep(walk, &stretch, during);
+		else
+			follow_unknown(walk, &stretch, during);
+		window.from = explained;
+	}
+}
+
+struct path path_find(struct schedule *schedule, struct path_query query)
+{
+	struct path path = { .task = query.task, .begin = query.begin, .end = query.end };
+	struct walk walk = { .schedule = schedule,
+			     .subject = schedule_subject(schedule),
+			     .sums = { .path = &path, .keeps_pieces = query.keeps_pieces } };
+
+	follow_task(&walk, query.task, (struct window){ .from = query.begin, .to = query.end, .via = NO_SLEEPER });
+	path_sums_finish(&walk.sums);
+	return path;
+}
+
+void path_free(struct path *path)
+{
+	vec_free(path->pieces);
+	vec_free(path->sleepers);
+	vec_free(path->causes);
+	vec_free(path->leaves);
+}
+
+const struct path_share *path_main_leaf(const struct path *path)
+{
+	enum cause longest = 0;
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		if (path->times[cause] > path->times[longest])
+			longest = cause;
+	/* The task and the culprit are those with the most of it, over all the sleepers that waited for them. */
+	vec_each(share, path->causes) {
+		if (share->longest.cause != longest)
+			continue;
+		vec_each(leaf, path->leaves)
+			if (leaf->longest.cause == longest && leaf->longest.task == share->longest.task &&
+			    leaf->longest.culprit == share->longest.culprit)
+				return leaf;
+	}
+	return NULL;
+}
+
+const struct sleeper *path_lock_above(const struct path *path, uint32_t via)
+{
+	const struct sleeper *outermost = NULL;
+
+	for (; via != NO_SLEEPER; via = path->sleepers.at[via].via)
+		if (path->sleepers.at[via].cause == CAUSE_LOCK)
+			outermost = &path->sleepers.at[via];
+	return outermost;
+}
