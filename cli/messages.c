@@ -117,7 +117,7 @@ bool complain_about_input(const char *what, const char *input, const struct erro
 	return false;
 }
 
-static bool check_within_recording(struct trace *trace, const char *option, int64_t time)
+bool check_within_recording(struct trace *trace, const char *option, int64_t time)
 {
 	struct stream_totals totals = trace_totals(trace);
 	bool is_in_ticks = trace_is_in_ticks(trace);

@@ -11,6 +11,9 @@ bool complain(const char *format, ...) PRINTF_LIKE(1);
 /* Prints an error in something that the user typed, with a caret under the faulty character. Returns false. */
 bool complain_about_input(const char *what, const char *input, const struct error *err);
 
+/* Returns false after a message if @time is outside the recording, which must be indexed. */
+bool check_within_recording(struct trace *trace, const char *option, int64_t time);
+
 /* Parses a time, and waits for the index. Returns false after a message if @typed is no time within the recording. */
 bool read_time_within(struct trace *trace, const char *option, const char *typed, int64_t *time);
 

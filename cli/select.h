@@ -7,6 +7,12 @@
 
 /* Pushes a filter for each option. Returns false after printing a message. */
 bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack);
+
+/*
+ * Reads --since and --until, and waits for the index. One that was not given is the extreme of its type. Returns false
+ * after a message if they leave no time of the recording.
+ */
+bool read_time_range(const struct arguments *arguments, struct trace *trace, int64_t *since, int64_t *until);
 bool select_is_empty(const struct arguments *arguments);
 
 /* Returns the exit status of a command that has finished with the selection, after any message that goes with it. */

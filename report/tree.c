@@ -84,6 +84,12 @@ void tree_number(struct tree *tree, const char *name, bool is_known, int64_t val
 		text_char(tree->out, '"');
 }
 
+void tree_flag(struct tree *tree, const char *name, bool value)
+{
+	if (begin_member(tree, name, true))
+		text_printf(tree->out, "%s%s", value ? "true" : "false", tree->format == FORMAT_XML ? "\"" : "");
+}
+
 bool tree_begin_number(struct tree *tree, const char *name, bool is_known)
 {
 	return begin_member(tree, name, is_known);

@@ -34,6 +34,7 @@ void tree_close_list(struct tree *tree);
 
 /* What is not known, or is NULL, is null in JSON, empty in CSV and left out of XML. Text need not be escaped. */
 void tree_number(struct tree *tree, const char *name, bool is_known, int64_t value);
+void tree_flag(struct tree *tree, const char *name, bool value);
 void tree_text(struct tree *tree, const char *name, const char *text);
 void tree_slice(struct tree *tree, const char *name, struct slice text);
 

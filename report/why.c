@@ -2,7 +2,7 @@
 
 #include "report/tree.h"
 
-enum { MOST_HOLDERS = 12 };
+enum { BYTES_PER_WRITE = 1 << 16 };
 
 static void add_task(struct tree *tree, const struct why *why, bool is_known, int32_t task,
 		     const struct position *position)
@@ -70,14 +70,10 @@ static void add_waker(struct tree *tree, const struct why *why)
 	tree_close(tree);
 }
 
-static void write_json(struct tree *tree, const struct why *why)
+static void add_wait(struct tree *tree, const struct why *why)
 {
 	bool has_length = why->runnable.is_known && why->ran.is_known;
 
-	tree_open(tree, "why");
-	add_task(tree, why, true, why->task, &why->asked);
-	if (recording_has_several(why->source->recording))
-		tree_text(tree, "file", why->source->name);
 	tree_text(tree, "state", status_names[why->status]);
 	tree_number(tree, "prio", why->priority != NO_PRIORITY, why->priority);
 	tree_number(tree, "cpu", why->cpu != CPU_UNKNOWN, why->cpu);
@@ -90,28 +86,151 @@ static void write_json(struct tree *tree, const struct why *why)
 	tree_open_list(tree, "parts");
 	add_parts(tree, why);
 	tree_close_list(tree);
+}
+
+struct path_writer {
+	struct explanation_output *output;
+	const struct explanation *explanation;
+	struct tree tree;
+	struct formatter *formatter;
+};
+
+/* @task is 0 where there is none. */
+static void add_named_task(struct path_writer *writer, const char *id_member, const char *name_member, int32_t task,
+			   int64_t time)
+{
+	struct position position = position_of_absent_event(time);
+	const struct name_answer *answer =
+		task ? &formatter_label(writer->formatter, writer->explanation->source, task, &position)->answer : NULL;
+
+	tree_number(&writer->tree, id_member, task, task);
+	tree_text(&writer->tree, name_member, answer && answer->is_known ? answer->name.text : NULL);
+}
+
+static void add_name(struct path_writer *writer, struct activity name)
+{
+	struct labels *labels = schedule_subject(writer->explanation->schedule)->labels;
+
+	tree_text(&writer->tree, "name", name.label ? labels_text(labels, name.label) : NULL);
+}
+
+static void add_blame(struct path_writer *writer, const struct path_piece *piece)
+{
+	add_named_task(writer, "pid", "comm", piece->task, piece->end - 1);
+	add_named_task(writer, "by_pid", "by_comm", piece->culprit, piece->end - 1);
+	add_name(writer, piece->name);
+}
+
+static void add_sleepers(struct path_writer *writer, const struct path *path, uint32_t via, int64_t time)
+{
+	if (via == NO_SLEEPER)
+		return;
+	const struct sleeper *sleeper = &path->sleepers.at[via];
+
+	add_sleepers(writer, path, sleeper->via, time);
+	tree_open(&writer->tree, "sleeper");
+	add_named_task(writer, "pid", "comm", sleeper->task, time);
+	tree_text(&writer->tree, "cause", cause_name(sleeper->cause));
+	add_name(writer, sleeper->name);
+	tree_close(&writer->tree);
+}
+
+static void add_piece(void *context, const struct path *path, const struct path_piece *piece)
+{
+	struct path_writer *writer = context;
+	struct tree *tree = &writer->tree;
+
+	tree_open(tree, "piece");
+	tree_number(tree, "begin", true, piece->begin);
+	tree_number(tree, "end", true, piece->end);
+	tree_text(tree, "cause", cause_name(piece->cause));
+	add_blame(writer, piece);
+	tree_open_list(tree, "via");
+	add_sleepers(writer, path, piece->via, piece->end - 1);
+	tree_close_list(tree);
+	tree_close(tree);
+	if (writer->output->text.len >= BYTES_PER_WRITE)
+		writer->output->drain(writer->output);
+}
+
+static void add_causes(struct path_writer *writer)
+{
+	const struct source *source = writer->explanation->source;
+	struct tree *tree = &writer->tree;
+
+	vec_each(share, writer->explanation->path.causes) {
+		tree_open(tree, "cause");
+		tree_text(tree, "cause", cause_name(share->longest.cause));
+		tree_number(tree, "duration", true, share->time);
+		add_blame(writer, &share->longest);
+		tree_flag(tree, "probable", share->is_probable);
+		if (tree->format == FORMAT_CSV && recording_has_several(source->recording))
+			tree_text(tree, "file", source->name);
+		tree_close(tree);
+	}
+}
+
+static void write_json(struct path_writer *writer, struct explanation *explanation)
+{
+	const struct why *why = &explanation->wait;
+	struct tree *tree = &writer->tree;
+
+	tree_open(tree, "why");
+	if (explanation->about == ABOUT_WAIT)
+		add_task(tree, why, true, why->task, &why->asked);
+	else
+		add_named_task(writer, "pid", "comm", explanation->task, explanation->end);
+	if (recording_has_several(explanation->source->recording))
+		tree_text(tree, "file", explanation->source->name);
+	if (explanation->about == ABOUT_WAIT)
+		add_wait(tree, why);
+	tree_number(tree, "begin", explanation->has_range, explanation->begin);
+	tree_number(tree, "end", explanation->has_range, explanation->end);
+	tree_open_list(tree, "path");
+	explanation_find_path(explanation, (struct piece_visitor){ .visit = add_piece, .context = writer });
+	tree_close_list(tree);
+	tree_open_list(tree, "causes");
+	add_causes(writer);
+	tree_close_list(tree);
 	tree_close(tree);
 }
 
-void why_begin(enum row_format format, const struct recording *recording, struct text *out)
+static void write_text(struct explanation *explanation, struct text *out)
 {
-	if (format == FORMAT_CSV)
-		text_printf(out, "duration,cpu,pid,comm,prio,mode,name%s\n",
-			    recording_has_several(recording) ? ",file" : "");
-}
-
-void why_write(enum row_format format, const struct why *why, struct text *out)
-{
-	struct tree tree = { .format = format, .out = out };
 	SCOPED(property_list) properties = { 0 };
 	SCOPED(event_links) links = { 0 };
 
-	if (format == FORMAT_JSONL) {
-		write_json(&tree, why);
-	} else if (format == FORMAT_CSV) {
-		add_parts(&tree, why);
+	explanation_find_path(explanation, (struct piece_visitor){ 0 });
+	explanation_describe(explanation, &links, &properties);
+	property_list_print(&properties, out);
+}
+
+void explanation_write_heading(struct explanation_output *output, const struct recording *recording, bool is_about_wait)
+{
+	if (output->format == FORMAT_CSV)
+		text_printf(&output->text, "%s%s\n",
+			    is_about_wait ? "duration,cpu,pid,comm,prio,mode,name"
+					  : "cause,duration,pid,comm,by_pid,by_comm,name,probable",
+			    recording_has_several(recording) ? ",file" : "");
+}
+
+void explanation_write(struct explanation_output *output, struct explanation *explanation)
+{
+	struct path_writer writer = { .output = output,
+				      .explanation = explanation,
+				      .tree = { .format = output->format, .out = &output->text },
+				      .formatter = formatter_borrow(explanation->inquiry.history->event_map->trace,
+								    PRINT_ONE_LINE) };
+
+	if (output->format == FORMAT_JSONL) {
+		write_json(&writer, explanation);
+	} else if (output->format == FORMAT_TEXT) {
+		write_text(explanation, &output->text);
+	} else if (explanation->about == ABOUT_WAIT) {
+		add_parts(&writer.tree, &explanation->wait);
 	} else {
-		why_describe(why, MOST_HOLDERS, &links, &properties);
-		property_list_print(&properties, out);
+		explanation_find_path(explanation, (struct piece_visitor){ 0 });
+		add_causes(&writer);
 	}
+	formatter_return(writer.formatter);
 }

@@ -1,10 +1,13 @@
-/* Puts the explanation of a wait into words. */
+/* Puts an explanation into words: its verdict, its causes and its path, and then the moments of its wait. */
 #include "report/why.h"
 
-#include "model/spans/latencies.h"
+#include "loader/kernel/scheduler.h"
+#include "report/advice.h"
 #include "report/caveats.h"
+#include "report/path_properties.h"
 
 struct describer {
+	const struct explanation *explanation;
 	const struct why *why;
 	struct event_map *event_map;
 	struct event_links *links;
@@ -30,9 +33,10 @@ static const char *label_text(const struct describer *describer, uint32_t label)
 	return labels_text(&describer->event_map->labels, label);
 }
 
-static void say_task(struct describer *describer, int32_t task, const struct position *position)
+static void say_label(struct describer *describer, int32_t task, const struct position *position)
 {
-	names_label(describer->event_map->trace->names, describer->why->source, task, position, &describer->text);
+	names_label(describer->event_map->trace->names, describer->explanation->source, task, position,
+		    &describer->text);
 }
 
 static void say_place(struct describer *describer, const char *before, const struct place *place)
@@ -57,6 +61,7 @@ static void end_row(struct describer *describer, unsigned depth, const char *lab
 		property_list_add(describer->properties, depth, label, "%s", text_terminated(&describer->text));
 
 	describer->text.len = 0;
+	row->is_prose = true;
 	event_links_add(describer->links, property_list_toned(row, tone), event);
 }
 
@@ -68,24 +73,23 @@ static void note(struct describer *describer, enum tone tone, const char *text)
 
 static void tell_span(struct describer *describer)
 {
-	const struct why *why = describer->why;
-	const struct span *span = &why->span;
+	const struct explanation *explanation = describer->explanation;
+	const struct span *span = &explanation->span;
+	const struct span_kind *kind = explanation->span_kind;
 
-	say_task(describer, why->task, &span->begin);
-	say(describer, ": %s %s took %s",
-	    span_kind_has_several_contexts(why->span_kind) ? exec_context_names[span->exec_context]
-							   : why->span_kind->name,
-	    why->span_name, length(describer, span_duration(span)).text);
-	end_row(describer, 0, "", TONE_HEADING, &span->begin);
-	for (enum status status = STATUS_RUNNING; status <= STATUS_COUNT; status++) {
-		if (!why->span_times[status % STATUS_COUNT])
-			continue;
-		say(describer, "%10s", length(describer, why->span_times[status % STATUS_COUNT]).text);
-		end_row(describer, 1, status_names[status % STATUS_COUNT], TONE_PLAIN, NULL);
-	}
-	say(describer, why_has_wait(why) ? "The task's longest wait in that time:"
-					 : "The task was not seen to wait in that time.");
-	end_row(describer, 0, "", TONE_QUIET, NULL);
+	say(describer, "The %s %s took %s.",
+	    span_kind_has_several_contexts(kind) ? exec_context_names[span->exec_context] : kind->name,
+	    explanation->span_name, length(describer, span_duration(span)).text);
+	end_row(describer, 0, "", explanation->has_range ? TONE_QUIET : TONE_HEADING, &span->begin);
+}
+
+static void tell_no_range(struct describer *describer)
+{
+	if (describer->explanation->task <= 0)
+		say(describer, "No task was waiting in that: it was the idle task's, or its task is not known.");
+	else
+		say(describer, "%s", caveat_of_no_switches(describer->event_map->trace));
+	end_row(describer, 0, "", TONE_PLAIN, NULL);
 }
 
 static const char *lack_of_wait(const struct describer *describer)
@@ -107,7 +111,7 @@ static const char *lack_of_wait(const struct describer *describer)
 
 static void tell_no_wait(struct describer *describer)
 {
-	say_task(describer, describer->why->task, &describer->why->asked);
+	say_label(describer, describer->why->task, &describer->why->asked);
 	say(describer, "%s", lack_of_wait(describer));
 	end_row(describer, 0, "", TONE_HEADING, NULL);
 }
@@ -117,9 +121,9 @@ static void tell_headline(struct describer *describer)
 	const struct why *why = describer->why;
 	const struct moment *first = why->runnable.is_known ? &why->runnable : &why->left;
 
-	say_task(describer, why->task, &first->position);
-	if (why->priority != NO_PRIORITY)
-		say(describer, ", prio %d,", why->priority);
+	say_label(describer, why->task, &first->position);
+	if (priority_text(why->priority).text[0])
+		say(describer, " (%s)", priority_text(why->priority).text);
 	if (why->lost_track.is_known)
 		say(describer, " %s for a time that is not known", why->runnable.is_known ? "waited" : "slept");
 	else if (why->runnable.is_known)
@@ -156,27 +160,40 @@ static void tell_leaving(struct describer *describer)
 	end_row(describer, 1, why->left_as == STATUS_RUNNABLE ? "preempted" : "slept", TONE_PLAIN, &why->left.position);
 }
 
-static void tell_waking(struct describer *describer)
+static void say_waker(struct describer *describer)
 {
-	const struct why *why = describer->why;
-	const struct waker *waker = &why->waker;
+	const struct waker *waker = &describer->why->waker;
 
-	say_time(describer, &why->woken.position);
-	if (!waker->at.is_known) {
-		say(describer, "  by whom is not known");
-		end_row(describer, 1, "woken", TONE_PLAIN, &why->woken.position);
-		return;
-	}
 	say(describer, "  by ");
 	if (waker->kind == WAKER_TASK)
-		say_task(describer, waker->task, &waker->at.position);
+		say_label(describer, waker->task, &waker->at.position);
 	else if (waker->kind != WAKER_INTERRUPT)
 		say(describer, "a %s, outside any recorded handler",
 		    waker->kind == WAKER_UNNAMED_HARDIRQ ? "hardirq" : "softirq");
 	say_place(describer, waker->kind == WAKER_TASK ? " in " : "", &waker->place);
 	if (waker->cpu != CPU_UNKNOWN)
 		say(describer, ", on CPU %u", waker->cpu);
-	end_row(describer, 1, "woken", TONE_PLAIN, &waker->at.position);
+}
+
+static void tell_waking(struct describer *describer)
+{
+	const struct why *why = describer->why;
+	const struct moment *waking = &why->waker.at;
+	bool has_both = waking->is_known && !position_same_row(&waking->position, &why->woken.position);
+
+	if (has_both) {
+		say_time(describer, &waking->position);
+		say_waker(describer);
+		end_row(describer, 1, "waking", TONE_PLAIN, &waking->position);
+	}
+	say_time(describer, &why->woken.position);
+	if (has_both)
+		say(describer, "  %s later", between(describer, waking, &why->woken).text);
+	else if (waking->is_known)
+		say_waker(describer);
+	else
+		say(describer, "  by whom is not known");
+	end_row(describer, 1, "woken", TONE_PLAIN, &why->woken.position);
 }
 
 static void tell_course(struct describer *describer)
@@ -198,101 +215,79 @@ static void tell_course(struct describer *describer)
 	}
 }
 
-static void say_share(struct describer *describer, int64_t time)
-{
-	say(describer, "%10s %5.1f%%  ", length(describer, time).text,
-	    100 * (double)time / (double)describer->why->wait);
-}
-
-/* @part is the longest of its holder's parts. */
-static void tell_holder(struct describer *describer, const struct wait_part *part)
-{
-	const struct holder *holder = &part->holder;
-	bool is_task = holder->task != TASK_UNKNOWN;
-
-	say_share(describer, part->holder_time);
-	if (is_task)
-		say_task(describer, holder->task, &part->longest);
-	else if (!holder->place.label)
-		say(describer, "not known");
-	if (holder->priority != NO_PRIORITY)
-		say(describer, ", prio %d", holder->priority);
-	if (part->time < part->holder_time && (holder->place.label || holder->place.is_in_user))
-		say(describer, ", %d%%", (int)(100 * (double)part->time / (double)part->holder_time));
-	else if (is_task && (holder->place.label || holder->place.is_in_user))
-		say(describer, ",");
-	say_place(describer, is_task ? " in " : "", &holder->place);
-	if (holder->cpu != describer->why->cpu && holder->cpu != CPU_UNKNOWN)
-		say(describer, ", on CPU %u", holder->cpu);
-	end_row(describer, 1, "", TONE_PLAIN, &part->longest);
-}
-
-static void tell_holders(struct describer *describer, size_t most)
-{
-	const struct why *why = describer->why;
-	size_t holders = 0;
-	int64_t rest = 0;
-
-	say(describer, "Who held the CPU");
-	end_row(describer, 0, "", TONE_HEADING, NULL);
-	vec_each(part, why->parts) {
-		if (part > why->parts.at && !holder_compare(&part[-1].holder, &part->holder))
-			continue;
-		if (holders++ < most)
-			tell_holder(describer, part);
-		else
-			rest += part->holder_time;
-	}
-	if (holders <= most)
-		return;
-	say_share(describer, rest);
-	say(describer, "%zu other%s", holders - most, plural(holders - most));
-	end_row(describer, 1, "", TONE_QUIET, NULL);
-}
-
 static void tell_notes(struct describer *describer)
 {
 	const struct why *why = describer->why;
-	const struct coverage *coverage = &describer->event_map->sources[why->source->number];
+	const struct explanation *explanation = describer->explanation;
+	const struct coverage *coverage = &describer->event_map->sources[explanation->source->number];
+	const char *advice = advice_for_path(explanation->schedule, &explanation->path);
 
 	if (why->has_moved_unseen)
 		note(describer, TONE_QUIET,
 		     "It changed CPUs as it waited. To see who held them, record sched:sched_migrate_task.");
-	if (why->waker.may_be_relayed && !event_map_has_wakings(describer->event_map, why->source))
+	if (why->waker.may_be_relayed && !event_map_has_wakings(describer->event_map, explanation->source))
 		note(describer, TONE_QUIET, "Another CPU may have asked for this wakeup: record sched:sched_waking.");
 	if (!coverage->has_wakeups && !why->runnable.is_known)
 		note(describer, TONE_QUIET, "To tell its sleep from its wait, record sched:sched_wakeup.");
-	if (why->parts.count && !coverage->has_context[EXEC_HARDIRQ] && !coverage->has_context[EXEC_SOFTIRQ])
+	if (!coverage->has_context[EXEC_HARDIRQ] && !coverage->has_context[EXEC_SOFTIRQ])
 		note(describer, TONE_QUIET, "Interrupts count as the tasks that they interrupted: record irq.");
+	if (advice)
+		note(describer, TONE_QUIET, advice);
 }
 
-void why_describe(const struct why *why, size_t most_holders, struct event_links *links,
-		  struct property_list *properties)
+static void tell_path(struct describer *describer)
 {
-	struct event_map *event_map = why->history->event_map;
-	struct describer describer = { .why = why,
+	const struct explanation *explanation = describer->explanation;
+	const struct why *why = describer->why;
+	struct path_sheet sheet = { .schedule = explanation->schedule,
+				    .path = &explanation->path,
+				    .links = describer->links,
+				    .properties = describer->properties };
+
+	path_describe_verdict(&sheet);
+	if (explanation->about == ABOUT_SPAN)
+		tell_span(describer);
+	if (explanation->about == ABOUT_WAIT && why->status == STATUS_RUNNING) {
+		say(describer, "It was running at that time. This was its last %s before.",
+		    why->skips_preemptions ? "wakeup" : "wait");
+		end_row(describer, 0, "", TONE_QUIET, NULL);
+	}
+	if (explanation->about == ABOUT_WAIT && !why->ran.is_known) {
+		say(describer, why->lost_track.is_known ? "That is up to where events are missing."
+							: "It had not run again when the recording ended.");
+		end_row(describer, 0, "", TONE_QUIET, NULL);
+	}
+	path_describe_causes(&sheet);
+	path_describe_tree(&sheet);
+}
+
+void explanation_describe(const struct explanation *explanation, struct event_links *links,
+			  struct property_list *properties)
+{
+	struct event_map *event_map = explanation->inquiry.history->event_map;
+	struct describer describer = { .explanation = explanation,
+				       .why = &explanation->wait,
 				       .event_map = event_map,
 				       .links = links,
 				       .properties = properties,
 				       .is_in_ticks = trace_is_in_ticks(event_map->trace) };
 
-	if (recording_has_several(why->source->recording))
-		property_list_toned(property_list_add(properties, 0, "", "%s", why->source->name), TONE_QUIET);
-	if (why->has_span)
+	if (recording_has_several(explanation->source->recording))
+		property_list_toned(property_list_add(properties, 0, "", "%s", explanation->source->name), TONE_QUIET);
+	if (explanation->has_range) {
+		tell_path(&describer);
+	} else if (explanation->about == ABOUT_SPAN) {
 		tell_span(&describer);
-	else if (!why_has_wait(why))
+	} else if (explanation->about == ABOUT_RANGE) {
+		tell_no_range(&describer);
+	} else if (!why_has_wait(describer.why)) {
 		tell_no_wait(&describer);
-	if (why_has_wait(why) && why->status == STATUS_RUNNING) {
-		say_task(&describer, why->task, &why->asked);
-		say(&describer, " was running. Its last %s before that:", why->skips_preemptions ? "wakeup" : "wait");
-		end_row(&describer, 0, "", TONE_QUIET, NULL);
 	}
-	if (why_has_wait(why)) {
+	if (why_has_wait(describer.why)) {
 		tell_headline(&describer);
 		tell_course(&describer);
-		if (why->parts.count)
-			tell_holders(&describer, most_holders);
-		tell_notes(&describer);
 	}
+	if (explanation->has_range)
+		tell_notes(&describer);
 	text_free(&describer.text);
 }

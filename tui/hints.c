@@ -39,6 +39,8 @@ static bool is_useful(struct browser *browser, enum action action)
 		return !screen->stack.count && !screen->shows_timeline;
 	case ACT_VIEW_LATENCY:
 		return screen_focus(screen) != screen->tabs[TAB_LATENCY];
+	case ACT_VIEW_FINDINGS:
+		return !screen->stack.count && !screen->aside;
 	default:
 		return true;
 	}

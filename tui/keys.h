@@ -25,6 +25,7 @@ enum scope_level {
 	X(STATE, LEVEL_VIEW, "In the state") \
 	X(TASKS, LEVEL_VIEW, "In the table of tasks") \
 	X(LATENCY, LEVEL_VIEW, "In the latencies") \
+	X(FINDINGS, LEVEL_VIEW, "In the findings") \
 	X(WHY, LEVEL_VIEW, "In an explanation") \
 	X(STATISTICS, LEVEL_VIEW, "In the statistics") \
 	X(CALLS, LEVEL_SHARED, "In the calls") \
@@ -50,7 +51,8 @@ enum scope_level {
 	T(X, TASKS, tasks_view_new, 6, "7", "Each task's run time, waits and switches") \
 	T(X, LATENCY, latency_view_new, 9, "8", "Latencies: the longest wakeups, system calls, interrupts and more", "latency", 8) \
 	T(X, STATISTICS, stats_view_new, 5, "9", "Statistics: counts and sums by any column or field") \
-	T(X, CALLS, calls_view_new, 7, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph")
+	T(X, CALLS, calls_view_new, 7, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph") \
+	T(X, FINDINGS, findings_view_new, 9, "D", "Diagnose: what is wrong in this recording, the worst first", "diagnose", 2)
 
 #define TAB_ACTION(X, id, make, priority, ...) X(VIEW_##id, GENERAL, __VA_ARGS__)
 
@@ -73,7 +75,7 @@ enum scope_level {
 	X(NEXT_MATCH, MOVING, "n", "The next match", "next", 5) \
 	X(PREVIOUS_MATCH, MOVING, "N", "The previous match") \
 	X(DETAILS, EVENTS, "Enter", "Show the event in full", "details", 3) \
-	X(WHY, EVENTS, "w", "Explain the wait of this wakeup, switch, span or task", "why", 3) \
+	X(WHY, EVENTS, "w", "Explain this wakeup, switch, span or task; with a mark, the time from there", "why", 3) \
 	X(ONLY_TASK, EVENTS, "t", "Only events by this task or about it", "task", 7) \
 	X(ONLY_OWN, EVENTS, "o", "Only this task's own events") \
 	X(HIDE_TASK, EVENTS, "T", "Hide this task's own events") \
@@ -158,10 +160,17 @@ enum scope_level {
 	X(SPAN_REAL_TIME, LATENCY, "R", "Only the spans of real-time tasks, or of all again", "RT only", 2) \
 	X(SPAN_GROUP_BY, LATENCY, "B", "Group the spans by a field, an expression or the stack", "by", 4) \
 	X(SPAN_JOIN, LATENCY, "c", "Make spans of two filters, joined on key fields", "custom", 6) \
-	X(WHY_WAKER, WHY, "w", "Step to the task that woke this one", "waker", 0) \
-	X(WHY_WOKEN, WHY, "W Backspace", "Step back along the chain", "step back", 0) \
-	X(WHY_CAUSE, WHY, "Enter", "Go to the event behind this row", "event", 0) \
+	X(WHY_WAKER, WHY, "w", "Step to the task that woke this one", "waker", 2) \
+	X(WHY_WOKEN, WHY, "W Backspace", "Step back along the chain", "step back", 3) \
+	X(WHY_CAUSE, WHY, "Enter", "Go to the event that is this row's evidence", "evidence", 0) \
+	X(WHY_LANES, WHY, "P", "Show the path in the timeline, with a lane for each of its tasks", "lanes", 0) \
+	X(WHY_FOLD, WHY, "z", "Fold the branch, or unfold it", "fold", 1) \
+	X(WHY_UNFOLD, WHY, "Z", "Unfold all branches") \
 	X(WHY_GO_BACK, WHY, "^O", "Back to where you were", "return", 0) \
+	X(FINDING_WHY, FINDINGS, "Enter w", "Explain this finding's worst case", "explain", 0) \
+	X(NEXT_FINDING, FINDINGS, "] J", "The next finding", "next", 1) \
+	X(PREVIOUS_FINDING, FINDINGS, "[ K", "The previous finding") \
+	X(FINDINGS_REAL_TIME, FINDINGS, "R", "Only the delays of real-time tasks, or of all again", "RT only", 2) \
 	X(GROUP_BY, STATISTICS, "B", "Group by columns, fields or expressions", "by", 0) \
 	X(FIGURES_OF, STATISTICS, "O", "Add the sum, extremes and percentiles of an expression; empty for none", "of", 0) \
 	X(GROUP_EVENTS, STATISTICS, "Enter", "Show the group's events, from its extreme if it is sorted by a figure", "events", 0) \

@@ -117,9 +117,26 @@ void host_show_aside(struct view *view)
 	screen_show_aside(screen_of(view), view);
 }
 
+void host_explain(struct view *view, struct question question)
+{
+	why_view_ask(screen_of(view)->why, question);
+}
+
 void host_explain_span(struct view *view, const struct span_kind *kind, const struct span *span, const char *name)
 {
-	why_view_ask_span(screen_of(view)->why, kind, span, name);
+	host_explain(view,
+		     (struct question){ .asks = ASK_SPAN,
+					.position = span->begin.stream == NOT_IN_RECORDING ? span->end : span->begin,
+					.span_kind = kind,
+					.span = *span,
+					.span_name = name });
+}
+
+void host_show_path(struct view *view, const struct source *source, const struct path *path,
+		    const struct path_trail *trail)
+{
+	timeline_view_show_path(screen_of(view)->tabs[TAB_TIMELINE], source, path, trail);
+	screen_show_tab(screen_of(view), TAB_TIMELINE);
 }
 
 void host_toggle_lane(struct view *view, const struct source *source, int32_t task, const struct position *position)
@@ -135,11 +152,6 @@ struct event_list *host_event_list(const struct view *view)
 void host_show_details(struct view *view)
 {
 	host_show_aside(screen_of(view)->detail);
-}
-
-void host_explain_cursor(struct view *view)
-{
-	why_view_ask_cursor(screen_of(view)->why);
 }
 
 void host_copy(struct view *view, bool takes_range)

@@ -11,7 +11,7 @@
 enum tone { TONE_PLAIN, TONE_HEADING, TONE_QUIET, TONE_TROUBLE };
 
 /* A link says what a row leads to. Whoever makes the list defines what the row's @number means. */
-enum link_kind { LINK_NONE, LINK_TEXT, LINK_CPU, LINK_BUFFER, LINK_FIELD, LINK_EVENT };
+enum link_kind { LINK_NONE, LINK_TEXT, LINK_CPU, LINK_BUFFER, LINK_FIELD, LINK_EVENT, LINK_FINDING };
 
 struct property {
 	unsigned depth;
@@ -20,6 +20,7 @@ struct property {
 	const char *value;
 	enum link_kind link;
 	uint32_t number;
+	bool is_prose; /* a view wraps it, though it has no label */
 };
 
 struct property_list {

@@ -1,55 +1,166 @@
-/* `trnav why` explains the wait that one task was in at one time. */
+/* `trnav why` explains the wait that a task was in at one time, or all its time in a range. */
 #include "report/why.h"
 
 #include <inttypes.h>
 
 #include "cli/commands/commands.h"
+#include "cli/select.h"
 #include "model/state/saved_history.h"
 
-static bool has_task(const struct state_history *history, const struct source *source, int32_t task)
+enum { MOST_TASKS = 16 };
+
+/* A wait is asked for with both times the same. */
+struct question {
+	const struct arguments *arguments;
+	int64_t since, until;
+};
+
+/* The lives of the chosen tasks. An id that was used again has only the one that is nearest to the question. */
+struct lives {
+	VEC(const struct task_stats *) all;
+};
+
+static void lives_free(struct lives *lives)
 {
-	vec_each(stats, history->task_stats)
-		if (stats->id == task && stats->source == source->number)
+	vec_free(lives->all);
+}
+
+static bool is_chosen(const struct question *question, const struct trace *trace, const struct task_stats *stats)
+{
+	const struct source *source = trace->recording->sources.at[stats->source];
+	/* A task often takes its name a little after it is born, so its last name counts too. */
+	struct position asked = position_of_absent_event(CLAMP(question->until, stats->first_time, stats->last.time));
+	const struct position *namings[] = { &asked, &stats->last };
+
+	for (size_t i = 0; i < COUNT_OF(namings); i++) {
+		struct name_answer answer = question->arguments->tasks.name
+						    ? names_at(trace->names, source, stats->id, namings[i])
+						    : (struct name_answer){ 0 };
+
+		if (task_choice_has(&question->arguments->tasks, stats->id, answer.is_known ? answer.name.text : "",
+				    NO_PRIORITY))
 			return true;
+	}
 	return false;
 }
 
-/* Each file has tasks of its own, so there is one answer for each file that has this task. */
-static enum exit_status explain(const struct arguments *arguments, const struct state_history *history, int64_t time)
+static bool lives_then(const struct question *question, const struct task_stats *stats)
 {
-	struct recording *recording = history->event_map->trace->recording;
-	struct position position = position_after_time(time);
-	SCOPED(text) text = { 0 };
+	return (!stats->was_born || stats->first_time <= question->until) &&
+	       (!stats->has_died || stats->last.time >= question->since);
+}
 
-	why_begin(arguments->format, recording, &text);
-	bool is_found = false;
+/* Each file has tasks of its own. Those that did not live at the time are chosen only if no other did. */
+static struct lives choose_lives(const struct question *question, const struct state_history *history)
+{
+	struct lives lives = { 0 };
+	struct idmap ids = { 0 };
 
-	vec_each(source, recording->sources) {
-		if (!has_task(history, *source, arguments->tasks.id))
-			continue;
-		SCOPED(why) why =
-			why_at(&(struct inquiry){ .history = history }, *source, arguments->tasks.id, &position);
+	for (int round = 0; round < 2 && !lives.all.count; round++) {
+		vec_each(stats, history->task_stats) {
+			bool is_wanted = (round || lives_then(question, stats)) &&
+					 is_chosen(question, history->event_map->trace, stats);
 
-		why_write(arguments->format, &why, &text);
-		is_found = true;
+			if (is_wanted &&
+			    idmap_add(&ids, (uint64_t)stats->source << 32 | (uint32_t)stats->id) == lives.all.count)
+				vec_push(lives.all, stats);
+		}
 	}
-	if (!is_found) {
-		complain("--task: %s has no switch or wakeup of task %" PRId32, recording->name, arguments->tasks.id);
+	idmap_free(&ids);
+	return lives;
+}
+
+static bool check_lives(const struct task_choice *choice, const struct recording *recording, const struct lives *lives)
+{
+	if (lives->all.count > MOST_TASKS)
+		return complain(
+			"--task: %zu tasks are named \"%s\"; give one of the ids that `trnav tasks --task` lists",
+			lives->all.count, choice->name ?: "so");
+	if (lives->all.count)
+		return true;
+	if (choice->name)
+		return complain("--task: %s has no switch or wakeup of a task named \"%s\"", recording->name,
+				choice->name);
+	return complain("--task: %s has no switch or wakeup of task %" PRId32, recording->name, choice->id);
+}
+
+static struct explanation explain(const struct question *question, const struct state_history *history,
+				  const struct task_stats *life)
+{
+	const struct arguments *arguments = question->arguments;
+	const struct source *source = history->event_map->trace->recording->sources.at[life->source];
+	const struct source_record *record = &history->sources[life->source];
+	struct inquiry inquiry = { .history = history, .progress = &shown_progress };
+	struct position position = position_after_time(question->since);
+
+	if (arguments->at)
+		return explanation_of_wait(&inquiry, why_at(&inquiry, source, life->id, &position));
+	int64_t last = life->has_died ? life->last.time : record->last_time;
+	int64_t until = arguments->until ? question->until : last;
+
+	return explanation_of_range(&inquiry, source, life->id,
+				    arguments->since ? question->since : MIN(life->first_time, until), until);
+}
+
+struct printing {
+	struct explanation_output output;
+	bool has_failed;
+};
+
+static void drain(struct explanation_output *drained)
+{
+	struct printing *printing = (struct printing *)drained;
+
+	progress_hide();
+	printing->has_failed = printing->has_failed || !output(text_slice(&drained->text));
+	drained->text.len = 0;
+}
+
+static enum exit_status answer(const struct question *question, const struct state_history *history)
+{
+	const struct arguments *arguments = question->arguments;
+	struct trace *trace = history->event_map->trace;
+	struct printing printing = { .output = { .format = arguments->format, .drain = drain } };
+	SCOPED(lives) lives = choose_lives(question, history);
+
+	if (!check_lives(&arguments->tasks, trace->recording, &lives))
 		return EXIT_USAGE;
+	explanation_write_heading(&printing.output, trace->recording, arguments->at);
+	vec_each(life, lives.all) {
+		SCOPED(explanation) explanation = explain(question, history, *life);
+
+		if (life > lives.all.at && arguments->format == FORMAT_TEXT)
+			text_char(&printing.output.text, '\n');
+		explanation_write(&printing.output, &explanation);
 	}
-	return output(text_slice(&text)) ? report_damage(history->event_map->trace) : output_failure();
+	drain(&printing.output);
+	text_free(&printing.output.text);
+	return printing.has_failed ? output_failure() : report_damage(trace);
+}
+
+static bool read_times(struct trace *trace, struct question *question)
+{
+	const struct arguments *arguments = question->arguments;
+
+	if (arguments->at) {
+		bool is_read = read_time_within(trace, "--at", arguments->at, &question->since);
+
+		question->until = question->since;
+		return is_read;
+	}
+	return read_time_range(arguments, trace, &question->since, &question->until);
 }
 
 enum exit_status command_why(const struct arguments *arguments, struct trace *trace)
 {
-	int64_t time;
+	struct question question = { .arguments = arguments };
 
-	if (!read_time_within(trace, "--at", arguments->at, &time))
+	if (!read_times(trace, &question))
 		return EXIT_USAGE;
 	struct state_history *history = state_history_get(trace, &shown_progress);
 
 	progress_hide();
-	enum exit_status status = explain(arguments, history, time);
+	enum exit_status status = answer(&question, history);
 
 	state_history_free(history);
 	return status;

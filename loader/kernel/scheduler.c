@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "base/text/text.h"
+
 enum { HIGHEST_REAL_TIME = 99, LAST_PRIORITY = 139 };
 
 struct short_text priority_text(int priority)
@@ -74,4 +76,14 @@ bool syscall_only_sleeps(const char *name)
 bool syscall_may_send(const char *name)
 {
 	return MATCHES(name, "send*", "write", "writev", "splice", "connect", "shutdown", "close", "socketcall");
+}
+
+bool function_only_schedules(struct slice name)
+{
+	SCOPED(text) copy = { 0 };
+
+	text_add(&copy, name);
+	return MATCHES(text_terminated(&copy), "*trace_*sched_switch", "__traceiter_*", "*_trigger*",
+		       "event_triggers_*", "trace_event_buffer_commit", "*trace_stack", "__schedule", "schedule",
+		       "schedule_preempt_disabled", "__switch_to", "finish_task_switch*");
 }

@@ -62,3 +62,6 @@ bool syscall_only_sleeps(const char *name);
 
 /* Does the call send on a socket, so that over the loopback device it runs the receiver's softirq too? */
 bool syscall_may_send(const char *name);
+
+/* Is it one of the functions that top every sleeping task's stack: the tracer's, or the scheduler's own? */
+bool function_only_schedules(struct slice name);

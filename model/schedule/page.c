@@ -108,12 +108,13 @@ static void end_part_of_wait(struct page_builder *builder, int32_t id)
 		add_stretch(builder, task, builder->now, STRETCH_GOES_ON);
 }
 
-static void offer_frame(struct longest_frame *longest, const struct context_frame *frame, int64_t time)
+static void offer_frame(struct longest_frame *longest, const struct context_frame *frame, int64_t time, int64_t end)
 {
 	if (time >= longest->time)
-		*longest = (struct longest_frame){
-			.activity = { .label = frame->label, .exec_context = frame->exec_context }, .time = time
-		};
+		*longest = (struct longest_frame){ .activity = { .label = frame->label,
+								 .exec_context = frame->exec_context },
+						   .time = time,
+						   .end = end };
 }
 
 static void frame_ended(void *context, const struct task_state *task, const struct context_frame *frame,
@@ -128,12 +129,13 @@ static void frame_ended(void *context, const struct task_state *task, const stru
 	int64_t now = by->position.time;
 
 	if (frame->is_interrupt)
-		offer_frame(&cpu->in_interrupt, frame,
-			    time_difference(now, frame->began.time) - frame->time_in_callees);
+		offer_frame(&cpu->in_interrupt, frame, time_difference(now, frame->began.time) - frame->time_in_callees,
+			    now);
 	else
 		offer_frame(&cpu->in_turn, frame,
 			    time_difference(now, MAX(frame->began.time,
-						     vec_last(builder->page->cpus.at[by->cpu].turns)->begin)));
+						     vec_last(builder->page->cpus.at[by->cpu].turns)->begin)),
+			    now);
 	if (frame->exec_context == EXEC_HARDIRQ)
 		cpu->latest_hardirq = now;
 }
@@ -146,10 +148,11 @@ static void end_turn(struct page_builder *builder, size_t number, int64_t time)
 
 	if (task && task->contexts.count && !task->contexts.at[0].is_interrupt)
 		offer_frame(longest, task->contexts.at,
-			    time_difference(time, MAX(task->contexts.at[0].began.time, turn->begin)));
+			    time_difference(time, MAX(task->contexts.at[0].began.time, turn->begin)), time);
 	turn->end = time;
-	if (longest->time > time_difference(time, turn->begin) / 2)
-		turn->mostly_in = longest->activity;
+	turn->longest = longest->activity;
+	turn->longest_begin = time_difference(longest->end, longest->time);
+	turn->longest_end = longest->end;
 	*longest = (struct longest_frame){ 0 };
 }
 
@@ -207,7 +210,7 @@ static void begin_interrupt(struct page_builder *builder, size_t number, const s
 	vec_push(builder->page->cpus.at[number].interrupts, interrupt);
 	builder->cpus[number].is_interrupted = true;
 	builder->cpus[number].in_interrupt = (struct longest_frame){ 0 };
-	offer_frame(&builder->cpus[number].in_interrupt, frame, 0);
+	offer_frame(&builder->cpus[number].in_interrupt, frame, 0, 0);
 }
 
 static void end_interrupt(struct page_builder *builder, size_t number, int64_t time)

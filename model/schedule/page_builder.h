@@ -6,7 +6,7 @@
 /* The frame that has taken the most time so far, of a turn or of an interrupt. */
 struct longest_frame {
 	struct activity activity;
-	int64_t time;
+	int64_t time, end;
 };
 
 struct cpu_builder {

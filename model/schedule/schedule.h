@@ -43,7 +43,9 @@ struct turn {
 	int32_t task;	       /* 0 if the CPU was idle, and TASK_UNKNOWN if that is not known */
 	int16_t priority;
 	int16_t preempted_priority; /* of the task that this switch left runnable, or NO_PRIORITY */
-	struct activity mostly_in;
+	/* This is the longest system call or work item in it, and when that was. */
+	struct activity longest;
+	int64_t longest_begin, longest_end;
 };
 
 /* An interrupt, with all that nested in it. */

@@ -176,7 +176,7 @@ bool find_queueing(struct schedule *schedule, const struct clue *waker, int64_t 
 	       queueing->actor.level != ACTOR_UNKNOWN;
 }
 
-int64_t start_of_delay(struct schedule *schedule, int32_t task, int64_t woken)
+struct delay_start start_of_delay(struct schedule *schedule, int32_t task, int64_t woken)
 {
 	struct stretch sleep = schedule_stretch(schedule, task, woken - 1);
 	bool is_sleep_known = status_is_asleep(sleep.status);
@@ -185,10 +185,12 @@ int64_t start_of_delay(struct schedule *schedule, int32_t task, int64_t woken)
 	struct clue waking;
 
 	if ((!is_sleep_known && sleep.status != STATUS_UNKNOWN) || !find_waking(schedule, task, left, woken, &waking))
-		return woken;
-	if (!is_sleep_known)
-		return waking.position.time;
-	return MAX(left, find_timer_times(schedule, &waking, left, &timer) ? timer.due : waking.position.time);
+		return (struct delay_start){ .due = woken, .late = woken };
+	if (is_sleep_known && find_timer_times(schedule, &waking, left, &timer))
+		return (struct delay_start){ .due = MAX(left, timer.due), .late = MAX(left, timer.slack_end) };
+	int64_t start = is_sleep_known ? MAX(left, waking.position.time) : waking.position.time;
+
+	return (struct delay_start){ .due = start, .late = start };
 }
 
 int16_t unboosted_priority(struct schedule *schedule, int32_t task, int64_t time, int16_t priority)

@@ -28,8 +28,14 @@ bool find_completed_request(struct schedule *schedule, const struct clue *waker,
 /* Finds the event that queued the work item which the @waker is in, if that was after @from. */
 bool find_queueing(struct schedule *schedule, const struct clue *waker, int64_t from, struct clue *queueing);
 
-/* Returns when the delay began that ends as a woken task runs: when its timer was due, or else at its waking. */
-int64_t start_of_delay(struct schedule *schedule, int32_t task, int64_t woken);
+/* The delay that ends as a woken task runs begins when its timer was @due, and is a fault once the slack is over too.
+ */
+struct delay_start {
+	int64_t due, late;
+};
+
+/* Both times are that of the waking, if no timer of the task's own is known to have woken it. */
+struct delay_start start_of_delay(struct schedule *schedule, int32_t task, int64_t woken);
 
 /* Returns the priority that a task would have at @time without the boost that gives it @priority, or that itself. */
 int16_t unboosted_priority(struct schedule *schedule, int32_t task, int64_t time, int16_t priority);

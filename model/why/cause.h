@@ -58,3 +58,9 @@ static inline bool cause_has_holder(enum cause cause)
 {
 	return cause >= CAUSE_CPU_BUSY && cause <= CAUSE_PRIORITY_INVERSION;
 }
+
+/* Is it a sleep for something other than a time, where the path ends? */
+static inline bool cause_is_blocking(enum cause cause)
+{
+	return cause >= CAUSE_IO && cause <= CAUSE_SLEEP;
+}

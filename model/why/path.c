@@ -5,16 +5,19 @@
 #include "model/why/walk.h"
 
 /* Adds @piece for the window, less the interrupts on its CPU, which get pieces of their own. */
-static void add_between_interrupts(struct walk *walk, const struct stretch *stretch, struct path_piece piece,
-				   struct window window)
+static void add_between_interrupts(struct walk *walk, struct path_piece piece, struct window window)
 {
 	struct interrupt interrupt;
 
 	while (!is_empty(window) && schedule_interrupt(walk->schedule, piece.cpu, window.from, window.to, &interrupt)) {
-		struct path_piece interrupted = piece_of(stretch, CAUSE_INTERRUPTS);
+		struct path_piece interrupted = { .evidence = interrupt.began,
+						  .task = piece.task,
+						  .priority = piece.priority,
+						  .culprit_priority = NO_PRIORITY,
+						  .name = interrupt.mostly_in,
+						  .cpu = piece.cpu,
+						  .cause = CAUSE_INTERRUPTS };
 
-		interrupted.evidence = interrupt.began;
-		interrupted.name = interrupt.mostly_in;
 		add_piece(walk, piece, within(window, INT64_MIN, interrupt.began.time));
 		add_piece(walk, interrupted, within(window, interrupt.began.time, interrupt.end));
 		window.from = interrupt.end;
@@ -49,15 +52,18 @@ static void follow_cpu(struct walk *walk, const struct stretch *stretch, struct 
 			add_piece(walk, piece_of(stretch, CAUSE_UNKNOWN), during);
 			continue;
 		}
-		piece.name = turn.mostly_in;
+		if (length_of(within(during, turn.longest_begin, turn.longest_end)) > length_of(during) / 2)
+			piece.name = turn.longest;
 		if (stretch->status == STATUS_RUNNABLE)
 			piece.cause = cause_of_waiting(walk, stretch, &turn, window.via);
+		else
+			piece.priority = turn.priority;
 		if (cause_has_holder(piece.cause)) {
 			piece.culprit = turn.task;
 			piece.culprit_priority = turn.priority;
 			piece.evidence = turn.since;
 		}
-		add_between_interrupts(walk, stretch, piece, during);
+		add_between_interrupts(walk, piece, during);
 	}
 }
 
@@ -129,7 +135,7 @@ struct path path_find(struct schedule *schedule, struct path_query query)
 	struct path path = { .task = query.task, .begin = query.begin, .end = query.end };
 	struct walk walk = { .schedule = schedule,
 			     .subject = schedule_subject(schedule),
-			     .sums = { .path = &path, .keeps_pieces = query.keeps_pieces } };
+			     .sums = { .path = &path, .visitor = query.visitor } };
 
 	follow_task(&walk, query.task, (struct window){ .from = query.begin, .to = query.end, .via = NO_SLEEPER });
 	path_sums_finish(&walk.sums);
@@ -138,37 +144,8 @@ struct path path_find(struct schedule *schedule, struct path_query query)
 
 void path_free(struct path *path)
 {
-	vec_free(path->pieces);
+
 	vec_free(path->sleepers);
 	vec_free(path->causes);
 	vec_free(path->leaves);
-}
-
-const struct path_share *path_main_leaf(const struct path *path)
-{
-	enum cause longest = 0;
-
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-		if (path->times[cause] > path->times[longest])
-			longest = cause;
-	/* The task and the culprit are those with the most of it, over all the sleepers that waited for them. */
-	vec_each(share, path->causes) {
-		if (share->longest.cause != longest)
-			continue;
-		vec_each(leaf, path->leaves)
-			if (leaf->longest.cause == longest && leaf->longest.task == share->longest.task &&
-			    leaf->longest.culprit == share->longest.culprit)
-				return leaf;
-	}
-	return NULL;
-}
-
-const struct sleeper *path_lock_above(const struct path *path, uint32_t via)
-{
-	const struct sleeper *outermost = NULL;
-
-	for (; via != NO_SLEEPER; via = path->sleepers.at[via].via)
-		if (path->sleepers.at[via].cause == CAUSE_LOCK)
-			outermost = &path->sleepers.at[via];
-	return outermost;
 }

@@ -37,9 +37,11 @@ struct sleeper {
 	int16_t top_priority; /* the highest real-time priority of it and those above, or NO_PRIORITY */
 	int64_t time;
 	uint64_t count;
+	/* One sleep may wait for several tasks in turn, so the latest is added up before it is compared. */
+	int64_t latest_begin, latest_time;
 	/* These are of its longest sleep. */
 	int64_t longest;
-	struct position left, waking;
+	struct position left;
 	struct activity inside;
 	int16_t priority;
 	int32_t waker; /* 0 for an interrupt */
@@ -51,29 +53,45 @@ struct path_share {
 	int64_t time;
 	uint64_t count;
 	bool is_probable; /* all of it is */
+	bool has_several_cpus;
 };
 
 struct path {
 	int32_t task;
 	int64_t begin, end;
-	VEC(struct path_piece) pieces; /* only if they were asked for */
-	VEC(struct sleeper) sleepers;  /* each comes after the one above it */
+
+	VEC(struct sleeper) sleepers; /* each comes after the one above it */
 	/* Both have the longest first, and add up to the range. The leaves are kept apart by their sleepers too. */
 	VEC(struct path_share) causes, leaves;
-	int64_t times[CAUSE_COUNT];
+};
+
+/* A visitor gets the pieces in time order. Of the path, only the sleepers above the piece are there by then. */
+struct piece_visitor {
+	void (*visit)(void *context, const struct path *path, const struct path_piece *piece);
+	void *context;
 };
 
 struct path_query {
 	int32_t task;
 	int64_t begin, end;
-	bool keeps_pieces;
+	struct piece_visitor visitor; /* may be all zeros */
 };
 
 struct path path_find(struct schedule *schedule, struct path_query query);
 void path_free(struct path *path);
 
-/* Returns the longest leaf of the cause that took the most time, or NULL if the range is empty. */
-const struct path_share *path_main_leaf(const struct path *path);
+/* A delay is all of a path but the task's own running, and its sleep until a timer that it had set. */
+static inline bool piece_is_delay(const struct path_piece *piece)
+{
+	return piece->via != NO_SLEEPER || (piece->cause != CAUSE_RUNNING && piece->cause != CAUSE_TIMER);
+}
 
-/* Returns the outermost of the sleepers above a piece that waits for a kernel lock, or NULL. */
-const struct sleeper *path_lock_above(const struct path *path, uint32_t via);
+struct delay {
+	int64_t time;
+	const struct path_share *leaf; /* the longest of the cause that took the most; NULL if there was no delay */
+	const struct sleeper *lock;    /* set if that leaf is the path of a kernel lock's holder */
+	enum cause cause;	       /* the leaf's, or CAUSE_LOCK where the lock says more */
+	int64_t cause_time;
+};
+
+struct delay path_delay(const struct path *path);

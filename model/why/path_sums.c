@@ -41,6 +41,7 @@ static void add_to(struct share_sums *sums, uint32_t via, const struct path_piec
 		vec_push(sums->shares, (struct path_share){ .longest = *piece, .is_probable = true });
 	struct path_share *share = &sums->shares.at[number];
 
+	share->has_several_cpus |= piece->cpu != share->longest.cpu;
 	if (time > time_difference(share->longest.end, share->longest.begin))
 		share->longest = *piece;
 	share->time += time;
@@ -56,14 +57,14 @@ static void close_piece(struct path_sums *sums)
 
 	if (piece->end == piece->begin)
 		return;
-	sums->path->times[piece->cause] += time_difference(piece->end, piece->begin);
+
 	add_to(&sums->causes, NO_SLEEPER, piece);
 	add_to(&sums->leaves, piece->via, piece);
-	if (sums->keeps_pieces)
-		vec_push(sums->path->pieces, *piece);
+	if (sums->visitor.visit)
+		sums->visitor.visit(sums->visitor.context, sums->path, piece);
 }
 
-static bool goes_on(const struct path_piece *open, const struct path_piece *next)
+static bool is_continued(const struct path_piece *open, const struct path_piece *next)
 {
 	return open->end > open->begin && open->cause == next->cause && open->task == next->task &&
 	       open->culprit == next->culprit && open->via == next->via && open->cpu == next->cpu &&
@@ -75,7 +76,7 @@ void path_sums_add(struct path_sums *sums, const struct path_piece *piece)
 {
 	if (piece->end <= piece->begin)
 		return;
-	if (goes_on(&sums->open, piece)) {
+	if (is_continued(&sums->open, piece)) {
 		sums->open.end = piece->end;
 		return;
 	}
@@ -100,15 +101,18 @@ uint32_t path_sums_add_sleep(struct path_sums *sums, struct sleeper sleeper, int
 	if (number == path->sleepers.count)
 		vec_push(path->sleepers, sleeper);
 	struct sleeper *kept = &path->sleepers.at[number];
+	bool is_continued = kept->count && kept->latest_begin == sleeper.left.time;
 
-	sleeper.time = kept->time + length;
-	sleeper.count = kept->count + 1;
-	sleeper.longest = length;
-	if (length > kept->longest) {
-		*kept = sleeper;
-	} else {
-		kept->time = sleeper.time;
-		kept->count = sleeper.count;
+	kept->time += length;
+	kept->count += !is_continued;
+	kept->latest_begin = sleeper.left.time;
+	kept->latest_time = is_continued ? kept->latest_time + length : length;
+	if (kept->latest_time > kept->longest) {
+		kept->longest = kept->latest_time;
+		kept->left = sleeper.left;
+		kept->inside = sleeper.inside;
+		kept->priority = sleeper.priority;
+		kept->waker = sleeper.waker;
 	}
 	return number;
 }

@@ -13,7 +13,7 @@ struct share_sums {
 /* Set the first two members. */
 struct path_sums {
 	struct path *path;
-	bool keeps_pieces;
+	struct piece_visitor visitor;
 
 	struct path_piece open; /* the latest piece, which the next may go on */
 	struct share_sums causes, leaves;

@@ -14,12 +14,12 @@ struct sleep {
 	enum cause cause; /* CAUSE_LOCK or CAUSE_SLEEP */
 	struct activity name;
 	struct position blocked; /* the event that tells most of what it sleeps on */
+	int32_t waker;		 /* 0 unless a task is known to have woken it */
 };
 
 static void follow_waker(struct walk *walk, const struct sleep *sleep, const struct clue *waker, struct window window);
 
-static uint32_t add_sleeper(struct walk *walk, const struct sleep *sleep, const struct clue *waker,
-			    struct window window)
+static uint32_t add_sleeper(struct walk *walk, const struct sleep *sleep, struct window window)
 {
 	const struct stretch *stretch = sleep->stretch;
 	struct sleeper sleeper = { .via = window.via,
@@ -27,12 +27,12 @@ static uint32_t add_sleeper(struct walk *walk, const struct sleep *sleep, const 
 				   .cause = sleep->cause,
 				   .name = sleep->name,
 				   .left = stretch->since,
-				   .waking = waker->position,
+
 				   .inside = stretch->inside,
 				   .priority = stretch->priority,
-				   .waker = waker->actor.task };
+				   .waker = sleep->waker };
 
-	return path_sums_add_sleep(&walk->sums, sleeper, time_difference(window.to, window.from));
+	return path_sums_add_sleep(&walk->sums, sleeper, length_of(window));
 }
 
 /* Nothing more is known than that the task slept. */
@@ -66,7 +66,7 @@ static void wait_for_task(struct walk *walk, const struct sleep *sleep, const st
 		add_plain_sleep(walk, sleep, window);
 		return;
 	}
-	window.via = add_sleeper(walk, sleep, waker, window);
+	window.via = add_sleeper(walk, sleep, window);
 	walk->depth++;
 	follow_task(walk, task, window);
 	walk->depth--;
@@ -80,8 +80,7 @@ static void add_late_timer(struct walk *walk, struct path_piece piece, struct wi
 	struct turn turn = schedule_turn(walk->schedule, piece.cpu, piece.evidence.time - 1);
 
 	piece.cause = CAUSE_LATE_TIMER;
-	if (turn.task > 0 && turn.task != piece.task &&
-	    turn.since.time <= window.from + time_difference(window.to, window.from) / 2) {
+	if (turn.task > 0 && turn.task != piece.task && turn.since.time <= window.from + length_of(window) / 2) {
 		piece.culprit = turn.task;
 		piece.culprit_priority = turn.priority;
 	}
@@ -382,6 +381,7 @@ void follow_sleep(struct walk *walk, const struct stretch *stretch, struct windo
 	}
 	struct window asleep = within(window, INT64_MIN, waking.position.time);
 
+	sleep.waker = waking.actor.level == ACTOR_TASK ? waking.actor.task : 0;
 	if (sleep.cause == CAUSE_LOCK && waking.actor.level == ACTOR_TASK && !is_empty(asleep))
 		wait_for_lock(walk, &sleep, lock.values[0], &waking, asleep);
 	else

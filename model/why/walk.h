@@ -34,6 +34,11 @@ static inline bool is_empty(struct window window)
 	return window.to <= window.from;
 }
 
+static inline int64_t length_of(struct window window)
+{
+	return is_empty(window) ? 0 : time_difference(window.to, window.from);
+}
+
 static inline const char *text_of(const struct walk *walk, uint32_t label)
 {
 	return labels_text(walk->subject->labels, label);

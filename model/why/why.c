@@ -2,7 +2,7 @@
 
 #include "loader/kernel/context_flags.h"
 #include "model/order/merge.h"
-#include "model/spans/by_state.h"
+
 #include "model/why/follower.h"
 
 /* A sched_waking is nearly always the row before its sched_wakeup. */
@@ -36,8 +36,7 @@ static const struct coverage *coverage_of(const struct why *why)
 	return state_history_coverage(why->history, why->source->number);
 }
 
-/* Returns the task that a row wakes, whether or not the event map uses its type; or 0 if the row is no wakeup. */
-static int32_t woken_task(const struct row *row, const struct event_rule **rule)
+int32_t row_woken_task(const struct row *row, const struct event_rule **rule)
 {
 	const struct field *fields[SLOT_COUNT];
 	struct slice stem;
@@ -70,7 +69,7 @@ static struct filter *filter_for_wakeups(struct trace *trace)
  * Moves @position back from a wakeup to its sched_waking, and returns false if there is none. The kernel may leave a
  * sched_wakeup to the task's own CPU, so only a sched_waking is sure to come from the waker.
  */
-static bool find_waking(const struct why *why, struct selection *wakeups, struct position *position)
+static bool move_to_waking(const struct why *why, struct selection *wakeups, struct position *position)
 {
 	struct trace *trace = why->history->event_map->trace;
 	const struct buffer *buffer = trace_block(trace, position)->stream->buffer;
@@ -79,7 +78,7 @@ static bool find_waking(const struct why *why, struct selection *wakeups, struct
 	struct row row;
 
 	for (size_t i = 0; i < MOST_WAKEUPS_TO_LOOK_BACK && merge_next(&merge, &row) == MERGE_ROW; i++) {
-		if (row.gap_row || row.stream->buffer != buffer || woken_task(&row, &rule) != why->task)
+		if (row.gap_row || row.stream->buffer != buffer || row_woken_task(&row, &rule) != why->task)
 			continue;
 		/* Where the recording has no sched_wakeup, the wakeup is the sched_waking itself. */
 		if (position_same_row(&row.position, position) && rule->rank)
@@ -169,7 +168,7 @@ static void find_waker(struct why *why, struct follower *follower)
 	struct waker *waker = &why->waker;
 
 	waker->at = why->woken;
-	bool is_waking = find_waking(why, wakeups, &waker->at.position);
+	bool is_waking = move_to_waking(why, wakeups, &waker->at.position);
 	SCOPED(held_row) held = trace_row(trace, &waker->at.position);
 	const struct event_rule *rule;
 
@@ -190,7 +189,7 @@ static void find_waker(struct why *why, struct follower *follower)
 	bool is_only_relay =
 		waker->may_be_relayed && (waker->kind == WAKER_TASK || event_map_has_wakings(event_map, why->source));
 
-	if (!woken_task(&held.row, &rule) || !is_this_waking(why, is_waking) || may_be_bystander || is_only_relay)
+	if (!row_woken_task(&held.row, &rule) || !is_this_waking(why, is_waking) || may_be_bystander || is_only_relay)
 		*waker = (struct waker){ .may_be_relayed = waker->may_be_relayed };
 }
 
@@ -286,16 +285,8 @@ static int compare_numbers(int64_t a, int64_t b)
 	return (a > b) - (a < b);
 }
 
-static int by_holder(const void *left, const void *right)
-{
-	const struct wait_part *a = left, *b = right;
-	int order = compare_numbers(b->holder_time, a->holder_time);
-
-	order = order ? order : holder_compare(&a->holder, &b->holder);
-	return order ? order : compare_numbers(b->time, a->time);
-}
-
-int holder_compare(const struct holder *a, const struct holder *b)
+/* Returns 0 for two parts of one holder: a task at one priority, or an interrupt, on one CPU. */
+static int holder_compare(const struct holder *a, const struct holder *b)
 {
 	int order = compare_numbers(a->task, b->task);
 
@@ -305,6 +296,15 @@ int holder_compare(const struct holder *a, const struct holder *b)
 		return order;
 	return a->place.exec_context != b->place.exec_context ? a->place.exec_context - b->place.exec_context
 							      : compare_numbers(a->place.label, b->place.label);
+}
+
+static int by_holder(const void *left, const void *right)
+{
+	const struct wait_part *a = left, *b = right;
+	int order = compare_numbers(b->holder_time, a->holder_time);
+
+	order = order ? order : holder_compare(&a->holder, &b->holder);
+	return order ? order : compare_numbers(b->time, a->time);
 }
 
 /*
@@ -557,7 +557,7 @@ static struct moment find_wakeup_before(struct trace *trace, const struct source
 	const struct event_rule *rule;
 
 	while (!found.is_known && merge_next(&merge, &row) == MERGE_ROW && !row.gap_row)
-		if (row.stream->source == source && woken_task(&row, &rule) == task)
+		if (row.stream->source == source && row_woken_task(&row, &rule) == task)
 			found = moment_at(row.position);
 	merge_free(&merge);
 	selection_free(own);
@@ -594,84 +594,4 @@ struct why why_woken(const struct inquiry *inquiry, const struct source *source,
 	earlier.status = STATUS_RUNNING;
 	earlier.skips_preemptions = true;
 	return earlier;
-}
-
-/* Adds up the span's time by status. Returns a position within its longest time off the CPU, if it has any. */
-static struct moment share_out_span(const struct inquiry *inquiry, const struct span *span, int64_t times[STATUS_COUNT])
-{
-	SCOPED(follower) follower = {
-		.history = inquiry->history, .source = span->source, .id = span->task, .progress = inquiry->progress
-	};
-	const struct task_state *task =
-		follower_seek(&follower, span->begin.stream == NOT_IN_RECORDING ? &POSITION_START : &span->begin);
-	struct moment longest = { 0 };
-	int64_t longest_time = 0, off_cpu = 0;
-
-	for (int64_t since = span->begin.time; task;) {
-		enum status status = task->status;
-		struct position within = follower.replay.position;
-
-		task = follower_next(&follower, &span->end);
-		int64_t until = task ? follower.replay.position.time : span->end.time;
-
-		times[status] += time_difference(until, since);
-		off_cpu =
-			status > STATUS_RUNNING && status != STATUS_DEAD ? off_cpu + time_difference(until, since) : 0;
-		if (off_cpu > longest_time)
-			longest = moment_at(within);
-		longest_time = MAX(longest_time, off_cpu);
-		since = until;
-	}
-	return longest;
-}
-
-struct why why_of_span(const struct inquiry *inquiry, const struct span_kind *kind, const struct span *span,
-		       const char *name)
-{
-	const struct state_history *history = inquiry->history;
-	const struct source *source = history->event_map->trace->recording->sources.at[span->source];
-	int64_t times[STATUS_COUNT] = { 0 };
-
-	if (kind->is_wakeup)
-		return why_at(inquiry, source, span->task, &span->end);
-	struct moment longest = span->task > 0 ? share_out_span(inquiry, span, times) : (struct moment){ 0 };
-	struct why why =
-		longest.is_known
-			? why_at(inquiry, source, span->task, &longest.position)
-			: (struct why){ .history = history, .source = source, .task = span->task, .asked = span->end };
-
-	why.has_span = true;
-	why.span_kind = kind;
-	why.span = *span;
-	why.span_name = name;
-	memcpy(why.span_times, times, sizeof(times));
-	return why;
-}
-
-struct why why_of_event(const struct inquiry *inquiry, const struct position *position)
-{
-	const struct state_history *history = inquiry->history;
-	struct event_map *event_map = history->event_map;
-	SCOPED(held_row) held = trace_row(event_map->trace, position);
-	SCOPED(span_lookup) lookup = { .history = history };
-	const struct source *source = held.row.stream->source;
-	struct position after = position_after(*position);
-	struct formatter *formatter = formatter_borrow(event_map->trace, PRINT_ONE_LINE);
-	struct state_event event;
-	bool is_switch = event_map_read(event_map, formatter, &held.row, &event) && event.kind == STATE_SWITCH;
-	const struct event_rule *rule;
-	int32_t woken = woken_task(&held.row, &rule);
-	struct span span;
-
-	formatter_return(formatter);
-	if (woken)
-		return why_at(inquiry, source, woken, &after);
-	if (is_switch)
-		return event.other ? why_at(inquiry, source, event.other, position)
-				   : why_at(inquiry, source, event.task, &after);
-	const struct span_kind *kind = span_lookup_find(&lookup, position, &span);
-
-	if (kind)
-		return why_of_span(inquiry, kind, &span, labels_text(&event_map->labels, span.label));
-	return why_at(inquiry, source, held.row.task, position);
 }

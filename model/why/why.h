@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "model/spans/span_lookup.h"
+#include "model/state/state_history.h"
+#include "model/times.h"
 
 /* A place is the execution context that a task or an interrupt was inside. */
 struct place {
@@ -54,13 +55,6 @@ struct why {
 	enum status status; /* at @asked; if running, the wait is the one before */
 	bool skips_preemptions;
 
-	/* These are set only if the question was about a span. The wait is then the longest one within that span. */
-	bool has_span;
-	const struct span_kind *span_kind;
-	struct span span;
-	const char *span_name;
-	int64_t span_times[STATUS_COUNT];
-
 	/* Each of these is known only if no gap lies between it and the time that was asked about. */
 	struct moment left, woken, ran;
 	struct moment lost_track; /* where events begin to be missing, if before it ran */
@@ -94,20 +88,10 @@ struct why why_at(const struct inquiry *inquiry, const struct source *source, in
 struct why why_woken(const struct inquiry *inquiry, const struct source *source, int32_t task,
 		     const struct position *position);
 
-/* Explains the task's longest wait within the span. The answer borrows @name. */
-struct why why_of_span(const struct inquiry *inquiry, const struct span_kind *kind, const struct span *span,
-		       const char *name);
-
-/*
- * Explains the wait that an event is about: that of the task which it wakes or switches in, or that of the span which
- * it ends, or else the last wait of its own task.
- */
-struct why why_of_event(const struct inquiry *inquiry, const struct position *position);
-
 void why_free(struct why *why);
 
-/* Orders holders. Returns 0 for two parts of one holder: a task at one priority, or an interrupt, on one CPU. */
-int holder_compare(const struct holder *a, const struct holder *b);
+/* Returns the task that a row wakes, whether or not the event map uses its type; or 0 if the row is no wakeup. */
+int32_t row_woken_task(const struct row *row, const struct event_rule **rule);
 
 static inline bool why_has_wait(const struct why *why)
 {

@@ -8,10 +8,13 @@ enum { MOMENTS = 5, MOST_TASKS = 12 };
 static void explain(const struct state_history *history, int32_t task, int64_t time, struct text *out)
 {
 	struct position position = position_at_time(time);
-	SCOPED(why) why = why_at(&(struct inquiry){ history, NULL },
-				 history->event_map->trace->recording->sources.at[0], task, &position);
+	struct inquiry inquiry = { .history = history };
+	SCOPED(explanation) explanation = explanation_of_wait(
+		&inquiry, why_at(&inquiry, history->event_map->trace->recording->sources.at[0], task, &position));
+	struct explanation_output output = { .format = FORMAT_TEXT, .text = *out };
 
-	why_write(FORMAT_TEXT, &why, out);
+	explanation_write(&output, &explanation);
+	*out = output.text;
 }
 
 TEST(checkpoints_change_no_answer)

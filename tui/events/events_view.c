@@ -239,6 +239,21 @@ static void step(struct view *view, int64_t steps, bool scrolls)
 	navigation_step(&host_event_list(view)->navigation, steps, scrolls);
 }
 
+/* With a mark elsewhere, the question is about the range from there. */
+static void explain_cursor(struct view *view)
+{
+	const struct position *cursor = host_cursor(view);
+	const struct user_mark *mark = marks_active(host_marks(view));
+
+	if (!cursor)
+		notify(view->document, ROLE_TEXT, "move to an event first");
+	else if (mark && mark->position.time != cursor->time)
+		host_explain(view,
+			     (struct question){ .asks = ASK_BETWEEN, .position = *cursor, .other = mark->position });
+	else
+		host_explain(view, (struct question){ .asks = ASK_EVENT, .position = *cursor });
+}
+
 static bool perform_plain(struct view *view, enum action action)
 {
 	struct event_list *list = host_event_list(view);
@@ -266,7 +281,7 @@ static bool perform_plain(struct view *view, enum action action)
 		open_details(view);
 		break;
 	case ACT_WHY:
-		host_explain_cursor(view);
+		explain_cursor(view);
 		break;
 	case ACT_PIN_TASK:
 		pin_task(view);

@@ -27,8 +27,9 @@ static const struct recipe {
 	const char *way; /* each %s is the key of an action */
 	enum action actions[2];
 } recipes[] = {
+	{ .goal = "What is wrong, and why", .way = "%s %s", .actions = { ACT_VIEW_FINDINGS, ACT_FINDING_WHY } },
 	{ .goal = "The worst wakeup, and its cause", .way = "%s %s", .actions = { ACT_VIEW_LATENCY, ACT_SPAN_WHY } },
-	{ .goal = "Who woke this task, and who woke that one", .way = "%s %s", .actions = { ACT_WHY, ACT_WHY_WAKER } },
+	{ .goal = "What this task waited for, as lanes", .way = "%s %s", .actions = { ACT_WHY, ACT_WHY_LANES } },
 	{ .goal = "The slowest system call, block request or function",
 	  .way = "%s %s",
 	  .actions = { ACT_VIEW_LATENCY, ACT_NEXT_KIND } },

@@ -3,8 +3,10 @@
 
 #include "model/pass/event_range.h"
 #include "model/spans/span_kinds.h"
+#include "model/why/path_trail.h"
 #include "tui/events/marks.h"
 #include "tui/filtering.h"
+#include "tui/views/question.h"
 #include "tui/views/view.h"
 #include "tui/widgets/prompt.h"
 
@@ -49,16 +51,20 @@ void host_close_view(struct view *view);
 /* Puts the view beside the list or under it, and gives it the focus. */
 void host_show_aside(struct view *view);
 
-/* Opens the explanation of a span. */
+/* Both open an explanation. */
+void host_explain(struct view *view, struct question question);
 void host_explain_span(struct view *view, const struct span_kind *kind, const struct span *span, const char *name);
 
 /* Gives a task a lane in the timeline, under the name that it has at @position; or takes that lane away. */
 void host_toggle_lane(struct view *view, const struct source *source, int32_t task, const struct position *position);
 
+/* Brings the timeline to the front, with a lane for each of the path's main tasks. It takes a copy of @trail. */
+void host_show_path(struct view *view, const struct source *source, const struct path *path,
+		    const struct path_trail *trail);
+
 /* The rest is for the event list's own view. */
 struct event_list *host_event_list(const struct view *view);
 void host_show_details(struct view *view);
-void host_explain_cursor(struct view *view);
 
 /* Copies the cursor's row to the clipboard; or, if it @takes_range, all the rows from the mark to there. */
 void host_copy(struct view *view, bool takes_range);

@@ -32,7 +32,8 @@ void property_view_show(struct property_view *view, const struct property_list *
 			row->label[0] && row->value[0]
 				? MAX(property_list_label_width(properties, i), (int)strlen(row->label)) + LABEL_GAP
 				: 0;
-		bool wraps = (wraps_values && label_width) || (row->tone == TONE_TROUBLE && !row->link);
+		bool wraps =
+			row->is_prose || (wraps_values && label_width) || (row->tone == TONE_TROUBLE && !row->link);
 		int room = MAX(view->view.area.width - indent_of(row) - label_width, LEAST_ROOM);
 		struct slice rest = slice_of(row->value);
 

@@ -9,11 +9,12 @@
 #include "tui/widgets/zoom.h"
 
 /* The heading and the ruler go round the lanes. On the whole screen, the legend and the lane's state follow. */
-enum { ROWS_ROUND_LANES = 2, ROWS_FOR_STATE = 4, WIDEST_LABEL = 20, LEAST_COLUMNS = 4 };
+enum { ROWS_ROUND_LANES = 2, ROWS_FOR_STATE = 4, WIDEST_LABEL = 20, LEAST_COLUMNS = 4, MOST_PATH_LANES = 8 };
 
 struct lane {
 	struct lane_spec of;
 	char *label;
+	bool is_of_path;
 	const struct state_history *history;
 	struct background_task following; /* it makes a task's coarse bins */
 };
@@ -25,6 +26,8 @@ struct timeline_view {
 	struct zoom zoom;
 	struct position followed; /* the cursor, when it was last seen */
 	int label_width;
+	struct path_trail trail;
+	bool wants_path_zoom;
 
 	struct replay replay;
 	VEC(struct bin) bins; /* of the lanes in sight; emptied to have them painted again */
@@ -110,6 +113,33 @@ void timeline_view_toggle_lane(struct view *view, const struct source *source, i
 	self->view.cursor = index;
 }
 
+void timeline_view_show_path(struct view *view, const struct source *source, const struct path *path,
+			     const struct path_trail *trail)
+{
+	struct timeline_view *self = (struct timeline_view *)view;
+	struct position naming = position_of_absent_event(path->end);
+	int32_t tasks[MOST_PATH_LANES];
+	size_t count = path_main_tasks(path, tasks, MOST_PATH_LANES);
+	SCOPED(text) label = { 0 };
+
+	for (size_t i = self->lanes.count; i-- > 0;)
+		if (self->lanes.at[i]->is_of_path)
+			remove_lane(self, i);
+	for (size_t i = 0; i < count; i++) {
+		names_label(view->document->trace->names, source, tasks[i], &naming, &label);
+		add_lane(self, i,
+			 (struct lane_spec){ .source = (uint16_t)source->number, .cpu = CPU_UNKNOWN, .task = tasks[i] },
+			 &label);
+		self->lanes.at[i]->is_of_path = true;
+	}
+	self->trail.steps.count = 0;
+	self->trail.end = trail->end;
+	vec_each(step, trail->steps)
+		vec_push(self->trail.steps, *step);
+	self->wants_path_zoom = true;
+	view->cursor = view->top = 0;
+}
+
 static void take_state_history(struct timeline_view *self)
 {
 	SCOPED(text) label = { 0 };
@@ -193,6 +223,11 @@ static bool settle(struct timeline_view *self)
 		self->label_width = MAX(self->label_width, text_width(slice_of((*lane)->label)) + 2);
 	self->label_width = MIN(self->label_width, MIN(WIDEST_LABEL, view->area.width / 3));
 	zoom_resize(&self->zoom, (size_t)MAX(view->area.width - self->label_width - 1, LEAST_COLUMNS));
+	if (self->wants_path_zoom) {
+		zoom_to(&self->zoom, self->trail.steps.at[0].begin, self->trail.end);
+		self->followed = cursor ? *cursor : self->followed;
+		self->wants_path_zoom = false;
+	}
 	if (cursor && !position_same_row(cursor, &self->followed))
 		zoom_reveal(&self->zoom, (self->followed = *cursor).time);
 	step(view, 0, false);
@@ -246,7 +281,7 @@ static void format_lane(const struct timeline_view *self, size_t row, bool is_cu
 	line_pad(out, self->label_width);
 	if (lane->of.coarse || timeline_is_replayed(self->history, scale))
 		lane_format(self->view.document->trace, &lane->of, scale, self->bins.at + row * scale->count,
-			    cursor_column(self), out);
+			    lane->is_of_path ? &self->trail : NULL, cursor_column(self), out);
 	else
 		line_printf(out, ROLE_QUIET, "Following it: %d%%", lane->following.percent);
 }
@@ -303,8 +338,12 @@ static void draw_lane_state(struct timeline_view *self, int row)
 	SCOPED(property_list) properties = { 0 };
 	SCOPED(text) text = { 0 };
 	SCOPED(line) line = { 0 };
+	const struct lane *lane = self->lanes.at[self->view.cursor];
 
-	lane_format_legend(self->lanes.at[self->view.cursor]->of.cpu == CPU_UNKNOWN, &line);
+	if (lane->is_of_path)
+		lane_format_path_legend(&line);
+	else
+		lane_format_legend(lane->of.cpu == CPU_UNKNOWN, &line);
 	draw_line(&self->view, &row, &line);
 	row += self->view.area.height - row >= 2 * ROWS_FOR_STATE;
 	describe_lane(self, &links, &properties);
@@ -370,19 +409,47 @@ static void go_to_state_start(struct timeline_view *self)
 		notify(self->view.document, ROLE_TEXT, "this lane's state is not known here");
 }
 
-/* On a task's lane, this takes the lane away. On a CPU's, it toggles the lane of the task that runs at the cursor. */
-static void toggle_lane_here(struct timeline_view *self)
+/* Returns the lane's task, or the one that runs on its CPU at the cursor; or 0, having said that there is none. */
+static int32_t task_here(struct timeline_view *self, const struct source **source)
 {
 	struct view *view = &self->view;
 	const struct lane_spec *lane = &self->lanes.at[self->view.cursor]->of;
-	const struct source *source = view->document->trace->recording->sources.at[lane->source];
-	SCOPED(snapshot) snapshot = document_snapshot(view->document, host_cursor(view), source, false);
-	const struct task_state *running = lane->task ? NULL : snapshot.cpus.at[lane->cpu].running;
 
-	if (lane->task || (running && !task_is_idle(running)))
-		timeline_view_toggle_lane(&self->view, source, lane->task ?: running->id, &snapshot.position);
-	else
-		notify(view->document, ROLE_TEXT, "no task is known to run on this CPU at the cursor");
+	*source = view->document->trace->recording->sources.at[lane->source];
+	if (lane->task)
+		return lane->task;
+	SCOPED(snapshot) snapshot = document_snapshot(view->document, host_cursor(view), *source, false);
+	const struct task_state *running = snapshot.cpus.at[lane->cpu].running;
+
+	if (running && !task_is_idle(running))
+		return running->id;
+	notify(view->document, ROLE_TEXT, "no task is known to run on this CPU at the cursor");
+	return 0;
+}
+
+static void toggle_lane_here(struct timeline_view *self, const struct position *cursor)
+{
+	struct position after = position_after(*cursor);
+	const struct source *source;
+	int32_t task = task_here(self, &source);
+
+	if (task)
+		timeline_view_toggle_lane(&self->view, source, task, &after);
+}
+
+/* With a mark elsewhere, the question is about the range from there. */
+static void explain_lane(struct timeline_view *self, const struct position *cursor, const struct user_mark *mark)
+{
+	struct question question = { .asks = ASK_WAIT, .position = position_of_absent_event(cursor->time) };
+
+	question.task = task_here(self, &question.source);
+	if (mark && mark->position.time != cursor->time) {
+		question.asks = ASK_RANGE;
+		question.begin = MIN(mark->position.time, cursor->time);
+		question.end = MAX(mark->position.time, cursor->time);
+	}
+	if (question.task)
+		host_explain(&self->view, question);
 }
 
 static bool perform_at_cursor(struct timeline_view *self, enum action action, const struct position *cursor)
@@ -416,7 +483,10 @@ static bool perform_at_cursor(struct timeline_view *self, enum action action, co
 		go_to_state_start(self);
 		return true;
 	case ACT_LANE_TASK:
-		toggle_lane_here(self);
+		toggle_lane_here(self, cursor);
+		return true;
+	case ACT_WHY:
+		explain_lane(self, cursor, mark);
 		return true;
 	default:
 		return false;
@@ -449,6 +519,7 @@ static void release(struct view *view)
 		lane_free(*lane);
 	vec_free(self->lanes);
 	vec_free(self->bins);
+	path_trail_free(&self->trail);
 	replay_free(&self->replay);
 }
 

@@ -1,8 +1,13 @@
 /* Lanes of CPUs and of chosen tasks over a stretch of time. Its cursor and its marks are the list's. */
 #pragma once
 
+#include "model/why/path_trail.h"
 #include "tui/views/view.h"
 
 /* Adds a lane for the task, under the name that it has at @position; or takes its lane away. */
 void timeline_view_toggle_lane(struct view *view, const struct source *source, int32_t task,
 			       const struct position *position);
+
+/* Gives the path's main tasks lanes, in place of those of the last path, and zooms to it. */
+void timeline_view_show_path(struct view *view, const struct source *source, const struct path *path,
+			     const struct path_trail *trail);

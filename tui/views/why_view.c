@@ -3,112 +3,121 @@
 #include "report/why.h"
 #include "tui/views/host.h"
 #include "tui/views/property_view.h"
-
-enum { MOST_HOLDERS = 50 };
-
-struct question {
-	enum { ABOUT_EVENT, ABOUT_SPAN, ABOUT_WAKER } about;
-	struct position position; /* where the list's cursor goes with it */
-	const struct source *source;
-	int32_t task;
-};
+#include "tui/widgets/folds.h"
 
 struct why_view {
-	struct property_view shown;
+	struct property_view shown; /* its own list has the rows that are not folded away */
 	VEC(struct question) chain; /* the last is the one that is shown */
-	const struct span_kind *span_kind;
-	struct span span;
 	char *span_name;
 
 	struct background_task task;
 	const struct state_history *history;
 	enum { WHY_WANTED, WHY_BEGUN, WHY_READY } stage;
-	struct why why;
+	struct explanation explanation;
+	struct path_trail trail;
+	struct property_list rows;
 	struct event_links links;
+	struct folds folds;
 	int width;
 };
 
+static struct explanation settle_question(const struct inquiry *inquiry, const struct question *question)
+{
+	switch (question->asks) {
+	case ASK_EVENT:
+		return explanation_of_event(inquiry, &question->position);
+	case ASK_BETWEEN:
+		return explanation_between(inquiry, &question->position, &question->other);
+	case ASK_SPAN:
+		return explanation_of_span(inquiry, question->span_kind, &question->span, question->span_name);
+	case ASK_WAIT:
+		return explanation_of_wait(inquiry,
+					   why_at(inquiry, question->source, question->task, &question->position));
+	case ASK_WAKEUP:
+		return explanation_of_wait(inquiry,
+					   why_woken(inquiry, question->source, question->task, &question->position));
+	default:
+		return explanation_of_range(inquiry, question->source, question->task, question->begin, question->end);
+	}
+}
+
+/* The words are found here too, as they ask the schedule, which lives only as long as this work. */
 static void *answer(void *context, const struct progress *progress)
 {
 	struct why_view *self = context;
-	const struct question *question = vec_last(self->chain);
-	struct inquiry inquiry = { .history = self->history, .progress = progress };
+	struct explanation *explanation = &self->explanation;
 
-	if (question->about == ABOUT_EVENT)
-		self->why = why_of_event(&inquiry, &question->position);
-	else if (question->about == ABOUT_SPAN)
-		self->why = why_of_span(&inquiry, self->span_kind, &self->span, self->span_name);
-	else
-		self->why = why_woken(&inquiry, question->source, question->task, &question->position);
+	*explanation = settle_question(&(struct inquiry){ .history = self->history, .progress = progress },
+				       vec_last(self->chain));
+	explanation_find_path(explanation, path_trail_filler(&self->trail));
+	if (progress_report(progress, 1))
+		explanation_describe(explanation, &self->links, &self->rows);
+	schedule_free(explanation->schedule);
+	explanation->schedule = NULL;
 	return self;
 }
 
 static void forget(struct why_view *self)
 {
 	background_task_reset(&self->task);
-	why_free(&self->why);
+	explanation_free(&self->explanation);
+	path_trail_free(&self->trail);
 	property_list_free(&self->shown.own);
+	property_list_free(&self->rows);
+	folds_free(&self->folds);
 	self->shown.lines.count = self->links.all.count = 0;
 	self->shown.view.cursor = self->shown.view.top = 0;
 	self->width = 0;
 	self->stage = WHY_WANTED;
 }
 
-static struct why_view *begin_chain(struct view *view, struct question question)
+void why_view_ask(struct view *view, struct question question)
 {
 	struct why_view *self = (struct why_view *)view;
 
+	if (!trace_has_time(view->document->trace)) {
+		notify(view->document, ROLE_TEXT, "this recording has no times, so no waits");
+		return;
+	}
 	forget(self);
+	free(self->span_name);
+	question.span_name = self->span_name = memory_string(question.span_name ?: "");
 	self->chain.count = 0;
 	vec_push(self->chain, question);
 	host_show_aside(view);
-	return self;
 }
 
-void why_view_ask_cursor(struct view *view)
+/* A position's time was a guess if the question came before the index was whole. */
+static void settle_position(struct trace *trace, struct position *position)
 {
-	const struct position *cursor = host_cursor(view);
+	SCOPED(held_row) held = trace_row(trace, position);
 
-	if (!trace_has_time(view->document->trace))
-		notify(view->document, ROLE_TEXT, "this recording has no times, so no waits");
-	else if (cursor)
-		begin_chain(view, (struct question){ .about = ABOUT_EVENT, .position = *cursor });
-	else
-		notify(view->document, ROLE_TEXT, "move to an event first");
+	*position = held.row.position;
 }
 
-void why_view_ask_span(struct view *view, const struct span_kind *kind, const struct span *span, const char *name)
+static void show_rows(struct why_view *self)
 {
-	struct why_view *self = begin_chain(
-		view,
-		(struct question){ .about = ABOUT_SPAN,
-				   .position = span->begin.stream == NOT_IN_RECORDING ? span->end : span->begin });
-
-	free(self->span_name);
-	self->span_name = memory_string(name);
-	self->span_kind = kind;
-	self->span = *span;
+	self->width = self->shown.view.area.width;
+	folds_apply(&self->folds, &self->rows, &self->shown.own);
+	property_view_show(&self->shown, &self->shown.own, true);
 }
 
 static enum pace refresh(struct view *view)
 {
 	struct why_view *self = (struct why_view *)view;
+	struct question *question = vec_last(self->chain);
 
 	if (self->stage == WHY_WANTED && (self->history = document_history(view->document))) {
-		/* The position's time was a guess if the question came before the index was whole. */
-		SCOPED(held_row) held = trace_row(view->document->trace, &vec_last(self->chain)->position);
-
-		vec_last(self->chain)->position = held.row.position;
+		if (question->asks == ASK_EVENT || question->asks == ASK_BETWEEN)
+			settle_position(view->document->trace, &question->position);
+		if (question->asks == ASK_BETWEEN)
+			settle_position(view->document->trace, &question->other);
 		self->stage = WHY_BEGUN;
 	}
-	if (self->stage == WHY_BEGUN && background_task_poll(&self->task)) {
-		why_describe(&self->why, MOST_HOLDERS, &self->links, &self->shown.own);
+	if (self->stage == WHY_BEGUN && background_task_poll(&self->task))
 		self->stage = WHY_READY;
-	}
-	if (self->stage == WHY_READY && self->width != view->area.width) {
-		self->width = view->area.width;
-		property_view_show(&self->shown, &self->shown.own, true);
-	}
+	if (self->stage == WHY_READY && self->width != view->area.width)
+		show_rows(self);
 	return self->stage == WHY_READY ? PACE_DONE : PACE_WAITING;
 }
 
@@ -118,45 +127,70 @@ static void format_heading(const struct view *view, struct line *out)
 	size_t steps = self->chain.count - 1;
 
 	line_string(out, view->has_focus ? ROLE_ACCENT : ROLE_HEADING, " Why ");
+	if (self->stage == WHY_BEGUN)
+		line_printf(out, ROLE_QUIET, "%d%% ", self->task.percent);
+	if (vec_last(self->chain)->asks == ASK_BETWEEN)
+		line_string(out, ROLE_TEXT, "from the mark to the cursor ");
 	if (steps)
 		line_printf(out, ROLE_TEXT, "%zu waker%s back ", steps, plural(steps));
 }
 
 static const char *why_empty(const struct view *view)
 {
-	return document_history(view->document) ? "Replaying the wait." : document_history_status(view->document);
+	return document_history(view->document) ? "Following the path." : document_history_status(view->document);
 }
 
 static void show_question(struct why_view *self)
 {
 	struct view *view = &self->shown.view;
 
-	host_show_event(view, &vec_last(self->chain)->position);
+	if (vec_last(self->chain)->position.stream != NOT_IN_RECORDING)
+		host_show_event(view, &vec_last(self->chain)->position);
 	host_show_aside(view);
 }
 
 static void step_to_waker(struct why_view *self)
 {
 	struct view *view = &self->shown.view;
-	const struct waker *waker = &self->why.waker;
+	const struct waker *waker = &self->explanation.wait.waker;
 
 	if (self->stage != WHY_READY || !waker->at.is_known) {
 		notify(view->document, ROLE_TEXT,
 		       self->stage == WHY_READY ? "no wakeup is known here" : "the answer is not ready yet");
-	} else if (!why_has_waking_task(&self->why)) {
+	} else if (!why_has_waking_task(&self->explanation.wait)) {
 		host_show_event(view, &waker->at.position);
 		host_show_aside(view);
 		notify(view->document, ROLE_TEXT, "the chain ends here: no task woke it");
 	} else {
-		struct question question = { .about = ABOUT_WAKER,
+		struct question question = { .asks = ASK_WAKEUP,
 					     .position = waker->at.position,
-					     .source = self->why.source,
+					     .source = self->explanation.wait.source,
 					     .task = waker->task };
 
 		forget(self);
 		vec_push(self->chain, question);
 		show_question(self);
 	}
+}
+
+static void fold(struct why_view *self)
+{
+	struct property_view *shown = &self->shown;
+	size_t row = folds_toggle(&self->folds, &self->rows, shown->lines.at[shown->view.cursor].row);
+
+	show_rows(self);
+	shown->view.cursor = vec_count_leading(line, shown->lines, line->row < row);
+}
+
+static void show_path(struct why_view *self)
+{
+	struct view *view = &self->shown.view;
+
+	if (self->stage == WHY_READY && self->trail.steps.count)
+		host_show_path(view, self->explanation.source, &self->explanation.path, &self->trail);
+	else
+		notify(view->document, ROLE_TEXT,
+		       self->stage == WHY_READY ? "there is no path here" : "the answer is not ready yet");
 }
 
 static bool perform(struct view *view, enum action action)
@@ -176,6 +210,13 @@ static bool perform(struct view *view, enum action action)
 		host_show_event(view, &self->links.all.at[row->number]);
 	} else if (action == ACT_WHY_CAUSE) {
 		notify(view->document, ROLE_TEXT, "no event of this recording is behind this row");
+	} else if (action == ACT_WHY_FOLD && row) {
+		fold(self);
+	} else if (action == ACT_WHY_UNFOLD && row) {
+		folds_free(&self->folds);
+		show_rows(self);
+	} else if (action == ACT_WHY_LANES) {
+		show_path(self);
 	} else if (action == ACT_WHY_GO_BACK) {
 		host_go_back(view);
 	} else {

@@ -12,6 +12,9 @@ enum {
 #define UNKNOWN_SIGN "?"
 #define INTERRUPT_SIGN "^"
 #define BLOCKED_SIGN "D"
+#define PATH_RUNS_SIGN "#"
+#define PATH_WAITS_SIGN "="
+#define CULPRIT_SIGN "X"
 
 struct sign {
 	const char *text; /* NULL where a task runs */
@@ -60,6 +63,15 @@ static struct sign sign_of_task(const struct bin *bin, int32_t task)
 	return (struct sign){ bin->who == -STATUS_DEAD ? " " : glyph(GLYPH_IDLE), ROLE_QUIET };
 }
 
+static struct sign sign_on_path(const struct path_step *step, int32_t task, struct sign usual)
+{
+	if (step && step->culprit == task)
+		return (struct sign){ CULPRIT_SIGN, ROLE_TROUBLE };
+	if (step && step->task == task)
+		return (struct sign){ step->is_running ? PATH_RUNS_SIGN : PATH_WAITS_SIGN, ROLE_ACCENT };
+	return (struct sign){ usual.text, ROLE_QUIET };
+}
+
 /* Returns the number of bins in a row, from @first on, that are mostly taken by the same task. */
 static size_t run_length(const struct bin *bins, size_t first, size_t count, unsigned least_marked)
 {
@@ -106,7 +118,7 @@ static void format_cpu(struct trace *trace, const struct lane_spec *lane, const 
 }
 
 void lane_format(struct trace *trace, const struct lane_spec *lane, const struct scale *scale, const struct bin *bins,
-		 size_t here, struct line *out)
+		 const struct path_trail *trail, size_t here, struct line *out)
 {
 	SCOPED(line) signs = { 0 };
 
@@ -115,6 +127,9 @@ void lane_format(struct trace *trace, const struct lane_spec *lane, const struct
 	for (size_t i = 0; lane->cpu == CPU_UNKNOWN && i < scale->count; i++) {
 		struct sign sign = sign_of_task(&bins[i], lane->task);
 
+		if (trail)
+			sign = sign_on_path(path_trail_step(trail, scale_time(scale, i), scale_time(scale, i + 1)),
+					    lane->task, sign);
 		line_string(&signs, sign.role, sign.text);
 	}
 	/* The cursor is not shown in reverse, which would make a busy bin look idle. */
@@ -143,4 +158,14 @@ void lane_format_legend(bool is_of_task, struct line *out)
 	explain(out, ROLE_QUIET, glyph(GLYPH_IDLE), is_of_task ? "sleeps" : "idle");
 	explain(out, ROLE_TROUBLE, glyph(GLYPH_GAP), "events missing");
 	explain(out, ROLE_QUIET, UNKNOWN_SIGN, "unknown");
+}
+
+void lane_format_path_legend(struct line *out)
+{
+	line_string(out, ROLE_QUIET, " On the path:");
+	explain(out, ROLE_ACCENT, PATH_RUNS_SIGN, "runs");
+	explain(out, ROLE_ACCENT, PATH_WAITS_SIGN, "waits");
+	explain(out, ROLE_TROUBLE, CULPRIT_SIGN, "is in its way");
+	line_printf(out, ROLE_QUIET, "   Off it: %s runs %s waits %s sleeps", glyph(GLYPH_LEVEL_8),
+		    glyph(GLYPH_WAITING), glyph(GLYPH_IDLE));
 }
