@@ -22,7 +22,7 @@ static const struct {
 	[NEED_INTERRUPTS] = { .subject = "interrupts", .options = " -e irq -e irq_vectors" },
 	[NEED_TIMERS] = { .subject = "timers", .options = " -e timer" },
 	[NEED_SYSCALLS] = { .subject = "system calls", .options = " -e raw_syscalls" },
-	[NEED_WORK] = { .subject = "work items", .options = " -e workqueue" },
+	[NEED_WORK] = { .subject = "who queued work", .options = " -e workqueue" },
 	[NEED_LOCKS] = { .subject = "kernel locks", .options = " -e contention_begin -e contention_end" },
 	[NEED_REQUESTS] = { .subject = "block requests", .options = " -e block_rq_issue -e block_rq_complete" },
 };

@@ -80,9 +80,9 @@ static void describe_finding(const struct diagnosis *diagnosis, size_t number, s
 
 	text_printf(&text, "%zu. %s: ", number + 1,
 		    worst->kind == CASE_LOSS ? "lost events" : cause_title(worst->cause));
+	say_times(&(struct wording){ .out = &text }, "", finding->count);
 	if (finding->count > 1)
-		text_printf(&text, "%s times, %s in all; the worst ", grouped(finding->count).text,
-			    duration_text(finding->total, is_in_ticks).text);
+		text_printf(&text, ", %s in all; the worst ", duration_text(finding->total, is_in_ticks).text);
 	text_printf(&text, "at %s", time_text(worst->begin, is_in_ticks).text);
 	if (recording_has_several(recording))
 		text_printf(&text, " in %s", recording->sources.at[worst->source]->name);

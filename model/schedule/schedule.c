@@ -2,7 +2,7 @@
 #include "model/schedule/page.h"
 #include "model/times.h"
 
-enum { MOST_BYTES_KEPT = 96 << 20, PAGES_PER_THREAD = 4 };
+enum { MOST_BYTES_KEPT = 64 << 20, PAGES_PER_THREAD = 2 };
 
 struct birth {
 	int32_t task;
@@ -19,12 +19,62 @@ struct schedule {
 	VEC(size_t) kept;
 	uint64_t uses;
 	size_t latest; /* the page that was last looked up by time */
-	size_t first_expected, end_expected, pages_made;
+
+	/* The expected pages are made ahead, on the pool. Those from @first_queued up to @end_queued are under way. */
+	size_t first_expected, end_expected, first_queued, end_queued;
+	struct ordered_queue queue;
+	struct page **queued; /* by checkpoint; only the thread that makes a page touches its place */
 
 	struct replay probe; /* for looking at checkpoints */
 	VEC(struct birth) births;
 	bool knows_births;
 };
+
+static void drop_least_used(struct schedule *schedule)
+{
+	size_t *oldest = schedule->kept.at;
+
+	vec_each(number, schedule->kept)
+		if (schedule->pages[*number]->last_use < schedule->pages[*oldest]->last_use)
+			oldest = number;
+	schedule->bytes_kept -= schedule->pages[*oldest]->size;
+	page_free(schedule->pages[*oldest]);
+	schedule->pages[*oldest] = NULL;
+	*oldest = schedule->kept.at[--schedule->kept.count];
+}
+
+static void keep_page(struct schedule *schedule, size_t number, struct page *page)
+{
+	while (schedule->bytes_kept > MOST_BYTES_KEPT)
+		drop_least_used(schedule);
+	page->last_use = ++schedule->uses;
+	schedule->pages[number] = page;
+	schedule->bytes_kept += page->size;
+	vec_push(schedule->kept, number);
+}
+
+/* An item's subject is its page's place among those queued. It has none if the page was at hand already. */
+static void make_queued_page(void *context, struct ordered_queue_item *item)
+{
+	struct schedule *schedule = context;
+	struct page **place = item->subject;
+
+	if (place)
+		*place = page_make(&schedule->maker, (size_t)(place - schedule->queued));
+}
+
+static bool take_queued_page(void *context, struct ordered_queue_item *item)
+{
+	struct schedule *schedule = context;
+	struct page **place = item->subject;
+
+	if (place) {
+		keep_page(schedule, schedule->first_queued, *place);
+		*place = NULL;
+	}
+	schedule->first_queued++;
+	return true;
+}
 
 struct schedule *schedule_new(const struct state_history *history, const struct source *source,
 			      const struct progress *progress)
@@ -35,6 +85,13 @@ struct schedule *schedule_new(const struct state_history *history, const struct 
 	schedule->progress = progress;
 	schedule->page_count = history->checkpoints.count;
 	schedule->pages = NEW_ARRAY(struct page *, schedule->page_count);
+	schedule->queued = NEW_ARRAY(struct page *, schedule->page_count);
+	schedule->queue = (struct ordered_queue){ .pool = history->event_map->trace->pool,
+						  .context = schedule,
+						  .work = make_queued_page,
+						  .finish = take_queued_page,
+						  .capacity = (size_t)PAGES_PER_THREAD *
+							      pool_threads(history->event_map->trace->pool) };
 	return schedule;
 }
 
@@ -42,6 +99,10 @@ void schedule_free(struct schedule *schedule)
 {
 	if (!schedule)
 		return;
+	ordered_queue_free(&schedule->queue);
+	for (size_t number = schedule->first_queued; number < schedule->end_queued; number++)
+		page_free(schedule->queued[number]);
+	free(schedule->queued);
 	vec_each(number, schedule->kept)
 		page_free(schedule->pages[*number]);
 	vec_free(schedule->kept);
@@ -85,68 +146,51 @@ static size_t page_number_at(struct schedule *schedule, int64_t time)
 
 void schedule_expect(struct schedule *schedule, int64_t from, int64_t to)
 {
+	ordered_queue_drain(&schedule->queue);
 	schedule->first_expected = page_number_at(schedule, from);
 	schedule->end_expected = page_number_at(schedule, to) + 1;
-	schedule->pages_made = 0;
+	schedule->first_queued = schedule->end_queued = schedule->first_expected;
 }
 
-static bool is_expected(const struct schedule *schedule, size_t number)
+static void queue_next_page(struct schedule *schedule)
 {
-	return number >= schedule->first_expected && number < schedule->end_expected;
+	size_t number = schedule->end_queued++;
+
+	ordered_queue_put(&schedule->queue, schedule->pages[number] ? NULL : &schedule->queued[number], NULL);
 }
 
-static void drop_least_used(struct schedule *schedule)
+static bool is_next_in_queue(const struct schedule *schedule, size_t number)
 {
-	size_t *oldest = schedule->kept.at;
-
-	vec_each(number, schedule->kept)
-		if (schedule->pages[*number]->last_use < schedule->pages[*oldest]->last_use)
-			oldest = number;
-	schedule->bytes_kept -= schedule->pages[*oldest]->size;
-	page_free(schedule->pages[*oldest]);
-	schedule->pages[*oldest] = NULL;
-	*oldest = schedule->kept.at[--schedule->kept.count];
+	return number >= schedule->first_queued &&
+	       number < schedule->end_queued + (schedule->end_queued < schedule->end_expected);
 }
 
-/* The item's subject is the page's place in the schedule, which no other thread touches meanwhile. */
-static void make_page(void *context, struct ordered_queue_item *item)
+/* Brings an expected page to hand, and leaves the next few under way. */
+static void read_ahead(struct schedule *schedule, size_t number)
 {
-	struct schedule *schedule = context;
-	struct page **place = item->subject;
-
-	*place = page_make(&schedule->maker, (size_t)(place - schedule->pages));
+	if (!is_next_in_queue(schedule, number)) {
+		ordered_queue_drain(&schedule->queue);
+		schedule->first_queued = schedule->end_queued = number;
+	}
+	while (schedule->first_queued <= number && schedule->end_queued < schedule->end_expected)
+		queue_next_page(schedule);
+	if (schedule->first_queued <= number)
+		ordered_queue_drain(&schedule->queue);
 }
 
-static bool keep_page(void *context, struct ordered_queue_item *item)
+/* A look at the far end of a sleep leaves the queue where it is. It moves once the walk goes on from there. */
+static void fetch_page(struct schedule *schedule, size_t number)
 {
-	struct schedule *schedule = context;
-	struct page **place = item->subject;
+	size_t first = schedule->first_expected, end = schedule->end_expected;
+	bool goes_on = number > first && number < end && schedule->pages[number - 1];
 
-	(*place)->last_use = ++schedule->uses;
-	schedule->bytes_kept += (*place)->size;
-	schedule->pages_made++;
-	vec_push(schedule->kept, (size_t)(place - schedule->pages));
-	return true;
-}
-
-/* Makes the page; and, to keep all threads busy, the next few if they are expected too. */
-static void make_pages(struct schedule *schedule, size_t first)
-{
-	struct pool *pool = schedule->maker.subject.trace->pool;
-	struct ordered_queue queue = { .pool = pool, .context = schedule, .work = make_page, .finish = keep_page };
-	size_t batch = is_expected(schedule, first) ? (size_t)PAGES_PER_THREAD * pool_threads(pool) : 1;
-	size_t expected = schedule->end_expected - schedule->first_expected;
-
-	while (schedule->bytes_kept > MOST_BYTES_KEPT)
-		drop_least_used(schedule);
-	for (size_t number = first; number < first + batch && (number == first || is_expected(schedule, number));
-	     number++)
-		if (!schedule->pages[number])
-			ordered_queue_put(&queue, &schedule->pages[number], NULL);
-	ordered_queue_drain(&queue);
-	ordered_queue_free(&queue);
+	if (is_next_in_queue(schedule, number) || goes_on)
+		read_ahead(schedule, number);
+	if (!schedule->pages[number])
+		keep_page(schedule, number, page_make(&schedule->maker, number));
 	schedule->is_stopped =
-		!progress_report(schedule->progress, MIN((double)schedule->pages_made / (double)(expected + 1), 1));
+		!progress_report(schedule->progress, (double)(CLAMP(schedule->first_queued, first, end) - first) /
+							     (double)(end - first + 1));
 }
 
 /* The page is valid until the next is asked for. */
@@ -155,7 +199,7 @@ static const struct page *page_at(struct schedule *schedule, size_t number)
 	static const struct page empty;
 
 	if (UNLIKELY(!schedule->pages[number]) && !schedule->is_stopped)
-		make_pages(schedule, number);
+		fetch_page(schedule, number);
 	if (UNLIKELY(schedule->is_stopped))
 		return &empty;
 	schedule->pages[number]->last_use = ++schedule->uses;

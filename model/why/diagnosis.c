@@ -19,18 +19,22 @@ static uint64_t hash_of_name(const struct examination *examination, int32_t task
 	return name.text[0] ? slice_hash(slice_of(name.text)) : (uint64_t)task;
 }
 
-/* Tasks of one name are one culprit. A victim is told apart where the fault is its own budget, or it is real-time. */
+/*
+ * Tasks of one name are one culprit. Whoever had the CPU while a timer was late may be a bystander, and is left out.
+ * With no culprit, victims are told apart if they are real-time, or have used up a budget.
+ */
 static uint64_t key_of_finding(const struct examination *examination, const struct delay_case *found)
 {
-	uint64_t key = hash_mixed(hash_mixed(0, found->source), (uint64_t)found->kind << 8 | found->cause);
+	uint64_t key = hash_mixed(hash_mixed(0, (uint64_t)found->source << 1 | found->is_real_time),
+				  (uint64_t)found->kind << 8 | found->cause);
 
 	if (found->kind == CASE_IDLE_CPU)
 		return hash_mixed(key, found->cpu);
-	key = hash_mixed(key, hash_of_name(examination, found->culprit, found->end));
 	key = hash_mixed(key, found->name.label);
+	if (found->culprit && found->cause != CAUSE_LATE_TIMER)
+		return hash_mixed(key, hash_of_name(examination, found->culprit, found->end));
 	if (found->is_real_time || cause_is_throttling(found->cause))
-		key = hash_mixed(hash_mixed(key, found->is_real_time),
-				 hash_of_name(examination, found->task, found->end));
+		return hash_mixed(key, hash_of_name(examination, found->task, found->end));
 	return key;
 }
 
