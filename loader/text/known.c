@@ -36,7 +36,9 @@ const struct known_event known_events[] = {
 		{ "ip=%w buf=%s", "ip buf" }, { "%s", "buf" } } },
 	[KNOWN_WAKEUP] = { .name = "wakeup", .forms = { { "%d:%d:%w + [%d] %d:%d:%w %s", TRACER_SWITCH_KEYS } } },
 	[KNOWN_CONTEXT_SWITCH] = { .name = "context_switch", .forms = { { "%d:%d:%w ==> [%d] %d:%d:%w %s", TRACER_SWITCH_KEYS } } },
-	[KNOWN_TIMERLAT] = { .name = "timerlat", .forms = { { "#%d context %w timer_latency %d%*", "seqnum context timer_latency" } } },
+	[KNOWN_TIMERLAT] = { .name = "timerlat", .forms = {
+		{ "#%d context %w timer_latency %d%*", "seqnum context timer_latency" },
+		{ "seq:%d context:%d timer_latency:%d", "seqnum context timer_latency" } } },
 	[KNOWN_UNNAMED] = { .name = "unnamed" },
 	{ .name = "tracing_mark_write", .forms = { { "%s", "buf" } } },
 	{ .name = "sched_switch", .forms = {
@@ -62,6 +64,13 @@ const struct known_event known_events[] = {
 	{ .name = "block_rq_issue", .forms = REQUEST_FORMS },
 	{ .name = "block_rq_complete", .forms = COMPLETION_FORMS },
 	{ .name = "block_rq_requeue", .forms = COMPLETION_FORMS },
+	{ .name = "osnoise", .forms = { { "noise:%d max_sample:%d hw:%d nmi:%d irq:%d softirq:%d thread:%d",
+		"noise max_sample hw_count nmi_count irq_count softirq_count thread_count" } } },
+	{ .name = "sample_threshold", .forms = { { "start %w duration %d ns interference %d", "start duration interference" } } },
+	{ .name = "nmi_noise", .forms = { { "start %w duration %d ns", "start duration" } } },
+	{ .name = "irq_noise", .forms = { { "%s:%d start %w duration %d ns", "desc vector start duration" } } },
+	{ .name = "softirq_noise", .forms = { { "%*:%d start %w duration %d ns", "vector start duration" } } },
+	{ .name = "thread_noise", .forms = { { "%s:%d start %w duration %d ns", "comm pid start duration" } } },
 	{ .name = "task_newtask", .hex_keys = "clone_flags" },
 	{ .name = "signal_deliver", .hex_keys = "sa_handler sa_flags" },
 	{ .name = "tcp_probe", .hex_keys = "sock_cookie" },
@@ -79,6 +88,8 @@ static const struct {
 	{ "ftrace", "@(function|funcgraph_*|@(kernel|user)_stack|print|bprint|bputs|tracing_mark_write|wakeup|context_switch|timerlat|osnoise|hwlat)" },
 	{ "sched", "sched_*" },
 	{ "task", "task_@(newtask|rename|prctl_unknown)" },
+	/* This comes before irq, whose pattern would take softirq_noise. */
+	{ "osnoise", "@(@(nmi|irq|softirq|thread)_noise|sample_threshold)" },
 	{ "irq", "@(irq_handler|softirq|tasklet)_*" },
 	{ "ipi", "ipi_*" },
 	{ "timer", "@(hrtimer_*|itimer_*|timer_*|tick_stop)" },
