@@ -2,6 +2,7 @@
 
 #include "report/advice.h"
 #include "report/caveats.h"
+#include "report/noise.h"
 #include "report/path_words.h"
 #include "report/tree.h"
 
@@ -45,6 +46,21 @@ static void say_idle_cpu(const struct wording *wording, const struct delay_case 
 	text_printf(wording->out, " waited for CPU %u. It may be pinned there.", worst->cpu);
 }
 
+static void say_sample(const struct wording *wording, const struct delay_case *worst)
+{
+	struct noise_sample sample;
+
+	if (!noise_sample_at(schedule_subject(wording->schedule)->trace, &worst->evidence, &sample))
+		return;
+	say_task(wording, worst->task, worst->end);
+	text_string(wording->out, " measured ");
+	say_duration(wording, sample.latency);
+	text_string(wording->out, ": ");
+	noise_say_main_part(&sample, wording->out);
+	text_char(wording->out, '.');
+	noise_sample_free(&sample);
+}
+
 static void say_loss(const struct wording *wording, const struct delay_case *worst)
 {
 	text_string(wording->out, "Events are missing");
@@ -66,6 +82,8 @@ static void say_finding(const struct diagnosis *diagnosis, const struct finding 
 		say_interrupt(&wording, worst);
 	else if (worst->kind == CASE_IDLE_CPU)
 		say_idle_cpu(&wording, worst);
+	else if (worst->kind == CASE_SAMPLE)
+		say_sample(&wording, worst);
 	else
 		say_loss(&wording, worst);
 }

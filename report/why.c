@@ -170,6 +170,24 @@ static void add_causes(struct path_writer *writer)
 	}
 }
 
+static void add_sample(struct tree *tree, const struct noise_sample *sample)
+{
+	tree_open_member(tree, "sample", true);
+	tree_number(tree, "ts", true, sample->position.time);
+	tree_number(tree, "latency", true, sample->latency);
+	tree_open_list(tree, "parts");
+	vec_each(part, sample->parts) {
+		tree_open(tree, "part");
+		tree_text(tree, "cause", cause_name(part->cause));
+		tree_number(tree, "duration", true, part->time);
+		tree_number(tree, "by_pid", noise_part_culprit(part), noise_part_culprit(part));
+		tree_text(tree, "name", part->name[0] && part->cause != CAUSE_LATE_TIMER ? part->name : NULL);
+		tree_close(tree);
+	}
+	tree_close_list(tree);
+	tree_close(tree);
+}
+
 static void write_json(struct path_writer *writer, struct explanation *explanation)
 {
 	const struct why *why = &explanation->wait;
@@ -184,6 +202,8 @@ static void write_json(struct path_writer *writer, struct explanation *explanati
 		tree_text(tree, "file", explanation->source->name);
 	if (explanation->about == ABOUT_WAIT)
 		add_wait(tree, why);
+	if (explanation->sample.source)
+		add_sample(tree, &explanation->sample);
 	tree_number(tree, "begin", explanation->has_range, explanation->begin);
 	tree_number(tree, "end", explanation->has_range, explanation->end);
 	tree_open_list(tree, "path");

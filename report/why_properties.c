@@ -4,6 +4,7 @@
 #include "loader/kernel/scheduler.h"
 #include "report/advice.h"
 #include "report/caveats.h"
+#include "report/noise.h"
 #include "report/path_properties.h"
 
 struct describer {
@@ -261,6 +262,18 @@ static void tell_path(struct describer *describer)
 	path_describe_tree(&sheet);
 }
 
+static void tell_sample(struct describer *describer)
+{
+	noise_say_main_part(&describer->explanation->sample, &describer->text);
+	say(describer, ".");
+	end_row(describer, 0, "", TONE_HEADING, &describer->explanation->sample.position);
+	noise_describe(&describer->explanation->sample, describer->links, describer->properties);
+	if (describer->explanation->has_range) {
+		say(describer, "By the scheduler's events:");
+		end_row(describer, 0, "", TONE_QUIET, NULL);
+	}
+}
+
 void explanation_describe(const struct explanation *explanation, struct event_links *links,
 			  struct property_list *properties)
 {
@@ -274,13 +287,15 @@ void explanation_describe(const struct explanation *explanation, struct event_li
 
 	if (recording_has_several(explanation->source->recording))
 		property_list_toned(property_list_add(properties, 0, "", "%s", explanation->source->name), TONE_QUIET);
+	if (explanation->sample.source)
+		tell_sample(&describer);
 	if (explanation->has_range) {
 		tell_path(&describer);
 	} else if (explanation->about == ABOUT_SPAN) {
 		tell_span(&describer);
 	} else if (explanation->about == ABOUT_RANGE) {
 		tell_no_range(&describer);
-	} else if (!why_has_wait(describer.why)) {
+	} else if (!explanation->sample.source && !why_has_wait(describer.why)) {
 		tell_no_wait(&describer);
 	}
 	if (why_has_wait(describer.why)) {

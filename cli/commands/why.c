@@ -70,6 +70,21 @@ static struct lives choose_lives(const struct question *question, const struct s
 	return lives;
 }
 
+/* The timerlat and osnoise tracers' threads can be explained with no switches, and so with no known life. */
+static bool find_sampler(struct trace *trace, int64_t time, struct task_stats *sampler)
+{
+	vec_each(source, trace->recording->sources) {
+		struct noise_sample sample;
+
+		if (find_sample_of_task(trace, *source, sampler->id, time, &sample)) {
+			noise_sample_free(&sample);
+			sampler->source = (uint16_t)(*source)->number;
+			return true;
+		}
+	}
+	return false;
+}
+
 static bool check_lives(const struct task_choice *choice, const struct recording *recording, const struct lives *lives)
 {
 	if (lives->all.count > MOST_TASKS)
@@ -93,8 +108,15 @@ static struct explanation explain(const struct question *question, const struct 
 	struct inquiry inquiry = { .history = history, .progress = &shown_progress };
 	struct position position = position_after_time(question->since);
 
-	if (arguments->at)
-		return explanation_of_wait(&inquiry, why_at(&inquiry, source, life->id, &position));
+	if (arguments->at) {
+		struct explanation explanation =
+			explanation_of_wait(&inquiry, why_at(&inquiry, source, life->id, &position));
+		struct noise_sample sample;
+
+		if (find_sample_of_task(history->event_map->trace, source, life->id, question->since, &sample))
+			explanation.sample = sample;
+		return explanation;
+	}
 	int64_t last = life->has_died ? life->last.time : record->last_time;
 	int64_t until = arguments->until ? question->until : last;
 
@@ -122,7 +144,10 @@ static enum exit_status answer(const struct question *question, const struct sta
 	struct trace *trace = history->event_map->trace;
 	struct printing printing = { .output = { .format = arguments->format, .drain = drain } };
 	SCOPED(lives) lives = choose_lives(question, history);
+	struct task_stats sampler = { .id = arguments->tasks.id };
 
+	if (!lives.all.count && arguments->at && find_sampler(trace, question->since, &sampler))
+		vec_push(lives.all, &sampler);
 	if (!check_lives(&arguments->tasks, trace->recording, &lives))
 		return EXIT_USAGE;
 	explanation_write_heading(&printing.output, trace->recording, arguments->at);

@@ -3,6 +3,7 @@
 #include "loader/kernel/scheduler.h"
 #include "model/coverage/losses.h"
 #include "model/schedule/wakers.h"
+#include "model/why/noise.h"
 
 struct examination {
 	struct diagnosis *diagnosis;
@@ -226,6 +227,43 @@ static void examine_interrupt(void *context, uint16_t cpu, const struct interrup
 		add_case(examination, found);
 }
 
+static void examine_sample(void *context, const struct noise_sample *sample)
+{
+	struct examination *examination = context;
+
+	if (sample->source->number != examination->source || !sample->parts.count)
+		return;
+	const struct noise_part *part = sample->parts.at;
+	struct delay_case found = { .kind = CASE_SAMPLE,
+				    .cause = part->cause,
+				    .cpu = sample->cpu,
+				    .begin = sample->begin,
+				    .end = sample->end,
+				    .evidence = sample->position,
+				    .task = MAX(sample->task, 0),
+				    .culprit = noise_part_culprit(part),
+				    .priority = NO_PRIORITY,
+				    .is_real_time = true };
+
+	if (is_wanted(examination, &found, &sample->position, &sample->position))
+		add_case(examination, found);
+}
+
+/* Returns false if it was stopped. */
+static bool examine_delays(struct examination *examination, const struct progress *progress)
+{
+	const struct event_range *events = &examination->query->events;
+	struct schedule_visitor visitor = { .stretch = examine_stretch,
+					    .interrupt = examine_interrupt,
+					    .context = examination };
+
+	if (!schedule_visit(examination->schedule, events->from.time, events->to.time, &visitor))
+		return false;
+	return schedule_subject(examination->schedule)->coverage->has_kind[STATE_SWITCH] ||
+	       noise_samples_visit(events->trace, events->from.time, events->to.time, LONG_REAL_TIME_WAIT,
+				   examine_sample, examination, progress);
+}
+
 static void examine_losses(struct examination *examination)
 {
 	const struct state_history *history = examination->diagnosis->history;
@@ -273,9 +311,7 @@ bool diagnosis_make(struct diagnosis *diagnosis, const struct state_history *his
 		    const struct diagnosis_query *query, const struct progress *progress)
 {
 	struct examination examination = { .diagnosis = diagnosis, .query = query };
-	struct schedule_visitor visitor = { .stretch = examine_stretch,
-					    .interrupt = examine_interrupt,
-					    .context = &examination };
+
 	bool is_done = true;
 
 	*diagnosis = (struct diagnosis){ .history = history };
@@ -283,8 +319,7 @@ bool diagnosis_make(struct diagnosis *diagnosis, const struct state_history *his
 		examination.source = (uint16_t)(*source)->number;
 		examination.schedule = schedule_new(history, *source, progress);
 		vec_push(diagnosis->schedules, examination.schedule);
-		is_done = is_done && schedule_visit(examination.schedule, query->events.from.time,
-						    query->events.to.time, &visitor);
+		is_done = is_done && examine_delays(&examination, progress);
 		examine_losses(&examination);
 	}
 	idmap_free(&examination.finding_numbers);

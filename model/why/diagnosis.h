@@ -13,6 +13,7 @@ enum case_kind {
 	CASE_DELAY,	/* a wait for a CPU or a sleep, which a path explains */
 	CASE_INTERRUPT, /* @task is the one that it interrupted, or 0 */
 	CASE_IDLE_CPU,	/* @task waited for @cpu, while @idle_cpu was idle for @idle_time */
+	CASE_SAMPLE,	/* of the timerlat or osnoise tracer, where there are no switches to tell of its thread */
 	CASE_LOSS,
 };
 

@@ -7,6 +7,7 @@ void explanation_free(struct explanation *explanation)
 {
 	why_free(&explanation->wait);
 	path_free(&explanation->path);
+	noise_sample_free(&explanation->sample);
 	schedule_free(explanation->schedule);
 	explanation->schedule = NULL;
 }
@@ -75,6 +76,45 @@ struct explanation explanation_of_span(const struct inquiry *inquiry, const stru
 	return explanation;
 }
 
+struct sample_search {
+	const struct source *source;
+	int32_t task;
+	struct moment found;
+};
+
+static void note_sample(void *context, const struct noise_sample *sample)
+{
+	struct sample_search *search = context;
+
+	if (sample->source == search->source && sample->task == search->task)
+		search->found = (struct moment){ .is_known = true, .position = sample->position };
+}
+
+bool find_sample_of_task(struct trace *trace, const struct source *source, int32_t task, int64_t time,
+			 struct noise_sample *sample)
+{
+	struct sample_search search = { .source = source, .task = task };
+	int64_t margin = MILLISECOND / 1000;
+
+	noise_samples_visit(trace, time_difference(time, margin), time_difference(time, -margin), 0, note_sample,
+			    &search, NULL);
+	return search.found.is_known && noise_sample_at(trace, &search.found.position, sample);
+}
+
+/* It has a path too, if the sample is of a wakeup and the switches were recorded. */
+static struct explanation explanation_of_sample(const struct inquiry *inquiry, struct noise_sample sample)
+{
+	struct explanation explanation = { .inquiry = *inquiry,
+					   .source = sample.source,
+					   .task = sample.task,
+					   .about = ABOUT_SAMPLE,
+					   .sample = sample };
+
+	if (sample.kind == NOISE_TIMERLAT_THREAD || sample.kind == NOISE_TIMERLAT_USER)
+		set_range(&explanation, sample.begin, sample.end);
+	return explanation;
+}
+
 /* The task that an event is about, and where to ask for its wait. */
 struct event_subject {
 	const struct source *source;
@@ -109,6 +149,10 @@ static struct event_subject subject_of_event(struct event_map *event_map, const 
 struct explanation explanation_of_event(const struct inquiry *inquiry, const struct position *position)
 {
 	struct event_map *event_map = inquiry->history->event_map;
+	struct noise_sample sample;
+
+	if (noise_sample_at(event_map->trace, position, &sample))
+		return explanation_of_sample(inquiry, sample);
 	struct event_subject subject = subject_of_event(event_map, position);
 	SCOPED(span_lookup) lookup = { .history = inquiry->history };
 	struct span span;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/spans/span_kinds.h"
+#include "model/why/noise.h"
 #include "model/why/path.h"
 #include "model/why/why.h"
 
@@ -12,12 +13,14 @@ struct explanation {
 	struct inquiry inquiry;
 	const struct source *source;
 	int32_t task;
-	enum { ABOUT_WAIT, ABOUT_RANGE, ABOUT_SPAN } about;
+	enum { ABOUT_WAIT, ABOUT_RANGE, ABOUT_SPAN, ABOUT_SAMPLE } about;
 
 	/* These are set if it is about a span. */
 	const struct span_kind *span_kind;
 	struct span span;
 	const char *span_name;
+
+	struct noise_sample sample; /* of the timerlat or osnoise tracer; all zeros if the question met none */
 
 	bool has_range; /* false if no wait is known, or the task is none that can wait */
 	int64_t begin, end;
@@ -40,10 +43,14 @@ struct explanation explanation_of_span(const struct inquiry *inquiry, const stru
 				       const struct span *span, const char *name);
 
 /*
- * An event is about the wait of the task that it wakes or switches in, or about the span that it begins or ends, or
- * else about the last wait of its own task.
+ * An event is about the wait of the task that it wakes or switches in, the span that it begins or ends, or the latency
+ * that it is a sample of; or else about the last wait of its own task.
  */
 struct explanation explanation_of_event(const struct inquiry *inquiry, const struct position *position);
+
+/* Finds the task's timerlat or osnoise sample that has this time, to the microsecond. */
+bool find_sample_of_task(struct trace *trace, const struct source *source, int32_t task, int64_t time,
+			 struct noise_sample *sample);
 
 /* This explains the time between two events, for the task that the one at @subject is about. */
 struct explanation explanation_between(const struct inquiry *inquiry, const struct position *subject,

@@ -63,6 +63,12 @@ struct noise_part {
 	struct position evidence; /* its longest event, or else the sample */
 };
 
+/* Returns the task that is to blame for the part, or 0. */
+static inline int32_t noise_part_culprit(const struct noise_part *part)
+{
+	return cause_has_holder(part->cause) && part->task > 0 ? part->task : 0;
+}
+
 struct noise_sample {
 	struct trace *trace;
 	enum noise_sample_kind kind;

@@ -102,7 +102,9 @@ static void explain(struct findings_view *self)
 
 	if (worst->evidence.stream != NOT_IN_RECORDING)
 		host_show_event(view, &worst->evidence);
-	if (worst->task)
+	if (worst->kind == CASE_SAMPLE)
+		host_explain(view, (struct question){ .asks = ASK_EVENT, .position = worst->evidence });
+	else if (worst->task)
 		host_explain(view,
 			     (struct question){ .asks = ASK_RANGE,
 						.position = worst->evidence,
