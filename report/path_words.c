@@ -66,14 +66,18 @@ void say_activity(const struct wording *wording, const char *before, struct acti
 			    labels_text(schedule_subject(wording->schedule)->labels, activity.label));
 }
 
+/* Its priority is worth the room if it did the work, or was boosted. */
 static void say_subject(const struct wording *wording, const struct path_piece *piece)
 {
+	int64_t time = piece->end - 1;
+
 	if (piece->task == wording->path->task)
 		text_string(wording->out, "it");
-	else if (piece->priority == USUAL_PRIORITY)
-		say_task(wording, piece->task, piece->end - 1);
+	else if ((piece->cause == CAUSE_RUNNING && piece->priority != USUAL_PRIORITY) ||
+		 unboosted_priority(wording->schedule, piece->task, time, piece->priority) != piece->priority)
+		say_task_and_priority(wording, piece->task, time, piece->priority);
 	else
-		say_task_and_priority(wording, piece->task, piece->end - 1, piece->priority);
+		say_task(wording, piece->task, time);
 }
 
 static void say_cpu(const struct wording *wording, const struct path_share *share)

@@ -199,7 +199,8 @@ int16_t unboosted_priority(struct schedule *schedule, int32_t task, int64_t time
 	int16_t own = priority;
 
 	/* Each waiter that comes may boost it further. */
-	while (schedule_clue(schedule, CLUE_NEW_PRIORITY, (uint64_t)task, earlier_by(time, LONGEST_BOOST), time,
+	while (priority_is_real_time(own) &&
+	       schedule_clue(schedule, CLUE_NEW_PRIORITY, (uint64_t)task, earlier_by(time, LONGEST_BOOST), time,
 			     &change) &&
 	       (int16_t)change.values[2] == own && (int16_t)change.values[1] > own) {
 		own = (int16_t)change.values[1];

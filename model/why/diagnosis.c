@@ -95,6 +95,7 @@ static void blame(const struct path *path, const struct delay *delay, struct del
 	found->culprit = piece->culprit;
 	if (delay->lock && delay->cause == CAUSE_LOCK) {
 		found->name = delay->lock->name;
+		found->evidence = delay->lock->left;
 		found->culprit = last_holder(path, piece);
 	} else if (piece->cause == CAUSE_RUNNING) {
 		found->culprit = piece->task;

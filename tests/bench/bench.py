@@ -296,7 +296,7 @@ def bench_spans(bench: Bench) -> None:
         session.press("j")
         session.settle()
         pressed = session.press("w")
-        delay = session.wait(lambda: session.count("Who held the CPU")) - pressed
+        delay = session.wait(lambda: session.count("Causes, from")) - pressed
         session.press("8")
         session.wait(lambda: session.count("DURATION"))
         return delay
@@ -315,6 +315,43 @@ def bench_spans(bench: Bench) -> None:
             session.wait(lambda: session.count("DURATION"))
             explain(session)  # which waits for the state
             show_limit(f"Why, slowest of the 20 next longest, {name}", max(explain(session) for _ in range(20)), 0.05, duration)
+
+
+def bench_causes(bench: Bench) -> None:
+    def quiet(command: str, name: str, *flags: str) -> float:
+        return quietly(bench.trnav, command, bench.recording(name), *flags)
+
+    def explain_second(session: Session, second: int) -> float:
+        """The range ends at a switch, so that it is about a task that waited."""
+        for keys in (f":goto +{second}s\r", "ma", f":goto +{second + 1}s\r"):
+            session.press(keys)
+            session.settle()
+        pressed = session.press("w")
+        delay = session.wait(lambda: session.count("Causes, from")) - pressed
+        session.press("q")
+        session.settle()
+        return delay
+
+    def busiest() -> str:
+        words = (bench.trnav, "tasks", "--sort", "switches", "--top", "1", "--format", "jsonl", bench.recording("small"))
+        return str(json.loads(subprocess.check_output(words))["pid"])
+
+    index = quiet("check", "small")
+    for form in ("text", "jsonl"):
+        show_ratio(f"why, the most-switched task, {form}", quiet("why", "small", "--task", busiest(), "--format", form),
+                   "our index", index, 5)
+    show_ratio("why, a task that lives throughout", quiet("why", "small", "--task", "rcu_preempt"), "our index", index)
+    diagnosis = quiet("diagnose", "small")
+    show_ratio("diagnose, small", diagnosis, "our index", index, 6)
+    show_ratio("  ten times the events", quiet("diagnose", "large"), "ours on small", diagnosis, 12)
+    peaks = [run_once((bench.trnav, "diagnose", bench.recording(name))).peak_bytes for name in ("small", "large")]
+    show_limit("Peak memory, diagnose, large", peaks[1], 10 * peaks[0], megabytes, f"{megabytes(peaks[0]):>9} on small")
+    with bench.browse("large") as session:
+        session.press("fsched_switch: next_pid != 0\r")
+        explain_second(session, 1)  # which waits for the state
+        delays = [explain_second(session, step * 37 % 199) for step in range(1, 21)]
+    show_limit("Path over 1 s, median of 20, large", statistics.median(delays), 0.05, duration)
+    show("  the slowest of them", duration(max(delays)))
 
 
 def bench_stats(bench: Bench) -> None:
@@ -336,7 +373,7 @@ def bench_stats(bench: Bench) -> None:
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
           "report": bench_report, "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
           "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "export": bench_export,
-          "spans": bench_spans, "stats": bench_stats, "ctf": bench_ctf, "text": bench_text,
+          "spans": bench_spans, "causes": bench_causes, "stats": bench_stats, "ctf": bench_ctf, "text": bench_text,
           "commands": bench_commands, "views": bench_views}
 
 

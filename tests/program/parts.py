@@ -209,9 +209,21 @@ class Comparison:
                 for part in answer["parts"]:
                     total[part["pid"], part["cpu"]] += part["duration"]
             wrong += [f"holder {key}" for key in totals[0] if not self.is_near(totals[0][key], totals[1][key], 100)]
+        if not self.part.lacks_types:
+            wrong += self.wrong_causes(ours["path"], theirs["path"])
         self.counts["explanations"] += ours["duration"] is not None
         if wrong:
             yield f"why {at}: in {wrong}, {ours} is not {theirs}"
+
+    def wrong_causes(self, ours: list[Record], theirs: list[Record]) -> Iterator[str]:
+        """A part may know less, and so stop at a sleep, but may not name another cause or culprit."""
+        for piece in ours:
+            middle = (piece["begin"] + piece["end"]) // 2
+            other = next((other for other in theirs if other["begin"] <= middle < other["end"]), None)
+            if other and piece["cause"] not in ("unknown", "sleep") and other["cause"] != "unknown" and \
+                    piece["end"] - piece["begin"] > 4 * self.slack and \
+                    any(piece[key] != other[key] for key in ("cause", "pid", "by_pid")):
+                yield f"cause at {middle}: {piece['cause']} {piece['pid']} for {other['cause']} {other['pid']}"
 
     def quiet_time(self, chance: random.Random) -> int:
         """One that no event is near, as rounding may move those to its other side."""

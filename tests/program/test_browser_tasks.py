@@ -10,7 +10,7 @@ class Offers(BrowserTest):
         terminal = self.open()
         rows = terminal.text().splitlines()
         self.assertRegex(rows[0], "5 Timeline .* 8 Latency")
-        self.assertEqual(rows[-1], " f filter  / search  Enter details  w why  : command  i state  ? help  q quit")
+        self.assertEqual(rows[-1], " f filter  / search  D diagnose  Enter details  w why  : command  ? help  q quit")
         terminal.press("i")
         terminal.see("t task")
         terminal.press("?")
@@ -28,7 +28,7 @@ class Offers(BrowserTest):
         terminal.press("8")
         terminal.see("DURATION")
         terminal.press("w")
-        terminal.see("Who held the CPU", "^O return")
+        terminal.see("Causes, from", "^O return")
         terminal.press("C-o")
         terminal.see("DURATION")
 

@@ -293,7 +293,7 @@ class Analyses(CtfTraceTest):
         trace = self.samples / "lttng-kernel"
         self.assertRegex("\n".join(self.lines("state", "--at", "+0.1s", trace)), r"kthreadd-2  sleeping for at least \d")
         self.assertRegex("\n".join(self.lines("why", "--task", "153", "--at", "+0.1s", trace)),
-                         r"sh-153, prio 120, waited 53.170 us.*\n.* or earlier  for at least .*\n.*by lttng-345 in syscall exit_group")
+                         r"sh-153 \(nice 0\) waited 53.170 us.*\n.* or earlier  for at least .*\n.*by lttng-345 in syscall exit_group")
 
     def test_call_stack_contexts_feed_the_calls(self):
         trace = self.samples / "lttng-kernel-ust"

@@ -66,7 +66,8 @@ class Why(ExportTest):
     def test_a_wait_is_the_same_from_its_sleep_and_from_the_run_after_it(self) -> None:
         wait = next(wait for wait in self.waits() if self.why(wait.pid, wait.begin)["left"])
         why = self.why(wait.pid, wait.end - 1)
-        self.assertEqual(self.why(wait.pid, why["left"]), why | {"state": why["left_as"]})
+        asleep = self.why(wait.pid, why["left"])
+        self.assertEqual(asleep, why | {"state": why["left_as"], "begin": why["left"], "path": asleep["path"], "causes": asleep["causes"]})
         self.assertEqual(self.why(wait.pid, wait.end), why | {"state": "running"})
 
     def test_a_preempted_task_waits_from_its_switch(self) -> None:
@@ -86,6 +87,6 @@ class Why(ExportTest):
 
     def test_mistakes_are_explained(self) -> None:
         self.assert_fails(2, "why takes --task", "why", "--at", "201", WORK)
-        self.assert_fails(2, "is not a thread id", "why", "--task", "dd", "--at", "201", WORK)
+        self.assert_fails(2, "is not a thread's id or name", "why", "--task", "-5", "--at", "201", WORK)
         self.assert_fails(2, "outside the recording", "why", "--task", "15", "--at", "5", WORK)
         self.assert_fails(2, "no switch or wakeup of task 99999", "why", "--task", "99999", "--at", "201", WORK)

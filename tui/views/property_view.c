@@ -1,10 +1,24 @@
 #include "tui/views/property_view.h"
 
-enum { LEAST_ROOM = 16, LABEL_GAP = 2 };
+#include <ctype.h>
+
+enum { LEAST_ROOM = 16, LABEL_GAP = 2, LONGEST_CLINGING_NUMBER = 3 };
 
 static int indent_of(const struct property *row)
 {
 	return 1 + 2 * (int)row->depth;
+}
+
+/* Is it a unit or a short number, as in "47 ms" and "CPU 1", which would mean nothing at the start of a line? */
+static bool clings_to_last_word(struct slice rest)
+{
+	struct slice word = slice_cut(&rest, ' ');
+
+	while (word.len && strchr(".,:)", word.at[word.len - 1]))
+		word.len--;
+	if (slice_is(word, "s") || slice_is(word, "ms") || slice_is(word, "us") || slice_is(word, "ns"))
+		return true;
+	return word.len && word.len <= LONGEST_CLINGING_NUMBER && isdigit((unsigned char)word.at[word.len - 1]);
 }
 
 /* Takes one line's worth off @text. It breaks at a space where there is one, and never inside a character. */
@@ -13,6 +27,8 @@ static struct slice take_line(struct slice *text, size_t room)
 	struct slice line = { text->at, MIN(text->len, room) };
 	const char *space = line.len < text->len ? memrchr(text->at, ' ', line.len + 1) : NULL;
 
+	if (space && clings_to_last_word(slice_from(*text, (size_t)(space - text->at) + 1)))
+		space = memrchr(text->at, ' ', (size_t)(space - text->at)) ?: space;
 	if (space && space > text->at)
 		line.len = (size_t)(space - text->at);
 	while (line.len < text->len && (text->at[line.len] & 0xc0) == 0x80)

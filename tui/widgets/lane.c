@@ -165,7 +165,6 @@ void lane_format_path_legend(struct line *out)
 	line_string(out, ROLE_QUIET, " On the path:");
 	explain(out, ROLE_ACCENT, PATH_RUNS_SIGN, "runs");
 	explain(out, ROLE_ACCENT, PATH_WAITS_SIGN, "waits");
-	explain(out, ROLE_TROUBLE, CULPRIT_SIGN, "is in its way");
-	line_printf(out, ROLE_QUIET, "   Off it: %s runs %s waits %s sleeps", glyph(GLYPH_LEVEL_8),
-		    glyph(GLYPH_WAITING), glyph(GLYPH_IDLE));
+	explain(out, ROLE_TROUBLE, CULPRIT_SIGN, "is in the way");
+	line_printf(out, ROLE_QUIET, "   Off it: %s runs  %s waits", glyph(GLYPH_LEVEL_8), glyph(GLYPH_WAITING));
 }

@@ -1,0 +1,270 @@
+"""why and diagnose on delays with planted causes. The figures are from the text of `trace-cmd report -t -N`."""
+import csv
+import json
+from typing import NamedTuple, Optional
+
+from browsing import BrowserTest, shown_time
+from exporting import ExportTest
+from program import DATA, Record
+
+CAUSES = DATA / "causes"
+FAULTS = {"priority-inversion", "rt-throttling", "deadline-throttling", "cfs-throttling"}
+
+
+class Case(NamedTuple):
+    file: str
+    task: int
+    since: str
+    until: str
+    cause: str
+    pid: int
+    by_pid: Optional[int]
+    about: float  # milliseconds, with the interrupts still in them
+
+
+CASES = [
+    Case("inversion", 167, "35.278174495", "35.326728739", "priority-inversion", 166, 168, 47.7),
+    Case("switches-only", 341, "49.940812881", "50.153439278", "priority-inversion", 339, 342, 200.1),
+    Case("flush-7.2", 318, "38.355896261", "38.626364756", "priority-inversion", 41, 315, 269.3),
+    Case("flush-7.2", 317, "38.305966840", "38.626494980", "cpu-busy", 41, 315, 313.4),
+    Case("inheritance", 176, "68.398072999", "68.404887784", "running", 175, None, 5.8),
+    Case("busy", 166, "5.359353209", "5.502193691", "cpu-busy", 166, 165, 142.8),
+    Case("sharing-7.2", 366, "46.756601879", "47.248312535", "cpu-busy", 366, 365, 371.0),
+    Case("not-preempted", 231, "13.962144443", "14.031860282", "not-preempted", 231, 135, 69.7),
+    Case("rt-throttle", 185, "92.801507184", "92.845111268", "rt-throttling", 185, None, 43.3),
+    Case("fair-server-7.2", 235, "21.868112505", "21.920608612", "rt-throttling", 235, None, 52.5),
+    Case("deadline", 192, "123.179936868", "123.348485746", "deadline-throttling", 192, None, 168.5),
+    Case("cfs-throttle", 204, "158.058943515", "158.301000257", "cfs-throttling", 204, None, 210.4),
+    Case("cfs-busy-7.2", 251, "28.379724809", "28.460151841", "cfs-throttling", 251, None, 79.2),
+    Case("late-timer", 298, "292.859979871", "292.911554457", "late-timer", 298, None, 51.4),
+    Case("slack", 234, "23.427681146", "23.679617367", "timer", 234, None, 250.0),
+    Case("local-clock-7.2", 287, "33.055998532", "33.154459375", "timer", 287, None, 98.1),
+    Case("lock", 222, "229.100412938", "230.253198850", "running", 221, None, 1152.0),
+    Case("lock", 223, "229.100956016", "230.285306593", "running", 221, None, 1152.0),
+    Case("lock-rt", 354, "71.265136575", "71.463355795", "running", 351, None, 197.7),
+    Case("loopback", 207, "16.108726440", "16.310487700", "running", 208, None, 201.2),
+    Case("chain", 213, "193.757269576", "194.564881122", "running", 214, None, 383.3),
+]
+
+
+def blame(record: Record) -> tuple[str, int, Optional[int]]:
+    return record["cause"], record["pid"], record["by_pid"]
+
+
+class CausesTest(ExportTest):
+    def why(self, file: str, task: object, *words: str) -> Record:
+        (answer,) = self.records("why", "--task", str(task), *words, CAUSES / f"{file}.dat")
+        return answer
+
+    def told(self, file: str, task: object, *words: str) -> list[str]:
+        return [line.strip() for line in self.lines("why", "--task", str(task), *words, CAUSES / f"{file}.dat")]
+
+    def findings(self, file: str, *words: str) -> list[Record]:
+        return self.records("diagnose", *words, CAUSES / f"{file}.dat")
+
+
+class Why(CausesTest):
+    def test_the_planted_cause_comes_first_and_no_other_fault_is_named(self) -> None:
+        for case in CASES:
+            with self.subTest(file=case.file, task=case.task):
+                why = self.why(case.file, case.task, "--since", case.since, "--until", case.until)
+                first = why["causes"][0]
+                self.assertEqual(blame(first), (case.cause, case.pid, case.by_pid))
+                self.assertAlmostEqual(first["duration"] / 1e6 / case.about, 0.93, delta=0.08)
+                self.assertLessEqual({cause["cause"] for cause in why["causes"]} & FAULTS, {case.cause})
+                self.assertEqual([why["begin"], *(piece["end"] for piece in why["path"])],
+                                 [*(piece["begin"] for piece in why["path"]), why["end"]])
+                self.assertEqual(sum(cause["duration"] for cause in why["causes"]), why["end"] - why["begin"])
+
+    def test_the_verdict_comes_first(self) -> None:
+        self.assertEqual(self.told("inversion", "high", "--at", "35.3")[:2], [
+            "high-167 (RT 80) was held up for 47.883 ms by priority inversion:",
+            "it slept in futex until low-166 woke it, and mid-168 (RT 50) kept low-166 off CPU 1 for 46.681 ms."])
+        self.assertIn("low-175 (RT 80, boosted from RT 10) ran", self.told("inheritance", 176, "--at", "68.4")[1])
+        self.assertIn("probably by CFS throttling", self.told("cfs-busy-7.2", 251, "--at", "28.4")[0])
+        self.assertNotIn("probably", self.told("cfs-throttle", 204, "--at", "158.15")[0])
+
+    def test_a_sleeper_is_explained_from_its_switch_and_a_waiter_from_when_it_was_due(self) -> None:
+        asleep, waiting = (self.why("late-timer", 298, "--at", time) for time in ("292.858", "292.9115"))
+        self.assertEqual((asleep["begin"], asleep["end"]), (asleep["left"], asleep["ran"]))
+        self.assertEqual([piece["cause"] for piece in asleep["path"][:2]], ["timer", "late-timer"])
+        self.assertEqual((waiting["begin"], waiting["end"]), (292_859_979_871, 292_911_554_457))
+        woken = self.why("busy", 166, "--at", "5.4")
+        self.assertLessEqual(woken["begin"], woken["waker"]["ts"])
+        self.assertLess(woken["waker"]["ts"] - woken["begin"], 2_000_000)
+
+    def test_a_timer_is_late_by_its_own_clock_and_only_after_its_slack(self) -> None:
+        def lateness(case: Case) -> int:
+            why = self.why(case.file, case.task, "--since", case.since, "--until", case.until)
+            return sum(cause["duration"] for cause in why["causes"] if cause["cause"] == "late-timer")
+
+        slack, local = (next(case for case in CASES if case.file == file) for file in ("slack", "local-clock-7.2"))
+        self.assertEqual(lateness(slack), 23_679_294_262 - 23_677_688_730)
+        self.assertAlmostEqual(lateness(local), 331_000, delta=30_000)
+
+    def test_a_chain_ends_at_the_device(self) -> None:
+        why = self.why("chain", "client", "--at", "194")
+        piece = max((piece for piece in why["path"] if piece["pid"] == 139), key=lambda piece: piece["end"] - piece["begin"])
+        self.assertEqual([(sleeper["pid"], sleeper["name"]) for sleeper in piece["via"]],
+                         [(212, "read"), (213, "futex"), (214, "fsync")])
+        self.assertEqual({cause["name"] for cause in why["causes"] if cause["cause"] == "io"}, {"254,32"})
+        self.assertIn("longest request  254,32 WSM () 1049032 + 40 [0]", self.told("chain", "client", "--at", "194"))
+
+    def test_a_lock_is_named_with_its_flags_and_its_stack(self) -> None:
+        why = self.why("lock", "bystander", "--at", "229.5")
+        self.assertEqual(why["waker"]["pid"], 222)
+        self.assertEqual(why["path"][0]["via"], [{"pid": 223, "comm": "bystander", "cause": "lock",
+                                                  "name": "0xffff8ee942c6da70 WRITE"}])
+        told = self.told("lock", "victim", "--at", "229.5")
+        self.assertIn("1.153 s by a kernel lock", told[0])
+        self.assertRegex("\n".join(told), "blocked at +rwsem_down_write_slowpath < down_write_killable")
+
+    def test_both_the_waking_and_the_wakeup_are_given(self) -> None:
+        told = "\n".join(self.told("chain", 213, "--at", "194"))
+        self.assertRegex(told, r"waking +194.562708359  by logger-214.*\nwoken +194.564881122  2.173 ms later")
+
+    def test_other_formats_give_the_same_cause(self) -> None:
+        for case in (CASES[0], CASES[8], CASES[11]):
+            for form in ("ctf", "ftrace"):
+                with self.subTest(file=case.file, form=form):
+                    exported = self.export(form, CAUSES / f"{case.file}.dat")
+                    why = self.records("why", "--task", str(case.task), "--since", case.since, "--until", case.until, exported)
+                    self.assertEqual(blame(why[0]["causes"][0]), (case.cause, case.pid, case.by_pid))
+
+    def test_what_a_cut_left_out_is_not_blamed(self) -> None:
+        cut = self.export("dat", "-F", "TASK == 167", CAUSES / "inversion.dat")
+        self.assertEqual(self.records("why", "--task", "167", "--at", "35.3", cut)[0]["causes"][0]["cause"], "unknown")
+
+    def test_a_range_as_csv_is_its_causes(self) -> None:
+        rows = list(csv.DictReader(self.told("inversion", "high", "--since", "35.27", "--format", "csv")))
+        causes = self.why("inversion", "high-167", "--since", "35.27")["causes"]
+        self.assertEqual([(row["cause"], int(row["duration"])) for row in rows],
+                         [(cause["cause"], cause["duration"]) for cause in causes])
+
+    def test_a_sample_is_split_without_the_scheduler(self) -> None:
+        path = DATA / "noise/timerlat-blocked.dat"
+        worst = self.records("diagnose", path)[0]
+        self.assertEqual(blame(worst), ("cpu-busy", 444, 448))
+        why = self.records("why", "--task", "444", "--at", shown_time({"ts": worst["end"]}), path)[0]
+        self.assertEqual(why["sample"]["parts"][0], {"cause": "cpu-busy", "duration": 147_447_085, "by_pid": 448, "name": "noise"})
+
+    def test_mistakes_are_explained(self) -> None:
+        path = CAUSES / "inversion.dat"
+        self.assert_fails(2, 'a task named "higher"', "why", "--task", "higher", path)
+        self.assert_fails(2, "either --at TIME, or a range", "why", "--task", "high", "--at", "35.3", "--since", "35.3", path)
+        self.assert_fails(2, "later than --until", "why", "--task", "high", "--since", "35.31", "--until", "35.3", path)
+        self.assert_fails(2, "outside the recording", "why", "--task", "high", "--until", "3", path)
+
+
+class Diagnose(CausesTest):
+    def test_the_planted_fault_comes_first(self) -> None:
+        for file, expected in (("inversion", ("priority-inversion", 167, 168)), ("flush-7.2", ("priority-inversion", 318, 315)),
+                               ("switches-only", ("priority-inversion", 341, 342)), ("busy", ("cpu-busy", 166, 165)),
+                               ("not-preempted", ("not-preempted", 231, 135)), ("lock", ("lock", 222, 221)),
+                               ("lock-rt", ("lock", 352, 351)), ("deadline", ("deadline-throttling", 192, None)),
+                               ("cfs-throttle", ("cfs-throttling", 204, None)), ("cfs-busy-7.2", ("cfs-throttling", 251, None)),
+                               ("rt-throttle", ("rt-throttling", 184, None)), ("fair-server-7.2", ("rt-throttling", 234, None))):
+            with self.subTest(file=file):
+                self.assertEqual(blame(self.findings(file)[0]), expected)
+
+    def test_the_controls_have_no_inversion_and_no_throttling(self) -> None:
+        for file in ("inheritance", "busy", "sharing-7.2", "not-preempted", "loopback"):
+            with self.subTest(file=file):
+                self.assertFalse({finding["cause"] for finding in self.findings(file)} & FAULTS)
+
+    def test_sleep_and_slack_are_no_findings(self) -> None:
+        self.assertLess(max((finding["duration"] for finding in self.findings("slack")), default=0), 5_000_000)
+        self.assertEqual(self.lines("diagnose", "--task", "234", CAUSES / "slack.dat")[0].strip(), "No delay stands out.")
+
+    def test_cases_are_grouped_and_can_be_narrowed(self) -> None:
+        throttled = self.findings("cfs-throttle", "--task", "web")[0]
+        self.assertEqual((throttled["count"], throttled["begin"], throttled["end"]), (3, 158_111_646_236, 158_201_165_598))
+        self.assertEqual(self.findings("cfs-throttle", "--task", "web", "--since", "158.205")[0]["count"], 1)
+        self.assertEqual({finding["prio"] < 100 for finding in self.findings("flush-7.2", "--real-time")}, {True})
+
+    def test_idle_cpus_and_losses_are_findings(self) -> None:
+        self.assertIn(("idle-cpu", 366), [(finding["cause"], finding["pid"]) for finding in self.findings("sharing-7.2")])
+        losses = [finding for finding in self.records("diagnose", "lost-midstream.dat") if finding["cause"] == "unknown"]
+        self.assertEqual([loss["count"] for loss in losses], [len(self.lines("report", "-F", "!*", "lost-midstream.dat"))])
+
+    def test_it_ends_with_what_to_record(self) -> None:
+        for file in (CAUSES / "switches-only.dat", "printk.dat", "no-events.dat"):
+            lines = self.lines("diagnose", file)
+            self.assertIn("who woke whom", lines[-3])
+            self.assertRegex(lines[-1], "^ +trace-cmd record .* -e sched .* -e timer ")
+
+    def test_names_stay_text(self) -> None:
+        switch = "x-1 [000] d..2. 1.{:06}: sched_switch: prev_comm={} prev_pid={} prev_prio=120 prev_state=R ==> next_comm={} next_pid={} next_prio=120\n"
+        evil = 'a"\x1b[2J%s'
+        turns = ((0, "b", 2, "c", 3), (1000, "c", 3, evil, 4), (900000, evil, 4, "c", 3))
+        path = self.recording("".join(switch.format(*turn).replace("x-1", f"x-{turn[2]}") for turn in turns).encode(), "evil.txt")
+        self.assertNotIn("\x1b", "".join(self.lines("diagnose", path) + self.lines("why", "--task", "3", path)))
+        self.assertEqual(json.loads(self.lines("diagnose", "--format", "jsonl", path)[0])["by_comm"], evil)
+
+
+class Browser(BrowserTest):
+    def test_a_finding_leads_to_its_explanation_its_evidence_and_its_lanes(self) -> None:
+        terminal = self.open(CAUSES / "inversion.dat")
+        terminal.see("D diagnose")
+        terminal.type("D\r")
+        terminal.see("high-167 (RT 80) was held up for 47.868 ms by priority inversion:", "Causes")
+        terminal.enter("/mid-168 .* kept")
+        terminal.type("P")
+        terminal.see("On the path")
+        self.assertRegex(terminal.text(), r"high-167 .*\n low-166 .*={40}.*\n mid-168 .*X{40}")
+        terminal.type("q")
+        terminal.enter("/^waking")
+        terminal.type("\r")
+        terminal.see_selected("35.326120860", "sched_waking")
+        self.quit(terminal)
+
+    def test_the_tree_folds(self) -> None:
+        terminal = self.open(CAUSES / "chain.dat", height=60)
+        terminal.enter(":goto 194.565693234")
+        terminal.type("w")
+        terminal.see("Causes")
+        terminal.enter(":goto 193.752561189")
+        terminal.type("w")
+        terminal.see("longest request")
+        terminal.enter("/slept in fsync")
+        terminal.type("z")
+        terminal.see_selected("slept in fsync")
+        terminal.see("[+")
+        terminal.see_no("WSM")
+        terminal.type("Z")
+        terminal.see("WSM")
+        self.quit(terminal)
+
+    def test_either_end_of_a_marker_explains_it(self) -> None:
+        for time in ("35.278174495", "35.326728739"):
+            terminal = self.open(CAUSES / "inversion.dat")
+            terminal.enter(f":goto {time}")
+            terminal.type("w")
+            terminal.see("by priority inversion", "The marker cycle took 48.554 ms.")
+            self.quit(terminal)
+
+    def test_a_marked_range_is_explained(self) -> None:
+        terminal = self.open(CAUSES / "inversion.dat")
+        terminal.enter(":goto 35.278174495")
+        terminal.type("ma")
+        terminal.enter(":goto 35.326728739")
+        terminal.type("w")
+        terminal.see("from the mark to the cursor", "Causes, from 35.278174495 to 35.326728739")
+        self.quit(terminal)
+
+    def test_a_lane_and_a_row_of_tasks_are_explained(self) -> None:
+        terminal = self.open(CAUSES / "inversion.dat")
+        terminal.type("7")
+        terminal.enter("/high-167")
+        terminal.type("Pw")
+        terminal.see("high-167 (RT 80)", "priority inversion")
+        terminal.enter(":goto 35.3")
+        terminal.type("5w")
+        terminal.see("was held up for 47.883 ms by priority inversion:")
+        self.quit(terminal)
+
+    def test_a_sample_is_split(self) -> None:
+        terminal = self.open(DATA / "noise/osnoise.dat")
+        terminal.type("D\r")
+        terminal.see("noise-461 held CPU 1 for 149.786 ms.", "split as rtla does")
+        self.quit(terminal)
