@@ -25,7 +25,7 @@ static void phrase_types(const struct statistics *statistics, const struct row *
 }
 
 static void phrase_expression(const struct statistics *statistics, const struct group_key *key, struct label label,
-			      struct text *out)
+			      const struct row *row, struct text *out)
 {
 	bool is_plain = !strpbrk(key->source, "!%&*+-/<=>^|~:");
 
@@ -38,6 +38,9 @@ static void phrase_expression(const struct statistics *statistics, const struct 
 	/* Beside TIME a bare number would be seconds. */
 	if (strstr(key->source, "TIME") && !trace_is_in_ticks(statistics->trace))
 		text_string(out, "ns");
+	/* Under another condition the same number may have a name, and then it is in the group of that name. */
+	if (expression_has_conditional_names(key->expression, row->type))
+		text_printf(out, " && %s =~ \"^(-?[0-9][0-9a-fx]*)?$\"", key->source);
 }
 
 static void phrase_key(const struct statistics *statistics, const struct group_key *key, struct label label,
@@ -69,7 +72,7 @@ static void phrase_key(const struct statistics *statistics, const struct group_k
 			    context.preempt_count);
 		break;
 	default:
-		phrase_expression(statistics, key, label, out);
+		phrase_expression(statistics, key, label, row, out);
 	}
 }
 

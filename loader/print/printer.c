@@ -4,6 +4,7 @@
 #include "loader/event/elements.h"
 #include "loader/print/convert.h"
 #include "loader/print/listed.h"
+#include "loader/print/value_names.h"
 #include "loader/symbols/frames.h"
 
 struct cached_symbol {
@@ -290,12 +291,6 @@ void print_raw_event(struct printer *printer, const struct event_type *type, str
 	drop_final_newline(printer);
 }
 
-static bool shows_only(const struct print_step *step, const struct event_type *type, const struct field *field)
-{
-	return field->place != PLACE_ELEMENT && step->value && !step->value->has_unknown &&
-	       step->value->fields == expr_field_bit(type, field) && field - type->fields < EXPR_LATER_FIELDS;
-}
-
 /* Does the expression read one element of an array, or begin after the first? */
 static bool takes_part_of_array(const struct expr *expr)
 {
@@ -308,10 +303,6 @@ static bool takes_part_of_array(const struct expr *expr)
 	return false;
 }
 
-struct step_range {
-	const struct print_step *first, *end;
-};
-
 /* Returns the steps that print the field. The range is empty unless they show all of it. */
 static struct step_range steps_that_show(const struct event_type *type, const struct field *field)
 {
@@ -319,19 +310,18 @@ static struct step_range steps_that_show(const struct event_type *type, const st
 	const struct print_step *end = program->steps + program->step_count;
 	const struct print_step *first = program->steps;
 
-	while (first < end && !shows_only(first, type, field))
+	while (first < end && !step_shows_only(first, type, field))
 		first++;
 	/* "vec=%u [action=%s]" shows the field twice, and the name says more than the number. */
 	for (const struct print_step *step = first; step < end && first->value->class == VALUE_INTEGER; step++)
-		if (shows_only(step, type, field) && step->value->class != VALUE_INTEGER)
+		if (step_shows_only(step, type, field) && step->value->class != VALUE_INTEGER)
 			first = step;
 	if (first == end)
 		return (struct step_range){ 0 };
 	struct step_range range = { .first = first, .end = first + 1 };
 
 	/* One value may take several conversions, as in "%d,%d" for a device. */
-	while (range.end < end && shows_only(range.end, type, field) &&
-	       !memchr(range.end->literal.at, ' ', range.end->literal.len))
+	while (range.end < end && step_shows_only(range.end, type, field) && step_adjoins(range.end))
 		range.end++;
 	if (field->kind != FIELD_ARRAY || (first->value->class != VALUE_INTEGER && !takes_part_of_array(first->value)))
 		return range;
@@ -347,8 +337,10 @@ bool print_shown_field(struct printer *printer, const struct event_type *type, c
 		print_listed_value(printer, field, payload);
 		return true;
 	}
-	struct step_range range = steps_that_show(type, field);
+	struct step_range range = steps_that_name(type, field, payload);
 
+	if (!range.first)
+		range = steps_that_show(type, field);
 	if (!range.first)
 		return false;
 	begin(printer, type, out);
@@ -379,56 +371,4 @@ bool array_has_own_form(const struct event_type *type, const struct field *array
 		type->lists_fields || type_is_stack(type) ? NULL : steps_that_show(type, array).first;
 
 	return first && first->value->kind != EXPR_ARRAY;
-}
-
-/* Is this the field's value, at most cast or masked? Only then do the values in a table of names apply to the field. */
-static bool keeps_field_value(const struct expr *expr)
-{
-	if (expr->kind == EXPR_BINARY && expr->operation == OP_BIT_AND && !expr->operands[1]->fields)
-		return keeps_field_value(expr->operands[0]);
-	return expr->kind == EXPR_CAST ? keeps_field_value(expr->operands[0]) : expr->kind == EXPR_FIELD;
-}
-
-static void visit_names(const struct expr *expr, name_visitor *visit, void *context)
-{
-	if (expr->kind == EXPR_LITERAL && expr->text.len)
-		visit(context, expr->text, false, 0);
-	for (size_t i = 0; i < expr->name_count; i++)
-		visit(context, expr->names[i].name, keeps_field_value(expr->operands[0]), expr->names[i].value);
-	for (size_t i = 1; expr->kind == EXPR_CHOICE && i <= 2; i++)
-		visit_names(expr->operands[i], visit, context);
-}
-
-/* For an address, %s can show any of the kernel's constant strings. */
-static void visit_constant_strings(const struct target *target, name_visitor *visit, void *context)
-{
-	vec_each(string, target->strings.all) {
-		struct slice text = (*string)->text;
-
-		text.len -= text.len && text.at[text.len - 1] == '\n';
-		if (slice_is_printable(text))
-			visit(context, text, false, 0);
-	}
-}
-
-void field_visit_names(struct catalog *catalog, const struct event_type *type, const struct field *field,
-		       name_visitor *visit, void *context)
-{
-	const struct program *program = program_of_type(catalog, type);
-
-	for (size_t i = 0; i < field->value_names.count; i++) {
-		const struct value_name *name = &field->value_names.at[i];
-		SCOPED(text) shown = { 0 };
-
-		escape_for_display(&shown, slice_of(name->name));
-		if (shown.len == strlen(name->name))
-			visit(context, slice_of(name->name), name->first == name->last, name->first);
-	}
-	for (const struct print_step *step = program->steps; step < program->steps + program->step_count; step++) {
-		if (!shows_only(step, type, field))
-			continue;
-		visit_names(step->value, visit, context);
-		if (step->conversion.letter == 's' && step->value->class == VALUE_INTEGER)
-			visit_constant_strings(type->target, visit, context);
-	}
 }

@@ -44,7 +44,7 @@ void print_raw_field(struct printer *printer, const struct field *field, struct 
 
 /*
  * Prints the field as the event's text shows it. Returns false, and writes nothing, unless the text shows the whole
- * field, unmixed with others.
+ * field, unmixed with others. Other fields may choose its name, though: see value_names.h.
  */
 bool print_shown_field(struct printer *printer, const struct event_type *type, const struct field *field,
 		       struct slice payload, struct text *out);
@@ -93,14 +93,6 @@ static inline const struct field *field_as_recorded(const struct event_type *typ
 	resized->size = (uint32_t)stack_words(type, payload).len;
 	return resized;
 }
-
-/*
- * Calls @visit for each name that the type's format can show for the field. A string literal in the format has no
- * value.
- */
-typedef void name_visitor(void *context, struct slice name, bool has_value, uint64_t value);
-void field_visit_names(struct catalog *catalog, const struct event_type *type, const struct field *field,
-		       name_visitor *visit, void *context);
 
 /*
  * print_event() calls this for a trace_printk() event. It returns false, and writes nothing, if the event lacks the

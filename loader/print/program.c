@@ -4,6 +4,7 @@
 
 #include "base/text/escape.h"
 #include "loader/print/parser.h"
+#include "loader/print/value_names.h"
 
 enum { LONGEST_FORMAT = 1 << 20 };
 
@@ -195,6 +196,7 @@ static struct program *compile(struct catalog *catalog, const struct event_type 
 
 	program->unshown_fields = is_incomplete ? ~shown : 0;
 	program->binary_fields = find_binary_fields(program, type);
+	program->conditional_fields = find_conditional_fields(program, type);
 	return program;
 }
 

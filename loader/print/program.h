@@ -31,11 +31,30 @@ struct print_step {
 	struct conversion conversion;
 };
 
+/* Does the step read the whole field, and no other? */
+static inline bool step_shows_only(const struct print_step *step, const struct event_type *type,
+				   const struct field *field)
+{
+	return field->place != PLACE_ELEMENT && step->value && !step->value->has_unknown &&
+	       step->value->fields == expr_field_bit(type, field) && field - type->fields < EXPR_LATER_FIELDS;
+}
+
+/* Does no space part the step's value from the one before? Then the two may be parts of one value. */
+static inline bool step_adjoins(const struct print_step *step)
+{
+	return !memchr(step->literal.at, ' ', step->literal.len);
+}
+
+struct step_range {
+	const struct print_step *first, *end;
+};
+
 struct program {
 	const struct print_step *steps;
 	size_t step_count;
-	uint64_t unshown_fields; /* fields to append as name=value, because some argument is unknown */
-	uint64_t binary_fields;	 /* char arrays that it shows as bytes, and never as text */
+	uint64_t unshown_fields;     /* fields to append as name=value, because some argument is unknown */
+	uint64_t binary_fields;	     /* char arrays that it shows as bytes, and never as text */
+	uint64_t conditional_fields; /* integers whose names depend on other fields */
 };
 
 /*

@@ -3,6 +3,7 @@
 #include "loader/event/elements.h"
 #include "loader/kernel/c_type.h"
 #include "loader/kernel/syscalls.h"
+#include "loader/print/value_names.h"
 
 enum { HIGHEST_ERRNO = 200 };
 
@@ -206,10 +207,16 @@ struct name_search search_names(struct filter_parser *parser, const struct node 
 	bool has_any = false;
 
 	each_type_in_scope(parser, i) {
-		search.found.has_value = false;
-		if (field->bindings[i].field)
-			field_visit_names(parser->catalog, parser->catalog->types.at[i], field->bindings[i].field,
-					  consider_name, &search);
+		const struct event_type *type = parser->catalog->types.at[i];
+		const struct field *named = field->bindings[i].field;
+
+		search.found = (struct binding){ 0 };
+		if (named)
+			field_visit_names(parser->catalog, type, named, consider_name, &search);
+		if (named && search.found.has_value && field_has_conditional_names(type, named))
+			search.found.field = named;
+		else
+			search.has_fixed_value |= search.found.has_value;
 		if (constants)
 			constants[i] = search.found;
 		has_any |= search.found.has_value;

@@ -28,6 +28,7 @@ struct name_search {
 	struct nearest nearest;
 	struct binding found;
 	size_t longest_prefix, names_seen;
+	bool has_fixed_value; /* in some type, the name stands for one value whatever the other fields are */
 };
 
 /* @constants, if not NULL, gets the name's value in each type. */

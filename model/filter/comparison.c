@@ -69,14 +69,17 @@ static void bind_times(struct filter_parser *parser, struct node *node)
 }
 
 /* A bare word on the right is a name that the field is shown as, an errno, or text as in "comm != bash". */
-static struct node *bind_right_word(struct filter_parser *parser, const struct node *left, struct node *word)
+static struct node *bind_right_word(struct filter_parser *parser, enum binary_operator operation,
+				    const struct node *left, struct node *word)
 {
 	struct value_kinds kinds = value_kinds_of(parser, left);
 	struct name_search search =
 		left->kind == NODE_FIELD ? search_names(parser, left, word->source, NULL) : (struct name_search){ 0 };
 	bool names_symbol = slice_contains(left->source, ".function");
+	/* A conditional name has no value under another condition, where != must hold all the same. */
+	bool has_value = operation <= OP_UNEQUAL ? search.has_fixed_value : search.found.has_value;
 
-	if (kinds.has_text || names_symbol || (search.longest_prefix == word->source.len && !search.found.has_value))
+	if (kinds.has_text || names_symbol || (search.longest_prefix == word->source.len && !has_value))
 		return word_as_string(parser, word);
 	return resolve_word(parser, word, left);
 }
@@ -271,7 +274,7 @@ struct node *bind_comparison(struct filter_parser *parser, enum binary_operator 
 	struct value_kinds ours = value_kinds_of(parser, left);
 
 	if (right->kind == NODE_WORD)
-		right = bind_right_word(parser, left, right);
+		right = bind_right_word(parser, operation, left, right);
 	else if (right->kind == NODE_FIELD && !right->builtin && ours.has_text && left->kind != NODE_STRING)
 		check_field_beside_text(parser, left, right);
 	if (is_sum_with_time(left) || is_sum_with_time(right)) {

@@ -6,6 +6,7 @@
 
 #include "base/text/escape.h"
 #include "loader/event/elements.h"
+#include "loader/print/value_names.h"
 #include "model/filter/node.h"
 #include "model/filter/selector.h"
 

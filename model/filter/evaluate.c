@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/text/escape.h"
 #include "loader/kernel/context_flags.h"
+#include "loader/print/value_names.h"
 #include "model/filter/node.h"
 #include "model/times.h"
 
@@ -220,6 +221,24 @@ static struct value field_value(const struct node *node, const struct subject *s
 	return number_value(bits, field->is_signed || binding->is_declared_signed);
 }
 
+static struct value constant_value(const struct node *node, const struct subject *subject)
+{
+	if (!subject->type)
+		return undecided;
+	const struct binding *binding = &node->bindings[subject->type->number];
+	uint64_t value;
+
+	if (!binding->has_value)
+		return missing;
+	if (LIKELY(!binding->field))
+		return number_value(binding->value, false);
+	if (!subject->row)
+		return undecided;
+	if (!conditional_name_value(subject->type, binding->field, subject->row->payload, node->source, &value))
+		return missing;
+	return number_value(value, false);
+}
+
 static struct value value_of(const struct node *node, const struct subject *subject, bool as_text, int side);
 
 static struct value arithmetic(const struct node *node, const struct subject *subject, int side)
@@ -252,11 +271,7 @@ static struct value value_of(const struct node *node, const struct subject *subj
 	case NODE_FIELD:
 		return field_value(node, subject, as_text, side);
 	case NODE_CONSTANT:
-		if (!subject->type)
-			return undecided;
-		return node->bindings[subject->type->number].has_value
-			       ? number_value(node->bindings[subject->type->number].value, false)
-			       : missing;
+		return constant_value(node, subject);
 	case NODE_ARITHMETIC:
 	case NODE_COMPLEMENT:
 		return arithmetic(node, subject, side);

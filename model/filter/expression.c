@@ -1,5 +1,6 @@
 #include "model/filter/expression.h"
 
+#include "loader/print/value_names.h"
 #include "model/filter/parser.h"
 
 struct filter *expression_parse(struct trace *trace, struct slice source, enum expression_use use, struct error *err)
@@ -27,6 +28,13 @@ bool expression_may_apply(const struct filter *expression, const struct event_ty
 const struct field *expression_field(const struct filter *expression, const struct event_type *type)
 {
 	return expression->root->kind == NODE_FIELD ? expression->root->bindings[type->number].field : NULL;
+}
+
+bool expression_has_conditional_names(const struct filter *expression, const struct event_type *type)
+{
+	const struct field *field = expression_field(expression, type);
+
+	return field && field_has_conditional_names(type, field);
 }
 
 struct value expression_value(const struct filter *expression, struct formatter *formatter, const struct row *row)

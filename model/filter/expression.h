@@ -25,6 +25,9 @@ bool expression_may_apply(const struct filter *expression, const struct event_ty
 /* Returns NULL unless the expression is just a field, and the type has that field. */
 const struct field *expression_field(const struct filter *expression, const struct event_type *type);
 
+/* Is it such a field, and can one of its values have several names? Then a name must not be remembered by its value. */
+bool expression_has_conditional_names(const struct filter *expression, const struct event_type *type);
+
 /* Any text is safe to display, and valid until the formatter is next used. */
 struct value expression_value(const struct filter *expression, struct formatter *formatter, const struct row *row);
 

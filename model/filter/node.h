@@ -41,7 +41,7 @@ enum builtin {
 
 /* What a field's or a constant's name stands for in one event type. */
 struct binding {
-	const struct field *field; /* NULL if the type lacks it */
+	const struct field *field; /* NULL if the type lacks it; for a constant, set if its value differs by event */
 	uint8_t declared_size;	   /* a system call's int has a long's slot */
 	bool is_declared_signed;
 	bool has_value; /* for a constant: the type knows the name */

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/text/number.h"
+#include "loader/print/value_names.h"
 #include "model/filter/filter.h"
 #include "model/filter/selector.h"
 
@@ -63,10 +64,12 @@ void phrase_dimension(const struct recording *recording, enum dimension dimensio
 
 void phrase_field(struct formatter *formatter, const struct row *row, const struct field *field, struct text *out)
 {
+	/* The same number may mean something else in an event that takes another branch of the format. */
+	bool needs_name = field_is_named_by_condition(row->type, field, row->payload);
 	uint64_t value;
 
 	text_printf(out, "%s == ", field->name);
-	if (field->kind != FIELD_INTEGER || !field_integer(field, row->payload, &value))
+	if (needs_name || field->kind != FIELD_INTEGER || !field_integer(field, row->payload, &value))
 		filter_quote_field(formatter, row, field, out);
 	else if (!field->is_signed && (field->is_pointer || value >> 48))
 		text_prefixed_hex(out, value);

@@ -182,8 +182,12 @@ static uint32_t label_of_row(struct worker_sums *sums, const struct group_key *k
 		return value.kind == VALUE_TEXT ? text_label(sums, value.text) : NO_VALUE;
 	/* Nothing else tells a negative number from the large one with the same bits. */
 	if (!find_cached_label(sums, index + (value.number.is_negative ? MOST_GROUP_KEYS : 0), row->type->number,
-			       value.number.bits, &slot))
+			       value.number.bits, &slot)) {
 		slot->label = label_of_number(sums, key->expression, formatter, row, value.number);
+		/* The next event with this value may have another name, so the slot is left empty. */
+		if (expression_has_conditional_names(key->expression, row->type))
+			slot->context = 0;
+	}
 	return slot->label;
 }
 

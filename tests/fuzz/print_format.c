@@ -1,6 +1,7 @@
 /* The text of an event's format; after a NUL, a trace_printk() format at address 0; after another, the payload. */
 #include "loader/kernel/tracefs_format.h"
 #include "loader/print/printer.h"
+#include "loader/print/value_names.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/kernel.h"
 #include "tests/support/workout.h"

@@ -129,7 +129,7 @@ class Filters(ProgramTest):
                 for text in re.findall(r"`(.*?)`", cell.replace("\\|", "|")):
                     with self.subTest(filter=text):
                         verdicts.append(any(run("report", "--count", "--all", "-F", text, sample).returncode == 0
-                                            for sample in TRACE_DATS + PERF_DATAS))
+                                            for sample in [*TRACE_DATS, *PERF_DATAS, "kvm-exits.dat"]))
                         self.assertEqual(verdicts[-1], second != "Why")
         self.assertEqual(set(verdicts), {True, False})
 
