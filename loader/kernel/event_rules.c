@@ -39,7 +39,7 @@ static const struct event_rule rules[] = {
 	{ .system = "sched", .event = "sched_migrate_task", .kind = STATE_MIGRATION,
 	  .fields = { [SLOT_TASK] = "pid", [SLOT_OTHER] = "?orig_cpu", [SLOT_VALUE] = "dest_cpu" } },
 	{ .system = "sched", .event = "sched_pi_setprio", .kind = STATE_PRIORITY,
-	  .fields = { [SLOT_TASK] = "pid", [SLOT_PRIORITY] = "newprio" },
+	  .fields = { [SLOT_TASK] = "pid", [SLOT_PRIORITY] = "newprio", [SLOT_OTHER_PRIORITY] = "?oldprio" },
 	  CLUE(CLUE_NEW_PRIORITY, "pid", "oldprio", "newprio") },
 
 	/* Forks, execs, renames and exits. */

@@ -18,7 +18,7 @@ enum state_event_kind {
 	STATE_FORK,	 /* @other creates @task */
 	STATE_EXEC,	 /* the thread @other takes the id @task */
 	STATE_EXIT,	 /* @task begins to exit */
-	STATE_PRIORITY,	 /* @task gets @priority */
+	STATE_PRIORITY,	 /* @task inherits @priority or returns to it, from @other_priority */
 	STATE_ASLEEP,	 /* a dump of all tasks finds @task asleep, and does not say since when */
 	STATE_WAKING,	 /* @task, which last ran on CPU @value, is about to be woken */
 	STATE_IDLE,	 /* CPU @other enters the idle state @value */

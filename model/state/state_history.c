@@ -10,7 +10,6 @@ enum {
 	EVENTS_PER_BIN = 32,
 	LEAST_BINS = 1024,
 	MOST_BINS = 1 << 17,
-	NO_STATS = UINT32_MAX,
 	LEAD_SHARE = 16, /* the anchor lies 1/16 of the way back to the checkpoint */
 };
 
@@ -20,7 +19,7 @@ struct history_builder {
 	struct system_state *system;
 	uint16_t source;
 	struct bin_builder *bin_builders; /* by CPU */
-	VEC(uint32_t) stats_numbers;	  /* indexes the history's task_stats, by the task's slot */
+	struct task_totals totals;
 	uint32_t epoch;
 };
 
@@ -29,6 +28,7 @@ struct pass {
 	struct replay replay;
 	struct history_builder *builders;
 	const struct progress *progress;
+	struct period period;
 	double events, interval, checkpointed;
 	size_t whole_size, changes_size;
 };
@@ -43,82 +43,14 @@ static struct source_record *record_of(const struct history_builder *builder)
 	return &builder->history->sources[builder->source];
 }
 
-static struct task_stats *stats_of(struct history_builder *builder, const struct task_state *task,
-				   const struct position *position)
-{
-	struct state_history *history = builder->history;
-	size_t slot = (size_t)(task - builder->system->tasks.at);
-	/* A cut's state may know of the task from before the first event. */
-	int64_t known_since =
-		task->status == STATUS_UNKNOWN || task->status == STATUS_DEAD ? INT64_MAX : task->since.time;
-
-	while (builder->stats_numbers.count <= slot)
-		vec_push(builder->stats_numbers, NO_STATS);
-	if (builder->stats_numbers.at[slot] == NO_STATS) {
-		builder->stats_numbers.at[slot] = (uint32_t)history->task_stats.count;
-		vec_push(history->task_stats, (struct task_stats){ .id = task->id,
-								   .source = builder->source,
-								   .last_cpu = CPU_UNKNOWN,
-								   .first_time = MIN(position->time, known_since),
-								   .last = *position });
-	}
-	return &history->task_stats.at[builder->stats_numbers.at[slot]];
-}
-
-static void add_time(const struct source_record *record, struct task_stats *stats, const struct task_state *task,
-		     int64_t until)
-{
-	int64_t length = time_difference(until, MAX(task->since.time, record->first_time));
-
-	if (task->status == STATUS_RUNNING)
-		stats->run_time += length;
-	if (task->status == STATUS_RUNNABLE) {
-		stats->wait_time += length;
-		stats->longest_wait = MAX(stats->longest_wait, length);
-	}
-}
-
 static void status_ended(void *context, const struct task_state *task, const struct state_event *by)
 {
-	struct history_builder *builder = context;
-
-	if (task_is_idle(task) || (!by && task->status == STATUS_UNKNOWN && !task->doubtful_sleep))
-		return;
-	struct task_stats *stats = stats_of(builder, task, by ? &by->position : &task->since);
-
-	stats->is_partial |= !by || (task->status == STATUS_UNKNOWN && by->kind == STATE_SWITCH);
-	if (!by)
-		return;
-	struct position after = position_after(task->since);
-
-	if (task->status == STATUS_RUNNABLE &&
-	    coverage_has_gap(builder->system->coverage, GAPS_IN_SCHEDULING, CPU_UNKNOWN, &after, &by->position))
-		stats->is_partial = true;
-	else
-		add_time(record_of(builder), stats, task, by->position.time);
-	stats->last = by->position;
-	if (by->kind != STATE_SWITCH)
-		return;
-	if (by->other == task->id) {
-		/* If the task was asleep until it ran, its wakeup is missing, and so is its wait. */
-		stats->is_partial |= task->status > STATUS_RUNNABLE && builder->system->coverage->has_wakeups;
-		stats->switches++;
-		stats->migrations += stats->last_cpu != CPU_UNKNOWN && stats->last_cpu != by->cpu;
-	}
-	stats->last_cpu = by->cpu;
+	task_totals_status_ended(&((struct history_builder *)context)->totals, task, by);
 }
 
 static void task_born(void *context, const struct task_state *task, const struct state_event *fork)
 {
-	struct history_builder *builder = context;
-	size_t slot = (size_t)(task - builder->system->tasks.at);
-
-	if (slot < builder->stats_numbers.count && builder->stats_numbers.at[slot] != NO_STATS) {
-		builder->history->task_stats.at[builder->stats_numbers.at[slot]].has_died = task->status == STATUS_DEAD;
-		builder->stats_numbers.at[slot] = NO_STATS;
-	}
-	if (fork)
-		stats_of(builder, task, &fork->position)->was_born = true;
+	task_totals_task_born(&((struct history_builder *)context)->totals, task, fork);
 }
 
 static void status_revised(void *context, const struct revision *revision)
@@ -135,10 +67,12 @@ static void update_all_bins(struct history_builder *builder, int64_t time)
 	builder->epoch = builder->system->epoch;
 }
 
-static void update_bins(void *context, struct system_state *system, const struct state_event *event)
+static void after_event(void *context, struct system_state *system, const struct state_event *event)
 {
 	struct history_builder *builder = &((struct pass *)context)->builders[event->source];
 
+	if (UNLIKELY(event->kind == STATE_PRIORITY))
+		task_totals_take_boost(&builder->totals, event);
 	if (UNLIKELY(builder->epoch != system->epoch || event->kind == STATE_HOLE))
 		update_all_bins(builder, event->position.time);
 	else if (event_may_change_bin_value(event) && LIKELY(event->cpu < system->cpus.count))
@@ -192,6 +126,12 @@ static void start_builder(struct pass *pass, uint16_t source)
 					     .system = system,
 					     .source = source,
 					     .bin_builders = NEW_ARRAY(struct bin_builder, system->cpus.count) };
+	builder->totals = (struct task_totals){ .list = &history->task_stats,
+						.system = system,
+						.source = source,
+						.recorded = { .first = record_of(builder)->first_time,
+							      .last = record_of(builder)->last_time },
+						.period = pass->period };
 	system->observer = (struct observer){ .status_ended = status_ended,
 					      .task_born = task_born,
 					      .status_revised = status_revised,
@@ -217,20 +157,9 @@ static void finish_builder(struct history_builder *builder)
 
 	for (size_t cpu = 0; cpu < system->cpus.count; cpu++)
 		bin_builder_finish(&builder->bin_builders[cpu], record->last_time);
-	vec_each(task, system->tasks) {
-		if (task_is_idle(task) || (task->status == STATUS_UNKNOWN && !task->doubtful_sleep))
-			continue;
-		struct task_stats *stats = stats_of(builder, task, &task->since);
-
-		stats->has_died = task->status == STATUS_DEAD;
-		stats->is_partial |= task->doubtful_sleep;
-		add_time(record, stats, task, MAX(record->last_time, task->since.time));
-		if (!stats->has_died)
-			stats->last = position_max(stats->last, position_of_absent_event(record->last_time));
-	}
+	task_totals_finish(&builder->totals);
 	coverage_sort(system->learning);
 	free(builder->bin_builders);
-	vec_free(builder->stats_numbers);
 }
 
 struct state_history *state_history_new(struct trace *trace)
@@ -255,18 +184,20 @@ struct state_history *state_history_new(struct trace *trace)
 	return history;
 }
 
-struct state_history *state_history_make(struct trace *trace, uint64_t interval, const struct progress *progress)
+static struct state_history *run_pass(struct trace *trace, uint64_t interval, struct period period,
+				      const struct progress *progress)
 {
 	struct state_history *history = state_history_new(trace);
 	struct pass pass = { .history = history,
 			     .replay = replay_new(history->event_map),
 			     .builders = NEW_ARRAY(struct history_builder, source_count(history)),
 			     .progress = progress,
+			     .period = period,
 			     .events = (double)trace->indexer.events_done,
 			     .interval = (double)(interval ? interval : USUAL_INTERVAL) };
 
 	replay_start_learning(&pass.replay);
-	pass.replay.listener = update_bins;
+	pass.replay.listener = after_event;
 	pass.replay.context = &pass;
 	for (size_t i = 0; i < source_count(history); i++)
 		start_builder(&pass, (uint16_t)i);
@@ -284,6 +215,17 @@ struct state_history *state_history_make(struct trace *trace, uint64_t interval,
 	if (!is_done)
 		state_history_free(history);
 	return is_done ? history : NULL;
+}
+
+struct state_history *state_history_make(struct trace *trace, uint64_t interval, const struct progress *progress)
+{
+	return run_pass(trace, interval, WHOLE_PERIOD, progress);
+}
+
+struct state_history *state_history_of_period(struct trace *trace, struct period period,
+					      const struct progress *progress)
+{
+	return run_pass(trace, 0, period, progress);
 }
 
 void state_history_free(struct state_history *history)

@@ -9,19 +9,8 @@
 #pragma once
 
 #include "model/state/replay.h"
+#include "model/state/task_totals.h"
 #include "model/timeline/bin_builder.h"
-
-/* The totals of one task, from its fork or the start, to its death or the end. */
-struct task_stats {
-	int32_t id;
-	uint16_t source, last_cpu;
-	bool was_born, has_died; /* within the recording */
-	bool is_partial;	 /* some of its time is not known, and is left out */
-	uint32_t switches, migrations;
-	int64_t run_time, wait_time, longest_wait;
-	int64_t first_time;
-	struct position last;
-};
 
 struct source_record {
 	VEC(struct bin *) bins;	       /* a lane for each CPU, on the history's scale; NULL without switches */
@@ -39,7 +28,7 @@ struct state_history {
 	int64_t first_time, last_time;
 	struct scale scale;
 	struct source_record *sources;
-	VEC(struct task_stats) task_stats;
+	struct task_stats_list task_stats;
 	VEC(struct checkpoint) checkpoints;
 	struct text checkpoint_bytes;
 };
@@ -49,6 +38,13 @@ struct state_history {
  * @progress stopped it.
  */
 struct state_history *state_history_make(struct trace *trace, uint64_t interval, const struct progress *progress);
+
+/*
+ * This makes one whose task_stats are of @period only, so that those of adjoining periods add up. It is a whole pass
+ * all the same, as later events may disprove what a task seemed to do.
+ */
+struct state_history *state_history_of_period(struct trace *trace, struct period period,
+					      const struct progress *progress);
 void state_history_free(struct state_history *history);
 
 /* Returns an empty state history, for a saved index to fill. */

@@ -195,6 +195,7 @@ TEST(a_wakeup_of_a_task_that_still_runs_begins_no_wait)
 	assert_string_equal(state_at(&story, 45), "0 6 | 5:uninterruptible@40 6:running@20");
 	assert_string_equal(state_at(&story, 55), "0 6 | 5:runnable@50 6:running@20");
 	assert_int_equal(story.history->task_stats.at[0].wait_time, 15);
+	assert_int_equal(story.history->task_stats.at[0].longest_wait_end, 65);
 	assert_int_equal(story.history->task_stats.at[0].run_time, 30);
 }
 

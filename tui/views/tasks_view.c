@@ -4,21 +4,58 @@
 #include "tui/views/host.h"
 #include "tui/views/table_view.h"
 
+enum { MOST_MEASURED = 10000, WIDEST_TEXT = 32, COMFORTABLE_TEXT = 18, NARROWEST_TEXT = 12 };
+
 struct tasks_view {
 	struct table_view shown;
 	struct task_table tasks; /* it has no rows until the state history is ready */
+	struct task_choice choice;
+	int fitted_width; /* 0 if the columns must be laid out again */
 };
+
+static int total_width(const struct table *table)
+{
+	int width = 0;
+
+	vec_each(column, table->columns)
+		width += column->width;
+	return width;
+}
+
+/* The space between the columns goes first, and only then the ends of the names. */
+static void fit_columns(struct tasks_view *self)
+{
+	struct table *table = &self->tasks.table;
+	struct table_spacing spacing = { .margin = 1, .gutter = 2, .widest_content = WIDEST_TEXT };
+	int room = self->shown.view.area.width - 1;
+
+	table_measure(table, MOST_MEASURED, text_width);
+	table_space_out(table, spacing);
+	if (total_width(table) > room) {
+		spacing.gutter = 1;
+		table_space_out(table, spacing);
+	}
+	table_squeeze(table, (struct table_squeezing){ .comfortable = COMFORTABLE_TEXT, .narrowest = NARROWEST_TEXT },
+		      room);
+	self->fitted_width = self->shown.view.area.width;
+}
+
+static void fill(struct tasks_view *self, const struct state_history *history)
+{
+	task_table_fill(&self->tasks, history, &self->choice, NULL);
+	self->fitted_width = 0;
+}
 
 static enum pace refresh(struct view *view)
 {
 	struct tasks_view *self = (struct tasks_view *)view;
 	const struct state_history *history = document_history(view->document);
 
-	if (!history)
-		return PACE_WAITING;
-	if (!self->tasks.history)
-		task_table_fill(&self->tasks, history);
-	return PACE_DONE;
+	if (history && !self->tasks.history)
+		fill(self, history);
+	if (self->fitted_width != view->area.width)
+		fit_columns(self);
+	return history ? PACE_DONE : PACE_WAITING;
 }
 
 static const struct source *source_of(const struct view *view, const struct task_stats *stats)
@@ -26,29 +63,64 @@ static const struct source *source_of(const struct view *view, const struct task
 	return view->document->trace->recording->sources.at[stats->source];
 }
 
-static void format_row(const struct view *view, size_t row, struct line *out)
+static const char *why_empty(const struct view *view)
 {
 	const struct tasks_view *self = (const struct tasks_view *)view;
 
-	table_view_format_row(view, row, out);
-	if (recording_has_several(view->document->trace->recording))
-		line_printf(out, ROLE_QUIET, "  %s", source_of(view, task_table_stats(&self->tasks, row))->name);
+	if (!self->tasks.history)
+		return document_history_status(view->document);
+	for (size_t i = 0; self->choice.is_real_time_only && i < view->document->trace->recording->sources.count; i++)
+		if (state_history_coverage(self->tasks.history, i)->has_kind[STATE_SWITCH])
+			return "No task has a real-time priority of its own. R shows all tasks.";
+	return caveat_of_no_switches(view->document->trace);
 }
 
-static const char *why_empty(const struct view *view)
+/* The cursor stays on its task, if that is still listed. */
+static void toggle_real_time(struct tasks_view *self)
 {
-	if (!((const struct tasks_view *)view)->tasks.history)
-		return document_history_status(view->document);
-	return caveat_of_no_switches(view->document->trace);
+	struct view *view = &self->shown.view;
+	struct task_table *tasks = &self->tasks;
+	const struct task_stats *current = tasks->table.row_count ? task_table_stats(tasks, view->cursor) : NULL;
+
+	self->choice.is_real_time_only = !self->choice.is_real_time_only;
+	tasks->table.columns.at[0].title = self->choice.is_real_time_only ? "real-time task" : NULL;
+	self->fitted_width = 0;
+	if (!tasks->history)
+		return;
+	fill(self, tasks->history);
+	view->cursor = view->top = 0;
+	for (size_t line = 0; line < tasks->table.row_count; line++)
+		if (task_table_stats(tasks, line) == current)
+			view->cursor = line;
+}
+
+/* The user may choose the order while the rows are still to come. */
+static bool perform_sorting(struct tasks_view *self, enum action action)
+{
+	struct table_sorting sorting = self->tasks.table.sorting;
+
+	if (!table_sorting_perform(&sorting, self->tasks.table.columns.count, action))
+		return false;
+	task_table_sort(&self->tasks, sorting);
+	self->shown.view.cursor = self->shown.view.top = 0;
+	/* The column that is sorted by may have been dropped. */
+	self->fitted_width = 0;
+	return true;
 }
 
 static bool perform(struct view *view, enum action action)
 {
-	struct task_table *tasks = &((struct tasks_view *)view)->tasks;
+	struct tasks_view *self = (struct tasks_view *)view;
+	struct task_table *tasks = &self->tasks;
 
-	/* The user may choose the order while the rows are still to come. */
+	if (action == ACT_TASKS_REAL_TIME) {
+		toggle_real_time(self);
+		return true;
+	}
+	if (perform_sorting(self, action))
+		return true;
 	if (!tasks->table.row_count)
-		return table_sorting_perform(&tasks->table.sorting, tasks->table.columns.count, action);
+		return false;
 	const struct task_stats *stats = task_table_stats(tasks, view->cursor);
 	SCOPED(text) filter = { 0 };
 
@@ -61,7 +133,7 @@ static bool perform(struct view *view, enum action action)
 		host_toggle_lane(view, source_of(view, stats), stats->id, &stats->last);
 		return true;
 	default:
-		return table_view_perform(view, action);
+		return false;
 	}
 }
 
@@ -76,7 +148,7 @@ struct view *tasks_view_new(struct browser *browser)
 		.scopes = IN(TASKS) | IN(TABLE) | IN(MOVING) | IN(GENERAL),
 		.refresh = refresh,
 		.row_count = table_view_row_count,
-		.format_row = format_row,
+		.format_row = table_view_format_row,
 		.format_heading = table_view_format_heading,
 		.why_empty = why_empty,
 		.perform = perform,
@@ -85,7 +157,8 @@ struct view *tasks_view_new(struct browser *browser)
 	struct tasks_view *self = NEW(struct tasks_view);
 
 	self->shown = (struct table_view){ .view = view_for(browser, &ops, "Tasks"), .table = &self->tasks.table };
-	self->tasks = task_table_make(self->shown.view.document->trace);
+	self->tasks = task_table_make(self->shown.view.document->trace, FORMAT_TEXT);
+	self->tasks.table.is_brief = true;
 	self->tasks.table.at_least_sign = glyph(GLYPH_AT_LEAST);
 	return &self->shown.view;
 }
