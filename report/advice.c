@@ -60,9 +60,15 @@ const char *advice_for_path(struct schedule *schedule, const struct path *path)
 		return NULL;
 	switch (leaf->longest.cause) {
 	case CAUSE_CPU_BUSY:
+		if (!leaf->is_probable)
+			return NULL;
+		return is_met(subject, NEED_TIMERS)
+			       ? "The wait's end was not seen, so a cgroup may have been throttled instead."
+			       : "To tell a busy CPU from a cgroup's throttling, record timer.";
 	case CAUSE_CFS_THROTTLING:
-		return is_met(subject, NEED_TIMERS) ? NULL
-						    : "To tell a cgroup's throttling from a busy CPU, record timer.";
+		return leaf->is_probable ? "The kernel has no event for throttling. To be sure, see nr_throttled in "
+					   "the cgroup's cpu.stat."
+					 : NULL;
 	case CAUSE_NOT_PREEMPTED:
 		return is_met(subject, NEED_INTERRUPTS)
 			       ? "To see where preemption was off, record preemptirq, or with the preemptirqsoff "

@@ -106,7 +106,7 @@ static void say_delay(const struct wording *wording, const struct delay *delay)
 	if (is_own && piece->cause == CAUSE_UNKNOWN) {
 		say(wording, " cannot be followed for ");
 		say_duration(wording, delay->cause_time);
-		say(wording, ":\nit had not been seen yet, had exited, or events are missing.");
+		say(wording, ":\nevents are missing there, or it had not been seen yet, or had exited.");
 		return;
 	}
 	if (is_own && piece->cause == CAUSE_SLEEP) {

@@ -147,7 +147,7 @@ enum scope_level {
 	X(TASK_EVENTS, TASKS, "Enter", "Only events by this task or about it", "its events", 0) \
 	X(TASK_LANE, TASKS, "P", "Give it a lane in the timeline, or take that away", "pin", 1) \
 	X(TASK_WHY, TASKS, "w", "Explain its time; its longest wait, if the table is sorted by that", "why", 0) \
-	X(TASKS_REAL_TIME, TASKS, "R", "Only real-time tasks, or all again", "RT only", 2) \
+	X(TASKS_REAL_TIME, TASKS, "R", "Only real-time tasks, or all again", "RT only", 0) \
 	X(SPAN_WHY, LATENCY, "w", "Explain this span, or this row's longest", "why", 0) \
 	X(SPAN_BEGIN, LATENCY, "Enter", "Go to the event that begins it", "event", 0) \
 	X(SPAN_END, LATENCY, "e", "Go to the event that ends it") \

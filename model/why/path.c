@@ -39,8 +39,8 @@ static enum cause cause_of_waiting(const struct walk *walk, const struct stretch
 	return priority_outranks(waiter, turn->priority) ? CAUSE_PRIORITY_INVERSION : CAUSE_CPU_BUSY;
 }
 
-/* For a task that runs or waits, this goes through the turns of its CPU. */
-static void follow_cpu(struct walk *walk, const struct stretch *stretch, struct window window)
+/* For a task that runs or waits, this goes through the turns of its CPU. @wait is NULL if it runs. */
+static void follow_cpu(struct walk *walk, const struct wait *wait, const struct stretch *stretch, struct window window)
 {
 	while (!is_empty(window)) {
 		struct turn turn = schedule_turn(walk->schedule, stretch->cpu, window.from);
@@ -54,14 +54,15 @@ static void follow_cpu(struct walk *walk, const struct stretch *stretch, struct 
 		}
 		if (length_of(within(during, turn.longest_begin, turn.longest_end)) > length_of(during) / 2)
 			piece.name = turn.longest;
-		if (stretch->status == STATUS_RUNNABLE)
+		if (wait)
 			piece.cause = cause_of_waiting(walk, stretch, &turn, window.via);
 		else
 			piece.priority = turn.priority;
-		if (cause_has_holder(piece.cause)) {
+		if (wait && cause_has_holder(piece.cause)) {
 			piece.culprit = turn.task;
 			piece.culprit_priority = turn.priority;
 			piece.evidence = turn.since;
+			piece.is_probable = wait->may_be_throttled;
 		}
 		add_between_interrupts(walk, piece, during);
 	}
@@ -90,12 +91,12 @@ static void follow_part_of_wait(struct walk *walk, const struct wait *wait, cons
 		return;
 	}
 	vec_each(throttling, wait->throttlings) {
-		follow_cpu(walk, part, within(window, INT64_MIN, throttling->from));
+		follow_cpu(walk, wait, part, within(window, INT64_MIN, throttling->from));
 		add_piece(walk, piece_of_throttling(walk, part, throttling),
 			  within(window, throttling->from, throttling->to));
 		window = within(window, throttling->to, INT64_MAX);
 	}
-	follow_cpu(walk, part, window);
+	follow_cpu(walk, wait, part, window);
 }
 
 /* Returns the end of what it has explained, which is at least that of @part. */
@@ -119,7 +120,7 @@ void follow_task(struct walk *walk, int32_t task, struct window window)
 		int64_t explained = stretch.end;
 
 		if (stretch.status == STATUS_RUNNING)
-			follow_cpu(walk, &stretch, during);
+			follow_cpu(walk, NULL, &stretch, during);
 		else if (stretch.status == STATUS_RUNNABLE)
 			explained = follow_wait(walk, &stretch, window);
 		else if (status_is_asleep(stretch.status))

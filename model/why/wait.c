@@ -14,6 +14,7 @@
 /* Ordinary tasks that share a CPU take turns of up to the second of these, unless the recording shows shorter ones. */
 #define SHORTEST_SLICE (4 * MILLISECOND)
 #define USUAL_LONGEST_SLICE (12 * MILLISECOND)
+#define UNFAIR_SLICE (USUAL_LONGEST_SLICE * 3 / 2)
 
 enum { MOST_TURNS_BACK = 64, WAITS_COMPARED = 4, MOST_STRETCHES_BACK = 24 };
 
@@ -267,14 +268,20 @@ static void find_busy_cfs(struct schedule *schedule, struct wait *wait)
 {
 	struct clue expiry;
 
-	if (!wait->has_ended || time_difference(wait->end, wait->begin) < SHORTEST_SLICE ||
-	    !find_cfs_timer(schedule, wait->begin, wait->end, &expiry))
+	if (time_difference(wait->end, wait->begin) < SHORTEST_SLICE)
+		return;
+	if (!wait->has_ended || !schedule_subject(schedule)->has_clue[CLUE_TIMER_EXPIRY]) {
+		wait->may_be_throttled =
+			has_unfair_turns(schedule, wait->parts.at, wait->begin, wait->end, UNFAIR_SLICE);
+		return;
+	}
+	if (!find_cfs_timer(schedule, wait->begin, wait->end, &expiry))
 		return;
 	int64_t usual = usual_wait(schedule, wait), renewed = expiry.position.time;
 	int64_t unusual = usual + usual / 2;
 
 	if (time_difference(renewed, wait->begin) > unusual && time_difference(wait->end, renewed) <= 2 * usual &&
-	    has_unfair_turns(schedule, wait->parts.at, wait->begin, renewed, MIN(unusual, USUAL_LONGEST_SLICE * 3 / 2)))
+	    has_unfair_turns(schedule, wait->parts.at, wait->begin, renewed, MIN(unusual, UNFAIR_SLICE)))
 		vec_push(wait->throttlings, (struct throttling){ .from = wait->begin,
 								 .to = renewed,
 								 .cause = CAUSE_CFS_THROTTLING,

@@ -23,6 +23,7 @@ struct wait {
 	int64_t begin, end;
 	bool has_ended;	       /* it was seen to get a CPU */
 	bool has_moved_unseen; /* it got another CPU than the one it was queued for, so its holders are not known */
+	bool may_be_throttled; /* it is too long for fair sharing, and the timer that would tell was not seen */
 	VEC(struct stretch) parts;
 	VEC(struct throttling) throttlings; /* in time order */
 };

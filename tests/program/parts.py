@@ -210,17 +210,19 @@ class Comparison:
                     total[part["pid"], part["cpu"]] += part["duration"]
             wrong += [f"holder {key}" for key in totals[0] if not self.is_near(totals[0][key], totals[1][key], 100)]
         if not self.part.lacks_types:
-            wrong += self.wrong_causes(ours["path"], theirs["path"])
+            wrong += self.wrong_causes(ours, theirs)
         self.counts["explanations"] += ours["duration"] is not None
         if wrong:
             yield f"why {at}: in {wrong}, {ours} is not {theirs}"
 
-    def wrong_causes(self, ours: list[Record], theirs: list[Record]) -> Iterator[str]:
+    def wrong_causes(self, ours: Record, theirs: Record) -> Iterator[str]:
         """A part may know less, and so stop at a sleep, but may not name another cause or culprit."""
-        for piece in ours:
+        # Only the end of a wait, and the timers in it, tell a cgroup's throttling from a busy CPU.
+        untold = ("unknown", "cfs-throttling") if ours["ran"] is None or self.part.filter or self.part.cpus else ("unknown",)
+        for piece in ours["path"]:
             middle = (piece["begin"] + piece["end"]) // 2
-            other = next((other for other in theirs if other["begin"] <= middle < other["end"]), None)
-            if other and piece["cause"] not in ("unknown", "sleep") and other["cause"] != "unknown" and \
+            other = next((other for other in theirs["path"] if other["begin"] <= middle < other["end"]), None)
+            if other and piece["cause"] not in ("unknown", "sleep") and other["cause"] not in untold and \
                     piece["end"] - piece["begin"] > 4 * self.slack and \
                     any(piece[key] != other[key] for key in ("cause", "pid", "by_pid")):
                 yield f"cause at {middle}: {piece['cause']} {piece['pid']} for {other['cause']} {other['pid']}"

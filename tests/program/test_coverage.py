@@ -139,7 +139,7 @@ class Cuts(CoverageTest):
         cut = self.export("dat", "--since", f"{(longest['begin'] + longest['end']) // 2}ns", SAMPLE)
         why = self.records(*words, cut)[0]
         self.assertEqual((why["duration"], why["parts"]), (longest["duration"], []))
-        self.assertRegex(self.text(*words, cut), r"[5-9]\d\.\d%  not known")
+        self.assertRegex(self.text(*words, cut), r"[5-9]\d\.\d%  unknown")
 
     def test_a_cut_of_a_cut_keeps_what_the_first_left_out(self) -> None:
         first = self.export("dat", "--cpu", "0,1", LOST)

@@ -38,7 +38,7 @@ ALL = [
     Screen("histogram", "disk-work.dat", [("8", "DURATION"), ("\t\t\t\t", "log scale")]),
     Screen("why", "disk-work.dat", [("8", "DURATION"), ("w", "Causes, from")]),
     Screen("findings", "causes/inversion.dat", [("D", "To see more")]),
-    Screen("path", "causes/chain.dat", [(":goto 193.752561189\r", "#"), ("w", "Causes, from")]),
+    Screen("path", "causes/chain.dat", [(":goto 193.752411478\r", "#"), ("w", "Causes, from")]),
     Screen("path-lanes", "causes/inversion.dat", [("D", "To see more"), ("\r", "Causes, from"), ("P", "On the path")]),
     Screen("statistics", "armv7l-events.dat", [("9Bcall_site\rObytes_alloc\r", "bytes_alloc of")]),
     Screen("graph", GRAPH, [("8", "DURATION"), ("\r", "DETAILS")]),

@@ -108,6 +108,28 @@ static bool perform_sorting(struct tasks_view *self, enum action action)
 	return true;
 }
 
+static void explain(struct tasks_view *self, const struct task_stats *stats)
+{
+	struct view *view = &self->shown.view;
+	struct event_range range = host_range(view);
+	int64_t last = stats->has_died ? stats->last.time : self->tasks.history->sources[stats->source].last_time;
+	struct question question = { .asks = ASK_RANGE,
+				     .position = position_of_absent_event(last),
+				     .source = source_of(view, stats),
+				     .task = stats->id,
+				     .begin = stats->first_time,
+				     .end = last };
+
+	if (task_table_is_sorted_by_longest_wait(&self->tasks) && stats->longest_wait_end != NO_TIME) {
+		question.asks = ASK_WAIT;
+		question.position = position_of_absent_event(stats->longest_wait_end - 1);
+	} else if (range.from.time < range.to.time && !event_range_has_all_times(&range)) {
+		question.begin = range.from.time;
+		question.end = range.to.time;
+	}
+	host_explain(view, question);
+}
+
 static bool perform(struct view *view, enum action action)
 {
 	struct tasks_view *self = (struct tasks_view *)view;
@@ -128,6 +150,9 @@ static bool perform(struct view *view, enum action action)
 	case ACT_TASK_EVENTS:
 		task_table_phrase(tasks, view->cursor, &filter);
 		host_show_filtered(view, (struct choice){ .text = text_terminated(&filter), .is_from_pane = true });
+		return true;
+	case ACT_TASK_WHY:
+		explain(self, stats);
 		return true;
 	case ACT_TASK_LANE:
 		host_toggle_lane(view, source_of(view, stats), stats->id, &stats->last);
