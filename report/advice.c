@@ -70,7 +70,7 @@ const char *advice_for_path(struct schedule *schedule, const struct path *path)
 					   "the cgroup's cpu.stat."
 					 : NULL;
 	case CAUSE_NOT_PREEMPTED:
-		return is_met(subject, NEED_INTERRUPTS)
+		return !leaf->is_probable || is_met(subject, NEED_INTERRUPTS)
 			       ? "To see where preemption was off, record preemptirq, or with the preemptirqsoff "
 				 "tracer."
 			       : "To tell this from RT throttling, record irq and irq_vectors.";

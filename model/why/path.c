@@ -62,7 +62,8 @@ static void follow_cpu(struct walk *walk, const struct wait *wait, const struct 
 			piece.culprit = turn.task;
 			piece.culprit_priority = turn.priority;
 			piece.evidence = turn.since;
-			piece.is_probable = wait->may_be_throttled;
+			piece.is_probable =
+				wait->may_be_throttled || turn_may_hide_throttling(walk->schedule, stretch, &turn);
 		}
 		add_between_interrupts(walk, piece, during);
 	}

@@ -81,6 +81,14 @@ static struct resched_signs signs_between(struct schedule *schedule, uint16_t cp
 	return signs;
 }
 
+bool turn_may_hide_throttling(struct schedule *schedule, const struct stretch *part, const struct turn *turn)
+{
+	int64_t from = MAX(part->since.time, turn->since.time), to = MIN(part->end, turn->end);
+
+	return turn->task && is_of_lower_class(turn, part) && time_difference(to, from) > LONGEST_RESCHEDULING &&
+	       signs_between(schedule, part->cpu, from, to).wanted_since == INT64_MAX;
+}
+
 /* Finds for how much of a lower class's turn the task was passed over, from @from on. */
 static bool find_passing_over(struct schedule *schedule, const struct stretch *part, const struct turn *turn,
 			      int64_t queued, int64_t from, struct throttling *found)
@@ -185,6 +193,19 @@ static void settle_deadline(struct schedule *schedule, struct wait *wait)
 	make_one_throttling(wait, wait->begin, to);
 }
 
+/*
+ * A wait that ended with no timer had another cause, such as a scheduler in BPF. And a woken task may seem passed over
+ * merely because its wakeup is still under way.
+ */
+static bool may_be_throttled_unseen(struct schedule *schedule, const struct wait *wait)
+{
+	struct clue expiry;
+
+	if (wait->has_ended && schedule_subject(schedule)->has_clue[CLUE_TIMER_EXPIRY])
+		return find_expiry(schedule, NULL, wait->throttlings.at[0].from, wait->end, &expiry);
+	return !wait->parts.at[0].is_woken || !schedule_subject(schedule)->coverage->wakes_early;
+}
+
 /* An ordinary task was passed over for the idle task. */
 static void settle_idle_cfs(struct schedule *schedule, struct wait *wait)
 {
@@ -198,9 +219,7 @@ static void settle_idle_cfs(struct schedule *schedule, struct wait *wait)
 	if (find_cfs_timer(schedule, first->from, wait->end, &expiry)) {
 		first->evidence = expiry.position;
 		to = MAX(to, expiry.position.time);
-	} else if (wait->has_ended && schedule_subject(schedule)->has_clue[CLUE_TIMER_EXPIRY] &&
-		   !find_expiry(schedule, NULL, first->from, wait->end, &expiry)) {
-		/* It ended with no timer, so something else kept it waiting, such as a scheduler in BPF. */
+	} else if (!may_be_throttled_unseen(schedule, wait)) {
 		wait->throttlings.count = 0;
 		return;
 	} else {
@@ -291,7 +310,7 @@ static void find_busy_cfs(struct schedule *schedule, struct wait *wait)
 
 static void find_throttlings(struct schedule *schedule, struct wait *wait)
 {
-	if (wait->has_moved_unseen || time_difference(wait->end, wait->begin) < SHORTEST_THROTTLING)
+	if (time_difference(wait->end, wait->begin) < SHORTEST_THROTTLING)
 		return;
 	find_passed_over_stretches(schedule, wait);
 	if (!wait->throttlings.count && class_of_priority(wait->parts.at[0].priority) == CLASS_FAIR)
@@ -302,13 +321,14 @@ static void find_throttlings(struct schedule *schedule, struct wait *wait)
 		settle_deadline(schedule, wait);
 }
 
-static void settle_cpu(const struct coverage *coverage, struct wait *wait)
+/* Returns false if the CPU is only a guess from where the task ran. */
+static bool settle_cpu(const struct coverage *coverage, struct wait *wait)
 {
 	struct stretch *last = vec_last(wait->parts);
 	uint16_t queued_on = last->cpu;
 
 	if (!wait->has_ended || last->ran_on == queued_on || last->ran_on == CPU_UNKNOWN)
-		return;
+		return true;
 	/* The wakeup did not tell the CPU, or came before it was chosen. A cut may have left out a migration, though.
 	 */
 	bool was_untold = (queued_on == CPU_UNKNOWN || (coverage->wakes_early && last->is_woken)) &&
@@ -318,6 +338,7 @@ static void settle_cpu(const struct coverage *coverage, struct wait *wait)
 	vec_each(part, wait->parts)
 		if (was_untold && part->cpu == queued_on)
 			part->cpu = last->ran_on;
+	return false;
 }
 
 struct wait wait_of(struct schedule *schedule, const struct stretch *part)
@@ -343,7 +364,7 @@ struct wait wait_of(struct schedule *schedule, const struct stretch *part)
 		vec_push(wait.parts, *part);
 	wait.end = vec_last(wait.parts)->end;
 	wait.has_ended = vec_last(wait.parts)->ending == STRETCH_ENDS;
-	settle_cpu(schedule_subject(schedule)->coverage, &wait);
-	find_throttlings(schedule, &wait);
+	if (settle_cpu(schedule_subject(schedule)->coverage, &wait))
+		find_throttlings(schedule, &wait);
 	return wait;
 }

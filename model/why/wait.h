@@ -31,3 +31,9 @@ struct wait {
 /* Returns the wait that @part is of. */
 struct wait wait_of(struct schedule *schedule, const struct stretch *part);
 void wait_free(struct wait *wait);
+
+/*
+ * Could the task have been throttled in the turn of a lower class, for all that is seen? It was not if that was short,
+ * or the scheduler was seen to want the holder gone.
+ */
+bool turn_may_hide_throttling(struct schedule *schedule, const struct stretch *part, const struct turn *turn);

@@ -217,8 +217,9 @@ class Comparison:
 
     def wrong_causes(self, ours: Record, theirs: Record) -> Iterator[str]:
         """A part may know less, and so stop at a sleep, but may not name another cause or culprit."""
-        # Only the end of a wait, and the timers in it, tell a cgroup's throttling from a busy CPU.
-        untold = ("unknown", "cfs-throttling") if ours["ran"] is None or self.part.filter or self.part.cpus else ("unknown",)
+        # No event tells of throttling, and the signs of it may be among those that are left out.
+        lacks_signs = ours["ran"] is None or self.part.filter or self.part.cpus or any(cause["probable"] for cause in ours["causes"])
+        untold = ("unknown", "rt-throttling", "deadline-throttling", "cfs-throttling") if lacks_signs else ("unknown",)
         for piece in ours["path"]:
             middle = (piece["begin"] + piece["end"]) // 2
             other = next((other for other in theirs["path"] if other["begin"] <= middle < other["end"]), None)
