@@ -27,6 +27,7 @@ from program import DATA, ROOT, ProgramTest, run
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TRACE_DATS = ["cyclictest.dat", "armv7l-events.dat", "s390x-function-graph.dat"]
 PERF_DATAS = ["perf-callchain.data", "perf-group-read.data"]
+SAMPLES = {path.name: path for path in (*DATA.glob("causes/*"), *DATA.iterdir())}
 CODE_BLOCK = re.compile(r"^```.*\n((?s:.*?))^```$|(?<=\n\n)((?: {4}.*\n)+)", re.MULTILINE)
 
 
@@ -61,7 +62,7 @@ def commands_in(page: str) -> Iterator[tuple[list[str], list[str]]]:
 
 
 def samples_named(words: list[str]) -> set[str]:
-    return {word for option, word in zip(["", *words], words) if option != "-o"} & set(os.listdir(DATA))
+    return {word for option, word in zip(["", *words], words) if option != "-o"} & set(SAMPLES)
 
 
 def copy(source: Path, target: Path) -> None:
@@ -83,7 +84,7 @@ class Commands(ProgramTest):
             (folder / "config/trnav").mkdir(parents=True)
             (folder / "config/trnav/config").write_text(config)
             for word in samples_named(words):
-                copy(DATA / word, folder / word)
+                copy(SAMPLES[word], folder / word)
             while True:
                 with open(stand_in, "rb") as piped:
                     done = run(*words, cwd=folder, stdin=piped, stdout=subprocess.PIPE, errors="replace",

@@ -8,7 +8,7 @@ from browsing import BrowserTest, shown_time
 from program import DATA, ProgramTest, Record, run
 
 SAMPLE = "cyclictest.dat"
-BOOSTS = "inheritance.dat"
+BOOSTS = "causes/inheritance.dat"
 LOW, HIGH, MID = 175, 176, 177
 FIGURES = ("run", "wait", "max_wait", "switches", "migrations")
 
@@ -137,7 +137,7 @@ class Tasks(ProgramTest):
 
     def test_formats(self) -> None:
         tasks = self.records("tasks", SAMPLE, BOOSTS)
-        self.assertEqual({task["file"] for task in tasks}, {SAMPLE, BOOSTS})
+        self.assertEqual({task["file"] for task in tasks}, {SAMPLE, "inheritance.dat"})
         self.assertEqual(list(csv.DictReader(self.lines("tasks", SAMPLE, BOOSTS, "--format", "csv"))),
                          [{name: str(value) for name, value in task.items()} for task in tasks])
         lines = self.lines("tasks", BOOSTS, "--sort", "prio")
