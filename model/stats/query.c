@@ -15,12 +15,14 @@ static void push_key(struct stats_query *query, enum group_key_kind kind, struct
 }
 
 /* A mistyped column is no field either, and the expression's error would not think of it. */
-static void suggest_column(struct slice name, struct error *err)
+static void suggest_column(const struct stats_query *query, struct slice name, struct error *err)
 {
 	struct nearest nearest = { .wanted = name };
 
 	for (const char *const *column = group_key_names; *column; column++)
 		nearest_offer(&nearest, slice_of(*column));
+	for (size_t i = 0; i < query->extra_key_count; i++)
+		nearest_offer(&nearest, slice_of(query->extra_keys[i]));
 	if (!strstr(err->text, "no field") || !nearest.best.len || nearest.distance > 1 + name.len / 5)
 		return;
 	err->is_set = false;
@@ -49,6 +51,13 @@ static bool add_key(struct stats_query *query, struct trace *trace, struct slice
 	vec_each(key, query->keys)
 		if (slice_is(name, key->name))
 			return error_set(err, 0, "\"%s\" is there already", key->name);
+	for (size_t i = 0; i < query->extra_key_count; i++) {
+		if (slice_is(name, query->extra_keys[i])) {
+			push_key(query, BY_EXTRA, name, name, NULL);
+			vec_last(query->keys)->extra = i;
+			return true;
+		}
+	}
 	while (kind < BY_EXPRESSION && !slice_is(name, group_key_names[kind]))
 		kind++;
 	if (kind < BY_EXPRESSION) {
@@ -63,7 +72,7 @@ static bool add_key(struct stats_query *query, struct trace *trace, struct slice
 	else if (is_field)
 		err->offset += name.len - source.len;
 	else
-		suggest_column(name, err);
+		suggest_column(query, name, err);
 	return expression;
 }
 

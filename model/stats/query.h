@@ -16,7 +16,9 @@ enum group_key_kind {
 	BY_FILE,
 	/* These need the decoded row. */
 	BY_CONTEXT,
-	BY_EXPRESSION
+	BY_EXPRESSION,
+	/* Statistics have none of these; see @extra_keys. */
+	BY_EXTRA
 };
 
 struct group_key {
@@ -24,10 +26,15 @@ struct group_key {
 	const char *name;   /* as it was typed */
 	const char *source; /* the expression's text */
 	struct filter *expression;
+	size_t extra; /* its place in the query's @extra_keys */
 };
 
 /* All zeros is an empty query. */
 struct stats_query {
+	/* Whoever groups other things than events may name more keys here, before setting them. They hide fields. */
+	const char *const *extra_keys;
+	size_t extra_key_count;
+
 	VEC(struct group_key) keys;
 	struct filter *measure; /* NULL if events are only counted */
 	const char *measure_text;

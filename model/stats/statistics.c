@@ -1,9 +1,7 @@
 #include "model/stats/statistics.h"
 
-#include <ctype.h>
-
 #include "base/text/number.h"
-#include "loader/kernel/context_flags.h"
+#include "model/stats/key_values.h"
 
 enum { CACHED_LABELS = 1 << 12, NO_VALUE = UINT32_MAX };
 
@@ -62,37 +60,9 @@ static inline bool find_cached_label(struct worker_sums *sums, size_t key, uint1
 	return false;
 }
 
-static uint32_t text_label(struct worker_sums *sums, struct slice text)
-{
-	return groups_add_label(&sums->groups, (struct label){ .kind = LABEL_TEXT, .text = text });
-}
-
 static uint32_t name_label(struct worker_sums *sums, const struct task_label *name)
 {
-	return name->answer.is_known ? text_label(sums, name->shown)
-				     : groups_add_label(&sums->groups, (struct label){ .kind = LABEL_UNKNOWN });
-}
-
-static uint32_t label_from_index(struct worker_sums *sums, enum group_key_kind kind, const struct stream *stream,
-				 int64_t value)
-{
-	SCOPED(text) text = { 0 };
-
-	if (kind == BY_CPU || kind == BY_PID) {
-		bool is_known = kind == BY_CPU ? value != CPU_UNKNOWN : task_is_recorded((int32_t)value);
-
-		return groups_add_label(&sums->groups, (struct label){ .kind = is_known ? LABEL_NUMBER : LABEL_UNKNOWN,
-								       .number = number_of((uint64_t)value, true) });
-	}
-	if (kind == BY_EVENT)
-		type_full_name(recording_type(stream->recording, (uint16_t)value), &text);
-	else if (kind == BY_SYSTEM)
-		text_string(&text, type_plain_system(recording_type(stream->recording, (uint16_t)value)));
-	else if (kind == BY_BUFFER)
-		buffer_full_title(stream->buffer, &text);
-	else
-		text_string(&text, stream->source->name);
-	return text_label(sums, text_slice(&text));
+	return groups_add_label(&sums->groups, label_of_task(name));
 }
 
 static void find_key_labels(const struct stats_pass *pass, struct worker_sums *sums, struct formatter *formatter,
@@ -128,36 +98,11 @@ static void find_key_labels(const struct stats_pass *pass, struct worker_sums *s
 				value = task;
 
 			if (!find_cached_label(sums, i, 0, (uint64_t)value, &slot))
-				slot->label = label_from_index(sums, kind, stream, value);
+				slot->label = groups_add_label(&sums->groups,
+							       key_label_indexed(kind, stream, value, &sums->text));
 			known->labels[i] = slot->label;
 		}
 	}
-}
-
-/* Is it a number in any base and with any padding, and not a name, a function or a device's "8,0"? */
-static bool is_numeral(struct slice text)
-{
-	text = slice_trim(text);
-	slice_eat(&text, "-");
-	bool looks_it = slice_eat(&text, "0x") || text.len >= 8 || (text.len && isdigit((unsigned char)text.at[0]));
-
-	for (size_t i = 0; i < text.len; i++)
-		looks_it &= !!isxdigit((unsigned char)text.at[i]);
-	return looks_it;
-}
-
-static uint32_t label_of_number(struct worker_sums *sums, const struct filter *expression, struct formatter *formatter,
-				const struct row *row, struct number number)
-{
-	const struct field *field = expression_field(expression, row->type);
-	struct value shown = field ? expression_shown(expression, formatter, row) : (struct value){ 0 };
-
-	if (shown.kind == VALUE_TEXT && shown.text.len && !is_numeral(shown.text))
-		return text_label(sums, shown.text);
-	bool is_address = field && !field->is_signed && !number.is_negative && (field->is_pointer || number.bits >> 48);
-
-	return groups_add_label(&sums->groups,
-				(struct label){ .kind = is_address ? LABEL_ADDRESS : LABEL_NUMBER, .number = number });
 }
 
 static uint32_t label_of_row(struct worker_sums *sums, const struct group_key *key, size_t index,
@@ -166,24 +111,23 @@ static uint32_t label_of_row(struct worker_sums *sums, const struct group_key *k
 	struct cached_label *slot;
 
 	if (key->kind == BY_CONTEXT) {
-		struct context_flags context = context_flags_of(row->type, row->payload);
+		uint64_t hash;
 
-		if (!context.is_known)
+		if (!key_hash_row(key, formatter, row, &hash))
 			return NO_VALUE;
-		if (find_cached_label(sums, index, 0, (unsigned)context.flags << 8 | context.preempt_count, &slot))
-			return slot->label;
-		sums->text.len = 0;
-		context_flags_letters(context, &sums->text);
-		return slot->label = text_label(sums, text_slice(&sums->text));
+		if (!find_cached_label(sums, index, 0, hash, &slot))
+			slot->label = groups_add_label(&sums->groups, key_label_row(key, formatter, row, &sums->text));
+		return slot->label;
 	}
 	struct value value = expression_value(key->expression, formatter, row);
 
 	if (value.kind != VALUE_NUMBER)
-		return value.kind == VALUE_TEXT ? text_label(sums, value.text) : NO_VALUE;
+		return value.kind == VALUE_TEXT ? groups_add_label(&sums->groups, label_of_text(value.text)) : NO_VALUE;
 	/* Nothing else tells a negative number from the large one with the same bits. */
 	if (!find_cached_label(sums, index + (value.number.is_negative ? MOST_GROUP_KEYS : 0), row->type->number,
 			       value.number.bits, &slot))
-		slot->label = label_of_number(sums, key->expression, formatter, row, value.number);
+		slot->label = groups_add_label(&sums->groups,
+					       key_label_number(key->expression, formatter, row, value.number));
 	return slot->label;
 }
 
