@@ -1,12 +1,17 @@
 #include "report/span_table.h"
 
+#include "base/text/escape.h"
 #include "loader/kernel/syscalls.h"
+#include "model/stats/statistics.h"
 
 enum span_column {
 	SPAN_NAME,
 	SPAN_FULL_NAME,
 	SPAN_CONTEXT,
 	SPAN_TASK,
+	SPAN_PRIORITY,
+	SPAN_STATE,
+	SPAN_PREV_STATE,
 	SPAN_FILE,
 	SPAN_RESULT,
 	SPAN_RETURN_VALUE,
@@ -29,6 +34,7 @@ enum span_column {
 	SPAN_FROM,
 	SPAN_UNDER,
 	SPAN_SHARE_SO_FAR,
+	SPAN_FIRST_KEY, /* each further key has the next number */
 };
 
 static const struct table_column columns[] = {
@@ -36,6 +42,9 @@ static const struct table_column columns[] = {
 	[SPAN_FULL_NAME] = { .name = "name", .type = CELL_TEXT },
 	[SPAN_CONTEXT] = { .name = "mode", .type = CELL_TEXT },
 	[SPAN_TASK] = { .name = "task", .type = CELL_TASK },
+	[SPAN_PRIORITY] = { .name = "prio", .type = CELL_PRIORITY },
+	[SPAN_STATE] = { .name = "state", .type = CELL_TEXT },
+	[SPAN_PREV_STATE] = { .name = "prev_state", .title = "state", .type = CELL_TEXT },
 	[SPAN_FILE] = { .name = "file", .type = CELL_TEXT },
 	[SPAN_RESULT] = { .name = "result", .type = CELL_TEXT },
 	[SPAN_RETURN_VALUE] = { .name = "ret", .type = CELL_INTEGER },
@@ -44,13 +53,13 @@ static const struct table_column columns[] = {
 	[SPAN_BEGIN] = { .name = "begin", .type = CELL_TIME },
 	[SPAN_END] = { .name = "end", .type = CELL_TIME },
 	[SPAN_DURATION] = { .name = "duration", .type = CELL_DURATION },
-	[SPAN_RUNNING] = { .name = "running", .type = CELL_DURATION },
+	[SPAN_RUNNING] = { .name = "running", .type = CELL_DURATION, .drop_rank = 2 },
 	[SPAN_BLOCKED] = { .name = "blocked", .type = CELL_DURATION },
 	[SPAN_SELF] = { .name = "self", .type = CELL_DURATION },
 	[SPAN_COUNT] = { .name = "count", .type = CELL_INTEGER },
 	[SPAN_ERRORS] = { .name = "errors", .type = CELL_INTEGER },
 	[SPAN_TOTAL] = { .name = "total", .type = CELL_DURATION },
-	[SPAN_MIN] = { .name = "min", .type = CELL_DURATION },
+	[SPAN_MIN] = { .name = "min", .type = CELL_DURATION, .drop_rank = 1 },
 	[SPAN_MEAN] = { .name = "mean", .type = CELL_DURATION },
 	[SPAN_MEDIAN] = { .name = "median", .type = CELL_DURATION },
 	[SPAN_P99] = { .name = "p99", .type = CELL_DURATION },
@@ -63,6 +72,11 @@ static const struct table_column columns[] = {
 static struct cell text_cell(const char *text)
 {
 	return (struct cell){ .is_unknown = !text, .text = slice_of(text ?: "") };
+}
+
+static struct cell priority_cell(int16_t priority)
+{
+	return (struct cell){ .is_unknown = priority == NO_PRIORITY, .number = priority };
 }
 
 static struct cell percentile_cell(const struct distribution *durations, unsigned percent)
@@ -128,12 +142,9 @@ static struct cell result_cell(const struct source *source, int64_t result, stru
 	return (struct cell){ .text = text_slice(scratch) };
 }
 
-/* A span that is paired on a key belongs to the task of its beginning. */
 static const struct position *naming_position(const struct latencies *latencies, const struct span_row *row)
 {
-	if (row->group)
-		return &row->group->naming;
-	return latencies->reader ? &row->span->begin : &row->span->end;
+	return row->group ? &row->group->naming : span_naming(latencies->kind, row->span);
 }
 
 static struct cell span_cell(const struct latencies *latencies, const struct span_row *row, enum span_column column,
@@ -155,6 +166,12 @@ static struct cell span_cell(const struct latencies *latencies, const struct spa
 		return (struct cell){
 			.task = { .source = source, .id = span->task, .naming = naming_position(latencies, row) }
 		};
+	case SPAN_PRIORITY:
+		return priority_cell(row->group ? row->group->priority : span->priority);
+	case SPAN_STATE:
+		return text_cell(status_names[span->status]);
+	case SPAN_PREV_STATE:
+		return text_cell(span->prev_state ? labels_text(latencies->labels, span->prev_state) : NULL);
 	case SPAN_FILE:
 		return text_cell(source->name);
 	case SPAN_RESULT:
@@ -176,12 +193,53 @@ static struct cell span_cell(const struct latencies *latencies, const struct spa
 	}
 }
 
+/* These frames are the tracer's and the scheduler's, and begin nearly every stack. */
+static bool is_common_frame(struct slice frame)
+{
+	static const char *const prefixes[] = { "trace_event_", "perf_trace_", "__traceiter_", "event_triggers_" };
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (slice_eat(&frame, prefixes[i]))
+			return true;
+	return slice_is(frame, "__schedule") || slice_is(frame, "schedule");
+}
+
+/* People see only the start of a stack, so for them it starts where stacks begin to differ. */
+static struct slice without_common_frames(struct slice stack)
+{
+	size_t gap = strlen(FRAME_SEPARATOR);
+
+	for (const char *next; (next = memmem(stack.at, stack.len, FRAME_SEPARATOR, gap));) {
+		struct slice frame = { .at = stack.at, .len = (size_t)(next - stack.at) };
+
+		if (!is_common_frame(frame))
+			break;
+		stack = slice_from(stack, frame.len + gap);
+	}
+	return stack;
+}
+
+static struct cell key_cell(const struct span_table *spans, const struct latency_group *group, size_t number)
+{
+	const struct span_keys *keys = spans->latencies->keys;
+	const struct group_key *key = &keys->query.keys.at[number];
+	struct label label = span_keys_label(keys, group->combination, number);
+
+	if (span_key_is(key, SPAN_KEY_PRIORITY))
+		return (struct cell){ .is_unknown = label.kind == LABEL_UNKNOWN, .number = (int64_t)label.number.bits };
+	if (span_key_is(key, SPAN_KEY_STACK) && spans->is_for_people && label.kind == LABEL_TEXT)
+		label.text = without_common_frames(label.text);
+	return (struct cell){ .key = label };
+}
+
 static struct cell cell_at(const struct table *table, size_t number, const struct table_column *column,
 			   struct text *scratch)
 {
 	const struct span_table *spans = (const struct span_table *)table;
 	const struct span_row *row = &spans->rows.at[number];
 
+	if (column->id >= SPAN_FIRST_KEY)
+		return key_cell(spans, row->group, column->id - SPAN_FIRST_KEY);
 	switch (column->id) {
 	case SPAN_COUNT:
 		return (struct cell){ .number = (int64_t)row->count };
@@ -208,12 +266,56 @@ static void add_column(struct span_table *spans, enum span_column id)
 	add_column_if(spans, id, true);
 }
 
-static void add_name_columns(struct span_table *spans, bool is_for_people)
+static void add_name_columns(struct span_table *spans)
 {
 	bool has_context = span_kind_has_several_contexts(spans->latencies->kind);
 
-	add_column(spans, has_context && is_for_people ? SPAN_FULL_NAME : SPAN_NAME);
-	add_column_if(spans, SPAN_CONTEXT, has_context && !is_for_people);
+	add_column(spans, has_context && spans->is_for_people ? SPAN_FULL_NAME : SPAN_NAME);
+	add_column_if(spans, SPAN_CONTEXT, has_context && !spans->is_for_people);
+}
+
+/* People need no column in which nothing is known. */
+static void add_task_columns(struct span_table *spans)
+{
+	add_column(spans, SPAN_TASK);
+	add_column_if(spans, SPAN_PRIORITY, spans->is_for_people && spans->latencies->has_priorities);
+}
+
+/* A record needs distinct names, but a key may have that of a figure, as the field "count" of sys_enter_read does. */
+static const char *member_name(struct span_table *spans, const char *key)
+{
+	SCOPED(text) name = { 0 };
+
+	for (enum span_column column = SPAN_RUNNING; column <= SPAN_MAX; column++)
+		if (strcmp(key, columns[column].name) == 0)
+			text_string(&name, "fields.");
+	text_string(&name, key);
+	return arena_string(&spans->names, text_slice(&name));
+}
+
+static void add_key_column(struct span_table *spans, const struct group_key *key)
+{
+	unsigned number = (unsigned)(key - spans->latencies->keys->query.keys.at);
+
+	table_add_column(&spans->table,
+			 (struct table_column){ .name = member_name(spans, key->name),
+						.title = key->name,
+						.type = span_key_is(key, SPAN_KEY_PRIORITY) ? CELL_PRIORITY : CELL_KEY,
+						.id = SPAN_FIRST_KEY + number });
+}
+
+/* A stack would push the figures out of people's sight. Returns its key if it was left out, to be added after them. */
+static const struct group_key *add_key_columns(struct span_table *spans)
+{
+	const struct group_key *stack = NULL;
+
+	vec_each(key, spans->latencies->keys->query.keys) {
+		if (spans->is_for_people && span_key_is(key, SPAN_KEY_STACK))
+			stack = key;
+		else
+			add_key_column(spans, key);
+	}
+	return stack;
 }
 
 static void add_part_columns(struct span_table *spans)
@@ -225,29 +327,61 @@ static void add_part_columns(struct span_table *spans)
 	add_column_if(spans, SPAN_SELF, part == SPAN_PART_SELF);
 }
 
-static void make_summary(struct span_table *spans, bool is_for_people)
+/* The groups come with the longest span first, so the table is sorted by the last of these. */
+static void add_longest_column(struct span_table *spans)
+{
+	spans->table.sorting.column = spans->table.columns.count;
+	add_column(spans, SPAN_MAX);
+}
+
+static void add_figure_columns(struct span_table *spans)
+{
+	add_column(spans, SPAN_COUNT);
+	add_column(spans, SPAN_TOTAL);
+	add_column(spans, SPAN_MIN);
+	add_column(spans, SPAN_MEAN);
+	add_column(spans, SPAN_MEDIAN);
+	add_column(spans, SPAN_P99);
+	add_longest_column(spans);
+	add_part_columns(spans);
+	add_column_if(spans, SPAN_ERRORS, spans->latencies->kind->has_result);
+}
+
+static void add_stack_columns(struct span_table *spans, const struct group_key *stack)
+{
+	add_column(spans, SPAN_COUNT);
+	add_column(spans, SPAN_TOTAL);
+	add_longest_column(spans);
+	add_key_column(spans, stack);
+	spans->ends_with_stack = true;
+}
+
+static void make_summary(struct span_table *spans)
 {
 	const struct latencies *latencies = spans->latencies;
+	const struct group_key *stack = NULL;
+	bool is_of_one_file = spans->page == PAGE_BY_TASK || spans->page == PAGE_BY_CPU;
 
 	if (spans->page == PAGE_BY_NAME)
-		add_name_columns(spans, is_for_people);
+		add_name_columns(spans);
+	else if (spans->page == PAGE_BY_TASK)
+		add_task_columns(spans);
+	else if (spans->page == PAGE_BY_CPU)
+		add_column(spans, SPAN_CPU);
 	else
-		add_column(spans, spans->page == PAGE_BY_TASK ? SPAN_TASK : SPAN_CPU);
-	add_column(spans, SPAN_COUNT);
-	for (enum span_column column = SPAN_TOTAL; column <= SPAN_MAX; column++)
-		add_column(spans, column);
-	/* The groups come with the longest span first. */
-	spans->table.sorting.column = spans->table.columns.count - 1;
-	add_part_columns(spans);
-	add_column_if(spans, SPAN_ERRORS, latencies->kind->has_result);
-	add_column_if(spans, SPAN_FILE,
-		      spans->page != PAGE_BY_NAME && recording_has_several(latencies->trace->recording));
+		stack = add_key_columns(spans);
+	if (stack)
+		add_stack_columns(spans, stack);
+	else
+		add_figure_columns(spans);
+	add_column_if(spans, SPAN_FILE, is_of_one_file && recording_has_several(latencies->trace->recording));
+	add_column_if(spans, SPAN_PRIORITY, spans->page == PAGE_BY_TASK && !spans->is_for_people);
 	vec_each(group, latencies->groups[spans->page])
 		vec_push(spans->rows,
 			 (struct span_row){ .span = &group->longest, .group = group, .count = group->durations.count });
 }
 
-static void make_histogram(struct span_table *spans, bool is_for_people)
+static void make_histogram(struct span_table *spans)
 {
 	const struct distribution *all = &spans->latencies->all.durations;
 	uint64_t counts[LOG2_BUCKET_COUNT], so_far = 0;
@@ -257,7 +391,7 @@ static void make_histogram(struct span_table *spans, bool is_for_people)
 	spans->table.bars = BARS_LOGARITHMIC;
 	spans->table.bar_column = spans->table.columns.count;
 	add_column(spans, SPAN_COUNT);
-	add_column_if(spans, SPAN_SHARE_SO_FAR, is_for_people);
+	add_column_if(spans, SPAN_SHARE_SO_FAR, spans->is_for_people);
 	/* The shortest come first, which for numbers is the reversed order. */
 	spans->table.sorting.is_reversed = true;
 	distribution_log2_counts(all, counts);
@@ -272,25 +406,30 @@ static void make_histogram(struct span_table *spans, bool is_for_people)
 	}
 }
 
-static void make_list(struct span_table *spans, bool is_for_people)
+static void make_list(struct span_table *spans)
 {
 	const struct latencies *latencies = spans->latencies;
 	const struct span_kind *kind = latencies->kind;
+	bool is_for_people = spans->is_for_people;
 
 	add_column_if(spans, SPAN_BEGIN, !is_for_people);
 	add_column_if(spans, SPAN_END, !is_for_people);
 	add_column(spans, SPAN_DURATION);
 	add_column_if(spans, SPAN_BEGIN, is_for_people);
 	add_column(spans, SPAN_CPU);
-	add_column(spans, SPAN_TASK);
-	/* A wakeup is named after its task, which people need not see twice. */
-	if (!kind->is_wakeup || !is_for_people)
-		add_name_columns(spans, is_for_people);
+	add_task_columns(spans);
+	add_column_if(spans, SPAN_PREV_STATE, kind->is_sleep && is_for_people);
+	/* A wait is named after its task, which people need not see twice. */
+	if (!span_kind_is_wait_for_cpu(kind) || !is_for_people)
+		add_name_columns(spans);
 	add_part_columns(spans);
 	add_column_if(spans, SPAN_RESULT, kind->has_result && is_for_people);
 	add_column_if(spans, SPAN_RETURN_VALUE, kind->has_result && !is_for_people);
 	add_column_if(spans, SPAN_ERRNO, kind->has_result && !is_for_people);
 	add_column_if(spans, SPAN_FILE, recording_has_several(latencies->trace->recording));
+	add_column_if(spans, SPAN_PRIORITY, !is_for_people);
+	add_column_if(spans, SPAN_STATE, kind->is_sleep && !is_for_people);
+	add_column_if(spans, SPAN_PREV_STATE, kind->is_sleep && !is_for_people);
 	vec_each(span, latencies->longest)
 		vec_push(spans->rows, (struct span_row){ .span = span });
 }
@@ -300,16 +439,16 @@ struct span_table span_table_make(const struct latencies *latencies, enum page p
 	struct span_table spans = {
 		.table = { .cell = cell_at, .trace = latencies->trace, .is_in_ticks = latencies->is_in_ticks },
 		.latencies = latencies,
-		.page = page
+		.page = page,
+		.is_for_people = format == FORMAT_TEXT
 	};
-	bool is_for_people = format == FORMAT_TEXT;
 
 	if (page == PAGE_LONGEST)
-		make_list(&spans, is_for_people);
+		make_list(&spans);
 	else if (page == PAGE_HISTOGRAM)
-		make_histogram(&spans, is_for_people);
+		make_histogram(&spans);
 	else
-		make_summary(&spans, is_for_people);
+		make_summary(&spans);
 	spans.table.row_count = spans.rows.count;
 	table_scale_bars(&spans.table);
 	return spans;
@@ -319,16 +458,29 @@ void span_table_free(struct span_table *spans)
 {
 	table_free(&spans->table);
 	vec_free(spans->rows);
+	arena_free(&spans->names);
+}
+
+static void write_title(const struct latencies *latencies, enum page page, struct text *out)
+{
+	static const char *const titles[PAGE_COUNT] = { [PAGE_BY_NAME] = "By name",
+							[PAGE_BY_TASK] = "By task",
+							[PAGE_BY_CPU] = "By CPU",
+							[PAGE_BY_KEYS] = "By ",
+							[PAGE_HISTOGRAM] = "Histogram, with bars on a log scale",
+							[PAGE_LONGEST] = "Longest" };
+
+	text_printf(out, "\n%s", titles[page]);
+	for (size_t i = 0; page == PAGE_BY_KEYS && i < latencies->keys->query.keys.count; i++) {
+		text_string(out, i ? ", " : "");
+		escape_for_display(out, slice_of(latencies->keys->query.keys.at[i].name));
+	}
+	text_char(out, '\n');
 }
 
 void span_table_write(const struct latencies *latencies, enum page page, enum row_format format, size_t most,
 		      struct text *out)
 {
-	static const char *const titles[PAGE_COUNT] = { [PAGE_BY_NAME] = "By name",
-							[PAGE_BY_TASK] = "By task",
-							[PAGE_BY_CPU] = "By CPU",
-							[PAGE_HISTOGRAM] = "Histogram, with bars on a log scale",
-							[PAGE_LONGEST] = "Longest" };
 	static const struct table_text_style style = {
 		.spacing = { .margin = 2, .gutter = 2 }, .bar_width = 36, .before_more = "  and ", .after_more = " more"
 	};
@@ -337,7 +489,7 @@ void span_table_write(const struct latencies *latencies, enum page page, enum ro
 	if (format != FORMAT_TEXT) {
 		table_write_records(&spans.table, format, most, out);
 	} else if (spans.table.row_count) {
-		text_printf(out, "\n%s\n", titles[page]);
+		write_title(latencies, page, out);
 		table_write_text(&spans.table, &style, most, out);
 	}
 }
@@ -349,10 +501,27 @@ void span_table_write_one(struct span_table *spans, enum row_format format, cons
 	table_write_record(&spans->table, format, 0, out);
 }
 
+static void print_key_values(const struct span_table *spans, size_t line, struct text *out)
+{
+	const char *lead = "";
+
+	for (size_t column = 0; column < spans->table.columns.count; column++) {
+		if (spans->table.columns.at[column].id < SPAN_FIRST_KEY)
+			continue;
+		text_string(out, lead);
+		table_print_cell(&spans->table, line, column, out);
+		lead = " ";
+	}
+}
+
 void span_table_print_subject(const struct span_table *spans, size_t line, struct text *out)
 {
 	const struct span_row *row = &spans->rows.at[table_row_at(&spans->table, line)];
 
+	if (spans->page == PAGE_BY_KEYS) {
+		print_key_values(spans, line, out);
+		return;
+	}
 	if (row->group) {
 		table_print_cell(&spans->table, line, 0, out);
 		return;
@@ -363,7 +532,19 @@ void span_table_print_subject(const struct span_table *spans, size_t line, struc
 	cell_print(&spans->table, CELL_TASK, &task, out);
 }
 
-void latencies_describe(const struct latencies *latencies, bool is_narrowed, struct text *out)
+static void explain_absence(const struct latencies *latencies, const struct latency_query *query, struct text *out)
+{
+	if (!trace_has_time(latencies->trace))
+		text_string(out, "; this recording has no times");
+	else if (latencies->missing_events.len)
+		text_printf(out, "; record %.*s", SLICE_ARGS(text_slice(&latencies->missing_events)));
+	else if (query->tasks.is_real_time_only && latencies->has_any_span && !latencies->has_priorities)
+		text_string(out, " with a known priority; record sched_switch");
+	else if (latency_query_narrows(query))
+		text_string(out, " among those selected");
+}
+
+void latencies_describe(const struct latencies *latencies, const struct latency_query *query, struct text *out)
 {
 	static const struct {
 		const char *words;
@@ -383,12 +564,16 @@ void latencies_describe(const struct latencies *latencies, bool is_narrowed, str
 		text_string(out, figures[i].words);
 		cell_print(&(struct table){ .is_in_ticks = latencies->is_in_ticks }, CELL_DURATION, &cell, out);
 	}
-	if (!has_any && !trace_has_time(latencies->trace))
-		text_string(out, "; this recording has no times");
-	else if (!has_any && is_narrowed)
-		text_string(out, " among those selected");
-	else if (!has_any && kind->events)
-		text_printf(out, "; record %s", kind->events);
+	if (!has_any)
+		explain_absence(latencies, query, out);
+}
+
+bool latencies_describe_overflow(const struct latencies *latencies, struct error *err)
+{
+	if (latencies->has_too_many_groups)
+		error_set(err, NO_OFFSET, "there are over %s groups; use a filter, or coarser keys",
+			  grouped(MOST_GROUPS).text);
+	return latencies->has_too_many_groups;
 }
 
 bool latencies_describe_doubts(const struct latencies *latencies, struct text *out)

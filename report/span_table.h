@@ -5,7 +5,7 @@
 #include "report/table_writer.h"
 
 /* The first ones are numbered as the groupings are. */
-enum page { PAGE_BY_NAME, PAGE_BY_TASK, PAGE_BY_CPU, PAGE_HISTOGRAM, PAGE_LONGEST, PAGE_COUNT };
+enum page { PAGE_BY_NAME, PAGE_BY_TASK, PAGE_BY_CPU, PAGE_BY_KEYS, PAGE_HISTOGRAM, PAGE_LONGEST, PAGE_COUNT };
 
 struct span_row {
 	const struct span *span;	   /* NULL in an empty row of a histogram */
@@ -19,6 +19,9 @@ struct span_table {
 	const struct latencies *latencies;
 	enum page page;
 	VEC(struct span_row) rows;
+	bool is_for_people;
+	bool ends_with_stack; /* its last column is far too wide to fit, and must not be cut */
+	struct arena names;
 };
 
 /*
@@ -34,11 +37,15 @@ void span_table_write(const struct latencies *latencies, enum page page, enum ro
 /* Writes any span as a record. @spans must be a PAGE_LONGEST table, and loses its own rows. */
 void span_table_write_one(struct span_table *spans, enum row_format format, const struct span *span, struct text *out);
 
-/* Writes the name, task or CPU that a summary's row stands for. On the other pages, it writes the row's task. */
+/* Writes the name, task, CPU or values that a summary's row stands for. On the other pages, it writes the row's task.
+ */
 void span_table_print_subject(const struct span_table *spans, size_t line, struct text *out);
 
-/* Writes "36,105 wakeup spans: median ~1.2 ms, p99 ~30.1 ms, longest 117 ms", or why there are none. */
-void latencies_describe(const struct latencies *latencies, bool is_narrowed, struct text *out);
+/* Writes "36,105 wakeup spans: median ~1.2 ms, p99 ~30.1 ms, longest 117 ms", or why @query found none. */
+void latencies_describe(const struct latencies *latencies, const struct latency_query *query, struct text *out);
+
+/* Sets @err if the pass was stopped by too many groups, and then returns true. */
+bool latencies_describe_overflow(const struct latencies *latencies, struct error *err);
 
 /* Writes what was counted apart. Returns false, with nothing written, if nothing was. */
 bool latencies_describe_doubts(const struct latencies *latencies, struct text *out);

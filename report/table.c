@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text/escape.h"
+#include "loader/kernel/scheduler.h"
 #include "model/times.h"
 
 void table_free(struct table *table)
@@ -79,6 +80,16 @@ static void print_task(const struct table *table, const struct task_cell *task, 
 	escape_for_display(out, text_slice(&label));
 }
 
+static void print_priority(int64_t priority, struct text *out)
+{
+	struct short_text shown = priority_text((int)priority);
+
+	if (shown.text[0])
+		text_string(out, shown.text);
+	else
+		text_signed(out, priority);
+}
+
 void cell_print(const struct table *table, enum cell_type type, const struct cell *cell, struct text *out)
 {
 	bool is_brief = table->is_brief || cell->accuracy == ACCURACY_ROUGH;
@@ -109,6 +120,9 @@ void cell_print(const struct table *table, enum cell_type type, const struct cel
 	case CELL_TIME:
 		text_string(out, time_text(cell->number, table->is_in_ticks).text);
 		break;
+	case CELL_PRIORITY:
+		print_priority(cell->number, out);
+		break;
 	case CELL_PERCENT:
 		text_printf(out, "%" PRId64 ".%02" PRId64 "%%", cell->number / 100, cell->number % 100);
 		break;
@@ -138,6 +152,8 @@ static long double value_of(const struct table *table, size_t row, size_t column
 
 	if (type == CELL_MEAN)
 		return distribution_mean(cell.values);
+	if (type == CELL_PRIORITY)
+		return cell.is_unknown ? INT64_MIN : -cell.number;
 	if (type != CELL_SUM)
 		return cell.number;
 	int64_t sum = distribution_sum(cell.values);

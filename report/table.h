@@ -15,10 +15,11 @@ enum cell_type {
 	CELL_INTEGER,
 	CELL_DURATION,
 	CELL_TIME,
-	CELL_PERCENT, /* in hundredths of a percent */
-	CELL_SUM,     /* of a distribution, where it may need more than 64 bits */
-	CELL_MEAN,    /* of a distribution */
-	CELL_WORDED,  /* a number that its maker has put in words; it cannot be sorted */
+	CELL_PRIORITY, /* the kernel's number in a record, and "RT 80" for people; the most urgent sorts first */
+	CELL_PERCENT,  /* in hundredths of a percent */
+	CELL_SUM,      /* of a distribution, where it may need more than 64 bits */
+	CELL_MEAN,     /* of a distribution */
+	CELL_WORDED,   /* a number that its maker has put in words; it cannot be sorted */
 };
 
 enum accuracy { ACCURACY_EXACT, ACCURACY_ROUGH /* within 1% */, ACCURACY_AT_LEAST };

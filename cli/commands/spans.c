@@ -1,4 +1,5 @@
 /* `trnav spans` finds the spans of one kind, or of a join, and prints their summaries or lists them. */
+#include "base/text/nearest.h"
 #include "cli/commands/commands.h"
 #include "cli/select.h"
 #include "report/span_table.h"
@@ -13,12 +14,7 @@ struct output_choice {
 
 static bool read_output_choice(const struct arguments *arguments, struct output_choice *choice)
 {
-	enum grouping grouping = 0;
-
-	while (arguments->by && grouping < GROUPING_COUNT && strcmp(arguments->by, grouping_names[grouping]) != 0)
-		grouping++;
-	if (grouping == GROUPING_COUNT)
-		return complain("--by: \"%s\" is not name, task or cpu", arguments->by);
+	enum grouping grouping = arguments->by ? grouping_named(arguments->by) : GROUP_BY_NAME;
 	size_t top = (size_t)MIN(arguments->top, SIZE_MAX);
 
 	if (arguments->by && arguments->shows_histogram && arguments->format != FORMAT_TEXT)
@@ -57,6 +53,52 @@ static struct latencies *choose_spans(const struct arguments *arguments, struct 
 	return NULL;
 }
 
+static bool set_keys(const struct arguments *arguments, const struct output_choice *choice, struct latencies *latencies)
+{
+	struct error err = { 0 };
+
+	return !choice->rows[PAGE_BY_KEYS] || latencies_set_keys(latencies, arguments->by, &err) ||
+	       complain_about_input("--by", arguments->by, &err);
+}
+
+struct name_search {
+	struct task_choice choice;
+	int32_t id; /* of the names that are being visited */
+	bool is_found;
+	struct nearest nearest;
+	struct arena names;
+};
+
+static void offer_name(void *context, const struct task_name *name)
+{
+	struct name_search *search = context;
+
+	search->is_found |= task_choice_has(&search->choice, search->id, name->text, NO_PRIORITY);
+	nearest_offer(&search->nearest, arena_slice(&search->names, slice_of(name->text)));
+}
+
+/* Complains and returns false if no task has ever had that name. The trace must be indexed. */
+static bool check_task_name(struct trace *trace, const char *typed)
+{
+	struct name_search search = { .choice = { .name = typed },
+				      .id = TASK_UNKNOWN,
+				      .nearest = { .wanted = slice_of(typed) } };
+	const char *dash = strrchr(typed, '-');
+	struct task_choice suffix = { 0 };
+
+	names_visit_all(trace->names, offer_name, &search);
+	if (dash && task_choice_parse(&suffix, dash + 1) && suffix.has_id) {
+		search.id = suffix.id;
+		names_visit(trace->names, suffix.id, offer_name, &search);
+	}
+	if (!search.is_found && search.nearest.best.len)
+		complain("--task: no task is named \"%s\"; did you mean %.*s?", typed, SLICE_ARGS(search.nearest.best));
+	else if (!search.is_found)
+		complain("--task: no task is named \"%s\"", typed);
+	arena_free(&search.names);
+	return search.is_found;
+}
+
 struct listing {
 	enum row_format format;
 	struct span_table table;
@@ -77,12 +119,13 @@ static bool list_span(void *context, const struct span *span)
 }
 
 /* Writes the summary and the doubts. If the output is records, they go to standard error instead. */
-static void add_remarks(const struct latencies *latencies, bool is_narrowed, enum row_format format, struct text *out)
+static void add_remarks(const struct latencies *latencies, const struct latency_query *query, enum row_format format,
+			struct text *out)
 {
 	SCOPED(text) summary = { 0 };
 	SCOPED(text) doubts = { 0 };
 
-	latencies_describe(latencies, is_narrowed, &summary);
+	latencies_describe(latencies, query, &summary);
 	latencies_describe_doubts(latencies, &doubts);
 	if (format == FORMAT_TEXT)
 		text_printf(out, "%s\n%s%s", text_terminated(&summary), text_terminated(&doubts),
@@ -93,14 +136,13 @@ static void add_remarks(const struct latencies *latencies, bool is_narrowed, enu
 		complain("%s", text_terminated(&doubts));
 }
 
-static bool print_spans(const struct arguments *arguments, const struct output_choice *choice,
-			struct latencies *latencies, struct selection *selection)
+static enum exit_status print_spans(const struct arguments *arguments, const struct output_choice *choice,
+				    struct latencies *latencies, struct selection *selection)
 {
 	struct listing listing = { .format = arguments->format,
 				   .table = span_table_make(latencies, PAGE_LONGEST, arguments->format) };
 	struct latency_query query = { .event_range = event_range_whole(latencies->trace, selection),
-				       .has_task = arguments->tasks.has_id,
-				       .task = arguments->tasks.id,
+				       .tasks = arguments->tasks,
 				       .name = arguments->name,
 				       .most_listed = choice->rows[PAGE_LONGEST],
 				       .visit = choice->lists_all ? list_span : NULL,
@@ -112,19 +154,26 @@ static bool print_spans(const struct arguments *arguments, const struct output_c
 		wait_counted(latencies->trace, selection);
 	if (choice->lists_all)
 		table_write_records(&listing.table.table, arguments->format, 0, &listing.text);
-	bool is_written = latencies_gather(latencies, &query, &shown_progress);
+	bool is_done = latencies_gather(latencies, &query, &shown_progress);
+	enum exit_status status = EXIT_USAGE;
+	struct error err = { 0 };
 
 	progress_hide();
-	if (is_written) {
-		add_remarks(latencies, latency_query_narrows(&query), arguments->format, &listing.text);
+	if (latencies_describe_overflow(latencies, &err)) {
+		complain("--by: %s", err.text);
+	} else if (!is_done) {
+		status = output_failure();
+	} else if (!query.tasks.name || latencies->all.durations.count ||
+		   check_task_name(latencies->trace, query.tasks.name)) {
+		add_remarks(latencies, &query, arguments->format, &listing.text);
 		for (enum page page = 0; page < PAGE_COUNT; page++)
 			if (choice->rows[page])
 				span_table_write(latencies, page, arguments->format, choice->rows[page], &listing.text);
-		is_written = output(text_slice(&listing.text));
+		status = output(text_slice(&listing.text)) ? EXIT_DONE : output_failure();
 	}
 	span_table_free(&listing.table);
 	text_free(&listing.text);
-	return is_written;
+	return status;
 }
 
 enum exit_status command_spans(const struct arguments *arguments, struct trace *trace)
@@ -138,7 +187,10 @@ enum exit_status command_spans(const struct arguments *arguments, struct trace *
 
 	if (!latencies)
 		return EXIT_USAGE;
-	bool is_written = print_spans(arguments, &choice, latencies, filter_stack_top(&stack));
+	enum exit_status status = EXIT_USAGE;
+
+	if (set_keys(arguments, &choice, latencies))
+		status = print_spans(arguments, &choice, latencies, filter_stack_top(&stack));
 	bool gave_up = latencies_gave_up(latencies);
 
 	latencies_free(latencies);
@@ -146,5 +198,5 @@ enum exit_status command_spans(const struct arguments *arguments, struct trace *
 		complain("a pattern took too many steps on some events, so spans may be wrong; simplify it");
 		return EXIT_USAGE;
 	}
-	return is_written ? conclude_selection(&stack) : output_failure();
+	return status == EXIT_DONE ? conclude_selection(&stack) : status;
 }

@@ -6,9 +6,10 @@
 enum { DEVICE, SECTOR, SECTOR_COUNT, FLAGS };
 enum { MINOR_BITS = 20 };
 
-static bool read_request(const struct row *row, const struct field *const *fields, struct labels *labels,
-			 struct span_edge *edge)
+static bool read_request(const struct edge_input *input, struct span_edge *edge)
 {
+	const struct row *row = input->row;
+	const struct field *const *fields = input->fields;
 	struct slice flags = slice_of("");
 	uint64_t device, sector, sector_count;
 
@@ -26,7 +27,7 @@ static bool read_request(const struct row *row, const struct field *const *field
 
 	text_printf(&name, "%" PRIu64 ",%" PRIu64 "%s%.*s", device >> MINOR_BITS, device & ((1 << MINOR_BITS) - 1),
 		    flags.len ? " " : "", SLICE_ARGS(flags));
-	edge->label = labels_add(labels, text_slice(&name));
+	edge->label = labels_add(input->labels, text_slice(&name));
 	return true;
 }
 

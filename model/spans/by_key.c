@@ -2,6 +2,7 @@
 
 #include "model/order/merge.h"
 #include "model/spans/by_state.h"
+#include "model/spans/digests.h"
 #include "model/spans/steps.h"
 
 enum { NO_OPENING = UINT32_MAX, LEAST_TO_COMPACT = 256 };
@@ -9,8 +10,10 @@ enum { NO_OPENING = UINT32_MAX, LEAST_TO_COMPACT = 256 };
 /* An opening is a beginning that has been seen. Closed ones stay in the list until it is compacted. */
 struct opening {
 	struct span_edge edge;
+	uint64_t digest;
 	uint32_t outer; /* the opening that it nests in, or NO_OPENING */
 	uint16_t generation;
+	int16_t priority;
 	bool is_open;
 };
 
@@ -55,11 +58,11 @@ static bool has_holes(const struct edge_reader *reader)
 	return reader->format && reader->format->has_holes;
 }
 
-struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool tells_reused_ids_apart)
+struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool follows_tasks)
 {
 	if (has_scheduler_events(reader))
 		return (struct event_map_scope){ .tasks = ALL_TASK_EVENTS, .wants_wakings = true };
-	return (struct event_map_scope){ .tasks = tells_reused_ids_apart ? ONLY_BIRTHS : NO_TASK_EVENTS };
+	return (struct event_map_scope){ .tasks = follows_tasks ? ALL_TASK_EVENTS : NO_TASK_EVENTS };
 }
 
 static struct span span_of(const struct span_edge *begin, const struct span_edge *end)
@@ -69,8 +72,20 @@ static struct span span_of(const struct span_edge *begin, const struct span_edge
 			      .part = PART_UNKNOWN,
 			      .task = begin->task,
 			      .label = begin->label,
+			      .priority = NO_PRIORITY,
 			      .cpu = end->cpu,
 			      .source = end->source };
+}
+
+/* Returns the span from one opening to itself, which stands for an edge that has found no partner. */
+static struct span lone_span(const struct opening *opening)
+{
+	struct span span = span_of(&opening->edge, &opening->edge);
+
+	span.digest = digest_of_span(opening->digest, opening->digest);
+	span.generation = opening->generation;
+	span.priority = opening->priority;
+	return span;
 }
 
 static const struct buffer *buffer_at(const struct trace *trace, const struct position *position)
@@ -95,26 +110,33 @@ static void set_apart(const struct joiner *joiner, struct span span, enum doubt 
 	joiner->sink->set_apart(joiner->sink->context, &span, doubt);
 }
 
-static void open_edge(struct joiner *joiner, const struct span_edge *edge, uint16_t generation)
+static void open_edge(struct joiner *joiner, struct opening opening)
 {
-	uint32_t key = idmap_add(&joiner->keys, edge->key);
+	uint32_t key = idmap_add(&joiner->keys, opening.edge.key);
 
 	if (key == joiner->innermost.count)
 		vec_push(joiner->innermost, NO_OPENING);
-	vec_push(joiner->openings, (struct opening){ .edge = *edge,
-						     .outer = joiner->innermost.at[key],
-						     .generation = generation,
-						     .is_open = true });
+	opening.outer = joiner->innermost.at[key];
+	opening.is_open = true;
+	vec_push(joiner->openings, opening);
 	joiner->innermost.at[key] = (uint32_t)joiner->openings.count - 1;
 	joiner->open_count++;
+}
+
+/* Returns the key's number, or IDMAP_ABSENT if no span is open with it. */
+static uint32_t find_open_key(const struct joiner *joiner, uint64_t key)
+{
+	uint32_t number = idmap_find(&joiner->keys, key);
+
+	return number == IDMAP_ABSENT || joiner->innermost.at[number] == NO_OPENING ? IDMAP_ABSENT : number;
 }
 
 /* Returns the opening that was closed, or NULL if none with that key is open. */
 static const struct opening *close_innermost(struct joiner *joiner, uint64_t key)
 {
-	uint32_t number = idmap_find(&joiner->keys, key);
+	uint32_t number = find_open_key(joiner, key);
 
-	if (number == IDMAP_ABSENT || joiner->innermost.at[number] == NO_OPENING)
+	if (number == IDMAP_ABSENT)
 		return NULL;
 	struct opening *opening = &joiner->openings.at[joiner->innermost.at[number]];
 
@@ -135,9 +157,9 @@ static void compact_openings(struct joiner *joiner, bool gives_up)
 		struct opening opening = joiner->openings.at[i];
 
 		if (opening.is_open && gives_up)
-			set_apart(joiner, span_of(&opening.edge, &opening.edge), DOUBT_NO_END);
+			set_apart(joiner, lone_span(&opening), DOUBT_NO_END);
 		else if (opening.is_open)
-			open_edge(joiner, &opening.edge, opening.generation);
+			open_edge(joiner, opening);
 	}
 }
 
@@ -239,37 +261,47 @@ static unsigned gaps_that_matter(const struct edge_reader *reader)
 	return LOST_ANY | (has_scheduler_events(reader) ? CONTRADICTED : 0) | (is_by_cpu(reader) ? ON_OWN_CPU : 0);
 }
 
-static void take_span(struct joiner *joiner, const struct opening *opening, const struct span_edge *end)
+static void take_span(struct joiner *joiner, const struct opening *opening, const struct opening *closing)
 {
-	const struct span_edge *begin = &opening->edge;
+	const struct span_edge *begin = &opening->edge, *end = &closing->edge;
 	struct span span = span_of(begin, end);
-	bool is_wait = begin->effect && end->effect && begin->task == end->task && begin->source == end->source;
+	bool has_one_task = begin->task == end->task && begin->source == end->source;
+	bool is_wait = begin->effect && end->effect && has_one_task;
 
+	span.digest = digest_of_span(opening->digest, closing->digest);
 	span.generation = opening->generation;
+	span.priority = (has_one_task ? closing : opening)->priority;
 	if (is_wait && !is_wakeup_span(joiner, begin, end))
-		set_apart(joiner, span_of(begin, begin), DOUBT_NO_END);
+		set_apart(joiner, lone_span(opening), DOUBT_NO_END);
 	else if (!has_one_clock(joiner->reader->trace, &span) || (!is_wait && may_lack_edges(joiner, begin, end)))
 		set_apart(joiner, span, DOUBT_CROSSES_GAP);
 	else
 		joiner->sink->take(joiner->sink->context, &span, gaps_that_matter(joiner->reader));
 }
 
-static void take_edge(struct joiner *joiner, const struct span_edge *edge)
+static void take_edge(struct joiner *joiner, const struct span_edge *edge, uint64_t digest)
 {
+	if (edge->role == EDGE_BEGINS_OR_GOES_ON && find_open_key(joiner, edge->key) != IDMAP_ABSENT)
+		return;
+	const struct task_state *task = task_of(joiner, edge);
+	struct opening seen = { .edge = *edge,
+				.digest = digest,
+				.generation = (uint16_t)task->generation,
+				.priority = span_priority_of(task) };
 	const struct opening *open = edge->role == EDGE_NESTS ? NULL : close_innermost(joiner, edge->key);
 
 	if (edge->role == EDGE_ENDS) {
 		if (open)
-			take_span(joiner, open, edge);
+			take_span(joiner, open, &seen);
 		else
-			set_apart(joiner, span_of(edge, edge), DOUBT_NO_BEGINNING);
+			set_apart(joiner, lone_span(&seen), DOUBT_NO_BEGINNING);
 		return;
 	}
 	if (open)
-		set_apart(joiner, span_of(&open->edge, &open->edge), DOUBT_NO_END);
+		set_apart(joiner, lone_span(open), DOUBT_NO_END);
 	if (joiner->openings.count > 2 * joiner->open_count + LEAST_TO_COMPACT)
 		compact_openings(joiner, false);
-	open_edge(joiner, edge, (uint16_t)task_of(joiner, edge)->generation);
+	open_edge(joiner, seen);
 }
 
 static void take_event(struct joiner *joiner, const struct state_event *event)
@@ -287,7 +319,7 @@ static bool take_steps(void *joiner, const struct step *steps, size_t count)
 {
 	for (const struct step *step = steps; step < steps + count; step++) {
 		if (step->reader)
-			take_edge(joiner, &step->edge);
+			take_edge(joiner, &step->edge, step->digest);
 		else
 			take_event(joiner, &step->event);
 	}
@@ -319,6 +351,7 @@ bool find_spans_by_key(struct edge_reader *reader, struct event_map *event_map, 
 	}
 	struct step_pass pass = { .event_map = event_map,
 				  .readers = { reader },
+				  .keys = sink->keys,
 				  .from = POSITION_START,
 				  .to = POSITION_END,
 				  .take = take_steps,
@@ -337,28 +370,50 @@ bool find_spans_by_key(struct edge_reader *reader, struct event_map *event_map, 
 	return is_done;
 }
 
-/* Walks back from @end to the edge with the same key that it closes. @depth counts the nested spans on the way. */
+/* This is how far a walk back from an end has come. */
+struct walk_back {
+	size_t depth; /* of the nested spans that it is in */
+	bool has_begin;
+	struct span_edge begin;
+};
+
+/* Takes the next earlier edge that has the end's key. Returns true if no earlier one can matter. */
+static bool step_back(struct walk_back *walk, const struct span_edge *edge)
+{
+	if (edge->role == EDGE_ENDS) {
+		walk->depth++;
+		return false;
+	}
+	if (!walk->depth) {
+		walk->begin = *edge;
+		walk->has_begin = true;
+		return edge->role != EDGE_BEGINS_OR_GOES_ON;
+	}
+	walk->depth--;
+	return edge->role != EDGE_NESTS;
+}
+
+/* Walks back from @end to the edge with the same key that it closes. */
 static bool find_beginning(const struct edge_reader *reader, struct formatter *formatter, const struct span_edge *end,
 			   int64_t deadline, struct span_edge *begin)
 {
 	SCOPED(merge) merge = merge_start(reader->trace, reader->selection, end->position, BACKWARD, deadline);
 	struct span_edge edges[MOST_EDGES];
+	struct walk_back walk = { 0 };
 	struct row row;
 
-	for (size_t depth = 0; clock_now() < deadline && merge_next(&merge, &row) == MERGE_ROW;) {
-		for (size_t i = edge_reader_read(reader, formatter, &row, edges); i-- > 0;) {
-			if (edges[i].key != end->key)
-				continue;
-			if (edges[i].role != EDGE_ENDS && !depth) {
-				*begin = edges[i];
-				return true;
-			}
-			if (edges[i].role == EDGE_BEGINS)
-				return false;
-			depth = edges[i].role == EDGE_ENDS ? depth + 1 : depth - 1;
-		}
+	for (bool is_settled = false; !is_settled;) {
+		enum merge_status status = clock_now() < deadline ? merge_next(&merge, &row) : MERGE_OUT_OF_TIME;
+
+		if (status == MERGE_END)
+			break;
+		if (status != MERGE_ROW)
+			return false;
+		for (size_t i = edge_reader_read(reader, formatter, &row, edges); !is_settled && i-- > 0;)
+			is_settled = edges[i].key == end->key && step_back(&walk, &edges[i]);
 	}
-	return false;
+	*begin = walk.begin;
+	return walk.has_begin;
 }
 
 bool find_span_by_looking_back(const struct edge_reader *reader, const struct event_map *event_map,

@@ -3,8 +3,11 @@
 
 #include "model/spans/edge_reader.h"
 
-/* Returns which state events a pass needs beside the edges, to know which spans are sound. */
-struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool tells_reused_ids_apart);
+/*
+ * Returns which state events a pass needs beside the edges, to know which spans are sound. If it @follows_tasks, its
+ * spans also have their priorities and generations.
+ */
+struct event_map_scope scope_for_edges(const struct edge_reader *reader, bool follows_tasks);
 
 /* Gives every span of the recording to @sink. The first pass also finds the gaps. Returns false if it was stopped. */
 bool find_spans_by_key(struct edge_reader *reader, struct event_map *event_map, bool is_first_pass,

@@ -1,6 +1,7 @@
 #include "model/spans/by_state.h"
 
 #include "model/calls/graph.h"
+#include "model/spans/steps.h"
 
 /* Labels are cached by event type. No event has this type, so it is free for the names of tasks. */
 enum { TYPE_OF_TASK_NAMES = UINT16_MAX };
@@ -17,13 +18,25 @@ static uint32_t name_label(const struct span_watcher *watcher, int32_t task, con
 	return (known ? known : labels_remember(&event_map->labels, TYPE_OF_TASK_NAMES, hash, name))->label;
 }
 
+static inline uint64_t digest_between(const struct span_watcher *watcher, const struct position *begin,
+				      const struct position *end)
+{
+	if (!watcher->digests)
+		return NO_DIGEST;
+	return digest_of_span(digest_log_find(watcher->digests, begin), digest_log_find(watcher->digests, end));
+}
+
 static inline struct span span_of(const struct span_watcher *watcher, const struct task_state *task,
 				  const struct position *begin, const struct state_event *end)
 {
+	const struct position *last = end ? &end->position : begin;
+
 	return (struct span){ .begin = *begin,
-			      .end = end ? end->position : *begin,
+			      .end = *last,
 			      .part = PART_UNKNOWN,
+			      .digest = digest_between(watcher, begin, last),
 			      .task = task_shown_id(task),
+			      .priority = span_priority_of(task),
 			      .generation = (uint16_t)task->generation,
 			      .cpu = end ? end->cpu : task->cpu,
 			      .source = watcher->source };
@@ -34,21 +47,82 @@ static void set_apart(const struct span_watcher *watcher, const struct span *spa
 	watcher->sink->set_apart(watcher->sink->context, span, doubt);
 }
 
-static void status_ended(void *context, const struct task_state *task, const struct state_event *by)
+/* @switch_in is NULL if the wait's end was not seen. */
+static struct span wait_of(const struct span_watcher *watcher, const struct task_state *task,
+			   const struct position *begin, const struct state_event *switch_in)
 {
-	const struct span_watcher *watcher = context;
+	struct span span = span_of(watcher, task, begin, switch_in);
 
+	/* The task has not yet taken the priority that the switch tells. */
+	if (switch_in && switch_in->other_priority != NO_PRIORITY)
+		span.priority = switch_in->other_priority;
+	if (watcher->formatter)
+		span.label = name_label(watcher, task->id, &span.end);
+	return span;
+}
+
+static void take_time_off_cpu(const struct span_watcher *watcher, const struct span *span, bool has_end)
+{
+	if (has_end)
+		watcher->sink->take(watcher->sink->context, span, GAPS_IN_SCHEDULING);
+	else
+		set_apart(watcher, span, DOUBT_NO_END);
+}
+
+static void watch_wakeups(void *context, const struct task_state *task, const struct state_event *by)
+{
 	if (!task->has_wakeup)
 		return;
 	bool has_end = wakeup_span_ends(task, by);
-	struct span span = span_of(watcher, task, &task->wakeup, has_end ? by : NULL);
+	struct span span = wait_of(context, task, &task->wakeup, has_end ? by : NULL);
 
-	if (watcher->formatter)
-		span.label = name_label(watcher, task->id, &span.end);
-	if (has_end)
-		watcher->sink->take(watcher->sink->context, &span, GAPS_IN_SCHEDULING);
+	take_time_off_cpu(context, &span, has_end);
+}
+
+static void watch_run_queues(void *context, const struct task_state *task, const struct state_event *by)
+{
+	if (task_is_idle(task) || task->status == STATUS_RUNNING)
+		return;
+	bool comes_in = by && by->kind == STATE_SWITCH && by->other == task->id;
+
+	if (task->status == STATUS_RUNNABLE) {
+		struct span span = wait_of(context, task, &task->since, comes_in ? by : NULL);
+
+		take_time_off_cpu(context, &span, comes_in);
+	} else if (comes_in) {
+		struct span span = wait_of(context, task, &by->position, by);
+
+		set_apart(context, &span, DOUBT_NO_BEGINNING);
+	}
+}
+
+/* A sleep is named after the system call or work item that the task is in. If none is known, its state has to do. */
+static uint32_t sleep_label(const struct span_watcher *watcher, const struct task_state *task)
+{
+	if (task->contexts.count)
+		return vec_last(task->contexts)->label;
+	return task->prev_state ?: labels_add(&watcher->event_map->labels, slice_of(status_names[task->status]));
+}
+
+static void watch_sleeps(void *context, const struct task_state *task, const struct state_event *by)
+{
+	if (task_is_idle(task) || !status_is_asleep(task->status))
+		return;
+	bool is_woken = by && by->kind == STATE_WAKEUP;
+
+	/* A dump of all tasks does not tell since when they have slept. */
+	if (task->was_found_asleep && !is_woken)
+		return;
+	struct span span =
+		span_of(context, task, task->was_found_asleep ? &by->position : &task->since, is_woken ? by : NULL);
+
+	span.label = sleep_label(context, task);
+	span.prev_state = task->prev_state;
+	span.status = task->status;
+	if (task->was_found_asleep)
+		set_apart(context, &span, DOUBT_NO_BEGINNING);
 	else
-		set_apart(watcher, &span, DOUBT_NO_END);
+		take_time_off_cpu(context, &span, is_woken);
 }
 
 static void take_call(const struct span_watcher *watcher, const struct context_frame *call, bool has_left_cpu,
@@ -104,16 +178,21 @@ static void context_frame_ended(void *context, const struct task_state *task, co
 static void end_unmatched(void *context, const struct state_event *end)
 {
 	const struct span_watcher *watcher = context;
+
+	if (!(watcher->kind->contexts >> end->exec_context & 1))
+		return;
+	const struct task_state *task = system_state_find_task(watcher->system, end->actor);
 	struct span span = { .begin = end->position,
 			     .end = end->position,
+			     .digest = digest_between(watcher, &end->position, &end->position),
 			     .task = end->actor,
 			     .label = end->label,
+			     .priority = task ? span_priority_of(task) : NO_PRIORITY,
 			     .cpu = end->cpu,
 			     .source = end->source,
 			     .exec_context = end->exec_context };
 
-	if (watcher->kind->contexts >> end->exec_context & 1)
-		set_apart(watcher, &span, DOUBT_NO_BEGINNING);
+	set_apart(watcher, &span, DOUBT_NO_BEGINNING);
 }
 
 static void task_born(void *context, const struct task_state *task, const struct state_event *fork)
@@ -126,25 +205,97 @@ static void task_born(void *context, const struct task_state *task, const struct
 
 void span_watcher_start(struct span_watcher *watcher)
 {
-	watcher->system->observer = (struct observer){
-		.status_ended = watcher->kind->is_wakeup ? status_ended : NULL,
+	struct observer *observer = &watcher->system->observer;
+
+	*observer = (struct observer){
 		.context_frame_ended = context_frame_ended,
 		.end_unmatched = end_unmatched,
 		.task_born = watcher->sink->id_reused ? task_born : NULL,
 		.context = watcher,
 	};
+	if (watcher->kind->is_wakeup)
+		observer->status_ended = watch_wakeups;
+	else if (watcher->kind->is_runqueue)
+		observer->status_ended = watch_run_queues;
+	else if (watcher->kind->is_sleep)
+		observer->status_ended = watch_sleeps;
 }
 
 static void set_open_spans_apart(struct span_watcher *watcher)
 {
+	const struct observer *observer = &watcher->system->observer;
+
 	vec_each(task, watcher->system->tasks) {
-		if (watcher->kind->is_wakeup)
-			status_ended(watcher, task, NULL);
+		if (observer->status_ended)
+			observer->status_ended(watcher, task, NULL);
 		vec_each(frame, task->contexts)
 			context_frame_ended(watcher, task, frame, NULL);
 		vec_each(frame, task->calls)
 			context_frame_ended(watcher, task, frame, NULL);
 	}
+}
+
+struct event_map_scope scope_for_state(const struct span_kind *kind)
+{
+	unsigned names_of_sleeps = 1U << EXEC_SYSCALL | 1U << EXEC_WORK;
+
+	return (struct event_map_scope){ .contexts = kind->is_sleep ? names_of_sleeps : kind->contexts };
+}
+
+/* A replay that also logs the digest of each state event's row. */
+struct logging_replay {
+	struct replay *replay;
+	struct digest_log *digests;
+};
+
+static void hold_beginnings(struct digest_log *digests, const struct task_state *task)
+{
+	digest_log_hold(digests, &task->since);
+	digest_log_hold(digests, &task->wakeup);
+	vec_each(frame, task->contexts)
+		digest_log_hold(digests, &frame->began);
+	vec_each(frame, task->calls)
+		digest_log_hold(digests, &frame->began);
+}
+
+static void sweep_digests_if_due(const struct logging_replay *logging)
+{
+	const struct system_state *systems = logging->replay->systems;
+	size_t count = logging->replay->event_map->trace->recording->sources.count, tasks = 0;
+
+	for (size_t i = 0; i < count; i++)
+		tasks += systems[i].tasks.count;
+	if (!digest_log_needs_sweep(logging->digests, tasks))
+		return;
+	for (size_t i = 0; i < count; i++)
+		vec_each(task, systems[i].tasks)
+			hold_beginnings(logging->digests, task);
+	digest_log_sweep(logging->digests);
+}
+
+static bool log_and_apply(void *context, const struct step *steps, size_t count)
+{
+	const struct logging_replay *logging = context;
+
+	for (const struct step *step = steps; step < steps + count; step++) {
+		digest_log_add(logging->digests, &step->event.position, step->digest);
+		replay_apply(logging->replay, &step->event);
+	}
+	sweep_digests_if_due(logging);
+	return true;
+}
+
+static bool replay_with_digests(struct logging_replay logging, const struct span_keys *keys,
+				const struct progress *progress)
+{
+	struct step_pass pass = { .event_map = logging.replay->event_map,
+				  .keys = keys,
+				  .from = POSITION_START,
+				  .to = POSITION_END,
+				  .take = log_and_apply,
+				  .context = &logging };
+
+	return step_pass_run(&pass, progress);
 }
 
 bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_cache, const struct span_kind *kind,
@@ -154,6 +305,8 @@ bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_
 	struct span_watcher *watchers = NEW_ARRAY(struct span_watcher, count);
 	struct formatter *formatter = formatter_borrow(event_map->trace, PRINT_ONE_LINE);
 	SCOPED(replay) replay = replay_new(event_map);
+	SCOPED(digest_log) digests = { 0 };
+	bool is_done;
 
 	if (is_first_pass)
 		replay_start_learning(&replay);
@@ -161,14 +314,19 @@ bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_
 		watchers[i] = (struct span_watcher){ .sink = sink,
 						     .event_map = event_map,
 						     .formatter = formatter,
+						     .digests = sink->keys ? &digests : NULL,
 						     .source = (uint16_t)i,
 						     .kind = kind,
 						     .system = &replay.systems[i] };
 		span_watcher_start(&watchers[i]);
 	}
-	bool is_done =
-		sched_cache ? sched_cache_replay(sched_cache, &replay, progress) : replay_pass(&replay, progress);
-
+	if (sink->keys)
+		is_done = replay_with_digests((struct logging_replay){ .replay = &replay, .digests = &digests },
+					      sink->keys, progress);
+	else if (sched_cache)
+		is_done = sched_cache_replay(sched_cache, &replay, progress);
+	else
+		is_done = replay_pass(&replay, progress);
 	replay_finish(&replay);
 	for (size_t i = 0; i < count; i++)
 		set_open_spans_apart(&watchers[i]);

@@ -1,6 +1,7 @@
-/* Finds the spans that follow from the system state: wakeups, system calls, interrupts, work items and functions. */
+/* Finds the spans that follow from the system state: waits, sleeps, system calls, interrupts, work and functions. */
 #pragma once
 
+#include "model/spans/digests.h"
 #include "model/spans/span_kinds.h"
 #include "model/state/sched_cache.h"
 
@@ -8,7 +9,8 @@
 struct span_watcher {
 	const struct span_sink *sink;
 	struct event_map *event_map;
-	struct formatter *formatter; /* to name a wakeup span after its task; may be NULL */
+	struct formatter *formatter;	  /* to name a wait after its task; may be NULL */
+	const struct digest_log *digests; /* NULL unless the sink has keys */
 	uint16_t source;
 	const struct span_kind *kind;
 	struct system_state *system;
@@ -23,9 +25,12 @@ static inline bool wakeup_span_ends(const struct task_state *task, const struct 
 	return task->has_wakeup && event && event->kind == STATE_SWITCH && event->other == task->id;
 }
 
+/* Returns which state events a pass needs for that kind. */
+struct event_map_scope scope_for_state(const struct span_kind *kind);
+
 /*
- * Gives every span of that kind to @sink. @event_map must be narrowed to the kind's contexts, and @sched_cache may be
- * NULL. The first pass also finds the gaps. Returns false if it was stopped.
+ * Gives every span of that kind to @sink. @event_map must have the kind's scope. @sched_cache may be NULL, and must be
+ * if the sink has keys. The first pass also finds the gaps. Returns false if it was stopped.
  */
 bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_cache, const struct span_kind *kind,
 			 bool is_first_pass, const struct span_sink *sink, const struct progress *progress);

@@ -23,8 +23,9 @@ static bool bind_type(const struct edge_format *format, const struct event_type 
 	binding->role = event->role;
 	for (size_t i = 0; i < MOST_EDGE_FIELDS && format->fields[i].name; i++) {
 		const struct field *field = type_field(type, slice_of(format->fields[i].name));
+		bool fits = field && (format->fields[i].is_of_any_kind || field->kind == format->fields[i].kind);
 
-		binding->fields[i] = field && field->kind == format->fields[i].kind ? field : NULL;
+		binding->fields[i] = fits ? field : NULL;
 		if (!binding->fields[i] && !format->fields[i].is_optional)
 			return false;
 	}
@@ -96,7 +97,11 @@ size_t edge_reader_read(const struct edge_reader *reader, struct formatter *form
 						  .role = binding->role };
 	if (reader->join)
 		return join_read(reader->join, formatter, row, reader->labels, edges);
-	if (!reader->format->read(row, binding->fields, reader->labels, edges))
+	struct edge_input input = {
+		.row = row, .fields = binding->fields, .formatter = formatter, .labels = reader->labels
+	};
+
+	if (!reader->format->read(&input, edges))
 		return 0;
 	/* Each file has tasks and devices of its own, so only a join pairs edges across files. */
 	edges->key = hash_mixed(hash_mixed(0, edges->source), edges->key);

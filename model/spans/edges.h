@@ -4,9 +4,10 @@
 #include "model/spans/span.h"
 
 enum edge_role {
-	EDGE_BEGINS, /* an earlier one that is open with the same key then has no end */
-	EDGE_NESTS,  /* it begins a span inside any that is open with the same key */
-	EDGE_ENDS,   /* it ends the innermost open span with the same key */
+	EDGE_BEGINS,		/* an earlier one that is open with the same key then has no end */
+	EDGE_NESTS,		/* it begins a span inside any that is open with the same key */
+	EDGE_BEGINS_OR_GOES_ON, /* it changes nothing if a span is open with the same key */
+	EDGE_ENDS,		/* it ends the innermost open span with the same key */
 };
 
 /* An edge of a join may be an event of the scheduler's. This tells what it then does to the edge's task. */
@@ -28,6 +29,14 @@ struct span_edge {
 	enum edge_effect effect : 8;
 };
 
+/* An edge format reads an edge from this. */
+struct edge_input {
+	const struct row *row;
+	const struct field *const *fields; /* in the format's order, with NULL for one that is missing */
+	struct formatter *formatter;
+	struct labels *labels;
+};
+
 enum { MOST_EDGE_EVENTS = 4, MOST_EDGE_FIELDS = 4 };
 
 /*
@@ -44,17 +53,15 @@ struct edge_format {
 	struct edge_field {
 		const char *name;
 		enum field_kind kind;
-		bool is_optional;
+		bool is_of_any_kind, is_optional;
 	} fields[MOST_EDGE_FIELDS];
 
 	/*
-	 * Sets the key of @edge, and the label of a beginning, which labels_add() makes from a text. The edge comes
-	 * with its row's position, task and CPU and its event's role, and this may change those. @fields are in the
-	 * order above, with NULL for one that is missing. Any thread may call it. It returns false if the row is no
-	 * edge.
+	 * Sets the key of @edge, and the label of a beginning, which labels_add() or edge_names.h makes. The edge comes
+	 * with its row's position, task and CPU and its event's role, and this may change those. Any thread may call
+	 * it. It returns false if the row is no edge.
 	 */
-	bool (*read)(const struct row *row, const struct field *const *fields, struct labels *labels,
-		     struct span_edge *edge);
+	bool (*read)(const struct edge_input *input, struct span_edge *edge);
 
 	/*
 	 * If the format @has_holes, a cut records each edge that it left out of an open span, and the other spans stay

@@ -3,8 +3,8 @@
 #include "base/containers/heap.h"
 #include "model/spans/by_key.h"
 #include "model/spans/by_state.h"
-
-const char *const grouping_names[GROUPING_COUNT] = { "name", "task", "cpu" };
+#include "model/spans/missing_events.h"
+#include "model/stats/statistics.h"
 
 /*
  * A contradiction, such as a switch out of a task that was not running, shows that events were missing earlier. So it
@@ -23,17 +23,31 @@ struct gatherer {
 	const struct latency_query *query;
 	const struct progress *progress;
 	struct sched_cache *sched_cache;
+	struct formatter *formatter;
 	bool knows_gaps; /* an earlier pass has found them all */
 	VEC(struct held_span) held;
 	int64_t checked_until;
 	bool has_checked_too_soon;
 	struct idmap numbers[GROUPING_COUNT];
+	struct idmap priorities; /* from a task's group and a priority to an index in @priority_counts */
+	VEC(uint64_t) priority_counts;
 	struct idmap ended_tasks;    /* from task_key() to an index in @deaths */
 	VEC(struct position) deaths; /* POSITION_START for one that was not seen */
 	unsigned groupings;
 	uint32_t label;
+	VEC(bool) has_key_values; /* by combination: are they the query's? */
 	bool is_stopped;
 };
+
+enum grouping grouping_named(const char *text)
+{
+	static const char *const names[GROUP_BY_KEYS] = { "name", "task", "cpu" };
+	enum grouping grouping = 0;
+
+	while (grouping < GROUP_BY_KEYS && !slice_is(slice_trim(slice_of(text)), names[grouping]))
+		grouping++;
+	return grouping;
+}
 
 static struct latencies *latencies_alloc(struct trace *trace, const struct span_kind *kind, bool has_own_labels)
 {
@@ -65,6 +79,12 @@ struct latencies *latencies_for_join(struct trace *trace, struct join *join)
 	return latencies;
 }
 
+bool latencies_set_keys(struct latencies *latencies, const char *list, struct error *err)
+{
+	latencies->keys = span_keys_new(latencies->trace, latencies->kind, list, err);
+	return latencies->keys;
+}
+
 static void forget_spans(struct latencies *latencies)
 {
 	distribution_free(&latencies->all.durations);
@@ -74,11 +94,13 @@ static void forget_spans(struct latencies *latencies)
 		vec_free(latencies->groups[i]);
 	}
 	vec_free(latencies->longest);
+	text_free(&latencies->missing_events);
 	*latencies = (struct latencies){ .trace = latencies->trace,
 					 .kind = latencies->kind,
 					 .labels = latencies->labels,
 					 .event_map = latencies->event_map,
-					 .reader = latencies->reader };
+					 .reader = latencies->reader,
+					 .keys = latencies->keys };
 }
 
 void latencies_free(struct latencies *latencies)
@@ -87,6 +109,7 @@ void latencies_free(struct latencies *latencies)
 		return;
 	forget_spans(latencies);
 	edge_reader_free(latencies->reader);
+	span_keys_free(latencies->keys);
 	if (latencies->labels && (!latencies->event_map || latencies->labels != &latencies->event_map->labels)) {
 		labels_free(latencies->labels);
 		free(latencies->labels);
@@ -103,13 +126,57 @@ static inline bool selects_event(const struct gatherer *gatherer, const struct p
 	       (position->stream != NOT_IN_RECORDING && event_range_has(event_range, position));
 }
 
-static inline bool selects_span(const struct gatherer *gatherer, const struct span *span)
+static bool selects_task(const struct gatherer *gatherer, const struct span *span)
+{
+	const struct latencies *latencies = gatherer->latencies;
+	const struct task_choice *tasks = &gatherer->query->tasks;
+	const char *name = "";
+
+	if (tasks->name) {
+		const struct source *source = latencies->trace->recording->sources.at[span->source];
+		const struct task_label *label =
+			formatter_label(gatherer->formatter, source, span->task, span_naming(latencies->kind, span));
+
+		if (label->answer.is_known)
+			name = label->answer.name.text;
+	}
+	return task_choice_has(tasks, span->task, name, span->priority);
+}
+
+static uint32_t combination_of(struct gatherer *gatherer, const struct span *span)
+{
+	struct latencies *latencies = gatherer->latencies;
+	uint32_t combination = span_keys_classify(latencies->keys, gatherer->formatter, latencies->labels, span);
+
+	if (UNLIKELY(combination >= MOST_GROUPS))
+		gatherer->is_stopped = latencies->has_too_many_groups = true;
+	return combination;
+}
+
+static bool selects_key_values(struct gatherer *gatherer, const struct span *span)
+{
+	uint32_t combination = combination_of(gatherer, span);
+
+	while (gatherer->has_key_values.count <= combination) {
+		SCOPED(text) values = { 0 };
+
+		span_keys_identify(gatherer->latencies->keys, (uint32_t)gatherer->has_key_values.count, &values);
+		vec_push(gatherer->has_key_values, slice_is(text_slice(&values), gatherer->query->key_values));
+	}
+	return gatherer->has_key_values.at[combination];
+}
+
+static inline bool selects_span(struct gatherer *gatherer, const struct span *span)
 {
 	const struct latency_query *query = gatherer->query;
 
-	return (!query->has_task || span->task == query->task) && (!query->has_cpu || span->cpu == query->cpu) &&
-	       (!query->name || span->label == gatherer->label) &&
-	       (selects_event(gatherer, &span->end) || selects_event(gatherer, &span->begin));
+	if ((query->has_cpu && span->cpu != query->cpu) || (query->name && span->label != gatherer->label))
+		return false;
+	if (task_choice_narrows(&query->tasks) && !selects_task(gatherer, span))
+		return false;
+	if (!selects_event(gatherer, &span->end) && !selects_event(gatherer, &span->begin))
+		return false;
+	return !query->key_values || selects_key_values(gatherer, span);
 }
 
 static void set_apart(void *context, const struct span *span, enum doubt doubt)
@@ -187,17 +254,40 @@ static void name_tasks(struct gatherer *gatherer)
 	}
 }
 
+/* A real-time thread begins and often ends as an ordinary one, and any may be boosted, so no one span speaks for it. */
+static void count_priority(struct gatherer *gatherer, uint32_t group_number, int16_t priority)
+{
+	if (priority == NO_PRIORITY)
+		return;
+	struct latency_group *group = &gatherer->latencies->groups[GROUP_BY_TASK].at[group_number];
+	uint32_t number = idmap_add(&gatherer->priorities, (uint64_t)group_number << 16 | (uint16_t)priority);
+
+	if (number == gatherer->priority_counts.count)
+		vec_push(gatherer->priority_counts, 0);
+	uint64_t count = ++gatherer->priority_counts.at[number];
+
+	if (count > group->spans_at_priority) {
+		group->priority = priority;
+		group->spans_at_priority = count;
+	}
+}
+
 static inline void add_to_group(struct gatherer *gatherer, enum grouping grouping, const struct span *span)
 {
 	struct latencies *latencies = gatherer->latencies;
-	uint32_t number = idmap_add(&gatherer->numbers[grouping], group_key(grouping, span));
+	uint32_t combination = grouping == GROUP_BY_KEYS ? combination_of(gatherer, span) : 0;
+	uint32_t number = idmap_add(&gatherer->numbers[grouping],
+				    grouping == GROUP_BY_KEYS ? combination : group_key(grouping, span));
 
 	if (UNLIKELY(number == latencies->groups[grouping].count))
-		vec_push(latencies->groups[grouping], (struct latency_group){ 0 });
+		vec_push(latencies->groups[grouping],
+			 (struct latency_group){ .priority = NO_PRIORITY, .combination = combination });
 	struct latency_group *group = &latencies->groups[grouping].at[number];
 
-	if (grouping == GROUP_BY_TASK)
-		group->naming = latencies->reader ? span->begin : span->end;
+	if (grouping == GROUP_BY_TASK) {
+		group->naming = *span_naming(latencies->kind, span);
+		count_priority(gatherer, number, span->priority);
+	}
 	add_to_totals(group, span, span->part, span_has_failed(latencies->kind, span));
 	distribution_add(&group->durations, span_duration(span));
 }
@@ -264,6 +354,8 @@ static void take(void *context, const struct span *span, unsigned gap_kinds)
 {
 	struct gatherer *gatherer = context;
 
+	gatherer->latencies->has_any_span = true;
+	gatherer->latencies->has_priorities |= span->priority != NO_PRIORITY;
 	if (!selects_span(gatherer, span))
 		return;
 	if (gatherer->knows_gaps || !(gap_kinds & CONTRADICTED)) {
@@ -282,6 +374,11 @@ static bool report(void *context, double progress)
 	return !gatherer->is_stopped && progress_report(gatherer->progress, progress);
 }
 
+static bool keys_read_rows(const struct latencies *latencies)
+{
+	return latencies->keys && latencies->keys->reads_rows;
+}
+
 static bool run_pass(struct gatherer *gatherer)
 {
 	struct latencies *latencies = gatherer->latencies;
@@ -291,7 +388,8 @@ static bool run_pass(struct gatherer *gatherer)
 	struct span_sink sink = { .take = take,
 				  .set_apart = set_apart,
 				  .id_reused = gatherer->groupings >> GROUP_BY_TASK & 1 ? id_reused : NULL,
-				  .context = gatherer };
+				  .context = gatherer,
+				  .keys = keys_read_rows(latencies) ? latencies->keys : NULL };
 	bool is_first = !gatherer->knows_gaps;
 
 	forget_spans(latencies);
@@ -305,6 +403,8 @@ static bool run_pass(struct gatherer *gatherer)
 	for (size_t i = 0; i < GROUPING_COUNT; i++)
 		idmap_free(&gatherer->numbers[i]);
 	memset(gatherer->numbers, 0, sizeof(gatherer->numbers));
+	idmap_clear(&gatherer->priorities);
+	gatherer->priority_counts.count = 0;
 	gatherer->knows_gaps = true;
 	return is_done && !gatherer->is_stopped;
 }
@@ -336,6 +436,19 @@ static void conclude(struct latencies *latencies, enum grouping any)
 					 : trace_is_in_ticks(latencies->trace);
 }
 
+/* Spans that are paired on a key need the scheduler's events only to tell their tasks' priorities and lives. */
+static bool needs_tasks(const struct gatherer *gatherer)
+{
+	const struct latency_query *query = gatherer->query;
+	const struct span_keys *keys = gatherer->latencies->keys;
+
+	for (size_t i = 0; keys && i < keys->query.keys.count; i++)
+		if (span_key_is(&keys->query.keys.at[i], SPAN_KEY_PRIORITY))
+			return true;
+	return query->most_listed || query->visit || query->tasks.is_real_time_only ||
+	       (gatherer->groupings >> GROUP_BY_TASK & 1);
+}
+
 bool latencies_gather(struct latencies *latencies, const struct latency_query *query, const struct progress *progress)
 {
 	struct gatherer gatherer = { .latencies = latencies,
@@ -344,20 +457,20 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 				     .checked_until = INT64_MIN,
 				     .groupings = query->groupings ? query->groupings : 1U << GROUP_BY_NAME };
 
-	if (latencies->kind->is_wakeup)
+	/* The cache holds too little of each row for a key to read. */
+	if (span_kind_is_wait_for_cpu(latencies->kind) && !keys_read_rows(latencies))
 		gatherer.sched_cache = sched_cache_make(latencies->trace);
 	trace_wait_indexed(latencies->trace);
 	if (latencies->reader) {
-		latencies->event_map = event_map_new(
-			latencies->trace, scope_for_edges(latencies->reader, gatherer.groupings >> GROUP_BY_TASK & 1));
+		latencies->event_map =
+			event_map_new(latencies->trace, scope_for_edges(latencies->reader, needs_tasks(&gatherer)));
 	} else {
-		struct event_map_scope scope = { .contexts = latencies->kind->contexts };
-
-		latencies->event_map = event_map_new(latencies->trace, scope);
+		latencies->event_map = event_map_new(latencies->trace, scope_for_state(latencies->kind));
 		latencies->labels = &latencies->event_map->labels;
 	}
 	if (query->name)
 		gatherer.label = string_table_add(&latencies->labels->texts, slice_of(query->name));
+	gatherer.formatter = formatter_borrow(latencies->trace, PRINT_ONE_LINE);
 	bool is_done = run_pass(&gatherer);
 
 	/* A span that has been visited cannot be taken back, so visits wait for a pass that knows all the gaps. */
@@ -366,7 +479,14 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 	name_tasks(&gatherer);
 	idmap_free(&gatherer.ended_tasks);
 	vec_free(gatherer.deaths);
+	idmap_free(&gatherer.priorities);
+	vec_free(gatherer.priority_counts);
+	vec_free(gatherer.has_key_values);
+	formatter_return(gatherer.formatter);
 	sched_cache_free(gatherer.sched_cache);
-	conclude(latencies, (enum grouping)__builtin_ctz(gatherer.groupings));
+	if (is_done)
+		conclude(latencies, (enum grouping)__builtin_ctz(gatherer.groupings));
+	if (is_done && !latencies->has_any_span)
+		span_kind_missing_events(latencies->kind, latencies->trace, &latencies->missing_events);
 	return is_done;
 }

@@ -1,7 +1,7 @@
 /*
- * Statistics of the spans of one kind: their distribution, the same for each name, task or CPU, and the longest spans.
- * Pairing sees every event, and a query then selects among the spans. Memory grows with the groups, and not with the
- * spans.
+ * Statistics of the spans of one kind: their distribution, the same for each name, task, CPU or other key, and the
+ * longest spans. Pairing sees every event, and a query then selects among the spans. Memory grows with the groups, and
+ * not with the spans.
  *
  * A span that crosses a gap is counted apart. A gap from a contradiction is known only at its end, so spans are held
  * back for a while before they are counted. A gap that reaches back further than that takes a second pass.
@@ -11,17 +11,20 @@
 #include "base/containers/distribution.h"
 #include "model/pass/event_range.h"
 #include "model/spans/edge_reader.h"
-#include "model/spans/span_kinds.h"
+#include "model/spans/span_keys.h"
+#include "model/task_choice.h"
 
-enum grouping { GROUP_BY_NAME, GROUP_BY_TASK, GROUP_BY_CPU, GROUPING_COUNT };
+enum grouping { GROUP_BY_NAME, GROUP_BY_TASK, GROUP_BY_CPU, GROUP_BY_KEYS, GROUPING_COUNT };
 
-extern const char *const grouping_names[GROUPING_COUNT];
+/* Returns GROUP_BY_KEYS for any text but "name", "task" and "cpu". */
+enum grouping grouping_named(const char *text);
 
 struct latency_query {
 	struct event_range event_range; /* it must have a span's beginning or its end */
-	bool has_task, has_cpu;
-	int32_t task;
-	const char *name; /* as it is shown; may be NULL */
+	struct task_choice tasks;
+	const char *name;	/* as it is shown; may be NULL */
+	const char *key_values; /* as span_keys_identify() wrote them; may be NULL */
+	bool has_cpu;
 	uint16_t cpu;
 
 	unsigned groupings; /* a bit for each that is wanted; with none, it is by name */
@@ -37,7 +40,8 @@ struct latency_query {
 
 static inline bool latency_query_narrows(const struct latency_query *query)
 {
-	return !event_range_is_whole(&query->event_range) || query->has_task || query->has_cpu || query->name;
+	return !event_range_is_whole(&query->event_range) || task_choice_narrows(&query->tasks) || query->has_cpu ||
+	       query->name || query->key_values;
 }
 
 struct latency_group {
@@ -46,6 +50,10 @@ struct latency_group {
 	struct position naming; /* where to look up the task's last name */
 	int64_t part;		/* the sum; PART_UNKNOWN if any span's is unknown */
 	uint64_t failures;
+	/* In a group by task, this is the priority that most of its spans have, and their number. */
+	int16_t priority;
+	uint64_t spans_at_priority;
+	uint32_t combination; /* of the keys' values, in a group by keys */
 };
 
 struct latencies {
@@ -59,16 +67,23 @@ struct latencies {
 	VEC(struct span) longest;
 	struct span longest_in_log2_bucket[LOG2_BUCKET_COUNT];
 	uint64_t apart[DOUBT_COUNT];
+	bool has_any_span, has_priorities; /* among all spans, whether or not they were selected */
+	bool has_too_many_groups;	   /* there are over MOST_GROUPS by keys, which stopped the pass */
+	struct text missing_events;	   /* what to record; only if no span was found */
 
 	/* The latencies own these. */
 	struct event_map *event_map;
 	struct edge_reader *reader; /* NULL for the spans of the state */
+	struct span_keys *keys;	    /* NULL until latencies_set_keys() */
 };
 
 /* Both return empty latencies, for latencies_gather() to fill. The second takes over @join. */
 struct latencies *latencies_new(struct trace *trace, const struct span_kind *kind);
 struct latencies *latencies_for_join(struct trace *trace, struct join *join);
 void latencies_free(struct latencies *latencies);
+
+/* Sets the keys for GROUP_BY_KEYS, as span_keys_new() takes them. Returns false on an error. */
+bool latencies_set_keys(struct latencies *latencies, const char *list, struct error *err);
 
 /* Waits for the index, and then finds and counts the spans. Call it only once. Returns false if it was stopped. */
 bool latencies_gather(struct latencies *latencies, const struct latency_query *query, const struct progress *progress);

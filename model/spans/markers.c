@@ -4,13 +4,13 @@
  */
 #include "model/spans/edges.h"
 
-static bool read_marker(const struct row *row, const struct field *const *fields, struct labels *labels,
-			struct span_edge *edge)
+static bool read_marker(const struct edge_input *input, struct span_edge *edge)
 {
+	const struct row *row = input->row;
 	struct slice text;
 	uint64_t process;
 
-	if (!field_string(fields[0], row->payload, &text))
+	if (!field_string(input->fields[0], row->payload, &text))
 		return false;
 	while (text.len && text.at[text.len - 1] == '\n')
 		text.len--;
@@ -33,7 +33,7 @@ static bool read_marker(const struct row *row, const struct field *const *fields
 		return false;
 	}
 	if (edge->role != EDGE_ENDS)
-		edge->label = labels_add(labels, name);
+		edge->label = labels_add(input->labels, name);
 	return true;
 }
 

@@ -10,16 +10,26 @@ struct span {
 	struct position begin, end; /* @begin may be NOT_IN_RECORDING */
 	int64_t part;		    /* a system call's time off the CPU, or a function's own time */
 	int64_t result;		    /* of a system call */
+	uint64_t digest;	    /* of its two rows, in a pass that was given keys */
 	int32_t task;
 	uint32_t label;
+	uint32_t prev_state;  /* of a sleep: the label of what its switch out shows, such as D; or NO_LABEL */
+	int16_t priority;     /* its task's, as the scheduler's events last told it; or NO_PRIORITY */
 	uint16_t generation;  /* tells apart the tasks that have had the id */
 	uint16_t cpu, source; /* of its end */
 	uint8_t exec_context; /* of an interrupt */
+	uint8_t status;	      /* of a sleep */
 };
 
 static inline int64_t span_duration(const struct span *span)
 {
 	return time_difference(span->end.time, span->begin.time);
+}
+
+/* The idle tasks have a priority in events, but it is not one by which they are scheduled. */
+static inline int16_t span_priority_of(const struct task_state *task)
+{
+	return task->id > 0 ? task->priority : NO_PRIORITY;
 }
 
 /* These are the reasons why a span is counted apart, and left out of the figures. */
@@ -41,6 +51,7 @@ struct span_sink {
 	/* This is called when a new task takes the id of @task. It may be NULL. */
 	void (*id_reused)(void *context, uint16_t source, const struct task_state *task);
 	void *context;
+	const struct span_keys *keys; /* for which each span is to have a digest; may be NULL */
 };
 
 static inline bool span_crosses_gap(const struct coverage *coverage, const struct span *span, unsigned gap_kinds)

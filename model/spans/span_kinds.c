@@ -1,11 +1,12 @@
 #include "model/spans/span_kinds.h"
 
 /* Each of these is defined in a file of its own. */
-extern const struct edge_format block_request_edges, marker_edges;
+extern const struct edge_format block_request_edges, marker_edges, lock_wait_edges, kvm_exit_edges;
 
 const struct span_kind span_kinds[] = {
 	{ .name = "wakeup",
 	  .events = "sched_wakeup, sched_wakeup_new and sched_switch",
+	  .verb = "waited",
 	  .preference = 7,
 	  .is_wakeup = true },
 	{ .name = "syscall",
@@ -33,6 +34,21 @@ const struct span_kind span_kinds[] = {
 	  .events = "B|pid|name and E|pid, written to trace_marker",
 	  .preference = 1,
 	  .edges = &marker_edges },
+	{ .name = "runqueue",
+	  .events = "sched_wakeup, sched_wakeup_new and sched_switch",
+	  .verb = "waited",
+	  .is_runqueue = true },
+	{ .name = "sleep", .events = "sched_switch and sched_wakeup", .verb = "slept", .is_sleep = true },
+	{ .name = "lock",
+	  .events = "contention_begin and contention_end",
+	  .verb = "waited",
+	  .preference = 1,
+	  .edges = &lock_wait_edges },
+	{ .name = "kvm",
+	  .events = "kvm_exit and kvm_entry",
+	  .verb = "exit took",
+	  .preference = 1,
+	  .edges = &kvm_exit_edges },
 	{ .name = NULL },
 };
 

@@ -9,10 +9,13 @@ enum span_part { SPAN_PART_NONE, SPAN_PART_BLOCKED, SPAN_PART_SELF };
 struct span_kind {
 	const char *name;
 	const char *events; /* what to record for it, as words that follow "record" */
+	const char *verb;   /* goes before a duration, as in "waited 2 ms"; NULL for "took" */
 	int preference;	    /* the Latency view opens on the highest that has any spans; 0 and ties are fine */
 
-	/* One of these three says where its spans come from. */
+	/* One of these says where its spans come from. */
 	bool is_wakeup;			 /* a span runs from a task's wakeup to its switch in */
+	bool is_runqueue;		 /* it is any wait for a CPU, from a wakeup or a preemption to the switch in */
+	bool is_sleep;			 /* it runs from a task's switch out, asleep, to its wakeup */
 	unsigned contexts;		 /* a bit for each execution context whose frames are the spans */
 	const struct edge_format *edges; /* a span is two events that have the same key */
 
@@ -35,6 +38,23 @@ const struct span_kind *span_kind_preferred(size_t rank);
 
 /* Writes "wakeup, syscall, ... or marker". */
 void span_kinds_list(struct text *out);
+
+static inline const char *span_kind_verb(const struct span_kind *kind)
+{
+	return kind->verb ?: "took";
+}
+
+/* Such a span is named after its task, and needs only the scheduler's events. */
+static inline bool span_kind_is_wait_for_cpu(const struct span_kind *kind)
+{
+	return kind->is_wakeup || kind->is_runqueue;
+}
+
+/* Returns where to look up the name of a span's task. One that is paired on a key has the task of its beginning. */
+static inline const struct position *span_naming(const struct span_kind *kind, const struct span *span)
+{
+	return kind->edges || kind == &joined_spans ? &span->begin : &span->end;
+}
 
 /* A name alone does not tell a hardirq's handler from a softirq's or a timer's. */
 static inline bool span_kind_has_several_contexts(const struct span_kind *kind)

@@ -1,6 +1,8 @@
 #include "model/spans/steps.h"
 
 #include "model/pass/ordered_pass.h"
+#include "model/spans/digests.h"
+#include "model/spans/span_keys.h"
 
 struct run {
 	const struct step_pass *pass;
@@ -35,6 +37,10 @@ static size_t read_steps(const struct run *run, struct formatter *formatter, con
 							.is_selected = is_row_selected,
 							.edge = edges[edge] };
 	}
+	uint64_t digest = count && pass->keys ? span_keys_digest(pass->keys, formatter, row) : NO_DIGEST;
+
+	for (size_t i = 0; i < count; i++)
+		steps[i].digest = digest;
 	return count;
 }
 
@@ -60,5 +66,6 @@ bool step_pass_run(const struct step_pass *pass, const struct progress *progress
 	struct event_range range = { .trace = trace, .selection = rows.selection, .from = pass->from, .to = pass->to };
 
 	free(members);
-	return run_steps((struct ordered_pass){ .range = range }, &run, progress) || run.has_ended;
+	return run_steps((struct ordered_pass){ .range = range, .makes_little = !pass->readers[0] }, &run, progress) ||
+	       run.has_ended;
 }

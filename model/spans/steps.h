@@ -10,6 +10,7 @@ enum { MOST_READERS = 2 };
 struct step {
 	const struct edge_reader *reader; /* of the edge; NULL if it is a state event */
 	bool is_selected;		  /* by the pass's selection; never of the side band */
+	uint64_t digest;		  /* of its row, if the pass has keys */
 	union {
 		struct state_event event;
 		struct span_edge edge;
@@ -19,6 +20,7 @@ struct step {
 struct step_pass {
 	struct event_map *event_map;
 	struct edge_reader *readers[MOST_READERS]; /* the first NULL ends them */
+	const struct span_keys *keys;		   /* may be NULL */
 	struct position from, to;
 	bool has_selection;
 	struct selection *selection; /* if it @has_selection */

@@ -50,13 +50,11 @@ enum pace durations_work(struct durations *durations, int64_t deadline, bool *ha
 			pace = durations->lookup.history ? PACE_WORKING : PACE_WAITING;
 		} else {
 			const struct span_kind *kind = span_lookup_find(&durations->lookup, &held.row.position, &span);
-			bool is_known = kind;
 
 			vec_push(renewed.rows, (struct duration){ .row = held.row.position,
-								  .is_known = is_known,
-								  .is_wait = kind && kind->is_wakeup,
+								  .kind = kind,
 								  .length = span_duration(&span) });
-			*has_news |= is_known;
+			*has_news |= kind != NULL;
 			has_worked = true;
 		}
 	}
@@ -81,13 +79,14 @@ void durations_draw(const struct durations *durations, struct view *view, const 
 	bool has_words = view->area.width >= WIDTH_FOR_WORDS;
 	SCOPED(line) line = { 0 };
 
-	if (!duration || !duration->is_known || !room)
+	if (!duration || !duration->kind || !room)
 		return;
 	SCOPED(line) label = { 0 };
-	const char *verb = duration->is_wait ? "waited " : "took ";
 
+	if (has_words)
+		line_printf(&label, ROLE_ACCENT, " %s", span_kind_verb(duration->kind));
 	line_printf(
-		&label, ROLE_ACCENT, " %s%s", has_words ? verb : "",
+		&label, ROLE_ACCENT, " %s",
 		(has_words ? duration_text : brief_duration_text)(duration->length, row->stream->buffer->is_in_ticks)
 			.text);
 	int hidden = room + label.width - view->area.width;

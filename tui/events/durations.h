@@ -9,7 +9,7 @@
 
 struct duration {
 	struct position row;
-	bool is_known, is_wait;
+	const struct span_kind *kind; /* NULL if the row closes no span that is known */
 	int64_t length;
 };
 

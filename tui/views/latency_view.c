@@ -1,22 +1,26 @@
 /* The spans of one kind, among those that the filters and the marked range leave: longest, summaries and histogram. */
 
+#include "base/text/escape.h"
 #include "report/span_table.h"
 #include "tui/views/analysis.h"
 #include "tui/views/host.h"
 #include "tui/views/table_view.h"
 
-enum { MOST_LISTED = 1000, CAPTION_ROWS = 4, NARROWEST_TEXT = 16, WIDEST_TEXT = 40, WIDEST_BAR = 80 };
+enum { MOST_LISTED = 1000, CAPTION_ROWS = 4, WIDEST_BAR = 80 };
+
+/* A comfortable column holds a lock's address and a flag. */
+enum { NARROWEST_TEXT = 16, COMFORTABLE_TEXT = 25, WIDEST_TEXT = 40 };
 
 enum { FEW_COLUMNS = 5, WIDTH_FOR_ALL_DIGITS = 120 };
 
 static const struct {
 	enum page page;
 	const char *title;
-} pages[PAGE_COUNT] = { { .page = PAGE_LONGEST, .title = "longest" },
-			{ .page = PAGE_BY_NAME, .title = "by name" },
-			{ .page = PAGE_BY_TASK, .title = "by task" },
-			{ .page = PAGE_BY_CPU, .title = "by CPU" },
-			{ .page = PAGE_HISTOGRAM, .title = "histogram" } };
+} pages[PAGE_COUNT] = {
+	{ .page = PAGE_LONGEST, .title = "longest" }, { .page = PAGE_BY_NAME, .title = "by name" },
+	{ .page = PAGE_BY_TASK, .title = "by task" }, { .page = PAGE_BY_CPU, .title = "by CPU" },
+	{ .page = PAGE_BY_KEYS, .title = "by" },      { .page = PAGE_HISTOGRAM, .title = "histogram" }
+};
 
 struct latency_view {
 	struct table_view shown;
@@ -24,9 +28,11 @@ struct latency_view {
 	size_t kinds_tried; /* in order of preference, until one has spans or the user chooses */
 	size_t page_number; /* in pages[] */
 	char *join;	    /* as it was typed; NULL until then */
+	char *keys;	    /* likewise; their page is shown only if there are any */
 
 	struct latency_query query;
-	struct text name, narrowing; /* the name in @query; the caption that describes @query */
+	struct text name, key_values; /* @query points to these */
+	struct text narrowing;	      /* the caption that describes @query */
 
 	struct analysis analysis; /* its result is a struct latencies */
 	struct span_table spans;
@@ -77,29 +83,38 @@ static void *gather(void *context, const struct event_range *range, const struct
 	struct latencies *latencies = join ? latencies_for_join(trace, join) : latencies_new(trace, self->kind);
 
 	query.event_range = *range;
-	if (latencies_gather(latencies, &query, progress)) {
+	query.groupings = 1U << GROUP_BY_NAME | 1U << GROUP_BY_TASK | 1U << GROUP_BY_CPU;
+	if (self->keys && latencies_set_keys(latencies, self->keys, err))
+		query.groupings |= 1U << GROUP_BY_KEYS;
+	if (!err->is_set && latencies_gather(latencies, &query, progress)) {
 		if (!latencies_gave_up(latencies))
 			return latencies;
 		error_set(err, NO_OFFSET, "A pattern took too many steps on some events; simplify it.");
 	}
+	latencies_describe_overflow(latencies, err);
 	latencies_free(latencies);
 	return NULL;
 }
 
 static void fit_columns(struct latency_view *self)
 {
-	static const struct table_squeezing squeezing = { .comfortable = NARROWEST_TEXT,
+	static const struct table_squeezing squeezing = { .comfortable = COMFORTABLE_TEXT,
 							  .narrowest = NARROWEST_TEXT,
 							  .cuts_last_first = true };
 	struct table *table = &self->spans.table;
 	int width = self->shown.view.area.width;
-	bool is_wide = table->columns.count <= FEW_COLUMNS || width >= WIDTH_FOR_ALL_DIGITS;
+	bool has_stack = self->spans.ends_with_stack;
+	bool is_wide = (table->columns.count <= FEW_COLUMNS && !has_stack) || width >= WIDTH_FOR_ALL_DIGITS;
 
 	table->is_brief = !is_wide;
 	table_measure(table, MOST_LISTED, text_width);
 	table_space_out(
 		table, (struct table_spacing){ .margin = 1, .gutter = is_wide ? 2 : 1, .widest_content = WIDEST_TEXT });
-	table_squeeze(table, squeezing, width - 2);
+	/* A stack is read by scrolling sideways. */
+	if (has_stack)
+		vec_last(table->columns)->width = 2 + vec_last(table->columns)->content_width;
+	else
+		table_squeeze(table, squeezing, width - 2);
 	self->fitted_width = width;
 }
 
@@ -166,22 +181,68 @@ static void add_choice(struct line *out, const char *title, bool is_current)
 	line_printf(out, is_current ? ROLE_CURRENT : ROLE_QUIET, " %s ", title);
 }
 
+/* The kinds do not all fit in a narrow window. There they stand closer, and scroll to keep the current one in sight. */
+static void add_kinds(const struct latency_view *self, struct line *out)
+{
+	const char *join = self->kind == &joined_spans ? self->join : "";
+	int width = self->shown.view.area.width, needed = 0, start = 0, end = 0;
+
+	for (size_t i = 0; i < kind_count(self); i++)
+		needed += text_width(slice_of(kind_at(i)->name)) + 2;
+	for (size_t i = 0; i < kind_count(self); i++) {
+		const struct span_kind *kind = kind_at(i);
+
+		if (kind == self->kind)
+			start = out->width;
+		if (needed <= width) {
+			add_choice(out, kind->name, kind == self->kind);
+		} else {
+			line_string(out, ROLE_QUIET, " ");
+			line_string(out, kind == self->kind ? ROLE_CURRENT : ROLE_QUIET, kind->name);
+		}
+		if (kind == self->kind)
+			end = out->width + 2 + text_width(slice_of(join));
+	}
+	if (join[0])
+		line_printf(out, ROLE_ACCENT, " %s", join);
+	line_shift(out, 0, MAX(MIN(end - width, start), 0));
+}
+
+static bool has_page(const struct latency_view *self, size_t number)
+{
+	return pages[number].page != PAGE_BY_KEYS || self->keys;
+}
+
+static void add_pages(const struct latency_view *self, struct line *out)
+{
+	for (size_t i = 0; i < PAGE_COUNT; i++) {
+		SCOPED(text) title = { 0 };
+
+		if (!has_page(self, i))
+			continue;
+		text_string(&title, pages[i].title);
+		if (pages[i].page == PAGE_BY_KEYS) {
+			text_char(&title, ' ');
+			escape_for_display(&title, slice_of(self->keys));
+		}
+		add_choice(out, text_terminated(&title), i == self->page_number);
+	}
+}
+
 static void format_caption(const struct view *view, int row, struct line *out)
 {
 	const struct latency_view *self = (const struct latency_view *)view;
 	SCOPED(text) text = { 0 };
 
 	if (row == 0) {
-		for (size_t i = 0; i < kind_count(self); i++)
-			add_choice(out, kind_at(i)->name, kind_at(i) == self->kind);
-		line_printf(out, ROLE_ACCENT, " %s", self->kind == &joined_spans ? self->join : "");
+		add_kinds(self, out);
 	} else if (row == 1) {
-		for (size_t i = 0; i < PAGE_COUNT; i++)
-			add_choice(out, pages[i].title, i == self->page_number);
+		add_pages(self, out);
+		line_string(out, ROLE_ACCENT, self->query.tasks.is_real_time_only ? " real-time" : "");
 		line_printf(out, ROLE_ACCENT, " %.*s", SLICE_ARGS(text_slice(&self->narrowing)));
 		analysis_describe_range(&self->analysis, out);
 	} else if (row == 2 && self->analysis.result && self->spans.latencies->all.durations.count) {
-		latencies_describe(self->spans.latencies, true, &text);
+		latencies_describe(self->spans.latencies, &self->query, &text);
 		line_printf(out, ROLE_TEXT, " %s", text_terminated(&text));
 	} else if (row == 3 && self->analysis.result && latencies_describe_doubts(self->spans.latencies, &text)) {
 		bool has_gaps = self->spans.latencies->apart[DOUBT_CROSSES_GAP];
@@ -225,7 +286,7 @@ static const char *why_empty(const struct view *view)
 		return analysis_status_text(&self->analysis);
 	query.event_range = self->analysis.range;
 	self->status_text.len = 0;
-	latencies_describe(self->analysis.result, latency_query_narrows(&query), &self->status_text);
+	latencies_describe(self->analysis.result, &query, &self->status_text);
 	text_char(&self->status_text, '.');
 	return text_terminated(&self->status_text);
 }
@@ -233,12 +294,13 @@ static const char *why_empty(const struct view *view)
 static void widen(struct latency_view *self)
 {
 	analysis_forget(&self->analysis);
-	self->query = (struct latency_query){ .groupings = (1U << GROUPING_COUNT) - 1, .most_listed = MOST_LISTED };
+	self->query = (struct latency_query){ .most_listed = MOST_LISTED };
 	self->narrowing.len = 0;
 }
 
-static void narrow(struct latency_view *self, const struct span *span)
+static void narrow(struct latency_view *self, const struct span_row *row)
 {
+	const struct span *span = row->span;
 	enum page page = self->spans.page;
 
 	text_printf(&self->narrowing, "%s%s", self->narrowing.len ? ", " : "only ", page == PAGE_BY_CPU ? "CPU " : "");
@@ -250,19 +312,98 @@ static void narrow(struct latency_view *self, const struct span *span)
 	} else if (page == PAGE_BY_CPU) {
 		self->query.has_cpu = true;
 		self->query.cpu = span->cpu;
+	} else if (page == PAGE_BY_KEYS) {
+		self->key_values.len = 0;
+		span_keys_identify(self->spans.latencies->keys, row->group->combination, &self->key_values);
+		self->query.key_values = text_terminated(&self->key_values);
 	} else {
-		self->query.has_task = true;
-		self->query.task = span->task;
+		self->query.tasks.has_id = true;
+		self->query.tasks.id = span->task;
 	}
 	self->page_number = 0;
 	analysis_forget(&self->analysis);
 }
 
+/* Someone who looks at real-time tasks does so in every kind, and by any keys. */
+static void widen_but_for_priority(struct latency_view *self)
+{
+	bool is_real_time_only = self->query.tasks.is_real_time_only;
+
+	widen(self);
+	self->query.tasks.is_real_time_only = is_real_time_only;
+}
+
+static void step_page(struct latency_view *self, size_t steps)
+{
+	do
+		self->page_number = (self->page_number + steps) % PAGE_COUNT;
+	while (!has_page(self, self->page_number));
+}
+
+/* The keys go, as they were chosen for the events of the kind before. */
 static void choose_kind(struct latency_view *self, const struct span_kind *kind)
 {
-	widen(self);
+	widen_but_for_priority(self);
+	free(self->keys);
+	self->keys = NULL;
+	if (!has_page(self, self->page_number))
+		self->page_number = 0;
 	self->kind = kind;
 	self->kinds_tried = span_kind_count();
+}
+
+static void toggle_real_time(struct latency_view *self)
+{
+	analysis_forget(&self->analysis);
+	self->query.tasks.is_real_time_only = !self->query.tasks.is_real_time_only;
+}
+
+static bool set_keys(struct latency_view *self, const char *typed, struct error *fault)
+{
+	struct span_keys *trial = span_keys_new(self->shown.view.document->trace, self->kind, typed, fault);
+
+	if (!trial)
+		return false;
+	span_keys_free(trial);
+	analysis_forget(&self->analysis);
+	/* The values of the keys before mean nothing to these. */
+	if (self->query.key_values)
+		widen_but_for_priority(self);
+	free(self->keys);
+	self->keys = memory_string(typed);
+	self->kinds_tried = span_kind_count();
+	return true;
+}
+
+static bool accept_keys(void *context, const char *typed, struct error *fault)
+{
+	struct latency_view *self = context;
+	enum page page = (enum page)grouping_named(typed);
+
+	if (page == PAGE_BY_KEYS && !set_keys(self, typed, fault))
+		return false;
+	while (pages[self->page_number].page != page)
+		step_page(self, 1);
+	turn_page(self);
+	return true;
+}
+
+static void complete_keys(void *context, struct slice typed, struct completion *out)
+{
+	const struct document *document = ((struct latency_view *)context)->shown.view.document;
+
+	filter_complete(document->trace, document->event_counts, typed, out);
+	for (const char *const *name = group_key_names; *name; name++)
+		completion_offer(out, typed, slice_of(*name));
+	for (size_t i = 0; i < SPAN_KEY_COUNT; i++)
+		completion_offer(out, typed, slice_of(span_key_names[i]));
+	completion_sort(out);
+}
+
+static void describe_keys(void *context, const char *typed, struct line *out)
+{
+	(void)context, (void)typed;
+	line_string(out, ROLE_QUIET, " stack, prio, file, or fields of the spans' events, as in: comm,stack");
 }
 
 static bool accept_join(void *context, const char *typed, struct error *fault)
@@ -289,9 +430,9 @@ static void act_on_row(struct latency_view *self, enum action action)
 {
 	struct view *view = &self->shown.view;
 	const struct span_table *spans = &self->spans;
-	const struct span *span = view->cursor < spans->rows.count
-					  ? spans->rows.at[table_row_at(&spans->table, view->cursor)].span
-					  : NULL;
+	const struct span_row *row =
+		view->cursor < spans->rows.count ? &spans->rows.at[table_row_at(&spans->table, view->cursor)] : NULL;
+	const struct span *span = row ? row->span : NULL;
 
 	if (!span) {
 		notify(view->document, ROLE_TEXT,
@@ -299,7 +440,7 @@ static void act_on_row(struct latency_view *self, enum action action)
 		return;
 	}
 	if (action == ACT_SPAN_ONLY) {
-		narrow(self, span);
+		narrow(self, row);
 		return;
 	}
 	host_show_event(view,
@@ -313,6 +454,11 @@ static bool perform(struct view *view, enum action action)
 	static const struct prompt_ops join_prompt = {
 		.label = "join: ", .history_kind = 'j', .accept = accept_join, .describe = describe_join
 	};
+	static const struct prompt_ops keys_prompt = { .label = "group by: ",
+						       .history_kind = 'B',
+						       .accept = accept_keys,
+						       .complete = complete_keys,
+						       .describe = describe_keys };
 	struct latency_view *self = (struct latency_view *)view;
 	size_t kinds = kind_count(self);
 
@@ -320,16 +466,23 @@ static bool perform(struct view *view, enum action action)
 		choose_kind(self,
 			    kind_at((number_of_kind(self->kind) + (action == ACT_NEXT_KIND ? 1 : kinds - 1)) % kinds));
 	} else if (action == ACT_NEXT_PAGE || action == ACT_PREVIOUS_PAGE) {
-		self->page_number = (self->page_number + (action == ACT_NEXT_PAGE ? 1 : PAGE_COUNT - 1)) % PAGE_COUNT;
+		step_page(self, action == ACT_NEXT_PAGE ? 1 : PAGE_COUNT - 1);
 		turn_page(self);
 	} else if (action == ACT_SPAN_ALL) {
 		widen(self);
+	} else if (action == ACT_SPAN_REAL_TIME) {
+		toggle_real_time(self);
+	} else if (action == ACT_SPAN_GROUP_BY) {
+		prompt_open(host_prompt(view), &keys_prompt, self, "");
 	} else if (action == ACT_SPAN_JOIN) {
 		prompt_open(host_prompt(view), &join_prompt, self, self->join ? self->join : "");
 	} else if (key_bindings[action].scope == SCOPE_LATENCY) {
 		act_on_row(self, action);
+	} else if (table_view_perform(view, action)) {
+		/* The column that it is now sorted by may have been dropped. */
+		fit_columns(self);
 	} else {
-		return table_view_perform(view, action);
+		return false;
 	}
 	return true;
 }
@@ -340,7 +493,9 @@ static void release(struct view *view)
 
 	analysis_free(&self->analysis);
 	free(self->join);
+	free(self->keys);
 	text_free(&self->name);
+	text_free(&self->key_values);
 	text_free(&self->narrowing);
 	text_free(&self->status_text);
 }

@@ -1,0 +1,115 @@
+#include "model/spans/missing_events.h"
+
+#include "model/stats/event_counts.h"
+
+/* These are the event types of which the recording has any events. */
+struct recorded_types {
+	VEC(const struct event_type *) all;
+};
+
+static void recorded_types_free(struct recorded_types *types)
+{
+	vec_free(types->all);
+}
+
+static struct recorded_types find_recorded_types(struct trace *trace)
+{
+	struct event_counts *counts = event_counts_gather(trace, NULL, NULL);
+	struct recorded_types types = { 0 };
+
+	vec_each(entry, counts->entries[DIMENSION_EVENT])
+		vec_push(types.all, recording_type(trace->recording, (uint16_t)entry->value));
+	event_counts_free(counts);
+	return types;
+}
+
+/* @pattern may have a *, which stands for @stem. */
+static bool has_event(const struct recorded_types *types, const char *pattern, struct slice stem)
+{
+	vec_each(type, types->all)
+		if (rule_spells(pattern, stem, (*type)->plain_name))
+			return true;
+	return false;
+}
+
+static void add_event(struct text *out, const char *pattern, struct slice stem)
+{
+	struct slice rest = slice_of(pattern);
+
+	if (out->len)
+		text_string(out, " and ");
+	text_add(out, slice_cut(&rest, '*'));
+	if (strchr(pattern, '*'))
+		text_printf(out, "%.*s%.*s", SLICE_ARGS(stem), SLICE_ARGS(rest));
+}
+
+/* Each of the next three returns false if the recording has none of the events, and has then no more to tell. */
+static bool find_missing_edges(const struct edge_format *format, const struct recorded_types *types, struct text *out)
+{
+	bool has_any = false, has_two_roles = false;
+
+	for (size_t i = 0; i < MOST_EDGE_EVENTS && format->events[i].name; i++) {
+		if (has_event(types, format->events[i].name, slice_of("")))
+			has_any = true;
+		else
+			add_event(out, format->events[i].name, slice_of(""));
+		has_two_roles |= format->events[i].role != format->events[0].role;
+	}
+	/* If its events have one role, only their contents tell a beginning from an end. */
+	return has_any && has_two_roles;
+}
+
+static bool find_missing_scheduler_events(const struct recorded_types *types, struct text *out)
+{
+	bool has_switches = false, has_wakeups = false;
+
+	vec_each(type, types->all) {
+		const struct field *fields[SLOT_COUNT];
+		struct slice stem;
+		const struct event_rule *rule = rule_of(*type, fields, &stem);
+
+		has_switches |= rule && rule->kind == STATE_SWITCH;
+		has_wakeups |= rule && rule->kind == STATE_WAKEUP && !rule->has_no_rival;
+	}
+	if (!has_wakeups)
+		text_string(out, "sched_wakeup");
+	else if (!has_switches)
+		text_string(out, "sched_switch");
+	return has_switches || has_wakeups;
+}
+
+/* The most frequent event that lacks its partner stands for them all, as there may be one for each system call. */
+static bool find_missing_partner(unsigned contexts, const struct recorded_types *types, struct text *out)
+{
+	bool has_any = false;
+
+	vec_each(type, types->all) {
+		const struct field *fields[SLOT_COUNT];
+		struct slice stem = slice_of("");
+		const struct event_rule *rule = rule_of(*type, fields, &stem);
+
+		if (!rule || !rule->partner || !(contexts >> rule->exec_context & 1))
+			continue;
+		has_any = true;
+		if (!out->len && !has_event(types, rule->partner, stem))
+			add_event(out, rule->partner, stem);
+	}
+	return has_any;
+}
+
+void span_kind_missing_events(const struct span_kind *kind, struct trace *trace, struct text *out)
+{
+	if (!kind->events)
+		return;
+	SCOPED(recorded_types) types = find_recorded_types(trace);
+	SCOPED(text) missing = { 0 };
+	bool has_some;
+
+	if (kind->edges)
+		has_some = find_missing_edges(kind->edges, &types, &missing);
+	else if (kind->contexts)
+		has_some = find_missing_partner(kind->contexts, &types, &missing);
+	else
+		has_some = find_missing_scheduler_events(&types, &missing);
+	text_string(out, has_some ? text_terminated(&missing) : kind->events);
+}
