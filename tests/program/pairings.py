@@ -45,6 +45,7 @@ def events_of(path: Path) -> list[Event]:
     return [event for event in map(event_on, peer_lines(path)) if event]
 
 
+@functools.cache
 def losses_of(path: Path, cpu: Optional[int] = None) -> list[tuple[int, int]]:
     """From a CPU's last event before each loss to its first one after."""
     last, dropped, losses = defaultdict(int), set(), []
@@ -71,6 +72,26 @@ def wakeups(events: list[Event]) -> Iterator[Span]:
             running.add(task := event.number("next_pid"))
             if task in woken:
                 yield Span(woken.pop(task), event.time, task)
+
+
+def times_off_cpu(events: list[Event]) -> Iterator[tuple[str, int, Event, Event]]:
+    """Gives each wait and sleep as its kind, its task and its two events. It needs sched_wakeup."""
+    running, since = set(), {}
+    for event in events:
+        if event.name in ("sched_wakeup", "sched_wakeup_new") and (task := event.number("pid")) not in running:
+            kind, begin = since.get(task, (None, None))
+            if kind == "sleep":
+                yield kind, task, begin, event
+            if kind != "runqueue":
+                since[task] = "runqueue", event
+        elif event.name == "sched_switch":
+            running.discard(task := event.number("prev_pid"))
+            letters = event.number("prev_state") & 0xff
+            since[task] = "dead" if letters & 0x30 else "sleep" if letters else "runqueue", event
+            running.add(task := event.number("next_pid"))
+            kind, begin = since.pop(task, (None, None))
+            if task and kind == "runqueue":
+                yield kind, task, begin, event
 
 
 def nested(events: list[Event], begins: str, ends: str, key: Callable[[Event], object],

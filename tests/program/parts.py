@@ -19,7 +19,7 @@ from typing import Any, Iterator, NamedTuple, Optional
 
 from program import Record, Word, lines_of, run
 
-KINDS = ("wakeup", "syscall", "irq", "work", "block", "function", "marker")
+KINDS = ("wakeup", "syscall", "irq", "work", "block", "function", "marker", "runqueue", "sleep", "lock", "kvm")
 FORMATS = ("dat", "ctf", "ftrace")
 MICROSECOND = 1000
 LEAST_KEPT = 0.95
@@ -120,13 +120,22 @@ class Comparison:
         return ours == theirs or not ours or any(
             re.fullmatch(r"(0x|syscall_)?-?[0-9a-f]+|<\.\.\.>", name) for name in (ours, theirs or ""))
 
-    def is_same_span(self, ours: Record, theirs: Record) -> bool:
+    def has_same_name(self, kind: str, ours: Record, theirs: Record) -> bool:
+        if kind == "lock":
+            return all(map(self.is_same_name, ours["name"].split(), theirs["name"].split()))
+        # A sleep whose system call is not known is named after its state.
+        if kind == "sleep" and ours["name"] in (ours["prev_state"], ours["state"]):
+            return True
+        return "mode" not in ours and ours["name"] == ours["comm"] or self.is_same_name(ours["name"], theirs["name"])
+
+    def is_same_span(self, kind: str, ours: Record, theirs: Record) -> bool:
         # The time of callees that are left out stays in their caller's.
         parts = () if self.slack else ("blocked", "self")
         return self.is_near(ours["begin"], theirs["begin"]) and self.is_near(ours["end"], theirs["end"]) and \
-            all(ours.get(key) == theirs.get(key) for key in ("pid", "cpu", "mode")) and \
+            all(ours.get(key) == theirs.get(key) for key in ("pid", "cpu", "mode", "state")) and \
+            (None in (ours["prio"], theirs["prio"]) or ours["prio"] == theirs["prio"]) and \
             all(self.is_near(ours.get(key), theirs.get(key)) for key in parts) and \
-            ("mode" not in ours and ours["name"] == ours["comm"] or self.is_same_name(ours["name"], theirs["name"]))
+            self.has_same_name(kind, ours, theirs)
 
     def spans(self, kind: str) -> Iterator[str]:
         theirs = sorted(records("spans", kind, *self.range, self.whole.path), key=lambda span: span["end"])
@@ -135,7 +144,7 @@ class Comparison:
         for span in records("spans", kind, *(self.range if self.part.format == "short" else []), self.path):
             near = range(bisect.bisect_left(ends, span["end"] - self.slack),
                          bisect.bisect_right(ends, span["end"] + self.slack))
-            same = [index for index in near if self.is_same_span(span, theirs[index])]
+            same = [index for index in near if self.is_same_span(kind, span, theirs[index])]
             found.update(same)
             self.counts["spans"] += 1
             if not same:

@@ -6,7 +6,7 @@ from ctf_traces import unpack_samples
 from program import Record
 from terminal import Tmux
 
-WORK = "disk-work.dat"
+WORK, LOCK = "disk-work.dat", "lock.dat"
 
 
 def in_milliseconds(span: Record) -> str:
@@ -74,6 +74,42 @@ class Latency(BrowserTest):
         terminal.press("BSpace", "BSpace")
         terminal.enter("id")
         self.see_span(terminal, self.longest("--begin", "sched_waking", "--end", "sched_switch", "--key", "pid=next_pid"))
+        self.quit(terminal)
+
+    def test_one_key_keeps_real_time_tasks_in_every_kind(self) -> None:
+        terminal = self.open(LOCK)
+        terminal.press("8", "R")
+        terminal.see("real-time", f" {len(self.records('spans', 'wakeup', '--real-time', LOCK))} wakeup spans")
+        terminal.press("[", "[")
+        terminal.see(" 1 lock span:")
+        terminal.see_selected("victim-222 RT 80 0xffff8ee942c6da70 WRITE")
+        terminal.press("R")
+        terminal.see(" 4 lock spans:")
+        self.quit(terminal)
+
+    def test_spans_are_grouped_by_a_key_at_a_prompt(self) -> None:
+        group = self.records("spans", "sleep", "--by", "stack", LOCK)[1]
+        terminal = self.open(LOCK)
+        terminal.press("8", "[", "[", "[", "B")
+        terminal.enter("stak")
+        terminal.see("did you mean stack?")
+        terminal.press("BSpace")
+        terminal.enter("ck")
+        terminal.see("by stack", "STACK")
+        terminal.press("j")
+        terminal.see_selected(f"{group['count']} ", " rwsem_down_write_slowpath <- ")
+        terminal.press("=")
+        terminal.see(f" {group['count']} sleep spans", "only rwsem")
+        terminal.press("B")
+        terminal.enter("task")
+        terminal.see("P99", "victim-222")
+        self.quit(terminal)
+
+    def test_the_end_of_a_wait_for_a_lock_shows_its_whole_length(self) -> None:
+        path = "faults/nested-locks.txt"
+        expected = [f"{span['duration'] / 1000:.3f}" for span in self.records("spans", "lock", path)]
+        terminal = self.open(path, width=115, height=40)
+        terminal.until(lambda: re.findall(r"waited ([\d.]+) ", terminal.text()) == expected, "the waits")
         self.quit(terminal)
 
     def test_the_chain_of_wakers(self) -> None:

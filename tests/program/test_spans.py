@@ -8,11 +8,15 @@ from exporting import ExportTest, samples
 from pairings import Span, events_of, nested, spans, thread
 from program import DATA, Record, Word, run
 
-WORK = DATA / "disk-work.dat"
+WORK, LOCK, KVM = DATA / "disk-work.dat", DATA / "lock.dat", DATA / "kvm.dat"
 
 
 def span_of(record: Record) -> Span:
     return Span(record["begin"], record["end"], record["pid"])
+
+
+def off_cpu(kind: str, events: list[pairings.Event]) -> list[Span]:
+    return [Span(begin.time, end.time, task) for found, task, begin, end in pairings.times_off_cpu(events) if found == kind]
 
 
 class SpansTest(ExportTest):
@@ -32,6 +36,44 @@ class Pairing(SpansTest):
 
     def test_wakeups(self) -> None:
         self.compare("wakeup", pairings.wakeups, "cyclictest.dat", WORK.name, "time-offset.dat")
+
+    def test_waits_for_a_cpu_and_sleeps(self) -> None:
+        for kind in ("runqueue", "sleep"):
+            self.compare(kind, lambda events: off_cpu(kind, events), "cyclictest.dat", WORK.name, LOCK.name)
+        self.assertGreater(len(self.spans("runqueue", WORK)), len(self.spans("wakeup", WORK)))
+
+    def test_a_sleep_has_its_state_and_the_name_of_its_system_call(self) -> None:
+        left = {event.time: event.number("prev_state") for event in events_of(LOCK) if event.name == "sched_switch"}
+        calls, sleeps = self.records("spans", "syscall", LOCK), self.records("spans", "sleep", LOCK)
+        for span in sleeps:
+            self.assertEqual(span["state"], "uninterruptible" if left[span["begin"]] == 2 else "sleeping")
+            self.assertEqual(span["prev_state"], {1: "S", 2: "D", 128: "I"}[left[span["begin"]]])
+            for call in calls:
+                if call["pid"] == span["pid"] and call["begin"] < span["begin"] < call["end"]:
+                    self.assertEqual(span["name"], call["name"])
+        self.assertLessEqual({("mmap", "D"), ("futex", "S"), ("I", "I")}, {(span["name"], span["prev_state"]) for span in sleeps})
+
+    def test_waits_for_locks(self) -> None:
+        pairs = list(nested(events_of(LOCK), "contention_begin", "contention_end", thread))
+        self.assert_same(self.spans("lock", LOCK), sorted(spans(pairs)))
+        self.assertEqual({span["pid"]: span["name"] for span in self.records("spans", "lock", LOCK)},
+                         {154: "tasklist_lock SPIN|READ", 222: "0xffff8ee942c6da70 WRITE", 223: "0xffff8ee942c6da70 WRITE"})
+
+    def test_locks_that_begin_again_or_nest(self) -> None:
+        path = "faults/nested-locks.txt"
+        self.assertEqual([(span["pid"], span["duration"] // 1000, span["name"][14:]) for span in self.records("spans", "lock", path)],
+                         [(10, 900, "1000 SPIN|MUTEX"), (10, 50, "1000 SPIN|MUTEX"), (11, 10, "2000 SPIN"), (11, 400, "2000 RT"),
+                          (0, 20, "3000 SPIN"), (0, 30, "3000 SPIN"), (12, 60, "4000 SPIN|READ"), (12, 80, "4000 SPIN|READ")])
+        self.assertEqual(self.apart("lock", path), {"across": 1})
+
+    def test_kvm_exits_are_named_by_their_reasons(self) -> None:
+        self.assert_same(self.spans("kvm", KVM), sorted(spans(nested(events_of(KVM), "kvm_exit", "kvm_entry", thread))))
+        # The last exit has no entry.
+        reasons = Counter(re.search(r"reason (\w+)", row["text"])[1] for row in self.records("report", "-F", "kvm_exit", KVM)[:-1])
+        self.assertEqual(Counter(span["name"] for span in self.records("spans", "kvm", self.export("ftrace", KVM))), reasons)
+        shown = {str(group["exit_reason"]): group["count"] for group in self.records("stats", "--by", "exit_reason", KVM)
+                 if group["count"] > 1}
+        self.assertEqual(Counter(span["name"] for span in self.records("spans", "kvm", KVM)), shown)
 
     def test_system_calls(self) -> None:
         self.compare("syscall", lambda events: spans(pairings.syscalls(events)), "armv7l-events.dat", WORK.name)
@@ -113,6 +155,16 @@ class MissingEvents(SpansTest):
         self.assertEqual([span for span in ours if any(span.begin < to and since < span.end for since, to in losses)], [])
         self.assertGreater(self.apart("wakeup", path)["across"], 0)
 
+    def test_no_wait_or_sleep_crosses_a_loss(self) -> None:
+        path = DATA / "lost-midstream.dat"
+        losses = pairings.losses_of(path)
+        for kind in ("runqueue", "sleep"):
+            plain, ours = set(off_cpu(kind, events_of(path))), set(self.spans(kind, path))
+            clear = {span for span in plain if is_clear(span, losses)}
+            self.assertLess(len(clear), len(plain))
+            self.assertEqual([span for span in ours if not is_clear(span, losses)], [])
+            self.assertGreater(len(ours & clear), 0.98 * len(clear))
+
     def test_no_system_call_crosses_a_loss_that_could_hide_its_end(self) -> None:
         path = DATA / "lost-midstream.dat"
         losses, ours = pairings.losses_of(path), self.records("spans", "syscall", path)
@@ -157,7 +209,100 @@ class MissingEvents(SpansTest):
         self.assertEqual(self.records("spans", "wakeup", "--top", "1", cut), [longest])
 
 
+class Keys(SpansTest):
+    def assert_groups(self, keys: str, members: list[tuple[tuple, int]], *words: Word) -> None:
+        """@members has each span's values and its duration."""
+        expected = defaultdict(list)
+        for values, duration in members:
+            expected[values].append(duration)
+        self.assertGreater(len(expected), 1)
+        groups = self.records("spans", *words, "--by", keys)
+        self.assertEqual(len(groups), len(expected))
+        self.assertEqual({tuple(group[key] for key in keys.split(",")): (group["count"], group["total"], group["max"])
+                          for group in groups},
+                         {values: (len(lengths), sum(lengths), max(lengths)) for values, lengths in expected.items()})
+
+    def test_a_field_is_the_beginnings_or_else_the_ends(self) -> None:
+        waits = [(begin, end) for kind, _, begin, end in pairings.times_off_cpu(events_of(WORK)) if kind == "runqueue"]
+        self.assert_groups("prev_pid", [(((begin if begin.name == "sched_switch" else end).number("prev_pid"),), end.time - begin.time)
+                                        for begin, end in waits], "runqueue", WORK)
+        self.assert_groups("target_cpu", [((None if begin.name == "sched_switch" else begin.number("target_cpu"),), end.time - begin.time)
+                                          for begin, end in waits], "runqueue", WORK)
+
+    def test_expressions_of_both_events(self) -> None:
+        path = DATA / "armv7l-events.dat"
+        self.assert_groups("id + 1,ret & 1", [((begin.number("id") + 1, end.number("ret") & 1), end.time - begin.time)
+                                              for begin, end in pairings.syscalls(events_of(path))], "syscall", path)
+        self.assert_groups("guest_rip % 7", [((begin.number("guest_rip") % 7,), end.time - begin.time)
+                                             for begin, end in nested(events_of(KVM), "kvm_exit", "kvm_entry", thread)], "kvm", KVM)
+
+    def test_a_task_and_a_file_are_the_spans_own(self) -> None:
+        keys = "file,pid,comm,prio,state,name"
+        self.assert_groups(keys, [(tuple(span[key] for key in keys.split(",")), span["duration"])
+                                  for span in self.records("spans", "sleep", LOCK, WORK)], "sleep", LOCK, WORK)
+
+    def test_sleeps_by_the_stack_event_that_follows(self) -> None:
+        rows, stacks = self.records("report", LOCK), {}
+        for number, row in enumerate(rows):
+            if row["event"] == "ftrace:kernel_stack":
+                owner = next(earlier for earlier in reversed(rows[:number]) if earlier["cpu"] == row["cpu"])
+                stacks[owner["ts"]] = " <- ".join(re.findall(r"=> (\S+)", row["text"]))
+        self.assert_groups("stack", [((stacks.get(span.begin),), span.end - span.begin) for span in off_cpu("sleep", events_of(LOCK))],
+                           "sleep", LOCK)
+        self.assertRegex(run("spans", "sleep", "--by", "stack", LOCK).stdout, r" s  rwsem_down_write_slowpath <- down_write")
+
+    def test_sleeps_by_the_kernels_part_of_a_call_chain(self) -> None:
+        words = ("--kallsyms", DATA / "perf.kallsyms", "perf-callchain.data")
+        stacks = {row["ts"]: " <- ".join(frame for frame in row["stack"] if "0x" not in frame)
+                  for row in self.records("report", "-F", "sched_switch", *words)}
+        self.assert_groups("stack", [((stacks[span["begin"]],), span["duration"]) for span in self.records("spans", "sleep", *words)],
+                           "sleep", *words)
+
+    def test_a_beginning_that_a_cut_lacks_has_no_value(self) -> None:
+        longest = self.records("spans", "sleep", "--task", "222", "--top", "1", LOCK)[0]
+        cut = self.export("dat", LOCK, "--since", f"{longest['begin'] + 1000}ns")
+        group = self.records("spans", "sleep", "--task", "222", "--by", "event", cut)[0]
+        self.assertEqual((group["event"], group["count"], group["max"]), (None, 1, longest["duration"]))
+
+    def test_a_key_keeps_clear_of_the_figures(self) -> None:
+        heading = self.lines("spans", "syscall", "--by", "count", "--format", "csv", WORK)[0]
+        self.assertEqual(heading.split(",")[:2], ["fields.count", "count"])
+
+
+class Tasks(SpansTest):
+    def test_a_wait_has_the_priority_with_which_its_task_ran(self) -> None:
+        told = {event.time: event.number("next_prio") for event in events_of(LOCK) if event.name == "sched_switch"}
+        every = self.records("spans", "runqueue", LOCK)
+        self.assertEqual([span["prio"] for span in every], [told[span["end"]] for span in every])
+        self.assert_same(self.records("spans", "runqueue", "--real-time", LOCK), [span for span in every if span["prio"] < 100])
+        self.assertEqual({span["pid"]: span["prio"] for span in self.records("spans", "lock", LOCK)}, {154: 120, 222: 19, 223: 120})
+        self.assertTrue(self.lines("spans", "syscall", "--format", "csv", LOCK)[0].endswith(",errno,prio"))
+
+    def test_a_task_has_the_priority_of_most_of_its_spans(self) -> None:
+        self.assertEqual(self.records("spans", "wakeup", "--task", "222", "--top", "1", LOCK)[0]["prio"], 120)
+        self.assertEqual([group["prio"] for group in self.records("spans", "wakeup", "--task", "222", "--by", "task", LOCK)], [19])
+        self.assertRegex(run("spans", "wakeup", "--by", "task", LOCK).stdout, r"victim-222 +RT 80 ")
+
+    def test_a_task_is_chosen_by_name(self) -> None:
+        own = [span for span in self.records("spans", "sleep", LOCK) if span["comm"] == "victim"]
+        for name in ("victim", "victim-222"):
+            self.assert_same(self.records("spans", "sleep", "--task", name, LOCK), own)
+        self.assertEqual(self.lines("spans", "lock", "--task", "mapper-221", LOCK), ["No lock spans among those selected"])
+        self.assert_fails(2, 'no task is named "victm"; did you mean victim?', "spans", "sleep", "--task", "victm", LOCK)
+        self.assert_fails(2, "no task is named", "spans", "sleep", "--task", "victim-221", "--format", "csv", LOCK)
+
+    def test_an_unknown_priority_is_not_taken_for_an_ordinary_one(self) -> None:
+        self.assertEqual({span["prio"] for span in self.records("spans", "kvm", KVM)}, {None})
+        self.assertEqual(self.lines("spans", "kvm", "--real-time", KVM), ["No kvm spans with a known priority; record sched_switch"])
+
+
 class Summaries(SpansTest):
+    def test_the_hint_names_only_what_is_missing(self) -> None:
+        for kind, kept, missing in (("lock", "contention_begin", "contention_end"), ("sleep", "sched_switch", "sched_wakeup"),
+                                    ("wakeup", "sched_wakeup", "sched_switch"), ("syscall", "sys_exit", "sys_enter"),
+                                    ("kvm", "sched_switch", "kvm_exit and kvm_entry")):
+            self.assertEqual(self.lines("spans", kind, self.export("dat", LOCK, "-F", kept))[0], f"No {kind} spans; record {missing}")
+
     def test_groups_agree_with_their_spans(self) -> None:
         every = self.records("spans", "syscall", "armv7l-events.dat")
         for grouping, key in (("name", "name"), ("task", "pid"), ("cpu", "cpu")):
@@ -216,7 +361,7 @@ class Summaries(SpansTest):
         self.assertEqual(self.lines("spans", "block", "no-events.dat")[0][:14], "No block spans")
         self.assert_fails(2, "spans needs wakeup, syscall", "spans", "wakeups", WORK)
         self.assert_fails(2, "either a KIND or", "spans", "irq", "--begin", "sched", WORK)
-        self.assert_fails(2, "is not name, task or cpu", "spans", "irq", "--by", "colour", WORK)
+        self.assert_fails(2, 'no field "colour"', "spans", "irq", "--by", "colour", WORK)
         self.assert_fails(2, "did you mean next_pid?", "spans", "--begin", "sched_waking", "--end", "sched_switch",
                           "--key", "pid=next_pdi", WORK)
         self.assert_fails(2, "--end: ", "spans", "--begin", "sched_waking", "--end", "(", WORK)
