@@ -74,7 +74,7 @@ static struct cell text_cell(const char *text)
 	return (struct cell){ .is_unknown = !text, .text = slice_of(text ?: "") };
 }
 
-static struct cell priority_cell(int16_t priority)
+static struct cell priority_cell(int priority)
 {
 	return (struct cell){ .is_unknown = priority == NO_PRIORITY, .number = priority };
 }

@@ -187,7 +187,7 @@ static void end_unmatched(void *context, const struct state_event *end)
 			     .digest = digest_between(watcher, &end->position, &end->position),
 			     .task = end->actor,
 			     .label = end->label,
-			     .priority = task ? span_priority_of(task) : NO_PRIORITY,
+			     .priority = span_priority_of(task),
 			     .cpu = end->cpu,
 			     .source = end->source,
 			     .exec_context = end->exec_context };

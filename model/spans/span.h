@@ -26,10 +26,12 @@ static inline int64_t span_duration(const struct span *span)
 	return time_difference(span->end.time, span->begin.time);
 }
 
-/* The idle tasks have a priority in events, but it is not one by which they are scheduled. */
+/* The idle tasks have a priority in events, but it is not one by which they are scheduled. @task may be NULL. */
 static inline int16_t span_priority_of(const struct task_state *task)
 {
-	return task->id > 0 ? task->priority : NO_PRIORITY;
+	if (!task || task->id <= 0)
+		return NO_PRIORITY;
+	return task->priority;
 }
 
 /* These are the reasons why a span is counted apart, and left out of the figures. */

@@ -221,7 +221,7 @@ static void add_pages(const struct latency_view *self, struct line *out)
 		if (!has_page(self, i))
 			continue;
 		text_string(&title, pages[i].title);
-		if (pages[i].page == PAGE_BY_KEYS) {
+		if (pages[i].page == PAGE_BY_KEYS && self->keys) {
 			text_char(&title, ' ');
 			escape_for_display(&title, slice_of(self->keys));
 		}
