@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "loader/kernel/scheduler.h"
 #include "model/filter/phrases.h"
 #include "model/times.h"
 #include "report/table_writer.h"
@@ -19,13 +18,11 @@ enum task_column {
 	/* Only some tables have the rest, so their ids are not their places. */
 	TASK_FILE,
 	TASK_LOWER_BOUNDS,
-	/* While the rows are sorted, this stands in for TASK_PRIORITY. */
-	TASK_URGENCY,
 };
 
 static const struct table_column columns[] = {
 	[TASK_NAME] = { .name = "task", .type = CELL_TASK },
-	[TASK_PRIORITY] = { .name = "prio", .type = CELL_WORDED },
+	[TASK_PRIORITY] = { .name = "prio", .type = CELL_PRIORITY },
 	[TASK_RUN] = { .name = "run", .type = CELL_DURATION },
 	[TASK_WAIT] = { .name = "wait", .type = CELL_DURATION },
 	[TASK_MAX_WAIT] = { .name = "max_wait", .title = "max wait", .type = CELL_DURATION },
@@ -73,14 +70,6 @@ static struct cell lower_bounds_cell(const struct task_table *tasks, const struc
 	return (struct cell){ .text = slice_of(text_terminated(scratch)) };
 }
 
-static struct cell priority_cell(int priority, enum cell_type type, struct text *scratch)
-{
-	if (type != CELL_WORDED)
-		return (struct cell){ .is_unknown = priority == NO_PRIORITY, .number = priority };
-	text_string(scratch, priority_text(priority).text);
-	return (struct cell){ .is_unknown = !scratch->len, .text = text_slice(scratch) };
-}
-
 static struct cell cell_at(const struct table *table, size_t row, const struct table_column *column,
 			   struct text *scratch)
 {
@@ -92,9 +81,7 @@ static struct cell cell_at(const struct table *table, size_t row, const struct t
 	case TASK_NAME:
 		return (struct cell){ .task = { .source = source, .id = stats->id, .naming = &stats->last } };
 	case TASK_PRIORITY:
-		return priority_cell(stats->priority, column->type, scratch);
-	case TASK_URGENCY:
-		return (struct cell){ .number = stats->priority == NO_PRIORITY ? INT64_MIN : -stats->priority };
+		return (struct cell){ .is_unknown = stats->priority == NO_PRIORITY, .number = stats->priority };
 	case TASK_FILE:
 		return (struct cell){ .text = slice_of(source->name) };
 	case TASK_LOWER_BOUNDS:
@@ -116,8 +103,6 @@ struct task_table task_table_make(struct trace *trace, enum row_format format)
 		    (id == TASK_LOWER_BOUNDS && format == FORMAT_TEXT))
 			continue;
 		column.id = id;
-		if (id == TASK_PRIORITY && format != FORMAT_TEXT)
-			column.type = CELL_INTEGER;
 		table_add_column(&tasks.table, column);
 	}
 	return tasks;
@@ -163,17 +148,7 @@ void task_table_fill(struct task_table *tasks, const struct state_history *histo
 	/* The old order may be too short for the new rows. */
 	free(table->order);
 	table->order = NULL;
-	task_table_sort(tasks, table->sorting);
-}
-
-void task_table_sort(struct task_table *tasks, struct table_sorting sorting)
-{
-	struct table_column *priority = &tasks->table.columns.at[TASK_PRIORITY];
-	struct table_column shown = *priority;
-
-	*priority = (struct table_column){ .id = TASK_URGENCY, .type = CELL_INTEGER };
-	table_sort(&tasks->table, sorting);
-	*priority = shown;
+	table_sort(table, table->sorting);
 }
 
 bool task_table_is_sorted_by_longest_wait(const struct task_table *tasks)

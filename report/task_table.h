@@ -27,9 +27,6 @@ void task_table_fill(struct task_table *tasks, const struct state_history *histo
 		     const bool *is_selected);
 void task_table_free(struct task_table *tasks);
 
-/* Use this instead of table_sort(), which cannot order priorities that are in words. */
-void task_table_sort(struct task_table *tasks, struct table_sorting sorting);
-
 bool task_table_is_sorted_by_longest_wait(const struct task_table *tasks);
 
 /* Writes the first @most rows. */

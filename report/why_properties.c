@@ -78,7 +78,7 @@ static void tell_span(struct describer *describer)
 	const struct span *span = &explanation->span;
 	const struct span_kind *kind = explanation->span_kind;
 
-	say(describer, "The %s %s took %s.",
+	say(describer, "The %s %s lasted %s.",
 	    span_kind_has_several_contexts(kind) ? exec_context_names[span->exec_context] : kind->name,
 	    explanation->span_name, length(describer, span_duration(span)).text);
 	end_row(describer, 0, "", explanation->has_range ? TONE_QUIET : TONE_HEADING, &span->begin);

@@ -187,7 +187,9 @@ struct delay_start start_of_delay(struct schedule *schedule, int32_t task, int64
 	if ((!is_sleep_known && sleep.status != STATUS_UNKNOWN) || !find_waking(schedule, task, left, woken, &waking))
 		return (struct delay_start){ .due = woken, .late = woken };
 	if (is_sleep_known && find_timer_times(schedule, &waking, left, &timer))
-		return (struct delay_start){ .due = MAX(left, timer.due), .late = MAX(left, timer.slack_end) };
+		return (struct delay_start){ .due = MAX(left, timer.due),
+					     .late = MAX(left, timer.slack_end),
+					     .is_of_timer = true };
 	int64_t start = is_sleep_known ? MAX(left, waking.position.time) : waking.position.time;
 
 	return (struct delay_start){ .due = start, .late = start };

@@ -72,8 +72,7 @@ static bool find_by_state(struct span_lookup *lookup, const struct row *end, con
 	return finding.is_found;
 }
 
-static bool find_by_key(struct span_lookup *lookup, const struct row *end, const struct span_kind *kind,
-			struct span *span)
+static const struct edge_reader *reader_of(struct span_lookup *lookup, const struct span_kind *kind)
 {
 	struct event_map *event_map = lookup->history->event_map;
 
@@ -83,7 +82,14 @@ static bool find_by_key(struct span_lookup *lookup, const struct row *end, const
 
 	if (!*reader)
 		*reader = edge_reader_new(event_map->trace, kind->edges, &event_map->labels);
-	return find_span_by_looking_back(*reader, event_map, &end->position, clock_now() + LONGEST_LOOK_BACK, span);
+	return *reader;
+}
+
+static bool find_by_key(struct span_lookup *lookup, const struct position *end, const struct span_kind *kind,
+			struct span *span)
+{
+	return find_span_by_looking_back(reader_of(lookup, kind), lookup->history->event_map, end,
+					 lookup->is_patient ? NO_DEADLINE : clock_now() + LONGEST_LOOK_BACK, span);
 }
 
 const struct span_kind *span_lookup_find(struct span_lookup *lookup, const struct position *end, struct span *span)
@@ -93,8 +99,21 @@ const struct span_kind *span_lookup_find(struct span_lookup *lookup, const struc
 
 	if (!kind)
 		return NULL;
-	bool is_found =
-		kind->edges ? find_by_key(lookup, &held.row, kind, span) : find_by_state(lookup, &held.row, kind, span);
+	bool is_found = kind->edges ? find_by_key(lookup, &held.row.position, kind, span)
+				    : find_by_state(lookup, &held.row, kind, span);
 
 	return is_found ? kind : NULL;
+}
+
+const struct span_kind *span_lookup_find_from(struct span_lookup *lookup, const struct position *begin,
+					      struct span *span)
+{
+	struct position end;
+
+	/* The look back from its end applies all the rules that make a span sound. */
+	for (const struct span_kind *kind = span_kinds; kind->name; kind++)
+		if (kind->edges && find_end_by_looking_ahead(reader_of(lookup, kind), begin, &end))
+			return find_by_key(lookup, &end, kind, span) && !position_before(begin, &span->begin) ? kind
+													      : NULL;
+	return NULL;
 }

@@ -64,7 +64,7 @@ static bool is_in_scope(const struct event_map *event_map, const struct bound_ru
 	if (bound->rule->kind == STATE_WAKING)
 		return has_unrecorded_cpus || scope->wants_wakings;
 	if (scope->tasks != ALL_TASK_EVENTS && !has_unrecorded_cpus)
-		return scope->tasks == ONLY_BIRTHS && bound->rule->kind == STATE_FORK;
+		return false;
 	return rule_is_wanted(bound->rule, scope->contexts);
 }
 

@@ -36,7 +36,7 @@ struct event_map {
 struct event_map_scope {
 	unsigned contexts; /* a bit for each exec_context that is wanted */
 	/* A source with unrecorded CPUs ignores this, as it takes all the events to tell whether a task ran there. */
-	enum task_events { ALL_TASK_EVENTS, ONLY_BIRTHS, NO_TASK_EVENTS } tasks;
+	enum task_events { ALL_TASK_EVENTS, NO_TASK_EVENTS } tasks;
 	bool wants_wakings;
 	const bool *left_out; /* by type, for a cut that will hold none of them; may be NULL */
 };

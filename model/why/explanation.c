@@ -64,7 +64,7 @@ struct explanation explanation_of_span(const struct inquiry *inquiry, const stru
 {
 	const struct source *source = inquiry->history->event_map->trace->recording->sources.at[span->source];
 
-	if (kind->is_wakeup)
+	if (span_kind_is_wait_for_cpu(kind) || kind->is_timer)
 		return explanation_of_wait(inquiry, why_at(inquiry, source, span->task, &span->end));
 	struct explanation explanation =
 		explanation_of_range(inquiry, source, span->task, span->begin.time, span->end.time);
@@ -154,10 +154,12 @@ struct explanation explanation_of_event(const struct inquiry *inquiry, const str
 	if (noise_sample_at(event_map->trace, position, &sample))
 		return explanation_of_sample(inquiry, sample);
 	struct event_subject subject = subject_of_event(event_map, position);
-	SCOPED(span_lookup) lookup = { .history = inquiry->history };
+	SCOPED(span_lookup) lookup = { .history = inquiry->history, .is_patient = true };
 	struct span span;
 	const struct span_kind *kind = subject.is_scheduled ? NULL : span_lookup_find(&lookup, position, &span);
 
+	if (!kind && !subject.is_scheduled)
+		kind = span_lookup_find_from(&lookup, position, &span);
 	if (kind)
 		return explanation_of_span(inquiry, kind, &span, labels_text(&event_map->labels, span.label));
 	struct why wait = why_at(inquiry, subject.source, subject.task, &subject.position);

@@ -157,6 +157,25 @@ class Why(CausesTest):
         self.assert_fails(2, "outside the recording", "why", "--task", "high", "--until", "3", path)
 
 
+class TimerSpans(CausesTest):
+    def test_a_span_runs_from_when_the_timer_was_due(self) -> None:
+        span = self.records("spans", "timer", "--task", "cyclictest", "--top", "1", CAUSES / "late-timer.dat")[0]
+        self.assertEqual((span["pid"], span["begin"], span["duration"], span["prio"]), (298, 292_859_979_871, 51_574_586, 9))
+
+    def test_each_is_a_wakeup_that_a_timer_made(self) -> None:
+        path = CAUSES / "local-clock-7.2.dat"
+        wakeups = {span["end"]: span for span in self.records("spans", "wakeup", "--task", "287", path)}
+        spans = self.records("spans", "timer", "--task", "287", path)
+        self.assertGreater(len(spans), 5)
+        for span in spans:
+            self.assertIn(wakeups[span["end"]]["begin"] - span["begin"], range(1, 5_000_000))
+        groups = self.records("spans", "timer", "--task", "287", "--by", "next_pid", path)
+        self.assertEqual([(group["next_pid"], group["count"]) for group in groups], [(287, len(spans))])
+
+    def test_what_is_missing_is_named(self) -> None:
+        self.assertIn("record hrtimer_start and hrtimer_expire_exit", self.lines("spans", "timer", "cyclictest.dat")[0])
+
+
 class Diagnose(CausesTest):
     def test_the_planted_fault_comes_first(self) -> None:
         for file, expected in (("inversion", ("priority-inversion", 167, 168)), ("flush-7.2", ("priority-inversion", 318, 315)),
@@ -238,7 +257,7 @@ class Browser(BrowserTest):
             terminal = self.open(CAUSES / "inversion.dat")
             terminal.enter(f":goto {time}")
             terminal.type("w")
-            terminal.see("by priority inversion", "The marker cycle took 48.554 ms.")
+            terminal.see("by priority inversion", "The marker cycle lasted 48.554 ms.")
             self.quit(terminal)
 
     def test_a_marked_range_is_explained(self) -> None:

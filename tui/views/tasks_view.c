@@ -101,7 +101,7 @@ static bool perform_sorting(struct tasks_view *self, enum action action)
 
 	if (!table_sorting_perform(&sorting, self->tasks.table.columns.count, action))
 		return false;
-	task_table_sort(&self->tasks, sorting);
+	table_sort(&self->tasks.table, sorting);
 	self->shown.view.cursor = self->shown.view.top = 0;
 	/* The column that is sorted by may have been dropped. */
 	self->fitted_width = 0;
