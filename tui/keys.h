@@ -90,7 +90,7 @@ enum scope_level {
 	X(PREVIOUS_OF_TYPE, EVENTS, "{", "The previous event of this type") \
 	X(NEXT_OF_CPU, EVENTS, ")", "The next event on this CPU") \
 	X(PREVIOUS_OF_CPU, EVENTS, "(", "The previous event on this CPU") \
-	X(NEXT_LOSS, EVENTS, "x", "The next loss or damage", "loss", 5) \
+	X(NEXT_LOSS, EVENTS, "x", "The next loss or damage", "loss", 3) \
 	X(PREVIOUS_LOSS, EVENTS, "X", "The previous loss or damage") \
 	X(PIN_TASK, EVENTS, "P", "Give this task a lane in the timeline, or take it away") \
 	X(SET_MARK, EVENTS, "m", "Then a letter: set that mark, and measure time from it", "mark", 8) \

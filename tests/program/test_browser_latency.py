@@ -89,7 +89,7 @@ class Latency(BrowserTest):
     def test_spans_are_grouped_by_a_key_at_a_prompt(self) -> None:
         group = self.records("spans", "sleep", "--by", "stack", LOCK)[1]
         terminal = self.open(LOCK)
-        terminal.press("8", "[", "[", "[", "B")
+        terminal.press("8", "[", "[", "[", "[", "B")
         terminal.enter("stak")
         terminal.see("did you mean stack?")
         terminal.press("BSpace")
@@ -121,9 +121,9 @@ class Latency(BrowserTest):
         terminal.press("w")
         terminal.see(f"by {waker['comm']}-{waker['pid']}")
         terminal.press("w")
-        terminal.see("1 waker back", f"woken  {shown_time({'ts': earlier['begin']})}")
+        terminal.see("1 waker back", f"woken   {shown_time({'ts': earlier['begin']})}")
         terminal.press("W")
-        terminal.see(f"woken  {shown_time({'ts': span['begin']})}")
+        terminal.see(f"woken   {shown_time({'ts': span['begin']})}")
         self.quit(terminal)
 
     def test_closing_events_show_what_spans_lists(self) -> None:

@@ -31,7 +31,7 @@ class CommandLine(ProgramTest):
     def test_a_refusal_offers_what_the_command_takes(self) -> None:
         for ending, *words in (
                 ("--pid is not supported; use -F 'PID == N'", "report", "--pid", "1"),
-                ("--pid is not supported; use --task TID", "why", "--pid=1"),
+                ("--pid is not supported; use --task TASK", "why", "--pid=1"),
                 ("--pid is not supported; see trnav --help", "check", "--pid", "1"),
                 ("--tag is not supported; see trnav --help", "stats", "--tag"),
                 ("--json is not supported; use --format jsonl", "stats", "--json"),
