@@ -79,7 +79,7 @@ SHOTS = [
     Shot("histogram", "disk-work.dat", [("8", "DURATION"), ("\t\t\t\t", "log scale")]),
     Shot("findings", "causes/inversion.dat", [("D", "To see more")]),
     Shot("why", "causes/inversion.dat", [("D", "To see more"), ("\r", "Causes, from")]),
-    Shot("path", "causes/inversion.dat", [("D", "To see more"), ("\r", "Causes, from"), ("P", "On the path")], (80, 14)),
+    Shot("path", "causes/inversion.dat", [("D", "inversion:"), ("\r", "Causes, from"), ("P", "On the path")], (80, 14)),
     Shot("statistics", "armv7l-events.dat", [("9Bcall_site\rObytes_alloc\r", "bytes_alloc of")], (120, 28)),
     Shot("graph", "s390x-function-graph.dat", [("8", "DURATION"), ("\r", "DETAILS")]),
     Shot("calls", "s390x-function-graph.dat", [("0", "TOTAL"), ("L", "- ")]),
