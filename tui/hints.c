@@ -1,6 +1,7 @@
 /* The hint row: the keys that are most useful just now, as many as fit. */
 #include "report/overview.h"
 #include "tui/browser_parts.h"
+#include "tui/keeping.h"
 
 enum { RANK_COUNT = 16 };
 
@@ -39,6 +40,8 @@ static bool is_useful(struct browser *browser, enum action action)
 		return !screen->stack.count && !screen->shows_timeline;
 	case ACT_VIEW_LATENCY:
 		return screen_focus(screen) != screen->tabs[TAB_LATENCY];
+	case ACT_RESUME:
+		return keeping_can_resume(browser);
 	case ACT_VIEW_FINDINGS:
 		return !screen->stack.count && !screen->aside;
 	default:

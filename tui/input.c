@@ -2,6 +2,7 @@
 #include "tui/browser_parts.h"
 #include "tui/commands.h"
 #include "tui/filter_prompt.h"
+#include "tui/keeping.h"
 #include "tui/views/list.h"
 
 enum { WHEEL_STEPS = 3 };
@@ -159,7 +160,7 @@ static void take_key(struct browser *browser, const struct input *input)
 	if (ops->takes_text && input->byte && (action == ACT_NONE || key_bindings[action].scope != SCOPE_PICKER))
 		ops->type(view, input->byte);
 	else if (action != ACT_NONE && !(ops->perform && ops->perform(view, action)) &&
-		 (ops->has_no_rows || !list_perform(view, action)))
+		 (ops->has_no_rows || !list_perform(view, action)) && !keeping_perform(browser, action))
 		perform_anywhere(browser, action);
 }
 

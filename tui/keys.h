@@ -22,6 +22,8 @@ enum scope_level {
 	X(DETAIL, LEVEL_VIEW, "In the details") \
 	X(PANE, LEVEL_VIEW, "In the header, options and buffers") \
 	X(TIMELINE, LEVEL_VIEW, "In the timeline") \
+	X(MARKS, LEVEL_VIEW, "In the marks and notes") \
+	X(MENU, LEVEL_VIEW, "In the menu") \
 	X(STATE, LEVEL_VIEW, "In the state") \
 	X(TASKS, LEVEL_VIEW, "In the table of tasks") \
 	X(LATENCY, LEVEL_VIEW, "In the latencies") \
@@ -52,7 +54,8 @@ enum scope_level {
 	T(X, LATENCY, latency_view_new, 9, "8", "Latencies: the longest wakeups, system calls, interrupts and more", "latency", 8) \
 	T(X, STATISTICS, stats_view_new, 5, "9", "Statistics: counts and sums by any column or field") \
 	T(X, CALLS, calls_view_new, 7, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph") \
-	T(X, FINDINGS, findings_view_new, 9, "D", "Diagnose: what is wrong in this recording, the worst first", "diagnose", 2)
+	T(X, FINDINGS, findings_view_new, 9, "D", "Diagnose: what is wrong in this recording, the worst first", "diagnose", 2) \
+	T(X, MARKS, marks_view_new, 0, "\"", "Your marks and notes in this recording")
 
 #define TAB_ACTION(X, id, make, priority, ...) X(VIEW_##id, GENERAL, __VA_ARGS__)
 
@@ -97,8 +100,9 @@ enum scope_level {
 	X(GO_TO_MARK, EVENTS, "'", "Then a letter: go to that mark") \
 	X(GO_BACK, EVENTS, "^O", "Back to where you were before a jump, or to the table that you came from", "return", 5) \
 	X(TIME_MODE, EVENTS, "d", "Show times as recorded, from the start, or as deltas", "time", 14) \
-	X(COPY, EVENTS, "y", "Copy the row, or all from the mark to here") \
-	X(COPY_ROW, EVENTS, "Y", "Copy the row") \
+	X(KERNEL_TEXT, EVENTS, "r", "Show the kernel's text of events, or the short text again", "raw", 6) \
+	X(TIME_DIGITS, EVENTS, ".", "Show times to the nanosecond, or to the microsecond again") \
+	X(NOTE, EVENTS, "A", "Write a note on this event, which is kept with its mark", "note", 8) \
 	X(FOLD, GRAPH, "z", "Fold the call, or unfold it", "fold", 5) \
 	X(UNFOLD_ALL, GRAPH, "Z", "Unfold all calls") \
 	X(OTHER_END, GRAPH, "%", "The other end of the call") \
@@ -112,6 +116,10 @@ enum scope_level {
 	X(CLEAR_FILTERS, NARROWING, "U", "Remove all filters") \
 	X(SIDE_BAND, NARROWING, "S", "Show or hide perf's side band: comm, fork, exit, mmap, switch") \
 	TABS(TAB_ACTION, X) \
+	X(MENU, GENERAL, "M ^P", "The menu of all views and commands") \
+	X(COPY, GENERAL, "y", "Copy what the view shows; in the list, the row or all from the mark to here") \
+	X(COPY_ROW, GENERAL, "Y", "Copy the row") \
+	X(RESUME, GENERAL, "`", "Return to where you left off in this recording, with its filters", "resume", 0) \
 	X(STATE_PANE, GENERAL, "i", "Show or hide the state beside the list", "state", 6) \
 	X(TIMELINE_PANE, GENERAL, "v", "Show or hide the timeline above the list", "timeline", 7) \
 	X(NEXT_PANE, GENERAL, "Tab", "Move the focus to the next pane") \
@@ -141,6 +149,13 @@ enum scope_level {
 	X(EVENT_RIGHT, TIMELINE, "J", "The next event") \
 	X(LANE_CAUSE, TIMELINE, "Enter", "Go to the event that began this lane's state at the cursor", "event", 0) \
 	X(LANE_TASK, TIMELINE, "P", "Give the task on this CPU a lane; take a task's lane away", "pin task", 2) \
+	X(LANE_WAKER, TIMELINE, "W", "Go to the waker of this lane's task, and to its lane", "waker", 2) \
+	X(LANE_CHOICE, TIMELINE, "B", "Fill the height with the most delayed tasks, the busiest, or none", "tasks", 1) \
+	X(MARK_EVENT, MARKS, "Enter", "Go to the mark's event", "event", 0) \
+	X(EDIT_NOTE, MARKS, "A e", "Write or change its note", "note", 0) \
+	X(DELETE_MARK, MARKS, "d Del", "Delete the mark and its note", "delete", 0) \
+	X(MENU_CHOOSE, MENU, "Enter", "Do it; other characters narrow the menu", "choose", 0) \
+	X(MENU_WIDEN, MENU, "Backspace", "Take back a character") \
 	X(STATE_CAUSE, STATE, "Enter", "Go to the event that began this", "go to its event", 0) \
 	X(STATE_AFTER_NEXT, STATE, "J", "The state after the next event", "next event", 0) \
 	X(STATE_AFTER_PREVIOUS, STATE, "K", "The state after the previous one") \

@@ -301,10 +301,7 @@ static bool perform_plain(struct view *view, enum action action)
 	case ACT_TIME_MODE:
 		columns_set_time_mode(&list->columns, (list->columns.time_mode + 1) % TIME_MODE_COUNT);
 		break;
-	case ACT_COPY:
-	case ACT_COPY_ROW:
-		host_copy(view, action == ACT_COPY);
-		break;
+
 	default:
 		return false;
 	}

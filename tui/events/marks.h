@@ -8,6 +8,7 @@ struct user_mark {
 	char letter;
 	struct position position;
 	int64_t time; /* the row's own */
+	char *note;   /* NULL if it has none */
 };
 
 struct marks {
