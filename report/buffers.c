@@ -112,7 +112,7 @@ static void add_columns(struct cpu_table *cpus, const struct buffer *buffer, boo
 	static const char *const names[CPU_COLUMN_COUNT] = { "cpu",   "events", "lost",	 "stored", "plain",
 							     "ratio", "offset", "first", "last" };
 
-	for (enum cpu_column id = 0; id < (is_narrow ? CPU_COLUMN_OFFSET : CPU_COLUMN_COUNT); id++) {
+	for (enum cpu_column id = 0; id < (is_narrow ? CPU_COLUMN_STORED : CPU_COLUMN_COUNT); id++) {
 		bool is_of_bytes = id >= CPU_COLUMN_STORED && id <= CPU_COLUMN_OFFSET;
 
 		if ((is_of_bytes && !cpus->has_streams) || (id >= CPU_COLUMN_FIRST && buffer->has_no_time))
@@ -163,6 +163,9 @@ static void describe_events_buffer(struct trace *trace, const struct buffer *buf
 						      plural(sum->events), trace_is_indexed(trace) ? "" : " so far"),
 				    TONE_HEADING),
 		LINK_BUFFER, buffer->number);
+	/* A small pane leads with the CPUs, as the header has the rest. */
+	if (is_narrow && cpus.rows.count)
+		add_table(properties, &cpus);
 	property_list_add(properties, 1, "Kind", buffer->page_size ? "%s, %" PRIu32 "-byte pages" : "%s", buffer->kind,
 			  buffer->page_size);
 	property_list_add(properties, 1, "Clock", "%s%s", buffer->clock, clock_remark(buffer));
@@ -177,7 +180,7 @@ static void describe_events_buffer(struct trace *trace, const struct buffer *buf
 		property_list_toned(property_list_add(properties, 1, "Time", "steps back %s time%s",
 						      grouped(sum->steps_back).text, plural(sum->steps_back)),
 				    TONE_TROUBLE);
-	if (cpus.rows.count)
+	if (!is_narrow && cpus.rows.count)
 		add_table(properties, &cpus);
 	table_free(&cpus.table);
 	vec_free(cpus.rows);

@@ -40,6 +40,8 @@ static bool is_useful(struct browser *browser, enum action action)
 		return !screen->stack.count && !screen->shows_timeline;
 	case ACT_VIEW_LATENCY:
 		return screen_focus(screen) != screen->tabs[TAB_LATENCY];
+	case ACT_SIDE_PANES:
+		return screen_shows_panes(screen);
 	case ACT_RESUME:
 		return keeping_can_resume(browser);
 	case ACT_VIEW_FINDINGS:
@@ -80,7 +82,8 @@ void hints_format(struct browser *browser, int width, struct line *line)
 	SCOPED(line) ways_out = { 0 };
 
 	add_ways_out(&browser->screen, &ways_out);
-	add_hints(browser, ops->takes_text ? IN(PICKER) : ops->scopes, width - ways_out.width - 1, line);
+	add_hints(browser, ops->takes_text ? ops->scopes & ~scopes_at_list() : ops->scopes, width - ways_out.width - 1,
+		  line);
 	add_ways_out(&browser->screen, line);
 }
 

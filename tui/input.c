@@ -3,6 +3,7 @@
 #include "tui/commands.h"
 #include "tui/filter_prompt.h"
 #include "tui/keeping.h"
+#include "tui/menu.h"
 #include "tui/views/list.h"
 
 enum { WHEEL_STEPS = 3 };
@@ -28,8 +29,13 @@ static void toggle_side_panes(struct browser *browser)
 	struct screen *screen = &browser->screen;
 
 	screen->hides_panes = !screen->hides_panes;
-	notify(&browser->document, ROLE_TEXT,
-	       screen->hides_panes ? "side panes are off" : "side panes are on, from 120 columns");
+	screen_lay_out(screen);
+	if (!screen_shows_panes(screen) && !screen->hides_panes)
+		notify(&browser->document, ROLE_TEXT,
+		       "the panes are on, but have no room here; %s, %s and %s show them", key_of(ACT_VIEW_HEADER).text,
+		       key_of(ACT_VIEW_OPTIONS).text, key_of(ACT_VIEW_BUFFERS).text);
+	else if (screen->hides_panes)
+		notify(&browser->document, ROLE_TEXT, "the panes are off");
 }
 
 static bool has_side_band(const struct catalog *catalog)
@@ -65,7 +71,7 @@ static void make_way_for_filter(struct screen *screen)
 		screen_show_events(screen);
 }
 
-/* The help and the list of filters open only once: their key closes them again. */
+/* The help, the menu and the list of filters open only once: their key closes them again. */
 static void toggle_view(struct screen *screen, struct view *view)
 {
 	if (screen_focus(screen)->ops == view->ops) {
@@ -75,6 +81,8 @@ static void toggle_view(struct screen *screen, struct view *view)
 		screen_push(screen, view);
 	}
 }
+
+static void take_choice(struct browser *browser, enum action action, const char *command);
 
 static void perform_anywhere(struct browser *browser, enum action action)
 {
@@ -122,6 +130,9 @@ static void perform_anywhere(struct browser *browser, enum action action)
 	case ACT_SIDE_PANES:
 		toggle_side_panes(browser);
 		break;
+	case ACT_MENU:
+		toggle_view(screen, menu_new(browser, screen->tabs, screen_focus(screen)->ops->scopes, take_choice));
+		break;
 	case ACT_COMMAND:
 		commands_open_prompt(browser);
 		break;
@@ -151,17 +162,41 @@ static void perform_anywhere(struct browser *browser, enum action action)
 	}
 }
 
+static void perform(struct browser *browser, enum action action)
+{
+	struct view *view = screen_focus(&browser->screen);
+	const struct view_ops *ops = view->ops;
+
+	if (!(ops->perform && ops->perform(view, action)) && (ops->has_no_rows || !list_perform(view, action)) &&
+	    !keeping_perform(browser, action))
+		perform_anywhere(browser, action);
+}
+
+static void take_choice(struct browser *browser, enum action action, const char *command)
+{
+	if (action != ACT_NONE) {
+		perform(browser, action);
+		return;
+	}
+	commands_open_prompt(browser);
+	prompt_insert(&browser->prompt, command);
+	prompt_insert(&browser->prompt, " ");
+}
+
 static void take_key(struct browser *browser, const struct input *input)
 {
 	struct view *view = screen_focus(&browser->screen);
 	const struct view_ops *ops = view->ops;
 	enum action action = action_of_key(ops->scopes, input->name);
 
-	if (ops->takes_text && input->byte && (action == ACT_NONE || key_bindings[action].scope != SCOPE_PICKER))
+	if (ops->takes_text && input->byte &&
+	    (action == ACT_NONE || key_scopes[key_bindings[action].scope].level != LEVEL_VIEW))
 		ops->type(view, input->byte);
-	else if (action != ACT_NONE && !(ops->perform && ops->perform(view, action)) &&
-		 (ops->has_no_rows || !list_perform(view, action)) && !keeping_perform(browser, action))
-		perform_anywhere(browser, action);
+	else if (action != ACT_NONE)
+		perform(browser, action);
+	else
+		notify(&browser->document, ROLE_TEXT, "%s is no key here; %s lists those that are", input->name,
+		       (ops->takes_text ? untyped_key_of : key_of)(ACT_HELP).text);
 }
 
 static void take_prompt_key(struct browser *browser, const struct input *input)

@@ -100,7 +100,7 @@ enum scope_level {
 	X(GO_TO_MARK, EVENTS, "'", "Then a letter: go to that mark") \
 	X(GO_BACK, EVENTS, "^O", "Back to where you were before a jump, or to the table that you came from", "return", 5) \
 	X(TIME_MODE, EVENTS, "d", "Show times as recorded, from the start, or as deltas", "time", 14) \
-	X(KERNEL_TEXT, EVENTS, "r", "Show the kernel's text of events, or the short text again", "raw", 6) \
+	X(KERNEL_TEXT, EVENTS, "r", "Show the kernel's text of events, or the short text again", "raw", 4) \
 	X(TIME_DIGITS, EVENTS, ".", "Show times to the nanosecond, or to the microsecond again") \
 	X(NOTE, EVENTS, "A", "Write a note on this event, which is kept with its mark", "note", 8) \
 	X(FOLD, GRAPH, "z", "Fold the call, or unfold it", "fold", 5) \
@@ -124,8 +124,8 @@ enum scope_level {
 	X(TIMELINE_PANE, GENERAL, "v", "Show or hide the timeline above the list", "timeline", 7) \
 	X(NEXT_PANE, GENERAL, "Tab", "Move the focus to the next pane") \
 	X(PREVIOUS_PANE, GENERAL, "S-Tab", "Move it to the previous pane") \
-	X(SIDE_PANES, GENERAL, "s", "Hide or show the side panes of a wide terminal") \
-	X(COMMAND, GENERAL, ":", "Type a command", "command", 4) \
+	X(SIDE_PANES, GENERAL, "s", "Hide or show the header, options and buffers panes", "hide panes", 3) \
+	X(COMMAND, GENERAL, ":", "Type a command", "command", 5) \
 	X(BACK, GENERAL, "Esc", "Stop a scan; else go back, or clear the search or the mark") \
 	X(INTERRUPT, GENERAL, "^C", "Stop a scan; else quit") \
 	X(REDRAW, GENERAL, "^L", "Draw the screen afresh") \

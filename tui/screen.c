@@ -11,9 +11,12 @@ enum {
 	HEIGHT_FOR_TWO_STRIPS = 20,
 	HEIGHT_FOR_STRIP_OVER_DETAIL = 30,
 	HEIGHT_FOR_SIDE_PANES = 12,
-	WIDTH_FOR_SIDE_PANES = 120,
+	HEIGHT_FOR_BAND = 30,
+	WIDTH_FOR_BAND = 80,
+	LIST_BESIDE_PANES = 150,
+	LOWEST_ASIDE = 6,
 	WIDTH_FOR_SIDE_DETAIL = 150,
-	NARROWEST_PANES = 41,
+	NARROWEST_PANES = 34,
 	WIDEST_PANES = 50,
 	WIDEST_DETAIL = 80,
 };
@@ -55,30 +58,100 @@ static struct rect take_side(struct rect *area, int width)
 	return (struct rect){ .y = area->y, .x = area->x + area->width + 1, .height = area->height, .width = width };
 }
 
+static int wanted_height(const struct view *view)
+{
+	return view->ops->wanted_height(view);
+}
+
+/* Each pane gets the rows that it wants, or else a fair share of what the shorter ones leave. */
+static void place_panes_beside(struct screen *screen, struct rect area)
+{
+	int heights[COUNT_OF(side_panes)] = { 0 }, wanted[COUNT_OF(side_panes)], left = area.height;
+
+	for (size_t i = 0; i < COUNT_OF(side_panes); i++)
+		wanted[i] = wanted_height(screen->tabs[side_panes[i]]);
+	for (int round = 0; round < area.height; round++) {
+		for (size_t i = 0; i < COUNT_OF(side_panes) && left; i++) {
+			left -= heights[i] < wanted[i];
+			heights[i] += heights[i] < wanted[i];
+		}
+	}
+	heights[COUNT_OF(side_panes) - 1] += left;
+	for (size_t i = 0; i < COUNT_OF(side_panes); i++)
+		place(screen, screen->tabs[side_panes[i]], rect_take_rows(&area, heights[i]));
+}
+
+static void place_panes_in_band(struct screen *screen, struct rect area)
+{
+	struct rect buffers = take_side(&area, MIN(area.width * 3 / 10, NARROWEST_PANES + 6));
+	struct rect options = take_side(&area, area.width * 2 / 5);
+
+	place(screen, screen->tabs[TAB_HEADER], area);
+	place(screen, screen->tabs[TAB_OPTIONS], options);
+	place(screen, screen->tabs[TAB_BUFFERS], buffers);
+}
+
+static int height_of_band(const struct screen *screen, int whole_height)
+{
+	int wanted = 0;
+
+	for (size_t i = 0; i < COUNT_OF(side_panes); i++)
+		wanted = MAX(wanted, wanted_height(screen->tabs[side_panes[i]]));
+	return MIN(wanted, whole_height / 5);
+}
+
+/*
+ * The panes stand beside the list only once that has its full width. The list keeps to that width until then too, so
+ * that it loses nothing when they come. Returns their area, which is beside the list, above it or empty.
+ */
+static struct rect take_panes(const struct screen *screen, struct rect *area)
+{
+	struct rect whole = canvas_area();
+	int spare = whole.width - LIST_BESIDE_PANES - 1;
+
+	if (screen->aside || screen->hides_panes || whole.height < HEIGHT_FOR_SIDE_PANES)
+		return (struct rect){ 0 };
+	if (spare >= NARROWEST_PANES)
+		return take_side(area, MIN(spare, WIDEST_PANES));
+	bool has_band = whole.height >= HEIGHT_FOR_BAND && whole.width >= WIDTH_FOR_BAND && !screen->shows_timeline;
+	struct rect band = rect_take_rows(area, has_band ? height_of_band(screen, whole.height) : 0);
+
+	area->width = MIN(area->width, LIST_BESIDE_PANES);
+	return band;
+}
+
+/* It grows with its rows, up to two thirds, and does not shrink while it is open, so that the list is steady. */
+static int height_of_aside(struct screen *screen, int room)
+{
+	if (screen->sized_aside != screen->aside)
+		screen->aside_rows = LOWEST_ASIDE;
+	screen->sized_aside = screen->aside;
+	screen->aside_rows = MAX(screen->aside_rows, screen->aside->ops->row_count(screen->aside) + 1);
+	return (int)MIN(screen->aside_rows, (size_t)MAX(room - MAX(room / 3, 2), 0));
+}
+
 static void lay_out_list(struct screen *screen, struct rect area)
 {
-	struct rect whole = canvas_area(), detail = { 0 }, panes = { 0 }, timeline = { 0 };
+	struct rect whole = canvas_area(), detail = { 0 }, timeline = { 0 };
 	int strip_rows = (whole.height >= HEIGHT_FOR_STRIP) + (whole.height >= HEIGHT_FOR_TWO_STRIPS);
 
 	if (screen->shows_timeline && whole.height >= HEIGHT_FOR_TIMELINE) {
-		const struct view *lanes = screen->tabs[TAB_TIMELINE];
-
-		timeline = rect_take_rows(&area,
-					  MIN(lanes->ops->wanted_height(lanes), area.height / (screen->aside ? 3 : 2)));
+		timeline = rect_take_rows(
+			&area, MIN(wanted_height(screen->tabs[TAB_TIMELINE]), area.height / (screen->aside ? 3 : 2)));
 		strip_rows = 0;
 	}
+	struct rect panes = take_panes(screen, &area);
+
 	if (screen->aside && whole.width >= WIDTH_FOR_SIDE_DETAIL)
 		detail = take_side(&area, MIN(whole.width * 2 / 5, WIDEST_DETAIL));
-	else if (!screen->aside && !screen->hides_panes && whole.width >= WIDTH_FOR_SIDE_PANES &&
-		 whole.height >= HEIGHT_FOR_SIDE_PANES)
-		panes = take_side(&area, CLAMP(whole.width / 4, NARROWEST_PANES, WIDEST_PANES));
 	if (screen->aside && !detail.height && whole.height < HEIGHT_FOR_STRIP_OVER_DETAIL)
 		strip_rows = 0;
 	screen->list->strip.area = rect_take_rows(&area, MIN(event_list_matches(screen->list) ? 2 : 1, strip_rows));
 	if (screen->aside && !detail.height) {
 		detail = area;
-		area = rect_take_rows(&detail, MAX(area.height / 3, 2));
+		area = rect_take_rows(&detail, area.height - height_of_aside(screen, area.height));
 	}
+	screen->sized_aside = screen->aside;
 	screen->tabs[TAB_EVENTS]->area = area;
 	screen->list->navigation.viewport.height = view_page(screen->tabs[TAB_EVENTS]);
 	if (screen->stack.count)
@@ -88,9 +161,18 @@ static void lay_out_list(struct screen *screen, struct rect area)
 		place(screen, screen->aside, detail);
 	if (timeline.height)
 		place(screen, screen->tabs[TAB_TIMELINE], timeline);
-	for (size_t i = 0; panes.width && i < COUNT_OF(side_panes); i++)
-		place(screen, screen->tabs[side_panes[i]],
-		      rect_take_rows(&panes, panes.height / (int)(COUNT_OF(side_panes) - i)));
+	if (panes.height && panes.x)
+		place_panes_beside(screen, panes);
+	else if (panes.height)
+		place_panes_in_band(screen, panes);
+}
+
+bool screen_shows_panes(const struct screen *screen)
+{
+	vec_each(view, screen->visible)
+		if (*view == screen->tabs[TAB_HEADER] && !(*view)->covers_list)
+			return true;
+	return false;
 }
 
 /* A smaller window may have no room for the view that had the focus. */

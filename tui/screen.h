@@ -16,12 +16,17 @@ struct screen {
 	struct rect title, caption, status;
 	VEC(struct view *) visible;
 	bool is_too_small;
+	const struct view *sized_aside;
+	size_t aside_rows; /* the most that it has wanted */
 };
 
 void screen_start(struct screen *screen, struct browser *browser, struct event_list *list);
 void screen_free(struct screen *screen);
 
 void screen_lay_out(struct screen *screen);
+
+/* Are the header, options and buffers panes beside the list, or above it? */
+bool screen_shows_panes(const struct screen *screen);
 
 /* Draws all between the title row and the status row. Returns false, having said so, if the window is too small. */
 bool screen_draw(struct screen *screen);

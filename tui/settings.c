@@ -132,14 +132,17 @@ static bool set_column(const struct setting *setting, struct error *err)
 	if (column == LIST_TEXT)
 		return error_set(err, NO_OFFSET, "expected time, cpu, file, buffer, task, flags or event, not %s",
 				 setting->name);
-	if (slice_is_in_any_case(value, "on"))
+	if (column == LIST_TIME && slice_is_in_any_case(value, "nanoseconds"))
+		columns_prefer_nanoseconds();
+	else if (slice_is_in_any_case(value, "on"))
 		columns_prefer(column, COLUMN_ON);
 	else if (slice_is_in_any_case(value, "off"))
 		columns_prefer(column, COLUMN_OFF);
 	else if (slice_is_in_any_case(value, "auto"))
 		columns_prefer(column, COLUMN_AUTO);
 	else if (!columns[column].takes_width)
-		return error_set(err, NO_OFFSET, "%s is auto, on or off", setting->name);
+		return error_set(err, NO_OFFSET, "%s is auto, on or off%s", setting->name,
+				 column == LIST_TIME ? ", or nanoseconds" : "");
 	else if (is_number_within(value, NARROWEST_COLUMN, WIDEST_COLUMN, &width))
 		columns_prefer(column, (int)width);
 	else

@@ -1,9 +1,11 @@
-/* The rows around the views: the title above, and below either the status and the hints, or the prompt. */
+/* The rows under the views: either the status and the hints, or the prompt. */
 #include "model/times.h"
 #include "report/overview.h"
 #include "tui/browser_parts.h"
+#include "tui/title.h"
+#include "tui/widgets/wrap.h"
 
-enum { GAP = 2, LEAST_FOR_FILTERS = 24, LEAST_FOR_FILE = 24 };
+enum { GAP = 2, LEAST_FOR_FILTERS = 24 };
 
 static void separate(struct line *line)
 {
@@ -177,89 +179,24 @@ static void draw_status(struct browser *browser, const struct rect *area)
 	canvas_line(area, 0, &line, EMPHASIS_NONE);
 }
 
-static void format_tabs(const struct screen *screen, unsigned named, struct line *out)
-{
-	const struct view *current = screen->stack.count ? screen->stack.at[0] : screen->tabs[TAB_EVENTS];
-	bool follows_name = true;
-
-	line_clear(out);
-	for (int tab = 0; tab < TAB_COUNT; tab++) {
-		const struct view *view = screen->tabs[tab];
-		bool has_name = named >> tab & 1 || view == current;
-
-		line_pad(out, out->width + (has_name && !follows_name));
-		enum role usual_role = has_name ? ROLE_TEXT : ROLE_QUIET;
-
-		line_printf(out, view == current ? ROLE_CURRENT : usual_role, " %s%s%s%s",
-			    key_of(ACT_VIEW_EVENTS + tab).text, has_name ? " " : "", has_name ? view->title : "",
-			    has_name ? " " : "");
-		follows_name = has_name;
-	}
-}
-
-/*
- * Names the current tab, and as many others as there is @room for, by priority. Returns false if not even the keys fit.
- */
-static bool fit_tabs(const struct screen *screen, int room, struct line *out)
-{
-#define TAB_PRIORITY(X, id, make, priority, ...) priority,
-	static const int priorities[TAB_COUNT] = { TABS(TAB_PRIORITY, ) };
-	unsigned named = 0;
-	int most = 0;
-
-	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
-		most = MAX(most, priorities[tab]);
-	for (int priority = most; priority >= 0; priority--) {
-		for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
-			if (priorities[tab] != priority)
-				continue;
-			format_tabs(screen, named | 1U << tab, out);
-			named |= (unsigned)(out->width <= room) << tab;
-		}
-	}
-	format_tabs(screen, named, out);
-	return out->width <= room;
-}
-
-static void draw_title(struct browser *browser, const struct rect *area)
-{
-	const struct recording *recording = browser->document.trace->recording;
-	SCOPED(line) line = { 0 };
-	SCOPED(line) tabs = { 0 };
-	SCOPED(line) format = { 0 };
-	SCOPED(line) cpus = { 0 };
-
-	vec_each(source, recording->sources)
-		line_printf(&line, ROLE_HEADING, "%s%s", line.width ? " + " : " ", (*source)->name);
-	if (!recording_has_several(recording))
-		line_printf(&format, ROLE_QUIET, "  %s", recording->sources.at[0]->description);
-	if (!recording_has_several(recording) && recording->cpu_count)
-		line_printf(&cpus, ROLE_QUIET, "  %u CPU%s", recording->cpu_count, plural(recording->cpu_count));
-	bool has_tabs = fit_tabs(&browser->screen, area->width - MIN(line.width + 1, LEAST_FOR_FILE), &tabs);
-	int room = has_tabs ? area->width - tabs.width - 1 : area->width;
-
-	if (line.width + format.width + cpus.width <= room)
-		line_append(&line, &format);
-	if (line.width + cpus.width <= room)
-		line_append(&line, &cpus);
-	if (has_tabs) {
-		line_cut(&line, room);
-		line_pad(&line, MIN(line.width + 3, area->width - tabs.width));
-		line_append(&line, &tabs);
-	}
-	canvas_line(area, 0, &line, EMPHASIS_NONE);
-}
-
 void status_draw(struct browser *browser)
 {
 	const struct rect *area = &browser->screen.status;
 	SCOPED(line) hints = { 0 };
 
-	draw_title(browser, &browser->screen.title);
+	title_draw(&browser->screen, browser->document.trace->recording);
 	if (browser->prompt.ops) {
 		prompt_describe(&browser->prompt, &hints);
 		hints_add_for_prompt(browser, area->width, &hints);
 		prompt_draw(&browser->prompt, area, &hints);
+		return;
+	}
+	if (browser->document.notice.width >= area->width) {
+		SCOPED(line) first = { 0 };
+
+		wrap_message(&browser->document.notice, area->width, &first, &hints);
+		canvas_line(area, 0, &first, EMPHASIS_NONE);
+		canvas_line(area, 1, &hints, EMPHASIS_NONE);
 		return;
 	}
 	draw_status(browser, area);

@@ -1,10 +1,13 @@
 #include "tui/events/columns.h"
 
 #include "loader/kernel/context_flags.h"
+#include "model/brief/brief.h"
 #include "model/times.h"
 #include "tui/widgets/identity.h"
 
-enum { GUTTER = 1, WIDEST_BUFFER = 12 };
+enum { GUTTER = 1, WIDEST_BUFFER = 12, WIDEST_TASK = 23, EXTRA_DIGITS = 3, MICROSECOND = 1000 };
+
+#define ASCII_ARROW "==>"
 
 #define LONGEST_HIGHLIGHTING (25 * MILLISECOND)
 
@@ -19,31 +22,27 @@ static const struct {
 	{ .title = "TASK" },
 	{ .title = "FLAGS" },
 	{ .title = "EVENT" },
-	{ .title = "DETAILS" },
+	{ .title = "" },
 };
 
-/* The list takes its widths from the first of these rows that it is wide enough for. */
-static const struct {
-	int least_width, task, flags, event;
-} sizes[] = {
-	{ .least_width = 150, .task = 23, .flags = CONTEXT_LETTERS, .event = 32 },
-	{ .least_width = 115, .task = 20, .flags = CONTEXT_LETTERS, .event = 26 },
-	{ .least_width = 96, .task = 17, .flags = CONTEXT_LETTERS, .event = 22 },
-	{ .least_width = 70, .task = 16, .flags = 0, .event = 20 },
-	{ .least_width = 0, .task = 12, .flags = 0, .event = 12 },
-};
+static bool prefers_nanoseconds;
 
-static int preferred[LIST_COLUMN_COUNT];
-
-void columns_prefer(enum list_column column, int choice)
+void columns_prefer_nanoseconds(void)
 {
-	preferred[column] = choice;
+	prefers_nanoseconds = true;
+}
+
+bool columns_show_nanoseconds(const struct columns *columns)
+{
+	if (columns->digits != DIGITS_AS_NEEDED)
+		return columns->digits == DIGITS_NANOSECONDS;
+	return prefers_nanoseconds || columns->time_mode == TIME_DELTA;
 }
 
 void columns_set_time_mode(struct columns *columns, enum time_mode mode)
 {
 	columns->time_mode = mode;
-	columns->widths[LIST_TIME] = 0;
+	columns->time_width = 0;
 	search_skip_times(columns->search, mode != TIME_RECORDED);
 }
 
@@ -62,17 +61,41 @@ static void format_time(struct columns *columns, int64_t time, int64_t previous_
 	text_time(out, time_difference(time, origin), is_in_ticks);
 }
 
-void columns_admit_time(struct columns *columns, int64_t time)
+/* Until the recording is indexed, only the times on the screen tell how long they get. */
+static void admit_time(struct columns *columns, int64_t time)
 {
 	struct document *document = columns->document;
-	int *width = &columns->widths[LIST_TIME];
 	SCOPED(text) text = { 0 };
 
 	if (time != NO_TIME)
 		format_time(columns, time, columns->time_mode == TIME_DELTA ? document_first_time(document) : 0,
 			    trace_is_in_ticks(document->trace), &text);
-	if (trace_has_time(document->trace) && preferred[LIST_TIME] != COLUMN_OFF)
-		*width = MAX(*width, MAX((int)text.len, (int)strlen("FROM START")));
+	columns->time_width = MAX(columns->time_width, (int)text.len);
+}
+
+/* Once most of a screen's rows share their microsecond with the row before, the digits stay, so that the list is
+ * steady. */
+static void add_digits_if_needed(struct columns *columns, const struct position *rows, size_t count)
+{
+	size_t ties = 0;
+
+	for (size_t i = 1; i < count; i++)
+		ties += rows[i].time != rows[i - 1].time &&
+			rows[i].time / MICROSECOND == rows[i - 1].time / MICROSECOND;
+	if (columns->digits == DIGITS_AS_NEEDED && count > 2 && ties > count / 2)
+		columns->digits = DIGITS_NANOSECONDS;
+}
+
+static size_t hidden_digits(const struct columns *columns, bool is_in_ticks)
+{
+	return is_in_ticks || columns_show_nanoseconds(columns) ? 0 : EXTRA_DIGITS;
+}
+
+static const char *time_title(const struct columns *columns)
+{
+	static const char *const titles[] = { "TIME", "FROM START", "DELTA" };
+
+	return titles[columns->time_mode];
 }
 
 static bool may_be_listed(const struct columns *columns, const struct event_type *type)
@@ -84,7 +107,7 @@ static bool may_be_listed(const struct columns *columns, const struct event_type
 }
 
 /* Names that are too long lose the words that they all begin with, as it is their ends that tell them apart. */
-static void fit_files(struct columns *columns, const struct recording *recording)
+static int fit_files(struct columns *columns, const struct recording *recording)
 {
 	const char *first = recording->sources.at[0]->name;
 	size_t shared = strlen(first);
@@ -96,7 +119,7 @@ static void fit_files(struct columns *columns, const struct recording *recording
 		longest = MAX(longest, text_width(slice_of((*source)->name)));
 	}
 	columns->file_skip = longest > WIDEST_BUFFER ? shared : 0;
-	columns->widths[LIST_FILE] = recording_has_several(recording) ? MIN(longest, WIDEST_BUFFER) : 0;
+	return recording_has_several(recording) ? MIN(longest, WIDEST_BUFFER) : 0;
 }
 
 static size_t event_width(const struct columns *columns, const struct event_type *type)
@@ -104,46 +127,67 @@ static size_t event_width(const struct columns *columns, const struct event_type
 	return graph_rows_draws(columns->graph, type) ? CALL_DURATION_WIDTH : strlen(type->name);
 }
 
-void columns_fit(struct columns *columns, int width)
+static bool is_mostly_graph(const struct columns *columns)
 {
-	struct document *document = columns->document;
-	const struct recording *recording = document->trace->recording;
-	int *widths = columns->widths;
-	size_t size = 0, longest_event = strlen(column_table[LIST_EVENT].title);
-	bool has_flags = false;
+	const struct event_counts *counts = columns->document->event_counts;
+	uint64_t events = 0;
 
-	columns_admit_time(columns, document->knows_index ? trace_totals(document->trace).last_time : NO_TIME);
+	if (!counts)
+		return false;
+	vec_each(entry, counts->entries[DIMENSION_EVENT])
+		if (graph_rows_draws(columns->graph,
+				     recording_type(columns->document->trace->recording, (uint16_t)entry->value)))
+			events += entry->events;
+	return events > counts->events / 2;
+}
+
+static struct column_needs needs_of(struct columns *columns)
+{
+	struct trace *trace = columns->document->trace;
+	const struct recording *recording = trace->recording;
+	struct column_needs needs = { .is_graph = is_mostly_graph(columns) };
+	int *widths = needs.widths;
+
+	if (trace_has_time(trace))
+		widths[LIST_TIME] = MAX(columns->time_width - (int)hidden_digits(columns, trace_is_in_ticks(trace)),
+					(int)strlen(time_title(columns)));
 	widths[LIST_CPU] = recording->cpu_count > 1000 ? 4 : 3;
-	widths[LIST_BUFFER] = 0;
-	fit_files(columns, recording);
+	widths[LIST_FILE] = fit_files(columns, recording);
 	vec_each(buffer, recording->buffers)
 		if (buffer_is_listed_instance(*buffer))
 			widths[LIST_BUFFER] = CLAMP(text_width(slice_of((*buffer)->name)),
 						    MAX(widths[LIST_BUFFER], (int)strlen("BUFFER")), WIDEST_BUFFER);
+	widths[LIST_TASK] = WIDEST_TASK;
+	widths[LIST_EVENT] = 1;
 	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++) {
-		has_flags |= !!recording->catalog.types.at[i]->flags;
-		if (may_be_listed(columns, recording->catalog.types.at[i]))
-			longest_event = MAX(longest_event, event_width(columns, recording->catalog.types.at[i]));
+		const struct event_type *type = recording->catalog.types.at[i];
+
+		if (type->flags)
+			widths[LIST_FLAGS] = CONTEXT_LETTERS;
+		if (may_be_listed(columns, type) && !needs.is_graph)
+			widths[LIST_EVENT] = MAX(widths[LIST_EVENT], (int)event_width(columns, type));
 	}
-	while (sizes[size].least_width > MAX(width - widths[LIST_BUFFER] - widths[LIST_FILE], 0))
-		size++;
-	widths[LIST_TASK] = sizes[size].task;
-	if (has_flags)
-		widths[LIST_FLAGS] = preferred[LIST_FLAGS] == COLUMN_ON ? CONTEXT_LETTERS : sizes[size].flags;
-	else
-		widths[LIST_FLAGS] = 0;
-	widths[LIST_EVENT] = MIN((int)longest_event, sizes[size].event);
-	widths[LIST_TEXT] = 1;
-	for (enum list_column column = 0; column < LIST_COLUMN_COUNT; column++)
-		if (preferred[column] == COLUMN_OFF || (preferred[column] > 0 && widths[column]))
-			widths[column] = MAX(preferred[column], 0);
+	return needs;
+}
+
+void columns_fit(struct columns *columns, int width, const struct position *rows, size_t count)
+{
+	struct document *document = columns->document;
+
+	admit_time(columns, document->knows_index ? trace_totals(document->trace).last_time : NO_TIME);
+	admit_time(columns, count ? rows[count - 1].time : NO_TIME);
+	add_digits_if_needed(columns, rows, count);
+	struct column_needs needs = needs_of(columns);
+
+	columns->width = width;
+	columns->widths = column_widths_for(&needs, width);
 	columns->highlighting_time = 0;
 }
 
 int columns_frozen_width(const struct columns *columns)
 {
-	return GUTTER + columns->widths[LIST_TIME] + !!columns->widths[LIST_TIME] + columns->widths[LIST_CPU] +
-	       !!columns->widths[LIST_CPU];
+	return GUTTER + columns->widths.of[LIST_TIME] + !!columns->widths.of[LIST_TIME] + columns->widths.of[LIST_CPU] +
+	       !!columns->widths.of[LIST_CPU];
 }
 
 struct list_cell {
@@ -155,6 +199,7 @@ struct list_cell {
 struct row_text {
 	struct text text, roles;
 	struct list_cell cells[LIST_COLUMN_COUNT];
+	size_t first_part; /* the bytes of the text that nothing may cover */
 };
 
 static void row_text_free(struct row_text *row)
@@ -181,42 +226,78 @@ static void add_bytes(const struct row_text *row, size_t start, size_t end, stru
 	}
 }
 
-/* An event's name is never cut: it pushes the text along. */
+/* Cuts what is between two offsets so that it ends by column @limit. A task's id at its end is kept. */
+static void add_keeping_id(const struct row_text *row, size_t start, size_t end, int limit, struct line *out)
+{
+	size_t id = start + task_id_offset((struct slice){ row->text.at + start, end - start });
+	int first = out->width;
+
+	add_bytes(row, start, id, out);
+	line_cut(out, MAX(limit - (int)(end - id), first + 1));
+	add_bytes(row, id, end, out);
+}
+
+/* An event's name is never cut: it pushes the text along, with a wider gap to set the two apart. */
 static void add_cell(const struct row_text *row, enum list_column column, int width, struct line *out)
 {
 	const struct list_cell *cell = &row->cells[column];
-	struct slice whole = { row->text.at + cell->start, cell->end - cell->start };
-	size_t kept_from = column == LIST_TASK ? cell->start + task_id_offset(whole) : cell->end;
 	int start = out->width;
 
 	if (column_table[column].is_number)
 		line_pad(out, start + width - (int)(cell->end - cell->start));
-	add_bytes(row, cell->start, kept_from, out);
-	if (column == LIST_TASK || column == LIST_BUFFER || column == LIST_FILE)
-		line_cut(out, MAX(start + width - (int)(cell->end - kept_from), start + 1));
-	add_bytes(row, kept_from, cell->end, out);
-	if (column != LIST_TEXT)
-		line_pad(out, MAX(start + width, out->width) + 1);
+	if (column == LIST_TASK)
+		add_keeping_id(row, cell->start, cell->end, start + width, out);
+	else
+		add_bytes(row, cell->start, cell->end, out);
+	if (column == LIST_BUFFER || column == LIST_FILE)
+		line_cut(out, start + width);
+	line_pad(out, MAX(start + width, out->width) + (column == LIST_EVENT ? 2 : 1));
 }
 
-static void add_cells(const struct columns *columns, const struct row_text *row, struct line *out)
+/* Adds all but the text. */
+static void add_cells(const struct columns *columns, struct row_text *row, struct line *out)
 {
-	for (enum list_column column = 0; column < LIST_COLUMN_COUNT; column++)
-		if (columns->widths[column])
-			add_cell(row, column, columns->widths[column], out);
+	if (!columns->widths.shows_flags)
+		row->cells[LIST_FLAGS].end = row->cells[LIST_FLAGS].start;
+	for (enum list_column column = 0; column < LIST_TEXT; column++)
+		if (columns->widths.of[column])
+			add_cell(row, column, columns->widths.of[column], out);
 }
 
-void columns_format_heading(const struct columns *columns, struct line *out)
+/* Returns the column at which its first part ends. */
+static int add_text(const struct columns *columns, const struct row_text *row, bool is_cut_to_fit, struct line *out)
 {
-	static const char *const time_titles[] = { "TIME", "FROM START", "DELTA" };
+	const struct list_cell *cell = &row->cells[LIST_TEXT];
+	size_t rest = cell->start + row->first_part;
+	struct slice first_part = { row->text.at + cell->start, row->first_part };
+	bool keeps_id = is_cut_to_fit && slice_contains(first_part, style_is_ascii() ? ASCII_ARROW : BRIEF_ARROW);
+	int limit = columns->width - (rest < cell->end);
+
+	if (keeps_id && out->width + text_width(first_part) > limit)
+		add_keeping_id(row, cell->start, rest, limit, out);
+	else
+		add_bytes(row, cell->start, rest, out);
+	int end = out->width;
+
+	add_bytes(row, rest, cell->end, out);
+	return end;
+}
+
+int columns_format_heading(const struct columns *columns, struct line *out)
+{
 	SCOPED(row_text) titles = { 0 };
 
 	for (enum list_column column = 0; column < LIST_COLUMN_COUNT; column++) {
-		text_string(&titles.text,
-			    column == LIST_TIME ? time_titles[columns->time_mode] : column_table[column].title);
+		text_string(&titles.text, column == LIST_TIME ? time_title(columns) : column_table[column].title);
 		end_cell(&titles, column, ROLE_HEADING);
 	}
 	add_cells(columns, &titles, out);
+	int text_start =
+		out->width + MAX(CALL_DURATION_WIDTH - MAX(columns->widths.of[LIST_EVENT], (int)strlen("EVENT")), 0);
+
+	if (columns->shows_kernel_text)
+		line_string(out, ROLE_HEADING, "THE KERNEL'S TEXT");
+	return text_start;
 }
 
 static void highlight_from(const struct pattern *pattern, enum list_column first, struct row_text *text)
@@ -225,6 +306,14 @@ static void highlight_from(const struct pattern *pattern, enum list_column first
 
 	mark_matches(pattern, (struct slice){ text->text.at + start, text->cells[LIST_TEXT].end - start },
 		     text->roles.at + start);
+}
+
+static bool has_match(const struct row_text *text)
+{
+	for (size_t i = 0; i < text->roles.len; i++)
+		if (text->roles.at[i] & ROLE_MATCH_BIT)
+			return true;
+	return false;
 }
 
 static void highlight(struct columns *columns, const struct row *row, struct row_text *text)
@@ -242,29 +331,48 @@ static void highlight(struct columns *columns, const struct row *row, struct row
 		highlight_from(pattern, columns->time_mode == TIME_RECORDED ? LIST_TIME : LIST_CPU, text);
 		highlight_from(pattern, LIST_TASK, text);
 	}
-	for (size_t at = text->cells[LIST_EVENT].start; query->is_expression && at < text->cells[LIST_EVENT].end; at++)
+	/* A match in the text that is not shown has no place of its own either. */
+	bool marks_name = query->is_expression ||
+			  (!has_match(text) && filter_matches(query->filter, columns->document->formatter, row));
+
+	for (size_t at = text->cells[LIST_EVENT].start; marks_name && at < text->cells[LIST_EVENT].end; at++)
 		text->roles.at[at] = (char)(text->roles.at[at] | ROLE_MATCH_BIT);
 }
 
-void columns_format_row(struct columns *columns, const struct row *row, int64_t previous_time, bool is_faint,
-			struct line *out)
+/* Returns the length of its first part. */
+static size_t add_brief_text(struct formatter *formatter, const struct row *row, struct text *out)
 {
+	SCOPED(text) brief = { 0 };
+	size_t first_part = brief_text(formatter, row, &brief);
+	const char *arrow =
+		style_is_ascii() ? memmem(brief.at ?: "", brief.len, BRIEF_ARROW, strlen(BRIEF_ARROW)) : NULL;
+
+	/* These two are as long in bytes, so the first part keeps its length. */
+	if (arrow)
+		memcpy(brief.at + (arrow - brief.at), ASCII_ARROW, strlen(ASCII_ARROW));
+	text_add(out, text_slice(&brief));
+	return first_part;
+}
+
+int columns_format_row(struct columns *columns, const struct row *row, struct row_look look, struct line *out)
+{
+	bool is_faint = look.is_faint;
 	struct document *document = columns->document;
 	struct formatter *formatter = document->formatter;
 	enum role plain = is_faint ? ROLE_QUIET : ROLE_TEXT;
 	SCOPED(row_text) cells = { 0 };
 	struct text *text = &cells.text;
 
-	format_time(columns, row->event->time, previous_time, row->stream->buffer->is_in_ticks, text);
+	format_time(columns, row->event->time, look.previous_time, row->stream->buffer->is_in_ticks, text);
 	/* Until the scan ends, rows may yet turn up between these. */
 	end_cell(&cells, LIST_TIME, recording_is_scanned(document->trace->recording) ? plain : ROLE_QUIET);
 	if (row->event->cpu != CPU_UNKNOWN)
 		text_unsigned(text, row->event->cpu);
 	end_cell(&cells, LIST_CPU, plain);
-	if (columns->widths[LIST_FILE])
+	if (columns->widths.of[LIST_FILE])
 		text_string(text, row->stream->source->name + columns->file_skip);
 	end_cell(&cells, LIST_FILE, is_faint ? ROLE_QUIET : role_of_identity(row->stream->source->number));
-	if (columns->widths[LIST_BUFFER])
+	if (columns->widths.of[LIST_BUFFER])
 		text_string(text, buffer_title(row->stream->buffer));
 	end_cell(&cells, LIST_BUFFER, plain);
 	formatter->has_met_provisional = false;
@@ -279,8 +387,10 @@ void columns_format_row(struct columns *columns, const struct row *row, int64_t 
 	end_cell(&cells, LIST_EVENT, is_faint ? ROLE_QUIET : role_of_type(row->type));
 	if (is_call)
 		text_add(text, text_slice(&call));
-	else
+	else if (columns->shows_kernel_text)
 		formatter_text(formatter, row, text);
+	else
+		cells.first_part = add_brief_text(formatter, row, text);
 	end_cell(&cells, LIST_TEXT, plain);
 	/* A pattern that is too slow goes without its highlights, so that keys are still answered. */
 	if (columns->highlighting_time < LONGEST_HIGHLIGHTING) {
@@ -289,5 +399,9 @@ void columns_format_row(struct columns *columns, const struct row *row, int64_t 
 		highlight(columns, row, &cells);
 		columns->highlighting_time += clock_now() - start;
 	}
+	struct list_cell *time = &cells.cells[LIST_TIME];
+
+	time->end -= MIN(hidden_digits(columns, row->stream->buffer->is_in_ticks), time->end - time->start);
 	add_cells(columns, &cells, out);
+	return add_text(columns, &cells, look.is_cut_to_fit, out);
 }

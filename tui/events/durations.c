@@ -1,6 +1,7 @@
 #include "tui/events/durations.h"
 
-enum { LEAST_WIDTH = 70, WIDTH_FOR_WORDS = 110 };
+/* With less, only some rows would have their words, which looks ragged. */
+enum { LEAST_ROOM_FOR_WORDS = 18 };
 
 void durations_free(struct durations *durations)
 {
@@ -63,40 +64,17 @@ enum pace durations_work(struct durations *durations, int64_t deadline, bool *ha
 	return pace;
 }
 
-int durations_room(const struct view *view, const struct line *line)
-{
-	for (size_t i = 0; i < line->roles.len; i++)
-		if (line->roles.at[i] & ROLE_MATCH_BIT)
-			return 0;
-	/* A user who scrolls sideways wants to see the end of the text. */
-	return view->shift || view->area.width < LEAST_WIDTH ? 0 : line->width;
-}
-
-void durations_draw(const struct durations *durations, struct view *view, const struct row *row, int number, int room,
-		    enum emphasis emphasis)
+void durations_format(const struct durations *durations, const struct row *row, int room, struct line *out)
 {
 	const struct duration *duration = find(durations, &row->position);
-	bool has_words = view->area.width >= WIDTH_FOR_WORDS;
-	SCOPED(line) line = { 0 };
+	bool is_in_ticks = row->stream->buffer->is_in_ticks;
 
-	if (!duration || !duration->kind || !room)
+	if (!duration || !duration->kind)
 		return;
-	SCOPED(line) label = { 0 };
-
-	if (has_words)
-		line_printf(&label, ROLE_ACCENT, " %s", span_kind_verb(duration->kind));
-	line_printf(
-		&label, ROLE_ACCENT, " %s",
-		(has_words ? duration_text : brief_duration_text)(duration->length, row->stream->buffer->is_in_ticks)
-			.text);
-	int hidden = room + label.width - view->area.width;
-
-	line_string(&line, ROLE_QUIET, hidden > 0 ? glyph(GLYPH_CUT) : "");
-	line_append(&line, &label);
-	view->overflow = MAX(view->overflow, hidden);
-	canvas_line(&(struct rect){ .y = view->area.y,
-				    .x = view->area.x + view->area.width - line.width,
-				    .height = view->area.height,
-				    .width = line.width },
-		    number + 1, &line, emphasis);
+	line_printf(out, ROLE_ACCENT, " %s %s", span_kind_verb(duration->kind),
+		    duration_text(duration->length, is_in_ticks).text);
+	if (out->width <= room && room >= LEAST_ROOM_FOR_WORDS)
+		return;
+	line_clear(out);
+	line_printf(out, ROLE_ACCENT, " %s", brief_duration_text(duration->length, is_in_ticks).text);
 }

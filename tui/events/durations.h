@@ -27,9 +27,5 @@ void durations_free(struct durations *durations);
 /* Looks up the rows that are new on the screen, and sets @has_news if any has a duration. */
 enum pace durations_work(struct durations *durations, int64_t deadline, bool *has_news);
 
-/* Returns the columns that a row's @line needs. Returns 0 if no duration may cover the line, as when it has a match. */
-int durations_room(const struct view *view, const struct line *line);
-
-/* Draws @row's duration over the right end of the list's line @number. @room is what durations_room() returned. */
-void durations_draw(const struct durations *durations, struct view *view, const struct row *row, int number, int room,
-		    enum emphasis emphasis);
+/* Writes how long the span took that the row closes, if it does, and with a verb if that fits in @room. */
+void durations_format(const struct durations *durations, const struct row *row, int room, struct line *out);

@@ -2,8 +2,15 @@
 #include "model/filter/phrases.h"
 #include "tui/events/event_list.h"
 #include "tui/views/host.h"
+#include "tui/widgets/wrap.h"
 
 enum { LEAST_ROOM_FOR_MATCH = 14 };
+
+/* What all the rows of one frame share. */
+struct list_frame {
+	int frozen, text_start; /* columns */
+	enum emphasis cursor;
+};
 
 static const struct buffer *text_buffer(const struct recording *recording)
 {
@@ -20,7 +27,6 @@ static void draw_why_empty(struct view *view, int row)
 	const struct navigation *navigation = &list->navigation;
 	const struct layer *emptying = filtering_emptying_layer(list->filtering);
 	SCOPED(text) reason = { 0 };
-	SCOPED(line) line = { 0 };
 
 	if (emptying && !list->filtering->is_peeking) {
 		text_printf(&reason,
@@ -38,12 +44,8 @@ static void draw_why_empty(struct view *view, int row)
 		text_string(&reason,
 			    navigation->is_fill_stopped ? "Stopped before any match was found." : "No match so far.");
 	}
-	for (struct slice rest = text_slice(&reason); rest.len; row++) {
-		line_clear(&line);
-		line_pad(&line, 2);
-		line_add(&line, ROLE_TEXT, slice_cut(&rest, '\n'));
-		canvas_line(&view->area, row, &line, EMPHASIS_NONE);
-	}
+	for (struct slice rest = text_slice(&reason); rest.len;)
+		row += draw_wrapped(&view->area, row, 2, ROLE_TEXT, slice_cut(&rest, '\n'));
 }
 
 static void format_gap_row(const struct view *view, const struct row *row, struct line *out)
@@ -97,47 +99,88 @@ static void reveal_match(const struct view *view, int text_start, int frozen, st
 		line_shift(line, kept, view_shift_for_match(view, line, kept));
 }
 
+/*
+ * Puts a note or a duration at the right of a row. It covers the end of the text, but never the first part, which ends
+ * at column @first_part. Returns how many columns of the text it has hidden.
+ */
+static int add_at_right(const struct view *view, const struct line *label, int room, int first_part, struct line *line)
+{
+	int width = view->area.width, whole = line->width;
+	int limit = MAX(width - MAX(room, label->width), first_part + 1);
+
+	line_cut(line, limit);
+	if (line->width + label->width <= width) {
+		line_pad(line, width - label->width);
+		line_append(line, label);
+	}
+	return whole - limit;
+}
+
+static void format_note(const struct view *view, const char *note, int first_part, struct line *out)
+{
+	line_printf(out, ROLE_HEADING, " # %s", note);
+	line_cut(out, MAX(view->area.width - first_part - 1, 1));
+}
+
+static void draw_row(struct view *view, size_t index, const struct row *row, int64_t previous_time,
+		     struct list_frame frame)
+{
+	struct event_list *list = host_event_list(view);
+	const struct viewport *viewport = &list->navigation.viewport;
+	const struct user_mark *mark =
+		marks_find(&list->navigation.marks, marks_letter_at(&list->navigation.marks, &row->position));
+	enum match match = match_of_filters(list, &row->position);
+	struct row_look look = { .previous_time = previous_time,
+				 .is_faint = match == MATCH_NO,
+				 .is_cut_to_fit = !view->shift };
+	int first_part = view->area.width / 2, from, to;
+	SCOPED(line) line = { 0 };
+	SCOPED(line) label = { 0 };
+
+	format_gutter(list, &viewport->rows.at[index], match == MATCH_YES, &line);
+	if (row->gap_row)
+		format_gap_row(view, row, &line);
+	else
+		first_part = columns_format_row(&list->columns, row, look, &line);
+	if (mark && mark->note)
+		format_note(view, mark->note, first_part, &label);
+	else
+		durations_format(&list->durations, row, list->columns.widths.for_duration, &label);
+	/* A user who scrolls sideways wants to see the end of the text, and one who searches the match. */
+	bool would_hide_match = line_find_match(&line, &from, &to) &&
+				to >= view->area.width - MAX(label.width, list->columns.widths.for_duration);
+
+	if (label.width && !view->shift && !would_hide_match)
+		view->overflow = MAX(view->overflow,
+				     add_at_right(view, &label, list->columns.widths.for_duration, first_part, &line));
+	if (index == viewport->cursor)
+		reveal_match(view, frame.text_start, frame.frozen, &line);
+	view_draw_row(view, (int)(index - viewport->top), &line,
+		      row->gap_row && line.width <= view->area.width ? line.width : frame.frozen,
+		      index == viewport->cursor ? frame.cursor : EMPHASIS_NONE);
+}
+
 static void draw(struct view *view, enum emphasis cursor)
 {
 	struct event_list *list = host_event_list(view);
 	const struct viewport *viewport = &list->navigation.viewport;
 	size_t bottom = viewport_bottom(viewport);
 	int64_t previous_time = NO_TIME;
+	struct list_frame frame = { .cursor = cursor };
 	SCOPED(line) line = { 0 };
 
-	columns_fit(&list->columns, view->area.width);
-	if (bottom)
-		columns_admit_time(&list->columns, viewport->rows.at[bottom - 1].time);
-	int frozen = MIN(columns_frozen_width(&list->columns), view->area.width / 2);
-
+	columns_fit(&list->columns, view->area.width, bottom ? &viewport->rows.at[viewport->top] : NULL,
+		    bottom - viewport->top);
+	frame.frozen = MIN(columns_frozen_width(&list->columns), view->area.width / 2);
 	line_pad(&line, 1);
-	columns_format_heading(&list->columns, &line);
-	int text_start = line.width - (int)strlen("DETAILS");
-
-	graph_rows_fit(&list->graph, view->area.width - text_start);
-	view_draw_row(view, -1, &line, frozen, EMPHASIS_NONE);
+	frame.text_start = columns_format_heading(&list->columns, &line);
+	graph_rows_fit(&list->graph, view->area.width - frame.text_start);
+	view_draw_row(view, -1, &line, frame.frozen, EMPHASIS_NONE);
 	for (size_t i = list->columns.time_mode == TIME_DELTA ? 0 : viewport->top; i < bottom; i++) {
 		SCOPED(held_row) held = trace_row(list->document->trace, &viewport->rows.at[i]);
 
-		if (i >= viewport->top) {
-			enum match match = match_of_filters(list, &held.row.position);
-
-			line_clear(&line);
-			format_gutter(list, &viewport->rows.at[i], match == MATCH_YES, &line);
-			if (held.row.gap_row)
-				format_gap_row(view, &held.row, &line);
-			else
-				columns_format_row(&list->columns, &held.row, previous_time, match == MATCH_NO, &line);
-			int room = durations_room(view, &line);
-
-			if (i == viewport->cursor)
-				reveal_match(view, text_start, frozen, &line);
-			view_draw_row(view, (int)(i - viewport->top), &line,
-				      held.row.gap_row && line.width <= view->area.width ? line.width : frozen,
-				      i == viewport->cursor ? cursor : EMPHASIS_NONE);
-			durations_draw(&list->durations, view, &held.row, (int)(i - viewport->top), room,
-				       i == viewport->cursor ? cursor : EMPHASIS_NONE);
-		}
+		if (i >= viewport->top)
+			draw_row(view, i, &held.row, previous_time, frame);
 		if (!held.row.gap_row)
 			previous_time = held.row.event->time;
 	}
@@ -297,6 +340,13 @@ static bool perform_plain(struct view *view, enum action action)
 		break;
 	case ACT_GO_BACK:
 		host_go_back(view);
+		break;
+	case ACT_KERNEL_TEXT:
+		list->columns.shows_kernel_text = !list->columns.shows_kernel_text;
+		break;
+	case ACT_TIME_DIGITS:
+		list->columns.digits =
+			columns_show_nanoseconds(&list->columns) ? DIGITS_MICROSECONDS : DIGITS_NANOSECONDS;
 		break;
 	case ACT_TIME_MODE:
 		columns_set_time_mode(&list->columns, (list->columns.time_mode + 1) % TIME_MODE_COUNT);

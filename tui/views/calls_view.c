@@ -1,4 +1,6 @@
 /* The stacks of the events that are shown, merged: as a tree that opens and closes, or as a flame graph. */
+#include <stdio.h>
+
 #include "report/outlines.h"
 #include "tui/views/analysis.h"
 #include "tui/views/host.h"
@@ -17,6 +19,7 @@ struct calls_view {
 	VEC(uint32_t) rows;
 	struct flame flame;
 	uint32_t flame_cursor;
+	struct short_text matches; /* what the search has found in all; empty if there is none */
 };
 
 static const struct view_ops tree_ops, flame_ops;
@@ -97,6 +100,15 @@ static void drop_outline(struct calls_view *self)
 	self->rows.count = self->is_open.count = self->view.cursor = self->view.top = 0;
 	self->flame = (struct flame){ 0 };
 	self->flame_cursor = OUTLINE_ROOT;
+	self->matches.text[0] = '\0';
+}
+
+/* Does the branch's heaviest callee weigh more than its own time? */
+static bool is_hotter_within(struct calls_view *self, uint32_t number)
+{
+	uint32_t child = heaviest_child(self, number);
+
+	return child && (number == OUTLINE_ROOT || branch_of(self, child)->total >= branch_of(self, number)->sums.self);
 }
 
 static void make_outline(struct calls_view *self)
@@ -112,7 +124,12 @@ static void make_outline(struct calls_view *self)
 		if (slice_is(text_slice(&self->profile_name), profile->name))
 			chosen = profile;
 	self->outline = outline_of(calls, chosen, self->style);
-	select_branch(self, OUTLINE_ROOT);
+	uint32_t hottest = OUTLINE_ROOT;
+
+	/* Turned over, the first level is the answer in itself. */
+	while (!self->style.is_bottom_up && !is_flame(self) && is_hotter_within(self, hottest))
+		hottest = heaviest_child(self, hottest);
+	select_branch(self, hottest);
 }
 
 static void *gather(void *self, const struct event_range *range, const struct progress *progress, struct error *err)
@@ -244,6 +261,19 @@ static void describe_branch(const struct calls_view *self, struct line *out)
 	line_fill(out, ROLE_QUIET, glyph(GLYPH_RULE), self->view.area.width);
 }
 
+/* Drawing zooms as far as it takes to show the cursor's branch, so this comes after it. */
+static void describe_zoom_and_matches(const struct calls_view *self, struct line *out)
+{
+	const struct branch *zoomed = branch_of(self, self->flame.zoomed);
+
+	if (self->matches.text[0])
+		line_printf(out, ROLE_ACCENT, " %s ", self->matches.text);
+	if (self->flame.zoomed != OUTLINE_ROOT)
+		line_printf(out, ROLE_TEXT, " %s shows all; zoomed to %.1f%%, %.*s", key_of(ACT_FIRST).text,
+			    outline_percent(&self->outline, outline_weight(&self->outline, zoomed)),
+			    SLICE_ARGS(zoomed->name));
+}
+
 static void draw_flame(struct view *view, enum emphasis cursor)
 {
 	struct calls_view *self = (struct calls_view *)view;
@@ -256,7 +286,12 @@ static void draw_flame(struct view *view, enum emphasis cursor)
 	}
 	describe_branch(self, &line);
 	canvas_line(&heading, 0, &line, EMPHASIS_NONE);
-	flame_draw(&self->flame, &self->outline, self->flame_cursor, view->pattern, &area);
+	struct rect graph = rect_take_rows(&area, MAX(area.height - 1, 1));
+
+	flame_draw(&self->flame, &self->outline, self->flame_cursor, view->pattern, &graph);
+	line_clear(&line);
+	describe_zoom_and_matches(self, &line);
+	canvas_line(&area, 0, &line, EMPHASIS_NONE);
 }
 
 static void step_in_flame(struct view *view, int64_t steps, bool scrolls)
@@ -419,10 +454,32 @@ static void click_in_flame(struct view *view, int x, int row)
 						     view->area.width, OUTLINE_ROOT);
 }
 
+/* A match within another is not counted again. */
+static void sum_matches(struct calls_view *self)
+{
+	uint64_t weight = 0;
+
+	for (uint32_t number = heaviest_child(self, OUTLINE_ROOT); number;) {
+		bool is_match = pattern_find(self->view.pattern, branch_of(self, number)->name, 0, NULL);
+
+		weight += is_match ? outline_weight(&self->outline, branch_of(self, number)) : 0;
+		number = next_branch(self, number, !is_match && !self->style.is_bottom_up);
+	}
+	snprintf(self->matches.text, sizeof(self->matches.text), "matches: %.1f%%%s",
+		 outline_percent(&self->outline, weight), self->style.is_bottom_up ? " self" : " in all");
+}
+
 static void find_in_view(struct view *view, int direction)
 {
-	if (((struct calls_view *)view)->outline.profile)
-		find((struct calls_view *)view, direction);
+	struct calls_view *self = (struct calls_view *)view;
+
+	if (!self->outline.profile)
+		return;
+	if (view->pattern)
+		sum_matches(self);
+	if (view->pattern && !is_flame(self))
+		notify(view->document, ROLE_TEXT, "%s", self->matches.text);
+	find(self, direction);
 }
 
 static void drop_selection(struct view *view)

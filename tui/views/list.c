@@ -2,6 +2,7 @@
 
 #include "base/text/number.h"
 #include "tui/views/host.h"
+#include "tui/widgets/wrap.h"
 
 static void keep_cursor_in_sight(struct view *view)
 {
@@ -55,10 +56,8 @@ void list_draw(struct view *view, enum emphasis cursor)
 		view_draw_row(view, (int)(row - view->top), &line, 0,
 			      row == view->cursor && cursor == EMPHASIS_SELECTED ? cursor : EMPHASIS_NONE);
 	}
-	if (!count && view->ops->why_empty) {
-		line_printf(&line, ROLE_QUIET, " %s", view->ops->why_empty(view));
-		canvas_line(&view->area, 1, &line, EMPHASIS_NONE);
-	}
+	if (!count && view->ops->why_empty)
+		draw_wrapped(&view->area, 1, 1, ROLE_QUIET, slice_of(view->ops->why_empty(view)));
 }
 
 static void find(struct view *view, int direction)

@@ -1,6 +1,7 @@
 /* The Header, Options and Buffers panes. */
 #include "model/filter/phrases.h"
 #include "report/buffers.h"
+#include "report/summary.h"
 #include "tui/views/host.h"
 #include "tui/views/property_view.h"
 
@@ -12,31 +13,48 @@ struct pane_view {
 	/* The rows were made for these, and are made again when one changes. */
 	int width;
 	uint64_t events;
-	bool is_indexed, is_beside_list;
+	bool is_indexed, is_small;
 };
+
+static void describe(enum pane pane, struct trace *trace, bool is_small, struct property_list *properties)
+{
+	if (pane == PANE_HEADER)
+		summary_describe_header(trace, properties);
+	else if (pane == PANE_OPTIONS)
+		summary_describe_options(trace->recording, properties);
+	else
+		buffers_describe(trace, is_small, properties);
+}
 
 static enum pace refresh(struct view *view)
 {
 	struct pane_view *self = (struct pane_view *)view;
 	struct trace *trace = view->document->trace;
-	struct count count = self->pane == PANE_BUFFERS ? selection_count(trace, NULL) : (struct count){ 0 };
-	bool is_beside_list = view->area.x > 0;
+	struct count count = self->pane == PANE_OPTIONS ? (struct count){ 0 } : selection_count(trace, NULL);
+	bool is_small = !view->covers_list;
 
 	if (self->width == view->area.width && self->events == count.events && self->is_indexed == count.is_final &&
-	    self->is_beside_list == is_beside_list)
+	    self->is_small == is_small)
 		return PACE_DONE;
 	self->width = view->area.width;
 	self->events = count.events;
 	self->is_indexed = count.is_final;
-	self->is_beside_list = is_beside_list;
+	self->is_small = is_small;
 	property_list_free(&self->shown.own);
-	if (self->pane == PANE_BUFFERS)
-		buffers_describe(trace, is_beside_list, &self->shown.own);
-	const struct property_list *recorded =
-		self->pane == PANE_HEADER ? &trace->recording->header : &trace->recording->settings;
-
-	property_view_show(&self->shown, self->pane == PANE_BUFFERS ? &self->shown.own : recorded, !is_beside_list);
+	describe(self->pane, trace, is_small, &self->shown.own);
+	property_view_show(&self->shown, &self->shown.own, !is_small);
 	return PACE_DONE;
+}
+
+static int wanted_height(const struct view *view)
+{
+	const struct pane_view *self = (const struct pane_view *)view;
+	SCOPED(property_list) properties = { 0 };
+
+	if (self->is_small)
+		return (int)MAX(self->shown.lines.count, 1) + 1;
+	describe(self->pane, view->document->trace, true, &properties);
+	return (int)MAX(properties.rows.count, 1) + 1;
 }
 
 static void show_only(struct view *view, const struct buffer *buffer, uint16_t cpu)
@@ -90,6 +108,7 @@ static struct view *pane_view_new(struct browser *browser, enum pane pane, const
 		.why_empty = why_empty,
 		.perform = perform,
 		.on_filter = ON_FILTER_CLOSES,
+		.wanted_height = wanted_height,
 	};
 	struct pane_view *self = NEW(struct pane_view);
 

@@ -1,41 +1,12 @@
 #include "tui/views/property_view.h"
 
-#include <ctype.h>
+#include "tui/widgets/wrap.h"
 
-enum { LEAST_ROOM = 16, LABEL_GAP = 2, LONGEST_CLINGING_NUMBER = 3 };
+enum { LEAST_ROOM = 16, LABEL_GAP = 2 };
 
 static int indent_of(const struct property *row)
 {
 	return 1 + 2 * (int)row->depth;
-}
-
-/* Is it a unit or a short number, as in "47 ms" and "CPU 1", which would mean nothing at the start of a line? */
-static bool clings_to_last_word(struct slice rest)
-{
-	struct slice word = slice_cut(&rest, ' ');
-
-	while (word.len && strchr(".,:)", word.at[word.len - 1]))
-		word.len--;
-	if (slice_is(word, "s") || slice_is(word, "ms") || slice_is(word, "us") || slice_is(word, "ns"))
-		return true;
-	return word.len && word.len <= LONGEST_CLINGING_NUMBER && isdigit((unsigned char)word.at[word.len - 1]);
-}
-
-/* Takes one line's worth off @text. It breaks at a space where there is one, and never inside a character. */
-static struct slice take_line(struct slice *text, size_t room)
-{
-	struct slice line = { text->at, MIN(text->len, room) };
-	const char *space = line.len < text->len ? memrchr(text->at, ' ', line.len + 1) : NULL;
-
-	if (space && clings_to_last_word(slice_from(*text, (size_t)(space - text->at) + 1)))
-		space = memrchr(text->at, ' ', (size_t)(space - text->at)) ?: space;
-	if (space && space > text->at)
-		line.len = (size_t)(space - text->at);
-	while (line.len < text->len && (text->at[line.len] & 0xc0) == 0x80)
-		line.len++;
-	*text = slice_from(*text, line.len);
-	slice_eat(text, " ");
-	return line;
 }
 
 void property_view_show(struct property_view *view, const struct property_list *properties, bool wraps_values)
@@ -54,7 +25,7 @@ void property_view_show(struct property_view *view, const struct property_list *
 		struct slice rest = slice_of(row->value);
 
 		do {
-			struct slice value = take_line(&rest, wraps ? (size_t)room : rest.len);
+			struct slice value = wrap_take_line(&rest, wraps ? (size_t)room : rest.len);
 
 			vec_push(view->lines,
 				 (struct wrapped_line){ .row = i, .value = value, .label_width = label_width });

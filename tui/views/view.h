@@ -53,7 +53,7 @@ struct view_ops {
 	bool holds_keys; /* keys that are typed ahead wait a moment for its refresh to be done */
 	enum on_filter on_filter;
 
-	/* A view that can stand above the event list tells how many rows it would like there. */
+	/* A view that can stand above the event list, or among the panes, tells how many rows it would like there. */
 	int (*wanted_height)(const struct view *view);
 };
 

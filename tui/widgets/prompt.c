@@ -4,6 +4,7 @@
 
 #include "model/order/position.h"
 #include "tui/keys.h"
+#include "tui/widgets/wrap.h"
 
 static void replace(struct prompt *prompt, size_t from, size_t to, struct slice with)
 {
@@ -224,29 +225,51 @@ static void describe_choices(const struct prompt *prompt, int width, struct line
 	}
 }
 
-/* The caret stands under @column, with the message on whichever side has room, or else above the prompt. */
+/* A message that is too long for the row under the prompt covers as many rows above it as it needs. */
+static void draw_above(const struct rect *area, enum role role, struct slice message)
+{
+	int rows = 0;
+	SCOPED(line) line = { 0 };
+
+	for (struct slice rest = message; rest.len; rows++)
+		wrap_take_line(&rest, (size_t)area->width - 1);
+	struct rect above = {
+		.y = MAX(area->y - rows, 0), .x = area->x, .height = MIN(rows, area->y), .width = area->width
+	};
+
+	for (int row = 0; row < above.height; row++, line_clear(&line)) {
+		line_pad(&line, 1);
+		line_add(&line, role, wrap_take_line(&message, (size_t)area->width - 1));
+		line_pad(&line, area->width);
+		canvas_line(&above, row, &line, EMPHASIS_NONE);
+	}
+}
+
 static void describe_fault(const struct prompt *prompt, int column, const struct rect *area, struct line *line)
 {
 	enum role role = prompt->is_refused ? ROLE_TROUBLE : ROLE_QUIET;
 	int length = text_width(slice_of(prompt->fault.text));
+	bool has_place = prompt->fault.offset != NO_OFFSET && column >= 0 && column < area->width;
 
-	if (prompt->fault.offset == NO_OFFSET || column < 0 || column >= area->width) {
+	if (!has_place && length < area->width) {
 		line_printf(line, role, " %s", prompt->fault.text);
-	} else if (column + 2 + length <= area->width) {
+	} else if (has_place && column + 2 + length <= area->width) {
 		line_pad(line, column);
 		line_printf(line, role, "^ %s", prompt->fault.text);
-	} else if (length < column) {
+	} else if (has_place && length < column) {
 		line_pad(line, column - length - 1);
 		line_printf(line, role, "%s ^", prompt->fault.text);
 	} else {
-		line_printf(line, role, " %s", prompt->fault.text);
-		line_pad(line, area->width);
-		canvas_line(&(struct rect){ .y = area->y - 1, .x = area->x, .height = 1, .width = area->width }, 0,
-			    line, EMPHASIS_NONE);
-		line_clear(line);
+		draw_above(area, role, slice_of(prompt->fault.text));
 		line_pad(line, column);
-		line_string(line, role, "^");
+		line_string(line, role, has_place ? "^" : "");
 	}
+}
+
+void prompt_insert(struct prompt *prompt, const char *text)
+{
+	text_string(&prompt->text, text);
+	prompt->cursor = prompt->text.len;
 }
 
 void prompt_describe(struct prompt *prompt, struct line *out)

@@ -38,6 +38,9 @@ struct prompt {
 
 /* Opens the prompt with @text already typed. The ops get @context. */
 void prompt_open(struct prompt *prompt, const struct prompt_ops *ops, void *context, const char *text);
+
+/* Adds to the end of what is typed. */
+void prompt_insert(struct prompt *prompt, const char *text);
 void prompt_free(struct prompt *prompt);
 
 /* Sets @unsaved the first time that the history cannot be saved. */

@@ -1,0 +1,96 @@
+#include "tui/events/column_widths.h"
+
+#include "base/memory.h"
+
+enum {
+	NARROWEST_NAME = 6,
+	NARROWEST_TASK = 12,
+	NARROWEST_TASK_IN_GRAPH = 9,
+	USUAL_TASK = 15,
+	WIDEST_EVENT = 24,
+	/* This holds "sched_switch  R+ → " and ten characters of a name, with its id. */
+	LEAST_FOR_TEXT = 38,
+	BRIEF_DURATION = 9,
+	WORDED_DURATION = 18,
+};
+
+static int preferred[LIST_COLUMN_COUNT];
+
+void columns_prefer(enum list_column column, int choice)
+{
+	preferred[column] = choice;
+}
+
+struct sharing {
+	const struct column_needs *needs;
+	struct column_widths widths;
+	int room; /* that is still to be shared out */
+};
+
+/* A width that the user has chosen comes first, and stays as it is. */
+static void begin_column(struct sharing *sharing, enum list_column column, int least)
+{
+	int need = sharing->needs->widths[column], *width = &sharing->widths.of[column];
+
+	if (!need || preferred[column] == COLUMN_OFF)
+		*width = 0;
+	else if (preferred[column] > 0)
+		*width = preferred[column];
+	else
+		*width = column == LIST_FLAGS && preferred[column] == COLUMN_ON ? need : MIN(need, least);
+	if (column != LIST_EVENT)
+		sharing->room -= *width + !!*width;
+}
+
+static void widen(struct sharing *sharing, int *width, int most)
+{
+	int more = CLAMP(most - *width, 0, MAX(sharing->room, 0));
+
+	*width += more;
+	sharing->room -= more;
+}
+
+static void widen_column(struct sharing *sharing, enum list_column column, int most)
+{
+	int *width = &sharing->widths.of[column];
+
+	if (preferred[column] == COLUMN_OFF || preferred[column] > 0 || !sharing->needs->widths[column])
+		return;
+	/* A column that appears needs a space after it too. */
+	sharing->room -= !*width;
+	widen(sharing, width, MIN(most, sharing->needs->widths[column]));
+}
+
+static void widen_text(struct sharing *sharing, int more)
+{
+	sharing->room -= more;
+}
+
+struct column_widths column_widths_for(const struct column_needs *needs, int width)
+{
+	struct sharing sharing = { .needs = needs,
+				   .widths = { .of = { [LIST_TEXT] = 1 }, .for_duration = BRIEF_DURATION },
+				   .room = width - 1 - LEAST_FOR_TEXT };
+
+	begin_column(&sharing, LIST_TIME, needs->widths[LIST_TIME]);
+	begin_column(&sharing, LIST_CPU, needs->widths[LIST_CPU]);
+	begin_column(&sharing, LIST_FILE, NARROWEST_NAME);
+	begin_column(&sharing, LIST_BUFFER, NARROWEST_NAME);
+	begin_column(&sharing, LIST_TASK, needs->is_graph ? NARROWEST_TASK_IN_GRAPH : NARROWEST_TASK);
+	begin_column(&sharing, LIST_FLAGS, 0);
+	begin_column(&sharing, LIST_EVENT, 1);
+
+	widen_text(&sharing, needs->is_graph ? 36 : 0);
+	widen_column(&sharing, LIST_TASK, USUAL_TASK);
+	widen_column(&sharing, LIST_FILE, width);
+	widen_column(&sharing, LIST_BUFFER, width);
+	widen_text(&sharing, 18);
+	widen_column(&sharing, LIST_FLAGS, width);
+	widen_text(&sharing, 6);
+	widen_column(&sharing, LIST_TASK, width);
+	widen_text(&sharing, 10);
+	widen(&sharing, &sharing.widths.for_duration, WORDED_DURATION);
+	widen_column(&sharing, LIST_EVENT, WIDEST_EVENT);
+	sharing.widths.shows_flags = sharing.widths.of[LIST_FLAGS] >= needs->widths[LIST_FLAGS];
+	return sharing.widths;
+}
