@@ -78,7 +78,7 @@ static void describe_totals(struct trace *trace, struct property_list *propertie
 			property_list_add(properties, 0, "Losses", "%s%s", text_terminated(&losses), so_far),
 			TONE_TROUBLE);
 	else
-		property_list_add(properties, 0, "Losses", "none told%s", so_far);
+		property_list_add(properties, 0, "Losses", "none reported%s", so_far);
 }
 
 void summary_describe_header(struct trace *trace, struct property_list *properties)

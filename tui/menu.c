@@ -5,7 +5,7 @@
 #include "tui/commands.h"
 #include "tui/views/host.h"
 
-enum { KEY_WIDTH = 6, NAME_WIDTH = 18 };
+enum { KEY_WIDTH = 3, NAME_WIDTH = 12 };
 
 struct menu_entry {
 	enum action action; /* ACT_NONE for a command */

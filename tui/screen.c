@@ -83,8 +83,8 @@ static void place_panes_beside(struct screen *screen, struct rect area)
 
 static void place_panes_in_band(struct screen *screen, struct rect area)
 {
-	struct rect buffers = take_side(&area, MIN(area.width * 3 / 10, NARROWEST_PANES + 6));
-	struct rect options = take_side(&area, area.width * 2 / 5);
+	struct rect buffers = take_side(&area, area.width / 4);
+	struct rect options = take_side(&area, area.width / 2);
 
 	place(screen, screen->tabs[TAB_HEADER], area);
 	place(screen, screen->tabs[TAB_OPTIONS], options);

@@ -25,7 +25,7 @@ static void format_views(const struct screen *screen, unsigned named, bool offer
 	}
 	if (!is_tab)
 		line_printf(out, ROLE_CURRENT, " %s ", front->title);
-	if (offers_menu) {
+	if (offers_menu && !(front->ops->scopes & IN(MENU))) {
 		line_printf(out, ROLE_ACCENT, " %s", key_of(ACT_MENU).text);
 		line_string(out, ROLE_TEXT, " Menu ");
 	}
@@ -44,7 +44,8 @@ static void fit_views(const struct screen *screen, int room, struct line *out)
 
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
 		most = MAX(most, priorities[tab]);
-	for (int priority = most; priority >= 0; priority--) {
+	/* A shorter name does not jump the queue, or the tabs would change from view to view. */
+	for (int priority = most; priority >= 0 && out->width <= room; priority--) {
 		for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
 			if (priorities[tab] != priority)
 				continue;

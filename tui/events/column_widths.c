@@ -7,7 +7,7 @@ enum {
 	NARROWEST_TASK = 12,
 	NARROWEST_TASK_IN_GRAPH = 9,
 	USUAL_TASK = 15,
-	WIDEST_EVENT = 24,
+	WIDEST_EVENT = 26,
 	/* This holds "sched_switch  R+ → " and ten characters of a name, with its id. */
 	LEAST_FOR_TEXT = 38,
 	BRIEF_DURATION = 9,

@@ -5,7 +5,15 @@
 #include "model/times.h"
 #include "tui/widgets/identity.h"
 
-enum { GUTTER = 1, WIDEST_BUFFER = 12, WIDEST_TASK = 23, EXTRA_DIGITS = 3, MICROSECOND = 1000 };
+enum {
+	GUTTER = 1,
+	WIDEST_BUFFER = 12,
+	LEAST_FOR_TASKS = 15,
+	WIDEST_TASK = 23,
+	MOST_TASKS_MEASURED = 1000,
+	EXTRA_DIGITS = 3,
+	MICROSECOND = 1000
+};
 
 #define ASCII_ARROW "==>"
 
@@ -141,6 +149,16 @@ static bool is_mostly_graph(const struct columns *columns)
 	return events > counts->events / 2;
 }
 
+/* The busiest tasks stand for them all, as there may be very many. */
+static int widest_task(const struct event_counts *counts)
+{
+	int widest = counts ? LEAST_FOR_TASKS : WIDEST_TASK;
+
+	for (size_t i = 0; counts && i < MIN(counts->entries[DIMENSION_TASK].count, MOST_TASKS_MEASURED); i++)
+		widest = MAX(widest, (int)strlen(counts->entries[DIMENSION_TASK].at[i].label));
+	return MIN(widest, WIDEST_TASK);
+}
+
 static struct column_needs needs_of(struct columns *columns)
 {
 	struct trace *trace = columns->document->trace;
@@ -157,7 +175,7 @@ static struct column_needs needs_of(struct columns *columns)
 		if (buffer_is_listed_instance(*buffer))
 			widths[LIST_BUFFER] = CLAMP(text_width(slice_of((*buffer)->name)),
 						    MAX(widths[LIST_BUFFER], (int)strlen("BUFFER")), WIDEST_BUFFER);
-	widths[LIST_TASK] = WIDEST_TASK;
+	widths[LIST_TASK] = widest_task(columns->document->event_counts);
 	widths[LIST_EVENT] = 1;
 	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++) {
 		const struct event_type *type = recording->catalog.types.at[i];

@@ -269,7 +269,7 @@ static void describe_zoom_and_matches(const struct calls_view *self, struct line
 	if (self->matches.text[0])
 		line_printf(out, ROLE_ACCENT, " %s ", self->matches.text);
 	if (self->flame.zoomed != OUTLINE_ROOT)
-		line_printf(out, ROLE_TEXT, " %s shows all; zoomed to %.1f%%, %.*s", key_of(ACT_FIRST).text,
+		line_printf(out, ROLE_TEXT, " %s shows all; zoomed to %.2f%%, %.*s", key_of(ACT_FIRST).text,
 			    outline_percent(&self->outline, outline_weight(&self->outline, zoomed)),
 			    SLICE_ARGS(zoomed->name));
 }
