@@ -1,5 +1,6 @@
 #include "cli/select.h"
 
+#include "base/text/nearest.h"
 #include "loader/kernel/context_flags.h"
 #include "model/times.h"
 #include "report/overview.h"
@@ -150,4 +151,41 @@ enum exit_status conclude_analysis(const struct filter_stack *stack)
 	if (overview_losses(&totals, &losses))
 		complain("%s: %s", stack->trace->recording->name, text_terminated(&losses));
 	return conclude_selection(stack);
+}
+
+struct name_search {
+	struct task_choice choice;
+	int32_t id; /* of the names that are being visited */
+	bool is_found;
+	struct nearest nearest;
+	struct arena names;
+};
+
+static void offer_name(void *context, const struct task_name *name)
+{
+	struct name_search *search = context;
+
+	search->is_found |= task_choice_has(&search->choice, search->id, name->text, NO_PRIORITY);
+	nearest_offer(&search->nearest, arena_slice(&search->names, slice_of(name->text)));
+}
+
+bool check_task_name(struct trace *trace, const char *typed)
+{
+	struct name_search search = { .choice = { .name = typed },
+				      .id = TASK_UNKNOWN,
+				      .nearest = { .wanted = slice_of(typed) } };
+	const char *dash = strrchr(typed, '-');
+	struct task_choice suffix = { 0 };
+
+	names_visit_all(trace->names, offer_name, &search);
+	if (dash && task_choice_parse(&suffix, dash + 1) && suffix.has_id) {
+		search.id = suffix.id;
+		names_visit(trace->names, suffix.id, offer_name, &search);
+	}
+	if (!search.is_found && search.nearest.best.len)
+		complain("--task: no task is named \"%s\"; did you mean %.*s?", typed, SLICE_ARGS(search.nearest.best));
+	else if (!search.is_found)
+		complain("--task: no task is named \"%s\"", typed);
+	arena_free(&search.names);
+	return search.is_found;
 }

@@ -15,6 +15,9 @@ bool select_from_arguments(const struct arguments *arguments, struct filter_stac
 bool read_time_range(const struct arguments *arguments, struct trace *trace, int64_t *since, int64_t *until);
 bool select_is_empty(const struct arguments *arguments);
 
+/* Complains and returns false if no task has ever had that name. The trace must be indexed. */
+bool check_task_name(struct trace *trace, const char *typed);
+
 /* Returns the exit status of a command that has finished with the selection, after any message that goes with it. */
 enum exit_status conclude_selection(const struct filter_stack *stack);
 

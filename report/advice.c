@@ -17,7 +17,7 @@ static const struct {
 	const char *subject; /* what they tell of */
 	const char *options; /* for trace-cmd record */
 } needs[NEED_COUNT] = {
-	[NEED_SWITCHES] = { .subject = "who ran", .options = "-e sched" },
+	[NEED_SWITCHES] = { .subject = "who ran", .options = "-e sched -e task" },
 	[NEED_WAKINGS] = { .subject = "who woke whom", .options = "" },
 	[NEED_INTERRUPTS] = { .subject = "interrupts", .options = " -e irq -e irq_vectors" },
 	[NEED_TIMERS] = { .subject = "timers", .options = " -e timer" },

@@ -146,6 +146,11 @@ void findings_describe(const struct diagnosis *diagnosis, size_t most, struct pr
 				    TONE_QUIET);
 	if (!count)
 		describe_no_findings(diagnosis, properties);
+	if (trace_is_in_ticks(trace_of(diagnosis)))
+		property_list_add(properties, 0, "Note", "%s",
+				  "The clock counts ticks of unknown length. Each was taken for a nanosecond, so "
+				  "delays may have been missed.")
+			->is_prose = true;
 	vec_each(finding, diagnosis->findings)
 		has_losses |= finding->worst.kind == CASE_LOSS;
 	advice_describe(schedule_subject(diagnosis->schedules.at[0]), has_losses, properties);

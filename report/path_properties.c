@@ -2,6 +2,7 @@
 
 #include "loader/kernel/scheduler.h"
 #include "model/formatter.h"
+#include "model/spans/span_keys.h"
 #include "model/times.h"
 #include "report/path_words.h"
 
@@ -166,12 +167,10 @@ static void add_stack(struct describer *describer, unsigned depth, const struct 
 	struct formatter *formatter = formatter_borrow(trace, PRINT_ONE_LINE);
 	SCOPED(held_row) held = trace_row(trace, left);
 	SCOPED(held_row) next = { 0 };
+	const struct row *stack = row_with_stack(trace, &held.row, &next);
 
-	if (row_has_chain(&held.row))
-		say_frames(describer, formatter, &held.row);
-	else if (trace_neighbour(trace, *left, FORWARD, &next) && next.row.type->role == ROLE_KERNEL_STACK &&
-		 next.row.task == held.row.task)
-		say_frames(describer, formatter, &next.row);
+	if (stack)
+		say_frames(describer, formatter, stack);
 	formatter_return(formatter);
 	if (describer->text.len)
 		event_links_add(describer->sheet->links, end_row(describer, depth, "blocked at", TONE_QUIET), left);
@@ -260,7 +259,7 @@ void path_describe_tree(const struct path_sheet *sheet)
 							.order = branches.all.count });
 		tells_more |= cause_is_blocking(leaf->longest.cause);
 	}
-	if (tells_more) {
+	if (tells_more && branches.all.count) {
 		qsort(branches.all.at, branches.all.count, sizeof(struct branch), by_parent_and_time);
 		text_string(&describer.text, "Path");
 		end_row(&describer, 0, "", TONE_HEADING);

@@ -115,6 +115,8 @@ static const char *clause_of(const struct path_piece *piece)
 
 	if (piece->cause == CAUSE_LATE_TIMER && piece->culprit)
 		return "%T slept on%F after its timer was due, while %C had %P";
+	if (piece->cause == CAUSE_IO && !piece->name.label)
+		return "%T waited%L for its device's interrupt";
 	if (piece->cause == CAUSE_IO && piece->name.exec_context == NO_CONTEXT)
 		return "%T waited%L for block device %N";
 	if (piece->cause == CAUSE_INTERRUPTS && !piece->name.label)

@@ -1,6 +1,7 @@
 #include "report/span_table.h"
 
 #include "base/text/escape.h"
+#include "loader/kernel/scheduler.h"
 #include "loader/kernel/syscalls.h"
 #include "model/stats/statistics.h"
 
@@ -193,17 +194,6 @@ static struct cell span_cell(const struct latencies *latencies, const struct spa
 	}
 }
 
-/* These frames are the tracer's and the scheduler's, and begin nearly every stack. */
-static bool is_common_frame(struct slice frame)
-{
-	static const char *const prefixes[] = { "trace_event_", "perf_trace_", "__traceiter_", "event_triggers_" };
-
-	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-		if (slice_eat(&frame, prefixes[i]))
-			return true;
-	return slice_is(frame, "__schedule") || slice_is(frame, "schedule");
-}
-
 /* People see only the start of a stack, so for them it starts where stacks begin to differ. */
 static struct slice without_common_frames(struct slice stack)
 {
@@ -212,7 +202,7 @@ static struct slice without_common_frames(struct slice stack)
 	for (const char *next; (next = memmem(stack.at, stack.len, FRAME_SEPARATOR, gap));) {
 		struct slice frame = { .at = stack.at, .len = (size_t)(next - stack.at) };
 
-		if (!is_common_frame(frame))
+		if (!function_only_schedules(frame))
 			break;
 		stack = slice_from(stack, frame.len + gap);
 	}

@@ -26,11 +26,11 @@ static const char *const culprits[CAUSE_COUNT] = {
 	[CAUSE_UNKNOWN] = "something that was not recorded",
 };
 
-/* A task's name and priority may change, so they are those that it had in its main delay. */
-static void say_own_task(const struct wording *wording, const struct delay *delay)
+/* A task's name and priority may change, so they are those that it had in the time that heads the verdict. */
+static void say_own_task(const struct wording *wording, const struct path_share *leaf)
 {
 	const struct path *path = wording->path;
-	const struct path_piece *piece = &(delay->leaf ?: path->leaves.at)->longest;
+	const struct path_piece *piece = &leaf->longest;
 	int16_t priority = piece->priority;
 
 	for (uint32_t via = piece->via; via != NO_SLEEPER; via = path->sleepers.at[via].via)
@@ -148,8 +148,10 @@ void say_verdict(const struct wording *wording)
 		say(wording, " was not held up:\nno time passed.");
 		return;
 	}
-	say_own_task(wording, &delay);
-	if (delay.time < time_difference(path->end, path->begin) - delay.time) {
+	bool is_mostly_own = delay.time < time_difference(path->end, path->begin) - delay.time;
+
+	say_own_task(wording, delay.leaf && !is_mostly_own ? delay.leaf : path->leaves.at);
+	if (is_mostly_own) {
 		say_own_time(wording);
 		say(wording, delay.leaf ? ". It" : ".\nNothing held it up.");
 	}

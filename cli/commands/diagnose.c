@@ -29,7 +29,13 @@ enum exit_status command_diagnose(const struct arguments *arguments, struct trac
 	diagnosis_make(&diagnosis, history, &query, &shown_progress);
 	findings_write(&diagnosis, arguments->format, most_findings(arguments), &text);
 	progress_hide();
+	/* A name that is mistyped must not pass for a task that had no delay. */
+	bool has_task =
+		diagnosis.findings.count || !arguments->tasks.name || check_task_name(trace, arguments->tasks.name);
+
 	diagnosis_free(&diagnosis);
 	state_history_free(history);
+	if (!has_task)
+		return EXIT_USAGE;
 	return output(text_slice(&text)) ? conclude_selection(&stack) : output_failure();
 }

@@ -1,5 +1,4 @@
 /* `trnav spans` finds the spans of one kind, or of a join, and prints their summaries or lists them. */
-#include "base/text/nearest.h"
 #include "cli/commands/commands.h"
 #include "cli/select.h"
 #include "report/span_table.h"
@@ -59,44 +58,6 @@ static bool set_keys(const struct arguments *arguments, const struct output_choi
 
 	return !choice->rows[PAGE_BY_KEYS] || latencies_set_keys(latencies, arguments->by, &err) ||
 	       complain_about_input("--by", arguments->by, &err);
-}
-
-struct name_search {
-	struct task_choice choice;
-	int32_t id; /* of the names that are being visited */
-	bool is_found;
-	struct nearest nearest;
-	struct arena names;
-};
-
-static void offer_name(void *context, const struct task_name *name)
-{
-	struct name_search *search = context;
-
-	search->is_found |= task_choice_has(&search->choice, search->id, name->text, NO_PRIORITY);
-	nearest_offer(&search->nearest, arena_slice(&search->names, slice_of(name->text)));
-}
-
-/* Complains and returns false if no task has ever had that name. The trace must be indexed. */
-static bool check_task_name(struct trace *trace, const char *typed)
-{
-	struct name_search search = { .choice = { .name = typed },
-				      .id = TASK_UNKNOWN,
-				      .nearest = { .wanted = slice_of(typed) } };
-	const char *dash = strrchr(typed, '-');
-	struct task_choice suffix = { 0 };
-
-	names_visit_all(trace->names, offer_name, &search);
-	if (dash && task_choice_parse(&suffix, dash + 1) && suffix.has_id) {
-		search.id = suffix.id;
-		names_visit(trace->names, suffix.id, offer_name, &search);
-	}
-	if (!search.is_found && search.nearest.best.len)
-		complain("--task: no task is named \"%s\"; did you mean %.*s?", typed, SLICE_ARGS(search.nearest.best));
-	else if (!search.is_found)
-		complain("--task: no task is named \"%s\"", typed);
-	arena_free(&search.names);
-	return search.is_found;
 }
 
 struct listing {

@@ -92,8 +92,8 @@ static const struct event_rule rules[] = {
 	PAIR("timer", "timer_expire_entry", "timer_expire_exit", EXEC_TIMER, "function", LABEL_SYMBOL),
 
 	/* Locks and block requests. */
-	{ .system = "lock", .event = "contention_begin", CLUE(CLUE_LOCK_WAIT, "lock_addr", "flags") },
-	{ .system = "lock", .event = "contention_end", CLUE(CLUE_LOCK_WAIT_END, "lock_addr") },
+	{ .system = "lock", .event = "contention_begin", .clue = CLUE_LOCK_WAIT },
+	{ .system = "lock", .event = "contention_end", .clue = CLUE_LOCK_WAIT_END },
 	{ .system = "block", .event = "block_rq_complete", CLUE(CLUE_REQUEST_DONE, "dev") },
 
 	/* ftrace's own events. */

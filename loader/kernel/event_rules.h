@@ -56,7 +56,7 @@ enum clue_kind {
 	CLUE_WAKEUP,	    /* the task that has been woken */
 	CLUE_TIMER_START,   /* the timer, when it is due, and the end of its slack */
 	CLUE_TIMER_EXPIRY,  /* the timer, and the time on its clock */
-	CLUE_LOCK_WAIT,	    /* the lock, and its flags */
+	CLUE_LOCK_WAIT,	    /* the lock and its label, read as for a span */
 	CLUE_LOCK_WAIT_END, /* the lock */
 	CLUE_WORK_QUEUED,   /* the work item */
 	CLUE_WORK_START,    /* the work item */

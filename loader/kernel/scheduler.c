@@ -43,6 +43,11 @@ bool thread_runs_softirqs(const char *name)
 	return MATCHES(name, "ksoftirqd/*", "ktimers/*", "ktimersoftd/*", "irq/*", "napi/*");
 }
 
+bool thread_serves_device(const char *name)
+{
+	return MATCHES(name, "irq/*");
+}
+
 enum interrupt_origin origin_of_softirq(const char *name)
 {
 	if (MATCHES(name, "NET_RX", "NET_TX"))
@@ -75,7 +80,9 @@ bool syscall_only_sleeps(const char *name)
 
 bool syscall_may_send(const char *name)
 {
-	return MATCHES(name, "send*", "write", "writev", "splice", "connect", "shutdown", "close", "socketcall");
+	/* The last is a call of which only the number is known, as in a text. */
+	return MATCHES(name, "send*", "write", "writev", "splice", "connect", "shutdown", "close", "socketcall",
+		       "syscall_*");
 }
 
 bool function_only_schedules(struct slice name)
@@ -83,7 +90,7 @@ bool function_only_schedules(struct slice name)
 	SCOPED(text) copy = { 0 };
 
 	text_add(&copy, name);
-	return MATCHES(text_terminated(&copy), "*trace_*sched_switch", "__traceiter_*", "*_trigger*",
-		       "event_triggers_*", "trace_event_buffer_commit", "*trace_stack", "__schedule", "schedule",
-		       "schedule_preempt_disabled", "__switch_to", "finish_task_switch*");
+	return MATCHES(text_terminated(&copy), "*trace_event_*", "*perf_trace_*", "__traceiter_*", "*_trigger*",
+		       "*trace_stack", "__schedule", "schedule", "schedule_preempt_disabled", "__switch_to",
+		       "finish_task_switch*");
 }

@@ -41,6 +41,9 @@ bool thread_is_kernel_service(const char *name);
 /* Does this thread run softirqs as its own work, so that they wait for it to get a CPU? */
 bool thread_runs_softirqs(const char *name);
 
+/* Is it the thread of a device's interrupt? That is woken just after the interrupt's handler has returned. */
+bool thread_serves_device(const char *name);
+
 /* What the name of a softirq or of an interrupt's handler tells of where it came from. */
 enum interrupt_origin { ORIGIN_DEVICE, ORIGIN_BLOCK, ORIGIN_NETWORK, ORIGIN_TIMER, ORIGIN_KERNEL };
 

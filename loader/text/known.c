@@ -97,6 +97,7 @@ static const struct {
 	{ "syscalls", "sys_@(enter|exit)_*" },
 	{ "workqueue", "workqueue_*" },
 	{ "block", "block_*" },
+	{ "lock", "contention_*" },
 	{ "signal", "signal_*" },
 	{ "power", "@(cpu_idle*|cpu_frequency*|pstate_sample|powernv_throttle|device_pm_*|suspend_resume|wakeup_source_*|clock_@(enable|disable|set_rate)|power_domain_target|?(dev_)pm_qos_*|guest_halt_poll_ns)" },
 	{ "kmem", "@(kmalloc*|kfree|kmem_cache_*|mm_page_*|rss_stat)" },

@@ -2,6 +2,12 @@
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/scheduler.h"
 #include "model/schedule/page_builder.h"
+#include "model/spans/lock_waits.h"
+
+static bool is_about_lock(enum clue_kind kind)
+{
+	return kind == CLUE_LOCK_WAIT || kind == CLUE_LOCK_WAIT_END;
+}
 
 /* Returns, by type, whether the source has events of it. A recording also has the formats of events that were off. */
 static bool *find_occurring_types(const struct event_map *event_map, const struct source *source)
@@ -56,6 +62,8 @@ void page_maker_start(struct page_maker *maker, const struct state_history *hist
 		if (kind == CLUE_NONE || !is_trustworthy(maker->subject.coverage, *type, kind))
 			continue;
 		binding->kind = kind;
+		if (is_about_lock(kind))
+			lock_event_find_fields(*type, binding->fields);
 		members[(*type)->number] = maker->subject.has_clue[kind] = true;
 	}
 	maker->rows = event_map_select(event_map, members);
@@ -122,6 +130,7 @@ static struct actor actor_of(struct page_builder *builder, const struct row *row
 	bool is_in_doubt = task && task->may_be_interrupted;
 
 	if (task && !is_in_doubt) {
+		actor.last_handler = builder->cpus[actor.cpu].last_handler;
 		actor.inside = activity_of(task, &actor.inside_since);
 		actor.follows_hardirq = builder->cpus[actor.cpu].latest_hardirq >= actor.inside_since;
 		take_interrupt_frames(task, &actor);
@@ -177,18 +186,43 @@ static uint64_t subject_of(const struct clue *clue)
 	}
 }
 
+/* A lock's values are its address and its label. A text has no field for the address. */
+static bool read_lock(const struct page_builder *builder, const struct row *row, struct clue *clue)
+{
+	struct edge_input input = { .row = row,
+				    .fields = builder->maker->bindings[clue->type].fields,
+				    .formatter = builder->formatter,
+				    .labels = builder->maker->subject.labels };
+	struct lock_event event;
+
+	if (!lock_event_read(&input, clue->kind == CLUE_LOCK_WAIT, &event))
+		return false;
+	clue->values[0] = event.address;
+	clue->values[1] = event.label;
+	return true;
+}
+
+static bool read_values(const struct page_builder *builder, const struct row *row, struct clue *clue)
+{
+	const struct clue_binding *binding = &builder->maker->bindings[clue->type];
+
+	if (is_about_lock(clue->kind))
+		return read_lock(builder, row, clue);
+	for (size_t i = 0; i < CLUE_FIELD_COUNT && binding->fields[i]; i++) {
+		if (!field_integer(binding->fields[i], row->payload, &clue->values[i]))
+			return false;
+		clue->values[i] -= (uint64_t)binding->fields[i]->bias;
+	}
+	return true;
+}
+
 void page_builder_take_clue(struct page_builder *builder, const struct row *row)
 {
 	const struct clue_binding *binding = &builder->maker->bindings[row->type->number];
 	struct clue clue = { .position = row->position, .type = row->type->number, .kind = binding->kind };
 
-	if (!event_map_uses_buffer(builder->replay.event_map, row->stream->buffer))
+	if (!event_map_uses_buffer(builder->replay.event_map, row->stream->buffer) || !read_values(builder, row, &clue))
 		return;
-	for (size_t i = 0; i < CLUE_FIELD_COUNT && binding->fields[i]; i++) {
-		if (!field_integer(binding->fields[i], row->payload, &clue.values[i]))
-			return;
-		clue.values[i] -= (uint64_t)binding->fields[i]->bias;
-	}
 	clue.actor = actor_of(builder, row);
 	add_clue(builder->page, clue.kind, subject_of(&clue), &clue);
 	if (clue.kind == CLUE_TIMER_EXPIRY)

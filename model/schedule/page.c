@@ -1,5 +1,6 @@
 /* Making a page: a replay from one checkpoint to the next, which notes down all that changes. */
 #include "loader/kernel/context_flags.h"
+#include "loader/kernel/scheduler.h"
 #include "model/order/merge.h"
 #include "model/schedule/page_builder.h"
 #include "model/times.h"
@@ -136,8 +137,10 @@ static void frame_ended(void *context, const struct task_state *task, const stru
 			    time_difference(now, MAX(frame->began.time,
 						     vec_last(builder->page->cpus.at[by->cpu].turns)->begin)),
 			    now);
-	if (frame->exec_context == EXEC_HARDIRQ)
+	if (frame->exec_context == EXEC_HARDIRQ) {
 		cpu->latest_hardirq = now;
+		cpu->last_handler = frame->label;
+	}
 }
 
 static void end_turn(struct page_builder *builder, size_t number, int64_t time)
@@ -222,6 +225,15 @@ static void end_interrupt(struct page_builder *builder, size_t number, int64_t t
 	builder->cpus[number].is_interrupted = false;
 }
 
+/* No event tells when a task sets its priority. The switch that ends its turn is the first to show it. */
+static void take_last_priority(struct turn *turn, const struct state_event *switch_out)
+{
+	turn->has_raised_priority = turn->task > 0 && turn->task == switch_out->task &&
+				    priority_outranks(switch_out->priority, turn->priority);
+	if (turn->has_raised_priority)
+		turn->priority = switch_out->priority;
+}
+
 /* Brings the CPU's turns and interrupts up to date with the state, just after @event. */
 static void follow_cpu(struct page_builder *builder, size_t number, const struct state_event *event)
 {
@@ -238,8 +250,9 @@ static void follow_cpu(struct page_builder *builder, size_t number, const struct
 	if (is_switch || has_changed) {
 		bool preempts = is_switch && event->task > 0 && event->status == STATUS_RUNNABLE;
 
+		if (is_switch)
+			take_last_priority(vec_last(builder->page->cpus.at[number].turns), event);
 		end_turn(builder, number, now);
-
 		begin_turn(builder, number, now, (int16_t)(preempts ? event->priority : NO_PRIORITY));
 	}
 	if (is_interrupted && !builder->cpus[number].is_interrupted)
@@ -273,6 +286,7 @@ static void take_rows(struct page_builder *builder, const struct position *end)
 
 	merge.until = end->time;
 	builder->row = &row;
+	builder->formatter = formatter;
 	while (merge_next(&merge, &row) == MERGE_ROW && position_before(&row.position, end)) {
 		if (row.stream->source != maker->subject.source)
 			continue;

@@ -13,6 +13,7 @@ struct cpu_builder {
 	struct longest_frame in_turn, in_interrupt;
 	bool is_interrupted;
 	int64_t latest_hardirq;
+	uint32_t last_handler;
 };
 
 struct page_builder {
@@ -22,6 +23,7 @@ struct page_builder {
 	struct system_state *system;
 	int64_t begin, now;
 	const struct row *row; /* that is being applied */
+	struct formatter *formatter;
 	uint32_t epoch;
 	struct cpu_builder *cpus;
 	VEC(int64_t) part_begins; /* by slot: where the latest part of a wait ended, if that was in this page */

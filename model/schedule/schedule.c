@@ -1,4 +1,5 @@
 #include "base/threads/ordered_queue.h"
+#include "loader/kernel/scheduler.h"
 #include "model/schedule/page.h"
 #include "model/times.h"
 
@@ -264,8 +265,8 @@ static const struct stretch *first_ending_after(const struct page *page, int32_t
 	return earlier < list->all.count ? &list->all.at[earlier] : NULL;
 }
 
-/* Has the task slept since @time or earlier, at the start of that page? */
-static bool sleeps_on(struct schedule *schedule, int32_t task, int64_t time, size_t number)
+/* Is the task in the same sleep, or the same run, at the start of that page as it was at @time? */
+static bool is_unchanged(struct schedule *schedule, int32_t task, int64_t time, bool is_asleep, size_t number)
 {
 	const struct schedule_subject *subject = &schedule->maker.subject;
 
@@ -273,19 +274,20 @@ static bool sleeps_on(struct schedule *schedule, int32_t task, int64_t time, siz
 	const struct task_state *state =
 		system_state_find_task(&schedule->probe.systems[subject->source->number], task);
 
-	return state && status_is_asleep(state->status) && state->since.time <= time;
+	if (!state || state->since.time > time)
+		return false;
+	return is_asleep ? status_is_asleep(state->status) : state->status == STATUS_RUNNING;
 }
 
-/* The task sleeps on at the start of page @low. This gallops over the checkpoints to the last page where it still does.
- */
-static size_t last_page_of_sleep(struct schedule *schedule, int32_t task, int64_t time, size_t low)
+/* The task is unchanged up to page @low. This gallops over the checkpoints to the last page where it still is. */
+static size_t last_unchanged_page(struct schedule *schedule, int32_t task, int64_t time, bool is_asleep, size_t low)
 {
 	size_t high = schedule->page_count - 1;
 
 	for (size_t stride = 1; low < high; stride = MIN(2 * stride, high)) {
 		size_t probe = low + MIN(stride, (high - low + 1) / 2);
 
-		if (sleeps_on(schedule, task, time, probe))
+		if (is_unchanged(schedule, task, time, is_asleep, probe))
 			low = probe;
 		else
 			high = probe - 1;
@@ -311,9 +313,9 @@ struct stretch schedule_stretch(struct schedule *schedule, int32_t task, int64_t
 			return unknown_stretch(task, time, INT64_MAX);
 		if (schedule->pages[number])
 			continue;
-		if (!sleeps_on(schedule, task, time, number))
+		if (!is_unchanged(schedule, task, time, true, number))
 			return unknown_stretch(task, time, MAX(begin_of(schedule, number), time + 1));
-		number = last_page_of_sleep(schedule, task, time, number);
+		number = last_unchanged_page(schedule, task, time, true, number);
 	}
 }
 
@@ -349,6 +351,26 @@ struct turn schedule_turn(struct schedule *schedule, uint16_t cpu, int64_t time)
 	}
 	if (gap)
 		turn.end = gap->from.time;
+	return turn;
+}
+
+struct turn schedule_turn_against(struct schedule *schedule, uint16_t cpu, int64_t time, int16_t rival)
+{
+	struct turn turn = schedule_turn(schedule, cpu, time);
+	size_t number = page_number_at(schedule, time);
+
+	if (turn.task <= 0 || !priority_outranks(rival, turn.priority) || turn.end != end_of(schedule, number))
+		return turn;
+	/* The turn goes on in later pages, and only the last of them has the switch that ends it. */
+	size_t last = last_unchanged_page(schedule, turn.task, time, false, number);
+	const struct page *page = page_at(schedule, last);
+
+	if (last == number || cpu >= page->cpus.count)
+		return turn;
+	const struct turn *rest = page->cpus.at[cpu].turns.at;
+
+	if (rest->task == turn.task && rest->has_raised_priority && priority_outranks(rest->priority, turn.priority))
+		turn.priority = rest->priority;
 	return turn;
 }
 

@@ -43,6 +43,7 @@ struct turn {
 	int32_t task;	       /* 0 if the CPU was idle, and TASK_UNKNOWN if that is not known */
 	int16_t priority;
 	int16_t preempted_priority; /* of the task that this switch left runnable, or NO_PRIORITY */
+	bool has_raised_priority;   /* it came in with a lower one than @priority, with which it left */
 	/* This is the longest system call or work item in it, and when that was. */
 	struct activity longest;
 	int64_t longest_begin, longest_end;
@@ -65,6 +66,7 @@ struct actor {
 	bool follows_hardirq; /* one has come on this CPU since the task entered what it is in */
 	/* Each is a label or NO_LABEL. @inside is that of the task, and the others are of the innermost interrupt. */
 	uint32_t handler, timer;
+	uint32_t last_handler; /* of the hardirq that ended last on this CPU */
 	struct activity inside;
 	int64_t inside_since, timer_since, interrupt_since;
 };
@@ -103,6 +105,12 @@ void schedule_expect(struct schedule *schedule, int64_t from, int64_t to);
 /* These two return what holds just after @time. It ends later than that; where nothing is known, it says so. */
 struct stretch schedule_stretch(struct schedule *schedule, int32_t task, int64_t time);
 struct turn schedule_turn(struct schedule *schedule, uint16_t cpu, int64_t time);
+
+/*
+ * A task may raise its priority unseen, which only the end of its turn shows. If the holder seems to rank below @rival,
+ * this looks for that end, however far off it is.
+ */
+struct turn schedule_turn_against(struct schedule *schedule, uint16_t cpu, int64_t time, int16_t rival);
 
 /* Finds the first interrupt that ends after @from and begins before @to. */
 bool schedule_interrupt(struct schedule *schedule, uint16_t cpu, int64_t from, int64_t to, struct interrupt *found);

@@ -22,10 +22,7 @@ static bool bind_type(const struct edge_format *format, const struct event_type 
 		return false;
 	binding->role = event->role;
 	for (size_t i = 0; i < MOST_EDGE_FIELDS && format->fields[i].name; i++) {
-		const struct field *field = type_field(type, slice_of(format->fields[i].name));
-		bool fits = field && (format->fields[i].is_of_any_kind || field->kind == format->fields[i].kind);
-
-		binding->fields[i] = fits ? field : NULL;
+		binding->fields[i] = edge_field_find(&format->fields[i], type);
 		if (!binding->fields[i] && !format->fields[i].is_optional)
 			return false;
 	}

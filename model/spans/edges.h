@@ -70,3 +70,11 @@ struct edge_format {
 	bool has_holes;
 	enum hole_kind holes;
 };
+
+/* Returns NULL if the type has no such field, or one of another kind. */
+static inline const struct field *edge_field_find(const struct edge_field *wanted, const struct event_type *type)
+{
+	const struct field *field = type_field(type, slice_of(wanted->name));
+
+	return field && (wanted->is_of_any_kind || field->kind == wanted->kind) ? field : NULL;
+}

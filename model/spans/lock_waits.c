@@ -4,6 +4,8 @@
  * A mutex begins again with new flags each time that it turns from spinning to sleeping or back, and ends only once.
  * A lock that sleeps also has a spinlock inside it, which may have the same address and be contended meanwhile.
  */
+#include "model/spans/lock_waits.h"
+
 #include "loader/kernel/context_flags.h"
 #include "model/spans/edge_names.h"
 
@@ -58,23 +60,33 @@ static uint64_t waiter_of(const struct row *row)
 	return interrupts << 48 | cpu << 32 | (uint32_t)row->task;
 }
 
-static bool read_contention(const struct edge_input *input, struct span_edge *edge)
+bool lock_event_read(const struct edge_input *input, bool is_beginning, struct lock_event *event)
 {
-	uint64_t address;
-
-	if (!read_address(input, &address))
+	*event = (struct lock_event){ .label = NO_LABEL };
+	if (!read_address(input, &event->address))
 		return false;
-	edge->key = hash_mixed(hash_mixed(0, waiter_of(input->row)), address);
-	edge->is_of_thread = true;
-	if (edge->role == EDGE_ENDS)
+	if (!is_beginning)
 		return true;
 	if (!input->fields[FLAGS])
 		return false;
-	if (is_plain_spinlock(input))
-		edge->role = EDGE_NESTS;
-	uint64_t identity = hash_mixed(hash_mixed(0, address), edge_field_identity(input, input->fields[FLAGS]));
+	uint64_t identity = hash_mixed(hash_mixed(0, event->address), edge_field_identity(input, input->fields[FLAGS]));
 
-	edge->label = edge_label(input, identity, print_name);
+	event->label = edge_label(input, identity, print_name);
+	return true;
+}
+
+static bool read_contention(const struct edge_input *input, struct span_edge *edge)
+{
+	bool is_beginning = edge->role != EDGE_ENDS;
+	struct lock_event event;
+
+	if (!lock_event_read(input, is_beginning, &event))
+		return false;
+	edge->key = hash_mixed(hash_mixed(0, waiter_of(input->row)), event.address);
+	edge->label = event.label;
+	edge->is_of_thread = true;
+	if (is_beginning && is_plain_spinlock(input))
+		edge->role = EDGE_NESTS;
 	return true;
 }
 
@@ -85,3 +97,9 @@ const struct edge_format lock_wait_edges = {
 		    [FLAGS] = { .name = "flags", .is_of_any_kind = true, .is_optional = true } },
 	.read = read_contention,
 };
+
+void lock_event_find_fields(const struct event_type *type, const struct field *fields[LOCK_FIELD_COUNT])
+{
+	for (size_t i = 0; i < LOCK_FIELD_COUNT; i++)
+		fields[i] = edge_field_find(&lock_wait_edges.fields[i], type);
+}

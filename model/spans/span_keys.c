@@ -61,12 +61,7 @@ void span_keys_free(struct span_keys *keys)
 	free(keys);
 }
 
-/*
- * Returns the row that has @row's stack: itself if it has a call chain, or the kernel_stack event that follows it,
- * which
- * @next then holds. Returns NULL if there is none.
- */
-static const struct row *find_stack(struct trace *trace, const struct row *row, struct held_row *next)
+const struct row *row_with_stack(struct trace *trace, const struct row *row, struct held_row *next)
 {
 	struct position at = row->position;
 
@@ -82,7 +77,7 @@ static const struct row *find_stack(struct trace *trace, const struct row *row, 
 static bool hash_stack(struct trace *trace, struct formatter *formatter, const struct row *row, uint64_t *hash)
 {
 	SCOPED(held_row) next = { 0 };
-	const struct row *stack = find_stack(trace, row, &next);
+	const struct row *stack = row_with_stack(trace, row, &next);
 
 	if (stack)
 		*hash = slice_hash(formatter_frames(formatter, stack).words);
@@ -92,7 +87,7 @@ static bool hash_stack(struct trace *trace, struct formatter *formatter, const s
 static struct label stack_label(struct span_keys *keys, struct formatter *formatter, const struct row *row)
 {
 	SCOPED(held_row) next = { 0 };
-	const struct row *stack = find_stack(keys->trace, row, &next);
+	const struct row *stack = row_with_stack(keys->trace, row, &next);
 
 	if (!stack)
 		return UNKNOWN_LABEL;

@@ -38,6 +38,12 @@ static inline bool span_key_is(const struct group_key *key, enum span_key which)
 	return key->kind == BY_EXTRA && key->extra == which;
 }
 
+/*
+ * Returns the row that has @row's stack: itself if it has a call chain, or else the kernel_stack event that follows it,
+ * held in @next. Returns NULL if there is none.
+ */
+const struct row *row_with_stack(struct trace *trace, const struct row *row, struct held_row *next);
+
 /* Returns the row's digest; see digests.h. Any thread may call it. */
 uint64_t span_keys_digest(const struct span_keys *keys, struct formatter *formatter, const struct row *row);
 

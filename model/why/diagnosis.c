@@ -186,7 +186,10 @@ static void examine_sleep(struct examination *examination, const struct stretch 
 		sleep->status == STATUS_UNINTERRUPTIBLE || find_awaited_lock(examination->schedule, sleep, &lock);
 
 	found.is_real_time = is_real_time_program(examination, sleep);
-	if (found.is_real_time || (is_blocked && case_duration(&found) >= LONG_SLEEP))
+	if (!found.is_real_time && !(is_blocked && case_duration(&found) >= LONG_SLEEP))
+		return;
+	/* The time after a timer was due is part of the wait that follows, and must not count twice. */
+	if (!start_of_delay(examination->schedule, sleep->task, sleep->end).is_of_timer)
 		explain_case(examination, sleep, is_blocked, found);
 }
 
@@ -312,7 +315,6 @@ bool diagnosis_make(struct diagnosis *diagnosis, const struct state_history *his
 		    const struct diagnosis_query *query, const struct progress *progress)
 {
 	struct examination examination = { .diagnosis = diagnosis, .query = query };
-
 	bool is_done = true;
 
 	*diagnosis = (struct diagnosis){ .history = history };

@@ -43,8 +43,8 @@ struct finding {
 struct diagnosis {
 	const struct state_history *history;
 	VEC(struct schedule *) schedules; /* by source */
-	VEC(struct finding)
-	findings; /* inversions, then other delays of real-time tasks, then the rest; each by its worst case */
+	/* Inversions come first, then other delays of real-time tasks, then the rest; each by its worst case. */
+	VEC(struct finding) findings;
 };
 
 struct diagnosis_query {

@@ -25,25 +25,32 @@ static void add_between_interrupts(struct walk *walk, struct path_piece piece, s
 	add_piece(walk, piece, window);
 }
 
-static enum cause cause_of_waiting(const struct walk *walk, const struct stretch *part, const struct turn *turn,
-				   uint32_t via)
+/* Returns the highest priority of a waiting task and of the real-time tasks that sleep for it. */
+static int16_t top_priority(const struct walk *walk, const struct stretch *part, uint32_t via)
 {
-	int16_t waiter = (int16_t)(via == NO_SLEEPER ? NO_PRIORITY : walk->sums.path->sleepers.at[via].top_priority);
+	if (via != NO_SLEEPER && priority_outranks(walk->sums.path->sleepers.at[via].top_priority, part->priority))
+		return walk->sums.path->sleepers.at[via].top_priority;
+	return part->priority;
+}
 
+static enum cause cause_of_waiting(const struct stretch *part, const struct turn *turn, int16_t top)
+{
 	if (!turn->task)
 		return CAUSE_WAKEUP;
 	if (turn->priority == NO_PRIORITY)
 		return CAUSE_CPU_BUSY;
 	if (priority_outranks(part->priority, turn->priority))
 		return CAUSE_NOT_PREEMPTED;
-	return priority_outranks(waiter, turn->priority) ? CAUSE_PRIORITY_INVERSION : CAUSE_CPU_BUSY;
+	return priority_outranks(top, turn->priority) ? CAUSE_PRIORITY_INVERSION : CAUSE_CPU_BUSY;
 }
 
 /* For a task that runs or waits, this goes through the turns of its CPU. @wait is NULL if it runs. */
 static void follow_cpu(struct walk *walk, const struct wait *wait, const struct stretch *stretch, struct window window)
 {
+	int16_t rival = (int16_t)(wait ? top_priority(walk, stretch, window.via) : NO_PRIORITY);
+
 	while (!is_empty(window)) {
-		struct turn turn = schedule_turn(walk->schedule, stretch->cpu, window.from);
+		struct turn turn = schedule_turn_against(walk->schedule, stretch->cpu, window.from, rival);
 		struct window during = within(window, INT64_MIN, turn.end);
 		struct path_piece piece = piece_of(stretch, CAUSE_RUNNING);
 
@@ -55,7 +62,7 @@ static void follow_cpu(struct walk *walk, const struct wait *wait, const struct 
 		if (length_of(within(during, turn.longest_begin, turn.longest_end)) > length_of(during) / 2)
 			piece.name = turn.longest;
 		if (wait)
-			piece.cause = cause_of_waiting(walk, stretch, &turn, window.via);
+			piece.cause = cause_of_waiting(stretch, &turn, rival);
 		else
 			piece.priority = turn.priority;
 		if (wait && cause_has_holder(piece.cause)) {
@@ -146,7 +153,6 @@ struct path path_find(struct schedule *schedule, struct path_query query)
 
 void path_free(struct path *path)
 {
-
 	vec_free(path->sleepers);
 	vec_free(path->causes);
 	vec_free(path->leaves);

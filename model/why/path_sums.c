@@ -57,7 +57,6 @@ static void close_piece(struct path_sums *sums)
 
 	if (piece->end == piece->begin)
 		return;
-
 	add_to(&sums->causes, NO_SLEEPER, piece);
 	add_to(&sums->leaves, piece->via, piece);
 	if (sums->visitor.visit)

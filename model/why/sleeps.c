@@ -27,7 +27,6 @@ static uint32_t add_sleeper(struct walk *walk, const struct sleep *sleep, struct
 				   .cause = sleep->cause,
 				   .name = sleep->name,
 				   .left = stretch->since,
-
 				   .inside = stretch->inside,
 				   .priority = stretch->priority,
 				   .waker = sleep->waker };
@@ -130,6 +129,11 @@ static enum interrupt_origin origin_of(const struct walk *walk, const struct sle
 	return syscall_only_sleeps(text_of(walk, sleep->stretch->inside.label)) ? ORIGIN_TIMER : ORIGIN_KERNEL;
 }
 
+static bool serves_device(const struct walk *walk, int32_t task, const struct clue *at)
+{
+	return thread_serves_device(schedule_task_name(walk->schedule, task, at->position.time).text);
+}
+
 /* The path ends here, at whatever raised the interrupt that woke the sleeper. */
 static void wait_for_interrupt(struct walk *walk, const struct sleep *sleep, const struct clue *waker,
 			       struct window window)
@@ -144,6 +148,10 @@ static void wait_for_interrupt(struct walk *walk, const struct sleep *sleep, con
 
 	if (is_empty(window))
 		return;
+	if (sleep->cause == CAUSE_LOCK) {
+		add_plain_sleep(walk, sleep, window);
+		return;
+	}
 	struct path_piece piece = piece_of(sleep->stretch, causes[origin_of(walk, sleep, actor)]);
 
 	piece.evidence = waker->position;
@@ -152,9 +160,7 @@ static void wait_for_interrupt(struct walk *walk, const struct sleep *sleep, con
 					.exec_context = actor->level == ACTOR_HARDIRQ ? EXEC_HARDIRQ : EXEC_SOFTIRQ };
 	if (actor->timer)
 		piece.name = (struct activity){ .label = actor->timer, .exec_context = EXEC_TIMER };
-	if (sleep->cause == CAUSE_LOCK) {
-		add_plain_sleep(walk, sleep, window);
-	} else if (find_completed_request(walk->schedule, waker, &request)) {
+	if (find_completed_request(walk->schedule, waker, &request)) {
 		piece.cause = CAUSE_IO;
 		piece.name = name_device(walk, &request);
 		piece.evidence = request.position;
@@ -163,13 +169,18 @@ static void wait_for_interrupt(struct walk *walk, const struct sleep *sleep, con
 		add_timer(walk, sleep, waker, piece, window);
 	} else if (piece.name.label) {
 		add_piece(walk, piece, window);
+	} else if (actor->level == ACTOR_HARDIRQ && serves_device(walk, sleep->stretch->task, waker)) {
+		piece.cause = CAUSE_IO;
+		piece.name.label = actor->last_handler;
+		add_piece(walk, piece, window);
 	} else {
 		add_plain_sleep(walk, sleep, window);
 	}
 }
 
-/* Returns when a thread that runs softirqs was last woken before the @waker's event, but no earlier than @from. */
-static int64_t start_of_softirq_thread(struct walk *walk, const struct clue *waker, int64_t from)
+/* Returns when a thread that does the work of interrupts was last woken before the @waker's event, but no earlier than
+ * @from. */
+static int64_t start_of_interrupt_thread(struct walk *walk, const struct clue *waker, int64_t from)
 {
 	int32_t thread = waker->actor.task;
 	int64_t time = waker->position.time;
@@ -188,10 +199,10 @@ static int64_t start_of_softirq_thread(struct walk *walk, const struct clue *wak
  * Where a thread runs the softirq, as always on a real-time kernel, the last of the sleep is spent waiting for that
  * thread. Any time before a timer was due is still the timer's.
  */
-static void wait_for_softirq_thread(struct walk *walk, const struct sleep *sleep, const struct clue *waker,
-				    struct window window)
+static void wait_for_interrupt_thread(struct walk *walk, const struct sleep *sleep, const struct clue *waker,
+				      struct window window)
 {
-	int64_t start = start_of_softirq_thread(walk, waker, window.from);
+	int64_t start = start_of_interrupt_thread(walk, waker, window.from);
 	struct timer_times times;
 
 	if (find_timer_times(walk->schedule, waker, sleep->stretch->since.time, &times))
@@ -234,6 +245,14 @@ static void wait_for_task_and_its_origin(struct walk *walk, const struct sleep *
 	wait_for_task(walk, sleep, waker, window);
 }
 
+/* On a real-time kernel an interrupt's thread completes the request, and until it is woken the time is the device's. */
+static bool is_completion_in_thread(const struct walk *walk, const struct clue *waker)
+{
+	struct clue request;
+
+	return find_completed_request(walk->schedule, waker, &request) && serves_device(walk, waker->actor.task, waker);
+}
+
 static void follow_waker(struct walk *walk, const struct sleep *sleep, const struct clue *waker, struct window window)
 {
 	const struct actor *actor = &waker->actor;
@@ -241,13 +260,17 @@ static void follow_waker(struct walk *walk, const struct sleep *sleep, const str
 
 	if (is_empty(window))
 		return;
-	if (actor->level == ACTOR_TASK || (is_softirq_of_task && is_loopback(walk, actor)))
-		wait_for_task_and_its_origin(walk, sleep, waker, window);
-	else if (is_softirq_of_task &&
-		 thread_runs_softirqs(schedule_task_name(walk->schedule, actor->task, waker->position.time).text))
-		wait_for_softirq_thread(walk, sleep, waker, window);
-	else
+	if (actor->level == ACTOR_TASK || (is_softirq_of_task && is_loopback(walk, actor))) {
+		if (is_completion_in_thread(walk, waker))
+			wait_for_interrupt_thread(walk, sleep, waker, window);
+		else
+			wait_for_task_and_its_origin(walk, sleep, waker, window);
+	} else if (is_softirq_of_task &&
+		   thread_runs_softirqs(schedule_task_name(walk->schedule, actor->task, waker->position.time).text)) {
+		wait_for_interrupt_thread(walk, sleep, waker, window);
+	} else {
 		wait_for_interrupt(walk, sleep, waker, window);
+	}
 }
 
 /* The task that has released a lock had to wait for it itself, until @since; @from is what woke it then, if it slept.
@@ -320,34 +343,6 @@ static void wait_for_lock(struct walk *walk, const struct sleep *sleep, uint64_t
 	vec_free(releases);
 }
 
-/* A lock is named by its symbol or its address, and then its flags as the event shows them. */
-static struct activity name_lock(struct walk *walk, const struct clue *wait)
-{
-	uint64_t key = hash_mixed(wait->values[0], wait->values[1]);
-	const struct known_label *known = labels_recall(walk->subject->labels, wait->type, key);
-
-	if (!known) {
-		SCOPED(held_row) held = trace_row(walk->subject->trace, &wait->position);
-		struct formatter *formatter = formatter_borrow(walk->subject->trace, PRINT_ONE_LINE);
-		struct printer *printer = formatter_printer(formatter, &held.row);
-		const struct field *fields[CLUE_FIELD_COUNT];
-		SCOPED(text) name = { 0 };
-
-		clue_kind_of(held.row.type, fields);
-		const struct symbol *symbol = printer_symbol(printer, extend(wait->values[0], fields[0]->size, false));
-
-		if (symbol && symbol->address == wait->values[0])
-			text_add(&name, symbol->name);
-		else
-			text_prefixed_hex(&name, extend(wait->values[0], fields[0]->size, false));
-		text_char(&name, ' ');
-		print_shown_field(printer, held.row.type, fields[1], held.row.payload, &name);
-		formatter_return(formatter);
-		known = labels_remember(walk->subject->labels, wait->type, key, slice_trim(text_slice(&name)));
-	}
-	return (struct activity){ .label = known->label, .exec_context = NO_CONTEXT };
-}
-
 static void add_waking(struct walk *walk, const struct stretch *stretch, const struct clue *waking,
 		       struct window window)
 {
@@ -355,6 +350,21 @@ static void add_waking(struct walk *walk, const struct stretch *stretch, const s
 
 	piece.evidence = waking->position;
 	add_piece(walk, piece, within(window, waking->position.time, INT64_MAX));
+}
+
+/* A task that only sleeps waits for no other. One that wakes it has cut the sleep short with a signal. */
+static bool is_cut_short(const struct walk *walk, const struct sleep *sleep, const struct clue *waking)
+{
+	return waking->actor.level == ACTOR_TASK && sleep->stretch->status == STATUS_SLEEPING &&
+	       sleep->cause == CAUSE_SLEEP && syscall_only_sleeps(text_of(walk, sleep->stretch->inside.label));
+}
+
+static void add_own_timer(struct walk *walk, const struct sleep *sleep, struct window window)
+{
+	struct path_piece piece = piece_of(sleep->stretch, CAUSE_TIMER);
+
+	piece.name = sleep->name;
+	add_piece(walk, piece, window);
 }
 
 void follow_sleep(struct walk *walk, const struct stretch *stretch, struct window window)
@@ -371,7 +381,7 @@ void follow_sleep(struct walk *walk, const struct stretch *stretch, struct windo
 	}
 	if (find_awaited_lock(walk->schedule, stretch, &lock)) {
 		sleep.cause = CAUSE_LOCK;
-		sleep.name = name_lock(walk, &lock);
+		sleep.name = (struct activity){ .label = (uint32_t)lock.values[1], .exec_context = NO_CONTEXT };
 		sleep.blocked = lock.position;
 	}
 	if (stretch->ending != STRETCH_ENDS ||
@@ -384,6 +394,8 @@ void follow_sleep(struct walk *walk, const struct stretch *stretch, struct windo
 	sleep.waker = waking.actor.level == ACTOR_TASK ? waking.actor.task : 0;
 	if (sleep.cause == CAUSE_LOCK && waking.actor.level == ACTOR_TASK && !is_empty(asleep))
 		wait_for_lock(walk, &sleep, lock.values[0], &waking, asleep);
+	else if (is_cut_short(walk, &sleep, &waking))
+		add_own_timer(walk, &sleep, asleep);
 	else
 		follow_waker(walk, &sleep, &waking, asleep);
 	add_waking(walk, stretch, &waking, window);

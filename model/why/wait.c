@@ -141,7 +141,7 @@ static void find_passed_over_stretches(struct schedule *schedule, struct wait *w
 		if (part > wait->parts.at && (part->cpu != part[-1].cpu || part->priority != part[-1].priority))
 			queued = part->begin;
 		for (int64_t time = part->begin; time < part->end;) {
-			struct turn turn = schedule_turn(schedule, part->cpu, time);
+			struct turn turn = schedule_turn_against(schedule, part->cpu, time, part->priority);
 			struct throttling found;
 
 			if (is_of_lower_class(&turn, part) &&

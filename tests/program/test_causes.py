@@ -43,6 +43,10 @@ CASES = [
     Case("lock", 223, "229.100956016", "230.285306593", "running", 221, None, 1152.0),
     Case("lock-rt", 354, "71.265136575", "71.463355795", "running", 351, None, 197.7),
     Case("loopback", 207, "16.108726440", "16.310487700", "running", 208, None, 201.2),
+    Case("raised-priority-rt", 243, "11.424591178", "11.520235996", "cpu-busy", 243, 242, 95.6),
+    Case("irq-thread-rt", 238, "11.251171086", "11.338888232", "priority-inversion", 167, 240, 87.6),
+    Case("timer-thread-rt", 234, "10.916779110", "10.978900000", "priority-inversion", 34, 235, 62.0),
+    Case("signal-rt", 230, "10.455526633", "10.536887889", "timer", 230, None, 81.4),
     Case("chain", 213, "193.757269576", "194.564881122", "running", 214, None, 383.3),
 ]
 
@@ -111,6 +115,28 @@ class Why(CausesTest):
         self.assertEqual({cause["name"] for cause in why["causes"] if cause["cause"] == "io"}, {"254,32"})
         self.assertIn("longest request  254,32 WSM () 1049032 + 40 [0]", self.told("chain", "client", "--at", "194"))
 
+    def test_an_interrupts_thread_leads_to_its_device(self) -> None:
+        for task, time, name in ((238, "11.3", "254,32"), (167, "11.24", "virtio2-req.1")):
+            first = self.why("irq-thread-rt", task, "--at", time)["path"][0]
+            self.assertEqual((first["cause"], first["pid"], first["name"]), ("io", task, name))
+            self.assertAlmostEqual(first["end"], 11_251_285_100, delta=30_000)
+
+    def test_a_priority_that_was_raised_unseen_counts_however_long_the_turn(self) -> None:
+        def switch(time: str, prev: int, prio: int, state: str, to: int, to_prio: int) -> str:
+            return (f"t-{prev} [000] d..2. {time}: sched_switch: prev_comm=t prev_pid={prev} prev_prio={prio} "
+                    f"prev_state={state} ==> next_comm=t next_pid={to} next_prio={to_prio}\n")
+
+        interrupts = "".join(f"t-2 [000] d.h1. 2.{3 * i:06}: irq_handler_entry: irq=3 name=x\n"
+                             f"t-2 [000] d.h1. 2.{3 * i + 1:06}: irq_handler_exit: irq=3 ret=handled\n" for i in range(150_000))
+        for last_prio, cause in ((9, "cpu-busy"), (120, "rt-throttling")):
+            text = (switch("1.000000", 1, 120, "S", 2, 120) + "t-2 [000] d..2. 1.500000: sched_wakeup: comm=t pid=3 prio=19 target_cpu=000\n"
+                    + interrupts + switch("3.000000", 2, last_prio, "S", 3, 19))
+            (why,) = self.records("why", "--task", "3", "--since", "1.5", "--until", "2", self.recording(text.encode(), f"{cause}.txt"))
+            self.assertEqual([(piece["cause"], piece["end"]) for piece in why["path"]], [(cause, 2_000_000_000)])
+
+    def test_the_verdict_names_the_task_as_it_was_for_most_of_the_time(self) -> None:
+        self.assertRegex(self.told("busy", 165)[0], r"^boss-165 \(RT 80\) slept on its own timer")
+
     def test_a_lock_is_named_with_its_flags_and_its_stack(self) -> None:
         why = self.why("lock", "bystander", "--at", "229.5")
         self.assertEqual(why["waker"]["pid"], 222)
@@ -131,6 +157,13 @@ class Why(CausesTest):
                     exported = self.export(form, CAUSES / f"{case.file}.dat")
                     why = self.records("why", "--task", str(case.task), "--since", case.since, "--until", case.until, exported)
                     self.assertEqual(blame(why[0]["causes"][0]), (case.cause, case.pid, case.by_pid))
+
+    def test_a_text_tells_of_locks_and_of_the_loopback_device(self) -> None:
+        why = self.records("why", "--task", "bystander", "--at", "229.5", self.export("ftrace", CAUSES / "lock.dat"))[0]
+        self.assertEqual([(sleeper["cause"], sleeper["name"]) for sleeper in why["path"][0]["via"]],
+                         [("lock", "0xffff8ee942c6da70 WRITE")])
+        why = self.records("why", "--task", "207", "--at", "16.2", self.export("ftrace", CAUSES / "loopback.dat"))[0]
+        self.assertEqual(blame(why["causes"][0]), ("running", 208, None))
 
     def test_what_a_cut_left_out_is_not_blamed(self) -> None:
         cut = self.export("dat", "-F", "TASK == 167", CAUSES / "inversion.dat")
@@ -188,7 +221,7 @@ class Diagnose(CausesTest):
                 self.assertEqual(blame(self.findings(file)[0]), expected)
 
     def test_the_controls_have_no_inversion_and_no_throttling(self) -> None:
-        for file in ("inheritance", "busy", "sharing-7.2", "not-preempted", "loopback"):
+        for file in ("inheritance", "busy", "sharing-7.2", "not-preempted", "loopback", "raised-priority-rt"):
             with self.subTest(file=file):
                 self.assertFalse({finding["cause"] for finding in self.findings(file)} & FAULTS)
 
@@ -201,6 +234,15 @@ class Diagnose(CausesTest):
         self.assertEqual((throttled["count"], throttled["begin"], throttled["end"]), (3, 158_111_646_236, 158_201_165_598))
         self.assertEqual(self.findings("cfs-throttle", "--task", "web", "--since", "158.205")[0]["count"], 1)
         self.assertEqual({finding["prio"] < 100 for finding in self.findings("flush-7.2", "--real-time")}, {True})
+
+    def test_a_wait_for_the_thread_of_timers_counts_once(self) -> None:
+        first = self.findings("timer-thread-rt")[0]
+        self.assertEqual((blame(first), first["count"]), (("priority-inversion", 234, 235), 1))
+        self.assertAlmostEqual(first["total"], 62_200_000, delta=100_000)
+
+    def test_a_mistyped_name_or_a_clock_in_ticks_is_no_clean_bill(self) -> None:
+        self.assert_fails(2, "did you mean high?", "diagnose", "--task", "hihg", CAUSES / "inversion.dat")
+        self.assertIn("The clock counts ticks", "".join(self.lines("diagnose", "clock-counter.dat")))
 
     def test_idle_cpus_and_losses_are_findings(self) -> None:
         self.assertIn(("idle-cpu", 366), [(finding["cause"], finding["pid"]) for finding in self.findings("sharing-7.2")])
