@@ -118,10 +118,11 @@ static struct explanation explain(const struct question *question, const struct 
 		return explanation;
 	}
 	int64_t last = life->has_died ? life->last.time : record->last_time;
-	int64_t until = arguments->until ? question->until : last;
+	/* Time beyond the recording would only drown the rest as unknown. */
+	int64_t until = arguments->until ? MIN(question->until, history->last_time) : last;
+	int64_t since = arguments->since ? MAX(question->since, history->first_time) : MIN(life->first_time, until);
 
-	return explanation_of_range(&inquiry, source, life->id,
-				    arguments->since ? question->since : MIN(life->first_time, until), until);
+	return explanation_of_range(&inquiry, source, life->id, since, until);
 }
 
 struct printing {

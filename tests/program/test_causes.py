@@ -169,6 +169,11 @@ class Why(CausesTest):
         cut = self.export("dat", "-F", "TASK == 167", CAUSES / "inversion.dat")
         self.assertEqual(self.records("why", "--task", "167", "--at", "35.3", cut)[0]["causes"][0]["cause"], "unknown")
 
+    def test_a_range_ends_with_the_recording(self) -> None:
+        times = [event["ts"] for event in self.records("report", CAUSES / "inversion.dat")]
+        why = self.why("inversion", "high", "--since", "0", "--until", "9999")
+        self.assertEqual((why["begin"], why["end"]), (times[0], times[-1]))
+
     def test_a_range_as_csv_is_its_causes(self) -> None:
         rows = list(csv.DictReader(self.told("inversion", "high", "--since", "35.27", "--format", "csv")))
         causes = self.why("inversion", "high-167", "--since", "35.27")["causes"]
