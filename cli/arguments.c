@@ -87,6 +87,8 @@ static bool *flag_for(struct arguments *arguments, int id)
 		return &arguments->is_all_raw;
 	case 'E':
 		return &arguments->lists_events;
+	case OPTION_BRIEF:
+		return &arguments->is_brief;
 	case OPTION_COUNT:
 		return &arguments->counts;
 	case OPTION_TS_DIFF:
@@ -333,6 +335,10 @@ static bool check_combination(const struct arguments *arguments)
 		return false;
 	if (arguments->shows_time_difference && !is_plain)
 		return complain("--ts-diff applies only to the usual text lines");
+	if (arguments->is_brief && arguments->fields)
+		return complain("--fields chooses the columns itself; name brief among them, in place of --brief");
+	if (arguments->is_brief && arguments->is_all_raw && is_plain)
+		return complain("a line has room for either --brief or -R");
 	if (arguments->lists_events && (!is_plain || arguments->counts))
 		return complain("-E prints a plain list, and takes no --format, --fields or --count");
 	/* This is only a warning, as trace-cmd accepts it. */

@@ -26,6 +26,7 @@ struct arguments {
 	enum row_format format;
 	const char *fields;
 	VEC(const char *) raw_events;
+	bool is_brief;
 	bool counts, lists_events, has_nanoseconds, is_latency_layout, is_all_raw, shows_time_difference, aligns_times;
 	const char *at;
 	uint64_t every; /* 0 if it was not given */

@@ -4,6 +4,7 @@
 
 #include "base/text/escape.h"
 #include "base/text/number.h"
+#include "model/brief/plans.h"
 
 struct formatter *formatter_borrow(struct trace *trace, enum print_style style)
 {
@@ -38,6 +39,7 @@ void formatters_free(struct trace *trace)
 	for (struct formatter *formatter; (formatter = trace->idle_formatters); free(formatter)) {
 		trace->idle_formatters = formatter->next_idle;
 		printer_free(&formatter->printer);
+		brief_plans_free(formatter->brief_plans);
 		for (size_t i = 0; i < COUNT_OF(formatter->scratch); i++)
 			text_free(&formatter->scratch[i]);
 	}

@@ -23,7 +23,8 @@ struct formatter {
 	bool has_met_provisional; /* set on meeting a name or task that may yet change; the user clears it */
 	struct text scratch[2];
 	struct task_label labels[NAME_CACHE_SIZE];
-	struct task_label own_label; /* the label of the latest row that has a name but no task id */
+	struct task_label own_label;	 /* the label of the latest row that has a name but no task id */
+	struct brief_plans *brief_plans; /* NULL until the first short text */
 	struct formatter *next_idle;
 };
 
@@ -55,6 +56,14 @@ static inline const struct task_label *formatter_row_label(struct formatter *for
 	if (UNLIKELY(type_names_unknown_task(row->type, row->task)))
 		return formatter_own_label(formatter, row);
 	return formatter_label(formatter, row->stream->source, row->task, &row->position);
+}
+
+/* Is @name, as an event has recorded it, the one that the row shows for its task? */
+static inline bool formatter_row_has_name(struct formatter *formatter, const struct row *row, struct slice name)
+{
+	const struct name_answer *answer = &formatter_row_label(formatter, row)->answer;
+
+	return answer->is_known && slice_is(name, answer->name.text);
 }
 
 /* Returns the printer, made ready for this row's buffer. */

@@ -2,13 +2,14 @@
 #include "base/text/escape.h"
 #include "base/text/nearest.h"
 #include "loader/kernel/context_flags.h"
+#include "model/brief/brief.h"
 #include "model/times.h"
 #include "report/formats.h"
 
 static const char *const column_names[] = {
 	[COLUMN_TS] = "ts",	    [COLUMN_CPU] = "cpu",	[COLUMN_PID] = "pid",	  [COLUMN_COMM] = "comm",
 	[COLUMN_BUFFER] = "buffer", [COLUMN_FLAGS] = "context", [COLUMN_EVENT] = "event", [COLUMN_TEXT] = "text",
-	[COLUMN_LOST] = "lost",	    [COLUMN_FILE] = "file",	[COLUMN_STACK] = "stack",
+	[COLUMN_LOST] = "lost",	    [COLUMN_FILE] = "file",	[COLUMN_STACK] = "stack", [COLUMN_BRIEF] = "brief",
 };
 
 static bool bind_field(struct row_writer *writer, const struct catalog *catalog, struct slice name,
@@ -111,6 +112,9 @@ static enum cell put_event_cell(const struct row_writer *writer, struct formatte
 	case COLUMN_TEXT:
 		row_writer_text(writer, formatter, row, out);
 		return CELL_TEXT;
+	case COLUMN_BRIEF:
+		brief_text(formatter, row, out);
+		return CELL_TEXT;
 	case COLUMN_STACK:
 		if (!row_has_chain(row) && !type_is_stack(row->type))
 			return CELL_EMPTY;
@@ -144,7 +148,7 @@ static enum cell put_cell(const struct row_writer *writer, struct formatter *for
 	}
 	if (LIKELY(!row->gap_row))
 		return put_event_cell(writer, formatter, row, column, out);
-	if (column->kind != COLUMN_TEXT)
+	if (column->kind != COLUMN_TEXT && column->kind != COLUMN_BRIEF)
 		return put_number(out, column->kind == COLUMN_LOST && row->gap_row->lost != COUNT_UNKNOWN,
 				  row->gap_row->lost);
 	gap_row_describe(row->stream, row->gap_row, out);

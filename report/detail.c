@@ -6,6 +6,7 @@
 #include "loader/event/elements.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/syscalls.h"
+#include "model/brief/brief.h"
 #include "model/times.h"
 
 enum { MAX_ERRNO = 4095, MOST_BYTES_SHOWN = 65536, MOST_ELEMENTS_LISTED = 16 };
@@ -24,6 +25,19 @@ static void describe_date(const struct row *row, struct property_list *propertie
 	    gmtime_r(&(time_t){ (time_t)(since_1970 / SECOND) }, &parts) &&
 	    strftime(date, sizeof(date), "%F %T", &parts))
 		property_list_add(properties, 0, "Date", "%s.%09d UTC", date, (int)(since_1970 % SECOND));
+}
+
+static void describe_texts(struct formatter *formatter, const struct row *row, struct property_list *properties)
+{
+	SCOPED(text) brief = { 0 };
+	SCOPED(text) text = { 0 };
+
+	brief_text(formatter, row, &brief);
+	formatter_text(formatter, row, &text);
+	if (brief.len && !slice_equal(text_slice(&brief), text_slice(&text)))
+		property_list_add(properties, 0, "Brief", "%s", text_terminated(&brief));
+	if (text.len)
+		property_list_add(properties, 0, "Text", "%s", text_terminated(&text));
 }
 
 static void describe_place(struct formatter *formatter, const struct row *row, struct property_list *properties)
@@ -60,11 +74,8 @@ static void describe_place(struct formatter *formatter, const struct row *row, s
 		context_flags_words(context, &text);
 		property_list_add(properties, 0, "Flags", "%s", text_terminated(&text));
 	}
-	text.len = 0;
 	if (!type_is_stack(row->type))
-		formatter_text(formatter, row, &text);
-	if (text.len)
-		property_list_add(properties, 0, "Text", "%s", text_terminated(&text));
+		describe_texts(formatter, row, properties);
 }
 
 static const char *error_name(const struct source *source, const struct field *field, int64_t value)

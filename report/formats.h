@@ -25,10 +25,15 @@ static inline int64_t row_writer_time(const struct row_writer *writer, const str
 	return (int64_t)((uint64_t)row->event->time - (uint64_t)writer->time_origin);
 }
 
+static inline bool row_writer_is_raw(const struct row_writer *writer, const struct row *row)
+{
+	return UNLIKELY(writer->raw_types) && writer->raw_types[row->type->number];
+}
+
 static inline void row_writer_text(const struct row_writer *writer, struct formatter *formatter, const struct row *row,
 				   struct text *out)
 {
-	if (UNLIKELY(writer->raw_types) && writer->raw_types[row->type->number])
+	if (row_writer_is_raw(writer, row))
 		print_raw_event(formatter_printer(formatter, row), row->type, row->payload, out);
 	else
 		formatter_text(formatter, row, out);

@@ -2,6 +2,7 @@
 #include "base/text/escape.h"
 #include "base/text/number.h"
 #include "loader/print/listed.h"
+#include "model/brief/brief.h"
 #include "report/formats.h"
 
 static void put_file(const struct buffer *buffer, struct text *out)
@@ -152,6 +153,12 @@ void jsonl_format(const void *context, struct formatter *formatter, const struct
 	text->len = 0;
 	row_writer_text(writer, formatter, row, text);
 	escape_as_json(out, text_slice(text));
+	if (writer->is_brief) {
+		text_string(out, ",\"brief\":");
+		text->len = 0;
+		brief_text(formatter, row, text);
+		escape_as_json(out, text_slice(text));
+	}
 	if (row_has_chain(row)) {
 		text_string(out, ",\"stack\":");
 		jsonl_stack(formatter, row, out);

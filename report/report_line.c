@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "loader/kernel/context_flags.h"
+#include "model/brief/brief.h"
 #include "model/times.h"
 #include "report/formats.h"
 
@@ -216,7 +217,10 @@ void report_line_format(const void *context, struct formatter *formatter, const 
 	if (UNLIKELY(writer->shows_time_difference))
 		put_difference(writer, row, previous_time, out);
 	text_add_padded(out, writer->type_labels[row->type->number]);
-	row_writer_text(writer, formatter, row, out);
+	if (writer->is_brief && !row_writer_is_raw(writer, row))
+		brief_text(formatter, row, out);
+	else
+		row_writer_text(writer, formatter, row, out);
 	if (row_has_chain(row))
 		put_chain(formatter, row, out);
 	text_char(out, '\n');

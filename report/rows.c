@@ -13,6 +13,18 @@ struct slice row_writer_keep(struct row_writer *writer, struct text *label)
 	return kept;
 }
 
+static void choose_usual_columns(struct row_writer *writer)
+{
+	SCOPED(text) list = { 0 };
+
+	text_string(&list, USUAL_COLUMNS);
+	if (recording_has_several(writer->trace->recording))
+		text_string(&list, ",file");
+	if (writer->is_brief)
+		text_string(&list, ",brief");
+	row_writer_choose_columns(writer, writer->trace, text_slice(&list), &(struct error){ 0 });
+}
+
 void row_writer_prepare(struct row_writer *writer, struct trace *trace)
 {
 	struct recording *recording = trace->recording;
@@ -21,10 +33,7 @@ void row_writer_prepare(struct row_writer *writer, struct trace *trace)
 	writer->type_labels = arena_alloc(&writer->arena, recording->catalog.types.count * sizeof(struct slice));
 	writer->buffer_labels = arena_alloc(&writer->arena, recording->buffers.count * sizeof(struct slice));
 	if (writer->format == FORMAT_CSV && !writer->columns.count)
-		row_writer_choose_columns(
-			writer, trace,
-			slice_of(recording_has_several(recording) ? USUAL_COLUMNS ",file" : USUAL_COLUMNS),
-			&(struct error){ 0 });
+		choose_usual_columns(writer);
 	if (!writer->columns.count)
 		(writer->format == FORMAT_TEXT ? report_line_prepare : jsonl_prepare)(writer);
 }

@@ -14,6 +14,7 @@ enum column_kind {
 	COLUMN_FLAGS,
 	COLUMN_EVENT,
 	COLUMN_TEXT,
+	COLUMN_BRIEF,
 	COLUMN_LOST,
 	COLUMN_FILE,
 	COLUMN_STACK,
@@ -31,6 +32,7 @@ struct row_writer {
 	enum row_format format;
 	VEC(struct column) columns; /* none means the format's usual ones */
 	bool has_nanoseconds, is_latency_layout, shows_time_difference;
+	bool is_brief;		  /* lines have the short text in place of the kernel's, and records have both */
 	bool copies_text_buffers; /* a latency tracer's text is copied, not printed as events */
 	int64_t time_origin;	  /* subtracted from every time */
 	bool *raw_types;	  /* by type: show its fields, not its print format; may be NULL */

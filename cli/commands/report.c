@@ -66,6 +66,7 @@ static bool set_up_writer(const struct arguments *arguments, struct trace *trace
 
 	*writer = (struct row_writer){
 		.format = arguments->format,
+		.is_brief = arguments->is_brief,
 		.has_nanoseconds = arguments->has_nanoseconds,
 		.is_latency_layout = arguments->is_latency_layout,
 		.shows_time_difference = arguments->shows_time_difference,

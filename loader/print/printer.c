@@ -146,9 +146,9 @@ static inline bool take_shortcut(struct printer *printer, const struct print_ste
 	}
 }
 
-static void run_program(struct printer *printer, const struct event_type *type, struct slice payload)
+static void run_program(struct printer *printer, const struct event_type *type, const struct program *program,
+			struct slice payload)
 {
-	const struct program *program = program_of_type(printer->catalog, type);
 	size_t start = printer->out->len;
 
 	for (const struct print_step *step = program->steps; step < program->steps + program->step_count; step++) {
@@ -228,7 +228,7 @@ void print_event(struct printer *printer, const struct event_type *type, struct 
 	else if (type->lists_fields && type->role == ROLE_PLAIN)
 		print_listed_fields(printer, type, payload, out->len);
 	else if (LIKELY(type->role == ROLE_PLAIN))
-		run_program(printer, type, payload);
+		run_program(printer, type, program_of_type(printer->catalog, type), payload);
 	else if (type_is_stack(type))
 		put_stack(printer, type, payload);
 	else if (type->role == ROLE_SAMPLE)
@@ -236,6 +236,15 @@ void print_event(struct printer *printer, const struct event_type *type, struct 
 	else if (type->role != ROLE_PACKED_PRINTK || !packed_print(printer, type, payload))
 		put_fields(printer, type, payload, UINT64_MAX, out->len);
 	drop_final_newline(printer);
+}
+
+void print_program(struct printer *printer, const struct event_type *type, const struct program *program,
+		   struct slice payload, bool ends_text, struct text *out)
+{
+	begin(printer, type, out);
+	run_program(printer, type, program, payload);
+	if (ends_text)
+		drop_final_newline(printer);
 }
 
 static const struct print_step *step_that_prints(const struct program *program, const struct field *field)

@@ -36,6 +36,10 @@ void printer_free(struct printer *printer);
 
 void print_event(struct printer *printer, const struct event_type *type, struct slice payload, struct text *out);
 
+/* Prints a part of the event's text, by a @program that has some of the steps of the type's own. */
+void print_program(struct printer *printer, const struct event_type *type, const struct program *program,
+		   struct slice payload, bool ends_text, struct text *out);
+
 /* Prints " name=value" for every field that is not a common one, as `trace-cmd report -R` does. */
 void print_raw_event(struct printer *printer, const struct event_type *type, struct slice payload, struct text *out);
 

@@ -13,6 +13,7 @@ const struct builtin_name builtin_names[] = {
 	{ .name = "COMM", .builtin = BUILTIN_COMM, .is_text = true },
 	{ .name = "TIME", .builtin = BUILTIN_TIME },
 	{ .name = "TEXT", .builtin = BUILTIN_TEXT, .is_text = true },
+	{ .name = "BRIEF", .builtin = BUILTIN_BRIEF, .is_text = true },
 	{ .name = "BUFFER", .builtin = BUILTIN_BUFFER, .is_text = true },
 	{ .name = "FILE", .builtin = BUILTIN_FILE, .is_text = true },
 	{ .name = "TASK", .builtin = BUILTIN_TASK },
@@ -121,7 +122,7 @@ struct node *bind_name(struct filter_parser *parser, struct slice name)
 	struct catalog *catalog = parser->catalog;
 	struct binding *bindings = NULL;
 
-	parser->filter->reads_text |= node.builtin == BUILTIN_TEXT;
+	parser->filter->reads_text |= builtin_is_event_text(node.builtin);
 	parser->filter->reads_contents |=
 		!node.builtin || node.builtin == BUILTIN_TIME || node.builtin == BUILTIN_STACK;
 	parser->filter->names_stacks |= node.builtin == BUILTIN_STACK;

@@ -325,7 +325,7 @@ struct node *bind_match(struct filter_parser *parser, struct node *left, struct 
 		return parser_adopt(parser, pattern->source.at + (pattern->source.len > pattern->string.len), &fault);
 	vec_push(parser->filter->patterns, compiled);
 	left->is_as_shown = spells_address(pattern->string, kind == PATTERN_GLOB ? "+" : "\\+");
-	if (left->builtin == BUILTIN_TEXT && !is_negated)
+	if (builtin_is_event_text(left->builtin) && !is_negated)
 		parser->filter->text_pattern = compiled;
 	parser->filter->has_comparison = true;
 	return parser_node(

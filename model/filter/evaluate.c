@@ -11,6 +11,7 @@
 #include "base/text/escape.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/print/value_names.h"
+#include "model/brief/brief.h"
 #include "model/filter/node.h"
 #include "model/times.h"
 
@@ -66,11 +67,14 @@ static struct value name_of_task(const struct subject *subject, int32_t task, in
 	return text_value(text_slice(copy));
 }
 
-static struct value text_of_row(const struct subject *subject, int side)
+static struct value text_of_row(enum builtin builtin, const struct subject *subject, int side)
 {
 	struct text *text = scratch(subject, side);
 
-	formatter_text(subject->formatter, subject->row, text);
+	if (builtin == BUILTIN_BRIEF)
+		brief_text(subject->formatter, subject->row, text);
+	else
+		formatter_text(subject->formatter, subject->row, text);
 	return text_value(text_slice(text));
 }
 
@@ -90,34 +94,73 @@ static void add_place(const struct node *search, const struct row *row, struct t
 	}
 }
 
-/* Which of the CPU, the file and the buffer stand before the task varies, so a pattern may leave them out. */
-static bool line_matches(const struct node *search, const struct subject *subject)
+/* Adds the columns before the event's text. */
+static void add_columns(const struct node *search, const struct subject *subject, bool has_place, struct text *line)
 {
 	const struct row *row = subject->row;
-	struct text *line = scratch(subject, 0);
 
 	if (search->includes_time && row->event->time != NO_TIME) {
 		text_time(line, row->event->time, row->stream->buffer->is_in_ticks);
 		text_char(line, ' ');
 	}
-	size_t time_len = line->len;
-
-	add_place(search, row, line);
-	size_t place_len = line->len - time_len;
-
+	if (has_place)
+		add_place(search, row, line);
 	formatter_task(subject->formatter, row, line);
 	text_char(line, ' ');
 	context_flags_letters(context_flags_of(row->type, row->payload), line);
 	text_char(line, ' ');
 	text_string(line, row->type->name);
 	text_char(line, ' ');
-	formatter_text(subject->formatter, row, line);
+}
+
+/* A word cannot match across a space, so one line with both texts will do. */
+static bool line_has_word(const struct node *search, const struct subject *subject)
+{
+	struct text *line = scratch(subject, 0);
+
+	add_columns(search, subject, true, line);
+	formatter_text(subject->formatter, subject->row, line);
+	text_char(line, ' ');
+	brief_text(subject->formatter, subject->row, line);
+	return pattern_find(search->pattern, text_slice(line), 0, NULL);
+}
+
+/* Tries each of the texts after the columns that @line has. */
+static bool either_text_matches(const struct node *search, struct text *line, struct slice kernel_text,
+				struct slice brief)
+{
+	size_t columns_len = line->len;
+
+	text_add(line, kernel_text);
 	if (pattern_find(search->pattern, text_slice(line), 0, NULL))
 		return true;
-	if (!place_len || search->is_one_word)
+	if (slice_equal(brief, kernel_text))
 		return false;
-	memmove(line->at + place_len, line->at, time_len);
-	return pattern_find(search->pattern, slice_from(text_slice(line), place_len), 0, NULL);
+	line->len = columns_len;
+	text_add(line, brief);
+	return pattern_find(search->pattern, text_slice(line), 0, NULL);
+}
+
+static bool line_matches(const struct node *search, const struct subject *subject)
+{
+	if (search->is_one_word)
+		return line_has_word(search, subject);
+	struct text *line = scratch(subject, 0), *texts = scratch(subject, 1);
+
+	formatter_text(subject->formatter, subject->row, texts);
+	size_t kernel_len = texts->len;
+
+	brief_text(subject->formatter, subject->row, texts);
+	struct slice kernel_text = { .at = text_slice(texts).at, .len = kernel_len };
+	struct slice brief = slice_from(text_slice(texts), kernel_len);
+
+	add_columns(search, subject, true, line);
+	if (either_text_matches(search, line, kernel_text, brief))
+		return true;
+	/* Which of the CPU, the file and the buffer stand before the task varies, so a pattern may leave them out. */
+	line->len = 0;
+	add_columns(search, subject, false, line);
+	return either_text_matches(search, line, kernel_text, brief);
 }
 
 static struct value builtin_value(enum builtin builtin, const struct subject *subject, int side)
@@ -149,7 +192,7 @@ static struct value builtin_value(enum builtin builtin, const struct subject *su
 					    : undecided;
 		return subject->type ? name_of_task(subject, subject->task, side) : undecided;
 	default:
-		return subject->row ? text_of_row(subject, side) : undecided;
+		return subject->row ? text_of_row(builtin, subject, side) : undecided;
 	}
 }
 

@@ -40,7 +40,7 @@ static inline bool buffer_is_listed_instance(const struct buffer *buffer)
 	return buffer->name[0] && !buffer->is_text;
 }
 
-/* Makes a filter for the rows whose line in the list has a match of the regular expression. */
+/* Makes a filter for the rows whose line in the list has a match, with either of the event's two texts. */
 struct filter *filter_for_text(struct trace *trace, struct slice regex, bool includes_time, struct error *err);
 
 /* Makes a filter for the events of some types. @members is by type number. */

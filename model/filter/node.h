@@ -33,11 +33,17 @@ enum builtin {
 	BUILTIN_COMM,
 	BUILTIN_TIME,
 	BUILTIN_TEXT,
+	BUILTIN_BRIEF,
 	BUILTIN_BUFFER,
 	BUILTIN_FILE,
 	BUILTIN_TASK,
 	BUILTIN_STACK,
 };
+
+static inline bool builtin_is_event_text(enum builtin builtin)
+{
+	return builtin == BUILTIN_TEXT || builtin == BUILTIN_BRIEF;
+}
 
 /* What a field's or a constant's name stands for in one event type. */
 struct binding {

@@ -2,8 +2,8 @@
 
 #include "base/text/nearest.h"
 
-const char *const group_key_names[] = { "event", "system",  "cpu",  "pid", "comm", "buffer",
-					"file",	 "context", "task", "ts",  "text", NULL };
+const char *const group_key_names[] = { "event",   "system", "cpu", "pid",  "comm",  "buffer", "file",
+					"context", "task",   "ts",  "text", "brief", NULL };
 
 static void push_key(struct stats_query *query, enum group_key_kind kind, struct slice name, struct slice source,
 		     struct filter *expression)
@@ -34,6 +34,8 @@ static struct slice as_in_filters(struct slice name)
 {
 	if (slice_is(name, "ts"))
 		return slice_of("TIME");
+	if (slice_is(name, "brief"))
+		return slice_of("BRIEF");
 	return slice_is(name, "text") ? slice_of("TEXT") : name;
 }
 

@@ -1,6 +1,7 @@
 #include "tests/support/workout.h"
 
 #include "base/clock.h"
+#include "model/brief/brief.h"
 #include "model/order/merge.h"
 #include "model/timeline/timeline.h"
 #include "report/buffers.h"
@@ -43,10 +44,14 @@ void work_out(struct opened *opened)
 	for (; merge_next(&merge, &row) == MERGE_ROW; next = position_after(row.position)) {
 		assert_false(position_before(&row.position, &next));
 		events += !row.gap_row;
-		if (row.gap_row || events % 7 == 0)
+		if (row.gap_row || events % 7 == 0) {
 			detail_describe(formatter, &row, 80, &properties);
-		else
-			formatter_text(formatter, &row, &opened->said);
+			continue;
+		}
+		formatter_text(formatter, &row, &opened->said);
+		size_t start = opened->said.len, first_part = brief_text(formatter, &row, &opened->said);
+
+		assert_true(first_part <= opened->said.len - start);
 	}
 	formatter_return(formatter);
 	assert_int_equal(events, trace_totals(opened->trace).events);

@@ -1,0 +1,63 @@
+#include "model/brief/addresses.h"
+
+#include "base/text/number.h"
+
+/* A symbol reaches to the next one. One that seems larger than this is followed by memory that has no symbols. */
+enum { LARGEST_FUNCTION = 128 * 1024 };
+
+bool field_points_into_code(const struct field *field)
+{
+	static const char *const names[] = { "__probe_ip", "__probe_func", "__probe_ret_ip", "ip",	 "parent_ip",
+					     "call_site",  "callsite",	   "caller",	     "location", "function",
+					     "func" };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strcmp(field->name, names[i]) == 0)
+			return true;
+	return false;
+}
+
+struct address_field address_field_of(const struct event_type *type, const struct field *field)
+{
+	struct slice system = slice_of(type_plain_system(type));
+	uint64_t text_start = 0;
+
+	if (!field || field->kind != FIELD_INTEGER || field->size != type->target->long_size)
+		return (struct address_field){ 0 };
+	/* The symbols of a text have made-up addresses, and an address in a guest is not one of the host's. */
+	if (type->text || slice_eat(&system, "kvm"))
+		return (struct address_field){ 0 };
+	/* An address in the lower half may be a program's, even where the kernel has the same one. */
+	uint64_t upper_half = UINT64_C(1) << (8 * field->size - 1);
+
+	symbols_address_of(target_symbols(type->target), slice_of("_stext"), &text_start);
+	return (struct address_field){ .field = field,
+				       .lowest = MAX(upper_half, text_start),
+				       .is_code = field_points_into_code(field) };
+}
+
+bool address_print_symbol(const struct address_field *address, struct formatter *formatter, const struct row *row,
+			  struct text *out)
+{
+	struct printer *printer = formatter_printer(formatter, row);
+	uint64_t value;
+
+	if (!address->field || !field_integer(address->field, row->payload, &value))
+		return false;
+	value = extend(value, address->field->size, false);
+	uint64_t relocated = printer_relocate(printer, value);
+	const struct symbol *symbol = relocated >= address->lowest ? printer_symbol(printer, value) : NULL;
+
+	if (!symbol)
+		return false;
+	uint64_t offset = relocated - symbol->address;
+
+	if (offset && !(address->is_code && symbol->is_code && symbol->size <= LARGEST_FUNCTION))
+		return false;
+	text_add_padded(out, symbol->name);
+	if (offset) {
+		text_char(out, '+');
+		text_prefixed_hex(out, offset);
+	}
+	return true;
+}

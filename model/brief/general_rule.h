@@ -1,0 +1,25 @@
+/*
+ * The short text of an event that has no form. It is the kernel's text, but without the task and the CPU that the row
+ * shows already, with symbols for addresses, and with the pointers that have none at the end. Nothing else is lost.
+ */
+#pragma once
+
+#include "model/brief/parts.h"
+
+enum cutting { CUT_NEVER, CUT_ONCE, CUT_EACH_ROW };
+
+/* The rule as it applies to one event type. Only one thread may use it. */
+struct general_rule {
+	enum cutting cutting;
+	struct task_fields task;
+	struct parts parts;
+	/* These serve CUT_EACH_ROW. */
+	const struct address_field *addresses;
+	struct text text;
+};
+
+struct general_rule general_rule_bind(const struct event_type *type, struct arena *arena);
+void general_rule_free(struct general_rule *rule);
+
+void general_rule_print(struct general_rule *rule, struct formatter *formatter, const struct row *row,
+			struct text *out);

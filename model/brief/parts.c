@@ -1,0 +1,64 @@
+#include "model/brief/parts.h"
+
+static const struct field *own_field(const struct event_type *type, const char *name, enum field_kind kind)
+{
+	const struct field *field = type_declared_field(type, slice_of(name));
+
+	return field && field->kind == kind ? field : NULL;
+}
+
+struct task_fields task_fields_of(const struct event_type *type)
+{
+	const struct field *name = own_field(type, "comm", FIELD_STRING);
+	/* With no name beside it, a tid may be a journal's transaction. */
+	const struct field *thread = name ? own_field(type, "tid", FIELD_INTEGER) : NULL;
+
+	return (struct task_fields){ .id = thread ? thread : own_field(type, "pid", FIELD_INTEGER), .name = name };
+}
+
+enum part_role part_role_of(const struct event_type *type, const struct field *field)
+{
+	if (field->kind == FIELD_INTEGER && (strcmp(field->name, "cpu") == 0 || strcmp(field->name, "cpu_id") == 0))
+		return PART_CPU;
+	struct task_fields task = task_fields_of(type);
+
+	return field == task.id || field == task.name ? PART_TASK : PART_PLAIN;
+}
+
+struct slice eat_separator(struct slice *text)
+{
+	if (slice_eat(text, ", "))
+		return slice_of(", ");
+	return slice_of(slice_eat(text, " ") ? " " : "");
+}
+
+struct slice eat_last_separator(struct slice *text)
+{
+	const char *separator = "";
+
+	if (text->len && text->at[text->len - 1] == ' ')
+		separator = text->len > 1 && text->at[text->len - 2] == ',' ? ", " : " ";
+	text->len -= strlen(separator);
+	return slice_of(separator);
+}
+
+struct slice without_event_name(const struct event_type *type, struct slice text)
+{
+	struct slice rest = text;
+
+	return slice_eat(&rest, type->plain_name) && (slice_eat(&rest, ": ") || slice_eat(&rest, " ")) ? rest : text;
+}
+
+void nesting_pass(struct nesting *nesting, struct slice text)
+{
+	for (size_t i = 0; i < text.len; i++) {
+		char c = text.at[i];
+
+		if (c == '"')
+			nesting->is_quoted = !nesting->is_quoted;
+		else if (c == '(' || c == '[' || c == '{')
+			nesting->depth++;
+		else if (c == ')' || c == ']' || c == '}')
+			nesting->depth--;
+	}
+}
