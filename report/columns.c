@@ -113,7 +113,7 @@ static enum cell put_event_cell(const struct row_writer *writer, struct formatte
 		row_writer_text(writer, formatter, row, out);
 		return CELL_TEXT;
 	case COLUMN_BRIEF:
-		brief_text(formatter, row, out);
+		brief_print(formatter, row, out);
 		return CELL_TEXT;
 	case COLUMN_STACK:
 		if (!row_has_chain(row) && !type_is_stack(row->type))

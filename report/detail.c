@@ -32,7 +32,7 @@ static void describe_texts(struct formatter *formatter, const struct row *row, s
 	SCOPED(text) brief = { 0 };
 	SCOPED(text) text = { 0 };
 
-	brief_text(formatter, row, &brief);
+	brief_print(formatter, row, &brief);
 	formatter_text(formatter, row, &text);
 	if (brief.len && !slice_equal(text_slice(&brief), text_slice(&text)))
 		property_list_add(properties, 0, "Brief", "%s", text_terminated(&brief));

@@ -156,7 +156,7 @@ void jsonl_format(const void *context, struct formatter *formatter, const struct
 	if (writer->is_brief) {
 		text_string(out, ",\"brief\":");
 		text->len = 0;
-		brief_text(formatter, row, text);
+		brief_print(formatter, row, text);
 		escape_as_json(out, text_slice(text));
 	}
 	if (row_has_chain(row)) {

@@ -218,7 +218,7 @@ void report_line_format(const void *context, struct formatter *formatter, const 
 		put_difference(writer, row, previous_time, out);
 	text_add_padded(out, writer->type_labels[row->type->number]);
 	if (writer->is_brief && !row_writer_is_raw(writer, row))
-		brief_text(formatter, row, out);
+		brief_print(formatter, row, out);
 	else
 		row_writer_text(writer, formatter, row, out);
 	if (row_has_chain(row))

@@ -132,6 +132,13 @@ bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol
 	return entry && describe(symbols, entry, found);
 }
 
+uint64_t symbols_first_from(const struct symbols *symbols, uint64_t address)
+{
+	size_t below = vec_count_leading(entry, symbols->entries, entry->address < address);
+
+	return below < symbols->entries.count ? symbols->entries.at[below].address : UINT64_MAX;
+}
+
 bool symbols_address_of(const struct symbols *symbols, struct slice name, uint64_t *address)
 {
 	vec_each(entry, symbols->entries) {

@@ -20,7 +20,6 @@ bool field_points_into_code(const struct field *field)
 struct address_field address_field_of(const struct event_type *type, const struct field *field)
 {
 	struct slice system = slice_of(type_plain_system(type));
-	uint64_t text_start = 0;
 
 	if (!field || field->kind != FIELD_INTEGER || field->size != type->target->long_size)
 		return (struct address_field){ 0 };
@@ -30,9 +29,8 @@ struct address_field address_field_of(const struct event_type *type, const struc
 	/* An address in the lower half may be a program's, even where the kernel has the same one. */
 	uint64_t upper_half = UINT64_C(1) << (8 * field->size - 1);
 
-	symbols_address_of(target_symbols(type->target), slice_of("_stext"), &text_start);
 	return (struct address_field){ .field = field,
-				       .lowest = MAX(upper_half, text_start),
+				       .lowest = symbols_first_from(target_symbols(type->target), upper_half),
 				       .is_code = field_points_into_code(field) };
 }
 
@@ -41,16 +39,12 @@ bool address_print_symbol(const struct address_field *address, struct formatter 
 {
 	struct printer *printer = formatter_printer(formatter, row);
 	uint64_t value;
-
-	if (!address->field || !field_integer(address->field, row->payload, &value))
-		return false;
-	value = extend(value, address->field->size, false);
-	uint64_t relocated = printer_relocate(printer, value);
-	const struct symbol *symbol = relocated >= address->lowest ? printer_symbol(printer, value) : NULL;
+	const struct symbol *symbol =
+		address_may_have_symbol(address, row, &value) ? printer_symbol(printer, value) : NULL;
 
 	if (!symbol)
 		return false;
-	uint64_t offset = relocated - symbol->address;
+	uint64_t offset = printer_relocate(printer, value) - symbol->address;
 
 	if (offset && !(address->is_code && symbol->is_code && symbol->size <= LARGEST_FUNCTION))
 		return false;

@@ -10,3 +10,6 @@
  * cover. If that part ends in a task, as in "S → kworker/3:2-135", the id is last.
  */
 size_t brief_text(struct formatter *formatter, const struct row *row, struct text *out);
+
+/* This is brief_text() for those who print every row and cover nothing, and is a little faster. */
+void brief_print(struct formatter *formatter, const struct row *row, struct text *out);

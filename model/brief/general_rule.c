@@ -13,6 +13,53 @@ static const struct address_field *addresses_of(const struct event_type *type, s
 	return addresses;
 }
 
+/* The first part has no separator of its own, and takes that of the second when it moves. */
+static struct slice separator_of(const struct parts *parts, const struct part *part)
+{
+	return part == parts->all.at && parts->all.count > 1 ? part[1].separator : part->separator;
+}
+
+struct steps {
+	VEC(struct print_step) all;
+};
+
+static void add_steps(struct steps *steps, const struct part *part, struct slice separator, struct arena *arena)
+{
+	SCOPED(text) literal = { 0 };
+	size_t first = steps->all.count;
+
+	for (size_t i = 0; i < part->program.step_count; i++)
+		vec_push(steps->all, part->program.steps[i]);
+	if (!first || first == steps->all.count)
+		return;
+	text_add(&literal, separator);
+	text_add(&literal, steps->all.at[first].literal);
+	steps->all.at[first].literal = arena_slice(arena, text_slice(&literal));
+}
+
+/* One program is as fast as the kernel's text, and several are not. Returns NULL if one will not do. */
+static const struct program *usual_program(const struct parts *parts, struct arena *arena)
+{
+	if (!parts->all.count || vec_last(parts->all)->program.unshown_fields)
+		return NULL;
+	vec_each(part, parts->all)
+		if (part->role == PART_TASK || part->role == PART_CPU)
+			return NULL;
+	struct program *program = ARENA_NEW(arena, struct program);
+	struct steps steps = { 0 };
+
+	vec_each(part, parts->all)
+		if (part->role != PART_POINTER)
+			add_steps(&steps, part, part->separator, arena);
+	vec_each(part, parts->all)
+		if (part->role == PART_POINTER)
+			add_steps(&steps, part, separator_of(parts, part), arena);
+	program->steps = arena_copy(arena, steps.all.at, steps.all.count * sizeof(struct print_step));
+	program->step_count = steps.all.count;
+	vec_free(steps.all);
+	return program;
+}
+
 struct general_rule general_rule_bind(const struct event_type *type, struct arena *arena)
 {
 	struct general_rule rule = { .cutting = CUT_NEVER, .task = task_fields_of(type) };
@@ -25,6 +72,10 @@ struct general_rule general_rule_bind(const struct event_type *type, struct aren
 	} else {
 		rule.cutting = CUT_ONCE;
 		parts_of_format(type, arena, &rule.parts);
+		rule.usual = usual_program(&rule.parts, arena);
+		vec_each(part, rule.parts.all)
+			if (part->address.field)
+				vec_push(rule.usual_addresses, part->address);
 	}
 	return rule;
 }
@@ -32,6 +83,7 @@ struct general_rule general_rule_bind(const struct event_type *type, struct aren
 void general_rule_free(struct general_rule *rule)
 {
 	vec_free(rule->parts.all);
+	vec_free(rule->usual_addresses);
 	text_free(&rule->text);
 }
 
@@ -86,13 +138,6 @@ static void print_as_it_is(const struct general_rule *rule, const struct part *p
 			      part == vec_last(rule->parts.all), out);
 }
 
-/* A separator has one byte or two, and this is faster than a copy of either length. */
-static void put_separator(struct slice separator, struct text *out)
-{
-	for (size_t i = 0; i < separator.len; i++)
-		text_char(out, separator.at[i]);
-}
-
 static void print_parts(const struct general_rule *rule, struct formatter *formatter, const struct row *row,
 			struct text *out)
 {
@@ -106,7 +151,7 @@ static void print_parts(const struct general_rule *rule, struct formatter *forma
 		if (row_shows(rule, &parts[i], formatter, row))
 			continue;
 		if (end > start)
-			put_separator(parts[i].separator, out);
+			text_add(out, parts[i].separator);
 		if (print_as_symbol(&parts[i], formatter, row, out))
 			continue;
 		if (parts[i].role == PART_POINTER && i < MOST_MOVABLE_PARTS) {
@@ -119,15 +164,28 @@ static void print_parts(const struct general_rule *rule, struct formatter *forma
 	for (; moved; moved &= moved - 1) {
 		const struct part *part = &parts[__builtin_ctzll(moved)];
 
-		/* The first part has no separator of its own, and takes that of the second. */
 		if (out->len > start)
-			put_separator(part == parts ? part[1].separator : part->separator, out);
+			text_add(out, separator_of(&rule->parts, part));
 		print_as_it_is(rule, part, formatter, row, out);
 	}
 }
 
+static bool is_usual(const struct general_rule *rule, const struct row *row)
+{
+	uint64_t value;
+
+	for (size_t i = 0; i < rule->usual_addresses.count; i++)
+		if (address_may_have_symbol(&rule->usual_addresses.at[i], row, &value))
+			return false;
+	return true;
+}
+
 void general_rule_print(struct general_rule *rule, struct formatter *formatter, const struct row *row, struct text *out)
 {
+	if (rule->usual && is_usual(rule, row)) {
+		print_program(formatter_printer(formatter, row), row->type, rule->usual, row->payload, true, out);
+		return;
+	}
 	if (rule->cutting == CUT_NEVER) {
 		formatter_text(formatter, row, out);
 		return;

@@ -13,6 +13,9 @@ struct general_rule {
 	enum cutting cutting;
 	struct task_fields task;
 	struct parts parts;
+	/* This has all the parts in their new order, for a row in which none has a symbol. It may be NULL. */
+	const struct program *usual;
+	VEC(struct address_field) usual_addresses; /* those to look at for that */
 	/* These serve CUT_EACH_ROW. */
 	const struct address_field *addresses;
 	struct text text;

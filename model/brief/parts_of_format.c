@@ -78,9 +78,9 @@ static bool has_unshown_fields(const struct cutter *cutter)
 	return false;
 }
 
-static bool is_final_newline(const struct cutter *cutter, const struct print_step *step)
+static bool is_last_step(const struct cutter *cutter, const struct print_step *step)
 {
-	return !step->value && slice_is(step->literal, "\n") && !has_unshown_fields(cutter);
+	return step + 1 == cutter->program->steps + cutter->program->step_count;
 }
 
 /* Does the step's value end the text, or is it followed by another label? A word after it could be about it. */
@@ -88,7 +88,7 @@ static bool ends_phrase(const struct cutter *cutter, const struct print_step *st
 {
 	const struct print_step *next = step + 1;
 
-	if (next == cutter->program->steps + cutter->program->step_count || is_final_newline(cutter, next))
+	if (is_last_step(cutter, step) || (!next->value && slice_is(next->literal, "\n")))
 		return true;
 	struct slice literal = next->literal;
 
@@ -180,6 +180,9 @@ static void cut_step(struct cutter *cutter, const struct print_step *original)
 	struct print_step step = *original;
 	bool is_first = original == cutter->program->steps;
 
+	/* The newline that ends a format is no part of the text, wherever its part may go. */
+	if (is_last_step(cutter, original) && !step.value)
+		eat_last(&step.literal, "\n");
 	if (is_first)
 		step.literal = without_event_name(cutter->type, step.literal);
 	else if (!cutter->steps.count)
@@ -190,7 +193,7 @@ static void cut_step(struct cutter *cutter, const struct print_step *original)
 
 	if (role != PART_PLAIN)
 		add_special_part(cutter, step, &lead, role);
-	else if (!is_final_newline(cutter, original) || cutter->steps.count)
+	else if (step.value || step.literal.len)
 		vec_push(cutter->steps, step);
 }
 

@@ -72,7 +72,7 @@ static struct value text_of_row(enum builtin builtin, const struct subject *subj
 	struct text *text = scratch(subject, side);
 
 	if (builtin == BUILTIN_BRIEF)
-		brief_text(subject->formatter, subject->row, text);
+		brief_print(subject->formatter, subject->row, text);
 	else
 		formatter_text(subject->formatter, subject->row, text);
 	return text_value(text_slice(text));
@@ -121,7 +121,7 @@ static bool line_has_word(const struct node *search, const struct subject *subje
 	add_columns(search, subject, true, line);
 	formatter_text(subject->formatter, subject->row, line);
 	text_char(line, ' ');
-	brief_text(subject->formatter, subject->row, line);
+	brief_print(subject->formatter, subject->row, line);
 	return pattern_find(search->pattern, text_slice(line), 0, NULL);
 }
 
@@ -150,7 +150,7 @@ static bool line_matches(const struct node *search, const struct subject *subjec
 	formatter_text(subject->formatter, subject->row, texts);
 	size_t kernel_len = texts->len;
 
-	brief_text(subject->formatter, subject->row, texts);
+	brief_print(subject->formatter, subject->row, texts);
 	struct slice kernel_text = { .at = text_slice(texts).at, .len = kernel_len };
 	struct slice brief = slice_from(text_slice(texts), kernel_len);
 
