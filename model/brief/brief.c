@@ -3,46 +3,54 @@
 #include "model/brief/plans.h"
 #include "model/brief/syscalls.h"
 
-/* Returns false if the general rule applied, which leaves @first_part as it was. */
-static inline bool print_in_any_style(struct formatter *formatter, const struct row *row, struct text *out,
-				      size_t *first_part)
+/* The general rule does not say where its first part ends. */
+#define FIRST_WORD SIZE_MAX
+
+enum wanted { WANTS_ALL, WANTS_NEW_WORDS };
+
+static inline size_t print_in_any_style(struct formatter *formatter, const struct row *row, enum wanted wanted,
+					struct text *out)
 {
-	if (brief_syscall(formatter, row, out, first_part))
-		return true;
+	size_t first_part = 0;
+
+	if (brief_syscall(formatter, row, out, &first_part))
+		return first_part;
 	struct brief_plan *plan = brief_plan_of(formatter, row->type);
 
-	if (plan->forms && forms_print(plan->forms, formatter, row, out, first_part))
-		return true;
-	general_rule_print(&plan->general_rule, formatter, row, out);
-	return false;
+	if (plan->forms && forms_print(plan->forms, formatter, row, out, &first_part))
+		return first_part;
+	if (wanted == WANTS_ALL || general_rule_may_add_words(&plan->general_rule, row))
+		general_rule_print(&plan->general_rule, formatter, row, out);
+	return FIRST_WORD;
 }
 
-static inline bool print_in_one_line(struct formatter *formatter, const struct row *row, struct text *out,
-				     size_t *first_part)
+static inline size_t print_in_one_line(struct formatter *formatter, const struct row *row, enum wanted wanted,
+				       struct text *out)
 {
 	enum print_style style = formatter->printer.style;
 
 	formatter->printer.style = PRINT_ONE_LINE;
-	bool knows_first_part = print_in_any_style(formatter, row, out, first_part);
+	size_t first_part = print_in_any_style(formatter, row, wanted, out);
 
 	formatter->printer.style = style;
-	return knows_first_part;
-}
-
-void brief_print(struct formatter *formatter, const struct row *row, struct text *out)
-{
-	size_t first_part;
-
-	print_in_one_line(formatter, row, out, &first_part);
+	return first_part;
 }
 
 size_t brief_text(struct formatter *formatter, const struct row *row, struct text *out)
 {
-	size_t start = out->len, first_part = 0;
-
-	if (print_in_one_line(formatter, row, out, &first_part))
-		return first_part;
+	size_t start = out->len;
+	size_t first_part = print_in_one_line(formatter, row, WANTS_ALL, out);
 	struct slice text = slice_from(text_slice(out), start);
 
-	return slice_cut(&text, ' ').len;
+	return first_part == FIRST_WORD ? slice_cut(&text, ' ').len : first_part;
+}
+
+void brief_print(struct formatter *formatter, const struct row *row, struct text *out)
+{
+	print_in_one_line(formatter, row, WANTS_ALL, out);
+}
+
+void brief_print_new_words(struct formatter *formatter, const struct row *row, struct text *out)
+{
+	print_in_one_line(formatter, row, WANTS_NEW_WORDS, out);
 }

@@ -13,3 +13,6 @@ size_t brief_text(struct formatter *formatter, const struct row *row, struct tex
 
 /* This is brief_text() for those who print every row and cover nothing, and is a little faster. */
 void brief_print(struct formatter *formatter, const struct row *row, struct text *out);
+
+/* This serves a search for a word. It may append nothing if the kernel's text has all the words of the short one. */
+void brief_print_new_words(struct formatter *formatter, const struct row *row, struct text *out);

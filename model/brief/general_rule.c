@@ -3,14 +3,17 @@
 /* Any pointer after this many parts stays in its place. */
 enum { MOST_MOVABLE_PARTS = 64 };
 
-static const struct address_field *addresses_of(const struct event_type *type, struct arena *arena)
+static void bind_fields(struct general_rule *rule, const struct event_type *type, struct arena *arena)
 {
-	struct address_field *addresses = arena_alloc(arena, type->field_count * sizeof(*addresses));
+	struct address_field *by_field = arena_alloc(arena, type->field_count * sizeof(*by_field));
 
-	for (size_t i = type->common_count; i < type->field_count; i++)
+	for (size_t i = type->common_count; i < type->field_count; i++) {
 		if (type->fields[i].is_pointer)
-			addresses[i] = address_field_of(type, &type->fields[i]);
-	return addresses;
+			by_field[i] = address_field_of(type, &type->fields[i]);
+		if (by_field[i].field)
+			vec_push(rule->addresses, by_field[i]);
+	}
+	rule->by_field = by_field;
 }
 
 /* The first part has no separator of its own, and takes that of the second when it moves. */
@@ -68,14 +71,14 @@ struct general_rule general_rule_bind(const struct event_type *type, struct aren
 		return rule;
 	if (type->text || type->lists_fields) {
 		rule.cutting = CUT_EACH_ROW;
-		rule.addresses = addresses_of(type, arena);
+		bind_fields(&rule, type, arena);
 	} else {
 		rule.cutting = CUT_ONCE;
 		parts_of_format(type, arena, &rule.parts);
 		rule.usual = usual_program(&rule.parts, arena);
 		vec_each(part, rule.parts.all)
 			if (part->address.field)
-				vec_push(rule.usual_addresses, part->address);
+				vec_push(rule.addresses, part->address);
 	}
 	return rule;
 }
@@ -83,7 +86,7 @@ struct general_rule general_rule_bind(const struct event_type *type, struct aren
 void general_rule_free(struct general_rule *rule)
 {
 	vec_free(rule->parts.all);
-	vec_free(rule->usual_addresses);
+	vec_free(rule->addresses);
 	text_free(&rule->text);
 }
 
@@ -170,19 +173,19 @@ static void print_parts(const struct general_rule *rule, struct formatter *forma
 	}
 }
 
-static bool is_usual(const struct general_rule *rule, const struct row *row)
+bool general_rule_may_add_words(const struct general_rule *rule, const struct row *row)
 {
 	uint64_t value;
 
-	for (size_t i = 0; i < rule->usual_addresses.count; i++)
-		if (address_may_have_symbol(&rule->usual_addresses.at[i], row, &value))
-			return false;
-	return true;
+	for (size_t i = 0; i < rule->addresses.count; i++)
+		if (address_may_have_symbol(&rule->addresses.at[i], row, &value))
+			return true;
+	return false;
 }
 
 void general_rule_print(struct general_rule *rule, struct formatter *formatter, const struct row *row, struct text *out)
 {
-	if (rule->usual && is_usual(rule, row)) {
+	if (rule->usual && !general_rule_may_add_words(rule, row)) {
 		print_program(formatter_printer(formatter, row), row->type, rule->usual, row->payload, true, out);
 		return;
 	}
@@ -194,7 +197,7 @@ void general_rule_print(struct general_rule *rule, struct formatter *formatter, 
 		rule->text.len = 0;
 		rule->parts.all.count = 0;
 		formatter_text(formatter, row, &rule->text);
-		parts_of_text(row, text_slice(&rule->text), rule->addresses, &rule->parts);
+		parts_of_text(row, text_slice(&rule->text), rule->by_field, &rule->parts);
 	}
 	print_parts(rule, formatter, row, out);
 }

@@ -15,14 +15,17 @@ struct general_rule {
 	struct parts parts;
 	/* This has all the parts in their new order, for a row in which none has a symbol. It may be NULL. */
 	const struct program *usual;
-	VEC(struct address_field) usual_addresses; /* those to look at for that */
+	VEC(struct address_field) addresses; /* all that may have a symbol */
 	/* These serve CUT_EACH_ROW. */
-	const struct address_field *addresses;
+	const struct address_field *by_field;
 	struct text text;
 };
 
 struct general_rule general_rule_bind(const struct event_type *type, struct arena *arena);
 void general_rule_free(struct general_rule *rule);
+
+/* Returns false if every word that the rule gives for this row is a word of the kernel's text too. */
+bool general_rule_may_add_words(const struct general_rule *rule, const struct row *row);
 
 void general_rule_print(struct general_rule *rule, struct formatter *formatter, const struct row *row,
 			struct text *out);

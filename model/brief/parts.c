@@ -18,6 +18,9 @@ struct task_fields task_fields_of(const struct event_type *type)
 
 enum part_role part_role_of(const struct event_type *type, const struct field *field)
 {
+	/* A dump of all tasks and CPUs has the row's own only by chance, and so has a system call's argument. */
+	if (strcmp(type_plain_system(type), "lttng_statedump") == 0 || strcmp(type_plain_system(type), "syscalls") == 0)
+		return PART_PLAIN;
 	if (field->kind == FIELD_INTEGER && (strcmp(field->name, "cpu") == 0 || strcmp(field->name, "cpu_id") == 0))
 		return PART_CPU;
 	struct task_fields task = task_fields_of(type);

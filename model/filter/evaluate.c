@@ -121,7 +121,7 @@ static bool line_has_word(const struct node *search, const struct subject *subje
 	add_columns(search, subject, true, line);
 	formatter_text(subject->formatter, subject->row, line);
 	text_char(line, ' ');
-	brief_print(subject->formatter, subject->row, line);
+	brief_print_new_words(subject->formatter, subject->row, line);
 	return pattern_find(search->pattern, text_slice(line), 0, NULL);
 }
 
