@@ -183,16 +183,10 @@ bool general_rule_may_add_words(const struct general_rule *rule, const struct ro
 	return false;
 }
 
-void general_rule_print(struct general_rule *rule, struct formatter *formatter, const struct row *row, struct text *out)
+/* This is kept out of line, so that the usual case does not pay for saving its registers. */
+static __attribute__((noinline)) void print_part_by_part(struct general_rule *rule, struct formatter *formatter,
+							 const struct row *row, struct text *out)
 {
-	if (rule->usual && !general_rule_may_add_words(rule, row)) {
-		print_program(formatter_printer(formatter, row), row->type, rule->usual, row->payload, true, out);
-		return;
-	}
-	if (rule->cutting == CUT_NEVER) {
-		formatter_text(formatter, row, out);
-		return;
-	}
 	if (rule->cutting == CUT_EACH_ROW) {
 		rule->text.len = 0;
 		rule->parts.all.count = 0;
@@ -200,4 +194,14 @@ void general_rule_print(struct general_rule *rule, struct formatter *formatter, 
 		parts_of_text(row, text_slice(&rule->text), rule->by_field, &rule->parts);
 	}
 	print_parts(rule, formatter, row, out);
+}
+
+void general_rule_print(struct general_rule *rule, struct formatter *formatter, const struct row *row, struct text *out)
+{
+	if (rule->cutting == CUT_NEVER)
+		formatter_text(formatter, row, out);
+	else if (rule->usual && !(rule->addresses.count && general_rule_may_add_words(rule, row)))
+		print_program(formatter_printer(formatter, row), row->type, rule->usual, row->payload, true, out);
+	else
+		print_part_by_part(rule, formatter, row, out);
 }
