@@ -42,7 +42,12 @@ size_t brief_text(struct formatter *formatter, const struct row *row, struct tex
 	size_t first_part = print_in_one_line(formatter, row, WANTS_ALL, out);
 	struct slice text = slice_from(text_slice(out), start);
 
-	return first_part == FIRST_WORD ? slice_cut(&text, ' ').len : first_part;
+	if (first_part != FIRST_WORD)
+		return first_part;
+	struct slice word = slice_cut(&text, ' ');
+
+	/* A kernel pointer tells less than the duration that would cover it. */
+	return slice_contains(word, "0xffff") ? 0 : word.len;
 }
 
 void brief_print(struct formatter *formatter, const struct row *row, struct text *out)
