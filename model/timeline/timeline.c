@@ -3,68 +3,69 @@
 #include "base/clock.h"
 #include "model/order/seek.h"
 
-enum { MOST_EVENTS_REPLAYED = 300000 };
+enum { MOST_EVENTS_REPLAYED = 300000, EVENTS_PER_FOLLOWED_BIN = 512, LEAST_FOLLOWED_BINS = 1024 };
 
 struct timeline_pass {
 	const struct state_history *history;
-	const struct lane_spec *lanes;
-	struct bin_builder *builders;
-	size_t count;
-	VEC(uint32_t) epochs; /* by source */
+	struct lane_watch watch;
+	struct bin_builder *builders; /* by lane */
 };
 
-static struct bin bin_value_of(struct system_state *system, const struct lane_spec *lane)
+static struct bin bin_value_of(const struct lane_watch *watch, struct system_state *system,
+			       const struct lane_spec *lane)
 {
-	return lane->cpu == CPU_UNKNOWN ? bin_value_of_task(system, lane->task) : bin_value_of_cpu(system, lane->cpu);
+	if (lane->is_queue)
+		return bin_value_of_queue(&watch->sources.at[lane->source].queues, system, lane->cpu);
+	return lane_is_of_task(lane) ? bin_value_of_task(system, lane->task) : bin_value_of_cpu(system, lane->cpu);
 }
 
-static void update_bins(void *context, struct system_state *system, const struct state_event *event)
+static void update_bins(void *context, size_t lane, struct system_state *system, const struct state_event *event)
 {
 	struct timeline_pass *pass = context;
-	bool may_change_all = pass->epochs.at[event->source] != system->epoch || event->kind == STATE_HOLE;
 
-	if (!may_change_all && !event_may_change_bin_value(event))
-		return;
-	pass->epochs.at[event->source] = system->epoch;
-	for (size_t i = 0; i < pass->count; i++) {
-		const struct lane_spec *lane = &pass->lanes[i];
-
-		if (lane->source == event->source &&
-		    (may_change_all || lane->cpu == event->cpu || lane->cpu == CPU_UNKNOWN))
-			bin_builder_use(&pass->builders[i], event->position.time, bin_value_of(system, lane));
-	}
+	bin_builder_use(&pass->builders[lane], event->position.time,
+			bin_value_of(&pass->watch, system, &pass->watch.lanes[lane]));
 }
 
-static struct timeline_pass timeline_pass_new(const struct state_history *history, struct replay *replay,
-					      const struct scale *scale, const struct lane_spec *lanes, size_t count,
-					      struct bin *bins)
+static void timeline_pass_start(struct timeline_pass *pass, struct replay *replay, const struct scale *scale,
+				const struct lane_spec *lanes, size_t count, struct bin *bins)
 {
-	struct timeline_pass pass = {
-		.history = history, .lanes = lanes, .builders = NEW_ARRAY(struct bin_builder, count), .count = count
-	};
-
-	for (size_t i = 0; i < replay->event_map->trace->recording->sources.count; i++)
-		vec_push(pass.epochs, replay->systems[i].epoch);
+	pass->builders = NEW_ARRAY(struct bin_builder, count);
+	pass->watch = (struct lane_watch){ .lanes = lanes, .count = count, .changed = update_bins, .context = pass };
+	lane_watch_start(&pass->watch, replay);
 	for (size_t i = 0; i < count; i++) {
-		pass.builders[i] = (struct bin_builder){ .scale = *scale, .bins = bins + i * scale->count };
-		bin_builder_use(&pass.builders[i], history->sources[lanes[i].source].first_time,
-				bin_value_of(&replay->systems[lanes[i].source], &lanes[i]));
+		pass->builders[i] = (struct bin_builder){ .scale = *scale, .bins = bins + i * scale->count };
+		bin_builder_use(&pass->builders[i], pass->history->sources[lanes[i].source].first_time,
+				bin_value_of(&pass->watch, &replay->systems[lanes[i].source], &lanes[i]));
 	}
-	return pass;
 }
 
 static void timeline_pass_finish(struct timeline_pass *pass)
 {
-	for (size_t i = 0; i < pass->count; i++)
-		bin_builder_finish(&pass->builders[i], pass->history->sources[pass->lanes[i].source].last_time);
+	for (size_t i = 0; i < pass->watch.count; i++)
+		bin_builder_finish(&pass->builders[i], pass->history->sources[pass->watch.lanes[i].source].last_time);
+	lane_watch_stop(&pass->watch);
 	free(pass->builders);
-	vec_free(pass->epochs);
 }
 
-/* Estimates the events between the times from whole blocks, with no decoding. */
-static uint64_t events_between(struct recording *recording, int64_t from, int64_t to)
+/* A screen has many more tasks than CPUs, so their bins are fewer, to bound the memory and the time of a frame. */
+static struct scale followed_scale(const struct state_history *history)
 {
-	struct position start = position_at_time(from), end = position_at_time(to);
+	uint64_t wanted = history->event_map->trace->indexer.events_done / EVENTS_PER_FOLLOWED_BIN;
+
+	return scale_over(history->first_time, history->last_time,
+			  MIN(MAX(wanted, LEAST_FOLLOWED_BINS), history->scale.count));
+}
+
+struct scale timeline_coarse_scale(const struct state_history *history, const struct lane_spec *lane)
+{
+	return lane->is_queue || lane_is_of_task(lane) ? followed_scale(history) : history->scale;
+}
+
+uint64_t timeline_events_in(const struct state_history *history, const struct scale *scale)
+{
+	struct recording *recording = history->event_map->trace->recording;
+	struct position start = position_at_time(scale->start), end = position_at_time(scale_time(scale, scale->count));
 	uint64_t events = 0;
 
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
@@ -109,9 +110,12 @@ static void flag_gaps(const struct gap_set *set, const struct scale *scale, stru
 /* A burst may be shorter than a coarse bin, which would smear it. */
 bool timeline_is_replayed(const struct state_history *history, const struct scale *scale)
 {
-	return scale->step < history->scale.step ||
-	       events_between(history->event_map->trace->recording, scale->start, scale_time(scale, scale->count)) <=
-		       MOST_EVENTS_REPLAYED;
+	return scale->step < followed_scale(history).step || timeline_events_in(history, scale) <= MOST_EVENTS_REPLAYED;
+}
+
+bool timeline_is_always_replayed(const struct state_history *history)
+{
+	return history->event_map->trace->indexer.events_done <= MOST_EVENTS_REPLAYED;
 }
 
 void timeline_fill(const struct state_history *history, struct replay *replay, const struct scale *scale,
@@ -122,41 +126,45 @@ void timeline_fill(const struct state_history *history, struct replay *replay, c
 
 	memset(bins, 0, lane_count * scale->count * sizeof(*bins));
 	if (is_replayed) {
-		state_history_seek(history, replay, &start);
-		struct timeline_pass pass = timeline_pass_new(history, replay, scale, lanes, lane_count, bins);
+		struct timeline_pass pass = { .history = history };
 
-		replay->listener = update_bins;
-		replay->context = &pass;
+		state_history_seek(history, replay, &start);
+		timeline_pass_start(&pass, replay, scale, lanes, lane_count, bins);
 		replay_advance(replay, &end);
-		replay->listener = NULL;
-		replay->context = NULL;
 		timeline_pass_finish(&pass);
 	}
 	for (size_t i = 0; i < lane_count; i++) {
-		const struct gap_sets *gaps =
-			coverage_gaps(state_history_coverage(history, lanes[i].source), lanes[i].cpu);
+		const struct lane_spec *lane = &lanes[i];
+		struct scale coarse_scale = timeline_coarse_scale(history, lane);
+		/* Any CPU may have woken a task or taken it off a queue, but not one that is offline. */
+		const struct gap_sets *gaps = coverage_gaps(state_history_coverage(history, lane->source),
+							    lane->is_queue ? CPU_UNKNOWN : lane->cpu);
+		unsigned kinds = lane->is_queue ? GAPS_IN_SCHEDULING : GAPS_IN_RUNNING;
 
-		if (!is_replayed && lanes[i].coarse)
-			resample_coarse(&history->scale, lanes[i].coarse, scale, bins + i * scale->count);
-		for (unsigned kinds = GAPS_IN_RUNNING; kinds; kinds &= kinds - 1)
+		if (!is_replayed && lane->coarse)
+			resample_coarse(&coarse_scale, lane->coarse, scale, bins + i * scale->count);
+		for (; kinds; kinds &= kinds - 1)
 			flag_gaps(gaps_of_kind(gaps, kinds), scale, bins + i * scale->count);
 	}
 }
 
-struct bin *timeline_follow_task(const struct state_history *history, uint16_t source, int32_t task,
-				 const struct progress *progress)
+struct bin *timeline_follow(const struct state_history *history, struct lane_spec *lanes, size_t lane_count,
+			    const struct progress *progress)
 {
-	struct bin *bins = NEW_ARRAY(struct bin, history->scale.count);
-	struct lane_spec lane = { .source = source, .cpu = CPU_UNKNOWN, .task = task };
+	struct scale scale = followed_scale(history);
+	struct bin *bins = NEW_ARRAY(struct bin, lane_count * scale.count);
 	SCOPED(replay) replay = replay_new(history->event_map);
-	struct timeline_pass pass = timeline_pass_new(history, &replay, &history->scale, &lane, 1, bins);
+	struct timeline_pass pass = { .history = history };
 
-	replay.listener = update_bins;
-	replay.context = &pass;
+	timeline_pass_start(&pass, &replay, &scale, lanes, lane_count, bins);
 	bool is_done = replay_pass(&replay, progress);
 
 	timeline_pass_finish(&pass);
-	if (!is_done)
+	if (!is_done) {
 		free(bins);
-	return is_done ? bins : NULL;
+		return NULL;
+	}
+	for (size_t i = 0; i < lane_count; i++)
+		lanes[i].coarse = bins + i * scale.count;
+	return bins;
 }

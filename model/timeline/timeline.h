@@ -1,21 +1,23 @@
 /*
- * Lanes of bins over any stretch of time. One with few events is replayed; a longer one is drawn from the state
- * history's coarse bins, so either takes a bounded time.
+ * Lanes of bins over any stretch of time. One with few events is replayed; a longer one is drawn from coarse bins, so
+ * either takes a bounded time. The state history has those of each CPU, and timeline_follow() makes the others.
  */
 #pragma once
 
 #include "model/state/state_history.h"
+#include "model/timeline/lane_watch.h"
 
-/* Which CPU or task a lane shows. */
-struct lane_spec {
-	uint16_t source;
-	uint16_t cpu; /* CPU_UNKNOWN in a task's lane */
-	int32_t task;
-	const struct bin *coarse; /* by the state history's scale; NULL if there are none */
-};
+/* Returns the scale of this lane's coarse bins. */
+struct scale timeline_coarse_scale(const struct state_history *history, const struct lane_spec *lane);
+
+/* Estimates the events in this stretch from whole blocks, with no decoding. */
+uint64_t timeline_events_in(const struct state_history *history, const struct scale *scale);
 
 /* Is this stretch drawn by a replay? Then it needs no coarse bins. */
 bool timeline_is_replayed(const struct state_history *history, const struct scale *scale);
+
+/* Is the recording so short that every stretch of it is? */
+bool timeline_is_always_replayed(const struct state_history *history);
 
 /*
  * @bins gets @scale's count of bins for each lane, one lane after another. @replay is left somewhere in that stretch.
@@ -24,8 +26,8 @@ void timeline_fill(const struct state_history *history, struct replay *replay, c
 		   const struct lane_spec *lanes, size_t lane_count, struct bin *bins);
 
 /*
- * Makes the coarse bins of a task's lane, which takes a pass over all the state events. The caller frees them. Returns
- * NULL if @progress stopped it.
+ * Makes the coarse bins of lanes of tasks and of queues, all in one pass over the state events, and points the lanes to
+ * them. Returns the memory of them all, for the caller to free; or NULL if @progress stopped it.
  */
-struct bin *timeline_follow_task(const struct state_history *history, uint16_t source, int32_t task,
-				 const struct progress *progress);
+struct bin *timeline_follow(const struct state_history *history, struct lane_spec *lanes, size_t lane_count,
+			    const struct progress *progress);

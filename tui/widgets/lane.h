@@ -5,11 +5,24 @@
 #include "model/why/path_trail.h"
 #include "tui/term/line.h"
 
-/* @here is the column of the cursor. The scale's count, or more, means that the cursor is out of sight. A task's lane
- * marks where it is on the @trail, which may be NULL. */
-void lane_format(struct trace *trace, const struct lane_spec *lane, const struct scale *scale, const struct bin *bins,
-		 const struct path_trail *trail, size_t here, struct line *out);
+/* A column of the scale's count, or more, is out of sight. */
+struct lane_picture {
+	struct trace *trace;
+	const struct lane_spec *lane;
+	const struct scale *scale;
+	const struct bin *bins;
+	const struct bin *queue;	/* only for a CPU */
+	const struct path_trail *trail; /* a task's lane marks where it is on this; may be NULL */
+	size_t here;			/* the column of the cursor */
+	size_t waker;			/* the column in which this lane woke the task that is asked about */
+};
 
-void lane_format_legend(bool is_of_task, struct line *out);
+void lane_format(const struct lane_picture *picture, struct line *out);
 
+/* Adds a task's label in @width columns at most. Its name is cut before its id. */
+void lane_add_task_label(struct slice label, enum role role, int width, struct line *out);
+
+/* Each of these fits 80 columns. */
+void lane_format_cpu_legend(int width, struct line *out);
+void lane_format_task_legend(struct line *out);
 void lane_format_path_legend(struct line *out);

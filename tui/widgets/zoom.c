@@ -48,6 +48,12 @@ void zoom_to(struct zoom *zoom, int64_t from, int64_t to)
 	place(zoom, from, 1);
 }
 
+void zoom_to_all(struct zoom *zoom)
+{
+	zoom->is_close = false;
+	place(zoom, zoom->first, 0);
+}
+
 void zoom_pan(struct zoom *zoom, int64_t columns)
 {
 	place(zoom, zoom->scale.start, -columns);

@@ -14,6 +14,7 @@ void zoom_resize(struct zoom *zoom, size_t columns);
 /* Zooms by a factor of two. The time @pivot keeps its column if it is in sight; otherwise the middle does. */
 void zoom_step(struct zoom *zoom, bool is_inward, int64_t pivot);
 void zoom_to(struct zoom *zoom, int64_t from, int64_t to);
+void zoom_to_all(struct zoom *zoom);
 void zoom_pan(struct zoom *zoom, int64_t columns);
 
 /* If @time is out of sight, this puts it in the middle. */

@@ -1,0 +1,254 @@
+#include "tui/views/timeline_lanes.h"
+
+#include "tui/widgets/lane.h"
+
+enum {
+	LEAST_RANKED = 3, /* where the CPUs leave no room, these are a scroll away */
+	LEAST_MARKER_ROWS = 3,
+	MARKERS_SHARE = 3, /* markers may take a third of the room from the ranked tasks */
+	WIDEST_LABEL = 100,
+};
+
+static void *find_markers(void *trace, const struct progress *progress)
+{
+	return marker_rows_find(trace, progress);
+}
+
+void lanes_start(struct lanes *lanes, const struct state_history *history)
+{
+	lanes->history = lanes->following.history = history;
+	lanes->finding_markers = (struct background_task){ .run = find_markers, .context = lanes->trace };
+}
+
+void lanes_free(struct lanes *lanes)
+{
+	following_free(&lanes->following);
+	marker_rows_free(background_task_reset(&lanes->finding_markers));
+	vec_free(lanes->all);
+	vec_free(lanes->pinned);
+	vec_free(lanes->path);
+}
+
+static size_t find_in(const struct lane_list *list, const struct lane_spec *wanted)
+{
+	size_t index = 0;
+
+	while (index < list->count && lane_key(&list->at[index].of) != lane_key(wanted))
+		index++;
+	return index;
+}
+
+/* Returns false if the lane was not in the list. */
+static bool remove_from(struct lane_list *list, const struct lane_spec *lane)
+{
+	size_t index = find_in(list, lane);
+
+	if (index == list->count)
+		return false;
+	memmove(list->at + index, list->at + index + 1, (--list->count - index) * sizeof(*list->at));
+	return true;
+}
+
+size_t lanes_find(const struct lanes *lanes, const struct lane_spec *lane)
+{
+	return find_in(&lanes->all, lane);
+}
+
+void lanes_keep(struct lanes *lanes, struct lane lane)
+{
+	struct lane_list *list = lane.kind == LANE_OF_PATH ? &lanes->path : &lanes->pinned;
+
+	if (find_in(list, &lane.of) == list->count)
+		vec_push(*list, lane);
+	lanes->is_arranged = false;
+}
+
+bool lanes_drop(struct lanes *lanes, const struct lane_spec *lane)
+{
+	bool was_of_path = remove_from(&lanes->path, lane);
+
+	lanes->is_arranged = false;
+	return remove_from(&lanes->pinned, lane) || was_of_path;
+}
+
+/* A task that the user had pinned before the path is still pinned afterwards. */
+void lanes_drop_path(struct lanes *lanes)
+{
+	lanes->path.count = 0;
+	lanes->is_arranged = false;
+}
+
+void lanes_choose(struct lanes *lanes, enum lane_choice choice)
+{
+	lanes->choice = choice;
+	lanes->is_arranged = false;
+}
+
+static struct lane with_markers(const struct lanes *lanes, struct lane lane)
+{
+	lane.markers = marker_rows_of(lanes->markers, lane.of.source, lane.of.task);
+	if (lane.markers)
+		lane.marker_rows = MIN(lane.markers->row_count, MAX(lanes->room / MARKERS_SHARE, LEAST_MARKER_ROWS));
+	return lane;
+}
+
+static bool has_lane(const struct lanes *lanes, const struct lane_spec *lane)
+{
+	return lanes_find(lanes, lane) < lanes->all.count;
+}
+
+static size_t rows_left(const struct lanes *lanes)
+{
+	size_t rows = 0;
+
+	vec_each(lane, lanes->all)
+		rows += lane_height(lane);
+	return lanes->room - MIN(rows, lanes->room);
+}
+
+static void add_cpus(struct lanes *lanes)
+{
+	for (size_t source = 0; source < lanes->trace->recording->sources.count; source++) {
+		const struct source_record *record = &lanes->history->sources[source];
+
+		for (size_t cpu = 0; cpu < record->bins.count; cpu++) {
+			struct lane_spec of = { .source = (uint16_t)source,
+						.cpu = (uint16_t)cpu,
+						.coarse = record->bins.at[cpu] };
+
+			if (!of.coarse)
+				continue;
+			vec_push(lanes->all, (struct lane){ .kind = LANE_OF_CPU, .of = of });
+			following_want(&lanes->following, lane_of_queue(&of));
+		}
+	}
+}
+
+static void add_markers(struct lanes *lanes)
+{
+	/* With no tasks to rank, they may have all the room. */
+	bool has_rivals = lanes->choice != CHOICE_NONE && lanes->all.count;
+	size_t rows = has_rivals ? MIN(rows_left(lanes), lanes->room / MARKERS_SHARE) : rows_left(lanes);
+	bool is_first = true;
+
+	vec_each(task, lanes->markers->tasks) {
+		struct lane lane = with_markers(lanes, (struct lane){ .kind = LANE_OF_MARKERS,
+								      .of = lane_of_task(task->source, task->task),
+								      .naming = task->naming });
+
+		if (has_lane(lanes, &lane.of))
+			continue;
+		if (!is_first && lane.marker_rows > rows)
+			return;
+		vec_push(lanes->all, lane);
+		rows -= MIN(rows, lane.marker_rows);
+		is_first = false;
+	}
+}
+
+/* A task that has a lane of markers takes them along to its place in the ranking. Returns false if there is no room. */
+static bool add_ranked_task(struct lanes *lanes, const struct task_stats *task, bool must_fit)
+{
+	struct lane lane = { .kind = LANE_RANKED, .of = lane_of_task(task->source, task->id), .naming = task->last };
+	size_t rows = rows_left(lanes);
+
+	if (must_fit && !rows)
+		return false;
+	lane = with_markers(lanes, lane);
+	if (!remove_from(&lanes->all, &lane.of) && must_fit)
+		lane.marker_rows = MIN(lane.marker_rows, rows - 1);
+	vec_push(lanes->all, lane);
+	return true;
+}
+
+/* The tasks of both rankings are followed, so that changing between those costs no other pass. */
+static void add_ranked(struct lanes *lanes, enum ranking ranking, size_t most, bool is_shown)
+{
+	const struct task_stats **ranked = NEW_ARRAY(const struct task_stats *, most);
+	size_t count = rank_tasks(lanes->history, ranking, ranked, most), added = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct lane_spec of = lane_of_task(ranked[i]->source, ranked[i]->id);
+		size_t index = lanes_find(lanes, &of);
+
+		following_want(&lanes->following, of);
+		if (is_shown && (index == lanes->all.count || lanes->all.at[index].kind == LANE_OF_MARKERS))
+			added += add_ranked_task(lanes, ranked[i], added >= LEAST_RANKED);
+	}
+	free(ranked);
+}
+
+static void add_chosen(struct lanes *lanes)
+{
+	size_t most = MAX(rows_left(lanes), LEAST_RANKED) + lanes->path.count + lanes->pinned.count;
+
+	if (lanes->markers)
+		add_markers(lanes);
+	add_ranked(lanes, RANK_BY_LONGEST_WAIT, most, lanes->choice == CHOICE_MOST_DELAYED);
+	add_ranked(lanes, RANK_BY_RUN_TIME, most, lanes->choice == CHOICE_BUSIEST);
+}
+
+static void add_kept(struct lanes *lanes, const struct lane_list *kept)
+{
+	vec_each(lane, *kept) {
+		if (!has_lane(lanes, &lane->of))
+			vec_push(lanes->all, with_markers(lanes, *lane));
+		following_want(&lanes->following, lane->of);
+	}
+}
+
+void lanes_arrange(struct lanes *lanes, size_t room)
+{
+	SCOPED(line) label = { 0 };
+
+	if (lanes->is_arranged && lanes->room == room)
+		return;
+	lanes->is_arranged = true;
+	lanes->room = room;
+	lanes->version++;
+	lanes->all.count = 0;
+	add_kept(lanes, &lanes->path);
+	add_kept(lanes, &lanes->pinned);
+	add_cpus(lanes);
+	if (room)
+		add_chosen(lanes);
+	lanes->widest_label = 0;
+	vec_each(lane, lanes->all) {
+		if (lane->kind != LANE_OF_CPU)
+			lane->of.coarse = following_bins(&lanes->following, &lane->of);
+		line_clear(&label);
+		lanes_format_label(lanes, lane, ROLE_TEXT, WIDEST_LABEL, &label);
+		lanes->widest_label = MAX(lanes->widest_label, label.width);
+	}
+}
+
+enum pace lanes_work(struct lanes *lanes)
+{
+	if (!lanes->markers && background_task_poll(&lanes->finding_markers)) {
+		lanes->markers = lanes->finding_markers.result;
+		lanes->is_arranged = false;
+	}
+	if (following_poll(&lanes->following))
+		lanes->is_arranged = false;
+	return !lanes->markers || following_is_busy(&lanes->following) ? PACE_WAITING : PACE_DONE;
+}
+
+void lanes_format_label(const struct lanes *lanes, const struct lane *lane, enum role role, int width, struct line *out)
+{
+	const struct recording *recording = lanes->trace->recording;
+	const struct source *source = recording->sources.at[lane->of.source];
+	int end = out->width + width;
+	SCOPED(text) label = { 0 };
+
+	if (lane->kind == LANE_OF_CPU) {
+		line_printf(out, role, "CPU %u", lane->of.cpu);
+	} else {
+		/* Among several files, the name leaves a little room to tell which this is. */
+		names_label(lanes->trace->names, source, lane->of.task, &lane->naming, &label);
+		lane_add_task_label(text_slice(&label), role, recording_has_several(recording) ? width * 3 / 4 : width,
+				    out);
+	}
+	if (recording_has_several(recording))
+		line_printf(out, role, " %s", source->name);
+	line_cut(out, end);
+}
