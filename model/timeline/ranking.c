@@ -1,8 +1,12 @@
 #include "model/timeline/ranking.h"
 
-static int64_t figure_of(const struct task_stats *task, enum ranking ranking)
+/* The other ranking breaks ties, so that tasks which were never seen to wait still fill the screen. */
+static bool ranks_before(const struct task_stats *a, const struct task_stats *b, enum ranking ranking)
 {
-	return ranking == RANK_BY_LONGEST_WAIT ? task->longest_wait : task->run_time;
+	bool is_by_wait =
+		ranking == RANK_BY_LONGEST_WAIT ? a->longest_wait != b->longest_wait : a->run_time == b->run_time;
+
+	return is_by_wait ? a->longest_wait > b->longest_wait : a->run_time > b->run_time;
 }
 
 /* Returns @count if no task of that id is among them. */
@@ -23,19 +27,19 @@ size_t rank_tasks(const struct state_history *history, enum ranking ranking, con
 	if (!most)
 		return 0;
 	vec_each(task, history->task_stats) {
-		int64_t figure = figure_of(task, ranking);
-
-		if (task->id <= 0 || figure <= (count == most ? figure_of(ranked[most - 1], ranking) : 0))
+		if (task->id <= 0 || (!task->run_time && !task->longest_wait))
+			continue;
+		if (count == most && !ranks_before(task, ranked[most - 1], ranking))
 			continue;
 		size_t place = place_of_id(task, ranked, count);
 
-		if (place < count && figure <= figure_of(ranked[place], ranking))
+		if (place < count && !ranks_before(task, ranked[place], ranking))
 			continue;
 		if (place == most)
 			place--;
 		else if (place == count)
 			count++;
-		for (; place && figure_of(ranked[place - 1], ranking) < figure; place--)
+		for (; place && ranks_before(task, ranked[place - 1], ranking); place--)
 			ranked[place] = ranked[place - 1];
 		ranked[place] = task;
 	}

@@ -6,8 +6,8 @@
 enum ranking { RANK_BY_LONGEST_WAIT, RANK_BY_RUN_TIME, RANKING_COUNT };
 
 /*
- * Puts up to @most tasks in @ranked, the first in rank first, and returns their number. It leaves out those whose
- * figure is 0. An id that several tasks have had is there once, for the one that ranks highest.
+ * Puts up to @most tasks in @ranked, the first in rank first, and returns their number. It leaves out those that
+ * neither ran nor waited. An id that several tasks have had is there once, for the one that ranks highest.
  */
 size_t rank_tasks(const struct state_history *history, enum ranking ranking, const struct task_stats **ranked,
 		  size_t most);

@@ -1,7 +1,11 @@
 /* What the keys and the mouse do in the timeline. A key that can do nothing says why. */
+#include <time.h>
+
 #include "tui/events/event_list.h"
 #include "tui/views/timeline_parts.h"
 #include "tui/views/timeline_view.h"
+
+enum { LONGEST_WAIT = 30 * MILLISECOND };
 
 static void say(const struct timeline_view *self, const char *text)
 {
@@ -127,6 +131,17 @@ static enum pace follow_waker(struct timeline_view *self, const struct position 
 	return PACE_WORKING;
 }
 
+/* The answer mostly comes at once. Waiting a moment for it lets keys that are typed ahead act at the waker. */
+static void ask_for_waker(struct timeline_view *self, const struct position *cursor)
+{
+	int64_t deadline = clock_now() + LONGEST_WAIT;
+
+	self->waker_steps++;
+	say(self, "looking for the waker");
+	while (follow_waker(self, cursor) == PACE_WAITING && clock_now() < deadline)
+		nanosleep(&(struct timespec){ .tv_nsec = MILLISECOND }, NULL);
+}
+
 enum pace timeline_finish_keys(struct timeline_view *self)
 {
 	const struct position *cursor = host_cursor(&self->view);
@@ -220,11 +235,11 @@ static bool perform_at_cursor(struct timeline_view *self, enum action action, co
 	case ACT_EVENT_LEFT:
 	case ACT_FIRST:
 		expect_move(self, "earlier event");
-		return false;
+		return host_pass_to_list(&self->view, action == ACT_FIRST ? action : ACT_UP);
 	case ACT_EVENT_RIGHT:
 	case ACT_LAST:
 		expect_move(self, "later event");
-		return false;
+		return host_pass_to_list(&self->view, action == ACT_LAST ? action : ACT_DOWN);
 	case ACT_LANE_CAUSE:
 		go_to_state_start(self);
 		return true;
@@ -232,8 +247,7 @@ static bool perform_at_cursor(struct timeline_view *self, enum action action, co
 		toggle_lane_here(self, cursor);
 		return true;
 	case ACT_LANE_WAKER:
-		self->waker_steps++;
-		say(self, "looking for the waker");
+		ask_for_waker(self, cursor);
 		return true;
 	case ACT_WHY:
 		explain_lane(self, cursor);
@@ -250,9 +264,25 @@ static bool pass_to_list(struct timeline_view *self, enum action action)
 	if (is_out_of_sight && self->view.covers_list)
 		notify(self->view.document, ROLE_TEXT, "that has changed the list of events (%s)",
 		       key_of(ACT_VIEW_EVENTS).text);
-	if (action == ACT_EVENT_RIGHT || action == ACT_EVENT_LEFT)
-		action = action == ACT_EVENT_RIGHT ? ACT_DOWN : ACT_UP;
 	return host_pass_to_list(&self->view, action);
+}
+
+/* Returns false if there is another pane to go to. */
+static bool refuse_other_pane(const struct timeline_view *self)
+{
+	if (self->view.covers_list)
+		notify(self->view.document, ROLE_TEXT, "there is no other pane; %s puts the timeline above the list",
+		       key_of(ACT_TIMELINE_PANE).text);
+	return self->view.covers_list;
+}
+
+static void move_to_lane(struct timeline_view *self, int64_t steps, bool scrolls)
+{
+	size_t before = self->view.cursor;
+
+	timeline_step(&self->view, steps, scrolls);
+	if (self->view.cursor == before)
+		say(self, steps > 0 ? "this is the last lane" : "this is the first lane");
 }
 
 bool timeline_perform(struct view *view, enum action action)
@@ -261,24 +291,25 @@ bool timeline_perform(struct view *view, enum action action)
 	const struct position *cursor = host_cursor(view);
 	bool scrolls, has_lanes = timeline_settle(self);
 	int64_t steps = view_steps(view, action, &scrolls);
-	size_t lane = view->cursor;
 
 	/* Another key may move the cursor, so the question that is waiting would no longer be the one that was meant.
 	 */
 	if (action != ACT_LANE_WAKER)
 		self->waker_steps = 0;
-	if (action == ACT_LANE_CHOICE) {
+	self->wanted_row = NULL;
+	if (action == ACT_LANE_CHOICE)
 		change_choice(self);
-	} else if (has_lanes && steps) {
-		timeline_step(view, steps, scrolls);
-		if (view->cursor == lane)
-			say(self, steps > 0 ? "this is the last lane" : "this is the first lane");
-	} else if (!has_lanes || !cursor || !perform_at_cursor(self, action, cursor)) {
-		if (!steps && pass_to_list(self, action))
-			return true;
-		if (!steps && key_bindings[action].scope != SCOPE_TIMELINE)
-			return false;
-		say(self, has_lanes ? "no event is shown, so there is no cursor" : "the timeline has no lanes");
-	}
+	else if (action == ACT_NEXT_PANE || action == ACT_PREVIOUS_PANE)
+		return refuse_other_pane(self);
+	else if (!steps && key_bindings[action].scope != SCOPE_TIMELINE)
+		return (has_lanes && cursor && perform_at_cursor(self, action, cursor)) || pass_to_list(self, action);
+	else if (!has_lanes)
+		say(self, "the timeline has no lanes");
+	else if (steps)
+		move_to_lane(self, steps, scrolls);
+	else if (!cursor)
+		say(self, "no event is shown, so there is no cursor");
+	else
+		return perform_at_cursor(self, action, cursor);
 	return true;
 }

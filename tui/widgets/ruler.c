@@ -2,7 +2,7 @@
 
 #include "model/times.h"
 
-enum { LEAST_TICK_DISTANCE = 12, SPACE_AFTER_TIME = 3, SHORTEST_NOTE = 8 };
+enum { LEAST_TICK_DISTANCE = 10, SPACE_AFTER_TIME = 3, SHORTEST_NOTE = 8 };
 
 #define CURSOR_SIGN '|'
 
@@ -116,7 +116,7 @@ void ruler_format_notes(struct ruler *ruler, struct line *out)
 		next = next_note(ruler, (size_t)(mark - ruler->marks.at) + 1);
 		line_printf(&note, ROLE_ACCENT, "%c:", mark->letter);
 		line_printf(&note, ROLE_TEXT, " %s", mark->note);
-		int end = next ? (int)zoom_column(ruler->zoom, next->time) - 1 : width;
+		int end = next ? MIN((int)zoom_column(ruler->zoom, next->time), width - SHORTEST_NOTE) - 1 : width;
 		int begin = MIN((int)zoom_column(ruler->zoom, mark->time), end - note.width);
 
 		begin = MAX(begin, row.width ? row.width + 1 : 0);
