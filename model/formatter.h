@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loader/symbols/frames.h"
+#include "model/syscalls/abi_guess.h"
 #include "model/trace.h"
 
 enum { SHOWN_NAME_SIZE = 5 * TASK_NAME_SIZE + TEXT_SLACK, NAME_CACHE_SIZE = 512 };
@@ -24,6 +25,7 @@ struct formatter {
 	struct text scratch[2];
 	struct task_label labels[NAME_CACHE_SIZE];
 	struct task_label own_label; /* the label of the latest row that has a name but no task id */
+	struct abi_guess abi_guesses[ABI_GUESS_COUNT];
 	struct formatter *next_idle;
 };
 

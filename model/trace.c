@@ -1,6 +1,7 @@
 #include "model/trace.h"
 
 #include "model/formatter.h"
+#include "model/syscalls/catalog.h"
 
 static bool load_symbols(void *context)
 {
@@ -23,6 +24,7 @@ struct trace *trace_start(struct recording *recording, const struct trace_option
 	pthread_mutex_init(&trace->formatters_lock, NULL);
 	cache_init(&trace->cache);
 	trace->names = names_new(recording, &trace->cache);
+	trace->syscalls = syscall_catalog_new(recording);
 	if (options->is_interactive)
 		trace_prefetch_symbols(trace);
 	indexer_start(&trace->indexer, recording, trace->pool, names_advance, trace->names);
@@ -46,6 +48,7 @@ void trace_close(struct trace *trace)
 	indexer_free(&trace->indexer);
 	formatters_free(trace);
 	names_free(trace->names);
+	syscall_catalog_free(trace->syscalls);
 	cache_free(&trace->cache);
 	recording_close(trace->recording);
 	free(trace);

@@ -18,6 +18,7 @@ struct trace {
 	struct indexer indexer;
 	struct cache cache;
 	struct names *names;
+	struct syscall_catalog *syscalls;
 	bool is_scan_awaited; /* false if the caller cannot wait for a scan, and takes a guess */
 
 	struct job symbol_loading;

@@ -26,7 +26,7 @@ static void bind_rule(struct bound_rule *bound, const struct event_type *type)
 
 static const struct field *arguments_of(const struct bound_rule *bound, const struct event_type *type)
 {
-	if (!bound->rule || !bound->rule->arguments || !syscall_table_exists(bound->source, SYSCALLS_COMPAT))
+	if (!bound->rule || !bound->rule->arguments || !syscall_tables_may_be_mixed(bound->source))
 		return NULL;
 	const struct field *field = type_plain_field(type, slice_of(bound->rule->arguments));
 	bool holds_longs = field && field->kind == FIELD_ARRAY && field->place == PLACE_FIXED &&

@@ -1,21 +1,13 @@
 /* Reads one row as a state event, by the rule that the event map has bound to its type. */
-#include <inttypes.h>
-
 #include "base/text/number.h"
 #include "loader/kernel/context_flags.h"
-#include "loader/kernel/syscalls.h"
 #include "model/state/event_map_private.h"
+#include "model/syscalls/numbers.h"
 
 const char *const exec_context_names[EXEC_COUNT] = { "syscall", "work", "softirq", "hardirq", "timer", "function" };
 const char *const status_names[STATUS_COUNT] = {
 	"unknown", "running", "runnable", "sleeping", "uninterruptible", "dead"
 };
-
-static void name_syscall(const struct row *row, enum syscall_table table, int64_t number, struct text *out)
-{
-	if (!syscall_name(row->stream->source, table, number, out))
-		text_printf(out, "syscall_%" PRId64, number);
-}
 
 static void print_label(const struct bound_rule *bound, struct formatter *formatter, const struct row *row,
 			uint64_t value, struct text *out)
@@ -29,7 +21,9 @@ static void print_label(const struct bound_rule *bound, struct formatter *format
 		text_add(out, bound->stem);
 		break;
 	case LABEL_SYSCALL:
-		name_syscall(row, SYSCALLS_NATIVE, (int64_t)value, out);
+		syscall_print_name(
+			syscall_numbered(formatter->trace, row->stream->source, SYSCALLS_NATIVE, (int64_t)value),
+			(int64_t)value, out);
 		break;
 	case LABEL_SYMBOL:
 		symbol = printer_symbol(printer, extend(value, field->size, false));
@@ -100,13 +94,6 @@ static inline bool read_switch(const struct event_rule *rule, enum prev_state pr
 	return true;
 }
 
-/*
- * A 32-bit program's stack and libraries lie just under 4 GiB, so an argument in this range is a sign of one. Values
- * above the range may be small negative numbers.
- */
-#define LOWEST_32_BIT_SIGN UINT64_C(0xf7000000)
-#define HIGHEST_32_BIT_SIGN UINT64_C(0xffffe000)
-
 static uint32_t compat_label_of(struct event_map *event_map, const struct row *row, int32_t number)
 {
 	/* Labels are remembered by type and value. Bit 40 keeps these apart from those of the native calls. */
@@ -116,7 +103,8 @@ static uint32_t compat_label_of(struct event_map *event_map, const struct row *r
 
 	if (LIKELY(known))
 		return known->label;
-	name_syscall(row, SYSCALLS_COMPAT, number, &text);
+	syscall_print_name(syscall_numbered(event_map->trace, row->stream->source, SYSCALLS_COMPAT, number), number,
+			   &text);
 	return labels_remember(&event_map->labels, row->type->number, value, text_slice(&text))->label;
 }
 
@@ -129,11 +117,11 @@ static inline void read_arguments(struct event_map *event_map, const struct fiel
 	for (size_t at = field->offset; at < (size_t)field->offset + field->size; at += sizeof(uint64_t)) {
 		uint64_t argument = load_u64(row->payload.at + at, field->swap);
 
-		if (argument > UINT32_MAX) {
+		if (argument_shows_64_bits(argument)) {
 			event->signs = SIGN_64_BIT;
 			return;
 		}
-		if (argument >= LOWEST_32_BIT_SIGN && argument < HIGHEST_32_BIT_SIGN)
+		if (argument_shows_32_bits(argument))
 			event->signs = SIGN_32_BIT;
 	}
 	event->compat_label = compat_label_of(event_map, row, event->other);
