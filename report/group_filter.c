@@ -24,6 +24,15 @@ static void phrase_types(const struct statistics *statistics, const struct row *
 	vec_free(types);
 }
 
+/* A flag of one system call has the value of a plain number in another. */
+static bool is_named_by_some_call(const struct statistics *statistics, const struct group_key *key)
+{
+	vec_each(type, statistics->trace->recording->catalog.types)
+		if (statistics->counted_types[(*type)->number] && expression_has_syscall_names(key->expression, *type))
+			return true;
+	return false;
+}
+
 static void phrase_expression(const struct statistics *statistics, const struct group_key *key, struct label label,
 			      const struct row *row, struct text *out)
 {
@@ -39,7 +48,7 @@ static void phrase_expression(const struct statistics *statistics, const struct 
 	if (strstr(key->source, "TIME") && !trace_is_in_ticks(statistics->trace))
 		text_string(out, "ns");
 	/* Under another condition the same number may have a name, and then it is in the group of that name. */
-	if (expression_has_conditional_names(key->expression, row->type))
+	if (expression_has_conditional_names(key->expression, row->type) || is_named_by_some_call(statistics, key))
 		text_printf(out, " && %s =~ \"^(-?[0-9][0-9a-fx]*)?$\"", key->source);
 }
 

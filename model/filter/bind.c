@@ -3,7 +3,8 @@
 #include "loader/event/elements.h"
 #include "loader/kernel/c_type.h"
 #include "loader/kernel/syscalls.h"
-#include "loader/print/value_names.h"
+#include "model/filter/field_names.h"
+#include "model/syscalls/fields.h"
 
 enum { HIGHEST_ERRNO = 200 };
 
@@ -212,8 +213,8 @@ struct name_search search_names(struct filter_parser *parser, const struct node 
 
 		search.found = (struct binding){ 0 };
 		if (named)
-			field_visit_names(parser->catalog, type, named, consider_name, &search);
-		if (named && search.found.has_value && field_has_conditional_names(type, named))
+			names_of_field(parser->filter->trace, type, named, consider_name, &search);
+		if (named && search.found.has_value && names_vary_by_row(parser->filter->trace, type, named))
 			search.found.field = named;
 		else
 			search.has_fixed_value |= search.found.has_value;
@@ -223,6 +224,18 @@ struct name_search search_names(struct filter_parser *parser, const struct node 
 	}
 	search.found.has_value = has_any;
 	return search;
+}
+
+bool bind_is_call_name(struct filter_parser *parser, const struct node *left, struct slice word)
+{
+	if (left->kind != NODE_FIELD || !word.len)
+		return false;
+	each_type_in_scope(parser, i)
+		if (left->bindings[i].field &&
+		    syscall_field_is_number(parser->filter->trace, parser->catalog->types.at[i],
+					    left->bindings[i].field))
+			return search_names(parser, left, word, NULL).longest_prefix == word.len;
+	return false;
 }
 
 /* Returns the field that a value is mainly about, as "flags" in "flags & 3", or NULL. */
@@ -259,8 +272,19 @@ struct node *fail_unknown(struct filter_parser *parser, const struct node *word,
 	return parser_fail(parser, word->source.at, "no field \"%.*s\" in this recording", SLICE_ARGS(word->source));
 }
 
+static struct node *errno_node(struct filter_parser *parser, const struct node *word, int number)
+{
+	return parser_node(
+		parser,
+		(struct node){ .kind = NODE_NUMBER, .source = word->source, .number = { .bits = (uint64_t)number } });
+}
+
 struct node *bind_errno(struct filter_parser *parser, struct node *word)
 {
+	int restart_code = syscall_restart_code(word->source);
+
+	if (restart_code)
+		return errno_node(parser, word, restart_code);
 	for (int number = 1; number < HIGHEST_ERRNO; number++) {
 		const char *name = strerrorname_np(number);
 
@@ -271,9 +295,7 @@ struct node *bind_errno(struct filter_parser *parser, struct node *word)
 				return parser_fail(parser, word->source.at,
 						   "%s has another value on %s; write the number", name,
 						   (*source)->provenance.machine);
-		return parser_node(parser, (struct node){ .kind = NODE_NUMBER,
-							  .source = word->source,
-							  .number = { .bits = (uint64_t)number } });
+		return errno_node(parser, word, number);
 	}
 	return word;
 }

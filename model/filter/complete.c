@@ -6,7 +6,7 @@
 
 #include "base/text/escape.h"
 #include "loader/event/elements.h"
-#include "loader/print/value_names.h"
+#include "model/filter/field_names.h"
 #include "model/filter/node.h"
 #include "model/filter/selector.h"
 
@@ -254,7 +254,7 @@ static void complete_value(struct completer *completer, struct slice name)
 		const struct field *field = completer->scope[i] ? type_field(type, name) : NULL;
 
 		if (field && field->kind == FIELD_INTEGER)
-			field_visit_names(completer->catalog, type, field, offer_shown_name, completer);
+			names_of_field(completer->trace, type, field, offer_shown_name, completer);
 	}
 }
 

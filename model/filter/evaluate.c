@@ -10,8 +10,9 @@
 #include "base/clock.h"
 #include "base/text/escape.h"
 #include "loader/kernel/context_flags.h"
-#include "loader/print/value_names.h"
+#include "model/filter/field_names.h"
 #include "model/filter/node.h"
+#include "model/syscalls/fields.h"
 #include "model/times.h"
 
 static const struct value missing = { .kind = VALUE_MISSING }, undecided = { .kind = VALUE_UNDECIDED };
@@ -180,6 +181,8 @@ static struct value field_as_text(struct formatter *formatter, const struct row 
 		escape_for_display(text, string);
 		return text_value(text_slice(text));
 	}
+	if (syscall_field_print(formatter, row, field, text))
+		return text_value(text_slice(text));
 	bool is_shown = print_shown_field(printer, row->type, field, row->payload, text);
 	struct slice shown = text_slice(text);
 
@@ -234,7 +237,7 @@ static struct value constant_value(const struct node *node, const struct subject
 		return number_value(binding->value, false);
 	if (!subject->row)
 		return undecided;
-	if (!conditional_name_value(subject->type, binding->field, subject->row->payload, node->source, &value))
+	if (!name_value_in_row(subject->formatter, subject->row, binding->field, node->source, &value))
 		return missing;
 	return number_value(value, false);
 }

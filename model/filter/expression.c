@@ -1,7 +1,8 @@
 #include "model/filter/expression.h"
 
-#include "loader/print/value_names.h"
+#include "model/filter/field_names.h"
 #include "model/filter/parser.h"
+#include "model/syscalls/fields.h"
 
 struct filter *expression_parse(struct trace *trace, struct slice source, enum expression_use use, struct error *err)
 {
@@ -34,7 +35,14 @@ bool expression_has_conditional_names(const struct filter *expression, const str
 {
 	const struct field *field = expression_field(expression, type);
 
-	return field && field_has_conditional_names(type, field);
+	return field && names_vary_by_row(expression->trace, type, field);
+}
+
+bool expression_has_syscall_names(const struct filter *expression, const struct event_type *type)
+{
+	const struct field *field = expression_field(expression, type);
+
+	return field && syscall_field_naming(expression->trace, type, field) != SYSCALL_UNNAMED;
 }
 
 struct value expression_value(const struct filter *expression, struct formatter *formatter, const struct row *row)

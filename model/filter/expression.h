@@ -28,6 +28,9 @@ const struct field *expression_field(const struct filter *expression, const stru
 /* Is it such a field, and can one of its values have several names? Then a name must not be remembered by its value. */
 bool expression_has_conditional_names(const struct filter *expression, const struct event_type *type);
 
+/* Is it such a field, and does it have the names of a system call or of its constants? */
+bool expression_has_syscall_names(const struct filter *expression, const struct event_type *type);
+
 /* Any text is safe to display, and valid until the formatter is next used. */
 struct value expression_value(const struct filter *expression, struct formatter *formatter, const struct row *row);
 

@@ -435,6 +435,17 @@ static void check_grouping(struct filter_parser *parser, const struct node *left
 			    SLICE_ARGS(spelling), condition->kind == NODE_NOT ? "\"!\"" : "comparison");
 }
 
+/* In "id == brk" the word is the system call, though some events have a field of that name. */
+static struct node *parse_right_side(struct filter_parser *parser, const struct node *left,
+				     enum binary_operator operation)
+{
+	struct slice word = { ahead(parser).at, word_length(ahead(parser)) };
+
+	if ((operation == OP_EQUAL || operation == OP_UNEQUAL) && bind_is_call_name(parser, left, word))
+		return parser_node(parser, (struct node){ .kind = NODE_WORD, .source = take(parser, word.len) });
+	return parse_binary(parser, operator_precedence(operation) + 1);
+}
+
 static struct node *parse_infix(struct filter_parser *parser, struct node *left, struct infix infix)
 {
 	struct slice spelling = take(parser, infix.len);
@@ -446,7 +457,7 @@ static struct node *parse_infix(struct filter_parser *parser, struct node *left,
 		return parse_chain(parser, left, infix.operation);
 	if (infix.operation == OP_BIT_AND && eat(parser, "CPUS{"))
 		return parse_set(parser, left);
-	struct node *right = parse_binary(parser, operator_precedence(infix.operation) + 1);
+	struct node *right = parse_right_side(parser, left, infix.operation);
 
 	check_grouping(parser, left, right, spelling);
 	if (operator_compares(infix.operation))

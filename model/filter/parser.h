@@ -38,6 +38,8 @@ struct node *parser_adopt(struct filter_parser *parser, const char *where, const
 bool bind_is_builtin(struct slice word);
 /* Does a type in scope have a field of that name? */
 bool bind_is_field(const struct filter_parser *parser, struct slice word);
+/* Is @left the number of a system call, and @word the name of one? */
+bool bind_is_call_name(struct filter_parser *parser, const struct node *left, struct slice word);
 struct node *bind_name(struct filter_parser *parser, struct slice name);
 /* Returns the errno that the word names, or else the word. */
 struct node *bind_errno(struct filter_parser *parser, struct node *word);

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/text/number.h"
-#include "loader/print/value_names.h"
+#include "model/filter/field_names.h"
 #include "model/filter/filter.h"
 #include "model/filter/selector.h"
 
@@ -65,7 +65,7 @@ void phrase_dimension(const struct recording *recording, enum dimension dimensio
 void phrase_field(struct formatter *formatter, const struct row *row, const struct field *field, struct text *out)
 {
 	/* The same number may mean something else in an event that takes another branch of the format. */
-	bool needs_name = field_is_named_by_condition(row->type, field, row->payload);
+	bool needs_name = name_is_needed(formatter, row, field);
 	uint64_t value;
 
 	text_printf(out, "%s == ", field->name);

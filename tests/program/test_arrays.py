@@ -31,8 +31,9 @@ class Elements(ExportTest):
             self.assertTrue(arrays, path)
             for index in (0, 1, 5, 9):
                 key, values = f"{name}[{index}]", [array[index] for array in arrays if index < len(array)]
-                self.assertEqual({group[key]: group["count"] for group in
-                                  self.records("stats", path, "-F", event, "--by", key)}, collections.Counter(values))
+                number = f"{key}+0"  # alone, an argument is grouped by the names of its constants
+                self.assertEqual({group[number]: group["count"] for group in
+                                  self.records("stats", path, "-F", event, "--by", number)}, collections.Counter(values))
                 self.assertEqual(self.count(path, f"{event}: {key} != 1"), len(values) - values.count(1))
 
     def test_an_element_can_be_summed_named_and_joined_on(self):

@@ -60,6 +60,8 @@ TEST(elements_come_once_their_array_is_named)
 		{ "sys_enter:args[4", "sys_enter:", "args[4]" },
 		{ "args[0] == args[1", "args[0] == ", "args[1]" },
 		{ "id[", "", "" },
+		{ "id == opena", "id == ", "\"openat\" \"openat2\"" },
+		{ "args[2] & O_CR", "args[2] & ", "O_CREAT" },
 	};
 
 	check_cases("tests/data/raw-syscalls.dat", cases, COUNT_OF(cases));
