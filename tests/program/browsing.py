@@ -14,8 +14,13 @@ def shown_time(record: Record) -> str:
     return f"{record['ts'] // 10**9}.{record['ts'] % 10**9:09}"
 
 
+def listed_time(record: Record) -> str:
+    """The list cuts its times to the microsecond."""
+    return shown_time(record)[:-3]
+
+
 def times_on(screen: str) -> list[str]:
-    return re.findall(r"^.\s*(\d+\.\d{9}) ", screen, re.MULTILINE)
+    return re.findall(r"^.\s*(\d+\.\d{6})(?:\d{3})? ", screen, re.MULTILINE)
 
 
 class BrowserTest(ProgramTest):
@@ -36,7 +41,8 @@ class BrowserTest(ProgramTest):
         terminal.see(f" {len(self.events(*flags)):,} of {TOTAL}")
 
     def see_cursor(self, terminal: Tmux, record: Record) -> None:
-        terminal.see_selected(f"{shown_time(record)} {record['cpu']} ")
+        rows = [f"{time(record)} {record['cpu']} " for time in (listed_time, shown_time)]
+        terminal.until(lambda: any(row in terminal.selected() for row in rows), f"the cursor on {rows[1]}")
 
     def quit(self, terminal: Tmux) -> None:
         """A sanitizer's complaint would change the status."""
