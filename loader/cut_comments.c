@@ -7,6 +7,7 @@ void source_read_cut_comments(struct source *source, struct slice lines, const c
 {
 	struct catalog *catalog = &source->recording->catalog;
 	SCOPED(text) record = { 0 };
+	SCOPED(text) notes = { 0 };
 
 	while (lines.len) {
 		struct slice line = slice_trim(slice_cut(&lines, '\n'));
@@ -17,6 +18,13 @@ void source_read_cut_comments(struct source *source, struct slice lines, const c
 			source->cut_filter = catalog_name(catalog, line);
 		else if (slice_eat(&line, CUT_RECORD_LABEL))
 			unescape_base64(&record, line);
+		else if (slice_eat(&line, CUT_NOTES_LABEL))
+			unescape_base64(&notes, line);
+	}
+	if (notes.len) {
+		source->carried_notes = arena_slice(&catalog->arena, text_slice(&notes));
+		property_list_add(&source->settings, 0, "Notes", "%s, which the browser shows",
+				  byte_size(notes.len).text);
 	}
 	if (!record.len && !source->cut_filter)
 		return;

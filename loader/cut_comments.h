@@ -1,6 +1,6 @@
 /*
  * A cut is an export of part of a recording. In ftrace text and CTF, comments carry its filter and its record (the
- * coverage, and the state at its start). This module reads them back.
+ * coverage, and the state at its start), and any notes. This module reads them back.
  */
 #pragma once
 
@@ -8,7 +8,8 @@
 
 #define CUT_LABEL "trnav cut"
 #define CUT_FILTER_LABEL CUT_LABEL ", with only the events of: "
-#define CUT_RECORD_LABEL CUT_LABEL ": " /* before a line of base64 */
+#define CUT_RECORD_LABEL CUT_LABEL ": "	     /* before a line of base64 */
+#define CUT_NOTES_LABEL CUT_LABEL " notes: " /* likewise */
 
-/* Takes the filter and the record from those @lines that begin with @prefix. Call it only while opening. */
+/* Takes the filter, the record and the notes from those @lines that begin with @prefix. Call it only while opening. */
 void source_read_cut_comments(struct source *source, struct slice lines, const char *prefix);

@@ -159,6 +159,7 @@ struct recording *recording_open(struct source_request *requests, size_t count, 
 		source->options = *options;
 		source->options.time_offset =
 			(int64_t)((uint64_t)options->time_offset + (uint64_t)requests[i].time_offset);
+		source->added_time = options->raw_times ? 0 : source->options.time_offset;
 	}
 	vec_each(source, recording->sources) {
 		if (!open_source(*source, err)) {

@@ -51,6 +51,9 @@ struct reader_ops {
 	/* Optional. Describes what the scan has found, for the Buffers pane. */
 	void (*describe_scan)(struct source *source, struct property_list *properties);
 
+	/* Optional. Returns the path of file number @index of those that hold events, or NULL if there are no more. */
+	const char *(*data_path)(const struct source *source, size_t index);
+
 	/* Appends a text that the reader gave to source_add_text() as @number. */
 	bool (*load_text)(struct source *source, uint32_t number, struct text *out, struct error *err);
 

@@ -149,6 +149,7 @@ struct source {
 	const char *name;   /* short, but unlike the others'; safe to display */
 	const char *folder; /* the path, if that is a directory; @file is then its main file */
 	struct open_options options;
+	int64_t added_time; /* the constant that the user, and the options of a trace.dat, add to its times */
 	struct file file;
 	struct text head;	 /* its first bytes, which a pipe cannot give again */
 	bool is_partly_unpacked; /* it was compressed as a whole, and damage has cost it its end */
@@ -170,6 +171,8 @@ struct source {
 	struct slice cut_record;  /* its coverage, and the state at its start, which are the model's to read */
 	int64_t cut_record_shift; /* to add to its times */
 	const char *cut_filter;	  /* safe to display; NULL if it has all the events of its time */
+
+	struct slice carried_notes; /* the notebook that came with an export, which is the model's to read */
 
 	/* If the source is an export of a damaged recording, this has a line for each fault. */
 	struct slice earlier_damage;

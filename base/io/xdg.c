@@ -1,6 +1,7 @@
 #include "base/io/xdg.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 bool xdg_path(const char *variable, const char *fallback, const char *name, struct text *path)
 {
@@ -11,4 +12,12 @@ bool xdg_path(const char *variable, const char *fallback, const char *name, stru
 	else if (home && home[0] == '/')
 		text_printf(path, "%s/%s/trnav/%s", home, fallback, name);
 	return path->len;
+}
+
+void xdg_make_folders(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(path, S_IRWXU);
+	}
 }

@@ -236,6 +236,13 @@ static bool load_text(struct source *source, uint32_t number, struct text *out, 
 	return true;
 }
 
+static const char *data_path(const struct source *source, size_t index)
+{
+	const struct ctf *ctf = source->reader_state;
+
+	return index < ctf->files.count ? ctf->files.at[index].path : NULL;
+}
+
 static void close_traces(struct source *source)
 {
 	struct ctf *ctf = source->reader_state;
@@ -261,6 +268,7 @@ const struct reader_ops ctf_reader = {
 	.open = open_traces,
 	.extend = ctf_extend,
 	.decode = ctf_decode,
+	.data_path = data_path,
 	.load_text = load_text,
 	.close = close_traces,
 };

@@ -40,6 +40,7 @@ enum dat_id {
 	DAT_ID_COUNT,
 	DAT_TRNAV_CUT = 0x7472, /* ours, and far from the numbers that trace-cmd gives out */
 	DAT_TRNAV_DAMAGE,	/* lines that tell what was wrong with the recording that it was exported from */
+	DAT_TRNAV_NOTES,	/* a notebook, as JSON */
 };
 
 /*

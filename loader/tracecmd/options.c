@@ -355,6 +355,14 @@ static void read_cut(struct option *option)
 		property_list_add(option->properties, 1, "", "only the events of: %.*s", SLICE_ARGS(filter));
 }
 
+static void read_notes(struct option *option)
+{
+	struct slice notes = vec_last(option->dat->options)->payload;
+
+	option->dat->source->carried_notes = notes;
+	describe(option, "%s of notes, which the browser shows", byte_size(notes.len).text);
+}
+
 static void read_earlier_damage(struct option *option)
 {
 	struct source *source = option->dat->source;
@@ -441,6 +449,8 @@ static void read_option(struct dat *dat, struct cursor *cursor, unsigned id)
 		read = read_cut;
 	else if (id == DAT_TRNAV_DAMAGE)
 		read = read_earlier_damage;
+	else if (id == DAT_TRNAV_NOTES)
+		read = read_notes;
 
 	if (!read) {
 		describe_skipped(dat, id, payload, "its meaning is not known");

@@ -125,6 +125,7 @@ static bool open_dat(struct source *source, struct error *err)
 		corrections_drop_guest(&dat->corrections);
 		dat->corrections = (struct corrections){ 0 };
 	}
+	source->added_time = (int64_t)dat->corrections.offset;
 	source->cut_record_shift = (int64_t)(dat->corrections.offset - dat->cut_time_offset);
 	return dat_add_buffers(dat, err);
 }

@@ -19,6 +19,8 @@ const char *dat_id_name(unsigned id)
 		return names[id];
 	if (id == DAT_TRNAV_CUT)
 		return "TRNAV_CUT";
+	if (id == DAT_TRNAV_NOTES)
+		return "TRNAV_NOTES";
 	return id == DAT_TRNAV_DAMAGE ? "TRNAV_DAMAGE" : NULL;
 }
 

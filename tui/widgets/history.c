@@ -49,15 +49,6 @@ void history_load(struct history *history)
 	}
 }
 
-/* Errors are ignored here, as opening the file reports them. */
-static void make_folders(char *path)
-{
-	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
-		mkdir(path, S_IRWXU);
-	}
-}
-
 static bool is_latest(const struct history *history, char kind, const char *text)
 {
 	for (size_t i = history->entries.count; i-- > 0;)
@@ -77,7 +68,7 @@ bool history_add(struct history *history, char kind, const char *text, struct er
 	if (!find_path(&path))
 		return true;
 	text_terminated(&path);
-	make_folders(path.at);
+	xdg_make_folders(path.at);
 	/* The line is appended in one write, so that browsers that run at once lose none of each other's lines. */
 	int fd = open(path.at, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, S_IRUSR | S_IWUSR);
 
