@@ -377,11 +377,16 @@ void cut_write_filter(const struct cut *cut, const char *prefix, struct text *ou
 	text_char(out, '\n');
 }
 
-void cut_write_record(const struct cut *cut, const char *prefix, struct text *out)
+void cut_write_base64(struct slice bytes, const char *prefix, const char *label, struct text *out)
 {
-	for (struct slice rest = text_slice(&cut->record); rest.len; rest = slice_from(rest, RECORD_BYTES_PER_LINE)) {
-		text_printf(out, "%s" CUT_RECORD_LABEL, prefix);
+	for (struct slice rest = bytes; rest.len; rest = slice_from(rest, RECORD_BYTES_PER_LINE)) {
+		text_printf(out, "%s%s", prefix, label);
 		escape_as_base64(out, (struct slice){ rest.at, MIN(rest.len, RECORD_BYTES_PER_LINE) });
 		text_char(out, '\n');
 	}
+}
+
+void cut_write_record(const struct cut *cut, const char *prefix, struct text *out)
+{
+	cut_write_base64(text_slice(&cut->record), prefix, CUT_RECORD_LABEL, out);
 }

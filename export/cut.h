@@ -39,3 +39,6 @@ bool cut_make(struct export *export, struct time_map times, double share, struct
 /* These write the filter as one line, and the record as lines of base64. @prefix begins a comment in the format. */
 void cut_write_filter(const struct cut *cut, const char *prefix, struct text *out);
 void cut_write_record(const struct cut *cut, const char *prefix, struct text *out);
+
+/* Writes @bytes as lines of base64, each after @prefix and @label. */
+void cut_write_base64(struct slice bytes, const char *prefix, const char *label, struct text *out);

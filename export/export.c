@@ -1,5 +1,6 @@
 /* The steps of an export that are the same for every format. */
 #include "base/text/escape.h"
+#include "export/notes.h"
 #include "export/writer.h"
 #include "report/overview.h"
 
@@ -47,7 +48,11 @@ static bool check_holds_events(struct export *export)
 
 bool export_run(struct export *export)
 {
-	if (!wait_indexed(export) || !export->options.format->write(export) || !progress_report(&export->stage, 1))
+	if (!wait_indexed(export))
+		return false;
+	if (export->recalls_notes && !writer_has(export->options.format, WRITER_TAKES_NO_NOTES))
+		export_recall_notes(export);
+	if (!export->options.format->write(export) || !progress_report(&export->stage, 1))
 		return false;
 	if (filter_stack_gave_up(export->filters))
 		return error_set(&export->fault, NO_OFFSET,
@@ -90,6 +95,9 @@ void export_describe_damage(const struct export *export, const char *prefix, str
 void export_free(struct export *export)
 {
 	staged_file_free(&export->output);
+	vec_each(note, export->notes)
+		free(note->text);
+	vec_free(export->notes);
 }
 
 bool export_write(struct export *export, struct slice text)

@@ -9,6 +9,12 @@
 #include "export/staged_file.h"
 #include "model/filter/filter_stack.h"
 
+struct offered_note {
+	struct position position;
+	char letter;
+	char *text;
+};
+
 /* The caller sets the members down to @print, and the rest starts as zeros. */
 struct export
 {
@@ -16,15 +22,19 @@ struct export
 	const struct filter_stack *filters; /* it also gives the trace */
 	struct position from, to;	    /* @to is left out */
 	const struct progress *progress;
+	bool recalls_notes; /* it finds the notes by itself; otherwise the caller offers them (export/notes.h) */
 	/* If this is set, a text format goes here and not to a file. It returns false to stop the export. */
 	bool (*print)(struct slice text);
 
 	struct error fault; /* not set if the export was only stopped */
 	uint64_t events;    /* how many were written */
 	struct omissions omissions;
+	size_t notes_carried;
+	struct error unread_notes; /* why some notes could not be recalled */
 
 	/* These are for the writers. */
 	struct trace *trace;
+	VEC(struct offered_note) notes;
 	struct staged_file output;
 	struct progress stage; /* the part of @progress that the present stage takes */
 	double stage_end;

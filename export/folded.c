@@ -96,6 +96,6 @@ static bool write_folded(struct export *export)
 
 const struct writer folded_writer = {
 	.name = "folded",
-	.traits = WRITER_IS_TEXT,
+	.traits = WRITER_IS_TEXT | WRITER_TAKES_NO_NOTES,
 	.write = write_folded,
 };

@@ -3,6 +3,7 @@
 
 #include "base/text/escape.h"
 #include "export/cut.h"
+#include "export/notes.h"
 #include "export/writer.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/tracing_data.h"
@@ -256,6 +257,7 @@ static bool write_text_buffer(struct export *export)
 		omit(&export->omissions, OMITTED_DAMAGED_TEXT);
 	escape_lines(&escaped, text_slice(&text));
 	export_describe_damage(export, damage_comment, &escaped);
+	export_write_note_comments(export, (struct time_map){ 0 }, "# ", &escaped);
 	return export_write(export, text_slice(&escaped));
 }
 
@@ -363,6 +365,7 @@ static bool write_ftrace(struct export *export)
 		return false;
 	/* The cut record comes last, so that a person who opens the file sees the events first. */
 	cut_write_record(&cut, "# ", &ending);
+	export_write_note_comments(export, times, "# ", &ending);
 	return write_header(export, &cut) && write_rows(export) && export_write(export, text_slice(&ending));
 }
 

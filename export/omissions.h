@@ -30,6 +30,7 @@
 	X(LOSS_COUNT, "mark", "of lost events written without a count, which is too large")         \
 	X(DAMAGE, "damaged place", "written as lost events")                                        \
 	X(DAMAGED_TEXT, "text", "or section cut short or left out: damaged")                        \
+	X(STRAY_NOTE, "note", "left out: on an event that was not found")                           \
 	X(UNKNOWN_SECTION, "section", "of an unknown kind left out")                                \
 	X(SECTION, "section", "of BTF or modules left out")
 

@@ -21,6 +21,8 @@ enum writer_trait {
 	WRITER_MERGES_BUFFERS = 1 << 4,
 	/* Each line has its task's name, so a cut need not carry the renames. */
 	WRITER_NAMES_TASK_ON_EACH_LINE = 1 << 5,
+	/* It holds no single events, so a note would have nothing to be on. */
+	WRITER_TAKES_NO_NOTES = 1 << 6,
 };
 
 /* How well a format holds a part of a given recording. */

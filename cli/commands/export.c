@@ -43,11 +43,24 @@ static void tell_omissions(const struct export *export)
 	omissions_describe(&export->omissions, &lines);
 	if (!export->events && !export_is_whole(export))
 		text_string(&lines, "the export holds no events\n");
+	if (export->unread_notes.is_set)
+		text_printf(&lines, "notes are left out: %s\n", export->unread_notes.text);
+	if (export->notes_carried)
+		text_printf(&lines, "the export carries %zu note%s\n", export->notes_carried,
+			    plural(export->notes_carried));
 	for (struct slice rest = text_slice(&lines); rest.len;) {
 		struct slice line = slice_cut(&rest, '\n');
 
 		complain("%s: %.*s", export->trace->recording->name, SLICE_ARGS(line));
 	}
+}
+
+static bool print_export(struct export *export)
+{
+	bool is_printed = export_open(export, NULL) && export_run(export);
+
+	export_free(export);
+	return is_printed;
 }
 
 static bool write_file(struct export *export, const char *path)
@@ -76,11 +89,12 @@ enum exit_status command_export(const struct arguments *arguments, struct trace 
 				 .from = POSITION_START,
 				 .to = POSITION_END,
 				 .progress = &progress,
+				 .recalls_notes = true,
 				 .print = is_printed ? output : NULL };
 
 	if (!select_from_arguments(arguments, &stack))
 		return EXIT_USAGE;
-	if (is_printed ? export_open(&export, NULL) && export_run(&export) : write_file(&export, arguments->output)) {
+	if (is_printed ? print_export(&export) : write_file(&export, arguments->output)) {
 		progress_hide();
 		tell_omissions(&export);
 		return report_damage(trace);

@@ -6,6 +6,7 @@
 #include "export/ctf/used_symbols.h"
 #include "export/cut.h"
 #include "export/encoded_events.h"
+#include "export/notes.h"
 #include "loader/ctf/reader.h"
 
 enum { LARGEST_PACKET = 256 << 10 };
@@ -176,7 +177,7 @@ static bool take_loss(void *context, uint32_t number, const struct encoded_event
 	return close_packet(writing, lane);
 }
 
-static bool finish(struct writing *writing)
+static bool finish(struct writing *writing, struct time_map times)
 {
 	struct written_trace *ctf = &writing->ctf;
 	struct export *export = ctf->export;
@@ -193,6 +194,7 @@ static bool finish(struct writing *writing)
 	ctf_metadata(ctf, &metadata);
 	cut_write_filter(&writing->cut, CTF_COMMENT_PREFIX, &metadata);
 	cut_write_record(&writing->cut, CTF_COMMENT_PREFIX, &metadata);
+	export_write_note_comments(export, times, CTF_COMMENT_PREFIX, &metadata);
 	used_symbols_write(writing->symbols, &metadata);
 	return staged_folder_append(&export->output, CTF_METADATA_FILE, text_slice(&metadata), &export->fault);
 }
@@ -242,7 +244,7 @@ static bool write_ctf(struct export *export)
 							  .encode = encode,
 							  .take_event = take_event,
 							  .take_loss = take_loss }) &&
-	       finish(&writing);
+	       finish(&writing, times);
 }
 
 /* LTTng's events have no common fields. */

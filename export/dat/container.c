@@ -1,5 +1,6 @@
 #include "export/dat/container.h"
 
+#include "export/notes.h"
 #include "loader/kernel/tracing_data.h"
 #include "report/overview.h"
 
@@ -249,13 +250,19 @@ static void put_latency_text(struct writing *writing, const struct buffer *buffe
 
 static void put_plain_options(struct writing *writing)
 {
+	/* The notes have the times of the pages, without what the options add to those. */
+	struct time_map times = { .shift = (int64_t)-writing->plan->input.time_offset };
 	SCOPED(text) damage = { 0 };
+	SCOPED(text) notes = { 0 };
 
 	vec_each(option, writing->plan->options)
 		put_option(writing, option->id, option->payload);
 	export_describe_damage(writing->output->export, "", &damage);
 	if (damage.len)
 		put_option(writing, DAT_TRNAV_DAMAGE, text_slice(&damage));
+	export_write_notes(writing->output->export, times, &notes);
+	if (notes.len)
+		put_option(writing, DAT_TRNAV_NOTES, text_slice(&notes));
 }
 
 static void put_cpu_count(struct writing *writing)

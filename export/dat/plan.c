@@ -42,6 +42,7 @@ static bool is_carried_over(const struct dat_option *option, const struct open_o
 	case DAT_CPUCOUNT:
 		return option->payload.len != sizeof(uint32_t);
 	case DAT_TRNAV_DAMAGE:
+	case DAT_TRNAV_NOTES:
 	case DAT_BUFFER:
 	case DAT_HEADER_INFO ... DAT_BTF:
 	case DAT_MODULES:

@@ -1,4 +1,5 @@
 """Running the built program as a script would. The variable TRNAV names the binary."""
+import atexit
 import json
 import os
 import pty
@@ -16,6 +17,11 @@ DATA = ROOT / "tests/data"
 
 # A folder with no config file, so that the one of whoever runs the tests has no say.
 os.environ["XDG_CONFIG_HOME"] = str(DATA)
+
+# Exports read the user's notes, and the browser writes them.
+STATE = tempfile.TemporaryDirectory()
+atexit.register(STATE.cleanup)
+os.environ["XDG_STATE_HOME"] = STATE.name
 
 Word = Union[str, Path]
 Record = dict[str, Any]

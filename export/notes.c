@@ -1,0 +1,63 @@
+#include "export/notes.h"
+
+#include "export/cut.h"
+#include "export/writer.h"
+#include "loader/cut_comments.h"
+#include "model/notes/recalled.h"
+
+void export_offer_note(struct export *export, const struct position *position, char letter, const char *text)
+{
+	vec_push(export->notes,
+		 (struct offered_note){ .position = *position, .letter = letter, .text = memory_string(text) });
+}
+
+void export_recall_notes(struct export *export)
+{
+	SCOPED(recalled) recalled = { 0 };
+	struct position position;
+
+	recalled_load(&recalled, export->trace);
+	export->unread_notes = recalled.fault;
+	vec_each(mark, recalled.marks) {
+		if (!mark->kept.note)
+			continue;
+		if (bookmark_find(export->trace, mark->source, &mark->kept.at, &position))
+			export_offer_note(export, &position, mark->kept.letter, mark->kept.note);
+		else
+			omit(&export->omissions, OMITTED_STRAY_NOTE);
+	}
+}
+
+static bool is_selected(const struct event_range *range, const struct position *position)
+{
+	return !selection_hides(range->selection, trace_block(range->trace, position)->stream) &&
+	       event_range_has(range, position);
+}
+
+void export_write_notes(struct export *export, struct time_map times, struct text *out)
+{
+	struct event_range range = export_range(export);
+	SCOPED(notebook) notebook = { 0 };
+
+	/* Of two marks with one letter, the first that was offered is to keep it, so that one is written last. */
+	for (size_t i = export->notes.count; i-- > 0;) {
+		const struct offered_note *note = &export->notes.at[i];
+
+		if (is_selected(&range, &note->position))
+			vec_push(notebook.marks.list,
+				 (struct kept_mark){ .at = bookmark_in_export(&range, times, &note->position),
+						     .letter = note->letter,
+						     .note = note->text });
+	}
+	export->notes_carried = notebook.marks.list.count;
+	if (export->notes_carried)
+		notebook_print(&notebook, out);
+}
+
+void export_write_note_comments(struct export *export, struct time_map times, const char *prefix, struct text *out)
+{
+	SCOPED(text) json = { 0 };
+
+	export_write_notes(export, times, &json);
+	cut_write_base64(text_slice(&json), prefix, CUT_NOTES_LABEL, out);
+}
