@@ -2,6 +2,7 @@
 #include "tui/browser.h"
 
 #include "tui/browser_parts.h"
+#include "tui/keeping.h"
 
 #define TURN (5 * MILLISECOND)
 #define PROGRESS_INTERVAL (100 * MILLISECOND)
@@ -14,6 +15,7 @@ enum { POLL_MILLISECONDS = 2 };
 /* These are the jobs that may take more than one turn of the loop. */
 enum loop_job {
 	JOB_INDEX,
+	JOB_KEEPER,
 	JOB_FILTER_COUNT,
 	JOB_SEARCH_COUNT,
 	JOB_SAVING,
@@ -69,7 +71,7 @@ static enum pace follow_saving(struct browser *browser)
 
 	if (!browser->saving)
 		return PACE_DONE;
-	if (!saving_poll(browser->saving))
+	if (!saving_poll(browser->saving, &browser->list.navigation.marks))
 		return PACE_WAITING;
 	/* The user must see a fault, or what was left out, before the program ends. */
 	if (!saving_conclude(browser->saving, &browser->document, &omitted) || omitted.len)
@@ -90,6 +92,22 @@ static enum pace follow_index(struct browser *browser)
 		document_take_in_index(document);
 	}
 	return document->knows_index ? PACE_DONE : PACE_WAITING;
+}
+
+static enum pace follow_keeper(struct browser_loop *loop, int64_t deadline)
+{
+	struct browser *browser = &loop->browser;
+	bool was_loaded = browser->keeper.is_loaded;
+
+	/* The first frame does not wait for the store, unless keys have come before it. */
+	if (!loop->last_frame && !loop->held.count)
+		return PACE_WORKING;
+	enum pace pace = keeper_work(&browser->keeper, deadline);
+
+	if (pace == PACE_DONE)
+		keeping_catch_up(browser);
+	loop->has_news |= browser->keeper.is_loaded != was_loaded;
+	return pace;
 }
 
 /* There is news to draw when a job begins or ends, but not each time that it makes progress. */
@@ -131,6 +149,7 @@ static void work(struct browser_loop *loop, int64_t deadline)
 
 	note_pace(loop, JOB_INDEX, follow_index(browser));
 	follow_scan(loop);
+	note_pace(loop, JOB_KEEPER, follow_keeper(loop, deadline));
 	prompt_preview(&browser->prompt);
 	note_pace(loop, JOB_FILTER_COUNT,
 		  counting_work(&filtering->counting, browser->document.trace, filter_stack_top(filtering->stack),
@@ -151,8 +170,9 @@ static bool is_on_the_way(const struct browser_loop *loop)
 {
 	const struct browser *browser = &loop->browser;
 	bool is_view_busy = screen_focus(&browser->screen)->ops->holds_keys && loop->paces[JOB_VIEWS] != PACE_DONE;
+	bool are_marks_near = loop->paces[JOB_KEEPER] == PACE_WORKING;
 
-	return !browser->prompt.ops && (is_view_busy || event_list_is_unsettled(&browser->list));
+	return !browser->prompt.ops && (is_view_busy || are_marks_near || event_list_is_unsettled(&browser->list));
 }
 
 static bool is_hold_over(const struct browser_loop *loop)
@@ -269,10 +289,11 @@ static bool take_turn(struct browser_loop *loop)
 	return true;
 }
 
-void browser_run(struct browser_loop *loop)
+bool browser_run(struct browser_loop *loop, struct error *unsaved)
 {
 	while (take_turn(loop) && terminal_wait(milliseconds_to_sleep(loop)))
 		continue;
+	return keeper_leave(&loop->browser.keeper, unsaved);
 }
 
 /* A letter that quits counts only if it is the first key held. After another key, it could be part of a typed text. */
@@ -299,6 +320,7 @@ static void browser_free(struct browser *browser)
 
 	saving_free(browser->saving);
 	screen_free(&browser->screen);
+	keeper_free(&browser->keeper);
 	event_list_free(&browser->list);
 	/*
 	 * The filters go first, as their counts would keep the pool from the steps that the state history needs to
@@ -338,6 +360,7 @@ static void take_trace(struct browser_loop *loop, struct filter_stack *stack)
 	document_start(&browser->document, stack->trace);
 	filtering_start(&browser->filtering, &browser->document, stack, listener);
 	event_list_start(&browser->list, &browser->filtering);
+	browser->keeper.navigation = &browser->list.navigation;
 	screen_start(&browser->screen, browser, &browser->list);
 	indexer_list_blocks(&stack->trace->indexer);
 	screen_lay_out(&browser->screen);

@@ -19,8 +19,8 @@ struct browser_loop *browser_start(struct filter_stack *stack, bool wants_ascii,
 bool browser_preview(struct browser_loop *loop, const char *progress);
 void browser_change(struct browser_loop *loop, struct filter_stack *stack);
 
-/* Returns when the user quits. */
-void browser_run(struct browser_loop *loop);
+/* Returns when the user quits, and false if their marks or their place could not be saved. */
+bool browser_run(struct browser_loop *loop, struct error *unsaved);
 
 /* Gives the terminal back. Accepts NULL. */
 void browser_end(struct browser_loop *loop);

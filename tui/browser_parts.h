@@ -5,18 +5,28 @@
  */
 #pragma once
 
+#include "tui/keeper.h"
 #include "tui/saving.h"
 #include "tui/screen.h"
+
+/* What the prompt's note is for: the mark with this @serial, or if that is 0, a new one at @position. */
+struct noted_row {
+	uint64_t serial;
+	struct position position;
+};
 
 struct browser {
 	struct document document;
 	struct prompt prompt;
 	struct filtering filtering;
 	struct event_list list;
+	struct keeper keeper;
 	struct saving *saving; /* NULL if nothing is being copied or written */
 	struct screen screen;
 
 	enum action wants_letter; /* the action that the next key completes, or ACT_NONE */
+	struct noted_row noted;
+	bool wants_resume; /* the key came before the index was ready */
 	bool is_quitting;
 };
 

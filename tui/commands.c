@@ -4,6 +4,7 @@
 
 #include "model/times.h"
 #include "tui/browser_parts.h"
+#include "tui/keeping.h"
 
 #define DIMENSION_WORDS "events tasks cpus buffers"
 #define TIME_WORDS "absolute relative delta"
@@ -95,14 +96,6 @@ static bool expand_path(const char *name, size_t at, struct text *path, struct e
 	return name[0] || error_set(fault, at, "expected the name of a file");
 }
 
-static bool write_to(struct browser *browser, enum extent extent, const char *name, bool is_forced, struct error *fault)
-{
-	SCOPED(text) path = { 0 };
-
-	return expand_path(name, 0, &path, fault) && saving_start(&browser->saving, &browser->list.navigation, extent,
-								  text_terminated(&path), is_forced, fault);
-}
-
 /* Returns the word at byte @at, and moves @at on to the next word. */
 static const char *take_word(const char *argument, size_t *at, struct text *word)
 {
@@ -179,12 +172,19 @@ static bool run_cut(struct browser *browser, const char *argument, bool is_force
 
 static bool run_write(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
-	return write_to(browser, EXTENT_MARKED, argument, is_forced, fault);
+	SCOPED(text) path = { 0 };
+
+	return expand_path(argument, 0, &path, fault) &&
+	       keeping_write(browser, text_terminated(&path), is_forced, fault);
 }
 
 static bool run_write_all(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
-	return write_to(browser, EXTENT_ALL, argument, is_forced, fault);
+	SCOPED(text) path = { 0 };
+
+	return expand_path(argument, 0, &path, fault) &&
+	       saving_start(&browser->saving, &browser->list.navigation, EXTENT_ALL, text_terminated(&path), is_forced,
+			    fault);
 }
 
 static bool run_pick(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
@@ -225,7 +225,7 @@ const struct browser_command browser_commands[] = {
 	  .run = run_state },
 	{ .name = "write",
 	  .arguments = "FILE",
-	  .help = "Save the row, or from the mark to here; write! replaces a file",
+	  .help = "Save the view, or the row or marked range; write! replaces",
 	  .run = run_write },
 	{ .name = "writeall",
 	  .arguments = "FILE",

@@ -2,12 +2,10 @@
 
 #include "base/text/number.h"
 #include "base/threads/background_task.h"
+#include "export/notes.h"
 #include "export/staged_file.h"
 #include "report/rows.h"
 #include "tui/term/terminal.h"
-
-/* Terminals silently drop a longer OSC 52 sequence. This many bytes take just under 100,000 as base64. */
-enum { MOST_BYTES_COPIED = 74994 };
 
 struct saving {
 	struct filter_stack filters; /* a copy, as the user may change theirs meanwhile */
@@ -158,6 +156,17 @@ bool saving_start(struct saving **slot, const struct navigation *navigation, enu
 	return true;
 }
 
+static void tell_exported(const struct export *export, struct document *document)
+{
+	SCOPED(text) notes = { 0 };
+
+	if (export->notes_carried)
+		text_printf(&notes, " and %s note%s", grouped(export->notes_carried).text,
+			    plural(export->notes_carried));
+	notify(document, ROLE_TEXT, "exported %s event%s%s to %s", grouped(export->events).text, plural(export->events),
+	       text_terminated(&notes), export->output.path);
+}
+
 bool saving_conclude(const struct saving *saving, struct document *document, struct text *omitted)
 {
 	const struct export *export = &saving->export;
@@ -168,8 +177,7 @@ bool saving_conclude(const struct saving *saving, struct document *document, str
 	} else if (is_export(saving)) {
 		omissions_describe(&export->omissions, omitted);
 		export_describe_damage(export, EARLIER_DAMAGE_LABEL, omitted);
-		notify(document, ROLE_TEXT, "exported %s event%s to %s", grouped(export->events).text,
-		       plural(export->events), export->output.path);
+		tell_exported(export, document);
 	} else if (saving->file.path) {
 		notify(document, ROLE_TEXT, "wrote %s line%s to %s%s", lines.text, plural(saving->lines),
 		       saving->file.path, saving->is_lone_row ? "; mark a range, or :writeall, for more" : "");
@@ -180,17 +188,30 @@ bool saving_conclude(const struct saving *saving, struct document *document, str
 	return !saving->fault.is_set;
 }
 
-bool saving_poll(struct saving *saving)
+static void offer_notes(struct export *export, const struct marks *marks)
+{
+	vec_each(mark, marks->all)
+		if (mark->note)
+			export_offer_note(export, &mark->position, mark->letter, mark->note);
+	vec_each(stray, marks->strays)
+		if (stray->kept.note)
+			omit(&export->omissions, OMITTED_STRAY_NOTE);
+}
+
+bool saving_poll(struct saving *saving, const struct marks *marks)
 {
 	const struct trace *trace = saving->filters.trace;
 	/* An ordered pass cannot be stopped while it waits for the index, so that waiting is done here. */
-	bool is_ready = is_export(saving) || trace_is_indexed(trace) ||
-			trace->indexer.horizon > saving->ordered_pass.range.to.time;
+	bool is_ready = trace_is_indexed(trace) || trace->indexer.horizon > saving->ordered_pass.range.to.time;
 
 	if (saving->task.stage == TASK_NOT_BEGUN && saving->task.is_stopping) {
 		note_stop(saving);
 		return true;
 	}
+	if (is_export(saving))
+		is_ready = marks->are_restored;
+	if (is_export(saving) && is_ready && saving->task.stage == TASK_NOT_BEGUN)
+		offer_notes(&saving->export, marks);
 	return is_ready && background_task_poll(&saving->task);
 }
 

@@ -6,6 +6,9 @@
 
 struct saving;
 
+/* Terminals silently drop a longer OSC 52 sequence. This many bytes take just under 100,000 as base64. */
+enum { MOST_BYTES_COPIED = 74994 };
+
 enum extent { EXTENT_ROW, EXTENT_MARKED /* the row, if there is no mark */, EXTENT_ALL };
 
 /* This and the next put the new saving in @slot, and fail if that has one. A NULL @path means the clipboard. */
@@ -17,8 +20,8 @@ bool saving_start_export(struct saving **slot, const struct navigation *navigati
 			 const struct export_options *options, struct position from, struct position to,
 			 const char *path, struct error *err);
 
-/* Begins the work when it can, and returns true once it has ended. */
-bool saving_poll(struct saving *saving);
+/* Begins the work when it can, and returns true once it has ended. An export waits for the notes of @marks. */
+bool saving_poll(struct saving *saving, const struct marks *marks);
 
 /* Tells the user how a saving has ended, and writes what an export has @omitted. Returns false if it failed. */
 bool saving_conclude(const struct saving *saving, struct document *document, struct text *omitted);

@@ -1,5 +1,6 @@
 /* The browser's side of views/host.h: the answers to what its views may ask. */
 #include "tui/browser_parts.h"
+#include "tui/keeping.h"
 #include "tui/views/host.h"
 #include "tui/views/timeline_view.h"
 #include "tui/views/why_view.h"
@@ -144,6 +145,21 @@ void host_toggle_lane(struct view *view, const struct source *source, int32_t ta
 	timeline_view_toggle_lane(screen_of(view)->tabs[TAB_TIMELINE], source, task, position);
 }
 
+void host_edit_note(struct view *view, const struct user_mark *mark)
+{
+	keeping_edit_note(view->browser, mark->serial);
+}
+
+void host_delete_mark(struct view *view, size_t number)
+{
+	struct marks *marks = &navigation_of(view)->marks;
+
+	if (number < marks->all.count)
+		marks_delete(marks, &marks->all.at[number]);
+	else
+		marks_delete_stray(marks, number - marks->all.count);
+}
+
 struct event_list *host_event_list(const struct view *view)
 {
 	return &view->browser->list;
@@ -152,15 +168,6 @@ struct event_list *host_event_list(const struct view *view)
 void host_show_details(struct view *view)
 {
 	host_show_aside(screen_of(view)->detail);
-}
-
-void host_copy(struct view *view, bool takes_range)
-{
-	struct error fault = { 0 };
-
-	if (!saving_start(&view->browser->saving, navigation_of(view), takes_range ? EXTENT_MARKED : EXTENT_ROW, NULL,
-			  false, &fault))
-		notify(view->document, ROLE_TROUBLE, "%s", fault.text);
 }
 
 void host_await_letter(struct view *view, enum action action)

@@ -67,8 +67,11 @@ static enum exit_status browse(const struct arguments *arguments, struct trace *
 		complain("%s", err.text);
 		return EXIT_CANNOT;
 	}
-	browser_run(loop);
+	bool is_all_saved = browser_run(loop, &err);
+
 	browser_end(loop);
+	if (!is_all_saved)
+		complain("%s", err.text);
 	return EXIT_DONE;
 }
 

@@ -1,7 +1,5 @@
 #include "tui/events/navigation.h"
 
-#include <ctype.h>
-
 #include "base/text/number.h"
 #include "model/order/rank.h"
 
@@ -34,6 +32,7 @@ void navigation_take_in_index(struct navigation *navigation)
 		renew_time(trace, &entry->position);
 	vec_each(mark, navigation->marks.all)
 		renew_time(trace, &mark->position);
+	marks_renew(&navigation->marks);
 	viewport_select(viewport, viewport->selection);
 	navigation->is_fill_stopped = false;
 }
@@ -90,7 +89,7 @@ void navigation_show_event(struct navigation *navigation, const struct position 
 	go_to(navigation, wanted);
 }
 
-void navigation_add_filter(struct navigation *navigation, struct choice choice)
+static void leave_trail_to_filter(struct navigation *navigation)
 {
 	struct trail_entry *entry = leave_trail(navigation, &POSITION_END);
 
@@ -99,7 +98,32 @@ void navigation_add_filter(struct navigation *navigation, struct choice choice)
 		entry->filter_changes = navigation->filtering->undo_stack.count;
 		entry->active_mark = navigation->marks.active;
 	}
+}
+
+void navigation_add_filter(struct navigation *navigation, struct choice choice)
+{
+	leave_trail_to_filter(navigation);
 	filtering_add(navigation->filtering, choice);
+}
+
+bool navigation_restore(struct navigation *navigation, const struct choices *filters, const struct position *position,
+			struct error *err)
+{
+	size_t trail_length = navigation->trail.count;
+	bool has_filters = filters->list.count || navigation->filtering->chosen.list.count;
+
+	leave_trail_to_filter(navigation);
+	if (has_filters && !filtering_choose(navigation->filtering, filters, err)) {
+		navigation->trail.count = trail_length;
+		return false;
+	}
+	if (position->stream == NOT_IN_RECORDING) {
+		navigation_jump_to_edge(navigation, position_at_time(position->time), FORWARD);
+		navigation->jump.is_a_step = true;
+	} else {
+		go_to(navigation, *position);
+	}
+	return true;
 }
 
 enum tab navigation_go_back(struct navigation *navigation)
@@ -112,7 +136,8 @@ enum tab navigation_go_back(struct navigation *navigation)
 
 	while (last.has_filtered && navigation->filtering->undo_stack.count > last.filter_changes)
 		filtering_undo(navigation->filtering);
-	if (last.has_filtered)
+	/* That mark may have been deleted since. */
+	if (last.has_filtered && (!last.active_mark || marks_find(&navigation->marks, last.active_mark)))
 		navigation->marks.active = last.active_mark;
 	go_to(navigation, last.position);
 	return last.tab;
@@ -142,15 +167,16 @@ void navigation_set_mark(struct navigation *navigation, char letter)
 {
 	const struct position *cursor = navigation_cursor(navigation);
 
-	if (!isascii(letter) || !isalnum(letter) || !cursor) {
+	if (!letter_names_mark(letter) || !cursor) {
 		notify(navigation->document, ROLE_TROUBLE,
 		       cursor ? "a mark is named by a letter or a digit" : "there is no row to mark");
 		return;
 	}
-	SCOPED(held_row) held = trace_row(navigation->document->trace, cursor);
+	char displaced = marks_set(&navigation->marks, navigation->document->trace, cursor, letter);
 
-	marks_set(&navigation->marks,
-		  (struct user_mark){ .letter = letter, .position = *cursor, .time = held.row.event->time });
+	if (displaced)
+		notify(navigation->document, ROLE_TEXT, "the note of mark %c stays where it was, as mark %c", letter,
+		       displaced);
 }
 
 void navigation_go_to_mark(struct navigation *navigation, char letter)
@@ -158,7 +184,8 @@ void navigation_go_to_mark(struct navigation *navigation, char letter)
 	const struct user_mark *mark = marks_find(&navigation->marks, letter);
 
 	if (!mark) {
-		notify(navigation->document, ROLE_TROUBLE, "there is no mark %c", letter);
+		notify(navigation->document, ROLE_TROUBLE, "there is no mark %c%s", letter,
+		       navigation->marks.are_restored ? "" : " until the index is ready");
 		return;
 	}
 	leave_trail(navigation, &mark->position);

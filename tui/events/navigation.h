@@ -77,6 +77,10 @@ void navigation_show_event(struct navigation *navigation, const struct position 
 /* Adds a filter on behalf of the tab in front, in a way that going back undoes. */
 void navigation_add_filter(struct navigation *navigation, struct choice choice);
 
+/* Replaces the filters and goes to @position, which may be that of an absent event. Going back undoes both. */
+bool navigation_restore(struct navigation *navigation, const struct choices *filters, const struct position *position,
+			struct error *err);
+
 /* Returns the tab that was in front at the earlier place, for the caller to show. */
 enum tab navigation_go_back(struct navigation *navigation);
 

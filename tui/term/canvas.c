@@ -58,6 +58,10 @@ static struct {
 	bool is_wanted;
 	int y, x;
 } cursor;
+static struct {
+	struct line *rows;
+	int count;
+} capture;
 
 void canvas_choose_colours(void)
 {
@@ -97,11 +101,32 @@ static attr_t attributes_of(uint8_t role, enum emphasis emphasis)
 	       (role & ROLE_FILLED_BIT ? A_REVERSE : A_NORMAL) | (emphasis == EMPHASIS_PARKED ? A_UNDERLINE : A_NORMAL);
 }
 
+void canvas_capture(struct line *rows, int count)
+{
+	capture.rows = rows;
+	capture.count = count;
+}
+
+/* A row is drawn from left to right, so a line that does not follow on from what is there replaces it. */
+static void capture_line(int y, int x, const struct line *line)
+{
+	if (y < 0 || y >= capture.count)
+		return;
+	if (capture.rows[y].width > x)
+		line_clear(&capture.rows[y]);
+	line_pad(&capture.rows[y], x);
+	line_append(&capture.rows[y], line);
+}
+
 void canvas_line(const struct rect *area, int row, struct line *line, enum emphasis emphasis)
 {
 	if (row < 0 || row >= area->height)
 		return;
 	line_cut(line, area->width);
+	if (capture.rows) {
+		capture_line(area->y + row, area->x, line);
+		return;
+	}
 	if (emphasis != EMPHASIS_NONE)
 		line_pad(line, area->width);
 	move(area->y + row, area->x);

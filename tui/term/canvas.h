@@ -22,6 +22,10 @@ void canvas_begin(void);
 /* Draws @line on row @row of @area, if the area has such a row. It cuts @line to fit. */
 void canvas_line(const struct rect *area, int row, struct line *line, enum emphasis emphasis);
 
+/* Until it is called with NULL, what is drawn goes to these @count empty lines, one for each row, and not to the
+ * screen. */
+void canvas_capture(struct line *rows, int count);
+
 /* Shows the terminal's cursor at that place, for this frame only. */
 void canvas_cursor(int y, int x);
 void canvas_finish(void);

@@ -62,12 +62,15 @@ void host_toggle_lane(struct view *view, const struct source *source, int32_t ta
 void host_show_path(struct view *view, const struct source *source, const struct path *path,
 		    const struct path_trail *trail);
 
+/* Opens the prompt for the mark's note. */
+void host_edit_note(struct view *view, const struct user_mark *mark);
+
+/* The @number counts the marks, and then the strays. */
+void host_delete_mark(struct view *view, size_t number);
+
 /* The rest is for the event list's own view. */
 struct event_list *host_event_list(const struct view *view);
 void host_show_details(struct view *view);
-
-/* Copies the cursor's row to the clipboard; or, if it @takes_range, all the rows from the mark to there. */
-void host_copy(struct view *view, bool takes_range);
 
 /* The next key is to be the letter that completes @action. */
 void host_await_letter(struct view *view, enum action action);
