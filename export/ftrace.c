@@ -252,12 +252,15 @@ static bool write_text_buffer(struct export *export)
 	struct recording *recording = export->trace->recording;
 	SCOPED(text) text = { 0 };
 	SCOPED(text) escaped = { 0 };
+	/* The text is written as it is, so its times lack the user's offset. */
+	const struct open_options *opened = &recording->sources.at[0]->options;
+	struct time_map times = { .shift = opened->raw_times ? 0 : time_difference(0, opened->time_offset) };
 
 	if (!recording_load_text(recording, recording->buffers.at[0]->text, &text, &(struct error){ 0 }))
 		omit(&export->omissions, OMITTED_DAMAGED_TEXT);
 	escape_lines(&escaped, text_slice(&text));
 	export_describe_damage(export, damage_comment, &escaped);
-	export_write_note_comments(export, (struct time_map){ 0 }, "# ", &escaped);
+	export_write_note_comments(export, times, "# ", &escaped);
 	return export_write(export, text_slice(&escaped));
 }
 

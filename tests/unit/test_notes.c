@@ -267,6 +267,7 @@ TEST(an_export_has_its_notes_on_the_same_events)
 			check_notes_in_export(inputs[i], formats[j], "PID != 0");
 		}
 	}
+	check_notes_in_export(SAMPLES "latency-v7-zstd.dat", "ftrace", NULL);
 }
 
 int main(void)
