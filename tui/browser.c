@@ -32,6 +32,8 @@ enum loop_job {
 
 struct browser_loop {
 	struct browser browser;
+	uint64_t drawn_views; /* the signature of the last frame, without its title and status */
+	unsigned keys_since_frame;
 	VEC(struct input) held;
 	size_t held_taken;
 	int64_t last_key, last_frame;
@@ -163,6 +165,10 @@ static void work(struct browser_loop *loop, int64_t deadline)
 	/* The views are costly to renew, so they wait for a frame unless one is waiting for something itself. */
 	if (loop->has_news || loop->paces[JOB_VIEWS] != PACE_DONE)
 		note_pace(loop, JOB_VIEWS, refresh_views(browser));
+	if (screen_aside_wants_more(&browser->screen)) {
+		screen_lay_out(&browser->screen);
+		work_on_list(loop, deadline);
+	}
 }
 
 /* Returns true if a key would act on another row now than it will in a moment. */
@@ -249,6 +255,7 @@ static void take_keys(struct browser_loop *loop)
 	       (!browser->is_quitting || browser->saving)) {
 		input_take(browser, &loop->held.at[loop->held_taken++]);
 		loop->last_key = clock_now();
+		loop->keys_since_frame++;
 		loop->has_news = true;
 		if (loop->held_taken < loop->held.count && !browser->prompt.ops)
 			work(loop, loop->last_key + TURN);
@@ -268,6 +275,26 @@ static int milliseconds_to_sleep(const struct browser_loop *loop)
 	return loop->has_news ? PROGRESS_INTERVAL / MILLISECOND : -1;
 }
 
+/* No key does nothing in silence: one that leaves the views as they were is answered in the status row. */
+static void draw_frame(struct browser_loop *loop)
+{
+	struct browser *browser = &loop->browser;
+
+	canvas_begin();
+	bool has_room = screen_draw(&browser->screen);
+
+	if (loop->keys_since_frame == 1 && canvas_signature() == loop->drawn_views && !is_on_the_way(loop))
+		input_tell_of_idle_key(browser);
+	loop->drawn_views = canvas_signature();
+	if (has_room)
+		status_draw(browser);
+	canvas_finish();
+	terminal_end_frame();
+	loop->last_frame = clock_now();
+	loop->keys_since_frame = 0;
+	loop->has_news = false;
+}
+
 /* Returns false when the browser is to end. */
 static bool take_turn(struct browser_loop *loop)
 {
@@ -277,15 +304,8 @@ static bool take_turn(struct browser_loop *loop)
 	work(loop, clock_now() + TURN);
 	if (browser->is_quitting && !browser->saving)
 		return false;
-	if (loop->has_news && !terminal_is_behind()) {
-		canvas_begin();
-		if (screen_draw(&browser->screen))
-			status_draw(browser);
-		canvas_finish();
-		terminal_end_frame();
-		loop->last_frame = clock_now();
-		loop->has_news = false;
-	}
+	if (loop->has_news && !terminal_is_behind())
+		draw_frame(loop);
 	return true;
 }
 

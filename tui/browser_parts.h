@@ -26,14 +26,18 @@ struct browser {
 
 	enum action wants_letter; /* the action that the next key completes, or ACT_NONE */
 	struct noted_row noted;
-	bool wants_resume; /* the key came before the index was ready */
+	bool wants_resume;	   /* the key came before the index was ready */
+	enum action latest_action; /* of the last key, or ACT_NONE if that was typed text */
 	bool is_quitting;
 };
 
 /* input.c: Performs whatever a key or a mouse event means for the view that has the focus, or for the prompt. */
 void input_take(struct browser *browser, const struct input *input);
 
-/* status.c: Draws the title row, and under the views either the status and the hints, or the prompt. */
+/* input.c: Says that the latest key, which has changed nothing, had nothing to do. */
+void input_tell_of_idle_key(struct browser *browser);
+
+/* status.c: Draws the title, and under the views either the status and the hints, or the prompt. */
 void status_draw(struct browser *browser);
 
 /* hints.c: Both add the most useful keys to @line, as many as fit: those of the focused view, or of the prompt. */

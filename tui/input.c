@@ -167,6 +167,7 @@ static void perform(struct browser *browser, enum action action)
 	struct view *view = screen_focus(&browser->screen);
 	const struct view_ops *ops = view->ops;
 
+	browser->latest_action = action;
 	if (!(ops->perform && ops->perform(view, action)) && (ops->has_no_rows || !list_perform(view, action)) &&
 	    !keeping_perform(browser, action))
 		perform_anywhere(browser, action);
@@ -251,7 +252,7 @@ void input_take(struct browser *browser, const struct input *input)
 		return;
 	}
 	line_clear(&browser->document.notice);
-	browser->wants_letter = ACT_NONE;
+	browser->wants_letter = browser->latest_action = ACT_NONE;
 	if (input->kind != INPUT_KEY)
 		take_mouse(browser, input);
 	else if (browser->prompt.ops)
@@ -261,4 +262,17 @@ void input_take(struct browser *browser, const struct input *input)
 	else if (input->byte)
 		(unfinished == ACT_SET_MARK ? navigation_set_mark : navigation_go_to_mark)(&browser->list.navigation,
 											   input->byte);
+}
+
+void input_tell_of_idle_key(struct browser *browser)
+{
+	enum action action = browser->latest_action;
+
+	if (action == ACT_NONE || action == ACT_REDRAW || browser->document.notice.width || browser->prompt.ops ||
+	    browser->saving)
+		return;
+	if (action >= ACT_DOWN && action <= ACT_RIGHT)
+		notify(&browser->document, ROLE_QUIET, "there is no more that way");
+	else
+		notify(&browser->document, ROLE_QUIET, "%s has nothing to do just now", key_of(action).text);
 }

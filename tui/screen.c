@@ -151,7 +151,7 @@ static void lay_out_list(struct screen *screen, struct rect area)
 		detail = area;
 		area = rect_take_rows(&detail, area.height - height_of_aside(screen, area.height));
 	}
-	screen->sized_aside = screen->aside;
+	screen->sized_aside = detail.x ? NULL : screen->aside;
 	screen->tabs[TAB_EVENTS]->area = area;
 	screen->list->navigation.viewport.height = view_page(screen->tabs[TAB_EVENTS]);
 	if (screen->stack.count)
@@ -165,6 +165,12 @@ static void lay_out_list(struct screen *screen, struct rect area)
 		place_panes_beside(screen, panes);
 	else if (panes.height)
 		place_panes_in_band(screen, panes);
+}
+
+bool screen_aside_wants_more(const struct screen *screen)
+{
+	return screen->aside && !screen->aside->area.x && !screen->stack.count &&
+	       screen->aside->ops->row_count(screen->aside) >= screen->aside_rows;
 }
 
 bool screen_shows_panes(const struct screen *screen)

@@ -25,6 +25,9 @@ void screen_free(struct screen *screen);
 
 void screen_lay_out(struct screen *screen);
 
+/* Has the view under the list got more rows since it was laid out? */
+bool screen_aside_wants_more(const struct screen *screen);
+
 /* Are the header, options and buffers panes beside the list, or above it? */
 bool screen_shows_panes(const struct screen *screen);
 

@@ -1,7 +1,7 @@
 """The Latency view, explanations, and durations in the list. They take their expected rows from the subcommands."""
 import re
 
-from browsing import BrowserTest, shown_time
+from browsing import BrowserTest, listed_time, shown_time
 from ctf_traces import unpack_samples
 from program import Record
 from terminal import Tmux
@@ -62,7 +62,7 @@ class Latency(BrowserTest):
         terminal.press("U", "BTab")
         terminal.see("SO FAR", "log scale")
         terminal.press("G", "Enter")
-        terminal.see_selected(shown_time({"ts": self.longest("wakeup")["begin"]}), "sched_wakeup")
+        terminal.see_selected(listed_time({"ts": self.longest("wakeup")["begin"]}), "sched_wakeup")
         self.quit(terminal)
 
     def test_two_filters_are_joined_at_a_prompt(self) -> None:
@@ -129,7 +129,7 @@ class Latency(BrowserTest):
     def test_closing_events_show_what_spans_lists(self) -> None:
         for file, kind, closers in ((WORK, "block", "block_rq_complete"), (WORK, "syscall", "sys_exit_read"),
                                     ("markers.dat", "marker", "print"), ("lost-midstream.dat", "wakeup", "sched_switch")):
-            lengths = {shown_time({"ts": span["end"]}): span["duration"] for span in self.records("spans", kind, file)}
+            lengths = {listed_time({"ts": span["end"]}): span["duration"] for span in self.records("spans", kind, file)}
             terminal = self.open(file, "-F", closers, width=115, height=120)
             terminal.see(min(lengths), " of ")
             # The list takes a gap to begin a little earlier, at the last event that tells of the state.

@@ -2,15 +2,15 @@
 
 import re
 
-from browsing import SAMPLE, TOTAL, BrowserTest, shown_time, times_on
+from browsing import SAMPLE, TOTAL, BrowserTest, listed_time, shown_time, times_on
 from program import DATA
 
 
 class Moving(BrowserTest):
     def test_keys_and_commands_go_where_report_says(self):
         events, terminal = self.events(), self.open()
-        terminal.see(shown_time(events[18]))
-        self.assertEqual(times_on(terminal.text()), [shown_time(event) for event in events[:19]])
+        terminal.see(listed_time(events[18]))
+        self.assertEqual(times_on(terminal.text()), [listed_time(event) for event in events[:19]])
         for typed, index in [
             ("jjjk", 2),
             (" ", 21),

@@ -4,7 +4,7 @@ import shlex
 import shutil
 from typing import BinaryIO
 
-from browsing import BrowserTest, shown_time
+from browsing import BrowserTest, listed_time
 from program import DATA, TRNAV
 from terminal import Tmux
 
@@ -100,7 +100,7 @@ class LivePipe(BrowserTest):
             terminal, writer = self.start(threads)
             terminal.see(f"reading: {len(so_far):,} so far", f"{so_far[0]['comm']}-{so_far[0]['pid']}")
             terminal.press("G")
-            terminal.see_selected(shown_time(so_far[-1]))
+            terminal.see_selected(listed_time(so_far[-1]))
             writer.write(self.CONTENT[self.FIRST_PART:])
             writer.close()
             terminal.see(" 1,633 events")

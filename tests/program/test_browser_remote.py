@@ -10,7 +10,7 @@ import sys
 import termios
 import time
 
-from browsing import SAMPLE, TOTAL, BrowserTest, shown_time
+from browsing import SAMPLE, TOTAL, BrowserTest, listed_time
 from program import DATA, ROOT, TRNAV
 from terminal import PATIENCE, Tmux
 
@@ -74,13 +74,13 @@ class Remote(BrowserTest):
             terminal.send(b"jy")
             self.assertEqual(COPIED.sub(b"", terminal.read_through(b"\a")), b"")
         terminal.send(b"\x0c" + RECEIPT)
-        terminal.answer_until(shown_time(self.events()[40]).encode())
+        terminal.answer_until(listed_time(self.events()[40]).encode())
 
     def test_a_terminal_that_never_answers_gets_every_frame(self):
         terminal = self.far(SAMPLE)
         terminal.read_through(FIRST_TIME)
         terminal.send(b"G\x0c")
-        terminal.read_through(shown_time(self.events()[-1]).encode())
+        terminal.read_through(listed_time(self.events()[-1]).encode())
         terminal.send(b"Q")
         self.assertEqual(terminal.program.wait(PATIENCE), 0)
 

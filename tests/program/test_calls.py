@@ -4,7 +4,7 @@ import collections
 import re
 from collections.abc import Callable
 
-from browsing import BrowserTest, shown_time
+from browsing import BrowserTest, listed_time, shown_time
 from program import ProgramTest, Record, run
 
 GRAPH = "s390x-function-graph.dat"
@@ -130,9 +130,9 @@ class Browser(BrowserTest):
             terminal.type(key)
             self.see_cursor(terminal, event)
         terminal.see_selected(f" {call.duration / 1e6:.3f} ms {call.name}() {{ ... }}")
-        self.assertNotIn(shown_time(call.callees[0].entry), terminal.text())
+        self.assertNotIn(listed_time(call.callees[0].entry), terminal.text())
         terminal.type("z")
-        terminal.see(shown_time(call.callees[0].entry))
+        terminal.see(listed_time(call.callees[0].entry))
         terminal.type("%")
         terminal.see_selected(f"}} /* {call.name} */")
         self.quit(terminal)
@@ -148,11 +148,11 @@ class Browser(BrowserTest):
 
     def test_a_leaf_takes_one_line(self) -> None:
         leaf, terminal = self.calls[0], self.open(GRAPH, width=110)
-        self.assertNotIn(shown_time(leaf.exit), terminal.see(shown_time(leaf.entry), f"{leaf.name}();"))
+        self.assertNotIn(listed_time(leaf.exit), terminal.see(listed_time(leaf.entry), f"{leaf.name}();"))
         terminal.enter(f":goto {shown_time(leaf.exit)}")
-        terminal.see_selected(shown_time(leaf.exit), f"}} /* {leaf.name} */")
+        terminal.see_selected(listed_time(leaf.exit), f"}} /* {leaf.name} */")
         terminal.type("R")
-        terminal.see_selected(shown_time(leaf.exit), "funcgraph_exit")
+        terminal.see_selected(listed_time(leaf.exit), "funcgraph_exit")
 
     def test_the_tree_and_the_flame_graph(self) -> None:
         branches = self.records("calls", GRAPH)

@@ -127,8 +127,7 @@ static void draw_row(struct view *view, size_t index, const struct row *row, int
 {
 	struct event_list *list = host_event_list(view);
 	const struct viewport *viewport = &list->navigation.viewport;
-	const struct user_mark *mark =
-		marks_find(&list->navigation.marks, marks_letter_at(&list->navigation.marks, &row->position));
+	const struct user_mark *mark = marks_at(&list->navigation.marks, &row->position);
 	enum match match = match_of_filters(list, &row->position);
 	struct row_look look = { .previous_time = previous_time,
 				 .is_faint = match == MATCH_NO,

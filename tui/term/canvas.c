@@ -3,6 +3,7 @@
 #include <curses.h>
 #include <stdlib.h>
 
+#include "base/containers/string_table.h"
 #include "base/text/escape.h"
 
 enum { NO_COLOUR = -1, MATCH = ROLE_COUNT };
@@ -63,6 +64,8 @@ static struct {
 	int count;
 } capture;
 
+static uint64_t signature;
+
 void canvas_choose_colours(void)
 {
 	const char *no_colour = getenv("NO_COLOR");
@@ -90,6 +93,12 @@ void canvas_begin(void)
 {
 	erase();
 	cursor.is_wanted = false;
+	signature = 0;
+}
+
+uint64_t canvas_signature(void)
+{
+	return signature;
 }
 
 /* A selected row has no colours, so it can be read on any background and takes the fewest bytes. */
@@ -129,6 +138,9 @@ void canvas_line(const struct rect *area, int row, struct line *line, enum empha
 	}
 	if (emphasis != EMPHASIS_NONE)
 		line_pad(line, area->width);
+	signature = hash_mixed(hash_mixed(signature, slice_hash(text_slice(&line->text))),
+			       slice_hash(text_slice(&line->roles)));
+	signature = hash_mixed(signature, (uint64_t)(area->y + row) << 8 | emphasis);
 	move(area->y + row, area->x);
 	for (size_t at = 0; at < line->text.len;) {
 		uint32_t code;

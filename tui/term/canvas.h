@@ -19,6 +19,9 @@ void canvas_choose_colours(void);
 struct rect canvas_area(void);
 void canvas_begin(void);
 
+/* Returns a hash of all that has been drawn in this frame. */
+uint64_t canvas_signature(void);
+
 /* Draws @line on row @row of @area, if the area has such a row. It cuts @line to fit. */
 void canvas_line(const struct rect *area, int row, struct line *line, enum emphasis emphasis);
 
