@@ -47,10 +47,11 @@ struct table_column {
 	const char *name;  /* in records */
 	const char *title; /* for people, who see it in capitals; NULL for the name */
 	enum cell_type type;
-	unsigned id;	   /* for the table's maker to know it by */
-	int drop_rank;	   /* where room is short, columns go from rank 1 upward; those of rank 0 stay */
-	int content_width; /* of the widest cell that was measured */
-	int width;	   /* with the space before it; 0 if it is dropped; the layout sets it */
+	unsigned id;	    /* for the table's maker to know it by */
+	int drop_rank;	    /* where room is short, columns go from rank 1 upward; those of rank 0 stay */
+	int content_width;  /* of the widest cell that was measured */
+	int withheld_width; /* what a limit on all contents has kept from it */
+	int width;	    /* with the space before it; 0 if it is dropped; the layout sets it */
 };
 
 struct table_sorting {

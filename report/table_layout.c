@@ -29,8 +29,10 @@ void table_space_out(struct table *table, struct table_spacing spacing)
 {
 	vec_each(column, table->columns) {
 		int space = column == table->columns.at ? spacing.margin : spacing.gutter;
+		int content = MIN(column->content_width, spacing.widest_content ?: column->content_width);
 
-		column->width = space + MIN(column->content_width, spacing.widest_content ?: column->content_width);
+		column->width = space + content;
+		column->withheld_width = column->content_width - content;
 	}
 }
 
@@ -72,12 +74,29 @@ static int drop_columns(struct table *table, int excess)
 	return excess;
 }
 
+/* The limit on contents only saves room, so it is lifted if all of them fit whole. Returns the new @excess. */
+static int restore_withheld(struct table *table, int excess)
+{
+	int withheld = 0;
+
+	vec_each(column, table->columns)
+		withheld += column->withheld_width;
+	if (excess + withheld > 0)
+		return excess;
+	vec_each(column, table->columns) {
+		column->width += column->withheld_width;
+		column->withheld_width = 0;
+	}
+	return excess + withheld;
+}
+
 void table_squeeze(struct table *table, struct table_squeezing squeezing, int room)
 {
 	int excess = -room;
 
 	vec_each(column, table->columns)
 		excess += column->width;
+	excess = restore_withheld(table, excess);
 	excess = cut_texts(table, squeezing.cuts_last_first, squeezing.comfortable, excess);
 	excess = drop_columns(table, excess);
 	cut_texts(table, squeezing.cuts_last_first, squeezing.narrowest, excess);

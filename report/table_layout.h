@@ -23,6 +23,6 @@ struct table_squeezing {
 /*
  * Makes a table that has been spaced out fit in @room, if it can. Texts are cut down to a comfortable width, then
  * columns are dropped by their rank, and then texts are cut again. Numbers are never cut, and the column that is sorted
- * by is never dropped.
+ * by is never dropped. If there is room for every text in full, they get it.
  */
 void table_squeeze(struct table *table, struct table_squeezing squeezing, int room);

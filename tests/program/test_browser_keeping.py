@@ -102,6 +102,15 @@ class Copying(KeepingTest):
         terminal.see("sent 1 line")
         self.assertEqual(terminal.tmux("show-buffer").strip(), lines[5].strip())
 
+    def test_a_name_that_no_screen_shows_whole_is_copied_whole(self):
+        name = "a_section_with_" + "a_very_long_name_" * 4
+        marker = "  task-1 [000] ...1. 1.00000{}: tracing_mark_write: {}\n"
+        text = marker.format(1, f"B|1|{name}") + marker.format(5, "E|1")
+        terminal = self.visit(self.recording(text.encode(), "marked.txt"))
+        terminal.type("8")
+        self.assertNotIn(name, terminal.see("a_section_"))
+        self.assertIn(name, self.written(terminal)[-1])
+
     def test_the_first_line_has_the_marked_range(self):
         terminal = self.visit()
         self.go(terminal, 100)
@@ -216,6 +225,16 @@ class Marks(KeepingTest):
         self.assertEqual(self.marks(self.visit(moved)), listed)
         (moved / "ch_3").unlink()
         self.assertEqual(self.marks(self.visit(moved)), [])
+
+    def test_they_stay_on_their_rows_in_a_perf_folder_and_its_side_band(self):
+        terminal = self.visit("perf-threads.data")
+        self.note(terminal, 40, "a sample")
+        terminal.type("S")
+        self.note(terminal, 3, "in the side band")
+        listed = self.marks(terminal)
+        self.assertEqual(len(listed), 2)
+        for threads in ("1", "4"):
+            self.assertEqual(self.marks(self.visit("perf-threads.data", "--threads", threads)), listed)
 
     def test_a_note_outlasts_its_letter(self):
         terminal = self.visit()
