@@ -81,7 +81,7 @@ SHOTS = [
     Shot("why", "causes/inversion.dat", [("D", "To see more"), ("\r", "Causes, from")]),
     Shot("path", "causes/inversion.dat", [("D", "inversion:"), ("\r", "Causes, from"), ("P", "On the path")], (80, 14)),
     Shot("statistics", "armv7l-events.dat", [("9Bcall_site\rObytes_alloc\r", "bytes_alloc of")], (120, 28)),
-    Shot("graph", "s390x-function-graph.dat", [("8", "DURATION"), ("\r", "DETAILS")]),
+    Shot("graph", "s390x-function-graph.dat", [("8", "DURATION"), ("\r", "CPU TASK")]),
     Shot("calls", "s390x-function-graph.dat", [("0", "TOTAL"), ("L", "- ")]),
     Shot("flame", "s390x-function-graph.dat", [("0\tjjj", "self")], (120, 28)),
 ]

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from program import DATA, TRNAV
 
-PATIENCE = 30
+PATIENCE = int(os.environ.get("TEST_PATIENCE", 30))  # seconds
 STILL_LOOKS = 10
 
 

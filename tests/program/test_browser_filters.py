@@ -186,12 +186,12 @@ class Search(BrowserTest):
     def test_the_text_under_the_cursor_scrolls_sideways_to_its_match(self):
         terminal = self.open()
         terminal.enter("/next_pid=602")
-        terminal.see_selected("sched_switch …", "next_pid=602")
+        terminal.see_selected("sched_switch", "…", "next_pid=602")
         terminal.resize(45, 24)
         terminal.see_selected(" 1 …", "next_pid=602")
         terminal.resize(80, 24)
         terminal.press("Escape")
-        terminal.see_selected("sched_switch prev_comm=")
+        terminal.see_selected("sched_switch S → cyclictest-602")
 
     def test_the_cpu_and_the_buffer_are_searched_but_may_be_left_out(self):
         file = "instances-v6.dat"

@@ -107,7 +107,7 @@ class Latency(BrowserTest):
     def test_the_end_of_a_wait_for_a_lock_shows_its_whole_length(self) -> None:
         path = "faults/nested-locks.txt"
         expected = [f"{span['duration'] / 1000:.3f}" for span in self.records("spans", "lock", path)]
-        terminal = self.open(path, width=115, height=40)
+        terminal = self.open(path, width=200, height=40)
         terminal.until(lambda: re.findall(r"waited ([\d.]+) ", terminal.text()) == expected, "the waits")
         self.quit(terminal)
 
@@ -130,11 +130,11 @@ class Latency(BrowserTest):
         for file, kind, closers in ((WORK, "block", "block_rq_complete"), (WORK, "syscall", "sys_exit_read"),
                                     ("markers.dat", "marker", "print"), ("lost-midstream.dat", "wakeup", "sched_switch")):
             lengths = {listed_time({"ts": span["end"]}): span["duration"] for span in self.records("spans", kind, file)}
-            terminal = self.open(file, "-F", closers, width=115, height=120)
+            terminal = self.open(file, "-F", closers, width=200, height=120)
             terminal.see(min(lengths), " of ")
             # The list takes a gap to begin a little earlier, at the last event that tells of the state.
-            least = len(lengths.keys() & set(re.findall(r"\d+\.\d{9}", terminal.text()))) - file.startswith("lost")
+            least = len(lengths.keys() & set(re.findall(r"\d+\.\d{6}", terminal.text()))) - file.startswith("lost")
             self.assertGreater(least, 5)
             terminal.until(lambda: len(re.findall(r"(?:took|waited) \d", terminal.text())) >= least, f"{kind} durations")
-            for time, number, unit in re.findall(r"(\d+\.\d{9}) .* (?:took|waited) ([\d.]+) (\w+)$", terminal.text(), re.M):
+            for time, number, unit in re.findall(r"(\d+\.\d{6}) .* (?:took|waited) ([\d.]+) (\w+)│", terminal.text(), re.M):
                 self.assertAlmostEqual(float(number), lengths[time] / {"us": 1e3, "ms": 1e6}[unit], delta=0.001)

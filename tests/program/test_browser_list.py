@@ -49,8 +49,10 @@ class Moving(BrowserTest):
 
     def test_sideways_scrolling_keeps_the_time(self):
         terminal = self.open()
+        terminal.type("r")
+        terminal.see("KERNEL'S TEXT")
         terminal.type("llll")
-        terminal.see("next_comm=migration/3", "187.263563832")
+        terminal.see("next_comm=migration/3", "187.263563 ")
         terminal.type("hhhh")
         terminal.see("trace-cmd-597", "prev_comm=")
 
@@ -67,7 +69,9 @@ class Moving(BrowserTest):
     def test_relative_and_delta_times(self):
         events, terminal = self.events(), self.open()
         terminal.type(" d")
-        terminal.see("FROM START", f"+0.{events[19]['ts'] - events[0]['ts']:09}")
+        terminal.see("FROM START", f"+0.{(events[19]['ts'] - events[0]['ts']) // 1000:06} ")
+        terminal.type(".")
+        terminal.see(f"+0.{events[19]['ts'] - events[0]['ts']:09}")
         terminal.type("d")
         terminal.see_selected(f"+0.{events[19]['ts'] - events[18]['ts']:09}")
         terminal.enter(":time abs")
@@ -105,15 +109,17 @@ class Views(BrowserTest):
         terminal.see("Byte order")
         self.quit(terminal)
 
-    def test_panes_stand_beside_the_list_only_when_it_is_wide(self):
+    def test_panes_stand_above_the_list_or_beside_it(self):
         terminal = self.open(width=120, height=40)
-        terminal.see("trace.dat version 7", "TRACECLOCK", "5,468", "DETAILS")
+        self.assertRegex(terminal.see("TRACECLOCK", "5,468", "s hide panes"), r"(?s)Header.*Kernel +6\.1.*Duration +3\.546 s.*TIME CPU")
         terminal.type("s")
         terminal.see_no("TRACECLOCK")
-        terminal.type("s\t\t\t" + "j" * 7 + "\r")
+        terminal.type("s\t\t\t" + "j" * 4 + "\r")
         self.see_count(terminal, "--cpu", "2")
-        terminal.resize(119, 40)
+        terminal.resize(159, 24)
         terminal.see_no("TRACECLOCK")
+        terminal.resize(160, 24)
+        terminal.until(lambda: re.search(r"(?s)TIME CPU.*TRACECLOCK", terminal.text()), "the panes beside the list")
 
     def test_full_panes_hold_all_that_dump_prints(self):
         terminal = self.open(width=100, height=70)
@@ -153,7 +159,7 @@ class Views(BrowserTest):
         terminal.see_selected("CPU 3")
 
     def test_help_has_the_keys_of_the_hint_bar(self):
-        terminal = self.open(width=119, height=100)
+        terminal = self.open(width=119, height=120)
         hints = re.findall(r" (\S+) \S+(?: \S+)?(?= |$)", terminal.text().splitlines()[-1])
         terminal.press("F1")
         screen = terminal.see("─ Keys ─", ":goto")
@@ -161,6 +167,6 @@ class Views(BrowserTest):
         for key in hints:
             self.assertRegex(screen, rf"(?m)^   {re.escape(key)} ")
         terminal.type("q")
-        terminal.see("DETAILS", TOTAL)
+        terminal.see("CPU TASK", TOTAL)
         terminal.type("q")
         self.assertEqual(terminal.exit_status(), 0)

@@ -15,7 +15,7 @@ from program import DATA, ROOT, TRNAV
 from terminal import PATIENCE, Tmux
 
 REQUEST, RECEIPT = b"\x1b[5n", b"\x1b[0n"
-FIRST_TIME = b"187.263473616"
+FIRST_TIME = b"187.263473"
 COPIED = re.compile(rb"\x1b]52;c;[^\a]*\a")
 
 

@@ -52,7 +52,7 @@ class StateViews(BrowserTest):
         terminal.see("LIFETIME", "cyclictest-602")
         terminal.enter("/cyclictest-602")
         terminal.press("P", "v")
-        terminal.until(lambda: re.search(r"(?s)Timeline.*\n cyclictest-602 +[?]+░▁{9}.*CPU 3.*DETAILS", terminal.text()), "its lane")
+        terminal.until(lambda: re.search(r"(?s)Timeline.*\n cyclictest-602 +[?]+░▁{9}.*CPU 3.*EVENT", terminal.text()), "its lane")
         self.quit(terminal)
 
     def test_the_timeline_marks_losses(self):

@@ -26,7 +26,7 @@ class Looks(BrowserTest):
         for environment in ({"NO_COLOR": "1"}, {"TERM": "vt100"}):
             terminal = self.open(**environment)
             self.assertEqual(colours_of(terminal), set())
-            terminal.see_selected("187.263473616")
+            terminal.see_selected("187.263473")
 
     def test_a_terminal_that_the_machine_does_not_know(self):
         for name, has_colour in (("xterm-unheard-of", True), ("vt999", False), ("", False)):

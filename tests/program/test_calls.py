@@ -160,8 +160,8 @@ class Browser(BrowserTest):
         neighbour = [branch for branch in branches if not branch["depth"]][1]
         terminal = self.open(GRAPH)
         terminal.type("0")
-        terminal.see_selected(f"{outer['count']} + {outer['name']}")
-        terminal.type("ll")
+        terminal.see(f"{outer['count']}  - {outer['name']}", f"- {inner['name']}")
+        terminal.type("gl")
         terminal.see_selected(inner["name"])
         terminal.type("\r")
         self.see_cursor(terminal, max((call for call in self.calls if list(call.path) == inner["path"]),

@@ -278,11 +278,11 @@ class Browser(BrowserTest):
         terminal.enter("/mid-168 .* kept")
         terminal.type("P")
         terminal.see("On the path")
-        self.assertRegex(terminal.text(), r"high-167 .*\n low-166 .*={40}.*\n mid-168 .*X{40}")
+        self.assertRegex(terminal.text(), r"(?s)high-167 .*\n low-166 .*={40}.*\n mid-168 .*X{40}")
         terminal.type("q")
         terminal.enter("/^waking")
         terminal.type("\r")
-        terminal.see_selected("35.326120860", "sched_waking")
+        terminal.see_selected("35.326120 ", "sched_waking")
         self.quit(terminal)
 
     def test_the_tree_folds(self) -> None:

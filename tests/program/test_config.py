@@ -116,7 +116,7 @@ class Looks(ConfigTest):
 
     def test_columns_are_hidden_shown_and_sized(self):
         terminal = self.open_with("[columns]\ntime = off\ncpu = off\nfile = 9\nflags = on\ntask = 30\nevent = 25\n")
-        self.assertEqual(terminal.text().splitlines()[2], f" {'TASK':30} FLAGS {'EVENT':25} DETAILS")
+        self.assertEqual(terminal.text().splitlines()[2], f" {'TASK':30} FLAGS EVENT")
         terminal.see_selected("trace-cmd-597 d..3. sched_waking")
 
 

@@ -341,8 +341,8 @@ class Analyses(CtfTraceTest):
 
 class Browser(BrowserTest, CtfTraceTest):
     def test_a_kernel_trace_from_the_list_to_why(self):
-        terminal = self.open(self.samples / "lttng-kernel", width=110, height=30)
-        terminal.see("17,817 events", "vec=SCHED", "waited 427.431 us")
+        terminal = self.open(self.samples / "lttng-kernel", width=200, height=30)
+        terminal.see("17,817 events", "SCHED", "waited 427.431 us")
         terminal.enter("fsched_switch: next_tid == 153")
         terminal.see(" 2 of 17,817 events", "waited 53.170 us")
         terminal.press("w")

@@ -41,7 +41,7 @@ ALL = [
     Screen("path", "causes/chain.dat", [(":goto 193.752411478\r", "#"), ("w", "Causes, from")]),
     Screen("path-lanes", "causes/inversion.dat", [("D", "To see more"), ("\r", "Causes, from"), ("P", "On the path")]),
     Screen("statistics", "armv7l-events.dat", [("9Bcall_site\rObytes_alloc\r", "bytes_alloc of")]),
-    Screen("graph", GRAPH, [("8", "DURATION"), ("\r", "DETAILS")]),
+    Screen("graph", GRAPH, [("8", "DURATION"), ("\r", "CPU TASK")]),
     Screen("calls", GRAPH, [("0", "TOTAL"), ("L", "- ")]),
     Screen("flame", GRAPH, [("0\tjjj", "self")]),
 ]

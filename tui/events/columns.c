@@ -334,29 +334,6 @@ static bool has_match(const struct row_text *text)
 	return false;
 }
 
-static void highlight(struct columns *columns, const struct row *row, struct row_text *text)
-{
-	const struct query *query = search_highlighted(columns->search);
-
-	if (!query->filter ||
-	    (query->is_expression && !filter_matches(query->filter, columns->document->formatter, row)))
-		return;
-	const struct pattern *pattern = filter_text_pattern(query->filter);
-
-	if (pattern && query->is_expression) {
-		highlight_from(pattern, LIST_TEXT, text);
-	} else if (pattern) {
-		highlight_from(pattern, columns->time_mode == TIME_RECORDED ? LIST_TIME : LIST_CPU, text);
-		highlight_from(pattern, LIST_TASK, text);
-	}
-	/* A match in the text that is not shown has no place of its own either. */
-	bool marks_name = query->is_expression ||
-			  (!has_match(text) && filter_matches(query->filter, columns->document->formatter, row));
-
-	for (size_t at = text->cells[LIST_EVENT].start; marks_name && at < text->cells[LIST_EVENT].end; at++)
-		text->roles.at[at] = (char)(text->roles.at[at] | ROLE_MATCH_BIT);
-}
-
 /* Returns the length of its first part. */
 static size_t add_brief_text(struct formatter *formatter, const struct row *row, struct text *out)
 {
@@ -370,6 +347,49 @@ static size_t add_brief_text(struct formatter *formatter, const struct row *row,
 		memcpy(brief.at + (arrow - brief.at), ASCII_ARROW, strlen(ASCII_ARROW));
 	text_add(out, text_slice(&brief));
 	return first_part;
+}
+
+static void set_text(struct formatter *formatter, const struct row *row, bool is_kernels, enum role role,
+		     struct row_text *cells)
+{
+	cells->text.len = cells->roles.len = cells->cells[LIST_EVENT].end + 1;
+	cells->first_part = 0;
+	if (is_kernels)
+		formatter_text(formatter, row, &cells->text);
+	else
+		cells->first_part = add_brief_text(formatter, row, &cells->text);
+	end_cell(cells, LIST_TEXT, role);
+}
+
+static void mark_pattern(const struct columns *columns, const struct query *query, struct row_text *text)
+{
+	const struct pattern *pattern = filter_text_pattern(query->filter);
+
+	if (query->is_expression) {
+		highlight_from(pattern, LIST_TEXT, text);
+	} else {
+		highlight_from(pattern, columns->time_mode == TIME_RECORDED ? LIST_TIME : LIST_CPU, text);
+		highlight_from(pattern, LIST_TASK, text);
+	}
+}
+
+/* A row whose match is only in its other text shows that one, so that the match can be seen. */
+static void highlight(struct columns *columns, const struct row *row, bool has_two_texts, struct row_text *text)
+{
+	const struct query *query = search_highlighted(columns->search);
+	struct formatter *formatter = columns->document->formatter;
+
+	if (!query->filter || (query->is_expression && !filter_matches(query->filter, formatter, row)))
+		return;
+	if (filter_text_pattern(query->filter)) {
+		mark_pattern(columns, query, text);
+		if (has_two_texts && !has_match(text) && filter_matches(query->filter, formatter, row)) {
+			set_text(formatter, row, !columns->shows_kernel_text, text->cells[LIST_TEXT].role, text);
+			mark_pattern(columns, query, text);
+		}
+	}
+	for (size_t at = text->cells[LIST_EVENT].start; query->is_expression && at < text->cells[LIST_EVENT].end; at++)
+		text->roles.at[at] = (char)(text->roles.at[at] | ROLE_MATCH_BIT);
 }
 
 int columns_format_row(struct columns *columns, const struct row *row, struct row_look look, struct line *out)
@@ -403,18 +423,17 @@ int columns_format_row(struct columns *columns, const struct row *row, struct ro
 
 	text_string(text, is_call ? "" : row->type->name);
 	end_cell(&cells, LIST_EVENT, is_faint ? ROLE_QUIET : role_of_type(row->type));
-	if (is_call)
+	if (is_call) {
 		text_add(text, text_slice(&call));
-	else if (columns->shows_kernel_text)
-		formatter_text(formatter, row, text);
-	else
-		cells.first_part = add_brief_text(formatter, row, text);
-	end_cell(&cells, LIST_TEXT, plain);
+		end_cell(&cells, LIST_TEXT, plain);
+	} else {
+		set_text(formatter, row, columns->shows_kernel_text, plain, &cells);
+	}
 	/* A pattern that is too slow goes without its highlights, so that keys are still answered. */
 	if (columns->highlighting_time < LONGEST_HIGHLIGHTING) {
 		int64_t start = clock_now();
 
-		highlight(columns, row, &cells);
+		highlight(columns, row, !is_call, &cells);
 		columns->highlighting_time += clock_now() - start;
 	}
 	struct list_cell *time = &cells.cells[LIST_TIME];

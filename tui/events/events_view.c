@@ -101,19 +101,19 @@ static void reveal_match(const struct view *view, int text_start, int frozen, st
 
 /*
  * Puts a note or a duration at the right of a row. It covers the end of the text, but never the first part, which ends
- * at column @first_part. Returns how many columns of the text it has hidden.
+ * at column @first_part.
  */
-static int add_at_right(const struct view *view, const struct line *label, int room, int first_part, struct line *line)
+static void add_at_right(struct view *view, const struct line *label, int room, int first_part, struct line *line)
 {
-	int width = view->area.width, whole = line->width;
+	int width = view->area.width;
 	int limit = MAX(width - MAX(room, label->width), first_part + 1);
 
+	view->overflow = MAX(view->overflow, line->width - limit);
 	line_cut(line, limit);
 	if (line->width + label->width <= width) {
 		line_pad(line, width - label->width);
 		line_append(line, label);
 	}
-	return whole - limit;
 }
 
 static void format_note(const struct view *view, const char *note, int first_part, struct line *out)
@@ -150,8 +150,7 @@ static void draw_row(struct view *view, size_t index, const struct row *row, int
 				to >= view->area.width - MAX(label.width, list->columns.widths.for_duration);
 
 	if (label.width && !view->shift && !would_hide_match)
-		view->overflow = MAX(view->overflow,
-				     add_at_right(view, &label, list->columns.widths.for_duration, first_part, &line));
+		add_at_right(view, &label, list->columns.widths.for_duration, first_part, &line);
 	if (index == viewport->cursor)
 		reveal_match(view, frame.text_start, frame.frozen, &line);
 	view_draw_row(view, (int)(index - viewport->top), &line,

@@ -13,10 +13,11 @@ struct detail_view {
 	bool is_final;
 };
 
+/* The view grows to its rows, so a field within half the window is in sight. */
 static void go_to_first_field(struct property_view *shown)
 {
 	shown->view.top = shown->view.cursor = 0;
-	for (size_t i = MIN(shown->lines.count, (size_t)view_page(&shown->view)); i-- > 0;)
+	for (size_t i = MIN(shown->lines.count, (size_t)canvas_area().height / 2); i-- > 0;)
 		if (shown->own.rows.at[shown->lines.at[i].row].link == LINK_FIELD)
 			shown->view.cursor = i;
 }

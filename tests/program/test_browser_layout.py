@@ -1,0 +1,117 @@
+"""What the list shows at each width, the title, the menu, and that no key or message goes unseen."""
+import re
+
+from browsing import SAMPLE, BrowserTest
+from program import DATA
+from terminal import Tmux
+
+
+def rows_of(terminal: Tmux) -> list[str]:
+    """The list's rows, without any pane beside them."""
+    return [row.split("│")[0].rstrip() for row in terminal.text().splitlines() if re.match(r" +\d+\.\d{6} ", row)]
+
+
+def resize(terminal: Tmux, width: int, height: int) -> None:
+    terminal.resize(width, height)
+    terminal.press("C-l")
+    terminal.until(lambda: len(terminal.text().splitlines()[-2].rstrip()) == width - 1, f"a frame of {width} columns")
+
+
+class Widths(BrowserTest):
+    def test_a_switch_shows_its_state_and_its_next_task(self) -> None:
+        for file in (SAMPLE, "instances-v6.dat", "clock-tai.dat", DATA / "causes/not-preempted.dat"):
+            switches = self.events("-F", "sched_switch", file=file)
+            terminal = self.open(file, "-F", "sched_switch")
+            for width in (80, 100, 160):
+                resize(terminal, width, 24)
+                self.assertGreater(len(rows_of(terminal)), 5)
+                for row, switch in zip(rows_of(terminal), switches):
+                    fields = switch["fields"]
+                    name = fields["next_comm"] if fields["next_pid"] else "<idle>"
+                    self.assertRegex(row, rf"sched_switch +[A-Z]\S* → {re.escape(name[:10])}.*-{fields['next_pid']}\b")
+            self.quit(terminal)
+
+    def test_a_wider_window_never_shows_less(self) -> None:
+        terminal = self.open("armv7l-events.dat")
+        terminal.enter(":50%")
+        terminal.see("50%")
+        seen: dict[int, int] = {}
+        for width in range(60, 201, 4):
+            resize(terminal, width, 24)
+            for number, row in enumerate(rows_of(terminal)):
+                shown = re.sub(r"(?: (?:took|waited))? [\d.]+ [mun]?s$|[ …]", "", row)
+                self.assertGreaterEqual(len(shown), seen.get(number, 0), f"at {width} columns: {row}")
+                seen[number] = len(shown)
+        self.assertGreater(max(seen.values()), 100)
+
+    def test_the_kernels_text_is_a_key_away_and_both_are_searched(self) -> None:
+        terminal = self.open(DATA / "causes/inversion.dat")
+        terminal.enter("/futex")
+        terminal.see_selected("sys_enter futex(")
+        terminal.press("Escape", "r")
+        terminal.see_selected("NR 202")
+        terminal.see("THE KERNEL'S TEXT")
+        self.quit(terminal)
+
+    def test_times_get_more_digits_where_microseconds_do_not_tell_rows_apart(self) -> None:
+        lines = "".join(f"  x-1 [000] ..... 5.{step * 100:09}: tick: n={step}\n" for step in range(40))
+        self.open(self.recording(lines.encode(), "dense.txt")).see("5.000000300")
+
+    def test_a_function_graph_gets_most_of_the_row(self) -> None:
+        terminal = self.open("s390x-function-graph.dat")
+        terminal.until(lambda: any(0 < re.search(r"\w+\(\)|$", row).start() < 40 for row in rows_of(terminal)), "a call")
+
+
+class Finding(BrowserTest):
+    def test_the_title_names_the_view_at_any_width(self) -> None:
+        for width in (30, 50, 80):
+            terminal = self.open(width=80)
+            terminal.type("9")
+            terminal.resize(width, 24)
+            terminal.until(lambda: len(title := terminal.text().splitlines()[0]) <= width and "9 Statistics" in title, "its name")
+            self.assertNotRegex(terminal.text().splitlines()[0], r" \d +\d ")
+
+    def test_the_menu_reaches_views_commands_and_keys_by_name(self) -> None:
+        terminal = self.open()
+        terminal.see("M Menu")
+        terminal.type("M")
+        terminal.see("Header", "Statistics", "Diagnose", "goto", "export")
+        terminal.enter("tasks")
+        terminal.see("LIFETIME")
+        terminal.type("qM")
+        terminal.enter("goto")
+        terminal.enter("#100")
+        terminal.see("#100 ")
+        terminal.type("M")
+        terminal.enter("only cpu")
+        terminal.see("CPU == ")
+        self.quit(terminal)
+
+    def test_no_key_does_nothing_in_silence(self) -> None:
+        terminal = self.open()
+        terminal.wait_until_still()
+        for key, answer in (("k", "no more that way"), ("U", "U has nothing to do"), ("@", "@ is no key here"),
+                            ("Tab", "Tab has nothing to do")):
+            terminal.press(key)
+            terminal.see(answer)
+        terminal.press("j")
+        terminal.see("#2 ")
+        self.assertNotIn("nothing to do", terminal.text())
+
+    def test_a_long_message_is_not_cut(self) -> None:
+        path = self.scratch() / ("a" * 90)
+        path.write_text("")
+        terminal = self.open()
+        terminal.enter(f":write {path}")
+        terminal.until(lambda: f"{path}:existsalready" in "".join(terminal.text().split()), "all of it")
+
+    def test_a_search_in_the_flame_graph_gives_its_total_and_its_zoom(self) -> None:
+        branches = self.records("calls", "s390x-function-graph.dat", "--least", "0")
+        outermost = [branch for branch in branches if "lock" in branch["name"] and not any("lock" in name for name in branch["path"][:-1])]
+        share = 100 * sum(branch["total"] for branch in outermost) / sum(branch["self"] for branch in branches)
+        terminal = self.open("s390x-function-graph.dat")
+        terminal.type("0")
+        terminal.see("TOTAL")
+        terminal.enter("\t/lock")
+        terminal.see(f"matches: {share:.1f}% in all", "zoomed to")
+        self.quit(terminal)
