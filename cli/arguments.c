@@ -113,6 +113,8 @@ static bool *flag_for(struct arguments *arguments, int id)
 		return &arguments->is_ascii;
 	case OPTION_FORCE:
 		return &arguments->export.may_replace;
+	case OPTION_NO_NOTES:
+		return &arguments->omits_notes;
 	case OPTION_TOD:
 		return &arguments->export.uses_time_of_day;
 	case OPTION_ALL:

@@ -39,6 +39,7 @@ struct arguments {
 	bool shows_histogram;
 	struct export_options export;
 	const char *output;
+	bool omits_notes;
 	bool is_ascii, shows_all;
 	struct text kallsyms;
 	bool wants_help, wants_version;

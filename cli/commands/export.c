@@ -89,7 +89,7 @@ enum exit_status command_export(const struct arguments *arguments, struct trace 
 				 .from = POSITION_START,
 				 .to = POSITION_END,
 				 .progress = &progress,
-				 .recalls_notes = true,
+				 .recalls_notes = !arguments->omits_notes,
 				 .print = is_printed ? output : NULL };
 
 	if (!select_from_arguments(arguments, &stack))

@@ -388,6 +388,7 @@ class Carrying(KeepingTest):
                 self.assertEqual(read.returncode, 0, read.stderr)
                 self.assertEqual(read.stdout.count("sched_switch:"), len(self.events("-F", "sched_switch")))
         self.assertNotIn("note", self.export("dat", SAMPLE, "-F", "sched_waking")[1])
+        self.assertNotIn("NOTES", run("dump", self.export("dat", SAMPLE, "--no-notes")[0]).stdout)
 
     def test_a_carried_note_can_be_changed_and_is_carried_on_once(self):
         self.note(self.visit(), 5000, "theirs")
