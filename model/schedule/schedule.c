@@ -1,9 +1,8 @@
-#include "base/threads/ordered_queue.h"
-#include "loader/kernel/scheduler.h"
-#include "model/schedule/page.h"
-#include "model/times.h"
 
-enum { MOST_BYTES_KEPT = 64 << 20, PAGES_PER_THREAD = 2 };
+/* The questions that a schedule answers from its pages. */
+#include "loader/kernel/scheduler.h"
+#include "model/schedule/page_cache.h"
+#include "model/times.h"
 
 struct birth {
 	int32_t task;
@@ -11,88 +10,20 @@ struct birth {
 };
 
 struct schedule {
-	struct page_maker maker;
-	const struct progress *progress;
-	bool is_stopped;
-
-	struct page **pages; /* by checkpoint; NULL for one that is not at hand */
-	size_t page_count, bytes_kept;
-	VEC(size_t) kept;
-	uint64_t uses;
+	struct page_cache cache;
 	size_t latest; /* the page that was last looked up by time */
-
-	/* The expected pages are made ahead, on the pool. Those from @first_queued up to @end_queued are under way. */
-	size_t first_expected, end_expected, first_queued, end_queued;
-	struct ordered_queue queue;
-	struct page **queued; /* by checkpoint; only the thread that makes a page touches its place */
 
 	struct replay probe; /* for looking at checkpoints */
 	VEC(struct birth) births;
 	bool knows_births;
 };
 
-static void drop_least_used(struct schedule *schedule)
-{
-	size_t *oldest = schedule->kept.at;
-
-	vec_each(number, schedule->kept)
-		if (schedule->pages[*number]->last_use < schedule->pages[*oldest]->last_use)
-			oldest = number;
-	schedule->bytes_kept -= schedule->pages[*oldest]->size;
-	page_free(schedule->pages[*oldest]);
-	schedule->pages[*oldest] = NULL;
-	*oldest = schedule->kept.at[--schedule->kept.count];
-}
-
-static void keep_page(struct schedule *schedule, size_t number, struct page *page)
-{
-	while (schedule->bytes_kept > MOST_BYTES_KEPT)
-		drop_least_used(schedule);
-	page->last_use = ++schedule->uses;
-	schedule->pages[number] = page;
-	schedule->bytes_kept += page->size;
-	vec_push(schedule->kept, number);
-}
-
-/* An item's subject is its page's place among those queued. It has none if the page was at hand already. */
-static void make_queued_page(void *context, struct ordered_queue_item *item)
-{
-	struct schedule *schedule = context;
-	struct page **place = item->subject;
-
-	if (place)
-		*place = page_make(&schedule->maker, (size_t)(place - schedule->queued));
-}
-
-static bool take_queued_page(void *context, struct ordered_queue_item *item)
-{
-	struct schedule *schedule = context;
-	struct page **place = item->subject;
-
-	if (place) {
-		keep_page(schedule, schedule->first_queued, *place);
-		*place = NULL;
-	}
-	schedule->first_queued++;
-	return true;
-}
-
 struct schedule *schedule_new(const struct state_history *history, const struct source *source,
 			      const struct progress *progress)
 {
 	struct schedule *schedule = NEW(struct schedule);
 
-	page_maker_start(&schedule->maker, history, source);
-	schedule->progress = progress;
-	schedule->page_count = history->checkpoints.count;
-	schedule->pages = NEW_ARRAY(struct page *, schedule->page_count);
-	schedule->queued = NEW_ARRAY(struct page *, schedule->page_count);
-	schedule->queue = (struct ordered_queue){ .pool = history->event_map->trace->pool,
-						  .context = schedule,
-						  .work = make_queued_page,
-						  .finish = take_queued_page,
-						  .capacity = (size_t)PAGES_PER_THREAD *
-							      pool_threads(history->event_map->trace->pool) };
+	page_cache_start(&schedule->cache, history, source, progress);
 	return schedule;
 }
 
@@ -100,38 +31,30 @@ void schedule_free(struct schedule *schedule)
 {
 	if (!schedule)
 		return;
-	ordered_queue_free(&schedule->queue);
-	for (size_t number = schedule->first_queued; number < schedule->end_queued; number++)
-		page_free(schedule->queued[number]);
-	free(schedule->queued);
-	vec_each(number, schedule->kept)
-		page_free(schedule->pages[*number]);
-	vec_free(schedule->kept);
+	page_cache_free(&schedule->cache);
 	vec_free(schedule->births);
-	free(schedule->pages);
 	replay_free(&schedule->probe);
-	page_maker_free(&schedule->maker);
 	free(schedule);
 }
 
 const struct schedule_subject *schedule_subject(const struct schedule *schedule)
 {
-	return &schedule->maker.subject;
+	return &schedule->cache.maker.subject;
 }
 
 bool schedule_is_stopped(const struct schedule *schedule)
 {
-	return schedule->is_stopped;
+	return schedule->cache.is_stopped;
 }
 
 static int64_t begin_of(const struct schedule *schedule, size_t number)
 {
-	return page_begin(&schedule->maker.subject, number);
+	return page_begin(&schedule->cache.maker.subject, number);
 }
 
 static int64_t end_of(const struct schedule *schedule, size_t number)
 {
-	return page_end(&schedule->maker.subject, number);
+	return page_end(&schedule->cache.maker.subject, number);
 }
 
 /* Returns the page that has the moment just after @time. */
@@ -140,78 +63,28 @@ static size_t page_number_at(struct schedule *schedule, int64_t time)
 	if (time < begin_of(schedule, schedule->latest) || time >= end_of(schedule, schedule->latest)) {
 		struct position after = position_of_absent_event(time);
 
-		schedule->latest = state_history_checkpoint_before(schedule->maker.subject.history, &after);
+		schedule->latest = state_history_checkpoint_before(schedule->cache.maker.subject.history, &after);
 	}
 	return schedule->latest;
 }
 
 void schedule_expect(struct schedule *schedule, int64_t from, int64_t to)
 {
-	ordered_queue_drain(&schedule->queue);
-	schedule->first_expected = page_number_at(schedule, from);
-	schedule->end_expected = page_number_at(schedule, to) + 1;
-	schedule->first_queued = schedule->end_queued = schedule->first_expected;
+	size_t first = page_number_at(schedule, from);
+
+	page_cache_expect(&schedule->cache, first, page_number_at(schedule, to) + 1);
 }
 
-static void queue_next_page(struct schedule *schedule)
-{
-	size_t number = schedule->end_queued++;
-
-	ordered_queue_put(&schedule->queue, schedule->pages[number] ? NULL : &schedule->queued[number], NULL);
-}
-
-static bool is_next_in_queue(const struct schedule *schedule, size_t number)
-{
-	return number >= schedule->first_queued &&
-	       number < schedule->end_queued + (schedule->end_queued < schedule->end_expected);
-}
-
-/* Brings an expected page to hand, and leaves the next few under way. */
-static void read_ahead(struct schedule *schedule, size_t number)
-{
-	if (!is_next_in_queue(schedule, number)) {
-		ordered_queue_drain(&schedule->queue);
-		schedule->first_queued = schedule->end_queued = number;
-	}
-	while (schedule->first_queued <= number && schedule->end_queued < schedule->end_expected)
-		queue_next_page(schedule);
-	if (schedule->first_queued <= number)
-		ordered_queue_drain(&schedule->queue);
-}
-
-/* A look at the far end of a sleep leaves the queue where it is. It moves once the walk goes on from there. */
-static void fetch_page(struct schedule *schedule, size_t number)
-{
-	size_t first = schedule->first_expected, end = schedule->end_expected;
-	bool goes_on = number > first && number < end && schedule->pages[number - 1];
-
-	if (is_next_in_queue(schedule, number) || goes_on)
-		read_ahead(schedule, number);
-	if (!schedule->pages[number])
-		keep_page(schedule, number, page_make(&schedule->maker, number));
-	schedule->is_stopped =
-		!progress_report(schedule->progress, (double)(CLAMP(schedule->first_queued, first, end) - first) /
-							     (double)(end - first + 1));
-}
-
-/* The page is valid until the next is asked for. */
 static const struct page *page_at(struct schedule *schedule, size_t number)
 {
-	static const struct page empty;
-
-	if (UNLIKELY(!schedule->pages[number]) && !schedule->is_stopped)
-		fetch_page(schedule, number);
-	if (UNLIKELY(schedule->is_stopped))
-		return &empty;
-	schedule->pages[number]->last_use = ++schedule->uses;
-	return schedule->pages[number];
+	return page_cache_get(&schedule->cache, number);
 }
 
 /* Returns the first gap of the @kinds that has some time between @from and @to, or NULL. */
 static const struct gap *first_gap(const struct schedule *schedule, unsigned kinds, uint16_t cpu, int64_t from,
 				   int64_t to)
 {
-	const struct gap_sets *sets = coverage_gaps(schedule->maker.subject.coverage, cpu);
+	const struct gap_sets *sets = coverage_gaps(schedule->cache.maker.subject.coverage, cpu);
 	struct position after = position_after_time(from);
 	const struct gap *first = NULL;
 
@@ -268,7 +141,7 @@ static const struct stretch *first_ending_after(const struct page *page, int32_t
 /* Is the task in the same sleep, or the same run, at the start of that page as it was at @time? */
 static bool is_unchanged(struct schedule *schedule, int32_t task, int64_t time, bool is_asleep, size_t number)
 {
-	const struct schedule_subject *subject = &schedule->maker.subject;
+	const struct schedule_subject *subject = &schedule->cache.maker.subject;
 
 	state_history_seek(subject->history, &schedule->probe, &subject->history->checkpoints.at[number].position);
 	const struct task_state *state =
@@ -282,7 +155,7 @@ static bool is_unchanged(struct schedule *schedule, int32_t task, int64_t time, 
 /* The task is unchanged up to page @low. This gallops over the checkpoints to the last page where it still is. */
 static size_t last_unchanged_page(struct schedule *schedule, int32_t task, int64_t time, bool is_asleep, size_t low)
 {
-	size_t high = schedule->page_count - 1;
+	size_t high = schedule->cache.page_count - 1;
 
 	for (size_t stride = 1; low < high; stride = MIN(2 * stride, high)) {
 		size_t probe = low + MIN(stride, (high - low + 1) / 2);
@@ -297,21 +170,21 @@ static size_t last_unchanged_page(struct schedule *schedule, int32_t task, int64
 
 struct stretch schedule_stretch(struct schedule *schedule, int32_t task, int64_t time)
 {
-	if (time >= end_of(schedule, schedule->page_count - 1))
+	if (time >= end_of(schedule, schedule->cache.page_count - 1))
 		return unknown_stretch(task, time, INT64_MAX);
 	for (size_t number = page_number_at(schedule, time);;) {
 		const struct stretch *found = first_ending_after(page_at(schedule, number), task, time);
 
-		if (UNLIKELY(schedule->is_stopped))
+		if (UNLIKELY(schedule->cache.is_stopped))
 			return unknown_stretch(task, time, INT64_MAX);
 		if (found && found->begin <= time)
 			return clip_to_coverage(schedule, *found, time);
 		if (found)
 			return unknown_stretch(task, time, found->begin);
 		/* It is asleep or not known at the end of this page. A sleep is in the page where it ends. */
-		if (++number == schedule->page_count)
+		if (++number == schedule->cache.page_count)
 			return unknown_stretch(task, time, INT64_MAX);
-		if (schedule->pages[number])
+		if (schedule->cache.pages[number])
 			continue;
 		if (!is_unchanged(schedule, task, time, true, number))
 			return unknown_stretch(task, time, MAX(begin_of(schedule, number), time + 1));
@@ -377,7 +250,7 @@ struct turn schedule_turn_against(struct schedule *schedule, uint16_t cpu, int64
 bool schedule_interrupt(struct schedule *schedule, uint16_t cpu, int64_t from, int64_t to, struct interrupt *found)
 {
 	for (size_t number = page_number_at(schedule, from);
-	     number < schedule->page_count && begin_of(schedule, number) < to; number++) {
+	     number < schedule->cache.page_count && begin_of(schedule, number) < to; number++) {
 		const struct page *page = page_at(schedule, number);
 
 		if (cpu >= page->cpus.count)
@@ -410,7 +283,7 @@ int64_t schedule_idle_time(struct schedule *schedule, uint16_t cpu, int64_t from
 	if (first_gap(schedule, GAPS_IN_RUNNING, cpu, from, to))
 		return 0;
 	for (size_t number = page_number_at(schedule, from);
-	     number < schedule->page_count && begin_of(schedule, number) < to; number++) {
+	     number < schedule->cache.page_count && begin_of(schedule, number) < to; number++) {
 		const struct page *page = page_at(schedule, number);
 
 		if (cpu < page->cpus.count)
@@ -434,7 +307,7 @@ static const struct clue *latest_clue(const struct page *page, uint64_t key, int
 bool schedule_clue(struct schedule *schedule, enum clue_kind kind, uint64_t subject, int64_t from, int64_t to,
 		   struct clue *found)
 {
-	if (!schedule->maker.subject.has_clue[kind])
+	if (!schedule->cache.maker.subject.has_clue[kind])
 		return false;
 	for (size_t number = page_number_at(schedule, to) + 1; number-- > 0 && end_of(schedule, number) >= from;) {
 		const struct clue *clue = latest_clue(page_at(schedule, number), clue_key(kind, subject), to);
@@ -459,7 +332,7 @@ static int by_task_and_time(const void *left, const void *right)
 
 static void list_births(struct schedule *schedule)
 {
-	const struct schedule_subject *subject = &schedule->maker.subject;
+	const struct schedule_subject *subject = &schedule->cache.maker.subject;
 
 	vec_each(stats, subject->history->task_stats)
 		if (stats->was_born && stats->source == subject->source->number)
@@ -527,19 +400,19 @@ static void visit_interrupts(struct schedule *schedule, size_t number, int64_t f
 bool schedule_visit(struct schedule *schedule, int64_t from, int64_t to, const struct schedule_visitor *visitor)
 {
 	schedule_expect(schedule, from, to);
-	for (size_t number = schedule->first_expected; number < schedule->end_expected && !schedule->is_stopped;
-	     number++) {
+	for (size_t number = schedule->cache.first_expected;
+	     number < schedule->cache.end_expected && !schedule->cache.is_stopped; number++) {
 		if (visitor->stretch)
 			visit_stretches(schedule, number, from, to, visitor);
 		if (visitor->interrupt)
 			visit_interrupts(schedule, number, from, to, visitor);
 	}
-	return !schedule->is_stopped;
+	return !schedule->cache.is_stopped;
 }
 
 struct task_name schedule_task_name(const struct schedule *schedule, int32_t task, int64_t time)
 {
-	const struct schedule_subject *subject = &schedule->maker.subject;
+	const struct schedule_subject *subject = &schedule->cache.maker.subject;
 	struct position position = position_of_absent_event(time);
 	struct name_answer answer = names_at(subject->trace->names, subject->source, task, &position);
 
