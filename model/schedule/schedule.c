@@ -1,4 +1,3 @@
-
 /* The questions that a schedule answers from its pages. */
 #include "loader/kernel/scheduler.h"
 #include "model/schedule/page_cache.h"
