@@ -32,8 +32,9 @@ enum loop_job {
 
 struct browser_loop {
 	struct browser browser;
-	uint64_t drawn_views; /* the signature of the last frame, without its title and status */
+	uint64_t drawn; /* the signature of the last frame */
 	unsigned keys_since_frame;
+	bool is_key_unanswered; /* the latest key has changed nothing so far */
 	VEC(struct input) held;
 	size_t held_taken;
 	int64_t last_key, last_frame;
@@ -275,7 +276,25 @@ static int milliseconds_to_sleep(const struct browser_loop *loop)
 	return loop->has_news ? PROGRESS_INTERVAL / MILLISECOND : -1;
 }
 
-/* No key does nothing in silence: one that leaves the views as they were is answered in the status row. */
+/*
+ * No key does nothing in silence: one that has changed nothing when its work is done is answered in the status row.
+ * Call this once the views are drawn.
+ */
+static void answer_idle_key(struct browser_loop *loop)
+{
+	uint64_t signature = hash_mixed(canvas_signature(), status_signature(&loop->browser));
+
+	if (loop->keys_since_frame)
+		loop->is_key_unanswered = loop->keys_since_frame == 1;
+	if (signature != loop->drawn)
+		loop->is_key_unanswered = false;
+	loop->drawn = signature;
+	if (loop->is_key_unanswered && !is_on_the_way(loop) && loop->paces[JOB_VIEWS] == PACE_DONE) {
+		input_tell_of_idle_key(&loop->browser);
+		loop->is_key_unanswered = false;
+	}
+}
+
 static void draw_frame(struct browser_loop *loop)
 {
 	struct browser *browser = &loop->browser;
@@ -283,9 +302,7 @@ static void draw_frame(struct browser_loop *loop)
 	canvas_begin();
 	bool has_room = screen_draw(&browser->screen);
 
-	if (loop->keys_since_frame == 1 && canvas_signature() == loop->drawn_views && !is_on_the_way(loop))
-		input_tell_of_idle_key(browser);
-	loop->drawn_views = canvas_signature();
+	answer_idle_key(loop);
 	if (has_room)
 		status_draw(browser);
 	canvas_finish();

@@ -28,6 +28,7 @@ struct browser {
 	struct noted_row noted;
 	bool wants_resume;	   /* the key came before the index was ready */
 	enum action latest_action; /* of the last key, or ACT_NONE if that was typed text */
+	struct key_name latest_key;
 	bool is_quitting;
 };
 
@@ -39,6 +40,9 @@ void input_tell_of_idle_key(struct browser *browser);
 
 /* status.c: Draws the title, and under the views either the status and the hints, or the prompt. */
 void status_draw(struct browser *browser);
+
+/* status.c: Returns a hash of the filters, the search and the mark, which a key may change without changing a view. */
+uint64_t status_signature(struct browser *browser);
 
 /* hints.c: Both add the most useful keys to @line, as many as fit: those of the focused view, or of the prompt. */
 void hints_format(struct browser *browser, int width, struct line *line);

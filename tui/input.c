@@ -1,4 +1,6 @@
 /* Takes each key or mouse event to the prompt, to the view that has the focus, or to the shared actions. */
+#include <stdio.h>
+
 #include "tui/browser_parts.h"
 #include "tui/commands.h"
 #include "tui/filter_prompt.h"
@@ -167,7 +169,6 @@ static void perform(struct browser *browser, enum action action)
 	struct view *view = screen_focus(&browser->screen);
 	const struct view_ops *ops = view->ops;
 
-	browser->latest_action = action;
 	if (!(ops->perform && ops->perform(view, action)) && (ops->has_no_rows || !list_perform(view, action)) &&
 	    !keeping_perform(browser, action))
 		perform_anywhere(browser, action);
@@ -191,13 +192,16 @@ static void take_key(struct browser *browser, const struct input *input)
 	enum action action = action_of_key(ops->scopes, input->name);
 
 	if (ops->takes_text && input->byte &&
-	    (action == ACT_NONE || key_scopes[key_bindings[action].scope].level != LEVEL_VIEW))
+	    (action == ACT_NONE || key_scopes[key_bindings[action].scope].level != LEVEL_VIEW)) {
 		ops->type(view, input->byte);
-	else if (action != ACT_NONE)
+	} else if (action != ACT_NONE) {
+		browser->latest_action = action;
+		snprintf(browser->latest_key.text, sizeof(browser->latest_key.text), "%.11s", input->name);
 		perform(browser, action);
-	else
+	} else {
 		notify(&browser->document, ROLE_TEXT, "%s is no key here; %s lists those that are", input->name,
 		       (ops->takes_text ? untyped_key_of : key_of)(ACT_HELP).text);
+	}
 }
 
 static void take_prompt_key(struct browser *browser, const struct input *input)
@@ -274,5 +278,5 @@ void input_tell_of_idle_key(struct browser *browser)
 	if (action >= ACT_DOWN && action <= ACT_RIGHT)
 		notify(&browser->document, ROLE_QUIET, "there is no more that way");
 	else
-		notify(&browser->document, ROLE_QUIET, "%s has nothing to do just now", key_of(action).text);
+		notify(&browser->document, ROLE_QUIET, "%s has nothing to do just now", browser->latest_key.text);
 }

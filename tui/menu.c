@@ -5,8 +5,6 @@
 #include "tui/commands.h"
 #include "tui/views/host.h"
 
-enum { KEY_WIDTH = 3, NAME_WIDTH = 12 };
-
 struct menu_entry {
 	enum action action; /* ACT_NONE for a command */
 	struct key_name key;
@@ -21,6 +19,7 @@ struct menu {
 	VEC(struct menu_entry) entries;
 	struct text narrowing;
 	VEC(size_t) listed;
+	int key_width, name_width;
 };
 
 static bool has_words(const char *text, struct slice words)
@@ -52,6 +51,11 @@ static void list_entries(struct menu *self)
 		if (!has_words(entry->name.text, words) && has_words(text_terminated(&whole), words))
 			vec_push(self->listed, i);
 	}
+	self->key_width = self->name_width = 0;
+	vec_each(index, self->listed) {
+		self->key_width = MAX(self->key_width, (int)strlen(self->entries.at[*index].key.text));
+		self->name_width = MAX(self->name_width, (int)strlen(self->entries.at[*index].name.text));
+	}
 }
 
 static size_t row_count(const struct view *view)
@@ -73,8 +77,8 @@ static void format_row(const struct view *view, size_t row, struct line *out)
 	const struct menu *self = (const struct menu *)view;
 	const struct menu_entry *entry = &self->entries.at[self->listed.at[row]];
 
-	line_printf(out, ROLE_ACCENT, " %-*s ", KEY_WIDTH, entry->key.text);
-	line_printf(out, entry->is_view ? ROLE_HEADING : ROLE_TEXT, "%-*s ", NAME_WIDTH, entry->name.text);
+	line_printf(out, ROLE_ACCENT, " %-*s ", self->key_width, entry->key.text);
+	line_printf(out, entry->is_view ? ROLE_HEADING : ROLE_TEXT, "%-*s ", self->name_width, entry->name.text);
 	line_string(out, ROLE_QUIET, entry->help);
 }
 

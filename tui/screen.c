@@ -15,6 +15,7 @@ enum {
 	WIDTH_FOR_BAND = 80,
 	LIST_BESIDE_PANES = 125,
 	LOWEST_ASIDE = 6,
+	HEADING_AND_ROW = 2,
 	WIDTH_FOR_SIDE_DETAIL = 150,
 	NARROWEST_PANES = 34,
 	WIDEST_PANES = 50,
@@ -127,7 +128,7 @@ static int height_of_aside(struct screen *screen, int room)
 		screen->aside_rows = LOWEST_ASIDE;
 	screen->sized_aside = screen->aside;
 	screen->aside_rows = MAX(screen->aside_rows, screen->aside->ops->row_count(screen->aside) + 1);
-	return (int)MIN(screen->aside_rows, (size_t)MAX(room - MAX(room / 3, 2), 0));
+	return (int)MIN(screen->aside_rows, (size_t)MAX(room - MAX(room / 3, HEADING_AND_ROW), HEADING_AND_ROW));
 }
 
 static void lay_out_list(struct screen *screen, struct rect area)

@@ -68,6 +68,19 @@ static void describe_filters(struct browser *browser, struct line *out)
 	}
 }
 
+/* A row may have room for only the start of its note. Returns false if the cursor's row has none. */
+static bool describe_note(struct browser *browser, struct line *out)
+{
+	const struct position *cursor = navigation_cursor(&browser->list.navigation);
+	const struct user_mark *mark = cursor ? marks_at(&browser->list.navigation.marks, cursor) : NULL;
+
+	if (!mark || !mark->note || browser->screen.stack.count)
+		return false;
+	separate(out);
+	line_printf(out, ROLE_HEADING, "# %s", mark->note);
+	return true;
+}
+
 /* These warnings must never be crowded out, as the list cannot be trusted without them. */
 static void describe_doubts(struct browser *browser, struct line *out)
 {
@@ -164,7 +177,9 @@ static void draw_status(struct browser *browser, const struct rect *area)
 
 	if (!middle.width) {
 		describe_filters(browser, &middle);
-		wanted = MIN(middle.width, MAX(LEAST_FOR_FILTERS, area->width / 3));
+		int most = describe_note(browser, &middle) ? area->width * 2 / 3 : area->width / 3;
+
+		wanted = MIN(middle.width, MAX(LEAST_FOR_FILTERS, most));
 	} else if (line.width + GAP + wanted > area->width) {
 		line_clear(&line);
 	}
@@ -177,6 +192,14 @@ static void draw_status(struct browser *browser, const struct rect *area)
 		line_append(&line, &place);
 	}
 	canvas_line(area, 0, &line, EMPHASIS_NONE);
+}
+
+uint64_t status_signature(struct browser *browser)
+{
+	SCOPED(line) line = { 0 };
+
+	describe_filters(browser, &line);
+	return hash_mixed(slice_hash(text_slice(&line.text)), (uint8_t)browser->list.navigation.marks.active);
 }
 
 void status_draw(struct browser *browser)

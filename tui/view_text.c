@@ -4,7 +4,6 @@
 #include "tui/views/host.h"
 
 enum {
-	MAIL_WIDTH = 78,
 	AMPLE_WIDTH = 2000,   /* no table is squeezed in this */
 	AMPLE_HEIGHT = 200,   /* for a picture that does not say what it needs */
 	ROWS_FOR_LEGEND = 10, /* beyond the height that a picture asks for above the list */
@@ -203,7 +202,7 @@ static enum pace refresh(struct view *view)
 static void resize(struct view *view, int width, int height)
 {
 	view->area = (struct rect){ .width = width, .height = height };
-	view->covers_list = true;
+	view->covers_list = view->is_for_mail = true;
 	view->shift = 0;
 	refresh(view);
 }
@@ -218,6 +217,7 @@ static void put_back(struct view *view, const struct view *before)
 {
 	view->area = before->area;
 	view->covers_list = before->covers_list;
+	view->is_for_mail = false;
 	refresh(view);
 	view->cursor = before->cursor;
 	view->top = before->top;
@@ -277,6 +277,7 @@ bool view_text_of_row(struct view *view, struct view_text *copy, struct error *e
 		return error_set(err, NO_OFFSET, "there is no row to copy");
 	/* Where the rows wrap, the cursor's is another one at another width. */
 	view->area.width = AMPLE_WIDTH;
+	view->is_for_mail = true;
 	refresh(view);
 	if (view->ops->row_count(view) != count)
 		put_back(view, &before);

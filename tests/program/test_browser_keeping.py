@@ -133,6 +133,13 @@ class Copying(KeepingTest):
         self.assertIn("Causes", "".join(lines))
         self.assertLessEqual(max(map(len, lines[1:])), 78)
 
+    def test_bars_do_not_make_a_table_too_wide_for_a_mail(self):
+        terminal = self.visit()
+        for keys, sign in (("9", "by event"), ("8\t\t\t\t", "log scale")):
+            terminal.type(keys)
+            terminal.see(sign)
+            self.assertIn(max(len(line) for line in self.written(terminal) if "█" in line), range(70, 79))
+
     def test_the_flame_graph_keeps_the_lengths_of_its_bars(self):
         terminal = self.visit("perf-callchain.data")
         terminal.type("0")
@@ -235,6 +242,13 @@ class Marks(KeepingTest):
         self.assertEqual(len(listed), 2)
         for threads in ("1", "4"):
             self.assertEqual(self.marks(self.visit("perf-threads.data", "--threads", threads)), listed)
+
+    def test_the_status_row_has_a_note_that_its_row_has_no_room_for(self):
+        terminal = self.visit()
+        terminal.enter("Athe migration thread is woken here")
+        terminal.see("noted at mark")
+        terminal.press("C-l")
+        terminal.see("events  # the migration thread is woken here")
 
     def test_a_note_outlasts_its_letter(self):
         terminal = self.visit()

@@ -31,6 +31,24 @@ class Widths(BrowserTest):
                     self.assertRegex(row, rf"sched_switch +[A-Z]\S* → {re.escape(name[:10])}.*-{fields['next_pid']}\b")
             self.quit(terminal)
 
+    def test_a_switch_keeps_its_next_task_beside_long_times_files_and_buffers(self) -> None:
+        for flags, arrow in (((), "→"), (("--ascii",), "==>")):
+            terminal = self.open("clock-tai.dat", *flags, "-F", 'sched_switch: next_comm == "rcu_preempt"',
+                                 str(DATA / "instances-v6.dat"))
+            terminal.see(f"R {arrow} rcu_preempt-")
+            terminal.press("Enter")
+            terminal.see(f"Brief  R {arrow} rcu_preempt-")
+
+    def test_the_mark_of_a_cut_never_touches_a_tasks_id(self) -> None:
+        switch = ("  x-1 [000] ..... 5.{0:06}: sched_switch: prev_comm=x prev_pid=1 prev_prio=120 prev_state=S ==> "
+                  "next_comm={1} next_pid=4194301 next_prio=9\n")
+        lines = "".join(switch.format(length * 10, "n" * length) for length in range(1, 16))
+        terminal = self.open(self.recording(lines.encode(), "long.txt"))
+        terminal.enter("Aa note that is long enough to cover the rest")
+        for width in (80, 66):
+            resize(terminal, width, 24)
+            self.assertEqual(terminal.text().count("-4194301,"), 15, terminal.text())
+
     def test_a_wider_window_never_shows_less(self) -> None:
         terminal = self.open("armv7l-events.dat")
         terminal.enter(":50%")
@@ -97,6 +115,40 @@ class Finding(BrowserTest):
         terminal.press("j")
         terminal.see("#2 ")
         self.assertNotIn("nothing to do", terminal.text())
+
+    def test_a_key_that_changes_only_the_filters_is_not_called_idle(self) -> None:
+        terminal = self.open()
+        terminal.type("5")
+        terminal.see("a column")
+        terminal.wait_until_still()
+        terminal.press("c")
+        terminal.see("CPU == 3")
+        self.assertNotIn("nothing to do", terminal.text())
+
+    def test_an_idle_key_is_named_as_it_was_pressed(self) -> None:
+        terminal = self.open()
+        terminal.type("D")
+        terminal.see("findings")
+        terminal.wait_until_still()
+        terminal.press("K")
+        terminal.see("K has nothing to do")
+
+    def test_the_menu_lines_up_whatever_it_lists(self) -> None:
+        terminal = self.open()
+        terminal.type("Mof-type")
+        rows = terminal.see("with: of-type", "previous-of-type").splitlines()[2:4]
+        self.assertEqual(rows[0].index("The "), rows[1].index("The "))
+
+    def test_the_least_window_has_a_row_of_an_explanation(self) -> None:
+        terminal = self.open()
+        terminal.type("D")
+        terminal.see("findings")
+        terminal.press("Enter")
+        terminal.see("Causes, from")
+        terminal.resize(30, 6)
+        terminal.until(lambda: "Why" in terminal.text().splitlines()[2], "its heading")
+        terminal.see_selected("cyclictest-602")
+        self.quit(terminal)
 
     def test_a_long_message_is_not_cut(self) -> None:
         path = self.scratch() / ("a" * 90)

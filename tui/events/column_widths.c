@@ -3,13 +3,13 @@
 #include "base/memory.h"
 
 enum {
-	NARROWEST_NAME = 6,
-	NARROWEST_TASK = 12,
-	NARROWEST_TASK_IN_GRAPH = 9,
+	NARROWEST_NAME = 3,
+	SHORT_NAME = 6,
+	NARROWEST_TASK = 9,
 	USUAL_TASK = 15,
 	WIDEST_EVENT = 26,
-	/* This holds "sched_switch  R+ → " and ten characters of a name, with its id. */
-	LEAST_FOR_TEXT = 38,
+	/* With the arrow, this holds "sched_switch  R+ → ", ten characters of a name, its id and the mark of a cut. */
+	LEAST_FOR_TEXT = 39,
 	BRIEF_DURATION = 9,
 	WORDED_DURATION = 18,
 };
@@ -70,21 +70,24 @@ struct column_widths column_widths_for(const struct column_needs *needs, int wid
 {
 	struct sharing sharing = { .needs = needs,
 				   .widths = { .of = { [LIST_TEXT] = 1 }, .for_duration = BRIEF_DURATION },
-				   .room = width - 1 - LEAST_FOR_TEXT };
+				   .room = width - 1 - LEAST_FOR_TEXT - needs->arrow };
 
 	begin_column(&sharing, LIST_TIME, needs->widths[LIST_TIME]);
 	begin_column(&sharing, LIST_CPU, needs->widths[LIST_CPU]);
 	begin_column(&sharing, LIST_FILE, NARROWEST_NAME);
 	begin_column(&sharing, LIST_BUFFER, NARROWEST_NAME);
-	begin_column(&sharing, LIST_TASK, needs->is_graph ? NARROWEST_TASK_IN_GRAPH : NARROWEST_TASK);
+	begin_column(&sharing, LIST_TASK, NARROWEST_TASK);
 	begin_column(&sharing, LIST_FLAGS, 0);
 	begin_column(&sharing, LIST_EVENT, 1);
 
-	widen_text(&sharing, needs->is_graph ? 36 : 0);
+	widen_column(&sharing, LIST_FILE, SHORT_NAME);
+	widen_column(&sharing, LIST_BUFFER, SHORT_NAME);
+	if (needs->is_graph)
+		widen_text(&sharing, 34);
 	widen_column(&sharing, LIST_TASK, USUAL_TASK);
 	widen_column(&sharing, LIST_FILE, width);
 	widen_column(&sharing, LIST_BUFFER, width);
-	widen_text(&sharing, 18);
+	widen_text(&sharing, 16);
 	widen_column(&sharing, LIST_FLAGS, width);
 	widen_text(&sharing, 6);
 	widen_column(&sharing, LIST_TASK, width);

@@ -25,6 +25,7 @@ void columns_prefer(enum list_column column, int choice);
 
 struct column_needs {
 	int widths[LIST_COLUMN_COUNT]; /* that would show all; 0 for a column that the recording does not have */
+	int arrow;		       /* the width of a switch's arrow */
 	bool is_graph;		       /* most rows are of a function graph */
 };
 

@@ -12,10 +12,9 @@ enum {
 	WIDEST_TASK = 23,
 	MOST_TASKS_MEASURED = 1000,
 	EXTRA_DIGITS = 3,
+	SEPARATOR_AND_CUT = 2,
 	MICROSECOND = 1000
 };
-
-#define ASCII_ARROW "==>"
 
 #define LONGEST_HIGHLIGHTING (25 * MILLISECOND)
 
@@ -163,7 +162,8 @@ static struct column_needs needs_of(struct columns *columns)
 {
 	struct trace *trace = columns->document->trace;
 	const struct recording *recording = trace->recording;
-	struct column_needs needs = { .is_graph = is_mostly_graph(columns) };
+	struct column_needs needs = { .is_graph = is_mostly_graph(columns),
+				      .arrow = text_width(slice_of(BRIEF_ARROW)) };
 	int *widths = needs.widths;
 
 	if (trace_has_time(trace))
@@ -282,20 +282,24 @@ static void add_cells(const struct columns *columns, struct row_text *row, struc
 			add_cell(row, column, columns->widths.of[column], out);
 }
 
-/* Returns the column at which its first part ends. */
+/*
+ * Returns the column at which its first part ends. The character after that part counts with it, as the mark of a cut
+ * right after a number would seem to hide more digits.
+ */
 static int add_text(const struct columns *columns, const struct row_text *row, bool is_cut_to_fit, struct line *out)
 {
 	const struct list_cell *cell = &row->cells[LIST_TEXT];
 	size_t rest = cell->start + row->first_part;
 	struct slice first_part = { row->text.at + cell->start, row->first_part };
-	bool keeps_id = is_cut_to_fit && slice_contains(first_part, style_is_ascii() ? ASCII_ARROW : BRIEF_ARROW);
-	int limit = columns->width - (rest < cell->end);
+	bool keeps_id = is_cut_to_fit && slice_contains(first_part, BRIEF_ARROW);
+	bool has_rest = row->first_part && rest < cell->end;
+	int limit = columns->width - (has_rest ? SEPARATOR_AND_CUT : 0);
 
 	if (keeps_id && out->width + text_width(first_part) > limit)
 		add_keeping_id(row, cell->start, rest, limit, out);
 	else
 		add_bytes(row, cell->start, rest, out);
-	int end = out->width;
+	int end = out->width + has_rest;
 
 	add_bytes(row, rest, cell->end, out);
 	return end;
@@ -334,21 +338,6 @@ static bool has_match(const struct row_text *text)
 	return false;
 }
 
-/* Returns the length of its first part. */
-static size_t add_brief_text(struct formatter *formatter, const struct row *row, struct text *out)
-{
-	SCOPED(text) brief = { 0 };
-	size_t first_part = brief_text(formatter, row, &brief);
-	const char *arrow =
-		style_is_ascii() ? memmem(brief.at ?: "", brief.len, BRIEF_ARROW, strlen(BRIEF_ARROW)) : NULL;
-
-	/* These two are as long in bytes, so the first part keeps its length. */
-	if (arrow)
-		memcpy(brief.at + (arrow - brief.at), ASCII_ARROW, strlen(ASCII_ARROW));
-	text_add(out, text_slice(&brief));
-	return first_part;
-}
-
 static void set_text(struct formatter *formatter, const struct row *row, bool is_kernels, enum role role,
 		     struct row_text *cells)
 {
@@ -357,7 +346,7 @@ static void set_text(struct formatter *formatter, const struct row *row, bool is
 	if (is_kernels)
 		formatter_text(formatter, row, &cells->text);
 	else
-		cells->first_part = add_brief_text(formatter, row, &cells->text);
+		cells->first_part = brief_text(formatter, row, &cells->text);
 	end_cell(cells, LIST_TEXT, role);
 }
 

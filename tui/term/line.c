@@ -5,6 +5,9 @@
 #include "base/text/escape.h"
 #include "base/text/number.h"
 
+/* Short texts have this character, so in ASCII it is drawn and not escaped. */
+enum { RIGHT_ARROW = 0x2192 };
+
 void line_free(struct line *line)
 {
 	text_free(&line->text);
@@ -43,7 +46,9 @@ void line_add(struct line *line, enum role role, struct slice text)
 		int width;
 		size_t len = measure(rest, &code, &width);
 
-		if (width < 0)
+		if (width < 0 && code == RIGHT_ARROW)
+			text_string(&line->text, "==>");
+		else if (width < 0)
 			text_printf(&line->text, code > UINT16_MAX ? "\\U%08x" : "\\u%04x", code);
 		else
 			text_add(&line->text, (struct slice){ rest.at, len });

@@ -268,7 +268,7 @@ static void format_row(const struct view *view, size_t number, struct line *out)
 	bool has_span = self->spans.rows.at[table_row_at(table, number)].span;
 
 	table_format_row(table, number, has_span ? ROLE_TEXT : ROLE_QUIET, out);
-	int room = MIN(view->area.width - out->width - 3, WIDEST_BAR);
+	int room = view_room_for_bar(view, out, WIDEST_BAR + 3) - 3;
 	double bar = table_bar(table, number);
 
 	if (bar > 0) {

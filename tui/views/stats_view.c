@@ -94,7 +94,7 @@ static void format_row(const struct view *view, size_t row, struct line *out)
 		line_printf(out, ROLE_QUIET, " %5.1f%%",
 			    100.0 * (double)group->count / (double)statistics->whole.count);
 	line_string(out, ROLE_TEXT, " ");
-	line_bar(out, table_bar(table, row), MIN(view->area.width - out->width, WIDEST_BAR));
+	line_bar(out, table_bar(table, row), view_room_for_bar(view, out, WIDEST_BAR));
 }
 
 static void format_caption(const struct view *view, int row, struct line *out)

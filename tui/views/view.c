@@ -1,6 +1,6 @@
 #include "tui/views/view.h"
 
-enum { SIDEWAYS_STEP = 16 };
+enum { SIDEWAYS_STEP = 16, NARROWEST_BAR_IN_MAIL = 10 };
 
 int64_t view_steps(const struct view *view, enum action action, bool *scrolls)
 {
@@ -48,6 +48,13 @@ int view_shift_for_match(const struct view *view, const struct line *line, int f
 	int margin = MAX((width - frozen - (to - from)) / 2, 1);
 
 	return CLAMP(from - frozen - margin, 0, line->width - width);
+}
+
+int view_room_for_bar(const struct view *view, const struct line *line, int widest)
+{
+	if (view->is_for_mail)
+		return CLAMP(MAIL_WIDTH - line->width, NARROWEST_BAR_IN_MAIL, widest);
+	return MIN(view->area.width - line->width, widest);
 }
 
 void view_draw_row(struct view *view, int row, struct line *line, int frozen, enum emphasis emphasis)

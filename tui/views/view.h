@@ -8,6 +8,8 @@
 #include "tui/keys.h"
 #include "tui/term/canvas.h"
 
+enum { MAIL_WIDTH = 78 };
+
 struct browser;
 struct view;
 
@@ -67,6 +69,7 @@ struct view {
 	/* The screen sets these while the view is seen. */
 	struct rect area; /* its heading and its rows */
 	bool has_focus, covers_list;
+	bool is_for_mail; /* it is being copied, so its area is as wide as its texts want */
 
 	size_t cursor, top;
 	int shift, overflow;	 /* the columns scrolled out on the left, and those cut on the right */
@@ -84,6 +87,9 @@ bool view_scroll_sideways(struct view *view, enum action action);
 
 /* Returns how far @line must scroll past its first @frozen columns to show its first match. */
 int view_shift_for_match(const struct view *view, const struct line *line, int frozen);
+
+/* Returns the columns that a bar may take after @line, which are at most @widest. */
+int view_room_for_bar(const struct view *view, const struct line *line, int widest);
 
 /* Draws one of the rows under the heading, scrolled sideways but for its first @frozen columns. */
 void view_draw_row(struct view *view, int row, struct line *line, int frozen, enum emphasis emphasis);
