@@ -77,7 +77,8 @@ static struct path_query random_query(struct random *random, const struct state_
 {
 	uint64_t length = (uint64_t)time_difference(history->last_time, history->first_time) + 2 * MILLISECOND;
 	int64_t one = history->first_time - MILLISECOND + (int64_t)(random_next(random) % length);
-	int64_t other = one + (int64_t)(random_next(random) % length >> random_below(random, 8));
+	uint64_t reach = random_next(random) % length;
+	int64_t other = one + (int64_t)(reach >> random_below(random, 8));
 
 	return (struct path_query){ .task = history->task_stats.at[random_below(random, history->task_stats.count)].id,
 				    .begin = one,
@@ -104,6 +105,15 @@ static void check_recording(const char *file, struct random *random, int64_t see
 			      query.task, time_text(query.begin, false).text, time_text(query.end, false).text);
 			seen[cause] += found.times[cause];
 		}
+	}
+	/* Random ranges may miss a rare cause, so the tasks that waited long are followed throughout. */
+	vec_each(task, bare->task_stats) {
+		struct path_query life = { .task = task->id, .begin = bare->first_time, .end = bare->last_time };
+		struct tiling found =
+			task->longest_wait > 10 * MILLISECOND ? check_path(paged, life) : (struct tiling){ 0 };
+
+		for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+			seen[cause] += found.times[cause];
 	}
 	schedule_free(paged);
 	schedule_free(whole);
