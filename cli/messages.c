@@ -130,14 +130,11 @@ bool check_within_recording(struct trace *trace, const char *option, int64_t tim
 			time_text(totals.last_time, is_in_ticks).text);
 }
 
-bool read_time_within(struct trace *trace, const char *option, const char *typed, int64_t *time)
+bool read_time(struct trace *trace, const char *option, const char *typed, int64_t *time)
 {
 	struct error err = { 0 };
 
-	if (!time_parse(trace, slice_of(typed), time, &err))
-		return complain_about_input(option, typed, &err);
-	wait_counted(trace, NULL);
-	return check_within_recording(trace, option, *time);
+	return !typed || time_parse(trace, slice_of(typed), time, &err) || complain_about_input(option, typed, &err);
 }
 
 void complain_of_opening(const struct source_request *files, const struct error *err)

@@ -14,8 +14,8 @@ bool complain_about_input(const char *what, const char *input, const struct erro
 /* Returns false after a message if @time is outside the recording, which must be indexed. */
 bool check_within_recording(struct trace *trace, const char *option, int64_t time);
 
-/* Parses a time, and waits for the index. Returns false after a message if @typed is no time within the recording. */
-bool read_time_within(struct trace *trace, const char *option, const char *typed, int64_t *time);
+/* Returns false after a message if @typed is no time. It leaves @time as it is if @typed is NULL. */
+bool read_time(struct trace *trace, const char *option, const char *typed, int64_t *time);
 
 /* Returns NULL after printing a message. */
 struct trace *open_or_complain(struct source_request *files, size_t count, const struct trace_options *options);

@@ -104,13 +104,6 @@ bool select_from_arguments(const struct arguments *arguments, struct filter_stac
 	       (!arguments->hides_soft_interrupts || push_context(stack, "-S", CONTEXT_IN_SOFTIRQ));
 }
 
-static bool read_time(struct trace *trace, const char *option, const char *typed, int64_t *time)
-{
-	struct error err = { 0 };
-
-	return !typed || time_parse(trace, slice_of(typed), time, &err) || complain_about_input(option, typed, &err);
-}
-
 bool read_time_range(const struct arguments *arguments, struct trace *trace, int64_t *since, int64_t *until)
 {
 	*since = INT64_MIN;
@@ -118,15 +111,17 @@ bool read_time_range(const struct arguments *arguments, struct trace *trace, int
 	if (!read_time(trace, "--since", arguments->since, since) ||
 	    !read_time(trace, "--until", arguments->until, until))
 		return false;
-	if (*since > *until)
-		return complain("--since is later than --until");
-	wait_counted(trace, NULL);
+	return *since <= *until || complain("--since is later than --until");
+}
+
+bool check_time_range(const struct arguments *arguments, struct trace *trace, int64_t since, int64_t until)
+{
 	struct stream_totals totals = trace_totals(trace);
 
 	/* Either end may lie beyond the recording, so long as some of the range does not. */
-	if (arguments->since && *since > totals.last_time)
-		return check_within_recording(trace, "--since", *since);
-	return !arguments->until || *until >= totals.first_time || check_within_recording(trace, "--until", *until);
+	if (arguments->since && since > totals.last_time)
+		return check_within_recording(trace, "--since", since);
+	return !arguments->until || until >= totals.first_time || check_within_recording(trace, "--until", until);
 }
 
 bool select_is_empty(const struct arguments *arguments)

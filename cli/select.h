@@ -8,11 +8,11 @@
 /* Pushes a filter for each option. Returns false after printing a message. */
 bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack);
 
-/*
- * Reads --since and --until, and waits for the index. One that was not given is the extreme of its type. Returns false
- * after a message if they leave no time of the recording.
- */
+/* Reads --since and --until. One that was not given is the extreme of its type. Returns false after a message. */
 bool read_time_range(const struct arguments *arguments, struct trace *trace, int64_t *since, int64_t *until);
+
+/* Returns false after a message if they leave no time of the recording, which must be indexed as far as @until. */
+bool check_time_range(const struct arguments *arguments, struct trace *trace, int64_t since, int64_t until);
 bool select_is_empty(const struct arguments *arguments);
 
 /* Complains and returns false if no task has ever had that name. The trace must be indexed. */

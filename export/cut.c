@@ -74,7 +74,7 @@ static bool has_several_clocks(const struct recording *recording)
 
 static bool has_loss_without_cpu(struct trace *trace)
 {
-	SCOPED(loss_list) losses = loss_list_find(trace);
+	SCOPED(loss_list) losses = loss_list_find(trace, INT64_MAX);
 
 	vec_each(loss, losses.all)
 		if (loss->cpu == CPU_UNKNOWN)

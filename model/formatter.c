@@ -69,6 +69,20 @@ void formatter_fetch_label(struct formatter *formatter, struct task_label *label
 	fill_label(formatter, label, source, task, names_at(formatter->trace->names, source, task, position));
 }
 
+const struct task_label *formatter_final_label(struct formatter *formatter, const struct source *source, int32_t task,
+					       const struct position *position)
+{
+	const struct task_label *label = formatter_label(formatter, source, task, position);
+
+	if (LIKELY(label->answer.is_final))
+		return label;
+	indexer_reach(&formatter->trace->indexer, position->time);
+	/* A task that no event has named so far may yet be. */
+	if (!formatter_label(formatter, source, task, position)->answer.is_final)
+		trace_wait_indexed(formatter->trace);
+	return formatter_label(formatter, source, task, position);
+}
+
 const struct task_label *formatter_own_label(struct formatter *formatter, const struct row *row)
 {
 	struct name_answer answer = { .is_final = true };

@@ -50,6 +50,10 @@ static inline const struct task_label *formatter_label(struct formatter *formatt
 	return label;
 }
 
+/* Does the same, but has the index made as far as it takes for the name to be final. */
+const struct task_label *formatter_final_label(struct formatter *formatter, const struct source *source, int32_t task,
+					       const struct position *position);
+
 /* Returns the name that the row itself holds, for a row with no task id. */
 const struct task_label *formatter_own_label(struct formatter *formatter, const struct row *row);
 

@@ -19,6 +19,7 @@ struct trace *trace_start(struct recording *recording, const struct trace_option
 
 	trace->recording = recording;
 	trace->is_scan_awaited = true;
+	trace->settled_until = INT64_MAX;
 	trace->pool = pool_new(options->threads, options->is_interactive);
 	trace->symbol_loading = (struct job){ .step = load_symbols, .context = trace, .urgency = URGENCY_AWAITED };
 	pthread_mutex_init(&trace->formatters_lock, NULL);
@@ -57,6 +58,47 @@ void trace_close(struct trace *trace)
 void trace_prefetch_symbols(struct trace *trace)
 {
 	pool_submit(trace->pool, &trace->symbol_loading);
+}
+
+int64_t trace_known_until(const struct trace *trace)
+{
+	int64_t horizon = trace->indexer.horizon;
+
+	if (horizon == HORIZON_END)
+		return trace->settled_until;
+	return horizon == NO_TIME ? INT64_MIN : horizon - 1;
+}
+
+int64_t trace_earliest_new_time(struct trace *trace, uint32_t *blocks_seen)
+{
+	uint32_t seen = *blocks_seen;
+	int64_t earliest = INT64_MAX;
+
+	*blocks_seen = trace->recording->block_count;
+	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
+		struct stream *stream = recording_stream(trace->recording, i);
+
+		for (uint32_t number = stream->stitched; number-- > 0 && stream_block(stream, number)->serial >= seen;)
+			if (block_summary(stream_block(stream, number))->row_count)
+				earliest = MIN(earliest, block_first_order(stream_block(stream, number)));
+	}
+	return earliest;
+}
+
+uint32_t trace_blocks_until(struct stream *stream, int64_t time)
+{
+	uint32_t low = 0, high = stream->stitched;
+
+	/* A block that begins after @time still counts if the one before it does not end after that. */
+	while (low < high) {
+		uint32_t middle = low + (high - low) / 2;
+
+		if (stream_block(stream, middle)->carry_in.latest_time <= time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 struct stream_totals trace_source_totals(struct trace *trace, const struct source *source)

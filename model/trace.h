@@ -21,6 +21,8 @@ struct trace {
 	struct syscall_catalog *syscalls;
 	bool is_scan_awaited; /* false if the caller cannot wait for a scan, and takes a guess */
 
+	_Atomic(int64_t) settled_until; /* see trace_known_until(); INT64_MAX unless the recording grows */
+
 	struct job symbol_loading;
 	atomic_bool are_symbols_claimed;
 	pthread_mutex_t formatters_lock;
@@ -64,6 +66,26 @@ static inline void trace_wait_indexed(struct trace *trace)
 {
 	indexer_wait_done(&trace->indexer, NULL);
 }
+
+/*
+ * Returns the time up to which the rows are known, and no more are expected: the horizon of the index, or for a
+ * recording that grows, a moment ago. It is INT64_MAX once all are known, and INT64_MIN while none is.
+ */
+int64_t trace_known_until(const struct trace *trace);
+
+static inline bool trace_grows(const struct trace *trace)
+{
+	return trace->settled_until != INT64_MAX;
+}
+
+/*
+ * Returns the earliest time in the blocks that have come since the recording had @blocks_seen, or INT64_MAX if none
+ * has. It brings that count up to date.
+ */
+int64_t trace_earliest_new_time(struct trace *trace, uint32_t *blocks_seen);
+
+/* Returns how many of the stream's first blocks it takes to have all its rows up to @time. They must be indexed. */
+uint32_t trace_blocks_until(struct stream *stream, int64_t time);
 
 /* Returns the totals so far of all streams that are shown. The times are never those of the side band. */
 struct stream_totals trace_totals(struct trace *trace);

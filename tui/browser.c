@@ -10,11 +10,12 @@
 /* A key that follows another this soon is typed ahead: it is meant for the row that the cursor is on its way to. */
 #define LONGEST_HOLD (400 * MILLISECOND)
 
-enum { POLL_MILLISECONDS = 2 };
+enum { POLL_MILLISECONDS = 2, RENEWAL_POLL_MILLISECONDS = 10 };
 
 /* These are the jobs that may take more than one turn of the loop. */
 enum loop_job {
 	JOB_INDEX,
+	JOB_HISTORY,
 	JOB_KEEPER,
 	JOB_FILTER_COUNT,
 	JOB_SEARCH_COUNT,
@@ -97,6 +98,16 @@ static enum pace follow_index(struct browser *browser)
 	return document->knows_index ? PACE_DONE : PACE_WAITING;
 }
 
+static enum pace follow_history(struct browser_loop *loop)
+{
+	struct document *document = &loop->browser.document;
+	uint64_t version = document->history_version;
+	enum pace pace = document_make_history(document);
+
+	loop->has_news |= document->history_version != version;
+	return pace;
+}
+
 static enum pace follow_keeper(struct browser_loop *loop, int64_t deadline)
 {
 	struct browser *browser = &loop->browser;
@@ -116,7 +127,8 @@ static enum pace follow_keeper(struct browser_loop *loop, int64_t deadline)
 /* There is news to draw when a job begins or ends, but not each time that it makes progress. */
 static void note_pace(struct browser_loop *loop, enum loop_job job, enum pace pace)
 {
-	loop->has_news |= (pace == PACE_DONE) != (loop->paces[job] == PACE_DONE);
+	loop->has_news |= (pace <= PACE_RENEWING) != (loop->paces[job] <= PACE_RENEWING) ||
+			  (pace == PACE_DONE && loop->paces[job] != PACE_DONE);
 	loop->paces[job] = pace;
 }
 
@@ -151,6 +163,7 @@ static void work(struct browser_loop *loop, int64_t deadline)
 	bool was_busy = busiest_pace(loop) != PACE_DONE;
 
 	note_pace(loop, JOB_INDEX, follow_index(browser));
+	note_pace(loop, JOB_HISTORY, follow_history(loop));
 	follow_scan(loop);
 	note_pace(loop, JOB_KEEPER, follow_keeper(loop, deadline));
 	prompt_preview(&browser->prompt);
@@ -176,7 +189,7 @@ static void work(struct browser_loop *loop, int64_t deadline)
 static bool is_on_the_way(const struct browser_loop *loop)
 {
 	const struct browser *browser = &loop->browser;
-	bool is_view_busy = screen_focus(&browser->screen)->ops->holds_keys && loop->paces[JOB_VIEWS] != PACE_DONE;
+	bool is_view_busy = screen_focus(&browser->screen)->ops->holds_keys && loop->paces[JOB_VIEWS] > PACE_RENEWING;
 	bool are_marks_near = loop->paces[JOB_KEEPER] == PACE_WORKING;
 
 	return !browser->prompt.ops && (is_view_busy || are_marks_near || event_list_is_unsettled(&browser->list));
@@ -273,6 +286,8 @@ static int milliseconds_to_sleep(const struct browser_loop *loop)
 		return 0;
 	if (pace == PACE_WAITING || has_keys)
 		return POLL_MILLISECONDS;
+	if (pace == PACE_RENEWING)
+		return RENEWAL_POLL_MILLISECONDS;
 	return loop->has_news ? PROGRESS_INTERVAL / MILLISECOND : -1;
 }
 
@@ -289,7 +304,7 @@ static void answer_idle_key(struct browser_loop *loop)
 	if (signature != loop->drawn)
 		loop->is_key_unanswered = false;
 	loop->drawn = signature;
-	if (loop->is_key_unanswered && !is_on_the_way(loop) && loop->paces[JOB_VIEWS] == PACE_DONE) {
+	if (loop->is_key_unanswered && !is_on_the_way(loop) && loop->paces[JOB_VIEWS] <= PACE_RENEWING) {
 		input_tell_of_idle_key(&loop->browser);
 		loop->is_key_unanswered = false;
 	}

@@ -10,9 +10,34 @@ static void *count_events(void *trace, const struct progress *progress)
 	return event_counts_gather(trace, NULL, progress);
 }
 
-static void *make_history(void *trace, const struct progress *progress)
+static void discard_counts(void *trace, void *counts)
 {
-	return state_history_get(trace, progress);
+	(void)trace;
+	event_counts_free(counts);
+}
+
+/* Each round is as long as all before it, up to a size that keeps the views moving. */
+static void *make_history(void *context, const struct progress *progress)
+{
+	enum { LEAST_ROWS = 1 << 19, MOST_ROWS = 1 << 25 };
+	struct history_maker *maker = context;
+	uint64_t rows = history_maker_rows(maker);
+	struct state_history *saved = rows ? NULL : state_history_load(maker->trace);
+
+	rows = trace_grows(maker->trace) ? UINT64_MAX : CLAMP(rows, LEAST_ROWS, MOST_ROWS);
+	if (saved || !history_maker_advance(maker, rows, progress))
+		return saved;
+	struct state_history *history = history_maker_take(maker);
+
+	if (state_history_is_whole(history))
+		history_maker_free(maker);
+	return history;
+}
+
+static void discard_history(void *maker, void *history)
+{
+	(void)maker;
+	state_history_free(history);
 }
 
 void document_start(struct document *document, struct trace *trace)
@@ -20,17 +45,33 @@ void document_start(struct document *document, struct trace *trace)
 	*document = (struct document){
 		.trace = trace,
 		.formatter = formatter_borrow(trace, PRINT_ONE_LINE),
-		.counting = { .run = count_events, .context = trace, .is_background = true },
-		.making_history = { .run = make_history, .context = trace, .is_background = true },
+		.counting = { .task = { .run = count_events, .context = trace, .is_background = true },
+			      .discard = discard_counts },
+		.making_history = { .task = { .run = make_history, .context = &document->maker, .is_background = true },
+				    .discard = discard_history },
+		.maker = { .trace = trace, .options = { .period = WHOLE_PERIOD, .wants_bins = true } },
 	};
+}
+
+static void use_history(struct document *document, const struct state_history *history)
+{
+	replay_free(&document->latest_snapshot);
+	state_history_free(document->history);
+	document->history = state_history_share(history);
+}
+
+static void forget_history(struct document *document)
+{
+	use_history(document, NULL);
+	renewal_forget(&document->making_history);
+	history_maker_free(&document->maker);
 }
 
 void document_free(struct document *document)
 {
-	background_task_interrupt(&document->making_history);
+	background_task_interrupt(&document->making_history.task);
 	document_forget_counts(document);
-	replay_free(&document->latest_snapshot);
-	state_history_free(background_task_reset(&document->making_history));
+	forget_history(document);
 	line_free(&document->notice);
 	formatter_return(document->formatter);
 }
@@ -55,20 +96,42 @@ void notify_wrapped(struct document *document, int direction)
 void document_take_in_index(struct document *document)
 {
 	document->knows_index = true;
-	background_task_poll(&document->making_history);
+	document->rows_version = trace_grows(document->trace) ? document->rows_version + 1 : FINAL_VERSION;
+}
+
+enum pace document_make_history(struct document *document)
+{
+	struct renewal *making = &document->making_history;
+	bool grows = trace_grows(document->trace);
+
+	if (document->history_version == FINAL_VERSION)
+		return PACE_DONE;
+	making->is_restless = !grows;
+	if (renewal_poll(making)) {
+		use_history(document, making->result);
+		document->history_version =
+			state_history_is_whole(document->history) ? FINAL_VERSION : document->history_version + 1;
+		if (document->history_version == FINAL_VERSION)
+			return PACE_DONE;
+	}
+	/* A file always has more for the next round. */
+	uint64_t wanted = grows ? document->rows_version : making->version + 1;
+
+	if (renewal_is_due(making, wanted))
+		renewal_begin(making, wanted);
+	return grows ? renewal_pace(making, wanted) : PACE_WAITING;
 }
 
 enum pace document_count_events(struct document *document)
 {
-	if (!trace_is_indexed(document->trace) || !background_task_poll(&document->counting))
-		return PACE_WAITING;
+	renewal_keep_up(&document->counting, document->rows_version);
 	document->event_counts = document->counting.result;
-	return PACE_DONE;
+	return renewal_pace(&document->counting, document->rows_version);
 }
 
 void document_forget_counts(struct document *document)
 {
-	event_counts_free(background_task_reset(&document->counting));
+	renewal_forget(&document->counting);
 	document->event_counts = NULL;
 }
 
@@ -81,18 +144,21 @@ int64_t document_first_time(struct document *document)
 	return document->first_time;
 }
 
-const struct state_history *document_history(struct document *document)
+const struct state_history *document_history(const struct document *document)
 {
-	if (document->knows_index)
-		background_task_poll(&document->making_history);
-	return document->making_history.result;
+	return document->history;
+}
+
+const struct state_history *document_history_at(const struct document *document, int64_t time)
+{
+	return document->history && time <= document->history->settled_until ? document->history : NULL;
 }
 
 const char *document_history_status(struct document *document)
 {
 	snprintf(document->status_text.text, sizeof(document->status_text.text), "Following tasks: %d%%",
-		 document->making_history.percent);
-	return document->knows_index ? document->status_text.text : "Waiting for the index.";
+		 document->making_history.task.percent);
+	return document->status_text.text;
 }
 
 struct snapshot document_snapshot(struct document *document, const struct position *row, const struct source *source,

@@ -5,10 +5,10 @@
 #pragma once
 
 #include "base/text/number.h"
-#include "base/threads/background_task.h"
+#include "model/state/history_maker.h"
 #include "model/state/snapshot.h"
 #include "model/stats/event_counts.h"
-#include "tui/pace.h"
+#include "tui/renewal.h"
 #include "tui/term/line.h"
 
 struct document {
@@ -16,11 +16,14 @@ struct document {
 	struct formatter *formatter;
 	const char *opening;			 /* if set, the trace is only a preview, and this tells the progress */
 	bool knows_index;			 /* the loop has seen the index become whole */
+	uint64_t rows_version, history_version;	 /* as in renewal.h; the rows have none until the index is whole */
 	const struct event_counts *event_counts; /* of the whole recording; NULL until they are ready */
 	struct line notice;
 
 	/* Only document.c uses these. */
-	struct background_task counting, making_history;
+	struct renewal counting, making_history;
+	struct history_maker maker;
+	const struct state_history *history;
 	struct replay latest_snapshot;
 	struct short_text status_text;
 	int64_t first_time;
@@ -34,8 +37,11 @@ void document_free(struct document *document);
 void notify(struct document *document, enum role role, const char *format, ...) PRINTF_LIKE(3);
 void notify_wrapped(struct document *document, int direction);
 
-/* Call it when the index becomes whole. It begins the state history. */
+/* Call it when the index becomes whole. */
 void document_take_in_index(struct document *document);
+
+/* Makes the state history, along with the index, and takes in each longer part of it. */
+enum pace document_make_history(struct document *document);
 
 /* Begins counting the events once the trace is indexed, and sets @event_counts when that is done. */
 enum pace document_count_events(struct document *document);
@@ -46,8 +52,12 @@ void document_forget_counts(struct document *document);
 /* Returns the time of the first event, which may still change until the scan has ended. */
 int64_t document_first_time(struct document *document);
 
-/* Returns NULL until the history is ready. A view then shows document_history_status(), and returns PACE_WAITING. */
-const struct state_history *document_history(struct document *document);
+/*
+ * Returns the history so far, which lasts until the next turn of the loop unless it is shared; or NULL if there is none
+ * yet. The second returns it only if it can tell the state at @time. For NULL, a view shows document_history_status().
+ */
+const struct state_history *document_history(const struct document *document);
+const struct state_history *document_history_at(const struct document *document, int64_t time);
 const char *document_history_status(struct document *document);
 
 /* Returns the state just after @row, which is valid until the next call. The state history must be ready. */

@@ -24,6 +24,8 @@ void choices_free(struct choices *choices)
 enum pace counting_work(enum counting *counting, struct trace *trace, struct selection *selection,
 			const struct position *near)
 {
+	if (selection && *counting == COUNTING_WANTED)
+		indexer_hurry(&trace->indexer);
 	if (*counting == COUNTING_WANTED && trace_is_indexed(trace)) {
 		selection_start_counting(selection, near);
 		*counting = COUNTING_BEGUN;

@@ -3,6 +3,7 @@
 
 enum pace {
 	PACE_DONE,
-	PACE_WAITING, /* another thread is at work for it */
-	PACE_WORKING, /* it wants another turn at once */
+	PACE_RENEWING, /* it has a result to show, and a newer one is to come */
+	PACE_WAITING,  /* another thread is at work for it */
+	PACE_WORKING,  /* it wants another turn at once */
 };

@@ -96,6 +96,17 @@ static void describe_doubts(struct browser *browser, struct line *out)
 		line_string(out, ROLE_TROUBLE, "  pattern too hard: matches may be missing");
 }
 
+static void describe_reach(struct browser *browser, struct line *out)
+{
+	int64_t until = INT64_MAX;
+
+	vec_each(view, browser->screen.visible)
+		until = MIN(until, (*view)->known_until);
+	if (until != INT64_MAX)
+		line_printf(out, ROLE_ACCENT, "  up to %s",
+			    time_text(until, trace_is_in_ticks(browser->document.trace)).text);
+}
+
 enum part { PART_LOSSES, PART_MARK, PART_OFFSET, PART_NUMBER, PART_PERCENT, PART_COUNT };
 
 /* From a second upward the distance is shown as a time, because a duration would keep only its milliseconds. */
@@ -169,6 +180,7 @@ static void draw_status(struct browser *browser, const struct rect *area)
 	SCOPED(line) place = { 0 };
 
 	filtering_describe_count(&browser->filtering, &line);
+	describe_reach(browser, &line);
 	describe_doubts(browser, &line);
 	describe_work(browser, &middle);
 	if (!middle.width)

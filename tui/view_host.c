@@ -17,7 +17,9 @@ static struct screen *screen_of(const struct view *view)
 
 struct view view_for(struct browser *browser, const struct view_ops *ops, const char *title)
 {
-	return (struct view){ .ops = ops, .browser = browser, .document = &browser->document, .title = title };
+	return (struct view){
+		.ops = ops, .browser = browser, .document = &browser->document, .title = title, .known_until = INT64_MAX
+	};
 }
 
 const struct position *host_cursor(const struct view *view)

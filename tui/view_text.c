@@ -67,9 +67,9 @@ static void add_subject(const struct view *view, struct view_text *copy)
 	text_printf(&text, "%s of", view->title);
 	vec_each(source, trace->recording->sources)
 		text_printf(&text, "%s%s", (*source)->number ? " + " : " ", (*source)->name);
-	if (view->document->knows_index && totals.first_time != NO_TIME)
+	if ((view->document->knows_index || view->known_until != INT64_MAX) && totals.first_time != NO_TIME)
 		text_printf(&text, ", %s to %s", time_text(MAX(range.from.time, totals.first_time), is_in_ticks).text,
-			    time_text(MIN(range.to.time, totals.last_time), is_in_ticks).text);
+			    time_text(MIN(MIN(range.to.time, view->known_until), totals.last_time), is_in_ticks).text);
 	if (range.selection)
 		describe_filters(view, &text);
 	else
@@ -226,7 +226,8 @@ static void put_back(struct view *view, const struct view *before)
 
 static bool check_ready(struct view *view, struct error *err)
 {
-	return refresh(view) == PACE_DONE || error_set(err, NO_OFFSET, "%s is not ready yet; try again", view->title);
+	return refresh(view) <= PACE_RENEWING ||
+	       error_set(err, NO_OFFSET, "%s is not ready yet; try again", view->title);
 }
 
 /* A picture keeps its width, as that sets its scale. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -24,6 +25,15 @@
 		vec_reserve(vec, (vec).count + 1);     \
 		(vec).at[(vec).count] = (__VA_ARGS__); \
 		(vec).count++;                         \
+	} while (0)
+
+/* Replaces the items of @vec with a copy of those in @from. */
+#define vec_copy(vec, from)                                                                       \
+	do {                                                                                      \
+		vec_reserve(vec, (from).count);                                                   \
+		(vec).count = (from).count;                                                       \
+		if ((vec).count)                                                                  \
+			memcpy((vec).at, (from).at, (vec).count * sizeof(__typeof__(*(vec).at))); \
 	} while (0)
 
 #define vec_last(vec) (&(vec).at[(vec).count - 1])

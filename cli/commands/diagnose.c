@@ -21,8 +21,9 @@ enum exit_status command_diagnose(const struct arguments *arguments, struct trac
 
 	if (!select_from_arguments(arguments, &stack))
 		return EXIT_USAGE;
-	wait_counted(trace, filter_stack_top(&stack));
 	struct state_history *history = state_history_get(trace, &shown_progress);
+
+	wait_counted(trace, filter_stack_top(&stack));
 	struct diagnosis_query query = { .events = event_range_whole(trace, filter_stack_top(&stack)),
 					 .tasks = arguments->tasks };
 

@@ -1,7 +1,7 @@
 /* trnav index: saves FILE.trnav beside each file. */
 #include "cli/commands/commands.h"
 #include "export/index_file.h"
-#include "model/state/state_history.h"
+#include "model/state/history_maker.h"
 
 static enum exit_status index_one(const struct arguments *arguments, struct source_request *file)
 {
@@ -17,7 +17,7 @@ static enum exit_status index_one(const struct arguments *arguments, struct sour
 
 	if (!trace)
 		return EXIT_CANNOT;
-	wait_counted(trace, NULL);
+
 	struct state_history *history = state_history_make(trace, 0, &shown_progress);
 	bool is_saved = index_file_write(history, &err) || complain("%s", err.text);
 	enum exit_status status = is_saved ? report_damage(trace) : EXIT_CANNOT;

@@ -61,12 +61,15 @@ enum exit_status command_state(const struct arguments *arguments, struct trace *
 		complain("%s has no times, so no state can be told", trace->recording->name);
 		return EXIT_USAGE;
 	}
-	if (arguments->at && !read_time_within(trace, "--at", arguments->at, &time))
+	if (!read_time(trace, "--at", arguments->at, &time))
 		return EXIT_USAGE;
-	wait_counted(trace, NULL);
 	struct state_history *history = state_history_get(trace, &shown_progress);
 
 	progress_hide();
+	if (arguments->at && !check_within_recording(trace, "--at", time)) {
+		state_history_free(history);
+		return EXIT_USAGE;
+	}
 	bool is_written = print_states(arguments, history, time);
 
 	/* Text has the caveats as notes. Records have no place for them, so they go to standard error. */

@@ -17,13 +17,6 @@ static bool choose_order(const struct arguments *arguments, struct task_table *t
 	return complain("--sort: \"%s\" is not one of the columns: %s", arguments->sort, text_terminated(&names));
 }
 
-static bool read_time(struct trace *trace, const char *option, const char *typed, int64_t *time)
-{
-	struct error err = { 0 };
-
-	return !typed || time_parse(trace, slice_of(typed), time, &err) || complain_about_input(option, typed, &err);
-}
-
 /* Is there more to the selection than its times? */
 static bool has_filters(const struct arguments *arguments)
 {
@@ -73,10 +66,11 @@ enum exit_status command_tasks(const struct arguments *arguments, struct trace *
 	    !read_time(trace, "--since", arguments->since, &period.first) ||
 	    !read_time(trace, "--until", arguments->until, &period.last))
 		return EXIT_USAGE;
-	wait_counted(trace, NULL);
-	struct state_history *history = arguments->since || arguments->until
-						? state_history_of_period(trace, period, &shown_progress)
-						: state_history_get(trace, &shown_progress);
+
+	struct state_history *history =
+		arguments->since || arguments->until
+			? state_history_make_with(trace, (struct history_options){ .period = period }, &shown_progress)
+			: state_history_get(trace, &shown_progress);
 	bool *is_selected = NULL;
 
 	if (has_filters(arguments))

@@ -6,6 +6,7 @@
 #include "cli/commands/commands.h"
 #include "cli/select.h"
 #include "model/state/saved_history.h"
+#include "report/overview.h"
 
 enum { MOST_TASKS = 16 };
 
@@ -161,7 +162,9 @@ static enum exit_status answer(const struct question *question, const struct sta
 	}
 	drain(&printing.output);
 	text_free(&printing.output.text);
-	return printing.has_failed ? output_failure() : report_damage(trace);
+	if (printing.has_failed)
+		return output_failure();
+	return state_history_is_whole(history) ? report_damage(trace) : EXIT_DONE;
 }
 
 static bool read_times(struct trace *trace, struct question *question)
@@ -169,12 +172,43 @@ static bool read_times(struct trace *trace, struct question *question)
 	const struct arguments *arguments = question->arguments;
 
 	if (arguments->at) {
-		bool is_read = read_time_within(trace, "--at", arguments->at, &question->since);
+		bool is_read = read_time(trace, "--at", arguments->at, &question->since);
 
 		question->until = question->since;
 		return is_read;
 	}
 	return read_time_range(arguments, trace, &question->since, &question->until);
+}
+
+static bool check_times(struct trace *trace, const struct question *question)
+{
+	return question->arguments->at ? check_within_recording(trace, "--at", question->since)
+				       : check_time_range(question->arguments, trace, question->since, question->until);
+}
+
+/* Would the rest of the recording leave the answer as it is? If there is damage to tell of, it is all read. */
+static bool is_enough(void *context, const struct state_history *history)
+{
+	const struct question *question = context;
+	struct trace *trace = history->event_map->trace;
+	struct inquiry inquiry = { .history = history };
+	struct position end = position_after_time(question->until);
+	SCOPED(lives) lives = choose_lives(question, history);
+
+	if (question->until < history->first_time || overview_damage_count(trace) || !lives.all.count ||
+	    !lives_then(question, lives.all.at[0]))
+		return false;
+	SCOPED(why) wait = why_at(&inquiry, trace->recording->sources.at[0], question->arguments->tasks.id, &end);
+
+	return why_is_settled(&wait);
+}
+
+/* A name may be that of any task in the recording, and so may an id in one of several files. */
+static struct state_history *get_history(struct trace *trace, struct question *question)
+{
+	if (question->arguments->tasks.name || recording_has_several(trace->recording))
+		return state_history_get(trace, &shown_progress);
+	return state_history_get_enough(trace, question->until, is_enough, question, &shown_progress);
 }
 
 enum exit_status command_why(const struct arguments *arguments, struct trace *trace)
@@ -183,10 +217,10 @@ enum exit_status command_why(const struct arguments *arguments, struct trace *tr
 
 	if (!read_times(trace, &question))
 		return EXIT_USAGE;
-	struct state_history *history = state_history_get(trace, &shown_progress);
+	struct state_history *history = get_history(trace, &question);
 
 	progress_hide();
-	enum exit_status status = answer(&question, history);
+	enum exit_status status = check_times(trace, &question) ? answer(&question, history) : EXIT_USAGE;
 
 	state_history_free(history);
 	return status;

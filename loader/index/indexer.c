@@ -3,7 +3,7 @@
 #include "loader/index/summary.h"
 #include "loader/reader.h"
 
-enum { BLOCKS_PER_STEP = 4 };
+enum { BLOCKS_PER_STEP = 4, SAMPLE_EVENTS = 50000 };
 
 void totals_add(struct stream_totals *sum, const struct stream_totals *part)
 {
@@ -102,6 +102,7 @@ static void stitch_ready_blocks(struct indexer *indexer, struct stream *stream)
 		*(stream->is_side_band ? &indexer->side_band_done : &indexer->events_done) += summary->event_count;
 		indexer->bytes_done += block->stored_size;
 	}
+	stream->claimed = MAX(stream->claimed, stream->stitched);
 }
 
 /*
@@ -146,14 +147,16 @@ static void publish(struct indexer *indexer)
 }
 
 /* Among the streams with unclaimed blocks, this prefers one that few threads work on, and then the earliest in time. */
-static struct stream *furthest_behind(struct recording *recording)
+static struct stream *furthest_behind(const struct indexer *indexer, int64_t needed_until)
 {
+	struct recording *recording = indexer->recording;
 	struct stream *best = NULL;
 
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		struct stream *stream = recording_stream(recording, i);
 
-		if (stream_is_listed(stream) && stream->claimed >= stream->block_count)
+		if ((stream_is_listed(stream) && stream->claimed >= stream->block_count) ||
+		    (stream->claimed && stream->carry.latest_time > needed_until))
 			continue;
 		if (!best || stream->in_flight < best->in_flight ||
 		    (stream->in_flight == best->in_flight && stream->carry.latest_time < best->carry.latest_time))
@@ -163,11 +166,9 @@ static struct stream *furthest_behind(struct recording *recording)
 }
 
 /* Claims a few blocks, summarises them without the lock, and stitches those that are then next in their stream. */
-static bool index_step(void *context)
+static bool index_some(struct indexer *indexer, int64_t needed_until)
 {
-	struct indexer *indexer = context;
-	pthread_mutex_lock(&indexer->lock);
-	struct stream *stream = furthest_behind(indexer->recording);
+	struct stream *stream = furthest_behind(indexer, needed_until);
 
 	if (stream) {
 		uint32_t first = stream->claimed;
@@ -199,8 +200,20 @@ static bool index_step(void *context)
 	}
 	publish(indexer);
 	pthread_cond_broadcast(&indexer->advanced);
-	pthread_mutex_unlock(&indexer->lock);
 	return stream;
+}
+
+static bool index_step(void *context)
+{
+	struct indexer *indexer = context;
+
+	pthread_mutex_lock(&indexer->lock);
+	bool is_led = indexer->leaders && !indexer->is_hurried && indexer->events_done >= SAMPLE_EVENTS &&
+		      recording_is_scanned(indexer->recording);
+	bool has_worked = index_some(indexer, is_led ? INT64_MIN : INT64_MAX);
+
+	pthread_mutex_unlock(&indexer->lock);
+	return has_worked;
 }
 
 static bool list_step(void *context)
@@ -283,13 +296,109 @@ void indexer_set_handler(struct indexer *indexer, block_handler *handler, void *
 	pthread_mutex_unlock(&indexer->lock);
 }
 
+void indexer_lead(struct indexer *indexer)
+{
+	pthread_mutex_lock(&indexer->lock);
+	indexer->leaders++;
+	pthread_mutex_unlock(&indexer->lock);
+}
+
+void indexer_take(struct indexer *indexer, struct stream *stream)
+{
+	if (indexer_is_done(indexer))
+		return;
+	pthread_mutex_lock(&indexer->lock);
+	stitch_ready_blocks(indexer, stream);
+	publish(indexer);
+	pthread_cond_broadcast(&indexer->advanced);
+	pthread_mutex_unlock(&indexer->lock);
+}
+
+void indexer_release(struct indexer *indexer)
+{
+	pthread_mutex_lock(&indexer->lock);
+	indexer->leaders--;
+	pthread_mutex_unlock(&indexer->lock);
+	pool_submit(indexer->pool, &indexer->indexing);
+}
+
+void indexer_await_taken(struct indexer *indexer, const struct block *block)
+{
+	pthread_mutex_lock(&indexer->lock);
+	while (!block_is_stitched(block))
+		pthread_cond_wait(&indexer->advanced, &indexer->lock);
+	pthread_mutex_unlock(&indexer->lock);
+}
+
+/* The sample has the first block of every stream. The lock is held. */
+static bool has_sample(const struct indexer *indexer, uint32_t *streams_seen)
+{
+	struct recording *recording = indexer->recording;
+
+	if (!recording_is_scanned(recording) || indexer->events_done < SAMPLE_EVENTS)
+		return indexer_is_done(indexer);
+	for (; *streams_seen < recording->stream_count; ++*streams_seen) {
+		const struct stream *stream = recording_stream(recording, *streams_seen);
+
+		if (!stream->stitched && (!stream->is_complete || stream->block_count))
+			return false;
+	}
+	return true;
+}
+
+bool indexer_await_sample(struct indexer *indexer, const struct progress *progress)
+{
+	uint32_t streams_seen = 0;
+	bool goes_on = true;
+
+	pthread_mutex_lock(&indexer->lock);
+	while (goes_on && !has_sample(indexer, &streams_seen))
+		goes_on = progress_wait(progress, 0, &indexer->advanced, &indexer->lock);
+	pthread_mutex_unlock(&indexer->lock);
+	return goes_on;
+}
+
+void indexer_hurry(struct indexer *indexer)
+{
+	pthread_mutex_lock(&indexer->lock);
+	bool was_led = indexer->leaders && !indexer->is_hurried;
+
+	indexer->is_hurried = true;
+	pthread_mutex_unlock(&indexer->lock);
+	if (was_led)
+		pool_submit(indexer->pool, &indexer->indexing);
+}
+
+void indexer_append(struct indexer *indexer, struct block *block)
+{
+	struct recording *recording = indexer->recording;
+
+	pthread_mutex_lock(&indexer->lock);
+	block->serial = recording->block_count;
+	block->stream->block_count = block->number + 1;
+	stitch_ready_blocks(indexer, block->stream);
+	recording->block_count++;
+	pthread_cond_broadcast(&indexer->advanced);
+	pthread_mutex_unlock(&indexer->lock);
+}
+
 void indexer_wait(struct indexer *indexer, int64_t time)
 {
 	if (indexer->horizon > time)
 		return;
+	indexer_hurry(indexer);
 	pthread_mutex_lock(&indexer->lock);
 	while (indexer->horizon <= time && !indexer_is_done(indexer))
 		pthread_cond_wait(&indexer->advanced, &indexer->lock);
+	pthread_mutex_unlock(&indexer->lock);
+}
+
+void indexer_reach(struct indexer *indexer, int64_t time)
+{
+	pthread_mutex_lock(&indexer->lock);
+	while (indexer->horizon <= time && !indexer_is_done(indexer))
+		if (!index_some(indexer, time) && indexer->horizon <= time && !indexer_is_done(indexer))
+			pthread_cond_wait(&indexer->advanced, &indexer->lock);
 	pthread_mutex_unlock(&indexer->lock);
 }
 
@@ -299,6 +408,7 @@ bool indexer_wait_done(struct indexer *indexer, const struct progress *progress)
 
 	if (indexer_is_done(indexer))
 		return true;
+	indexer_hurry(indexer);
 	pthread_mutex_lock(&indexer->lock);
 	while (goes_on && !indexer_is_done(indexer))
 		goes_on = progress_wait(progress, indexer_progress(indexer), &indexer->advanced, &indexer->lock);
@@ -318,10 +428,8 @@ void indexer_wait_block(struct indexer *indexer, const struct block *block)
 {
 	if (block_is_stitched(block))
 		return;
-	pthread_mutex_lock(&indexer->lock);
-	while (!block_is_stitched(block))
-		pthread_cond_wait(&indexer->advanced, &indexer->lock);
-	pthread_mutex_unlock(&indexer->lock);
+	indexer_hurry(indexer);
+	indexer_await_taken(indexer, block);
 }
 
 double indexer_progress(const struct indexer *indexer)

@@ -1,6 +1,10 @@
 /*
  * The one pass over a recording: the pool summarises every block, always taking the stream that is furthest behind,
  * and a serial stitch gives each block what it inherits. So the index is final up to a horizon that moves forward.
+ *
+ * A pass that decodes every block anyway can *lead* the indexer, so that nothing is decoded twice. The indexer then
+ * takes only a sample of the first blocks itself, and stitches those that the pass has summarised. Whoever waits for
+ * the index ends that, so no wait depends on a pass.
  */
 #pragma once
 
@@ -46,7 +50,8 @@ struct indexer {
 	VEC(struct cpu_totals) cpus;
 	block_handler *handler;
 	void *handler_context;
-	unsigned handlers_running;
+	unsigned handlers_running, leaders;
+	bool is_hurried; /* so it follows no leader */
 };
 
 /* The indexer runs until it is done or the pool is freed. */
@@ -61,6 +66,22 @@ void indexer_list_blocks(struct indexer *indexer);
 
 /* @handler may be NULL. Once this returns, the previous handler is no longer running. */
 void indexer_set_handler(struct indexer *indexer, block_handler *handler, void *context);
+
+/* A leader calls indexer_take() after it has summarised some of a stream's blocks, or has found its end. */
+void indexer_lead(struct indexer *indexer);
+void indexer_take(struct indexer *indexer, struct stream *stream);
+void indexer_release(struct indexer *indexer);
+
+/* These waits are a leader's. The first indexes on this thread what is missing for the horizon to pass @time. */
+void indexer_reach(struct indexer *indexer, int64_t time);
+void indexer_await_taken(struct indexer *indexer, const struct block *block);
+bool indexer_await_sample(struct indexer *indexer, const struct progress *progress);
+
+/* Makes the index as soon as possible, whoever leads. All the waits below do that too. */
+void indexer_hurry(struct indexer *indexer);
+
+/* Adds a block that was staged and has its summary to a whole index, which is thus whole all the time. */
+void indexer_append(struct indexer *indexer, struct block *block);
 
 static inline bool indexer_is_done(const struct indexer *indexer)
 {

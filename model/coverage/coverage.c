@@ -49,6 +49,24 @@ void coverage_add_gap(struct coverage *coverage, unsigned kinds, uint16_t cpu, s
 		add_to_sets(&coverage->cpus.at[i].gaps, kinds, gap, most);
 }
 
+static void copy_learned_gaps(struct gap_sets *sets, const struct gap_sets *learned)
+{
+	for (unsigned kinds = LEARNED_GAPS; kinds; kinds &= kinds - 1) {
+		struct gap_set *set = &sets->by_kind[__builtin_ctz(kinds)];
+
+		vec_copy(set->gaps, gaps_of_kind(learned, kinds)->gaps);
+	}
+}
+
+void coverage_copy_learned(struct coverage *coverage, const struct coverage *learned)
+{
+	coverage->seems_filtered = learned->seems_filtered;
+	vec_copy(coverage->revisions, learned->revisions);
+	copy_learned_gaps(&coverage->any_cpu, &learned->any_cpu);
+	for (size_t cpu = 0; cpu < learned->cpus.count; cpu++)
+		copy_learned_gaps(&coverage_cpu(coverage, cpu)->gaps, &learned->cpus.at[cpu].gaps);
+}
+
 static int compare(int64_t a, int64_t b)
 {
 	return (a > b) - (a < b);

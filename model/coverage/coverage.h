@@ -27,6 +27,9 @@ enum gap_kind {
 
 enum { GAP_KIND_COUNT = 6 };
 
+/* Only a pass finds these kinds; the others come from the index. */
+#define LEARNED_GAPS (CONTRADICTED | OFFLINE)
+
 struct gap_sets {
 	struct gap_set by_kind[GAP_KIND_COUNT];
 };
@@ -159,6 +162,9 @@ static inline bool coverage_has_gap(const struct coverage *coverage, unsigned ki
 			return true;
 	return false;
 }
+
+/* Copies into @coverage what a pass has found and added to @learned, which is of the same source. */
+void coverage_copy_learned(struct coverage *coverage, const struct coverage *learned);
 
 /* Call this after adding holes or revisions, and before asking for them. */
 void coverage_sort(struct coverage *coverage);

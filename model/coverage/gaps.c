@@ -47,6 +47,7 @@ static void join_closest(struct gap_set *set)
 			gaps[++last] = gaps[i];
 	}
 	set->gaps.count = last + 1;
+	set->is_coarse = true;
 }
 
 void gap_set_add(struct gap_set *set, struct gap gap, size_t most)

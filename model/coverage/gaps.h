@@ -12,6 +12,7 @@ struct gap {
 /* All zeros is an empty set. No two of its gaps touch. */
 struct gap_set {
 	VEC(struct gap) gaps;
+	bool is_coarse; /* some were joined only to bound the memory */
 };
 
 void gap_set_free(struct gap_set *set);

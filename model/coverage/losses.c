@@ -122,7 +122,7 @@ static int by_row(const void *left, const void *right)
 	return position_before(b, a) - position_before(a, b);
 }
 
-struct loss_list loss_list_find(struct trace *trace)
+struct loss_list loss_list_find(struct trace *trace, int64_t until)
 {
 	struct loss_list losses = { 0 };
 
@@ -130,7 +130,9 @@ struct loss_list loss_list_find(struct trace *trace)
 		struct stream *stream = recording_stream(trace->recording, i);
 		struct stream_totals totals = indexer_totals(&trace->indexer, stream);
 
-		for (uint32_t number = 0; totals_have_gap_rows(&totals) && number < stream->stitched; number++) {
+		uint32_t count = totals_have_gap_rows(&totals) ? trace_blocks_until(stream, until) : 0;
+
+		for (uint32_t number = 0; number < count; number++) {
 			struct block *block = stream_block(stream, number);
 			const struct summary *summary = block_summary(block);
 

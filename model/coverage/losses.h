@@ -19,6 +19,6 @@ struct loss_list {
 	VEC(struct loss) all; /* in the order of their rows */
 };
 
-/* Finds the losses in the blocks that are indexed so far. */
-struct loss_list loss_list_find(struct trace *trace);
+/* Finds the losses that begin by @until, in the blocks that are indexed so far. */
+struct loss_list loss_list_find(struct trace *trace, int64_t until);
 void loss_list_free(struct loss_list *losses);

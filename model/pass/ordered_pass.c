@@ -233,7 +233,7 @@ bool ordered_pass_run(const struct ordered_pass *pass, const struct progress *pr
 	if (!pass->includes_losses || event_range_has_all_times(range))
 		return run_range(pass, progress);
 	trace_wait_indexed(range->trace);
-	SCOPED(loss_list) losses = loss_list_find(range->trace);
+	SCOPED(loss_list) losses = loss_list_find(range->trace, INT64_MAX);
 
 	return run_gap_rows(pass, &losses, POSITION_START, range->from, progress) && run_range(pass, progress) &&
 	       run_gap_rows(pass, &losses, range->to, POSITION_END, progress);

@@ -20,7 +20,8 @@ static bool *find_occurring_types(const struct event_map *event_map, const struc
 
 		if (stream->source != source || !event_map_uses_buffer(event_map, stream->buffer))
 			continue;
-		for (uint32_t number = 0; number < stream->block_count; number++) {
+		for (uint32_t number = 0, count = trace_blocks_until(stream, event_map->until); number < count;
+		     number++) {
 			const struct summary *summary = block_summary(stream_block(stream, number));
 
 			for (uint32_t key = 0; key < summary->key_count; key++)

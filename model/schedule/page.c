@@ -370,7 +370,9 @@ struct page *page_make(const struct page_maker *maker, size_t number)
 	builder.epoch = builder.system->epoch;
 	builder.cpus = NEW_ARRAY(struct cpu_builder, builder.system->cpus.count);
 	start_cpus(&builder);
-	take_rows(&builder, is_last ? &POSITION_END : &checkpoint[1].position);
+	struct position end = is_last ? event_map_end(subject->history->event_map) : checkpoint[1].position;
+
+	take_rows(&builder, &end);
 	finish(&builder, page_end(subject, number), is_last);
 	builder.page->size = size_of(builder.page);
 	replay_free(&builder.replay);

@@ -167,6 +167,22 @@ static size_t last_unchanged_page(struct schedule *schedule, int32_t task, int64
 	return low;
 }
 
+/* A stretch takes in its part in the next page, so that it does not matter where a page ends. */
+static struct stretch joined_stretch(struct schedule *schedule, size_t number, struct stretch stretch)
+{
+	if (stretch.ending != STRETCH_GOES_ON || stretch.end != end_of(schedule, number))
+		return stretch;
+	const struct stretch *rest = first_ending_after(page_at(schedule, number + 1), stretch.task, stretch.end);
+
+	if (!rest || rest->begin != stretch.end || !position_equal(&rest->since, &stretch.since) ||
+	    rest->cpu != stretch.cpu || rest->priority != stretch.priority)
+		return stretch;
+	struct stretch joined = *rest;
+
+	joined.begin = stretch.begin;
+	return joined;
+}
+
 struct stretch schedule_stretch(struct schedule *schedule, int32_t task, int64_t time)
 {
 	if (time >= end_of(schedule, schedule->cache.page_count - 1))
@@ -177,7 +193,7 @@ struct stretch schedule_stretch(struct schedule *schedule, int32_t task, int64_t
 		if (UNLIKELY(schedule->cache.is_stopped))
 			return unknown_stretch(task, time, INT64_MAX);
 		if (found && found->begin <= time)
-			return clip_to_coverage(schedule, *found, time);
+			return clip_to_coverage(schedule, joined_stretch(schedule, number, *found), time);
 		if (found)
 			return unknown_stretch(task, time, found->begin);
 		/* It is asleep or not known at the end of this page. A sleep is in the page where it ends. */
@@ -196,6 +212,47 @@ static size_t turn_number_at(const struct cpu_page *cpu, int64_t time)
 	return vec_count_leading(turn, cpu->turns, turn->end <= time);
 }
 
+/* Makes one turn of two, if only the edge of a page lies between them. Returns false if they are different turns. */
+static bool join_turns(struct turn *first, const struct turn *second)
+{
+	if (first->task != second->task || !position_equal(&first->since, &second->since) ||
+	    (first->priority != second->priority && !second->has_raised_priority))
+		return false;
+	bool goes_on = first->longest.label == second->longest.label && first->longest_end == second->longest_begin;
+
+	if (goes_on) {
+		first->longest_end = second->longest_end;
+	} else if (second->longest.label && time_difference(second->longest_end, second->longest_begin) >=
+						    time_difference(first->longest_end, first->longest_begin)) {
+		first->longest = second->longest;
+		first->longest_begin = second->longest_begin;
+		first->longest_end = second->longest_end;
+	}
+	first->end = second->end;
+	first->priority = second->priority;
+	first->has_raised_priority = second->has_raised_priority;
+	return true;
+}
+
+/* A task's turn takes in its parts in the two neighbouring pages, so that it does not matter where a page ends. */
+static struct turn joined_turn(struct schedule *schedule, uint16_t cpu, size_t number, struct turn turn)
+{
+	if (turn.task > 0 && number && turn.begin == begin_of(schedule, number)) {
+		const struct page *page = page_at(schedule, number - 1);
+		struct turn earlier = cpu < page->cpus.count ? *vec_last(page->cpus.at[cpu].turns) : (struct turn){ 0 };
+
+		if (join_turns(&earlier, &turn))
+			turn = earlier;
+	}
+	if (turn.task > 0 && number + 1 < schedule->cache.page_count && turn.end == end_of(schedule, number)) {
+		const struct page *page = page_at(schedule, number + 1);
+
+		if (cpu < page->cpus.count)
+			join_turns(&turn, page->cpus.at[cpu].turns.at);
+	}
+	return turn;
+}
+
 struct turn schedule_turn(struct schedule *schedule, uint16_t cpu, int64_t time)
 {
 	size_t number = page_number_at(schedule, time);
@@ -209,7 +266,8 @@ struct turn schedule_turn(struct schedule *schedule, uint16_t cpu, int64_t time)
 
 	if (cpu >= page->cpus.count || time >= end_of(schedule, number))
 		return unknown;
-	struct turn turn = page->cpus.at[cpu].turns.at[turn_number_at(&page->cpus.at[cpu], time)];
+	struct turn turn = joined_turn(schedule, cpu, number,
+				       page->cpus.at[cpu].turns.at[turn_number_at(&page->cpus.at[cpu], time)]);
 	/* Where interrupts may be lost, it is not known that the task had the CPU to itself. */
 	const struct gap *gap = first_gap(schedule, GAPS_IN_RUNNING | LOST_CONTEXTS, cpu, time, turn.end);
 
@@ -229,9 +287,11 @@ struct turn schedule_turn(struct schedule *schedule, uint16_t cpu, int64_t time)
 struct turn schedule_turn_against(struct schedule *schedule, uint16_t cpu, int64_t time, int16_t rival)
 {
 	struct turn turn = schedule_turn(schedule, cpu, time);
-	size_t number = page_number_at(schedule, time);
+	if (turn.task <= 0 || !priority_outranks(rival, turn.priority))
+		return turn;
+	size_t number = page_number_at(schedule, turn.end - 1);
 
-	if (turn.task <= 0 || !priority_outranks(rival, turn.priority) || turn.end != end_of(schedule, number))
+	if (turn.end != end_of(schedule, number))
 		return turn;
 	/* The turn goes on in later pages, and only the last of them has the switch that ends it. */
 	size_t last = last_unchanged_page(schedule, turn.task, time, false, number);

@@ -353,7 +353,7 @@ bool find_spans_by_key(struct edge_reader *reader, struct event_map *event_map, 
 				  .readers = { reader },
 				  .keys = sink->keys,
 				  .from = POSITION_START,
-				  .to = POSITION_END,
+				  .to = event_map_end(event_map),
 				  .take = take_steps,
 				  .context = &joiner };
 	bool is_done = step_pass_run(&pass, progress);

@@ -10,7 +10,7 @@ static uint32_t name_label(const struct span_watcher *watcher, int32_t task, con
 {
 	struct event_map *event_map = watcher->event_map;
 	const struct source *source = event_map->trace->recording->sources.at[watcher->source];
-	const struct name_answer *answer = &formatter_label(watcher->formatter, source, task, position)->answer;
+	const struct name_answer *answer = &formatter_final_label(watcher->formatter, source, task, position)->answer;
 	struct slice name = slice_of(answer->is_known ? answer->name.text : "<...>");
 	uint64_t hash = slice_hash(name);
 	const struct known_label *known = labels_recall(&event_map->labels, TYPE_OF_TASK_NAMES, hash);
@@ -99,8 +99,9 @@ static void watch_run_queues(void *context, const struct task_state *task, const
 /* A sleep is named after the system call or work item that the task is in. If none is known, its state has to do. */
 static uint32_t sleep_label(const struct span_watcher *watcher, const struct task_state *task)
 {
-	if (task->contexts.count)
-		return vec_last(task->contexts)->label;
+	for (size_t depth = task->contexts.count; depth-- > 0;)
+		if (!task->contexts.at[depth].is_interrupt)
+			return task->contexts.at[depth].label;
 	return task->prev_state ?: labels_add(&watcher->event_map->labels, slice_of(status_names[task->status]));
 }
 
@@ -291,15 +292,15 @@ static bool replay_with_digests(struct logging_replay logging, const struct span
 	struct step_pass pass = { .event_map = logging.replay->event_map,
 				  .keys = keys,
 				  .from = POSITION_START,
-				  .to = POSITION_END,
+				  .to = event_map_end(logging.replay->event_map),
 				  .take = log_and_apply,
 				  .context = &logging };
 
 	return step_pass_run(&pass, progress);
 }
 
-bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_cache, const struct span_kind *kind,
-			 bool is_first_pass, const struct span_sink *sink, const struct progress *progress)
+bool find_spans_by_state(struct event_map *event_map, const struct span_kind *kind, bool is_first_pass,
+			 const struct span_sink *sink, const struct progress *progress)
 {
 	size_t count = event_map->trace->recording->sources.count;
 	struct span_watcher *watchers = NEW_ARRAY(struct span_watcher, count);
@@ -323,8 +324,7 @@ bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_
 	if (sink->keys)
 		is_done = replay_with_digests((struct logging_replay){ .replay = &replay, .digests = &digests },
 					      sink->keys, progress);
-	else if (sched_cache)
-		is_done = sched_cache_replay(sched_cache, &replay, progress);
+
 	else
 		is_done = replay_pass(&replay, progress);
 	replay_finish(&replay);

@@ -3,7 +3,7 @@
 
 #include "model/spans/digests.h"
 #include "model/spans/span_kinds.h"
-#include "model/state/sched_cache.h"
+#include "model/state/replay.h"
 
 /* A watcher turns a system state's changes into spans. A whole pass and the lookup of one event both use it. */
 struct span_watcher {
@@ -29,8 +29,8 @@ static inline bool wakeup_span_ends(const struct task_state *task, const struct 
 struct event_map_scope scope_for_state(const struct span_kind *kind);
 
 /*
- * Gives every span of that kind to @sink. @event_map must have the kind's scope. @sched_cache may be NULL, and must be
- * if the sink has keys. The first pass also finds the gaps. Returns false if it was stopped.
+ * Gives every span of that kind to @sink. @event_map must have the kind's scope. The first pass also finds
+ * the gaps. Returns false if it was stopped.
  */
-bool find_spans_by_state(struct event_map *event_map, struct sched_cache *sched_cache, const struct span_kind *kind,
-			 bool is_first_pass, const struct span_sink *sink, const struct progress *progress);
+bool find_spans_by_state(struct event_map *event_map, const struct span_kind *kind, bool is_first_pass,
+			 const struct span_sink *sink, const struct progress *progress);

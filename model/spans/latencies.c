@@ -24,7 +24,7 @@ struct gatherer {
 	struct latencies *latencies;
 	const struct latency_query *query;
 	const struct progress *progress;
-	struct sched_cache *sched_cache;
+
 	struct formatter *formatter;
 	bool knows_gaps; /* an earlier pass has found them all */
 	VEC(struct held_span) held;
@@ -102,6 +102,7 @@ static void forget_spans(struct latencies *latencies)
 					 .labels = latencies->labels,
 					 .event_map = latencies->event_map,
 					 .history = latencies->history,
+
 					 .reader = latencies->reader,
 					 .keys = latencies->keys };
 }
@@ -113,13 +114,12 @@ void latencies_free(struct latencies *latencies)
 	forget_spans(latencies);
 	edge_reader_free(latencies->reader);
 	span_keys_free(latencies->keys);
-	if (latencies->labels && (!latencies->event_map || latencies->labels != &latencies->event_map->labels)) {
+	if (latencies->reader) {
 		labels_free(latencies->labels);
 		free(latencies->labels);
 	}
-	if (latencies->history)
-		state_history_free(latencies->history);
-	else
+	state_history_free(latencies->history);
+	if (!latencies->history)
 		event_map_free(latencies->event_map);
 	free(latencies);
 }
@@ -394,8 +394,7 @@ static bool find_spans(const struct gatherer *gatherer, const struct span_sink *
 		return find_timer_spans(latencies->history, sink, progress);
 	if (latencies->reader)
 		return find_spans_by_key(latencies->reader, latencies->event_map, is_first, sink, progress);
-	return find_spans_by_state(latencies->event_map, gatherer->sched_cache, latencies->kind, is_first, sink,
-				   progress);
+	return find_spans_by_state(latencies->event_map, latencies->kind, is_first, sink, progress);
 }
 
 static bool run_pass(struct gatherer *gatherer)
@@ -464,36 +463,106 @@ static bool needs_tasks(const struct gatherer *gatherer)
 	       (gatherer->groupings >> GROUP_BY_TASK & 1);
 }
 
+static void use_event_map(struct gatherer *gatherer, struct event_map *event_map)
+{
+	struct latencies *latencies = gatherer->latencies;
+
+	latencies->event_map = event_map;
+	if (!latencies->reader)
+		latencies->labels = &event_map->labels;
+	if (gatherer->query->name)
+		gatherer->label = string_table_add(&latencies->labels->texts, slice_of(gatherer->query->name));
+}
+
+/* A filter, a key or a task's name may depend on any block. */
+static bool needs_whole_index(const struct gatherer *gatherer)
+{
+	const struct latencies *latencies = gatherer->latencies;
+	const struct latency_query *query = gatherer->query;
+
+	return query->event_range.selection || query->tasks.name || latencies->keys ||
+	       latencies->kind == &joined_spans || event_map_needs_whole_index(latencies->trace);
+}
+
+static bool may_lead_index(const struct gatherer *gatherer)
+{
+	const struct latencies *latencies = gatherer->latencies;
+
+	return !latencies->reader && !needs_whole_index(gatherer) && !gatherer->query->takes_what_is_known &&
+	       !latencies->trace->recording->saved_index && !trace_is_indexed(latencies->trace);
+}
+
+/* Makes the first pass along with the index, on a guess of the event map. Returns false if that is of no use. */
+static bool lead_index(struct gatherer *gatherer)
+{
+	struct latencies *latencies = gatherer->latencies;
+	struct trace *trace = latencies->trace;
+	struct event_map_scope scope = scope_for_state(latencies->kind);
+	bool is_done = false;
+
+	indexer_lead(&trace->indexer);
+	if (indexer_await_sample(&trace->indexer, gatherer->progress)) {
+		use_event_map(gatherer, event_map_guess(trace, scope));
+		is_done = run_pass(gatherer);
+	}
+	indexer_release(&trace->indexer);
+	struct event_map *guess = latencies->event_map;
+
+	latencies->event_map = NULL;
+	latencies->labels = NULL;
+	if (indexer_wait_done(&trace->indexer, gatherer->progress) && is_done) {
+		struct event_map *truth = event_map_new(trace, scope);
+
+		is_done = event_map_confirm(guess, truth, &POSITION_END);
+		if (is_done)
+			event_map_copy_learned(truth, guess);
+		use_event_map(gatherer, truth);
+	}
+	event_map_free(guess);
+	return is_done && latencies->event_map;
+}
+
+static bool run_first_pass(struct gatherer *gatherer)
+{
+	struct latencies *latencies = gatherer->latencies;
+	const struct latency_query *query = gatherer->query;
+	struct trace *trace = latencies->trace;
+
+	if (latencies->kind->is_timer) {
+		latencies->history =
+			state_history_share(query->history) ?: state_history_get(trace, gatherer->progress);
+		if (!latencies->history ||
+		    (needs_whole_index(gatherer) && !indexer_wait_done(&trace->indexer, gatherer->progress)))
+			return false;
+		use_event_map(gatherer, latencies->history->event_map);
+		gatherer->knows_gaps = true;
+		return run_pass(gatherer);
+	}
+	if (may_lead_index(gatherer) && lead_index(gatherer))
+		return true;
+	if ((!query->takes_what_is_known || needs_whole_index(gatherer)) &&
+	    !indexer_wait_done(&trace->indexer, gatherer->progress))
+		return false;
+	struct event_map_scope scope = latencies->reader ? scope_for_edges(latencies->reader, needs_tasks(gatherer))
+							 : scope_for_state(latencies->kind);
+
+	use_event_map(gatherer, latencies->event_map ?: event_map_new(trace, scope));
+	gatherer->knows_gaps = gatherer->has_checked_too_soon = false;
+	gatherer->checked_until = INT64_MIN;
+	idmap_clear(&gatherer->ended_tasks);
+	gatherer->deaths.count = 0;
+	return run_pass(gatherer);
+}
+
 bool latencies_gather(struct latencies *latencies, const struct latency_query *query, const struct progress *progress)
 {
 	struct gatherer gatherer = { .latencies = latencies,
 				     .query = query,
 				     .progress = progress,
+				     .formatter = formatter_borrow(latencies->trace, PRINT_ONE_LINE),
 				     .checked_until = INT64_MIN,
 				     .groupings = query->groupings ? query->groupings : 1U << GROUP_BY_NAME };
-
-	/* The cache holds too little of each row for a key to read. */
-	if (span_kind_is_wait_for_cpu(latencies->kind) && !keys_read_rows(latencies))
-		gatherer.sched_cache = sched_cache_make(latencies->trace);
-	trace_wait_indexed(latencies->trace);
-	if (latencies->reader) {
-		latencies->event_map =
-			event_map_new(latencies->trace, scope_for_edges(latencies->reader, needs_tasks(&gatherer)));
-	} else if (latencies->kind->is_timer) {
-		latencies->history = state_history_get(latencies->trace, progress);
-		if (!latencies->history)
-			return false;
-		latencies->event_map = latencies->history->event_map;
-		gatherer.knows_gaps = true;
-	} else {
-		latencies->event_map = event_map_new(latencies->trace, scope_for_state(latencies->kind));
-	}
-	if (!latencies->reader)
-		latencies->labels = &latencies->event_map->labels;
-	if (query->name)
-		gatherer.label = string_table_add(&latencies->labels->texts, slice_of(query->name));
-	gatherer.formatter = formatter_borrow(latencies->trace, PRINT_ONE_LINE);
-	bool is_done = run_pass(&gatherer);
+	bool is_done = run_first_pass(&gatherer);
 
 	/* A span that has been visited cannot be taken back, so visits wait for a pass that knows all the gaps. */
 	if (is_done && !latencies->history && (query->visit || gatherer.has_checked_too_soon))
@@ -505,10 +574,10 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 	vec_free(gatherer.priority_counts);
 	vec_free(gatherer.has_key_values);
 	formatter_return(gatherer.formatter);
-	sched_cache_free(gatherer.sched_cache);
 	if (is_done)
 		conclude(latencies, (enum grouping)__builtin_ctz(gatherer.groupings));
-	if (is_done && !latencies->has_any_span)
+	/* A part of a file may lack events that the rest has. */
+	if (is_done && !latencies->has_any_span && trace_is_indexed(latencies->trace))
 		span_kind_missing_events(latencies->kind, latencies->trace, &latencies->missing_events);
 	return is_done;
 }

@@ -12,6 +12,7 @@
 #include "model/pass/event_range.h"
 #include "model/spans/edge_reader.h"
 #include "model/spans/span_keys.h"
+#include "model/state/state_history.h"
 #include "model/task_choice.h"
 
 enum grouping { GROUP_BY_NAME, GROUP_BY_TASK, GROUP_BY_CPU, GROUP_BY_KEYS, GROUPING_COUNT };
@@ -29,6 +30,9 @@ struct latency_query {
 
 	unsigned groupings; /* a bit for each that is wanted; with none, it is by name */
 	size_t most_listed;
+
+	bool takes_what_is_known; /* where it can, it stops at trace_known_until() and does not wait for the index */
+	const struct state_history *history; /* for timers; if it is NULL, they make one */
 
 	/*
 	 * This is called for each sound span, in the order of their ends. Returning false stops the pass. It may be
@@ -73,9 +77,9 @@ struct latencies {
 
 	/* The latencies own these. */
 	struct event_map *event_map;
-	struct state_history *history; /* only for timers; the event map is then its own */
-	struct edge_reader *reader;    /* NULL for the spans of the state */
-	struct span_keys *keys;	       /* NULL until latencies_set_keys() */
+	const struct state_history *history; /* only for timers; the event map is then its own */
+	struct edge_reader *reader;	     /* NULL for the spans of the state */
+	struct span_keys *keys;		     /* NULL until latencies_set_keys() */
 };
 
 /* Both return empty latencies, for latencies_gather() to fill. The second takes over @join. */
@@ -86,7 +90,7 @@ void latencies_free(struct latencies *latencies);
 /* Sets the keys for GROUP_BY_KEYS, as span_keys_new() takes them. Returns false on an error. */
 bool latencies_set_keys(struct latencies *latencies, const char *list, struct error *err);
 
-/* Waits for the index, and then finds and counts the spans. Call it only once. Returns false if it was stopped. */
+/* Finds and counts the spans. Call it only once. Returns false if it was stopped. */
 bool latencies_gather(struct latencies *latencies, const struct latency_query *query, const struct progress *progress);
 
 /* Returns true if a pattern in the join has taken too many steps on some event, so that spans may be wrong. */

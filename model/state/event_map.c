@@ -1,5 +1,5 @@
 #include "loader/kernel/syscalls.h"
-#include "model/coverage/losses.h"
+
 #include "model/state/event_map_private.h"
 
 bool rule_is_wanted(const struct event_rule *rule, unsigned contexts)
@@ -35,13 +35,18 @@ static const struct field *arguments_of(const struct bound_rule *bound, const st
 	return holds_longs ? field : NULL;
 }
 
+void event_map_add_loss(struct event_map *event_map, const struct loss *loss)
+{
+	coverage_add_gap(&event_map->sources[loss->buffer->source->number],
+			 event_map->buffers[loss->buffer->number].losses | LOST_ANY, loss->cpu, loss->stretch);
+}
+
 static void add_losses(struct event_map *event_map)
 {
-	SCOPED(loss_list) losses = loss_list_find(event_map->trace);
+	SCOPED(loss_list) losses = loss_list_find(event_map->trace, event_map->until);
 
 	vec_each(loss, losses.all)
-		coverage_add_gap(&event_map->sources[loss->buffer->source->number],
-				 event_map->buffers[loss->buffer->number].losses | LOST_ANY, loss->cpu, loss->stretch);
+		event_map_add_loss(event_map, loss);
 }
 
 /* Where events have no flags, only an open softirq shows that a work item is run by one, so softirqs are needed too. */
@@ -77,6 +82,7 @@ static void narrow(struct event_map *event_map, struct event_map_scope scope)
 
 		if (bound->rule && !is_in_scope(event_map, bound, &scope))
 			bound->rule = NULL;
+		event_map->is_read[(*type)->number] = bound->rule || type_number_is_gap_row((*type)->number);
 		bound->arguments = arguments_of(bound, *type);
 		bound->needs_duration =
 			bound->rule && bound->rule->kind == STATE_RETURN &&
@@ -84,12 +90,16 @@ static void narrow(struct event_map *event_map, struct event_map_scope scope)
 	}
 }
 
-struct event_map *event_map_new(struct trace *trace, struct event_map_scope scope)
+static struct event_map *make(struct trace *trace, struct event_map_scope scope, int64_t until, bool is_guess)
 {
 	struct recording *recording = trace->recording;
 	struct event_map *event_map = NEW(struct event_map);
 
 	event_map->trace = trace;
+	event_map->scope = scope;
+	event_map->until = until;
+	event_map->is_guess = is_guess;
+	event_map->is_read = NEW_ARRAY(bool, recording->catalog.types.count);
 	event_map->sources = NEW_ARRAY(struct coverage, recording->sources.count);
 	event_map->cut_records = NEW_ARRAY(struct cut_record, recording->sources.count);
 	event_map->bound_rules = NEW_ARRAY(struct bound_rule, recording->catalog.types.count);
@@ -113,6 +123,37 @@ struct event_map *event_map_new(struct trace *trace, struct event_map_scope scop
 	narrow(event_map, scope);
 	event_map->rows = event_map_select(event_map, NULL);
 	return event_map;
+}
+
+struct event_map *event_map_until(struct trace *trace, struct event_map_scope scope, int64_t until)
+{
+	return make(trace, scope, until, false);
+}
+
+struct event_map *event_map_new(struct trace *trace, struct event_map_scope scope)
+{
+	return event_map_until(trace, scope, trace_known_until(trace));
+}
+
+struct event_map *event_map_guess(struct trace *trace, struct event_map_scope scope)
+{
+	return make(trace, scope, INT64_MAX, true);
+}
+
+bool event_map_needs_whole_index(const struct trace *trace)
+{
+	vec_each(source, trace->recording->sources)
+		if ((*source)->cut_record.len || (*source)->cut_filter)
+			return true;
+	return false;
+}
+
+struct stream_totals event_map_totals(const struct event_map *event_map, const struct source *source)
+{
+	struct stream_totals totals = trace_source_totals(event_map->trace, source);
+
+	totals.last_time = MAX(MIN(totals.last_time, event_map->until), totals.first_time);
+	return totals;
 }
 
 struct type_selection event_map_select(const struct event_map *event_map, const bool *other_types)
@@ -143,6 +184,7 @@ void event_map_free(struct event_map *event_map)
 	free(event_map->sources);
 	free(event_map->cut_records);
 	free(event_map->bound_rules);
+	free(event_map->is_read);
 	free(event_map->buffers);
 	free(event_map);
 }

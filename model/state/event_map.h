@@ -1,6 +1,9 @@
 /*
  * An event map binds the table in loader/kernel/event_rules.h to one recording. It knows which of the recording's types
  * and buffers tell of the system's state, and reads their rows as state events.
+ *
+ * Which types are used depends on which occur, and only the whole index knows that. So a pass that goes along with the
+ * index, or with a recording that grows, uses a *guess*. What it finds counts only once the guess is confirmed.
  */
 #pragma once
 
@@ -11,21 +14,6 @@
 #include "model/formatter.h"
 #include "model/state/labels.h"
 #include "model/state/state_event.h"
-
-struct event_map {
-	struct trace *trace;
-	struct type_selection rows;	/* the rows that may be state events */
-	struct coverage *sources;	/* by source; the scope does not change it, but a pass adds to it */
-	struct cut_record *cut_records; /* by source */
-	struct labels labels;
-
-	/* The rest is private; see event_map_private.h. */
-	struct bound_rule *bound_rules; /* by type */
-	struct buffer_use *buffers;
-	struct idmap busiest_numbers; /* indexes @busiest by type and CPU; empty unless buffers compete */
-	VEC(struct busiest_buffer) busiest;
-	struct graph_reader *graph;
-};
 
 #define ALL_CONTEXTS UINT_MAX
 
@@ -41,8 +29,54 @@ struct event_map_scope {
 	const bool *left_out; /* by type, for a cut that will hold none of them; may be NULL */
 };
 
-/* The trace must be indexed. Any thread may then use it. */
+struct event_map {
+	struct trace *trace;
+	int64_t until; /* it takes the recording to end with the rows of this time */
+	bool is_guess, is_refuted;
+	struct type_selection rows;	/* the rows that may be state events */
+	struct coverage *sources;	/* by source; the scope does not change it, but a pass adds to it */
+	struct cut_record *cut_records; /* by source */
+	struct labels labels;
+
+	/* The rest is private; see event_map_private.h. */
+	struct event_map_scope scope;
+	struct bound_rule *bound_rules; /* by type */
+	bool *is_read;			/* by type: may its rows be state events? */
+	struct buffer_use *buffers;
+	struct idmap busiest_numbers; /* indexes @busiest by type and CPU; empty unless buffers compete */
+	VEC(struct busiest_buffer) busiest;
+	struct graph_reader *graph;
+};
+
+/* The first is of the rows up to trace_known_until(), and @until must not be later. Any thread may use either. */
 struct event_map *event_map_new(struct trace *trace, struct event_map_scope scope);
+struct event_map *event_map_until(struct trace *trace, struct event_map_scope scope, int64_t until);
+
+/* A cut's record of itself is believed only if all its events fit, so nothing can be told from a part of one. */
+bool event_map_needs_whole_index(const struct trace *trace);
+
+/* Guesses from the blocks that are indexed so far, which must include the indexer's sample. It has no end. */
+struct event_map *event_map_guess(struct trace *trace, struct event_map_scope scope);
+
+/*
+ * Both return false, and mark the guess as refuted, if a pass that has used it up to @reached would have gone otherwise
+ * with what is known now. The first tells it of the losses in one block. The second holds it against a map of the same
+ * scope that is no guess, and tells it of that one's losses.
+ */
+bool event_map_take_losses(struct event_map *guess, struct block *block, const struct position *reached);
+bool event_map_confirm(struct event_map *guess, const struct event_map *truth, const struct position *reached);
+
+/* Gives @truth the labels and the coverage that a pass has added to the @guess, so that it can take over. */
+void event_map_copy_learned(struct event_map *truth, struct event_map *guess);
+
+static inline struct position event_map_end(const struct event_map *event_map)
+{
+	return position_after_time(event_map->until);
+}
+
+/* Returns the totals of a source, or of all if that is NULL, with a last time that is not past the map's end. */
+struct stream_totals event_map_totals(const struct event_map *event_map, const struct source *source);
+
 bool rule_is_wanted(const struct event_rule *rule, unsigned contexts);
 void event_map_free(struct event_map *event_map);
 

@@ -82,7 +82,8 @@ static struct type_counts count_events(const struct event_map *event_map)
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		struct stream *stream = recording_stream(recording, i);
 
-		for (uint32_t number = 0; number < stream->block_count; number++) {
+		for (uint32_t number = 0, count = trace_blocks_until(stream, event_map->until); number < count;
+		     number++) {
 			if (has_rival_buffers(recording) || stream->source->cut_record.len)
 				count_rows(&type_counts, event_map, stream_block(stream, number));
 			else
@@ -259,6 +260,44 @@ static bool is_outranked(const struct choice *choice, uint16_t number)
 	return false;
 }
 
+/* Is a type of this rule used already? A rule for many system calls has a type for each. */
+static bool has_used_sibling(const struct choice *choice, const struct bound_rule *bound, const bool *is_used)
+{
+	vec_each(other, choice->usable) {
+		const struct bound_rule *sibling = &choice->event_map->bound_rules[*other];
+
+		if (is_used[*other] && sibling->rule == bound->rule && sibling->source == bound->source)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Many types first occur late, such as a fork or a rare interrupt. A guess expects every type that would be used if it
+ * did occur, as one that never does costs nothing.
+ */
+static void expect_unseen_types(struct choice *choice, bool *is_used)
+{
+	const struct recording *recording = choice->event_map->trace->recording;
+	size_t seen = choice->usable.count;
+
+	vec_each(type, recording->catalog.types) {
+		struct bound_rule *bound = &choice->event_map->bound_rules[(*type)->number];
+
+		if (!bound->rule || bound->occurs)
+			continue;
+		vec_each(source, recording->sources)
+			if ((*type)->target == &(*source)->target)
+				bound->source = *source;
+		if (bound->stem.len)
+			is_used[(*type)->number] = has_used_sibling(choice, bound, is_used);
+		else if (bound->source)
+			vec_push(choice->usable, (*type)->number);
+	}
+	for (size_t i = seen; i < choice->usable.count; i++)
+		is_used[choice->usable.at[i]] = !is_outranked(choice, choice->usable.at[i]);
+}
+
 static void choose_types(struct event_map *event_map, const bool *left_out)
 {
 	const struct recording *recording = event_map->trace->recording;
@@ -280,6 +319,8 @@ static void choose_types(struct event_map *event_map, const bool *left_out)
 			vec_push(choice.usable, *number);
 	vec_each(number, choice.usable)
 		is_used[*number] = !is_outranked(&choice, *number);
+	if (event_map->is_guess)
+		expect_unseen_types(&choice, is_used);
 	for (size_t i = 0; i < recording->catalog.types.count; i++) {
 		struct bound_rule *bound = &event_map->bound_rules[i];
 
@@ -298,10 +339,14 @@ static void offer_buffer(struct event_map *event_map, const struct type_count *f
 	uint32_t number = idmap_add(&event_map->busiest_numbers, type_and_cpu_key(found->type, found->cpu));
 
 	if (number == event_map->busiest.count)
-		vec_push(event_map->busiest, (struct busiest_buffer){ 0 });
-	if (found->events > event_map->busiest.at[number].events)
-		event_map->busiest.at[number] =
-			(struct busiest_buffer){ .buffer = found->buffer->number, .events = found->events };
+		vec_push(event_map->busiest, (struct busiest_buffer){ .type = found->type, .cpu = found->cpu });
+	struct busiest_buffer *busiest = &event_map->busiest.at[number];
+
+	busiest->has_rival = busiest->events;
+	if (found->events > busiest->events) {
+		busiest->buffer = found->buffer->number;
+		busiest->events = found->events;
+	}
 }
 
 static unsigned losses_of_rule(const struct event_rule *rule)
@@ -371,6 +416,7 @@ void event_map_choose(struct event_map *event_map, const bool *left_out)
 		if (!event_map->buffers[found->buffer->number].is_used)
 			continue;
 		event_map->bound_rules[found->type].source = found->buffer->source;
+		event_map->bound_rules[found->type].occurs = true;
 		if (has_rival_buffers(recording))
 			offer_buffer(event_map, found);
 	}

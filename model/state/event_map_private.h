@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/calls/graph.h"
+#include "model/coverage/losses.h"
 #include "model/state/event_map.h"
 
 /* A rule, with the fields that it names in one event type. */
@@ -13,8 +14,9 @@ struct bound_rule {
 	int priority_bias, other_priority_bias;
 	bool needs_duration; /* an exit's duration must confirm its call, as some may be missing */
 	bool is_waking;	     /* it is a sched_waking, which sched_wakeup outranks */
+	bool occurs;	     /* in a buffer that is used */
 	struct slice stem;
-	const struct source *source; /* NULL if the type has no events in a buffer that is used */
+	const struct source *source; /* NULL unless it occurs, or a guess expects it to */
 };
 
 struct buffer_use {
@@ -25,6 +27,8 @@ struct buffer_use {
 /* Several buffers may record the same events. For each type and CPU, only the one that has most is used. */
 struct busiest_buffer {
 	uint32_t buffer;
+	uint16_t type, cpu;
+	bool has_rival;
 	uint64_t events;
 };
 
@@ -46,6 +50,8 @@ static inline bool is_busiest_buffer(const struct event_map *event_map, uint16_t
  * coverage, except for the losses. @left_out is that of the scope.
  */
 void event_map_choose(struct event_map *event_map, const bool *left_out);
+
+void event_map_add_loss(struct event_map *event_map, const struct loss *loss);
 
 /* Do the first of the scheduler's events show that tasks also ran on CPUs which were not recorded? */
 bool event_map_finds_unrecorded_cpus(struct event_map *event_map, const struct source *source);

@@ -1,7 +1,7 @@
 #include "model/state/replay.h"
 
 #include "loader/reader.h"
-#include "model/pass/ordered_pass.h"
+#include "model/order/merge.h"
 #include "model/state/holes.h"
 #include "model/state/saved_state.h"
 
@@ -83,7 +83,8 @@ struct replay replay_new(struct event_map *event_map)
 	const struct recording *recording = event_map->trace->recording;
 	struct replay replay = { .event_map = event_map,
 				 .systems = NEW_ARRAY(struct system_state, recording->sources.count),
-				 .position = POSITION_START };
+				 .position = POSITION_START,
+				 .passed = { .end = POSITION_START, .time = INT64_MIN } };
 
 	vec_each(source, recording->sources)
 		start_system(event_map, *source, &replay.systems[(*source)->number]);
@@ -107,9 +108,9 @@ void replay_finish(struct replay *replay)
 {
 	struct trace *trace = replay->event_map->trace;
 
-	replay_pass_holes(replay, INT64_MAX);
+	replay_pass_holes(replay, event_map_end(replay->event_map).time);
 	vec_each(source, trace->recording->sources) {
-		struct position end = position_after_time(trace_source_totals(trace, *source).last_time);
+		struct position end = position_after_time(event_map_totals(replay->event_map, *source).last_time);
 
 		system_state_finish(&replay->systems[(*source)->number], &end);
 	}
@@ -171,9 +172,11 @@ void replay_free(struct replay *replay)
 	replay->anchor = NULL;
 }
 
-void replay_advance(struct replay *replay, const struct position *to)
+void replay_advance(struct replay *replay, const struct position *wanted)
 {
 	struct event_map *event_map = replay->event_map;
+	struct position end = position_min(*wanted, event_map_end(event_map));
+	const struct position *to = &end;
 	SCOPED(merge) merge =
 		merge_start(event_map->trace, event_map->rows.selection, replay->position, FORWARD, NO_DEADLINE);
 	struct formatter *formatter = formatter_borrow(event_map->trace, PRINT_ONE_LINE);
@@ -192,36 +195,4 @@ void replay_advance(struct replay *replay, const struct position *to)
 
 	if (replay_pass_holes(replay, to->time + is_past_ties))
 		replay->position = *to;
-}
-
-static size_t read_event(const struct replay *replay, struct formatter *formatter, const struct row *row,
-			 struct state_event *event)
-{
-	return event_map_read(replay->event_map, formatter, row, event);
-}
-
-static bool apply_events(struct replay *replay, const struct state_event *events, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		replay_apply(replay, &events[i]);
-	if (count)
-		replay->position = position_after(events[count - 1].position);
-	return true;
-}
-
-DEFINE_ITEM_PASS(run_state_events, struct replay, struct state_event, 1, read_event, apply_events)
-
-bool replay_pass(struct replay *replay, const struct progress *progress)
-{
-	return replay_pass_until(replay, &POSITION_END, progress);
-}
-
-bool replay_pass_until(struct replay *replay, const struct position *to, const struct progress *progress)
-{
-	struct event_range range = { .trace = replay->event_map->trace,
-				     .selection = replay->event_map->rows.selection,
-				     .from = replay->position,
-				     .to = *to };
-
-	return run_state_events((struct ordered_pass){ .range = range, .makes_little = true }, replay, progress);
 }

@@ -16,6 +16,14 @@ struct replay {
 	void *context;
 	bool is_halted;	       /* a listener sets it to end replay_advance() just after that state event */
 	struct replay *anchor; /* a little earlier, for state_history_seek() to step back from; may be NULL */
+
+	/* This is how far the passes have come, which may be well past the last state event. */
+	struct {
+		struct position end; /* the next pass begins here */
+		int64_t time;	     /* a pass that is under way has applied no later event */
+		uint64_t rows, stored_size;
+		bool has_all; /* no stream had a later row */
+	} passed;
 };
 
 /* The new replay is at the start of the recording. */
@@ -58,12 +66,13 @@ static inline bool replay_apply(struct replay *replay, const struct state_event 
 	return true;
 }
 
-/* Applies the state events before @to. It works on this thread, so it is for short distances. */
-void replay_advance(struct replay *replay, const struct position *to);
+/* Applies the state events before @wanted. It works on this thread, so it is for short distances. */
+void replay_advance(struct replay *replay, const struct position *wanted);
 
 /*
  * These are for long distances: the pool reads the state events, and this thread applies them. They return false if
- * @progress stopped them.
+ * @progress stopped them, or a loss has refuted their event map. Like replay_advance(), they stop at that map's end,
+ * which @progress may bring forward. The replay must be from replay_new().
  */
 bool replay_pass(struct replay *replay, const struct progress *progress);
 bool replay_pass_until(struct replay *replay, const struct position *to, const struct progress *progress);

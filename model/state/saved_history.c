@@ -24,19 +24,16 @@ static uint64_t symbols_identity(const struct state_history *history)
 	return source->reader->scan ? symbols_digest(target_symbols(&source->target)) : 0;
 }
 
-/* Only a pass finds these kinds; the others come from the index. */
-static const enum gap_kind learned_gaps[] = { CONTRADICTED, OFFLINE };
-
 static void put_gaps(const struct gap_sets *sets, struct text *out)
 {
-	for (size_t i = 0; i < COUNT_OF(learned_gaps); i++)
-		put_vec(out, sets->by_kind[__builtin_ctz(learned_gaps[i])].gaps);
+	for (unsigned kinds = LEARNED_GAPS; kinds; kinds &= kinds - 1)
+		put_vec(out, gaps_of_kind(sets, kinds)->gaps);
 }
 
 static void take_gaps(struct gap_sets *sets, struct varints *in)
 {
-	for (size_t i = 0; i < COUNT_OF(learned_gaps); i++) {
-		struct gap_set *set = &sets->by_kind[__builtin_ctz(learned_gaps[i])];
+	for (unsigned kinds = LEARNED_GAPS; kinds; kinds &= kinds - 1) {
+		struct gap_set *set = &sets->by_kind[__builtin_ctz(kinds)];
 
 		gap_set_free(set);
 		take_vec(in, set->gaps);
@@ -49,6 +46,8 @@ void state_history_save(const struct state_history *history, struct text *out)
 
 	text_varint(out, symbols_identity(history));
 	string_table_save(&history->event_map->labels.texts, out);
+	text_varint(out, history->scale.step);
+	text_varint(out, history->scale.count);
 	text_varint(out, coverage->seems_filtered);
 	put_vec(out, coverage->revisions);
 	put_gaps(&coverage->any_cpu, out);
@@ -69,6 +68,10 @@ static bool take_state_history(struct state_history *history, struct varints *in
 	struct coverage *coverage = history->event_map->sources;
 
 	string_table_load(&history->event_map->labels.texts, in);
+	history->rows = history->event_map->trace->indexer.events_done;
+	history->scale.start = history->first_time;
+	history->scale.step = varint_take(in);
+	history->scale.count = (uint32_t)varint_take(in);
 	coverage->seems_filtered = varint_take(in);
 	take_vec(in, coverage->revisions);
 	take_gaps(&coverage->any_cpu, in);
@@ -84,19 +87,22 @@ static bool take_state_history(struct state_history *history, struct varints *in
 			varints_fail(in);
 		vec_push(history->sources->bins, has_bins ? memory_copy(bins.at, bins.len, 1) : NULL);
 	}
-	return !in->has_failed && history->checkpoints.count && history->checkpoints.at[0].is_whole &&
-	       history->sources->bins.count == coverage->cpus.count;
+	return !in->has_failed && history->scale.step && history->scale.count && history->checkpoints.count &&
+	       history->checkpoints.at[0].is_whole && history->sources->bins.count == coverage->cpus.count;
 }
 
-struct state_history *state_history_get(struct trace *trace, const struct progress *progress)
+struct state_history *state_history_load(struct trace *trace)
 {
 	struct saved_index *index = trace->recording->saved_index;
 	SCOPED(text) bytes = { 0 };
 
-	if (!index || !saved_index_model(index, &bytes))
-		return state_history_make(trace, 0, progress);
-	struct state_history *history = state_history_new(trace);
-
+	if (!index)
+		return NULL;
+	trace_wait_indexed(trace);
+	if (!saved_index_model(index, &bytes))
+		return NULL;
+	struct state_history *history =
+		state_history_new(event_map_new(trace, (struct event_map_scope){ .contexts = ALL_CONTEXTS }));
 	struct varints in = { .rest = text_slice(&bytes) };
 	bool has_same_symbols = varint_take(&in) == symbols_identity(history);
 
@@ -105,5 +111,32 @@ struct state_history *state_history_get(struct trace *trace, const struct progre
 	if (has_same_symbols)
 		saved_index_reject(index);
 	state_history_free(history);
-	return state_history_make(trace, 0, progress);
+	return NULL;
+}
+
+struct state_history *state_history_get(struct trace *trace, const struct progress *progress)
+{
+	return state_history_load(trace)
+		       ?: state_history_make_with(trace, (struct history_options){ .period = WHOLE_PERIOD }, progress);
+}
+
+struct state_history *state_history_get_enough(struct trace *trace, int64_t time, history_test *is_enough,
+					       void *context, const struct progress *progress)
+{
+	enum { LEAST_ROWS = 1 << 20, GROWTH_DIVISOR = 2 };
+	SCOPED(history_maker) maker = { .trace = trace, .options = { .period = WHOLE_PERIOD } };
+	struct state_history *history =
+		time == INT64_MAX ? state_history_get(trace, progress) : state_history_load(trace);
+
+	while (!history &&
+	       history_maker_advance(&maker, MAX(history_maker_rows(&maker) / GROWTH_DIVISOR, LEAST_ROWS), progress)) {
+		if (history_maker_until(&maker) <= time)
+			continue;
+		history = history_maker_take(&maker);
+		if (!state_history_is_whole(history) && !is_enough(context, history)) {
+			state_history_free(history);
+			history = NULL;
+		}
+	}
+	return history;
 }

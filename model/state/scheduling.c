@@ -466,3 +466,23 @@ void system_state_finish(struct system_state *system, const struct position *end
 			distrust_task(system, task);
 	}
 }
+
+/* A contradiction's gap reaches back to its CPU's last confirmed event, and a revision to the start of a status. */
+int64_t system_state_settled_until(const struct system_state *system, int64_t now)
+{
+	int64_t until = now;
+
+	vec_each(cpu, system->cpus)
+		if (cpu->is_recorded)
+			until = MIN(until, cpu->confirmed.time);
+	vec_each(task, system->tasks) {
+		bool is_open =
+			task->doubtful_sleep || (task->status == STATUS_RUNNABLE && task->epoch == system->epoch);
+
+		if (system->coverage->has_unrecorded_cpus)
+			is_open = has_left_cpu(task);
+		if (is_open && !task_is_idle(task))
+			until = MIN(until, task->since.time);
+	}
+	return until;
+}

@@ -24,8 +24,11 @@ struct checkpoint {
 };
 
 struct state_history {
-	struct event_map *event_map;
+	struct event_map *event_map; /* its end is the history's */
 	int64_t first_time, last_time;
+	int64_t settled_until; /* no later event can change the state before this time */
+	uint64_t rows;	       /* about how many it covers */
+	atomic_uint users;
 	struct scale scale;
 	struct source_record *sources;
 	struct task_stats_list task_stats;
@@ -33,22 +36,36 @@ struct state_history {
 	struct text checkpoint_bytes;
 };
 
-/*
- * The trace must be indexed. @interval is the number of events between checkpoints, or 0 for the usual. Returns NULL if
- * @progress stopped it.
- */
-struct state_history *state_history_make(struct trace *trace, uint64_t interval, const struct progress *progress);
+/* The last user's call frees it. */
+void state_history_free(const struct state_history *shared);
 
-/*
- * This makes one whose task_stats are of @period only, so that those of adjoining periods add up. It is a whole pass
- * all the same, as later events may disprove what a task seemed to do.
- */
-struct state_history *state_history_of_period(struct trace *trace, struct period period,
-					      const struct progress *progress);
-void state_history_free(struct state_history *history);
+/* Adds a user. Like state_history_free(), it accepts NULL. */
+const struct state_history *state_history_share(const struct state_history *history);
 
-/* Returns an empty state history, for a saved index to fill. */
-struct state_history *state_history_new(struct trace *trace);
+/* Returns an empty state history, to be filled by history_maker.c or from a saved index. It takes over @event_map. */
+struct state_history *state_history_new(struct event_map *event_map);
+
+/* Makes @event_map the history's own in place of any other, and takes the first and last times from it. */
+void state_history_set_map(struct state_history *history, struct event_map *event_map);
+
+static inline bool state_history_is_whole(const struct state_history *history)
+{
+	return history->event_map->until == INT64_MAX;
+}
+
+static inline bool state_history_reaches(const struct state_history *history, int64_t time)
+{
+	return time <= history->event_map->until;
+}
+
+/* What happened at a time is often told by events a little later, such as the end of the interrupt that was running. */
+static inline bool state_history_has_settled(const struct state_history *history, int64_t time)
+{
+	enum { MARGIN = 100 * 1000 * 1000 };
+
+	return state_history_is_whole(history) ||
+	       (time < history->settled_until && (uint64_t)history->settled_until - (uint64_t)time > MARGIN);
+}
 
 /* Moves @replay, which may be all zeros, to @position. Its listener is kept, but is not called on the way. */
 void state_history_seek(const struct state_history *history, struct replay *replay, const struct position *position);

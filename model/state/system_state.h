@@ -122,6 +122,9 @@ void system_state_apply(struct system_state *system, const struct state_event *e
 /* Call this after the last state event, at @end. What no later event can now confirm becomes unknown. */
 void system_state_finish(struct system_state *system, const struct position *end);
 
+/* Returns the time before which no event that is yet to come can change anything. The state has all up to @now. */
+int64_t system_state_settled_until(const struct system_state *system, int64_t now);
+
 /* Applies the coverage's revisions to a state that was saved before they were known. */
 void system_state_revise_tasks(struct system_state *system);
 

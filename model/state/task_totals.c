@@ -227,5 +227,16 @@ void task_totals_finish(struct task_totals *totals)
 		if (life->stats_number != NO_STATS)
 			end_life(totals, life, task, MAX(totals->recorded.last, life->changed));
 	}
+}
+
+void task_totals_copy(struct task_totals *totals, const struct task_totals *from)
+{
+	*totals = *from;
+	memset(&totals->lives, 0, sizeof(totals->lives));
+	vec_copy(totals->lives, from->lives);
+}
+
+void task_totals_free(struct task_totals *totals)
+{
 	vec_free(totals->lives);
 }

@@ -36,7 +36,7 @@ struct task_totals {
 	struct task_stats_list *list; /* gets each task as it is met; the sources may share one */
 	struct system_state *system;
 	uint16_t source;
-	struct period recorded; /* from the source's first event to its last */
+	struct period recorded; /* from the source's first event to its last, which is needed only to finish */
 	struct period period;
 	VEC(struct task_life) lives; /* by the task's slot */
 };
@@ -48,5 +48,9 @@ void task_totals_task_born(struct task_totals *totals, const struct task_state *
 /* Takes a STATE_PRIORITY that has been applied. */
 void task_totals_take_boost(struct task_totals *totals, const struct state_event *event);
 
-/* Call this after the system state has been finished. It frees what @totals holds. */
+/* Call this after the system state has been finished. */
 void task_totals_finish(struct task_totals *totals);
+
+/* The copy shares the list and the system state, until the caller gives it others. */
+void task_totals_copy(struct task_totals *totals, const struct task_totals *from);
+void task_totals_free(struct task_totals *totals);

@@ -22,19 +22,24 @@ struct evidence {
 	uint64_t switches, anomalies;
 };
 
-static void find_cpus_with_events(struct trace *trace, const struct source *source, bool *has_events)
+static void find_cpus_with_events(const struct event_map *event_map, const struct source *source, bool *has_events)
 {
+	struct trace *trace = event_map->trace;
+
 	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
 		struct stream *stream = recording_stream(trace->recording, i);
 
 		if (stream->source != source || stream->is_side_band)
 			continue;
 		if (stream->cpu != CPU_UNKNOWN) {
+			struct stream_totals totals = indexer_totals(&trace->indexer, stream);
+
 			/* What a loss hides is a gap already. */
-			has_events[stream->cpu] |= stream->totals.events || totals_have_gap_rows(&stream->totals);
+			has_events[stream->cpu] |= totals.events || totals_have_gap_rows(&totals);
 			continue;
 		}
-		for (uint32_t number = 0; number < stream->block_count; number++) {
+		for (uint32_t number = 0, count = trace_blocks_until(stream, event_map->until); number < count;
+		     number++) {
 			const struct summary *summary = block_summary(stream_block(stream, number));
 
 			for (uint32_t key = 0; key < summary->key_count; key++)
@@ -80,9 +85,10 @@ static void examine_first_events(struct event_map *event_map, const struct sourc
 	struct state_event event;
 	struct row row;
 
+	merge.until = event_map->until;
 	system_state_init(&system, &event_map->sources[source->number]);
 	for (size_t events = 0; events < MOST_EVENTS && decoded < MOST_ROWS_DECODED && !evidence->names_silent_cpu &&
-				merge_next(&merge, &row) == MERGE_ROW;
+				merge_next(&merge, &row) == MERGE_ROW && row.position.time <= event_map->until;
 	     events++) {
 		uint32_t known = blocks.count;
 
@@ -110,7 +116,7 @@ bool event_map_finds_unrecorded_cpus(struct event_map *event_map, const struct s
 		return false;
 	struct evidence evidence = { .has_events = NEW_ARRAY(bool, CPU_UNKNOWN + 1) };
 
-	find_cpus_with_events(event_map->trace, source, evidence.has_events);
+	find_cpus_with_events(event_map, source, evidence.has_events);
 	for (size_t cpu = 0; cpu < coverage->cpus.count; cpu++)
 		silent += !evidence.has_events[cpu];
 	if (coverage->has_kind[STATE_SWITCH] || coverage->has_kind[STATE_WAKEUP])

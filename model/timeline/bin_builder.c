@@ -83,6 +83,37 @@ void bin_builder_change(struct bin_builder *builder, int64_t time, struct bin va
 	builder->value = value;
 }
 
+/* The mean is rounded up, as a share is 0 only for none at all. */
+static uint8_t mean_share(uint8_t one, uint8_t other)
+{
+	return (uint8_t)((one + other + 1) / 2);
+}
+
+static struct bin join_pair(const struct bin *pair)
+{
+	return (struct bin){ .who = pair[pair[1].busy > pair[0].busy].who,
+			     .known = mean_share(pair[0].known, pair[1].known),
+			     .busy = mean_share(pair[0].busy, pair[1].busy),
+			     .marked = mean_share(pair[0].marked, pair[1].marked) };
+}
+
+void bin_builder_enlarge(struct bin_builder *builder, const struct scale *larger)
+{
+	size_t count = builder->scale.count;
+
+	if (larger->count > count) {
+		builder->bins = memory_resize(builder->bins, larger->count, sizeof(struct bin));
+		memset(builder->bins + count, 0, count * sizeof(struct bin));
+	} else {
+		bin_builder_change(builder, scale_time(&builder->scale, count), builder->value);
+		builder->index = count / 2;
+		for (size_t i = 0; i < builder->index; i++)
+			builder->bins[i] = join_pair(&builder->bins[2 * i]);
+		memset(builder->bins + builder->index, 0, builder->index * sizeof(struct bin));
+	}
+	builder->scale = *larger;
+}
+
 void bin_builder_finish(struct bin_builder *builder, int64_t time)
 {
 	bin_builder_change(builder, time, (struct bin){ 0 });

@@ -54,6 +54,12 @@ struct bin_builder {
 /* Fills the bins up to @time with the value so far, and goes on with @value. */
 void bin_builder_change(struct bin_builder *builder, int64_t time, struct bin value);
 
+/*
+ * Goes on with a scale from the same start that has twice the count or twice the step. The bins must have been
+ * allocated, and may move.
+ */
+void bin_builder_enlarge(struct bin_builder *builder, const struct scale *larger);
+
 /* Fills the bins up to @time, and leaves the rest unknown. */
 void bin_builder_finish(struct bin_builder *builder, int64_t time);
 

@@ -51,7 +51,7 @@ static void timeline_pass_finish(struct timeline_pass *pass)
 /* A screen has many more tasks than CPUs, so their bins are fewer, to bound the memory and the time of a frame. */
 static struct scale followed_scale(const struct state_history *history)
 {
-	uint64_t wanted = history->event_map->trace->indexer.events_done / EVENTS_PER_FOLLOWED_BIN;
+	uint64_t wanted = history->rows / EVENTS_PER_FOLLOWED_BIN;
 
 	return scale_over(history->first_time, history->last_time,
 			  MIN(MAX(wanted, LEAST_FOLLOWED_BINS), history->scale.count));
@@ -64,8 +64,11 @@ struct scale timeline_coarse_scale(const struct state_history *history, const st
 
 uint64_t timeline_events_in(const struct state_history *history, const struct scale *scale)
 {
-	struct recording *recording = history->event_map->trace->recording;
-	struct position start = position_at_time(scale->start), end = position_at_time(scale_time(scale, scale->count));
+	struct trace *trace = history->event_map->trace;
+	struct recording *recording = trace->recording;
+	struct position start = position_at_time(scale->start),
+			end = position_min(position_at_time(scale_time(scale, scale->count)),
+					   event_map_end(history->event_map));
 	uint64_t events = 0;
 
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
@@ -75,8 +78,8 @@ uint64_t timeline_events_in(const struct state_history *history, const struct sc
 		seek_block(stream, &start, NO_DEADLINE, &first);
 		seek_block(stream, &end, NO_DEADLINE, &last);
 		if (first < last)
-			events += (last < stream->block_count ? stream_block(stream, last)->events_before
-							      : stream->totals.events) -
+			events += (last < stream->stitched ? stream_block(stream, last)->events_before
+							   : indexer_totals(&trace->indexer, stream).events) -
 				  stream_block(stream, first)->events_before;
 	}
 	return events;
@@ -115,7 +118,7 @@ bool timeline_is_replayed(const struct state_history *history, const struct scal
 
 bool timeline_is_always_replayed(const struct state_history *history)
 {
-	return history->event_map->trace->indexer.events_done <= MOST_EVENTS_REPLAYED;
+	return history->rows <= MOST_EVENTS_REPLAYED;
 }
 
 void timeline_fill(const struct state_history *history, struct replay *replay, const struct scale *scale,

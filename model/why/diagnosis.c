@@ -264,15 +264,16 @@ static bool examine_delays(struct examination *examination, const struct progres
 	if (!schedule_visit(examination->schedule, events->from.time, events->to.time, &visitor))
 		return false;
 	return schedule_subject(examination->schedule)->coverage->has_kind[STATE_SWITCH] ||
-	       noise_samples_visit(events->trace, events->from.time, events->to.time, LONG_REAL_TIME_WAIT,
-				   examine_sample, examination, progress);
+	       noise_samples_visit(events->trace, events->from.time,
+				   MIN(events->to.time, examination->diagnosis->history->event_map->until),
+				   LONG_REAL_TIME_WAIT, examine_sample, examination, progress);
 }
 
 static void examine_losses(struct examination *examination)
 {
 	const struct state_history *history = examination->diagnosis->history;
 	const struct source_record *record = &history->sources[examination->source];
-	SCOPED(loss_list) losses = loss_list_find(history->event_map->trace);
+	SCOPED(loss_list) losses = loss_list_find(history->event_map->trace, history->event_map->until);
 
 	vec_each(loss, losses.all)
 		if (loss->buffer->source->number == examination->source &&

@@ -207,3 +207,9 @@ void explanation_find_path(struct explanation *explanation, struct piece_visitor
 	if (explanation->about != ABOUT_WAIT)
 		find_wait_of_main_delay(explanation);
 }
+
+bool explanation_is_settled(const struct explanation *explanation)
+{
+	return (!explanation->wait.history || why_is_settled(&explanation->wait)) &&
+	       (!explanation->has_range || state_history_has_settled(explanation->inquiry.history, explanation->end));
+}

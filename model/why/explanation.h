@@ -58,4 +58,6 @@ struct explanation explanation_between(const struct inquiry *inquiry, const stru
 
 /* This is the second step. Call it once. */
 void explanation_find_path(struct explanation *explanation, struct piece_visitor visitor);
+/* After both steps: has the history come so far that no later event could change this answer? */
+bool explanation_is_settled(const struct explanation *explanation);
 void explanation_free(struct explanation *explanation);

@@ -120,7 +120,7 @@ bool noise_samples_visit(struct trace *trace, int64_t from, int64_t to, int64_t 
 	enum { ROWS_PER_REPORT = 256 };
 	struct progress waiting = progress_part(progress, 0, 0);
 
-	if (!indexer_wait_done(&trace->indexer, &waiting))
+	if (trace->indexer.horizon <= to && !indexer_wait_done(&trace->indexer, &waiting))
 		return false;
 	struct stream_totals totals = trace_totals(trace);
 	double first = (double)MAX(from, totals.first_time), length = (double)MIN(to, totals.last_time) - first;

@@ -595,3 +595,14 @@ struct why why_woken(const struct inquiry *inquiry, const struct source *source,
 	earlier.skips_preemptions = true;
 	return earlier;
 }
+
+bool why_is_settled(const struct why *why)
+{
+	const struct moment *end = why->ran.is_known ? &why->ran : &why->lost_track;
+	bool is_open = !end->is_known && (why->status == STATUS_RUNNABLE || status_is_asleep(why->status));
+
+	if (state_history_is_whole(why->history))
+		return true;
+	return !is_open && state_history_has_settled(
+				   why->history, MAX(why->asked.time, end->is_known ? end->position.time : INT64_MIN));
+}

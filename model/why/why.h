@@ -90,6 +90,9 @@ struct why why_woken(const struct inquiry *inquiry, const struct source *source,
 
 void why_free(struct why *why);
 
+/* Has the history come so far that no later event could change this answer? */
+bool why_is_settled(const struct why *why);
+
 /* Returns the task that a row wakes, whether or not the event map uses its type; or 0 if the row is no wakeup. */
 int32_t row_woken_task(const struct row *row, const struct event_rule **rule);
 

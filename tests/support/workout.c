@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "model/brief/brief.h"
 #include "model/order/merge.h"
+#include "model/state/history_maker.h"
 #include "model/timeline/timeline.h"
 #include "report/buffers.h"
 #include "report/detail.h"

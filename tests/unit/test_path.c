@@ -1,6 +1,7 @@
 /* Paths of random tasks over random ranges: they tile the range, they add up, and checkpoints change none of them. */
 #include <glob.h>
 
+#include "model/state/history_maker.h"
 #include "model/times.h"
 #include "model/why/path.h"
 #include "tests/support/check.h"

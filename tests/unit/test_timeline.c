@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text/number.h"
+#include "model/state/history_maker.h"
 #include "model/timeline/marker_rows.h"
 #include "model/timeline/ranking.h"
 #include "tests/support/check.h"

@@ -1,4 +1,5 @@
 /* Explanations that skip from checkpoint to checkpoint, against those that replay every state event. */
+#include "model/state/history_maker.h"
 #include "report/why.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"

@@ -5,7 +5,10 @@ enum { LEAST_ROOM_FOR_WORDS = 18 };
 
 void durations_free(struct durations *durations)
 {
+	const struct state_history *history = durations->lookup.history;
+
 	span_lookup_free(&durations->lookup);
+	state_history_free(history);
 	vec_free(durations->rows);
 }
 
@@ -32,9 +35,10 @@ enum pace durations_work(struct durations *durations, int64_t deadline, bool *ha
 	enum pace pace = PACE_DONE;
 	bool has_worked = false;
 
-	if (!durations->document->knows_index)
-		return PACE_DONE;
-	durations->lookup.history = document_history(durations->document);
+	if (durations->lookup.history != document_history(durations->document)) {
+		durations_free(durations);
+		durations->lookup.history = state_history_share(document_history(durations->document));
+	}
 	for (size_t i = viewport->top; i < viewport_bottom(viewport); i++) {
 		const struct duration *known = find(durations, &viewport->rows.at[i]);
 
@@ -47,8 +51,10 @@ enum pace durations_work(struct durations *durations, int64_t deadline, bool *ha
 
 		if (!is_candidate(durations->graph, &held.row)) {
 			vec_push(renewed.rows, (struct duration){ .row = held.row.position });
-		} else if (!durations->lookup.history || (has_worked && clock_now() >= deadline)) {
-			pace = durations->lookup.history ? PACE_WORKING : PACE_WAITING;
+		} else if (!document_history_at(durations->document, held.row.position.time)) {
+			continue;
+		} else if (has_worked && clock_now() >= deadline) {
+			pace = PACE_WORKING;
 		} else {
 			const struct span_kind *kind = span_lookup_find(&durations->lookup, &held.row.position, &span);
 

@@ -224,7 +224,9 @@ static void look_for_call(struct graph_rows *graph, enum action action, const st
 	bool is_entry = graph->reader.types[row->type->number].edge == EDGE_ENTRY;
 	enum call_wanted wanted = wanted_by(action, is_entry);
 	const struct state_history *history = document_history(graph->document);
-	const struct coverage *coverage = history ? state_history_coverage(history, row->stream->source->number) : NULL;
+	const struct coverage *coverage = history && state_history_is_whole(history)
+						  ? state_history_coverage(history, row->stream->source->number)
+						  : NULL;
 
 	jump_cancel(&graph->navigation->jump);
 	call_finder_start(&graph->finder, graph->document->trace, &graph->reader, coverage, row, wanted);

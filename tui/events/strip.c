@@ -4,13 +4,13 @@ enum { MARGIN = 1, LABEL_WIDTH = 7, LEVELS = GLYPH_LEVEL_8 - GLYPH_LEVEL_1 + 1 }
 
 void strip_forget_matches(struct strip *strip)
 {
-	free(background_task_reset(&strip->matches.counting));
+	renewal_forget(&strip->matches.counting);
 }
 
 void strip_free(struct strip *strip)
 {
 	strip_forget_matches(strip);
-	free(background_task_reset(&strip->all.counting));
+	renewal_forget(&strip->all.counting);
 	vec_free(strip->has_gap_row);
 }
 
@@ -21,15 +21,20 @@ static void *count(void *context, const struct progress *progress)
 	return density_gather(row->trace, row->selection, row->interval_count, progress);
 }
 
-/* Returns false while the row is being counted. */
-static bool update_row(const struct strip *strip, struct strip_row *row, struct selection *selection)
+static void discard(void *row, void *density)
+{
+	(void)row;
+	free(density);
+}
+
+static enum pace update_row(struct strip *strip, struct strip_row *row, struct selection *selection)
 {
 	struct trace *trace = strip->document->trace;
 	size_t interval_count = (size_t)MAX(strip->area.width - MARGIN - LABEL_WIDTH, 1);
 
 	if (row->interval_count != interval_count || row->selection != selection) {
-		free(background_task_reset(&row->counting));
-		*row = (struct strip_row){ .counting = { .run = count, .context = row },
+		renewal_forget(&row->counting);
+		*row = (struct strip_row){ .counting = { .task = { .run = count, .context = row }, .discard = discard },
 					   .trace = trace,
 					   .selection = selection,
 					   .interval_count = interval_count };
@@ -37,7 +42,11 @@ static bool update_row(const struct strip *strip, struct strip_row *row, struct 
 	/*
 	 * The selection's own count goes first. The user may have stopped that, and then there is nothing to wait for.
 	 */
-	return !selection_count(trace, selection).is_final || background_task_poll(&row->counting);
+	if (!selection_count(trace, selection).is_final)
+		return PACE_DONE;
+	if (renewal_keep_up(&row->counting, strip->document->rows_version) && !selection)
+		strip->has_gap_row.count = 0;
+	return renewal_pace(&row->counting, strip->document->rows_version);
 }
 
 /* Notes which intervals have a gap row. The summaries list those, so nothing is decoded. */
@@ -64,13 +73,13 @@ enum pace strip_work(struct strip *strip, struct selection *matches)
 {
 	if (!strip->document->knows_index || !strip->area.height)
 		return PACE_DONE;
-	bool has_all = update_row(strip, &strip->all, NULL);
-	bool has_matches = !matches || update_row(strip, &strip->matches, matches);
+	enum pace all_pace = update_row(strip, &strip->all, NULL);
+	enum pace matches_pace = matches ? update_row(strip, &strip->matches, matches) : PACE_DONE;
 	const struct density *all = strip->all.counting.result;
 
 	if (all && strip->has_gap_row.count != all->interval_count)
 		find_gap_rows(strip, all);
-	return has_all && has_matches ? PACE_DONE : PACE_WAITING;
+	return MAX(all_pace, matches_pace);
 }
 
 /* The height goes by the square root, so that one burst does not flatten all the rest. */

@@ -7,7 +7,7 @@
 
 /* One row of the strip, which is counted in the background. */
 struct strip_row {
-	struct background_task counting; /* its result is a struct density */
+	struct renewal counting; /* its result is a struct density */
 	struct trace *trace;
 	struct selection *selection;
 	size_t interval_count;

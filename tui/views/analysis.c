@@ -9,7 +9,14 @@ static void *run(void *context, const struct progress *progress)
 {
 	struct analysis *analysis = context;
 
-	return analysis->run(analysis->context, &analysis->range, progress, &analysis->fault);
+	return analysis->run(analysis->context, &analysis->range, progress, &analysis->next_fault);
+}
+
+static void discard(void *context, void *result)
+{
+	struct analysis *analysis = context;
+
+	analysis->discard(analysis->context, result);
 }
 
 /*
@@ -32,18 +39,18 @@ static void describe_subject(const struct view *view, const struct event_range *
 
 void analysis_forget(struct analysis *analysis)
 {
-	void *result = background_task_reset(&analysis->task);
-
-	if (result)
-		analysis->discard(analysis->context, result);
+	renewal_forget(&analysis->renewal);
+	state_history_free(analysis->history);
+	analysis->history = NULL;
 	analysis->result = NULL;
 	analysis->fault.is_set = false;
 	analysis->subject.len = 0;
+	analysis->view->known_until = INT64_MAX;
 }
 
 void analysis_drop_selection(struct analysis *analysis)
 {
-	if (analysis->task.stage == TASK_UNDER_WAY)
+	if (renewal_is_under_way(&analysis->renewal))
 		analysis_forget(analysis);
 }
 
@@ -53,37 +60,71 @@ void analysis_free(struct analysis *analysis)
 	text_free(&analysis->subject);
 }
 
-enum pace analysis_refresh(struct analysis *analysis, bool *is_new)
+/* Returns the version of what the analysis would be made of now. */
+static uint64_t version_of_input(const struct analysis *analysis, const struct event_range *range)
 {
+	const struct document *document = analysis->view->document;
+
+	if (!document->knows_index && (!analysis->works_on_part || range->selection)) {
+		indexer_hurry(&document->trace->indexer);
+		return 0;
+	}
+	return analysis->uses_history || !document->knows_index ? document->history_version : document->rows_version;
+}
+
+static void begin(struct analysis *analysis, const struct event_range *range, uint64_t version)
+{
+	const struct document *document = analysis->view->document;
+
+	state_history_free(analysis->history);
+	analysis->history = analysis->uses_history ? state_history_share(document_history(document)) : NULL;
+	analysis->next_until =
+		analysis->history ? analysis->history->event_map->until : trace_known_until(document->trace);
+	analysis->next_fault.is_set = false;
+	analysis->range = *range;
+	renewal_begin(&analysis->renewal, version);
+}
+
+enum pace analysis_refresh(struct analysis *analysis, bool is_reading, bool *is_new)
+{
+	struct renewal *renewal = &analysis->renewal;
 	struct event_range range = host_range(analysis->view);
+	uint64_t version = version_of_input(analysis, &range);
 	SCOPED(text) subject = { 0 };
 
-	*is_new = false;
-	if (!analysis->view->document->knows_index)
-		return PACE_WAITING;
 	describe_subject(analysis->view, &range, &subject);
 	if (!slice_equal(text_slice(&subject), text_slice(&analysis->subject))) {
 		analysis_forget(analysis);
 		text_add(&analysis->subject, text_slice(&subject));
-		analysis->range = range;
-		analysis->task = (struct background_task){ .run = run, .context = analysis };
+		*renewal = (struct renewal){ .task = { .run = run, .context = analysis }, .discard = discard };
 	}
-	if (!background_task_poll(&analysis->task)) {
-		snprintf(analysis->status_text.text, sizeof(analysis->status_text.text), "Counting: %d%%",
-			 analysis->task.percent);
-		return PACE_WAITING;
+	*is_new = false;
+	if (is_reading && analysis->result && version != FINAL_VERSION) {
+		renewal_stop(renewal);
+		return PACE_DONE;
 	}
-	*is_new = analysis->result != analysis->task.result;
-	analysis->result = analysis->task.result;
-	return PACE_DONE;
+	if (renewal_poll(renewal)) {
+		analysis->is_renewed = analysis->result;
+		analysis->result = renewal->result;
+		*is_new = analysis->result;
+		analysis->fault = analysis->next_fault;
+		analysis->view->known_until = analysis->next_until;
+	}
+	if (renewal_is_due(renewal, version))
+		begin(analysis, &range, version);
+	snprintf(analysis->status_text.text, sizeof(analysis->status_text.text), "Counting: %d%%",
+		 renewal->task.percent);
+	return renewal_pace(renewal, version);
 }
 
 const char *analysis_status_text(const struct analysis *analysis)
 {
-	if (!analysis->view->document->knows_index)
-		return "Waiting for the index.";
-	return analysis->task.stage == TASK_ENDED && analysis->fault.is_set ? analysis->fault.text
-									    : analysis->status_text.text;
+	if (analysis->fault.is_set)
+		return analysis->fault.text;
+	if (analysis->renewal.version)
+		return analysis->status_text.text;
+	return analysis->view->document->knows_index ? document_history_status(analysis->view->document)
+						     : "Waiting for the index.";
 }
 
 void analysis_describe_range(const struct analysis *analysis, struct line *out)

@@ -6,11 +6,11 @@
 #pragma once
 
 #include "base/text/number.h"
-#include "base/threads/background_task.h"
+
 #include "model/pass/event_range.h"
 #include "tui/views/view.h"
 
-/* Set the first four members; the rest starts as zeros. */
+/* Set the members up to the first gap; the rest starts as zeros. */
 struct analysis {
 	struct view *view;
 	/*
@@ -21,19 +21,28 @@ struct analysis {
 		     struct error *err);
 	void (*discard)(void *context, void *result);
 	void *context;
+	bool uses_history;  /* @run reads @history */
+	bool works_on_part; /* @run does not wait for the index, unless there is a filter */
 
-	void *result; /* NULL until it is ready */
+	void *result;	 /* NULL until it is ready */
+	bool is_renewed; /* it has replaced one of fewer events */
 	struct error fault;
 
 	/* Only analysis.c changes these. */
-	struct background_task task;
+	struct renewal renewal;
+	const struct state_history *history;
+	struct error next_fault;
+	int64_t next_until;
 	struct event_range range;
 	struct text subject; /* what the result or the task is for; empty if neither */
 	struct short_text status_text;
 };
 
-/* Call it from a view's refresh. It sets @is_new when the result has just arrived. */
-enum pace analysis_refresh(struct analysis *analysis, bool *is_new);
+/*
+ * Call it from a view's refresh. It sets @is_new when a result has just arrived. While the user @is_reading a row, the
+ * result is replaced only by the final one.
+ */
+enum pace analysis_refresh(struct analysis *analysis, bool is_reading, bool *is_new);
 
 /* Call it from a view's drop_selection. It stops the work under way, and keeps a result that is ready. */
 void analysis_drop_selection(struct analysis *analysis);

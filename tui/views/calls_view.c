@@ -19,6 +19,7 @@ struct calls_view {
 	VEC(uint32_t) rows;
 	struct flame flame;
 	uint32_t flame_cursor;
+	uint32_t first_selected;   /* when the outline was made */
 	struct short_text matches; /* what the search has found in all; empty if there is none */
 };
 
@@ -99,7 +100,7 @@ static void drop_outline(struct calls_view *self)
 	outline_free(&self->outline);
 	self->rows.count = self->is_open.count = self->view.cursor = self->view.top = 0;
 	self->flame = (struct flame){ 0 };
-	self->flame_cursor = OUTLINE_ROOT;
+	self->flame_cursor = self->first_selected = OUTLINE_ROOT;
 	self->matches.text[0] = '\0';
 }
 
@@ -130,6 +131,7 @@ static void make_outline(struct calls_view *self)
 	while (!self->style.is_bottom_up && !is_flame(self) && is_hotter_within(self, hottest))
 		hottest = heaviest_child(self, hottest);
 	select_branch(self, hottest);
+	self->first_selected = selected(self);
 }
 
 static void *gather(void *self, const struct event_range *range, const struct progress *progress, struct error *err)
@@ -148,7 +150,7 @@ static enum pace refresh(struct view *view)
 {
 	struct calls_view *self = (struct calls_view *)view;
 	bool is_new;
-	enum pace pace = analysis_refresh(&self->analysis, &is_new);
+	enum pace pace = analysis_refresh(&self->analysis, selected(self) != self->first_selected, &is_new);
 
 	if (is_new)
 		make_outline(self);

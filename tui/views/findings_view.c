@@ -9,12 +9,12 @@ enum { MOST_FINDINGS = 100 };
 struct findings_view {
 	struct property_view shown;
 	struct analysis analysis;
-	const struct state_history *history;
 	bool is_real_time_only;
 	int width;
 };
 
 struct findings {
+	const struct state_history *history;
 	struct diagnosis diagnosis;
 	struct property_list rows;
 };
@@ -26,6 +26,7 @@ static void discard(void *context, void *result)
 	(void)context;
 	diagnosis_free(&findings->diagnosis);
 	property_list_free(&findings->rows);
+	state_history_free(findings->history);
 	free(findings);
 }
 
@@ -37,8 +38,9 @@ static void *diagnose(void *context, const struct event_range *range, const stru
 	struct findings *findings = NEW(struct findings);
 
 	(void)err;
-	if (!selection_wait_counted(range->trace, range->selection, progress) ||
-	    !diagnosis_make(&findings->diagnosis, self->history, &query, progress)) {
+	findings->history = state_history_share(self->analysis.history);
+	if ((range->selection && !selection_wait_counted(range->trace, range->selection, progress)) ||
+	    !diagnosis_make(&findings->diagnosis, findings->history, &query, progress)) {
 		discard(context, findings);
 		return NULL;
 	}
@@ -51,10 +53,7 @@ static enum pace refresh(struct view *view)
 {
 	struct findings_view *self = (struct findings_view *)view;
 	bool is_new;
-
-	if (!self->history && !(self->history = document_history(view->document)))
-		return PACE_WAITING;
-	enum pace pace = analysis_refresh(&self->analysis, &is_new);
+	enum pace pace = analysis_refresh(&self->analysis, view->cursor, &is_new);
 	const struct findings *findings = self->analysis.result;
 
 	if (!findings)
@@ -84,7 +83,7 @@ static const char *why_empty(const struct view *view)
 {
 	const struct findings_view *self = (const struct findings_view *)view;
 
-	return self->history ? analysis_status_text(&self->analysis) : document_history_status(view->document);
+	return analysis_status_text(&self->analysis);
 }
 
 static void explain(struct findings_view *self)
@@ -171,7 +170,11 @@ struct view *findings_view_new(struct browser *browser)
 	struct findings_view *self = NEW(struct findings_view);
 
 	self->shown.view = view_for(browser, &ops, "Diagnose");
-	self->analysis =
-		(struct analysis){ .view = &self->shown.view, .run = diagnose, .discard = discard, .context = self };
+	self->analysis = (struct analysis){ .view = &self->shown.view,
+					    .run = diagnose,
+					    .discard = discard,
+					    .context = self,
+					    .uses_history = true,
+					    .works_on_part = true };
 	return &self->shown.view;
 }

@@ -83,6 +83,8 @@ static void *gather(void *context, const struct event_range *range, const struct
 	struct latencies *latencies = join ? latencies_for_join(trace, join) : latencies_new(trace, self->kind);
 
 	query.event_range = *range;
+	query.takes_what_is_known = true;
+	query.history = self->analysis.history;
 	query.groupings = 1U << GROUP_BY_NAME | 1U << GROUP_BY_TASK | 1U << GROUP_BY_CPU;
 	if (self->keys && latencies_set_keys(latencies, self->keys, err))
 		query.groupings |= 1U << GROUP_BY_KEYS;
@@ -138,7 +140,8 @@ static bool try_another_kind(struct latency_view *self)
 
 	if (!latencies || latencies->all.durations.count)
 		self->kinds_tried = span_kind_count();
-	if (self->kinds_tried == span_kind_count())
+	/* The rest of a file may have some. */
+	if (self->kinds_tried == span_kind_count() || !self->shown.view.document->knows_index)
 		return false;
 	analysis_forget(&self->analysis);
 	self->kind = span_kind_preferred(++self->kinds_tried % span_kind_count());
@@ -148,13 +151,19 @@ static bool try_another_kind(struct latency_view *self)
 static enum pace refresh(struct view *view)
 {
 	struct latency_view *self = (struct latency_view *)view;
+	struct table_sorting sorting = self->spans.table.sorting;
 	bool is_new;
-	enum pace pace = analysis_refresh(&self->analysis, &is_new);
+
+	self->analysis.uses_history = self->kind->is_timer;
+	self->analysis.works_on_part = !self->keys && self->kind != &joined_spans;
+	enum pace pace = analysis_refresh(&self->analysis, view->cursor, &is_new);
 
 	if (is_new && try_another_kind(self))
 		return PACE_WORKING;
 	if (is_new)
 		turn_page(self);
+	if (is_new && self->analysis.is_renewed)
+		table_sort(&self->spans.table, sorting);
 	if (self->spans.rows.count && self->fitted_width != view->area.width)
 		fit_columns(self);
 	return pace;

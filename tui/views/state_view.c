@@ -9,6 +9,7 @@ struct state_view {
 	struct event_links links;
 	/* The rows were made for these, and are made again when one changes. */
 	struct position position;
+	uint64_t history_version;
 	int width;
 	bool is_brief;
 };
@@ -54,10 +55,21 @@ static enum pace refresh(struct view *view)
 	const struct position *cursor = host_cursor(view);
 	bool is_brief = !view->covers_list;
 
-	if (!document_history(view->document))
+	const struct state_history *history = document_history(view->document);
+	bool is_ahead = cursor && !document_history_at(view->document, cursor->time);
+
+	/* A cursor that follows a live trace is always a moment ahead, so there the latest state has to do. */
+	if (!history || (is_ahead && !trace_grows(view->document->trace))) {
+		self->shown.lines.count = 0;
 		return PACE_WAITING;
-	if (cursor && self->shown.lines.count && position_same_row(cursor, &self->position) &&
-	    self->width == view->area.width && self->is_brief == is_brief)
+	}
+	struct position position = is_ahead ? position_of_absent_event(history->settled_until)
+				   : cursor ? *cursor
+					    : POSITION_START;
+
+	if (self->shown.lines.count && position_equal(&position, &self->position) &&
+	    self->history_version == view->document->history_version && self->width == view->area.width &&
+	    self->is_brief == is_brief)
 		return PACE_DONE;
 	property_list_free(&self->shown.own);
 	self->links.all.count = 0;
@@ -68,7 +80,8 @@ static enum pace refresh(struct view *view)
 		return PACE_DONE;
 	SCOPED(held_row) held = trace_row(view->document->trace, cursor);
 
-	self->position = *cursor;
+	self->position = position;
+	self->history_version = view->document->history_version;
 	describe(self, &held.row);
 	property_view_show(&self->shown, &self->shown.own, true);
 	if (!view->has_focus)
@@ -88,8 +101,8 @@ static void format_heading(const struct view *view, struct line *out)
 
 static const char *why_empty(const struct view *view)
 {
-	return document_history(view->document) ? "No event is under the cursor."
-						: document_history_status(view->document);
+	return !host_cursor(view) && document_history(view->document) ? "No event is under the cursor."
+								      : document_history_status(view->document);
 }
 
 static bool perform(struct view *view, enum action action)

@@ -60,7 +60,7 @@ static enum pace refresh(struct view *view)
 {
 	struct stats_view *self = (struct stats_view *)view;
 	bool is_new;
-	enum pace pace = analysis_refresh(&self->analysis, &is_new);
+	enum pace pace = analysis_refresh(&self->analysis, view->cursor, &is_new);
 
 	if (is_new)
 		make_table(self);

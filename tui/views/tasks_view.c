@@ -42,7 +42,11 @@ static void fit_columns(struct tasks_view *self)
 
 static void fill(struct tasks_view *self, const struct state_history *history)
 {
-	task_table_fill(&self->tasks, history, &self->choice, NULL);
+	const struct state_history *old = self->tasks.history;
+
+	task_table_fill(&self->tasks, state_history_share(history), &self->choice, NULL);
+	state_history_free(old);
+	self->shown.view.known_until = history->event_map->until;
 	self->fitted_width = 0;
 }
 
@@ -51,11 +55,13 @@ static enum pace refresh(struct view *view)
 	struct tasks_view *self = (struct tasks_view *)view;
 	const struct state_history *history = document_history(view->document);
 
-	if (history && !self->tasks.history)
+	/* The rows stand still while the user reads one, until they are final. */
+	if (history && history != self->tasks.history &&
+	    (!view->cursor || !self->tasks.history || state_history_is_whole(history)))
 		fill(self, history);
 	if (self->fitted_width != view->area.width)
 		fit_columns(self);
-	return history ? PACE_DONE : PACE_WAITING;
+	return self->tasks.history ? PACE_DONE : PACE_WAITING;
 }
 
 static const struct source *source_of(const struct view *view, const struct task_stats *stats)
@@ -164,7 +170,10 @@ static bool perform(struct view *view, enum action action)
 
 static void release(struct view *view)
 {
-	task_table_free(&((struct tasks_view *)view)->tasks);
+	struct task_table *tasks = &((struct tasks_view *)view)->tasks;
+
+	state_history_free(tasks->history);
+	task_table_free(tasks);
 }
 
 struct view *tasks_view_new(struct browser *browser)

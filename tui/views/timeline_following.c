@@ -1,5 +1,10 @@
 #include "tui/views/timeline_following.h"
 
+void following_start(struct following *following, const struct state_history *history)
+{
+	*following = (struct following){ .history = state_history_share(history) };
+}
+
 void following_free(struct following *following)
 {
 	free(background_task_reset(&following->pass));
@@ -9,6 +14,8 @@ void following_free(struct following *following)
 	vec_free(following->lanes);
 	vec_free(following->passed);
 	idmap_free(&following->keys);
+	state_history_free(following->history);
+	*following = (struct following){ 0 };
 }
 
 void following_want(struct following *following, struct lane_spec lane)

@@ -4,9 +4,8 @@
 #include "base/threads/background_task.h"
 #include "model/timeline/timeline.h"
 
-/* Set the first member; the rest starts as zeros. */
 struct following {
-	const struct state_history *history;
+	const struct state_history *history; /* it holds a share */
 	struct background_task pass;
 
 	/* Only timeline_following.c uses these. */
@@ -17,6 +16,7 @@ struct following {
 	VEC(struct bin *) memory;
 };
 
+void following_start(struct following *following, const struct state_history *history);
 void following_free(struct following *following);
 
 /* Asks for a lane's bins, unless that was done before or the recording is too short to need any. */

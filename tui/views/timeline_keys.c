@@ -121,6 +121,8 @@ static enum pace follow_waker(struct timeline_view *self, const struct position 
 					   .task = self->waker_steps ? needed_task(self) : timeline_task_here(self),
 					   .row = *cursor };
 
+	if (cursor->time > self->lanes.history->settled_until)
+		question.task = 0;
 	if (!waker_search_poll(&self->waker, question))
 		return PACE_WAITING;
 	if (!self->waker_steps)

@@ -1,5 +1,6 @@
 #include "tui/views/timeline_lanes.h"
 
+#include "base/clock.h"
 #include "tui/widgets/lane.h"
 
 enum {
@@ -14,16 +15,65 @@ static void *find_markers(void *trace, const struct progress *progress)
 	return marker_rows_find(trace, progress);
 }
 
-void lanes_start(struct lanes *lanes, const struct state_history *history)
+static void discard_markers(void *trace, void *markers)
 {
-	lanes->history = lanes->following.history = history;
-	lanes->finding_markers = (struct background_task){ .run = find_markers, .context = lanes->trace };
+	(void)trace;
+	marker_rows_free(markers);
+}
+
+/* The lanes that are shown now are followed on the new history first, so that they never go blank. */
+static void begin_next(struct lanes *lanes, const struct state_history *history)
+{
+	following_start(&lanes->next, history);
+	lanes->rested = clock_now();
+	vec_each(lane, lanes->all) {
+		struct lane_spec of = lane->kind == LANE_OF_CPU ? lane_of_queue(&lane->of) : lane->of;
+
+		of.coarse = NULL;
+		following_want(&lanes->next, of);
+	}
+}
+
+bool lanes_offer_history(struct lanes *lanes, const struct state_history *history)
+{
+	if (!history || history == lanes->history)
+		return false;
+	if (!lanes->history || state_history_is_whole(history)) {
+		following_free(&lanes->next);
+		following_start(&lanes->next, history);
+	} else if (!lanes->next.history && !following_is_busy(&lanes->following) && clock_now() >= lanes->rested) {
+		begin_next(lanes, history);
+	}
+	following_poll(&lanes->next);
+	return lanes->next.history && !following_is_busy(&lanes->next);
+}
+
+void lanes_change_history(struct lanes *lanes)
+{
+	int64_t now = clock_now();
+
+	following_free(&lanes->following);
+	lanes->following = lanes->next;
+	lanes->next = (struct following){ 0 };
+	lanes->rested = lanes->history ? now + REST_PER_WORK * (now - lanes->rested) : now;
+	lanes->history = lanes->following.history;
+	lanes->is_arranged = false;
+}
+
+void lanes_forget(struct lanes *lanes)
+{
+	following_free(&lanes->following);
+	following_free(&lanes->next);
+	renewal_forget(&lanes->finding_markers);
+	lanes->history = NULL;
+	lanes->markers = NULL;
+	lanes->all.count = 0;
+	lanes->is_arranged = false;
 }
 
 void lanes_free(struct lanes *lanes)
 {
-	following_free(&lanes->following);
-	marker_rows_free(background_task_reset(&lanes->finding_markers));
+	lanes_forget(lanes);
 	vec_free(lanes->all);
 	vec_free(lanes->pinned);
 	vec_free(lanes->path);
@@ -222,15 +272,20 @@ void lanes_arrange(struct lanes *lanes, size_t room)
 	}
 }
 
-enum pace lanes_work(struct lanes *lanes)
+enum pace lanes_work(struct lanes *lanes, uint64_t rows_version)
 {
-	if (!lanes->markers && background_task_poll(&lanes->finding_markers)) {
-		lanes->markers = lanes->finding_markers.result;
+	struct renewal *finding = &lanes->finding_markers;
+
+	if (!finding->discard)
+		*finding = (struct renewal){ .task = { .run = find_markers, .context = lanes->trace },
+					     .discard = discard_markers };
+	if (renewal_keep_up(finding, rows_version)) {
+		lanes->markers = finding->result;
 		lanes->is_arranged = false;
 	}
 	if (following_poll(&lanes->following))
 		lanes->is_arranged = false;
-	return !lanes->markers || following_is_busy(&lanes->following) ? PACE_WAITING : PACE_DONE;
+	return following_is_busy(&lanes->following) ? PACE_WAITING : renewal_pace(finding, rows_version);
 }
 
 void lanes_format_label(const struct lanes *lanes, const struct lane *lane, enum role role, int width, struct line *out)

@@ -6,7 +6,7 @@
 
 #include "model/timeline/marker_rows.h"
 #include "model/timeline/ranking.h"
-#include "tui/pace.h"
+#include "tui/renewal.h"
 #include "tui/term/line.h"
 #include "tui/views/timeline_following.h"
 
@@ -37,7 +37,7 @@ enum lane_choice { CHOICE_MOST_DELAYED, CHOICE_BUSIEST, CHOICE_NONE, CHOICE_COUN
 /* Set the first member; the rest starts as zeros. */
 struct lanes {
 	struct trace *trace;
-	const struct state_history *history; /* NULL until lanes_start() */
+	const struct state_history *history; /* NULL until lanes_offer_history() has taken one */
 	enum lane_choice choice;
 	struct lane_list all;
 	unsigned version; /* it changes whenever @all or their bins do */
@@ -47,19 +47,27 @@ struct lanes {
 
 	/* Only timeline_lanes.c uses these. */
 	struct lane_list pinned, path;
-	struct background_task finding_markers;
+	struct renewal finding_markers;
+	struct following next; /* on a longer history, which is shown once its bins are ready */
+	int64_t rested;
 	size_t room;
 	bool is_arranged;
 };
 
-void lanes_start(struct lanes *lanes, const struct state_history *history);
+/* Returns true if the lanes are ready to change to a longer history. Free all that is built on theirs, and then call
+ * the second. */
+bool lanes_offer_history(struct lanes *lanes, const struct state_history *history);
+void lanes_change_history(struct lanes *lanes);
+
+/* Drops the history and all that was worked out. The lanes that the user has chosen stay. */
+void lanes_forget(struct lanes *lanes);
 void lanes_free(struct lanes *lanes);
 
 /* Brings @all up to date. It adds lanes of its own choice until they fill @room rows; for 0, it adds none. */
 void lanes_arrange(struct lanes *lanes, size_t room);
 
 /* Gives the background work a turn. */
-enum pace lanes_work(struct lanes *lanes);
+enum pace lanes_work(struct lanes *lanes, uint64_t rows_version);
 
 /* Puts a pinned task or one of a path after the others of its kind, unless it is among them already. */
 void lanes_keep(struct lanes *lanes, struct lane lane);

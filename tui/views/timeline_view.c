@@ -51,16 +51,29 @@ void timeline_view_show_path(struct view *view, const struct source *source, con
 		timeline_select(self, lane_of_task(source->number, tasks[0]));
 }
 
-static bool take_state_history(struct timeline_view *self)
+static void drop_work_on_history(struct timeline_view *self)
 {
-	const struct state_history *history = document_history(self->view.document);
+	waker_search_free(&self->waker);
+	self->waker = (struct waker_search){ 0 };
+	painting_free(&self->painting);
+	self->painting = (struct painting){ 0 };
+}
 
-	if (!history)
-		return false;
-	lanes_start(&self->lanes, history);
+static void take_state_history(struct timeline_view *self)
+{
+	if (!lanes_offer_history(&self->lanes, document_history(self->view.document)))
+		return;
+	drop_work_on_history(self);
+	lanes_change_history(&self->lanes);
+	const struct state_history *history = self->lanes.history;
+
+	/* The cursor may only now have come within the timeline. */
+	if (self->followed.time > self->zoom.last)
+		self->followed = POSITION_START;
 	self->waker.history = history;
-	self->zoom = (struct zoom){ .first = history->first_time, .last = history->last_time };
-	return true;
+	self->zoom.first = history->first_time;
+	self->zoom.last = history->last_time;
+	self->view.known_until = history->event_map->until;
 }
 
 /* The cursor stays on its lane, wherever that goes. */
@@ -87,7 +100,7 @@ bool timeline_settle(struct timeline_view *self)
 	const struct position *cursor = host_cursor(view);
 	int width = view->area.width;
 
-	if (!self->lanes.history && !take_state_history(self))
+	if (!self->lanes.history)
 		return false;
 	arrange_lanes(self);
 	if (!self->lanes.all.count)
@@ -117,6 +130,8 @@ int32_t timeline_task_here(const struct timeline_view *self)
 
 	if (lane->kind != LANE_OF_CPU)
 		return lane->of.task;
+	if (!document_history_at(self->view.document, host_cursor(&self->view)->time))
+		return 0;
 	SCOPED(snapshot) snapshot =
 		document_snapshot(self->view.document, host_cursor(&self->view), timeline_source(self, lane), false);
 	const struct task_state *running = snapshot.cpus.at[lane->of.cpu].running;
@@ -130,7 +145,7 @@ void timeline_describe_lane(const struct timeline_view *self, struct event_links
 	const struct position *cursor = host_cursor(&self->view);
 	const struct lane *lane = timeline_current_lane(self);
 
-	if (!cursor)
+	if (!cursor || !document_history_at(self->view.document, cursor->time))
 		return;
 	SCOPED(snapshot) snapshot = document_snapshot(self->view.document, cursor, timeline_source(self, lane), false);
 
@@ -141,10 +156,11 @@ static enum pace refresh(struct view *view)
 {
 	struct timeline_view *self = (struct timeline_view *)view;
 
+	take_state_history(self);
 	timeline_settle(self);
 	if (!self->lanes.history)
 		return PACE_WAITING;
-	enum pace pace = lanes_work(&self->lanes);
+	enum pace pace = lanes_work(&self->lanes, view->document->rows_version);
 
 	if (timeline_settle(self))
 		pace = timeline_finish_keys(self) ?: pace;
@@ -152,17 +168,16 @@ static enum pace refresh(struct view *view)
 	if (self->refreshed_version != self->lanes.version)
 		pace = PACE_WORKING;
 	self->refreshed_version = self->lanes.version;
-	return pace;
+	return self->lanes.history == document_history(view->document) ? pace : MAX(pace, PACE_RENEWING);
 }
 
 static void release(struct view *view)
 {
 	struct timeline_view *self = (struct timeline_view *)view;
 
-	waker_search_free(&self->waker);
+	drop_work_on_history(self);
 	lanes_free(&self->lanes);
 	path_trail_free(&self->trail);
-	painting_free(&self->painting);
 }
 
 struct view *timeline_view_new(struct browser *browser)

@@ -37,6 +37,8 @@ struct view_ops {
 	void (*click)(struct view *view, int x, int row);
 	/* This stops all work on the selection that is shown, which is about to be freed. */
 	void (*drop_selection)(struct view *view);
+	/* This drops all that was worked out from the event types, as those are about to change. */
+	void (*drop_types)(struct view *view);
 	/* This frees what the view holds, but not the view itself. */
 	void (*release)(struct view *view);
 
@@ -70,6 +72,8 @@ struct view {
 	struct rect area; /* its heading and its rows */
 	bool has_focus, covers_list;
 	bool is_for_mail; /* it is being copied, so its area is as wide as its texts want */
+
+	int64_t known_until; /* what it shows is of the events up to this time; INT64_MAX if of all */
 
 	size_t cursor, top;
 	int shift, overflow;	 /* the columns scrolled out on the left, and those cut on the right */

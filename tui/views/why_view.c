@@ -12,6 +12,8 @@ struct why_view {
 
 	struct background_task task;
 	const struct state_history *history;
+	uint64_t unsettled_version; /* of the last history that was too short for the question */
+	bool is_settled;
 	enum { WHY_WANTED, WHY_BEGUN, WHY_READY } stage;
 	struct explanation explanation;
 	struct path_trail trail;
@@ -50,7 +52,8 @@ static void *answer(void *context, const struct progress *progress)
 	*explanation = settle_question(&(struct inquiry){ .history = self->history, .progress = progress },
 				       vec_last(self->chain));
 	explanation_find_path(explanation, path_trail_filler(&self->trail));
-	if (progress_report(progress, 1))
+	self->is_settled = trace_grows(self->history->event_map->trace) || explanation_is_settled(explanation);
+	if (self->is_settled && progress_report(progress, 1))
 		explanation_describe(explanation, &self->links, &self->rows);
 	schedule_free(explanation->schedule);
 	explanation->schedule = NULL;
@@ -61,6 +64,10 @@ static void forget(struct why_view *self)
 {
 	background_task_reset(&self->task);
 	explanation_free(&self->explanation);
+	state_history_free(self->history);
+	self->history = NULL;
+	self->unsettled_version = 0;
+	self->shown.view.known_until = INT64_MAX;
 	path_trail_free(&self->trail);
 	property_list_free(&self->shown.own);
 	property_list_free(&self->rows);
@@ -102,20 +109,54 @@ static void show_rows(struct why_view *self)
 	property_view_show(&self->shown, &self->shown.own, true);
 }
 
+static int64_t latest_time_of(const struct question *question)
+{
+	if (question->asks == ASK_BETWEEN)
+		return MAX(question->position.time, question->other.time);
+	if (question->asks == ASK_SPAN)
+		return question->span.end.time;
+	return question->asks == ASK_RANGE ? question->end : question->position.time;
+}
+
+static void begin_if_reached(struct why_view *self)
+{
+	struct document *document = self->shown.view.document;
+	struct question *question = vec_last(self->chain);
+
+	if (document->history_version <= self->unsettled_version ||
+	    !document_history_at(document, latest_time_of(question)))
+		return;
+	if (question->asks == ASK_EVENT || question->asks == ASK_BETWEEN)
+		settle_position(document->trace, &question->position);
+	if (question->asks == ASK_BETWEEN)
+		settle_position(document->trace, &question->other);
+	self->history = state_history_share(document_history(document));
+	self->unsettled_version = document->history_version;
+	self->stage = WHY_BEGUN;
+}
+
+static void take_answer(struct why_view *self)
+{
+	uint64_t version = self->unsettled_version;
+
+	if (!self->is_settled) {
+		forget(self);
+		self->unsettled_version = version;
+		return;
+	}
+	self->stage = WHY_READY;
+	if (!explanation_is_settled(&self->explanation))
+		self->shown.view.known_until = self->history->event_map->until;
+}
+
 static enum pace refresh(struct view *view)
 {
 	struct why_view *self = (struct why_view *)view;
-	struct question *question = vec_last(self->chain);
 
-	if (self->stage == WHY_WANTED && (self->history = document_history(view->document))) {
-		if (question->asks == ASK_EVENT || question->asks == ASK_BETWEEN)
-			settle_position(view->document->trace, &question->position);
-		if (question->asks == ASK_BETWEEN)
-			settle_position(view->document->trace, &question->other);
-		self->stage = WHY_BEGUN;
-	}
+	if (self->stage == WHY_WANTED)
+		begin_if_reached(self);
 	if (self->stage == WHY_BEGUN && background_task_poll(&self->task))
-		self->stage = WHY_READY;
+		take_answer(self);
 	if (self->stage == WHY_READY && self->width != view->area.width)
 		show_rows(self);
 	return self->stage == WHY_READY ? PACE_DONE : PACE_WAITING;
@@ -137,7 +178,8 @@ static void format_heading(const struct view *view, struct line *out)
 
 static const char *why_empty(const struct view *view)
 {
-	return document_history(view->document) ? "Following the path." : document_history_status(view->document);
+	return ((const struct why_view *)view)->stage == WHY_BEGUN ? "Following the path."
+								   : document_history_status(view->document);
 }
 
 static void show_question(struct why_view *self)
