@@ -22,6 +22,8 @@
 const struct brief_form brief_forms[] = {
 	/* The scheduler. */
 	FORM("sched", "sched_switch", SWITCH, SWITCH_CLAUSES),
+	/* For time off the CPU, simpleperf records no fields of a switch, only where the task was. */
+	FORM("sched", "sched_switch", "leaves the CPU at {sampled_place ip}"),
 	FORM("ftrace", "context_switch", SWITCH),
 	FORM("sched", WAKEUPS, TASK " on CPU {cpu target_cpu}", WAKEUP_CLAUSES),
 	FORM("sched", WAKEUPS, TASK, WAKEUP_CLAUSES),

@@ -69,6 +69,7 @@ struct general_rule general_rule_bind(const struct event_type *type, struct aren
 
 	if (type->role != ROLE_PLAIN)
 		return rule;
+	rule.is_probe = has_probe_site(type);
 	if (type->text || type->lists_fields) {
 		rule.cutting = CUT_EACH_ROW;
 		bind_fields(&rule, type, arena);
@@ -196,12 +197,44 @@ static __attribute__((noinline)) void print_part_by_part(struct general_rule *ru
 	print_parts(rule, formatter, row, out);
 }
 
+/* A text does not say which events are probes, but the kernel prints a site as "(vfs_read+0x0/0x90)" or "(0x4004f0)".
+ */
+static bool looks_like_site(struct slice inside)
+{
+	return slice_contains(inside, "+0x") || slice_eat(&inside, "0x");
+}
+
+/* Every hit of a probe has the same site, so the arguments tell more. The row's text begins at @start. */
+static void put_site_last(struct general_rule *rule, size_t start, struct text *out)
+{
+	struct slice arguments = slice_from(text_slice(out), start);
+
+	if (!slice_eat(&arguments, "("))
+		return;
+	struct slice site = slice_cut(&arguments, ')');
+
+	if (!slice_eat(&arguments, " ") ||
+	    !(rule->is_probe || (looks_like_site(site) && slice_contains(arguments, "="))))
+		return;
+	rule->text.len = 0;
+	text_add(&rule->text, arguments);
+	text_string(&rule->text, " (");
+	text_add(&rule->text, site);
+	text_char(&rule->text, ')');
+	out->len = start;
+	text_add(out, text_slice(&rule->text));
+}
+
 void general_rule_print(struct general_rule *rule, struct formatter *formatter, const struct row *row, struct text *out)
 {
+	size_t start = out->len;
+
 	if (rule->cutting == CUT_NEVER)
 		formatter_text(formatter, row, out);
 	else if (rule->usual && !(rule->addresses.count && general_rule_may_add_words(rule, row)))
 		print_program(formatter_printer(formatter, row), row->type, rule->usual, row->payload, true, out);
 	else
 		print_part_by_part(rule, formatter, row, out);
+	if (rule->is_probe || rule->cutting == CUT_EACH_ROW)
+		put_site_last(rule, start, out);
 }

@@ -1,6 +1,7 @@
 /*
  * The short text of an event that has no form. It is the kernel's text, but without the task and the CPU that the row
- * shows already, with symbols for addresses, and with the pointers that have none at the end. Nothing else is lost.
+ * shows already, with symbols for addresses, and with a probe's site and the pointers that have none at the end.
+ * Nothing else is lost.
  */
 #pragma once
 
@@ -11,14 +12,14 @@ enum cutting { CUT_NEVER, CUT_ONCE, CUT_EACH_ROW };
 /* The rule as it applies to one event type. Only one thread may use it. */
 struct general_rule {
 	enum cutting cutting;
+	bool is_probe;
 	struct task_fields task;
 	struct parts parts;
 	/* This has all the parts in their new order, for a row in which none has a symbol. It may be NULL. */
 	const struct program *usual;
-	VEC(struct address_field) addresses; /* all that may have a symbol */
-	/* These serve CUT_EACH_ROW. */
-	const struct address_field *by_field;
-	struct text text;
+	VEC(struct address_field) addresses;  /* all that may have a symbol */
+	const struct address_field *by_field; /* for CUT_EACH_ROW */
+	struct text text;		      /* scratch */
 };
 
 struct general_rule general_rule_bind(const struct event_type *type, struct arena *arena);

@@ -16,6 +16,11 @@ struct task_fields task_fields_of(const struct event_type *type)
 	return (struct task_fields){ .id = thread ? thread : own_field(type, "pid", FIELD_INTEGER), .name = name };
 }
 
+bool has_probe_site(const struct event_type *type)
+{
+	return type_declared_field(type, slice_of("__probe_ip")) || type_declared_field(type, slice_of("__probe_func"));
+}
+
 enum part_role part_role_of(const struct event_type *type, const struct field *field)
 {
 	/* A dump of all tasks and CPUs has the row's own only by chance, and so has a system call's argument. */

@@ -38,6 +38,9 @@ struct task_fields {
 
 struct task_fields task_fields_of(const struct event_type *type);
 
+/* Do the type's fields tell where a probe was hit? Those of a text never do. */
+bool has_probe_site(const struct event_type *type);
+
 /* Both of these add to @parts. They leave out the event's name, if the text begins with it. */
 void parts_of_format(const struct event_type *type, struct arena *arena, struct parts *parts);
 

@@ -112,12 +112,6 @@ static bool prints_pointer(const struct conversion *how)
 	       (!how->extension.len || slice_is(how->extension, "x") || slice_is(how->extension, "K"));
 }
 
-/* A probe's arguments have whatever names their maker gave them, and are in hex unless given a type. */
-static bool is_probe(const struct event_type *type)
-{
-	return type_declared_field(type, slice_of("__probe_ip")) || type_declared_field(type, slice_of("__probe_func"));
-}
-
 static enum part_role role_of_step(const struct cutter *cutter, const struct print_step *step, const struct lead *lead)
 {
 	const struct field *field = field_of_step(step);
@@ -128,7 +122,8 @@ static enum part_role role_of_step(const struct cutter *cutter, const struct pri
 		return may_move ? PART_POINTER : PART_ADDRESS;
 	if (!field)
 		return PART_PLAIN;
-	if (step->conversion.letter == 'x' && (field_points_into_code(field) || is_probe(cutter->type)))
+	/* A probe's arguments have whatever names their maker gave them, and are in hex unless given a type. */
+	if (step->conversion.letter == 'x' && (field_points_into_code(field) || has_probe_site(cutter->type)))
 		return PART_ADDRESS;
 	if (may_move && slice_eat(&after_name, field->name) && !is_label_byte(after_name.at[0]))
 		return part_role_of(cutter->type, field);
@@ -183,10 +178,13 @@ static void cut_step(struct cutter *cutter, const struct print_step *original)
 	/* The newline that ends a format is no part of the text, wherever its part may go. */
 	if (is_last_step(cutter, original) && !step.value)
 		eat_last(&step.literal, "\n");
-	if (is_first)
+	if (is_first) {
 		step.literal = without_event_name(cutter->type, step.literal);
-	else if (!cutter->steps.count)
+		/* A probe on an event may have no site, and still has the space that would follow one. */
+		slice_eat(&step.literal, " ");
+	} else if (!cutter->steps.count) {
 		cutter->separator = eat_separator(&step.literal);
+	}
 	nesting_pass(&cutter->nesting, step.literal);
 	struct lead lead = lead_of(step.literal, is_first || (!cutter->steps.count && cutter->separator.len));
 	enum part_role role = step.value ? role_of_step(cutter, original, &lead) : PART_PLAIN;

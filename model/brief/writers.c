@@ -3,6 +3,7 @@
 #include "base/text/escape.h"
 #include "loader/kernel/scheduler.h"
 #include "loader/kernel/syscalls.h"
+#include "loader/symbols/frames.h"
 #include "model/brief/markers.h"
 
 enum { MINOR_BITS = 20, LAST_NAMED_SIGNAL = 31, HIGH_ERRNO = 100 };
@@ -97,6 +98,18 @@ static bool write_address(const struct writer_input *input, struct text *out)
 	if (address_print_symbol(input->address, input->formatter, input->row, out))
 		return true;
 	return (input->fields[0]->kind == FIELD_STRING || input->numbers[0]) && write_shown(input, out);
+}
+
+static bool write_sampled_place(const struct writer_input *input, struct text *out)
+{
+	const struct row *row = input->row;
+	struct code_place place;
+
+	if (row->type->role != ROLE_SAMPLE || row->payload.len < sizeof(place) || !input->numbers[0])
+		return false;
+	memcpy(&place, row->payload.at, sizeof(place));
+	frame_print_fully(frame_at_place(formatter_printer(input->formatter, row), &place), out);
+	return true;
 }
 
 /* The kernel's own messages come by the same event, and their function is worth showing. */
@@ -284,6 +297,7 @@ static const struct brief_writer writers[] = {
 	{ .name = "string", .takes = { TAKES_STRING }, .write = write_string },
 	{ .name = "shown", .takes = { TAKES_EITHER }, .write = write_shown },
 	{ .name = "address", .takes = { TAKES_EITHER }, .names_address = true, .write = write_address },
+	{ .name = "sampled_place", .takes = { TAKES_INTEGER }, .write = write_sampled_place },
 	{ .name = "marker", .takes = { TAKES_STRING }, .write = write_marker },
 	{ .name = "task", .takes = { TAKES_STRING, TAKES_INTEGER }, .write = write_task },
 	{ .name = "cpu", .takes = { TAKES_INTEGER }, .write = write_cpu },

@@ -54,6 +54,12 @@ class BriefTest(ProgramTest):
 
 
 class Forms(BriefTest):
+    def test_a_switch_with_no_fields_tells_where_the_task_was(self) -> None:
+        """simpleperf records those for time off the CPU. Here a clock's samples get their name."""
+        samples = (DATA / "perf-no-time.data").read_bytes().replace(b"cpu-clock\0\0\0\0", b"sched_switch\0")
+        self.assert_worded(self.recording(samples, "off.data"), "sched_switch", r"(.+) period=\d+ ip=\w+",
+                           "leaves the CPU at {}".format)
+
     def test_a_switch_is_its_state_and_the_next_task(self) -> None:
         for path in ("cyclictest.dat", "armv7l-events.dat", "s390x-lost.dat", "perf-callchain.data", "markers.dat",
                      "causes/deadline.dat"):
@@ -78,6 +84,7 @@ class Forms(BriefTest):
     def test_timers_interrupts_and_work(self) -> None:
         self.assert_worded(VARIED, "timer_start", r".* function=(\w+) .*\[timeout=(\d+)\].*", "{}, timeout={}".format)
         self.assert_worded("disk-work.dat", "hrtimer_expire_entry", r".* function=(\w+) .*", str)
+        self.assert_worded("disk-work.dat", "hrtimer_expire_exit", r"(hrtimer=0x\w+)", str)
         self.assert_worded("disk-work.dat", "workqueue_execute_*", r".*: function (\w+)", str)
         self.assert_worded("armv7l-events.dat", "softirq_*", r"vec=\d \[action=(\w+)\]", str)
         self.assert_worded("armv7l-events.dat", "irq_handler_*", r"irq=(\d+) \w+=(.*)", "{1}, irq {0}".format)
@@ -188,12 +195,21 @@ class GeneralRule(BriefTest):
             start = max(address for address in symbols if address <= int(digits, 16))
             return symbols[start] + (f"+{int(digits, 16) - start:#x}" if int(digits, 16) > start else "")
 
-        self.assert_worded(PROBES, "open,write", r"\((\w+)\) (.*)", lambda ip, rest: f"({symbol(ip)}) {rest}")
+        self.assert_worded(PROBES, "open,write", r"\((\w+)\) (.*)", lambda ip, rest: f"{rest} ({symbol(ip)})")
         self.assert_worded(PROBES, "open_ret", r"\((\w+) <- (\w+)\) (.*)",
-                           lambda function, caller, rest: f"({symbol(function)} <- {symbol(caller)}) {rest}")
+                           lambda function, caller, rest: f"{rest} ({symbol(function)} <- {symbol(caller)})")
 
     def test_a_programs_address_gets_no_symbol(self) -> None:
-        self.assert_worded(PROBES, "getenv", r"(\(7f\w+\) .*)", str)
+        self.assert_worded(PROBES, "getenv", r"(\(7f\w+\)) (.*)", lambda site, rest: f"{rest} {site}")
+
+    def test_a_probes_site_follows_its_arguments_in_a_text_too(self) -> None:
+        self.assert_briefs({
+            'open: (do_sys_openat2+0x0/0x170) path="/a (b) c"': 'path="/a (b) c" (do_sys_openat2+0x0/0x170)',
+            "back: (ksys_read+0x6a/0xa0 <- vfs_read) ret=3": "ret=3 (ksys_read+0x6a/0xa0 <- vfs_read)",
+            "user: (0x4004f0) size=1": "size=1 (0x4004f0)",
+            "bare: (vfs_read+0x0/0x90)": "(vfs_read+0x0/0x90)",
+            "other: (sda) size=1": "(sda) size=1",
+        })
 
 
 class Uses(BriefTest):

@@ -88,7 +88,7 @@ TEST(the_first_part_ends_before_the_details)
 	count_found(CYCLICTEST, "prev_state=R ==> next_comm=cyclictest next_pid=602 next_prio=19", &part);
 	assert_string_equal(text_terminated(&part), "R → cyclictest-602");
 	count_found(PROBES, " write ", &part);
-	assert_string_equal(text_terminated(&part), "(vfs_write)");
+	assert_string_equal(text_terminated(&part), "len=16384");
 }
 
 /* The copy has exactly that size, so that a sanitizer sees any read beyond it. */
