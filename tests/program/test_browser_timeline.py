@@ -57,6 +57,23 @@ class Timeline(BrowserTest):
         self.assertEqual(ids_on(terminal.see("pinned tasks only")), [ranked("run")[2]])
         self.quit(terminal)
 
+    def test_a_task_is_blank_until_it_is_born(self):
+        (fork,) = self.events("-F", "sched_process_fork: child_pid == 602")
+        screen = self.timeline(SAMPLE, width=120, height=35).see("cyclictest-602")
+        lane = re.match(r" cyclictest-602 +(\S.*)", row_of(screen, "cyclictest-602"))
+        self.assert_at(screen, lane.start(1), fork)
+        self.assertNotIn("?", lane[1])
+        # This one was there all along, and nothing tells what it did.
+        self.assertIn("???", row_of(screen, "kworker/2:1-41"))
+
+    def test_every_tick_has_its_time(self):
+        terminal = self.timeline(SAMPLE)
+        for _ in range(12):
+            before = terminal.text()
+            terminal.press("l")
+            terminal.until(lambda: terminal.text() != before, "the cursor move")
+            self.assertNotRegex(terminal.see("└"), r"└(?!\d)")
+
     def test_a_narrow_label_keeps_its_id(self):
         terminal = self.timeline(SAMPLE, width=40)
         self.assertRegex(terminal.text(), r"(?m)^ stress…-600 ")

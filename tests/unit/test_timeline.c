@@ -206,8 +206,8 @@ TEST(the_ruler_has_round_times_with_no_idle_digits)
 		const char *expected;
 	} cases[] = {
 		{ 12700000000, 100000000, false, "   \\13       \\14       \\15       \\16" },
-		{ 12345678901, 2000000, false, "       \\12.36    \\12.38    \\12.40    \\" },
-		{ 12345678901, 1, false, "                   \\12.34567892        \\" },
+		{ 12345678901, 2000000, false, "       \\12.36    \\12.38    \\12.40" },
+		{ 12345678901, 1, false, "                   \\12.34567892" },
 		{ -1500000000, 100000000, false, "     \\-1       \\0        \\1        \\2" },
 		{ 1234, 50, true, "     \\1500     \\2000     \\2500     \\3000" },
 	};
@@ -234,7 +234,7 @@ TEST(notes_go_under_their_marks_where_there_is_room)
 		 (struct ruler_mark){ .time = 116, .letter = 'b', .note = "the lock is held for far too long" });
 	vec_push(ruler.marks, (struct ruler_mark){ .time = 99, .letter = 'd', .note = "out of sight" });
 	ruler_format(&ruler, &line);
-	assert_line(&line, "\\100  a   \\110  b   \\ |       \\130    c");
+	assert_line(&line, "\\100  a   \\110  b     |       \\130    c");
 	ruler_format_notes(&ruler, &line);
 	assert_line(&line, "      a: slow b: the lock is h>  c: \\x1b");
 }

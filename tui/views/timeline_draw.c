@@ -144,6 +144,51 @@ static void scroll_to_cursor(struct timeline_view *self)
 	self->drawn_cursor = view->cursor;
 }
 
+/* A task that is not yet born looks as one that has died: it is known not to be there. */
+static void blank_before(int64_t birth, const struct scale *scale, struct bin *bins)
+{
+	size_t column = scale_index(scale, birth);
+
+	for (size_t i = 0; i < column; i++)
+		bins[i] = (struct bin){ .who = -STATUS_DEAD, .known = BIN_FULL };
+	if (birth < scale->start || column == scale->count)
+		return;
+	if (!bins[column].known)
+		bins[column].who = -STATUS_DEAD;
+	bins[column].known = BIN_FULL;
+}
+
+/* There may be very many tasks, so one walk over them serves all the lanes. Only the first with each id counts. */
+static void blank_unborn_tasks(struct timeline_view *self)
+{
+	struct painting *painting = &self->painting;
+	const struct task_stats_list *tasks = &self->lanes.history->task_stats;
+	struct idmap keys = { 0 };
+	VEC(struct bin *) rows = { 0 };
+
+	for (size_t i = 0; i < painting->count; i++) {
+		const struct lane_spec *lane = &self->lanes.all.at[painting->top + i].of;
+		struct bin *bins = painting->bins.at + i * painting->scale.count;
+
+		if (lane_is_of_task(lane) && bins->known < BIN_FULL && idmap_add(&keys, lane_key(lane)) == rows.count)
+			vec_push(rows, bins);
+	}
+	for (size_t i = 0, left = rows.count; left && i < tasks->count; i++) {
+		const struct task_stats *task = &tasks->at[i];
+		struct lane_spec lane = { .source = task->source, .cpu = CPU_UNKNOWN, .task = task->id };
+		uint32_t row = idmap_find(&keys, lane_key(&lane));
+
+		if (row == IDMAP_ABSENT || !rows.at[row])
+			continue;
+		if (task->was_born)
+			blank_before(task->first_time, &painting->scale, rows.at[row]);
+		rows.at[row] = NULL;
+		left--;
+	}
+	idmap_free(&keys);
+	vec_free(rows);
+}
+
 static void paint_bins(struct timeline_view *self)
 {
 	struct painting *painting = &self->painting;
@@ -167,6 +212,7 @@ static void paint_bins(struct timeline_view *self)
 	}
 	vec_reserve(painting->bins, specs.count * painting->scale.count);
 	timeline_fill(lanes->history, &painting->replay, &painting->scale, specs.at, specs.count, painting->bins.at);
+	blank_unborn_tasks(self);
 	vec_free(specs);
 }
 

@@ -79,7 +79,10 @@ void ruler_format(const struct ruler *ruler, struct line *out)
 			/* A mark's letter may be a digit, so it must not touch the time. */
 			bool fits = strlen(time.text) + 1 + (i + room < scale->count) <= room;
 
-			line_printf(out, ROLE_QUIET, "%s%s", glyph(GLYPH_TICK), fits ? time.text : "");
+			if (fits)
+				line_printf(out, ROLE_QUIET, "%s%s", glyph(GLYPH_TICK), time.text);
+			else
+				line_string(out, ROLE_QUIET, " ");
 		}
 	}
 }

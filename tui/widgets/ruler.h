@@ -19,7 +19,7 @@ struct ruler {
 
 void ruler_free(struct ruler *ruler);
 
-/* The cursor and the marks come first, and the times go where those leave room. */
+/* The cursor and the marks come first, and the times go where those leave room. No tick is without its time. */
 void ruler_format(const struct ruler *ruler, struct line *out);
 
 /* Each note begins under its mark, or as near as there is room. This sorts the marks. */
