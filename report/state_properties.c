@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "loader/kernel/scheduler.h"
 #include "model/times.h"
 #include "report/caveats.h"
 
@@ -10,7 +11,7 @@ enum { MOST_LISTED_IN_BRIEF = 20 };
 struct describer {
 	const struct snapshot *snapshot;
 	int64_t now;
-	struct event_links *links;
+	struct event_links *links; /* NULL for `state`, whose text is only printed */
 	struct property_list *properties;
 	struct text text;
 };
@@ -41,9 +42,16 @@ static void add_length(struct describer *describer, const struct position *since
 	add_bounded_length(describer, "", since);
 }
 
+/* The browser shows a priority as people set it. `state` prints the kernel's number in all of its formats. */
 static void add_priority(struct describer *describer, const struct task_state *task)
 {
-	if (task->priority != NO_PRIORITY && !task_is_idle(task))
+	if (task->priority == NO_PRIORITY || task_is_idle(task))
+		return;
+	struct short_text as_set = priority_text(task->priority);
+
+	if (describer->links && as_set.text[0])
+		text_printf(&describer->text, ", %s", as_set.text);
+	else
 		text_printf(&describer->text, ", prio %d", task->priority);
 }
 
@@ -55,7 +63,8 @@ static struct property *add_row(struct describer *describer, unsigned depth, con
 		property_list_add(describer->properties, depth, label, "%s", text_terminated(&describer->text));
 
 	describer->text.len = 0;
-	event_links_add(describer->links, row, event);
+	if (describer->links)
+		event_links_add(describer->links, row, event);
 	return row;
 }
 

@@ -147,9 +147,8 @@ static void add_recording(struct state_writer *writer)
 static void add_in_words(const struct snapshot *snapshot, int64_t time, struct text *out)
 {
 	SCOPED(property_list) properties = { 0 };
-	SCOPED(event_links) links = { 0 };
 
-	snapshot_describe(snapshot, time, NULL, &links, &properties);
+	snapshot_describe(snapshot, time, NULL, NULL, &properties);
 	property_list_print(&properties, out);
 }
 

@@ -25,6 +25,17 @@ class StateViews(BrowserTest):
         self.see_cursor(terminal, switch)
         self.quit(terminal)
 
+    def test_priorities_read_as_people_set_them(self):
+        switch = self.events("-F", "sched_switch: prev_prio == 120 && next_prio == 19")[0]
+        terminal = self.open()
+        terminal.enter(":" + shown_time(switch))
+        self.see_cursor(terminal, switch)
+        for keys in (["6"], ["5", *["j"] * switch["cpu"]]):
+            terminal.press(*keys)
+            screen = terminal.see("State at" if keys == ["6"] else ">CPU 1", "-602 for 0 ns, RT 80", "-600 for 0 ns, nice 0")
+            self.assertNotIn("prio", screen)
+        self.assertIn("-602 for 0 ns, prio 19", "\n".join(self.lines("state", "--at", shown_time(switch), SAMPLE)))
+
     def test_a_cause_that_a_filter_hides_is_shown_unfiltered(self):
         terminal = self.open(SAMPLE, "-F", "softirq_entry")
         terminal.press("G", "6")
@@ -52,7 +63,7 @@ class StateViews(BrowserTest):
         terminal.see("LIFETIME", "cyclictest-602")
         terminal.enter("/cyclictest-602")
         terminal.press("P", "v")
-        terminal.until(lambda: re.search(r"(?s)Timeline.*\n cyclictest-602 +[?]+░▁{9}.*CPU 3.*EVENT", terminal.text()), "its lane")
+        terminal.until(lambda: re.search(r"(?s)Timeline.*\n cyclictest-602 +░▁{9}.*CPU 3.*EVENT", terminal.text()), "its lane")
         self.quit(terminal)
 
     def test_the_timeline_marks_losses(self):
