@@ -49,12 +49,24 @@ class Widths(BrowserTest):
             resize(terminal, width, 24)
             self.assertEqual(terminal.text().count("-4194301,"), 15, terminal.text())
 
+    def test_a_marks_letter_does_not_touch_the_time(self) -> None:
+        terminal = self.open()
+        terminal.press("m", "a")
+        terminal.see("mark a")
+        for width in (80, 120, 200):
+            resize(terminal, width, 24)
+            self.assertRegex(terminal.text(), r"(?m)^a 187\.263473 ")
+
+    def test_the_tasks_column_is_as_wide_as_the_longest_that_a_row_shows(self) -> None:
+        longest = max(len(f"{event['comm']}-{event['pid']}") for event in self.events())
+        self.open(width=120).see(f" {'TASK':{longest}} FLAGS ")
+
     def test_a_wider_window_never_shows_less(self) -> None:
         terminal = self.open("armv7l-events.dat")
         terminal.enter(":50%")
         terminal.see("50%")
         seen: dict[int, int] = {}
-        for width in range(60, 201, 4):
+        for width in (*range(60, 84, 4), *range(84, 100), *range(100, 201, 4)):
             resize(terminal, width, 24)
             for number, row in enumerate(rows_of(terminal)):
                 shown = re.sub(r"(?: (?:took|waited))? [\d.]+ [mun]?s$|[ …]", "", row)

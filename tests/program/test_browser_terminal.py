@@ -38,7 +38,6 @@ class Looks(BrowserTest):
 
     def test_text_from_a_recording_stays_text(self):
         terminal = self.open("markers.dat", "-F", "print", width=119)
-        terminal.type("ll")
         terminal.see("日本語", r"escape \x1b[31mred\x1b[0m", r"not UTF-8: \xff\xfe")
         self.assertNotIn(1, colours_of(terminal))
 

@@ -56,9 +56,21 @@ static void widen_column(struct sharing *sharing, enum list_column column, int m
 
 	if (preferred[column] == COLUMN_OFF || preferred[column] > 0 || !sharing->needs->widths[column])
 		return;
-	/* A column that appears needs a space after it too. */
-	sharing->room -= !*width;
 	widen(sharing, width, MIN(most, sharing->needs->widths[column]));
+}
+
+/* The flags are blank until they fit with the space after them, so that the text never loses a column to them. */
+static void make_room_for_flags(struct sharing *sharing)
+{
+	int need = sharing->needs->widths[LIST_FLAGS], *width = &sharing->widths.of[LIST_FLAGS];
+
+	if (*width || !need || preferred[LIST_FLAGS] == COLUMN_OFF) {
+		sharing->widths.shows_flags = *width >= need;
+		return;
+	}
+	widen(sharing, width, need + 1);
+	sharing->widths.shows_flags = *width > need;
+	*width = MIN(*width, need);
 }
 
 static void widen_text(struct sharing *sharing, int more)
@@ -82,18 +94,20 @@ struct column_widths column_widths_for(const struct column_needs *needs, int wid
 
 	widen_column(&sharing, LIST_FILE, SHORT_NAME);
 	widen_column(&sharing, LIST_BUFFER, SHORT_NAME);
+	/* Times are aligned to the right, so this sets them apart from a mark's letter in the gutter. */
+	if (sharing.widths.of[LIST_TIME] && preferred[LIST_TIME] <= 0)
+		widen(&sharing, &sharing.widths.of[LIST_TIME], needs->widths[LIST_TIME] + 1);
 	if (needs->is_graph)
 		widen_text(&sharing, 34);
 	widen_column(&sharing, LIST_TASK, USUAL_TASK);
 	widen_column(&sharing, LIST_FILE, width);
 	widen_column(&sharing, LIST_BUFFER, width);
 	widen_text(&sharing, 16);
-	widen_column(&sharing, LIST_FLAGS, width);
+	make_room_for_flags(&sharing);
 	widen_text(&sharing, 6);
 	widen_column(&sharing, LIST_TASK, width);
 	widen_text(&sharing, 10);
 	widen(&sharing, &sharing.widths.for_duration, WORDED_DURATION);
 	widen_column(&sharing, LIST_EVENT, WIDEST_EVENT);
-	sharing.widths.shows_flags = sharing.widths.of[LIST_FLAGS] >= needs->widths[LIST_FLAGS];
 	return sharing.widths;
 }

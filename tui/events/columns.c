@@ -17,6 +17,7 @@ enum {
 };
 
 #define LONGEST_HIGHLIGHTING (25 * MILLISECOND)
+#define EARLIER_NAMES "  was "
 
 static const struct {
 	const char *title;
@@ -148,13 +149,31 @@ static bool is_mostly_graph(const struct columns *columns)
 	return events > counts->events / 2;
 }
 
+/* @label may list earlier names, as in "dd-617  was sh, init". A row shows just one name with the id. */
+static int task_width(const char *label)
+{
+	const char *earlier = strstr(label, EARLIER_NAMES);
+
+	if (!earlier)
+		return (int)strlen(label);
+	struct slice latest = { .at = label, .len = (size_t)(earlier - label) };
+	size_t id = latest.len - task_id_offset(latest), widest = latest.len;
+
+	for (struct slice names = slice_of(earlier + strlen(EARLIER_NAMES)); names.len; slice_eat(&names, " ")) {
+		struct slice name = slice_cut(&names, ',');
+
+		widest = MAX(widest, name.len + id);
+	}
+	return (int)widest;
+}
+
 /* The busiest tasks stand for them all, as there may be very many. */
 static int widest_task(const struct event_counts *counts)
 {
 	int widest = counts ? LEAST_FOR_TASKS : WIDEST_TASK;
 
 	for (size_t i = 0; counts && i < MIN(counts->entries[DIMENSION_TASK].count, MOST_TASKS_MEASURED); i++)
-		widest = MAX(widest, (int)strlen(counts->entries[DIMENSION_TASK].at[i].label));
+		widest = MAX(widest, task_width(counts->entries[DIMENSION_TASK].at[i].label));
 	return MIN(widest, WIDEST_TASK);
 }
 
@@ -273,13 +292,16 @@ static void add_cell(const struct row_text *row, enum list_column column, int wi
 }
 
 /* Adds all but the text. */
-static void add_cells(const struct columns *columns, struct row_text *row, struct line *out)
+static void add_cells(const struct columns *columns, const struct row_text *row, struct line *out)
 {
-	if (!columns->widths.shows_flags)
-		row->cells[LIST_FLAGS].end = row->cells[LIST_FLAGS].start;
-	for (enum list_column column = 0; column < LIST_TEXT; column++)
-		if (columns->widths.of[column])
-			add_cell(row, column, columns->widths.of[column], out);
+	for (enum list_column column = 0; column < LIST_TEXT; column++) {
+		int width = columns->widths.of[column];
+
+		if (column == LIST_FLAGS && !columns->widths.shows_flags)
+			line_pad(out, out->width + width);
+		else if (width)
+			add_cell(row, column, width, out);
+	}
 }
 
 /*
