@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include <getopt.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "base/text/nearest.h"
@@ -45,6 +46,22 @@ static bool parse_count(const char *option, const char *text, const char *things
 
 	return (slice_eat_number(&rest, 10, count) && !rest.len && *count) ||
 	       complain("%s: \"%s\" is not a number of %s, from 1 up", option, text, things);
+}
+
+/* The units are the decimal ones in which sizes are shown. */
+static bool parse_size(const char *text, uint64_t *size)
+{
+	static const char *const units[] = { "", "k", "M", "G", "T" };
+	struct slice rest = slice_of(text);
+	bool has_number = slice_eat_number(&rest, 10, size) && *size;
+
+	rest.len -= rest.len && rest.at[rest.len - 1] == 'B';
+	for (size_t i = 0; has_number && i < COUNT_OF(units); i++) {
+		if (rest.len == strlen(units[i]) && strncasecmp(rest.at, units[i], rest.len) == 0)
+			return true;
+		has_number = !__builtin_mul_overflow(*size, 1000, size);
+	}
+	return complain("--max-size: \"%s\" is not a size, such as 500M or 2G", text);
 }
 
 static bool parse_task(const char *text, struct task_choice *tasks)
@@ -109,6 +126,8 @@ static bool *flag_for(struct arguments *arguments, int id)
 		return &arguments->shows_histogram;
 	case OPTION_REAL_TIME:
 		return &arguments->tasks.is_real_time_only;
+	case OPTION_FOLLOW:
+		return &arguments->follows;
 	case OPTION_ASCII:
 		return &arguments->is_ascii;
 	case OPTION_FORCE:
@@ -209,6 +228,12 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 	case OPTION_KEY:
 		arguments->keys = value;
 		return true;
+	case OPTION_STOP_ON:
+		arguments->stop_on = value;
+		arguments->follows = true;
+		return true;
+	case OPTION_MAX_SIZE:
+		return parse_size(value, &arguments->trace.open.most_kept);
 	case OPTION_THREADS:
 		return parse_threads(value, &arguments->trace.threads);
 	case OPTION_TS_OFFSET:
@@ -250,7 +275,8 @@ static bool take_option(struct arguments *arguments, int id, const char *word, b
 	/* getopt takes any prefix, by which --raw would quietly mean --raw-ts. */
 	if (name.len && !slice_is(name, spec->name))
 		return refuse_long_option(name, commands);
-	if (!(spec->commands & commands))
+	if (!(spec->commands & commands) &&
+	    !(arguments->has_stop_on && (spec->id == OPTION_TASK || spec->id == OPTION_REAL_TIME)))
 		return refuse_foreign_option(spec, commands);
 	option_spell(spec, &spelling);
 	if (id == ':')
@@ -323,6 +349,18 @@ static bool check_export(const struct arguments *arguments)
 	       complain("%s", err.text);
 }
 
+static bool check_following(const struct arguments *arguments, bool is_report)
+{
+	if (arguments->follows && arguments->files.count > 1)
+		return complain("--follow takes one recording");
+	if (arguments->follows && (arguments->counts || arguments->lists_events || arguments->aligns_times))
+		return complain("--follow prints events as they come, so it takes no --count, -E or --align-ts");
+	if (is_report && !arguments->follows && arguments->trace.open.most_kept)
+		return complain("--max-size goes with --follow");
+
+	return true;
+}
+
 static bool check_combination(const struct arguments *arguments)
 {
 	bool is_plain = arguments->format == FORMAT_TEXT && !arguments->fields;
@@ -383,6 +421,8 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 	/* Without a subcommand and without a terminal, trnav prints a report, and takes that command's options. */
 	bool is_piped = arguments->command == COMMAND_BROWSE && !isatty(STDOUT_FILENO);
 
+	for (int i = 1; i < argc; i++)
+		arguments->has_stop_on |= slice_is(long_name(argv[i]), "stop-on");
 	if (!take_options(arguments, argc, argv, is_piped))
 		return false;
 	for (; optind < argc; optind++)
@@ -392,6 +432,13 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 		return false;
 	if (is_piped)
 		arguments->command = COMMAND_REPORT;
+	if (arguments->command & (COMMAND_BROWSE | COMMAND_REPORT) &&
+	    !check_following(arguments, arguments->command == COMMAND_REPORT))
+		return false;
+	if (arguments->follows)
+		arguments->trace.open.follows = FOLLOWS_ALL;
+	else if (arguments->command == COMMAND_BROWSE)
+		arguments->trace.open.follows = FOLLOWS_PIPES;
 	/* A check is of what the file holds now, so it does not trust a saved index. */
 	if (arguments->command == COMMAND_CHECK)
 		arguments->trace.open.index_use = INDEX_NEVER;

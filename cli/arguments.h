@@ -40,6 +40,9 @@ struct arguments {
 	struct export_options export;
 	const char *output;
 	bool omits_notes;
+	bool follows;
+	bool has_stop_on; /* known from the start, as --task may come before it */
+	const char *stop_on;
 	bool is_ascii, shows_all;
 	struct text kallsyms;
 	bool wants_help, wants_version;

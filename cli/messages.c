@@ -60,7 +60,7 @@ void progress_hide(void)
 	bar.state = PROGRESS_WAITING;
 }
 
-bool progress_of_opening(void *context, const char *doing, uint64_t done, uint64_t total)
+static bool progress_of_opening(void *context, const char *doing, uint64_t done, uint64_t total)
 {
 	SCOPED(text) words = { 0 };
 

@@ -43,6 +43,5 @@ extern const struct progress shown_progress;
 /* Shows the bar until the trace is indexed and the selection, which may be NULL, is counted. */
 void wait_counted(struct trace *trace, struct selection *selection);
 
-/* These serve a caller that opens the recording itself: an open_watcher's report, and the message if opening fails. */
-bool progress_of_opening(void *context, const char *doing, uint64_t done, uint64_t total);
+/* Says why opening has failed, for a caller that opens the recording itself. */
 void complain_of_opening(const struct source_request *files, const struct error *err);

@@ -124,6 +124,19 @@ bool check_time_range(const struct arguments *arguments, struct trace *trace, in
 	return !arguments->until || until >= totals.first_time || check_within_recording(trace, "--until", until);
 }
 
+bool read_stop_condition(const struct arguments *arguments, struct trace *trace, struct stop_condition **condition)
+{
+	struct error err = { 0 };
+
+	*condition = NULL;
+	if (!arguments->stop_on)
+		return true;
+	if (!trace_grows(trace))
+		return complain("--stop-on: %s can be read only whole", trace->recording->name);
+	*condition = stop_condition_new(trace, arguments->stop_on, &arguments->tasks, &err);
+	return *condition || complain_about_input("--stop-on", arguments->stop_on, &err);
+}
+
 bool select_is_empty(const struct arguments *arguments)
 {
 	return !arguments->cpu_lists.count && !arguments->since && !arguments->until && !arguments->filters.count &&

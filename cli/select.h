@@ -4,6 +4,7 @@
 #include "cli/arguments.h"
 #include "cli/messages.h"
 #include "model/filter/filter_stack.h"
+#include "model/live/stop_condition.h"
 
 /* Pushes a filter for each option. Returns false after printing a message. */
 bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack);
@@ -13,6 +14,9 @@ bool read_time_range(const struct arguments *arguments, struct trace *trace, int
 
 /* Returns false after a message if they leave no time of the recording, which must be indexed as far as @until. */
 bool check_time_range(const struct arguments *arguments, struct trace *trace, int64_t since, int64_t until);
+/* Leaves @condition NULL if there is no --stop-on. Returns false after a message. */
+bool read_stop_condition(const struct arguments *arguments, struct trace *trace, struct stop_condition **condition);
+
 bool select_is_empty(const struct arguments *arguments);
 
 /* Complains and returns false if no task has ever had that name. The trace must be indexed. */

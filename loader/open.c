@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text/list_separator.h"
 #include "loader/ctf/reader.h"
 #include "loader/index/saved_index.h"
@@ -11,7 +12,13 @@
 #include "loader/text/reader.h"
 #include "loader/tracecmd/reader.h"
 
-enum { HEAD_SIZE = 16, LONG_HEAD_SIZE = 512, LONGEST_PREAMBLE = 16 << 20 };
+enum {
+	PAUSE_MILLISECONDS = 30,
+	HEAD_SIZE = 16,
+	LONG_HEAD_SIZE = 512,
+	LONGEST_PREAMBLE = 16 << 20,
+	LONGEST_AT_ONCE = 8 << 20
+};
 
 /* The one list of input formats. Text has no signature, so text_reader is tried only after all of these. */
 static const struct reader_ops *const readers[] = {
@@ -73,7 +80,22 @@ static bool open_file(struct source *source, struct error *err)
 	return error_set(err, NO_OFFSET, "is a directory that holds no recording");
 }
 
-/* Extends source->head to @size bytes, or to the end of the file if that comes first. */
+/* Waits for a pipe's next bytes, and tells the watcher while none comes. */
+static bool await_bytes(struct source *source, size_t size, struct error *err)
+{
+	enum pipe_status status = PIPE_SILENT;
+
+	while (status == PIPE_SILENT && source_goes_on(source, "waiting for events", source->head.len, 0, err))
+		status =
+			pipe_read(&source->file, size - source->head.len,
+				  source->options.follows ? 10 * PAUSE_MILLISECONDS : WAIT_FOREVER, &source->head, err);
+	return status == PIPE_GAVE;
+}
+
+/*
+ * Extends source->head to @size bytes, or to the end of the file if that comes first. A pipe that is followed may stay
+ * silent for long, so there a pause ends it too, once there is more than before.
+ */
 static bool read_head(struct source *source, size_t size, struct error *err)
 {
 	struct text *head = &source->head;
@@ -81,22 +103,28 @@ static bool read_head(struct source *source, size_t size, struct error *err)
 	if (!source->file.is_pipe)
 		file_append(&source->file, head->len, MIN(source->file.size, MAX(size, head->len)) - head->len, head,
 			    err);
-	while (source->file.is_pipe && head->len < size &&
-	       pipe_read(&source->file, size - head->len, WAIT_FOREVER, head, err) == PIPE_GAVE)
-		continue;
+	while (source->file.is_pipe && head->len < size && await_bytes(source, size, err)) {
+		while (source->options.follows && head->len < size &&
+		       pipe_read(&source->file, size - head->len, PAUSE_MILLISECONDS, head, err) == PIPE_GAVE)
+			continue;
+		if (source->options.follows && head->len >= HEAD_SIZE)
+			break;
+	}
 	return !err->is_set && (head->len || error_set(err, NO_OFFSET, "the file is empty"));
 }
 
 /* The trace may follow a mail's header, or megabytes of systrace's script, so this looks at ever more of the file. */
 static bool is_trace_text(struct source *source, struct error *err)
 {
-	for (size_t size = LONG_HEAD_SIZE; size <= LONGEST_PREAMBLE && read_head(source, size, err); size *= 8) {
-		if (text_reader.recognise(text_slice(&source->head)))
-			return true;
-		if (source->head.len < size)
-			break;
+	for (size_t size = LONG_HEAD_SIZE; !text_reader.recognise(text_slice(&source->head));) {
+		size_t before = source->head.len;
+
+		while (size <= before)
+			size *= 8;
+		if (size > LONGEST_PREAMBLE || !read_head(source, size, err) || source->head.len == before)
+			return false;
 	}
-	return false;
+	return true;
 }
 
 static void refuse_unknown_format(struct error *err)
@@ -115,7 +143,8 @@ static const struct reader_ops *choose_reader(struct source *source, struct erro
 	for (size_t i = 0; i < COUNT_OF(readers); i++)
 		if (readers[i]->recognise(text_slice(&source->head)))
 			return readers[i];
-	read_head(source, LONG_HEAD_SIZE, err);
+	if (!source->options.follows || !text_reader.recognise(text_slice(&source->head)))
+		read_head(source, LONG_HEAD_SIZE, err);
 	for (size_t i = 0; i < COUNT_OF(foreign_formats); i++) {
 		struct slice head = slice_from(text_slice(&source->head), foreign_formats[i].offset);
 
@@ -128,23 +157,61 @@ static const struct reader_ops *choose_reader(struct source *source, struct erro
 	return NULL;
 }
 
+/* A short recording that is piped whole is no different from its file. */
+static bool ends_at_once(struct source *source, struct error *err)
+{
+	size_t most = (size_t)MIN(source->options.most_kept ?: LONGEST_AT_ONCE, LONGEST_AT_ONCE);
+	int64_t deadline = clock_now() + 2 * MILLISECOND * PAUSE_MILLISECONDS;
+	enum pipe_status status = PIPE_GAVE;
+
+	while (status == PIPE_GAVE && source->head.len < most && clock_now() < deadline)
+		status = pipe_read(&source->file, most - source->head.len, PAUSE_MILLISECONDS, &source->head, err);
+	return status == PIPE_ENDED;
+}
+
+static bool open_with(struct source *source, const struct reader_ops *reader, struct error *err)
+{
+	if (reader->can_grow && source->file.is_pipe && source->options.follows == FOLLOWS_PIPES &&
+	    ends_at_once(source, err))
+		source->options.follows = FOLLOWS_NOTHING;
+	bool can_grow = reader->can_grow && reader->can_grow(source);
+	bool needs_copy = source->file.is_pipe && !(can_grow && source->options.follows) &&
+			  !(reader->reads_as_it_comes && reader->reads_as_it_comes(text_slice(&source->head)));
+
+	if (source->options.follows == FOLLOWS_ALL && !can_grow && !source->file.is_pipe)
+		return error_set(err, NO_OFFSET,
+				 "cannot be followed; a pipe, a plain text, an LTTng folder or tracefs can");
+	if (!can_grow) {
+		source->options.follows = FOLLOWS_NOTHING;
+		source->options.opens_in_parts = false;
+	}
+	if (needs_copy && !source_copy_pipe(source, err))
+		return false;
+	source->reader = reader;
+	return reader->open(source, err);
+}
+
 static bool open_source(struct source *source, struct error *err)
 {
 	if (!open_file(source, err))
 		return false;
-	if (source->reader)
-		return source->reader->open(source, err);
-	/* The head is read again, as unwrapping a compressed file replaces it. */
-	if (!read_head(source, HEAD_SIZE, err) || !source_unwrap(source, err) || !read_head(source, HEAD_SIZE, err))
+	if (source->reader) {
+		const struct reader_ops *reader = source->reader;
+
+		source->reader = NULL;
+		return open_with(source, reader, err);
+	}
+	/* A file that is yet to be written can be followed only if it becomes a text. */
+	if (source->options.follows == FOLLOWS_ALL && !source->file.is_pipe && !source->file.size)
+		return open_with(source, &text_reader, err);
+	if (!read_head(source, HEAD_SIZE, err) || !source_unwrap(source, err))
+		return false;
+	/* Unwrapping a compressed file replaces the head. */
+	if (!source->head.len && !read_head(source, HEAD_SIZE, err))
 		return false;
 	const struct reader_ops *reader = choose_reader(source, err);
-	struct slice head = text_slice(&source->head);
 
-	if (!reader || (source->file.is_pipe && !(reader->reads_as_it_comes && reader->reads_as_it_comes(head)) &&
-			!source_copy_pipe(source, err)))
-		return false;
-	source->reader = reader;
-	return reader->open(source, err);
+	return reader && open_with(source, reader, err);
 }
 
 struct recording *recording_open(struct source_request *requests, size_t count, const struct open_options *options,
@@ -157,6 +224,10 @@ struct recording *recording_open(struct source_request *requests, size_t count, 
 		struct source *source = recording_add_source(recording, requests[i].path);
 
 		source->options = *options;
+		if (count > 1) {
+			source->options.follows = FOLLOWS_NOTHING;
+			source->options.opens_in_parts = false;
+		}
 		source->options.time_offset =
 			(int64_t)((uint64_t)options->time_offset + (uint64_t)requests[i].time_offset);
 		source->added_time = options->raw_times ? 0 : source->options.time_offset;
@@ -169,6 +240,7 @@ struct recording *recording_open(struct source_request *requests, size_t count, 
 		}
 	}
 	recording_seal(recording);
-	saved_index_open(recording);
+	if (!recording->is_staging)
+		saved_index_open(recording);
 	return recording;
 }

@@ -20,6 +20,9 @@ struct reader_ops {
 	 */
 	bool (*reads_as_it_comes)(struct slice head);
 
+	/* Optional. Says whether open() would make the source grow, if its options ask for that; see loader/live.h. */
+	bool (*can_grow)(const struct source *source);
+
 	/* Optional. A directory that has a file of this name is a recording, and that is its main file. */
 	const char *file_in_folder;
 

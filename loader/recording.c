@@ -22,12 +22,22 @@ static void append_properties_of(struct property_list *whole, const struct sourc
 	property_list_append(whole, part, has_several);
 }
 
+void recording_sum_up(struct recording *recording)
+{
+	recording->catalog.concerns_tasks.count = recording->header.rows.count = recording->settings.rows.count = 0;
+	vec_each(type, recording->catalog.types)
+		vec_push(recording->catalog.concerns_tasks, (*type)->mention_count || (*type)->naming_count);
+	vec_each(source, recording->sources) {
+		recording->cpu_count = MAX(recording->cpu_count, (*source)->cpu_count);
+		append_properties_of(&recording->header, *source, &(*source)->header);
+		append_properties_of(&recording->settings, *source, &(*source)->settings);
+	}
+}
+
 void recording_seal(struct recording *recording)
 {
 	SCOPED(text) name = { 0 };
 
-	vec_each(type, recording->catalog.types)
-		vec_push(recording->catalog.concerns_tasks, (*type)->mention_count || (*type)->naming_count);
 	text_printf(&name, "%zu recordings", recording->sources.count);
 	vec_each(entry, recording->sources) {
 		struct source *source = *entry;
@@ -35,18 +45,29 @@ void recording_seal(struct recording *recording)
 		recording->name = recording_has_several(recording)
 					  ? catalog_name(&recording->catalog, text_slice(&name))
 					  : source->path;
-		recording->cpu_count = MAX(recording->cpu_count, source->cpu_count);
 		recording->catalog.shows_side_band = source->options.shows_side_band;
-		recording->scans_left += !!source->reader->scan;
-		source->is_scanned = !source->reader->scan;
-		append_properties_of(&recording->header, source, &source->header);
-		append_properties_of(&recording->settings, source, &source->settings);
+		source->is_scanned = !source->reader->scan || source->growth.ops;
+		recording->scans_left += !source->is_scanned;
+		recording->is_staging = source->growth.ops;
 	}
+	for (uint32_t i = 0; recording->is_staging && i < recording->stream_count; i++)
+		recording_stream(recording, i)->is_complete = true;
+	recording_sum_up(recording);
+}
+
+void stream_forget_index(struct stream *stream)
+{
+	for (uint32_t i = 0; i < stream->block_count; i++)
+		summary_free(atomic_exchange(&stream_block(stream, i)->summary, NULL));
+	stream->stitched = stream->claimed = 0;
+	stream->carry = (struct carry){ .latest_time = NO_TIME, .task = TASK_UNKNOWN };
+	stream->previous_time = NO_TIME;
+	stream->totals = (struct stream_totals){ .first_time = NO_TIME, .last_time = NO_TIME };
 }
 
 static void free_stream(struct stream *stream)
 {
-	for (uint32_t i = 0; i < stream->block_count; i++) {
+	for (uint32_t i = 0; i < stream->block_count + stream->staged_count; i++) {
 		summary_free(stream_block(stream, i)->summary);
 		free(stream_block(stream, i)->damage);
 	}
@@ -59,7 +80,8 @@ void recording_close(struct recording *recording)
 	saved_index_close(recording->saved_index);
 	vec_each(source, recording->sources)
 		source_free(*source);
-	for (uint32_t i = 0; i < recording->stream_count; i++)
+	vec_free(recording->staged_blocks);
+	for (uint32_t i = 0; i < recording->stream_count + recording->staged_stream_count; i++)
 		free_stream(recording_stream(recording, i));
 	slots_free(&recording->streams);
 	property_list_free(&recording->header);
@@ -121,7 +143,13 @@ int64_t recording_scanned_until(const struct recording *recording)
 static void publish_block(struct stream *stream, struct block block)
 {
 	block.stream = stream;
-	block.number = stream->block_count;
+	block.number = stream->block_count + stream->staged_count;
+	if (stream->recording->is_staging) {
+		stream->staged_count++;
+		*stream_block(stream, block.number) = block;
+		vec_push(stream->recording->staged_blocks, stream_block(stream, block.number));
+		return;
+	}
 	block.serial = stream->recording->block_count++;
 	*stream_block(stream, block.number) = block;
 	stream->block_count = block.number + 1;

@@ -84,7 +84,8 @@ struct stream {
 
 	struct slots blocks;
 	_Atomic(uint32_t) block_count;
-	atomic_bool is_complete; /* it will get no more blocks */
+	uint32_t staged_count;	 /* of the blocks after those */
+	atomic_bool is_complete; /* it will get no more blocks, unless they are staged */
 	pthread_mutex_t extending;
 
 	/*
@@ -106,11 +107,7 @@ enum index_use { INDEX_IF_SAVED, INDEX_NEVER, INDEX_TO_BE_SAVED };
  */
 struct open_watcher {
 	bool (*report)(void *context, const char *doing, uint64_t done, uint64_t total);
-	/*
-	 * Optional. Takes ownership of a recording of the beginning of a large file, while the rest is still being
-	 * read.
-	 */
-	void (*preview)(void *context, struct recording *beginning);
+
 	void *context;
 };
 
@@ -124,6 +121,10 @@ struct open_options {
 	bool shows_side_band;
 	bool wants_guesses; /* rows and names are shown while a scan is still under way */
 	int64_t time_offset;
+	/* Only a source that is alone can grow. The browser also opens a large text in parts. */
+	enum { FOLLOWS_NOTHING, FOLLOWS_PIPES, FOLLOWS_ALL } follows;
+	bool opens_in_parts;
+	uint64_t most_kept; /* the bytes that a source which grows may spool; 0 for no limit but the disk's */
 	/* These serve formats that hold no symbols. Either path may be NULL. */
 	const char *kallsyms_path, *symfs;
 	struct slice kallsyms;
@@ -136,6 +137,24 @@ struct provenance {
 	int64_t time_of_day_offset; /* added to a time, it gives nanoseconds since 1970 */
 	unsigned lttng_version;	    /* as LTTNG_VERSION() makes it; 0 if its events are not spelt as LTTng's */
 	bool is_of_user_space;	    /* it has no events of the kernel's */
+};
+
+struct staged_name {
+	int32_t task;
+	struct task_name name;
+};
+
+/* See loader/live.h. It is all zeros for a source that has never grown. */
+struct growth {
+	const struct growth_ops *ops;
+	enum {
+		GROWS_IN_PARTS, /* it is an ordinary file, whose end is known */
+		GROWS_AS_WRITTEN,
+		GROWS_FROM_PIPE,
+		GROWS_FROM_KERNEL,
+	} kind;
+	struct inflow *inflow; /* may be NULL */
+	VEC(struct staged_name) names;
 };
 
 #define EARLIER_DAMAGE_LABEL "exported from a damaged recording: "
@@ -152,7 +171,8 @@ struct source {
 	int64_t added_time; /* the constant that the user, and the options of a trace.dat, add to its times */
 	struct file file;
 	struct text head;	 /* its first bytes, which a pipe cannot give again */
-	bool is_partly_unpacked; /* it was compressed as a whole, and damage has cost it its end */
+	bool is_unpacked;	 /* it was compressed as a whole, and @file is a plain copy */
+	bool is_partly_unpacked; /* and damage has cost it its end */
 	const struct reader_ops *reader;
 	void *reader_state;
 
@@ -176,6 +196,8 @@ struct source {
 
 	/* If the source is an export of a damaged recording, this has a line for each fault. */
 	struct slice earlier_damage;
+
+	struct growth growth;
 
 	/* These are used if the source's reader scans. */
 	uint64_t expected_size;		/* 0 for a pipe */
@@ -210,6 +232,11 @@ struct recording {
 	_Atomic(uint32_t) stream_count, block_count;
 	_Atomic(uint32_t) scans_left; /* until there are none, rows of any time may yet turn up */
 
+	/* While a source grows, what its reader adds is staged. */
+	bool is_staging;
+	uint32_t staged_stream_count;
+	VEC(struct block *) staged_blocks;
+
 	pthread_mutex_t lock;
 	VEC(struct remark) remarks;
 };
@@ -233,6 +260,14 @@ bool recording_load_text(struct recording *recording, uint32_t number, struct te
 uint64_t recording_stored_size(struct recording *recording);
 /* Returns NULL if the source has no saved name for the task. */
 const struct task_name *source_saved_name(const struct source *source, int32_t task);
+
+void source_replace_saved_name(struct source *source, int32_t task, struct task_name name);
+
+/* Works out again what follows from the sources' facts and types, after a declaration has changed those. */
+void recording_sum_up(struct recording *recording);
+
+/* Drops the summaries and totals of the stream's blocks, so that it can be indexed again. */
+void stream_forget_index(struct stream *stream);
 
 static inline bool recording_has_several(const struct recording *recording)
 {

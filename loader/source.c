@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/text/number.h"
+#include "loader/io/inflow.h"
 #include "loader/reader.h"
 
 enum { MOST_DAMAGE_NOTED = 100 };
@@ -43,6 +44,8 @@ void source_free(struct source *source)
 	idmap_free(&source->saved_tasks);
 	vec_free(source->saved_names);
 	guessed_names_free(&source->guessed_names);
+	inflow_free(source->growth.inflow);
+	vec_free(source->growth.names);
 	text_free(&source->head);
 	file_close(&source->file);
 	free(source);
@@ -89,7 +92,7 @@ struct stream *source_add_stream(struct source *source, const struct stream *str
 	struct stream *added = NULL;
 
 	pthread_mutex_lock(&recording->lock);
-	uint32_t number = recording->stream_count;
+	uint32_t number = recording->stream_count + recording->staged_stream_count;
 
 	if (number < MAX_STREAMS) {
 		added = recording_stream(recording, number);
@@ -103,12 +106,14 @@ struct stream *source_add_stream(struct source *source, const struct stream *str
 			.offset = stream->offset,
 			.stored_size = stream->stored_size,
 			.reader_state = stream->reader_state,
-			.carry = { .latest_time = NO_TIME, .task = TASK_UNKNOWN },
-			.previous_time = NO_TIME,
-			.totals = { .first_time = NO_TIME, .last_time = NO_TIME },
+			.is_complete = recording->is_staging,
 		};
+		stream_forget_index(added);
 		pthread_mutex_init(&added->extending, NULL);
-		recording->stream_count = number + 1;
+		if (recording->is_staging)
+			recording->staged_stream_count++;
+		else
+			recording->stream_count = number + 1;
 	}
 	pthread_mutex_unlock(&recording->lock);
 	return added;
@@ -143,11 +148,18 @@ void source_add_saved_name(struct source *source, int32_t task, struct task_name
 		vec_push(source->saved_names, name);
 }
 
+void source_replace_saved_name(struct source *source, int32_t task, struct task_name name)
+{
+	source_add_saved_name(source, task, name);
+	source->saved_names.at[idmap_find(&source->saved_tasks, (uint64_t)task)] = name;
+}
+
 bool source_goes_on(const struct source *source, const char *doing, uint64_t done, uint64_t total, struct error *err)
 {
 	const struct open_watcher *watcher = &source->options.watcher;
 
-	return !watcher->report || watcher->report(watcher->context, doing, done, total) ||
+	return !watcher->report || source->recording->is_staging ||
+	       watcher->report(watcher->context, doing, done, total) ||
 	       error_set(err, NO_OFFSET, "opening was called off");
 }
 

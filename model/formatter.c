@@ -19,6 +19,12 @@ struct formatter *formatter_borrow(struct trace *trace, enum print_style style)
 		formatter->trace = trace;
 		formatter->printer = printer_for(&trace->recording->catalog, style);
 	}
+	/* In a recording that grows, a final name is only the best so far. */
+	if (trace_grows(trace) && formatter->blocks_seen != trace->recording->block_count) {
+		formatter->blocks_seen = trace->recording->block_count;
+		for (size_t i = 0; i < NAME_CACHE_SIZE; i++)
+			formatter->labels[i].answer.is_final = false;
+	}
 	formatter->printer.style = style;
 	formatter->has_met_provisional = false;
 	return formatter;

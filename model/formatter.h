@@ -27,6 +27,7 @@ struct formatter {
 	struct task_label own_label;	 /* the label of the latest row that has a name but no task id */
 	struct brief_plans *brief_plans; /* NULL until the first short text */
 	struct abi_guess abi_guesses[ABI_GUESS_COUNT];
+	uint32_t blocks_seen; /* the labels are as of when the recording had so many */
 	struct formatter *next_idle;
 };
 

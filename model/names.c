@@ -62,6 +62,8 @@ struct names {
 	struct idmap task_ids;
 	VEC(struct task) tasks;
 	int64_t horizon;
+	int64_t applied_until; /* the time of the latest run */
+	bool is_stale;
 };
 
 static inline bool begins_after_its_row(enum naming_kind kind)
@@ -101,7 +103,7 @@ struct names *names_new(struct recording *recording, struct cache *cache)
 
 	names->recording = recording;
 	names->cache = cache;
-	names->horizon = NO_TIME;
+	names->horizon = names->applied_until = NO_TIME;
 	names->has_anonymous_renames = NEW_ARRAY(bool, recording->sources.count);
 	names->has_taken_record = NEW_ARRAY(bool, recording->sources.count);
 	vec_each(source, recording->sources)
@@ -364,9 +366,37 @@ static void apply_run(struct names *names, const struct pending_run *run)
 	}
 }
 
-void names_advance(void *context, int64_t horizon)
+static const struct task_name *name_in_history(const struct task *task, const struct position *position,
+					       struct name_answer *answer);
+
+/* A history can only be added to at its end. So a run that comes late is used only if nothing is known after it. */
+static void apply_late_run(struct names *names, const struct pending_run *run)
 {
-	struct names *names = context;
+	const struct task *task =
+		find_task(names, recording_stream(names->recording, run->first.stream)->source, run->task);
+	const struct task_name *name = task ? name_in_history(task, &run->first, &(struct name_answer){ 0 }) : NULL;
+
+	if (name && run->kind == NAMING_SEEN && task_name_equal(name, &run->name))
+		return;
+	names->is_stale = true;
+	if (!task || position_before(&vec_last(task->changes)->from, &run->first))
+		apply_run(names, run);
+}
+
+static void apply_first_pending(struct names *names)
+{
+	struct pending_run run = names->pending.at[0];
+
+	runs_pop(names->pending.at, &names->pending.count);
+	if (UNLIKELY(run.first.time < names->applied_until) && names->horizon == HORIZON_END)
+		apply_late_run(names, &run);
+	else
+		apply_run(names, &run);
+	names->applied_until = MAX(names->applied_until, run.first.time);
+}
+
+static void take_blocks(struct names *names, int64_t horizon)
+{
 
 	for (uint32_t number = 0; number < names->recording->stream_count; number++) {
 		struct stream *stream = recording_stream(names->recording, number);
@@ -380,13 +410,17 @@ void names_advance(void *context, int64_t horizon)
 		     *taken < stream->stitched && block_first_order(stream_block(stream, *taken)) <= horizon; ++*taken)
 			take_runs(names, stream_block(stream, *taken));
 	}
+}
+
+void names_advance(void *context, int64_t horizon)
+{
+	struct names *names = context;
+
+	take_blocks(names, horizon);
 	pthread_mutex_lock(&names->lock);
 	for (size_t applied = 1;
 	     names->pending.count && (names->pending.at[0].first.time < horizon || horizon == HORIZON_END); applied++) {
-		struct pending_run run = names->pending.at[0];
-
-		runs_pop(names->pending.at, &names->pending.count);
-		apply_run(names, &run);
+		apply_first_pending(names);
 		if (applied % RUNS_PER_LOCKING == 0) {
 			pthread_mutex_unlock(&names->lock);
 			pthread_mutex_lock(&names->lock);
@@ -394,6 +428,29 @@ void names_advance(void *context, int64_t horizon)
 	}
 	names->horizon = horizon;
 	pthread_mutex_unlock(&names->lock);
+}
+
+void names_extend(struct names *names, void (*append)(void *context), void *context)
+{
+	pthread_mutex_lock(&names->lock);
+	append(context);
+	vec_each(source, names->recording->sources) {
+		vec_each(staged, (*source)->growth.names)
+			source_replace_saved_name(*source, staged->task, staged->name);
+		(*source)->growth.names.count = 0;
+	}
+	take_blocks(names, HORIZON_END);
+	while (names->pending.count)
+		apply_first_pending(names);
+	pthread_mutex_unlock(&names->lock);
+}
+
+bool names_are_stale(const struct names *names)
+{
+	vec_each(source, names->recording->sources)
+		if (names->has_anonymous_renames[(*source)->number] != has_anonymous_renames(*source))
+			return true;
+	return names->is_stale;
 }
 
 /* Returns the name at @position, or NULL if it is not known, and narrows the times in @answer to those of that name. */
@@ -476,10 +533,10 @@ void names_visit(struct names *names, int32_t task_id, task_name_visitor *visit,
 
 void names_visit_all(struct names *names, task_name_visitor *visit, void *context)
 {
+	pthread_mutex_lock(&names->lock);
 	vec_each(source, names->recording->sources)
 		vec_each(saved, (*source)->saved_names)
 			visit(context, saved);
-	pthread_mutex_lock(&names->lock);
 	vec_each(task, names->tasks)
 		visit_history(task, visit, context);
 	pthread_mutex_unlock(&names->lock);

@@ -23,6 +23,15 @@ void names_free(struct names *names);
 /* This is the indexer's horizon_listener, and @context is the struct names. */
 void names_advance(void *context, int64_t horizon);
 
+/*
+ * For a recording that grows: calls @append, which adds blocks to the index, and takes in their names and the staged
+ * ones. No thread is answered meanwhile.
+ */
+void names_extend(struct names *names, void (*append)(void *context), void *context);
+
+/* Has something come too late to be put in its place, so that making the names afresh might give others? */
+bool names_are_stale(const struct names *names);
+
 /* Any thread may call this and the functions below. */
 struct name_answer names_at(struct names *names, const struct source *source, int32_t task,
 			    const struct position *position);

@@ -19,7 +19,7 @@ struct trace *trace_start(struct recording *recording, const struct trace_option
 
 	trace->recording = recording;
 	trace->is_scan_awaited = true;
-	trace->settled_until = INT64_MAX;
+	trace->settled_until = recording->is_staging ? INT64_MIN : INT64_MAX;
 	trace->pool = pool_new(options->threads, options->is_interactive);
 	trace->symbol_loading = (struct job){ .step = load_symbols, .context = trace, .urgency = URGENCY_AWAITED };
 	pthread_mutex_init(&trace->formatters_lock, NULL);
@@ -69,20 +69,58 @@ int64_t trace_known_until(const struct trace *trace)
 	return horizon == NO_TIME ? INT64_MIN : horizon - 1;
 }
 
-int64_t trace_earliest_new_time(struct trace *trace, uint32_t *blocks_seen)
+void trace_visit_new_blocks(struct trace *trace, uint32_t *blocks_seen,
+			    void (*visit)(void *context, struct block *block), void *context)
 {
 	uint32_t seen = *blocks_seen;
-	int64_t earliest = INT64_MAX;
 
 	*blocks_seen = trace->recording->block_count;
 	for (uint32_t i = 0; i < trace->recording->stream_count; i++) {
 		struct stream *stream = recording_stream(trace->recording, i);
+		uint32_t count = stream->stitched, number = count;
 
-		for (uint32_t number = stream->stitched; number-- > 0 && stream_block(stream, number)->serial >= seen;)
-			if (block_summary(stream_block(stream, number))->row_count)
-				earliest = MIN(earliest, block_first_order(stream_block(stream, number)));
+		while (number && stream_block(stream, number - 1)->serial >= seen)
+			number--;
+		for (; number < count && stream_block(stream, number)->serial < *blocks_seen; number++)
+			visit(context, stream_block(stream, number));
 	}
+}
+
+static void note_first_time(void *context, struct block *block)
+{
+	int64_t *earliest = context;
+
+	if (block_summary(block)->row_count)
+		*earliest = MIN(*earliest, block_first_order(block));
+}
+
+int64_t trace_earliest_new_time(struct trace *trace, uint32_t *blocks_seen)
+{
+	int64_t earliest = INT64_MAX;
+
+	trace_visit_new_blocks(trace, blocks_seen, note_first_time, &earliest);
 	return earliest;
+}
+
+void trace_renew_types(struct trace *trace)
+{
+	recording_sum_up(trace->recording);
+	formatters_free(trace);
+	syscall_catalog_free(trace->syscalls);
+	trace->syscalls = syscall_catalog_new(trace->recording);
+	cache_free(&trace->cache);
+}
+
+void trace_renew_index(struct trace *trace)
+{
+	indexer_stop(&trace->indexer);
+	indexer_free(&trace->indexer);
+	for (uint32_t i = 0; i < trace->recording->stream_count; i++)
+		stream_forget_index(recording_stream(trace->recording, i));
+	names_free(trace->names);
+	trace->names = names_new(trace->recording, &trace->cache);
+	indexer_start(&trace->indexer, trace->recording, trace->pool, names_advance, trace->names);
+	trace_wait_indexed(trace);
 }
 
 uint32_t trace_blocks_until(struct stream *stream, int64_t time)

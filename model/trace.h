@@ -78,11 +78,31 @@ static inline bool trace_grows(const struct trace *trace)
 	return trace->settled_until != INT64_MAX;
 }
 
+/* Is it an ordinary file, of which only a part has been read so far? */
+static inline bool trace_is_in_parts(const struct trace *trace)
+{
+	return trace_grows(trace) && trace->recording->sources.at[0]->growth.kind == GROWS_IN_PARTS;
+}
+
+/* Does it grow as events happen, so that its end cannot be waited for? */
+static inline bool trace_is_live(const struct trace *trace)
+{
+	return trace_grows(trace) && !trace_is_in_parts(trace);
+}
+
 /*
  * Returns the earliest time in the blocks that have come since the recording had @blocks_seen, or INT64_MAX if none
  * has. It brings that count up to date.
  */
 int64_t trace_earliest_new_time(struct trace *trace, uint32_t *blocks_seen);
+
+/* Calls @visit on the blocks that have come since the recording had @blocks_seen, and brings that count up to date. */
+void trace_visit_new_blocks(struct trace *trace, uint32_t *blocks_seen,
+			    void (*visit)(void *context, struct block *block), void *context);
+
+/* For a declaration: drops all that was worked out from the types, or from the blocks too. No formatter may be out. */
+void trace_renew_types(struct trace *trace);
+void trace_renew_index(struct trace *trace);
 
 /* Returns how many of the stream's first blocks it takes to have all its rows up to @time. They must be indexed. */
 uint32_t trace_blocks_until(struct stream *stream, int64_t time);

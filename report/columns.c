@@ -47,7 +47,8 @@ bool row_writer_choose_columns(struct row_writer *writer, struct trace *trace, s
 		for (; column.kind < COLUMN_FIELD && !slice_is(name, column_names[column.kind]); column.kind++)
 			nearest_offer(&nearest, slice_of(column_names[column.kind]));
 		if (column.kind == COLUMN_FIELD &&
-		    !bind_field(writer, &trace->recording->catalog, name, &column, &nearest))
+		    !bind_field(writer, &trace->recording->catalog, name, &column, &nearest) &&
+		    !trace->recording->catalog.is_open_ended)
 			return error_set(err, offset, "no column or field \"%.*s\" in this recording%s%.*s%s",
 					 SLICE_ARGS(name), nearest.best.len ? "; did you mean " : "",
 					 SLICE_ARGS(nearest.best), nearest.best.len ? "?" : "");

@@ -64,7 +64,7 @@ static void describe_clocks(const struct recording *recording, struct property_l
 static void describe_totals(struct trace *trace, struct property_list *properties)
 {
 	struct stream_totals totals = trace_totals(trace);
-	const char *so_far = trace_is_indexed(trace) ? "" : " so far";
+	const char *so_far = trace_known_until(trace) == INT64_MAX ? "" : " so far";
 	SCOPED(text) losses = { 0 };
 
 	if (totals.events && trace_has_time(trace))

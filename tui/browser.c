@@ -80,6 +80,8 @@ static enum pace follow_saving(struct browser *browser)
 	/* The user must see a fault, or what was left out, before the program ends. */
 	if (!saving_conclude(browser->saving, &browser->document, &omitted) || omitted.len)
 		browser->is_quitting = false;
+	if (saving_has_kept_all(browser->saving))
+		browser->reading.blocks_saved = browser->document.trace->recording->block_count;
 	if (omitted.len)
 		screen_push(&browser->screen, text_view_new(browser, "Not exported", text_slice(&omitted)));
 	saving_free(browser->saving);
@@ -91,9 +93,9 @@ static enum pace follow_index(struct browser *browser)
 {
 	struct document *document = &browser->document;
 
-	if (!document->knows_index && !document->opening && trace_is_indexed(document->trace)) {
+	if (!document->knows_index && trace_is_indexed(document->trace)) {
 		navigation_take_in_index(&browser->list.navigation);
-		document_take_in_index(document);
+		document_take_in_rows(document);
 	}
 	return document->knows_index ? PACE_DONE : PACE_WAITING;
 }
@@ -163,6 +165,7 @@ static void work(struct browser_loop *loop, int64_t deadline)
 	bool was_busy = busiest_pace(loop) != PACE_DONE;
 
 	note_pace(loop, JOB_INDEX, follow_index(browser));
+	loop->has_news |= reading_work(browser);
 	note_pace(loop, JOB_HISTORY, follow_history(loop));
 	follow_scan(loop);
 	note_pace(loop, JOB_KEEPER, follow_keeper(loop, deadline));
@@ -218,13 +221,6 @@ static void hold_key(struct browser_loop *loop, const struct input *input)
 	vec_push(loop->held, *input);
 }
 
-static bool moves_a_little(const struct input *input)
-{
-	enum action action = action_of_key(IN(MOVING), input->name);
-
-	return action >= ACT_DOWN && action <= ACT_RIGHT && action != ACT_LAST;
-}
-
 /*
  * Returns true if the keys that are typed ahead must go on waiting. A search may never arrive, so they wait for that
  * only a moment. Any other jump is waited for to the end. Keys that stop or quit never wait.
@@ -233,8 +229,6 @@ static bool holds_keys(const struct browser_loop *loop)
 {
 	enum jump_kind jump = loop->browser.list.navigation.jump.kind;
 
-	if (loop->browser.document.opening)
-		return !moves_a_little(&loop->held.at[loop->held_taken]);
 	for (size_t i = loop->held_taken; i < loop->held.count; i++) {
 		enum action action = action_of_key(IN(GENERAL), loop->held.at[i].name);
 
@@ -242,6 +236,9 @@ static bool holds_keys(const struct browser_loop *loop)
 		    (i == loop->held_taken && (action == ACT_CLOSE || action == ACT_QUIT)))
 			return false;
 	}
+	/* What is typed at a prompt is meant for the whole file. */
+	if (loop->browser.prompt.ops && trace_is_in_parts(loop->browser.document.trace))
+		return action_of_key(IN(PROMPT), loop->held.at[loop->held_taken].name) == ACT_ACCEPT;
 	if (!is_on_the_way(loop) || loop->skips_holding)
 		return false;
 	return jump == JUMP_EDGE || jump == JUMP_NUMBER || jump == JUMP_PERCENT || !is_hold_over(loop);
@@ -253,7 +250,7 @@ static void take_keys(struct browser_loop *loop)
 	int64_t frame_due = clock_now() + LONGEST_WITHOUT_FRAME;
 	struct input input;
 
-	if (loop->held_taken == loop->held.count && !browser->document.opening) {
+	if (loop->held_taken == loop->held.count) {
 		loop->held_taken = loop->held.count = 0;
 		loop->skips_holding = false;
 	}
@@ -343,33 +340,16 @@ static bool take_turn(struct browser_loop *loop)
 
 bool browser_run(struct browser_loop *loop, struct error *unsaved)
 {
-	while (take_turn(loop) && terminal_wait(milliseconds_to_sleep(loop)))
+	while (take_turn(loop) && terminal_wait(milliseconds_to_sleep(loop), reading_descriptor(&loop->browser)))
 		continue;
 	return keeper_leave(&loop->browser.keeper, unsaved);
-}
-
-/* A letter that quits counts only if it is the first key held. After another key, it could be part of a typed text. */
-static bool is_asked_to_quit(const struct browser_loop *loop)
-{
-	for (size_t i = loop->held_taken; i < loop->held.count; i++) {
-		enum action action = action_of_key(IN(GENERAL), loop->held.at[i].name);
-
-		if (action == ACT_INTERRUPT || (i == loop->held_taken && (action == ACT_CLOSE || action == ACT_QUIT)))
-			return true;
-	}
-	return false;
-}
-
-bool browser_preview(struct browser_loop *loop, const char *progress)
-{
-	loop->browser.document.opening = progress;
-	return take_turn(loop) && !is_asked_to_quit(loop) && terminal_wait(0);
 }
 
 static void browser_free(struct browser *browser)
 {
 	struct filter_stack *stack = browser->filtering.stack;
 
+	reading_free(&browser->reading);
 	saving_free(browser->saving);
 	screen_free(&browser->screen);
 	keeper_free(&browser->keeper);
@@ -405,9 +385,9 @@ static void take_trace(struct browser_loop *loop, struct filter_stack *stack)
 					       .after_change = after_filters_change,
 					       .context = browser };
 
-	*loop = (struct browser_loop){
-		.browser = { .wants_letter = ACT_NONE }, .held = loop->held, .last_key = clock_now(), .has_news = true
-	};
+	*loop = (struct browser_loop){ .browser = { .wants_letter = ACT_NONE },
+				       .last_key = clock_now(),
+				       .has_news = true };
 	stack->trace->is_scan_awaited = false;
 	document_start(&browser->document, stack->trace);
 	filtering_start(&browser->filtering, &browser->document, stack, listener);
@@ -418,23 +398,21 @@ static void take_trace(struct browser_loop *loop, struct filter_stack *stack)
 	screen_lay_out(&browser->screen);
 }
 
-struct browser_loop *browser_start(struct filter_stack *stack, bool wants_ascii, struct error *err)
+struct browser_loop *browser_start(struct filter_stack *stack, const struct browser_options *options, struct error *err)
 {
-	if (!terminal_open(err))
+	if (!terminal_open(err)) {
+		stop_condition_free(options->condition);
 		return NULL;
+	}
 	struct browser_loop *loop = NEW(struct browser_loop);
 
-	style_choose_characters(wants_ascii || terminal_has_few_glyphs());
+	style_choose_characters(options->wants_ascii || terminal_has_few_glyphs());
 	canvas_choose_colours();
 	take_trace(loop, stack);
-	return loop;
-}
-
-void browser_change(struct browser_loop *loop, struct filter_stack *stack)
-{
-	browser_free(&loop->browser);
-	take_trace(loop, stack);
-	work(loop, clock_now() + TURN);
+	if (reading_start(&loop->browser, options, err))
+		return loop;
+	browser_end(loop);
+	return NULL;
 }
 
 void browser_end(struct browser_loop *loop)

@@ -2,22 +2,22 @@
 #pragma once
 
 #include "model/filter/filter_stack.h"
+#include "model/live/stop_condition.h"
 
 struct browser_loop;
+
+struct browser_options {
+	bool wants_ascii;
+	const char *stop_on;		  /* as it was typed, or NULL */
+	struct stop_condition *condition; /* of that; the browser takes it over */
+};
 
 /*
  * Takes over the terminal. The browser starts with the filters of @stack, and changes them. Returns NULL if there is no
  * usable terminal.
  */
-struct browser_loop *browser_start(struct filter_stack *stack, bool wants_ascii, struct error *err);
-
-/*
- * While the trace is only the beginning of a recording that is being opened, call the first every few milliseconds.
- * Only the keys that move a little way act, and it returns false if the user wants to quit. The second then changes to
- * the whole recording, and replays all the keys.
- */
-bool browser_preview(struct browser_loop *loop, const char *progress);
-void browser_change(struct browser_loop *loop, struct filter_stack *stack);
+struct browser_loop *browser_start(struct filter_stack *stack, const struct browser_options *options,
+				   struct error *err);
 
 /* Returns when the user quits, and false if their marks or their place could not be saved. */
 bool browser_run(struct browser_loop *loop, struct error *unsaved);

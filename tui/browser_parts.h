@@ -6,6 +6,7 @@
 #pragma once
 
 #include "tui/keeper.h"
+#include "tui/reading.h"
 #include "tui/saving.h"
 #include "tui/screen.h"
 
@@ -23,6 +24,7 @@ struct browser {
 	struct keeper keeper;
 	struct saving *saving; /* NULL if nothing is being copied or written */
 	struct screen screen;
+	struct reading reading;
 
 	enum action wants_letter; /* the action that the next key completes, or ACT_NONE */
 	struct noted_row noted;

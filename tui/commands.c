@@ -209,9 +209,10 @@ static bool run_time(struct browser *browser, const char *argument, bool is_forc
 
 static bool run_quit(struct browser *browser, const char *argument, bool is_forced, struct error *fault)
 {
-	(void)is_forced;
-	browser->is_quitting = !argument[0];
-	return browser->is_quitting || error_set(fault, 0, "expected nothing more");
+	if (argument[0])
+		return error_set(fault, 0, "expected nothing more");
+	browser->is_quitting = is_forced || reading_lets_quit(browser);
+	return true;
 }
 
 const struct browser_command browser_commands[] = {

@@ -93,8 +93,24 @@ void notify_wrapped(struct document *document, int direction)
 	notify(document, ROLE_ACCENT, "search wrapped to the %s", direction == FORWARD ? "start" : "end");
 }
 
-void document_take_in_index(struct document *document)
+void document_drop_types(struct document *document)
 {
+	forget_history(document);
+	renewal_stop(&document->counting);
+	formatter_return(document->formatter);
+}
+
+void document_take_types(struct document *document)
+{
+	document->formatter = formatter_borrow(document->trace, PRINT_ONE_LINE);
+}
+
+void document_take_in_rows(struct document *document)
+{
+	/* A formatter forgets the names that may have changed when it is borrowed. */
+	formatter_return(document->formatter);
+	document_take_types(document);
+	document->knows_first_time = false;
 	document->knows_index = true;
 	document->rows_version = trace_grows(document->trace) ? document->rows_version + 1 : FINAL_VERSION;
 }
@@ -117,8 +133,10 @@ enum pace document_make_history(struct document *document)
 	/* A file always has more for the next round. */
 	uint64_t wanted = grows ? document->rows_version : making->version + 1;
 
-	if (renewal_is_due(making, wanted))
+	if ((!grows || trace_known_until(document->trace) != INT64_MIN) && renewal_is_due(making, wanted))
 		renewal_begin(making, wanted);
+	if (grows && !renewal_is_under_way(making) && !making->result)
+		return PACE_DONE;
 	return grows ? renewal_pace(making, wanted) : PACE_WAITING;
 }
 

@@ -14,7 +14,7 @@
 struct document {
 	struct trace *trace;
 	struct formatter *formatter;
-	const char *opening;			 /* if set, the trace is only a preview, and this tells the progress */
+
 	bool knows_index;			 /* the loop has seen the index become whole */
 	uint64_t rows_version, history_version;	 /* as in renewal.h; the rows have none until the index is whole */
 	const struct event_counts *event_counts; /* of the whole recording; NULL until they are ready */
@@ -37,14 +37,24 @@ void document_free(struct document *document);
 void notify(struct document *document, enum role role, const char *format, ...) PRINTF_LIKE(3);
 void notify_wrapped(struct document *document, int direction);
 
-/* Call it when the index becomes whole. */
-void document_take_in_index(struct document *document);
+/* Call it when the index becomes whole, and again whenever the trace has grown. */
+void document_take_in_rows(struct document *document);
+
+/* These go before and after a declaration; see model/live/live.h. */
+void document_drop_types(struct document *document);
+void document_take_types(struct document *document);
 
 /* Makes the state history, along with the index, and takes in each longer part of it. */
 enum pace document_make_history(struct document *document);
 
 /* Begins counting the events once the trace is indexed, and sets @event_counts when that is done. */
 enum pace document_count_events(struct document *document);
+
+/* Until they are final, @event_counts are replaced from time to time. */
+static inline bool document_has_final_counts(const struct document *document)
+{
+	return renewal_pace(&document->counting, FINAL_VERSION) == PACE_DONE;
+}
 
 /* Call it before changing which rows are shown without any filter. They are then counted again. */
 void document_forget_counts(struct document *document);

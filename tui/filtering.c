@@ -26,11 +26,15 @@ enum pace counting_work(enum counting *counting, struct trace *trace, struct sel
 {
 	if (selection && *counting == COUNTING_WANTED)
 		indexer_hurry(&trace->indexer);
-	if (*counting == COUNTING_WANTED && trace_is_indexed(trace)) {
+	struct count count = selection_count(trace, selection);
+
+	if (*counting == COUNTING_STOPPED || count.is_current)
+		return PACE_DONE;
+	if ((*counting == COUNTING_WANTED || count.is_final) && trace_is_indexed(trace)) {
 		selection_start_counting(selection, near);
 		*counting = COUNTING_BEGUN;
 	}
-	return *counting == COUNTING_STOPPED || selection_count(trace, selection).is_final ? PACE_DONE : PACE_WAITING;
+	return count.is_final ? PACE_RENEWING : PACE_WAITING;
 }
 
 bool counting_stop(enum counting *counting, struct trace *trace, struct selection *selection)
@@ -257,12 +261,12 @@ void filtering_describe_count(const struct filtering *filtering, struct line *ou
 	struct selection *top = filter_stack_top(filtering->stack);
 	struct count all = selection_count(trace, NULL), left = selection_count(trace, top);
 
-	if (filtering->document->opening)
-		line_printf(out, ROLE_ACCENT, " %s", filtering->document->opening);
-	else if (!recording_is_scanned(trace->recording) && !recording_size_is_known(trace->recording))
+	if (!recording_is_scanned(trace->recording) && !recording_size_is_known(trace->recording))
 		line_printf(out, ROLE_ACCENT, " reading: %s so far", grouped(all.events).text);
 	else if (!all.is_final || !filtering->document->knows_index)
 		line_printf(out, ROLE_ACCENT, " indexing %d%%", (int)(100 * all.progress));
+	else if (!left.is_final && trace_grows(trace))
+		line_printf(out, ROLE_ACCENT, " %s so far of %s", grouped(left.events).text, grouped(all.events).text);
 	else if (!left.is_final)
 		line_printf(out, ROLE_ACCENT, " %s %d%%: %s so far",
 			    filtering->counting == COUNTING_STOPPED ? "stopped at" : "filtering",

@@ -42,6 +42,11 @@ static bool is_useful(struct browser *browser, enum action action)
 		return screen_focus(screen) != screen->tabs[TAB_LATENCY];
 	case ACT_SIDE_PANES:
 		return screen_shows_panes(screen);
+	case ACT_STOP_READING:
+		return reading_goes_on(browser);
+	case ACT_LAST:
+		return reading_goes_on(browser) && screen_focus(screen) == screen->tabs[TAB_EVENTS] &&
+		       !navigation_is_following(navigation);
 	case ACT_RESUME:
 		return keeping_can_resume(browser);
 	case ACT_VIEW_FINDINGS:

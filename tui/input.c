@@ -142,7 +142,11 @@ static void perform_anywhere(struct browser *browser, enum action action)
 		go_back(browser);
 		break;
 	case ACT_INTERRUPT:
-		browser->is_quitting = !stop_awaited(browser) && !event_list_stop_scans(&browser->list);
+		browser->is_quitting = !stop_awaited(browser) && !reading_stop(browser) &&
+				       !event_list_stop_scans(&browser->list) && reading_lets_quit(browser);
+		break;
+	case ACT_STOP_READING:
+		reading_stop(browser);
 		break;
 	case ACT_REDRAW:
 		canvas_forget();
@@ -154,7 +158,7 @@ static void perform_anywhere(struct browser *browser, enum action action)
 		if (!screen_can_close(screen) && browser->filtering.is_peeking)
 			navigation_toggle_peek(&browser->list.navigation);
 		else
-			browser->is_quitting = !screen_close(screen);
+			browser->is_quitting = !screen_close(screen) && reading_lets_quit(browser);
 		break;
 	case ACT_QUIT:
 		browser->is_quitting = true;

@@ -145,8 +145,11 @@ enum pace keeper_work(struct keeper *keeper, int64_t deadline)
 	struct marks *marks = &keeper->navigation->marks;
 	const struct document *document = keeper->navigation->document;
 
-	if (!keeper->is_loaded && !document->opening && fingerprints_are_ready(document->trace))
+	if (!keeper->is_loaded && fingerprints_are_ready(document->trace))
 		load(keeper);
+	/* A recording is known by all its events, so the marks of one that grows wait for its end. */
+	if (trace_grows(document->trace))
+		return PACE_DONE;
 	if (marks->needs_saving)
 		save_and_tell(keeper);
 	if (marks->are_restored)

@@ -71,7 +71,7 @@ enum scope_level {
 	X(HALF_DOWN, MOVING, "^D", "Half a page down") \
 	X(HALF_UP, MOVING, "^U", "Half a page up") \
 	X(FIRST, MOVING, "g Home", "The first row") \
-	X(LAST, MOVING, "G End", "The last row") \
+	X(LAST, MOVING, "G End", "The last row; in a trace that grows, follow it", "follow", 0) \
 	X(LEFT, MOVING, "h Left", "Scroll left") \
 	X(RIGHT, MOVING, "l Right", "Scroll right") \
 	X(SEARCH, MOVING, "/", "Search for a regular expression, or a filter with a comparison", "search", 2) \
@@ -126,12 +126,13 @@ enum scope_level {
 	X(PREVIOUS_PANE, GENERAL, "S-Tab", "Move it to the previous pane") \
 	X(SIDE_PANES, GENERAL, "s", "Hide or show the header, options and buffers panes", "hide panes", 3) \
 	X(COMMAND, GENERAL, ":", "Type a command", "command", 5) \
+	X(STOP_READING, GENERAL, "^X", "Stop reading a trace that grows, and keep all that has come", "stop", 0) \
 	X(BACK, GENERAL, "Esc", "Stop a scan; else go back, or clear the search or the mark") \
-	X(INTERRUPT, GENERAL, "^C", "Stop a scan; else quit") \
+	X(INTERRUPT, GENERAL, "^C", "Stop the reading or a scan; else quit") \
 	X(REDRAW, GENERAL, "^L", "Draw the screen afresh") \
 	X(HELP, GENERAL, "? F1", "List the keys") \
 	X(CLOSE, GENERAL, "q", "Close the view, or quit at the list") \
-	X(QUIT, GENERAL, "Q", "Quit") \
+	X(QUIT, GENERAL, "Q", "Quit, even if a live trace has not been saved") \
 	X(ONLY_VALUE, DETAIL, "= Enter", "Only events of this type with this value in the field", "only this value", 0) \
 	X(HIDE_VALUE, DETAIL, "!", "Hide those", "hide it", 0) \
 	X(VALUE_ANYWHERE, DETAIL, "*", "Only events of any type with this value in the field") \

@@ -39,7 +39,7 @@ bool renewal_keep_up(struct renewal *renewal, uint64_t version);
 
 static inline bool renewal_is_under_way(const struct renewal *renewal)
 {
-	return renewal->task.stage == TASK_UNDER_WAY;
+	return renewal->task.stage != TASK_NOT_BEGUN;
 }
 
 enum pace renewal_pace(const struct renewal *renewal, uint64_t version);

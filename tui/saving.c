@@ -209,7 +209,7 @@ bool saving_poll(struct saving *saving, const struct marks *marks)
 		return true;
 	}
 	if (is_export(saving))
-		is_ready = marks->are_restored;
+		is_ready = marks->are_restored || trace_grows(trace);
 	if (is_export(saving) && is_ready && saving->task.stage == TASK_NOT_BEGUN)
 		offer_notes(&saving->export, marks);
 	return is_ready && background_task_poll(&saving->task);
@@ -230,4 +230,10 @@ void saving_describe(const struct saving *saving, struct line *out)
 bool saving_stop(struct saving *saving)
 {
 	return saving && background_task_interrupt(&saving->task);
+}
+
+bool saving_has_kept_all(const struct saving *saving)
+{
+	return is_export(saving) && !saving->fault.is_set && !saving->filters.layers.count &&
+	       saving->export.from.time == INT64_MIN && saving->export.to.time == INT64_MAX;
 }

@@ -33,3 +33,6 @@ bool saving_stop(struct saving *saving);
 
 /* Stops the saving, and waits for its thread. Accepts NULL. */
 void saving_free(struct saving *saving);
+
+/* After its end: was it an export of all the events? */
+bool saving_has_kept_all(const struct saving *saving);

@@ -336,6 +336,39 @@ void screen_drop_selection(struct screen *screen)
 			screen->tabs[tab]->ops->drop_selection(screen->tabs[tab]);
 }
 
+/* A tab may be on the stack too, and is then visited twice. */
+static void visit_views(struct screen *screen, void (*visit)(struct view *view))
+{
+	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
+		visit(screen->tabs[tab]);
+	vec_each(view, screen->stack)
+		visit(*view);
+	visit(screen->detail);
+	visit(screen->why);
+}
+
+static void drop_types(struct view *view)
+{
+	if (view->ops->drop_types)
+		view->ops->drop_types(view);
+}
+
+static void take_types(struct view *view)
+{
+	if (view->ops->take_types)
+		view->ops->take_types(view);
+}
+
+void screen_drop_types(struct screen *screen)
+{
+	visit_views(screen, drop_types);
+}
+
+void screen_take_types(struct screen *screen)
+{
+	visit_views(screen, take_types);
+}
+
 bool screen_can_close(const struct screen *screen)
 {
 	return screen->stack.count || screen->aside || screen->focus != screen->tabs[TAB_EVENTS];

@@ -58,6 +58,10 @@ void screen_move_focus(struct screen *screen, int direction);
 /* Call it before the selection that is shown is freed. */
 void screen_drop_selection(struct screen *screen);
 
+/* These call each view's operation of that name. */
+void screen_drop_types(struct screen *screen);
+void screen_take_types(struct screen *screen);
+
 /* To close is to take one step back toward the bare list. Both return false if the screen is there already. */
 bool screen_can_close(const struct screen *screen);
 bool screen_close(struct screen *screen);

@@ -143,7 +143,7 @@ static void describe_place(struct browser *browser, struct line parts[PART_COUNT
 	if (time != NO_TIME)
 		line_printf(&parts[PART_OFFSET], ROLE_TEXT, "%s%s", time < first ? "" : "+",
 			    duration_text(time_difference(time, first), is_in_ticks).text);
-	if (!event_list_has_rank(&browser->list) || !count)
+	if (!event_list_has_rank(&browser->list) || !count || navigation_is_following(navigation))
 		return;
 	if (!held.row.gap_row)
 		line_printf(&parts[PART_NUMBER], ROLE_TEXT, "#%s", grouped(browser->list.rank).text);
@@ -179,6 +179,7 @@ static void draw_status(struct browser *browser, const struct rect *area)
 	SCOPED(line) middle = { 0 };
 	SCOPED(line) place = { 0 };
 
+	reading_describe(browser, &line);
 	filtering_describe_count(&browser->filtering, &line);
 	describe_reach(browser, &line);
 	describe_doubts(browser, &line);

@@ -11,8 +11,8 @@
 
 struct file {
 	int fd;
-	uint64_t size; /* when it was opened */
-	bool is_pipe;  /* then only pipe_read() works */
+	_Atomic(uint64_t) size; /* when it was opened, unless it is followed */
+	bool is_pipe;		/* then only pipe_read() works */
 	struct stat status;
 	const char *path; /* set once the descriptor has been given up */
 };

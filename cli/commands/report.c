@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "cli/commands/commands.h"
+#include "cli/commands/report.h"
 #include "cli/select.h"
 #include "model/filter/selector.h"
 #include "report/overview.h"
@@ -55,12 +55,12 @@ static bool choose_raw_types(const struct arguments *arguments, const struct cat
 	writer->raw_types = NEW_ARRAY(bool, catalog->types.count);
 	memset(writer->raw_types, arguments->is_all_raw, catalog->types.count);
 	vec_each(events, arguments->raw_events)
-		if (!selector_resolve(catalog, slice_of(*events), writer->raw_types, &err))
+		if (!selector_resolve(catalog, slice_of(*events), writer->raw_types, &err) && !catalog->is_open_ended)
 			return complain_about_input("-r", *events, &err);
 	return true;
 }
 
-static bool set_up_writer(const struct arguments *arguments, struct trace *trace, struct row_writer *writer)
+bool report_set_up_writer(const struct arguments *arguments, struct trace *trace, struct row_writer *writer)
 {
 	struct error err = { 0 };
 
@@ -77,7 +77,7 @@ static bool set_up_writer(const struct arguments *arguments, struct trace *trace
 	return choose_raw_types(arguments, &trace->recording->catalog, writer);
 }
 
-static bool write_interval(void *context, struct slice text)
+bool report_write_interval(void *context, struct slice text)
 {
 	(void)context;
 	return output(text);
@@ -93,7 +93,7 @@ static bool print_rows(struct row_writer *writer, struct filter_stack *stack)
 	row_writer_begin(writer, &beginning);
 	struct ordered_pass ordered_pass = row_writer_ordered_pass(writer, filter_stack_top(stack));
 
-	ordered_pass.consume = write_interval;
+	ordered_pass.consume = report_write_interval;
 	/* A larger pipe means fewer switches to its reader. The call fails harmlessly if the output is no pipe. */
 	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
 	bool is_written = output(text_slice(&beginning)) && ordered_pass_run(&ordered_pass, &shown_progress);
@@ -163,10 +163,16 @@ enum exit_status command_report(const struct arguments *arguments, struct trace 
 
 	if (arguments->lists_events)
 		return list_events(&trace->recording->catalog) ? EXIT_DONE : output_failure();
-	if (!select_from_arguments(arguments, &stack) || !set_up_writer(arguments, trace, &writer))
+	if (!select_from_arguments(arguments, &stack) || !report_set_up_writer(arguments, trace, &writer))
 		return EXIT_USAGE;
-	if (!print(arguments, &writer, &stack))
+	if (trace_grows(trace)) {
+		enum exit_status status = report_follow(arguments, &writer, &stack);
+
+		if (status != EXIT_DONE || trace_grows(trace))
+			return status;
+	} else if (!print(arguments, &writer, &stack)) {
 		return output_failure();
+	}
 	add_remarks(arguments, &stack);
 	return conclude_selection(&stack);
 }

@@ -28,6 +28,17 @@ const char *catalog_name(struct catalog *catalog, struct slice name)
 	return arena_string(&catalog->arena, text_slice(&catalog->scratch));
 }
 
+struct event_type *catalog_replace(struct catalog *catalog, uint16_t number, const struct event_type *type)
+{
+	struct event_type *added = arena_copy(&catalog->arena, type, sizeof(*type));
+
+	added->catalog = catalog;
+	added->number = number;
+	added->plain_name = type->plain_name ? type->plain_name : type->name;
+	event_rules_apply(added);
+	return catalog->types.at[number] = added;
+}
+
 struct event_type *catalog_add(struct catalog *catalog, const struct event_type *type, struct error *err)
 {
 	if (catalog->types.count == MAX_TYPES) {
@@ -35,12 +46,6 @@ struct event_type *catalog_add(struct catalog *catalog, const struct event_type 
 			  MAX_TYPES - TYPE_FIRST_EVENT);
 		return NULL;
 	}
-	struct event_type *added = arena_copy(&catalog->arena, type, sizeof(*type));
-
-	added->catalog = catalog;
-	added->number = (uint16_t)catalog->types.count;
-	added->plain_name = type->plain_name ? type->plain_name : type->name;
-	event_rules_apply(added);
-	vec_push(catalog->types, added);
-	return added;
+	vec_push(catalog->types, NULL);
+	return catalog_replace(catalog, (uint16_t)(catalog->types.count - 1), type);
 }

@@ -280,6 +280,13 @@ void indexer_free(struct indexer *indexer)
 	vec_free(indexer->cpus);
 }
 
+void indexer_stop(struct indexer *indexer)
+{
+	pool_cancel(indexer->pool, &indexer->scanning);
+	pool_cancel(indexer->pool, &indexer->listing);
+	pool_cancel(indexer->pool, &indexer->indexing);
+}
+
 void indexer_list_blocks(struct indexer *indexer)
 {
 	pool_submit(indexer->pool, &indexer->listing);

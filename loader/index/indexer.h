@@ -64,6 +64,9 @@ void indexer_free(struct indexer *indexer);
 /* Starts finding every stream's blocks ahead of indexing them, as jumps in time and to the end need that. */
 void indexer_list_blocks(struct indexer *indexer);
 
+/* Takes its jobs off the pool. */
+void indexer_stop(struct indexer *indexer);
+
 /* @handler may be NULL. Once this returns, the previous handler is no longer running. */
 void indexer_set_handler(struct indexer *indexer, block_handler *handler, void *context);
 

@@ -58,6 +58,7 @@ static bool unwrap(struct source *source, size_t start, struct unpacker *unpacke
 	unpacker_free(unpacker);
 	spool_replace(&copy, &source->file);
 	source->head.len = 0;
+	source->is_unpacked = true;
 	source->is_partly_unpacked |= damage.is_set;
 	if (damage.is_set && !copy.end)
 		error_set(err, damage.offset, "%s", damage.text);

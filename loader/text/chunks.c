@@ -1,4 +1,5 @@
 #include "loader/text/chunks.h"
+#include "loader/text/parsed_event.h"
 
 enum { FIRST_LOOK = 2 << 10, LAST_LOOK = 64 << 10 };
 
@@ -7,12 +8,37 @@ enum { FIRST_LOOK = 2 << 10, LAST_LOOK = 64 << 10 };
 bool text_trace_read(const struct text_trace *text_trace, uint64_t offset, size_t size, struct text *out,
 		     struct error *err)
 {
-	size = (size_t)MIN(size, text_trace->size - offset);
 	out->len = 0;
 	if (!text_trace->buffer)
 		return file_append(&text_trace->source->file, offset, size, out, err);
 	text_add(out, (struct slice){ text_slice(&text_trace->memory).at + offset, size });
 	return true;
+}
+
+static bool read_within_batch(const struct text_trace *text_trace, uint64_t offset, size_t size, struct text *out,
+			      struct error *err)
+{
+	return text_trace_read(text_trace, offset, (size_t)MIN(size, text_trace->size - offset), out, err);
+}
+
+/* A stack's frames follow its line, and a loss takes its time from the next event. So this looks for a plain event. */
+size_t settled_length(struct slice bytes, char line_end)
+{
+	struct parsed_event parsed;
+	struct text_line line;
+
+	for (const char *end = memrchr(bytes.at, line_end, bytes.len); end;) {
+		const char *before = memrchr(bytes.at, line_end, (size_t)(end - bytes.at));
+		const char *start = before ? before + 1 : bytes.at;
+
+		line_parse(line_trimmed((struct slice){ start, (size_t)(end - start) }), &line);
+		if (line.kind == LINE_EVENT)
+			parsed_event_begin(&parsed, line.body);
+		if (line.kind == LINE_GRAPH || (line.kind == LINE_EVENT && parsed.known->syntax != SYNTAX_STACK))
+			return (size_t)(end + 1 - bytes.at);
+		end = before;
+	}
+	return 0;
 }
 
 /* Returns the start of the first whole line that does not continue a stack trace, or 0 if there is none. */
@@ -32,15 +58,17 @@ static size_t first_independent_line(struct slice bytes, char line_end)
 /* Returns where chunk @number begins: at the first suitable line after its nominal offset. */
 static uint64_t boundary(const struct text_trace *text_trace, size_t number, struct error *err)
 {
-	uint64_t offset = (uint64_t)number * CHUNK_SIZE;
+	uint64_t offset = text_trace->taken + (uint64_t)number * CHUNK_SIZE;
 	SCOPED(text) bytes = { 0 };
 
+	if (!number && offset)
+		return offset;
 	if (!number) {
-		text_trace_read(text_trace, 0, strlen(BYTE_ORDER_MARK), &bytes, err);
+		read_within_batch(text_trace, 0, strlen(BYTE_ORDER_MARK), &bytes, err);
 		return slice_is(text_slice(&bytes), BYTE_ORDER_MARK) ? bytes.len : 0;
 	}
 	for (size_t size = FIRST_LOOK; offset < text_trace->size && size <= LAST_LOOK; size *= 2) {
-		size_t start = text_trace_read(text_trace, offset, size, &bytes, err)
+		size_t start = read_within_batch(text_trace, offset, size, &bytes, err)
 				       ? first_independent_line(text_slice(&bytes), text_trace->line_end)
 				       : 0;
 
@@ -53,7 +81,7 @@ static uint64_t boundary(const struct text_trace *text_trace, size_t number, str
 
 bool chunk_locate(struct text_trace *text_trace, size_t number, struct error *err)
 {
-	struct chunk *chunk = &text_trace->chunks.at[number];
+	struct chunk *chunk = text_trace->chunks.at[text_trace->batch_start + number];
 
 	chunk->start = boundary(text_trace, number, err);
 	chunk->size = (uint32_t)(boundary(text_trace, number + 1, err) - chunk->start);
@@ -65,11 +93,13 @@ bool chunk_read(const struct text_trace *text_trace, const struct chunk *chunk, 
 	return text_trace_read(text_trace, chunk->start, chunk->size, bytes, err);
 }
 
-void chunks_free(struct text_trace *text_trace)
+void chunks_drop(struct text_trace *text_trace, size_t first)
 {
-	vec_each(chunk, text_trace->chunks) {
+	while (text_trace->chunks.count > first) {
+		struct chunk *chunk = text_trace->chunks.at[--text_trace->chunks.count];
+
 		vec_free(chunk->blocks);
 		vec_free(chunk->carried_calls);
+		free(chunk);
 	}
-	vec_free(text_trace->chunks);
 }

@@ -1,7 +1,8 @@
-/* The parts of the text reader share this state. Nothing in it changes once the recording is open. */
+/* The parts of the text reader share this state. What decoding reads of it changes only in a declaration. */
 #pragma once
 
 #include "base/containers/string_table.h"
+#include "loader/index/reorder.h"
 #include "loader/text/line.h"
 #include "loader/text/text_trace.h"
 
@@ -37,31 +38,50 @@ struct type_table {
 	VEC(const struct text_type *) types;
 };
 
+enum text_times { TIMES_UNDECIDED, TIMES_NEEDED, TIMES_IGNORED };
+
 struct text_trace {
 	struct source *source;
 	struct buffer *buffer; /* NULL for a file; else the trace.dat buffer whose text is @memory */
 	struct text memory;
-	uint64_t size;
+	uint64_t taken, size; /* the lines between these are the batch that is being taken */
 	char line_end;
 	/* If some lines have a time and some do not, the majority decides. */
-	enum { TIMES_UNDECIDED, TIMES_NEEDED, TIMES_IGNORED } times;
+	_Atomic(enum text_times) times;
 
-	VEC(struct chunk) chunks;
-	struct target *target, own_target; /* a buffer has function names of its own, apart from its source's */
+	VEC(struct chunk *) chunks;
+	size_t batch_start;	     /* the batch's first chunk */
+	struct prescan_result *seen; /* in all the batches so far */
+	struct call_memory *calls;   /* what a graph carries from one batch to the next */
+	struct stream_set stream_set;
+	size_t first_buffer;
+	const struct text_block *last_block;
+	struct text_block *overwritten_block; /* the one that tells of the heading's loss, or NULL */
+	struct target *target, own_target;    /* a buffer has function names of its own, apart from its source's */
 	struct string_table functions;
 	struct type_table by_shape;
 	struct type_table by_event; /* of events that have one shape, and whose fields tell nothing of tasks */
-	bool has_overwritten;	    /* by its heading; old kernels say where each CPU starts even without a loss */
-	bool names_by_line;	    /* some task has more than one name */
+	bool is_of_lttng;
+	atomic_bool has_overwritten; /* by its heading; old kernels say where each CPU starts even without a loss */
+	bool names_by_line;	     /* some task has more than one name */
 };
+
+#define each_chunk_of_batch(entry, text_trace)                                           \
+	for (struct chunk **entry = (text_trace)->chunks.at + (text_trace)->batch_start; \
+	     (entry) < (text_trace)->chunks.at + (text_trace)->chunks.count; (entry)++)
 
 bool text_trace_read(const struct text_trace *text_trace, uint64_t offset, size_t size, struct text *out,
 		     struct error *err);
 
-/* Finds where chunk @number begins and ends. It needs no other chunk, so any thread can take any of them. */
+/* Finds where the batch's chunk @number begins and ends. It needs no other chunk, so any thread can take any of them.
+ */
 bool chunk_locate(struct text_trace *text_trace, size_t number, struct error *err);
 
-void chunks_free(struct text_trace *text_trace);
+/* Returns how much of @bytes can be taken without knowing the lines that are yet to come, which may be none of it. */
+size_t settled_length(struct slice bytes, char line_end);
+
+/* Frees the chunks from @first on. */
+void chunks_drop(struct text_trace *text_trace, size_t first);
 
 /* Replaces what @bytes holds. */
 bool chunk_read(const struct text_trace *text_trace, const struct chunk *chunk, struct text *bytes, struct error *err);

@@ -9,6 +9,7 @@ enum { CHUNKS_WORTH_THREADS = 4 };
 
 struct prescan {
 	struct text_trace *text_trace;
+	size_t chunk_count;
 	_Atomic(size_t) next_chunk;
 
 	pthread_mutex_t lock;
@@ -203,7 +204,7 @@ static void prescan_chunk(struct text_trace *text_trace, size_t number, struct p
 {
 	struct workspace *work = thread_workspace();
 	struct line_reader *reader = &work->reader;
-	struct chunk *chunk = &text_trace->chunks.at[number];
+	struct chunk *chunk = text_trace->chunks.at[text_trace->batch_start + number];
 	const struct text_line *line = &reader->line;
 
 	if (!chunk_locate(text_trace, number, err) || !chunk_read(text_trace, chunk, &work->bytes, err))
@@ -231,7 +232,7 @@ static bool prescan_step(void *context)
 	size_t number = prescan->next_chunk++;
 	struct error fault = { 0 };
 
-	if (number >= prescan->text_trace->chunks.count)
+	if (number >= prescan->chunk_count)
 		return false;
 	pthread_mutex_lock(&prescan->lock);
 	struct prescan_result *result = prescan->idle ?: NEW(struct prescan_result);
@@ -244,20 +245,30 @@ static bool prescan_step(void *context)
 	prescan->idle = result;
 	if (fault.is_set) {
 		error_set(&prescan->fault, fault.offset, "%s", fault.text);
-		prescan->next_chunk = prescan->text_trace->chunks.count;
+		prescan->next_chunk = prescan->chunk_count;
 	}
 	pthread_mutex_unlock(&prescan->lock);
 	return true;
 }
 
-/* The shapes that are merged stay in the arena of @part, which must outlive @sum. */
+static struct shape copy_shape(struct arena *arena, const struct shape *original)
+{
+	struct shape shape = *original;
+
+	shape.name = arena_string(arena, slice_of(shape.name));
+	shape.keys = arena_copy(arena, shape.keys, shape.value_count * sizeof(*shape.keys));
+	shape.traits = arena_copy(arena, shape.traits, shape.value_count);
+	for (unsigned i = 0; i < shape.value_count; i++)
+		shape.keys[i] = arena_slice(arena, shape.keys[i]);
+	return shape;
+}
 static void merge_result(struct prescan_result *sum, const struct prescan_result *part)
 {
 	vec_each(shape, part->shapes) {
 		uint32_t number = idmap_add(&sum->shape_keys, shape->key);
 
 		if (number == sum->shapes.count)
-			vec_push(sum->shapes, *shape);
+			vec_push(sum->shapes, copy_shape(&sum->arena, shape));
 		for (unsigned i = 0; i < MIN(shape->value_count, sum->shapes.at[number].value_count); i++)
 			sum->shapes.at[number].traits[i] |= shape->traits[i];
 	}
@@ -281,15 +292,17 @@ static void merge_result(struct prescan_result *sum, const struct prescan_result
 static bool prescan_once(struct text_trace *text_trace, struct prescan_result *result, struct error *err)
 {
 	const struct open_options *options = &text_trace->source->options;
-	size_t count = (size_t)(text_trace->size / CHUNK_SIZE + 1);
-	struct prescan prescan = { .text_trace = text_trace, .lock = PTHREAD_MUTEX_INITIALIZER };
+	size_t count = (size_t)((text_trace->size - text_trace->taken) / CHUNK_SIZE + 1);
+	struct prescan prescan = { .text_trace = text_trace, .chunk_count = count, .lock = PTHREAD_MUTEX_INITIALIZER };
 	struct job job = { .step = prescan_step, .context = &prescan, .urgency = URGENCY_AWAITED };
 	/* The calling thread works too. */
 	unsigned helpers = (options->threads ?: pool_default_threads()) - 1;
-	struct pool *pool = helpers && count >= CHUNKS_WORTH_THREADS ? pool_new(helpers, false) : NULL;
+	struct pool *pool = helpers && count >= CHUNKS_WORTH_THREADS
+				    ? pool_new(helpers, text_trace->source->recording->is_staging)
+				    : NULL;
 
-	text_trace->chunks.at = NEW_ARRAY(struct chunk, count);
-	text_trace->chunks.count = text_trace->chunks.capacity = count;
+	for (size_t i = 0; i < count; i++)
+		vec_push(text_trace->chunks, NEW(struct chunk));
 	if (pool)
 		pool_submit(pool, &job);
 	while (prescan_step(&prescan) &&
@@ -303,21 +316,42 @@ static bool prescan_once(struct text_trace *text_trace, struct prescan_result *r
 		merge_result(result, part);
 	if (prescan.fault.is_set)
 		error_set(err, prescan.fault.offset, "%s", prescan.fault.text);
-	return !err->is_set && is_within_limits(result, NO_OFFSET, err);
+	return !err->is_set;
 }
 
-bool prescan_run(struct text_trace *text_trace, struct prescan_result *result, struct error *err)
+/* The first batch that has events decides whether lines must have times. Returns true if it must be read again for
+ * that. */
+static bool decide_on_times(struct text_trace *text_trace, const struct prescan_result *batch)
 {
-	if (!prescan_once(text_trace, result, err))
+	if (text_trace->times != TIMES_UNDECIDED || !batch->events)
 		return false;
-	text_trace->times = result->untimed_events > result->events / 2 ? TIMES_IGNORED : TIMES_NEEDED;
-	if (!result->untimed_events || result->untimed_events == result->events)
-		return true;
-	/* Only some lines have times. Now that the majority has decided, the lines must be read again. */
-	prescan_result_free(result);
-	*result = (struct prescan_result){ 0 };
-	chunks_free(text_trace);
-	return prescan_once(text_trace, result, err);
+	text_trace->times = batch->untimed_events > batch->events / 2 ? TIMES_IGNORED : TIMES_NEEDED;
+	return batch->untimed_events && batch->untimed_events != batch->events;
+}
+
+bool prescan_run(struct text_trace *text_trace, struct error *err)
+{
+	struct prescan_result *seen = text_trace->seen;
+	SCOPED(prescan_result) batch = { 0 };
+
+	text_trace->batch_start = text_trace->chunks.count;
+	if (prescan_once(text_trace, &batch, err) && decide_on_times(text_trace, &batch)) {
+		prescan_result_free(&batch);
+		batch = (struct prescan_result){ 0 };
+		chunks_drop(text_trace, text_trace->batch_start);
+		prescan_once(text_trace, &batch, err);
+	}
+	if (!err->is_set)
+		merge_result(seen, &batch);
+	if (err->is_set || !is_within_limits(seen, NO_OFFSET, err)) {
+		chunks_drop(text_trace, text_trace->batch_start);
+		return false;
+	}
+	each_chunk_of_batch(chunk, text_trace)
+		vec_each(text_block, (*chunk)->blocks)
+			text_block->buffer =
+				seen->buffers.all.at[string_table_find(&seen->buffers, text_block->buffer)];
+	return true;
 }
 
 void prescan_result_free(struct prescan_result *result)

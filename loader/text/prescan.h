@@ -1,6 +1,6 @@
 /*
- * The prescan is the parallel pass over a whole text that opening needs. It fills in the chunks, and collects what the
- * event types, the task names and the symbols are made from.
+ * The prescan is the parallel pass over a batch of lines, which for most files is all of them. It fills in the chunks,
+ * and collects what the event types, the task names and the symbols are made from.
  */
 #pragma once
 
@@ -15,6 +15,7 @@ struct shape {
 	unsigned value_count;
 	struct slice *keys;
 	uint8_t *traits;
+	struct text_type *type; /* NULL until it is declared */
 };
 
 struct comm_seen {
@@ -22,6 +23,7 @@ struct comm_seen {
 	struct task_name name;
 	uint64_t offset;
 	bool is_cut;
+	bool is_saved; /* among the source's saved names */
 };
 
 /* The order of the lists in here depends on the threads' timing. */
@@ -40,6 +42,6 @@ struct prescan_result {
 	struct prescan_result *next;
 };
 
-/* The caller must free the result, even after a failure. */
-bool prescan_run(struct text_trace *text_trace, struct prescan_result *result, struct error *err);
+/* Makes the batch's chunks, and adds what it finds to text_trace->seen. */
+bool prescan_run(struct text_trace *text_trace, struct error *err);
 void prescan_result_free(struct prescan_result *result);

@@ -1,11 +1,11 @@
 #include "loader/text/reader.h"
 
-#include <unistd.h>
-
+#include "loader/cut_comments.h"
+#include "loader/io/inflow.h"
 #include "loader/text/line.h"
 #include "loader/text/text_trace.h"
 
-enum { SLOW_TO_OPEN = 16 << 20, PREVIEW_SIZE = 512 << 10 };
+enum { SLOW_TO_OPEN = 16 << 20 };
 
 /* A text is recognised by a tracer's heading, or by any line that is an event. */
 static bool recognise(struct slice head)
@@ -24,40 +24,34 @@ static bool recognise(struct slice head)
 	return false;
 }
 
-/* Gives the watcher a recording of the file's first lines, which shares nothing with the whole one. */
-static void offer_preview(const struct source *source)
+/* What a cut lacks is told at its end, and no part of it can be believed without that. */
+static bool can_grow(const struct source *source)
 {
-	const struct open_watcher *watcher = &source->options.watcher;
-	SCOPED(text) head = { 0 };
-	struct error ignored = { 0 };
+	return !source->is_unpacked && !slice_contains(text_slice(&source->head), "# " CUT_LABEL);
+}
 
-	if (!file_append(&source->file, 0, MAX(PREVIEW_SIZE, source->head.len), &head, &ignored))
-		return;
-	struct recording *beginning = recording_new();
-	struct source *part = recording_add_source(beginning, source->path);
-	const char *end = memrchr(head.at, line_end_of(text_slice(&head)), head.len);
+static bool open_growing(struct source *source, struct error *err)
+{
+	static const struct growth_ops ops = { .receive = inflow_receive, .take = text_trace_take };
+	struct intake intake = intake_for_opening(source);
 
-	part->options = source->options;
-	part->options.watcher = (struct open_watcher){ 0 };
-	part->file = (struct file){ .fd = dup(source->file.fd), .size = end ? (uint64_t)(end + 1 - head.at) : 0 };
-	part->reader = &text_reader;
-	if (!text_reader.open(part, &ignored))
-		return recording_close(beginning);
-	/* Only the row that names the format is kept, as the preview's size and counts are not those of the file. */
-	part->header.rows.count = 1;
-	recording_seal(beginning);
-	watcher->preview(watcher->context, beginning);
+	if (!inflow_open(source, &ops, err))
+		return false;
+	source->recording->catalog.is_open_ended = true;
+	text_trace_take(&intake);
+	return !intake.fault.is_set || error_set(err, intake.fault.offset, "%s", intake.fault.text);
 }
 
 static bool open_text(struct source *source, struct error *err)
 {
-	if (source->options.watcher.preview && source->file.size > SLOW_TO_OPEN)
-		offer_preview(source);
+	const struct open_options *options = &source->options;
+	bool grows = source->file.is_pipe || options->follows == FOLLOWS_ALL ||
+		     (options->opens_in_parts && source->file.size > SLOW_TO_OPEN);
+
 	source->reader_state = text_trace_of_file(source);
 	source->description = "text";
 	property_list_add(&source->header, 0, "Format", "ftrace text");
-	source_describe_size(source);
-	return text_trace_open(source->reader_state, err);
+	return grows ? open_growing(source, err) : text_trace_open(source->reader_state, err);
 }
 
 static bool load_text(struct source *source, uint32_t number, struct text *out, struct error *err)
@@ -74,6 +68,7 @@ const struct reader_ops text_reader = {
 	.name = "text",
 	.is_text = true,
 	.recognise = recognise,
+	.can_grow = can_grow,
 	.open = open_text,
 	.decode = text_trace_decode,
 	.load_text = load_text,

@@ -1,11 +1,12 @@
 /*
  * A text trace is a file of its own, or a latency tracer's buffer in a trace.dat. A file is read in place.
  *
- * A text declares nothing, and event types may not change once a recording is open. So opening prescans all the lines,
- * on all CPUs, to find the events, their fields, the tasks' names and each chunk's span of time.
+ * A text declares nothing. So its lines are taken in *batches*, each of which is first prescanned on all CPUs, to find
+ * the events, their fields, the tasks' names and each chunk's span of time. A text that does not grow is one batch.
  */
 #pragma once
 
+#include "loader/live.h"
 #include "loader/reader.h"
 
 struct text_trace;
@@ -18,6 +19,9 @@ void text_trace_free(struct text_trace *text_trace);
 
 /* Adds the event types, the streams and their blocks. For a file, it also adds the buffers and the facts. */
 bool text_trace_open(struct text_trace *text_trace, struct error *err);
+
+/* Does the same for a source that grows, with the lines that have come. It is also the take() of its growth_ops. */
+void text_trace_take(struct intake *intake);
 
 void text_trace_decode(const struct block *block, struct events *out);
 

@@ -37,16 +37,25 @@ static int compare_slices(const void *left, const void *right)
 	return slice_order(*(const struct slice *)left, *(const struct slice *)right);
 }
 
-/* The names are sorted, so that their addresses do not depend on the timing of the prescan's threads. */
-static void add_functions(struct text_trace *text_trace, struct string_table *found)
+/* The new names are sorted, so that their addresses do not depend on the timing of the prescan's threads. */
+static void add_functions(struct text_trace *text_trace)
 {
-	if (found->all.count)
-		qsort(found->all.at, found->all.count, sizeof(struct slice), compare_slices);
-	vec_each(function, found->all)
-		string_table_add(&text_trace->functions, *function);
-	text_trace->target->long_size = sizeof(uint64_t);
-	text_trace->target->load_symbols = load_symbols;
-	text_trace->target->symbols_context = &text_trace->functions;
+	const struct string_table *found = &text_trace->seen->functions;
+	struct target *target = text_trace->target;
+	size_t known = text_trace->functions.all.count, count = found->all.count - known;
+
+	target->long_size = sizeof(uint64_t);
+	target->load_symbols = load_symbols;
+	target->symbols_context = &text_trace->functions;
+	if (!count)
+		return;
+	struct slice *names = memory_copy(found->all.at + known, count, sizeof(*names));
+
+	qsort(names, count, sizeof(*names), compare_slices);
+	for (size_t i = 0; i < count; i++)
+		string_table_add(&text_trace->functions, names[i]);
+	free(names);
+	symbols_free(atomic_exchange(&target->symbols, NULL));
 }
 
 #define COMMON_INTEGER(label, declared, member, has_sign)                        \
@@ -175,7 +184,7 @@ static void translate_lttng_names(struct catalog *catalog, struct event_type *ty
 }
 
 static struct event_type *add_type(struct text_trace *text_trace, const struct shape *shape, bool is_variant,
-				   bool is_of_lttng, struct error *err)
+				   struct error *err)
 {
 	struct catalog *catalog = &text_trace->source->recording->catalog;
 	struct field *fields =
@@ -184,17 +193,18 @@ static struct event_type *add_type(struct text_trace *text_trace, const struct s
 							  shape->value_count ? shape->keys[0] : slice_of("")),
 				   .name = catalog_name(catalog, slice_of(shape->name)),
 				   .target = text_trace->target,
-				   .id = (uint32_t)catalog->types.count,
+				   .id = shape->type ? shape->type->number : (uint32_t)catalog->types.count,
 				   .is_variant = is_variant,
 				   .fields = fields };
 
 	type.field_count = type.common_count = add_common_fields(text_trace, shape, fields);
 	type.text = type_field(&type, slice_of("common_text"));
 	add_fields(catalog, shape, fields, &type);
-	if (is_of_lttng)
+	if (text_trace->is_of_lttng)
 		translate_lttng_names(catalog, &type, fields);
 	type.lists_fields = !type.print_format.len && type.text;
-	struct event_type *added = catalog_add(catalog, &type, err);
+	struct event_type *added =
+		shape->type ? catalog_replace(catalog, shape->type->number, &type) : catalog_add(catalog, &type, err);
 
 	for (struct field *field = fields; added && field < fields + type.field_count; field++)
 		if (field->kind == FIELD_INTEGER)
@@ -207,11 +217,12 @@ static struct event_type *add_type(struct text_trace *text_trace, const struct s
 	return added;
 }
 
+/* Among those of one name, the ones that are declared already come first. */
 static int compare_shapes(const void *left, const void *right)
 {
-	const struct shape *a = left, *b = right;
+	const struct shape *a = *(struct shape *const *)left, *b = *(struct shape *const *)right;
 
-	return strcmp(a->name, b->name) ?: (a->key > b->key) - (a->key < b->key);
+	return strcmp(a->name, b->name) ?: !a->type - !b->type ?: (a->key > b->key) - (a->key < b->key);
 }
 
 /* A key that is put twice is ambiguous, and gets no type. */
@@ -225,28 +236,77 @@ static void put_type(struct type_table *table, uint64_t key, const struct text_t
 		table->types.at[number] = NULL;
 }
 
-bool text_types_add(struct text_trace *text_trace, struct prescan_result *result, struct error *err)
+static bool is_behind(const struct shape *shape)
+{
+	return !shape->type || memcmp(shape->type->traits, shape->traits, shape->value_count) != 0;
+}
+
+static bool changes_all_types(const struct text_trace *text_trace)
+{
+	return text_trace->names_by_line != text_trace->seen->has_renames ||
+	       text_trace->is_of_lttng != has_lttng_names(text_trace->seen);
+}
+
+bool text_types_are_behind(const struct text_trace *text_trace)
+{
+	vec_each(shape, text_trace->seen->shapes)
+		if (is_behind(shape))
+			return true;
+	return changes_all_types(text_trace) || text_trace->functions.all.count < text_trace->seen->functions.all.count;
+}
+
+static bool declare_shape(struct text_trace *text_trace, struct shape *shape, bool follows_namesake, struct error *err)
 {
 	struct arena *arena = &text_trace->source->recording->catalog.arena;
-	bool is_of_lttng = has_lttng_names(result);
+	const struct event_type *added =
+		add_type(text_trace, shape, shape->type ? shape->type->is_variant : follows_namesake, err);
 
-	add_functions(text_trace, &result->functions);
-	text_trace->names_by_line = result->has_renames;
-	if (result->shapes.count)
-		qsort(result->shapes.at, result->shapes.count, sizeof(struct shape), compare_shapes);
-	vec_each(shape, result->shapes) {
-		bool is_variant = shape > result->shapes.at && strcmp(shape[-1].name, shape->name) == 0;
-		const struct event_type *added = add_type(text_trace, shape, is_variant, is_of_lttng, err);
-
-		if (!added)
-			return false;
-		struct text_type *type = ARENA_NEW(arena, struct text_type);
-
-		*type = (struct text_type){ added->number, shape->value_count,
-					    arena_copy(arena, shape->traits, shape->value_count) };
-		put_type(&text_trace->by_shape, shape->key, type);
-		put_type(&text_trace->by_event, shape->event_key,
-			 added->mention_count || added->naming_count ? NULL : type);
-	}
+	if (!added)
+		return false;
+	shape->type = ARENA_NEW(arena, struct text_type);
+	*shape->type = (struct text_type){ .number = added->number,
+					   .value_count = shape->value_count,
+					   .is_variant = added->is_variant,
+					   .traits = arena_copy(arena, shape->traits, shape->value_count) };
 	return true;
+}
+
+static void fill_tables(struct text_trace *text_trace)
+{
+	struct type_table *tables[] = { &text_trace->by_shape, &text_trace->by_event };
+
+	for (size_t i = 0; i < COUNT_OF(tables); i++) {
+		idmap_clear(&tables[i]->keys);
+		tables[i]->types.count = 0;
+	}
+	vec_each(shape, text_trace->seen->shapes) {
+		if (!shape->type)
+			continue;
+		const struct event_type *type = recording_type(text_trace->source->recording, shape->type->number);
+
+		put_type(&text_trace->by_shape, shape->key, shape->type);
+		put_type(&text_trace->by_event, shape->event_key,
+			 type->mention_count || type->naming_count ? NULL : shape->type);
+	}
+}
+
+bool text_types_declare(struct text_trace *text_trace, struct error *err)
+{
+	bool changes_all = changes_all_types(text_trace);
+	VEC(struct shape *) sorted = { 0 };
+
+	add_functions(text_trace);
+	text_trace->names_by_line = text_trace->seen->has_renames;
+	text_trace->is_of_lttng = has_lttng_names(text_trace->seen);
+	vec_each(shape, text_trace->seen->shapes)
+		vec_push(sorted, shape);
+	if (sorted.count)
+		qsort(sorted.at, sorted.count, sizeof(struct shape *), compare_shapes);
+	for (size_t i = 0; i < sorted.count && !err->is_set; i++)
+		if (changes_all || is_behind(sorted.at[i]))
+			declare_shape(text_trace, sorted.at[i],
+				      i && strcmp(sorted.at[i - 1]->name, sorted.at[i]->name) == 0, err);
+	vec_free(sorted);
+	fill_tables(text_trace);
+	return !err->is_set;
 }

@@ -16,10 +16,16 @@ enum { SLOT_SIZE = 8 };
 struct text_type {
 	uint16_t number;
 	unsigned value_count;
+	bool is_variant;
 	const uint8_t *traits;
 };
 
-bool text_types_add(struct text_trace *text_trace, struct prescan_result *result, struct error *err);
+/*
+ * The second brings the types and the functions up to what has been seen, and the first tells if that would change any.
+ * A type keeps its number when a later line shows that one of its fields is of another kind.
+ */
+bool text_types_are_behind(const struct text_trace *text_trace);
+bool text_types_declare(struct text_trace *text_trace, struct error *err);
 
 static inline const struct text_type *text_type_find(const struct type_table *table, uint64_t key)
 {

@@ -252,6 +252,8 @@ struct node *fail_unknown(struct filter_parser *parser, const struct node *word,
 	struct slice index = word->source;
 	struct slice stem = slice_cut(&index, '[');
 
+	parser->lacks_name |= !parser->err->is_set;
+
 	if (index.len && (bind_is_builtin(stem) || bind_is_field(parser, stem)))
 		return parser_fail(parser, word->source.at, "%.*s is not an array of integers", SLICE_ARGS(stem));
 	if (index.len)

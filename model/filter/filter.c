@@ -184,3 +184,18 @@ void filter_quote(struct slice text, struct text *out)
 {
 	escape_as_quoted(out, text);
 }
+
+struct filter *filter_parse_or_none(struct trace *trace, struct slice source, struct error *err)
+{
+	struct error fault = { 0 };
+	struct filter *filter = filter_parse(trace, source, &fault);
+
+	if (filter)
+		return filter;
+	bool *members = NEW_ARRAY(bool, trace->recording->catalog.types.count);
+
+	error_set(err, fault.offset, "%s", fault.text);
+	filter = filter_for_types(trace, members);
+	free(members);
+	return filter;
+}

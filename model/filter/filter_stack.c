@@ -74,6 +74,21 @@ void filter_stack_show_side_band(struct filter_stack *stack, bool is_shown)
 	build_selections(stack, 0);
 }
 
+void filter_stack_drop_types(struct filter_stack *stack)
+{
+	drop_selections(stack, 0);
+}
+
+bool filter_stack_take_types(struct filter_stack *stack, struct error *err)
+{
+	vec_each(layer, stack->layers) {
+		filter_free(layer->filter);
+		layer->filter = filter_parse_or_none(stack->trace, slice_of(layer->text), err);
+	}
+	build_selections(stack, 0);
+	return !err->is_set;
+}
+
 void filter_stack_free(struct filter_stack *stack)
 {
 	while (stack->layers.count)

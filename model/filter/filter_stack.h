@@ -17,6 +17,13 @@ struct filter_stack {
 	VEC(struct layer) layers;
 };
 
+/*
+ * Call the first before a declaration and the second after it, to parse the filters again. One that now fails matches
+ * nothing, and the second then returns false.
+ */
+void filter_stack_drop_types(struct filter_stack *stack);
+bool filter_stack_take_types(struct filter_stack *stack, struct error *err);
+
 void filter_stack_free(struct filter_stack *stack);
 
 /* Takes over @filter. */

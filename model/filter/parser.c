@@ -287,6 +287,7 @@ static struct node *parse_selector(struct filter_parser *parser)
 	if (is_field)
 		return parser_fail(parser, run.at, "%.*s is a field, not an event; compare it, as in %.*s != 0",
 				   SLICE_ARGS(run), SLICE_ARGS(run));
+	parser->lacks_name = true;
 	return parser_adopt(parser, run.at, &fault);
 }
 
@@ -469,9 +470,60 @@ static struct node *parse_infix(struct filter_parser *parser, struct node *left,
 						  .right = bind_operand(parser, right, left) });
 }
 
+/* Moves past a condition without reading it. One with a colon runs to the end, or to the enclosing parenthesis. */
+static void skip_condition(struct filter_parser *parser)
+{
+	struct slice rest = ahead(parser), run = { rest.at, selector_length(rest) };
+	struct slice after = slice_trim(slice_from(rest, run.len));
+	bool has_colon = !at_logical_boundary(after) && (slice_contains(run, ":") || after.at[0] == ':');
+
+	for (int depth = 0; (rest = ahead(parser)).len;) {
+		if (!depth && (rest.at[0] == ')' || (!has_colon && (slice_eat(&rest, "&&") || slice_eat(&rest, "||")))))
+			return;
+		depth += (rest.at[0] == '(') - (rest.at[0] == ')');
+		if ((rest.at[0] != '"' && rest.at[0] != '\'') || parse_string(parser)->kind != NODE_STRING)
+			parser->at++;
+	}
+}
+
+/* No event has so far what the condition at @start names, so none matches it. The filter is parsed again when one has.
+ */
+static struct node *parse_unmet_condition(struct filter_parser *parser, size_t start)
+{
+	bool is_negated = false;
+
+	parser->filter->warning = bind_remark(parser, "%s", parser->err->text);
+	*parser->err = (struct error){ 0 };
+	parser->lacks_name = false;
+	for (parser->at = start; eat(parser, "!");)
+		is_negated = !is_negated;
+	struct node *none = parser_node(
+		parser, (struct node){ .kind = NODE_SELECTOR,
+				       .members = arena_alloc(&parser->filter->arena, parser->catalog->types.count) });
+
+	skip_condition(parser);
+	return is_negated ? parser_node(parser, (struct node){ .kind = NODE_NOT, .left = none }) : none;
+}
+
+/* A condition is an operand of && or ||. */
+static struct node *parse_condition(struct filter_parser *parser)
+{
+	size_t start = parser->at;
+	bool had_failed = parser->err->is_set;
+	struct node *left = parse_unary(parser, true);
+
+	for (struct infix infix; !parser->err->is_set && (infix = peek_infix(parser)).len &&
+				 operator_precedence(infix.operation) > PRECEDENCE_LOGICAL;)
+		left = parse_infix(parser, left, infix);
+	return !had_failed && parser->err->is_set && parser->lacks_name && parser->catalog->is_open_ended
+		       ? parse_unmet_condition(parser, start)
+		       : left;
+}
+
 static struct node *parse_binary(struct filter_parser *parser, unsigned lowest)
 {
-	struct node *left = parse_unary(parser, lowest <= PRECEDENCE_LOGICAL + 1 && !parser->is_in_value);
+	bool is_condition = lowest <= PRECEDENCE_LOGICAL + 1 && !parser->is_in_value;
+	struct node *left = is_condition ? parse_condition(parser) : parse_unary(parser, false);
 
 	for (struct infix infix; !parser->err->is_set && (infix = peek_infix(parser)).len &&
 				 operator_precedence(infix.operation) >= lowest;)

@@ -13,6 +13,7 @@ struct filter_parser {
 	const bool *scope;   /* by type: those that the enclosing colon selects; NULL for all */
 	struct node *fields; /* the field that was parsed last */
 	struct error *err;
+	bool lacks_name; /* @err is about an event or a field that the recording does not have */
 
 	/* These are set while it reads the definition of an "@name". */
 	const struct filter_parser *outer;

@@ -33,9 +33,11 @@ struct selection {
 	struct position near;
 	pthread_mutex_t lock;
 	pthread_cond_t counted;
-	struct block **order; /* all the blocks, in the order in which the job takes them */
-	uint32_t order_count, claimed, finished;
-	uint64_t total;
+	VEC(struct block *) order; /* the blocks of this round, in the order in which the job takes them */
+	uint32_t planned_blocks;   /* the recording had so many when the round began */
+	_Atomic(uint32_t) counted_blocks;
+	size_t claimed, finished;
+	_Atomic(uint64_t) total;
 	atomic_bool is_counted, is_paused;
 };
 
@@ -129,6 +131,11 @@ const struct row_bitmap *selection_bitmap_soon(struct selection *selection, stru
 	return selected;
 }
 
+static void plan_block(void *context, struct block *block)
+{
+	vec_push(((struct selection *)context)->order, block);
+}
+
 /* The streams take turns, each from the position on and then from its start, so the screen fills first. */
 static void plan_order(struct selection *selection)
 {
@@ -139,7 +146,6 @@ static void plan_order(struct selection *selection)
 	} *turns = NEW_ARRAY(struct turn, recording->stream_count);
 	uint32_t active = recording->stream_count;
 
-	selection->order = NEW_ARRAY(struct block *, recording->block_count);
 	for (uint32_t i = 0; i < active; i++) {
 		struct stream *stream = recording_stream(recording, i);
 
@@ -150,48 +156,80 @@ static void plan_order(struct selection *selection)
 		struct turn *turn = &turns[i];
 
 		for (int taken = 0; turn->left && taken < BLOCKS_PER_CLAIM; taken++, turn->left--)
-			selection->order[selection->order_count++] =
-				stream_block(turn->stream, turn->next++ % turn->stream->block_count);
+			plan_block(selection, stream_block(turn->stream, turn->next++ % turn->stream->block_count));
 		if (!turn->left)
 			*turn = turns[--active];
 	}
 	free(turns);
 }
 
-/* Filtering a block filters it for the parent selections too, so they are counted as well. */
-static void finish_counting(struct selection *selection)
+/* A recording that grows is counted in rounds, each of the blocks that have come since the last. */
+static void plan_round(struct selection *selection)
 {
-	struct recording *recording = selection->trace->recording;
+	selection->order.count = selection->claimed = selection->finished = 0;
+	selection->planned_blocks = selection->counted_blocks;
+	if (selection->is_counted || trace_grows(selection->trace)) {
+		trace_visit_new_blocks(selection->trace, &selection->planned_blocks, plan_block, selection);
+	} else {
+		selection->planned_blocks = selection->trace->recording->block_count;
+		plan_order(selection);
+	}
+}
+
+struct summing {
+	struct selection *selection;
+	uint32_t block_count;
+	uint64_t total;
+};
+
+static void sum_block(void *context, struct block *block)
+{
+	struct summing *summing = context;
+
+	if (block->serial >= summing->block_count)
+		return;
+	struct filtered_block *result = filtered(summing->selection, block->serial);
+
+	if (block->number) {
+		struct block *previous = stream_block(block->stream, block->number - 1);
+		const struct filtered_block *before = filtered(summing->selection, previous->serial);
+
+		result->events_before = before->events_before + selected_events(before->selected, previous);
+	}
+	summing->total += selected_events(result->selected, block);
+}
+
+/* Filtering a block filters it for the parent selections too, so they are counted as well. */
+static void finish_counting(struct selection *selection, uint32_t block_count)
+{
+	struct summing summing = { .selection = selection, .block_count = block_count, .total = selection->total };
+	uint32_t counted = selection->counted_blocks;
 
 	if (selection->parent) {
 		pthread_mutex_lock(&selection->parent->lock);
-		finish_counting(selection->parent);
+		finish_counting(selection->parent, block_count);
 		pthread_mutex_unlock(&selection->parent->lock);
 	}
-	if (selection->is_counted)
-		return;
-	for (uint32_t i = 0; i < recording->stream_count; i++) {
-		struct stream *stream = recording_stream(recording, i);
-		uint64_t events = 0;
-
-		for (uint32_t number = 0; number < stream->block_count; number++) {
-			struct block *block = stream_block(stream, number);
-			struct filtered_block *result = filtered(selection, block->serial);
-
-			result->events_before = events;
-			events += selected_events(result->selected, block);
-		}
-		selection->total += events;
+	if (counted < block_count) {
+		trace_visit_new_blocks(selection->trace, &counted, sum_block, &summing);
+		selection->total = summing.total;
+		selection->counted_blocks = block_count;
 	}
 	selection->is_counted = true;
 	pthread_cond_broadcast(&selection->counted);
+}
+
+static bool is_current(const struct selection *selection)
+{
+	return selection->is_counted && selection->counted_blocks == selection->trace->recording->block_count;
 }
 
 static bool count_step(void *context)
 {
 	struct selection *selection = context;
 	int64_t deadline = clock_now() + MILLISECOND;
-	uint32_t first = 0, end = 0;
+	struct block *blocks[BLOCKS_PER_CLAIM];
+	size_t count = 0;
 
 	if (selection->is_paused)
 		return false;
@@ -199,24 +237,24 @@ static bool count_step(void *context)
 	trace_wait_indexed(selection->trace);
 	do {
 		pthread_mutex_lock(&selection->lock);
-		if (!selection->order)
-			plan_order(selection);
-		first = selection->claimed;
-		end = selection->claimed = MIN(first + BLOCKS_PER_CLAIM, selection->order_count);
+		if (selection->finished == selection->order.count && !is_current(selection))
+			plan_round(selection);
+		for (count = 0; count < BLOCKS_PER_CLAIM && selection->claimed < selection->order.count; count++)
+			blocks[count] = selection->order.at[selection->claimed++];
 		pthread_mutex_unlock(&selection->lock);
 
-		for (uint32_t i = first; i < end; i++)
-			selection_bitmap(selection, selection->order[i]);
+		for (size_t i = 0; i < count; i++)
+			selection_bitmap(selection, blocks[i]);
 		if (selection->is_cancelled)
 			return false;
 
 		pthread_mutex_lock(&selection->lock);
-		selection->finished += end - first;
-		if (selection->finished == selection->order_count)
-			finish_counting(selection);
+		selection->finished += count;
+		if (selection->finished == selection->order.count)
+			finish_counting(selection, selection->planned_blocks);
 		pthread_mutex_unlock(&selection->lock);
-	} while (first < end && clock_now() < deadline);
-	return first < end;
+	} while (count && clock_now() < deadline);
+	return count;
 }
 
 struct selection *selection_new(struct trace *trace, struct selection *parent, const struct selection_rule *rule)
@@ -245,13 +283,13 @@ void selection_free(struct selection *selection)
 	     serial++)
 		free_bitmap(filtered(selection, serial)->selected);
 	slots_free(&selection->blocks);
-	free(selection->order);
+	vec_free(selection->order);
 	free(selection);
 }
 
 void selection_start_counting(struct selection *selection, const struct position *near)
 {
-	if (!selection || selection->is_counted)
+	if (!selection || is_current(selection))
 		return;
 	pthread_mutex_lock(&selection->lock);
 	selection->near = *near;
@@ -275,9 +313,11 @@ bool selection_wait_counted(struct trace *trace, struct selection *selection, co
 
 	if (!goes_on || !selection)
 		return goes_on;
+	uint32_t block_count = trace->recording->block_count;
+
 	selection_start_counting(selection, &POSITION_START);
 	pthread_mutex_lock(&selection->lock);
-	while (goes_on && !selection->is_counted)
+	while (goes_on && (!selection->is_counted || selection->counted_blocks < block_count))
 		goes_on = progress_wait(&counting, selection_count(trace, selection).progress, &selection->counted,
 					&selection->lock);
 	pthread_mutex_unlock(&selection->lock);
@@ -293,10 +333,13 @@ struct count selection_count(struct trace *trace, const struct selection *select
 										       ? trace->indexer.side_band_done
 										       : 0),
 				       .progress = indexer_progress(&trace->indexer),
-				       .is_final = is_final };
+				       .is_final = is_final,
+				       .is_current = is_final };
 	}
 	if (selection->is_counted)
-		return (struct count){ .events = selection->total, .progress = 1, .is_final = true };
+		return (struct count){
+			.events = selection->total, .progress = 1, .is_final = true, .is_current = is_current(selection)
+		};
 	return (struct count){ .events = selection->events,
 			       .progress = trace_is_indexed(trace)
 						   ? selection->blocks_filtered / (trace->recording->block_count + 1.0)

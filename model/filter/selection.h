@@ -58,7 +58,8 @@ const struct row_bitmap *selection_bitmap(struct selection *selection, struct bl
 /* This is for a thread with keys to answer. It leaves a slow block to the pool, and returns NULL until that is done. */
 const struct row_bitmap *selection_bitmap_soon(struct selection *selection, struct block *block);
 
-/* Filters every block on the pool, once they are indexed, starting from @near. */
+/* Filters every block on the pool, once they are indexed, starting from @near. Call it again for blocks that come
+ * later. */
 void selection_start_counting(struct selection *selection, const struct position *near);
 void selection_pause_counting(struct selection *selection);
 
@@ -82,12 +83,13 @@ const struct row_bitmap *filter_block(struct trace *trace, const struct selectio
 struct count {
 	uint64_t events; /* so far */
 	double progress; /* from 0 to 1 */
-	bool is_final;
+	bool is_final;	 /* if the recording grows, it has been counted as it was a moment ago */
+	bool is_current; /* and nothing has come since */
 };
 
 struct count selection_count(struct trace *trace, const struct selection *selection);
 
-/* Returns the number of selected events in the stream's earlier blocks. The count must be final. */
+/* Returns the number of selected events in the stream's earlier blocks. The count must be current. */
 uint64_t selection_events_before(struct selection *selection, const struct block *block);
 
 /* Counts the selected events among rows @from up to @to of a block. */

@@ -109,14 +109,19 @@ static bool resolve_item(const struct catalog *catalog, struct slice item, bool 
 bool selector_resolve(const struct catalog *catalog, struct slice selector, bool *members, struct error *err)
 {
 	struct slice rest = selector;
+	bool has_any = false;
 
 	do {
 		size_t offset = selector.len - rest.len;
+		struct error fault = { 0 };
 
-		if (!resolve_item(catalog, slice_trim(slice_cut(&rest, ',')), members, err)) {
-			err->offset += offset;
-			return false;
-		}
+		if (resolve_item(catalog, slice_trim(slice_cut(&rest, ',')), members, &fault))
+			has_any = true;
+		else
+			error_set(err, fault.offset + offset, "%s", fault.text);
 	} while (rest.len);
-	return true;
+	/* The other events of the list may yet come. */
+	if (has_any && catalog->is_open_ended && !slice_contains(selector, ":"))
+		*err = (struct error){ 0 };
+	return !err->is_set;
 }

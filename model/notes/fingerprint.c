@@ -55,12 +55,12 @@ bool fingerprints_are_ready(const struct trace *trace)
 	vec_each(source, trace->recording->sources)
 		if ((*source)->file.is_pipe && !trace_is_indexed(trace))
 			return false;
-	return true;
+	return !trace_grows(trace);
 }
 
 struct fingerprint fingerprint_of(struct trace *trace, const struct source *source)
 {
-	if (source->file.is_pipe)
+	if (source->file.is_pipe || source->growth.kind == GROWS_FROM_KERNEL)
 		return summarise_pipe(trace, source);
 	struct fingerprint sum = sample_file(&source->file, of_main_file);
 	const char *path;

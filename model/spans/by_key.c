@@ -356,8 +356,12 @@ bool find_spans_by_key(struct edge_reader *reader, struct event_map *event_map, 
 				  .to = event_map_end(event_map),
 				  .take = take_steps,
 				  .context = &joiner };
-	bool is_done = step_pass_run(&pass, progress);
+	bool is_done;
 
+	while ((is_done = step_pass_run(&pass, progress)) && sink->goes_on && sink->goes_on(sink->context)) {
+		pass.from = pass.to;
+		pass.to = event_map_end(event_map);
+	}
 	replay_finish(&joiner.replay);
 	compact_openings(&joiner, true);
 	replay_free(&joiner.replay);

@@ -326,7 +326,8 @@ bool find_spans_by_state(struct event_map *event_map, const struct span_kind *ki
 					      sink->keys, progress);
 
 	else
-		is_done = replay_pass(&replay, progress);
+		while ((is_done = replay_pass(&replay, progress)) && sink->goes_on && sink->goes_on(sink->context))
+			continue;
 	replay_finish(&replay);
 	for (size_t i = 0; i < count; i++)
 		set_open_spans_apart(&watchers[i]);

@@ -52,6 +52,9 @@ struct span_sink {
 	void (*set_apart)(void *context, const struct span *span, enum doubt doubt);
 	/* This is called when a new task takes the id of @task. It may be NULL. */
 	void (*id_reused)(void *context, uint16_t source, const struct task_state *task);
+	/* This is called at the event map's end. It may move that on and return true, and then so does the pass. It may
+	 * be NULL. */
+	bool (*goes_on)(void *context);
 	void *context;
 	const struct span_keys *keys; /* for which each span is to have a digest; may be NULL */
 };

@@ -192,8 +192,8 @@ struct state_history *history_pass_finish(struct history_pass *pass, struct even
 		event_map_free(owned);
 	history->rows = pass->replay.passed.rows;
 	history->settled_until = truth->until;
-	/* Where the recording grows, a quiet CPU would hold that back for ever. */
-	for (size_t i = 0; !state_history_is_whole(history) && !trace_grows(truth->trace) && i < source_count(pass);
+	/* In a live trace, a quiet CPU would hold that back for ever. */
+	for (size_t i = 0; !state_history_is_whole(history) && !trace_is_live(truth->trace) && i < source_count(pass);
 	     i++)
 		history->settled_until =
 			MIN(history->settled_until, system_state_settled_until(&pass->replay.systems[i], truth->until));

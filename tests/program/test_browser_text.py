@@ -1,18 +1,17 @@
 """The browser on a trace's text."""
 
-import os
 import shlex
 
 from browsing import BrowserTest
 from program import TRNAV
-from terminal import Tmux, browse
+from terminal import Tmux
 
 LINES = 300000
 
 
 class Text(BrowserTest):
     def opening(self, keys):
-        """A text that is large enough to be previewed, with the keys already typed when the browser starts."""
+        """A text that is large enough to be read in parts, with the keys already typed when the browser starts."""
         content = "".join(f"             cat-1 [000] 1.{n:06}: {'last' if n == LINES - 1 else 'usual'}: line={n} pad={n:x<9}\n"
                           for n in range(LINES))
         terminal = self.keep(Tmux(f"sh -c 'head -c1; exec \"$@\"' - {shlex.join([TRNAV, str(self.recording(content.encode()))])}"))
@@ -31,19 +30,6 @@ class Text(BrowserTest):
 
     def test_it_can_be_left_while_it_is_read(self):
         self.assertEqual(self.opening("q").exit_status(), 0)
-
-    def test_a_pipe_shows_its_progress_while_it_is_copied(self):
-        pipe, sent = self.scratch() / "pipe", []
-        os.mkfifo(pipe)
-        terminal = self.keep(browse(pipe))
-        with open(pipe, "wb", buffering=0) as writer:
-            def is_shown():
-                sent.append(writer.write(b"cat-1 [000] 1.0: e: x=1\n" * 100))
-                return "receiving" in terminal.text()
-
-            terminal.until(is_shown, "the progress")
-        terminal.see(f"{100 * len(sent):,} events")
-        self.quit(terminal)
 
     def test_other_lines_are_listed(self):
         terminal = self.open(self.recording(b"Dear all,\ncat-1 [000] 1.0: e: x=1\n"))

@@ -52,6 +52,44 @@ void event_list_use_selection(struct event_list *list)
 	list->navigation.is_fill_stopped = false;
 }
 
+void event_list_drop_types(struct event_list *list)
+{
+	struct jump *jump = &list->navigation.jump;
+
+	list->held_jump = (struct jump){ .kind = jump->kind == JUMP_RELATED ? JUMP_NONE : jump->kind,
+					 .from = jump->from,
+					 .direction = jump->direction,
+					 .number = jump->number,
+					 .percent = jump->percent,
+					 .is_a_step = jump->is_a_step };
+	event_list_drop_selection(list);
+	renewal_stop(&list->strip.all.counting);
+	durations_free(&list->durations);
+}
+
+void event_list_take_types(struct event_list *list)
+{
+	struct jump jump = list->held_jump;
+
+	graph_rows_take_types(&list->graph);
+	search_take_types(&list->search);
+	event_list_use_selection(list);
+	navigation_take_in_index(&list->navigation);
+	jump.selection = list->navigation.viewport.selection;
+	if (jump.kind == JUMP_MATCH)
+		search_next(&list->search, jump.direction);
+	else if (jump.kind != JUMP_NONE)
+		navigation_jump(&list->navigation, jump);
+}
+
+void event_list_take_in_rows(struct event_list *list, int64_t earliest)
+{
+	if (earliest == INT64_MAX)
+		return;
+	viewport_take_in_rows(&list->navigation.viewport, earliest);
+	list->knows_rank &= earliest > list->ranked.time;
+}
+
 struct selection *event_list_matches(const struct event_list *list)
 {
 	return list->search.selection ?: filter_stack_top(list->filtering->stack);
@@ -78,7 +116,7 @@ enum pace event_list_find_rank(struct event_list *list, int64_t deadline)
 	const struct position *cursor = navigation_cursor(&list->navigation);
 
 	if (!cursor || event_list_has_rank(list) || !list->document->knows_index ||
-	    !selection_count(trace, shown).is_final)
+	    !selection_count(trace, shown).is_current)
 		return PACE_DONE;
 	struct position after = position_after(*cursor);
 

@@ -20,11 +20,19 @@ struct event_list {
 
 	/* The number of the cursor's event can be slow to find, so it is kept. */
 	bool knows_rank;
+	struct jump held_jump; /* the one that a declaration has interrupted */
 	struct position ranked;
 	uint64_t rank;
 };
 
 void event_list_start(struct event_list *list, struct filtering *filtering);
+/* These go before and after a declaration; see model/live/live.h. */
+void event_list_drop_types(struct event_list *list);
+void event_list_take_types(struct event_list *list);
+
+/* Call it when the trace has grown by rows from @earliest on. */
+void event_list_take_in_rows(struct event_list *list, int64_t earliest);
+
 void event_list_free(struct event_list *list);
 
 /* Call the first before the selection that is shown changes, and the second after that. */

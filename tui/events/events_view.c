@@ -36,7 +36,8 @@ static void draw_why_empty(struct view *view, int row)
 			text_printf(&reason, "\n%s undoes the last change, and %s lists the filters.",
 				    key_of(ACT_UNDO).text, key_of(ACT_FILTER_PANEL).text);
 	} else if (list->document->knows_index && !selection_count(trace, NULL).events) {
-		text_string(&reason, "This recording has no events.");
+		text_string(&reason,
+			    trace_grows(trace) ? "No event has come so far." : "This recording has no events.");
 		if (text_buffer(trace->recording))
 			text_printf(&reason, "\nIt holds a latency tracer's text, which %s shows.",
 				    key_of(ACT_DETAILS).text);
@@ -299,12 +300,20 @@ static bool perform_plain(struct view *view, enum action action)
 {
 	struct event_list *list = host_event_list(view);
 
+	/* These are about the row that the user sees now, so a cursor that follows must stay on it. */
+	if ((action == ACT_DETAILS || action == ACT_WHY || action == ACT_SET_MARK || action == ACT_NOTE) &&
+	    viewport_is_at_end(&list->navigation.viewport))
+		viewport_step(&list->navigation.viewport, 0, false);
+
 	switch (action) {
 	case ACT_FIRST:
 		navigation_jump_to_edge(&list->navigation, POSITION_START, FORWARD);
 		break;
 	case ACT_LAST:
-		navigation_jump_to_edge(&list->navigation, POSITION_END, BACKWARD);
+		if (trace_is_live(list->document->trace))
+			navigation_follow(&list->navigation);
+		else
+			navigation_jump_to_edge(&list->navigation, POSITION_END, BACKWARD);
 		break;
 	case ACT_SEARCH:
 		search_open_prompt(&list->search, host_prompt(view));

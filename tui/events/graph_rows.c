@@ -67,6 +67,12 @@ void graph_rows_start(struct graph_rows *graph, struct navigation *navigation)
 	navigation->viewport.context = graph;
 }
 
+void graph_rows_take_types(struct graph_rows *graph)
+{
+	graph_reader_free(&graph->reader);
+	graph->reader = graph_reader_for(&graph->document->trace->recording->catalog);
+}
+
 void graph_rows_free(struct graph_rows *graph)
 {
 	call_finder_free(&graph->finder);

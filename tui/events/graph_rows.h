@@ -24,6 +24,7 @@ struct graph_rows {
 };
 
 void graph_rows_start(struct graph_rows *graph, struct navigation *navigation);
+void graph_rows_take_types(struct graph_rows *graph);
 void graph_rows_free(struct graph_rows *graph);
 
 static inline bool graph_rows_draws(const struct graph_rows *graph, const struct event_type *type)

@@ -2,6 +2,7 @@
 
 #include "base/text/number.h"
 #include "model/order/rank.h"
+#include <limits.h>
 
 void navigation_free(struct navigation *navigation)
 {
@@ -13,8 +14,10 @@ void navigation_free(struct navigation *navigation)
 
 static void renew_time(struct trace *trace, struct position *position)
 {
-	if (position->time == INT64_MIN)
+	if (position->time == INT64_MIN || position_equal(position, &POSITION_END))
 		return;
+	/* A declaration may have taken a gap row out of the block. */
+	position->row = MIN(position->row, block_summary(trace_block(trace, position))->row_count - 1);
 	SCOPED(held_row) held = trace_row(trace, position);
 
 	*position = held.row.position;
@@ -45,8 +48,21 @@ enum pace navigation_fill(struct navigation *navigation, int64_t deadline)
 	return navigation->is_fill_stopped ? PACE_DONE : pace;
 }
 
+void navigation_follow(struct navigation *navigation)
+{
+	struct viewport *viewport = &navigation->viewport;
+
+	jump_cancel(&navigation->jump);
+	navigation->is_fill_stopped = false;
+	viewport->anchor = POSITION_END;
+	viewport->anchor_line = INT_MAX;
+	viewport_select(viewport, viewport->selection);
+}
+
 void navigation_step(struct navigation *navigation, int64_t steps, bool scrolls)
 {
+	if (steps > 0 && navigation_is_following(navigation))
+		return;
 	jump_cancel(&navigation->jump);
 	navigation->is_fill_stopped = false;
 	viewport_step(&navigation->viewport, steps, scrolls);
@@ -226,10 +242,12 @@ void navigation_jump(struct navigation *navigation, struct jump jump)
 	jump_cancel(&navigation->jump);
 	navigation->jump = jump;
 	navigation->is_fill_stopped = false;
-	if (needs_count(&jump))
+	if (needs_count(&jump)) {
+		indexer_hurry(&navigation->document->trace->indexer);
 		filtering_resume_count(navigation->filtering);
-	else
+	} else {
 		start_merge(navigation, jump.from, jump.direction);
+	}
 }
 
 void navigation_jump_to_edge(struct navigation *navigation, struct position from, int direction)
@@ -271,7 +289,7 @@ static enum merge_status find_by_rank(struct navigation *navigation, int64_t dea
 	struct count count = selection_count(trace, jump->selection);
 	uint64_t number = jump->number;
 
-	if (!count.is_final)
+	if (!count.is_current)
 		return MERGE_NEEDS_INDEX;
 	if (jump->kind == JUMP_PERCENT) {
 		double exact = jump->percent * (double)count.events / 100;
@@ -315,6 +333,8 @@ enum pace navigation_advance_jump(struct navigation *navigation, int64_t deadlin
 		return PACE_DONE;
 	/* Rows that a scan has yet to find would be passed over. A pipe may never end, so there a guess must do. */
 	if (!recording_is_scanned(document->trace->recording) && recording_size_is_known(document->trace->recording))
+		return PACE_WAITING;
+	if (trace_is_in_parts(document->trace))
 		return PACE_WAITING;
 	enum merge_status status = (needs_count(jump) ? find_by_rank : find_by_merge)(navigation, deadline, &found);
 

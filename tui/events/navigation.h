@@ -69,6 +69,14 @@ static inline const struct position *navigation_cursor(const struct navigation *
 /* Call it when the index becomes whole. Times may have been guesses until then, so the kept positions are renewed. */
 void navigation_take_in_index(struct navigation *navigation);
 
+/* Keeps the cursor on the last row of a trace that grows, until it is moved. */
+void navigation_follow(struct navigation *navigation);
+
+static inline bool navigation_is_following(const struct navigation *navigation)
+{
+	return viewport_is_at_end(&navigation->viewport) && trace_grows(navigation->document->trace);
+}
+
 void navigation_step(struct navigation *navigation, int64_t steps, bool scrolls);
 
 /* Puts the cursor on this event, and peeks past the filters if they hide it. */

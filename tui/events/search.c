@@ -56,6 +56,15 @@ void search_skip_times(struct search *search, bool skips_times)
 		search->query = parse(search, search->text, &(struct error){ 0 });
 }
 
+void search_take_types(struct search *search)
+{
+	query_free(&search->typed);
+	if (!search->query.filter)
+		return;
+	query_free(&search->query);
+	search->query = parse(search, search->text, &(struct error){ 0 });
+}
+
 static void make_selection(struct search *search)
 {
 	if (search->selection || !search->query.filter)

@@ -37,6 +37,9 @@ void search_skip_times(struct search *search, bool skips_times);
 /* Frees the matches. Call it before the selection that is shown changes. */
 void search_drop_selection(struct search *search);
 
+/* Parses the search again, after a declaration. The matches must have been dropped. */
+void search_take_types(struct search *search);
+
 enum pace search_work(struct search *search);
 
 static inline const struct query *search_highlighted(const struct search *search)

@@ -25,6 +25,17 @@ void viewport_select(struct viewport *viewport, struct selection *selection)
 	forget_rows(viewport);
 }
 
+void viewport_take_in_rows(struct viewport *viewport, int64_t earliest)
+{
+	if (viewport_is_at_end(viewport))
+		viewport->is_behind = true;
+	else if (viewport->rows.count && earliest > vec_last(viewport->rows)->time &&
+		 earliest > viewport->anchor.time && !viewport->after.is_set)
+		viewport->has_last = false;
+	else
+		forget_rows(viewport);
+}
+
 void viewport_place(struct viewport *viewport, const struct position *position)
 {
 	viewport->anchor = *position;
@@ -153,6 +164,11 @@ static void trim(struct viewport *viewport)
 
 enum pace viewport_fill(struct viewport *viewport, int64_t deadline)
 {
+	/* With a filter, the screen would otherwise go blank while the new blocks are searched. */
+	if (viewport->is_behind && selection_count(viewport->trace, viewport->selection).is_current) {
+		viewport->is_behind = false;
+		forget_rows(viewport);
+	}
 	enum pace stepping = viewport->steps_owed ? take_steps(viewport, deadline) : PACE_DONE;
 	size_t height = (size_t)viewport->height;
 	int64_t now = clock_now();

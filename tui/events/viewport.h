@@ -46,6 +46,7 @@ struct viewport {
 		bool is_set;
 		struct position edge;
 	} after, before;
+	bool is_behind; /* at the end: more rows have come, and are shown once they are counted */
 	int64_t steps_owed;
 	bool scrolls; /* the steps move the rows, not the cursor's line */
 };
@@ -56,6 +57,15 @@ void viewport_free(struct viewport *viewport);
  * Drops the rows, and keeps the anchor. Call it too when the index becomes whole, as the order may have been a guess.
  */
 void viewport_select(struct viewport *viewport, struct selection *selection);
+
+/* Call it when the trace has grown by rows from @earliest on. */
+void viewport_take_in_rows(struct viewport *viewport, int64_t earliest);
+
+/* An anchor at the very end stays there, so the cursor is on the last row, whichever that is. */
+static inline bool viewport_is_at_end(const struct viewport *viewport)
+{
+	return position_equal(&viewport->anchor, &POSITION_END);
+}
 
 /* Puts the cursor on a row. The rows stay where they are if it is already on the screen. */
 void viewport_place(struct viewport *viewport, const struct position *position);

@@ -385,15 +385,16 @@ static void suspend(void)
 	terminal_end_frame();
 }
 
-bool terminal_wait(int milliseconds)
+bool terminal_wait(int milliseconds, int other_fd)
 {
-	struct pollfd keyboard = { .fd = fileno(terminal.keyboard), .events = POLLIN };
+	struct pollfd both[] = { { .fd = fileno(terminal.keyboard), .events = POLLIN },
+				 { .fd = other_fd, .events = POLLIN } };
 	struct timespec limit = { .tv_sec = milliseconds / 1000, .tv_nsec = milliseconds % 1000 * MILLISECOND };
 
-	ppoll(&keyboard, 1, milliseconds < 0 ? NULL : &limit, &terminal.usual_mask);
+	ppoll(both, COUNT_OF(both), milliseconds < 0 ? NULL : &limit, &terminal.usual_mask);
 	if (terminal.is_to_suspend)
 		suspend();
-	return !terminal.ending_signal && !(keyboard.revents & (POLLHUP | POLLERR | POLLNVAL));
+	return !terminal.ending_signal && !(both[0].revents & (POLLHUP | POLLERR | POLLNVAL));
 }
 
 void terminal_copy(struct slice text)

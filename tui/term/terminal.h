@@ -35,8 +35,11 @@ bool terminal_is_behind(void);
 /* Returns false at once if there is no input. */
 bool terminal_read(struct input *input);
 
-/* Waits for input, for at most @milliseconds unless that is negative. Returns false if the program is to end. */
-bool terminal_wait(int milliseconds);
+/*
+ * Waits for input, or for @other_fd to be readable, for at most @milliseconds. Either may be negative, for none.
+ * Returns false if the program is to end.
+ */
+bool terminal_wait(int milliseconds, int other_fd);
 
 /* Copies through OSC 52, so that the text reaches the clipboard of the machine that the user sits at. */
 void terminal_copy(struct slice text);

@@ -9,7 +9,12 @@ static void *run(void *context, const struct progress *progress)
 {
 	struct analysis *analysis = context;
 
-	return analysis->run(analysis->context, &analysis->range, progress, &analysis->next_fault);
+	struct event_range range = analysis->range;
+
+	/* The rows of a trace that grows must stay the same from one pass to the next. */
+	if (trace_grows(range.trace))
+		range.to = position_min(range.to, position_after_time(analysis->next_until));
+	return analysis->run(analysis->context, &range, progress, &analysis->next_fault);
 }
 
 static void discard(void *context, void *result)
@@ -65,10 +70,17 @@ static uint64_t version_of_input(const struct analysis *analysis, const struct e
 {
 	const struct document *document = analysis->view->document;
 
+	if (trace_known_until(document->trace) == INT64_MIN && trace_grows(document->trace))
+		return 0;
 	if (!document->knows_index && (!analysis->works_on_part || range->selection)) {
 		indexer_hurry(&document->trace->indexer);
 		return 0;
 	}
+	/* A result of a part would soon be dropped, as more types come. */
+	if (trace_is_in_parts(document->trace) && !analysis->works_on_part)
+		return 0;
+	if (analysis->uses_history && !document_history(document))
+		return 0;
 	return analysis->uses_history || !document->knows_index ? document->history_version : document->rows_version;
 }
 
@@ -123,8 +135,7 @@ const char *analysis_status_text(const struct analysis *analysis)
 		return analysis->fault.text;
 	if (analysis->renewal.version)
 		return analysis->status_text.text;
-	return analysis->view->document->knows_index ? document_history_status(analysis->view->document)
-						     : "Waiting for the index.";
+	return analysis->uses_history ? document_history_status(analysis->view->document) : "Waiting for the index.";
 }
 
 void analysis_describe_range(const struct analysis *analysis, struct line *out)

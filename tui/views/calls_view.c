@@ -484,6 +484,11 @@ static void find_in_view(struct view *view, int direction)
 	find(self, direction);
 }
 
+static void drop_types(struct view *view)
+{
+	analysis_forget(&((struct calls_view *)view)->analysis);
+}
+
 static void drop_selection(struct view *view)
 {
 	analysis_drop_selection(&((struct calls_view *)view)->analysis);
@@ -510,6 +515,7 @@ static const struct view_ops tree_ops = {
 	.caption_rows = 1,
 	.perform = perform,
 	.drop_selection = drop_selection,
+	.drop_types = drop_types,
 	.release = release,
 	.find = find_in_view,
 	.holds_keys = true,
@@ -527,6 +533,7 @@ static const struct view_ops flame_ops = {
 	.caption_rows = 1,
 	.perform = perform,
 	.drop_selection = drop_selection,
+	.drop_types = drop_types,
 	.release = release,
 	.find = find_in_view,
 	.holds_keys = true,

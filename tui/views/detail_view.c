@@ -30,7 +30,7 @@ static enum pace refresh(struct view *view)
 	if (cursor && self->is_final && position_same_row(cursor, &self->position) && self->width == view->area.width)
 		return PACE_DONE;
 	property_list_free(&self->shown.own);
-	self->is_final = cursor && view->document->knows_index;
+	self->is_final = cursor && view->document->rows_version == FINAL_VERSION;
 	self->shown.lines.count = 0;
 	if (!cursor)
 		return PACE_DONE;

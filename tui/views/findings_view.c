@@ -142,6 +142,14 @@ static bool perform(struct view *view, enum action action)
 	return true;
 }
 
+static void drop_types(struct view *view)
+{
+	struct findings_view *self = (struct findings_view *)view;
+
+	analysis_forget(&self->analysis);
+	self->shown.lines.count = 0;
+}
+
 static void drop_selection(struct view *view)
 {
 	analysis_drop_selection(&((struct findings_view *)view)->analysis);
@@ -164,6 +172,7 @@ struct view *findings_view_new(struct browser *browser)
 		.why_empty = why_empty,
 		.perform = perform,
 		.drop_selection = drop_selection,
+		.drop_types = drop_types,
 		.release = release,
 		.holds_keys = true,
 	};

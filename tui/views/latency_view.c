@@ -46,6 +46,11 @@ static void discard(void *context, void *result)
 	latencies_free(result);
 }
 
+static void drop_types(struct view *view)
+{
+	analysis_forget(&((struct latency_view *)view)->analysis);
+}
+
 static void drop_selection(struct view *view)
 {
 	analysis_drop_selection(&((struct latency_view *)view)->analysis);
@@ -137,11 +142,12 @@ static void turn_page(struct latency_view *self)
 static bool try_another_kind(struct latency_view *self)
 {
 	const struct latencies *latencies = self->analysis.result;
+	const struct document *document = self->shown.view.document;
 
 	if (!latencies || latencies->all.durations.count)
 		self->kinds_tried = span_kind_count();
 	/* The rest of a file may have some. */
-	if (self->kinds_tried == span_kind_count() || !self->shown.view.document->knows_index)
+	if (self->kinds_tried == span_kind_count() || !document->knows_index || trace_is_in_parts(document->trace))
 		return false;
 	analysis_forget(&self->analysis);
 	self->kind = span_kind_preferred(++self->kinds_tried % span_kind_count());
@@ -523,6 +529,7 @@ struct view *latency_view_new(struct browser *browser)
 		.format_caption = format_caption,
 		.caption_rows = CAPTION_ROWS,
 		.drop_selection = drop_selection,
+		.drop_types = drop_types,
 		.holds_keys = true,
 	};
 	struct latency_view *self = NEW(struct latency_view);

@@ -12,8 +12,8 @@ struct pane_view {
 	enum pane pane;
 	/* The rows were made for these, and are made again when one changes. */
 	int width;
-	uint64_t events;
-	bool is_indexed, is_small;
+	uint64_t events, rows_version;
+	bool is_small;
 };
 
 static void describe(enum pane pane, struct trace *trace, bool is_small, struct property_list *properties)
@@ -33,12 +33,12 @@ static enum pace refresh(struct view *view)
 	struct count count = self->pane == PANE_OPTIONS ? (struct count){ 0 } : selection_count(trace, NULL);
 	bool is_small = !view->covers_list;
 
-	if (self->width == view->area.width && self->events == count.events && self->is_indexed == count.is_final &&
-	    self->is_small == is_small)
+	if (self->width == view->area.width && self->events == count.events &&
+	    self->rows_version == view->document->rows_version && self->is_small == is_small)
 		return PACE_DONE;
 	self->width = view->area.width;
 	self->events = count.events;
-	self->is_indexed = count.is_final;
+	self->rows_version = view->document->rows_version;
 	self->is_small = is_small;
 	property_list_free(&self->shown.own);
 	describe(self->pane, trace, is_small, &self->shown.own);

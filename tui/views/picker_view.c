@@ -46,8 +46,8 @@ static enum pace refresh(struct view *view)
 	struct picker_view *self = (struct picker_view *)view;
 
 	/* The selection's own count goes first, as that is the one which the user can stop. */
-	if (!self->counts && selection_count(view->document->trace, self->selection).is_final &&
-	    background_task_poll(&self->counting))
+	if (!self->counts && !trace_is_in_parts(view->document->trace) &&
+	    selection_count(view->document->trace, self->selection).is_final && background_task_poll(&self->counting))
 		self->counts = self->counting.result;
 	if (!self->counts) {
 		snprintf(self->progress.text, sizeof(self->progress.text), "Counting: %d%%", self->counting.percent);
@@ -203,6 +203,19 @@ static bool perform(struct view *view, enum action action)
 	}
 }
 
+static void drop_types(struct view *view)
+{
+	struct picker_view *self = (struct picker_view *)view;
+
+	if (!self->counts)
+		event_counts_free(background_task_reset(&self->counting));
+}
+
+static void take_types(struct view *view)
+{
+	((struct picker_view *)view)->selection = filter_stack_top(host_filtering(view)->stack);
+}
+
 static void release(struct view *view)
 {
 	struct picker_view *self = (struct picker_view *)view;
@@ -227,6 +240,8 @@ struct view *picker_view_new(struct browser *browser, enum dimension dimension)
 		.takes_text = true,
 		.type = type,
 		.holds_keys = true,
+		.drop_types = drop_types,
+		.take_types = take_types,
 		.release = release,
 	};
 	struct picker_view *self = NEW(struct picker_view);
@@ -235,7 +250,7 @@ struct view *picker_view_new(struct browser *browser, enum dimension dimension)
 	self->dimension = dimension;
 	self->selection = filter_stack_top(host_filtering(&self->view)->stack);
 	self->counting = (struct background_task){ .run = count_events, .context = self };
-	if (!self->selection)
+	if (!self->selection && document_has_final_counts(self->view.document))
 		self->counts = self->view.document->event_counts;
 	filtering_resume_count(host_filtering(&self->view));
 	return &self->view;

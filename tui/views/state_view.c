@@ -59,7 +59,7 @@ static enum pace refresh(struct view *view)
 	bool is_ahead = cursor && !document_history_at(view->document, cursor->time);
 
 	/* A cursor that follows a live trace is always a moment ahead, so there the latest state has to do. */
-	if (!history || (is_ahead && !trace_grows(view->document->trace))) {
+	if (!history || (is_ahead && !trace_is_live(view->document->trace))) {
 		self->shown.lines.count = 0;
 		return PACE_WAITING;
 	}

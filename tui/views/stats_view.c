@@ -248,6 +248,22 @@ static bool perform(struct view *view, enum action action)
 	return true;
 }
 
+static void drop_types(struct view *view)
+{
+	analysis_forget(&((struct stats_view *)view)->analysis);
+}
+
+static void take_types(struct view *view)
+{
+	struct stats_view *self = (struct stats_view *)view;
+	struct table_sorting sorting = self->sorting;
+
+	if (set_query(self, text_slice(&self->keys), text_slice(&self->measure), &(struct error){ 0 }))
+		self->sorting = sorting;
+	else
+		set_query(self, slice_of("event"), slice_of(""), &(struct error){ 0 });
+}
+
 static void drop_selection(struct view *view)
 {
 	analysis_drop_selection(&((struct stats_view *)view)->analysis);
@@ -277,6 +293,8 @@ struct view *stats_view_new(struct browser *browser)
 		.format_caption = format_caption,
 		.caption_rows = 1,
 		.drop_selection = drop_selection,
+		.drop_types = drop_types,
+		.take_types = take_types,
 		.holds_keys = true,
 	};
 	struct stats_view *self = NEW(struct stats_view);

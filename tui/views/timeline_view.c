@@ -171,6 +171,16 @@ static enum pace refresh(struct view *view)
 	return self->lanes.history == document_history(view->document) ? pace : MAX(pace, PACE_RENEWING);
 }
 
+static void drop_types(struct view *view)
+{
+	struct timeline_view *self = (struct timeline_view *)view;
+
+	if (self->lanes.all.count && !self->wants_lane)
+		timeline_select(self, timeline_current_lane(self)->of);
+	drop_work_on_history(self);
+	lanes_forget(&self->lanes);
+}
+
 static void release(struct view *view)
 {
 	struct timeline_view *self = (struct timeline_view *)view;
@@ -189,6 +199,7 @@ struct view *timeline_view_new(struct browser *browser)
 		.draw = timeline_draw,
 		.perform = timeline_perform,
 		.click = timeline_click,
+		.drop_types = drop_types,
 		.release = release,
 		.has_no_rows = true,
 		.on_filter = ON_FILTER_CLOSES_IF_COVERING,

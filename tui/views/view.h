@@ -37,8 +37,10 @@ struct view_ops {
 	void (*click)(struct view *view, int x, int row);
 	/* This stops all work on the selection that is shown, which is about to be freed. */
 	void (*drop_selection)(struct view *view);
-	/* This drops all that was worked out from the event types, as those are about to change. */
+	/* These go before and after a declaration. The first stops all work, and drops what was worked out from the
+	 * types. */
 	void (*drop_types)(struct view *view);
+	void (*take_types)(struct view *view);
 	/* This frees what the view holds, but not the view itself. */
 	void (*release)(struct view *view);
 

@@ -52,7 +52,7 @@ static void *answer(void *context, const struct progress *progress)
 	*explanation = settle_question(&(struct inquiry){ .history = self->history, .progress = progress },
 				       vec_last(self->chain));
 	explanation_find_path(explanation, path_trail_filler(&self->trail));
-	self->is_settled = trace_grows(self->history->event_map->trace) || explanation_is_settled(explanation);
+	self->is_settled = trace_is_live(self->history->event_map->trace) || explanation_is_settled(explanation);
 	if (self->is_settled && progress_report(progress, 1))
 		explanation_describe(explanation, &self->links, &self->rows);
 	schedule_free(explanation->schedule);
@@ -267,6 +267,14 @@ static bool perform(struct view *view, enum action action)
 	return true;
 }
 
+static void drop_types(struct view *view)
+{
+	struct why_view *self = (struct why_view *)view;
+
+	if (self->stage != WHY_READY)
+		forget(self);
+}
+
 static void release(struct view *view)
 {
 	struct why_view *self = (struct why_view *)view;
@@ -288,6 +296,7 @@ struct view *why_view_new(struct browser *browser)
 		.format_heading = format_heading,
 		.why_empty = why_empty,
 		.perform = perform,
+		.drop_types = drop_types,
 		.release = release,
 		.holds_keys = true,
 	};

@@ -1,0 +1,144 @@
+#include "tui/reading.h"
+
+#include "model/times.h"
+#include "tui/browser_parts.h"
+
+static const struct growth *growth_of(const struct browser *browser)
+{
+	return &browser->document.trace->recording->sources.at[0]->growth;
+}
+
+static void drop_types(void *context)
+{
+	struct browser *browser = context;
+
+	screen_drop_types(&browser->screen);
+	event_list_drop_types(&browser->list);
+	filter_stack_drop_types(browser->filtering.stack);
+	document_drop_types(&browser->document);
+}
+
+static void take_types(void *context)
+{
+	struct browser *browser = context;
+	struct error fault = { 0 };
+
+	document_take_types(&browser->document);
+	if (!filter_stack_take_types(browser->filtering.stack, &fault))
+		notify(&browser->document, ROLE_TROUBLE, "a filter now matches nothing: %s", fault.text);
+	filtering_resume_count(&browser->filtering);
+	event_list_take_types(&browser->list);
+	screen_take_types(&browser->screen);
+}
+
+bool reading_start(struct browser *browser, const struct browser_options *options, struct error *err)
+{
+	struct live_listener listener = { .drop_types = drop_types, .take_types = take_types, .context = browser };
+	struct trace *trace = browser->document.trace;
+
+	if (!trace_grows(trace))
+		return true;
+	browser->reading = (struct reading){ .live = live_start(trace, options->condition, listener, err),
+					     .stop_on = options->stop_on };
+	if (trace_is_live(trace))
+		navigation_follow(&browser->list.navigation);
+	return browser->reading.live;
+}
+
+void reading_free(struct reading *reading)
+{
+	live_free(reading->live);
+	reading->live = NULL;
+}
+
+static void tell_outcome(struct browser *browser)
+{
+	struct reading *reading = &browser->reading;
+	struct live_outcome outcome = live_outcome(reading->live);
+	struct document *document = &browser->document;
+
+	if (trace_grows(document->trace))
+		return;
+	if (outcome.cause && !reading->has_told_of_end)
+		notify(document, ROLE_TROUBLE, "reading has stopped: %s", outcome.cause);
+	reading->has_told_of_end = true;
+	/* A prompt may be previewing a filter, which must not be changed under it. */
+	if (!outcome.match || reading->has_told_of_match)
+		return;
+	reading->has_told_of_match = true;
+	if (!browser->prompt.ops) {
+		screen_show_events(&browser->screen);
+		navigation_show_event(&browser->list.navigation, outcome.match);
+	}
+	notify(document, ROLE_ACCENT, "stopped on %s, at %s; %s explains it", reading->stop_on,
+	       time_text(outcome.match->time, trace_is_in_ticks(document->trace)).text, key_of(ACT_WHY).text);
+}
+
+bool reading_work(struct browser *browser)
+{
+	struct reading *reading = &browser->reading;
+
+	if (!reading->live)
+		return false;
+	/* What is saved is the trace as it was at the key. The rest waits in the spool meanwhile. */
+	if (browser->saving) {
+		live_settle_all(reading->live);
+		return false;
+	}
+	if (!live_serve(reading->live))
+		return false;
+	document_take_in_rows(&browser->document);
+	event_list_take_in_rows(&browser->list,
+				trace_earliest_new_time(browser->document.trace, &reading->blocks_seen));
+	tell_outcome(browser);
+	return true;
+}
+
+int reading_descriptor(const struct browser *browser)
+{
+	return browser->reading.live && !browser->saving ? live_descriptor(browser->reading.live) : -1;
+}
+
+bool reading_goes_on(const struct browser *browser)
+{
+	return browser->reading.live && growth_of(browser)->kind != GROWS_IN_PARTS &&
+	       live_outcome(browser->reading.live).reception == RECEPTION_GOES_ON;
+}
+
+bool reading_stop(struct browser *browser)
+{
+	if (!reading_goes_on(browser))
+		return false;
+	live_stop(browser->reading.live);
+	notify(&browser->document, ROLE_TEXT, "reading has stopped; all that came is here, and :export saves it");
+	return true;
+}
+
+bool reading_lets_quit(struct browser *browser)
+{
+	struct reading *reading = &browser->reading;
+	struct trace *trace = browser->document.trace;
+	bool is_only_copy = reading->live && growth_of(browser)->kind >= GROWS_FROM_PIPE &&
+			    live_outcome(reading->live).reception != RECEPTION_ENDED;
+
+	if (!is_only_copy || reading->has_asked || !trace->indexer.events_done ||
+	    reading->blocks_saved == trace->recording->block_count)
+		return true;
+	reading->has_asked = true;
+	notify(&browser->document, ROLE_TROUBLE,
+	       "these events exist nowhere else; :export saves them, and %s again quits", key_of(ACT_CLOSE).text);
+	return false;
+}
+
+void reading_describe(const struct browser *browser, struct line *out)
+{
+	struct trace *trace = browser->document.trace;
+
+	if (!trace_grows(trace))
+		return;
+	if (!reading_goes_on(browser))
+		line_printf(out, ROLE_ACCENT, " reading %d%%:", (int)(100 * live_progress(browser->reading.live)));
+	else
+		line_string(out, ROLE_ACCENT,
+			    navigation_is_following(&browser->list.navigation) ? " following:" : " reading:");
+}
