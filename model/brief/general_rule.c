@@ -93,7 +93,7 @@ void general_rule_free(struct general_rule *rule)
 
 static bool field_equals(const struct field *field, const struct row *row, uint64_t wanted)
 {
-	uint64_t value;
+	uint64_t value = 0;
 
 	return field_integer(field, row->payload, &value) && value == wanted;
 }

@@ -158,20 +158,25 @@ static bool take_round(struct live *live)
 	       (intake->has_more || intake->reception == RECEPTION_GOES_ON);
 }
 
+static void stop_after_match(struct live *live)
+{
+	if (!live->stopping && live->condition && stop_condition_match(live->condition))
+		live->stopping = clock_now() + READING_AFTER_MATCH;
+	if (live->stopping && clock_now() >= live->stopping)
+		live_stop(live);
+}
+
 static void *take(void *context)
 {
 	struct live *live = context;
 
 	for (int64_t began = clock_now(); take_round(live); began = clock_now()) {
-		if (!live->stopping && live->condition && stop_condition_match(live->condition))
-			live->stopping = began + READING_AFTER_MATCH;
-		if (live->stopping && began >= live->stopping)
-			live_stop(live);
+		stop_after_match(live);
 		if (live->intake.has_more)
 			continue;
 		rest_until(live, began + ROUND_INTERVAL);
 		if (live->trace->settled_until >= live->latest && live->reception == RECEPTION_GOES_ON)
-			sleep_on(live->taker_fd, live->stopping > clock_now() ? live->stopping : NO_DEADLINE);
+			sleep_on(live->taker_fd, live->stopping ?: NO_DEADLINE);
 	}
 	live_stop(live);
 	while (live->reception == RECEPTION_GOES_ON)

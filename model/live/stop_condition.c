@@ -150,12 +150,10 @@ static void follow_spans(struct stop_condition *condition, const struct span_sin
 
 	labels_init(&labels);
 	struct edge_reader *reader = kind->edges ? edge_reader_new(trace, kind->edges, &labels) : NULL;
-	int64_t until = trace->settled_until;
-
 	condition->blocks_seen = trace->recording->block_count;
 	condition->scope = reader ? scope_for_edges(reader, true) : scope_for_state(kind);
 	condition->event_map = (trace_grows(trace) ? event_map_guess : event_map_new)(trace, condition->scope);
-	condition->event_map->until = until;
+
 	bool is_done = reader ? find_spans_by_key(reader, condition->event_map, true, sink, progress)
 			      : find_spans_by_state(condition->event_map, kind, true, sink, progress);
 

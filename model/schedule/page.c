@@ -222,6 +222,7 @@ static void end_interrupt(struct page_builder *builder, size_t number, int64_t t
 
 	interrupt->end = time;
 	interrupt->mostly_in = builder->cpus[number].in_interrupt.activity;
+	interrupt->time_in_that = builder->cpus[number].in_interrupt.time;
 	builder->cpus[number].is_interrupted = false;
 }
 

@@ -306,6 +306,47 @@ struct turn schedule_turn_against(struct schedule *schedule, uint16_t cpu, int64
 	return turn;
 }
 
+static void join_interrupts(struct interrupt *first, const struct interrupt *second)
+{
+	if (second->time_in_that >= first->time_in_that) {
+		first->mostly_in = second->mostly_in;
+		first->time_in_that = second->time_in_that;
+	}
+	first->end = second->end;
+}
+
+/* Returns the part with which an interrupt goes on in this page, or NULL if none does. */
+static const struct interrupt *continued_interrupt(struct schedule *schedule, uint16_t cpu, size_t number)
+{
+	const struct page *page = number && number < schedule->cache.page_count ? page_at(schedule, number) : NULL;
+	const struct interrupt *first = page && cpu < page->cpus.count ? page->cpus.at[cpu].interrupts.at : NULL;
+
+	return first && first->began.stream == NOT_IN_RECORDING ? first : NULL;
+}
+
+/* An interrupt takes in its parts in other pages. */
+static struct interrupt joined_interrupt(struct schedule *schedule, uint16_t cpu, size_t number,
+					 struct interrupt interrupt)
+{
+	for (size_t before = number; before-- > 0 && interrupt.began.stream == NOT_IN_RECORDING;) {
+		const struct page *page = page_at(schedule, before);
+
+		if (cpu >= page->cpus.count || !page->cpus.at[cpu].interrupts.count)
+			break;
+		struct interrupt earlier = *vec_last(page->cpus.at[cpu].interrupts);
+
+		if (earlier.end != interrupt.began.time)
+			break;
+		join_interrupts(&earlier, &interrupt);
+		interrupt = earlier;
+	}
+	for (const struct interrupt *rest;
+	     interrupt.end == end_of(schedule, number) && (rest = continued_interrupt(schedule, cpu, number + 1));
+	     number++)
+		join_interrupts(&interrupt, rest);
+	return interrupt;
+}
+
 bool schedule_interrupt(struct schedule *schedule, uint16_t cpu, int64_t from, int64_t to, struct interrupt *found)
 {
 	for (size_t number = page_number_at(schedule, from);
@@ -318,7 +359,7 @@ bool schedule_interrupt(struct schedule *schedule, uint16_t cpu, int64_t from, i
 		size_t earlier = vec_count_leading(interrupt, of_cpu->interrupts, interrupt->end <= from);
 
 		if (earlier < of_cpu->interrupts.count) {
-			*found = of_cpu->interrupts.at[earlier];
+			*found = joined_interrupt(schedule, cpu, number, of_cpu->interrupts.at[earlier]);
 			return found->began.time < to;
 		}
 	}
@@ -450,8 +491,15 @@ static void visit_interrupts(struct schedule *schedule, size_t number, int64_t f
 		vec_each(interrupt, of_cpu->interrupts)
 			if (interrupt->end >= from && interrupt->end <= to)
 				vec_push(copies, *interrupt);
-		vec_each(interrupt, copies)
-			visitor->interrupt(visitor->context, (uint16_t)cpu, interrupt);
+		vec_each(part, copies) {
+			/* One that goes on is visited in the page where it ends. */
+			if (part->end == end_of(schedule, number) &&
+			    continued_interrupt(schedule, (uint16_t)cpu, number + 1))
+				continue;
+			struct interrupt whole = joined_interrupt(schedule, (uint16_t)cpu, number, *part);
+
+			visitor->interrupt(visitor->context, (uint16_t)cpu, &whole);
+		}
 		vec_free(copies);
 	}
 }

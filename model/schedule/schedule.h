@@ -54,6 +54,7 @@ struct interrupt {
 	struct position began;
 	int64_t end;
 	struct activity mostly_in;
+	int64_t time_in_that;
 	/* At its entry, did the scheduler want another task on that CPU? */
 	enum resched { RESCHED_UNKNOWN, RESCHED_NOT_WANTED, RESCHED_WANTED } resched : 8;
 };

@@ -137,7 +137,7 @@ struct event_map *event_map_new(struct trace *trace, struct event_map_scope scop
 
 struct event_map *event_map_guess(struct trace *trace, struct event_map_scope scope)
 {
-	return make(trace, scope, INT64_MAX, true);
+	return make(trace, scope, trace->settled_until, true);
 }
 
 bool event_map_needs_whole_index(const struct trace *trace)

@@ -55,7 +55,8 @@ struct event_map *event_map_until(struct trace *trace, struct event_map_scope sc
 /* A cut's record of itself is believed only if all its events fit, so nothing can be told from a part of one. */
 bool event_map_needs_whole_index(const struct trace *trace);
 
-/* Guesses from the blocks that are indexed so far, which must include the indexer's sample. It has no end. */
+/* Guesses from the blocks that are indexed so far, which must include the indexer's sample. It has no end, unless the
+ * recording grows. */
 struct event_map *event_map_guess(struct trace *trace, struct event_map_scope scope);
 
 /*

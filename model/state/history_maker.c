@@ -103,7 +103,7 @@ bool history_maker_advance(struct history_maker *maker, uint64_t rows, const str
 		if (outcome == ROUND_DONE)
 			return true;
 		drop_pass(maker);
-		if (outcome == ROUND_STOPPED)
+		if (outcome == ROUND_STOPPED || !progress_report(progress, 0))
 			return false;
 		/* The new pass makes up for the old one, so that no history is shorter than an earlier. */
 		rows += MIN(rows_before, UINT64_MAX - rows);

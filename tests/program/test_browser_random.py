@@ -10,7 +10,8 @@ import termios
 import time
 from glob import glob
 
-from program import DATA, TRNAV, ProgramTest
+from feeding import Feeder
+from program import DATA, TRNAV, ProgramTest, run
 
 # Not those that quit or write a file. The menu could do either, so it is never left open.
 KEYS = [*"jkb gGhlnNtoTeEcCa[]{}()xXdpFuUS1234567890siv+-zZHLJKPwr<>=!*%^R?\r\r\t.`\"yYWBD", "\x1b\x1b", "\x0f", "ma", "'a",
@@ -22,7 +23,7 @@ STEPS = 300 * int(os.environ.get("TEST_EFFORT", 1))
 
 
 class RandomKeys(ProgramTest):
-    def play(self, path, seed):
+    def play(self, path, seed, pauses=(0, 0, 0.005)):
         chance, home = random.Random(seed), self.scratch()
         terminal, device = pty.openpty()
         self.addCleanup(os.close, terminal)
@@ -49,7 +50,7 @@ class RandomKeys(ProgramTest):
                 if chance.random() < 0.04:
                     resize(*chance.choice(SIZES))
                 os.write(terminal, chance.choice(KEYS).encode())
-                drain(chance.choice([0, 0, 0.005]))
+                drain(chance.choice(pauses))
             was_running, deadline = browser.poll() is None, time.monotonic() + 120
             while browser.poll() is None and time.monotonic() < deadline:
                 os.write(terminal, b"\x03")
@@ -62,3 +63,10 @@ class RandomKeys(ProgramTest):
     def test_it_survives_and_quits_cleanly(self):
         for seed, path in enumerate(sorted(glob(os.environ.get("TEST_SAMPLES", ""))) or [DATA / name for name in SAMPLES]):
             self.play(path, seed)
+
+    def test_it_survives_while_it_follows(self):
+        for seed, name in enumerate(("cyclictest.dat", "s390x-function-graph.dat", "lost-midstream.dat")):
+            feeder = Feeder(self.scratch())
+            self.addCleanup(feeder.close)
+            feeder.send(run("report", name).stdout.encode(), seed, pieces=STEPS // 10)
+            self.play(feeder.path, seed, pauses=(0, 0.005, 0.015))

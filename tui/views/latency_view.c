@@ -25,10 +25,11 @@ static const struct {
 struct latency_view {
 	struct table_view shown;
 	const struct span_kind *kind;
-	size_t kinds_tried; /* in order of preference, until one has spans or the user chooses */
-	size_t page_number; /* in pages[] */
-	char *join;	    /* as it was typed; NULL until then */
-	char *keys;	    /* likewise; their page is shown only if there are any */
+	size_t kinds_tried;   /* in order of preference, until one has spans or the user chooses */
+	bool is_kind_a_guess; /* it was tried on a part of a live trace, and no key has been used on it */
+	size_t page_number;   /* in pages[] */
+	char *join;	      /* as it was typed; NULL until then */
+	char *keys;	      /* likewise; their page is shown only if there are any */
 
 	struct latency_query query;
 	struct text name, key_values; /* @query points to these */
@@ -149,6 +150,7 @@ static bool try_another_kind(struct latency_view *self)
 	/* The rest of a file may have some. */
 	if (self->kinds_tried == span_kind_count() || !document->knows_index || trace_is_in_parts(document->trace))
 		return false;
+	self->is_kind_a_guess = trace_grows(document->trace);
 	analysis_forget(&self->analysis);
 	self->kind = span_kind_preferred(++self->kinds_tried % span_kind_count());
 	return true;
@@ -160,6 +162,11 @@ static enum pace refresh(struct view *view)
 	struct table_sorting sorting = self->spans.table.sorting;
 	bool is_new;
 
+	if (self->is_kind_a_guess && !trace_grows(view->document->trace)) {
+		analysis_forget(&self->analysis);
+		self->kind = span_kind_preferred(self->kinds_tried = 0);
+		self->is_kind_a_guess = false;
+	}
 	self->analysis.uses_history = self->kind->is_timer;
 	self->analysis.works_on_part = !self->keys && self->kind != &joined_spans;
 	enum pace pace = analysis_refresh(&self->analysis, view->cursor, &is_new);
@@ -476,6 +483,8 @@ static bool perform(struct view *view, enum action action)
 						       .describe = describe_keys };
 	struct latency_view *self = (struct latency_view *)view;
 	size_t kinds = kind_count(self);
+
+	self->is_kind_a_guess &= key_bindings[action].scope == SCOPE_GENERAL;
 
 	if (action == ACT_NEXT_KIND || action == ACT_PREVIOUS_KIND) {
 		choose_kind(self,
