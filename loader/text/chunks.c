@@ -98,6 +98,7 @@ void chunks_drop(struct text_trace *text_trace, size_t first)
 	while (text_trace->chunks.count > first) {
 		struct chunk *chunk = text_trace->chunks.at[--text_trace->chunks.count];
 
+		line_notes_free(chunk->notes);
 		vec_free(chunk->blocks);
 		vec_free(chunk->carried_calls);
 		free(chunk);

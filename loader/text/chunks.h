@@ -4,6 +4,7 @@
 #include "base/containers/string_table.h"
 #include "loader/index/reorder.h"
 #include "loader/text/line.h"
+#include "loader/text/line_notes.h"
 #include "loader/text/text_trace.h"
 
 enum { CHUNK_SIZE = 256 << 10, MOST_TEXT_BUFFERS = 256, MOST_SHAPES = 30000 };
@@ -11,7 +12,7 @@ enum { CHUNK_SIZE = 256 << 10, MOST_TEXT_BUFFERS = 256, MOST_SHAPES = 30000 };
 /* This is a block's reader_data: the lines of one buffer in one chunk. */
 struct text_block {
 	const struct text_trace *text_trace;
-	const struct chunk *chunk;
+	struct chunk *chunk;
 	struct slice buffer;
 	bool is_in_ticks;
 	uint64_t overwritten;	  /* events lost before the first, as the heading tells */
@@ -28,6 +29,7 @@ struct chunk {
 	uint32_t size, lines, others[OTHER_STRAYS + 1];
 	uint32_t first_stray; /* counted from its first line */
 	bool has_graph, has_cut_comments;
+	_Atomic(struct line_notes *) notes; /* may be NULL */
 	VEC(struct text_block) blocks;
 	VEC(struct carried_call) carried_calls; /* what its graph needs from the chunks before */
 };

@@ -16,6 +16,7 @@ struct workspace {
 	struct line_reader reader;
 	struct sorter sorter; /* an item for each of @rows */
 	VEC(struct found_row) rows;
+	VEC(const struct text_type *) noted_types;
 	struct idmap cpus;
 	VEC(uint32_t) leaf_exits; /* by @cpus: its last row, if that is the exit of a leaf call; else 0 */
 };
@@ -26,6 +27,7 @@ static void release_workspace(struct workspace *work)
 	call_memory_free(&work->memory);
 	sorter_free(&work->sorter);
 	vec_free(work->rows);
+	vec_free(work->noted_types);
 	idmap_free(&work->cpus);
 	vec_free(work->leaf_exits);
 }
@@ -173,8 +175,38 @@ static inline bool add_event(struct decoder *decoder, struct line_reader *reader
 	return true;
 }
 
-/* Returns false if the lines are not those that the prescan saw. */
-static bool find_rows(struct decoder *decoder)
+/* Only the lines that tell of tasks are parsed again. Returns false if they are not those that the prescan saw. */
+static bool find_noted_rows(struct decoder *decoder, const struct line_notes *notes)
+{
+	struct workspace *work = decoder->work;
+	struct line_reader *reader = &work->reader;
+	struct varints in = { .rest = text_slice(&notes->bytes) };
+
+	work->noted_types.count = 0;
+	vec_each(kind, notes->kinds)
+		vec_push(work->noted_types, text_type_find(&decoder->text_trace->by_shape, kind->shape_key));
+	for (uint64_t moment = 0; in.rest.len;) {
+		size_t number = (size_t)varint_take(&in);
+		const struct noted_kind *kind = &notes->kinds.at[number];
+		const struct text_type *type = work->noted_types.at[number];
+
+		moment += varint_take(&in);
+		if (type && !type->tells_of_tasks) {
+			line_reader_skip(reader);
+			add_row(decoder,
+				&(struct found_row){
+					.event = { .task = kind->task, .type = type->number, .cpu = kind->cpu } },
+				(int64_t)moment);
+		} else if (!line_reader_next(reader) || reader->line.kind != LINE_EVENT ||
+			   !add_event(decoder, reader)) {
+			return false;
+		}
+	}
+	return true;
+}
+
+/* Returns false if the lines are not those that the prescan saw. @notes may be NULL. */
+static bool find_rows(struct decoder *decoder, const struct line_notes *notes)
 {
 	const struct text_block *text_block = decoder->text_block;
 	struct workspace *work = decoder->work;
@@ -186,6 +218,8 @@ static bool find_rows(struct decoder *decoder)
 	work->memory.functions = &decoder->text_trace->functions;
 	call_memory_load(&work->memory, text_block->chunk);
 	line_reader_start(reader, decoder->text_trace, text_block->chunk, text_slice(&work->bytes), &work->memory);
+	if (notes && decoder->out->is_for_summary && !text_block->overwritten)
+		return find_noted_rows(decoder, notes);
 	if (text_block->overwritten)
 		add_gap_row(decoder,
 			    &(struct text_line){
@@ -248,13 +282,16 @@ void text_trace_decode(const struct block *block, struct events *out)
 				   .work = thread_workspace(),
 				   .out = out,
 				   .has_no_time = block->stream->buffer->has_no_time };
+	struct line_notes *notes = atomic_exchange(&text_block->chunk->notes, NULL);
 	struct error fault = { 0 };
 
-	if (chunk_read(text_block->text_trace, text_block->chunk, &decoder.work->bytes, &fault) && !find_rows(&decoder))
+	if (chunk_read(text_block->text_trace, text_block->chunk, &decoder.work->bytes, &fault) &&
+	    !find_rows(&decoder, notes))
 		error_set(&fault, text_block->chunk->start, "the file has changed since it was opened");
 	if (fault.is_set)
 		events_add_damage(out, CPU_UNKNOWN,
 				  decoder.has_no_time ? NO_TIME : shown_time(text_block, text_block->earliest), &fault);
 	else
 		put_rows(&decoder);
+	line_notes_free(notes);
 }

@@ -52,3 +52,10 @@ static inline uint64_t key_with_columns(uint64_t key, const struct text_line *li
 {
 	return key ^ (uint64_t)line->context.is_known << 63 ^ (uint64_t)(line->process != TASK_UNKNOWN) << 62;
 }
+
+/* Passes over a line without parsing it. */
+static inline void line_reader_skip(struct line_reader *reader)
+{
+	slice_cut(&reader->rest, reader->text_trace->line_end);
+	reader->lines++;
+}

@@ -21,12 +21,14 @@ struct workspace {
 	struct text bytes;
 	struct call_memory memory;
 	struct line_reader reader;
+	struct note_taker notes;
 };
 
 static void release_workspace(struct workspace *work)
 {
 	text_free(&work->bytes);
 	call_memory_free(&work->memory);
+	note_taker_free(&work->notes);
 }
 
 DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
@@ -61,7 +63,8 @@ static inline void note_function(struct prescan_result *result, const struct tex
 		string_table_add(&result->functions, value->text);
 }
 
-static inline void note_shape(struct prescan_result *result, struct line_reader *reader)
+/* Returns the shape's number. */
+static inline uint32_t note_shape(struct prescan_result *result, struct line_reader *reader)
 {
 	struct parsed_event *parsed = &reader->parsed;
 	struct text_value frame;
@@ -81,6 +84,7 @@ static inline void note_shape(struct prescan_result *result, struct line_reader 
 	}
 	while (UNLIKELY(parsed->known->syntax == SYNTAX_STACK) && line_reader_frame(reader, &frame))
 		note_function(result, &frame);
+	return number;
 }
 
 static inline void note_comm_seen(struct prescan_result *result, const struct comm_seen *comm_seen)
@@ -128,8 +132,9 @@ static int64_t surely_within_leaf(const struct line_reader *reader)
 	return line->time + duration / line->time_step * line->time_step - MAX(line->time_step, MOST_ROUNDING);
 }
 
-static inline void note_event(struct prescan_result *result, struct chunk *chunk, struct line_reader *reader)
+static inline void note_event(struct prescan_result *result, struct chunk *chunk, struct workspace *work)
 {
+	struct line_reader *reader = &work->reader;
 	const struct text_line *line = &reader->line;
 	struct text_block *text_block = text_block_of(result, chunk, reader);
 	int64_t moment = line_reader_moment(reader);
@@ -146,7 +151,12 @@ static inline void note_event(struct prescan_result *result, struct chunk *chunk
 		result->cpu_count = MAX(result->cpu_count, line->cpu + 1U);
 	else
 		result->has_ownerless_calls |= reader->is_of_graph && line->task == TASK_UNKNOWN;
-	note_shape(result, reader);
+	uint32_t shape = note_shape(result, reader);
+
+	note_taker_add(
+		&work->notes, shape,
+		(struct noted_kind){ .shape_key = result->shapes.at[shape].key, .task = line->task, .cpu = line->cpu },
+		moment);
 }
 
 static bool number_after(struct slice text, const char *label, struct slice *rest, uint64_t *number)
@@ -212,7 +222,7 @@ static void prescan_chunk(struct text_trace *text_trace, size_t number, struct p
 	line_reader_start(reader, text_trace, chunk, text_slice(&work->bytes), &work->memory);
 	while (line_reader_next(reader) && LIKELY(is_within_limits(result, chunk->start, err))) {
 		if (LIKELY(line->kind == LINE_EVENT))
-			note_event(result, chunk, reader);
+			note_event(result, chunk, work);
 		else
 			note_other(result, chunk, reader);
 		if (line->task > 0 && line->name.len)
@@ -222,6 +232,7 @@ static void prescan_chunk(struct text_trace *text_trace, size_t number, struct p
 								    .is_cut = line->is_name_cut });
 	}
 	chunk->lines = reader->lines;
+	chunk->notes = note_taker_finish(&work->notes, chunk->has_graph || chunk->blocks.count > 1 ? 0 : chunk->lines);
 	result->is_cut |= chunk->size && line->kind == LINE_EVENT && chunk->start + chunk->size == text_trace->size &&
 			  (uint8_t)work->bytes.at[chunk->size - 1] >= ' ';
 }

@@ -267,6 +267,7 @@ static bool declare_shape(struct text_trace *text_trace, struct shape *shape, bo
 	*shape->type = (struct text_type){ .number = added->number,
 					   .value_count = shape->value_count,
 					   .is_variant = added->is_variant,
+					   .tells_of_tasks = added->mention_count || added->naming_count,
 					   .traits = arena_copy(arena, shape->traits, shape->value_count) };
 	return true;
 }
@@ -282,11 +283,9 @@ static void fill_tables(struct text_trace *text_trace)
 	vec_each(shape, text_trace->seen->shapes) {
 		if (!shape->type)
 			continue;
-		const struct event_type *type = recording_type(text_trace->source->recording, shape->type->number);
 
 		put_type(&text_trace->by_shape, shape->key, shape->type);
-		put_type(&text_trace->by_event, shape->event_key,
-			 type->mention_count || type->naming_count ? NULL : shape->type);
+		put_type(&text_trace->by_event, shape->event_key, shape->type->tells_of_tasks ? NULL : shape->type);
 	}
 }
 

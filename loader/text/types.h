@@ -16,7 +16,7 @@ enum { SLOT_SIZE = 8 };
 struct text_type {
 	uint16_t number;
 	unsigned value_count;
-	bool is_variant;
+	bool is_variant, tells_of_tasks;
 	const uint8_t *traits;
 };
 

@@ -1,0 +1,52 @@
+/*
+ * A summary needs only each row's time, type, task and CPU, and the fields of the few events that tell of tasks. The
+ * prescan has parsed all that already. So for a chunk in which every line is a plain event, it leaves a note of a few
+ * bytes for each line, and the chunk's first decoding uses them up.
+ */
+#pragma once
+
+#include "base/containers/idmap.h"
+#include "base/containers/vec.h"
+#include "base/io/varint.h"
+
+struct noted_kind {
+	uint64_t shape_key;
+	int32_t task;
+	uint16_t cpu;
+};
+
+struct line_notes {
+	VEC(struct noted_kind) kinds;
+	struct text bytes; /* for each line, its kind's number and its distance in time from the line before */
+};
+
+/* A zeroed struct is ready for a chunk. */
+struct note_taker {
+	struct line_notes notes;
+	struct idmap numbers;
+	uint64_t moment;
+	uint32_t count;
+};
+
+/* @shape_number may be any that stands for the kind's shape throughout the chunk. */
+static inline void note_taker_add(struct note_taker *taker, uint32_t shape_number, struct noted_kind kind,
+				  int64_t moment)
+{
+	uint32_t number = idmap_add(&taker->numbers,
+				    (uint64_t)shape_number << 48 | (uint64_t)kind.cpu << 32 | (uint32_t)kind.task);
+
+	if (UNLIKELY(number == taker->notes.kinds.count))
+		vec_push(taker->notes.kinds, kind);
+	text_varint(&taker->notes.bytes, number);
+	text_varint(&taker->notes.bytes, (uint64_t)moment - taker->moment);
+	taker->moment = (uint64_t)moment;
+	taker->count++;
+}
+
+/* Returns a copy of the notes if they are of all the @lines, and else NULL. The taker is then ready for another chunk.
+ */
+struct line_notes *note_taker_finish(struct note_taker *taker, uint32_t lines);
+void note_taker_free(struct note_taker *taker);
+
+/* Accepts NULL. */
+void line_notes_free(struct line_notes *notes);
