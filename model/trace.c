@@ -205,7 +205,10 @@ struct held_row trace_row(struct trace *trace, const struct position *position)
 	struct block *block = trace_block(trace, position);
 	struct cached_block *cached = cache_get(&trace->cache, block);
 
-	return (struct held_row){ .row = row_in_block(block, block_floor(block), &cached->events, position->row),
+	/* A declaration may have taken a gap row out of the block since the position was found. */
+	uint32_t index = MIN(position->row, (uint32_t)cached->events.rows.count - 1);
+
+	return (struct held_row){ .row = row_in_block(block, block_floor(block), &cached->events, index),
 				  .cache = &trace->cache,
 				  .cached = cached };
 }

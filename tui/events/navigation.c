@@ -16,8 +16,7 @@ static void renew_time(struct trace *trace, struct position *position)
 {
 	if (position->time == INT64_MIN || position_equal(position, &POSITION_END))
 		return;
-	/* A declaration may have taken a gap row out of the block. */
-	position->row = MIN(position->row, block_summary(trace_block(trace, position))->row_count - 1);
+
 	SCOPED(held_row) held = trace_row(trace, position);
 
 	*position = held.row.position;

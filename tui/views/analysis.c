@@ -53,10 +53,16 @@ void analysis_forget(struct analysis *analysis)
 	analysis->view->known_until = INT64_MAX;
 }
 
+void analysis_stop(struct analysis *analysis)
+{
+	renewal_stop(&analysis->renewal);
+}
+
 void analysis_drop_selection(struct analysis *analysis)
 {
-	if (renewal_is_under_way(&analysis->renewal))
+	if (!analysis->result)
 		analysis_forget(analysis);
+	analysis_stop(analysis);
 }
 
 void analysis_free(struct analysis *analysis)

@@ -144,10 +144,7 @@ static bool perform(struct view *view, enum action action)
 
 static void drop_types(struct view *view)
 {
-	struct findings_view *self = (struct findings_view *)view;
-
-	analysis_forget(&self->analysis);
-	self->shown.lines.count = 0;
+	analysis_stop(&((struct findings_view *)view)->analysis);
 }
 
 static void drop_selection(struct view *view)

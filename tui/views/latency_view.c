@@ -49,7 +49,9 @@ static void discard(void *context, void *result)
 
 static void drop_types(struct view *view)
 {
-	analysis_forget(&((struct latency_view *)view)->analysis);
+	struct latency_view *self = (struct latency_view *)view;
+
+	(self->keys ? analysis_forget : analysis_stop)(&self->analysis);
 }
 
 static void drop_selection(struct view *view)
