@@ -6,7 +6,8 @@
 
 /*
  * Describes every CPU and task. With an @only task, it lists that one, and of the others just those that are
- * uninterruptible. Durations run up to @now. LINK_EVENT rows have a number in @links.
+ * uninterruptible. Durations run up to @now. LINK_EVENT rows have a number in @links. That is NULL for the subcommand,
+ * which has no links, and the kernel's numbers for priorities.
  */
 void snapshot_describe(const struct snapshot *snapshot, int64_t now, const int32_t *only, struct event_links *links,
 		       struct property_list *properties);

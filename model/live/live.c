@@ -12,6 +12,9 @@
 /* Rounds are no closer than this, unless more is waiting. It bounds the frames a second, and the smallness of blocks.
  */
 #define ROUND_INTERVAL (35 * MILLISECOND)
+/* Even the smallest block takes memory. So after hours of them, rounds are further apart. */
+#define BLOCKS_AT_FULL_PACE 250000
+#define LONGEST_ROUND_INTERVAL SECOND
 /* Rows are expected for this long after later ones have come. It doubles whenever one comes later still. */
 #define SHORTEST_LAG (30 * MILLISECOND)
 #define LONGEST_LAG (2 * SECOND)
@@ -174,7 +177,9 @@ static void *take(void *context)
 		stop_after_match(live);
 		if (live->intake.has_more)
 			continue;
-		rest_until(live, began + ROUND_INTERVAL);
+		rest_until(live,
+			   began + CLAMP(ROUND_INTERVAL * live->trace->recording->block_count / BLOCKS_AT_FULL_PACE,
+					 ROUND_INTERVAL, LONGEST_ROUND_INTERVAL));
 		if (live->trace->settled_until >= live->latest && live->reception == RECEPTION_GOES_ON)
 			sleep_on(live->taker_fd, live->stopping ?: NO_DEADLINE);
 	}

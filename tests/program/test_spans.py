@@ -53,6 +53,11 @@ class Pairing(SpansTest):
                     self.assertEqual(span["name"], call["name"])
         self.assertLessEqual({("mmap", "D"), ("futex", "S"), ("I", "I")}, {(span["name"], span["prev_state"]) for span in sleeps})
 
+    def test_a_sleep_is_not_named_after_an_interrupt_that_a_cut_begins_in(self) -> None:
+        cut = self.scratch() / "cut.dat"
+        self.lines("export", "--format", "dat", "-o", cut, "--since", "17.812942997", "linux-6.12-subbuf-16k.dat")
+        self.assertEqual(self.records("spans", "sleep", "--task", "203", cut)[0]["name"], "S")
+
     def test_waits_for_locks(self) -> None:
         pairs = list(nested(events_of(LOCK), "contention_begin", "contention_end", thread))
         self.assert_same(self.spans("lock", LOCK), sorted(spans(pairs)))
