@@ -110,6 +110,10 @@ void source_end_scan(struct source *source);
 void source_add_saved_names(struct source *source, struct slice lines);
 void source_add_saved_name(struct source *source, int32_t task, struct task_name name);
 
+/* Hands each name in such @lines to @take. */
+void source_read_saved_names(struct source *source, struct slice lines,
+			     void (*take)(struct source *source, int32_t task, struct task_name name));
+
 /* Reports progress to the open_watcher. Returns false, with @err set, if the user has cancelled the opening. */
 bool source_goes_on(const struct source *source, const char *doing, uint64_t done, uint64_t total, struct error *err);
 

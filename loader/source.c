@@ -130,7 +130,8 @@ void source_end_scan(struct source *source)
 	recording->scans_left--;
 }
 
-void source_add_saved_names(struct source *source, struct slice lines)
+void source_read_saved_names(struct source *source, struct slice lines,
+			     void (*take)(struct source *source, int32_t task, struct task_name name))
 {
 	while (lines.len) {
 		struct slice line = slice_until_nul(slice_cut(&lines, '\n'));
@@ -138,8 +139,13 @@ void source_add_saved_names(struct source *source, struct slice lines)
 
 		if (slice_eat_number(&line, 10, &task) && slice_eat(&line, " ") && !slice_is(line, "<...>") &&
 		    task <= INT32_MAX)
-			source_add_saved_name(source, (int32_t)task, task_name_from(line));
+			take(source, (int32_t)task, task_name_from(line));
 	}
+}
+
+void source_add_saved_names(struct source *source, struct slice lines)
+{
+	source_read_saved_names(source, lines, source_add_saved_name);
 }
 
 void source_add_saved_name(struct source *source, int32_t task, struct task_name name)
