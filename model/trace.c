@@ -189,7 +189,8 @@ bool trace_is_in_ticks(const struct trace *trace)
 	for (uint32_t i = 0; i < trace->recording->stream_count; i++)
 		if (recording_stream(trace->recording, i)->stored_size)
 			return recording_stream(trace->recording, i)->buffer->is_in_ticks;
-	return false;
+	/* A source that grows may have declared its clock before its first event. */
+	return trace_grows(trace) && trace->recording->buffers.count && trace->recording->buffers.at[0]->is_in_ticks;
 }
 
 bool trace_has_time(const struct trace *trace)
