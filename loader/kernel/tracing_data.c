@@ -41,16 +41,12 @@ static struct slice labelled_text(const struct tracing_data *data, const char *l
 	return tracing_read_text(data, 8, label);
 }
 
-bool tracing_read_page_layout(const struct tracing_data *data, struct page_layout *layout)
+bool tracing_parse_page_layout(struct source *source, struct page_layout *layout, uint64_t offset, struct error *err)
 {
-	struct catalog *catalog = &data->source->recording->catalog;
-	struct target *target = &data->source->target;
-	struct error *err = data->cursor->err;
-	uint64_t offset = cursor_offset(data->cursor);
+	struct catalog *catalog = &source->recording->catalog;
+	struct target *target = &source->target;
 	struct field *commit = &layout->commit, body;
 
-	layout->page_text = labelled_text(data, TRACING_PAGE_LABEL);
-	layout->event_text = labelled_text(data, TRACING_EVENT_LABEL);
 	if (!layout->page_text.len)
 		return error_set(err, offset,
 				 "the ring buffer has the layout of kernels before 2.6.31, which is not supported");
@@ -60,10 +56,19 @@ bool tracing_read_page_layout(const struct tracing_data *data, struct page_layou
 		return error_set(err, offset, "header_page does not describe a ring-buffer page");
 	layout->header_size = body.offset;
 	layout->page_size = body.offset + body.size;
-	data->source->page_layout = arena_copy(&catalog->arena, layout, sizeof(*layout));
+	source->page_layout = arena_copy(&catalog->arena, layout, sizeof(*layout));
 	/* The file header's long is the recorder's, which may be a 32-bit program on a 64-bit kernel. */
 	target->long_size = commit->size;
 	return !err->is_set;
+}
+
+bool tracing_read_page_layout(const struct tracing_data *data, struct page_layout *layout)
+{
+	uint64_t offset = cursor_offset(data->cursor);
+
+	layout->page_text = labelled_text(data, TRACING_PAGE_LABEL);
+	layout->event_text = labelled_text(data, TRACING_EVENT_LABEL);
+	return tracing_parse_page_layout(data->source, layout, offset, data->cursor->err);
 }
 
 static void read_formats(const struct tracing_data *data, const char *system)

@@ -25,7 +25,9 @@ struct page_layout {
 	uint32_t header_size, page_size;
 };
 
-/* This also sets the target's long_size. */
+/* Works out the rest of @layout from its two texts, and gives it to the source. It also sets the target's long_size. */
+bool tracing_parse_page_layout(struct source *source, struct page_layout *layout, uint64_t offset, struct error *err);
+
 bool tracing_read_page_layout(const struct tracing_data *data, struct page_layout *layout);
 void tracing_read_ftrace_formats(const struct tracing_data *data);
 void tracing_read_systems(const struct tracing_data *data);

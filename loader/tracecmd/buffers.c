@@ -76,7 +76,7 @@ static bool is_tick_clock(struct slice name)
 }
 
 /* Recorders mislabel buffers. So if any evidence says that a clock counts ticks, it is never shown as seconds. */
-static void choose_clock(struct dat *dat, const struct dat_buffer *declared, struct buffer *buffer)
+void dat_choose_clock(struct dat *dat, const struct dat_buffer *declared, struct buffer *buffer)
 {
 	struct slice clock = declared->clock.len ? declared->clock : dat->clock;
 	bool counts_ticks = !declared->name.len && is_tick_clock(dat->clock);
@@ -225,7 +225,7 @@ static bool add_buffer(struct dat *dat, struct dat_buffer *declared, struct erro
 	struct buffer *buffer = source_add_buffer(dat->source, declared->name);
 
 	declared->is_compressed = section.is_compressed;
-	choose_clock(dat, declared, buffer);
+	dat_choose_clock(dat, declared, buffer);
 	buffer->relocation = relocation_of(dat, declared);
 	buffer->is_text = declared->is_text;
 	if (buffer->is_text) {

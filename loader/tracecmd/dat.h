@@ -1,4 +1,7 @@
-/* The parts of the trace.dat reader share this state. Nothing in it changes once the file is open. */
+/*
+ * The parts of the trace.dat reader share this state. Nothing in it changes once the file is open. The tracefs reader
+ * has one too, which it adds to in declarations.
+ */
 #pragma once
 
 #include "base/io/codec.h"
@@ -99,6 +102,14 @@ bool dat_read_inline_metadata(struct dat *dat, struct cursor *cursor);
 bool dat_read_metadata_sections(struct dat *dat, struct error *err);
 
 /*
+ * These are steps of the two above. The first takes the source's page_layout. A format's @system and @text must last as
+ * long as the recording, and the first format with an id keeps that id.
+ */
+void dat_take_page_layout(struct dat *dat);
+void dat_add_format(struct dat *dat, const char *system, struct slice text, uint64_t offset, struct error *err);
+bool dat_finish_formats(struct dat *dat, struct error *err);
+
+/*
  * Finds the sections of a version 7 file that no option leads to. Call it after the chain of options has been read as
  * far as it goes. An intact file has nothing to find.
  */
@@ -109,6 +120,9 @@ bool dat_read_inline_buffers(struct dat *dat, struct cursor *cursor, bool is_tex
 
 /* Turns the buffers that the file declares into the recording's buffers and streams. */
 bool dat_add_buffers(struct dat *dat, struct error *err);
+
+/* Names the buffer's clock, and decides whether it counts ticks. */
+void dat_choose_clock(struct dat *dat, const struct dat_buffer *declared, struct buffer *buffer);
 
 /*
  * @bases is the text of a LAST_BOOT_INFO option: on each line an address, and "[kernel]" or a module's name. Returns

@@ -20,9 +20,8 @@ static void link_to_memory(struct dat *dat, struct property *row, struct slice t
 				     (struct dat_text){ .place = TEXT_IN_MEMORY, .size = text.len, .bytes = text.at }));
 }
 
-static void add_format(void *context, const char *system, struct slice text, uint64_t offset, struct error *err)
+void dat_add_format(struct dat *dat, const char *system, struct slice text, uint64_t offset, struct error *err)
 {
-	struct dat *dat = context;
 	struct error fault = { 0 };
 
 	if (dat->formats.count == MAX_TYPES - TYPE_FIRST_EVENT - 1) {
@@ -39,24 +38,35 @@ static void add_format(void *context, const char *system, struct slice text, uin
 		dat->type_of_id[type->id] = type->number;
 }
 
+static void add_format(void *dat, const char *system, struct slice text, uint64_t offset, struct error *err)
+{
+	dat_add_format(dat, system, text, offset, err);
+}
+
 #define TRACING_DATA(dat, cursor) (&(struct tracing_data){ (dat)->source, cursor, add_format, dat })
+
+void dat_take_page_layout(struct dat *dat)
+{
+	struct property_list *properties = &dat->source->header;
+	const struct page_layout *layout = dat->source->page_layout;
+
+	dat->commit = layout->commit;
+	dat->page_header_size = layout->header_size;
+	property_list_add(properties, 0, "Kernel long", "%u bytes", dat->source->target.long_size);
+	link_to_memory(dat, property_list_add(properties, 0, "Page header", "%u bytes", layout->header_size),
+		       layout->page_text);
+	link_to_memory(
+		dat,
+		property_list_add(properties, 0, "Event header", "%s of text", byte_size(layout->event_text.len).text),
+		layout->event_text);
+}
 
 static void read_page_layout(struct dat *dat, struct cursor *cursor)
 {
-	struct property_list *properties = &dat->source->header;
 	struct page_layout layout;
 
-	if (!tracing_read_page_layout(TRACING_DATA(dat, cursor), &layout))
-		return;
-	dat->commit = layout.commit;
-	dat->page_header_size = layout.header_size;
-	property_list_add(properties, 0, "Kernel long", "%u bytes", dat->source->target.long_size);
-	link_to_memory(dat, property_list_add(properties, 0, "Page header", "%u bytes", layout.header_size),
-		       layout.page_text);
-	link_to_memory(
-		dat,
-		property_list_add(properties, 0, "Event header", "%s of text", byte_size(layout.event_text.len).text),
-		layout.event_text);
+	if (tracing_read_page_layout(TRACING_DATA(dat, cursor), &layout))
+		dat_take_page_layout(dat);
 }
 
 static void read_ftrace_formats(struct dat *dat, struct cursor *cursor)
@@ -194,7 +204,7 @@ static const struct {
 	{ DAT_PRINTK, read_printk_strings },   { DAT_CMDLINES, read_saved_names },
 };
 
-static bool finish(struct dat *dat, struct error *err)
+bool dat_finish_formats(struct dat *dat, struct error *err)
 {
 	describe_formats(dat);
 	return add_unknown_type(dat, err);
@@ -235,7 +245,7 @@ bool dat_read_inline_metadata(struct dat *dat, struct cursor *cursor)
 	} else {
 		cursor->at = rest.at;
 	}
-	return finish(dat, cursor->err);
+	return dat_finish_formats(dat, cursor->err);
 }
 
 bool dat_read_metadata_sections(struct dat *dat, struct error *err)
@@ -261,5 +271,5 @@ bool dat_read_metadata_sections(struct dat *dat, struct error *err)
 		if (fault.is_set)
 			source_add_damage(dat->source, &fault);
 	}
-	return finish(dat, err);
+	return dat_finish_formats(dat, err);
 }

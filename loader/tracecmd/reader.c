@@ -138,7 +138,7 @@ static void decode(const struct block *block, struct events *out)
 		dat_decode(block, out);
 }
 
-static void close_dat(struct source *source)
+void dat_close(struct source *source)
 {
 	struct dat *dat = source->reader_state;
 
@@ -157,7 +157,7 @@ static void close_dat(struct source *source)
 	free(dat);
 }
 
-static bool get_format(const struct source *source, size_t index, struct stored_format *out)
+bool dat_get_format(const struct source *source, size_t index, struct stored_format *out)
 {
 	const struct dat *dat = source->reader_state;
 
@@ -167,7 +167,7 @@ static bool get_format(const struct source *source, size_t index, struct stored_
 	return true;
 }
 
-static struct dat_headers get_headers(const struct source *source)
+struct dat_headers dat_get_headers(const struct source *source)
 {
 	const struct dat *dat = source->reader_state;
 
@@ -184,7 +184,7 @@ static struct dat_headers get_headers(const struct source *source)
 	};
 }
 
-static const char *get_clock_name(const struct buffer *buffer, bool is_corrected)
+const char *dat_clock_name(const struct buffer *buffer, bool is_corrected)
 {
 	const struct dat *dat = buffer->source->reader_state;
 
@@ -196,7 +196,7 @@ static const char *get_clock_name(const struct buffer *buffer, bool is_corrected
 	return dat->clock.len ? dat->clock.at : "local";
 }
 
-static bool has_section(const struct source *source, unsigned id)
+bool dat_has_section(const struct source *source, unsigned id)
 {
 	const struct dat *dat = source->reader_state;
 
@@ -212,9 +212,9 @@ static bool load_section(const struct source *source, unsigned id, struct text *
 }
 
 static const struct dat_ops dat_ops = {
-	.headers = get_headers,
-	.clock_name = get_clock_name,
-	.has_section = has_section,
+	.headers = dat_get_headers,
+	.clock_name = dat_clock_name,
+	.has_section = dat_has_section,
 	.load_section = load_section,
 	.read_pages = dat_read_pages,
 };
@@ -226,7 +226,7 @@ const struct reader_ops tracecmd_reader = {
 	.extend = dat_extend,
 	.decode = decode,
 	.load_text = dat_load_text,
-	.close = close_dat,
-	.get_format = get_format,
+	.close = dat_close,
+	.get_format = dat_get_format,
 	.dat = &dat_ops,
 };
