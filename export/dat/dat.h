@@ -16,6 +16,9 @@ void dat_plan_free(struct dat_plan *plan);
 /* The plan keeps a copy of @payload. */
 void plan_add_option(struct dat_plan *plan, unsigned id, struct slice payload);
 
+/* Appends one line for the plan's saved names. */
+void plan_put_saved_name(struct text *lines, int32_t task, const struct task_name *name);
+
 /* Gives the plan the whole kallsyms of an input that is a trace.dat. @storage holds it, and must outlive its use. */
 void plan_add_all_symbols(struct dat_plan *plan, struct export *export, struct text *storage);
 

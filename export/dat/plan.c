@@ -113,6 +113,28 @@ static void add_from_tracing_data(struct dat_plan *plan)
 		add_text_option(plan, DAT_UNAME, "Linux %s %s %s", origin->host, origin->release, origin->machine);
 }
 
+void plan_put_saved_name(struct text *lines, int32_t task, const struct task_name *name)
+{
+	text_printf(lines, "%d ", task);
+	/* A newline would begin the line of another task. */
+	for (const char *c = name->text; *c; c++)
+		text_char(lines, (char)(*c == '\n' ? '?' : *c));
+	text_char(lines, '\n');
+}
+
+/* A source that has grown learnt its names bit by bit, so no one text has them all. */
+static struct slice list_saved_names(struct dat_plan *plan)
+{
+	const struct source *source = plan->source;
+	const struct idmap *tasks = &source->saved_tasks;
+	SCOPED(text) lines = { 0 };
+
+	for (const struct idmap_slot *slot = tasks->slots; slot && slot <= tasks->slots + tasks->mask; slot++)
+		if (slot->generation == tasks->generation)
+			plan_put_saved_name(&lines, (int32_t)slot->key, &source->saved_names.at[slot->id]);
+	return arena_slice(&plan->arena, text_slice(&lines));
+}
+
 struct dat_plan dat_plan_for(struct export *export, bool is_cut)
 {
 	const struct recording *recording = export->trace->recording;
@@ -123,6 +145,8 @@ struct dat_plan dat_plan_for(struct export *export, bool is_cut)
 				 .printk = source->printk_text,
 				 .saved_names = source->saved_names_text };
 
+	if (source->growth.ops)
+		plan.saved_names = list_saved_names(&plan);
 	for (size_t i = 0; source->reader->get_format(source, i, &format); i++)
 		vec_push(plan.formats, format);
 	if (source->reader->dat)

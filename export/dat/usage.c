@@ -1,5 +1,6 @@
 #include "export/dat/usage.h"
 
+#include "export/dat/dat.h"
 #include "loader/kernel/tracefs_format.h"
 
 enum { WORDS_REMEMBERED = 16384, COMMON_FIELDS_SIZE = 8, ALIGNMENT = 4 };
@@ -167,12 +168,7 @@ void usage_save_names(const struct usage *usage, struct dat_plan *plan)
 {
 	SCOPED(text) lines = { 0 };
 
-	vec_each(task, usage->tasks) {
-		text_printf(&lines, "%d ", task->id);
-		/* A newline would begin the line of another task. */
-		for (const char *c = task->name.text; *c; c++)
-			text_char(&lines, (char)(*c == '\n' ? '?' : *c));
-		text_char(&lines, '\n');
-	}
+	vec_each(task, usage->tasks)
+		plan_put_saved_name(&lines, task->id, &task->name);
 	plan->saved_names = arena_slice(&plan->arena, text_slice(&lines));
 }
