@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <poll.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum { PIPE_SIZE = 1 << 20 };
@@ -11,6 +13,15 @@ enum { PIPE_SIZE = 1 << 20 };
 static bool is_pipe(const struct stat *status)
 {
 	return S_ISFIFO(status->st_mode) || S_ISSOCK(status->st_mode);
+}
+
+/* A file of tracefs, such as trace_pipe, passes for an empty regular one, but can only be read in turn. */
+static bool is_tracefs_stream(const struct file *file)
+{
+	struct statfs system;
+
+	return !file->status.st_size && fstatfs(file->fd, &system) == 0 &&
+	       (system.f_type == TRACEFS_MAGIC || system.f_type == DEBUGFS_MAGIC);
 }
 
 static const char *why_not_a_file(const struct stat *status)
@@ -38,7 +49,9 @@ static bool open_wanted(struct file *file, const char *path, bool may_be_pipe, s
 	file->fd = is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (file->fd < 0 || fstat(file->fd, &file->status) < 0)
 		error_set(err, NO_OFFSET, "%s", strerror(errno));
-	else if (is_wanted(&file->status, may_be_pipe, err) && !(file->is_pipe = is_pipe(&file->status)))
+	else if (is_wanted(&file->status, may_be_pipe, err))
+		file->is_pipe = is_pipe(&file->status) || (may_be_pipe && is_tracefs_stream(file));
+	if (!file->is_pipe)
 		file->size = (uint64_t)file->status.st_size;
 	/* A larger pipe buffer means fewer context switches between the writer and us. */
 	if (file->is_pipe)
