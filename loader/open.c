@@ -11,6 +11,7 @@
 #include "loader/perf/reader.h"
 #include "loader/text/reader.h"
 #include "loader/tracecmd/reader.h"
+#include "loader/tracefs/reader.h"
 
 enum {
 	PAUSE_MILLISECONDS = 30,
@@ -20,7 +21,10 @@ enum {
 	LONGEST_AT_ONCE = 8 << 20
 };
 
-/* The one list of input formats. Text has no signature, so text_reader is tried only after all of these. */
+/*
+ * The one list of file formats. Text has no signature, so text_reader is tried only after all of these. tracefs_reader
+ * reads no file.
+ */
 static const struct reader_ops *const readers[] = {
 	&tracecmd_reader,
 	&perf_reader,
@@ -59,9 +63,16 @@ static bool open_file(struct source *source, struct error *err)
 	SCOPED(text) inner = { 0 };
 	struct stat status;
 
+	if (!tracefs_check_path(source, err))
+		return false;
 	if (strcmp(source->path, "-") == 0 || stat(source->path, &status) < 0 || !S_ISDIR(status.st_mode))
 		return file_open_or_pipe(&source->file, source->path, err);
 	source->folder = source->path;
+	/* It comes first, as a search for other recordings would walk through its thousands of files. */
+	if (tracefs_reader.recognise_folder(source->folder)) {
+		source->reader = &tracefs_reader;
+		return true;
+	}
 	for (size_t i = 0; i < COUNT_OF(readers); i++) {
 		if (readers[i]->recognise_folder && readers[i]->recognise_folder(source->folder)) {
 			source->reader = readers[i];
