@@ -50,7 +50,7 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 BEFORE_PROGRAM := $(BUILD)/found/LIBRARIES $(BUILD)/generated/terminfo.inc
 BEFORE_TESTS := $(BEFORE_PROGRAM) $(BUILD)/found/TEST_LIBRARIES
 
-.PHONY: $(USER_GOALS) test test-static cross cross-tools compare sanitize race fuzz lint format bench screens screenshots docs \
+.PHONY: $(USER_GOALS) test test-static test-guest cross cross-tools compare sanitize race fuzz lint format bench screens screenshots docs \
 	$(UNIT_RUNS) $(PROGRAM_RUNS)
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -112,6 +112,10 @@ $(PROGRAM_RUNS): program-%: $(BUILD)/trnav
 
 test-static: $(BUILD)/trnav-static
 	TRNAV=$< python3 -m unittest discover -s tests/program -p bare_machine.py
+
+# For another kernel: make test-guest GUEST_FLAGS='--kernel linux-image-6.12-amd64'
+test-guest: $(SHARED)/tools/record-in-guest $(BUILD)/trnav-static
+	python3 tests/guest/check_tracefs.py $^ $(BUILD)/guest $(GUEST_FLAGS)
 
 # For some only: make cross CROSS_ARCHITECTURES=s390x
 CROSS_ARCHITECTURES := arm64 armhf s390x
@@ -187,7 +191,7 @@ $(BUILD)/tests/bench/kshark-load: $(SHARED)/tools/kshark-load.c | $(AFTER_DEPS)
 	$(CC) -O2 $< -I/usr/include/kernelshark -lkshark -o $@
 
 $(SHARED)/%:
-	@test -e $@ || { echo "The benchmarks need $@; set SHARED to the folder with corpus/ and tools/" >&2; false; }
+	@test -e $@ || { echo "This needs $@; set SHARED to the folder with corpus/ and tools/" >&2; false; }
 
 screens: $(BUILD)/trnav
 	UPDATE_SCREENS=1 $(MAKE) program-screens
