@@ -5,6 +5,7 @@ a synopsis, and is left out. Only trnav's own part of a pipeline is run, in an e
 last part. A file of tests/data stands for itself, and then the lines that the page shows after "$ COMMAND" must be among
 what is printed. For any other file, and for standard input, the samples stand in: trace.dats are moved to begin at 13 s,
 task 231 is their task 602, and the command must succeed on one of them. A page's ```ini block is the config file.
+A command that follows gets a text in a pipe, in place of its last word.
 
 A filter is a piece of code in the first column of a table of docs/filters.md that is headed "Filter" or "Selector". Some
 sample must accept it; if the next column is "Why", all must refuse it.
@@ -101,7 +102,9 @@ class Commands(ProgramTest):
             for words, shown in commands_in(page.read_text()):
                 count += 1
                 with self.subTest(page=page.name, command=shlex.join(words)):
-                    if samples_named(words):
+                    if {"--follow", "--stop-on"} & set(words):
+                        self.lines(*words[:-1], "-", stdin=None, input=run("report", TRACE_DATS[0]).stdout)
+                    elif samples_named(words):
                         self.check_output(self.attempt(words, stand_ins[0], config), shown)
                     else:
                         self.check_some_succeeds([re.sub(r"\b231\b", "602", word) for word in words], stand_ins, config)
