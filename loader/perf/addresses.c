@@ -158,12 +158,12 @@ static void assign_build_ids(struct perf *perf)
 								    sorted, count, sizeof(*sorted), compare_paths);
 			size_t index = found ? (size_t)(found - sorted) : 0;
 
-			if (!found || binary->build_id.len)
+			if (!found || (binary->build_id.len && !binary->is_id_listed))
 				continue;
 			is_disputed[index] |= owners[index] && owners[index]->inode != binary->inode;
 			owners[index] = binary;
-			if (pass && !is_disputed[index])
-				binary->build_id = found->id;
+			binary->is_id_listed = pass && !is_disputed[index];
+			binary->build_id = binary->is_id_listed ? found->id : (struct build_id){ 0 };
 		}
 	}
 	free(sorted);
@@ -177,7 +177,7 @@ static void assign_build_ids(struct perf *perf)
  */
 static void date_binaries(struct mappings *mappings, int64_t start)
 {
-	vec_each(mapping, mappings->all) {
+	vec_each(mapping, mappings->added) {
 		if (mapping->kind != MAPPING_FILE)
 			continue;
 		struct binary *binary = mappings->binaries.at[mapping->binary];
@@ -188,7 +188,8 @@ static void date_binaries(struct mappings *mappings, int64_t start)
 	}
 }
 
-void addresses_finish(struct perf *perf)
+/* Gathers what tells whether a file on this machine is the one that was mapped. */
+static void prepare_search(struct perf *perf)
 {
 	struct binary_search *search = &perf->mappings.search;
 	int64_t first = INT64_MAX, last = 0;
@@ -198,6 +199,7 @@ void addresses_finish(struct perf *perf)
 		first = MIN(first, (*input)->splitter.first_sample);
 		last = MAX(last, (*input)->splitter.latest);
 	}
+	pthread_mutex_lock(&perf->mappings.loading);
 	search->symfs = perf->source->options.symfs;
 	search->is_same_host = perf->host_name && uname(&own) == 0 && strcmp(own.nodename, perf->host_name) == 0;
 	if (search->is_same_host) {
@@ -206,6 +208,22 @@ void addresses_finish(struct perf *perf)
 	}
 	if (perf->build_ids.count)
 		assign_build_ids(perf);
+	pthread_mutex_unlock(&perf->mappings.loading);
+}
+
+void addresses_publish(struct perf *perf)
+{
+	/* Until the first sample, nothing is looked up, and it is not known when the recording began. */
+	if (perf->inputs.at[0]->splitter.first_sample == INT64_MAX)
+		return;
+	if (perf->mappings.added.count)
+		prepare_search(perf);
+	mappings_publish(&perf->mappings);
+}
+
+void addresses_finish(struct perf *perf)
+{
+	prepare_search(perf);
 	mappings_finish(&perf->mappings);
 	perf->source->target.mappings = &perf->mappings;
 }

@@ -122,6 +122,15 @@ bool block_splitter_stage(struct block_splitter *splitter, struct error *err)
 	return splitter->is_staging;
 }
 
+bool block_splitter_read_from(struct block_splitter *splitter, const struct file *file, struct error *err)
+{
+	if (!block_splitter_cut(splitter, err))
+		return false;
+	splitter->is_staging = false;
+	splitter->file = file;
+	return true;
+}
+
 static struct stream *choose_stream(struct block_splitter *splitter, const struct perf_block *block, struct error *err)
 {
 	struct stream like = { .buffer = splitter->perf->buffer,

@@ -73,6 +73,9 @@ struct block_splitter {
 /* From now on records are copied to the spool, as they cannot be read again from the file. */
 bool block_splitter_stage(struct block_splitter *splitter, struct error *err);
 
+/* From now on records can be read again, from @file. */
+bool block_splitter_read_from(struct block_splitter *splitter, const struct file *file, struct error *err);
+
 /* Adds a record that becomes a row. It is at @offset in the file, unless it is staged. */
 bool block_splitter_take(struct block_splitter *splitter, const struct perf_record *record, enum record_use use,
 			 int64_t time, uint64_t offset, struct error *err);

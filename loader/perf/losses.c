@@ -268,6 +268,15 @@ void losses_add_gap(struct losses *losses, const struct error *cause)
 	vec_push(losses->intervals, (struct lost_interval){ .from = 0, .to = dump->oldest });
 }
 
+void losses_warn_mappings(struct losses *losses)
+{
+	for (; losses->intervals_told < losses->intervals.count; losses->intervals_told++) {
+		const struct lost_interval *interval = &losses->intervals.at[losses->intervals_told];
+
+		mappings_add_loss(&losses->splitter->perf->mappings, interval->from, interval->to);
+	}
+}
+
 /*
  * Nothing says whether an overwrite buffer has wrapped. But if it has, its dump fills it, less one record that was
  * partly overwritten. All the buffers have one size, a power of two, which is inferred from the largest dump.
@@ -453,6 +462,7 @@ void losses_conclude(struct perf *perf)
 
 	bool is_spared = overflows_spare_side_band(&end, &whole);
 
+	mappings_forget_losses(&perf->mappings);
 	vec_each(interval, end.all.intervals)
 		if (!(interval->is_counted && is_spared))
 			mappings_add_loss(&perf->mappings, interval->from, interval->to);

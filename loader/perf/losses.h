@@ -33,6 +33,7 @@ struct losses {
 	VEC(struct dump) dumps;
 	size_t latest_dump; /* the number, from 1, of the latest record's dump */
 	VEC(struct lost_interval) intervals;
+	size_t intervals_told;
 	struct perf_gap_row overflow; /* for a LOST record; it waits for the record after that */
 	bool has_overflow;
 	const struct error *gap; /* the cause of the latest gap */
@@ -62,6 +63,9 @@ static inline void losses_take(struct losses *losses, const struct perf_record *
 
 /* Call this when bytes have been skipped, after the splitter has ended its block. */
 void losses_add_gap(struct losses *losses, const struct error *cause);
+
+/* For a pipe that is followed: tells the mappings of each new loss, as only the end can show that one spared them. */
+void losses_warn_mappings(struct losses *losses);
 
 /* Call this after the file's last record, and before the splitter's last cut. */
 void losses_end_file(struct losses *losses, bool has_fault);

@@ -3,7 +3,7 @@
  *
  * Records are in no order, and only a walk over all of them tells where each begins. So a serial scan cuts each file
  * into blocks, which are ordered as loader/index/reorder.h describes. Side-band records (comm, fork, mmap and the like)
- * get blocks and streams of their own.
+ * get blocks and streams of their own. A pipe that is followed has the same scan, in the rounds of loader/live.h.
  */
 #pragma once
 
@@ -113,6 +113,12 @@ struct perf {
 	const char *_Atomic symbols_path; /* where the kernel's symbols came from, once loaded */
 };
 
+/* An overwrite buffer has its newest records first, and the mappings come last, so such a pipe is read whole. */
+static inline bool perf_will_grow(const struct perf *perf)
+{
+	return perf->source->options.follows && !perf->is_backward;
+}
+
 static inline int64_t perf_shown_time(const struct perf *perf, int64_t time)
 {
 	return UNLIKELY(time == NO_TIME) ? NO_TIME : (int64_t)((uint64_t)time + (uint64_t)perf->time_offset);
@@ -135,7 +141,7 @@ static inline void perf_link_text(struct perf *perf, struct property *row, struc
 	vec_push(perf->texts, text);
 }
 
-/* Works out when the recording was made, once every file has been scanned. @last is its latest time. */
+/* Works out when the recording was made. @last is its latest time. */
 struct recording_date perf_date(const struct perf *perf, int64_t last);
 
 /* This is the decode() of reader_ops. */

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/text/number.h"
+#include "loader/io/inflow.h"
 #include "loader/perf/addresses.h"
 #include "loader/perf/attrs.h"
 #include "loader/perf/features.h"
@@ -34,6 +35,11 @@ static bool reads_as_it_comes(struct slice head)
 {
 	return head.len >= PERF_PIPE_HEADER_SIZE &&
 	       load_u64(head.at + 8, is_big_endian(head) != HOST_IS_BIG_ENDIAN) == PERF_PIPE_HEADER_SIZE;
+}
+
+static bool can_grow(const struct source *source)
+{
+	return source->file.is_pipe && reads_as_it_comes(text_slice(&source->head));
 }
 
 /* Reads an offset and a size, and returns a cursor over that section. Its faults go to @err, and not to @from's. */
@@ -268,6 +274,19 @@ static void describe_settings(struct perf *perf)
 	property_list_append(&source->settings, &perf->features, 0);
 }
 
+/* The prelude has been read from the pipe. The scan goes on in the pipe's copy. */
+static bool start_growing(struct perf *perf, struct perf_input *input, struct error *err)
+{
+	static const struct growth_ops ops = { .receive = inflow_receive, .take = perf_take };
+	struct source *source = perf->source;
+	bool has_copy = inflow_open(source, &ops, err);
+
+	input->file = source->file;
+	perf->mappings.grows = true;
+	source->target.mappings = &perf->mappings;
+	return has_copy && block_splitter_read_from(&input->splitter, &source->file, err);
+}
+
 static bool open_perf(struct source *source, struct error *err)
 {
 	struct perf *perf = NEW(struct perf);
@@ -304,7 +323,7 @@ static bool open_perf(struct source *source, struct error *err)
 	perf->buffer->has_no_time = !perf->has_time;
 	describe_settings(perf);
 	perf->is_open = true;
-	return true;
+	return !perf_will_grow(perf) || start_growing(perf, first, err);
 }
 
 #define RECORD_NAME(name, number) [number] = #name,
@@ -355,6 +374,9 @@ static void describe_scan(struct source *source, struct property_list *propertie
 	target_symbols(&source->target);
 	property_list_add(properties, 1, "Symbols", "%s",
 			  perf->symbols_path ? perf->symbols_path : "none for the kernel; try --kallsyms");
+	/* The counts belong to another thread while the pipe is read. */
+	if (source->recording->is_staging)
+		return;
 	property_list_toned(property_list_add(properties, 0, "", "Data files"), TONE_HEADING);
 	vec_each(entry, perf->inputs) {
 		const struct perf_input *input = *entry;
@@ -472,6 +494,7 @@ const struct reader_ops perf_reader = {
 	.name = "perf.data",
 	.recognise = recognise,
 	.reads_as_it_comes = reads_as_it_comes,
+	.can_grow = can_grow,
 	.file_in_folder = "data",
 	.open = open_perf,
 	.scan = perf_scan,

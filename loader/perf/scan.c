@@ -12,6 +12,7 @@
 enum {
 	READ_SIZE = 256 << 10,
 	READS_PER_STEP = 4,
+	READS_PER_ROUND = 16,
 	PIPE_TIMEOUT_MS = 100,
 	MOST_GAPS = 1000,
 	LONGEST_UNCHECKED = 512,
@@ -101,7 +102,7 @@ static inline bool take_record(struct perf_input *input, const struct perf_recor
 		pthread_mutex_lock(&perf->lock);
 		addresses_take(perf, record, input->splitter.moment);
 		pthread_mutex_unlock(&perf->lock);
-		if (perf->source->options.wants_guesses)
+		if (perf->source->options.wants_guesses && !perf->source->growth.ops)
 			guess_name(perf, record, input->splitter.moment);
 	}
 	return perf->is_open || prelude_take(perf, record, offset, err);
@@ -271,10 +272,27 @@ static void take_bytes(struct perf_input *input, struct error *err)
 	drop_front(&input->bytes, input->bytes.len - rest.len);
 }
 
-static enum pipe_status read_more(struct perf_input *input, int timeout_ms, struct error *err)
+/* A pipe's first bytes are in the source's head. If it is to be followed, the head keeps all until there is a copy. */
+static enum pipe_status read_pipe(struct perf_input *input, struct error *err)
+{
+	struct source *source = input->perf->source;
+	uint64_t at = input->offset + input->bytes.len;
+
+	if (at >= source->head.len) {
+		struct text *into = perf_will_grow(input->perf) ? &source->head : &input->bytes;
+		enum pipe_status status = pipe_read(&input->file, READ_SIZE, PIPE_TIMEOUT_MS, into, err);
+
+		if (status != PIPE_GAVE || into == &input->bytes)
+			return status;
+	}
+	text_add(&input->bytes, (struct slice){ source->head.at + at, (size_t)MIN(source->head.len - at, READ_SIZE) });
+	return PIPE_GAVE;
+}
+
+static enum pipe_status read_more(struct perf_input *input, struct error *err)
 {
 	if (input->file.is_pipe)
-		return pipe_read(&input->file, READ_SIZE, timeout_ms, &input->bytes, err);
+		return read_pipe(input, err);
 	uint64_t skipped = MIN(input->left_to_skip, input->end - MIN(input->offset, input->end));
 
 	input->offset += skipped;
@@ -291,9 +309,16 @@ bool scan_prelude(struct perf_input *input, struct error *err)
 {
 	if (input->file.is_pipe && !block_splitter_stage(&input->splitter, err))
 		return false;
-	while (!input->has_met_samples && !input->fault.is_set &&
-	       read_more(input, WAIT_FOREVER, &input->fault) == PIPE_GAVE)
-		take_bytes(input, &input->fault);
+	while (!input->has_met_samples && !input->fault.is_set) {
+		enum pipe_status status = read_more(input, &input->fault);
+
+		if (status == PIPE_ENDED)
+			break;
+		if (status == PIPE_GAVE)
+			take_bytes(input, &input->fault);
+		else if (!source_goes_on(input->perf->source, "waiting for events", input->offset, 0, err))
+			return false;
+	}
 	prelude_end(input->perf);
 	/* With no attr there is nothing to show, so that is an error and not damage. */
 	if (input->perf->attrs.count)
@@ -375,11 +400,8 @@ static void step(struct perf_input *input)
 
 	for (int reads = 0; reads < READS_PER_STEP && status == PIPE_GAVE && !fault->is_set; reads++) {
 		take_bytes(input, fault);
-		status = fault->is_set ? PIPE_ENDED : read_more(input, PIPE_TIMEOUT_MS, fault);
+		status = fault->is_set ? PIPE_ENDED : read_more(input, fault);
 	}
-	/* A recorder that is still running may be slow to fill a block. */
-	if (status == PIPE_SILENT && block_splitter_cut(&input->splitter, fault))
-		input->splitter.passed = input->splitter.latest;
 	bool publishes = !holds_blocks_back(input->perf);
 
 	if (status == PIPE_ENDED || fault->is_set || (publishes && !block_splitter_publish(&input->splitter, fault)))
@@ -409,4 +431,49 @@ bool perf_scan(struct source *source)
 		passed = MIN(passed, (*input)->passed);
 	source->scanned_until = passed == INT64_MAX ? passed : perf_shown_time(perf, passed);
 	return true;
+}
+
+/* Takes some of the bytes that have been received. Returns true if more are left. */
+static bool take_received(struct perf_input *input)
+{
+	input->end = input->file.size = input->perf->source->file.size;
+	for (int reads = 0; !input->fault.is_set; reads++) {
+		take_bytes(input, &input->fault);
+		if (reads == READS_PER_ROUND)
+			return true;
+		if (read_more(input, &input->fault) != PIPE_GAVE)
+			break;
+	}
+	return false;
+}
+
+/* The rest of it was on its way when the reception was stopped, so the recording is not at fault. */
+static void drop_unfinished_record(struct perf_input *input)
+{
+	if (!input->gap.is_set)
+		input->bytes.len = 0;
+	input->unpacked.len = 0;
+	input->left_to_skip = 0;
+}
+
+void perf_take(struct intake *intake)
+{
+	struct perf *perf = intake->source->reader_state;
+	struct perf_input *input = perf->inputs.at[0];
+	struct error *fault = &input->fault;
+
+	intake->has_more = take_received(input);
+	if (!fault->is_set && (intake->has_more || intake->reception == RECEPTION_GOES_ON) &&
+	    block_splitter_cut(&input->splitter, fault) && block_splitter_publish(&input->splitter, fault)) {
+		losses_warn_mappings(&input->losses);
+		addresses_publish(perf);
+		return;
+	}
+	/* A fault that comes before the end of the pipe must stop the reception. */
+	intake->fault = *fault;
+	if (intake->reception == RECEPTION_STOPPED)
+		drop_unfinished_record(input);
+	finish(input);
+	losses_conclude(perf);
+	addresses_finish(perf);
 }

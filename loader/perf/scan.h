@@ -3,6 +3,7 @@
 
 #include <zstd.h>
 
+#include "loader/live.h"
 #include "loader/perf/losses.h"
 
 struct perf_input {
@@ -39,3 +40,6 @@ bool scan_prelude(struct perf_input *input, struct error *err);
 
 /* This is the scan() of reader_ops. */
 bool perf_scan(struct source *source);
+
+/* This is the take() of growth_ops. Each round ends its blocks, however small, so that no row waits for later ones. */
+void perf_take(struct intake *intake);

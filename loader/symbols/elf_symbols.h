@@ -43,6 +43,7 @@ struct binary {
 	const char *path;
 	struct slice name; /* safe to display, with readable slack */
 	struct build_id build_id;
+	bool is_id_listed; /* the id is from the recording's list of paths, and not from the mapping's own record */
 	uint64_t inode, generation; /* 0 if not recorded */
 	int64_t first_mapped;	    /* a time in the recording; 0 if it has none */
 

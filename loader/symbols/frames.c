@@ -6,7 +6,8 @@
 enum { FRAME_CACHE_SIZE = 4096 };
 
 struct cached_frame {
-	const void *owner; /* the state of the mappings; or the target, for a kernel that has none */
+	const struct target *target;
+	uint64_t state; /* of the mappings; 0 for a kernel that has none */
 	struct frame frame;
 };
 
@@ -58,7 +59,7 @@ static bool find_kernel_symbol(struct printer *printer, const struct mapping *ma
 	return !mapping || mapping->kind == MAPPING_KERNEL ? !found->module.len : slice_equal(found->module, module);
 }
 
-/* This is also used before the mappings are known, so that a live pipe shows the kernel's names. */
+/* This is also used before the mappings are known, so that the kernel's names are shown during a scan. */
 static struct frame unmapped_kernel_frame(struct printer *printer, uint64_t address)
 {
 	struct symbol symbol;
@@ -71,33 +72,38 @@ static struct frame unmapped_kernel_frame(struct printer *printer, uint64_t addr
 		       : bare_frame(address);
 }
 
-static struct frame resolve(struct printer *printer, const struct mapping *state, uint64_t address)
+static int32_t process_of(const struct code_place *place)
+{
+	return place->privilege == PRIVILEGE_KERNEL ? KERNEL_PROCESS : place->process;
+}
+
+static struct frame resolve(struct printer *printer, const struct code_place *place, uint64_t address)
 {
 	struct mappings *mappings = printer->target->mappings;
-	const struct mapping *mapping = mappings_find(mappings, state, address);
+	struct mapping mapping;
+	struct binary *binary = mappings_find(mappings, process_of(place), place->moment, address, &mapping);
 	struct symbol symbol;
 
-	if (!mapping && state->process == KERNEL_PROCESS)
+	if (!binary && process_of(place) == KERNEL_PROCESS)
 		return unmapped_kernel_frame(printer, address);
-	if (!mapping || mapping->kind == MAPPING_UNNAMED)
+	if (!binary || mapping.kind == MAPPING_UNNAMED)
 		return bare_frame(address);
-	struct binary *binary = mappings->binaries.at[mapping->binary];
 	struct frame frame = { .address = address,
 			       .name = { .at = nothing },
 			       .module = binary->name,
-			       .offset = address - mapping->start + mapping->offset };
+			       .offset = address - mapping.start + mapping.offset };
 
-	if (mapping->kind == MAPPING_FUNCTION)
+	if (mapping.kind == MAPPING_FUNCTION)
 		return (struct frame){
 			.address = address, .name = binary->name, .module = { .at = nothing }, .offset = frame.offset
 		};
-	if (mapping->kind == MAPPING_FILE &&
+	if (mapping.kind == MAPPING_FILE &&
 	    binary_find(binary, &mappings->search, &mappings->loading, frame.offset, &symbol))
 		return (struct frame){ .address = address,
 				       .name = symbol.name,
 				       .module = binary->name,
 				       .offset = frame.offset - symbol.address };
-	if (mapping->kind != MAPPING_FILE && find_kernel_symbol(printer, mapping, binary->name, address, &symbol))
+	if (mapping.kind != MAPPING_FILE && find_kernel_symbol(printer, &mapping, binary->name, address, &symbol))
 		return (struct frame){ .address = address,
 				       .name = symbol.name,
 				       .module = symbol.module,
@@ -115,14 +121,13 @@ static const struct frame *mapped_frame(struct frames *frames, uint64_t address)
 	const struct code_place *place = &frames->place;
 
 	if (UNLIKELY(!frames->knows_state)) {
-		const struct mappings *mappings = printer->target->mappings;
-		bool is_kernel = place->privilege == PRIVILEGE_KERNEL;
+		struct mappings *mappings = printer->target->mappings;
 		bool is_unknown = place->privilege == PRIVILEGE_OTHER ||
 				  (place->privilege == PRIVILEGE_USER && place->process < 0);
-		int32_t process = is_kernel ? KERNEL_PROCESS : place->process;
 
 		frames->knows_state = true;
-		frames->state = !mappings || is_unknown ? NULL : mappings_state(mappings, process, place->moment);
+		frames->state =
+			!mappings || is_unknown ? 0 : mappings_state(mappings, process_of(place), place->moment);
 	}
 	if (UNLIKELY(!printer->frames))
 		printer->frames = NEW_ARRAY(struct cached_frame, FRAME_CACHE_SIZE + 1);
@@ -130,12 +135,14 @@ static const struct frame *mapped_frame(struct frames *frames, uint64_t address)
 		printer->frames[FRAME_CACHE_SIZE].frame = bare_frame(address);
 		return &printer->frames[FRAME_CACHE_SIZE].frame;
 	}
-	const void *owner = frames->state ? (const void *)frames->state : printer->target;
-	struct cached_frame *cached = &printer->frames[idmap_hash(address ^ (uintptr_t)owner) % FRAME_CACHE_SIZE];
+	struct cached_frame *cached = &printer->frames[idmap_hash(address ^ frames->state << 6) % FRAME_CACHE_SIZE];
 
-	if (UNLIKELY(cached->owner != owner || cached->frame.address != address))
-		*cached = (struct cached_frame){ owner, frames->state ? resolve(printer, frames->state, address)
-								      : unmapped_kernel_frame(printer, address) };
+	if (UNLIKELY(cached->state != frames->state || cached->frame.address != address ||
+		     cached->target != printer->target))
+		*cached = (struct cached_frame){ .target = printer->target,
+						 .state = frames->state,
+						 .frame = frames->state ? resolve(printer, place, address)
+									: unmapped_kernel_frame(printer, address) };
 	return &cached->frame;
 }
 

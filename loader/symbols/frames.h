@@ -23,7 +23,7 @@ struct frames {
 	struct code_place place; /* its privilege is that of the next frame */
 	bool is_chain;
 	/* The members below are private. */
-	const struct mapping *state;
+	uint64_t state; /* of the mappings */
 	bool knows_state;
 	struct frame plain;
 };

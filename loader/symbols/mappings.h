@@ -1,6 +1,7 @@
 /*
  * The mappings tell what lay at each address of each process, and of the kernel, at each moment. Changes may be added
- * in any order, by one thread at a time. After mappings_finish(), any thread may look things up.
+ * in any order, by one thread at a time, and count once they are published. Any thread may look things up after
+ * mappings_finish(), and meanwhile too if the mappings grow.
  *
  * No address space is ever built. The changes are sorted by process and time, and a lookup walks back through those of
  * its process, and from a fork on through those of the parent.
@@ -41,13 +42,19 @@ struct mapping {
 
 struct mappings {
 	struct binary_search search;
-	VEC(struct mapping) all;
+	VEC(struct mapping) added; /* since the last publication */
 	VEC(struct binary *) binaries;
+	pthread_mutex_t loading; /* guards @search, and what a binary is verified by */
+	atomic_bool grows;	 /* set it before any lookup that may meet a publication */
+
 	/* The members below are private. */
+	VEC(struct mapping) all;
+	uint32_t next_serial, publications;
 	VEC(struct mappings_loss) losses;
+	bool have_losses_changed;
 	struct idmap binary_hashes;
 	struct arena arena;
-	pthread_mutex_t loading;
+	pthread_mutex_t lock; /* guards @all, @binaries and @publications while they grow */
 };
 
 void mappings_init(struct mappings *mappings);
@@ -58,10 +65,15 @@ uint32_t mappings_binary(struct mappings *mappings, struct slice path, struct sl
 void mappings_add(struct mappings *mappings, struct mapping mapping);
 /* Notes that records of changes may have been lost after @from and up to @to. */
 void mappings_add_loss(struct mappings *mappings, int64_t from, int64_t to);
+void mappings_forget_losses(struct mappings *mappings);
+
+/* These cost a pass over all changes. The second is the last publication. */
+void mappings_publish(struct mappings *mappings);
 void mappings_finish(struct mappings *mappings);
 
-/* Returns the process's latest change up to @moment, or NULL. It stands for all that the process had mapped by then. */
-const struct mapping *mappings_state(const struct mappings *mappings, int32_t process, int64_t moment);
+/* Returns a number that stands for all that the process had mapped at @moment, or 0 if nothing is known of it. */
+uint64_t mappings_state(struct mappings *mappings, int32_t process, int64_t moment);
 
-/* Returns NULL if nothing is known to be at @address. */
-const struct mapping *mappings_find(const struct mappings *mappings, const struct mapping *state, uint64_t address);
+/* Gives what lay at @address, and returns its binary. Returns NULL if nothing is known to have been there. */
+struct binary *mappings_find(struct mappings *mappings, int32_t process, int64_t moment, uint64_t address,
+			     struct mapping *found);
