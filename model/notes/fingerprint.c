@@ -60,7 +60,10 @@ bool fingerprints_are_ready(const struct trace *trace)
 
 struct fingerprint fingerprint_of(struct trace *trace, const struct source *source)
 {
-	if (source->file.is_pipe || source->growth.kind == GROWS_FROM_KERNEL)
+	/* Such a pipe has a copy only if it was followed, and must be known in the same way if it was not. */
+	bool may_lack_copy = source->growth.kind == GROWS_FROM_PIPE && source->reader->reads_as_it_comes;
+
+	if (source->file.is_pipe || may_lack_copy || source->growth.kind == GROWS_FROM_KERNEL)
 		return summarise_pipe(trace, source);
 	struct fingerprint sum = sample_file(&source->file, of_main_file);
 	const char *path;
