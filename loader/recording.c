@@ -119,14 +119,6 @@ uint64_t recording_stored_size(struct recording *recording)
 	return total;
 }
 
-bool recording_size_is_known(const struct recording *recording)
-{
-	vec_each(source, recording->sources)
-		if (!(*source)->is_scanned && (*source)->file.is_pipe)
-			return false;
-	return true;
-}
-
 int64_t recording_scanned_until(const struct recording *recording)
 {
 	int64_t until = INT64_MAX;

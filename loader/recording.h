@@ -279,9 +279,6 @@ static inline bool recording_is_scanned(const struct recording *recording)
 	return !recording->scans_left;
 }
 
-/* Returns false while a pipe is being read. */
-bool recording_size_is_known(const struct recording *recording);
-
 /* Returns the earliest scanned_until of the sources that are being scanned, or INT64_MAX if there are none. */
 int64_t recording_scanned_until(const struct recording *recording);
 

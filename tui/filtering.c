@@ -261,9 +261,7 @@ void filtering_describe_count(const struct filtering *filtering, struct line *ou
 	struct selection *top = filter_stack_top(filtering->stack);
 	struct count all = selection_count(trace, NULL), left = selection_count(trace, top);
 
-	if (!recording_is_scanned(trace->recording) && !recording_size_is_known(trace->recording))
-		line_printf(out, ROLE_ACCENT, " reading: %s so far", grouped(all.events).text);
-	else if (!all.is_final || !filtering->document->knows_index)
+	if (!all.is_final || !filtering->document->knows_index)
 		line_printf(out, ROLE_ACCENT, " indexing %d%%", (int)(100 * all.progress));
 	else if (!left.is_final && trace_grows(trace))
 		line_printf(out, ROLE_ACCENT, " %s so far of %s", grouped(left.events).text, grouped(all.events).text);

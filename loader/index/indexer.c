@@ -243,7 +243,7 @@ static bool scan_step(void *context)
 
 		if (source->is_scanned || !source->reader->scan(source))
 			continue;
-		/* A pipe may never end, so a pool of one thread indexes what it has before it scans further. */
+		/* A pool of one thread indexes a pipe's blocks at once, while the spool still has them in memory. */
 		while (pool_threads(indexer->pool) == 1 && !source->expected_size && index_step(indexer))
 			continue;
 		/* Threads that found nothing to do meanwhile may have ended either job. */

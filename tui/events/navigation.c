@@ -225,14 +225,7 @@ static bool needs_count(const struct jump *jump)
 static void start_merge(struct navigation *navigation, struct position from, int direction)
 {
 	struct jump *jump = &navigation->jump;
-	struct recording *recording = navigation->document->trace->recording;
-	struct position end_so_far = POSITION_END;
 
-	/* A pipe may never end, so its end is as far as it has come. */
-	if (!recording_is_scanned(recording) && !recording_size_is_known(recording))
-		end_so_far.time = recording_scanned_until(recording);
-	if (direction == BACKWARD && position_before(&end_so_far, &from))
-		from = end_so_far;
 	merge_free(&jump->merge);
 	jump->merge = merge_start(navigation->document->trace, jump->selection, from, direction, 0);
 }
@@ -331,8 +324,8 @@ enum pace navigation_advance_jump(struct navigation *navigation, int64_t deadlin
 
 	if (jump->kind == JUMP_NONE)
 		return PACE_DONE;
-	/* Rows that a scan has yet to find would be passed over. A pipe may never end, so there a guess must do. */
-	if (!recording_is_scanned(document->trace->recording) && recording_size_is_known(document->trace->recording))
+	/* Rows that a scan has yet to find would be passed over. */
+	if (!recording_is_scanned(document->trace->recording))
 		return PACE_WAITING;
 	if (trace_is_in_parts(document->trace))
 		return PACE_WAITING;
