@@ -5,6 +5,13 @@
 
 enum { PAGE = 4096, SCANNED_PER_STEP = 512 };
 
+/* Blocks of a file that grows refer to a copy of its description, so that they always decode the same way. */
+struct file_view {
+	struct ctf_file file;
+	const struct ctf_file *original;
+	struct file_view *earlier;
+};
+
 struct lister {
 	const struct ctf_file *file; /* NULL at the end */
 	uint64_t offset;	     /* of its next packet */
@@ -16,11 +23,16 @@ struct lister {
 	bool is_cut_off;      /* the file's index lists more packets than it has */
 	uint64_t indexed_end; /* when the last packet in the index ends */
 	struct arena arena;
+
+	/* These serve a folder that is followed. */
+	const struct ctf_file *original; /* of @file */
+	struct file_view *latest_view;
+	uint64_t earlier_bytes; /* in the files before it */
 };
 
 void *ctf_lister_new(const struct ctf_file *first)
 {
-	return memory_copy(&(struct lister){ .file = first }, 1, sizeof(struct lister));
+	return memory_copy(&(struct lister){ .file = first, .original = first }, 1, sizeof(struct lister));
 }
 
 void ctf_lister_release(struct stream *stream)
@@ -150,14 +162,11 @@ static void add_missing_packets(struct stream *stream, struct lister *lister)
 	stream_add_described_block(stream, ctf_block, lister->offset, 0, 0);
 }
 
-void ctf_extend(struct stream *stream)
+static void list_some(struct stream *stream, struct lister *lister)
 {
-	struct lister *lister = stream->reader_state;
 	SCOPED(ctf_window) window = { 0 };
 
 	ctf_window_on(&window, lister->file);
-	if (!lister->offset)
-		read_index(lister);
 	scan(lister, &window);
 	if (lister->may_repeat && lister->previous_file)
 		skip_repeats(lister, &window);
@@ -165,6 +174,15 @@ void ctf_extend(struct stream *stream)
 		add_blocks(stream, lister);
 	vec_free(lister->found);
 	lister->taken = 0;
+}
+
+void ctf_extend(struct stream *stream)
+{
+	struct lister *lister = stream->reader_state;
+
+	if (!lister->offset)
+		read_index(lister);
+	list_some(stream, lister);
 	if (lister->offset < ctf_file_size(lister->file))
 		return;
 	if (lister->is_cut_off || lister->file->absence)
@@ -174,4 +192,71 @@ void ctf_extend(struct stream *stream)
 	lister->offset = 0;
 	lister->may_repeat = true;
 	stream->is_complete = !lister->file;
+}
+
+static const struct ctf_file *add_view(struct lister *lister)
+{
+	struct file_view *view = ARENA_NEW(&lister->arena, struct file_view);
+
+	*view = (struct file_view){ .file = *lister->original,
+				    .original = lister->original,
+				    .earlier = lister->latest_view };
+	view->file.next = NULL;
+	lister->latest_view = view;
+	return &view->file;
+}
+
+void ctf_list_new_packets(struct stream *stream)
+{
+	struct lister *lister = stream->reader_state;
+
+	for (;;) {
+		uint64_t size = ctf_file_size(lister->original);
+
+		if (lister->offset < size)
+			lister->file = add_view(lister);
+		while (lister->offset < size)
+			list_some(stream, lister);
+		stream->stored_size = lister->earlier_bytes + size;
+		if (lister->original->may_grow || !lister->original->next)
+			return;
+		lister->earlier_bytes += size;
+		lister->original = lister->original->next;
+		lister->offset = 0;
+		lister->may_repeat = true;
+	}
+}
+
+static void forget_segment_start(const struct block *block)
+{
+	const struct ctf_block *ctf_block = block->reader_data;
+
+	if (ctf_block->segment_starts)
+		ctf_block
+			->segment_starts[(block->offset - ctf_block->packets[0].offset) /
+						 ctf_block->file->plan->block_size +
+					 1]
+			.at = 0;
+}
+
+void ctf_renew_blocks(struct stream *stream, bool is_final)
+{
+	const struct lister *lister = stream->reader_state;
+
+	for (struct file_view *view = lister->latest_view; view; view = view->earlier) {
+		const struct ctf_file *original = view->original;
+
+		view->file.status.st_ino = original->status.st_ino;
+		/* The blocks were cut to the old plan's size. */
+		if (original->plan && original->plan->block_size == view->file.plan->block_size) {
+			view->file.trace = original->trace;
+			view->file.plan = original->plan;
+		}
+		if (is_final) {
+			view->file.status.st_size = original->status.st_size;
+			view->file.next = original->next;
+		}
+	}
+	for (uint32_t i = 0; i < stream->block_count + stream->staged_count; i++)
+		forget_segment_start(stream_block(stream, i));
 }

@@ -13,3 +13,12 @@ void *ctf_lister_new(const struct ctf_file *first);
 void ctf_lister_release(struct stream *stream);
 
 void ctf_extend(struct stream *stream);
+
+/* For a folder that is followed: adds the blocks for all that the stream's files have gained. It reads no index. */
+void ctf_list_new_packets(struct stream *stream);
+
+/*
+ * In a declaration, makes those blocks decode by the latest metadata, and with @is_final by the packets that came after
+ * them too. They must then be indexed again.
+ */
+void ctf_renew_blocks(struct stream *stream, bool is_final);

@@ -1,5 +1,6 @@
 /*
- * The parts of the CTF reader share this state. It does not change after opening, so any thread may read it.
+ * The parts of the CTF reader share this state. What decoding reads of it does not change after opening, so any thread
+ * may read it. growth.h tells how that holds for a folder that is followed.
  *
  * Opening parses the metadata into field classes (metadata.h), binds each use of a class to a node (nodes.h), and
  * compiles each event class to a recipe (payload.h). Decoding a block follows those recipes through its packets.
@@ -39,6 +40,7 @@ struct ctf_stream_plan {
 /* LTTng's rotated chunks and snapshots of one trace lie in several folders, but share one of these. */
 struct ctf_trace {
 	struct ctf_metadata metadata;
+	uint32_t number;
 	const char *folder; /* of the metadata, within the directory: empty, or with a final slash */
 	const struct ctf_node *packet_header;
 	struct idmap stream_ids; /* indexes @streams */
@@ -55,6 +57,7 @@ struct ctf_file {
 	const struct ctf_trace *trace;
 	const struct ctf_stream_plan *plan; /* NULL if it has no valid packet */
 	const struct ctf_file *next;	    /* in its stream */
+	bool may_grow;			    /* more packets may come, so the next file's must wait */
 	bool follows_overwritten; /* it is the first of its stream only because earlier ones were overwritten */
 };
 
@@ -62,8 +65,10 @@ struct ctf {
 	struct source *source;
 	struct arena arena, paths;
 	VEC(struct ctf_trace *) traces;
-	VEC(struct ctf_file) files;
+	VEC(struct ctf_file *) files;
 	VEC(struct stream *) streams;
+	struct ctf_grouping *grouping;
+	struct ctf_growth *growth;	/* NULL unless the folder is followed */
 	struct string_table signatures; /* indexes @types, so that traces share types that are alike */
 	VEC(const struct event_type *) types;
 	uint64_t binding_work;
@@ -114,8 +119,14 @@ bool ctf_type_event(struct ctf *ctf, const struct ctf_trace *trace, struct ctf_b
 		    const struct ctf_event_class *class, bool is_distinct, struct ctf_event_plan *plan,
 		    struct error *err);
 
-/* Groups the stream files into the recording's buffers and streams. The traces must have been planned. */
-bool ctf_add_streams(struct ctf *ctf, struct error *err);
+/* Appends the bytes of a metadata file. The first one that is read stays open as the source's main file. */
+bool ctf_read_metadata(struct source *source, const char *path, struct text *out, struct error *err);
+
+/* Notes the declarations that had to be left out as damage. */
+void ctf_report_faults(struct ctf *ctf, struct ctf_trace *trace);
+
+/* Has the packet an event whose class the metadata lacks? This decodes the whole packet. */
+bool ctf_packet_lacks_class(const struct ctf_file *file, struct ctf_place place);
 
 /* This is the decode() of reader_ops. */
 void ctf_decode(const struct block *block, struct events *out);

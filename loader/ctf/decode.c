@@ -40,7 +40,7 @@ struct decoder {
 	struct ctf_packet packet;
 	uint64_t content_end;
 	uint64_t latest_clock; /* a later clock value cannot be right */
-	bool has_extended_limit;
+	bool has_extended_limit, lacks_class;
 	size_t untimed_gap_row; /* the number, from 1, of the gap row for events with impossible times */
 };
 
@@ -322,7 +322,8 @@ static bool recover(struct decoder *decoder, uint64_t seen_end, struct error *er
 	const struct ctf_cursor *cursor = &decoder->packet.cursor;
 	uint64_t offset = decoder->place.offset + cursor->at / 8, seen = (seen_end - MIN(seen_end, cursor->at)) / 8;
 
-	if (!cursor->fault)
+	decoder->lacks_class = !cursor->fault;
+	if (decoder->lacks_class)
 		return error_set(err, offset, "an event is of class %" PRIu64 ", which the metadata lacks",
 				 cursor->roles[CTF_EVENT_CLASS]);
 	if (cursor->fault != CTF_OVERRUN)
@@ -606,4 +607,19 @@ void ctf_decode(const struct block *block, struct events *out)
 	out->last_task = decoder.task;
 	if (out->samples.count)
 		pad_samples(out, out->rows.count);
+}
+
+bool ctf_packet_lacks_class(const struct ctf_file *file, struct ctf_place place)
+{
+	SCOPED(events) events = { 0 };
+	SCOPED(ctf_window) window = { 0 };
+	struct ctf_block ctf_block = { .file = file };
+	struct decoder decoder = { .ctf_block = &ctf_block, .plan = file->plan, .window = &window, .out = &events };
+	struct error fault = { 0 };
+
+	ctf_window_on(&window, file);
+	events_clear(&events);
+	if (begin_packet(&decoder, place, &fault))
+		take_events(&decoder, events_end(&decoder), &fault);
+	return decoder.lacks_class;
 }

@@ -186,7 +186,7 @@ void ctf_describe(struct ctf *ctf)
 	uint64_t size = 0;
 
 	vec_each(file, ctf->files)
-		size += ctf_file_size(file);
+		size += ctf_file_size(*file);
 	property_list_add(&source->header, 0, "Format", "%s", source->description);
 	property_list_add(&source->header, 0, "Streams", "%s in %s file%s, %s", grouped(ctf->streams.count).text,
 			  grouped(ctf->files.count).text, plural(ctf->files.count), byte_size(size).text);

@@ -200,6 +200,8 @@ static void visit(struct ctf_search *search, struct text *path, unsigned depth)
 			  CTF_MOST_FOLDERS, CTF_DEEPEST_FOLDER);
 		return;
 	}
+	if (search->watch)
+		folder_watch_add(search->watch, text_terminated(path));
 	if ((listing.count = scandir(text_terminated(path), &listing.entries, folder_entry_is_part, versionsort)) < 0) {
 		const char *cause = strerror(errno);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loader/ctf/ctf.h"
+#include "loader/ctf/watch.h"
 
 enum { CTF_DEEPEST_FOLDER = 12, CTF_MOST_FOLDERS = 100000 };
 
@@ -19,6 +20,7 @@ struct ctf_search {
 	size_t prefix;		    /* the length of the directory's path, with its slash */
 	size_t visits;
 	bool wants_one;
+	struct folder_watch *watch; /* gets every folder before that is listed; may be NULL */
 };
 
 /* Folders and files come in the order of their names. */

@@ -1,11 +1,11 @@
 #include "loader/ctf/reader.h"
 
-#include <errno.h>
-
 #include "loader/ctf/blocks.h"
 #include "loader/ctf/ctf.h"
 #include "loader/ctf/facts.h"
 #include "loader/ctf/folders.h"
+#include "loader/ctf/growth.h"
+#include "loader/ctf/streams.h"
 
 /* What is known only while the traces are being opened. */
 struct opening {
@@ -34,6 +34,11 @@ static bool recognise(struct slice head)
 	return ctf_is_stream(head) || ctf_metadata_recognise(head);
 }
 
+static bool can_grow(const struct source *source)
+{
+	return source->options.follows == FOLLOWS_ALL && !source->file.is_pipe;
+}
+
 static bool recognise_folder(const char *folder)
 {
 	SCOPED(ctf_search) search = { .wants_one = true };
@@ -42,42 +47,10 @@ static bool recognise_folder(const char *folder)
 	return search.folders.count;
 }
 
-static bool read_metadata(struct source *source, const char *path, struct text *out, struct error *err)
-{
-	struct stat status;
-	struct file file;
-
-	if (lstat(path, &status) < 0)
-		return error_set(err, NO_OFFSET, "%s; the streams cannot be read without it", strerror(errno));
-	if (S_ISLNK(status.st_mode))
-		return error_set(err, NO_OFFSET,
-				 "is a symbolic link, which is not followed; cp -rL makes a plain copy");
-	if (!file_open(&file, path, err))
-		return false;
-	if (file.size > CTF_LARGEST_METADATA)
-		error_set(err, NO_OFFSET, "is larger than the limit of %d MiB", CTF_LARGEST_METADATA >> 20);
-	else
-		file_append(&file, 0, file.size, out, err);
-	/* The first metadata file stays open as the source's main file. */
-	if (source->file.fd < 0)
-		source->file = file;
-	else
-		file_close(&file);
-	return !err->is_set;
-}
-
 static void note_failure(struct opening *opening, const char *folder, struct error *fault)
 {
 	error_wrap(fault, "%s" CTF_METADATA_FILE, folder);
 	vec_push(opening->failures, *fault);
-}
-
-static void report_faults(struct ctf *ctf, struct ctf_trace *trace)
-{
-	vec_each(fault, trace->metadata.faults) {
-		error_wrap(fault, "%s" CTF_METADATA_FILE, trace->folder);
-		source_add_damage(ctf->source, fault);
-	}
 }
 
 /*
@@ -92,6 +65,7 @@ static uint32_t add_or_merge_trace(struct opening *opening, struct ctf_trace *tr
 		&opening->identities, metadata->has_uuid ? (struct slice){ (const char *)metadata->uuid, CTF_UUID_SIZE }
 							 : slice_of(trace->folder));
 
+	trace->number = number;
 	if (number == ctf->traces.count) {
 		vec_push(ctf->traces, trace);
 		return number;
@@ -102,7 +76,7 @@ static uint32_t add_or_merge_trace(struct opening *opening, struct ctf_trace *tr
 		redundant = ctf->traces.at[number];
 		ctf->traces.at[number] = trace;
 	}
-	report_faults(ctf, redundant);
+	ctf_report_faults(ctf, redundant);
 	ctf_trace_free(redundant);
 	return number;
 }
@@ -116,7 +90,7 @@ static uint32_t load_trace(struct opening *opening, const struct ctf_folder *fol
 
 	trace->folder = folder->path + opening->search.prefix;
 	text_printf(&path, "%s" CTF_METADATA_FILE, folder->path);
-	if (read_metadata(opening->ctf->source, text_terminated(&path), &stored, &fault) &&
+	if (ctf_read_metadata(opening->ctf->source, text_terminated(&path), &stored, &fault) &&
 	    ctf_metadata_parse(&trace->metadata, text_slice(&stored), &fault))
 		return add_or_merge_trace(opening, trace);
 	note_failure(opening, trace->folder, &fault);
@@ -133,7 +107,7 @@ static bool plan_traces(struct opening *opening)
 		struct error fault = { 0 };
 
 		if (ctf_plan_trace(opening->ctf, *trace, &fault)) {
-			report_faults(opening->ctf, *trace);
+			ctf_report_faults(opening->ctf, *trace);
 			has_any = true;
 		} else {
 			note_failure(opening, (*trace)->folder, &fault);
@@ -154,28 +128,11 @@ static void take_files(struct opening *opening)
 		if (number == IDMAP_ABSENT || !ctf->traces.at[number]->streams.count)
 			continue;
 		for (size_t file = folder->first_file; file < folder->first_file + folder->file_count; file++) {
-			vec_push(ctf->files, search->files.at[file]);
-			vec_last(ctf->files)->trace = ctf->traces.at[number];
+			struct ctf_file *kept = arena_copy(&ctf->arena, &search->files.at[file], sizeof(*kept));
+
+			kept->trace = ctf->traces.at[number];
+			ctf_take_file(ctf, kept);
 		}
-	}
-}
-
-/* A trace that cannot be read at all gets a row that says why. */
-static void add_failure_rows(struct opening *opening)
-{
-	struct source *source = opening->ctf->source;
-	struct stream *stream = NULL;
-
-	vec_each(trouble, opening->search.troubles)
-		source_add_damage(source, trouble);
-	vec_each(buffer, source->recording->buffers)
-		if (opening->failures.count && !stream && (*buffer)->source == source)
-			stream = source_add_stream(source, &(struct stream){ .buffer = *buffer, .cpu = CPU_UNKNOWN });
-	vec_each(failure, opening->failures) {
-		if (stream)
-			stream_end_damaged(stream, failure);
-		else
-			source_add_damage(source, failure);
 	}
 }
 
@@ -202,8 +159,11 @@ static bool open_traces(struct source *source, struct error *err)
 	SCOPED(opening) opening = { .ctf = ctf };
 
 	ctf->source = source;
+	ctf->grouping = ctf_grouping_new(ctf);
 	if (!source->folder && !find_folder(ctf, err))
 		return false;
+	if (source->options.follows)
+		return ctf_growth_open(ctf, err);
 	ctf_search_run(&opening.search, source->folder);
 	ctf->paths = opening.search.arena;
 	opening.search.arena = (struct arena){ 0 };
@@ -219,9 +179,12 @@ static bool open_traces(struct source *source, struct error *err)
 					   "is part of a CTF trace, but has no file called \"metadata\" "
 					   "beside it");
 	take_files(&opening);
+	ctf_declare_buffers(ctf);
 	if (!ctf_add_streams(ctf, err))
 		return false;
-	add_failure_rows(&opening);
+	vec_each(trouble, opening.search.troubles)
+		source_add_damage(source, trouble);
+	ctf_add_failure_rows(ctf, opening.failures.at, opening.failures.count);
 	ctf_describe(ctf);
 	return true;
 }
@@ -240,13 +203,15 @@ static const char *data_path(const struct source *source, size_t index)
 {
 	const struct ctf *ctf = source->reader_state;
 
-	return index < ctf->files.count ? ctf->files.at[index].path : NULL;
+	return index < ctf->files.count ? ctf->files.at[index]->path : NULL;
 }
 
 static void close_traces(struct source *source)
 {
 	struct ctf *ctf = source->reader_state;
 
+	ctf_growth_free(ctf->growth);
+	ctf_grouping_free(ctf->grouping);
 	vec_each(stream, ctf->streams)
 		ctf_lister_release(*stream);
 	vec_each(trace, ctf->traces)
@@ -264,6 +229,7 @@ static void close_traces(struct source *source)
 const struct reader_ops ctf_reader = {
 	.name = "CTF",
 	.recognise = recognise,
+	.can_grow = can_grow,
 	.recognise_folder = recognise_folder,
 	.open = open_traces,
 	.extend = ctf_extend,

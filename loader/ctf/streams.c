@@ -1,5 +1,4 @@
-/* This groups stream files into the recording's buffers and streams, by the first packet of each file. */
-#include "loader/ctf/ctf.h"
+#include "loader/ctf/streams.h"
 
 #include <fnmatch.h>
 
@@ -12,6 +11,7 @@ enum { LONGEST_SEARCH = 64 << 20 };
 /* This is what a file's first valid packet tells. */
 struct first_packet {
 	struct ctf_file *file;
+	size_t file_number;
 	uint32_t buffer; /* among the source's */
 	uint16_t cpu;
 	bool is_alone; /* nothing ties it to other files */
@@ -24,26 +24,50 @@ struct channel {
 	const char *given_name; /* the name in its packets, or NULL */
 };
 
-struct grouping {
-	struct ctf *ctf;
-	VEC(struct first_packet) first_packets;
-	struct string_table keys; /* indexes @channels */
-	VEC(struct channel) channels;
+struct stream_end {
+	struct stream *stream;
+	struct first_packet last; /* of its last file */
 };
 
-static void grouping_free(struct grouping *grouping)
+struct ctf_grouping {
+	struct ctf *ctf;
+	VEC(struct first_packet) first_packets; /* of the files that are in no stream yet */
+	struct string_table keys;		/* indexes @channels */
+	VEC(struct channel) channels;
+	VEC(struct buffer *) buffers;
+	size_t declared_channels;
+	struct string_table stream_keys; /* indexes @ends */
+	VEC(struct stream_end) ends;
+	struct ctf_window window;
+};
+
+struct ctf_grouping *ctf_grouping_new(struct ctf *ctf)
+{
+	struct ctf_grouping *grouping = NEW(struct ctf_grouping);
+
+	grouping->ctf = ctf;
+	return grouping;
+}
+
+void ctf_grouping_free(struct ctf_grouping *grouping)
 {
 	vec_free(grouping->first_packets);
 	string_table_free(&grouping->keys);
 	vec_free(grouping->channels);
+	vec_free(grouping->buffers);
+	string_table_free(&grouping->stream_keys);
+	vec_free(grouping->ends);
+	ctf_window_free(&grouping->window);
+	free(grouping);
 }
 
-static uint32_t channel_of(struct grouping *grouping, const struct ctf_file *file, struct slice given_name)
+static uint32_t channel_of(struct ctf_grouping *grouping, const struct ctf_file *file, struct slice given_name)
 {
-	const void *plan = file->plan ? (const void *)file->plan : file->trace->streams.at;
+	const struct ctf_stream_plan *plan = file->plan ? file->plan : file->trace->streams.at;
 	SCOPED(text) key = { 0 };
 
-	text_varint(&key, (uintptr_t)plan);
+	text_varint(&key, file->trace->number);
+	text_varint(&key, plan->class->id);
 	text_add(&key, given_name);
 	uint32_t number = string_table_add(&grouping->keys, text_slice(&key));
 
@@ -80,7 +104,7 @@ static uint64_t cpu_in_name(const struct ctf_file *file)
 }
 
 /* Only LTTng writes an index, and it numbers a channel's streams by their CPUs. */
-static struct first_packet first_packet_in_index(struct grouping *grouping, struct ctf_file *file)
+static struct first_packet first_packet_in_index(struct ctf_grouping *grouping, struct ctf_file *file)
 {
 	SCOPED(ctf_index) index = ctf_index_load(file);
 	struct ctf_index_entry first = index.count ? ctf_index_entry(&index, 0) : (struct ctf_index_entry){ 0 };
@@ -97,16 +121,32 @@ static struct first_packet first_packet_in_index(struct grouping *grouping, stru
 				      .sequence_number = first.sequence_number };
 }
 
-static struct first_packet first_packet_of(struct grouping *grouping, struct ctf_window *window, struct ctf_file *file)
+static bool find_first_packet(struct ctf_window *window, struct ctf_packet *packet)
 {
-	uint64_t until = MIN(ctf_file_size(file), (uint64_t)LONGEST_SEARCH);
+	uint64_t until = MIN(ctf_file_size(window->of), (uint64_t)LONGEST_SEARCH);
+
+	return ctf_packet_read(window, 0, packet, &(struct error){ 0 }) ||
+	       ctf_packet_read(window, ctf_packet_find(window, 1, until), packet, &(struct error){ 0 });
+}
+
+bool ctf_file_has_packet(const struct ctf_file *file)
+{
+	SCOPED(ctf_window) window = { 0 };
+	struct ctf_packet packet;
+
+	ctf_window_on(&window, file);
+	return find_first_packet(&window, &packet);
+}
+
+static struct first_packet first_packet_of(struct ctf_grouping *grouping, struct ctf_window *window,
+					   struct ctf_file *file)
+{
 	struct ctf_packet packet;
 
 	if (file->absence)
 		return first_packet_in_index(grouping, file);
 	ctf_window_on(window, file);
-	if (!ctf_packet_read(window, 0, &packet, &(struct error){ 0 }) &&
-	    !ctf_packet_read(window, ctf_packet_find(window, 1, until), &packet, &(struct error){ 0 }))
+	if (!find_first_packet(window, &packet))
 		return (struct first_packet){ .file = file,
 					      .buffer = channel_of(grouping, file, slice_of("")),
 					      .cpu = CPU_UNKNOWN,
@@ -126,15 +166,22 @@ static struct first_packet first_packet_of(struct grouping *grouping, struct ctf
 				      .sequence_number = roles[CTF_SEQUENCE_NUMBER] };
 }
 
+void ctf_take_file(struct ctf *ctf, struct ctf_file *file)
+{
+	struct ctf_grouping *grouping = ctf->grouping;
+	struct first_packet first = first_packet_of(grouping, &grouping->window, file);
+
+	ctf_window_close(&grouping->window);
+	first.file_number = ctf->files.count;
+	vec_push(grouping->first_packets, first);
+	vec_push(ctf->files, file);
+}
+
 static int by_stream_and_time(const void *left, const void *right)
 {
 	const struct first_packet *a = left, *b = right;
-	const uint64_t ours[] = {
-		a->buffer, a->is_alone, a->instance, a->time, a->sequence_number, (uintptr_t)a->file
-	};
-	const uint64_t theirs[] = {
-		b->buffer, b->is_alone, b->instance, b->time, b->sequence_number, (uintptr_t)b->file
-	};
+	const uint64_t ours[] = { a->buffer, a->is_alone, a->instance, a->time, a->sequence_number, a->file_number };
+	const uint64_t theirs[] = { b->buffer, b->is_alone, b->instance, b->time, b->sequence_number, b->file_number };
 
 	for (size_t i = 0; i < COUNT_OF(ours); i++)
 		if (ours[i] != theirs[i])
@@ -142,7 +189,7 @@ static int by_stream_and_time(const void *left, const void *right)
 	return 0;
 }
 
-static void name_buffer(const struct grouping *grouping, const struct channel *channel, struct text *out)
+static void name_buffer(const struct ctf_grouping *grouping, const struct channel *channel, struct text *out)
 {
 	const struct ctf_trace *trace = channel->first->trace;
 
@@ -165,7 +212,7 @@ static bool counts_ticks(const struct channel *channel)
 	return false;
 }
 
-static void add_buffer(const struct grouping *grouping, const struct channel *channel)
+static void describe_buffer(const struct ctf_grouping *grouping, const struct channel *channel, struct buffer *buffer)
 {
 	struct source *source = grouping->ctf->source;
 	const struct ctf_file *file = channel->first;
@@ -173,12 +220,46 @@ static void add_buffer(const struct grouping *grouping, const struct channel *ch
 	SCOPED(text) name = { 0 };
 
 	name_buffer(grouping, channel, &name);
-	struct buffer *buffer = source_add_buffer(source, text_slice(&name));
-
-	buffer->kind = "CTF packets";
+	buffer->name = catalog_name(&source->recording->catalog, text_slice(&name));
 	buffer->clock = catalog_name(&source->recording->catalog, slice_of(clock ? clock->name : "none"));
 	buffer->has_no_time = !clock;
 	buffer->is_in_ticks = counts_ticks(channel);
+}
+
+static unsigned cpu_count_of(const struct ctf_grouping *grouping)
+{
+	unsigned count = grouping->ctf->source->cpu_count;
+
+	vec_each(first, grouping->first_packets)
+		if (first->cpu != CPU_UNKNOWN)
+			count = MAX(count, first->cpu + 1U);
+	return count;
+}
+
+bool ctf_buffers_are_behind(const struct ctf *ctf)
+{
+	const struct ctf_grouping *grouping = ctf->grouping;
+
+	return grouping->declared_channels < grouping->channels.count ||
+	       cpu_count_of(grouping) > ctf->source->cpu_count;
+}
+
+void ctf_declare_buffers(struct ctf *ctf)
+{
+	struct ctf_grouping *grouping = ctf->grouping;
+
+	/* A trace with no files has a buffer too. */
+	while (grouping->buffers.count < MAX(grouping->channels.count, 1)) {
+		struct buffer *buffer = source_add_buffer(ctf->source, slice_of(""));
+
+		buffer->kind = "CTF packets";
+		vec_push(grouping->buffers, buffer);
+	}
+	/* A buffer's name depends on which others there are, so the earlier ones are named anew. */
+	for (size_t i = 0; i < grouping->channels.count; i++)
+		describe_buffer(grouping, &grouping->channels.at[i], grouping->buffers.at[i]);
+	grouping->declared_channels = grouping->channels.count;
+	ctf->source->cpu_count = cpu_count_of(grouping);
 }
 
 /*
@@ -201,57 +282,71 @@ static bool follows_overwritten(const struct first_packet *first)
 	       fnmatch(text_terminated(&numbered), name.at, FNM_EXTMATCH) == 0;
 }
 
-static bool add_stream(struct ctf *ctf, const struct buffer *buffer, const struct first_packet *first, size_t count,
-		       struct error *err)
+static bool begin_stream(struct ctf_grouping *grouping, const struct first_packet *first, struct error *err)
 {
-	struct stream wanted = { .buffer = buffer, .cpu = first->cpu, .reader_state = ctf_lister_new(first->file) };
+	struct stream wanted = { .buffer = grouping->buffers.at[first->buffer],
+				 .cpu = first->cpu,
+				 .stored_size = ctf_file_size(first->file),
+				 .reader_state = ctf_lister_new(first->file) };
 
-	for (size_t i = 0; i < count; i++) {
-		wanted.stored_size += ctf_file_size(first[i].file);
-		first[i].file->next = i + 1 < count ? first[i + 1].file : NULL;
-	}
 	first->file->follows_overwritten = follows_overwritten(first);
-	struct stream *stream = source_add_stream(ctf->source, &wanted);
+	struct stream *stream = source_add_stream(grouping->ctf->source, &wanted);
 
 	if (!stream) {
 		free(wanted.reader_state);
 		return error_set(err, NO_OFFSET, "there are more streams than the limit of %d", MAX_STREAMS);
 	}
-	vec_push(ctf->streams, stream);
-	if (first->cpu != CPU_UNKNOWN)
-		ctf->source->cpu_count = MAX(ctf->source->cpu_count, first->cpu + 1U);
+	vec_push(grouping->ctf->streams, stream);
+	vec_push(grouping->ends, (struct stream_end){ .stream = stream, .last = *first });
 	return true;
 }
 
-static bool is_same_stream(const struct first_packet *a, const struct first_packet *b)
+static bool continue_stream(struct stream_end *end, const struct first_packet *first, struct error *err)
 {
-	return a->buffer == b->buffer && !a->is_alone && !b->is_alone && a->instance == b->instance;
+	/* Files that are taken together are sorted, so only one that turns up later can be out of order. */
+	if (by_stream_and_time(first, &end->last) < 0)
+		return error_set(err, NO_OFFSET, "%s has turned up after %s, which it should precede",
+				 first->file->name, end->last.file->name);
+	end->stream->stored_size += ctf_file_size(first->file);
+	end->last.file->next = first->file;
+	end->last = *first;
+	return true;
+}
+
+static bool add_to_stream(struct ctf_grouping *grouping, const struct first_packet *first, struct error *err)
+{
+	const uint64_t key[] = { first->buffer, first->is_alone,
+				 first->is_alone ? first->file_number : first->instance };
+	uint32_t number = string_table_add(&grouping->stream_keys, (struct slice){ (const char *)key, sizeof(key) });
+
+	if (number < grouping->ends.count)
+		return continue_stream(&grouping->ends.at[number], first, err);
+	return begin_stream(grouping, first, err);
 }
 
 bool ctf_add_streams(struct ctf *ctf, struct error *err)
 {
-	const struct recording *recording = ctf->source->recording;
-	size_t first_buffer = recording->buffers.count;
-	SCOPED(grouping) grouping = { .ctf = ctf };
-	SCOPED(ctf_window) window = { 0 };
+	struct ctf_grouping *grouping = ctf->grouping;
 
-	vec_each(file, ctf->files)
-		vec_push(grouping.first_packets, first_packet_of(&grouping, &window, file));
-	vec_each(channel, grouping.channels)
-		add_buffer(&grouping, channel);
-	if (!grouping.first_packets.count) {
-		source_add_buffer(ctf->source, slice_of(""))->kind = "CTF packets";
-		return true;
-	}
-	const struct first_packet *first_packets = grouping.first_packets.at;
-
-	qsort(grouping.first_packets.at, grouping.first_packets.count, sizeof(*first_packets), by_stream_and_time);
-	for (size_t first = 0, end = 1; first < grouping.first_packets.count; first = end++) {
-		while (end < grouping.first_packets.count && is_same_stream(&first_packets[first], &first_packets[end]))
-			end++;
-		if (!add_stream(ctf, recording->buffers.at[first_buffer + first_packets[first].buffer],
-				&first_packets[first], end - first, err))
+	if (grouping->first_packets.count)
+		qsort(grouping->first_packets.at, grouping->first_packets.count, sizeof(struct first_packet),
+		      by_stream_and_time);
+	vec_each(first, grouping->first_packets)
+		if (!add_to_stream(grouping, first, err))
 			return false;
-	}
+	vec_free(grouping->first_packets);
 	return true;
+}
+
+void ctf_add_failure_rows(struct ctf *ctf, const struct error *failures, size_t count)
+{
+	struct stream wanted = { .buffer = ctf->grouping->buffers.at[0], .cpu = CPU_UNKNOWN };
+	struct stream *stream = count ? source_add_stream(ctf->source, &wanted) : NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		if (stream)
+			stream_end_damaged(stream, &failures[i]);
+		else
+			source_add_damage(ctf->source, &failures[i]);
+	}
 }
