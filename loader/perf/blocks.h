@@ -89,6 +89,11 @@ bool block_splitter_cut(struct block_splitter *splitter, struct error *err);
  */
 bool block_splitter_publish(struct block_splitter *splitter, struct error *err);
 
+static inline bool block_splitter_holds_rows(const struct block_splitter *splitter)
+{
+	return splitter->open[USE_EVENT] || splitter->open[USE_SIDE_BAND] || splitter->unpublished.count;
+}
+
 /* Adds a gap row to @block, which must not be published yet. NULL means the open block of events. */
 void block_splitter_gap_row(struct block_splitter *splitter, struct perf_block *block, struct perf_gap_row gap_row);
 

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/text/number.h"
-
 #include "loader/kernel/tracing_data.h"
 #include "loader/perf/addresses.h"
 #include "loader/perf/prelude.h"
@@ -18,6 +18,10 @@ enum {
 	LONGEST_UNCHECKED = 512,
 	LARGEST_RECORD = 256 << 20, /* only simpleperf's own can pass 64 KiB */
 };
+
+/* The rest of a round is waited for until the pipe has been silent for this long. */
+#define LONGEST_PAUSE_IN_ROUND (SECOND / 2)
+#define PAUSE_STEP (5 * MILLISECOND)
 
 struct perf_input *input_add(struct perf *perf, const char *name, struct file file, uint64_t offset, uint64_t end)
 {
@@ -187,6 +191,24 @@ static size_t take_tracing_data(struct perf_input *input, const struct perf_reco
 	return record->bytes.len + size;
 }
 
+static bool publish_all(struct perf_input *input, struct error *err)
+{
+	return block_splitter_cut(&input->splitter, err) && block_splitter_publish(&input->splitter, err);
+}
+
+/*
+ * perf copies its buffers in rounds, so a sample may come before the records of another CPU that name its task and its
+ * code. The browser draws such a row again, but one that is printed must wait for the end of its round. A recorder that
+ * marks the end of its first records marks its rounds too.
+ */
+static bool goes_by_rounds(const struct perf_input *input)
+{
+	const struct source *source = input->perf->source;
+
+	return source->growth.ops && !source->options.wants_guesses &&
+	       (input->record_counts[RECORD_FINISHED_ROUND] || input->record_counts[RECORD_FINISHED_INIT]);
+}
+
 /* Takes one of the records that perf itself writes. Returns the bytes used, or 0 to stop. */
 static size_t take_tool_record(struct perf_input *input, const struct perf_record *record, struct slice rest,
 			       uint64_t offset, struct error *err)
@@ -204,6 +226,8 @@ static size_t take_tool_record(struct perf_input *input, const struct perf_recor
 		return 0;
 	if ((record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2) &&
 	    !take_compressed(input, record, offset, err))
+		return 0;
+	if (record->type == RECORD_FINISHED_ROUND && goes_by_rounds(input) && !publish_all(input, err))
 		return 0;
 	if (record->type == RECORD_AUXTRACE) {
 		input->left_to_skip = record_u64(input->perf, record, 8);
@@ -436,7 +460,11 @@ bool perf_scan(struct source *source)
 /* Takes some of the bytes that have been received. Returns true if more are left. */
 static bool take_received(struct perf_input *input)
 {
-	input->end = input->file.size = input->perf->source->file.size;
+	uint64_t received = input->perf->source->file.size;
+
+	if (received > input->end)
+		input->last_arrival = clock_now();
+	input->end = input->file.size = received;
 	for (int reads = 0; !input->fault.is_set; reads++) {
 		take_bytes(input, &input->fault);
 		if (reads == READS_PER_ROUND)
@@ -456,6 +484,28 @@ static void drop_unfinished_record(struct perf_input *input)
 	input->left_to_skip = 0;
 }
 
+static bool awaits_end_of_round(const struct perf_input *input)
+{
+	return goes_by_rounds(input) && block_splitter_holds_rows(&input->splitter) &&
+	       clock_now() - input->last_arrival < LONGEST_PAUSE_IN_ROUND;
+}
+
+/* Ends a round of taking that is not the last. Returns false on a fault. */
+static bool pass_on_rows(struct perf_input *input, struct intake *intake)
+{
+	if (awaits_end_of_round(input)) {
+		/* Nothing would call again if the pipe stayed silent, so the wait counts as work that is left. */
+		if (!intake->has_more)
+			nanosleep(&(struct timespec){ .tv_nsec = PAUSE_STEP }, NULL);
+		intake->has_more = true;
+	} else if (!publish_all(input, &input->fault)) {
+		return false;
+	}
+	losses_warn_mappings(&input->losses);
+	addresses_publish(input->perf);
+	return true;
+}
+
 void perf_take(struct intake *intake)
 {
 	struct perf *perf = intake->source->reader_state;
@@ -464,11 +514,8 @@ void perf_take(struct intake *intake)
 
 	intake->has_more = take_received(input);
 	if (!fault->is_set && (intake->has_more || intake->reception == RECEPTION_GOES_ON) &&
-	    block_splitter_cut(&input->splitter, fault) && block_splitter_publish(&input->splitter, fault)) {
-		losses_warn_mappings(&input->losses);
-		addresses_publish(perf);
+	    pass_on_rows(input, intake))
 		return;
-	}
 	/* A fault that comes before the end of the pipe must stop the reception. */
 	intake->fault = *fault;
 	if (intake->reception == RECEPTION_STOPPED)

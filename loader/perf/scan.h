@@ -25,6 +25,7 @@ struct perf_input {
 	/* The members below are private. */
 	struct text bytes, unpacked;
 	uint64_t left_to_skip;
+	int64_t last_arrival; /* by the clock, of a followed pipe's bytes */
 	ZSTD_DStream *unpacker;
 	bool has_met_samples, has_old_numbers, has_all_bytes;
 	struct error gap;   /* set while the scan looks for the next record after damage */
