@@ -157,14 +157,14 @@ class Copying(KeepingTest):
         terminal.see("clipboard", "more did not fit")
         self.assertLess(len(terminal.tmux("show-buffer").encode()), 75_000)
 
-    def test_while_a_pipe_is_open_a_view_is_not_ready_and_marks_wait(self):
+    def test_while_a_pipe_is_open_a_view_is_ready_and_marks_wait(self):
         gate = self.scratch() / "gate"
         os.mkfifo(gate)
         command = f"cat {shlex.quote(str(DATA / 'perf-pipe-zstd.data'))} {gate} | {shlex.quote(TRNAV)} -"
         terminal = self.keep(Tmux(shlex.join(["sh", "-c", command]), XDG_STATE_HOME=str(self.state)))
-        terminal.see("so far")
-        terminal.type("9y")
-        terminal.see("Statistics is not ready yet")
+        terminal.see("following: 1,633 events")
+        terminal.type("9")
+        terminal.see("sched_switch", "Statistics")
         terminal.type("1")
         terminal.enter("Aearly")
         terminal.see("marks not saved: a pipe")

@@ -98,17 +98,15 @@ class LivePipe(BrowserTest):
         so_far = [record for record in so_far if "event" in record]
         for threads in (1, 2):
             terminal, writer = self.start(threads)
-            terminal.see(f"reading: {len(so_far):,} so far", f"{so_far[0]['comm']}-{so_far[0]['pid']}")
-            terminal.press("G")
+            terminal.see(f"following: {len(so_far):,} events", f"{so_far[-1]['comm']}-{so_far[-1]['pid']}")
             terminal.see_selected(listed_time(so_far[-1]))
             writer.write(self.CONTENT[self.FIRST_PART:])
             writer.close()
             terminal.see(" 1,633 events")
-            terminal.press("G")
             self.see_cursor(terminal, self.events(file=PIPE)[-1])
             self.quit(terminal)
 
     def test_quitting_does_not_wait_for_the_writer(self):
         terminal, _ = self.start(2)
-        terminal.see("so far")
+        terminal.see("following")
         self.quit(terminal)
