@@ -464,7 +464,8 @@ static bool take_received(struct perf_input *input)
 
 	if (received > input->end)
 		input->last_arrival = clock_now();
-	input->end = input->file.size = received;
+	input->end = received;
+	input->file.size = received;
 	for (int reads = 0; !input->fault.is_set; reads++) {
 		take_bytes(input, &input->fault);
 		if (reads == READS_PER_ROUND)
