@@ -14,6 +14,9 @@ from terminal import PATIENCE, Tmux
 
 SEEDS = range(2 * int(os.environ.get("TEST_EFFORT", 1)))
 
+# Each view's key, and a word that it shows once it is ready.
+TASKS_AND_LATENCY = {"7": "SWITCHES", "8": "wakeup"}
+
 
 def pieces(content: bytes, chance: random.Random, count: int) -> list[bytes]:
     cuts = sorted(chance.randrange(len(content) + 1) for _ in range(count))
@@ -74,12 +77,12 @@ class FollowTest(BrowserTest):
         self.addCleanup(follower.close)
         return follower
 
-    def assert_same_views(self, followed: Tmux, whole: Tmux) -> None:
-        """Compares Tasks and Latency. The title and the status row tell of the file's name and of the reading."""
+    def assert_same_views(self, followed: Tmux, whole: Tmux, views: dict[str, str] = TASKS_AND_LATENCY) -> None:
+        """The title and the status row tell of the file's name and of the reading."""
         def body(terminal: Tmux) -> list[str]:
             return terminal.text().splitlines()[1:-2]
 
-        for key, heading in ("7", "SWITCHES"), ("8", "wakeup"):
+        for key, heading in views.items():
             for terminal in whole, followed:
                 terminal.type("1g" + key)
             whole.see(heading)

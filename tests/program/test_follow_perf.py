@@ -139,6 +139,19 @@ class Browser(FollowTest):
             self.assert_same_views(terminal, whole)
             self.quit(terminal)
 
+    def test_the_calls_keep_up_with_the_mappings(self):
+        header, records = as_pipe("perf-callchain.data")
+        first = [one[0] for one in records].index(SAMPLE) + 1
+        whole = self.open(self.recording(PIPES["perf-callchain.data"]), width=120, height=50)
+        terminal, writer = self.start()
+        writer.write(header + b"".join(records[:first]))
+        terminal.see("following")
+        terminal.type("0")
+        feed(writer, b"".join(records[first:]), 0)
+        terminal.see_no("following")
+        self.assert_same_views(terminal, whole, {"0": "libc.so"})
+        self.quit(terminal)
+
     def test_a_pipe_that_ends_at_once_is_read_whole(self):
         command = f"cat {shlex.quote(str(DATA / 'perf-pipe-zstd.data'))} | {shlex.quote(TRNAV)} -"
         self.keep(Tmux(shlex.join(["sh", "-c", command]))).see(" 1,633 events")
