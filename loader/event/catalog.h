@@ -18,7 +18,7 @@ enum { MAX_TYPES = 65535 };
 struct catalog {
 	VEC(struct event_type *) types;
 	VEC(uint8_t) concerns_tasks; /* for each type, once the recording is open: does it mention or name any? */
-	bool is_open_ended;	     /* it is of a source that was followed, so a name that it lacks need be no mistake */
+	bool is_open_ended;	     /* its source was followed, so a name that it lacks need be no mistake */
 	bool shows_side_band;	     /* it changes only while nothing else uses the recording's rows */
 
 	pthread_mutex_t lock; /* guards @arena once the recording is open */
