@@ -73,6 +73,9 @@ struct block_splitter {
 /* From now on records are copied to the spool, as they cannot be read again from the file. */
 bool block_splitter_stage(struct block_splitter *splitter, struct error *err);
 
+/* From now on records can be read again, from @file. */
+bool block_splitter_read_from(struct block_splitter *splitter, const struct file *file, struct error *err);
+
 /* Adds a record that becomes a row. It is at @offset in the file, unless it is staged. */
 bool block_splitter_take(struct block_splitter *splitter, const struct perf_record *record, enum record_use use,
 			 int64_t time, uint64_t offset, struct error *err);
@@ -85,6 +88,11 @@ bool block_splitter_cut(struct block_splitter *splitter, struct error *err);
  * end.
  */
 bool block_splitter_publish(struct block_splitter *splitter, struct error *err);
+
+static inline bool block_splitter_holds_rows(const struct block_splitter *splitter)
+{
+	return splitter->open[USE_EVENT] || splitter->open[USE_SIDE_BAND] || splitter->unpublished.count;
+}
 
 /* Adds a gap row to @block, which must not be published yet. NULL means the open block of events. */
 void block_splitter_gap_row(struct block_splitter *splitter, struct perf_block *block, struct perf_gap_row gap_row);

@@ -3,6 +3,7 @@
 
 #include <zstd.h>
 
+#include "loader/live.h"
 #include "loader/perf/losses.h"
 
 struct perf_input {
@@ -24,6 +25,7 @@ struct perf_input {
 	/* The members below are private. */
 	struct text bytes, unpacked;
 	uint64_t left_to_skip;
+	int64_t last_arrival; /* by the clock, of a followed pipe's bytes */
 	ZSTD_DStream *unpacker;
 	bool has_met_samples, has_old_numbers, has_all_bytes;
 	struct error gap;   /* set while the scan looks for the next record after damage */
@@ -39,3 +41,6 @@ bool scan_prelude(struct perf_input *input, struct error *err);
 
 /* This is the scan() of reader_ops. */
 bool perf_scan(struct source *source);
+
+/* This is the take() of growth_ops. Each round ends its blocks, however small, so that no row waits for later ones. */
+void perf_take(struct intake *intake);
