@@ -51,6 +51,7 @@ struct names {
 
 	/* Only names_advance() touches these. */
 	VEC(uint32_t) blocks_taken;	 /* for each stream */
+	struct stream_queue streams;	 /* by the earliest time at which each may have a block to take */
 	VEC(struct pending_run) pending; /* a heap */
 	bool *has_anonymous_renames;	 /* for each source: does only a task_rename with no pid tell of them? */
 	bool *has_taken_record;		 /* for each source */
@@ -126,6 +127,7 @@ void names_free(struct names *names)
 	free(names->has_taken_record);
 	vec_free(names->pending);
 	vec_free(names->blocks_taken);
+	vec_free(names->streams);
 	idmap_free(&names->task_ids);
 	free(names);
 }
@@ -364,22 +366,52 @@ static void apply_run(struct names *names, const struct pending_run *run)
 	}
 }
 
+/* Takes the stream's blocks that begin by @horizon. Returns the earliest time at which its next one can begin. */
+static int64_t take_blocks(struct names *names, struct stream *stream, int64_t horizon)
+{
+	uint32_t *taken = &names->blocks_taken.at[stream->number];
+
+	for (; *taken < stream->stitched; ++*taken) {
+		struct block *block = stream_block(stream, *taken);
+
+		if (block_first_order(block) > horizon)
+			return block_first_order(block);
+		take_runs(names, block);
+	}
+	if (stream->is_complete && *taken == stream->block_count)
+		return HORIZON_END;
+	return *taken ? block_last_order(stream_block(stream, *taken - 1)) : NO_TIME;
+}
+
+static void take_blocks_of_streams(struct names *names, int64_t horizon)
+{
+	struct recording *recording = names->recording;
+	struct stream_queue *queue = &names->streams;
+
+	for (uint32_t number = (uint32_t)queue->count; number < recording->stream_count; number++) {
+		vec_push(names->blocks_taken, 0);
+		vec_push(names->old_names, (struct task_name){ 0 });
+		take_cut_renames(names, recording_stream(recording, number)->source);
+		stream_queue_add(queue, number, NO_TIME);
+	}
+	if (horizon == HORIZON_END) {
+		for (uint32_t number = 0; number < queue->count; number++)
+			take_blocks(names, recording_stream(recording, number), horizon);
+		return;
+	}
+	/* The horizon only moves forward, so no stream needs a second look at this one. */
+	while (queue->count && queue->at[0].time <= horizon) {
+		int64_t next = take_blocks(names, recording_stream(recording, queue->at[0].stream), horizon);
+
+		stream_queue_delay_first(queue, MAX(next, horizon + 1));
+	}
+}
+
 void names_advance(void *context, int64_t horizon)
 {
 	struct names *names = context;
 
-	for (uint32_t number = 0; number < names->recording->stream_count; number++) {
-		struct stream *stream = recording_stream(names->recording, number);
-
-		if (number == names->blocks_taken.count) {
-			vec_push(names->blocks_taken, 0);
-			vec_push(names->old_names, (struct task_name){ 0 });
-			take_cut_renames(names, stream->source);
-		}
-		for (uint32_t *taken = &names->blocks_taken.at[number];
-		     *taken < stream->stitched && block_first_order(stream_block(stream, *taken)) <= horizon; ++*taken)
-			take_runs(names, stream_block(stream, *taken));
-	}
+	take_blocks_of_streams(names, horizon);
 	pthread_mutex_lock(&names->lock);
 	for (size_t applied = 1;
 	     names->pending.count && (names->pending.at[0].first.time < horizon || horizon == HORIZON_END); applied++) {

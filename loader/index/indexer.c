@@ -109,23 +109,26 @@ static void stitch_ready_blocks(struct indexer *indexer, struct stream *stream)
  * The horizon is the latest stitched time of the stream that is furthest behind. During a scan there is none, as rows
  * of any time may yet turn up.
  */
-static int64_t current_horizon(struct recording *recording)
+static int64_t current_horizon(struct indexer *indexer)
 {
-	int64_t horizon = HORIZON_END - 1;
-	bool is_whole = true;
+	struct recording *recording = indexer->recording;
+	struct stream_queue *queue = &indexer->unfinished;
 
 	if (!recording_is_scanned(recording))
 		return NO_TIME;
+	while (indexer->streams_followed < recording->stream_count)
+		stream_queue_add(queue, indexer->streams_followed++, NO_TIME);
+	while (queue->count) {
+		const struct stream *stream = recording_stream(recording, queue->at[0].stream);
 
-	for (uint32_t i = 0; i < recording->stream_count; i++) {
-		const struct stream *stream = recording_stream(recording, i);
-
-		if (!stream->is_complete || stream->stitched < stream->block_count) {
-			horizon = MIN(horizon, stream->carry.latest_time);
-			is_whole = false;
-		}
+		if (stream->is_complete && stream->stitched >= stream->block_count)
+			stream_queue_remove_first(queue);
+		else if (queue->at[0].time < stream->carry.latest_time)
+			stream_queue_delay_first(queue, stream->carry.latest_time);
+		else
+			return MIN(stream->carry.latest_time, HORIZON_END - 1);
 	}
-	return is_whole ? HORIZON_END : horizon;
+	return HORIZON_END;
 }
 
 /*
@@ -137,32 +140,104 @@ static void publish(struct indexer *indexer)
 	if (indexer->is_publishing)
 		return;
 	indexer->is_publishing = true;
-	for (int64_t horizon; (horizon = current_horizon(indexer->recording)) > indexer->horizon;) {
+	for (int64_t horizon; (horizon = current_horizon(indexer)) > indexer->horizon;) {
 		pthread_mutex_unlock(&indexer->lock);
 		indexer->listener(indexer->listener_context, horizon);
 		pthread_mutex_lock(&indexer->lock);
 		indexer->horizon = horizon;
 	}
 	indexer->is_publishing = false;
+	if (indexer_is_done(indexer))
+		pthread_cond_broadcast(&indexer->finished);
+}
+
+static bool has_unclaimed_blocks(const struct stream *stream)
+{
+	return !stream_is_listed(stream) || stream->claimed < stream->block_count;
+}
+
+static bool is_wanted(const struct stream *stream, int64_t needed_until)
+{
+	return has_unclaimed_blocks(stream) && (!stream->claimed || stream->carry.latest_time <= needed_until);
+}
+
+/* A scan adds blocks to streams that had none left, so until it has ended, all are queued anew each time. */
+static void offer_streams(struct indexer *indexer)
+{
+	struct recording *recording = indexer->recording;
+	bool is_scanned = recording_is_scanned(recording);
+	uint32_t count = recording->stream_count;
+
+	if (indexer->streams_offered == count)
+		return;
+	indexer->idle.count = 0;
+	for (uint32_t i = 0; i < count; i++) {
+		const struct stream *stream = recording_stream(recording, i);
+
+		if (!stream->in_flight && has_unclaimed_blocks(stream))
+			stream_queue_add(&indexer->idle, i, stream->carry.latest_time);
+	}
+	indexer->streams_offered = is_scanned ? count : 0;
+}
+
+/* Returns the first of the idle queue, or NULL if no idle stream has unclaimed blocks. */
+static struct stream *earliest_idle(struct indexer *indexer)
+{
+	struct stream_queue *queue = &indexer->idle;
+
+	offer_streams(indexer);
+	while (queue->count) {
+		struct stream *stream = recording_stream(indexer->recording, queue->at[0].stream);
+
+		if (!has_unclaimed_blocks(stream))
+			stream_queue_remove_first(queue);
+		else if (queue->at[0].time < stream->carry.latest_time)
+			stream_queue_delay_first(queue, stream->carry.latest_time);
+		else
+			return stream;
+	}
+	return NULL;
 }
 
 /* Among the streams with unclaimed blocks, this prefers one that few threads work on, and then the earliest in time. */
-static struct stream *furthest_behind(const struct indexer *indexer, int64_t needed_until)
+static struct stream *furthest_behind(struct indexer *indexer, int64_t needed_until)
 {
-	struct recording *recording = indexer->recording;
-	struct stream *best = NULL;
+	struct stream *best = earliest_idle(indexer);
 
-	for (uint32_t i = 0; i < recording->stream_count; i++) {
-		struct stream *stream = recording_stream(recording, i);
+	if (best && is_wanted(best, needed_until))
+		return best;
+	best = NULL;
+	vec_each(busy, indexer->busy) {
+		struct stream *stream = *busy;
 
-		if ((stream_is_listed(stream) && stream->claimed >= stream->block_count) ||
-		    (stream->claimed && stream->carry.latest_time > needed_until))
+		if (!is_wanted(stream, needed_until))
 			continue;
 		if (!best || stream->in_flight < best->in_flight ||
 		    (stream->in_flight == best->in_flight && stream->carry.latest_time < best->carry.latest_time))
 			best = stream;
 	}
 	return best;
+}
+
+/* @stream is the one that furthest_behind() has just returned. */
+static void begin_work(struct indexer *indexer, struct stream *stream)
+{
+	if (stream->in_flight++)
+		return;
+	stream_queue_remove_first(&indexer->idle);
+	vec_push(indexer->busy, stream);
+}
+
+static void end_work(struct indexer *indexer, struct stream *stream)
+{
+	size_t place = 0;
+
+	if (--stream->in_flight)
+		return;
+	while (indexer->busy.at[place] != stream)
+		place++;
+	indexer->busy.at[place] = indexer->busy.at[--indexer->busy.count];
+	stream_queue_add(&indexer->idle, stream->number, stream->carry.latest_time);
 }
 
 /* Claims a few blocks, summarises them without the lock, and stitches those that are then next in their stream. */
@@ -185,7 +260,7 @@ static bool index_some(struct indexer *indexer, int64_t needed_until)
 		if (stream_is_listed(stream) && end > stream->block_count)
 			end = stream->block_count;
 		stream->claimed = end;
-		stream->in_flight++;
+		begin_work(indexer, stream);
 		indexer->handlers_running += !!handler;
 		pthread_mutex_unlock(&indexer->lock);
 		for (uint32_t number = first; number < end && (block = stream_find_block(stream, number)); number++) {
@@ -195,8 +270,8 @@ static bool index_some(struct indexer *indexer, int64_t needed_until)
 		}
 		pthread_mutex_lock(&indexer->lock);
 		indexer->handlers_running -= !!handler;
-		stream->in_flight--;
 		stitch_ready_blocks(indexer, stream);
+		end_work(indexer, stream);
 	}
 	publish(indexer);
 	pthread_cond_broadcast(&indexer->advanced);
@@ -269,6 +344,7 @@ void indexer_start(struct indexer *indexer, struct recording *recording, struct 
 	};
 	pthread_mutex_init(&indexer->lock, NULL);
 	pthread_cond_init(&indexer->advanced, NULL);
+	pthread_cond_init(&indexer->finished, NULL);
 	if (!recording_is_scanned(recording))
 		pool_submit(pool, &indexer->scanning);
 	pool_submit(pool, &indexer->indexing);
@@ -278,6 +354,9 @@ void indexer_free(struct indexer *indexer)
 {
 	idmap_free(&indexer->cpu_numbers);
 	vec_free(indexer->cpus);
+	vec_free(indexer->unfinished);
+	vec_free(indexer->idle);
+	vec_free(indexer->busy);
 }
 
 void indexer_list_blocks(struct indexer *indexer)
@@ -411,7 +490,7 @@ bool indexer_wait_done(struct indexer *indexer, const struct progress *progress)
 	indexer_hurry(indexer);
 	pthread_mutex_lock(&indexer->lock);
 	while (goes_on && !indexer_is_done(indexer))
-		goes_on = progress_wait(progress, indexer_progress(indexer), &indexer->advanced, &indexer->lock);
+		goes_on = progress_wait(progress, indexer_progress(indexer), &indexer->finished, &indexer->lock);
 	pthread_mutex_unlock(&indexer->lock);
 	return goes_on;
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/threads/progress.h"
+#include "loader/index/stream_queue.h"
 #include "loader/recording.h"
 
 #define HORIZON_END INT64_MAX
@@ -44,7 +45,12 @@ struct indexer {
 	_Atomic(uint32_t) next_to_list, next_to_scan;
 
 	pthread_mutex_t lock;
-	pthread_cond_t advanced;
+	pthread_cond_t advanced, finished;
+	/* A stream's time in either queue is brought up to date only when it comes first. */
+	struct stream_queue unfinished; /* the streams that are not wholly stitched */
+	struct stream_queue idle;	/* those with unclaimed blocks that no thread works on */
+	VEC(struct stream *) busy;
+	uint32_t streams_followed, streams_offered; /* how many have been added to each of the queues */
 	bool is_publishing;
 	struct idmap cpu_numbers;
 	VEC(struct cpu_totals) cpus;

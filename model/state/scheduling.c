@@ -241,6 +241,8 @@ static void switch_in(struct system_state *system, struct cpu_state *cpu, const 
 	task->cpu = event->cpu;
 	task->may_be_interrupted = false;
 	cpu->running = slot_of_task(system, task);
+	if (UNLIKELY(system->knows_arrivals) && task->contexts.count)
+		note_arrival(system, task);
 	if (!event->other)
 		cpu->went_idle = event->position.time;
 }
@@ -381,6 +383,7 @@ static void take_exec(struct system_state *system, struct cpu_state *cpu, const 
 	set_status(system, old, STATUS_DEAD, event);
 	set_status(system, leader, STATUS_RUNNING, event);
 	cpu->running = slot;
+	note_arrival(system, leader);
 }
 
 /*

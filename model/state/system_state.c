@@ -1,4 +1,5 @@
 /* The system state's table of tasks, its epochs and losses, and the dispatch of each state event to its rule. */
+#include "base/containers/heap.h"
 #include "model/state/transitions.h"
 
 enum { DEAD_TASKS_LISTED = 16 };
@@ -28,6 +29,7 @@ void system_state_reset(struct system_state *system, const struct coverage *cove
 	system->learning = NULL;
 	system->cpus.count = system->changed.count = system->holes_passed = 0;
 	system->epoch = system->deaths = system->contradicted_cpus = 0;
+	system->knows_arrivals = false;
 	system->observer = (struct observer){ 0 };
 	vec_each(covered, coverage->cpus) {
 		struct cpu_state cpu = { .confirmed = POSITION_START,
@@ -80,6 +82,7 @@ void system_state_free(struct system_state *system)
 	vec_free(system->tasks);
 	vec_free(system->cpus);
 	vec_free(system->changed);
+	vec_free(system->arrivals);
 	idmap_free(&system->slots);
 }
 
@@ -108,10 +111,17 @@ void forget_task(struct system_state *system, struct task_state *task)
 	task->epoch = system->epoch;
 }
 
+static bool holds_its_cpu(const struct system_state *system, const struct task_state *task)
+{
+	return task->cpu < system->cpus.count && system->cpus.at[task->cpu].running == slot_of_task(system, task);
+}
+
 bool system_state_renew(struct system_state *system, struct task_state *task)
 {
 	if (UNLIKELY(task->epoch != system->epoch)) {
-		if (system->coverage->has_unrecorded_cpus && task->status != STATUS_RUNNING)
+		if (holds_its_cpu(system, task))
+			task->epoch = system->epoch;
+		else if (system->coverage->has_unrecorded_cpus && task->status != STATUS_RUNNING)
 			distrust_task(system, task);
 		else
 			forget_task(system, task);
@@ -167,19 +177,64 @@ struct task_state *living_task(struct system_state *system, int32_t id)
 	return task;
 }
 
+static inline bool arrival_is_later(const struct arrival *a, const struct arrival *b)
+{
+	return position_before(&b->position, &a->position);
+}
+
+DEFINE_HEAP(arrivals, struct arrival, arrival_is_later)
+
+static void add_arrival(struct system_state *system, struct arrival arrival)
+{
+	vec_push(system->arrivals, arrival);
+	arrivals_rise(system->arrivals.at, system->arrivals.count);
+}
+
+void note_arrival(struct system_state *system, const struct task_state *task)
+{
+	/* By now most are of tasks that have left again, and it is cheaper to begin anew at the next epoch. */
+	if (system->arrivals.count >= 2 * system->cpus.count)
+		system->knows_arrivals = false;
+	if (system->knows_arrivals)
+		add_arrival(system, (struct arrival){ .position = task->since, .cpu = task->cpu });
+}
+
+/* Returns the CPU's running task if that came with the contexts that it has, or else NULL. */
+static const struct task_state *task_with_older_contexts(const struct system_state *system, size_t cpu)
+{
+	uint32_t slot = system->cpus.at[cpu].running;
+
+	if (slot == NO_SLOT)
+		return NULL;
+	const struct task_state *task = &system->tasks.at[slot];
+
+	return task->contexts.count && position_before(&task->contexts.at[0].began, &task->since) ? task : NULL;
+}
+
+static void find_arrivals(struct system_state *system)
+{
+	system->arrivals.count = 0;
+	for (size_t cpu = 0; cpu < system->cpus.count; cpu++) {
+		const struct task_state *task = task_with_older_contexts(system, cpu);
+
+		if (task)
+			add_arrival(system, (struct arrival){ .position = task->since, .cpu = (uint16_t)cpu });
+	}
+	system->knows_arrivals = true;
+}
+
 void begin_epoch(struct system_state *system, const struct position *from)
 {
 	system->epoch++;
-	vec_each(cpu, system->cpus) {
-		if (cpu->running == NO_SLOT)
-			continue;
-		system->tasks.at[cpu->running].epoch = system->epoch;
-		struct task_state *task = touch_task(system, cpu->running);
+	if (!system->knows_arrivals)
+		find_arrivals(system);
+	while (system->arrivals.count && position_before(from, &system->arrivals.at[0].position)) {
+		const struct task_state *task = task_with_older_contexts(system, system->arrivals.at[0].cpu);
 
+		arrivals_pop(system->arrivals.at, &system->arrivals.count);
 		/* The task came to its CPU during the gap, so it may have left its earlier contexts unseen. */
-		if (task->contexts.count && position_before(from, &task->since) &&
-		    position_before(&task->contexts.at[0].began, &task->since))
-			forget_contexts(system, task);
+		if (task && position_before(from, &task->since))
+			forget_contexts(system, touch_task(system, slot_of_task(system, task)));
 	}
 }
 
@@ -204,11 +259,12 @@ static void take_loss(struct system_state *system, const struct state_event *eve
 		lose_context_frames(system, loses_contexts, loses_calls);
 	if (!loses_scheduling)
 		return;
-	for (size_t number = 0; number < system->cpus.count; number++) {
+	size_t first = event->cpu == CPU_UNKNOWN ? 0 : event->cpu;
+	size_t end = event->cpu == CPU_UNKNOWN ? system->cpus.count : MIN(first + 1, system->cpus.count);
+
+	for (size_t number = first; number < end; number++) {
 		struct cpu_state *cpu = &system->cpus.at[number];
 
-		if (event->cpu != CPU_UNKNOWN && event->cpu != number)
-			continue;
 		forget_cpu(cpu);
 		if (!cpu->is_contradicted)
 			cpu->confirmed = event->position;

@@ -96,6 +96,12 @@ struct observer {
 	void *context;
 };
 
+/* A task has come to this CPU while it was inside something. */
+struct arrival {
+	struct position position;
+	uint16_t cpu;
+};
+
 struct system_state {
 	const struct coverage *coverage;
 	struct coverage *learning; /* @coverage, in the pass that adds the gaps that it finds; else NULL */
@@ -103,6 +109,9 @@ struct system_state {
 	struct idmap slots; /* indexes @tasks by id */
 	VEC(struct task_state) tasks;
 	VEC(uint32_t) changed; /* the slots of the tasks changed since the last checkpoint */
+	/* This heap saves begin_epoch() a look at every CPU. It is kept up only while epochs are frequent. */
+	VEC(struct arrival) arrivals;
+	bool knows_arrivals;
 	uint32_t epoch, deaths;
 	uint32_t contradicted_cpus;
 	size_t holes_passed;
@@ -136,7 +145,7 @@ struct task_state *system_state_find_task(struct system_state *system, int32_t i
 
 /*
  * A new epoch is applied to each task only when it is next touched, so whoever reads @tasks directly must call this
- * first. Returns false if the task died long ago, and is no longer listed.
+ * first, unless the task is a CPU's running one. Returns false if the task died long ago, and is no longer listed.
  */
 bool system_state_renew(struct system_state *system, struct task_state *task);
 

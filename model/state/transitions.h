@@ -50,8 +50,14 @@ void begin_generation(struct system_state *system, struct task_state *task, cons
 /* This is system_state_task(), but if the task has died, a new one takes its id. */
 struct task_state *living_task(struct system_state *system, int32_t id);
 
-/* Makes it unknown who runs on the CPU, and its idle state and frequency. */
+/*
+ * Makes it unknown who runs on the CPU, and its idle state and frequency. Its task must just have been touched, or else
+ * a new epoch must follow.
+ */
 void forget_cpu(struct cpu_state *cpu);
+
+/* Call this when a task that may have contexts has become the running one of its CPU. */
+void note_arrival(struct system_state *system, const struct task_state *task);
 
 /* Forgets every task that is not running: the events that are missing since @from may have woken it, or run it. */
 void begin_epoch(struct system_state *system, const struct position *from);
