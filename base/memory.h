@@ -23,5 +23,15 @@ void *memory_copy(const void *data, size_t count, size_t size) __attribute__((re
 char *memory_string(const char *string) __attribute__((returns_nonnull));
 char *memory_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+/* Asks for the cache line to write to it. On x86 the compiler's own prefetch does not take it from other cores. */
+static inline void memory_prefetch_to_write(const void *address)
+{
+#ifdef __x86_64__
+	__asm__("prefetchw (%0)" : : "r"(address));
+#else
+	__builtin_prefetch(address, 1);
+#endif
+}
+
 #define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *)memory_zeroed(count, sizeof(type)))

@@ -26,13 +26,22 @@ static void dequeue(struct pool *pool, struct job *job)
 	job->is_queued = false;
 }
 
+static struct job *next_job(const struct pool *pool)
+{
+	struct job *job = pool->queue;
+
+	while (job && job->most_threads && job->running >= job->most_threads)
+		job = job->next;
+	return job;
+}
+
 static void *work(void *context)
 {
 	struct pool *pool = context;
 
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->is_stopping) {
-		struct job *job = pool->queue;
+		struct job *job = next_job(pool);
 
 		if (!job) {
 			pthread_cond_wait(&pool->has_work, &pool->lock);

@@ -13,6 +13,7 @@ struct job {
 	bool (*step)(void *context); /* returns false when there is nothing more to begin */
 	void *context;
 	enum urgency urgency;
+	unsigned most_threads; /* that may be in a step at once; 0 for all */
 	/* Only pool.c uses these. */
 	struct job *next;
 	unsigned running, submissions;

@@ -89,17 +89,11 @@ static bool is_run_by_softirq(const struct task_state *task, const struct state_
 
 static inline void enter_context(struct system_state *system, struct task_state *task, const struct state_event *event)
 {
-	struct context_frame frame = {
-		.began = event->position,
-		.label = event->label,
-		.exec_context = event->exec_context,
-		.is_interrupt = exec_context_is_interrupt(event->exec_context) ||
-				(event->exec_context == EXEC_WORK && is_run_by_softirq(task, event)),
-		.off_cpu_before = task->off_cpu,
-	};
+	bool is_interrupt = exec_context_is_interrupt(event->exec_context) ||
+			    (event->exec_context == EXEC_WORK && is_run_by_softirq(task, event));
 	size_t kept = task->contexts.count;
 
-	if (!frame.is_interrupt || UNLIKELY(kept == MOST_CONTEXTS)) {
+	if (!is_interrupt || UNLIKELY(kept == MOST_CONTEXTS)) {
 		/* A system call or a work item never nests, so all that is open has ended. */
 		kept = 0;
 	} else if (event->exec_context == EXEC_SOFTIRQ || event->exec_context == EXEC_WORK) {
@@ -110,12 +104,20 @@ static inline void enter_context(struct system_state *system, struct task_state 
 			kept = depth - 1;
 	}
 	abandon_context_frames(system, task, &task->contexts, kept);
+	/* The frame is filled in where it lies, as a copy of what has just been written stalls the processor. */
+	vec_push(task->contexts, (struct context_frame){ 0 });
+	struct context_frame *frame = vec_last(task->contexts);
+
+	frame->began = event->position;
+	frame->label = event->label;
+	frame->exec_context = event->exec_context;
+	frame->is_interrupt = is_interrupt;
+	frame->off_cpu_before = task->off_cpu;
 	if (event->exec_context == EXEC_SYSCALL) {
-		frame.label = name_syscall(task, event);
-		frame.syscall_key = syscall_key(event->other);
+		frame->label = name_syscall(task, event);
+		frame->syscall_key = syscall_key(event->other);
 		task->is_in_user = false;
 	}
-	vec_push(task->contexts, frame);
 }
 
 static inline bool is_end_of(struct task_state *task, const struct context_frame *frame,

@@ -87,6 +87,7 @@ static void narrow(struct event_map *event_map, struct event_map_scope scope)
 		bound->needs_duration =
 			bound->rule && bound->rule->kind == STATE_RETURN &&
 			!call_is_covered(&event_map->sources[bound->source->number], &POSITION_START, &POSITION_END);
+		bound_rule_find_shortcut(bound);
 	}
 }
 

@@ -84,6 +84,13 @@ void event_map_free(struct event_map *event_map);
 bool event_map_read(struct event_map *event_map, struct formatter *formatter, const struct row *row,
 		    struct state_event *event);
 
+/*
+ * Reads the rows of a decoded block from @first on, and returns how many state events they gave. @out needs room for
+ * one for each row. @floor is as for row_in_block().
+ */
+size_t event_map_read_block(struct event_map *event_map, struct formatter *formatter, const struct block *block,
+			    int64_t floor, const struct events *events, uint32_t first, struct state_event *out);
+
 /* Returns NULL if the event map does not use this type. */
 const struct event_rule *event_map_rule(const struct event_map *event_map, const struct event_type *type);
 

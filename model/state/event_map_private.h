@@ -5,6 +5,23 @@
 #include "model/coverage/losses.h"
 #include "model/state/event_map.h"
 
+/* An integer field is the 8 bytes from @at on, shifted down and masked. One that is missing is @absent. */
+struct plain_field {
+	uint64_t mask, absent;
+	uint32_t at, shift;
+};
+
+/*
+ * Most state events are of system calls that have a type each, and hold no more than two integers. This has all that is
+ * needed to read such a type without a branch.
+ */
+struct shortcut {
+	uint32_t payload_size; /* the least that has the fields; 0 if the type has no shortcut */
+	_Atomic(uint32_t) label; /* unknown until an event has been read the long way */
+	struct plain_field other, value;
+	uint8_t kind;
+};
+
 /* A rule, with the fields that it names in one event type. */
 struct bound_rule {
 	const struct event_rule *rule; /* NULL if the type is not used */
@@ -16,6 +33,7 @@ struct bound_rule {
 	bool is_waking;	     /* it is a sched_waking, which sched_wakeup outranks */
 	bool occurs;	     /* in a buffer that is used */
 	struct slice stem;
+	struct shortcut shortcut;
 	const struct source *source; /* NULL unless it occurs, or a guess expects it to */
 };
 
@@ -50,6 +68,9 @@ static inline bool is_busiest_buffer(const struct event_map *event_map, uint16_t
  * coverage, except for the losses. @left_out is that of the scope.
  */
 void event_map_choose(struct event_map *event_map, const bool *left_out);
+
+/* Call this once all else in @bound is settled. */
+void bound_rule_find_shortcut(struct bound_rule *bound);
 
 void event_map_add_loss(struct event_map *event_map, const struct loss *loss);
 

@@ -1,6 +1,6 @@
 #include "model/state/read_ahead.h"
 
-#include "base/containers/heap.h"
+#include "loader/index/stream_queue.h"
 #include "model/order/seek.h"
 #include "model/state/event_map_private.h"
 #include "model/times.h"
@@ -24,19 +24,6 @@ struct stream_reading {
 	bool has_begun, has_ended;
 };
 
-/* A stream's place in the queue: about when its next batch begins. */
-struct turn {
-	int64_t time;
-	uint32_t stream;
-};
-
-static inline bool turn_is_before(const struct turn *a, const struct turn *b)
-{
-	return a->time != b->time ? a->time < b->time : a->stream < b->stream;
-}
-
-DEFINE_HEAP(turns, struct turn, turn_is_before)
-
 struct read_ahead {
 	struct event_map *event_map;
 	struct position from;
@@ -48,7 +35,7 @@ struct read_ahead {
 	struct stream_reading *streams;
 	uint32_t stream_count;
 	uint32_t streams_begun; /* each stream's first batch comes before any second */
-	VEC(struct turn) turns; /* a heap, of the streams whose first batch is ready */
+	struct stream_queue turns; /* those whose first batch is ready, by about when their next one begins */
 	unsigned ahead, most_ahead;
 	bool is_idle; /* the job has ended, as there was nothing to claim */
 	struct batch *spare;
@@ -70,6 +57,20 @@ static bool has_carried_task(const struct summary *summary)
 	return false;
 }
 
+static uint32_t first_row_from(const struct position *from, const struct block *block, int64_t floor,
+			       const struct events *events)
+{
+	uint32_t index = 0;
+
+	for (; index < events->rows.count; index++) {
+		struct position position = row_in_block(block, floor, events, index).position;
+
+		if (!position_before(&position, from))
+			break;
+	}
+	return index;
+}
+
 static void read_rows(const struct read_ahead *reading, struct formatter *formatter, struct block *block,
 		      struct batch *batch)
 {
@@ -84,22 +85,11 @@ static void read_rows(const struct read_ahead *reading, struct formatter *format
 	}
 	/* If the block is not stitched, the rest of its floor is added when the batch is given. */
 	int64_t floor = block_is_stitched(block) ? block_floor(block) : batch->last_time;
-	bool may_be_too_early = block_summary(block)->first_order <= reading->from.time;
-	const bool *is_read = event_map->is_read;
-	const struct event *rows = events->rows.at;
+	uint32_t first = first_row_from(&reading->from, block, floor, events);
 
 	vec_reserve(batch->events, batch->events.count + events->rows.count + 1);
-	struct state_event *next = batch->events.at + batch->events.count;
-
-	for (uint32_t index = 0, count = (uint32_t)events->rows.count; index < count; index++) {
-		if (!is_read[rows[index].type])
-			continue;
-		struct row row = row_in_block(block, floor, events, index);
-
-		if (LIKELY(!may_be_too_early) || !position_before(&row.position, &reading->from))
-			next += event_map_read(event_map, formatter, &row, next);
-	}
-	batch->events.count = (size_t)(next - batch->events.at);
+	batch->events.count += event_map_read_block(event_map, formatter, block, floor, events, first,
+						    batch->events.at + batch->events.count);
 	cache_drop(&trace->cache, cached);
 }
 
@@ -173,14 +163,13 @@ static struct stream_reading *choose_stream(struct read_ahead *reading)
 	}
 	/* A turn's time is brought up to date only when it is at the top. */
 	while (reading->turns.count) {
-		struct turn *top = reading->turns.at;
+		const struct stream_time *top = reading->turns.at;
 		struct stream_reading *own = &reading->streams[top->stream];
 
 		if (own->has_ended || own->read_until > reading->until) {
-			turns_pop(top, &reading->turns.count);
+			stream_queue_remove_first(&reading->turns);
 		} else if (top->time < next_time_of(own)) {
-			top->time = next_time_of(own);
-			turns_sink(top, reading->turns.count);
+			stream_queue_delay_first(&reading->turns, next_time_of(own));
 		} else {
 			return own;
 		}
@@ -200,10 +189,8 @@ static void note_ready(struct read_ahead *reading, struct stream_reading *own, s
 	own->has_ended |= batch->is_last;
 	own->unfinished--;
 	batch->is_ready = true;
-	if (!own->has_begun) {
-		vec_push(reading->turns, (struct turn){ .time = own->read_until, .stream = own->stream->number });
-		turns_rise(reading->turns.at, reading->turns.count);
-	}
+	if (!own->has_begun)
+		stream_queue_add(&reading->turns, own->stream->number, own->read_until);
 	own->has_begun = true;
 	pthread_cond_signal(&reading->finished);
 }
@@ -257,6 +244,8 @@ struct read_ahead *read_ahead_start(struct event_map *event_map, const struct po
 					.streams = NEW_ARRAY(struct stream_reading, count),
 					.stream_count = count,
 					.most_ahead = BATCHES_AHEAD_PER_THREAD * (pool_threads(trace->pool) + 1) };
+	/* The caller reads too whenever it would wait. One thread too many would only take its CPU away in turns. */
+	reading->job.most_threads = MAX(pool_threads(trace->pool) - 1, 1);
 	for (uint32_t i = 0; i < count; i++) {
 		struct stream *stream = recording_stream(trace->recording, i);
 

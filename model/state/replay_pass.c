@@ -1,31 +1,21 @@
 /* The long replay: it merges the streams' batches of state events, and applies them. */
-#include "base/containers/heap.h"
+#include "loader/index/stream_queue.h"
 #include "model/state/read_ahead.h"
 #include "model/state/replay.h"
+
+enum { MANY_STREAMS = 256 };
 
 struct batch_cursor {
 	const struct batch *batch; /* NULL before the stream's first */
 	const struct state_event *next, *end;
 };
 
-/* The time is that of the stream's next state event, or else that of the end of its batch. */
-struct next_time {
-	int64_t time;
-	uint32_t stream;
-};
-
-static inline bool comes_first(const struct next_time *a, const struct next_time *b)
-{
-	return (a->time < b->time) | ((a->time == b->time) & (a->stream < b->stream));
-}
-
-DEFINE_HEAP(next_times, struct next_time, comes_first)
-
 struct merging {
 	struct replay *replay;
 	struct read_ahead *reading;
 	struct batch_cursor *cursors; /* by stream */
-	struct next_time *heap;
+	/* A stream's time is that of its next state event, or else that of the end of its batch. */
+	struct stream_time *heap;
 	size_t count;
 	double stored_size;
 };
@@ -35,11 +25,22 @@ static inline int64_t time_of(const struct batch_cursor *cursor)
 	return LIKELY(cursor->next < cursor->end) ? cursor->next->position.time : cursor->batch->last_time;
 }
 
+/* So many batches do not fit the processor's caches, so this asks early for those that will soon have their turn. */
+static inline void fetch_soonest(const struct merging *merging)
+{
+	for (size_t i = 1; i <= 2; i++) {
+		const struct state_event *next = merging->cursors[merging->heap[i].stream].next;
+
+		__builtin_prefetch(next);
+		__builtin_prefetch(next + 1);
+	}
+}
+
 /* Applies state events until the end, or until a batch is used up. Returns false at the end. */
 static bool apply_events(struct merging *merging, const struct position *to)
 {
 	struct replay *replay = merging->replay;
-	struct next_time *heap = merging->heap;
+	struct stream_time *heap = merging->heap;
 	const struct state_event *latest = NULL;
 	struct position end = position_min(*to, event_map_end(replay->event_map));
 	size_t count = merging->count;
@@ -60,7 +61,9 @@ static bool apply_events(struct merging *merging, const struct position *to)
 		/* Another core has written the batch, so this asks for it early. */
 		__builtin_prefetch(latest + 4);
 		heap[0].time = time_of(cursor);
-		next_times_sink(heap, count);
+		stream_times_sink(heap, count);
+		if (UNLIKELY(count > MANY_STREAMS))
+			fetch_soonest(merging);
 		replay_apply(replay, latest);
 	}
 	if (latest)
@@ -91,7 +94,7 @@ static bool change_batch(struct merging *merging, const struct progress *progres
 			return false;
 	}
 	if (cursor->batch && cursor->batch->is_last) {
-		next_times_pop(merging->heap, &merging->count);
+		stream_times_pop(merging->heap, &merging->count);
 		return true;
 	}
 	const struct batch *batch = read_ahead_next(merging->reading, merging->heap[0].stream);
@@ -100,7 +103,7 @@ static bool change_batch(struct merging *merging, const struct progress *progres
 	if (batch->events.count)
 		cursor->end += batch->events.count;
 	merging->heap[0].time = time_of(cursor);
-	next_times_sink(merging->heap, merging->count);
+	stream_times_sink(merging->heap, merging->count);
 	return !batch->has_gap_rows || !replay->event_map->is_guess || take_losses(replay, batch);
 }
 
@@ -120,9 +123,9 @@ bool replay_pass_until(struct replay *replay, const struct position *to, const s
 
 	merging.count = read_ahead_stream_count(merging.reading);
 	merging.cursors = NEW_ARRAY(struct batch_cursor, merging.count);
-	merging.heap = NEW_ARRAY(struct next_time, merging.count);
+	merging.heap = NEW_ARRAY(struct stream_time, merging.count);
 	for (uint32_t i = 0; i < merging.count; i++)
-		merging.heap[i] = (struct next_time){ .time = INT64_MIN, .stream = i };
+		merging.heap[i] = (struct stream_time){ .time = INT64_MIN, .stream = i };
 	while (goes_on && merging.count && apply_events(&merging, to))
 		goes_on = change_batch(&merging, progress);
 	replay->passed.has_all = goes_on && !merging.count;

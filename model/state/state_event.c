@@ -221,7 +221,11 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 	const struct known_label *label = rule->label_source ? label_of(event_map, bound, formatter, row) : NULL;
 
 	*event = (struct state_event){
-		.position = row->position,
+		/* The row has only just been written, and a copy in larger pieces than that would stall. */
+		.position = { .time = row->position.time,
+			      .stream = row->position.stream,
+			      .block = row->position.block,
+			      .row = row->position.row },
 		.value = slots[SLOT_VALUE],
 		.actor = (int32_t)actor,
 		.task = (int32_t)slots[SLOT_TASK],
