@@ -1,8 +1,8 @@
 """Time trnav beside its peers, in one run, and hold each ratio against its target.
 
 Times are wall-clock medians with the file in the page cache and the output sent to /dev/null. A command is run up to
-seven times, but not again once it has taken five seconds in all. The inputs are grown once and kept; they take 7 GB,
-and 5 GB more while the widest is being made.
+seven times, but not again once it has taken five seconds in all. The inputs are grown once and kept; they take 9 GB,
+and 15 GB more while the longest is being made.
 """
 import argparse
 import json
@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Callable
 
 from everywhere import bench_commands, bench_views
-from harness import (CTF_TRACES, EVENT_ROW, GROWN, NEARLY_FULL, Bench, Run, Word, duration, first_screen, median_of,
-                     megabytes, peer_piped, quietly, run_once, show, show_limit, show_ratio, show_speedup, start_time,
-                     timed)
+from harness import (CTF_TRACES, EVENT_ROW, GROWN, NEARLY_FULL, WIDENED, Bench, Run, Word, duration, first_screen,
+                     median_of, megabytes, peer_piped, quietly, run_once, show, show_limit, show_ratio, show_speedup,
+                     start_time, timed)
 from session import Cell, Session
 
 KEY_PRESSES = 500
@@ -39,6 +39,11 @@ def key_to_frame(session: Session, key: str) -> float:
     return session.wait(lambda: session.count(EVENT_ROW) >= NEARLY_FULL and event_rows(session) != before) - pressed
 
 
+def last_time_of(bench: Bench, name: str) -> str:
+    dump = subprocess.check_output([bench.trnav, "dump", bench.recording(name)], text=True)
+    return max(re.findall(r" (\d+\.\d{9})$", dump, re.MULTILINE), key=float)
+
+
 def bench_start(bench: Bench) -> None:
     def start_and_end(last_time: str) -> float:
         with bench.browse("large") as session:
@@ -50,8 +55,7 @@ def bench_start(bench: Bench) -> None:
     for name in ("small", "large", "wide"):
         show_speedup(f"First screen, {name}", median_of(lambda: start_time(bench, name)), "trace-cmd report | head",
                      peer_piped(bench.recording(name), "head"), 2)
-    dump = subprocess.check_output([bench.trnav, "dump", bench.recording("large")], text=True)
-    last_time = max(re.findall(r" (\d+\.\d{9})$", dump, re.MULTILINE), key=float)
+    last_time = last_time_of(bench, "large")
     show_speedup("Start, then G, large", median_of(lambda: start_and_end(re.escape(last_time[:-4]))),
                  "trace-cmd report | head", peer_piped(bench.recording("large"), "head"), 1)
 
@@ -61,7 +65,7 @@ def bench_index(bench: Bench) -> None:
         show_speedup(f"Whole index, {name}", bench.ours("check", name), "KernelShark", bench.kernelshark(name).loading,
                      target)
     show_ratio("Whole index, large", bench.ours("check", "large"), "decompression alone",
-               timed(bench.build / "tests/bench/decompress", bench.recording("large")), 1.3)
+               timed(bench.build / "tests/bench/decompress", bench.recording("large")), 1.25)
 
 
 def bench_memory(bench: Bench) -> None:
@@ -204,13 +208,15 @@ def bench_text(bench: Bench) -> None:
 
 def bench_state(bench: Bench) -> None:
     def until_ready(recording: Path) -> float:
+        """The state at the end needs the whole history, and that at the start does not."""
         with Session(bench.trnav, recording) as session:
-            session.press("i")
-            return session.wait(lambda: session.count("State at")) - session.started
+            return show_last_state(session) - session.started
 
-    def until_indexed(name: str) -> float:
-        with bench.browse(name) as session:
-            return session.wait(lambda: bench.is_indexed(session, name)) - session.started
+    def show_last_state(session: Session) -> float:
+        session.press("G")
+        session.wait(lambda: session.count(EVENT_ROW) >= NEARLY_FULL)
+        session.press("i")
+        return session.wait(lambda: session.count("State at"))
 
     def heading_delay(session: Session, keys: str, title: str) -> float:
         def heading() -> list[str]:
@@ -219,24 +225,26 @@ def bench_state(bench: Bench) -> None:
         before, pressed = heading(), session.press(keys)
         return session.wait(lambda: heading() and heading() != before) - pressed
 
-    for name in ("large", "wide", "many-tasks"):
-        recording, has_target = bench.recording(name), name == "large"
-        ready, indexed = median_of(lambda: until_ready(recording)), median_of(lambda: until_indexed(name))
-        show(f"State ready, {name}", duration(ready), f"{duration(indexed):>9} our index", f"{ready / indexed:.1f}x",
-             "<= 3x" if has_target else "", ready / indexed <= 3 if has_target else None)
+    limits = {"large": (0.02, 64e6 + 4 * bench.events("large")), "wide": (0.025, 350e6), "many-tasks": (0.025, 100e6)}
+    show_ratio("state --at its end, large", bench.ours("state", "large", "--at", last_time_of(bench, "large")),
+               "our index", bench.ours("check", "large"), 1.7)
+    for name, (longest_jump, most_bytes) in limits.items():
+        recording = bench.recording(name)
+        show_ratio(f"State ready, {name}", median_of(lambda: until_ready(recording)), "our index",
+                   bench.ours("check", name), 1.7 if name == "large" else None)
         with bench.browse(name) as session:
-            heading_delay(session, "i", "State at")
+            show_last_state(session)
             seeks = [heading_delay(session, f":{step * 37 % 101}%\r", "State at") for step in range(1, 101)]
             heading_delay(session, ":50%\r5", "a column")
             frames = [heading_delay(session, key, "a column") for key in "+" * 20 + "-" * 20]
             peak = session.peak_bytes()
-        for job, value, limit, unit in (("State after a jump, 99%", statistics.quantiles(seeks, n=100)[-1], 0.02, duration),
-                                        ("Timeline frame, slowest zoom", max(frames), 0.05, duration),
-                                        ("Peak memory after those", peak, 64e6 + 4 * bench.events(name), megabytes)):
-            if has_target:
-                show_limit(f"{job}, {name}", value, limit, unit)
-            else:
-                show(f"{job}, {name}", unit(value))
+        show_limit(f"State after a jump, 99%, {name}", statistics.quantiles(seeks, n=100)[-1], longest_jump, duration)
+        show("  the median", duration(statistics.median(seeks)))
+        if name == "large":
+            show_limit(f"Timeline frame, slowest zoom, {name}", max(frames), 0.05, duration)
+        else:
+            show(f"Timeline frame, slowest zoom, {name}", duration(max(frames)))
+        show_limit(f"Peak memory after those, {name}", peak, most_bytes, megabytes)
     with tempfile.TemporaryDirectory() as folder:
         link = Path(folder, "large.dat")
         link.symlink_to(bench.recording("large").resolve())
@@ -244,6 +252,13 @@ def bench_state(bench: Bench) -> None:
         run_once((bench.trnav, "index", link))
         show_speedup("Count and state with a saved index, large", median_of(lambda: until_ready(link)), "without it",
                      without, 8)
+
+
+def bench_cpus(bench: Bench) -> None:
+    fewer, more = WIDENED
+    for command, *flags in (("state", "--at", "+3.5"), ("spans", "wakeup")):
+        times = [quietly(bench.trnav, command, *flags, bench.recording(name)) for name in (fewer, more)]
+        show_ratio(f"{command} {' '.join(flags)}, {more}", times[1], f"ours on {fewer}", times[0], 15)
 
 
 def bench_export(bench: Bench) -> None:
@@ -308,6 +323,9 @@ def bench_spans(bench: Bench) -> None:
         show_speedup(f"spans {kind}, small", bench.ours("spans", "small", kind), "trace-cmd --profile", profile, 6)
         show_ratio("  ten times the events", bench.ours("spans", "large", kind), "ours on small",
                    bench.ours("spans", "small", kind), 12)
+    for kind, name, target in (("wakeup", "large", 1.4), ("wakeup", "huge", 1.4), ("syscall", "large", 2)):
+        show_ratio(f"spans {kind}, {name}", bench.ours("spans", name, kind), "our index", bench.ours("check", name),
+                   target)
     job, ours = "spans wakeup, perf-small", bench.ours("spans", "perf-small", "wakeup")
     show_ratio(job, ours, "our index", bench.ours("check", "perf-small"), 1.3)
     show_speedup(job, ours, "perf sched latency", quietly("perf", "sched", "latency", "-f", "-i", bench.recording("perf-small")), 1)
@@ -343,6 +361,8 @@ def bench_causes(bench: Bench) -> None:
         show_ratio(f"why, the most-switched task, {form}", quiet("why", "small", "--task", busiest(), "--format", form),
                    "our index", index, 5)
     show_ratio("why, a task that lives throughout", quiet("why", "small", "--task", "rcu_preempt"), "our index", index)
+    show_ratio("why, in the third second of large", quiet("why", "large", "--task", "231", "--at", "14.0"), "our index",
+               quiet("check", "large"), 0.25)
     diagnosis = quiet("diagnose", "small")
     show_ratio("diagnose, small", diagnosis, "our index", index, 6)
     show_ratio("  ten times the events", quiet("diagnose", "large"), "ours on small", diagnosis, 12)
@@ -374,7 +394,7 @@ def bench_stats(bench: Bench) -> None:
 
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
           "report": bench_report, "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
-          "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "export": bench_export,
+          "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "cpus": bench_cpus, "export": bench_export,
           "spans": bench_spans, "causes": bench_causes, "stats": bench_stats, "ctf": bench_ctf, "text": bench_text,
           "commands": bench_commands, "views": bench_views}
 

@@ -19,6 +19,7 @@ EVENT_ROW = r"^.? *\d+\.\d{6,9} +\d+ "
 NEARLY_FULL = 15  # rows
 GROWN = {  # the source in the corpus, and grow-trace's options
     "large": ("bench/mixed-8cpu.dat", "--times 10"),
+    "huge": ("bench/mixed-8cpu.dat", "--times 100"),
     "wide": ("bench/mixed-8cpu.dat", "--times 1 --widen 32"),
     "v6": ("bench/mixed-8cpu.dat", "--times 10 --compression none"),
     "all-events": ("tracecmd/all-events.dat", "--times 10"),
@@ -26,6 +27,7 @@ GROWN = {  # the source in the corpus, and grow-trace's options
     "graph": ("tracecmd/function-graph.dat", "--times 100"),
     "stacks": ("tracecmd/stacktrace.dat", "--times 300"),
 }
+WIDENED = {"820-cpus": 205, "8192-cpus": 2048}  # copies of a sample of 4 CPUs, side by side
 PERF_FORMS = {"large": PerfData.write_tenfold, "compressed": PerfData.write_compressed, "pipe": PerfData.write_pipe,
               "directory": PerfData.write_directory}
 CTF_TRACES = ("perf-ctf", "lttng-large")
@@ -178,6 +180,9 @@ class Bench:
             partial = path.with_suffix(".partial")
             if name == "many-tasks":
                 run_once((self.build / "tests/bench/many_tasks", partial))
+            elif name in WIDENED:
+                run_once((self.shared / "tools/grow-trace", "tests/data/cyclictest.dat", partial, "--times", "1",
+                          "--widen", str(WIDENED[name])))
             else:
                 source, options = GROWN[name]
                 run_once((self.shared / "tools/grow-trace", self.shared / "corpus" / source, partial, *options.split()))
