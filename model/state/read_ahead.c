@@ -34,7 +34,7 @@ struct read_ahead {
 	pthread_cond_t finished;
 	struct stream_reading *streams;
 	uint32_t stream_count;
-	uint32_t streams_begun; /* each stream's first batch comes before any second */
+	uint32_t streams_begun;	   /* each stream's first batch comes before any second */
 	struct stream_queue turns; /* those whose first batch is ready, by about when their next one begins */
 	unsigned ahead, most_ahead;
 	bool is_idle; /* the job has ended, as there was nothing to claim */
@@ -228,6 +228,19 @@ static uint32_t blocks_per_batch(struct stream *stream, uint32_t stream_count)
 	return first ? CLAMP(bytes / (first->plain_size + 1), 1, MOST_BLOCKS_OF_A_BATCH) : 1;
 }
 
+/* Checkpoints follow the batches, so those must begin at the same blocks wherever a pass has paused. */
+static uint32_t first_block(struct stream *stream, const struct position *from, uint32_t batch_blocks)
+{
+	uint32_t number = 0;
+
+	if (from->time != INT64_MIN)
+		seek_block(stream, from, NO_DEADLINE, &number);
+	/* If the stream has ended, its last batch has been given, and its rows must not count again. */
+	if (stream->is_complete && number == stream->block_count)
+		return number;
+	return number - number % batch_blocks;
+}
+
 struct read_ahead *read_ahead_start(struct event_map *event_map, const struct position *from, int64_t until,
 				    enum urgency urgency)
 {
@@ -252,10 +265,7 @@ struct read_ahead *read_ahead_start(struct event_map *event_map, const struct po
 		reading->streams[i] = (struct stream_reading){ .stream = stream,
 							       .blocks_per_batch = blocks_per_batch(stream, count),
 							       .read_until = NO_TIME };
-		if (from->time != INT64_MIN)
-			seek_block(stream, from, NO_DEADLINE, &reading->streams[i].next_block);
-		/* Checkpoints follow the batches, and must not depend on where a pass has paused. */
-		reading->streams[i].next_block -= reading->streams[i].next_block % reading->streams[i].blocks_per_batch;
+		reading->streams[i].next_block = first_block(stream, from, reading->streams[i].blocks_per_batch);
 	}
 	pool_submit(trace->pool, &reading->job);
 	return reading;
