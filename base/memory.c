@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +42,11 @@ void *memory_copy(const void *data, size_t count, size_t size)
 	void *copy = memory_resize(NULL, count, size);
 
 	return count ? memcpy(copy, data, count * size) : copy;
+}
+
+void memory_give_back(void)
+{
+	malloc_trim(0);
 }
 
 char *memory_string(const char *string)

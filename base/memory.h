@@ -23,6 +23,9 @@ void *memory_copy(const void *data, size_t count, size_t size) __attribute__((re
 char *memory_string(const char *string) __attribute__((returns_nonnull));
 char *memory_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+/* Returns freed memory to the system. It takes some milliseconds. */
+void memory_give_back(void);
+
 /* Asks for the cache line to write to it. On x86 the compiler's own prefetch does not take it from other cores. */
 static inline void memory_prefetch_to_write(const void *address)
 {

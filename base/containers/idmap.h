@@ -33,6 +33,13 @@ static inline uint32_t idmap_hash(uint64_t key)
 	return (uint32_t)((key ^ key >> 29) * 0x9e3779b97f4a7c15 >> 32);
 }
 
+/* In a large map, this makes a search for @key that comes a little later quicker. */
+static inline void idmap_prefetch(const struct idmap *map, uint64_t key)
+{
+	if (map->slots)
+		__builtin_prefetch(&map->slots[idmap_hash(key) & map->mask]);
+}
+
 static inline uint32_t idmap_find(const struct idmap *map, uint64_t key)
 {
 	if (UNLIKELY(!map->slots))

@@ -4,6 +4,13 @@
 
 static bool ends_before(struct block *block, const struct position *position)
 {
+	/* The next block's floor is this one's last time, and lies closer in memory than the summary does. */
+	if (block->number + 1 < block->stream->stitched) {
+		int64_t time = stream_block(block->stream, block->number + 1)->carry_in.latest_time;
+
+		if (time != position->time)
+			return time < position->time;
+	}
 	struct position last = { .time = block_last_order(block),
 				 .stream = block->stream->number,
 				 .block = block->number,

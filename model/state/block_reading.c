@@ -49,7 +49,8 @@ void bound_rule_find_shortcut(struct bound_rule *bound)
 
 static inline uint64_t read_plain(const struct plain_field *field, const char *payload)
 {
-	return ((uint64_t)((int64_t)load_u64(payload + field->at, false) >> field->shift) & field->mask) | field->absent;
+	return ((uint64_t)((int64_t)load_u64(payload + field->at, false) >> field->shift) & field->mask) |
+	       field->absent;
 }
 
 /* This also finds the label for the type's shortcut. Any thread may store that, as all find the same. */
@@ -94,7 +95,10 @@ size_t event_map_read_block(struct event_map *event_map, struct formatter *forma
 			continue;
 		}
 		*next++ = (struct state_event){
-			.position = { .time = MAX(floor, event->time), .stream = stream, .block = number, .row = index },
+			.position = { .time = MAX(floor, event->time),
+				      .stream = stream,
+				      .block = number,
+				      .row = index },
 			.value = read_plain(&shortcut->value, data + event->offset),
 			.actor = block_resolve_task(block, event->task),
 			.other = (int32_t)read_plain(&shortcut->other, data + event->offset),

@@ -16,7 +16,7 @@ struct plain_field {
  * needed to read such a type without a branch.
  */
 struct shortcut {
-	uint32_t payload_size; /* the least that has the fields; 0 if the type has no shortcut */
+	uint32_t payload_size;	 /* the least that has the fields; 0 if the type has no shortcut */
 	_Atomic(uint32_t) label; /* unknown until an event has been read the long way */
 	struct plain_field other, value;
 	uint8_t kind;

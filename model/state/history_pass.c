@@ -16,6 +16,7 @@ struct history_pass {
 	struct task_totals *totals; /* by source */
 	struct cpu_bins bins;
 	uint64_t checkpointed_rows;
+	size_t checkpointed_tasks;
 	size_t whole_size, changes_size;
 
 	/* These are set while it runs. */
@@ -75,6 +76,15 @@ static void connect(struct history_pass *pass, struct event_map *event_map)
 	replay_start_learning(&pass->replay);
 }
 
+static size_t task_count(const struct history_pass *pass)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < source_count(pass); i++)
+		count += pass->replay.systems[i].tasks.count;
+	return count;
+}
+
 static void add_checkpoint(struct history_pass *pass)
 {
 	struct state_history *history = pass->history;
@@ -92,6 +102,7 @@ static void add_checkpoint(struct history_pass *pass)
 	pass->changes_size = checkpoint.is_whole ? 0 : pass->changes_size + size;
 	pass->whole_size = checkpoint.is_whole ? size : pass->whole_size;
 	pass->checkpointed_rows = pass->replay.passed.rows;
+	pass->checkpointed_tasks = task_count(pass);
 	vec_push(history->checkpoints, checkpoint);
 }
 
@@ -139,6 +150,8 @@ static bool is_checkpoint_due(const struct history_pass *pass)
 
 	for (size_t i = 0; i < source_count(pass); i++)
 		changed += pass->replay.systems[i].changed.count;
+	/* A new task is stored once however long the interval is, so it is no reason to wait. */
+	changed -= MIN(changed, task_count(pass) - pass->checkpointed_tasks);
 	return pass->replay.passed.rows - pass->checkpointed_rows >=
 		       CLAMP(changed * EVENTS_PER_CHANGED_TASK, least, MOST_STRETCH * least) &&
 	       position_before(&vec_last(pass->history->checkpoints)->position, &pass->replay.position);

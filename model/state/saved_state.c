@@ -24,7 +24,7 @@ enum {
 	FLAG_PARKED = 1 << 1,
 };
 
-enum { MOST_CONTEXT_FRAMES = 1024 };
+enum { MOST_CONTEXT_FRAMES = 1024, TASKS_AT_ONCE = 32 };
 
 /* To keep them short, times are stored as distances from @now, the latest time that any CPU has confirmed. */
 struct writer {
@@ -162,16 +162,14 @@ static int64_t take_time(struct reader *reader)
 	return time_mapped((struct time_map){ .shift = reader->shift }, time);
 }
 
-static struct position take_position(struct reader *reader)
+static inline void take_position(struct reader *reader, struct position *position)
 {
-	struct position position = position_of_absent_event(take_time(reader));
-
+	*position = position_of_absent_event(take_time(reader));
 	if (reader->labels)
-		return position;
-	position.stream = (uint32_t)varint_take(&reader->in);
-	position.block = (uint32_t)varint_take(&reader->in);
-	position.row = (uint32_t)varint_take(&reader->in);
-	return position;
+		return;
+	position->stream = (uint32_t)varint_take(&reader->in);
+	position->block = (uint32_t)varint_take(&reader->in);
+	position->row = (uint32_t)varint_take(&reader->in);
 }
 
 static uint32_t take_label(struct reader *reader)
@@ -182,10 +180,10 @@ static uint32_t take_label(struct reader *reader)
 
 static void take_context_frames(struct reader *reader, struct context_frames *frames)
 {
-	frames->count = 0;
 	for (uint64_t left = varint_take_below(&reader->in, MOST_CONTEXT_FRAMES + 1); left; left--) {
-		struct context_frame frame = { .began = take_position(reader) };
+		struct context_frame frame = { 0 };
 
+		take_position(reader, &frame.began);
 		frame.label = take_label(reader);
 		uint64_t depth_and_context = varint_take(&reader->in);
 
@@ -214,10 +212,12 @@ static void take_flags(struct varints *in, uint64_t flags, struct task_state *ta
 		task->doubtful_sleep = (uint8_t)varints_fail(in);
 }
 
-static void take_task(struct reader *reader, struct system_state *system)
+/* @task is all zeros. */
+static void take_task(struct reader *reader, const struct system_state *system, struct task_state *task)
 {
 	struct varints *in = &reader->in;
-	struct task_state *task = system_state_task(system, (int32_t)varint_take_signed(in));
+
+	task->id = (int32_t)varint_take_signed(in);
 	uint64_t flags_and_status = varint_take(in), flags = flags_and_status / 8;
 
 	task->status = (uint8_t)(flags_and_status % 8 < STATUS_COUNT ? flags_and_status % 8 : varints_fail(in));
@@ -228,13 +228,57 @@ static void take_task(struct reader *reader, struct system_state *system)
 	task->cpu = (uint16_t)varint_take(in);
 	task->death = task->status == STATUS_DEAD ? (uint32_t)varint_take(in) : 0;
 	if (task->status != STATUS_UNKNOWN || task->doubtful_sleep)
-		task->since = take_position(reader);
-	task->wakeup = flags & FLAG_WOKEN_LATER ? take_position(reader) : task->since;
+		take_position(reader, &task->since);
+	if (flags & FLAG_WOKEN_LATER)
+		take_position(reader, &task->wakeup);
+	else if (flags & FLAG_WOKEN)
+		task->wakeup = task->since;
 	task->prev_state = take_label(reader);
 	take_context_frames(reader, &task->contexts);
 	take_context_frames(reader, &task->calls);
 	if (task->cpu >= system->cpus.count)
 		task->cpu = task->status == STATUS_RUNNING ? (uint16_t)varints_fail(in) : CPU_UNKNOWN;
+}
+
+/* Makes a task that has been read one of the system's, in place of any that has its id. */
+static void settle_task(struct system_state *system, const struct task_state *read)
+{
+	uint32_t slot = idmap_add(&system->slots, (uint32_t)read->id);
+	struct task_state *task = &system->tasks.at[slot];
+	bool is_changed = false;
+
+	if (slot == system->tasks.count) {
+		system->tasks.count++;
+	} else {
+		is_changed = task->is_changed;
+		vec_free(task->contexts);
+		vec_free(task->calls);
+	}
+	if (task == read)
+		return;
+	*task = *read;
+	task->is_changed = is_changed;
+}
+
+/*
+ * With very many tasks, looking each up as it is read would mostly be waiting for memory. So a few at a time are first
+ * read into the room after the last task, which is where most of them will stay.
+ */
+static void take_tasks(struct reader *reader, struct system_state *system)
+{
+	while (reader->in.rest.len) {
+		vec_reserve(system->tasks, system->tasks.count + TASKS_AT_ONCE);
+		struct task_state *read = system->tasks.at + system->tasks.count;
+		size_t count = 0;
+
+		memset(read, 0, TASKS_AT_ONCE * sizeof(*read));
+		for (; count < TASKS_AT_ONCE && reader->in.rest.len; count++) {
+			take_task(reader, system, &read[count]);
+			idmap_prefetch(&system->slots, (uint32_t)read[count].id);
+		}
+		for (size_t i = 0; i < count; i++)
+			settle_task(system, &read[i]);
+	}
 }
 
 static void take_cpu(struct reader *reader, struct system_state *system, struct cpu_state *cpu)
@@ -250,7 +294,7 @@ static void take_cpu(struct reader *reader, struct system_state *system, struct 
 	}
 	cpu->running = running ? slot : NO_SLOT;
 	cpu->previous = (int32_t)varint_take_signed(in);
-	cpu->confirmed = take_position(reader);
+	take_position(reader, &cpu->confirmed);
 	cpu->idle_state = (int32_t)varint_take_signed(in);
 	uint64_t frequency = varint_take(in);
 
@@ -279,8 +323,7 @@ static bool take_system(struct reader *reader, struct system_state *system)
 			vec_push(system->cpus, (struct cpu_state){ .went_idle = NO_TIME });
 		take_cpu(reader, system, &system->cpus.at[i]);
 	}
-	while (in->rest.len)
-		take_task(reader, system);
+	take_tasks(reader, system);
 	return !in->has_failed;
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/state/saved_state.h"
 
+enum { LARGE_SIZE = 16 << 20 };
 enum { LEAD_SHARE = 16 }; /* the anchor lies 1/16 of the way back to the checkpoint */
 
 static size_t source_count(const struct state_history *history)
@@ -51,7 +52,10 @@ void state_history_free(const struct state_history *shared)
 	struct state_history *history = (struct state_history *)shared;
 	if (!history || --history->users)
 		return;
+	size_t size = history->checkpoint_bytes.len;
+
 	for (size_t i = 0; i < source_count(history); i++) {
+		size += history->sources[i].bins.count * history->scale.count * sizeof(struct bin);
 		vec_each(bins, history->sources[i].bins)
 			free(*bins);
 		vec_free(history->sources[i].bins);
@@ -60,8 +64,13 @@ void state_history_free(const struct state_history *shared)
 	vec_free(history->task_stats);
 	vec_free(history->checkpoints);
 	text_free(&history->checkpoint_bytes);
+	bool is_superseded = !state_history_is_whole(history);
+
 	event_map_free(history->event_map);
 	free(history);
+	/* It was made on another thread than the views run on, and they could not use what it leaves. */
+	if (is_superseded && size >= LARGE_SIZE)
+		memory_give_back();
 }
 
 size_t state_history_checkpoint_before(const struct state_history *history, const struct position *position)

@@ -7,6 +7,9 @@ enum { DEAD_TASKS_LISTED = 16 };
 static void drop_tasks(struct system_state *system)
 {
 	vec_each(task, system->tasks) {
+		/* Most tasks of a large state have neither, and this saves them the calls. */
+		if (!task->contexts.at && !task->calls.at)
+			continue;
 		vec_free(task->contexts);
 		vec_free(task->calls);
 	}
