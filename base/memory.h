@@ -26,6 +26,14 @@ char *memory_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((retur
 /* Returns freed memory to the system. It takes some milliseconds. */
 void memory_give_back(void);
 
+/* Asks for the cache line. The compiler would take a function that does only that for one without effect, and drop it.
+ */
+static inline void memory_prefetch(const void *address)
+{
+	__builtin_prefetch(address);
+	__asm__ volatile("");
+}
+
 /* Asks for the cache line to write to it. On x86 the compiler's own prefetch does not take it from other cores. */
 static inline void memory_prefetch_to_write(const void *address)
 {

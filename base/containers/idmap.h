@@ -37,7 +37,7 @@ static inline uint32_t idmap_hash(uint64_t key)
 static inline void idmap_prefetch(const struct idmap *map, uint64_t key)
 {
 	if (map->slots)
-		__builtin_prefetch(&map->slots[idmap_hash(key) & map->mask]);
+		memory_prefetch(&map->slots[idmap_hash(key) & map->mask]);
 }
 
 static inline uint32_t idmap_find(const struct idmap *map, uint64_t key)

@@ -55,8 +55,8 @@ void gap_set_add(struct gap_set *set, struct gap gap, size_t most)
 	struct position after = position_after(gap.to);
 	size_t end = set->gaps.count;
 
-	while (end && position_before(&after, &set->gaps.at[end - 1].from))
-		end--;
+	if (end && position_before(&after, &vec_last(set->gaps)->from))
+		end = vec_count_leading(other, set->gaps, !position_before(&after, &other->from));
 	size_t first = end;
 
 	for (; first; first--) {

@@ -13,7 +13,7 @@
  * adds a gap that reaches back over spans which have already ended. In the first pass, such spans wait in a queue, and
  * each is checked against the gaps only once at least this many later ones have been found.
  */
-enum { SPANS_HELD = 512 };
+enum { LEAST_SPANS_HELD = 512, SPANS_HELD_PER_CPU = 16 };
 
 struct held_span {
 	struct span span;
@@ -28,6 +28,7 @@ struct gatherer {
 	struct formatter *formatter;
 	bool knows_gaps; /* an earlier pass has found them all */
 	VEC(struct held_span) held;
+	size_t least_held;
 	int64_t checked_until;
 	bool has_checked_too_soon;
 	struct idmap numbers[GROUPING_COUNT];
@@ -369,8 +370,8 @@ static void take(void *context, const struct span *span, unsigned gap_kinds)
 		return;
 	}
 	vec_push(gatherer->held, (struct held_span){ .span = *span, .gap_kinds = gap_kinds });
-	if (gatherer->held.count == (size_t)2 * SPANS_HELD)
-		check_oldest(gatherer, SPANS_HELD);
+	if (gatherer->held.count == 2 * gatherer->least_held)
+		check_oldest(gatherer, gatherer->least_held);
 }
 
 static bool report(void *context, double progress)
@@ -409,6 +410,9 @@ static bool run_pass(struct gatherer *gatherer)
 				  .context = gatherer,
 				  .keys = keys_read_rows(latencies) ? latencies->keys : NULL };
 
+	/* A gap reaches back to one CPU's last event, and all the other CPUs have ended spans since then. */
+	gatherer->least_held =
+		MAX(LEAST_SPANS_HELD, (size_t)SPANS_HELD_PER_CPU * latencies->trace->recording->cpu_count);
 	forget_spans(latencies);
 	bool is_done = find_spans(gatherer, &sink, &progress);
 

@@ -14,18 +14,26 @@ static bool set_covers(const struct gap_set *set, const struct gap *wanted)
 	return gap && !position_before(&wanted->from, &gap->from);
 }
 
+static bool sets_cover(const struct gap_sets *sets, unsigned kinds, const struct gap *wanted)
+{
+	for (; kinds; kinds &= kinds - 1)
+		if (!set_covers(gaps_of_kind(sets, kinds), wanted))
+			return false;
+	return true;
+}
+
 static bool knows_loss(const struct event_map *guess, const struct loss *loss)
 {
 	const struct coverage *coverage = &guess->sources[loss->buffer->source->number];
-	unsigned all_kinds = event_map_losses(guess, loss->buffer) | LOST_ANY;
+	unsigned kinds = event_map_losses(guess, loss->buffer) | LOST_ANY;
 
-	for (size_t cpu = 0; cpu <= coverage->cpus.count; cpu++) {
-		bool is_lost = loss->cpu == CPU_UNKNOWN || loss->cpu == cpu || cpu == coverage->cpus.count;
-
-		for (unsigned kinds = all_kinds; is_lost && kinds; kinds &= kinds - 1)
-			if (!set_covers(gaps_of_kind(coverage_gaps(coverage, (uint16_t)cpu), kinds), &loss->stretch))
-				return false;
-	}
+	if (!sets_cover(&coverage->any_cpu, kinds, &loss->stretch))
+		return false;
+	if (loss->cpu != CPU_UNKNOWN)
+		return sets_cover(coverage_gaps(coverage, loss->cpu), kinds, &loss->stretch);
+	for (size_t cpu = 0; cpu < coverage->cpus.count; cpu++)
+		if (!sets_cover(&coverage->cpus.at[cpu].gaps, kinds, &loss->stretch))
+			return false;
 	return true;
 }
 

@@ -28,11 +28,11 @@ static inline int64_t time_of(const struct batch_cursor *cursor)
 /* So many batches do not fit the processor's caches, so this asks early for those that will soon have their turn. */
 static inline void fetch_soonest(const struct merging *merging)
 {
-	for (size_t i = 1; i <= 2; i++) {
+	for (size_t i = 3; i <= 6; i++) {
 		const struct state_event *next = merging->cursors[merging->heap[i].stream].next;
 
-		__builtin_prefetch(next);
-		__builtin_prefetch(next + 1);
+		memory_prefetch(next);
+		memory_prefetch(next + 1);
 	}
 }
 
@@ -59,7 +59,7 @@ static bool apply_events(struct merging *merging, const struct position *to)
 		}
 		latest = cursor->next++;
 		/* Another core has written the batch, so this asks for it early. */
-		__builtin_prefetch(latest + 4);
+		memory_prefetch(latest + 4);
 		heap[0].time = time_of(cursor);
 		stream_times_sink(heap, count);
 		if (UNLIKELY(count > MANY_STREAMS))
