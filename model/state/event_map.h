@@ -86,7 +86,7 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 
 /*
  * Reads the rows of a decoded block from @first on, and returns how many state events they gave. @out needs room for
- * one for each row. @floor is as for row_in_block().
+ * one for each row of a type that @is_read. @floor is as for row_in_block().
  */
 size_t event_map_read_block(struct event_map *event_map, struct formatter *formatter, const struct block *block,
 			    int64_t floor, const struct events *events, uint32_t first, struct state_event *out);

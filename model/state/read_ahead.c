@@ -11,6 +11,7 @@ enum {
 	MOST_BYTES_OF_A_BATCH = 256 << 10,
 	MOST_BLOCKS_OF_A_BATCH = 8,
 	BATCHES_AHEAD_PER_THREAD = 4,
+	FEW_STREAMS = 64,
 };
 
 struct stream_reading {
@@ -71,6 +72,23 @@ static uint32_t first_row_from(const struct position *from, const struct block *
 	return index;
 }
 
+/* Every stream holds a batch, so with many of them it pays to count the rows that will be read. */
+static void make_room(const struct read_ahead *reading, struct batch *batch, const struct events *events)
+{
+	size_t wanted = batch->events.count + events->rows.count + 1;
+
+	if (reading->stream_count <= FEW_STREAMS || wanted <= batch->events.capacity) {
+		vec_reserve(batch->events, wanted);
+		return;
+	}
+	vec_each(row, events->rows)
+		wanted -= !reading->event_map->is_read[row->type];
+	if (wanted <= batch->events.capacity)
+		return;
+	batch->events.capacity = wanted + wanted / 8;
+	batch->events.at = memory_resize(batch->events.at, batch->events.capacity, sizeof(struct state_event));
+}
+
 static void read_rows(const struct read_ahead *reading, struct formatter *formatter, struct block *block,
 		      struct batch *batch)
 {
@@ -87,7 +105,7 @@ static void read_rows(const struct read_ahead *reading, struct formatter *format
 	int64_t floor = block_is_stitched(block) ? block_floor(block) : batch->last_time;
 	uint32_t first = first_row_from(&reading->from, block, floor, events);
 
-	vec_reserve(batch->events, batch->events.count + events->rows.count + 1);
+	make_room(reading, batch, events);
 	batch->events.count += event_map_read_block(event_map, formatter, block, floor, events, first,
 						    batch->events.at + batch->events.count);
 	cache_drop(&trace->cache, cached);

@@ -90,6 +90,9 @@ void cpu_bins_finish(struct cpu_bins *bins, struct state_history *history, uint6
 	for (size_t i = 0; i < bins->sources.count; i++) {
 		vec_each(builder, bins->sources.at[i].cpus) {
 			bin_builder_finish(builder, history->sources[i].last_time);
+			/* Up to half of the bins lie beyond the end. */
+			if (builder->bins)
+				builder->bins = memory_resize(builder->bins, history->scale.count, sizeof(struct bin));
 			vec_push(history->sources[i].bins, builder->bins);
 			builder->bins = NULL;
 		}
