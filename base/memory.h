@@ -23,5 +23,26 @@ void *memory_copy(const void *data, size_t count, size_t size) __attribute__((re
 char *memory_string(const char *string) __attribute__((returns_nonnull));
 char *memory_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+/* Returns freed memory to the system. It takes some milliseconds. */
+void memory_give_back(void);
+
+/* Asks for the cache line. The compiler would take a function that does only that for one without effect, and drop it.
+ */
+static inline void memory_prefetch(const void *address)
+{
+	__builtin_prefetch(address);
+	__asm__ volatile("");
+}
+
+/* Asks for the cache line to write to it. On x86 the compiler's own prefetch does not take it from other cores. */
+static inline void memory_prefetch_to_write(const void *address)
+{
+#ifdef __x86_64__
+	__asm__("prefetchw (%0)" : : "r"(address));
+#else
+	__builtin_prefetch(address, 1);
+#endif
+}
+
 #define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *)memory_zeroed(count, sizeof(type)))

@@ -51,6 +51,7 @@ struct names {
 
 	/* Only names_advance() touches these. */
 	VEC(uint32_t) blocks_taken;	 /* for each stream */
+	struct stream_queue streams;	 /* by the earliest time at which each may have a block to take */
 	VEC(struct pending_run) pending; /* a heap */
 	bool *has_anonymous_renames;	 /* for each source: does only a task_rename with no pid tell of them? */
 	bool *has_taken_record;		 /* for each source */
@@ -128,6 +129,7 @@ void names_free(struct names *names)
 	free(names->has_taken_record);
 	vec_free(names->pending);
 	vec_free(names->blocks_taken);
+	vec_free(names->streams);
 	idmap_free(&names->task_ids);
 	free(names);
 }
@@ -366,8 +368,23 @@ static void apply_run(struct names *names, const struct pending_run *run)
 	}
 }
 
+/* Returns the name at @position, or NULL if it is not known, and narrows the times in @answer to those of that name. */
 static const struct task_name *name_in_history(const struct task *task, const struct position *position,
-					       struct name_answer *answer);
+					       struct name_answer *answer)
+{
+	size_t low = vec_count_leading(one, task->changes, !position_before(position, &one->from));
+
+	if (low < task->changes.count)
+		answer->before = MIN(answer->before, task->changes.at[low].from.time);
+	if (low)
+		answer->after = task->changes.at[low - 1].from.time;
+	/* Before its first change, a task has that name only if the event found it so, and did not give it. */
+	if (!low && task->first_kind != NAMING_SEEN)
+		return NULL;
+	const struct change *change = &task->changes.at[low ? low - 1 : 0];
+
+	return change->is_unknown ? NULL : &change->name;
+}
 
 /* A history can only be added to at its end. So a run that comes late is used only if nothing is known after it. */
 static void apply_late_run(struct names *names, const struct pending_run *run)
@@ -395,20 +412,44 @@ static void apply_first_pending(struct names *names)
 	names->applied_until = MAX(names->applied_until, run.first.time);
 }
 
-static void take_blocks(struct names *names, int64_t horizon)
+/* Takes the stream's blocks that begin by @horizon. Returns the earliest time at which its next one can begin. */
+static int64_t take_blocks(struct names *names, struct stream *stream, int64_t horizon)
 {
+	uint32_t *taken = &names->blocks_taken.at[stream->number];
 
-	for (uint32_t number = 0; number < names->recording->stream_count; number++) {
-		struct stream *stream = recording_stream(names->recording, number);
+	for (; *taken < stream->stitched; ++*taken) {
+		struct block *block = stream_block(stream, *taken);
 
-		if (number == names->blocks_taken.count) {
-			vec_push(names->blocks_taken, 0);
-			vec_push(names->old_names, (struct task_name){ 0 });
-			take_cut_renames(names, stream->source);
-		}
-		for (uint32_t *taken = &names->blocks_taken.at[number];
-		     *taken < stream->stitched && block_first_order(stream_block(stream, *taken)) <= horizon; ++*taken)
-			take_runs(names, stream_block(stream, *taken));
+		if (block_first_order(block) > horizon)
+			return block_first_order(block);
+		take_runs(names, block);
+	}
+	if (stream->is_complete && *taken == stream->block_count)
+		return HORIZON_END;
+	return *taken ? block_last_order(stream_block(stream, *taken - 1)) : NO_TIME;
+}
+
+static void take_blocks_of_streams(struct names *names, int64_t horizon)
+{
+	struct recording *recording = names->recording;
+	struct stream_queue *queue = &names->streams;
+
+	for (uint32_t number = (uint32_t)queue->count; number < recording->stream_count; number++) {
+		vec_push(names->blocks_taken, 0);
+		vec_push(names->old_names, (struct task_name){ 0 });
+		take_cut_renames(names, recording_stream(recording, number)->source);
+		stream_queue_add(queue, number, NO_TIME);
+	}
+	if (horizon == HORIZON_END) {
+		for (uint32_t number = 0; number < queue->count; number++)
+			take_blocks(names, recording_stream(recording, number), horizon);
+		return;
+	}
+	/* The horizon only moves forward, so no stream needs a second look at this one. */
+	while (queue->count && queue->at[0].time <= horizon) {
+		int64_t next = take_blocks(names, recording_stream(recording, queue->at[0].stream), horizon);
+
+		stream_queue_delay_first(queue, MAX(next, horizon + 1));
 	}
 }
 
@@ -416,7 +457,7 @@ void names_advance(void *context, int64_t horizon)
 {
 	struct names *names = context;
 
-	take_blocks(names, horizon);
+	take_blocks_of_streams(names, horizon);
 	pthread_mutex_lock(&names->lock);
 	for (size_t applied = 1;
 	     names->pending.count && (names->pending.at[0].first.time < horizon || horizon == HORIZON_END); applied++) {
@@ -439,7 +480,7 @@ void names_extend(struct names *names, void (*append)(void *context), void *cont
 			source_replace_saved_name(*source, staged->task, staged->name);
 		(*source)->growth.names.count = 0;
 	}
-	take_blocks(names, HORIZON_END);
+	take_blocks_of_streams(names, HORIZON_END);
 	while (names->pending.count)
 		apply_first_pending(names);
 	pthread_mutex_unlock(&names->lock);
@@ -451,24 +492,6 @@ bool names_are_stale(const struct names *names)
 		if (names->has_anonymous_renames[(*source)->number] != has_anonymous_renames(*source))
 			return true;
 	return names->is_stale;
-}
-
-/* Returns the name at @position, or NULL if it is not known, and narrows the times in @answer to those of that name. */
-static const struct task_name *name_in_history(const struct task *task, const struct position *position,
-					       struct name_answer *answer)
-{
-	size_t low = vec_count_leading(one, task->changes, !position_before(position, &one->from));
-
-	if (low < task->changes.count)
-		answer->before = MIN(answer->before, task->changes.at[low].from.time);
-	if (low)
-		answer->after = task->changes.at[low - 1].from.time;
-	/* Before its first change, a task has that name only if the event found it so, and did not give it. */
-	if (!low && task->first_kind != NAMING_SEEN)
-		return NULL;
-	const struct change *change = &task->changes.at[low ? low - 1 : 0];
-
-	return change->is_unknown ? NULL : &change->name;
 }
 
 struct name_answer names_at(struct names *names, const struct source *source, int32_t task_id,

@@ -36,7 +36,7 @@ def feed_whole(bench: Bench, pipe: Path, delays: list[float] | None) -> float:
             return session.wait(lambda: bench.is_indexed(session, "text-small")) - started
 
 
-def bench_following(bench: Bench) -> None:
+def bench_follow_text(bench: Bench) -> None:
     def arrival(number: int) -> float:
         time.sleep(number % 7 * 0.01)
         sent = time.perf_counter()
