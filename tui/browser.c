@@ -153,6 +153,9 @@ static void work_on_list(struct browser_loop *loop, int64_t deadline)
 	note_pace(loop, JOB_FILL, navigation_fill(&list->navigation, deadline));
 	note_pace(loop, JOB_RANK, event_list_find_rank(list, deadline));
 	note_pace(loop, JOB_STRIP, strip_work(&list->strip, event_list_matches(list)));
+	/* They hold a whole state, and the view in front may want that memory for its own. */
+	if (is_covered)
+		durations_free(&list->durations);
 	note_pace(loop, JOB_DURATIONS,
 		  is_covered ? PACE_DONE : durations_work(&list->durations, deadline, &loop->has_news));
 }

@@ -20,23 +20,27 @@ static void discard_counts(void *trace, void *counts)
 static void *make_history(void *context, const struct progress *progress)
 {
 	enum { LEAST_ROWS = 1 << 19, MOST_ROWS = 1 << 25 };
-	struct history_maker *maker = context;
-	uint64_t rows = history_maker_rows(maker);
-	struct state_history *saved = rows ? NULL : state_history_load(maker->trace);
+	struct document *document = context;
+	struct history_maker *maker = &document->maker;
+	bool is_first = !history_maker_rows(maker), grows = trace_grows(maker->trace);
+	struct state_history *history = is_first ? state_history_load(maker->trace) : NULL;
 
-	rows = trace_grows(maker->trace) ? UINT64_MAX : CLAMP(rows, LEAST_ROWS, MOST_ROWS);
-	if (saved || !history_maker_advance(maker, rows, progress))
-		return saved;
-	struct state_history *history = history_maker_take(maker);
-
-	if (state_history_is_whole(history))
+	while (!history &&
+	       history_maker_advance(
+		       maker, grows ? UINT64_MAX : CLAMP(history_maker_rows(maker), LEAST_ROWS, MOST_ROWS), progress)) {
+		if (is_first || grows || history_maker_until(maker) >= document->wanted_time) {
+			document->wanted_time = INT64_MAX;
+			history = history_maker_take(maker);
+		}
+	}
+	if (history && state_history_is_whole(history))
 		history_maker_free(maker);
 	return history;
 }
 
-static void discard_history(void *maker, void *history)
+static void discard_history(void *document, void *history)
 {
-	(void)maker;
+	(void)document;
 	state_history_free(history);
 }
 
@@ -47,8 +51,9 @@ void document_start(struct document *document, struct trace *trace)
 		.formatter = formatter_borrow(trace, PRINT_ONE_LINE),
 		.counting = { .task = { .run = count_events, .context = trace, .is_background = true },
 			      .discard = discard_counts },
-		.making_history = { .task = { .run = make_history, .context = &document->maker, .is_background = true },
+		.making_history = { .task = { .run = make_history, .context = document, .is_background = true },
 				    .discard = discard_history },
+		.wanted_time = INT64_MAX,
 		.maker = { .trace = trace, .options = { .period = WHOLE_PERIOD, .wants_bins = true } },
 	};
 }
@@ -167,9 +172,18 @@ const struct state_history *document_history(const struct document *document)
 	return document->history;
 }
 
-const struct state_history *document_history_at(const struct document *document, int64_t time)
+const struct state_history *document_history_at(struct document *document, int64_t time)
 {
-	return document->history && time <= document->history->settled_until ? document->history : NULL;
+	if (document->history && time <= document->history->settled_until)
+		return document->history;
+	if (time < document->wanted_time)
+		document->wanted_time = time;
+	return NULL;
+}
+
+void document_want_more_history(struct document *document)
+{
+	document->wanted_time = INT64_MIN;
 }
 
 const char *document_history_status(struct document *document)

@@ -23,6 +23,7 @@ struct document {
 	/* Only document.c uses these. */
 	struct renewal counting, making_history;
 	struct history_maker maker;
+	_Atomic(int64_t) wanted_time; /* a view waits for a history that goes beyond this */
 	const struct state_history *history;
 	struct replay latest_snapshot;
 	struct short_text status_text;
@@ -67,7 +68,10 @@ int64_t document_first_time(struct document *document);
  * yet. The second returns it only if it can tell the state at @time. For NULL, a view shows document_history_status().
  */
 const struct state_history *document_history(const struct document *document);
-const struct state_history *document_history_at(const struct document *document, int64_t time);
+const struct state_history *document_history_at(struct document *document, int64_t time);
+
+/* A part of a file's history is a copy, so it is made only for a view that asks. Call this to get the next one. */
+void document_want_more_history(struct document *document);
 const char *document_history_status(struct document *document);
 
 /* Returns the state just after @row, which is valid until the next call. The state history must be ready. */

@@ -3,7 +3,10 @@
 #include "model/state/saved_state.h"
 
 enum { LARGE_SIZE = 16 << 20 };
-enum { LEAD_SHARE = 16 }; /* the anchor lies 1/16 of the way back to the checkpoint */
+enum {
+	LEAD_SHARE = 16,		 /* the anchor lies 1/16 of the way back to the checkpoint */
+	MOST_TASKS_OF_AN_ANCHOR = 20000, /* a larger one saves little time, and takes much memory */
+};
 
 static size_t source_count(const struct state_history *history)
 {
@@ -136,9 +139,12 @@ void state_history_seek(const struct state_history *history, struct replay *repl
 	const struct checkpoint *checkpoint = &history->checkpoints.at[number];
 	state_listener *listener = replay->listener;
 
-	if (!replay->systems || state_history_checkpoint_before(history, &replay->position) != number)
+	bool goes_back = position_before(position, &replay->position);
+
+	if (!replay->systems || state_history_checkpoint_before(history, &replay->position) != number ||
+	    (goes_back && history->task_stats.count > MOST_TASKS_OF_AN_ANCHOR))
 		restore(history, replay, checkpoint);
-	else if (position_before(position, &replay->position))
+	else if (goes_back)
 		step_back(history, replay, checkpoint, position);
 	replay->listener = NULL;
 	replay_advance(replay, position);

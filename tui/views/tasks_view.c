@@ -55,6 +55,7 @@ static enum pace refresh(struct view *view)
 	struct tasks_view *self = (struct tasks_view *)view;
 	const struct state_history *history = document_history(view->document);
 
+	document_want_more_history(view->document);
 	/* The rows stand still while the user reads one, until they are final. */
 	if (history && history != self->tasks.history &&
 	    (!view->cursor || !self->tasks.history || state_history_is_whole(history)))

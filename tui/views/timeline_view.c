@@ -156,6 +156,7 @@ static enum pace refresh(struct view *view)
 {
 	struct timeline_view *self = (struct timeline_view *)view;
 
+	document_want_more_history(view->document);
 	take_state_history(self);
 	timeline_settle(self);
 	if (!self->lanes.history)

@@ -123,6 +123,8 @@ static void begin_if_reached(struct why_view *self)
 	struct document *document = self->shown.view.document;
 	struct question *question = vec_last(self->chain);
 
+	if (self->unsettled_version)
+		document_want_more_history(document);
 	if (document->history_version <= self->unsettled_version ||
 	    !document_history_at(document, latest_time_of(question)))
 		return;
