@@ -256,20 +256,20 @@ static void put_rows(const struct decoder *decoder)
 	const struct timed_item *items = sorter_sort(&work->sorter);
 
 	for (size_t i = 0; i < work->rows.count; i++) {
-		struct found_row *row = &work->rows.at[items[i].place];
+		const struct found_row *row = &work->rows.at[items[i].place];
+		int64_t time = UNLIKELY(decoder->has_no_time) ? NO_TIME : shown_time(text_block, items[i].moment);
 		struct error cause;
-
-		row->event.time = UNLIKELY(decoder->has_no_time) ? NO_TIME : shown_time(text_block, items[i].moment);
 		if (UNLIKELY(decoder->has_no_time))
 			vec_push(out->order, items[i].moment);
 		if (LIKELY(!type_number_is_gap_row(row->event.type))) {
 			vec_push(out->rows, row->event);
+			vec_last(out->rows)->time = time;
 		} else if (row->event.type == TYPE_LOSS) {
-			events_add_loss(out, row->event.cpu, row->event.time, row->lost, row->offset);
+			events_add_loss(out, row->event.cpu, time, row->lost, row->offset);
 		} else {
 			cause = (struct error){ 0 };
 			error_set(&cause, row->offset, "%.*s", SLICE_ARGS(row->damage));
-			events_add_damage(out, row->event.cpu, row->event.time, &cause);
+			events_add_damage(out, row->event.cpu, time, &cause);
 		}
 	}
 }
