@@ -19,7 +19,7 @@ EVENT_ROW = r"^.? *\d+\.\d{6,9} +\d+ "
 NEARLY_FULL = 15  # rows
 GROWN = {  # the source in the corpus, and grow-trace's options
     "large": ("bench/mixed-8cpu.dat", "--times 10"),
-    "huge": ("bench/mixed-8cpu.dat", "--times 100"),
+    "huge": ("bench/mixed-8cpu.dat", "--times 100 --compression none"),
     "wide": ("bench/mixed-8cpu.dat", "--times 1 --widen 32"),
     "v6": ("bench/mixed-8cpu.dat", "--times 10 --compression none"),
     "all-events": ("tracecmd/all-events.dat", "--times 10"),
@@ -186,7 +186,12 @@ class Bench:
             else:
                 source, options = GROWN[name]
                 run_once((self.shared / "tools/grow-trace", self.shared / "corpus" / source, partial, *options.split()))
-            partial.rename(path)
+            # trace-cmd cannot compress a file of that size.
+            if name == "huge":
+                run_once((self.trnav, "export", "--format", "dat", "--compression", "zstd", "-o", path, partial))
+                partial.unlink()
+            else:
+                partial.rename(path)
             os.sync()
         run_once(("cat", path))
         return path
