@@ -1,4 +1,5 @@
 """What the tests of sources that grow share."""
+import contextlib
 import json
 import os
 import random
@@ -7,12 +8,14 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from browsing import BrowserTest
 from program import TRNAV, Record, Word
 from terminal import PATIENCE, Tmux
 
-SEEDS = range(2 * int(os.environ.get("TEST_EFFORT", 1)))
+EFFORT = int(os.environ.get("TEST_EFFORT", 1))
+SEEDS = range(2 * EFFORT)
 
 # Each view's key, and a word that it shows once it is ready.
 TASKS_AND_LATENCY = {"7": "SWITCHES", "8": "wakeup"}
@@ -24,11 +27,48 @@ def pieces(content: bytes, chance: random.Random, count: int) -> list[bytes]:
 
 
 def pause(chance: random.Random) -> None:
-    time.sleep(chance.choice([0, 0, 0.002, 0.02, 0.1]))
+    """Some pauses are longer than a round of reading."""
+    time.sleep(chance.choice([0, 0, 0.005, 0.05, 0.12]))
 
 
 def in_any_order(records: list[Record], *left_out: str) -> list[str]:
     return sorted(json.dumps({key: value for key, value in record.items() if key not in left_out}) for record in records)
+
+
+class Feeder:
+    """A named pipe that stays open until end(). Writing goes on in the background, and stops if the reader goes."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "pipe"
+        os.mkfifo(self.path)
+        self._writer = None
+        self._thread = None
+
+    def send(self, content: bytes, seed: int = 0, cuts: int = 0, ends: bool = False) -> None:
+        """The content is cut at so many random places, with a pause at each."""
+        chance, earlier = random.Random(seed), self._thread
+
+        def write() -> None:
+            if earlier:
+                earlier.join()
+            self._writer = self._writer or open(self.path, "wb", buffering=0)
+            with contextlib.suppress(BrokenPipeError):
+                for number, piece in enumerate(pieces(content, chance, cuts)):
+                    if number:
+                        pause(chance)
+                    self._writer.write(piece)
+            if ends:
+                self._writer.close()
+
+        self._thread = threading.Thread(target=write, daemon=True)
+        self._thread.start()
+
+    def end(self) -> None:
+        self.send(b"", ends=True)
+
+    def close(self) -> None:
+        if self._writer:
+            self._writer.close()
 
 
 class Follower:
@@ -72,6 +112,11 @@ class Follower:
 
 
 class FollowTest(BrowserTest):
+    def feeder(self) -> Feeder:
+        feeder = Feeder(self.scratch())
+        self.addCleanup(feeder.close)
+        return feeder
+
     def follow(self, *words: Word) -> Follower:
         follower = Follower(*words)
         self.addCleanup(follower.close)

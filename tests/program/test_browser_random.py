@@ -10,7 +10,7 @@ import termios
 import time
 from glob import glob
 
-from feeding import Feeder
+from following import Feeder
 from program import DATA, TRNAV, ProgramTest, run
 
 # Not those that quit or write a file. The menu could do either, so it is never left open.
@@ -68,5 +68,5 @@ class RandomKeys(ProgramTest):
         for seed, name in enumerate(("cyclictest.dat", "s390x-function-graph.dat", "lost-midstream.dat")):
             feeder = Feeder(self.scratch())
             self.addCleanup(feeder.close)
-            feeder.send(run("report", name).stdout.encode(), seed, pieces=STEPS // 10)
+            feeder.send(run("report", name).stdout.encode(), seed, cuts=STEPS // 10)
             self.play(feeder.path, seed, pauses=(0, 0.005, 0.015))

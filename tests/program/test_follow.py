@@ -4,12 +4,10 @@ import re
 import signal
 import subprocess
 
-from browsing import BrowserTest
-from feeding import Feeder
+from following import EFFORT, FollowTest
 from program import DATA, TRNAV, run
 from terminal import browse
 
-EFFORT = int(os.environ.get("TEST_EFFORT", 1))
 TEXTS = sorted(DATA.rglob("*.txt"))
 PRINTED = ["cyclictest.dat", "lost-midstream.dat", "instances-v6.dat", "lock.dat", "s390x-function-graph.dat"]
 
@@ -28,16 +26,12 @@ def wakeup(time, wait, pid=7, name="late"):
             + switch(time + wait, ("cat", 1), (name, pid), "R") + switch(time + wait + 1e-5, (name, pid), ("cat", 1), "S"))
 
 
-class Following(BrowserTest):
-    def feeder(self):
-        feeder = Feeder(self.scratch())
-        self.addCleanup(feeder.close)
-        return feeder
-
+class Following(FollowTest):
     def printed(self, name):
         return self.recording(run("report", "-t", name).stdout.encode(), "printed.txt")
 
-    def follow(self, path, *flags):
+    def report(self, path, *flags):
+        """Unlike follow(), it leaves the format to the flags."""
         process = subprocess.Popen([TRNAV, "report", "--follow", path, *flags], stdout=subprocess.PIPE,
                                    stderr=subprocess.PIPE, encoding="utf-8")
         self.addCleanup(process.stdout.close)
@@ -57,8 +51,8 @@ class Report(Following):
         feeders = []
         for seed, path in enumerate(EFFORT * [*TEXTS, *map(self.printed, PRINTED)]):
             feeder = self.feeder()
-            feeder.send(path.read_bytes(), seed, pieces=12, ends=True)
-            feeders.append((seed, path, self.follow(feeder.path, "--fields", "ts,cpu,pid,event,text,lost")))
+            feeder.send(path.read_bytes(), seed, cuts=12, ends=True)
+            feeders.append((seed, path, self.report(feeder.path, "--fields", "ts,cpu,pid,event,text,lost")))
         for seed, path, process in feeders:
             with self.subTest(seed=seed, path=path.name):
                 expected = self.lines("report", path, "--fields", "ts,cpu,pid,event,text,lost")
@@ -67,7 +61,7 @@ class Report(Following):
     def test_an_event_is_printed_while_the_pipe_is_open_and_a_late_one_is_not_left_out(self):
         feeder = self.feeder()
         feeder.send(line(2, text="x=2"))
-        process = self.follow(feeder.path)
+        process = self.report(feeder.path)
         self.assertIn("x=2", process.stdout.readline())
         feeder.send(line(1, cpu=1))
         self.assertIn("x=1", process.stdout.readline())
@@ -80,7 +74,7 @@ class Report(Following):
             with self.subTest(text):
                 feeder = self.feeder()
                 feeder.send(line(1, "a"))
-                process = self.follow(feeder.path, "-F", text)
+                process = self.report(feeder.path, "-F", text)
                 if "," not in text:
                     self.assertIn("in this recording", process.stderr.readline())
                 feeder.send(line(2, "b", "y=2") + line(3, "c", "y=0"), ends=True)
@@ -89,12 +83,12 @@ class Report(Following):
     def test_a_filter_that_is_malformed_is_still_refused(self):
         feeder = self.feeder()
         feeder.send(line(1))
-        self.assertIn('expected "=="', self.finish(self.follow(feeder.path, "-F", "x = 1"), 2)[1])
+        self.assertIn('expected "=="', self.finish(self.report(feeder.path, "-F", "x = 1"), 2)[1])
 
     def test_a_field_may_turn_out_to_be_text(self):
         feeder = self.feeder()
         feeder.send(line(1))
-        process = self.follow(feeder.path, "--fields", "x")
+        process = self.report(feeder.path, "--fields", "x")
         self.assertEqual(process.stdout.readline().strip(), "1")
         feeder.send(line(2, text="x=none"), ends=True)
         self.assertEqual(self.finish(process)[0], ["none"])
@@ -106,7 +100,7 @@ class Report(Following):
         for change, cause in ((lambda path: path.write_bytes(b""), "truncated"), (replace, "replaced"),
                               (lambda path: os.pwrite(writer.fileno(), 5 * line(9, text="x=9"), 0), "truncated")):
             path = self.recording(b"")
-            process = self.follow(path)
+            process = self.report(path)
             with self.subTest(cause), open(path, "wb", buffering=0) as writer:
                 for time in (1, 2):
                     writer.write(line(time, text=f"x={time}"))
@@ -119,7 +113,7 @@ class Report(Following):
     def test_it_stops_at_the_size_that_is_given_with_whole_lines(self):
         feeder, lines = self.feeder(), [line(1 + n / 1000, text=f"x={n:05}") for n in range(10000)]
         feeder.send(b"".join(lines))
-        rows, messages = self.finish(self.follow(feeder.path, "--max-size", "100k", "--fields", "x"))
+        rows, messages = self.finish(self.report(feeder.path, "--max-size", "100k", "--fields", "x"))
         self.assertEqual(list(map(int, rows)), list(range(100000 // len(lines[0]))))
         self.assertIn("the limit of 100.0 kB is reached", messages)
 
@@ -129,8 +123,8 @@ class Report(Following):
                             (["wakeup > 5ms", "--task", "late"], "3.006"), (["runqueue>10ms"], "5.02")):
             with self.subTest(flags):
                 feeder = self.feeder()
-                feeder.send(events, pieces=4)
-                self.assertIn(f"{flags[0]} is met at {time}", self.finish(self.follow(feeder.path, "--stop-on", *flags))[1])
+                feeder.send(events, cuts=4)
+                self.assertIn(f"{flags[0]} is met at {time}", self.finish(self.report(feeder.path, "--stop-on", *flags))[1])
 
     def test_it_stops_on_spans_that_are_paired_or_timed(self):
         for name, kind in (("disk-work.dat", "block"), ("causes/late-timer.dat", "timer")):
@@ -138,8 +132,8 @@ class Report(Following):
             longest = self.records("spans", kind, path, "--top", "1")[0]
             with self.subTest(kind):
                 feeder = self.feeder()
-                feeder.send(path.read_bytes(), pieces=6)
-                process = self.follow(feeder.path, "--stop-on", f"{kind}>{longest['duration'] - 1}ns", "-F", "CPU == 99")
+                feeder.send(path.read_bytes(), cuts=6)
+                process = self.report(feeder.path, "--stop-on", f"{kind}>{longest['duration'] - 1}ns", "-F", "CPU == 99")
                 self.assertIn(f"is met at {longest['end'] // 10**9}.{longest['end'] % 10**9:09}", self.finish(process)[1])
 
     def test_what_cannot_be_followed_is_refused(self):
@@ -177,7 +171,7 @@ class Browser(Following):
                 content = path.read_bytes()
                 feeder, terminal = self.start(content[:60000], width=160, height=40)
                 terminal.type("D" if seed % 2 else "8")
-                feeder.send(content[60000:], seed, pieces=12, ends=True)
+                feeder.send(content[60000:], seed, cuts=12, ends=True)
                 terminal.see_no("following:")
                 terminal.see_no("reading")
                 self.assertEqual(self.answers(terminal), self.answers(self.open(path, width=160, height=40)))

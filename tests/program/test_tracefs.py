@@ -1,68 +1,26 @@
 """Following a tracefs, which is made up here. `make test-guest` follows a real one."""
-import json
 import os
 import random
 import shlex
 import shutil
-import signal
-import subprocess
 import sys
 import time
 import unittest
-from collections.abc import Callable
 from pathlib import Path
 
-from browsing import SAMPLE, TOTAL, BrowserTest
+from browsing import SAMPLE, TOTAL
 from exporting import ExportTest, events_in
+from following import Follower, FollowTest
 from made_up_tracefs import Recording, Tracefs, probe_format, probe_page
-from program import DATA, TRNAV, Record, Word, lines_of, run
-from terminal import PATIENCE, Tmux
+from program import DATA, TRNAV, Word, run
+from terminal import Tmux
 
 PROBE = 9000
 SECOND = 10**9
 
 
-class Follower:
-    """`trnav report --follow`, with its records in a file."""
-
-    def __init__(self, out: Path, *words: Word, **options: object) -> None:
-        self.out = out
-        with out.open("w") as file:
-            self.process = subprocess.Popen([TRNAV, "report", "--follow", "--format", "jsonl", *words], stdout=file,
-                                            stderr=subprocess.PIPE, encoding="utf-8", **options)
-
-    def records(self) -> list[Record]:
-        return [json.loads(line) for line in lines_of(self.out.read_text())]
-
-    def until(self, condition: Callable[[], object]) -> None:
-        deadline = time.monotonic() + PATIENCE
-        while not condition():
-            if time.monotonic() > deadline or self.process.poll() is not None:
-                self.process.kill()
-                raise AssertionError(f"it never came; {self.process.communicate()[1]}")
-            time.sleep(0.005)
-
-    def await_count(self, count: int) -> None:
-        self.until(lambda: self.out.read_bytes().count(b"\n") >= count)
-
-    def end(self) -> str:
-        """Waits for it to end by itself, and returns what it said."""
-        remarks = self.process.communicate(timeout=PATIENCE)[1]
-        if self.process.returncode:
-            raise AssertionError(f"status {self.process.returncode}: {remarks}")
-        return remarks
-
-    def stop(self) -> str:
-        self.process.send_signal(signal.SIGINT)
-        return self.end()
-
-    def close(self) -> None:
-        self.process.kill()
-        self.process.communicate()
-
-
 @unittest.skipIf(sys.byteorder == "big", "the pages are little-endian")
-class TracefsTest(BrowserTest, ExportTest):
+class TracefsTest(FollowTest, ExportTest):
     def made_up(self, name: str = SAMPLE, **options: object) -> Tracefs:
         folder = self.scratch()
         self.source = Recording(TRNAV, DATA / name, folder / "plain.dat")
@@ -81,13 +39,14 @@ class TracefsTest(BrowserTest, ExportTest):
         tracefs.add_format("kprobes", probe_format("first", PROBE, "one"))
         return tracefs
 
-    def start(self, *words: Word, **options: object) -> Follower:
-        follower = Follower(self.scratch() / "out", *words, **options)
-        self.addCleanup(follower.close)
-        return follower
+    def drain(self, tracefs: Tracefs, *words: Word) -> Follower:
+        return self.follow(tracefs.path, "--kallsyms", tracefs.kallsyms, *words)
 
-    def follow(self, tracefs: Tracefs, *words: Word) -> Follower:
-        return self.start(tracefs.path, "--kallsyms", tracefs.kallsyms, *words)
+    def remarks(self, ending: tuple[int, str]) -> str:
+        """Returns the messages of a follower, which must have ended well."""
+        status, messages = ending
+        self.assertEqual(status, 0, messages)
+        return messages
 
     def browse(self, tracefs: Tracefs) -> Tmux:
         terminal = self.keep(Tmux(shlex.join([TRNAV, "--follow", str(tracefs.path), "--kallsyms", str(tracefs.kallsyms)])))
@@ -105,17 +64,17 @@ class TracefsTest(BrowserTest, ExportTest):
                      "clock-counter.dat", "empty-cpus.dat"):
             with self.subTest(name):
                 expected = self.records("report", name)
-                follower = self.follow(self.filled(name))
-                follower.await_count(len(expected))
-                follower.stop()
-                self.assert_same(follower.records(), expected)
+                follower = self.drain(self.filled(name))
+                follower.see_rows(len(expected))
+                self.remarks(follower.interrupt())
+                self.assert_same(follower.rows, expected)
 
     def test_an_instance_has_the_formats_and_names_of_the_top(self) -> None:
         expected = self.records("report", SAMPLE, "--ts-offset", "500")
-        follower = self.follow(self.filled(instance="mine"), "--ts-offset", "500")
-        follower.await_count(len(expected))
-        follower.stop()
-        self.assert_same(follower.records(), expected)
+        follower = self.drain(self.filled(instance="mine"), "--ts-offset", "500")
+        follower.see_rows(len(expected))
+        self.remarks(follower.interrupt())
+        self.assert_same(follower.rows, expected)
 
     def test_pages_may_come_in_any_pieces(self) -> None:
         tracefs, chance = self.made_up(), random.Random(1)
@@ -168,14 +127,14 @@ class TracefsTest(BrowserTest, ExportTest):
 
     def test_an_enabled_event_is_known_before_it_is_printed(self) -> None:
         tracefs = self.with_probe()
-        follower = self.follow(tracefs)
+        follower = self.drain(tracefs)
         tracefs.write(0, probe_page(SECOND, PROBE, 1))
-        follower.await_count(1)
+        follower.see_rows(1)
         tracefs.add_format("module", probe_format("loaded", PROBE + 1, "two"))
         (tracefs.path / "set_event").write_text("module:loaded\n")
         tracefs.write(1, probe_page(2 * SECOND, PROBE + 1, 2))
-        follower.await_count(2)
-        self.assertEqual([record["text"] for record in follower.records()], ["one=1", "two=2"])
+        follower.see_rows(2)
+        self.assertEqual([record["text"] for record in follower.rows], ["one=1", "two=2"])
 
     def test_an_event_that_no_list_tells_of_is_looked_for(self) -> None:
         tracefs = self.made_up("markers.dat")
@@ -202,39 +161,39 @@ class TracefsTest(BrowserTest, ExportTest):
 
     def test_nearly_empty_pages_take_little_room(self) -> None:
         tracefs = self.with_probe()
-        follower = self.follow(tracefs, "--max-size", "100K")
+        follower = self.drain(tracefs, "--max-size", "100K")
         tracefs.write(0, b"".join(probe_page(SECOND + number, PROBE, number) for number in range(200)))
-        follower.await_count(200)
-        self.assertNotIn("limit", follower.stop())
+        follower.see_rows(200)
+        self.assertNotIn("limit", self.remarks(follower.interrupt()))
 
     def test_no_page_is_read_that_there_is_no_room_for(self) -> None:
         tracefs = self.made_up()
         tracefs.write(0, self.source.cpus[0][:10 * 4096])
-        follower = self.follow(tracefs, "--max-size", "22K")
-        self.assertIn("the limit of", follower.end())
+        follower = self.drain(tracefs, "--max-size", "22K")
+        self.assertIn("the limit of", self.remarks(follower.end()))
         self.assertEqual(os.read(tracefs.writers[0], 1 << 20), self.source.cpus[0][5 * 4096:10 * 4096])
-        records = follower.records()
+        records = follower.rows
         self.assertEqual([record["ts"] for record in records],
                          [record["ts"] for record in self.events("--cpu", "0")[:len(records)]])
 
     def test_another_clock_is_not_mixed_in(self) -> None:
         tracefs = self.with_probe()
-        follower = self.follow(tracefs)
+        follower = self.drain(tracefs)
         tracefs.write(0, probe_page(SECOND, PROBE, 1))
-        follower.await_count(1)
+        follower.see_rows(1)
         (tracefs.path / "trace_clock").write_text("local [counter]\n")
         tracefs.write(0, probe_page(1, PROBE, 2))
-        self.assertIn("clock or its size of page was changed", follower.end())
-        self.assertEqual(len(follower.records()), 1)
+        self.assertIn("clock or its size of page was changed", self.remarks(follower.end()))
+        self.assertEqual(len(follower.rows), 1)
 
     def test_it_tells_what_the_pages_do_not(self) -> None:
         tracefs = self.with_probe()
         (tracefs.path / "tracing_on").write_text("0\n")
         (tracefs.path / "per_cpu/cpu1/stats").write_text("overrun: 0\ndropped events: 1200\n")
-        follower = self.follow(tracefs)
+        follower = self.drain(tracefs)
         tracefs.write(0, probe_page(SECOND, PROBE, 1))
-        follower.await_count(1)
-        self.assertRegex(follower.stop(), "(?s)tracing was off.*dropped 1,200 events")
+        follower.see_rows(1)
+        self.assertRegex(self.remarks(follower.interrupt()), "(?s)tracing was off.*dropped 1,200 events")
 
     def test_nothing_is_drained_without_follow(self) -> None:
         tracefs = self.with_probe()
@@ -255,7 +214,7 @@ class TracefsTest(BrowserTest, ExportTest):
         writer = os.open(pipe, os.O_RDWR)
         self.addCleanup(os.close, writer)
         os.write(writer, b"            bash-7     [000] .....    1.000000: tracing_mark_write: hello\n" * 2)
-        self.start(pipe).await_count(1)
+        self.follow(pipe).see_rows(1)
 
     def test_a_missing_permission_gets_advice(self) -> None:
         tracefs = self.with_probe()
@@ -276,8 +235,7 @@ class TracefsTest(BrowserTest, ExportTest):
 
     def test_pages_of_nonsense_are_damage(self) -> None:
         tracefs = self.with_probe()
-        follower = self.follow(tracefs)
+        follower = self.drain(tracefs)
         tracefs.write(0, random.Random(2).randbytes(8 * 4096) + probe_page(SECOND, PROBE, 1))
-        follower.until(lambda: "one=1" in follower.out.read_text())
-        follower.process.send_signal(signal.SIGINT)
-        self.assertEqual(follower.process.wait(PATIENCE), 3)
+        follower.until(lambda: any(row.get("text") == "one=1" for row in follower.rows))
+        self.assertEqual(follower.interrupt()[0], 3)
