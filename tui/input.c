@@ -259,6 +259,8 @@ void input_take(struct browser *browser, const struct input *input)
 							     .byte = input->name[2] });
 		return;
 	}
+	if (strcmp(input->name, "^C") == 0)
+		reading_note_interrupt(browser);
 	line_clear(&browser->document.notice);
 	browser->wants_letter = browser->latest_action = ACT_NONE;
 	if (input->kind != INPUT_KEY)

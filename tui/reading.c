@@ -51,6 +51,12 @@ void reading_free(struct reading *reading)
 	reading->live = NULL;
 }
 
+static void tell_of_stop(struct browser *browser)
+{
+	browser->reading.has_told_of_stop = true;
+	notify(&browser->document, ROLE_TEXT, "reading has stopped; all that came is here, and :export saves it");
+}
+
 static void tell_outcome(struct browser *browser)
 {
 	struct reading *reading = &browser->reading;
@@ -59,6 +65,8 @@ static void tell_outcome(struct browser *browser)
 
 	if (trace_grows(document->trace))
 		return;
+	if (outcome.is_interrupted && !reading->has_told_of_stop)
+		tell_of_stop(browser);
 	if (outcome.cause && !reading->has_told_of_end)
 		notify(document, ROLE_TROUBLE, "reading has stopped: %s", outcome.cause);
 	reading->has_told_of_end = true;
@@ -105,12 +113,25 @@ bool reading_goes_on(const struct browser *browser)
 	       live_outcome(browser->reading.live).reception == RECEPTION_GOES_ON;
 }
 
+void reading_note_interrupt(struct browser *browser)
+{
+	if (browser->reading.live)
+		live_note_interrupt(browser->reading.live);
+}
+
 bool reading_stop(struct browser *browser)
 {
-	if (!reading_goes_on(browser))
+	struct reading *reading = &browser->reading;
+
+	if (!reading->live)
 		return false;
-	live_stop(browser->reading.live);
-	notify(&browser->document, ROLE_TEXT, "reading has stopped; all that came is here, and :export saves it");
+	/* The Ctrl-C that has just ended the writer is spent on that, and must not quit too. */
+	bool has_just_ended = live_outcome(reading->live).is_interrupted && !reading->has_told_of_stop;
+
+	if (!reading_goes_on(browser) && !has_just_ended)
+		return false;
+	live_stop(reading->live);
+	tell_of_stop(browser);
 	return true;
 }
 

@@ -12,7 +12,7 @@ struct browser;
 struct reading {
 	struct live *live;
 	const char *stop_on;
-	bool has_told_of_match, has_told_of_end;
+	bool has_told_of_match, has_told_of_end, has_told_of_stop;
 	uint32_t blocks_seen;
 	uint32_t blocks_saved; /* the recording had so many when all of it was last exported */
 	bool has_asked;	       /* whether to quit */
@@ -29,6 +29,9 @@ int reading_descriptor(const struct browser *browser);
 
 /* Is more being received, so that it could be stopped? */
 bool reading_goes_on(const struct browser *browser);
+
+/* Call it for each Ctrl-C, whatever else that does, as it may have ended a pipe's writer. */
+void reading_note_interrupt(struct browser *browser);
 
 /* Returns false if there was nothing to stop. */
 bool reading_stop(struct browser *browser);

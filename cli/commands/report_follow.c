@@ -22,7 +22,8 @@ static struct live *interrupted_live;
 
 static void interrupt(int signal)
 {
-	(void)signal;
+	if (signal == SIGINT)
+		live_note_interrupt(interrupted_live);
 	live_stop(interrupted_live);
 }
 

@@ -20,6 +20,8 @@
 #define LONGEST_LAG (2 * SECOND)
 /* What follows a match often tells its cause. */
 #define READING_AFTER_MATCH (250 * MILLISECOND)
+/* A pipe's writer is given this long to end on Ctrl-C. perf writes what its buffers hold only then. */
+#define WRITER_ENDING (500 * MILLISECOND)
 /* A declaration has all that is shown worked out again, so they are kept apart by about the time that takes. */
 #define REWORK_PER_EVENT 100
 
@@ -38,6 +40,11 @@ struct live {
 	struct error cause; /* the receiver's, until the reception is over */
 	atomic_bool is_closing;
 
+	/* These are by the clock, and 0 until then. */
+	_Atomic(int64_t) received;    /* when the receiver last had news */
+	_Atomic(int64_t) interrupted; /* when Ctrl-C reached the pipe's writer */
+	_Atomic(int64_t) stopping;    /* when the reception is to be stopped */
+
 	pthread_mutex_t lock;
 	pthread_cond_t served;
 	enum request request;
@@ -47,7 +54,6 @@ struct live {
 	_Atomic(int64_t) latest;    /* the time of the last row */
 	int64_t candidate, offered; /* a time that will be settled, and since when by the clock */
 	int64_t lag, next_declaration;
-	int64_t stopping; /* by the clock; 0 until the condition is met */
 	_Atomic(size_t) next_to_summarise;
 
 	/* Only the server uses these. */
@@ -76,10 +82,26 @@ static void *receive(void *context)
 	struct source *source = live->intake.source;
 
 	while (live->reception == RECEPTION_GOES_ON) {
-		live->reception = source->growth.ops->receive(source, live->stop_fd, &live->cause);
+		enum reception reception = source->growth.ops->receive(source, live->stop_fd, &live->cause);
+
+		live->received = clock_now();
+		live->reception = reception;
 		wake(live->taker_fd);
 	}
 	return NULL;
+}
+
+static bool has_ended_on_interrupt(const struct live *live)
+{
+	return live->reception == RECEPTION_ENDED && live->interrupted &&
+	       live->received < live->interrupted + 2 * WRITER_ENDING;
+}
+
+static enum reception reception_of(const struct live *live)
+{
+	enum reception reception = live->reception;
+
+	return reception == RECEPTION_ENDED && has_ended_on_interrupt(live) ? RECEPTION_STOPPED : reception;
 }
 
 /* Has the server do something, and waits for that. Returns false if it never will. */
@@ -148,7 +170,7 @@ static bool take_round(struct live *live)
 	struct intake *intake = &live->intake;
 	struct recording *recording = live->trace->recording;
 
-	intake->reception = live->reception;
+	intake->reception = reception_of(live);
 	intake->has_more = false;
 	intake->source->growth.ops->take(intake);
 	summarise_staged(live);
@@ -161,12 +183,12 @@ static bool take_round(struct live *live)
 	       (intake->has_more || intake->reception == RECEPTION_GOES_ON);
 }
 
-static void stop_after_match(struct live *live)
+static void stop_when_due(struct live *live)
 {
 	if (!live->stopping && live->condition && stop_condition_match(live->condition))
 		live->stopping = clock_now() + READING_AFTER_MATCH;
 	if (live->stopping && clock_now() >= live->stopping)
-		live_stop(live);
+		wake(live->stop_fd);
 }
 
 static void *take(void *context)
@@ -174,7 +196,7 @@ static void *take(void *context)
 	struct live *live = context;
 
 	for (int64_t began = clock_now(); take_round(live); began = clock_now()) {
-		stop_after_match(live);
+		stop_when_due(live);
 		if (live->intake.has_more)
 			continue;
 		rest_until(live,
@@ -183,7 +205,7 @@ static void *take(void *context)
 		if (live->trace->settled_until >= live->latest && live->reception == RECEPTION_GOES_ON)
 			sleep_on(live->taker_fd, live->stopping ?: NO_DEADLINE);
 	}
-	live_stop(live);
+	wake(live->stop_fd);
 	while (live->reception == RECEPTION_GOES_ON)
 		sleep_on(live->taker_fd, NO_DEADLINE);
 	ask(live, REQUEST_END);
@@ -336,7 +358,7 @@ void live_free(struct live *live)
 	live->is_closing = true;
 	pthread_cond_signal(&live->served);
 	pthread_mutex_unlock(&live->lock);
-	live_stop(live);
+	wake(live->stop_fd);
 	if (live->thread_count > 0)
 		pthread_join(live->receiver, NULL);
 	if (live->thread_count > 1)
@@ -361,12 +383,31 @@ void live_settle_all(struct live *live)
 
 void live_stop(struct live *live)
 {
-	wake(live->stop_fd);
+	int64_t writer_ended = live->interrupted + WRITER_ENDING;
+
+	if (live->interrupted && !live->stopping && clock_now() < writer_ended) {
+		live->stopping = writer_ended;
+		wake(live->taker_fd);
+	} else {
+		wake(live->stop_fd);
+	}
+}
+
+void live_note_interrupt(struct live *live)
+{
+	/* The writer's end is often seen first, though not long before. */
+	enum { NOTICING = 100 * MILLISECOND };
+	int64_t now = clock_now();
+
+	if (live->intake.source->growth.kind == GROWS_FROM_PIPE &&
+	    (live->reception == RECEPTION_GOES_ON || now < live->received + NOTICING))
+		live->interrupted = now;
 }
 
 struct live_outcome live_outcome(const struct live *live)
 {
-	struct live_outcome outcome = { .reception = live->reception };
+	struct live_outcome outcome = { .reception = reception_of(live),
+					.is_interrupted = has_ended_on_interrupt(live) };
 	bool has_ended = !trace_grows(live->trace);
 
 	if (live->fault.is_set)

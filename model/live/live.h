@@ -36,10 +36,17 @@ void live_settle_all(struct live *live);
 /* Stops the reception. What has come is still taken, and the trace then grows no more. A signal handler may call it. */
 void live_stop(struct live *live);
 
+/*
+ * Ctrl-C reaches a pipe's writer too. So a pipe that ends about then counts as stopped, and the live_stop() that
+ * follows first lets the writer send what it still holds. A signal handler may call it.
+ */
+void live_note_interrupt(struct live *live);
+
 struct live_outcome {
 	enum reception reception;
 	const char *cause;	      /* if it stopped by itself; else NULL */
 	const struct position *match; /* of the stop condition, once that is met; else NULL */
+	bool is_interrupted;	      /* the pipe's writer has ended on Ctrl-C */
 	bool is_over;		      /* all is published, and the condition has been tried on it */
 };
 

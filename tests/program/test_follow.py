@@ -1,12 +1,13 @@
 """Following a text as it grows, in report and in the browser."""
 import os
 import re
+import shlex
 import signal
 import subprocess
 
 from following import EFFORT, FollowTest
 from program import DATA, TRNAV, run
-from terminal import browse
+from terminal import Tmux, browse
 
 TEXTS = sorted(DATA.rglob("*.txt"))
 PRINTED = ["cyclictest.dat", "lost-midstream.dat", "instances-v6.dat", "lock.dat", "s390x-function-graph.dat"]
@@ -226,6 +227,32 @@ class Browser(Following):
                 terminal.see("exported 2 events")
             terminal.type("q")
             self.assertEqual(terminal.exit_status(), 0)
+
+    def pipeline(self, writer):
+        """Unlike a feeder, this writer gets the terminal's signals."""
+        terminal = self.keep(Tmux(shlex.join(["sh", "-c", f"trap : INT; ({writer}) | {shlex.quote(TRNAV)} -"])))
+        terminal.see("following:")
+        return terminal
+
+    def test_a_pipe_whose_writer_dies_of_ctrl_c_has_not_ended_by_itself(self):
+        for typed in ("", "", "", "fe"):
+            terminal = self.pipeline(f"cat {self.recording(line(1))}; exec sleep 100")
+            terminal.type(typed + "\x03")
+            terminal.see("reading has stopped")
+            terminal.see_no("following")
+            terminal.type("q")
+            terminal.see("exist nowhere else")
+            self.quit(terminal)
+
+    def test_what_a_writer_sends_as_it_ends_on_ctrl_c_is_kept(self):
+        first, last = self.recording(line(1)), self.recording(line(2) + line(3)[:-2])
+        terminal = self.pipeline(f"trap 'sleep 0.1; cat {last}' INT; cat {first}; sleep 100")
+        terminal.press("C-c")
+        terminal.see_no("following")
+        terminal.see_no("reading 9")
+        terminal.type("g")
+        terminal.see(" 2 events")
+        self.quit(terminal)
 
     def test_q_does_not_ask_after_a_pipe_has_ended(self):
         feeder, terminal = self.start(line(1))
