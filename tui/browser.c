@@ -236,8 +236,8 @@ static bool holds_keys(const struct browser_loop *loop)
 		    (i == loop->held_taken && (action == ACT_CLOSE || action == ACT_QUIT)))
 			return false;
 	}
-	/* What is typed at a prompt is meant for the whole file. */
-	if (loop->browser.prompt.ops && trace_is_in_parts(loop->browser.document.trace))
+	/* What is typed at a prompt is meant for the whole file, or for all that came before a stop. */
+	if (loop->browser.prompt.ops && reading_is_ending(&loop->browser))
 		return action_of_key(IN(PROMPT), loop->held.at[loop->held_taken].name) == ACT_ACCEPT;
 	if (!is_on_the_way(loop) || loop->skips_holding)
 		return false;

@@ -113,6 +113,11 @@ bool reading_goes_on(const struct browser *browser)
 	       live_outcome(browser->reading.live).reception == RECEPTION_GOES_ON;
 }
 
+bool reading_is_ending(const struct browser *browser)
+{
+	return trace_grows(browser->document.trace) && (!reading_goes_on(browser) || browser->reading.has_told_of_stop);
+}
+
 void reading_note_interrupt(struct browser *browser)
 {
 	if (browser->reading.live)
@@ -157,7 +162,7 @@ void reading_describe(const struct browser *browser, struct line *out)
 
 	if (!trace_grows(trace))
 		return;
-	if (!reading_goes_on(browser))
+	if (reading_is_ending(browser))
 		line_printf(out, ROLE_ACCENT, " reading %d%%:", (int)(100 * live_progress(browser->reading.live)));
 	else
 		line_string(out, ROLE_ACCENT,

@@ -30,6 +30,9 @@ int reading_descriptor(const struct browser *browser);
 /* Is more being received, so that it could be stopped? */
 bool reading_goes_on(const struct browser *browser);
 
+/* Is there more to take in, but with an end that can be waited for? */
+bool reading_is_ending(const struct browser *browser);
+
 /* Call it for each Ctrl-C, whatever else that does, as it may have ended a pipe's writer. */
 void reading_note_interrupt(struct browser *browser);
 

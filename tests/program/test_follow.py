@@ -270,6 +270,14 @@ class Browser(Following):
         self.assertEqual(len(self.records("spans", "wakeup", terminal.home / "kept.txt")), 1)
         self.quit(terminal)
 
+    def test_an_export_right_after_the_stop_has_all_that_came(self):
+        path = self.recording(b"".join(line(1 + n / 1000) for n in range(1000)) * 300)
+        terminal = self.keep(browse(path, "--follow"))
+        terminal.see("following:")
+        terminal.enter("\x18:export ftrace kept.txt")
+        terminal.see("exported 300,000 events")
+        self.quit(terminal)
+
     def test_the_cursor_goes_to_what_it_stopped_on(self):
         feeder, terminal = self.start(wakeup(1, 0.001), "--stop-on", "wakeup>5ms")
         feeder.send(wakeup(2, 0.007) + wakeup(3, 0.001))
