@@ -340,9 +340,14 @@ static bool take_turn(struct browser_loop *loop)
 
 bool browser_run(struct browser_loop *loop, struct error *unsaved)
 {
-	while (take_turn(loop) && terminal_wait(milliseconds_to_sleep(loop), reading_descriptor(&loop->browser)))
+	struct browser *browser = &loop->browser;
+
+	while (take_turn(loop) && terminal_wait(milliseconds_to_sleep(loop), reading_descriptor(browser)))
 		continue;
-	return keeper_leave(&loop->browser.keeper, unsaved);
+	/* Marks are kept under a name that only the whole recording has. */
+	if (browser->list.navigation.marks.needs_saving && !browser->saving)
+		reading_finish(browser);
+	return keeper_leave(&browser->keeper, unsaved);
 }
 
 static void browser_free(struct browser *browser)

@@ -255,6 +255,8 @@ bool keeper_leave(struct keeper *keeper, struct error *err)
 {
 	struct error place_fault = { 0 };
 
+	if (!keeper->is_loaded && keeper->navigation->marks.needs_saving && fingerprints_are_ready(trace_of(keeper)))
+		load(keeper);
 	if (keeper->is_loaded && is_place_worth_keeping(keeper))
 		save_place(keeper, &place_fault);
 	if (!save_changes(keeper, err))

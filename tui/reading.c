@@ -1,5 +1,7 @@
 #include "tui/reading.h"
 
+#include <poll.h>
+
 #include "model/times.h"
 #include "tui/browser_parts.h"
 
@@ -138,6 +140,16 @@ bool reading_stop(struct browser *browser)
 	live_stop(reading->live);
 	tell_of_stop(browser);
 	return true;
+}
+
+void reading_finish(struct browser *browser)
+{
+	if (browser->reading.live)
+		live_stop(browser->reading.live);
+	while (trace_grows(browser->document.trace)) {
+		poll(&(struct pollfd){ .fd = reading_descriptor(browser), .events = POLLIN }, 1, WAIT_FOREVER);
+		reading_work(browser);
+	}
 }
 
 bool reading_lets_quit(struct browser *browser)

@@ -39,6 +39,9 @@ void reading_note_interrupt(struct browser *browser);
 /* Returns false if there was nothing to stop. */
 bool reading_stop(struct browser *browser);
 
+/* Stops the reading, and waits until all that came is taken in. No saving may be under way. */
+void reading_finish(struct browser *browser);
+
 /* Returns false, after asking the user, if quitting would lose events that exist nowhere else. It asks only once. */
 bool reading_lets_quit(struct browser *browser);
 

@@ -278,6 +278,15 @@ class Browser(Following):
         terminal.see("exported 300,000 events")
         self.quit(terminal)
 
+    def test_a_note_is_kept_if_one_quits_while_following(self):
+        path, state = self.recording(line(1) + line(2)), str(self.scratch())
+        terminal = self.keep(browse(path, "--follow", XDG_STATE_HOME=state))
+        terminal.see("following: 2 events")
+        terminal.enter("Alook here")
+        terminal.see("noted")
+        self.quit(terminal)
+        self.open(path, XDG_STATE_HOME=state).see("1 note")
+
     def test_the_cursor_goes_to_what_it_stopped_on(self):
         feeder, terminal = self.start(wakeup(1, 0.001), "--stop-on", "wakeup>5ms")
         feeder.send(wakeup(2, 0.007) + wakeup(3, 0.001))
