@@ -40,6 +40,8 @@ bool reading_start(struct browser *browser, const struct browser_options *option
 
 	if (!trace_grows(trace))
 		return true;
+	if (options->condition && stop_condition_warning(options->condition))
+		notify(&browser->document, ROLE_TEXT, "--stop-on: %s", stop_condition_warning(options->condition));
 	browser->reading = (struct reading){ .live = live_start(trace, options->condition, listener, err),
 					     .stop_on = options->stop_on };
 	if (trace_is_live(trace))
@@ -59,29 +61,40 @@ static void tell_of_stop(struct browser *browser)
 	notify(&browser->document, ROLE_TEXT, "reading has stopped; all that came is here, and :export saves it");
 }
 
-static void tell_outcome(struct browser *browser)
+static void show_match(struct browser *browser, const struct position *match)
+{
+	struct document *document = &browser->document;
+
+	screen_show_events(&browser->screen);
+	navigation_show_event(&browser->list.navigation, match);
+	notify(document, ROLE_ACCENT, "stopped on %s, at %s; %s explains it", browser->reading.stop_on,
+	       time_text(match->time, trace_is_in_ticks(document->trace)).text, key_of(ACT_WHY).text);
+}
+
+/* Returns true if there was anything new to tell. */
+static bool tell_outcome(struct browser *browser)
 {
 	struct reading *reading = &browser->reading;
 	struct live_outcome outcome = live_outcome(reading->live);
 	struct document *document = &browser->document;
 
-	if (trace_grows(document->trace))
-		return;
-	if (outcome.is_interrupted && !reading->has_told_of_stop)
-		tell_of_stop(browser);
-	if (outcome.cause && !reading->has_told_of_end)
-		notify(document, ROLE_TROUBLE, "reading has stopped: %s", outcome.cause);
-	reading->has_told_of_end = true;
-	/* A prompt may be previewing a filter, which must not be changed under it. */
-	if (!outcome.match || reading->has_told_of_match)
-		return;
-	reading->has_told_of_match = true;
-	if (!browser->prompt.ops) {
-		screen_show_events(&browser->screen);
-		navigation_show_event(&browser->list.navigation, outcome.match);
+	if (outcome.condition_fault && !reading->has_told_of_fault) {
+		reading->has_told_of_fault = true;
+		notify(document, ROLE_TROUBLE, "--stop-on can match nothing: %s", outcome.condition_fault);
+		return true;
 	}
-	notify(document, ROLE_ACCENT, "stopped on %s, at %s; %s explains it", reading->stop_on,
-	       time_text(outcome.match->time, trace_is_in_ticks(document->trace)).text, key_of(ACT_WHY).text);
+	if (!outcome.is_over || reading->has_told_of_end)
+		return false;
+	reading->has_told_of_end = true;
+	if (outcome.match)
+		show_match(browser, outcome.match);
+	else if (outcome.cause)
+		notify(document, ROLE_TROUBLE, "reading has stopped: %s", outcome.cause);
+	else if (reading->stop_on && !reading->has_told_of_stop)
+		notify(document, ROLE_ACCENT, "the reading has ended, and %s was not met", reading->stop_on);
+	else if (outcome.is_interrupted && !reading->has_told_of_stop)
+		tell_of_stop(browser);
+	return true;
 }
 
 bool reading_work(struct browser *browser)
@@ -95,13 +108,17 @@ bool reading_work(struct browser *browser)
 		live_settle_all(reading->live);
 		return false;
 	}
-	if (!live_serve(reading->live))
-		return false;
-	document_take_in_rows(&browser->document);
-	event_list_take_in_rows(&browser->list,
-				trace_earliest_new_time(browser->document.trace, &reading->blocks_seen));
-	tell_outcome(browser);
-	return true;
+	bool has_news = live_serve(reading->live);
+
+	if (has_news) {
+		document_take_in_rows(&browser->document);
+		event_list_take_in_rows(&browser->list,
+					trace_earliest_new_time(browser->document.trace, &reading->blocks_seen));
+	}
+	/* A prompt hides the message, and may be previewing a filter that must not be changed under it. */
+	if (!browser->prompt.ops)
+		has_news |= tell_outcome(browser);
+	return has_news;
 }
 
 int reading_descriptor(const struct browser *browser)

@@ -12,7 +12,7 @@ struct browser;
 struct reading {
 	struct live *live;
 	const char *stop_on;
-	bool has_told_of_match, has_told_of_end, has_told_of_stop;
+	bool has_told_of_stop, has_told_of_end, has_told_of_fault;
 	uint32_t blocks_seen;
 	uint32_t blocks_saved; /* the recording had so many when all of it was last exported */
 	bool has_asked;	       /* whether to quit */

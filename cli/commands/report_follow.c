@@ -108,6 +108,8 @@ static void tell_outcome(const struct following *following, const struct live_ou
 	if (outcome->match)
 		complain("%s: %s is met at %s", trace->recording->name, following->arguments->stop_on,
 			 time_text(outcome->match->time, trace_is_in_ticks(trace)).text);
+	else if (following->arguments->stop_on)
+		complain("%s: %s was not met", trace->recording->name, following->arguments->stop_on);
 	if (outcome->cause)
 		complain("%s: reading has stopped: %s", trace->recording->name, outcome->cause);
 }
@@ -124,6 +126,10 @@ static enum exit_status follow(struct following *following, struct live *live)
 		}
 		if (!print_news(following))
 			return output_failure();
+		if (live_outcome(live).condition_fault) {
+			complain("--stop-on: %s", live_outcome(live).condition_fault);
+			return EXIT_USAGE;
+		}
 	}
 	struct live_outcome outcome = live_outcome(live);
 
@@ -142,6 +148,8 @@ enum exit_status report_follow(const struct arguments *arguments, struct row_wri
 
 	if (!read_stop_condition(arguments, stack->trace, &condition))
 		return EXIT_USAGE;
+	if (condition && stop_condition_warning(condition))
+		complain("--stop-on: %s", stop_condition_warning(condition));
 	struct live *live = live_start(stack->trace, condition, listener, &err);
 
 	if (!live) {

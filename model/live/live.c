@@ -415,7 +415,10 @@ struct live_outcome live_outcome(const struct live *live)
 	else if (outcome.reception == RECEPTION_STOPPED && live->cause.is_set)
 		outcome.cause = live->cause.text;
 	outcome.is_over = has_ended && (!live->condition || stop_condition_has_ended(live->condition));
-	outcome.match = live->condition ? stop_condition_match(live->condition) : NULL;
+	if (live->condition) {
+		outcome.match = stop_condition_match(live->condition);
+		outcome.condition_fault = stop_condition_fault(live->condition);
+	}
 	return outcome;
 }
 

@@ -46,6 +46,7 @@ struct live_outcome {
 	enum reception reception;
 	const char *cause;	      /* if it stopped by itself; else NULL */
 	const struct position *match; /* of the stop condition, once that is met; else NULL */
+	const char *condition_fault;  /* see stop_condition_fault() */
 	bool is_interrupted;	      /* the pipe's writer has ended on Ctrl-C */
 	bool is_over;		      /* all is published, and the condition has been tried on it */
 };

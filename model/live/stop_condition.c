@@ -15,6 +15,8 @@ struct stop_condition {
 	const struct span_kind *kind; /* NULL for a filter */
 	int64_t length;
 	const struct task_choice *tasks;
+	char *warning;
+	struct error fault;
 
 	struct background_task task;
 	void (*tell)(void *context);
@@ -84,7 +86,8 @@ static void look_for_event(struct stop_condition *condition)
 		uint32_t seen = condition->blocks_seen;
 
 		trace_visit_new_blocks(trace, &seen, filter_new_block, condition);
-		if (!condition->task.is_stopping)
+		/* A pause drops the candidate, so its block must be looked at again. */
+		if (!condition->task.is_stopping && !condition->has_candidate)
 			condition->blocks_seen = seen;
 	} while (!condition->has_candidate && trace_grows(trace) &&
 		 await_growth(condition, INT64_MAX, condition->blocks_seen));
@@ -243,6 +246,15 @@ static bool parse_span(struct stop_condition *condition, const char *text, struc
 	return true;
 }
 
+static void check_filter(struct stop_condition *condition, struct error *err)
+{
+	struct filter *filter = filter_parse(condition->trace, slice_of(condition->filter_text), err);
+
+	if (filter && filter_warning(filter))
+		condition->warning = memory_string(filter_warning(filter));
+	filter_free(filter);
+}
+
 struct stop_condition *stop_condition_new(struct trace *trace, const char *text, const struct task_choice *tasks,
 					  struct error *err)
 {
@@ -255,29 +267,44 @@ struct stop_condition *stop_condition_new(struct trace *trace, const char *text,
 					      .lock = PTHREAD_MUTEX_INITIALIZER,
 					      .changed = PTHREAD_COND_INITIALIZER };
 	if (!parse_span(condition, text, err))
-		filter_free(filter_parse(trace, slice_of(text), err));
+		check_filter(condition, err);
 	if (!condition->kind && task_choice_narrows(tasks))
 		error_set(err, 0,
 			  "--task and --real-time go with a span, such as wakeup>5ms; a filter can name a task itself");
 	if (!err->is_set)
 		return condition;
-	free(condition);
+	stop_condition_free(condition);
 	return NULL;
 }
 
 void stop_condition_free(struct stop_condition *condition)
 {
-	if (condition)
-		stop_condition_pause(condition);
+	if (!condition)
+		return;
+	stop_condition_pause(condition);
+	free(condition->warning);
 	free(condition);
+}
+
+const char *stop_condition_warning(const struct stop_condition *condition)
+{
+	return condition->warning;
+}
+
+const char *stop_condition_fault(const struct stop_condition *condition)
+{
+	return condition->fault.is_set ? condition->fault.text : NULL;
 }
 
 void stop_condition_run(struct stop_condition *condition, void (*tell)(void *context), void *context)
 {
 	condition->tell = tell;
 	condition->context = context;
-	if (!condition->is_met)
-		background_task_poll(&condition->task);
+	if (condition->is_met)
+		return;
+	if (!condition->kind)
+		filter_free(filter_parse(condition->trace, slice_of(condition->filter_text), &condition->fault));
+	background_task_poll(&condition->task);
 }
 
 void stop_condition_pause(struct stop_condition *condition)

@@ -15,6 +15,12 @@ struct stop_condition *stop_condition_new(struct trace *trace, const char *text,
 					  struct error *err);
 void stop_condition_free(struct stop_condition *condition);
 
+/* Returns what is doubtful about the filter as it was first read, such as a name that no event has so far; or NULL. */
+const char *stop_condition_warning(const struct stop_condition *condition);
+
+/* Returns why the filter can match nothing, if new kinds of event have shown it to be faulty; or NULL. */
+const char *stop_condition_fault(const struct stop_condition *condition);
+
 /* Begins to look, or goes on after a pause. That thread calls @tell when it has found a match, or seen all rows. */
 void stop_condition_run(struct stop_condition *condition, void (*tell)(void *context), void *context);
 

@@ -127,6 +127,18 @@ class Report(Following):
                 feeder.send(events, cuts=4)
                 self.assertIn(f"{flags[0]} is met at {time}", self.finish(self.report(feeder.path, "--stop-on", *flags))[1])
 
+    def test_it_tells_of_a_condition_that_is_misspelt_unmet_or_faulty(self):
+        for condition, status, messages in (("wakup>5ms", 0, "(?s)--stop-on: .*wakup.*was not met"),
+                                            ("block>1ms", 0, "block>1ms was not met"),
+                                            ("b: y = 2", 2, '--stop-on: expected "=="')):
+            with self.subTest(condition):
+                feeder = self.feeder()
+                feeder.send(line(1, "a"))
+                process = self.report(feeder.path, "--stop-on", condition)
+                process.stdout.readline()
+                feeder.send(line(2, "b", "y=2"), ends=True)
+                self.assertRegex(self.finish(process, status)[1], messages)
+
     def test_it_stops_on_spans_that_are_paired_or_timed(self):
         for name, kind in (("disk-work.dat", "block"), ("causes/late-timer.dat", "timer")):
             path = self.printed(name)
@@ -294,6 +306,17 @@ class Browser(Following):
         terminal.see_selected("2.007000", "late-7")
         terminal.type("w")
         terminal.see("7.000 ms")
+        self.quit(terminal)
+
+    def test_a_match_is_shown_once_a_prompt_is_closed(self):
+        feeder, terminal = self.start(line(1), "--stop-on", "rare")
+        terminal.see("--stop-on: ", "rare")
+        terminal.type("fe")
+        feeder.send(line(2, "rare") + line(3), ends=True)
+        terminal.see("2 of 3 events")
+        terminal.press("Escape")
+        terminal.see("stopped on rare")
+        terminal.see_selected("2.000000")
         self.quit(terminal)
 
     def test_a_heading_does_not_count_the_losses_that_lines_tell_of(self):
