@@ -110,6 +110,8 @@ bool time_parse(struct trace *trace, struct slice text, int64_t *time, struct er
 		return error_set(err, 0, "this recording has no times");
 	if (is_relative && !trace->is_scan_awaited && !recording_is_scanned(trace->recording))
 		return error_set(err, 0, "the start is not certain until all of the recording has been read");
+	if (is_relative && trace_grows(trace) && !trace_totals(trace).events)
+		return error_set(err, 0, "the start is not known until the first event has come");
 	if (!duration_parse(text, trace_is_in_ticks(trace), time, err)) {
 		err->offset += is_relative;
 		return false;

@@ -86,6 +86,10 @@ class Report(Following):
         feeder.send(line(1))
         self.assertIn('expected "=="', self.finish(self.report(feeder.path, "-F", "x = 1"), 2)[1])
 
+    def test_a_time_is_not_counted_from_a_start_that_has_not_come(self):
+        process = self.report(self.recording(b"# tracer: nop\n"), "--until", "+1s")
+        self.assertIn("the start is not known", self.finish(process, 2)[1])
+
     def test_a_field_may_turn_out_to_be_text(self):
         feeder = self.feeder()
         feeder.send(line(1))
