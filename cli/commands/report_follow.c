@@ -1,6 +1,7 @@
 /* trnav report --follow: prints the rows of a trace that grows, as their times are settled. */
 #include <poll.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "cli/commands/report.h"
 #include "cli/select.h"
@@ -114,11 +115,21 @@ static void tell_outcome(const struct following *following, const struct live_ou
 		complain("%s: reading has stopped: %s", trace->recording->name, outcome->cause);
 }
 
+/* Returns false if the output's reader has gone, which no write would tell while the source is quiet. */
+static bool await_news(const struct live *live)
+{
+	struct pollfd both[] = { { .fd = live_descriptor(live), .events = POLLIN }, { .fd = STDOUT_FILENO } };
+
+	poll(both, COUNT_OF(both), WAIT_FOREVER);
+	return !both[1].revents;
+}
+
 static enum exit_status follow(struct following *following, struct live *live)
 {
 	row_writer_prepare(following->writer, following->stack->trace);
 	while (!live_outcome(live).is_over || position_before(&following->printed, &POSITION_END)) {
-		poll(&(struct pollfd){ .fd = live_descriptor(live), .events = POLLIN }, 1, WAIT_FOREVER);
+		if (!await_news(live))
+			return EXIT_DONE;
 		live_serve(live);
 		if (following->fault.is_set) {
 			complain("-F: %s", following->fault.text);

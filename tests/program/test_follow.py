@@ -7,7 +7,7 @@ import subprocess
 
 from following import EFFORT, FollowTest
 from program import DATA, TRNAV, run
-from terminal import Tmux, browse
+from terminal import PATIENCE, Tmux, browse
 
 TEXTS = sorted(DATA.rglob("*.txt"))
 PRINTED = ["cyclictest.dat", "lost-midstream.dat", "instances-v6.dat", "lock.dat", "s390x-function-graph.dat"]
@@ -68,6 +68,12 @@ class Report(Following):
         self.assertIn("x=1", process.stdout.readline())
         process.send_signal(signal.SIGINT)
         self.assertEqual(self.finish(process), ([], ""))
+
+    def test_it_ends_when_its_output_is_closed_though_the_source_is_quiet(self):
+        process = self.report(self.recording(line(1)))
+        process.stdout.readline()
+        process.stdout.close()
+        self.assertEqual(process.wait(PATIENCE), 0)
 
     def test_a_filter_may_name_what_has_not_come(self):
         for text, expected in (("b", ["2"]), ("a || b: y == 2", ["1", "2"]), ("!b", ["1", "3"]), ("y > 1", ["2"]),
