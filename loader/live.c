@@ -1,5 +1,6 @@
 #include "loader/live.h"
 
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 
 #include "base/text/number.h"
@@ -27,7 +28,10 @@ uint64_t source_room_in_spool(const struct source *source, int spool_fd, uint64_
 {
 	uint64_t most = source->options.most_kept ?: UINT64_MAX, half = UINT64_MAX;
 	struct statvfs disk;
+	struct rlimit file_size;
 
+	if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur != RLIM_INFINITY)
+		most = MIN(most, file_size.rlim_cur);
 	if (fstatvfs(spool_fd, &disk) == 0 && disk.f_blocks)
 		half = ((uint64_t)disk.f_bavail * disk.f_frsize + size) / 2;
 	if (size >= most)

@@ -52,6 +52,6 @@ void source_stage_saved_name(struct source *source, int32_t task, struct task_na
 
 /*
  * Returns how many more bytes the source's spool may take, which has @size now. At 0, @cause tells which limit that is:
- * the user's, or half of the disk's free space.
+ * the user's, that on the size of files, or half of the disk's free space.
  */
 uint64_t source_room_in_spool(const struct source *source, int spool_fd, uint64_t size, struct error *cause);

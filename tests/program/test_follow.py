@@ -1,6 +1,7 @@
 """Following a text as it grows, in report and in the browser."""
 import os
 import re
+import resource
 import shlex
 import signal
 import subprocess
@@ -127,6 +128,14 @@ class Report(Following):
         rows, messages = self.finish(self.report(feeder.path, "--max-size", "100k", "--fields", "x"))
         self.assertEqual(list(map(int, rows)), list(range(100000 // len(lines[0]))))
         self.assertIn("the limit of 100.0 kB is reached", messages)
+
+    def test_it_reads_no_more_than_a_file_may_hold(self):
+        feeder, lines = self.feeder(), [line(1 + n / 1000, text=f"x={n:05}") for n in range(10000)]
+        feeder.send(lines[0])
+        process = self.report(feeder.path, "--fields", "x")
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (300000, 300000))
+        feeder.send(b"".join(lines[1:]))
+        self.assertEqual(list(map(int, self.finish(process)[0])), list(range(300000 // len(lines[0]))))
 
     def test_it_stops_on_a_filter_or_a_span(self):
         events = wakeup(1, 0.001) + wakeup(2, 0.009, 8, "other") + wakeup(3, 0.006) + line(4, "rare") + wakeup(5, 0.02)
