@@ -118,6 +118,15 @@ static void offer_frame(struct longest_frame *longest, const struct context_fram
 						   .end = end };
 }
 
+/* Returns how long the frame has been open in the CPU's latest turn, which may go on from the page before. */
+static int64_t time_in_turn(const struct cpu_page *cpu, const struct context_frame *frame, int64_t now)
+{
+	const struct turn *turn = vec_last(cpu->turns);
+	int64_t turn_began = cpu->turns.count == 1 ? turn->since.time : turn->begin;
+
+	return time_difference(now, MAX(frame->began.time, turn_began));
+}
+
 static void frame_ended(void *context, const struct task_state *task, const struct context_frame *frame,
 			const struct state_event *by)
 {
@@ -133,10 +142,7 @@ static void frame_ended(void *context, const struct task_state *task, const stru
 		offer_frame(&cpu->in_interrupt, frame, time_difference(now, frame->began.time) - frame->time_in_callees,
 			    now);
 	else
-		offer_frame(&cpu->in_turn, frame,
-			    time_difference(now, MAX(frame->began.time,
-						     vec_last(builder->page->cpus.at[by->cpu].turns)->begin)),
-			    now);
+		offer_frame(&cpu->in_turn, frame, time_in_turn(&builder->page->cpus.at[by->cpu], frame, now), now);
 	if (frame->exec_context == EXEC_HARDIRQ) {
 		cpu->latest_hardirq = now;
 		cpu->last_handler = frame->label;
@@ -151,7 +157,7 @@ static void end_turn(struct page_builder *builder, size_t number, int64_t time)
 
 	if (task && task->contexts.count && !task->contexts.at[0].is_interrupt)
 		offer_frame(longest, task->contexts.at,
-			    time_difference(time, MAX(task->contexts.at[0].began.time, turn->begin)), time);
+			    time_in_turn(&builder->page->cpus.at[number], task->contexts.at, time), time);
 	turn->end = time;
 	turn->longest = longest->activity;
 	turn->longest_begin = time_difference(longest->end, longest->time);

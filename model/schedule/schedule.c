@@ -218,12 +218,9 @@ static bool join_turns(struct turn *first, const struct turn *second)
 	if (first->task != second->task || !position_equal(&first->since, &second->since) ||
 	    (first->priority != second->priority && !second->has_raised_priority))
 		return false;
-	bool goes_on = first->longest.label == second->longest.label && first->longest_end == second->longest_begin;
-
-	if (goes_on) {
-		first->longest_end = second->longest_end;
-	} else if (second->longest.label && time_difference(second->longest_end, second->longest_begin) >=
-						    time_difference(first->longest_end, first->longest_begin)) {
+	/* A call that crosses the edge has its whole length in the second. */
+	if (second->longest.label && time_difference(second->longest_end, second->longest_begin) >=
+					     time_difference(first->longest_end, first->longest_begin)) {
 		first->longest = second->longest;
 		first->longest_begin = second->longest_begin;
 		first->longest_end = second->longest_end;

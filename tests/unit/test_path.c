@@ -86,6 +86,29 @@ static struct path_query random_query(struct random *random, const struct state_
 				    .end = other };
 }
 
+/* A turn that lies in a few pages has the same longest call as if it lay in one. */
+static void check_turns(const char *file, struct schedule *paged, struct schedule *whole,
+			const struct state_history *history)
+{
+	vec_each(checkpoint, history->checkpoints) {
+		int64_t edge = checkpoint->position.time;
+
+		for (uint32_t cpu = 0; cpu < history->event_map->trace->recording->sources.at[0]->cpu_count; cpu++) {
+			struct turn expected = schedule_turn(whole, (uint16_t)cpu, edge);
+			struct turn found = schedule_turn(paged, (uint16_t)cpu, edge);
+
+			/* A call whose end was never recorded counts only as far as a page has seen it open. */
+			if (found.longest_end == edge)
+				continue;
+			if (found.task > 0 && found.begin == expected.begin && found.end == expected.end)
+				check(found.longest_end - found.longest_begin ==
+					      expected.longest_end - expected.longest_begin,
+				      "%s: a checkpoint changes the longest call on CPU %u at %s", file, cpu,
+				      time_text(edge, false).text);
+		}
+	}
+}
+
 static void check_recording(const char *file, struct random *random, int64_t seen[CAUSE_COUNT])
 {
 	SCOPED(opened) opened = OPENED_FROM_PATHS(&(struct trace_options){ 0 }, file);
@@ -107,6 +130,7 @@ static void check_recording(const char *file, struct random *random, int64_t see
 			seen[cause] += found.times[cause];
 		}
 	}
+	check_turns(file, paged, whole, dense);
 	/* Random ranges may miss a rare cause, so the tasks that waited long are followed throughout. */
 	vec_each(task, bare->task_stats) {
 		struct path_query life = { .task = task->id, .begin = bare->first_time, .end = bare->last_time };
