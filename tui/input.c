@@ -146,7 +146,9 @@ static void perform_anywhere(struct browser *browser, enum action action)
 				       !event_list_stop_scans(&browser->list) && reading_lets_quit(browser);
 		break;
 	case ACT_STOP_READING:
-		reading_stop(browser);
+		if (!reading_stop(browser) && reading_cause_of_stop(browser))
+			notify(&browser->document, ROLE_TROUBLE, "reading has stopped: %s",
+			       reading_cause_of_stop(browser));
 		break;
 	case ACT_REDRAW:
 		canvas_forget();

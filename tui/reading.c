@@ -137,6 +137,11 @@ bool reading_is_ending(const struct browser *browser)
 	return trace_grows(browser->document.trace) && (!reading_goes_on(browser) || browser->reading.has_told_of_stop);
 }
 
+const char *reading_cause_of_stop(const struct browser *browser)
+{
+	return browser->reading.live ? live_outcome(browser->reading.live).cause : NULL;
+}
+
 void reading_note_interrupt(struct browser *browser)
 {
 	if (browser->reading.live)

@@ -36,6 +36,9 @@ bool reading_is_ending(const struct browser *browser);
 /* Call it for each Ctrl-C, whatever else that does, as it may have ended a pipe's writer. */
 void reading_note_interrupt(struct browser *browser);
 
+/* Returns why the reading stopped by itself before its source's end, or NULL. */
+const char *reading_cause_of_stop(const struct browser *browser);
+
 /* Returns false if there was nothing to stop. */
 bool reading_stop(struct browser *browser);
 

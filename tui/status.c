@@ -92,6 +92,8 @@ static void describe_doubts(struct browser *browser, struct line *out)
 		line_printf(out, ROLE_TROUBLE, "  %s", clock_warning);
 	if (overview_damage_count(browser->document.trace))
 		line_string(out, ROLE_TROUBLE, "  damaged");
+	if (reading_cause_of_stop(browser) && !browser->document.notice.width)
+		line_string(out, ROLE_TROUBLE, "  stopped early");
 	if (filter_stack_gave_up(browser->filtering.stack) || (searched && filter_gave_up(searched)))
 		line_string(out, ROLE_TROUBLE, "  pattern too hard: matches may be missing");
 }

@@ -285,6 +285,16 @@ class Browser(Following):
         terminal.see(" 2 events")
         self.quit(terminal)
 
+    def test_a_stop_at_a_limit_is_not_forgotten_at_the_next_key(self):
+        feeder, terminal = self.start(line(1), "--max-size", "1k")
+        feeder.send(100 * line(2))
+        terminal.see("the limit of")
+        terminal.type("k")
+        terminal.see("stopped early")
+        terminal.press("C-x")
+        terminal.see("the limit of")
+        self.quit(terminal)
+
     def test_q_does_not_ask_after_a_pipe_has_ended(self):
         feeder, terminal = self.start(line(1))
         feeder.end()
