@@ -191,7 +191,7 @@ static bool open_with(struct source *source, const struct reader_ops *reader, st
 
 	if (source->options.follows == FOLLOWS_ALL && !can_grow && !source->file.is_pipe)
 		return error_set(err, NO_OFFSET,
-				 "cannot be followed; a pipe, a plain text, an LTTng folder or tracefs can");
+				 "cannot be followed; uncompressed text, perf's pipe, an LTTng folder or tracefs can");
 	if (!can_grow) {
 		source->options.follows = FOLLOWS_NOTHING;
 		source->options.opens_in_parts = false;
