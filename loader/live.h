@@ -24,8 +24,7 @@ struct intake {
 
 	/* The reader sets these. */
 	bool has_more;	     /* some of what was received is left for the next round */
-	bool changes_blocks; /* set in a declaration: the published blocks now decode otherwise, and are indexed again
-			      */
+	bool changes_blocks; /* a declaration has changed how published blocks decode, so they are indexed again */
 	struct error fault;  /* nothing more can be taken */
 
 	/* Runs @change as a declaration. Returns false without doing so if the program is ending. */
@@ -39,8 +38,7 @@ struct growth_ops {
 	 */
 	enum reception (*receive)(struct source *source, int stop_fd, struct error *cause);
 
-	/* Stages a few milliseconds' work of blocks. The last round is one whose reception is over, and leaves nothing.
-	 */
+	/* Stages a few milliseconds' work of blocks. The last round has its reception over, and leaves nothing. */
 	void (*take)(struct intake *intake);
 };
 

@@ -1,5 +1,4 @@
-/* The browser's part in reading a trace that grows: it takes in what comes, stops on request, and guards what is
- * unsaved. */
+/* The browser takes in a trace that grows, stops reading on request, and guards what is unsaved. */
 #pragma once
 
 #include "model/live/live.h"

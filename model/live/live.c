@@ -9,8 +9,7 @@
 #include "base/threads/thread.h"
 #include "loader/reader.h"
 
-/* Rounds are no closer than this, unless more is waiting. It bounds the frames a second, and the smallness of blocks.
- */
+/* Rounds are no closer than this, unless more is waiting. That keeps frames few and blocks large. */
 #define ROUND_INTERVAL (35 * MILLISECOND)
 /* Even the smallest block takes memory. So after hours of them, rounds are further apart. */
 #define BLOCKS_AT_FULL_PACE 250000

@@ -7,8 +7,7 @@
 #include "loader/live.h"
 #include "model/live/stop_condition.h"
 
-/* Between these two calls the types and streams change. All that was built on them must go, and no work may be under
- * way. */
+/* Between these two calls the types and streams change. All that was built on them must go, and all work must stop. */
 struct live_listener {
 	void (*drop_types)(void *context);
 	void (*take_types)(void *context);

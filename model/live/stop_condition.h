@@ -9,8 +9,7 @@
 
 struct stop_condition;
 
-/* @text is a filter, or such as "wakeup>5ms", for which @tasks narrows the spans. It borrows both. Returns NULL on
- * failure. */
+/* @text is a filter, or a span such as "wakeup>5ms", which @tasks narrows. It borrows both. Returns NULL on failure. */
 struct stop_condition *stop_condition_new(struct trace *trace, const char *text, const struct task_choice *tasks,
 					  struct error *err);
 void stop_condition_free(struct stop_condition *condition);
