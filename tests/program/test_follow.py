@@ -190,6 +190,7 @@ class Browser(Following):
         for key, sign in (("7", "LIFETIME"), ("8", "spans"), ("D", "finding"), ("9", " by event"), ("g6", "State at")):
             terminal.type("1" + key)
             terminal.see(sign)
+            terminal.see_no("Following tasks")
             terminal.see_no("up to")
             path = terminal.home / f"{len(found)}.txt"
             terminal.enter(f":write {path}")
