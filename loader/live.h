@@ -24,8 +24,7 @@ struct intake {
 
 	/* The reader sets these. */
 	bool has_more;	     /* some of what was received is left for the next round */
-	bool changes_blocks; /* set in a declaration: the published blocks now decode otherwise, and are indexed again
-			      */
+	bool changes_blocks; /* a declaration has changed how published blocks decode, so they are indexed again */
 	struct error fault;  /* nothing more can be taken */
 
 	/* Runs @change as a declaration. Returns false without doing so if the program is ending. */
@@ -39,8 +38,7 @@ struct growth_ops {
 	 */
 	enum reception (*receive)(struct source *source, int stop_fd, struct error *cause);
 
-	/* Stages a few milliseconds' work of blocks. The last round is one whose reception is over, and leaves nothing.
-	 */
+	/* Stages a few milliseconds' work of blocks. The last round has its reception over, and leaves nothing. */
 	void (*take)(struct intake *intake);
 };
 
@@ -52,6 +50,6 @@ void source_stage_saved_name(struct source *source, int32_t task, struct task_na
 
 /*
  * Returns how many more bytes the source's spool may take, which has @size now. At 0, @cause tells which limit that is:
- * the user's, or half of the disk's free space.
+ * the user's, that on the size of files, or half of the disk's free space.
  */
 uint64_t source_room_in_spool(const struct source *source, int spool_fd, uint64_t size, struct error *cause);

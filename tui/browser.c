@@ -239,8 +239,8 @@ static bool holds_keys(const struct browser_loop *loop)
 		    (i == loop->held_taken && (action == ACT_CLOSE || action == ACT_QUIT)))
 			return false;
 	}
-	/* What is typed at a prompt is meant for the whole file. */
-	if (loop->browser.prompt.ops && trace_is_in_parts(loop->browser.document.trace))
+	/* What is typed at a prompt is meant for the whole file, or for all that came before a stop. */
+	if (loop->browser.prompt.ops && reading_is_ending(&loop->browser))
 		return action_of_key(IN(PROMPT), loop->held.at[loop->held_taken].name) == ACT_ACCEPT;
 	if (!is_on_the_way(loop) || loop->skips_holding)
 		return false;
@@ -343,9 +343,14 @@ static bool take_turn(struct browser_loop *loop)
 
 bool browser_run(struct browser_loop *loop, struct error *unsaved)
 {
-	while (take_turn(loop) && terminal_wait(milliseconds_to_sleep(loop), reading_descriptor(&loop->browser)))
+	struct browser *browser = &loop->browser;
+
+	while (take_turn(loop) && terminal_wait(milliseconds_to_sleep(loop), reading_descriptor(browser)))
 		continue;
-	return keeper_leave(&loop->browser.keeper, unsaved);
+	/* Marks are kept under a name that only the whole recording has. */
+	if (browser->list.navigation.marks.needs_saving && !browser->saving)
+		reading_finish(browser);
+	return keeper_leave(&browser->keeper, unsaved);
 }
 
 static void browser_free(struct browser *browser)

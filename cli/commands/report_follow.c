@@ -1,6 +1,7 @@
 /* trnav report --follow: prints the rows of a trace that grows, as their times are settled. */
 #include <poll.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "cli/commands/report.h"
 #include "cli/select.h"
@@ -22,7 +23,8 @@ static struct live *interrupted_live;
 
 static void interrupt(int signal)
 {
-	(void)signal;
+	if (signal == SIGINT)
+		live_note_interrupt(interrupted_live);
 	live_stop(interrupted_live);
 }
 
@@ -107,15 +109,27 @@ static void tell_outcome(const struct following *following, const struct live_ou
 	if (outcome->match)
 		complain("%s: %s is met at %s", trace->recording->name, following->arguments->stop_on,
 			 time_text(outcome->match->time, trace_is_in_ticks(trace)).text);
+	else if (following->arguments->stop_on)
+		complain("%s: %s was not met", trace->recording->name, following->arguments->stop_on);
 	if (outcome->cause)
 		complain("%s: reading has stopped: %s", trace->recording->name, outcome->cause);
+}
+
+/* Returns false if the output's reader has gone, which no write would tell while the source is quiet. */
+static bool await_news(const struct live *live)
+{
+	struct pollfd both[] = { { .fd = live_descriptor(live), .events = POLLIN }, { .fd = STDOUT_FILENO } };
+
+	poll(both, COUNT_OF(both), WAIT_FOREVER);
+	return !both[1].revents;
 }
 
 static enum exit_status follow(struct following *following, struct live *live)
 {
 	row_writer_prepare(following->writer, following->stack->trace);
 	while (!live_outcome(live).is_over || position_before(&following->printed, &POSITION_END)) {
-		poll(&(struct pollfd){ .fd = live_descriptor(live), .events = POLLIN }, 1, WAIT_FOREVER);
+		if (!await_news(live))
+			return EXIT_DONE;
 		live_serve(live);
 		if (following->fault.is_set) {
 			complain("-F: %s", following->fault.text);
@@ -123,6 +137,10 @@ static enum exit_status follow(struct following *following, struct live *live)
 		}
 		if (!print_news(following))
 			return output_failure();
+		if (live_outcome(live).condition_fault) {
+			complain("--stop-on: %s", live_outcome(live).condition_fault);
+			return EXIT_USAGE;
+		}
 	}
 	struct live_outcome outcome = live_outcome(live);
 
@@ -141,6 +159,8 @@ enum exit_status report_follow(const struct arguments *arguments, struct row_wri
 
 	if (!read_stop_condition(arguments, stack->trace, &condition))
 		return EXIT_USAGE;
+	if (condition && stop_condition_warning(condition))
+		complain("--stop-on: %s", stop_condition_warning(condition));
 	struct live *live = live_start(stack->trace, condition, listener, &err);
 
 	if (!live) {

@@ -1,15 +1,15 @@
 """Following a text as it grows, in report and in the browser."""
 import os
 import re
+import resource
+import shlex
 import signal
 import subprocess
 
-from browsing import BrowserTest
-from feeding import Feeder
+from following import EFFORT, FollowTest
 from program import DATA, TRNAV, run
-from terminal import browse
+from terminal import PATIENCE, Tmux, browse
 
-EFFORT = int(os.environ.get("TEST_EFFORT", 1))
 TEXTS = sorted(DATA.rglob("*.txt"))
 PRINTED = ["cyclictest.dat", "lost-midstream.dat", "instances-v6.dat", "lock.dat", "s390x-function-graph.dat"]
 
@@ -28,16 +28,12 @@ def wakeup(time, wait, pid=7, name="late"):
             + switch(time + wait, ("cat", 1), (name, pid), "R") + switch(time + wait + 1e-5, (name, pid), ("cat", 1), "S"))
 
 
-class Following(BrowserTest):
-    def feeder(self):
-        feeder = Feeder(self.scratch())
-        self.addCleanup(feeder.close)
-        return feeder
-
+class Following(FollowTest):
     def printed(self, name):
         return self.recording(run("report", "-t", name).stdout.encode(), "printed.txt")
 
-    def follow(self, path, *flags):
+    def report(self, path, *flags):
+        """Unlike follow(), it leaves the format to the flags."""
         process = subprocess.Popen([TRNAV, "report", "--follow", path, *flags], stdout=subprocess.PIPE,
                                    stderr=subprocess.PIPE, encoding="utf-8")
         self.addCleanup(process.stdout.close)
@@ -57,8 +53,8 @@ class Report(Following):
         feeders = []
         for seed, path in enumerate(EFFORT * [*TEXTS, *map(self.printed, PRINTED)]):
             feeder = self.feeder()
-            feeder.send(path.read_bytes(), seed, pieces=12, ends=True)
-            feeders.append((seed, path, self.follow(feeder.path, "--fields", "ts,cpu,pid,event,text,lost")))
+            feeder.send(path.read_bytes(), seed, cuts=12, ends=True)
+            feeders.append((seed, path, self.report(feeder.path, "--fields", "ts,cpu,pid,event,text,lost")))
         for seed, path, process in feeders:
             with self.subTest(seed=seed, path=path.name):
                 expected = self.lines("report", path, "--fields", "ts,cpu,pid,event,text,lost")
@@ -67,12 +63,18 @@ class Report(Following):
     def test_an_event_is_printed_while_the_pipe_is_open_and_a_late_one_is_not_left_out(self):
         feeder = self.feeder()
         feeder.send(line(2, text="x=2"))
-        process = self.follow(feeder.path)
+        process = self.report(feeder.path)
         self.assertIn("x=2", process.stdout.readline())
         feeder.send(line(1, cpu=1))
         self.assertIn("x=1", process.stdout.readline())
         process.send_signal(signal.SIGINT)
         self.assertEqual(self.finish(process), ([], ""))
+
+    def test_it_ends_when_its_output_is_closed_though_the_source_is_quiet(self):
+        process = self.report(self.recording(line(1)))
+        process.stdout.readline()
+        process.stdout.close()
+        self.assertEqual(process.wait(PATIENCE), 0)
 
     def test_a_filter_may_name_what_has_not_come(self):
         for text, expected in (("b", ["2"]), ("a || b: y == 2", ["1", "2"]), ("!b", ["1", "3"]), ("y > 1", ["2"]),
@@ -80,7 +82,7 @@ class Report(Following):
             with self.subTest(text):
                 feeder = self.feeder()
                 feeder.send(line(1, "a"))
-                process = self.follow(feeder.path, "-F", text)
+                process = self.report(feeder.path, "-F", text)
                 if "," not in text:
                     self.assertIn("in this recording", process.stderr.readline())
                 feeder.send(line(2, "b", "y=2") + line(3, "c", "y=0"), ends=True)
@@ -89,12 +91,16 @@ class Report(Following):
     def test_a_filter_that_is_malformed_is_still_refused(self):
         feeder = self.feeder()
         feeder.send(line(1))
-        self.assertIn('expected "=="', self.finish(self.follow(feeder.path, "-F", "x = 1"), 2)[1])
+        self.assertIn('expected "=="', self.finish(self.report(feeder.path, "-F", "x = 1"), 2)[1])
+
+    def test_a_time_is_not_counted_from_a_start_that_has_not_come(self):
+        process = self.report(self.recording(b"# tracer: nop\n"), "--until", "+1s")
+        self.assertIn("the start is not known", self.finish(process, 2)[1])
 
     def test_a_field_may_turn_out_to_be_text(self):
         feeder = self.feeder()
         feeder.send(line(1))
-        process = self.follow(feeder.path, "--fields", "x")
+        process = self.report(feeder.path, "--fields", "x")
         self.assertEqual(process.stdout.readline().strip(), "1")
         feeder.send(line(2, text="x=none"), ends=True)
         self.assertEqual(self.finish(process)[0], ["none"])
@@ -106,7 +112,7 @@ class Report(Following):
         for change, cause in ((lambda path: path.write_bytes(b""), "truncated"), (replace, "replaced"),
                               (lambda path: os.pwrite(writer.fileno(), 5 * line(9, text="x=9"), 0), "truncated")):
             path = self.recording(b"")
-            process = self.follow(path)
+            process = self.report(path)
             with self.subTest(cause), open(path, "wb", buffering=0) as writer:
                 for time in (1, 2):
                     writer.write(line(time, text=f"x={time}"))
@@ -119,9 +125,17 @@ class Report(Following):
     def test_it_stops_at_the_size_that_is_given_with_whole_lines(self):
         feeder, lines = self.feeder(), [line(1 + n / 1000, text=f"x={n:05}") for n in range(10000)]
         feeder.send(b"".join(lines))
-        rows, messages = self.finish(self.follow(feeder.path, "--max-size", "100k", "--fields", "x"))
+        rows, messages = self.finish(self.report(feeder.path, "--max-size", "100k", "--fields", "x"))
         self.assertEqual(list(map(int, rows)), list(range(100000 // len(lines[0]))))
         self.assertIn("the limit of 100.0 kB is reached", messages)
+
+    def test_it_reads_no_more_than_a_file_may_hold(self):
+        feeder, lines = self.feeder(), [line(1 + n / 1000, text=f"x={n:05}") for n in range(10000)]
+        feeder.send(lines[0])
+        process = self.report(feeder.path, "--fields", "x")
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (300000, 300000))
+        feeder.send(b"".join(lines[1:]))
+        self.assertEqual(list(map(int, self.finish(process)[0])), list(range(300000 // len(lines[0]))))
 
     def test_it_stops_on_a_filter_or_a_span(self):
         events = wakeup(1, 0.001) + wakeup(2, 0.009, 8, "other") + wakeup(3, 0.006) + line(4, "rare") + wakeup(5, 0.02)
@@ -129,8 +143,20 @@ class Report(Following):
                             (["wakeup > 5ms", "--task", "late"], "3.006"), (["runqueue>10ms"], "5.02")):
             with self.subTest(flags):
                 feeder = self.feeder()
-                feeder.send(events, pieces=4)
-                self.assertIn(f"{flags[0]} is met at {time}", self.finish(self.follow(feeder.path, "--stop-on", *flags))[1])
+                feeder.send(events, cuts=4)
+                self.assertIn(f"{flags[0]} is met at {time}", self.finish(self.report(feeder.path, "--stop-on", *flags))[1])
+
+    def test_it_tells_of_a_condition_that_is_misspelt_unmet_or_faulty(self):
+        for condition, status, messages in (("wakup>5ms", 0, "(?s)--stop-on: .*wakup.*was not met"),
+                                            ("block>1ms", 0, "block>1ms was not met"),
+                                            ("b: y = 2", 2, '--stop-on: expected "=="')):
+            with self.subTest(condition):
+                feeder = self.feeder()
+                feeder.send(line(1, "a"))
+                process = self.report(feeder.path, "--stop-on", condition)
+                process.stdout.readline()
+                feeder.send(line(2, "b", "y=2"), ends=True)
+                self.assertRegex(self.finish(process, status)[1], messages)
 
     def test_it_stops_on_spans_that_are_paired_or_timed(self):
         for name, kind in (("disk-work.dat", "block"), ("causes/late-timer.dat", "timer")):
@@ -138,8 +164,8 @@ class Report(Following):
             longest = self.records("spans", kind, path, "--top", "1")[0]
             with self.subTest(kind):
                 feeder = self.feeder()
-                feeder.send(path.read_bytes(), pieces=6)
-                process = self.follow(feeder.path, "--stop-on", f"{kind}>{longest['duration'] - 1}ns", "-F", "CPU == 99")
+                feeder.send(path.read_bytes(), cuts=6)
+                process = self.report(feeder.path, "--stop-on", f"{kind}>{longest['duration'] - 1}ns", "-F", "CPU == 99")
                 self.assertIn(f"is met at {longest['end'] // 10**9}.{longest['end'] % 10**9:09}", self.finish(process)[1])
 
     def test_what_cannot_be_followed_is_refused(self):
@@ -164,6 +190,7 @@ class Browser(Following):
         for key, sign in (("7", "LIFETIME"), ("8", "spans"), ("D", "finding"), ("9", " by event"), ("g6", "State at")):
             terminal.type("1" + key)
             terminal.see(sign)
+            terminal.see_no("Following tasks")
             terminal.see_no("up to")
             path = terminal.home / f"{len(found)}.txt"
             terminal.enter(f":write {path}")
@@ -177,7 +204,7 @@ class Browser(Following):
                 content = path.read_bytes()
                 feeder, terminal = self.start(content[:60000], width=160, height=40)
                 terminal.type("D" if seed % 2 else "8")
-                feeder.send(content[60000:], seed, pieces=12, ends=True)
+                feeder.send(content[60000:], seed, cuts=12, ends=True)
                 terminal.see_no("following:")
                 terminal.see_no("reading")
                 self.assertEqual(self.answers(terminal), self.answers(self.open(path, width=160, height=40)))
@@ -233,6 +260,42 @@ class Browser(Following):
             terminal.type("q")
             self.assertEqual(terminal.exit_status(), 0)
 
+    def pipeline(self, writer):
+        """Unlike a feeder, this writer gets the terminal's signals."""
+        terminal = self.keep(Tmux(shlex.join(["sh", "-c", f"trap : INT; ({writer}) | {shlex.quote(TRNAV)} -"])))
+        terminal.see("following:")
+        return terminal
+
+    def test_a_pipe_whose_writer_dies_of_ctrl_c_has_not_ended_by_itself(self):
+        for typed in ("", "", "", "fe"):
+            terminal = self.pipeline(f"cat {self.recording(line(1))}; exec sleep 100")
+            terminal.type(typed + "\x03")
+            terminal.see("reading has stopped")
+            terminal.see_no("following")
+            terminal.type("q")
+            terminal.see("exist nowhere else")
+            self.quit(terminal)
+
+    def test_what_a_writer_sends_as_it_ends_on_ctrl_c_is_kept(self):
+        first, last = self.recording(line(1)), self.recording(line(2) + line(3)[:-2])
+        terminal = self.pipeline(f"trap 'sleep 0.1; cat {last}' INT; cat {first}; sleep 100")
+        terminal.press("C-c")
+        terminal.see_no("following")
+        terminal.see_no("reading 9")
+        terminal.type("g")
+        terminal.see(" 2 events")
+        self.quit(terminal)
+
+    def test_a_stop_at_a_limit_is_not_forgotten_at_the_next_key(self):
+        feeder, terminal = self.start(line(1), "--max-size", "1k")
+        feeder.send(100 * line(2))
+        terminal.see("the limit of")
+        terminal.type("k")
+        terminal.see("stopped early")
+        terminal.press("C-x")
+        terminal.see("the limit of")
+        self.quit(terminal)
+
     def test_q_does_not_ask_after_a_pipe_has_ended(self):
         feeder, terminal = self.start(line(1))
         feeder.end()
@@ -249,6 +312,23 @@ class Browser(Following):
         self.assertEqual(len(self.records("spans", "wakeup", terminal.home / "kept.txt")), 1)
         self.quit(terminal)
 
+    def test_an_export_right_after_the_stop_has_all_that_came(self):
+        path = self.recording(b"".join(line(1 + n / 1000) for n in range(1000)) * 300)
+        terminal = self.keep(browse(path, "--follow"))
+        terminal.see("following:")
+        terminal.enter("\x18:export ftrace kept.txt")
+        terminal.see("exported 300,000 events")
+        self.quit(terminal)
+
+    def test_a_note_is_kept_if_one_quits_while_following(self):
+        path, state = self.recording(line(1) + line(2)), str(self.scratch())
+        terminal = self.keep(browse(path, "--follow", XDG_STATE_HOME=state))
+        terminal.see("following: 2 events")
+        terminal.enter("Alook here")
+        terminal.see("noted")
+        self.quit(terminal)
+        self.open(path, XDG_STATE_HOME=state).see("1 note")
+
     def test_the_cursor_goes_to_what_it_stopped_on(self):
         feeder, terminal = self.start(wakeup(1, 0.001), "--stop-on", "wakeup>5ms")
         feeder.send(wakeup(2, 0.007) + wakeup(3, 0.001))
@@ -256,6 +336,17 @@ class Browser(Following):
         terminal.see_selected("2.007000", "late-7")
         terminal.type("w")
         terminal.see("7.000 ms")
+        self.quit(terminal)
+
+    def test_a_match_is_shown_once_a_prompt_is_closed(self):
+        feeder, terminal = self.start(line(1), "--stop-on", "rare")
+        terminal.see("--stop-on: ", "rare")
+        terminal.type("fe")
+        feeder.send(line(2, "rare") + line(3), ends=True)
+        terminal.see("2 of 3 events")
+        terminal.press("Escape")
+        terminal.see("stopped on rare")
+        terminal.see_selected("2.000000")
         self.quit(terminal)
 
     def test_a_heading_does_not_count_the_losses_that_lines_tell_of(self):
