@@ -89,6 +89,18 @@ class Leaving(BrowserTest):
         terminal.until(lambda: self.modes(terminal) == "0 1 0", "the terminal restored")
         self.assertEqual((terminal.home / "after").read_text(), (terminal.home / "before").read_text())
 
+    def test_a_size_that_came_and_went_unseen_leaves_no_trace(self):
+        terminal, pid = self.start()
+        terminal.wait_until_still()
+        before = terminal.text()
+        os.kill(pid, signal.SIGSTOP)
+        terminal.resize(30, 6)
+        terminal.resize(80, 24)
+        time.sleep(1)  # tmux passes a second size on only after a pause
+        self.assertNotEqual(terminal.text(), before)
+        os.kill(pid, signal.SIGCONT)
+        terminal.until(lambda: terminal.text() == before, "the same screen")
+
     def test_every_way_out_restores_the_terminal(self):
         for key in ("q", "Q", "C-c"):
             terminal, _ = self.start()

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -32,7 +33,7 @@ static struct {
 	struct flow_control flow_control;
 	bool takes_requests;
 	atomic_bool is_open, is_halted;
-	volatile sig_atomic_t ending_signal, was_interrupted, is_to_suspend;
+	volatile sig_atomic_t ending_signal, was_interrupted, was_resized, is_to_suspend;
 } terminal;
 
 /* Reads the answer that is still due, which would otherwise be typed at the shell. It is safe in a signal handler. */
@@ -91,6 +92,8 @@ static void on_request(int number)
 {
 	if (number == SIGINT)
 		terminal.was_interrupted = true;
+	else if (number == SIGWINCH)
+		terminal.was_resized = true;
 	else if (number == SIGTSTP)
 		terminal.is_to_suspend = true;
 	else
@@ -102,12 +105,12 @@ static void take_signals(void)
 	struct sigaction request = { .sa_handler = on_request }, fault = { .sa_handler = on_fault };
 	sigset_t held;
 
-	/* SIGWINCH is held like the others, but curses has the handler for it. */
 	sigemptyset(&held);
 	sigaddset(&held, SIGINT);
 	sigaddset(&held, SIGWINCH);
 	sigaddset(&held, SIGTSTP);
 	sigaction(SIGINT, &request, NULL);
+	sigaction(SIGWINCH, &request, NULL);
 	sigaction(SIGTSTP, &request, NULL);
 	for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
 		sigaddset(&held, ending_signals[i]);
@@ -350,8 +353,24 @@ static bool read_key(int code, struct input *input)
 	return code == ESCAPE ? read_after_escape(input) : code == KEY_RESIZE || input->name[0];
 }
 
+/* A size that came and went has spoilt the screen too, which curses' own handler of SIGWINCH would not notice. */
+static void take_new_size(void)
+{
+	struct winsize size;
+
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
+		resize_term(size.ws_row, size.ws_col);
+	clearok(curscr, true);
+}
+
 bool terminal_read(struct input *input)
 {
+	if (terminal.was_resized) {
+		terminal.was_resized = false;
+		take_new_size();
+		*input = (struct input){ .kind = INPUT_RESIZE };
+		return true;
+	}
 	if (terminal.was_interrupted) {
 		terminal.was_interrupted = false;
 		*input = (struct input){ .kind = INPUT_KEY, .name = "^C" };
