@@ -26,7 +26,8 @@ char *memory_printf(const char *format, ...) PRINTF_LIKE(1) __attribute__((retur
 /* Returns freed memory to the system. It takes some milliseconds. */
 void memory_give_back(void);
 
-/* Asks for the cache line. The compiler would take a function that does only that for one without effect, and drop it.
+/*
+ * Asks for the cache line. The compiler would take a function that does only that for one without effect, and drop it.
  */
 static inline void memory_prefetch(const void *address)
 {

@@ -37,7 +37,8 @@ void span_table_write(const struct latencies *latencies, enum page page, enum ro
 /* Writes any span as a record. @spans must be a PAGE_LONGEST table, and loses its own rows. */
 void span_table_write_one(struct span_table *spans, enum row_format format, const struct span *span, struct text *out);
 
-/* Writes the name, task, CPU or values that a summary's row stands for. On the other pages, it writes the row's task.
+/*
+ * Writes the name, task, CPU or values that a summary's row stands for. On the other pages, it writes the row's task.
  */
 void span_table_print_subject(const struct span_table *spans, size_t line, struct text *out);
 

@@ -26,7 +26,8 @@ struct renewal {
 	int64_t began, rested;
 };
 
-/* Returns true if work on @version should begin now. The caller then sets what that reads, and calls renewal_begin().
+/*
+ * Returns true if work on @version should begin now. The caller then sets what that reads, and calls renewal_begin().
  */
 bool renewal_is_due(struct renewal *renewal, uint64_t version);
 void renewal_begin(struct renewal *renewal, uint64_t version);

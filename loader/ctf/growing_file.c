@@ -101,7 +101,8 @@ void growing_file_take(struct growing_file *growing, struct ctf *ctf, bool is_la
 	file->status.st_size = 0;
 }
 
-/* Moves @offset past the packets that can be listed. Returns false if it is the metadata that the next one waits for.
+/*
+ * Moves @offset past the packets that can be listed. Returns false if it is the metadata that the next one waits for.
  */
 static bool pass_packets(const struct ctf_file *file, uint64_t *offset, bool awaits_metadata)
 {

@@ -15,7 +15,8 @@ struct growing_file {
 	uint64_t head_hash;
 };
 
-/* Looks at the file again. Returns false if it is no longer what it was; its blocks then cannot be read once renewed.
+/*
+ * Looks at the file again. Returns false if it is no longer what it was; its blocks then cannot be read once renewed.
  */
 bool growing_file_look(struct growing_file *growing, struct error *err);
 

@@ -48,7 +48,8 @@ enum label_source {
 	LABEL_STEM,    /* what the * stands for in the event's name */
 };
 
-/* A clue changes no state, but tells why a task slept or waited. Each has up to three fields, in the order given here.
+/*
+ * A clue changes no state, but tells why a task slept or waited. Each has up to three fields, in the order given here.
  */
 enum clue_kind {
 	CLUE_NONE,

@@ -25,7 +25,8 @@ static inline bool priority_is_real_time(int priority)
 	return class_of_priority(priority) < CLASS_FAIR;
 }
 
-/* Should a task of priority @a take the CPU from one of @b at once? Ordinary tasks share, whatever their nice values.
+/*
+ * Should a task of priority @a take the CPU from one of @b at once? Ordinary tasks share, whatever their nice values.
  */
 static inline bool priority_outranks(int a, int b)
 {

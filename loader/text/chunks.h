@@ -75,7 +75,8 @@ struct text_trace {
 bool text_trace_read(const struct text_trace *text_trace, uint64_t offset, size_t size, struct text *out,
 		     struct error *err);
 
-/* Finds where the batch's chunk @number begins and ends. It needs no other chunk, so any thread can take any of them.
+/*
+ * Finds where the batch's chunk @number begins and ends. It needs no other chunk, so any thread can take any of them.
  */
 bool chunk_locate(struct text_trace *text_trace, size_t number, struct error *err);
 

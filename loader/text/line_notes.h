@@ -43,7 +43,8 @@ static inline void note_taker_add(struct note_taker *taker, uint32_t shape_numbe
 	taker->count++;
 }
 
-/* Returns a copy of the notes if they are of all the @lines, and else NULL. The taker is then ready for another chunk.
+/*
+ * Returns a copy of the notes if they are of all the @lines, and else NULL. The taker is then ready for another chunk.
  */
 struct line_notes *note_taker_finish(struct note_taker *taker, uint32_t lines);
 void note_taker_free(struct note_taker *taker);

@@ -197,7 +197,8 @@ static __attribute__((noinline)) void print_part_by_part(struct general_rule *ru
 	print_parts(rule, formatter, row, out);
 }
 
-/* A text does not say which events are probes, but the kernel prints a site as "(vfs_read+0x0/0x90)" or "(0x4004f0)".
+/*
+ * A text does not say which events are probes, but the kernel prints a site as "(vfs_read+0x0/0x90)" or "(0x4004f0)".
  */
 static bool looks_like_site(struct slice inside)
 {

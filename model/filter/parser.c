@@ -486,7 +486,8 @@ static void skip_condition(struct filter_parser *parser)
 	}
 }
 
-/* No event has so far what the condition at @start names, so none matches it. The filter is parsed again when one has.
+/*
+ * No event has so far what the condition at @start names, so none matches it. The filter is parsed again when one has.
  */
 static struct node *parse_unmet_condition(struct filter_parser *parser, size_t start)
 {

@@ -1,4 +1,5 @@
-/* All the marks of an open recording that are known from before: those that the user stored, and those that it carries.
+/*
+ * All the marks of an open recording that are known from before: those that the user stored, and those that it carries.
  */
 #pragma once
 
@@ -13,7 +14,8 @@ struct recalled_mark {
 /* All zeros is empty. */
 struct recalled {
 	VEC(struct fingerprint) fingerprints; /* by source */
-	/* Those with the best claim to a letter are first: the user's own before those carried, and the latest of each.
+	/*
+	 * Those with the best claim to a letter are first: the user's own before those carried, and the latest of each.
 	 */
 	VEC(struct recalled_mark) marks;
 	struct arena notes;

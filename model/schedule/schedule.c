@@ -108,7 +108,8 @@ static struct stretch unknown_stretch(int32_t task, int64_t begin, int64_t end)
 				 .status = STATUS_UNKNOWN };
 }
 
-/* In a gap the task may have been woken, or have run; so its status is known only up to the first one since it began.
+/*
+ * In a gap the task may have been woken, or have run; so its status is known only up to the first one since it began.
  */
 static struct stretch clip_to_coverage(const struct schedule *schedule, struct stretch stretch, int64_t time)
 {

@@ -28,7 +28,8 @@ bool find_completed_request(struct schedule *schedule, const struct clue *waker,
 /* Finds the event that queued the work item which the @waker is in, if that was after @from. */
 bool find_queueing(struct schedule *schedule, const struct clue *waker, int64_t from, struct clue *queueing);
 
-/* The delay that ends as a woken task runs begins when its timer was @due, and is a fault once the slack is over too.
+/*
+ * The delay that ends as a woken task runs begins when its timer was @due, and is a fault once the slack is over too.
  */
 struct delay_start {
 	int64_t due, late;

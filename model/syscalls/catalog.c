@@ -175,7 +175,8 @@ static void bind_arguments(struct syscall_type *bound, const struct event_type *
 		if (!field || (field->kind != FIELD_INTEGER && field->kind != FIELD_STRING))
 			continue;
 		bound->other_fields &= ~(UINT64_C(1) << (field - type->fields));
-		/* A 32-bit kernel records one register for each argument, and so loses its place at one that has two.
+		/*
+		 * A 32-bit kernel records one register for each argument, and so loses its place at one that has two.
 		 */
 		is_in_step &= !argument_takes_two_slots(signature, i) || field->size == 8;
 		if (is_in_step && field->kind == FIELD_INTEGER)

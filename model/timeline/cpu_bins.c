@@ -28,7 +28,8 @@ void cpu_bins_start(struct cpu_bins *bins, const struct state_history *history, 
 		struct source_bins own = { 0 };
 
 		for (size_t cpu = 0; cpu < system->cpus.count; cpu++) {
-			/* A cut by time may be too short for a switch on each CPU; a filter may have ruled the CPU out.
+			/*
+			 * A cut by time may be too short for a switch on each CPU; a filter may have ruled the CPU out.
 			 */
 			bool has_lane = coverage_has_switches(system->coverage, cpu) ||
 					(system->cpus.at[cpu].is_recorded && !(*source)->cut_filter);

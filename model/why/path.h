@@ -27,7 +27,8 @@ struct path_piece {
 
 enum { NO_CONTEXT = EXEC_COUNT };
 
-/* A task that sleeps while others work for it. All its sleeps on the same thing, for the same sleepers above, are one.
+/*
+ * A task that sleeps while others work for it. All its sleeps on the same thing, for the same sleepers above, are one.
  */
 struct sleeper {
 	uint32_t via; /* the one above, or NO_SLEEPER */

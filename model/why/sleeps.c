@@ -273,7 +273,8 @@ static void follow_waker(struct walk *walk, const struct sleep *sleep, const str
 	}
 }
 
-/* The task that has released a lock had to wait for it itself, until @since; @from is what woke it then, if it slept.
+/*
+ * The task that has released a lock had to wait for it itself, until @since; @from is what woke it then, if it slept.
  */
 struct acquisition {
 	int64_t since;

@@ -61,7 +61,8 @@ struct resched_signs {
 
 static struct resched_signs signs_between(struct schedule *schedule, uint16_t cpu, int64_t from, int64_t to)
 {
-	/* A sched_waking comes before the task is queued, so an interrupt near the end may be the one that queues it.
+	/*
+	 * A sched_waking comes before the task is queued, so an interrupt near the end may be the one that queues it.
 	 */
 	int64_t margin = schedule_subject(schedule)->coverage->wakes_early ? SHORTEST_THROTTLING : 0;
 	struct resched_signs signs = { .wanted_since = INT64_MAX };
@@ -329,7 +330,8 @@ static bool settle_cpu(const struct coverage *coverage, struct wait *wait)
 
 	if (!wait->has_ended || last->ran_on == queued_on || last->ran_on == CPU_UNKNOWN)
 		return true;
-	/* The wakeup did not tell the CPU, or came before it was chosen. A cut may have left out a migration, though.
+	/*
+	 * The wakeup did not tell the CPU, or came before it was chosen. A cut may have left out a migration, though.
 	 */
 	bool was_untold = (queued_on == CPU_UNKNOWN || (coverage->wakes_early && last->is_woken)) &&
 			  !(coverage->is_cut_described && coverage->has_kind[STATE_MIGRATION]);

@@ -1,4 +1,5 @@
-/* A CTF trace: its metadata in either language, two stream files and the index of the first, with separators between.
+/*
+ * A CTF trace: its metadata in either language, two stream files and the index of the first, with separators between.
  */
 #include "tests/fuzz/target.h"
 #include "tests/support/check.h"

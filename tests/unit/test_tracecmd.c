@@ -280,7 +280,8 @@ static void shifted_times_are(const char *sizes, const int64_t *option, const ch
 	rows_are(&file, expected);
 }
 
-/* The host, flags and the count of CPUs; then for CPU 0 a count, times, offsets, scalings, and perhaps fraction bits.
+/*
+ * The host, flags and the count of CPUs; then for CPU 0 a count, times, offsets, scalings, and perhaps fraction bits.
  */
 TEST(a_guests_times_are_shifted_onto_the_hosts)
 {

@@ -47,7 +47,8 @@ enum pace analysis_refresh(struct analysis *analysis, bool is_reading, bool *is_
 /* Call it from a view's drop_selection. It stops the work under way, and keeps a result that is ready. */
 void analysis_drop_selection(struct analysis *analysis);
 
-/* Stops the work, for a declaration. The result is shown until a new one is ready, so it must need no types for that.
+/*
+ * Stops the work, for a declaration. The result is shown until a new one is ready, so it must need no types for that.
  */
 void analysis_stop(struct analysis *analysis);
 

@@ -294,7 +294,8 @@ bool timeline_perform(struct view *view, enum action action)
 	bool scrolls, has_lanes = timeline_settle(self);
 	int64_t steps = view_steps(view, action, &scrolls);
 
-	/* Another key may move the cursor, so the question that is waiting would no longer be the one that was meant.
+	/*
+	 * Another key may move the cursor, so the question that is waiting would no longer be the one that was meant.
 	 */
 	if (action != ACT_LANE_WAKER)
 		self->waker_steps = 0;

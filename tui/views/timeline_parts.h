@@ -67,7 +67,8 @@ static inline size_t timeline_cursor_column(const struct timeline_view *self)
 
 /* These are in timeline_view.c. */
 
-/* Updates all but the painting, which keys that are typed ahead need not wait for. Returns false if there are no lanes.
+/*
+ * Updates all but the painting, which keys that are typed ahead need not wait for. Returns false if there are no lanes.
  */
 bool timeline_settle(struct timeline_view *self);
 
