@@ -145,7 +145,7 @@ static enum exit_status follow(struct following *following, struct live *live)
 	struct live_outcome outcome = live_outcome(live);
 
 	tell_outcome(following, &outcome);
-	return EXIT_DONE;
+	return outcome.cause ? EXIT_DAMAGED : EXIT_DONE;
 }
 
 enum exit_status report_follow(const struct arguments *arguments, struct row_writer *writer, struct filter_stack *stack)

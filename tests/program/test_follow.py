@@ -118,14 +118,14 @@ class Report(Following):
                     writer.write(line(time, text=f"x={time}"))
                     self.assertIn(f"x={time}", process.stdout.readline())
                 change(path)
-                rest, messages = self.finish(process)
+                rest, messages = self.finish(process, 3)
                 self.assertEqual(rest, [])
                 self.assertIn(f"reading has stopped: the file was {cause}", messages)
 
     def test_it_stops_at_the_size_that_is_given_with_whole_lines(self):
         feeder, lines = self.feeder(), [line(1 + n / 1000, text=f"x={n:05}") for n in range(10000)]
         feeder.send(b"".join(lines))
-        rows, messages = self.finish(self.report(feeder.path, "--max-size", "100k", "--fields", "x"))
+        rows, messages = self.finish(self.report(feeder.path, "--max-size", "100k", "--fields", "x"), 3)
         self.assertEqual(list(map(int, rows)), list(range(100000 // len(lines[0]))))
         self.assertIn("the limit of 100.0 kB is reached", messages)
 
@@ -135,7 +135,7 @@ class Report(Following):
         process = self.report(feeder.path, "--fields", "x")
         resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (300000, 300000))
         feeder.send(b"".join(lines[1:]))
-        self.assertEqual(list(map(int, self.finish(process)[0])), list(range(300000 // len(lines[0]))))
+        self.assertEqual(list(map(int, self.finish(process, 3)[0])), list(range(300000 // len(lines[0]))))
 
     def test_it_stops_on_a_filter_or_a_span(self):
         events = wakeup(1, 0.001) + wakeup(2, 0.009, 8, "other") + wakeup(3, 0.006) + line(4, "rare") + wakeup(5, 0.02)

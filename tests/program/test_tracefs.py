@@ -42,10 +42,10 @@ class TracefsTest(FollowTest, ExportTest):
     def drain(self, tracefs: Tracefs, *words: Word) -> Follower:
         return self.follow(tracefs.path, "--kallsyms", tracefs.kallsyms, *words)
 
-    def remarks(self, ending: tuple[int, str]) -> str:
-        """Returns the messages of a follower, which must have ended well."""
+    def remarks(self, ending: tuple[int, str], wanted: int = 0) -> str:
+        """Returns the messages of a follower, which must have ended with the wanted status."""
         status, messages = ending
-        self.assertEqual(status, 0, messages)
+        self.assertEqual(status, wanted, messages)
         return messages
 
     def browse(self, tracefs: Tracefs) -> Tmux:
@@ -170,7 +170,7 @@ class TracefsTest(FollowTest, ExportTest):
         tracefs = self.made_up()
         tracefs.write(0, self.source.cpus[0][:10 * 4096])
         follower = self.drain(tracefs, "--max-size", "22K")
-        self.assertIn("the limit of", self.remarks(follower.end()))
+        self.assertIn("the limit of", self.remarks(follower.end(), 3))
         self.assertEqual(os.read(tracefs.writers[0], 1 << 20), self.source.cpus[0][5 * 4096:10 * 4096])
         records = follower.rows
         self.assertEqual([record["ts"] for record in records],
@@ -183,7 +183,7 @@ class TracefsTest(FollowTest, ExportTest):
         follower.see_rows(1)
         (tracefs.path / "trace_clock").write_text("local [counter]\n")
         tracefs.write(0, probe_page(1, PROBE, 2))
-        self.assertIn("clock or its size of page was changed", self.remarks(follower.end()))
+        self.assertIn("clock or its size of page was changed", self.remarks(follower.end(), 3))
         self.assertEqual(len(follower.rows), 1)
 
     def test_it_tells_what_the_pages_do_not(self) -> None:
