@@ -208,17 +208,18 @@ def bench_text(bench: Bench) -> None:
                64e6 + 4 * bench.events("text-small"), megabytes)
 
 
+def show_last_state(session: Session) -> float:
+    """The state at the end needs the whole history, and that at the start does not."""
+    session.press("G")
+    session.wait(lambda: session.count(EVENT_ROW) >= NEARLY_FULL)
+    session.press("i")
+    return session.wait(lambda: session.count("State at"))
+
+
 def bench_state(bench: Bench) -> None:
     def until_ready(recording: Path) -> float:
-        """The state at the end needs the whole history, and that at the start does not."""
         with Session(bench.trnav, recording) as session:
             return show_last_state(session) - session.started
-
-    def show_last_state(session: Session) -> float:
-        session.press("G")
-        session.wait(lambda: session.count(EVENT_ROW) >= NEARLY_FULL)
-        session.press("i")
-        return session.wait(lambda: session.count("State at"))
 
     def heading_delay(session: Session, keys: str, title: str) -> float:
         def heading() -> list[str]:
@@ -333,9 +334,9 @@ def bench_spans(bench: Bench) -> None:
     show_speedup(job, ours, "perf sched latency", quietly("perf", "sched", "latency", "-f", "-i", bench.recording("perf-small")), 1)
     for name in ("small", "large"):
         with bench.browse(name) as session:
-            session.press("8")
+            show_last_state(session)
+            session.press("i8")
             session.wait(lambda: session.count("DURATION"))
-            explain(session)  # which waits for the state
             show_limit(f"Why, slowest of the 20 next longest, {name}", max(explain(session) for _ in range(20)), 0.05, duration)
 
 
