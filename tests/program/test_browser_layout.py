@@ -13,8 +13,8 @@ def rows_of(terminal: Tmux) -> list[str]:
 
 def resize(terminal: Tmux, width: int, height: int) -> None:
     terminal.resize(width, height)
-    terminal.press("C-l")
     terminal.until(lambda: len(terminal.text().splitlines()[-2].rstrip()) == width - 1, f"a frame of {width} columns")
+    terminal.wait_until_still()
 
 
 class Widths(BrowserTest):

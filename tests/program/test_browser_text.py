@@ -25,7 +25,9 @@ class Text(BrowserTest):
         terminal.see_selected(f"line={LINES - 1}")
         terminal.type("\x0f")
         terminal.see_selected("line=2 ")
-        self.assertRegex(terminal.output(), rb"(?s)line=0 .*reading \d+%.*300,000")
+        before_the_total = terminal.output().partition(b"300,000")[0]
+        self.assertIn(b"line=0 ", before_the_total)
+        self.assertRegex(before_the_total, rb"reading \d+%")
         self.quit(terminal)
 
     def test_it_can_be_left_while_it_is_read(self):
