@@ -16,7 +16,7 @@
 /* A kernel that writes faster than we read is never caught up with. */
 #define LONGEST_SWEEP (250 * MILLISECOND)
 
-enum { BATCH_SIZE = 160 << 10, MOST_BATCH_PAGES = 40, BUSY_SIZE = 16 << 10 };
+enum { RUN_SIZE = 160 << 10, MOST_RUN_PAGES = 40, BUSY_SIZE = 16 << 10 };
 
 struct cpu_pipe {
 	int fd;
@@ -33,12 +33,12 @@ struct drain {
 	VEC(struct cpu_pipe) pipes;
 	VEC(struct pollfd) waits;
 	struct text pages, settings;
-	struct batches sweep;
+	struct page_runs sweep;
 	int64_t next_look;
 	bool wakes_in_vain; /* poll() has cut a wait short, and no sweep has found much since */
 
 	pthread_mutex_t lock;
-	struct batches received;
+	struct page_runs received;
 };
 
 /* With another clock or size of page, what follows would not fit what came before. */
@@ -138,15 +138,15 @@ void drain_free(struct drain *drain)
 	vec_free(drain->waits);
 	text_free(&drain->pages);
 	text_free(&drain->settings);
-	batches_free(&drain->sweep);
-	batches_free(&drain->received);
+	page_runs_free(&drain->sweep);
+	page_runs_free(&drain->received);
 	free(drain);
 }
 
 /* The kernel gives one page for each read(), but readv() goes on for as long as each of its parts is filled. */
 static ssize_t read_pages(int fd, struct text *pages, size_t page_size, size_t count)
 {
-	struct iovec parts[MOST_BATCH_PAGES];
+	struct iovec parts[MOST_RUN_PAGES];
 	char *at = text_room(pages, count * page_size);
 
 	for (size_t i = 0; i < count; i++) {
@@ -181,22 +181,22 @@ static void read_pipe(struct tracefs *tracefs, struct cpu_pipe *pipe, size_t cou
 }
 
 /* Returns how many bytes it has added to the spool. */
-static size_t move_batch(struct tracefs *tracefs, struct cpu_pipe *pipe, size_t count, struct error *cause)
+static size_t move_run(struct tracefs *tracefs, struct cpu_pipe *pipe, size_t count, struct error *cause)
 {
 	struct drain *drain = tracefs->drain;
-	struct batch batch = { .cpu = pipe->cpu };
+	struct page_run run = { .cpu = pipe->cpu };
 	size_t wanted = count * tracefs->dat.page_size;
 
 	read_pipe(tracefs, pipe, count, cause);
 	bool was_filled = drain->pages.len == wanted;
 
-	batch.page_count = tracefs_trim_pages(&tracefs->dat, &drain->pages);
-	batch.size = (uint32_t)drain->pages.len;
+	run.page_count = tracefs_trim_pages(&tracefs->dat, &drain->pages);
+	run.size = (uint32_t)drain->pages.len;
 	/* Our own reads may be traced, and then there is always one more page with a few events. */
-	pipe->is_behind = was_filled && batch.size > wanted / 2;
-	if (batch.page_count && spool_append(&drain->spool, text_slice(&drain->pages), &batch.offset, cause))
-		vec_push(drain->sweep.all, batch);
-	return batch.size;
+	pipe->is_behind = was_filled && run.size > wanted / 2;
+	if (run.page_count && spool_append(&drain->spool, text_slice(&drain->pages), &run.offset, cause))
+		vec_push(drain->sweep.all, run);
+	return run.size;
 }
 
 /* Gives each CPU that is behind one turn. Returns true if any still is. */
@@ -204,20 +204,20 @@ static bool take_turns(struct tracefs *tracefs, struct error *cause)
 {
 	struct drain *drain = tracefs->drain;
 	uint64_t page_size = tracefs->dat.page_size, room = 0;
-	size_t batch_pages = CLAMP(BATCH_SIZE / (size_t)page_size, 1, MOST_BATCH_PAGES);
+	size_t run_pages = CLAMP(RUN_SIZE / (size_t)page_size, 1, MOST_RUN_PAGES);
 	bool is_behind = false;
 
 	vec_each(pipe, drain->pipes) {
 		if (!pipe->is_behind)
 			continue;
 		/* Counting all but a byte of the next page as spent makes a room of less than a page no room at all. */
-		if (room < batch_pages * page_size)
+		if (room < run_pages * page_size)
 			room = page_size - 1 +
 			       source_room_in_spool(tracefs->dat.source, drain->spool.file.fd,
 						    drain->spool.end + page_size - 1, cause);
 		if (cause->is_set)
 			return false;
-		size_t size = move_batch(tracefs, pipe, (size_t)MIN(batch_pages, room / page_size), cause);
+		size_t size = move_run(tracefs, pipe, (size_t)MIN(run_pages, room / page_size), cause);
 
 		room -= size;
 		drain->wakes_in_vain &= size < BUSY_SIZE;
@@ -243,8 +243,8 @@ static bool sweep(struct tracefs *tracefs, struct error *cause)
 	vec_last(drain->sweep.all)->ends_sweep = true;
 	tracefs->dat.source->file.size = drain->spool.end;
 	pthread_mutex_lock(&drain->lock);
-	vec_each(batch, drain->sweep.all)
-		vec_push(drain->received.all, *batch);
+	vec_each(run, drain->sweep.all)
+		vec_push(drain->received.all, *run);
 	pthread_mutex_unlock(&drain->lock);
 	return true;
 }
@@ -287,23 +287,23 @@ enum reception drain_receive(struct source *source, int stop_fd, struct error *c
 	return RECEPTION_STOPPED;
 }
 
-bool drain_collect(struct drain *drain, uint64_t enough, struct batches *out)
+bool drain_collect(struct drain *drain, uint64_t enough, struct page_runs *out)
 {
 	uint64_t size = 0;
 	size_t count = 0;
 
 	pthread_mutex_lock(&drain->lock);
-	vec_each(batch, drain->received.all) {
-		vec_push(out->all, *batch);
+	vec_each(run, drain->received.all) {
+		vec_push(out->all, *run);
 		count++;
-		size += batch->size;
-		if (batch->ends_sweep && size >= enough)
+		size += run->size;
+		if (run->ends_sweep && size >= enough)
 			break;
 	}
 	size_t left = drain->received.all.count - count;
 
 	if (left)
-		memmove(drain->received.all.at, drain->received.all.at + count, left * sizeof(struct batch));
+		memmove(drain->received.all.at, drain->received.all.at + count, left * sizeof(struct page_run));
 	drain->received.all.count = left;
 	pthread_mutex_unlock(&drain->lock);
 	return left;

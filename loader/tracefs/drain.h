@@ -7,15 +7,15 @@
 #include "loader/tracefs/tracefs.h"
 
 /* Pages of one CPU in the spool, which become a block. */
-struct batch {
+struct page_run {
 	uint64_t offset;
 	uint32_t size, page_count;
 	uint16_t cpu;
 	bool ends_sweep;
 };
 
-struct batches {
-	VEC(struct batch) all;
+struct page_runs {
+	VEC(struct page_run) all;
 };
 
 /*
@@ -30,9 +30,9 @@ void drain_free(struct drain *drain);
 enum reception drain_receive(struct source *source, int stop_fd, struct error *cause);
 
 /* Moves the oldest sweeps to @out, until those have @enough bytes. Returns true if more are left. */
-bool drain_collect(struct drain *drain, uint64_t enough, struct batches *out);
+bool drain_collect(struct drain *drain, uint64_t enough, struct page_runs *out);
 
-static inline void batches_free(struct batches *batches)
+static inline void page_runs_free(struct page_runs *runs)
 {
-	vec_free(batches->all);
+	vec_free(runs->all);
 }

@@ -38,23 +38,23 @@ static bool keep_up_with_kernel(struct intake *intake, bool is_last)
 static void take(struct intake *intake)
 {
 	struct tracefs *tracefs = tracefs_of(intake->source);
-	SCOPED(batches) batches = { 0 };
+	SCOPED(page_runs) runs = { 0 };
 
-	intake->has_more = drain_collect(tracefs->drain, ROUND_SIZE, &batches);
+	intake->has_more = drain_collect(tracefs->drain, ROUND_SIZE, &runs);
 	bool is_over = intake->reception != RECEPTION_GOES_ON;
 
-	vec_each(batch, batches.all)
-		if (!tracefs->streams[batch->cpu])
-			add_cpu(tracefs, batch->cpu);
+	vec_each(run, runs.all)
+		if (!tracefs->streams[run->cpu])
+			add_cpu(tracefs, run->cpu);
 	if (!keep_up_with_kernel(intake, is_over))
 		return;
-	vec_each(batch, batches.all) {
-		stream_add_scanned_block(tracefs->streams[batch->cpu], NULL, batch->offset, batch->size,
-					 batch->page_count * tracefs->dat.page_size);
-		tracefs->taken = batch->offset + batch->size;
+	vec_each(run, runs.all) {
+		stream_add_scanned_block(tracefs->streams[run->cpu], NULL, run->offset, run->size,
+					 run->page_count * tracefs->dat.page_size);
+		tracefs->taken = run->offset + run->size;
 	}
 	/* The last round stages nothing, so that a format which the final blocks turn out to lack is looked for. */
-	intake->has_more |= is_over && batches.all.count;
+	intake->has_more |= is_over && runs.all.count;
 	if (is_over && !intake->has_more)
 		facts_conclude(tracefs);
 }
