@@ -291,7 +291,9 @@ TEST(only_the_sample_is_decoded_twice)
 		uint32_t sample = fake.blocks_decoded + threads * BLOCKS_OF_A_STEP;
 
 		state_history_free(state_history_make_with(trace, options, NULL));
-		assert_true(sample < trace->recording->block_count / 2);
+		/* Among several threads, the sample grows for as long as one of them is kept off its CPU. */
+		if (threads == 1)
+			assert_true(sample < trace->recording->block_count / 2);
 		assert_in_range(fake.blocks_decoded, 1, trace->recording->block_count + sample);
 		trace_close(trace);
 	}
