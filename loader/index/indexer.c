@@ -156,9 +156,9 @@ static bool has_unclaimed_blocks(const struct stream *stream)
 	return !stream_is_listed(stream) || stream->claimed < stream->block_count;
 }
 
-static bool is_wanted(const struct stream *stream, int64_t needed_until)
+static bool is_behind(const struct stream *stream, int64_t needed_until)
 {
-	return has_unclaimed_blocks(stream) && (!stream->claimed || stream->carry.latest_time <= needed_until);
+	return !stream->claimed || stream->carry.latest_time <= needed_until;
 }
 
 /* A scan adds blocks to streams that had none left, so until it has ended, all are queued anew each time. */
@@ -204,13 +204,14 @@ static struct stream *furthest_behind(struct indexer *indexer, int64_t needed_un
 {
 	struct stream *best = earliest_idle(indexer);
 
-	if (best && is_wanted(best, needed_until))
+	/* Take it even if another thread has just found its end, as NULL would end the job for all streams. */
+	if (best && is_behind(best, needed_until))
 		return best;
 	best = NULL;
 	vec_each(busy, indexer->busy) {
 		struct stream *stream = *busy;
 
-		if (!is_wanted(stream, needed_until))
+		if (!has_unclaimed_blocks(stream) || !is_behind(stream, needed_until))
 			continue;
 		if (!best || stream->in_flight < best->in_flight ||
 		    (stream->in_flight == best->in_flight && stream->carry.latest_time < best->carry.latest_time))
