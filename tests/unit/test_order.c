@@ -1,6 +1,8 @@
 /* The one order: merging, ranks and ordered passes against a plain sort of random recordings, on 1 to 4 threads. */
 #include <inttypes.h>
+#include <sched.h>
 
+#include "base/clock.h"
 #include "model/filter/filter_stack.h"
 #include "model/order/rank.h"
 #include "model/pass/ordered_pass.h"
@@ -107,6 +109,28 @@ TEST(merging_need_not_wait_for_the_index)
 		fake_release(&view.world.fake);
 		view_settle(&view);
 		check_merged(&view, &seen, from, direction);
+	}
+}
+
+/* The moment that matters is a few instructions long, so it is tried for a while. A fault makes this wait for ever. */
+TEST(the_index_ends_though_another_thread_finds_where_streams_end)
+{
+	SCOPED(fake) fake = { 0 };
+
+	for (uint32_t stream = 0; stream < MOST_FAKE_STREAMS; stream++)
+		fake_add_loss(&fake, stream, 1000 + stream);
+	for (int64_t end = clock_now() + 2 * SECOND; clock_now() < end;) {
+		struct trace *trace = fake_open(&fake, 1);
+
+		for (uint32_t number = 0; number < MOST_FAKE_STREAMS; number++) {
+			struct stream *stream = recording_stream(trace->recording, number);
+
+			while (!stream->stitched)
+				sched_yield();
+			assert_null(stream_find_block(stream, 1));
+		}
+		assert_true(indexer_wait_done(&trace->indexer, NULL));
+		trace_close(trace);
 	}
 }
 
@@ -297,6 +321,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(merging_from_anywhere_either_way_gives_the_one_order),
 		cmocka_unit_test(merging_need_not_wait_for_the_index),
+		cmocka_unit_test(the_index_ends_though_another_thread_finds_where_streams_end),
 		cmocka_unit_test(ranks_count_the_events_of_that_order),
 		cmocka_unit_test(an_ordered_pass_that_races_with_the_index_gives_that_order_and_final_names),
 		cmocka_unit_test(an_ordered_pass_waits_for_a_name_that_may_yet_come),
