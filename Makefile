@@ -50,7 +50,7 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 BEFORE_PROGRAM := $(BUILD)/found/LIBRARIES $(BUILD)/generated/terminfo.inc
 BEFORE_TESTS := $(BEFORE_PROGRAM) $(BUILD)/found/TEST_LIBRARIES
 
-.PHONY: $(USER_GOALS) test test-static test-guest cross cross-tools compare sanitize race fuzz lint format bench screens screenshots docs \
+.PHONY: $(USER_GOALS) test test-static test-guest cross cross-tools compare parts sanitize race fuzz lint format bench screens screenshots docs \
 	$(UNIT_RUNS) $(PROGRAM_RUNS)
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -137,14 +137,23 @@ ifeq ($(wildcard $(SHARED)/corpus),)
 	@echo "SKIPPED: the comparison with trace-cmd, perf and babeltrace2, as there is no corpus in $(SHARED)"
 else
 	$(SHARED)/tools/compare-with-peer --trnav $< $(addprefix $(SHARED)/corpus/,$(READ_BY_PEERS))
+endif
+
+# This starts the program thousands of times, which takes too long under the sanitizers.
+parts: $(BUILD)/trnav
+ifeq ($(wildcard $(SHARED)/corpus),)
+	@echo "SKIPPED: the comparison of parts of recordings with the whole, as there is no corpus in $(SHARED)"
+else
 	TRNAV=$< python3 tests/program/parts.py $(addprefix $(SHARED)/corpus/,$(READ_BY_PEERS) $(OTHER_RECORDINGS))
 endif
 
 # The status is one that trnav never gives, so that a test which expects a failure cannot take a finding for it.
+# Linked in this way, the program starts in about half the time.
 sanitize:
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 		LSAN_OPTIONS=suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0 \
-		$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZER_FLAGS)' test compare
+		$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZER_FLAGS)' LDFLAGS='-no-pie -static-libasan -static-libubsan' \
+		test compare
 
 race:
 	$(MAKE) BUILD=$(BUILD)/race CFLAGS='-O1 -g -fsanitize=thread' all
