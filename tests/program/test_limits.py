@@ -5,11 +5,12 @@ import shutil
 import struct
 import subprocess
 import unittest
+from pathlib import Path
 
 from program import DATA, TRNAV, ProgramTest, run
 
 CANNOT_LOAD = 127
-IS_SANITIZED = b"san.so" in subprocess.check_output(["ldd", TRNAV])
+IS_SANITIZED = b"san_init\0" in Path(TRNAV).read_bytes()
 
 
 def limited(kind, amount):
