@@ -86,7 +86,8 @@ class Timeline(BrowserTest):
         self.assert_at(screen, bars.index("[cycle"), begin)
         self.assert_at(screen, bars.index("]"), end)
         terminal.press("B", "B")
-        self.assertIn("[cycle", row_of(terminal.see("pinned tasks only"), f"{begin['comm']}-{begin['pid']}"))
+        bar_row = rf"pinned tasks only(?s:.*)\n.{begin['comm']}-{begin['pid']} .*\[cycle"
+        terminal.until(lambda: re.search(bar_row, terminal.text()), "the marker in a row with its task's name")
 
     def test_nested_markers_take_a_row_each_in_ascii(self):
         terminal = self.timeline("markers.dat", "--ascii", width=200, height=40)
