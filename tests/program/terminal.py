@@ -85,14 +85,14 @@ class Tmux:
             time.sleep(0.01)
 
     def see(self, *texts: str) -> str:
-        """Waits for one screen that has them all, and returns it."""
+        """Waits for a screen that has them all, and returns it. The first sight may be of half a frame."""
         seen = []
 
         def has_all() -> bool:
             seen[:] = [self.text()]
             return all(text in seen[0] for text in texts)
 
-        self.until(has_all, repr(texts))
+        self.until(lambda: has_all() and has_all(), repr(texts))
         return seen[0]
 
     def wait_until_still(self) -> None:

@@ -205,6 +205,9 @@ bool terminal_open(struct error *err)
 		release();
 		return false;
 	}
+	/* Until it has been left once, ncurses makes a write of every move of the cursor, and frames arrive torn. */
+	endwin();
+	doupdate();
 	cbreak();
 	noecho();
 	nonl();
