@@ -33,60 +33,6 @@ static void release_workspace(struct workspace *work)
 
 DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
 
-static struct shape new_shape(struct prescan_result *result, const struct line_reader *reader, uint64_t key)
-{
-	const struct parsed_event *parsed = &reader->parsed;
-	struct slice keys = slice_of(parsed->form ? parsed->form->keys : "");
-	struct arena *arena = &result->arena;
-	SCOPED(text) name = { 0 };
-
-	text_string(&name, parsed->known->name);
-	text_add(&name, parsed->stem);
-	struct shape shape = { .key = key,
-			       .event_key = key_with_columns(parsed->event_key, &reader->line),
-			       .name = arena_string(arena, text_slice(&name)),
-			       .known = parsed->known,
-			       .has_flags = reader->line.context.is_known,
-			       .has_process = reader->line.process != TASK_UNKNOWN,
-			       .value_count = parsed->value_count,
-			       .keys = arena_alloc(arena, parsed->value_count * sizeof(*shape.keys)),
-			       .traits = arena_alloc(arena, parsed->value_count) };
-
-	for (unsigned i = 0; i < shape.value_count; i++)
-		shape.keys[i] = parsed->form ? slice_cut(&keys, ' ') : arena_slice(arena, parsed->values[i].key);
-	return shape;
-}
-
-static inline void note_function(struct prescan_result *result, const struct text_value *value)
-{
-	if (value->text.len)
-		string_table_add(&result->functions, value->text);
-}
-
-/* Returns the shape's number. */
-static inline uint32_t note_shape(struct prescan_result *result, struct line_reader *reader)
-{
-	struct parsed_event *parsed = &reader->parsed;
-	struct text_value frame;
-
-	parsed_event_read_values(parsed);
-	uint64_t key = key_with_columns(parsed->shape_key, &reader->line);
-	uint32_t number = idmap_add(&result->shape_keys, key);
-
-	if (UNLIKELY(number == result->shapes.count))
-		vec_push(result->shapes, new_shape(result, reader, key));
-	struct shape *shape = &result->shapes.at[number];
-
-	for (unsigned i = 0; i < MIN(shape->value_count, parsed->value_count); i++) {
-		shape->traits[i] |= parsed->values[i].traits;
-		if (UNLIKELY(parsed->values[i].traits & VALUE_IS_FUNCTION))
-			note_function(result, &parsed->values[i]);
-	}
-	while (UNLIKELY(parsed->known->syntax == SYNTAX_STACK) && line_reader_frame(reader, &frame))
-		note_function(result, &frame);
-	return number;
-}
-
 static inline void note_comm_seen(struct prescan_result *result, const struct comm_seen *comm_seen)
 {
 	uint32_t number = idmap_add(&result->tasks, (uint32_t)comm_seen->task);
@@ -151,7 +97,7 @@ static inline void note_event(struct prescan_result *result, struct chunk *chunk
 		result->cpu_count = MAX(result->cpu_count, line->cpu + 1U);
 	else
 		result->has_ownerless_calls |= reader->is_of_graph && line->task == TASK_UNKNOWN;
-	uint32_t shape = note_shape(result, reader);
+	uint32_t shape = shapes_note(result, reader);
 
 	note_taker_add(
 		&work->notes, shape,
@@ -262,27 +208,9 @@ static bool prescan_step(void *context)
 	return true;
 }
 
-static struct shape copy_shape(struct arena *arena, const struct shape *original)
-{
-	struct shape shape = *original;
-
-	shape.name = arena_string(arena, slice_of(shape.name));
-	shape.keys = arena_copy(arena, shape.keys, shape.value_count * sizeof(*shape.keys));
-	shape.traits = arena_copy(arena, shape.traits, shape.value_count);
-	for (unsigned i = 0; i < shape.value_count; i++)
-		shape.keys[i] = arena_slice(arena, shape.keys[i]);
-	return shape;
-}
 static void merge_result(struct prescan_result *sum, const struct prescan_result *part)
 {
-	vec_each(shape, part->shapes) {
-		uint32_t number = idmap_add(&sum->shape_keys, shape->key);
-
-		if (number == sum->shapes.count)
-			vec_push(sum->shapes, copy_shape(&sum->arena, shape));
-		for (unsigned i = 0; i < MIN(shape->value_count, sum->shapes.at[number].value_count); i++)
-			sum->shapes.at[number].traits[i] |= shape->traits[i];
-	}
+	shapes_merge(sum, part);
 	vec_each(comm_seen, part->last_comms)
 		note_comm_seen(sum, comm_seen);
 	vec_each(function, part->functions.all)
@@ -370,9 +298,8 @@ void prescan_result_free(struct prescan_result *result)
 	if (result->next)
 		prescan_result_free(result->next);
 	free(result->next);
-	idmap_free(&result->shape_keys);
 	idmap_free(&result->tasks);
-	vec_free(result->shapes);
+	shapes_free(result);
 	vec_free(result->last_comms);
 	string_table_free(&result->functions);
 	string_table_free(&result->buffers);

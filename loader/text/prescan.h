@@ -4,19 +4,7 @@
  */
 #pragma once
 
-#include "loader/text/line_reader.h"
-
-/* A shape is an event with one list of keys. Each becomes an event type. */
-struct shape {
-	uint64_t key, event_key; /* both from key_with_columns() */
-	const char *name;
-	const struct known_event *known;
-	bool has_flags, has_process;
-	unsigned value_count;
-	struct slice *keys;
-	uint8_t *traits;
-	struct text_type *type; /* NULL until it is declared */
-};
+#include "loader/text/shapes.h"
 
 struct comm_seen {
 	int32_t task;

@@ -1,0 +1,23 @@
+/* This is the part of the prescan that collects the kinds of line, and the functions that they name. */
+#pragma once
+
+#include "loader/text/line_reader.h"
+
+struct prescan_result;
+
+/* A shape is an event with one list of keys. Each becomes an event type. */
+struct shape {
+	uint64_t key, event_key; /* both from key_with_columns() */
+	const char *name;
+	const struct known_event *known;
+	bool has_flags, has_process;
+	unsigned value_count;
+	struct slice *keys;
+	uint8_t *traits;
+	struct text_type *type; /* NULL until it is declared */
+};
+
+/* Reads the values of the event that @reader has just read, and returns the number of its shape. */
+uint32_t shapes_note(struct prescan_result *result, struct line_reader *reader);
+void shapes_merge(struct prescan_result *sum, const struct prescan_result *part);
+void shapes_free(struct prescan_result *result);
