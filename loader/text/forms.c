@@ -2,7 +2,7 @@
 
 #include "loader/text/tokens.h"
 
-enum { LONGEST_INNER_TEXT = 256, MINOR_BITS = 20, HIGHEST_ERROR = 4095 };
+enum { LONGEST_INNER_TEXT = 256, LONGEST_PAIRS = 1024, MINOR_BITS = 20, HIGHEST_ERROR = 4095 };
 
 bool value_eat_function(struct slice *text, struct text_value *value)
 {
@@ -89,29 +89,36 @@ static bool eat_value(struct slice *text, char letter, char next, struct text_va
 }
 
 /* Returns a pointer past the last value that it has set, or NULL if the text does not match. */
-static struct text_value *match(const char *form, struct slice text, struct text_value *value);
+static struct text_value *match(const char *form, struct slice text, struct text_value *value, struct slice *pairs);
 
-/* Matches %s or %*, by trying the rest of the form after ever more text. */
-static struct text_value *match_after_text(const char *form, struct slice text, bool is_field, struct text_value *value)
+/* Matches %s, %* or %p, whose letter @form begins with, by trying the rest of the form after ever more text. */
+static struct text_value *match_after_text(const char *form, struct slice text, struct text_value *value,
+					   struct slice *pairs)
 {
+	char letter = *form++;
 	/* The bound keeps the time that a line can take in proportion to its length. */
 	bool is_last = !strchr(form, '%');
 	size_t least = is_last ? text.len - MIN(text.len, strlen(form)) : 0;
+	size_t most = least + (letter == 'p' ? LONGEST_PAIRS : LONGEST_INNER_TEXT);
 
-	for (size_t len = least; len <= MIN(text.len, least + LONGEST_INNER_TEXT); len++) {
+	for (size_t len = least; len <= MIN(text.len, most); len++) {
 		if (len < text.len && text.at[len] != *form && *form != '%')
 			continue;
-		struct text_value *end = match(form, (struct slice){ text.at + len, text.len - len }, value + is_field);
+		struct text_value *end =
+			match(form, (struct slice){ text.at + len, text.len - len }, value + (letter == 's'), pairs);
 
-		if (end && is_field)
+		if (!end)
+			continue;
+		if (letter == 's')
 			*value = (struct text_value){ .text = { text.at, len }, .traits = VALUE_IS_TEXT };
-		if (end)
-			return end;
+		if (letter == 'p')
+			*pairs = (struct slice){ text.at, len };
+		return end;
 	}
 	return NULL;
 }
 
-static struct text_value *match(const char *form, struct slice text, struct text_value *value)
+static struct text_value *match(const char *form, struct slice text, struct text_value *value, struct slice *pairs)
 {
 	for (; *form; form++) {
 		if (*form == ' ') {
@@ -119,8 +126,8 @@ static struct text_value *match(const char *form, struct slice text, struct text
 		} else if (*form != '%') {
 			if (!eat(&text, *form))
 				return NULL;
-		} else if (*++form == 's' || *form == '*') {
-			return match_after_text(form + 1, text, *form == 's', value);
+		} else if (*++form == 's' || *form == '*' || *form == 'p') {
+			return match_after_text(form, text, value, pairs);
 		} else if (!eat_value(&text, *form, form[1], value++)) {
 			return NULL;
 		}
@@ -132,8 +139,9 @@ bool forms_match(struct parsed_event *parsed)
 {
 	const struct form *forms = parsed->known->forms;
 
+	parsed->pairs.len = 0;
 	for (const struct form *form = forms; form < forms + MOST_FORMS && form->text; form++) {
-		const struct text_value *end = match(form->text, parsed->text, parsed->values);
+		const struct text_value *end = match(form->text, parsed->text, parsed->values, &parsed->pairs);
 
 		if (end) {
 			parsed->form = form;

@@ -12,6 +12,7 @@
  *   %e  such a result in decimal                          %l  a list of hexadecimal numbers
  *   %m  a device, "8,16"       %w  a word                 %y  a function, or its address
  *   %s  as little text as will do                         %*  likewise, but it is no field
+ *   %p  likewise, and each name=value in it is a field, after those that the form's keys name
  */
 struct form {
 	const char *text;

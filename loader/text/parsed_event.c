@@ -132,24 +132,24 @@ static inline struct slice key_before(const char *text, const char *from, const 
 					      : 0 };
 }
 
-static const char *closer_of(char opener)
+/* The last value of a list in brackets is followed by the bracket that closes the list. */
+static bool ends_in_stray_bracket(struct slice text)
 {
-	if (opener == '[')
-		return "]";
-	return opener == '(' ? ")" : "";
+	char last = peek_last(text);
+
+	return (last == ')' && !memchr(text.at, '(', text.len)) || (last == ']' && !memchr(text.at, '[', text.len));
 }
 
 /* A value runs up to the next key, so it may contain spaces and further "=". */
 static inline void end_pair(struct parsed_event *parsed, struct slice key, const char *end)
 {
 	struct slice text = { key.at + key.len + 1, (size_t)(end - key.at) - key.len - 1 };
-	char opener = (char)(key.at > parsed->text.at ? key.at[-1] : ' ');
 
 	text = without_last_spaces(text);
 	if (UNLIKELY(!is_word_letter(peek_last(text)))) {
 		eat_last(&text, " ==>");
 		eat_last(&text, ",");
-		eat_last(&text, closer_of(opener));
+		text.len -= ends_in_stray_bracket(text) && !key_ends_with(key, "comm");
 	}
 	add_value(parsed, key, text);
 }
@@ -163,9 +163,9 @@ __attribute__((noinline)) static const char *skip_quoted(const char *opening, co
 	return opening;
 }
 
-static inline void read_pairs(struct parsed_event *parsed)
+static inline void read_pairs(struct parsed_event *parsed, struct slice pairs)
 {
-	const char *text = parsed->text.at, *end = text + parsed->text.len, *from = text;
+	const char *text = pairs.at, *end = text + pairs.len, *from = text;
 	struct slice key = { 0 };
 
 	for (const char *sign;
@@ -227,9 +227,11 @@ void parsed_event_read_values(struct parsed_event *parsed)
 	parsed->shape_key = parsed->event_key;
 	if (forms_match(parsed)) {
 		parsed->shape_key += 1 + (uint64_t)(parsed->form - parsed->known->forms);
+		if (parsed->pairs.len)
+			read_pairs(parsed, parsed->pairs);
 		return;
 	}
 	if (parsed->known->syntax == SYNTAX_PAIRS ||
 	    (parsed->known->syntax == SYNTAX_ARGUMENTS && !read_arguments(parsed)))
-		read_pairs(parsed);
+		read_pairs(parsed, parsed->text);
 }

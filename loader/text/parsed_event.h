@@ -27,6 +27,7 @@ struct parsed_event {
 	/* These are valid after parsed_event_read_values(). */
 	uint64_t shape_key; /* the same for all lines of one event that have the same keys */
 	const struct form *form;
+	struct slice pairs; /* what the form's %p stands for */
 	unsigned value_count;
 	struct text_value values[MOST_VALUES];
 };

@@ -22,7 +22,7 @@ static struct shape new_shape(struct prescan_result *result, const struct line_r
 			       .traits = arena_alloc(arena, parsed->value_count) };
 
 	for (unsigned i = 0; i < shape.value_count; i++)
-		shape.keys[i] = parsed->form ? slice_cut(&keys, ' ') : arena_slice(arena, parsed->values[i].key);
+		shape.keys[i] = keys.len ? slice_cut(&keys, ' ') : arena_slice(arena, parsed->values[i].key);
 	return shape;
 }
 
