@@ -13,7 +13,7 @@ static bool push_generated(struct filter_stack *stack, struct text *text, const 
 			   size_t typed_at)
 {
 	struct error err = { 0 };
-	struct filter *filter = filter_parse(stack->trace, text_slice(text), &err);
+	struct filter *filter = filter_parse_patiently(stack->trace, text_slice(text), &err);
 
 	if (!filter) {
 		err.offset -= MIN(err.offset, typed_at);
@@ -76,7 +76,7 @@ static bool push_filters(const struct arguments *arguments, struct filter_stack 
 	vec_each(given, arguments->filters) {
 		if (given->is_excluding != is_excluding)
 			continue;
-		struct filter *part = filter_parse(stack->trace, slice_of(given->text), &err);
+		struct filter *part = filter_parse_patiently(stack->trace, slice_of(given->text), &err);
 
 		if (!part) {
 			complain_about_input("-F", given->text, &err);

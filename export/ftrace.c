@@ -46,6 +46,15 @@ static const struct field *integer_field(const struct event_type *type, const ch
 	return field && field->kind == FIELD_INTEGER ? field : NULL;
 }
 
+/* The text of a new kernel has the names of some flags in place of their numbers, and is then best left as it is. */
+static bool has_only_integers(const struct event_type *type)
+{
+	for (unsigned i = type->common_count; type->text && i < type->field_count; i++)
+		if (type->fields[i].kind != FIELD_INTEGER)
+			return false;
+	return true;
+}
+
 static struct style style_of(const struct event_type *type, struct text *label)
 {
 	struct slice name = slice_of(type_short_name(type));
@@ -62,7 +71,7 @@ static struct style style_of(const struct event_type *type, struct text *label)
 		return (struct style){ .layout = LAYOUT_FUNCTION,
 				       .first = integer_field(type, "ip"),
 				       .second = integer_field(type, "parent_ip") };
-	if (is_syscall && slice_eat(&name, "sys_enter_")) {
+	if (is_syscall && has_only_integers(type) && slice_eat(&name, "sys_enter_")) {
 		text_printf(label, "sys_%s(", name.at);
 		return (struct style){ .layout = LAYOUT_SYSCALL_ENTRY };
 	}

@@ -1,6 +1,7 @@
 #include "model/trace.h"
 
 #include "model/formatter.h"
+#include "model/messages.h"
 #include "model/syscalls/catalog.h"
 
 static bool load_symbols(void *context)
@@ -26,6 +27,7 @@ struct trace *trace_start(struct recording *recording, const struct trace_option
 	cache_init(&trace->cache);
 	trace->names = names_new(recording, &trace->cache);
 	trace->syscalls = syscall_catalog_new(recording);
+	trace->messages = messages_new(recording);
 	if (options->is_interactive)
 		trace_prefetch_symbols(trace);
 	indexer_start(&trace->indexer, recording, trace->pool, names_advance, trace->names);
@@ -50,6 +52,7 @@ void trace_close(struct trace *trace)
 	formatters_free(trace);
 	names_free(trace->names);
 	syscall_catalog_free(trace->syscalls);
+	messages_free(trace->messages);
 	cache_free(&trace->cache);
 	recording_close(trace->recording);
 	free(trace);
@@ -108,6 +111,8 @@ void trace_renew_types(struct trace *trace)
 	formatters_free(trace);
 	syscall_catalog_free(trace->syscalls);
 	trace->syscalls = syscall_catalog_new(trace->recording);
+	messages_free(trace->messages);
+	trace->messages = messages_new(trace->recording);
 	cache_free(&trace->cache);
 }
 

@@ -19,6 +19,7 @@ struct trace {
 	struct cache cache;
 	struct names *names;
 	struct syscall_catalog *syscalls;
+	struct messages *messages;
 	bool is_scan_awaited; /* false if the caller cannot wait for a scan, and takes a guess */
 
 	_Atomic(int64_t) settled_until; /* see trace_known_until(); INT64_MAX unless the recording grows */

@@ -3,6 +3,7 @@
 #include "base/text/nearest.h"
 #include "loader/kernel/context_flags.h"
 #include "model/brief/brief.h"
+#include "model/messages.h"
 #include "model/times.h"
 #include "report/formats.h"
 
@@ -12,15 +13,17 @@ static const char *const column_names[] = {
 	[COLUMN_LOST] = "lost",	    [COLUMN_FILE] = "file",	[COLUMN_STACK] = "stack", [COLUMN_BRIEF] = "brief",
 };
 
-static bool bind_field(struct row_writer *writer, const struct catalog *catalog, struct slice name,
-		       struct column *column, struct nearest *nearest)
+static bool bind_field(struct row_writer *writer, struct trace *trace, struct slice name, struct column *column,
+		       struct nearest *nearest)
 {
+	const struct catalog *catalog = &trace->recording->catalog;
 	bool is_found = false;
 
 	slice_eat(&name, "fields.");
+	messages_learn_for(trace, name);
 	column->fields = arena_alloc(&writer->arena, catalog->types.count * sizeof(struct field *));
 	for (size_t i = 0; i < catalog->types.count; i++) {
-		column->fields[i] = type_field(catalog->types.at[i], name);
+		column->fields[i] = trace_field(trace, catalog->types.at[i], name);
 		is_found |= !!column->fields[i];
 	}
 	for (size_t i = 0; !is_found && i < catalog->types.count; i++)
@@ -46,8 +49,7 @@ bool row_writer_choose_columns(struct row_writer *writer, struct trace *trace, s
 				return error_set(err, offset, "\"%s\" is there already", chosen->name);
 		for (; column.kind < COLUMN_FIELD && !slice_is(name, column_names[column.kind]); column.kind++)
 			nearest_offer(&nearest, slice_of(column_names[column.kind]));
-		if (column.kind == COLUMN_FIELD &&
-		    !bind_field(writer, &trace->recording->catalog, name, &column, &nearest) &&
+		if (column.kind == COLUMN_FIELD && !bind_field(writer, trace, name, &column, &nearest) &&
 		    !trace->recording->catalog.is_open_ended)
 			return error_set(err, offset, "no column or field \"%.*s\" in this recording%s%.*s%s",
 					 SLICE_ARGS(name), nearest.best.len ? "; did you mean " : "",
@@ -78,14 +80,18 @@ static enum cell put_field(const struct row_writer *writer, struct formatter *fo
 	struct field resized;
 	uint64_t value;
 
-	if (!field || (field->kind == FIELD_INTEGER && !field_integer(field, row->payload, &value)))
+	if (!field || field_is_absent(field, row->payload))
+		return CELL_EMPTY;
+	bool is_number = field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value);
+
+	if (!is_number && !field_may_be_text(field))
 		return CELL_EMPTY;
 	field = field_as_recorded(row->type, field, row->payload, &resized);
-	if (writer->format == FORMAT_JSONL || field->kind == FIELD_INTEGER) {
-		jsonl_field(field, row->payload, out);
+	if (writer->format == FORMAT_JSONL || (is_number && !may_be_stand_in(value))) {
+		jsonl_field(formatter, row, field, out);
 		return CELL_READY;
 	}
-	print_raw_field(&formatter->printer, field, row->payload, out);
+	print_raw_field(formatter_printer(formatter, row), field, row->payload, out);
 	return CELL_TEXT;
 }
 

@@ -6,7 +6,9 @@
 #include "loader/event/elements.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/syscalls.h"
+#include "loader/message/message.h"
 #include "model/brief/brief.h"
+#include "model/messages.h"
 #include "model/times.h"
 
 enum { MAX_ERRNO = 4095, MOST_BYTES_SHOWN = 65536, MOST_ELEMENTS_LISTED = 16 };
@@ -119,7 +121,7 @@ static struct property *describe_value(struct formatter *formatter, const struct
 	uint64_t value;
 
 	print_field(formatter_printer(formatter, row), row->type, field, row->payload, &text);
-	if (field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value))
+	if (field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value) && !may_be_stand_in(value))
 		explain_integer(row->stream->source, field, value, &text);
 	struct property *added = property_list_add(properties, field->place == PLACE_ELEMENT ? 2 : 1, field->name, "%s",
 						   text.len ? text_terminated(&text) : "\"\"");
@@ -149,6 +151,26 @@ static void describe_field(struct formatter *formatter, const struct row *row, c
 
 	describe_value(formatter, row, field, properties)->tone = is_common ? TONE_QUIET : TONE_PLAIN;
 	describe_elements(formatter, row, field, properties);
+}
+
+static bool note_key(void *keys, const struct named_value *found)
+{
+	string_table_add(keys, found->key);
+	return true;
+}
+
+static void describe_message(struct formatter *formatter, const struct row *row, struct property_list *properties)
+{
+	SCOPED(string_table) keys = { 0 };
+
+	if (type_is_message(row->type))
+		message_visit(row->type, row->payload, note_key, &keys);
+	vec_each(key, keys.all) {
+		const struct field *field = trace_field(formatter->trace, row->type, *key);
+
+		if (field && field->place == PLACE_MESSAGE && !field_is_absent(field, row->payload))
+			describe_value(formatter, row, field, properties);
+	}
 }
 
 static const char *stack_title(const struct row *row)
@@ -228,7 +250,9 @@ void detail_describe(struct formatter *formatter, const struct row *row, int wid
 	for (unsigned i = 0; i < type->field_count; i++) {
 		const struct field *field = &type->fields[(i + type->common_count) % type->field_count];
 
-		if (field != type->text)
+		if (field == type->fields)
+			describe_message(formatter, row, properties);
+		if (field != type->text && !field_is_absent(field, row->payload))
 			describe_field(formatter, row, field, properties);
 	}
 	describe_stacks(formatter, row, properties);

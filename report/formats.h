@@ -14,7 +14,7 @@ void jsonl_prepare(struct row_writer *writer);
 row_formatter jsonl_format;
 /* Writes an array of the frames' names. */
 void jsonl_stack(struct formatter *formatter, const struct row *row, struct text *out);
-void jsonl_field(const struct field *field, struct slice payload, struct text *out);
+void jsonl_field(struct formatter *formatter, const struct row *row, const struct field *field, struct text *out);
 
 /* These write the chosen columns, in any of the three formats. */
 void columns_heading(const struct row_writer *writer, struct text *out);

@@ -31,7 +31,7 @@ void jsonl_prepare(struct row_writer *writer)
 		writer->type_labels[i] = row_writer_keep(writer, &label);
 		writer->field_labels[i] = arena_alloc(&writer->arena, type->field_count * sizeof(struct slice));
 		for (unsigned f = type->common_count; f < type->field_count; f++) {
-			text_string(&label, f > type->common_count ? "," : "");
+			text_char(&label, ',');
 			escape_as_json(&label, slice_of(type->fields[f].name));
 			text_char(&label, ':');
 			writer->field_labels[i][f] = row_writer_keep(writer, &label);
@@ -45,35 +45,53 @@ void jsonl_prepare(struct row_writer *writer)
 	}
 }
 
-static void put_array(const struct field *field, struct slice bytes, struct text *out)
+static bool put_stand_in(struct formatter *formatter, const struct row *row, uint64_t value, struct text *out)
+{
+	SCOPED(text) name = { 0 };
+
+	if (!print_stand_in(formatter_printer(formatter, row), value, &name))
+		return false;
+	escape_as_json(out, text_slice(&name));
+	return true;
+}
+
+static inline void put_integer(struct formatter *formatter, const struct row *row, const struct field *field,
+			       uint64_t value, struct text *out)
+{
+	if (LIKELY(!may_be_stand_in(value)) || !put_stand_in(formatter, row, value, out))
+		text_integer(out, value, field->is_signed);
+}
+
+static void put_array(struct formatter *formatter, const struct row *row, const struct field *field, struct slice bytes,
+		      struct text *out)
 {
 	text_char(out, '[');
 	for (size_t i = 0; i < bytes.len / field->element_size; i++) {
 		if (i)
 			text_char(out, ',');
-		text_integer(out, field_element(field, bytes, i), field->is_signed);
+		put_integer(formatter, row, field, field_element(field, bytes, i), out);
 	}
 	text_char(out, ']');
 }
 
-void jsonl_field(const struct field *field, struct slice payload, struct text *out)
+void jsonl_field(struct formatter *formatter, const struct row *row, const struct field *field, struct text *out)
 {
-	struct slice bytes;
+	struct slice payload = row->payload, bytes;
 	uint64_t value;
 	double real;
 
 	if (field->kind == FIELD_INTEGER && field_integer(field, payload, &value))
-		text_integer(out, value, field->is_signed);
+		put_integer(formatter, row, field, value, out);
 	else if (field->kind == FIELD_REAL && field_real(field, payload, &real))
 		print_real_as_json(real, out);
-	else if (field->kind == FIELD_INTEGER || !field_bytes(field, payload, &bytes))
+	else if (!field_may_be_text(field) || !field_bytes(field, payload, &bytes))
 		text_string(out, "null");
 	else if (field->is_json)
 		text_add(out, bytes);
-	else if (field->kind == FIELD_STRING)
+	else if (field->kind != FIELD_ARRAY)
 		escape_as_json(out, field->is_binary ? bytes : slice_until_nul(bytes));
 	else
-		put_array(field, bytes, out);
+		put_array(formatter, row, field, bytes, out);
 }
 
 static inline void put_optional(struct text *out, const char *label, bool is_known, int64_t value)
@@ -97,14 +115,20 @@ static void put_gap_row(const struct gap_row *gap_row, struct text *out)
 	text_string(out, "}\n");
 }
 
-static void put_fields(const struct row_writer *writer, const struct row *row, struct text *out)
+static void put_fields(const struct row_writer *writer, struct formatter *formatter, const struct row *row,
+		       struct text *out)
 {
 	const struct event_type *type = row->type;
 	struct field resized;
+	bool is_first = true;
 
 	for (unsigned i = type->common_count; i < type->field_count; i++) {
-		text_add_padded(out, writer->field_labels[type->number][i]);
-		jsonl_field(field_as_recorded(type, &type->fields[i], row->payload, &resized), row->payload, out);
+		if (field_is_absent(&type->fields[i], row->payload))
+			continue;
+		/* Each label begins with a comma. */
+		text_add_padded(out, slice_from(writer->field_labels[type->number][i], is_first));
+		jsonl_field(formatter, row, field_as_recorded(type, &type->fields[i], row->payload, &resized), out);
+		is_first = false;
 	}
 }
 
@@ -148,7 +172,7 @@ void jsonl_format(const void *context, struct formatter *formatter, const struct
 		text_string(out, "null");
 	text_add_padded(out, writer->buffer_labels[row->stream->buffer->number]);
 	text_add_padded(out, writer->type_labels[row->type->number]);
-	put_fields(writer, row, out);
+	put_fields(writer, formatter, row, out);
 	text_string(out, "},\"text\":");
 	text->len = 0;
 	row_writer_text(writer, formatter, row, text);

@@ -1,6 +1,7 @@
 #include "report/stats_table.h"
 
 #include "base/text/number.h"
+#include "model/messages.h"
 
 static const struct {
 	const char *name;
@@ -157,8 +158,8 @@ bool statistics_describe_ambiguity(const struct statistics *statistics, struct t
 		bool is_field = key->kind != BY_EXPRESSION && statistics->whole.count;
 
 		vec_each(type, statistics->trace->recording->catalog.types)
-			is_field &=
-				!statistics->counted_types[(*type)->number] || type_field(*type, slice_of(key->name));
+			is_field &= !statistics->counted_types[(*type)->number] ||
+				    trace_field(statistics->trace, *type, slice_of(key->name));
 		if (is_field) {
 			text_printf(out, "%s is the row's own; the event's field is fields.%s", key->name, key->name);
 			return true;

@@ -27,6 +27,7 @@ enum loop_job {
 	JOB_STRIP,
 	JOB_DURATIONS,
 	JOB_EVENT_COUNTS,
+	JOB_MESSAGES,
 	JOB_VIEWS,
 	JOB_COUNT
 };
@@ -181,6 +182,7 @@ static void work(struct browser_loop *loop, int64_t deadline)
 	screen_lay_out(&browser->screen);
 	work_on_list(loop, deadline);
 	note_pace(loop, JOB_EVENT_COUNTS, document_count_events(&browser->document));
+	note_pace(loop, JOB_MESSAGES, document_learn_messages(&browser->document));
 	loop->has_news |= was_busy && clock_now() >= loop->last_frame + PROGRESS_INTERVAL;
 	/* The views are costly to renew, so they wait for a frame unless one is waiting for something itself. */
 	if (loop->has_news || loop->paces[JOB_VIEWS] != PACE_DONE)

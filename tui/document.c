@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "model/messages.h"
 #include "model/order/merge.h"
 #include "model/state/saved_history.h"
 
@@ -14,6 +15,18 @@ static void discard_counts(void *trace, void *counts)
 {
 	(void)trace;
 	event_counts_free(counts);
+}
+
+static void *learn_messages(void *trace, const struct progress *progress)
+{
+	return messages_learn(trace, progress) ? trace : NULL;
+}
+
+/* What has been learnt is kept by the trace. */
+static void discard_nothing(void *trace, void *result)
+{
+	(void)trace;
+	(void)result;
 }
 
 /* Each round is as long as all before it, up to a size that keeps the views moving. */
@@ -51,6 +64,8 @@ void document_start(struct document *document, struct trace *trace)
 		.formatter = formatter_borrow(trace, PRINT_ONE_LINE),
 		.counting = { .task = { .run = count_events, .context = trace, .is_background = true },
 			      .discard = discard_counts },
+		.learning = { .task = { .run = learn_messages, .context = trace, .is_background = true },
+			      .discard = discard_nothing },
 		.making_history = { .task = { .run = make_history, .context = document, .is_background = true },
 				    .discard = discard_history },
 		.wanted_time = INT64_MAX,
@@ -76,6 +91,7 @@ void document_free(struct document *document)
 {
 	background_task_interrupt(&document->making_history.task);
 	document_forget_counts(document);
+	renewal_forget(&document->learning);
 	forget_history(document);
 	line_free(&document->notice);
 	formatter_return(document->formatter);
@@ -102,6 +118,7 @@ void document_drop_types(struct document *document)
 {
 	forget_history(document);
 	renewal_stop(&document->counting);
+	renewal_forget(&document->learning);
 	formatter_return(document->formatter);
 }
 
@@ -150,6 +167,12 @@ enum pace document_count_events(struct document *document)
 	renewal_keep_up(&document->counting, document->rows_version);
 	document->event_counts = document->counting.result;
 	return renewal_pace(&document->counting, document->rows_version);
+}
+
+enum pace document_learn_messages(struct document *document)
+{
+	renewal_keep_up(&document->learning, document->rows_version);
+	return renewal_pace(&document->learning, document->rows_version);
 }
 
 void document_forget_counts(struct document *document)

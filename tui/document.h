@@ -21,7 +21,7 @@ struct document {
 	struct line notice;
 
 	/* Only document.c uses these. */
-	struct renewal counting, making_history;
+	struct renewal counting, learning, making_history;
 	struct history_maker maker;
 	_Atomic(int64_t) wanted_time; /* a view waits for a history that goes beyond this */
 	const struct state_history *history;
@@ -50,6 +50,9 @@ enum pace document_make_history(struct document *document);
 
 /* Begins counting the events once the trace is indexed, and sets @event_counts when that is done. */
 enum pace document_count_events(struct document *document);
+
+/* Learns the fields of markers and messages once the trace is indexed, so that a filter can name them. */
+enum pace document_learn_messages(struct document *document);
 
 /* Until they are final, @event_counts are replaced from time to time. */
 static inline bool document_has_final_counts(const struct document *document)

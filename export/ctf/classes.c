@@ -118,7 +118,8 @@ static void add_payload_fields(const struct builder *builder, bool is_as_perf)
 		struct ctf_field field =
 			is_as_perf ? as_perf_converts(type, &type->fields[i]) : as_recorded(type, &type->fields[i]);
 
-		if (is_size_of_next(type, &type->fields[i]))
+		/* A value in a message is in the text already, and CTF has no way to say that an event lacks it. */
+		if (is_size_of_next(type, &type->fields[i]) || type->fields[i].place == PLACE_MESSAGE)
 			continue;
 		if (!builder->uses_lttng_names) {
 			add(builder, field);

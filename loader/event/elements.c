@@ -4,8 +4,6 @@
 
 #include "loader/print/printer.h"
 
-enum { BEYOND_ANY_PAYLOAD = INT32_MAX };
-
 struct element {
 	struct field field; /* first, so that element_read() can cast from the field to the element */
 	const struct event_type *type;
@@ -33,7 +31,6 @@ static struct field field_for_element(const struct event_type *type, const struc
 	field.name = arena_string(&type->catalog->arena, text_slice(&name));
 	field.kind = FIELD_INTEGER;
 	field.place = PLACE_ELEMENT;
-	/* This fails the bounds check in field_integer(), which then calls element_read(). */
 	field.offset = BEYOND_ANY_PAYLOAD;
 	field.list_base = 0;
 	if (array->list_base) {
@@ -103,23 +100,18 @@ static bool read_from_list(const struct element *element, struct slice list, uin
 	return true;
 }
 
-struct element_value element_read(const struct field *field, struct slice payload)
+bool element_read(const struct field *field, struct slice payload, uint64_t *value)
 {
-	struct element_value value = { .is_present = false };
+	const struct element *element = (const struct element *)field;
 	struct field resized;
 	struct slice bytes;
 
-	if (field->place != PLACE_ELEMENT)
-		return value;
-	const struct element *element = (const struct element *)field;
-
 	if (!field_bytes(field_as_recorded(element->type, element->array, payload, &resized), payload, &bytes))
-		return value;
-	if (element->array->list_base) {
-		value.is_present = read_from_list(element, bytes, &value.bits);
-	} else if (element->index < bytes.len / field->element_size) {
-		value.is_present = true;
-		value.bits = field_element(field, bytes, element->index);
-	}
-	return value;
+		return false;
+	if (element->array->list_base)
+		return read_from_list(element, bytes, value);
+	if (element->index >= bytes.len / field->element_size)
+		return false;
+	*value = field_element(field, bytes, element->index);
+	return true;
 }

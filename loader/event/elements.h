@@ -18,3 +18,6 @@ const struct field *element_of(const struct event_type *type, const struct field
 
 /* Returns NULL unless @name is the name of a field with elements, followed by a decimal index in brackets. */
 const struct field *element_named(const struct event_type *type, struct slice name);
+
+/* This serves field_integer(). */
+bool element_read(const struct field *field, struct slice payload, uint64_t *value);

@@ -1,6 +1,7 @@
 #include "loader/event/type.h"
 
 #include "loader/event/elements.h"
+#include "loader/message/message.h"
 
 const struct field *type_declared_field(const struct event_type *type, struct slice name)
 {
@@ -25,13 +26,24 @@ const struct field *type_plain_field(const struct event_type *type, struct slice
 	return NULL;
 }
 
+struct found_integer field_find_integer(const struct field *field, struct slice payload)
+{
+	struct found_integer found = { .is_present = false };
+
+	if (field->place == PLACE_ELEMENT)
+		found.is_present = element_read(field, payload, &found.bits);
+	else if (field->place == PLACE_MESSAGE)
+		found.is_present = message_field_integer(field, payload, &found.bits);
+	return found;
+}
+
 bool field_bytes(const struct field *field, struct slice payload, struct slice *bytes)
 {
 	size_t start = field->offset;
 	size_t len = field->size;
 
 	if (start + len > payload.len)
-		return false;
+		return field->place == PLACE_MESSAGE && message_field_bytes(field, payload, bytes);
 	if (field->place == PLACE_TAIL) {
 		len = payload.len - start;
 	} else if (field->place == PLACE_WIDE_LOC) {

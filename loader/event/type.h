@@ -24,7 +24,11 @@ enum field_place {
 	PLACE_REL_LOC,	/* the same, but the offset counts from the end of that word */
 	PLACE_WIDE_LOC, /* a wide_loc at @offset */
 	PLACE_ELEMENT,	/* an integer inside another field; see elements.h */
+	PLACE_MESSAGE,	/* a value that is found by its name in a text; see loader/message/message.h */
 };
+
+/* This is the offset of a field of those last two places. It fails the bounds check, so other fields pay nothing. */
+enum { BEYOND_ANY_PAYLOAD = INT32_MAX };
 
 /* The place of a field in a payload that may exceed 64 KiB. It is in the host's byte order. */
 struct wide_loc {
@@ -63,13 +67,15 @@ struct field {
 	enum field_place place;
 	uint8_t element_size; /* of the integer, or of each one in an array */
 	bool is_signed, is_pointer;
-	bool swap;		/* stored in the other byte order */
-	bool is_json;		/* a string that holds a value of no fixed shape */
-	bool is_binary;		/* a string that may hold NULs; only field_as_recorded() tells */
-	uint8_t list_base;	/* of a string that spells out an array: 10 for "{1,0x2}", 16 for "ff, 1"; else 0 */
-	int8_t bias;		/* what the tracer has added to ftrace's value */
-	const char *plain_name; /* ftrace's name; NULL if that is @name, and empty if there is none */
-	struct value_names value_names; /* used if the type has @lists_fields */
+	bool swap;		 /* stored in the other byte order */
+	bool is_json;		 /* a string that holds a value of no fixed shape */
+	bool is_binary;		 /* a string that may hold NULs; only field_as_recorded() tells */
+	bool is_doubtful_number; /* a string, as its numbers differ in unit or sign, or their base is not told */
+	uint8_t list_base;	 /* of a string that spells out an array: 10 for "{1,0x2}", 16 for "ff, 1"; else 0 */
+	int8_t bias;		 /* what the tracer has added to ftrace's value */
+	const char *plain_name;	 /* ftrace's name; NULL if that is @name, and empty if there is none */
+	struct value_names value_names;	     /* used if the type has @lists_fields */
+	const struct message_field *message; /* for PLACE_MESSAGE */
 };
 
 /* How a naming event ties a name to a task. */
@@ -136,10 +142,11 @@ struct event_type {
 	const char *plain_system; /* ftrace's system, as the tables have it; NULL if that is @system */
 	bool lists_fields;	  /* its text is a list of its fields, with no print format */
 
-	struct slice print_format;	   /* a C format string and its arguments; empty if there is none */
-	_Atomic(struct program *) program; /* compiled when the type is first printed */
-	atomic_bool has_only_text_strings; /* set with @program, if no string is binary */
-	struct element *elements;	   /* those that have been asked for; the catalog's lock guards the list */
+	struct slice print_format;	    /* a C format string and its arguments; empty if there is none */
+	_Atomic(struct program *) program;  /* compiled when the type is first printed */
+	atomic_bool has_only_text_strings;  /* set with @program, if no string is binary */
+	struct element *elements;	    /* those that have been asked for; the catalog's lock guards the list */
+	struct asked_field *message_fields; /* likewise */
 };
 
 static inline bool type_is_stack(const struct event_type *type)
@@ -184,22 +191,21 @@ const struct field *type_declared_field(const struct event_type *type, struct sl
 /* Finds a field by ftrace's name for it. */
 const struct field *type_plain_field(const struct event_type *type, struct slice name);
 
-struct element_value {
+struct found_integer {
 	bool is_present;
 	uint64_t bits;
 };
 
 /* Only field_integer() calls this. It is pure and returns a value, so that callers can keep theirs in registers. */
-struct element_value element_read(const struct field *field, struct slice payload) __attribute__((cold, pure));
+struct found_integer field_find_integer(const struct field *field, struct slice payload) __attribute__((cold, pure));
 
 /* All of these check the field against the payload, and fail if it is not wholly inside. */
 static inline bool field_integer(const struct field *field, struct slice payload, uint64_t *value)
 {
-	struct element_value read = { .is_present = true };
+	struct found_integer read = { .is_present = true };
 
-	/* An element's offset is beyond any payload, so that other fields pay nothing for them. */
 	if (UNLIKELY((size_t)field->offset + field->element_size > payload.len))
-		read = element_read(field, payload);
+		read = field_find_integer(field, payload);
 	else
 		read.bits = extend(load_unsigned(payload.at + field->offset, field->element_size, field->swap),
 				   field->element_size, field->is_signed);
@@ -210,6 +216,18 @@ static inline bool field_integer(const struct field *field, struct slice payload
 }
 
 bool field_bytes(const struct field *field, struct slice payload, struct slice *bytes);
+
+/* Does field_bytes() give its value, at least for some events? An integer in a message may be spelt as none. */
+static inline bool field_may_be_text(const struct field *field)
+{
+	return field->kind != FIELD_INTEGER || field->place == PLACE_MESSAGE;
+}
+
+/* Is it a message field that this event does not have? Such a one is left out, where others show as missing. */
+static inline bool field_is_absent(const struct field *field, struct slice payload)
+{
+	return UNLIKELY(field->place == PLACE_MESSAGE) && !field_bytes(field, payload, &(struct slice){ 0 });
+}
 
 static inline bool field_real(const struct field *field, struct slice payload, double *value)
 {

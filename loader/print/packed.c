@@ -61,6 +61,28 @@ static bool convert_next(struct printer *printer, struct conversion how, struct 
 	return true;
 }
 
+static bool is_number_by_itself(const struct program *program, const struct print_step *step)
+{
+	struct slice before = step->literal;
+	struct slice after = step + 1 < program->steps + program->step_count ? step[1].literal : slice_of("\n");
+
+	return step->conversion.letter && strchr("diuoxX", step->conversion.letter) &&
+	       (!before.len ? step == program->steps : !!strchr(" =", before.at[before.len - 1])) && after.len &&
+	       strchr(" ,;)\n", after.at[0]);
+}
+
+/* The format knows the base of "%x" and "%03d", which a reader of their text could not tell. */
+static struct conversion with_plain_base(struct conversion how, struct text *out)
+{
+	struct conversion plain = { .letter = how.letter == 'o' ? 'u' : how.letter, .size = how.size, .precision = -1 };
+
+	if (how.takes_width || how.takes_precision)
+		return how;
+	if (how.letter == 'x' || how.letter == 'X')
+		text_string(out, "0x");
+	return plain;
+}
+
 static bool read_integer(const struct event_type *type, const char *name, struct slice payload, uint64_t *value)
 {
 	const struct field *field = type_field(type, slice_of(name));
@@ -84,12 +106,18 @@ bool packed_print(struct printer *printer, const struct event_type *type, struct
 	struct arguments arguments = { .bytes = slice_from(payload, type_field(type, slice_of("buf"))->offset),
 				       .swap = type->target->swap };
 
-	convert_integer(printer, &as_symbol, caller);
-	text_string(printer->out, ": ");
+	if (!printer->prints_bare_message) {
+		convert_integer(printer, &as_symbol, caller);
+		text_string(printer->out, ": ");
+	}
 	printer->is_printk = true;
 	for (const struct print_step *step = program->steps; step < program->steps + program->step_count; step++) {
 		put_literal(printer, step);
-		if (step->conversion.letter && !convert_next(printer, step->conversion, &arguments))
+		struct conversion how = step->conversion;
+
+		if (UNLIKELY(printer->prints_bare_message) && is_number_by_itself(program, step))
+			how = with_plain_base(how, printer->out);
+		if (how.letter && !convert_next(printer, how, &arguments))
 			text_char(printer->out, '?');
 	}
 	printer->is_printk = false;

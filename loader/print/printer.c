@@ -57,6 +57,20 @@ bool field_is_binary(const struct event_type *type, const struct field *field)
 	return false;
 }
 
+bool print_stand_in(struct printer *printer, uint64_t value, struct text *out)
+{
+	const struct symbol *symbol = may_be_stand_in(value) ? find_symbol(printer, value) : NULL;
+
+	if (!symbol || !may_be_stand_in(symbol->address))
+		return false;
+	text_add(out, symbol->name);
+	if (value > symbol->address) {
+		text_char(out, '+');
+		text_prefixed_hex(out, value - symbol->address);
+	}
+	return true;
+}
+
 void print_raw_field(struct printer *printer, const struct field *field, struct slice payload, struct text *out)
 {
 	struct slice bytes;
@@ -65,22 +79,26 @@ void print_raw_field(struct printer *printer, const struct field *field, struct 
 
 	printer->out = out;
 	if (field->kind == FIELD_INTEGER && field_integer(field, payload, &value)) {
+		if (UNLIKELY(may_be_stand_in(value)) && print_stand_in(printer, value, out))
+			return;
 		if (field->is_pointer)
 			text_prefixed_hex(out, extend(value, field->size, false));
 		else
 			text_integer(out, value, field->is_signed);
 	} else if (field->kind == FIELD_REAL && field_real(field, payload, &real)) {
 		print_real(real, out);
-	} else if (field->kind == FIELD_INTEGER || !field_bytes(field, payload, &bytes)) {
+	} else if (!field_may_be_text(field) || !field_bytes(field, payload, &bytes)) {
 		text_char(out, '?');
-	} else if (field->kind == FIELD_STRING) {
+	} else if (field->kind != FIELD_ARRAY) {
 		put_recorded(printer, field->is_binary ? bytes : slice_until_nul(bytes));
 	} else {
 		text_char(out, '{');
 		for (size_t i = 0; i < bytes.len / field->element_size; i++) {
 			if (i)
 				text_char(out, ',');
-			text_prefixed_hex(out, extend(field_element(field, bytes, i), field->element_size, false));
+			value = extend(field_element(field, bytes, i), field->element_size, false);
+			if (!print_stand_in(printer, value, out))
+				text_prefixed_hex(out, value);
 		}
 		text_char(out, '}');
 	}
@@ -256,6 +274,11 @@ static const struct print_step *step_that_prints(const struct program *program, 
 	return NULL;
 }
 
+static bool begins_with_stand_in(const struct field *array, struct slice bytes)
+{
+	return bytes.len >= array->element_size && may_be_stand_in(field_element(array, bytes, 0));
+}
+
 /* This follows trace-cmd: arrays are printed byte by byte, and a long is in hex unless it is signed and has 64 bits. */
 static void put_unformatted(struct printer *printer, const struct field *field, struct slice payload, struct text *out)
 {
@@ -263,9 +286,11 @@ static void put_unformatted(struct printer *printer, const struct field *field, 
 	struct slice bytes;
 	uint64_t value;
 
-	if (field->kind == FIELD_INTEGER && is_hex && field_integer(field, payload, &value)) {
+	if (field->kind == FIELD_INTEGER && is_hex && field_integer(field, payload, &value) &&
+	    !may_be_stand_in(value)) {
 		text_prefixed_hex(out, extend(value, field->size, false));
-	} else if (field->kind == FIELD_ARRAY && field_bytes(field, payload, &bytes)) {
+	} else if (field->kind == FIELD_ARRAY && field_bytes(field, payload, &bytes) &&
+		   !begins_with_stand_in(field, bytes)) {
 		text_string(out, "ARRAY[");
 		for (size_t i = 0; i < bytes.len; i++) {
 			text_string(out, i ? ", " : "");
@@ -287,6 +312,8 @@ void print_raw_event(struct printer *printer, const struct event_type *type, str
 		const struct print_step *step = type_is_stack(type) ? NULL : step_that_prints(program, field);
 		struct field resized;
 
+		if (field_is_absent(field, payload))
+			continue;
 		text_char(out, ' ');
 		text_string(out, field->name);
 		text_char(out, '=');

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "loader/event/catalog.h"
+#include "loader/symbols/stand_in.h"
 
 enum print_style {
 	PRINT_ONE_LINE,	 /* escaped, and a stack on one line: for the screen, filters and CSV */
@@ -19,6 +20,7 @@ struct printer {
 	enum print_style style;
 	struct target *target;		     /* of the current event; functions that take a type set it */
 	const struct relocation *relocation; /* of the current buffer, or NULL */
+	bool prints_bare_message; /* a trace_printk() has no function before it, and its numbers show their base */
 	/* The members below are private. */
 	struct text *out;
 	bool is_printk;	    /* trace_printk() messages read as the kernel prints them, events as trace-cmd does */
@@ -42,6 +44,9 @@ void print_program(struct printer *printer, const struct event_type *type, const
 
 /* Prints " name=value" for every field that is not a common one, as `trace-cmd report -R` does. */
 void print_raw_event(struct printer *printer, const struct event_type *type, struct slice payload, struct text *out);
+
+/* Prints the function that @value stands in for, with any offset. Returns false, and writes nothing, if it is none. */
+bool print_stand_in(struct printer *printer, uint64_t value, struct text *out);
 
 /* Prints the value as it is stored: a number, a string, or "{1,2}". */
 void print_raw_field(struct printer *printer, const struct field *field, struct slice payload, struct text *out);

@@ -28,12 +28,18 @@ bool value_eat_function(struct slice *text, struct text_value *value)
 static bool eat_signed(struct slice *text, struct text_value *value)
 {
 	eat_spaces(text);
+	value->text = *text;
 	bool is_negative = eat(text, '-');
 
-	if (!eat_decimal(text, &value->number))
+	if (!eat_decimal(text, &value->number) || (is_negative && value->number > (uint64_t)INT64_MAX + 1))
 		return false;
-	value->number = is_negative ? -value->number : value->number;
-	value->traits = is_negative ? VALUE_IS_SIGNED : 0;
+	value->text.len -= text->len;
+	if (is_negative) {
+		value->number = -value->number;
+		value->traits = VALUE_IS_SIGNED;
+	} else if (UNLIKELY(value->number > INT64_MAX)) {
+		value->traits = VALUE_IS_HUGE;
+	}
 	return true;
 }
 

@@ -1,21 +1,17 @@
 /* This module parses the body of a line, which says what happened: the event's name, and its values. */
 #pragma once
 
+#include "loader/message/spelling.h"
 #include "loader/text/known.h"
 
 enum { MOST_VALUES = 128 };
-
-/* These are the traits of a value. A field is text if any of its values is, signed if any is negative, and so on. */
-enum { VALUE_IS_TEXT = 1, VALUE_IS_SIGNED = 2, VALUE_IS_HEX = 4, VALUE_IS_FUNCTION = 8 };
-
-/* These are for a text that spells out an array: "{1,0x2}", or "ff, 1". */
-enum { VALUE_IS_LIST = 16, VALUE_IS_HEX_LIST = 32 };
 
 struct text_value {
 	struct slice key;  /* not set if a form gave the value */
 	struct slice text; /* within the event's text; for a function, its name, or empty if it has none */
 	uint64_t number;   /* for a function, the offset in it */
 	uint8_t traits;
+	uint16_t unit;
 };
 
 struct parsed_event {
@@ -30,6 +26,8 @@ struct parsed_event {
 	struct slice pairs; /* what the form's %p stands for */
 	unsigned value_count;
 	struct text_value values[MOST_VALUES];
+	unsigned phrase_count;
+	struct slice phrases[MOST_VALUES]; /* the parts of the text that are in no form and no pair */
 };
 
 /* Identifies the event, but does not read its values yet. */
@@ -37,3 +35,5 @@ void parsed_event_begin(struct parsed_event *parsed, struct slice body);
 void parsed_event_begin_known(struct parsed_event *parsed, enum known_id id, struct slice text);
 
 void parsed_event_read_values(struct parsed_event *parsed);
+
+bool known_key_is_bare_hex(const struct known_event *known, struct slice key);

@@ -18,6 +18,7 @@ struct comm_seen {
 struct prescan_result {
 	struct idmap shape_keys, tasks;
 	VEC(struct shape) shapes;
+	struct event_templates templates;
 	VEC(struct comm_seen) last_comms;
 	struct string_table functions, buffers;
 	bool has_renames, has_losses, has_ownerless_calls, is_cut;

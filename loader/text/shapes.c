@@ -19,7 +19,10 @@ static struct shape new_shape(struct prescan_result *result, const struct line_r
 			       .has_process = reader->line.process != TASK_UNKNOWN,
 			       .value_count = parsed->value_count,
 			       .keys = arena_alloc(arena, parsed->value_count * sizeof(*shape.keys)),
-			       .traits = arena_alloc(arena, parsed->value_count) };
+			       .spellings = arena_alloc(arena, parsed->value_count * sizeof(*shape.spellings)),
+			       .has_form = parsed->form,
+			       .template_key = parsed->event_key,
+			       .template_number = IDMAP_ABSENT };
 
 	for (unsigned i = 0; i < shape.value_count; i++)
 		shape.keys[i] = keys.len ? slice_cut(&keys, ' ') : arena_slice(arena, parsed->values[i].key);
@@ -30,6 +33,24 @@ static inline void note_function(struct prescan_result *result, const struct tex
 {
 	if (value->text.len)
 		string_table_add(&result->functions, value->text);
+}
+
+static struct template *template_of(struct prescan_result *result, struct shape *shape)
+{
+	struct event_templates *templates = &result->templates;
+
+	if (shape->template_number == IDMAP_ABSENT)
+		shape->template_number = idmap_add(&templates->keys, shape->template_key);
+	if (shape->template_number == templates->all.count)
+		vec_push(templates->all, (struct template){ 0 });
+	return &templates->all.at[shape->template_number];
+}
+
+static void note_phrases(struct template *template, const struct parsed_event *parsed)
+{
+	template_begin_line(template);
+	for (unsigned i = 0; i < parsed->phrase_count; i++)
+		phrase_visit(parsed->phrases[i], NULL, template_learn, template);
 }
 
 uint32_t shapes_note(struct prescan_result *result, struct line_reader *reader)
@@ -46,10 +67,13 @@ uint32_t shapes_note(struct prescan_result *result, struct line_reader *reader)
 	struct shape *shape = &result->shapes.at[number];
 
 	for (unsigned i = 0; i < MIN(shape->value_count, parsed->value_count); i++) {
-		shape->traits[i] |= parsed->values[i].traits;
+		spelling_merge(&shape->spellings[i],
+			       (struct spelling){ .traits = parsed->values[i].traits, .unit = parsed->values[i].unit });
 		if (UNLIKELY(parsed->values[i].traits & VALUE_IS_FUNCTION))
 			note_function(result, &parsed->values[i]);
 	}
+	if (UNLIKELY(parsed->phrase_count))
+		note_phrases(template_of(result, shape), parsed);
 	while (UNLIKELY(parsed->known->syntax == SYNTAX_STACK) && line_reader_frame(reader, &frame))
 		note_function(result, &frame);
 	return number;
@@ -61,26 +85,67 @@ static struct shape copy_shape(struct arena *arena, const struct shape *original
 
 	shape.name = arena_string(arena, slice_of(shape.name));
 	shape.keys = arena_copy(arena, shape.keys, shape.value_count * sizeof(*shape.keys));
-	shape.traits = arena_copy(arena, shape.traits, shape.value_count);
+	shape.spellings = arena_copy(arena, shape.spellings, shape.value_count * sizeof(*shape.spellings));
+	shape.template_number = IDMAP_ABSENT;
 	for (unsigned i = 0; i < shape.value_count; i++)
 		shape.keys[i] = arena_slice(arena, shape.keys[i]);
 	return shape;
 }
 
+/* Lines with other keys are still of the same event, so a unit or a hex digit in one shape tells of the others too. */
+static void share_doubts(struct prescan_result *result)
+{
+	SCOPED(idmap) fields = { 0 };
+	VEC(struct spelling) merged = { 0 };
+
+	for (int is_second_round = 0; is_second_round < 2; is_second_round++) {
+		vec_each(shape, result->shapes) {
+			for (unsigned i = 0; i < shape->value_count && !shape->has_form; i++) {
+				uint32_t number =
+					idmap_add(&fields, hash_mixed(shape->template_key, slice_hash(shape->keys[i])));
+
+				if (number == merged.count)
+					vec_push(merged, shape->spellings[i]);
+				spelling_merge(&merged.at[number], shape->spellings[i]);
+				if (is_second_round && spelling_is_doubtful(merged.at[number]))
+					shape->spellings[i].traits |= VALUE_CASTS_DOUBT;
+			}
+		}
+	}
+	vec_free(merged);
+}
+
 void shapes_merge(struct prescan_result *sum, const struct prescan_result *part)
 {
+	bool *is_merged = NEW_ARRAY(bool, part->templates.all.count);
+
 	vec_each(shape, part->shapes) {
 		uint32_t number = idmap_add(&sum->shape_keys, shape->key);
 
 		if (number == sum->shapes.count)
 			vec_push(sum->shapes, copy_shape(&sum->arena, shape));
-		for (unsigned i = 0; i < MIN(shape->value_count, sum->shapes.at[number].value_count); i++)
-			sum->shapes.at[number].traits[i] |= shape->traits[i];
+		struct shape *merged = &sum->shapes.at[number];
+
+		for (unsigned i = 0; i < MIN(shape->value_count, merged->value_count); i++)
+			spelling_merge(&merged->spellings[i], shape->spellings[i]);
+		if (shape->template_number == IDMAP_ABSENT)
+			continue;
+		struct template *template = template_of(sum, merged);
+
+		if (!is_merged[shape->template_number])
+			template_merge(template, &part->templates.all.at[shape->template_number]);
+		is_merged[shape->template_number] = true;
 	}
+	free(is_merged);
+	share_doubts(sum);
 }
 
 void shapes_free(struct prescan_result *result)
 {
 	idmap_free(&result->shape_keys);
 	vec_free(result->shapes);
+	idmap_free(&result->templates.keys);
+	vec_each(template, result->templates.all)
+		template_free(template);
+	vec_free(result->templates.all);
 }

@@ -1,6 +1,7 @@
 /* This is the part of the prescan that collects the kinds of line, and the functions that they name. */
 #pragma once
 
+#include "loader/message/template.h"
 #include "loader/text/line_reader.h"
 
 struct prescan_result;
@@ -10,11 +11,19 @@ struct shape {
 	uint64_t key, event_key; /* both from key_with_columns() */
 	const char *name;
 	const struct known_event *known;
-	bool has_flags, has_process;
+	bool has_flags, has_process, has_form;
 	unsigned value_count;
 	struct slice *keys;
-	uint8_t *traits;
+	struct spelling *spellings;
+	uint32_t template_number; /* IDMAP_ABSENT if no line of it has had a phrase */
+	uint64_t template_key;
 	struct text_type *type; /* NULL until it is declared */
+};
+
+/* All the shapes of an event share one template. */
+struct event_templates {
+	struct idmap keys;
+	VEC(struct template) all;
 };
 
 /* Reads the values of the event that @reader has just read, and returns the number of its shape. */

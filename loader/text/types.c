@@ -5,18 +5,16 @@
 #include "base/text/escape.h"
 #include "loader/kernel/kernel_values.h"
 #include "loader/kernel/lttng_names.h"
+#include "loader/symbols/stand_in.h"
+#include "loader/text/phrase_fields.h"
 
-enum { OFFSET_BITS = 20, MOST_COMMON_FIELDS = 6 };
-
-#define FIRST_FAKE_ADDRESS (UINT64_C(1) << 63)
+enum { MOST_COMMON_FIELDS = 6 };
 
 uint64_t function_address(const struct text_trace *text_trace, const struct text_value *function)
 {
 	if (!function->text.len)
 		return function->number;
-	return FIRST_FAKE_ADDRESS +
-	       ((uint64_t)string_table_find(&text_trace->functions, function->text) << OFFSET_BITS) +
-	       (function->number >> OFFSET_BITS ? 0 : function->number);
+	return stand_in_address(string_table_find(&text_trace->functions, function->text), function->number);
 }
 
 static struct symbols *load_symbols(void *context)
@@ -25,7 +23,7 @@ static struct symbols *load_symbols(void *context)
 	struct text kallsyms = { 0 };
 
 	for (size_t i = 0; i <= functions->all.count; i++) {
-		text_printf(&kallsyms, "%" PRIx64 " t ", FIRST_FAKE_ADDRESS + ((uint64_t)i << OFFSET_BITS));
+		text_printf(&kallsyms, "%" PRIx64 " t ", stand_in_address(i, 0));
 		escape_for_display(&kallsyms, i < functions->all.count ? functions->all.at[i] : slice_of("_etext"));
 		text_char(&kallsyms, '\n');
 	}
@@ -100,6 +98,16 @@ static uint8_t list_base_of(uint8_t traits)
 	return traits & VALUE_IS_LIST ? 10 : 0;
 }
 
+static uint8_t traits_of(const struct shape *shape, unsigned slot)
+{
+	struct spelling spelling = shape->spellings[slot];
+
+	/* A function's address, and a number that is known to be in hex, leave no doubt. */
+	if (spelling_is_doubtful(spelling) && (spelling.unit || shape->has_form))
+		return spelling.traits | VALUE_IS_TEXT | VALUE_CASTS_DOUBT;
+	return spelling.traits & ~(VALUE_IS_HUGE | VALUE_CASTS_DOUBT);
+}
+
 static struct field field_of(const char *name, unsigned slot, uint8_t traits)
 {
 	uint32_t offset = (uint32_t)sizeof(struct text_payload) + slot * SLOT_SIZE;
@@ -114,6 +122,7 @@ static struct field field_of(const char *name, unsigned slot, uint8_t traits)
 				       .place = PLACE_DATA_LOC,
 				       .element_size = 1,
 				       .is_signed = is_signed && traits & VALUE_IS_LIST,
+				       .is_doubtful_number = traits & VALUE_CASTS_DOUBT,
 				       .list_base = list_base_of(traits) };
 	const char *unsigned_type = traits ? "unsigned long" : "u64";
 
@@ -138,9 +147,9 @@ static void add_fields(struct catalog *catalog, const struct shape *shape, struc
 		/* If a key comes twice, the first counts. */
 		if (type_field(type, key) || slice_eat(&key, "common_"))
 			continue;
-		fields[type->field_count++] = field_of(catalog_name(catalog, key), i, shape->traits[i]);
+		fields[type->field_count++] = field_of(catalog_name(catalog, key), i, traits_of(shape, i));
 
-		if (shape->traits[i] == VALUE_IS_FUNCTION) {
+		if (traits_of(shape, i) == VALUE_IS_FUNCTION) {
 			text_string(&conversions, " %ps");
 			text_printf(&functions, ", REC->%.*s", SLICE_ARGS(key));
 		}
@@ -183,12 +192,12 @@ static void translate_lttng_names(struct catalog *catalog, struct event_type *ty
 		lttng_translate_field(&unknown_dialect, type, &fields[i]);
 }
 
-static struct event_type *add_type(struct text_trace *text_trace, const struct shape *shape, bool is_variant,
-				   struct error *err)
+static struct event_type *add_type(struct text_trace *text_trace, const struct shape *shape,
+				   const struct phrase_fields *phrases, bool is_variant, struct error *err)
 {
 	struct catalog *catalog = &text_trace->source->recording->catalog;
-	struct field *fields =
-		arena_alloc(&catalog->arena, (MOST_COMMON_FIELDS + shape->value_count) * sizeof(*fields));
+	struct field *fields = arena_alloc(&catalog->arena, (MOST_COMMON_FIELDS + shape->value_count + phrases->count) *
+								    sizeof(*fields));
 	struct event_type type = { .system = known_system(shape->name,
 							  shape->value_count ? shape->keys[0] : slice_of("")),
 				   .name = catalog_name(catalog, slice_of(shape->name)),
@@ -200,6 +209,7 @@ static struct event_type *add_type(struct text_trace *text_trace, const struct s
 	type.field_count = type.common_count = add_common_fields(text_trace, shape, fields);
 	type.text = type_field(&type, slice_of("common_text"));
 	add_fields(catalog, shape, fields, &type);
+	phrase_fields_add(phrases, shape->known, catalog, &type, fields);
 	if (text_trace->is_of_lttng)
 		translate_lttng_names(catalog, &type, fields);
 	type.lists_fields = !type.print_format.len && type.text;
@@ -236,9 +246,27 @@ static void put_type(struct type_table *table, uint64_t key, const struct text_t
 		table->types.at[number] = NULL;
 }
 
-static bool is_behind(const struct shape *shape)
+static void choose_phrase_fields(const struct text_trace *text_trace, const struct shape *shape,
+				 struct phrase_fields *chosen)
 {
-	return !shape->type || memcmp(shape->type->traits, shape->traits, shape->value_count) != 0;
+	static const struct template none;
+	const struct template *templates = text_trace->seen->templates.all.at;
+
+	phrase_fields_choose(shape->template_number == IDMAP_ABSENT ? &none : &templates[shape->template_number],
+			     chosen);
+}
+
+static bool is_behind(const struct text_trace *text_trace, const struct shape *shape)
+{
+	struct phrase_fields phrases;
+
+	if (!shape->type)
+		return true;
+	for (unsigned i = 0; i < shape->value_count; i++)
+		if (shape->type->traits[i] != traits_of(shape, i))
+			return true;
+	choose_phrase_fields(text_trace, shape, &phrases);
+	return phrases.signature != shape->type->phrase_signature;
 }
 
 static bool changes_all_types(const struct text_trace *text_trace)
@@ -250,7 +278,7 @@ static bool changes_all_types(const struct text_trace *text_trace)
 bool text_types_are_behind(const struct text_trace *text_trace)
 {
 	vec_each(shape, text_trace->seen->shapes)
-		if (is_behind(shape))
+		if (is_behind(text_trace, shape))
 			return true;
 	return changes_all_types(text_trace) || text_trace->functions.all.count < text_trace->seen->functions.all.count;
 }
@@ -258,17 +286,24 @@ bool text_types_are_behind(const struct text_trace *text_trace)
 static bool declare_shape(struct text_trace *text_trace, struct shape *shape, bool follows_namesake, struct error *err)
 {
 	struct arena *arena = &text_trace->source->recording->catalog.arena;
+	uint8_t *traits = arena_alloc(arena, shape->value_count);
+	struct phrase_fields phrases;
+
+	choose_phrase_fields(text_trace, shape, &phrases);
 	const struct event_type *added =
-		add_type(text_trace, shape, shape->type ? shape->type->is_variant : follows_namesake, err);
+		add_type(text_trace, shape, &phrases, shape->type ? shape->type->is_variant : follows_namesake, err);
 
 	if (!added)
 		return false;
+	for (unsigned i = 0; i < shape->value_count; i++)
+		traits[i] = traits_of(shape, i);
 	shape->type = ARENA_NEW(arena, struct text_type);
 	*shape->type = (struct text_type){ .number = added->number,
 					   .value_count = shape->value_count,
 					   .is_variant = added->is_variant,
 					   .tells_of_tasks = added->mention_count || added->naming_count,
-					   .traits = arena_copy(arena, shape->traits, shape->value_count) };
+					   .traits = traits,
+					   .phrase_signature = phrases.signature };
 	return true;
 }
 
@@ -302,7 +337,7 @@ bool text_types_declare(struct text_trace *text_trace, struct error *err)
 	if (sorted.count)
 		qsort(sorted.at, sorted.count, sizeof(struct shape *), compare_shapes);
 	for (size_t i = 0; i < sorted.count && !err->is_set; i++)
-		if (changes_all || is_behind(sorted.at[i]))
+		if (changes_all || is_behind(text_trace, sorted.at[i]))
 			declare_shape(text_trace, sorted.at[i],
 				      i && strcmp(sorted.at[i - 1]->name, sorted.at[i]->name) == 0, err);
 	vec_free(sorted);

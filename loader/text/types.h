@@ -18,6 +18,7 @@ struct text_type {
 	unsigned value_count;
 	bool is_variant, tells_of_tasks;
 	const uint8_t *traits;
+	uint64_t phrase_signature;
 };
 
 /*
@@ -34,8 +35,5 @@ static inline const struct text_type *text_type_find(const struct type_table *ta
 	return number == IDMAP_ABSENT ? NULL : table->types.at[number];
 }
 
-/*
- * Events hold the addresses of functions, but a text has only their names. So each name gets a made-up address that no
- * machine can have, and the target's symbols lead back from that.
- */
+/* Returns a stand-in, unless the text has only an address; see loader/symbols/stand_in.h. */
 uint64_t function_address(const struct text_trace *text_trace, const struct text_value *function);

@@ -3,7 +3,9 @@
 #include "loader/event/elements.h"
 #include "loader/kernel/c_type.h"
 #include "loader/kernel/syscalls.h"
+#include "loader/message/message.h"
 #include "model/filter/field_names.h"
+#include "model/messages.h"
 #include "model/syscalls/fields.h"
 
 enum { HIGHEST_ERRNO = 200 };
@@ -60,16 +62,22 @@ const char *bind_remark(struct filter_parser *parser, const char *format, ...)
 	return parser->filter->remark = arena_string(&parser->filter->arena, text_slice(&text));
 }
 
+bool binding_is_certain(const struct binding *binding)
+{
+	return binding->field && !(binding->field->place == PLACE_MESSAGE && binding->field->message->is_presumed);
+}
+
 static void remark_on_field(struct filter_parser *parser, const struct node *node)
 {
 	const char *builtin = builtin_entry(node->builtin)->name;
-	size_t having = 0, lacking = 0;
+	size_t having = 0, bound = 0, lacking = 0;
 
 	each_type_in_scope(parser, i) {
-		having += !!node->bindings[i].field;
+		having += binding_is_certain(&node->bindings[i]);
+		bound += !!node->bindings[i].field;
 		lacking += !node->bindings[i].field;
 	}
-	if (!builtin && !having)
+	if (!builtin && !bound)
 		parser->filter->warning =
 			bind_remark(parser, "no selected event has a field %.*s", SLICE_ARGS(node->source));
 	else if (!builtin || slice_contains(node->source, "common_"))
@@ -117,6 +125,41 @@ bool bind_is_field(const struct filter_parser *parser, struct slice word)
 	return false;
 }
 
+/* Returns true if it has bound the name in a type that is in scope. */
+static bool bind_in_messages(struct filter_parser *parser, struct slice name, struct binding *bindings)
+{
+	bool is_in_scope = false;
+
+	for (size_t i = TYPE_FIRST_EVENT; i < parser->catalog->types.count; i++) {
+		const struct event_type *type = parser->catalog->types.at[i];
+		const struct field *field = bindings[i].field ? NULL : trace_field(parser->filter->trace, type, name);
+
+		if (!field)
+			continue;
+		bindings[i] = bind_field(type, field);
+		is_in_scope |= !parser->scope || parser->scope[i];
+	}
+	parser->filter->may_name_message_field |= is_in_scope;
+	return is_in_scope;
+}
+
+/* A name that no event declares is looked for in messages last, so that a word in one hides no constant. */
+struct node *bind_message_field(struct filter_parser *parser, const struct node *word, struct nearest nearest)
+{
+	struct trace *trace = parser->filter->trace;
+	struct binding *bindings =
+		arena_alloc(&parser->filter->arena, parser->catalog->types.count * sizeof(*bindings));
+
+	parser->filter->may_name_message_field = true;
+	if (!bind_in_messages(parser, word->source, bindings))
+		return fail_unknown(parser, word, nearest);
+	if (trace_grows(trace))
+		parser->filter->warning =
+			bind_remark(parser, "no event declares a field \"%.*s\" so far; it is looked for in messages",
+				    SLICE_ARGS(word->source));
+	return parser_node(parser, (struct node){ .kind = NODE_FIELD, .source = word->source, .bindings = bindings });
+}
+
 struct node *bind_name(struct filter_parser *parser, struct slice name)
 {
 	struct node node = { .kind = NODE_BUILTIN, .source = name, .builtin = builtin_by_name(builtin_names, name) };
@@ -141,6 +184,8 @@ struct node *bind_name(struct filter_parser *parser, struct slice name)
 		if (field)
 			bindings[i] = bind_field(catalog->types.at[i], field);
 	}
+	if (bindings && !node.builtin)
+		bind_in_messages(parser, name, bindings);
 	node.kind = bindings ? NODE_FIELD : NODE_WORD;
 	node.bindings = bindings;
 	node.earlier_field = parser->fields;
@@ -161,13 +206,22 @@ struct value_kinds value_kinds_of(struct filter_parser *parser, const struct nod
 					      .has_numbers = !builtin_entry(node->builtin)->is_text };
 	if (node->kind != NODE_FIELD)
 		return kinds;
+	bool is_certain = false;
+
 	kinds.has_numbers = false;
+	each_type_in_scope(parser, i)
+		is_certain |= binding_is_certain(&node->bindings[i]);
 	each_type_in_scope(parser, i) {
 		const struct event_type *type = parser->catalog->types.at[i];
 		const struct field *field = node->bindings[i].field;
+
+		/* What a message might hold must not excuse a mistake about a field that is known. */
+		if (field && is_certain && !binding_is_certain(&node->bindings[i]))
+			continue;
 		bool is_text = field ? field->kind != FIELD_INTEGER : node->builtin == BUILTIN_COMM;
 
-		kinds.has_text |= is_text;
+		kinds.has_text |= is_text || (field && field->place == PLACE_MESSAGE && field->message->has_texts);
+		kinds.has_doubtful_numbers |= field && field->is_doubtful_number;
 		kinds.has_arrays |= field && is_text && field_has_elements(type, field);
 		kinds.has_own_forms |=
 			is_text && (!field || field->kind != FIELD_ARRAY || array_has_own_form(type, field));
@@ -187,6 +241,13 @@ void check_not_whole_array(struct filter_parser *parser, const struct node *node
 	if (kinds.has_arrays && !kinds.has_numbers)
 		parser_fail(parser, where->source.at, "%.*s is an array; name an element, as in %.*s[0]",
 			    SLICE_ARGS(node->source), SLICE_ARGS(node->source));
+}
+
+struct node *fail_doubtful_number(struct filter_parser *parser, const struct node *field)
+{
+	return parser_fail(parser, field->source.at,
+			   "%.*s is text, as its numbers differ in unit or sign, or their base is not told",
+			   SLICE_ARGS(field->source));
 }
 
 static void consider_name(void *context, struct slice name, bool has_value, uint64_t value)
@@ -247,6 +308,18 @@ static const struct node *leading_field(const struct node *node)
 	return node && node->kind == NODE_FIELD ? node : NULL;
 }
 
+struct name_offer {
+	struct nearest *nearest;
+	struct arena *arena;
+};
+
+static void offer_message_name(void *context, const char *name)
+{
+	struct name_offer *offer = context;
+
+	nearest_offer(offer->nearest, arena_slice(offer->arena, slice_of(name)));
+}
+
 struct node *fail_unknown(struct filter_parser *parser, const struct node *word, struct nearest nearest)
 {
 	struct slice index = word->source;
@@ -269,6 +342,8 @@ struct node *fail_unknown(struct filter_parser *parser, const struct node *word,
 		for (unsigned f = 0; f < type->field_count; f++)
 			nearest_offer(&nearest, slice_of(type->fields[f].name));
 	}
+	messages_visit_names(parser->filter->trace, offer_message_name,
+			     &(struct name_offer){ .nearest = &nearest, .arena = &parser->filter->arena });
 	if (nearest.best.len)
 		return parser_fail(parser, word->source.at, "no field \"%.*s\" in this recording; did you mean %.*s?",
 				   SLICE_ARGS(word->source), SLICE_ARGS(nearest.best));
@@ -324,15 +399,19 @@ struct node *resolve_word(struct filter_parser *parser, struct node *word, const
 	for (int number = 1; number < HIGHEST_ERRNO && word->source.at[0] == 'E'; number++)
 		if (strerrorname_np(number))
 			nearest_offer(&search.nearest, slice_of(strerrorname_np(number)));
-	return fail_unknown(parser, word, search.nearest);
+	return bind_message_field(parser, word, search.nearest);
 }
 
 struct node *bind_operand(struct filter_parser *parser, struct node *operand, const struct node *beside)
 {
 	struct value_kinds kinds = value_kinds_of(parser, operand);
 
-	if (operand->kind == NODE_WORD)
-		return resolve_word(parser, operand, beside);
+	if (operand->kind == NODE_WORD) {
+		operand = resolve_word(parser, operand, beside);
+		return operand->kind == NODE_FIELD ? bind_operand(parser, operand, beside) : operand;
+	}
+	if (kinds.has_doubtful_numbers && !kinds.has_numbers)
+		return fail_doubtful_number(parser, operand);
 	if (operand->builtin == BUILTIN_TASK)
 		return parser_fail(parser, operand->source.at, "TASK can only be compared, as in TASK == 231");
 	check_not_whole_array(parser, operand, operand);

@@ -11,11 +11,12 @@
 /* What the types in scope hold under a node's name. */
 struct value_kinds {
 	bool has_text, has_numbers;
-	bool has_addresses;	/* numbers that text is compared with by their symbol */
-	bool has_reals;		/* real numbers, which are text except beside a number */
-	bool has_arrays;	/* arrays, which are text, and whose elements are numbers */
-	bool has_own_forms;	/* text other than an array's "{1,2}" */
-	bool has_plain_numbers; /* numbers that are not the address of a string */
+	bool has_addresses;	   /* numbers that text is compared with by their symbol */
+	bool has_reals;		   /* real numbers, which are text except beside a number */
+	bool has_arrays;	   /* arrays, which are text, and whose elements are numbers */
+	bool has_own_forms;	   /* text other than an array's "{1,2}" */
+	bool has_doubtful_numbers; /* text that would be a number if its unit, sign and base were sure */
+	bool has_plain_numbers;	   /* numbers that are not the address of a string */
 };
 
 struct value_kinds value_kinds_of(struct filter_parser *parser, const struct node *node);
@@ -39,3 +40,10 @@ struct name_search search_names(struct filter_parser *parser, const struct node 
 struct node *resolve_word(struct filter_parser *parser, struct node *word, const struct node *beside);
 struct node *fail_unknown(struct filter_parser *parser, const struct node *word, struct nearest nearest);
 const char *bind_remark(struct filter_parser *parser, const char *format, ...) PRINTF_LIKE(2);
+
+/* Binds a word that is no declared field to a value in messages, or else fails as fail_unknown() does. */
+struct node *bind_message_field(struct filter_parser *parser, const struct node *word, struct nearest nearest);
+struct node *fail_doubtful_number(struct filter_parser *parser, const struct node *field);
+
+/* Does the type have the field? It may instead be presumed for messages that have not been read yet. */
+bool binding_is_certain(const struct binding *binding);

@@ -88,7 +88,8 @@ static struct node *bind_right_word(struct filter_parser *parser, enum binary_op
 static void check_field_beside_text(struct filter_parser *parser, const struct node *left, const struct node *right)
 {
 	each_type_in_scope(parser, i) {
-		if (right->bindings[i].field && (left->builtin || left->bindings[i].field)) {
+		if (binding_is_certain(&right->bindings[i]) &&
+		    (left->builtin || binding_is_certain(&left->bindings[i]))) {
 			parser->filter->warning = bind_remark(parser, "%.*s is the event's field; text needs quotes",
 							      SLICE_ARGS(right->source));
 			return;
@@ -291,6 +292,8 @@ struct node *bind_comparison(struct filter_parser *parser, enum binary_operator 
 		check_not_whole_array(parser, right, right);
 	if (right->is_fraction || right->builtin == BUILTIN_TASK || right->builtin == BUILTIN_STACK)
 		right = bind_operand(parser, right, NULL);
+	else if (ours.has_doubtful_numbers && !ours.has_numbers && theirs.has_numbers && !theirs.has_text)
+		fail_doubtful_number(parser, left);
 	else if (ours.has_text && !ours.has_numbers && theirs.has_numbers && !theirs.has_text)
 		parser_fail(parser, right->source.at, "%.*s is text, so this needs quotes", SLICE_ARGS(left->source));
 	else if (theirs.has_text && !theirs.has_numbers)
@@ -311,7 +314,9 @@ struct node *bind_match(struct filter_parser *parser, struct node *left, struct 
 	struct error fault = { 0 };
 
 	if (left->kind == NODE_WORD)
-		return fail_unknown(parser, left, (struct nearest){ .wanted = left->source });
+		left = bind_message_field(parser, left, (struct nearest){ .wanted = left->source });
+	if (parser->err->is_set)
+		return left;
 	if (left->kind != NODE_FIELD && !value_kinds_of(parser, left).has_text)
 		return parser_fail(parser, left->source.at, "%.*s is a number, and patterns match text",
 				   SLICE_ARGS(left->source));

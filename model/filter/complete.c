@@ -6,9 +6,11 @@
 
 #include "base/text/escape.h"
 #include "loader/event/elements.h"
+#include "loader/message/message.h"
 #include "model/filter/field_names.h"
 #include "model/filter/node.h"
 #include "model/filter/selector.h"
+#include "model/messages.h"
 
 enum { HIGHEST_ERRNO = 200, MOST_ELEMENTS_OFFERED = 10 };
 
@@ -32,6 +34,23 @@ void completion_offer(struct completion *completion, struct slice typed, struct 
 
 	if (bare.len >= prefix.len && bare.len && strncasecmp(bare.at, prefix.at, prefix.len) == 0)
 		vec_push(completion->words, arena_string(&completion->arena, word));
+}
+
+struct offer_of_names {
+	struct completion *completion;
+	struct slice typed;
+};
+
+static void offer_name(void *context, const char *name)
+{
+	const struct offer_of_names *offer = context;
+
+	completion_offer(offer->completion, offer->typed, slice_of(name));
+}
+
+void completion_offer_message_fields(struct completion *completion, struct slice typed, struct trace *trace)
+{
+	messages_visit_names(trace, offer_name, &(struct offer_of_names){ .completion = completion, .typed = typed });
 }
 
 void completion_offer_elements(struct completion *completion, struct slice typed, const struct event_type *type,
@@ -145,6 +164,8 @@ static void offer_fields(struct completer *completer, const struct event_type *t
 		offer(completer, type->fields[i].name);
 		completion_offer_elements(completer->out, completer->typed, type, &type->fields[i]);
 	}
+	if (type_is_message(type))
+		completion_offer_message_fields(completer->out, completer->typed, completer->trace);
 }
 
 static void offer_events(struct completer *completer, const struct event_type *type, struct slice prefix)

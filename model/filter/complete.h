@@ -18,6 +18,7 @@ void completion_offer(struct completion *completion, struct slice typed, struct 
 /* Adds the elements of @field, if it has any. They would crowd the list, so they wait until its name is typed. */
 void completion_offer_elements(struct completion *completion, struct slice typed, const struct event_type *type,
 			       const struct field *field);
+void completion_offer_message_fields(struct completion *completion, struct slice typed, struct trace *trace);
 void completion_sort(struct completion *completion);
 
 /* Leaves the completion empty and ready for use. */

@@ -213,7 +213,7 @@ static struct value field_as_text(struct formatter *formatter, const struct row 
 		print_field(printer, row->type, field, row->payload, text);
 		return text_value(text_slice(text));
 	}
-	if (field->kind == FIELD_STRING) {
+	if (field->kind == FIELD_STRING || field->place == PLACE_MESSAGE) {
 		if (!field_whole_string(field_as_recorded(row->type, field, row->payload, &resized), row->payload,
 					&string))
 			return missing;
@@ -259,7 +259,7 @@ static struct value field_value(const struct node *node, const struct subject *s
 		return field_as_text(subject->formatter, subject->row, field, node->is_as_shown,
 				     scratch(subject, side));
 	if (!field_integer(field, subject->row->payload, &bits))
-		return missing;
+		return field_may_be_text(field) ? field_value(node, subject, true, side) : missing;
 	const struct binding *binding = &node->bindings[subject->type->number];
 
 	if (binding->is_declared_signed && extend(bits, binding->declared_size, false) == bits)

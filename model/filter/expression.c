@@ -2,12 +2,15 @@
 
 #include "model/filter/field_names.h"
 #include "model/filter/parser.h"
+#include "model/messages.h"
 #include "model/syscalls/fields.h"
 
 struct filter *expression_parse(struct trace *trace, struct slice source, enum expression_use use, struct error *err)
 {
 	struct filter *filter = NEW(struct filter);
 
+	/* A sum must not be of numbers in several units, which only all the messages can tell. */
+	messages_learn_now(trace);
 	filter->trace = trace;
 	filter->root =
 		filter_parse_value_tree(filter, arena_slice(&filter->arena, source), use != EXPRESSION_NUMBER, err);

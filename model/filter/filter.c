@@ -3,6 +3,7 @@
 #include "base/text/escape.h"
 #include "model/filter/node.h"
 #include "model/filter/parser.h"
+#include "model/messages.h"
 
 static struct filter *filter_new(struct trace *trace)
 {
@@ -28,12 +29,30 @@ static struct filter *finish(struct filter *filter)
 	return filter;
 }
 
-struct filter *filter_parse(struct trace *trace, struct slice source, struct error *err)
+/* The result has no root if the source is faulty. */
+static struct filter *parse(struct trace *trace, struct slice source, struct error *err)
 {
 	struct filter *filter = filter_new(trace);
 
 	filter->root = filter_parse_tree(filter, arena_slice(&filter->arena, source), err);
-	return finish(filter);
+	return filter;
+}
+
+struct filter *filter_parse(struct trace *trace, struct slice source, struct error *err)
+{
+	return finish(parse(trace, source, err));
+}
+
+struct filter *filter_parse_patiently(struct trace *trace, struct slice source, struct error *err)
+{
+	struct filter *filter = parse(trace, source, err);
+
+	if (filter->root || !filter->may_name_message_field)
+		return finish(filter);
+	filter_free(filter);
+	*err = (struct error){ 0 };
+	messages_learn_now(trace);
+	return filter_parse(trace, source, err);
 }
 
 static struct node *keep_node(struct filter *filter, struct node node)

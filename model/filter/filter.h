@@ -34,6 +34,9 @@ const struct config *filter_names(void);
 /* An error's offset is that of the faulty byte in @source. */
 struct filter *filter_parse(struct trace *trace, struct slice source, struct error *err);
 
+/* Does the same, but before it gives up it has the messages read, which may take a while; see messages.h. */
+struct filter *filter_parse_patiently(struct trace *trace, struct slice source, struct error *err);
+
 /* Where that fails, this returns a filter that matches nothing. @err keeps any earlier cause. */
 struct filter *filter_parse_or_none(struct trace *trace, struct slice source, struct error *err);
 

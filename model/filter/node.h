@@ -81,6 +81,7 @@ struct filter {
 	struct node *root;
 	uint8_t *type_matches;
 	bool names_stacks, reads_text, reads_contents, has_comparison;
+	bool may_name_message_field;
 	const char *remark, *warning;
 	const struct pattern *text_pattern;
 	VEC(struct pattern *) patterns;

@@ -569,12 +569,18 @@ struct node *filter_parse_value_tree(struct filter *filter, struct slice source,
 
 	if (ahead(&parser).len)
 		parser_fail(&parser, ahead(&parser).at, "expected an operator");
+	if (root->kind == NODE_WORD)
+		root = resolve_word(&parser, root, NULL);
 	if (root->builtin == BUILTIN_TASK || root->builtin == BUILTIN_STACK)
 		parser_fail(&parser, root->source.at, "an event has more than one %.*s; compare it with something",
 			    SLICE_ARGS(root->source));
 	if (!may_be_text)
 		check_not_whole_array(&parser, root, root);
-	if (!may_be_text && value_kinds_of(&parser, root).has_text && !value_kinds_of(&parser, root).has_numbers)
+	struct value_kinds kinds = value_kinds_of(&parser, root);
+
+	if (!may_be_text && kinds.has_doubtful_numbers && !kinds.has_numbers)
+		fail_doubtful_number(&parser, root);
+	if (!may_be_text && kinds.has_text && !kinds.has_numbers)
 		parser_fail(&parser, root->source.at, "%.*s is text, not a number", SLICE_ARGS(root->source));
 	if (root->kind != NODE_FIELD && root->kind != NODE_BUILTIN)
 		root = bind_operand(&parser, root, NULL);

@@ -1,6 +1,7 @@
 #include "model/spans/join.h"
 
 #include "base/text/nearest.h"
+#include "model/messages.h"
 
 /* This is where one side gets its part of a key: from a field, or else from the row's own task or CPU. */
 struct key_source {
@@ -55,10 +56,12 @@ static bool bind_key(const struct join *join, enum join_part side, struct slice 
 	*source = (struct key_source){ .fields = NEW_ARRAY(const struct field *, catalog->types.count),
 				       .is_task = slice_is(name, "PID") || slice_is(name, "pid"),
 				       .is_cpu = slice_is(name, "CPU") || slice_is(name, "cpu") };
+	if (!source->is_task && !source->is_cpu)
+		messages_learn_for(join->trace, name);
 	vec_each(type, catalog->types) {
 		if (!may_match(join->sides[side], *type))
 			continue;
-		source->fields[(*type)->number] = type_field(*type, name);
+		source->fields[(*type)->number] = trace_field(join->trace, *type, name);
 		source->has_field |= !!source->fields[(*type)->number];
 		for (size_t i = 0; i < (*type)->field_count; i++)
 			nearest_offer(&nearest, slice_of((*type)->fields[i].name));
@@ -104,7 +107,7 @@ struct join *join_new(struct trace *trace, const struct join_text *text, enum jo
 	join->trace = trace;
 	for (*faulty = JOIN_BEGIN; *faulty < JOIN_KEYS; ++*faulty) {
 		join->sides[*faulty] =
-			filter_parse(trace, slice_of(*faulty == JOIN_BEGIN ? text->begin : text->end), err);
+			filter_parse_patiently(trace, slice_of(*faulty == JOIN_BEGIN ? text->begin : text->end), err);
 		if (!join->sides[*faulty])
 			break;
 	}

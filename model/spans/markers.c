@@ -2,33 +2,30 @@
  * A marker's span is one that a program has written to trace_marker, in Android's notation. B|pid|name and E|pid nest
  * within a thread. S|pid|name|cookie goes with the F that has the same text, in whichever thread.
  */
+#include "loader/message/atrace.h"
 #include "model/spans/edges.h"
 
 static bool read_marker(const struct edge_input *input, struct span_edge *edge)
 {
 	const struct row *row = input->row;
+	struct atrace_marker marker;
 	struct slice text;
-	uint64_t process;
 
-	if (!field_string(input->fields[0], row->payload, &text))
+	if (!field_string(input->fields[0], row->payload, &text) || !atrace_parse(text, &marker))
 		return false;
-	while (text.len && text.at[text.len - 1] == '\n')
-		text.len--;
-	struct slice letter = slice_cut(&text, '|'), name = text;
-	bool is_named = slice_eat_number(&name, 10, &process) && slice_eat(&name, "|");
-	const char *cookie = memrchr(name.at, '|', name.len);
+	struct slice name = marker.body;
 
-	if (slice_is(letter, "E") || (is_named && slice_is(letter, "B"))) {
+	if (marker.letter == 'E' || (marker.has_process && marker.letter == 'B')) {
 		edge->key = hash_mixed(hash_mixed(0, 'B'), (uint32_t)row->task);
 		edge->subject = row->task;
 		edge->is_of_thread = true;
-		edge->role = slice_is(letter, "E") ? EDGE_ENDS : EDGE_NESTS;
-	} else if (is_named && cookie && (slice_is(letter, "S") || slice_is(letter, "F"))) {
-		edge->key = hash_mixed(hash_mixed(0, 'S'), slice_hash(text));
+		edge->role = marker.letter == 'E' ? EDGE_ENDS : EDGE_NESTS;
+	} else if (marker.has_process && marker.has_last && (marker.letter == 'S' || marker.letter == 'F')) {
+		edge->key = hash_mixed(hash_mixed(marker.process, 'S'), slice_hash(marker.body));
 		/* The top bit keeps a process apart from the thread that has its id. */
-		edge->subject = (int32_t)(process | UINT32_C(1) << 31);
-		edge->role = slice_is(letter, "F") ? EDGE_ENDS : EDGE_BEGINS;
-		name.len = (size_t)(cookie - name.at);
+		edge->subject = (int32_t)(marker.process | UINT32_C(1) << 31);
+		edge->role = marker.letter == 'F' ? EDGE_ENDS : EDGE_BEGINS;
+		name = marker.name;
 	} else {
 		return false;
 	}

@@ -26,7 +26,7 @@ class Filters(SyscallTest):
     def test_a_call_by_its_name(self):
         for expression in ("id == openat", 'id == "openat"', 'id ~ "opena*"'):
             self.assert_selects(RAW, expression, "id == 257")
-        self.assert_selects(RAW, "id != write", "id != 1")
+        self.assert_selects(RAW, "raw_syscalls: id != write", "raw_syscalls: id != 1")
         self.assert_selects(ARM, "id == openat", "raw_syscalls: id == 322")
         self.assert_fails(2, "did you mean openat?", "report", RAW, "-F", "id == opnat")
 

@@ -95,7 +95,7 @@ class Text(ProgramTest):
                 ("sys_exit: NR 7 = 4294967286", "raw_syscalls:sys_exit", {"id": 7, "ret": -10}),
                 ("sys_exit_read: __syscall_nr=3 ret=4294967286", "syscalls:sys_exit_read", {"__syscall_nr": 3, "ret": -10}),
                 ("print: ip=tracing_mark_write buf=B|1|x=2", "ftrace:print", {"ip": "tracing_mark_write", "buf": "B|1|x=2"}),
-                ('sys_open(name: 0x70 "a, b: 1 c", flags: O_RDWR, mode: 0644, n: 10)', "syscalls:sys_enter_open", {"name": 0x70, "n": 16}),
+                ('sys_open(name: 0x70 "a, b: 1 c", flags: O_RDWR, mode: 0644, n: 10)', "syscalls:sys_enter_open", {"name": 0x70, "flags": "O_RDWR", "mode": 0o644, "n": 10}),
                 ("sched_process_fork: comm=a pid=1 child_comm=a child_pid=2", "sched:sched_process_fork",
                  {"parent_comm": "a", "parent_pid": 1, "child_comm": "a", "child_pid": 2}),
                 ("9p_client_req: tag=1", "9p_client_req", {"tag": 1}),
@@ -115,7 +115,7 @@ class Text(ProgramTest):
         self.lines("export", "--format", "ctf", "-o", trace, text)
         self.assertEqual(len(self.records("spans", "wakeup", trace)), 2)
         self.assert_same(self.lines("report", "--fields", "text", trace), self.lines("report", "--fields", "text", text))
-        self.assertRegex((trace / "metadata").read_text(), r"8000000000000000 . f")
+        self.assertRegex((trace / "metadata").read_text(), r"8d5a300000000000 . f")
 
     def test_a_graph_with_neither_cpu_nor_task_says_so(self):
         self.assertIn("neither CPU nor task", run("stats", self.recording(b"  0.500 us    |  f();\n")).stderr)

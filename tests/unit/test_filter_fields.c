@@ -26,13 +26,19 @@ static void check_field(struct formatter *formatter, const struct row *row, cons
 {
 	struct printer *printer = formatter_printer(formatter, row);
 	SCOPED(text) text = { 0 };
+	uint64_t value;
 
+	if (field_is_absent(field, row->payload))
+		return;
 	if (field->kind != FIELD_STRING && print_shown_field(printer, row->type, field, row->payload, &text))
 		check_finds(formatter, row, field, text_slice(&text), true);
 	text.len = 0;
 	print_raw_field(printer, field, row->payload, &text);
+	bool is_function =
+		field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value) && may_be_stand_in(value);
+
 	if (field->kind != FIELD_ARRAY)
-		check_finds(formatter, row, field, text_slice(&text), field->kind == FIELD_STRING);
+		check_finds(formatter, row, field, text_slice(&text), field->kind == FIELD_STRING || is_function);
 }
 
 static size_t check_recording(struct trace *trace)

@@ -38,10 +38,10 @@ static void describe_fields(struct formatter *formatter, const struct row *row, 
 		text_printf(out, " %s=", field->name);
 		if (field->kind == FIELD_ARRAY)
 			formatter_text(formatter, row, out);
-		else if (field->is_pointer && field_integer(field, row->payload, &value) && value >> 48 == 0x8000)
+		else if (field->is_pointer && field_integer(field, row->payload, &value) && may_be_stand_in(value))
 			graph_print_function(formatter, row, value, out);
 		else
-			jsonl_field(field, row->payload, out);
+			jsonl_field(formatter, row, field, out);
 	}
 	text_char(out, ';');
 }
@@ -143,7 +143,7 @@ TEST(a_field_is_text_if_any_of_its_values_is_but_a_task_is_always_a_number)
 	SCOPED(opened) opened =
 		open_text("a-1 [0] 1: e: x=10 pid=1\na-1 [0] 2: e: x=1a pid=2\na-1 [0] 3: e: x=3 pid=?\n");
 
-	assert_string_equal(described(&opened, describe_fields), "e x=\"10\" pid=1;e x=\"1a\" pid=2;e x=3;");
+	assert_string_equal(described(&opened, describe_fields), "e x=\"10\" pid=1;e x=\"1a\" pid=2;e x=\"3\";");
 }
 
 TEST(losses_are_marks_and_the_heading_counts_only_without_them)

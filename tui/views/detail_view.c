@@ -1,5 +1,6 @@
 /* The event under the cursor, in full. */
 #include "model/filter/phrases.h"
+#include "model/messages.h"
 #include "report/detail.h"
 #include "tui/views/host.h"
 #include "tui/views/property_view.h"
@@ -74,7 +75,7 @@ static void filter_on_field(struct detail_view *self, enum action action)
 		phrase_dimension(view->document->trace->recording, DIMENSION_EVENT, &(int32_t){ self->type }, 1, &text);
 		text_string(&text, ": ");
 	}
-	const struct field *field = type_field(held.row.type, slice_of(current->label));
+	const struct field *field = trace_field(view->document->trace, held.row.type, slice_of(current->label));
 
 	if (field)
 		phrase_field(view->document->formatter, &held.row, field, &text);

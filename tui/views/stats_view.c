@@ -1,6 +1,7 @@
 /* The events that are shown, in groups: a table with bars. */
 #include <ctype.h>
 
+#include "loader/message/message.h"
 #include "report/stats_table.h"
 #include "tui/views/analysis.h"
 #include "tui/views/host.h"
@@ -185,6 +186,8 @@ static void offer_fields(const struct view *view, struct slice typed, bool needs
 				completion_offer(out, typed, slice_of(type->fields[i].name));
 			completion_offer_elements(out, typed, type, &type->fields[i]);
 		}
+		if (type_is_message(type))
+			completion_offer_message_fields(out, typed, view->document->trace);
 	}
 	completion_sort(out);
 }
