@@ -4,7 +4,7 @@
 #include "model/pass/block_pass.h"
 
 struct messages {
-	bool *is_message; /* by type */
+	struct message_field *layouts; /* by type; zeroed for one that is no message */
 	bool has_types;
 
 	pthread_mutex_t lock;
@@ -13,9 +13,14 @@ struct messages {
 	bool is_whole;
 };
 
+struct learner {
+	struct skeletons skeletons;
+	struct template template;
+};
+
 struct learning {
 	struct trace *trace;
-	struct template *templates; /* by worker */
+	struct learner *learners; /* by worker */
 	uint32_t first_block, end_block;
 };
 
@@ -23,9 +28,13 @@ struct messages *messages_new(const struct recording *recording)
 {
 	struct messages *messages = NEW(struct messages);
 
-	messages->is_message = NEW_ARRAY(bool, recording->catalog.types.count);
-	vec_each(type, recording->catalog.types)
-		messages->has_types |= messages->is_message[(*type)->number] = type_is_message(*type);
+	messages->layouts = NEW_ARRAY(struct message_field, recording->catalog.types.count);
+	vec_each(type, recording->catalog.types) {
+		if (type_is_message(*type)) {
+			messages->layouts[(*type)->number] = message_layout(*type);
+			messages->has_types = true;
+		}
+	}
 	pthread_mutex_init(&messages->lock, NULL);
 	return messages;
 }
@@ -33,14 +42,14 @@ struct messages *messages_new(const struct recording *recording)
 void messages_free(struct messages *messages)
 {
 	template_free(&messages->template);
-	free(messages->is_message);
+	free(messages->layouts);
 	free(messages);
 }
 
 static bool has_messages(const struct messages *messages, const struct summary *summary)
 {
 	for (uint32_t i = 0; i < summary->key_count; i++)
-		if (messages->is_message[summary->dictionary[i].type])
+		if (messages->layouts[summary->dictionary[i].type].type)
 			return true;
 	return false;
 }
@@ -50,7 +59,7 @@ static bool learn_block(void *context, unsigned worker, struct formatter *format
 {
 	const struct learning *learning = context;
 	struct trace *trace = learning->trace;
-	struct template *template = &learning->templates[worker];
+	struct learner *learner = &learning->learners[worker];
 
 	(void)formatter;
 	(void)selected;
@@ -60,11 +69,11 @@ static bool learn_block(void *context, unsigned worker, struct formatter *format
 	struct cached_block *cached = cache_get(&trace->cache, block);
 
 	vec_each(event, cached->events.rows) {
-		if (!trace->messages->is_message[event->type])
-			continue;
-		template_begin_line(template);
-		message_visit(recording_type(trace->recording, event->type), events_payload(&cached->events, event),
-			      template_learn, template);
+		const struct message_field *layout = &trace->messages->layouts[event->type];
+
+		if (layout->type)
+			message_learn(layout, events_payload(&cached->events, event), &learner->skeletons,
+				      &learner->template);
 	}
 	cache_drop(&trace->cache, cached);
 	return true;
@@ -79,7 +88,7 @@ bool messages_learn(struct trace *trace, const struct progress *progress)
 		return true;
 	struct event_range range = event_range_whole(trace, NULL);
 	struct learning learning = { .trace = trace,
-				     .templates = NEW_ARRAY(struct template, pool_threads(trace->pool)),
+				     .learners = NEW_ARRAY(struct learner, pool_threads(trace->pool)),
 				     .first_block = messages->blocks_learnt,
 				     .end_block = grows ? trace->recording->block_count : UINT32_MAX };
 	bool is_done = block_pass_run(&range, learn_block, &learning, progress);
@@ -87,15 +96,16 @@ bool messages_learn(struct trace *trace, const struct progress *progress)
 	pthread_mutex_lock(&messages->lock);
 	for (unsigned i = 0; i < pool_threads(trace->pool); i++) {
 		if (is_done)
-			template_merge(&messages->template, &learning.templates[i]);
-		template_free(&learning.templates[i]);
+			template_merge(&messages->template, &learning.learners[i].template);
+		template_free(&learning.learners[i].template);
+		skeletons_free(&learning.learners[i].skeletons);
 	}
 	if (is_done) {
 		messages->blocks_learnt = learning.end_block;
 		messages->is_whole = !grows;
 	}
 	pthread_mutex_unlock(&messages->lock);
-	free(learning.templates);
+	free(learning.learners);
 	return is_done;
 }
 
@@ -132,7 +142,7 @@ const struct field *trace_field(struct trace *trace, const struct event_type *ty
 	struct messages *messages = trace->messages;
 	const struct field *field = type_field(type, name);
 
-	if (field || !messages->is_message[type->number] || !is_identifier(name))
+	if (field || !messages->layouts[type->number].type || !is_identifier(name))
 		return field;
 	pthread_mutex_lock(&messages->lock);
 	const struct template_word *word = template_field(&messages->template, name);

@@ -163,8 +163,11 @@ static void describe_message(struct formatter *formatter, const struct row *row,
 {
 	SCOPED(string_table) keys = { 0 };
 
-	if (type_is_message(row->type))
-		message_visit(row->type, row->payload, note_key, &keys);
+	if (!type_is_message(row->type))
+		return;
+	struct message_field layout = message_layout(row->type);
+
+	message_visit(&layout, row->payload, note_key, &keys);
 	vec_each(key, keys.all) {
 		const struct field *field = trace_field(formatter->trace, row->type, *key);
 

@@ -108,14 +108,14 @@ static struct slice printed_message(const struct event_type *type, struct slice 
 	return key_ends_with(take_word(&rest), ":") && (exported || type->role != ROLE_PACKED_PRINTK) ? rest : text;
 }
 
-static struct slice message_of(const struct event_type *type, const struct field *source, struct slice payload)
+static struct slice message_of(const struct message_field *how, struct slice payload)
 {
 	struct slice text = slice_of("");
 
-	if (source)
-		field_string(source, payload, &text);
+	if (how->source)
+		field_string(how->source, payload, &text);
 	else
-		text = printed_message(type, payload);
+		text = printed_message(how->type, payload);
 	while (text.len && (uint8_t)peek_last(text) <= ' ')
 		text.len--;
 	return text;
@@ -157,9 +157,8 @@ static void visit_atrace(struct slice text, const struct atrace_marker *marker, 
 		visit_text(name, how, visit, context);
 }
 
-static void visit_message(const struct message_field *how, struct slice payload, value_visitor *visit, void *context)
+static void visit_message(const struct message_field *how, struct slice text, value_visitor *visit, void *context)
 {
-	struct slice text = message_of(how->type, how->source, payload);
 	struct atrace_marker marker;
 
 	if (!how->type || !atrace_parse(text, &marker) || !marker.has_process)
@@ -168,10 +167,23 @@ static void visit_message(const struct message_field *how, struct slice payload,
 		visit_atrace(text, &marker, how, visit, context);
 }
 
-void message_visit(const struct event_type *type, struct slice payload, value_visitor *visit, void *context)
+struct message_field message_layout(const struct event_type *type)
 {
-	visit_message(&(struct message_field){ .type = type, .source = string_field(type, message_source(type)) },
-		      payload, visit, context);
+	return (struct message_field){ .type = type, .source = string_field(type, message_source(type)) };
+}
+
+void message_visit(const struct message_field *layout, struct slice payload, value_visitor *visit, void *context)
+{
+	visit_message(layout, message_of(layout, payload), visit, context);
+}
+
+void message_learn(const struct message_field *layout, struct slice payload, struct skeletons *skeletons,
+		   struct template *template)
+{
+	struct slice text = message_of(layout, payload);
+
+	if (template_begin_line(template, skeletons_add(skeletons, 0, text)))
+		visit_message(layout, text, template_learn, template);
 }
 
 /* One odd message does not make a field text, as the messages of a recording are about many things. */
@@ -195,12 +207,11 @@ const struct field *message_field_of(const struct event_type *type, struct slice
 {
 	struct catalog *catalog = type->catalog;
 	struct asked_field **link = &catalog->types.at[type->number]->message_fields;
-	struct asked_field wanted = { .how = { .repeat = word ? word->repeat : 0,
-					       .type = type,
-					       .has_texts = !word || word->spelling.traits & VALUE_IS_TEXT,
-					       .is_presumed = !word,
-					       .source = string_field(type, message_source(type)) } };
+	struct asked_field wanted = { .how = message_layout(type) };
 
+	wanted.how.repeat = word ? word->repeat : 0;
+	wanted.how.has_texts = !word || word->spelling.traits & VALUE_IS_TEXT;
+	wanted.how.is_presumed = !word;
 	wanted.field = message_field_new(&wanted.how, spelling_of_word(word));
 	pthread_mutex_lock(&catalog->lock);
 	while (*link && !is_same_field(&(*link)->field, &wanted.field, name))
@@ -237,7 +248,7 @@ static struct slice find_value(const struct field *field, struct slice payload)
 {
 	struct search search = { .how = field->message };
 
-	visit_message(field->message, payload, look_for_key, &search);
+	message_visit(field->message, payload, look_for_key, &search);
 	return search.value;
 }
 

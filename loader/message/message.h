@@ -6,6 +6,7 @@
 #pragma once
 
 #include "loader/event/type.h"
+#include "loader/message/skeleton.h"
 #include "loader/message/template.h"
 
 /* How to find a field whose place is PLACE_MESSAGE. */
@@ -26,8 +27,13 @@ struct field message_field_new(const struct message_field *how, struct spelling 
 /* Do the type's events hold whatever a program or a developer has chosen to write? */
 bool type_is_message(const struct event_type *type);
 
-/* Visits the values in the message of such an event. They are valid until the thread's next use of this module. */
-void message_visit(const struct event_type *type, struct slice payload, value_visitor *visit, void *context);
+/* Returns where the message of such a type is, with no key. */
+struct message_field message_layout(const struct event_type *type);
+
+/* The values are valid until the thread's next use of this module. */
+void message_visit(const struct message_field *layout, struct slice payload, value_visitor *visit, void *context);
+void message_learn(const struct message_field *layout, struct slice payload, struct skeletons *skeletons,
+		   struct template *template);
 
 /*
  * Returns the field @name of such a type, which lasts as long as the type. @word is what has been learnt of it, or

@@ -35,7 +35,7 @@ static inline struct slice key_before(const char *text, const char *from, const 
 					      : 0 };
 }
 
-static inline struct slice first_key_from(struct slice text, const char *from)
+static inline __attribute__((always_inline)) struct slice first_key_from(struct slice text, const char *from)
 {
 	const char *end = text.at + text.len;
 

@@ -63,6 +63,9 @@ static inline __attribute__((always_inline)) struct spelling spelling_read(struc
 	bool is_plain =
 		is_hex ? eat_hex(&rest, number) : (peek(rest) != '0' || rest.len == 1) && eat_decimal(&rest, number);
 
+	/* Most texts plainly begin as no number does. */
+	if (!is_plain && (uint8_t)peek(text) > 'F' && (peek(text) < 'a' || peek(text) > 'f') && peek(text) != '{')
+		return (struct spelling){ .traits = VALUE_IS_TEXT };
 	if (UNLIKELY(!is_plain || rest.len))
 		return spelling_read_unusual(key, text, number);
 	return (struct spelling){ .traits = (is_hex ? VALUE_IS_HEX : 0) | (*number > INT64_MAX ? VALUE_IS_HUGE : 0),

@@ -43,10 +43,26 @@ static void merge_word(struct template_word *sum, const struct template_word *pa
 		sum->first_value = part->first_value;
 }
 
-void template_begin_line(struct template *template)
+bool template_begin_line(struct template *template, uint32_t skeleton)
 {
+	uint32_t known = idmap_find(&template->skeletons, skeleton);
+
 	template->lines++;
+	if (known != IDMAP_ABSENT) {
+		size_t end = known + 1 < template->list_starts.count ? template->list_starts.at[known + 1]
+								     : template->listed_words.count;
+
+		for (size_t i = template->list_starts.at[known]; i < end; i++)
+			template->words.at[template->listed_words.at[i]].lines++;
+		return false;
+	}
 	template->words_in_line = 0;
+	template->is_listing = skeleton != IDMAP_ABSENT;
+	if (template->is_listing) {
+		idmap_add_new(&template->skeletons, skeleton);
+		vec_push(template->list_starts, (uint32_t) template->listed_words.count);
+	}
+	return true;
 }
 
 /* Prose has only letters, and no capital but the first. */
@@ -77,8 +93,11 @@ bool template_learn(void *context, const struct named_value *found)
 		seen.first_value = found->is_sure ? 0 : slice_hash(found->value) | 1;
 		seen.looks_like_value = !found->is_sure && (found->is_alone || !is_prose(found->value));
 	}
-	if (word)
-		merge_word(word, &seen);
+	if (!word)
+		return true;
+	merge_word(word, &seen);
+	if (template->is_listing)
+		vec_push(template->listed_words, (uint32_t)(word - template->words.at));
 	return true;
 }
 
@@ -101,6 +120,9 @@ void template_free(struct template *template)
 {
 	vec_free(template->words);
 	idmap_free(&template->numbers);
+	idmap_free(&template->skeletons);
+	vec_free(template->list_starts);
+	vec_free(template->listed_words);
 	arena_free(&template->arena);
 }
 

@@ -30,10 +30,19 @@ struct template
 	struct arena arena;
 	uint64_t lines;
 	unsigned words_in_line;
+
+	/* These remember which words each skeleton has; see skeleton.h. Its list ends where that of the next one
+	 * begins. */
+	struct idmap skeletons;
+	VEC(uint32_t) list_starts, listed_words;
+	bool is_listing;
 };
 
-/* Call the first for each line, and then hand its values to the second, which is a value_visitor. */
-void template_begin_line(struct template *template);
+/*
+ * Call the first for each line, with what skeletons_add() gives for it. If it returns true, hand the line's values to
+ * the second, which is a value_visitor.
+ */
+bool template_begin_line(struct template *template, uint32_t skeleton);
 bool template_learn(void *template, const struct named_value *found);
 
 void template_merge(struct template *sum, const struct template *part);

@@ -19,6 +19,7 @@ struct prescan_result {
 	struct idmap shape_keys, tasks;
 	VEC(struct shape) shapes;
 	struct event_templates templates;
+	struct known_skeletons skeletons;
 	VEC(struct comm_seen) last_comms;
 	struct string_table functions, buffers;
 	bool has_renames, has_losses, has_ownerless_calls, is_cut;

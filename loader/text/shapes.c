@@ -46,14 +46,8 @@ static struct template *template_of(struct prescan_result *result, struct shape 
 	return &templates->all.at[shape->template_number];
 }
 
-static void note_phrases(struct template *template, const struct parsed_event *parsed)
-{
-	template_begin_line(template);
-	for (unsigned i = 0; i < parsed->phrase_count; i++)
-		phrase_visit(parsed->phrases[i], NULL, template_learn, template);
-}
-
-uint32_t shapes_note(struct prescan_result *result, struct line_reader *reader)
+/* Returns the number of the line's shape. */
+static uint32_t note_values(struct prescan_result *result, struct line_reader *reader)
 {
 	struct parsed_event *parsed = &reader->parsed;
 	struct text_value frame;
@@ -67,16 +61,46 @@ uint32_t shapes_note(struct prescan_result *result, struct line_reader *reader)
 	struct shape *shape = &result->shapes.at[number];
 
 	for (unsigned i = 0; i < MIN(shape->value_count, parsed->value_count); i++) {
-		spelling_merge(&shape->spellings[i],
-			       (struct spelling){ .traits = parsed->values[i].traits, .unit = parsed->values[i].unit });
-		if (UNLIKELY(parsed->values[i].traits & VALUE_IS_FUNCTION))
-			note_function(result, &parsed->values[i]);
+		const struct text_value *value = &parsed->values[i];
+
+		spelling_merge(&shape->spellings[i], (struct spelling){ .traits = value->traits, .unit = value->unit });
+		if (UNLIKELY(value->traits & VALUE_IS_FUNCTION))
+			note_function(result, value);
 	}
-	if (UNLIKELY(parsed->phrase_count))
-		note_phrases(template_of(result, shape), parsed);
 	while (UNLIKELY(parsed->known->syntax == SYNTAX_STACK) && line_reader_frame(reader, &frame))
 		note_function(result, &frame);
 	return number;
+}
+
+uint32_t shapes_note(struct prescan_result *result, struct line_reader *reader)
+{
+	struct known_skeletons *skeletons = &result->skeletons;
+	struct parsed_event *parsed = &reader->parsed;
+
+	/* A stack's frames are on other lines. */
+	if (UNLIKELY(parsed->known->syntax == SYNTAX_STACK))
+		return note_values(result, reader);
+	uint32_t number =
+		skeletons_add(&skeletons->table, key_with_columns(parsed->event_key, &reader->line), parsed->text);
+	bool is_known = number < skeletons->all.count;
+	struct known_skeleton skeleton;
+
+	if (LIKELY(is_known)) {
+		skeleton = skeletons->all.at[number];
+	} else {
+		skeleton.shape = note_values(result, reader);
+		skeleton.has_phrases = parsed->phrase_count;
+		if (number != IDMAP_ABSENT)
+			vec_push(skeletons->all, skeleton);
+	}
+	if (!skeleton.has_phrases)
+		return skeleton.shape;
+	struct template *template = template_of(result, &result->shapes.at[skeleton.shape]);
+
+	if (template_begin_line(template, number))
+		for (unsigned i = 0; i < parsed->phrase_count; i++)
+			phrase_visit(parsed->phrases[i], NULL, template_learn, template);
+	return skeleton.shape;
 }
 
 static struct shape copy_shape(struct arena *arena, const struct shape *original)
@@ -144,6 +168,8 @@ void shapes_free(struct prescan_result *result)
 {
 	idmap_free(&result->shape_keys);
 	vec_free(result->shapes);
+	skeletons_free(&result->skeletons.table);
+	vec_free(result->skeletons.all);
 	idmap_free(&result->templates.keys);
 	vec_each(template, result->templates.all)
 		template_free(template);

@@ -1,6 +1,7 @@
 /* This is the part of the prescan that collects the kinds of line, and the functions that they name. */
 #pragma once
 
+#include "loader/message/skeleton.h"
 #include "loader/message/template.h"
 #include "loader/text/line_reader.h"
 
@@ -26,7 +27,16 @@ struct event_templates {
 	VEC(struct template) all;
 };
 
-/* Reads the values of the event that @reader has just read, and returns the number of its shape. */
+/* These are the skeletons whose lines have nothing more to teach. */
+struct known_skeletons {
+	struct skeletons table;
+	VEC(struct known_skeleton {
+		uint32_t shape;
+		bool has_phrases;
+	}) all;
+};
+
+/* Learns from the event that @reader has just read, and returns the number of its shape. */
 uint32_t shapes_note(struct prescan_result *result, struct line_reader *reader);
 void shapes_merge(struct prescan_result *sum, const struct prescan_result *part);
 void shapes_free(struct prescan_result *result);
