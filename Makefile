@@ -11,12 +11,12 @@ SHARED ?= ../shared
 
 # Each library by its name for pkg-config, and its Debian package.
 LIBRARIES := ncursesw:libncurses-dev libzstd:libzstd-dev zlib:zlib1g-dev libpcre2-8:libpcre2-dev libelf:libelf-dev \
-	libseccomp:libseccomp-dev json-c:libjson-c-dev
-TEST_LIBRARIES := cmocka:libcmocka-dev libtraceevent:libtraceevent-dev
+	libseccomp:libseccomp-dev json-c:libjson-c-dev libtraceevent:libtraceevent-dev
+TEST_LIBRARIES := cmocka:libcmocka-dev
 names_of = $(foreach library,$(1),$(firstword $(subst :, ,$(library))))
 packages_of = $(foreach library,$(1),$(lastword $(subst :, ,$(library))))
 
-BUILD_PACKAGES := build-essential pkg-config $(call packages_of,$(LIBRARIES))
+BUILD_PACKAGES := build-essential pkg-config libtraceevent1-plugin $(call packages_of,$(LIBRARIES))
 TEST_PACKAGES := $(call packages_of,$(TEST_LIBRARIES)) tmux python3 ncurses-term zstd zsh trace-cmd linux-perf babeltrace2 \
 	libkshark2 clang-format clang-tidy
 BENCH_PACKAGES := libkshark-dev libtracecmd-dev
@@ -50,7 +50,7 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 BEFORE_PROGRAM := $(BUILD)/found/LIBRARIES $(BUILD)/generated/terminfo.inc
 BEFORE_TESTS := $(BEFORE_PROGRAM) $(BUILD)/found/TEST_LIBRARIES
 
-.PHONY: $(USER_GOALS) test test-static test-guest cross cross-tools compare parts sanitize race fuzz lint format bench screens screenshots docs \
+.PHONY: $(USER_GOALS) test test-static test-guest cross cross-tools compare parts plugins sanitize race fuzz lint format bench screens screenshots docs \
 	$(UNIT_RUNS) $(PROGRAM_RUNS)
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -89,8 +89,9 @@ link_program = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--build-id -pthread $^ -o $@
 $(BUILD)/trnav: $(OBJECTS)
 	$(link_program) $(call link_flags,$(LIBRARIES))
 
-$(BUILD)/trnav-static: $(OBJECTS)
-	$(link_program) -static -s $(call link_flags,$(LIBRARIES),--static)
+# A static program cannot load plugins.
+$(BUILD)/trnav-static: $(filter-out %/plugins/host.o,$(OBJECTS))
+	$(link_program) -static -s $(call link_flags,$(filter-out libtraceevent:%,$(LIBRARIES)),--static)
 
 $(BUILD)/tests/%: $(BUILD)/tests/%.o $(SUPPORT_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(call link_flags,$(LIBRARIES) $(TEST_LIBRARIES)) -o $@
@@ -146,6 +147,11 @@ ifeq ($(wildcard $(SHARED)/corpus),)
 else
 	TRNAV=$< python3 tests/program/parts.py $(addprefix $(SHARED)/corpus/,$(READ_BY_PEERS) $(OTHER_RECORDINGS))
 endif
+
+# trace-cmd cannot read zlib, and misreads the clock "uptime".
+plugins: $(BUILD)/trnav $(SHARED)/corpus
+	TRNAV=$< python3 tests/program/plugin_lines.py $(filter-out %-zlib.dat %-uptime.dat, \
+		$(wildcard $(addprefix $(SHARED)/corpus/,tracecmd/*.dat drivers/*.dat causes/*.dat)))
 
 # The status is one that trnav never gives, so that a test which expects a failure cannot take a finding for it.
 # Linked in this way, the program starts in about half the time.

@@ -165,6 +165,19 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 		vec_push(arguments->filters,
 			 (struct filter_argument){ .text = value, .is_excluding = arguments->is_excluding });
 		return true;
+	case 'N':
+		arguments->trace.plugins.use = PLUGINS_NOWHERE;
+		return true;
+	case OPTION_PLUGINS:
+		if (arguments->trace.plugins.use != PLUGINS_NOWHERE)
+			arguments->trace.plugins.use = PLUGINS_EVERYWHERE;
+		return true;
+	case 'n':
+		vec_push(arguments->trace.plugins.unhandled_events, value);
+		return true;
+	case 'O':
+		vec_push(arguments->trace.plugins.settings, value);
+		return true;
 	case 'r':
 		vec_push(arguments->raw_events, value);
 		return true;
@@ -361,6 +374,20 @@ static bool check_following(const struct arguments *arguments, bool is_report)
 	return true;
 }
 
+static bool check_plugins(const struct plugin_options *options)
+{
+	struct error err = { 0 };
+
+	if (options->use == PLUGINS_EVERYWHERE && !plugins_are_available())
+		return complain("--plugins: this is the static program, which cannot load any; use a package of trnav");
+	if (options->settings.count && options->use == PLUGINS_WHERE_NEEDED)
+		return complain("-O sets an option of a plugin, so it goes with --plugins");
+	vec_each(pattern, options->unhandled_events)
+		if (!plugin_pattern_check(*pattern, &err))
+			return complain("-n: %s", err.text);
+	return true;
+}
+
 static bool check_combination(const struct arguments *arguments)
 {
 	bool is_plain = arguments->format == FORMAT_TEXT && !arguments->fields;
@@ -372,6 +399,8 @@ static bool check_combination(const struct arguments *arguments)
 	if (arguments->command == COMMAND_WHY && arguments->at && (arguments->since || arguments->until))
 		return complain("why takes either --at TIME, or a range with --since and --until");
 	if (arguments->command == COMMAND_EXPORT && !check_export(arguments))
+		return false;
+	if (!check_plugins(&arguments->trace.plugins))
 		return false;
 	if (arguments->shows_time_difference && !is_plain)
 		return complain("--ts-diff applies only to the usual text lines");
@@ -453,4 +482,6 @@ void arguments_free(struct arguments *arguments)
 	vec_free(arguments->filters);
 	vec_free(arguments->cpu_lists);
 	vec_free(arguments->raw_events);
+	vec_free(arguments->trace.plugins.unhandled_events);
+	vec_free(arguments->trace.plugins.settings);
 }

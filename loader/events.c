@@ -38,6 +38,7 @@ void events_clear(struct events *events)
 		free(gap_row->damage);
 	events->rows.count = events->gap_rows.count = events->order.count = events->samples.count = events->data.len =
 		0;
+	free(atomic_exchange(&events->plugin_texts, NULL));
 	events->last_task = TASK_CARRIED;
 	events->steps_back = 0;
 	events->is_in_order = false;

@@ -47,7 +47,8 @@ struct events {
 	 * it in. It is empty if every row is ordered by its own time.
 	 */
 	VEC(int64_t) order;
-	VEC(struct sample) samples; /* one for each row, or none */
+	VEC(struct sample) samples;		     /* one for each row, or none */
+	_Atomic(struct plugin_texts *) plugin_texts; /* NULL until one is asked for; see loader/plugins/plugins.h */
 	uint32_t steps_back;
 	bool is_in_order;    /* set by a reader that knows, so that events_settle() need not check */
 	bool is_for_summary; /* the reader may leave out the payloads of types that mention no task */

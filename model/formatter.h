@@ -81,9 +81,19 @@ static inline struct printer *formatter_printer(struct formatter *formatter, con
 	return &formatter->printer;
 }
 
+/* Appends the text that a plugin gives the row. Returns false, and writes nothing, if none does. */
+static inline bool formatter_plugin_text(struct formatter *formatter, const struct row *row, struct text *out)
+{
+	struct plugins *plugins = formatter->trace->plugins;
+
+	return UNLIKELY(plugins_plan(plugins, row->type)->origin == ORIGIN_PLUGIN) &&
+	       plugins_print(plugins, formatter_printer(formatter, row), row->events, row->event, out);
+}
+
 static inline void formatter_text(struct formatter *formatter, const struct row *row, struct text *out)
 {
-	print_event(formatter_printer(formatter, row), row->type, row->payload, out);
+	if (!formatter_plugin_text(formatter, row, out))
+		print_event(formatter_printer(formatter, row), row->type, row->payload, out);
 }
 
 /* @row must be a stack event, or have a call chain. */

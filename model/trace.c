@@ -28,6 +28,8 @@ struct trace *trace_start(struct recording *recording, const struct trace_option
 	trace->names = names_new(recording, &trace->cache);
 	trace->syscalls = syscall_catalog_new(recording);
 	trace->messages = messages_new(recording);
+	trace->plugin_options = options->plugins;
+	trace->plugins = plugins_new(recording, &trace->plugin_options);
 	if (options->is_interactive)
 		trace_prefetch_symbols(trace);
 	indexer_start(&trace->indexer, recording, trace->pool, names_advance, trace->names);
@@ -53,6 +55,7 @@ void trace_close(struct trace *trace)
 	names_free(trace->names);
 	syscall_catalog_free(trace->syscalls);
 	messages_free(trace->messages);
+	plugins_free(trace->plugins);
 	cache_free(&trace->cache);
 	recording_close(trace->recording);
 	free(trace);
@@ -113,6 +116,8 @@ void trace_renew_types(struct trace *trace)
 	trace->syscalls = syscall_catalog_new(trace->recording);
 	messages_free(trace->messages);
 	trace->messages = messages_new(trace->recording);
+	plugins_free(trace->plugins);
+	trace->plugins = plugins_new(trace->recording, &trace->plugin_options);
 	cache_free(&trace->cache);
 }
 

@@ -4,12 +4,14 @@
 #include "loader/index/cache.h"
 #include "loader/index/indexer.h"
 #include "loader/index/summary.h"
+#include "loader/plugins/plugins.h"
 #include "model/names.h"
 
 struct trace_options {
 	struct open_options open;
-	unsigned threads;    /* 0 for one on each CPU */
-	bool is_interactive; /* the caller's thread has keys to answer, and may jump anywhere */
+	struct plugin_options plugins; /* its lists must outlast the trace */
+	unsigned threads;	       /* 0 for one on each CPU */
+	bool is_interactive;	       /* the caller's thread has keys to answer, and may jump anywhere */
 };
 
 struct trace {
@@ -20,6 +22,8 @@ struct trace {
 	struct names *names;
 	struct syscall_catalog *syscalls;
 	struct messages *messages;
+	struct plugin_options plugin_options;
+	struct plugins *plugins;
 	bool is_scan_awaited; /* false if the caller cannot wait for a scan, and takes a guess */
 
 	_Atomic(int64_t) settled_until; /* see trace_known_until(); INT64_MAX unless the recording grows */

@@ -40,6 +40,14 @@ static void describe_texts(struct formatter *formatter, const struct row *row, s
 		property_list_add(properties, 0, "Brief", "%s", text_terminated(&brief));
 	if (text.len)
 		property_list_add(properties, 0, "Text", "%s", text_terminated(&text));
+	if (formatter_plugin_text(formatter, row, &text)) {
+		const char *plugin = plugins_plan(formatter->trace->plugins, row->type)->plugin;
+
+		property_list_toned(property_list_add(properties, 0, "Text from",
+						      "libtraceevent's %s; -N shows the print format's",
+						      plugin[0] ? plugin : "plugins"),
+				    TONE_QUIET);
+	}
 }
 
 static void describe_place(struct formatter *formatter, const struct row *row, struct property_list *properties)

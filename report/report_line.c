@@ -5,6 +5,7 @@
 #include "model/brief/brief.h"
 #include "model/times.h"
 #include "report/formats.h"
+#include "report/plugin_layout.h"
 
 enum {
 	NAME_WIDTH = 16,
@@ -22,6 +23,8 @@ void report_line_prepare(struct row_writer *writer)
 	SCOPED(text) label = { 0 };
 	int longest = 0, longest_file = 0;
 
+	if (writer->has_plugin_layout)
+		plugin_layout_prepare(writer);
 	for (size_t i = 0; i < recording->catalog.types.count; i++) {
 		const char *name = recording->catalog.types.at[i]->name;
 
@@ -203,6 +206,7 @@ void report_line_format(const void *context, struct formatter *formatter, const 
 			struct text *out)
 {
 	const struct row_writer *writer = context;
+	size_t start = out->len;
 
 	if (UNLIKELY(row->stream->buffer->is_text) && writer->copies_text_buffers)
 		return;
@@ -219,7 +223,8 @@ void report_line_format(const void *context, struct formatter *formatter, const 
 	text_add_padded(out, writer->type_labels[row->type->number]);
 	if (writer->is_brief && !row_writer_is_raw(writer, row))
 		brief_print(formatter, row, out);
-	else
+	else if (LIKELY(!writer->graph_fields) || row_writer_is_raw(writer, row) ||
+		 !plugin_layout_text(writer, formatter, row, start, out))
 		row_writer_text(writer, formatter, row, out);
 	if (row_has_chain(row))
 		put_chain(formatter, row, out);

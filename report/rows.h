@@ -32,15 +32,19 @@ struct row_writer {
 	enum row_format format;
 	VEC(struct column) columns; /* none means the format's usual ones */
 	bool has_nanoseconds, is_latency_layout, shows_time_difference;
-	bool is_brief;		  /* lines have the short text in place of the kernel's, and records have both */
-	bool copies_text_buffers; /* a latency tracer's text is copied, not printed as events */
-	int64_t time_origin;	  /* subtracted from every time */
-	bool *raw_types;	  /* by type: show its fields, not its print format; may be NULL */
+	bool is_brief; /* lines have the short text in place of the kernel's, and records have both */
+	bool has_plugin_layout, is_filtered; /* the caller settles the lines, as plugin_layout.h says */
+	bool copies_text_buffers;	     /* a latency tracer's text is copied, not printed as events */
+	int64_t time_origin;		     /* subtracted from every time */
+	bool *raw_types;		     /* by type: show its fields, not its print format; may be NULL */
 
 	struct trace *trace;
 	/* These hold the text that is the same for every row of a type, a field or a buffer, ready to copy. */
 	struct slice *type_labels, *buffer_labels;
 	struct slice **field_labels;
+	/* These are for plugin_layout.h. The first is by type, and is NULL unless the lines are to have marks. */
+	const struct graph_fields *graph_fields;
+	bool indents_functions, shows_graph_tail, shows_graph_depth;
 	struct arena arena;
 };
 

@@ -67,6 +67,8 @@ bool report_set_up_writer(const struct arguments *arguments, struct trace *trace
 	*writer = (struct row_writer){
 		.format = arguments->format,
 		.is_brief = arguments->is_brief,
+		.has_plugin_layout = arguments->trace.plugins.use == PLUGINS_EVERYWHERE &&
+				     arguments->format == FORMAT_TEXT && !arguments->fields,
 		.has_nanoseconds = arguments->has_nanoseconds,
 		.is_latency_layout = arguments->is_latency_layout,
 		.shows_time_difference = arguments->shows_time_difference,
@@ -77,26 +79,29 @@ bool report_set_up_writer(const struct arguments *arguments, struct trace *trace
 	return choose_raw_types(arguments, &trace->recording->catalog, writer);
 }
 
-bool report_write_interval(void *context, struct slice text)
+bool report_write_interval(void *layout, struct slice text)
 {
-	(void)context;
-	return output(text);
+	return output(layout ? plugin_layout_settle(layout, text) : text);
 }
 
 static bool print_rows(struct row_writer *writer, struct filter_stack *stack)
 {
+	SCOPED(plugin_layout) layout = { 0 };
 	SCOPED(text) beginning = { 0 };
 
 	trace_prefetch_symbols(stack->trace);
 	writer->copies_text_buffers = !stack->layers.count;
+	writer->is_filtered = stack->layers.count;
 	row_writer_prepare(writer, stack->trace);
 	row_writer_begin(writer, &beginning);
 	struct ordered_pass ordered_pass = row_writer_ordered_pass(writer, filter_stack_top(stack));
 
 	ordered_pass.consume = report_write_interval;
+	ordered_pass.consume_context = writer->has_plugin_layout ? &layout : NULL;
 	/* A larger pipe means fewer switches to its reader. The call fails harmlessly if the output is no pipe. */
 	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
-	bool is_written = output(text_slice(&beginning)) && ordered_pass_run(&ordered_pass, &shown_progress);
+	bool is_written = output(text_slice(&beginning)) && ordered_pass_run(&ordered_pass, &shown_progress) &&
+			  output(plugin_layout_finish(&layout));
 
 	progress_hide();
 	return is_written;
@@ -147,6 +152,9 @@ static void add_remarks(const struct arguments *arguments, const struct filter_s
 	SCOPED(text) clocks = { 0 };
 	SCOPED(text) losses = { 0 };
 
+	if (trace->plugins->failures)
+		complain("%s: a plugin has failed on some events, which have the text of their print formats",
+			 trace->recording->name);
 	if (overview_clock_warning(trace, &clocks))
 		complain("%s: %s", trace->recording->name, text_terminated(&clocks));
 	if ((arguments->fields || arguments->counts) && overview_losses(&totals, &losses))

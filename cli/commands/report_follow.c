@@ -15,6 +15,7 @@ struct following {
 	struct position printed; /* all that had come before this has been printed */
 	uint32_t blocks_seen;
 	struct text text; /* what is printed outside the ordered pass */
+	struct plugin_layout layout;
 	struct error fault;
 	bool has_begun;
 };
@@ -91,15 +92,18 @@ static bool print_news(struct following *following)
 			row_writer_begin(following->writer, &following->text);
 	}
 	trace_visit_new_blocks(trace, &following->blocks_seen, format_late_rows, following);
-	if (!output(text_slice(&following->text)))
+	pass.consume_context = following->writer->has_plugin_layout ? &following->layout : NULL;
+	if (!report_write_interval(pass.consume_context, text_slice(&following->text)))
 		return false;
 	pass.range.from = following->printed;
 	pass.range.to = position_after_time(trace->settled_until);
 	pass.consume = report_write_interval;
-	if (trace->settled_until == INT64_MIN || !position_before(&pass.range.from, &pass.range.to))
-		return true;
-	following->printed = pass.range.to;
-	return ordered_pass_run(&pass, NULL);
+	if (trace->settled_until != INT64_MIN && position_before(&pass.range.from, &pass.range.to)) {
+		following->printed = pass.range.to;
+		if (!ordered_pass_run(&pass, NULL))
+			return false;
+	}
+	return output(plugin_layout_finish(&following->layout));
 }
 
 static void tell_outcome(const struct following *following, const struct live_outcome *outcome)
@@ -173,5 +177,6 @@ enum exit_status report_follow(const struct arguments *arguments, struct row_wri
 	stop_on_signals(NULL);
 	live_free(live);
 	text_free(&following.text);
+	plugin_layout_free(&following.layout);
 	return status;
 }

@@ -35,6 +35,7 @@ void printk_strings_parse(struct printk_strings *strings, struct slice text, str
 
 		line.len -= line.at[line.len - 1] == '"';
 		string->text = unescape(line, arena);
+		string->address = address;
 		vec_push(strings->all, string);
 	}
 }

@@ -8,6 +8,7 @@
 #include "base/containers/vec.h"
 
 struct printk_string {
+	uint64_t address;
 	struct slice text;
 	_Atomic(struct program *) program; /* compiled when it is first printed as a format */
 };

@@ -116,27 +116,35 @@ static struct shape copy_shape(struct arena *arena, const struct shape *original
 	return shape;
 }
 
+/* A table of the merged spellings of each event's fields. */
+struct field_spellings {
+	struct idmap numbers;
+	VEC(struct spelling) all;
+};
+
+static struct spelling *spelling_of_field(struct field_spellings *fields, const struct shape *shape, unsigned slot)
+{
+	uint32_t number = idmap_add(&fields->numbers, hash_mixed(shape->template_key, slice_hash(shape->keys[slot])));
+
+	if (number == fields->all.count)
+		vec_push(fields->all, (struct spelling){ 0 });
+	return &fields->all.at[number];
+}
+
 /* Lines with other keys are still of the same event, so a unit or a hex digit in one shape tells of the others too. */
 static void share_doubts(struct prescan_result *result)
 {
-	SCOPED(idmap) fields = { 0 };
-	VEC(struct spelling) merged = { 0 };
+	struct field_spellings fields = { 0 };
 
-	for (int is_second_round = 0; is_second_round < 2; is_second_round++) {
-		vec_each(shape, result->shapes) {
-			for (unsigned i = 0; i < shape->value_count && !shape->has_form; i++) {
-				uint32_t number =
-					idmap_add(&fields, hash_mixed(shape->template_key, slice_hash(shape->keys[i])));
-
-				if (number == merged.count)
-					vec_push(merged, shape->spellings[i]);
-				spelling_merge(&merged.at[number], shape->spellings[i]);
-				if (is_second_round && spelling_is_doubtful(merged.at[number]))
-					shape->spellings[i].traits |= VALUE_CASTS_DOUBT;
-			}
-		}
-	}
-	vec_free(merged);
+	vec_each(shape, result->shapes)
+		for (unsigned i = 0; i < shape->value_count && !shape->has_form; i++)
+			spelling_merge(spelling_of_field(&fields, shape, i), shape->spellings[i]);
+	vec_each(shape, result->shapes)
+		for (unsigned i = 0; i < shape->value_count && !shape->has_form; i++)
+			if (spelling_is_doubtful(*spelling_of_field(&fields, shape, i)))
+				shape->spellings[i].traits |= VALUE_CASTS_DOUBT;
+	idmap_free(&fields.numbers);
+	vec_free(fields.all);
 }
 
 void shapes_merge(struct prescan_result *sum, const struct prescan_result *part)

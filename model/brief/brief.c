@@ -19,6 +19,9 @@ static inline size_t print_in_any_style(struct formatter *formatter, const struc
 
 	if (plan->forms && forms_print(plan->forms, formatter, row, out, &first_part))
 		return first_part;
+	/* The general rule cuts up a print format, which is not where a plugin's text comes from. */
+	if (formatter_plugin_text(formatter, row, out))
+		return FIRST_WORD;
 	if (wanted == WANTS_ALL || general_rule_may_add_words(&plan->general_rule, row))
 		general_rule_print(&plan->general_rule, formatter, row, out);
 	return FIRST_WORD;

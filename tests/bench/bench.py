@@ -108,6 +108,14 @@ def bench_report(bench: Bench) -> None:
                bench.ours("report", "small"), 1)
 
 
+def bench_plugins(bench: Bench) -> None:
+    for name, least in (("small", 12), ("function", None)):
+        show_speedup(f"report --plugins, {name}", bench.ours("report", name, "--plugins"), "trace-cmd report",
+                     bench.peer_report(name), least)
+    show_speedup("report, only events of a plugin", bench.ours("report", "scsi"), "trace-cmd report",
+                 bench.peer_report("scsi"), 1)
+
+
 def bench_filter(bench: Bench) -> None:
     show_speedup(f"report -F '{IDLE_SWITCH}', small", bench.ours("report", "small", "-F", IDLE_SWITCH),
                  "trace-cmd report -F", bench.peer_report("small", "-F", IDLE_SWITCH), 5)
@@ -396,7 +404,8 @@ def bench_stats(bench: Bench) -> None:
 
 
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
-          "report": bench_report, "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
+          "report": bench_report, "plugins": bench_plugins,
+          "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
           "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "cpus": bench_cpus, "export": bench_export,
           "spans": bench_spans, "causes": bench_causes, "stats": bench_stats, "ctf": bench_ctf, "text": bench_text,
           "follow-text": bench_follow_text, "follow-tracefs": bench_follow_tracefs,

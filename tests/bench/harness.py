@@ -25,6 +25,7 @@ GROWN = {  # the source in the corpus, and grow-trace's options
     "all-events": ("tracecmd/all-events.dat", "--times 10"),
     "function": ("tracecmd/function.dat", "--times 100"),
     "graph": ("tracecmd/function-graph.dat", "--times 100"),
+    "scsi": ("drivers/scsi.dat", "--times 5000"),
     "stacks": ("tracecmd/stacktrace.dat", "--times 300"),
 }
 WIDENED = {"820-cpus": 205, "8192-cpus": 2048}  # copies of a sample of 4 CPUs, side by side

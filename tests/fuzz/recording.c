@@ -4,8 +4,11 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	SCOPED(opened) opened = opened_from_bytes((struct slice){ (const char *)data, size },
-						  &(struct open_options){ .shows_side_band = size % 2 });
+	struct slice bytes = { (const char *)data, size };
+	/* Starting a host for the plugins takes far longer than most inputs do, so only some get all of them. */
+	SCOPED(opened) opened =
+		size % 8 ? opened_from_bytes(bytes, &(struct open_options){ .shows_side_band = size % 2 })
+			 : opened_with_plugins(bytes);
 
 	if (opened.trace)
 		work_out(&opened);

@@ -36,6 +36,11 @@ class BareMachine(BrowserTest):
         self.see_count(terminal, *pattern)
         self.assertEqual(self.inside("index").exit_status(), 0)
 
+    def test_it_says_that_it_has_no_plugins(self):
+        terminal = self.inside("report", "--plugins")
+        self.assertEqual(terminal.exit_status(), 2)
+        terminal.see("the static program")
+
     def test_a_useless_terminal_is_still_refused(self):
         terminal = self.inside(TERM="dumb")
         self.assertEqual(terminal.exit_status(), 1)

@@ -18,6 +18,15 @@ struct opened opened_from_bytes(struct slice bytes, const struct open_options *o
 	return opened;
 }
 
+struct opened opened_with_plugins(struct slice bytes)
+{
+	struct opened opened = { 0 };
+
+	opened.trace = open_bytes(bytes, &(struct trace_options){ .threads = 2, .plugins.use = PLUGINS_EVERYWHERE },
+				  &opened.refusal);
+	return opened;
+}
+
 struct opened opened_from(struct dat_file *file, const struct open_options *options)
 {
 	SCOPED(text) bytes = { 0 };

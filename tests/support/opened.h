@@ -12,6 +12,7 @@ struct opened {
 
 /* @options may be NULL. */
 struct opened opened_from_bytes(struct slice bytes, const struct open_options *options);
+struct opened opened_with_plugins(struct slice bytes);
 /* Fails the test if the file is refused. */
 struct opened opened_from(struct dat_file *file, const struct open_options *options);
 /* Likewise, for the files at @paths, which end with NULL. */

@@ -122,7 +122,7 @@ TEST(each_wording_gives_its_fields)
 		{ "  20: 98:R   + [001]     220:120:S a b", "ftrace:wakeup prev_pid=20 prev_prio=98 prev_state=\"R\" next_cpu=1 next_pid=220 next_prio=120 next_state=\"S\" next_comm=\"a b\";" },
 		{ "e: pid=0x23 (35) ret=0xffffffff (-1) p=0xffffffff9a7c7520 (-1703119584000)", "e pid=35 ret=-1 p=18446744072006432032;" },
 		{ "tracing_mark_write+0x1/0x2 <ffffffff81000000>: E", "ftrace:print ip=\"tracing_mark_write+0x1/0x2\" buf=\"E\";" },
-		{ "what is all this?", "unnamed;" },
+		{ "what could it all be", "unnamed;" },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
