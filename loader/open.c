@@ -1,4 +1,5 @@
 /* Recognising each file's format by its content, and handing it to its reader. */
+#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,7 +19,9 @@ enum {
 	HEAD_SIZE = 16,
 	LONG_HEAD_SIZE = 512,
 	LONGEST_PREAMBLE = 16 << 20,
-	LONGEST_AT_ONCE = 8 << 20
+	LONGEST_AT_ONCE = 8 << 20,
+	MOST_FOREIGN_LINES = 200,
+	LONGEST_FOREIGN_LINE = 256,
 };
 
 /*
@@ -55,6 +58,21 @@ static const struct {
 	  .advice = "is a trace in Chrome's JSON, which trnav does not read; Perfetto's viewer does" },
 	{ .magic = "\177ELF",
 	  .advice = "is a program or a core dump, not a recording; crash's `trace dump -t` gets one from a vmcore" },
+};
+
+#define PERF_TRACE_ADVICE "is the output of `perf trace`; record with `perf trace record`, and open its perf.data"
+
+/* These texts look like a trace's but tell too little. Each is known by a shell pattern for one of its lines. */
+static const struct {
+	const char *line, *advice;
+} foreign_texts[] = {
+	{ "*[0-9].[0-9][0-9][0-9][0-9][0-9][0-9]* \\[[0-9][0-9][0-9][0-9]] *[0-9].[0-9][0-9][0-9] "
+	  "*[0-9].[0-9][0-9][0-9]*",
+	  "is the output of `perf sched timehist`; open its perf.data, or the output of `perf sched script`" },
+	{ "*[0-9].[0-9][0-9][0-9] (* ms): *(*", PERF_TRACE_ADVICE },
+	{ "*[0-9].[0-9][0-9][0-9] *[0-9] [a-z]*:[a-z]*(*", PERF_TRACE_ADVICE },
+	{ "*\\[*[0-9].[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]] *: { *",
+	  "is babeltrace's text; open the folder of the CTF trace that it was printed from" },
 };
 
 /* Opens the file, or a directory's main file. For a directory that has none, it sets source->reader instead. */
@@ -138,6 +156,20 @@ static bool is_trace_text(struct source *source, struct error *err)
 	return true;
 }
 
+static void refuse_foreign_text(struct slice head, struct error *err)
+{
+	SCOPED(text) line = { 0 };
+
+	for (int i = 0; i < MOST_FOREIGN_LINES && head.len && !err->is_set; i++) {
+		line.len = 0;
+		text_add(&line, slice_cut(&head, '\n'));
+		line.len = MIN(line.len, LONGEST_FOREIGN_LINE);
+		for (size_t kind = 0; kind < COUNT_OF(foreign_texts); kind++)
+			if (fnmatch(foreign_texts[kind].line, text_terminated(&line), 0) == 0)
+				error_set(err, NO_OFFSET, "%s", foreign_texts[kind].advice);
+	}
+}
+
 static void refuse_unknown_format(struct error *err)
 {
 	SCOPED(text) names = { 0 };
@@ -164,6 +196,7 @@ static const struct reader_ops *choose_reader(struct source *source, struct erro
 	}
 	if (!err->is_set && source_unwrap_capture(source, err) && is_trace_text(source, err))
 		return &text_reader;
+	refuse_foreign_text(text_slice(&source->head), err);
 	refuse_unknown_format(err);
 	return NULL;
 }

@@ -41,6 +41,12 @@ static inline int place_of(const char *letters, char letter)
 	return -1;
 }
 
+/* Some versions of trace-cmd write a count of none as 0. */
+static inline int count_of(char letter)
+{
+	return letter == '0' ? 0 : place_of(counts, letter);
+}
+
 bool context_flags_parse(struct slice letters, struct context_flags *context)
 {
 	enum { FEWEST = 4, REAL_TIME = 7 };
@@ -49,15 +55,19 @@ bool context_flags_parse(struct slice letters, struct context_flags *context)
 	if (letters.len < FEWEST || letters.len > REAL_TIME)
 		return false;
 	memcpy(five, letters.at, FEWEST);
-	/* Real-time kernels have extra columns for lazy rescheduling and its depth, which are skipped. */
-	if (UNLIKELY(letters.len == REAL_TIME))
+	/*
+	 * Real-time kernels have extra columns for lazy rescheduling and its depth, which are skipped. Six letters have
+	 * the first of these only if it shows, or if a later column would otherwise make no sense.
+	 */
+	if (UNLIKELY(letters.len > CONTEXT_LETTERS) &&
+	    (letters.len == REAL_TIME || letters.at[2] == 'L' || count_of(letters.at[3]) < 0))
 		memcpy(five + 2, letters.at + 3, 2);
 	if (letters.len == CONTEXT_LETTERS || letters.len == REAL_TIME)
 		five[CONTEXT_LETTERS - 1] = letters.at[letters.len - 1];
 	/* X means that the architecture cannot tell whether interrupts are off. */
 	if (UNLIKELY(five[0] == 'X'))
 		five[0] = '.';
-	int depth = place_of(counts, five[3]), migration = place_of(counts, five[4]);
+	int depth = count_of(five[3]), migration = count_of(five[4]);
 
 	*context = (struct context_flags){ depth >= 0 && migration >= 0, 0, (uint8_t)(migration * 16 + depth) };
 	for (size_t i = 0; i < COUNT_OF(columns); i++) {

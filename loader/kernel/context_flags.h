@@ -35,8 +35,8 @@ static inline struct context_flags context_flags_of(const struct event_type *typ
 /* Writes the kernel's five characters, such as "d.h2.", or blanks if the flags are not known. */
 void context_flags_letters(struct context_flags context, struct text *out);
 /*
- * This also accepts the four letters of older kernels, and the seven of older real-time ones. It returns false for
- * anything else.
+ * This also accepts the four letters of older kernels, and the six or seven of older real-time ones. It returns false
+ * for anything else.
  */
 bool context_flags_parse(struct slice letters, struct context_flags *context);
 void context_flags_words(struct context_flags context, struct text *out);

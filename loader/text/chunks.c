@@ -1,5 +1,7 @@
 #include "loader/text/chunks.h"
-#include "loader/text/parsed_event.h"
+#include "loader/text/escapes.h"
+#include "loader/text/frame_lines.h"
+#include "loader/text/line_reader.h"
 
 enum { FIRST_LOOK = 2 << 10, LAST_LOOK = 64 << 10 };
 
@@ -22,35 +24,49 @@ static bool read_within_batch(const struct text_trace *text_trace, uint64_t offs
 }
 
 /* A stack's frames follow its line, and a loss takes its time from the next event. So this looks for a plain event. */
-size_t settled_length(struct slice bytes, char line_end)
+size_t settled_length(struct slice bytes, char line_end, bool may_be_wrapped)
 {
 	struct parsed_event parsed;
 	struct text_line line;
+	bool is_followed = false;
 
-	for (const char *end = memrchr(bytes.at, line_end, bytes.len); end;) {
-		const char *before = memrchr(bytes.at, line_end, (size_t)(end - bytes.at));
+	for (const char *end = memrchr(bytes.at, line_end, bytes.len), *before; end; end = before) {
+		before = memrchr(bytes.at, line_end, (size_t)(end - bytes.at));
 		const char *start = before ? before + 1 : bytes.at;
 
 		line_parse(line_trimmed((struct slice){ start, (size_t)(end - start) }), &line);
+		if (line.kind != LINE_EVENT && line.kind != LINE_GRAPH) {
+			is_followed |= line.kind == LINE_STRAY;
+			continue;
+		}
+		/* perf pads a task's name only if no call chain follows. */
+		if ((line_is_of_perf(&line) && (is_followed || peek(line.text) != ' ')) || may_be_wrapped)
+			return (size_t)(start - bytes.at);
 		if (line.kind == LINE_EVENT)
 			parsed_event_begin(&parsed, line.body);
-		if (line.kind == LINE_GRAPH || (line.kind == LINE_EVENT && parsed.known->syntax != SYNTAX_STACK))
+		if (line.kind == LINE_GRAPH || (parsed.known->syntax != SYNTAX_STACK && !has_stack_field(line.body)))
 			return (size_t)(end + 1 - bytes.at);
-		end = before;
 	}
 	return 0;
 }
 
-/* Returns the start of the first whole line that does not continue a stack trace, or 0 if there is none. */
-static size_t first_independent_line(struct slice bytes, char line_end)
+/*
+ * Returns the start of the first whole line that cannot continue an earlier one, or 0 if there is none. A stray line
+ * can, but @takes_stray settles for one that is no frame.
+ */
+static size_t first_independent_line(struct slice bytes, char line_end, bool takes_stray)
 {
 	struct slice rest = bytes;
+	struct text_line line;
 
 	for (slice_cut(&rest, line_end); rest.len;) {
-		struct slice line = slice_cut(&rest, line_end), frame = line_trimmed(line);
+		struct slice whole = slice_cut(&rest, line_end), text = line_trimmed(whole);
 
-		if (rest.len && frame.len && !line_eat_arrow(&frame))
-			return (size_t)(line.at - bytes.at);
+		line_parse(text, &line);
+		if (rest.len &&
+		    (line.kind >= LINE_EVENT || (takes_stray && line.kind != LINE_BLANK &&
+						 !frame_line_find(&text, false) && !frame_line_find(&text, true))))
+			return (size_t)(whole.at - bytes.at);
 	}
 	return 0;
 }
@@ -68,10 +84,13 @@ static uint64_t boundary(const struct text_trace *text_trace, size_t number, str
 		return slice_is(text_slice(&bytes), BYTE_ORDER_MARK) ? bytes.len : 0;
 	}
 	for (size_t size = FIRST_LOOK; offset < text_trace->size && size <= LAST_LOOK; size *= 2) {
-		size_t start = read_within_batch(text_trace, offset, size, &bytes, err)
-				       ? first_independent_line(text_slice(&bytes), text_trace->line_end)
-				       : 0;
+		if (!read_within_batch(text_trace, offset, size, &bytes, err))
+			break;
+		escapes_undo(&bytes, text_trace->line_end);
+		size_t start = first_independent_line(text_slice(&bytes), text_trace->line_end, false);
 
+		if (!start && size == LAST_LOOK && bytes.len == size)
+			start = first_independent_line(text_slice(&bytes), text_trace->line_end, true);
 		if (start)
 			return offset + start;
 	}
@@ -79,18 +98,26 @@ static uint64_t boundary(const struct text_trace *text_trace, size_t number, str
 	return MIN(offset + LAST_LOOK, text_trace->size);
 }
 
-bool chunk_locate(struct text_trace *text_trace, size_t number, struct error *err)
+bool chunk_locate(struct text_trace *text_trace, size_t number, struct text *bytes, struct error *err)
 {
 	struct chunk *chunk = text_trace->chunks.at[text_trace->batch_start + number];
 
 	chunk->start = boundary(text_trace, number, err);
 	chunk->size = (uint32_t)(boundary(text_trace, number + 1, err) - chunk->start);
-	return !err->is_set;
+	if (err->is_set || !text_trace_read(text_trace, chunk->start, chunk->size, bytes, err))
+		return false;
+	chunk->has_escapes = escapes_undo(bytes, text_trace->line_end);
+	chunk->has_zeros = memchr(text_slice(bytes).at, 0, bytes->len);
+	return true;
 }
 
 bool chunk_read(const struct text_trace *text_trace, const struct chunk *chunk, struct text *bytes, struct error *err)
 {
-	return text_trace_read(text_trace, chunk->start, chunk->size, bytes, err);
+	if (!text_trace_read(text_trace, chunk->start, chunk->size, bytes, err))
+		return false;
+	if (chunk->has_escapes)
+		escapes_undo(bytes, text_trace->line_end);
+	return true;
 }
 
 void chunks_drop(struct text_trace *text_trace, size_t first)

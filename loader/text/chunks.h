@@ -5,6 +5,7 @@
 #include "loader/index/reorder.h"
 #include "loader/text/line.h"
 #include "loader/text/line_notes.h"
+#include "loader/text/mangling.h"
 #include "loader/text/text_trace.h"
 
 enum { CHUNK_SIZE = 256 << 10, MOST_TEXT_BUFFERS = 256, MOST_SHAPES = 30000 };
@@ -23,12 +24,19 @@ struct carried_call {
 	uint64_t key, value;
 };
 
+struct line_tally {
+	uint32_t count;
+	uint32_t first; /* counted from the chunk's first line */
+};
+
 /* A chunk is about CHUNK_SIZE bytes of whole lines. */
 struct chunk {
 	uint64_t start;
-	uint32_t size, lines, others[OTHER_STRAYS + 1];
-	uint32_t first_stray; /* counted from its first line */
-	bool has_graph, has_cut_comments;
+	uint32_t size, lines;
+	struct line_tally others[OTHER_STRAYS + 1], flawed[FLAW_COUNT], joined;
+	bool has_graph, has_cut_comments, has_chains, steps_back;
+	bool has_escapes, has_zeros;
+	const struct mangling *mangling;    /* of its batch; NULL if that is sound */
 	_Atomic(struct line_notes *) notes; /* may be NULL */
 	VEC(struct text_block) blocks;
 	VEC(struct carried_call) carried_calls; /* what its graph needs from the chunks before */
@@ -52,6 +60,7 @@ struct text_trace {
 	_Atomic(enum text_times) times;
 
 	VEC(struct chunk *) chunks;
+	VEC(struct mangling *) manglings;
 	size_t batch_start;	     /* the batch's first chunk */
 	struct prescan_result *seen; /* in all the batches so far */
 	struct call_memory *calls;   /* what a graph carries from one batch to the next */
@@ -72,16 +81,21 @@ struct text_trace {
 	for (struct chunk **entry = (text_trace)->chunks.at + (text_trace)->batch_start; \
 	     (entry) < (text_trace)->chunks.at + (text_trace)->chunks.count; (entry)++)
 
+/* Replaces what @out holds. Unlike chunk_read(), it gives the bytes as they are in the file. */
 bool text_trace_read(const struct text_trace *text_trace, uint64_t offset, size_t size, struct text *out,
 		     struct error *err);
 
 /*
- * Finds where the batch's chunk @number begins and ends. It needs no other chunk, so any thread can take any of them.
+ * Finds where the batch's chunk @number begins and ends, and reads it for the first time. It needs no other chunk, so
+ * any thread can take any of them.
  */
-bool chunk_locate(struct text_trace *text_trace, size_t number, struct error *err);
+bool chunk_locate(struct text_trace *text_trace, size_t number, struct text *bytes, struct error *err);
 
-/* Returns how much of @bytes can be taken without knowing the lines that are yet to come, which may be none of it. */
-size_t settled_length(struct slice bytes, char line_end);
+/*
+ * Returns how much of @bytes can be taken without knowing the lines that are yet to come, which may be none of it. With
+ * @may_be_wrapped, any line may go on in the next.
+ */
+size_t settled_length(struct slice bytes, char line_end, bool may_be_wrapped);
 
 /* Frees the chunks from @first on. */
 void chunks_drop(struct text_trace *text_trace, size_t first);

@@ -5,9 +5,19 @@
 
 struct found_row {
 	struct event event;
-	int64_t lost;
-	uint64_t offset;
-	struct slice damage;
+	union {
+		struct {
+			int64_t lost;
+			uint64_t offset;
+			const char *damage;
+			uint32_t damage_length;
+			enum flaw flaw;
+		};
+		struct {
+			uint32_t chain_at, chain_length; /* as in a struct sample */
+			uint64_t period;
+		};
+	};
 };
 
 struct workspace {
@@ -25,6 +35,7 @@ static void release_workspace(struct workspace *work)
 {
 	text_free(&work->bytes);
 	call_memory_free(&work->memory);
+	line_reader_free(&work->reader);
 	sorter_free(&work->sorter);
 	vec_free(work->rows);
 	vec_free(work->noted_types);
@@ -51,15 +62,20 @@ static inline void add_row(struct decoder *decoder, const struct found_row *row,
 	vec_push(work->rows, *row);
 }
 
-static void add_gap_row(struct decoder *decoder, const struct text_line *line, uint64_t offset)
+static void add_gap_row(struct decoder *decoder, const struct text_line *line, enum flaw flaw, uint64_t offset)
 {
 	bool is_damage = line->kind == LINE_DAMAGE;
 
+	/* One row stands for all the flawed lines between two events. */
+	if (flaw && decoder->waiting_gap_rows && vec_last(decoder->work->rows)->flaw)
+		return;
 	add_row(decoder,
 		&(struct found_row){ .event = { .type = is_damage ? TYPE_DAMAGE : TYPE_LOSS, .cpu = line->cpu },
 				     .lost = line->lost,
 				     .offset = offset,
-				     .damage = line->body },
+				     .damage = line->body.at,
+				     .damage_length = (uint32_t)line->body.len,
+				     .flaw = flaw },
 		decoder->text_block->latest);
 	decoder->waiting_gap_rows++;
 }
@@ -90,6 +106,17 @@ static inline void put_values(const struct decoder *decoder, const struct text_t
 	data->len += (size_t)type->value_count * SLOT_SIZE;
 }
 
+/* Returns the number of frames. */
+static uint32_t put_frames(const struct decoder *decoder, struct line_reader *reader)
+{
+	struct text_value frame;
+	uint32_t count = 0;
+
+	for (; line_reader_frame(reader, &frame); count++)
+		text_binary(&decoder->out->data, function_address(decoder->text_trace, &frame), SLOT_SIZE, false);
+	return count;
+}
+
 /* Appends the event's payload and returns its type, or NULL if the prescan has not seen such a line. */
 static inline const struct text_type *put_payload(const struct decoder *decoder, struct line_reader *reader)
 {
@@ -98,7 +125,6 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
 	struct parsed_event *parsed = &reader->parsed;
 	struct text *data = &decoder->out->data;
 	const struct text_type *type = NULL;
-	struct text_value frame;
 
 	if (decoder->out->is_for_summary &&
 	    (type = text_type_find(&text_trace->by_event, key_with_columns(parsed->event_key, line))))
@@ -122,8 +148,7 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
 	if (LIKELY(parsed->known->syntax != SYNTAX_STACK))
 		text_add(data, parsed->text);
 	else
-		while (line_reader_frame(reader, &frame))
-			text_binary(data, function_address(text_trace, &frame), SLOT_SIZE, false);
+		put_frames(decoder, reader);
 	return type;
 }
 
@@ -172,6 +197,13 @@ static inline bool add_event(struct decoder *decoder, struct line_reader *reader
 						.type = type->number,
 						.cpu = line->cpu } },
 		moment);
+	if (UNLIKELY(line->has_chain) && !decoder->out->is_for_summary) {
+		struct found_row *row = vec_last(decoder->work->rows);
+
+		row->chain_at = (uint32_t)decoder->out->data.len;
+		row->chain_length = put_frames(decoder, reader);
+		row->period = line->period;
+	}
 	return true;
 }
 
@@ -191,8 +223,10 @@ static bool find_noted_rows(struct decoder *decoder, const struct line_notes *no
 		const struct text_type *type = work->noted_types.at[number];
 
 		moment += varint_take(&in);
+		size_t size = UNLIKELY(kind->has_frames) ? (size_t)varint_take(&in) : 0;
+
 		if (type && !type->tells_of_tasks) {
-			line_reader_skip(reader);
+			line_reader_skip(reader, size);
 			add_row(decoder,
 				&(struct found_row){
 					.event = { .task = kind->task, .type = type->number, .cpu = kind->cpu } },
@@ -224,7 +258,7 @@ static bool find_rows(struct decoder *decoder, const struct line_notes *notes)
 		add_gap_row(decoder,
 			    &(struct text_line){
 				    .kind = LINE_LOSS, .cpu = CPU_UNKNOWN, .lost = (int64_t)text_block->overwritten },
-			    NO_OFFSET);
+			    FLAW_NONE, NO_OFFSET);
 	while (line_reader_next(reader)) {
 		if (!slice_equal(line->buffer, text_block->buffer))
 			continue;
@@ -234,7 +268,7 @@ static bool find_rows(struct decoder *decoder, const struct line_notes *notes)
 		} else if (line->kind == LINE_LOSS || line->kind == LINE_DAMAGE ||
 			   (line->kind == LINE_COMMENT && decoder->text_trace->has_overwritten &&
 			    line_take_late_start(&reader->line))) {
-			add_gap_row(decoder, line, line_reader_offset(reader));
+			add_gap_row(decoder, line, reader->flaw, line_reader_offset(reader));
 		}
 	}
 	return reader->lines == text_block->chunk->lines;
@@ -246,6 +280,22 @@ static int64_t shown_time(const struct text_block *text_block, int64_t moment)
 
 	return moment == NO_TIME || options->raw_times ? moment
 						       : (int64_t)((uint64_t)moment + (uint64_t)options->time_offset);
+}
+
+/* All frames are the kernel's to the model, as the text's functions are the symbols of its target. */
+static void put_samples(const struct decoder *decoder, const struct timed_item *items)
+{
+	for (size_t i = 0; i < decoder->work->rows.count; i++) {
+		const struct found_row *row = &decoder->work->rows.at[items[i].place];
+		struct sample sample = { .place.privilege = PRIVILEGE_KERNEL };
+
+		if (!type_number_is_gap_row(row->event.type)) {
+			sample.chain_at = row->chain_at;
+			sample.chain_length = row->chain_length;
+			sample.period = row->period;
+		}
+		vec_push(decoder->out->samples, sample);
+	}
 }
 
 static void put_rows(const struct decoder *decoder)
@@ -268,10 +318,13 @@ static void put_rows(const struct decoder *decoder)
 			events_add_loss(out, row->event.cpu, time, row->lost, row->offset);
 		} else {
 			cause = (struct error){ 0 };
-			error_set(&cause, row->offset, "%.*s", SLICE_ARGS(row->damage));
-			events_add_damage(out, row->event.cpu, time, &cause);
+			error_set(&cause, row->offset, "%.*s", (int)row->damage_length, row->damage);
+			/* Each flaw is counted once, among the source's remarks. */
+			events_add_damage(out, row->event.cpu, time, &cause)->is_repeat = row->flaw;
 		}
 	}
+	if (text_block->chunk->has_chains)
+		put_samples(decoder, items);
 }
 
 void text_trace_decode(const struct block *block, struct events *out)

@@ -24,7 +24,7 @@ const struct known_event known_events[] = {
 	[KNOWN_KERNEL_STACK] = { .name = "kernel_stack", .syntax = SYNTAX_STACK },
 	[KNOWN_USER_STACK] = { .name = "user_stack", .syntax = SYNTAX_STACK },
 	[KNOWN_FUNCTION] = { .name = "function", .forms = {
-		{ "%y <-%y", "ip parent_ip" }, { "%y <-- %y", "ip parent_ip" }, { "%y", "ip" },
+		{ "%y <- %y", "ip parent_ip" }, { "%y <-- %y", "ip parent_ip" }, { "%y", "ip" },
 		{ "%y(%*) <-%y", "ip parent_ip" } }, .has_functions = true },
 	[KNOWN_GRAPH_ENTRY] = { .name = "funcgraph_entry", .forms = { { "--> %y (%d)%*", "func depth" } }, .has_functions = true },
 	[KNOWN_GRAPH_EXIT] = { .name = "funcgraph_exit", .forms = {

@@ -1,15 +1,15 @@
 #include "loader/text/line.h"
 
-#include "loader/recording.h"
+#include "loader/text/columns.h"
 #include "loader/text/graph.h"
-#include "loader/text/tokens.h"
+#include "loader/text/perf_script.h"
+#include "loader/text/prefixes.h"
 
 enum {
-	NAME_COLUMNS = 16,
 	LATENCY_NAME_COLUMNS = 8,
 	LONGEST_LEAD = 256, /* before the CPU */
-	SECOND_DIGITS = 9,
-	MICROSECOND = 1000
+	TICKS_COLUMNS = 12,
+	MILLISECOND_DIGITS = 6,
 };
 
 char line_end_of(struct slice head)
@@ -17,63 +17,21 @@ char line_end_of(struct slice head)
 	return memchr(head.at, '\r', head.len) && !memchr(head.at, '\n', head.len) ? '\r' : '\n';
 }
 
-struct slice line_trimmed(struct slice text)
-{
-	while (text.len && (uint8_t)peek_last(text) <= ' ')
-		text.len--;
-	/* The oldest systrace stores each line as part of a JavaScript string. */
-	eat_last(&text, "\\n\\");
-	while (UNLIKELY(eat(&text, '>')))
-		eat(&text, ' ');
-	return text;
-}
-
-bool line_eat_arrow(struct slice *text)
-{
-	eat_spaces(text);
-	return slice_eat(text, "=>");
-}
-
-/*
- * Returns the buffer that a prefix such as "host.dat: instance: " names. Any other prefix, such as a log's, names none.
- */
-__attribute__((noinline)) static struct slice buffer_in(struct slice lead)
+void take_lead(struct slice lead, struct text_line *line)
 {
 	lead = slice_trim(lead);
-	for (struct slice rest = lead; rest.len; eat_spaces(&rest))
-		if (peek_last(take_word(&rest)) != ':')
-			return slice_of("");
-	eat_last(&lead, ":");
-	return lead;
-}
+	for (struct slice rest = lead; rest.len; eat_spaces(&rest)) {
+		struct slice word = take_word(&rest);
 
-/* A task's name may hold any character, so only its right alignment in @columns tells it from what comes before. */
-static inline void take_name(struct slice text, size_t columns, struct text_line *line)
-{
-	if (UNLIKELY(text.len > columns)) {
-		size_t lead = text.len - columns;
-
-		if (is_space(text.at[lead - 1]))
-			line->buffer = buffer_in(take(&text, lead));
+		slice_cut(&word, ':');
+		/* Each word must have one colon, at its end. */
+		if (word.len || rest.at[-1] != ':') {
+			line->has_odd_lead = true;
+			return;
+		}
 	}
-	eat_padding(&text);
-	bool is_placeholder = peek(text) == '<' && (slice_is(text, UNNAMED_TASK) || slice_is(text, RELEASED_TASK));
-
-	line->name = is_placeholder ? slice_of("") : text;
-}
-
-static inline bool cut_last_number(struct slice *text, int32_t *number)
-{
-	size_t start = text->len;
-	uint64_t value;
-
-	while (start && is_digit(text->at[start - 1]))
-		start--;
-	if (!eat_decimal(&(struct slice){ text->at + start, text->len - start }, &value) || value > INT32_MAX)
-		return false;
-	text->len = start;
-	*number = (int32_t)value;
-	return true;
+	eat_last(&lead, ":");
+	line->buffer = lead;
 }
 
 /* All of @text must be a task, as in "name-123". */
@@ -99,42 +57,34 @@ static bool cut_process(struct slice *text, struct text_line *line)
 	return is_whole;
 }
 
-static inline bool eat_cpu(struct slice *text, struct text_line *line)
+/* trace-cmd's report -R has the flags as "-0x9", and no preempt count. */
+__attribute__((noinline)) static bool eat_raw_flags(struct slice *text, struct text_line *line)
 {
-	uint64_t cpu;
+	uint64_t flags;
 
-	if (!eat_decimal(text, &cpu))
-		return slice_eat(text, "---");
-	line->cpu = (uint16_t)cpu;
-	return cpu < MAX_CPUS;
+	if (!slice_eat(text, "-0x"))
+		return true;
+	if (!eat_hex(text, &flags) || flags > UINT8_MAX)
+		return false;
+	line->context = (struct context_flags){ .is_known = true, .flags = (uint8_t)flags };
+	line->lacks_preempt_count = true;
+	return true;
 }
 
 /* The flags are there unless the time comes next. */
 static inline bool eat_flags(struct slice *text, struct text_line *line)
 {
 	eat_spaces(text);
-	return is_digit(peek(*text)) || peek(*text) == '-' || context_flags_parse(take_word(text), &line->context);
-}
-
-/* The time is "13.960086:", or "4711:" in ticks, or a latency tracer's "66us+:". */
-static inline bool eat_time(struct slice *text, struct text_line *line)
-{
-	uint64_t value;
-
-	eat_spaces(text);
-	bool is_negative = eat(text, '-');
-
-	if (UNLIKELY(is_negative) && eat(text, ':'))
+	if (is_digit(peek(*text)))
 		return true;
-	if (!eat_fraction(text, SECOND_DIGITS, &value, &line->time_step))
-		return false;
-	if (UNLIKELY(!line->time_step) && text->len > strlen("us:") && value < INT64_MAX / MICROSECOND &&
-	    slice_eat(text, "us")) {
-		take(text, peek(*text) != ':');
-		value *= line->time_step = MICROSECOND;
-	}
-	line->time = is_negative ? -(int64_t)value : (int64_t)value;
-	return eat(text, ':');
+	if (UNLIKELY(peek(*text) == '-'))
+		return eat_raw_flags(text, line);
+	size_t length = take_word(&(struct slice){ text->at, text->len }).len;
+
+	/* A count of ticks that fills its column touches the flags. */
+	if (UNLIKELY(length > CONTEXT_LETTERS + TICKS_COLUMNS))
+		length = CONTEXT_LETTERS;
+	return context_flags_parse(take(text, length), &line->context);
 }
 
 static inline bool take_rest(struct slice text, struct text_line *line)
@@ -152,14 +102,67 @@ static inline bool take_rest(struct slice text, struct text_line *line)
 	return true;
 }
 
+/* The kernel's option verbose has "name  123   2 9 00000001 0000002a [0b2956d2] 0.066ms (+0.003ms): ". */
+__attribute__((noinline)) static bool parse_verbose(struct slice text, size_t bracket, struct text_line *line)
+{
+	struct slice before = take(&text, bracket), words[5];
+	uint64_t absolute_time, time, flags, preempt_count;
+
+	take(&text, 1);
+	if (!eat_hex(&text, &absolute_time) || !slice_eat(&text, "] ") ||
+	    !eat_fraction(&text, MILLISECOND_DIGITS, &time, &line->time_step))
+		return false;
+	line->time = (int64_t)time;
+	if ((line->time_step && !slice_eat(&text, "ms")) || !slice_eat(&text, " (+"))
+		return false;
+	slice_cut(&text, ')');
+	for (size_t i = COUNT_OF(words); i-- > 0;)
+		words[i] = take_last_word(&before);
+	if (!eat(&text, ':') || !cut_last_number(&words[0], &line->task) || words[0].len || !eat_cpu(&words[1], line) ||
+	    !eat_decimal(&words[2], &flags) || !eat_hex(&words[3], &preempt_count))
+		return false;
+	take_name(without_last_spaces(before), NAME_COLUMNS, line);
+	line->context = (struct context_flags){ true, (uint8_t)flags, (uint8_t)preempt_count };
+	eat_spaces(&text);
+	line->kind = LINE_EVENT;
+	line->body = text;
+	return true;
+}
+
 /* The usual layout is "  name-123  (  120) [002] d.h2.  13.960086: ". */
 static inline bool parse_usual(struct slice text, size_t bracket, struct text_line *line)
 {
 	struct slice before = without_last_spaces(take(&text, bracket));
 
 	take(&text, 1);
-	return eat_cpu(&text, line) && eat(&text, ']') && (!eat_last(&before, ")") || cut_process(&before, line)) &&
-	       take_task(before, NAME_COLUMNS, line) && take_rest(text, line);
+	if (UNLIKELY(!eat_cpu(&text, line) || !eat(&text, ']') ||
+		     (eat_last(&before, ")") && !cut_process(&before, line))))
+		return false;
+	if (UNLIKELY(perf_script_has_exited_task(before) || !take_task(before, NAME_COLUMNS, line)))
+		return perf_script_parse_around_cpu(before, text, line);
+	return take_rest(text, line);
+}
+
+/* pstore's ftrace file has "CPU:1 ts:7001 ffffffff81520a10  ffffffff81520c44  f <- g+0x24/0x90", or at first just "1".
+ */
+__attribute__((noinline)) static bool parse_pstore(struct slice text, struct text_line *line)
+{
+	enum { FEWEST_ADDRESS_DIGITS = 8 };
+	uint64_t ticks;
+
+	eat_spaces(&text);
+	slice_eat(&text, "CPU:");
+	if (!eat_cpu(&text, line))
+		return false;
+	if (slice_eat(&text, " ts:") && eat_decimal(&text, &ticks) && ticks <= INT64_MAX)
+		line->time = (int64_t)ticks;
+	for (int address = 0; address < 2; address++)
+		if (!eat_spaces(&text) || take_run(&text, hex_bytes).len < FEWEST_ADDRESS_DIGITS)
+			return false;
+	line->kind = LINE_EVENT;
+	eat_spaces(&text);
+	line->body = text;
+	return slice_contains(text, " <- ");
 }
 
 /* The latency layout is "name-123  2d.h2.  66us+: ". */
@@ -257,7 +260,10 @@ __attribute__((noinline)) static bool parse_loss(struct slice text, struct text_
 
 	if (!start)
 		return false;
-	line->buffer = buffer_in(take(&text, (size_t)(start - text.at)));
+	struct slice lead = take(&text, (size_t)(start - text.at));
+
+	take_lead(lead, line);
+	line->has_odd_lead |= lead.len && !is_space(peek_last(lead));
 	take(&text, strlen("CPU:"));
 	if (!(eat(&text, '?') || eat_cpu(&text, line)) || !slice_eat(&text, " [") || !eat_last(&text, "]"))
 		return false;
@@ -293,8 +299,8 @@ __attribute__((noinline)) static bool is_comment(struct slice text)
  */
 static inline struct text_line *cleared(struct text_line *line)
 {
-	line->buffer = line->name = line->body = slice_of("");
-	line->is_name_cut = false;
+	line->system = line->buffer = line->name = line->body = slice_of("");
+	line->is_name_cut = line->has_odd_lead = line->lacks_preempt_count = line->is_sample = line->has_chain = false;
 	line->time = NO_TIME;
 	line->time_step = 0;
 	line->task = line->process = TASK_UNKNOWN;
@@ -334,13 +340,37 @@ static enum line_kind kind_of_other_line(struct slice text)
 	return is_comment(text) ? LINE_COMMENT : LINE_STRAY;
 }
 
-__attribute__((flatten)) void line_parse(struct slice text, struct text_line *line)
+__attribute__((noinline)) static bool parse_rarer_layouts(struct slice text, struct text_line *line)
 {
+	return parse_at_some(text, '-', parse_latency, line) || perf_script_parse_without_cpu(text, cleared(line)) ||
+	       parse_graph(text, cleared(line)) || parse_loss(text, cleared(line)) ||
+	       parse_at_some(text, '[', parse_verbose, line) || parse_pstore(text, cleared(line));
+}
+
+/* Returns false if the line is a stray, or begins with something that is not understood. */
+__attribute__((flatten)) static bool parse_layouts(struct slice text, void *context)
+{
+	struct text_line *line = context;
+
+	line->text = text;
 	if (LIKELY(text.len <= LONGEST_LINE && !is_heading(text)) &&
-	    (LIKELY(parse_at_some(text, '[', parse_usual, line)) || parse_at_some(text, '-', parse_latency, line) ||
-	     parse_graph(text, cleared(line)) || parse_loss(text, cleared(line))))
-		return;
+	    (LIKELY(parse_at_some(text, '[', parse_usual, line)) || parse_rarer_layouts(text, line)))
+		return !line->has_odd_lead;
 	eat_spaces(&text);
 	cleared(line)->kind = kind_of_other_line(text);
 	line->body = text;
+	return line->kind != LINE_STRAY;
+}
+
+void line_parse(struct slice text, struct text_line *line)
+{
+	/* Nearly every line of a tracer's begins with padding, and hardly any prefix does. */
+	if (peek(text) != ' ')
+		text = without_sure_prefixes(text);
+	if (LIKELY(parse_layouts(text, line)))
+		return;
+	struct text_line other;
+
+	if (eat_doubtful_prefixes(&text, parse_layouts, &other))
+		*line = other;
 }

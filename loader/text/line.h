@@ -1,10 +1,12 @@
 /*
- * This module parses one line of a text trace, in any of ftrace's layouts: its kind, and its task, CPU, flags and time.
+ * This module parses one line of a text trace, in any layout of ftrace's or of perf script's, and behind any prefix:
+ * its kind, and its task, CPU, flags and time.
  */
 #pragma once
 
 #include "loader/events.h"
 #include "loader/kernel/context_flags.h"
+#include "loader/text/tokens.h"
 
 enum { LONGEST_LINE = 60000 }; /* a field's offset in it must fit 16 bits */
 
@@ -21,15 +23,27 @@ enum line_kind {
 
 struct text_line {
 	enum line_kind kind;
+	struct slice text;		 /* all of the line after its prefixes */
 	struct slice buffer, name, body; /* the name is the task's, and empty if it is not known */
 	bool is_name_cut;		 /* the name may be truncated, as its column is narrow */
-	int64_t time;			 /* or NO_TIME */
-	uint32_t time_step;		 /* the value of its last digit in nanoseconds; 0 for ticks */
-	int32_t task, process;		 /* or TASK_UNKNOWN */
-	uint16_t cpu;			 /* or CPU_UNKNOWN */
+	bool has_odd_lead;		 /* something that is not understood comes before the first column */
+	bool lacks_preempt_count;
+	bool is_sample;	       /* perf's, and not of a tracepoint */
+	bool has_chain;	       /* the line reader has found a call chain for it */
+	int64_t time;	       /* or NO_TIME */
+	uint32_t time_step;    /* the value of its last digit in nanoseconds; 0 for ticks */
+	int32_t task, process; /* or TASK_UNKNOWN */
+	uint16_t cpu;	       /* or CPU_UNKNOWN */
 	struct context_flags context;
 	int64_t lost;
+	struct slice system; /* only perf script tells it, for a tracepoint */
+	uint64_t period;     /* set only with @system or @is_sample; 0 if it is not told */
 };
+
+static inline bool line_is_of_perf(const struct text_line *line)
+{
+	return line->system.len || line->is_sample;
+}
 
 /* @text must not include the line end. */
 void line_parse(struct slice text, struct text_line *line);
@@ -43,8 +57,12 @@ bool line_take_late_start(struct text_line *line);
 /* Returns LF, unless @head has only CRs. */
 char line_end_of(struct slice head);
 
-/* Removes what an editor, adb or systrace has left at the end of a line, and an email's ">" at its start. */
-struct slice line_trimmed(struct slice text);
-
-/* Takes the arrow off a line that is a frame of a stack. */
-bool line_eat_arrow(struct slice *text);
+/* Removes what an editor, adb or systrace has left at the end of a line. */
+static inline struct slice line_trimmed(struct slice text)
+{
+	while (text.len && (uint8_t)peek_last(text) <= ' ')
+		text.len--;
+	/* The oldest systrace stores each line as part of a JavaScript string. */
+	eat_last(&text, "\\n\\");
+	return text;
+}

@@ -4,7 +4,7 @@ struct line_notes *note_taker_finish(struct note_taker *taker, uint32_t lines)
 {
 	struct line_notes *taken = &taker->notes, *copy = NULL;
 
-	if (lines && taker->count == lines) {
+	if (lines && taker->lines == lines) {
 		copy = NEW(struct line_notes);
 		copy->kinds.at = memory_copy(taken->kinds.at, taken->kinds.count, sizeof(struct noted_kind));
 		copy->kinds.count = copy->kinds.capacity = taken->kinds.count;
@@ -14,7 +14,7 @@ struct line_notes *note_taker_finish(struct note_taker *taker, uint32_t lines)
 	}
 	idmap_clear(&taker->numbers);
 	taken->kinds.count = taken->bytes.len = 0;
-	taker->moment = taker->count = 0;
+	taker->moment = taker->lines = 0;
 	return copy;
 }
 

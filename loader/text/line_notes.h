@@ -1,7 +1,7 @@
 /*
  * A summary needs only each row's time, type, task and CPU, and the fields of the few events that tell of tasks. The
- * prescan has parsed all that already. So for a chunk in which every line is a plain event, it leaves a note of a few
- * bytes for each line, and the chunk's first decoding uses them up.
+ * prescan has parsed all that already. So for a chunk in which every line is of a plain event, it leaves a note of a
+ * few bytes for each event, and the chunk's first decoding uses them up.
  */
 #pragma once
 
@@ -13,11 +13,12 @@ struct noted_kind {
 	uint64_t shape_key;
 	int32_t task;
 	uint16_t cpu;
+	bool has_frames; /* so its notes have its size in bytes too */
 };
 
 struct line_notes {
 	VEC(struct noted_kind) kinds;
-	struct text bytes; /* for each line, its kind's number and its distance in time from the line before */
+	struct text bytes; /* for each event, its kind's number and its distance in time from the one before */
 };
 
 /* A zeroed struct is ready for a chunk. */
@@ -25,7 +26,7 @@ struct note_taker {
 	struct line_notes notes;
 	struct idmap numbers;
 	uint64_t moment;
-	uint32_t count;
+	uint32_t lines; /* that its notes stand for */
 };
 
 /* @shape_number may be any that stands for the kind's shape throughout the chunk. */
@@ -40,7 +41,15 @@ static inline void note_taker_add(struct note_taker *taker, uint32_t shape_numbe
 	text_varint(&taker->notes.bytes, number);
 	text_varint(&taker->notes.bytes, (uint64_t)moment - taker->moment);
 	taker->moment = (uint64_t)moment;
-	taker->count++;
+	taker->lines++;
+}
+
+/* Call this next for a kind that has frames, with the size of all its lines, and the number of those after the first.
+ */
+static inline void note_taker_add_frames(struct note_taker *taker, size_t size, uint32_t lines)
+{
+	text_varint(&taker->notes.bytes, size);
+	taker->lines += lines;
 }
 
 /*

@@ -1,8 +1,8 @@
 #include "loader/text/line_reader.h"
 
-#include "loader/symbols/frames.h"
-#include "loader/text/forms.h"
-#include "loader/text/tokens.h"
+#include "loader/text/frame_lines.h"
+#include "loader/text/perf_script.h"
+#include "loader/text/prefixes.h"
 
 void line_reader_start(struct line_reader *reader, const struct text_trace *text_trace, const struct chunk *chunk,
 		       struct slice bytes, struct call_memory *memory)
@@ -12,73 +12,241 @@ void line_reader_start(struct line_reader *reader, const struct text_trace *text
 	reader->memory = memory;
 	reader->bytes = reader->rest = bytes;
 	reader->lines = 0;
-	reader->has_zeros = memchr(bytes.at, 0, bytes.len);
 	reader->has_pending_exit = false;
+}
+
+void line_reader_free(struct line_reader *reader)
+{
+	text_free(&reader->joined);
+	text_free(&reader->rewritten);
+	text_free(&reader->frame_name);
 }
 
 /* A run of zeros has replaced some text, so the line joins the start of one line to the end of another. */
 static inline bool has_hole(const struct line_reader *reader, struct slice line)
 {
-	return UNLIKELY(reader->has_zeros) && memchr(line.at, 0, line.len);
+	return UNLIKELY(reader->chunk->has_zeros) && memchr(line.at, 0, line.len);
 }
 
-/* Consumes the lines of a stack trace. The first frame can be on the event's own line. */
-static void take_frames(struct line_reader *reader)
+static bool is_blank(struct slice text, void *unused)
 {
-	/* An empty slice may not point into the line. */
-	struct slice first = reader->parsed.text;
-	const char *start = first.len ? first.at : reader->text.at + reader->text.len, *end = start + first.len;
-	uint32_t lines = 0;
+	(void)unused;
+	return !text.len;
+}
 
-	for (struct slice rest = reader->rest; rest.len;) {
-		struct slice whole = slice_cut(&rest, reader->text_trace->line_end), line = line_trimmed(whole);
+/* Consumes the lines of frames that come next, with any blank lines among and after them. Returns the first frame. */
+static struct slice take_frames(struct line_reader *reader)
+{
+	bool is_of_perf = line_is_of_perf(&reader->line);
+	struct slice first = { .at = "" };
+
+	reader->frames = (struct slice){ reader->rest.at, 0 };
+	for (struct slice rest = reader->rest; rest.len; reader->lines++) {
+		struct slice whole = slice_cut(&rest, reader->text_trace->line_end), text = line_trimmed(whole);
 
 		if (has_hole(reader, whole))
 			break;
-		lines++;
-		if (!line.len)
-			continue;
-		if (!line_eat_arrow(&line))
+		if (text.len && frame_line_find(&text, is_of_perf)) {
+			first = first.len ? first : text;
+			reader->frames.len = (size_t)(whole.at + whole.len - reader->frames.at);
+		} else if (text.len && !eat_doubtful_prefixes(&text, is_blank, NULL)) {
 			break;
-		end = line.len ? line.at + line.len : end;
+		}
 		reader->rest = rest;
-		reader->lines += lines;
-		lines = 0;
 	}
-	reader->frames = (struct slice){ start, (size_t)(end - start) };
+	return first;
 }
 
 bool line_reader_frame(struct line_reader *reader, struct text_value *frame)
 {
-	while (reader->frames.len) {
-		struct slice line = line_trimmed(slice_cut(&reader->frames, reader->text_trace->line_end));
+	bool is_of_perf = line_is_of_perf(&reader->line);
+	struct slice text = reader->own_frame;
 
-		if (!line_eat_arrow(&line))
-			continue;
-		eat_spaces(&line);
-		if (slice_eat(&line, "[FTRACE TRAMPOLINE]")) {
-			*frame = (struct text_value){ .text = { .at = "" }, .number = TRAMPOLINE_MARKER };
-			return true;
-		}
-		struct slice word = take_word(&line), rest = word;
-
-		*frame = (struct text_value){ .text = { .at = "" } };
-		if (slice_is(word, "(nil)") || (eat(&rest, '<') && eat_hex(&rest, &frame->number)))
-			return true;
-		rest = word;
-		/* Anything else, such as a file's name, is kept whole as the frame's name. */
-		if (!value_eat_function(&rest, frame) || rest.len)
-			*frame = (struct text_value){ .text = word };
-		return true;
+	reader->own_frame.len = 0;
+	while (!text.len || !frame_line_find(&text, is_of_perf)) {
+		if (!reader->frames.len)
+			return false;
+		text = line_trimmed(slice_cut(&reader->frames, reader->text_trace->line_end));
 	}
-	return false;
+	*frame = frame_line_parse(text, is_of_perf, &reader->frame_name);
+	return true;
 }
 
 static void begin_event(struct line_reader *reader, struct slice body)
 {
 	parsed_event_begin(&reader->parsed, body);
-	if (UNLIKELY(reader->parsed.known->syntax == SYNTAX_STACK))
+	if (UNLIKELY(reader->parsed.known->syntax == SYNTAX_STACK)) {
+		reader->own_frame = reader->parsed.text;
 		take_frames(reader);
+	}
+}
+
+/* A sample with no chain has its place on its own line, and that is then a chain of one frame. */
+static void take_chain(struct line_reader *reader)
+{
+	struct text_line *line = &reader->line;
+	struct slice place = line->body, name = take_word(&place);
+	/* perf pads a task's name only if no chain follows, which spares most lines a look at the next. */
+	bool may_have_chain = peek(line->text) != ' ' || peek(reader->rest) != ' ' || line->is_sample;
+	struct slice first = may_have_chain ? take_frames(reader) : slice_of("");
+
+	reader->own_frame.len = 0;
+	if (line->is_sample) {
+		if (!first.len && perf_script_is_frame(place))
+			first = reader->own_frame = place;
+		reader->rewritten.len = 0;
+		perf_script_write_sample(name, line->period, first, &reader->rewritten);
+		/* The events that are no samples either, such as a BPF program's output, keep their text. */
+		if (first.len || !place.len)
+			line->body = text_slice(&reader->rewritten);
+	}
+	line->has_chain = first.len;
+}
+
+static bool begins_with_field(struct slice text, void *unused)
+{
+	(void)unused;
+	eat_spaces(&text);
+	return take_run(&text, word_bytes).len && eat(&text, '=');
+}
+
+/* Puts a synthetic event's lines together as "pid=7 stack=f+0x1/0x9 <- g+0x2/0x9 who=sh", as its recording is shown. */
+__attribute__((noinline)) static void take_stack_fields(struct line_reader *reader)
+{
+	struct text *out = &reader->rewritten;
+	struct text_line next;
+
+	out->len = 0;
+	text_add(out, reader->line.body);
+	while (has_stack_field(text_slice(out))) {
+		const char *separator = "";
+
+		out->len -= strlen("STACK:");
+		take_frames(reader);
+		while (reader->frames.len) {
+			struct slice frame = line_trimmed(slice_cut(&reader->frames, reader->text_trace->line_end));
+
+			if (frame_line_find(&frame, false)) {
+				text_string(out, separator);
+				text_add(out, slice_trim(slice_from(slice_trim(frame), strlen("=>"))));
+				separator = " <- ";
+			}
+		}
+		struct slice rest = reader->rest, whole = slice_cut(&rest, reader->text_trace->line_end);
+
+		line_parse(line_trimmed(whole), &next);
+		if (next.kind != LINE_STRAY || has_hole(reader, whole) ||
+		    !(begins_with_field(next.text, NULL) || eat_doubtful_prefixes(&next.text, begins_with_field, NULL)))
+			break;
+		text_char(out, ' ');
+		text_add(out, slice_trim(next.text));
+		reader->rest = rest;
+		reader->lines++;
+	}
+	reader->line.body = (struct slice){ out->at, MIN(out->len, LONGEST_LINE) };
+}
+
+/* Takes the next line if it is the rest of the line @last, which it then replaces. */
+static bool take_wrapped_part(struct line_reader *reader, struct slice *last)
+{
+	struct slice rest = reader->rest, whole = slice_cut(&rest, reader->text_trace->line_end);
+	struct text_line next;
+
+	if (!line_width(whole) || has_hole(reader, whole) || !mangling_wraps(reader->chunk->mangling, *last, whole))
+		return false;
+	line_parse(line_trimmed(whole), &next);
+	if (next.kind >= LINE_EVENT || stray_looks_like_event(whole) || peek(whole) == '\t')
+		return false;
+	*last = whole;
+	reader->rest = rest;
+	reader->lines++;
+	return true;
+}
+
+/* Joins the parts of a line that was wrapped, and parses it again. A quotation may have marked each part, or the first.
+ */
+static void join_wrapped(struct line_reader *reader)
+{
+	bool splits_words = reader->chunk->mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE;
+	struct slice last = reader->whole, prefix = { last.at, (size_t)(reader->line.text.at - last.at) };
+	struct text *out = &reader->joined;
+
+	out->len = 0;
+	text_add(out, (struct slice){ last.at, line_width(last) });
+	while (out->len < LONGEST_LINE && take_wrapped_part(reader, &last)) {
+		struct slice part = { last.at, line_width(last) };
+
+		if (part.len >= prefix.len && slice_equal(prefix, (struct slice){ part.at, prefix.len }))
+			take(&part, prefix.len);
+		if (!splits_words) {
+			out->len = without_last_spaces(text_slice(out)).len;
+			text_char(out, ' ');
+			eat_spaces(&part);
+		}
+		text_add(out, part);
+		reader->is_joined = true;
+	}
+	if (reader->is_joined)
+		line_parse(line_trimmed(text_slice(out)), &reader->line);
+}
+
+static bool has_stack_heading(struct slice body)
+{
+	return slice_contains(body, "stack trace") || has_stack_field(body);
+}
+
+/* Mends a line of a mangled batch if that can be done for certain, and otherwise returns its flaw. */
+__attribute__((noinline)) static enum flaw mend(struct line_reader *reader)
+{
+	const struct mangling *mangling = reader->chunk->mangling;
+	const struct text_line *line = &reader->line;
+
+	if (line->kind < LINE_STRAY)
+		return FLAW_NONE;
+	if (mangling->margin_kind > MARGIN_CUT &&
+	    (line->kind == LINE_STRAY ? stray_looks_like_event(line->text) : !has_stack_heading(line->body)))
+		join_wrapped(reader);
+	enum flaw flaw = mangling_flaw(mangling, line, line_width(reader->whole), line_reader_offset(reader));
+
+	if (flaw || !reader->is_joined)
+		return flaw;
+	if (mangling->margin_kind == MARGIN_WRAPPED_SOMEHOW ||
+	    (line->kind == LINE_EVENT && event_is_incomplete(line->body)))
+		return FLAW_WRAPPED;
+	return FLAW_NONE;
+}
+
+/* A flawed line's values cannot be believed, and it may be of any CPU's business, as a wakeup is. */
+__attribute__((noinline)) static void make_damage(struct line_reader *reader)
+{
+	struct text_line *line = &reader->line;
+	struct slice buffer = line->buffer, text = line->text;
+
+	take_frames(reader);
+	line_damage(slice_of(flaw_cause(reader->flaw)), line);
+	line->buffer = buffer;
+	line->text = text;
+}
+
+static inline void take_line(struct line_reader *reader)
+{
+	struct text_line *line = &reader->line;
+
+	reader->whole = slice_cut(&reader->rest, reader->text_trace->line_end);
+	reader->lines++;
+	reader->flaw = FLAW_NONE;
+	reader->is_joined = false;
+	if (has_hole(reader, reader->whole)) {
+		line_damage(slice_of("there are zero bytes in the text"), line);
+		return;
+	}
+	line_parse(line_trimmed(reader->whole), line);
+	if (UNLIKELY(reader->chunk->mangling))
+		reader->flaw = mend(reader);
+	if (!reader->flaw && line->kind == LINE_EVENT && UNLIKELY(event_is_incomplete(line->body)))
+		reader->flaw = FLAW_INCOMPLETE;
+	if (UNLIKELY(reader->flaw))
+		make_damage(reader);
 }
 
 /* For trace_printk() and trace_marker, a graph shows only the message. */
@@ -120,16 +288,9 @@ bool line_reader_next(struct line_reader *reader)
 	}
 	if (!reader->rest.len)
 		return false;
-	struct slice whole = slice_cut(&reader->rest, reader->text_trace->line_end);
-
-	reader->text = line_trimmed(whole);
-	reader->lines++;
 	reader->is_of_graph = false;
 	reader->leaf_duration = -1;
-	if (has_hole(reader, whole))
-		line_damage(slice_of("there are zero bytes in the text"), line);
-	else
-		line_parse(reader->text, line);
+	take_line(reader);
 	if (reader->text_trace->buffer)
 		line->buffer.len = 0;
 	if (UNLIKELY(reader->text_trace->times == TIMES_IGNORED))
@@ -138,6 +299,10 @@ bool line_reader_next(struct line_reader *reader)
 		 (line->kind == LINE_EVENT || line->kind == LINE_GRAPH))
 		line->kind = LINE_STRAY;
 	if (LIKELY(line->kind == LINE_EVENT)) {
+		if (UNLIKELY(has_stack_field(line->body)))
+			take_stack_fields(reader);
+		else if (UNLIKELY(line_is_of_perf(line)))
+			take_chain(reader);
 		begin_event(reader, line->body);
 		if (UNLIKELY(parsed->known == &known_events[KNOWN_GRAPH_ENTRY] ||
 			     parsed->known == &known_events[KNOWN_GRAPH_EXIT]))

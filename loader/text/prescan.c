@@ -3,7 +3,7 @@
 #include "base/threads/per_thread.h"
 #include "base/threads/pool.h"
 #include "loader/cut_comments.h"
-#include "loader/text/tokens.h"
+#include "loader/text/repeats.h"
 
 enum { CHUNKS_WORTH_THREADS = 4 };
 
@@ -22,12 +22,14 @@ struct workspace {
 	struct call_memory memory;
 	struct line_reader reader;
 	struct note_taker notes;
+	int64_t previous_moment;
 };
 
 static void release_workspace(struct workspace *work)
 {
 	text_free(&work->bytes);
 	call_memory_free(&work->memory);
+	line_reader_free(&work->reader);
 	note_taker_free(&work->notes);
 }
 
@@ -78,13 +80,23 @@ static int64_t surely_within_leaf(const struct line_reader *reader)
 	return line->time + duration / line->time_step * line->time_step - MAX(line->time_step, MOST_ROUNDING);
 }
 
-static inline void note_event(struct prescan_result *result, struct chunk *chunk, struct workspace *work)
+static inline void tally(struct line_tally *tally, uint32_t line)
+{
+	if (!tally->count++)
+		tally->first = line;
+}
+
+/* @number is that of the event's first line in the chunk. */
+static inline void note_event(struct prescan_result *result, struct chunk *chunk, struct workspace *work,
+			      uint32_t number)
 {
 	struct line_reader *reader = &work->reader;
 	const struct text_line *line = &reader->line;
 	struct text_block *text_block = text_block_of(result, chunk, reader);
 	int64_t moment = line_reader_moment(reader);
 
+	chunk->steps_back |= moment < work->previous_moment;
+	work->previous_moment = moment;
 	text_block->earliest = MIN(text_block->earliest, moment);
 	text_block->latest = MAX(text_block->latest, moment);
 	if (UNLIKELY(reader->leaf_duration > 0) && line->time_step && line->time >= 0)
@@ -97,12 +109,23 @@ static inline void note_event(struct prescan_result *result, struct chunk *chunk
 		result->cpu_count = MAX(result->cpu_count, line->cpu + 1U);
 	else
 		result->has_ownerless_calls |= reader->is_of_graph && line->task == TASK_UNKNOWN;
+	census_add(&result->census, reader->whole, false);
+	if (UNLIKELY(reader->is_joined) && reader->lines > number)
+		tally(&chunk->joined, number);
 	uint32_t shape = shapes_note(result, reader);
+	struct noted_kind kind = { .shape_key = result->shapes.at[shape].key,
+				   .task = line->task,
+				   .cpu = line->cpu,
+				   .has_frames = line_reader_has_frames(reader) };
 
-	note_taker_add(
-		&work->notes, shape,
-		(struct noted_kind){ .shape_key = result->shapes.at[shape].key, .task = line->task, .cpu = line->cpu },
-		moment);
+	note_taker_add(&work->notes, shape, kind, moment);
+	if (UNLIKELY(kind.has_frames)) {
+		size_t end = reader->bytes.len - reader->rest.len;
+
+		note_taker_add_frames(&work->notes, end - (size_t)(reader->whole.at - reader->bytes.at),
+				      reader->lines - number - 1);
+		chunk->has_chains |= line->has_chain;
+	}
 }
 
 static bool number_after(struct slice text, const char *label, struct slice *rest, uint64_t *number)
@@ -129,21 +152,41 @@ static void note_comment(struct prescan_result *result, struct chunk *chunk, str
 static void note_gap_row(struct prescan_result *result, struct chunk *chunk, const struct line_reader *reader)
 {
 	text_block_of(result, chunk, reader);
-	result->has_losses = true;
+	result->has_losses |= !reader->flaw;
 	chunk->has_graph = true;
 }
 
-static void note_other(struct prescan_result *result, struct chunk *chunk, const struct line_reader *reader)
+static struct slice line_before(const struct line_reader *reader)
+{
+	struct slice earlier = { reader->bytes.at, (size_t)(reader->whole.at - reader->bytes.at) };
+
+	earlier.len -= earlier.len > 0;
+	const char *end = memrchr(earlier.at, reader->text_trace->line_end, earlier.len);
+
+	return end ? slice_from(earlier, (size_t)(end + 1 - earlier.at)) : earlier;
+}
+
+static void note_other(struct prescan_result *result, struct chunk *chunk, const struct line_reader *reader,
+		       uint32_t number)
 {
 	enum line_kind kind = reader->line.kind;
 
-	if (kind == LINE_STRAY && !chunk->others[OTHER_STRAYS]++)
-		chunk->first_stray = reader->lines - 1;
+	if (kind == LINE_STRAY) {
+		tally(&chunk->others[OTHER_STRAYS], number);
+		/* An event that is a stray only for lack of a time has been read. */
+		if (reader->line.cpu == CPU_UNKNOWN)
+			census_add_stray(&result->census, line_before(reader), reader->whole);
+	}
+	if (reader->flaw) {
+		tally(&chunk->flawed[reader->flaw], number);
+		census_add(&result->census, reader->whole, true);
+	}
 	if (kind == LINE_COMMENT)
-		note_comment(result, chunk, reader->text);
+		note_comment(result, chunk, reader->line.text);
 	if (kind == LINE_LOSS || kind == LINE_DAMAGE)
 		note_gap_row(result, chunk, reader);
-	chunk->others[OTHER_COMMENTS] += kind == LINE_COMMENT || kind == LINE_TASK_CHANGE;
+	if (kind == LINE_COMMENT || kind == LINE_TASK_CHANGE)
+		tally(&chunk->others[OTHER_COMMENTS], number);
 	chunk->has_graph |= kind == LINE_TASK_CHANGE;
 }
 
@@ -163,14 +206,16 @@ static void prescan_chunk(struct text_trace *text_trace, size_t number, struct p
 	struct chunk *chunk = text_trace->chunks.at[text_trace->batch_start + number];
 	const struct text_line *line = &reader->line;
 
-	if (!chunk_locate(text_trace, number, err) || !chunk_read(text_trace, chunk, &work->bytes, err))
+	if (!chunk_locate(text_trace, number, &work->bytes, err))
 		return;
 	line_reader_start(reader, text_trace, chunk, text_slice(&work->bytes), &work->memory);
-	while (line_reader_next(reader) && LIKELY(is_within_limits(result, chunk->start, err))) {
+	work->previous_moment = NO_TIME;
+	for (uint32_t first = 0; line_reader_next(reader) && LIKELY(is_within_limits(result, chunk->start, err));
+	     first = reader->lines) {
 		if (LIKELY(line->kind == LINE_EVENT))
-			note_event(result, chunk, work);
+			note_event(result, chunk, work, first);
 		else
-			note_other(result, chunk, reader);
+			note_other(result, chunk, reader, first);
 		if (line->task > 0 && line->name.len)
 			note_comm_seen(result, &(struct comm_seen){ .task = line->task,
 								    .name = task_name_from(line->name),
@@ -211,6 +256,7 @@ static bool prescan_step(void *context)
 static void merge_result(struct prescan_result *sum, const struct prescan_result *part)
 {
 	shapes_merge(sum, part);
+	census_merge(&sum->census, &part->census);
 	vec_each(comm_seen, part->last_comms)
 		note_comm_seen(sum, comm_seen);
 	vec_each(function, part->functions.all)
@@ -228,7 +274,9 @@ static void merge_result(struct prescan_result *sum, const struct prescan_result
 	sum->overwritten = MAX(sum->overwritten, part->overwritten);
 }
 
-static bool prescan_once(struct text_trace *text_trace, struct prescan_result *result, struct error *err)
+/* Replaces the @result and the batch's chunks. @mangling may be NULL. */
+static bool prescan_once(struct text_trace *text_trace, const struct mangling *mangling, struct prescan_result *result,
+			 struct error *err)
 {
 	const struct open_options *options = &text_trace->source->options;
 	size_t count = (size_t)((text_trace->size - text_trace->taken) / CHUNK_SIZE + 1);
@@ -240,8 +288,13 @@ static bool prescan_once(struct text_trace *text_trace, struct prescan_result *r
 				    ? pool_new(helpers, text_trace->source->recording->is_staging)
 				    : NULL;
 
-	for (size_t i = 0; i < count; i++)
+	prescan_result_free(result);
+	*result = (struct prescan_result){ 0 };
+	chunks_drop(text_trace, text_trace->batch_start);
+	for (size_t i = 0; i < count; i++) {
 		vec_push(text_trace->chunks, NEW(struct chunk));
+		(*vec_last(text_trace->chunks))->mangling = mangling;
+	}
 	if (pool)
 		pool_submit(pool, &job);
 	while (prescan_step(&prescan) &&
@@ -268,18 +321,35 @@ static bool decide_on_times(struct text_trace *text_trace, const struct prescan_
 	return batch->untimed_events && batch->untimed_events != batch->events;
 }
 
+/* A sound batch is read once. Each thing that is found to be amiss has it read again. */
+static void prescan_batch(struct text_trace *text_trace, struct prescan_result *batch, struct error *err)
+{
+	struct mangling *verdict = NEW(struct mangling);
+	const struct mangling *mangling = NULL;
+
+	if (prescan_once(text_trace, NULL, batch, err) && mangling_judge(verdict, &batch->census, batch->events)) {
+		mangling = verdict;
+		prescan_once(text_trace, mangling, batch, err);
+	}
+	if (!err->is_set && decide_on_times(text_trace, batch))
+		prescan_once(text_trace, mangling, batch, err);
+	if (!err->is_set && repeats_find(text_trace, verdict, err) && verdict->repeats.count) {
+		mangling = verdict;
+		prescan_once(text_trace, mangling, batch, err);
+	}
+	if (mangling)
+		vec_push(text_trace->manglings, verdict);
+	else
+		mangling_free(verdict);
+}
+
 bool prescan_run(struct text_trace *text_trace, struct error *err)
 {
 	struct prescan_result *seen = text_trace->seen;
 	SCOPED(prescan_result) batch = { 0 };
 
 	text_trace->batch_start = text_trace->chunks.count;
-	if (prescan_once(text_trace, &batch, err) && decide_on_times(text_trace, &batch)) {
-		prescan_result_free(&batch);
-		batch = (struct prescan_result){ 0 };
-		chunks_drop(text_trace, text_trace->batch_start);
-		prescan_once(text_trace, &batch, err);
-	}
+	prescan_batch(text_trace, &batch, err);
 	if (!err->is_set)
 		merge_result(seen, &batch);
 	if (err->is_set || !is_within_limits(seen, NO_OFFSET, err)) {

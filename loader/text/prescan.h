@@ -26,6 +26,7 @@ struct prescan_result {
 	uint64_t events, untimed_events;
 	unsigned cpu_count, heading_cpu_count; /* by its events, and by its heading */
 	uint64_t overwritten;
+	struct line_census census;
 
 	/* The members below are private. */
 	struct arena arena;

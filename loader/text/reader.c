@@ -2,6 +2,7 @@
 
 #include "loader/cut_comments.h"
 #include "loader/io/inflow.h"
+#include "loader/text/escapes.h"
 #include "loader/text/line.h"
 #include "loader/text/text_trace.h"
 
@@ -11,14 +12,15 @@ enum { SLOW_TO_OPEN = 16 << 20 };
 static bool recognise(struct slice head)
 {
 	char line_end = line_end_of(head);
+	SCOPED(text) bytes = { 0 };
 	struct text_line line;
 
-	while (head.len) {
-		struct slice text = line_trimmed(slice_cut(&head, line_end));
-
-		line_parse(text, &line);
-		if (line.kind == LINE_EVENT || line.kind == LINE_GRAPH || slice_eat(&text, "# tracer: ") ||
-		    slice_eat(&text, "cpus="))
+	text_add(&bytes, head);
+	escapes_undo(&bytes, line_end);
+	for (struct slice rest = text_slice(&bytes); rest.len;) {
+		line_parse(line_trimmed(slice_cut(&rest, line_end)), &line);
+		if (line.kind == LINE_EVENT || line.kind == LINE_GRAPH || slice_eat(&line.text, "# tracer: ") ||
+		    slice_eat(&line.text, "cpus="))
 			return true;
 	}
 	return false;

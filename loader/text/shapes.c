@@ -14,8 +14,11 @@ static struct shape new_shape(struct prescan_result *result, const struct line_r
 	struct shape shape = { .key = key,
 			       .event_key = key_with_columns(parsed->event_key, &reader->line),
 			       .name = arena_string(arena, text_slice(&name)),
+			       .system = arena_string(arena, reader->line.system),
 			       .known = parsed->known,
 			       .has_flags = reader->line.context.is_known,
+			       .has_preempt_count = reader->line.context.is_known && !reader->line.lacks_preempt_count,
+			       .has_chain = reader->line.has_chain,
 			       .has_process = reader->line.process != TASK_UNKNOWN,
 			       .value_count = parsed->value_count,
 			       .keys = arena_alloc(arena, parsed->value_count * sizeof(*shape.keys)),
@@ -67,7 +70,7 @@ static uint32_t note_values(struct prescan_result *result, struct line_reader *r
 		if (UNLIKELY(value->traits & VALUE_IS_FUNCTION))
 			note_function(result, value);
 	}
-	while (UNLIKELY(parsed->known->syntax == SYNTAX_STACK) && line_reader_frame(reader, &frame))
+	while (UNLIKELY(line_reader_has_frames(reader)) && line_reader_frame(reader, &frame))
 		note_function(result, &frame);
 	return number;
 }
@@ -108,6 +111,7 @@ static struct shape copy_shape(struct arena *arena, const struct shape *original
 	struct shape shape = *original;
 
 	shape.name = arena_string(arena, slice_of(shape.name));
+	shape.system = arena_string(arena, slice_of(shape.system));
 	shape.keys = arena_copy(arena, shape.keys, shape.value_count * sizeof(*shape.keys));
 	shape.spellings = arena_copy(arena, shape.spellings, shape.value_count * sizeof(*shape.spellings));
 	shape.template_number = IDMAP_ABSENT;

@@ -9,10 +9,10 @@ struct prescan_result;
 
 /* A shape is an event with one list of keys. Each becomes an event type. */
 struct shape {
-	uint64_t key, event_key; /* both from key_with_columns() */
-	const char *name;
+	uint64_t key, event_key;   /* both from key_with_columns() */
+	const char *name, *system; /* the system is empty unless the line tells it */
 	const struct known_event *known;
-	bool has_flags, has_process, has_form;
+	bool has_flags, has_preempt_count, has_process, has_chain, has_form;
 	unsigned value_count;
 	struct slice *keys;
 	struct spelling *spellings;

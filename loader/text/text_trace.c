@@ -6,6 +6,7 @@
 #include "base/text/number.h"
 #include "loader/cut_comments.h"
 #include "loader/index/reorder.h"
+#include "loader/text/escapes.h"
 #include "loader/text/types.h"
 
 enum { LOOK_FOR_LINE_END = 64 << 10, LONGEST_LIST = 64 << 20, FIRST_BATCH = 512 << 10, LONGEST_BATCH = 16 << 20 };
@@ -60,6 +61,9 @@ void text_trace_free(struct text_trace *text_trace)
 	stream_set_free(&text_trace->stream_set);
 	chunks_drop(text_trace, 0);
 	vec_free(text_trace->chunks);
+	vec_each(mangling, text_trace->manglings)
+		mangling_free(*mangling);
+	vec_free(text_trace->manglings);
 	text_free(&text_trace->memory);
 	if (text_trace->buffer)
 		target_free(text_trace->target);
@@ -84,7 +88,7 @@ static bool carry_calls_forward(struct text_trace *text_trace, struct error *err
 {
 	struct call_memory *memory = text_trace->calls;
 	SCOPED(text) bytes = { 0 };
-	struct line_reader reader;
+	SCOPED(line_reader) reader = { 0 };
 
 	memory->functions = &text_trace->functions;
 	each_chunk_of_batch(entry, text_trace) {
@@ -227,23 +231,66 @@ static bool add_batch(struct text_trace *text_trace, struct error *err)
 	return true;
 }
 
+/* This sums up a tally of every chunk. */
+struct tally_sum {
+	uint64_t count, first_line, lines_before;
+	const struct chunk *first_chunk;
+};
+
+static void add_tally(struct tally_sum *sum, const struct chunk *chunk, struct line_tally tally)
+{
+	if (!sum->count) {
+		sum->first_line = sum->lines_before + tally.first + 1;
+		sum->first_chunk = chunk;
+	}
+	sum->count += tally.count;
+	sum->lines_before += chunk->lines;
+}
+
 static void describe_others(struct text_trace *text_trace, enum other_lines which, const char *label)
 {
 	struct source *source = text_trace->source;
-	uint64_t count = 0, lines = 0, first = 0;
+	struct tally_sum sum = { 0 };
 
-	vec_each(chunk, text_trace->chunks) {
-		first = count ? first : lines + (*chunk)->first_stray + 1;
-		count += (*chunk)->others[which];
-		lines += (*chunk)->lines;
-	}
-	if (count && !text_trace->buffer)
-		property_list_link(property_list_add(&source->header, 0, label, "%s", grouped(count).text), LINK_TEXT,
-				   source_add_text(source, which));
-	if (count && which == OTHER_STRAYS)
+	vec_each(chunk, text_trace->chunks)
+		add_tally(&sum, *chunk, (*chunk)->others[which]);
+	if (sum.count && !text_trace->buffer)
+		property_list_link(property_list_add(&source->header, 0, label, "%s", grouped(sum.count).text),
+				   LINK_TEXT, source_add_text(source, which));
+	if (sum.count && which == OTHER_STRAYS)
 		source_add_note(source, "%s line%s of the text %s, from line %s on; `dump --all` shows them",
-				grouped(count).text, plural(count), count == 1 ? "is no event" : "are no events",
-				grouped(first).text);
+				grouped(sum.count).text, plural(sum.count),
+				sum.count == 1 ? "is no event" : "are no events", grouped(sum.first_line).text);
+}
+
+static void describe_joined(struct text_trace *text_trace)
+{
+	struct tally_sum sum = { 0 };
+
+	vec_each(chunk, text_trace->chunks)
+		add_tally(&sum, *chunk, (*chunk)->joined);
+	if (sum.count)
+		source_add_note(text_trace->source, "%s wrapped line%s joined, from line %s on",
+				grouped(sum.count).text, sum.count == 1 ? " was" : "s were",
+				grouped(sum.first_line).text);
+}
+
+static void describe_flaw(struct text_trace *text_trace, enum flaw flaw)
+{
+	struct tally_sum sum = { 0 };
+	struct error damage = { 0 };
+	SCOPED(text) words = { 0 };
+
+	vec_each(chunk, text_trace->chunks)
+		add_tally(&sum, *chunk, (*chunk)->flawed[flaw]);
+	if (!sum.count)
+		return;
+	text_printf(&words, "from line %s on, %s line%s %s", grouped(sum.first_line).text, grouped(sum.count).text,
+		    sum.count == 1 ? " is" : "s are", flaw_state(flaw));
+	if (flaw == FLAW_CUT || flaw == FLAW_WRAPPED)
+		text_printf(&words, " at %zu columns", sum.first_chunk->mangling->margin);
+	error_set(&damage, NO_OFFSET, "%s; %s", text_terminated(&words), flaw_advice(flaw));
+	source_add_damage(text_trace->source, &damage);
 }
 
 static void describe(struct text_trace *text_trace)
@@ -255,6 +302,9 @@ static void describe(struct text_trace *text_trace)
 		source_describe_size(source);
 	describe_others(text_trace, OTHER_COMMENTS, "Comment lines");
 	describe_others(text_trace, OTHER_STRAYS, "Other lines");
+	describe_joined(text_trace);
+	for (enum flaw flaw = FLAW_NONE + 1; flaw < FLAW_COUNT; flaw++)
+		describe_flaw(text_trace, flaw);
 	if (result->has_ownerless_calls)
 		source_add_note(source,
 				"the graph tells neither CPU nor task, so the calls of several may be mixed up");
@@ -273,10 +323,11 @@ static bool read_cut_comments(struct text_trace *text_trace, struct error *err)
 		if (!chunk_read(text_trace, *chunk, &bytes, err))
 			return false;
 		for (struct slice rest = text_slice(&bytes); rest.len;) {
-			struct slice line = line_trimmed(slice_cut(&rest, text_trace->line_end));
+			struct text_line line;
 
-			if (line.len && line.at[0] == '#')
-				text_printf(&comments, "%.*s\n", SLICE_ARGS(line));
+			line_parse(line_trimmed(slice_cut(&rest, text_trace->line_end)), &line);
+			if (line.kind == LINE_COMMENT && peek(line.text) == '#')
+				text_printf(&comments, "%.*s\n", SLICE_ARGS(line.text));
 		}
 	}
 	source_read_cut_comments(text_trace->source, text_slice(&comments), "# ");
@@ -315,7 +366,10 @@ static bool choose_batch(struct text_trace *text_trace, struct intake *intake)
 	    !text_trace_read(text_trace, from, (size_t)(end - from), &tail, &intake->fault))
 		return false;
 	bool is_last = !intake->has_more && intake->reception != RECEPTION_GOES_ON;
-	size_t length = is_last ? 0 : settled_length(text_slice(&tail), text_trace->line_end);
+	bool may_be_wrapped = intake->has_more || text_trace->manglings.count;
+
+	escapes_undo(&tail, text_trace->line_end);
+	size_t length = is_last ? 0 : settled_length(text_slice(&tail), text_trace->line_end, may_be_wrapped);
 
 	if (is_last && intake->reception == RECEPTION_ENDED)
 		return true;
@@ -361,13 +415,13 @@ bool text_trace_list(const struct text_trace *text_trace, enum other_lines which
 {
 	SCOPED(call_memory) memory = { 0 };
 	SCOPED(text) bytes = { 0 };
-	struct line_reader reader;
+	SCOPED(line_reader) reader = { 0 };
 	uint64_t lines = 0, left_out = 0;
 
 	for (size_t i = 0; i < text_trace->chunks.count; lines += text_trace->chunks.at[i++]->lines) {
 		const struct chunk *chunk = text_trace->chunks.at[i];
-		if (!chunk->others[which] || out->len > LONGEST_LIST) {
-			left_out += chunk->others[which];
+		if (!chunk->others[which].count || out->len > LONGEST_LIST) {
+			left_out += chunk->others[which].count;
 			continue;
 		}
 		if (!chunk_read(text_trace, chunk, &bytes, err))
@@ -380,7 +434,7 @@ bool text_trace_list(const struct text_trace *text_trace, enum other_lines which
 						  : kind != LINE_COMMENT && kind != LINE_TASK_CHANGE)
 				continue;
 			text_printf(out, "%6" PRIu64 "  ", lines + reader.lines);
-			text_add(out, reader.text);
+			text_add(out, reader.line.text);
 			text_char(out, '\n');
 		}
 	}

@@ -159,6 +159,17 @@ static inline struct slice take_word(struct slice *text)
 	return take_run(text, unspaced_bytes);
 }
 
+/* Removes the last word, and any spaces after it. */
+static inline struct slice take_last_word(struct slice *text)
+{
+	size_t end = without_last_spaces(*text).len;
+
+	text->len = end;
+	while (text->len && !is_space(peek_last(*text)))
+		text->len--;
+	return (struct slice){ text->at + text->len, end - text->len };
+}
+
 /*
  * Converts 1 to 8 hex digits at once. A letter has bit 6 set, and is worth its low four bits plus 9. The digits are
  * then joined in twos, fours and eights.

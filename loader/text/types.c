@@ -65,10 +65,10 @@ static uint16_t add_common_fields(const struct text_trace *text_trace, const str
 {
 	struct field *next = fields;
 
-	if (shape->has_flags) {
+	if (shape->has_flags)
 		*next++ = COMMON_INTEGER("common_flags", "unsigned char", flags, false);
+	if (shape->has_preempt_count)
 		*next++ = COMMON_INTEGER("common_preempt_count", "unsigned char", preempt_count, false);
-	}
 	*next++ = COMMON_INTEGER("common_pid", "int", task, true);
 	if (shape->has_process)
 		*next++ = COMMON_INTEGER("common_tgid", "int", process, true);
@@ -204,8 +204,11 @@ static struct event_type *add_type(struct text_trace *text_trace, const struct s
 				   .target = text_trace->target,
 				   .id = shape->type ? shape->type->number : (uint32_t)catalog->types.count,
 				   .is_variant = is_variant,
+				   .has_frames = shape->has_chain,
 				   .fields = fields };
 
+	if (shape->system[0])
+		type.system = catalog_name(catalog, slice_of(shape->system));
 	type.field_count = type.common_count = add_common_fields(text_trace, shape, fields);
 	type.text = type_field(&type, slice_of("common_text"));
 	add_fields(catalog, shape, fields, &type);

@@ -1,0 +1,258 @@
+#include "loader/text/mangling.h"
+
+#include "loader/text/prefixes.h"
+
+enum {
+	LONGEST_HEAD = 256,	  /* of a line, up to its time */
+	WIDEST_NAME_PADDING = 24, /* trace-cmd's, after an event's name */
+	FEWEST_CUT_LINES = 8,
+	FEWEST_CUT_ENDINGS = 4,
+	FEWEST_WRAPPED_ENDINGS = 3,
+	NEARBY_WIDTHS = 4,
+};
+
+static const struct {
+	const char *cause, *state, *advice;
+} flaws[FLAW_COUNT] = {
+	[FLAW_INCOMPLETE] = { "a line is incomplete", "incomplete, as if cut, wrapped or encoded for mail",
+			      "get the original text" },
+	[FLAW_CUT] = { "a line is cut", "cut", "save the text to a file, and do not copy it from a screen" },
+	[FLAW_WRAPPED] = { "a line is wrapped", "wrapped",
+			   "the parts cannot be joined for certain, so get the original text" },
+	[FLAW_REPEATED] = { "lines are repeated", "repeated, as if pasted twice", "only the first copy is read" },
+	[FLAW_UNREAD] = { "a line is not understood", "in a layout that is not understood",
+			  "print the trace with its default columns, and keep its lines whole" },
+};
+
+const char *flaw_cause(enum flaw flaw)
+{
+	return flaws[flaw].cause;
+}
+
+const char *flaw_state(enum flaw flaw)
+{
+	return flaws[flaw].state;
+}
+
+const char *flaw_advice(enum flaw flaw)
+{
+	return flaws[flaw].advice;
+}
+
+static bool ends_in_number_after(struct slice text, const char *label)
+{
+	size_t length = text.len;
+
+	while (is_digit(peek_last(text)))
+		text.len--;
+	return text.len < length && eat_last(&text, label);
+}
+
+/* @text is in none of the usual wordings. It is incomplete if it begins as they do, but has no @last_key. */
+static bool stops_before(struct slice text, const char *first_key, const char *last_key)
+{
+	const char *last = memmem(text.at, text.len, last_key, strlen(last_key));
+
+	if (last) {
+		text = slice_from(text, (size_t)(last - text.at) + strlen(last_key));
+		/* Quoted-printable mail has "=3D" for each "=". */
+		return !text.len || slice_eat(&text, "3D");
+	}
+	struct slice word = take_word(&text);
+
+	return slice_eat(&word, first_key) || !memchr(word.at, '=', word.len);
+}
+
+/* The wordings end in "next_prio=120" or "==> name:12 [120]", and in "target_cpu=001" or "[120] CPU:001". */
+bool scheduler_event_is_incomplete(struct slice body)
+{
+	if (slice_eat(&body, "switch:")) {
+		if (ends_in_number_after(body, " next_prio=") ||
+		    (peek_last(body) == ']' && memrchr(body.at, '>', body.len)))
+			return false;
+		eat_spaces(&body);
+		return stops_before(body, "prev_comm=", " next_prio=");
+	}
+	if (!slice_eat(&body, "waking:") && !slice_eat(&body, "wakeup:") && !slice_eat(&body, "wakeup_new:"))
+		return false;
+	if (ends_in_number_after(body, " target_cpu=") || memrchr(body.at, ']', body.len))
+		return false;
+	eat_spaces(&body);
+	return stops_before(body, "comm=", " prio=");
+}
+
+/* Is it "13.960086:", or the "-123 [002" of a task and its CPU, or the "2)" or "us |" of a graph? */
+static bool begins_like_column(struct slice text, char before)
+{
+	enum { FEWEST_DECIMALS = 6, CPU_DIGITS = 3 };
+
+	take_run(&text, digit_bytes);
+	if (eat(&text, '.') && take_run(&text, digit_bytes).len >= FEWEST_DECIMALS)
+		return eat(&text, ':');
+	if (eat(&text, ')'))
+		return before <= ' ' && slice_contains(text, " |  ");
+	if (slice_eat(&text, " us"))
+		return eat_spaces(&text) && eat(&text, '|');
+	return before == '-' && eat_spaces(&text) && eat(&text, '[') && take_run(&text, digit_bytes).len == CPU_DIGITS;
+}
+
+bool stray_looks_like_event(struct slice text)
+{
+	text.len = MIN(text.len, LONGEST_HEAD);
+	for (size_t i = 0; i < text.len; i++) {
+		char before = (char)(i ? text.at[i - 1] : ' ');
+
+		if (is_digit(text.at[i]) && !is_digit(before) && begins_like_column(slice_from(text, i), before))
+			return true;
+	}
+	return false;
+}
+
+/* A column that is aligned to the right gives a sound text many endings at one width, so it does not count. */
+static uint32_t ending_of(struct slice whole)
+{
+	struct slice rest = line_trimmed(whole), word = take_last_word(&rest);
+
+	return is_digit(peek(word)) || eat_last(&rest, "  ") ? 0 : UINT32_C(1) << word.len % 32;
+}
+
+void census_add_widest(struct line_census *census, struct slice whole)
+{
+	census->widest = line_width(whole);
+	if (census->widest < WIDEST_MARGIN)
+		census->widths[census->widest].endings |= ending_of(whole);
+}
+
+/* Returns how wide the line would be with the first word of the @next, and a space on either side of that. */
+static size_t reach_of(struct slice whole, struct slice next)
+{
+	struct slice rest = without_sure_prefixes(next);
+	size_t padding = peek_last(line_trimmed(whole)) == ':' ? WIDEST_NAME_PADDING : 0;
+
+	padding += eat_spaces(&rest);
+	return line_width(whole) + padding + take_word(&rest).len + 2;
+}
+
+void census_add_stray(struct line_census *census, struct slice before, struct slice whole)
+{
+	struct text_line line;
+
+	if (stray_looks_like_event(whole)) {
+		census->unread++;
+		census_add(census, whole, true);
+		return;
+	}
+	line_parse(line_trimmed(before), &line);
+	bool is_incomplete = line.kind == LINE_STRAY ? stray_looks_like_event(before)
+						     : line.kind == LINE_EVENT && event_is_incomplete(line.body);
+
+	if (line.kind != LINE_EVENT && line.kind != LINE_GRAPH && !is_incomplete)
+		return;
+	census->widths[MIN(line_width(before), WIDEST_MARGIN)].continued++;
+	census->widths[MIN(reach_of(before, whole), WIDEST_MARGIN)].reaching++;
+	census->continued_incomplete += is_incomplete;
+	census->continued_endings |= ending_of(before);
+}
+
+void census_merge(struct line_census *sum, const struct line_census *part)
+{
+	for (size_t width = 0; width <= WIDEST_MARGIN; width++) {
+		sum->widths[width].lines += part->widths[width].lines;
+		sum->widths[width].incomplete += part->widths[width].incomplete;
+		sum->widths[width].endings |= part->widths[width].endings;
+		sum->widths[width].continued += part->widths[width].continued;
+		sum->widths[width].reaching += part->widths[width].reaching;
+	}
+	sum->widest = MAX(sum->widest, part->widest);
+	sum->unread += part->unread;
+	sum->continued_incomplete += part->continued_incomplete;
+	sum->continued_endings |= part->continued_endings;
+}
+
+/*
+ * A message may have a second line too. But in a wrapped text, nearly all the lines that go on have no room for the
+ * next word, and they are incomplete or end in many ways.
+ */
+static enum margin_kind how_wrapped(const struct line_census *census)
+{
+	const struct width_count *widest = &census->widths[census->widest];
+	uint64_t continued = 0, full = 0;
+
+	for (const struct width_count *count = census->widths; count <= census->widths + WIDEST_MARGIN; count++) {
+		continued += count->continued;
+		full += count > widest ? count->reaching : 0;
+	}
+	if (!full || full < continued - continued / 4 ||
+	    (!census->continued_incomplete && __builtin_popcount(census->continued_endings) < FEWEST_WRAPPED_ENDINGS))
+		return MARGIN_NONE;
+	/* A few lines may all be as wide by chance, and a wrong join of theirs will show. */
+	if (widest->continued == full)
+		return full > 2 || !census->continued_incomplete ? MARGIN_WRAPPED_ANYWHERE : MARGIN_WRAPPED_AT_SPACES;
+	/* The spaces at the lines' ends may have been lost, and then nothing tells where words were split. */
+	if (full > FEWEST_CUT_LINES && widest->continued + widest[-1].continued > full - full / 8)
+		return MARGIN_WRAPPED_SOMEHOW;
+	return MARGIN_WRAPPED_AT_SPACES;
+}
+
+/* Cut lines pile up at the greatest width. A sound text's widest lines may too, but they are whole and end alike. */
+static bool is_cut(const struct line_census *census)
+{
+	const struct width_count *widest = &census->widths[census->widest];
+
+	if (widest->lines > 1 && widest->incomplete + widest[-1].incomplete > 1)
+		return true;
+	for (int less = 2; less < 2 + NEARBY_WIDTHS; less++)
+		if (widest[-less].lines > widest->lines / 2)
+			return false;
+	return widest->lines >= FEWEST_CUT_LINES && __builtin_popcount(widest->endings) >= FEWEST_CUT_ENDINGS;
+}
+
+bool mangling_judge(struct mangling *mangling, const struct line_census *census, uint64_t events)
+{
+	mangling->is_mostly_unread = census->unread > events;
+	mangling->margin = census->widest;
+	if (census->widest > 2 + NEARBY_WIDTHS && census->widest < WIDEST_MARGIN) {
+		mangling->margin_kind = how_wrapped(census);
+		/* Where no line is read, that each is incomplete tells nothing. */
+		if (!mangling->margin_kind && events && is_cut(census))
+			mangling->margin_kind = MARGIN_CUT;
+	}
+	return mangling->margin_kind || mangling->is_mostly_unread;
+}
+
+bool mangling_wraps(const struct mangling *mangling, struct slice whole, struct slice next)
+{
+	if (mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE)
+		return line_width(whole) == mangling->margin;
+	return mangling->margin_kind > MARGIN_CUT && reach_of(whole, next) > mangling->margin;
+}
+
+static bool is_repeated(const struct mangling *mangling, uint64_t offset)
+{
+	size_t before = vec_count_leading(range, mangling->repeats, range->last < offset);
+
+	return before < mangling->repeats.count && mangling->repeats.at[before].first <= offset;
+}
+
+enum flaw mangling_flaw(const struct mangling *mangling, const struct text_line *line, size_t width, uint64_t offset)
+{
+	if (is_repeated(mangling, offset))
+		return FLAW_REPEATED;
+	if (line->kind == LINE_STRAY && !stray_looks_like_event(line->text))
+		return FLAW_NONE;
+	/* A line that was cut after a space may have lost that too. */
+	if (mangling->margin_kind == MARGIN_CUT && width + 1 >= mangling->margin)
+		return FLAW_CUT;
+	if (line->kind != LINE_STRAY)
+		return FLAW_NONE;
+	if (mangling->margin_kind > MARGIN_CUT)
+		return FLAW_WRAPPED;
+	return mangling->is_mostly_unread ? FLAW_UNREAD : FLAW_NONE;
+}
+
+void mangling_free(struct mangling *mangling)
+{
+	if (mangling)
+		vec_free(mangling->repeats);
+	free(mangling);
+}

@@ -1,0 +1,221 @@
+#include "loader/text/perf_script.h"
+
+#include "base/text/number.h"
+#include "loader/text/columns.h"
+
+enum { PERIOD_COLUMNS = 10, LONGEST_TASK = 128, FEWEST_ADDRESS_DIGITS = 4 };
+
+/* This is a sample's name where perf was not asked to print it. It has the slack that tokens.h needs. */
+static const char nameless_sample[TEXT_SLACK] = "sample:";
+
+/* perf has -1 for a task that has exited. */
+static bool cut_id(struct slice *text, int32_t *id)
+{
+	*id = TASK_RELEASED;
+	return eat_last(text, "-1") || cut_last_number(text, id);
+}
+
+static bool take_task(struct slice text, struct text_line *line)
+{
+	if (!cut_id(&text, &line->task) || (eat_last(&text, "/") && !cut_id(&text, &line->process)) ||
+	    (text.len && !is_space(peek_last(text))))
+		return false;
+	take_name(without_last_spaces(text), NAME_COLUMNS, line);
+	/* A task whose name perf does not know is ":123". */
+	struct slice name = line->name;
+	int32_t id;
+
+	if (peek(name) == ':' && cut_id(&name, &id) && name.len == 1)
+		line->name.len = 0;
+	return true;
+}
+
+/* These follow an event's name and a colon, as in "cycles:ppp". */
+static bool are_modifiers(struct slice text)
+{
+	for (size_t i = 0; i < text.len; i++)
+		if (!strchr("ukhpPGHISDWebR", text.at[i]))
+			return false;
+	return true;
+}
+
+/* The other records tell of mappings and tasks, and are printed only on request. */
+static void take_record(struct slice text, struct text_line *line)
+{
+	uint64_t lost;
+
+	line->kind = LINE_COMMENT;
+	line->name.len = 0;
+	if (slice_eat(&text, "LOST lost ") && eat_decimal(&text, &lost) && lost <= INT64_MAX) {
+		line->kind = LINE_LOSS;
+		line->lost = (int64_t)lost;
+	}
+}
+
+/* @text is all that follows the time. */
+static bool take_event(struct slice text, struct text_line *line)
+{
+	struct slice rest = text;
+
+	eat_padding(&rest);
+	if (eat_decimal(&rest, &line->period) && is_space(peek(rest)))
+		text = rest;
+	else
+		line->period = 0;
+	eat_padding(&text);
+	line->kind = LINE_EVENT;
+	line->body = text;
+	if (UNLIKELY(slice_eat(&text, "PERF_RECORD_"))) {
+		take_record(text, line);
+		return true;
+	}
+	if (UNLIKELY(!text.len))
+		line->body = text = slice_of(nameless_sample);
+	struct slice name = take_word(&text);
+
+	if (!eat_last(&name, ":") || !name.len)
+		return false;
+	struct slice system = take_run(&name, word_bytes);
+
+	line->is_sample = !eat(&name, ':') || are_modifiers(name);
+	if (!line->is_sample) {
+		line->system = system;
+		take(&line->body, system.len + 1);
+	}
+	return system.len;
+}
+
+/* Unlike ftrace's, perf's time always has microseconds. */
+static bool eat_perf_time(struct slice *text, struct text_line *line)
+{
+	struct slice rest = *text;
+
+	if (eat_time(&rest, line) && line->time_step && line->time_step <= MICROSECOND) {
+		*text = rest;
+		return true;
+	}
+	line->time = NO_TIME;
+	line->time_step = 0;
+	return false;
+}
+
+/* With no time, only the width of the period's column tells a sample from prose. */
+static bool take_time_and_event(struct slice text, struct text_line *line)
+{
+	if (eat_perf_time(&text, line))
+		return take_event(text, line);
+	struct slice rest = text;
+
+	eat_spaces(&rest);
+	return take_run(&rest, digit_bytes).len && text.len - rest.len > PERIOD_COLUMNS && rest.len &&
+	       take_event(text, line);
+}
+
+bool perf_script_parse_around_cpu(struct slice before, struct slice after, struct text_line *line)
+{
+	return take_task(before, line) && take_time_and_event(after, line);
+}
+
+bool perf_script_parse_without_cpu(struct slice text, struct text_line *line)
+{
+	struct slice rest = text;
+
+	/* Where only the time was asked for, it heads each call chain. */
+	if (eat_perf_time(&rest, line))
+		return !rest.len && take_event(rest, line);
+	/* A name may have spaces, so any word can be the task's id. A graph has its bar instead. */
+	while (rest.len && text.len - rest.len < LONGEST_TASK) {
+		eat_padding(&rest);
+		struct slice word = take_word(&rest);
+		struct text_line tried;
+
+		if (peek(word) == '|')
+			break;
+		if (!is_digit(peek_last(word)) || !(is_digit(peek(word)) || peek(word) == '-'))
+			continue;
+		tried = *line;
+		if (perf_script_parse_around_cpu((struct slice){ text.at, text.len - rest.len }, rest, &tried)) {
+			*line = tried;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* perf begins a frame with a tab. Where that is lost, a task's name could be taken for an address. */
+bool perf_script_is_frame(struct slice text)
+{
+	bool has_tab = eat(&text, '\t');
+
+	eat_padding(&text);
+	size_t digits = take_run(&text, hex_bytes).len;
+
+	if (!digits || (text.len && !is_space(peek(text))))
+		return false;
+	if (has_tab)
+		return true;
+	return (digits >= FEWEST_ADDRESS_DIGITS || peek_last(text) == ')') && peek_last(text) != ':' &&
+	       !slice_contains(text, ": ");
+}
+
+/* The object is the last thing in parentheses. A C++ name has parentheses too, but with no space before them. */
+static struct slice cut_object(struct slice *text)
+{
+	struct slice rest = *text;
+
+	if (!eat_last(&rest, ")"))
+		return slice_of("");
+	size_t end = rest.len;
+
+	eat_last(&rest, " (deleted)");
+	const char *opening = memrchr(rest.at, '(', rest.len);
+
+	if (!opening || (opening > rest.at && opening[-1] != ' '))
+		return slice_of("");
+	text->len = (size_t)(opening - rest.at);
+	struct slice object = { opening + 1, end - text->len - 1 };
+
+	*text = without_last_spaces(*text);
+	return slice_is(object, "[unknown]") ? slice_of("") : object;
+}
+
+struct perf_frame perf_script_frame(struct slice text)
+{
+	struct perf_frame frame = { 0 };
+
+	eat(&text, '\t');
+	eat_padding(&text);
+	eat_hex(&text, &frame.address);
+	eat_spaces(&text);
+	frame.object = cut_object(&text);
+	const char *plus = text.len ? memrchr(text.at, '+', text.len) : NULL;
+	struct slice offset = plus ? slice_from(text, (size_t)(plus - text.at)) : slice_of("");
+
+	if (slice_eat(&offset, "+0x") && eat_hex(&offset, &frame.offset))
+		text.len = (size_t)(plus - text.at);
+	frame.symbol = slice_is(text, "[unknown]") ? slice_of("") : text;
+	return frame;
+}
+
+static void write_pair(const char *key, struct slice value, struct text *out)
+{
+	text_string(out, key);
+	text_add(out, value.len ? value : slice_of("[unknown]"));
+}
+
+void perf_script_write_sample(struct slice name, uint64_t period, struct slice place, struct text *out)
+{
+	text_add(out, name);
+	if (period) {
+		text_string(out, " period=");
+		text_unsigned(out, period);
+	}
+	if (!place.len)
+		return;
+	struct perf_frame frame = perf_script_frame(place);
+
+	text_string(out, " ip=");
+	text_prefixed_hex(out, frame.address);
+	write_pair(" symbol=", frame.symbol, out);
+	write_pair(" object=", frame.object, out);
+}

@@ -1,0 +1,29 @@
+/*
+ * This module parses the lines of `perf script`, which are "name  120/123 [002]  13.960086:  1000 event: text". The
+ * process, the CPU, the time and the period may each be missing. A call chain follows, with a line for each frame.
+ */
+#pragma once
+
+#include "loader/text/line.h"
+
+/* A frame is "ffffffff81520a10 schedule+0x27 ([kernel.kallsyms])". */
+struct perf_frame {
+	uint64_t address, offset;
+	struct slice symbol, object; /* each is empty if it is not known */
+};
+
+/* perf's id of a task that has exited is -1. Does @text end in that, which is much like ftrace's task 1? */
+static inline bool perf_script_has_exited_task(struct slice text)
+{
+	return eat_last(&text, "-1") && (is_space(peek_last(text)) || peek_last(text) == '/');
+}
+
+/* @before and @after are the line on either side of the CPU's brackets. */
+bool perf_script_parse_around_cpu(struct slice before, struct slice after, struct text_line *line);
+bool perf_script_parse_without_cpu(struct slice text, struct text_line *line);
+
+bool perf_script_is_frame(struct slice text);
+struct perf_frame perf_script_frame(struct slice text);
+
+/* Writes a sample's body as other events have theirs: its name, and name=value. @place may be empty. */
+void perf_script_write_sample(struct slice name, uint64_t period, struct slice place, struct text *out);

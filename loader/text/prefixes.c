@@ -1,0 +1,180 @@
+#include "loader/text/prefixes.h"
+
+#include "loader/text/tokens.h"
+
+/* These keep the time that a line can take in proportion to its length. */
+enum { MOST_DOUBTFUL = 16, LONGEST_STAMP = 48, MOST_STAMP_WORDS = 5, MOST_TAG_WORDS = 3 };
+
+/* dmesg -r, /proc/kmsg and pstore have the level as "<6>". */
+static bool eat_level(struct slice *text)
+{
+	uint64_t level;
+
+	return eat(text, '<') && eat_decimal(text, &level) && eat(text, '>');
+}
+
+/* This is the kernel's time in any of dmesg's spellings, or the caller, as in "[  T123]" or "[    C1]". */
+static bool eat_bracket(struct slice *text)
+{
+	eat_spaces(text);
+	if (!eat(text, '['))
+		return false;
+	const char *end = memchr(text->at, ']', MIN(text->len, LONGEST_STAMP));
+
+	if (!end)
+		return false;
+	struct slice inner = slice_trim(take(text, (size_t)(end - text->at)));
+	bool is_time = memchr(inner.at, '.', inner.len) || memchr(inner.at, ':', inner.len);
+	bool is_caller = (eat(&inner, 'T') || eat(&inner, 'C')) && is_digit(peek(inner));
+
+	take(text, 1);
+	return (is_time || is_caller) && (is_digit(peek_last(inner)) || peek_last(inner) == '>') &&
+	       (eat(text, ' ') || peek(*text) == '[' || !text->len);
+}
+
+static bool eat_quotation(struct slice *text)
+{
+	eat_spaces(text);
+	if (!eat(text, '>'))
+		return false;
+	eat(text, ' ');
+	return true;
+}
+
+/* grep -n writes "12:", and cat -n writes "    12" and a tab. */
+static bool eat_line_number(struct slice *text)
+{
+	uint64_t number;
+	bool is_indented = eat_spaces(text);
+
+	return eat_decimal(text, &number) && (eat(text, '\t') || (!is_indented && eat(text, ':')));
+}
+
+/* A name with such an ending is no task's, and no buffer's. */
+static bool eat_name_of_text_file(struct slice *text)
+{
+	struct slice name = take_word(&(struct slice){ text->at, text->len });
+
+	name = slice_cut(&name, ':');
+	take(text, name.len);
+	/* trnav's own report of several files has a space after each one's name. */
+	return (eat_last(&name, ".txt") || eat_last(&name, ".log")) && eat(text, ':') && peek(*text) != ' ';
+}
+
+/* A graph's mark for a slow call is followed by a space. */
+static bool eat_diff_mark_before_word(struct slice *text)
+{
+	return (eat(text, '+') || eat(text, '-')) && is_word_letter(peek(*text));
+}
+
+static bool eat_sure_prefix(struct slice *text)
+{
+	static bool (*const eaters[])(struct slice *) = {
+		eat_bracket, eat_quotation, eat_level, eat_line_number, eat_diff_mark_before_word, eat_name_of_text_file,
+	};
+
+#pragma GCC unroll 6
+	for (size_t i = 0; i < COUNT_OF(eaters); i++) {
+		struct slice rest = *text;
+
+		if (eaters[i](&rest)) {
+			*text = rest;
+			return true;
+		}
+	}
+	return false;
+}
+
+struct slice without_sure_prefixes(struct slice line)
+{
+	while (eat_sure_prefix(&line))
+		continue;
+	return line;
+}
+
+static bool has_time_of_day(struct slice word)
+{
+	for (size_t i = 2; i + strlen(":00:00") <= word.len; i++)
+		if (word.at[i] == ':' && word.at[i + 3] == ':' && is_digit(word.at[i - 1]) &&
+		    is_digit(word.at[i + 1]) && is_digit(word.at[i + 2]) && is_digit(word.at[i + 4]))
+			return true;
+	return false;
+}
+
+static bool is_log_tag(struct slice word)
+{
+	return slice_is(word, "kernel:") || slice_is(word, "unknown:") || eat_last(&word, "]:");
+}
+
+/* Consumes up to @most words, and the space after the last, if that one @is_last. */
+static bool eat_words_until(struct slice *text, bool (*is_last)(struct slice word), int most)
+{
+	struct slice rest = *text;
+
+	for (int i = 0; i < most; i++) {
+		eat_spaces(&rest);
+		if (is_last(take_word(&rest))) {
+			eat(&rest, ' ');
+			*text = rest;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* syslog and the journal write "Jan  4 01:00:00 host kernel: ", with the time in many spellings or in none. */
+static bool eat_log_heading(struct slice *text)
+{
+	bool has_time = eat_words_until(text, has_time_of_day, MOST_STAMP_WORDS);
+
+	return eat_words_until(text, is_log_tag, MOST_TAG_WORDS) || has_time;
+}
+
+/* dmesg -x writes "kern  :warn  : ". */
+static bool eat_facility(struct slice *text)
+{
+	enum { LEVEL_COLUMNS = 6 };
+
+	if (text->len < strlen("kern  :warn  :") || !slice_eat(text, "kern  :"))
+		return false;
+	take(text, LEVEL_COLUMNS);
+	return eat(text, ':') && (eat(text, ' ') || !text->len);
+}
+
+/* grep ends a file's name or a line's number with ":", or with "-" for a line of context. /dev/kmsg has a ";". */
+static bool eat_label(struct slice *text)
+{
+	for (size_t i = 0; i < text->len && !is_space(text->at[i]); i++) {
+		if (text->at[i] == ':' || text->at[i] == '-' || text->at[i] == ';') {
+			take(text, i + 1);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool eat_diff_mark(struct slice *text)
+{
+	return eat(text, '+') || eat(text, '-') || slice_eat(text, "< ") || slice_eat(text, "! ");
+}
+
+bool eat_doubtful_prefixes(struct slice *line, bool (*makes_sense)(struct slice rest, void *context), void *context)
+{
+	struct slice rest = *line;
+
+	for (int i = 0; i < MOST_DOUBTFUL; i++) {
+		size_t before = rest.len;
+
+		/* The line may be indented, so that a sure prefix has not been looked for yet. */
+		if (!eat_sure_prefix(&rest) && !eat_diff_mark(&rest) && !eat_facility(&rest) && !eat_log_heading(&rest))
+			eat_label(&rest);
+		rest = without_sure_prefixes(rest);
+		if (rest.len == before)
+			break;
+		if (makes_sense(rest, context)) {
+			*line = rest;
+			return true;
+		}
+	}
+	return false;
+}
