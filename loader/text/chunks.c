@@ -107,6 +107,7 @@ bool chunk_locate(struct text_trace *text_trace, size_t number, struct text *byt
 	if (err->is_set || !text_trace_read(text_trace, chunk->start, chunk->size, bytes, err))
 		return false;
 	chunk->has_escapes = escapes_undo(bytes, text_trace->line_end);
+	chunk->ends_batch = chunk->start + chunk->size == text_trace->size;
 	chunk->has_zeros = memchr(text_slice(bytes).at, 0, bytes->len);
 	return true;
 }

@@ -35,7 +35,7 @@ struct chunk {
 	uint32_t size, lines;
 	struct line_tally others[OTHER_STRAYS + 1], flawed[FLAW_COUNT], joined;
 	bool has_graph, has_cut_comments, has_chains, steps_back;
-	bool has_escapes, has_zeros;
+	bool has_escapes, has_zeros, ends_batch;
 	const struct mangling *mangling;    /* of its batch; NULL if that is sound */
 	_Atomic(struct line_notes *) notes; /* may be NULL */
 	VEC(struct text_block) blocks;

@@ -163,17 +163,20 @@ static bool take_wrapped_part(struct line_reader *reader, struct slice *last)
 	return true;
 }
 
-/* Joins the parts of a line that was wrapped, and parses it again. A quotation may have marked each part, or the first.
+/*
+ * Joins the parts of a line that was wrapped, and parses it again. A quotation may have marked each part, or only the
+ * first. Returns false if the line may now differ from the original.
  */
-static void join_wrapped(struct line_reader *reader)
+static bool join_wrapped(struct line_reader *reader)
 {
+	bool is_certain = true;
 	bool splits_words = reader->chunk->mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE;
 	struct slice last = reader->whole, prefix = { last.at, (size_t)(reader->line.text.at - last.at) };
 	struct text *out = &reader->joined;
 
 	out->len = 0;
 	text_add(out, (struct slice){ last.at, line_width(last) });
-	while (out->len < LONGEST_LINE && take_wrapped_part(reader, &last)) {
+	for (struct slice before = last; out->len < LONGEST_LINE && take_wrapped_part(reader, &last); before = last) {
 		struct slice part = { last.at, line_width(last) };
 
 		if (part.len >= prefix.len && slice_equal(prefix, (struct slice){ part.at, prefix.len }))
@@ -185,9 +188,11 @@ static void join_wrapped(struct line_reader *reader)
 		}
 		text_add(out, part);
 		reader->is_joined = true;
+		is_certain &= mangling_tells_joint(reader->chunk->mangling, before);
 	}
 	if (reader->is_joined)
 		line_parse(line_trimmed(text_slice(out)), &reader->line);
+	return is_certain;
 }
 
 static bool has_stack_heading(struct slice body)
@@ -203,17 +208,13 @@ __attribute__((noinline)) static enum flaw mend(struct line_reader *reader)
 
 	if (line->kind < LINE_STRAY)
 		return FLAW_NONE;
-	if (mangling->margin_kind > MARGIN_CUT &&
-	    (line->kind == LINE_STRAY ? stray_looks_like_event(line->text) : !has_stack_heading(line->body)))
-		join_wrapped(reader);
-	enum flaw flaw = mangling_flaw(mangling, line, line_width(reader->whole), line_reader_offset(reader));
+	bool may_go_on = line->kind == LINE_STRAY ? stray_looks_like_event(line->text) : !has_stack_heading(line->body);
 
-	if (flaw || !reader->is_joined)
-		return flaw;
-	if (mangling->margin_kind == MARGIN_WRAPPED_SOMEHOW ||
-	    (line->kind == LINE_EVENT && event_is_incomplete(line->body)))
+	if (mangling->margin_kind > MARGIN_CUT && may_go_on && !join_wrapped(reader))
 		return FLAW_WRAPPED;
-	return FLAW_NONE;
+	if (reader->is_joined && line->kind == LINE_EVENT && event_is_incomplete(line->body))
+		return FLAW_WRAPPED;
+	return mangling_flaw(mangling, line, line_width(reader->whole), line_reader_offset(reader));
 }
 
 /* A flawed line's values cannot be believed, and it may be of any CPU's business, as a wakeup is. */
@@ -243,7 +244,9 @@ static inline void take_line(struct line_reader *reader)
 	line_parse(line_trimmed(reader->whole), line);
 	if (UNLIKELY(reader->chunk->mangling))
 		reader->flaw = mend(reader);
-	if (!reader->flaw && line->kind == LINE_EVENT && UNLIKELY(event_is_incomplete(line->body)))
+	/* An excerpt may end anywhere, and no span reaches across its end. */
+	if (line->kind == LINE_EVENT && UNLIKELY(event_is_incomplete(line->body)) && !reader->flaw &&
+	    (reader->rest.len || !reader->chunk->ends_batch))
 		reader->flaw = FLAW_INCOMPLETE;
 	if (UNLIKELY(reader->flaw))
 		make_damage(reader);

@@ -81,6 +81,18 @@ bool scheduler_event_is_incomplete(struct slice body)
 	return stops_before(body, "comm=", " prio=");
 }
 
+bool is_start_of_scheduler_name(struct slice body)
+{
+	static const char *const names[] = { "sched_switch", "sched_waking", "sched_wakeup" };
+
+	/* Some programs mark the cut. */
+	eat_last(&body, ">");
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (body.len <= strlen(names[i]) && slice_equal(body, (struct slice){ names[i], body.len }))
+			return true;
+	return false;
+}
+
 /* Is it "13.960086:", or the "-123 [002" of a task and its CPU, or the "2)" or "us |" of a graph? */
 static bool begins_like_column(struct slice text, char before)
 {
@@ -143,9 +155,10 @@ void census_add_stray(struct line_census *census, struct slice before, struct sl
 		return;
 	}
 	line_parse(line_trimmed(before), &line);
-	bool is_incomplete = line.kind == LINE_STRAY ? stray_looks_like_event(before)
-						     : line.kind == LINE_EVENT && event_is_incomplete(line.body);
+	bool is_incomplete = line.kind == LINE_STRAY && stray_looks_like_event(before);
 
+	if (line.kind == LINE_EVENT)
+		is_incomplete = event_is_incomplete(line.body) || stops_in_name(line.body);
 	if (line.kind != LINE_EVENT && line.kind != LINE_GRAPH && !is_incomplete)
 		return;
 	census->widths[MIN(line_width(before), WIDEST_MARGIN)].continued++;
@@ -225,6 +238,17 @@ bool mangling_wraps(const struct mangling *mangling, struct slice whole, struct 
 	if (mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE)
 		return line_width(whole) == mangling->margin;
 	return mangling->margin_kind > MARGIN_CUT && reach_of(whole, next) > mangling->margin;
+}
+
+/* Programs that wrap at spaces may also do so after a hyphen, and split a word that fills a line. */
+bool mangling_tells_joint(const struct mangling *mangling, struct slice whole)
+{
+	if (mangling->margin_kind != MARGIN_WRAPPED_AT_SPACES)
+		return mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE;
+	whole.len = line_width(whole);
+	if (whole.len == mangling->margin && !memchr(whole.at, ' ', whole.len))
+		return false;
+	return !eat_last(&whole, "-") || !is_word_letter(peek_last(whole));
 }
 
 static bool is_repeated(const struct mangling *mangling, uint64_t offset)

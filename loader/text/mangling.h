@@ -68,6 +68,14 @@ static inline bool event_is_incomplete(struct slice body)
 	return slice_eat(&body, "sched_") && scheduler_event_is_incomplete(body);
 }
 
+bool is_start_of_scheduler_name(struct slice body);
+
+/* Could the line have been cut before the end of the event's name? It is then read as a function's. */
+static inline bool stops_in_name(struct slice body)
+{
+	return UNLIKELY(body.len <= strlen("sched_switch>")) && is_start_of_scheduler_name(body);
+}
+
 /* Has the stray line a time, a CPU or a bar, as an event has? */
 bool stray_looks_like_event(struct slice text);
 
@@ -95,7 +103,10 @@ bool mangling_judge(struct mangling *mangling, const struct line_census *census,
 /* Could a mail program have moved the start of the line @next down from the line @whole? */
 bool mangling_wraps(const struct mangling *mangling, struct slice whole, struct slice next);
 
-/* Returns the flaw of a line that is no comment, and has not been joined to another. */
+/* Is it certain what was between the line @whole, which was wrapped, and its next part? */
+bool mangling_tells_joint(const struct mangling *mangling, struct slice whole);
+
+/* Returns the flaw of a line that is no comment. @width is that of its first part. */
 enum flaw mangling_flaw(const struct mangling *mangling, const struct text_line *line, size_t width, uint64_t offset);
 
 /* These are the words for the row of a flawed line, those that follow "3 lines are", and those that say what to do. */

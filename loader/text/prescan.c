@@ -109,7 +109,7 @@ static inline void note_event(struct prescan_result *result, struct chunk *chunk
 		result->cpu_count = MAX(result->cpu_count, line->cpu + 1U);
 	else
 		result->has_ownerless_calls |= reader->is_of_graph && line->task == TASK_UNKNOWN;
-	census_add(&result->census, reader->whole, false);
+	census_add(&result->census, reader->whole, stops_in_name(line->body));
 	if (UNLIKELY(reader->is_joined) && reader->lines > number)
 		tally(&chunk->joined, number);
 	uint32_t shape = shapes_note(result, reader);
@@ -224,7 +224,7 @@ static void prescan_chunk(struct text_trace *text_trace, size_t number, struct p
 	}
 	chunk->lines = reader->lines;
 	chunk->notes = note_taker_finish(&work->notes, chunk->has_graph || chunk->blocks.count > 1 ? 0 : chunk->lines);
-	result->is_cut |= chunk->size && line->kind == LINE_EVENT && chunk->start + chunk->size == text_trace->size &&
+	result->is_cut |= chunk->size && line->kind == LINE_EVENT && chunk->ends_batch &&
 			  (uint8_t)work->bytes.at[chunk->size - 1] >= ' ';
 }
 

@@ -247,7 +247,8 @@ static void add_tally(struct tally_sum *sum, const struct chunk *chunk, struct l
 	sum->lines_before += chunk->lines;
 }
 
-static void describe_others(struct text_trace *text_trace, enum other_lines which, const char *label)
+/* Returns how many there are. */
+static uint64_t describe_others(struct text_trace *text_trace, enum other_lines which, const char *label)
 {
 	struct source *source = text_trace->source;
 	struct tally_sum sum = { 0 };
@@ -261,6 +262,7 @@ static void describe_others(struct text_trace *text_trace, enum other_lines whic
 		source_add_note(source, "%s line%s of the text %s, from line %s on; `dump --all` shows them",
 				grouped(sum.count).text, plural(sum.count),
 				sum.count == 1 ? "is no event" : "are no events", grouped(sum.first_line).text);
+	return sum.count;
 }
 
 static void describe_joined(struct text_trace *text_trace)
@@ -300,8 +302,15 @@ static void describe(struct text_trace *text_trace)
 
 	if (!text_trace->buffer)
 		source_describe_size(source);
-	describe_others(text_trace, OTHER_COMMENTS, "Comment lines");
-	describe_others(text_trace, OTHER_STRAYS, "Other lines");
+	uint64_t comments = describe_others(text_trace, OTHER_COMMENTS, "Comment lines");
+	uint64_t strays = describe_others(text_trace, OTHER_STRAYS, "Other lines");
+
+	if (!result->events && strays > comments) {
+		struct error damage = { 0 };
+
+		error_set(&damage, NO_OFFSET, "the text has a tracer's heading, but none of its lines is understood");
+		source_add_damage(source, &damage);
+	}
 	describe_joined(text_trace);
 	for (enum flaw flaw = FLAW_NONE + 1; flaw < FLAW_COUNT; flaw++)
 		describe_flaw(text_trace, flaw);
