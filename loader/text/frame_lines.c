@@ -17,12 +17,17 @@ static bool is_frame(struct slice text, void *is_of_perf)
 	return *(bool *)is_of_perf ? perf_script_is_frame(text) : eat_arrow(&text);
 }
 
-bool frame_line_find(struct slice *line, bool is_of_perf)
+bool frame_line_find(struct slice *line, bool is_of_perf, bool may_have_prefixes)
 {
-	/* The tab is tested first, as a line's number can look like an address. */
-	if (peek(*line) != '\t')
-		*line = without_sure_prefixes(*line);
-	return is_frame(*line, &is_of_perf) || eat_doubtful_prefixes(line, is_frame, &is_of_perf);
+	if (LIKELY(!may_have_prefixes))
+		return is_frame(*line, &is_of_perf);
+	/* The tab is tested first, as an address can look like a line's number. */
+	struct slice rest = peek(*line) == '\t' ? *line : without_sure_prefixes(*line);
+
+	if (!is_frame(rest, &is_of_perf) && !eat_doubtful_prefixes(&rest, is_frame, &is_of_perf))
+		return false;
+	*line = rest;
+	return true;
 }
 
 /* With no symbol, a frame is named as in the recording: by its object and the offset in that, or else by its address.
@@ -34,11 +39,11 @@ static struct text_value parse_perf_frame(struct slice line, struct text *scratc
 	if (frame.symbol.len)
 		return (struct text_value){ .text = frame.symbol, .number = frame.offset };
 	if (!frame.object.len || peek(frame.object) == '[')
-		return (struct text_value){ .text = { .at = "" }, .number = frame.address };
+		return (struct text_value){ .text = { .at = "" }, .number = perf_frame_address(&frame) };
 	scratch->len = 0;
 	text_add(scratch, slice_basename(frame.object));
 	text_char(scratch, '+');
-	text_prefixed_hex(scratch, frame.address);
+	text_prefixed_hex(scratch, perf_frame_address(&frame));
 	return (struct text_value){ .text = text_slice(scratch) };
 }
 

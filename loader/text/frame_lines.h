@@ -4,8 +4,8 @@
 #include "base/text/text.h"
 #include "loader/text/parsed_event.h"
 
-/* Is the trimmed @line a frame, behind any prefixes? If so, they are taken off. */
-bool frame_line_find(struct slice *line, bool is_of_perf);
+/* Is the trimmed @line a frame? If it @may_have_prefixes and is one, they are taken off. */
+bool frame_line_find(struct slice *line, bool is_of_perf, bool may_have_prefixes);
 
 /* @line is from frame_line_find(). A name that is not in the line is written to @scratch, which it replaces. */
 struct text_value frame_line_parse(struct slice line, bool is_of_perf, struct text *scratch);

@@ -28,10 +28,21 @@ static inline bool has_hole(const struct line_reader *reader, struct slice line)
 	return UNLIKELY(reader->chunk->has_zeros) && memchr(line.at, 0, line.len);
 }
 
-static bool is_blank(struct slice text, void *unused)
+/* A frame can have a prefix only if its event's line has. */
+static inline bool has_prefix(const struct line_reader *reader)
+{
+	return reader->line.text.at != reader->whole.at;
+}
+
+static bool is_empty(struct slice text, void *unused)
 {
 	(void)unused;
 	return !text.len;
+}
+
+static bool is_blank_behind_prefixes(struct slice text)
+{
+	return eat_doubtful_prefixes(&text, is_empty, NULL);
 }
 
 /* Consumes the lines of frames that come next, with any blank lines among and after them. Returns the first frame. */
@@ -41,15 +52,18 @@ static struct slice take_frames(struct line_reader *reader)
 	struct slice first = { .at = "" };
 
 	reader->frames = (struct slice){ reader->rest.at, 0 };
+	reader->has_frame_with_object = reader->has_frame_without = false;
 	for (struct slice rest = reader->rest; rest.len; reader->lines++) {
 		struct slice whole = slice_cut(&rest, reader->text_trace->line_end), text = line_trimmed(whole);
 
 		if (has_hole(reader, whole))
 			break;
-		if (text.len && frame_line_find(&text, is_of_perf)) {
+		if (text.len && frame_line_find(&text, is_of_perf, has_prefix(reader))) {
 			first = first.len ? first : text;
 			reader->frames.len = (size_t)(whole.at + whole.len - reader->frames.at);
-		} else if (text.len && !eat_doubtful_prefixes(&text, is_blank, NULL)) {
+			reader->has_frame_with_object |= peek_last(text) == ')';
+			reader->has_frame_without |= peek_last(text) != ')';
+		} else if (text.len && !(has_prefix(reader) && is_blank_behind_prefixes(text))) {
 			break;
 		}
 		reader->rest = rest;
@@ -61,12 +75,15 @@ bool line_reader_frame(struct line_reader *reader, struct text_value *frame)
 {
 	bool is_of_perf = line_is_of_perf(&reader->line);
 	struct slice text = reader->own_frame;
+	bool is_found = text.len && frame_line_find(&text, is_of_perf, false);
 
 	reader->own_frame.len = 0;
-	while (!text.len || !frame_line_find(&text, is_of_perf)) {
+	while (!is_found) {
 		if (!reader->frames.len)
 			return false;
 		text = line_trimmed(slice_cut(&reader->frames, reader->text_trace->line_end));
+		/* With no prefixes, each of these lines is known to be a frame or blank. */
+		is_found = has_prefix(reader) ? frame_line_find(&text, is_of_perf, true) : text.len > 0;
 	}
 	*frame = frame_line_parse(text, is_of_perf, &reader->frame_name);
 	return true;
@@ -81,26 +98,53 @@ static void begin_event(struct line_reader *reader, struct slice body)
 	}
 }
 
-/* A sample with no chain has its place on its own line, and that is then a chain of one frame. */
-static void take_chain(struct line_reader *reader)
+/* An excerpt may end anywhere, and no span reaches across its end. */
+static bool is_at_end(const struct line_reader *reader)
+{
+	return !reader->rest.len && reader->chunk->ends_batch;
+}
+
+/* perf ends every frame with its object, or none. Where a frame was wrapped, its object is on the line after it. */
+static bool has_broken_frame(const struct line_reader *reader)
+{
+	if (!reader->has_frame_without || is_at_end(reader))
+		return false;
+	struct slice rest = reader->rest, next = line_trimmed(slice_cut(&rest, reader->text_trace->line_end));
+
+	return reader->has_frame_with_object || (peek_last(next) == ')' && !slice_contains(next, ": "));
+}
+
+/*
+ * A sample with no chain has its place on its own line, and that is then a chain of one frame. Returns false if the
+ * chain is not whole.
+ */
+__attribute__((noinline)) static bool take_chain(struct line_reader *reader)
 {
 	struct text_line *line = &reader->line;
-	struct slice place = line->body, name = take_word(&place);
-	/* perf pads a task's name only if no chain follows, which spares most lines a look at the next. */
-	bool may_have_chain = peek(line->text) != ' ' || peek(reader->rest) != ' ' || line->is_sample;
-	struct slice first = may_have_chain ? take_frames(reader) : slice_of("");
+	struct slice first = { .at = "" }, start = line->text;
 
+	/* perf pads a task's name only if no chain follows, which spares most lines a look at the next. */
+	if (!slice_eat(&start, "  ") || peek(reader->rest) != ' ' || line->task == TASK_UNKNOWN) {
+		first = take_frames(reader);
+		if (has_broken_frame(reader))
+			return false;
+	} else {
+		reader->frames.len = 0;
+	}
 	reader->own_frame.len = 0;
 	if (line->is_sample) {
+		struct slice place = line->body, name = take_word(&place);
+
 		if (!first.len && perf_script_is_frame(place))
 			first = reader->own_frame = place;
 		reader->rewritten.len = 0;
 		perf_script_write_sample(name, line->period, first, &reader->rewritten);
-		/* The events that are no samples either, such as a BPF program's output, keep their text. */
+		/* An event that has some other text, such as a BPF program's output, keeps that. */
 		if (first.len || !place.len)
 			line->body = text_slice(&reader->rewritten);
 	}
 	line->has_chain = first.len;
+	return true;
 }
 
 static bool begins_with_field(struct slice text, void *unused)
@@ -126,7 +170,7 @@ __attribute__((noinline)) static void take_stack_fields(struct line_reader *read
 		while (reader->frames.len) {
 			struct slice frame = line_trimmed(slice_cut(&reader->frames, reader->text_trace->line_end));
 
-			if (frame_line_find(&frame, false)) {
+			if (frame_line_find(&frame, false, has_prefix(reader))) {
 				text_string(out, separator);
 				text_add(out, slice_trim(slice_from(slice_trim(frame), strlen("=>"))));
 				separator = " <- ";
@@ -146,21 +190,16 @@ __attribute__((noinline)) static void take_stack_fields(struct line_reader *read
 	reader->line.body = (struct slice){ out->at, MIN(out->len, LONGEST_LINE) };
 }
 
-/* Takes the next line if it is the rest of the line @last, which it then replaces. */
-static bool take_wrapped_part(struct line_reader *reader, struct slice *last)
+/* Returns the next line if it is no event and could be the rest of one, and else an empty slice. */
+static struct slice next_fragment(const struct line_reader *reader)
 {
 	struct slice rest = reader->rest, whole = slice_cut(&rest, reader->text_trace->line_end);
 	struct text_line next;
 
-	if (!line_width(whole) || has_hole(reader, whole) || !mangling_wraps(reader->chunk->mangling, *last, whole))
-		return false;
 	line_parse(line_trimmed(whole), &next);
-	if (next.kind >= LINE_EVENT || stray_looks_like_event(whole) || peek(whole) == '\t')
-		return false;
-	*last = whole;
-	reader->rest = rest;
-	reader->lines++;
-	return true;
+	if (next.kind >= LINE_EVENT || has_hole(reader, whole) || stray_looks_like_event(whole) || peek(next.text) == '\t')
+		return slice_of("");
+	return (struct slice){ whole.at, line_width(whole) };
 }
 
 /*
@@ -169,30 +208,37 @@ static bool take_wrapped_part(struct line_reader *reader, struct slice *last)
  */
 static bool join_wrapped(struct line_reader *reader)
 {
-	bool is_certain = true;
-	bool splits_words = reader->chunk->mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE;
-	struct slice last = reader->whole, prefix = { last.at, (size_t)(reader->line.text.at - last.at) };
+	const struct mangling *mangling = reader->chunk->mangling;
+	struct slice last = { reader->whole.at, line_width(reader->whole) };
+	struct slice prefix = { last.at, (size_t)(reader->line.text.at - last.at) }, part;
 	struct text *out = &reader->joined;
+	bool is_certain = true;
 
 	out->len = 0;
-	text_add(out, (struct slice){ last.at, line_width(last) });
-	for (struct slice before = last; out->len < LONGEST_LINE && take_wrapped_part(reader, &last); before = last) {
-		struct slice part = { last.at, line_width(last) };
-
+	text_add(out, last);
+	while (out->len < LONGEST_LINE && (part = next_fragment(reader)).len && mangling_wraps(mangling, last, part)) {
+		is_certain &= mangling_tells_joint(mangling, last);
+		last = part;
 		if (part.len >= prefix.len && slice_equal(prefix, (struct slice){ part.at, prefix.len }))
 			take(&part, prefix.len);
-		if (!splits_words) {
-			out->len = without_last_spaces(text_slice(out)).len;
+		if (mangling->margin_kind != MARGIN_WRAPPED_ANYWHERE && peek_last(text_slice(out)) != ' ') {
 			text_char(out, ' ');
 			eat_spaces(&part);
 		}
 		text_add(out, part);
+		line_reader_skip(reader, 0);
+		reader->lines++;
 		reader->is_joined = true;
-		is_certain &= mangling_tells_joint(reader->chunk->mangling, before);
 	}
 	if (reader->is_joined)
 		line_parse(line_trimmed(text_slice(out)), &reader->line);
-	return is_certain;
+	if (mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE)
+		return is_certain;
+	/* A fragment that is left over had room on the line. It may be a message's second line, or the rest of this. */
+	struct text_line next;
+
+	line_parse(line_trimmed(next_fragment(reader)), &next);
+	return is_certain && next.kind != LINE_STRAY;
 }
 
 static bool has_stack_heading(struct slice body)
@@ -244,9 +290,9 @@ static inline void take_line(struct line_reader *reader)
 	line_parse(line_trimmed(reader->whole), line);
 	if (UNLIKELY(reader->chunk->mangling))
 		reader->flaw = mend(reader);
-	/* An excerpt may end anywhere, and no span reaches across its end. */
-	if (line->kind == LINE_EVENT && UNLIKELY(event_is_incomplete(line->body)) && !reader->flaw &&
-	    (reader->rest.len || !reader->chunk->ends_batch))
+	if (line->kind == LINE_EVENT && !reader->flaw &&
+	    ((UNLIKELY(event_is_incomplete(line->body)) && !is_at_end(reader)) ||
+	     (UNLIKELY(line_is_of_perf(line)) && !take_chain(reader))))
 		reader->flaw = FLAW_INCOMPLETE;
 	if (UNLIKELY(reader->flaw))
 		make_damage(reader);
@@ -304,8 +350,6 @@ bool line_reader_next(struct line_reader *reader)
 	if (LIKELY(line->kind == LINE_EVENT)) {
 		if (UNLIKELY(has_stack_field(line->body)))
 			take_stack_fields(reader);
-		else if (UNLIKELY(line_is_of_perf(line)))
-			take_chain(reader);
 		begin_event(reader, line->body);
 		if (UNLIKELY(parsed->known == &known_events[KNOWN_GRAPH_ENTRY] ||
 			     parsed->known == &known_events[KNOWN_GRAPH_EXIT]))

@@ -28,6 +28,7 @@ struct line_reader {
 	struct text joined, rewritten, frame_name;
 	struct graph_line graph;
 	bool has_pending_exit;
+	bool has_frame_with_object, has_frame_without;
 };
 
 void line_reader_start(struct line_reader *reader, const struct text_trace *text_trace, const struct chunk *chunk,

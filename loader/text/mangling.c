@@ -1,5 +1,8 @@
 #include "loader/text/mangling.h"
 
+#include <ctype.h>
+
+#include "base/containers/string_table.h"
 #include "loader/text/prefixes.h"
 
 enum {
@@ -8,6 +11,7 @@ enum {
 	FEWEST_CUT_LINES = 8,
 	FEWEST_CUT_ENDINGS = 4,
 	FEWEST_WRAPPED_ENDINGS = 3,
+	LETTERS_OF_ENDING = 6,
 	NEARBY_WIDTHS = 4,
 };
 
@@ -120,12 +124,25 @@ bool stray_looks_like_event(struct slice text)
 	return false;
 }
 
-/* A column that is aligned to the right gives a sound text many endings at one width, so it does not count. */
+/*
+ * Returns a bit that stands for the kind of the line's last word: its first letters, up to any "=". Hexadecimal digits
+ * do not count, and nor does a column that is aligned to the right, as both vary in a sound text.
+ */
 static uint32_t ending_of(struct slice whole)
 {
 	struct slice rest = line_trimmed(whole), word = take_last_word(&rest);
+	uint64_t hash = 0;
 
-	return is_digit(peek(word)) || eat_last(&rest, "  ") ? 0 : UINT32_C(1) << word.len % 32;
+	if (eat_last(&rest, "  "))
+		return 0;
+	word = slice_cut(&word, '=');
+	for (size_t i = 0, letters = 0; i < word.len && letters < LETTERS_OF_ENDING; i++) {
+		if (isalpha((unsigned char)word.at[i]) && !isxdigit((unsigned char)word.at[i])) {
+			hash = hash_mixed(hash, (uint8_t)word.at[i]);
+			letters++;
+		}
+	}
+	return UINT32_C(1) << idmap_hash(hash) % 32;
 }
 
 void census_add_widest(struct line_census *census, struct slice whole)
@@ -145,6 +162,11 @@ static size_t reach_of(struct slice whole, struct slice next)
 	return line_width(whole) + padding + take_word(&rest).len + 2;
 }
 
+static bool is_marker_with_no_text(struct slice body)
+{
+	return eat_last(&body, "tracing_mark_write:");
+}
+
 void census_add_stray(struct line_census *census, struct slice before, struct slice whole)
 {
 	struct text_line line;
@@ -158,7 +180,7 @@ void census_add_stray(struct line_census *census, struct slice before, struct sl
 	bool is_incomplete = line.kind == LINE_STRAY && stray_looks_like_event(before);
 
 	if (line.kind == LINE_EVENT)
-		is_incomplete = event_is_incomplete(line.body) || stops_in_name(line.body);
+		is_incomplete = event_is_incomplete(line.body) || stops_in_name(line.body) || is_marker_with_no_text(line.body);
 	if (line.kind != LINE_EVENT && line.kind != LINE_GRAPH && !is_incomplete)
 		return;
 	census->widths[MIN(line_width(before), WIDEST_MARGIN)].continued++;
@@ -247,6 +269,9 @@ bool mangling_tells_joint(const struct mangling *mangling, struct slice whole)
 		return mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE;
 	whole.len = line_width(whole);
 	if (whole.len == mangling->margin && !memchr(whole.at, ' ', whole.len))
+		return false;
+	/* A graph's indentation follows its bar. */
+	if (peek_last(whole) == '|')
 		return false;
 	return !eat_last(&whole, "-") || !is_word_letter(peek_last(whole));
 }

@@ -39,7 +39,7 @@ struct mangling {
 /* These count the lines of one width that are events, or look so. */
 struct width_count {
 	uint32_t lines, incomplete;
-	uint32_t endings;   /* a bit for each length that their last words have; only for the widest so far */
+	uint32_t endings;   /* a bit for each kind of their last words; only for the widest so far */
 	uint32_t continued; /* those that are followed by a stray line */
 	uint32_t reaching;  /* continued lines of any width that would have had this one, with the stray's first word */
 };

@@ -3,7 +3,7 @@
 #include "base/text/number.h"
 #include "loader/text/columns.h"
 
-enum { PERIOD_COLUMNS = 10, LONGEST_TASK = 128, FEWEST_ADDRESS_DIGITS = 4 };
+enum { PERIOD_COLUMNS = 10, LONGEST_TASK = 128, FEWEST_ADDRESS_DIGITS = 4, SYMBOL_COLUMN = 18 };
 
 /* This is a sample's name where perf was not asked to print it. It has the slack that tokens.h needs. */
 static const char nameless_sample[TEXT_SLACK] = "sample:";
@@ -69,8 +69,6 @@ static bool take_event(struct slice text, struct text_line *line)
 		take_record(text, line);
 		return true;
 	}
-	if (UNLIKELY(!text.len))
-		line->body = text = slice_of(nameless_sample);
 	struct slice name = take_word(&text);
 
 	if (!eat_last(&name, ":") || !name.len)
@@ -122,7 +120,7 @@ bool perf_script_parse_without_cpu(struct slice text, struct text_line *line)
 
 	/* Where only the time was asked for, it heads each call chain. */
 	if (eat_perf_time(&rest, line))
-		return !rest.len && take_event(rest, line);
+		return !rest.len && take_event(slice_of(nameless_sample), line);
 	/* A name may have spaces, so any word can be the task's id. A graph has its bar instead. */
 	while (rest.len && text.len - rest.len < LONGEST_TASK) {
 		eat_padding(&rest);
@@ -142,9 +140,18 @@ bool perf_script_parse_without_cpu(struct slice text, struct text_line *line)
 	return false;
 }
 
-/* perf begins a frame with a tab. Where that is lost, a task's name could be taken for an address. */
+/* This is the quick test for a frame as perf writes it: a tab, an address in 16 columns, a symbol and an object. */
+static inline bool is_aligned_frame(struct slice text)
+{
+	return text.len > SYMBOL_COLUMN && text.at[0] == '\t' && text.at[SYMBOL_COLUMN - 1] == ' ' &&
+	       text.at[SYMBOL_COLUMN] > '9' && text.at[SYMBOL_COLUMN - 2] != ' ' && peek_last(text) == ')';
+}
+
+/* A task's name can look like an address, but its line has a colon and a space too. */
 bool perf_script_is_frame(struct slice text)
 {
+	if (LIKELY(is_aligned_frame(text)))
+		return true;
 	bool has_tab = eat(&text, '\t');
 
 	eat_padding(&text);
@@ -152,9 +159,7 @@ bool perf_script_is_frame(struct slice text)
 
 	if (!digits || (text.len && !is_space(peek(text))))
 		return false;
-	if (has_tab)
-		return true;
-	return (digits >= FEWEST_ADDRESS_DIGITS || peek_last(text) == ')') && peek_last(text) != ':' &&
+	return (has_tab || digits >= FEWEST_ADDRESS_DIGITS || peek_last(text) == ')') && peek_last(text) != ':' &&
 	       !slice_contains(text, ": ");
 }
 
@@ -182,11 +187,16 @@ static struct slice cut_object(struct slice *text)
 struct perf_frame perf_script_frame(struct slice text)
 {
 	struct perf_frame frame = { 0 };
+	struct slice address = text;
 
-	eat(&text, '\t');
-	eat_padding(&text);
-	eat_hex(&text, &frame.address);
-	eat_spaces(&text);
+	if (LIKELY(is_aligned_frame(text))) {
+		take(&text, SYMBOL_COLUMN);
+	} else {
+		eat_spaces(&text);
+		take_run(&text, hex_bytes);
+		eat_spaces(&text);
+	}
+	frame.address = (struct slice){ address.at, address.len - text.len };
 	frame.object = cut_object(&text);
 	const char *plus = text.len ? memrchr(text.at, '+', text.len) : NULL;
 	struct slice offset = plus ? slice_from(text, (size_t)(plus - text.at)) : slice_of("");
@@ -195,6 +205,17 @@ struct perf_frame perf_script_frame(struct slice text)
 		text.len = (size_t)(plus - text.at);
 	frame.symbol = slice_is(text, "[unknown]") ? slice_of("") : text;
 	return frame;
+}
+
+uint64_t perf_frame_address(const struct perf_frame *frame)
+{
+	struct slice digits = frame->address;
+	uint64_t address = 0;
+
+	eat(&digits, '\t');
+	eat_padding(&digits);
+	eat_hex(&digits, &address);
+	return address;
 }
 
 static void write_pair(const char *key, struct slice value, struct text *out)
@@ -215,7 +236,7 @@ void perf_script_write_sample(struct slice name, uint64_t period, struct slice p
 	struct perf_frame frame = perf_script_frame(place);
 
 	text_string(out, " ip=");
-	text_prefixed_hex(out, frame.address);
+	text_prefixed_hex(out, perf_frame_address(&frame));
 	write_pair(" symbol=", frame.symbol, out);
 	write_pair(" object=", frame.object, out);
 }

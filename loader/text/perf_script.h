@@ -8,7 +8,8 @@
 
 /* A frame is "ffffffff81520a10 schedule+0x27 ([kernel.kallsyms])". */
 struct perf_frame {
-	uint64_t address, offset;
+	struct slice address; /* with its padding; it is converted only where it is needed */
+	uint64_t offset;
 	struct slice symbol, object; /* each is empty if it is not known */
 };
 
@@ -24,6 +25,7 @@ bool perf_script_parse_without_cpu(struct slice text, struct text_line *line);
 
 bool perf_script_is_frame(struct slice text);
 struct perf_frame perf_script_frame(struct slice text);
+uint64_t perf_frame_address(const struct perf_frame *frame);
 
 /* Writes a sample's body as other events have theirs: its name, and name=value. @place may be empty. */
 void perf_script_write_sample(struct slice name, uint64_t period, struct slice place, struct text *out);

@@ -5,7 +5,7 @@
 #include "loader/cut_comments.h"
 #include "loader/text/repeats.h"
 
-enum { CHUNKS_WORTH_THREADS = 4 };
+enum { CHUNKS_WORTH_THREADS = 4, RECENT_NAMES = 64, MOST_QUICK_SEARCHES = 8 };
 
 struct prescan {
 	struct text_trace *text_trace;
@@ -17,12 +17,19 @@ struct prescan {
 	struct error fault;
 };
 
+struct recent_name {
+	int32_t task;
+	struct slice name; /* in the chunk */
+};
+
 struct workspace {
 	struct text bytes;
 	struct call_memory memory;
 	struct line_reader reader;
 	struct note_taker notes;
 	int64_t previous_moment;
+	unsigned steps_back;
+	struct recent_name names[RECENT_NAMES]; /* by task */
 };
 
 static void release_workspace(struct workspace *work)
@@ -47,6 +54,22 @@ static inline void note_comm_seen(struct prescan_result *result, const struct co
 	/* A whole name beats one that may be truncated. Otherwise the later one wins. */
 	if (last->is_cut == comm_seen->is_cut ? comm_seen->offset > last->offset : last->is_cut)
 		*last = *comm_seen;
+}
+
+/* A task's name is noted once in a chunk, and again wherever it changes. */
+static inline void note_name(struct prescan_result *result, struct workspace *work)
+{
+	const struct line_reader *reader = &work->reader;
+	const struct text_line *line = &reader->line;
+	struct recent_name *recent = &work->names[line->task % RECENT_NAMES];
+
+	if (LIKELY(recent->task == line->task && slice_equal(recent->name, line->name)))
+		return;
+	*recent = (struct recent_name){ .task = reader->is_joined || line->is_name_cut ? 0 : line->task, .name = line->name };
+	note_comm_seen(result, &(struct comm_seen){ .task = line->task,
+						    .name = task_name_from(line->name),
+						    .offset = line_reader_offset(reader),
+						    .is_cut = line->is_name_cut });
 }
 
 static inline struct text_block *text_block_of(struct prescan_result *result, struct chunk *chunk,
@@ -86,6 +109,17 @@ static inline void tally(struct line_tally *tally, uint32_t line)
 		tally->first = line;
 }
 
+/* perf's lines often step back a little. Most such lines are soon seen to repeat nothing, so no search need follow. */
+__attribute__((noinline)) static void note_step_back(struct chunk *chunk, struct workspace *work, int64_t moment, int64_t earliest)
+{
+	const struct line_reader *reader = &work->reader;
+	struct slice text = reader->line.text;
+
+	if (moment <= earliest || reader->is_joined || work->steps_back++ >= MOST_QUICK_SEARCHES ||
+	    memmem(reader->bytes.at, (size_t)(reader->whole.at - reader->bytes.at), text.at, text.len))
+		chunk->steps_back_to = MIN(chunk->steps_back_to, moment);
+}
+
 /* @number is that of the event's first line in the chunk. */
 static inline void note_event(struct prescan_result *result, struct chunk *chunk, struct workspace *work,
 			      uint32_t number)
@@ -95,7 +129,8 @@ static inline void note_event(struct prescan_result *result, struct chunk *chunk
 	struct text_block *text_block = text_block_of(result, chunk, reader);
 	int64_t moment = line_reader_moment(reader);
 
-	chunk->steps_back |= moment < work->previous_moment;
+	if (UNLIKELY(moment < work->previous_moment))
+		note_step_back(chunk, work, moment, text_block->earliest);
 	work->previous_moment = moment;
 	text_block->earliest = MIN(text_block->earliest, moment);
 	text_block->latest = MAX(text_block->latest, moment);
@@ -210,6 +245,9 @@ static void prescan_chunk(struct text_trace *text_trace, size_t number, struct p
 		return;
 	line_reader_start(reader, text_trace, chunk, text_slice(&work->bytes), &work->memory);
 	work->previous_moment = NO_TIME;
+	work->steps_back = 0;
+	chunk->steps_back_to = INT64_MAX;
+	memset(work->names, 0, sizeof(work->names));
 	for (uint32_t first = 0; line_reader_next(reader) && LIKELY(is_within_limits(result, chunk->start, err));
 	     first = reader->lines) {
 		if (LIKELY(line->kind == LINE_EVENT))
@@ -217,10 +255,7 @@ static void prescan_chunk(struct text_trace *text_trace, size_t number, struct p
 		else
 			note_other(result, chunk, reader, first);
 		if (line->task > 0 && line->name.len)
-			note_comm_seen(result, &(struct comm_seen){ .task = line->task,
-								    .name = task_name_from(line->name),
-								    .offset = line_reader_offset(reader),
-								    .is_cut = line->is_name_cut });
+			note_name(result, work);
 	}
 	chunk->lines = reader->lines;
 	chunk->notes = note_taker_finish(&work->notes, chunk->has_graph || chunk->blocks.count > 1 ? 0 : chunk->lines);

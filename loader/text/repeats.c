@@ -63,43 +63,47 @@ static struct time_span span_of_chunk(const struct chunk *chunk)
 	return span;
 }
 
-/* Returns false if the batch is in order, and later than all before it. */
-static bool find_span_if_out_of_order(const struct text_trace *text_trace, struct time_span *batch)
+/* Returns for each chunk whether it has times that the batch goes over again. The caller frees that. */
+static bool *find_suspects(const struct text_trace *text_trace)
 {
-	int64_t latest = NO_TIME;
-	bool steps_back = false;
+	size_t count = text_trace->chunks.count;
+	int64_t *steps_back_to = NEW_ARRAY(int64_t, count), latest = NO_TIME, latest_of_batch = NO_TIME, from = INT64_MAX;
+	bool *is_suspect = NEW_ARRAY(bool, count);
 
-	*batch = (struct time_span){ INT64_MAX, NO_TIME };
-	for (size_t i = 0; i < text_trace->chunks.count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const struct chunk *chunk = text_trace->chunks.at[i];
 		struct time_span span = span_of_chunk(chunk);
 
-		if (i >= text_trace->batch_start) {
-			steps_back |= chunk->steps_back || span.earliest < latest;
-			batch->earliest = MIN(batch->earliest, span.earliest);
-			batch->latest = MAX(batch->latest, span.latest);
-		}
+		steps_back_to[i] = span.earliest < latest ? span.earliest : chunk->steps_back_to;
 		latest = MAX(latest, span.latest);
+		if (i >= text_trace->batch_start)
+			latest_of_batch = MAX(latest_of_batch, span.latest);
 	}
-	return steps_back;
+	for (size_t i = count; i-- > 0;) {
+		struct time_span span = span_of_chunk(text_trace->chunks.at[i]);
+
+		if (i >= text_trace->batch_start)
+			from = MIN(from, steps_back_to[i]);
+		is_suspect[i] = span.latest >= from && span.earliest <= latest_of_batch;
+	}
+	free(steps_back_to);
+	return is_suspect;
 }
 
 bool repeats_find(const struct text_trace *text_trace, struct mangling *mangling, struct error *err)
 {
+	if (text_trace->times != TIMES_NEEDED)
+		return true;
 	struct repeat_finder finder = { .mangling = mangling, .previous_time = NO_TIME };
 	SCOPED(line_reader) reader = { 0 };
 	SCOPED(call_memory) memory = { 0 };
 	SCOPED(text) bytes = { 0 };
-	struct time_span batch;
+	bool *is_suspect = find_suspects(text_trace);
 
-	if (text_trace->times != TIMES_NEEDED || !find_span_if_out_of_order(text_trace, &batch))
-		return true;
 	for (size_t i = 0; i < text_trace->chunks.count; i++) {
 		const struct chunk *chunk = text_trace->chunks.at[i];
-		struct time_span span = span_of_chunk(chunk);
 
-		/* An earlier batch matters only where it has the times of this one. */
-		if (span.latest < batch.earliest || span.earliest > batch.latest)
+		if (!is_suspect[i])
 			continue;
 		if (!source_goes_on(text_trace->source, "looking for repeats", chunk->start, text_trace->size, err) ||
 		    !chunk_read(text_trace, chunk, &bytes, err))
@@ -112,5 +116,6 @@ bool repeats_find(const struct text_trace *text_trace, struct mangling *mangling
 	}
 	end_run(&finder);
 	idmap_free(&finder.hashes);
+	free(is_suspect);
 	return !err->is_set;
 }

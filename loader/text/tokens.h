@@ -202,6 +202,29 @@ static inline __attribute__((always_inline)) size_t eat_decimal(struct slice *te
 	return take(text, count).len;
 }
 
+/*
+ * This is eat_decimal() for a number that is likely to be long. It converts the first eight digits at once, by joining
+ * them in twos, fours and eights.
+ */
+static inline __attribute__((always_inline)) size_t eat_long_decimal(struct slice *text, uint64_t *value)
+{
+	if (UNLIKELY(text->len < 8))
+		return eat_decimal(text, value);
+	uint64_t bytes = eight_bytes(text->at), others = digit_bytes(bytes) ^ EVERY_BYTE(0x80);
+	size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
+	bool has_ninth = count == 8 && text->len > 8 && is_digit(text->at[8]);
+
+	if (UNLIKELY(!count || (has_ninth && text->len > 9 && is_digit(text->at[9]))))
+		return eat_decimal(text, value);
+	uint64_t parts = (bytes & EVERY_BYTE(15)) << (8 - count) * 8;
+
+	parts = (parts * 10 + (parts >> 8)) & 0x00ff00ff00ff00ff;
+	parts = (parts * 100 + (parts >> 16)) & 0x0000ffff0000ffff;
+	parts = (uint32_t)(parts * 10000 + (parts >> 32));
+	*value = has_ninth ? parts * 10 + (uint64_t)(text->at[8] - '0') : parts;
+	return take(text, count + has_ninth).len;
+}
+
 static inline __attribute__((always_inline)) bool eat_hex(struct slice *text, uint64_t *value)
 {
 	struct slice digits = take_run(text, hex_bytes);
@@ -229,7 +252,7 @@ static inline __attribute__((always_inline)) bool eat_fraction(struct slice *tex
 		return false;
 	if (!eat(text, '.'))
 		return *value <= INT64_MAX;
-	size_t count = eat_decimal(text, &part);
+	size_t count = eat_long_decimal(text, &part);
 
 	if (!count || count > digits || *value >= (uint64_t)INT64_MAX / powers[digits])
 		return false;
