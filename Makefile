@@ -50,7 +50,7 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 BEFORE_PROGRAM := $(BUILD)/found/LIBRARIES $(BUILD)/generated/terminfo.inc
 BEFORE_TESTS := $(BEFORE_PROGRAM) $(BUILD)/found/TEST_LIBRARIES
 
-.PHONY: $(USER_GOALS) test test-static test-guest cross cross-tools compare parts sanitize race fuzz lint format bench screens screenshots docs \
+.PHONY: $(USER_GOALS) test test-static test-guest cross cross-tools compare parts texts sanitize race fuzz lint format bench screens screenshots docs \
 	$(UNIT_RUNS) $(PROGRAM_RUNS)
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -145,6 +145,14 @@ ifeq ($(wildcard $(SHARED)/corpus),)
 	@echo "SKIPPED: the comparison of parts of recordings with the whole, as there is no corpus in $(SHARED)"
 else
 	TRNAV=$< python3 tests/program/parts.py $(addprefix $(SHARED)/corpus/,$(READ_BY_PEERS) $(OTHER_RECORDINGS))
+endif
+
+PRINTED_BY_PEERS := tracecmd/*.dat* public/tracecmd/*.dat* causes/*.dat drivers/*.dat* perf/*.data perf/*.data.zst public/perf/*.data*
+texts: $(BUILD)/trnav
+ifeq ($(wildcard $(SHARED)/corpus),)
+	@echo "SKIPPED: the comparison of recordings with their texts, as there is no corpus in $(SHARED)"
+else
+	TRNAV=$< python3 tests/program/texts.py $(addprefix $(SHARED)/corpus/,$(PRINTED_BY_PEERS))
 endif
 
 # The status is one that trnav never gives, so that a test which expects a failure cannot take a finding for it.

@@ -63,9 +63,9 @@ static size_t first_independent_line(struct slice bytes, char line_end, bool tak
 		struct slice whole = slice_cut(&rest, line_end), text = line_trimmed(whole);
 
 		line_parse(text, &line);
-		if (rest.len &&
-		    (line.kind >= LINE_EVENT || (takes_stray && line.kind != LINE_BLANK &&
-						 !frame_line_find(&text, false, true) && !frame_line_find(&text, true, true))))
+		if (rest.len && (line.kind >= LINE_EVENT ||
+				 (takes_stray && line.kind != LINE_BLANK && !frame_line_find(&text, false, true) &&
+				  !frame_line_find(&text, true, true))))
 			return (size_t)(whole.at - bytes.at);
 	}
 	return 0;

@@ -36,7 +36,7 @@ struct chunk {
 	struct line_tally others[OTHER_STRAYS + 1], flawed[FLAW_COUNT], joined;
 	bool has_graph, has_cut_comments, has_chains;
 	bool has_escapes, has_zeros, ends_batch;
-	int64_t steps_back_to; /* the earliest time at which a repeat may begin, or INT64_MAX */
+	int64_t steps_back_to;		    /* the earliest time at which a repeat may begin, or INT64_MAX */
 	const struct mangling *mangling;    /* of its batch; NULL if that is sound */
 	_Atomic(struct line_notes *) notes; /* may be NULL */
 	VEC(struct text_block) blocks;

@@ -197,7 +197,8 @@ static struct slice next_fragment(const struct line_reader *reader)
 	struct text_line next;
 
 	line_parse(line_trimmed(whole), &next);
-	if (next.kind >= LINE_EVENT || has_hole(reader, whole) || stray_looks_like_event(whole) || peek(next.text) == '\t')
+	if (next.kind >= LINE_EVENT || has_hole(reader, whole) || stray_looks_like_event(whole) ||
+	    peek(next.text) == '\t')
 		return slice_of("");
 	return (struct slice){ whole.at, line_width(whole) };
 }
@@ -217,7 +218,7 @@ static bool join_wrapped(struct line_reader *reader)
 	out->len = 0;
 	text_add(out, last);
 	while (out->len < LONGEST_LINE && (part = next_fragment(reader)).len && mangling_wraps(mangling, last, part)) {
-		is_certain &= mangling_tells_joint(mangling, last);
+		is_certain &= mangling_tells_joint(mangling, last, part);
 		last = part;
 		if (part.len >= prefix.len && slice_equal(prefix, (struct slice){ part.at, prefix.len }))
 			take(&part, prefix.len);

@@ -85,9 +85,10 @@ bool scheduler_event_is_incomplete(struct slice body)
 	return stops_before(body, "comm=", " prio=");
 }
 
-bool is_start_of_scheduler_name(struct slice body)
+/* A line that stops within the event's name is read as a function's. That can be told for the commonest events. */
+static bool stops_in_name(struct slice body)
 {
-	static const char *const names[] = { "sched_switch", "sched_waking", "sched_wakeup" };
+	static const char *const names[] = { "sched_switch", "sched_waking", "sched_wakeup", "tracing_mark_write:" };
 
 	/* Some programs mark the cut. */
 	eat_last(&body, ">");
@@ -145,26 +146,27 @@ static uint32_t ending_of(struct slice whole)
 	return UINT32_C(1) << idmap_hash(hash) % 32;
 }
 
-void census_add_widest(struct line_census *census, struct slice whole)
+void census_add_widest(struct line_census *census, struct slice whole, const struct text_line *line)
 {
 	census->widest = line_width(whole);
-	if (census->widest < WIDEST_MARGIN)
-		census->widths[census->widest].endings |= ending_of(whole);
+	if (census->widest >= WIDEST_MARGIN)
+		return;
+	census->widths[census->widest].endings |= ending_of(whole);
+	census->widths[census->widest].incomplete += line->kind == LINE_EVENT && stops_in_name(line->body);
 }
 
 /* Returns how wide the line would be with the first word of the @next, and a space on either side of that. */
 static size_t reach_of(struct slice whole, struct slice next)
 {
 	struct slice rest = without_sure_prefixes(next);
-	size_t padding = peek_last(line_trimmed(whole)) == ':' ? WIDEST_NAME_PADDING : 0;
+	char last = peek_last(line_trimmed(whole));
+	size_t padding = last == ':' ? WIDEST_NAME_PADDING : 0;
 
+	/* The indentation that follows a graph's bar can be of any width, and is lost at a line's end. */
+	if (last == '|')
+		return WIDEST_MARGIN;
 	padding += eat_spaces(&rest);
 	return line_width(whole) + padding + take_word(&rest).len + 2;
-}
-
-static bool is_marker_with_no_text(struct slice body)
-{
-	return eat_last(&body, "tracing_mark_write:");
 }
 
 void census_add_stray(struct line_census *census, struct slice before, struct slice whole)
@@ -173,14 +175,14 @@ void census_add_stray(struct line_census *census, struct slice before, struct sl
 
 	if (stray_looks_like_event(whole)) {
 		census->unread++;
-		census_add(census, whole, true);
+		census_add(census, whole, &(struct text_line){ .kind = LINE_STRAY });
 		return;
 	}
 	line_parse(line_trimmed(before), &line);
 	bool is_incomplete = line.kind == LINE_STRAY && stray_looks_like_event(before);
 
 	if (line.kind == LINE_EVENT)
-		is_incomplete = event_is_incomplete(line.body) || stops_in_name(line.body) || is_marker_with_no_text(line.body);
+		is_incomplete = event_is_incomplete(line.body) || stops_in_name(line.body);
 	if (line.kind != LINE_EVENT && line.kind != LINE_GRAPH && !is_incomplete)
 		return;
 	census->widths[MIN(line_width(before), WIDEST_MARGIN)].continued++;
@@ -262,13 +264,14 @@ bool mangling_wraps(const struct mangling *mangling, struct slice whole, struct 
 	return mangling->margin_kind > MARGIN_CUT && reach_of(whole, next) > mangling->margin;
 }
 
-/* Programs that wrap at spaces may also do so after a hyphen, and split a word that fills a line. */
-bool mangling_tells_joint(const struct mangling *mangling, struct slice whole)
+/* Programs that wrap at spaces may also do so after a hyphen, and split a word that is wider than a line. */
+bool mangling_tells_joint(const struct mangling *mangling, struct slice whole, struct slice next)
 {
 	if (mangling->margin_kind != MARGIN_WRAPPED_AT_SPACES)
 		return mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE;
 	whole.len = line_width(whole);
-	if (whole.len == mangling->margin && !memchr(whole.at, ' ', whole.len))
+	if (whole.len == mangling->margin && !is_space(peek_last(whole)) &&
+	    take_last_word(&(struct slice){ whole.at, whole.len }).len + take_word(&next).len > mangling->margin)
 		return false;
 	/* A graph's indentation follows its bar. */
 	if (peek_last(whole) == '|')

@@ -68,29 +68,21 @@ static inline bool event_is_incomplete(struct slice body)
 	return slice_eat(&body, "sched_") && scheduler_event_is_incomplete(body);
 }
 
-bool is_start_of_scheduler_name(struct slice body);
-
-/* Could the line have been cut before the end of the event's name? It is then read as a function's. */
-static inline bool stops_in_name(struct slice body)
-{
-	return UNLIKELY(body.len <= strlen("sched_switch>")) && is_start_of_scheduler_name(body);
-}
-
 /* Has the stray line a time, a CPU or a bar, as an event has? */
 bool stray_looks_like_event(struct slice text);
 
-void census_add_widest(struct line_census *census, struct slice whole);
+void census_add_widest(struct line_census *census, struct slice whole, const struct text_line *line);
 
-/* @whole is all of a line that is an event, or looks so. */
-static inline void census_add(struct line_census *census, struct slice whole, bool is_incomplete)
+/* @whole is all of a @line that is an event, or a stray or flawed one that looks so. */
+static inline void census_add(struct line_census *census, struct slice whole, const struct text_line *line)
 {
 	size_t width = line_width(whole);
 	struct width_count *count = &census->widths[MIN(width, WIDEST_MARGIN)];
 
 	count->lines++;
-	count->incomplete += is_incomplete;
+	count->incomplete += line->kind != LINE_EVENT;
 	if (UNLIKELY(width >= census->widest))
-		census_add_widest(census, whole);
+		census_add_widest(census, whole, line);
 }
 
 /* @before is all of the line before the stray one, which is @whole. */
@@ -103,8 +95,8 @@ bool mangling_judge(struct mangling *mangling, const struct line_census *census,
 /* Could a mail program have moved the start of the line @next down from the line @whole? */
 bool mangling_wraps(const struct mangling *mangling, struct slice whole, struct slice next);
 
-/* Is it certain what was between the line @whole, which was wrapped, and its next part? */
-bool mangling_tells_joint(const struct mangling *mangling, struct slice whole);
+/* Is it certain what was between the line @whole, which was wrapped, and its @next part? */
+bool mangling_tells_joint(const struct mangling *mangling, struct slice whole, struct slice next);
 
 /* Returns the flaw of a line that is no comment. @width is that of its first part. */
 enum flaw mangling_flaw(const struct mangling *mangling, const struct text_line *line, size_t width, uint64_t offset);

@@ -21,6 +21,8 @@ static bool take_task(struct slice text, struct text_line *line)
 	    (text.len && !is_space(peek_last(text))))
 		return false;
 	take_name(without_last_spaces(text), NAME_COLUMNS, line);
+	/* Before a call chain the name is not aligned, so an indented prefix can be taken for a part of it. */
+	line->has_odd_lead |= is_digit(peek(line->name)) || peek(line->name) == '[';
 	/* A task whose name perf does not know is ":123". */
 	struct slice name = line->name;
 	int32_t id;

@@ -41,24 +41,32 @@ static bool eat_quotation(struct slice *text)
 	return true;
 }
 
-/* grep -n writes "12:", and cat -n writes "    12" and a tab. */
+/* grep -n writes "12:", or "12-" for a line of context. cat -n writes "    12" and a tab. */
 static bool eat_line_number(struct slice *text)
 {
 	uint64_t number;
 	bool is_indented = eat_spaces(text);
 
-	return eat_decimal(text, &number) && (eat(text, '\t') || (!is_indented && eat(text, ':')));
+	if (!eat_decimal(text, &number))
+		return false;
+	return eat(text, '\t') || (!is_indented && (eat(text, ':') || (eat(text, '-') && !is_digit(peek(*text)))));
 }
 
-/* A name with such an ending is no task's, and no buffer's. */
+/* A name with a line's number after it, or with the ending of a text file, is no task's and no buffer's. */
 static bool eat_name_of_text_file(struct slice *text)
 {
 	struct slice name = take_word(&(struct slice){ text->at, text->len });
+	uint64_t number;
 
 	name = slice_cut(&name, ':');
 	take(text, name.len);
+	if (!eat(text, ':'))
+		return false;
 	/* trnav's own report of several files has a space after each one's name. */
-	return (eat_last(&name, ".txt") || eat_last(&name, ".log")) && eat(text, ':') && peek(*text) != ' ';
+	if (eat_last(&name, ".txt") || eat_last(&name, ".log"))
+		return peek(*text) != ' ';
+	/* A time of day is left to the rule for a log's heading. */
+	return !is_digit(peek(name)) && eat_decimal(text, &number) && eat(text, ':');
 }
 
 /* A graph's mark for a slow call is followed by a space. */
@@ -67,13 +75,20 @@ static bool eat_diff_mark_before_word(struct slice *text)
 	return (eat(text, '+') || eat(text, '-')) && is_word_letter(peek(*text));
 }
 
+/* The journal writes this after the time. */
+static bool eat_host_and_kernel(struct slice *text)
+{
+	return take_word(text).len && slice_eat(text, " kernel:") && (eat(text, ' ') || !text->len);
+}
+
 static bool eat_sure_prefix(struct slice *text)
 {
 	static bool (*const eaters[])(struct slice *) = {
-		eat_bracket, eat_quotation, eat_level, eat_line_number, eat_diff_mark_before_word, eat_name_of_text_file,
+		eat_bracket,	       eat_quotation,	    eat_level, eat_line_number, eat_diff_mark_before_word,
+		eat_name_of_text_file, eat_host_and_kernel,
 	};
 
-#pragma GCC unroll 6
+#pragma GCC unroll 7
 	for (size_t i = 0; i < COUNT_OF(eaters); i++) {
 		struct slice rest = *text;
 

@@ -65,7 +65,8 @@ static inline void note_name(struct prescan_result *result, struct workspace *wo
 
 	if (LIKELY(recent->task == line->task && slice_equal(recent->name, line->name)))
 		return;
-	*recent = (struct recent_name){ .task = reader->is_joined || line->is_name_cut ? 0 : line->task, .name = line->name };
+	*recent = (struct recent_name){ .task = reader->is_joined || line->is_name_cut ? 0 : line->task,
+					.name = line->name };
 	note_comm_seen(result, &(struct comm_seen){ .task = line->task,
 						    .name = task_name_from(line->name),
 						    .offset = line_reader_offset(reader),
@@ -110,7 +111,8 @@ static inline void tally(struct line_tally *tally, uint32_t line)
 }
 
 /* perf's lines often step back a little. Most such lines are soon seen to repeat nothing, so no search need follow. */
-__attribute__((noinline)) static void note_step_back(struct chunk *chunk, struct workspace *work, int64_t moment, int64_t earliest)
+__attribute__((noinline)) static void note_step_back(struct chunk *chunk, struct workspace *work, int64_t moment,
+						     int64_t earliest)
 {
 	const struct line_reader *reader = &work->reader;
 	struct slice text = reader->line.text;
@@ -144,7 +146,7 @@ static inline void note_event(struct prescan_result *result, struct chunk *chunk
 		result->cpu_count = MAX(result->cpu_count, line->cpu + 1U);
 	else
 		result->has_ownerless_calls |= reader->is_of_graph && line->task == TASK_UNKNOWN;
-	census_add(&result->census, reader->whole, stops_in_name(line->body));
+	census_add(&result->census, reader->whole, line);
 	if (UNLIKELY(reader->is_joined) && reader->lines > number)
 		tally(&chunk->joined, number);
 	uint32_t shape = shapes_note(result, reader);
@@ -214,7 +216,7 @@ static void note_other(struct prescan_result *result, struct chunk *chunk, const
 	}
 	if (reader->flaw) {
 		tally(&chunk->flawed[reader->flaw], number);
-		census_add(&result->census, reader->whole, true);
+		census_add(&result->census, reader->whole, &reader->line);
 	}
 	if (kind == LINE_COMMENT)
 		note_comment(result, chunk, reader->line.text);

@@ -67,7 +67,8 @@ static struct time_span span_of_chunk(const struct chunk *chunk)
 static bool *find_suspects(const struct text_trace *text_trace)
 {
 	size_t count = text_trace->chunks.count;
-	int64_t *steps_back_to = NEW_ARRAY(int64_t, count), latest = NO_TIME, latest_of_batch = NO_TIME, from = INT64_MAX;
+	int64_t *steps_back_to = NEW_ARRAY(int64_t, count), latest = NO_TIME, latest_of_batch = NO_TIME,
+		from = INT64_MAX;
 	bool *is_suspect = NEW_ARRAY(bool, count);
 
 	for (size_t i = 0; i < count; i++) {

@@ -200,9 +200,13 @@ def bench_ctf(bench: Bench) -> None:
 
 def bench_text(bench: Bench) -> None:
     text = bench.recording("text-small")
+    index = bench.ours("check", "text-small")
     # Into /dev/null, grep would stop at its first match.
-    show_ratio("Whole index, text-small", bench.ours("check", "text-small"), "grep -c",
+    show_ratio("Whole index, text-small", index, "grep -c",
                timed("sh", "-c", 'grep -c sched_switch "$1" | cat', "sh", text), 3)
+    size_ratio = bench.recording("text-perf-small").stat().st_size / text.stat().st_size
+    show_ratio("Whole index, text-perf-small", bench.ours("check", "text-perf-small"), "as much ftrace text",
+               index * size_ratio, 1.5)
     show_limit("First screen, text-small", median_of(lambda: start_time(bench, "text-small")), 0.05, duration)
     show_limit("Peak memory, index, text-small", run_once((bench.trnav, "check", text)).peak_bytes,
                64e6 + 4 * bench.events("text-small"), megabytes)

@@ -157,7 +157,8 @@ class Bench:
             print(f"(making {path})", flush=True)
             self.inputs.mkdir(parents=True, exist_ok=True)
             with open(path.with_suffix(".partial"), "wb") as partial:
-                run_once(("trace-cmd", "report", "-t", "-i", self.recording(name)), partial.fileno())
+                printer = ("perf", "script") if name.startswith("perf-") else ("trace-cmd", "report", "-t")
+                run_once((*printer, "-i", self.recording(name)), partial.fileno())
             path.with_suffix(".partial").rename(path)
             os.sync()
         run_once(("cat", path))

@@ -121,11 +121,11 @@ class Text(ProgramTest):
         self.assertIn("neither CPU nor task", run("stats", self.recording(b"  0.500 us    |  f();\n")).stderr)
 
     def test_other_lines_are_counted_and_shown(self):
-        text = self.recording(MAIL + b"a-1 [000] 1.000000: e: x=1\n\x1b[31mred\n")
+        text = self.recording(MAIL + b"a-1 [000] 1.000000: e: x=1\n\x1b[2Jred\n")
         for words in (("report",), ("stats",)):
             self.assertIn("5 lines of the text are no events, from line 1 on", run(*words, text).stderr)
         self.assertIn("note: 5 lines", run("check", text).stdout)
-        self.assertRegex(run("dump", "--all", text).stdout, r"(?s)4  1\) run it;.*8  \\x1b\[31mred")
+        self.assertRegex(run("dump", "--all", text).stdout, r"(?s)4  1\) run it;.*8  \\x1b\[2Jred")
         self.assert_fails(1, "not a recording", "report", self.recording(MAIL))
 
     def test_random_damage_costs_the_lines_that_it_touches(self):
@@ -158,7 +158,7 @@ class Text(ProgramTest):
                  "block_rq_issue: 8,0 @ 1 () 1 + 1 [@]", "block_rq_complete: 8,0 @ () 1 + 1 [0]",
                  "sched_switch: @:2 [120] @ ==> @:1 [120]")
         content = "".join(f"@:            @-2 [000] 1.{n:02}: {line}\n" for n, line in enumerate(lines)) + "@\n"
-        text = self.recording(content.replace("@", "a\x1b[1m").encode())
+        text = self.recording(content.replace("@", "a\x1b[2J").encode())
         commands = [("report",), ("dump", "--all"), ("check",), ("calls",), ("state", "--at", "1.03"), ("state", "--every", "2"),
                     ("why", "--task", "1", "--at", "1.05"), ("stats", "--by", "task,event,k"), ("calls", "--tasks"),
                     *(("spans", kind) for kind in ("wakeup", "syscall", "irq", "work", "block", "marker"))]

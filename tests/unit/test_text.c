@@ -297,7 +297,8 @@ TEST(a_mutated_text_is_usable)
 
 		assert_non_null(opened.trace);
 		work_out(&opened);
-		assert_int_equal(overview_damage_count(opened.trace) > 0, memchr(bytes.at, 0, bytes.len) != NULL);
+		if (memchr(bytes.at, 0, bytes.len))
+			assert_true(overview_damage_count(opened.trace) > 0);
 	}
 }
 

@@ -1,0 +1,162 @@
+"""The lines of a text: behind prefixes, in each layout, and mangled on their way."""
+import html
+import re
+import subprocess
+import textwrap
+
+from program import DATA, ProgramTest, run
+
+CLEAN = (DATA / "faults/clean.txt").read_text()
+PREFIXES = ("[  402.118001] ", "[Mon Jan  4 01:00:00 2027] ", "<4>[  402.118001][  T123] ", "kern  :warn  : [    1.000001] ",
+            "Jan  4 01:00:00 my-host kernel: ", "2027-01-04T01:00:00.123456+00:00 host kernel: [  402.118001] ", ">> > ",
+            "12:", "12-", "logs/my-trace:12:", "trace.txt:", "    12\t", "+", "-", "> +[  402.118001] host kernel: ",
+            "\x1b[32m\x1b[K12\x1b[m\x1b[K:")
+STACKS = """\
+# tracer: nop
+          sorter-733     [001] d..2.   402.100100: <stack trace>
+ => __schedule
+ => bin_wait_slot
+CPU:1 [LOST 7 EVENTS]
+     kworker/0:1-12      [000] d..5.   402.100900: blocked: pid=7 stack=STACK:
+=> __schedule+0x8fc/0x1000
+=> schedule+0x27/0xa0
+who=dd
+"""
+GRAPH = " 1)               |  f() {\n 1) + 11.200 us   |    g();\n 1) # 4103.000 us |  }\n"
+CHAINS = """\
+Web Content   812/813   [001]    77.000100:     250000 cycles:ppp: 
+\tffffffff81520a10 schedule+0x27 ([kernel.kallsyms])
+\t            1a2b Oven::bake(int, char const*)+0x1f (/usr/bin/oven)
+\t           2724a [unknown] (/lib/libc.so.6)
+
+cc1   900/900   [000]    77.000200: probe:knead: (ffffffff81000000) dough=3
+\tffffffff81520a10 knead+0x0 ([kernel.kallsyms])
+
+"""
+
+
+def each_line(text, change):
+    return "".join(change(line) + "\n" for line in text.splitlines())
+
+
+def wrapped(text, width):
+    return each_line(text, lambda line: "\n".join(textwrap.wrap(line, width, break_on_hyphens=False)))
+
+
+def folded(text, width):
+    return re.sub(rf"(.{{{width}}})(?=.)", "\\1\n", text)
+
+
+class TextLines(ProgramTest):
+    def text(self, content):
+        return self.recording(content.encode())
+
+    def rows(self, content, status=0):
+        """A row's offset is left out, as that moves with the way of saving."""
+        return [row | {"offset": None} for row in self.records("report", self.text(content), status=status)]
+
+    def waits(self, content, status=0):
+        return {(span["begin"], span["end"], span["pid"]) for span in self.records("spans", "wakeup", self.text(content), status=status)}
+
+    def test_every_kind_of_line_is_read_behind_every_prefix(self):
+        # One start of the program reads a copy behind each prefix. The copies' times rise, so that none is a repeat.
+        for content in (STACKS, GRAPH, CHAINS):
+            copies = [content.replace("402.1", f"{500 + n}.1").replace("77.0", f"{80 + n}.0") for n in range(len(PREFIXES))]
+            prefixed = "".join(each_line(copy, lambda line: (prefix + line).rstrip()) for prefix, copy in zip(PREFIXES, copies))
+            self.assert_same(self.rows(prefixed), self.rows("".join(copies)))
+
+    def test_escapes_are_undone_but_a_recorded_entity_stays(self):
+        expected = self.rows(CLEAN)
+        for saved in (html.escape(CLEAN), CLEAN.replace("  ", "\xa0 "), CLEAN.replace("sched_", "\x1b[01;31msched_\x1b[0m")):
+            self.assert_same(self.rows(saved), expected)
+        row, = self.rows("<idle>-0 [000] 1.000000: tracing_mark_write: a &gt; b\n")
+        self.assertEqual(row["text"], "a &gt; b")
+
+    def test_lines_that_belong_together_do_so_across_chunks_and_in_a_pipe(self):
+        enough = 2500
+        for content, frame in ((STACKS, "bin_wait_slot"), (CHAINS, "schedule")):
+            copies = "".join(content.replace("402.1", f"{500 + n}.1").replace("77.0", f"{80 + n}.0") for n in range(enough))
+            path = self.text(each_line(copies, lambda line: "\x1b[32m[  402.118001]\x1b[0m " + line))
+            self.assertNotIn("no event", run("check", path).stdout)
+            with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat:
+                self.assertEqual(self.lines("report", "--count", "-F", f'STACK == "{frame}"', "-", stdin=cat.stdout), [str(enough)])
+
+    def test_the_rarer_layouts_give_who_where_and_when(self):
+        for line, expected in (
+                ("     Web Content     733   1 9 00000001 0000002a [0b2956d2] 12.066ms (+0.003ms): e: x=1", ("Web Content", 733, 1, 12066000)),
+                ("             cat   733   1 0 00000000 00000000 [00000000000004d2] 17 (+3): e: x=1", ("cat", 733, 1, 17)),
+                ("       trace-cmd-162   [000]-0x10    39.671281: e: x=1", ("trace-cmd", 162, 0, 39671281000)),
+                ("       trace-cmd-445   [001] d.s4.312977182704: e: x=1", ("trace-cmd", 445, 1, 312977182704)),
+                ("trace-cm-162     0.....    39.671281: e: x=1", ("trace-cm", 162, 0, 39671281000)),
+                ("             cat-162   [000] d.Lh2.    39.671281: e: x=1", ("cat", 162, 0, 39671281000)),
+                ("    pool 1 [a] 2   162 [003]    39.671281123: s:e: x=1", ("pool 1 [a] 2", 162, 3, 39671281123)),
+                ("          pool 1   160/162    39.671281: s:e: x=1", ("pool 1", 162, None, 39671281000))):
+            row, = self.rows(line + "\n")
+            self.assertEqual((row["comm"], row["pid"], row["cpu"], row["ts"], row["fields"]), (*expected, {"x": 1}), line)
+
+    def test_pstore_and_old_real_time_kernels_are_read(self):
+        groups = self.records("stats", "--by", "ip", "faults/pstore-ftrace.txt")
+        self.assertEqual({group["ip"]: group["count"] for group in groups}, {"winch_read_reg": 2, "winch_write_reg": 1})
+        span, = self.records("spans", "wakeup", "faults/rt-flags.txt")
+        self.assertEqual(span["end"] - span["begin"], 18000)
+
+    def test_a_console_has_stacks_and_graphs(self):
+        self.assertEqual(self.lines("report", "--count", "-F", 'STACK == "__schedule"', "faults/console-stack.txt"), ["2"])
+        self.assertRegex(run("calls", "faults/console-graph.txt").stdout, r"4\.103 ms .* hatch_suspend")
+
+    def test_a_synthetic_events_stack_is_one_of_its_fields(self):
+        self.assertEqual(self.rows(STACKS)[-1]["fields"],
+                         {"pid": 7, "stack": "__schedule+0x8fc/0x1000 <- schedule+0x27/0xa0", "who": "dd"})
+
+    def test_perf_script_has_samples_tracepoints_and_their_chains(self):
+        sample, probe = self.rows(CHAINS)
+        self.assertEqual((sample["event"], sample["comm"], sample["pid"]), ("cycles:ppp", "Web Content", 813))
+        self.assertEqual(sample["fields"], {"period": 250000, "ip": 0xffffffff81520a10, "symbol": "schedule", "object": "[kernel.kallsyms]"})
+        self.assertEqual((probe["event"], probe["comm"], probe["fields"]["dough"]), ("probe:knead", "cc1", 3))
+        self.assertIn("Web Content;libc.so.6+0x2724a;Oven::bake(int, char const*);schedule 250000",
+                      run("export", "--format", "folded", "-F", "period > 0", "-o", "-", self.text(CHAINS)).stdout)
+
+    def test_perf_script_has_exited_tasks_and_losses(self):
+        self.assertEqual([row["pid"] for row in self.records("report", "faults/perf-script.txt")], [0, 0, 812, -1, -1, 800])
+        content = (DATA / "faults/perf-script.txt").read_text() + "            oven    800 [000]    77.003000: PERF_RECORD_LOST lost 305\n"
+        self.assertIn("305 events lost", run("check", self.text(content)).stdout)
+
+    def test_wrapped_lines_are_joined(self):
+        expected = self.rows(CLEAN)
+        for width in (72, 80, 100, 132):
+            self.assert_same(self.rows(wrapped(CLEAN, width)), expected)
+            self.assert_same(self.rows(folded(CLEAN, width)), expected)
+        self.assert_same(self.rows(each_line(wrapped(CLEAN, 76), lambda line: "> " + line)), expected)
+        self.assertIn("wrapped lines were joined", run("check", self.text(wrapped(CLEAN, 72))).stdout)
+
+    def test_a_mangled_text_names_its_cause_and_gives_no_wrong_wait(self):
+        whole, lines = self.waits(CLEAN), CLEAN.splitlines(keepends=True)
+        self.assertEqual((len(whole), max(end - begin for begin, end, _ in whole)), (22, 14248000))
+        switch = next(n for n, line in enumerate(lines) if n > 200 and "sched_switch" in line)
+        for content, cause in (
+                *((each_line(CLEAN, lambda line: line[:width]), f"cut at {width} columns") for width in (56, 80, 132, 160)),
+                (each_line(folded(CLEAN, 80), str.rstrip), "wrapped at 80 columns"),
+                ("".join(lines[:switch] + [lines[switch][:130] + "\n"] + lines[switch + 1:]), f"line {switch + 1} on, 1 line is incomplete"),
+                (CLEAN + CLEAN, "594 lines are repeated"),
+                ("".join(lines[:300] + lines[297:]), "3 lines are repeated"),
+                ("".join(lines[:50] + [line.replace("] ", "] ?") for line in lines[50:]]), "in a layout that is not understood")):
+            self.assertIn(cause, run("check", self.text(content)).stdout)
+            self.assertLessEqual(self.waits(content, status=3), whole, cause)
+        self.assertEqual(self.waits(CLEAN + CLEAN, status=3), whole)
+
+    def test_a_chain_with_a_wrapped_frame_is_damage(self):
+        self.assertIn("1 line is incomplete", run("check", self.text(CHAINS.replace(" (/usr", "\n(/usr"))).stdout)
+
+    def test_equal_lines_and_steps_back_and_second_lines_are_no_damage(self):
+        coarse = "".join(f"a-{cpu + 1} [00{cpu}] {tick // 3}: f <-g\n" for cpu in range(2) for tick in range(30))
+        messages = "".join(f"a-1 [000] 1.{n:06}: probe: head={n:08x}\nname={'x' * n}\n" for n in range(12))
+        for content, count in ((coarse, 60), (messages, 12), ("".join(reversed(CLEAN.splitlines(keepends=True))), 594)):
+            self.assertEqual(len(self.rows(content)), count)
+        self.assertEqual(self.rows(messages)[3]["text"], "head=00000003")
+
+    def test_another_tools_text_is_named(self):
+        for line, advice in (
+                ("     8.117 ( 0.052 ms): cat/164 brk()                  = 0x2aaf7000", "`perf trace record`"),
+                ("      11.299603 [0000]  migration/0[16]                     0.000      0.055      0.138 ", "`perf sched script`"),
+                ('[10:39:59.894384616] (+?.?????????) box sched_waking: { cpu_id = 0 }, { comm = "a" }', "babeltrace's text")):
+            self.assert_fails(1, advice, "report", self.text(line + "\n"))
