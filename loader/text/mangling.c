@@ -9,7 +9,8 @@ enum {
 	LONGEST_HEAD = 256,	  /* of a line, up to its time */
 	WIDEST_NAME_PADDING = 24, /* trace-cmd's, after an event's name */
 	FEWEST_CUT_LINES = 8,
-	FEWEST_CUT_ENDINGS = 4,
+	FEWEST_CUT_ENDINGS = 8,
+	FEWEST_WRAPPED_LINES = 5,
 	FEWEST_WRAPPED_ENDINGS = 3,
 	LETTERS_OF_ENDING = 6,
 	NEARBY_WIDTHS = 4,
@@ -219,8 +220,10 @@ static enum margin_kind how_wrapped(const struct line_census *census)
 		continued += count->continued;
 		full += count > widest ? count->reaching : 0;
 	}
-	if (!full || full < continued - continued / 4 ||
-	    (!census->continued_incomplete && __builtin_popcount(census->continued_endings) < FEWEST_WRAPPED_ENDINGS))
+	bool ends_in_many_ways =
+		full >= FEWEST_WRAPPED_LINES && __builtin_popcount(census->continued_endings) >= FEWEST_WRAPPED_ENDINGS;
+
+	if (!full || full < continued - continued / 4 || !(census->continued_incomplete || ends_in_many_ways))
 		return MARGIN_NONE;
 	/* A few lines may all be as wide by chance, and a wrong join of theirs will show. */
 	if (widest->continued == full)
@@ -229,6 +232,16 @@ static enum margin_kind how_wrapped(const struct line_census *census)
 	if (full > FEWEST_CUT_LINES && widest->continued + widest[-1].continued > full - full / 8)
 		return MARGIN_WRAPPED_SOMEHOW;
 	return MARGIN_WRAPPED_AT_SPACES;
+}
+
+static bool is_usual_margin(size_t width)
+{
+	static const size_t margins[] = { 72, 76, 78, 79, 80, 100, 120, 132, 160, 200 };
+
+	for (size_t i = 0; i < COUNT_OF(margins); i++)
+		if (width == margins[i])
+			return true;
+	return false;
 }
 
 /* Cut lines pile up at the greatest width. A sound text's widest lines may too, but they are whole and end alike. */
@@ -241,7 +254,9 @@ static bool is_cut(const struct line_census *census)
 	for (int less = 2; less < 2 + NEARBY_WIDTHS; less++)
 		if (widest[-less].lines > widest->lines / 2)
 			return false;
-	return widest->lines >= FEWEST_CUT_LINES && __builtin_popcount(widest->endings) >= FEWEST_CUT_ENDINGS;
+	int fewest_endings = is_usual_margin(census->widest) ? FEWEST_CUT_ENDINGS / 2 : FEWEST_CUT_ENDINGS;
+
+	return widest->lines >= FEWEST_CUT_LINES && __builtin_popcount(widest->endings) >= fewest_endings;
 }
 
 bool mangling_judge(struct mangling *mangling, const struct line_census *census, uint64_t events)

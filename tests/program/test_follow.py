@@ -313,7 +313,7 @@ class Browser(Following):
         self.quit(terminal)
 
     def test_an_export_right_after_the_stop_has_all_that_came(self):
-        path = self.recording(b"".join(line(1 + n / 1000) for n in range(1000)) * 300)
+        path = self.recording(b"".join(line(1 + n / 1000) for n in range(300000)))
         terminal = self.keep(browse(path, "--follow"))
         terminal.see("following:")
         terminal.enter("\x18:export ftrace kept.txt")

@@ -150,7 +150,9 @@ class TextLines(ProgramTest):
     def test_equal_lines_and_steps_back_and_second_lines_are_no_damage(self):
         coarse = "".join(f"a-{cpu + 1} [00{cpu}] {tick // 3}: f <-g\n" for cpu in range(2) for tick in range(30))
         messages = "".join(f"a-1 [000] 1.{n:06}: probe: head={n:08x}\nname={'x' * n}\n" for n in range(12))
-        for content, count in ((coarse, 60), (messages, 12), ("".join(reversed(CLEAN.splitlines(keepends=True))), 594)):
+        markers = "".join(f"a-1 [000] 1.{n:06}: tracing_mark_write: B|1|{name}\n"
+                          for n, name in enumerate(("draw", "swap", "sync", "wait", "lock") * 4))
+        for content, count in ((coarse, 60), (markers, 20), (messages, 12), ("".join(reversed(CLEAN.splitlines(keepends=True))), 594)):
             self.assertEqual(len(self.rows(content)), count)
         self.assertEqual(self.rows(messages)[3]["text"], "head=00000003")
 

@@ -33,8 +33,9 @@ class Answers(NamedTuple):
 def answers_of(path: Path) -> Answers:
     counts: Counter = Counter()
     for group in records("stats", "--by", "event", path):
-        # Only perf's text tells an event's system, and perf adds modifiers to some names.
-        counts[re.sub(r":[ukhpPGH]+$", "", group["event"]).split(":")[-1]] += group["count"]
+        # Only perf's text tells an event's system. perf also adds modifiers to some names, and has two for cycles.
+        name = re.sub(r":[ukhpPGH]+$", "", group["event"]).split(":")[-1]
+        counts["cycles" if name == "cpu-cycles" else name] += group["count"]
     spans = Counter((span["begin"], span["end"], span["pid"]) for span in records("spans", "wakeup", path))
     return Answers(counts, spans, sum(file["damage"] for file in records("check", path)))
 
