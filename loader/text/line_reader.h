@@ -58,6 +58,18 @@ static inline uint64_t line_reader_offset(const struct line_reader *reader)
 	return reader->chunk->start + (uint64_t)(reader->whole.at - reader->bytes.at);
 }
 
+/* A run of zeros has replaced some text, so the line joins the start of one line to the end of another. */
+static inline bool line_reader_has_hole(const struct line_reader *reader, struct slice line)
+{
+	return UNLIKELY(reader->chunk->has_zeros) && memchr(line.at, 0, line.len);
+}
+
+/* An excerpt may end anywhere, and no span reaches across its end. */
+static inline bool line_reader_is_at_end(const struct line_reader *reader)
+{
+	return !reader->rest.len && reader->chunk->ends_batch;
+}
+
 /* Returns what orders the event: its time, or its offset in the text if it has none. */
 static inline int64_t line_reader_moment(const struct line_reader *reader)
 {

@@ -53,7 +53,6 @@ static struct template *template_of(struct prescan_result *result, struct shape 
 static uint32_t note_values(struct prescan_result *result, struct line_reader *reader)
 {
 	struct parsed_event *parsed = &reader->parsed;
-	struct text_value frame;
 
 	parsed_event_read_values(parsed);
 	uint64_t key = key_with_columns(parsed->shape_key, &reader->line);
@@ -70,8 +69,6 @@ static uint32_t note_values(struct prescan_result *result, struct line_reader *r
 		if (UNLIKELY(value->traits & VALUE_IS_FUNCTION))
 			note_function(result, value);
 	}
-	while (UNLIKELY(line_reader_has_frames(reader)) && line_reader_frame(reader, &frame))
-		note_function(result, &frame);
 	return number;
 }
 
@@ -79,8 +76,10 @@ uint32_t shapes_note(struct prescan_result *result, struct line_reader *reader)
 {
 	struct known_skeletons *skeletons = &result->skeletons;
 	struct parsed_event *parsed = &reader->parsed;
+	struct text_value frame;
 
-	/* A stack's frames are on other lines. */
+	while (UNLIKELY(line_reader_has_frames(reader)) && line_reader_frame(reader, &frame))
+		note_function(result, &frame);
 	if (UNLIKELY(parsed->known->syntax == SYNTAX_STACK))
 		return note_values(result, reader);
 	uint32_t number =
