@@ -207,6 +207,26 @@ static inline bool add_event(struct decoder *decoder, struct line_reader *reader
 	return true;
 }
 
+/* A summary needs no frames, so the reader is shown only the first of them. @size is as for line_reader_skip(). */
+static bool add_noted_event(struct decoder *decoder, size_t size)
+{
+	struct line_reader *reader = &decoder->work->reader;
+	struct slice all = reader->rest, later = all;
+
+	if (UNLIKELY(size)) {
+		slice_cut(&later, decoder->text_trace->line_end);
+		struct slice frame = slice_cut(&later, decoder->text_trace->line_end);
+
+		if (peek(frame) == '\t' && peek_last(frame) == ')')
+			reader->rest.len = (size_t)(frame.at + frame.len - all.at);
+	}
+	bool is_added = line_reader_next(reader) && reader->line.kind == LINE_EVENT && add_event(decoder, reader);
+
+	if (UNLIKELY(size))
+		reader->rest = slice_from(all, size);
+	return is_added;
+}
+
 /* Only the lines that tell of tasks are parsed again. Returns false if they are not those that the prescan saw. */
 static bool find_noted_rows(struct decoder *decoder, const struct line_notes *notes)
 {
@@ -231,8 +251,7 @@ static bool find_noted_rows(struct decoder *decoder, const struct line_notes *no
 				&(struct found_row){
 					.event = { .task = kind->task, .type = type->number, .cpu = kind->cpu } },
 				(int64_t)moment);
-		} else if (!line_reader_next(reader) || reader->line.kind != LINE_EVENT ||
-			   !add_event(decoder, reader)) {
+		} else if (!add_noted_event(decoder, size)) {
 			return false;
 		}
 	}

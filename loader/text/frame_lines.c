@@ -30,8 +30,7 @@ bool frame_line_find(struct slice *line, bool is_of_perf, bool may_have_prefixes
 	return true;
 }
 
-/* With no symbol, a frame is named as in the recording: by its object and the offset in that, or else by its address.
- */
+/* With no symbol, a frame is named as in the recording: by its object and its offset in that, or by its address. */
 static struct text_value parse_perf_frame(struct slice line, struct text *scratch)
 {
 	struct perf_frame frame = perf_script_frame(line);

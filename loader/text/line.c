@@ -143,8 +143,7 @@ static inline bool parse_usual(struct slice text, size_t bracket, struct text_li
 	return take_rest(text, line);
 }
 
-/* pstore's ftrace file has "CPU:1 ts:7001 ffffffff81520a10  ffffffff81520c44  f <- g+0x24/0x90", or at first just "1".
- */
+/* pstore has "CPU:1 ts:7001 ffffffff81520a10  ffffffff81520c44  f <- g+0x24/0x90". Old kernels begin with just "1". */
 __attribute__((noinline)) static bool parse_pstore(struct slice text, struct text_line *line)
 {
 	enum { FEWEST_ADDRESS_DIGITS = 8 };

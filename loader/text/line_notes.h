@@ -44,8 +44,7 @@ static inline void note_taker_add(struct note_taker *taker, uint32_t shape_numbe
 	taker->lines++;
 }
 
-/* Call this next for a kind that has frames, with the size of all its lines, and the number of those after the first.
- */
+/* Call this next for a kind that has frames, with the size of all its lines, and how many follow the first. */
 static inline void note_taker_add_frames(struct note_taker *taker, size_t size, uint32_t lines)
 {
 	text_varint(&taker->notes.bytes, size);
