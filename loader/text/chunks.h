@@ -29,6 +29,12 @@ struct line_tally {
 	uint32_t first; /* counted from the chunk's first line */
 };
 
+/* This is what the prescan leaves for the search for repeats; see repeats.h. */
+struct time_steps {
+	int64_t first, second; /* the times of the chunk's first events, or NO_TIME */
+	int64_t back_to;       /* the earliest time at which a repeat may begin after those, or INT64_MAX */
+};
+
 /* A chunk is about CHUNK_SIZE bytes of whole lines. */
 struct chunk {
 	uint64_t start;
@@ -36,7 +42,7 @@ struct chunk {
 	struct line_tally others[OTHER_STRAYS + 1], flawed[FLAW_COUNT], joined;
 	bool has_graph, has_cut_comments, has_chains;
 	bool has_escapes, has_zeros, ends_batch;
-	int64_t steps_back_to;		    /* the earliest time at which a repeat may begin, or INT64_MAX */
+	struct time_steps steps;
 	const struct mangling *mangling;    /* of its batch; NULL if that is sound */
 	_Atomic(struct line_notes *) notes; /* may be NULL */
 	VEC(struct text_block) blocks;

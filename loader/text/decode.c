@@ -117,6 +117,16 @@ static uint32_t put_frames(const struct decoder *decoder, struct line_reader *re
 	return count;
 }
 
+/* Of an event whose values tell nothing of tasks, a summary needs at most the name that its line gives. */
+static inline void put_name_for_summary(const struct decoder *decoder, int32_t task, struct slice name)
+{
+	if (UNLIKELY(decoder->text_trace->names_by_line)) {
+		struct text_payload start = { .task = task, .name = task_name_from(name) };
+
+		text_add(&decoder->out->data, (struct slice){ (const char *)&start, sizeof(start) });
+	}
+}
+
 /* Appends the event's payload and returns its type, or NULL if the prescan has not seen such a line. */
 static inline const struct text_type *put_payload(const struct decoder *decoder, struct line_reader *reader)
 {
@@ -125,10 +135,13 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
 	struct parsed_event *parsed = &reader->parsed;
 	struct text *data = &decoder->out->data;
 	const struct text_type *type = NULL;
+	struct slice name = line->is_name_cut ? slice_of("") : line->name;
 
 	if (decoder->out->is_for_summary &&
-	    (type = text_type_find(&text_trace->by_event, key_with_columns(parsed->event_key, line))))
+	    (type = text_type_find(&text_trace->by_event, key_with_columns(parsed->event_key, line)))) {
+		put_name_for_summary(decoder, line->task, name);
 		return type;
+	}
 	parsed_event_read_values(parsed);
 	type = text_type_find(&text_trace->by_shape, key_with_columns(parsed->shape_key, line));
 	if (UNLIKELY(!type || type->value_count != parsed->value_count))
@@ -141,8 +154,8 @@ static inline const struct text_type *put_payload(const struct decoder *decoder,
 	start.preempt_count = line->context.preempt_count;
 	start.task = line->task;
 	start.process = line->process;
-	if (UNLIKELY(text_trace->names_by_line) && !line->is_name_cut)
-		start.name = task_name_from(line->name);
+	if (UNLIKELY(text_trace->names_by_line))
+		start.name = task_name_from(name);
 	text_add(data, (struct slice){ (const char *)&start, sizeof(start) });
 	put_values(decoder, type, parsed, data);
 	if (LIKELY(parsed->known->syntax != SYNTAX_STACK))
@@ -246,10 +259,18 @@ static bool find_noted_rows(struct decoder *decoder, const struct line_notes *no
 		size_t size = UNLIKELY(kind->has_frames) ? (size_t)varint_take(&in) : 0;
 
 		if (type && !type->tells_of_tasks) {
+			size_t start = decoder->out->data.len;
+			struct slice name = slice_from(reader->bytes, kind->name_at);
+
+			name.len = MIN(name.len, kind->name_length);
+			put_name_for_summary(decoder, kind->task, name);
 			line_reader_skip(reader, size);
 			add_row(decoder,
-				&(struct found_row){
-					.event = { .task = kind->task, .type = type->number, .cpu = kind->cpu } },
+				&(struct found_row){ .event = { .offset = (uint32_t)start,
+								.size = (uint32_t)(decoder->out->data.len - start),
+								.task = kind->task,
+								.type = type->number,
+								.cpu = kind->cpu } },
 				(int64_t)moment);
 		} else if (!add_noted_event(decoder, size)) {
 			return false;

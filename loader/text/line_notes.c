@@ -14,7 +14,7 @@ struct line_notes *note_taker_finish(struct note_taker *taker, uint32_t lines)
 	}
 	idmap_clear(&taker->numbers);
 	taken->kinds.count = taken->bytes.len = 0;
-	taker->moment = taker->lines = 0;
+	taker->moment = taker->lines = taker->first_number = 0;
 	return copy;
 }
 

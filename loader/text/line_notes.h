@@ -1,7 +1,7 @@
 /*
- * A summary needs only each row's time, type, task and CPU, and the fields of the few events that tell of tasks. The
- * prescan has parsed all that already. So for a chunk in which every line is of a plain event, it leaves a note of a
- * few bytes for each event, and the chunk's first decoding uses them up.
+ * A summary needs only each row's time, type, CPU, task and its name, and the fields of the few events that tell of
+ * tasks. The prescan has parsed all that already. So for a chunk in which every line is of a plain event, it leaves a
+ * note of a few bytes for each event, and the chunk's first decoding uses them up.
  */
 #pragma once
 
@@ -13,7 +13,9 @@ struct noted_kind {
 	uint64_t shape_key;
 	int32_t task;
 	uint16_t cpu;
-	bool has_frames; /* so its notes have its size in bytes too */
+	bool has_frames;     /* so its notes have its size in bytes too */
+	uint8_t name_length; /* of the task's name; 0 if the line does not have all of it */
+	uint32_t name_at;    /* in the chunk */
 };
 
 struct line_notes {
@@ -25,6 +27,7 @@ struct line_notes {
 struct note_taker {
 	struct line_notes notes;
 	struct idmap numbers;
+	uint32_t first_number; /* of the kinds in @numbers */
 	uint64_t moment;
 	uint32_t lines; /* that its notes stand for */
 };
@@ -33,8 +36,9 @@ struct note_taker {
 static inline void note_taker_add(struct note_taker *taker, uint32_t shape_number, struct noted_kind kind,
 				  int64_t moment)
 {
-	uint32_t number = idmap_add(&taker->numbers,
-				    (uint64_t)shape_number << 48 | (uint64_t)kind.cpu << 32 | (uint32_t)kind.task);
+	uint64_t key = (uint64_t)shape_number << 49 | (uint64_t)!kind.name_length << 48 | (uint64_t)kind.cpu << 32 |
+		       (uint32_t)kind.task;
+	uint32_t number = taker->first_number + idmap_add(&taker->numbers, key);
 
 	if (UNLIKELY(number == taker->notes.kinds.count))
 		vec_push(taker->notes.kinds, kind);
@@ -42,6 +46,13 @@ static inline void note_taker_add(struct note_taker *taker, uint32_t shape_numbe
 	text_varint(&taker->notes.bytes, (uint64_t)moment - taker->moment);
 	taker->moment = (uint64_t)moment;
 	taker->lines++;
+}
+
+/* Call this when a task's name changes, as its kinds have the old one. */
+static inline void note_taker_forget_kinds(struct note_taker *taker)
+{
+	idmap_clear(&taker->numbers);
+	taker->first_number = (uint32_t)taker->notes.kinds.count;
 }
 
 /* Call this next for a kind that has frames, with the size of all its lines, and how many follow the first. */

@@ -3,7 +3,7 @@
 #include "base/text/number.h"
 #include "loader/text/columns.h"
 
-enum { PERIOD_COLUMNS = 10, LONGEST_TASK = 128, FEWEST_ADDRESS_DIGITS = 4, SYMBOL_COLUMN = 18 };
+enum { PERIOD_COLUMNS = 10, MOST_MODIFIERS = 7, LONGEST_TASK = 128, FEWEST_ADDRESS_DIGITS = 4, SYMBOL_COLUMN = 18 };
 
 /* This is a sample's name where perf was not asked to print it. It has the slack that tokens.h needs. */
 static const char nameless_sample[TEXT_SLACK] = "sample:";
@@ -35,6 +35,8 @@ static bool take_task(struct slice text, struct text_line *line)
 /* These follow an event's name and a colon, as in "cycles:ppp". */
 static bool are_modifiers(struct slice text)
 {
+	if (text.len > MOST_MODIFIERS)
+		return false;
 	for (size_t i = 0; i < text.len; i++)
 		if (!strchr("ukhpPGHISDWebR", text.at[i]))
 			return false;
@@ -57,14 +59,15 @@ static void take_record(struct slice text, struct text_line *line)
 /* @text is all that follows the time. */
 static bool take_event(struct slice text, struct text_line *line)
 {
+	eat_padding(&text);
 	struct slice rest = text;
 
-	eat_padding(&rest);
-	if (eat_decimal(&rest, &line->period) && is_space(peek(rest)))
+	if (eat_decimal(&rest, &line->period) && is_space(peek(rest))) {
+		eat_padding(&rest);
 		text = rest;
-	else
+	} else {
 		line->period = 0;
-	eat_padding(&text);
+	}
 	line->kind = LINE_EVENT;
 	line->body = text;
 	if (UNLIKELY(slice_eat(&text, "PERF_RECORD_"))) {
@@ -111,7 +114,8 @@ static bool take_time_and_event(struct slice text, struct text_line *line)
 	       take_event(text, line);
 }
 
-bool perf_script_parse_around_cpu(struct slice before, struct slice after, struct text_line *line)
+__attribute__((flatten)) bool perf_script_parse_around_cpu(struct slice before, struct slice after,
+							   struct text_line *line)
 {
 	return take_task(before, line) && take_time_and_event(after, line);
 }

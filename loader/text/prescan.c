@@ -5,7 +5,7 @@
 #include "loader/cut_comments.h"
 #include "loader/text/repeats.h"
 
-enum { CHUNKS_WORTH_THREADS = 4, RECENT_NAMES = 64, MOST_QUICK_SEARCHES = 8 };
+enum { CHUNKS_WORTH_THREADS = 4, RECENT_NAMES = 64 };
 
 struct prescan {
 	struct text_trace *text_trace;
@@ -27,8 +27,7 @@ struct workspace {
 	struct call_memory memory;
 	struct line_reader reader;
 	struct note_taker notes;
-	int64_t previous_moment;
-	unsigned steps_back;
+	struct step_watch steps;
 	struct recent_name names[RECENT_NAMES]; /* by task */
 };
 
@@ -42,18 +41,21 @@ static void release_workspace(struct workspace *work)
 
 DEFINE_PER_THREAD(thread_workspace, struct workspace, release_workspace)
 
-static inline void note_comm_seen(struct prescan_result *result, const struct comm_seen *comm_seen)
+/* Returns true if the task had another name before. */
+static inline bool note_comm_seen(struct prescan_result *result, const struct comm_seen *comm_seen)
 {
 	uint32_t number = idmap_add(&result->tasks, (uint32_t)comm_seen->task);
 
 	if (UNLIKELY(number == result->last_comms.count))
 		vec_push(result->last_comms, *comm_seen);
 	struct comm_seen *last = &result->last_comms.at[number];
+	bool is_renamed = !last->is_cut && !comm_seen->is_cut && !task_name_equal(&last->name, &comm_seen->name);
 
-	result->has_renames |= !last->is_cut && !comm_seen->is_cut && !task_name_equal(&last->name, &comm_seen->name);
+	result->has_renames |= is_renamed;
 	/* A whole name beats one that may be truncated. Otherwise the later one wins. */
 	if (last->is_cut == comm_seen->is_cut ? comm_seen->offset > last->offset : last->is_cut)
 		*last = *comm_seen;
+	return is_renamed;
 }
 
 /* A task's name is noted once in a chunk, and again wherever it changes. */
@@ -67,10 +69,13 @@ static inline void note_name(struct prescan_result *result, struct workspace *wo
 		return;
 	*recent = (struct recent_name){ .task = reader->is_joined || line->is_name_cut ? 0 : line->task,
 					.name = line->name };
-	note_comm_seen(result, &(struct comm_seen){ .task = line->task,
-						    .name = task_name_from(line->name),
-						    .offset = line_reader_offset(reader),
-						    .is_cut = line->is_name_cut });
+	struct comm_seen comm_seen = { .task = line->task,
+				       .name = task_name_from(line->name),
+				       .offset = line_reader_offset(reader),
+				       .is_cut = line->is_name_cut };
+
+	if (note_comm_seen(result, &comm_seen))
+		note_taker_forget_kinds(&work->notes);
 }
 
 static inline struct text_block *text_block_of(struct prescan_result *result, struct chunk *chunk,
@@ -110,18 +115,6 @@ static inline void tally(struct line_tally *tally, uint32_t line)
 		tally->first = line;
 }
 
-/* perf's lines often step back a little. Most such lines are soon seen to repeat nothing, so no search need follow. */
-__attribute__((noinline)) static void note_step_back(struct chunk *chunk, struct workspace *work, int64_t moment,
-						     int64_t earliest)
-{
-	const struct line_reader *reader = &work->reader;
-	struct slice text = reader->line.text;
-
-	if (moment <= earliest || reader->is_joined || work->steps_back++ >= MOST_QUICK_SEARCHES ||
-	    memmem(reader->bytes.at, (size_t)(reader->whole.at - reader->bytes.at), text.at, text.len))
-		chunk->steps_back_to = MIN(chunk->steps_back_to, moment);
-}
-
 /* @number is that of the event's first line in the chunk. */
 static inline void note_event(struct prescan_result *result, struct chunk *chunk, struct workspace *work,
 			      uint32_t number)
@@ -131,9 +124,7 @@ static inline void note_event(struct prescan_result *result, struct chunk *chunk
 	struct text_block *text_block = text_block_of(result, chunk, reader);
 	int64_t moment = line_reader_moment(reader);
 
-	if (UNLIKELY(moment < work->previous_moment))
-		note_step_back(chunk, work, moment, text_block->earliest);
-	work->previous_moment = moment;
+	step_watch_add(&work->steps, moment);
 	text_block->earliest = MIN(text_block->earliest, moment);
 	text_block->latest = MAX(text_block->latest, moment);
 	if (UNLIKELY(reader->leaf_duration > 0) && line->time_step && line->time >= 0)
@@ -155,6 +146,10 @@ static inline void note_event(struct prescan_result *result, struct chunk *chunk
 				   .cpu = line->cpu,
 				   .has_frames = line_reader_has_frames(reader) };
 
+	if (LIKELY(!line->is_name_cut && !reader->is_joined) && line->name.len) {
+		kind.name_at = (uint32_t)(line->name.at - reader->bytes.at);
+		kind.name_length = (uint8_t)MIN(line->name.len, UINT8_MAX);
+	}
 	note_taker_add(&work->notes, shape, kind, moment);
 	if (UNLIKELY(kind.has_frames)) {
 		size_t end = reader->bytes.len - reader->rest.len;
@@ -246,20 +241,19 @@ static void prescan_chunk(struct text_trace *text_trace, size_t number, struct p
 	if (!chunk_locate(text_trace, number, &work->bytes, err))
 		return;
 	line_reader_start(reader, text_trace, chunk, text_slice(&work->bytes), &work->memory);
-	work->previous_moment = NO_TIME;
-	work->steps_back = 0;
-	chunk->steps_back_to = INT64_MAX;
+	step_watch_start(&work->steps);
 	memset(work->names, 0, sizeof(work->names));
 	for (uint32_t first = 0; line_reader_next(reader) && LIKELY(is_within_limits(result, chunk->start, err));
 	     first = reader->lines) {
+		if (line->task > 0 && line->name.len)
+			note_name(result, work);
 		if (LIKELY(line->kind == LINE_EVENT))
 			note_event(result, chunk, work, first);
 		else
 			note_other(result, chunk, reader, first);
-		if (line->task > 0 && line->name.len)
-			note_name(result, work);
 	}
 	chunk->lines = reader->lines;
+	chunk->steps = step_watch_end(&work->steps);
 	chunk->notes = note_taker_finish(&work->notes, chunk->has_graph || chunk->blocks.count > 1 ? 0 : chunk->lines);
 	result->is_cut |= chunk->size && line->kind == LINE_EVENT && chunk->ends_batch &&
 			  (uint8_t)work->bytes.at[chunk->size - 1] >= ' ';

@@ -2,8 +2,39 @@
 
 #include "loader/text/line_reader.h"
 
-/* An unsorted text may match this many of its own lines by chance, but no more. */
-enum { LONGEST_CHANCE_RUN = 8 };
+void step_watch_start(struct step_watch *watch)
+{
+	*watch = (struct step_watch){ .steps = { .first = NO_TIME, .second = NO_TIME, .back_to = INT64_MAX } };
+	for (size_t i = 0; i < LONGEST_CHANCE_RUN; i++)
+		watch->recent[i] = NO_TIME;
+}
+
+void step_watch_add_unusual(struct step_watch *watch, int64_t moment)
+{
+	if (watch->count == 0)
+		watch->steps.first = moment;
+	if (watch->count == 1)
+		watch->steps.second = moment;
+	if (watch->length && moment <= watch->from) {
+		watch->length++;
+		watch->to = MIN(watch->to, moment);
+		if (watch->is_to_recent || watch->length > LONGEST_CHANCE_RUN)
+			watch->steps.back_to = MIN(watch->steps.back_to, watch->to);
+	} else {
+		watch->from = step_watch_previous(watch);
+		watch->to = moment;
+		watch->length = moment < watch->from;
+		watch->is_to_recent = moment >= watch->recent[watch->count % LONGEST_CHANCE_RUN];
+	}
+}
+
+/* A run may go on in the next chunk. */
+struct time_steps step_watch_end(struct step_watch *watch)
+{
+	if (watch->length)
+		watch->steps.back_to = MIN(watch->steps.back_to, watch->to);
+	return watch->steps;
+}
 
 struct repeat_finder {
 	struct mangling *mangling;
@@ -75,7 +106,9 @@ static bool *find_suspects(const struct text_trace *text_trace)
 		const struct chunk *chunk = text_trace->chunks.at[i];
 		struct time_span span = span_of_chunk(chunk);
 
-		steps_back_to[i] = span.earliest < latest ? span.earliest : chunk->steps_back_to;
+		steps_back_to[i] = chunk->steps.back_to;
+		if (chunk->steps.first < latest && chunk->steps.second <= latest)
+			steps_back_to[i] = MIN(steps_back_to[i], span.earliest);
 		latest = MAX(latest, span.latest);
 		if (i >= text_trace->batch_start)
 			latest_of_batch = MAX(latest_of_batch, span.latest);

@@ -286,6 +286,12 @@ bool text_types_are_behind(const struct text_trace *text_trace)
 	return changes_all_types(text_trace) || text_trace->functions.all.count < text_trace->seen->functions.all.count;
 }
 
+/* The name that a line gives its task is in the start of a payload, and needs none of the event's values. */
+static bool has_own_naming(const struct event_type *type)
+{
+	return type->naming_count && strcmp(type->namings[0].name->name, "common_name") != 0;
+}
+
 static bool declare_shape(struct text_trace *text_trace, struct shape *shape, bool follows_namesake, struct error *err)
 {
 	struct arena *arena = &text_trace->source->recording->catalog.arena;
@@ -304,7 +310,7 @@ static bool declare_shape(struct text_trace *text_trace, struct shape *shape, bo
 	*shape->type = (struct text_type){ .number = added->number,
 					   .value_count = shape->value_count,
 					   .is_variant = added->is_variant,
-					   .tells_of_tasks = added->mention_count || added->naming_count,
+					   .tells_of_tasks = added->mention_count || has_own_naming(added),
 					   .traits = traits,
 					   .phrase_signature = phrases.signature };
 	return true;
