@@ -5,12 +5,14 @@
 /* These keep the time that a line can take in proportion to its length. */
 enum { MOST_DOUBTFUL = 16, LONGEST_STAMP = 48, MOST_STAMP_WORDS = 5, MOST_TAG_WORDS = 3 };
 
-/* dmesg -r, /proc/kmsg and pstore have the level as "<6>". */
+/* dmesg -r, /proc/kmsg and pstore have the level as "<6>". Android has "<7952>-7952" for a task with no name. */
 static bool eat_level(struct slice *text)
 {
 	uint64_t level;
 
-	return eat(text, '<') && eat_decimal(text, &level) && eat(text, '>');
+	if (!eat(text, '<') || !eat_decimal(text, &level) || !eat(text, '>'))
+		return false;
+	return peek(*text) != '-' || !is_digit(peek(slice_from(*text, 1)));
 }
 
 /* This is the kernel's time in any of dmesg's spellings, or the caller, as in "[  T123]" or "[    C1]". */

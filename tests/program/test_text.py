@@ -136,7 +136,9 @@ class Text(ProgramTest):
             at = dice.randrange(200, len(content) - 200)
             for damaged, least in ((content[:at] + dice.randbytes(60).replace(b"\0", b"?") + content[at + 60:], len(whole) - 2),
                                    (content[:at], content[:at].count(b"\n") - 1)):
-                found = set(self.lines("report", "-t", "--fields", "ts,cpu,pid,event,text", self.recording(damaged)))
+                done = run("report", "-t", "--fields", "ts,cpu,pid,event,text", self.recording(damaged))
+                self.assertEqual(done.returncode, 3 if "incomplete" in done.stderr else 0, done.stderr)
+                found = set(lines_of(done.stdout))
                 self.assertGreaterEqual(len(found & whole), least)
 
     def test_a_hole_is_damage_and_joins_no_two_lines(self):
