@@ -43,8 +43,6 @@ static bool join_wrapped(struct line_reader *reader)
 	}
 	if (reader->is_joined)
 		line_parse(line_trimmed(text_slice(out)), &reader->line);
-	if (mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE)
-		return is_certain;
 	/* A fragment that is left over had room on the line. It may be a message's second line, or the rest of this. */
 	struct text_line next;
 

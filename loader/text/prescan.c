@@ -254,7 +254,9 @@ static void prescan_chunk(struct text_trace *text_trace, size_t number, struct p
 	}
 	chunk->lines = reader->lines;
 	chunk->steps = step_watch_end(&work->steps);
-	chunk->notes = note_taker_finish(&work->notes, chunk->has_graph || chunk->blocks.count > 1 ? 0 : chunk->lines);
+	bool is_plain = !chunk->has_graph && !chunk->mangling && chunk->blocks.count <= 1;
+
+	chunk->notes = note_taker_finish(&work->notes, is_plain ? chunk->lines : 0);
 	result->is_cut |= chunk->size && line->kind == LINE_EVENT && chunk->ends_batch &&
 			  (uint8_t)work->bytes.at[chunk->size - 1] >= ' ';
 }
