@@ -41,13 +41,13 @@ bool plugin_pattern_check(const char *pattern, struct error *err)
 	return error_set(err, NO_OFFSET, "%s", complaint);
 }
 
-static bool matches(struct slice pattern, const char *name)
+static bool matches(const char *pattern, const char *name)
 {
-	SCOPED(text) terminated = { 0 };
+	SCOPED(text) anchored = { 0 };
 	regex_t regex;
 
-	text_printf(&terminated, "^%.*s$", SLICE_ARGS(pattern));
-	if (regcomp(&regex, text_terminated(&terminated), PATTERN_FLAGS))
+	text_printf(&anchored, "^%s$", pattern);
+	if (regcomp(&regex, text_terminated(&anchored), PATTERN_FLAGS))
 		return false;
 	bool is_match = regexec(&regex, name, 0, NULL, 0) == 0;
 
@@ -55,15 +55,10 @@ static bool matches(struct slice pattern, const char *name)
 	return is_match;
 }
 
-/* As in trace-cmd, a pattern is for the whole name of a system or an event, or else for both with a colon between. */
 bool plugin_handler_is_ignored(const struct plugin_options *options, const char *system, const char *event)
 {
-	vec_each(pattern, options->unhandled_events) {
-		struct slice second = slice_of(*pattern), first = slice_cut(&second, ':');
-
-		if (second.len ? matches(first, system) && matches(second, event)
-			       : matches(first, system) || matches(first, event))
+	vec_each(pattern, options->unhandled_events)
+		if (matches(*pattern, system) || matches(*pattern, event))
 			return true;
-	}
 	return false;
 }

@@ -1,8 +1,7 @@
 #include "loader/text/line_reader.h"
 
-#include "loader/symbols/frames.h"
-#include "loader/text/forms.h"
-#include "loader/text/tokens.h"
+#include "loader/text/event_frames.h"
+#include "loader/text/mending.h"
 
 void line_reader_start(struct line_reader *reader, const struct text_trace *text_trace, const struct chunk *chunk,
 		       struct slice bytes, struct call_memory *memory)
@@ -12,73 +11,58 @@ void line_reader_start(struct line_reader *reader, const struct text_trace *text
 	reader->memory = memory;
 	reader->bytes = reader->rest = bytes;
 	reader->lines = 0;
-	reader->has_zeros = memchr(bytes.at, 0, bytes.len);
 	reader->has_pending_exit = false;
 }
 
-/* A run of zeros has replaced some text, so the line joins the start of one line to the end of another. */
-static inline bool has_hole(const struct line_reader *reader, struct slice line)
+void line_reader_free(struct line_reader *reader)
 {
-	return UNLIKELY(reader->has_zeros) && memchr(line.at, 0, line.len);
-}
-
-/* Consumes the lines of a stack trace. The first frame can be on the event's own line. */
-static void take_frames(struct line_reader *reader)
-{
-	/* An empty slice may not point into the line. */
-	struct slice first = reader->parsed.text;
-	const char *start = first.len ? first.at : reader->text.at + reader->text.len, *end = start + first.len;
-	uint32_t lines = 0;
-
-	for (struct slice rest = reader->rest; rest.len;) {
-		struct slice whole = slice_cut(&rest, reader->text_trace->line_end), line = line_trimmed(whole);
-
-		if (has_hole(reader, whole))
-			break;
-		lines++;
-		if (!line.len)
-			continue;
-		if (!line_eat_arrow(&line))
-			break;
-		end = line.len ? line.at + line.len : end;
-		reader->rest = rest;
-		reader->lines += lines;
-		lines = 0;
-	}
-	reader->frames = (struct slice){ start, (size_t)(end - start) };
-}
-
-bool line_reader_frame(struct line_reader *reader, struct text_value *frame)
-{
-	while (reader->frames.len) {
-		struct slice line = line_trimmed(slice_cut(&reader->frames, reader->text_trace->line_end));
-
-		if (!line_eat_arrow(&line))
-			continue;
-		eat_spaces(&line);
-		if (slice_eat(&line, "[FTRACE TRAMPOLINE]")) {
-			*frame = (struct text_value){ .text = { .at = "" }, .number = TRAMPOLINE_MARKER };
-			return true;
-		}
-		struct slice word = take_word(&line), rest = word;
-
-		*frame = (struct text_value){ .text = { .at = "" } };
-		if (slice_is(word, "(nil)") || (eat(&rest, '<') && eat_hex(&rest, &frame->number)))
-			return true;
-		rest = word;
-		/* Anything else, such as a file's name, is kept whole as the frame's name. */
-		if (!value_eat_function(&rest, frame) || rest.len)
-			*frame = (struct text_value){ .text = word };
-		return true;
-	}
-	return false;
+	text_free(&reader->joined);
+	text_free(&reader->rewritten);
+	text_free(&reader->frame_name);
 }
 
 static void begin_event(struct line_reader *reader, struct slice body)
 {
 	parsed_event_begin(&reader->parsed, body);
-	if (UNLIKELY(reader->parsed.known->syntax == SYNTAX_STACK))
-		take_frames(reader);
+	if (UNLIKELY(reader->parsed.known->syntax == SYNTAX_STACK)) {
+		reader->own_frame = reader->parsed.text;
+		frames_take_lines(reader);
+	}
+}
+
+/* A flawed line's values cannot be believed, and it may be of any CPU's business, as a wakeup is. */
+__attribute__((noinline)) static void make_damage(struct line_reader *reader)
+{
+	struct text_line *line = &reader->line;
+	struct slice buffer = line->buffer, text = line->text;
+
+	frames_take_lines(reader);
+	line_damage(slice_of(flaw_cause(reader->flaw)), line);
+	line->buffer = buffer;
+	line->text = text;
+}
+
+static inline void take_line(struct line_reader *reader)
+{
+	struct text_line *line = &reader->line;
+
+	reader->whole = slice_cut(&reader->rest, reader->text_trace->line_end);
+	reader->lines++;
+	reader->flaw = FLAW_NONE;
+	reader->is_joined = false;
+	if (line_reader_has_hole(reader, reader->whole)) {
+		line_damage(slice_of("there are zero bytes in the text"), line);
+		return;
+	}
+	line_parse(line_trimmed(reader->whole), line);
+	if (UNLIKELY(reader->chunk->mangling))
+		reader->flaw = mend_line(reader);
+	if (line->kind == LINE_EVENT && !reader->flaw &&
+	    ((UNLIKELY(event_is_incomplete(line->body)) && !line_reader_is_at_end(reader)) ||
+	     (UNLIKELY(line_is_of_perf(line)) && !frames_take_chain(reader))))
+		reader->flaw = FLAW_INCOMPLETE;
+	if (UNLIKELY(reader->flaw))
+		make_damage(reader);
 }
 
 /* For trace_printk() and trace_marker, a graph shows only the message. */
@@ -120,16 +104,9 @@ bool line_reader_next(struct line_reader *reader)
 	}
 	if (!reader->rest.len)
 		return false;
-	struct slice whole = slice_cut(&reader->rest, reader->text_trace->line_end);
-
-	reader->text = line_trimmed(whole);
-	reader->lines++;
 	reader->is_of_graph = false;
 	reader->leaf_duration = -1;
-	if (has_hole(reader, whole))
-		line_damage(slice_of("there are zero bytes in the text"), line);
-	else
-		line_parse(reader->text, line);
+	take_line(reader);
 	if (reader->text_trace->buffer)
 		line->buffer.len = 0;
 	if (UNLIKELY(reader->text_trace->times == TIMES_IGNORED))
@@ -138,6 +115,8 @@ bool line_reader_next(struct line_reader *reader)
 		 (line->kind == LINE_EVENT || line->kind == LINE_GRAPH))
 		line->kind = LINE_STRAY;
 	if (LIKELY(line->kind == LINE_EVENT)) {
+		if (UNLIKELY(has_stack_field(line->body)))
+			frames_take_stack_fields(reader);
 		begin_event(reader, line->body);
 		if (UNLIKELY(parsed->known == &known_events[KNOWN_GRAPH_ENTRY] ||
 			     parsed->known == &known_events[KNOWN_GRAPH_EXIT]))

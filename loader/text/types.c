@@ -65,10 +65,10 @@ static uint16_t add_common_fields(const struct text_trace *text_trace, const str
 {
 	struct field *next = fields;
 
-	if (shape->has_flags) {
+	if (shape->has_flags)
 		*next++ = COMMON_INTEGER("common_flags", "unsigned char", flags, false);
+	if (shape->has_preempt_count)
 		*next++ = COMMON_INTEGER("common_preempt_count", "unsigned char", preempt_count, false);
-	}
 	*next++ = COMMON_INTEGER("common_pid", "int", task, true);
 	if (shape->has_process)
 		*next++ = COMMON_INTEGER("common_tgid", "int", process, true);
@@ -204,8 +204,11 @@ static struct event_type *add_type(struct text_trace *text_trace, const struct s
 				   .target = text_trace->target,
 				   .id = shape->type ? shape->type->number : (uint32_t)catalog->types.count,
 				   .is_variant = is_variant,
+				   .has_frames = shape->has_chain,
 				   .fields = fields };
 
+	if (shape->system[0])
+		type.system = catalog_name(catalog, slice_of(shape->system));
 	type.field_count = type.common_count = add_common_fields(text_trace, shape, fields);
 	type.text = type_field(&type, slice_of("common_text"));
 	add_fields(catalog, shape, fields, &type);
@@ -283,6 +286,12 @@ bool text_types_are_behind(const struct text_trace *text_trace)
 	return changes_all_types(text_trace) || text_trace->functions.all.count < text_trace->seen->functions.all.count;
 }
 
+/* The name that a line gives its task is in the start of a payload, and needs none of the event's values. */
+static bool has_own_naming(const struct event_type *type)
+{
+	return type->naming_count && strcmp(type->namings[0].name->name, "common_name") != 0;
+}
+
 static bool declare_shape(struct text_trace *text_trace, struct shape *shape, bool follows_namesake, struct error *err)
 {
 	struct arena *arena = &text_trace->source->recording->catalog.arena;
@@ -301,7 +310,7 @@ static bool declare_shape(struct text_trace *text_trace, struct shape *shape, bo
 	*shape->type = (struct text_type){ .number = added->number,
 					   .value_count = shape->value_count,
 					   .is_variant = added->is_variant,
-					   .tells_of_tasks = added->mention_count || added->naming_count,
+					   .tells_of_tasks = added->mention_count || has_own_naming(added),
 					   .traits = traits,
 					   .phrase_signature = phrases.signature };
 	return true;

@@ -78,7 +78,7 @@ class AsTraceCmd(ProgramTest):
         self.assert_as_trace_cmd(FUNCTIONS, "-O", "indent=0")
         self.assert_as_trace_cmd(GRAPH, "-O", "fgraph:tailprint", "-O", "depth")
         self.assert_as_trace_cmd(GRAPH, "-n", "funcgraph.*")
-        self.assert_as_trace_cmd(COMMON, "-n", "sched_w.*", "-n", "timer:.*start")
+        self.assert_as_trace_cmd(COMMON, "-n", "sched_w.*", "-n", "timer")
         self.assertEqual(self.lines("report", "--plugins", "-N", COMMON), self.lines("report", COMMON))
         self.assert_fails(2, "it goes with --plugins", "report", "-O", "parent", COMMON)
         self.assert_fails(2, "-n: Unmatched", "report", "-n", "[a", COMMON)
