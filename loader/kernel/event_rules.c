@@ -100,6 +100,16 @@ static const struct event_rule rules[] = {
 	FUNCTION_GRAPH("funcgraph_entry", STATE_CALL, "funcgraph_exit"),
 	FUNCTION_GRAPH("fgraph_retaddr_entry", STATE_CALL, "funcgraph_exit"),
 	FUNCTION_GRAPH("funcgraph_exit", STATE_RETURN, "f*_entry"),
+	{ .system = "ftrace", .event = "wakeup", .kind = STATE_WAKEUP,
+	  .fields = { [SLOT_TASK] = "next_pid", [SLOT_PRIORITY] = "next_prio", [SLOT_OTHER_PRIORITY] = "prev_prio",
+		      [SLOT_VALUE] = "next_cpu" },
+	  .has_no_rival = true, .is_of_tracer = true, .namings = { NAMING(NAMING_SEEN, "next_pid", "next_comm") },
+	  CLUE(CLUE_WAKEUP, "next_pid") },
+	{ .system = "ftrace", .event = "context_switch", .kind = STATE_SWITCH,
+	  .fields = { [SLOT_TASK] = "prev_pid", [SLOT_OTHER] = "next_pid", [SLOT_PRIORITY] = "prev_prio",
+		      [SLOT_OTHER_PRIORITY] = "next_prio", [SLOT_NAME] = "prev_state" },
+	  .label_source = LABEL_SHOWN, .has_no_rival = true, .is_of_tracer = true,
+	  .namings = { NAMING(NAMING_SEEN, "next_pid", "next_comm") } },
 	{ .system = "ftrace", .event = "kernel_stack", .role = ROLE_KERNEL_STACK, .role_field = "caller" },
 	{ .system = "ftrace", .event = "user_stack", .role = ROLE_USER_STACK, .role_field = "caller" },
 	{ .system = "ftrace", .event = "bprint", .role = ROLE_PACKED_PRINTK, .role_field = "buf" },
@@ -139,6 +149,7 @@ static const struct event_rule rules[] = {
 
 const struct event_rule waking_rule = { .system = "sched", .event = "sched_waking", .kind = STATE_WAKING,
 	  .fields = WAKEUP_FIELDS };
+const struct event_rule sighting_rule = { .system = "ftrace", .event = "function", .kind = STATE_SIGHTING };
 // clang-format on
 
 /*

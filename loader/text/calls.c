@@ -98,6 +98,14 @@ static void add_part(struct text *out, const char *before, struct slice part, co
 	text_string(out, after);
 }
 
+/* The kernel spells out the result of a function that returns a bool. */
+static struct slice result_as_number(struct slice result)
+{
+	if (slice_is(result, "true"))
+		return slice_of("1");
+	return slice_is(result, "false") ? slice_of("0") : result;
+}
+
 /* The text follows the print formats of funcgraph_entry and funcgraph_exit, and adds whatever else the line says. */
 void calls_make_event(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
 		      bool is_entry, struct parsed_event *parsed)
@@ -116,9 +124,11 @@ void calls_make_event(struct call_memory *memory, const struct text_line *line, 
 		text_signed(out, graph->duration);
 		text_string(out, " ns");
 	}
-	if (is_entry)
+	if (is_entry) {
+		add_part(out, " <-", graph->caller, "");
 		add_part(out, " (", graph->arguments, ")");
-	if (!is_entry || graph->step == GRAPH_OPENS)
-		add_part(out, " ", graph->remark, "");
+	} else {
+		add_part(out, " retval=", result_as_number(graph->result), "");
+	}
 	parsed_event_begin_known(parsed, is_entry ? KNOWN_GRAPH_ENTRY : KNOWN_GRAPH_EXIT, text_slice(out));
 }

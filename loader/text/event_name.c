@@ -4,6 +4,7 @@
 #include "base/containers/string_table.h"
 #include "loader/text/forms.h"
 #include "loader/text/tokens.h"
+#include "loader/text/tracers.h"
 
 static inline void begin(struct parsed_event *parsed, const struct known_event *known, struct slice stem,
 			 uint64_t stem_hash, struct slice text)
@@ -45,17 +46,7 @@ static void begin_nameless(struct parsed_event *parsed, struct slice body)
 	/* This is a trace_printk() message whose function has an offset or a module. */
 	if (!is_digit(peek(body)) && value_eat_function(&rest, &parsed->values[0]) && slice_eat(&rest, ": "))
 		return parsed_event_begin_known(parsed, KNOWN_PRINT, body);
-	enum known_id id = KNOWN_FUNCTION;
-
-	/* A function call begins with a letter, with "0x", or on PowerPC with a dot. */
-	if ((!is_word_letter(peek(body)) && peek(body) != '.') ||
-	    (is_digit(peek(body)) && !slice_eat(&(struct slice){ body.at, body.len }, "0x")))
-		id = KNOWN_FIRST_NAMELESS;
-	parsed_event_begin_known(parsed, id, body);
-	while (id != KNOWN_UNNAMED && !forms_match(parsed)) {
-		id = id == KNOWN_FUNCTION ? KNOWN_UNNAMED : id + 1;
-		parsed_event_begin_known(parsed, id, body);
-	}
+	tracers_begin_event(parsed, body);
 }
 
 /*

@@ -30,17 +30,6 @@ static void eat_duration(struct slice *text, struct graph_line *line)
 		line->duration = (int64_t)(step ? duration : duration * MICROSECOND);
 }
 
-static struct slice cut_remark(struct slice *text)
-{
-	struct slice rest = *text;
-	const char *start = eat_last(&rest, "*/") ? memmem(rest.at, rest.len, "/*", 2) : NULL;
-
-	if (!start)
-		return slice_of("");
-	*text = without_last_spaces(take(&rest, (size_t)(start - rest.at)));
-	return slice_trim(slice_from(rest, 2));
-}
-
 /* Returns the function's name, and skips that of its module if it has one. */
 static struct slice take_function(struct slice *text)
 {
@@ -51,16 +40,49 @@ static struct slice take_function(struct slice *text)
 	return name;
 }
 
-static enum graph_step eat_call_suffix(struct slice *text)
+/* A remark has the name of a call that closes, "<-caller" and the result, or any of them. Linux 6.5 has "= result". */
+static void read_remark(struct slice text, struct graph_line *line)
 {
-	if (eat_last(text, ") {"))
-		return GRAPH_OPENS;
-	return eat_last(text, ");") ? GRAPH_LEAF : GRAPH_NONE;
+	for (eat_spaces(&text); text.len; eat_spaces(&text)) {
+		if (slice_eat(&text, "<-"))
+			line->caller = take_word(&text);
+		else if (slice_eat(&text, "ret=") || slice_eat(&text, "= "))
+			line->result = take_word(&text);
+		else if (!line->function.len && (is_word_letter(peek(text)) || peek(text) == '.'))
+			line->function = take_function(&text);
+		else
+			take_word(&text);
+	}
+}
+
+/* Removes one remark from the end: a comment, or in brackets trace-cmd's depth or result, or old kernels' overruns. */
+static bool cut_remark(struct slice *text, struct graph_line *line)
+{
+	struct slice rest = *text;
+	bool is_comment = eat_last(&rest, "*/");
+
+	if (!is_comment && !eat_last(&rest, ")"))
+		return false;
+	const char *last = memrchr(rest.at, is_comment ? '*' : '(', rest.len);
+	struct slice before = take(&rest, last ? (size_t)(last + 1 - rest.at) : 0);
+
+	if (!(is_comment ? eat_last(&before, "/*") : eat_last(&before, " (")))
+		return false;
+	if (is_comment || slice_contains(rest, "ret="))
+		read_remark(rest, line);
+	*text = without_last_spaces(before);
+	return true;
+}
+
+static void cut_remarks(struct slice *text, struct graph_line *line)
+{
+	while (cut_remark(text, line))
+		continue;
 }
 
 struct graph_line graph_parse(struct slice text)
 {
-	struct graph_line line = { .duration = -1, .function = { .at = "" }, .arguments = { .at = "" } };
+	struct graph_line line = { .duration = -1, .function = { .at = "" } };
 
 	eat_duration(&text, &line);
 	if (line.step)
@@ -70,7 +92,8 @@ struct graph_line graph_parse(struct slice text)
 	eat_padding(&text);
 	spaces -= text.len;
 
-	line.depth = (uint32_t)(MAX(spaces, INDENT) / INDENT - 1);
+	/* The margin is two spaces after the column of durations, and one after any other. */
+	line.depth = (uint32_t)((MAX(spaces, 1) - 1) / INDENT);
 	/* A message's own newline can leave a remark open. */
 	if (slice_eat(&text, "/*")) {
 		eat_last(&text, "*/");
@@ -78,26 +101,19 @@ struct graph_line graph_parse(struct slice text)
 		line.step = GRAPH_REMARK;
 		return line;
 	}
-	line.remark = cut_remark(&text);
-	const char *result = peek_last(text) == ')' ? memmem(text.at, text.len, " (ret=", strlen(" (ret=")) : NULL;
-
-	if (result) {
-		line.remark = slice_from(text, (size_t)(result + 1 - text.at));
-		text.len = (size_t)(result - text.at);
-	}
+	cut_remarks(&text, &line);
 	if (slice_is(text, "}")) {
-		struct slice rest = line.remark, name = take_function(&rest);
-
-		if (!rest.len || is_space(peek(rest))) {
-			line.function = name;
-			line.remark = slice_trim(rest);
-		}
 		line.step = GRAPH_CLOSES;
 		return line;
 	}
+	bool opens = eat_last(&text, " {");
+
+	/* trace-cmd puts the caller before the brace. */
+	if (opens && peek_last(text) == '/')
+		cut_remark(&text, &line);
 	line.function = take_function(&text);
-	if (line.function.len && eat(&text, '('))
-		line.step = eat_call_suffix(&text);
+	if (line.function.len && eat(&text, '(') && (opens || eat_last(&text, ";")) && eat_last(&text, ")"))
+		line.step = opens ? GRAPH_OPENS : GRAPH_LEAF;
 	line.arguments = text;
 	return line;
 }

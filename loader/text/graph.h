@@ -17,7 +17,8 @@ struct graph_line {
 	uint32_t depth;
 	int64_t duration;      /* in nanoseconds; negative if there is none */
 	struct slice function; /* may be empty where it closes */
-	struct slice arguments, remark;
+	struct slice arguments, caller, result; /* each may be empty */
+	struct slice remark; /* of GRAPH_REMARK */
 };
 
 struct graph_line graph_parse(struct slice text);

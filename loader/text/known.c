@@ -12,9 +12,30 @@
 	{ "%s:%d [%d] success=%d CPU:%d", "comm pid prio success target_cpu" }, \
 	{ "%s:%d [%d]<CANT FIND FIELD success> CPU:%d", "comm pid prio target_cpu" } }
 #define TRACER_SWITCH_KEYS "prev_pid prev_prio prev_state next_cpu next_pid next_prio next_state next_comm"
+#define TRACER_SWITCH_FORMS(arrow, raw_arrow) { \
+	{ "%d:%d:%w " arrow " [%d] %d:%d:%w %s", TRACER_SWITCH_KEYS }, \
+	{ "%d:%d:%d " raw_arrow " %d:%d:%d [%d]", "prev_pid prev_prio prev_state next_pid next_prio next_state next_cpu" } }
+/* In the blk tracer's lines, the first %* is the action and all that comes before it. */
+#define BLK_FORMS \
+	{ "%m %* %w %d + %d [%s]", "dev rwbs sector nr_sector comm" }, \
+	{ "%m %* %w %d (%*) [%s]", "dev rwbs bytes comm" }, \
+	{ "%m %* %w %d [%s]", "dev rwbs bytes comm" }, \
+	{ "%m %* %w [%s]", "dev rwbs comm" }
 #define REQUEST_FORMS { \
-	{ "%m %w %d (%*) %d + %d %*[%s]", "dev rwbs bytes sector nr_sector comm" } }
-#define COMPLETION_FORMS { { "%m %w (%*) %d + %d %*[%d]", "dev rwbs sector nr_sector error" } }
+	{ "%m %w %d (%*) %d + %d %*[%s]", "dev rwbs bytes sector nr_sector comm" }, BLK_FORMS }
+#define BIO_FORMS { { "%m %w %d + %d [%s]", "dev rwbs sector nr_sector comm" }, BLK_FORMS }
+#define COMPLETION_FORMS { \
+	{ "%m %w (%*) %d + %d %*[%d]", "dev rwbs sector nr_sector error" }, \
+	{ "%m %* %w %d + %d [%d]", "dev rwbs sector nr_sector error" }, \
+	{ "%m %* %w %d [%d]", "dev rwbs sector error" }, \
+	{ "%m %* %w (%*) [%d]", "dev rwbs error" }, \
+	{ "%m %* %w [%d]", "dev rwbs error" } }
+#define HWLAT "#%d inner/outer(us): %d/%d ts:%d.%d"
+#define HWLAT_KEYS "seqnum duration outer_duration tv_sec tv_nsec"
+#define GRAPH_ENTRY_FORMS { \
+	{ "--> %y (%d)", "func depth" }, { "--> %y (%d) (%p)", "func depth" }, \
+	{ "--> %y (%d) <- %y", "func depth retaddr" }, { "--> %y (%d) <- %y (%p)", "func depth retaddr" }, \
+	{ "--> %y (%d)%*", "func depth" } }
 #define WORK_FORMS { { "work struct %w: function %w%*", "work function" }, { "work struct %w", "work" } }
 
 const struct known_event known_events[] = {
@@ -25,21 +46,44 @@ const struct known_event known_events[] = {
 	[KNOWN_USER_STACK] = { .name = "user_stack", .syntax = SYNTAX_STACK },
 	[KNOWN_FUNCTION] = { .name = "function", .forms = {
 		{ "%y <-%y", "ip parent_ip" }, { "%y <-- %y", "ip parent_ip" }, { "%y", "ip" },
-		{ "%y(%*) <-%y", "ip parent_ip" } }, .has_functions = true },
-	[KNOWN_GRAPH_ENTRY] = { .name = "funcgraph_entry", .forms = { { "--> %y (%d)%*", "func depth" } }, .has_functions = true },
+		{ "%y(%p) <-%y", "ip parent_ip" }, { "%y(%p) <-- %y", "ip parent_ip" }, { "%y(%p)", "ip" } }, .has_functions = true },
+	[KNOWN_FUNCTION_REPEATS] = { .name = "func_repeats", .forms = {
+		{ "%y <-%y (repeats: %d%*)", "ip parent_ip count" }, { "%y (repeats: %d%*)", "ip count" } }, .has_functions = true },
+	[KNOWN_GRAPH_ENTRY] = { .name = "funcgraph_entry", .forms = GRAPH_ENTRY_FORMS, .is_of_graph = true, .has_functions = true },
+	/* Results in decimal and in hex have a form each, and so a type each. Otherwise an errno would make pointers negative. */
 	[KNOWN_GRAPH_EXIT] = { .name = "funcgraph_exit", .forms = {
-		{ "<-- %y (%d) (start: %x end: %x) over: %d%*", "func depth calltime rettime overrun" },
-		{ "<-- %y (%d) %d ns%*", "func depth duration" },
-		{ "<-- %y (%d)%*", "func depth" } }, .has_functions = true },
+		{ "<-- %y (%d) %d ns", "func depth duration" },
+		{ "<-- %y (%d) (start: %x end: %x) over: %d%p", "func depth calltime rettime overrun" },
+		{ "<-- %y (%d) %d ns retval=%d", "func depth duration retval" },
+		{ "<-- %y (%d) %d ns%p", "func depth duration" },
+		{ "<-- %y (%d) retval=%d", "func depth retval" },
+		{ "<-- %y (%d)%p", "func depth" } }, .is_of_graph = true, .has_functions = true },
 	[KNOWN_PRINT] = { .name = "print", .forms = {
 		{ "%w: %s", "ip buf" }, { "%w <%*>: %s", "ip buf" }, { "%w [%*]: %s", "ip buf" },
 		{ "ip=%w buf=%s", "ip buf" }, { "%s", "buf" } } },
-	[KNOWN_WAKEUP] = { .name = "wakeup", .forms = { { "%d:%d:%w + [%d] %d:%d:%w %s", TRACER_SWITCH_KEYS } } },
-	[KNOWN_CONTEXT_SWITCH] = { .name = "context_switch", .forms = { { "%d:%d:%w ==> [%d] %d:%d:%w %s", TRACER_SWITCH_KEYS } } },
+	[KNOWN_WAKEUP] = { .name = "wakeup", .forms = TRACER_SWITCH_FORMS("+", "==+") },
+	[KNOWN_CONTEXT_SWITCH] = { .name = "context_switch", .forms = TRACER_SWITCH_FORMS("==>", "==>") },
 	[KNOWN_TIMERLAT] = { .name = "timerlat", .forms = {
 		{ "#%d context %w timer_latency %d%*", "seqnum context timer_latency" },
 		{ "seq:%d context:%d timer_latency:%d", "seqnum context timer_latency" } } },
+	[KNOWN_HWLAT] = { .name = "hwlat", .forms = {
+		{ HWLAT " count:%d", HWLAT_KEYS " count" },
+		{ HWLAT " count:%d nmi-total:%d nmi-count:%d", HWLAT_KEYS " count nmi_total_ts nmi_count" },
+		{ HWLAT " count:%d nmi-count:%d", HWLAT_KEYS " count nmi_count" },
+		{ HWLAT, HWLAT_KEYS },
+		{ HWLAT " nmi-total:%d nmi-count:%d", HWLAT_KEYS " nmi_total_ts nmi_count" },
+		{ HWLAT " nmi-count:%d", HWLAT_KEYS " nmi_count" },
+		{ "cnt:%d ts:%d.%d inner:%d outer:%d count:%d nmi-ts:%d nmi-count:%d",
+		  "seqnum tv_sec tv_nsec duration outer_duration count nmi_total_ts nmi_count" },
+		{ "cnt:%d ts:%d.%d inner:%d outer:%d nmi-ts:%d nmi-count:%d",
+		  "seqnum tv_sec tv_nsec duration outer_duration nmi_total_ts nmi_count" } } },
+	[KNOWN_OSNOISE] = { .name = "osnoise", .forms = {
+		{ "%d %d %*.%* %d %d %d %d %d %d",
+		  "runtime noise max_sample hw_count nmi_count irq_count softirq_count thread_count" },
+		{ "noise:%d max_sample:%d hw:%d nmi:%d irq:%d softirq:%d thread:%d",
+		  "noise max_sample hw_count nmi_count irq_count softirq_count thread_count" } } },
 	[KNOWN_UNNAMED] = { .name = "unnamed" },
+	{ .name = "fgraph_retaddr_entry", .forms = GRAPH_ENTRY_FORMS, .is_of_graph = true, .has_functions = true },
 	{ .name = "tracing_mark_write", .forms = { { "%s", "buf" } } },
 	{ .name = "sched_switch", .forms = {
 		{ "prev_comm=%s prev_pid=%d prev_prio=%d prev_state=%w ==> next_comm=%s next_pid=%d next_prio=%d", SWITCH_KEYS },
@@ -64,8 +108,21 @@ const struct known_event known_events[] = {
 	{ .name = "block_rq_issue", .forms = REQUEST_FORMS },
 	{ .name = "block_rq_complete", .forms = COMPLETION_FORMS },
 	{ .name = "block_rq_requeue", .forms = COMPLETION_FORMS },
-	{ .name = "osnoise", .forms = { { "noise:%d max_sample:%d hw:%d nmi:%d irq:%d softirq:%d thread:%d",
-		"noise max_sample hw_count nmi_count irq_count softirq_count thread_count" } } },
+	{ .name = "block_getrq", .forms = BIO_FORMS },
+	{ .name = "block_sleeprq", .forms = BIO_FORMS },
+	{ .name = "block_bio_queue", .forms = BIO_FORMS },
+	{ .name = "block_bio_backmerge", .forms = BIO_FORMS },
+	{ .name = "block_bio_frontmerge", .forms = BIO_FORMS },
+	{ .name = "block_bio_bounce", .forms = BIO_FORMS },
+	{ .name = "block_bio_remap", .forms = {
+		{ "%m %w %d + %d <- (%m) %d", "dev rwbs sector nr_sector old_dev old_sector" },
+		{ "%m %* %w %d + %d <- (%m) %d", "dev rwbs sector nr_sector old_dev old_sector" } } },
+	{ .name = "block_split", .forms = {
+		{ "%m %w %d / %d [%s]", "dev rwbs sector new_sector comm" },
+		{ "%m %* %w %d / %d [%s]", "dev rwbs sector new_sector comm" } } },
+	{ .name = "block_plug", .forms = { { "[%s]", "comm" }, { "%m %*[%s]", "dev comm" } } },
+	{ .name = "block_unplug", .forms = { { "[%s] %d", "comm nr_rq" }, { "%m %*[%s] %d", "dev comm nr_rq" } } },
+	{ .name = "block_message", .forms = { { "%m %*", "dev" } } },
 	{ .name = "sample_threshold", .forms = { { "start %w duration %d ns interference %d", "start duration interference" } } },
 	{ .name = "nmi_noise", .forms = { { "start %w duration %d ns", "start duration" } } },
 	{ .name = "irq_noise", .forms = { { "%s:%d start %w duration %d ns", "desc vector start duration" } } },
@@ -85,11 +142,11 @@ const struct known_event known_events[] = {
 static const struct {
 	const char *system, *names;
 } systems[] = {
-	{ "ftrace", "@(function|funcgraph_*|@(kernel|user)_stack|print|bprint|bputs|tracing_mark_write|wakeup|context_switch|timerlat|osnoise|hwlat)" },
+	{ "ftrace", "@(function|func_repeats|funcgraph_*|fgraph_retaddr_entry|@(kernel|user)_stack|print|bprint|bputs|tracing_mark_write|wakeup|context_switch|timerlat|osnoise|hwlat)" },
 	{ "sched", "sched_*" },
 	{ "task", "task_@(newtask|rename|prctl_unknown)" },
 	/* This comes before irq, whose pattern would take softirq_noise. */
-	{ "osnoise", "@(@(nmi|irq|softirq|thread)_noise|sample_threshold)" },
+	{ "osnoise", "@(@(nmi|irq|softirq|thread)_noise|sample_threshold|@(osnoise|timerlat)_sample)" },
 	{ "irq", "@(irq_handler|softirq|tasklet)_*" },
 	{ "ipi", "ipi_*" },
 	{ "timer", "@(hrtimer_*|itimer_*|timer_*|tick_stop)" },

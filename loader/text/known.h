@@ -25,13 +25,14 @@ enum syntax {
 	SYNTAX_STACK,
 };
 
-enum { MOST_FORMS = 5 };
+enum { MOST_FORMS = 8 };
 
 struct known_event {
 	const char *name; /* with @has_stem, only a prefix of the name */
 	struct form forms[MOST_FORMS];
 	const char *hex_keys; /* fields that are in hex without a 0x, with spaces between */
 	enum syntax syntax;
+	bool is_of_graph; /* trace-cmd draws it as a line of a function graph */
 	bool has_stem, has_functions; /* @has_functions: func, ip and parent_ip are functions */
 };
 
@@ -43,12 +44,15 @@ enum known_id {
 	KNOWN_KERNEL_STACK,
 	KNOWN_USER_STACK,
 	KNOWN_FUNCTION,
+	KNOWN_FUNCTION_REPEATS,
 	KNOWN_GRAPH_ENTRY,
 	KNOWN_GRAPH_EXIT,
 	KNOWN_PRINT,
 	KNOWN_WAKEUP,
 	KNOWN_CONTEXT_SWITCH,
 	KNOWN_TIMERLAT,
+	KNOWN_HWLAT,
+	KNOWN_OSNOISE,
 	KNOWN_UNNAMED,
 	KNOWN_FIRST_NAMELESS = KNOWN_WAKEUP,
 };

@@ -139,8 +139,7 @@ bool line_reader_next(struct line_reader *reader)
 		line->kind = LINE_STRAY;
 	if (LIKELY(line->kind == LINE_EVENT)) {
 		begin_event(reader, line->body);
-		if (UNLIKELY(parsed->known == &known_events[KNOWN_GRAPH_ENTRY] ||
-			     parsed->known == &known_events[KNOWN_GRAPH_EXIT]))
+		if (UNLIKELY(parsed->known->is_of_graph))
 			take_graph(reader, parsed->text);
 	} else if (line->kind > LINE_EVENT) {
 		calls_follow(reader->memory, line);

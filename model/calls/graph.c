@@ -2,6 +2,7 @@
 
 #include "base/text/number.h"
 #include "loader/kernel/event_rules.h"
+#include "model/calls/tree.h"
 
 static const struct field *optional_field(const struct event_type *type, const char *name)
 {
@@ -84,6 +85,8 @@ void graph_print_function(struct formatter *formatter, const struct row *row, ui
 
 	if (symbol)
 		text_add_padded(out, symbol->name);
+	else if (!function)
+		text_string(out, UNKNOWN_FRAME);
 	else
 		text_prefixed_hex(out, function);
 }

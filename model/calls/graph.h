@@ -9,6 +9,9 @@
 
 enum { DEEPEST_CALL = 1024, NO_DURATION = -1 };
 
+/* A text rounds its times, and the kernel reads the clock for a duration apart from that for the events. */
+enum { CALL_TIME_SLACK = 4000 };
+
 enum call_edge { EDGE_NONE, EDGE_ENTRY, EDGE_EXIT };
 
 struct call_event {
@@ -38,7 +41,7 @@ void graph_reader_free(struct graph_reader *reader);
 /* Returns false if the row is no entry or exit, or makes no sense as one. */
 bool graph_read(const struct graph_reader *reader, const struct row *row, struct call_event *call);
 
-/* Appends the function's name, or else its address. */
+/* Appends the function's name, or else its address. It has neither if a text's brace closes a call that never opened. */
 void graph_print_function(struct formatter *formatter, const struct row *row, uint64_t function, struct text *out);
 
 /* Packs the buffer, the task and, for the idle task or an unknown one, the CPU. */
@@ -97,10 +100,9 @@ static inline bool call_is_ended_by(const struct call_event *entry, const struct
  */
 static inline bool call_is_vouched_for(const struct position *entry, const struct position *exit, int64_t duration)
 {
-	enum { SLACK = 4000 }; /* a text rounds its times, and the kernel reads its clock apart from the events' */
 	uint64_t between = (uint64_t)exit->time - (uint64_t)entry->time;
 
-	return duration != NO_DURATION && between <= (uint64_t)duration + SLACK;
+	return duration != NO_DURATION && between <= (uint64_t)duration + CALL_TIME_SLACK;
 }
 
 static inline bool call_is_covered(const struct coverage *coverage, const struct position *entry,

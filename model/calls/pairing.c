@@ -4,6 +4,9 @@
  *
  * A recording begins in the middle of calls, whose entries it lacks. The depths of their callees show that they are
  * there, so each gets an *unseen* frame, which is named if its exit turns up.
+ *
+ * Such a *lone exit* is a whole call all the same in two cases: if the graph has no entries at all, and if its entry is
+ * on another stack, because a graph that does not tell its tasks has one for each CPU.
  */
 #include "model/calls/calls.h"
 #include "model/calls/graph.h"
@@ -12,7 +15,7 @@
 #include "model/state/system_state.h"
 #include "model/times.h"
 
-enum { MOST_UNSEEN_CALLERS = 64 };
+enum { MOST_UNSEEN_CALLERS = 64, MOST_THREADS_SEARCHED = 1024 };
 
 /* An entry or an exit; or a loss, which has no edge. */
 struct call_step {
@@ -30,6 +33,8 @@ struct open_call {
 
 struct thread {
 	VEC(struct open_call) calls;
+	bool has_no_task;
+	uint32_t buffer;
 	uint64_t losses_before;
 	int64_t last_time;	 /* of its latest event */
 	uint64_t calls_too_deep; /* open calls that are past DEEPEST_CALL, and are left out */
@@ -50,6 +55,7 @@ struct pairing {
 	uint32_t profile, unknown_name;
 	struct idmap thread_numbers;
 	VEC(struct thread) threads;
+	bool has_calls_without_task;
 	struct buffer_record *buffers;
 	struct event_map *event_map; /* for its coverage */
 	uint64_t *losses;	     /* so far, by source */
@@ -117,8 +123,12 @@ static struct thread *thread_of(struct pairing *pairing, const struct call_step 
 {
 	uint32_t number = idmap_add(&pairing->thread_numbers, step->call.thread);
 
-	if (number == pairing->threads.count)
-		vec_push(pairing->threads, (struct thread){ .last_time = NO_TIME });
+	if (number == pairing->threads.count) {
+		bool has_no_task = call_task(&step->call) == TASK_UNKNOWN;
+
+		vec_push(pairing->threads, (struct thread){ .last_time = NO_TIME, .has_no_task = has_no_task, .buffer = call_buffer(&step->call) });
+		pairing->has_calls_without_task |= has_no_task;
+	}
 	struct thread *thread = &pairing->threads.at[number];
 	const struct source *source = stream_of(pairing, step)->source;
 	uint64_t losses = pairing->losses[source->number];
@@ -158,22 +168,24 @@ static uint32_t innermost_node(struct pairing *pairing, const struct thread *thr
 	return call_tree_named_child(&pairing->tree, pairing->profile, task->shown);
 }
 
-/*
- * Pushes an unseen frame for each depth that is missing above the step. Each gets a node to itself, as its name is not
- * yet known.
- */
-static void add_unseen_callers(struct pairing *pairing, struct thread *thread, const struct call_step *step)
+/* Each unseen frame gets a node to itself, as its name is not yet known. */
+static void add_unseen(struct pairing *pairing, struct thread *thread, const struct call_step *step, uint32_t depth)
+{
+	uint32_t node = call_tree_child(&pairing->tree, innermost_node(pairing, thread, step),
+					UINT32_MAX - (uint32_t)pairing->tree.nodes.count);
+
+	pairing->tree.nodes.at[node].name = pairing->unknown_name;
+	vec_push(thread->calls, (struct open_call){ .entry = { .call.depth = depth }, .node = node });
+}
+
+/* Pushes an unseen frame for each depth that is missing above the step. */
+static inline void add_unseen_callers(struct pairing *pairing, struct thread *thread, const struct call_step *step)
 {
 	uint32_t depth = thread->calls.count ? vec_last(thread->calls)->entry.call.depth + 1 : 0;
 
 	for (depth = MAX(depth, step->call.depth - MIN(step->call.depth, MOST_UNSEEN_CALLERS));
-	     depth < step->call.depth; depth++) {
-		uint32_t node = call_tree_child(&pairing->tree, innermost_node(pairing, thread, step),
-						UINT32_MAX - (uint32_t)pairing->tree.nodes.count);
-
-		pairing->tree.nodes.at[node].name = pairing->unknown_name;
-		vec_push(thread->calls, (struct open_call){ .entry = { .call.depth = depth }, .node = node });
-	}
+	     depth < step->call.depth; depth++)
+		add_unseen(pairing, thread, step, depth);
 }
 
 /* If the innermost call is an unseen one at the step's depth, this gives it the step's name and returns it. */
@@ -241,22 +253,91 @@ static void count_call(struct pairing *pairing, struct thread *thread, const str
 	pass_up(thread, MAX(duration, callees));
 }
 
+/* Is the exit's entry open on this other stack? With times, the exit's duration must reach back just to it. */
+static bool has_entry_of(const struct thread *other, const struct call_step *exit)
+{
+	size_t count = vec_count_leading(call, other->calls, call->entry.call.depth <= exit->call.depth);
+	const struct call_step *entry = count ? &other->calls.at[count - 1].entry : NULL;
+
+	if (!entry || !entry->call.edge || call_fate_by(entry->call.function, entry->call.depth, &exit->call) != CALL_RETURNS)
+		return false;
+	return exit->position.time == NO_TIME || exit->call.duration == NO_DURATION ||
+	       time_difference(exit->position.time, entry->position.time) >= exit->call.duration - exit->call.duration / 8 - CALL_TIME_SLACK;
+}
+
+/* Returns the stack on which a lone exit's call began, or NULL. Two tasks that are both known share no call. */
+static struct thread *find_entry_elsewhere(struct pairing *pairing, const struct thread *thread, const struct call_step *exit)
+{
+	size_t count = pairing->has_calls_without_task ? MIN(pairing->threads.count, MOST_THREADS_SEARCHED) : 0;
+
+	for (struct thread *other = pairing->threads.at; other < pairing->threads.at + count; other++)
+		if (other != thread && (other->has_no_task || thread->has_no_task) && other->buffer == thread->buffer &&
+		    other->losses_before == thread->losses_before && has_entry_of(other, exit))
+			return other;
+	return NULL;
+}
+
+/* Moves a call that began on the @other stack into the unseen frame that stands for it on the thread's own. */
+static void take_over_call(struct pairing *pairing, struct thread *thread, struct thread *other)
+{
+	struct open_call *call = vec_last(thread->calls);
+
+	abandon(pairing, other, call->entry.call.depth + 1);
+	const struct open_call *begun = &other->calls.at[--other->calls.count];
+	uint32_t parent = pairing->tree.nodes.at[begun->node].parent;
+
+	call->entry = begun->entry;
+	call->time_in_callees += begun->time_in_callees + begun->time_before_entry;
+	/* The two halves must be under one task's name to be merged, and a parent must come before its children. */
+	if (thread->calls.count == 1 && !other->calls.count && parent < call->node)
+		pairing->tree.nodes.at[call->node].parent = parent;
+}
+
+/* Leaves an unseen frame with the exit's name on top of the stack. */
+static void frame_lone_exit(struct pairing *pairing, struct thread *thread, const struct call_step *exit)
+{
+	const struct open_call *top = thread->calls.count ? vec_last(thread->calls) : NULL;
+
+	/* Callees that took longer than the call are those of another task, which has left the CPU. */
+	if (top && top->entry.call.depth == exit->call.depth && exit->call.duration != NO_DURATION &&
+	    top->time_in_callees > (uint64_t)exit->call.duration + CALL_TIME_SLACK)
+		abandon_innermost(pairing, thread);
+	if (identify_unseen(pairing, thread, exit))
+		return;
+	add_unseen_callers(pairing, thread, exit);
+	add_unseen(pairing, thread, exit, exit->call.depth);
+	identify_unseen(pairing, thread, exit);
+}
+
+/* Returns true if the exit is that of a whole call, which is then the thread's innermost. */
+static bool take_lone_exit(struct pairing *pairing, struct thread *thread, const struct call_step *exit)
+{
+	struct thread *other = find_entry_elsewhere(pairing, thread, exit);
+
+	if (other || (coverage_at(pairing, exit)->lacks_entries && exit->call.duration != NO_DURATION)) {
+		frame_lone_exit(pairing, thread, exit);
+		if (other)
+			take_over_call(pairing, thread, other);
+		return true;
+	}
+	struct open_call *unseen = identify_unseen(pairing, thread, exit);
+
+	if (unseen) {
+		unseen->entry.is_selected = exit->is_selected;
+		abandon_innermost(pairing, thread);
+	} else {
+		pairing->calls->partial_calls += exit->is_selected;
+	}
+	return false;
+}
+
 static void leave(struct pairing *pairing, struct thread *thread, const struct call_step *step)
 {
-	if (UNLIKELY(unwind(pairing, thread, step) != CALL_RETURNS)) {
-		struct open_call *unseen = identify_unseen(pairing, thread, step);
-
-		if (!unseen) {
-			pairing->calls->partial_calls += step->is_selected;
-			return;
-		}
-		unseen->entry.is_selected = step->is_selected;
-		abandon_innermost(pairing, thread);
+	if (UNLIKELY(unwind(pairing, thread, step) != CALL_RETURNS) && !take_lone_exit(pairing, thread, step))
 		return;
-	}
 	const struct open_call *call = vec_last(thread->calls);
 
-	if (UNLIKELY(!call_is_sound(coverage_at(pairing, step), &call->entry.position, &step->position,
+	if (UNLIKELY(call->entry.call.edge && !call_is_sound(coverage_at(pairing, step), &call->entry.position, &step->position,
 				    step->call.duration)))
 		abandon_innermost(pairing, thread);
 	else if (call->entry.is_selected || step->is_selected)

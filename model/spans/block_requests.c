@@ -11,11 +11,11 @@ static bool read_request(const struct edge_input *input, struct span_edge *edge)
 	const struct row *row = input->row;
 	const struct field *const *fields = input->fields;
 	struct slice flags = slice_of("");
-	uint64_t device, sector, sector_count;
+	uint64_t device, sector = 0, sector_count = 0;
 
 	if (!field_integer(fields[DEVICE], row->payload, &device) ||
-	    !field_integer(fields[SECTOR], row->payload, &sector) ||
-	    !field_integer(fields[SECTOR_COUNT], row->payload, &sector_count) ||
+	    (fields[SECTOR] && !field_integer(fields[SECTOR], row->payload, &sector)) ||
+	    (fields[SECTOR_COUNT] && !field_integer(fields[SECTOR_COUNT], row->payload, &sector_count)) ||
 	    (fields[FLAGS] && !field_string(fields[FLAGS], row->payload, &flags)))
 		return false;
 	/* A request with no data, such as a flush, is issued with one sector and completed with another. */
@@ -35,8 +35,9 @@ const struct edge_format block_request_edges = {
 	.events = { { .name = "block_rq_issue", .role = EDGE_BEGINS },
 		    { .name = "block_rq_complete", .role = EDGE_ENDS } },
 	.fields = { [DEVICE] = { .name = "dev", .kind = FIELD_INTEGER },
-		    [SECTOR] = { .name = "sector", .kind = FIELD_INTEGER },
-		    [SECTOR_COUNT] = { .name = "nr_sector", .kind = FIELD_INTEGER },
+		    /* The blk tracer leaves these two out of a request with no data. */
+		    [SECTOR] = { .name = "sector", .kind = FIELD_INTEGER, .is_optional = true },
+		    [SECTOR_COUNT] = { .name = "nr_sector", .kind = FIELD_INTEGER, .is_optional = true },
 		    [FLAGS] = { .name = "rwbs", .kind = FIELD_STRING, .is_optional = true } },
 	.read = read_request,
 	.has_holes = true,

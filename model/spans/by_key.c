@@ -288,6 +288,14 @@ static void take_edge(struct joiner *joiner, const struct span_edge *edge, uint6
 				.digest = digest,
 				.generation = (uint16_t)task->generation,
 				.priority = span_priority_of(task) };
+
+	if (edge->role == EDGE_IS_WHOLE) {
+		struct span span = lone_span(&seen);
+
+		span_reach_back(&span, edge->duration);
+		joiner->sink->take(joiner->sink->context, &span, 0);
+		return;
+	}
 	const struct opening *open = edge->role == EDGE_NESTS ? NULL : close_innermost(joiner, edge->key);
 
 	if (edge->role == EDGE_ENDS) {
@@ -449,7 +457,8 @@ bool find_end_by_looking_ahead(const struct edge_reader *reader, const struct po
 	struct formatter *formatter = formatter_borrow(reader->trace, PRINT_ONE_LINE);
 	struct span_edge first[MOST_EDGES], edges[MOST_EDGES];
 	bool is_beginning = !held.row.gap_row && reader->members[held.row.type->number] &&
-			    edge_reader_read(reader, formatter, &held.row, first) && first[0].role != EDGE_ENDS;
+			    edge_reader_read(reader, formatter, &held.row, first) && first[0].role != EDGE_ENDS &&
+ first[0].role != EDGE_IS_WHOLE;
 	size_t depth = is_beginning;
 
 	for (struct row row; depth && merge_next(&merge, &row) == MERGE_ROW; *end = row.position) {

@@ -176,6 +176,22 @@ static void context_frame_ended(void *context, const struct task_state *task, co
 				    LOST_CONTEXTS | (has_stayed ? ON_OWN_CPU : GAPS_IN_SCHEDULING));
 }
 
+/* Does the exit stand for a whole call? It does if no entry could have been paired with it, though none is missing. */
+static bool is_whole_call(const struct span_watcher *watcher, const struct state_event *exit)
+{
+	const struct event_map *event_map = watcher->event_map;
+
+	if (exit->kind != STATE_RETURN || (int64_t)exit->value < 0)
+		return false;
+	if (watcher->system->coverage->lacks_entries)
+		return true;
+	if (!watcher->has_calls_without_task)
+		return false;
+	struct stream_totals totals = event_map_totals(event_map, event_map->trace->recording->sources.at[exit->source]);
+
+	return time_difference(exit->position.time, totals.first_time) >= (int64_t)exit->value - CALL_TIME_SLACK;
+}
+
 static void end_unmatched(void *context, const struct state_event *end)
 {
 	const struct span_watcher *watcher = context;
@@ -193,7 +209,22 @@ static void end_unmatched(void *context, const struct state_event *end)
 			     .source = end->source,
 			     .exec_context = end->exec_context };
 
-	set_apart(watcher, &span, DOUBT_NO_BEGINNING);
+	if (!is_whole_call(watcher, end)) {
+		set_apart(watcher, &span, DOUBT_NO_BEGINNING);
+		return;
+	}
+	span_reach_back(&span, (int64_t)end->value);
+	span.part = PART_UNKNOWN;
+	watcher->sink->take(watcher->sink->context, &span, 0);
+}
+
+static void call_has_no_task(void *context, const struct state_event *event)
+{
+	struct span_watcher *watcher = context;
+
+	watcher->has_calls_without_task = true;
+	if (event->kind == STATE_RETURN)
+		end_unmatched(watcher, event);
 }
 
 static void task_born(void *context, const struct task_state *task, const struct state_event *fork)
@@ -211,6 +242,7 @@ void span_watcher_start(struct span_watcher *watcher)
 	*observer = (struct observer){
 		.context_frame_ended = context_frame_ended,
 		.end_unmatched = end_unmatched,
+		.call_has_no_task = call_has_no_task,
 		.task_born = watcher->sink->id_reused ? task_born : NULL,
 		.context = watcher,
 	};

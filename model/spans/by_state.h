@@ -12,6 +12,7 @@ struct span_watcher {
 	struct formatter *formatter;	  /* to name a wait after its task; may be NULL */
 	const struct digest_log *digests; /* NULL unless the sink has keys */
 	uint16_t source;
+	bool has_calls_without_task; /* so far */
 	const struct span_kind *kind;
 	struct system_state *system;
 };

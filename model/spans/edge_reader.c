@@ -101,6 +101,7 @@ size_t edge_reader_read(const struct edge_reader *reader, struct formatter *form
 	if (!reader->format->read(&input, edges))
 		return 0;
 	/* Each file has tasks and devices of its own, so only a join pairs edges across files. */
-	edges->key = hash_mixed(hash_mixed(0, edges->source), edges->key);
+	if (edges->role != EDGE_IS_WHOLE)
+		edges->key = hash_mixed(hash_mixed(0, edges->source), edges->key);
 	return 1;
 }

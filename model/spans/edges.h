@@ -8,6 +8,7 @@ enum edge_role {
 	EDGE_NESTS,		/* it begins a span inside any that is open with the same key */
 	EDGE_BEGINS_OR_GOES_ON, /* it changes nothing if a span is open with the same key */
 	EDGE_ENDS,		/* it ends the innermost open span with the same key */
+	EDGE_IS_WHOLE, /* it is a span by itself, as it tells how long ago that began */
 };
 
 /* An edge of a join may be an event of the scheduler's. This tells what it then does to the edge's task. */
@@ -18,7 +19,10 @@ enum { MOST_EDGES = 2 };
 
 struct span_edge {
 	struct position position;
-	uint64_t key;
+	union {
+		uint64_t key;
+		int64_t duration; /* of EDGE_IS_WHOLE, which needs no key */
+	};
 	int32_t task; /* whose span it is */
 	/* A cut records its holes under this number. It tells less than the key, but is the same in any file format. */
 	int32_t subject;
@@ -37,7 +41,7 @@ struct edge_input {
 	struct labels *labels;
 };
 
-enum { MOST_EDGE_EVENTS = 4, MOST_EDGE_FIELDS = 4 };
+enum { MOST_EDGE_EVENTS = 8, MOST_EDGE_FIELDS = 8 };
 
 /*
  * An edge format says which events are the edges of one kind of span, and how to read them. The names are ftrace's,

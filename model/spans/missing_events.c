@@ -69,7 +69,7 @@ static bool find_missing_scheduler_events(const struct recorded_types *types, st
 		const struct event_rule *rule = rule_of(*type, fields, &stem);
 
 		has_switches |= rule && rule->kind == STATE_SWITCH;
-		has_wakeups |= rule && rule->kind == STATE_WAKEUP && !rule->has_no_rival;
+		has_wakeups |= rule && rule->kind == STATE_WAKEUP && (!rule->has_no_rival || rule->is_of_tracer);
 	}
 	if (!has_wakeups)
 		text_string(out, "sched_wakeup");

@@ -26,6 +26,12 @@ static inline int64_t span_duration(const struct span *span)
 	return time_difference(span->end.time, span->begin.time);
 }
 
+/* Gives a beginning to a span that is one event, which tells its own duration. */
+static inline void span_reach_back(struct span *span, int64_t duration)
+{
+	span->begin = position_of_absent_event(time_difference(span->end.time, duration));
+}
+
 /* The idle tasks have a priority in events, but it is not one by which they are scheduled. @task may be NULL. */
 static inline int16_t span_priority_of(const struct task_state *task)
 {

@@ -1,7 +1,7 @@
 #include "model/spans/span_kinds.h"
 
 /* Each of these is defined in a file of its own. */
-extern const struct edge_format block_request_edges, marker_edges, lock_wait_edges, kvm_exit_edges;
+extern const struct edge_format block_request_edges, marker_edges, lock_wait_edges, kvm_exit_edges, noise_edges;
 
 const struct span_kind span_kinds[] = {
 	{ .name = "wakeup",
@@ -53,6 +53,7 @@ const struct span_kind span_kinds[] = {
 	  .verb = "exit took",
 	  .preference = 1,
 	  .edges = &kvm_exit_edges },
+	{ .name = "noise", .events = "with the hwlat, osnoise or timerlat tracer", .preference = 1, .edges = &noise_edges },
 	{ .name = NULL },
 };
 

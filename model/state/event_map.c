@@ -73,6 +73,18 @@ static bool is_in_scope(const struct event_map *event_map, const struct bound_ru
 	return rule_is_wanted(bound->rule, scope->contexts);
 }
 
+/* An exit's duration vouches for its call where events may be missing, and stands in for an entry that is. */
+static bool needs_duration(const struct event_map *event_map, const struct bound_rule *bound, const struct event_type *type)
+{
+	if (!bound->rule || bound->rule->kind != STATE_RETURN)
+		return false;
+	const struct coverage *coverage = &event_map->sources[bound->source->number];
+
+	/* A graph that has been drawn has the durations themselves, and may not tell the tasks. */
+	return event_map->graph->types[type->number].duration || coverage->lacks_entries ||
+	       !call_is_covered(coverage, &POSITION_START, &POSITION_END);
+}
+
 /* Drops the rules that the scope does not want. This comes last, so that the coverage is the same for every scope. */
 static void narrow(struct event_map *event_map, struct event_map_scope scope)
 {
@@ -84,9 +96,7 @@ static void narrow(struct event_map *event_map, struct event_map_scope scope)
 			bound->rule = NULL;
 		event_map->is_read[(*type)->number] = bound->rule || type_number_is_gap_row((*type)->number);
 		bound->arguments = arguments_of(bound, *type);
-		bound->needs_duration =
-			bound->rule && bound->rule->kind == STATE_RETURN &&
-			!call_is_covered(&event_map->sources[bound->source->number], &POSITION_START, &POSITION_END);
+		bound->needs_duration = needs_duration(event_map, bound, *type);
 		bound_rule_find_shortcut(bound);
 	}
 }

@@ -226,7 +226,7 @@ static bool is_usable(const struct choice *choice, uint16_t number)
 		return true;
 	/* An entry with no recorded exit would never end. But in a cut, an exit's entry may lie before the start. */
 	return (bound->source->cut_record.len && (rule->kind == STATE_LEAVE || rule->kind == STATE_RETURN)) ||
-	       has_partner(choice, bound);
+	       has_partner(choice, bound) || (rule->duration && coverage->lacks_entries);
 }
 
 /* Of two types that tell the same thing, is @rival preferred to @number? */
@@ -366,7 +366,9 @@ static void add_to_coverage(struct event_map *event_map, const struct type_count
 	event_map->buffers[found->buffer->number].losses |= losses_of_rule(rule);
 	coverage->has_kind[rule->kind] = true;
 	coverage->has_context[rule->exec_context] |= !!rule->partner;
-	coverage->has_wakeups |= rule->kind == STATE_WAKEUP && !rule->has_no_rival;
+	coverage->has_wakeups |= rule->kind == STATE_WAKEUP && (!rule->has_no_rival || rule->is_of_tracer);
+	coverage->is_of_wakeup_tracer |= rule->is_of_tracer;
+	coverage->has_all_switches |= rule->kind == STATE_SWITCH && !rule->is_of_tracer;
 	coverage->wakes_early |= rule->is_early;
 	coverage->lacks_prev_state |= rule->lacks_prev_state;
 	if (found->cpu != CPU_UNKNOWN)
@@ -404,13 +406,48 @@ static void doubt_thinned_types(struct event_map *event_map, struct source *sour
 	coverage_add_gap(coverage, kinds, CPU_UNKNOWN, (struct gap){ .from = POSITION_START, .to = POSITION_END });
 }
 
+/* A cut may hold only exits where the whole recording has entries too. Its description tells which types that used. */
+static bool lacks_entries(const struct event_map *event_map, const struct type_counts *type_counts, const struct source *source)
+{
+	const struct coverage *coverage = &event_map->sources[source->number];
+	bool has_exits = false;
+
+	if (source->cut_record.len && !coverage->is_cut_described)
+		return false;
+	for (size_t i = 0; i < coverage->types.count; i++)
+		if (coverage->types.at[i].is_used && rule_spells("f*_entry", slice_of(""), coverage->type_names.all.at[i].at))
+			return false;
+	vec_each(found, type_counts->all) {
+		enum call_edge edge = found->buffer->source == source ? event_map->graph->types[found->type].edge : EDGE_NONE;
+
+		if (edge == EDGE_ENTRY)
+			return false;
+		has_exits |= edge == EDGE_EXIT;
+	}
+	return has_exits;
+}
+
+/* The function tracer's events are state events only beside those of a wakeup tracer. */
+static void bind_sightings(struct event_map *event_map, const struct type_count *found)
+{
+	const struct recording *recording = event_map->trace->recording;
+
+	vec_each(type, recording->catalog.types)
+		if ((*type)->target == recording_type(recording, found->type)->target &&
+		    type_is(*type, sighting_rule.system, sighting_rule.event))
+			event_map->bound_rules[(*type)->number] =
+				(struct bound_rule){ .rule = &sighting_rule, .source = found->buffer->source, .occurs = true };
+}
+
 void event_map_choose(struct event_map *event_map, const bool *left_out)
 {
 	struct recording *recording = event_map->trace->recording;
 	SCOPED(type_counts) type_counts = count_events(event_map);
 
-	vec_each(source, recording->sources)
+	vec_each(source, recording->sources) {
 		read_cut_record(event_map, &type_counts, *source);
+		event_map->sources[(*source)->number].lacks_entries = lacks_entries(event_map, &type_counts, *source);
+	}
 	use_buffers(event_map, &type_counts);
 	vec_each(found, type_counts.all) {
 		if (!event_map->buffers[found->buffer->number].is_used)
@@ -428,6 +465,8 @@ void event_map_choose(struct event_map *event_map, const bool *left_out)
 		    (rule_is_of_user_space(rule) ||
 		     is_busiest_buffer(event_map, found->type, found->cpu, found->buffer)))
 			add_to_coverage(event_map, found);
+		if (rule && rule->is_of_tracer && rule->kind == STATE_WAKEUP)
+			bind_sightings(event_map, found);
 	}
 	vec_each(source, recording->sources)
 		doubt_thinned_types(event_map, *source);

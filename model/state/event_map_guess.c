@@ -111,6 +111,8 @@ static bool coverages_agree(const struct coverage *guess, const struct coverage 
 	if (guess->has_kind[STATE_SWITCH] != truth->has_kind[STATE_SWITCH] ||
 	    guess->has_all_syscalls != truth->has_all_syscalls || guess->wakes_early != truth->wakes_early ||
 	    guess->has_wakeups != truth->has_wakeups || guess->has_unrecorded_cpus != truth->has_unrecorded_cpus ||
+	    guess->is_of_wakeup_tracer != truth->is_of_wakeup_tracer || guess->lacks_entries != truth->lacks_entries ||
+	    (truth->is_of_wakeup_tracer && guess->has_all_switches != truth->has_all_switches) ||
 	    guess->cpus.count != truth->cpus.count)
 		return false;
 	for (size_t cpu = 0; cpu < truth->cpus.count; cpu++)

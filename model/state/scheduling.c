@@ -285,7 +285,7 @@ static void queue_on(struct system_state *system, struct task_state *task, uint6
 
 	task->cpu = cpu < system->cpus.count ? (uint16_t)cpu : CPU_UNKNOWN;
 	/* Nothing would tell when it runs there. */
-	if (is_followed && cpu != CPU_UNKNOWN && !is_recorded(system, cpu))
+	if (is_followed && cpu != CPU_UNKNOWN && !is_recorded(system, cpu) && !system->coverage->is_of_wakeup_tracer)
 		forget_task(system, task);
 }
 

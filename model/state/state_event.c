@@ -1,6 +1,7 @@
 /* Reads one row as a state event, by the rule that the event map has bound to its type. */
 #include "base/text/number.h"
 #include "loader/kernel/context_flags.h"
+#include "model/calls/tree.h"
 #include "model/state/event_map_private.h"
 #include "model/syscalls/numbers.h"
 
@@ -29,6 +30,8 @@ static void print_label(const struct bound_rule *bound, struct formatter *format
 		symbol = printer_symbol(printer, extend(value, field->size, false));
 		if (symbol)
 			text_add(out, symbol->name);
+		else if (!value && bound->rule->exec_context == EXEC_FUNCTION)
+			text_string(out, UNKNOWN_FRAME);
 		else
 			text_prefixed_hex(out, extend(value, field->size, false));
 		break;
@@ -186,6 +189,16 @@ static inline bool read_details(struct event_map *event_map, const struct bound_
 	}
 }
 
+/* The wakeup tracers store a priority in an unsigned byte, where a deadline task's -1 does not fit. */
+static void mark_as_of_tracer(struct state_event *event)
+{
+	event->signs |= SIGN_OF_TRACER;
+	if (event->priority == UINT8_MAX)
+		event->priority = -1;
+	if (event->other_priority == UINT8_MAX)
+		event->other_priority = -1;
+}
+
 bool event_map_read(struct event_map *event_map, struct formatter *formatter, const struct row *row,
 		    struct state_event *event)
 {
@@ -245,5 +258,9 @@ bool event_map_read(struct event_map *event_map, struct formatter *formatter, co
 	}
 	if (UNLIKELY(!is_whole || (rule->label_source && !label)))
 		return false;
-	return read_details(event_map, bound, row, label, event);
+	if (!read_details(event_map, bound, row, label, event))
+		return false;
+	if (UNLIKELY(rule->is_of_tracer))
+		mark_as_of_tracer(event);
+	return true;
 }

@@ -26,6 +26,7 @@ enum state_event_sign {
 	SIGN_32_BIT = 16,	 /* they look like a 32-bit program's */
 	SIGN_DIES_OR_PARKS = 32, /* the switch does not tell which of the two */
 	SIGN_IN_HARDIRQ = 64,
+	SIGN_OF_TRACER = 128, /* a wakeup tracer has written it */
 };
 
 /* enum state_event_kind says what the members mean for each kind. */

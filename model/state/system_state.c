@@ -318,14 +318,20 @@ static inline void take_event(struct system_state *system, struct cpu_state *cpu
 	case STATE_CALL:
 	case STATE_RETURN:
 		/* A program records its own thread id, which may be a namespace's, so that cannot show who runs. */
-		actor = event->other == DEPTH_UNTOLD ? living_task(system, event->actor)
-						     : find_actor(system, cpu, event);
+		if (event->other == DEPTH_UNTOLD || (!cpu && event->actor > 0))
+			actor = living_task(system, event->actor);
+		else
+			actor = find_actor(system, cpu, event);
 		if (LIKELY(actor))
 			take_call(system, actor, event);
+		else
+			notify(system, call_has_no_task, event);
 		break;
 	case STATE_SWITCH:
 		if (cpu)
 			take_switch(system, cpu, event);
+		break;
+	case STATE_SIGHTING:
 		break;
 	case STATE_LOSS:
 		take_loss(system, event);
@@ -351,7 +357,8 @@ void system_state_apply(struct system_state *system, const struct state_event *e
 {
 	struct cpu_state *cpu = LIKELY(event->cpu < system->cpus.count) ? &system->cpus.at[event->cpu] : NULL;
 
-	take_event(system, cpu, event);
+	if (LIKELY(!system->coverage->is_of_wakeup_tracer) || !cpu || take_for_latency_tracer(system, cpu, event))
+		take_event(system, cpu, event);
 	if (state_event_is_of_scheduler(event->kind) && LIKELY(cpu && !cpu->is_contradicted))
 		cpu->confirmed = position_after(event->position);
 }

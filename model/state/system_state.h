@@ -5,8 +5,8 @@
  * running is forgotten. A later state event may also show that a status was wrong, or settle one that was open: the
  * first pass tells its observer of such revisions, and a replay applies them from the moment that the status began.
  *
- * The rules are in scheduling.c, contexts.c and holes.c. system_state_save() and system_state_load() are in
- * saved_state.h.
+ * The rules are in scheduling.c, contexts.c, latency_tracer.c and holes.c. system_state_save() and system_state_load()
+ * are in saved_state.h.
  */
 #pragma once
 
@@ -90,6 +90,8 @@ struct observer {
 	void (*context_frame_ended)(void *context, const struct task_state *task, const struct context_frame *frame,
 				    const struct state_event *by);
 	void (*end_unmatched)(void *context, const struct state_event *end);
+	/* The event is the entry or the exit of a call, and does not tell whose. */
+	void (*call_has_no_task)(void *context, const struct state_event *event);
 	/* @task is still the one that had the id before. */
 	void (*task_born)(void *context, const struct task_state *task, const struct state_event *fork);
 	void (*status_revised)(void *context, const struct revision *revision);

@@ -73,6 +73,12 @@ void take_task_event(struct system_state *system, struct cpu_state *cpu, const s
 struct task_state *take_other_actor(struct system_state *system, struct cpu_state *cpu,
 				    const struct state_event *event);
 
+/*
+ * This is in latency_tracer.c, and comes before any other rule. It returns false if the event only repeats an earlier
+ * one.
+ */
+bool take_for_latency_tracer(struct system_state *system, struct cpu_state *cpu, const struct state_event *event);
+
 /* These are in contexts.c. */
 void take_context(struct system_state *system, struct task_state *task, const struct state_event *event);
 void take_call(struct system_state *system, struct task_state *task, const struct state_event *event);

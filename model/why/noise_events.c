@@ -109,15 +109,15 @@ static bool read_start(const struct field *field, const struct row *row, int64_t
 	return *start >= 0 && *start < LATEST_TIME;
 }
 
-/* The kernel's own text has a word for the context. */
-static bool read_context(const struct field *field, const struct row *row, enum timerlat_context *context)
+const char *const timerlat_context_words[TIMERLAT_CONTEXT_COUNT] = { "irq", "thread", "user-ret" };
+
+bool timerlat_read_context(const struct field *field, const struct row *row, enum timerlat_context *context)
 {
-	static const char *const words[TIMERLAT_CONTEXT_COUNT] = { "irq", "thread", "user-ret" };
 	struct slice word;
 	uint64_t number = 0;
 
 	if (read_text(field, row, &word)) {
-		while (number < TIMERLAT_CONTEXT_COUNT && !slice_is(word, words[number]))
+		while (number < TIMERLAT_CONTEXT_COUNT && !slice_is(word, timerlat_context_words[number]))
 			number++;
 	} else if (!read_number(field, row, &number)) {
 		return false;
@@ -176,7 +176,7 @@ bool noise_reader_read(const struct noise_reader *reader, const struct row *row,
 	switch (format->kind) {
 	case NOISE_EVENT_TIMERLAT:
 		return read_number(format->sequence, row, &event->sequence) &&
-		       read_context(format->context, row, &event->context);
+		       timerlat_read_context(format->context, row, &event->context);
 	case NOISE_EVENT_SUMMARY:
 		return !format->runtime || read_duration(format->runtime, row, unit, &event->runtime);
 	case NOISE_EVENT_THRESHOLD:
