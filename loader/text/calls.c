@@ -41,6 +41,7 @@ void call_memory_load(struct call_memory *memory, const struct chunk *chunk)
 {
 	idmap_clear(&memory->keys);
 	memory->values.count = 0;
+	memory->is_task_inferred = false;
 	vec_each(carried_call, chunk->carried_calls)
 		remember(memory, carried_call->key, carried_call->value);
 }
@@ -61,31 +62,48 @@ void calls_follow(struct call_memory *memory, struct text_line *line)
 {
 	if (!memory->functions)
 		return;
+	bool tells_task = line->task != TASK_UNKNOWN;
+
 	if (line->kind == LINE_TASK_CHANGE)
 		remember(memory, key_of(line, line->cpu, RUNNING), (uint64_t)(line->task - TASK_UNKNOWN));
 	else if (line->kind != LINE_GRAPH)
 		remember(memory, key_of(line, 0, LOSSES), recall(memory, key_of(line, 0, LOSSES)) + 1);
-	else if (line->task == TASK_UNKNOWN)
+	else if (!tells_task)
 		line->task = (int32_t)((int64_t)recall(memory, key_of(line, line->cpu, RUNNING)) + TASK_UNKNOWN);
+	memory->is_task_inferred = line->kind == LINE_GRAPH && !tells_task && line->task != TASK_UNKNOWN;
+}
+
+/* The count of losses is part of the key, as after a loss another call may be open at the same depth. */
+static uint64_t key_of_call(const struct text_line *line, int32_t task, uint64_t losses, uint32_t depth)
+{
+	uint64_t thread = task > 0 ? (uint64_t)task : (uint64_t)(line->cpu + 1) << 32 | (uint32_t)task;
+
+	return key_of(line, hash_mixed(thread, losses), depth);
 }
 
 /*
- * Returns the function that the line opens or closes. The count of losses is part of the key, as after a loss another
- * call may be open at the same depth.
+ * Returns the function that the line opens or closes. The kernel leaves the name out of a brace if the function is the
+ * last that opened on the CPU at that depth. That tells it where the call opened before its task was known.
  */
 static struct slice follow_function(struct call_memory *memory, const struct text_line *line,
 				    const struct graph_line *graph)
 {
 	if (!memory->functions || graph->step == GRAPH_LEAF)
 		return graph->function;
-	uint64_t thread =
-		line->task > 0 ? (uint64_t)line->task : (uint64_t)(line->cpu + 1) << 32 | (uint32_t)line->task;
-	uint64_t key = key_of(line, hash_mixed(thread, recall(memory, key_of(line, 0, LOSSES))), graph->depth);
+	uint64_t losses = recall(memory, key_of(line, 0, LOSSES));
+	uint64_t key = key_of_call(line, line->task, losses, graph->depth);
 	uint64_t open = graph->function.len ? UNKNOWN : recall(memory, key);
-
 	/* IDMAP_ABSENT + 1 is UNKNOWN. */
-	remember(memory, key,
-		 graph->step == GRAPH_OPENS ? string_table_find(memory->functions, graph->function) + 1 : UNKNOWN);
+	uint64_t opened = graph->step == GRAPH_OPENS ? string_table_find(memory->functions, graph->function) + 1 : UNKNOWN;
+
+	remember(memory, key, opened);
+	if (memory->is_task_inferred) {
+		uint64_t key_on_cpu = key_of_call(line, TASK_UNKNOWN, losses, graph->depth);
+
+		if (open == UNKNOWN && !graph->function.len)
+			open = recall(memory, key_on_cpu);
+		remember(memory, key_on_cpu, opened);
+	}
 	return open == UNKNOWN ? graph->function : memory->functions->all.at[open - 1];
 }
 

@@ -18,6 +18,7 @@ struct call_memory {
 
 	struct idmap keys;
 	VEC(struct remembered) values;
+	bool is_task_inferred; /* the present line has its task from an earlier change of task */
 	struct text event_text;
 };
 

@@ -233,15 +233,20 @@ static void enter(struct pairing *pairing, struct thread *thread, const struct c
 	vec_push(thread->calls, (struct open_call){ .entry = *step, .node = node });
 }
 
+/* Returns 0 in a graph without times, whose positions hold only the order of the lines. */
+static int64_t time_between(const struct pairing *pairing, const struct call_step *entry, const struct call_step *exit)
+{
+	return stream_of(pairing, exit)->buffer->has_no_time ? 0 : time_difference(exit->position.time, entry->position.time);
+}
+
 static void count_call(struct pairing *pairing, struct thread *thread, const struct call_step *exit)
 {
 	const struct open_call *call = vec_last(thread->calls);
-	uint64_t between = (uint64_t)time_difference(exit->position.time, call->entry.position.time);
-	uint64_t duration = exit->call.duration == NO_DURATION ? between : (uint64_t)exit->call.duration;
+	uint64_t duration = (uint64_t)(exit->call.duration == NO_DURATION ? time_between(pairing, &call->entry, exit) : exit->call.duration);
 	uint64_t callees = call->time_in_callees + call->time_before_entry;
 
 	/* The kernel reads the clock before it writes the entry, so the duration may lack such interrupts. */
-	if (UNLIKELY(call->time_before_entry) && duration < between + call->time_before_entry / 2)
+	if (UNLIKELY(call->time_before_entry) && duration < (uint64_t)time_between(pairing, &call->entry, exit) + call->time_before_entry / 2)
 		duration += call->time_before_entry;
 	call_sums_add(
 		&pairing->tree.nodes.at[call->node].sums,
@@ -253,16 +258,17 @@ static void count_call(struct pairing *pairing, struct thread *thread, const str
 	pass_up(thread, MAX(duration, callees));
 }
 
-/* Is the exit's entry open on this other stack? With times, the exit's duration must reach back just to it. */
-static bool has_entry_of(const struct thread *other, const struct call_step *exit)
+/* Is the exit's entry open on this other stack? With times, a call that took twice as long is another. */
+static bool has_entry_of(const struct pairing *pairing, const struct thread *other, const struct call_step *exit)
 {
 	size_t count = vec_count_leading(call, other->calls, call->entry.call.depth <= exit->call.depth);
 	const struct call_step *entry = count ? &other->calls.at[count - 1].entry : NULL;
 
 	if (!entry || !entry->call.edge || call_fate_by(entry->call.function, entry->call.depth, &exit->call) != CALL_RETURNS)
 		return false;
-	return exit->position.time == NO_TIME || exit->call.duration == NO_DURATION ||
-	       time_difference(exit->position.time, entry->position.time) >= exit->call.duration - exit->call.duration / 8 - CALL_TIME_SLACK;
+	return stream_of(pairing, exit)->buffer->has_no_time ||
+ exit->call.duration / 2 <= time_between(pairing, entry, exit) ||
+ exit->call.duration <= CALL_TIME_SLACK;
 }
 
 /* Returns the stack on which a lone exit's call began, or NULL. Two tasks that are both known share no call. */
@@ -272,7 +278,7 @@ static struct thread *find_entry_elsewhere(struct pairing *pairing, const struct
 
 	for (struct thread *other = pairing->threads.at; other < pairing->threads.at + count; other++)
 		if (other != thread && (other->has_no_task || thread->has_no_task) && other->buffer == thread->buffer &&
-		    other->losses_before == thread->losses_before && has_entry_of(other, exit))
+		    other->losses_before == thread->losses_before && has_entry_of(pairing, other, exit))
 			return other;
 	return NULL;
 }

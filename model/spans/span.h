@@ -19,6 +19,7 @@ struct span {
 	uint16_t cpu, source; /* of its end */
 	uint8_t exec_context; /* of an interrupt */
 	uint8_t status;	      /* of a sleep */
+	bool is_one_event; /* its end tells its duration, and no event begins it */
 };
 
 static inline int64_t span_duration(const struct span *span)
@@ -29,6 +30,7 @@ static inline int64_t span_duration(const struct span *span)
 /* Gives a beginning to a span that is one event, which tells its own duration. */
 static inline void span_reach_back(struct span *span, int64_t duration)
 {
+	span->is_one_event = true;
 	span->begin = position_of_absent_event(time_difference(span->end.time, duration));
 }
 

@@ -172,9 +172,11 @@ static uint32_t find_combination(struct span_keys *keys, struct formatter *forma
 	SCOPED(held_row) end = { 0 };
 	uint32_t numbers[MOST_GROUP_KEYS];
 
-	/* No event begins a timer's span, so its end stands for both. */
-	if (keys->reads_rows && (span->begin.stream != NOT_IN_RECORDING || keys->kind->is_timer)) {
-		begin = trace_row(keys->trace, keys->kind->is_timer ? &span->end : &span->begin);
+	/* No event begins a timer's span either, so its end stands for both. */
+	bool has_only_end = span->is_one_event || keys->kind->is_timer;
+
+	if (keys->reads_rows && (span->begin.stream != NOT_IN_RECORDING || has_only_end)) {
+		begin = trace_row(keys->trace, has_only_end ? &span->end : &span->begin);
 		end = trace_row(keys->trace, &span->end);
 	}
 	for (size_t i = 0; i < keys->query.keys.count; i++) {

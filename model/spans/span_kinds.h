@@ -54,7 +54,9 @@ static inline bool span_kind_is_wait_for_cpu(const struct span_kind *kind)
 /* Returns where to look up the name of a span's task. One that is paired on a key has the task of its beginning. */
 static inline const struct position *span_naming(const struct span_kind *kind, const struct span *span)
 {
-	return kind->edges || kind == &joined_spans ? &span->begin : &span->end;
+	bool is_paired_on_key = (kind->edges || kind == &joined_spans) && !span->is_one_event;
+
+	return is_paired_on_key ? &span->begin : &span->end;
 }
 
 /* A name alone does not tell a hardirq's handler from a softirq's or a timer's. */

@@ -102,7 +102,10 @@ static bool find_passing_over(struct schedule *schedule, const struct stretch *p
 	*found = (struct throttling){ .from = from, .to = to };
 	if (signs.wanted_since < to - LONGEST_RESCHEDULING)
 		found->to = signs.wanted_since;
-	if (turn->since.time >= queued && turn->since.stream != NOT_IN_RECORDING && is_sure_of_queueing)
+	/* With a wakeup tracer, a turn begins where its task is first seen, and not where it was picked. */
+	bool was_picked = turn->since.stream != NOT_IN_RECORDING && !schedule_subject(schedule)->coverage->is_of_wakeup_tracer;
+
+	if (turn->since.time >= queued && was_picked && is_sure_of_queueing)
 		found->evidence = turn->since;
 	else if (signs.has_calm_entry)
 		found->evidence = signs.calm_entry;
