@@ -9,7 +9,8 @@ static void visit_switch_caveats(const struct coverage *coverage, caveat_visitor
 	if (!coverage->has_kind[STATE_SWITCH])
 		return;
 	if (coverage->is_of_wakeup_tracer && !coverage->has_all_switches)
-		visit(context, "A wakeup tracer shows only the CPU that its task waits for: record sched:sched_switch.");
+		visit(context,
+		      "A wakeup tracer shows only the CPU that its task waits for: record sched:sched_switch.");
 	if (coverage->has_unrecorded_cpus)
 		visit(context, "Tasks also ran on CPUs that were not recorded, so much is unknown: record all CPUs.");
 	if (coverage->cpus.count > 1 && !coverage->has_kind[STATE_MIGRATION])

@@ -19,7 +19,7 @@ enum state_event_kind {
 	STATE_EXEC,	 /* the thread @other takes the id @task */
 	STATE_EXIT,	 /* @task begins to exit */
 	STATE_PRIORITY,	 /* @task inherits @priority or returns to it, from @other_priority */
-	STATE_SIGHTING, /* the event shows which task holds its CPU, and nothing else */
+	STATE_SIGHTING,	 /* the event shows which task holds its CPU, and nothing else */
 	STATE_ASLEEP,	 /* a dump of all tasks finds @task asleep, and does not say since when */
 	STATE_WAKING,	 /* @task, which last ran on CPU @value, is about to be woken */
 	STATE_IDLE,	 /* CPU @other enters the idle state @value */
@@ -91,7 +91,7 @@ struct event_rule {
 	/* Of the rules of one kind and context that a recording has events for, only the lowest rank is used. */
 	unsigned rank;
 	bool has_no_rival;     /* it is used beside any other rule of its kind */
-	bool is_of_tracer; /* the wakeup tracers write it, and only for the one task that they follow */
+	bool is_of_tracer;     /* the wakeup tracers write it, and only for the one task that they follow */
 	bool is_early;	       /* a wakeup that may come before the task has left its CPU */
 	bool is_named_syscall; /* each system call has a type of its own, unlike in raw_syscalls */
 	/* A switch that tells only whether the running task was preempted, and has no field for that task. */

@@ -94,7 +94,8 @@ static struct slice follow_function(struct call_memory *memory, const struct tex
 	uint64_t key = key_of_call(line, line->task, losses, graph->depth);
 	uint64_t open = graph->function.len ? UNKNOWN : recall(memory, key);
 	/* IDMAP_ABSENT + 1 is UNKNOWN. */
-	uint64_t opened = graph->step == GRAPH_OPENS ? string_table_find(memory->functions, graph->function) + 1 : UNKNOWN;
+	uint64_t opened =
+		graph->step == GRAPH_OPENS ? string_table_find(memory->functions, graph->function) + 1 : UNKNOWN;
 
 	remember(memory, key, opened);
 	if (memory->is_task_inferred) {

@@ -15,10 +15,10 @@ enum graph_step {
 struct graph_line {
 	enum graph_step step;
 	uint32_t depth;
-	int64_t duration;      /* in nanoseconds; negative if there is none */
-	struct slice function; /* may be empty where it closes */
+	int64_t duration;			/* in nanoseconds; negative if there is none */
+	struct slice function;			/* may be empty where it closes */
 	struct slice arguments, caller, result; /* each may be empty */
-	struct slice remark; /* of GRAPH_REMARK */
+	struct slice remark;			/* of GRAPH_REMARK */
 };
 
 struct graph_line graph_parse(struct slice text);

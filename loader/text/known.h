@@ -32,7 +32,7 @@ struct known_event {
 	struct form forms[MOST_FORMS];
 	const char *hex_keys; /* fields that are in hex without a 0x, with spaces between */
 	enum syntax syntax;
-	bool is_of_graph; /* trace-cmd draws it as a line of a function graph */
+	bool is_of_graph;	      /* trace-cmd draws it as a line of a function graph */
 	bool has_stem, has_functions; /* @has_functions: func, ip and parent_ip are functions */
 };
 

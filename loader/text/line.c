@@ -280,7 +280,8 @@ bool line_take_late_start(struct text_line *line)
 
 __attribute__((noinline)) static bool is_comment(struct slice text)
 {
-	static const char *const starts[] = { "#", "cpus=", "version = ", "TRACE:", "capturing trace", "------", "(Overruns: " };
+	static const char *const starts[] = { "#",	"cpus=",      "version = ", "TRACE:", "capturing trace",
+					      "------", "(Overruns: " };
 
 	for (size_t i = 0; i < COUNT_OF(starts); i++)
 		if (slice_eat(&text, starts[i]))
@@ -339,7 +340,8 @@ __attribute__((flatten)) void line_parse(struct slice text, struct text_line *li
 {
 	if (LIKELY(text.len <= LONGEST_LINE && !is_heading(text)) &&
 	    (LIKELY(parse_at_some(text, '[', parse_usual, line)) || parse_at_some(text, '-', parse_latency, line) ||
-	     parse_graph(text, cleared(line)) || parse_loss(text, cleared(line)) || tracers_parse_classic_blk(text, cleared(line))))
+	     parse_graph(text, cleared(line)) || parse_loss(text, cleared(line)) ||
+	     tracers_parse_classic_blk(text, cleared(line))))
 		return;
 	eat_spaces(&text);
 	cleared(line)->kind = kind_of_other_line(text);

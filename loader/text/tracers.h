@@ -1,4 +1,5 @@
-/* The tracers print their events with code of their own, and without a name. This module tells which event a line is. */
+/* The tracers print their events with code of their own, and without a name. This module tells which event a line is.
+ */
 #pragma once
 
 #include "loader/text/line.h"

@@ -25,6 +25,7 @@ const struct brief_form brief_forms[] = {
 	/* For time off the CPU, simpleperf records no fields of a switch, only where the task was. */
 	FORM("sched", "sched_switch", "leaves the CPU at {sampled_place ip}"),
 	FORM("ftrace", "context_switch", SWITCH),
+	FORM("ftrace", "wakeup", "{task next_comm next_pid} on CPU {cpu next_cpu}"),
 	FORM("sched", WAKEUPS, TASK " on CPU {cpu target_cpu}", WAKEUP_CLAUSES),
 	FORM("sched", WAKEUPS, TASK, WAKEUP_CLAUSES),
 	FORM("sched", "sched_migrate_task", TASK " to CPU {cpu dest_cpu}", "from CPU {cpu orig_cpu}", "{unusual_priority prio}"),

@@ -41,7 +41,8 @@ void graph_reader_free(struct graph_reader *reader);
 /* Returns false if the row is no entry or exit, or makes no sense as one. */
 bool graph_read(const struct graph_reader *reader, const struct row *row, struct call_event *call);
 
-/* Appends the function's name, or else its address. It has neither if a text's brace closes a call that never opened. */
+/* Appends the function's name, or else its address. It has neither if a text's brace closes a call that never opened.
+ */
 void graph_print_function(struct formatter *formatter, const struct row *row, uint64_t function, struct text *out);
 
 /* Packs the buffer, the task and, for the idle task or an unknown one, the CPU. */

@@ -158,9 +158,11 @@ bool outline_walk(struct outline *outline, struct pruning pruning, branch_visito
 		if (branch->depth == pruning.deepest)
 			continue;
 		branch = outline_grow(outline, number);
+		/* A graph without durations has no weight at all, and only counts its calls. */
 		for (uint32_t child = branch->first_child + branch->child_count; child-- > branch->first_child;)
-			if (outline_percent(outline, outline_weight(outline, &outline->branches.at[child])) >=
-			    pruning.least_percent)
+			if (!outline->branches.at[OUTLINE_ROOT].total ||
+			    outline_percent(outline, outline_weight(outline, &outline->branches.at[child])) >=
+				    pruning.least_percent)
 				vec_push(pending, child);
 	}
 	vec_free(pending);

@@ -126,7 +126,9 @@ static struct thread *thread_of(struct pairing *pairing, const struct call_step 
 	if (number == pairing->threads.count) {
 		bool has_no_task = call_task(&step->call) == TASK_UNKNOWN;
 
-		vec_push(pairing->threads, (struct thread){ .last_time = NO_TIME, .has_no_task = has_no_task, .buffer = call_buffer(&step->call) });
+		vec_push(pairing->threads, (struct thread){ .last_time = NO_TIME,
+							    .has_no_task = has_no_task,
+							    .buffer = call_buffer(&step->call) });
 		pairing->has_calls_without_task |= has_no_task;
 	}
 	struct thread *thread = &pairing->threads.at[number];
@@ -236,17 +238,21 @@ static void enter(struct pairing *pairing, struct thread *thread, const struct c
 /* Returns 0 in a graph without times, whose positions hold only the order of the lines. */
 static int64_t time_between(const struct pairing *pairing, const struct call_step *entry, const struct call_step *exit)
 {
-	return stream_of(pairing, exit)->buffer->has_no_time ? 0 : time_difference(exit->position.time, entry->position.time);
+	return stream_of(pairing, exit)->buffer->has_no_time
+		       ? 0
+		       : time_difference(exit->position.time, entry->position.time);
 }
 
 static void count_call(struct pairing *pairing, struct thread *thread, const struct call_step *exit)
 {
 	const struct open_call *call = vec_last(thread->calls);
-	uint64_t duration = (uint64_t)(exit->call.duration == NO_DURATION ? time_between(pairing, &call->entry, exit) : exit->call.duration);
+	uint64_t duration = (uint64_t)(exit->call.duration == NO_DURATION ? time_between(pairing, &call->entry, exit)
+									  : exit->call.duration);
 	uint64_t callees = call->time_in_callees + call->time_before_entry;
 
 	/* The kernel reads the clock before it writes the entry, so the duration may lack such interrupts. */
-	if (UNLIKELY(call->time_before_entry) && duration < (uint64_t)time_between(pairing, &call->entry, exit) + call->time_before_entry / 2)
+	if (UNLIKELY(call->time_before_entry) &&
+	    duration < (uint64_t)time_between(pairing, &call->entry, exit) + call->time_before_entry / 2)
 		duration += call->time_before_entry;
 	call_sums_add(
 		&pairing->tree.nodes.at[call->node].sums,
@@ -264,15 +270,16 @@ static bool has_entry_of(const struct pairing *pairing, const struct thread *oth
 	size_t count = vec_count_leading(call, other->calls, call->entry.call.depth <= exit->call.depth);
 	const struct call_step *entry = count ? &other->calls.at[count - 1].entry : NULL;
 
-	if (!entry || !entry->call.edge || call_fate_by(entry->call.function, entry->call.depth, &exit->call) != CALL_RETURNS)
+	if (!entry || !entry->call.edge ||
+	    call_fate_by(entry->call.function, entry->call.depth, &exit->call) != CALL_RETURNS)
 		return false;
 	return stream_of(pairing, exit)->buffer->has_no_time ||
- exit->call.duration / 2 <= time_between(pairing, entry, exit) ||
- exit->call.duration <= CALL_TIME_SLACK;
+	       exit->call.duration / 2 <= time_between(pairing, entry, exit) || exit->call.duration <= CALL_TIME_SLACK;
 }
 
 /* Returns the stack on which a lone exit's call began, or NULL. Two tasks that are both known share no call. */
-static struct thread *find_entry_elsewhere(struct pairing *pairing, const struct thread *thread, const struct call_step *exit)
+static struct thread *find_entry_elsewhere(struct pairing *pairing, const struct thread *thread,
+					   const struct call_step *exit)
 {
 	size_t count = pairing->has_calls_without_task ? MIN(pairing->threads.count, MOST_THREADS_SEARCHED) : 0;
 
@@ -343,8 +350,8 @@ static void leave(struct pairing *pairing, struct thread *thread, const struct c
 		return;
 	const struct open_call *call = vec_last(thread->calls);
 
-	if (UNLIKELY(call->entry.call.edge && !call_is_sound(coverage_at(pairing, step), &call->entry.position, &step->position,
-				    step->call.duration)))
+	if (UNLIKELY(call->entry.call.edge && !call_is_sound(coverage_at(pairing, step), &call->entry.position,
+							     &step->position, step->call.duration)))
 		abandon_innermost(pairing, thread);
 	else if (call->entry.is_selected || step->is_selected)
 		count_call(pairing, thread, step);

@@ -116,9 +116,9 @@ struct coverage {
 	/* Tasks also ran on unrecorded CPUs, so a time off the CPU is known only if its end vouches for it. */
 	bool has_unrecorded_cpus;
 	bool is_of_wakeup_tracer; /* see latency_tracer.c */
-	bool has_all_switches; /* it has more switches than that tracer's */
-	bool lacks_entries; /* its function graph has only exits, as with tracing_thresh */
-	bool seems_filtered; /* many of some CPU's switches are missing, though none was lost */
+	bool has_all_switches;	  /* it has more switches than that tracer's */
+	bool lacks_entries;	  /* its function graph has only exits, as with tracing_thresh */
+	bool seems_filtered;	  /* many of some CPU's switches are missing, though none was lost */
 
 	VEC(struct cpu_coverage) cpus;
 	struct gap_sets any_cpu;

@@ -277,7 +277,8 @@ static void after_event(void *context, struct system_state *system, const struct
 		for (size_t cpu = 0; cpu < system->cpus.count; cpu++)
 			follow_cpu(builder, cpu, event);
 		builder->epoch = system->epoch;
-	} else if (event->cpu < system->cpus.count && (event->exec_context != EXEC_FUNCTION || system->coverage->is_of_wakeup_tracer)) {
+	} else if (event->cpu < system->cpus.count &&
+		   (event->exec_context != EXEC_FUNCTION || system->coverage->is_of_wakeup_tracer)) {
 		follow_cpu(builder, event->cpu, event);
 	}
 }

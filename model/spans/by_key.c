@@ -458,7 +458,7 @@ bool find_end_by_looking_ahead(const struct edge_reader *reader, const struct po
 	struct span_edge first[MOST_EDGES], edges[MOST_EDGES];
 	bool is_beginning = !held.row.gap_row && reader->members[held.row.type->number] &&
 			    edge_reader_read(reader, formatter, &held.row, first) && first[0].role != EDGE_ENDS &&
- first[0].role != EDGE_IS_WHOLE;
+			    first[0].role != EDGE_IS_WHOLE;
 	size_t depth = is_beginning;
 
 	for (struct row row; depth && merge_next(&merge, &row) == MERGE_ROW; *end = row.position) {

@@ -187,7 +187,8 @@ static bool is_whole_call(const struct span_watcher *watcher, const struct state
 		return true;
 	if (!watcher->has_calls_without_task)
 		return false;
-	struct stream_totals totals = event_map_totals(event_map, event_map->trace->recording->sources.at[exit->source]);
+	struct stream_totals totals =
+		event_map_totals(event_map, event_map->trace->recording->sources.at[exit->source]);
 
 	return time_difference(exit->position.time, totals.first_time) >= (int64_t)exit->value - CALL_TIME_SLACK;
 }

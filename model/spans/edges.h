@@ -8,7 +8,7 @@ enum edge_role {
 	EDGE_NESTS,		/* it begins a span inside any that is open with the same key */
 	EDGE_BEGINS_OR_GOES_ON, /* it changes nothing if a span is open with the same key */
 	EDGE_ENDS,		/* it ends the innermost open span with the same key */
-	EDGE_IS_WHOLE, /* it is a span by itself, as it tells how long ago that began */
+	EDGE_IS_WHOLE,		/* it is a span by itself, as it tells how long ago that began */
 };
 
 /* An edge of a join may be an event of the scheduler's. This tells what it then does to the edge's task. */

@@ -19,7 +19,7 @@ struct span {
 	uint16_t cpu, source; /* of its end */
 	uint8_t exec_context; /* of an interrupt */
 	uint8_t status;	      /* of a sleep */
-	bool is_one_event; /* its end tells its duration, and no event begins it */
+	bool is_one_event;    /* its end tells its duration, and no event begins it */
 };
 
 static inline int64_t span_duration(const struct span *span)

@@ -53,7 +53,10 @@ const struct span_kind span_kinds[] = {
 	  .verb = "exit took",
 	  .preference = 1,
 	  .edges = &kvm_exit_edges },
-	{ .name = "noise", .events = "with the hwlat, osnoise or timerlat tracer", .preference = 1, .edges = &noise_edges },
+	{ .name = "noise",
+	  .events = "with the hwlat, osnoise or timerlat tracer",
+	  .preference = 1,
+	  .edges = &noise_edges },
 	{ .name = NULL },
 };
 

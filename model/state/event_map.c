@@ -74,7 +74,8 @@ static bool is_in_scope(const struct event_map *event_map, const struct bound_ru
 }
 
 /* An exit's duration vouches for its call where events may be missing, and stands in for an entry that is. */
-static bool needs_duration(const struct event_map *event_map, const struct bound_rule *bound, const struct event_type *type)
+static bool needs_duration(const struct event_map *event_map, const struct bound_rule *bound,
+			   const struct event_type *type)
 {
 	if (!bound->rule || bound->rule->kind != STATE_RETURN)
 		return false;

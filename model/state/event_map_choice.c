@@ -112,8 +112,11 @@ static bool fits_description(const struct event_map *event_map, const struct typ
 		if (type && found->buffer->source == source)
 			counts[type - coverage->types.at] += found->events;
 	}
+	/* Sightings are bound later, so they have not been counted. */
 	for (size_t i = 0; i < coverage->types.count; i++)
-		fits &= !coverage->types.at[i].is_used || coverage->types.at[i].events == counts[i];
+		fits &= !coverage->types.at[i].is_used ||
+			slice_is(coverage->type_names.all.at[i], sighting_rule.event) ||
+			coverage->types.at[i].events == counts[i];
 	free(counts);
 	return fits;
 }
@@ -406,19 +409,27 @@ static void doubt_thinned_types(struct event_map *event_map, struct source *sour
 	coverage_add_gap(coverage, kinds, CPU_UNKNOWN, (struct gap){ .from = POSITION_START, .to = POSITION_END });
 }
 
-/* A cut may hold only exits where the whole recording has entries too. Its description tells which types that used. */
-static bool lacks_entries(const struct event_map *event_map, const struct type_counts *type_counts, const struct source *source)
+/* Is the source a cut of a recording whose event map used such a type? The cut itself may hold no event of it. */
+static bool whole_has_used(const struct coverage *coverage, const char *pattern)
+{
+	for (size_t i = 0; coverage->is_cut_described && i < coverage->types.count; i++)
+		if (coverage->types.at[i].is_used &&
+		    rule_spells(pattern, slice_of(""), coverage->type_names.all.at[i].at))
+			return true;
+	return false;
+}
+
+static bool lacks_entries(const struct event_map *event_map, const struct type_counts *type_counts,
+			  const struct source *source)
 {
 	const struct coverage *coverage = &event_map->sources[source->number];
 	bool has_exits = false;
 
-	if (source->cut_record.len && !coverage->is_cut_described)
+	if ((source->cut_record.len && !coverage->is_cut_described) || whole_has_used(coverage, "f*_entry"))
 		return false;
-	for (size_t i = 0; i < coverage->types.count; i++)
-		if (coverage->types.at[i].is_used && rule_spells("f*_entry", slice_of(""), coverage->type_names.all.at[i].at))
-			return false;
 	vec_each(found, type_counts->all) {
-		enum call_edge edge = found->buffer->source == source ? event_map->graph->types[found->type].edge : EDGE_NONE;
+		enum call_edge edge =
+			found->buffer->source == source ? event_map->graph->types[found->type].edge : EDGE_NONE;
 
 		if (edge == EDGE_ENTRY)
 			return false;
@@ -428,15 +439,18 @@ static bool lacks_entries(const struct event_map *event_map, const struct type_c
 }
 
 /* The function tracer's events are state events only beside those of a wakeup tracer. */
-static void bind_sightings(struct event_map *event_map, const struct type_count *found)
+static void bind_sightings(struct event_map *event_map, const struct buffer *buffer)
 {
-	const struct recording *recording = event_map->trace->recording;
+	struct coverage *coverage = &event_map->sources[buffer->source->number];
 
-	vec_each(type, recording->catalog.types)
-		if ((*type)->target == recording_type(recording, found->type)->target &&
-		    type_is(*type, sighting_rule.system, sighting_rule.event))
+	coverage->is_of_wakeup_tracer |= whole_has_used(coverage, "context_switch");
+	coverage->has_all_switches |= whole_has_used(coverage, "sched_switch");
+	if (!coverage->is_of_wakeup_tracer)
+		return;
+	vec_each(type, event_map->trace->recording->catalog.types)
+		if ((*type)->target == buffer->target && type_is(*type, sighting_rule.system, sighting_rule.event))
 			event_map->bound_rules[(*type)->number] =
-				(struct bound_rule){ .rule = &sighting_rule, .source = found->buffer->source, .occurs = true };
+				(struct bound_rule){ .rule = &sighting_rule, .source = buffer->source, .occurs = true };
 }
 
 void event_map_choose(struct event_map *event_map, const bool *left_out)
@@ -465,9 +479,9 @@ void event_map_choose(struct event_map *event_map, const bool *left_out)
 		    (rule_is_of_user_space(rule) ||
 		     is_busiest_buffer(event_map, found->type, found->cpu, found->buffer)))
 			add_to_coverage(event_map, found);
-		if (rule && rule->is_of_tracer && rule->kind == STATE_WAKEUP)
-			bind_sightings(event_map, found);
 	}
+	vec_each(buffer, recording->buffers)
+		bind_sightings(event_map, *buffer);
 	vec_each(source, recording->sources)
 		doubt_thinned_types(event_map, *source);
 }

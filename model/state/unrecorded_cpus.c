@@ -112,7 +112,8 @@ bool event_map_finds_unrecorded_cpus(struct event_map *event_map, const struct s
 
 	vec_each(cpu, coverage->cpus)
 		lacks_switches |= !cpu->has_switches;
-	if (coverage->is_cut_described || coverage->is_of_wakeup_tracer || (!lacks_switches && !source->may_have_more_cpus))
+	if (coverage->is_cut_described || coverage->is_of_wakeup_tracer ||
+	    (!lacks_switches && !source->may_have_more_cpus))
 		return false;
 	struct evidence evidence = { .has_events = NEW_ARRAY(bool, CPU_UNKNOWN + 1) };
 

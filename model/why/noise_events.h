@@ -70,6 +70,7 @@ void noise_events_free(struct noise_events *events);
 
 bool noise_events_have_loss(const struct noise_events *events, int64_t since);
 
-/* The kernel's own text has one of these words for the context, where a recording has its number. @field may be NULL. */
+/* The kernel's own text has one of these words for the context, where a recording has its number. @field may be NULL.
+ */
 extern const char *const timerlat_context_words[TIMERLAT_CONTEXT_COUNT];
 bool timerlat_read_context(const struct field *field, const struct row *row, enum timerlat_context *context);

@@ -103,7 +103,8 @@ static bool find_passing_over(struct schedule *schedule, const struct stretch *p
 	if (signs.wanted_since < to - LONGEST_RESCHEDULING)
 		found->to = signs.wanted_since;
 	/* With a wakeup tracer, a turn begins where its task is first seen, and not where it was picked. */
-	bool was_picked = turn->since.stream != NOT_IN_RECORDING && !schedule_subject(schedule)->coverage->is_of_wakeup_tracer;
+	bool was_picked =
+		turn->since.stream != NOT_IN_RECORDING && !schedule_subject(schedule)->coverage->is_of_wakeup_tracer;
 
 	if (turn->since.time >= queued && was_picked && is_sure_of_queueing)
 		found->evidence = turn->since;
