@@ -29,6 +29,11 @@ static bool bind_type(const struct edge_format *format, const struct event_type 
 	return true;
 }
 
+bool edge_format_has_type(const struct edge_format *format, const struct event_type *type)
+{
+	return find_event(format, type);
+}
+
 bool edge_format_may_end_at(const struct edge_format *format, const struct event_type *type)
 {
 	struct edge_binding binding;

@@ -27,3 +27,5 @@ size_t edge_reader_read(const struct edge_reader *reader, struct formatter *form
 			struct span_edge edges[MOST_EDGES]);
 
 bool edge_format_may_end_at(const struct edge_format *format, const struct event_type *type);
+
+bool edge_format_has_type(const struct edge_format *format, const struct event_type *type);

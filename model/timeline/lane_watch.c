@@ -62,7 +62,9 @@ static void after_event(void *context, struct system_state *system, const struct
 	struct watched_source *source = &watch->sources.at[event->source];
 	struct occasion occasion = { .watch = watch, .source = source, .system = system, .event = event };
 
-	if (UNLIKELY(source->epoch != system->epoch || event->kind == STATE_HOLE))
+	/* With a wakeup tracer, any event may show that another task has the CPU. */
+	if (UNLIKELY(source->epoch != system->epoch || event->kind == STATE_HOLE ||
+		     system->coverage->is_of_wakeup_tracer))
 		tell_of_all(&occasion);
 	else if (!watch->wants_all_contexts && !event_may_change_bin_value(event))
 		return;

@@ -200,6 +200,31 @@ static size_t number_of_kind(const struct span_kind *kind)
 	return kind == &joined_spans ? span_kind_count() : (size_t)(kind - span_kinds);
 }
 
+static bool is_listed(const struct latency_view *self, const struct span_kind *kind)
+{
+	const struct document *document = self->shown.view.document;
+
+	if (!kind->is_rare || kind == self->kind)
+		return true;
+	if (!document->event_counts)
+		return false;
+	vec_each(entry, document->event_counts->entries[DIMENSION_EVENT])
+		if (edge_format_has_type(kind->edges,
+					 recording_type(document->trace->recording, (uint16_t)entry->value)))
+			return true;
+	return false;
+}
+
+static const struct span_kind *neighbour_of_kind(const struct latency_view *self, bool is_next)
+{
+	size_t count = kind_count(self), number = number_of_kind(self->kind);
+
+	do
+		number = (number + (is_next ? 1 : count - 1)) % count;
+	while (!is_listed(self, kind_at(number)));
+	return kind_at(number);
+}
+
 static void add_choice(struct line *out, const char *title, bool is_current)
 {
 	line_printf(out, is_current ? ROLE_CURRENT : ROLE_QUIET, " %s ", title);
@@ -212,10 +237,13 @@ static void add_kinds(const struct latency_view *self, struct line *out)
 	int width = self->shown.view.area.width, needed = 0, start = 0, end = 0;
 
 	for (size_t i = 0; i < kind_count(self); i++)
-		needed += text_width(slice_of(kind_at(i)->name)) + 2;
+		if (is_listed(self, kind_at(i)))
+			needed += text_width(slice_of(kind_at(i)->name)) + 2;
 	for (size_t i = 0; i < kind_count(self); i++) {
 		const struct span_kind *kind = kind_at(i);
 
+		if (!is_listed(self, kind))
+			continue;
 		if (kind == self->kind)
 			start = out->width;
 		if (needed <= width) {
@@ -484,13 +512,11 @@ static bool perform(struct view *view, enum action action)
 						       .complete = complete_keys,
 						       .describe = describe_keys };
 	struct latency_view *self = (struct latency_view *)view;
-	size_t kinds = kind_count(self);
 
 	self->is_kind_a_guess &= key_bindings[action].scope == SCOPE_GENERAL;
 
 	if (action == ACT_NEXT_KIND || action == ACT_PREVIOUS_KIND) {
-		choose_kind(self,
-			    kind_at((number_of_kind(self->kind) + (action == ACT_NEXT_KIND ? 1 : kinds - 1)) % kinds));
+		choose_kind(self, neighbour_of_kind(self, action == ACT_NEXT_KIND));
 	} else if (action == ACT_NEXT_PAGE || action == ACT_PREVIOUS_PAGE) {
 		step_page(self, action == ACT_NEXT_PAGE ? 1 : PAGE_COUNT - 1);
 		turn_page(self);
