@@ -132,6 +132,9 @@ void calls_make_event(struct call_memory *memory, const struct text_line *line, 
 	struct slice function = follow_function(memory, line, graph);
 	struct text *out = &memory->event_text;
 
+	/* The serial pass needs only what is remembered. */
+	if (memory->current_chunk)
+		return;
 	out->len = 0;
 	text_string(out, is_entry ? "--> " : "<-- ");
 	text_add(out, function.len ? function : slice_of("?"));

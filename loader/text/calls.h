@@ -28,6 +28,7 @@ void call_memory_free(struct call_memory *memory);
 /* Call this for every line of a graph, change of task, loss or damage. It fills in the task of a graph's line. */
 void calls_follow(struct call_memory *memory, struct text_line *line);
 
-/* Makes the entry or exit event for a graph's line. Its text is valid until the next call. */
+/* Makes the entry or exit event for a graph's line. Its text is valid until the next call. The serial pass gets none.
+ */
 void calls_make_event(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
 		      bool is_entry, struct parsed_event *parsed);

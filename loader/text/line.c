@@ -171,8 +171,8 @@ __attribute__((noinline)) static bool parse_latency(struct slice text, size_t da
 	line->is_name_cut = true;
 	while (end < text.len && is_digit(text.at[end]))
 		end++;
-	return take_task(take(&text, end), LATENCY_NAME_COLUMNS, line) && eat_spaces(&text) && eat_cpu(&text, line) &&
-	       take_rest(text, line) && (line->context.is_known || line->time_step);
+	return end > dash + 1 && take_task(take(&text, end), LATENCY_NAME_COLUMNS, line) && eat_spaces(&text) &&
+	       eat_cpu(&text, line) && take_rest(text, line) && (line->context.is_known || line->time_step);
 }
 
 /* Consumes the next of a graph's optional columns, if @read accepts it. */

@@ -59,11 +59,28 @@ struct explanation explanation_of_range(const struct inquiry *inquiry, const str
 	return explanation;
 }
 
+/* It has a path too, if the sample is of a wakeup and the switches were recorded. */
+static struct explanation explanation_of_sample(const struct inquiry *inquiry, struct noise_sample sample)
+{
+	struct explanation explanation = { .inquiry = *inquiry,
+					   .source = sample.source,
+					   .task = sample.task,
+					   .about = ABOUT_SAMPLE,
+					   .sample = sample };
+
+	if (sample.kind == NOISE_TIMERLAT_THREAD || sample.kind == NOISE_TIMERLAT_USER)
+		set_range(&explanation, sample.begin, sample.end);
+	return explanation;
+}
+
 struct explanation explanation_of_span(const struct inquiry *inquiry, const struct span_kind *kind,
 				       const struct span *span, const char *name)
 {
 	const struct source *source = inquiry->history->event_map->trace->recording->sources.at[span->source];
+	struct noise_sample sample;
 
+	if (span->is_one_event && noise_sample_at(inquiry->history->event_map->trace, &span->end, &sample))
+		return explanation_of_sample(inquiry, sample);
 	if (span_kind_is_wait_for_cpu(kind) || kind->is_timer)
 		return explanation_of_wait(inquiry, why_at(inquiry, source, span->task, &span->end));
 	struct explanation explanation =
@@ -99,20 +116,6 @@ bool find_sample_of_task(struct trace *trace, const struct source *source, int32
 	noise_samples_visit(trace, time_difference(time, margin), time_difference(time, -margin), 0, note_sample,
 			    &search, NULL);
 	return search.found.is_known && noise_sample_at(trace, &search.found.position, sample);
-}
-
-/* It has a path too, if the sample is of a wakeup and the switches were recorded. */
-static struct explanation explanation_of_sample(const struct inquiry *inquiry, struct noise_sample sample)
-{
-	struct explanation explanation = { .inquiry = *inquiry,
-					   .source = sample.source,
-					   .task = sample.task,
-					   .about = ABOUT_SAMPLE,
-					   .sample = sample };
-
-	if (sample.kind == NOISE_TIMERLAT_THREAD || sample.kind == NOISE_TIMERLAT_USER)
-		set_range(&explanation, sample.begin, sample.end);
-	return explanation;
 }
 
 /* The task that an event is about, and where to ask for its wait. */
