@@ -50,7 +50,7 @@ const struct known_event known_events[] = {
 	[KNOWN_FUNCTION_REPEATS] = { .name = "func_repeats", .forms = {
 		{ "%y <-%y (repeats: %d%*)", "ip parent_ip count" }, { "%y (repeats: %d%*)", "ip count" } }, .has_functions = true },
 	[KNOWN_GRAPH_ENTRY] = { .name = "funcgraph_entry", .forms = GRAPH_ENTRY_FORMS, .is_of_graph = true, .has_functions = true },
-	/* Results in decimal and in hex have a form each, and so a type each. Otherwise an errno would make pointers negative. */
+	/* Results in decimal and in hex get a type each. Otherwise an errno would make pointers negative. */
 	[KNOWN_GRAPH_EXIT] = { .name = "funcgraph_exit", .forms = {
 		{ "<-- %y (%d) %d ns", "func depth duration" },
 		{ "<-- %y (%d) (start: %x end: %x) over: %d%p", "func depth calltime rettime overrun" },

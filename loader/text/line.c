@@ -180,9 +180,14 @@ static void eat_column(struct slice *text, bool (*read)(struct slice column, str
 		       struct text_line *line)
 {
 	struct slice rest = *text, column = slice_cut(&rest, '|');
+	bool has_bar = column.len < text->len;
+
+	eat_padding(&column);
+	if (!has_bar || !column.len)
+		return;
 	struct text_line tried = *line;
 
-	if (column.len < text->len && read(slice_trim(column), &tried)) {
+	if (read(without_last_spaces(column), &tried)) {
 		*text = rest;
 		*line = tried;
 	}

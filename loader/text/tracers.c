@@ -94,7 +94,7 @@ void tracers_begin_event(struct parsed_event *parsed, struct slice body)
 
 bool tracers_parse_classic_blk(struct slice text, struct text_line *line)
 {
-	uint64_t cpu, time, task;
+	uint64_t cpu, time = 0, task;
 
 	eat_spaces(&text);
 	line->body = text;
