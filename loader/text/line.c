@@ -225,18 +225,27 @@ static bool read_graph_flags(struct slice column, struct text_line *line)
 	return context_flags_parse(column, &line->context);
 }
 
+static bool eat_graph_cpu(struct slice *text, struct text_line *line)
+{
+	struct slice rest = *text;
+
+	eat_spaces(&rest);
+	if (!eat_cpu(&rest, line) || !eat(&rest, ')')) {
+		line->cpu = CPU_UNKNOWN;
+		return false;
+	}
+	*text = rest;
+	return true;
+}
+
 /* With every column, a line is "384.905506 |  1)  ping-1556  |  d..2 | + 15.986 us |  finish_task_switch();". */
 __attribute__((noinline)) static bool parse_graph(struct slice text, struct text_line *line)
 {
-	eat_column(&text, read_graph_time, line);
-	eat_column(&text, read_graph_time_since_start, line);
-	struct slice rest = text;
-
-	eat_spaces(&rest);
-	if (eat_cpu(&rest, line) && eat(&rest, ')'))
-		text = rest;
-	else
-		line->cpu = CPU_UNKNOWN;
+	if (!eat_graph_cpu(&text, line)) {
+		eat_column(&text, read_graph_time, line);
+		eat_column(&text, read_graph_time_since_start, line);
+		eat_graph_cpu(&text, line);
+	}
 	const char *arrow = line->cpu == CPU_UNKNOWN || memchr(text.at, '|', text.len)
 				    ? NULL
 				    : memmem(text.at, text.len, " => ", strlen(" => "));
