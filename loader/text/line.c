@@ -4,6 +4,7 @@
 #include "loader/text/graph.h"
 #include "loader/text/perf_script.h"
 #include "loader/text/prefixes.h"
+#include "loader/text/tracers.h"
 
 enum {
 	LATENCY_NAME_COLUMNS = 8,
@@ -172,8 +173,8 @@ __attribute__((noinline)) static bool parse_latency(struct slice text, size_t da
 	line->is_name_cut = true;
 	while (end < text.len && is_digit(text.at[end]))
 		end++;
-	return take_task(take(&text, end), LATENCY_NAME_COLUMNS, line) && eat_spaces(&text) && eat_cpu(&text, line) &&
-	       take_rest(text, line) && (line->context.is_known || line->time_step);
+	return end > dash + 1 && take_task(take(&text, end), LATENCY_NAME_COLUMNS, line) && eat_spaces(&text) &&
+	       eat_cpu(&text, line) && take_rest(text, line) && (line->context.is_known || line->time_step);
 }
 
 /* Consumes the next of a graph's optional columns, if @read accepts it. */
@@ -181,9 +182,14 @@ static void eat_column(struct slice *text, bool (*read)(struct slice column, str
 		       struct text_line *line)
 {
 	struct slice rest = *text, column = slice_cut(&rest, '|');
+	bool has_bar = column.len < text->len;
+
+	eat_padding(&column);
+	if (!has_bar || !column.len)
+		return;
 	struct text_line tried = *line;
 
-	if (column.len < text->len && read(slice_trim(column), &tried)) {
+	if (read(without_last_spaces(column), &tried)) {
 		*text = rest;
 		*line = tried;
 	}
@@ -221,18 +227,27 @@ static bool read_graph_flags(struct slice column, struct text_line *line)
 	return context_flags_parse(column, &line->context);
 }
 
+static bool eat_graph_cpu(struct slice *text, struct text_line *line)
+{
+	struct slice rest = *text;
+
+	eat_spaces(&rest);
+	if (!eat_cpu(&rest, line) || !eat(&rest, ')')) {
+		line->cpu = CPU_UNKNOWN;
+		return false;
+	}
+	*text = rest;
+	return true;
+}
+
 /* With every column, a line is "384.905506 |  1)  ping-1556  |  d..2 | + 15.986 us |  finish_task_switch();". */
 __attribute__((noinline)) static bool parse_graph(struct slice text, struct text_line *line)
 {
-	eat_column(&text, read_graph_time, line);
-	eat_column(&text, read_graph_time_since_start, line);
-	struct slice rest = text;
-
-	eat_spaces(&rest);
-	if (eat_cpu(&rest, line) && eat(&rest, ')'))
-		text = rest;
-	else
-		line->cpu = CPU_UNKNOWN;
+	if (!eat_graph_cpu(&text, line)) {
+		eat_column(&text, read_graph_time, line);
+		eat_column(&text, read_graph_time_since_start, line);
+		eat_graph_cpu(&text, line);
+	}
 	const char *arrow = line->cpu == CPU_UNKNOWN || memchr(text.at, '|', text.len)
 				    ? NULL
 				    : memmem(text.at, text.len, " => ", strlen(" => "));
@@ -284,7 +299,8 @@ bool line_take_late_start(struct text_line *line)
 
 __attribute__((noinline)) static bool is_comment(struct slice text)
 {
-	static const char *const starts[] = { "#", "cpus=", "version = ", "TRACE:", "capturing trace", "------" };
+	static const char *const starts[] = { "#",	"cpus=",      "version = ", "TRACE:", "capturing trace",
+					      "------", "(Overruns: " };
 
 	for (size_t i = 0; i < COUNT_OF(starts); i++)
 		if (slice_eat(&text, starts[i]))
@@ -343,7 +359,8 @@ __attribute__((noinline)) static bool parse_rarer_layouts(struct slice text, str
 {
 	return parse_at_some(text, '-', parse_latency, line) || perf_script_parse_without_cpu(text, cleared(line)) ||
 	       parse_graph(text, cleared(line)) || parse_loss(text, cleared(line)) ||
-	       parse_at_some(text, '[', parse_verbose, line) || parse_pstore(text, cleared(line));
+	       parse_at_some(text, '[', parse_verbose, line) || parse_pstore(text, cleared(line)) ||
+	       tracers_parse_classic_blk(text, cleared(line));
 }
 
 /* Returns false if the line is a stray, or begins with something that is not understood. */

@@ -118,8 +118,7 @@ bool line_reader_next(struct line_reader *reader)
 		if (UNLIKELY(has_stack_field(line->body)))
 			frames_take_stack_fields(reader);
 		begin_event(reader, line->body);
-		if (UNLIKELY(parsed->known == &known_events[KNOWN_GRAPH_ENTRY] ||
-			     parsed->known == &known_events[KNOWN_GRAPH_EXIT]))
+		if (UNLIKELY(parsed->known->is_of_graph))
 			take_graph(reader, parsed->text);
 	} else if (line->kind > LINE_EVENT) {
 		calls_follow(reader->memory, line);

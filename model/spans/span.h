@@ -19,11 +19,19 @@ struct span {
 	uint16_t cpu, source; /* of its end */
 	uint8_t exec_context; /* of an interrupt */
 	uint8_t status;	      /* of a sleep */
+	bool is_one_event;    /* its end tells its duration, and no event begins it */
 };
 
 static inline int64_t span_duration(const struct span *span)
 {
 	return time_difference(span->end.time, span->begin.time);
+}
+
+/* Gives a beginning to a span that is one event, which tells its own duration. */
+static inline void span_reach_back(struct span *span, int64_t duration)
+{
+	span->is_one_event = true;
+	span->begin = position_of_absent_event(time_difference(span->end.time, duration));
 }
 
 /* The idle tasks have a priority in events, but it is not one by which they are scheduled. @task may be NULL. */

@@ -11,6 +11,7 @@ struct span_kind {
 	const char *events; /* what to record for it, as words that follow "record" */
 	const char *verb;   /* goes before a duration, as in "waited 2 ms"; NULL for "took" */
 	int preference;	    /* the Latency view opens on the highest that has any spans; 0 and ties are fine */
+	bool is_rare;	    /* the Latency view lists it only if the recording has one of its @edges */
 
 	/* One of these says where its spans come from. */
 	bool is_wakeup;			 /* a span runs from a task's wakeup to its switch in */
@@ -54,7 +55,9 @@ static inline bool span_kind_is_wait_for_cpu(const struct span_kind *kind)
 /* Returns where to look up the name of a span's task. One that is paired on a key has the task of its beginning. */
 static inline const struct position *span_naming(const struct span_kind *kind, const struct span *span)
 {
-	return kind->edges || kind == &joined_spans ? &span->begin : &span->end;
+	bool is_paired_on_key = (kind->edges || kind == &joined_spans) && !span->is_one_event;
+
+	return is_paired_on_key ? &span->begin : &span->end;
 }
 
 /* A name alone does not tell a hardirq's handler from a softirq's or a timer's. */

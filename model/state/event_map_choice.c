@@ -112,8 +112,11 @@ static bool fits_description(const struct event_map *event_map, const struct typ
 		if (type && found->buffer->source == source)
 			counts[type - coverage->types.at] += found->events;
 	}
+	/* Sightings are bound later, so they have not been counted. */
 	for (size_t i = 0; i < coverage->types.count; i++)
-		fits &= !coverage->types.at[i].is_used || coverage->types.at[i].events == counts[i];
+		fits &= !coverage->types.at[i].is_used ||
+			slice_is(coverage->type_names.all.at[i], sighting_rule.event) ||
+			coverage->types.at[i].events == counts[i];
 	free(counts);
 	return fits;
 }
@@ -226,7 +229,7 @@ static bool is_usable(const struct choice *choice, uint16_t number)
 		return true;
 	/* An entry with no recorded exit would never end. But in a cut, an exit's entry may lie before the start. */
 	return (bound->source->cut_record.len && (rule->kind == STATE_LEAVE || rule->kind == STATE_RETURN)) ||
-	       has_partner(choice, bound);
+	       has_partner(choice, bound) || (rule->duration && coverage->lacks_entries);
 }
 
 /* Of two types that tell the same thing, is @rival preferred to @number? */
@@ -366,7 +369,9 @@ static void add_to_coverage(struct event_map *event_map, const struct type_count
 	event_map->buffers[found->buffer->number].losses |= losses_of_rule(rule);
 	coverage->has_kind[rule->kind] = true;
 	coverage->has_context[rule->exec_context] |= !!rule->partner;
-	coverage->has_wakeups |= rule->kind == STATE_WAKEUP && !rule->has_no_rival;
+	coverage->has_wakeups |= rule->kind == STATE_WAKEUP && (!rule->has_no_rival || rule->is_of_tracer);
+	coverage->is_of_wakeup_tracer |= rule->is_of_tracer;
+	coverage->has_all_switches |= rule->kind == STATE_SWITCH && !rule->is_of_tracer;
 	coverage->wakes_early |= rule->is_early;
 	coverage->lacks_prev_state |= rule->lacks_prev_state;
 	if (found->cpu != CPU_UNKNOWN)
@@ -404,13 +409,59 @@ static void doubt_thinned_types(struct event_map *event_map, struct source *sour
 	coverage_add_gap(coverage, kinds, CPU_UNKNOWN, (struct gap){ .from = POSITION_START, .to = POSITION_END });
 }
 
+/* Is the source a cut of a recording whose event map used such a type? The cut itself may hold no event of it. */
+static bool whole_has_used(const struct coverage *coverage, const char *pattern)
+{
+	for (size_t i = 0; coverage->is_cut_described && i < coverage->types.count; i++)
+		if (coverage->types.at[i].is_used &&
+		    rule_spells(pattern, slice_of(""), coverage->type_names.all.at[i].at))
+			return true;
+	return false;
+}
+
+static bool lacks_entries(const struct event_map *event_map, const struct type_counts *type_counts,
+			  const struct source *source)
+{
+	const struct coverage *coverage = &event_map->sources[source->number];
+	bool has_exits = false;
+
+	if ((source->cut_record.len && !coverage->is_cut_described) || whole_has_used(coverage, "f*_entry"))
+		return false;
+	vec_each(found, type_counts->all) {
+		enum call_edge edge =
+			found->buffer->source == source ? event_map->graph->types[found->type].edge : EDGE_NONE;
+
+		if (edge == EDGE_ENTRY)
+			return false;
+		has_exits |= edge == EDGE_EXIT;
+	}
+	return has_exits;
+}
+
+/* The function tracer's events are state events only beside those of a wakeup tracer. */
+static void bind_sightings(struct event_map *event_map, const struct buffer *buffer)
+{
+	struct coverage *coverage = &event_map->sources[buffer->source->number];
+
+	coverage->is_of_wakeup_tracer |= whole_has_used(coverage, "context_switch");
+	coverage->has_all_switches |= whole_has_used(coverage, "sched_switch");
+	if (!coverage->is_of_wakeup_tracer)
+		return;
+	vec_each(type, event_map->trace->recording->catalog.types)
+		if ((*type)->target == buffer->target && type_is(*type, sighting_rule.system, sighting_rule.event))
+			event_map->bound_rules[(*type)->number] =
+				(struct bound_rule){ .rule = &sighting_rule, .source = buffer->source, .occurs = true };
+}
+
 void event_map_choose(struct event_map *event_map, const bool *left_out)
 {
 	struct recording *recording = event_map->trace->recording;
 	SCOPED(type_counts) type_counts = count_events(event_map);
 
-	vec_each(source, recording->sources)
+	vec_each(source, recording->sources) {
 		read_cut_record(event_map, &type_counts, *source);
+		event_map->sources[(*source)->number].lacks_entries = lacks_entries(event_map, &type_counts, *source);
+	}
 	use_buffers(event_map, &type_counts);
 	vec_each(found, type_counts.all) {
 		if (!event_map->buffers[found->buffer->number].is_used)
@@ -429,6 +480,8 @@ void event_map_choose(struct event_map *event_map, const bool *left_out)
 		     is_busiest_buffer(event_map, found->type, found->cpu, found->buffer)))
 			add_to_coverage(event_map, found);
 	}
+	vec_each(buffer, recording->buffers)
+		bind_sightings(event_map, *buffer);
 	vec_each(source, recording->sources)
 		doubt_thinned_types(event_map, *source);
 }
