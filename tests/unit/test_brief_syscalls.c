@@ -160,12 +160,12 @@ TEST(a_text_has_the_names_that_hold_on_every_architecture)
 
 TEST(a_new_kernels_text_keeps_its_strings)
 {
-	CHECK_CALLS(TEXT_OF_LINES("sys_openat(dfd: 4294967196, filename: 140115122836359 \"/a, b\033[0m\", "
+	CHECK_CALLS(TEXT_OF_LINES("sys_openat(dfd: 4294967196, filename: 140115122836359 \"/a, b\033c\", "
 				  "flags: O_WRONLY|O_CREAT, mode: 0644)",
 				  "sys_write(fd: 1, buf: 0x5653d99f2810 (68:69:0a) \"hi.\", count: 0x10)",
 				  "sys_write(fd: 1, buf: 0x557ec688e000 (00:00, ...), count: 0x4000)"),
 		    0,
-		    "openat(AT_FDCWD, \"/a, b\\x1b[0m\", O_WRONLY|O_CREAT, 0644)\nwrite(1, \"hi.\", 16)\n"
+		    "openat(AT_FDCWD, \"/a, b\\x1bc\", O_WRONLY|O_CREAT, 0644)\nwrite(1, \"hi.\", 16)\n"
 		    "write(1, 0x557ec688e000, 16384)");
 }
 
