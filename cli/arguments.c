@@ -8,6 +8,7 @@
 #include "cli/commands/commands.h"
 #include "cli/messages.h"
 #include "cli/refusal.h"
+#include "cli/report_options.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -102,8 +103,6 @@ static bool *flag_for(struct arguments *arguments, int id)
 		return &arguments->is_latency_layout;
 	case 'R':
 		return &arguments->is_all_raw;
-	case 'E':
-		return &arguments->lists_events;
 	case OPTION_BRIEF:
 		return &arguments->is_brief;
 	case OPTION_COUNT:
@@ -225,7 +224,7 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 		arguments->sort = value;
 		return true;
 	case OPTION_LEAST:
-		arguments->least_percent = value;
+		arguments->least = value;
 		return true;
 	case OPTION_TASK:
 		return parse_task(value, &arguments->tasks);
@@ -259,7 +258,7 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 		arguments->trace.open.symfs = value;
 		return true;
 	default:
-		return true;
+		return report_options_apply(arguments, id, value);
 	}
 }
 
@@ -366,8 +365,8 @@ static bool check_following(const struct arguments *arguments, bool is_report)
 {
 	if (arguments->follows && arguments->files.count > 1)
 		return complain("--follow takes one recording");
-	if (arguments->follows && (arguments->counts || arguments->lists_events || arguments->aligns_times))
-		return complain("--follow prints events as they come, so it takes no --count, -E or --align-ts");
+	if (arguments->follows && (arguments->counts || arguments->aligns_times))
+		return complain("--follow prints events as they come, so it takes no --count or --align-ts");
 	if (is_report && !arguments->follows && arguments->trace.open.most_kept)
 		return complain("--max-size goes with --follow");
 
@@ -408,11 +407,9 @@ static bool check_combination(const struct arguments *arguments)
 		return complain("--fields chooses the columns itself; name brief among them, in place of --brief");
 	if (arguments->is_brief && arguments->is_all_raw && is_plain)
 		return complain("a line has room for either --brief or -R");
-	if (arguments->lists_events && (!is_plain || arguments->counts))
-		return complain("-E prints a plain list, and takes no --format, --fields or --count");
 	/* This is only a warning, as trace-cmd accepts it. */
 	if (arguments->is_excluding && !(arguments->filters.count && vec_last(arguments->filters)->is_excluding))
-		complain("-v has no effect, as no -F comes after it");
+		warn_user("-v has no effect, as no -F comes after it");
 	return true;
 }
 
@@ -456,11 +453,15 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 		return false;
 	for (; optind < argc; optind++)
 		apply_option(arguments, 'i', argv[optind]);
+	if (arguments->is_quiet)
+		silence_warnings();
 	if (!arguments->wants_help && !arguments->wants_version &&
 	    !(resolve_paths(arguments) && check_combination(arguments)))
 		return false;
 	if (is_piped)
 		arguments->command = COMMAND_REPORT;
+	if (arguments->command == COMMAND_REPORT && !report_options_finish(arguments))
+		return false;
 	if (arguments->command & (COMMAND_BROWSE | COMMAND_REPORT) &&
 	    !check_following(arguments, arguments->command == COMMAND_REPORT))
 		return false;
@@ -481,6 +482,8 @@ void arguments_free(struct arguments *arguments)
 	text_free(&arguments->kallsyms);
 	vec_free(arguments->filters);
 	vec_free(arguments->cpu_lists);
+	vec_free(arguments->pid_lists);
+	vec_free(arguments->comm_lists);
 	vec_free(arguments->raw_events);
 	vec_free(arguments->trace.plugins.unhandled_events);
 	vec_free(arguments->trace.plugins.settings);

@@ -12,6 +12,21 @@ struct filter_argument {
 	bool is_excluding;
 };
 
+/* What `report` prints in place of the events. Of several the last here is taken, as trace-cmd does. */
+enum listing_kind {
+	LIST_NOTHING,
+	LIST_FILTERS,
+	LIST_STATISTICS,
+	LIST_UNAME,
+	LIST_CPUS,
+	LIST_EVENT_NAMES,
+	LIST_PRINTK_FORMATS,
+	LIST_SYMBOLS,
+	LIST_FAULTY_FORMATS,
+	LIST_FORMATS,
+	LIST_BYTE_ORDER,
+};
+
 struct arguments {
 	enum command command;
 	VEC(struct source_request) files;
@@ -20,6 +35,7 @@ struct arguments {
 	VEC(struct filter_argument) filters;
 	bool is_excluding; /* -v has been seen, so the next -F excludes */
 	VEC(const char *) cpu_lists;
+	VEC(const char *) pid_lists, comm_lists;
 	const char *since, *until;
 	bool hides_hard_interrupts, hides_soft_interrupts;
 
@@ -27,10 +43,16 @@ struct arguments {
 	const char *fields;
 	VEC(const char *) raw_events;
 	bool is_brief;
-	bool counts, lists_events, has_nanoseconds, is_latency_layout, is_all_raw, shows_time_difference, aligns_times;
+	bool counts, has_nanoseconds, is_latency_layout, is_all_raw, shows_time_difference, aligns_times;
+	bool shows_wakeups, shows_page_starts, checks_times, shows_graph, is_quiet;
+	int64_t least_duration; /* @least, as --graph reads it */
+	enum listing_kind listing;
+	int listing_option;	    /* the id of the option that asked for it */
+	const char *format_pattern; /* NULL for all formats */
+	bool lists_first_times, lists_last_times;
 	const char *at;
 	uint64_t every; /* 0 if it was not given */
-	const char *by, *of, *sort, *least_percent;
+	const char *by, *of, *sort, *least;
 	uint64_t top, depth; /* 0 if they were not given */
 	bool is_reversed, is_bottom_up, shows_tasks;
 	const struct span_kind *span_kind; /* NULL for a join */

@@ -18,6 +18,7 @@ static struct {
 } bar;
 
 static int output_errno;
+static bool are_warnings_silenced;
 
 static bool is_progress_wanted(void)
 {
@@ -87,19 +88,40 @@ void wait_counted(struct trace *trace, struct selection *selection)
 	progress_hide();
 }
 
-bool complain(const char *format, ...)
+__attribute__((format(printf, 1, 0))) static void print_message(const char *format, va_list arguments)
 {
 	SCOPED(text) message = { 0 };
 	SCOPED(text) line = { 0 };
-	va_list arguments;
 
-	va_start(arguments, format);
 	text_vprintf(&message, format, arguments);
-	va_end(arguments);
 	progress_hide();
 	escape_for_display(&line, text_slice(&message));
 	fprintf(stderr, "trnav: %s\n", text_terminated(&line));
+}
+
+bool complain(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print_message(format, arguments);
+	va_end(arguments);
 	return false;
+}
+
+void warn_user(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	if (!are_warnings_silenced)
+		print_message(format, arguments);
+	va_end(arguments);
+}
+
+void silence_warnings(void)
+{
+	are_warnings_silenced = true;
 }
 
 bool complain_about_input(const char *what, const char *input, const struct error *err)
@@ -182,7 +204,7 @@ static void complain_of_damage(void *context, bool is_damage, const char *descri
 static void complain_of_note(void *context, bool is_damage, const char *description)
 {
 	(void)is_damage;
-	complain("%s: %s", ((struct damage_report *)context)->path, description);
+	warn_user("%s: %s", ((struct damage_report *)context)->path, description);
 }
 
 enum exit_status report_damage(struct trace *trace)

@@ -8,6 +8,10 @@ enum exit_status { EXIT_DONE = 0, EXIT_CANNOT = 1, EXIT_USAGE = 2, EXIT_DAMAGED 
 /* Prints one escaped line on standard error. Returns false, so that `return complain(...)` works. */
 bool complain(const char *format, ...) PRINTF_LIKE(1);
 
+/* This is complain() for what changes neither the output nor the exit status, and which -q therefore leaves out. */
+void warn_user(const char *format, ...) PRINTF_LIKE(1);
+void silence_warnings(void);
+
 /* Prints an error in something that the user typed, with a caret under the faulty character. Returns false. */
 bool complain_about_input(const char *what, const char *input, const struct error *err);
 

@@ -13,6 +13,7 @@ static const struct counterpart {
 	unsigned not_for;  /* the commands that take the option, but not this value */
 } counterparts[] = {
 	{ .names = "pid tid", .option = OPTION_TASK },
+	{ .names = "tid", .option = OPTION_PID },
 	{ .names = "pid tid", .option = 'F', .value = "'PID == N'" },
 	{ .names = "task", .option = 'F', .value = "'TASK == N'" },
 	{ .names = "comm comms", .option = 'F', .value = "'COMM == NAME'" },
@@ -112,7 +113,9 @@ bool refuse_long_option(struct slice name, unsigned commands)
 			return complain("option --%s takes no value", spec->name);
 		return refuse_foreign_option(spec, commands);
 	}
-	if (!offer_counterpart(name, commands, &advice))
+	if (slice_is(name, "profile"))
+		text_string(&advice, "; use trnav tasks, and trnav spans sleep --by stack");
+	else if (!offer_counterpart(name, commands, &advice))
 		offer_spelling(name, commands, &advice);
 	return complain("option --%.*s is not supported%s", SLICE_ARGS(name), text_terminated(&advice));
 }

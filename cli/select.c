@@ -1,6 +1,7 @@
 #include "cli/select.h"
 
 #include "base/text/nearest.h"
+#include "cli/task_filter.h"
 #include "loader/kernel/context_flags.h"
 #include "model/times.h"
 #include "report/overview.h"
@@ -63,35 +64,60 @@ static bool push_context(struct filter_stack *stack, const char *option, unsigne
 	return push_generated(stack, &text, option, option, text.len);
 }
 
-/* All the -Fs on one side of -v make one filter, which any of them satisfies. */
-static bool push_filters(const struct arguments *arguments, struct filter_stack *stack, bool is_excluding)
+bool select_visit_filters(const struct arguments *arguments, struct trace *trace, bool is_excluding, filter_taker *take,
+			  void *context)
 {
-	VEC(struct filter *) parts = { 0 };
-	SCOPED(text) text = { 0 };
+	SCOPED(text) tasks = { 0 };
 	struct error err = { 0 };
-	size_t count = 0;
 
-	vec_each(given, arguments->filters)
-		count += given->is_excluding == is_excluding;
 	vec_each(given, arguments->filters) {
 		if (given->is_excluding != is_excluding)
 			continue;
-		struct filter *part = filter_parse_patiently(stack->trace, slice_of(given->text), &err);
+		struct filter *filter = filter_parse_patiently(trace, slice_of(given->text), &err);
 
-		if (!part) {
-			complain_about_input("-F", given->text, &err);
-			break;
-		}
-		if (filter_warning(part))
-			complain("-F: %s", filter_warning(part));
-		text_printf(&text, count == 1 ? "%s%s" : "%s(%s)", parts.count ? " || " : "", given->text);
-		vec_push(parts, part);
+		if (!filter)
+			return complain_about_input("-F", given->text, &err);
+		if (filter_warning(filter))
+			warn_user("-F: %s", filter_warning(filter));
+		take(context, given->text, filter);
 	}
-	if (parts.count)
-		filter_stack_push(stack, text_terminated(&text), filter_any(stack->trace, parts.at, parts.count),
-				  is_excluding);
-	vec_free(parts);
-	return !err.is_set;
+	if (is_excluding || !task_filter_write(arguments, &trace->recording->catalog, &tasks))
+		return true;
+	struct filter *filter = filter_parse(trace, text_slice(&tasks), &err);
+
+	if (filter)
+		take(context, text_terminated(&tasks), filter);
+	return filter || complain("--pid, --comm: %s", err.text);
+}
+
+struct alternatives {
+	VEC(struct filter *) parts;
+	struct text text; /* each part is in parentheses */
+};
+
+static void add_alternative(void *context, const char *text, struct filter *filter)
+{
+	struct alternatives *alternatives = context;
+
+	text_printf(&alternatives->text, "%s(%s)", alternatives->parts.count ? " || " : "", text);
+	vec_push(alternatives->parts, filter);
+}
+
+/* All the -Fs on one side of -v make one filter, which any of them satisfies. */
+static bool push_filters(const struct arguments *arguments, struct filter_stack *stack, bool is_excluding)
+{
+	struct alternatives all = { 0 };
+	bool is_good = select_visit_filters(arguments, stack->trace, is_excluding, add_alternative, &all);
+	/* A lone filter is shown to the user as it was typed, without the parentheses. */
+	size_t trimmed = all.parts.count == 1;
+
+	all.text.len -= trimmed;
+	if (all.parts.count)
+		filter_stack_push(stack, text_terminated(&all.text) + trimmed,
+				  filter_any(stack->trace, all.parts.at, all.parts.count), is_excluding);
+	vec_free(all.parts);
+	text_free(&all.text);
+	return is_good;
 }
 
 bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack)
@@ -140,7 +166,8 @@ bool read_stop_condition(const struct arguments *arguments, struct trace *trace,
 bool select_is_empty(const struct arguments *arguments)
 {
 	return !arguments->cpu_lists.count && !arguments->since && !arguments->until && !arguments->filters.count &&
-	       !arguments->hides_hard_interrupts && !arguments->hides_soft_interrupts;
+	       !arguments->pid_lists.count && !arguments->comm_lists.count && !arguments->hides_hard_interrupts &&
+	       !arguments->hides_soft_interrupts;
 }
 
 enum exit_status conclude_selection(const struct filter_stack *stack)

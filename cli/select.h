@@ -9,6 +9,16 @@
 /* Pushes a filter for each option. Returns false after printing a message. */
 bool select_from_arguments(const struct arguments *arguments, struct filter_stack *stack);
 
+/* It takes over @filter. */
+typedef void filter_taker(void *context, const char *text, struct filter *filter);
+
+/*
+ * Parses each -F on one side of -v. As in trace-cmd, --pid and --comm make one more that does not exclude. Returns
+ * false after a message.
+ */
+bool select_visit_filters(const struct arguments *arguments, struct trace *trace, bool is_excluding, filter_taker *take,
+			  void *context);
+
 /* Reads --since and --until. One that was not given is the extreme of its type. Returns false after a message. */
 bool read_time_range(const struct arguments *arguments, struct trace *trace, int64_t *since, int64_t *until);
 

@@ -274,6 +274,8 @@ struct recording *recording_open(struct source_request *requests, size_t count, 
 		}
 		source->options.time_offset =
 			(int64_t)((uint64_t)options->time_offset + (uint64_t)requests[i].time_offset);
+		if (requests[i].clock_rate)
+			source->options.clock_rate = requests[i].clock_rate;
 		source->added_time = options->raw_times ? 0 : source->options.time_offset;
 	}
 	vec_each(source, recording->sources) {

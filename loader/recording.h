@@ -111,6 +111,9 @@ struct open_watcher {
 	void *context;
 };
 
+/* A second of such a clock can be multiplied by 10^9 in 64 bits. */
+#define FASTEST_CLOCK UINT64_C(18000000000)
+
 struct open_options {
 	unsigned threads; /* 0 for one on each CPU */
 	struct open_watcher watcher;
@@ -121,6 +124,7 @@ struct open_options {
 	bool shows_side_band;
 	bool wants_guesses; /* rows and names are shown while a scan is still under way */
 	int64_t time_offset;
+	uint64_t clock_rate; /* of a trace.dat, in Hz and at most FASTEST_CLOCK; 0 if the user has not told it */
 	/* Only a source that is alone can grow. The browser also opens a large text in parts. */
 	enum { FOLLOWS_NOTHING, FOLLOWS_PIPES, FOLLOWS_ALL } follows;
 	bool opens_in_parts;
@@ -244,6 +248,7 @@ struct recording {
 struct source_request {
 	const char *path;    /* must outlive the recording; "-" is standard input */
 	int64_t time_offset; /* on top of that of the options */
+	uint64_t clock_rate; /* in place of that of the options, unless it is 0 */
 	bool has_failed;     /* set on the one that an error is about */
 };
 

@@ -9,6 +9,11 @@ typedef void row_formatter(const void *writer, struct formatter *formatter, cons
 /* These write the line of `trace-cmd report`. */
 void report_line_prepare(struct row_writer *writer);
 row_formatter report_line_format;
+/* These write two parts of it: the time with its padding, and a gap row's line without the buffer. */
+void report_line_time(const struct row_writer *writer, const struct row *row, struct text *out);
+void report_line_gap_row(const struct row *row, struct text *out);
+/* This writes that line with the starts of pages and the wakeup latencies. */
+row_formatter annotated_line_format;
 
 void jsonl_prepare(struct row_writer *writer);
 row_formatter jsonl_format;

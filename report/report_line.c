@@ -44,7 +44,7 @@ void report_line_prepare(struct row_writer *writer)
 	}
 }
 
-static void put_gap_row(const struct row *row, struct text *out)
+void report_line_gap_row(const struct row *row, struct text *out)
 {
 	text_printf(out, row->event->cpu == CPU_UNKNOWN ? "CPU:? [" : "CPU:%u [", row->event->cpu);
 	if (row->gap_row->damage && row->gap_row->offset == NO_OFFSET)
@@ -98,10 +98,9 @@ static inline void put_task(const struct row_writer *writer, struct formatter *f
 		memcpy(label->column, out->at + start, label->column_len);
 	}
 	if (UNLIKELY(row->event->cpu == CPU_UNKNOWN)) {
-		text_string(out, writer->is_latency_layout ? "--- " : "[---] ");
+		text_string(out, writer->is_latency_layout ? "---" : "[---] ");
 	} else if (UNLIKELY(writer->is_latency_layout)) {
 		put_right_aligned(out, row->event->cpu, false, 3);
-		text_char(out, ' ');
 	} else {
 		text_char(out, '[');
 		text_short_decimal(out, row->event->cpu, 3);
@@ -125,17 +124,18 @@ static int64_t as_shown(const struct row_writer *writer, const struct row *row, 
 }
 
 /*
- * Writes "   13.960086:". This is the fast path for nearly every line, so it makes eight digits at a time in a word,
+ * Writes "   13.960086". This is the fast path for nearly every line, so it makes eight digits at a time in a word,
  * and turns the leading zeros into spaces with a mask.
  */
-static inline void put_short_time(uint32_t seconds, uint32_t part, bool has_nanoseconds, struct text *out)
+static inline __attribute__((always_inline)) void put_short_time(uint32_t seconds, uint32_t part, bool has_nanoseconds,
+								 struct text *out)
 {
 	const uint64_t zeros = 0x3030303030303030, spaces = 0x2020202020202020;
 	uint64_t digits = number_eight_digits(seconds);
 	uint64_t leading = ((uint64_t)1 << (__builtin_ctzll(digits | UINT64_C(1) << 56) & ~7)) - 1;
-	char *at = text_room(out, sizeof(" 99999.123456789:")), *end = at + sizeof(" 99999.") - 1;
+	char *at = text_room(out, sizeof("99999.123456789")), *end = at + sizeof("99999.") - 1;
 
-	number_store(at, (digits | (spaces & leading) | (zeros & ~leading)) >> 16 | (uint64_t)'.' << 48);
+	number_store(at, (digits | (spaces & leading) | (zeros & ~leading)) >> 24 | (uint64_t)'.' << 40);
 	if (has_nanoseconds) {
 		*end = (char)('0' + part / 100000000);
 		number_store(end + 1, number_eight_digits(part % 100000000) | zeros);
@@ -144,17 +144,17 @@ static inline void put_short_time(uint32_t seconds, uint32_t part, bool has_nano
 		number_store(end, (number_eight_digits(part) | zeros) >> 16);
 		end += 6;
 	}
-	*end = ':';
-	out->len += (size_t)(end + 1 - at);
+	out->len += (size_t)(end - at);
 }
 
-static inline void put_time(const struct row_writer *writer, const struct row *row, struct text *out)
+static inline __attribute__((always_inline)) void put_time(const struct row_writer *writer, const struct row *row,
+							   struct text *out)
 {
 	int64_t time = row_writer_time(writer, row);
 	uint64_t magnitude = time < 0 ? -(uint64_t)time : (uint64_t)time;
 
 	if (UNLIKELY(row->event->time == NO_TIME)) {
-		text_string(out, " -");
+		text_char(out, '-');
 	} else if (UNLIKELY(row->stream->buffer->is_in_ticks)) {
 		put_right_aligned(out, magnitude, time < 0, TICKS_WIDTH);
 	} else {
@@ -166,12 +166,15 @@ static inline void put_time(const struct row_writer *writer, const struct row *r
 			put_short_time((uint32_t)seconds, part, writer->has_nanoseconds, out);
 			return;
 		}
-		text_char(out, ' ');
 		put_right_aligned(out, seconds, time < 0, SECONDS_WIDTH);
 		text_char(out, '.');
 		text_padded_decimal(out, part, writer->has_nanoseconds ? 9 : 6);
 	}
-	text_char(out, ':');
+}
+
+void report_line_time(const struct row_writer *writer, const struct row *row, struct text *out)
+{
+	put_time(writer, row, out);
 }
 
 /* The difference is between the rounded times that are shown, so that the column adds up. */
@@ -212,12 +215,15 @@ void report_line_format(const void *context, struct formatter *formatter, const 
 		return;
 	text_add_padded(out, writer->buffer_labels[row->stream->buffer->number]);
 	if (UNLIKELY(row->gap_row)) {
-		put_gap_row(row, out);
+		report_line_gap_row(row, out);
 		return;
 	}
 	put_task(writer, formatter, row, out);
 	context_flags_letters(context_flags_of(row->type, row->payload), out);
+	if (LIKELY(!row->stream->buffer->is_in_ticks) || row->event->time == NO_TIME)
+		text_char(out, ' ');
 	put_time(writer, row, out);
+	text_char(out, ':');
 	if (UNLIKELY(writer->shows_time_difference))
 		put_difference(writer, row, previous_time, out);
 	text_add_padded(out, writer->type_labels[row->type->number]);

@@ -79,6 +79,8 @@ static enum print_style style_of(const struct row_writer *writer)
 
 static row_callback *callback_of(const struct row_writer *writer)
 {
+	if (writer->shows_page_starts || writer->wakeups)
+		return annotated_line_format;
 	if (is_report(writer))
 		return report_line_format;
 	return writer->columns.count ? columns_format : jsonl_format;

@@ -37,6 +37,8 @@ struct row_writer {
 	bool copies_text_buffers;	     /* a latency tracer's text is copied, not printed as events */
 	int64_t time_origin;		     /* subtracted from every time */
 	bool *raw_types;		     /* by type: show its fields, not its print format; may be NULL */
+	bool shows_page_starts;
+	const struct wakeups *wakeups; /* whose latencies are shown; may be NULL */
 
 	struct trace *trace;
 	/* These hold the text that is the same for every row of a type, a field or a buffer, ready to copy. */

@@ -183,7 +183,7 @@ static bool run_write_all(struct browser *browser, const char *argument, bool is
 	SCOPED(text) path = { 0 };
 
 	return expand_path(argument, 0, &path, fault) &&
-	       saving_start(&browser->saving, &browser->list.navigation, EXTENT_ALL, text_terminated(&path), is_forced,
+	       saving_start(&browser->saving, &browser->list.graph, EXTENT_ALL, text_terminated(&path), is_forced,
 			    fault);
 }
 

@@ -23,8 +23,8 @@ static bool copy_to_clipboard(struct browser *browser, bool is_row_only, struct 
 	SCOPED(view_text) copy = { .most_bytes = MOST_BYTES_COPIED };
 
 	if (is_in_list(browser))
-		return saving_start(&browser->saving, &browser->list.navigation,
-				    is_row_only ? EXTENT_ROW : EXTENT_MARKED, NULL, false, err);
+		return saving_start(&browser->saving, &browser->list.graph, is_row_only ? EXTENT_ROW : EXTENT_MARKED,
+				    NULL, false, err);
 	if (!(is_row_only ? view_text_of_row : view_text_of_all)(screen_focus(&browser->screen), &copy, err))
 		return false;
 	terminal_copy(text_slice(&copy.text));
@@ -38,7 +38,7 @@ bool keeping_write(struct browser *browser, const char *path, bool may_replace, 
 	SCOPED(staged_file) file = { 0 };
 
 	if (is_in_list(browser))
-		return saving_start(&browser->saving, &browser->list.navigation, EXTENT_MARKED, path, may_replace, err);
+		return saving_start(&browser->saving, &browser->list.graph, EXTENT_MARKED, path, may_replace, err);
 	if (!view_text_of_all(screen_focus(&browser->screen), &copy, err) ||
 	    !staged_file_open(&file, path, may_replace, browser->document.trace->recording, err) ||
 	    !staged_file_write(&file, text_slice(&copy.text), err) || !staged_file_commit(&file, err))

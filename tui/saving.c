@@ -4,15 +4,16 @@
 #include "base/threads/background_task.h"
 #include "export/notes.h"
 #include "export/staged_file.h"
-#include "report/rows.h"
+#include "report/graph_text.h"
 #include "tui/term/terminal.h"
 
 struct saving {
 	struct filter_stack filters; /* a copy, as the user may change theirs meanwhile */
 	struct row_writer writer;
 	struct ordered_pass ordered_pass;
+	struct graph_text graph; /* it takes the place of the pass if it has a trace, and its rows have calls */
 	struct staged_file file; /* no path for the clipboard */
-	struct export export;	 /* an export has this instead of the three above */
+	struct export export;	 /* an export has this instead of the four above */
 	struct text copied;
 	uint64_t lines;
 	struct error fault;
@@ -45,6 +46,13 @@ static void note_stop(struct saving *saving)
 	error_set(&saving->fault, NO_OFFSET, "stopped; nothing was saved");
 }
 
+static bool write_rows(struct saving *saving, const struct progress *progress)
+{
+	if (saving->graph.range.trace && range_has_graph(&saving->graph.range))
+		return graph_text_write(&saving->graph, progress);
+	return ordered_pass_run(&saving->ordered_pass, progress);
+}
+
 /* The only result is the saving's fault, which keeps the first cause that is set. */
 static void *run(void *context, const struct progress *progress)
 {
@@ -55,7 +63,7 @@ static void *run(void *context, const struct progress *progress)
 		saving->export.progress = progress;
 		is_saved = export_run(&saving->export);
 	} else {
-		is_saved = ordered_pass_run(&saving->ordered_pass, progress) &&
+		is_saved = write_rows(saving, progress) &&
 			   (!saving->file.path || staged_file_commit(&saving->file, &saving->fault));
 	}
 	if (saving->export.fault.is_set)
@@ -128,9 +136,24 @@ bool saving_start_export(struct saving **slot, const struct navigation *navigati
 	return false;
 }
 
-bool saving_start(struct saving **slot, const struct navigation *navigation, enum extent extent, const char *path,
-		  bool may_replace, struct error *err)
+static void offer_graph(struct saving *saving, struct graph_rows *rows)
 {
+	const struct event_range *range = &saving->ordered_pass.range;
+
+	if (rows->is_raw || !graph_rows_may_occur(rows))
+		return;
+	saving->graph = (struct graph_text){ .range = *range,
+					     .read_until = graph_rows_hidden_end(rows, range),
+					     .writer = &saving->writer,
+					     .has_heading = saving->file.path,
+					     .consume = consume,
+					     .context = saving };
+}
+
+bool saving_start(struct saving **slot, struct graph_rows *rows, enum extent extent, const char *path, bool may_replace,
+		  struct error *err)
+{
+	const struct navigation *navigation = rows->navigation;
 	const struct position *cursor = navigation_cursor(navigation);
 
 	if (!cursor)
@@ -152,6 +175,7 @@ bool saving_start(struct saving **slot, const struct navigation *navigation, enu
 	if (extent != EXTENT_ALL)
 		marks_range(extent == EXTENT_MARKED ? &navigation->marks : &(struct marks){ 0 }, cursor,
 			    &saving->ordered_pass.range.from, &saving->ordered_pass.range.to);
+	offer_graph(saving, rows);
 	*slot = saving;
 	return true;
 }

@@ -1,8 +1,8 @@
-/* Copying or writing rows as `trnav report -t` prints them, or an export, as a background task. */
+/* Copying or writing rows as `trnav report -t` prints them, a tree with --graph, or an export, as a background task. */
 #pragma once
 
 #include "export/export.h"
-#include "tui/events/navigation.h"
+#include "tui/events/graph_rows.h"
 
 struct saving;
 
@@ -12,8 +12,8 @@ enum { MOST_BYTES_COPIED = 74994 };
 enum extent { EXTENT_ROW, EXTENT_MARKED /* the row, if there is no mark */, EXTENT_ALL };
 
 /* This and the next put the new saving in @slot, and fail if that has one. A NULL @path means the clipboard. */
-bool saving_start(struct saving **slot, const struct navigation *navigation, enum extent extent, const char *path,
-		  bool may_replace, struct error *err);
+bool saving_start(struct saving **slot, struct graph_rows *rows, enum extent extent, const char *path, bool may_replace,
+		  struct error *err);
 
 /* Exports what the filters leave, from @from to just before @to. */
 bool saving_start_export(struct saving **slot, const struct navigation *navigation,

@@ -9,7 +9,7 @@
 
 static bool read_pruning(const struct arguments *arguments, struct pruning *pruning)
 {
-	const char *typed = arguments->least_percent;
+	const char *typed = arguments->least;
 	char *end;
 
 	*pruning = (struct pruning){ .deepest = arguments->depth ? (uint32_t)MIN(arguments->depth, UINT32_MAX)

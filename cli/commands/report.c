@@ -1,39 +1,17 @@
-/* trnav report: prints the selected events, their count, or the list of event types. */
+/* trnav report: prints the selected events, or their count. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "cli/commands/report.h"
+#include "cli/report_options.h"
 #include "cli/select.h"
 #include "model/filter/selector.h"
+#include "report/graph_text.h"
 #include "report/overview.h"
+#include "report/wakeups.h"
 
 enum { PIPE_SIZE = 1 << 20 };
-
-static int compare_types(const void *left, const void *right)
-{
-	const struct event_type *a = *(struct event_type *const *)left, *b = *(struct event_type *const *)right;
-	int order = strcmp(a->system, b->system);
-
-	return order ? order : strcmp(a->name, b->name);
-}
-
-static bool list_events(const struct catalog *catalog)
-{
-	struct event_type **types = memory_copy(catalog->types.at, catalog->types.count, sizeof(struct event_type *));
-	SCOPED(text) text = { 0 };
-
-	qsort(types, catalog->types.count, sizeof(struct event_type *), compare_types);
-	for (size_t i = 0; i < catalog->types.count; i++)
-		if ((types[i]->system[0] || types[i]->has_frames || types[i]->lists_fields) &&
-		    (catalog->shows_side_band || !types[i]->is_side_band) &&
-		    (!i || compare_types(&types[i - 1], &types[i]))) {
-			type_full_name(types[i], &text);
-			text_char(&text, '\n');
-		}
-	free(types);
-	return output(text_slice(&text));
-}
 
 static bool print_count(struct filter_stack *stack)
 {
@@ -72,6 +50,7 @@ bool report_set_up_writer(const struct arguments *arguments, struct trace *trace
 		.has_nanoseconds = arguments->has_nanoseconds,
 		.is_latency_layout = arguments->is_latency_layout,
 		.shows_time_difference = arguments->shows_time_difference,
+		.shows_page_starts = arguments->shows_page_starts,
 		.time_origin = arguments->aligns_times ? trace_first_time(trace) : 0,
 	};
 	if (arguments->fields && !row_writer_choose_columns(writer, trace, slice_of(arguments->fields), &err))
@@ -107,6 +86,23 @@ static bool print_rows(struct row_writer *writer, struct filter_stack *stack)
 	return is_written;
 }
 
+static bool print_graph(const struct arguments *arguments, const struct row_writer *writer, struct filter_stack *stack)
+{
+	struct graph_text graph = { .range = event_range_whole(stack->trace, filter_stack_top(stack)),
+				    .read_until = POSITION_END,
+				    .writer = writer,
+				    .levels = (uint32_t)MIN(arguments->depth, UINT32_MAX),
+				    .least_duration = arguments->least_duration,
+				    .has_heading = true,
+				    .consume = report_write_interval };
+
+	trace_prefetch_symbols(stack->trace);
+	bool is_written = graph_text_write(&graph, &shown_progress);
+
+	progress_hide();
+	return is_written;
+}
+
 struct pass {
 	struct trace *trace;
 	struct selection *selection;
@@ -133,13 +129,33 @@ static bool print(const struct arguments *arguments, struct row_writer *writer, 
 	struct pass pass = { .trace = stack->trace,
 			     .selection = filter_stack_top(stack),
 			     .prints_rows = !arguments->counts };
+	bool is_written;
 
 	if (pass.selection || pass.prints_rows)
 		indexer_set_handler(&stack->trace->indexer, filter_and_keep, &pass);
-	bool is_written = arguments->counts ? print_count(stack) : print_rows(writer, stack);
-
+	if (arguments->counts)
+		is_written = print_count(stack);
+	else if (arguments->shows_graph)
+		is_written = print_graph(arguments, writer, stack);
+	else
+		is_written = print_rows(writer, stack);
 	indexer_set_handler(&stack->trace->indexer, NULL, NULL);
 	return is_written;
+}
+
+static bool print_with_wakeups(const struct arguments *arguments, struct row_writer *writer, struct filter_stack *stack)
+{
+	SCOPED(wakeups) wakeups = wakeups_find(stack->trace, filter_stack_top(stack), &shown_progress);
+	SCOPED(text) summary = { 0 };
+
+	if (wakeups.missing_events.len)
+		warn_user("-w: no wakeup was found; it needs %s", text_terminated(&wakeups.missing_events));
+	writer->wakeups = &wakeups;
+	bool is_written = print(arguments, writer, stack);
+
+	writer->wakeups = NULL;
+	wakeups_summarise(&wakeups, writer->time_origin, &summary);
+	return is_written && output(text_slice(&summary));
 }
 
 /* Warns on standard error of what the output itself cannot show. */
@@ -156,7 +172,7 @@ static void add_remarks(const struct arguments *arguments, const struct filter_s
 		complain("%s: a plugin has failed on some events, which have the text of their print formats",
 			 trace->recording->name);
 	if (overview_clock_warning(trace, &clocks))
-		complain("%s: %s", trace->recording->name, text_terminated(&clocks));
+		warn_user("%s: %s", trace->recording->name, text_terminated(&clocks));
 	if ((arguments->fields || arguments->counts) && overview_losses(&totals, &losses))
 		complain("%s: %s", trace->recording->name, text_terminated(&losses));
 }
@@ -169,8 +185,10 @@ enum exit_status command_report(const struct arguments *arguments, struct trace 
 							       !arguments->fields };
 	SCOPED(row_writer) writer = { 0 };
 
-	if (arguments->lists_events)
-		return list_events(&trace->recording->catalog) ? EXIT_DONE : output_failure();
+	if (!report_options_fit(arguments, trace))
+		return EXIT_USAGE;
+	if (arguments->listing)
+		return report_listing(arguments, trace);
 	if (!select_from_arguments(arguments, &stack) || !report_set_up_writer(arguments, trace, &writer))
 		return EXIT_USAGE;
 	if (trace_grows(trace)) {
@@ -178,9 +196,11 @@ enum exit_status command_report(const struct arguments *arguments, struct trace 
 
 		if (status != EXIT_DONE || trace_grows(trace))
 			return status;
-	} else if (!print(arguments, &writer, &stack)) {
+	} else if (!(arguments->shows_wakeups ? print_with_wakeups : print)(arguments, &writer, &stack)) {
 		return output_failure();
 	}
+	if (arguments->checks_times)
+		report_steps_back(&stack);
 	add_remarks(arguments, &stack);
 	return conclude_selection(&stack);
 }

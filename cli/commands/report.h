@@ -1,4 +1,4 @@
-/* What `trnav report` shares with its form that follows. */
+/* What `trnav report` shares with its other forms. */
 #pragma once
 
 #include "cli/commands/commands.h"
@@ -15,3 +15,9 @@ bool report_write_interval(void *layout, struct slice text);
 /* Prints the rows of a trace that grows as they come, until it ends or is interrupted. */
 enum exit_status report_follow(const struct arguments *arguments, struct row_writer *writer,
 			       struct filter_stack *stack);
+
+/* Prints the listing that the options ask for in place of the events. */
+enum exit_status report_listing(const struct arguments *arguments, struct trace *trace);
+
+/* Warns of each selected event that is earlier than the one before it on its CPU. */
+void report_steps_back(const struct filter_stack *stack);

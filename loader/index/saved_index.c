@@ -115,6 +115,7 @@ static void identify(const struct source *source, enum identity which, struct te
 			add_folder(source->folder, out);
 	} else {
 		text_signed_varint(out, options->time_offset);
+		text_varint(out, options->clock_rate);
 		text_varint(out, options->raw_times * 2U + options->ignore_date);
 	}
 }

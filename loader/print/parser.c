@@ -343,6 +343,7 @@ const struct expr *parser_argument(struct parser *parser)
 	    (lexer->token.kind == TOKEN_END || lexer_at(lexer, ",") || lexer_at(lexer, ")") || lexer_at(lexer, "}")))
 		return expr;
 	parser->has_failed = false;
+	parser->has_skipped = true;
 	parser->local_count = locals;
 	parser->lexer = start;
 	lexer_skip_argument(&parser->lexer);

@@ -10,6 +10,7 @@ struct parser {
 	struct lexer lexer;
 	struct builder builder;
 	bool has_failed;
+	bool has_skipped; /* some argument could not be parsed */
 	unsigned depth;
 	/* These are the variables of the statement expressions that min() and the like expand to. */
 	struct local {

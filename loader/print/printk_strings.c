@@ -21,19 +21,26 @@ static struct slice unescape(struct slice quoted, struct arena *arena)
 	return (struct slice){ plain, len };
 }
 
+bool printk_strings_read_line(struct slice *line, uint64_t *address)
+{
+	if (!slice_eat_number(line, 0, address) || !slice_eat(line, " : \"") || !line->len)
+		return false;
+	line->len -= line->at[line->len - 1] == '"';
+	return true;
+}
+
 void printk_strings_parse(struct printk_strings *strings, struct slice text, struct arena *arena)
 {
 	while (text.len) {
 		struct slice line = slice_cut(&text, '\n');
 		uint64_t address;
 
-		if (!slice_eat_number(&line, 0, &address) || !slice_eat(&line, " : \"") || !line.len)
+		if (!printk_strings_read_line(&line, &address))
 			continue;
 		if (idmap_add(&strings->addresses, address) < strings->all.count)
 			continue;
 		struct printk_string *string = ARENA_NEW(arena, struct printk_string);
 
-		line.len -= line.at[line.len - 1] == '"';
 		string->text = unescape(line, arena);
 		string->address = address;
 		vec_push(strings->all, string);

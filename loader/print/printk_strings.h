@@ -18,6 +18,9 @@ struct printk_strings {
 	VEC(struct printk_string *) all;
 };
 
+/* Leaves in @line what is between the quotes, as the kernel has escaped it. Returns false if it has no string. */
+bool printk_strings_read_line(struct slice *line, uint64_t *address);
+
 void printk_strings_parse(struct printk_strings *strings, struct slice text, struct arena *arena);
 void printk_strings_free(struct printk_strings *strings);
 struct printk_string *printk_strings_find(const struct printk_strings *strings, uint64_t address);

@@ -172,7 +172,8 @@ static struct program *compile(struct catalog *catalog, const struct event_type 
 	SCOPED(text) format = { 0 };
 	struct steps steps = { 0 };
 	uint64_t shown = 0;
-	bool is_incomplete = parser.lexer.token.kind != TOKEN_STRING || type->print_format.len > LONGEST_FORMAT;
+	bool has_string = parser.lexer.token.kind == TOKEN_STRING;
+	bool is_incomplete = !has_string || type->print_format.len > LONGEST_FORMAT;
 
 	if (!is_incomplete) {
 		parser_string(&parser, &format);
@@ -195,6 +196,7 @@ static struct program *compile(struct catalog *catalog, const struct event_type 
 	struct program *program = finish(&steps, &catalog->arena);
 
 	program->unshown_fields = is_incomplete ? ~shown : 0;
+	program->has_syntax_error = parser.has_skipped || (type->print_format.len && !has_string);
 	program->binary_fields = find_binary_fields(program, type);
 	program->conditional_fields = find_conditional_fields(program, type);
 	return program;

@@ -132,6 +132,11 @@ bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol
 	return entry && describe(symbols, entry, found);
 }
 
+bool symbols_get(const struct symbols *symbols, size_t index, struct symbol *found)
+{
+	return describe(symbols, &symbols->entries.at[index], found);
+}
+
 uint64_t symbols_first_from(const struct symbols *symbols, uint64_t address)
 {
 	size_t below = vec_count_leading(entry, symbols->entries, entry->address < address);

@@ -21,6 +21,9 @@ void symbols_free(struct symbols *symbols);
 /* A symbol reaches to the next one; the last matches only its own address. */
 bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol *found);
 
+/* @index is below symbols_count(), and counts by address. Returns false if that symbol's name is not printable. */
+bool symbols_get(const struct symbols *symbols, size_t index, struct symbol *found);
+
 /* Returns the lowest address of a symbol that is not below @address, or UINT64_MAX if there is none. */
 uint64_t symbols_first_from(const struct symbols *symbols, uint64_t address);
 

@@ -89,7 +89,8 @@ void dat_choose_clock(struct dat *dat, const struct dat_buffer *declared, struct
 	counts_ticks |= is_tick_clock(clock) || slice_is(clock, "tsc2nsec");
 	buffer->follows_host = dat->corrections.guest_cpus.count;
 	/* Raw times are plain numbers on any clock, as trace-cmd shows them. */
-	buffer->is_in_ticks = dat->source->options.raw_times || (counts_ticks && !dat->corrections.multiplier);
+	buffer->is_in_ticks = dat->source->options.raw_times ||
+			      (counts_ticks && !dat->corrections.multiplier && !dat->corrections.clock_rate);
 }
 
 static const struct relocation *relocation_of(struct dat *dat, const struct dat_buffer *declared)

@@ -1,5 +1,7 @@
 #include "loader/tracecmd/corrections.h"
 
+#include "base/clock.h"
+
 static int compare_samples(const void *left, const void *right)
 {
 	const struct shift_sample *a = left, *b = right;
@@ -58,12 +60,17 @@ static uint64_t scale(uint64_t time, uint32_t multiplier, uint32_t shift)
 	return shift >= 32 ? high >> (shift - 32) : high << (32 - shift) | (low & UINT32_MAX) >> shift;
 }
 
+static uint64_t ticks_as_nanoseconds(uint64_t ticks, uint64_t clock_rate)
+{
+	return ticks / clock_rate * SECOND + ticks % clock_rate * SECOND / clock_rate;
+}
+
 void corrections_apply(const struct corrections *corrections, uint16_t cpu, struct events *events)
 {
 	const struct shift_table *table = cpu < corrections->guest_cpus.count ? &corrections->guest_cpus.at[cpu] : NULL;
 	bool is_shifted = table && table->samples.count;
 
-	if (!is_shifted && !corrections->multiplier && !corrections->offset)
+	if (!is_shifted && !corrections->multiplier && !corrections->clock_rate && !corrections->offset)
 		return;
 	events->is_in_order = false;
 	vec_each(row, events->rows) {
@@ -73,7 +80,9 @@ void corrections_apply(const struct corrections *corrections, uint16_t cpu, stru
 			continue;
 		if (is_shifted)
 			time = shift_guest(table, corrections->interpolates, time);
-		if (corrections->multiplier)
+		if (corrections->clock_rate)
+			time = ticks_as_nanoseconds(time, corrections->clock_rate);
+		else if (corrections->multiplier)
 			time = scale(time, corrections->multiplier, corrections->shift);
 		row->time = (int64_t)(time + corrections->offset);
 	}

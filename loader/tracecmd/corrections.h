@@ -20,6 +20,7 @@ struct corrections {
 	VEC(struct shift_table) guest_cpus;
 	bool interpolates;
 	uint32_t multiplier, shift; /* the multiplier is 0 where there is no scale */
+	uint64_t clock_rate;	    /* in Hz; unless it is 0, it takes the place of that scale */
 	uint64_t offset;
 };
 

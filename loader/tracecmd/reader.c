@@ -121,6 +121,7 @@ static bool open_dat(struct source *source, struct error *err)
 	if (!is_open)
 		return false;
 	dat->corrections.offset += (uint64_t)source->options.time_offset;
+	dat->corrections.clock_rate = source->options.clock_rate;
 	if (source->options.raw_times) {
 		corrections_drop_guest(&dat->corrections);
 		dat->corrections = (struct corrections){ 0 };

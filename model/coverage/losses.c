@@ -1,5 +1,7 @@
 #include "model/coverage/losses.h"
 
+#include "loader/reader.h"
+
 #include "base/clock.h"
 #include "model/order/seek.h"
 
@@ -148,4 +150,23 @@ struct loss_list loss_list_find(struct trace *trace, int64_t until)
 void loss_list_free(struct loss_list *losses)
 {
 	vec_free(losses->all);
+}
+
+int64_t trace_plainly_whole_until(struct trace *trace)
+{
+	struct recording *recording = trace->recording;
+	const struct source *source = recording->sources.at[0];
+	/* The horizon is read first, as the totals then reach at least as far. */
+	int64_t known_until = trace_known_until(trace);
+
+	if (recording->buffers.count != 1 || !recording->buffers.at[0]->page_size || !source->reader->dat ||
+	    source->cut_record.len || source->cut_filter || recording->stream_count != source->cpu_count)
+		return INT64_MIN;
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		struct stream_totals totals = indexer_totals(&trace->indexer, recording_stream(recording, i));
+
+		if (!totals.events || totals_have_gap_rows(&totals))
+			return INT64_MIN;
+	}
+	return known_until;
 }

@@ -22,3 +22,9 @@ struct loss_list {
 /* Finds the losses that begin by @until, in the blocks that are indexed so far. */
 struct loss_list loss_list_find(struct trace *trace, int64_t until);
 void loss_list_free(struct loss_list *losses);
+
+/*
+ * Returns a time before which no event can be missing, as every CPU has events and none has a gap row; or INT64_MIN.
+ * Unlike the coverage, this does not need the whole index.
+ */
+int64_t trace_plainly_whole_until(struct trace *trace);

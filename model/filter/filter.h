@@ -63,6 +63,9 @@ enum match filter_evaluate(const struct filter *filter, const struct subject *su
 /* Evaluates the filter on one decoded event, with no shortcut. */
 bool filter_matches(const struct filter *filter, struct formatter *formatter, const struct row *row);
 
+/* Appends, unescaped, the conditions that are left of the filter for a type whose answer is MATCH_MAYBE. */
+void filter_describe_for_type(const struct filter *filter, const struct event_type *type, struct text *out);
+
 bool filter_names_stacks(const struct filter *filter);
 bool filter_reads_text(const struct filter *filter);
 /* Does it ask more of an event than its type, and whose and where it is? */

@@ -57,6 +57,8 @@ struct binding {
 struct node {
 	enum node_kind kind;
 	struct slice source;
+	struct slice condition; /* all its text, if it is an operand of && or || */
+	bool is_chain;		/* a NODE_ALL or NODE_ANY whose terms the user wrote */
 	unsigned depth;
 	struct node *left, *right;
 	struct node *next;		  /* among the terms of NODE_ALL or NODE_ANY, the first of which is @left */

@@ -216,7 +216,8 @@ static struct node *parse_scope(struct filter_parser *parser, struct node *selec
 	parser->scope = selector->members;
 	selector->next = bind_operand(parser, parse_binary(parser, PRECEDENCE_ANY), NULL);
 	parser->scope = outer;
-	return parser_node(parser, (struct node){ .kind = NODE_ALL, .left = selector, .right = selector->next });
+	return parser_node(
+		parser, (struct node){ .kind = NODE_ALL, .is_chain = true, .left = selector, .right = selector->next });
 }
 
 /* Returns false if none of the @members is in scope. */
@@ -401,8 +402,9 @@ static struct infix peek_infix(struct filter_parser *parser)
 static struct node *parse_chain(struct filter_parser *parser, struct node *first, enum binary_operator operation)
 {
 	struct node *last = bind_term(parser, first);
-	struct node *chain =
-		parser_node(parser, (struct node){ .kind = operation == OP_AND ? NODE_ALL : NODE_ANY, .left = last });
+	struct node *chain = parser_node(
+		parser,
+		(struct node){ .kind = operation == OP_AND ? NODE_ALL : NODE_ANY, .is_chain = true, .left = last });
 
 	do {
 		last = last->next = bind_term(parser, parse_binary(parser, operator_precedence(operation) + 1));
@@ -516,6 +518,8 @@ static struct node *parse_condition(struct filter_parser *parser)
 	for (struct infix infix; !parser->err->is_set && (infix = peek_infix(parser)).len &&
 				 operator_precedence(infix.operation) > PRECEDENCE_LOGICAL;)
 		left = parse_infix(parser, left, infix);
+	if (!left->condition.len)
+		left->condition = slice_trim((struct slice){ parser->source.at + start, parser->at - start });
 	return !had_failed && parser->err->is_set && parser->lacks_name && parser->catalog->is_open_ended
 		       ? parse_unmet_condition(parser, start)
 		       : left;

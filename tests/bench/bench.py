@@ -104,6 +104,8 @@ def bench_report(bench: Bench) -> None:
     for form in ("jsonl", "csv"):
         show_speedup(f"report --format {form}, small", bench.ours("report", "small", "--format", form), peer_name,
                      bench.peer_report("small", "-N", "-t"))
+    show_speedup("report --graph, graph", bench.ours("report", "graph", "--graph"), "trace-cmd report",
+                 bench.peer_report("graph"), 12)
     show_ratio("report --brief, small", bench.ours("report", "small", "--brief"), "report",
                bench.ours("report", "small"), 1)
 

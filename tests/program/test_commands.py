@@ -19,10 +19,10 @@ class CommandLine(ProgramTest):
         self.assertEqual([option for option in options if not re.search(f"`{option}[` ]", manual)], [])
 
     def test_flags_that_we_lack_are_refused_by_name(self) -> None:
-        for flag in ("-e", "-f", "-w", "-O", "-P", "-T", "--stat", "--cpus", "--profile", "--ts2secs", "--ts-check"):
+        for flag in ("-G", "-H", "--profile", "--by-comm"):
             with self.subTest(flag=flag):
                 self.assert_fails(2, f"option {flag} is not supported", "report", SMALL, flag)
-        self.assert_fails(2, "option -w is not supported", "report", "-tw", SMALL)
+        self.assert_fails(2, "option -G is not supported", "report", "-tG", SMALL)
 
     def test_a_prefix_is_not_taken_for_an_option(self) -> None:
         self.assert_fails(2, "option --raw is not supported", "report", "--raw", SMALL)
@@ -30,9 +30,9 @@ class CommandLine(ProgramTest):
 
     def test_a_refusal_offers_what_the_command_takes(self) -> None:
         for ending, *words in (
-                ("--pid is not supported; use -F 'PID == N'", "report", "--pid", "1"),
-                ("--pid is not supported; use --task TASK", "why", "--pid=1"),
-                ("--pid is not supported; see trnav --help", "check", "--pid", "1"),
+                ("--pid does not apply to stats, only to report; use -F 'PID == N'", "stats", "--pid", "1"),
+                ("--pid does not apply to why, only to report; use --task TASK", "why", "--pid=1"),
+                ("--pid does not apply to check, only to report", "check", "--pid", "1"),
                 ("--tag is not supported; see trnav --help", "stats", "--tag"),
                 ("--json is not supported; use --format jsonl", "stats", "--json"),
                 ("--json is not supported; see trnav --help", "export", "--json"),

@@ -65,7 +65,7 @@ class Lines(ProgramTest):
         rest = ": sched_waking:         comm=migration/3 pid=29 prio=0 target_cpu=003"
         for flags, start in (([], "       trace-cmd-597   [003] d..3.   187.263474"),
                              (["-N"], "       trace-cmd-597   [003] d..3.   187.263474"),
-                             (["-lt"], "trace-cm-597     3 d..3.   187.263473616"),
+                             (["-lt"], "trace-cm-597     3d..3.   187.263473616"),
                              (["--ts-offset", "1000000"], "       trace-cmd-597   [003] d..3.   187.264474"),
                              (["--ts-offset", "-188000000000"], "       trace-cmd-597   [003] d..3.    -0.736526")):
             with self.subTest(flags=flags):

@@ -125,6 +125,29 @@ bool graph_rows_format(struct graph_rows *graph, const struct row *row, struct t
 	return true;
 }
 
+static struct position after_next_on_cpu(struct trace *trace, const struct position *position)
+{
+	SCOPED(held_row) next = { 0 };
+
+	return position_after(trace_neighbour(trace, *position, FORWARD, &next) ? next.row.position : *position);
+}
+
+struct position graph_rows_hidden_end(struct graph_rows *graph, const struct event_range *range)
+{
+	struct position end = range->to;
+
+	if (event_range_has_all_times(range))
+		return end;
+	struct position last = range->to;
+
+	last.row--;
+	end = position_max(end, after_next_on_cpu(range->trace, &last));
+	vec_each(fold, graph->folds)
+		if (event_range_encloses(range, &fold->entry))
+			end = position_max(end, position_after(fold->exit));
+	return end;
+}
+
 /* Gathers the rows again, after a change in which ones are hidden. The cursor keeps its row and its line. */
 static void renew_rows(struct graph_rows *graph)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/calls/finder.h"
+#include "model/pass/event_range.h"
 #include "tui/events/navigation.h"
 
 enum { CALL_DURATION_WIDTH = 10 };
@@ -40,6 +41,9 @@ void graph_rows_fit(struct graph_rows *graph, int room);
 
 /* Writes what takes the place of the event's name and of its text. Returns false for a row that is no call. */
 bool graph_rows_format(struct graph_rows *graph, const struct row *row, struct text *duration, struct text *text);
+
+/* A leaf or a folded call takes one line. Returns the position after the exits that the range's lines stand for. */
+struct position graph_rows_hidden_end(struct graph_rows *graph, const struct event_range *range);
 
 /* Returns false if the action is not one of SCOPE_GRAPH's. Any action stops the search for a call. */
 bool graph_rows_perform(struct graph_rows *graph, enum action action);
