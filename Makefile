@@ -11,7 +11,7 @@ SHARED ?= ../shared
 
 # Each library by its name for pkg-config, and its Debian package.
 LIBRARIES := ncursesw:libncurses-dev libzstd:libzstd-dev zlib:zlib1g-dev libpcre2-8:libpcre2-dev libelf:libelf-dev \
-	libseccomp:libseccomp-dev json-c:libjson-c-dev libtraceevent:libtraceevent-dev
+	libseccomp:libseccomp-dev json-c:libjson-c-dev libtraceevent:libtraceevent-dev libbpf:libbpf-dev
 TEST_LIBRARIES := cmocka:libcmocka-dev
 names_of = $(foreach library,$(1),$(firstword $(subst :, ,$(library))))
 packages_of = $(foreach library,$(1),$(lastword $(subst :, ,$(library))))

@@ -5,6 +5,7 @@
 #include "export/cut.h"
 #include "export/notes.h"
 #include "export/writer.h"
+#include "loader/btf/calls.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/tracing_data.h"
 #include "loader/reader.h"
@@ -178,6 +179,9 @@ static void put_body(const struct style *style, struct formatter *formatter, con
 	switch (style->layout) {
 	case LAYOUT_FUNCTION:
 		put_function(style->first, formatter, row, out);
+		if (row->type->call)
+			call_print_argument_list(formatter_printer(formatter, row), row->type, row->payload,
+						 ARGUMENTS_AS_DECLARED, out);
 		text_string(out, " <-");
 		put_function(style->second, formatter, row, out);
 		break;

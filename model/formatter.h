@@ -1,6 +1,7 @@
 /* What one thread needs to turn rows into text: a printer, and the task names that it has met lately. */
 #pragma once
 
+#include "loader/btf/arguments.h"
 #include "loader/symbols/frames.h"
 #include "model/syscalls/abi_guess.h"
 #include "model/trace.h"
@@ -94,6 +95,15 @@ static inline void formatter_text(struct formatter *formatter, const struct row 
 {
 	if (!formatter_plugin_text(formatter, row, out))
 		print_event(formatter_printer(formatter, row), row->type, row->payload, out);
+}
+
+/* This is field_in_event() for a row. Whatever reads a field that a user has named must call it first. */
+static inline const struct field *formatter_field(struct formatter *formatter, const struct row *row,
+						  const struct field *field, struct field *resolved)
+{
+	if (LIKELY(!row->type->call))
+		return field;
+	return field_in_event(formatter_printer(formatter, row), row->type, field, row->payload, resolved);
 }
 
 /* @row must be a stack event, or have a call chain. */

@@ -1,5 +1,6 @@
 #include "model/messages.h"
 
+#include "loader/btf/arguments.h"
 #include "loader/message/message.h"
 #include "model/pass/block_pass.h"
 
@@ -142,6 +143,9 @@ const struct field *trace_field(struct trace *trace, const struct event_type *ty
 	struct messages *messages = trace->messages;
 	const struct field *field = type_field(type, name);
 
+	/* Many recordings have BTF but no arguments, so a name that needs no check must not have it read. */
+	if (!field && type->call)
+		return argument_placeholder(type, name, is_declared(trace, name));
 	if (field || !messages->layouts[type->number].type || !is_identifier(name))
 		return field;
 	pthread_mutex_lock(&messages->lock);

@@ -19,7 +19,7 @@ bool messages_learn(struct trace *trace, const struct progress *progress);
 void messages_learn_now(struct trace *trace);
 void messages_learn_for(struct trace *trace, struct slice name);
 
-/* This is type_field() for a name that a user has given, which may also be that of a value in a message. */
+/* This is type_field() for a name that a user has given, which may also be a message's value or an argument. */
 const struct field *trace_field(struct trace *trace, const struct event_type *type, struct slice name);
 
 /* Calls @visit with the name of each field that has been learnt. */

@@ -77,9 +77,10 @@ static enum cell put_number(struct text *out, bool is_known, int64_t value)
 static enum cell put_field(const struct row_writer *writer, struct formatter *formatter, const struct row *row,
 			   const struct field *field, struct text *out)
 {
-	struct field resized;
+	struct field resolved, resized;
 	uint64_t value;
 
+	field = formatter_field(formatter, row, field, &resolved);
 	if (!field || field_is_absent(field, row->payload))
 		return CELL_EMPTY;
 	bool is_number = field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value);

@@ -90,7 +90,8 @@ static void describe_place(struct formatter *formatter, const struct row *row, s
 
 static const char *error_name(const struct source *source, const struct field *field, int64_t value)
 {
-	bool is_error = field->is_signed && value < 0 && value >= -MAX_ERRNO && strcmp(field->name, "ret") == 0;
+	bool is_error = field->is_signed && value < 0 && value >= -MAX_ERRNO &&
+			(strcmp(field->name, "ret") == 0 || strcmp(field->name, "retval") == 0);
 
 	return is_error && !errno_may_differ(source, (int)-value) ? strerrorname_np((int)-value) : NULL;
 }
@@ -156,7 +157,11 @@ static void describe_field(struct formatter *formatter, const struct row *row, c
 			   struct property_list *properties)
 {
 	bool is_common = field < row->type->fields + row->type->common_count;
+	struct field resolved;
 
+	field = formatter_field(formatter, row, field, &resolved);
+	if (!field)
+		return;
 	describe_value(formatter, row, field, properties)->tone = is_common ? TONE_QUIET : TONE_PLAIN;
 	describe_elements(formatter, row, field, properties);
 }
@@ -181,6 +186,29 @@ static void describe_message(struct formatter *formatter, const struct row *row,
 
 		if (field && field->place == PLACE_MESSAGE && !field_is_absent(field, row->payload))
 			describe_value(formatter, row, field, properties);
+	}
+}
+
+/* Each has the name by which a filter finds it. */
+static void describe_arguments(struct formatter *formatter, const struct row *row, struct property_list *properties)
+{
+	struct call call = call_of_event(formatter_printer(formatter, row), row->type, row->payload);
+
+	if (call.argument_count)
+		property_list_toned(property_list_add(properties, 0, "", "Arguments"), TONE_HEADING);
+	for (unsigned i = 0; i < call.argument_count; i++) {
+		const char *parameter = call.prototype->parameters[i].field.name;
+		SCOPED(text) name = { 0 };
+		struct field resolved;
+
+		if (argument_needs_prefix(row->type, slice_of(parameter)))
+			text_string(&name, ARGUMENT_PREFIX);
+		text_string(&name, parameter);
+		if (formatter_field(formatter, row, argument_placeholder(row->type, text_slice(&name), true),
+				    &resolved))
+			describe_value(formatter, row, &resolved, properties);
+		else
+			property_list_add(properties, 1, parameter, "?  (no register holds it as a number)");
 	}
 }
 
@@ -257,6 +285,7 @@ void detail_describe(struct formatter *formatter, const struct row *row, int wid
 		return;
 	}
 	describe_place(formatter, row, properties);
+	describe_arguments(formatter, row, properties);
 	property_list_toned(property_list_add(properties, 0, "", "Fields"), TONE_HEADING);
 	for (unsigned i = 0; i < type->field_count; i++) {
 		const struct field *field = &type->fields[(i + type->common_count) % type->field_count];

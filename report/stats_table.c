@@ -159,7 +159,7 @@ bool statistics_describe_ambiguity(const struct statistics *statistics, struct t
 
 		vec_each(type, statistics->trace->recording->catalog.types)
 			is_field &= !statistics->counted_types[(*type)->number] ||
-				    trace_field(statistics->trace, *type, slice_of(key->name));
+				    (!(*type)->call && trace_field(statistics->trace, *type, slice_of(key->name)));
 		if (is_field) {
 			text_printf(out, "%s is the row's own; the event's field is fields.%s", key->name, key->name);
 			return true;

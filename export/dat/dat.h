@@ -13,8 +13,9 @@
 struct dat_plan dat_plan_for(struct export *export, bool is_cut);
 void dat_plan_free(struct dat_plan *plan);
 
-/* The plan keeps a copy of @payload. */
+/* The plan keeps a copy of the bytes. */
 void plan_add_option(struct dat_plan *plan, unsigned id, struct slice payload);
+void plan_add_section(struct dat_plan *plan, unsigned id, struct slice body);
 
 /* Appends one line for the plan's saved names. */
 void plan_put_saved_name(struct text *lines, int32_t task, const struct task_name *name);

@@ -11,6 +11,11 @@ void plan_add_option(struct dat_plan *plan, unsigned id, struct slice payload)
 	vec_push(plan->options, (struct dat_option){ .id = id, .payload = arena_slice(&plan->arena, payload) });
 }
 
+void plan_add_section(struct dat_plan *plan, unsigned id, struct slice body)
+{
+	vec_push(plan->sections, (struct dat_option){ .id = id, .payload = arena_slice(&plan->arena, body) });
+}
+
 static void add_text_option(struct dat_plan *plan, unsigned id, const char *format, ...) PRINTF_LIKE(3);
 
 static void add_text_option(struct dat_plan *plan, unsigned id, const char *format, ...)
@@ -52,20 +57,17 @@ static bool is_carried_over(const struct dat_option *option, const struct open_o
 	}
 }
 
-static void add_section(struct dat_plan *plan, struct export *export, enum dat_id id, bool is_wanted)
+static void add_section(struct dat_plan *plan, struct export *export, enum dat_id id)
 {
 	const struct dat_ops *dat = plan->source->reader->dat;
 	SCOPED(text) body = { 0 };
 
 	if (!dat->has_section(plan->source, id))
 		return;
-	if (!is_wanted)
-		omit(&export->omissions, OMITTED_SECTION);
-	else if (!dat->load_section(plan->source, id, &body, &(struct error){ 0 }))
+	if (!dat->load_section(plan->source, id, &body, &(struct error){ 0 }))
 		omit(&export->omissions, OMITTED_DAMAGED_TEXT);
 	else
-		vec_push(plan->sections,
-			 (struct dat_option){ .id = id, .payload = arena_slice(&plan->arena, text_slice(&body)) });
+		plan_add_section(plan, id, text_slice(&body));
 }
 
 /* A whole copy keeps the recorder's name for a clock, even a wrong one, along with the statistics that correct it. */
@@ -96,8 +98,10 @@ static void add_from_dat(struct dat_plan *plan, struct export *export, bool is_c
 	if (source->options.time_offset && !source->options.raw_times)
 		add_text_option(plan, DAT_OFFSET, "%" PRId64, source->options.time_offset);
 	export->omissions.counts[OMITTED_UNKNOWN_SECTION] += plan->input.unknown_sections;
-	add_section(plan, export, DAT_BTF, !is_cut);
-	add_section(plan, export, DAT_MODULES, true);
+	/* A cut gets its part of the BTF once its events are known. */
+	if (!is_cut)
+		add_section(plan, export, DAT_BTF);
+	add_section(plan, export, DAT_MODULES);
 }
 
 /* Another format, such as perf.data, has the kernel's tracing data but no options, so those are made here. */

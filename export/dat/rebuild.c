@@ -291,6 +291,8 @@ bool dat_rebuild(struct export *export)
 	} else {
 		plan_add_all_symbols(&rebuild.plan, export, &all_symbols);
 	}
+	if (is_cut && !usage_save_btf(&rebuild.usage, &rebuild.plan))
+		omit(&export->omissions, OMITTED_DAMAGED_TEXT);
 	rebuild.plan.write_pages = copy_chunks;
 	rebuild.plan.context = &rebuild;
 	export_begin_stage(export, 1);

@@ -1,7 +1,10 @@
 #include "export/dat/usage.h"
 
 #include "export/dat/dat.h"
+#include "loader/btf/calls.h"
 #include "loader/kernel/tracefs_format.h"
+#include "loader/print/build.h"
+#include "loader/print/program.h"
 
 enum { WORDS_REMEMBERED = 16384, COMMON_FIELDS_SIZE = 8, ALIGNMENT = 4 };
 
@@ -16,6 +19,7 @@ struct usage usage_for(struct source *source)
 		.is_symbol_used = NEW_ARRAY(bool, symbols_count(symbols) + 1),
 		.is_string_used = NEW_ARRAY(bool, source->target.strings.all.count + 1),
 		.words_seen = NEW_ARRAY(uint64_t, WORDS_REMEMBERED),
+		.printer = printer_for(&source->recording->catalog, PRINT_ONE_LINE),
 	};
 }
 
@@ -25,6 +29,8 @@ void usage_free(struct usage *usage)
 	free(usage->is_symbol_used);
 	free(usage->is_string_used);
 	free(usage->words_seen);
+	printer_free(&usage->printer);
+	btf_subset_free(&usage->btf);
 	idmap_free(&usage->task_numbers);
 	vec_free(usage->tasks);
 }
@@ -53,6 +59,15 @@ static bool has_unaligned_words(const struct event_type *type)
 	return false;
 }
 
+static void add_call(struct usage *usage, const struct buffer *buffer, uint16_t type, struct slice payload)
+{
+	usage->printer.relocation = buffer->relocation;
+	struct call call = call_of_event(&usage->printer, recording_type(usage->source->recording, type), payload);
+
+	if (call.prototype)
+		btf_subset_add_function(&usage->btf, call.prototype);
+}
+
 /* Any word may be an address: the plugins of other tools look up fields that the print format shows as numbers. */
 void usage_add_event(struct usage *usage, const struct buffer *buffer, uint16_t type, struct slice payload)
 {
@@ -64,6 +79,8 @@ void usage_add_event(struct usage *usage, const struct buffer *buffer, uint16_t 
 	for (size_t at = COMMON_FIELDS_SIZE; at + target->long_size <= payload.len; at += usage->strides[type])
 		add_address(usage, relocation_apply(buffer->relocation,
 						    load_unsigned(payload.at + at, target->long_size, target->swap)));
+	if (target->load_btf)
+		add_call(usage, buffer, type, payload);
 }
 
 void usage_add_task(struct usage *usage, int32_t task, const struct task_name *name)
@@ -171,4 +188,25 @@ void usage_save_names(const struct usage *usage, struct dat_plan *plan)
 	vec_each(task, usage->tasks)
 		plan_put_saved_name(&lines, task->id, &task->name);
 	plan->saved_names = arena_slice(&plan->arena, text_slice(&lines));
+}
+
+bool usage_save_btf(struct usage *usage, struct dat_plan *plan)
+{
+	struct catalog *catalog = &usage->source->recording->catalog;
+	SCOPED(text) bytes = { 0 };
+
+	if (!usage->source->target.load_btf)
+		return true;
+	vec_each(type, catalog->types) {
+		if (!usage->strides[(*type)->number])
+			continue;
+		for (const struct free_name *each = program_of_type(catalog, *type)->free_names; each;
+		     each = each->next)
+			btf_subset_add_constant(&usage->btf, each->name);
+	}
+	if (!btf_subset_write(&usage->btf, &usage->source->target, &bytes))
+		return false;
+	if (bytes.len)
+		plan_add_section(plan, DAT_BTF, text_slice(&bytes));
+	return true;
 }

@@ -1,14 +1,18 @@
 #include "loader/event/target.h"
 
+#include "loader/btf/btf_index.h"
+
 void target_init(struct target *target)
 {
 	*target = (struct target){ .long_size = 8 };
 	pthread_mutex_init(&target->symbols_lock, NULL);
+	pthread_mutex_init(&target->btf_lock, NULL);
 }
 
 void target_free(struct target *target)
 {
 	symbols_free(target->symbols);
+	btf_index_free(target->btf);
 	printk_strings_free(&target->strings);
 }
 
@@ -22,4 +26,16 @@ const struct symbols *target_symbols(struct target *target)
 						       : symbols_parse((struct text){ 0 });
 	pthread_mutex_unlock(&target->symbols_lock);
 	return target->symbols;
+}
+
+struct btf_index *target_btf(struct target *target)
+{
+	if (LIKELY(target->has_tried_btf) || !target->load_btf)
+		return target->btf;
+	pthread_mutex_lock(&target->btf_lock);
+	if (!target->has_tried_btf)
+		target->btf = target->load_btf(target->btf_context);
+	target->has_tried_btf = true;
+	pthread_mutex_unlock(&target->btf_lock);
+	return target->btf;
 }

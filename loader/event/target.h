@@ -1,4 +1,4 @@
-/* A target is the machine that one file was recorded on: its ABI, its constant strings, and its symbols. */
+/* A target is the machine that one file was recorded on: its ABI, its constant strings, its symbols and its BTF. */
 #pragma once
 
 #include <pthread.h>
@@ -19,6 +19,13 @@ struct target {
 	void *symbols_context;
 	_Atomic(struct symbols *) symbols;
 	pthread_mutex_t symbols_lock;
+
+	/* This is likewise called when the BTF is first needed. It is NULL if the file has none. */
+	struct btf_index *(*load_btf)(void *context);
+	void *btf_context;
+	struct btf_index *btf;
+	atomic_bool has_tried_btf;
+	pthread_mutex_t btf_lock;
 };
 
 void target_init(struct target *target);
@@ -26,3 +33,6 @@ void target_free(struct target *target);
 
 /* Returns the kernel's symbols. Any thread may call it. The first call takes a few milliseconds. */
 const struct symbols *target_symbols(struct target *target);
+
+/* Returns NULL if there is no usable BTF. Any thread may call it. The first call takes a few milliseconds. */
+struct btf_index *target_btf(struct target *target);

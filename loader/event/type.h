@@ -25,9 +25,10 @@ enum field_place {
 	PLACE_WIDE_LOC, /* a wide_loc at @offset */
 	PLACE_ELEMENT,	/* an integer inside another field; see elements.h */
 	PLACE_MESSAGE,	/* a value that is found by its name in a text; see loader/message/message.h */
+	PLACE_ARGUMENT, /* a function's argument or result; see loader/btf/arguments.h */
 };
 
-/* This is the offset of a field of those last two places. It fails the bounds check, so other fields pay nothing. */
+/* This is the offset of a field that has no fixed place. It fails the bounds check, so other fields pay nothing. */
 enum { BEYOND_ANY_PAYLOAD = INT32_MAX };
 
 /* The place of a field in a payload that may exceed 64 KiB. It is in the host's byte order. */
@@ -74,7 +75,7 @@ struct field {
 	uint8_t list_base;	 /* of a string that spells out an array: 10 for "{1,0x2}", 16 for "ff, 1"; else 0 */
 	int8_t bias;		 /* what the tracer has added to ftrace's value */
 	const char *plain_name;	 /* ftrace's name; NULL if that is @name, and empty if there is none */
-	struct value_names value_names;	     /* used if the type has @lists_fields */
+	struct value_names value_names;	     /* used if the type has @lists_fields, and for PLACE_ARGUMENT */
 	const struct message_field *message; /* for PLACE_MESSAGE */
 };
 
@@ -132,6 +133,8 @@ struct event_type {
 	const struct field *flags, *preempt_count; /* NULL where not recorded */
 
 	const struct field *text; /* if set, it is the event's text, and the rest only says how fields are shown */
+
+	struct call_layout *call; /* set if its events can hold registers that the recording's BTF describes */
 
 	const struct field *task_name; /* the running task's name, for rows with no task id */
 	struct naming namings[MAX_NAMINGS];

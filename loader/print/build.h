@@ -6,11 +6,18 @@
 
 #include "loader/print/expr.h"
 
+/* A name that a format leaves undefined, and that was therefore looked for in the BTF. */
+struct free_name {
+	struct slice name;
+	const struct free_name *next;
+};
+
 struct builder {
 	struct arena *arena;
 	const struct event_type *type;
 	unsigned long_size;
 	bool swap;
+	const struct free_name *free_names; /* the latest is first */
 };
 
 /* This is a type as a cast or a declaration names it. */

@@ -2,6 +2,8 @@
 
 #include "base/containers/vec.h"
 #include "base/text/escape.h"
+#include "loader/btf/btf_index.h"
+#include "loader/event/target.h"
 
 /* A helper's shape says how its arguments are parsed. */
 enum shape {
@@ -81,12 +83,46 @@ static const struct {
 	{ "NULL", 0 },
 };
 
+/* Common formats name these variables, which would have the BTF read in vain. */
+static const char *const variables[] = { "jiffies",   "vmemmap_base",  "page_offset_base",
+					 "phys_base", "memstart_addr", "_stext" };
+
+static bool is_variable(struct slice name)
+{
+	for (size_t i = 0; i < COUNT_OF(variables); i++)
+		if (slice_is(name, variables[i]))
+			return true;
+	return false;
+}
+
+/* An enum's constant is an int if it fits one. */
+static struct c_type type_of_constant(struct enum_constant constant)
+{
+	if (constant.is_negative)
+		return (struct c_type){ .size = (int64_t)constant.value < INT32_MIN ? 8 : 4, .is_signed = true };
+	return (struct c_type){ .size = constant.value > UINT32_MAX ? 8 : 4, .is_signed = constant.value <= INT32_MAX };
+}
+
+static const struct expr *constant_from_btf(struct builder *builder, struct slice name)
+{
+	struct target *target = builder->type->target;
+	struct free_name noted = { .name = name, .next = builder->free_names };
+	struct enum_constant constant;
+
+	if (!target->load_btf || is_variable(name))
+		return build_unknown(builder);
+	builder->free_names = arena_copy(builder->arena, &noted, sizeof(noted));
+	if (!btf_index_constant(target_btf(target), name, &constant))
+		return build_unknown(builder);
+	return build_constant(builder, constant.value, type_of_constant(constant));
+}
+
 const struct expr *helper_constant(struct builder *builder, struct slice name)
 {
 	for (size_t i = 0; i < COUNT_OF(constants); i++)
 		if (slice_is(name, constants[i].name))
 			return build_constant(builder, constants[i].value, c_int);
-	return build_unknown(builder);
+	return constant_from_btf(builder, name);
 }
 
 static const struct expr *parse_field_bytes(struct parser *parser)
@@ -119,7 +155,7 @@ static void parse_table(struct parser *parser, const struct helper *helper, stru
 		const struct expr *name = lexer_eat(&parser->lexer, ",") ? parser_argument(parser) : value;
 
 		parser_expect(parser, "}");
-		/* An enum that the kernel left as a name has no value that we could match. */
+		/* An enum that the kernel left as a name has no value that we could match, unless the BTF has it. */
 		if (value->kind == EXPR_CONSTANT && name->kind == EXPR_LITERAL)
 			vec_push(names, (struct named_value){ value->value, displayable(builder, name) });
 	}

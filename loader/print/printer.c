@@ -1,6 +1,8 @@
 #include "loader/print/printer.h"
 
 #include "base/text/number.h"
+#include "loader/btf/arguments.h"
+#include "loader/btf/call_text.h"
 #include "loader/event/elements.h"
 #include "loader/print/convert.h"
 #include "loader/print/listed.h"
@@ -17,8 +19,10 @@ void printer_free(struct printer *printer)
 {
 	free(printer->symbols);
 	free(printer->frames);
+	free(printer->prototypes);
 	printer->symbols = NULL;
 	printer->frames = NULL;
+	printer->prototypes = NULL;
 }
 
 static inline const struct symbol *find_symbol(struct printer *printer, uint64_t address)
@@ -243,6 +247,8 @@ void print_event(struct printer *printer, const struct event_type *type, struct 
 	begin(printer, type, out);
 	if (UNLIKELY(type->text))
 		print_raw_field(printer, type->text, payload, out);
+	else if (UNLIKELY(type->call))
+		call_print_event(printer, type, payload, ARGUMENTS_AS_DECLARED, out);
 	else if (type->lists_fields && type->role == ROLE_PLAIN)
 		print_listed_fields(printer, type, payload, out->len);
 	else if (LIKELY(type->role == ROLE_PLAIN))
@@ -371,6 +377,10 @@ bool print_shown_field(struct printer *printer, const struct event_type *type, c
 	if (type->lists_fields) {
 		begin(printer, type, out);
 		print_listed_value(printer, field, payload);
+		return true;
+	}
+	if (field->place == PLACE_ARGUMENT) {
+		argument_print_shown(printer, field, payload, out);
 		return true;
 	}
 	struct step_range range = steps_that_name(type, field, payload);

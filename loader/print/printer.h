@@ -27,6 +27,7 @@ struct printer {
 	size_t newline_end; /* where in @out the latest newline from the recording ended */
 	struct cached_symbol *symbols;
 	struct cached_frame *frames;
+	struct cached_prototype *prototypes;
 };
 
 static inline struct printer printer_for(struct catalog *catalog, enum print_style style)

@@ -194,6 +194,7 @@ static struct program *compile(struct catalog *catalog, const struct event_type 
 	}
 	struct program *program = finish(&steps, &catalog->arena);
 
+	program->free_names = parser.builder.free_names;
 	program->unshown_fields = is_incomplete ? ~shown : 0;
 	program->binary_fields = find_binary_fields(program, type);
 	program->conditional_fields = find_conditional_fields(program, type);

@@ -55,6 +55,7 @@ struct program {
 	uint64_t unshown_fields;     /* fields to append as name=value, because some argument is unknown */
 	uint64_t binary_fields;	     /* char arrays that it shows as bytes, and never as text */
 	uint64_t conditional_fields; /* integers whose names depend on other fields */
+	const struct free_name *free_names;
 };
 
 /*

@@ -2,6 +2,7 @@
  * This reads the parts of a trace.dat that give events their meaning: page layout, formats, symbols, strings and task
  * names.
  */
+#include "loader/btf/calls.h"
 #include "loader/tracecmd/dat.h"
 
 #include "base/text/number.h"
@@ -128,6 +129,30 @@ static void find_kallsyms(struct dat *dat, uint64_t offset, struct error *err)
 					       .offset = offset,
 					       .size = size - MIN(size, 4),
 					       .section = DAT_KALLSYMS });
+}
+
+static struct btf_index *load_btf(void *context)
+{
+	struct dat *dat = context;
+	SCOPED(text) bytes = { 0 };
+	struct error fault = { 0 };
+
+	dat_section_open(dat, dat->section_offsets[DAT_BTF], DAT_BTF, &bytes, &fault);
+	struct btf_index *btf = fault.is_set ? NULL : btf_index_parse(text_slice(&bytes), &dat->source->target, &fault);
+
+	if (!btf)
+		source_add_note(dat->source, "the BTF cannot be read, so function arguments have no names: %s",
+				fault.text);
+	return btf;
+}
+
+static void offer_btf(struct dat *dat)
+{
+	struct source *source = dat->source;
+
+	source->target.load_btf = load_btf;
+	source->target.btf_context = dat;
+	calls_find_layouts(&source->recording->catalog, &source->target);
 }
 
 static void read_printk_strings(struct dat *dat, struct cursor *cursor)
@@ -271,5 +296,7 @@ bool dat_read_metadata_sections(struct dat *dat, struct error *err)
 		if (fault.is_set)
 			source_add_damage(dat->source, &fault);
 	}
+	if (dat->section_offsets[DAT_BTF])
+		offer_btf(dat);
 	return dat_finish_formats(dat, err);
 }

@@ -5,6 +5,7 @@
 #include "loader/kernel/syscalls.h"
 #include "loader/message/message.h"
 #include "model/filter/field_names.h"
+#include "model/filter/functions.h"
 #include "model/messages.h"
 #include "model/syscalls/fields.h"
 
@@ -64,7 +65,11 @@ const char *bind_remark(struct filter_parser *parser, const char *format, ...)
 
 bool binding_is_certain(const struct binding *binding)
 {
-	return binding->field && !(binding->field->place == PLACE_MESSAGE && binding->field->message->is_presumed);
+	const struct field *field = binding->field;
+
+	if (!field || field->place == PLACE_ARGUMENT)
+		return false;
+	return !(field->place == PLACE_MESSAGE && field->message->is_presumed);
 }
 
 static void remark_on_field(struct filter_parser *parser, const struct node *node)
@@ -285,6 +290,8 @@ struct name_search search_names(struct filter_parser *parser, const struct node 
 		has_any |= search.found.has_value;
 	}
 	search.found.has_value = has_any;
+	if (search.longest_prefix < wanted.len)
+		search_enum_constants(parser, field, &search, constants);
 	return search;
 }
 

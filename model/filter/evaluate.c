@@ -249,12 +249,16 @@ void filter_quote_field(struct formatter *formatter, const struct row *row, cons
 static struct value field_value(const struct node *node, const struct subject *subject, bool as_text, int side)
 {
 	const struct field *field = subject->type ? node->bindings[subject->type->number].field : NULL;
+	struct field resolved;
 	uint64_t bits;
 
 	if (subject->type && !field)
 		return missing;
 	if (!subject->row)
 		return undecided;
+	field = formatter_field(subject->formatter, subject->row, field, &resolved);
+	if (!field)
+		return missing;
 	if (as_text || field->kind != FIELD_INTEGER)
 		return field_as_text(subject->formatter, subject->row, field, node->is_as_shown,
 				     scratch(subject, side));
@@ -277,7 +281,7 @@ static struct value constant_value(const struct node *node, const struct subject
 	if (!binding->has_value)
 		return missing;
 	if (LIKELY(!binding->field))
-		return number_value(binding->value, false);
+		return number_value(binding->value, binding->is_declared_signed);
 	if (!subject->row)
 		return undecided;
 	if (!name_value_in_row(subject->formatter, subject->row, binding->field, node->source, &value))
@@ -341,8 +345,12 @@ static bool have_same_bits(const struct node *node, const struct subject *subjec
 	    !node->bindings[subject->type->number].field)
 		return false;
 	struct number negative = a.is_negative ? a : b, positive = a.is_negative ? b : a;
-	unsigned size = node->bindings[subject->type->number].declared_size;
+	const struct binding *binding = &node->bindings[subject->type->number];
+	unsigned size = binding->declared_size;
+	struct field resolved;
 
+	if (subject->row && formatter_field(subject->formatter, subject->row, binding->field, &resolved) == &resolved)
+		size = resolved.size;
 	return positive.bits == negative.bits || (extend(positive.bits, size, false) == positive.bits &&
 						  extend(positive.bits, size, true) == negative.bits);
 }

@@ -5,13 +5,16 @@
 void names_of_field(struct trace *trace, const struct event_type *type, const struct field *field, name_visitor *visit,
 		    void *context)
 {
+	if (field->place == PLACE_ARGUMENT)
+		return;
 	syscall_field_visit_names(trace, type, field, visit, context);
 	field_visit_names(&trace->recording->catalog, type, field, visit, context);
 }
 
 bool names_vary_by_row(struct trace *trace, const struct event_type *type, const struct field *field)
 {
-	return syscall_field_naming(trace, type, field) == SYSCALL_NAMED_BY_ROW ||
+	return field_varies_by_function(type, field) ||
+	       syscall_field_naming(trace, type, field) == SYSCALL_NAMED_BY_ROW ||
 	       field_has_conditional_names(type, field);
 }
 
@@ -19,6 +22,8 @@ bool name_is_needed(struct formatter *formatter, const struct row *row, const st
 {
 	SCOPED(text) name = { 0 };
 
+	if (field->place == PLACE_ARGUMENT)
+		return false;
 	if (syscall_field_naming(formatter->trace, row->type, field) == SYSCALL_NAMED_BY_ROW)
 		return syscall_field_print(formatter, row, field, &name);
 	return field_is_named_by_condition(row->type, field, row->payload);

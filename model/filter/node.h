@@ -49,8 +49,8 @@ static inline bool builtin_is_event_text(enum builtin builtin)
 struct binding {
 	const struct field *field; /* NULL if the type lacks it; for a constant, set if its value differs by event */
 	uint8_t declared_size;	   /* a system call's int has a long's slot */
-	bool is_declared_signed;
-	bool has_value; /* for a constant: the type knows the name */
+	bool is_declared_signed;   /* for a constant: its value is negative */
+	bool has_value;		   /* for a constant: the type knows the name */
 	uint64_t value;
 };
 

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "model/filter/bind.h"
+#include "model/filter/functions.h"
 #include "model/filter/selector.h"
 #include "model/times.h"
 
@@ -219,6 +220,19 @@ static struct node *parse_scope(struct filter_parser *parser, struct node *selec
 	return parser_node(parser, (struct node){ .kind = NODE_ALL, .left = selector, .right = selector->next });
 }
 
+/* Tries the next @len bytes as a function's name, which a colon follows. Returns NULL if they are not one. */
+static struct node *try_function(struct filter_parser *parser, size_t len)
+{
+	struct function_scope function;
+
+	if (parser->scope || !function_scope_find(parser, (struct slice){ ahead(parser).at, len }, &function))
+		return NULL;
+	struct node *selector = selector_node(parser, take(parser, len), function.members);
+
+	eat(parser, ":");
+	return function_scope_bind(parser, &function, parse_scope(parser, selector));
+}
+
 /* Returns false if none of the @members is in scope. */
 static bool narrow_to_scope(const struct filter_parser *parser, bool *members)
 {
@@ -241,7 +255,7 @@ static struct node *try_selector(struct filter_parser *parser, size_t len, struc
 	bool *members = arena_alloc(&parser->filter->arena, parser->catalog->types.count);
 
 	if (!selector_resolve(parser->catalog, (struct slice){ rest.at, len }, members, fault))
-		return NULL;
+		return has_colon ? try_function(parser, len) : NULL;
 	if (parser->scope && !narrow_to_scope(parser, members))
 		return parser_fail(
 			parser, rest.at,

@@ -64,6 +64,11 @@ void phrase_dimension(const struct recording *recording, enum dimension dimensio
 
 void phrase_field(struct formatter *formatter, const struct row *row, const struct field *field, struct text *out)
 {
+	struct field resolved;
+
+	field = formatter_field(formatter, row, field, &resolved);
+	if (!field)
+		return;
 	/* The same number may mean something else in an event that takes another branch of the format. */
 	bool needs_name = name_is_needed(formatter, row, field);
 	uint64_t value;

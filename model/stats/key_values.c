@@ -38,7 +38,8 @@ static bool is_numeral(struct slice text)
 struct label key_label_number(const struct filter *expression, struct formatter *formatter, const struct row *row,
 			      struct number number)
 {
-	const struct field *field = expression_field(expression, row->type);
+	struct field resolved;
+	const struct field *field = formatter_field(formatter, row, expression_field(expression, row->type), &resolved);
 	struct value shown = field ? expression_shown(expression, formatter, row) : (struct value){ 0 };
 
 	if (shown.kind == VALUE_TEXT && shown.text.len && !is_numeral(shown.text))

@@ -1,0 +1,180 @@
+#include "loader/btf/calls.h"
+
+#include "base/text/number.h"
+
+/* Padding can put one word after an event that has no arguments, but no kernel records so few. */
+enum { FEWEST_REGISTERS = 2 };
+
+struct cached_prototype {
+	const struct target *target;
+	const struct relocation *relocation;
+	uint64_t address;
+	const struct prototype *prototype;
+};
+
+static const struct {
+	const char *event, *function_field;
+} call_events[] = {
+	{ .event = "function", .function_field = "ip" },
+	{ .event = "funcgraph_entry", .function_field = "func" },
+	{ .event = "fgraph_retaddr_entry", .function_field = "func" },
+	{ .event = "funcgraph_exit", .function_field = "func" },
+};
+
+/* Returns NULL unless the field is made of the kernel's longs. */
+static const struct field *field_of_longs(const struct event_type *type, const char *name, enum field_kind kind)
+{
+	const struct field *field = type_declared_field(type, slice_of(name));
+
+	return field && field->kind == kind && field->element_size == type->target->long_size ? field : NULL;
+}
+
+static void find_layout(struct event_type *type, const char *function_field)
+{
+	struct call_layout layout = { .function = field_of_longs(type, function_field, FIELD_INTEGER),
+				      .registers = field_of_longs(type, "args", FIELD_ARRAY) };
+
+	if (!layout.registers)
+		layout.result = field_of_longs(type, "retval", FIELD_INTEGER);
+	if (layout.function && (layout.registers || layout.result))
+		type->call = arena_copy(&type->catalog->arena, &layout, sizeof(layout));
+}
+
+void calls_find_layouts(struct catalog *catalog, const struct target *target)
+{
+	vec_each(type, catalog->types)
+		for (size_t i = 0; (*type)->target == target && i < COUNT_OF(call_events); i++)
+			if (type_is(*type, "ftrace", call_events[i].event))
+				find_layout(*type, call_events[i].function_field);
+}
+
+static const struct prototype *find_prototype(struct printer *printer, uint64_t address)
+{
+	const struct symbol *symbol = printer_symbol(printer, address);
+
+	/* The BTF is only the kernel's, and a module may have another function of the same name. */
+	if (!symbol || symbol->module.len)
+		return NULL;
+	return btf_index_prototype(target_btf(printer->target), symbol->name);
+}
+
+static const struct prototype *prototype_at(struct printer *printer, uint64_t address)
+{
+	if (UNLIKELY(!printer->prototypes))
+		printer->prototypes = NEW_ARRAY(struct cached_prototype, SYMBOL_CACHE_SIZE);
+	struct cached_prototype *cached = &printer->prototypes[idmap_hash(address) % SYMBOL_CACHE_SIZE];
+
+	if (UNLIKELY(cached->address != address || cached->target != printer->target ||
+		     cached->relocation != printer->relocation))
+		*cached = (struct cached_prototype){ .target = printer->target,
+						     .relocation = printer->relocation,
+						     .address = address,
+						     .prototype = find_prototype(printer, address) };
+	return cached->prototype;
+}
+
+struct call call_of_event(struct printer *printer, const struct event_type *type, struct slice payload)
+{
+	const struct call_layout *layout = type->call;
+	struct call call = { 0 };
+	uint64_t address;
+
+	if (!layout || !field_bytes(layout->registers ? layout->registers : layout->result, payload, &call.registers))
+		return call;
+	unsigned long_size = type->target->long_size;
+
+	if ((layout->registers && call.registers.len < (size_t)FEWEST_REGISTERS * long_size) ||
+	    !field_integer(layout->function, payload, &address))
+		return call;
+	printer->target = type->target;
+	call.prototype = prototype_at(printer, address);
+	if (call.prototype && layout->registers)
+		call.argument_count = MIN(call.prototype->parameter_count, (uint32_t)call.registers.len / long_size);
+	return call;
+}
+
+/* As the kernel does, this writes a signed number in decimal, an unsigned one in hex, and an enum with its name. */
+static inline void print_value(const struct call *call, const struct parameter *parameter, struct text *out)
+{
+	const struct field *field = &parameter->field;
+	uint64_t value;
+
+	if (!field->size || !field_integer(field, call->registers, &value)) {
+		text_char(out, '?');
+	} else if (field->value_names.count) {
+		const struct value_name *name = value_name_of(field->value_names, value, field->is_signed);
+
+		text_integer(out, value, field->is_signed);
+		if (name) {
+			text_string(out, " [");
+			text_string(out, name->name);
+			text_char(out, ']');
+		}
+	} else if (field->is_signed) {
+		text_signed(out, (int64_t)value);
+	} else {
+		text_prefixed_hex(out, value);
+	}
+}
+
+/* @start is where the list begins in @out. */
+static inline void print_argument(const struct call *call, const struct parameter *parameter, size_t start,
+				  struct text *out)
+{
+	if (out->len > start)
+		text_string(out, ", ");
+	text_add_padded(out, parameter->label);
+	print_value(call, parameter, out);
+}
+
+static void print_arguments(const struct call *call, enum argument_order order, struct text *out)
+{
+	const struct parameter *parameters = call->prototype->parameters;
+	bool moves_pointers = order == ARGUMENTS_POINTERS_LAST;
+	size_t start = out->len;
+
+	for (unsigned i = 0; i < call->argument_count; i++)
+		if (!moves_pointers || !parameters[i].field.is_pointer)
+			print_argument(call, &parameters[i], start, out);
+	for (unsigned i = 0; moves_pointers && i < call->argument_count; i++)
+		if (parameters[i].field.is_pointer)
+			print_argument(call, &parameters[i], start, out);
+	if (call->prototype->has_more || call->argument_count < call->prototype->parameter_count)
+		text_string(out, out->len > start ? ", ..." : "...");
+}
+
+bool call_print_arguments(struct printer *printer, const struct event_type *type, struct slice payload,
+			  enum argument_order order, struct text *out)
+{
+	struct call call = call_of_event(printer, type, payload);
+
+	if (!call.prototype || !type->call->registers)
+		return false;
+	print_arguments(&call, order, out);
+	return true;
+}
+
+bool call_print_argument_list(struct printer *printer, const struct event_type *type, struct slice payload,
+			      enum argument_order order, struct text *out)
+{
+	text_char(out, '(');
+	if (!call_print_arguments(printer, type, payload, order, out)) {
+		out->len--;
+		return false;
+	}
+	text_char(out, ')');
+	return true;
+}
+
+enum call_result call_print_result(struct printer *printer, const struct event_type *type, struct slice payload,
+				   struct text *out)
+{
+	struct call call = call_of_event(printer, type, payload);
+
+	if (!call.prototype || !type->call->result)
+		return RESULT_UNDESCRIBED;
+	if (call.prototype->is_void)
+		return RESULT_VOID;
+	print_value(&call, &call.prototype->result, out);
+	return RESULT_PRINTED;
+}

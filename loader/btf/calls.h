@@ -1,0 +1,55 @@
+/*
+ * A *call event* is one of the function tracers' that can hold a function's registers: `function` and a graph's entry
+ * have those of the arguments, and a graph's exit has that of the result. The recording's BTF tells what they mean.
+ *
+ * The printer that these functions take must be ready for the event's buffer, as addresses differ between boots.
+ */
+#pragma once
+
+#include "loader/btf/btf_index.h"
+#include "loader/print/printer.h"
+
+struct call_layout {
+	const struct field *function;
+	const struct field *registers, *result; /* one of the two is NULL */
+	struct argument_field *arguments;	/* those that have been asked for; the catalog's lock guards the list */
+};
+
+/* Gives the call events of a @target that has BTF their layouts. Call it while opening. */
+void calls_find_layouts(struct catalog *catalog, const struct target *target);
+
+/* A call is what one event has recorded, and the prototype to read it by. */
+struct call {
+	const struct prototype *prototype; /* NULL if the event holds no register, or its function is not described */
+	struct slice registers;
+	unsigned argument_count; /* of the parameters whose registers were recorded */
+};
+
+/* The type may be any. */
+struct call call_of_event(struct printer *printer, const struct event_type *type, struct slice payload);
+
+enum argument_order {
+	ARGUMENTS_AS_DECLARED,
+	ARGUMENTS_POINTERS_LAST, /* for short texts, whose end may be out of sight */
+};
+
+/*
+ * Appends "name=value, ..." with no parentheses. Returns false, and writes nothing, unless the event has arguments that
+ * the BTF describes. For a function that takes none, it writes nothing and returns true.
+ */
+bool call_print_arguments(struct printer *printer, const struct event_type *type, struct slice payload,
+			  enum argument_order order, struct text *out);
+
+/* Does the same, inside parentheses. */
+bool call_print_argument_list(struct printer *printer, const struct event_type *type, struct slice payload,
+			      enum argument_order order, struct text *out);
+
+enum call_result {
+	RESULT_UNDESCRIBED, /* the event has no result, or the BTF does not tell its type */
+	RESULT_VOID,
+	RESULT_PRINTED,
+};
+
+/* Appends the value alone, if the outcome is RESULT_PRINTED, and otherwise nothing. */
+enum call_result call_print_result(struct printer *printer, const struct event_type *type, struct slice payload,
+				   struct text *out);
