@@ -4,6 +4,7 @@
 #include "base/text/escape.h"
 #include "export/cut.h"
 #include "export/notes.h"
+#include "export/probe_site.h"
 #include "export/writer.h"
 #include "loader/btf/calls.h"
 #include "loader/kernel/context_flags.h"
@@ -21,6 +22,7 @@ struct style {
 	enum layout layout;
 	struct slice label;
 	const struct field *first, *second;
+	struct probe_site site;
 };
 
 struct writing {
@@ -81,7 +83,7 @@ static struct style style_of(const struct event_type *type, struct text *label)
 		return (struct style){ .layout = LAYOUT_SYSCALL_EXIT, .first = integer_field(type, "ret") };
 	}
 	text_printf(label, "%s: ", name.at);
-	return (struct style){ .layout = LAYOUT_NAMED };
+	return (struct style){ .layout = LAYOUT_NAMED, .site = probe_site_of(type) };
 }
 
 /* Aligns the text from @start on to the right, in a column of this @width. */
@@ -195,7 +197,10 @@ static void put_body(const struct style *style, struct formatter *formatter, con
 		put_hex(style->first, row, out);
 		break;
 	default:
-		formatter_text(formatter, row, out);
+		if (style->site.place)
+			probe_print(&style->site, formatter, row, out);
+		else
+			formatter_text(formatter, row, out);
 	}
 }
 

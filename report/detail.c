@@ -197,18 +197,17 @@ static void describe_arguments(struct formatter *formatter, const struct row *ro
 	if (call.argument_count)
 		property_list_toned(property_list_add(properties, 0, "", "Arguments"), TONE_HEADING);
 	for (unsigned i = 0; i < call.argument_count; i++) {
-		const char *parameter = call.prototype->parameters[i].field.name;
+		const struct parameter *parameter = &call.prototype->parameters[i];
 		SCOPED(text) name = { 0 };
 		struct field resolved;
 
-		if (argument_needs_prefix(row->type, slice_of(parameter)))
-			text_string(&name, ARGUMENT_PREFIX);
-		text_string(&name, parameter);
+		argument_spell(row->type, parameter, &name);
 		if (formatter_field(formatter, row, argument_placeholder(row->type, text_slice(&name), true),
 				    &resolved))
 			describe_value(formatter, row, &resolved, properties);
 		else
-			property_list_add(properties, 1, parameter, "?  (no register holds it as a number)");
+			property_list_add(properties, 1, parameter->field.name,
+					  "?  (no register holds it as a number)");
 	}
 }
 

@@ -1,15 +1,24 @@
 #include "loader/btf/arguments.h"
 
+#define ARGUMENT_PREFIX "arg."
+
 struct argument_field {
 	struct field field; /* first, so that argument_name() can cast from the field */
 	struct slice parameter;
 	struct argument_field *next;
 };
 
-bool argument_needs_prefix(const struct event_type *type, struct slice name)
+static bool needs_prefix(const struct event_type *type, struct slice name)
 {
 	return slice_is(name, "cpu") || slice_is(name, "pid") || slice_is(name, "comm") ||
 	       type_declared_field(type, name);
+}
+
+void argument_spell(const struct event_type *type, const struct parameter *parameter, struct text *out)
+{
+	if (needs_prefix(type, slice_of(parameter->field.name)))
+		text_string(out, ARGUMENT_PREFIX);
+	text_string(out, parameter->field.name);
 }
 
 static struct argument_field *new_placeholder(const struct event_type *type, struct slice name, struct slice parameter)
@@ -33,7 +42,7 @@ const struct field *argument_placeholder(const struct event_type *type, struct s
 
 	if (!type->call || !type->call->registers)
 		return NULL;
-	if (!slice_eat(&parameter, ARGUMENT_PREFIX) && argument_needs_prefix(type, name))
+	if (!slice_eat(&parameter, ARGUMENT_PREFIX) && needs_prefix(type, name))
 		return NULL;
 	if (!is_presumed && !btf_index_has_parameter(target_btf(type->target), parameter))
 		return NULL;

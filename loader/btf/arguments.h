@@ -7,11 +7,11 @@
 
 #include "loader/btf/calls.h"
 
-/* With this before it, a name always means an argument. */
-#define ARGUMENT_PREFIX "arg."
-
-/* Does the argument need the prefix, as its bare name means a field of the event or the row's own CPU or task? */
-bool argument_needs_prefix(const struct event_type *type, struct slice name);
+/*
+ * Appends the name by which a user asks for the parameter. That has "arg." before it if the bare name means a field of
+ * the event, or the row's own CPU or task. Any argument may be asked for with that prefix.
+ */
+void argument_spell(const struct event_type *type, const struct parameter *parameter, struct text *out);
 
 /*
  * Returns the placeholder for @name, which lasts as long as the type, or NULL if the type can have no such argument. If

@@ -12,20 +12,6 @@ static size_t step_showing(const struct program *program, const struct event_typ
 	return number;
 }
 
-static struct program steps_before(const struct program *program, size_t end)
-{
-	return (struct program){ .steps = program->steps, .step_count = end };
-}
-
-static struct program steps_from(const struct program *program, size_t first)
-{
-	struct program rest = *program;
-
-	rest.steps += first;
-	rest.step_count -= first;
-	return rest;
-}
-
 /* Prints the step's label and the result, or nothing for a void function. Returns false if the result is unknown. */
 static bool print_labelled_result(struct printer *printer, const struct event_type *type, struct slice payload,
 				  const struct print_step *step, struct text *out)
@@ -46,27 +32,50 @@ static bool print_labelled_result(struct printer *printer, const struct event_ty
 	return result != RESULT_UNDESCRIBED;
 }
 
+static void print_steps(struct printer *printer, const struct event_type *type, struct slice payload, size_t first,
+			size_t end, struct text *out)
+{
+	const struct program *program = program_of_type(printer->catalog, type);
+	struct program part = { .steps = program->steps + first, .step_count = end - first };
+
+	if (end == program->step_count)
+		part.unshown_fields = program->unshown_fields;
+	print_program(printer, type, &part, payload, false, out);
+}
+
+/* The depth follows the name in a graph's entry, so the arguments come last: "--> alloc_fd (2) (start=0x0, ...)". */
+static void append_arguments(struct printer *printer, const struct event_type *type, struct slice payload,
+			     enum argument_order order, struct text *out)
+{
+	size_t start = out->len;
+
+	text_char(out, ' ');
+	call_print_argument_list(printer, type, payload, order, out);
+	if (out->len <= start + strlen(" ()"))
+		out->len = start;
+}
+
 void call_print_event(struct printer *printer, const struct event_type *type, struct slice payload,
 		      enum argument_order order, struct text *out)
 {
 	const struct call_layout *layout = type->call;
 	const struct program *program = program_of_type(printer->catalog, type);
-	size_t step = step_showing(program, type, layout->registers ? layout->function : layout->result);
+	size_t end = program->step_count;
+	size_t step = step_showing(program, type, layout->result ? layout->result : layout->function);
 
-	if (step < program->step_count) {
-		struct program head = steps_before(program, layout->registers ? step + 1 : step);
-
-		print_program(printer, type, &head, payload, false, out);
-		if (layout->registers) {
-			call_print_argument_list(printer, type, payload, order, out);
-			step++;
-		} else if (print_labelled_result(printer, type, payload, &program->steps[step], out)) {
-			step++;
-		}
+	if (layout->is_of_graph && layout->registers) {
+		print_steps(printer, type, payload, 0, end, out);
+		append_arguments(printer, type, payload, order, out);
+	} else if (step == end || program->unshown_fields) {
+		print_steps(printer, type, payload, 0, end, out);
+	} else if (layout->registers) {
+		print_steps(printer, type, payload, 0, step + 1, out);
+		call_print_argument_list(printer, type, payload, order, out);
+		print_steps(printer, type, payload, step + 1, end, out);
 	} else {
-		step = 0;
-	}
-	struct program rest = steps_from(program, step);
+		print_steps(printer, type, payload, 0, step, out);
+		bool is_done = print_labelled_result(printer, type, payload, &program->steps[step], out);
 
-	print_program(printer, type, &rest, payload, false, out);
+		print_steps(printer, type, payload, is_done ? step + 1 : step, end, out);
+	}
 }

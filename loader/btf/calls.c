@@ -13,12 +13,13 @@ struct cached_prototype {
 };
 
 static const struct {
-	const char *event, *function_field;
+	const char *name;
+	bool is_of_graph;
 } call_events[] = {
-	{ .event = "function", .function_field = "ip" },
-	{ .event = "funcgraph_entry", .function_field = "func" },
-	{ .event = "fgraph_retaddr_entry", .function_field = "func" },
-	{ .event = "funcgraph_exit", .function_field = "func" },
+	{ .name = "function" },
+	{ .name = "funcgraph_entry", .is_of_graph = true },
+	{ .name = "fgraph_retaddr_entry", .is_of_graph = true },
+	{ .name = "funcgraph_exit", .is_of_graph = true },
 };
 
 /* Returns NULL unless the field is made of the kernel's longs. */
@@ -29,9 +30,10 @@ static const struct field *field_of_longs(const struct event_type *type, const c
 	return field && field->kind == kind && field->element_size == type->target->long_size ? field : NULL;
 }
 
-static void find_layout(struct event_type *type, const char *function_field)
+static void find_layout(struct event_type *type, bool is_of_graph)
 {
-	struct call_layout layout = { .function = field_of_longs(type, function_field, FIELD_INTEGER),
+	struct call_layout layout = { .function = field_of_longs(type, is_of_graph ? "func" : "ip", FIELD_INTEGER),
+				      .is_of_graph = is_of_graph,
 				      .registers = field_of_longs(type, "args", FIELD_ARRAY) };
 
 	if (!layout.registers)
@@ -44,8 +46,8 @@ void calls_find_layouts(struct catalog *catalog, const struct target *target)
 {
 	vec_each(type, catalog->types)
 		for (size_t i = 0; (*type)->target == target && i < COUNT_OF(call_events); i++)
-			if (type_is(*type, "ftrace", call_events[i].event))
-				find_layout(*type, call_events[i].function_field);
+			if (type_is(*type, "ftrace", call_events[i].name))
+				find_layout(*type, call_events[i].is_of_graph);
 }
 
 static const struct prototype *find_prototype(struct printer *printer, uint64_t address)

@@ -12,7 +12,8 @@
 struct call_layout {
 	const struct field *function;
 	const struct field *registers, *result; /* one of the two is NULL */
-	struct argument_field *arguments;	/* those that have been asked for; the catalog's lock guards the list */
+	bool is_of_graph;
+	struct argument_field *arguments; /* those that have been asked for; the catalog's lock guards the list */
 };
 
 /* Gives the call events of a @target that has BTF their layouts. Call it while opening. */

@@ -51,6 +51,7 @@ static struct parameter value_in_register(struct prototype_decoder *decoder, con
 	if (btf_is_ptr(type)) {
 		field->size = target->long_size;
 		field->is_pointer = true;
+		value.is_string = points_at_chars(decoder->btf, type);
 	} else if (btf_is_int(type) && fits_register(type, target)) {
 		field->size = type->size;
 		field->is_signed = btf_int_encoding(type) & BTF_INT_SIGNED;

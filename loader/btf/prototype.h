@@ -18,6 +18,7 @@ struct parameter {
 	/* Its offset counts from the first register. Its size is 0 if no register holds it as a number. */
 	struct field field;
 	struct slice label; /* "name=", with readable slack */
+	bool is_string;	    /* it points at chars, which were not recorded */
 };
 
 struct prototype {

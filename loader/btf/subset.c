@@ -43,10 +43,13 @@ static int checked(struct copier *copier, int result)
 	return MAX(result, 0);
 }
 
+static int copy_type(struct copier *copier, uint32_t id);
+
 static int add_simplified(struct copier *copier, const struct btf_type *type)
 {
 	if (btf_is_ptr(type))
-		return btf__add_ptr(copier->to, 0);
+		return btf__add_ptr(copier->to,
+				    points_at_chars(copier->from, type) ? copy_type(copier, type->type) : 0);
 	if (btf_is_int(type) || btf_is_any_enum(type) || btf_is_float(type))
 		return btf__add_type(copier->to, copier->from, type);
 	return btf__add_struct(copier->to, NULL, btf_is_composite(type) ? type->size : 0);
@@ -59,12 +62,15 @@ static int copy_type(struct copier *copier, uint32_t id)
 
 	if (!type || !id)
 		return 0;
-	/* All pointers become one type, which goes under the id that void does not need. */
-	uint32_t number = idmap_add(&copier->old_ids, btf_is_ptr(type) ? 0 : id);
+	uint32_t number = idmap_find(&copier->old_ids, id);
 
-	if (number == copier->new_ids.count)
-		vec_push(copier->new_ids, checked(copier, add_simplified(copier, type)));
-	return copier->new_ids.at[number];
+	if (number != IDMAP_ABSENT)
+		return copier->new_ids.at[number];
+	int new_id = checked(copier, add_simplified(copier, type));
+
+	idmap_add_new(&copier->old_ids, id);
+	vec_push(copier->new_ids, new_id);
+	return new_id;
 }
 
 static void copy_function(struct copier *copier, uint32_t id)

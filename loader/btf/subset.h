@@ -18,7 +18,7 @@ void btf_subset_add_function(struct btf_subset *subset, const struct prototype *
 void btf_subset_add_constant(struct btf_subset *subset, struct slice name);
 
 /*
- * Appends the subset as BTF, or nothing if it has no types. It keeps what tells how to read a register: every pointer
- * points at void, and a struct has its size but no members. Returns false if a type is too damaged to copy.
+ * Appends the subset as BTF, or nothing if it has no types. It keeps only what tells how to read a register: a pointer
+ * points at chars or at void, and a struct has a size but no members. Returns false if a type is too damaged to copy.
  */
 bool btf_subset_write(const struct btf_subset *subset, struct target *target, struct text *out);

@@ -31,6 +31,14 @@ const struct btf_type *underlying_type(const struct btf *btf, uint32_t *id)
 	return NULL;
 }
 
+bool points_at_chars(const struct btf *btf, const struct btf_type *pointer)
+{
+	uint32_t id = pointer->type;
+	const struct btf_type *type = underlying_type(btf, &id);
+
+	return type && btf_is_int(type) && type->size == 1;
+}
+
 const char *enumerator_name(const struct btf *btf, const struct btf_type *type, unsigned index)
 {
 	if (btf_is_enum64(type))

@@ -14,6 +14,8 @@ const char *identifier_at(const struct btf *btf, uint32_t offset);
 /* Follows typedefs and qualifiers from *@id, which it updates. Returns NULL if they lead nowhere. */
 const struct btf_type *underlying_type(const struct btf *btf, uint32_t *id);
 
+bool points_at_chars(const struct btf *btf, const struct btf_type *pointer);
+
 /* @type is an enum of either width, and @index is below its btf_vlen(). The value is extended to 64 bits. */
 const char *enumerator_name(const struct btf *btf, const struct btf_type *type, unsigned index);
 uint64_t enumerator_value(const struct btf_type *type, unsigned index);

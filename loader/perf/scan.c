@@ -349,6 +349,12 @@ bool scan_prelude(struct perf_input *input, struct error *err)
 		return true;
 	const struct error *cause = input->fault.is_set ? &input->fault : &input->gap;
 
+	/* `perf sched stats record` opens no event, so its files are whole without one. */
+	if (input->record_counts[RECORD_SCHEDSTAT_CPU] && !input->fault.is_set) {
+		source_add_note(input->perf->source,
+				"this has only the scheduler's counters; `perf sched stats report` shows them");
+		return true;
+	}
 	return cause->is_set ? error_set(err, cause->offset, "%s", cause->text)
 			     : error_set(err, input->offset, "the recording ends before it describes any event");
 }

@@ -145,23 +145,33 @@ static void parse_table(struct parser *parser, const struct helper *helper, stru
 {
 	struct builder *builder = &parser->builder;
 	struct type_name word = { .base = { helper->size ? helper->size : (uint8_t)builder->long_size, false } };
-	VEC(struct named_value) names = { 0 };
+	VEC(struct named_value) names = { 0 }, names_without_btf = { 0 };
+	bool lacks_constant = false;
 
 	node->operands[0] = build_cast(builder, word, parser_argument(parser));
 	if (helper->kind == EXPR_FLAGS && parser_expect(parser, ","))
 		node->text = displayable(builder, parser_argument(parser));
 	while (!parser->has_failed && lexer_eat(&parser->lexer, ",") && lexer_eat(&parser->lexer, "{")) {
+		const struct free_name *earlier = builder->free_names;
 		const struct expr *value = build_cast(builder, word, parser_argument(parser));
+		bool needs_btf = builder->free_names != earlier;
 		const struct expr *name = lexer_eat(&parser->lexer, ",") ? parser_argument(parser) : value;
 
 		parser_expect(parser, "}");
+		lacks_constant |= needs_btf && value->kind != EXPR_CONSTANT;
 		/* An enum that the kernel left as a name has no value that we could match, unless the BTF has it. */
-		if (value->kind == EXPR_CONSTANT && name->kind == EXPR_LITERAL)
-			vec_push(names, (struct named_value){ value->value, displayable(builder, name) });
+		if (value->kind != EXPR_CONSTANT || name->kind != EXPR_LITERAL)
+			continue;
+		vec_push(names, (struct named_value){ value->value, displayable(builder, name) });
+		if (!needs_btf)
+			vec_push(names_without_btf, *vec_last(names));
 	}
-	node->names = arena_copy(builder->arena, names.at, names.count * sizeof(*names.at));
-	node->name_count = names.count;
+	/* The BTF has no module's enums. If it has only some of the names, those may be another enum's. */
+	node->name_count = lacks_constant ? names_without_btf.count : names.count;
+	node->names = arena_copy(builder->arena, lacks_constant ? names_without_btf.at : names.at,
+				 node->name_count * sizeof(*names.at));
 	vec_free(names);
+	vec_free(names_without_btf);
 }
 
 /* Returns the number of arguments. Only the first EXPR_MAX_OPERANDS are kept. */

@@ -43,6 +43,7 @@ const char *bind_remark(struct filter_parser *parser, const char *format, ...) P
 
 /* Binds a word that is no declared field to a value in messages, or else fails as fail_unknown() does. */
 struct node *bind_message_field(struct filter_parser *parser, const struct node *word, struct nearest nearest);
+void fail_only_address(struct filter_parser *parser, const struct node *field, const struct node *where);
 struct node *fail_doubtful_number(struct filter_parser *parser, const struct node *field);
 
 /* Does the type have the field? It may instead be presumed for messages that have not been read yet. */

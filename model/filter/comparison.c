@@ -99,6 +99,12 @@ static void check_field_beside_text(struct filter_parser *parser, const struct n
 		    SLICE_ARGS(right->source));
 }
 
+void fail_only_address(struct filter_parser *parser, const struct node *field, const struct node *where)
+{
+	parser_fail(parser, where->source.at, "%.*s is only an address: the recording does not hold its text",
+		    SLICE_ARGS(field->source));
+}
+
 /* A system call's file name is recorded as an address in the task's memory. */
 static void check_has_text(struct filter_parser *parser, const struct node *field, const struct node *where)
 {
@@ -106,8 +112,7 @@ static void check_has_text(struct filter_parser *parser, const struct node *fiel
 
 	if (kinds.has_numbers && !kinds.has_plain_numbers && !kinds.has_text &&
 	    !search_names(parser, field, slice_of(""), NULL).names_seen)
-		parser_fail(parser, where->source.at, "%.*s is only an address: the recording does not hold its text",
-			    SLICE_ARGS(field->source));
+		fail_only_address(parser, field, where);
 }
 
 /*

@@ -7,7 +7,9 @@
 #include "base/text/escape.h"
 #include "loader/event/elements.h"
 #include "loader/message/message.h"
+#include "model/filter/complete_arguments.h"
 #include "model/filter/field_names.h"
+#include "model/filter/functions.h"
 #include "model/filter/node.h"
 #include "model/filter/selector.h"
 #include "model/messages.h"
@@ -20,7 +22,8 @@ struct completer {
 	const struct event_counts *event_counts;
 	struct slice typed;
 	struct completion *out;
-	bool *scope; /* by type */
+	bool *scope;	       /* by type */
+	struct slice function; /* the word before the colon, if that is no event */
 	bool is_after_colon, wants_quotes;
 	struct text word, escaped;
 };
@@ -123,6 +126,14 @@ static bool names_events(struct completer *completer, struct slice selector, boo
 	return selector.len && selector_resolve(completer->catalog, selector, members, &(struct error){ 0 });
 }
 
+static bool names_function(struct completer *completer, struct slice name)
+{
+	if (!name.len || !function_find(completer->catalog, name, completer->scope))
+		return false;
+	completer->function = name;
+	return true;
+}
+
 /* Sets the scope from the colon that the cursor is under. Returns where an unclosed string begins, or else the end. */
 static size_t scan(struct completer *completer)
 {
@@ -148,7 +159,8 @@ static size_t scan(struct completer *completer)
 			selector.len = 0;
 		}
 	}
-	completer->is_after_colon = names_events(completer, selector, completer->scope);
+	completer->is_after_colon =
+		names_events(completer, selector, completer->scope) || names_function(completer, selector);
 	for (size_t i = TYPE_FIRST_EVENT; !completer->is_after_colon && i < completer->catalog->types.count; i++)
 		completer->scope[i] = !completer->event_counts ||
 				      event_counts_has(completer->event_counts, DIMENSION_EVENT, (int32_t)i);
@@ -166,6 +178,7 @@ static void offer_fields(struct completer *completer, const struct event_type *t
 	}
 	if (type_is_message(type))
 		completion_offer_message_fields(completer->out, completer->typed, completer->trace);
+	completion_offer_arguments(completer->out, completer->typed, type, completer->function);
 }
 
 static void offer_events(struct completer *completer, const struct event_type *type, struct slice prefix)
@@ -173,6 +186,9 @@ static void offer_events(struct completer *completer, const struct event_type *t
 	if (!slice_contains(prefix, ":") && !slice_contains(prefix, "/")) {
 		offer(completer, type_plain_system(type));
 		offer(completer, type_short_name(type));
+		/* The functions would crowd the list, so they wait to be asked for. */
+		if (prefix.len)
+			completion_offer_functions(completer->out, completer->typed, type);
 		return;
 	}
 	if (!type->system[0]) {
@@ -219,7 +235,7 @@ static void complete_name(struct completer *completer)
 		complete_named(completer, reference);
 		return;
 	}
-	out->start = run_start(typed, typed.len, completer->is_after_colon ? "[" : "[/:-");
+	out->start = run_start(typed, typed.len, completer->is_after_colon ? "[." : "[/:-");
 	if (out->start < typed.len && isupper((unsigned char)typed.at[out->start]))
 		for (const struct builtin_name *builtin = builtin_names; builtin->name; builtin++)
 			offer(completer, builtin->name);

@@ -2,17 +2,16 @@
 
 #include <ctype.h>
 
-bool function_scope_find(struct filter_parser *parser, struct slice name, struct function_scope *found)
+const struct prototype *function_find(const struct catalog *catalog, struct slice name, bool *members)
 {
-	*found =
-		(struct function_scope){ .name = name,
-					 .members = arena_alloc(&parser->filter->arena, parser->catalog->types.count) };
-	vec_each(type, parser->catalog->types) {
-		found->members[(*type)->number] = (*type)->call != NULL;
-		if ((*type)->call && !found->prototype)
-			found->prototype = btf_index_prototype(target_btf((*type)->target), name);
+	const struct prototype *prototype = NULL;
+
+	vec_each(type, catalog->types) {
+		members[(*type)->number] = (*type)->call != NULL;
+		if ((*type)->call && !prototype)
+			prototype = btf_index_prototype(target_btf((*type)->target), name);
 	}
-	return found->prototype;
+	return prototype;
 }
 
 static void fail_unknown_argument(struct filter_parser *parser, const struct prototype *prototype,
@@ -28,8 +27,9 @@ static void fail_unknown_argument(struct filter_parser *parser, const struct pro
 		    SLICE_ARGS(field->source), text_terminated(&names));
 }
 
-/* A value that the function does not have would silently match nothing. */
-static void check_field(struct filter_parser *parser, const struct function_scope *function, const struct node *node)
+/* A value that the function does not have would silently match nothing, and so would a pattern for a string. */
+static void check_field(struct filter_parser *parser, const struct function_scope *function, const struct node *node,
+			bool is_matched)
 {
 	const struct field *argument = NULL;
 
@@ -50,12 +50,16 @@ static void check_field(struct filter_parser *parser, const struct function_scop
 
 	if (!parameter || !parameter->field.size)
 		fail_unknown_argument(parser, function->prototype, node);
+	else if (is_matched && parameter->is_string)
+		fail_only_address(parser, node, node);
 }
 
 static void check_fields(struct filter_parser *parser, const struct function_scope *function, const struct node *node)
 {
 	if (node->kind == NODE_FIELD)
-		check_field(parser, function, node);
+		check_field(parser, function, node, false);
+	if (node->kind == NODE_MATCH && node->left->kind == NODE_FIELD)
+		check_field(parser, function, node->left, true);
 	if (node->kind == NODE_ALL || node->kind == NODE_ANY) {
 		for (const struct node *term = node->left; term; term = term->next)
 			check_fields(parser, function, term);

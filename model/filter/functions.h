@@ -9,11 +9,12 @@
 struct function_scope {
 	struct slice name;
 	const struct prototype *prototype;
-	bool *members; /* by type: the call events */
+	const bool *members;
 };
 
-/* Returns false unless the BTF of one of the files describes a function of that name. */
-bool function_scope_find(struct filter_parser *parser, struct slice name, struct function_scope *found);
+/* Returns NULL unless one of the files' BTF describes the function. It sets the @members, by type, to the call events.
+ */
+const struct prototype *function_find(const struct catalog *catalog, struct slice name, bool *members);
 
 /* @scope is the selector of the members with its expression. Returns a node that also tests for the function. */
 struct node *function_scope_bind(struct filter_parser *parser, const struct function_scope *function,

@@ -223,11 +223,13 @@ static struct node *parse_scope(struct filter_parser *parser, struct node *selec
 /* Tries the next @len bytes as a function's name, which a colon follows. Returns NULL if they are not one. */
 static struct node *try_function(struct filter_parser *parser, size_t len)
 {
-	struct function_scope function;
+	bool *members = arena_alloc(&parser->filter->arena, parser->catalog->types.count);
+	struct function_scope function = { .name = { ahead(parser).at, len }, .members = members };
 
-	if (parser->scope || !function_scope_find(parser, (struct slice){ ahead(parser).at, len }, &function))
+	function.prototype = parser->scope ? NULL : function_find(parser->catalog, function.name, members);
+	if (!function.prototype)
 		return NULL;
-	struct node *selector = selector_node(parser, take(parser, len), function.members);
+	struct node *selector = selector_node(parser, take(parser, len), members);
 
 	eat(parser, ":");
 	return function_scope_bind(parser, &function, parse_scope(parser, selector));

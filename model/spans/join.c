@@ -142,15 +142,20 @@ bool join_gave_up(const struct join *join)
 	return filter_gave_up(join->sides[JOIN_BEGIN]) || filter_gave_up(join->sides[JOIN_END]);
 }
 
-static bool read_key_part(const struct key_source *source, const struct row *row, uint64_t *part)
+static bool read_key_part(const struct key_source *source, struct formatter *formatter, const struct row *row,
+			  uint64_t *part)
 {
 	const struct field *field = source->fields[row->type->number];
+	struct field resolved;
 	struct slice bytes;
 
 	if (!field) {
 		*part = source->is_task ? (uint64_t)row->task : row->event->cpu;
 		return source->is_task ? task_is_recorded(row->task) : source->is_cpu && *part != CPU_UNKNOWN;
 	}
+	field = formatter_field(formatter, row, field, &resolved);
+	if (!field)
+		return false;
 	if (field->kind == FIELD_INTEGER)
 		return field_integer(field, row->payload, part);
 	if (!(field->kind == FIELD_STRING ? field_string : field_bytes)(field, row->payload, &bytes))
@@ -171,7 +176,8 @@ static bool is_mention(const struct event_type *type, const struct field *field)
  * Decides which task an edge is about. For a wakeup or a switch, that is the task which is woken or brought in, and not
  * the one that was running. If a key holds a task's id, that task wins.
  */
-static void read_effect(const struct join *join, enum join_part side, const struct row *row, struct span_edge *edge)
+static void read_effect(const struct join *join, enum join_part side, struct formatter *formatter,
+			const struct row *row, struct span_edge *edge)
 {
 	const struct scheduling_field *fields = &join->scheduling[row->type->number];
 	bool concerns_scheduled = side == JOIN_END ? fields->effect == EFFECT_SWITCH_IN
@@ -186,7 +192,8 @@ static void read_effect(const struct join *join, enum join_part side, const stru
 		const struct key_source *source = &key->sides[side];
 		const struct field *field = source->fields[row->type->number];
 
-		if ((field ? !is_mention(row->type, field) : !source->is_task) || !read_key_part(source, row, &task))
+		if ((field ? !is_mention(row->type, field) : !source->is_task) ||
+		    !read_key_part(source, formatter, row, &task))
 			continue;
 		if (edge->task != (int32_t)task)
 			edge->effect = EFFECT_NONE;
@@ -204,13 +211,13 @@ static bool read_side(const struct join *join, enum join_part side, struct forma
 	vec_each(key, join->keys) {
 		uint64_t part;
 
-		if (!read_key_part(&key->sides[side], row, &part))
+		if (!read_key_part(&key->sides[side], formatter, row, &part))
 			return false;
 		edge->key = hash_mixed(edge->key, part);
 	}
 	edge->role = side == JOIN_BEGIN ? EDGE_BEGINS : EDGE_ENDS;
 	edge->is_of_thread = join->is_by_task;
-	read_effect(join, side, row, edge);
+	read_effect(join, side, formatter, row, edge);
 	return true;
 }
 

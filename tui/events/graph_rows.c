@@ -98,6 +98,27 @@ void graph_rows_fit(struct graph_rows *graph, int room)
 	graph->margin = deepest * graph->indent > room - ROOM_FOR_NAME ? shallowest / MARGIN_STEP * MARGIN_STEP : 0;
 }
 
+static void put_result(struct formatter *formatter, const struct row *exit, const char *before, const char *after,
+		       struct text *text)
+{
+	size_t start = text->len;
+
+	text_string(text, before);
+	if (call_print_result(formatter_printer(formatter, exit), exit->type, exit->payload, text) == RESULT_PRINTED)
+		text_string(text, after);
+	else
+		text->len = start;
+}
+
+/* A leaf's exit has no row of its own, so its result goes on that of the entry. */
+static void put_leaf_result(struct document *document, const struct row *entry, struct text *text)
+{
+	SCOPED(held_row) exit = { 0 };
+
+	if (entry->type->target->load_btf && trace_neighbour(document->trace, entry->position, FORWARD, &exit))
+		put_result(document->formatter, &exit.row, " /* ret=", " */", text);
+}
+
 bool graph_rows_format(struct graph_rows *graph, const struct row *row, struct text *duration, struct text *text)
 {
 	struct call_event call, exit;
@@ -116,12 +137,20 @@ bool graph_rows_format(struct graph_rows *graph, const struct row *row, struct t
 	if (call.edge == EDGE_EXIT)
 		text_string(text, "} /* ");
 	graph_print_function(graph->document->formatter, row, call.function, text);
-	if (call.edge == EDGE_EXIT)
+	if (call.edge == EDGE_EXIT) {
+		put_result(graph->document->formatter, row, " ret=", "", text);
 		text_string(text, " */");
-	else if (is_whole)
-		text_string(text, "();");
-	else
-		text_string(text, fold ? "() { ... }" : "() {");
+		return true;
+	}
+	text_char(text, '(');
+	call_print_arguments(formatter_printer(graph->document->formatter, row), row->type, row->payload,
+			     ARGUMENTS_POINTERS_LAST, text);
+	if (is_whole) {
+		text_string(text, ");");
+		put_leaf_result(graph->document, row, text);
+	} else {
+		text_string(text, fold ? ") { ... }" : ") {");
+	}
 	return true;
 }
 

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "loader/message/message.h"
+#include "model/filter/complete_arguments.h"
 #include "report/stats_table.h"
 #include "tui/views/analysis.h"
 #include "tui/views/host.h"
@@ -188,6 +189,7 @@ static void offer_fields(const struct view *view, struct slice typed, bool needs
 		}
 		if (type_is_message(type))
 			completion_offer_message_fields(out, typed, view->document->trace);
+		completion_offer_arguments(out, typed, type, slice_of(""));
 	}
 	completion_sort(out);
 }
