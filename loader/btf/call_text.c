@@ -12,7 +12,17 @@ static size_t step_showing(const struct program *program, const struct event_typ
 	return number;
 }
 
-/* Prints the step's label and the result, or nothing for a void function. Returns false if the result is unknown. */
+/* Returns what a literal such as ") retval: " has before its label. */
+static struct slice before_label(struct slice literal)
+{
+	while (literal.len && literal.at[literal.len - 1] == ' ')
+		literal.len--;
+	const char *space = memrchr(literal.at, ' ', literal.len);
+
+	return (struct slice){ .at = literal.at, .len = space ? (size_t)(space - literal.at) : 0 };
+}
+
+/* Prints the step's label and the result, or neither for a void function. Returns false if the result is unknown. */
 static bool print_labelled_result(struct printer *printer, const struct event_type *type, struct slice payload,
 				  const struct print_step *step, struct text *out)
 {
@@ -29,6 +39,8 @@ static bool print_labelled_result(struct printer *printer, const struct event_ty
 
 	if (result != RESULT_PRINTED)
 		out->len = start;
+	if (result == RESULT_VOID)
+		text_add(out, before_label(label));
 	return result != RESULT_UNDESCRIBED;
 }
 

@@ -97,3 +97,16 @@ class Renames(ExportTest):
         self.assertEqual(self.names(self.clone(5, 6, "app"), self.clone(5, 7, "app"), self.rename(5, "app", "a"), *self.ticks(5, 6, 7),
                                     (0, "sched_waking: comm=a pid=7 prio=120 target_cpu=000"), *self.ticks(7)),
                          [None, None, None, "a"])
+
+
+class SchedulerCounters(ExportTest):
+    def test_a_file_with_no_event_is_whole(self):
+        self.assertRegex(self.lines("check", "new-kernels/schedstat-7.2.data")[0], "0 events, 2 CPUs; whole$")
+
+
+class Probes(ExportTest):
+    def test_a_text_export_has_the_sites_as_the_kernel_does(self):
+        text = self.export("ftrace", "brief/probes.dat").read_text()
+        for site in (r"open: \(do_sys_openat2\+0x0/0x170\) dfd=", r"getenv: \(0x7f\w+\) ",
+                     r"open_ret: \(__x64_sys_openat\+0x6a/0xa0 <- do_sys_openat2\) "):
+            self.assertRegex(text, site)
