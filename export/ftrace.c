@@ -6,7 +6,7 @@
 #include "export/notes.h"
 #include "export/probe_site.h"
 #include "export/writer.h"
-#include "loader/btf/calls.h"
+#include "loader/btf/call_text.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/tracing_data.h"
 #include "loader/reader.h"
@@ -155,6 +155,16 @@ static void put_function(const struct field *field, struct formatter *formatter,
 		put_hex(field, row, out);
 }
 
+static void put_call(const struct style *style, struct formatter *formatter, const struct row *row, struct text *out)
+{
+	struct call call = formatter_call(formatter, row);
+
+	put_function(style->first, formatter, row, out);
+	call_print_argument_list(&call, ARGUMENTS_AS_DECLARED, out);
+	text_string(out, " <-");
+	put_function(style->second, formatter, row, out);
+}
+
 static void put_arguments(const struct row *row, struct text *out)
 {
 	const struct event_type *type = row->type;
@@ -180,12 +190,7 @@ static void put_body(const struct style *style, struct formatter *formatter, con
 	text_add_padded(out, style->label);
 	switch (style->layout) {
 	case LAYOUT_FUNCTION:
-		put_function(style->first, formatter, row, out);
-		if (row->type->call)
-			call_print_argument_list(formatter_printer(formatter, row), row->type, row->payload,
-						 ARGUMENTS_AS_DECLARED, out);
-		text_string(out, " <-");
-		put_function(style->second, formatter, row, out);
+		put_call(style, formatter, row, out);
 		break;
 	case LAYOUT_STACK:
 		put_frames(formatter, row, out);

@@ -97,6 +97,14 @@ static inline void formatter_text(struct formatter *formatter, const struct row 
 		print_event(formatter_printer(formatter, row), row->type, row->payload, out);
 }
 
+/* Returns the row's arguments or result, for call_print_arguments() and call_print_result(). Any event will do. */
+static inline struct call formatter_call(struct formatter *formatter, const struct row *row)
+{
+	if (LIKELY(!row->type->call))
+		return (struct call){ 0 };
+	return call_of_event(formatter_printer(formatter, row), row->type, row->payload);
+}
+
 /* This is field_in_event() for a row. Whatever reads a field that a user has named must call it first. */
 static inline const struct field *formatter_field(struct formatter *formatter, const struct row *row,
 						  const struct field *field, struct field *resolved)

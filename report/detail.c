@@ -192,7 +192,7 @@ static void describe_message(struct formatter *formatter, const struct row *row,
 /* Each has the name by which a filter finds it. */
 static void describe_arguments(struct formatter *formatter, const struct row *row, struct property_list *properties)
 {
-	struct call call = call_of_event(formatter_printer(formatter, row), row->type, row->payload);
+	struct call call = formatter_call(formatter, row);
 
 	if (call.argument_count)
 		property_list_toned(property_list_add(properties, 0, "", "Arguments"), TONE_HEADING);

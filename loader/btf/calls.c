@@ -90,7 +90,8 @@ struct call call_of_event(struct printer *printer, const struct event_type *type
 		return call;
 	printer->target = type->target;
 	call.prototype = prototype_at(printer, address);
-	if (call.prototype && layout->registers)
+	call.is_exit = !layout->registers;
+	if (call.prototype && !call.is_exit)
 		call.argument_count = MIN(call.prototype->parameter_count, (uint32_t)call.registers.len / long_size);
 	return call;
 }
@@ -129,8 +130,10 @@ static inline void print_argument(const struct call *call, const struct paramete
 	print_value(call, parameter, out);
 }
 
-static void print_arguments(const struct call *call, enum argument_order order, struct text *out)
+bool call_print_arguments(const struct call *call, enum argument_order order, struct text *out)
 {
+	if (!call->prototype || call->is_exit)
+		return false;
 	const struct parameter *parameters = call->prototype->parameters;
 	bool moves_pointers = order == ARGUMENTS_POINTERS_LAST;
 	size_t start = out->len;
@@ -143,40 +146,13 @@ static void print_arguments(const struct call *call, enum argument_order order, 
 			print_argument(call, &parameters[i], start, out);
 	if (call->prototype->has_more || call->argument_count < call->prototype->parameter_count)
 		text_string(out, out->len > start ? ", ..." : "...");
-}
-
-bool call_print_arguments(struct printer *printer, const struct event_type *type, struct slice payload,
-			  enum argument_order order, struct text *out)
-{
-	struct call call = call_of_event(printer, type, payload);
-
-	if (!call.prototype || !type->call->registers)
-		return false;
-	print_arguments(&call, order, out);
 	return true;
 }
 
-bool call_print_argument_list(struct printer *printer, const struct event_type *type, struct slice payload,
-			      enum argument_order order, struct text *out)
+bool call_print_result(const struct call *call, struct text *out)
 {
-	text_char(out, '(');
-	if (!call_print_arguments(printer, type, payload, order, out)) {
-		out->len--;
+	if (!call->prototype || !call->is_exit || call->prototype->is_void)
 		return false;
-	}
-	text_char(out, ')');
+	print_value(call, &call->prototype->result, out);
 	return true;
-}
-
-enum call_result call_print_result(struct printer *printer, const struct event_type *type, struct slice payload,
-				   struct text *out)
-{
-	struct call call = call_of_event(printer, type, payload);
-
-	if (!call.prototype || !type->call->result)
-		return RESULT_UNDESCRIBED;
-	if (call.prototype->is_void)
-		return RESULT_VOID;
-	print_value(&call, &call.prototype->result, out);
-	return RESULT_PRINTED;
 }

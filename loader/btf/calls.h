@@ -23,6 +23,7 @@ void calls_find_layouts(struct catalog *catalog, const struct target *target);
 struct call {
 	const struct prototype *prototype; /* NULL if the event holds no register, or its function is not described */
 	struct slice registers;
+	bool is_exit;		 /* the one register is that of the result */
 	unsigned argument_count; /* of the parameters whose registers were recorded */
 };
 
@@ -35,22 +36,10 @@ enum argument_order {
 };
 
 /*
- * Appends "name=value, ..." with no parentheses. Returns false, and writes nothing, unless the event has arguments that
+ * Appends "name=value, ..." with no parentheses. Returns false, and writes nothing, unless the call has arguments that
  * the BTF describes. For a function that takes none, it writes nothing and returns true.
  */
-bool call_print_arguments(struct printer *printer, const struct event_type *type, struct slice payload,
-			  enum argument_order order, struct text *out);
+bool call_print_arguments(const struct call *call, enum argument_order order, struct text *out);
 
-/* Does the same, inside parentheses. */
-bool call_print_argument_list(struct printer *printer, const struct event_type *type, struct slice payload,
-			      enum argument_order order, struct text *out);
-
-enum call_result {
-	RESULT_UNDESCRIBED, /* the event has no result, or the BTF does not tell its type */
-	RESULT_VOID,
-	RESULT_PRINTED,
-};
-
-/* Appends the value alone, if the outcome is RESULT_PRINTED, and otherwise nothing. */
-enum call_result call_print_result(struct printer *printer, const struct event_type *type, struct slice payload,
-				   struct text *out);
+/* Appends the value alone. Returns false, and writes nothing, unless the BTF describes a result that is not void. */
+bool call_print_result(const struct call *call, struct text *out);

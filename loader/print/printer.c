@@ -244,11 +244,11 @@ static void begin(struct printer *printer, const struct event_type *type, struct
 
 void print_event(struct printer *printer, const struct event_type *type, struct slice payload, struct text *out)
 {
+	if (UNLIKELY(type->call) && call_print_event(printer, type, payload, ARGUMENTS_AS_DECLARED, out))
+		return;
 	begin(printer, type, out);
 	if (UNLIKELY(type->text))
 		print_raw_field(printer, type->text, payload, out);
-	else if (UNLIKELY(type->call))
-		call_print_event(printer, type, payload, ARGUMENTS_AS_DECLARED, out);
 	else if (type->lists_fields && type->role == ROLE_PLAIN)
 		print_listed_fields(printer, type, payload, out->len);
 	else if (LIKELY(type->role == ROLE_PLAIN))

@@ -12,12 +12,10 @@ enum wanted { WANTS_ALL, WANTS_NEW_WORDS };
 /* Returns false, and writes nothing, unless the BTF describes the row's arguments or result. */
 static bool print_call(struct formatter *formatter, const struct row *row, struct text *out)
 {
-	struct printer *printer = formatter_printer(formatter, row);
 	size_t start = out->len;
 
-	if (!call_of_event(printer, row->type, row->payload).prototype)
+	if (!call_print_event(formatter_printer(formatter, row), row->type, row->payload, ARGUMENTS_POINTERS_LAST, out))
 		return false;
-	call_print_event(printer, row->type, row->payload, ARGUMENTS_POINTERS_LAST, out);
 	/* The function tracer's format begins with a space. */
 	if (out->len > start && out->at[start] == ' ')
 		memmove(out->at + start, out->at + start + 1, --out->len - start);
@@ -31,7 +29,7 @@ static inline size_t print_in_any_style(struct formatter *formatter, const struc
 
 	if (brief_syscall(formatter, row, out, &first_part))
 		return first_part;
-	if (UNLIKELY(row->type->call) && print_call(formatter, row, out))
+	if (UNLIKELY(row->type->call) && wanted == WANTS_ALL && print_call(formatter, row, out))
 		return FIRST_WORD;
 	struct brief_plan *plan = brief_plan_of(formatter, row->type);
 

@@ -101,10 +101,11 @@ void graph_rows_fit(struct graph_rows *graph, int room)
 static void put_result(struct formatter *formatter, const struct row *exit, const char *before, const char *after,
 		       struct text *text)
 {
+	struct call call = formatter_call(formatter, exit);
 	size_t start = text->len;
 
 	text_string(text, before);
-	if (call_print_result(formatter_printer(formatter, exit), exit->type, exit->payload, text) == RESULT_PRINTED)
+	if (call_print_result(&call, text))
 		text_string(text, after);
 	else
 		text->len = start;
@@ -142,9 +143,10 @@ bool graph_rows_format(struct graph_rows *graph, const struct row *row, struct t
 		text_string(text, " */");
 		return true;
 	}
+	struct call arguments = formatter_call(graph->document->formatter, row);
+
 	text_char(text, '(');
-	call_print_arguments(formatter_printer(graph->document->formatter, row), row->type, row->payload,
-			     ARGUMENTS_POINTERS_LAST, text);
+	call_print_arguments(&arguments, ARGUMENTS_POINTERS_LAST, text);
 	if (is_whole) {
 		text_string(text, ");");
 		put_leaf_result(graph->document, row, text);
