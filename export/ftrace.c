@@ -4,7 +4,9 @@
 #include "base/text/escape.h"
 #include "export/cut.h"
 #include "export/notes.h"
+#include "export/probe_site.h"
 #include "export/writer.h"
+#include "loader/btf/call_text.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/tracing_data.h"
 #include "loader/reader.h"
@@ -20,6 +22,7 @@ struct style {
 	enum layout layout;
 	struct slice label;
 	const struct field *first, *second;
+	struct probe_site site;
 };
 
 struct writing {
@@ -80,7 +83,7 @@ static struct style style_of(const struct event_type *type, struct text *label)
 		return (struct style){ .layout = LAYOUT_SYSCALL_EXIT, .first = integer_field(type, "ret") };
 	}
 	text_printf(label, "%s: ", name.at);
-	return (struct style){ .layout = LAYOUT_NAMED };
+	return (struct style){ .layout = LAYOUT_NAMED, .site = probe_site_of(type) };
 }
 
 /* Aligns the text from @start on to the right, in a column of this @width. */
@@ -152,6 +155,16 @@ static void put_function(const struct field *field, struct formatter *formatter,
 		put_hex(field, row, out);
 }
 
+static void put_call(const struct style *style, struct formatter *formatter, const struct row *row, struct text *out)
+{
+	struct call call = formatter_call(formatter, row);
+
+	put_function(style->first, formatter, row, out);
+	call_print_argument_list(&call, ARGUMENTS_AS_DECLARED, out);
+	text_string(out, " <-");
+	put_function(style->second, formatter, row, out);
+}
+
 static void put_arguments(const struct row *row, struct text *out)
 {
 	const struct event_type *type = row->type;
@@ -177,9 +190,7 @@ static void put_body(const struct style *style, struct formatter *formatter, con
 	text_add_padded(out, style->label);
 	switch (style->layout) {
 	case LAYOUT_FUNCTION:
-		put_function(style->first, formatter, row, out);
-		text_string(out, " <-");
-		put_function(style->second, formatter, row, out);
+		put_call(style, formatter, row, out);
 		break;
 	case LAYOUT_STACK:
 		put_frames(formatter, row, out);
@@ -191,7 +202,10 @@ static void put_body(const struct style *style, struct formatter *formatter, con
 		put_hex(style->first, row, out);
 		break;
 	default:
-		formatter_text(formatter, row, out);
+		if (style->site.place)
+			probe_print(&style->site, formatter, row, out);
+		else
+			formatter_text(formatter, row, out);
 	}
 }
 

@@ -1,6 +1,8 @@
 #include "loader/print/printer.h"
 
 #include "base/text/number.h"
+#include "loader/btf/arguments.h"
+#include "loader/btf/call_text.h"
 #include "loader/event/elements.h"
 #include "loader/print/convert.h"
 #include "loader/print/listed.h"
@@ -17,8 +19,10 @@ void printer_free(struct printer *printer)
 {
 	free(printer->symbols);
 	free(printer->frames);
+	free(printer->prototypes);
 	printer->symbols = NULL;
 	printer->frames = NULL;
+	printer->prototypes = NULL;
 }
 
 static inline const struct symbol *find_symbol(struct printer *printer, uint64_t address)
@@ -240,6 +244,8 @@ static void begin(struct printer *printer, const struct event_type *type, struct
 
 void print_event(struct printer *printer, const struct event_type *type, struct slice payload, struct text *out)
 {
+	if (UNLIKELY(type->call) && call_print_event(printer, type, payload, ARGUMENTS_AS_DECLARED, out))
+		return;
 	begin(printer, type, out);
 	if (UNLIKELY(type->text))
 		print_raw_field(printer, type->text, payload, out);
@@ -371,6 +377,10 @@ bool print_shown_field(struct printer *printer, const struct event_type *type, c
 	if (type->lists_fields) {
 		begin(printer, type, out);
 		print_listed_value(printer, field, payload);
+		return true;
+	}
+	if (field->place == PLACE_ARGUMENT) {
+		argument_print_shown(printer, field, payload, out);
 		return true;
 	}
 	struct step_range range = steps_that_name(type, field, payload);

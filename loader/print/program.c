@@ -195,6 +195,7 @@ static struct program *compile(struct catalog *catalog, const struct event_type 
 	}
 	struct program *program = finish(&steps, &catalog->arena);
 
+	program->free_names = parser.builder.free_names;
 	program->unshown_fields = is_incomplete ? ~shown : 0;
 	program->has_syntax_error = parser.has_skipped || (type->print_format.len && !has_string);
 	program->binary_fields = find_binary_fields(program, type);
