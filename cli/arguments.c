@@ -150,12 +150,25 @@ static bool choose_for_export(bool (*chooser)(struct export_options *, const cha
 	return chooser(&arguments->export, word, &err) || complain("%s: %s", option, err.text);
 }
 
+static void apply_plugin_option(struct plugin_options *plugins, int id, const char *value)
+{
+	if (id == 'N')
+		plugins->use = PLUGINS_NOWHERE;
+	else if (id == OPTION_PLUGINS && plugins->use != PLUGINS_NOWHERE)
+		plugins->use = PLUGINS_EVERYWHERE;
+	else if (id == 'n')
+		vec_push(plugins->unhandled_events, value);
+	else if (id == 'O')
+		vec_push(plugins->settings, value);
+}
+
 static bool apply_option(struct arguments *arguments, int id, const char *value)
 {
 	bool *flag = flag_for(arguments, id);
 
 	if (flag)
 		*flag = true;
+	apply_plugin_option(&arguments->trace.plugins, id, value);
 	switch (id) {
 	case 'i':
 		vec_push(arguments->files, (struct source_request){ .path = value });
@@ -163,19 +176,6 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 	case 'F':
 		vec_push(arguments->filters,
 			 (struct filter_argument){ .text = value, .is_excluding = arguments->is_excluding });
-		return true;
-	case 'N':
-		arguments->trace.plugins.use = PLUGINS_NOWHERE;
-		return true;
-	case OPTION_PLUGINS:
-		if (arguments->trace.plugins.use != PLUGINS_NOWHERE)
-			arguments->trace.plugins.use = PLUGINS_EVERYWHERE;
-		return true;
-	case 'n':
-		vec_push(arguments->trace.plugins.unhandled_events, value);
-		return true;
-	case 'O':
-		vec_push(arguments->trace.plugins.settings, value);
 		return true;
 	case 'r':
 		vec_push(arguments->raw_events, value);

@@ -114,9 +114,9 @@ static char overhead_mark(uint64_t duration)
 		return '$';
 	if (duration > MILLISECOND)
 		return '#';
-	if (duration > 100 * MICROSECOND)
+	if (duration > 100ULL * MICROSECOND)
 		return '!';
-	return duration > 10 * MICROSECOND ? '+' : ' ';
+	return duration > 10ULL * MICROSECOND ? '+' : ' ';
 }
 
 static void put_duration(uint64_t duration, struct text *out)

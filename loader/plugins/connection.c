@@ -157,7 +157,7 @@ static void answer_with_symbol(struct connection *connection, struct printer *pr
 		text_add(&answer, BYTES_OF(symbol->address));
 		text_add(&answer, symbol->name);
 		text_char(&answer, 0);
-		text_add(&answer, (struct slice){ module.at, module.len - slice_contains(module, "]") });
+		text_add(&answer, slice_cut(&module, ']'));
 	}
 	packet_add(&connection->requests, PACKET_SYMBOL, text_slice(&answer), slice_of(""));
 }

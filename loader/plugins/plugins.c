@@ -87,7 +87,7 @@ static bool send_format(struct plugins *plugins, struct connection *connection, 
 	SCOPED(text) head = { 0 };
 	int64_t began = clock_now();
 
-	text_char(&head, plan->ignores_handler);
+	text_add(&head, BYTES_OF(plan->ignores_handler));
 	text_string(&head, type->system);
 	text_char(&head, 0);
 	packet_add(&connection->requests, PACKET_FORMAT, text_slice(&head), plan->format);

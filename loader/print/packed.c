@@ -74,8 +74,10 @@ static bool is_number_by_itself(const struct program *program, const struct prin
 /* The format knows the base of "%x" and "%03d", which a reader of their text could not tell. */
 static struct conversion with_plain_base(struct conversion how, struct text *out)
 {
-	struct conversion plain = { .letter = how.letter == 'o' ? 'u' : how.letter, .size = how.size, .precision = -1 };
+	struct conversion plain = { .letter = how.letter, .size = how.size, .precision = -1 };
 
+	if (how.letter == 'o')
+		plain.letter = 'u';
 	if (how.takes_width || how.takes_precision)
 		return how;
 	if (how.letter == 'x' || how.letter == 'X')
