@@ -70,10 +70,13 @@ static void put_columns(const struct row_writer *writer, struct formatter *forma
 }
 
 /* Appends what goes between an entry's parentheses. A text's entry reads "--> name (depth) (arguments)". */
-static void put_arguments(const struct row *row, struct text *out)
+static void put_arguments(struct formatter *formatter, const struct row *row, struct text *out)
 {
+	struct call call = formatter_call(formatter, row);
 	struct slice text;
 
+	if (call.prototype && call_print_arguments(&call, ARGUMENTS_AS_DECLARED, out))
+		return;
 	if (!row->type->text || !field_string(row->type->text, row->payload, &text))
 		return;
 	slice_cut(&text, ')');
@@ -82,11 +85,19 @@ static void put_arguments(const struct row *row, struct text *out)
 		escape_for_display(out, (struct slice){ text.at, text.len - 1 });
 }
 
-/* As in the kernel, a result that looks like an int's or a long's error code is in decimal, and any other in hex. */
-static void put_result(const struct field *field, const struct row *row, struct text *out)
+/* Without its type, a result is shown as the kernel does: in decimal if it looks like an error code, else in hex. */
+static void put_result(const struct field *field, struct formatter *formatter, const struct row *row, struct text *out)
 {
+	struct call call = formatter_call(formatter, row);
 	uint64_t result;
 
+	if (call.prototype) {
+		if (!call.prototype->is_void) {
+			text_string(out, "ret=");
+			call_print_result(&call, out);
+		}
+		return;
+	}
 	if (!field_integer(field, row->payload, &result))
 		return;
 	int64_t code = result <= UINT32_MAX ? (int32_t)result : (int64_t)result;
@@ -102,7 +113,7 @@ static void put_remark(const struct field *field, struct formatter *formatter, c
 		       enum call_edge edge, struct text *out)
 {
 	if (edge == EDGE_EXIT) {
-		put_result(field, row, out);
+		put_result(field, formatter, row, out);
 	} else if (!field_is_absent(field, row->payload)) {
 		text_string(out, "<-");
 		print_field(formatter_printer(formatter, row), row->type, field, row->payload, out);
@@ -123,7 +134,7 @@ static void put_body(const struct row_writer *writer, struct formatter *formatte
 	}
 	if (call->edge == EDGE_ENTRY) {
 		text_char(out, '(');
-		put_arguments(row, out);
+		put_arguments(formatter, row, out);
 		text_char(out, ')');
 	}
 }

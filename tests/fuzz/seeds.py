@@ -23,6 +23,12 @@ def trace_dat(trnav: str, scratch: Path) -> Iterator[bytes]:
             words = [trnav, "export", "--format", "dat", "--force", "-o", str(scratch), str(sample), "--until", "+0.002"]
             if subprocess.run([*words, *form], stderr=subprocess.DEVNULL).returncode == 0:
                 yield scratch.read_bytes()
+    for sample in sorted([*DATA.glob("plugins/*.dat"), *DATA.glob("new-kernels/*.dat")]):
+        subprocess.run([trnav, "export", "--format", "dat", "--compression", "none", "--force", "-o", scratch, sample],
+                       stderr=subprocess.DEVNULL, check=True)
+        cut = scratch.read_bytes()
+        # The target turns all plugins on for a size that is a multiple of 8.
+        yield from (cut + bytes(-len(cut) % 8 + extra) for extra in (0, 1))
     yield (DATA / "clock-tsc2nsec.dat").read_bytes()
     yield gzip.compress((DATA / "cut.dat").read_bytes())
 
@@ -78,6 +84,7 @@ def texts(trnav: str) -> Iterator[bytes]:
                           ("latency-v7-zstd.dat", [])):
         lines = subprocess.check_output(["trace-cmd", "report", *flags, DATA / sample]).splitlines(keepends=True)
         yield from (b"".join(lines[start:start + 25]) for start in (0, len(lines) // 2))
+    yield from (sample.read_bytes()[:3000] for sample in sorted(DATA.glob("*/*.txt")))
     kernels = subprocess.check_output([trnav, "export", "--format", "ftrace", "-o", "-", DATA / "armv7l-events.dat"])
     yield from (kernels[start:start + 2500] for start in range(0, len(kernels), len(kernels) // 8))
     yield b" 1.5 | 0) a-1 | d..2 | + 1.5 us |  f();\n 0)  a-1 => b-2\n 2.0 | 0) |  g() {\n 2.1 | 0) 1.0 us |  } /* g */\n"

@@ -4,7 +4,9 @@ import subprocess
 from pathlib import Path
 
 from browsing import BrowserTest
+from made_up_btf import Kernel
 from program import DATA, ProgramTest, Word, lines_of
+from test_btf import graph
 
 GRAPH = "s390x-function-graph.dat"
 
@@ -38,6 +40,14 @@ class Graph(ProgramTest):
 
     def test_each_task_has_its_calls_together(self) -> None:
         self.assertEqual(self.graph(self.text(sorted(LINES))), [B1, B2, B3, A1, A2, A3, A4, A5, A6, A7])
+
+    def test_arguments_and_results_have_the_types_of_the_btf(self) -> None:
+        self.assertIn("   26.137597 |   1)    sync-185    |   6.302 us    |      alloc_fd(start=0x0, end=0x400, flags=0x88000);",
+                      self.graph("new-kernels/graph-args.dat"))
+        lines = self.graph(self.recording(graph(Kernel()).trace_dat()))
+        self.assertEqual([line.rpartition("|")[2].strip() for line in lines], [
+            "open_at(dfd=3, name=0x1000, mode=0x0) {", "set_mode(mode=2 [MODE_FAST], cpu=1, depth=9); /* <-open_at ret=0x2000 */",
+            "} /* open_at ret=-2 */", "} /* release */", "} /* by_value ret=? */", "} /* unlisted ret=0xab */"])
 
     def test_levels_and_least_durations(self) -> None:
         path = self.text(sorted(LINES))
