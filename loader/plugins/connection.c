@@ -155,7 +155,7 @@ static void answer_with_symbol(struct connection *connection, struct printer *pr
 
 		slice_eat(&module, "[");
 		text_add(&answer, BYTES_OF(symbol->address));
-		text_add(&answer, symbol->name);
+		text_add_padded(&answer, symbol->name);
 		text_char(&answer, 0);
 		text_add(&answer, slice_cut(&module, ']'));
 	}

@@ -132,8 +132,12 @@ static enum part_role role_of_step(const struct cutter *cutter, const struct pri
 
 static struct program program_of_steps(struct cutter *cutter, const struct print_step *steps, size_t count)
 {
-	return (struct program){ .steps = arena_copy(cutter->arena, steps, count * sizeof(*steps)),
-				 .step_count = count };
+	struct print_step *copies = arena_copy(cutter->arena, steps, count * sizeof(*steps));
+
+	/* Cutting may leave a literal without the slack that printing needs. */
+	for (size_t i = 0; i < count; i++)
+		copies[i].literal = arena_slice(cutter->arena, steps[i].literal);
+	return (struct program){ .steps = copies, .step_count = count };
 }
 
 static void end_plain_part(struct cutter *cutter)
@@ -159,7 +163,7 @@ static void add_special_part(struct cutter *cutter, struct print_step step, cons
 							     .is_literal_plain = step.is_literal_plain,
 							     .literal = lead->head });
 	end_plain_part(cutter);
-	step.literal = arena_slice(cutter->arena, slice_from(step.literal, lead->head.len + lead->separator.len));
+	step.literal = slice_from(step.literal, lead->head.len + lead->separator.len);
 	vec_push(cutter->parts->all,
 		 (struct part){ .role = role,
 				.separator = lead->separator.len ? lead->separator : cutter->separator,
