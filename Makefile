@@ -9,11 +9,12 @@ FILE ?= tests/data/cyclictest.dat
 # The corpus of recordings and the tools that go with it, which are too large to be part of the project.
 SHARED ?= ../shared
 
-# Each library by its name for pkg-config, and its Debian package.
+# Each library by its name for pkg-config, or by a header if it has none, and its Debian package.
 LIBRARIES := ncursesw:libncurses-dev libzstd:libzstd-dev zlib:zlib1g-dev libpcre2-8:libpcre2-dev libelf:libelf-dev \
-	libseccomp:libseccomp-dev json-c:libjson-c-dev libtraceevent:libtraceevent-dev libbpf:libbpf-dev
+	libseccomp:libseccomp-dev json-c:libjson-c-dev libtraceevent:libtraceevent-dev libbpf:libbpf-dev libdw:libdw-dev \
+	liblzma:liblzma-dev bzlib.h:libbz2-dev libiberty/demangle.h:libiberty-dev
 TEST_LIBRARIES := cmocka:libcmocka-dev
-names_of = $(foreach library,$(1),$(firstword $(subst :, ,$(library))))
+names_of = $(filter-out %.h,$(foreach library,$(1),$(firstword $(subst :, ,$(library)))))
 packages_of = $(foreach library,$(1),$(lastword $(subst :, ,$(library))))
 
 BUILD_PACKAGES := build-essential pkg-config libtraceevent1-plugin $(call packages_of,$(LIBRARIES))
@@ -27,7 +28,7 @@ USER_GOALS := deps all run static install uninstall deb clean
 
 # Expanded late, so that `make deps run` works on a machine that has none of them yet.
 library_flags = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(call names_of,$(1)))))
-link_flags = $(shell $(PKG_CONFIG) --libs $(2) $(call names_of,$(1))) $(LDLIBS)
+link_flags = $(shell $(PKG_CONFIG) --libs $(2) $(call names_of,$(1))) -liberty $(LDLIBS)
 # CI sets WERROR=-Werror. A user's newer compiler may well find something to say, and must still build.
 WARNINGS := -Wall -Wextra $(WERROR) -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DNCURSES_WIDECHAR=1 -pthread \
@@ -60,7 +61,7 @@ all: $(BUILD)/trnav
 static: $(BUILD)/trnav-static
 
 $(BUILD)/found/LIBRARIES $(BUILD)/found/TEST_LIBRARIES: $(BUILD)/found/%: Makefile | $(AFTER_DEPS)
-	@PKG_CONFIG='$(PKG_CONFIG)' packaging/find-libraries '$(filter-out deps,$(MAKECMDGOALS))' $($*)
+	@PKG_CONFIG='$(PKG_CONFIG)' CPP='$(CC) -E $(CPPFLAGS)' packaging/find-libraries '$(filter-out deps,$(MAKECMDGOALS))' $($*)
 	@mkdir -p $(@D) && touch $@
 
 BUILT_IN_TERMINALS := xterm-256color xterm screen-256color screen linux vt100 dumb

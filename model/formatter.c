@@ -103,13 +103,27 @@ const struct task_label *formatter_own_label(struct formatter *formatter, const 
 	return &formatter->own_label;
 }
 
+static struct slice whole_chain(struct formatter *formatter, const struct row *row, const struct sample *sample)
+{
+	struct printer *printer = formatter_printer(formatter, row);
+	const struct target *target = printer->target;
+
+	if (LIKELY(!sample->is_chain_partial) || !target->mappings)
+		return row_recorded_chain(row, sample);
+	printer->chain.len = 0;
+	target->complete_chain(target->symbols_context, printer, row->events->data.at + sample->record_at,
+			       &sample->place, &printer->chain);
+	return text_slice(&printer->chain);
+}
+
 struct frames formatter_frames(struct formatter *formatter, const struct row *row)
 {
 	const struct sample *sample = row_sample(row);
 
 	if (!sample)
 		return frames_of_stack(formatter_printer(formatter, row), row->type, row->payload);
-	return frames_of_sample(formatter_printer(formatter, row), row->type, &sample->place, row_chain(row, sample));
+	return frames_of_sample(formatter_printer(formatter, row), row->type, &sample->place,
+				whole_chain(formatter, row, sample));
 }
 
 void buffer_full_title(const struct buffer *buffer, struct text *out)

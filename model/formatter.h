@@ -114,7 +114,7 @@ static inline const struct field *formatter_field(struct formatter *formatter, c
 	return field_in_event(formatter_printer(formatter, row), row->type, field, row->payload, resolved);
 }
 
-/* @row must be a stack event, or have a call chain. */
+/* @row must be a stack event, or have a call chain. This may unwind it, and the frames last until the next call. */
 struct frames formatter_frames(struct formatter *formatter, const struct row *row);
 
 /* Appends the row's task, as in "cyclictest-231". */

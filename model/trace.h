@@ -169,8 +169,8 @@ static inline bool row_has_chain(const struct row *row)
 	return UNLIKELY(row->type->has_frames) && row_sample(row)->chain_at;
 }
 
-/* Returns the words of the sample's call chain. */
-static inline struct slice row_chain(const struct row *row, const struct sample *sample)
+/* Returns the words that the sample itself holds. formatter_frames() has the whole chain. */
+static inline struct slice row_recorded_chain(const struct row *row, const struct sample *sample)
 {
 	return (struct slice){ row->events->data.at + sample->chain_at, sample->chain_length * sizeof(uint64_t) };
 }

@@ -100,7 +100,7 @@ static inline void put_from_sample(const struct written_class *class, const stru
 	const struct sample *sample = &row->events->samples.at[row->position.row];
 
 	if (field->origin == FROM_CHAIN)
-		put_words(field, row, row_chain(row, sample), out);
+		put_words(field, row, row_recorded_chain(row, sample), out);
 	else if (field->origin == FROM_RAW)
 		put_words(field, row, source->reader->samples->raw(source, &class->samples, record_of(row, sample)),
 			  out);

@@ -3,9 +3,12 @@
 
 #include <pthread.h>
 
+#include "loader/event/sample.h"
 #include "loader/print/printk_strings.h"
 #include "loader/symbols/relocation.h"
 #include "loader/symbols/symbols.h"
+
+struct printer;
 
 struct target {
 	unsigned long_size; /* in the kernel */
@@ -19,6 +22,11 @@ struct target {
 	void *symbols_context;
 	_Atomic(struct symbols *) symbols;
 	pthread_mutex_t symbols_lock;
+
+	/* This appends the whole call chain of the sample in @record. It needs the mappings, and takes the same
+	 * context. */
+	void (*complete_chain)(void *context, struct printer *printer, const char *record,
+			       const struct code_place *place, struct text *chain);
 
 	/* This is likewise called when the BTF is first needed. It is NULL if the file has none. */
 	struct btf_index *(*load_btf)(void *context);

@@ -8,9 +8,9 @@
 
 #include "base/containers/string_table.h"
 #include "base/io/codec.h"
+#include "loader/binaries/build_id.h"
 #include "loader/index/summary.h"
 #include "loader/reader.h"
-#include "loader/symbols/elf_symbols.h"
 
 #define SIGNATURE "trnav index\n"
 

@@ -54,6 +54,33 @@ static void take_kernel_mapping(struct perf *perf, struct mapping mapping, struc
 	mappings_add(&perf->mappings, mapping);
 }
 
+/* Code that no file holds is from a JIT compiler. */
+static bool is_anonymous(struct slice path)
+{
+	static const char *const beginnings[] = {
+		"//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "[anon:", "[heap]"
+	};
+
+	for (size_t i = 0; i < COUNT_OF(beginnings); i++)
+		if (slice_eat(&path, beginnings[i]))
+			return true;
+	return false;
+}
+
+static void take_user_mapping(struct perf *perf, struct mapping mapping, struct slice path, struct binary identity)
+{
+	SCOPED(text) map = { 0 };
+
+	if (is_anonymous(path) && !identity.build_id.len) {
+		text_printf(&map, "/tmp/perf-%" PRId32 ".map", mapping.process);
+		path = text_slice(&map);
+		identity = (struct binary){ .is_jit = true };
+		mapping.offset = mapping.start;
+	}
+	mapping.binary = mappings_binary(&perf->mappings, path, slice_basename(path), &identity);
+	mappings_add(&perf->mappings, mapping);
+}
+
 static void take_mapping(struct perf *perf, const struct perf_record *record, int64_t moment)
 {
 	enum {
@@ -85,9 +112,7 @@ static void take_mapping(struct perf *perf, const struct perf_record *record, in
 	if ((record->misc & MISC_MODE_MASK) == MISC_KERNEL) {
 		take_kernel_mapping(perf, mapping, path, &identity);
 	} else if ((record->misc & MISC_MODE_MASK) == MISC_USER && mapping.process >= 0) {
-		mapping.kind = slice_is(path, "//anon") ? MAPPING_UNNAMED : MAPPING_FILE;
-		mapping.binary = mappings_binary(&perf->mappings, path, slice_basename(path), &identity);
-		mappings_add(&perf->mappings, mapping);
+		take_user_mapping(perf, mapping, path, identity);
 	}
 }
 
@@ -183,6 +208,7 @@ static void date_binaries(struct mappings *mappings, int64_t start)
 		struct binary *binary = mappings->binaries.at[mapping->binary];
 		int64_t moment = mapping->moment ? mapping->moment : start;
 
+		binary->is_older |= !mapping->moment;
 		if (!binary->first_mapped || moment < binary->first_mapped)
 			binary->first_mapped = moment;
 	}
@@ -199,7 +225,7 @@ static void prepare_search(struct perf *perf)
 		first = MIN(first, (*input)->splitter.first_sample);
 		last = MAX(last, (*input)->splitter.latest);
 	}
-	pthread_mutex_lock(&perf->mappings.loading);
+	pthread_mutex_lock(&search->lock);
 	search->symfs = perf->source->options.symfs;
 	search->is_same_host = perf->host_name && uname(&own) == 0 && strcmp(own.nodename, perf->host_name) == 0;
 	if (search->is_same_host) {
@@ -208,7 +234,7 @@ static void prepare_search(struct perf *perf)
 	}
 	if (perf->build_ids.count)
 		assign_build_ids(perf);
-	pthread_mutex_unlock(&perf->mappings.loading);
+	pthread_mutex_unlock(&search->lock);
 }
 
 void addresses_publish(struct perf *perf)

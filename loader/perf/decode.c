@@ -229,7 +229,9 @@ static inline void add_sample(const struct decoder *decoder, const struct timed_
 	sample.place.ip = parsed.ip;
 	sample.period = parsed.values[VALUE_PERIOD];
 	sample.record_at = item->place;
-	sample.chain_at = parsed.chain.len ? (uint32_t)offset_of(decoder, parsed.chain.at) : 0;
+	sample.is_chain_partial = stamp->attr->has_partial_chains;
+	sample.chain_at =
+		parsed.chain.len || sample.is_chain_partial ? (uint32_t)offset_of(decoder, parsed.chain.at) : 0;
 	sample.chain_length = (uint32_t)(parsed.chain.len / 8);
 	if (UNLIKELY(parsed.counters.at))
 		add_counted(decoder, stamp, &parsed, &sample);

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/containers/string_table.h"
 #include "loader/io/spool.h"
 #include "loader/perf/layout.h"
 #include "loader/reader.h"
@@ -31,8 +32,9 @@ struct perf_attr {
 	 */
 	uint16_t type, counted_type;
 	bool has_raw_payload;
-	bool is_off_cpu;       /* it is the event of `perf record --off-cpu` */
-	bool has_inner_sample; /* its raw bytes hold the true task, period and call chain */
+	bool is_off_cpu;	 /* it is the event of `perf record --off-cpu` */
+	bool has_partial_chains; /* see chains.h */
+	bool has_inner_sample;	 /* its raw bytes hold the true task, period and call chain */
 };
 
 /* Returns the SAMPLE_* parts that the event's rows have, including those of an inner sample. */
@@ -72,6 +74,13 @@ struct waiting_record {
 	uint64_t offset;
 };
 
+/* These are the user's halves of call chains that the kernel recorded later. Equal ones are kept once. */
+struct deferred_chains {
+	struct idmap cookies;
+	VEC(uint32_t) chain_numbers; /* by cookie */
+	struct string_table chains;
+};
+
 struct perf {
 	struct source *source;
 	bool swap, is_pipe_format;
@@ -107,6 +116,7 @@ struct perf {
 	/* The scans of all the files add to these. */
 	pthread_mutex_t lock;
 	struct mappings mappings;
+	struct deferred_chains deferred;
 	struct spool spool;
 	_Atomic(size_t) inputs_left;
 	atomic_bool is_concluding;

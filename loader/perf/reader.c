@@ -8,6 +8,7 @@
 #include "loader/io/inflow.h"
 #include "loader/perf/addresses.h"
 #include "loader/perf/attrs.h"
+#include "loader/perf/chains.h"
 #include "loader/perf/features.h"
 #include "loader/perf/perf.h"
 #include "loader/perf/records.h"
@@ -248,6 +249,7 @@ static void set_up_target(struct perf *perf)
 		file_close(&file);
 	}
 	source->target.load_symbols = addresses_load_kernel_symbols;
+	source->target.complete_chain = chains_complete;
 	source->target.symbols_context = perf;
 }
 
@@ -418,6 +420,9 @@ static void close_perf(struct source *source)
 	idmap_free(&perf->format_ids);
 	property_list_free(&perf->features);
 	mappings_free(&perf->mappings);
+	idmap_free(&perf->deferred.cookies);
+	vec_free(perf->deferred.chain_numbers);
+	string_table_free(&perf->deferred.chains);
 	spool_close(&perf->spool);
 	arena_free(&perf->arena);
 	free(perf);

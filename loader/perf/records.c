@@ -206,33 +206,34 @@ bool counters_next(const struct perf *perf, const struct perf_stamp *stamp, stru
 }
 
 /* The registers follow a word for their ABI, and are absent if that is 0. */
-static void skip_registers(struct words *words, bool are_there, uint64_t mask)
+static struct slice take_registers(struct words *words, uint64_t abi, uint64_t mask)
 {
-	if (take_word(words, are_there))
-		take(words, 1, size_of_parts(mask));
+	return take(words, abi != 0, abi ? size_of_parts(mask) : 0);
 }
 
 /* Parses the parts that follow the raw data. */
-static void parse_tail(struct words *words, const struct perf_attr *attr, uint64_t *values)
+static void parse_tail(struct words *words, const struct perf_attr *attr, struct perf_sample *sample)
 {
-	uint64_t parts = attr->sample_type;
+	uint64_t parts = attr->sample_type, *values = sample->values;
 
 	if (parts & SAMPLE_BRANCH_STACK) {
 		values[VALUE_BRANCHES] = take_word(words, true);
 		take_word(words, attr->branch_sample_type & BRANCH_HW_INDEX);
-		take(words, values[VALUE_BRANCHES],
-		     BRANCH_ENTRY_SIZE + (attr->branch_sample_type & BRANCH_COUNTERS ? 8 : 0));
+		sample->branches = take(words, values[VALUE_BRANCHES], BRANCH_ENTRY_SIZE);
+		take(words, values[VALUE_BRANCHES], attr->branch_sample_type & BRANCH_COUNTERS ? 8 : 0);
 	}
-	skip_registers(words, parts & SAMPLE_REGS_USER, attr->user_registers);
+	sample->user_abi = take_word(words, parts & SAMPLE_REGS_USER);
+	sample->user_registers = take_registers(words, sample->user_abi, attr->user_registers);
 	/* A user stack is its size, its bytes and, unless it is empty, a word for how many of them are used. */
-	struct slice user_stack = take(words, take_word(words, parts & SAMPLE_STACK_USER), 1);
+	sample->user_stack = take(words, take_word(words, parts & SAMPLE_STACK_USER), 1);
+	uint64_t used = take_word(words, sample->user_stack.len);
 
-	take_word(words, user_stack.len);
+	sample->user_stack.len = (size_t)MIN(used, sample->user_stack.len);
 	values[VALUE_WEIGHT] = take_word(words, parts & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT)) &
 			       (parts & SAMPLE_WEIGHT ? UINT64_MAX : UINT32_MAX);
 	values[VALUE_DATA_SOURCE] = take_word(words, parts & SAMPLE_DATA_SRC);
 	values[VALUE_TRANSACTION] = take_word(words, parts & SAMPLE_TRANSACTION);
-	skip_registers(words, parts & SAMPLE_REGS_INTR, attr->interrupt_registers);
+	take_registers(words, take_word(words, parts & SAMPLE_REGS_INTR), attr->interrupt_registers);
 	values[VALUE_PHYSICAL_ADDRESS] = take_word(words, parts & SAMPLE_PHYS_ADDR);
 	values[VALUE_CGROUP] = take_word(words, parts & SAMPLE_CGROUP);
 	values[VALUE_DATA_PAGE_SIZE] = take_word(words, parts & SAMPLE_DATA_PAGE_SIZE);
@@ -269,7 +270,7 @@ bool sample_parse(const struct perf *perf, const struct perf_record *record, con
 	bool has_tail = !attr->has_raw_payload || sample->counters.at;
 
 	if (has_tail)
-		parse_tail(&words, attr, sample->values);
+		parse_tail(&words, attr, sample);
 	if (UNLIKELY(words.rest.len) && !(parts & ~(uint64_t)(has_tail ? PARSED_PARTS : UP_TO_RAW)))
 		sample->slack = words.rest;
 	return !words.is_short;

@@ -99,8 +99,10 @@ struct sample_payload {
 struct perf_sample {
 	uint64_t ip;
 	uint64_t values[SAMPLE_VALUE_COUNT];
-	struct slice counters, chain, raw; /* NULL where they were not recorded */
-	struct slice slack;		   /* what is left over, if all its parts have been parsed */
+	struct slice counters, chain, raw;		   /* NULL where they were not recorded */
+	struct slice branches, user_registers, user_stack; /* likewise; only the used part of the stack */
+	uint64_t user_abi;				   /* 0 for a thread of the kernel */
+	struct slice slack;				   /* what is left over, if all its parts have been parsed */
 };
 
 /* Returns false if the record is too short for its event's sample_type. */

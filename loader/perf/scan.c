@@ -6,6 +6,7 @@
 #include "base/text/number.h"
 #include "loader/kernel/tracing_data.h"
 #include "loader/perf/addresses.h"
+#include "loader/perf/chains.h"
 #include "loader/perf/prelude.h"
 #include "loader/perf/resume.h"
 
@@ -102,6 +103,11 @@ static inline bool take_record(struct perf_input *input, const struct perf_recor
 	losses_take(&input->losses, record, place, offset);
 	if (LIKELY(record->type == RECORD_SAMPLE))
 		return true;
+	if (record->type == RECORD_CALLCHAIN_DEFERRED) {
+		pthread_mutex_lock(&perf->lock);
+		chains_take_deferred(perf, record);
+		pthread_mutex_unlock(&perf->lock);
+	}
 	if (use == USE_SIDE_BAND) {
 		pthread_mutex_lock(&perf->lock);
 		addresses_take(perf, record, input->splitter.moment);

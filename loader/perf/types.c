@@ -4,6 +4,7 @@
 
 #include "loader/kernel/tracefs_format.h"
 #include "loader/perf/attrs.h"
+#include "loader/perf/chains.h"
 #include "loader/perf/records.h"
 
 #define FIELD(declaration, offset, size) "field:" declaration "; offset:" #offset "; size:" #size ";\n"
@@ -190,6 +191,7 @@ static bool add_event(struct perf *perf, struct perf_attr *attr, uint64_t counte
 	attr->is_off_cpu = attr->kind == ATTR_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT &&
 			   slice_is(without_settings(attr, slice_of(attr->name)), "offcpu-time");
 	attr->has_inner_sample = attr->is_off_cpu && (attr->sample_type & SAMPLE_RAW);
+	attr->has_partial_chains = attr_has_partial_chains(attr);
 
 	/* When sampling at a frequency, the attr's period holds that frequency. */
 	uint64_t parts = attr_shown_parts(attr) | (attr_has(attr, FLAG_FREQUENCY) ? 0 : SAMPLE_PERIOD);

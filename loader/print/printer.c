@@ -19,9 +19,12 @@ void printer_free(struct printer *printer)
 {
 	free(printer->symbols);
 	free(printer->frames);
+	free(printer->rules);
+	text_free(&printer->chain);
 	free(printer->prototypes);
 	printer->symbols = NULL;
 	printer->frames = NULL;
+	printer->rules = NULL;
 	printer->prototypes = NULL;
 }
 

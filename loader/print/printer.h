@@ -27,6 +27,8 @@ struct printer {
 	size_t newline_end; /* where in @out the latest newline from the recording ended */
 	struct cached_symbol *symbols;
 	struct cached_frame *frames;
+	struct cached_rule *rules;
+	struct text chain; /* the latest that had to be completed */
 	struct cached_prototype *prototypes;
 };
 

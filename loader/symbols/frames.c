@@ -12,6 +12,9 @@ struct cached_frame {
 };
 
 static const char nothing[TEXT_SLACK + 1];
+static const char truncated[sizeof(TRUNCATED_FRAME) + TEXT_SLACK] = TRUNCATED_FRAME;
+static const struct frame truncation = { .name = { truncated, sizeof(TRUNCATED_FRAME) - 1 },
+					 .module = { .at = nothing } };
 
 struct frames frames_of_stack(struct printer *printer, const struct event_type *type, struct slice payload)
 {
@@ -77,6 +80,23 @@ static int32_t process_of(const struct code_place *place)
 	return place->privilege == PRIVILEGE_KERNEL ? KERNEL_PROCESS : place->process;
 }
 
+/* @frame has the file offset. In compiled code that is the address itself, which needs no file's name. */
+static struct frame user_frame(struct binary *binary, struct frame frame)
+{
+	struct symbol symbol;
+
+	frame.binary = binary;
+	frame.file_offset = frame.offset;
+	if (binary_find(binary, frame.file_offset, &symbol)) {
+		frame.name = symbol.name;
+		frame.offset -= symbol.address;
+	} else if (binary->is_jit) {
+		frame.module.len = 0;
+		frame.offset = 0;
+	}
+	return frame;
+}
+
 static struct frame resolve(struct printer *printer, const struct code_place *place, uint64_t address)
 {
 	struct mappings *mappings = printer->target->mappings;
@@ -97,13 +117,9 @@ static struct frame resolve(struct printer *printer, const struct code_place *pl
 		return (struct frame){
 			.address = address, .name = binary->name, .module = { .at = nothing }, .offset = frame.offset
 		};
-	if (mapping.kind == MAPPING_FILE &&
-	    binary_find(binary, &mappings->search, &mappings->loading, frame.offset, &symbol))
-		return (struct frame){ .address = address,
-				       .name = symbol.name,
-				       .module = binary->name,
-				       .offset = frame.offset - symbol.address };
-	if (mapping.kind != MAPPING_FILE && find_kernel_symbol(printer, &mapping, binary->name, address, &symbol))
+	if (mapping.kind == MAPPING_FILE)
+		return user_frame(binary, frame);
+	if (find_kernel_symbol(printer, &mapping, binary->name, address, &symbol))
 		return (struct frame){ .address = address,
 				       .name = symbol.name,
 				       .module = symbol.module,
@@ -187,6 +203,8 @@ const struct frame *frames_next(struct frames *frames)
 			return mapped_frame(frames, word);
 		if (word == CHAIN_USER_DEFERRED)
 			break;
+		if (word == CHAIN_TRUNCATED)
+			return &truncation;
 		frames->place.privilege = privilege_after(word);
 		frames->knows_state = false;
 	}
@@ -212,7 +230,7 @@ void frame_print_name(const struct frame *frame, struct text *out)
 
 void frame_print_fully(const struct frame *frame, struct text *out)
 {
-	if (!frame->name.len) {
+	if (!frame->name.len || frame == &truncation) {
 		frame_print_name(frame, out);
 		return;
 	}

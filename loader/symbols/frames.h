@@ -10,10 +10,15 @@
 /* A kernel stack has this in place of an address in an ftrace trampoline. It is not a frame. */
 enum { TRAMPOLINE_MARKER = 0x7fffffff };
 
+/* This is the last frame of a stack that could not be unwound to its end. */
+#define TRUNCATED_FRAME "[truncated]"
+
 struct frame {
 	uint64_t address;
 	struct slice name, module; /* either may be empty; both are safe to display, with readable slack */
 	uint64_t offset;	   /* from the function; if that has no name, from the module */
+	struct binary *binary;	   /* NULL unless it is in user space, and its file is known */
+	uint64_t file_offset;
 };
 
 struct frames {

@@ -13,7 +13,7 @@ struct mappings_loss {
 void mappings_init(struct mappings *mappings)
 {
 	*mappings = (struct mappings){ 0 };
-	pthread_mutex_init(&mappings->loading, NULL);
+	pthread_mutex_init(&mappings->search.lock, NULL);
 	pthread_mutex_init(&mappings->lock, NULL);
 }
 
@@ -49,6 +49,7 @@ uint32_t mappings_binary(struct mappings *mappings, struct slice path, struct sl
 	struct binary *binary = arena_copy(&mappings->arena, like, sizeof(*like));
 
 	escape_for_display(&shown, name);
+	binary->search = &mappings->search;
 	binary->path = arena_string(&mappings->arena, path);
 	binary->name = arena_slice(&mappings->arena, text_slice(&shown));
 	pthread_mutex_lock(&mappings->lock);

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/containers/idmap.h"
-#include "loader/symbols/elf_symbols.h"
+#include "loader/binaries/binary.h"
 
 enum { KERNEL_PROCESS = -1 };
 
@@ -44,8 +44,7 @@ struct mappings {
 	struct binary_search search;
 	VEC(struct mapping) added; /* since the last publication */
 	VEC(struct binary *) binaries;
-	pthread_mutex_t loading; /* guards @search, and what a binary is verified by */
-	atomic_bool grows;	 /* set it before any lookup that may meet a publication */
+	atomic_bool grows; /* set it before any lookup that may meet a publication */
 
 	/* The members below are private. */
 	VEC(struct mapping) all;

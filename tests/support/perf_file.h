@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/containers/vec.h"
+#include "loader/binaries/build_id.h"
 #include "loader/perf/records.h"
-#include "loader/symbols/elf_symbols.h"
 #include "tests/support/layout.h"
 #include "tests/support/random.h"
 
