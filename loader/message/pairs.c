@@ -42,7 +42,7 @@ static size_t length_of_value(const struct pair *pair)
 	}
 	if (!rest.len || holds_free_text(pair->key))
 		return value.len;
-	bool has_comma = eat_last(&first, ",");
+	bool has_comma = eat_last(&first, ",") || eat_last(&first, ";");
 
 	if (!is_digit(peek(first)) && spelling_read(pair->key, first, &number).traits & VALUE_IS_TEXT)
 		return first.len + has_comma + phrase_first_sure_key(rest);
@@ -68,7 +68,7 @@ void pair_find_end_of_value(struct pair *pair)
 	eat_last(value, " ==>");
 	pair->phrase = slice_from(*value, length_of_value(pair));
 	*value = without_last_spaces((struct slice){ value->at, value->len - pair->phrase.len });
-	eat_last(value, ",");
+	value->len -= peek_last(*value) == ',' || (peek_last(*value) == ';' && !holds_free_text(pair->key));
 	value->len -= ends_in_stray_bracket(*value) && !key_ends_with(pair->key, "comm");
 }
 

@@ -15,6 +15,11 @@ struct pair_reader {
 	struct slice next_key; /* empty after the last pair */
 };
 
+static inline bool may_precede_key(char sign)
+{
+	return is_space(sign) || sign == ',' || sign == '[' || sign == '(' || sign == ';' || sign == '|';
+}
+
 /* Returns the key that ends at the "=" at @sign and starts no earlier than @from, or an empty slice. */
 static inline struct slice key_before(const char *text, const char *from, const char *sign)
 {
@@ -26,9 +31,7 @@ static inline struct slice key_before(const char *text, const char *from, const 
 	}
 	while (start > from && is_word_letter(start[-1]))
 		start--;
-	bool is_apart =
-		start == text ||
-		(start > from && (is_space(start[-1]) || start[-1] == ',' || start[-1] == '[' || start[-1] == '('));
+	bool is_apart = start == text || (start > from && may_precede_key(start[-1]));
 
 	return (struct slice){ start, is_apart && !is_digit(*start) && sign - start <= LONGEST_KEY
 					      ? (size_t)(sign - start)

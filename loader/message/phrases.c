@@ -86,19 +86,36 @@ static void strip_punctuation(struct token *token)
 	}
 }
 
-/* A token ends at a space, or at the colon of "count:5". */
+static bool is_number_in_parentheses(struct slice text)
+{
+	return eat(&text, '(') && begins_like_number(text) && take_run(&text, name_bytes).len && eat(&text, ')');
+}
+
+/* A token ends at a space, at the colon of "count:5", or before the parenthesis of "count(5)". */
 static struct slice take_spelt_token(struct slice *rest)
 {
 	struct slice after = *rest;
 
 	if (peek(*rest) == '"') {
 		take(&after, (size_t)(skip_quoted(rest->at, rest->at + rest->len) - rest->at));
-	} else if (!begins_like_number(*rest) && take_run(&after, word_bytes).len && eat(&after, ':') &&
-		   begins_like_number(after)) {
+	} else if (!begins_like_number(*rest) && take_run(&after, word_bytes).len &&
+		   (eat(&after, ':') ? begins_like_number(after) : is_number_in_parentheses(after))) {
 		return take(rest, rest->len - after.len);
 	}
 	take_word(&after);
 	return take(rest, rest->len - after.len);
+}
+
+/* In "count = 5" and "count : 5", the sign does what the colon of "count: 5" does. */
+static bool eat_lone_sign(struct slice *rest)
+{
+	struct slice after = *rest;
+
+	eat_spaces(&after);
+	if (!(eat(&after, '=') || eat(&after, ':')) || !(is_space(peek(after)) || begins_like_number(after)))
+		return false;
+	*rest = after;
+	return true;
 }
 
 static struct token take_token(struct slice *rest)
@@ -110,6 +127,8 @@ static struct token take_token(struct slice *rest)
 
 	strip_punctuation(&token);
 	classify(&token);
+	if (token.kind == TOKEN_WORD && !token.has_colon && !token.has_comma)
+		token.has_colon = eat_lone_sign(rest);
 	if (token.kind != TOKEN_NUMBER)
 		return token;
 	if (!token.has_comma && !token.has_colon)

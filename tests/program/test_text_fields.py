@@ -34,6 +34,14 @@ class Phrases(TextTest):
              {"flags": "DIRECT", "flags_2": 16, "pclu": 0, "state": 1, "ret": 0}),
         ])
 
+    def test_values_are_found_however_a_message_sets_them_apart(self) -> None:
+        self.assert_fields([
+            ("a: head = 5, tail  = -6 mode = fast", {"head": 5, "tail": -6, "mode": "fast"}),
+            ("b: head : 5 tail =6 same == 7", {"head": 5, "tail": 6, "same_2": 7}),
+            ("c: head(5) tail(0x10), err(-2)", {"head": 5, "tail": 16, "err": -2}),
+            ("d: head=5; tail=6;size=7|left=8;", {"head": 5, "tail": 6, "size": 7, "left": 8}),
+        ])
+
     def test_what_varies_between_the_words_that_stay_is_a_field(self) -> None:
         self.assert_fields([
             ("mail: sent from ann to bob smith size 1 state idle", {"from": "ann", "to": "bob smith", "size": 1, "state": "idle"}),
