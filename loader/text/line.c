@@ -355,9 +355,19 @@ static enum line_kind kind_of_other_line(struct slice text)
 	return is_comment(text) ? LINE_COMMENT : LINE_STRAY;
 }
 
+/* With no flags, "pool-1  141" may also be a name and a task of perf's. What follows the time tells which. */
+static bool parse_latency_unless_of_perf(struct slice text, struct text_line *line)
+{
+	struct text_line other;
+
+	return parse_at_some(text, '-', parse_latency, line) &&
+	       (line->context.is_known || !perf_script_parse_without_cpu(text, cleared(&other)) ||
+		!(other.system.len || other.period));
+}
+
 __attribute__((noinline)) static bool parse_rarer_layouts(struct slice text, struct text_line *line)
 {
-	return parse_at_some(text, '-', parse_latency, line) || perf_script_parse_without_cpu(text, cleared(line)) ||
+	return parse_latency_unless_of_perf(text, line) || perf_script_parse_without_cpu(text, cleared(line)) ||
 	       parse_graph(text, cleared(line)) || parse_loss(text, cleared(line)) ||
 	       parse_at_some(text, '[', parse_verbose, line) || parse_pstore(text, cleared(line)) ||
 	       tracers_parse_classic_blk(text, cleared(line));

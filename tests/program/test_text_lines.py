@@ -91,6 +91,8 @@ class TextLines(ProgramTest):
                 ("trace-cm-162     0.....    39.671281: e: x=1", ("trace-cm", 162, 0, 39671281000)),
                 ("             cat-162   [000] d.Lh2.    39.671281: e: x=1", ("cat", 162, 0, 39671281000)),
                 ("    pool 1 [a] 2   162 [003]    39.671281123: s:e: x=1", ("pool 1 [a] 2", 162, 3, 39671281123)),
+                ("          pool-1   141    39.671281: s:x: x=1", ("pool-1", 141, None, 39671281000)),
+                ("    pool-141     1         39.671281: e: x=1", ("pool", 141, 1, 39671281000)),
                 ("          pool 1   160/162    39.671281: s:e: x=1", ("pool 1", 162, None, 39671281000))):
             row, = self.rows(line + "\n")
             self.assertEqual((row["comm"], row["pid"], row["cpu"], row["ts"], row["fields"]), (*expected, {"x": 1}), line)
