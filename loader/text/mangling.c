@@ -10,6 +10,7 @@ enum {
 	WIDEST_NAME_PADDING = 24, /* trace-cmd's, after an event's name */
 	FEWEST_CUT_LINES = 8,
 	FEWEST_CUT_ENDINGS = 8,
+	FEWEST_CUT_TAILS = 3,
 	FEWEST_WRAPPED_LINES = 5,
 	FEWEST_WRAPPED_ENDINGS = 3,
 	LETTERS_OF_ENDING = 6,
@@ -147,13 +148,44 @@ static uint32_t ending_of(struct slice whole)
 	return UINT32_C(1) << idmap_hash(hash) % 32;
 }
 
+/*
+ * A line is among the widest because each of its values is as long as can be, so its last word is as long as theirs. A
+ * cut leaves any length. In a switch or a function's line, one name may be longer by what the other is shorter.
+ */
+static uint32_t tail_of(struct slice whole, struct slice body)
+{
+	if (slice_contains(body, "sched_switch") || slice_contains(body, " <-"))
+		return 0;
+	whole.len = line_width(whole);
+	const char *space = memrchr(whole.at, ' ', whole.len);
+
+	if (!space || (space > whole.at && space[-1] == ' '))
+		return 0;
+	return UINT32_C(1) << (whole.at + whole.len - space) % 32;
+}
+
+/* A marker says whatever a program wrote, which may have shortened it itself. */
+static bool ends_within_brackets(struct slice body)
+{
+	if (slice_eat(&body, "tracing_mark_write:") || slice_eat(&body, "print:"))
+		return false;
+	for (; body.len && peek_last(body) != ')' && peek_last(body) != ']'; body.len--)
+		if (peek_last(body) == '(' || peek_last(body) == '[')
+			return true;
+	return false;
+}
+
 void census_add_widest(struct line_census *census, struct slice whole, const struct text_line *line)
 {
 	census->widest = line_width(whole);
 	if (census->widest >= WIDEST_MARGIN)
 		return;
 	census->widths[census->widest].endings |= ending_of(whole);
-	census->widths[census->widest].incomplete += line->kind == LINE_EVENT && stops_in_name(line->body);
+	if (line->kind != LINE_EVENT)
+		return;
+	census->widths[census->widest].tails |= tail_of(whole, line->body);
+	census->widths[census->widest].unclosed += ends_within_brackets(line->body);
+	census->widths[census->widest].incomplete += stops_in_name(line->body);
 }
 
 /* Returns how wide the line would be with the first word of the @next, and a space on either side of that. */
@@ -170,6 +202,11 @@ static size_t reach_of(struct slice whole, struct slice next)
 	return line_width(whole) + padding + take_word(&rest).len + 2;
 }
 
+static bool is_all_digits(struct slice text)
+{
+	return take_run(&text, digit_bytes).len && !text.len;
+}
+
 void census_add_stray(struct line_census *census, struct slice before, struct slice whole)
 {
 	struct text_line line;
@@ -184,8 +221,12 @@ void census_add_stray(struct line_census *census, struct slice before, struct sl
 
 	if (line.kind == LINE_EVENT)
 		is_incomplete = event_is_incomplete(line.body) || stops_in_name(line.body);
-	if (line.kind != LINE_EVENT && line.kind != LINE_GRAPH && !is_incomplete)
+	if (line.kind != LINE_EVENT && line.kind != LINE_GRAPH && !is_incomplete) {
+		census->later_strays += line.kind == LINE_STRAY;
 		return;
+	}
+	census->continued_open += ends_within_brackets(line.body) ||
+				  (is_digit(peek_last(line.body)) && is_all_digits(line_trimmed(whole)));
 	census->widths[MIN(line_width(before), WIDEST_MARGIN)].continued++;
 	census->widths[MIN(reach_of(before, whole), WIDEST_MARGIN)].reaching++;
 	census->continued_incomplete += is_incomplete;
@@ -198,40 +239,17 @@ void census_merge(struct line_census *sum, const struct line_census *part)
 		sum->widths[width].lines += part->widths[width].lines;
 		sum->widths[width].incomplete += part->widths[width].incomplete;
 		sum->widths[width].endings |= part->widths[width].endings;
+		sum->widths[width].tails |= part->widths[width].tails;
+		sum->widths[width].unclosed += part->widths[width].unclosed;
 		sum->widths[width].continued += part->widths[width].continued;
 		sum->widths[width].reaching += part->widths[width].reaching;
 	}
 	sum->widest = MAX(sum->widest, part->widest);
 	sum->unread += part->unread;
 	sum->continued_incomplete += part->continued_incomplete;
+	sum->continued_open += part->continued_open;
+	sum->later_strays += part->later_strays;
 	sum->continued_endings |= part->continued_endings;
-}
-
-/*
- * A message may have a second line too. But in a wrapped text, nearly all the lines that go on have no room for the
- * next word, and they are incomplete or end in many ways.
- */
-static enum margin_kind how_wrapped(const struct line_census *census)
-{
-	const struct width_count *widest = &census->widths[census->widest];
-	uint64_t continued = 0, full = 0;
-
-	for (const struct width_count *count = census->widths; count <= census->widths + WIDEST_MARGIN; count++) {
-		continued += count->continued;
-		full += count > widest ? count->reaching : 0;
-	}
-	bool ends_in_many_ways =
-		full >= FEWEST_WRAPPED_LINES && __builtin_popcount(census->continued_endings) >= FEWEST_WRAPPED_ENDINGS;
-
-	if (!full || full < continued - continued / 4 || !(census->continued_incomplete || ends_in_many_ways))
-		return MARGIN_NONE;
-	/* A few lines may all be as wide by chance, and a wrong join of theirs will show. */
-	if (widest->continued == full)
-		return full > 2 || !census->continued_incomplete ? MARGIN_WRAPPED_ANYWHERE : MARGIN_WRAPPED_AT_SPACES;
-	/* The spaces at the lines' ends may have been lost, and then nothing tells where words were split. */
-	if (full > FEWEST_CUT_LINES && widest->continued + widest[-1].continued > full - full / 8)
-		return MARGIN_WRAPPED_SOMEHOW;
-	return MARGIN_WRAPPED_AT_SPACES;
 }
 
 static bool is_usual_margin(size_t width)
@@ -244,6 +262,45 @@ static bool is_usual_margin(size_t width)
 	return false;
 }
 
+/*
+ * A message may have a second line too. But in a wrapped text, nearly all the lines that go on have no room for the
+ * next word, and they are incomplete or end in many ways or places.
+ */
+static enum margin_kind how_wrapped(const struct line_census *census)
+{
+	const struct width_count *widest = &census->widths[census->widest];
+	uint64_t continued = 0, full = 0, continued_widths = 0;
+
+	for (const struct width_count *count = census->widths; count <= census->widths + WIDEST_MARGIN; count++) {
+		continued += count->continued;
+		continued_widths += count->continued > 0;
+		full += count > widest ? count->reaching : 0;
+	}
+	if (!full || full < continued - continued / 4)
+		return MARGIN_NONE;
+	bool are_all_widest = widest->continued == continued;
+	bool ends_in_many_places =
+		are_all_widest ? __builtin_popcount(widest->tails) >= FEWEST_WRAPPED_ENDINGS
+			       : continued_widths >= FEWEST_WRAPPED_ENDINGS && census->later_strays < full / 2;
+	bool ends_in_many_ways = __builtin_popcount(census->continued_endings) >= FEWEST_WRAPPED_ENDINGS;
+
+	if (!census->continued_incomplete &&
+	    (full < FEWEST_WRAPPED_LINES || !(ends_in_many_ways || ends_in_many_places))) {
+		/* These signs are too weak for a join, but enough to doubt a line's last value. */
+		bool is_suspect =
+			census->continued_open || (are_all_widest && full > 1 && is_usual_margin(census->widest));
+
+		return is_suspect ? MARGIN_WRAPPED_SOMEHOW : MARGIN_NONE;
+	}
+	/* A few lines may all be as wide by chance, and a wrong join of theirs will show. */
+	if (widest->continued == full)
+		return full > 2 || !census->continued_incomplete ? MARGIN_WRAPPED_ANYWHERE : MARGIN_WRAPPED_AT_SPACES;
+	/* The spaces at the lines' ends may have been lost, and then nothing tells where words were split. */
+	if (full > FEWEST_CUT_LINES && widest->continued + widest[-1].continued > full - full / 8)
+		return MARGIN_WRAPPED_SOMEHOW;
+	return MARGIN_WRAPPED_AT_SPACES;
+}
+
 /* Cut lines pile up at the greatest width. A sound text's widest lines may too, but they are whole and end alike. */
 static bool is_cut(const struct line_census *census)
 {
@@ -251,12 +308,17 @@ static bool is_cut(const struct line_census *census)
 
 	if (widest->lines > 1 && widest->incomplete + widest[-1].incomplete > 1)
 		return true;
+	/* A task's name can hold one bracket, so some line must end otherwise, or the width be a usual one. */
+	if (widest->unclosed > 1 && !widest->continued &&
+	    (__builtin_popcount(widest->tails) > 1 || is_usual_margin(census->widest)))
+		return true;
 	for (int less = 2; less < 2 + NEARBY_WIDTHS; less++)
 		if (widest[-less].lines > widest->lines / 2)
 			return false;
 	int fewest_endings = is_usual_margin(census->widest) ? FEWEST_CUT_ENDINGS / 2 : FEWEST_CUT_ENDINGS;
 
-	return widest->lines >= FEWEST_CUT_LINES && __builtin_popcount(widest->endings) >= fewest_endings;
+	return widest->lines >= FEWEST_CUT_LINES && (__builtin_popcount(widest->endings) >= fewest_endings ||
+						     __builtin_popcount(widest->tails) >= FEWEST_CUT_TAILS);
 }
 
 bool mangling_judge(struct mangling *mangling, const struct line_census *census, uint64_t events)
@@ -265,8 +327,11 @@ bool mangling_judge(struct mangling *mangling, const struct line_census *census,
 	mangling->margin = census->widest;
 	if (census->widest > 2 + NEARBY_WIDTHS && census->widest < WIDEST_MARGIN) {
 		mangling->margin_kind = how_wrapped(census);
-		/* Where no line is read, that each is incomplete tells nothing. */
-		if (!mangling->margin_kind && events && is_cut(census))
+		/* Where the layout is not understood, that each line is incomplete tells nothing. */
+		bool is_layout_known = events && (!mangling->is_mostly_unread ||
+						  census->widths[census->widest].lines > census->unread / 2);
+
+		if (!mangling->margin_kind && is_layout_known && is_cut(census))
 			mangling->margin_kind = MARGIN_CUT;
 	}
 	return mangling->margin_kind || mangling->is_mostly_unread;

@@ -40,6 +40,8 @@ struct mangling {
 struct width_count {
 	uint32_t lines, incomplete;
 	uint32_t endings;   /* a bit for each kind of their last words; only for the widest so far */
+	uint32_t tails;	    /* likewise, a bit for each length of those words */
+	uint32_t unclosed;  /* likewise, those that end within brackets */
 	uint32_t continued; /* those that are followed by a stray line */
 	uint32_t reaching;  /* continued lines of any width that would have had this one, with the stray's first word */
 };
@@ -49,6 +51,8 @@ struct line_census {
 	struct width_count widths[WIDEST_MARGIN + 1];
 	size_t widest;
 	uint64_t unread, continued_incomplete;
+	uint64_t continued_open; /* those that end within brackets, or whose last number seems to go on */
+	uint64_t later_strays;	 /* those that follow another */
 	uint32_t continued_endings;
 };
 

@@ -1,5 +1,7 @@
 #include "loader/text/mending.h"
 
+#include "loader/message/spelling.h"
+
 /* Returns the next line if it is no event and could be the rest of one, and else an empty slice. */
 static struct slice next_fragment(const struct line_reader *reader)
 {
@@ -11,6 +13,13 @@ static struct slice next_fragment(const struct line_reader *reader)
 	    peek(next.text) == '\t')
 		return slice_of("");
 	return (struct slice){ whole.at, line_width(whole) };
+}
+
+/* No space stands between a field's name and its value, so a break there was made at a column. */
+static bool lacks_space(struct slice start, struct slice next)
+{
+	return peek_last(start) != ' ' &&
+	       !(peek_last(start) == '=' && is_digit(peek(next)) && !key_ends_with(start, " ="));
 }
 
 /*
@@ -32,7 +41,7 @@ static bool join_wrapped(struct line_reader *reader)
 		last = part;
 		if (part.len >= prefix.len && slice_equal(prefix, (struct slice){ part.at, prefix.len }))
 			take(&part, prefix.len);
-		if (mangling->margin_kind != MARGIN_WRAPPED_ANYWHERE && peek_last(text_slice(out)) != ' ') {
+		if (mangling->margin_kind != MARGIN_WRAPPED_ANYWHERE && lacks_space(text_slice(out), part)) {
 			text_char(out, ' ');
 			eat_spaces(&part);
 		}

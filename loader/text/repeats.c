@@ -79,6 +79,16 @@ static void take_line(struct repeat_finder *finder, uint64_t hash, int64_t time,
 	finder->previous_hash = hash;
 }
 
+/* A copy may have been spaced anew on its way. */
+static uint64_t hash_of_words(struct slice text)
+{
+	uint64_t hash = 0;
+
+	for (eat_padding(&text); text.len; eat_padding(&text))
+		hash = hash_mixed(hash, slice_hash(take_word(&text)));
+	return hash;
+}
+
 struct time_span {
 	int64_t earliest, latest;
 };
@@ -145,7 +155,7 @@ bool repeats_find(const struct text_trace *text_trace, struct mangling *mangling
 		line_reader_start(&reader, text_trace, chunk, text_slice(&bytes), &memory);
 		while (line_reader_next(&reader))
 			if (reader.line.kind == LINE_EVENT && !reader.has_pending_exit)
-				take_line(&finder, slice_hash(reader.line.text), reader.line.time,
+				take_line(&finder, hash_of_words(reader.line.text), reader.line.time,
 					  line_reader_offset(&reader));
 	}
 	end_run(&finder);

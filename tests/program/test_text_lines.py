@@ -126,7 +126,7 @@ class TextLines(ProgramTest):
 
     def test_wrapped_lines_are_joined(self):
         expected = self.rows(CLEAN)
-        for width in (72, 80, 100, 132):
+        for width in (72, 80, 100, 132, 174):
             self.assert_same(self.rows(wrapped(CLEAN, width)), expected)
             self.assert_same(self.rows(folded(CLEAN, width)), expected)
         self.assert_same(self.rows(each_line(wrapped(CLEAN, 76), lambda line: "> " + line)), expected)
@@ -140,12 +140,25 @@ class TextLines(ProgramTest):
                 *((each_line(CLEAN, lambda line: line[:width]), f"cut at {width} columns") for width in (56, 80, 132, 160)),
                 (each_line(folded(CLEAN, 80), str.rstrip), "wrapped at 80 columns"),
                 ("".join(lines[:switch] + [lines[switch][:130] + "\n"] + lines[switch + 1:]), f"line {switch + 1} on, 1 line is incomplete"),
+                (CLEAN + re.sub(" +", " ", CLEAN), "594 lines are repeated"),
                 (CLEAN + CLEAN, "594 lines are repeated"),
                 ("".join(lines[:300] + lines[297:]), "3 lines are repeated"),
                 ("".join(lines[:50] + [line.replace("] ", "] ?") for line in lines[50:]]), "in a layout that is not understood")):
             self.assertIn(cause, run("check", self.text(content)).stdout)
             self.assertLessEqual(self.waits(content, status=3), whole, cause)
         self.assertEqual(self.waits(CLEAN + CLEAN, status=3), whole)
+
+    def test_mangling_shows_where_only_one_other_kind_of_event_is_wide(self):
+        content = "".join(f"cook-5 [000] 1.{n:06}: bake: dish={'pie' + 's' * (n % 4)} heat={200 + n} took={7000000 + n} tray=1\n"
+                          f"cook-5 [000] 1.{n:06}: rest: n={n}\n" for n in range(12))
+        for joined in (folded(content, 59), wrapped(content, 59), wrapped(content, 66)):
+            self.assert_same(self.rows(joined), self.rows(content))
+        calls = "".join(f"cook-5 [000] 1.{n:06}: sys_write(fd: {fd}, buf: 0x55aa00, count: 0x4000)\n" for n, fd in enumerate((1, "0x10")))
+        for mangled, cause in ((each_line(content, lambda line: line[:59]), "12 lines are cut at 59"),
+                               (each_line(calls, lambda line: line[:67]), "2 lines are cut at 67"),
+                               (folded(calls, 67), "2 lines are wrapped at 67"),
+                               ("cook-5 [000] 1.000000: bake: took=12\n34\n", "1 line is wrapped")):
+            self.assertIn(cause, run("check", self.text(mangled)).stdout)
 
     def test_a_chain_with_a_wrapped_frame_is_damage(self):
         self.assertIn("1 line is incomplete", run("check", self.text(CHAINS.replace(" (/usr", "\n(/usr"))).stdout)
