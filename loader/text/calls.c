@@ -3,10 +3,10 @@
 #include "base/text/number.h"
 
 /*
- * A key is a hash of the buffer, an owner, and either a depth or one of these two: the count of losses so far, and the
- * task that a CPU runs. A value that was never stored is UNKNOWN.
+ * A key is a hash of the buffer, an owner, and either a depth or one of these: the count of losses so far, the task
+ * that a CPU runs, and the count of open calls. A value that was never stored is UNKNOWN.
  */
-enum { UNKNOWN = 0, LOSSES = UINT32_MAX, RUNNING = UINT32_MAX - 1 };
+enum { UNKNOWN = 0, LOSSES = UINT32_MAX, RUNNING = UINT32_MAX - 1, OPEN_CALLS = UINT32_MAX - 2 };
 
 struct remembered {
 	uint64_t value;
@@ -81,17 +81,30 @@ static uint64_t key_of_call(const struct text_line *line, int32_t task, uint64_t
 	return key_of(line, hash_mixed(thread, losses), depth);
 }
 
+/* Where the indentation is lost, the braces tell the depth. */
+static uint32_t follow_depth(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph)
+{
+	if (LIKELY(!graph->is_squeezed) || !memory->functions)
+		return graph->depth;
+	uint64_t key = key_of_call(line, line->task, recall(memory, key_of(line, 0, LOSSES)), OPEN_CALLS);
+	uint32_t depth = (uint32_t)recall(memory, key);
+
+	depth -= depth && graph->step == GRAPH_CLOSES;
+	remember(memory, key, depth + (graph->step == GRAPH_OPENS));
+	return depth;
+}
+
 /*
  * Returns the function that the line opens or closes. The kernel leaves the name out of a brace if the function is the
  * last that opened on the CPU at that depth. That tells it where the call opened before its task was known.
  */
 static struct slice follow_function(struct call_memory *memory, const struct text_line *line,
-				    const struct graph_line *graph)
+				    const struct graph_line *graph, uint32_t depth)
 {
 	if (!memory->functions || graph->step == GRAPH_LEAF)
 		return graph->function;
 	uint64_t losses = recall(memory, key_of(line, 0, LOSSES));
-	uint64_t key = key_of_call(line, line->task, losses, graph->depth);
+	uint64_t key = key_of_call(line, line->task, losses, depth);
 	uint64_t open = graph->function.len ? UNKNOWN : recall(memory, key);
 	/* IDMAP_ABSENT + 1 is UNKNOWN. */
 	uint64_t opened =
@@ -99,7 +112,7 @@ static struct slice follow_function(struct call_memory *memory, const struct tex
 
 	remember(memory, key, opened);
 	if (memory->is_task_inferred) {
-		uint64_t key_on_cpu = key_of_call(line, TASK_UNKNOWN, losses, graph->depth);
+		uint64_t key_on_cpu = key_of_call(line, TASK_UNKNOWN, losses, depth);
 
 		if (open == UNKNOWN && !graph->function.len)
 			open = recall(memory, key_on_cpu);
@@ -129,7 +142,8 @@ static struct slice result_as_number(struct slice result)
 void calls_make_event(struct call_memory *memory, const struct text_line *line, const struct graph_line *graph,
 		      bool is_entry, struct parsed_event *parsed)
 {
-	struct slice function = follow_function(memory, line, graph);
+	uint32_t depth = follow_depth(memory, line, graph);
+	struct slice function = follow_function(memory, line, graph, depth);
 	struct text *out = &memory->event_text;
 
 	/* The serial pass needs only what is remembered. */
@@ -139,7 +153,7 @@ void calls_make_event(struct call_memory *memory, const struct text_line *line, 
 	text_string(out, is_entry ? "--> " : "<-- ");
 	text_add(out, function.len ? function : slice_of("?"));
 	text_string(out, " (");
-	text_unsigned(out, graph->depth);
+	text_unsigned(out, depth);
 	text_char(out, ')');
 	if (!is_entry && graph->duration >= 0) {
 		text_char(out, ' ');

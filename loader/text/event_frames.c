@@ -38,7 +38,8 @@ struct slice frames_take_lines(struct line_reader *reader)
 			reader->frames.len = (size_t)(whole.at + whole.len - reader->frames.at);
 			reader->has_frame_with_object |= peek_last(text) == ')';
 			reader->has_frame_without |= peek_last(text) != ')';
-		} else if (text.len && !(has_prefix(reader) && is_blank_behind_prefixes(text))) {
+		} else if (text.len && !(is_of_perf && first.len && perf_script_is_source_line(text)) &&
+			   !(has_prefix(reader) && is_blank_behind_prefixes(text))) {
 			break;
 		}
 		reader->rest = rest;
@@ -57,8 +58,9 @@ bool line_reader_frame(struct line_reader *reader, struct text_value *frame)
 		if (!reader->frames.len)
 			return false;
 		text = line_trimmed(slice_cut(&reader->frames, reader->text_trace->line_end));
-		/* With no prefixes, each of these lines is known to be a frame or blank. */
-		is_found = has_prefix(reader) ? frame_line_find(&text, is_of_perf, true) : text.len > 0;
+		/* With no prefixes, each of these lines is known to be a frame, a source line or blank. */
+		is_found = has_prefix(reader) ? frame_line_find(&text, is_of_perf, true)
+					      : text.len && !(is_of_perf && perf_script_is_source_line(text));
 	}
 	*frame = frame_line_parse(text, is_of_perf, &reader->frame_name);
 	return true;
@@ -74,13 +76,26 @@ static bool has_broken_frame(const struct line_reader *reader)
 	return reader->has_frame_with_object || (peek_last(next) == ')' && !slice_contains(next, ": "));
 }
 
+/*
+ * perf pads a task's name only if no chain follows, which spares most lines a close look at the next. But all the text
+ * may have been indented, and then a frame has an address where an event has its task's name.
+ */
+static inline bool may_have_chain(const struct line_reader *reader)
+{
+	struct slice start = reader->line.text, next = reader->rest;
+
+	if (!slice_eat(&start, "  ") || peek(next) != ' ' || reader->line.task == TASK_UNKNOWN)
+		return true;
+	eat_padding(&next);
+	return take_run(&next, hex_bytes).len && is_space(peek(next));
+}
+
 bool frames_take_chain(struct line_reader *reader)
 {
 	struct text_line *line = &reader->line;
-	struct slice first = { .at = "" }, start = line->text;
+	struct slice first = { .at = "" };
 
-	/* perf pads a task's name only if no chain follows, which spares most lines a look at the next. */
-	if (!slice_eat(&start, "  ") || peek(reader->rest) != ' ' || line->task == TASK_UNKNOWN) {
+	if (may_have_chain(reader)) {
 		first = frames_take_lines(reader);
 		if (has_broken_frame(reader))
 			return false;

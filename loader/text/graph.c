@@ -84,11 +84,14 @@ struct graph_line graph_parse(struct slice text)
 {
 	struct graph_line line = { .duration = -1, .function = { .at = "" } };
 
+	size_t length = text.len;
+
 	eat_duration(&text, &line);
 	if (line.step)
 		return line;
 	size_t spaces = text.len;
 
+	line.is_squeezed = text.len < length && text.len > 1 && text.at[0] == ' ' && !is_space(text.at[1]);
 	eat_padding(&text);
 	spaces -= text.len;
 

@@ -15,8 +15,9 @@ enum graph_step {
 struct graph_line {
 	enum graph_step step;
 	uint32_t depth;
-	int64_t duration;			/* in nanoseconds; negative if there is none */
-	struct slice function;			/* may be empty where it closes */
+	bool is_squeezed;      /* each run of spaces has become one, as in HTML, so @depth is not told */
+	int64_t duration;      /* in nanoseconds; negative if there is none */
+	struct slice function; /* may be empty where it closes */
 	struct slice arguments, caller, result; /* each may be empty */
 	struct slice remark;			/* of GRAPH_REMARK */
 };

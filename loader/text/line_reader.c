@@ -2,6 +2,7 @@
 
 #include "loader/text/event_frames.h"
 #include "loader/text/mending.h"
+#include "loader/text/perf_script.h"
 
 void line_reader_start(struct line_reader *reader, const struct text_trace *text_trace, const struct chunk *chunk,
 		       struct slice bytes, struct call_memory *memory)
@@ -42,6 +43,20 @@ __attribute__((noinline)) static void make_damage(struct line_reader *reader)
 	line->text = text;
 }
 
+/* A switch or a wakeup lacks its usual end, which need not mean that it was cut. */
+__attribute__((noinline)) static enum flaw flaw_of_incomplete(const struct line_reader *reader)
+{
+	const struct text_line *line = &reader->line;
+
+	if (slice_contains(line->body, " → ") || slice_contains(line->body, " on CPU "))
+		return FLAW_BRIEF;
+	/* perf writes a space after the name, which a line that was wrapped there has mostly lost. */
+	if (line->system.len && perf_script_lacks_fields(line->body) &&
+	    (peek_last(line->body) != ':' || line_width(reader->whole) > line_trimmed(reader->whole).len))
+		return FLAW_NONE;
+	return line_reader_is_at_end(reader) ? FLAW_NONE : FLAW_INCOMPLETE;
+}
+
 static inline void take_line(struct line_reader *reader)
 {
 	struct text_line *line = &reader->line;
@@ -57,9 +72,9 @@ static inline void take_line(struct line_reader *reader)
 	line_parse(line_trimmed(reader->whole), line);
 	if (UNLIKELY(reader->chunk->mangling))
 		reader->flaw = mend_line(reader);
-	if (line->kind == LINE_EVENT && !reader->flaw &&
-	    ((UNLIKELY(event_is_incomplete(line->body)) && !line_reader_is_at_end(reader)) ||
-	     (UNLIKELY(line_is_of_perf(line)) && !frames_take_chain(reader))))
+	if (line->kind == LINE_EVENT && !reader->flaw && UNLIKELY(event_is_incomplete(line->body)))
+		reader->flaw = flaw_of_incomplete(reader);
+	if (line->kind == LINE_EVENT && !reader->flaw && UNLIKELY(line_is_of_perf(line)) && !frames_take_chain(reader))
 		reader->flaw = FLAW_INCOMPLETE;
 	if (UNLIKELY(reader->flaw))
 		make_damage(reader);

@@ -22,6 +22,8 @@ static const struct {
 } flaws[FLAW_COUNT] = {
 	[FLAW_INCOMPLETE] = { "a line is incomplete", "incomplete, as if cut, wrapped or encoded for mail",
 			      "get the original text" },
+	[FLAW_BRIEF] = { "a line is brief", "in trnav's brief form, which leaves values out",
+			 "print the report without --brief" },
 	[FLAW_CUT] = { "a line is cut", "cut", "save the text to a file, and do not copy it from a screen" },
 	[FLAW_WRAPPED] = { "a line is wrapped", "wrapped",
 			   "the parts cannot be joined for certain, so get the original text" },

@@ -13,7 +13,8 @@ enum { WIDEST_MARGIN = 400 };
 
 enum flaw {
 	FLAW_NONE,
-	FLAW_INCOMPLETE, /* the only one that a line shows by itself */
+	FLAW_INCOMPLETE, /* this and the next are the only ones that a line shows by itself */
+	FLAW_BRIEF,
 	FLAW_CUT,
 	FLAW_WRAPPED,
 	FLAW_REPEATED,

@@ -169,6 +169,22 @@ bool perf_script_is_frame(struct slice text)
 	       !slice_contains(text, ": ");
 }
 
+bool perf_script_is_source_line(struct slice text)
+{
+	if (!slice_eat(&text, "  "))
+		return false;
+	struct slice place = take_word(&text);
+
+	return (!text.len || slice_is(text, " (inlined)")) &&
+	       (memchr(place.at, ':', place.len) || peek_last(place) == ']');
+}
+
+bool perf_script_lacks_fields(struct slice body)
+{
+	take_word(&body);
+	return !body.len || perf_script_is_frame(body);
+}
+
 /* The object is the last thing in parentheses. A C++ name has parentheses too, but with no space before them. */
 static struct slice cut_object(struct slice *text)
 {

@@ -24,6 +24,12 @@ bool perf_script_parse_around_cpu(struct slice before, struct slice after, struc
 bool perf_script_parse_without_cpu(struct slice text, struct text_line *line);
 
 bool perf_script_is_frame(struct slice text);
+
+/* With the field srcline, a frame is followed by "  file.c:12", or by "  object[address]". */
+bool perf_script_is_source_line(struct slice text);
+
+/* Without the field trace, a tracepoint's name is followed by nothing, or by a frame. */
+bool perf_script_lacks_fields(struct slice body);
 struct perf_frame perf_script_frame(struct slice text);
 uint64_t perf_frame_address(const struct perf_frame *frame);
 

@@ -71,6 +71,39 @@ static bool eat_name_of_text_file(struct slice *text)
 	return !is_digit(peek(name)) && eat_decimal(text, &number) && eat(text, ':');
 }
 
+/* grep -C writes "trace.txt-" before a line of context. */
+static bool eat_name_of_text_file_for_context(struct slice *text)
+{
+	struct slice name = take_word(&(struct slice){ text->at, text->len });
+
+	for (const char *dot = name.at; (dot = memchr(dot, '.', name.len - (size_t)(dot - name.at))); dot++) {
+		struct slice rest = slice_from(*text, (size_t)(dot - name.at)), after;
+
+		if (!slice_eat(&rest, ".txt-") && !slice_eat(&rest, ".log-"))
+			continue;
+		after = rest;
+		/* A task of that name has its id next. */
+		if (take_run(&after, digit_bytes).len && !eat(&after, '-'))
+			return false;
+		*text = after;
+		return true;
+	}
+	return false;
+}
+
+/* /dev/kmsg has the level, a serial number, the time and flags, as in "6,1234,5678,-;". */
+static bool eat_record_heading(struct slice *text)
+{
+	enum { NUMBERS = 3 };
+
+	for (int i = 0; i < NUMBERS; i++)
+		if (!take_run(text, digit_bytes).len || !eat(text, ','))
+			return false;
+	const char *end = memchr(text->at, ';', MIN(text->len, LONGEST_STAMP));
+
+	return end && take(text, (size_t)(end + 1 - text->at)).len;
+}
+
 /* A graph's mark for a slow call is followed by a space. */
 static bool eat_diff_mark_before_word(struct slice *text)
 {
@@ -86,11 +119,18 @@ static bool eat_host_and_kernel(struct slice *text)
 static bool eat_sure_prefix(struct slice *text)
 {
 	static bool (*const eaters[])(struct slice *) = {
-		eat_bracket,	       eat_quotation,	    eat_level, eat_line_number, eat_diff_mark_before_word,
-		eat_name_of_text_file, eat_host_and_kernel,
+		eat_bracket,
+		eat_quotation,
+		eat_level,
+		eat_line_number,
+		eat_diff_mark_before_word,
+		eat_name_of_text_file,
+		eat_host_and_kernel,
+		eat_record_heading,
+		eat_name_of_text_file_for_context,
 	};
 
-#pragma GCC unroll 7
+#pragma GCC unroll 9
 	for (size_t i = 0; i < COUNT_OF(eaters); i++) {
 		struct slice rest = *text;
 
@@ -158,11 +198,11 @@ static bool eat_facility(struct slice *text)
 	return eat(text, ':') && (eat(text, ' ') || !text->len);
 }
 
-/* grep ends a file's name or a line's number with ":", or with "-" for a line of context. /dev/kmsg has a ";". */
+/* grep ends a file's name or a line's number with ":", or with "-" for a line of context. */
 static bool eat_label(struct slice *text)
 {
 	for (size_t i = 0; i < text->len && !is_space(text->at[i]); i++) {
-		if (text->at[i] == ':' || text->at[i] == '-' || text->at[i] == ';') {
+		if (text->at[i] == ':' || text->at[i] == '-') {
 			take(text, i + 1);
 			return true;
 		}

@@ -211,7 +211,8 @@ static void note_other(struct prescan_result *result, struct chunk *chunk, const
 	}
 	if (reader->flaw) {
 		tally(&chunk->flawed[reader->flaw], number);
-		census_add(&result->census, reader->whole, &reader->line);
+		if (reader->flaw != FLAW_BRIEF)
+			census_add(&result->census, reader->whole, &reader->line);
 	}
 	if (kind == LINE_COMMENT)
 		note_comment(result, chunk, reader->line.text);

@@ -3,17 +3,19 @@
 #include "loader/cut_comments.h"
 #include "loader/io/inflow.h"
 #include "loader/text/escapes.h"
-#include "loader/text/line.h"
+#include "loader/text/mangling.h"
 #include "loader/text/text_trace.h"
 
-enum { SLOW_TO_OPEN = 16 << 20 };
+enum { SLOW_TO_OPEN = 16 << 20, FEWEST_LOOKALIKES = 3 };
 
-/* A text is recognised by a tracer's heading, or by any line that is an event. */
+/* A text is recognised by a tracer's heading, by any line that is an event, or by most of its lines looking like
+ * events. */
 static bool recognise(struct slice head)
 {
 	char line_end = line_end_of(head);
 	SCOPED(text) bytes = { 0 };
 	struct text_line line;
+	size_t lookalikes = 0, strays = 0;
 
 	text_add(&bytes, head);
 	escapes_undo(&bytes, line_end);
@@ -22,8 +24,10 @@ static bool recognise(struct slice head)
 		if (line.kind == LINE_EVENT || line.kind == LINE_GRAPH || slice_eat(&line.text, "# tracer: ") ||
 		    slice_eat(&line.text, "cpus="))
 			return true;
+		strays += line.kind == LINE_STRAY;
+		lookalikes += line.kind == LINE_STRAY && stray_looks_like_event(line.text);
 	}
-	return false;
+	return lookalikes >= FEWEST_LOOKALIKES && lookalikes > strays / 2;
 }
 
 /* What a cut lacks is told at its end, and no part of it can be believed without that. */

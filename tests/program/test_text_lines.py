@@ -9,6 +9,7 @@ from program import DATA, ProgramTest, run
 CLEAN = (DATA / "faults/clean.txt").read_text()
 PREFIXES = ("[  402.118001] ", "[Mon Jan  4 01:00:00 2027] ", "<4>[  402.118001][  T123] ", "kern  :warn  : [    1.000001] ",
             "Jan  4 01:00:00 my-host kernel: ", "2027-01-04T01:00:00.123456+00:00 host kernel: [  402.118001] ", ">> > ",
+            "6,1234,5678,-;", "4,12,5678901,-,caller=T12;", "a/b.txt-12-", "b.log-", "    ",
             "12:", "12-", "logs/my-trace:12:", "trace.txt:", "    12\t", "+", "-", "> +[  402.118001] host kernel: ",
             "\x1b[32m\x1b[K12\x1b[m\x1b[K:")
 STACKS = """\
@@ -118,6 +119,22 @@ class TextLines(ProgramTest):
         self.assertEqual((probe["event"], probe["comm"], probe["fields"]["dough"]), ("probe:knead", "cc1", 3))
         self.assertIn("Web Content;libc.so.6+0x2724a;Oven::bake(int, char const*);schedule 250000",
                       run("export", "--format", "folded", "-F", "period > 0", "-o", "-", self.text(CHAINS)).stdout)
+
+    def test_perf_script_may_have_source_lines_and_lack_a_tracepoints_fields(self):
+        self.assert_same(self.rows(CHAINS.replace("])\n", "])\n  core.c:12\n")), self.rows(CHAINS))
+        bare = "".join(f"            oven   800    77.00000{n}: sched:sched_switch: {rest}\n"
+                       for n, rest in enumerate(("", "", " ffffffff81520a10 schedule", "")))
+        self.assertEqual([row["event"] for row in self.rows(bare)], ["sched:sched_switch"] * 4)
+
+    def test_a_graph_whose_spaces_were_squeezed_is_nested_by_its_braces(self):
+        graph = " 0)   1.000 us    |  a();\n" + GRAPH.replace("    g();\n", "    g();\n 0)   2.000 us    |  b();\n")
+        self.assert_same(self.rows(re.sub(" +", " ", graph)), self.rows(graph))
+
+    def test_a_layout_that_is_not_read_is_named(self):
+        taskless = "".join(f"[000]    77.00000{n}: probe:knead: dough={10 ** n}\n" for n in range(4))
+        for content, cause in ((run("report", "--brief", "faults/clean.txt").stdout, "without --brief"),
+                               (taskless, "4 lines are in a layout that is not understood")):
+            self.assertIn(cause, run("check", self.text(content)).stdout)
 
     def test_perf_script_has_exited_tasks_and_losses(self):
         self.assertEqual([row["pid"] for row in self.records("report", "faults/perf-script.txt")], [0, 0, 812, -1, -1, 800])
