@@ -355,14 +355,18 @@ static enum line_kind kind_of_other_line(struct slice text)
 	return is_comment(text) ? LINE_COMMENT : LINE_STRAY;
 }
 
-/* With no flags, "pool-1  141" may also be a name and a task of perf's. What follows the time tells which. */
+/* With no flags, "pool-1  141" may also be a name and a task of perf's, which leaves no room for flags after them. */
 static bool parse_latency_unless_of_perf(struct slice text, struct text_line *line)
 {
+	if (!parse_at_some(text, '-', parse_latency, line))
+		return false;
+	if (line->context.is_known)
+		return true;
+	struct slice head = slice_trim((struct slice){ text.at, (size_t)(line->body.at - text.at) });
 	struct text_line other;
 
-	return parse_at_some(text, '-', parse_latency, line) &&
-	       (line->context.is_known || !perf_script_parse_without_cpu(text, cleared(&other)) ||
-		!(other.system.len || other.period));
+	return slice_contains(head, "       ") || !slice_contains(head, ".") ||
+	       !perf_script_parse_without_cpu(text, cleared(&other));
 }
 
 __attribute__((noinline)) static bool parse_rarer_layouts(struct slice text, struct text_line *line)
