@@ -9,6 +9,7 @@ from program import DATA, ProgramTest, run
 CLEAN = (DATA / "faults/clean.txt").read_text()
 PREFIXES = ("[  402.118001] ", "[Mon Jan  4 01:00:00 2027] ", "<4>[  402.118001][  T123] ", "kern  :warn  : [    1.000001] ",
             "Jan  4 01:00:00 my-host kernel: ", "2027-01-04T01:00:00.123456+00:00 host kernel: [  402.118001] ", ">> > ",
+            "6,1234,5678,-;", "4,12,5678901,-,caller=T12;", "a/b.txt-12-", "b.log-", "    ",
             "12:", "12-", "logs/my-trace:12:", "trace.txt:", "    12\t", "+", "-", "> +[  402.118001] host kernel: ",
             "\x1b[32m\x1b[K12\x1b[m\x1b[K:")
 STACKS = """\
@@ -91,6 +92,8 @@ class TextLines(ProgramTest):
                 ("trace-cm-162     0.....    39.671281: e: x=1", ("trace-cm", 162, 0, 39671281000)),
                 ("             cat-162   [000] d.Lh2.    39.671281: e: x=1", ("cat", 162, 0, 39671281000)),
                 ("    pool 1 [a] 2   162 [003]    39.671281123: s:e: x=1", ("pool 1 [a] 2", 162, 3, 39671281123)),
+                ("          pool-1   141    39.671281: s:e: x=1", ("pool-1", 141, None, 39671281000)),
+                ("    pool-141     1         39.671281: e: x=1", ("pool", 141, 1, 39671281000)),
                 ("          pool 1   160/162    39.671281: s:e: x=1", ("pool 1", 162, None, 39671281000))):
             row, = self.rows(line + "\n")
             self.assertEqual((row["comm"], row["pid"], row["cpu"], row["ts"], row["fields"]), (*expected, {"x": 1}), line)
@@ -117,6 +120,22 @@ class TextLines(ProgramTest):
         self.assertIn("Web Content;libc.so.6+0x2724a;Oven::bake(int, char const*);schedule 250000",
                       run("export", "--format", "folded", "-F", "period > 0", "-o", "-", self.text(CHAINS)).stdout)
 
+    def test_perf_script_may_have_source_lines_and_lack_a_tracepoints_fields(self):
+        self.assert_same(self.rows(CHAINS.replace("])\n", "])\n  core.c:12\n")), self.rows(CHAINS))
+        bare = "".join(f"            oven   800    77.00000{n}: sched:sched_switch: {rest}\n"
+                       for n, rest in enumerate(("", "", " ffffffff81520a10 schedule", "")))
+        self.assertEqual([row["event"] for row in self.rows(bare)], ["sched:sched_switch"] * 4)
+
+    def test_a_graph_whose_spaces_were_squeezed_is_nested_by_its_braces(self):
+        graph = " 0)   1.000 us    |  a();\n" + GRAPH.replace("    g();\n", "    g();\n 0)   2.000 us    |  b();\n")
+        self.assert_same(self.rows(re.sub(" +", " ", graph)), self.rows(graph))
+
+    def test_a_layout_that_is_not_read_is_named(self):
+        taskless = "".join(f"[000]    77.00000{n}: probe:knead: dough={10 ** n}\n" for n in range(4))
+        for content, cause in ((run("report", "--brief", "faults/clean.txt").stdout, "without --brief"),
+                               (taskless, "4 lines are in a layout that is not understood")):
+            self.assertIn(cause, run("check", self.text(content)).stdout)
+
     def test_perf_script_has_exited_tasks_and_losses(self):
         self.assertEqual([row["pid"] for row in self.records("report", "faults/perf-script.txt")], [0, 0, 812, -1, -1, 800])
         content = (DATA / "faults/perf-script.txt").read_text() + "            oven    800 [000]    77.003000: PERF_RECORD_LOST lost 305\n"
@@ -124,7 +143,7 @@ class TextLines(ProgramTest):
 
     def test_wrapped_lines_are_joined(self):
         expected = self.rows(CLEAN)
-        for width in (72, 80, 100, 132):
+        for width in (72, 80, 100, 132, 174):
             self.assert_same(self.rows(wrapped(CLEAN, width)), expected)
             self.assert_same(self.rows(folded(CLEAN, width)), expected)
         self.assert_same(self.rows(each_line(wrapped(CLEAN, 76), lambda line: "> " + line)), expected)
@@ -138,12 +157,25 @@ class TextLines(ProgramTest):
                 *((each_line(CLEAN, lambda line: line[:width]), f"cut at {width} columns") for width in (56, 80, 132, 160)),
                 (each_line(folded(CLEAN, 80), str.rstrip), "wrapped at 80 columns"),
                 ("".join(lines[:switch] + [lines[switch][:130] + "\n"] + lines[switch + 1:]), f"line {switch + 1} on, 1 line is incomplete"),
+                (CLEAN + re.sub(" +", " ", CLEAN), "594 lines are repeated"),
                 (CLEAN + CLEAN, "594 lines are repeated"),
                 ("".join(lines[:300] + lines[297:]), "3 lines are repeated"),
                 ("".join(lines[:50] + [line.replace("] ", "] ?") for line in lines[50:]]), "in a layout that is not understood")):
             self.assertIn(cause, run("check", self.text(content)).stdout)
             self.assertLessEqual(self.waits(content, status=3), whole, cause)
         self.assertEqual(self.waits(CLEAN + CLEAN, status=3), whole)
+
+    def test_mangling_shows_where_only_one_other_kind_of_event_is_wide(self):
+        content = "".join(f"cook-5 [000] 1.{n:06}: bake: dish={'pie' + 's' * (n % 4)} heat={200 + n} took={7000000 + n} tray=1\n"
+                          f"cook-5 [000] 1.{n:06}: rest: n={n}\n" for n in range(12))
+        for joined in (folded(content, 59), wrapped(content, 59), wrapped(content, 66)):
+            self.assert_same(self.rows(joined), self.rows(content))
+        calls = "".join(f"cook-5 [000] 1.{n:06}: sys_write(fd: {fd}, buf: 0x55aa00, count: 0x4000)\n" for n, fd in enumerate((1, "0x10")))
+        for mangled, cause in ((each_line(content, lambda line: line[:59]), "12 lines are cut at 59"),
+                               (each_line(calls, lambda line: line[:67]), "2 lines are cut at 67"),
+                               (folded(calls, 67), "2 lines are wrapped at 67"),
+                               ("cook-5 [000] 1.000000: bake: took=12\n34\n", "1 line is wrapped")):
+            self.assertIn(cause, run("check", self.text(mangled)).stdout)
 
     def test_a_chain_with_a_wrapped_frame_is_damage(self):
         self.assertIn("1 line is incomplete", run("check", self.text(CHAINS.replace(" (/usr", "\n(/usr"))).stdout)
