@@ -10,13 +10,16 @@ enum { MICROSECOND = 1000, MARK_BYTE = 1, FUNCTION_INDENT = 3, GRAPH_INDENT = 2,
 enum mark_kind {
 	MARK_FUNCTION, /* its indentation goes here */
 	MARK_ENTRY,    /* the rest of the line is for a call that stays open */
-	MARK_EXIT,     /* it begins a line; first comes the text for a leaf, and then the exit's own line */
+	MARK_EXIT,     /* it begins a line; first comes the duration for a leaf, and then the exit's own line */
 };
 
 struct mark {
 	uint64_t subject; /* a hash of the function's name, or of what pairs a graph's entry and exit */
 	uint64_t parent;
-	uint32_t size, leaf_size; /* of the texts that follow */
+	uint32_t size; /* of the rest of the line */
+	uint32_t
+		lead_size; /* of the duration's column, which an entry has at the start of that and an exit before it */
+	uint32_t brace_at; /* where an entry's " {" is in the rest of the line */
 	uint16_t cpu;
 	uint8_t kind;
 };
@@ -136,37 +139,50 @@ static void put_duration(uint64_t duration, struct text *out)
 	text_repeat(out, ' ', padding);
 }
 
-enum call_part { CALL_OPENS, CALL_IS_LEAF, CALL_CLOSES };
+static void put_duration_column(const struct row_writer *writer, const struct row *row, struct text *out)
+{
+	const struct graph_fields *fields = &writer->graph_fields[row->type->number];
 
-static void put_call(const struct row_writer *writer, struct formatter *formatter, const struct row *row,
-		     enum call_part part, struct text *out)
+	if (fields->began)
+		put_duration(value_of(fields->ended, row) - value_of(fields->began, row), out);
+	else
+		text_string(out, "             ");
+}
+
+/* Writes what follows the duration's column. Returns where an entry's " {" is in @out. */
+static size_t put_call(const struct row_writer *writer, struct formatter *formatter, const struct row *row,
+		       struct text *out)
 {
 	const struct graph_fields *fields = &writer->graph_fields[row->type->number];
 	uint64_t address = value_of(fields->function, row), depth = value_of(fields->depth, row);
 	const struct symbol *symbol = printer_symbol(formatter_printer(formatter, row), address);
+	size_t brace_at = 0;
 
-	if (part == CALL_OPENS)
-		text_string(out, "             ");
-	else
-		put_duration(value_of(fields->ended, row) - value_of(fields->began, row), out);
 	text_string(out, "|  ");
 	text_repeat(out, ' ', depth > DEEPEST ? 0 : (ptrdiff_t)depth * GRAPH_INDENT);
-	if (part == CALL_CLOSES) {
+	if (fields->began) {
 		text_char(out, '}');
 		if (writer->shows_graph_tail && symbol)
 			text_printf(out, " /* %.*s */", SLICE_ARGS(symbol->name));
 	} else {
+		struct call call = formatter_call(formatter, row);
+
 		if (symbol)
 			text_add_padded(out, symbol->name);
 		else
 			text_hex(out, address, 1);
-		text_string(out, part == CALL_OPENS ? "() {" : "();");
+		text_char(out, '(');
+		call_print_arguments(&call, ARGUMENTS_AS_DECLARED, out);
+		text_char(out, ')');
+		brace_at = out->len;
+		text_string(out, " {");
 	}
 	if (writer->shows_graph_depth) {
 		text_string(out, " (");
 		text_unsigned(out, depth);
 		text_char(out, ')');
 	}
+	return brace_at;
 }
 
 /* Under a filter, lines that follow each other need not be of rows that do. */
@@ -184,9 +200,13 @@ static void put_entry(const struct row_writer *writer, struct formatter *formatt
 {
 	size_t mark_at = out->len, start = reserve_mark(out);
 
-	put_call(writer, formatter, row, CALL_OPENS, out);
+	put_duration_column(writer, row, out);
+	size_t lead_size = out->len - start, brace_at = put_call(writer, formatter, row, out);
+
 	put_mark(out->at + mark_at, &(struct mark){ .kind = MARK_ENTRY,
 						    .subject = call_hash(writer, row, false),
+						    .lead_size = (uint32_t)lead_size,
+						    .brace_at = (uint32_t)(brace_at - start),
 						    .size = (uint32_t)(out->len - start + strlen("\n")) });
 }
 
@@ -200,15 +220,15 @@ static void put_exit(const struct row_writer *writer, struct formatter *formatte
 	out->len = line_start;
 	size_t leaf_start = reserve_mark(out);
 
-	put_call(writer, formatter, row, CALL_IS_LEAF, out);
-	text_char(out, '\n');
+	put_duration_column(writer, row, out);
 	size_t own_start = out->len;
 
 	text_add(out, text_slice(columns));
-	put_call(writer, formatter, row, CALL_CLOSES, out);
+	put_duration_column(writer, row, out);
+	put_call(writer, formatter, row, out);
 	put_mark(out->at + line_start, &(struct mark){ .kind = MARK_EXIT,
 						       .subject = call_hash(writer, row, true),
-						       .leaf_size = (uint32_t)(own_start - leaf_start),
+						       .lead_size = (uint32_t)(own_start - leaf_start),
 						       .size = (uint32_t)(out->len - own_start + strlen("\n")) });
 }
 
@@ -262,22 +282,37 @@ static void release_held(struct plugin_layout *layout)
 	layout->held.len = 0;
 }
 
-/* @lines begins after the mark. Returns how much of it belongs to the mark. */
+/* The held entry becomes a leaf: it gets its exit's duration, and a semicolon in place of its brace. */
+static void release_as_leaf(struct plugin_layout *layout, struct slice duration)
+{
+	struct slice entry = text_slice(&layout->held), before_brace = { entry.at, layout->held_brace_at };
+
+	text_add(&layout->settled, duration);
+	text_add(&layout->settled, slice_from(before_brace, layout->held_lead_size));
+	text_char(&layout->settled, ';');
+	text_add(&layout->settled, slice_from(entry, before_brace.len + strlen(" {")));
+	layout->held.len = 0;
+}
+
+/* @lines begins after the mark. Returns how much of it is dealt with. */
 static size_t settle_mark(struct plugin_layout *layout, const struct mark *mark, struct slice lines)
 {
 	if (mark->kind == MARK_FUNCTION) {
 		text_repeat(&layout->settled, ' ', (ptrdiff_t)depth_of_function(layout, mark) * FUNCTION_INDENT);
-	} else if (mark->kind == MARK_ENTRY) {
+		return 0;
+	}
+	if (mark->kind == MARK_ENTRY) {
 		text_add(&layout->held, (struct slice){ lines.at, mark->size });
 		layout->held_call = mark->subject;
-	} else if (layout->held.len && layout->held_call == mark->subject) {
-		text_add(&layout->settled, (struct slice){ lines.at, mark->leaf_size });
-		layout->held.len = 0;
-	} else {
-		release_held(layout);
-		text_add(&layout->settled, (struct slice){ lines.at + mark->leaf_size, mark->size });
+		layout->held_lead_size = mark->lead_size;
+		layout->held_brace_at = mark->brace_at;
+		return mark->size;
 	}
-	return mark->leaf_size + mark->size;
+	/* An exit that does not close the held entry keeps its own line. */
+	if (!layout->held.len || layout->held_call != mark->subject)
+		return mark->lead_size;
+	release_as_leaf(layout, (struct slice){ lines.at, mark->lead_size });
+	return mark->lead_size + mark->size;
 }
 
 struct slice plugin_layout_settle(struct plugin_layout *layout, struct slice lines)

@@ -22,6 +22,7 @@ struct plugin_layout {
 	VEC(struct caller_list) callers; /* by CPU */
 	struct text held;		 /* the text of an entry that may yet be folded */
 	uint64_t held_call;
+	uint32_t held_lead_size, held_brace_at; /* as in its mark */
 	struct text settled;
 };
 

@@ -3,6 +3,7 @@
 #include <linux/futex.h>
 
 #include "base/text/number.h"
+#include "loader/btf/call_text.h"
 #include "loader/print/convert.h"
 
 /* What a form's function gets. The values are those of its fields, with no sign, as the plugins read them. */
@@ -105,10 +106,16 @@ static bool put_function(const struct form_input *input, uint64_t address, struc
 	return true;
 }
 
+/* The arguments are as trace-cmd 3.4 has them. No earlier version saves the BTF that they need. */
 static bool print_function(const struct form_input *input, struct text *out)
 {
 	if (!put_function(input, input->values[0], out))
 		put_hex("0x", input->values[0], 1, out);
+	if (input->form->type->call) {
+		struct call call = call_of_event(input->printer, input->form->type, input->payload);
+
+		call_print_argument_list(&call, ARGUMENTS_AS_DECLARED, out);
+	}
 	if (!input->form->shows_parent)
 		return true;
 	text_string(out, " <-- ");

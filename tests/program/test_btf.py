@@ -34,6 +34,13 @@ class RealRecordings(BtfTest):
         self.assertIn("--> alloc_fd (2) (start=0x0, end=0x400, flags=0x88000)", texts)
         self.assertIn("--> irq_enter_rcu (1)", texts)
 
+    def test_the_plugins_layout_has_them_as_trace_cmd_3_4_does(self) -> None:
+        self.assertIn("ksys_write(fd=0x1, buf=0x55ce1f360000, count=0x4d2) <-- do_syscall_64",
+                      self.lines("report", "--plugins", "-O", "parent", "-F", "ksys_write: count == 1234", FUNCTIONS)[1])
+        graph_text = "\n".join(self.lines("report", "--plugins", GRAPH))
+        self.assertIn(" 6.302 us   |      alloc_fd(start=0x0, end=0x400, flags=0x88000);\n", graph_text)
+        self.assertIn("|    __sysvec_apic_timer_interrupt(regs=0xffffd32fc04d3bd8) {\n", graph_text)
+
     def test_filters(self) -> None:
         large = self.values(FUNCTIONS, "count", "-F", "vfs_read: count > 4096")
         self.assertEqual((len(large), large[:3]), (4, [0x2000, 0x40000, 0x40000]))
