@@ -43,6 +43,31 @@ static int checked(struct copier *copier, int result)
 	return MAX(result, 0);
 }
 
+static void drop_stray_name(const struct copier *copier, uint32_t *name_offset)
+{
+	if (!btf__name_by_offset(copier->from, *name_offset))
+		*name_offset = 0;
+}
+
+/* libbpf crashes on a name that lies outside the strings, so it gets a copy of the type in which such names are empty.
+ */
+static int add_number_type(struct copier *copier, const struct btf_type *type)
+{
+	size_t member_size = btf_is_enum64(type) ? sizeof(struct btf_enum64) : sizeof(struct btf_enum);
+	size_t member_count = btf_is_any_enum(type) ? btf_vlen(type) : 0;
+	size_t encoding_size = btf_is_int(type) ? sizeof(uint32_t) : 0;
+	struct btf_type *copy = memory_copy(type, 1, sizeof(*type) + encoding_size + member_count * member_size);
+
+	drop_stray_name(copier, &copy->name_off);
+	for (size_t i = 0; i < member_count; i++)
+		drop_stray_name(copier,
+				btf_is_enum64(copy) ? &btf_enum64(copy)[i].name_off : &btf_enum(copy)[i].name_off);
+	int id = btf__add_type(copier->to, copier->from, copy);
+
+	free(copy);
+	return id;
+}
+
 static int copy_type(struct copier *copier, uint32_t id);
 
 static int add_simplified(struct copier *copier, const struct btf_type *type)
@@ -51,7 +76,7 @@ static int add_simplified(struct copier *copier, const struct btf_type *type)
 		return btf__add_ptr(copier->to,
 				    points_at_chars(copier->from, type) ? copy_type(copier, type->type) : 0);
 	if (btf_is_int(type) || btf_is_any_enum(type) || btf_is_float(type))
-		return btf__add_type(copier->to, copier->from, type);
+		return add_number_type(copier, type);
 	return btf__add_struct(copier->to, NULL, btf_is_composite(type) ? type->size : 0);
 }
 

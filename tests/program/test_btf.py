@@ -165,6 +165,15 @@ class MadeUp(BtfTest):
         self.assertRegex(done.stderr, r"^trnav: .*the BTF cannot be read.*\n$")
         self.assertEqual(run("report", path, "-F", "state: a == 1 || ip == 1", "--fields", "cpu").stderr.count("BTF"), 0)
 
+    def test_a_cut_survives_names_that_lie_outside_the_strings(self) -> None:
+        kernel = every_kind_of_call(Kernel())
+        stray = kernel.pack("I", 0xffffff)
+        constant = kernel.pack("Ii", kernel.strings.index(b"MODE_OFF"), -1)
+        kernel.types[0] = stray + kernel.types[0][4:]
+        path = self.made(kernel, btf=kernel.btf().replace(constant, stray + constant[4:]))
+        self.assertEqual(self.calls(path)[:2], [self.CALLS[0], "set_mode(mode=-1, cpu=3, depth=4)"])
+        self.assertEqual(self.calls(self.export("dat", path, "--since", "+0")), self.calls(path))
+
     def test_changed_bytes_do_no_harm(self) -> None:
         """Several files are opened at once, to start the program less often."""
         kernel, chance = graph(every_kind_of_call(Kernel())), random.Random(1)
