@@ -65,6 +65,15 @@ class Values(CtfTraceTest):
     def test_the_kernels_events(self):
         self.assert_as_peer(self.samples / "lttng-kernel")
 
+    def test_pid_picks_a_thread_and_not_its_process(self):
+        trace = self.samples / "lttng-kernel"
+        events = self.records("report", "-F", "sched_waking,sched_switch", trace)
+        for thread in {events[0]["pid"], *(event["fields"].get("tid", 0) for event in events[:20])}:
+            picked = self.records("report", "--pid", str(thread), trace)
+            self.assert_same([event for event in picked if event["event"] in ("sched_waking", "sched_switch")],
+                             [event for event in events
+                              if thread in (event["pid"], event["fields"].get("tid"), event["fields"].get("next_tid"))])
+
     def test_kernel_and_user_traces_with_tasks_from_contexts(self):
         for own, other in self.assert_as_peer(self.samples / "lttng-kernel-ust"):
             context = other["scopes"][1]
