@@ -11,6 +11,8 @@ void report_line_prepare(struct row_writer *writer);
 row_formatter report_line_format;
 /* These write two parts of it: the time with its padding, and a gap row's line without the buffer. */
 void report_line_time(const struct row_writer *writer, const struct row *row, struct text *out);
+/* Writes the column of --ts-diff. Both times are in the unit of the last digit that is shown, or are NO_TIME. */
+void report_line_difference(int64_t shown, int64_t shown_before, struct text *out);
 void report_line_gap_row(const struct row *row, struct text *out);
 /* This writes that line with the starts of pages and the wakeup latencies. */
 row_formatter annotated_line_format;

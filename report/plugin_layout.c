@@ -8,14 +8,18 @@
 enum { MICROSECOND = 1000, MARK_BYTE = 1, FUNCTION_INDENT = 3, GRAPH_INDENT = 2, DEEPEST = 1000, DURATION_WIDTH = 7 };
 
 enum mark_kind {
-	MARK_FUNCTION, /* its indentation goes here */
-	MARK_ENTRY,    /* the rest of the line is for a call that stays open */
-	MARK_EXIT,     /* it begins a line; first comes the duration for a leaf, and then the exit's own line */
+	MARK_FUNCTION,	 /* its indentation goes here */
+	MARK_ENTRY,	 /* the rest of the line is for a call that stays open */
+	MARK_EXIT,	 /* it begins a line; first comes the duration for a leaf, and then the exit's own line */
+	MARK_DIFFERENCE, /* the column of --ts-diff goes here */
 };
 
 struct mark {
 	uint64_t subject; /* a hash of the function's name, or of what pairs a graph's entry and exit */
-	uint64_t parent;
+	union {
+		uint64_t parent;
+		int64_t time; /* as it is shown */
+	};
 	uint32_t size; /* of the rest of the line */
 	uint32_t
 		lead_size; /* of the duration's column, which an entry has at the start of that and an exit before it */
@@ -78,6 +82,14 @@ static size_t reserve_mark(struct text *out)
 	text_room(out, 1 + sizeof(struct mark));
 	out->len += 1 + sizeof(struct mark);
 	return out->len;
+}
+
+void plugin_layout_difference(int64_t shown, struct text *out)
+{
+	size_t start = out->len;
+
+	reserve_mark(out);
+	put_mark(out->at + start, &(struct mark){ .kind = MARK_DIFFERENCE, .time = shown });
 }
 
 static uint64_t value_of(const struct field *field, const struct row *row)
@@ -299,6 +311,13 @@ static size_t settle_mark(struct plugin_layout *layout, const struct mark *mark,
 {
 	if (mark->kind == MARK_FUNCTION) {
 		text_repeat(&layout->settled, ' ', (ptrdiff_t)depth_of_function(layout, mark) * FUNCTION_INDENT);
+		return 0;
+	}
+	if (mark->kind == MARK_DIFFERENCE) {
+		report_line_difference(mark->time, layout->has_shown_time ? layout->last_shown_time : NO_TIME,
+				       &layout->settled);
+		layout->last_shown_time = mark->time;
+		layout->has_shown_time = true;
 		return 0;
 	}
 	if (mark->kind == MARK_ENTRY) {

@@ -17,12 +17,17 @@ void plugin_layout_prepare(struct row_writer *writer);
 bool plugin_layout_text(const struct row_writer *writer, struct formatter *formatter, const struct row *row,
 			size_t line_start, struct text *out);
 
+/* Appends the column of --ts-diff as a mark, since the row before may be an exit that is folded away. */
+void plugin_layout_difference(int64_t shown, struct text *out);
+
 /* This is what settling needs of the earlier lines. A zeroed struct is ready for the first. */
 struct plugin_layout {
 	VEC(struct caller_list) callers; /* by CPU */
 	struct text held;		 /* the text of an entry that may yet be folded */
 	uint64_t held_call;
 	uint32_t held_lead_size, held_brace_at; /* as in its mark */
+	int64_t last_shown_time;		/* of the latest line that has a difference */
+	bool has_shown_time;
 	struct text settled;
 };
 

@@ -116,6 +116,8 @@ static inline uint64_t rounded(const struct row_writer *writer, uint64_t nanosec
 
 static int64_t as_shown(const struct row_writer *writer, const struct row *row, int64_t time)
 {
+	if (time == NO_TIME)
+		return NO_TIME;
 	int64_t shown = time_difference(time, writer->time_origin);
 
 	if (row->stream->buffer->is_in_ticks)
@@ -177,22 +179,31 @@ void report_line_time(const struct row_writer *writer, const struct row *row, st
 	put_time(writer, row, out);
 }
 
-/* The difference is between the rounded times that are shown, so that the column adds up. */
-static void put_difference(const struct row_writer *writer, const struct row *row, int64_t previous_time,
-			   struct text *out)
+void report_line_difference(int64_t shown, int64_t shown_before, struct text *out)
 {
-	int64_t difference =
-		time_difference(as_shown(writer, row, row->event->time), as_shown(writer, row, previous_time));
+	int64_t difference = time_difference(shown, shown_before);
 	uint64_t magnitude = difference < 0 ? -(uint64_t)difference : (uint64_t)difference;
 	size_t start = out->len;
 
 	text_char(out, ' ');
-	if (previous_time != NO_TIME && row->event->time != NO_TIME) {
+	if (shown != NO_TIME && shown_before != NO_TIME) {
 		text_string(out, difference < 0 ? "(-" : "(+");
 		text_unsigned(out, magnitude);
 		text_char(out, ')');
 	}
 	text_repeat(out, ' ', 1 + DIFFERENCE_WIDTH - (ptrdiff_t)(out->len - start));
+}
+
+/* The difference is between the rounded times that are shown, so that the column adds up. */
+static void put_difference(const struct row_writer *writer, const struct row *row, int64_t previous_time,
+			   struct text *out)
+{
+	int64_t shown = as_shown(writer, row, row->event->time);
+
+	if (writer->has_plugin_layout)
+		plugin_layout_difference(shown, out);
+	else
+		report_line_difference(shown, as_shown(writer, row, previous_time), out);
 }
 
 static void put_chain(struct formatter *formatter, const struct row *row, struct text *out)

@@ -83,6 +83,9 @@ class AsTraceCmd(ProgramTest):
         self.assert_fails(2, "it goes with --plugins", "report", "-O", "parent", COMMON)
         self.assert_fails(2, "-n: Unmatched", "report", "-n", "[a", COMMON)
 
+    def test_a_time_difference_counts_from_a_leafs_entry(self) -> None:
+        self.assert_as_trace_cmd(GRAPH, "--ts-diff")
+
     def test_each_operation_of_a_futex(self) -> None:
         plain = self.scratch() / "plain.dat"
         self.lines("export", "--format", "dat", "--file-version", "6", "-o", plain, "plugins/futex.dat")
