@@ -75,19 +75,27 @@ static const struct prototype *prototype_at(struct printer *printer, uint64_t ad
 	return cached->prototype;
 }
 
+bool call_find_registers(const struct event_type *type, struct slice payload, struct slice *registers)
+{
+	const struct call_layout *layout = type->call;
+
+	if (!layout->registers)
+		return field_bytes(layout->result, payload, registers);
+	return field_bytes(layout->registers, payload, registers) &&
+	       registers->len >= (size_t)FEWEST_REGISTERS * type->target->long_size;
+}
+
 struct call call_of_event(struct printer *printer, const struct event_type *type, struct slice payload)
 {
 	const struct call_layout *layout = type->call;
 	struct call call = { 0 };
 	uint64_t address;
 
-	if (!layout || !field_bytes(layout->registers ? layout->registers : layout->result, payload, &call.registers))
+	if (!layout || !call_find_registers(type, payload, &call.registers) ||
+	    !field_integer(layout->function, payload, &address))
 		return call;
 	unsigned long_size = type->target->long_size;
 
-	if ((layout->registers && call.registers.len < (size_t)FEWEST_REGISTERS * long_size) ||
-	    !field_integer(layout->function, payload, &address))
-		return call;
 	printer->target = type->target;
 	call.prototype = prototype_at(printer, address);
 	call.is_exit = !layout->registers;

@@ -27,6 +27,9 @@ struct call {
 	unsigned argument_count; /* of the parameters whose registers were recorded */
 };
 
+/* @type must be a call event's. Returns false if the event holds no registers. */
+bool call_find_registers(const struct event_type *type, struct slice payload, struct slice *registers);
+
 /* The type may be any. */
 struct call call_of_event(struct printer *printer, const struct event_type *type, struct slice payload);
 

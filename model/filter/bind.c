@@ -290,7 +290,8 @@ struct name_search search_names(struct filter_parser *parser, const struct node 
 		has_any |= search.found.has_value;
 	}
 	search.found.has_value = has_any;
-	if (search.longest_prefix < wanted.len)
+	/* An event may show the same name for a field of its own, which tells nothing of a function's argument. */
+	if (wanted.len)
 		search_enum_constants(parser, field, &search, constants);
 	return search;
 }

@@ -27,6 +27,45 @@ static void fail_unknown_argument(struct filter_parser *parser, const struct pro
 		    SLICE_ARGS(field->source), text_terminated(&names));
 }
 
+enum sampled_calls { CALLS_NOT_MET, CALLS_LACK_ARGUMENTS, CALLS_HAVE_ARGUMENTS };
+
+static enum sampled_calls sample_first_block(const struct recording *recording, struct stream *stream)
+{
+	SCOPED(events) events = { 0 };
+	enum sampled_calls found = CALLS_NOT_MET;
+
+	if (!stream->block_count && !stream_is_listed(stream))
+		stream_extend(stream);
+	if (stream->block_count)
+		block_decode(stream_block(stream, 0), &events);
+	vec_each(event, events.rows) {
+		const struct event_type *type = recording_type(recording, event->type);
+		struct slice registers;
+
+		if (!type->call || !type->call->registers)
+			continue;
+		if (call_find_registers(type, events_payload(&events, event), &registers))
+			return CALLS_HAVE_ARGUMENTS;
+		found = CALLS_LACK_ARGUMENTS;
+	}
+	return found;
+}
+
+/* Calls have the same format whether or not the tracer's option for arguments was set, so only the events can tell. */
+static bool first_calls_lack_arguments(struct recording *recording)
+{
+	bool has_met_call = false;
+
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		enum sampled_calls found = sample_first_block(recording, recording_stream(recording, i));
+
+		if (found == CALLS_HAVE_ARGUMENTS)
+			return false;
+		has_met_call |= found == CALLS_LACK_ARGUMENTS;
+	}
+	return has_met_call;
+}
+
 /* A value that the function does not have would silently match nothing, and so would a pattern for a string. */
 static void check_field(struct filter_parser *parser, const struct function_scope *function, const struct node *node,
 			bool is_matched)
@@ -52,6 +91,9 @@ static void check_field(struct filter_parser *parser, const struct function_scop
 		fail_unknown_argument(parser, function->prototype, node);
 	else if (is_matched && parameter->is_string)
 		fail_only_address(parser, node, node);
+	else if (!parser->filter->warning && first_calls_lack_arguments(parser->filter->trace->recording))
+		parser->filter->warning =
+			"the first calls have no arguments; record with -O func-args or -O funcgraph-args";
 }
 
 static void check_fields(struct filter_parser *parser, const struct function_scope *function, const struct node *node)

@@ -129,6 +129,19 @@ class MadeUp(BtfTest):
                          [5, "MODE_OFF"])
         self.assertEqual(self.lines("report", path, "-F", "g == 153 || uid == 1 || lost == 153", "--fields", "ip"), [])
 
+    def test_an_enum_counts_for_arguments_though_an_event_shows_its_name(self) -> None:
+        kernel = Kernel()
+        kernel.call("many", 2)
+        kernel.record(STATE, 2, 0, 0)
+        path = self.recording(kernel.trace_dat().replace(b'{ MODE_FAST, "fast" })', b'{ 2, "MODE_FAST"    })'))
+        self.assertEqual(self.values(path, "a", "-F", "a == MODE_FAST"), [2, 2])
+
+    def test_a_filter_on_arguments_that_were_not_recorded_is_warned_of(self) -> None:
+        kernel = Kernel()
+        kernel.record(FUNCTION, kernel.address("open_at"), kernel.address("_text"))
+        self.assertIn("record with -O func-args", run("report", "-F", "open_at: dfd < 0", self.made(kernel)).stderr)
+        self.assertEqual(run("report", "-F", "open_at: dfd < 0", self.made(graph(kernel))).stderr, "")
+
     def test_a_name_that_is_taken_needs_the_prefix(self) -> None:
         path = self.made(graph(every_kind_of_call(Kernel())))
         self.assertEqual(self.values(path, "arg.cpu", "-F", "set_mode: cpu == 0 && arg.cpu > 0"), [3, 1])
