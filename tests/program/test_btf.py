@@ -34,6 +34,13 @@ class RealRecordings(BtfTest):
         self.assertIn("--> alloc_fd (2) (start=0x0, end=0x400, flags=0x88000)", texts)
         self.assertIn("--> irq_enter_rcu (1)", texts)
 
+    def test_the_plugins_layout_has_them_as_trace_cmd_3_4_does(self) -> None:
+        self.assertIn("ksys_write(fd=0x1, buf=0x55ce1f360000, count=0x4d2) <-- do_syscall_64",
+                      self.lines("report", "--plugins", "-O", "parent", "-F", "ksys_write: count == 1234", FUNCTIONS)[1])
+        graph_text = "\n".join(self.lines("report", "--plugins", GRAPH))
+        self.assertIn(" 6.302 us   |      alloc_fd(start=0x0, end=0x400, flags=0x88000);\n", graph_text)
+        self.assertIn("|    __sysvec_apic_timer_interrupt(regs=0xffffd32fc04d3bd8) {\n", graph_text)
+
     def test_filters(self) -> None:
         large = self.values(FUNCTIONS, "count", "-F", "vfs_read: count > 4096")
         self.assertEqual((len(large), large[:3]), (4, [0x2000, 0x40000, 0x40000]))
@@ -122,6 +129,19 @@ class MadeUp(BtfTest):
                          [5, "MODE_OFF"])
         self.assertEqual(self.lines("report", path, "-F", "g == 153 || uid == 1 || lost == 153", "--fields", "ip"), [])
 
+    def test_an_enum_counts_for_arguments_though_an_event_shows_its_name(self) -> None:
+        kernel = Kernel()
+        kernel.call("many", 2)
+        kernel.record(STATE, 2, 0, 0)
+        path = self.recording(kernel.trace_dat().replace(b'{ MODE_FAST, "fast" })', b'{ 2, "MODE_FAST"    })'))
+        self.assertEqual(self.values(path, "a", "-F", "a == MODE_FAST"), [2, 2])
+
+    def test_a_filter_on_arguments_that_were_not_recorded_is_warned_of(self) -> None:
+        kernel = Kernel()
+        kernel.record(FUNCTION, kernel.address("open_at"), kernel.address("_text"))
+        self.assertIn("record with -O func-args", run("report", "-F", "open_at: dfd < 0", self.made(kernel)).stderr)
+        self.assertEqual(run("report", "-F", "open_at: dfd < 0", self.made(graph(kernel))).stderr, "")
+
     def test_a_name_that_is_taken_needs_the_prefix(self) -> None:
         path = self.made(graph(every_kind_of_call(Kernel())))
         self.assertEqual(self.values(path, "arg.cpu", "-F", "set_mode: cpu == 0 && arg.cpu > 0"), [3, 1])
@@ -157,6 +177,15 @@ class MadeUp(BtfTest):
         self.assertEqual((done.returncode, lines_of(done.stdout)[0]), (0, " open_at <-- _text"))
         self.assertRegex(done.stderr, r"^trnav: .*the BTF cannot be read.*\n$")
         self.assertEqual(run("report", path, "-F", "state: a == 1 || ip == 1", "--fields", "cpu").stderr.count("BTF"), 0)
+
+    def test_a_cut_survives_names_that_lie_outside_the_strings(self) -> None:
+        kernel = every_kind_of_call(Kernel())
+        stray = kernel.pack("I", 0xffffff)
+        constant = kernel.pack("Ii", kernel.strings.index(b"MODE_OFF"), -1)
+        kernel.types[0] = stray + kernel.types[0][4:]
+        path = self.made(kernel, btf=kernel.btf().replace(constant, stray + constant[4:]))
+        self.assertEqual(self.calls(path)[:2], [self.CALLS[0], "set_mode(mode=-1, cpu=3, depth=4)"])
+        self.assertEqual(self.calls(self.export("dat", path, "--since", "+0")), self.calls(path))
 
     def test_changed_bytes_do_no_harm(self) -> None:
         """Several files are opened at once, to start the program less often."""
