@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/text/escape.h"
 #include "model/times.h"
+#include "report/missing_names.h"
 #include "report/overview.h"
 
 enum { MOST_DAMAGE_LISTED = 10, BAR_WIDTH = 30, BAR_INTERVAL = 100 * MILLISECOND };
@@ -201,6 +202,11 @@ static void complain_of_damage(void *context, bool is_damage, const char *descri
 		complain("%s: %s", report->path, description);
 }
 
+static void complain_of_missing_names(void *context, const char *sentence)
+{
+	complain("%s: %s", ((const struct damage_report *)context)->path, sentence);
+}
+
 static void complain_of_note(void *context, bool is_damage, const char *description)
 {
 	(void)is_damage;
@@ -213,6 +219,7 @@ enum exit_status report_damage(struct trace *trace)
 
 	trace_wait_indexed(trace);
 	overview_visit_notes(trace, complain_of_note, &report);
+	missing_names_visit(trace, complain_of_missing_names, &report);
 	if (overview_damage_count(trace))
 		overview_visit_trouble(trace, complain_of_damage, &report);
 	if (report.count > MOST_DAMAGE_LISTED)

@@ -26,6 +26,7 @@ struct formatter *formatter_borrow(struct trace *trace, enum print_style style)
 			formatter->labels[i].answer.is_final = false;
 	}
 	formatter->printer.style = style;
+	formatter->printer.cannot_wait = false;
 	formatter->has_met_provisional = false;
 	return formatter;
 }
@@ -124,6 +125,25 @@ struct frames formatter_frames(struct formatter *formatter, const struct row *ro
 		return frames_of_stack(formatter_printer(formatter, row), row->type, row->payload);
 	return frames_of_sample(formatter_printer(formatter, row), row->type, &sample->place,
 				whole_chain(formatter, row, sample));
+}
+
+const struct frame *formatter_user_frame(struct formatter *formatter, const struct row *row, uint64_t address)
+{
+	const struct sample *sample = row_sample(row);
+	struct code_place place = sample ? sample->place : (struct code_place){ .moment = row->event->time };
+	uint64_t process;
+
+	if (!target_may_have_mappings(row->type->target))
+		return NULL;
+	if (!sample && !(row->type->process && field_integer(row->type->process, row->payload, &process)))
+		return NULL;
+	if (!sample)
+		place.process = (int32_t)process;
+	place.ip = address;
+	place.privilege = PRIVILEGE_USER;
+	const struct frame *frame = frame_at_place(formatter_printer(formatter, row), &place);
+
+	return frame->binary ? frame : NULL;
 }
 
 void buffer_full_title(const struct buffer *buffer, struct text *out)

@@ -1,6 +1,7 @@
 /* What one thread needs to turn rows into text: a printer, and the task names that it has met lately. */
 #pragma once
 
+#include "base/containers/string_table.h"
 #include "loader/btf/arguments.h"
 #include "loader/symbols/frames.h"
 #include "model/syscalls/abi_guess.h"
@@ -128,3 +129,18 @@ void buffer_full_title(const struct buffer *buffer, struct text *out);
 
 /* Appends the type's system and name, as in "sched:sched_switch". */
 void type_full_name(const struct event_type *type, struct text *out);
+
+/*
+ * Returns the frame of an address in the row's process, or NULL unless the recording tells what was mapped there. It is
+ * valid until the formatter is next used.
+ */
+const struct frame *formatter_user_frame(struct formatter *formatter, const struct row *row, uint64_t address);
+
+/* Returns a number that stands for the code at this address: processes can have different code at one address. */
+static inline uint64_t formatter_code_key(struct formatter *formatter, const struct row *row, uint64_t address)
+{
+	const struct frame *frame =
+		UNLIKELY(row->type->target->load_mappings) ? formatter_user_frame(formatter, row, address) : NULL;
+
+	return frame ? hash_mixed((uintptr_t)frame->binary, frame->file_offset) : address;
+}

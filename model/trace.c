@@ -8,9 +8,13 @@ static bool load_symbols(void *context)
 {
 	struct trace *trace = context;
 
-	if (!atomic_exchange(&trace->are_symbols_claimed, true))
-		vec_each(source, trace->recording->sources)
-			target_symbols(&(*source)->target);
+	if (atomic_exchange(&trace->are_symbols_claimed, true))
+		return false;
+	vec_each(source, trace->recording->sources)
+		target_symbols(&(*source)->target);
+	vec_each(source, trace->recording->sources)
+		if (trace->is_interactive)
+			target_mappings(&(*source)->target);
 	return false;
 }
 
@@ -20,6 +24,7 @@ struct trace *trace_start(struct recording *recording, const struct trace_option
 
 	trace->recording = recording;
 	trace->is_scan_awaited = true;
+	trace->is_interactive = options->is_interactive;
 	trace->settled_until = recording->is_staging ? INT64_MIN : INT64_MAX;
 	trace->pool = pool_new(options->threads, options->is_interactive);
 	trace->symbol_loading = (struct job){ .step = load_symbols, .context = trace, .urgency = URGENCY_AWAITED };

@@ -24,6 +24,7 @@ struct trace {
 	struct messages *messages;
 	struct plugin_options plugin_options;
 	struct plugins *plugins;
+	bool is_interactive;
 	bool is_scan_awaited; /* false if the caller cannot wait for a scan, and takes a guess */
 
 	_Atomic(int64_t) settled_until; /* see trace_known_until(); INT64_MAX unless the recording grows */

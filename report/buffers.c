@@ -6,6 +6,7 @@
 #include "loader/reader.h"
 #include "model/formatter.h"
 #include "model/times.h"
+#include "report/missing_names.h"
 #include "report/overview.h"
 #include "report/table_writer.h"
 
@@ -206,6 +207,11 @@ static void list_note(void *properties, bool is_damage, const char *description)
 	property_list_toned(property_list_add(properties, 0, "", "%s", description), TONE_TROUBLE);
 }
 
+static void list_missing_names(void *properties, const char *sentence)
+{
+	property_list_add(properties, 0, "", "%s", sentence)->is_prose = true;
+}
+
 struct damage_list {
 	struct property_list *properties;
 	size_t listed;
@@ -230,6 +236,7 @@ void buffers_describe(struct trace *trace, bool is_narrow, struct property_list 
 	vec_each(buffer, trace->recording->buffers)
 		describe_buffer(trace, *buffer, is_narrow, properties);
 	overview_visit_notes(trace, list_note, properties);
+	missing_names_visit(trace, list_missing_names, properties);
 	if (damage_count) {
 		property_list_toned(property_list_add(properties, 0, "Damage", "in %s place%s",
 						      grouped(damage_count).text, plural(damage_count)),

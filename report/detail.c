@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "loader/binaries/source_lines.h"
 #include "loader/event/elements.h"
 #include "loader/kernel/context_flags.h"
 #include "loader/kernel/syscalls.h"
@@ -10,6 +11,7 @@
 #include "model/brief/brief.h"
 #include "model/messages.h"
 #include "model/times.h"
+#include "report/missing_names.h"
 
 enum { MAX_ERRNO = 4095, MOST_BYTES_SHOWN = 65536, MOST_ELEMENTS_LISTED = 16 };
 
@@ -130,8 +132,15 @@ static struct property *describe_value(struct formatter *formatter, const struct
 	uint64_t value;
 
 	print_field(formatter_printer(formatter, row), row->type, field, row->payload, &text);
-	if (field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value) && !may_be_stand_in(value))
+	if (field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value) && !may_be_stand_in(value)) {
+		const struct frame *frame = field->is_pointer ? formatter_user_frame(formatter, row, value) : NULL;
+
 		explain_integer(row->stream->source, field, value, &text);
+		if (frame && frame->name.len) {
+			text_string(&text, "  ");
+			frame_print_fully(frame, &text);
+		}
+	}
 	struct property *added = property_list_add(properties, field->place == PLACE_ELEMENT ? 2 : 1, field->name, "%s",
 						   text.len ? text_terminated(&text) : "\"\"");
 
@@ -218,16 +227,66 @@ static const char *stack_title(const struct row *row)
 	return row->type->role == ROLE_KERNEL_STACK ? "Kernel stack" : "User stack";
 }
 
+/* A return address is that of the instruction after the call, which may be on another line. */
+static void describe_source(const struct frame *frame, bool is_return_address, struct property_list *properties)
+{
+	SCOPED(text) lines = { 0 };
+
+	source_lines_print(frame->binary, frame->file_offset - is_return_address, &lines);
+	for (struct slice rest = text_slice(&lines); rest.len;) {
+		struct slice line = slice_cut(&rest, '\n');
+
+		property_list_toned(property_list_add(properties, 2, "", "%.*s", SLICE_ARGS(line)), TONE_QUIET);
+	}
+}
+
+struct stack_description {
+	struct property_list *properties;
+	struct idmap explained; /* the binaries whose lack of names has been told */
+	bool has_user_frame;
+};
+
+static void describe_frame(struct stack_description *stack, const struct frame *frame)
+{
+	SCOPED(text) text = { 0 };
+	uint32_t explained_before = stack->explained.count;
+
+	frame_print_fully(frame, &text);
+	property_list_add(stack->properties, 1, "", "%s", text_terminated(&text));
+	if (!frame->binary)
+		return;
+	describe_source(frame, stack->has_user_frame, stack->properties);
+	stack->has_user_frame = true;
+	text.len = 0;
+	if (!frame->name.len && idmap_add(&stack->explained, (uintptr_t)frame->binary) == explained_before &&
+	    missing_names_explain(frame->binary, &text))
+		property_list_toned(property_list_add(stack->properties, 2, "", "%s", text_terminated(&text)),
+				    TONE_TROUBLE)
+			->is_prose = true;
+}
+
 static void describe_stack(struct formatter *formatter, const struct row *row, struct property_list *properties)
 {
 	struct frames frames = formatter_frames(formatter, row);
-	SCOPED(text) text = { 0 };
+	struct stack_description stack = { .properties = properties };
 
 	property_list_toned(property_list_add(properties, 0, "", "%s", stack_title(row)), TONE_HEADING);
-	for (const struct frame *frame; (frame = frames_next(&frames)); text.len = 0) {
-		frame_print_fully(frame, &text);
-		property_list_add(properties, 1, "", "%s", text_terminated(&text));
-	}
+	for (const struct frame *frame; (frame = frames_next(&frames));)
+		describe_frame(&stack, frame);
+	idmap_free(&stack.explained);
+}
+
+/* A sample with no call chain still has the place where it was taken. */
+static void describe_sampled_place(struct formatter *formatter, const struct row *row, struct property_list *properties)
+{
+	const struct frame *frame = frame_at_place(formatter_printer(formatter, row), &row_sample(row)->place);
+	struct stack_description stack = { .properties = properties };
+
+	if (!frame->binary)
+		return;
+	property_list_toned(property_list_add(properties, 0, "", "Code"), TONE_HEADING);
+	describe_frame(&stack, frame);
+	idmap_free(&stack.explained);
 }
 
 /* An event may be followed by a kernel stack and a user stack. */
@@ -240,6 +299,8 @@ static void describe_stacks(struct formatter *formatter, const struct row *row, 
 		describe_stack(formatter, row, properties);
 		return;
 	}
+	if (row_sample(row) && row_sample(row)->place.ip)
+		describe_sampled_place(formatter, row, properties);
 	for (int kinds = 2; kinds && trace_neighbour(formatter->trace, at, FORWARD, &next) &&
 			    type_is_stack(next.row.type) && next.row.task == row->task;
 	     kinds--) {

@@ -57,11 +57,19 @@ static void discard_history(void *document, void *history)
 	state_history_free(history);
 }
 
+static struct formatter *borrow_own_formatter(struct trace *trace)
+{
+	struct formatter *formatter = formatter_borrow(trace, PRINT_ONE_LINE);
+
+	formatter->printer.cannot_wait = true;
+	return formatter;
+}
+
 void document_start(struct document *document, struct trace *trace)
 {
 	*document = (struct document){
 		.trace = trace,
-		.formatter = formatter_borrow(trace, PRINT_ONE_LINE),
+		.formatter = borrow_own_formatter(trace),
 		.counting = { .task = { .run = count_events, .context = trace, .is_background = true },
 			      .discard = discard_counts },
 		.learning = { .task = { .run = learn_messages, .context = trace, .is_background = true },
@@ -124,7 +132,7 @@ void document_drop_types(struct document *document)
 
 void document_take_types(struct document *document)
 {
-	document->formatter = formatter_borrow(document->trace, PRINT_ONE_LINE);
+	document->formatter = borrow_own_formatter(document->trace);
 }
 
 void document_take_in_rows(struct document *document)

@@ -39,6 +39,10 @@ bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address)
 		binary->is_loaded = true;
 		pthread_mutex_unlock(&binary->search->lock);
 	}
+	if (binary->counts_in_memory && binary->segments.count) {
+		*address = offset - binary->segments.at[0].offset + binary->segments.at[0].address;
+		return true;
+	}
 	vec_each(segment, binary->segments) {
 		if (offset - segment->offset < segment->size) {
 			*address = offset - segment->offset + segment->address;

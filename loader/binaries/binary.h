@@ -49,9 +49,10 @@ struct binary {
 	const char *path;
 	struct slice name; /* safe to display, with readable slack */
 	struct build_id build_id;
-	bool is_id_listed; /* the id is from the recording's list of paths, and not from the mapping's own record */
-	bool is_jit;	   /* the path is that of a perf-PID.map, and an offset is an address */
-	bool is_older;	   /* it was mapped before the recording began */
+	bool is_id_listed;     /* the id is from the recording's list of paths, and not from the mapping's own record */
+	bool is_jit;	       /* the path is that of a perf-PID.map, and an offset is an address */
+	bool counts_in_memory; /* an offset is from where its first byte was loaded, and not in the file */
+	bool is_older;	       /* it was mapped before the recording began */
 	uint64_t inode, generation; /* 0 if not recorded */
 	int64_t first_mapped;	    /* a time in the recording; 0 if it has none */
 	struct binary_search *search;

@@ -72,6 +72,7 @@ struct ctf {
 	struct string_table signatures; /* indexes @types, so that traces share types that are alike */
 	VEC(const struct event_type *) types;
 	uint64_t binding_work;
+	struct mappings *mappings; /* NULL until they are needed */
 };
 
 /* This is where a packet lies, up to the next one. The bytes there may turn out to be damaged. */

@@ -226,7 +226,7 @@ static void add_sample(struct events *out, const struct ctf_event_plan *plan, st
 {
 	uint64_t ip = integer_or(plan->ip, payload, 0);
 	struct sample sample = { .place = { .ip = ip,
-					    .moment = 0,
+					    .moment = vec_last(out->rows)->time,
 					    .process = task_in(plan->process, payload),
 					    .privilege = ip >> 63 ? PRIVILEGE_KERNEL : PRIVILEGE_USER },
 				 .period = integer_or(plan->period, payload, 1) };

@@ -5,7 +5,9 @@
 #include "loader/ctf/facts.h"
 #include "loader/ctf/folders.h"
 #include "loader/ctf/growth.h"
+#include "loader/ctf/loaded_files.h"
 #include "loader/ctf/streams.h"
+#include "loader/symbols/mappings.h"
 
 /* What is known only while the traces are being opened. */
 struct opening {
@@ -186,6 +188,7 @@ static bool open_traces(struct source *source, struct error *err)
 		source_add_damage(source, trouble);
 	ctf_add_failure_rows(ctf, opening.failures.at, opening.failures.count);
 	ctf_describe(ctf);
+	ctf_offer_mappings(ctf);
 	return true;
 }
 
@@ -220,6 +223,9 @@ static void close_traces(struct source *source)
 	vec_free(ctf->files);
 	vec_free(ctf->streams);
 	vec_free(ctf->types);
+	if (ctf->mappings)
+		mappings_free(ctf->mappings);
+	free(ctf->mappings);
 	string_table_free(&ctf->signatures);
 	arena_free(&ctf->paths);
 	arena_free(&ctf->arena);

@@ -192,6 +192,8 @@ static const struct event_type *add_type(struct ctf *ctf, const struct event_typ
 		type->role = ROLE_PLAIN;
 	type->has_frames = !type_is_stack(type) && (plan.ip || plan.chain || plan.kernel_stack || plan.user_stack);
 	type->task_name = name;
+	type->process = plan.process;
+	type->address = first_of(type, FIELD_INTEGER, CONTEXT("ip"));
 	if (plan.task && name && type->naming_count < MAX_NAMINGS)
 		type->namings[type->naming_count++] =
 			(struct naming){ .task = plan.task, .name = name, .kind = NAMING_SEEN };

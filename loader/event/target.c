@@ -7,6 +7,7 @@ void target_init(struct target *target)
 	*target = (struct target){ .long_size = 8 };
 	pthread_mutex_init(&target->symbols_lock, NULL);
 	pthread_mutex_init(&target->btf_lock, NULL);
+	pthread_mutex_init(&target->mappings_lock, NULL);
 }
 
 void target_free(struct target *target)
@@ -38,4 +39,15 @@ struct btf_index *target_btf(struct target *target)
 	target->has_tried_btf = true;
 	pthread_mutex_unlock(&target->btf_lock);
 	return target->btf;
+}
+
+struct mappings *target_mappings(struct target *target)
+{
+	if (LIKELY(target->mappings) || !target->load_mappings)
+		return target->mappings;
+	pthread_mutex_lock(&target->mappings_lock);
+	if (!target->mappings)
+		target->mappings = target->load_mappings(target->symbols_context);
+	pthread_mutex_unlock(&target->mappings_lock);
+	return target->mappings;
 }

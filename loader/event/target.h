@@ -17,6 +17,10 @@ struct target {
 	/* This is NULL if the format has no mappings, and until the file has been scanned. The reader owns them. */
 	_Atomic(struct mappings *) mappings;
 
+	/* If events tell the mappings, this is called when they are first needed. It takes the symbols' context. */
+	struct mappings *(*load_mappings)(void *context);
+	pthread_mutex_t mappings_lock;
+
 	/* This is called when a symbol is first needed, as many recordings need none. */
 	struct symbols *(*load_symbols)(void *context);
 	void *symbols_context;
@@ -44,3 +48,12 @@ const struct symbols *target_symbols(struct target *target);
 
 /* Returns NULL if there is no usable BTF. Any thread may call it. The first call takes a few milliseconds. */
 struct btf_index *target_btf(struct target *target);
+
+/* Returns NULL if there are none, or none yet. Any thread may call it. The first call may read the whole file. */
+struct mappings *target_mappings(struct target *target);
+
+/* Can addresses in user space have names? */
+static inline bool target_may_have_mappings(const struct target *target)
+{
+	return target->mappings || target->load_mappings;
+}

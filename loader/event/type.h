@@ -136,6 +136,9 @@ struct event_type {
 
 	struct call_layout *call; /* set if its events can hold registers that the recording's BTF describes */
 
+	/* LTTng can add the process's id and the event's own address to each event. Either may be NULL. */
+	const struct field *process, *address;
+
 	const struct field *task_name; /* the running task's name, for rows with no task id */
 	struct naming namings[MAX_NAMINGS];
 	const struct field *mentions[MAX_MENTIONS]; /* the fields that hold the id of a task that the event is about */

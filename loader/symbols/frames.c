@@ -18,12 +18,21 @@ static const struct frame truncation = { .name = { truncated, sizeof(TRUNCATED_F
 
 struct frames frames_of_stack(struct printer *printer, const struct event_type *type, struct slice payload)
 {
+	struct frames frames = { .printer = printer,
+				 .words = stack_words(type, payload),
+				 .word_size = type->target->long_size,
+				 .place.privilege =
+					 type->role == ROLE_KERNEL_STACK ? PRIVILEGE_KERNEL : PRIVILEGE_USER };
+	const struct field *process =
+		type->role == ROLE_USER_STACK && type->target->mappings ? type_field(type, slice_of("tgid")) : NULL;
+	uint64_t id;
+
 	printer->target = type->target;
-	return (struct frames){ .printer = printer,
-				.words = stack_words(type, payload),
-				.word_size = type->target->long_size,
-				.place.privilege =
-					type->role == ROLE_KERNEL_STACK ? PRIVILEGE_KERNEL : PRIVILEGE_USER };
+	if (process && field_integer(process, payload, &id)) {
+		frames.place.process = (int32_t)id;
+		frames.is_mapped = true;
+	}
+	return frames;
 }
 
 struct frames frames_of_kernel_words(struct printer *printer, struct slice words)
@@ -38,9 +47,12 @@ struct frames frames_of_sample(struct printer *printer, const struct event_type 
 			       struct slice chain)
 {
 	printer->target = type->target;
-	return (struct frames){
-		.printer = printer, .words = chain, .word_size = sizeof(uint64_t), .place = *place, .is_chain = true
-	};
+	return (struct frames){ .printer = printer,
+				.words = chain,
+				.word_size = sizeof(uint64_t),
+				.place = *place,
+				.is_chain = true,
+				.is_mapped = true };
 }
 
 static struct frame bare_frame(uint64_t address)
@@ -137,7 +149,8 @@ static const struct frame *mapped_frame(struct frames *frames, uint64_t address)
 	const struct code_place *place = &frames->place;
 
 	if (UNLIKELY(!frames->knows_state)) {
-		struct mappings *mappings = printer->target->mappings;
+		struct mappings *mappings =
+			printer->cannot_wait ? printer->target->mappings : target_mappings(printer->target);
 		bool is_unknown = place->privilege == PRIVILEGE_OTHER ||
 				  (place->privilege == PRIVILEGE_USER && place->process < 0);
 
@@ -197,9 +210,9 @@ const struct frame *frames_next(struct frames *frames)
 		frames->words = slice_from(frames->words, frames->word_size);
 		if (UNLIKELY(word == TRAMPOLINE_MARKER) && frames->place.privilege == PRIVILEGE_KERNEL)
 			continue;
-		if (!frames->is_chain)
+		if (!frames->is_mapped)
 			return stack_frame(frames, word);
-		if (LIKELY(word < CHAIN_FIRST_MARKER))
+		if (LIKELY(word < CHAIN_FIRST_MARKER) || !frames->is_chain)
 			return mapped_frame(frames, word);
 		if (word == CHAIN_USER_DEFERRED)
 			break;
@@ -230,7 +243,8 @@ void frame_print_name(const struct frame *frame, struct text *out)
 
 void frame_print_fully(const struct frame *frame, struct text *out)
 {
-	if (!frame->name.len || frame == &truncation) {
+	/* A text names a frame that has no function by its file and offset. */
+	if (!frame->name.len || frame == &truncation || (!frame->offset && slice_contains(frame->name, "+0x"))) {
 		frame_print_name(frame, out);
 		return;
 	}

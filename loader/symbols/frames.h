@@ -26,7 +26,8 @@ struct frames {
 	struct slice words;
 	unsigned word_size;
 	struct code_place place; /* its privilege is that of the next frame */
-	bool is_chain;
+	bool is_chain;		 /* it may have markers */
+	bool is_mapped;		 /* its addresses are looked up in the mappings */
 	/* The members below are private. */
 	uint64_t state; /* of the mappings */
 	bool knows_state;

@@ -34,7 +34,7 @@ static bool is_same_file(const struct binary *binary, struct slice path, const s
 	struct build_id recorded = binary->is_id_listed ? (struct build_id){ 0 } : binary->build_id;
 
 	return slice_is(path, binary->path) && binary->inode == like->inode && binary->generation == like->generation &&
-	       memcmp(&recorded, &like->build_id, sizeof(like->build_id)) == 0;
+	       binary->is_jit == like->is_jit && memcmp(&recorded, &like->build_id, sizeof(like->build_id)) == 0;
 }
 
 uint32_t mappings_binary(struct mappings *mappings, struct slice path, struct slice name, const struct binary *like)
@@ -240,4 +240,16 @@ struct binary *mappings_find(struct mappings *mappings, int32_t process, int64_t
 	if (is_locked)
 		pthread_mutex_unlock(&mappings->lock);
 	return binary;
+}
+
+void mappings_visit_nameless(struct mappings *mappings, void (*visit)(void *context, const struct binary *binary),
+			     void *context)
+{
+	bool is_locked = lock_if_growing(mappings);
+
+	vec_each(binary, mappings->binaries)
+		if ((*binary)->has_lacked_name)
+			visit(context, *binary);
+	if (is_locked)
+		pthread_mutex_unlock(&mappings->lock);
 }

@@ -76,3 +76,7 @@ uint64_t mappings_state(struct mappings *mappings, int32_t process, int64_t mome
 /* Gives what lay at @address, and returns its binary. Returns NULL if nothing is known to have been there. */
 struct binary *mappings_find(struct mappings *mappings, int32_t process, int64_t moment, uint64_t address,
 			     struct mapping *found);
+
+/* Calls @visit on each binary in which an address has been looked up in vain. */
+void mappings_visit_nameless(struct mappings *mappings, void (*visit)(void *context, const struct binary *binary),
+			     void *context);

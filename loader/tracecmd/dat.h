@@ -79,6 +79,7 @@ struct dat {
 	VEC(struct dat_text) texts;
 	VEC(struct dat_format) formats;
 	uint32_t kallsyms_text;
+	struct mappings *mappings;	      /* NULL unless it has the maps of processes */
 	VEC(struct text_trace *) text_traces; /* of latency tracers */
 	VEC(struct dat_buffer) buffers;
 	VEC(struct dat_buffer_note) notes;

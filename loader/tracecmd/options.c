@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/text/number.h"
+#include "loader/tracecmd/process_maps.h"
 #include "loader/tracecmd/sections.h"
 
 enum { BYTES_PREVIEWED = 48, SAMPLES_SHOWN = 8 };
@@ -205,6 +206,8 @@ static void read_process_maps(struct option *option)
 		return;
 	}
 	describe(option, "%.*s-%" PRIu64 ", %" PRIu64 " mappings", SLICE_ARGS(slice_trim(first)), task, count);
+	if (task && task <= INT32_MAX)
+		process_maps_add(option->dat, (int32_t)task, text);
 	property_list_add_lines(option->properties, 1, text);
 }
 

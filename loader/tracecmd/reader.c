@@ -4,10 +4,12 @@
 
 #include "base/text/number.h"
 #include "loader/kernel/tracing_data.h"
+#include "loader/symbols/mappings.h"
 #include "loader/text/text_trace.h"
 #include "loader/tracecmd/blocks.h"
 #include "loader/tracecmd/dat.h"
 #include "loader/tracecmd/options.h"
+#include "loader/tracecmd/process_maps.h"
 #include "loader/tracecmd/sections.h"
 
 static bool recognise(struct slice head)
@@ -120,6 +122,7 @@ static bool open_dat(struct source *source, struct error *err)
 
 	if (!is_open)
 		return false;
+	process_maps_finish(dat);
 	dat->corrections.offset += (uint64_t)source->options.time_offset;
 	dat->corrections.clock_rate = source->options.clock_rate;
 	if (source->options.raw_times) {
@@ -155,6 +158,9 @@ void dat_close(struct source *source)
 	vec_free(dat->texts);
 	vec_free(dat->formats);
 	corrections_drop_guest(&dat->corrections);
+	if (dat->mappings)
+		mappings_free(dat->mappings);
+	free(dat->mappings);
 	free(dat);
 }
 

@@ -1,4 +1,4 @@
-/* Kernel addresses as symbols, where that is certain. */
+/* Addresses as symbols, where that is certain. */
 #pragma once
 
 #include "model/formatter.h"
@@ -8,6 +8,7 @@ struct address_field {
 	const struct field *field; /* NULL if its values never have a symbol */
 	uint64_t lowest;	   /* nothing below this has one */
 	bool is_code;		   /* it is the address of an instruction, which may lie inside a function */
+	bool may_be_of_user;	   /* the mappings of its process may name it */
 };
 
 /* This may load the symbols, so keep the answer. @field may be NULL. */
@@ -22,7 +23,7 @@ static inline bool address_may_have_symbol(const struct address_field *address, 
 	if (!address->field || !field_integer(address->field, row->payload, value))
 		return false;
 	*value = extend(*value, address->field->size, false);
-	return relocation_apply(row->stream->buffer->relocation, *value) >= address->lowest;
+	return address->may_be_of_user || relocation_apply(row->stream->buffer->relocation, *value) >= address->lowest;
 }
 
 /* Appends "tasklist_lock" or "vfs_read+0x10". Returns false, having written nothing, if no symbol is certain. */

@@ -22,6 +22,7 @@ const struct builtin_name builtin_names[] = {
 	{ .name = "FILE", .builtin = BUILTIN_FILE, .is_text = true },
 	{ .name = "TASK", .builtin = BUILTIN_TASK },
 	{ .name = "STACK", .builtin = BUILTIN_STACK, .is_text = true },
+	{ .name = "OBJECT", .builtin = BUILTIN_OBJECT, .is_text = true },
 	{ .name = NULL },
 };
 
@@ -165,15 +166,30 @@ struct node *bind_message_field(struct filter_parser *parser, const struct node 
 	return parser_node(parser, (struct node){ .kind = NODE_FIELD, .source = word->source, .bindings = bindings });
 }
 
+/* In a profile, "object" is the built-in too, unless some event has such a field. */
+static enum builtin builtin_in(const struct catalog *catalog, struct slice name)
+{
+	bool has_addresses = false;
+
+	if (!slice_is(name, "object") && !slice_is(name, "ip.object"))
+		return builtin_by_name(builtin_names, name);
+	vec_each(type, catalog->types) {
+		if (type_field(*type, name))
+			return BUILTIN_NONE;
+		has_addresses |= (*type)->has_frames || (*type)->address;
+	}
+	return has_addresses ? BUILTIN_OBJECT : BUILTIN_NONE;
+}
+
 struct node *bind_name(struct filter_parser *parser, struct slice name)
 {
-	struct node node = { .kind = NODE_BUILTIN, .source = name, .builtin = builtin_by_name(builtin_names, name) };
+	struct node node = { .kind = NODE_BUILTIN, .source = name, .builtin = builtin_in(parser->catalog, name) };
 	struct catalog *catalog = parser->catalog;
 	struct binding *bindings = NULL;
 
 	parser->filter->reads_text |= builtin_is_event_text(node.builtin);
-	parser->filter->reads_contents |=
-		!node.builtin || node.builtin == BUILTIN_TIME || node.builtin == BUILTIN_STACK;
+	parser->filter->reads_contents |= !node.builtin || node.builtin == BUILTIN_TIME ||
+					  node.builtin == BUILTIN_STACK || node.builtin == BUILTIN_OBJECT;
 	parser->filter->names_stacks |= node.builtin == BUILTIN_STACK;
 	if (node.builtin)
 		return parser_node(parser, node);

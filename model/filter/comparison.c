@@ -127,6 +127,19 @@ static bool is_shown_without_names(struct slice text)
 	       (text.len >= 8 && slice_eat_number(&text, 16, &value) && !text.len);
 }
 
+/* The functions of programs are not known beforehand, as each is read only when an address in it comes up. */
+static bool may_point_into_program(const struct filter_parser *parser, const struct node *field)
+{
+	each_type_in_scope(parser, i) {
+		const struct event_type *type = parser->catalog->types.at[i];
+
+		if (field->bindings[i].field &&
+		    (type->role == ROLE_SAMPLE ? !!type->target->complete_chain : !!type->target->load_mappings))
+			return true;
+	}
+	return false;
+}
+
 static void check_function(struct filter_parser *parser, const struct node *field, const struct node *string)
 {
 	struct slice offset = string->string;
@@ -135,6 +148,8 @@ static void check_function(struct filter_parser *parser, const struct node *fiel
 	uint64_t address;
 
 	check_has_text(parser, field, string);
+	if (may_point_into_program(parser, field))
+		return;
 	vec_each(buffer, parser->filter->trace->recording->buffers) {
 		if ((*buffer)->target != searched &&
 		    symbols_address_of(target_symbols((*buffer)->target), name, &address))

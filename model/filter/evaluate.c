@@ -164,6 +164,24 @@ static bool line_matches(const struct node *search, const struct subject *subjec
 	return either_text_matches(search, line, kernel_text, brief);
 }
 
+/* A sample has its address, and an event of LTTng's may have it as a context. */
+static struct value object_of_row(struct formatter *formatter, const struct row *row)
+{
+	const struct sample *sample = row_sample(row);
+	const struct frame *frame = NULL;
+	uint64_t address;
+
+	if (row->type->address && field_integer(row->type->address, row->payload, &address))
+		frame = formatter_user_frame(formatter, row, address);
+	else if (sample && sample->place.ip)
+		frame = frame_at_place(formatter_printer(formatter, row), &sample->place);
+	if (!frame)
+		return missing;
+	if (frame->module.len)
+		return text_value(frame->module);
+	return text_value(slice_of(sample && sample->place.privilege == PRIVILEGE_KERNEL ? "[kernel]" : "[unknown]"));
+}
+
 static struct value builtin_value(enum builtin builtin, const struct subject *subject, int side)
 {
 	if (!subject->formatter)
@@ -187,6 +205,10 @@ static struct value builtin_value(enum builtin builtin, const struct subject *su
 		if (!subject->type)
 			return undecided;
 		return !task_is_recorded(subject->task) ? missing : number_value((uint64_t)subject->task, true);
+	case BUILTIN_OBJECT:
+		if (subject->type && !subject->type->has_frames && !subject->type->address)
+			return missing;
+		return subject->row ? object_of_row(subject->formatter, subject->row) : undecided;
 	case BUILTIN_COMM:
 		if (UNLIKELY(subject->type && type_names_unknown_task(subject->type, subject->task)))
 			return subject->row ? text_value(formatter_own_label(subject->formatter, subject->row)->shown)
@@ -195,6 +217,19 @@ static struct value builtin_value(enum builtin builtin, const struct subject *su
 	default:
 		return subject->row ? text_of_row(builtin, subject, side) : undecided;
 	}
+}
+
+/* Returns NULL unless the field is where a sample was taken, or an address in a program that the recording names. */
+static const struct frame *frame_of_field(struct formatter *formatter, const struct row *row, const struct field *field)
+{
+	uint64_t value;
+
+	if (LIKELY(!target_may_have_mappings(row->type->target)) || field->kind != FIELD_INTEGER ||
+	    field->size != row->type->target->long_size || !field_integer(field, row->payload, &value))
+		return NULL;
+	if (row->type->role == ROLE_SAMPLE && row_sample(row) && value == row_sample(row)->place.ip)
+		return frame_at_place(formatter_printer(formatter, row), &row_sample(row)->place);
+	return formatter_user_frame(formatter, row, value);
 }
 
 /* An integer's text is the function that it points at, or else what the event's text shows for it. */
@@ -226,6 +261,12 @@ static struct value field_as_text(struct formatter *formatter, const struct row 
 	}
 	if (syscall_field_print(formatter, row, field, text))
 		return text_value(text_slice(text));
+	const struct frame *frame = is_as_shown ? NULL : frame_of_field(formatter, row, field);
+
+	if (frame && (frame->name.len || frame->module.len)) {
+		frame_print_name(frame, text);
+		return text_value(text_slice(text));
+	}
 	bool is_shown = print_shown_field(printer, row->type, field, row->payload, text);
 	struct slice shown = text_slice(text);
 

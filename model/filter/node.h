@@ -38,6 +38,7 @@ enum builtin {
 	BUILTIN_FILE,
 	BUILTIN_TASK,
 	BUILTIN_STACK,
+	BUILTIN_OBJECT,
 };
 
 static inline bool builtin_is_event_text(enum builtin builtin)

@@ -31,6 +31,8 @@ static inline void fetch_soonest(const struct merging *merging)
 	for (size_t i = 3; i <= 6; i++) {
 		const struct state_event *next = merging->cursors[merging->heap[i].stream].next;
 
+		if (!next)
+			continue;
 		memory_prefetch(next);
 		memory_prefetch(next + 1);
 	}

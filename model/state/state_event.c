@@ -16,6 +16,7 @@ static void print_label(const struct bound_rule *bound, struct formatter *format
 	const struct field *field = bound->fields[SLOT_NAME];
 	struct printer *printer = formatter_printer(formatter, row);
 	const struct symbol *symbol;
+	const struct frame *frame;
 
 	switch (field && field->kind == FIELD_STRING ? LABEL_SHOWN : bound->rule->label_source) {
 	case LABEL_STEM:
@@ -28,8 +29,11 @@ static void print_label(const struct bound_rule *bound, struct formatter *format
 		break;
 	case LABEL_SYMBOL:
 		symbol = printer_symbol(printer, extend(value, field->size, false));
+		frame = symbol ? NULL : formatter_user_frame(formatter, row, value);
 		if (symbol)
 			text_add(out, symbol->name);
+		else if (frame)
+			frame_print_name(frame, out);
 		else if (!value && bound->rule->exec_context == EXEC_FUNCTION)
 			text_string(out, UNKNOWN_FRAME);
 		else
@@ -42,13 +46,14 @@ static void print_label(const struct bound_rule *bound, struct formatter *format
 }
 
 static const struct known_label *make_label(struct event_map *event_map, const struct bound_rule *bound,
-					    struct formatter *formatter, const struct row *row, uint64_t value)
+					    struct formatter *formatter, const struct row *row, uint64_t value,
+					    uint64_t key)
 {
 	SCOPED(text) text = { 0 };
 
 	print_label(bound, formatter, row, value, &text);
 	if (bound->rule->kind != STATE_SWITCH)
-		return labels_remember(&event_map->labels, row->type->number, value, text_slice(&text));
+		return labels_remember(&event_map->labels, row->type->number, key, text_slice(&text));
 	enum prev_state prev_state = prev_state_read(bound->rule, row->type, bound->fields[SLOT_NAME], row->payload);
 
 	return labels_remember_switch(&event_map->labels, row->type->number, value, text_slice(&text), prev_state);
@@ -67,9 +72,10 @@ static inline const struct known_label *label_of(struct event_map *event_map, co
 		return NULL;
 	if (UNLIKELY(field && field->kind == FIELD_STRING))
 		value = slice_hash(string);
-	const struct known_label *known = labels_recall(&event_map->labels, row->type->number, value);
+	uint64_t key = bound->rule->label_source == LABEL_SYMBOL ? formatter_code_key(formatter, row, value) : value;
+	const struct known_label *known = labels_recall(&event_map->labels, row->type->number, key);
 
-	return LIKELY(known) ? known : make_label(event_map, bound, formatter, row, value);
+	return LIKELY(known) ? known : make_label(event_map, bound, formatter, row, value, key);
 }
 
 static inline bool read_switch(const struct event_rule *rule, enum prev_state prev_state, struct state_event *event)
