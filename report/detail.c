@@ -133,7 +133,8 @@ static struct property *describe_value(struct formatter *formatter, const struct
 
 	print_field(formatter_printer(formatter, row), row->type, field, row->payload, &text);
 	if (field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value) && !may_be_stand_in(value)) {
-		const struct frame *frame = field->is_pointer ? formatter_user_frame(formatter, row, value) : NULL;
+		bool is_address = field->is_pointer || field == row->type->address;
+		const struct frame *frame = is_address ? formatter_user_frame(formatter, row, value) : NULL;
 
 		explain_integer(row->stream->source, field, value, &text);
 		if (frame && frame->name.len) {

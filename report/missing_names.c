@@ -13,7 +13,7 @@ static const struct {
 	[NAMELESS_REBUILT] = { "rebuilt since", "--symfs DIR names a folder with the recorded build" },
 	[NAMELESS_UNPROVEN] = { "perhaps changed since, as no build id was recorded", "--symfs / takes it on trust" },
 	[NAMELESS_DAMAGED] = { "damaged", "--symfs DIR names a folder with a sound copy" },
-	[NAMELESS_STRIPPED] = { "stripped", "install its debug package, or put its debug file beside it" },
+	[NAMELESS_STRIPPED] = { "stripped", "a debug package, or a debug file in the same folder, has the names" },
 	[NAMELESS_NO_MAP] = { "not found", "have the JIT compiler write it, as with node --perf-basic-prof" },
 	[NAMELESS_FOREIGN_MAP] = { "another user's, or from another run", "--symfs / takes it on trust" },
 };

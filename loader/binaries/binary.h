@@ -12,6 +12,8 @@
 #include "loader/binaries/function_table.h"
 #include "loader/symbols/symbols.h"
 
+#define VDSO_PATH "[vdso]"
+
 /* This says when a recording was made. Both numbers are in nanoseconds. */
 struct recording_date {
 	enum { DATE_UNKNOWN, DATE_IF_THIS_BOOT, DATE_KNOWN } certainty;

@@ -54,7 +54,12 @@ struct slice function_shown_name(struct function_table *table, struct function *
 	if (function->shown)
 		return *function->shown;
 	demangle_for_display(function->name, &text);
-	text_string(&text, function->is_plt ? "@plt" : "");
+	if (function->is_plt) {
+		struct slice version = text_slice(&text);
+
+		text.len = slice_cut(&version, '@').len;
+		text_string(&text, "@plt");
+	}
 	text_string(&text, function->is_unsure ? " (reused address)" : "");
 	pthread_mutex_lock(lock);
 	if (!function->shown) {

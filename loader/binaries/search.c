@@ -133,7 +133,7 @@ struct elf_file search_mapped_file(const struct binary *binary, enum namelessnes
 
 	for (size_t i = 0; !file.elf && i < COUNT_OF(cached_names); i++)
 		file = open_by_id(getenv("HOME"), PERF_CACHE, &binary->build_id, cached_names[i]);
-	if (!file.elf && strcmp(binary->path, "[vdso]") == 0)
+	if (!file.elf && strcmp(binary->path, VDSO_PATH) == 0)
 		file = only_with_id(open_own_vdso(), &binary->build_id);
 	return file;
 }

@@ -1,6 +1,7 @@
 #include "loader/binaries/unwind_rules.h"
 
 #include "base/containers/idmap.h"
+#include "loader/binaries/arm64_vdso.h"
 #include "loader/binaries/debug_info.h"
 #include "loader/binaries/search.h"
 
@@ -11,6 +12,7 @@ struct unwind_table {
 	struct elf_file file;
 	Dwarf_CFI *eh_frame; /* may be NULL */
 	uint64_t entry_point;
+	bool is_arm64_vdso;
 	struct idmap addresses;
 	VEC(const struct unwind_rule *) rules;
 	struct arena arena;
@@ -27,6 +29,7 @@ static struct unwind_table *open_table(const struct binary *binary)
 	if (gelf_getehdr(table->file.elf, &header)) {
 		table->eh_frame = dwarf_getcfi_elf(table->file.elf);
 		table->entry_point = header.e_entry;
+		table->is_arm64_vdso = header.e_machine == EM_AARCH64 && strcmp(binary->path, VDSO_PATH) == 0;
 	}
 	elf_file_stop_reading(&table->file);
 	return table;
@@ -79,6 +82,8 @@ static const struct unwind_rule *make_rule(struct binary *binary, uint64_t addre
 	Dwarf_Frame *frame = NULL;
 
 	if (dwarf_cfi_addrframe(table->eh_frame, address, &frame) < 0) {
+		if (table->is_arm64_vdso)
+			return arm64_vdso_rule(binary, address, &table->arena);
 		if (table->entry_point && address - table->entry_point < LONGEST_START)
 			return &outermost;
 		if (dwarf_cfi_addrframe(debug_info_frames(binary), address, &frame) < 0)

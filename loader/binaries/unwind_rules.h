@@ -24,6 +24,7 @@ struct saved_register {
 struct unwind_rule {
 	bool is_outermost; /* it has no caller, and the members below are not set */
 	bool is_signal_frame;
+	bool is_guess; /* it is to be believed only if the walk then reaches the outermost frame */
 	struct dwarf_expression frame_address; /* the caller's stack pointer, which DWARF calls the CFA */
 	unsigned return_register;
 	const struct saved_register *saved; /* any other register keeps its value */

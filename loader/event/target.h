@@ -55,5 +55,5 @@ struct mappings *target_mappings(struct target *target);
 /* Can addresses in user space have names? */
 static inline bool target_may_have_mappings(const struct target *target)
 {
-	return target->mappings || target->load_mappings;
+	return target->mappings || target->load_mappings || target->complete_chain;
 }

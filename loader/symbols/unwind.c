@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "loader/binaries/arm64_vdso.h"
 #include "loader/symbols/mappings.h"
 
 enum { RULE_CACHE_SIZE = 4096, MOST_FRAMES = 8192, DEEPEST_EXPRESSION = 16 };
@@ -180,6 +181,16 @@ static bool step_out(struct unwinder *unwinder, const struct unwind_rule *rule, 
 	return true;
 }
 
+/* A function that has saved its own return address has a frame, whatever was guessed. */
+static bool has_saved_link(const struct unwinder *unwinder)
+{
+	const struct thread_state *thread = &unwinder->thread;
+	uint64_t saved;
+
+	return read_stack(unwinder, thread->registers[ARM64_FRAME_REGISTER] + thread->word_size, &saved) &&
+	       !((saved ^ thread->registers[ARM64_LINK_REGISTER]) & thread->address_mask);
+}
+
 static struct unwinder unwinder_at(struct printer *printer, const struct code_place *place)
 {
 	return (struct unwinder){ .printer = printer,
@@ -193,6 +204,7 @@ void unwind(struct printer *printer, const struct code_place *place, struct thre
 {
 	struct unwinder unwinder = unwinder_at(printer, place);
 	bool was_interrupted = true;
+	size_t certain_len = SIZE_MAX;
 
 	unwinder.thread = thread;
 	unwinder.stack_start = thread.registers[thread.stack_register];
@@ -207,10 +219,14 @@ void unwind(struct printer *printer, const struct code_place *place, struct thre
 		chain_add(printer, rule && rule->is_signal_frame ? unwinder.thread.ip : address, chain);
 		if (rule && rule->is_outermost)
 			return;
-		if (!rule || !step_out(&unwinder, rule, was_interrupted))
+		if (rule && rule->is_guess)
+			certain_len = MIN(certain_len, chain->len);
+		if (!rule || (rule->is_guess && has_saved_link(&unwinder)) ||
+		    !step_out(&unwinder, rule, was_interrupted))
 			break;
 		was_interrupted = rule->is_signal_frame;
 	}
+	chain->len = MIN(chain->len, certain_len);
 	chain_add(printer, CHAIN_TRUNCATED, chain);
 }
 

@@ -28,7 +28,7 @@ struct address_field address_field_of(const struct event_type *type, const struc
 		return (struct address_field){ 0 };
 	/* An address in the lower half may be a program's, even where the kernel has the same one. */
 	uint64_t upper_half = UINT64_C(1) << (8 * field->size - 1);
-	bool is_code = field_points_into_code(field) ||
+	bool is_code = field_points_into_code(field) || field == type->address ||
 		       (slice_eat(&system, "lttng_ust_cyg_profile") && strcmp(field->name, "addr") == 0);
 
 	return (struct address_field){ .field = field,

@@ -8,7 +8,7 @@ static void bind_fields(struct general_rule *rule, const struct event_type *type
 	struct address_field *by_field = arena_alloc(arena, type->field_count * sizeof(*by_field));
 
 	for (size_t i = type->common_count; i < type->field_count; i++) {
-		if (type->fields[i].is_pointer)
+		if (type->fields[i].is_pointer || &type->fields[i] == type->address)
 			by_field[i] = address_field_of(type, &type->fields[i]);
 		if (by_field[i].field)
 			vec_push(rule->addresses, by_field[i]);

@@ -44,7 +44,8 @@ static bool ends_phrase(struct slice after)
 }
 
 /* @rest begins with a word of @text. The part's role is PART_PLAIN unless that begins a pair which the rule wants. */
-static struct part pair_at(const struct row *row, struct slice text, struct slice rest)
+static struct part pair_at(const struct row *row, struct slice text, struct slice rest,
+			   const struct address_field *addresses)
 {
 	const struct part plain = { .role = PART_PLAIN };
 	struct slice value = first_word(rest), string;
@@ -55,8 +56,11 @@ static struct part pair_at(const struct row *row, struct slice text, struct slic
 		return plain;
 	struct part part = { .role = is_kernel_pointer(value) ? PART_POINTER : part_role_of(row->type, field),
 			     .label = { .at = name.at, .len = name.len + 1 },
-			     .field = field };
+			     .field = field,
+			     .address = addresses[field - row->type->fields] };
 
+	if (part.address.may_be_of_user)
+		part.role = PART_ADDRESS;
 	/* A task's name may have spaces in it. */
 	if (part.role == PART_TASK && field->kind == FIELD_STRING) {
 		if (!field_string(field, row->payload, &string) || part.label.len + string.len > rest.len)
@@ -91,7 +95,7 @@ void parts_of_text(const struct row *row, struct slice text, const struct addres
 	text = without_event_name(row->type, text);
 	for (size_t at = 0; at < text.len;) {
 		struct slice rest = slice_from(text, at);
-		struct part part = pair_at(row, text, rest);
+		struct part part = pair_at(row, text, rest, addresses);
 
 		if (part.role == PART_PLAIN || !nesting_is_outside(&nesting)) {
 			struct slice word = slice_cut(&rest, ' ');
@@ -102,7 +106,6 @@ void parts_of_text(const struct row *row, struct slice text, const struct addres
 		}
 		part.separator =
 			add_plain_part(parts, (struct slice){ .at = text.at + taken, .len = at - taken }, false);
-		part.address = addresses[part.field - row->type->fields];
 		vec_push(parts->all, part);
 		taken = at = at + part.text.len;
 	}

@@ -38,6 +38,9 @@ bool expression_has_conditional_names(const struct filter *expression, const str
 {
 	const struct field *field = expression_field(expression, type);
 
+	/* Processes can have different functions at one address. */
+	if (field && !expression->root->is_as_shown && target_may_have_mappings(type->target))
+		return true;
 	return field && names_vary_by_row(expression->trace, type, field);
 }
 
