@@ -18,7 +18,7 @@ names_of = $(filter-out %.h,$(foreach library,$(1),$(firstword $(subst :, ,$(lib
 packages_of = $(foreach library,$(1),$(lastword $(subst :, ,$(library))))
 
 BUILD_PACKAGES := build-essential pkg-config libtraceevent1-plugin $(call packages_of,$(LIBRARIES))
-TEST_PACKAGES := $(call packages_of,$(TEST_LIBRARIES)) tmux python3 ncurses-term zstd zsh trace-cmd linux-perf babeltrace2 \
+TEST_PACKAGES := $(call packages_of,$(TEST_LIBRARIES)) tmux python3 ncurses-term zstd xz-utils zsh trace-cmd linux-perf babeltrace2 \
 	libkshark2 clang-format clang-tidy
 BENCH_PACKAGES := libkshark-dev libtracecmd-dev
 FUZZ_PACKAGES := clang libclang-rt-dev

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 
+#define MICROSECOND INT64_C(1000)
 #define MILLISECOND INT64_C(1000000)
 #define SECOND INT64_C(1000000000)
 #define NO_DEADLINE INT64_MAX

@@ -1,6 +1,7 @@
 /* The layout of the kernel's `trace` file, with the nop tracer and its default options. */
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/text/escape.h"
 #include "export/cut.h"
 #include "export/notes.h"
@@ -12,7 +13,7 @@
 #include "loader/reader.h"
 #include "model/times.h"
 
-enum { NAME_WIDTH = 16, PID_WIDTH = 7, SECONDS_WIDTH = 5, TICKS_WIDTH = 12, NANOSECONDS_IN_MICROSECOND = 1000 };
+enum { NAME_WIDTH = 16, PID_WIDTH = 7, SECONDS_WIDTH = 5, TICKS_WIDTH = 12 };
 
 /* The kernel prints some events by code of their own, and not by their formats. */
 enum layout { LAYOUT_NAMED, LAYOUT_BARE, LAYOUT_FUNCTION, LAYOUT_STACK, LAYOUT_SYSCALL_ENTRY, LAYOUT_SYSCALL_EXIT };
@@ -95,8 +96,7 @@ static void pad_before(struct text *out, size_t start, int width)
 static void put_time(const struct row *row, struct text *out)
 {
 	int64_t time = row->event->time;
-	uint64_t microseconds = ((time < 0 ? -(uint64_t)time : (uint64_t)time) + NANOSECONDS_IN_MICROSECOND / 2) /
-				NANOSECONDS_IN_MICROSECOND;
+	uint64_t microseconds = ((time < 0 ? -(uint64_t)time : (uint64_t)time) + MICROSECOND / 2) / MICROSECOND;
 	size_t start = out->len;
 
 	if (UNLIKELY(row->stream->buffer->is_in_ticks)) {
@@ -383,7 +383,7 @@ static bool write_ftrace(struct export *export)
 
 	if (export_is_whole(export) && recording->buffers.count == 1 && recording->buffers.at[0]->is_text)
 		return write_text_buffer(export);
-	struct time_map times = { .step = trace_is_in_ticks(export->trace) ? 0 : NANOSECONDS_IN_MICROSECOND };
+	struct time_map times = { .step = trace_is_in_ticks(export->trace) ? 0 : MICROSECOND };
 	SCOPED(cut) cut = { 0 };
 	SCOPED(text) ending = { 0 };
 

@@ -5,7 +5,7 @@
 #include "base/text/number.h"
 #include "report/formats.h"
 
-enum { MICROSECOND = 1000, MARK_BYTE = 1, FUNCTION_INDENT = 3, GRAPH_INDENT = 2, DEEPEST = 1000, DURATION_WIDTH = 7 };
+enum { MARK_BYTE = 1, FUNCTION_INDENT = 3, GRAPH_INDENT = 2, DEEPEST = 1000, DURATION_WIDTH = 7 };
 
 enum mark_kind {
 	MARK_FUNCTION,	 /* its indentation goes here */
@@ -129,9 +129,9 @@ static char overhead_mark(uint64_t duration)
 		return '$';
 	if (duration > MILLISECOND)
 		return '#';
-	if (duration > 100ULL * MICROSECOND)
+	if (duration > 100 * MICROSECOND)
 		return '!';
-	return duration > 10ULL * MICROSECOND ? '+' : ' ';
+	return duration > 10 * MICROSECOND ? '+' : ' ';
 }
 
 static void put_duration(uint64_t duration, struct text *out)

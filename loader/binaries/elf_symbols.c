@@ -34,7 +34,7 @@ static uint64_t size_of_code(Elf *elf, const GElf_Sym *symbol, const char *name,
 	if (is_function && symbol->st_size)
 		return symbol->st_size;
 	/* "$x" and ".L1" are notes of the assembler's own. */
-	if (!is_whole_table || (!is_function && type != STT_NOTYPE) || strchr("$.", name[0]) ||
+	if ((!is_whole_table && !symbol->st_size) || (!is_function && type != STT_NOTYPE) || strchr("$.", name[0]) ||
 	    !gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) || !(section.sh_flags & SHF_EXECINSTR) ||
 	    symbol->st_value - section.sh_addr >= section.sh_size)
 		return 0;

@@ -1,11 +1,12 @@
 /* These functions read the columns that the layouts of a line have in common. */
 #pragma once
 
+#include "base/clock.h"
 #include "loader/recording.h"
 #include "loader/text/line.h"
 #include "loader/text/tokens.h"
 
-enum { NAME_COLUMNS = 16, SECOND_DIGITS = 9, MICROSECOND = 1000 };
+enum { NAME_COLUMNS = 16, SECOND_DIGITS = 9 };
 
 /* @lead is what comes before a line's first column. One such as "host.dat: instance: " names the line's buffer. */
 void take_lead(struct slice lead, struct text_line *line);

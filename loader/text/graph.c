@@ -1,8 +1,9 @@
 #include "loader/text/graph.h"
 
+#include "base/clock.h"
 #include "loader/text/tokens.h"
 
-enum { INDENT = 2, MICROSECOND_DIGITS = 3, MICROSECOND = 1000 };
+enum { INDENT = 2, MICROSECOND_DIGITS = 3 };
 
 /* Consumes a column such as "+ 15.986 us |", which may be blank or left out. */
 static void eat_duration(struct slice *text, struct graph_line *line)

@@ -10,6 +10,7 @@ enum {
 	INTERVAL_ROWS = 8192,
 	LONG_INTERVAL_ROWS = 32768,
 	INTERVAL_ROWS_PER_STREAM = 256, /* each interval begins by seeking in every stream */
+	LARGE_ROW_SIZE = 256,		/* a larger row, such as a sample with its stack, counts as several */
 	INTERVAL_TEXT_LIMIT = 16 << 20,
 	INTERVALS_PER_THREAD = 2,
 };
@@ -138,7 +139,7 @@ static struct position next_cut(struct run *run)
 
 		if (rows >= run->interval_rows && position_before(&run->cut, &edge))
 			return edge;
-		rows += block_summary(block)->row_count;
+		rows += MAX(block_summary(block)->row_count, block->plain_size / LARGE_ROW_SIZE);
 		run->bytes_cut += block->stored_size;
 		edges_pop(run->edges.at, &run->edges.count);
 		add_edge(run, block->stream, block->number + 1);

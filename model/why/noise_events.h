@@ -4,8 +4,6 @@
 #include "base/clock.h"
 #include "model/why/noise.h"
 
-#define MICROSECOND (MILLISECOND / 1000)
-
 enum noise_event_kind {
 	NOISE_EVENT_NONE,
 	NOISE_EVENT_LOSS,

@@ -118,6 +118,19 @@ def bench_plugins(bench: Bench) -> None:
                  bench.peer_report("scsi"), 1)
 
 
+def bench_programs(bench: Bench) -> None:
+    """The profiles name their programs by path, so they are recorded here."""
+    path = bench.inputs / "profiles/dwarf-large.data"
+    if not path.exists():
+        subprocess.run([bench.shared / "tools/make-profiles", path.parent], check=True)
+    for command, peer in (("calls", ("report", "--stdio")), ("report", ("script",))):
+        ours, theirs = (bench.trnav, command, path), ("perf", *peer, "--no-inline", "-i", path)
+        show_speedup(f"{command}, DWARF stacks", quietly(*ours), f"perf {peer[0]}", quietly(*theirs), 3)
+        peak = run_once(theirs).peak_bytes
+        show_limit(f"Peak memory, {command}, DWARF stacks", run_once(ours).peak_bytes, peak / 4, megabytes,
+                   f"{megabytes(peak):>9} perf {peer[0]}")
+
+
 def bench_filter(bench: Bench) -> None:
     show_speedup(f"report -F '{IDLE_SWITCH}', small", bench.ours("report", "small", "-F", IDLE_SWITCH),
                  "trace-cmd report -F", bench.peer_report("small", "-F", IDLE_SWITCH), 5)
@@ -410,7 +423,7 @@ def bench_stats(bench: Bench) -> None:
 
 
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
-          "report": bench_report, "plugins": bench_plugins,
+          "report": bench_report, "plugins": bench_plugins, "programs": bench_programs,
           "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
           "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "cpus": bench_cpus, "export": bench_export,
           "spans": bench_spans, "causes": bench_causes, "stats": bench_stats, "ctf": bench_ctf, "text": bench_text,

@@ -98,6 +98,13 @@ def print_formats(trnav: str) -> Iterator[bytes]:
             yield re.sub(rb"(?m)^ +", b"", text) + b"\n\0%d %s %pS %*d\0" + bytes(32) + bytes(range(64))
 
 
+def binaries() -> Iterator[bytes]:
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["tar", "--zstd", "--no-same-owner", "-xf", DATA / "programs.tar.zst", "-C", folder], check=True)
+        yield from (program.read_bytes() for program in sorted(Path(folder, "symfs/usr/bin").iterdir()))
+    yield b"1000 20 _RNvNtCs1234_7mycrate3foo3bar\n0x1010 0x40 _ZN4shop5orderIdEEvv\n"
+
+
 def filters() -> Iterator[bytes]:
     manual = Path("docs/filters.md").read_bytes()
     yield from (text.replace(b"\\|", b"|") for text in re.findall(rb"`([^`\n]+)`", manual))
@@ -108,7 +115,7 @@ def main(trnav: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, seeds in (("trace_dat", trace_dat(trnav, folder / "cut.dat")), ("perf_data", perf_data()), ("ctf", ctf()),
                         ("text", texts(trnav)), ("print_format", print_formats(trnav)), ("filter", filters()),
-                        ("saved_index", [bytes(5)])):
+                        ("binary", binaries()), ("saved_index", [bytes(5)])):
         (folder / name).mkdir(exist_ok=True)
         for number, seed in enumerate(seeds):
             (folder / name / f"seed-{number}").write_bytes(seed)

@@ -1,5 +1,6 @@
 #include "tui/events/columns.h"
 
+#include "base/clock.h"
 #include "loader/kernel/context_flags.h"
 #include "model/brief/brief.h"
 #include "model/times.h"
@@ -12,8 +13,7 @@ enum {
 	WIDEST_TASK = 23,
 	MOST_TASKS_MEASURED = 1000,
 	EXTRA_DIGITS = 3,
-	SEPARATOR_AND_CUT = 2,
-	MICROSECOND = 1000
+	SEPARATOR_AND_CUT = 2
 };
 
 #define LONGEST_HIGHLIGHTING (25 * MILLISECOND)
