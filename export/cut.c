@@ -113,9 +113,16 @@ static bool find_extent(const struct export *export, struct gap *extent)
 	return merge_first(export->trace, selection, export->from, FORWARD, NO_DEADLINE, &extent->from) == MERGE_ROW;
 }
 
+static bool keeps_side_band(const struct export *export, uint16_t type)
+{
+	const struct writer *writer = export->options.format;
+
+	return writer->keeps_side_band && writer->keeps_side_band(export->trace->recording, type);
+}
+
 /*
  * Returns an array, by type number, of whether the filter rules the type out altogether. The side band counts as left
- * out, as no reader gets it back. The caller frees the array.
+ * out, unless the format gives it back to its reader. The caller frees the array.
  */
 static bool *find_types_left_out(const struct export *export)
 {
@@ -123,7 +130,10 @@ static bool *find_types_left_out(const struct export *export)
 	bool *left_out = NEW_ARRAY(bool, catalog->types.count);
 
 	vec_each(type, catalog->types) {
-		left_out[(*type)->number] = (*type)->is_side_band;
+		if ((*type)->is_side_band) {
+			left_out[(*type)->number] = !keeps_side_band(export, (*type)->number);
+			continue;
+		}
 		vec_each(layer, export->filters->layers)
 			left_out[(*type)->number] |=
 				!layer->is_off && filter_evaluate_type(layer->filter, (*type)->number) ==
@@ -176,7 +186,9 @@ static void count_block(struct type_count *count, struct block *block)
 
 	for (uint32_t row = seek_row(trace, block, &count->extent->from); row < end; row++) {
 		uint32_t key = summary_key(summary, row);
-		bool is_kept = row_bitmap_has(selected, row);
+		bool is_kept = block->stream->is_side_band
+				       ? keeps_side_band(count->export, summary->dictionary[key].type)
+				       : row_bitmap_has(selected, row);
 
 		bits[key] |= is_kept ? SOME_KEPT : SOME_LEFT_OUT;
 		count->types[summary->dictionary[key].type].events += is_kept;
@@ -222,8 +234,10 @@ static void describe_types(const struct export *export, struct cut_pass *pass, s
 		struct stream *stream = recording_stream(recording, i);
 		uint32_t number = 0;
 
+		if (stream->is_side_band && !export->options.format->keeps_side_band)
+			continue;
 		seek_block(stream, &pass->extent.from, NO_DEADLINE, &number);
-		for (; !stream->is_side_band && number < stream->block_count &&
+		for (; number < stream->block_count &&
 		       block_first_order(stream_block(stream, number)) <= pass->extent.to.time;
 		     number++)
 			count_block(&count, stream_block(stream, number));
@@ -338,16 +352,24 @@ bool cut_make(struct export *export, struct time_map times, double share, struct
 				  .drops_flags = drops_context_flags(export) };
 
 	describe_filter(export, &cut->filter);
-	if (!find_extent(export, &pass.extent))
+	cut->has_events = find_extent(export, &pass.extent);
+	if (!cut->has_events)
 		return true;
+	cut->extent = pass.extent;
 	bool *left_out = find_types_left_out(export);
 
 	pass.event_map = event_map_new(
 		export->trace,
 		(struct event_map_scope){ .contexts = ALL_CONTEXTS, .wants_wakings = true, .left_out = left_out });
-	vec_each(type, export->trace->recording->catalog.types)
-		pass.keeps_wakings |=
-			event_map_rule(pass.event_map, *type) == &waking_rule && !left_out[(*type)->number];
+	vec_each(type, export->trace->recording->catalog.types) {
+		const struct event_rule *rule = event_map_rule(pass.event_map, *type);
+
+		if (!rule || left_out[(*type)->number])
+			continue;
+		pass.keeps_wakings |= rule == &waking_rule;
+		if ((*type)->is_side_band)
+			pass.kept_side_band |= 1U << rule->kind;
+	}
 	free(left_out);
 	if (!choose_source(pass.event_map, &pass.source)) {
 		cut_write_seams(pass.event_map, &pass.extent, times, &cut->record);

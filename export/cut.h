@@ -8,6 +8,7 @@
 #pragma once
 
 #include "export/export.h"
+#include "model/coverage/gaps.h"
 #include "model/times.h"
 
 struct named_task {
@@ -20,6 +21,8 @@ struct cut {
 	struct text filter; /* empty for a cut by time alone */
 	struct text record;
 	VEC(struct named_task) tasks; /* the tasks in the state at its start */
+	bool has_events;
+	struct gap extent; /* from its first row to just after its last event */
 };
 
 void cut_free(struct cut *cut);

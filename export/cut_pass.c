@@ -355,6 +355,12 @@ static bool is_settled(struct system_state *system, const struct position *end)
 	return true;
 }
 
+static bool is_kept_side_band(const struct cut_pass *pass, const struct step *step)
+{
+	return !step->reader && (pass->kept_side_band >> step->event.kind & 1) &&
+	       recording_stream(pass->event_map->trace->recording, step->event.position.stream)->is_side_band;
+}
+
 static bool take_steps(void *context, const struct step *steps, size_t count)
 {
 	struct cut_replays *replays = context;
@@ -364,7 +370,8 @@ static bool take_steps(void *context, const struct step *steps, size_t count)
 
 	for (const struct step *step = steps; step < steps + count; step++) {
 		const struct position *position = step->reader ? &step->edge.position : &step->event.position;
-		bool is_selected = step->is_selected && position_before(position, &pass->extent.to);
+		bool is_selected = (step->is_selected || is_kept_side_band(pass, step)) &&
+				   position_before(position, &pass->extent.to);
 
 		/* The cut ends only after all the events of its last time, as rounded times cannot tell them apart. */
 		is_past_end = rounded(replays, position->time) > last_time;

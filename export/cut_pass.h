@@ -29,8 +29,9 @@ struct cut_pass {
 	struct event_map *event_map; /* the pass frees it, and adds the gaps that it finds to its coverage */
 	uint16_t source;
 	struct selection *selection;
-	bool keeps_wakings; /* the cut's filter does not rule out sched_waking */
-	bool drops_flags;   /* the cut's format does not say in what context an event was */
+	bool keeps_wakings;	 /* the cut's filter does not rule out sched_waking */
+	bool drops_flags;	 /* the cut's format does not say in what context an event was */
+	unsigned kept_side_band; /* a bit for each kind of state event whose side band the cut has in full */
 	struct gap extent;
 	struct time_map times;
 

@@ -13,6 +13,7 @@ struct offered_note {
 	struct position position;
 	char letter;
 	char *text;
+	int64_t shift; /* a writer sets this if the row has no time, and the output orders it by another */
 };
 
 /* The caller sets the members down to @print, and the rest starts as zeros. */

@@ -36,13 +36,13 @@ bool export_choose_names(struct export_options *options, const char *word, struc
 	       error_set(err, 0, "\"%s\" is not recorded or lttng", word);
 }
 
-const struct writer *export_format_for_cut(const struct recording *recording)
+const struct writer *export_format_for_cut(const struct recording *recording, const char *path)
 {
 	const struct writer *best = NULL;
 	enum writer_fit best_fit = FIT_NONE;
 
 	for (size_t i = 0; i < COUNT_OF(writers); i++) {
-		enum writer_fit fit = writers[i]->fit_for_cut ? writers[i]->fit_for_cut(recording) : FIT_NONE;
+		enum writer_fit fit = writers[i]->fit_for_cut ? writers[i]->fit_for_cut(recording, path) : FIT_NONE;
 
 		if (fit > best_fit) {
 			best = writers[i];

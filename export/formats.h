@@ -9,6 +9,7 @@
  */
 #define EXPORT_FORMATS(FIRST, NEXT, LAST) \
 	FIRST(dat)                        \
+	NEXT(perf)                        \
 	NEXT(ctf)                         \
 	NEXT(ftrace)                      \
 	LAST(folded)
@@ -41,8 +42,11 @@ bool export_choose_compression(struct export_options *options, const char *word,
 bool export_choose_file_version(struct export_options *options, const char *word, struct error *err);
 bool export_choose_names(struct export_options *options, const char *word, struct error *err);
 
-/* Returns the format that best holds a part of @recording, for when the user names none. It is never NULL. */
-const struct writer *export_format_for_cut(const struct recording *recording);
+/*
+ * Returns the format that best holds a part of @recording, for when the user names none but the file's @path. It is
+ * never NULL.
+ */
+const struct writer *export_format_for_cut(const struct recording *recording, const char *path);
 
 /* Checks that a format is chosen, and that the options go with it and with each other. */
 bool export_check_options(const struct export_options *options, bool is_printed, struct error *err);

@@ -5,6 +5,7 @@
 #include "export/cut.h"
 #include "export/notes.h"
 #include "export/probe_site.h"
+#include "export/profile_parts.h"
 #include "export/writer.h"
 #include "loader/btf/call_text.h"
 #include "loader/kernel/context_flags.h"
@@ -247,6 +248,7 @@ static void format(const void *context, struct formatter *formatter, const struc
 		put_gap_row(row, omissions, out);
 		return;
 	}
+	note_lost_profile_parts(omissions, row, has_line(row) ? KEEPS_NAMES : KEEPS_NO_FRAMES);
 	if (UNLIKELY(!has_line(row))) {
 		omit(omissions, reason_to_omit(row));
 		return;
@@ -396,8 +398,9 @@ static bool write_ftrace(struct export *export)
 }
 
 /* What was read from a text is best kept as one. */
-static enum writer_fit fit_for_cut(const struct recording *recording)
+static enum writer_fit fit_for_cut(const struct recording *recording, const char *path)
 {
+	(void)path;
 	if (recording_has_several(recording))
 		return FIT_NONE;
 	vec_each(buffer, recording->buffers)

@@ -42,10 +42,12 @@ void export_write_notes(struct export *export, struct time_map times, struct tex
 	/* Of two marks with one letter, the first that was offered is to keep it, so that one is written last. */
 	for (size_t i = export->notes.count; i-- > 0;) {
 		const struct offered_note *note = &export->notes.at[i];
+		struct time_map own = { .step = times.step,
+					.shift = time_mapped((struct time_map){ .shift = note->shift }, times.shift) };
 
 		if (is_selected(&range, &note->position))
 			vec_push(notebook.marks.list,
-				 (struct kept_mark){ .at = bookmark_in_export(&range, times, &note->position),
+				 (struct kept_mark){ .at = bookmark_in_export(&range, own, &note->position),
 						     .letter = note->letter,
 						     .note = note->text });
 	}

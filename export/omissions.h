@@ -6,39 +6,46 @@
 #include "base/text/text.h"
 
 /* A message is a count, the noun, and the outcome. The kinds up to LATENCY_LINE are whole events that were left out. */
-#define OMISSIONS(X)                                                                                \
-	X(NOT_TRACEPOINT, "sample", "left out: a trace.dat holds only tracepoints")                 \
-	X(SIDE_BAND, "side-band record", "left out: the format has no event for them")              \
-	X(NO_CPU, "event", "left out: the format needs a CPU, and none was recorded")               \
-	X(NO_TIME, "event", "left out: the format needs a time, and none was recorded")             \
-	X(OVERSIZED, "event", "left out: too large for a page")                                     \
-	X(MISFIT, "event", "left out: a field lies outside the record")                             \
-	X(NO_STACK, "event", "left out: no stack")                                                  \
-	X(OTHER_STACK, "stack", "left out: counts do not add to the times of a function graph")     \
-	X(PARTIAL_CALL, "call", "left out: the entry, the exit or events between them are missing") \
-	X(LATENCY_LINE, "event", "of a latency tracer's text left out: it cannot be cut")           \
-	X(CHAIN, "call chain", "left out: a trace.dat holds only the event")                        \
-	X(SAMPLE_PARTS, "sample", "written without the address, registers, branches or the like")   \
-	X(BYTES_AFTER_NUL, "byte array", "cut at a zero byte, as perf does")                        \
-	X(CPU_AS_ZERO, "event", "put on CPU 0: no CPU was recorded")                                \
-	X(TIME_MADE_UP, "event", "given the time of the one before, or 0: none was recorded")       \
-	X(STEP_BACK, "event", "moved to the time of the one before: in CTF, time cannot step back") \
-	X(TICKS, "event", "timed in ticks, which other CTF readers will take for nanoseconds")      \
-	X(RENAME, "task", "saved under the first of several names")                                 \
-	X(INSTANCE, "event", "of other buffers merged with those of the first")                     \
-	X(LOSS, "mark", "of lost events left out: the format has no place for them")                \
-	X(LOSS_COUNT, "mark", "of lost events written without a count, which is too large")         \
-	X(DAMAGE, "damaged place", "written as lost events")                                        \
-	X(DAMAGED_TEXT, "text", "or section cut short or left out: damaged")                        \
-	X(STRAY_NOTE, "note", "left out: on an event that was not found")                           \
-	X(UNKNOWN_SECTION, "section", "of an unknown kind left out")                                \
+#define OMISSIONS(X)                                                                                               \
+	X(NOT_TRACEPOINT, "sample", "left out: a trace.dat holds only tracepoints")                                \
+	X(SIDE_BAND, "side-band record", "left out: the format has no event for them")                             \
+	X(NO_CPU, "event", "left out: the format needs a CPU, and none was recorded")                              \
+	X(NO_TIME, "event", "left out: the format needs a time, and none was recorded")                            \
+	X(OVERSIZED, "event", "left out: too large for a page")                                                    \
+	X(MISFIT, "event", "left out: a field lies outside the record")                                            \
+	X(NO_STACK, "event", "left out: no stack")                                                                 \
+	X(OTHER_STACK, "stack", "left out: counts do not add to the times of a function graph")                    \
+	X(PARTIAL_CALL, "call", "left out: the entry, the exit or events between them are missing")                \
+	X(LATENCY_LINE, "event", "of a latency tracer's text left out: it cannot be cut")                          \
+	X(CHAIN, "call chain", "left out: a trace.dat holds only the event")                                       \
+	X(SAMPLE_PARTS, "sample", "written without the address, registers, branches or the like")                  \
+	X(BYTES_AFTER_NUL, "byte array", "cut at a zero byte, as perf does")                                       \
+	X(CPU_AS_ZERO, "event", "put on CPU 0: no CPU was recorded")                                               \
+	X(TIME_MADE_UP, "event", "given the time of the one before, or 0: none was recorded")                      \
+	X(STEP_BACK, "event", "moved to the time of the one before: in CTF, time cannot step back")                \
+	X(TICKS, "event", "timed in ticks, which other CTF readers will take for nanoseconds")                     \
+	X(RENAME, "task", "saved under the first of several names")                                                \
+	X(INSTANCE, "event", "of other buffers merged with those of the first")                                    \
+	X(LOSS, "mark", "of lost events left out: the format has no place for them")                               \
+	X(LOSS_COUNT, "mark", "of lost events written without a count, which is too large")                        \
+	X(DAMAGE, "damaged place", "written as lost events")                                                       \
+	X(DAMAGED_TEXT, "text", "or section cut short or left out: damaged")                                       \
+	X(STRAY_NOTE, "note", "left out: on an event that was not found")                                          \
+	X(UNREAD_RECORD, "record", "of the recording left out: hardware trace, counts or others that trnav skips") \
+	X(KALLSYMS, "list", "of kernel symbols left out: a perf.data holds none, so open it with --kallsyms")      \
+	X(TIME_OFFSET, "event", "written with the recorded time: a perf.data has no place for --ts-offset")        \
+	X(UNKNOWN_SECTION, "section", "of an unknown kind left out")                                               \
 	X(SECTION, "section", "of BTF or modules left out")
 
 #define OMISSION_ID(id, noun, outcome) OMITTED_##id,
 enum omission { OMISSIONS(OMISSION_ID) OMISSION_COUNT };
 
+/* These are the parts of a profile that only a perf.data holds in full. */
+enum profile_part { PART_STACKS = 1 << 0, PART_USER_NAMES = 1 << 1 };
+
 struct omissions {
 	_Atomic(uint64_t) counts[OMISSION_COUNT];
+	atomic_uint profile_parts; /* those that were left out */
 };
 
 /* Counts one omission. Any thread may call it. Returns false, so that `return omit(...)` works. */
@@ -48,7 +55,7 @@ static inline bool omit(struct omissions *omissions, enum omission what)
 	return false;
 }
 
-/* Appends a line for each kind whose count is not zero. */
+/* Appends a line for each kind whose count is not zero, and one for the parts of a profile. */
 void omissions_describe(const struct omissions *omissions, struct text *out);
 
 /* Describes only the whole events that were left out, on one line. */

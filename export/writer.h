@@ -36,8 +36,14 @@ struct writer {
 	/* Optional. Says whether the events lose their context flags, such as "in a hardirq", under these options. */
 	bool (*drops_context_flags)(const struct export_options *options);
 
-	/* Optional. The browser's :cut takes the format with the best fit. */
-	enum writer_fit (*fit_for_cut)(const struct recording *recording);
+	/*
+	 * Optional. Says whether a cut has every side-band record of this type within its extent, whatever the filter,
+	 * and none outside it. Its reader can then use them for the state.
+	 */
+	bool (*keeps_side_band)(const struct recording *recording, uint16_t type);
+
+	/* Optional. The browser's :cut takes the format with the best fit. @path is the file to be made. */
+	enum writer_fit (*fit_for_cut)(const struct recording *recording, const char *path);
 
 	/*
 	 * Optional. Refuses a recording that the format cannot hold, by setting export->fault. It may settle options

@@ -152,7 +152,7 @@ static bool run_cut(struct browser *browser, const char *argument, bool is_force
 	struct trace *trace = browser->document.trace;
 	struct navigation *navigation = &browser->list.navigation;
 	const struct position *cursor = navigation_cursor(navigation);
-	struct export_options options = { .format = export_format_for_cut(trace->recording), .may_replace = is_forced };
+	struct export_options options = { .may_replace = is_forced };
 	SCOPED(text) word = { 0 };
 	SCOPED(text) path = { 0 };
 	int64_t length, first, last;
@@ -165,8 +165,10 @@ static bool run_cut(struct browser *browser, const char *argument, bool is_force
 	if (length <= 0 || __builtin_sub_overflow(cursor->time, length / 2, &first) ||
 	    __builtin_add_overflow(first, length, &last))
 		return error_set(fault, 0, "expected a length of time, such as 50ms");
-	return expand_path(argument + at, at, &path, fault) &&
-	       saving_start_export(&browser->saving, navigation, &options, position_at_time(first),
+	if (!expand_path(argument + at, at, &path, fault))
+		return false;
+	options.format = export_format_for_cut(trace->recording, text_terminated(&path));
+	return saving_start_export(&browser->saving, navigation, &options, position_at_time(first),
 				   position_after_time(last), text_terminated(&path), fault);
 }
 

@@ -7,6 +7,7 @@
 #include "export/cut.h"
 #include "export/encoded_events.h"
 #include "export/notes.h"
+#include "export/profile_parts.h"
 #include "loader/ctf/reader.h"
 
 enum { LARGEST_PACKET = 256 << 10 };
@@ -87,6 +88,7 @@ static bool encode(const void *context, struct formatter *formatter, const struc
 		     !ctf_encode_fields(class, formatter, row, omissions, out)))
 		return omit(omissions, OMITTED_MISFIT);
 	count_changes(row, encoded_event, omissions);
+	note_lost_profile_parts(omissions, row, KEEPS_ADDRESSES);
 	used_symbols_add(((const struct writing *)context)->symbols, formatter, row);
 	return true;
 }
@@ -254,8 +256,9 @@ static bool drops_context_flags(const struct export_options *options)
 }
 
 /* CTF can hold any recording. */
-static enum writer_fit fit_for_cut(const struct recording *recording)
+static enum writer_fit fit_for_cut(const struct recording *recording, const char *path)
 {
+	(void)path;
 	(void)recording;
 	return FIT_FALLBACK;
 }

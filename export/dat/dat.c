@@ -117,8 +117,9 @@ static bool write_dat(struct export *export)
 	return is_copy ? copy_whole(export) : dat_rebuild(export);
 }
 
-static enum writer_fit fit_for_cut(const struct recording *recording)
+static enum writer_fit fit_for_cut(const struct recording *recording, const char *path)
 {
+	(void)path;
 	return !recording_has_several(recording) && can_hold(recording->sources.at[0]) ? FIT_GOOD : FIT_NONE;
 }
 

@@ -5,6 +5,7 @@
 #include "export/dat/ring.h"
 #include "export/dat/usage.h"
 #include "export/encoded_events.h"
+#include "export/profile_parts.h"
 
 enum { LARGEST_CHUNK = 160 << 10, SMALLEST_PAYLOAD = 8 };
 
@@ -93,6 +94,7 @@ static bool encode(const void *context, struct formatter *formatter, const struc
 			row->position.time == NO_TIME ? (int64_t)rebuild->time_offset : row->position.time;
 		return can_hold_gap_row(row, &rebuild->export->omissions);
 	}
+	note_lost_profile_parts(&rebuild->export->omissions, row, KEEPS_NO_FRAMES);
 	if (!can_hold_event(rebuild, row, &rebuild->export->omissions))
 		return false;
 	const struct name_answer *answer = &formatter_row_label(formatter, row)->answer;

@@ -202,10 +202,10 @@ static void prepare_search(struct perf *perf)
 	pthread_mutex_lock(&perf->mappings.loading);
 	search->symfs = perf->source->options.symfs;
 	search->is_same_host = perf->host_name && uname(&own) == 0 && strcmp(own.nodename, perf->host_name) == 0;
-	if (search->is_same_host) {
+	if (search->is_same_host)
 		search->date = perf_date(perf, last);
-		date_binaries(&perf->mappings, MIN(first, last));
-	}
+	date_binaries(&perf->mappings, MIN(first, last));
+	cut_section_date_binaries(perf);
 	if (perf->build_ids.count)
 		assign_build_ids(perf);
 	pthread_mutex_unlock(&perf->mappings.loading);

@@ -39,6 +39,8 @@ bool attrs_add(struct perf *perf, struct slice bytes, struct error *err)
 		return error_set(err, NO_OFFSET, "there are more events than the limit of %d", PERF_MOST_ATTRS);
 	bytes.len = MIN(bytes.len, attr_size_in(perf, bytes));
 	struct perf_attr attr = {
+		.bytes = perf_keep(perf, bytes),
+		.ids_at = perf->stored_ids.len,
 		.kind = (uint32_t)attr_word(perf, bytes, 0, 4),
 		.size = attr_size_in(perf, bytes),
 		.config = attr_word(perf, bytes, 8, 8),
@@ -69,7 +71,10 @@ bool attrs_add(struct perf *perf, struct slice bytes, struct error *err)
 void attrs_add_ids(struct perf *perf, struct cursor *cursor)
 {
 	for (; cursor_left(cursor) >= 8 && cursor_ok(cursor); vec_last(perf->attrs)->id_count++) {
-		if (idmap_add(&perf->ids, cursor_u64(cursor, "an event's id")) < perf->attr_of_id.count)
+		uint64_t id = cursor_u64(cursor, "an event's id");
+
+		text_binary(&perf->stored_ids, id, sizeof(id), perf->swap);
+		if (idmap_add(&perf->ids, id) < perf->attr_of_id.count)
 			continue;
 		vec_push(perf->attr_of_id, (uint32_t)perf->attrs.count - 1);
 		vec_push(perf->cpu_of_id, CPU_UNKNOWN);

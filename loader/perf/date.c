@@ -51,6 +51,8 @@ struct recording_date perf_date(const struct perf *perf, int64_t last)
 	int64_t now = recorded_clock_now(perf);
 	struct utsname own;
 
+	if (perf->cut.has_date)
+		return perf->cut.date;
 	if (!perf->has_time)
 		return date;
 	if (origin->knows_time_of_day) {

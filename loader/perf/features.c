@@ -308,6 +308,8 @@ static void read_core_kinds(struct feature *feature)
 void feature_read_build_id(struct perf *perf, struct cursor *cursor)
 {
 	enum { BEFORE_PATH = 36, ID_ROOM = 24 };
+	uint64_t start = cursor->at;
+
 	cursor_skip(cursor, 4, "a build id's type");
 	unsigned misc = cursor_u16(cursor, "its flags"), size = cursor_u16(cursor, "its size"),
 		 mode = misc & MISC_MODE_MASK;
@@ -324,8 +326,12 @@ void feature_read_build_id(struct perf *perf, struct cursor *cursor)
 	struct perf_build_id entry = { .id = build_id_from(bytes), .is_kernel = mode == MISC_KERNEL };
 
 	entry.path = perf_keep_string(perf, cursor_bytes(cursor, size - BEFORE_PATH, "its path"));
+	cursor->at = start;
+	entry.bytes = perf_keep(perf, cursor_bytes(cursor, size, "a build id's entry"));
 	if (mode == MISC_KERNEL || mode == MISC_USER)
 		vec_push(perf->build_ids, entry);
+	else
+		text_add(&perf->guest_build_ids, entry.bytes);
 }
 
 static void read_build_ids(struct feature *feature)
@@ -395,6 +401,11 @@ static void read_simpleperf_facts(struct feature *feature)
 	}
 }
 
+static void read_cut(struct feature *feature)
+{
+	cut_section_read(feature->perf, feature->cursor);
+}
+
 static const struct {
 	void (*read)(struct feature *feature);
 	const char *label;
@@ -428,7 +439,18 @@ static const struct {
 	[FEATURE_HYBRID_TOPOLOGY] = { .read = read_core_kinds, .label = "Kinds of core" },
 	[FEATURE_PMU_CAPS] = { .read = read_pmu_capabilities, .label = "PMU capabilities" },
 	[FEATURE_SIMPLEPERF_FACTS] = { .read = read_simpleperf_facts, .label = "simpleperf" },
+	[FEATURE_TRNAV_CUT] = { .read = read_cut },
 };
+
+/* A pipe's bytes are copied, as they cannot be read again. */
+static struct stored_feature locate_feature(struct perf *perf, const struct cursor *cursor)
+{
+	struct stored_feature stored = { .offset = cursor->at, .size = cursor_left(cursor) };
+
+	if (cursor->data)
+		stored.bytes = perf_keep(perf, (struct slice){ cursor->data + cursor->at, (size_t)stored.size }).at;
+	return stored;
+}
 
 #define FEATURE_NAME(name) #name,
 
@@ -437,11 +459,14 @@ void feature_read(struct perf *perf, unsigned feature, struct cursor *cursor)
 	static const char *const names[] = { PERF_FEATURES(FEATURE_NAME) };
 	struct property_list *header = &perf->source->header;
 	uint64_t size = cursor_left(cursor);
+	struct stored_feature stored = locate_feature(perf, cursor);
 	size_t rows_before = header->rows.count;
 	SCOPED(text) name = { 0 };
 
 	if (feature < FEATURE_KNOWN_COUNT)
 		text_string(&name, names[feature]);
+	else if (feature == FEATURE_TRNAV_CUT)
+		text_string(&name, "TRNAV_CUT");
 	else
 		text_printf(&name, "feature %u", feature);
 	property_list_add(&perf->features, 1, text_terminated(&name), "%s", byte_size(size).text);
@@ -452,6 +477,10 @@ void feature_read(struct perf *perf, unsigned feature, struct cursor *cursor)
 	if (size && cursor_ok(cursor) && feature < FEATURE_COUNT && readers[feature].read)
 		readers[feature].read(&(struct feature){
 			.perf = perf, .cursor = cursor, .properties = header, .label = readers[feature].label });
+	/* The formats before a fault are used, so an export needs them too. */
+	if (feature < FEATURE_COUNT &&
+	    (cursor_ok(cursor) || (feature == FEATURE_TRACING_DATA && size <= PERF_LARGEST_SECTION)))
+		perf->stored_features[feature] = stored;
 	if (cursor_ok(cursor))
 		return;
 	header->rows.count = rows_before;

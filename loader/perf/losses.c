@@ -205,6 +205,26 @@ static void take_forward(struct losses *losses, const struct perf_record *record
 		losses->fast_path_cpu = progress;
 }
 
+/* An export of trnav's says exactly where each gap row goes. Returns false if the record is not such a one. */
+static bool take_exported_gap_row(struct losses *losses, const struct perf_record *record, uint64_t offset)
+{
+	struct block_splitter *splitter = losses->splitter;
+	const struct perf_block *open = splitter->open[USE_EVENT];
+	struct perf_gap_row gap_row;
+
+	if (!cut_read_gap_row(splitter->perf, record, &gap_row))
+		return false;
+	gap_row.offset = offset;
+	if (!splitter->perf->has_time)
+		gap_row.moment = next_moment(splitter->perf, splitter->moment, NO_TIME);
+	/* In the same block it would come before the sample of its time. An export is not staged, so this cannot fail.
+	 */
+	if (open && open->file && open->latest == gap_row.moment && !splitter->is_staging)
+		block_splitter_cut(splitter, &(struct error){ 0 });
+	block_splitter_gap_row(splitter, NULL, gap_row);
+	return true;
+}
+
 void losses_take_slow_path(struct losses *losses, const struct perf_record *record, uint64_t offset)
 {
 	const struct perf *perf = losses->splitter->perf;
@@ -212,7 +232,7 @@ void losses_take_slow_path(struct losses *losses, const struct perf_record *reco
 	losses->fast_path_cpu = NULL;
 	if (record->type == RECORD_FINISHED_ROUND)
 		end_round(losses);
-	if (record->type >= RECORD_FIRST_OF_TOOL)
+	if (record->type >= RECORD_FIRST_OF_TOOL || take_exported_gap_row(losses, record, offset))
 		return;
 	struct perf_stamp stamp = record_stamp(perf, record);
 	struct record_place place = { .time = perf->has_time ? stamp.time : losses->splitter->moment,
@@ -229,7 +249,9 @@ void losses_take_slow_path(struct losses *losses, const struct perf_record *reco
 	/* A record that perf synthesises has no time, and was in no ring buffer. */
 	if (place.time <= 0)
 		return;
-	bool is_backward = stamp.attr ? attr_has(stamp.attr, FLAG_WRITE_BACKWARD) : perf->is_backward;
+	/* An export is in time order, however it was recorded. */
+	bool is_backward =
+		!perf->cut.is_read && (stamp.attr ? attr_has(stamp.attr, FLAG_WRITE_BACKWARD) : perf->is_backward);
 
 	place_overflow(losses, &place);
 	if (is_backward)
@@ -268,12 +290,29 @@ void losses_add_gap(struct losses *losses, const struct error *cause)
 	vec_push(losses->intervals, (struct lost_interval){ .from = 0, .to = dump->oldest });
 }
 
+/* The doubt is also kept for an export, whose own gap rows would not lead to the same. */
+static void doubt_mappings(struct perf *perf, int64_t from, int64_t to)
+{
+	mappings_add_loss(&perf->mappings, from, to);
+	pthread_mutex_lock(&perf->lock);
+	vec_push(perf->doubts, (struct mapping_doubt){ .from = from, .to = to });
+	pthread_mutex_unlock(&perf->lock);
+}
+
+static void forget_doubts(struct perf *perf)
+{
+	mappings_forget_losses(&perf->mappings);
+	pthread_mutex_lock(&perf->lock);
+	perf->doubts.count = 0;
+	pthread_mutex_unlock(&perf->lock);
+}
+
 void losses_warn_mappings(struct losses *losses)
 {
 	for (; losses->intervals_told < losses->intervals.count; losses->intervals_told++) {
 		const struct lost_interval *interval = &losses->intervals.at[losses->intervals_told];
 
-		mappings_add_loss(&losses->splitter->perf->mappings, interval->from, interval->to);
+		doubt_mappings(losses->splitter->perf, interval->from, interval->to);
 	}
 }
 
@@ -462,10 +501,12 @@ void losses_conclude(struct perf *perf)
 
 	bool is_spared = overflows_spare_side_band(&end, &whole);
 
-	mappings_forget_losses(&perf->mappings);
+	forget_doubts(perf);
+	vec_each(doubt, perf->cut.doubts)
+		doubt_mappings(perf, doubt->from, doubt->to);
 	vec_each(interval, end.all.intervals)
 		if (!(interval->is_counted && is_spared))
-			mappings_add_loss(&perf->mappings, interval->from, interval->to);
+			doubt_mappings(perf, interval->from, interval->to);
 }
 
 void losses_free(struct losses *losses)

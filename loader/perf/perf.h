@@ -8,7 +8,9 @@
 #pragma once
 
 #include "loader/io/spool.h"
+#include "loader/perf/cut_section.h"
 #include "loader/perf/layout.h"
+#include "loader/perf/rowless.h"
 #include "loader/reader.h"
 #include "loader/symbols/mappings.h"
 
@@ -22,7 +24,8 @@ struct perf_attr {
 	uint32_t user_stack_size;
 	int32_t clock;
 	uint16_t most_frames;
-	size_t id_count;
+	struct slice bytes;	 /* as the file has it */
+	size_t ids_at, id_count; /* the first is an offset in stored_ids */
 	uint8_t time_at, cpu_at; /* offsets in a sample; 0 if it has none */
 	const char *name;	 /* NULL until the file names it */
 
@@ -57,6 +60,13 @@ struct perf_build_id {
 	const char *path;
 	struct build_id id;
 	bool is_kernel;
+	struct slice bytes; /* the entry as the file has it */
+};
+
+/* This is where an export finds a feature's section again: in memory, or else in the file. */
+struct stored_feature {
+	const char *bytes;
+	uint64_t offset, size;
 };
 
 /* This is where the recording says that the kernel or a module lay. */
@@ -103,11 +113,18 @@ struct perf {
 	const char *copied_kallsyms;
 	struct kernel_part kernel;
 	VEC(struct kernel_part) modules;
+	struct cut_section cut;
+
+	/* Only an export needs these, and they do not change either. */
+	struct text stored_ids, guest_build_ids;
+	struct stored_feature stored_features[FEATURE_COUNT];
 
 	/* The scans of all the files add to these. */
 	pthread_mutex_t lock;
 	struct mappings mappings;
 	struct spool spool;
+	struct rowless_store rowless;
+	VEC(struct mapping_doubt) doubts; /* all that the mappings have been told of */
 	_Atomic(size_t) inputs_left;
 	atomic_bool is_concluding;
 	const char *_Atomic symbols_path; /* where the kernel's symbols came from, once loaded */

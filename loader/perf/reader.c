@@ -414,6 +414,11 @@ static void close_perf(struct source *source)
 	vec_free(perf->texts);
 	vec_free(perf->build_ids);
 	vec_free(perf->modules);
+	vec_free(perf->doubts);
+	text_free(&perf->stored_ids);
+	text_free(&perf->guest_build_ids);
+	cut_section_free(&perf->cut);
+	rowless_store_free(&perf->rowless);
 	idmap_free(&perf->ids);
 	idmap_free(&perf->format_ids);
 	property_list_free(&perf->features);

@@ -29,6 +29,14 @@ static inline struct perf_record record_at(const struct perf *perf, const char *
 				     { at, record_size(perf, at) } };
 }
 
+/* Appends the header of a record whose body has this size. */
+static inline void record_write_header(const struct perf *perf, uint32_t type, size_t body_size, struct text *out)
+{
+	text_binary(out, type, 4, perf->swap);
+	text_binary(out, 0, 2, perf->swap);
+	text_binary(out, PERF_RECORD_HEADER_SIZE + body_size, 2, perf->swap);
+}
+
 /* These two return 0 for an offset past the record's end. */
 static inline uint32_t record_u32(const struct perf *perf, const struct perf_record *record, size_t offset)
 {

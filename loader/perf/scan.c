@@ -102,6 +102,8 @@ static inline bool take_record(struct perf_input *input, const struct perf_recor
 	losses_take(&input->losses, record, place, offset);
 	if (LIKELY(record->type == RECORD_SAMPLE))
 		return true;
+	if (!use)
+		rowless_take(perf, record, input->splitter.moment);
 	if (use == USE_SIDE_BAND) {
 		pthread_mutex_lock(&perf->lock);
 		addresses_take(perf, record, input->splitter.moment);

@@ -1,4 +1,5 @@
 #include "loader/tracecmd/options.h"
+#include "loader/cut_comments.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -365,15 +366,7 @@ static void read_notes(struct option *option)
 
 static void read_earlier_damage(struct option *option)
 {
-	struct source *source = option->dat->source;
-	struct slice lines = slice_until_nul(vec_last(option->dat->options)->payload);
-
-	source->earlier_damage = lines;
-	for (int left = MOST_EARLIER_DAMAGE_LINES; lines.len && left; left--) {
-		struct slice line = slice_cut(&lines, '\n');
-
-		source_add_note(source, EARLIER_DAMAGE_LABEL "%.*s", SLICE_ARGS(line));
-	}
+	source_take_earlier_damage(option->dat->source, slice_until_nul(vec_last(option->dat->options)->payload));
 	read_text(option);
 }
 

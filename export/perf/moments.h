@@ -1,0 +1,25 @@
+/*
+ * A record with no time is ordered by its number, or by the time of the record before it (loader/perf/blocks.h).
+ * Leaving records out changes those moments. This finds what a few moments, which are asked for beforehand, have
+ * become.
+ */
+#pragma once
+
+#include "base/containers/vec.h"
+
+struct moments {
+	VEC(struct moved_moment) all;
+	size_t settled;
+};
+
+/* Ask for all the moments, and then start. */
+void moments_ask(struct moments *moments, int64_t original);
+void moments_start(struct moments *moments);
+
+/* Call this before each record is written, and with INT64_MAX at the end. @latest is the moment of the one before. */
+void moments_pass(struct moments *moments, int64_t original, int64_t latest);
+
+/* Returns the moment of the last record that was written from those up to @original. */
+int64_t moments_answer(const struct moments *moments, int64_t original);
+
+void moments_free(struct moments *moments);

@@ -1,0 +1,32 @@
+#include "export/profile_parts.h"
+
+#include "loader/perf/copying.h"
+
+static bool has_user_code(const struct row *row, const struct sample *sample)
+{
+	bool swap = row->type->target->swap;
+
+	if (sample->place.privilege == PRIVILEGE_USER && sample->place.ip)
+		return true;
+	for (struct slice rest = row_chain(row, sample); rest.len; rest = slice_from(rest, sizeof(uint64_t)))
+		if (load_u64(rest.at, swap) == CHAIN_USER)
+			return true;
+	return false;
+}
+
+void note_lost_parts_of_sample(struct omissions *omissions, const struct row *row, enum sample_keeping keeping)
+{
+	const struct perf *perf = perf_of(row->stream->source);
+	const struct sample *sample = row_sample(row);
+	unsigned known = atomic_load_explicit(&omissions->profile_parts, memory_order_relaxed), lost = 0;
+
+	if (!perf)
+		return;
+	if (!(known & PART_STACKS) &&
+	    ((keeping == KEEPS_NO_FRAMES && row_has_chain(row)) || perf_type_has_raw_stacks(perf, row->event->type)))
+		lost |= PART_STACKS;
+	if (!(known & PART_USER_NAMES) && keeping != KEEPS_NAMES && has_user_code(row, sample))
+		lost |= PART_USER_NAMES;
+	if (lost)
+		omissions->profile_parts |= lost;
+}
