@@ -276,6 +276,8 @@ bool data_write(struct export *export, struct perf *perf, const struct needs *ne
 			      .rowless = rowless_reader_start(perf) };
 	struct ordered_pass pass = export_ordered_pass(export);
 
+	if (needs->grows)
+		pass.range.to = position_min(pass.range.to, needs->end);
 	pass.format = format;
 	pass.format_context = &copy;
 	pass.consume = consume;

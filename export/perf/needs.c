@@ -94,6 +94,9 @@ static bool find_ancestors(struct needs *needs, struct export *export)
 bool needs_find(struct needs *needs, struct export *export, struct perf *perf, const struct cut *cut)
 {
 	*needs = (struct needs){ .perf = perf, .is_all = !cut, .end = cut ? POSITION_START : POSITION_END };
+	needs->grows = trace_grows(export->trace);
+	if (!cut && needs->grows)
+		needs->end = position_after_time(trace_totals(export->trace).last_time);
 	if (!cut || !cut->has_events)
 		return true;
 	needs->from = cut->extent.from;

@@ -12,6 +12,7 @@ struct needs {
 	bool is_all;
 	struct position from, to; /* the cut's extent */
 	struct position end;	  /* no side band is needed from here on */
+	bool grows;		  /* later rows may yet come, whose needs are not known, so they must be left out */
 
 	/* The members below are private. */
 	const struct perf *perf;

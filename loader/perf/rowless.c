@@ -67,7 +67,8 @@ static void keep(struct rowless_store *store, const struct perf_record *record, 
 
 void rowless_take(struct perf *perf, const struct perf_record *record, int64_t moment)
 {
-	enum fate fate = fate_of(record->type);
+	/* A build id is read, and so listed in an export's header, only if it comes before the first sample. */
+	enum fate fate = record->type == RECORD_BUILD_ID && perf->is_open ? FATE_SKIPPED : fate_of(record->type);
 
 	if (fate == FATE_NOT_NEEDED)
 		return;

@@ -305,6 +305,10 @@ def bench_export(bench: Bench) -> None:
     peer, _ = measure("perf", "data", "convert", "-f", "--to-ctf", out, "-i", samples)
     show_speedup("Export to CTF, perf-small", ours.seconds, "perf data convert", peer.seconds, 25)
     show_limit("Peak memory of that", ours.peak_bytes, 200e6, size, f"{size(peer.peak_bytes):>9} perf data convert")
+    copy, _ = export("perf", samples)
+    show_speedup("Export to perf.data, perf-small", copy.seconds, "perf inject",
+                 measure("perf", "inject", "-f", "-i", samples, "-o", out)[0].seconds, 1)
+    show_limit("Peak memory of that", copy.peak_bytes, 200e6, size)
 
     if not old.exists():
         run_afresh("trace-cmd", "convert", "--file-version", "6", "--compression", "none", "-i", small, "-o", out)

@@ -33,6 +33,14 @@ def records(*words: Word) -> list[Record]:
     return [json.loads(line) for line in lines_of(done.stdout)]
 
 
+def is_perf_data(path: Path) -> bool:
+    main = path / "data" if path.is_dir() else path
+    if not main.is_file():
+        return False
+    with main.open("rb") as file:
+        return file.read(8) in (b"PERFILE2", b"2ELIFREP")
+
+
 class Part(NamedTuple):
     format: str  # or "short"
     since: int
@@ -52,6 +60,7 @@ class Whole:
         self.tasks = sorted({group["pid"] for group in groups if group["pid"]}) or [1]
         first = run("state", "--every", str(max(self.events // 40, 1)), "--format", "jsonl", path)
         self.times = [json.loads(line)["ts"] for line in lines_of(first.stdout)]
+        self.formats = FORMATS + (("perf", "perf") if is_perf_data(path) else ())
         self.is_in_ticks = bool(self.times) and "." not in run("state", "--at", "+0", path).stdout.split("\n")[0]
         self.kinds = [kind for kind in KINDS if records("spans", kind, "--top", "1", path)]
 
@@ -79,7 +88,7 @@ class Whole:
             (["-F", f"TIME < {self.time(middle)} || TIME > {self.time((middle + until) // 2)}"], False),
             (["-F", ",".join(some + outranking)], True),
         ])
-        return Part(chance.choice([*FORMATS, *FORMATS, "short"]), since, until, cpus, words, lacks_types)
+        return Part(chance.choice([*self.formats, *self.formats, "short"]), since, until, cpus, words, lacks_types)
 
 
 class Comparison:
@@ -138,7 +147,9 @@ class Comparison:
             self.has_same_name(kind, ours, theirs)
 
     def spans(self, kind: str) -> Iterator[str]:
-        theirs = sorted(records("spans", kind, *self.range, self.whole.path), key=lambda span: span["end"])
+        # A range selects a span by its events, and perf's switch records are among those only with --all.
+        side_band = ["--all"] if self.part.format == "perf" else []
+        theirs = sorted(records("spans", kind, *side_band, *self.range, self.whole.path), key=lambda span: span["end"])
         ends = [span["end"] for span in theirs]
         found = set()
         for span in records("spans", kind, *(self.range if self.part.format == "short" else []), self.path):

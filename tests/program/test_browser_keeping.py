@@ -405,6 +405,16 @@ class Carrying(KeepingTest):
         self.assertNotIn("note", self.export("dat", SAMPLE, "-F", "sched_waking")[1])
         self.assertNotIn("NOTES", run("dump", self.export("dat", SAMPLE, "--no-notes")[0]).stdout)
 
+    def test_a_perf_data_carries_them_also_where_events_have_no_times(self):
+        for file, field in (("perf-callchain.data", "PID"), ("perf-no-time.data", "ip")):
+            values = [event["fields"].get(field, event["pid"]) for event in self.events(file=file)][:301]
+            self.note(self.visit(file), 301, "here")
+            terminal = self.open(self.export("perf", file, "-F", f"{field} == {values[-1]}")[0])
+            terminal.type('"')
+            terminal.see("here", "1 came with the file")
+            terminal.press("Enter")
+            self.see_number(terminal, values.count(values[-1]))
+
     def test_a_carried_note_can_be_changed_and_is_carried_on_once(self):
         self.note(self.visit(), 5000, "theirs")
         out, _ = self.export("dat", SAMPLE)

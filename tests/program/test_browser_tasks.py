@@ -74,6 +74,18 @@ class Cutting(BrowserTest):
                                  [time for time in times if time <= times[0] + 1_000_000])
                 self.quit(terminal)
 
+    def test_a_cut_of_a_perf_data_is_one_unless_it_is_named_dat(self):
+        terminal = self.open("perf-callchain.data")
+        terminal.enter(":cut 50ms cut")
+        terminal.see("exported")
+        self.assertEqual((terminal.home / "cut").read_bytes()[:8], b"PERFILE2")
+        events = self.events(file="perf-callchain.data")
+        self.assertEqual(self.events(file=terminal.home / "cut"),
+                         [event for event in events if event["ts"] <= events[0]["ts"] + 25_000_000])
+        terminal.enter(":cut 50ms cut.dat")
+        terminal.see("--format perf keeps them")
+        self.assertIn(b"tracing", (terminal.home / "cut.dat").read_bytes()[:10])
+
     def test_a_cut_has_the_events_of_that_long_round_the_cursor(self):
         terminal, middle = self.open(), self.events()[4000]
         terminal.enter(":#4001")

@@ -8,6 +8,7 @@
 #include "report/overview.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
+#include "tests/support/perf_cut.h"
 #include "tests/support/perf_file.h"
 #include "tests/support/world.h"
 
@@ -249,6 +250,8 @@ TEST(any_layout_gives_every_sample_in_order)
 		SCOPED(opened) opened = open_run(&run);
 
 		check_rows(&run, opened.trace);
+		if (seed % 4 == 0 || seed % 16 == 1)
+			check_perf_cut(&opened, seed % 8 ? "ip % 3 == 0" : "cpu-clock");
 	}
 }
 

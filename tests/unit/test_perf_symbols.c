@@ -14,6 +14,7 @@
 #include "report/overview.h"
 #include "tests/support/check.h"
 #include "tests/support/opened.h"
+#include "tests/support/perf_cut.h"
 #include "tests/support/perf_file.h"
 #include "tests/support/scratch.h"
 
@@ -55,7 +56,7 @@ static void write_kallsyms(struct text *out, unsigned start, unsigned size, cons
 		    start + 0x100, function, start + size, MODULE_AT, MODULE_AT + 0x1000);
 }
 
-/* The chain of each sample, with a semicolon between them. */
+/* The chain of each sample, with a semicolon between them. A cut of one sample must name no more and no less. */
 static void check_chains(struct opened *opened, const char *expected)
 {
 	SCOPED(text) chains = { 0 };
@@ -63,6 +64,8 @@ static void check_chains(struct opened *opened, const char *expected)
 	for (const char *at = opened_lines(opened, "cpu-clock"); (at = strstr(at, " <- ")); at = strchr(at, '\n'))
 		text_printf(&chains, "%s%.*s", chains.len ? "; " : "", (int)strcspn(at + 4, "\n"), at + 4);
 	assert_string_equal(text_terminated(&chains), expected);
+	if (!recording_has_several(opened->trace->recording))
+		check_perf_cut_of_each_event(opened);
 }
 
 static void chains_are(struct perf_file *file, struct open_options options, const char *expected)
@@ -319,6 +322,22 @@ TEST(without_a_build_id_it_must_be_the_very_file_on_the_same_host)
 	copy_has_chains(&dated, 3600, self.unnamed);
 }
 
+TEST(a_program_that_was_rewritten_between_two_runs_names_neither)
+{
+	const char *path = scratch_write(text_slice(&self.bytes), "twice/program");
+	struct stat status = { 0 };
+	SCOPED(text) expected = { 0 };
+
+	assert_int_equal(stat(path, &status), 0);
+	SCOPED(perf_file) file = local_recording(path, 1, status.st_ino, 0);
+
+	file.time_of_day = (uint64_t)(now_by(CLOCK_REALTIME) - 100 * SECOND);
+	map_program(&file, STAMP(200 * SECOND, TASK + 1), path, status.st_ino);
+	add_sample_in_main(&file, STAMP(201 * SECOND, TASK + 1));
+	text_printf(&expected, "%s; %s", self.unnamed, self.unnamed);
+	copy_has_chains(&file, 3600, text_terminated(&expected));
+}
+
 TEST(an_inodes_generation_vouches_for_a_file_that_was_never_rewritten)
 {
 	const char *path = scratch_write(text_slice(&self.bytes), "generation/program");
@@ -416,6 +435,25 @@ TEST(after_a_loss_a_process_has_only_the_mappings_that_it_made_itself)
 	}
 }
 
+TEST(a_loss_casts_the_same_doubt_where_records_have_no_times)
+{
+	const char *path = scratch_write(text_slice(&self.bytes), "bin/program");
+	SCOPED(perf_file) file = { .attrs[0].parts = SAMPLE_IDENTIFIER | SAMPLE_TID | SAMPLE_CALLCHAIN };
+	SCOPED(text) expected = { 0 };
+
+	perf_file_build_id(&file, path, &self.id);
+	map_program(&file, STAMP(0, TASK), path, 1);
+	add_sample_in_main(&file, STAMP(1, TASK));
+	perf_file_fork(&file, STAMP(2, TASK), TASK + 1);
+	add_sample_in_main(&file, STAMP(3, TASK + 1));
+	add_loss(&file, STAMP(4));
+	add_sample_in_main(&file, STAMP(5, TASK + 1));
+	perf_file_fork(&file, STAMP(6, TASK), TASK + 2);
+	add_sample_in_main(&file, STAMP(7, TASK + 2));
+	text_printf(&expected, "main; main; 0x%" PRIx64 "; main", PROGRAM_AT + self.offset);
+	chains_are(&file, (struct open_options){ 0 }, text_terminated(&expected));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -425,10 +463,12 @@ int main(void)
 		cmocka_unit_test(a_program_is_checked_by_its_build_id),
 		cmocka_unit_test(perfs_cache_has_programs_that_are_gone),
 		cmocka_unit_test(without_a_build_id_it_must_be_the_very_file_on_the_same_host),
+		cmocka_unit_test(a_program_that_was_rewritten_between_two_runs_names_neither),
 		cmocka_unit_test(an_inodes_generation_vouches_for_a_file_that_was_never_rewritten),
 		cmocka_unit_test(mappings_belong_to_a_process_from_a_moment_on),
 		cmocka_unit_test(what_overwrite_lists_at_the_end_does_not_name_what_ran_before_an_exec),
 		cmocka_unit_test(after_a_loss_a_process_has_only_the_mappings_that_it_made_itself),
+		cmocka_unit_test(a_loss_casts_the_same_doubt_where_records_have_no_times),
 	};
 
 	file_load("/proc/self/exe", &self.bytes, &(struct error){ 0 });
