@@ -13,7 +13,9 @@ struct offered_note {
 	struct position position;
 	char letter;
 	char *text;
-	int64_t shift; /* a writer sets this if the row has no time, and the output orders it by another */
+	/* A writer sets these. */
+	int64_t shift;	      /* if the row has no time, and the output orders it by another */
+	uint64_t added_twins; /* rows that the output has though they are not selected; see model/notes/bookmark.h */
 };
 
 /* The caller sets the members down to @print, and the rest starts as zeros. */

@@ -45,11 +45,13 @@ void export_write_notes(struct export *export, struct time_map times, struct tex
 		struct time_map own = { .step = times.step,
 					.shift = time_mapped((struct time_map){ .shift = note->shift }, times.shift) };
 
-		if (is_selected(&range, &note->position))
-			vec_push(notebook.marks.list,
-				 (struct kept_mark){ .at = bookmark_in_export(&range, own, &note->position),
-						     .letter = note->letter,
-						     .note = note->text });
+		if (!is_selected(&range, &note->position))
+			continue;
+		struct bookmark at = bookmark_in_export(&range, own, &note->position);
+
+		at.twins += note->added_twins;
+		vec_push(notebook.marks.list,
+			 (struct kept_mark){ .at = at, .letter = note->letter, .note = note->text });
 	}
 	export->notes_carried = notebook.marks.list.count;
 	if (export->notes_carried)

@@ -1,5 +1,7 @@
 #include "export/perf/data.h"
 
+#include "model/notes/bookmark.h"
+
 /* perf holds two rounds in memory to sort them. */
 enum { ROUND_SIZE = 256 << 10 };
 
@@ -165,6 +167,8 @@ static bool add_side_band_row(struct copy *copy, const struct row *row)
 	if (!is_selected && !needs_include(copy->needs, &side_band, &row->position))
 		return true;
 	copy->export->events += is_selected;
+	vec_each(note, copy->export->notes)
+		note->added_twins += !is_selected && bookmark_is_twin(range.trace, &note->position, row);
 	if (side_band.path.len)
 		string_table_add(&copy->data->paths, side_band.path);
 	count_moment(copy, moment, row->event->time != NO_TIME);
@@ -187,7 +191,6 @@ static void format(const void *context, struct formatter *formatter, const struc
 	const struct sample *sample = &row->events->samples.at[row->position.row];
 	struct copied_row copied = { .position = row->position,
 				     .period = sample->period,
-				     .record_at = sample->record_at,
 				     .type = row->event->type,
 				     .has_time = row->event->time != NO_TIME };
 	size_t start = out->len;
@@ -203,7 +206,10 @@ static void format(const void *context, struct formatter *formatter, const struc
 			omit(&copy->export->omissions, OMITTED_DAMAGE);
 		perf_write_gap_row(copy->perf, row->gap_row, moment_of(copy->export, &row->position), out);
 	} else {
-		text_add(out, perf_record_of_row(copy->perf, row->events, row->position.row));
+		struct slice record = perf_record_of_row(copy->perf, row->events, row->position.row);
+
+		copied.record_at = (uint32_t)(record.at - row->events->data.at);
+		text_add(out, record);
 	}
 	copied.size = (uint32_t)(out->len - start - sizeof(copied));
 	memcpy(out->at + start, &copied, sizeof(copied));
@@ -214,7 +220,7 @@ static bool shares_latest_record(const struct copy *copy, const struct copied_ro
 {
 	const struct copied_row *latest = &copy->latest_sample;
 
-	return latest->size == row->size && latest->record_at == row->record_at && latest->type != row->type &&
+	return latest->size == row->size && latest->record_at == row->record_at &&
 	       latest->position.block == row->position.block && latest->position.stream == row->position.stream;
 }
 

@@ -61,7 +61,7 @@ struct side_band {
 	struct slice path; /* of a mapping */
 };
 
-struct side_band perf_side_band(const struct perf *perf, struct slice record);
+struct side_band perf_side_band(const struct perf *perf, struct slice bytes);
 
 /* Says whether the type's records are switches, or tell of a task's name, birth or end. */
 bool perf_type_is_switch(const struct perf *perf, uint16_t type);
@@ -78,7 +78,7 @@ struct chain_link {
 };
 
 /* Returns false if the record is neither of those. */
-bool perf_chain_link(const struct perf *perf, struct slice record, struct chain_link *link);
+bool perf_chain_link(const struct perf *perf, struct slice bytes, struct chain_link *link);
 
 /*
  * A group read stores each counter's total, and its period is the change since the last one. So where samples are left
@@ -91,5 +91,5 @@ struct counter_totals {
 
 void counter_totals_free(struct counter_totals *totals);
 
-/* Adds @period to the counter whose rows are of @type, and writes all the totals into the sample @record. */
-void perf_recount(const struct perf *perf, struct counter_totals *totals, char *record, uint16_t type, uint64_t period);
+/* Adds @period to the counter whose rows are of @type, and writes all the totals into the sample's @bytes. */
+void perf_recount(const struct perf *perf, struct counter_totals *totals, char *bytes, uint16_t type, uint64_t period);

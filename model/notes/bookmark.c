@@ -24,14 +24,29 @@ bool bookmark_equal(const struct bookmark *a, const struct bookmark *b)
 	       a->twins == b->twins;
 }
 
+static struct bookmark without_twins(struct time_map times, const struct row *row)
+{
+	return (struct bookmark){ .time = time_mapped(times, row->position.time),
+				  .kind = kind_of(row),
+				  .cpu = row->event->cpu,
+				  .task = row->event->cpu == CPU_UNKNOWN ? row->task : 0 };
+}
+
+bool bookmark_is_twin(struct trace *trace, const struct position *position, const struct row *row)
+{
+	if (row->position.time != position->time || !position_before(&row->position, position))
+		return false;
+	SCOPED(held_row) held = trace_row(trace, position);
+	struct bookmark bookmark = without_twins((struct time_map){ 0 }, &held.row);
+
+	return is_alike(&bookmark, row);
+}
+
 /* Twins are counted among the rows of @range that are from @source, or from any source if that is NULL. */
 static struct bookmark describe_row(const struct event_range *range, const struct source *source, struct time_map times,
 				    const struct row *row)
 {
-	struct bookmark bookmark = { .time = time_mapped(times, row->position.time),
-				     .kind = kind_of(row),
-				     .cpu = row->event->cpu,
-				     .task = row->event->cpu == CPU_UNKNOWN ? row->task : 0 };
+	struct bookmark bookmark = without_twins(times, row);
 	SCOPED(merge) merge = merge_start(range->trace, range->selection, row->position, BACKWARD, NO_DEADLINE);
 	struct row earlier;
 

@@ -27,6 +27,9 @@ struct bookmark bookmark_of(struct trace *trace, const struct position *position
 struct bookmark bookmark_in_export(const struct event_range *range, struct time_map times,
 				   const struct position *position);
 
+/* Says whether @row counts among the twins of the row at @position. */
+bool bookmark_is_twin(struct trace *trace, const struct position *position, const struct row *row);
+
 /* Returns the time as it is shown. */
 int64_t bookmark_shown_time(const struct bookmark *bookmark, const struct source *source);
 

@@ -415,6 +415,15 @@ class Carrying(KeepingTest):
             terminal.press("Enter")
             self.see_number(terminal, values.count(values[-1]))
 
+    def test_a_note_on_the_side_band_is_not_moved_by_what_a_perf_data_adds(self):
+        file = "perf-callchain.data"
+        events = self.events("--all", file=file)
+        number = next(number for number, event in enumerate(events, 1) if event["event"] == "perf:comm")
+        terminal = self.visit(file, "--all")
+        self.note(terminal, number, "named")
+        cut, _ = self.export("perf", file, "--all", "-F", "perf:comm")
+        self.assertEqual(self.marks(self.open(cut, "--all")), self.marks(terminal))
+
     def test_a_carried_note_can_be_changed_and_is_carried_on_once(self):
         self.note(self.visit(), 5000, "theirs")
         out, _ = self.export("dat", SAMPLE)

@@ -24,7 +24,7 @@ class Output(ExportTest):
         out = self.scratch() / "out"
         for message, *words in [
             ("needs --format",),
-            ("not dat, ctf, ftrace or folded", "--format", "csv"),
+            ("not dat, perf, ctf, ftrace or folded", "--format", "csv"),
             ("not none, zlib, zstd or any", "--format", "dat", "--compression", "lz4"),
             ("not 6 or 7", "--format", "dat", "--file-version", "8"),
             ("needs file version 7", "--format", "dat", "--file-version", "6", "--compression", "zstd"),
@@ -267,7 +267,7 @@ class InTheBrowser(BrowserTest):
         terminal.enter(f"jma :export dat --file-version 6 {out}")
         terminal.see("exported 19 events")
         self.assert_same(self.records("report", out), self.events("-F", "irq")[1:20])
-        for command, complaint in [(f"export dat {out}", "exists already"), ("export svg x", "not dat, ctf"),
+        for command, complaint in [(f"export dat {out}", "exists already"), ("export svg x", "not dat, perf, ctf"),
                                    ("export ctf", "the name of a file"),
                                    ("export dat --level 3 x", "expected --compression"),
                                    ("export ctf --compression zlib x", "only to --format dat")]:

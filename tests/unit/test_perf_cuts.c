@@ -95,6 +95,20 @@ TEST(it_has_the_deferred_chains_of_its_samples_and_no_others)
 		assert_true(perf_chain_link(perf, record, &link) && link.cookie == 2 * round + 1);
 }
 
+TEST(a_sample_of_an_unknown_event_is_copied_like_any_other)
+{
+	SCOPED(perf_file) file = { .attrs = { { .parts = USUAL_PARTS }, { .parts = USUAL_PARTS } } };
+
+	add_sample(&file, STAMP(20, TASK));
+	/* No event has an id for this CPU. */
+	add_sample(&file, STAMP(10, TASK, .cpu = 1000));
+	SCOPED(opened) whole = open_made(&file);
+	SCOPED(opened) copy = perf_cut_open(&whole, NULL, POSITION_START, POSITION_END);
+
+	check_contains(opened_lines(&copy, "unknown"), "data=");
+	assert_string_equal(opened_rows(&copy), opened_rows(&whole));
+}
+
 TEST(its_gap_rows_are_where_they_were)
 {
 	SCOPED(perf_file) file = { 0 };
@@ -133,6 +147,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(it_has_the_side_band_of_the_living_and_their_ancestors),
 		cmocka_unit_test(it_has_the_deferred_chains_of_its_samples_and_no_others),
+		cmocka_unit_test(a_sample_of_an_unknown_event_is_copied_like_any_other),
 		cmocka_unit_test(its_gap_rows_are_where_they_were),
 		cmocka_unit_test(an_overwritten_buffer_has_lost_no_more_in_a_cut),
 	};
