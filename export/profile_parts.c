@@ -8,7 +8,7 @@ static bool has_user_code(const struct row *row, const struct sample *sample)
 
 	if (sample->place.privilege == PRIVILEGE_USER && sample->place.ip)
 		return true;
-	for (struct slice rest = row_chain(row, sample); rest.len; rest = slice_from(rest, sizeof(uint64_t)))
+	for (struct slice rest = row_recorded_chain(row, sample); rest.len; rest = slice_from(rest, sizeof(uint64_t)))
 		if (load_u64(rest.at, swap) == CHAIN_USER)
 			return true;
 	return false;
@@ -16,14 +16,13 @@ static bool has_user_code(const struct row *row, const struct sample *sample)
 
 void note_lost_parts_of_sample(struct omissions *omissions, const struct row *row, enum sample_keeping keeping)
 {
-	const struct perf *perf = perf_of(row->stream->source);
 	const struct sample *sample = row_sample(row);
 	unsigned known = atomic_load_explicit(&omissions->profile_parts, memory_order_relaxed), lost = 0;
 
-	if (!perf)
+	if (!perf_of(row->stream->source))
 		return;
-	if (!(known & PART_STACKS) &&
-	    ((keeping == KEEPS_NO_FRAMES && row_has_chain(row)) || perf_type_has_raw_stacks(perf, row->event->type)))
+	if (!(known & PART_STACKS) && row_has_chain(row) &&
+	    (keeping == KEEPS_NO_FRAMES || (keeping != KEEPS_NAMES && sample->is_chain_partial)))
 		lost |= PART_STACKS;
 	if (!(known & PART_USER_NAMES) && keeping != KEEPS_NAMES && has_user_code(row, sample))
 		lost |= PART_USER_NAMES;

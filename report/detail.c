@@ -133,7 +133,8 @@ static struct property *describe_value(struct formatter *formatter, const struct
 
 	print_field(formatter_printer(formatter, row), row->type, field, row->payload, &text);
 	if (field->kind == FIELD_INTEGER && field_integer(field, row->payload, &value) && !may_be_stand_in(value)) {
-		bool is_address = field->is_pointer || field == row->type->address;
+		/* A sample's text has its function already. */
+		bool is_address = row->type->role != ROLE_SAMPLE && (field->is_pointer || field == row->type->address);
 		const struct frame *frame = is_address ? formatter_user_frame(formatter, row, value) : NULL;
 
 		explain_integer(row->stream->source, field, value, &text);
@@ -209,7 +210,7 @@ static void describe_arguments(struct formatter *formatter, const struct row *ro
 	for (unsigned i = 0; i < call.argument_count; i++) {
 		const struct parameter *parameter = &call.prototype->parameters[i];
 		SCOPED(text) name = { 0 };
-		struct field resolved;
+		struct field resolved = { 0 };
 
 		argument_spell(row->type, parameter, &name);
 		if (formatter_field(formatter, row, argument_placeholder(row->type, text_slice(&name), true),

@@ -111,11 +111,12 @@ static void fill_in_duration(size_t column, int64_t duration, struct text *out)
 void graph_line_fold(struct entry_line line, const struct graph_step *exit, int64_t duration, struct text *out)
 {
 	char *brace = out->at + line.brace_at;
+	const char *remark = brace + strlen(" {");
 	size_t remark_len = out->len - line.brace_at - strlen(" {\n");
 
 	*brace = ';';
 	if (remark_len)
-		memmove(brace + strlen(";"), brace + strlen(" {"), remark_len);
+		memmove(brace + 1, remark, remark_len);
 	out->len = line.brace_at + strlen(";") + remark_len;
 	if (exit->remark_len) {
 		/* The result joins the entry's remark, if there is one. */

@@ -51,12 +51,12 @@ bool perf_load_feature(const struct perf *perf, unsigned feature, struct text *o
 static void lock_binaries(struct perf *perf)
 {
 	pthread_mutex_lock(&perf->lock);
-	pthread_mutex_lock(&perf->mappings.loading);
+	pthread_mutex_lock(&perf->mappings.search.lock);
 }
 
 static void unlock_binaries(struct perf *perf)
 {
-	pthread_mutex_unlock(&perf->mappings.loading);
+	pthread_mutex_unlock(&perf->mappings.search.lock);
 	pthread_mutex_unlock(&perf->lock);
 }
 
@@ -173,17 +173,6 @@ bool perf_type_is_of_task(const struct perf *perf, uint16_t type)
 {
 	return type == perf->side_band_types[RECORD_COMM] || type == perf->side_band_types[RECORD_FORK] ||
 	       type == perf->side_band_types[RECORD_EXIT];
-}
-
-bool perf_type_has_raw_stacks(const struct perf *perf, uint16_t type)
-{
-	enum { BRANCH_CALL_STACK = 1 << 11, FLAG_DEFER_CALLCHAIN = 38 };
-
-	vec_each(attr, perf->attrs)
-		if (attr->type == type || attr->counted_type == type)
-			return (attr->sample_type & SAMPLE_STACK_USER) || attr_has(attr, FLAG_DEFER_CALLCHAIN) ||
-			       (attr->branch_sample_type & BRANCH_CALL_STACK);
-	return false;
 }
 
 /* The marker and the cookie end the chain. */

@@ -69,7 +69,6 @@ bool perf_type_is_of_task(const struct perf *perf, uint16_t type);
 
 /* Says whether the type's samples have stacks outside their call chains: copies to be unwound, branches, or deferred.
  */
-bool perf_type_has_raw_stacks(const struct perf *perf, uint16_t type);
 
 /* A sample with a deferred call chain, and the later record that has the chain's user half, have the same link. */
 struct chain_link {

@@ -9,7 +9,7 @@
 
 #include "base/containers/string_table.h"
 #include "base/io/cursor.h"
-#include "loader/symbols/elf_symbols.h"
+#include "loader/binaries/binary.h"
 
 struct perf;
 struct perf_gap_row;

@@ -229,7 +229,8 @@ static inline void add_sample(const struct decoder *decoder, const struct timed_
 	sample.place.ip = parsed.ip;
 	sample.period = parsed.values[VALUE_PERIOD];
 	sample.record_at = item->place;
-	sample.is_chain_partial = stamp->attr->has_partial_chains;
+	sample.is_chain_partial =
+		stamp->attr->has_partial_chains && (parsed.chain.len || parsed.user_abi || parsed.branches.len);
 	sample.chain_at =
 		parsed.chain.len || sample.is_chain_partial ? (uint32_t)offset_of(decoder, parsed.chain.at) : 0;
 	sample.chain_length = (uint32_t)(parsed.chain.len / 8);

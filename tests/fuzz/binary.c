@@ -8,6 +8,13 @@
 
 enum { MOST_FUNCTIONS_TRIED = 64 };
 
+/* libelf loses a buffer when a table of strings is damaged. */
+const char *__lsan_default_suppressions(void); /* NOLINT */
+const char *__lsan_default_suppressions(void)  /* NOLINT */
+{
+	return "leak:libelf.so";
+}
+
 static void try_offset(struct binary *binary, uint64_t offset)
 {
 	SCOPED(text) said = { 0 };

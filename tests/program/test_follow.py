@@ -48,6 +48,11 @@ class Following(FollowTest):
         return rest.splitlines(), messages
 
 
+def time_last(line):
+    time, _, rest = line.partition("\t")
+    return rest, int(time.replace(".", "") or 0)
+
+
 class Report(Following):
     def test_each_sample_in_pieces_gives_the_rows_of_its_file(self):
         feeders = []
@@ -58,7 +63,12 @@ class Report(Following):
         for seed, path, process in feeders:
             with self.subTest(seed=seed, path=path.name):
                 expected = self.lines("report", path, "--fields", "ts,cpu,pid,event,text,lost")
-                self.assert_same(sorted(self.finish(process)[0]), sorted(expected))
+                rows = sorted(map(time_last, self.finish(process)[0]))
+                for (row, time), (other, other_time) in zip(rows, sorted(map(time_last, expected)), strict=True):
+                    self.assertEqual(row, other)
+                    # A leaf's exit has no line of its own, and is held back by the rounding where a piece ends.
+                    self.assertLessEqual(abs(time - other_time), 1000 if "funcgraph_exit" in row else 0, row)
+                self.assertTrue(rows)
 
     def test_an_event_is_printed_while_the_pipe_is_open_and_a_late_one_is_not_left_out(self):
         feeder = self.feeder()

@@ -208,7 +208,10 @@ static void check_next(const struct run *run, struct merge *merge, const struct 
 	check_seed(run, payload.values[VALUE_PERIOD] == period);
 	for (size_t i = VALUE_PERIOD + 1; i < SAMPLE_VALUE_COUNT; i++)
 		check_seed(run, payload.values[i] == (parts & parts_of_values[i] ? sample->values[i] : 0));
-	check_seed(run, row_has_chain(&row) == ((parts & SAMPLE_CALLCHAIN) && sample->chain[0]));
+	const struct sample *own = row_sample(&row);
+	bool is_recorded = row_has_chain(&row) && row_recorded_chain(&row, own).len;
+
+	check_seed(run, is_recorded == ((parts & SAMPLE_CALLCHAIN) && sample->chain[0]));
 }
 
 static void check_rows(const struct run *run, struct trace *trace)
