@@ -9,22 +9,33 @@ struct folding {
 	struct export *export;
 	bool names_profiles;
 	struct text lines;
+	struct text path; /* of the latest branch, with a semicolon after each frame */
+	VEC(size_t) ends; /* of each of those frames */
 };
 
 static void folding_free(struct folding *folding)
 {
 	text_free(&folding->lines);
+	text_free(&folding->path);
+	vec_free(folding->ends);
 }
 
 /* A semicolon in a name becomes a colon, so that the name is not taken for two frames. */
-static void add_frame(struct slice name, char end, struct text *out)
+static void add_frame(const struct branch *branch, struct text *out)
 {
 	size_t start = out->len;
 
-	text_add(out, name);
+	branch_print_name(branch, out);
 	for (char *at = out->at + start; (at = memchr(at, ';', (size_t)(out->at + out->len - at)));)
 		*at = ':';
-	text_char(out, end);
+	/* A line that ends in two numbers is read as the weights of two profiles. */
+	size_t digits = out->len;
+
+	while (digits > start && strchr("0123456789.", out->at[digits - 1]))
+		digits--;
+	if (digits > start && digits < out->len && out->at[digits - 1] == ' ')
+		out->at[digits - 1] = '_';
+	text_char(out, ';');
 }
 
 static bool flush(struct folding *folding)
@@ -40,12 +51,17 @@ static bool add_line(void *context, const struct outline *outline, const struct 
 {
 	struct folding *folding = context;
 
+	(void)path;
+	folding->ends.count = branch->depth - 1;
+	folding->path.len = folding->ends.count ? *vec_last(folding->ends) : 0;
+	add_frame(branch, &folding->path);
+	vec_push(folding->ends, folding->path.len);
 	if (!branch->sums.count)
 		return true;
 	if (folding->names_profiles)
-		add_frame(slice_of(outline->profile->name), ';', &folding->lines);
-	for (uint32_t i = 0; i < branch->depth; i++)
-		add_frame(path[i], i + 1 < branch->depth ? ';' : ' ', &folding->lines);
+		add_frame(&outline->branches.at[OUTLINE_ROOT], &folding->lines);
+	text_add(&folding->lines, (struct slice){ folding->path.at, folding->path.len - 1 });
+	text_char(&folding->lines, ' ');
 	text_unsigned(&folding->lines, branch->sums.self);
 	text_char(&folding->lines, '\n');
 	return folding->lines.len < BYTES_PER_WRITE || (flush(folding) && progress_report(&folding->export->stage, 1));

@@ -17,7 +17,7 @@ struct writing {
 void outlines_begin(enum row_format format, struct text *out)
 {
 	if (format == FORMAT_CSV)
-		text_string(out, "profile,depth,name,total,self,count,partial\n");
+		text_string(out, "profile,depth,name,total,self,count,partial,object\n");
 }
 
 struct branch_figures outline_figures(const struct outline *outline, const struct branch *branch)
@@ -45,8 +45,9 @@ static void add_line(const struct outline *outline, const struct branch *branch,
 {
 	struct branch_figures figures = outline_figures(outline, branch);
 
-	text_printf(out, "%11s %11s %11s  %*s%.*s", figures.total.text, figures.self.text, figures.count.text,
-		    2 * (int)(branch->depth - 1), "", SLICE_ARGS(branch->name));
+	text_printf(out, "%11s %11s %11s  %*s", figures.total.text, figures.self.text, figures.count.text,
+		    2 * (int)(branch->depth - 1), "");
+	branch_print_name(branch, out);
 	if (outline->profile->kind == PROFILE_GRAPH && branch->sums.partial)
 		text_printf(out, "  (+%s partial)", grouped(branch->sums.partial).text);
 	text_char(out, '\n');
@@ -66,12 +67,13 @@ static void add_record(enum row_format format, const struct outline *outline, co
 	tree_open(&record, "branch");
 	tree_text(&record, "profile", outline->profile->name);
 	add_unsigned(&record, "depth", branch->depth - 1);
-	tree_slice(&record, "name", branch->name);
+	tree_slice(&record, "name", branch->function.name);
 	tree_texts(&record, "path", path, branch->depth);
 	add_unsigned(&record, "total", branch->total);
 	add_unsigned(&record, "self", branch->sums.self);
 	add_unsigned(&record, "count", outline_count(outline, branch));
 	add_unsigned(&record, "partial", branch->sums.partial);
+	tree_text(&record, "object", branch->function.object.len ? branch->function.object.at : NULL);
 	tree_close(&record);
 }
 

@@ -34,6 +34,32 @@ static struct subtree *sum_subtrees(const struct call_tree *tree)
 	return subtrees;
 }
 
+static bool *find_shared_names(const struct calls *calls)
+{
+	const struct call_tree *tree = &calls->tree;
+	bool *is_shared = NEW_ARRAY(bool, tree->names.all.count), *is_seen = NEW_ARRAY(bool, tree->names.all.count);
+	struct idmap plain_names = { 0 }; /* indexes @firsts by the hash of a name without its object */
+	VEC(uint32_t) firsts = { 0 };
+
+	for (size_t i = 0; i < tree->nodes.count; i++) {
+		uint32_t name = tree->nodes.at[i].name;
+
+		if (tree->nodes.at[i].level <= LEVEL_TASK || is_seen[name] || subtree_is_empty(&calls->subtrees[i]))
+			continue;
+		is_seen[name] = true;
+		uint32_t number = idmap_add(&plain_names, slice_hash(call_tree_function(tree, name).name));
+
+		if (number < firsts.count)
+			is_shared[name] = is_shared[firsts.at[number]] = true;
+		else
+			vec_push(firsts, name);
+	}
+	idmap_free(&plain_names);
+	vec_free(firsts);
+	free(is_seen);
+	return is_shared;
+}
+
 static enum profile_kind kind_named(struct slice name)
 {
 	if (slice_is(name, PROFILE_OF_GRAPH))
@@ -44,7 +70,7 @@ static enum profile_kind kind_named(struct slice name)
 static void list_profiles(struct calls *calls)
 {
 	for (uint32_t node = calls->subtrees[CALL_ROOT].first_child; node; node = calls->subtrees[node].next_sibling) {
-		struct slice name = call_tree_name(&calls->tree, node);
+		struct slice name = call_tree_function(&calls->tree, calls->tree.nodes.at[node].name).name;
 		enum profile_kind kind = kind_named(name);
 
 		if (calls->subtrees[node].sums.count)
@@ -69,6 +95,7 @@ struct calls *calls_gather(const struct event_range *range, const struct progres
 		return NULL;
 	}
 	calls->subtrees = sum_subtrees(&calls->tree);
+	calls->is_name_shared = find_shared_names(calls);
 	list_profiles(calls);
 	return calls;
 }
@@ -79,6 +106,7 @@ void calls_free(struct calls *calls)
 		return;
 	call_tree_free(&calls->tree);
 	free(calls->subtrees);
+	free(calls->is_name_shared);
 	vec_free(calls->profiles);
 	free(calls);
 }

@@ -34,6 +34,7 @@ static inline bool subtree_is_empty(const struct subtree *subtree)
 struct calls {
 	struct call_tree tree;
 	struct subtree *subtrees;     /* by node */
+	bool *is_name_shared;	      /* by name in the tree: does a function of another object have it too? */
 	VEC(struct profile) profiles; /* none is empty; by kind, and then the largest first */
 	uint64_t partial_calls;	      /* calls whose entry or exit is missing */
 	uint64_t losses;	      /* gap rows in the event range */

@@ -8,6 +8,25 @@ struct branch_member {
 
 enum { TASK_NAME_BIT = 1 << 30 };
 
+void branch_print_name(const struct branch *branch, struct text *out)
+{
+	text_add(out, branch->function.name);
+	if (branch->needs_object)
+		function_print_object(&branch->function, out);
+}
+
+bool branch_matches(const struct branch *branch, const struct pattern *pattern)
+{
+	SCOPED(text) shown = { 0 };
+
+	if (pattern_find(pattern, branch->function.name, 0, NULL))
+		return true;
+	if (!branch->needs_object)
+		return false;
+	branch_print_name(branch, &shown);
+	return pattern_find(pattern, text_slice(&shown), 0, NULL);
+}
+
 static const struct call_node *node_at(const struct outline *outline, uint32_t number)
 {
 	return &outline->calls->tree.nodes.at[number];
@@ -67,17 +86,24 @@ static int heaviest_first(const void *left, const void *right, void *outline)
 		return x > y ? -1 : 1;
 	if (a->total != b->total)
 		return a->total > b->total ? -1 : 1;
-	return slice_order(a->name, b->name) ?: a->is_task - b->is_task;
+	int order = slice_order(a->function.name, b->function.name);
+
+	if (!order)
+		order = slice_order(a->function.object, b->function.object);
+	return order ?: a->is_task - b->is_task;
 }
 
 /* Makes a branch from the members that have the same name as the one at @first. */
 static struct branch branch_from(const struct outline *outline, uint32_t parent, size_t first)
 {
 	const struct branch_member *members = outline->members.at;
-	struct branch branch = { .name = call_tree_name(&outline->calls->tree, members[first].at),
+	uint32_t name = node_at(outline, members[first].at)->name;
+	bool is_task = members[first].name & TASK_NAME_BIT;
+	struct branch branch = { .function = call_tree_function(&outline->calls->tree, name),
+				 .needs_object = !is_task && outline->calls->is_name_shared[name],
 				 .parent = parent,
 				 .depth = outline->branches.at[parent].depth + 1,
-				 .is_task = members[first].name & TASK_NAME_BIT,
+				 .is_task = is_task,
 				 .first_member = first };
 	struct call_sums within = { 0 };
 	uint32_t covered_until = 0;
@@ -152,7 +178,7 @@ bool outline_walk(struct outline *outline, struct pruning pruning, branch_visito
 
 		if (branch->depth) {
 			path.count = branch->depth - 1;
-			vec_push(path, branch->name);
+			vec_push(path, branch->function.name);
 			goes_on = visit(context, outline, branch, path.at);
 		}
 		if (branch->depth == pruning.deepest)
@@ -175,12 +201,13 @@ struct outline outline_of(const struct calls *calls, const struct profile *profi
 	struct outline outline = { .calls = calls, .profile = profile, .style = style };
 	const struct call_sums *sums = &calls->subtrees[profile->node].sums;
 
-	vec_push(outline.branches, (struct branch){ .name = slice_of(profile->name),
-						    .total = sums->self,
-						    .samples = sums->count,
-						    .sums = { .example = sums->example },
-						    .has_example = true,
-						    .has_children = true });
+	vec_push(outline.branches,
+		 (struct branch){ .function = { .name = slice_of(profile->name), .object = slice_of("") },
+				  .total = sums->self,
+				  .samples = sums->count,
+				  .sums = { .example = sums->example },
+				  .has_example = true,
+				  .has_children = true });
 	return outline;
 }
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/text/pattern.h"
 #include "model/calls/calls.h"
 
 enum { OUTLINE_ROOT = 0 };
@@ -14,7 +15,8 @@ struct outline_style {
 };
 
 struct branch {
-	struct slice name;
+	struct function function; /* or the name of a task, or of the profile */
+	bool needs_object;	  /* to tell it from another function of the same name */
 	uint32_t parent, depth;
 	bool is_task;
 	uint64_t total;	       /* with callees; a recursive call is counted once */
@@ -39,6 +41,12 @@ struct outline {
 	/* The rest is private. */
 	VEC(struct branch_member) members;
 };
+
+/* Appends "process", or "process [liba.so]" if that is needed to tell which function it is. */
+void branch_print_name(const struct branch *branch, struct text *out);
+
+/* Is @pattern found in the name, with or without the object that is shown after it? */
+bool branch_matches(const struct branch *branch, const struct pattern *pattern);
 
 /* @calls must outlive the outline. */
 struct outline outline_of(const struct calls *calls, const struct profile *profile, struct outline_style style);

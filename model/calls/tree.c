@@ -15,16 +15,21 @@ void call_tree_free(struct call_tree *tree)
 	idmap_free(&tree->numbers);
 }
 
-void call_sums_add(struct call_sums *into, const struct call_sums *more)
+uint32_t call_tree_add_function(struct call_tree *tree, struct text *name, struct slice object)
 {
-	if (more->count && (!into->count || more->heaviest > into->heaviest ||
-			    (more->heaviest == into->heaviest && position_before(&more->example, &into->example)))) {
-		into->heaviest = more->heaviest;
-		into->example = more->example;
+	if (object.len) {
+		text_char(name, '\0');
+		text_add(name, object);
 	}
-	into->self += more->self;
-	into->count += more->count;
-	into->partial += more->partial;
+	return string_table_add(&tree->names, text_slice(name));
+}
+
+struct function call_tree_function(const struct call_tree *tree, uint32_t name)
+{
+	struct function function = { .object = tree->names.all.at[name] };
+
+	function.name = slice_cut(&function.object, '\0');
+	return function;
 }
 
 void call_tree_merge(struct call_tree *into, const struct call_tree *from)
@@ -41,4 +46,16 @@ void call_tree_merge(struct call_tree *into, const struct call_tree *from)
 	}
 	free(names);
 	free(nodes);
+}
+
+void call_tree_absorb(struct call_tree *into, struct call_tree *from)
+{
+	if (into->nodes.count == 1) {
+		struct call_tree empty = *into;
+
+		*into = *from;
+		*from = empty;
+	} else {
+		call_tree_merge(into, from);
+	}
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/containers/string_table.h"
+#include "model/calls/function.h"
 #include "model/order/position.h"
 
 enum { CALL_ROOT = 0, LEVEL_PROFILE = 1, LEVEL_TASK = 2 };
@@ -30,7 +31,7 @@ struct call_node {
 
 struct call_tree {
 	VEC(struct call_node) nodes;
-	struct string_table names; /* safe to display */
+	struct string_table names; /* safe to display; a function's object follows its name after a NUL */
 	struct idmap numbers;	   /* indexes @nodes by parent and name */
 };
 
@@ -54,10 +55,33 @@ static inline uint32_t call_tree_named_child(struct call_tree *tree, uint32_t pa
 	return call_tree_child(tree, parent, string_table_add(&tree->names, name));
 }
 
-static inline struct slice call_tree_name(const struct call_tree *tree, uint32_t node)
+/* Returns the number of a function among the names. @name is used as scratch space. */
+uint32_t call_tree_add_function(struct call_tree *tree, struct text *name, struct slice object);
+
+/* @name is a number among the names. Those of profiles and tasks have no object. */
+struct function call_tree_function(const struct call_tree *tree, uint32_t name);
+
+static inline void call_sums_add(struct call_sums *into, const struct call_sums *more)
 {
-	return tree->names.all.at[tree->nodes.at[node].name];
+	if (more->count && (!into->count || more->heaviest > into->heaviest ||
+			    (more->heaviest == into->heaviest && position_before(&more->example, &into->example)))) {
+		into->heaviest = more->heaviest;
+		into->example = more->example;
+	}
+	into->self += more->self;
+	into->count += more->count;
+	into->partial += more->partial;
 }
 
-void call_sums_add(struct call_sums *into, const struct call_sums *more);
+/* Counts one stack that ends at @node. */
+static inline void call_tree_count(struct call_tree *tree, uint32_t node, uint64_t weight, const struct position *row)
+{
+	call_sums_add(&tree->nodes.at[node].sums,
+		      &(struct call_sums){ .self = weight, .count = 1, .heaviest = weight, .example = *row });
+}
+
 void call_tree_merge(struct call_tree *into, const struct call_tree *from);
+
+/* This is a merge that costs nothing if @into is empty. @from must have no two children alike, and may only be freed.
+ */
+void call_tree_absorb(struct call_tree *into, struct call_tree *from);

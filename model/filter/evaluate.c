@@ -11,6 +11,7 @@
 #include "base/text/escape.h"
 #include "loader/kernel/context_flags.h"
 #include "model/brief/brief.h"
+#include "model/calls/function.h"
 #include "model/filter/field_names.h"
 #include "model/filter/node.h"
 #include "model/syscalls/fields.h"
@@ -477,6 +478,10 @@ static bool frame_passes(const struct node *node, const struct subject *subject,
 	struct text *name = scratch(subject, 0);
 
 	frame_print_name(frame, name);
+	/* A name may be followed by its object, as in "process [liba.so]". */
+	if (node->kind == NODE_COMPARISON && right.kind == VALUE_TEXT && right.text.len > name->len &&
+	    right.text.at[name->len] == ' ')
+		function_print_object(&(struct function){ .object = frame->module }, name);
 	return test(node, subject, text_value(text_slice(name)), right, is_denial(node)) == MATCH_YES;
 }
 

@@ -54,7 +54,7 @@ static bool add_line(void *lines, const struct outline *outline, const struct br
 {
 	(void)outline, (void)path;
 	text_printf(lines, "%*s%.*s %" PRIu64 " %" PRIu64 " x%" PRIu64 "%s\n", (int)branch->depth - 1, "",
-		    SLICE_ARGS(branch->name), branch->total, branch->sums.self, branch->sums.count,
+		    SLICE_ARGS(branch->function.name), branch->total, branch->sums.self, branch->sums.count,
 		    branch->sums.partial ? " partial" : "");
 	return true;
 }

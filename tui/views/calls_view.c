@@ -206,7 +206,7 @@ static void format_row(const struct view *view, size_t row, struct line *out)
 		line_string(out, ROLE_QUIET, is_open(self, self->rows.at[row]) ? "- " : "+ ");
 	else
 		line_string(out, ROLE_QUIET, "  ");
-	line_add(out, branch->is_task ? ROLE_HEADING : ROLE_TEXT, branch->name);
+	line_add(out, branch->is_task ? ROLE_HEADING : ROLE_TEXT, branch->function.name);
 	if (branch->sums.partial)
 		line_printf(out, ROLE_QUIET, "  (+%s partial)", grouped(branch->sums.partial).text);
 }
@@ -250,7 +250,7 @@ static void describe_branch(const struct calls_view *self, struct line *out)
 	bool is_graph = outline->profile->kind == PROFILE_GRAPH;
 
 	line_string(out, ROLE_QUIET, glyph(GLYPH_RULE));
-	line_printf(out, ROLE_ACCENT, " %.*s ", SLICE_ARGS(branch->name));
+	line_printf(out, ROLE_ACCENT, " %.*s ", SLICE_ARGS(branch->function.name));
 	line_printf(out, ROLE_TEXT, " %s", outline_weight_text(outline, branch->total).text);
 	if (is_graph)
 		line_printf(out, ROLE_TEXT, " (%.1f%%)", outline_percent(outline, branch->total));
@@ -273,7 +273,7 @@ static void describe_zoom_and_matches(const struct calls_view *self, struct line
 	if (self->flame.zoomed != OUTLINE_ROOT)
 		line_printf(out, ROLE_TEXT, " %s shows all; zoomed to %.2f%%, %.*s", key_of(ACT_FIRST).text,
 			    outline_percent(&self->outline, outline_weight(&self->outline, zoomed)),
-			    SLICE_ARGS(zoomed->name));
+			    SLICE_ARGS(zoomed->function.name));
 }
 
 static void draw_flame(struct view *view, enum emphasis cursor)
@@ -319,7 +319,7 @@ static void find(struct calls_view *self, int direction)
 	for (uint32_t number = heaviest_child(self, OUTLINE_ROOT);
 	     number && self->view.pattern && !(after && direction == FORWARD);
 	     number = next_branch(self, number, !self->style.is_bottom_up)) {
-		if (pattern_find(self->view.pattern, branch_of(self, number)->name, 0, NULL)) {
+		if (branch_matches(branch_of(self, number), self->view.pattern)) {
 			first = first ? first : number;
 			last = number;
 			before = is_past || number == origin ? before : number;
@@ -345,12 +345,18 @@ static void show_function(struct calls_view *self, const struct branch *branch)
 	const struct profile *profile = self->outline.profile;
 	bool is_graph = profile->kind == PROFILE_GRAPH;
 	SCOPED(text) filter = { 0 };
+	SCOPED(text) name = { 0 };
 
 	if (branch->is_task)
 		text_string(&filter, "COMM == ");
 	else
 		text_string(&filter, is_graph ? "funcgraph_entry,funcgraph_exit: func == " : "STACK == ");
-	filter_quote(branch->name, &filter);
+	/* A function graph does not tell objects. */
+	if (is_graph)
+		text_add(&name, branch->function.name);
+	else
+		branch_print_name(branch, &name);
+	filter_quote(text_slice(&name), &filter);
 	analysis_show_events(&self->analysis, text_terminated(&filter), NULL);
 }
 
@@ -462,7 +468,7 @@ static void sum_matches(struct calls_view *self)
 	uint64_t weight = 0;
 
 	for (uint32_t number = heaviest_child(self, OUTLINE_ROOT); number;) {
-		bool is_match = pattern_find(self->view.pattern, branch_of(self, number)->name, 0, NULL);
+		bool is_match = branch_matches(branch_of(self, number), self->view.pattern);
 
 		weight += is_match ? outline_weight(&self->outline, branch_of(self, number)) : 0;
 		number = next_branch(self, number, !is_match && !self->style.is_bottom_up);

@@ -110,7 +110,7 @@ static void add_tile(const struct outline *outline, const struct tile *tile, enu
 	if (is_selected)
 		line_string(&label, role, ">");
 	if (filled > 2)
-		line_add(&label, role, outline->branches.at[tile->branch].name);
+		line_add(&label, role, outline->branches.at[tile->branch].function.name);
 	line_cut(&label, filled);
 	line_fill(&label, role, " ", filled);
 	memset(label.roles.at, (int)role, label.roles.len);
@@ -123,11 +123,11 @@ static enum role role_of_branch(const struct branch *branch, bool is_selected, b
 {
 	if (is_selected)
 		return ROLE_HEADING | ROLE_FILLED_BIT;
-	if (pattern && pattern_find(pattern, branch->name, 0, NULL))
+	if (pattern && branch_matches(branch, pattern))
 		return ROLE_MATCH_BIT;
 	if (pattern || is_above_zoom || !branch->depth)
 		return ROLE_QUIET | ROLE_FILLED_BIT;
-	return role_of_identity((uint32_t)slice_hash(branch->name)) | ROLE_FILLED_BIT;
+	return role_of_identity((uint32_t)slice_hash(branch->function.name)) | ROLE_FILLED_BIT;
 }
 
 void flame_draw(struct flame *flame, struct outline *outline, uint32_t selected, const struct pattern *pattern,
