@@ -119,6 +119,10 @@ static bool *flag_for(struct arguments *arguments, int id)
 		return &arguments->is_reversed;
 	case OPTION_BOTTOM_UP:
 		return &arguments->is_bottom_up;
+	case OPTION_OFF_CPU:
+		return &arguments->is_off_cpu;
+	case OPTION_WALL:
+		return &arguments->is_wall;
 	case OPTION_TASKS:
 		return &arguments->shows_tasks;
 	case OPTION_HISTOGRAM:

@@ -94,7 +94,7 @@ static bool write_folded(struct export *export)
 {
 	export_begin_stage(export, 1);
 	struct event_range range = export_range(export);
-	struct calls *calls = calls_gather(&range, &export->stage);
+	struct calls *calls = calls_gather(&range, WEIGH_EVENTS, &export->stage);
 
 	if (!calls)
 		return false;

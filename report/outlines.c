@@ -14,26 +14,67 @@ struct writing {
 	bool (*flush)(struct slice text);
 };
 
-void outlines_begin(enum row_format format, struct text *out)
+static const char *const time_part_names[TIME_PART_COUNT] = {
+	[TIME_RUNNING] = "running", [TIME_ASLEEP] = "asleep", [TIME_WAITING] = "waiting", [TIME_UNSPLIT] = "unsplit"
+};
+
+static const struct short_text none = { "-" };
+
+void outlines_begin(enum row_format format, enum weighing weighing, struct text *out)
 {
-	if (format == FORMAT_CSV)
-		text_string(out, "profile,depth,name,total,self,count,partial,object\n");
+	if (format != FORMAT_CSV)
+		return;
+	text_string(out, "profile,depth,name,total,self,count,partial,object");
+	for (size_t i = 0; weighing != WEIGH_EVENTS && i < TIME_PART_COUNT; i++)
+		text_printf(out, ",%s", time_part_names[i]);
+	text_char(out, '\n');
+}
+
+static struct short_text time_text_or_none(const struct outline *outline, uint64_t time)
+{
+	return time ? outline_weight_text(outline, time) : none;
+}
+
+/* Time that is not split may belong to either part, so each is then only the least that it can be. */
+static struct short_text split_text(const struct outline *outline, const struct branch *branch, enum time_part part)
+{
+	uint64_t time = branch->times.of[part];
+	struct short_text text = { "?" };
+
+	if (!branch->times.of[TIME_UNSPLIT])
+		return time_text_or_none(outline, time);
+	if (time)
+		snprintf(text.text, sizeof(text.text), ">%.20s", outline_weight_text(outline, time).text);
+	return text;
+}
+
+static void add_figure(struct branch_figures *figures, const char *title, struct short_text value)
+{
+	figures->at[figures->count++] = (struct branch_figure){ .title = title, .value = value };
 }
 
 struct branch_figures outline_figures(const struct outline *outline, const struct branch *branch)
 {
-	static const struct short_text none = { "-" };
+	enum profile_kind kind = outline->profile->kind;
 	uint64_t count = outline_count(outline, branch);
+	struct branch_figures figures = { 0 };
 
-	return (struct branch_figures){ .total = outline_weight_text(outline, branch->total),
-					.self = branch->sums.count ? outline_weight_text(outline, branch->sums.self)
-								   : none,
-					.count = count ? grouped(count) : none };
-}
-
-const char *outline_count_title(const struct outline *outline)
-{
-	return outline->profile->kind == PROFILE_GRAPH ? "CALLS" : "COUNT";
+	add_figure(&figures, "TOTAL", outline_weight_text(outline, branch->total));
+	if (kind == PROFILE_OFF_CPU) {
+		add_figure(&figures, "ASLEEP", split_text(outline, branch, TIME_ASLEEP));
+		add_figure(&figures, "WAITING", split_text(outline, branch, TIME_WAITING));
+	} else {
+		add_figure(&figures, "SELF",
+			   branch->sums.count ? outline_weight_text(outline, branch->sums.self) : none);
+	}
+	if (kind == PROFILE_WALL) {
+		add_figure(&figures, "ON CPU", time_text_or_none(outline, branch->times.of[TIME_RUNNING]));
+		add_figure(&figures, "OFF CPU", time_text_or_none(outline, time_off_cpu(&branch->times)));
+	} else {
+		add_figure(&figures, kind == PROFILE_GRAPH ? "CALLS" : "COUNT", count ? grouped(count) : none);
+		figures.at[figures.count - 1].is_count = true;
+	}
+	return figures;
 }
 
 const char *outline_name_title(const struct outline *outline)
@@ -45,8 +86,9 @@ static void add_line(const struct outline *outline, const struct branch *branch,
 {
 	struct branch_figures figures = outline_figures(outline, branch);
 
-	text_printf(out, "%11s %11s %11s  %*s", figures.total.text, figures.self.text, figures.count.text,
-		    2 * (int)(branch->depth - 1), "");
+	for (size_t i = 0; i < figures.count; i++)
+		text_printf(out, "%11s ", figures.at[i].value.text);
+	text_repeat(out, ' ', 2 * (ptrdiff_t)branch->depth - 1);
 	branch_print_name(branch, out);
 	if (outline->profile->kind == PROFILE_GRAPH && branch->sums.partial)
 		text_printf(out, "  (+%s partial)", grouped(branch->sums.partial).text);
@@ -74,6 +116,8 @@ static void add_record(enum row_format format, const struct outline *outline, co
 	add_unsigned(&record, "count", outline_count(outline, branch));
 	add_unsigned(&record, "partial", branch->sums.partial);
 	tree_text(&record, "object", branch->function.object.len ? branch->function.object.at : NULL);
+	for (size_t i = 0; outline->calls->weighing != WEIGH_EVENTS && i < TIME_PART_COUNT; i++)
+		add_unsigned(&record, time_part_names[i], branch->times.of[i]);
 	tree_close(&record);
 }
 
@@ -99,9 +143,13 @@ bool outlines_add(enum row_format format, struct outline *outline, struct prunin
 		  bool (*flush)(struct slice text))
 {
 	if (format == FORMAT_TEXT) {
+		struct branch_figures figures = outline_figures(outline, &outline->branches.at[OUTLINE_ROOT]);
+
 		outline_describe(outline, out);
-		text_printf(out, "\n%11s %11s %11s  %s\n", "TOTAL", "SELF", outline_count_title(outline),
-			    outline_name_title(outline));
+		text_char(out, '\n');
+		for (size_t i = 0; i < figures.count; i++)
+			text_printf(out, "%11s ", figures.at[i].title);
+		text_printf(out, " %s\n", outline_name_title(outline));
 	}
 	struct writing writing = { .format = format, .out = out, .flush = flush };
 
@@ -110,21 +158,66 @@ bool outlines_add(enum row_format format, struct outline *outline, struct prunin
 
 void outline_describe(const struct outline *outline, struct text *out)
 {
-	static const char *const nouns[] = { "call", "sample", "event" };
+	static const char *const nouns[] = { [PROFILE_GRAPH] = "call",
+					     [PROFILE_SAMPLES] = "sample",
+					     [PROFILE_STACKS] = "event",
+					     [PROFILE_OFF_CPU] = "stack" };
 	const struct profile *profile = outline->profile;
+	const struct branch *root = &outline->branches.at[OUTLINE_ROOT];
 
-	text_printf(out, "%s: %s %s%s", profile->name, grouped(profile->count).text, nouns[profile->kind],
-		    plural(profile->count));
-	if (profile->kind == PROFILE_GRAPH)
-		text_printf(out, ", %s", outline_weight_text(outline, outline->branches.at[OUTLINE_ROOT].total).text);
+	text_printf(out, "%s: ", profile->name);
+	if (profile->kind == PROFILE_WALL) {
+		text_printf(out, "%s, of which %.1f%% on the CPU", outline_weight_text(outline, root->total).text,
+			    outline_percent(outline, root->times.of[TIME_RUNNING]));
+		return;
+	}
+	text_printf(out, "%s %s%s", grouped(profile->count).text, nouns[profile->kind], plural(profile->count));
+	if (outline_is_of_time(outline))
+		text_printf(out, ", %s", outline_weight_text(outline, root->total).text);
 }
 
 struct short_text outline_weight_text(const struct outline *outline, uint64_t weight)
 {
 	struct short_text percent;
 
-	if (outline->profile->kind == PROFILE_GRAPH)
-		return duration_text((int64_t)weight, false);
+	if (outline_is_of_time(outline))
+		return duration_text((int64_t)weight, outline->calls->is_in_ticks);
 	snprintf(percent.text, sizeof(percent.text), "%.2f%%", outline_percent(outline, weight));
 	return percent;
+}
+
+static void add_doubt(const struct calls *calls, uint64_t time, const char *words, const char *separator,
+		      struct text *out)
+{
+	if (time)
+		text_printf(out, "%s%s %s", out->len ? separator : "",
+			    duration_text((int64_t)time, calls->is_in_ticks).text, words);
+}
+
+void calls_describe_doubts(const struct calls *calls, const char *separator, struct text *out)
+{
+	if (calls->weighing == WEIGH_EVENTS)
+		return;
+	const struct time_parts *all = &calls->subtree_times[CALL_ROOT], *stackless = &calls->stackless_time;
+	bool lacks_samples = stackless->of[TIME_RUNNING] == all->of[TIME_RUNNING];
+
+	if (calls->unknown_times)
+		text_printf(out, "left out: %s time%s off the CPU with no known end",
+			    grouped(calls->unknown_times).text, plural(calls->unknown_times));
+	add_doubt(calls, time_off_cpu(stackless), "off the CPU has no stack", separator, out);
+	if (calls->weighing == WEIGH_OFF_CPU)
+		add_doubt(calls, all->of[TIME_UNSPLIT], "is not split, as no wakeup was recorded", separator, out);
+	add_doubt(calls, stackless->of[TIME_RUNNING],
+		  lacks_samples ? "on the CPU has no stack, which takes perf's cpu-clock" : "on the CPU has no sample",
+		  separator, out);
+	if (calls->weighing == WEIGH_WALL && calls->profiles.count && !all->of[TIME_RUNNING])
+		text_printf(out, "%sno time on the CPU is known, which takes perf's cpu-clock",
+			    out->len ? separator : "");
+}
+
+const char *calls_advice_for_time(const struct calls *calls)
+{
+	if (calls->unknown_times)
+		return "that takes the switches of all tasks and CPUs (perf record -a, or trace-cmd record without -F)";
+	return "that takes sched_switch with stacks (perf record -a -g, trace-cmd record -T) or perf record --off-cpu";
 }

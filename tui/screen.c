@@ -223,6 +223,8 @@ static void draw_view(struct view *view)
 	for (int row = 0; view->area.x && row < rule.height; row++)
 		canvas_line(&rule, row, &bar, EMPHASIS_NONE);
 	view->overflow = 0;
+	if (view->ops->draw_footer)
+		view->ops->draw_footer(view);
 	(view->ops->draw ?: list_draw)(view, view->has_focus ? EMPHASIS_SELECTED : EMPHASIS_PARKED);
 }
 

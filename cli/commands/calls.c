@@ -28,7 +28,7 @@ static bool print_profiles(const struct arguments *arguments, const struct calls
 	struct outline_style style = { .is_bottom_up = arguments->is_bottom_up, .shows_tasks = arguments->shows_tasks };
 	SCOPED(text) text = { 0 };
 
-	outlines_begin(arguments->format, &text);
+	outlines_begin(arguments->format, calls->weighing, &text);
 	vec_each(profile, calls->profiles) {
 		SCOPED(outline) outline = outline_of(calls, profile, style);
 
@@ -43,25 +43,54 @@ static bool print_profiles(const struct arguments *arguments, const struct calls
 	return output(text_slice(&text));
 }
 
+static bool read_weighing(const struct arguments *arguments, enum weighing *weighing)
+{
+	*weighing = WEIGH_EVENTS;
+	if (arguments->is_off_cpu && arguments->is_wall)
+		return complain("--wall includes the time of --off-cpu, so give only one of them");
+	if (arguments->is_off_cpu || arguments->is_wall)
+		*weighing = arguments->is_wall ? WEIGH_WALL : WEIGH_OFF_CPU;
+	return true;
+}
+
+static void tell_what_is_missing(const struct calls *calls, const struct filter_stack *stack)
+{
+	const char *name = stack->trace->recording->name;
+	SCOPED(text) doubts = { 0 };
+
+	if (!calls->profiles.count && calls->weighing == WEIGH_EVENTS)
+		complain("%s: no calls%s; " WITHOUT_CALLS, name, stack->layers.count ? " are selected" : "");
+	else if (!calls->profiles.count)
+		complain("%s: no time off the CPU is %s; %s", name, stack->layers.count ? "selected" : "known",
+			 calls_advice_for_time(calls));
+	if (calls->partial_calls)
+		complain("left out: %s call%s whose entry or exit is missing", grouped(calls->partial_calls).text,
+			 plural(calls->partial_calls));
+	calls_describe_doubts(calls, "\n", &doubts);
+	for (struct slice rest = text_slice(&doubts); rest.len;) {
+		struct slice doubt = slice_cut(&rest, '\n');
+
+		complain("%.*s", SLICE_ARGS(doubt));
+	}
+}
+
 enum exit_status command_calls(const struct arguments *arguments, struct trace *trace)
 {
 	SCOPED(filter_stack) stack = { .trace = trace, .stacks_follow_owners = true };
 	struct pruning pruning;
+	enum weighing weighing;
 
-	if (!read_pruning(arguments, &pruning) || !select_from_arguments(arguments, &stack))
+	if (!read_pruning(arguments, &pruning) || !read_weighing(arguments, &weighing) ||
+	    !select_from_arguments(arguments, &stack))
 		return EXIT_USAGE;
 	struct event_range range = event_range_whole(trace, filter_stack_top(&stack));
-	struct calls *calls = calls_gather(&range, &shown_progress);
+	struct calls *calls = calls_gather(&range, weighing, &shown_progress);
 
 	progress_hide();
 	bool is_written = print_profiles(arguments, calls, pruning);
 
-	if (is_written && !calls->profiles.count)
-		complain("%s: no calls%s; " WITHOUT_CALLS, trace->recording->name,
-			 stack.layers.count ? " are selected" : "");
-	if (is_written && calls->partial_calls)
-		complain("left out: %s call%s whose entry or exit is missing", grouped(calls->partial_calls).text,
-			 plural(calls->partial_calls));
+	if (is_written)
+		tell_what_is_missing(calls, &stack);
 	calls_free(calls);
 	return is_written ? conclude_analysis(&stack) : output_failure();
 }

@@ -230,6 +230,16 @@ static const struct field *field_of_kind(const struct event_type *type, const ch
 	return field && field->kind == kind ? field : NULL;
 }
 
+enum period_kind period_kind_of(const struct event_type *type)
+{
+	/* In a text, even the plain name has perf's settings. */
+	struct slice name = { type->plain_name, strcspn(type->plain_name, "/:") };
+
+	if (type->has_frames && (slice_is(name, "cpu-clock") || slice_is(name, "task-clock")))
+		return PERIOD_ON_CPU;
+	return type->has_frames && slice_is(name, "offcpu-time") ? PERIOD_OFF_CPU : PERIOD_IS_COUNT;
+}
+
 enum clue_kind clue_kind_of(const struct event_type *type, const struct field *fields[CLUE_FIELD_COUNT])
 {
 	struct slice stem;

@@ -140,6 +140,11 @@ const struct event_rule *rule_of(const struct event_type *type, const struct fie
 /* Returns the kind of clue that the type is, and fills in its @fields. This too searches the table. */
 enum clue_kind clue_kind_of(const struct event_type *type, const struct field *fields[CLUE_FIELD_COUNT]);
 
+/* The period of most samples is a count, but that of a few is nanoseconds of their task's time. */
+enum period_kind { PERIOD_IS_COUNT, PERIOD_ON_CPU, PERIOD_OFF_CPU };
+
+enum period_kind period_kind_of(const struct event_type *type);
+
 /* Is @name what @pattern gives for that @stem? An empty stem stands for any. */
 bool rule_spells(const char *pattern, struct slice stem, const char *name);
 

@@ -34,6 +34,17 @@ static struct subtree *sum_subtrees(const struct call_tree *tree)
 	return subtrees;
 }
 
+static struct time_parts *sum_subtree_times(struct call_tree *tree)
+{
+	struct time_parts *sums = NEW_ARRAY(struct time_parts, tree->nodes.count);
+
+	for (uint32_t i = (uint32_t)tree->nodes.count; i-- > 1;) {
+		time_parts_add(&sums[i], call_tree_times(tree, i));
+		time_parts_add(&sums[tree->nodes.at[i].parent], &sums[i]);
+	}
+	return sums;
+}
+
 static bool *find_shared_names(const struct calls *calls)
 {
 	const struct call_tree *tree = &calls->tree;
@@ -60,8 +71,10 @@ static bool *find_shared_names(const struct calls *calls)
 	return is_shared;
 }
 
-static enum profile_kind kind_named(struct slice name)
+static enum profile_kind kind_of(const struct calls *calls, struct slice name)
 {
+	if (calls->weighing != WEIGH_EVENTS)
+		return calls->weighing == WEIGH_OFF_CPU ? PROFILE_OFF_CPU : PROFILE_WALL;
 	if (slice_is(name, PROFILE_OF_GRAPH))
 		return PROFILE_GRAPH;
 	return slice_is(name, PROFILE_OF_STACKS) ? PROFILE_STACKS : PROFILE_SAMPLES;
@@ -69,9 +82,12 @@ static enum profile_kind kind_named(struct slice name)
 
 static void list_profiles(struct calls *calls)
 {
+	/* With no time off the CPU, the samples alone would pass for the tasks' whole time. */
+	if (calls->weighing == WEIGH_WALL && !time_off_cpu(&calls->subtree_times[CALL_ROOT]))
+		return;
 	for (uint32_t node = calls->subtrees[CALL_ROOT].first_child; node; node = calls->subtrees[node].next_sibling) {
 		struct slice name = call_tree_function(&calls->tree, calls->tree.nodes.at[node].name).name;
-		enum profile_kind kind = kind_named(name);
+		enum profile_kind kind = kind_of(calls, name);
 
 		if (calls->subtrees[node].sums.count)
 			vec_push(calls->profiles, (struct profile){ .kind = kind,
@@ -83,18 +99,29 @@ static void list_profiles(struct calls *calls)
 		qsort(calls->profiles.at, calls->profiles.count, sizeof(struct profile), by_kind_and_size);
 }
 
-struct calls *calls_gather(const struct event_range *range, const struct progress *progress)
+static bool add_all(struct calls *calls, const struct event_range *range, const struct progress *progress)
 {
-	struct calls *calls = NEW(struct calls);
 	bool has_graph = false;
 
+	if (calls->weighing != WEIGH_EVENTS)
+		return calls_add_times(calls, range, progress);
+	return calls_add_stacks(calls, range, progress, &has_graph) &&
+	       (!has_graph || calls_add_graph(calls, range, progress));
+}
+
+struct calls *calls_gather(const struct event_range *range, enum weighing weighing, const struct progress *progress)
+{
+	struct calls *calls = NEW(struct calls);
+
+	calls->weighing = weighing;
 	call_tree_init(&calls->tree);
-	if (!calls_add_stacks(calls, range, progress, &has_graph) ||
-	    (has_graph && !calls_add_graph(calls, range, progress))) {
+	if (!add_all(calls, range, progress)) {
 		calls_free(calls);
 		return NULL;
 	}
 	calls->subtrees = sum_subtrees(&calls->tree);
+	if (weighing != WEIGH_EVENTS)
+		calls->subtree_times = sum_subtree_times(&calls->tree);
 	calls->is_name_shared = find_shared_names(calls);
 	list_profiles(calls);
 	return calls;
@@ -106,6 +133,7 @@ void calls_free(struct calls *calls)
 		return;
 	call_tree_free(&calls->tree);
 	free(calls->subtrees);
+	free(calls->subtree_times);
 	free(calls->is_name_shared);
 	vec_free(calls->profiles);
 	free(calls);

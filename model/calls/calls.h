@@ -10,7 +10,16 @@
 #include "model/calls/tree.h"
 #include "model/pass/block_pass.h"
 
-enum profile_kind { PROFILE_GRAPH, PROFILE_SAMPLES, PROFILE_STACKS };
+/* Stacks weigh what their events count; or the time off the CPU that follows a switch; or that and the time on it. */
+enum weighing { WEIGH_EVENTS, WEIGH_OFF_CPU, WEIGH_WALL, WEIGHING_COUNT };
+
+/* Returns the name of the one profile of a weighing by time. */
+static inline const char *weighing_name(enum weighing weighing)
+{
+	return weighing == WEIGH_OFF_CPU ? "off-cpu" : "wall";
+}
+
+enum profile_kind { PROFILE_GRAPH, PROFILE_SAMPLES, PROFILE_STACKS, PROFILE_OFF_CPU, PROFILE_WALL };
 
 struct profile {
 	enum profile_kind kind;
@@ -32,6 +41,7 @@ static inline bool subtree_is_empty(const struct subtree *subtree)
 }
 
 struct calls {
+	enum weighing weighing;
 	struct call_tree tree;
 	struct subtree *subtrees;     /* by node */
 	bool *is_name_shared;	      /* by name in the tree: does a function of another object have it too? */
@@ -39,18 +49,25 @@ struct calls {
 	uint64_t partial_calls;	      /* calls whose entry or exit is missing */
 	uint64_t losses;	      /* gap rows in the event range */
 	uint64_t stackless_events;    /* events with no stack and no part in a function graph */
+
+	/* These are only for a weighing by time, which gives at most one profile. */
+	struct time_parts *subtree_times; /* by node */
+	struct time_parts stackless_time;
+	uint64_t unknown_times; /* switches out whose time off the CPU has no end, or crosses a gap */
+	bool is_in_ticks;
 };
 
 /* Returns NULL if @progress stopped it. */
-struct calls *calls_gather(const struct event_range *range, const struct progress *progress);
+struct calls *calls_gather(const struct event_range *range, enum weighing weighing, const struct progress *progress);
 void calls_free(struct calls *calls);
 
 #define WITHOUT_CALLS "that takes function_graph, call chains (perf record -g) or stack events (trace-cmd record -T)"
 
 /*
- * These are the two halves of calls_gather(), and return false if they were stopped. The first tells whether the second
- * is needed.
+ * These are the parts of calls_gather(), and return false if they were stopped. The first is for a weighing by time.
+ * Otherwise the second tells whether the third is needed.
  */
+bool calls_add_times(struct calls *calls, const struct event_range *range, const struct progress *progress);
 bool calls_add_stacks(struct calls *calls, const struct event_range *range, const struct progress *progress,
 		      bool *has_graph);
 bool calls_add_graph(struct calls *calls, const struct event_range *range, const struct progress *progress);

@@ -121,6 +121,8 @@ static struct branch branch_from(const struct outline *outline, uint32_t parent,
 			continue;
 		covered_until = subtree->order + subtree->size;
 		call_sums_add(&within, &subtree->sums);
+		if (outline->calls->subtree_times)
+			time_parts_add(&branch.times, &outline->calls->subtree_times[members[i].origin]);
 	}
 	branch.total = within.self;
 	branch.samples = within.count;
@@ -208,6 +210,8 @@ struct outline outline_of(const struct calls *calls, const struct profile *profi
 				  .sums = { .example = sums->example },
 				  .has_example = true,
 				  .has_children = true });
+	if (calls->subtree_times)
+		outline.branches.at[OUTLINE_ROOT].times = calls->subtree_times[profile->node];
 	return outline;
 }
 

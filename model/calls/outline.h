@@ -19,9 +19,10 @@ struct branch {
 	bool needs_object;	  /* to tell it from another function of the same name */
 	uint32_t parent, depth;
 	bool is_task;
-	uint64_t total;	       /* with callees; a recursive call is counted once */
-	uint64_t samples;      /* the number of samples in it, counted likewise */
-	struct call_sums sums; /* without callees; but a sample's example may be from one */
+	uint64_t total;		 /* with callees; a recursive call is counted once */
+	struct time_parts times; /* of the total, in a weighing by time */
+	uint64_t samples;	 /* the number of samples in it, counted likewise */
+	struct call_sums sums;	 /* without callees; but a sample's example may be from one */
 	bool has_example;
 	bool has_children;
 	/* outline_grow() sets these. The children follow each other, the heaviest first. */

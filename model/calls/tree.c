@@ -11,6 +11,7 @@ void call_tree_init(struct call_tree *tree)
 void call_tree_free(struct call_tree *tree)
 {
 	vec_free(tree->nodes);
+	vec_free(tree->times);
 	string_table_free(&tree->names);
 	idmap_free(&tree->numbers);
 }
@@ -32,6 +33,13 @@ struct function call_tree_function(const struct call_tree *tree, uint32_t name)
 	return function;
 }
 
+struct time_parts *call_tree_times(struct call_tree *tree, uint32_t node)
+{
+	while (tree->times.count <= node)
+		vec_push(tree->times, (struct time_parts){ 0 });
+	return &tree->times.at[node];
+}
+
 void call_tree_merge(struct call_tree *into, const struct call_tree *from)
 {
 	uint32_t *names = NEW_ARRAY(uint32_t, from->names.all.count), *nodes = NEW_ARRAY(uint32_t, from->nodes.count);
@@ -43,6 +51,8 @@ void call_tree_merge(struct call_tree *into, const struct call_tree *from)
 
 		nodes[i] = call_tree_child(into, nodes[node->parent], names[node->name]);
 		call_sums_add(&into->nodes.at[nodes[i]].sums, &node->sums);
+		if (i < from->times.count)
+			time_parts_add(call_tree_times(into, nodes[i]), &from->times.at[i]);
 	}
 	free(names);
 	free(nodes);

@@ -13,6 +13,7 @@ enum { CALL_ROOT = 0, LEVEL_PROFILE = 1, LEVEL_TASK = 2 };
 #define PROFILE_OF_GRAPH "function_graph"
 #define PROFILE_OF_STACKS "stack"
 #define UNKNOWN_FRAME "[unknown]"
+#define NO_STACK_FRAME "[no stack]"
 
 /* What ends at one node: its calls, or the samples in which it is the innermost frame. */
 struct call_sums {
@@ -23,6 +24,25 @@ struct call_sums {
 	struct position example; /* the first call or sample with that weight, if there is a count */
 };
 
+/* A time off the CPU is unsplit if nothing tells when its sleep ended and its wait for a CPU began. */
+enum time_part { TIME_RUNNING, TIME_ASLEEP, TIME_WAITING, TIME_UNSPLIT, TIME_PART_COUNT };
+
+/* Where stacks are weighed by time, these nanoseconds add up to the weight. */
+struct time_parts {
+	uint64_t of[TIME_PART_COUNT];
+};
+
+static inline void time_parts_add(struct time_parts *into, const struct time_parts *more)
+{
+	for (size_t i = 0; i < TIME_PART_COUNT; i++)
+		into->of[i] += more->of[i];
+}
+
+static inline uint64_t time_off_cpu(const struct time_parts *times)
+{
+	return times->of[TIME_ASLEEP] + times->of[TIME_WAITING] + times->of[TIME_UNSPLIT];
+}
+
 struct call_node {
 	uint32_t parent, name; /* a parent has a lower number than its children */
 	uint32_t level;
@@ -31,8 +51,9 @@ struct call_node {
 
 struct call_tree {
 	VEC(struct call_node) nodes;
-	struct string_table names; /* safe to display; a function's object follows its name after a NUL */
-	struct idmap numbers;	   /* indexes @nodes by parent and name */
+	VEC(struct time_parts) times; /* by node, as far as any has them */
+	struct string_table names;    /* safe to display; a function's object follows its name after a NUL */
+	struct idmap numbers;	      /* indexes @nodes by parent and name */
 };
 
 void call_tree_init(struct call_tree *tree);
@@ -79,6 +100,9 @@ static inline void call_tree_count(struct call_tree *tree, uint32_t node, uint64
 	call_sums_add(&tree->nodes.at[node].sums,
 		      &(struct call_sums){ .self = weight, .count = 1, .heaviest = weight, .example = *row });
 }
+
+/* Returns the parts of the node's own time. The pointer is valid until the next call. */
+struct time_parts *call_tree_times(struct call_tree *tree, uint32_t node);
 
 void call_tree_merge(struct call_tree *into, const struct call_tree *from);
 

@@ -6,6 +6,14 @@
 /* Labels are cached by event type. No event has this type, so it is free for the names of tasks. */
 enum { TYPE_OF_TASK_NAMES = UINT16_MAX };
 
+/* A time off the CPU may have two statuses, and the state keeps only the start of the latest. */
+struct absence {
+	bool is_open;
+	uint32_t generation; /* of its task */
+	struct position switch_out;
+	int64_t asleep; /* so far; or PART_UNKNOWN */
+};
+
 static uint32_t name_label(const struct span_watcher *watcher, int32_t task, const struct position *position)
 {
 	struct event_map *event_map = watcher->event_map;
@@ -124,6 +132,47 @@ static void watch_sleeps(void *context, const struct task_state *task, const str
 		set_apart(context, &span, DOUBT_NO_BEGINNING);
 	else
 		take_time_off_cpu(context, &span, is_woken);
+}
+
+static void begin_absence(struct span_watcher *watcher, const struct task_state *task, struct absence *absence,
+			  const struct state_event *switch_out)
+{
+	*absence =
+		(struct absence){ .is_open = true, .generation = task->generation, .switch_out = switch_out->position };
+	if (task->status != STATUS_RUNNING)
+		return;
+	struct span span = span_of(watcher, task, &task->since, switch_out);
+
+	span.status = STATUS_RUNNING;
+	watcher->sink->take(watcher->sink->context, &span, GAPS_IN_RUNNING | ON_OWN_CPU);
+}
+
+static void watch_task_time(void *context, const struct task_state *task, const struct state_event *by)
+{
+	struct span_watcher *watcher = context;
+	size_t slot = (size_t)(task - watcher->system->tasks.at);
+
+	if (task_is_idle(task))
+		return;
+	while (watcher->absences.count <= slot)
+		vec_push(watcher->absences, (struct absence){ 0 });
+	struct absence *absence = &watcher->absences.at[slot];
+	bool is_switch = by && by->kind == STATE_SWITCH, comes_in = is_switch && by->other == task->id;
+
+	absence->is_open &= absence->generation == task->generation && task->status != STATUS_DEAD;
+	if (absence->is_open && by && by->kind == STATE_WAKEUP) {
+		bool has_slept = status_is_asleep(task->status) && !absence->asleep;
+
+		absence->asleep = has_slept ? time_difference(by->position.time, task->since.time) : PART_UNKNOWN;
+	} else if (absence->is_open) {
+		struct span span = span_of(watcher, task, &absence->switch_out, comes_in ? by : NULL);
+
+		absence->is_open = false;
+		span.part = task->status == STATUS_RUNNABLE ? absence->asleep : PART_UNKNOWN;
+		take_time_off_cpu(watcher, &span, comes_in);
+	}
+	if (is_switch && !comes_in)
+		begin_absence(watcher, task, absence, by);
 }
 
 static void take_call(const struct span_watcher *watcher, const struct context_frame *call, bool has_left_cpu,
@@ -253,6 +302,8 @@ void span_watcher_start(struct span_watcher *watcher)
 		observer->status_ended = watch_run_queues;
 	else if (watcher->kind->is_sleep)
 		observer->status_ended = watch_sleeps;
+	else if (watcher->kind->is_task_time)
+		observer->status_ended = watch_task_time;
 }
 
 static void set_open_spans_apart(struct span_watcher *watcher)
@@ -362,8 +413,10 @@ bool find_spans_by_state(struct event_map *event_map, const struct span_kind *ki
 		while ((is_done = replay_pass(&replay, progress)) && sink->goes_on && sink->goes_on(sink->context))
 			continue;
 	replay_finish(&replay);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		set_open_spans_apart(&watchers[i]);
+		vec_free(watchers[i].absences);
+	}
 	formatter_return(formatter);
 	free(watchers);
 	return is_done;

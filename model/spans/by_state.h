@@ -15,6 +15,7 @@ struct span_watcher {
 	bool has_calls_without_task; /* so far */
 	const struct span_kind *kind;
 	struct system_state *system;
+	VEC(struct absence) absences; /* by the task's slot; only for task_time_spans */
 };
 
 /* Makes the watcher the observer of its system state. */

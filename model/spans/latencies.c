@@ -186,11 +186,21 @@ static inline bool selects_span(struct gatherer *gatherer, const struct span *sp
 	return !query->key_values || selects_key_values(gatherer, span);
 }
 
+static void count_apart(struct gatherer *gatherer, const struct span *span, enum doubt doubt)
+{
+	const struct latency_query *query = gatherer->query;
+
+	gatherer->latencies->apart[doubt]++;
+	if (query->visit_apart && gatherer->knows_gaps)
+		query->visit_apart(query->context, span);
+}
+
 static void set_apart(void *context, const struct span *span, enum doubt doubt)
 {
 	struct gatherer *gatherer = context;
 
-	gatherer->latencies->apart[doubt] += selects_span(gatherer, span);
+	if (selects_span(gatherer, span))
+		count_apart(gatherer, span, doubt);
 }
 
 /* Longer spans rank higher. Of two that are equally long, the one that ends earlier does. */
@@ -329,7 +339,7 @@ static void count_span(struct gatherer *gatherer, const struct span *span)
 static void check_gaps(struct gatherer *gatherer, const struct span *span, unsigned gap_kinds)
 {
 	if (gap_kinds && crosses_gap(gatherer->latencies, span, gap_kinds))
-		gatherer->latencies->apart[DOUBT_CROSSES_GAP]++;
+		count_apart(gatherer, span, DOUBT_CROSSES_GAP);
 	else
 		count_span(gatherer, span);
 }

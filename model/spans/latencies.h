@@ -39,6 +39,8 @@ struct latency_query {
 	 * NULL.
 	 */
 	bool (*visit)(void *context, const struct span *span);
+	/* This is called likewise for each span that is counted apart. It may be NULL, and needs @visit. */
+	void (*visit_apart)(void *context, const struct span *span);
 	void *context;
 };
 

@@ -62,6 +62,7 @@ const struct span_kind span_kinds[] = {
 };
 
 const struct span_kind joined_spans = { .name = "custom" };
+const struct span_kind task_time_spans = { .name = "task time", .is_task_time = true };
 
 size_t span_kind_count(void)
 {

@@ -18,6 +18,7 @@ struct span_kind {
 	bool is_runqueue;		 /* it is any wait for a CPU, from a wakeup or a preemption to the switch in */
 	bool is_sleep;			 /* it runs from a task's switch out, asleep, to its wakeup */
 	bool is_timer;			 /* it runs from when a sleeper's timer was due to its switch in */
+	bool is_task_time;		 /* see task_time_spans */
 	unsigned contexts;		 /* a bit for each execution context whose frames are the spans */
 	const struct edge_format *edges; /* a span is two events that have the same key */
 
@@ -30,6 +31,13 @@ extern const struct span_kind span_kinds[];
 
 /* This is the kind of the spans that the user joins from two filters. It is not in the table. */
 extern const struct span_kind joined_spans;
+
+/*
+ * These spans tile each task's time, to weigh stacks by, and are not in the table either. Those from a switch in to the
+ * switch out have the status STATUS_RUNNING. The others go on to the next switch in, and their part is the time asleep,
+ * which is unknown if no wakeup was recorded.
+ */
+extern const struct span_kind task_time_spans;
 
 size_t span_kind_count(void);
 

@@ -64,7 +64,7 @@ static const char *merged(struct graph *graph)
 {
 	graph->trace = fake_open(&graph->fake, 2);
 	struct event_range event_range = event_range_whole(graph->trace, NULL);
-	struct calls *calls = calls_gather(&event_range, NULL);
+	struct calls *calls = calls_gather(&event_range, WEIGH_EVENTS, NULL);
 
 	assert_int_equal(calls->profiles.count, 1);
 	struct outline outline = outline_of(calls, calls->profiles.at, (struct outline_style){ 0 });

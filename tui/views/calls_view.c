@@ -5,13 +5,16 @@
 #include "tui/views/analysis.h"
 #include "tui/views/host.h"
 #include "tui/views/list.h"
+#include "tui/widgets/branch_name.h"
 #include "tui/widgets/flame.h"
+#include "tui/widgets/wrap.h"
 
 enum { FIGURE_WIDTH = 11, COUNT_WIDTH = 8, SHARE_BAR_WIDTH = 10, WIDTH_FOR_BARS = 100, NARROWEST_NAME = 24 };
 
 struct calls_view {
 	struct view view;
 	struct analysis analysis;
+	enum weighing weighing;
 	struct outline_style style;
 	struct text profile_name; /* the one that the user has chosen */
 	struct outline outline;	  /* all zeros while there is nothing to show */
@@ -19,7 +22,8 @@ struct calls_view {
 	VEC(uint32_t) rows;
 	struct flame flame;
 	uint32_t flame_cursor;
-	uint32_t first_selected;   /* when the outline was made */
+	uint32_t first_selected; /* when the outline was made */
+	struct text why_empty;
 	struct short_text matches; /* what the search has found in all; empty if there is none */
 };
 
@@ -117,6 +121,11 @@ static void make_outline(struct calls_view *self)
 	const struct calls *calls = self->analysis.result;
 
 	drop_outline(self);
+	self->why_empty.len = 0;
+	if (calls && calls->weighing != WEIGH_EVENTS)
+		text_printf(&self->why_empty, "No time off the CPU among these events: %s.",
+			    calls_advice_for_time(calls));
+	text_terminated(&self->why_empty);
 	if (!calls || !calls->profiles.count)
 		return;
 	const struct profile *chosen = calls->profiles.at;
@@ -136,8 +145,8 @@ static void make_outline(struct calls_view *self)
 
 static void *gather(void *self, const struct event_range *range, const struct progress *progress, struct error *err)
 {
-	(void)self, (void)err;
-	return calls_gather(range, progress);
+	(void)err;
+	return calls_gather(range, ((const struct calls_view *)self)->weighing, progress);
 }
 
 static void discard(void *self, void *calls)
@@ -162,16 +171,24 @@ static size_t row_count(const struct view *view)
 	return ((const struct calls_view *)view)->rows.count;
 }
 
+static int figure_width(const struct branch_figure *figure)
+{
+	return figure->is_count ? COUNT_WIDTH : FIGURE_WIDTH;
+}
+
 static void format_heading(const struct view *view, struct line *out)
 {
 	const struct calls_view *self = (const struct calls_view *)view;
 
 	line_clear(out);
-	if (self->outline.profile)
-		line_printf(out, ROLE_HEADING, "%*s%*s%*s%*s  %s ", FIGURE_WIDTH, "TOTAL", FIGURE_WIDTH, "SELF",
-			    COUNT_WIDTH, outline_count_title(&self->outline),
-			    view->area.width >= WIDTH_FOR_BARS ? SHARE_BAR_WIDTH + 1 : 0, "",
-			    outline_name_title(&self->outline));
+	if (!self->outline.profile)
+		return;
+	struct branch_figures figures = outline_figures(&self->outline, branch_of(self, OUTLINE_ROOT));
+
+	for (size_t i = 0; i < figures.count; i++)
+		line_printf(out, ROLE_HEADING, "%*s", figure_width(&figures.at[i]), figures.at[i].title);
+	line_printf(out, ROLE_HEADING, "%*s  %s ", view->area.width >= WIDTH_FOR_BARS ? SHARE_BAR_WIDTH + 1 : 0, "",
+		    outline_name_title(&self->outline));
 }
 
 /* The margin follows the cursor down a deep tree, so that the names round it stay on the screen. */
@@ -183,15 +200,17 @@ static int indent_of(const struct calls_view *self, const struct branch *branch,
 	return ((int)branch->depth - 1) * step - hidden;
 }
 
-static void format_row(const struct view *view, size_t row, struct line *out)
+/* Returns false if the name had to be shortened. */
+static bool add_row(const struct calls_view *self, size_t row, struct line *out)
 {
-	const struct calls_view *self = (const struct calls_view *)view;
+	const struct view *view = &self->view;
 	const struct outline *outline = &self->outline;
 	const struct branch *branch = branch_of(self, self->rows.at[row]);
 	struct branch_figures figures = outline_figures(outline, branch);
 
-	line_printf(out, ROLE_TEXT, "%*s%*s %*s ", FIGURE_WIDTH, figures.total.text, FIGURE_WIDTH, figures.self.text,
-		    COUNT_WIDTH - 1, figures.count.text);
+	for (size_t i = 0; i < figures.count; i++)
+		line_printf(out, ROLE_TEXT, " %*s", figure_width(&figures.at[i]) - 1, figures.at[i].value.text);
+	line_string(out, ROLE_TEXT, " ");
 	if (view->area.width >= WIDTH_FOR_BARS) {
 		int end = out->width + SHARE_BAR_WIDTH + 1;
 
@@ -206,9 +225,44 @@ static void format_row(const struct view *view, size_t row, struct line *out)
 		line_string(out, ROLE_QUIET, is_open(self, self->rows.at[row]) ? "- " : "+ ");
 	else
 		line_string(out, ROLE_QUIET, "  ");
-	line_add(out, branch->is_task ? ROLE_HEADING : ROLE_TEXT, branch->function.name);
+	/* A row that begins too far right for any name is left for scrolling sideways. */
+	int room = view->area.width + view->shift - out->width;
+	bool is_whole = line_add_branch(out, branch->is_task ? ROLE_HEADING : ROLE_TEXT, branch,
+					room > 0 ? room : NARROWEST_NAME);
+
 	if (branch->sums.partial)
 		line_printf(out, ROLE_QUIET, "  (+%s partial)", grouped(branch->sums.partial).text);
+	return is_whole;
+}
+
+static void format_row(const struct view *view, size_t row, struct line *out)
+{
+	add_row((const struct calls_view *)view, row, out);
+}
+
+/*
+ * Draws what the weighing could not tell at the bottom of @area, and under it the selected branch's whole name if it
+ * @is_shortened elsewhere. It takes those rows off @area.
+ */
+static void draw_footer(const struct calls_view *self, bool is_shortened, struct rect *area)
+{
+	SCOPED(text) doubts = { 0 };
+	SCOPED(text) name = { 0 };
+
+	calls_describe_doubts(self->outline.calls, "; ", &doubts);
+	if (is_shortened)
+		branch_print_name(branch_of(self, selected(self)), &name);
+	draw_wrapped_at_bottom(area, ROLE_ACCENT, text_slice(&name));
+	draw_wrapped_at_bottom(area, ROLE_QUIET, text_slice(&doubts));
+}
+
+static void draw_footer_of_tree(struct view *view)
+{
+	struct calls_view *self = (struct calls_view *)view;
+	SCOPED(line) line = { 0 };
+
+	if (self->rows.count)
+		draw_footer(self, !add_row(self, MIN(view->cursor, self->rows.count - 1), &line), &view->area);
 }
 
 static void format_caption(const struct view *view, int row, struct line *out)
@@ -227,6 +281,8 @@ static void format_caption(const struct view *view, int row, struct line *out)
 				    key_of(ACT_NEXT_PROFILE).text);
 		line_string(out, ROLE_TEXT, self->style.is_bottom_up ? "  bottom-up" : "  top-down");
 	}
+	if (!self->outline.profile && self->weighing != WEIGH_EVENTS)
+		line_printf(out, ROLE_HEADING, " %s", weighing_name(self->weighing));
 	analysis_describe_range(&self->analysis, out);
 	if (calls && calls->partial_calls)
 		line_printf(out, ROLE_QUIET, "  %s partial call%s left out", grouped(calls->partial_calls).text,
@@ -239,28 +295,52 @@ static const char *why_empty(const struct view *view)
 
 	if (!self->analysis.result)
 		return analysis_status_text(&self->analysis);
-	return self->outline.profile ? "These stacks have no frames."
-				     : "No calls among these events: that takes function_graph, perf record -g or -T.";
+	if (self->outline.profile)
+		return "These stacks have no frames.";
+	if (self->weighing != WEIGH_EVENTS)
+		return self->why_empty.at;
+	return "No calls among these events: that takes function_graph, perf record -g or -T.";
 }
 
-static void describe_branch(const struct calls_view *self, struct line *out)
+static void describe_figures(const struct outline *outline, const struct branch *branch, struct line *out)
 {
-	const struct outline *outline = &self->outline;
-	const struct branch *branch = branch_of(self, self->flame_cursor);
-	bool is_graph = outline->profile->kind == PROFILE_GRAPH;
+	static const char *const part_words[TIME_PART_COUNT] = { [TIME_RUNNING] = "on CPU",
+								 [TIME_ASLEEP] = "asleep",
+								 [TIME_WAITING] = "waiting",
+								 [TIME_UNSPLIT] = "off CPU" };
+	uint64_t count = outline_count(outline, branch);
 
-	line_string(out, ROLE_QUIET, glyph(GLYPH_RULE));
-	line_printf(out, ROLE_ACCENT, " %.*s ", SLICE_ARGS(branch->function.name));
-	line_printf(out, ROLE_TEXT, " %s", outline_weight_text(outline, branch->total).text);
-	if (is_graph)
+	line_printf(out, ROLE_TEXT, "  %s", outline_weight_text(outline, branch->total).text);
+	if (outline_is_of_time(outline))
 		line_printf(out, ROLE_TEXT, " (%.1f%%)", outline_percent(outline, branch->total));
+	for (size_t i = 0; i < TIME_PART_COUNT; i++)
+		if (branch->times.of[i])
+			line_printf(out, ROLE_TEXT, ", %.0f%% %s",
+				    100.0 * (double)branch->times.of[i] / (double)branch->total, part_words[i]);
+	if (outline->calls->weighing != WEIGH_EVENTS)
+		return;
 	if (branch->sums.count)
 		line_printf(out, ROLE_TEXT, ", self %s", outline_weight_text(outline, branch->sums.self).text);
-	if (outline_count(outline, branch))
-		line_printf(out, ROLE_TEXT, ", %s %s%s", grouped(outline_count(outline, branch)).text,
-			    is_graph ? "call" : "stack", plural(outline_count(outline, branch)));
-	line_string(out, ROLE_TEXT, " ");
+	if (count)
+		line_printf(out, ROLE_TEXT, ", %s %s%s", grouped(count).text,
+			    outline->profile->kind == PROFILE_GRAPH ? "call" : "stack", plural(count));
+}
+
+/* Returns false if the name had to be shortened. */
+static bool describe_branch(const struct calls_view *self, struct line *out)
+{
+	const struct branch *branch = branch_of(self, self->flame_cursor);
+	SCOPED(line) figures = { 0 };
+
+	describe_figures(&self->outline, branch, &figures);
+	line_string(&figures, ROLE_TEXT, " ");
+	line_printf(out, ROLE_QUIET, "%s ", glyph(GLYPH_RULE));
+	bool is_whole = line_add_branch(out, ROLE_ACCENT, branch,
+					MAX(self->view.area.width - out->width - figures.width, NARROWEST_NAME / 2));
+
+	line_append(out, &figures);
 	line_fill(out, ROLE_QUIET, glyph(GLYPH_RULE), self->view.area.width);
+	return is_whole;
 }
 
 /* Drawing zooms as far as it takes to show the cursor's branch, so this comes after it. */
@@ -270,10 +350,11 @@ static void describe_zoom_and_matches(const struct calls_view *self, struct line
 
 	if (self->matches.text[0])
 		line_printf(out, ROLE_ACCENT, " %s ", self->matches.text);
-	if (self->flame.zoomed != OUTLINE_ROOT)
-		line_printf(out, ROLE_TEXT, " %s shows all; zoomed to %.2f%%, %.*s", key_of(ACT_FIRST).text,
-			    outline_percent(&self->outline, outline_weight(&self->outline, zoomed)),
-			    SLICE_ARGS(zoomed->function.name));
+	if (self->flame.zoomed == OUTLINE_ROOT)
+		return;
+	line_printf(out, ROLE_TEXT, " %s shows all; zoomed to %.2f%%, ", key_of(ACT_FIRST).text,
+		    outline_percent(&self->outline, outline_weight(&self->outline, zoomed)));
+	line_add_branch(out, ROLE_TEXT, zoomed, self->view.area.width - out->width);
 }
 
 static void draw_flame(struct view *view, enum emphasis cursor)
@@ -286,7 +367,7 @@ static void draw_flame(struct view *view, enum emphasis cursor)
 		list_draw(view, cursor);
 		return;
 	}
-	describe_branch(self, &line);
+	draw_footer(self, !describe_branch(self, &line), &area);
 	canvas_line(&heading, 0, &line, EMPHASIS_NONE);
 	struct rect graph = rect_take_rows(&area, MAX(area.height - 1, 1));
 
@@ -347,6 +428,10 @@ static void show_function(struct calls_view *self, const struct branch *branch)
 	SCOPED(text) filter = { 0 };
 	SCOPED(text) name = { 0 };
 
+	if (!branch->is_task && slice_is(branch->function.name, NO_STACK_FRAME)) {
+		notify(self->view.document, ROLE_TEXT, "this time has no stack to look for");
+		return;
+	}
 	if (branch->is_task)
 		text_string(&filter, "COMM == ");
 	else
@@ -434,6 +519,9 @@ static bool perform(struct view *view, enum action action)
 	if (action == ACT_TURN_CALLS || action == ACT_CALLS_BY_TASK) {
 		*(action == ACT_TURN_CALLS ? &self->style.is_bottom_up : &self->style.shows_tasks) ^= true;
 		make_outline(self);
+	} else if (action == ACT_NEXT_WEIGHING) {
+		analysis_forget(&self->analysis);
+		self->weighing = (self->weighing + 1) % WEIGHING_COUNT;
 	} else if (action == ACT_FLAME) {
 		view->ops = is_flame(self) ? &tree_ops : &flame_ops;
 		if (self->outline.profile)
@@ -506,6 +594,7 @@ static void release(struct view *view)
 
 	analysis_free(&self->analysis);
 	text_free(&self->profile_name);
+	text_free(&self->why_empty);
 	vec_free(self->is_open);
 	vec_free(self->rows);
 }
@@ -525,6 +614,7 @@ static const struct view_ops tree_ops = {
 	.release = release,
 	.find = find_in_view,
 	.holds_keys = true,
+	.draw_footer = draw_footer_of_tree,
 };
 
 /* The flame graph draws itself, but falls back on the rows' functions to say why it is empty. */

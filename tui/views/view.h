@@ -30,6 +30,8 @@ struct view_ops {
 	/* These rows go above the heading while the view has the whole screen. */
 	void (*format_caption)(const struct view *view, int row, struct line *out);
 	int caption_rows;
+	/* This draws below the rows, before they are drawn, and takes the room that it uses off the view's area. */
+	void (*draw_footer)(struct view *view);
 
 	/* This gets each action first, and returns false to leave it to the shared behaviour. */
 	bool (*perform)(struct view *view, enum action action);

@@ -1,5 +1,7 @@
 #include "tui/widgets/flame.h"
 
+#include "tui/widgets/branch_name.h"
+
 struct tile {
 	uint32_t branch;
 	uint64_t before; /* the weight to its left, within the zoomed branch */
@@ -110,7 +112,7 @@ static void add_tile(const struct outline *outline, const struct tile *tile, enu
 	if (is_selected)
 		line_string(&label, role, ">");
 	if (filled > 2)
-		line_add(&label, role, outline->branches.at[tile->branch].function.name);
+		line_add_branch(&label, role, &outline->branches.at[tile->branch], filled - label.width);
 	line_cut(&label, filled);
 	line_fill(&label, role, " ", filled);
 	memset(label.roles.at, (int)role, label.roles.len);

@@ -46,6 +46,18 @@ int draw_wrapped(const struct rect *area, int row, int indent, enum role role, s
 	return rows;
 }
 
+void draw_wrapped_at_bottom(struct rect *area, enum role role, struct slice text)
+{
+	int rows = 0;
+
+	for (struct slice rest = text; rest.len && rows < area->height / 3; rows++)
+		wrap_take_line(&rest, (size_t)MAX(area->width - 1, 1));
+	struct rect bottom = *area;
+
+	*area = rect_take_rows(&bottom, area->height - rows);
+	draw_wrapped(&bottom, 0, 1, role, text);
+}
+
 void wrap_message(const struct line *message, int width, struct line *first, struct line *second)
 {
 	enum role role = (uint8_t)message->roles.at[0];
