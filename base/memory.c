@@ -32,6 +32,11 @@ void *memory_zeroed(size_t count, size_t size)
 	return checked(calloc(MAX(count, 1), size));
 }
 
+void *memory_filled(size_t count, size_t size)
+{
+	return memset(memory_resize(NULL, count, size), 0, count * size);
+}
+
 void *memory_resize(void *old, size_t count, size_t size)
 {
 	return checked(reallocarray(old, MAX(count, 1), size));

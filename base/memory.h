@@ -18,6 +18,11 @@ void memory_on_exhaustion(void (*handler)(void));
 _Noreturn void memory_exhausted(void);
 
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+/*
+ * This is memory_zeroed() for an array that is read all over before it is written. A fresh page would then take two
+ * faults, of which the second interrupts every other thread.
+ */
+void *memory_filled(size_t count, size_t size);
 void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_copy(const void *data, size_t count, size_t size) __attribute__((returns_nonnull));
 char *memory_string(const char *string) __attribute__((returns_nonnull));

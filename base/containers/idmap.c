@@ -17,7 +17,7 @@ static void grow(struct idmap *map)
 	struct idmap old = *map;
 
 	map->mask = old.slots ? old.mask * 2 + 1 : 63;
-	map->slots = NEW_ARRAY(struct idmap_slot, (size_t)map->mask + 1);
+	map->slots = memory_filled((size_t)map->mask + 1, sizeof(*map->slots));
 	map->generation = 1;
 	for (size_t i = 0; old.slots && i <= old.mask; i++)
 		if (old.slots[i].generation == old.generation)

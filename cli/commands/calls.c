@@ -83,6 +83,7 @@ enum exit_status command_calls(const struct arguments *arguments, struct trace *
 	if (!read_pruning(arguments, &pruning) || !read_weighing(arguments, &weighing) ||
 	    !select_from_arguments(arguments, &stack))
 		return EXIT_USAGE;
+	trace_prefetch_symbols(trace);
 	struct event_range range = event_range_whole(trace, filter_stack_top(&stack));
 	struct calls *calls = calls_gather(&range, weighing, &shown_progress);
 

@@ -14,7 +14,7 @@ static int by_kind_and_size(const void *left, const void *right)
 /* A parent has a lower number than its children, so one walk backward sums the tree, and one forward numbers it. */
 static struct subtree *sum_subtrees(const struct call_tree *tree)
 {
-	struct subtree *subtrees = NEW_ARRAY(struct subtree, tree->nodes.count);
+	struct subtree *subtrees = memory_filled(tree->nodes.count, sizeof(*subtrees));
 
 	for (uint32_t i = (uint32_t)tree->nodes.count; i-- > 1;) {
 		struct subtree *own = &subtrees[i], *parent = &subtrees[tree->nodes.at[i].parent];

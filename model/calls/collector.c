@@ -5,6 +5,9 @@
 /* Past this many, the chains that were seen are forgotten, so that their memory is bounded. */
 enum { MOST_CHAINS = 1 << 17 };
 
+/* Mappings seldom change within this many nanoseconds. */
+enum { USUAL_STATE_LIFE = 10 * 1000 * 1000 };
+
 struct collector *collector_new(const char *profile)
 {
 	struct collector *collector = NEW(struct collector);
@@ -82,19 +85,47 @@ static uint32_t add_frames(struct collector *collector, uint32_t node, struct fr
 	return node;
 }
 
+static uint64_t state_of(struct collector *collector, struct mappings *mappings, int32_t process, int64_t moment)
+{
+	struct cached_state *entry = &collector->states[(uint32_t)process % CACHED_STATES];
+
+	if (LIKELY(entry->mappings == mappings && entry->process == process && moment >= entry->from &&
+		   moment <= entry->to))
+		return entry->state;
+	uint64_t state = mappings_state(mappings, process, moment);
+	int64_t later = MIN(moment, INT64_MAX - USUAL_STATE_LIFE) + USUAL_STATE_LIFE;
+
+	*entry = (struct cached_state){ .mappings = mappings,
+					.process = process,
+					.from = moment,
+					.to = mappings_state(mappings, process, later) == state ? later : moment,
+					.state = state };
+	return state;
+}
+
+/* Each word is mixed with its place and not with the others, so that the processor can work on several at once. */
+static uint64_t hash_words(struct slice words)
+{
+	uint64_t hash = words.len, salt = 0;
+	size_t at = 0;
+
+	for (; at + sizeof(uint64_t) <= words.len; at += sizeof(uint64_t))
+		hash += hash_mixed(salt += 0xc2b2ae3d27d4eb4f, load_u64(words.at + at, false));
+	return at < words.len ? hash_mixed(hash, slice_hash(slice_from(words, at))) : hash;
+}
+
 /* Returns a hash of all that the names of the frames depend on: their addresses, and what was mapped there. */
-static uint64_t hash_frames(const struct frames *frames, const struct row *row)
+static uint64_t hash_frames(struct collector *collector, const struct frames *frames, const struct row *row)
 {
 	struct mappings *mappings = frames->printer->target->mappings;
 	const struct code_place *place = &frames->place;
-	uint64_t hash = hash_mixed((uintptr_t)row->stream->buffer, place->privilege);
+	uint64_t hash = hash_mixed(0, (uint64_t)row->stream->buffer->number << 32 | place->privilege);
 
-	if (mappings) {
-		hash = hash_mixed(hash, mappings_state(mappings, KERNEL_PROCESS, place->moment));
-		hash = hash_mixed(hash,
-				  place->process < 0 ? 0 : mappings_state(mappings, place->process, place->moment));
-	}
-	return hash_mixed(hash, slice_hash(frames->words));
+	if (mappings)
+		hash = hash_mixed(hash, state_of(collector, mappings, KERNEL_PROCESS, place->moment));
+	if (mappings && place->process >= 0)
+		hash = hash_mixed(hash, state_of(collector, mappings, place->process, place->moment));
+	return hash_mixed(hash, hash_words(frames->words));
 }
 
 /* Most stacks have been seen before, and then no frame is looked up and the tree is not walked. */
@@ -111,7 +142,7 @@ uint32_t collector_stack(struct collector *collector, struct formatter *formatte
 		collector->chain_nodes.count = 0;
 	}
 	struct frames frames = formatter_frames(formatter, row);
-	uint32_t number = idmap_add(&collector->chains, hash_mixed(hash_frames(&frames, row), parent));
+	uint32_t number = idmap_add(&collector->chains, hash_mixed(hash_frames(collector, &frames, row), parent));
 
 	if (UNLIKELY(number == collector->chain_nodes.count)) {
 		uint32_t node = add_frames(collector, parent, frames);

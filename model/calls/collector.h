@@ -5,7 +5,7 @@
 #include "model/calls/tree.h"
 #include "model/formatter.h"
 
-enum { CACHED_NAMES = 1 << 13, CACHED_ROOTS = 1 << 8 };
+enum { CACHED_NAMES = 1 << 13, CACHED_ROOTS = 1 << 8, CACHED_STATES = 1 << 8 };
 
 /* A symbol's text never moves, so its address stands for it. */
 struct cached_name {
@@ -20,6 +20,14 @@ struct cached_root {
 	uint32_t node;
 };
 
+/* What a process had mapped stays the same between these two moments. */
+struct cached_state {
+	const struct mappings *mappings;
+	int32_t process;
+	int64_t from, to;
+	uint64_t state;
+};
+
 struct collector {
 	struct call_tree tree;
 
@@ -31,6 +39,7 @@ struct collector {
 	struct text text;
 	struct cached_name names[CACHED_NAMES];
 	struct cached_root roots[CACHED_ROOTS];
+	struct cached_state states[CACHED_STATES];
 };
 
 /* All stacks go into one @profile. If that is NULL, each type of sample has its own, and stack events share one. */

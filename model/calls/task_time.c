@@ -45,6 +45,14 @@ static enum type_use use_of(const struct event_type *type, enum weighing weighin
 	return period_kind_of(type) == PERIOD_ON_CPU && weighing == WEIGH_WALL ? USE_CLOCK_SAMPLE : USE_NONE;
 }
 
+static bool is_type_of(const struct source *source, const struct event_type *type)
+{
+	vec_each(buffer, source->recording->buffers)
+		if ((*buffer)->source == source && (*buffer)->target == type->target)
+			return true;
+	return false;
+}
+
 /* Two clocks would tell the same time twice, so only a source's first one is used. */
 static void choose_samples(struct time_pass *pass, const struct source *source)
 {
@@ -54,7 +62,7 @@ static void choose_samples(struct time_pass *pass, const struct source *source)
 	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
 		const struct event_type *type = catalog->types.at[i];
 
-		if (type->target != &source->target)
+		if (!is_type_of(source, type))
 			continue;
 		if (pass->uses[i] == USE_OFF_CPU_SAMPLE)
 			pass->has_off_cpu_samples[source->number] = true;

@@ -4,7 +4,6 @@ void call_tree_init(struct call_tree *tree)
 {
 	*tree = (struct call_tree){ 0 };
 	string_table_add(&tree->names, slice_of(""));
-	idmap_add(&tree->numbers, UINT64_MAX);
 	vec_push(tree->nodes, (struct call_node){ 0 });
 }
 
@@ -13,7 +12,8 @@ void call_tree_free(struct call_tree *tree)
 	vec_free(tree->nodes);
 	vec_free(tree->times);
 	string_table_free(&tree->names);
-	idmap_free(&tree->numbers);
+	idmap_free(&tree->later_keys);
+	vec_free(tree->later_children);
 }
 
 uint32_t call_tree_add_function(struct call_tree *tree, struct text *name, struct slice object)

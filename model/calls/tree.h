@@ -46,6 +46,7 @@ static inline uint64_t time_off_cpu(const struct time_parts *times)
 struct call_node {
 	uint32_t parent, name; /* a parent has a lower number than its children */
 	uint32_t level;
+	uint32_t first_child, first_name; /* most nodes have one child, which then needs no entry in a map */
 	struct call_sums sums;
 };
 
@@ -53,7 +54,8 @@ struct call_tree {
 	VEC(struct call_node) nodes;
 	VEC(struct time_parts) times; /* by node, as far as any has them */
 	struct string_table names;    /* safe to display; a function's object follows its name after a NUL */
-	struct idmap numbers;	      /* indexes @nodes by parent and name */
+	struct idmap later_keys;      /* indexes @later_children by parent and name */
+	VEC(uint32_t) later_children;
 };
 
 void call_tree_init(struct call_tree *tree);
@@ -62,12 +64,22 @@ void call_tree_free(struct call_tree *tree);
 /* Returns the parent's child of that name, and makes it if it is new. */
 static inline uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t name)
 {
-	uint32_t number = idmap_add(&tree->numbers, (uint64_t)parent << 32 | name);
+	struct call_node *node = &tree->nodes.at[parent];
+	uint32_t number = (uint32_t)tree->nodes.count, level = node->level + 1;
 
-	if (UNLIKELY(number == tree->nodes.count))
-		vec_push(tree->nodes, (struct call_node){ .parent = parent,
-							  .name = name,
-							  .level = tree->nodes.at[parent].level + 1 });
+	if (!node->first_child) {
+		node->first_child = number;
+		node->first_name = name;
+	} else if (node->first_name == name) {
+		return node->first_child;
+	} else {
+		uint32_t later = idmap_add(&tree->later_keys, (uint64_t)parent << 32 | name);
+
+		if (LIKELY(later < tree->later_children.count))
+			return tree->later_children.at[later];
+		vec_push(tree->later_children, number);
+	}
+	vec_push(tree->nodes, (struct call_node){ .parent = parent, .name = name, .level = level });
 	return number;
 }
 
