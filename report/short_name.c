@@ -7,9 +7,16 @@
 /* Deeper arguments go all at once, so that a hostile name takes no more steps. */
 enum { DEEPEST_ARGUMENTS = 16 };
 
+static bool slice_fits(struct slice name, size_t width)
+{
+	enum { LONGEST_CHARACTER = 4 };
+
+	return name.len / LONGEST_CHARACTER <= width && utf8_length(name) <= width;
+}
+
 static bool fits(const struct text *name, size_t width)
 {
-	return utf8_length(text_slice(name)) <= width;
+	return slice_fits(text_slice(name), width);
 }
 
 static bool is_word_byte(char byte)
@@ -42,12 +49,14 @@ static struct slice take_token(struct slice *rest)
 /* Returns 1 for a token that opens a bracket of any kind, -1 for one that closes it, and otherwise 0. */
 static int nesting_of(struct slice token)
 {
-	if (token.len != 1)
+	if (token.len != 1 || !token.at[0])
 		return 0;
-	return !!memchr("<({[", token.at[0], 4) - !!memchr(">)}]", token.at[0], 4);
+	if (strchr("<({[", token.at[0]))
+		return 1;
+	return strchr(">)}]", token.at[0]) ? -1 : 0;
 }
 
-static void replace(struct text *name, struct text *shorter)
+static void replace(struct text *name, const struct text *shorter)
 {
 	name->len = 0;
 	text_add(name, text_slice(shorter));
@@ -118,7 +127,7 @@ static struct slice without_namespaces(struct slice name, size_t width)
 	struct slice kept = name;
 	int depth = 0;
 
-	for (struct slice rest = name; rest.len && (kept.at == name.at || utf8_length(kept) > width);) {
+	for (struct slice rest = name; rest.len && (kept.at == name.at || !slice_fits(kept, width));) {
 		struct slice token = take_token(&rest);
 
 		depth = MAX(depth + nesting_of(token), 0);
@@ -130,7 +139,7 @@ static struct slice without_namespaces(struct slice name, size_t width)
 
 static void add_cut(struct slice name, size_t width, const char *mark, struct text *out)
 {
-	if (utf8_length(name) <= width) {
+	if (slice_fits(name, width)) {
 		text_add(out, name);
 		return;
 	}

@@ -10,6 +10,7 @@ enum type_use { USE_NONE, USE_SWITCH, USE_OFF_CPU_SAMPLE, USE_CLOCK_SAMPLE };
 
 struct switch_out {
 	uint32_t row;
+	int32_t task;
 	uint32_t task_node, node;
 };
 
@@ -23,14 +24,50 @@ struct stream_switches {
 	VEC(struct block_switches) blocks;
 };
 
+/* The time on the CPU that one task's samples stand for. */
+struct sampled_time {
+	uint64_t key, time;
+};
+
+struct sampled_times {
+	struct idmap tasks; /* indexes @all by task_key() */
+	VEC(struct sampled_time) all;
+};
+
+struct time_worker {
+	struct collector *collector; /* NULL until it has worked */
+	struct sampled_times sampled;
+};
+
 struct time_pass {
 	struct calls *calls;
 	const struct event_range *range;
-	enum type_use *uses;	       /* by type */
-	bool *has_off_cpu_samples;     /* by source; its switches would tell the same time again */
-	struct collector **collectors; /* by worker; NULL until it has worked */
+	enum type_use *uses;	   /* by type */
+	bool *has_off_cpu_samples; /* by source; its switches would tell the same time again */
+	struct time_worker *workers;
+	struct sampled_times sampled; /* of all workers, less what has been set against the tasks' runs */
 	VEC(struct stream_switches) streams;
 };
+
+static uint64_t task_key(uint32_t source, int32_t task)
+{
+	return (uint64_t)source << 32 | (uint32_t)task;
+}
+
+static uint64_t *sampled_time_of(struct sampled_times *sampled, uint64_t key)
+{
+	uint32_t number = idmap_add(&sampled->tasks, key);
+
+	if (number == sampled->all.count)
+		vec_push(sampled->all, (struct sampled_time){ .key = key });
+	return &sampled->all.at[number].time;
+}
+
+static void sampled_times_free(struct sampled_times *sampled)
+{
+	idmap_free(&sampled->tasks);
+	vec_free(sampled->all);
+}
 
 static enum type_use use_of(const struct event_type *type, enum weighing weighing)
 {
@@ -148,13 +185,15 @@ static void take_switch(const struct time_pass *pass, struct collector *collecto
 		node = collector_stack(collector, formatter, node, &kernel.row);
 	switches->tree = &collector->tree;
 	vec_push(switches->all, (struct switch_out){ .row = row->position.row,
+						     .task = row->task,
 						     .task_node = task_node,
 						     .node = node_or_no_stack(&collector->tree, task_node, node) });
 }
 
-static void take_sample(struct collector *collector, struct formatter *formatter, const struct row *row,
+static void take_sample(struct time_worker *worker, struct formatter *formatter, const struct row *row,
 			enum time_part part)
 {
+	struct collector *collector = worker->collector;
 	struct call_tree *tree = &collector->tree;
 	uint64_t period = row_sample(row)->period;
 
@@ -166,6 +205,8 @@ static void take_sample(struct collector *collector, struct formatter *formatter
 	node = node_or_no_stack(tree, task_node, node);
 	call_tree_count(tree, node, period, &row->position);
 	call_tree_times(tree, node)->of[part] += period;
+	if (part == TIME_RUNNING)
+		*sampled_time_of(&worker->sampled, task_key(row->stream->source->number, row->task)) += period;
 }
 
 static bool has_useful_rows(const struct time_pass *pass, const struct summary *summary)
@@ -176,18 +217,18 @@ static bool has_useful_rows(const struct time_pass *pass, const struct summary *
 	return false;
 }
 
-static bool take_block(void *context, unsigned worker, struct formatter *formatter, struct block *block,
+static bool take_block(void *context, unsigned number, struct formatter *formatter, struct block *block,
 		       const struct row_bitmap *all)
 {
 	struct time_pass *pass = context;
+	struct time_worker *worker = &pass->workers[number];
 	struct cache *cache = &pass->range->trace->cache;
 	const struct summary *summary = block_summary(block);
 
 	if (!has_useful_rows(pass, summary))
 		return true;
-	if (!pass->collectors[worker])
-		pass->collectors[worker] = collector_new(weighing_name(pass->calls->weighing));
-	struct collector *collector = pass->collectors[worker];
+	if (!worker->collector)
+		worker->collector = collector_new(weighing_name(pass->calls->weighing));
 	struct cached_block *cached = cache_get(cache, block);
 
 	each_selected_row(index, all, summary) {
@@ -201,9 +242,9 @@ static bool take_block(void *context, unsigned worker, struct formatter *formatt
 		if (!row.task)
 			continue;
 		if (use == USE_SWITCH)
-			take_switch(pass, collector, formatter, &row);
+			take_switch(pass, worker->collector, formatter, &row);
 		else if (event_range_has(pass->range, &row.position))
-			take_sample(collector, formatter, &row, use == USE_CLOCK_SAMPLE ? TIME_RUNNING : TIME_UNSPLIT);
+			take_sample(worker, formatter, &row, use == USE_CLOCK_SAMPLE ? TIME_RUNNING : TIME_UNSPLIT);
 	}
 	cache_drop(cache, cached);
 	return true;
@@ -224,14 +265,24 @@ static const struct switch_out *find_switch(const struct time_pass *pass, const 
 											     : NULL;
 }
 
-/* A task's own node keeps the time that it ran, until add_unsampled_time() has set that against its samples. */
-static void take_run(const struct time_pass *pass, const struct span *span)
+/* What a task ran beyond its samples, as when there are none or they leave out the kernel, has no stack. */
+static void take_run(struct time_pass *pass, const struct span *span)
 {
 	struct call_tree *tree;
 	const struct switch_out *out = find_switch(pass, &span->end, &tree);
 
-	if (out && span_duration(span) > 0)
-		call_tree_count(tree, out->task_node, (uint64_t)span_duration(span), &span->end);
+	if (!out)
+		return;
+	uint64_t *sampled = sampled_time_of(&pass->sampled, task_key(span->source, out->task));
+	uint64_t duration = (uint64_t)span_duration(span), unsampled = duration - MIN(duration, *sampled);
+
+	*sampled -= duration - unsampled;
+	if (!unsampled)
+		return;
+	uint32_t node = node_or_no_stack(tree, out->task_node, out->task_node);
+
+	call_tree_count(tree, node, unsampled, &span->end);
+	call_tree_times(tree, node)->of[TIME_RUNNING] += unsampled;
 }
 
 static void take_time_off(const struct time_pass *pass, const struct span *span)
@@ -255,7 +306,7 @@ static void take_time_off(const struct time_pass *pass, const struct span *span)
 
 static bool take_span(void *context, const struct span *span)
 {
-	const struct time_pass *pass = context;
+	struct time_pass *pass = context;
 
 	if (span->status == STATUS_RUNNING && pass->calls->weighing == WEIGH_WALL)
 		take_run(pass, span);
@@ -282,6 +333,10 @@ static bool weigh_switches(struct time_pass *pass, const struct progress *progre
 				       .visit = take_span,
 				       .visit_apart = take_doubtful_span,
 				       .context = pass };
+
+	for (unsigned i = 0; i < pool_threads(trace->pool); i++)
+		vec_each(one, pass->workers[i].sampled.all)
+			*sampled_time_of(&pass->sampled, one->key) += one->time;
 	bool is_done = latencies_gather(latencies, &query, progress);
 
 	latencies_free(latencies);
@@ -297,29 +352,6 @@ static bool has_switches(const struct time_pass *pass)
 	return false;
 }
 
-/* What a task ran beyond its samples, as when there are none or they leave out the kernel, has no stack. */
-static void add_unsampled_time(struct call_tree *tree)
-{
-	size_t count = tree->nodes.count;
-	uint64_t *sampled = NEW_ARRAY(uint64_t, count);
-
-	for (uint32_t node = (uint32_t)count; node-- > 1;) {
-		struct call_sums ran = tree->nodes.at[node].sums;
-
-		sampled[tree->nodes.at[node].parent] += sampled[node] + call_tree_times(tree, node)->of[TIME_RUNNING];
-		if (tree->nodes.at[node].level != LEVEL_TASK)
-			continue;
-		tree->nodes.at[node].sums = (struct call_sums){ 0 };
-		if (ran.self <= sampled[node])
-			continue;
-		uint32_t rest = call_tree_named_child(tree, node, slice_of(NO_STACK_FRAME));
-
-		call_tree_count(tree, rest, ran.self - sampled[node], &ran.example);
-		call_tree_times(tree, rest)->of[TIME_RUNNING] += ran.self - sampled[node];
-	}
-	free(sampled);
-}
-
 static void sum_stackless_time(struct calls *calls)
 {
 	struct call_tree *tree = &calls->tree;
@@ -332,15 +364,18 @@ static void sum_stackless_time(struct calls *calls)
 
 static void time_pass_free(struct time_pass *pass)
 {
-	for (unsigned i = 0; i < pool_threads(pass->range->trace->pool); i++)
-		collector_free(pass->collectors[i]);
+	for (unsigned i = 0; i < pool_threads(pass->range->trace->pool); i++) {
+		collector_free(pass->workers[i].collector);
+		sampled_times_free(&pass->workers[i].sampled);
+	}
+	sampled_times_free(&pass->sampled);
 	vec_each(stream, pass->streams) {
 		vec_each(block, stream->blocks)
 			vec_free(block->all);
 		vec_free(stream->blocks);
 	}
 	vec_free(pass->streams);
-	free(pass->collectors);
+	free(pass->workers);
 	free(pass->uses);
 	free(pass->has_off_cpu_samples);
 }
@@ -355,7 +390,7 @@ bool calls_add_times(struct calls *calls, const struct event_range *range, const
 		return false;
 	SCOPED(time_pass) pass = { .calls = calls,
 				   .range = range,
-				   .collectors = NEW_ARRAY(struct collector *, pool_threads(trace->pool)) };
+				   .workers = NEW_ARRAY(struct time_worker, pool_threads(trace->pool)) };
 	struct event_range unfiltered = { .trace = trace, .from = range->from, .to = range->to };
 
 	find_uses(&pass);
@@ -364,9 +399,8 @@ bool calls_add_times(struct calls *calls, const struct event_range *range, const
 	    (has_switches(&pass) && !weigh_switches(&pass, &pairing)))
 		return false;
 	for (unsigned i = 0; i < pool_threads(trace->pool); i++)
-		if (pass.collectors[i])
-			call_tree_absorb(&calls->tree, &pass.collectors[i]->tree);
-	add_unsampled_time(&calls->tree);
+		if (pass.workers[i].collector)
+			call_tree_absorb(&calls->tree, &pass.workers[i].collector->tree);
 	sum_stackless_time(calls);
 	calls->is_in_ticks = trace_is_in_ticks(trace);
 	return true;

@@ -406,7 +406,10 @@ def bench_stats(bench: Bench) -> None:
         show_ratio("  ten times the events", quiet("stats", "large", *flags), "ours on small",
                    quiet("stats", "small", *flags), 12)
     symbols = ("--kallsyms", str(bench.unpacked("mixed-8cpu.kallsyms")))
-    show_ratio("calls, perf-small", quiet("calls", "perf-small", *symbols), "our index", quiet("check", "perf-small"))
+    show_speedup("calls, perf-small", quiet("calls", "perf-small", *symbols), "perf report --stdio",
+                 quietly("perf", "report", "--stdio", "-f", "-i", bench.recording("perf-small"), *symbols), 20)
+    show_ratio("calls --off-cpu, perf-small", quiet("calls", "perf-small", "--off-cpu", *symbols), "our index",
+               quiet("check", "perf-small"))
 
 
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,

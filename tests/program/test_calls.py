@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from browsing import BrowserTest, listed_time, shown_time
-from program import ProgramTest, Record, run
+from program import DATA, ProgramTest, Record, run
 
 GRAPH = "s390x-function-graph.dat"
 CHAINS = ("perf-callchain.data", "--kallsyms", "perf.kallsyms")
@@ -187,4 +187,56 @@ class Browser(BrowserTest):
         terminal.see("No calls among these events")
         terminal.type("\tjl+\rL/a\rre\tl1%")
         terminal.see("that key is for function_graph")
+        self.quit(terminal)
+
+
+class Names(BrowserTest):
+    VECTOR = 'std::vector<shop::Item, std::allocator<shop::Item> >::_M_realloc_insert<shop::Item const&>'
+    ODD = 'JS:*say "a;b" \\ [u8; 4] 12'
+
+    def profile(self) -> str:
+        stacks = [(self.VECTOR,)] * 3 + [(self.ODD, self.VECTOR)]
+        lines = (f"demo 7 [000] 1.00000{number}: 1000 cpu-clock: \n" + "".join(f"\t401000 {name}+0x1 (/bin/demo)\n" for name in stack) + "\n"
+                 for number, stack in enumerate(stacks))
+        return str(self.recording("".join(lines).encode(), "profile.txt"))
+
+    def one_name_in_two_modules(self) -> tuple[str, ...]:
+        symbols = re.sub(r"\b(kjournald2|ext4_lazyinit_thread)\b", "process", (DATA / "perf.kallsyms").read_text())
+        return CHAINS[0], "--kallsyms", str(self.recording(symbols.encode(), "kallsyms")), "-F", "sched_switch"
+
+    def test_a_function_is_its_name_and_its_object(self) -> None:
+        words = self.one_name_in_two_modules()
+        for flags in ((), ("--bottom-up", "--depth", "1")):
+            self.assertEqual({branch["object"]: branch["count"] for branch in self.records("calls", *words, *flags)
+                              if branch["name"] == "process"}, {"[ext4]": 6, "[jbd2]": 4})
+        text = run("calls", *words).stdout
+        self.assertRegex(text, r"(?s) process \[ext4]\n.* ext4_init_inode_table\n.* process \[jbd2]\n")
+        self.assertIn(";kthread;process [jbd2];", run("export", "--format", "folded", "-o", "-", *words).stdout)
+        terminal = self.open(*words)
+        terminal.type("0")
+        terminal.see("top-down")
+        terminal.enter(r"/process \[jbd2")
+        terminal.see_selected("process [jbd2]")
+        terminal.type("o")
+        terminal.see(" 4 of 517 events")
+        self.quit(terminal)
+
+    def test_a_long_name_is_shortened_and_whole_below(self) -> None:
+        for flags, mark in (((), "…"), (("--ascii",), "~")):
+            terminal = self.open(self.profile(), *flags)
+            terminal.type("0")
+            terminal.see_selected(f"std::vector<{mark}>::_M_realloc_insert<{mark}>")
+            terminal.see(f" {self.VECTOR[:50]}\n {self.VECTOR[51:]}\n")
+            terminal.type("\t")
+            terminal.see(f">std::vector<{mark}>::_M_realloc_insert<{mark}>", "const&>")
+            self.quit(terminal)
+
+    def test_odd_names_survive_the_filter_and_folding(self) -> None:
+        self.assertEqual(self.lines("export", "--format", "folded", "-o", "-", self.profile()),
+                         [f"demo;{self.VECTOR} 3000", f'demo;{self.VECTOR};JS:*say "a:b" \\ [u8: 4]_12 1000'])
+        terminal = self.open(self.profile())
+        terminal.type("0")
+        terminal.see("top-down")
+        terminal.type("Lo")
+        terminal.see(" 1 of 4 events")
         self.quit(terminal)

@@ -209,7 +209,8 @@ static bool add_row(const struct calls_view *self, size_t row, struct line *out)
 	struct branch_figures figures = outline_figures(outline, branch);
 
 	for (size_t i = 0; i < figures.count; i++)
-		line_printf(out, ROLE_TEXT, " %*s", figure_width(&figures.at[i]) - 1, figures.at[i].value.text);
+		line_printf(out, ROLE_TEXT, "%s%*s", figures.at[i].is_count ? " " : "",
+			    figure_width(&figures.at[i]) - figures.at[i].is_count, figures.at[i].value.text);
 	line_string(out, ROLE_TEXT, " ");
 	if (view->area.width >= WIDTH_FOR_BARS) {
 		int end = out->width + SHARE_BAR_WIDTH + 1;
@@ -225,7 +226,7 @@ static bool add_row(const struct calls_view *self, size_t row, struct line *out)
 		line_string(out, ROLE_QUIET, is_open(self, self->rows.at[row]) ? "- " : "+ ");
 	else
 		line_string(out, ROLE_QUIET, "  ");
-	/* A row that begins too far right for any name is left for scrolling sideways. */
+	/* A row that is indented past the edge still gets a name, which scrolling sideways shows. */
 	int room = view->area.width + view->shift - out->width;
 	bool is_whole = line_add_branch(out, branch->is_task ? ROLE_HEADING : ROLE_TEXT, branch,
 					room > 0 ? room : NARROWEST_NAME);
@@ -287,6 +288,12 @@ static void format_caption(const struct view *view, int row, struct line *out)
 	if (calls && calls->partial_calls)
 		line_printf(out, ROLE_QUIET, "  %s partial call%s left out", grouped(calls->partial_calls).text,
 			    plural(calls->partial_calls));
+	/* A copy of the tree has no footer. */
+	text.len = 0;
+	if (calls && view->is_for_mail && !is_flame(self))
+		calls_describe_doubts(calls, "; ", &text);
+	if (text.len)
+		line_printf(out, ROLE_QUIET, "  (%s)", text_terminated(&text));
 }
 
 static const char *why_empty(const struct view *view)
@@ -313,10 +320,12 @@ static void describe_figures(const struct outline *outline, const struct branch 
 	line_printf(out, ROLE_TEXT, "  %s", outline_weight_text(outline, branch->total).text);
 	if (outline_is_of_time(outline))
 		line_printf(out, ROLE_TEXT, " (%.1f%%)", outline_percent(outline, branch->total));
-	for (size_t i = 0; i < TIME_PART_COUNT; i++)
-		if (branch->times.of[i])
-			line_printf(out, ROLE_TEXT, ", %.0f%% %s",
-				    100.0 * (double)branch->times.of[i] / (double)branch->total, part_words[i]);
+	for (size_t i = 0; branch->total && i < TIME_PART_COUNT; i++) {
+		double percent = 100.0 * (double)branch->times.of[i] / (double)branch->total;
+
+		if (percent > 0.5)
+			line_printf(out, ROLE_TEXT, ", %.0f%% %s", percent, part_words[i]);
+	}
 	if (outline->calls->weighing != WEIGH_EVENTS)
 		return;
 	if (branch->sums.count)
