@@ -171,9 +171,12 @@ static size_t row_count(const struct view *view)
 	return ((const struct calls_view *)view)->rows.count;
 }
 
-static int figure_width(const struct branch_figure *figure)
+static int figure_width(const struct calls_view *self, const struct branch_figure *figure)
 {
-	return figure->is_count ? COUNT_WIDTH : FIGURE_WIDTH;
+	/* Where some time is not split, a figure may have a ">" before it. */
+	bool has_signs = self->weighing == WEIGH_OFF_CPU && branch_of(self, OUTLINE_ROOT)->times.of[TIME_UNSPLIT];
+
+	return figure->is_count ? COUNT_WIDTH : FIGURE_WIDTH + has_signs;
 }
 
 static void format_heading(const struct view *view, struct line *out)
@@ -186,7 +189,7 @@ static void format_heading(const struct view *view, struct line *out)
 	struct branch_figures figures = outline_figures(&self->outline, branch_of(self, OUTLINE_ROOT));
 
 	for (size_t i = 0; i < figures.count; i++)
-		line_printf(out, ROLE_HEADING, "%*s", figure_width(&figures.at[i]), figures.at[i].title);
+		line_printf(out, ROLE_HEADING, "%*s", figure_width(self, &figures.at[i]), figures.at[i].title);
 	line_printf(out, ROLE_HEADING, "%*s  %s ", view->area.width >= WIDTH_FOR_BARS ? SHARE_BAR_WIDTH + 1 : 0, "",
 		    outline_name_title(&self->outline));
 }
@@ -210,7 +213,7 @@ static bool add_row(const struct calls_view *self, size_t row, struct line *out)
 
 	for (size_t i = 0; i < figures.count; i++)
 		line_printf(out, ROLE_TEXT, "%s%*s", figures.at[i].is_count ? " " : "",
-			    figure_width(&figures.at[i]) - figures.at[i].is_count, figures.at[i].value.text);
+			    figure_width(self, &figures.at[i]) - figures.at[i].is_count, figures.at[i].value.text);
 	line_string(out, ROLE_TEXT, " ");
 	if (view->area.width >= WIDTH_FOR_BARS) {
 		int end = out->width + SHARE_BAR_WIDTH + 1;
