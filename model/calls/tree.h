@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/containers/string_table.h"
+#include "model/calls/function.h"
 #include "model/order/position.h"
 
 enum { CALL_ROOT = 0, LEVEL_PROFILE = 1, LEVEL_TASK = 2 };
@@ -12,6 +13,7 @@ enum { CALL_ROOT = 0, LEVEL_PROFILE = 1, LEVEL_TASK = 2 };
 #define PROFILE_OF_GRAPH "function_graph"
 #define PROFILE_OF_STACKS "stack"
 #define UNKNOWN_FRAME "[unknown]"
+#define NO_STACK_FRAME "[no stack]"
 
 /* What ends at one node: its calls, or the samples in which it is the innermost frame. */
 struct call_sums {
@@ -22,16 +24,38 @@ struct call_sums {
 	struct position example; /* the first call or sample with that weight, if there is a count */
 };
 
+/* A time off the CPU is unsplit if nothing tells when its sleep ended and its wait for a CPU began. */
+enum time_part { TIME_RUNNING, TIME_ASLEEP, TIME_WAITING, TIME_UNSPLIT, TIME_PART_COUNT };
+
+/* Where stacks are weighed by time, these nanoseconds add up to the weight. */
+struct time_parts {
+	uint64_t of[TIME_PART_COUNT];
+};
+
+static inline void time_parts_add(struct time_parts *into, const struct time_parts *more)
+{
+	for (size_t i = 0; i < TIME_PART_COUNT; i++)
+		into->of[i] += more->of[i];
+}
+
+static inline uint64_t time_off_cpu(const struct time_parts *times)
+{
+	return times->of[TIME_ASLEEP] + times->of[TIME_WAITING] + times->of[TIME_UNSPLIT];
+}
+
 struct call_node {
 	uint32_t parent, name; /* a parent has a lower number than its children */
 	uint32_t level;
+	uint32_t first_child, first_name; /* most nodes have one child, which then needs no entry in a map */
 	struct call_sums sums;
 };
 
 struct call_tree {
 	VEC(struct call_node) nodes;
-	struct string_table names; /* safe to display */
-	struct idmap numbers;	   /* indexes @nodes by parent and name */
+	VEC(struct time_parts) times; /* by node, as far as any has them */
+	struct string_table names;    /* safe to display; a function's object follows its name after a NUL */
+	struct idmap later_keys;      /* indexes @later_children by parent and name */
+	VEC(uint32_t) later_children;
 };
 
 void call_tree_init(struct call_tree *tree);
@@ -40,12 +64,22 @@ void call_tree_free(struct call_tree *tree);
 /* Returns the parent's child of that name, and makes it if it is new. */
 static inline uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t name)
 {
-	uint32_t number = idmap_add(&tree->numbers, (uint64_t)parent << 32 | name);
+	struct call_node *node = &tree->nodes.at[parent];
+	uint32_t number = (uint32_t)tree->nodes.count, level = node->level + 1;
 
-	if (UNLIKELY(number == tree->nodes.count))
-		vec_push(tree->nodes, (struct call_node){ .parent = parent,
-							  .name = name,
-							  .level = tree->nodes.at[parent].level + 1 });
+	if (!node->first_child) {
+		node->first_child = number;
+		node->first_name = name;
+	} else if (node->first_name == name) {
+		return node->first_child;
+	} else {
+		uint32_t later = idmap_add(&tree->later_keys, (uint64_t)parent << 32 | name);
+
+		if (LIKELY(later < tree->later_children.count))
+			return tree->later_children.at[later];
+		vec_push(tree->later_children, number);
+	}
+	vec_push(tree->nodes, (struct call_node){ .parent = parent, .name = name, .level = level });
 	return number;
 }
 
@@ -54,10 +88,36 @@ static inline uint32_t call_tree_named_child(struct call_tree *tree, uint32_t pa
 	return call_tree_child(tree, parent, string_table_add(&tree->names, name));
 }
 
-static inline struct slice call_tree_name(const struct call_tree *tree, uint32_t node)
+/* Returns the number of a function among the names. @name is used as scratch space. */
+uint32_t call_tree_add_function(struct call_tree *tree, struct text *name, struct slice object);
+
+/* @name is a number among the names. Those of profiles and tasks have no object. */
+struct function call_tree_function(const struct call_tree *tree, uint32_t name);
+
+static inline void call_sums_add(struct call_sums *into, const struct call_sums *more)
 {
-	return tree->names.all.at[tree->nodes.at[node].name];
+	if (more->count && (!into->count || more->heaviest > into->heaviest ||
+			    (more->heaviest == into->heaviest && position_before(&more->example, &into->example)))) {
+		into->heaviest = more->heaviest;
+		into->example = more->example;
+	}
+	into->self += more->self;
+	into->count += more->count;
+	into->partial += more->partial;
 }
 
-void call_sums_add(struct call_sums *into, const struct call_sums *more);
+/* Counts one stack that ends at @node. */
+static inline void call_tree_count(struct call_tree *tree, uint32_t node, uint64_t weight, const struct position *row)
+{
+	call_sums_add(&tree->nodes.at[node].sums,
+		      &(struct call_sums){ .self = weight, .count = 1, .heaviest = weight, .example = *row });
+}
+
+/* Returns the parts of the node's own time. The pointer is valid until the next call. */
+struct time_parts *call_tree_times(struct call_tree *tree, uint32_t node);
+
 void call_tree_merge(struct call_tree *into, const struct call_tree *from);
+
+/* This is a merge that costs nothing if @into is empty. @from must have no two children alike, and may only be freed.
+ */
+void call_tree_absorb(struct call_tree *into, struct call_tree *from);

@@ -54,7 +54,7 @@ static bool add_line(void *lines, const struct outline *outline, const struct br
 {
 	(void)outline, (void)path;
 	text_printf(lines, "%*s%.*s %" PRIu64 " %" PRIu64 " x%" PRIu64 "%s\n", (int)branch->depth - 1, "",
-		    SLICE_ARGS(branch->name), branch->total, branch->sums.self, branch->sums.count,
+		    SLICE_ARGS(branch->function.name), branch->total, branch->sums.self, branch->sums.count,
 		    branch->sums.partial ? " partial" : "");
 	return true;
 }
@@ -64,7 +64,7 @@ static const char *merged(struct graph *graph)
 {
 	graph->trace = fake_open(&graph->fake, 2);
 	struct event_range event_range = event_range_whole(graph->trace, NULL);
-	struct calls *calls = calls_gather(&event_range, NULL);
+	struct calls *calls = calls_gather(&event_range, WEIGH_EVENTS, NULL);
 
 	assert_int_equal(calls->profiles.count, 1);
 	struct outline outline = outline_of(calls, calls->profiles.at, (struct outline_style){ 0 });
