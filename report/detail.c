@@ -230,11 +230,14 @@ static const char *stack_title(const struct row *row)
 }
 
 /* A return address is that of the instruction after the call, which may be on another line. */
-static void describe_source(const struct frame *frame, bool is_return_address, struct property_list *properties)
+static void describe_source(const struct frame *frame, bool is_return_address, int width,
+			    struct property_list *properties)
 {
+	enum { BEFORE_NAME = sizeof("    stl_vector.h:1234 in inlined "), SHORTEST_NAME = 32 };
 	SCOPED(text) lines = { 0 };
 
-	source_lines_print(frame->binary, frame->file_offset - is_return_address, &lines);
+	source_lines_print(frame->binary, frame->file_offset - is_return_address,
+			   (size_t)MAX(width - BEFORE_NAME, SHORTEST_NAME), &lines);
 	for (struct slice rest = text_slice(&lines); rest.len;) {
 		struct slice line = slice_cut(&rest, '\n');
 
@@ -245,6 +248,7 @@ static void describe_source(const struct frame *frame, bool is_return_address, s
 struct stack_description {
 	struct property_list *properties;
 	struct idmap explained; /* the binaries whose lack of names has been told */
+	int width;
 	bool has_user_frame;
 };
 
@@ -253,11 +257,11 @@ static void describe_frame(struct stack_description *stack, const struct frame *
 	SCOPED(text) text = { 0 };
 	uint32_t explained_before = stack->explained.count;
 
-	frame_print_fully(frame, &text);
+	frame_print_within(frame, (size_t)MAX(stack->width - (int)sizeof("    "), 0), &text);
 	property_list_add(stack->properties, 1, "", "%s", text_terminated(&text));
 	if (!frame->binary)
 		return;
-	describe_source(frame, stack->has_user_frame, stack->properties);
+	describe_source(frame, stack->has_user_frame, stack->width, stack->properties);
 	stack->has_user_frame = true;
 	text.len = 0;
 	if (!frame->name.len && idmap_add(&stack->explained, (uintptr_t)frame->binary) == explained_before &&
@@ -267,10 +271,11 @@ static void describe_frame(struct stack_description *stack, const struct frame *
 			->is_prose = true;
 }
 
-static void describe_stack(struct formatter *formatter, const struct row *row, struct property_list *properties)
+static void describe_stack(struct formatter *formatter, const struct row *row, int width,
+			   struct property_list *properties)
 {
 	struct frames frames = formatter_frames(formatter, row);
-	struct stack_description stack = { .properties = properties };
+	struct stack_description stack = { .properties = properties, .width = width };
 
 	property_list_toned(property_list_add(properties, 0, "", "%s", stack_title(row)), TONE_HEADING);
 	for (const struct frame *frame; (frame = frames_next(&frames));)
@@ -279,10 +284,11 @@ static void describe_stack(struct formatter *formatter, const struct row *row, s
 }
 
 /* A sample with no call chain still has the place where it was taken. */
-static void describe_sampled_place(struct formatter *formatter, const struct row *row, struct property_list *properties)
+static void describe_sampled_place(struct formatter *formatter, const struct row *row, int width,
+				   struct property_list *properties)
 {
 	const struct frame *frame = frame_at_place(formatter_printer(formatter, row), &row_sample(row)->place);
-	struct stack_description stack = { .properties = properties };
+	struct stack_description stack = { .properties = properties, .width = width };
 
 	if (!frame->binary)
 		return;
@@ -292,21 +298,22 @@ static void describe_sampled_place(struct formatter *formatter, const struct row
 }
 
 /* An event may be followed by a kernel stack and a user stack. */
-static void describe_stacks(struct formatter *formatter, const struct row *row, struct property_list *properties)
+static void describe_stacks(struct formatter *formatter, const struct row *row, int width,
+			    struct property_list *properties)
 {
 	SCOPED(held_row) next = { 0 };
 	struct position at = row->position;
 
 	if (type_is_stack(row->type) || row_has_chain(row)) {
-		describe_stack(formatter, row, properties);
+		describe_stack(formatter, row, width, properties);
 		return;
 	}
 	if (row_sample(row) && row_sample(row)->place.ip)
-		describe_sampled_place(formatter, row, properties);
+		describe_sampled_place(formatter, row, width, properties);
 	for (int kinds = 2; kinds && trace_neighbour(formatter->trace, at, FORWARD, &next) &&
 			    type_is_stack(next.row.type) && next.row.task == row->task;
 	     kinds--) {
-		describe_stack(formatter, &next.row, properties);
+		describe_stack(formatter, &next.row, width, properties);
 		at = next.row.position;
 	}
 }
@@ -357,7 +364,7 @@ void detail_describe(struct formatter *formatter, const struct row *row, int wid
 		if (field != type->text && !field_is_absent(field, row->payload))
 			describe_field(formatter, row, field, properties);
 	}
-	describe_stacks(formatter, row, properties);
+	describe_stacks(formatter, row, width, properties);
 	/* The bytes are shown only if they are the file's own. Other payloads are made up by their reader. */
 	if (type->role != ROLE_SAMPLE && !type->lists_fields &&
 	    row->stream->buffer->target == &row->stream->source->target)

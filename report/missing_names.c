@@ -2,6 +2,7 @@
 
 #include "base/containers/string_table.h"
 #include "base/text/escape.h"
+#include "loader/symbols/frames.h"
 #include "loader/symbols/mappings.h"
 
 enum { MOST_FILES_LISTED = 3 };
@@ -40,6 +41,37 @@ bool missing_names_explain(const struct binary *binary, struct text *out)
 	escape_for_display(out, slice_of(binary->path));
 	put_reason(binary->namelessness, out);
 	return true;
+}
+
+struct object_search {
+	struct slice name;
+	struct text *out;
+	bool is_found;
+};
+
+static void explain_if_wanted(void *context, const struct binary *binary)
+{
+	struct object_search *search = context;
+
+	if (!search->is_found && (search->name.len ? slice_equal(binary->name, search->name) : binary->is_jit))
+		search->is_found = missing_names_explain(binary, search->out);
+}
+
+void missing_names_of_function(struct trace *trace, const struct function *function, struct text *out)
+{
+	struct object_search search = { .name = function->object, .out = out };
+	struct slice rest = function->name;
+
+	if (slice_is(rest, TRUNCATED_FRAME))
+		text_string(out, "These stacks' outer callers are not known: a file is missing, or too little of the "
+				 "stack was recorded.");
+	/* A frame with no name is shown as "libc.so.6+0x10", or in compiled code as a bare address. */
+	rest = slice_from(rest, function->object.len);
+	if (!slice_eat(&rest, function->object.len ? "+0x" : "0x"))
+		return;
+	vec_each(source, trace->recording->sources)
+		if ((*source)->target.mappings)
+			mappings_visit_nameless((*source)->target.mappings, explain_if_wanted, &search);
 }
 
 static void add_file(void *context, const struct binary *binary)

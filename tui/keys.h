@@ -203,7 +203,7 @@ enum scope_level {
 	X(BRANCH_EVENTS, CALLS, "o", "Show only this function's calls, or the stacks that have it") \
 	X(HEAVIEST_PATH, CALLS, "L", "Follow the heaviest branches to their end", "heaviest", 1) \
 	X(CALLS_BY_TASK, CALLS, "t", "Keep tasks of different names apart, or merge them", "tasks", 2) \
-	X(NEXT_WEIGHING, CALLS, "w", "Weigh stacks by their events, by time off the CPU, or by all time, in turn", "weigh", 0) \
+	X(NEXT_WEIGHING, CALLS, "O", "Weigh stacks by their events, by time off the CPU, or by all time, in turn", "off-CPU", 0) \
 	X(NEXT_PROFILE, CALLS, "e", "The next profile, where several kinds of event have stacks") \
 	X(SORT_NEXT, TABLE, "> .", "Sort by the next column", "sort", 0) \
 	X(SORT_PREVIOUS, TABLE, "< ,", "Sort by the previous one") \

@@ -29,7 +29,7 @@ static struct unwind_rule signal_rule(struct arena *arena)
 const struct unwind_rule *arm64_vdso_rule(struct binary *vdso, uint64_t address, struct arena *arena)
 {
 	/* A handler returns to the first byte of the trampoline, and is looked up by the byte before. */
-	const struct function *function = function_table_find(&vdso->functions, address + 1);
+	const struct code_symbol *function = function_table_find(&vdso->functions, address + 1);
 	/* Its other functions call nothing, and most use no stack. */
 	struct unwind_rule rule = { .is_guess = true,
 				    .frame_address = in_stack(0, false, arena),

@@ -55,7 +55,7 @@ bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address)
 bool binary_find(struct binary *binary, uint64_t offset, struct symbol *found)
 {
 	uint64_t address;
-	struct function *function =
+	struct code_symbol *function =
 		binary_address(binary, offset, &address) ? function_table_find(&binary->functions, address) : NULL;
 
 	if (!function) {

@@ -65,12 +65,12 @@ static bool read_table(struct function_table *table, Elf *elf, unsigned type, bo
 		if (file_header.e_machine == EM_ARM)
 			symbol.st_value &= ~UINT64_C(1);
 		if (size)
-			vec_push(table->all, (struct function){ .address = symbol.st_value,
-								.size = size,
-								.name = name,
-								.rank = rank_of_name(&symbol, name),
-								.index = i,
-								.is_label = !symbol.st_size });
+			vec_push(table->all, (struct code_symbol){ .address = symbol.st_value,
+								   .size = size,
+								   .name = name,
+								   .rank = rank_of_name(&symbol, name),
+								   .index = i,
+								   .is_label = !symbol.st_size });
 	}
 	return table->all.count > count_before;
 }

@@ -5,7 +5,7 @@
 /* The best name of an address comes first. */
 static int compare_functions(const void *left, const void *right)
 {
-	const struct function *a = left, *b = right;
+	const struct code_symbol *a = left, *b = right;
 
 	if (a->address != b->address)
 		return a->address < b->address ? -1 : 1;
@@ -19,9 +19,9 @@ void function_table_sort(struct function_table *table)
 	size_t kept = 0;
 
 	if (table->all.count)
-		qsort(table->all.at, table->all.count, sizeof(struct function), compare_functions);
+		qsort(table->all.at, table->all.count, sizeof(struct code_symbol), compare_functions);
 	vec_each(function, table->all) {
-		struct function *before = kept ? &table->all.at[kept - 1] : NULL;
+		struct code_symbol *before = kept ? &table->all.at[kept - 1] : NULL;
 		uint64_t distance = before ? function->address - before->address : 0;
 
 		if (before && (!distance || (function->is_label && !before->is_label && distance < before->size)))
@@ -39,15 +39,15 @@ void function_table_free(struct function_table *table)
 	arena_free(&table->arena);
 }
 
-struct function *function_table_find(const struct function_table *table, uint64_t address)
+struct code_symbol *function_table_find(const struct function_table *table, uint64_t address)
 {
 	size_t below = vec_count_leading(one, table->all, one->address <= address);
-	struct function *function = below ? &table->all.at[below - 1] : NULL;
+	struct code_symbol *function = below ? &table->all.at[below - 1] : NULL;
 
 	return function && address - function->address < function->size ? function : NULL;
 }
 
-struct slice function_shown_name(struct function_table *table, struct function *function, pthread_mutex_t *lock)
+struct slice function_shown_name(struct function_table *table, struct code_symbol *function, pthread_mutex_t *lock)
 {
 	SCOPED(text) text = { 0 };
 

@@ -6,7 +6,7 @@
 #include "base/containers/arena.h"
 #include "base/containers/vec.h"
 
-struct function {
+struct code_symbol {
 	uint64_t address, size;
 	const char *name; /* as the file has it, in the table's arena */
 	_Atomic(const struct slice *) shown;
@@ -17,7 +17,7 @@ struct function {
 };
 
 struct function_table {
-	VEC(struct function) all;
+	VEC(struct code_symbol) all;
 	struct arena arena;
 };
 
@@ -26,7 +26,7 @@ void function_table_sort(struct function_table *table);
 void function_table_free(struct function_table *table);
 
 /* Returns NULL if no function holds the address. */
-struct function *function_table_find(const struct function_table *table, uint64_t address);
+struct code_symbol *function_table_find(const struct function_table *table, uint64_t address);
 
 /* The name is safe to display, has readable slack, and never moves. All callers must pass the same @lock. */
-struct slice function_shown_name(struct function_table *table, struct function *function, pthread_mutex_t *lock);
+struct slice function_shown_name(struct function_table *table, struct code_symbol *function, pthread_mutex_t *lock);

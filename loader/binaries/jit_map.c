@@ -43,7 +43,7 @@ enum namelessness jit_map_read(struct binary *binary)
 	/* A last line with no newline is still being written. */
 	for (struct slice rest = text_slice(&bytes); is_read && slice_contains(rest, "\n");) {
 		struct slice line = slice_cut(&rest, '\n');
-		struct function function = { .rank = (int)table->all.count };
+		struct code_symbol function = { .rank = (int)table->all.count };
 
 		if (!eat_hex(&line, &function.address) || !eat_hex(&line, &function.size) || !function.size ||
 		    !slice_until_nul(slice_trim(line)).len)

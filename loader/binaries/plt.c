@@ -11,13 +11,13 @@ struct plt_reader {
 	size_t dynamic_names_size;
 	struct idmap slots;
 	VEC(const char *) targets; /* by slot; NULL where the function has no name */
-	VEC(struct function) entries;
+	VEC(struct code_symbol) entries;
 };
 
 /* An indirect function's relocation has no symbol, but the address of the code that chooses it. */
 static const char *target_of(const struct plt_reader *reader, Elf_Data *symbols, const GElf_Rela *relocation)
 {
-	const struct function *chooser = function_table_find(reader->table, (uint64_t)relocation->r_addend);
+	const struct code_symbol *chooser = function_table_find(reader->table, (uint64_t)relocation->r_addend);
 	GElf_Sym symbol;
 
 	if (!GELF_R_SYM(relocation->r_info))
@@ -43,11 +43,11 @@ static void read_slots(struct plt_reader *reader, Elf_Data *symbols, const char 
 static void add_entry(struct plt_reader *reader, uint64_t address, uint64_t size, uint32_t slot)
 {
 	if (slot != IDMAP_ABSENT && reader->targets.at[slot])
-		vec_push(reader->entries, (struct function){ .address = address,
-							     .size = size,
-							     .name = reader->targets.at[slot],
-							     .rank = INT32_MAX,
-							     .is_plt = true });
+		vec_push(reader->entries, (struct code_symbol){ .address = address,
+								.size = size,
+								.name = reader->targets.at[slot],
+								.rank = INT32_MAX,
+								.is_plt = true });
 }
 
 /* x86-64 has several kinds of table, in no fixed order. But each entry is a `jmp *SLOT(%rip)`, after any prefixes. */

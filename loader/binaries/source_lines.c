@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text/escape.h"
+#include "base/text/short_name.h"
 #include "loader/binaries/debug_info.h"
 #include "loader/binaries/demangle.h"
 
@@ -82,14 +83,16 @@ static struct source_line line_of_call(Dwarf_Die *unit, Dwarf_Die *call)
 	return line;
 }
 
-static void put_name(Dwarf_Die *call, struct text *out)
+static void put_name(Dwarf_Die *call, size_t width, struct text *out)
 {
+	SCOPED(text) whole = { 0 };
 	Dwarf_Attribute attribute;
 	const char *name = dwarf_formstring(dwarf_attr_integrate(call, DW_AT_linkage_name, &attribute));
 
 	if (!name)
 		name = dwarf_diename(call);
-	demangle_for_display(name ? name : "?", out);
+	demangle_for_display(name ? name : "?", &whole);
+	short_name(text_slice(&whole), width, "...", out);
 }
 
 /* The folders are those of the machine that built it, and would fill the line. */
@@ -100,7 +103,7 @@ static void put_line(struct source_line line, struct text *out)
 		text_printf(out, ":%" PRIu64, line.number);
 }
 
-static void print_at(Dwarf *dwarf, uint64_t address, struct text *out)
+static void print_at(Dwarf *dwarf, uint64_t address, size_t name_width, struct text *out)
 {
 	struct inlined_calls calls = { 0 };
 	Dwarf_Die unit;
@@ -113,7 +116,7 @@ static void print_at(Dwarf *dwarf, uint64_t address, struct text *out)
 	for (; calls.all.count; calls.all.count--) {
 		put_line(line, out);
 		text_string(out, " in inlined ");
-		put_name(vec_last(calls.all), out);
+		put_name(vec_last(calls.all), name_width, out);
 		text_char(out, '\n');
 		line = line_of_call(&unit, vec_last(calls.all));
 	}
@@ -124,13 +127,13 @@ static void print_at(Dwarf *dwarf, uint64_t address, struct text *out)
 	vec_free(calls.all);
 }
 
-void source_lines_print(struct binary *binary, uint64_t offset, struct text *out)
+void source_lines_print(struct binary *binary, uint64_t offset, size_t name_width, struct text *out)
 {
 	uint64_t address;
 
 	if (binary->is_jit || !binary_address(binary, offset, &address))
 		return;
 	pthread_mutex_lock(&binary->search->lock);
-	print_at(debug_info_of(binary), address, out);
+	print_at(debug_info_of(binary), address, name_width, out);
 	pthread_mutex_unlock(&binary->search->lock);
 }

@@ -226,7 +226,7 @@ static void put_sample(struct printer *printer, const struct event_type *type, s
 		const struct frame *frame = frame_at_place(printer, &place);
 
 		if (frame->name.len || frame->module.len)
-			frame_print_fully(frame, printer->out);
+			frame_print_within(frame, printer->sampled_place_width ?: SIZE_MAX, printer->out);
 	}
 	put_fields(printer, type, payload, UINT64_MAX, start);
 }

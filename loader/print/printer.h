@@ -20,8 +20,9 @@ struct printer {
 	enum print_style style;
 	struct target *target;		     /* of the current event; functions that take a type set it */
 	const struct relocation *relocation; /* of the current buffer, or NULL */
-	bool prints_bare_message; /* a trace_printk() has no function before it, and its numbers show their base */
-	bool cannot_wait;	  /* it shows addresses until another thread has read the mappings */
+	bool prints_bare_message;     /* a trace_printk() has no function before it, and its numbers show their base */
+	uint16_t sampled_place_width; /* the function of a sample is shortened to fit this; 0 for no limit */
+	bool cannot_wait;	      /* it shows addresses until another thread has read the mappings */
 	/* The members below are private. */
 	struct text *out;
 	bool is_printk;	    /* trace_printk() messages read as the kernel prints them, events as trace-cmd does */

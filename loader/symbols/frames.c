@@ -1,6 +1,7 @@
 #include "loader/symbols/frames.h"
 
 #include "base/text/number.h"
+#include "base/text/short_name.h"
 #include "loader/symbols/mappings.h"
 
 enum { FRAME_CACHE_SIZE = 4096 };
@@ -256,6 +257,22 @@ void frame_print_fully(const struct frame *frame, struct text *out)
 		text_add_padded(out, frame->module);
 		text_string(out, has_brackets ? "" : "]");
 	}
+}
+
+void frame_print_within(const struct frame *frame, size_t width, struct text *out)
+{
+	enum { SHORTEST_NAME = 32, OFFSET_AND_BRACKETS = sizeof("+0x123 []") };
+	size_t room = MAX(width - MIN(width, frame->module.len + OFFSET_AND_BRACKETS), SHORTEST_NAME);
+	struct frame shortened = *frame;
+	SCOPED(text) name = { 0 };
+
+	if (frame->name.len <= room || !frame->binary) {
+		frame_print_fully(frame, out);
+		return;
+	}
+	short_name(frame->name, room, "...", &name);
+	shortened.name = text_slice(&name);
+	frame_print_fully(&shortened, out);
 }
 
 void frames_print(struct frames frames, const char *before, const char *between, struct text *out)

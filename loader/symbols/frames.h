@@ -56,3 +56,6 @@ void frames_print(struct frames frames, const char *before, const char *between,
 
 /* This is frame_print_name() with the offset and the module: "ext4_sync_file+0x1b [ext4]". */
 void frame_print_fully(const struct frame *frame, struct text *out);
+
+/* This is frame_print_fully() with the function's name shortened, so that all takes about @width characters. */
+void frame_print_within(const struct frame *frame, size_t width, struct text *out);

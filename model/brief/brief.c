@@ -43,14 +43,18 @@ static inline size_t print_in_any_style(struct formatter *formatter, const struc
 	return FIRST_WORD;
 }
 
+enum { SAMPLED_PLACE_WIDTH = 56 };
+
 static inline size_t print_in_one_line(struct formatter *formatter, const struct row *row, enum wanted wanted,
 				       struct text *out)
 {
 	enum print_style style = formatter->printer.style;
 
 	formatter->printer.style = PRINT_ONE_LINE;
+	formatter->printer.sampled_place_width = SAMPLED_PLACE_WIDTH;
 	size_t first_part = print_in_any_style(formatter, row, wanted, out);
 
+	formatter->printer.sampled_place_width = 0;
 	formatter->printer.style = style;
 	return first_part;
 }

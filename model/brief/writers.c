@@ -108,7 +108,9 @@ static bool write_sampled_place(const struct writer_input *input, struct text *o
 	if (row->type->role != ROLE_SAMPLE || row->payload.len < sizeof(place) || !input->numbers[0])
 		return false;
 	memcpy(&place, row->payload.at, sizeof(place));
-	frame_print_fully(frame_at_place(formatter_printer(input->formatter, row), &place), out);
+	struct printer *printer = formatter_printer(input->formatter, row);
+
+	frame_print_within(frame_at_place(printer, &place), printer->sampled_place_width, out);
 	return true;
 }
 

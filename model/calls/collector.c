@@ -117,7 +117,7 @@ static uint64_t hash_words(struct slice words)
 /* Returns a hash of all that the names of the frames depend on: their addresses, and what was mapped there. */
 static uint64_t hash_frames(struct collector *collector, const struct frames *frames, const struct row *row)
 {
-	struct mappings *mappings = frames->printer->target->mappings;
+	struct mappings *mappings = target_mappings(frames->printer->target);
 	const struct code_place *place = &frames->place;
 	uint64_t hash = hash_mixed(0, (uint64_t)row->stream->buffer->number << 32 | place->privilege);
 

@@ -82,9 +82,13 @@ bool graph_read(const struct graph_reader *reader, const struct row *row, struct
 void graph_print_function(struct formatter *formatter, const struct row *row, uint64_t function, struct text *out)
 {
 	const struct symbol *symbol = printer_symbol(formatter_printer(formatter, row), function);
+	bool may_be_of_program = !symbol && row->stream->buffer->target->load_mappings;
+	const struct frame *frame = may_be_of_program ? formatter_user_frame(formatter, row, function) : NULL;
 
 	if (symbol)
 		text_add_padded(out, symbol->name);
+	else if (frame)
+		frame_print_name(frame, out);
 	else if (!function)
 		text_string(out, UNKNOWN_FRAME);
 	else

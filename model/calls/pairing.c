@@ -64,10 +64,11 @@ struct pairing {
 static size_t read_step(const struct pairing *pairing, struct formatter *formatter, const struct row *row,
 			struct call_step *step)
 {
-	(void)formatter;
 	*step = (struct call_step){ .position = row->position };
 	if (!row->gap_row && !graph_read(&pairing->reader, row, &step->call))
 		return 0;
+	if (!row->gap_row && step->call.function)
+		step->call.function = formatter_code_key(formatter, row, step->call.function);
 	step->is_selected = event_range_has(pairing->range, &row->position);
 	return 1;
 }
@@ -145,15 +146,33 @@ static struct thread *thread_of(struct pairing *pairing, const struct call_step 
 	return thread;
 }
 
+/* A step of a program has only a key for its function, so the address is read from its row again. */
+static uint32_t name_in_program(struct pairing *pairing, const struct call_step *step)
+{
+	SCOPED(held_row) held = trace_row(pairing->range->trace, &step->position);
+	SCOPED(text) name = { 0 };
+	struct call_event call = { 0 };
+
+	graph_read(&pairing->reader, &held.row, &call);
+	graph_print_function(pairing->formatter, &held.row, call.function, &name);
+	const struct frame *frame = formatter_user_frame(pairing->formatter, &held.row, call.function);
+
+	return call_tree_add_function(&pairing->tree, &name, frame ? frame->module : slice_of(""));
+}
+
 static uint32_t name_of(struct pairing *pairing, const struct call_step *step)
 {
 	const struct stream *stream = stream_of(pairing, step);
 	struct buffer_record *buffer = &pairing->buffers[stream->buffer->number];
 	uint32_t number = idmap_add(&buffer->functions, step->call.function);
 
-	if (UNLIKELY(number == buffer->names.count)) {
-		SCOPED(text) name = { 0 };
+	if (LIKELY(number < buffer->names.count))
+		return buffer->names.at[number];
+	SCOPED(text) name = { 0 };
 
+	if (stream->buffer->target->load_mappings) {
+		vec_push(buffer->names, name_in_program(pairing, step));
+	} else {
 		graph_print_function(pairing->formatter, &(struct row){ .stream = stream }, step->call.function, &name);
 		vec_push(buffer->names, string_table_add(&pairing->tree.names, text_slice(&name)));
 	}

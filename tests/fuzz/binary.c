@@ -23,7 +23,7 @@ static void try_offset(struct binary *binary, uint64_t offset)
 	if (binary_find(binary, offset, &symbol))
 		text_add(&said, symbol.name);
 	unwind_rule_at(binary, offset);
-	source_lines_print(binary, offset, &said);
+	source_lines_print(binary, offset, 20, &said);
 	check_is_safe_to_show(text_slice(&said));
 }
 
@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	binary.path = path;
 	try_offset(&binary, size / 2);
 	for (size_t i = 0; binary.segments.count && i < MIN(binary.functions.all.count, MOST_FUNCTIONS_TRIED); i++) {
-		const struct function *function = &binary.functions.all.at[i];
+		const struct code_symbol *function = &binary.functions.all.at[i];
 
 		try_offset(&binary, function->address + function->size / 2 - binary.segments.at[0].address);
 	}

@@ -202,6 +202,8 @@ class OtherFormats(ProgramsTest):
         for words in (("spans", "function", "--by", "name"), ("stats", "-F", "func_entry", "--by", "addr.function")):
             rows = [line.split()[:2] for line in self.lines(*words, path, *SYMFS)]
             self.assertEqual({row[0]: int(row[1]) for row in rows if row and row[0] in counts}, counts)
+        self.assertEqual({(" ".join(branch["path"]), branch["object"]) for branch in self.records("calls", path, *SYMFS)
+                          if branch["name"] == "inner"}, {("main first inner", "first"), ("main other inner", "other")})
         self.assertIn("addr=inner call_site=other+0x1f", "".join(self.lines("report", "--brief", path, *SYMFS)))
         self.assertEqual(self.lines("report", "--count", path, *SYMFS, "-F", 'func_entry: object == "other"'), ["4"])
 
@@ -219,4 +221,9 @@ class Details(BrowserTest):
         terminal.see("tiny-i686+0x")
         terminal.press("Enter")
         terminal.see("/usr/bin/tiny-i686: not found", "[truncated]")
+        terminal.press("q", "0")
+        terminal.see("SELF", "/usr/bin/tiny-i686: not found")
+        terminal.press("g")
+        terminal.see("outer callers are not known")
+        terminal.press("1")
         self.quit(terminal)

@@ -1,5 +1,5 @@
 #include "base/text/escape.h"
-#include "report/short_name.h"
+#include "base/text/short_name.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 

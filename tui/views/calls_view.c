@@ -1,6 +1,7 @@
 /* The stacks of the events that are shown, merged: as a tree that opens and closes, or as a flame graph. */
 #include <stdio.h>
 
+#include "report/missing_names.h"
 #include "report/outlines.h"
 #include "tui/views/analysis.h"
 #include "tui/views/host.h"
@@ -250,12 +251,16 @@ static void format_row(const struct view *view, size_t row, struct line *out)
  */
 static void draw_footer(const struct calls_view *self, bool is_shortened, struct rect *area)
 {
+	const struct branch *branch = branch_of(self, selected(self));
 	SCOPED(text) doubts = { 0 };
 	SCOPED(text) name = { 0 };
+	SCOPED(text) reason = { 0 };
 
 	calls_describe_doubts(self->outline.calls, "; ", &doubts);
 	if (is_shortened)
-		branch_print_name(branch_of(self, selected(self)), &name);
+		branch_print_name(branch, &name);
+	missing_names_of_function(self->view.document->trace, &branch->function, &reason);
+	draw_wrapped_at_bottom(area, ROLE_QUIET, text_slice(&reason));
 	draw_wrapped_at_bottom(area, ROLE_ACCENT, text_slice(&name));
 	draw_wrapped_at_bottom(area, ROLE_QUIET, text_slice(&doubts));
 }
@@ -433,6 +438,15 @@ static void find(struct calls_view *self, int direction)
 		notify_wrapped(self->view.document, direction);
 }
 
+/* Returns the start of a filter on the function of a call. */
+static const char *filter_of_calls(const struct trace *trace)
+{
+	vec_each(type, trace->recording->catalog.types)
+		if (type_is(*type, "ftrace", "funcgraph_entry"))
+			return "funcgraph_entry,funcgraph_exit: func == ";
+	return "func_entry,func_exit: addr.function == ";
+}
+
 static void show_function(struct calls_view *self, const struct branch *branch)
 {
 	const struct profile *profile = self->outline.profile;
@@ -447,7 +461,7 @@ static void show_function(struct calls_view *self, const struct branch *branch)
 	if (branch->is_task)
 		text_string(&filter, "COMM == ");
 	else
-		text_string(&filter, is_graph ? "funcgraph_entry,funcgraph_exit: func == " : "STACK == ");
+		text_string(&filter, is_graph ? filter_of_calls(self->view.document->trace) : "STACK == ");
 	/* A function graph does not tell objects. */
 	if (is_graph)
 		text_add(&name, branch->function.name);

@@ -1,6 +1,6 @@
 #include "tui/widgets/branch_name.h"
 
-#include "report/short_name.h"
+#include "base/text/short_name.h"
 
 /* The object is kept whole as long as this much is left for the name. */
 enum { LEAST_BESIDE_OBJECT = 8 };

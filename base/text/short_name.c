@@ -1,4 +1,4 @@
-#include "report/short_name.h"
+#include "base/text/short_name.h"
 
 #include <ctype.h>
 

@@ -5,7 +5,7 @@
 
 /*
  * Appends @name in at most @width characters. It gives up the template arguments, innermost first; then directories and
- * namespaces, outermost first; and only then the end of the function's own name. @mark is one character, and no
- * bracket, which stands for what is left out.
+ * namespaces, outermost first; and only then the end of the function's own name. @mark stands for what is left
+ * out. It has no bracket, and is counted as one character.
  */
 void short_name(struct slice name, size_t width, const char *mark, struct text *out);
