@@ -28,7 +28,7 @@ USER_GOALS := deps all run static install uninstall deb clean
 
 # Expanded late, so that `make deps run` works on a machine that has none of them yet.
 library_flags = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(PKG_CONFIG) --cflags $(call names_of,$(1)))))
-link_flags = $(shell $(PKG_CONFIG) --libs $(2) $(call names_of,$(1))) -liberty $(LDLIBS)
+link_flags = $(shell $(PKG_CONFIG) --libs $(2) $(call names_of,$(1))) -liberty -lm $(LDLIBS)
 # CI sets WERROR=-Werror. A user's newer compiler may well find something to say, and must still build.
 WARNINGS := -Wall -Wextra $(WERROR) -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DNCURSES_WIDECHAR=1 -pthread \

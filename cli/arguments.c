@@ -244,6 +244,15 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 	case OPTION_KEY:
 		arguments->keys = value;
 		return true;
+	case OPTION_BEFORE:
+		arguments->before = value;
+		return true;
+	case OPTION_AFTER:
+		arguments->after = value;
+		return true;
+	case OPTION_FAIL_IF:
+		vec_push(arguments->conditions, value);
+		return true;
 	case OPTION_STOP_ON:
 		arguments->stop_on = value;
 		arguments->follows = true;
@@ -485,6 +494,7 @@ void arguments_free(struct arguments *arguments)
 	vec_free(arguments->files);
 	text_free(&arguments->kallsyms);
 	vec_free(arguments->filters);
+	vec_free(arguments->conditions);
 	vec_free(arguments->cpu_lists);
 	vec_free(arguments->pid_lists);
 	vec_free(arguments->comm_lists);

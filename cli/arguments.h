@@ -59,6 +59,8 @@ struct arguments {
 	const char *begin, *end, *keys, *name;
 	struct task_choice tasks; /* from --task and --real-time */
 	bool shows_histogram;
+	const char *before, *after;
+	VEC(const char *) conditions;
 	struct export_options export;
 	const char *output;
 	bool omits_notes;

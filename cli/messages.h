@@ -3,7 +3,7 @@
 
 #include "model/filter/selection.h"
 
-enum exit_status { EXIT_DONE = 0, EXIT_CANNOT = 1, EXIT_USAGE = 2, EXIT_DAMAGED = 3 };
+enum exit_status { EXIT_DONE = 0, EXIT_CANNOT = 1, EXIT_USAGE = 2, EXIT_DAMAGED = 3, EXIT_CONDITION_HOLDS = 4 };
 
 /* Prints one escaped line on standard error. Returns false, so that `return complain(...)` works. */
 bool complain(const char *format, ...) PRINTF_LIKE(1);

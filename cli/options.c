@@ -6,7 +6,7 @@
 enum { SYNOPSIS_WIDTH = 30, OPTION_WIDTH = 19 };
 
 enum {
-	ANALYSING = COMMAND_STATS | COMMAND_CALLS | COMMAND_SPANS | COMMAND_DIAGNOSE | COMMAND_TASKS,
+	ANALYSING = COMMAND_STATS | COMMAND_CALLS | COMMAND_SPANS | COMMAND_DIAGNOSE | COMMAND_TASKS | COMMAND_DIFF,
 	FOLLOWING = COMMAND_BROWSE | COMMAND_REPORT,
 	SELECTING = COMMAND_BROWSE | COMMAND_REPORT | COMMAND_EXPORT | ANALYSING,
 	EVERY_COMMAND = SELECTING | COMMAND_DUMP | COMMAND_CHECK | COMMAND_STATE | COMMAND_INDEX | COMMAND_WHY
@@ -258,26 +258,26 @@ const struct option_spec option_specs[] = {
 	{ .id = OPTION_TOP,
 	  .name = "top",
 	  .value = "N",
-	  .commands = COMMAND_STATS | COMMAND_SPANS | COMMAND_DIAGNOSE | COMMAND_TASKS,
+	  .commands = COMMAND_STATS | COMMAND_SPANS | COMMAND_DIAGNOSE | COMMAND_TASKS | COMMAND_DIFF,
 	  .help = "only the first N" },
 	{ .id = OPTION_HISTOGRAM,
 	  .name = "histogram",
-	  .commands = COMMAND_SPANS,
+	  .commands = COMMAND_SPANS | COMMAND_DIFF,
 	  .help = "how many spans are of each length",
 	  .heading = "Spans, with --top N for the longest, or --by name, task, cpu or a field" },
 	{ .id = OPTION_NAME,
 	  .name = "name",
 	  .value = "NAME",
-	  .commands = COMMAND_SPANS,
+	  .commands = COMMAND_SPANS | COMMAND_DIFF,
 	  .help = "only the spans of this name" },
 	{ .id = OPTION_TASK,
 	  .name = "task",
 	  .value = "TASK",
-	  .commands = COMMAND_SPANS | COMMAND_WHY | COMMAND_DIAGNOSE | COMMAND_TASKS,
+	  .commands = COMMAND_SPANS | COMMAND_WHY | COMMAND_DIAGNOSE | COMMAND_TASKS | COMMAND_DIFF,
 	  .help = "only this id's or name's; for why, diagnose, tasks and --stop-on too" },
 	{ .id = OPTION_REAL_TIME,
 	  .name = "real-time",
-	  .commands = COMMAND_SPANS | COMMAND_DIAGNOSE | COMMAND_TASKS,
+	  .commands = COMMAND_SPANS | COMMAND_DIAGNOSE | COMMAND_TASKS | COMMAND_DIFF,
 	  .help = "only real-time tasks'; for diagnose, tasks and --stop-on too" },
 	{ .id = OPTION_BEGIN,
 	  .name = "begin",
@@ -294,6 +294,22 @@ const struct option_spec option_specs[] = {
 	  .value = "FIELDS",
 	  .commands = COMMAND_SPANS,
 	  .help = "what the two must share, as in dev,sector or pid=next_pid" },
+	{ .id = OPTION_BEFORE,
+	  .name = "before",
+	  .value = "RANGE",
+	  .commands = COMMAND_DIFF,
+	  .help = "only this time of A, as in 13.5..14 or +0..+200ms",
+	  .heading = "Diff, with --task, --real-time, --name, --top and --histogram" },
+	{ .id = OPTION_AFTER,
+	  .name = "after",
+	  .value = "RANGE",
+	  .commands = COMMAND_DIFF,
+	  .help = "the same for B; with both, one FILE is enough" },
+	{ .id = OPTION_FAIL_IF,
+	  .name = "fail-if",
+	  .value = "WHAT",
+	  .commands = COMMAND_DIFF,
+	  .help = "exit with 4 if, say, 'wakeup:NAME p99 > +20%', or 'any'" },
 	{ .id = OPTION_BOTTOM_UP,
 	  .name = "bottom-up",
 	  .commands = COMMAND_CALLS,
@@ -363,5 +379,6 @@ void options_usage(struct text *out)
 		text_printf(out, " %s", spec->value ? spec->value : "");
 		text_printf(out, "%*s%s\n", OPTION_WIDTH - (int)(out->len - start), "", spec->help);
 	}
-	text_string(out, "\nExit status: 0 done, 1 cannot read or write, 2 bad usage or filter, 3 damaged input.\n");
+	text_string(out, "\nExit status: 0 done, 1 cannot read or write, 2 bad usage or filter, 3 damaged input,\n"
+"4 a --fail-if holds.\n");
 }

@@ -18,6 +18,7 @@ enum command {
 	COMMAND_EXPORT = 1 << 10,
 	COMMAND_DIAGNOSE = 1 << 11,
 	COMMAND_TASKS = 1 << 12,
+	COMMAND_DIFF = 1 << 14,
 };
 
 /* These are the ids of the options that have no letter, so they begin above all characters. */
@@ -80,6 +81,9 @@ enum long_option {
 	OPTION_END,
 	OPTION_KEY,
 	OPTION_REAL_TIME,
+	OPTION_BEFORE,
+	OPTION_AFTER,
+	OPTION_FAIL_IF,
 	OPTION_FOLLOW,
 	OPTION_STOP_ON,
 	OPTION_MAX_SIZE,

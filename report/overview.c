@@ -84,7 +84,7 @@ static bool warn_of_gap(struct trace *trace, struct text *out)
 		if (has_gap)
 			text_printf(out,
 				    "%s and %s do not overlap in time: the first ends %s before the second begins; "
-				    "--ts-offset moves a file",
+				    "trnav diff compares them, and --ts-offset moves a file",
 				    latest->source->name, span->source->name,
 				    duration_text(time_difference(span->totals.first_time, latest->totals.last_time),
 						  trace_is_in_ticks(trace))

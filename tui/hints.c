@@ -49,6 +49,9 @@ static bool is_useful(struct browser *browser, enum action action)
 		       !navigation_is_following(navigation);
 	case ACT_RESUME:
 		return keeping_can_resume(browser);
+	case ACT_VIEW_DIFF:
+		return !screen->stack.count && !screen->aside && (recording_has_several(browser->document.trace->recording) ||
+						marks_find(&navigation->marks, 'd'));
 	case ACT_VIEW_FINDINGS:
 		return !screen->stack.count && !screen->aside;
 	default:

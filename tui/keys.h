@@ -28,6 +28,7 @@ enum scope_level {
 	X(TASKS, LEVEL_VIEW, "In the table of tasks") \
 	X(LATENCY, LEVEL_VIEW, "In the latencies") \
 	X(FINDINGS, LEVEL_VIEW, "In the findings") \
+	X(DIFF, LEVEL_SHARED, "In the comparison") \
 	X(WHY, LEVEL_VIEW, "In an explanation") \
 	X(STATISTICS, LEVEL_VIEW, "In the statistics") \
 	X(CALLS, LEVEL_SHARED, "In the calls") \
@@ -55,6 +56,7 @@ enum scope_level {
 	T(X, STATISTICS, stats_view_new, 5, "9", "Statistics: counts and sums by any column or field") \
 	T(X, CALLS, calls_view_new, 7, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph") \
 	T(X, FINDINGS, findings_view_new, 9, "D", "Diagnose: what is wrong in this recording, the worst first", "diagnose", 2) \
+	T(X, DIFF, diff_view_new, 0, "V", "Diff: what changed between two files, or from marks a-b to marks c-d", "diff", 1) \
 	T(X, MARKS, marks_view_new, 0, "\"", "Your marks and notes in this recording")
 
 #define TAB_ACTION(X, id, make, priority, ...) X(VIEW_##id, GENERAL, __VA_ARGS__)
@@ -187,6 +189,14 @@ enum scope_level {
 	X(NEXT_FINDING, FINDINGS, "] J", "The next finding", "next", 1) \
 	X(PREVIOUS_FINDING, FINDINGS, "[ K", "The previous finding") \
 	X(FINDINGS_REAL_TIME, FINDINGS, "R", "Only the delays of real-time tasks, or of all again", "RT only", 2) \
+	X(DIFF_WORST, DIFF, "Enter", "Go to the worst case in the chosen run", "worst", 0) \
+	X(DIFF_WHY, DIFF, "w", "Go there, and explain it", "why", 0) \
+	X(DIFF_SIDE, DIFF, "~", "Choose the other run, for those two and for the flame graph", "side", 0) \
+	X(DIFF_NEXT_PAGE, DIFF, "Tab", "The next page: findings, table, histograms, flame graph", "page", 0) \
+	X(DIFF_PREVIOUS_PAGE, DIFF, "S-Tab", "The previous page") \
+	X(DIFF_NEXT, DIFF, "]", "The next finding; in the table, the next kind", "next", 1) \
+	X(DIFF_PREVIOUS, DIFF, "[", "The previous one") \
+	X(DIFF_PROFILE, DIFF, "e", "In the flame graph, the next profile") \
 	X(GROUP_BY, STATISTICS, "B", "Group by columns, fields or expressions", "by", 0) \
 	X(FIGURES_OF, STATISTICS, "O", "Add the sum, extremes and percentiles of an expression; empty for none", "of", 0) \
 	X(GROUP_EVENTS, STATISTICS, "Enter", "Show the group's events, from its extreme if it is sorted by a figure", "events", 0) \

@@ -201,6 +201,19 @@ int64_t distribution_percentile(const struct distribution *distribution, double 
 	return CLAMP(distribution->buckets[bucket].value, distribution->min, distribution->max);
 }
 
+uint64_t distribution_count_above(const struct distribution *distribution, int64_t value)
+{
+	int32_t bucket = bucket_of(value);
+	uint64_t count = 0;
+
+	for (size_t i = 0; keeps_values(distribution) && i < distribution->count; i++)
+		count += bucket_of(distribution->values[i]) > bucket;
+	for (uint32_t i = 0; i < distribution->bucket_count; i++)
+		if (distribution->first_bucket + (int32_t)i > bucket)
+			count += distribution->buckets[i].count;
+	return count;
+}
+
 void distribution_log2_counts(const struct distribution *distribution, uint64_t counts[LOG2_BUCKET_COUNT])
 {
 	memset(counts, 0, LOG2_BUCKET_COUNT * sizeof(*counts));

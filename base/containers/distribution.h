@@ -38,6 +38,12 @@ double distribution_mean(const struct distribution *distribution);
 /* Returns the least value that has @percent of all values at or below it, or 0 if there are none. */
 int64_t distribution_percentile(const struct distribution *distribution, double percent);
 
+/*
+ * Counts the values that lie in a higher bucket of the histogram than @value, whether or not they are kept exactly. So
+ * two distributions of any sizes are cut at the same place.
+ */
+uint64_t distribution_count_above(const struct distribution *distribution, int64_t value);
+
 /* Bucket 0 has the values under 1, and bucket n those from 2^(n-1) up to 2^n. */
 enum { LOG2_BUCKET_COUNT = 64 };
 

@@ -36,6 +36,7 @@ enum exit_status command_state(const struct arguments *arguments, struct trace *
 
 /* These open each of the files themselves. */
 enum exit_status command_browse(const struct arguments *arguments);
+enum exit_status command_diff(const struct arguments *arguments);
 enum exit_status command_index(const struct arguments *arguments);
 enum exit_status command_check(const struct arguments *arguments);
 

@@ -52,6 +52,12 @@ static void take_wait(void *context, const struct stretch *wait)
 	watcher->sink->take(watcher->sink->context, &span, GAPS_IN_SCHEDULING);
 }
 
+void find_timer_span_of(struct schedule *schedule, const struct stretch *stretch, const struct span_sink *sink)
+{
+	if (schedule_subject(schedule)->has_clue[CLUE_TIMER_START])
+		take_wait(&(struct timer_watcher){ .sink = sink, .schedule = schedule }, stretch);
+}
+
 static void tell_deaths(const struct state_history *history, const struct span_sink *sink)
 {
 	vec_each(stats, history->task_stats)

@@ -44,6 +44,8 @@ static void add_case(struct examination *examination, struct delay_case found)
 	struct diagnosis *diagnosis = examination->diagnosis;
 
 	found.source = examination->source;
+	if (examination->query->visit_case)
+		examination->query->visit_case(examination->query->context, &found);
 	uint32_t number = idmap_add(&examination->finding_numbers, key_of_finding(examination, &found));
 
 	if (number == diagnosis->findings.count)
@@ -195,6 +197,7 @@ static void examine_sleep(struct examination *examination, const struct stretch 
 
 static void examine_stretch(void *context, const struct stretch *stretch)
 {
+	const struct examination *examination = context;
 	struct delay_case found = { .kind = CASE_DELAY,
 				    .cpu = stretch->cpu,
 				    .begin = stretch->since.time,
@@ -202,6 +205,8 @@ static void examine_stretch(void *context, const struct stretch *stretch)
 				    .task = stretch->task,
 				    .priority = stretch->priority };
 
+	if (examination->query->visit_stretch)
+		examination->query->visit_stretch(examination->query->context, examination->schedule, stretch);
 	if (stretch->status == STATUS_RUNNABLE)
 		examine_wait(context, stretch, found);
 	else
@@ -259,7 +264,8 @@ static bool examine_delays(struct examination *examination, const struct progres
 	const struct event_range *events = &examination->query->events;
 	struct schedule_visitor visitor = { .stretch = examine_stretch,
 					    .interrupt = examine_interrupt,
-					    .context = examination };
+					    .context = examination,
+					    .is_ordered = examination->query->visit_stretch };
 
 	if (!schedule_visit(examination->schedule, events->from.time, events->to.time, &visitor))
 		return false;

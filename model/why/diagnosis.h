@@ -50,6 +50,11 @@ struct diagnosis {
 struct diagnosis_query {
 	struct event_range events; /* it must have the event that begins a case, or the one that ends it */
 	struct task_choice tasks;
+
+	/* The first gets each case. The second gets each wait and sleep in order, which saves its caller a pass. */
+	void (*visit_case)(void *context, const struct delay_case *found);
+	void (*visit_stretch)(void *context, struct schedule *schedule, const struct stretch *stretch);
+	void *context; /* either of them may be NULL */
 };
 
 /* These are the shortest delays that are cases. */

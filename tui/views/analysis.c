@@ -110,6 +110,8 @@ enum pace analysis_refresh(struct analysis *analysis, bool is_reading, bool *is_
 	uint64_t version = version_of_input(analysis, &range);
 	SCOPED(text) subject = { 0 };
 
+	if (analysis->ignores_marked_range)
+		range = event_range_whole(range.trace, range.selection);
 	if (analysis->works_on_part)
 		document_want_more_history(analysis->view->document);
 	describe_subject(analysis->view, &range, &subject);

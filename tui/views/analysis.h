@@ -22,6 +22,7 @@ struct analysis {
 	void (*discard)(void *context, void *result);
 	void *context;
 	bool uses_history;  /* @run reads @history */
+	bool ignores_marked_range;
 	bool works_on_part; /* @run does not wait for the index, unless there is a filter */
 
 	void *result;	 /* NULL until it is ready */

@@ -399,10 +399,8 @@ static void step_in_flame(struct view *view, int64_t steps, bool scrolls)
 	struct calls_view *self = (struct calls_view *)view;
 
 	(void)scrolls;
-	for (; self->outline.profile && steps < 0 && self->flame_cursor; steps++)
-		self->flame_cursor = branch_of(self, self->flame_cursor)->parent;
-	for (; self->outline.profile && steps > 0 && heaviest_child(self, self->flame_cursor); steps--)
-		self->flame_cursor = heaviest_child(self, self->flame_cursor);
+	if (self->outline.profile)
+		self->flame_cursor = flame_step(&self->outline, self->flame_cursor, steps);
 }
 
 /* Closed branches are searched too. Bottom-up, only the first level is searched, as every function is there. */
@@ -493,19 +491,6 @@ static bool perform_on_branch(struct calls_view *self, enum action action)
 		while (heaviest_child(self, number))
 			number = heaviest_child(self, number);
 		break;
-	case ACT_FLAME_LEFT:
-	case ACT_FLAME_RIGHT:
-		number = flame_neighbour(&self->flame, &self->outline, number, action == ACT_FLAME_LEFT ? -1 : 1,
-					 self->view.area.width);
-		break;
-	case ACT_FLAME_ZOOM_IN:
-		self->flame.zoomed = number;
-		break;
-	case ACT_FLAME_ZOOM_OUT:
-		if (number == self->flame.zoomed)
-			number = branch.parent;
-		self->flame.zoomed = branch_of(self, self->flame.zoomed)->parent;
-		break;
 	case ACT_BRANCH_EXAMPLE:
 		if (branch.has_example)
 			host_show_event(&self->view, &branch.sums.example);
@@ -517,7 +502,7 @@ static bool perform_on_branch(struct calls_view *self, enum action action)
 			show_function(self, &branch);
 		return true;
 	default:
-		return false;
+		return flame_perform(&self->flame, &self->outline, &self->flame_cursor, action, self->view.area.width);
 	}
 	select_branch(self, number);
 	return true;

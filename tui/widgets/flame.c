@@ -101,7 +101,7 @@ static void bring_into_sight(struct flame *flame, struct outline *outline, uint3
 	flame->top = CLAMP(flame->top, lowest - MIN(lowest, rows - 1), depth);
 }
 
-static void add_tile(const struct outline *outline, const struct tile *tile, enum role role, bool is_selected,
+static void add_tile(const struct outline *outline, const struct tile *tile, enum role role, const char *sign,
 		     struct line *out)
 {
 	int width = tile->to - tile->from, filled = width - (width > 2);
@@ -109,8 +109,7 @@ static void add_tile(const struct outline *outline, const struct tile *tile, enu
 
 	if (!width)
 		return;
-	if (is_selected)
-		line_string(&label, role, ">");
+	line_string(&label, role, sign);
 	if (filled > 2)
 		line_add_branch(&label, role, &outline->branches.at[tile->branch], filled - label.width);
 	line_cut(&label, filled);
@@ -132,6 +131,13 @@ static enum role role_of_branch(const struct branch *branch, bool is_selected, b
 	return role_of_identity((uint32_t)slice_hash(branch->function.name)) | ROLE_FILLED_BIT;
 }
 
+enum role flame_role_of_change(int direction)
+{
+	static const enum role roles[] = { ROLE_ACCENT, ROLE_QUIET, ROLE_TROUBLE };
+
+	return roles[direction + 1] | ROLE_FILLED_BIT;
+}
+
 void flame_draw(struct flame *flame, struct outline *outline, uint32_t selected, const struct pattern *pattern,
 		const struct rect *area)
 {
@@ -143,11 +149,16 @@ void flame_draw(struct flame *flame, struct outline *outline, uint32_t selected,
 		SCOPED(tier) tier = tier_at(flame, outline, depth, area->width);
 
 		line_clear(&line);
-		vec_each(tile, tier.tiles)
-			add_tile(outline, tile,
-				 role_of_branch(&outline->branches.at[tile->branch], tile->branch == selected,
-						depth < outline->branches.at[flame->zoomed].depth, pattern),
-				 tile->branch == selected, &line);
+		vec_each(tile, tier.tiles) {
+			static const char *const signs[] = { "-", "", "+" };
+			int direction = flame->direction_of ? flame->direction_of(flame->context, tile->branch) : 0;
+			enum role role = role_of_branch(&outline->branches.at[tile->branch], tile->branch == selected,
+							depth < outline->branches.at[flame->zoomed].depth, pattern);
+
+			if (flame->direction_of && role != ROLE_MATCH_BIT && tile->branch != selected)
+				role = flame_role_of_change(direction);
+			add_tile(outline, tile, role, tile->branch == selected ? ">" : signs[direction + 1], &line);
+		}
 		canvas_line(area, row, &line, EMPHASIS_NONE);
 	}
 }
@@ -174,4 +185,29 @@ uint32_t flame_branch_at(const struct flame *flame, struct outline *outline, int
 		if (column >= tile->from && column < tile->to)
 			return tile->branch;
 	return fallback;
+}
+
+uint32_t flame_step(struct outline *outline, uint32_t selected, int64_t steps)
+{
+	for (; steps < 0 && selected != OUTLINE_ROOT; steps++)
+		selected = outline->branches.at[selected].parent;
+	for (; steps > 0 && outline_grow(outline, selected)->child_count; steps--)
+		selected = outline->branches.at[selected].first_child;
+	return selected;
+}
+
+bool flame_perform(struct flame *flame, struct outline *outline, uint32_t *selected, enum action action, int width)
+{
+	if (action == ACT_FLAME_LEFT || action == ACT_FLAME_RIGHT) {
+		*selected = flame_neighbour(flame, outline, *selected, action == ACT_FLAME_LEFT ? -1 : 1, width);
+	} else if (action == ACT_FLAME_ZOOM_IN) {
+		flame->zoomed = *selected;
+	} else if (action == ACT_FLAME_ZOOM_OUT) {
+		if (*selected == flame->zoomed)
+			*selected = outline->branches.at[*selected].parent;
+		flame->zoomed = outline->branches.at[flame->zoomed].parent;
+	} else {
+		return false;
+	}
+	return true;
 }
