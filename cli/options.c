@@ -380,5 +380,5 @@ void options_usage(struct text *out)
 		text_printf(out, "%*s%s\n", OPTION_WIDTH - (int)(out->len - start), "", spec->help);
 	}
 	text_string(out, "\nExit status: 0 done, 1 cannot read or write, 2 bad usage or filter, 3 damaged input,\n"
-"4 a --fail-if holds.\n");
+			 "4 a --fail-if holds.\n");
 }

@@ -20,8 +20,8 @@ static void describe_events(const struct diff *diff, enum side side, struct prop
 		if (!run_has_recorded(&diff->runs[other_side(side)], name->at))
 			string_table_add(&names, *name);
 	vec_each(item, diff->items)
-		if (item->topic == TOPIC_PROFILE && item->is_apart && item_is_in(item, side) &&
-		    !run_has_recorded(&diff->runs[side], item->within)) {
+		if (item->topic == TOPIC_PROFILE && !diff_profile(diff, other_side(side), item->within) &&
+		    !diff->is_topic_apart[TOPIC_PROFILE]) {
 			note.len = 0;
 			text_printf(&note, "the stacks of %s", item->within);
 			string_table_add(&names, text_slice(&note));
@@ -42,9 +42,11 @@ static void describe_events(const struct diff *diff, enum side side, struct prop
 
 static void describe_topics(const struct diff *diff, struct property_list *properties)
 {
-	static const char *const names[TOPIC_FIRST_SPAN] = { [TOPIC_RUN] = "tasks' run time", [TOPIC_WAIT] = "tasks' waits",
-		[TOPIC_PREEMPTIONS] = "preemptions", [TOPIC_CAUSE] = "causes of delay", [TOPIC_CALL] = "calls",
-		[TOPIC_PROFILE] = "profiles", [TOPIC_EVENT] = "events" };
+	static const char *const names[TOPIC_FIRST_SPAN] = {
+		[TOPIC_RUN] = "tasks' run time",   [TOPIC_WAIT] = "tasks' waits", [TOPIC_PREEMPTIONS] = "preemptions",
+		[TOPIC_CAUSE] = "causes of delay", [TOPIC_CALL] = "calls",	  [TOPIC_PROFILE] = "profiles",
+		[TOPIC_EVENT] = "events"
+	};
 	SCOPED(text) note = { 0 };
 	size_t count = 0, listed = 0;
 
@@ -53,7 +55,8 @@ static void describe_topics(const struct diff *diff, struct property_list *prope
 	for (unsigned topic = 0; topic < topic_count(); topic++) {
 		if (!diff->is_topic_apart[topic])
 			continue;
-		text_string(&note, listed ? list_separator(listed, count) : "The runs do not have the same events for ");
+		text_string(&note,
+			    listed ? list_separator(listed, count) : "The runs do not have the same events for ");
 		text_printf(&note, "%s%s", topic < TOPIC_FIRST_SPAN ? names[topic] : topic_name(topic),
 			    topic < TOPIC_FIRST_SPAN ? "" : " spans");
 		text_string(&note, ++listed == count ? "." : "");
@@ -61,13 +64,27 @@ static void describe_topics(const struct diff *diff, struct property_list *prope
 	add_note(properties, &note);
 }
 
-static void describe_addresses(const struct diff *diff, struct property_list *properties)
+static void describe_nameless(const struct diff *diff, struct property_list *properties)
 {
 	SCOPED(text) note = { 0 };
+	const struct diff_item *largest = NULL;
+	uint64_t most = 0;
 
-	vec_each(item, diff->items)
-		if (item->is_apart && item_is_known_by_address(item) && !diff->is_topic_apart[item->topic] && !note.len)
-			text_printf(&note, "Code that has no symbol and is in one run only, such as %s, may be at another address in the other.", item->name);
+	vec_each(item, diff->items) {
+		uint64_t count = item->sides[BEFORE]->count + item->sides[AFTER]->count;
+
+		if (item->lacks_name && (!largest || count > most)) {
+			largest = item;
+			most = count;
+		}
+	}
+	if (!largest)
+		return;
+	text_string(
+		&note,
+		"Some things have only a number for a name, so what one run seems to lack may be among them, such as ");
+	diff_print_subject(largest, &note);
+	text_char(&note, '.');
 	add_note(properties, &note);
 }
 
@@ -78,12 +95,14 @@ static void describe_gaps(const struct diff *diff, enum side side, struct proper
 
 	if (run->covered < run->length)
 		text_printf(&note,
-			    "Events are missing for %s of the run %s (%.3g%%). Its counts and totals may be too low, and the "
+			    "Events are missing for %s of the run %s (%.3g%%). Its counts and totals may be too low, "
+			    "and the "
 			    "tests allow for that.",
-			    brief_duration_text(run->length - run->covered, diff_is_in_ticks(diff)).text, side_name(side),
-			    100 * (double)(run->length - run->covered) / (double)run->length);
+			    brief_duration_text(run->length - run->covered, diff_is_in_ticks(diff)).text,
+			    side_name(side), 100 * (double)(run->length - run->covered) / (double)run->length);
 	else if (run_coverage(run)->has_unrecorded_cpus)
-		text_printf(&note, "Some CPUs were not recorded in the run %s, so its counts and totals may be too low.",
+		text_printf(&note,
+			    "Some CPUs were not recorded in the run %s, so its counts and totals may be too low.",
 			    side_name(side));
 	add_note(properties, &note);
 }
@@ -93,7 +112,7 @@ void diff_describe_apart(const struct diff *diff, struct property_list *properti
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		describe_events(diff, side, properties);
 	describe_topics(diff, properties);
-	describe_addresses(diff, properties);
+	describe_nameless(diff, properties);
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		describe_gaps(diff, side, properties);
 }

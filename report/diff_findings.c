@@ -45,7 +45,8 @@ static struct short_text duration_of(const struct telling *telling, double durat
 }
 
 /* Writes "median 1.2 ms to 3.4 ms", after @before. */
-static void say_figure(const struct telling *telling, const char *before, const struct diff_item *item, enum figure figure)
+static void say_figure(const struct telling *telling, const char *before, const struct diff_item *item,
+		       enum figure figure)
 {
 	text_printf(telling->out, "%s%s to %s", before, diff_value_text(telling->diff, item, figure, BEFORE).text,
 		    diff_value_text(telling->diff, item, figure, AFTER).text);
@@ -81,7 +82,8 @@ static struct cpu_list cpus_of_rivals(const struct telling *telling, enum side s
 	struct cpu_list list = { 0 };
 
 	for (size_t cpu = 0; cpu < run_coverage(run)->cpus.count; cpu++) {
-		bool is_used = runs_on(run, finding->item->task_key, cpu) || runs_on(run, finding->cause->within_key, cpu);
+		bool is_used =
+			runs_on(run, finding->item->task_key, cpu) || runs_on(run, finding->cause->within_key, cpu);
 
 		for (size_t i = 0; i < finding->sharer_count; i++)
 			is_used |= runs_on(run, finding->sharers[i]->task_key, cpu);
@@ -152,10 +154,10 @@ static void say_cause(const struct telling *telling)
 
 	if (!cause)
 		return;
-	text_string(telling->out, has_grown(telling) ? ", " : "; before, it was ");
+	text_string(telling->out, has_grown(telling) ? ", " : " ");
 	if (item_cause(cause) != CAUSE_CPU_BUSY)
-		text_printf(telling->out, "through %s%s%s%s", cause_title(item_cause(cause)), cause->within[0] ? " (" : "",
-			    cause->within, cause->within[0] ? ")" : "");
+		text_printf(telling->out, "through %s%s%s%s", cause_title(item_cause(cause)),
+			    cause->within[0] ? " (" : "", cause->within, cause->within[0] ? ")" : "");
 	else if (waits_behind_own_kind(telling->finding))
 		text_string(telling->out, "behind each other");
 	else
@@ -175,14 +177,15 @@ static void head_delay(const struct telling *telling)
 		SCOPED(cpu_list) shared = cpus_of_rivals(telling, larger_side(telling));
 		bool is_mutual = waits_behind_own_kind(telling->finding);
 
-		text_printf(telling->out, " wait%s%s for %s that %s %s share%s%s%s", ending, has_grown(telling) ? "" : " less",
-			    shared.cpus.count == 1 ? "a CPU" : "CPUs", are_several ? "they" : "it",
-			    has_grown(telling) ? "now" : "no longer", ending, is_mutual ? "" : " with ",
-			    is_mutual ? "" : telling->finding->cause->within);
+		text_printf(telling->out, " wait%s%s for %s that %s %s share%s%s%s", ending,
+			    has_grown(telling) ? "" : " less", shared.cpus.count == 1 ? "a CPU" : "CPUs",
+			    are_several ? "they" : "it", has_grown(telling) ? "now" : "no longer", ending,
+			    is_mutual ? "" : " with ", is_mutual ? "" : telling->finding->cause->within);
 		return;
 	}
 	if (kind && kind->is_timer)
-		text_printf(telling->out, " run%s %s after a timer is due", ending, has_grown(telling) ? "later" : "sooner");
+		text_printf(telling->out, " run%s %s after a timer is due", ending,
+			    has_grown(telling) ? "later" : "sooner");
 	else
 		text_printf(telling->out, " wait%s %s for a CPU%s", ending, change, kind ? " after a wakeup" : "");
 	say_cause(telling);
@@ -203,7 +206,9 @@ static bool is_by_count(const struct telling *telling)
 	double counts = (double)sides[AFTER]->count / (double)sides[BEFORE]->count;
 	double means = (double)sides[AFTER]->total / (double)sides[BEFORE]->total / counts;
 
-	return telling->finding->figure != FIGURE_P99 && telling->item->figures[FIGURE_COUNT].verdict != VERDICT_SMALL &&
+	return telling->finding->figure != FIGURE_P99 &&
+	       telling->item->figures[FIGURE_COUNT].verdict != VERDICT_SMALL &&
+	       telling->item->figures[FIGURE_COUNT].verdict != VERDICT_EXPLAINED &&
 	       (has_grown(telling) ? counts > means : counts < means);
 }
 
@@ -234,7 +239,8 @@ static void head_spans(const struct telling *telling)
 	}
 	say_how(telling, "happens", "takes");
 	if (telling->finding->task)
-		text_printf(telling->out, ", %sin %s", telling->finding->task->is_repeat ? "" : "mostly ", telling->finding->task->task);
+		text_printf(telling->out, ", %sin %s", telling->finding->task->is_repeat ? "" : "mostly ",
+			    telling->finding->task->task);
 }
 
 static void head_cause(const struct telling *telling)
@@ -243,7 +249,8 @@ static void head_cause(const struct telling *telling)
 
 	text_printf(telling->out, "%s is %sheld up %sby %s", item->task,
 		    item_is_in(item, BEFORE) ? (item_is_in(item, AFTER) ? "" : "no longer ") : "now ",
-		    item_is_in_both(item) ? (has_grown(telling) ? "more " : "less ") : "", cause_title(item_cause(item)));
+		    item_is_in_both(item) ? (has_grown(telling) ? "more " : "less ") : "",
+		    cause_title(item_cause(item)));
 	if (item->within[0])
 		text_printf(telling->out, " (%s)", item->within);
 }
@@ -270,7 +277,8 @@ static void say_heading(const struct telling *telling)
 	} else {
 		text_printf(telling->out, "%s%s", item->topic == TOPIC_EVENT ? "event " : "", item->name);
 		if (item->topic == TOPIC_PROFILE && !say_if_in_one(telling))
-			text_printf(telling->out, " has a %s share of %s", has_grown(telling) ? "larger" : "smaller", item->within);
+			text_printf(telling->out, " has a %s share of %s", has_grown(telling) ? "larger" : "smaller",
+				    item->within);
 		else if (item->topic == TOPIC_EVENT && !say_if_in_one(telling))
 			text_printf(telling->out, " happens %s often", has_grown(telling) ? "more" : "less");
 	}
@@ -278,7 +286,8 @@ static void say_heading(const struct telling *telling)
 
 static void tell_wait(const struct telling *telling, const struct diff_item *wait)
 {
-	const struct diff_item *preemptions = diff_find(telling->diff, TOPIC_PREEMPTIONS, wait->name_key, wait->task_key, "");
+	const struct diff_item *preemptions =
+		diff_find(telling->diff, TOPIC_PREEMPTIONS, wait->name_key, wait->task_key, "");
 
 	text_printf(telling->out, "%s%s: ", telling->out->len ? " " : "", wait->task);
 	say_figure(telling, "waits ", wait, FIGURE_TOTAL);
@@ -407,8 +416,9 @@ static void describe_finding(const struct diff *diff, size_t number, struct prop
 	if (finding->cost && !is_guess)
 		text_printf(&text, ": %s", diff_cost_text(diff, finding->cost).text);
 	text_char(&text, '.');
-	property_list_link(add_prose(properties, 0, finding->is_sure ? TONE_HEADING : TONE_PLAIN, text_terminated(&text)),
-			   LINK_FINDING, number);
+	property_list_link(
+		add_prose(properties, 0, finding->is_sure ? TONE_HEADING : TONE_PLAIN, text_terminated(&text)),
+		LINK_FINDING, number);
 	text.len = 0;
 	say_figures(&telling);
 	explain_cost(&telling);
@@ -433,11 +443,12 @@ void diff_describe_findings(const struct diff *diff, size_t most, struct propert
 	size_t count = diff->findings.count;
 
 	if (!count || !diff->findings.at[0].is_sure)
-		add_prose(properties, 0, TONE_HEADING, count ? "No change that matters stands out from chance." : why_no_findings(diff));
+		add_prose(properties, 0, TONE_HEADING,
+			  count ? "No change that matters stands out from chance." : why_no_findings(diff));
 	for (size_t i = 0; i < MIN(count, most); i++)
 		describe_finding(diff, i, properties);
 	if (count > most)
-		property_list_toned(property_list_add(properties, 0, "", "%s more finding%s", grouped(count - most).text,
-						      plural(count - most)),
+		property_list_toned(property_list_add(properties, 0, "", "%s more finding%s",
+						      grouped(count - most).text, plural(count - most)),
 				    TONE_QUIET);
 }

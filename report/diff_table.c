@@ -5,11 +5,23 @@
 #include "report/diff_words.h"
 #include "report/tree.h"
 
-enum diff_column { DIFF_KIND, DIFF_NAME, DIFF_FIGURE, DIFF_BEFORE, DIFF_AFTER, DIFF_GROWTH, DIFF_VERDICT, DIFF_COST, DIFF_RATES };
-
-static const char *const verdict_names[] = {
-	[VERDICT_SAME] = "same", [VERDICT_CHANCE] = "chance", [VERDICT_SMALL] = "small", [VERDICT_SIGNIFICANT] = "sure"
+enum diff_column {
+	DIFF_KIND,
+	DIFF_NAME,
+	DIFF_FIGURE,
+	DIFF_BEFORE,
+	DIFF_AFTER,
+	DIFF_GROWTH,
+	DIFF_VERDICT,
+	DIFF_COST,
+	DIFF_RATES
 };
+
+static const char *const verdict_names[] = { [VERDICT_SAME] = "same",
+					     [VERDICT_CHANCE] = "chance",
+					     [VERDICT_SMALL] = "small",
+					     [VERDICT_EXPLAINED] = "length",
+					     [VERDICT_SIGNIFICANT] = "sure" };
 
 /* The cost is shown once for an item, beside the figure that it is the change of. */
 static bool shows_cost(const struct diff_change *change)
@@ -40,14 +52,17 @@ static struct cell cell_of_change(const struct table *table, size_t row, const s
 	case DIFF_FIGURE:
 		return (struct cell){ .text = slice_of(figure_name(item->topic, change->figure)) };
 	case DIFF_VERDICT:
+		if (item->topic == TOPIC_PROFILE && item->figures[change->figure].verdict == VERDICT_EXPLAINED)
+			return (struct cell){ .text = slice_of("others") };
 		return (struct cell){ .text = slice_of(verdict_names[item->figures[change->figure].verdict]) };
 	case DIFF_NAME:
 		diff_print_subject(item, scratch);
 		break;
 	case DIFF_BEFORE:
 	case DIFF_AFTER:
-		text_string(scratch,
-			    diff_value_text(changes->diff, item, change->figure, column->id == DIFF_BEFORE ? BEFORE : AFTER).text);
+		text_string(scratch, diff_value_text(changes->diff, item, change->figure,
+						     column->id == DIFF_BEFORE ? BEFORE : AFTER)
+					     .text);
 		break;
 	case DIFF_GROWTH:
 		text_string(scratch, diff_growth_text(item, change->figure).text);
@@ -75,7 +90,8 @@ struct diff_table diff_table_make(const struct diff *diff, const char *kind, con
 		{ .name = "cost", .type = CELL_WORDED, .id = DIFF_COST, .drop_rank = 2 },
 		{ .name = "per second", .type = CELL_WORDED, .id = DIFF_RATES, .drop_rank = 1 },
 	};
-	struct diff_table changes = { .table = { .cell = cell_of_change, .trace = diff->runs[BEFORE].trace }, .diff = diff };
+	struct diff_table changes = { .table = { .cell = cell_of_change, .trace = diff->runs[BEFORE].trace },
+				      .diff = diff };
 
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
 		table_add_column(&changes.table, columns[i]);
@@ -184,8 +200,8 @@ struct paired_histogram paired_histogram_of(const struct diff_item *item)
 				continue;
 			histogram.first = histogram.end ? histogram.first : bucket;
 			histogram.end = bucket + 1;
-			histogram.tallest =
-				fmax(histogram.tallest, (double)histogram.counts[side][bucket] / (double)histogram.totals[side]);
+			histogram.tallest = fmax(histogram.tallest, (double)histogram.counts[side][bucket] /
+									    (double)histogram.totals[side]);
 		}
 	}
 	return histogram;
@@ -222,9 +238,11 @@ void paired_histogram_write(const struct diff *diff, const struct diff_item *ite
 		return;
 	text_char(out, '\n');
 	paired_histogram_print_title(item, out);
-	text_printf(out, "\n%*s %*s %*s %*s\n", NUMBER_WIDTH, "FROM", NUMBER_WIDTH, "BEFORE", BAR_WIDTH, "", NUMBER_WIDTH, "AFTER");
+	text_printf(out, "\n%*s %*s %*s %*s\n", NUMBER_WIDTH, "FROM", NUMBER_WIDTH, "BEFORE", BAR_WIDTH, "",
+		    NUMBER_WIDTH, "AFTER");
 	for (unsigned bucket = histogram.first; bucket < histogram.end; bucket++) {
-		text_printf(out, "%*s", NUMBER_WIDTH, brief_duration_text(log2_bucket_floor(bucket), diff_is_in_ticks(diff)).text);
+		text_printf(out, "%*s", NUMBER_WIDTH,
+			    brief_duration_text(log2_bucket_floor(bucket), diff_is_in_ticks(diff)).text);
 		for (enum side side = 0; side < SIDE_COUNT; side++) {
 			int bar = (int)ceil(paired_histogram_bar(&histogram, side, bucket) * BAR_WIDTH);
 

@@ -26,7 +26,8 @@ static struct short_text PRINTF_LIKE(1) short_printf(const char *format, ...)
 	return text;
 }
 
-struct short_text diff_value_text(const struct diff *diff, const struct diff_item *item, enum figure figure, enum side side)
+struct short_text diff_value_text(const struct diff *diff, const struct diff_item *item, enum figure figure,
+				  enum side side)
 {
 	double value = item->figures[figure].values[side];
 
@@ -90,7 +91,8 @@ void diff_print_change(const struct diff *diff, const struct diff_change *change
 	diff_print_subject(item, out);
 	text_printf(out, ": %s %s to %s (%s)", figure_name(item->topic, change->figure),
 		    diff_value_text(diff, item, change->figure, BEFORE).text,
-		    diff_value_text(diff, item, change->figure, AFTER).text, diff_growth_text(item, change->figure).text);
+		    diff_value_text(diff, item, change->figure, AFTER).text,
+		    diff_growth_text(item, change->figure).text);
 }
 
 void diff_print_test(const struct diff *diff, const struct diff_change *change, struct text *out)
@@ -102,19 +104,23 @@ void diff_print_test(const struct diff *diff, const struct diff_change *change, 
 	if (!isnan(before + after))
 		text_printf(out, ", %s to %s", diff_rate_text(before).text, diff_rate_text(after).text);
 	if (result->verdict == VERDICT_SMALL)
-		text_string(out, "; small, or explained by the runs' lengths");
+		text_string(out, "; too small to count");
+	else if (result->verdict == VERDICT_EXPLAINED)
+		text_printf(out, "; %s explain it",
+			    change->item->topic == TOPIC_PROFILE ? "the other functions" : "the runs' lengths or gaps");
 	else
-		text_printf(out, "; %s (p = %.1g)", result->verdict == VERDICT_CHANCE ? "may be chance" : "more than chance", result->chance);
+		text_printf(out, "; %s (p = %.1g)",
+			    result->verdict == VERDICT_CHANCE ? "may be chance" : "more than chance", result->chance);
 }
 
-void diff_print_run(const struct diff *diff, enum side side, struct text *out)
+void diff_print_run(const struct diff *diff, enum side side, bool names_file, struct text *out)
 {
 	const struct run *run = &diff->runs[side];
 	bool is_in_ticks = diff_is_in_ticks(diff);
 
-	text_string(out, run->source->name);
+	text_string(out, names_file ? run->source->name : "");
 	if (run->is_part)
-		text_printf(out, " from %s", time_text(run->period.first, is_in_ticks).text);
+		text_printf(out, "%sfrom %s", names_file ? " " : "", time_text(run->period.first, is_in_ticks).text);
 	if (trace_has_time(run->trace))
 		text_printf(out, ", %s", brief_duration_text(run->length, is_in_ticks).text);
 }

@@ -25,7 +25,8 @@ static inline const char *list_separator(size_t index, size_t count)
 void diff_print_subject(const struct diff_item *item, struct text *out);
 
 /* These return "1.65 s", "141" or "26.00%"; and "+35%", "x73", "new" or "gone". */
-struct short_text diff_value_text(const struct diff *diff, const struct diff_item *item, enum figure figure, enum side side);
+struct short_text diff_value_text(const struct diff *diff, const struct diff_item *item, enum figure figure,
+				  enum side side);
 struct short_text diff_growth_text(const struct diff_item *item, enum figure figure);
 
 /* Returns a time with its sign. */
@@ -42,4 +43,4 @@ void diff_print_change(const struct diff *diff, const struct diff_change *change
 void diff_print_test(const struct diff *diff, const struct diff_change *change, struct text *out);
 
 /* Writes the run's file, its period if that is a part, and its length. */
-void diff_print_run(const struct diff *diff, enum side side, struct text *out);
+void diff_print_run(const struct diff *diff, enum side side, bool names_file, struct text *out);

@@ -50,8 +50,9 @@ static bool is_useful(struct browser *browser, enum action action)
 	case ACT_RESUME:
 		return keeping_can_resume(browser);
 	case ACT_VIEW_DIFF:
-		return !screen->stack.count && !screen->aside && (recording_has_several(browser->document.trace->recording) ||
-						marks_find(&navigation->marks, 'd'));
+		return !screen->stack.count && !screen->aside &&
+		       (recording_has_several(browser->document.trace->recording) ||
+			marks_find(&navigation->marks, 'd'));
 	case ACT_VIEW_FINDINGS:
 		return !screen->stack.count && !screen->aside;
 	default:

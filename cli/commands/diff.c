@@ -75,7 +75,8 @@ static bool read_conditions(const struct arguments *arguments, struct inputs *in
 		struct error err = { 0 };
 
 		vec_push(inputs->conditions, (struct diff_condition){ 0 });
-		if (!diff_condition_parse(vec_last(inputs->conditions), *typed, trace_is_in_ticks(inputs->stacks[0].trace), &err))
+		if (!diff_condition_parse(vec_last(inputs->conditions), *typed,
+					  trace_is_in_ticks(inputs->stacks[0].trace), &err))
 			return complain_about_input("--fail-if", *typed, &err);
 	}
 	return true;
@@ -90,7 +91,8 @@ static bool check_runs(const struct arguments *arguments, const struct diff *dif
 			return complain("the range %s has none of the time of %s", side_name(side), run->source->name);
 	}
 	/* A name that is mistyped must not pass for a task that has not changed. */
-	return !arguments->tasks.name || diff->items.count || check_task_name(diff->runs[AFTER].trace, arguments->tasks.name);
+	return !arguments->tasks.name || diff->items.count ||
+	       check_task_name(diff->runs[AFTER].trace, arguments->tasks.name);
 }
 
 static void write_histograms(const struct diff_table *changes, struct text *out)
@@ -119,7 +121,7 @@ static void write_text(const struct arguments *arguments, struct diff_table *cha
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		text_string(out, side == BEFORE ? "Before: " : "After:  ");
-		diff_print_run(diff, side, out);
+		diff_print_run(diff, side, true, out);
 		text_char(out, '\n');
 	}
 	text_char(out, '\n');
@@ -165,7 +167,8 @@ static void complain_of_changes(const struct diff *diff, const char *typed, cons
 }
 
 /* A condition that is about nothing must not pass for one that does not hold. */
-static enum exit_status check_conditions(const struct arguments *arguments, const struct inputs *inputs, const struct diff *diff)
+static enum exit_status check_conditions(const struct arguments *arguments, const struct inputs *inputs,
+					 const struct diff *diff)
 {
 	bool is_met = false, is_empty = false;
 
@@ -175,9 +178,12 @@ static enum exit_status check_conditions(const struct arguments *arguments, cons
 
 		if (!outcome.matches)
 			complain("--fail-if '%s': the two runs have no such thing to compare", typed);
-		complain_of_changes(diff, typed, "holds", outcome.met.at, outcome.met.count);
-		complain_of_changes(diff, typed, "is passed over, as this may be chance", outcome.unsure.at, outcome.unsure.count);
-		is_met |= outcome.met.count > 0;
+		complain_of_changes(diff, typed, "holds", outcome.sure.at, outcome.sure.count);
+		complain_of_changes(diff, typed,
+				    inputs->conditions.at[i].must_be_sure ? "passes over what may be chance"
+									  : "holds, perhaps by chance",
+				    outcome.unsure.at, outcome.unsure.count);
+		is_met |= outcome.holds;
 		is_empty |= !outcome.matches;
 	}
 	if (is_met)
@@ -185,7 +191,8 @@ static enum exit_status check_conditions(const struct arguments *arguments, cons
 	return is_empty ? EXIT_USAGE : EXIT_DONE;
 }
 
-static enum exit_status conclude(const struct arguments *arguments, const struct inputs *inputs, const struct diff *diff)
+static enum exit_status conclude(const struct arguments *arguments, const struct inputs *inputs,
+				 const struct diff *diff)
 {
 	if (!check_runs(arguments, diff))
 		return EXIT_USAGE;
@@ -211,11 +218,13 @@ enum exit_status command_diff(const struct arguments *arguments)
 		return EXIT_USAGE;
 	}
 	for (; inputs.count < arguments->files.count; inputs.count++) {
-		inputs.stacks[inputs.count].trace = open_or_complain(&arguments->files.at[inputs.count], 1, &arguments->trace);
+		inputs.stacks[inputs.count].trace =
+			open_or_complain(&arguments->files.at[inputs.count], 1, &arguments->trace);
 		if (!inputs.stacks[inputs.count].trace)
 			return EXIT_CANNOT;
 	}
-	if (!read_conditions(arguments, &inputs) || !read_query(arguments, &inputs, BEFORE) || !read_query(arguments, &inputs, AFTER))
+	if (!read_conditions(arguments, &inputs) || !read_query(arguments, &inputs, BEFORE) ||
+	    !read_query(arguments, &inputs, AFTER))
 		return EXIT_USAGE;
 	if (inputs.count == 1)
 		inputs.queries[BEFORE].history = inputs.queries[AFTER].history =

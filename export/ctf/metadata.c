@@ -131,6 +131,15 @@ static void put_environment(const struct written_trace *ctf, struct text *out)
 	text_string(out, "};\n");
 }
 
+/* A reader believes this of every stream. */
+static const char *clock_of_buffers(const struct recording *recording)
+{
+	vec_each(buffer, recording->buffers)
+		if (strcmp((*buffer)->clock, recording->buffers.at[0]->clock) != 0)
+			return "several clocks";
+	return recording->buffers.at[0]->clock;
+}
+
 static void put_clock(const struct written_trace *ctf, struct text *out)
 {
 	const struct recording *recording = ctf->export->trace->recording;
@@ -142,8 +151,8 @@ static void put_clock(const struct written_trace *ctf, struct text *out)
 	int64_t fraction = (offset % SECOND + SECOND) % SECOND;
 
 	text_printf(out, "\nclock {\n\tname = %s;\n", name);
-	put_setting("description",
-		    is_of_perf(ctf) && !uses_time_of_day ? "perf clock" : recording->buffers.at[0]->clock, out);
+	put_setting("description", is_of_perf(ctf) && !uses_time_of_day ? "perf clock" : clock_of_buffers(recording),
+		    out);
 	text_printf(out,
 		    "\tfreq = %" PRId64 ";\n\tprecision = %d;\n\toffset_s = %" PRId64 ";\n\toffset = %" PRId64 ";\n"
 		    "\tabsolute = FALSE;\n};\n"

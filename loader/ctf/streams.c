@@ -212,6 +212,15 @@ static bool counts_ticks(const struct channel *channel)
 	return false;
 }
 
+/* Our own export tells ftrace's clock. It matters whether that is "mono", as timers then need no estimate. */
+static const char *name_of_clock(const struct ctf_clock *clock)
+{
+	bool is_mono = strcmp(clock->name, "trace_clock") == 0 && clock->description &&
+		       strcmp(clock->description, "mono") == 0;
+
+	return is_mono ? clock->description : clock->name;
+}
+
 static void describe_buffer(const struct ctf_grouping *grouping, const struct channel *channel, struct buffer *buffer)
 {
 	struct source *source = grouping->ctf->source;
@@ -221,7 +230,7 @@ static void describe_buffer(const struct ctf_grouping *grouping, const struct ch
 
 	name_buffer(grouping, channel, &name);
 	buffer->name = catalog_name(&source->recording->catalog, text_slice(&name));
-	buffer->clock = catalog_name(&source->recording->catalog, slice_of(clock ? clock->name : "none"));
+	buffer->clock = catalog_name(&source->recording->catalog, slice_of(clock ? name_of_clock(clock) : "none"));
 	buffer->has_no_time = !clock;
 	buffer->is_in_ticks = counts_ticks(channel);
 }

@@ -43,6 +43,16 @@ bool thread_runs_softirqs(const char *name)
 	return MATCHES(name, "ksoftirqd/*", "ktimers/*", "ktimersoftd/*", "irq/*", "napi/*");
 }
 
+struct slice thread_plain_name(const char *name)
+{
+	struct slice rest = slice_of(name);
+
+	/* A rescuer is called kworker/R- and its queue's name everywhere. */
+	if (slice_eat(&rest, "kworker/") && !slice_eat(&rest, "R-"))
+		return (struct slice){ name, strcspn(name, "-+") };
+	return slice_of(name);
+}
+
 bool thread_serves_device(const char *name)
 {
 	return MATCHES(name, "irq/*");

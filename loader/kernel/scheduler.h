@@ -45,6 +45,9 @@ bool thread_runs_softirqs(const char *name);
 /* Is it the thread of a device's interrupt? That is woken just after the interrupt's handler has returned. */
 bool thread_serves_device(const char *name);
 
+/* Returns the name without the work queue's, which /proc adds to that of a kernel worker and events do not. */
+struct slice thread_plain_name(const char *name);
+
 /* What the name of a softirq or of an interrupt's handler tells of where it came from. */
 enum interrupt_origin { ORIGIN_DEVICE, ORIGIN_BLOCK, ORIGIN_NETWORK, ORIGIN_TIMER, ORIGIN_KERNEL };
 

@@ -1,5 +1,8 @@
-/* What cannot be compared, because the two runs did not record the same events. */
+/* What cannot be compared, because the two runs did not record the same events, or the same names. */
 #include "model/diff/diff.h"
+
+/* A run must have this much more of its code without names than the other, for that to hide anything. */
+#define LEAST_NAMELESS 0.02
 
 static bool has_context_in_one(const struct diff *diff, enum exec_context context)
 {
@@ -34,7 +37,8 @@ static bool is_topic_apart(const struct diff *diff, unsigned topic)
 	if (topic == TOPIC_WAIT || (kind && kind->is_runqueue))
 		return has_wakeups_in_one;
 	/* A sleep is named after its system call or work item, if those were recorded. */
-	return kind && kind->is_sleep && (has_context_in_one(diff, EXEC_SYSCALL) || has_context_in_one(diff, EXEC_WORK));
+	return kind && kind->is_sleep &&
+	       (has_context_in_one(diff, EXEC_SYSCALL) || has_context_in_one(diff, EXEC_WORK));
 }
 
 /* A recording does not tell which events were enabled, so one that never occurs may not have been. */
@@ -42,11 +46,10 @@ static bool would_be_seen(const struct diff *diff, const struct diff_item *item,
 {
 	const struct run *run = &diff->runs[side];
 	const struct span_kind *kind = topic_span_kind(item->topic);
-	const struct diff_item *all = item_is_by_task(item) ? diff_find(diff, item->topic, item->name_key, "", "") : item;
+	const struct diff_item *all =
+		item_is_by_task(item) ? diff_find(diff, item->topic, item->name_key, "", "") : item;
 	const char *event = all->sides[other_side(side)]->event;
 
-	if (item_is_known_by_address(item) && diff->runs[BEFORE].source != diff->runs[AFTER].source)
-		return false;
 	if (item->topic == TOPIC_PROFILE)
 		return diff_profile(diff, side, item->within);
 	if (item_is_in(all, side))
@@ -56,15 +59,77 @@ static bool would_be_seen(const struct diff *diff, const struct diff_item *item,
 	return !event || run_has_recorded(run, event);
 }
 
+/* Is its name an address, or a number that the recording has no word for? Another run may call it otherwise. */
+static bool item_is_known_by_number(const struct diff_item *item)
+{
+	const char *name = item->topic == TOPIC_CAUSE ? item->within_key : item->name_key;
+	const char *space = strrchr(name, ' '), *last_word = space ? space + 1 : name;
+
+	return (strncmp(name, "0x", 2) == 0 && name[2] != '*') || strstr(name, "+0x") ||
+	       (last_word[0] && strspn(last_word, "0123456789") == strlen(last_word));
+}
+
+/* These are the counts of one topic's items, or of one profile's. */
+struct naming_sums {
+	double all[SIDE_COUNT], nameless[SIDE_COUNT];
+};
+
+struct namings {
+	struct idmap numbers;
+	VEC(struct naming_sums) sums;
+};
+
+static struct naming_sums *sums_for(struct namings *namings, const struct diff_item *item)
+{
+	const char *within = item->topic == TOPIC_CAUSE ? "" : item->within_key;
+	uint32_t number = idmap_add(&namings->numbers, hash_mixed(slice_hash(slice_of(within)), item->topic));
+
+	if (number == namings->sums.count)
+		vec_push(namings->sums, (struct naming_sums){ 0 });
+	return &namings->sums.at[number];
+}
+
+/* Could the run that lacks the item have it under an address, or in a task whose name it does not know? */
+static bool may_lack_name(const struct diff *diff, const struct diff_item *item, const struct naming_sums *sums)
+{
+	enum side with = item_is_in(item, AFTER) ? AFTER : BEFORE, without = other_side(with);
+
+	if (item_is_in_both(item) || diff->runs[BEFORE].source == diff->runs[AFTER].source)
+		return false;
+	if (item_is_known_by_number(item) || strcmp(item->task_key, NAMELESS_TASK) == 0)
+		return true;
+	if (item->task[0] && !run_task_group(&diff->runs[without], item->task_key) &&
+	    run_task_group(&diff->runs[without], NAMELESS_TASK) && !run_task_group(&diff->runs[with], NAMELESS_TASK))
+		return true;
+	if (!sums->nameless[without] || !sums->all[with])
+		return false;
+	double more_nameless = sums->nameless[without] / sums->all[without] - sums->nameless[with] / sums->all[with];
+
+	return more_nameless > fmax((double)item->sides[with]->count / sums->all[with] / 2, LEAST_NAMELESS);
+}
+
 void diff_set_apart(struct diff *diff)
 {
+	struct namings namings = { 0 };
+
 	diff->is_topic_apart = NEW_ARRAY(bool, topic_count());
 	for (unsigned topic = 0; topic < topic_count(); topic++)
 		diff->is_topic_apart[topic] = is_topic_apart(diff, topic);
 	vec_each(item, diff->items) {
+		struct naming_sums *sums = sums_for(&namings, item);
+
 		item->is_apart = diff->is_topic_apart[item->topic] || !diff->runs[BEFORE].can_tell[item->topic];
-		for (enum side side = 0; side < SIDE_COUNT; side++)
+		for (enum side side = 0; side < SIDE_COUNT; side++) {
 			item->is_apart |= !item_is_in(item, side) && !would_be_seen(diff, item, side);
+			sums->all[side] += (double)item->sides[side]->count;
+			sums->nameless[side] += item_is_known_by_number(item) ? (double)item->sides[side]->count : 0;
+		}
+	}
+	vec_each(item, diff->items) {
+		item->lacks_name = !item->is_apart && may_lack_name(diff, item, sums_for(&namings, item));
+		item->is_apart |= item->lacks_name;
 		diff->compared += !item->is_apart && !item->is_repeat;
 	}
+	idmap_free(&namings.numbers);
+	vec_free(namings.sums);
 }

@@ -34,7 +34,8 @@ static enum figure check_words(const struct diff_condition *condition, const cha
 			list_word(figure_name(topic, figure), &listed, &figures);
 	}
 	if (figures.len)
-		error_set(err, (uint64_t)(condition->figure.at - typed), "expected one of: %s", text_terminated(&figures));
+		error_set(err, (uint64_t)(condition->figure.at - typed), "expected one of: %s",
+			  text_terminated(&figures));
 	else
 		error_set(err, (uint64_t)(condition->kind.at - typed), "expected one of: %s", text_terminated(&kinds));
 	return FIGURES;
@@ -78,14 +79,16 @@ static bool parse_limit(struct diff_condition *condition, struct slice rest, enu
 bool diff_condition_parse(struct diff_condition *condition, const char *typed, bool is_in_ticks, struct error *err)
 {
 	struct slice whole = slice_trim(slice_of(typed));
+	bool must_be_sure = slice_eat(&whole, "sure ");
 	size_t sign = whole.len;
 
-	*condition = (struct diff_condition){ .is_any = slice_is(whole, "any") };
+	*condition = (struct diff_condition){ .is_any = slice_is(whole, "any"), .must_be_sure = must_be_sure };
 	if (condition->is_any)
 		return true;
 	while (sign && whole.at[sign - 1] != '>' && whole.at[sign - 1] != '<')
 		sign--;
-	struct slice subject = slice_trim((struct slice){ whole.at, sign - !!sign }), limit = slice_trim(slice_from(whole, sign));
+	struct slice subject = slice_trim((struct slice){ whole.at, sign - !!sign }),
+		     limit = slice_trim(slice_from(whole, sign));
 	const char *space = memrchr(subject.at, ' ', subject.len);
 
 	if (!space)
@@ -94,13 +97,12 @@ bool diff_condition_parse(struct diff_condition *condition, const char *typed, b
 	condition->figure = slice_from(subject, (size_t)(space + 1 - subject.at));
 	condition->name = slice_trim((struct slice){ subject.at, (size_t)(space - subject.at) });
 	condition->kind = slice_cut(&condition->name, ':');
-	condition->skips_test = limit.len && limit.at[limit.len - 1] == '!';
-	limit.len -= condition->skips_test;
 	enum figure figure = check_words(condition, typed, err);
 
 	return figure != FIGURES &&
 	       (parse_limit(condition, slice_trim(limit), figure, is_in_ticks) ||
-		error_set(err, (uint64_t)(limit.at - typed), "expected a change such as +20%% or %s, or a value such as %s",
+		error_set(err, (uint64_t)(limit.at - typed),
+			  "expected a change such as +20%% or %s, or a value such as %s",
 			  figure_is_time(figure) ? "+5ms" : "+5", figure_is_time(figure) ? "5ms" : "5"));
 }
 
@@ -108,7 +110,8 @@ static bool is_about(const struct diff_condition *condition, const struct diff_i
 {
 	enum figure figure = figure_in(condition, item->topic);
 
-	if (figure == FIGURES || item->is_apart || item_is_by_task(item) || (condition->name.len && !item_has_name(item, condition->name)))
+	if (figure == FIGURES || item->is_apart || item_is_by_task(item) ||
+	    (condition->name.len && !item_has_name(item, condition->name)))
 		return false;
 	return !isnan(item->figures[figure].values[AFTER]) &&
 	       (condition->limit_kind == LIMIT_VALUE || !isnan(item->figures[figure].values[BEFORE]));
@@ -131,7 +134,8 @@ struct condition_outcome diff_condition_check(const struct diff_condition *condi
 
 	vec_each(finding, diff->findings)
 		if (condition->is_any && finding->is_sure && finding->cost > 0)
-			vec_push(outcome.met, (struct diff_change){ .item = finding->item, .figure = finding->figure });
+			vec_push(outcome.sure,
+				 (struct diff_change){ .item = finding->item, .figure = finding->figure });
 	vec_each(item, diff->items)
 		outcome.matches += !condition->is_any && is_about(condition, item);
 	vec_each(item, diff->items) {
@@ -143,17 +147,18 @@ struct condition_outcome diff_condition_check(const struct diff_condition *condi
 		if (!is_past_limit(condition, result))
 			continue;
 		/* The question was asked beforehand, so only the items that it is about share the level. */
-		if (condition->skips_test || condition->limit_kind == LIMIT_VALUE || item_has_changed(item, change.figure) ||
+		if (condition->limit_kind == LIMIT_VALUE || item_has_changed(item, change.figure) ||
 		    result->chance * (double)outcome.matches <= DIFF_LEVEL)
-			vec_push(outcome.met, change);
+			vec_push(outcome.sure, change);
 		else
 			vec_push(outcome.unsure, change);
 	}
+	outcome.holds = outcome.sure.count || (outcome.unsure.count && !condition->must_be_sure);
 	return outcome;
 }
 
 void condition_outcome_free(struct condition_outcome *outcome)
 {
-	vec_free(outcome->met);
+	vec_free(outcome->sure);
 	vec_free(outcome->unsure);
 }

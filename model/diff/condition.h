@@ -11,15 +11,16 @@ struct diff_condition {
 	bool is_upward;
 	enum { LIMIT_PERCENT, LIMIT_DIFFERENCE, LIMIT_VALUE } limit_kind;
 	double limit;
-	bool skips_test;
+	bool must_be_sure; /* a change that may be chance does not count */
 };
 
 /* An error's offset is that of the faulty byte in @typed. */
 bool diff_condition_parse(struct diff_condition *condition, const char *typed, bool is_in_ticks, struct error *err);
 
 struct condition_outcome {
+	bool holds;
 	size_t matches;			/* the items that it is about, and that both runs can tell of */
-	VEC(struct diff_change) met;	/* those that are past the limit */
+	VEC(struct diff_change) sure;	/* those that are past the limit */
 	VEC(struct diff_change) unsure; /* those that are past it, but perhaps by chance */
 };
 

@@ -22,7 +22,9 @@ const char *figure_name(unsigned topic, enum figure figure)
 		[TOPIC_PREEMPTIONS] = { [FIGURE_COUNT] = "preemptions" },
 		[TOPIC_CAUSE] = { [FIGURE_TOTAL] = "total", [FIGURE_COUNT] = "count", [FIGURE_MAX] = "max" },
 		[TOPIC_CALL] = { [FIGURE_TOTAL] = "total", [FIGURE_SELF] = "self", [FIGURE_COUNT] = "count" },
-		[TOPIC_PROFILE] = { [FIGURE_SHARE] = "share", [FIGURE_TOTAL_SHARE] = "total_share", [FIGURE_COUNT] = "count" },
+		[TOPIC_PROFILE] = { [FIGURE_SHARE] = "share",
+				    [FIGURE_TOTAL_SHARE] = "total_share",
+				    [FIGURE_COUNT] = "count" },
 		[TOPIC_EVENT] = { [FIGURE_COUNT] = "count" },
 		[TOPIC_FIRST_SPAN] = { [FIGURE_TOTAL] = "total",
 				       [FIGURE_COUNT] = "count",
@@ -124,7 +126,8 @@ static void mark_repeats(struct diff *diff)
 {
 	vec_each(item, diff->items) {
 		const struct diff_item *all =
-			item_is_by_task(item) ? diff_find(diff, item->topic, item->name_key, "", item->within_key) : NULL;
+			item_is_by_task(item) ? diff_find(diff, item->topic, item->name_key, "", item->within_key)
+					      : NULL;
 
 		item->is_repeat = all && all->sides[BEFORE]->count == item->sides[BEFORE]->count &&
 				  all->sides[AFTER]->count == item->sides[AFTER]->count;
@@ -206,8 +209,9 @@ static bool gather_both(struct diff *diff, const struct run_query queries[SIDE_C
 	struct second_run second = { .run = &diff->runs[AFTER], .query = &queries[AFTER] };
 	pthread_t thread;
 
-	second.progress =
-		(struct progress){ .report = goes_on, .context = &second, .is_background = progress_is_background(progress) };
+	second.progress = (struct progress){ .report = goes_on,
+					     .context = &second,
+					     .is_background = progress_is_background(progress) };
 	bool has_thread = thread_start(&thread, gather_second, &second, false);
 	bool is_done = run_gather(&diff->runs[BEFORE], &queries[BEFORE], progress);
 
@@ -227,7 +231,8 @@ struct diff *diff_make(const struct run_query queries[SIDE_COUNT], const struct 
 	struct diff *diff = NEW(struct diff);
 
 	if (trace_is_in_ticks(queries[BEFORE].trace) != trace_is_in_ticks(queries[AFTER].trace))
-		error_set(err, NO_OFFSET, "one clock counts ticks and the other nanoseconds, so times cannot be compared");
+		error_set(err, NO_OFFSET,
+			  "one clock counts ticks and the other nanoseconds, so times cannot be compared");
 	if (err->is_set || !gather_both(diff, queries, progress)) {
 		diff_free(diff);
 		return NULL;

@@ -30,8 +30,9 @@ enum figure {
 
 enum verdict {
 	VERDICT_SAME,
-	VERDICT_CHANCE, /* the samples cannot tell it from chance */
-	VERDICT_SMALL,	/* it is under LEAST_RATIO, or no more than the runs' lengths explain */
+	VERDICT_CHANCE,	   /* the samples cannot tell it from chance */
+	VERDICT_SMALL,	   /* it is under the least ratio */
+	VERDICT_EXPLAINED, /* the runs' lengths explain it; or for a share, the other functions do */
 	VERDICT_SIGNIFICANT,
 };
 
@@ -43,11 +44,12 @@ struct comparison_result {
 
 struct diff_item {
 	unsigned topic;
-	const char *name, *task, *within; /* safe to display; empty if there is none */
+	const char *name, *task, *within;	      /* safe to display; empty if there is none */
 	const char *name_key, *task_key, *within_key; /* the names of their groups */
 	const struct measure *sides[SIDE_COUNT];      /* never NULL */
-	bool is_apart;	/* only one run recorded what it takes */
-	bool is_repeat; /* it is a name's only task, and so says the same as the name's own item */
+	bool is_apart;				      /* only one run recorded what it takes */
+	bool lacks_name; /* it is apart, as it may be in the other run too, but one of them has no name for it */
+	bool is_repeat;	 /* it is a name's only task, and so says the same as the name's own item */
 
 	double level; /* its part of DIFF_LEVEL */
 	double cost;  /* the time that the change adds, or saves if it is negative */
@@ -159,16 +161,11 @@ static inline enum cause item_cause(const struct diff_item *item)
 	return item->sides[item_is_in(item, AFTER) ? AFTER : BEFORE]->cause;
 }
 
-/* Code with no symbol may be at another address in another run. */
-static inline bool item_is_known_by_address(const struct diff_item *item)
-{
-	return strncmp(item->name_key, "0x", 2) == 0 && item->name_key[2] != '*';
-}
-
 /* Is the figure only within 1%? */
 static inline bool item_is_rough(const struct diff_item *item, enum figure figure, enum side side)
 {
-	return (figure == FIGURE_MEDIAN || figure == FIGURE_P99) && item->sides[side]->samples.durations.count > DISTRIBUTION_KEPT;
+	return (figure == FIGURE_MEDIAN || figure == FIGURE_P99) &&
+	       item->sides[side]->samples.durations.count > DISTRIBUTION_KEPT;
 }
 
 /* Returns the figure that the item's cost is the change of. */

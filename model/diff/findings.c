@@ -47,9 +47,9 @@ static bool is_told_elsewhere(const struct diff *diff, const struct diff_item *i
 		return true;
 	if (kind && kind->part == SPAN_PART_SELF)
 		return diff->runs[BEFORE].can_tell[TOPIC_CALL];
-	if (item->topic == TOPIC_CAUSE &&
-	    (item_cause(item) == CAUSE_IDLE_CPU || item_cause(item) == CAUSE_CPU_BUSY || item_cause(item) == CAUSE_RUNNING ||
-	     (cause_is_blocking(item_cause(item)) && item_cause(item) != CAUSE_LOCK)))
+	if (item->topic == TOPIC_CAUSE && (item_cause(item) == CAUSE_IDLE_CPU || item_cause(item) == CAUSE_CPU_BUSY ||
+					   item_cause(item) == CAUSE_RUNNING ||
+					   (cause_is_blocking(item_cause(item)) && item_cause(item) != CAUSE_LOCK)))
 		return true;
 	return item_is_delay(item) && !is_task_in_both(diff, item);
 }
@@ -75,7 +75,8 @@ static bool has_cost(const struct diff_item *item)
 
 static bool is_far_apart(const struct comparison_result *result, double ratio)
 {
-	return fmax(result->values[BEFORE], result->values[AFTER]) >= ratio * fmin(result->values[BEFORE], result->values[AFTER]);
+	return fmax(result->values[BEFORE], result->values[AFTER]) >=
+	       ratio * fmin(result->values[BEFORE], result->values[AFTER]);
 }
 
 /* A stall of the whole machine makes anything slow once, but it makes no inversion, throttling or new function. */
@@ -216,7 +217,8 @@ static void choose_by_cost(struct diff *diff)
 			offer(diff, item, &candidates);
 	sort_findings(candidates.all.at, candidates.all.count);
 	vec_each(finding, candidates.all) {
-		double least = fabs(candidates.all.at[0].cost) * (finding->is_sure ? LEAST_OF_FIRST : LEAST_UNSURE_OF_FIRST);
+		double least =
+			fabs(candidates.all.at[0].cost) * (finding->is_sure ? LEAST_OF_FIRST : LEAST_UNSURE_OF_FIRST);
 
 		if (diff->findings.count == MOST_FINDINGS || unsure == MOST_UNSURE)
 			break;
@@ -238,14 +240,16 @@ static void choose_without_cost(struct diff *diff)
 	vec_each(item, diff->items) {
 		const struct span_kind *kind = topic_span_kind(item->topic);
 		enum figure figure = item_main_figure(item);
-		bool is_sleep = kind && kind->is_sleep && item_is_by_task(item) && item_has_changed(item, FIGURE_MEDIAN) &&
-				is_far_apart(&item->figures[FIGURE_MEDIAN], 2);
+		bool is_sleep = kind && kind->is_sleep && item_is_by_task(item) &&
+				item_has_changed(item, FIGURE_MEDIAN) && is_far_apart(&item->figures[FIGURE_MEDIAN], 2);
 
 		/* For now the cost only ranks them. */
 		if (!item->is_apart && !item->is_repeat && !has_cost(item) && item_has_changed(item, figure) &&
 		    (is_sleep || item->topic == TOPIC_EVENT || item->topic == TOPIC_PROFILE))
-			vec_push(candidates.all,
-				 (struct diff_finding){ .item = item, .figure = figure, .cost = growth_of(item, figure), .is_sure = true });
+			vec_push(candidates.all, (struct diff_finding){ .item = item,
+									.figure = figure,
+									.cost = growth_of(item, figure),
+									.is_sure = true });
 	}
 	sort_findings(candidates.all.at, candidates.all.count);
 	for (size_t i = 0; i < MIN(candidates.all.count, MOST_WITHOUT_COST); i++) {

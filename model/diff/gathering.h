@@ -34,12 +34,6 @@ struct measure *run_measure(struct run *run, struct measure_key key);
 /* Counts one occurrence that took @duration, and keeps @span if it is the longest so far. */
 void measure_add(struct measure *measure, const struct span *span, int64_t duration);
 
-/* Returns the name that an event has in every format. */
-static inline const char *event_common_name(const struct event_type *type)
-{
-	return type->plain_name[0] ? type->plain_name : type->name;
-}
-
 /* run_tasks.c: Call the first before any span is taken, and the last after all of them. */
 void gathering_list_tasks(struct gathering *gathering);
 struct task_tally *gathering_task(struct gathering *gathering, int32_t id, int64_t time);

@@ -15,8 +15,8 @@ struct paired_outlines paired_outlines_of(const struct diff *diff, const char *p
 	struct paired_outlines outlines = { .diff = diff };
 
 	for (enum side side = 0; side < SIDE_COUNT; side++)
-		outlines.sides[side] =
-			outline_of(diff->runs[side].calls, diff_profile(diff, side, profile), (struct outline_style){ 0 });
+		outlines.sides[side] = outline_of(diff->runs[side].calls, diff_profile(diff, side, profile),
+						  (struct outline_style){ 0 });
 	return outlines;
 }
 
@@ -74,10 +74,12 @@ int paired_outlines_direction(struct paired_outlines *outlines, enum side side, 
 	branches[other_side(side)] =
 		counterpart == NO_COUNTERPART ? &nothing : &outlines->sides[other_side(side)].branches.at[counterpart];
 	if (outlines->sides[side].profile->kind == PROFILE_GRAPH)
-		return direction_of_time(outlines->diff, (double)branches[BEFORE]->total, (double)branches[AFTER]->total);
+		return direction_of_time(outlines->diff, (double)branches[BEFORE]->total,
+					 (double)branches[AFTER]->total);
 	for (enum side each = 0; each < SIDE_COUNT; each++)
-		samples[each] = (struct proportion){ .part = (double)branches[each]->samples,
-						     .whole = (double)outlines->sides[each].branches.at[OUTLINE_ROOT].samples };
+		samples[each] =
+			(struct proportion){ .part = (double)branches[each]->samples,
+					     .whole = (double)outlines->sides[each].branches.at[OUTLINE_ROOT].samples };
 	return direction_of_share(samples);
 }
 
@@ -86,7 +88,8 @@ struct function_search {
 	uint32_t found;
 };
 
-static bool offer_branch(void *context, const struct outline *outline, const struct branch *branch, const struct slice *path)
+static bool offer_branch(void *context, const struct outline *outline, const struct branch *branch,
+			 const struct slice *path)
 {
 	struct function_search *search = context;
 	SCOPED(text) name = { 0 };
@@ -103,6 +106,7 @@ uint32_t paired_outlines_find(struct paired_outlines *outlines, enum side side, 
 {
 	struct function_search search = { .function = function };
 
-	outline_walk(&outlines->sides[side], (struct pruning){ .deepest = UINT32_MAX, .least_percent = 0.1 }, offer_branch, &search);
+	outline_walk(&outlines->sides[side], (struct pruning){ .deepest = UINT32_MAX, .least_percent = 0.1 },
+		     offer_branch, &search);
 	return search.found;
 }

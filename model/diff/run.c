@@ -4,8 +4,8 @@
 
 struct measure *run_measure(struct run *run, struct measure_key key)
 {
-	uint64_t hash = hash_mixed(hash_mixed(0, (uint64_t)key.topic << 32 | key.within),
-				   (uint64_t)key.name << 32 | key.task);
+	uint64_t hash =
+		hash_mixed(hash_mixed(0, (uint64_t)key.topic << 32 | key.within), (uint64_t)key.name << 32 | key.task);
 	uint32_t number = idmap_add(&run->measure_numbers, hash);
 
 	if (UNLIKELY(number == run->measures.count))
@@ -21,7 +21,7 @@ void measure_add(struct measure *measure, const struct span *span, int64_t durat
 	}
 	measure->count++;
 	samples_add(&measure->samples, span->end.time, duration);
-	measure->total = distribution_sum(&measure->samples.durations);
+	measure->total = (int64_t)((uint64_t)measure->total + (uint64_t)duration);
 }
 
 /* A selection that owns its filter. */
@@ -44,7 +44,8 @@ static struct narrowing narrow(struct trace *trace, struct selection *parent, st
 
 	if (filter.len) {
 		narrowing.filter = filter_parse_or_none(trace, filter, &(struct error){ 0 });
-		narrowing.selection = selection_new(trace, parent, &(struct selection_rule){ .filter = narrowing.filter });
+		narrowing.selection =
+			selection_new(trace, parent, &(struct selection_rule){ .filter = narrowing.filter });
 	}
 	return narrowing;
 }
@@ -91,7 +92,8 @@ static void find_extent(struct run *run, struct period wanted)
 	if (totals.events)
 		run->period = (struct period){ .first = MAX(wanted.first, totals.first_time),
 					       .last = MIN(wanted.last, totals.last_time) };
-	run->length = run->period.last > run->period.first ? MAX(time_difference(run->period.last, run->period.first), 0) : 0;
+	run->length =
+		run->period.last > run->period.first ? MAX(time_difference(run->period.last, run->period.first), 0) : 0;
 	run->covered = time_covered(run, CPU_UNKNOWN);
 	for (size_t cpu = 0; cpu < cpus; cpu++)
 		sum += (double)(run->length - time_covered(run, (uint16_t)cpu));
@@ -99,40 +101,46 @@ static void find_extent(struct run *run, struct period wanted)
 	write_filter(run, run->is_part, &run->filter);
 }
 
-static bool list_recorded_events(struct run *run, const struct progress *progress)
+static void list_recorded_events(struct run *run, const struct event_counts *counts)
 {
-	SCOPED(text) filter = { 0 };
-
-	write_filter(run, false, &filter);
-	SCOPED(narrowing) source = narrow(run->trace, NULL, text_slice(&filter));
-	struct event_counts *counts = event_counts_gather(run->trace, source.selection, progress);
-
-	if (!counts)
-		return false;
 	vec_each(entry, counts->entries[DIMENSION_EVENT])
-		string_table_add(&run->recorded,
-				 slice_of(event_common_name(recording_type(run->trace->recording, (uint16_t)entry->value))));
-	event_counts_free(counts);
-	return true;
+		string_table_add(&run->recorded, slice_of(event_common_name(recording_type(run->trace->recording,
+											   (uint16_t)entry->value))));
 }
 
-static bool add_events(struct gathering *gathering, const struct progress *progress)
+static void add_events(struct run *run, const struct event_counts *counts)
 {
-	struct run *run = gathering->run;
-	struct event_counts *counts = event_counts_gather(run->trace, gathering->range.selection, progress);
-
-	if (!counts)
-		return false;
 	run->can_tell[TOPIC_EVENT] = true;
 	vec_each(entry, counts->entries[DIMENSION_EVENT]) {
 		const char *name = event_common_name(recording_type(run->trace->recording, (uint16_t)entry->value));
-		struct measure *measure = run_measure(
-			run, (struct measure_key){ .topic = TOPIC_EVENT,
-						   .name = group_names_add(&run->names, slice_of(name), IGNORES_NO_NUMBERS) });
+		struct measure *measure =
+			run_measure(run, (struct measure_key){ .topic = TOPIC_EVENT,
+							       .name = group_names_add(&run->names, slice_of(name),
+										       IGNORES_NO_NUMBERS) });
 
 		measure->count += entry->events;
 		measure->event = group_names_key(&run->names, measure->key.name);
 	}
+}
+
+static bool count_events(struct gathering *gathering, const struct progress *progress)
+{
+	struct run *run = gathering->run;
+	struct event_counts *counts = event_counts_gather(run->trace, gathering->range.selection, progress);
+	SCOPED(text) filter = { 0 };
+
+	if (counts && !task_choice_narrows(&gathering->query->tasks))
+		add_events(run, counts);
+	write_filter(run, false, &filter);
+	SCOPED(narrowing) source = narrow(run->trace, NULL, text_slice(&filter));
+
+	if (counts && (gathering->query->selection || run->is_part)) {
+		event_counts_free(counts);
+		counts = event_counts_gather(run->trace, source.selection, progress);
+	}
+	if (!counts)
+		return false;
+	list_recorded_events(run, counts);
 	event_counts_free(counts);
 	return true;
 }
@@ -144,13 +152,12 @@ static bool gather_all(struct gathering *gathering, const struct progress *progr
 	struct event_range *range = &gathering->range;
 
 	if ((range->selection && !selection_wait_counted(range->trace, range->selection, &first)) ||
-	    !list_recorded_events(gathering->run, &first))
+	    !count_events(gathering, &first))
 		return false;
 	gathering_list_tasks(gathering);
 	if (!gathering_add_spans(gathering, &spans) || !gathering_add_task_totals(gathering, &last))
 		return false;
-	return task_choice_narrows(&gathering->query->tasks) ||
-	       (add_events(gathering, &last) && gathering_add_calls(gathering, &last));
+	return task_choice_narrows(&gathering->query->tasks) || gathering_add_calls(gathering, &last);
 }
 
 bool run_gather(struct run *run, const struct run_query *query, const struct progress *progress)
@@ -159,13 +166,16 @@ bool run_gather(struct run *run, const struct run_query *query, const struct pro
 
 	*run = (struct run){ .trace = query->trace,
 			     .source = query->source,
-			     .history = state_history_share(query->history) ?: state_history_get(query->trace, &history),
+			     .history =
+				     state_history_share(query->history) ?: state_history_get(query->trace, &history),
 			     .can_tell = NEW_ARRAY(bool, topic_count()) };
 	if (!run->history || !indexer_wait_done(&run->trace->indexer, &history))
 		return false;
 	find_extent(run, query->period);
 	SCOPED(narrowing) own = narrow(run->trace, query->selection, text_slice(&run->filter));
-	struct gathering gathering = { .run = run, .query = query, .range = event_range_whole(run->trace, own.selection) };
+	struct gathering gathering = { .run = run,
+				       .query = query,
+				       .range = event_range_whole(run->trace, own.selection) };
 	bool is_done = gather_all(&gathering, progress);
 
 	vec_free(gathering.tasks);

@@ -52,7 +52,7 @@ struct measure {
 	struct samples samples;
 
 	bool has_worst;
-	struct span worst; /* either end may be NOT_IN_RECORDING */
+	struct span worst;	  /* either end may be NOT_IN_RECORDING */
 	struct position evidence; /* the row of a worst case that is no span: a cause's, or a function's */
 	enum cause cause;
 	const char *event; /* the type that ends its first span, or NULL */
@@ -61,6 +61,8 @@ struct measure {
 	int64_t inclusive;
 	uint64_t inclusive_count;
 };
+
+#define NAMELESS_TASK "<...>"
 
 /* All the tasks that have one group name. */
 struct task_group {
@@ -108,6 +110,12 @@ void run_free(struct run *run);
 static inline const struct coverage *run_coverage(const struct run *run)
 {
 	return state_history_coverage(run->history, run->source->number);
+}
+
+/* Returns the name that an event has in every format. */
+static inline const char *event_common_name(const struct event_type *type)
+{
+	return type->plain_name[0] ? type->plain_name : type->name;
 }
 
 static inline bool run_has_recorded(const struct run *run, const char *event)

@@ -34,7 +34,8 @@ static void add_profile(struct run *run, const struct profile *profile)
 
 	if (profile->kind != PROFILE_GRAPH)
 		key = (struct measure_key){ .topic = TOPIC_PROFILE,
-					    .within = group_names_add(&run->names, slice_of(profile->name), IGNORES_NO_NUMBERS) };
+					    .within = group_names_add(&run->names, slice_of(profile->name),
+								      IGNORES_NO_NUMBERS) };
 	run->can_tell[key.topic] = true;
 	for (uint32_t i = 0; i < root->child_count; i++)
 		add_function(run, key, &outline.branches.at[root->first_child + i]);

@@ -67,8 +67,8 @@ static const struct span_name *name_of(struct taker *taker, const struct span *s
 					  .only_sleeps = syscall_only_sleeps(text) };
 
 		if (span_kind_has_several_contexts(taker->kind))
-			name.key.within =
-				group_names_add(names, slice_of(exec_context_names[span->exec_context]), IGNORES_NO_NUMBERS);
+			name.key.within = group_names_add(names, slice_of(exec_context_names[span->exec_context]),
+							  IGNORES_NO_NUMBERS);
 		vec_push(taker->names, name);
 	}
 	return &taker->names.at[number];
@@ -79,10 +79,12 @@ static void add_span(struct run *run, struct measure_key key, const struct span 
 	struct measure *measure = run_measure(run, key);
 
 	if (UNLIKELY(!measure->count) && !key.task && span->end.stream != NOT_IN_RECORDING) {
-		const struct event_type *type = recording_type(run->trace->recording, trace_key(run->trace, &span->end)->type);
+		const struct event_type *type =
+			recording_type(run->trace->recording, trace_key(run->trace, &span->end)->type);
 
-		measure->event = group_names_key(
-			&run->names, group_names_add(&run->names, slice_of(event_common_name(type)), IGNORES_NO_NUMBERS));
+		measure->event =
+			group_names_key(&run->names, group_names_add(&run->names, slice_of(event_common_name(type)),
+								     IGNORES_NO_NUMBERS));
 	}
 	measure_add(measure, span, span_duration(span));
 	measure->busy = (int64_t)((uint64_t)measure->busy + (uint64_t)busy);
@@ -95,7 +97,8 @@ static void take_wait(void *context, const struct span *span, unsigned gap_kinds
 
 	if (task)
 		add_span(taker->gathering->run,
-			 (struct measure_key){ .topic = topic_of_spans(taker->kind), .name = task->group, .task = task->group },
+			 (struct measure_key){
+				 .topic = topic_of_spans(taker->kind), .name = task->group, .task = task->group },
 			 span, span_duration(span));
 }
 
@@ -223,7 +226,9 @@ static bool add_state_spans(struct gathering *gathering, const struct progress *
 static bool add_edge_spans(struct gathering *gathering, const struct span_kind *kind, const struct progress *progress)
 {
 	struct trace *trace = gathering->run->trace;
-	SCOPED(taker) taker = { .gathering = gathering, .kind = kind, .labels = &gathering->run->history->event_map->labels };
+	SCOPED(taker) taker = { .gathering = gathering,
+				.kind = kind,
+				.labels = &gathering->run->history->event_map->labels };
 	struct edge_reader *reader = edge_reader_new(trace, kind->edges, taker.labels);
 	struct event_map *event_map = event_map_new(trace, scope_for_edges(reader, false));
 	struct span_sink sink = sink_of(&taker);
@@ -262,7 +267,9 @@ static void take_case(void *context, const struct delay_case *found)
 
 	if (!task.is_chosen)
 		return;
-	struct measure_key key = { .topic = TOPIC_CAUSE, .task = task.group, .within = culprit_of(taker->gathering, found) };
+	struct measure_key key = { .topic = TOPIC_CAUSE,
+				   .task = task.group,
+				   .within = culprit_of(taker->gathering, found) };
 
 	key.name = group_names_add(&run->names, slice_of(cause_name(found->cause)), IGNORES_NO_NUMBERS);
 	struct measure *measure = run_measure(run, key);
@@ -287,7 +294,8 @@ static bool add_causes_and_timers(struct gathering *gathering, const struct prog
 	SCOPED(taker) taker = { .gathering = gathering, .kind = span_kind_named("timer") };
 	struct diagnosis_query query = { .events = gathering->range,
 					 .visit_case = take_case,
-					 .visit_stretch = run->can_tell[topic_of_spans(taker.kind)] ? take_stretch : NULL,
+					 .visit_stretch =
+						 run->can_tell[topic_of_spans(taker.kind)] ? take_stretch : NULL,
 					 .context = &taker };
 	struct diagnosis diagnosis;
 	bool is_done = diagnosis_make(&diagnosis, run->history, &query, progress);
@@ -306,7 +314,8 @@ bool gathering_add_spans(struct gathering *gathering, const struct progress *pro
 		run->can_tell[topic] = run_coverage(run)->has_kind[STATE_SWITCH];
 	for (const struct span_kind *kind = span_kinds; kind->name; kind++)
 		run->can_tell[topic_of_spans(kind)] = can_tell_spans(run, kind);
-	if (!add_state_spans(gathering, &state) || (run->can_tell[TOPIC_CAUSE] && !add_causes_and_timers(gathering, &causes)))
+	if (!add_state_spans(gathering, &state) ||
+	    (run->can_tell[TOPIC_CAUSE] && !add_causes_and_timers(gathering, &causes)))
 		return false;
 	for (const struct span_kind *kind = span_kinds; kind->name; kind++)
 		if (kind->edges && run->can_tell[topic_of_spans(kind)] && !add_edge_spans(gathering, kind, &edges))

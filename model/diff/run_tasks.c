@@ -17,24 +17,26 @@ static struct task_tally *add_task(struct gathering *gathering, const struct tas
 {
 	struct run *run = gathering->run;
 	struct name_answer answer = names_at(run->trace->names, run->source, stats->id, &stats->last);
-	const char *name = answer.is_known ? answer.name.text : "<...>";
+	const char *name = answer.is_known ? answer.name.text : NAMELESS_TASK;
 	uint32_t number = idmap_add(&gathering->task_ids, (uint32_t)stats->id);
 	SCOPED(text) shown = { 0 };
 
-	escape_for_display(&shown, slice_of(stats->id ? name : "<idle>"));
+	escape_for_display(&shown, thread_plain_name(stats->id ? name : "<idle>"));
 	uint32_t group = group_names_add(&run->names, text_slice(&shown), IGNORES_ALL_NUMBERS);
 
 	while (run->task_groups.count <= group)
 		vec_push(run->task_groups, (struct task_group){ 0 });
 	run->task_groups.at[group].tasks++;
-	run->task_groups.at[group].is_real_time |= priority_is_real_time(stats->priority) && !thread_is_kernel_service(name);
+	run->task_groups.at[group].is_real_time |=
+		priority_is_real_time(stats->priority) && !thread_is_kernel_service(name);
 	if (number == gathering->latest_tasks.count)
 		vec_push(gathering->latest_tasks, IDMAP_ABSENT);
 	vec_push(gathering->tasks,
-		 (struct task_tally){ .first_time = stats->first_time,
-				      .earlier = gathering->latest_tasks.at[number],
-				      .group = group,
-				      .is_chosen = task_choice_has(&gathering->query->tasks, stats->id, name, stats->priority) });
+		 (struct task_tally){
+			 .first_time = stats->first_time,
+			 .earlier = gathering->latest_tasks.at[number],
+			 .group = group,
+			 .is_chosen = task_choice_has(&gathering->query->tasks, stats->id, name, stats->priority) });
 	gathering->latest_tasks.at[number] = (uint32_t)gathering->tasks.count - 1;
 	return vec_last(gathering->tasks);
 }
@@ -51,7 +53,8 @@ struct task_tally *gathering_task(struct gathering *gathering, int32_t id, int64
 	uint32_t number = idmap_find(&gathering->task_ids, (uint32_t)id);
 
 	if (UNLIKELY(number == IDMAP_ABSENT))
-		return add_task(gathering, &(struct task_stats){ .id = id, .priority = NO_PRIORITY, .last = POSITION_END });
+		return add_task(gathering,
+				&(struct task_stats){ .id = id, .priority = NO_PRIORITY, .last = POSITION_END });
 	struct task_tally *task = &gathering->tasks.at[gathering->latest_tasks.at[number]];
 
 	while (UNLIKELY(task->first_time > time && task->earlier != IDMAP_ABSENT))
@@ -87,6 +90,12 @@ static void fall_asleep(struct run *run, struct task_tally *task)
 	task->ran = task->waited = 0;
 }
 
+/* A task's totals stop at the ends of the period, and so must their samples. */
+static int64_t time_within(const struct run *run, int64_t from, int64_t to)
+{
+	return MAX(time_difference(MIN(to, run->period.last), MAX(from, run->period.first)), 0);
+}
+
 static void take_turn(struct run *run, struct task_tally *task, const struct span *span)
 {
 	struct task_group *group = &run->task_groups.at[task->group];
@@ -94,7 +103,7 @@ static void take_turn(struct run *run, struct task_tally *task, const struct spa
 	while (group->run_by_cpu.count <= span->cpu)
 		vec_push(group->run_by_cpu, 0);
 	group->run_by_cpu.at[span->cpu] += span_duration(span);
-	task->ran += span_duration(span);
+	task->ran += time_within(run, span->begin.time, span->end.time);
 	task->is_awake = true;
 	keep_if_worst(measure_of(run, TOPIC_RUN, task), span);
 }
@@ -107,10 +116,12 @@ void gathering_take_task_time(struct gathering *gathering, struct task_tally *ta
 		take_turn(run, task, span);
 	} else if (!span->part) {
 		measure_add(measure_of(run, TOPIC_PREEMPTIONS, task), span, span_duration(span));
-		task->waited += span_duration(span);
+		task->waited += time_within(run, span->begin.time, span->end.time);
 	} else {
 		fall_asleep(run, task);
-		task->waited = span->part == PART_UNKNOWN ? 0 : span_duration(span) - span->part;
+		task->waited = span->part == PART_UNKNOWN
+				       ? 0
+				       : time_within(run, span->begin.time + span->part, span->end.time);
 	}
 	task->last_time = span->end.time;
 }
@@ -129,7 +140,8 @@ static void add_totals(struct gathering *gathering, const struct task_stats *sta
 	}
 }
 
-/* The totals are those of the table of tasks, which also has the turns and waits that the recording's ends cut short. */
+/* The totals are those of the table of tasks, which also has the turns and waits that the recording's ends cut short.
+ */
 bool gathering_add_task_totals(struct gathering *gathering, const struct progress *progress)
 {
 	struct run *run = gathering->run;
@@ -137,10 +149,12 @@ bool gathering_add_task_totals(struct gathering *gathering, const struct progres
 	if (!run->can_tell[TOPIC_RUN])
 		return true;
 	const struct state_history *history =
-		run->is_part ? state_history_make_with(run->trace, (struct history_options){ .period = run->period }, progress)
+		run->is_part ? state_history_make_with(run->trace, (struct history_options){ .period = run->period },
+						       progress)
 			     : state_history_share(run->history);
 	bool is_filtered = gathering->query->selection;
-	bool *is_selected = history && is_filtered ? find_selected_tasks(history, gathering->range.selection, progress) : NULL;
+	bool *is_selected =
+		history && is_filtered ? find_selected_tasks(history, gathering->range.selection, progress) : NULL;
 	bool is_done = history && (is_selected || !is_filtered);
 
 	vec_each(task, gathering->tasks)

@@ -4,6 +4,8 @@
 
 #include "model/diff/chance.h"
 
+#define DRIFT_MARGIN 1.5
+
 void samples_free(struct samples *samples)
 {
 	distribution_free(&samples->durations);
@@ -23,8 +25,9 @@ static void join_batches(struct samples *samples)
 	struct sample_batch *batches = samples->batches;
 
 	for (size_t i = 0; i < SAMPLE_BATCHES / 2; i++)
-		batches[i] = (struct sample_batch){ .sizes = batches[2 * i].sizes + batches[2 * i + 1].sizes,
-						    .longest = MAX(batches[2 * i].longest, batches[2 * i + 1].longest) };
+		batches[i] =
+			(struct sample_batch){ .sizes = batches[2 * i].sizes + batches[2 * i + 1].sizes,
+					       .longest = MAX(batches[2 * i].longest, batches[2 * i + 1].longest) };
 	memset(batches + SAMPLE_BATCHES / 2, 0, SAMPLE_BATCHES / 2 * sizeof(*batches));
 	samples->batch_bits++;
 }
@@ -79,12 +82,16 @@ static double drift_of(const struct samples *samples)
 
 		between += deviation * deviation / (double)(whole_batches - 1);
 	}
-	return variance > 0 ? CLAMP(between * batch_size / variance, 1, batch_size) : 1;
+	double drift = variance > 0 ? between * batch_size / variance : 1;
+
+	/* So few batches give only a rough estimate. Where it shows any dependence, it errs towards doubt. */
+	return CLAMP(drift > DRIFT_MARGIN ? drift * DRIFT_MARGIN : drift, 1, batch_size);
 }
 
 static struct proportion proportion_above(const struct samples *samples, int64_t duration, double dependence)
 {
-	return (struct proportion){ .part = (double)distribution_count_above(&samples->durations, duration) / dependence,
+	return (struct proportion){ .part = (double)distribution_count_above(&samples->durations, duration) /
+					    dependence,
 				    .whole = (double)samples->durations.count / dependence };
 }
 

@@ -12,7 +12,8 @@ enum { SAMPLE_BATCHES = 16 };
 struct samples {
 	struct distribution durations;
 
-	/* Only samples.c uses these. A batch is 2^@batch_bits samples in a row, and a size is a duration's logarithm. */
+	/* Only samples.c uses these. A batch is 2^@batch_bits samples in a row, and a size is a duration's logarithm.
+	 */
 	int64_t first_time, last_time;
 	double squared_pauses, squared_sizes;
 	unsigned batch_bits;

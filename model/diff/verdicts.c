@@ -27,14 +27,14 @@ static double share_covered(const struct run *run, const struct run *other)
 }
 
 /*
- * A run may be longer because it was recorded for longer, or because the same work took longer. So an amount has changed
- * only if it differs both as it is and per second. Whatever is missing may have been in the gaps.
+ * A run may be longer because it was recorded for longer, or because the same work took longer. So an amount has
+ * changed only if it differs both as it is and per second. Whatever is missing may have been in the gaps.
  */
 static struct scaling scaling_of_runs(const struct diff *diff)
 {
 	const struct run *before = &diff->runs[BEFORE], *after = &diff->runs[AFTER];
-	struct scaling scaling =
-		scaling_between_one_and(before->length && after->length ? (double)after->length / (double)before->length : 1);
+	struct scaling scaling = scaling_between_one_and(
+		before->length && after->length ? (double)after->length / (double)before->length : 1);
 	double seen_before = share_covered(before, after);
 
 	scaling.least *= share_covered(after, before);
@@ -48,14 +48,20 @@ static double expected_of(double before, double after, struct scaling scaling)
 	return CLAMP(after, before * scaling.least, isinf(scaling.most) ? INFINITY : before * scaling.most);
 }
 
-static double chance_of_counts(const struct diff_item *item, struct scaling scaling)
+static double chance_of_amounts(double before, double after, struct scaling scaling)
 {
-	double burst = fmax(samples_burstiness(&item->sides[BEFORE]->samples), samples_burstiness(&item->sides[AFTER]->samples));
-	double before = (double)item->sides[BEFORE]->count / burst, after = (double)item->sides[AFTER]->count / burst;
-
 	if (after > before)
 		return 2 * chance_of_count(before, after, scaling.most);
 	return scaling.least ? 2 * chance_of_count(after, before, 1 / scaling.least) : 1;
+}
+
+static double chance_of_counts(const struct diff_item *item, struct scaling scaling)
+{
+	double burst = fmax(samples_burstiness(&item->sides[BEFORE]->samples),
+			    samples_burstiness(&item->sides[AFTER]->samples));
+
+	return chance_of_amounts((double)item->sides[BEFORE]->count / burst, (double)item->sides[AFTER]->count / burst,
+				 scaling);
 }
 
 static void set_values(struct diff_item *item, enum figure figure, double before, double after)
@@ -69,14 +75,22 @@ static bool differs_by(double expected, double found, double ratio)
 	return fmax(expected, found) >= ratio * fmin(expected, found) && expected != found;
 }
 
+/* Returns the verdict by size alone. @expected is what @after would be with nothing changed. */
+static enum verdict size_of(double before, double expected, double after, double ratio)
+{
+	if (differs_by(expected, after, ratio))
+		return VERDICT_SIGNIFICANT;
+	return differs_by(before, after, ratio) ? VERDICT_EXPLAINED : VERDICT_SMALL;
+}
+
 /* The figure's values must be set. @level is what its @chance must not be over. */
-static void judge(struct comparison_result *result, bool is_large, double chance, double level)
+static void judge(struct comparison_result *result, enum verdict size, double chance, double level)
 {
 	result->chance = fmin(chance, 1);
 	if (result->values[BEFORE] == result->values[AFTER] || isnan(result->values[BEFORE] + result->values[AFTER]))
 		result->verdict = VERDICT_SAME;
-	else if (!is_large)
-		result->verdict = VERDICT_SMALL;
+	else if (size != VERDICT_SIGNIFICANT)
+		result->verdict = size;
 	else
 		result->verdict = chance <= level ? VERDICT_SIGNIFICANT : VERDICT_CHANCE;
 }
@@ -86,7 +100,7 @@ static void test_count(struct diff_item *item, struct scaling scaling, double ra
 	double before = (double)item->sides[BEFORE]->count, after = (double)item->sides[AFTER]->count;
 
 	set_values(item, FIGURE_COUNT, before, after);
-	judge(&item->figures[FIGURE_COUNT], differs_by(expected_of(before, after, scaling), after, ratio),
+	judge(&item->figures[FIGURE_COUNT], size_of(before, expected_of(before, after, scaling), after, ratio),
 	      chance_of_counts(item, scaling), level);
 }
 
@@ -104,9 +118,10 @@ static void test_percentile(struct diff_item *item, enum figure figure, double p
 	const struct samples *high = &item->sides[longer]->samples, *low = &item->sides[other_side(longer)]->samples;
 
 	if (result->values[longer] > result->values[other_side(longer)])
-		chance = 2 * (figure == FIGURE_MEDIAN ? chance_of_median(low, high) : chance_of_tail(low, high, percent));
-	judge(result, differs_by(result->values[BEFORE], result->values[AFTER], LEAST_RATIO), chance,
-	      item->level / TESTS_OF_SPANS);
+		chance = 2 *
+			 (figure == FIGURE_MEDIAN ? chance_of_median(low, high) : chance_of_tail(low, high, percent));
+	judge(result, size_of(result->values[BEFORE], result->values[BEFORE], result->values[AFTER], LEAST_RATIO),
+	      chance, item->level / TESTS_OF_SPANS);
 }
 
 /* Returns the least chance among the figures from @first to the p99 that have moved in the direction of @change. */
@@ -144,7 +159,7 @@ static void test_sum(struct diff_item *item, enum figure figure, struct scaling 
 	double outlier = (double)larger->max - (double)distribution_percentile(larger, 50);
 
 	set_values(item, figure, before, after);
-	judge(&item->figures[figure], differs_by(expected, after, LEAST_RATIO),
+	judge(&item->figures[figure], size_of(before, expected, after, LEAST_RATIO),
 	      outlier > fabs(change) * 0.9 ? 1 : chance, item->level);
 }
 
@@ -181,12 +196,29 @@ static void borrow_evidence(struct diff_item *item, enum figure figure, const st
 	result->verdict = VERDICT_SIGNIFICANT;
 }
 
+/* A task that spins has few samples, so its run time is also counted in pieces that are longer than a usual stall. */
+static void test_run_in_pieces(const struct diff *diff, struct diff_item *item, struct scaling scaling)
+{
+	enum { SHORTEST_PIECE = 50 * MILLISECOND, MOST_PIECES = 200 };
+	struct comparison_result *result = &item->figures[FIGURE_TOTAL];
+	double piece =
+		fmax(SHORTEST_PIECE, (double)MAX(diff->runs[BEFORE].length, diff->runs[AFTER].length) / MOST_PIECES);
+	double chance = TESTS_OF_SPANS *
+			chance_of_amounts(result->values[BEFORE] / piece, result->values[AFTER] / piece, scaling);
+
+	if (result->verdict == VERDICT_CHANCE && chance < result->chance &&
+	    !trace_is_in_ticks(diff->runs[BEFORE].trace))
+		judge(result, VERDICT_SIGNIFICANT, chance, item->level);
+}
+
 /* A task that never sleeps has one sample, but many waits. If it is in one run only, those show that it ran too. */
 static void test_task(const struct diff *diff, struct diff_item *item, struct scaling scaling)
 {
 	struct diff_item *waits = diff_waits_of(diff, item);
 
 	test_spans(diff, item, scaling);
+	if (item->topic == TOPIC_RUN)
+		test_run_in_pieces(diff, item, scaling);
 	if (item->topic == TOPIC_WAIT || !item_is_in_both(item))
 		borrow_evidence(item, FIGURE_TOTAL, waits);
 	if (item->topic == TOPIC_WAIT && waits)
@@ -197,7 +229,8 @@ static void test_task(const struct diff *diff, struct diff_item *item, struct sc
 static double chance_by_caller(const struct diff_item *item)
 {
 	enum side side = item_is_in(item, AFTER) ? AFTER : BEFORE;
-	double calls = (double)item->caller->sides[side]->count, burst = samples_burstiness(&item->sides[side]->samples);
+	double calls = (double)item->caller->sides[side]->count,
+	       burst = samples_burstiness(&item->sides[side]->samples);
 	double other_calls = (double)item->caller->sides[other_side(side)]->count;
 
 	if ((double)item->sides[side]->count > calls)
@@ -216,16 +249,17 @@ static void test_call(const struct diff *diff, struct diff_item *item, struct sc
 	set_values(item, FIGURE_TOTAL, before, after);
 	item->cost = item->own_time[AFTER] - expected_sum(item, item->own_time[BEFORE], item->own_time[AFTER], scaling);
 	if (item_is_in_both(item)) {
-		judge(&item->figures[FIGURE_TOTAL], differs_by(before, after, LEAST_RATIO), 1, 0);
+		judge(&item->figures[FIGURE_TOTAL], size_of(before, before, after, LEAST_RATIO), 1, 0);
 		borrow_evidence(item, FIGURE_TOTAL,
 				diff_find(diff, topic_of_spans(span_kind_named("function")), item->name_key, "", ""));
 		return;
 	}
+	enum verdict size = count->verdict == VERDICT_EXPLAINED ? VERDICT_EXPLAINED : VERDICT_SIGNIFICANT;
 	/* It has no durations to compare, so its two tests share its whole level. */
 	double chance = 2 * fmin(count->chance, item->caller && item->cost ? chance_by_caller(item) : 1);
 
 	for (enum figure figure = FIGURE_TOTAL; figure <= FIGURE_COUNT; figure++)
-		judge(&item->figures[figure], count->verdict != VERDICT_SMALL, chance, item->level);
+		judge(&item->figures[figure], size, chance, item->level);
 }
 
 /*
@@ -236,14 +270,20 @@ static double test_share(struct comparison_result *result, const struct proporti
 {
 	double before = samples[BEFORE].part, after = samples[AFTER].part;
 	double rest_before = samples[BEFORE].whole - before, rest_after = samples[AFTER].whole - after;
-	struct scaling scaling = scaling_between_one_and(rest_before && rest_after ? rest_after / rest_before
-										    : samples[AFTER].whole / samples[BEFORE].whole);
+	struct scaling scaling = scaling_between_one_and(
+		rest_before && rest_after ? rest_after / rest_before : samples[AFTER].whole / samples[BEFORE].whole);
 	double expected = expected_of(before, after, scaling);
 	enum side more = after > expected ? AFTER : BEFORE, fewer = other_side(more);
 	double chance = fmax(chance_of_proportion(samples[fewer], samples[more]),
 			     chance_of_count(samples[fewer].part, samples[more].part, 1));
 
-	judge(result, differs_by(expected, after, LEAST_RATIO), 2 * chance, level);
+	enum verdict size = size_of(result->values[BEFORE], result->values[BEFORE], result->values[AFTER], LEAST_RATIO);
+
+	if (differs_by(expected, after, LEAST_RATIO))
+		size = VERDICT_SIGNIFICANT;
+	else if (size == VERDICT_SIGNIFICANT)
+		size = VERDICT_EXPLAINED;
+	judge(result, size, 2 * chance, level);
 	return after - expected;
 }
 
@@ -279,11 +319,13 @@ static void test_profile(const struct diff *diff, struct diff_item *item)
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		const struct measure *measure = item->sides[side];
-		const struct call_sums *all = &diff->runs[side].calls->subtrees[diff_profile(diff, side, item->within)->node].sums;
+		const struct call_sums *all =
+			&diff->runs[side].calls->subtrees[diff_profile(diff, side, item->within)->node].sums;
 		double weight = fmax((double)all->self, 1);
 
 		own[side] = (struct proportion){ .part = (double)measure->count, .whole = (double)all->count };
-		inclusive[side] = (struct proportion){ .part = (double)measure->inclusive_count, .whole = (double)all->count };
+		inclusive[side] =
+			(struct proportion){ .part = (double)measure->inclusive_count, .whole = (double)all->count };
 		item->figures[FIGURE_SHARE].values[side] = 100 * (double)measure->total / weight;
 		item->figures[FIGURE_TOTAL_SHARE].values[side] = 100 * (double)measure->inclusive / weight;
 		count->values[side] = (double)measure->count;
@@ -340,8 +382,9 @@ static void share_out_level(struct diff *diff)
 		const struct topic_sums *sum = &sums[item->topic];
 
 		if (sum->items)
-			item->level = DIFF_LEVEL / topics *
-				      (1 / sum->items + (sum->weight ? weight_of(item) / sum->weight : 1 / sum->items)) / 2;
+			item->level =
+				DIFF_LEVEL / topics *
+				(1 / sum->items + (sum->weight ? weight_of(item) / sum->weight : 1 / sum->items)) / 2;
 	}
 	free(sums);
 }

@@ -371,6 +371,13 @@ def bench_spans(bench: Bench) -> None:
             show_limit(f"Why, slowest of the 20 next longest, {name}", max(explain(session) for _ in range(20)), 0.05, duration)
 
 
+def bench_diff(bench: Bench) -> None:
+    for name in ("small", "large"):
+        file = bench.recording(name)
+        show_ratio(f"diff, two {name}", quietly(bench.trnav, "diff", file, file), "diagnose of each",
+                   2 * quietly(bench.trnav, "diagnose", file), 1)
+
+
 def bench_causes(bench: Bench) -> None:
     def quiet(command: str, name: str, *flags: str) -> float:
         return quietly(bench.trnav, command, bench.recording(name), *flags)
@@ -435,6 +442,7 @@ GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "s
           "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "cpus": bench_cpus, "export": bench_export,
           "spans": bench_spans, "causes": bench_causes, "stats": bench_stats, "ctf": bench_ctf, "text": bench_text,
           "follow-text": bench_follow_text, "follow-tracefs": bench_follow_tracefs,
+          "diff": bench_diff,
           "commands": bench_commands, "views": bench_views}
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
+from program import DATA
 from terminal import Tmux, browse, cells
 
 Colour = tuple[int, int, int]
@@ -54,6 +55,7 @@ class Shot(NamedTuple):
     steps: list[tuple[str, str]]  # what to type, and the text that then shows
     size: tuple[int, int] = (80, 24)
     scheme: tuple[Colour, Colour] = DARK
+    earlier: tuple[str, ...] = ()  # other recordings, to open before it
 
 
 SLEEPS = 'fsched_switch: prev_state == "S"'
@@ -80,6 +82,8 @@ SHOTS = [
     Shot("findings", "causes/inversion.dat", [("D", "To see more")]),
     Shot("why", "causes/inversion.dat", [("D", "To see more"), ("\r", "Causes, from")]),
     Shot("path", "causes/inversion.dat", [("D", "inversion:"), ("\r", "Causes, from"), ("P", "On the path")], (80, 14)),
+    Shot("diff", "diff/bad.dat", [("V", "now share")], (100, 28), earlier=("diff/good.dat",)),
+    Shot("diff-flame", "diff/after.dat", [("V", "is new"), ("\x1b[Z~", "-ext4_buffered")], (80, 14), earlier=("diff/before.dat",)),
     Shot("statistics", "armv7l-events.dat", [("9Bcall_site\rObytes_alloc\r", "bytes_alloc of")], (120, 28)),
     Shot("graph", "s390x-function-graph.dat", [("8", "DURATION"), ("\r", "CPU TASK")]),
     Shot("calls", "s390x-function-graph.dat", [("0", "TOTAL"), ("L", "- ")]),
@@ -88,7 +92,7 @@ SHOTS = [
 
 
 def take(shot: Shot, folder: Path) -> None:
-    terminal = browse(shot.recording, width=shot.size[0], height=shot.size[1])
+    terminal = browse(shot.recording, *(str(DATA / name) for name in shot.earlier), width=shot.size[0], height=shot.size[1])
     try:
         for keys, sign in [("", " events"), *shot.steps]:
             terminal.type(keys)

@@ -40,7 +40,7 @@ class CommandLine(ProgramTest):
                 ("--histogran is not supported; --histogram is only for spans", "report", "--histogran"),
                 ("--by does not apply to report, only to stats and spans", "report", "--by"),
                 ("--force does not apply to report, only to export", "report", "--force=yes"),
-                ("--task does not apply to report, only to spans, tasks, diagnose and why; use -F 'TASK == N'", "report", "--task", "1")):
+                ("--task does not apply to report, only to spans, tasks, diagnose, diff and why; use -F 'TASK == N'", "report", "--task", "1")):
             done = run(*words)
             self.assertEqual((done.returncode, done.stderr), (2, f"trnav: option {ending}\n"))
 

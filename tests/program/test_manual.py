@@ -28,7 +28,7 @@ from program import DATA, ROOT, ProgramTest, run
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TRACE_DATS = ["cyclictest.dat", "armv7l-events.dat", "s390x-function-graph.dat"]
 PERF_DATAS = ["perf-callchain.data", "perf-group-read.data"]
-SAMPLES = {path.name: path for path in (*DATA.glob("causes/*"), *DATA.glob("new-kernels/*"), *DATA.iterdir())}
+SAMPLES = {path.name: path for path in (*DATA.glob("causes/*"), *DATA.glob("diff/*"), *DATA.glob("new-kernels/*"), *DATA.iterdir())}
 CODE_BLOCK = re.compile(r"^```.*\n((?s:.*?))^```$|(?<=\n\n)((?: {4}.*\n)+)", re.MULTILINE)
 
 

@@ -21,7 +21,7 @@ struct analysis {
 		     struct error *err);
 	void (*discard)(void *context, void *result);
 	void *context;
-	bool uses_history;  /* @run reads @history */
+	bool uses_history; /* @run reads @history */
 	bool ignores_marked_range;
 	bool works_on_part; /* @run does not wait for the index, unless there is a filter */
 

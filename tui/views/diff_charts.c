@@ -28,7 +28,8 @@ void diff_histograms_format_heading(const struct diff_view *self, struct line *o
 
 		line_printf(out, ROLE_HEADING, " %*s", COUNT_WIDTH, side == BEFORE ? "BEFORE" : "AFTER");
 		if (!isnan(self->item->figures[FIGURE_MEDIAN].values[side]) && self->item->topic != TOPIC_PREEMPTIONS)
-			line_printf(out, ROLE_QUIET, " median %s", diff_value_text(diff_of(self), self->item, FIGURE_MEDIAN, side).text);
+			line_printf(out, ROLE_QUIET, " median %s",
+				    diff_value_text(diff_of(self), self->item, FIGURE_MEDIAN, side).text);
 		line_cut(out, end);
 		line_pad(out, end);
 	}
@@ -81,7 +82,8 @@ void diff_flame_go_to_item(struct diff_view *self)
 	if (!item || item == self->flame_item || (item->topic != TOPIC_CALL && item->topic != TOPIC_PROFILE))
 		return;
 	while (diff_common_profile(diff_of(self), number) &&
-	       strcmp(diff_common_profile(diff_of(self), number), item->topic == TOPIC_CALL ? PROFILE_OF_GRAPH : item->within) != 0)
+	       strcmp(diff_common_profile(diff_of(self), number),
+		      item->topic == TOPIC_CALL ? PROFILE_OF_GRAPH : item->within) != 0)
 		number++;
 	diff_flame_choose_profile(self, number);
 	self->flame_item = item;
@@ -124,8 +126,9 @@ static void describe_branch(struct diff_view *self, struct line *out)
 		const struct outline *outline = &self->outlines.sides[side];
 
 		line_printf(&figures, ROLE_TEXT, "%s%s %s", side == BEFORE ? "  " : ", ", side_name(side),
-			    numbers[side] == NO_COUNTERPART ? "none"
-							    : outline_weight_text(outline, outline->branches.at[numbers[side]].total).text);
+			    numbers[side] == NO_COUNTERPART
+				    ? "none"
+				    : outline_weight_text(outline, outline->branches.at[numbers[side]].total).text);
 	}
 	line_string(&figures, ROLE_TEXT, " ");
 	line_printf(out, ROLE_QUIET, "%s ", glyph(GLYPH_RULE));
@@ -183,7 +186,8 @@ void diff_flame_click(struct view *view, int x, int row)
 	struct diff_view *self = (struct diff_view *)view;
 
 	if (self->outlines.diff && row >= 0)
-		self->branch = flame_branch_at(&self->flame, outline_shown(self), row, x - view->area.x, view->area.width, OUTLINE_ROOT);
+		self->branch = flame_branch_at(&self->flame, outline_shown(self), row, x - view->area.x,
+					       view->area.width, OUTLINE_ROOT);
 }
 
 struct match_list {
@@ -191,7 +195,8 @@ struct match_list {
 	VEC(uint32_t) branches;
 };
 
-static bool list_match(void *context, const struct outline *outline, const struct branch *branch, const struct slice *path)
+static bool list_match(void *context, const struct outline *outline, const struct branch *branch,
+		       const struct slice *path)
 {
 	struct match_list *matches = context;
 

@@ -25,7 +25,8 @@ struct diff_view {
 	struct diff_table changes;
 	const char *kind; /* of the table's rows; NULL for all */
 
-	const struct diff_item *item; /* the one that was last under the cursor, which the later pages show; may be NULL */
+	const struct diff_item
+		*item; /* the one that was last under the cursor, which the later pages show; may be NULL */
 	const struct diff_item *flame_item; /* the one that the flame graph last went to */
 
 	struct paired_outlines outlines; /* all zeros if the runs have no profile in common */

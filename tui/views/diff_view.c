@@ -1,4 +1,5 @@
 /* What changed between two files, or between two marked ranges: in sentences, in a table and in pictures. */
+#include "model/filter/phrases.h"
 #include "report/diff_findings.h"
 #include "report/diff_words.h"
 #include "tui/views/diff_parts.h"
@@ -7,7 +8,13 @@
 #include "tui/widgets/table.h"
 #include "tui/widgets/wrap.h"
 
-enum { MEASURED_ROWS = 2000, COMFORTABLE_NAME = 24, NARROWEST_NAME = 11, WIDEST_NAME = 70, LEAST_ROWS_OVER_FOOTER = 16 };
+enum {
+	MEASURED_ROWS = 2000,
+	COMFORTABLE_NAME = 24,
+	NARROWEST_NAME = 11,
+	WIDEST_NAME = 70,
+	LEAST_ROWS_OVER_FOOTER = 16
+};
 
 static const struct view_ops row_ops, flame_ops;
 
@@ -20,12 +27,14 @@ static const struct source *source_at(struct trace *trace, const struct position
 static bool choose_marked_ranges(const struct view *view, struct run_query queries[SIDE_COUNT])
 {
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		const struct user_mark *one = marks_find(host_marks(view), "ac"[side]), *other = marks_find(host_marks(view), "bd"[side]);
+		const struct user_mark *one = marks_find(host_marks(view), "ac"[side]),
+				       *other = marks_find(host_marks(view), "bd"[side]);
 
 		if (!one || !other)
 			return false;
 		queries[side].source = source_at(view->document->trace, &one->position);
-		queries[side].period = (struct period){ .first = MIN(one->time, other->time), .last = MAX(one->time, other->time) };
+		queries[side].period =
+			(struct period){ .first = MIN(one->time, other->time), .last = MAX(one->time, other->time) };
 	}
 	return true;
 }
@@ -81,8 +90,11 @@ static void lay_out(struct diff_view *self)
 	self->width = self->shown.view.area.width;
 	property_view_show(&self->shown, &self->shown.own, true);
 	table_measure(table, MIN(table->row_count, MEASURED_ROWS), text_width);
-	table_space_out(table, (struct table_spacing){ .margin = 1, .gutter = 1 + (self->width > MAIL_WIDTH + 20), .widest_content = WIDEST_NAME });
-	table_squeeze(table, (struct table_squeezing){ .comfortable = COMFORTABLE_NAME, .narrowest = NARROWEST_NAME }, self->width);
+	table_space_out(table, (struct table_spacing){ .margin = 1,
+						       .gutter = 1 + (self->width > MAIL_WIDTH + 20),
+						       .widest_content = WIDEST_NAME });
+	table_squeeze(table, (struct table_squeezing){ .comfortable = COMFORTABLE_NAME, .narrowest = NARROWEST_NAME },
+		      self->width);
 }
 
 static void make_table(struct diff_view *self)
@@ -120,10 +132,11 @@ static bool take_runs(struct diff_view *self)
 		}
 	self->why_empty.len = 0;
 	if (!has_runs)
-		text_printf(&self->why_empty,
-			    "To compare two ranges, set marks a and b round the first (%sa, %sb), and c and d round the "
-			    "second. To compare two recordings, open both: trnav A B",
-			    key_of(ACT_SET_MARK).text, key_of(ACT_SET_MARK).text);
+		text_printf(
+			&self->why_empty,
+			"To compare two ranges, set marks a and b round the first (%sa, %sb), and c and d round the "
+			"second. To compare two recordings, open both: trnav A B",
+			key_of(ACT_SET_MARK).text, key_of(ACT_SET_MARK).text);
 	else if (trace_is_live(view->document->trace))
 		text_printf(&self->why_empty, "The trace still grows; %s stops it.", key_of(ACT_STOP_READING).text);
 	else if (!history || !state_history_is_whole(history))
@@ -176,7 +189,8 @@ static void format_row(const struct view *view, size_t row, struct line *out)
 	} else {
 		const struct diff_change *change = self->changes.rows.at[row];
 
-		table_format_row(&self->changes.table, row, item_has_changed(change->item, change->figure) ? ROLE_TEXT : ROLE_QUIET, out);
+		table_format_row(&self->changes.table, row,
+				 item_has_changed(change->item, change->figure) ? ROLE_TEXT : ROLE_QUIET, out);
 	}
 }
 
@@ -196,9 +210,11 @@ static void format_runs(const struct diff_view *self, struct line *out)
 		int end = (self->shown.view.area.width - 1) * (int)(side + 1) / 2;
 		SCOPED(text) run = { 0 };
 
-		diff_print_run(diff_of(self), side, &run);
+		diff_print_run(diff_of(self), side, recording_has_several(self->shown.view.document->trace->recording),
+			       &run);
 		line_string(out, ROLE_TEXT, side == BEFORE ? " " : "  ");
-		line_printf(out, side == self->side ? ROLE_CURRENT : ROLE_HEADING, side == self->side ? "[%s]" : " %s ", side_name(side));
+		line_printf(out, side == self->side ? ROLE_CURRENT : ROLE_HEADING, side == self->side ? "[%s]" : " %s ",
+			    side_name(side));
 		line_printf(out, ROLE_TEXT, " %s", text_terminated(&run));
 		line_cut(out, end);
 	}
@@ -223,9 +239,11 @@ static void format_caption(const struct view *view, int row, struct line *out)
 	}
 	for (enum diff_page page = 0; page < DIFF_PAGE_COUNT; page++)
 		if (page != DIFF_FLAME || self->outlines.diff)
-			line_printf(out, page == self->page ? ROLE_CURRENT : ROLE_QUIET, page == self->page ? "[%s]" : " %s ", titles[page]);
+			line_printf(out, page == self->page ? ROLE_CURRENT : ROLE_QUIET,
+				    page == self->page ? "[%s]" : " %s ", titles[page]);
 	if (self->page == DIFF_TABLE)
-		line_printf(out, ROLE_TEXT, "  %s: %s changes", self->kind ?: "all kinds", grouped(self->changes.rows.count).text);
+		line_printf(out, ROLE_TEXT, "  %s: %s changes", self->kind ?: "all kinds",
+			    grouped(self->changes.rows.count).text);
 }
 
 static const char *why_empty(const struct view *view)
@@ -237,7 +255,8 @@ static const char *why_empty(const struct view *view)
 	if (!diff_of(self))
 		return analysis_status_text(&self->analysis);
 	if (self->page == DIFF_HISTOGRAMS)
-		return "There are no durations behind that row. Choose a span or a task among the findings or in the table.";
+		return "There are no durations behind that row. Choose a span or a task among the findings or in the "
+		       "table.";
 	return self->page == DIFF_FLAME ? "The two runs have no calls or stacks in common." : "No figure differs.";
 }
 
@@ -287,12 +306,18 @@ static void draw_footer(struct view *view)
 
 static void show_events_of_type(struct diff_view *self, const struct diff_item *item)
 {
+	const struct recording *recording = self->shown.view.document->trace->recording;
+	VEC(int32_t) types = { 0 };
 	struct slice of_run = text_slice(&diff_of(self)->runs[self->side].filter);
 	SCOPED(text) filter = { 0 };
 
-	text_string(&filter, "EVENT == ");
-	filter_quote(slice_of(item->name), &filter);
-	text_printf(&filter, " && %.*s", SLICE_ARGS(of_run));
+	vec_each(type, recording->catalog.types)
+		if (strcmp(event_common_name(*type), item->name) == 0)
+			vec_push(types, (*type)->number);
+	text_printf(&filter, "%.*s && (", SLICE_ARGS(of_run));
+	phrase_dimension(recording, DIMENSION_EVENT, types.at, types.count, &filter);
+	text_char(&filter, ')');
+	vec_free(types);
 	host_show_range(&self->shown.view, text_terminated(&filter), &POSITION_START);
 }
 
@@ -411,7 +436,8 @@ static void step_finding(struct diff_view *self, int direction)
 {
 	struct view *view = &self->shown.view;
 
-	for (size_t line = view->cursor + (size_t)direction; line < self->shown.lines.count; line += (size_t)direction) {
+	for (size_t line = view->cursor + (size_t)direction; line < self->shown.lines.count;
+	     line += (size_t)direction) {
 		const struct property *row = &self->shown.own.rows.at[self->shown.lines.at[line].row];
 
 		if (!row->depth && self->shown.lines.at[line].value.at == row->value) {
@@ -473,9 +499,9 @@ static void release(struct view *view)
 	property_view_release(view);
 }
 
-#define DIFF_VIEW_OPS \
+#define DIFF_VIEW_OPS                                                                                           \
 	.refresh = refresh, .row_count = row_count, .format_row = format_row, .format_heading = format_heading, \
-	.why_empty = why_empty, .format_caption = format_caption, .caption_rows = 2, .perform = perform, \
+	.why_empty = why_empty, .format_caption = format_caption, .caption_rows = 2, .perform = perform,        \
 	.drop_selection = drop_selection, .drop_types = drop_types, .release = release, .holds_keys = true
 
 static const struct view_ops row_ops = {

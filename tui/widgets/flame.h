@@ -30,7 +30,8 @@ uint32_t flame_neighbour(const struct flame *flame, struct outline *outline, uin
 uint32_t flame_branch_at(const struct flame *flame, struct outline *outline, int row, int column, int width,
 			 uint32_t fallback);
 
-/* Returns the branch that lies @steps down the heaviest callees from @selected, or up its callers if that is negative. */
+/* Returns the branch that lies @steps down the heaviest callees from @selected, or up its callers if that is negative.
+ */
 uint32_t flame_step(struct outline *outline, uint32_t selected, int64_t steps);
 
 /* Performs the actions of SCOPE_FLAME, and returns false for any other. */
