@@ -123,6 +123,10 @@ static bool *flag_for(struct arguments *arguments, int id)
 		return &arguments->shows_tasks;
 	case OPTION_HISTOGRAM:
 		return &arguments->shows_histogram;
+	case OPTION_STEPS:
+		return &arguments->shows_steps;
+	case OPTION_HEAT:
+		return &arguments->shows_heat;
 	case OPTION_REAL_TIME:
 		return &arguments->tasks.is_real_time_only;
 	case OPTION_FOLLOW:
@@ -214,6 +218,10 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 		return parse_count("--top", value, "rows", &arguments->top);
 	case OPTION_DEPTH:
 		return parse_count("--depth", value, "levels", &arguments->depth);
+	case OPTION_COLUMNS:
+		return parse_count("--columns", value, "columns", &arguments->columns);
+	case OPTION_ROWS:
+		return parse_count("--rows", value, "rows", &arguments->rows);
 	case OPTION_BY:
 		arguments->by = value;
 		return true;
@@ -310,7 +318,7 @@ static bool check_not_command(const char *path)
 	return complain("no file or command \"%s\"; did you mean %.*s?", path, SLICE_ARGS(nearest.best));
 }
 
-/* The first operand that names a kind of span is taken out of the list of files. */
+/* The first operand that names a kind of span, or for a plot a level, is taken out of the list of files. */
 static bool take_span_kind(struct arguments *arguments)
 {
 	struct source_request *files = arguments->files.at;
@@ -318,14 +326,19 @@ static bool take_span_kind(struct arguments *arguments)
 
 	for (size_t i = 0; i < arguments->files.count; i++) {
 		arguments->span_kind = span_kind_named(files[i].path);
-		if (!arguments->span_kind)
+		if (arguments->command == COMMAND_PLOT)
+			arguments->level = level_named(slice_of(files[i].path));
+		if (!arguments->span_kind && arguments->level == LEVEL_NONE)
 			continue;
 		/* A --ts-offset after the kind is for the file before that, or for all. */
 		if (files[i].time_offset)
 			*(i ? &files[i - 1].time_offset : &arguments->trace.open.time_offset) = files[i].time_offset;
 		memmove(&files[i], &files[i + 1], (--arguments->files.count - i) * sizeof(*files));
-		return !is_join || complain("spans takes either a KIND or --begin and --end");
+		return !is_join || complain("%s takes either a KIND or --begin and --end",
+					    arguments->command == COMMAND_PLOT ? "plot" : "spans");
 	}
+	if (arguments->command == COMMAND_PLOT)
+		return !is_join || (arguments->begin && arguments->end) || complain("a join needs --begin and --end");
 	SCOPED(text) kinds = { 0 };
 
 	span_kinds_list(&kinds);
@@ -337,7 +350,7 @@ static bool resolve_paths(struct arguments *arguments)
 {
 	size_t standard_inputs = 0;
 
-	if (arguments->command == COMMAND_SPANS && !take_span_kind(arguments))
+	if (arguments->command & (COMMAND_SPANS | COMMAND_PLOT) && !take_span_kind(arguments))
 		return false;
 	vec_each(file, arguments->files) {
 		if (arguments->command == COMMAND_BROWSE && !check_not_command(file->path))
@@ -443,7 +456,7 @@ static bool take_options(struct arguments *arguments, int argc, char **argv, boo
 
 bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 {
-	*arguments = (struct arguments){ .command = command_named(argc > 1 ? argv[1] : "") };
+	*arguments = (struct arguments){ .command = command_named(argc > 1 ? argv[1] : ""), .level = LEVEL_NONE };
 	/* Without a subcommand and without a terminal, trnav prints a report, and takes that command's options. */
 	bool is_piped = arguments->command == COMMAND_BROWSE && !isatty(STDOUT_FILENO);
 

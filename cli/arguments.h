@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "export/export.h"
+#include "model/plot/levels.h"
 #include "model/spans/latencies.h"
 #include "model/task_choice.h"
 #include "report/rows.h"
@@ -59,6 +60,9 @@ struct arguments {
 	const char *begin, *end, *keys, *name;
 	struct task_choice tasks; /* from --task and --real-time */
 	bool shows_histogram;
+	enum level level;
+	bool shows_steps, shows_heat;
+	uint64_t columns, rows; /* 0 if they were not given */
 	struct export_options export;
 	const char *output;
 	bool omits_notes;

@@ -59,7 +59,9 @@ static void offer_options(enum command command, struct text *out)
 static bool lacks_span_kind(char **words, int count)
 {
 	for (int i = 0; i < count; i++)
-		if (span_kind_named(words[i]) || strcmp(words[i], "--begin") == 0)
+		if (span_kind_named(words[i]) || level_named(slice_of(words[i])) != LEVEL_NONE ||
+		    strcmp(words[i], "--begin") == 0 || strcmp(words[i], "--of") == 0 ||
+		    (strcmp(words[0], "plot") == 0 && strcmp(words[i], "-F") == 0))
 			return false;
 	return true;
 }
@@ -68,10 +70,12 @@ static void offer_operands(enum command command, char **words, int count, struct
 {
 	for (const struct command_spec *spec = command_specs; !count && spec->name; spec++)
 		text_printf(out, "%s\t%s\n", spec->name, spec->help);
-	if (command != COMMAND_SPANS || !lacks_span_kind(words, count)) {
+	if (!(command & (COMMAND_SPANS | COMMAND_PLOT)) || !lacks_span_kind(words, count)) {
 		text_string(out, "FILE\n");
 		return;
 	}
+	for (enum level level = 0; command == COMMAND_PLOT && level < LEVEL_NONE; level++)
+		text_printf(out, "%s\t\n", level_names[level]);
 	for (const struct span_kind *kind = span_kinds; kind->name; kind++)
 		text_printf(out, "%s\t\n", kind->name);
 }

@@ -240,3 +240,8 @@ enum exit_status output_failure(void)
 {
 	return output_errno == EPIPE ? EXIT_DONE : EXIT_CANNOT;
 }
+
+bool complain_of_writing(const struct error *err)
+{
+	return complain("%s%s", err->text, strstr(err->text, ": exists already") ? "; --force replaces it" : "");
+}

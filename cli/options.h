@@ -18,6 +18,7 @@ enum command {
 	COMMAND_EXPORT = 1 << 10,
 	COMMAND_DIAGNOSE = 1 << 11,
 	COMMAND_TASKS = 1 << 12,
+	COMMAND_PLOT = 1 << 13,
 };
 
 /* These are the ids of the options that have no letter, so they begin above all characters. */
@@ -78,6 +79,10 @@ enum long_option {
 	OPTION_END,
 	OPTION_KEY,
 	OPTION_REAL_TIME,
+	OPTION_STEPS,
+	OPTION_HEAT,
+	OPTION_COLUMNS,
+	OPTION_ROWS,
 	OPTION_FOLLOW,
 	OPTION_STOP_ON,
 	OPTION_MAX_SIZE,

@@ -6,7 +6,7 @@
 
 struct messages {
 	struct message_field *layouts; /* by type; zeroed for one that is no message */
-	bool has_types;
+	bool has_types, is_put_off;
 
 	pthread_mutex_t lock;
 	struct template template;
@@ -112,8 +112,13 @@ bool messages_learn(struct trace *trace, const struct progress *progress)
 
 void messages_learn_now(struct trace *trace)
 {
-	if (trace->is_scan_awaited && !trace_grows(trace))
+	if (trace->is_scan_awaited && !trace_grows(trace) && !trace->messages->is_put_off)
 		messages_learn(trace, NULL);
+}
+
+void messages_put_off(struct trace *trace, bool is_put_off)
+{
+	trace->messages->is_put_off = is_put_off;
 }
 
 static bool is_declared(const struct trace *trace, struct slice name)

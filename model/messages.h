@@ -19,6 +19,9 @@ bool messages_learn(struct trace *trace, const struct progress *progress);
 void messages_learn_now(struct trace *trace);
 void messages_learn_for(struct trace *trace, struct slice name);
 
+/* While it is put off, those two do nothing. The caller must then distrust all that it reads from messages. */
+void messages_put_off(struct trace *trace, bool is_put_off);
+
 /* This is type_field() for a name that a user has given, which may also be a message's value or an argument. */
 const struct field *trace_field(struct trace *trace, const struct event_type *type, struct slice name);
 

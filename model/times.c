@@ -119,3 +119,14 @@ bool time_parse(struct trace *trace, struct slice text, int64_t *time, struct er
 	return !is_relative || !__builtin_add_overflow(*time, trace_first_time(trace), time) ||
 	       error_set(err, 0, "the time is too large");
 }
+
+struct short_text round_time_text(int64_t time, uint64_t interval, bool is_in_ticks)
+{
+	struct short_text text = time_text(time, is_in_ticks);
+	size_t len = strlen(text.text);
+
+	for (; !is_in_ticks && interval % 10 == 0 && text.text[len - 1] != '.'; interval /= 10)
+		len--;
+	text.text[len - (text.text[len - 1] == '.')] = '\0';
+	return text;
+}

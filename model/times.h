@@ -46,6 +46,9 @@ struct short_text time_text(int64_t time, bool is_in_ticks);		   /* 13.962144443
 struct short_text duration_text(int64_t duration, bool is_in_ticks);	   /* 69.716 ms */
 struct short_text brief_duration_text(int64_t duration, bool is_in_ticks); /* 69.71 ms; ticks have no unit */
 
+/* Leaves out the decimals that are 0 in every multiple of @interval. */
+struct short_text round_time_text(int64_t time, uint64_t interval, bool is_in_ticks);
+
 /*
  * Parses a number with a unit (s, ms, us, ns) into nanoseconds, exactly and with no floating point. A number with no
  * unit is in seconds, or ticks. An error's offset counts from the start of @text.

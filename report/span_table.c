@@ -568,13 +568,18 @@ bool latencies_describe_overflow(const struct latencies *latencies, struct error
 
 bool latencies_describe_doubts(const struct latencies *latencies, struct text *out)
 {
+	return span_doubts_describe(latencies->apart, out);
+}
+
+bool span_doubts_describe(const uint64_t apart[DOUBT_COUNT], struct text *out)
+{
 	static const char *const words[DOUBT_COUNT] = { "across missing events", "with no end", "with no beginning" };
 	const char *lead = "Counted apart: ";
 	size_t start = out->len;
 
 	for (size_t i = 0; i < DOUBT_COUNT; i++) {
-		if (latencies->apart[i]) {
-			text_printf(out, "%s%s %s", lead, grouped(latencies->apart[i]).text, words[i]);
+		if (apart[i]) {
+			text_printf(out, "%s%s %s", lead, grouped(apart[i]).text, words[i]);
 			lead = ", ";
 		}
 	}

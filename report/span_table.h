@@ -50,3 +50,4 @@ bool latencies_describe_overflow(const struct latencies *latencies, struct error
 
 /* Writes what was counted apart. Returns false, with nothing written, if nothing was. */
 bool latencies_describe_doubts(const struct latencies *latencies, struct text *out);
+bool span_doubts_describe(const uint64_t apart[DOUBT_COUNT], struct text *out);

@@ -2,6 +2,7 @@
 #include "report/overview.h"
 #include "tui/browser_parts.h"
 #include "tui/keeping.h"
+#include "tui/views/timeline_view.h"
 
 enum { RANK_COUNT = 16 };
 
@@ -52,7 +53,8 @@ static bool is_useful(struct browser *browser, enum action action)
 	case ACT_VIEW_FINDINGS:
 		return !screen->stack.count && !screen->aside;
 	default:
-		return true;
+		return key_bindings[action].scope != SCOPE_TIMELINE ||
+		       timeline_view_has_use_for(screen->tabs[TAB_TIMELINE], action);
 	}
 }
 

@@ -136,6 +136,7 @@ enum scope_level {
 	X(ONLY_VALUE, DETAIL, "= Enter", "Only events of this type with this value in the field", "only this value", 0) \
 	X(HIDE_VALUE, DETAIL, "!", "Hide those", "hide it", 0) \
 	X(VALUE_ANYWHERE, DETAIL, "*", "Only events of any type with this value in the field") \
+	X(PLOT_FIELD, DETAIL, "V", "Plot this field over time, in the timeline", "plot", 0) \
 	X(NEXT_EVENT, DETAIL, "J", "The next event", "next event", 0) \
 	X(PREVIOUS_EVENT, DETAIL, "K", "The previous event") \
 	X(OPEN, PANE, "Enter", "Show only this CPU or buffer, or read this text", "open", 0) \
@@ -148,10 +149,15 @@ enum scope_level {
 	X(PAN_RIGHT, TIMELINE, "L", "Pan right", "pan", 1) \
 	X(EVENT_LEFT, TIMELINE, "K", "The previous event") \
 	X(EVENT_RIGHT, TIMELINE, "J", "The next event") \
-	X(LANE_CAUSE, TIMELINE, "Enter", "Go to the event that began this lane's state at the cursor", "event", 0) \
-	X(LANE_TASK, TIMELINE, "P", "Give the task on this CPU a lane; take a task's lane away", "pin task", 2) \
+	X(LANE_CAUSE, TIMELINE, "Enter", "Go to the event that began this lane's state at the cursor, or to a plot's spike", "event", 0) \
+	X(LANE_TASK, TIMELINE, "P", "Give the task on this CPU a lane; take a task's lane or a plot away", "pin task", 2) \
 	X(LANE_WAKER, TIMELINE, "W", "Go to the waker of this lane's task, and to its lane", "waker", 2) \
 	X(LANE_CHOICE, TIMELINE, "B", "Fill the height with the most delayed tasks, the busiest, or none", "tasks", 1) \
+	X(PLOT_ASK, TIMELINE, "V", "Plot a level, a rate, a kind of span or an expression", "plot", 2) \
+	X(PLOT_PEAK, TIMELINE, "^", "Move the cursor to the plot's greatest value in sight", "peak", 0) \
+	X(PLOT_DIP, TIMELINE, "_", "Or to its least") \
+	X(PLOT_WHOLE, TIMELINE, "Z", "Give the plot the whole screen, or show all lanes again", "whole", 0) \
+	X(PLOT_HEAT, TIMELINE, "#", "Show the plot as a heat map, or as ranges again", "heat", 0) \
 	X(MARK_EVENT, MARKS, "Enter", "Go to the mark's event", "event", 0) \
 	X(EDIT_NOTE, MARKS, "A e", "Write or change its note", "note", 0) \
 	X(DELETE_MARK, MARKS, "d Del", "Delete the mark and its note", "delete", 0) \
@@ -171,6 +177,7 @@ enum scope_level {
 	X(PREVIOUS_KIND, LATENCY, "[", "The previous kind") \
 	X(NEXT_PAGE, LATENCY, "Tab", "The next page: longest, by name, task or CPU, histogram", "page", 0) \
 	X(PREVIOUS_PAGE, LATENCY, "S-Tab", "The previous page") \
+	X(PLOT_SPANS, LATENCY, "V", "Plot these spans over time, or those of this row's group", "plot", 1) \
 	X(SPAN_ONLY, LATENCY, "=", "Only the spans of this row's name, CPU or task", "only", 1) \
 	X(SPAN_ALL, LATENCY, "Backspace -", "All spans of the kind again") \
 	X(SPAN_REAL_TIME, LATENCY, "R", "Only the spans of real-time tasks, or of all again", "RT only", 2) \
@@ -190,6 +197,7 @@ enum scope_level {
 	X(GROUP_BY, STATISTICS, "B", "Group by columns, fields or expressions", "by", 0) \
 	X(FIGURES_OF, STATISTICS, "O", "Add the sum, extremes and percentiles of an expression; empty for none", "of", 0) \
 	X(GROUP_EVENTS, STATISTICS, "Enter", "Show the group's events, from its extreme if it is sorted by a figure", "events", 0) \
+	X(PLOT_GROUP, STATISTICS, "V", "Plot the group's rate over time, or its expression", "plot", 0) \
 	X(NEXT_GROUPING, STATISTICS, "Tab", "Group by event, task, comm, cpu or system, in turn", "next key", 1) \
 	X(OPEN_BRANCH, CALL_TREE, "l Right", "Open the branch, or go into it", "open", 0) \
 	X(CLOSE_BRANCH, CALL_TREE, "h Left", "Close it, or go out of it") \

@@ -147,6 +147,12 @@ void host_toggle_lane(struct view *view, const struct source *source, int32_t ta
 	timeline_view_toggle_lane(screen_of(view)->tabs[TAB_TIMELINE], source, task, position);
 }
 
+void host_show_plot(struct view *view, struct plot_spec *spec)
+{
+	timeline_view_add_plot(screen_of(view)->tabs[TAB_TIMELINE], spec, LEVEL_NONE);
+	screen_show_tab(screen_of(view), TAB_TIMELINE);
+}
+
 void host_edit_note(struct view *view, const struct user_mark *mark)
 {
 	keeping_edit_note(view->browser, mark->serial);

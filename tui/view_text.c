@@ -59,7 +59,8 @@ static void add_subject(const struct view *view, struct view_text *copy)
 {
 	struct trace *trace = view->document->trace;
 	struct stream_totals totals = trace_totals(trace);
-	struct event_range range = view->ops->drop_selection ? host_range(view) : event_range_whole(trace, NULL);
+	bool is_narrowed = view->ops->drop_selection && !view->ops->ignores_filters;
+	struct event_range range = is_narrowed ? host_range(view) : event_range_whole(trace, NULL);
 	bool is_in_ticks = trace_is_in_ticks(trace);
 	SCOPED(text) text = { 0 };
 	SCOPED(line) line = { 0 };

@@ -81,14 +81,6 @@ static void convert_to_buckets(struct distribution *distribution)
 	free(values);
 }
 
-static inline void add_totals(struct distribution *into, const struct distribution *from)
-{
-	into->min = into->count ? MIN(into->min, from->min) : from->min;
-	into->max = into->count ? MAX(into->max, from->max) : from->max;
-	into->count += from->count;
-	into->sum_high += from->sum_high + __builtin_add_overflow(into->sum_low, from->sum_low, &into->sum_low);
-}
-
 void distribution_add(struct distribution *distribution, int64_t value)
 {
 	uint64_t count = distribution->count;
@@ -103,11 +95,7 @@ void distribution_add(struct distribution *distribution, int64_t value)
 			convert_to_buckets(distribution);
 		add_to_bucket(distribution, value, 1);
 	}
-	add_totals(distribution, &(struct distribution){ .count = 1,
-							 .min = value,
-							 .max = value,
-							 .sum_low = (uint64_t)value,
-							 .sum_high = value < 0 ? -1 : 0 });
+	distribution_add_to_totals(distribution, value);
 }
 
 void distribution_merge(struct distribution *into, const struct distribution *from)
@@ -122,7 +110,7 @@ void distribution_merge(struct distribution *into, const struct distribution *fr
 	for (uint32_t i = 0; i < from->bucket_count; i++)
 		if (from->buckets[i].count)
 			add_to_bucket(into, from->buckets[i].value, from->buckets[i].count);
-	add_totals(into, from);
+	distribution_merge_totals(into, from);
 }
 
 static bool sum_fits(const struct distribution *distribution)

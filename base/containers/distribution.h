@@ -29,6 +29,24 @@ void distribution_free(struct distribution *distribution);
 void distribution_add(struct distribution *distribution, int64_t value);
 void distribution_merge(struct distribution *into, const struct distribution *from);
 
+/* These two keep only the count, the sum and the extremes. A distribution that has had no others needs no freeing. */
+static inline void distribution_merge_totals(struct distribution *into, const struct distribution *from)
+{
+	into->min = into->count ? MIN(into->min, from->min) : from->min;
+	into->max = into->count ? MAX(into->max, from->max) : from->max;
+	into->count += from->count;
+	into->sum_high += from->sum_high + __builtin_add_overflow(into->sum_low, from->sum_low, &into->sum_low);
+}
+
+static inline void distribution_add_to_totals(struct distribution *distribution, int64_t value)
+{
+	distribution_merge_totals(distribution, &(struct distribution){ .count = 1,
+									.min = value,
+									.max = value,
+									.sum_low = (uint64_t)value,
+									.sum_high = value < 0 ? -1 : 0 });
+}
+
 /* A sum that does not fit in 64 bits is clamped. distribution_print_sum() is always exact. */
 int64_t distribution_sum(const struct distribution *distribution);
 void distribution_print_sum(const struct distribution *distribution, struct text *out);

@@ -1,7 +1,9 @@
 /* `trnav calls` prints the function graphs and stacks of the selected events, merged into trees. */
 #include "base/text/number.h"
 #include "cli/commands/commands.h"
+#include "cli/pictures.h"
 #include "cli/select.h"
+#include "export/svg/svg.h"
 #include "report/outlines.h"
 
 /* Text leaves out the small branches by default. The other formats are for scripts, and keep them all. */
@@ -23,11 +25,17 @@ static bool read_pruning(const struct arguments *arguments, struct pruning *prun
 	       complain("--least: \"%s\" is not a percentage from 0 to 100", typed);
 }
 
-static bool print_profiles(const struct arguments *arguments, const struct calls *calls, struct pruning pruning)
+static bool print_profiles(const struct arguments *arguments, const struct trace *trace, const struct calls *calls,
+			   struct pruning pruning)
 {
 	struct outline_style style = { .is_bottom_up = arguments->is_bottom_up, .shows_tasks = arguments->shows_tasks };
 	SCOPED(text) text = { 0 };
 
+	if (arguments->output) {
+		pruning.least_percent = arguments->least ? pruning.least_percent : 0;
+		svg_write_flames(calls, trace->recording->name, style, pruning, &text);
+		return !calls->profiles.count || picture_save(arguments, trace, text_slice(&text));
+	}
 	outlines_begin(arguments->format, &text);
 	vec_each(profile, calls->profiles) {
 		SCOPED(outline) outline = outline_of(calls, profile, style);
@@ -48,13 +56,14 @@ enum exit_status command_calls(const struct arguments *arguments, struct trace *
 	SCOPED(filter_stack) stack = { .trace = trace, .stacks_follow_owners = true };
 	struct pruning pruning;
 
-	if (!read_pruning(arguments, &pruning) || !select_from_arguments(arguments, &stack))
+	if (!picture_check_options(arguments) || !read_pruning(arguments, &pruning) ||
+	    !select_from_arguments(arguments, &stack))
 		return EXIT_USAGE;
 	struct event_range range = event_range_whole(trace, filter_stack_top(&stack));
 	struct calls *calls = calls_gather(&range, &shown_progress);
 
 	progress_hide();
-	bool is_written = print_profiles(arguments, calls, pruning);
+	bool is_written = print_profiles(arguments, trace, calls, pruning);
 
 	if (is_written && !calls->profiles.count)
 		complain("%s: no calls%s; " WITHOUT_CALLS, trace->recording->name,

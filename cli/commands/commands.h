@@ -29,6 +29,7 @@ enum exit_status command_dump(const struct arguments *arguments, struct trace *t
 enum exit_status command_stats(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_calls(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_spans(const struct arguments *arguments, struct trace *trace);
+enum exit_status command_plot(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_tasks(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_diagnose(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_why(const struct arguments *arguments, struct trace *trace);

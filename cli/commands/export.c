@@ -101,7 +101,6 @@ enum exit_status command_export(const struct arguments *arguments, struct trace 
 	}
 	if (!export.fault.is_set)
 		return output_failure();
-	complain("%s%s", export.fault.text,
-		 strstr(export.fault.text, ": exists already") ? "; --force replaces it" : "");
+	complain_of_writing(&export.fault);
 	return filter_stack_gave_up(&stack) ? EXIT_USAGE : EXIT_CANNOT;
 }

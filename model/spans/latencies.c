@@ -322,7 +322,7 @@ static void count_span(struct gatherer *gatherer, const struct span *span)
 		if (gatherer->groupings >> grouping & 1)
 			add_to_group(gatherer, grouping, span);
 	rank(gatherer->latencies, query->most_listed, span);
-	if (query->visit && gatherer->knows_gaps && !gatherer->is_stopped)
+	if (query->visit && (gatherer->knows_gaps || query->forget) && !gatherer->is_stopped)
 		gatherer->is_stopped = !query->visit(query->context, span);
 }
 
@@ -414,6 +414,8 @@ static bool run_pass(struct gatherer *gatherer)
 	gatherer->least_held =
 		MAX(LEAST_SPANS_HELD, (size_t)SPANS_HELD_PER_CPU * latencies->trace->recording->cpu_count);
 	forget_spans(latencies);
+	if (gatherer->query->forget)
+		gatherer->query->forget(gatherer->query->context);
 	bool is_done = find_spans(gatherer, &sink, &progress);
 
 	check_oldest(gatherer, gatherer->held.count);
@@ -568,8 +570,8 @@ bool latencies_gather(struct latencies *latencies, const struct latency_query *q
 				     .groupings = query->groupings ? query->groupings : 1U << GROUP_BY_NAME };
 	bool is_done = run_first_pass(&gatherer);
 
-	/* A span that has been visited cannot be taken back, so visits wait for a pass that knows all the gaps. */
-	if (is_done && !latencies->history && (query->visit || gatherer.has_checked_too_soon))
+	/* Visits that cannot be taken back wait for a pass that knows all the gaps. */
+	if (is_done && !latencies->history && ((query->visit && !query->forget) || gatherer.has_checked_too_soon))
 		is_done = run_pass(&gatherer);
 	name_tasks(&gatherer);
 	idmap_free(&gatherer.ended_tasks);

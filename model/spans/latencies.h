@@ -39,6 +39,8 @@ struct latency_query {
 	 * NULL.
 	 */
 	bool (*visit)(void *context, const struct span *span);
+	/* With this, the visits mostly need no pass of their own. It is called before each pass, to take them back. */
+	void (*forget)(void *context);
 	void *context;
 };
 

@@ -25,8 +25,8 @@ static void leave_queue(struct queues *queues, uint32_t slot)
 	queues->tasks.at[place - 1] = last;
 	queues->places.at[last.slot] = place;
 	queues->places.at[slot] = 0;
-	if (!--queues->lengths[cpu])
-		vec_push(queues->changed, cpu);
+	queues->lengths[cpu]--;
+	vec_push(queues->changed, cpu);
 }
 
 static void join_queue(struct queues *queues, uint32_t slot, uint16_t cpu)
@@ -35,8 +35,8 @@ static void join_queue(struct queues *queues, uint32_t slot, uint16_t cpu)
 		vec_push(queues->places, 0);
 	vec_push(queues->tasks, (struct queued_task){ .slot = slot, .cpu = cpu });
 	queues->places.at[slot] = (uint32_t)queues->tasks.count;
-	if (!queues->lengths[cpu]++)
-		vec_push(queues->changed, cpu);
+	queues->lengths[cpu]++;
+	vec_push(queues->changed, cpu);
 }
 
 static void review_slot(struct queues *queues, struct system_state *system, uint32_t slot)

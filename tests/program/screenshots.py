@@ -26,6 +26,14 @@ def colour_of(number: int) -> Colour:
     return red, green, blue
 
 
+def draw_braille(pen: ImageDraw.ImageDraw, left: int, top: int, dots: int, ink: Colour) -> None:
+    """The font has none, and a terminal would take them from another."""
+    for bit, (x, y) in enumerate(((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))):
+        if dots >> bit & 1:
+            dot_left, dot_top = left + 1 + 4 * x, top + 1 + y * CELL_HEIGHT // 4
+            pen.rectangle((dot_left, dot_top, dot_left + 2, dot_top + 2), ink)
+
+
 def photograph(terminal: Tmux, path: Path, scheme: tuple[Colour, Colour] = DARK) -> None:
     rows = cells(terminal.styled())
     size = (int(terminal.fact("pane_width")) * CELL_WIDTH + 2 * MARGIN, len(rows) * CELL_HEIGHT + 2 * MARGIN)
@@ -42,7 +50,10 @@ def photograph(terminal: Tmux, path: Path, scheme: tuple[Colour, Colour] = DARK)
             left, top = MARGIN + x * CELL_WIDTH, MARGIN + y * CELL_HEIGHT
             right, bottom = left + CELL_WIDTH - 1, top + CELL_HEIGHT - 1
             pen.rectangle((left, top, right, bottom), paper)
-            pen.text((left, top), character, ink, fonts["bold" in look])
+            if "\u2800" <= character[:1] <= "\u28ff":
+                draw_braille(pen, left, top, ord(character) - 0x2800, ink)
+            else:
+                pen.text((left, top), character, ink, fonts["bold" in look])
             if "underline" in look:
                 pen.line((left, bottom, right, bottom), ink)
     image.quantize(256).save(path, optimize=True)

@@ -1,6 +1,7 @@
 #include "tui/term/style.h"
 
 #include <langinfo.h>
+#include <locale.h>
 #include <string.h>
 
 static bool is_ascii = true;
@@ -20,6 +21,14 @@ void style_apply_preference(enum role role, int count, short *colour)
 {
 	if (preferred[role].is_set && preferred[role].colour < count)
 		*colour = preferred[role].colour;
+}
+
+/* Other locales get ASCII anyway, and a static program would load another C library's converter for them. */
+void style_take_locale(void)
+{
+	setlocale(LC_CTYPE, "");
+	if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
+		setlocale(LC_CTYPE, "C");
 }
 
 void style_choose_characters(bool wants_ascii)

@@ -53,6 +53,9 @@ enum glyph {
 	GLYPH_LEVEL_8 = GLYPH_LEVEL_1 + 7
 };
 
+/* Takes the user's locale for characters, if that is UTF-8. */
+void style_take_locale(void);
+
 /* In ASCII mode, other characters are shown as escapes. A locale that is not UTF-8 implies that mode. */
 void style_choose_characters(bool wants_ascii);
 bool style_is_ascii(void);

@@ -1,8 +1,6 @@
 #include "tui/term/terminal.h"
 
 #include <curses.h>
-#include <langinfo.h>
-#include <locale.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -16,6 +14,7 @@
 #include "base/io/file.h"
 #include "base/text/escape.h"
 #include "tui/term/flow_control.h"
+#include "tui/term/style.h"
 #include "tui/term/terminfo.h"
 
 enum { ESCAPE = 27, ESCAPE_DELAY_MS = 25, KEY_STATUS_ANSWER = KEY_MAX - 1, BEYOND_LAST_ROW = 998 };
@@ -176,14 +175,6 @@ static void release(void)
 	pthread_sigmask(SIG_SETMASK, &terminal.usual_mask, NULL);
 }
 
-/* Other locales get ASCII anyway, and a static program would load another C library's converter for them. */
-static void take_locale_if_utf8(void)
-{
-	setlocale(LC_CTYPE, "");
-	if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0)
-		setlocale(LC_CTYPE, "C");
-}
-
 bool terminal_open(struct error *err)
 {
 	const char *name = getenv("TERM") ?: "";
@@ -192,7 +183,7 @@ bool terminal_open(struct error *err)
 	terminal.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
 	if (!terminal.keyboard || tcgetattr(STDOUT_FILENO, &terminal.modes) < 0)
 		return error_set(err, NO_OFFSET, "there is no terminal to read keys from; use `trnav report`");
-	take_locale_if_utf8();
+	style_take_locale();
 	take_signals();
 	terminal.screen = newterm(name, stdout, terminal.keyboard)
 				  ?: newterm(terminfo_substitute(name), stdout, terminal.keyboard);

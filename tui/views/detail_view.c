@@ -1,6 +1,7 @@
 /* The event under the cursor, in full. */
 #include "model/filter/phrases.h"
 #include "model/messages.h"
+#include "model/plot/levels.h"
 #include "report/detail.h"
 #include "tui/views/host.h"
 #include "tui/views/property_view.h"
@@ -88,8 +89,49 @@ static void filter_on_field(struct detail_view *self, enum action action)
 	host_show_list(view);
 }
 
+static bool has_number(struct view *view, const char *name, const struct row *row)
+{
+	struct filter *expression =
+		expression_parse(view->document->trace, slice_of(name), EXPRESSION_NUMBER, &(struct error){ 0 });
+	bool is_number =
+		expression && expression_value(expression, view->document->formatter, row).kind == VALUE_NUMBER;
+
+	filter_free(expression);
+	return is_number;
+}
+
+static void plot_field(struct detail_view *self)
+{
+	struct view *view = &self->shown.view;
+	const struct property *current = property_view_current(&self->shown);
+	SCOPED(plot_spec) spec = { 0 };
+	SCOPED(text) type = { 0 };
+
+	if (!current || current->link != LINK_FIELD) {
+		notify(view->document, ROLE_TEXT, "move to one of the fields to plot it");
+		return;
+	}
+	SCOPED(held_row) held = trace_row(view->document->trace, &self->position);
+
+	if (!has_number(view, current->label, &held.row)) {
+		notify(view->document, ROLE_TEXT, "%s is no number, so it cannot be plotted", current->label);
+		return;
+	}
+	if (!level_specify_field(view->document->formatter, &held.row, current->label, &spec)) {
+		phrase_dimension(view->document->trace->recording, DIMENSION_EVENT, &(int32_t){ self->type }, 1, &type);
+		plot_spec_set_value(&spec, current->label);
+		plot_spec_add_filter(&spec, text_terminated(&type), false);
+		plot_spec_add_filters(&spec, host_filtering(view)->stack);
+	}
+	host_show_plot(view, &spec);
+}
+
 static bool perform(struct view *view, enum action action)
 {
+	if (action == ACT_PLOT_FIELD) {
+		plot_field((struct detail_view *)view);
+		return true;
+	}
 	if (action == ACT_ONLY_VALUE || action == ACT_HIDE_VALUE || action == ACT_VALUE_ANYWHERE) {
 		filter_on_field((struct detail_view *)view, action);
 		return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/pass/event_range.h"
+#include "model/plot/spec.h"
 #include "model/spans/span_kinds.h"
 #include "model/why/path_trail.h"
 #include "tui/events/marks.h"
@@ -61,6 +62,9 @@ void host_toggle_lane(struct view *view, const struct source *source, int32_t ta
 /* Brings the timeline to the front, with a lane for each of the path's main tasks. It takes a copy of @trail. */
 void host_show_path(struct view *view, const struct source *source, const struct path *path,
 		    const struct path_trail *trail);
+
+/* Brings the timeline to the front, with a lane for the plot. It takes over @spec. */
+void host_show_plot(struct view *view, struct plot_spec *spec);
 
 /* Opens the prompt for the mark's note. */
 void host_edit_note(struct view *view, const struct user_mark *mark);

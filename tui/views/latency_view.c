@@ -59,17 +59,24 @@ static void drop_selection(struct view *view)
 	analysis_drop_selection(&((struct latency_view *)view)->analysis);
 }
 
-/* Parses "begin; end; keys". An error's offset counts from the start of @typed. */
+/* Takes "begin; end; keys" apart, in place. */
+static struct join_text split_join(char *typed)
+{
+	const char *parts[] = { "", "", "" };
+
+	for (size_t i = 0; i < COUNT_OF(parts) && typed; i++)
+		parts[i] = i == JOIN_KEYS ? typed : strsep(&typed, ";");
+	return (struct join_text){ .begin = parts[JOIN_BEGIN], .end = parts[JOIN_END], .keys = parts[JOIN_KEYS] };
+}
+
+/* An error's offset counts from the start of @typed. */
 static struct join *parse_join(struct trace *trace, const char *typed, struct error *fault)
 {
-	char *copy = memory_string(typed), *rest = copy;
-	const char *parts[] = { "", "", "" };
+	char *copy = memory_string(typed);
+	struct join_text text = split_join(copy);
+	const char *parts[] = { text.begin, text.end, text.keys };
 	struct join *join = NULL;
 	enum join_part faulty;
-
-	for (size_t i = 0; i < COUNT_OF(parts) && rest; i++)
-		parts[i] = i == JOIN_KEYS ? rest : strsep(&rest, ";");
-	struct join_text text = { .begin = parts[JOIN_BEGIN], .end = parts[JOIN_END], .keys = parts[JOIN_KEYS] };
 
 	if (!slice_trim(slice_of(text.end)).len)
 		error_set(fault, strlen(typed), "expected: filter that begins; filter that ends; key fields");
@@ -350,28 +357,35 @@ static void widen(struct latency_view *self)
 	self->narrowing.len = 0;
 }
 
-static void narrow(struct latency_view *self, const struct span_row *row)
+/* Narrows @query to the row's group. It may then point to @name or to @key_values. */
+static void narrow_query(const struct span_table *spans, const struct span_row *row, struct latency_query *query,
+			 struct text *name, struct text *key_values)
 {
 	const struct span *span = row->span;
-	enum page page = self->spans.page;
 
-	text_printf(&self->narrowing, "%s%s", self->narrowing.len ? ", " : "only ", page == PAGE_BY_CPU ? "CPU " : "");
-	span_table_print_subject(&self->spans, self->shown.view.cursor, &self->narrowing);
-	if (page == PAGE_BY_NAME) {
-		self->name.len = 0;
-		text_string(&self->name, labels_text(self->spans.latencies->labels, span->label));
-		self->query.name = text_terminated(&self->name);
-	} else if (page == PAGE_BY_CPU) {
-		self->query.has_cpu = true;
-		self->query.cpu = span->cpu;
-	} else if (page == PAGE_BY_KEYS) {
-		self->key_values.len = 0;
-		span_keys_identify(self->spans.latencies->keys, row->group->combination, &self->key_values);
-		self->query.key_values = text_terminated(&self->key_values);
+	if (spans->page == PAGE_BY_NAME) {
+		name->len = 0;
+		text_string(name, labels_text(spans->latencies->labels, span->label));
+		query->name = text_terminated(name);
+	} else if (spans->page == PAGE_BY_CPU) {
+		query->has_cpu = true;
+		query->cpu = span->cpu;
+	} else if (spans->page == PAGE_BY_KEYS) {
+		key_values->len = 0;
+		span_keys_identify(spans->latencies->keys, row->group->combination, key_values);
+		query->key_values = text_terminated(key_values);
 	} else {
-		self->query.tasks.has_id = true;
-		self->query.tasks.id = span->task;
+		query->tasks.has_id = true;
+		query->tasks.id = span->task;
 	}
+}
+
+static void narrow(struct latency_view *self, const struct span_row *row)
+{
+	text_printf(&self->narrowing, "%s%s", self->narrowing.len ? ", " : "only ",
+		    self->spans.page == PAGE_BY_CPU ? "CPU " : "");
+	span_table_print_subject(&self->spans, self->shown.view.cursor, &self->narrowing);
+	narrow_query(&self->spans, row, &self->query, &self->name, &self->key_values);
 	self->page_number = 0;
 	analysis_forget(&self->analysis);
 }
@@ -478,12 +492,39 @@ static void describe_join(void *context, const char *typed, struct line *out)
 	line_string(out, ROLE_QUIET, " begin; end; keys, as in: sched_waking; sched_switch; pid=next_pid");
 }
 
+static const struct span_row *current_row(const struct latency_view *self)
+{
+	const struct span_table *spans = &self->spans;
+	size_t cursor = self->shown.view.cursor;
+
+	return cursor < spans->rows.count ? &spans->rows.at[table_row_at(&spans->table, cursor)] : NULL;
+}
+
+/* The histogram becomes a heat map, which is the same over time. */
+static void plot_spans(struct latency_view *self)
+{
+	const struct span_row *row = current_row(self);
+	enum page page = pages[self->page_number].page;
+	struct latency_query query = self->query;
+	SCOPED(plot_spec) spec = { .has_heat = page == PAGE_HISTOGRAM };
+	SCOPED(text) name = { 0 };
+	SCOPED(text) key_values = { 0 };
+
+	if (row && row->span && page != PAGE_LONGEST && page != PAGE_HISTOGRAM)
+		narrow_query(&self->spans, row, &query, &name, &key_values);
+	plot_spec_set_spans(&spec, self->kind, &query);
+	plot_spec_add_filters(&spec, host_filtering(&self->shown.view)->stack);
+	spec.by = plot_spec_keep(&spec, query.key_values ? self->keys : NULL);
+	if (self->kind == &joined_spans)
+		spec.join = split_join(arena_string(&spec.arena, slice_of(self->join)));
+	host_show_plot(&self->shown.view, &spec);
+}
+
 static void act_on_row(struct latency_view *self, enum action action)
 {
 	struct view *view = &self->shown.view;
 	const struct span_table *spans = &self->spans;
-	const struct span_row *row =
-		view->cursor < spans->rows.count ? &spans->rows.at[table_row_at(&spans->table, view->cursor)] : NULL;
+	const struct span_row *row = current_row(self);
 	const struct span *span = row ? row->span : NULL;
 
 	if (!span) {
@@ -520,6 +561,8 @@ static bool perform(struct view *view, enum action action)
 	} else if (action == ACT_NEXT_PAGE || action == ACT_PREVIOUS_PAGE) {
 		step_page(self, action == ACT_NEXT_PAGE ? 1 : PAGE_COUNT - 1);
 		turn_page(self);
+	} else if (action == ACT_PLOT_SPANS) {
+		plot_spans(self);
 	} else if (action == ACT_SPAN_ALL) {
 		widen(self);
 	} else if (action == ACT_SPAN_REAL_TIME) {

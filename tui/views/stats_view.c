@@ -228,6 +228,21 @@ static void show_group(struct stats_view *self)
 			     figure == FIGURE_NONE || figure == FIGURE_COUNT ? NULL : extreme);
 }
 
+static void plot_group(struct stats_view *self)
+{
+	struct view *view = &self->shown.view;
+	SCOPED(plot_spec) spec = { 0 };
+	SCOPED(text) filter = { 0 };
+
+	stats_phrase_group(self->analysis.result, stats_table_group(&self->stats, view->cursor),
+			   view->document->formatter, &filter);
+	plot_spec_add_filter(&spec, text_terminated(&filter), false);
+	plot_spec_add_filters(&spec, host_filtering(view)->stack);
+	if (self->query.measure)
+		plot_spec_set_value(&spec, self->query.measure_text);
+	host_show_plot(view, &spec);
+}
+
 static bool perform(struct view *view, enum action action)
 {
 	static const struct prompt_ops keys_prompt = {
@@ -244,6 +259,8 @@ static bool perform(struct view *view, enum action action)
 		take_next_usual_key(self);
 	} else if (action == ACT_GROUP_EVENTS && self->stats.table.row_count) {
 		show_group(self);
+	} else if (action == ACT_PLOT_GROUP && self->stats.table.row_count) {
+		plot_group(self);
 	} else if (table_sorting_perform(&self->sorting, stats_column_count(&self->query), action)) {
 		if (self->analysis.result)
 			make_table(self);

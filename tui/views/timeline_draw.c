@@ -4,6 +4,7 @@
  */
 #include "tui/views/timeline_parts.h"
 #include "tui/widgets/bars.h"
+#include "tui/widgets/chart.h"
 #include "tui/widgets/identity.h"
 #include "tui/widgets/lane.h"
 #include "tui/widgets/ruler.h"
@@ -99,7 +100,7 @@ static bool has_activity_row(const struct timeline_view *self, size_t index)
 {
 	enum lane_kind kind = self->lanes.all.at[index].kind;
 
-	if (index >= self->painting.activities.count || kind == LANE_OF_MARKERS)
+	if (index >= self->painting.activities.count || kind == LANE_OF_MARKERS || kind == LANE_OF_PLOT)
 		return false;
 	const struct activities *found = &self->painting.activities.at[index];
 	int64_t longest = kind == LANE_RANKED ? found->longest_run : found->longest;
@@ -231,10 +232,12 @@ static void draw_heading(struct sheet *sheet, bool has_lanes, bool has_focus)
 	line_string(out, ROLE_QUIET, glyph(GLYPH_RULE));
 	line_string(out, has_focus ? ROLE_ACCENT : ROLE_HEADING, " Timeline ");
 	if (has_lanes) {
+		const char *choice = self->lanes.enlarges_plots ? "plots only" : choices[self->lanes.choice];
+
 		line_printf(out, ROLE_TEXT, "%s%s, %s a column%s%s ", self->zoom.is_close ? "" : "all ",
 			    duration_text((int64_t)(scale->step * scale->count), is_in_ticks).text,
 			    duration_text((int64_t)scale->step, is_in_ticks).text, self->view.covers_list ? ", " : "",
-			    self->view.covers_list ? choices[self->lanes.choice] : "");
+			    self->view.covers_list ? choice : "");
 		if (self->painting.count < self->lanes.all.count)
 			line_printf(out, ROLE_QUIET, " lane %zu/%zu ", self->view.cursor + 1, self->lanes.all.count);
 		if (following_is_busy(&self->lanes.following))
@@ -311,6 +314,23 @@ static void draw_markers(struct sheet *sheet, const struct lane *lane)
 	vec_free(bars);
 }
 
+static void draw_plot(struct sheet *sheet, const struct lane *lane, bool is_current)
+{
+	struct line *rows = NEW_ARRAY(struct line, lane_height(lane));
+
+	plot_lane_format(sheet->self, lane, is_current, rows);
+	/* The top of a plot alone would pass for all of it, so only the title of one that does not fit is drawn. */
+	bool fits = sheet->row + (int)lane_height(lane) <= sheet->end;
+
+	for (size_t i = 0; i < lane_height(lane); i++) {
+		if (fits || !i)
+			line_append(&sheet->line, &rows[i]);
+		end_line(sheet);
+		line_free(&rows[i]);
+	}
+	free(rows);
+}
+
 static void draw_lanes(struct sheet *sheet, bool has_focus)
 {
 	const struct timeline_view *self = sheet->self;
@@ -322,6 +342,10 @@ static void draw_lanes(struct sheet *sheet, bool has_focus)
 	for (size_t i = painting->top; i < painting->top + painting->count; i++, bins += scale->count) {
 		const struct lane *lane = &self->lanes.all.at[i];
 
+		if (lane->kind == LANE_OF_PLOT) {
+			draw_plot(sheet, lane, has_focus && i == self->view.cursor);
+			continue;
+		}
 		add_label(sheet, lane, has_focus && i == self->view.cursor);
 		if (lane->kind != LANE_OF_MARKERS)
 			draw_state(sheet, lane, bins, queue);
@@ -372,6 +396,36 @@ static void draw_legend(struct sheet *sheet)
 	end_line(sheet);
 }
 
+static void draw_plot_footer(struct sheet *sheet)
+{
+	const struct shown_plot *plot = timeline_current_lane(sheet->self)->plot;
+	SCOPED(text) text = { 0 };
+
+	chart_format_legend(&plot->spec, plot->shows_heat, &sheet->line);
+	end_line(sheet);
+	plot_lane_describe(sheet->self, &text);
+	for (struct slice rest = text_slice(&text); rest.len; end_line(sheet)) {
+		line_pad(&sheet->line, 1);
+		line_add(&sheet->line, ROLE_TEXT, slice_cut(&rest, '\n'));
+	}
+}
+
+/* They take the last row, if the footer has left it free. */
+static void draw_offers(struct sheet *sheet)
+{
+	SCOPED(line) offers = { 0 };
+
+	timeline_format_offers(sheet->self, &offers);
+	if (!offers.width || sheet->self->view.is_for_mail)
+		return;
+	sheet->row = MAX(sheet->row, sheet->end - 1);
+	line_printf(&sheet->line, ROLE_ACCENT, " %s", key_of(ACT_PLOT_ASK).text);
+	line_string(&sheet->line, ROLE_QUIET, " plots ");
+	line_append(&sheet->line, &offers);
+	line_string(&sheet->line, ROLE_QUIET, "or any value");
+	end_line(sheet);
+}
+
 /* The waker has a row to itself even while it is not known, so that the state under it does not jump. */
 static void draw_footer(struct sheet *sheet)
 {
@@ -413,7 +467,9 @@ void timeline_draw(struct view *view, enum emphasis cursor)
 		line_printf(&sheet.line, ROLE_QUIET, " %s", timeline_why_empty(self));
 		end_line(&sheet);
 	}
-	if (has_lanes && view->covers_list)
-		draw_footer(&sheet);
+	if (has_lanes && view->covers_list) {
+		(timeline_current_lane(self)->kind == LANE_OF_PLOT ? draw_plot_footer : draw_footer)(&sheet);
+		draw_offers(&sheet);
+	}
 	line_free(&sheet.line);
 }

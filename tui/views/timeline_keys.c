@@ -153,6 +153,7 @@ enum pace timeline_finish_keys(struct timeline_view *self)
 	if (self->wanted_row && cursor && position_same_row(cursor, &self->left))
 		notify(self->view.document, ROLE_TEXT, "there is no %s", self->wanted_row);
 	self->wanted_row = NULL;
+	plot_lane_finish_key(self);
 	return cursor && (self->view.covers_list || self->waker_steps) ? follow_waker(self, cursor) : PACE_DONE;
 }
 
@@ -300,8 +301,13 @@ bool timeline_perform(struct view *view, enum action action)
 	if (action != ACT_LANE_WAKER)
 		self->waker_steps = 0;
 	self->wanted_row = NULL;
+	self->waiting_plot_key = ACT_NONE;
+	if (has_lanes && plot_lane_perform(self, action))
+		return true;
 	if (action == ACT_LANE_CHOICE)
 		change_choice(self);
+	else if (action == ACT_PLOT_ASK)
+		timeline_ask_for_plot(self);
 	else if (action == ACT_NEXT_PANE || action == ACT_PREVIOUS_PANE)
 		return refuse_other_pane(self);
 	else if (!steps && key_bindings[action].scope != SCOPE_TIMELINE)

@@ -1,6 +1,7 @@
 #include "tui/views/timeline_lanes.h"
 
 #include "base/clock.h"
+#include "tui/widgets/chart.h"
 #include "tui/widgets/lane.h"
 
 enum {
@@ -8,6 +9,11 @@ enum {
 	LEAST_MARKER_ROWS = 3,
 	MARKERS_SHARE = 3, /* markers may take a third of the room from the ranked tasks */
 	WIDEST_LABEL = 100,
+	LEAST_PLOT_ROWS = 2,
+	PLOT_ROWS_OVER_LIST = 3,
+	MOST_PLOT_ROWS = 10,
+	PLOTS_SHARE = 2,  /* the user's plots may take half of the room before they are at their lowest */
+	LEVELS_SHARE = 3, /* and a level that was not asked for a third */
 };
 
 static void *find_markers(void *trace, const struct progress *progress)
@@ -30,7 +36,8 @@ static void begin_next(struct lanes *lanes, const struct state_history *history)
 		struct lane_spec of = lane->kind == LANE_OF_CPU ? lane_of_queue(&lane->of) : lane->of;
 
 		of.coarse = NULL;
-		following_want(&lanes->next, of);
+		if (lane->kind != LANE_OF_PLOT)
+			following_want(&lanes->next, of);
 	}
 }
 
@@ -65,6 +72,7 @@ void lanes_forget(struct lanes *lanes)
 	following_free(&lanes->following);
 	following_free(&lanes->next);
 	renewal_forget(&lanes->finding_markers);
+	plots_forget(&lanes->plots);
 	lanes->history = NULL;
 	lanes->markers = NULL;
 	lanes->all.count = 0;
@@ -74,6 +82,7 @@ void lanes_forget(struct lanes *lanes)
 void lanes_free(struct lanes *lanes)
 {
 	lanes_forget(lanes);
+	plots_free(&lanes->plots);
 	vec_free(lanes->all);
 	vec_free(lanes->pinned);
 	vec_free(lanes->path);
@@ -132,6 +141,86 @@ void lanes_choose(struct lanes *lanes, enum lane_choice choice)
 {
 	lanes->choice = choice;
 	lanes->is_arranged = false;
+}
+
+/* Lanes are told apart by their specs, so a plot's is that of a task with an id above any that Linux gives. */
+static struct lane_spec lane_of_plot(const struct shown_plot *plot, size_t rank)
+{
+	enum { FIRST_ID = 1 << 30, MOST_RANKS = 1 << 12, MOST_SERIALS = 1 << 17 };
+
+	return lane_of_task(0, (int32_t)(FIRST_ID + (size_t)plot->serial % MOST_SERIALS * MOST_RANKS + rank));
+}
+
+struct lane_spec lanes_add_plot(struct lanes *lanes, struct plot_spec *spec, enum level level)
+{
+	lanes->is_arranged = false;
+	return lane_of_plot(plots_add(&lanes->plots, spec, level), 0);
+}
+
+void lanes_remove_plot(struct lanes *lanes, struct shown_plot *plot)
+{
+	plots_remove(&lanes->plots, plot);
+	lanes->all.count = 0;
+	lanes_enlarge_plots(lanes, false);
+}
+
+void lanes_enlarge_plots(struct lanes *lanes, bool enlarges)
+{
+	lanes->enlarges_plots = enlarges;
+	lanes->is_arranged = false;
+}
+
+enum pace lanes_work_on_plots(struct lanes *lanes, const struct scale *scale)
+{
+	bool has_changed = false;
+
+	if (lanes->room || !lanes->all.count)
+		plots_offer_levels(&lanes->plots);
+	enum pace pace = plots_work(&lanes->plots, scale, &has_changed);
+
+	lanes->is_arranged &= !has_changed;
+	return pace;
+}
+
+/* A plot that was asked for has a lane even without values, to say why. */
+static size_t lane_count_of(const struct shown_plot *plot)
+{
+	return MAX(plot->series.numbers.count, !plot->is_unasked);
+}
+
+static void add_plot(struct lanes *lanes, struct shown_plot *plot, size_t most_lanes, size_t rows)
+{
+	for (size_t rank = 0; rank < MIN(lane_count_of(plot), most_lanes); rank++)
+		vec_push(lanes->all, (struct lane){ .kind = LANE_OF_PLOT,
+						    .of = lane_of_plot(plot, rank),
+						    .plot = plot,
+						    .rank = rank,
+						    .plot_rows = MAX(rows, LEAST_PLOT_ROWS) });
+}
+
+static void add_asked_plots(struct lanes *lanes)
+{
+	size_t count = 0;
+
+	vec_each(plot, lanes->plots.all)
+		count += (*plot)->is_unasked ? 0 : lane_count_of(*plot);
+	size_t height = CLAMP(lanes->room / PLOTS_SHARE / MAX(count, 1), 1, MOST_PLOT_ROWS + 1);
+
+	vec_each(plot, lanes->plots.all)
+		if (!(*plot)->is_unasked)
+			add_plot(lanes, *plot, SIZE_MAX, lanes->room ? height - 1 : PLOT_ROWS_OVER_LIST);
+}
+
+static void add_unasked_plots(struct lanes *lanes)
+{
+	size_t room = lanes->room / LEVELS_SHARE, most_lanes = MAX(room / (LEAST_PLOT_ROWS + 1), 1);
+
+	vec_each(plot, lanes->plots.all) {
+		size_t height = room / CLAMP(lane_count_of(*plot), 1, most_lanes);
+
+		if ((*plot)->is_unasked)
+			add_plot(lanes, *plot, most_lanes, CLAMP(height, 1, MOST_PLOT_ROWS / 2) - 1);
+	}
 }
 
 static struct lane with_markers(const struct lanes *lanes, struct lane lane)
@@ -247,6 +336,22 @@ static void add_kept(struct lanes *lanes, const struct lane_list *kept)
 	}
 }
 
+static void add_all(struct lanes *lanes)
+{
+	for (size_t i = 0; lanes->enlarges_plots && lanes->room && i < lanes->plots.all.count; i++)
+		add_plot(lanes, lanes->plots.all.at[i], SIZE_MAX, lanes->room - 1);
+	if (lanes->all.count)
+		return;
+	add_asked_plots(lanes);
+	add_kept(lanes, &lanes->path);
+	add_kept(lanes, &lanes->pinned);
+	add_cpus(lanes);
+	if (!lanes->room)
+		return;
+	add_unasked_plots(lanes);
+	add_chosen(lanes);
+}
+
 void lanes_arrange(struct lanes *lanes, size_t room)
 {
 	SCOPED(line) label = { 0 };
@@ -257,13 +362,13 @@ void lanes_arrange(struct lanes *lanes, size_t room)
 	lanes->room = room;
 	lanes->version++;
 	lanes->all.count = 0;
-	add_kept(lanes, &lanes->path);
-	add_kept(lanes, &lanes->pinned);
-	add_cpus(lanes);
-	if (room)
-		add_chosen(lanes);
+	add_all(lanes);
 	lanes->widest_label = 0;
 	vec_each(lane, lanes->all) {
+		if (lane->kind == LANE_OF_PLOT) {
+			lanes->widest_label = MAX(lanes->widest_label, CHART_AXIS_WIDTH - 2);
+			continue;
+		}
 		if (lane->kind != LANE_OF_CPU)
 			lane->of.coarse = following_bins(&lanes->following, &lane->of);
 		line_clear(&label);

@@ -1,6 +1,6 @@
 /*
- * Which lanes the timeline has, and in what order: the tasks that are pinned or on a path, the CPUs, and then as many
- * markers and ranked tasks as there is room for.
+ * Which lanes the timeline has, and in what order: the user's plots, the tasks that are pinned or on a path, the CPUs,
+ * and then as many levels, markers and ranked tasks as there is room for.
  */
 #pragma once
 
@@ -9,6 +9,7 @@
 #include "tui/renewal.h"
 #include "tui/term/line.h"
 #include "tui/views/timeline_following.h"
+#include "tui/views/timeline_plots.h"
 
 enum lane_kind {
 	LANE_PINNED,
@@ -16,6 +17,7 @@ enum lane_kind {
 	LANE_OF_CPU,
 	LANE_OF_MARKERS, /* a task's markers, without its state */
 	LANE_RANKED,
+	LANE_OF_PLOT, /* one series of it */
 };
 
 struct lane {
@@ -24,6 +26,8 @@ struct lane {
 	struct position naming;		    /* where a task's name is taken from */
 	const struct task_markers *markers; /* may be NULL */
 	size_t marker_rows;		    /* how many of their rows are shown */
+	struct shown_plot *plot;
+	size_t rank, plot_rows; /* its place among the plot's series, and its height under its title */
 };
 
 /* This is a VEC with a name, so that it can be pointed at. */
@@ -34,7 +38,7 @@ struct lane_list {
 
 enum lane_choice { CHOICE_MOST_DELAYED, CHOICE_BUSIEST, CHOICE_NONE, CHOICE_COUNT };
 
-/* Set the first member; the rest starts as zeros. */
+/* Set the first member, and that of @plots; the rest starts as zeros. */
 struct lanes {
 	struct trace *trace;
 	const struct state_history *history; /* NULL until lanes_offer_history() has taken one */
@@ -44,6 +48,8 @@ struct lanes {
 	int widest_label;
 	struct following following;
 	struct marker_rows *markers; /* NULL until they are found */
+	struct plots plots;
+	bool enlarges_plots; /* only they have lanes, and each has all the room */
 
 	/* Only timeline_lanes.c uses these. */
 	struct lane_list pinned, path;
@@ -77,13 +83,21 @@ bool lanes_drop(struct lanes *lanes, const struct lane_spec *lane);
 void lanes_drop_path(struct lanes *lanes);
 void lanes_choose(struct lanes *lanes, enum lane_choice choice);
 
+/* Returns the plot's first lane. The rest is as for plots_add(). */
+struct lane_spec lanes_add_plot(struct lanes *lanes, struct plot_spec *spec, enum level level);
+void lanes_remove_plot(struct lanes *lanes, struct shown_plot *plot);
+void lanes_enlarge_plots(struct lanes *lanes, bool enlarges);
+
+/* Gives the plots' work a turn. @scale is NULL while there is none. */
+enum pace lanes_work_on_plots(struct lanes *lanes, const struct scale *scale);
+
 /* Returns the lane's index in @all, or their count if it is not there. */
 size_t lanes_find(const struct lanes *lanes, const struct lane_spec *lane);
 
 /* Returns the rows of a lane with its markers. */
 static inline size_t lane_height(const struct lane *lane)
 {
-	return (lane->kind != LANE_OF_MARKERS) + lane->marker_rows;
+	return (lane->kind != LANE_OF_MARKERS) + lane->marker_rows + lane->plot_rows;
 }
 
 void lanes_format_label(const struct lanes *lanes, const struct lane *lane, enum role role, int width,

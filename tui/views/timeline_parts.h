@@ -43,6 +43,8 @@ struct timeline_view {
 	const char *wanted_row;
 	struct position left;
 
+	enum action waiting_plot_key; /* it is performed once the plot is ready; ACT_NONE if there is none */
+
 	struct painting painting;
 	size_t drawn_top, drawn_cursor;
 };
@@ -101,3 +103,18 @@ size_t timeline_room(const struct timeline_view *self);
 /* Returns the lane that was drawn on a row under the heading, or the count of lanes if there was none. */
 size_t timeline_lane_on_row(const struct timeline_view *self, size_t row);
 void painting_free(struct painting *painting);
+
+/* These are in timeline_plot_lane.c. The first fills one of @rows for each of the lane's. */
+void plot_lane_format(const struct timeline_view *self, const struct lane *lane, bool is_current, struct line *rows);
+
+/* Writes the lines for the footer, of the current lane. */
+void plot_lane_describe(const struct timeline_view *self, struct text *out);
+bool plot_lane_may_have_heat(const struct lane *lane);
+
+/* Returns false unless the action is one for plots, or means something else on the current lane as that is one. */
+bool plot_lane_perform(struct timeline_view *self, enum action action);
+void plot_lane_finish_key(struct timeline_view *self);
+
+/* These are in timeline_plot_prompt.c. The second lists the levels that the recording has, each with a comma. */
+void timeline_ask_for_plot(struct timeline_view *self);
+void timeline_format_offers(const struct timeline_view *self, struct line *out);

@@ -51,6 +51,25 @@ void timeline_view_show_path(struct view *view, const struct source *source, con
 		timeline_select(self, lane_of_task(source->number, tasks[0]));
 }
 
+void timeline_view_add_plot(struct view *view, struct plot_spec *spec, enum level level)
+{
+	struct timeline_view *self = (struct timeline_view *)view;
+
+	timeline_select(self, lanes_add_plot(&self->lanes, spec, level));
+}
+
+bool timeline_view_has_use_for(const struct view *view, enum action action)
+{
+	const struct timeline_view *self = (const struct timeline_view *)view;
+	bool is_on_plot = view->cursor < self->lanes.all.count && timeline_current_lane(self)->kind == LANE_OF_PLOT;
+
+	if (action == ACT_PLOT_HEAT)
+		return is_on_plot && plot_lane_may_have_heat(timeline_current_lane(self));
+	if (action == ACT_PLOT_PEAK || action == ACT_PLOT_WHOLE)
+		return is_on_plot;
+	return !is_on_plot || (action != ACT_LANE_TASK && action != ACT_LANE_WAKER && action != ACT_LANE_CHOICE);
+}
+
 static void drop_work_on_history(struct timeline_view *self)
 {
 	waker_search_free(&self->waker);
@@ -129,7 +148,7 @@ int32_t timeline_task_here(const struct timeline_view *self)
 	const struct lane *lane = timeline_current_lane(self);
 
 	if (lane->kind != LANE_OF_CPU)
-		return lane->of.task;
+		return lane->kind == LANE_OF_PLOT ? 0 : lane->of.task;
 	if (!document_history_at(self->view.document, host_cursor(&self->view)->time))
 		return 0;
 	SCOPED(snapshot) snapshot =
@@ -163,8 +182,11 @@ static enum pace refresh(struct view *view)
 		return PACE_WAITING;
 	enum pace pace = lanes_work(&self->lanes, view->document->rows_version);
 
+	enum pace plotting = lanes_work_on_plots(&self->lanes, timeline_settle(self) ? &self->zoom.scale : NULL);
+
 	if (timeline_settle(self))
 		pace = timeline_finish_keys(self) ?: pace;
+	pace = MAX(pace, plotting);
 	/* The view's room above the list depends on its lanes, so a change of those asks for one more turn. */
 	if (self->refreshed_version != self->lanes.version)
 		pace = PACE_WORKING;
@@ -180,6 +202,11 @@ static void drop_types(struct view *view)
 		timeline_select(self, timeline_current_lane(self)->of);
 	drop_work_on_history(self);
 	lanes_forget(&self->lanes);
+}
+
+static void drop_selection(struct view *view)
+{
+	plots_stop(&((struct timeline_view *)view)->lanes.plots);
 }
 
 static void release(struct view *view)
@@ -200,6 +227,8 @@ struct view *timeline_view_new(struct browser *browser)
 		.draw = timeline_draw,
 		.perform = timeline_perform,
 		.click = timeline_click,
+		.drop_selection = drop_selection,
+		.ignores_filters = true,
 		.drop_types = drop_types,
 		.release = release,
 		.has_no_rows = true,
@@ -210,5 +239,7 @@ struct view *timeline_view_new(struct browser *browser)
 
 	self->view = view_for(browser, &ops, "Timeline");
 	self->lanes.trace = self->view.document->trace;
+	self->lanes.plots.document = self->view.document;
+	self->waiting_plot_key = ACT_NONE;
 	return &self->view;
 }

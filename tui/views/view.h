@@ -56,7 +56,8 @@ struct view_ops {
 	bool takes_text;
 	void (*type)(struct view *view, char byte);
 
-	bool holds_keys; /* keys that are typed ahead wait a moment for its refresh to be done */
+	bool ignores_filters; /* it has @drop_selection only for selections of its own */
+	bool holds_keys;      /* keys that are typed ahead wait a moment for its refresh to be done */
 	enum on_filter on_filter;
 
 	/* A view that can stand above the event list, or among the panes, tells how many rows it would like there. */

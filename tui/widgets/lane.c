@@ -195,7 +195,7 @@ void lane_format(const struct lane_picture *picture, struct line *out)
 	line_append(out, &signs);
 }
 
-static void explain(struct line *out, enum role role, const char *sign, const char *meaning)
+void legend_add(struct line *out, enum role role, const char *sign, const char *meaning)
 {
 	line_printf(out, role, "  %s", sign);
 	line_printf(out, ROLE_QUIET, " %s", meaning);
@@ -210,11 +210,11 @@ static void explain_levels(struct line *out, const char *meaning)
 void lane_format_task_legend(struct line *out)
 {
 	explain_levels(out, "runs");
-	explain(out, ROLE_ACCENT, glyph(GLYPH_WAITING), "waits");
-	explain(out, ROLE_HEADING, BLOCKED_SIGN, "uninterruptible");
-	explain(out, ROLE_QUIET, glyph(GLYPH_IDLE), "sleeps");
-	explain(out, ROLE_TROUBLE, glyph(GLYPH_GAP), "events missing");
-	explain(out, ROLE_QUIET, UNKNOWN_SIGN, "unknown");
+	legend_add(out, ROLE_ACCENT, glyph(GLYPH_WAITING), "waits");
+	legend_add(out, ROLE_HEADING, BLOCKED_SIGN, "uninterruptible");
+	legend_add(out, ROLE_QUIET, glyph(GLYPH_IDLE), "sleeps");
+	legend_add(out, ROLE_TROUBLE, glyph(GLYPH_GAP), "events missing");
+	legend_add(out, ROLE_QUIET, UNKNOWN_SIGN, "unknown");
 }
 
 void lane_format_cpu_legend(int width, struct line *out)
@@ -222,20 +222,20 @@ void lane_format_cpu_legend(int width, struct line *out)
 	bool is_wide = width >= WIDTH_FOR_LONG_LEGEND;
 
 	explain_levels(out, "busy");
-	explain(out, ROLE_TEXT, glyph(GLYPH_QUEUE), is_wide ? "others wait" : "queue");
-	explain(out, ROLE_TROUBLE, IDLE_QUEUE_SIGN, is_wide ? "idle while tasks wait" : "queue while idle");
-	explain(out, ROLE_TEXT, glyph(GLYPH_HANDOVER), is_wide ? "next task" : "task");
-	explain(out, ROLE_HEADING, INTERRUPT_SIGN, is_wide ? "interrupt" : "irq");
-	explain(out, ROLE_QUIET, glyph(GLYPH_IDLE), "idle");
-	explain(out, ROLE_TROUBLE, glyph(GLYPH_GAP), is_wide ? "events missing" : "gap");
-	explain(out, ROLE_QUIET, UNKNOWN_SIGN, "unknown");
+	legend_add(out, ROLE_TEXT, glyph(GLYPH_QUEUE), is_wide ? "others wait" : "queue");
+	legend_add(out, ROLE_TROUBLE, IDLE_QUEUE_SIGN, is_wide ? "idle while tasks wait" : "queue while idle");
+	legend_add(out, ROLE_TEXT, glyph(GLYPH_HANDOVER), is_wide ? "next task" : "task");
+	legend_add(out, ROLE_HEADING, INTERRUPT_SIGN, is_wide ? "interrupt" : "irq");
+	legend_add(out, ROLE_QUIET, glyph(GLYPH_IDLE), "idle");
+	legend_add(out, ROLE_TROUBLE, glyph(GLYPH_GAP), is_wide ? "events missing" : "gap");
+	legend_add(out, ROLE_QUIET, UNKNOWN_SIGN, "unknown");
 }
 
 void lane_format_path_legend(struct line *out)
 {
 	line_string(out, ROLE_QUIET, " On the path:");
-	explain(out, ROLE_ACCENT, PATH_RUNS_SIGN, "runs");
-	explain(out, ROLE_ACCENT, PATH_WAITS_SIGN, "waits");
-	explain(out, ROLE_TROUBLE, CULPRIT_SIGN, "is in the way");
+	legend_add(out, ROLE_ACCENT, PATH_RUNS_SIGN, "runs");
+	legend_add(out, ROLE_ACCENT, PATH_WAITS_SIGN, "waits");
+	legend_add(out, ROLE_TROUBLE, CULPRIT_SIGN, "is in the way");
 	line_printf(out, ROLE_QUIET, "   Off it: %s runs  %s waits", glyph(GLYPH_LEVEL_8), glyph(GLYPH_WAITING));
 }

@@ -22,6 +22,9 @@ void lane_format(const struct lane_picture *picture, struct line *out);
 /* Adds a task's label in @width columns at most. Its name is cut before its id. */
 void lane_add_task_label(struct slice label, enum role role, int width, struct line *out);
 
+/* Adds a sign and its meaning to a legend. */
+void legend_add(struct line *out, enum role role, const char *sign, const char *meaning);
+
 /* Each of these fits 80 columns. */
 void lane_format_cpu_legend(int width, struct line *out);
 void lane_format_task_legend(struct line *out);

@@ -11,18 +11,6 @@ void ruler_free(struct ruler *ruler)
 	vec_free(ruler->marks);
 }
 
-/* Leaves out the decimals that are 0 in every multiple of @interval. */
-static struct short_text round_time_text(int64_t time, uint64_t interval, bool is_in_ticks)
-{
-	struct short_text text = time_text(time, is_in_ticks);
-	size_t len = strlen(text.text);
-
-	for (; !is_in_ticks && interval % 10 == 0 && text.text[len - 1] != '.'; interval /= 10)
-		len--;
-	text.text[len - (text.text[len - 1] == '.')] = '\0';
-	return text;
-}
-
 static bool leaves_room(const struct ruler *ruler, uint64_t interval)
 {
 	const struct scale *scale = &ruler->zoom->scale;
