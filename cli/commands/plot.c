@@ -126,7 +126,7 @@ static size_t column_count(const struct arguments *arguments)
 	if (arguments->columns)
 		return (size_t)arguments->columns;
 	if (arguments->output)
-		return SVG_PLOT_COLUMNS;
+		return arguments->shows_heat ? SVG_HEAT_COLUMNS : SVG_PLOT_COLUMNS;
 	if (arguments->format != FORMAT_TEXT || ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || !window.ws_col)
 		window.ws_col = USUAL_WIDTH;
 	return (size_t)MAX(window.ws_col - CHART_AXIS_WIDTH - 1, LEAST_COLUMNS);
@@ -197,6 +197,11 @@ static void draw_series(const struct plotting *self, uint32_t series, size_t hei
 {
 	const struct plot *plot = self->plot;
 	SCOPED(plot_columns) columns = plot_columns_of(plot, series, &plot->scale);
+	struct chart chart = { .columns = &columns,
+			       .shows_heat = self->spec.has_heat,
+			       .axis_width = CHART_AXIS_WIDTH,
+			       .height = height,
+			       .here = SIZE_MAX };
 	struct line *rows = NEW_ARRAY(struct line, height);
 	SCOPED(text) title = { 0 };
 
@@ -205,13 +210,10 @@ static void draw_series(const struct plotting *self, uint32_t series, size_t hei
 	plot_print_figures(&columns, &columns.total, &title);
 	line_add(rows, ROLE_HEADING, text_slice(&title));
 	add_line(rows, out);
-	chart_format(&(struct chart){ .columns = &columns,
-				      .shows_heat = self->spec.has_heat,
-				      .axis_width = CHART_AXIS_WIDTH,
-				      .height = height,
-				      .here = SIZE_MAX },
-		     rows);
-	for (size_t i = 0; i < height; i++) {
+	if (chart.shows_heat)
+		chart.height = chart_heat_height(&chart);
+	chart_format(&chart, rows);
+	for (size_t i = 0; i < chart.height; i++) {
 		add_line(&rows[i], out);
 		line_free(&rows[i]);
 	}

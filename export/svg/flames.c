@@ -42,7 +42,7 @@ static void add_name(struct text *out, struct slice name, const struct svg_box *
 			shown.len--;
 		text_string(&shown, "…");
 	}
-	svg_text(out, "name", box->x + TEXT_INSET, box->y, text_slice(&shown));
+	svg_text(out, SVG_ON_BOX, box->x + TEXT_INSET, box->y, text_slice(&shown));
 }
 
 static bool add_branch(void *context, const struct outline *outline, const struct branch *branch,
@@ -75,7 +75,7 @@ void svg_write_flames(const struct calls *calls, const char *name, struct outlin
 	int y = SVG_MARGIN + SVG_LINE;
 
 	pruning.least_percent = MAX(pruning.least_percent, 100 * LEAST_PIXELS / GRAPH_WIDTH);
-	svg_text(&body, "quiet", SVG_MARGIN, SVG_MARGIN, slice_of(name));
+	svg_text(&body, SVG_QUIET, SVG_MARGIN, SVG_MARGIN, slice_of(name));
 	vec_each(profile, calls->profiles) {
 		SCOPED(outline) outline = outline_of(calls, profile, style);
 		SCOPED(text) title = { 0 };
@@ -83,7 +83,7 @@ void svg_write_flames(const struct calls *calls, const char *name, struct outlin
 
 		outline_describe(&outline, &title);
 		text_string(&title, style.is_bottom_up ? "; under each function are its callers" : "");
-		svg_text(&body, "title", SVG_MARGIN, y, text_slice(&title));
+		svg_text(&body, SVG_TITLE, SVG_MARGIN, y, text_slice(&title));
 		vec_push(drawing.next_x, SVG_MARGIN);
 		outline_walk(&outline, pruning, add_branch, &drawing);
 		vec_free(drawing.next_x);

@@ -52,7 +52,7 @@ static void add_grid_line(const struct panel *panel, double y, struct short_text
 {
 	svg_box(panel->out, (struct svg_box){ .x = PANEL_LEFT, .y = y - 0.5, .width = PANEL_WIDTH, .height = 1 },
 		GRID_COLOUR, NO_TIP);
-	svg_text(panel->out, "axis", PANEL_LEFT - TICK_LENGTH, y - SVG_LINE / 2.0, slice_of(label.text));
+	svg_text(panel->out, SVG_ENDING_AT, PANEL_LEFT - TICK_LENGTH, y - SVG_LINE / 2.0, slice_of(label.text));
 }
 
 static void add_value_axis(const struct panel *panel)
@@ -134,9 +134,9 @@ static void add_time_axis(const struct panel *panel)
 			continue;
 		svg_box(panel->out, (struct svg_box){ .x = x, .y = bottom + 1, .width = 1, .height = TICK_LENGTH },
 			"#666", NO_TIP);
-		svg_text(panel->out, "time", x, bottom + TICK_LENGTH, slice_of(time.text));
+		svg_text(panel->out, SVG_CENTRED, x, bottom + TICK_LENGTH, slice_of(time.text));
 	}
-	svg_text(panel->out, "quiet", SVG_MARGIN, bottom + TICK_LENGTH,
+	svg_text(panel->out, SVG_QUIET, SVG_MARGIN, bottom + TICK_LENGTH,
 		 slice_of(plot->is_in_ticks ? "ticks" : "seconds"));
 }
 
@@ -176,7 +176,7 @@ void svg_write_plot(const struct plot *plot, const struct series_list *list, boo
 
 	text_printf(&words, "%s, %s a column", plot->trace->recording->name,
 		    duration_text((int64_t)plot->scale.step, plot->is_in_ticks).text);
-	svg_text(&body, "quiet", SVG_MARGIN, SVG_MARGIN, text_slice(&words));
+	svg_text(&body, SVG_QUIET, SVG_MARGIN, SVG_MARGIN, text_slice(&words));
 	vec_each(series, list->numbers) {
 		SCOPED(plot_columns) columns = plot_columns_of(plot, *series, &plot->scale);
 		struct panel panel = { .out = &body,
@@ -190,7 +190,7 @@ void svg_write_plot(const struct plot *plot, const struct series_list *list, boo
 		plot_print_series(plot, *series, &words);
 		text_string(&words, ": ");
 		plot_print_figures(&columns, &columns.total, &words);
-		svg_text(&body, "title", SVG_MARGIN, y, text_slice(&words));
+		svg_text(&body, SVG_TITLE, SVG_MARGIN, y, text_slice(&words));
 		add_panel(&panel, shows_heat);
 		y = panel.top + panel.height + SVG_LINE + SVG_MARGIN;
 	}
@@ -200,6 +200,6 @@ void svg_write_plot(const struct plot *plot, const struct series_list *list, boo
 		text_printf(&words, "Left out: %zu series with fewer values\n", list->left_out);
 	plot_print_omissions(plot, &words);
 	for (struct slice rest = text_slice(&words); rest.len; y += SVG_LINE)
-		svg_text(&body, "quiet", SVG_MARGIN, y, slice_cut(&rest, '\n'));
+		svg_text(&body, SVG_QUIET, SVG_MARGIN, y, slice_cut(&rest, '\n'));
 	svg_write_document(text_slice(&body), y + SVG_MARGIN, out);
 }

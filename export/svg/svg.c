@@ -10,17 +10,24 @@ void svg_write_document(struct slice body, int height, struct text *out)
 		    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" "
 		    "font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" font-size=\"13\">\n"
-		    "<style>text{fill:#222;pointer-events:none}.title{font-weight:bold}.quiet{fill:#666}"
-		    ".axis{fill:#666;text-anchor:end}.time{fill:#666;text-anchor:middle}</style>\n"
 		    "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
 		    SVG_WIDTH, height, SVG_WIDTH, height);
 	text_add(out, body);
 	text_string(out, "</svg>\n");
 }
 
-void svg_text(struct text *out, const char *style, double x, double y, struct slice text)
+void svg_text(struct text *out, enum svg_style style, double x, double y, struct slice text)
 {
-	text_printf(out, "<text class=\"%s\" x=\"%.1f\" y=\"%.1f\">", style, x, y + BASELINE);
+	/* These are attributes, as some viewers and sites drop a style sheet. */
+	static const char *const looks[] = {
+		[SVG_TITLE] = "font-weight=\"bold\"",
+		[SVG_QUIET] = "fill=\"#666\"",
+		[SVG_ON_BOX] = "pointer-events=\"none\"",
+		[SVG_ENDING_AT] = "fill=\"#666\" text-anchor=\"end\"",
+		[SVG_CENTRED] = "fill=\"#666\" text-anchor=\"middle\"",
+	};
+
+	text_printf(out, "<text %s x=\"%.1f\" y=\"%.1f\">", looks[style], x, y + BASELINE);
 	escape_as_xml(out, text);
 	text_string(out, "</text>\n");
 }

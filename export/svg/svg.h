@@ -7,8 +7,8 @@
 /* Sizes are in pixels. Text is in a font of fixed width, so that its length is known. */
 enum { SVG_WIDTH = 1200, SVG_MARGIN = 12, SVG_LINE = 18, SVG_CHARACTER = 8 };
 
-/* This many columns give each two pixels. */
-enum { SVG_PLOT_COLUMNS = 530 };
+/* The first gives each column two pixels. A heat map wants wider ones, to have something to count in each. */
+enum { SVG_PLOT_COLUMNS = 530, SVG_HEAT_COLUMNS = SVG_PLOT_COLUMNS / 5 };
 
 void svg_write_plot(const struct plot *plot, const struct series_list *list, bool shows_heat, struct text *out);
 
@@ -19,8 +19,10 @@ void svg_write_flames(const struct calls *calls, const char *name, struct outlin
 /* The rest is for those two. This one puts @body, which is that high, into a document. */
 void svg_write_document(struct slice body, int height, struct text *out);
 
-/* @style is one of the classes in svg.c. @y is the top of the line. */
-void svg_text(struct text *out, const char *style, double x, double y, struct slice text);
+enum svg_style { SVG_TITLE, SVG_QUIET, SVG_ON_BOX, SVG_ENDING_AT, SVG_CENTRED };
+
+/* @y is the top of the line. */
+void svg_text(struct text *out, enum svg_style style, double x, double y, struct slice text);
 
 struct svg_box {
 	double x, y, width, height;

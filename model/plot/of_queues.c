@@ -22,6 +22,7 @@ struct queue_pass {
 	struct lane_watch watch;
 	state_listener *watch_listener;
 	VEC(size_t) touched;
+	bool *has_begun; /* by source */
 };
 
 static void add_queue(struct queue_pass *pass, const struct source *source, uint16_t cpu)
@@ -53,8 +54,7 @@ static void add_queues(struct queue_pass *pass, const struct state_history *hist
 
 		/* Without wakeups, only the tasks that were preempted would be seen to wait. */
 		for (size_t cpu = 0; coverage->has_wakeups && cpu < coverage->cpus.count; cpu++)
-			if (coverage_has_switches(coverage, cpu))
-				add_queue(pass, *source, (uint16_t)cpu);
+			add_queue(pass, *source, (uint16_t)cpu);
 	}
 	pthread_mutex_unlock(&plot->lock);
 }
@@ -99,6 +99,11 @@ static void after_event(void *context, struct system_state *system, const struct
 	struct queue_pass *pass = context;
 
 	pass->watch_listener(&pass->watch, system, event);
+	/* A cut knows its state from the start, even of a CPU that no event is about. */
+	for (size_t i = 0; UNLIKELY(!pass->has_begun[event->source]) && i < pass->queues.count; i++)
+		if (pass->lanes.at[2 * i].source == event->source)
+			vec_push(pass->touched, i);
+	pass->has_begun[event->source] = true;
 	vec_each(number, pass->touched)
 		note_length(pass, *number, system, &event->position);
 	pass->touched.count = 0;
@@ -145,6 +150,7 @@ bool plot_gather_queues(struct plot *plot, const struct plot_input *input)
 
 	if (!history)
 		return false;
+	pass.has_begun = NEW_ARRAY(bool, plot->trace->recording->sources.count);
 	add_queues(&pass, history);
 	bool is_done = !plot->has_too_many_series && replay_queues(&pass, history, input->progress);
 
@@ -160,6 +166,7 @@ bool plot_gather_queues(struct plot *plot, const struct plot_input *input)
 	vec_free(pass.lanes);
 	vec_free(pass.queues);
 	vec_free(pass.touched);
+	free(pass.has_begun);
 	state_history_free(history);
 	return is_done;
 }

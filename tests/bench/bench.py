@@ -422,13 +422,50 @@ def bench_stats(bench: Bench) -> None:
     show_ratio("calls, perf-small", quiet("calls", "perf-small", *symbols), "our index", quiet("check", "perf-small"))
 
 
+def bench_plot(bench: Bench) -> None:
+    def quiet(*flags: str) -> float:
+        return quietly(bench.trnav, "plot", bench.recording("large"), *flags)
+
+    def screen_has(text: str) -> bool:
+        return any(text in line for line in session.screen.lines())
+
+    def step(key: str) -> tuple[float, float]:
+        """Returns the times until the next frame, and until the plot is exact. The axis shows any move."""
+        def axis() -> list[str]:
+            return [line for line in session.screen.lines() if "a column" in line or "└" in line]
+
+        before, pressed = axis(), session.press(key)
+        frame = session.wait(lambda: axis() != before) - pressed
+        return frame, max(frame, session.wait(lambda: not screen_has("refining")) - pressed)
+
+    index = quietly(bench.trnav, "check", bench.recording("large"))
+    for flags, target in ((("--of", "bytes_alloc"), 1.5), (("-F", "sched_switch", "--of", "next_prio", "--by", "cpu"), 1.5),
+                          (("--of", "common_pid"), None), ((), None), (("wakeup",), None), (("queue",), None)):
+        show_ratio(f"plot {' '.join(flags[-4:])}, large", quiet(*flags), "our index", index, target)
+    peaks = [run_once((bench.trnav, command, bench.recording("large"), *flags)).peak_bytes
+             for command, *flags in (("check",), ("plot", "--of", "common_pid"))]
+    show_limit("Peak memory, plot of every event, large", peaks[1], peaks[0] + 32e6, megabytes,
+               f"{megabytes(peaks[0]):>9} check")
+    with bench.browse("large") as session:
+        show_last_state(session)
+        session.press(":50%\r5")
+        session.wait(lambda: screen_has("a column") and not screen_has("queues"))
+        pressed = session.press("Vbytes_alloc\r")
+        show_ratio("A field's lane is whole, large", session.wait(lambda: screen_has(" values, ")) - pressed, "our index",
+                   index, 1.5)
+        frames, exact = zip(*(step(key) for key in "+" * 6 + "HLLH" + "+" * 10 + "HLLH" + "-" * 16))
+    show_limit("Frame after a zoom or a pan, slowest, large", max(frames), 0.05, duration)
+    show("  until the plot is exact, median", duration(statistics.median(exact)))
+    show("  the slowest of those", duration(max(exact)))
+
+
 GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "shapes": bench_shapes,
           "report": bench_report, "plugins": bench_plugins, "programs": bench_programs,
           "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
           "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "cpus": bench_cpus, "export": bench_export,
           "spans": bench_spans, "causes": bench_causes, "stats": bench_stats, "ctf": bench_ctf, "text": bench_text,
           "follow-text": bench_follow_text, "follow-tracefs": bench_follow_tracefs,
-          "commands": bench_commands, "views": bench_views}
+          "plot": bench_plot, "commands": bench_commands, "views": bench_views}
 
 
 def main() -> None:

@@ -203,12 +203,14 @@ static void add_asked_plots(struct lanes *lanes)
 	size_t count = 0;
 
 	vec_each(plot, lanes->plots.all)
-		count += (*plot)->is_unasked ? 0 : lane_count_of(*plot);
-	size_t height = CLAMP(lanes->room / PLOTS_SHARE / MAX(count, 1), 1, MOST_PLOT_ROWS + 1);
+		count += !(*plot)->is_unasked;
+	vec_each(plot, lanes->plots.all) {
+		if ((*plot)->is_unasked)
+			continue;
+		size_t height = CLAMP(lanes->room / PLOTS_SHARE / count / lane_count_of(*plot), 1, MOST_PLOT_ROWS + 1);
 
-	vec_each(plot, lanes->plots.all)
-		if (!(*plot)->is_unasked)
-			add_plot(lanes, *plot, SIZE_MAX, lanes->room ? height - 1 : PLOT_ROWS_OVER_LIST);
+		add_plot(lanes, *plot, SIZE_MAX, lanes->room ? height - 1 : PLOT_ROWS_OVER_LIST);
+	}
 }
 
 static void add_unasked_plots(struct lanes *lanes)

@@ -199,7 +199,7 @@ void plots_offer_levels(struct plots *plots)
 
 		if (!is_shown_unasked(level) || plots->was_offered[level] || !may_have_level(document, level) ||
 		    !level_specify(level, document->trace, &spec) ||
-		    !plot_spec_check(&spec, document->trace, &faulty, &(struct error){ 0 }))
+		    !plot_spec_check(&spec, document->trace, &faulty, &(struct error){ 0 }) || find_same(plots, &spec))
 			continue;
 		struct shown_plot *shown = plots_add(plots, &spec, level);
 

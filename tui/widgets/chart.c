@@ -234,6 +234,17 @@ void chart_format(const struct chart *chart, struct line *rows)
 	free(drawing.signs);
 }
 
+size_t chart_heat_height(const struct chart *chart)
+{
+	struct drawing drawing = { .chart = chart, .axis = plot_axis_of(chart->columns) };
+	size_t height = chart->height;
+
+	lay_out_heat(&drawing);
+	while (height > 2 && first_bucket_of(&drawing, height - 1) > drawing.axis.last_bucket)
+		height--;
+	return height;
+}
+
 void chart_format_legend(const struct plot_spec *spec, bool shows_heat, struct line *out)
 {
 	SCOPED(text) shades = { 0 };

@@ -18,5 +18,8 @@ struct chart {
 /* @rows has an empty line for each row, from the top. */
 void chart_format(const struct chart *chart, struct line *rows);
 
+/* Returns how many of its rows a heat map would use. */
+size_t chart_heat_height(const struct chart *chart);
+
 /* It fits 80 columns. */
 void chart_format_legend(const struct plot_spec *spec, bool shows_heat, struct line *out);
