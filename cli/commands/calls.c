@@ -71,6 +71,10 @@ enum exit_status command_calls(const struct arguments *arguments, struct trace *
 	if (is_written && calls->partial_calls)
 		complain("left out: %s call%s whose entry or exit is missing", grouped(calls->partial_calls).text,
 			 plural(calls->partial_calls));
+	bool lacks_picture = arguments->output && !calls->profiles.count;
+
 	calls_free(calls);
+	if (lacks_picture)
+		return EXIT_CANNOT;
 	return is_written ? conclude_analysis(&stack) : output_failure();
 }

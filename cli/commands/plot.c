@@ -294,7 +294,7 @@ static enum exit_status show(struct plotting *self)
 	if (arguments->output && list.numbers.count) {
 		svg_write_plot(self->plot, &list, self->spec.has_heat, &text);
 		if (!picture_save(arguments, self->trace, text_slice(&text)))
-			return EXIT_CANNOT;
+			return output_failure();
 	} else if (arguments->format != FORMAT_TEXT) {
 		if (!print_records(self, &list))
 			return output_failure();

@@ -111,6 +111,8 @@ static uint32_t find_series(struct event_pass *pass, struct workspace *work, str
 static uint32_t series_of_row(struct event_pass *pass, struct workspace *work, struct formatter *formatter,
 			      const struct row *row)
 {
+	if (!pass->query.keys.count && work->series.count)
+		return work->series.at[0];
 	uint64_t digest = hash_mixed(row->type->number, (uint64_t)row->stream->buffer->number << 16);
 
 	vec_each(key, pass->query.keys) {
@@ -367,16 +369,27 @@ static bool needs_names(const struct plot_spec *spec, const struct stats_query *
 	return false;
 }
 
+static bool may_read_message(const struct filter *expression, const struct event_type *type)
+{
+	const struct field *field = expression ? expression_field(expression, type) : NULL;
+
+	return expression && type_is_message(type) && (!field || field->place == PLACE_MESSAGE);
+}
+
 /* Nothing had been learnt of the messages' fields, and rows were taken to be in the order of their own times. */
 static bool was_guess_right(const struct event_pass *pass)
 {
 	struct trace *trace = pass->plot->trace;
+	bool has_read_messages = false;
 
-	vec_each(type, trace->recording->catalog.types)
-		if (pass->counted_types[(*type)->number] && type_is_message(*type) &&
-		    stats_query_needs_rows(&pass->query))
-			return false;
-	return !trace_totals(trace).steps_back && !pass->plot->has_too_many_series;
+	vec_each(type, trace->recording->catalog.types) {
+		if (!pass->counted_types[(*type)->number])
+			continue;
+		has_read_messages |= may_read_message(pass->query.measure, *type);
+		vec_each(key, pass->query.keys)
+			has_read_messages |= may_read_message(key->expression, *type);
+	}
+	return !has_read_messages && !trace_totals(trace).steps_back && !pass->plot->has_too_many_series;
 }
 
 bool plot_gather_with_index(struct plot *plot, const struct plot_input *input)

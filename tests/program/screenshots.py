@@ -92,7 +92,7 @@ SHOTS = [
     Shot("why", "causes/inversion.dat", [("D", "To see more"), ("\r", "Causes, from")]),
     Shot("path", "causes/inversion.dat", [("D", "inversion:"), ("\r", "Causes, from"), ("P", "On the path")], (80, 14)),
     Shot("statistics", "armv7l-events.dat", [("9Bcall_site\rObytes_alloc\r", "bytes_alloc of")], (120, 28)),
-    Shot("plots", "causes/not-preempted.dat", [("9Obytes_alloc\r", "bytes_alloc of"), ("V", "953 values"),
+    Shot("plots", "causes/not-preempted.dat", [("9Obytes_alloc\r", "bytes_alloc of"), ("V", "1,412 values"),
                                                ("8", "DURATION"), ("V", "65 spans"), ("^", "1 span,")], (120, 36)),
     Shot("heat", "cyclictest.dat", [("8", "DURATION"), ("V", "449 spans"), ("Z#^", "plots only")]),
     Shot("graph", "s390x-function-graph.dat", [("8", "DURATION"), ("\r", "CPU TASK")]),

@@ -121,7 +121,7 @@ class Pictures(PlotTest):
     def test_unknown_time_looks_like_neither_zero_nor_a_level(self) -> None:
         words = ("plot", "counters", "--columns", "10", "--rows", "3", self.text(BROKEN_LEVEL))
         self.assertEqual([row[11:] for row in self.lines(*words, "--ascii")[1:4]], ['4+??"""!!?', "0+    !", "2+        __"])
-        self.assertEqual(self.lines(*words, env=UTF8)[1][11:], "4┤??⠉⠉⠉!!?")
+        self.assertEqual(self.lines(*words, env=UTF8)[1][11:], "4┤??⠉⠉⠁!!?")
 
     def test_one_spike_and_one_dip_among_many_values_are_drawn(self) -> None:
         path = self.text([line(i / 100, f"tick: n={ {1234: 900, 2345: -700}.get(i, 100)}") for i in range(3000)])
