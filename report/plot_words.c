@@ -151,7 +151,7 @@ void plot_print_why_empty(const struct plot *plot, struct text *out)
 	else
 		text_printf(out, "there are no %ss to plot", noun_of(plot->spec));
 	if (plot->missing_events.len)
-		text_printf(out, "; %.*s", SLICE_ARGS(text_slice(&plot->missing_events)));
+		text_printf(out, "; record %.*s", SLICE_ARGS(text_slice(&plot->missing_events)));
 }
 
 static void widen(struct plot_axis *axis, long double low, long double high)

@@ -33,12 +33,24 @@ static uint64_t time_in_gaps(const struct gap_set *set, int64_t begin, int64_t e
 	return MIN(sum, (uint64_t)end - (uint64_t)begin);
 }
 
+/* Another file may go on after the one that set a level has ended. A queue is told of that end as it is gathered. */
+static bool outlasts_its_file(const struct plot *plot, const struct position *set_at, int64_t time)
+{
+	struct recording *recording = plot->trace->recording;
+
+	if (!recording_has_several(recording) || plot->spec->subject != PLOT_VALUE)
+		return false;
+	return time - 1 >
+	       trace_source_totals(plot->trace, recording_stream(recording, set_at->stream)->source).last_time;
+}
+
 /* Is the last value in @past known to hold until @time? */
 static bool holds(const struct plot *plot, const struct gap_set *gaps, const struct plot_bin *past, int64_t time)
 {
 	struct position from = position_after(past->last_at), to = position_at_time(time);
 
-	return past->last_kind == LAST_KNOWN && !plot->is_thinned && !gap_set_overlaps(gaps, &from, &to);
+	return past->last_kind == LAST_KNOWN && !plot->is_thinned && !gap_set_overlaps(gaps, &from, &to) &&
+	       !outlasts_its_file(plot, &past->last_at, time);
 }
 
 static void sum_bins(const struct plot_series *series, size_t from, size_t to, struct plot_column *column)
@@ -134,7 +146,10 @@ bool plot_column_dips(const struct plot_columns *columns, const struct plot_colu
 	double mean = distribution_mean(all);
 
 	/* Nobody looks for the shortest span. */
-	if (columns->spec->subject == PLOT_SPANS || own->min != all->min)
+	if (columns->spec->subject == PLOT_SPANS)
 		return false;
+	vec_each(other, columns->all)
+		if (other != column && other->bin.values.count && other->bin.values.min <= own->min)
+			return false;
 	return mean - (double)own->min > (double)own->max - mean;
 }

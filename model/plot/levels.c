@@ -64,6 +64,7 @@ bool level_specify(enum level level, struct trace *trace, struct plot_spec *spec
 {
 	VEC(int32_t) types = { 0 };
 	SCOPED(text) filter = { 0 };
+	SCOPED(text) keys = { 0 };
 
 	spec->title = levels[level].title;
 	spec->unit = levels[level].unit;
@@ -83,7 +84,9 @@ bool level_specify(enum level level, struct trace *trace, struct plot_spec *spec
 		text_printf(&filter, ": %s", levels[level].condition);
 	plot_spec_add_filter(spec, text_terminated(&filter), false);
 	plot_spec_set_value(spec, levels[level].of);
-	spec->by = levels[level].by;
+	/* CPU 0 of one system is not CPU 0 of another. */
+	text_printf(&keys, "%s%s", levels[level].by, recording_has_several(trace->recording) ? ",file" : "");
+	spec->by = plot_spec_keep(spec, text_terminated(&keys));
 	return true;
 }
 

@@ -99,6 +99,16 @@ class Records(PlotTest):
         self.assertTrue(between)
         self.assertEqual({(column["count"], column["level"]) for column in between}, {(0, None)})
 
+    def test_a_level_ends_with_its_own_file(self) -> None:
+        def frequency(milliseconds: float, kilohertz: int) -> str:
+            return line(milliseconds, f"cpu_frequency: state={kilohertz} cpu_id=1")
+
+        short = self.recording(f"# tracer: nop\n{frequency(0, 800000)}{line(4.5, 'tick: n=0')}".encode(), "short.txt")
+        long = self.text([frequency(0, 2400000), frequency(9.999, 1200000)])
+        self.assertEqual([column["level"] for column in self.records("plot", "frequency", "--columns", "4", short, long)],
+                         [2400000] * 3 + [1200000, 800000] + [None] * 3)
+        self.assertIn("2400 MHz+", self.lines("plot", "frequency", "--ascii", long)[1])
+
     def test_queues_agree_with_the_state(self) -> None:
         file = "causes/not-preempted.dat"
         columns = self.records("plot", "queue", "--columns", "6", file)

@@ -77,18 +77,23 @@ void plot_lane_format(const struct timeline_view *self, const struct lane *lane,
 }
 
 /* Returns the event that Enter goes to, and words for it; or NULL if the column has none. */
-static const struct position *find_target(const struct plot_columns *columns, const struct plot_column *column,
-					  const char **words)
+static const struct position *find_target(const struct timeline_view *self, const struct plot_columns *columns,
+					  const struct plot_column *column, const char **words)
 {
 	*words = "the event that set the level";
 	if (!column->bin.values.count)
 		return column->knows_entering ? &column->entering_at : NULL;
-	bool dips = plot_column_dips(columns, column);
+	const struct position *cursor = host_cursor(&self->view);
+	/* A cursor that has been put on an extreme says which is meant. */
+	bool dips =
+		!position_same_row(cursor, &column->bin.greatest) &&
+		((position_same_row(cursor, &column->bin.least) && position_same_row(cursor, &columns->total.least)) ||
+		 plot_column_dips(columns, column));
 
 	if (columns->spec->subject == PLOT_RATE)
 		*words = "the first event";
 	else if (columns->spec->subject == PLOT_SPANS)
-		*words = "the end of the longest";
+		*words = dips ? "the end of the shortest" : "the end of the longest";
 	else
 		*words = dips ? "the least" : "the greatest";
 	return dips ? &column->bin.least : &column->bin.greatest;
@@ -106,7 +111,7 @@ void plot_lane_describe(const struct timeline_view *self, struct text *out)
 		plot_print_column(&columns, here, out);
 	}
 	text_char(out, '\n');
-	if (here && find_target(&columns, here, &words))
+	if (here && find_target(self, &columns, here, &words))
 		text_printf(out, "%s goes to %s; ", key_of(ACT_LANE_CAUSE).text, words);
 	text_printf(out, "%s takes the plot away\n", key_of(ACT_LANE_TASK).text);
 	if (lane->plot->whole)
@@ -126,7 +131,7 @@ static void go_to_spike(struct timeline_view *self, const struct plot_columns *c
 {
 	const struct plot_column *here = column_here(self, columns);
 	const char *words;
-	const struct position *target = here ? find_target(columns, here, &words) : NULL;
+	const struct position *target = here ? find_target(self, columns, here, &words) : NULL;
 
 	if (target && is_row(self, target))
 		host_show_event(&self->view, target);
