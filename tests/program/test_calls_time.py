@@ -141,7 +141,7 @@ class Command(WithStory):
 class Browser(WithStory, BrowserTest):
     def test_the_three_pages(self) -> None:
         terminal = self.open(self.story(), *OF_DEMO)
-        terminal.type("0w")
+        terminal.type("0O")
         terminal.see("off-cpu: 4 stacks, 437.000 ms", "21.000 ms off the CPU has no")
         terminal.see_selected("402.000 ms 400.000 ms 2.000 ms 1 long_wait")
         terminal.type("\r")
