@@ -1,7 +1,7 @@
 /* Flame graphs as SVG. */
 #include <stdio.h>
 
-#include "base/text/escape.h"
+#include "base/text/short_name.h"
 #include "export/svg/svg.h"
 #include "report/outlines.h"
 
@@ -20,7 +20,7 @@ struct flame_drawing {
 /* A name has the same warm colour wherever it is. */
 static struct short_text colour_of(const struct branch *branch)
 {
-	uint64_t hash = slice_hash(branch->name);
+	uint64_t hash = slice_hash(branch->function.name);
 	struct short_text colour = { "#c9d6e8" };
 
 	if (!branch->is_task)
@@ -36,12 +36,7 @@ static void add_name(struct text *out, struct slice name, const struct svg_box *
 
 	if (room < SHORTEST_NAME)
 		return;
-	escape_for_display(&shown, name);
-	if (utf8_length(text_slice(&shown)) > room) {
-		while (utf8_length(text_slice(&shown)) >= room || (shown.at[shown.len] & 0xc0) == 0x80)
-			shown.len--;
-		text_string(&shown, "…");
-	}
+	short_name(name, room, "…", &shown);
 	svg_text(out, SVG_ON_BOX, box->x + TEXT_INSET, box->y, text_slice(&shown));
 }
 
@@ -54,6 +49,7 @@ static bool add_branch(void *context, const struct outline *outline, const struc
 			       .y = drawing->top + (double)(branch->depth - 1) * SVG_LINE,
 			       .width = outline_percent(outline, weight) / 100 * GRAPH_WIDTH,
 			       .height = SVG_LINE - 1 };
+	SCOPED(text) name = { 0 };
 	SCOPED(text) tip = { 0 };
 
 	(void)path;
@@ -62,9 +58,10 @@ static bool add_branch(void *context, const struct outline *outline, const struc
 	vec_push(drawing->next_x, box.x);
 	drawing->deepest = MAX(drawing->deepest, branch->depth);
 	box.width -= MIN(box.width / 4, 0.5);
-	text_printf(&tip, "%.*s (%s)", SLICE_ARGS(branch->name), outline_weight_text(outline, weight).text);
+	branch_print_name(branch, &name);
+	text_printf(&tip, "%s (%s)", text_terminated(&name), outline_weight_text(outline, weight).text);
 	svg_box(drawing->out, box, colour_of(branch).text, text_slice(&tip));
-	add_name(drawing->out, branch->name, &box);
+	add_name(drawing->out, text_slice(&name), &box);
 	return true;
 }
 
@@ -72,6 +69,7 @@ void svg_write_flames(const struct calls *calls, const char *name, struct outlin
 		      struct text *out)
 {
 	SCOPED(text) body = { 0 };
+	SCOPED(text) doubts = { 0 };
 	int y = SVG_MARGIN + SVG_LINE;
 
 	pruning.least_percent = MAX(pruning.least_percent, 100 * LEAST_PIXELS / GRAPH_WIDTH);
@@ -89,5 +87,8 @@ void svg_write_flames(const struct calls *calls, const char *name, struct outlin
 		vec_free(drawing.next_x);
 		y = drawing.top + (int)drawing.deepest * SVG_LINE + SVG_MARGIN;
 	}
-	svg_write_document(text_slice(&body), y, out);
+	calls_describe_doubts(calls, "\n", &doubts);
+	for (struct slice rest = text_slice(&doubts); rest.len; y += SVG_LINE)
+		svg_text(&body, SVG_QUIET, SVG_MARGIN, y, slice_cut(&rest, '\n'));
+	svg_write_document(text_slice(&body), y + SVG_MARGIN, out);
 }

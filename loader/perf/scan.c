@@ -108,6 +108,8 @@ static inline bool take_record(struct perf_input *input, const struct perf_recor
 		chains_take_deferred(perf, record);
 		pthread_mutex_unlock(&perf->lock);
 	}
+	if (!use)
+		rowless_take(perf, record, input->splitter.moment);
 	if (use == USE_SIDE_BAND) {
 		pthread_mutex_lock(&perf->lock);
 		addresses_take(perf, record, input->splitter.moment);

@@ -39,7 +39,9 @@ struct latency_query {
 	 * NULL.
 	 */
 	bool (*visit)(void *context, const struct span *span);
-	/* With this, the visits mostly need no pass of their own. It is called before each pass, to take them back. */
+	/* This is called likewise for each span that is counted apart. It may be NULL, and needs @visit. */
+	void (*visit_apart)(void *context, const struct span *span);
+	/* With this, @visit mostly needs no pass of its own. It is called before each pass, to take the visits back. */
 	void (*forget)(void *context);
 	void *context;
 };
