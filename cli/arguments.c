@@ -170,6 +170,25 @@ static void apply_plugin_option(struct plugin_options *plugins, int id, const ch
 		vec_push(plugins->settings, value);
 }
 
+/* Returns true for an option that is no count. */
+static bool apply_count(struct arguments *arguments, int id, const char *value)
+{
+	switch (id) {
+	case OPTION_EVERY:
+		return parse_count("--every", value, "events", &arguments->every);
+	case OPTION_TOP:
+		return parse_count("--top", value, "rows", &arguments->top);
+	case OPTION_DEPTH:
+		return parse_count("--depth", value, "levels", &arguments->depth);
+	case OPTION_COLUMNS:
+		return parse_count("--columns", value, "columns", &arguments->columns);
+	case OPTION_ROWS:
+		return parse_count("--rows", value, "rows", &arguments->rows);
+	default:
+		return true;
+	}
+}
+
 static bool apply_option(struct arguments *arguments, int id, const char *value)
 {
 	bool *flag = flag_for(arguments, id);
@@ -216,16 +235,6 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 	case OPTION_AT:
 		arguments->at = value;
 		return true;
-	case OPTION_EVERY:
-		return parse_count("--every", value, "events", &arguments->every);
-	case OPTION_TOP:
-		return parse_count("--top", value, "rows", &arguments->top);
-	case OPTION_DEPTH:
-		return parse_count("--depth", value, "levels", &arguments->depth);
-	case OPTION_COLUMNS:
-		return parse_count("--columns", value, "columns", &arguments->columns);
-	case OPTION_ROWS:
-		return parse_count("--rows", value, "rows", &arguments->rows);
 	case OPTION_BY:
 		arguments->by = value;
 		return true;
@@ -270,7 +279,7 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 		arguments->trace.open.symfs = value;
 		return true;
 	default:
-		return report_options_apply(arguments, id, value);
+		return apply_count(arguments, id, value) && report_options_apply(arguments, id, value);
 	}
 }
 

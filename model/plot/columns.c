@@ -124,7 +124,7 @@ double plot_column_rate(const struct plot_columns *columns, const struct plot_co
 	/* The recording ends with an event, so a sliver of a last column would seem to have a huge rate. */
 	if (column > columns->all.at)
 		length = MAX(length, (double)time_difference(column[-1].end, column[-1].begin) / 2);
-	return (double)column->bin.values.count * (columns->is_in_ticks ? 1 : SECOND) / length;
+	return (double)column->bin.values.count * (columns->is_in_ticks ? 1.0 : (double)SECOND) / length;
 }
 
 bool plot_column_extent(const struct plot_column *column, int64_t *low, int64_t *high)

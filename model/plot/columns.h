@@ -30,7 +30,8 @@ struct plot_columns {
 /* Are the plot's bins the same as these columns, or so much shorter that their edges are nearly the same? */
 bool plot_serves(const struct plot *plot, const struct scale *scale);
 
-struct plot_columns plot_columns_of(const struct plot *plot, uint32_t series, const struct scale *scale);
+/* @number is that of a series. */
+struct plot_columns plot_columns_of(const struct plot *plot, uint32_t number, const struct scale *scale);
 void plot_columns_free(struct plot_columns *columns);
 
 /* Returns the column that has the time, or their count if none has. */
@@ -42,5 +43,6 @@ double plot_column_rate(const struct plot_columns *columns, const struct plot_co
 /* Finds the least and the greatest that is to be drawn in the column. Returns false if there is nothing. */
 bool plot_column_extent(const struct plot_column *column, int64_t *low, int64_t *high);
 
-/* Is the column's least value its spike, as no other goes so low and it is further from their mean than its greatest? */
+/* Is the column's least value its spike, as no other goes so low and it is further from their mean than its greatest?
+ */
 bool plot_column_dips(const struct plot_columns *columns, const struct plot_column *column);

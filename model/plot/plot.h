@@ -79,7 +79,8 @@ static inline struct label plot_label(const struct plot *plot, uint32_t series, 
 	return groups_label(&plot->groups, plot->groups.all.at[series].labels[key]);
 }
 
-void plot_add(struct plot *plot, uint32_t series, int64_t value, const struct position *position);
+/* @number is that of a series. */
+void plot_add(struct plot *plot, uint32_t number, int64_t value, const struct position *position);
 
 /* From here on the level is not known. */
 void plot_interrupt(struct plot *plot, uint32_t series, const struct position *position);

@@ -38,7 +38,7 @@ class CommandLine(ProgramTest):
                 ("--json is not supported; see trnav --help", "export", "--json"),
                 ("--tpo is not supported; did you mean --top?", "stats", "--tpo", "3"),
                 ("--histogran is not supported; --histogram is only for spans", "report", "--histogran"),
-                ("--by does not apply to report, only to stats and spans", "report", "--by"),
+                ("--by does not apply to report, only to stats, spans and plot", "report", "--by"),
                 ("--force does not apply to report, only to export", "report", "--force=yes"),
                 ("--task does not apply to report, only to spans, tasks, diagnose and why; use -F 'TASK == N'", "report", "--task", "1")):
             done = run(*words)

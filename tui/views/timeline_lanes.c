@@ -207,7 +207,8 @@ static void add_asked_plots(struct lanes *lanes)
 	vec_each(plot, lanes->plots.all) {
 		if ((*plot)->is_unasked)
 			continue;
-		size_t height = CLAMP(lanes->room / PLOTS_SHARE / count / lane_count_of(*plot), 1, MOST_PLOT_ROWS + 1);
+		size_t height =
+			CLAMP(lanes->room / PLOTS_SHARE / MAX(count * lane_count_of(*plot), 1), 1, MOST_PLOT_ROWS + 1);
 
 		add_plot(lanes, *plot, SIZE_MAX, lanes->room ? height - 1 : PLOT_ROWS_OVER_LIST);
 	}
