@@ -39,8 +39,8 @@ class CommandLine(ProgramTest):
                 ("--tpo is not supported; did you mean --top?", "stats", "--tpo", "3"),
                 ("--histogran is not supported; --histogram is only for spans", "report", "--histogran"),
                 ("--by does not apply to report, only to stats, spans and plot", "report", "--by"),
-                ("--force does not apply to report, only to export", "report", "--force=yes"),
-                ("--task does not apply to report, only to spans, tasks, diagnose and why; use -F 'TASK == N'", "report", "--task", "1")):
+                ("--force does not apply to report, only to export, calls and plot", "report", "--force=yes"),
+                ("--task does not apply to report, only to spans, plot, tasks, diagnose and why; use -F 'TASK == N'", "report", "--task", "1")):
             done = run(*words)
             self.assertEqual((done.returncode, done.stderr), (2, f"trnav: option {ending}\n"))
 
