@@ -64,8 +64,8 @@ bool binary_find(struct binary *binary, uint64_t offset, struct symbol *found)
 	}
 	*found = (struct symbol){ .name = function_shown_name(&binary->functions, function, &binary->search->lock),
 				  .module = binary->name,
-				  .address = offset - (address - function->address),
-				  .size = function->size };
+				  .address = offset - (address - function->address) - function->bytes_before,
+				  .size = function->bytes_before + function->size };
 	return true;
 }
 

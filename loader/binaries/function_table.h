@@ -10,10 +10,11 @@ struct code_symbol {
 	uint64_t address, size;
 	const char *name; /* as the file has it, in the table's arena */
 	_Atomic(const struct slice *) shown;
-	int rank, index; /* the highest rank wins an address, and then the lowest index */
-	bool is_label;	 /* the file gives no size, so @size is only the most that it can be */
-	bool is_plt;	 /* it only jumps to the function of that name */
-	bool is_unsure;	 /* other code had these addresses at another time */
+	int rank, index;       /* the highest rank wins an address, and then the lowest index */
+	bool is_label;	       /* the file gives no size, so @size is only the most that it can be */
+	bool is_plt;	       /* it only jumps to the function of that name */
+	bool is_unsure;	       /* other code had these addresses at another time */
+	uint32_t bytes_before; /* of the same function, if this is only a piece of it */
 };
 
 struct function_table {

@@ -1,5 +1,7 @@
 #include "loader/binaries/unwind_rules.h"
 
+#include <dwarf.h>
+
 #include "base/containers/idmap.h"
 #include "loader/binaries/arm64_vdso.h"
 #include "loader/binaries/debug_info.h"
@@ -12,7 +14,7 @@ struct unwind_table {
 	struct elf_file file;
 	Dwarf_CFI *eh_frame; /* may be NULL */
 	uint64_t entry_point;
-	bool is_arm64_vdso;
+	unsigned machine;
 	struct idmap addresses;
 	VEC(const struct unwind_rule *) rules;
 	struct arena arena;
@@ -29,7 +31,7 @@ static struct unwind_table *open_table(const struct binary *binary)
 	if (gelf_getehdr(table->file.elf, &header)) {
 		table->eh_frame = dwarf_getcfi_elf(table->file.elf);
 		table->entry_point = header.e_entry;
-		table->is_arm64_vdso = header.e_machine == EM_AARCH64 && strcmp(binary->path, VDSO_PATH) == 0;
+		table->machine = header.e_machine;
 	}
 	elf_file_stop_reading(&table->file);
 	return table;
@@ -76,13 +78,49 @@ static const struct unwind_rule *copy_rule(struct unwind_table *table, Dwarf_Fra
 	return arena_copy(&table->arena, &rule, sizeof(rule));
 }
 
+/*
+ * lld writes no rules for the PLT, and on most machines nor do the other linkers. An entry only jumps on, so all is as
+ * the call left it. But one on x86-64 goes on to push a number, if its function has not been looked up yet.
+ */
+static const struct unwind_rule *plt_rule(const struct binary *binary, uint64_t address)
+{
+	enum { X86_64_PUSH_AT = 6, X86_64_RETURN_REGISTER = 16, RISCV_LINK_REGISTER = 1 };
+	static const Dwarf_Op x86_64_top = { .atom = DW_OP_breg7 }, x86_64_frame = { .atom = DW_OP_breg7, .number = 8 };
+	static const Dwarf_Op arm64_frame = { .atom = DW_OP_breg31 }, riscv_frame = { .atom = DW_OP_breg2 };
+	static const struct saved_register pushed = { X86_64_RETURN_REGISTER, { &x86_64_top, 1 } };
+	static const struct unwind_rule x86_64 = { .frame_address = { &x86_64_frame, 1 },
+						   .return_register = X86_64_RETURN_REGISTER,
+						   .saved = &pushed,
+						   .saved_count = 1 };
+	static const struct unwind_rule arm64 = { .frame_address = { &arm64_frame, 1 },
+						  .return_register = ARM64_LINK_REGISTER };
+	static const struct unwind_rule riscv = { .frame_address = { &riscv_frame, 1 },
+						  .return_register = RISCV_LINK_REGISTER };
+	const struct code_symbol *entry = function_table_find(&binary->functions, address);
+
+	switch (entry && entry->is_plt ? binary->unwind_table->machine : EM_NONE) {
+	case EM_X86_64:
+		return address - entry->address <= X86_64_PUSH_AT ? &x86_64 : NULL;
+	case EM_AARCH64:
+		return &arm64;
+	case EM_RISCV:
+		return &riscv;
+	default:
+		return NULL;
+	}
+}
+
 static const struct unwind_rule *make_rule(struct binary *binary, uint64_t address)
 {
 	struct unwind_table *table = binary->unwind_table;
 	Dwarf_Frame *frame = NULL;
 
 	if (dwarf_cfi_addrframe(table->eh_frame, address, &frame) < 0) {
-		if (table->is_arm64_vdso)
+		const struct unwind_rule *of_plt = plt_rule(binary, address);
+
+		if (of_plt)
+			return of_plt;
+		if (table->machine == EM_AARCH64 && strcmp(binary->path, VDSO_PATH) == 0)
 			return arm64_vdso_rule(binary, address, &table->arena);
 		if (table->entry_point && address - table->entry_point < LONGEST_START)
 			return &outermost;

@@ -13,6 +13,7 @@ struct register_layout {
 	uint64_t address_mask;
 	const int8_t *dwarf_numbers; /* by bit in perf's mask; NULL if the two agree */
 	unsigned count;
+	bool has_link_register;
 };
 
 /* perf has ax, bx, cx, dx, si, di, bp, sp, ip, the flags, six segments, and r8 to r15. */
@@ -21,10 +22,10 @@ static const int8_t x86_64_numbers[] = { 0,  3,	 2,  1,	 4, 5, 6,  7,  16, -1, -
 static const int8_t x86_32_numbers[] = { 0, 3, 1, 2, 6, 7, 5, 4, 8 };
 
 static const struct register_layout register_layouts[] = {
-	{ { "x86_64" }, ABI_64, 8, 7, UINT64_MAX, x86_64_numbers, COUNT_OF(x86_64_numbers) },
-	{ { "x86_64", "i686", "i386" }, ABI_32, 8, 4, UINT32_MAX, x86_32_numbers, COUNT_OF(x86_32_numbers) },
-	{ { "aarch64", "arm64" }, ABI_64, 32, 31, (UINT64_C(1) << 48) - 1, NULL, 32 },
-	{ { "riscv64" }, ABI_64, 0, 2, UINT64_MAX, NULL, 32 },
+	{ { "x86_64" }, ABI_64, 8, 7, UINT64_MAX, x86_64_numbers, COUNT_OF(x86_64_numbers), false },
+	{ { "x86_64", "i686", "i386" }, ABI_32, 8, 4, UINT32_MAX, x86_32_numbers, COUNT_OF(x86_32_numbers), false },
+	{ { "aarch64", "arm64" }, ABI_64, 32, 31, (UINT64_C(1) << 48) - 1, NULL, 32, true },
+	{ { "riscv64" }, ABI_64, 0, 2, UINT64_MAX, NULL, 32, true },
 };
 
 static bool copies_stacks(const struct perf_attr *attr)
@@ -99,6 +100,7 @@ static bool read_thread(const struct perf *perf, const struct perf_attr *attr, c
 		return false;
 	*thread = (struct thread_state){ .stack_register = layout->stack_register,
 					 .word_size = layout->abi == ABI_32 ? 4 : 8,
+					 .has_link_register = layout->has_link_register,
 					 .address_mask = layout->address_mask,
 					 .stack = sample->user_stack };
 	for (uint64_t mask = attr->user_registers; mask; mask &= mask - 1) {

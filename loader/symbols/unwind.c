@@ -212,8 +212,14 @@ void unwind(struct printer *printer, const struct code_place *place, struct thre
 		/* A call may be its function's last instruction, so a caller is named by the byte before its return. */
 		uint64_t address = unwinder.thread.ip - !was_interrupted;
 
-		if (!unwinder.thread.ip)
+		/*
+		 * A thread may start with its link register cleared. A machine that has none gives a zero only from the
+		 * wrong word, as while an exception puts its handler's registers in place.
+		 */
+		if (!unwinder.thread.ip && thread.has_link_register)
 			return;
+		if (!unwinder.thread.ip)
+			break;
 		const struct unwind_rule *rule = rule_at(&unwinder, address);
 
 		chain_add(printer, rule && rule->is_signal_frame ? unwinder.thread.ip : address, chain);

@@ -9,6 +9,7 @@ struct thread_state {
 	uint64_t registers[UNWOUND_REGISTERS];
 	uint32_t known; /* a bit for each register */
 	unsigned stack_register, word_size;
+	bool has_link_register;
 	uint64_t address_mask; /* arm64 keeps a signature in the top of a return address */
 	struct slice stack;    /* from the stack pointer up */
 };

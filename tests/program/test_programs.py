@@ -83,6 +83,14 @@ class Names(ProgramsTest):
             self.assertEqual(self.names_at(library, *(int(address, 16) + 1 for address, _ in entries)),
                              [name for _, name in entries])
 
+    @unittest.skipUnless(os.uname().machine == "x86_64", "the made-up registers are those of x86-64")
+    def test_a_plt_without_rules_is_unwound_and_a_zero_ends_no_stack(self) -> None:
+        library = self.library("int one(void); void *f(void) { return one; } int g(void) { return one(); }",
+                               "-Wl,--no-ld-generated-unwind-info")
+        entry = BASE + int(re.findall(r"(?m)^(\w+) <one@plt>:", tool("objdump", "-d", library))[0], 16)
+        profile = Profile(copies_stacks=True).map(str(library), BASE).copy(entry, [BASE + addresses(library)["f"] + 1, 0])
+        self.assertEqual(self.stacks(self.recording(profile.bytes), "--symfs", "/"), [("one@plt", "f", "[truncated]")])
+
     HIDDEN = "__attribute__((noinline)) static int hidden(int a) { return a * 7; } int shown(int a) { return hidden(a) + 1; }"
 
     def test_a_linked_debug_file_must_be_the_right_one(self) -> None:
@@ -133,6 +141,17 @@ class CompiledCode(ProgramsTest):
     def test_the_map_names_it(self) -> None:
         self.assertEqual(self.names(self.profile(), *self.symfs_with(str(self.MAP), self.LINES)),
                          ["JS:*fib a.js:1", "new\\x1b[2J (reused address)", "same", "0x1040"])
+
+    def test_an_address_goes_to_the_last_function_that_covers_it(self) -> None:
+        chance, profile = random.Random(1), Profile().map("//anon", 0x1000)
+        listed = [(0x1000 + chance.randrange(200), chance.randrange(1, 30), chance.choice("abc")) for _ in range(25)]
+        wanted = []
+        for address in range(0x1000, 0x1100):
+            profile.sample(address)
+            names = [name for start, size, name in listed if start <= address < start + size]
+            wanted.append(names[-1] + " (reused address)" * (len(set(names)) > 1) if names else hex(address))
+        lines = "".join(f"{start:x} {size:x} {name}\n" for start, size, name in listed)
+        self.assertEqual(self.names(profile, *self.symfs_with(str(self.MAP), lines.encode())), wanted)
 
     def test_the_map_must_be_of_that_run(self) -> None:
         self.assertIn("not found; have the JIT", run("report", self.recording(self.profile().bytes)).stderr)
