@@ -119,10 +119,6 @@ static bool *flag_for(struct arguments *arguments, int id)
 		return &arguments->is_reversed;
 	case OPTION_BOTTOM_UP:
 		return &arguments->is_bottom_up;
-	case OPTION_OFF_CPU:
-		return &arguments->is_off_cpu;
-	case OPTION_WALL:
-		return &arguments->is_wall;
 	case OPTION_TASKS:
 		return &arguments->shows_tasks;
 	case OPTION_HISTOGRAM:
@@ -152,6 +148,14 @@ static bool choose_for_export(bool (*chooser)(struct export_options *, const cha
 	struct error err = { 0 };
 
 	return chooser(&arguments->export, word, &err) || complain("%s: %s", option, err.text);
+}
+
+static bool choose_weighing(struct arguments *arguments, enum weighing weighing)
+{
+	if (arguments->weighing != WEIGH_EVENTS && arguments->weighing != weighing)
+		return complain("--wall includes the time of --off-cpu, so give only one of them");
+	arguments->weighing = arguments->export.weighing = weighing;
+	return true;
 }
 
 static void apply_plugin_option(struct plugin_options *plugins, int id, const char *value)
@@ -227,6 +231,9 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 	case OPTION_SORT:
 		arguments->sort = value;
 		return true;
+	case OPTION_OFF_CPU:
+	case OPTION_WALL:
+		return choose_weighing(arguments, id == OPTION_WALL ? WEIGH_WALL : WEIGH_OFF_CPU);
 	case OPTION_LEAST:
 		arguments->least = value;
 		return true;

@@ -54,7 +54,8 @@ struct arguments {
 	uint64_t every; /* 0 if it was not given */
 	const char *by, *of, *sort, *least;
 	uint64_t top, depth; /* 0 if they were not given */
-	bool is_reversed, is_bottom_up, shows_tasks, is_off_cpu, is_wall;
+	bool is_reversed, is_bottom_up, shows_tasks;
+	enum weighing weighing;
 	const struct span_kind *span_kind; /* NULL for a join */
 	const char *begin, *end, *keys, *name;
 	struct task_choice tasks; /* from --task and --real-time */

@@ -2,6 +2,7 @@
 #include "base/text/number.h"
 #include "export/writer.h"
 #include "model/calls/outline.h"
+#include "report/outlines.h"
 
 enum { BYTES_PER_WRITE = 1 << 20 };
 
@@ -94,17 +95,18 @@ static bool write_folded(struct export *export)
 {
 	export_begin_stage(export, 1);
 	struct event_range range = export_range(export);
-	struct calls *calls = calls_gather(&range, WEIGH_EVENTS, &export->stage);
+	struct calls *calls = calls_gather(&range, export->options.weighing, &export->stage);
 
 	if (!calls)
 		return false;
 	export->omissions.counts[OMITTED_NO_STACK] += calls->stackless_events;
 	export->omissions.counts[OMITTED_PARTIAL_CALL] += calls->partial_calls;
 	export->omissions.counts[OMITTED_LOSS] += calls->losses;
-	bool is_done = calls->profiles.count
-			       ? fold(export, calls)
-			       : error_set(&export->fault, NO_OFFSET, "%s: nothing to fold; " WITHOUT_CALLS,
-					   export->trace->recording->name);
+	export->omissions.counts[OMITTED_TIME_OFF_CPU] += calls->unknown_times + calls->unsampled_switches;
+	const char *advice = calls->weighing == WEIGH_EVENTS ? WITHOUT_CALLS : calls_advice_for_time(calls);
+	bool is_done = calls->profiles.count ? fold(export, calls)
+					     : error_set(&export->fault, NO_OFFSET, "%s: nothing to fold; %s",
+							 export->trace->recording->name, advice);
 
 	calls_free(calls);
 	return is_done;
@@ -112,6 +114,6 @@ static bool write_folded(struct export *export)
 
 const struct writer folded_writer = {
 	.name = "folded",
-	.traits = WRITER_IS_TEXT | WRITER_TAKES_NO_NOTES,
+	.traits = WRITER_IS_TEXT | WRITER_TAKES_NO_NOTES | WRITER_WEIGHS_STACKS,
 	.write = write_folded,
 };

@@ -84,6 +84,9 @@ bool export_check_options(const struct export_options *options, bool is_printed,
 	if ((options->has_names || options->uses_time_of_day) && !writer_has(writer, WRITER_TAKES_NAMES))
 		return error_set(err, NO_OFFSET, "--names and --tod apply only to --format %s",
 				 formats_with(WRITER_TAKES_NAMES, "or", &names));
+	if (options->weighing != WEIGH_EVENTS && !writer_has(writer, WRITER_WEIGHS_STACKS))
+		return error_set(err, NO_OFFSET, "--off-cpu and --wall apply only to --format %s",
+				 formats_with(WRITER_WEIGHS_STACKS, "or", &names));
 	if (options->file_version == 6 && options->has_codec && options->codec != CODEC_NONE)
 		return error_set(err, NO_OFFSET, "compression needs file version 7, so 6 and %s do not go together",
 				 codec_name(options->codec));

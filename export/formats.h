@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/io/codec.h"
+#include "model/calls/weighing.h"
 
 /*
  * Each row NAME stands for a `const struct writer NAME_writer` (export/writer.h) whose name is "NAME". The first and
@@ -34,6 +35,7 @@ struct export_options {
 	bool has_codec;
 	enum codec codec;
 	bool has_names, uses_lttng_names, uses_time_of_day;
+	enum weighing weighing;
 };
 
 /* Each of these takes an option's value as the user typed it. */

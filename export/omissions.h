@@ -16,6 +16,7 @@
 	X(NO_STACK, "event", "left out: no stack")                                                                 \
 	X(OTHER_STACK, "stack", "left out: counts do not add to the times of a function graph")                    \
 	X(PARTIAL_CALL, "call", "left out: the entry, the exit or events between them are missing")                \
+	X(TIME_OFF_CPU, "time", "off the CPU left out: no known end, or no sample of the switch")                  \
 	X(LATENCY_LINE, "event", "of a latency tracer's text left out: it cannot be cut")                          \
 	X(CHAIN, "call chain", "left out: a trace.dat holds only the event")                                       \
 	X(SAMPLE_PARTS, "sample", "written without the address, registers, branches or the like")                  \

@@ -23,6 +23,8 @@ enum writer_trait {
 	WRITER_NAMES_TASK_ON_EACH_LINE = 1 << 5,
 	/* It holds no single events, so a note would have nothing to be on. */
 	WRITER_TAKES_NO_NOTES = 1 << 6,
+	/* It holds stacks with weights, so --off-cpu and --wall apply. */
+	WRITER_WEIGHS_STACKS = 1 << 7,
 };
 
 /* How well a format holds a part of a given recording. */

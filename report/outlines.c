@@ -204,6 +204,10 @@ void calls_describe_doubts(const struct calls *calls, const char *separator, str
 	if (calls->unknown_times)
 		text_printf(out, "left out: %s time%s off the CPU with no known end",
 			    grouped(calls->unknown_times).text, plural(calls->unknown_times));
+	if (calls->unsampled_switches)
+		text_printf(out, "%sleft out: %s switch%s with no sample; perf record -c 1 samples them all",
+			    out->len ? separator : "", grouped(calls->unsampled_switches).text,
+			    calls->unsampled_switches == 1 ? "" : "es");
 	add_doubt(calls, time_off_cpu(stackless), "off the CPU has no stack", separator, out);
 	if (calls->weighing == WEIGH_OFF_CPU)
 		add_doubt(calls, all->of[TIME_UNSPLIT], "is not split, as no wakeup was recorded", separator, out);
@@ -218,6 +222,7 @@ void calls_describe_doubts(const struct calls *calls, const char *separator, str
 const char *calls_advice_for_time(const struct calls *calls)
 {
 	if (calls->unknown_times)
-		return "that takes the switches of all tasks and CPUs (perf record -a, or trace-cmd record without -F)";
+		return "that takes perf record --switch-events, or the switches of all tasks and CPUs (perf record -a, "
+		       "or trace-cmd record without -F)";
 	return "that takes sched_switch with stacks (perf record -a -g, trace-cmd record -T) or perf record --off-cpu";
 }

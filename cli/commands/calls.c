@@ -43,16 +43,6 @@ static bool print_profiles(const struct arguments *arguments, const struct calls
 	return output(text_slice(&text));
 }
 
-static bool read_weighing(const struct arguments *arguments, enum weighing *weighing)
-{
-	*weighing = WEIGH_EVENTS;
-	if (arguments->is_off_cpu && arguments->is_wall)
-		return complain("--wall includes the time of --off-cpu, so give only one of them");
-	if (arguments->is_off_cpu || arguments->is_wall)
-		*weighing = arguments->is_wall ? WEIGH_WALL : WEIGH_OFF_CPU;
-	return true;
-}
-
 static void tell_what_is_missing(const struct calls *calls, const struct filter_stack *stack)
 {
 	const char *name = stack->trace->recording->name;
@@ -78,14 +68,12 @@ enum exit_status command_calls(const struct arguments *arguments, struct trace *
 {
 	SCOPED(filter_stack) stack = { .trace = trace, .stacks_follow_owners = true };
 	struct pruning pruning;
-	enum weighing weighing;
 
-	if (!read_pruning(arguments, &pruning) || !read_weighing(arguments, &weighing) ||
-	    !select_from_arguments(arguments, &stack))
+	if (!read_pruning(arguments, &pruning) || !select_from_arguments(arguments, &stack))
 		return EXIT_USAGE;
 	trace_prefetch_symbols(trace);
 	struct event_range range = event_range_whole(trace, filter_stack_top(&stack));
-	struct calls *calls = calls_gather(&range, weighing, &shown_progress);
+	struct calls *calls = calls_gather(&range, arguments->weighing, &shown_progress);
 
 	progress_hide();
 	bool is_written = print_profiles(arguments, calls, pruning);

@@ -237,6 +237,8 @@ enum period_kind period_kind_of(const struct event_type *type)
 
 	if (type->has_frames && (slice_is(name, "cpu-clock") || slice_is(name, "task-clock")))
 		return PERIOD_ON_CPU;
+	if (type->has_frames && (slice_is(name, "context-switches") || slice_is(name, "cs")))
+		return PERIOD_OF_SWITCHES;
 	return type->has_frames && slice_is(name, "offcpu-time") ? PERIOD_OFF_CPU : PERIOD_IS_COUNT;
 }
 

@@ -140,8 +140,8 @@ const struct event_rule *rule_of(const struct event_type *type, const struct fie
 /* Returns the kind of clue that the type is, and fills in its @fields. This too searches the table. */
 enum clue_kind clue_kind_of(const struct event_type *type, const struct field *fields[CLUE_FIELD_COUNT]);
 
-/* The period of most samples is a count, but that of a few is nanoseconds of their task's time. */
-enum period_kind { PERIOD_IS_COUNT, PERIOD_ON_CPU, PERIOD_OFF_CPU };
+/* The period of most samples is a count, as of switches, but that of a few is nanoseconds of their task's time. */
+enum period_kind { PERIOD_IS_COUNT, PERIOD_OF_SWITCHES, PERIOD_ON_CPU, PERIOD_OFF_CPU };
 
 enum period_kind period_kind_of(const struct event_type *type);
 

@@ -6,7 +6,7 @@
 enum { PERF_SWITCH_OUT = 1 << 13, PERF_SWITCH_OUT_PREEMPT = 1 << 14 };
 
 /* perf has two records for each switch, of which the one for the task that leaves tells all that there is to tell. */
-static enum prev_state state_of_perf_switch(uint64_t misc)
+enum prev_state prev_state_of_perf_switch(uint64_t misc)
 {
 	if (!(misc & PERF_SWITCH_OUT))
 		return PREV_STATE_NONE;
@@ -140,7 +140,7 @@ enum prev_state prev_state_read(const struct event_rule *rule, const struct even
 	if (!field_integer(field, payload, &value))
 		return PREV_STATE_UNKNOWN;
 	if (rule->lacks_prev_state)
-		return state_of_perf_switch(value);
+		return prev_state_of_perf_switch(value);
 	if (type->lists_fields)
 		return state_by_value_names(type, field, value);
 	return state_by_print_format(type, field, payload, value);

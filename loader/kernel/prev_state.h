@@ -24,3 +24,6 @@ enum prev_state {
  */
 enum prev_state prev_state_read(const struct event_rule *rule, const struct event_type *type, const struct field *field,
 				struct slice payload);
+
+/* Takes the flags of one of perf's switch records. Returns PREV_STATE_NONE for a switch in. */
+enum prev_state prev_state_of_perf_switch(uint64_t misc);

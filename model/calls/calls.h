@@ -8,16 +8,8 @@
 #pragma once
 
 #include "model/calls/tree.h"
+#include "model/calls/weighing.h"
 #include "model/pass/block_pass.h"
-
-/* Stacks weigh what their events count; or the time off the CPU that follows a switch; or that and the time on it. */
-enum weighing { WEIGH_EVENTS, WEIGH_OFF_CPU, WEIGH_WALL, WEIGHING_COUNT };
-
-/* Returns the name of the one profile of a weighing by time. */
-static inline const char *weighing_name(enum weighing weighing)
-{
-	return weighing == WEIGH_OFF_CPU ? "off-cpu" : "wall";
-}
 
 enum profile_kind { PROFILE_GRAPH, PROFILE_SAMPLES, PROFILE_STACKS, PROFILE_OFF_CPU, PROFILE_WALL };
 
@@ -53,7 +45,8 @@ struct calls {
 	/* These are only for a weighing by time, which gives at most one profile. */
 	struct time_parts *subtree_times; /* by node */
 	struct time_parts stackless_time;
-	uint64_t unknown_times; /* switches out whose time off the CPU has no end, or crosses a gap */
+	uint64_t unknown_times;	     /* switches out whose time off the CPU has no end, or crosses a gap */
+	uint64_t unsampled_switches; /* those that only a task's own records tell of, whatever the filter */
 	bool is_in_ticks;
 };
 

@@ -4,9 +4,10 @@
  */
 #include "model/calls/calls.h"
 #include "model/calls/collector.h"
+#include "model/calls/own_switches.h"
 #include "model/spans/latencies.h"
 
-enum type_use { USE_NONE, USE_SWITCH, USE_OFF_CPU_SAMPLE, USE_CLOCK_SAMPLE };
+enum type_use { USE_NONE, USE_SWITCH, USE_COUNTED_SWITCH, USE_OFF_CPU_SAMPLE, USE_CLOCK_SAMPLE };
 
 struct switch_out {
 	uint32_t row;
@@ -44,6 +45,8 @@ struct time_pass {
 	const struct event_range *range;
 	enum type_use *uses;	   /* by type */
 	bool *has_off_cpu_samples; /* by source; its switches would tell the same time again */
+	bool *has_own_switches;	   /* by source; they then stand in for the state */
+	bool *is_own_sample;	   /* by type, as struct own_switches takes it */
 	struct time_worker *workers;
 	struct sampled_times sampled; /* of all workers, less what has been set against the tasks' runs */
 	VEC(struct stream_switches) streams;
@@ -77,6 +80,8 @@ static enum type_use use_of(const struct event_type *type, enum weighing weighin
 
 	if (rule && rule->kind == STATE_SWITCH)
 		return type->is_side_band ? USE_NONE : USE_SWITCH;
+	if (period_kind_of(type) == PERIOD_OF_SWITCHES)
+		return USE_COUNTED_SWITCH;
 	if (period_kind_of(type) == PERIOD_OFF_CPU)
 		return USE_OFF_CPU_SAMPLE;
 	return period_kind_of(type) == PERIOD_ON_CPU && weighing == WEIGH_WALL ? USE_CLOCK_SAMPLE : USE_NONE;
@@ -110,16 +115,39 @@ static void choose_samples(struct time_pass *pass, const struct source *source)
 	}
 }
 
+/* One sample is enough for a switch. The tracepoint's is the better, as a counter may leave switches out. */
+static void choose_own_samples(struct time_pass *pass, const struct source *source)
+{
+	const struct catalog *catalog = &source->recording->catalog;
+	enum type_use wanted = USE_COUNTED_SWITCH;
+
+	pass->has_own_switches[source->number] = source_has_own_switches(source);
+	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++)
+		if (pass->uses[i] == USE_SWITCH && is_type_of(source, catalog->types.at[i]))
+			wanted = USE_SWITCH;
+	for (size_t i = TYPE_FIRST_EVENT; i < catalog->types.count; i++) {
+		if (!is_type_of(source, catalog->types.at[i]))
+			continue;
+		pass->is_own_sample[i] = pass->has_own_switches[source->number] && pass->uses[i] == wanted;
+		if (pass->uses[i] == USE_COUNTED_SWITCH)
+			pass->uses[i] = pass->is_own_sample[i] ? USE_SWITCH : USE_NONE;
+	}
+}
+
 static void find_uses(struct time_pass *pass)
 {
 	const struct recording *recording = pass->range->trace->recording;
 
 	pass->uses = NEW_ARRAY(enum type_use, recording->catalog.types.count);
 	pass->has_off_cpu_samples = NEW_ARRAY(bool, recording->sources.count);
+	pass->has_own_switches = NEW_ARRAY(bool, recording->sources.count);
+	pass->is_own_sample = NEW_ARRAY(bool, recording->catalog.types.count);
 	for (size_t i = TYPE_FIRST_EVENT; i < recording->catalog.types.count; i++)
 		pass->uses[i] = use_of(recording->catalog.types.at[i], pass->calls->weighing);
-	vec_each(source, recording->sources)
+	vec_each(source, recording->sources) {
 		choose_samples(pass, *source);
+		choose_own_samples(pass, *source);
+	}
 }
 
 static void make_room_for_switches(struct time_pass *pass)
@@ -325,22 +353,56 @@ static void take_doubtful_span(void *context, const struct span *span)
 		pass->calls->unknown_times++;
 }
 
-static bool weigh_switches(struct time_pass *pass, const struct progress *progress)
+static bool take_span_of_state(void *context, const struct span *span)
+{
+	const struct time_pass *pass = context;
+
+	return pass->has_own_switches[span->source] || take_span(context, span);
+}
+
+static void take_doubtful_span_of_state(void *context, const struct span *span)
+{
+	const struct time_pass *pass = context;
+
+	if (!pass->has_own_switches[span->source])
+		take_doubtful_span(context, span);
+}
+
+static bool weigh_by_state(struct time_pass *pass, const struct progress *progress)
 {
 	struct trace *trace = pass->range->trace;
 	struct latencies *latencies = latencies_new(trace, &task_time_spans);
 	struct latency_query query = { .event_range = event_range_whole(trace, NULL),
-				       .visit = take_span,
-				       .visit_apart = take_doubtful_span,
+				       .visit = take_span_of_state,
+				       .visit_apart = take_doubtful_span_of_state,
 				       .context = pass };
-
-	for (unsigned i = 0; i < pool_threads(trace->pool); i++)
-		vec_each(one, pass->workers[i].sampled.all)
-			*sampled_time_of(&pass->sampled, one->key) += one->time;
 	bool is_done = latencies_gather(latencies, &query, progress);
 
 	latencies_free(latencies);
 	return is_done;
+}
+
+static bool weigh_by_own_switches(struct time_pass *pass, const struct progress *progress)
+{
+	struct own_switches switches = {
+		.is_sample = pass->is_own_sample, .visit = take_span, .visit_apart = take_doubtful_span, .context = pass
+	};
+	bool is_done = own_switches_pair(&switches, pass->range, progress);
+
+	pass->calls->unsampled_switches = switches.unsampled;
+	return is_done;
+}
+
+static bool weigh_switches(struct time_pass *pass, const struct progress *progress)
+{
+	const struct trace *trace = pass->range->trace;
+	size_t sources = trace->recording->sources.count;
+
+	for (unsigned i = 0; i < pool_threads(trace->pool); i++)
+		vec_each(one, pass->workers[i].sampled.all)
+			*sampled_time_of(&pass->sampled, one->key) += one->time;
+	return (!memchr(pass->has_own_switches, false, sources) || weigh_by_state(pass, progress)) &&
+	       (!memchr(pass->has_own_switches, true, sources) || weigh_by_own_switches(pass, progress));
 }
 
 static bool has_switches(const struct time_pass *pass)
@@ -378,6 +440,8 @@ static void time_pass_free(struct time_pass *pass)
 	free(pass->workers);
 	free(pass->uses);
 	free(pass->has_off_cpu_samples);
+	free(pass->has_own_switches);
+	free(pass->is_own_sample);
 }
 
 bool calls_add_times(struct calls *calls, const struct event_range *range, const struct progress *progress)

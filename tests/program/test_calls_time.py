@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pairings
 from browsing import BrowserTest
+from made_up_perf import CONTEXT_SWITCHES, IN, OUT, PREEMPTED, Profile
 from program import DATA, ProgramTest, Word, run
 
 MS = 1_000_000
@@ -104,6 +105,26 @@ class Command(WithStory):
         story = self.story([*STORY, sample(447, "long_wait", "main", name="offcpu-time")])
         self.assertEqual(self.times("--off-cpu", story), dict.fromkeys(("main", "main;long_wait"), (0, 0, 0, 2)))
 
+    def test_one_task_with_its_own_records_of_switches(self) -> None:
+        profile = Profile(event=CONTEXT_SWITCHES)
+        profile.sample(0xa).switch(OUT).switch(IN, 400 * MS - 1)
+        profile.time += 2 * MS - 1
+        profile.sample(0xb).switch(PREEMPTED).switch(IN, 10 * MS - 1)
+        profile.switch(OUT).switch(IN, 70 * MS)
+        profile.lose().sample(0xc).switch(OUT).lose().switch(IN, 90 * MS)
+        profile.lose().sample(0xd).switch(OUT)
+        path, off = self.recording(profile.bytes), {"0xa": (0, 0, 0, 400), "0xb": (0, 0, 10, 0)}
+        self.assertEqual(self.times("--off-cpu", path), off)
+        self.assertEqual(self.times("--wall", path), {**off, "[no stack]": (2, 0, 0, 0)})
+        self.assertEqual(set(self.times("--off-cpu", path, "-F", "ip == 0xb")), {"0xb"})
+        self.assertRegex(run("calls", "--off-cpu", path).stderr, "left out: 2 times .*\n.*left out: 1 switch with no sample")
+
+    def test_folded_stacks(self) -> None:
+        done = run("export", "--format", "folded", "--off-cpu", "-o", "-", self.story(), *OF_DEMO)
+        self.assertIn(f"demo;main;long_wait {402 * MS}", done.stdout.splitlines())
+        self.assertIn("1 time off the CPU left out", done.stderr)
+        self.assert_fails(2, "apply only to --format folded", "export", "--format", "ftrace", "--wall", "-o", "-", "lock.dat")
+
     def test_stack_events_against_plain_pairing(self) -> None:
         stacks, owners = {}, {}
         for row in self.records("report", "lock.dat", "--fields", "ts,cpu,event,stack"):
@@ -141,7 +162,7 @@ class Command(WithStory):
 class Browser(WithStory, BrowserTest):
     def test_the_three_pages(self) -> None:
         terminal = self.open(self.story(), *OF_DEMO)
-        terminal.type("0w")
+        terminal.type("0O")
         terminal.see("off-cpu: 4 stacks, 437.000 ms", "21.000 ms off the CPU has no")
         terminal.see_selected("402.000 ms 400.000 ms 2.000 ms 1 long_wait")
         terminal.type("\r")
