@@ -21,7 +21,8 @@ static void take_piece(const char *bytes, size_t len, void *context)
 
 	if (len > sizeof(name->bytes) - name->len)
 		longjmp(name->too_long, 1);
-	memcpy(name->bytes + name->len, bytes, len);
+	if (len)
+		memcpy(name->bytes + name->len, bytes, len);
 	name->len += len;
 }
 
