@@ -126,6 +126,13 @@ static struct elf_file open_own_vdso(void)
 	return elf_file_of_image(image);
 }
 
+struct build_id search_own_vdso_id(void)
+{
+	SCOPED(elf_file) vdso = open_own_vdso();
+
+	return elf_build_id(vdso.elf);
+}
+
 struct elf_file search_mapped_file(const struct binary *binary, enum namelessness *why_not)
 {
 	static const char *const cached_names[] = { "/elf", "/vdso", "" };

@@ -15,3 +15,6 @@ struct elf_file search_shared_debug_file(const struct binary *binary, const char
 
 /* Returns a descriptor of the binary's perf-PID.map; or -1, and sets @why_not. */
 int search_jit_map(const struct binary *binary, enum namelessness *why_not);
+
+/* Returns the build id of the running kernel's vdso, for programs of this one's word size. */
+struct build_id search_own_vdso_id(void);

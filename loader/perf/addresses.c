@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
+#include "loader/binaries/search.h"
 #include "loader/perf/perf.h"
 #include "loader/perf/scan.h"
 
@@ -67,6 +68,18 @@ static bool is_anonymous(struct slice path)
 	return false;
 }
 
+/*
+ * A 32-bit program on a 64-bit kernel has another vdso under the same name, and only that one lies so low. A pipe's
+ * first mappings are read before its architecture is.
+ */
+static bool is_vdso_of_32_bits(const struct perf *perf, const struct mapping *mapping)
+{
+	const char *machine = perf->architecture;
+
+	return mapping->start <= UINT32_MAX &&
+	       (!machine || strcmp(machine, "x86_64") == 0 || strcmp(machine, "aarch64") == 0);
+}
+
 static void take_user_mapping(struct perf *perf, struct mapping mapping, struct slice path, struct binary identity)
 {
 	SCOPED(text) map = { 0 };
@@ -76,6 +89,8 @@ static void take_user_mapping(struct perf *perf, struct mapping mapping, struct 
 		path = text_slice(&map);
 		identity = (struct binary){ .is_jit = true };
 		mapping.offset = mapping.start;
+	} else if (slice_is(path, VDSO_PATH) && is_vdso_of_32_bits(perf, &mapping)) {
+		path = slice_of("[vdso32]");
 	}
 	mapping.binary = mappings_binary(&perf->mappings, path, slice_basename(path), &identity);
 	mappings_add(&perf->mappings, mapping);
@@ -196,6 +211,18 @@ static void assign_build_ids(struct perf *perf)
 	free(is_disputed);
 }
 
+static void assign_own_vdso(struct mappings *mappings)
+{
+	vec_each(entry, mappings->binaries) {
+		struct binary *binary = *entry;
+
+		if (!binary->build_id.len && strcmp(binary->path, VDSO_PATH) == 0) {
+			binary->build_id = search_own_vdso_id();
+			binary->is_id_listed = true;
+		}
+	}
+}
+
 /*
  * Sets when each binary was first mapped. The records that perf synthesises for existing processes have the time 0, and
  * count as @start.
@@ -234,6 +261,8 @@ static void prepare_search(struct perf *perf)
 	cut_section_date_binaries(perf);
 	if (perf->build_ids.count)
 		assign_build_ids(perf);
+	else if (perf_seems_of_running_kernel(perf))
+		assign_own_vdso(&perf->mappings);
 	pthread_mutex_unlock(&search->lock);
 }
 
@@ -254,15 +283,24 @@ void addresses_finish(struct perf *perf)
 	perf->source->target.mappings = &perf->mappings;
 }
 
-static bool is_running_kernel(const struct perf *perf)
+static struct build_id recorded_kernel_id(const struct perf *perf)
 {
-	SCOPED(text) notes = { 0 };
 	struct build_id recorded = perf->kernel.build_id;
 
 	vec_each(entry, perf->build_ids)
 		if (entry->is_kernel && (strcmp(entry->path, KERNEL_NAME) == 0 || strstr(entry->path, "vmlinux")))
 			recorded = entry->id;
-	if (!recorded.len || !perf->kernel.address || !file_load("/sys/kernel/notes", &notes, &(struct error){ 0 }))
+	return recorded;
+}
+
+static bool is_running_kernel(const struct perf *perf)
+{
+	SCOPED(text) notes = { 0 };
+	struct build_id recorded = recorded_kernel_id(perf);
+
+	if (!recorded.len)
+		return perf->kernel.address && perf_seems_of_running_kernel(perf);
+	if (!perf->kernel.address || !file_load("/sys/kernel/notes", &notes, &(struct error){ 0 }))
 		return false;
 	struct build_id running = build_id_in_notes(text_slice(&notes));
 
@@ -388,7 +426,10 @@ static struct symbols *running_symbols(struct perf *perf)
 	struct symbols *symbols = read_symbols(path);
 
 	symbols_keep_modules(symbols, is_still_loaded, perf);
-	return adopt(perf, symbols, path, has_symbol_at(symbols, perf->kernel.name, perf->kernel.address));
+	bool is_in_place = has_symbol_at(symbols, perf->kernel.name, perf->kernel.address);
+
+	return adopt(perf, symbols, path,
+		     is_in_place && (recorded_kernel_id(perf).len || fit_to_recording(perf, symbols)));
 }
 
 struct symbols *addresses_load_kernel_symbols(void *context)

@@ -75,3 +75,14 @@ struct recording_date perf_date(const struct perf *perf, int64_t last)
 	date.certainty = lag >= -CLOCK_SKEW && lag <= FINISHING_TIME ? DATE_KNOWN : DATE_IF_THIS_BOOT;
 	return date;
 }
+
+bool perf_seems_of_running_kernel(const struct perf *perf)
+{
+	const char *release = perf->source->provenance.release;
+	int64_t booted = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME);
+	int64_t written = perf->cut.has_date ? perf->cut.date.not_after : last_written(&perf->source->file);
+	struct utsname own;
+
+	return perf->host_name && release && uname(&own) == 0 && strcmp(own.nodename, perf->host_name) == 0 &&
+	       strcmp(own.release, release) == 0 && written > booted;
+}

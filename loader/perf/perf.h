@@ -171,5 +171,11 @@ static inline void perf_link_text(struct perf *perf, struct property *row, struc
 /* Works out when the recording was made. @last is its latest time. */
 struct recording_date perf_date(const struct perf *perf, int64_t last);
 
+/*
+ * A pipe or a compressed recording has no build ids. So this tells by the host's name, the kernel's release, and the
+ * file's having been written since this boot.
+ */
+bool perf_seems_of_running_kernel(const struct perf *perf);
+
 /* This is the decode() of reader_ops. */
 void perf_decode(const struct block *block, struct events *out);

@@ -27,7 +27,7 @@ class Profile:
                                                  sp_and_ip * copies_stacks, 0)
         self.bytes, self.time, self.has_calls = b"PERFILE2" + words(16), 0, has_calls
         self.record(64, attr + words(1))
-        for feature, text in ((3, host), (6, "x86_64")):
+        for feature, text in ((3, host), (4, os.uname().release), (6, "x86_64")):
             self.record(80, words(feature) + struct.pack("<I", len(padded(text)) + 4) + padded(text) + bytes(4))
 
     def record(self, kind: int, body: bytes, flags: int = 2) -> None:

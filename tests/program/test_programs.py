@@ -69,7 +69,7 @@ class Names(ProgramsTest):
         bomb = "_Z1fI1AIiiE" + "".join(f"S0_IS{n}_S{n}_E" for n in "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") + "Evv"
         names = {"_ZNK4shop5Index4hashERKi": "shop::Index::hash", "_ZN4shop5orderIdEEvv.cold": "shop::order<double>",
                  "_ZN4core3ptr23drop_in_place$LT$u8$GT$17h0123456789abcdefE": "core::ptr::drop_in_place<u8>",
-                 "_RNvNtCs1234_7mycrate3foo3bar": "mycrate::foo::bar", "_Zebra": "_Zebra", bomb: bomb}
+                 "_RNvNtCs1234_7mycrate3foo3bar": "mycrate::foo::bar", "_RNvCs1234_03foo": "::foo", "_Zebra": "_Zebra", bomb: bomb}
         library = self.library("".join(f'int f{n}(void) asm("{name}"); int f{n}(void) {{ return {n}; }}\n'
                                        for n, name in enumerate(names)))
         self.assertEqual(self.names_at(library, *map(addresses(library).get, names)), list(names.values()))
@@ -121,6 +121,18 @@ class Names(ProgramsTest):
             self.assertIn(f"names are missing for {program}: {reason}", run("calls", path, *self.symfs_with(program, content)).stderr)
         self.assertIn(f"{program}: not found; --symfs DIR", run("calls", path).stderr)
         self.assertNotIn("missing", run("calls", path, *SYMFS).stderr)
+
+    def test_the_vdso_of_a_recording_with_no_build_ids(self) -> None:
+        def has_names(start: int, written: float = time.time(), **options: str) -> bool:
+            profile = Profile(**options).map("[vdso]", start)
+            for offset in range(0, 0x2000, 4):
+                profile.sample(start + offset)
+            path = self.recording(profile.bytes, "vdso.data")
+            os.utime(path, (written, written))
+            return any("clock_gettime" in stack[0] for stack in self.stacks(path))
+
+        self.assertEqual([has_names(1 << 40), has_names(1 << 40, host="elsewhere"), has_names(1 << 40, written=1), has_names(BASE)],
+                         [True, False, False, False])
 
     def test_filters_and_keys(self) -> None:
         path = STORED / "i686.data"
