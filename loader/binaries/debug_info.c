@@ -29,12 +29,37 @@ static struct elf_file open_file_with_dwarf(const struct binary *binary)
 	return debug;
 }
 
+/* libdw 0.188 reads past a table of strings whose last one has no end. Call this once it has unpacked them. */
+static bool strings_have_ends(Elf *elf)
+{
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names) < 0)
+		return false;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+
+		if (!name || !(strstr(name, "debug_str") || strstr(name, "debug_line_str")) || strstr(name, "_offsets"))
+			continue;
+		struct slice strings = elf_section_bytes(section);
+
+		if (strings.len && strings.at[strings.len - 1])
+			return false;
+	}
+	return true;
+}
+
 static Dwarf *read_dwarf(struct elf_file *file)
 {
 	struct stat status;
 	bool fits = file->has_fd && fstat(file->fd, &status) == 0 && status.st_size <= LARGEST_DEBUG_FILE;
 	Dwarf *dwarf = fits ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
 
+	if (dwarf && !strings_have_ends(file->elf)) {
+		dwarf_end(dwarf);
+		dwarf = NULL;
+	}
 	elf_file_stop_reading(file);
 	return dwarf;
 }

@@ -239,12 +239,23 @@ class OtherFormats(ProgramsTest):
         self.assertEqual(self.lines("report", "--count", path, *SYMFS, "-F", 'func_entry: object == "other"'), ["4"])
 
 
-class Details(BrowserTest):
+class Details(ProgramsTest, BrowserTest):
     def test_source_lines_and_inlined_functions(self) -> None:
         terminal = self.open(STORED / "x86_64.data", *SYMFS, height=50)
         terminal.see("work::spin<long>")
         terminal.press("Enter")
         terminal.see("Call chain", "tiny.cc:7 in inlined stir", "tiny.cc:13", "tiny.cc:22")
+        self.quit(terminal)
+
+    def test_debug_strings_with_no_end_are_not_read(self) -> None:
+        program = STORED / "symfs/usr/bin/tiny-x86_64"
+        offset, size = re.findall(r"\.debug_str +PROGBITS +\w+ (\w+) (\w+)", tool("readelf", "-SW", program))[0]
+        content = bytearray(program.read_bytes())
+        content[int(offset, 16) + int(size, 16) - 1] = ord("x")
+        terminal = self.open(STORED / "x86_64.data", *map(str, self.symfs_with("/usr/bin/tiny-x86_64", content)), height=50)
+        terminal.see("work::spin<long>")
+        terminal.press("Enter")
+        self.assertNotIn("tiny.cc", terminal.see("Call chain", "_start"))
         self.quit(terminal)
 
     def test_the_reason_for_a_missing_name(self) -> None:
