@@ -12,7 +12,7 @@ SHARED ?= ../shared
 # Each library by its name for pkg-config, or by a header if it has none, and its Debian package.
 LIBRARIES := ncursesw:libncurses-dev libzstd:libzstd-dev zlib:zlib1g-dev libpcre2-8:libpcre2-dev libelf:libelf-dev \
 	libseccomp:libseccomp-dev json-c:libjson-c-dev libtraceevent:libtraceevent-dev libbpf:libbpf-dev libdw:libdw-dev \
-	liblzma:liblzma-dev bzlib.h:libbz2-dev libiberty/demangle.h:libiberty-dev
+	liblzma:liblzma-dev bzlib.h:libbz2-dev libiberty/demangle.h:libiberty-dev minizip:libminizip-dev
 TEST_LIBRARIES := cmocka:libcmocka-dev
 names_of = $(filter-out %.h,$(foreach library,$(1),$(firstword $(subst :, ,$(library)))))
 packages_of = $(foreach library,$(1),$(lastword $(subst :, ,$(library))))
@@ -133,7 +133,8 @@ cross-%: $(BUILD)/trnav cross-tools
 		$(filter-out %/bench/ %/public/,$(wildcard $(SHARED)/corpus/*/ $(SHARED)/corpus/public/*/))
 
 READ_BY_PEERS := tracecmd/*.dat* public/tracecmd/*.dat* bench/*.dat perf/*.data* public/perf/*.data* ctf/* public/ctf/*
-OTHER_RECORDINGS := causes/*.dat drivers/*.dat* new-kernels/*.dat* public/text/* faults/text/*
+OTHER_RECORDINGS := causes/*.dat drivers/*.dat* new-kernels/*.dat* public/text/* faults/text/* \
+	perfetto/*.pftrace public/perfetto/*.pftrace
 compare: $(BUILD)/trnav
 ifeq ($(wildcard $(SHARED)/corpus),)
 	@echo "SKIPPED: the comparison with trace-cmd, perf and babeltrace2, as there is no corpus in $(SHARED)"
@@ -175,7 +176,7 @@ race:
 	TRNAV=$(BUILD)/race/trnav TEST_EFFORT=5 setarch -R python3 -m unittest discover -s tests/program -p test_browser_random.py
 
 # For some runs only: make fuzz FUZZ_RUNS=filter. A finding is left in the build folder, and build/fuzz/tests/fuzz/TARGET FILE runs it again.
-RECORDING_RUNS := trace_dat perf_data text
+RECORDING_RUNS := trace_dat perf_data perfetto text
 FUZZ_RUNS := $(RECORDING_RUNS) $(filter-out recording,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_SECONDS := 600
 fuzz: $(BUILD)/trnav

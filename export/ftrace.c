@@ -126,7 +126,11 @@ static void put_context(struct formatter *formatter, const struct row *row, stru
 	text_string(out, " [");
 	text_short_decimal(out, row->event->cpu, 3);
 	text_string(out, "] ");
-	context_flags_letters(context_flags_of(row->type, row->payload), out);
+	struct context_flags context = context_flags_of(row->type, row->payload);
+
+	/* Other readers know only the kernel's letters, which cannot say that a count is missing. */
+	context.lacks_count = false;
+	context_flags_letters(context, out);
 	text_char(out, ' ');
 	put_time(row, out);
 	text_string(out, ": ");

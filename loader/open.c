@@ -9,7 +9,9 @@
 #include "loader/index/saved_index.h"
 #include "loader/io/spool.h"
 #include "loader/io/unwrap.h"
+#include "loader/io/unzip.h"
 #include "loader/perf/reader.h"
+#include "loader/perfetto/reader.h"
 #include "loader/text/reader.h"
 #include "loader/tracecmd/reader.h"
 #include "loader/tracefs/reader.h"
@@ -32,6 +34,7 @@ static const struct reader_ops *const readers[] = {
 	&tracecmd_reader,
 	&perf_reader,
 	&ctf_reader,
+	&perfetto_reader,
 };
 
 /* These are formats that trnav does not read but that people may well try, so that the message can say what to do. */
@@ -49,7 +52,7 @@ static const struct {
 	  .advice = "is compressed with bzip2; unpack it with bzip2 -d, or pipe it: bzcat FILE | trnav -" },
 	{ .magic = "\x04\x22\x4d\x18",
 	  .advice = "is compressed with lz4; unpack it with lz4 -d, or pipe it: lz4cat FILE | trnav -" },
-	{ .magic = "PK\3\4", .advice = "is a zip archive; unpack it with unzip, and open the recording in it" },
+	{ .magic = "PK\3\4", .advice = "is a zip archive inside another; unpack it with unzip" },
 	{ .magic = "7z\xbc\xaf", .advice = "is a 7-Zip archive; unpack it with 7z x, and open the recording in it" },
 	{ .magic = "ustar",
 	  .advice = "is a tar archive; unpack it with tar -xf, and open the recording in it",
@@ -181,13 +184,23 @@ static void refuse_unknown_format(struct error *err)
 	error_set(err, 0, "not a recording: it is no %s, and has no line of a trace's text", text_terminated(&names));
 }
 
-static const struct reader_ops *choose_reader(struct source *source, struct error *err)
+static const struct reader_ops *reader_of_head(const struct source *source)
 {
 	for (size_t i = 0; i < COUNT_OF(readers); i++)
 		if (readers[i]->recognise(text_slice(&source->head)))
 			return readers[i];
-	if (!source->options.follows || !text_reader.recognise(text_slice(&source->head)))
-		read_head(source, LONG_HEAD_SIZE, err);
+	return NULL;
+}
+
+static const struct reader_ops *choose_reader(struct source *source, struct error *err)
+{
+	const struct reader_ops *reader = reader_of_head(source);
+
+	if (!reader && (!source->options.follows || !text_reader.recognise(text_slice(&source->head))) &&
+	    read_head(source, LONG_HEAD_SIZE, err))
+		reader = reader_of_head(source);
+	if (reader)
+		return reader;
 	for (size_t i = 0; i < COUNT_OF(foreign_formats); i++) {
 		struct slice head = slice_from(text_slice(&source->head), foreign_formats[i].offset);
 
@@ -224,7 +237,8 @@ static bool open_with(struct source *source, const struct reader_ops *reader, st
 
 	if (source->options.follows == FOLLOWS_ALL && !can_grow && !source->file.is_pipe)
 		return error_set(err, NO_OFFSET,
-				 "cannot be followed; uncompressed text, perf's pipe, an LTTng folder or tracefs can");
+				 "cannot be followed; uncompressed text or Perfetto trace, perf's pipe, an LTTng "
+				 "folder or tracefs can");
 	if (!can_grow) {
 		source->options.follows = FOLLOWS_NOTHING;
 		source->options.opens_in_parts = false;
@@ -248,10 +262,10 @@ static bool open_source(struct source *source, struct error *err)
 	/* A file that is yet to be written can be followed only if it becomes a text. */
 	if (source->options.follows == FOLLOWS_ALL && !source->file.is_pipe && !source->file.size)
 		return open_with(source, &text_reader, err);
-	if (!read_head(source, HEAD_SIZE, err) || !source_unwrap(source, err))
-		return false;
-	/* Unwrapping a compressed file replaces the head. */
-	if (!source->head.len && !read_head(source, HEAD_SIZE, err))
+	/* Unpacking empties the head. An archive's recording may itself be compressed. */
+	if (!read_head(source, HEAD_SIZE, err) || !source_unzip(source, err) ||
+	    (!source->head.len && !read_head(source, HEAD_SIZE, err)) || !source_unwrap(source, err) ||
+	    (!source->head.len && !read_head(source, HEAD_SIZE, err)))
 		return false;
 	const struct reader_ops *reader = choose_reader(source, err);
 

@@ -11,7 +11,8 @@ struct reader_ops {
 	const char *name; /* for messages */
 	bool is_text;	  /* its events are lines of text */
 
-	/* Says whether a file's first bytes are of this format. It gets at least 16, unless the file is shorter. */
+	/* Says whether a file's first bytes are of this format. It gets at least 16, unless the file is shorter.
+	 * If no reader knows those, each is asked again with 512. */
 	bool (*recognise)(struct slice head);
 
 	/*

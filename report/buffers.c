@@ -197,7 +197,11 @@ static void describe_buffer(struct trace *trace, const struct buffer *buffer, bo
 	if (buffer->is_text)
 		property_list_link(property_list_add(properties, 1, "Text", "as the tracer wrote it"), LINK_TEXT,
 				   buffer->text);
-	if (buffer->source->reader->describe_scan && buffer->source->is_scanned)
+	const struct recording *recording = trace->recording;
+	bool is_last_of_source = buffer->number + 1 == recording->buffers.count ||
+				 recording->buffers.at[buffer->number + 1]->source != buffer->source;
+
+	if (is_last_of_source && buffer->source->reader->describe_scan && buffer->source->is_scanned)
 		buffer->source->reader->describe_scan(buffer->source, properties);
 }
 

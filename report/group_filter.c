@@ -77,8 +77,9 @@ static void phrase_key(const struct statistics *statistics, const struct group_k
 		filter_quote(slice_of(row->stream->source->name), out);
 		break;
 	case BY_CONTEXT:
-		text_printf(out, "common_flags == %u && common_preempt_count == %u", context.flags,
-			    context.preempt_count);
+		text_printf(out, "common_flags == %u", context.flags);
+		if (!context.lacks_count)
+			text_printf(out, " && common_preempt_count == %u", context.preempt_count);
 		break;
 	default:
 		phrase_expression(statistics, key, label, row, out);

@@ -8,6 +8,12 @@
 /* LARGEST_RATIO stops decompression bombs. It applies only to output beyond HARMLESS_SIZE. */
 enum { STEP_SIZE = 1 << 20, LARGEST_RATIO = 1000, HARMLESS_SIZE = 256 << 20 };
 
+bool unpacked_size_is_sane(uint64_t unpacked, uint64_t packed, struct error *err)
+{
+	return unpacked <= HARMLESS_SIZE || unpacked / LARGEST_RATIO <= packed ||
+	       error_set(err, NO_OFFSET, "it unpacks to more than the limit of %d times its size", LARGEST_RATIO);
+}
+
 /* Returns false at the end of the input, or on an error. */
 static bool read_more(const struct file *file, uint64_t offset, struct text *out, struct error *err)
 {
@@ -37,13 +43,24 @@ static void unpack(struct source *source, size_t start, struct unpacker *unpacke
 		plain.len = 0;
 		unpacker_step(unpacker, &rest, STEP_SIZE, &plain, damage);
 		spool_append(copy, text_slice(&plain), &(uint64_t){ 0 }, err);
-		if (copy->end > HARMLESS_SIZE && copy->end / LARGEST_RATIO > offset - rest.len)
-			error_set(err, NO_OFFSET, "it unpacks to more than the limit of %d times its size",
-				  LARGEST_RATIO);
+		unpacked_size_is_sane(copy->end, offset - rest.len, err);
 	}
 	if (!unpacker_is_whole(unpacker))
 		error_set(damage, NO_OFFSET, "its compressed form is cut off");
 	damage->offset = offset - rest.len;
+}
+
+void source_take_unpacked(struct source *source, const struct spool *copy, const struct error *damage,
+			  struct error *err)
+{
+	spool_replace(copy, &source->file);
+	source->head.len = 0;
+	source->is_unpacked = true;
+	source->is_partly_unpacked |= damage->is_set;
+	if (damage->is_set && !copy->end)
+		error_set(err, damage->offset, "%s", damage->text);
+	else if (damage->is_set)
+		source_add_damage(source, damage);
 }
 
 static bool unwrap(struct source *source, size_t start, struct unpacker *unpacker, struct error *err)
@@ -56,14 +73,7 @@ static bool unwrap(struct source *source, size_t start, struct unpacker *unpacke
 	if (spool_open(&copy, err))
 		unpack(source, start, unpacker, &copy, &damage, err);
 	unpacker_free(unpacker);
-	spool_replace(&copy, &source->file);
-	source->head.len = 0;
-	source->is_unpacked = true;
-	source->is_partly_unpacked |= damage.is_set;
-	if (damage.is_set && !copy.end)
-		error_set(err, damage.offset, "%s", damage.text);
-	else if (damage.is_set)
-		source_add_damage(source, &damage);
+	source_take_unpacked(source, &copy, &damage, err);
 	return !err->is_set;
 }
 

@@ -29,6 +29,8 @@ void context_flags_letters(struct context_flags context, struct text *out)
 	}
 	letters[3] = counts[context.preempt_count & 15];
 	letters[4] = counts[context.preempt_count >> 4];
+	if (UNLIKELY(context.lacks_count))
+		letters[3] = letters[4] = '?';
 	out->len += CONTEXT_LETTERS;
 }
 
@@ -69,7 +71,7 @@ bool context_flags_parse(struct slice letters, struct context_flags *context)
 		five[0] = '.';
 	int depth = count_of(five[3]), migration = count_of(five[4]);
 
-	*context = (struct context_flags){ depth >= 0 && migration >= 0, 0, (uint8_t)(migration * 16 + depth) };
+	*context = (struct context_flags){ depth >= 0 && migration >= 0, 0, (uint8_t)(migration * 16 + depth), false };
 	for (size_t i = 0; i < COUNT_OF(columns); i++) {
 		int place = place_of(columns[i].letters, five[i]);
 

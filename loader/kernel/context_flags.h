@@ -20,19 +20,21 @@ enum {
 struct context_flags {
 	bool is_known;
 	uint8_t flags, preempt_count;
+	bool lacks_count; /* only the flags were recorded, and @preempt_count is 0 */
 };
 
 static inline struct context_flags context_flags_of(const struct event_type *type, struct slice payload)
 {
-	uint64_t flags, preempt_count;
+	uint64_t flags, preempt_count = 0;
 
-	if (!type->flags || !type->preempt_count || !field_integer(type->flags, payload, &flags) ||
-	    !field_integer(type->preempt_count, payload, &preempt_count))
+	if (!type->flags || !field_integer(type->flags, payload, &flags) ||
+	    (type->preempt_count && !field_integer(type->preempt_count, payload, &preempt_count)))
 		return (struct context_flags){ 0 };
-	return (struct context_flags){ true, (uint8_t)flags, (uint8_t)preempt_count };
+	return (struct context_flags){ true, (uint8_t)flags, (uint8_t)preempt_count, !type->preempt_count };
 }
 
-/* Writes the kernel's five characters, such as "d.h2.", or blanks if the flags are not known. */
+/* Writes the kernel's five characters, such as "d.h2.", or blanks if the flags are not known.
+ * Without the count, the last two are question marks. */
 void context_flags_letters(struct context_flags context, struct text *out);
 /*
  * This also accepts the four letters of older kernels, and the six or seven of older real-time ones. It returns false

@@ -23,9 +23,9 @@ enum { LTTNG_STATUS_WAITING = 5 };
 
 /* No name may match two rows. A row with namings or a role must be of one of the task_systems, below. */
 static const struct event_rule rules[] = {
-	/* The scheduler. */
+	/* The scheduler. A CPU's first switch in Perfetto's compact form may not tell which task leaves. */
 	{ .system = "sched", .event = "sched_switch", .kind = STATE_SWITCH,
-	  .fields = { [SLOT_TASK] = "prev_pid", [SLOT_OTHER] = "next_pid", [SLOT_PRIORITY] = "?prev_prio",
+	  .fields = { [SLOT_TASK] = "?prev_pid", [SLOT_OTHER] = "next_pid", [SLOT_PRIORITY] = "?prev_prio",
 		      [SLOT_OTHER_PRIORITY] = "?next_prio", [SLOT_NAME] = "prev_state" },
 	  .label_source = LABEL_SHOWN,
 	  .namings = { NAMING(NAMING_SEEN, "prev_pid", "prev_comm"), NAMING(NAMING_SEEN, "next_pid", "next_comm") } },
@@ -41,6 +41,8 @@ static const struct event_rule rules[] = {
 	{ .system = "sched", .event = "sched_pi_setprio", .kind = STATE_PRIORITY,
 	  .fields = { [SLOT_TASK] = "pid", [SLOT_PRIORITY] = "newprio", [SLOT_OTHER_PRIORITY] = "?oldprio" },
 	  CLUE(CLUE_NEW_PRIORITY, "pid", "oldprio", "newprio") },
+	/* Only Android's kernels have this one. */
+	{ .system = "sched", .event = "sched_blocked_reason", CLUE(CLUE_BLOCKED, "pid", "caller") },
 
 	/* Forks, execs, renames and exits. */
 	{ .system = "sched", .event = "sched_process_fork", .kind = STATE_FORK,

@@ -64,6 +64,7 @@ enum clue_kind {
 	CLUE_WORK_START,    /* the work item */
 	CLUE_REQUEST_DONE,  /* the block device */
 	CLUE_NEW_PRIORITY,  /* the task, its old priority and its new one */
+	CLUE_BLOCKED,	    /* the task, and the function in which it sleeps uninterruptibly */
 	CLUE_KIND_COUNT
 };
 

@@ -55,6 +55,8 @@ static bool put_flags(struct printer *printer, struct value_names names, uint64_
 /* A name that covers a range of values says less than the number, so the event's text shows both. */
 static inline void put_integer(struct printer *printer, const struct field *field, uint64_t value, bool is_in_text)
 {
+	if (UNLIKELY(may_be_stand_in(value)) && print_stand_in(printer, value, printer->out))
+		return;
 	if (LIKELY(!field->value_names.count)) {
 		put_number(field, value, printer->out);
 		return;

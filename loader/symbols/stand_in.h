@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "loader/symbols/symbols.h"
 
 enum { STAND_IN_OFFSET_BITS = 20, STAND_IN_BITS = 44 };
 
@@ -22,3 +21,6 @@ static inline bool may_be_stand_in(uint64_t value)
 {
 	return value >> STAND_IN_BITS == STAND_IN_PREFIX;
 }
+
+/* Returns a table in which each of the @names is the function with that number. */
+struct symbols *stand_in_symbols(const struct slice *names, size_t count);

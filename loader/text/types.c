@@ -20,14 +20,8 @@ uint64_t function_address(const struct text_trace *text_trace, const struct text
 static struct symbols *load_symbols(void *context)
 {
 	const struct string_table *functions = context;
-	struct text kallsyms = { 0 };
 
-	for (size_t i = 0; i <= functions->all.count; i++) {
-		text_printf(&kallsyms, "%" PRIx64 " t ", stand_in_address(i, 0));
-		escape_for_display(&kallsyms, i < functions->all.count ? functions->all.at[i] : slice_of("_etext"));
-		text_char(&kallsyms, '\n');
-	}
-	return symbols_parse(kallsyms);
+	return stand_in_symbols(functions->all.at, functions->all.count);
 }
 
 static int compare_slices(const void *left, const void *right)

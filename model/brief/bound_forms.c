@@ -68,6 +68,8 @@ static bool is_form_of(const struct brief_form *form, const struct event_type *t
 
 	if (system[0] && strcmp(system, form->system) != 0)
 		return false;
+	if (form->unless_field && type_declared_field(type, slice_of(form->unless_field)))
+		return false;
 	for (struct slice events = slice_of(form->events); events.len;)
 		if (slice_is(slice_cut(&events, ' '), type->plain_name))
 			return true;

@@ -69,6 +69,7 @@ const struct brief_form brief_forms[] = {
 
 	/* Markers. */
 	FORM("ftrace", "print", "{if_trace_marker ip}{marker buf}"),
+	{ .system = "ftrace", .events = "print", .first = "{marker buf}", .unless_field = "ip" },
 	FORM("ftrace", "tracing_mark_write", "{marker buf}"),
 
 	/* Locks. */

@@ -17,6 +17,7 @@ struct brief_form {
 	const char *events; /* with spaces between */
 	const char *first;
 	const char *later[MOST_LATER_CLAUSES]; /* each follows a comma */
+	const char *unless_field;	       /* the form is not for a type that has this field; may be NULL */
 };
 
 /* The last entry has no system. */

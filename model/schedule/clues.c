@@ -203,6 +203,16 @@ static bool read_lock(const struct page_builder *builder, const struct row *row,
 	return true;
 }
 
+/* The function's address is replaced by its label. Without a name it tells nothing. */
+static bool label_function(const struct page_builder *builder, const struct row *row, uint64_t *value)
+{
+	const struct symbol *symbol = printer_symbol(formatter_printer(builder->formatter, row), *value);
+
+	if (symbol)
+		*value = labels_add(builder->maker->subject.labels, symbol->name);
+	return symbol;
+}
+
 static bool read_values(const struct page_builder *builder, const struct row *row, struct clue *clue)
 {
 	const struct clue_binding *binding = &builder->maker->bindings[clue->type];
@@ -214,7 +224,7 @@ static bool read_values(const struct page_builder *builder, const struct row *ro
 			return false;
 		clue->values[i] -= (uint64_t)binding->fields[i]->bias;
 	}
-	return true;
+	return clue->kind != CLUE_BLOCKED || label_function(builder, row, &clue->values[1]);
 }
 
 void page_builder_take_clue(struct page_builder *builder, const struct row *row)

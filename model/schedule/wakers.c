@@ -153,6 +153,31 @@ bool find_awaited_lock(struct schedule *schedule, const struct stretch *sleep, s
 	return false;
 }
 
+/*
+ * Older kernels tell where the task blocked as they wake it, which may be any time until it runs again. In newer ones
+ * the task tells that itself, just before it leaves its CPU.
+ */
+bool find_blocked_function(struct schedule *schedule, const struct stretch *sleep, struct clue *reason)
+{
+	int64_t left = sleep->since.time, until = sleep->end;
+	uint64_t task = (uint64_t)sleep->task;
+
+	if (sleep->status != STATUS_UNINTERRUPTIBLE || !schedule_subject(schedule)->has_clue[CLUE_BLOCKED])
+		return false;
+	if (sleep->ending == STRETCH_ENDS) {
+		struct stretch next = schedule_stretch(schedule, sleep->task, sleep->end);
+
+		until = next.status == STATUS_RUNNABLE ? next.end : until;
+		if (schedule_clue(schedule, CLUE_BLOCKED, task, left, until, reason))
+			return true;
+	}
+	struct stretch before = schedule_stretch(schedule, sleep->task, earlier_by(left, 1));
+
+	return before.status == STATUS_RUNNING &&
+	       schedule_clue(schedule, CLUE_BLOCKED, task, before.since.time, left, reason) &&
+	       reason->actor.task == sleep->task;
+}
+
 bool find_completed_request(struct schedule *schedule, const struct clue *waker, struct clue *request)
 {
 	const struct actor *actor = &waker->actor;

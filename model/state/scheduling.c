@@ -266,6 +266,8 @@ void take_switch(struct system_state *system, struct cpu_state *cpu, const struc
 		close_gap(system, cpu, event->position);
 	if (LIKELY(event->task >= 0))
 		switch_out(system, event);
+	else if (cpu->running != NO_SLOT && event->task == TASK_UNKNOWN)
+		forget_task(system, touch_task(system, cpu->running));
 	else if (cpu->running != NO_SLOT) /* Only a task that is exiting has no id. */
 		set_status(system, touch_task(system, cpu->running), STATUS_DEAD, event);
 	cpu->running = NO_SLOT;

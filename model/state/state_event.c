@@ -167,6 +167,8 @@ static inline bool read_details(struct event_map *event_map, const struct bound_
 {
 	switch (event->kind) {
 	case STATE_SWITCH:
+		if (UNLIKELY(!bound->fields[SLOT_TASK]))
+			event->task = TASK_UNKNOWN;
 		return label && read_switch(bound->rule, label->prev_state, event);
 	case STATE_ENTER:
 	case STATE_LEAVE:

@@ -373,7 +373,7 @@ void follow_sleep(struct walk *walk, const struct stretch *stretch, struct windo
 	struct sleep sleep = {
 		.stretch = stretch, .cause = CAUSE_SLEEP, .name = stretch->inside, .blocked = stretch->since
 	};
-	struct clue lock, waking;
+	struct clue lock, reason, waking;
 
 	/* What ended the sleep is among the events that are missing. */
 	if (stretch->ending == STRETCH_IS_LOST) {
@@ -384,6 +384,9 @@ void follow_sleep(struct walk *walk, const struct stretch *stretch, struct windo
 		sleep.cause = CAUSE_LOCK;
 		sleep.name = (struct activity){ .label = (uint32_t)lock.values[1], .exec_context = NO_CONTEXT };
 		sleep.blocked = lock.position;
+	} else if (find_blocked_function(walk->schedule, stretch, &reason)) {
+		sleep.name = (struct activity){ .label = (uint32_t)reason.values[1], .exec_context = EXEC_FUNCTION };
+		sleep.blocked = reason.position;
 	}
 	if (stretch->ending != STRETCH_ENDS ||
 	    !find_waking(walk->schedule, stretch->task, stretch->since.time, stretch->end, &waking)) {

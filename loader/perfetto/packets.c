@@ -1,0 +1,280 @@
+#include "loader/perfetto/packets.h"
+
+#include <inttypes.h>
+
+#include "base/io/unpacker.h"
+#include "base/text/number.h"
+
+enum {
+	RUN_SIZE = 256 << 10,
+	SEARCH_SIZE = 1 << 20,
+	LARGEST_PACKET = 256 << 20,
+	LONGEST_FRAMING = 1 + LONGEST_VARINT,
+	MOST_FIELDS = 64, /* which also keeps the search for a packet linear */
+	/* These stop decompression bombs. */
+	LARGEST_RATIO = 1000,
+	UNPACKING_STEP = 64 << 10,
+};
+
+/* Takes the framing off the front. Returns false if there is none. */
+static bool take_framing(struct wire *wire, uint64_t *size)
+{
+	if (wire->at == wire->end || *wire->at++ != WIRE_TAG(TRACE_PACKET, WIRE_BYTES))
+		return false;
+	*size = wire_varint(wire);
+	return !wire->has_failed && *size <= LARGEST_PACKET;
+}
+
+bool packet_take(struct slice *rest, struct slice *bytes)
+{
+	struct wire wire = wire_of(*rest);
+	uint64_t size;
+
+	if (!take_framing(&wire, &size))
+		return false;
+	*bytes = wire_take(&wire, size);
+	if (!wire.has_failed)
+		*rest = (struct slice){ .at = wire.at, .len = (size_t)(wire.end - wire.at) };
+	return !wire.has_failed;
+}
+
+/* Returns false if the field is not one of the numbers that any packet may have. */
+static bool take_common_number(struct packet *packet, const struct wire_field *field)
+{
+	switch (field->number) {
+	case PACKET_TIMESTAMP:
+		packet->timestamp = field->value;
+		packet->has_timestamp = true;
+		return true;
+	case PACKET_SEQUENCE:
+		packet->sequence = (uint32_t)field->value;
+		return true;
+	case PACKET_CLOCK:
+		packet->clock = (uint32_t)field->value;
+		return true;
+	case PACKET_MACHINE:
+		packet->machine = (uint32_t)field->value;
+		return true;
+	case PACKET_FLAGS:
+		packet->clears_state |= field->value & SEQUENCE_CLEARS_STATE;
+		packet->needs_state = field->value & SEQUENCE_NEEDS_STATE;
+		return true;
+	case PACKET_STATE_CLEARED:
+		packet->clears_state |= !!field->value;
+		return true;
+	case PACKET_PREVIOUS_DROPPED:
+		packet->follows_drop = field->value;
+		return true;
+	case PACKET_IS_FIRST:
+		packet->is_first = field->value;
+		return true;
+	default:
+		return field->number == PACKET_UID || field->number == PACKET_PID;
+	}
+}
+
+/* Returns false if no packet has such a field. A later version may add numbers, but only high ones are free. */
+static bool take_field(struct packet *packet, const struct wire_field *field)
+{
+	if (take_common_number(packet, field))
+		return field->type == WIRE_VARINT;
+	if (field->type != WIRE_BYTES)
+		return field->number > PACKET_MACHINE;
+	if (field->number == PACKET_INTERNED) {
+		packet->interned = field->bytes;
+	} else if (field->number == PACKET_DEFAULTS) {
+		packet->defaults = field->bytes;
+		packet->has_defaults = true;
+	} else if (!packet->kind || !packet_kind_name(packet->kind)) {
+		packet->kind = field->number;
+		packet->data = field->bytes;
+	}
+	return true;
+}
+
+bool packet_parse(struct slice bytes, struct packet *packet)
+{
+	struct wire wire = wire_of(bytes);
+	struct wire_field field;
+
+	*packet = (struct packet){ .bytes = bytes };
+	for (int count = 0; wire_next(&wire, &field); count++)
+		if (count == MOST_FIELDS || !take_field(packet, &field))
+			return false;
+	return !wire.has_failed;
+}
+
+/* Could the bytes be the start of a packet of that size? Its fields must lead up to one of a known kind. */
+static bool may_begin_packet(struct slice bytes, uint64_t size)
+{
+	struct wire wire = wire_of(bytes);
+	struct packet packet = { 0 };
+
+	while (wire.at < wire.end) {
+		struct wire ahead = wire;
+		struct wire_field field = { 0 };
+
+		if (wire_next(&wire, &field)) {
+			if (!take_field(&packet, &field))
+				return false;
+		} else if (field.type == WIRE_BYTES) {
+			wire_varint(&ahead);
+			return packet_kind_name(field.number) && wire_varint(&ahead) < size;
+		}
+	}
+	return packet.kind && packet_kind_name(packet.kind);
+}
+
+bool packets_recognise(struct slice head)
+{
+	struct slice bytes;
+	struct packet packet;
+	uint64_t size;
+	int count = 0;
+
+	/* Three packets are proof enough, and damage may follow them. */
+	for (; count < 3 && packet_take(&head, &bytes); count++)
+		if (!packet_parse(bytes, &packet))
+			return false;
+	struct wire wire = wire_of(head);
+
+	if (count)
+		return count == 3 || !head.len || head.at[0] == WIRE_TAG(TRACE_PACKET, WIRE_BYTES);
+	/* A text may begin with a newline too, so a length that is one of its characters proves nothing. */
+	return take_framing(&wire, &size) && wire.at - head.at > 2 &&
+	       may_begin_packet(slice_from(head, (size_t)(wire.at - head.at)), size);
+}
+
+bool packet_unpack(const struct packet *packet, struct text *out, struct error *err)
+{
+	struct slice rest = packet->data;
+	struct unpacker *unpacker = unpacker_new(rest) ?: unpacker_new_zlib();
+	uint64_t most = MIN(UNPACKING_STEP + (uint64_t)rest.len * LARGEST_RATIO, LARGEST_PACKET);
+
+	for (bool has_more = true; has_more && !err->is_set;) {
+		size_t before = out->len;
+
+		unpacker_step(unpacker, &rest, UNPACKING_STEP, out, err);
+		has_more = rest.len || out->len - before == UNPACKING_STEP;
+		if (out->len > most)
+			error_set(err, NO_OFFSET, "it unpacks to more than the limit of %s", byte_size(most).text);
+	}
+	if (!unpacker_is_whole(unpacker))
+		error_set(err, NO_OFFSET, "its compressed form is cut off");
+	unpacker_free(unpacker);
+	return !err->is_set;
+}
+
+const char *packet_kind_name(uint32_t kind)
+{
+	// clang-format off
+	static const char *const names[] = {
+		[1] = "ftrace events", [2] = "process tree", [4] = "inode map", [5] = "Chrome events",
+		[6] = "clock snapshot", [7] = "system counters", [9] = "process counters", [11] = "track event",
+		[33] = "configuration", [34] = "ftrace statistics", [35] = "trace statistics", [36] = "sync marker",
+		[37] = "heap profile", [38] = "battery counters", [39] = "Android log", [40] = "power rails",
+		[43] = "process descriptor", [44] = "thread descriptor", [45] = "system info", [46] = "trigger",
+		[47] = "package list", [49] = "metatrace", [50] = "zlib packets", [51] = "Chrome metadata",
+		[52] = "GPU counters", [53] = "GPU render stage", [54] = "streaming profile", [56] = "heap graph",
+		[57] = "graphics frame", [60] = "track descriptor", [61] = "module symbols", [64] = "deobfuscation map",
+		[66] = "stack sample", [67] = "CPU info", [68] = "smaps", [69] = "service event", [70] = "display state",
+		[71] = "GPU memory", [72] = "extension descriptor", [73] = "memory snapshot", [76] = "frame timeline",
+		[77] = "energy estimate", [78] = "UI state", [83] = "game interventions", [84] = "statsd atom",
+		[86] = "Android properties", [88] = "network packet", [89] = "trace UUID", [91] = "state residency",
+		[92] = "network packets", [95] = "ETW events", [107] = "remote clock sync", [115] = "kernel wakelocks",
+		[117] = "generic task state", [118] = "generic CPU frequency", [120] = "generic task rename",
+		[122] = "generic process tree", [124] = "provenance", [126] = "attributes", [132] = "journald event",
+		[133] = "zstd packets", [135] = "generic stack sample",
+	};
+	// clang-format on
+
+	return kind < COUNT_OF(names) ? names[kind] : NULL;
+}
+
+static bool read_ahead(const struct packet_cutter *cutter, uint64_t size, struct text *out, struct error *fault)
+{
+	out->len = 0;
+	return file_append(cutter->file, cutter->offset, MIN(size, cutter->end - cutter->offset), out, fault);
+}
+
+/* Messages inside a packet have the same framing, so this wants two packets in a row, or one that ends the bytes. */
+static bool is_place_to_resume(struct slice rest)
+{
+	struct slice bytes;
+	struct packet packet;
+
+	for (int count = 0; count < 2 && rest.len; count++)
+		if (!packet_take(&rest, &bytes) || !packet_parse(bytes, &packet) ||
+		    !(packet.sequence || packet_is_compressed(&packet) ||
+		      (packet_kind_name(packet.kind) && bytes.len > 64)))
+			return false;
+	return true;
+}
+
+/* Moves on to the next packet, or else as far as is safe. The windows overlap, so that a packet can lie across two. */
+static bool find_packet(struct packet_cutter *cutter, struct text *window, struct error *fault)
+{
+	while (cutter->is_lost && cutter->offset < cutter->end) {
+		if (!read_ahead(cutter, 2 * (uint64_t)SEARCH_SIZE, window, fault))
+			return false;
+		bool is_last = cutter->offset + window->len == cutter->end;
+		size_t at = 0, searched = is_last ? window->len : SEARCH_SIZE;
+
+		while (at < searched && !is_place_to_resume(slice_from(text_slice(window), at)))
+			at++;
+		cutter->is_lost = at == searched;
+		if (cutter->is_lost && is_last && cutter->may_grow)
+			break;
+		cutter->offset += at;
+	}
+	return true;
+}
+
+/* Returns the length of the whole packets at the front. After a wrong length, the next would be looked for amiss. */
+static size_t length_of_run(struct slice run)
+{
+	struct slice rest = run, bytes;
+	struct packet packet;
+	size_t length = 0;
+
+	while (packet_take(&rest, &bytes) && packet_parse(bytes, &packet))
+		length = run.len - rest.len;
+	return length;
+}
+
+static enum cut_result lose_track(struct packet_cutter *cutter)
+{
+	cutter->offset++;
+	cutter->is_lost = true;
+	return CUT_DAMAGE;
+}
+
+enum cut_result packet_cutter_next(struct packet_cutter *cutter, struct text *out, struct error *fault)
+{
+	if (!find_packet(cutter, out, fault) || !read_ahead(cutter, RUN_SIZE, out, fault))
+		return CUT_FAILED;
+	if (cutter->is_lost || !out->len)
+		return CUT_NOTHING;
+	struct wire wire = wire_of(text_slice(out));
+	uint64_t left = cutter->end - cutter->offset, size = 0;
+	bool is_framed = take_framing(&wire, &size);
+
+	size += (uint64_t)(wire.at - out->at);
+	if (is_framed ? size > left : wire.has_failed && left < LONGEST_FRAMING) {
+		if (cutter->may_grow)
+			return CUT_NOTHING;
+		error_set(fault, cutter->offset, "a packet is cut off after %s byte%s", grouped(left).text,
+			  plural(left));
+		return lose_track(cutter);
+	}
+	if (is_framed && size > out->len && !read_ahead(cutter, size, out, fault))
+		return CUT_FAILED;
+	out->len = length_of_run(text_slice(out));
+	if (!out->len) {
+		error_set(fault, cutter->offset,
+			  is_framed ? "a packet's fields make no sense" : "no packet begins here");
+		return lose_track(cutter);
+	}
+	cutter->offset += out->len;
+	return CUT_PACKETS;
+}
