@@ -4,27 +4,40 @@ void call_tree_init(struct call_tree *tree)
 {
 	*tree = (struct call_tree){ 0 };
 	string_table_add(&tree->names, slice_of(""));
-	idmap_add(&tree->numbers, UINT64_MAX);
 	vec_push(tree->nodes, (struct call_node){ 0 });
 }
 
 void call_tree_free(struct call_tree *tree)
 {
 	vec_free(tree->nodes);
+	vec_free(tree->times);
 	string_table_free(&tree->names);
-	idmap_free(&tree->numbers);
+	idmap_free(&tree->later_keys);
+	vec_free(tree->later_children);
 }
 
-void call_sums_add(struct call_sums *into, const struct call_sums *more)
+uint32_t call_tree_add_function(struct call_tree *tree, struct text *name, struct slice object)
 {
-	if (more->count && (!into->count || more->heaviest > into->heaviest ||
-			    (more->heaviest == into->heaviest && position_before(&more->example, &into->example)))) {
-		into->heaviest = more->heaviest;
-		into->example = more->example;
+	if (object.len) {
+		text_char(name, '\0');
+		text_add(name, object);
 	}
-	into->self += more->self;
-	into->count += more->count;
-	into->partial += more->partial;
+	return string_table_add(&tree->names, text_slice(name));
+}
+
+struct function call_tree_function(const struct call_tree *tree, uint32_t name)
+{
+	struct function function = { .object = tree->names.all.at[name] };
+
+	function.name = slice_cut(&function.object, '\0');
+	return function;
+}
+
+struct time_parts *call_tree_times(struct call_tree *tree, uint32_t node)
+{
+	while (tree->times.count <= node)
+		vec_push(tree->times, (struct time_parts){ 0 });
+	return &tree->times.at[node];
 }
 
 void call_tree_merge(struct call_tree *into, const struct call_tree *from)
@@ -38,7 +51,21 @@ void call_tree_merge(struct call_tree *into, const struct call_tree *from)
 
 		nodes[i] = call_tree_child(into, nodes[node->parent], names[node->name]);
 		call_sums_add(&into->nodes.at[nodes[i]].sums, &node->sums);
+		if (i < from->times.count)
+			time_parts_add(call_tree_times(into, nodes[i]), &from->times.at[i]);
 	}
 	free(names);
 	free(nodes);
+}
+
+void call_tree_absorb(struct call_tree *into, struct call_tree *from)
+{
+	if (into->nodes.count == 1) {
+		struct call_tree empty = *into;
+
+		*into = *from;
+		*from = empty;
+	} else {
+		call_tree_merge(into, from);
+	}
 }
