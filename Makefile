@@ -51,7 +51,7 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 BEFORE_PROGRAM := $(BUILD)/found/LIBRARIES $(BUILD)/generated/terminfo.inc
 BEFORE_TESTS := $(BEFORE_PROGRAM) $(BUILD)/found/TEST_LIBRARIES
 
-.PHONY: $(USER_GOALS) test test-static test-guest cross cross-tools compare parts texts plugins sanitize race fuzz lint format bench screens screenshots docs \
+.PHONY: $(USER_GOALS) test test-static test-guest cross cross-tools compare compare-perfetto parts texts plugins sanitize race fuzz lint format bench screens screenshots docs \
 	$(UNIT_RUNS) $(PROGRAM_RUNS)
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -141,6 +141,12 @@ ifeq ($(wildcard $(SHARED)/corpus),)
 else
 	$(SHARED)/tools/compare-with-peer --trnav $< $(addprefix $(SHARED)/corpus/,$(READ_BY_PEERS))
 endif
+
+# PERFETTO_UI is the folder with trace_processor.wasm; docs/perfetto.md says where to get it.
+compare-perfetto: $(BUILD)/trnav $(SHARED)/corpus
+	$(if $(PERFETTO_UI),,$(error This needs PERFETTO_UI; see docs/perfetto.md))
+	TRNAV=$< python3 tests/program/perfetto_oracle.py $(SHARED)/tools/perfetto-query $(PERFETTO_UI) \
+		$(wildcard $(SHARED)/corpus/perfetto/*.pftrace $(SHARED)/corpus/public/perfetto/*.pftrace)
 
 # This starts the program thousands of times, which takes too long under the sanitizers.
 parts: $(BUILD)/trnav

@@ -348,7 +348,7 @@ void options_usage(struct text *out)
 	for (const struct command_spec *spec = command_specs; spec->name; spec++)
 		text_printf(out, "       trnav %s %-*s%s\n", spec->name, SYNOPSIS_WIDTH - 1 - (int)strlen(spec->name),
 			    spec->synopsis, spec->help);
-	text_string(out, "\nFILE is a trace.dat, a perf.data, a CTF folder or text; - is standard input.\n"
+	text_string(out, "\nFILE is a trace.dat, perf.data, Perfetto trace, CTF folder or text; - is stdin.\n"
 			 "The default is ./trace.dat, else ./perf.data. Several are merged by time.\n"
 			 "KIND is ");
 	span_kinds_list(out);

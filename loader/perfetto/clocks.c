@@ -130,11 +130,15 @@ const struct clock_steps *clocks_take_bundle(struct clocks *clocks, const struct
 {
 	uint64_t key = KEY_OF_FTRACE_CLOCK(head->clock);
 	int64_t primary_time;
+	uint32_t primary = settle_primary(clocks);
 
-	if (head->clock == FTRACE_BOOT || head->clock == FTRACE_MONO_RAW)
-		key = head->clock == FTRACE_BOOT ? PERFETTO_BOOTTIME : PERFETTO_MONOTONIC_RAW;
-	if (key == settle_primary(clocks))
-		return NULL;
+	/* A snapshot is far more exact than a bundle's pair, which is read from a file in tracefs. */
+	if (head->clock == FTRACE_BOOT || head->clock == FTRACE_MONO_RAW) {
+		uint32_t id = head->clock == FTRACE_BOOT ? PERFETTO_BOOTTIME : PERFETTO_MONOTONIC_RAW;
+
+		if (id == primary || steps_of(clocks, id))
+			return steps_of(clocks, id);
+	}
 	if (head->clock_reading && head->clock_reading <= LATEST_READING && head->boot_reading <= LATEST_READING &&
 	    to_primary(clocks, PERFETTO_BOOTTIME, (int64_t)head->boot_reading, &primary_time))
 		add_step(&add_clock(clocks, key)->steps, (int64_t)head->clock_reading, primary_time);

@@ -1,5 +1,3 @@
-#include <time.h>
-
 #include "base/text/escape.h"
 #include "base/text/number.h"
 #include "loader/live.h"
@@ -7,7 +5,7 @@
 #include "loader/perfetto/perfetto.h"
 #include "loader/perfetto/scan.h"
 
-enum { LONGEST_COMMAND = 512, MOST_KINDS = 1024, NO_PARENT = -1, NANOSECONDS = 1000000000 };
+enum { LONGEST_COMMAND = 512, MOST_KINDS = 1024, NO_PARENT = -1 };
 
 static struct known_thread *thread_of(struct facts *facts, int32_t id)
 {
@@ -173,7 +171,7 @@ static void describe_system(struct perfetto *perfetto)
 		property_list_add(&source->header, 0, "CPUs", "%s%u", source->may_have_more_cpus ? "at least " : "",
 				  source->cpu_count);
 	if (page_size)
-		add_text(source, "Page size", byte_size(page_size).text);
+		property_list_add(&source->header, 0, "Page size", "%s bytes", grouped(page_size).text);
 	add_text(source, "Clock", clocks_primary_name(&perfetto->clocks));
 	if (threads)
 		property_list_link(property_list_add(&source->header, 0, "Process tree", "%s thread%s",

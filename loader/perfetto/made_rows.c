@@ -179,7 +179,6 @@ static void add_row(const struct perfetto *perfetto, const struct made_block *bl
 						    .task = row.task,
 						    .type = perfetto->types.layouts.at[row.shape].type,
 						    .cpu = row.cpu });
-	/* The frames are all stand-ins, which are named as the kernel's are. */
 	if (block->family == FAMILY_SAMPLES)
 		vec_push(out->samples, (struct sample){ .place.privilege = PRIVILEGE_KERNEL,
 							.chain_at = row.chain_length ? payload + row.size : 0,

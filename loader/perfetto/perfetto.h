@@ -20,6 +20,7 @@
 #include "loader/perfetto/lanes.h"
 #include "loader/perfetto/made_rows.h"
 #include "loader/perfetto/packets.h"
+#include "loader/perfetto/samples.h"
 #include "loader/perfetto/sequences.h"
 #include "loader/perfetto/track_events.h"
 #include "loader/perfetto/types.h"
@@ -40,6 +41,7 @@ struct perfetto {
 	struct lanes lanes;
 	struct made_rows made_rows;
 	struct tracks tracks;
+	struct frame_names frame_names;
 	struct facts facts;
 };
 

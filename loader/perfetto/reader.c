@@ -139,6 +139,7 @@ static void close_perfetto(struct source *source)
 		return;
 	trace_facts_free(&perfetto->facts);
 	tracks_free(&perfetto->tracks);
+	frame_names_free(&perfetto->frame_names);
 	made_rows_free(&perfetto->made_rows);
 	cpu_lanes_free(&perfetto->lanes);
 	sequences_free(&perfetto->sequences);

@@ -51,9 +51,17 @@ struct running_task running_task_after(const struct bundle *bundle)
 void running_task_pass(struct running_task *running, const struct running_task *after)
 {
 	bool sees_switches = running->sees_switches || after->sees_switches;
+	bool has_other_task = after->task != TASK_UNKNOWN && after->task != running->task;
 
-	if (after->sees_switches || (after->task != TASK_UNKNOWN && after->task != running->task))
+	/* The bundle alone could not tell whether its events are still the previous task's. */
+	if (!after->sees_switches && has_other_task && running->is_arriving) {
+		running_task_forget(running);
+		return;
+	}
+	if (after->sees_switches || has_other_task)
 		*running = *after;
+	else if (after->task == running->task)
+		running->is_arriving = false;
 	running->sees_switches = sees_switches;
 	if (after->has_name) {
 		running->name = after->name;

@@ -13,6 +13,7 @@ struct running_task {
 	int32_t priority;
 	struct task_name name;
 	bool has_name, has_priority;
+	bool is_arriving;   /* a switch has brought it in, and no event of its own has come since */
 	bool sees_switches; /* without them, one event says nothing of who makes the next */
 };
 
@@ -25,15 +26,23 @@ static inline struct running_task running_task_switched_in(int32_t task, int32_t
 				      .name = name,
 				      .has_name = true,
 				      .has_priority = true,
+				      .is_arriving = true,
 				      .sees_switches = true };
 }
 
 /* Only running_task_take_event() calls this. */
 void running_task_take_body(struct running_task *running, const struct ftrace_event *event);
 
+/*
+ * The kernel records a switch before it is complete, so an event just after it, such as tlb_flush, may still be the
+ * previous task's. Otherwise another task's event shows a missing switch, or a thread that has taken its leader's id.
+ */
 static inline void running_task_take_event(struct running_task *running, const struct ftrace_event *event)
 {
-	if (UNLIKELY(event->task != running->task) && event->task >= 0)
+	if (LIKELY(event->task == running->task))
+		running->is_arriving = false;
+	else if (event->task >= 0 && (!running->is_arriving || event->number == EVENT_TASK_RENAME ||
+				      event->number == EVENT_SCHED_PROCESS_EXEC))
 		*running = (struct running_task){ .task = event->task, .sees_switches = running->sees_switches };
 	if (UNLIKELY(event->number == EVENT_SCHED_SWITCH || event->number == EVENT_TASK_RENAME ||
 		     event->number == EVENT_SCHED_PI_SETPRIO))

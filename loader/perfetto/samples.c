@@ -2,10 +2,27 @@
 
 #include <inttypes.h>
 
+#include "loader/binaries/demangle.h"
 #include "loader/perfetto/perfetto.h"
 #include "loader/symbols/stand_in.h"
 
 enum { MOST_FRAMES = 1024, LONGEST_NAME = 2048 };
+
+/* The recorder leaves names mangled. Each is demangled only once, as that is slow. */
+static uint32_t function_named(struct perfetto *perfetto, struct slice symbol)
+{
+	struct frame_names *names = &perfetto->frame_names;
+	uint32_t number = string_table_add(&names->symbols, symbol);
+
+	if (number == names->functions.count) {
+		SCOPED(text) name = { 0 };
+
+		demangle_for_display(names->symbols.all.at[number].at, &name);
+		vec_push(names->functions,
+			 types_add_function(&perfetto->types, name.len ? text_slice(&name) : slice_of("[unknown]")));
+	}
+	return names->functions.at[number];
+}
 
 /* A frame with no function is called by its file and its offset, as perf's are. */
 static uint64_t address_of_frame(struct perfetto *perfetto, const struct sequence *sequence, uint64_t index)
@@ -27,7 +44,7 @@ static uint64_t address_of_frame(struct perfetto *perfetto, const struct sequenc
 		name = file.len ? text_slice(&place) : slice_of("[unknown]");
 	}
 	name.len = MIN(name.len, LONGEST_NAME);
-	return stand_in_address(types_add_function(&perfetto->types, name), 0);
+	return stand_in_address(function_named(perfetto, name), 0);
 }
 
 /* A callstack lists its frames from the outermost on, one by one or packed. */
@@ -44,6 +61,9 @@ static void add_chain(struct perfetto *perfetto, const struct sequence *sequence
 		for (struct wire packed = wire_of(field.bytes); packed.at < packed.end;)
 			vec_push(frames, wire_varint(&packed));
 	}
+	/* Stand-ins are named as the kernel's addresses are, and this marker says so in an export too. */
+	if (frames.count)
+		vec_push(rows->chain, CHAIN_KERNEL);
 	while (frames.count && rows->chain.count < MOST_FRAMES)
 		vec_push(rows->chain, address_of_frame(perfetto, sequence, frames.at[--frames.count]));
 	if (rows->chain.count && (frames.count || is_cut))
@@ -77,4 +97,10 @@ void samples_take(struct perfetto *perfetto, const struct sequence *sequence, co
 		add_chain(perfetto, sequence, sequence_interned(sequence, INTERNED_CALLSTACK, callstack.value),
 			  wire_number(sample, STACK_SAMPLE_UNWIND_ERROR));
 	made_row_add(perfetto, SHAPE_OF_SAMPLE, "perf_sample", &origin);
+}
+
+void frame_names_free(struct frame_names *names)
+{
+	string_table_free(&names->symbols);
+	vec_free(names->functions);
 }

@@ -123,7 +123,7 @@ __attribute__((noinline)) static bool parse_verbose(struct slice text, size_t br
 	    !eat_decimal(&words[2], &flags) || !eat_hex(&words[3], &preempt_count))
 		return false;
 	take_name(without_last_spaces(before), NAME_COLUMNS, line);
-	line->context = (struct context_flags){ true, (uint8_t)flags, (uint8_t)preempt_count };
+	line->context = (struct context_flags){ true, (uint8_t)flags, (uint8_t)preempt_count, false };
 	eat_spaces(&text);
 	line->kind = LINE_EVENT;
 	line->body = text;

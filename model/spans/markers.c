@@ -35,7 +35,9 @@ static bool read_marker(const struct edge_input *input, struct span_edge *edge)
 }
 
 const struct edge_format marker_edges = {
-	.events = { { .name = "print", .role = EDGE_ENDS }, { .name = "tracing_mark_write", .role = EDGE_ENDS } },
+	.events = { { .name = "print", .role = EDGE_ENDS },
+		    { .name = "tracing_mark_write", .role = EDGE_ENDS },
+		    { .name = "track_event", .role = EDGE_ENDS } },
 	.fields = { { .name = "buf", .kind = FIELD_STRING } },
 	.read = read_marker,
 	.has_holes = true,

@@ -22,6 +22,7 @@ from follow_text import bench_follow_text
 from harness import (CTF_TRACES, EVENT_ROW, GROWN, NEARLY_FULL, WIDENED, Bench, Run, Word, duration, first_screen,
                      median_of, megabytes, peer_piped, quietly, run_once, show, show_limit, show_ratio, show_speedup,
                      start_time, timed)
+from perfetto import bench_perfetto
 from session import Cell, Session
 
 KEY_PRESSES = 500
@@ -434,6 +435,7 @@ GROUPS = {"start": bench_start, "index": bench_index, "memory": bench_memory, "s
           "filter": bench_filter, "prompt": bench_prompt, "keys": bench_keys,
           "bytes": bench_bytes, "perf": bench_perf, "state": bench_state, "cpus": bench_cpus, "export": bench_export,
           "spans": bench_spans, "causes": bench_causes, "stats": bench_stats, "ctf": bench_ctf, "text": bench_text,
+          "perfetto": bench_perfetto,
           "follow-text": bench_follow_text, "follow-tracefs": bench_follow_tracefs,
           "commands": bench_commands, "views": bench_views}
 

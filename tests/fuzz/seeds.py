@@ -77,6 +77,16 @@ def ctf() -> Iterator[bytes]:
                 yield CTF_SEPARATOR.join([metadata.read_bytes(), *(part.read_bytes()[:8192] for part in parts if part.exists())])
 
 
+def perfetto() -> Iterator[bytes]:
+    """Made-up traces with every kind of packet, and a few real packets of each kind."""
+    sys.path.append("tests/program")
+    import perfetto_traces
+
+    yield from perfetto_traces.fuzz_seeds()
+    packets = [packet for packet in perfetto_traces.packets_of((DATA / "sched.pftrace").read_bytes()) if len(packet) < 1500]
+    yield from (b"".join(packets[start:start + 12]) for start in range(0, len(packets), len(packets) // 6))
+
+
 def texts(trnav: str) -> Iterator[bytes]:
     """A few lines of each layout."""
     for sample, flags in (("cyclictest.dat", []), ("disk-work.dat", ["-l"]), ("armv7l-events.dat", ["-R"]),
@@ -114,7 +124,8 @@ def filters() -> Iterator[bytes]:
 def main(trnav: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, seeds in (("trace_dat", trace_dat(trnav, folder / "cut.dat")), ("perf_data", perf_data()), ("ctf", ctf()),
-                        ("text", texts(trnav)), ("print_format", print_formats(trnav)), ("filter", filters()),
+                        ("perfetto", perfetto()), ("text", texts(trnav)),
+                        ("print_format", print_formats(trnav)), ("filter", filters()),
                         ("binary", binaries()), ("saved_index", [bytes(5)])):
         (folder / name).mkdir(exist_ok=True)
         for number, seed in enumerate(seeds):

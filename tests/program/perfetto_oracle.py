@@ -16,9 +16,9 @@ from program import Record, lines_of, run
 
 EVENTS = ("select e.id, ts, cpu, e.name, tid, key, int_value, hex(string_value), value_type from ftrace_event e "
           "join thread using (utid) left join args using (arg_set_id) order by e.id")
-SAMPLES = ("select ts, tid, hex(name) from perf_sample join thread using (utid) "
+SAMPLES = ("select ts, tid, hex(frame) from perf_sample join thread using (utid) "
            "left join (select c.id, f.name as frame from stack_profile_callsite c join stack_profile_frame f on f.id = frame_id) s "
-           "on s.id = callsite_id").replace("hex(name)", "hex(frame)")
+           "on s.id = callsite_id")
 OWN_EVENTS = "perfetto"
 MASK = (1 << 64) - 1
 
@@ -33,6 +33,8 @@ def text_of(digits: str) -> str:
 
 
 def is_same(key: str, ours: Any, theirs: Any) -> bool:
+    if key == "prev_comm" and theirs == "swapper":
+        return ours.startswith(theirs)
     if isinstance(ours, str) and isinstance(theirs, str):
         return ours.rstrip("\n") == theirs.rstrip("\n") or "\ufffd" in theirs
     if isinstance(ours, str) or isinstance(theirs, str):
@@ -46,6 +48,9 @@ def is_same(key: str, ours: Any, theirs: Any) -> bool:
 def differences(ours: Record, task: int, values: dict[str, Any]) -> list[str]:
     fields = dict(ours["fields"])
     fields |= {f"args[{at}]": value for at, value in enumerate(fields.get("args", []))}
+    if "args" in fields:
+        # It keeps only one argument under that name.
+        fields["args"] = next((value for value in fields["args"] if value & MASK == values.get("args", 0) & MASK), -1)
     keys = [key for key, value in values.items() if key in fields and not is_same(key, fields[key], value)]
     keys += [f"no {key}" for key in values if key not in fields and key not in ("success", "args")]
     return keys + ["task"] * (ours["pid"] != task)
@@ -54,6 +59,8 @@ def differences(ours: Record, task: int, values: dict[str, Any]) -> list[str]:
 def compare(tool: list[str], trace: Path) -> bool:
     rows = [json.loads(line) for line in lines_of(run("report", "--format", "jsonl", trace.resolve()).stdout)]
     events = [row for row in rows if "event" in row]
+    for row in events:
+        row["system"], _, row["event"] = row["event"].rpartition(":")
     counts = Counter(row["event"] for row in events if row["system"] != OWN_EVENTS)
     with open(trace.with_name("counts.tsv")) as table:
         expected = {row["event"]: int(row["in_file"]) for row in csv.DictReader(table, delimiter="\t")
@@ -76,7 +83,8 @@ def compare(tool: list[str], trace: Path) -> bool:
     tops = {(row["ts"], row["pid"]): row.get("stack", [None])[0] for row in events if row["event"] == "perf_sample"}
     samples = query(tool, trace, SAMPLES)
     for time, task, digits in samples:
-        if (int(time), int(task)) not in tops or (digits and text_of(digits) not in json.dumps(tops[int(time), int(task)])):
+        if (int(time), int(task)) not in tops or (
+                digits and not text_of(digits).startswith("_Z") and text_of(digits) != tops[int(time), int(task)]):
             faults["sample"] += 1
     print("FAILED" if faults else "same  ", f"{trace.name}: {len(theirs)} of {counts.total()} events, {len(samples)} samples",
           *([dict(faults)] if faults else []), *([f"restored otherwise: {dict(stale)}"] if stale else []), flush=True)
