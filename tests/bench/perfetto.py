@@ -1,0 +1,69 @@
+"""Perfetto's traces. The long one is copies of the corpus's large trace, each later than the one before."""
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import Bench, duration, first_screen, median_of, megabytes, run_once, show_limit, show_ratio, show_speedup, timed
+from session import Session
+
+sys.path.append(str(Path(__file__).parents[1] / "program"))
+from perfetto_traces import packets_of, take_varint  # noqa: E402
+
+COPIES = 30
+ORACLE_SECONDS = 2.3  # the load of the large trace by the trace processor's WebAssembly build, on two cores
+# These lead to the varints that hold a time. Of a compact column only the first does.
+TIME_PATHS = {(8,), (1, 10), (1, 2, 1), (1, 4, 1), (1, 4, 7)}
+MESSAGE_PATHS = {(1,), (1, 2), (1, 4)}
+
+
+def find_times(content: bytes, at: int, end: int, path: tuple[int, ...], found: list[int]) -> None:
+    while at < end:
+        tag, at = take_varint(content, at)
+        inner = (*path, tag >> 3)
+        if tag & 7 in (1, 5):
+            at += 8 if tag & 7 == 1 else 4
+            continue
+        value, after = take_varint(content, at)
+        if inner in TIME_PATHS and value:
+            found.append(after if tag & 7 else at)
+        if tag & 7 and inner in MESSAGE_PATHS:
+            find_times(content, after, after + value, inner, found)
+        at = after + (value if tag & 7 else 0)
+
+
+def grow(small: Path, path: Path) -> None:
+    """Each time takes six bytes, whose last counts 34 s. So a copy is moved on by adding to that byte alone."""
+    content, found, at = small.read_bytes(), list[int](), 0
+    for packet in packets_of(content):
+        find_times(content, take_varint(content, at + 1)[1], at + len(packet), (), found)
+        at += len(packet)
+    tops = [content[place + 5] for place in found]
+    step = max(tops) - min(tops) + 1
+    rounds = (128 - min(tops)) // step
+    with path.open("wb") as out:
+        for number in range(COPIES):
+            copy, shift = bytearray(content), number % rounds * step
+            for place in found:
+                copy[place + 5] += shift
+            out.write(copy)
+
+
+def bench_perfetto(bench: Bench) -> None:
+    small, large = bench.inputs / "large.pftrace", bench.inputs / "larger.pftrace"
+    if not large.exists():
+        print(f"(making {large})", flush=True)
+        bench.inputs.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["zstd", "-qdf", bench.shared / "corpus/perfetto/large.pftrace.zst", "-o", small], check=True)
+        grow(small, large)
+
+    def start_time() -> float:
+        with Session(bench.trnav, large) as session:
+            return first_screen(session) - session.started
+
+    index = timed(bench.trnav, "check", small)
+    events = int(subprocess.check_output([bench.trnav, "report", "--count", large]))
+    show_speedup("Whole index, Perfetto", index, "trace processor (noted)", ORACLE_SECONDS, 35)
+    show_ratio(f"  {COPIES} times the events", timed(bench.trnav, "check", large), "ours on one", index, 36)
+    show_limit(f"First screen, {COPIES} times the events", median_of(start_time), 0.05, duration)
+    show_limit(f"Peak memory, index, {COPIES} times the events", run_once((bench.trnav, "check", large)).peak_bytes,
+               64e6 + 4 * events, megabytes)
