@@ -172,7 +172,6 @@ static void describe_system(struct perfetto *perfetto)
 				  source->cpu_count);
 	if (page_size)
 		property_list_add(&source->header, 0, "Page size", "%s bytes", grouped(page_size).text);
-	add_text(source, "Clock", clocks_primary_name(&perfetto->clocks));
 	if (threads)
 		property_list_link(property_list_add(&source->header, 0, "Process tree", "%s thread%s",
 						     grouped(threads).text, plural(threads)),

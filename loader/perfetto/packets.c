@@ -8,6 +8,7 @@
 enum {
 	RUN_SIZE = 256 << 10,
 	SEARCH_SIZE = 1 << 20,
+	TELLING_PART = 256,
 	LARGEST_PACKET = 256 << 20,
 	LONGEST_FRAMING = 1 + LONGEST_VARINT,
 	MOST_FIELDS = 64, /* which also keeps the search for a packet linear */
@@ -132,16 +133,19 @@ bool packets_recognise(struct slice head)
 	uint64_t size;
 	int count = 0;
 
-	/* Three packets are proof enough, and damage may follow them. */
-	for (; count < 3 && packet_take(&head, &bytes); count++)
+	/* Three packets are proof enough, or one that is plainly a recorder's, and damage may follow. */
+	for (; count < 3 && packet_take(&head, &bytes); count++) {
 		if (!packet_parse(bytes, &packet))
 			return false;
+		if (packet.sequence && packet_kind_name(packet.kind))
+			return true;
+	}
 	struct wire wire = wire_of(head);
 
 	if (count)
 		return count == 3 || !head.len || head.at[0] == WIRE_TAG(TRACE_PACKET, WIRE_BYTES);
-	/* A text may begin with a newline too, so a length that is one of its characters proves nothing. */
-	return take_framing(&wire, &size) && wire.at - head.at > 2 &&
+	/* A text may begin with a newline too, so a little of a packet proves nothing. */
+	return head.len >= TELLING_PART && take_framing(&wire, &size) &&
 	       may_begin_packet(slice_from(head, (size_t)(wire.at - head.at)), size);
 }
 

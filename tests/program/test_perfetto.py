@@ -139,8 +139,8 @@ class PerfettoTest(FollowTest):
         plain = BLOCKED + TRACKS
         for content in (deflated(plain), zstd_packed(BLOCKED) + TRACKS, gzip.compress(plain), zipped(trace=plain)):
             self.assertEqual(self.rows(content), self.rows(plain))
-        self.assert_fails(2, "zip archive of 2 files; unpack it with unzip, and open one of a, b", "check", self.trace(zipped(a=plain, b=plain)))
-        self.assert_fails(2, "list of files is cut off", "check", self.trace(zipped(a=plain)[:-30]))
+        self.assert_fails(1, "zip archive of 2 files; unpack it with unzip, and open one of a, b", "check", self.trace(zipped(a=plain, b=plain)))
+        self.assert_fails(1, "list of files is cut off", "check", self.trace(zipped(a=plain)[:-30]))
         self.assertIn("more than the limit", run("check", self.trace(BLOCKED, zstd_packed(bytes(20 << 20)))).stdout)
 
     def test_damage_costs_only_what_it_touches(self) -> None:
