@@ -10,7 +10,7 @@
 #define OLD_STATES(preempted) \
 	FIRST_STATES, VALUE("R+", preempted), FLAG("Z", 16), FLAG("X", 32), FLAG("x", 64), FLAG("K", 128), FLAG("W", 256)
 #define NEW_STATES FIRST_STATES, FLAG("X", 16), FLAG("Z", 32), FLAG("P", 64)
-#define NEW_RAW_STATES VALUE("R+", 4096), VALUE("I", 1026), FLAG("K", 256), FLAG("W", 512)
+#define NEW_RAW_STATES VALUE("R+", 4096), VALUE("I", 1026), FLAG("K", 256), FLAG("W", 512), FLAG("freezable", 8192)
 
 static const struct value_name before_3_9[] = { OLD_STATES(512) };
 static const struct value_name before_4_2[] = { OLD_STATES(1024), FLAG("P", 512) };

@@ -145,8 +145,8 @@ void cpu_lanes_take_damage(struct perfetto *perfetto, const struct error *damage
 	struct lanes *lanes = &perfetto->lanes;
 
 	/* If no gap row refers to the one before, its memory can be used again. */
-	struct error *kept = lanes->damage && !lanes->is_damage_told ? (struct error *)lanes->damage
-								     : ARENA_NEW(&perfetto->arena, struct error);
+	struct error *kept =
+		lanes->damage && !lanes->is_damage_told ? lanes->damage : ARENA_NEW(&perfetto->arena, struct error);
 
 	tell_damage(perfetto);
 	*kept = *damage;

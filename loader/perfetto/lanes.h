@@ -68,8 +68,8 @@ struct lanes {
 	uint64_t overruns; /* those that bundles have told of */
 
 	uint32_t damages;
-	const struct error *damage; /* the latest */
-	bool is_damage_told;	    /* by a gap row */
+	struct error *damage; /* the latest */
+	bool is_damage_told;  /* by a gap row */
 
 	/* These change only in a declaration. */
 	struct buffer *buffer;

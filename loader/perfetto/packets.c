@@ -7,6 +7,8 @@
 
 enum {
 	RUN_SIZE = 256 << 10,
+	SHORTEST_RUN = 256,
+	MOST_READS_IN_VAIN = 64,
 	SEARCH_SIZE = 1 << 20,
 	TELLING_PART = 256,
 	LARGEST_PACKET = 256 << 20,
@@ -215,16 +217,33 @@ static bool is_place_to_resume(struct slice rest)
 	return true;
 }
 
-/* Moves on to the next packet, or else as far as is safe. The windows overlap, so that a packet can lie across two. */
-static bool find_packet(struct packet_cutter *cutter, struct text *window, struct error *fault)
+/* Returns the bytes from the offset on, of which those past SEARCH_SIZE are only for a packet to reach into. */
+static bool load_window(struct packet_cutter *cutter, struct slice *rest, struct error *fault)
 {
-	while (cutter->is_lost && cutter->offset < cutter->end) {
-		if (!read_ahead(cutter, 2 * (uint64_t)SEARCH_SIZE, window, fault))
-			return false;
-		bool is_last = cutter->offset + window->len == cutter->end;
-		size_t at = 0, searched = is_last ? window->len : SEARCH_SIZE;
+	uint64_t wanted_end = MIN(cutter->end, cutter->window_offset + 2 * (uint64_t)SEARCH_SIZE);
 
-		while (at < searched && !is_place_to_resume(slice_from(text_slice(window), at)))
+	if (cutter->offset >= cutter->window_offset + SEARCH_SIZE ||
+	    cutter->window_offset + cutter->window.len < wanted_end) {
+		cutter->window_offset = cutter->offset;
+		if (!read_ahead(cutter, 2 * (uint64_t)SEARCH_SIZE, &cutter->window, fault))
+			return false;
+	}
+	*rest = slice_from(text_slice(&cutter->window), (size_t)(cutter->offset - cutter->window_offset));
+	return true;
+}
+
+/* Moves on to the next packet, or else as far as is safe. */
+static bool find_packet(struct packet_cutter *cutter, struct error *fault)
+{
+	struct slice rest;
+
+	while (cutter->is_lost && cutter->offset < cutter->end) {
+		if (!load_window(cutter, &rest, fault))
+			return false;
+		bool is_last = cutter->offset + rest.len == cutter->end;
+		size_t at = 0, searched = is_last ? rest.len : rest.len - SEARCH_SIZE;
+
+		while (at < searched && !is_place_to_resume(slice_from(rest, at)))
 			at++;
 		cutter->is_lost = at == searched;
 		if (cutter->is_lost && is_last && cutter->may_grow)
@@ -246,8 +265,10 @@ static size_t length_of_run(struct slice run)
 	return length;
 }
 
+/* Reads stay short for a while, so that a file with damage everywhere is not read many times over. */
 static enum cut_result lose_track(struct packet_cutter *cutter)
 {
+	cutter->run_size = SHORTEST_RUN;
 	cutter->offset++;
 	cutter->is_lost = true;
 	return CUT_DAMAGE;
@@ -255,7 +276,8 @@ static enum cut_result lose_track(struct packet_cutter *cutter)
 
 enum cut_result packet_cutter_next(struct packet_cutter *cutter, struct text *out, struct error *fault)
 {
-	if (!find_packet(cutter, out, fault) || !read_ahead(cutter, RUN_SIZE, out, fault))
+	cutter->run_size = MIN(2 * (cutter->run_size ?: RUN_SIZE), RUN_SIZE);
+	if (!find_packet(cutter, fault) || !read_ahead(cutter, cutter->run_size, out, fault))
 		return CUT_FAILED;
 	if (cutter->is_lost || !out->len)
 		return CUT_NOTHING;
@@ -271,14 +293,25 @@ enum cut_result packet_cutter_next(struct packet_cutter *cutter, struct text *ou
 			  plural(left));
 		return lose_track(cutter);
 	}
-	if (is_framed && size > out->len && !read_ahead(cutter, size, out, fault))
+	/* False lengths could each have most of the file read. So after many, a long packet is not believed. */
+	bool is_worth_reading = size <= SHORTEST_RUN || cutter->read_in_vain / MOST_READS_IN_VAIN <= cutter->end;
+
+	if (is_framed && size > out->len && is_worth_reading && !read_ahead(cutter, size, out, fault))
 		return CUT_FAILED;
+	size_t read = out->len;
+
 	out->len = length_of_run(text_slice(out));
 	if (!out->len) {
+		cutter->read_in_vain += read;
 		error_set(fault, cutter->offset,
 			  is_framed ? "a packet's fields make no sense" : "no packet begins here");
 		return lose_track(cutter);
 	}
 	cutter->offset += out->len;
 	return CUT_PACKETS;
+}
+
+void packet_cutter_free(struct packet_cutter *cutter)
+{
+	text_free(&cutter->window);
 }

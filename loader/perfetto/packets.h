@@ -46,10 +46,15 @@ struct packet_cutter {
 	const struct file *file;
 	uint64_t offset, end;
 	bool may_grow; /* so a packet that reaches past @end is waited for */
-	bool is_lost;  /* damage has been reported, and no packet has been found since */
+
+	/* The rest starts as zeros, and serves after damage. */
+	bool is_lost; /* no packet has been found since */
+	struct text window;
+	uint64_t window_offset, run_size, read_in_vain;
 };
 
 enum cut_result { CUT_PACKETS, CUT_DAMAGE, CUT_NOTHING, CUT_FAILED };
 
 /* Replaces @out with the run that begins at cutter->offset, and moves that on. @fault tells of damage or failure. */
 enum cut_result packet_cutter_next(struct packet_cutter *cutter, struct text *out, struct error *fault);
+void packet_cutter_free(struct packet_cutter *cutter);

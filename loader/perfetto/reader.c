@@ -145,6 +145,7 @@ static void close_perfetto(struct source *source)
 	sequences_free(&perfetto->sequences);
 	clocks_free(&perfetto->clocks);
 	types_free(&perfetto->types);
+	packet_cutter_free(&perfetto->cutter);
 	spool_close(&perfetto->spool);
 	arena_free(&perfetto->arena);
 	free(perfetto);

@@ -1,7 +1,7 @@
 #include "base/containers/string_table.h"
 #include "loader/perfetto/perfetto.h"
 
-enum { FEWEST_POINTERS = 16, POINTERS_OF_ANY_PASS = 256 };
+enum { FEWEST_POINTERS = 16, POINTERS_OF_ANY_PASS = 256, MOST_FIELDS_OF_ENTRY = 8192 };
 
 static uint64_t key_of(uint32_t kind, uint64_t index)
 {
@@ -50,8 +50,14 @@ static void add_kernel_symbol(struct perfetto *perfetto, struct sequence *sequen
 		sequence->pointers->functions[index] = types_add_function(&perfetto->types, name) + 1;
 }
 
+/* An entry is gone through each time that it is used, so one with far more fields than any needs is left out. */
 static void intern(struct sequence *sequence, const struct wire_field *entry)
 {
+	size_t fields = 0;
+
+	wire_each(field, entry->bytes)
+		if (++fields > MOST_FIELDS_OF_ENTRY)
+			return;
 	uint32_t place = idmap_add(&sequence->keys, key_of(entry->number, wire_number(entry->bytes, INTERNED_INDEX)));
 
 	if (place == sequence->interned.count)

@@ -307,6 +307,15 @@ static void hide_restored_fields(struct field *fields)
 	fields[0].plain_name = fields[2].plain_name = "";
 }
 
+/* Perfetto's own recorder tells the kernel's release. Other writers may not, and may store a task's raw state. */
+static void name_values(const struct event_type *type, struct field *fields, const char *release)
+{
+	for (struct field *field = fields; field < fields + type->field_count; field++)
+		if (field->kind == FIELD_INTEGER)
+			field->value_names = kernel_value_names(type, field->name, release,
+								release ? STATES_AS_KERNEL : STATES_EITHER);
+}
+
 static bool declare_shape(struct types *types, uint32_t number, struct error *err)
 {
 	const struct shape *shape = &types->shapes.at[number];
@@ -340,10 +349,7 @@ static bool declare_shape(struct types *types, uint32_t number, struct error *er
 
 	if (!added)
 		return false;
-	for (struct field *field = fields; field < fields + type.field_count; field++)
-		if (field->kind == FIELD_INTEGER)
-			field->value_names = kernel_value_names(added, field->name, types->source->provenance.release,
-								STATES_AS_KERNEL);
+	name_values(added, fields, types->source->provenance.release);
 	layout.type = added->number;
 	if (is_new) {
 		idmap_add(&types->declared_keys, shape->key);

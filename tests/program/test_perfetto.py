@@ -62,6 +62,15 @@ class PerfettoTest(FollowTest):
                          [(10, None, None, None), (20, None, None, None), (25, 5, None, None), (30, None, None, None),
                           (30, 5, 5, "new"), (50, None, None, None), (60, 8, None, None), (70, 8, 8, None)])
 
+    def test_states_are_read_by_the_kernels_release(self) -> None:
+        def letters(states: list[int], *packets: bytes) -> list[str]:
+            rows = self.rows(*packets, packet(bundle(0, compact([(time, state, 5) for time, state in enumerate(states, 1)]))))
+            return [row["text"].split("prev_state=")[1].split()[0] for row in rows]
+
+        self.assertEqual(letters([128, 256], packet((45, [(1, [(3, "5.10")])]))), ["I", "R+"])
+        self.assertEqual(letters([130, 4096], packet((45, [(1, [(3, "4.9")])]))), ["D|K", "R+"])
+        self.assertEqual(letters([1026, 8193]), ["I", "S|freezable"])
+
     def test_wakings_alone_do_not_tell_the_waker(self) -> None:
         self.assertIsNone(self.rows(packet(bundle(0, marker(5, 3, "x"), compact([], [(10, 0, 9)]))))[1]["pid"])
 
@@ -151,6 +160,11 @@ class PerfettoTest(FollowTest):
                              [(1, 0, "event"), (3, 0, "damage"), (3, 0, "event"), (4, 0, "event")])
         self.assertEqual(self.outline(one, two[:-3], status=3), [(1, 0, "event"), (1, 0, "damage")])
         self.assertIn("a packet is cut off", run("check", self.trace(REAL[:-100])).stdout)
+
+    def test_damage_everywhere_takes_no_longer_than_the_file(self) -> None:
+        pair = packet(bundle(0, marker(1, 5, "x"))) * 2
+        path = self.trace((pair + b"\x0a\xff\xff\x3f\xff") * 40000)
+        self.assertEqual(self.lines("report", "--count", path, status=3), ["80000"])
 
     def test_a_text_that_begins_with_a_newline_is_a_text(self) -> None:
         path = self.trace(b"\n\n  a-1 [000] ..... 1.0: x: y=1\n")
