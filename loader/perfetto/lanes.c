@@ -61,6 +61,7 @@ static enum lane_gap gap_before(const struct lanes *lanes, const struct lane *la
 static void begin_with_gap(struct lanes *lanes, struct lane *lane, enum lane_gap gap)
 {
 	lane->block.gap = gap;
+	lanes->may_have_wrapped |= gap == GAP_IF_WRAPPED;
 	if (gap == GAP_DAMAGE) {
 		lane->block.damage = lanes->damage;
 		lane->block.is_repeat = lanes->is_damage_told;

@@ -65,7 +65,8 @@ struct lanes {
 	VEC(struct ready_block) ready;
 	unsigned cpu_count;
 	bool has_unconverted_times;
-	uint64_t overruns; /* those that bundles have told of */
+	bool may_have_wrapped; /* some block begins with GAP_IF_WRAPPED */
+	uint64_t overruns;     /* those that bundles have told of */
 
 	uint32_t damages;
 	struct error *damage; /* the latest */

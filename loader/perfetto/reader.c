@@ -43,7 +43,7 @@ static void declare_end(struct intake *intake)
 	trace_facts_declare(perfetto);
 	trace_facts_conclude(perfetto);
 	lanes->has_wrapped = trace_facts_buffer_figure(&perfetto->facts, BUFFER_STATS_OVERWRITTEN);
-	intake->changes_blocks = lanes->has_wrapped;
+	intake->changes_blocks = lanes->has_wrapped && lanes->may_have_wrapped;
 }
 
 /* Takes the packets up to about the offset @enough. */

@@ -1,4 +1,4 @@
-"""Perfetto's traces. The long one is copies of the corpus's large trace, each later than the one before."""
+"""Perfetto's traces. The long one is copies of the corpus's large trace, moved on in time, of which some overlap."""
 import subprocess
 import sys
 from pathlib import Path
