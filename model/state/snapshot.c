@@ -35,9 +35,12 @@ static struct snapshot_cpu take_cpu(const struct snapshot *snapshot, const struc
 			.is_in_gap = true,
 			.is_offline = !is_in_gap(snapshot, GAPS_IN_SCHEDULING, number),
 		};
+	/* Any CPU may set the frequency of another. */
+	bool knows_frequency = !is_in_gap(snapshot, LOST_SCHEDULING, CPU_UNKNOWN);
+
 	return (struct snapshot_cpu){ .running = cpu->running == NO_SLOT ? NULL : &system->tasks.at[cpu->running],
 				      .idle_state = cpu->idle_state,
-				      .frequency = cpu->frequency };
+				      .frequency = knows_frequency ? cpu->frequency : 0 };
 }
 
 /* Which kinds of gap any CPU is in at the snapshot's position. */

@@ -272,6 +272,9 @@ static void take_loss(struct system_state *system, const struct state_event *eve
 		if (!cpu->is_contradicted)
 			cpu->confirmed = event->position;
 	}
+	/* Any CPU may have set the frequency of another. */
+	vec_each(cpu, system->cpus)
+		cpu->frequency = 0;
 	const struct gap *gap = gap_set_find(gaps_of_kind(coverage_gaps(system->coverage, event->cpu), LOST_SCHEDULING),
 					     &event->position);
 

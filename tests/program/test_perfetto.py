@@ -104,6 +104,13 @@ class PerfettoTest(FollowTest):
         self.assertEqual(kinds(first, packet((35, [(1, [(3, 2)])]))), "le")
         self.assertEqual(kinds(first, packet((35, [(1, [(18, 2)])]))), "el")
 
+    def test_a_loss_on_one_cpu_hides_the_frequency_of_all(self) -> None:
+        path = self.trace(packet(bundle(0, compact([(10, 0, 5), (90, 0, 6)]))),
+                          packet(bundle(1, compact([(10, 0, 7), (40, 0, 8)]), event(20, 7, 11, (1, 300), (2, 0)))),
+                          packet(bundle(1, (3, 1), compact([(60, 0, 7)]))))
+        self.assertEqual([self.records("state", "--at", time, path)[0]["cpus"][0]["khz"] for time in ("30ns", "50ns", "70ns")],
+                         [300, None, None])
+
     def test_clocks(self) -> None:
         clocks = [packet(snapshot([(1, 6), (2, boot)], [(1, 5), (2, raw)])) for boot, raw in ((1100, 100), (1230, 200))]
         path = self.trace(*clocks, packet(bundle(0, (5, 4), *(marker(time, 5, "x") for time in (50, 150, 250)))),
