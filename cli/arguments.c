@@ -119,14 +119,14 @@ static bool *flag_for(struct arguments *arguments, int id)
 		return &arguments->is_reversed;
 	case OPTION_BOTTOM_UP:
 		return &arguments->is_bottom_up;
-	case OPTION_OFF_CPU:
-		return &arguments->is_off_cpu;
-	case OPTION_WALL:
-		return &arguments->is_wall;
 	case OPTION_TASKS:
 		return &arguments->shows_tasks;
 	case OPTION_HISTOGRAM:
 		return &arguments->shows_histogram;
+	case OPTION_STEPS:
+		return &arguments->shows_steps;
+	case OPTION_HEAT:
+		return &arguments->shows_heat;
 	case OPTION_REAL_TIME:
 		return &arguments->tasks.is_real_time_only;
 	case OPTION_FOLLOW:
@@ -154,6 +154,14 @@ static bool choose_for_export(bool (*chooser)(struct export_options *, const cha
 	return chooser(&arguments->export, word, &err) || complain("%s: %s", option, err.text);
 }
 
+static bool choose_weighing(struct arguments *arguments, enum weighing weighing)
+{
+	if (arguments->weighing != WEIGH_EVENTS && arguments->weighing != weighing)
+		return complain("--wall includes the time of --off-cpu, so give only one of them");
+	arguments->weighing = arguments->export.weighing = weighing;
+	return true;
+}
+
 static void apply_plugin_option(struct plugin_options *plugins, int id, const char *value)
 {
 	if (id == 'N')
@@ -164,6 +172,25 @@ static void apply_plugin_option(struct plugin_options *plugins, int id, const ch
 		vec_push(plugins->unhandled_events, value);
 	else if (id == 'O')
 		vec_push(plugins->settings, value);
+}
+
+/* Returns true for an option that is no count. */
+static bool apply_count(struct arguments *arguments, int id, const char *value)
+{
+	switch (id) {
+	case OPTION_EVERY:
+		return parse_count("--every", value, "events", &arguments->every);
+	case OPTION_TOP:
+		return parse_count("--top", value, "rows", &arguments->top);
+	case OPTION_DEPTH:
+		return parse_count("--depth", value, "levels", &arguments->depth);
+	case OPTION_COLUMNS:
+		return parse_count("--columns", value, "columns", &arguments->columns);
+	case OPTION_ROWS:
+		return parse_count("--rows", value, "rows", &arguments->rows);
+	default:
+		return true;
+	}
 }
 
 static bool apply_option(struct arguments *arguments, int id, const char *value)
@@ -212,12 +239,6 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 	case OPTION_AT:
 		arguments->at = value;
 		return true;
-	case OPTION_EVERY:
-		return parse_count("--every", value, "events", &arguments->every);
-	case OPTION_TOP:
-		return parse_count("--top", value, "rows", &arguments->top);
-	case OPTION_DEPTH:
-		return parse_count("--depth", value, "levels", &arguments->depth);
 	case OPTION_BY:
 		arguments->by = value;
 		return true;
@@ -227,6 +248,9 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 	case OPTION_SORT:
 		arguments->sort = value;
 		return true;
+	case OPTION_OFF_CPU:
+	case OPTION_WALL:
+		return choose_weighing(arguments, id == OPTION_WALL ? WEIGH_WALL : WEIGH_OFF_CPU);
 	case OPTION_LEAST:
 		arguments->least = value;
 		return true;
@@ -271,7 +295,7 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 		arguments->trace.open.symfs = value;
 		return true;
 	default:
-		return report_options_apply(arguments, id, value);
+		return apply_count(arguments, id, value) && report_options_apply(arguments, id, value);
 	}
 }
 
@@ -323,7 +347,7 @@ static bool check_not_command(const char *path)
 	return complain("no file or command \"%s\"; did you mean %.*s?", path, SLICE_ARGS(nearest.best));
 }
 
-/* The first operand that names a kind of span is taken out of the list of files. */
+/* The first operand that names a kind of span, or for a plot a level, is taken out of the list of files. */
 static bool take_span_kind(struct arguments *arguments)
 {
 	struct source_request *files = arguments->files.at;
@@ -331,14 +355,19 @@ static bool take_span_kind(struct arguments *arguments)
 
 	for (size_t i = 0; i < arguments->files.count; i++) {
 		arguments->span_kind = span_kind_named(files[i].path);
-		if (!arguments->span_kind)
+		if (arguments->command == COMMAND_PLOT)
+			arguments->level = level_named(slice_of(files[i].path));
+		if (!arguments->span_kind && arguments->level == LEVEL_NONE)
 			continue;
 		/* A --ts-offset after the kind is for the file before that, or for all. */
 		if (files[i].time_offset)
 			*(i ? &files[i - 1].time_offset : &arguments->trace.open.time_offset) = files[i].time_offset;
 		memmove(&files[i], &files[i + 1], (--arguments->files.count - i) * sizeof(*files));
-		return !is_join || complain("spans takes either a KIND or --begin and --end");
+		return !is_join || complain("%s takes either a KIND or --begin and --end",
+					    arguments->command == COMMAND_PLOT ? "plot" : "spans");
 	}
+	if (arguments->command == COMMAND_PLOT)
+		return !is_join || (arguments->begin && arguments->end) || complain("a join needs --begin and --end");
 	SCOPED(text) kinds = { 0 };
 
 	span_kinds_list(&kinds);
@@ -350,7 +379,7 @@ static bool resolve_paths(struct arguments *arguments)
 {
 	size_t standard_inputs = 0;
 
-	if (arguments->command == COMMAND_SPANS && !take_span_kind(arguments))
+	if (arguments->command & (COMMAND_SPANS | COMMAND_PLOT) && !take_span_kind(arguments))
 		return false;
 	vec_each(file, arguments->files) {
 		if (arguments->command == COMMAND_BROWSE && !check_not_command(file->path))
@@ -456,7 +485,7 @@ static bool take_options(struct arguments *arguments, int argc, char **argv, boo
 
 bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 {
-	*arguments = (struct arguments){ .command = command_named(argc > 1 ? argv[1] : "") };
+	*arguments = (struct arguments){ .command = command_named(argc > 1 ? argv[1] : ""), .level = LEVEL_NONE };
 	/* Without a subcommand and without a terminal, trnav prints a report, and takes that command's options. */
 	bool is_piped = arguments->command == COMMAND_BROWSE && !isatty(STDOUT_FILENO);
 

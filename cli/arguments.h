@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "export/export.h"
+#include "model/plot/levels.h"
 #include "model/spans/latencies.h"
 #include "model/task_choice.h"
 #include "report/rows.h"
@@ -54,11 +55,15 @@ struct arguments {
 	uint64_t every; /* 0 if it was not given */
 	const char *by, *of, *sort, *least;
 	uint64_t top, depth; /* 0 if they were not given */
-	bool is_reversed, is_bottom_up, shows_tasks, is_off_cpu, is_wall;
+	bool is_reversed, is_bottom_up, shows_tasks;
+	enum weighing weighing;
 	const struct span_kind *span_kind; /* NULL for a join */
 	const char *begin, *end, *keys, *name;
 	struct task_choice tasks; /* from --task and --real-time */
 	bool shows_histogram;
+	enum level level;
+	bool shows_steps, shows_heat;
+	uint64_t columns, rows; /* 0 if they were not given */
 	const char *before, *after;
 	VEC(const char *) conditions;
 	struct export_options export;

@@ -41,6 +41,8 @@ struct latency_query {
 	bool (*visit)(void *context, const struct span *span);
 	/* This is called likewise for each span that is counted apart. It may be NULL, and needs @visit. */
 	void (*visit_apart)(void *context, const struct span *span);
+	/* With this, @visit mostly needs no pass of its own. It is called before each pass, to take the visits back. */
+	void (*forget)(void *context);
 	void *context;
 };
 

@@ -132,8 +132,8 @@ class Diff(ProgramTest):
 class Browser(BrowserTest):
     def test_a_finding_leads_to_its_histograms_and_to_the_worst_case_in_either_run(self) -> None:
         terminal = self.open(BAD, str(GOOD))
-        terminal.see("V diff")
-        terminal.type("V")
+        terminal.see("~ diff")
+        terminal.type("~")
         terminal.see(SHARING)
         terminal.type("\t")
         terminal.see_selected("workerA", "177.7 ms", "1.968 s", "x11")
@@ -141,7 +141,7 @@ class Browser(BrowserTest):
         terminal.see("Time waited for each wakeup of workerA", "median 8.428 ms", "median 83.10 ms")
         terminal.type("w")
         terminal.see("workerA-270 (nice 0) was held up for 116.999 ms", "workerB-271 (nice 0) kept it off CPU 2")
-        terminal.type("V~")
+        terminal.type("~|")
         terminal.see("[before]")
         terminal.type("\r")
         terminal.see_selected("174.293170", "sched_wakeup")
@@ -149,17 +149,17 @@ class Browser(BrowserTest):
 
     def test_the_flame_graph_shows_either_side(self) -> None:
         terminal = self.open(AFTER, str(BEFORE))
-        terminal.type("V")
+        terminal.type("~")
         terminal.see("1. iomap_dio_rw is new")
         terminal.press("BTab")
         terminal.see(">iomap_dio_rw", "+ext4_file_write_iter", "before none, after 197.539 ms")
-        terminal.type("~")
+        terminal.type("|")
         terminal.see(">ext4_file_write_iter", "-ext4_buffered_write_iter")
         terminal.see_no("iomap_dio_rw")
 
     def test_marks_choose_two_ranges(self) -> None:
         terminal = self.open("cyclictest.dat")
-        terminal.type("V")
+        terminal.type("~")
         terminal.see("set marks a and b")
-        terminal.type("1ma:+500ms\rmbmcGmdV")
+        terminal.type("1ma:+500ms\rmbmcGmd~")
         terminal.see("task cyclictest is new", "from 187.263473616")

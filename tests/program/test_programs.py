@@ -69,7 +69,7 @@ class Names(ProgramsTest):
         bomb = "_Z1fI1AIiiE" + "".join(f"S0_IS{n}_S{n}_E" for n in "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") + "Evv"
         names = {"_ZNK4shop5Index4hashERKi": "shop::Index::hash", "_ZN4shop5orderIdEEvv.cold": "shop::order<double>",
                  "_ZN4core3ptr23drop_in_place$LT$u8$GT$17h0123456789abcdefE": "core::ptr::drop_in_place<u8>",
-                 "_RNvNtCs1234_7mycrate3foo3bar": "mycrate::foo::bar", "_Zebra": "_Zebra", bomb: bomb}
+                 "_RNvNtCs1234_7mycrate3foo3bar": "mycrate::foo::bar", "_RNvCs1234_03foo": "::foo", "_Zebra": "_Zebra", bomb: bomb}
         library = self.library("".join(f'int f{n}(void) asm("{name}"); int f{n}(void) {{ return {n}; }}\n'
                                        for n, name in enumerate(names)))
         self.assertEqual(self.names_at(library, *map(addresses(library).get, names)), list(names.values()))
@@ -82,6 +82,14 @@ class Names(ProgramsTest):
             self.assertIn("one@plt", dict(entries).values())
             self.assertEqual(self.names_at(library, *(int(address, 16) + 1 for address, _ in entries)),
                              [name for _, name in entries])
+
+    @unittest.skipUnless(os.uname().machine == "x86_64", "the made-up registers are those of x86-64")
+    def test_a_plt_without_rules_is_unwound_and_a_zero_ends_no_stack(self) -> None:
+        library = self.library("int one(void); void *f(void) { return one; } int g(void) { return one(); }",
+                               "-Wl,--no-ld-generated-unwind-info")
+        entry = BASE + int(re.findall(r"(?m)^(\w+) <one@plt>:", tool("objdump", "-d", library))[0], 16)
+        profile = Profile(copies_stacks=True).map(str(library), BASE).copy(entry, [BASE + addresses(library)["f"] + 1, 0])
+        self.assertEqual(self.stacks(self.recording(profile.bytes), "--symfs", "/"), [("one@plt", "f", "[truncated]")])
 
     HIDDEN = "__attribute__((noinline)) static int hidden(int a) { return a * 7; } int shown(int a) { return hidden(a) + 1; }"
 
@@ -114,6 +122,18 @@ class Names(ProgramsTest):
         self.assertIn(f"{program}: not found; --symfs DIR", run("calls", path).stderr)
         self.assertNotIn("missing", run("calls", path, *SYMFS).stderr)
 
+    def test_the_vdso_of_a_recording_with_no_build_ids(self) -> None:
+        def has_names(start: int, written: float = time.time(), **options: str) -> bool:
+            profile = Profile(**options).map("[vdso]", start)
+            for offset in range(0, 0x2000, 4):
+                profile.sample(start + offset)
+            path = self.recording(profile.bytes, "vdso.data")
+            os.utime(path, (written, written))
+            return any("clock_gettime" in stack[0] for stack in self.stacks(path))
+
+        self.assertEqual([has_names(1 << 40), has_names(1 << 40, host="elsewhere"), has_names(1 << 40, written=1), has_names(BASE)],
+                         [True, False, False, False])
+
     def test_filters_and_keys(self) -> None:
         path = STORED / "i686.data"
         spinning = sum(stack[0] == WHOLE[0] for stack in self.stacks(path, *SYMFS))
@@ -133,6 +153,17 @@ class CompiledCode(ProgramsTest):
     def test_the_map_names_it(self) -> None:
         self.assertEqual(self.names(self.profile(), *self.symfs_with(str(self.MAP), self.LINES)),
                          ["JS:*fib a.js:1", "new\\x1b[2J (reused address)", "same", "0x1040"])
+
+    def test_an_address_goes_to_the_last_function_that_covers_it(self) -> None:
+        chance, profile = random.Random(1), Profile().map("//anon", 0x1000)
+        listed = [(0x1000 + chance.randrange(200), chance.randrange(1, 30), chance.choice("abc")) for _ in range(25)]
+        wanted = []
+        for address in range(0x1000, 0x1100):
+            profile.sample(address)
+            names = [name for start, size, name in listed if start <= address < start + size]
+            wanted.append(names[-1] + " (reused address)" * (len(set(names)) > 1) if names else hex(address))
+        lines = "".join(f"{start:x} {size:x} {name}\n" for start, size, name in listed)
+        self.assertEqual(self.names(profile, *self.symfs_with(str(self.MAP), lines.encode())), wanted)
 
     def test_the_map_must_be_of_that_run(self) -> None:
         self.assertIn("not found; have the JIT", run("report", self.recording(self.profile().bytes)).stderr)
@@ -208,12 +239,23 @@ class OtherFormats(ProgramsTest):
         self.assertEqual(self.lines("report", "--count", path, *SYMFS, "-F", 'func_entry: object == "other"'), ["4"])
 
 
-class Details(BrowserTest):
+class Details(ProgramsTest, BrowserTest):
     def test_source_lines_and_inlined_functions(self) -> None:
         terminal = self.open(STORED / "x86_64.data", *SYMFS, height=50)
         terminal.see("work::spin<long>")
         terminal.press("Enter")
         terminal.see("Call chain", "tiny.cc:7 in inlined stir", "tiny.cc:13", "tiny.cc:22")
+        self.quit(terminal)
+
+    def test_debug_strings_with_no_end_are_not_read(self) -> None:
+        program = STORED / "symfs/usr/bin/tiny-x86_64"
+        offset, size = re.findall(r"\.debug_str +PROGBITS +\w+ (\w+) (\w+)", tool("readelf", "-SW", program))[0]
+        content = bytearray(program.read_bytes())
+        content[int(offset, 16) + int(size, 16) - 1] = ord("x")
+        terminal = self.open(STORED / "x86_64.data", *map(str, self.symfs_with("/usr/bin/tiny-x86_64", content)), height=50)
+        terminal.see("work::spin<long>")
+        terminal.press("Enter")
+        self.assertNotIn("tiny.cc", terminal.see("Call chain", "_start"))
         self.quit(terminal)
 
     def test_the_reason_for_a_missing_name(self) -> None:
