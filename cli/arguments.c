@@ -193,6 +193,16 @@ static bool apply_count(struct arguments *arguments, int id, const char *value)
 	}
 }
 
+static void apply_diff_option(struct arguments *arguments, int id, const char *value)
+{
+	if (id == OPTION_BEFORE)
+		arguments->before = value;
+	else if (id == OPTION_AFTER)
+		arguments->after = value;
+	else if (id == OPTION_FAIL_IF)
+		vec_push(arguments->conditions, value);
+}
+
 static bool apply_option(struct arguments *arguments, int id, const char *value)
 {
 	bool *flag = flag_for(arguments, id);
@@ -200,6 +210,7 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 	if (flag)
 		*flag = true;
 	apply_plugin_option(&arguments->trace.plugins, id, value);
+	apply_diff_option(arguments, id, value);
 	switch (id) {
 	case 'i':
 		vec_push(arguments->files, (struct source_request){ .path = value });
@@ -267,15 +278,6 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 		return true;
 	case OPTION_KEY:
 		arguments->keys = value;
-		return true;
-	case OPTION_BEFORE:
-		arguments->before = value;
-		return true;
-	case OPTION_AFTER:
-		arguments->after = value;
-		return true;
-	case OPTION_FAIL_IF:
-		vec_push(arguments->conditions, value);
 		return true;
 	case OPTION_STOP_ON:
 		arguments->stop_on = value;

@@ -67,7 +67,7 @@ static bool has_cost(const struct diff_item *item)
 	const struct span_kind *kind = topic_span_kind(item->topic);
 
 	if (!kind || (!kind->is_sleep && kind->part != SPAN_PART_BLOCKED))
-		return item->cost;
+		return item->cost != 0;
 	double busy = (double)item->sides[AFTER]->busy - (double)item->sides[BEFORE]->busy;
 
 	return item->cost && fabs(busy) * 2 >= fabs(growth_of(item, FIGURE_TOTAL));

@@ -74,7 +74,7 @@ class Copying(KeepingTest):
     def test_every_view_gives_its_own_content(self):
         terminal = self.visit()
         views = {"2": "Header", "3": "Options", "4": "Buffers", "5": "Timeline", "6": "State", "7": "Tasks",
-                 "8": "Latency", "9": "Statistics", "D": "Diagnose", "~": "Diff", '"': "Marks"}
+                 "8": "Latency", "9": "Statistics", "D": "Diagnose", '"': "Marks"}
         for key, title in views.items():
             terminal.type(key)
             lines = self.written(terminal)

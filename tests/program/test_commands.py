@@ -37,7 +37,7 @@ class CommandLine(ProgramTest):
                 ("--json is not supported; use --format jsonl", "stats", "--json"),
                 ("--json is not supported; see trnav --help", "export", "--json"),
                 ("--tpo is not supported; did you mean --top?", "stats", "--tpo", "3"),
-                ("--histogran is not supported; --histogram is only for spans", "report", "--histogran"),
+                ("--histogran is not supported; --histogram is only for spans and diff", "report", "--histogran"),
                 ("--by does not apply to report, only to stats, spans and plot", "report", "--by"),
                 ("--force does not apply to report, only to export, calls and plot", "report", "--force=yes"),
                 ("--task does not apply to report, only to spans, plot, tasks, diagnose, diff and why; use -F 'TASK == N'", "report", "--task", "1")):
