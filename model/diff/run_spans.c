@@ -298,6 +298,12 @@ static bool add_causes_and_timers(struct gathering *gathering, const struct prog
 						 run->can_tell[topic_of_spans(taker.kind)] ? take_stretch : NULL,
 					 .context = &taker };
 	struct diagnosis diagnosis;
+
+	/* This saves going through another file's time. A delay may outlast a part of a file, but not the file. */
+	if (run->filter.len)
+		query.events.from = position_at_time(run->period.first);
+	if (run->filter.len && !run->is_part)
+		query.events.to = position_after_time(run->period.last);
 	bool is_done = diagnosis_make(&diagnosis, run->history, &query, progress);
 
 	diagnosis_free(&diagnosis);
