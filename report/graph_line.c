@@ -111,8 +111,8 @@ static void fill_in_duration(size_t column, int64_t duration, struct text *out)
 void graph_line_fold(struct entry_line line, const struct graph_step *exit, int64_t duration, struct text *out)
 {
 	char *brace = out->at + line.brace_at;
-	const char *remark = brace + strlen(" {");
-	size_t remark_len = out->len - line.brace_at - strlen(" {\n");
+	const char *remark = brace + strlen(" {"), *newline = out->at + out->len - 1;
+	size_t remark_len = (size_t)(newline - remark);
 
 	*brace = ';';
 	if (remark_len)

@@ -146,10 +146,14 @@ static void add_option(char *option)
 
 static void add_string(const char *body)
 {
+	SCOPED(text) quoted = { 0 };
 	uint64_t address;
 
 	memcpy(&address, body, sizeof(address));
-	tep_register_print_string(host.tep, body + sizeof(address), address);
+	/* The library takes off quotes and a "\n" as the file has them, and reads before a string that is too short for
+	 * those. */
+	text_printf(&quoted, "\"%s\\n\"", body + sizeof(address));
+	tep_register_print_string(host.tep, text_terminated(&quoted), address);
 }
 
 static void parse_format(struct slice body)

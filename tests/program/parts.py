@@ -77,7 +77,8 @@ class Whole:
         cpus = chance.sample(self.cpus, min(len(self.cpus), chance.choice([0, 0, 1, 1, 2])))
         task, some = chance.choice(self.tasks), chance.sample(self.types, max(1, len(self.types) // 2))
         # Without these, the events that stand in for them give other spans by design.
-        outranking = [name for name in self.types if name.split(":")[-1] in ("sched_wakeup", "sys_enter", "sys_exit")]
+        outranking = [name for name in self.types if name.split(":")[-1] in ("sched_wakeup", "sys_enter", "sys_exit")
+                      or (name == "sched:sched_switch" and "perf" in self.formats)]
         middle = chance.randint(since, until)
         words, lacks_types = chance.choice([
             ([], False), ([], False), ([], False),

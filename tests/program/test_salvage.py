@@ -236,6 +236,7 @@ class Wrappers(ProgramTest):
             members.add(DATA / "no-events.dat", "trace.dat")
         with zipfile.ZipFile(archive, "w") as members:
             members.write(DATA / "no-events.dat", "trace.dat")
+            members.write(DATA / "no-events.dat", "other.dat")
         for content, advice in ((tar.getvalue(), "tar -xf"), (gzip.compress(tar.getvalue()), "tar -xf"),
                                 (archive.getvalue(), "unzip"), (lzma.compress(b"x"), "xz -d"),
                                 (gzip.compress(b""), "empty"), (zstd(zstd(b"x")), "twice")):
