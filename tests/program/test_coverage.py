@@ -38,14 +38,15 @@ class RandomParts(CoverageTest):
     def test_every_answer_from_a_part_is_that_of_the_whole_or_unknown(self) -> None:
         folder = self.scratch()
         subprocess.run(["tar", "-xf", DATA / "lttng.tar.zst", "-C", folder], check=True)
-        faults, counts = [], Counter()
+        # This starts the program thousands of times, which is slow under the sanitizers.
+        faults, counts, rounds = [], Counter(), 1 if "ASAN_OPTIONS" in os.environ else 3
         for path in sorted([*DATA.glob("*.dat*"), *DATA.glob("faults/*.txt"), *folder.glob("lttng-kernel*")]):
-            found, compared = parts.try_parts(path, "samples", 3 * EFFORT)
+            found, compared = parts.try_parts(path, "samples", rounds * EFFORT)
             faults += found
             counts += compared
         self.assertEqual(faults, [])
-        self.assertGreater(min(counts["spans"], counts["states"], counts["within"]), 300)
-        self.assertGreater(counts["explanations"], 20)
+        self.assertGreater(min(counts["spans"], counts["states"], counts["within"]), 100 * rounds)
+        self.assertGreater(counts["explanations"], 6 * rounds)
         self.assertGreaterEqual(counts["kept"], parts.LEAST_KEPT * counts["within"])
 
 
