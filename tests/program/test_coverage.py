@@ -39,14 +39,15 @@ class RandomParts(CoverageTest):
         folder = self.scratch()
         subprocess.run(["tar", "-xf", DATA / "lttng.tar.zst", "-C", folder], check=True)
         # This starts the program thousands of times, which is slow under the sanitizers.
-        faults, counts, rounds = [], Counter(), 1 if "ASAN_OPTIONS" in os.environ else 3
+        rounds, fewest = (2, 100) if "ASAN_OPTIONS" in os.environ else (3, 300)
+        faults, counts = [], Counter()
         for path in sorted([*DATA.glob("*.dat*"), *DATA.glob("faults/*.txt"), *folder.glob("lttng-kernel*")]):
             found, compared = parts.try_parts(path, "samples", rounds * EFFORT)
             faults += found
             counts += compared
         self.assertEqual(faults, [])
-        self.assertGreater(min(counts["spans"], counts["states"], counts["within"]), 100 * rounds)
-        self.assertGreater(counts["explanations"], 6 * rounds)
+        self.assertGreater(min(counts["spans"], counts["states"], counts["within"]), fewest)
+        self.assertGreater(counts["explanations"], fewest // 15)
         self.assertGreaterEqual(counts["kept"], parts.LEAST_KEPT * counts["within"])
 
 
