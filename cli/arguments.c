@@ -206,6 +206,8 @@ static bool apply_option(struct arguments *arguments, int id, const char *value)
 		return choose_for_export(export_choose_file_version, arguments, "--file-version", value);
 	case OPTION_NAMES:
 		return choose_for_export(export_choose_names, arguments, "--names", value);
+	case OPTION_WHY:
+		return choose_for_export(export_choose_explained_task, arguments, "--why", value);
 	case 'o':
 		arguments->output = value;
 		return true;

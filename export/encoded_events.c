@@ -21,7 +21,7 @@ static void format(const void *context, struct formatter *formatter, const struc
 		out->len = start;
 		return;
 	}
-	if (UNLIKELY(row->gap_row))
+	if (UNLIKELY(type_number_is_gap_row(encoded_event.type)))
 		text_binary(out, (uint64_t)row->gap_row->lost, sizeof(row->gap_row->lost), false);
 	encoded_event.size = (uint32_t)(out->len - start - sizeof(encoded_event));
 	memcpy(out->at + start, &encoded_event, sizeof(encoded_event));

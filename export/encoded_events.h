@@ -21,7 +21,8 @@ struct encoding_pass {
 
 	/*
 	 * This runs on the pool, for events and gap rows alike. It appends the row's bytes, or returns false to leave
-	 * the row out. It may change the encoded event's time and CPU. For a gap row it appends nothing.
+	 * the row out. It may change the encoded event's time and CPU. For a gap row it appends nothing,
+	 * unless it gives that another type, and so has it taken as an event.
 	 */
 	bool (*encode)(const void *context, struct formatter *formatter, const struct row *row,
 		       struct encoded_event *encoded_event, struct text *out);

@@ -1,6 +1,7 @@
 #include "export/formats.h"
 
 #include "base/text/list_separator.h"
+#include "base/text/number.h"
 #include "export/writer.h"
 
 #define WRITER_ADDRESS(name) &name##_writer,
@@ -34,6 +35,17 @@ bool export_choose_names(struct export_options *options, const char *word, struc
 	options->uses_lttng_names = strcmp(word, "lttng") == 0;
 	return options->uses_lttng_names || strcmp(word, "recorded") == 0 ||
 	       error_set(err, 0, "\"%s\" is not recorded or lttng", word);
+}
+
+bool export_choose_explained_task(struct export_options *options, const char *word, struct error *err)
+{
+	struct slice rest = slice_of(word);
+	uint64_t task;
+
+	if (!slice_eat_number(&rest, 10, &task) || rest.len || !task || task > INT32_MAX)
+		return error_set(err, 0, "\"%s\" is not the id of a task", word);
+	options->explained_task = (int32_t)task;
+	return true;
 }
 
 const struct writer *export_format_for_cut(const struct recording *recording, const char *path)
@@ -87,6 +99,9 @@ bool export_check_options(const struct export_options *options, bool is_printed,
 	if (options->weighing != WEIGH_EVENTS && !writer_has(writer, WRITER_WEIGHS_STACKS))
 		return error_set(err, NO_OFFSET, "--off-cpu and --wall apply only to --format %s",
 				 formats_with(WRITER_WEIGHS_STACKS, "or", &names));
+	if (options->explained_task && !writer_has(writer, WRITER_DRAWS_PATHS))
+		return error_set(err, NO_OFFSET, "--why applies only to --format %s",
+				 formats_with(WRITER_DRAWS_PATHS, "or", &names));
 	if (options->file_version == 6 && options->has_codec && options->codec != CODEC_NONE)
 		return error_set(err, NO_OFFSET, "compression needs file version 7, so 6 and %s do not go together",
 				 codec_name(options->codec));

@@ -11,6 +11,7 @@
 #define EXPORT_FORMATS(FIRST, NEXT, LAST) \
 	FIRST(dat)                        \
 	NEXT(perf)                        \
+	NEXT(perfetto)                    \
 	NEXT(ctf)                         \
 	NEXT(ftrace)                      \
 	LAST(folded)
@@ -36,6 +37,7 @@ struct export_options {
 	enum codec codec;
 	bool has_names, uses_lttng_names, uses_time_of_day;
 	enum weighing weighing;
+	int32_t explained_task; /* whose path is drawn; 0 for none */
 };
 
 /* Each of these takes an option's value as the user typed it. */
@@ -43,6 +45,7 @@ bool export_choose_format(struct export_options *options, const char *word, stru
 bool export_choose_compression(struct export_options *options, const char *word, struct error *err);
 bool export_choose_file_version(struct export_options *options, const char *word, struct error *err);
 bool export_choose_names(struct export_options *options, const char *word, struct error *err);
+bool export_choose_explained_task(struct export_options *options, const char *word, struct error *err);
 
 /*
  * Returns the format that best holds a part of @recording, for when the user names none but the file's @path. It is

@@ -28,10 +28,12 @@ void export_recall_notes(struct export *export)
 	}
 }
 
-static bool is_selected(const struct event_range *range, const struct position *position)
+bool export_selects_note(const struct export *export, const struct offered_note *note)
 {
-	return !selection_hides(range->selection, trace_block(range->trace, position)->stream) &&
-	       event_range_has(range, position);
+	struct event_range range = export_range(export);
+
+	return !selection_hides(range.selection, trace_block(range.trace, &note->position)->stream) &&
+	       event_range_has(&range, &note->position);
 }
 
 void export_write_notes(struct export *export, struct time_map times, struct text *out)
@@ -45,7 +47,7 @@ void export_write_notes(struct export *export, struct time_map times, struct tex
 		struct time_map own = { .step = times.step,
 					.shift = time_mapped((struct time_map){ .shift = note->shift }, times.shift) };
 
-		if (!is_selected(&range, &note->position))
+		if (!export_selects_note(export, note))
 			continue;
 		struct bookmark at = bookmark_in_export(&range, own, &note->position);
 

@@ -10,6 +10,8 @@ void export_offer_note(struct export *export, const struct position *position, c
 /* Offers the notes that the user has stored, and those that the recording carries. It must be indexed. */
 void export_recall_notes(struct export *export);
 
+bool export_selects_note(const struct export *export, const struct offered_note *note);
+
 /*
  * Writes the notebook for a format that changes times by @times, and counts export->notes_carried. It writes nothing if
  * there are no notes. The second writes it as lines of base64, where @prefix begins a comment.

@@ -11,6 +11,7 @@
 	X(SIDE_BAND, "side-band record", "left out: the format has no event for them")                             \
 	X(NO_CPU, "event", "left out: the format needs a CPU, and none was recorded")                              \
 	X(NO_TIME, "event", "left out: the format needs a time, and none was recorded")                            \
+	X(NEGATIVE_TIME, "event", "left out: the format has no times below 0; use --ts-offset")                    \
 	X(OVERSIZED, "event", "left out: too large for a page")                                                    \
 	X(MISFIT, "event", "left out: a field lies outside the record")                                            \
 	X(NO_STACK, "event", "left out: no stack")                                                                 \
@@ -25,6 +26,10 @@
 	X(TIME_MADE_UP, "event", "given the time of the one before, or 0: none was recorded")                      \
 	X(STEP_BACK, "event", "moved to the time of the one before: in CTF, time cannot step back")                \
 	X(TICKS, "event", "timed in ticks, which other CTF readers will take for nanoseconds")                     \
+	X(OUT_OF_ORDER, "event", "moved to the time of the one before: it was recorded out of order")              \
+	X(TICKS_IN_VIEWER, "event", "timed in ticks, which Perfetto will take for nanoseconds")                    \
+	X(OTHER_PACKETS, "Perfetto trace", "written without the packets that trnav skips: export each by itself")  \
+	X(PACKET_TIME, "packet", "copied with the recorded time, so Perfetto may misplace it among the events")    \
 	X(RENAME, "task", "saved under the first of several names")                                                \
 	X(INSTANCE, "event", "of other buffers merged with those of the first")                                    \
 	X(LOSS, "mark", "of lost events left out: the format has no place for them")                               \

@@ -25,6 +25,8 @@ enum writer_trait {
 	WRITER_TAKES_NO_NOTES = 1 << 6,
 	/* It holds stacks with weights, so --off-cpu and --wall apply. */
 	WRITER_WEIGHS_STACKS = 1 << 7,
+	/* It has tracks for a viewer, so --why applies. */
+	WRITER_DRAWS_PATHS = 1 << 8,
 };
 
 /* How well a format holds a part of a given recording. */

@@ -141,6 +141,7 @@ struct provenance {
 	int64_t time_of_day_offset; /* added to a time, it gives nanoseconds since 1970 */
 	unsigned lttng_version;	    /* as LTTNG_VERSION() makes it; 0 if its events are not spelt as LTTng's */
 	bool is_of_user_space;	    /* it has no events of the kernel's */
+	bool has_all_syscalls;	    /* every system call was recorded, though only those that occur have a type */
 };
 
 struct staged_name {

@@ -120,7 +120,9 @@ static bool take_export_option(const char *argument, size_t *at, struct export_o
 		return export_choose_file_version(options, value.at, fault);
 	if (strcmp(name.at, "--names") == 0)
 		return export_choose_names(options, value.at, fault);
-	return error_set(fault, 0, "expected --compression, --file-version, --names, --tod or a file");
+	if (strcmp(name.at, "--why") == 0)
+		return export_choose_explained_task(options, value.at, fault);
+	return error_set(fault, 0, "expected --compression, --file-version, --names, --tod, --why or a file");
 }
 
 static bool run_export(struct browser *browser, const char *argument, bool is_forced, struct error *fault)

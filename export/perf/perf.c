@@ -146,9 +146,10 @@ static bool check_perf(struct export *export)
 		return error_set(&export->fault, NO_OFFSET,
 				 "a perf.data has one recording's events; export each file by itself, or use ctf");
 	if (!perf)
-		return error_set(&export->fault, NO_OFFSET,
-				 "%s is not a perf.data, and only that can be written as one; use dat, ctf or ftrace",
-				 recording->name);
+		return error_set(
+			&export->fault, NO_OFFSET,
+			"%s is not a perf.data, and only that can be written as one; use dat, perfetto, ctf or ftrace",
+			recording->name);
 	return perf_facts(perf).attr_count ||
 	       error_set(&export->fault, NO_OFFSET, "%s describes no event, so there is nothing to export",
 			 recording->name);

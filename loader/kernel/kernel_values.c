@@ -42,6 +42,16 @@ static uint64_t release_number(const char *release)
 		       : UINT64_MAX;
 }
 
+bool kernel_release_is_readable(const char *release)
+{
+	return release_number(release) != UINT64_MAX;
+}
+
+bool kernel_release_reports_states(const char *release)
+{
+	return kernel_release_is_readable(release) && release_number(release) >= RELEASE(4, 14);
+}
+
 static struct value_names state_names(uint64_t release, enum task_states states)
 {
 	if (states == STATES_OF_ANY_KERNEL)

@@ -10,6 +10,10 @@ enum task_states { STATES_AS_KERNEL, STATES_RAW, STATES_EITHER, STATES_OF_ANY_KE
 struct value_names kernel_value_names(const struct event_type *type, const char *field, const char *release,
 				      enum task_states states);
 
+/* Does the release begin with two numbers? And is it also one that reports states as Linux 4.14 does? */
+bool kernel_release_is_readable(const char *release);
+bool kernel_release_reports_states(const char *release);
+
 /*
  * If @type is a sched_switch whose prev_state has the bits of a kernel before 4.14, this returns a release that uses
  * the same bits. Otherwise it returns NULL.

@@ -45,7 +45,7 @@ static const char *const restarts[] = { "ERESTARTSYS", "ERESTARTNOINTR", "ERESTA
 					"ERESTART_RESTARTBLOCK" };
 
 /* LTTng records the kernel's release but not its machine, which most distributions put at the release's end. */
-static const char *machine_name(const struct provenance *provenance)
+const char *syscall_machine_name(const struct provenance *provenance)
 {
 	static const struct {
 		const char *ending, *machine;
@@ -72,7 +72,7 @@ static const char *machine_name(const struct provenance *provenance)
 /* Returns 0 if there is no such table. */
 static enum syscall_architecture architecture_of(const struct source *source, enum syscall_table table)
 {
-	struct slice name = slice_of(machine_name(&source->provenance));
+	struct slice name = slice_of(syscall_machine_name(&source->provenance));
 
 	for (const struct machine *machine = known_machines; machine < known_machines + COUNT_OF(known_machines);
 	     machine++)

@@ -27,6 +27,9 @@ struct syscall_abi {
 	bool is_big_endian;
 };
 
+/* Returns the machine as `uname -m` has it, or "" if that is not known. */
+const char *syscall_machine_name(const struct provenance *provenance);
+
 /* This may look at all the event types, so callers keep the result. */
 struct syscall_abi syscall_abi_of(const struct source *source, enum syscall_table table);
 

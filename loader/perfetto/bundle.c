@@ -29,6 +29,7 @@ static inline bool parse_event(struct slice bytes, struct ftrace_event *event)
 			task = field.value;
 		}
 	}
+	event->is_generic = event->number == EVENT_GENERIC;
 	event->time = (int64_t)time;
 	event->task = MAX((int32_t)task, TASK_UNKNOWN);
 	return !wire.has_failed && time <= LATEST_READING;
@@ -95,9 +96,9 @@ static bool parse_compact(struct bundle *bundle, struct slice bytes)
 	       parse_columns(&wakings, bundle->names.count, &bundle->wakings);
 }
 
-static void add_descriptor(struct bundle *bundle, struct slice bytes)
+static void add_descriptor(struct bundle *bundle, uint64_t number, struct slice bytes)
 {
-	if (idmap_add(&bundle->described, wire_number(bytes, DESCRIPTOR_NUMBER)) == bundle->descriptors.count)
+	if (idmap_add(&bundle->described, number) == bundle->descriptors.count)
 		vec_push(bundle->descriptors,
 			 (struct descriptor){ .bytes = bytes, .key = slice_hash(bytes) | KEY_IS_HASH });
 }
@@ -136,10 +137,38 @@ static const char *take_other_field(struct bundle *bundle, const struct wire_fie
 		head->tells_previous_time = true;
 		break;
 	case BUNDLE_DESCRIPTOR:
-		add_descriptor(bundle, field->bytes);
+		add_descriptor(bundle, wire_number(field->bytes, DESCRIPTOR_NUMBER), field->bytes);
+		break;
+	case OWN_MESSAGE:
+		head->own = field->bytes;
 		break;
 	default:
 		break;
+	}
+	return NULL;
+}
+
+/* Gives the events their own types. The compact events are only copies of hidden ones, for Perfetto. */
+static const char *take_own_message(struct bundle *bundle)
+{
+	wire_each(field, bundle->head.own) {
+		if (field.number == OWN_HAS_NO_CPU && field.value)
+			bundle->head.cpu = CPU_UNKNOWN;
+		else if (field.number == OWN_TYPE)
+			add_descriptor(bundle, EVENT_FIRST_DESCRIBED + wire_number(field.bytes, OWN_TYPE_NUMBER),
+				       field.bytes);
+	}
+	vec_each(event, bundle->events) {
+		struct wire wire = wire_of(event->body);
+		struct wire_field type;
+
+		if (!wire_next(&wire, &type) || type.number != OWN_FIELD_TYPE || type.value > UINT16_MAX)
+			return "an event has no type";
+		event->number =
+			type.value == OWN_TYPE_OF_LOSS ? EVENT_OWN_LOSS : EVENT_FIRST_DESCRIBED + (uint32_t)type.value;
+		event->body = (struct slice){ .at = wire.at, .len = (size_t)(wire.end - wire.at) };
+		if (event->number != EVENT_OWN_LOSS && !bundle_descriptor(bundle, event))
+			return "an event's type is not described";
 	}
 	return NULL;
 }
@@ -172,6 +201,8 @@ const char *bundle_parse(struct bundle *bundle, struct slice bytes)
 	}
 	if (wire.has_failed)
 		return "its fields make no sense";
+	if (bundle->head.own.len)
+		return take_own_message(bundle);
 	return parse_compact(bundle, compact) ? NULL : "the columns of its compact events do not agree";
 }
 

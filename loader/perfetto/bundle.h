@@ -6,6 +6,7 @@
 
 #include "base/containers/idmap.h"
 #include "base/containers/vec.h"
+#include "loader/perfetto/own_form.h"
 #include "loader/perfetto/schema.h"
 #include "loader/perfetto/wire.h"
 
@@ -16,8 +17,12 @@ struct ftrace_event {
 	int64_t time;
 	struct slice body;
 	int32_t task;
-	uint32_t number;
+	uint32_t number; /* in an own bundle, that of its type from EVENT_FIRST_DESCRIBED on, or EVENT_OWN_LOSS */
+	bool is_generic; /* of the old form */
 };
+
+/* No field has this number, so no recorder's event does. */
+enum { EVENT_OWN_LOSS = 0 };
 
 struct compact_event {
 	int64_t time;
@@ -38,6 +43,7 @@ struct bundle_head {
 	uint64_t clock_reading, boot_reading; /* taken together; 0 if they are not told */
 	uint64_t previous_time;		      /* of the event that was written before these; 0 if there was none */
 	uint64_t last_read_time; /* the like, of versions 44 to 46, which counts other sessions' events too */
+	struct slice own;	 /* trnav's message; empty unless it is an own bundle */
 	bool tells_previous_time, follows_overrun, has_waking_flags;
 };
 

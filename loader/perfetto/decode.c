@@ -31,6 +31,7 @@ struct decoder {
 	const struct layout *compact_layouts[WAKING_WITHOUT_FLAGS + 1];
 	struct events *out;
 	struct running_task running;
+	uint64_t offset; /* of the block, in the file */
 	uint16_t cpu;
 	bool lacks_type; /* the file has changed since it was scanned */
 };
@@ -43,6 +44,17 @@ static uint64_t restore_pointer(const struct pointer_table *pointers, uint64_t i
 	if (function)
 		return stand_in_address(function - 1, 0);
 	return index && index < LOWEST_POINTER ? (uint64_t)pointers->pass << 32 | index : index;
+}
+
+/* A function whose name was lost to damage becomes 0, as its index would stand in for another. */
+static inline uint64_t restore_own_number(const struct pointer_table *pointers, uint64_t value)
+{
+	if (LIKELY(!may_be_stand_in(value)))
+		return value;
+	uint64_t index = stand_in_function(value);
+	uint32_t function = index < pointers->count ? pointers->functions[index] : 0;
+
+	return function ? stand_in_address(function - 1, 0) : 0;
 }
 
 /* The recorder has turned the kernel's dev_t into that of user space. */
@@ -71,6 +83,23 @@ static inline size_t store_bytes(char *payload, size_t slot, size_t size, struct
 	return size + bytes.len;
 }
 
+/* Each packed number takes at least a byte, and becomes a slot. Returns the payload's new size. */
+static size_t store_numbers(const struct decoder *decoder, char *payload, size_t size, struct slice packed)
+{
+	for (struct wire wire = wire_of(packed); wire.at < wire.end; size += SLOT_BYTES)
+		store_slot(payload + size, restore_own_number(decoder->pointers, wire_varint(&wire)));
+	return size;
+}
+
+static size_t store_array(const struct decoder *decoder, char *payload, size_t slot, size_t size, struct slice packed)
+{
+	size_t end = store_numbers(decoder, payload, size, packed);
+	struct wide_loc place = { .offset = (uint32_t)size, .size = (uint32_t)(end - size) };
+
+	memcpy(payload + slot, &place, sizeof(place));
+	return end;
+}
+
 /* Adds a row whose payload is the next @size bytes of the data. There is room for the row. */
 static inline void add_row(struct decoder *decoder, int64_t time, int32_t task, uint16_t type, size_t size)
 {
@@ -94,6 +123,8 @@ static bool next_generic_field(struct wire *wire, uint32_t *count, struct wire_f
 			field->number = ++*count;
 			return true;
 		}
+		if (field->number >= FIRST_OWN_FIELD)
+			return true;
 	}
 	return false;
 }
@@ -102,9 +133,9 @@ static bool next_generic_field(struct wire *wire, uint32_t *count, struct wire_f
 static inline size_t fill_payload(const struct decoder *decoder, const struct ftrace_event *event,
 				  const struct layout *layout)
 {
-	char *payload = text_room(&decoder->out->data, layout->size + event->body.len);
+	char *payload = text_room(&decoder->out->data, layout->size + layout->growth * event->body.len);
 	struct wire wire = wire_of(event->body);
-	bool is_generic = event->number == EVENT_GENERIC;
+	bool is_generic = event->is_generic;
 	uint32_t generic_fields = 0, arguments = 0;
 	size_t size = layout->size;
 	struct wire_field field;
@@ -119,7 +150,7 @@ static inline size_t fill_payload(const struct decoder *decoder, const struct ft
 
 		if (LIKELY(slot.use == USE_NUMBER))
 			store_slot(payload + slot.offset, field.value);
-		else if (slot.use == USE_ARGUMENTS && arguments < SYSCALL_ARGUMENTS)
+		else if (slot.use == USE_ARGUMENTS && arguments < slot.count)
 			store_slot(payload + slot.offset + (size_t)SLOT_BYTES * arguments++, field.value);
 		else if (slot.use == USE_BYTES && field.bytes.len)
 			size = store_bytes(payload, slot.offset, size, field.bytes);
@@ -127,12 +158,57 @@ static inline size_t fill_payload(const struct decoder *decoder, const struct ft
 			store_slot(payload + slot.offset, restore_pointer(decoder->pointers, field.value));
 		else if (slot.use == USE_DEVICE)
 			store_slot(payload + slot.offset, restore_device(field.value));
+		else if (slot.use == USE_OWN_NUMBER)
+			store_slot(payload + slot.offset, restore_own_number(decoder->pointers, field.value));
+		else if (slot.use == USE_ARRAY)
+			size = store_array(decoder, payload, slot.offset, size, field.bytes);
 	}
 	return size;
 }
 
+/* Once a block has a sample, every row needs one. */
+static void pad_samples(struct events *out)
+{
+	while (out->samples.count < out->rows.count)
+		vec_push(out->samples, (struct sample){ 0 });
+}
+
+/* Makes the latest row a sample. */
+static void add_own_sample(struct decoder *decoder, const struct ftrace_event *event)
+{
+	struct events *out = decoder->out;
+	struct slice packed = wire_bytes(event->body, OWN_FIELD_CHAIN);
+	struct sample sample = { .place.privilege = PRIVILEGE_KERNEL,
+				 .period = wire_number(event->body, OWN_FIELD_PERIOD) };
+
+	if (packed.len) {
+		char *chain = text_room(&out->data, SLOT_BYTES * (packed.len + 1));
+		size_t size = store_numbers(decoder, chain, SLOT_BYTES, packed);
+
+		store_slot(chain, CHAIN_KERNEL);
+		/* An offset of 0 would mean no chain, but the row's task comes before it. */
+		sample.chain_at = (uint32_t)out->data.len;
+		sample.chain_length = (uint32_t)(size / SLOT_BYTES);
+		out->data.len += size;
+	}
+	pad_samples(out);
+	*vec_last(out->samples) = sample;
+}
+
+static void add_own_loss(struct decoder *decoder, const struct ftrace_event *event)
+{
+	int64_t lost = (int64_t)MIN(wire_number(event->body, OWN_LOSS_COUNT), LATEST_READING) - 1;
+
+	events_add_loss(decoder->out, decoder->cpu, event->time, lost, decoder->offset)->is_repeat =
+		wire_number(event->body, OWN_LOSS_IS_REPEAT);
+}
+
 static inline void add_event(struct decoder *decoder, const struct ftrace_event *event)
 {
+	if (UNLIKELY(event->number == EVENT_OWN_LOSS)) {
+		add_own_loss(decoder, event);
+		return;
+	}
 	const struct layout *layout = types_layout(&decoder->perfetto->types, bundle_event_key(decoder->bundle, event));
 
 	if (UNLIKELY(!layout || layout->size < SLOT_BYTES)) {
@@ -142,6 +218,8 @@ static inline void add_event(struct decoder *decoder, const struct ftrace_event 
 	bool is_wanted = !decoder->concerns_tasks || decoder->concerns_tasks[layout->type];
 
 	add_row(decoder, event->time, event->task, layout->type, is_wanted ? fill_payload(decoder, event, layout) : 0);
+	if (UNLIKELY(layout->is_own_sample))
+		add_own_sample(decoder, event);
 	running_task_take_event(&decoder->running, event);
 }
 
@@ -261,7 +339,7 @@ static void merge_lists(struct decoder *decoder, struct merge *merge, int64_t un
 	merge->events = next;
 }
 
-static void add_bundle(struct decoder *decoder, struct workspace *work, uint64_t offset)
+static void add_bundle(struct decoder *decoder, struct workspace *work)
 {
 	const struct bundle *bundle = &work->bundle;
 	struct events *out = decoder->out;
@@ -276,7 +354,7 @@ static void add_bundle(struct decoder *decoder, struct workspace *work, uint64_t
 	running_task_enter(&decoder->running, bundle);
 	vec_each(time, bundle->error_times) {
 		merge_lists(decoder, &merge, CLAMP(*time, 0, LATEST_READING));
-		events_add_loss(out, decoder->cpu, NO_TIME, COUNT_UNKNOWN, offset);
+		events_add_loss(out, decoder->cpu, NO_TIME, COUNT_UNKNOWN, decoder->offset);
 		running_task_forget(&decoder->running);
 	}
 	merge_lists(decoder, &merge, LATEST_READING);
@@ -327,6 +405,7 @@ void bundle_block_decode(const struct block *block, struct events *out)
 							     : NULL,
 				   .out = out,
 				   .running = own->running,
+				   .offset = own->offset,
 				   .cpu = block->stream->cpu };
 
 	for (unsigned shape = 0; shape < COUNT_OF(decoder.compact_layouts); shape++)
@@ -337,12 +416,14 @@ void bundle_block_decode(const struct block *block, struct events *out)
 
 		decoder.pointers = own->bundles[i].pointers;
 		if (is_read)
-			add_bundle(&decoder, work, own->offset);
+			add_bundle(&decoder, work);
 		if (!is_read || decoder.lacks_type)
 			error_set(&damage, own->offset, "the file has changed since it was opened");
 	}
 	if (damage.is_set)
 		events_add_damage(out, decoder.cpu, own->latest, &damage);
+	if (out->samples.count)
+		pad_samples(out);
 	if (own->steps.all.count || perfetto->source->added_time)
 		convert_times(perfetto, &own->steps, out);
 }

@@ -28,9 +28,14 @@ static void give_name(struct facts *facts, struct known_thread *thread, struct s
 
 void trace_facts_take_thread(struct perfetto *perfetto, int32_t id, int32_t process, struct slice name)
 {
+	thread_of(&perfetto->facts, id)->process = process;
+	trace_facts_take_name(perfetto, id, name);
+}
+
+void trace_facts_take_name(struct perfetto *perfetto, int32_t id, struct slice name)
+{
 	struct known_thread *thread = thread_of(&perfetto->facts, id);
 
-	thread->process = process;
 	thread->has_own_name |= name.len > 0;
 	give_name(&perfetto->facts, thread, name);
 }
@@ -87,13 +92,14 @@ static void keep(struct text *kept, struct slice data)
 void trace_facts_take(struct perfetto *perfetto, const struct packet *packet)
 {
 	struct facts *facts = &perfetto->facts;
-	uint32_t kind = MIN(packet->kind, MOST_KINDS), number = idmap_add(&facts->kinds, kind);
+	uint32_t kind = packet->kind == OWN_MESSAGE ? OWN_MESSAGE : MIN(packet->kind, MOST_KINDS);
+	uint32_t number = idmap_add(&facts->kinds, kind);
 
 	if (number == facts->tallies.count)
 		vec_push(facts->tallies, (struct packet_tally){ .kind = kind });
 	facts->tallies.at[number].count++;
 	facts->tallies.at[number].bytes += packet->bytes.len;
-	if (packet->machine)
+	if (packet->machine || packet->is_for_perfetto)
 		return;
 	if (kind == PACKET_PROCESS_TREE) {
 		take_process_tree(perfetto, packet->data);
@@ -288,7 +294,11 @@ void trace_facts_list_threads(const struct facts *facts, struct text *out)
 {
 	text_printf(out, "%8s %8s %8s  %s\n", "THREAD", "PROCESS", "PARENT", "COMMAND OR NAME");
 	vec_each(thread, facts->threads) {
-		text_printf(out, "%8d %8d ", thread->id, thread->process);
+		text_printf(out, "%8d ", thread->id);
+		if (thread->process)
+			text_printf(out, "%8d ", thread->process);
+		else
+			text_printf(out, "%8s ", "");
 		if (thread->parent == NO_PARENT)
 			text_printf(out, "%8s  ", "");
 		else

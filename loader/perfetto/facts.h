@@ -41,6 +41,7 @@ struct facts {
 /* Counts the packet, and keeps what it says if it is one of those above. */
 void trace_facts_take(struct perfetto *perfetto, const struct packet *packet);
 void trace_facts_take_thread(struct perfetto *perfetto, int32_t id, int32_t process, struct slice name);
+void trace_facts_take_name(struct perfetto *perfetto, int32_t id, struct slice name);
 
 /* Gives the source the names of the threads so far. */
 void trace_facts_save_names(struct perfetto *perfetto);

@@ -1,17 +1,67 @@
 #include "loader/perfetto/perfetto.h"
 
-enum { BLOCK_BYTES = 48 << 10 };
+enum { BLOCK_BYTES = 48 << 10, MOST_BUFFERS = 1024 };
 
-static struct lane *lane_of(struct lanes *lanes, const struct sequence *sequence, uint32_t sequence_id, uint16_t cpu)
+/* Returns the place of the buffer with that name. The first has no name. Past the limit, the last stands for any. */
+static uint32_t buffer_named(struct perfetto *perfetto, struct slice name)
 {
-	uint32_t number = idmap_add(&lanes->keys, (uint64_t)sequence_id << 16 | cpu);
+	struct lanes *lanes = &perfetto->lanes;
 
-	if (number == lanes->all.count) {
-		vec_push(lanes->all, NEW(struct lane));
-		*lanes->all.at[number] = (struct lane){ .cpu = cpu, .sequence = sequence, .running = NOBODY_KNOWN };
-		lanes->cpu_count = MAX(lanes->cpu_count, cpu + 1U);
+	if (!lanes->buffers.count)
+		vec_push(lanes->buffers, (struct named_buffer){ .name = "" });
+	for (uint32_t i = 0; i < lanes->buffers.count; i++)
+		if (slice_is(name, lanes->buffers.at[i].name) || i + 1 == MOST_BUFFERS)
+			return i;
+	vec_push(lanes->buffers, (struct named_buffer){ .name = arena_slice(&perfetto->arena, name).at });
+	return (uint32_t)lanes->buffers.count - 1;
+}
+
+static struct lane *lane_of(struct perfetto *perfetto, const struct sequence *sequence, uint32_t sequence_id,
+			    const struct bundle_head *head)
+{
+	struct lanes *lanes = &perfetto->lanes;
+	uint64_t own_key = (uint64_t)wire_number(head->own, OWN_BUFFER_NUMBER) << 48;
+	uint32_t number = idmap_add(&lanes->keys, own_key | (uint64_t)sequence_id << 16 | head->cpu);
+
+	if (number < lanes->all.count)
+		return lanes->all.at[number];
+	struct lane *lane = NEW(struct lane);
+
+	*lane = (struct lane){ .cpu = head->cpu,
+			       .buffer = buffer_named(perfetto, wire_bytes(head->own, OWN_BUFFER_NAME)),
+			       .is_own = head->own.len,
+			       .sequence = sequence,
+			       .running = NOBODY_KNOWN };
+	if (lane->is_own) {
+		struct named_buffer *named = &lanes->buffers.at[lane->buffer];
+
+		named->clock = arena_slice(&perfetto->arena, wire_bytes(head->own, OWN_BUFFER_CLOCK)).at;
+		named->is_in_ticks = wire_number(head->own, OWN_IS_IN_TICKS);
 	}
-	return lanes->all.at[number];
+	if (head->cpu != CPU_UNKNOWN)
+		lanes->cpu_count = MAX(lanes->cpu_count, head->cpu + 1U);
+	vec_push(lanes->all, lane);
+	return lane;
+}
+
+bool cpu_lanes_need_buffers(const struct lanes *lanes)
+{
+	return !lanes->buffers.count || !vec_last(lanes->buffers)->buffer;
+}
+
+void cpu_lanes_declare_buffers(struct perfetto *perfetto)
+{
+	struct source *source = perfetto->source;
+
+	buffer_named(perfetto, slice_of(""));
+	vec_each(named, perfetto->lanes.buffers) {
+		if (!named->buffer)
+			named->buffer = source_add_buffer(source, slice_of(named->name));
+		named->buffer->kind = "bundles of ftrace's events";
+		named->buffer->is_in_ticks = named->is_in_ticks;
+		named->buffer->clock = named->clock ? catalog_name(&source->recording->catalog, slice_of(named->clock))
+						    : clocks_primary_name(&perfetto->clocks);
+	}
 }
 
 static void close_block(struct perfetto *perfetto, struct lane *lane)
@@ -49,6 +99,8 @@ static enum lane_gap gap_before(const struct lanes *lanes, const struct lane *la
 	bool has_overrun = head->follows_overrun || lane->has_overrun;
 	bool begins_anew = lane->has_events && !head->previous_time && bundle->earliest < lane->latest;
 
+	if (lane->is_own)
+		return pending;
 	if (head->tells_previous_time && (head->previous_time == (uint64_t)lane->latest || begins_anew))
 		return has_overrun ? GAP_LOSS : GAP_NONE;
 	if (pending != GAP_NONE)
@@ -88,9 +140,10 @@ void cpu_lanes_take_bundle(struct perfetto *perfetto, const struct sequence *seq
 			   const struct pointer_table *pointers, const struct scanned_packet *scanned)
 {
 	const struct bundle_summary *bundle = &scanned->bundle;
-	const struct clock_steps *steps = clocks_take_bundle(&perfetto->clocks, &bundle->head);
+	const struct clock_steps *steps =
+		bundle->head.own.len ? NULL : clocks_take_bundle(&perfetto->clocks, &bundle->head);
 	struct lanes *lanes = &perfetto->lanes;
-	struct lane *lane = lane_of(lanes, sequence, scanned->packet.sequence, bundle->head.cpu);
+	struct lane *lane = lane_of(perfetto, sequence, scanned->packet.sequence, &bundle->head);
 
 	lanes->overruns += bundle->head.follows_overrun;
 	if (!bundle->event_count) {
@@ -164,7 +217,7 @@ void cpu_lanes_end(struct perfetto *perfetto, bool has_lost_end)
 		struct lane *lane = *entry;
 		enum lane_gap gap = pending_gap(lanes, lane);
 
-		if (!lane->has_events || (gap == GAP_NONE && !has_lost_end))
+		if (!lane->has_events || (gap == GAP_NONE && (!has_lost_end || lane->is_own)))
 			continue;
 		close_block(perfetto, lane);
 		begin_with_gap(lanes, lane, gap == GAP_NONE ? GAP_LOSS : gap);
@@ -175,11 +228,15 @@ void cpu_lanes_end(struct perfetto *perfetto, bool has_lost_end)
 	tell_damage(perfetto);
 }
 
-/* Streams are added in the order of their CPUs, as that breaks ties in time in other formats too. */
+/* Streams are added in the order of their buffers and CPUs, as that breaks ties in time in other formats too. */
 static const struct timed_item *sort_by_cpu(const struct lanes *lanes, struct sorter *sorter)
 {
-	for (uint32_t i = 0; i < lanes->ready.count; i++)
-		vec_push(sorter->items, (struct timed_item){ .moment = lanes->ready.at[i].lane->cpu, .place = i });
+	for (uint32_t i = 0; i < lanes->ready.count; i++) {
+		const struct lane *lane = lanes->ready.at[i].lane;
+
+		vec_push(sorter->items,
+			 (struct timed_item){ .moment = (int64_t)lane->buffer << 16 | lane->cpu, .place = i });
+	}
 	return sorter_sort(sorter);
 }
 
@@ -195,7 +252,9 @@ bool cpu_lanes_add_blocks(struct perfetto *perfetto, struct error *err)
 	for (size_t i = 0; i < lanes->ready.count; i++) {
 		struct lane *lane = lanes->ready.at[order[i].place].lane;
 		const struct bundle_block *block = lanes->ready.at[order[i].place].block;
-		struct stream like = { .buffer = lanes->buffer, .cpu = lane->cpu, .offset = block->offset };
+		struct stream like = { .buffer = lanes->buffers.at[lane->buffer].buffer,
+				       .cpu = lane->cpu,
+				       .offset = block->offset };
 		struct stream *stream = stream_set_choose(&lane->streams, &like, block->earliest, block->latest, err);
 
 		if (!stream)
@@ -217,5 +276,6 @@ void cpu_lanes_free(struct lanes *lanes)
 	}
 	vec_free(lanes->all);
 	vec_free(lanes->ready);
+	vec_free(lanes->buffers);
 	idmap_free(&lanes->keys);
 }

@@ -37,8 +37,17 @@ struct bundle_block {
 	const struct error *damage;
 };
 
+/* A buffer that own bundles name. The one with no name is that of all other bundles too. */
+struct named_buffer {
+	const char *name, *clock; /* @clock is NULL unless own bundles tell it */
+	bool is_in_ticks;
+	struct buffer *buffer; /* NULL until it is declared */
+};
+
 struct lane {
 	uint16_t cpu;
+	uint32_t buffer; /* its place among the named buffers */
+	bool is_own;	 /* its bundles have their losses among their events */
 	const struct sequence *sequence;
 	struct stream_set streams;
 	uint32_t losses_seen, damages_seen;
@@ -63,6 +72,7 @@ struct lanes {
 	struct idmap keys;
 	VEC(struct lane *) all;
 	VEC(struct ready_block) ready;
+	VEC(struct named_buffer) buffers;
 	unsigned cpu_count;
 	bool has_unconverted_times;
 	bool may_have_wrapped; /* some block begins with GAP_IF_WRAPPED */
@@ -72,8 +82,7 @@ struct lanes {
 	struct error *damage; /* the latest */
 	bool is_damage_told;  /* by a gap row */
 
-	/* These change only in a declaration. */
-	struct buffer *buffer;
+	/* This changes only in a declaration. */
 	bool has_wrapped;
 };
 
@@ -85,6 +94,9 @@ void cpu_lanes_take_damage(struct perfetto *perfetto, const struct error *damage
 
 /* Adds the gap rows that no more events follow. With @has_lost_end, every lane gets one. */
 void cpu_lanes_end(struct perfetto *perfetto, bool has_lost_end);
+
+bool cpu_lanes_need_buffers(const struct lanes *lanes);
+void cpu_lanes_declare_buffers(struct perfetto *perfetto);
 
 /* Adds all the bundles so far to streams. Their types must have been declared. */
 bool cpu_lanes_add_blocks(struct perfetto *perfetto, struct error *err);

@@ -5,6 +5,10 @@ enum { BLOCK_BYTES = 128 << 10, MOST_IN_MEMORY = 4 << 20, LONGEST_STRING = 16 <<
 
 #define SHAPE_OF_LOSS UINT32_MAX
 
+const char *const family_names[FAMILY_COUNT] = {
+	[FAMILY_TRACKS] = "tracks", [FAMILY_COUNTERS] = "polled", [FAMILY_SAMPLES] = "samples"
+};
+
 /* A row is kept as this, its payload and its chain. */
 struct stored_row {
 	int64_t time, lost;
@@ -118,16 +122,12 @@ bool made_rows_need_buffers(const struct made_rows *rows)
 
 void made_rows_declare_buffers(struct perfetto *perfetto)
 {
-	static const char *const names[] = {
-		[FAMILY_TRACKS] = "tracks", [FAMILY_COUNTERS] = "polled", [FAMILY_SAMPLES] = "samples"
-	};
-
 	for (size_t i = 0; i < FAMILY_COUNT; i++) {
 		struct family *family = &perfetto->made_rows.families[i];
 
 		if (!family->is_used || family->buffer)
 			continue;
-		family->buffer = source_add_buffer(perfetto->source, slice_of(names[i]));
+		family->buffer = source_add_buffer(perfetto->source, slice_of(family_names[i]));
 		family->buffer->kind = "packets";
 		family->buffer->clock = clocks_primary_name(&perfetto->clocks);
 	}
@@ -184,6 +184,14 @@ static void add_row(const struct perfetto *perfetto, const struct made_block *bl
 							.chain_at = row.chain_length ? payload + row.size : 0,
 							.chain_length = row.chain_length,
 							.period = 1 });
+}
+
+bool made_rows_have_buffer(const struct made_rows *rows, const struct buffer *buffer)
+{
+	for (size_t i = 0; i < FAMILY_COUNT; i++)
+		if (rows->families[i].buffer == buffer)
+			return true;
+	return false;
 }
 
 void made_block_decode(const struct block *block, struct events *out)

@@ -12,6 +12,9 @@ struct perfetto;
 
 enum row_family { FAMILY_TRACKS, FAMILY_COUNTERS, FAMILY_SAMPLES, FAMILY_COUNT };
 
+/* The names of their buffers. */
+extern const char *const family_names[FAMILY_COUNT];
+
 struct made_block {
 	enum row_family family;
 	int64_t earliest, latest;
@@ -65,5 +68,6 @@ void made_rows_declare_buffers(struct perfetto *perfetto);
 /* Adds all the rows so far to streams. Their types and buffers must have been declared. */
 bool made_rows_add_blocks(struct perfetto *perfetto, struct error *err);
 
+bool made_rows_have_buffer(const struct made_rows *rows, const struct buffer *buffer);
 void made_block_decode(const struct block *block, struct events *out);
 void made_rows_free(struct made_rows *rows);

@@ -71,6 +71,9 @@ static bool take_common_number(struct packet *packet, const struct wire_field *f
 	case PACKET_IS_FIRST:
 		packet->is_first = field->value;
 		return true;
+	case PACKET_IS_FOR_PERFETTO:
+		packet->is_for_perfetto = field->value;
+		return true;
 	default:
 		return field->number == PACKET_UID || field->number == PACKET_PID;
 	}
@@ -194,6 +197,8 @@ const char *packet_kind_name(uint32_t kind)
 	};
 	// clang-format on
 
+	if (kind == OWN_MESSAGE)
+		return "trnav's additions";
 	return kind < COUNT_OF(names) ? names[kind] : NULL;
 }
 

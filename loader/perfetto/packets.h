@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/io/file.h"
+#include "loader/perfetto/own_form.h"
 #include "loader/perfetto/schema.h"
 #include "loader/perfetto/wire.h"
 
@@ -19,6 +20,7 @@ struct packet {
 	bool clears_state, needs_state; /* its sequence's interned data and defaults */
 	bool follows_drop;		/* packets were lost before it, unless it is the first of its sequence */
 	bool is_first;
+	bool is_for_perfetto; /* see own_form.h */
 };
 
 /* Do a file's first bytes look like packets? */
@@ -33,6 +35,16 @@ bool packet_parse(struct slice bytes, struct packet *packet);
 static inline bool packet_is_compressed(const struct packet *packet)
 {
 	return packet->kind == PACKET_ZLIB || packet->kind == PACKET_ZSTD;
+}
+
+static inline uint32_t packet_default_clock(const struct packet *packet)
+{
+	return (uint32_t)wire_number(packet->defaults, DEFAULTS_CLOCK);
+}
+
+static inline uint64_t packet_default_track(const struct packet *packet)
+{
+	return wire_number(wire_bytes(packet->defaults, DEFAULTS_TRACK_EVENT), TRACK_EVENT_TRACK);
 }
 
 /* Puts the packets that a compressed one holds, with their framing, into an empty @out. */

@@ -19,6 +19,7 @@
 #include "loader/perfetto/facts.h"
 #include "loader/perfetto/lanes.h"
 #include "loader/perfetto/made_rows.h"
+#include "loader/perfetto/own_parts.h"
 #include "loader/perfetto/packets.h"
 #include "loader/perfetto/samples.h"
 #include "loader/perfetto/sequences.h"
@@ -43,6 +44,7 @@ struct perfetto {
 	struct tracks tracks;
 	struct frame_names frame_names;
 	struct facts facts;
+	struct own_parts own_parts;
 };
 
 /* Appends to the spool. Any thread may call it. */

@@ -20,6 +20,7 @@ static struct sighting *sighting_of(struct packet_run *run, const struct bundle 
 		vec_push(run->sightings,
 			 (struct sighting){ .key = key,
 					    .number = event->number,
+					    .is_own = bundle->head.own.len,
 					    .description = descriptor ? descriptor->bytes : event->body });
 	}
 	return &run->sightings.at[place];
@@ -64,7 +65,7 @@ static const char *sum_up_bundle(struct packet_run *run, struct slice bytes, str
 	if (fault)
 		return fault;
 	vec_each(event, bundle->events) {
-		if (!note_fields(sighting_of(run, bundle, event), event->body))
+		if (event->number != EVENT_OWN_LOSS && !note_fields(sighting_of(run, bundle, event), event->body))
 			return "an event's fields make no sense";
 		earliest = MIN(earliest, event->time);
 		latest = MAX(latest, event->time);

@@ -17,7 +17,7 @@ bool perfetto_spool(struct perfetto *perfetto, struct slice bytes, uint64_t *off
 
 static bool needs_declaration(const struct perfetto *perfetto)
 {
-	return !perfetto->lanes.buffer || perfetto->types.is_behind || perfetto->facts.is_behind ||
+	return cpu_lanes_need_buffers(&perfetto->lanes) || perfetto->types.is_behind || perfetto->facts.is_behind ||
 	       perfetto->lanes.cpu_count > perfetto->source->cpu_count || made_rows_need_buffers(&perfetto->made_rows);
 }
 
@@ -25,11 +25,7 @@ static void declare_batch(struct intake *intake)
 {
 	struct perfetto *perfetto = intake->source->reader_state;
 
-	if (!perfetto->lanes.buffer) {
-		perfetto->lanes.buffer = source_add_buffer(intake->source, slice_of(""));
-		perfetto->lanes.buffer->kind = "bundles of ftrace's events";
-	}
-	perfetto->lanes.buffer->clock = clocks_primary_name(&perfetto->clocks);
+	cpu_lanes_declare_buffers(perfetto);
 	trace_facts_declare(perfetto);
 	made_rows_declare_buffers(perfetto);
 	types_declare(&perfetto->types, &intake->fault);
@@ -42,6 +38,7 @@ static void declare_end(struct intake *intake)
 
 	trace_facts_declare(perfetto);
 	trace_facts_conclude(perfetto);
+	own_parts_declare(perfetto);
 	lanes->has_wrapped = trace_facts_buffer_figure(&perfetto->facts, BUFFER_STATS_OVERWRITTEN);
 	intake->changes_blocks = lanes->has_wrapped && lanes->may_have_wrapped;
 }
@@ -77,9 +74,10 @@ static void take(struct intake *intake)
 	take_batch(intake, taken + CLAMP(taken, FIRST_BATCH, LONGEST_BATCH));
 }
 
+/* An export is whole from the start, and its cut record is believed only if all its events are there. */
 static bool can_grow(const struct source *source)
 {
-	return !source->is_unpacked;
+	return !source->is_unpacked && !own_parts_begin(text_slice(&source->head));
 }
 
 static bool open_perfetto(struct source *source, struct error *err)
@@ -112,7 +110,12 @@ static bool open_perfetto(struct source *source, struct error *err)
 
 static void decode(const struct block *block, struct events *out)
 {
-	(block->stream->cpu == CPU_UNKNOWN ? made_block_decode : bundle_block_decode)(block, out);
+	const struct perfetto *perfetto = block->stream->source->reader_state;
+
+	if (block->stream->cpu == CPU_UNKNOWN && made_rows_have_buffer(&perfetto->made_rows, block->stream->buffer))
+		made_block_decode(block, out);
+	else
+		bundle_block_decode(block, out);
 }
 
 static void describe_scan(struct source *source, struct property_list *properties)
@@ -138,6 +141,7 @@ static void close_perfetto(struct source *source)
 	if (!perfetto)
 		return;
 	trace_facts_free(&perfetto->facts);
+	own_parts_free(&perfetto->own_parts);
 	tracks_free(&perfetto->tracks);
 	frame_names_free(&perfetto->frame_names);
 	made_rows_free(&perfetto->made_rows);

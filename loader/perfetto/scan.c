@@ -13,7 +13,7 @@ struct scan {
 	size_t runs_taken; /* and freed */
 };
 
-static bool makes_rows(uint32_t kind)
+bool packet_kind_makes_rows(uint32_t kind)
 {
 	return kind == PACKET_TRACK_EVENT || kind == PACKET_SAMPLE || kind == PACKET_SYSTEM_COUNTERS ||
 	       kind == PACKET_PROCESS_COUNTERS || kind == PACKET_BATTERY;
@@ -30,13 +30,14 @@ bool scan_reads_kind(uint32_t kind)
 					   PACKET_TRACE_STATS,
 					   PACKET_SYSTEM_INFO,
 					   PACKET_TRACK_DESCRIPTOR,
+					   OWN_MESSAGE,
 					   PACKET_ZLIB,
 					   PACKET_ZSTD };
 
 	for (size_t i = 0; i < COUNT_OF(others); i++)
 		if (kind == others[i])
 			return true;
-	return makes_rows(kind);
+	return packet_kind_makes_rows(kind);
 }
 
 static void take_bundle(struct perfetto *perfetto, struct sequence *sequence, const struct scanned_packet *scanned)
@@ -91,13 +92,17 @@ static void take_packet(struct perfetto *perfetto, const struct scanned_packet *
 
 	if (packet->kind == PACKET_FTRACE_BUNDLE)
 		take_bundle(perfetto, sequence, scanned);
+	else if (packet->kind == OWN_MESSAGE)
+		own_parts_take(perfetto, packet->data);
 	else if (packet->kind == PACKET_TRACK_DESCRIPTOR)
 		tracks_take_descriptor(perfetto, packet);
-	else if (makes_rows(packet->kind) && packet->needs_state && !sequence->has_state)
+	else if (packet->is_for_perfetto)
+		return;
+	else if (packet_kind_makes_rows(packet->kind) && packet->needs_state && !sequence->has_state)
 		omissions[OMITTED_FOR_STATE]++;
-	else if (makes_rows(packet->kind) && !has_time)
+	else if (packet_kind_makes_rows(packet->kind) && !has_time)
 		omissions[OMITTED_FOR_TIME]++;
-	else if (makes_rows(packet->kind))
+	else if (packet_kind_makes_rows(packet->kind))
 		make_rows(perfetto, sequence, packet, &origin);
 }
 
@@ -128,6 +133,9 @@ static bool take_item(void *context, struct ordered_queue_item *item)
 	}
 	packet_run_free(run);
 	scan->runs_taken++;
+	if (perfetto->own_parts.version > OWN_VERSION)
+		return error_set(scan->err, NO_OFFSET,
+				 "a later trnav has written it, in a form that this one cannot read");
 	return perfetto->types.shapes.count < MAX_TYPES ||
 	       error_set(scan->err, NO_OFFSET, "there are more kinds of event than the limit of %d", MAX_TYPES);
 }

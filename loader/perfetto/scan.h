@@ -8,3 +8,6 @@ bool scan_packets(struct perfetto *perfetto, uint64_t enough, struct error *err)
 
 /* Does the reader make any use of such a packet? */
 bool scan_reads_kind(uint32_t kind);
+
+/* Are such packets track events, counters or samples? */
+bool packet_kind_makes_rows(uint32_t kind);

@@ -1,5 +1,6 @@
 #include "base/containers/string_table.h"
 #include "loader/perfetto/perfetto.h"
+#include "loader/symbols/stand_in.h"
 
 enum { FEWEST_POINTERS = 16, POINTERS_OF_ANY_PASS = 256, MOST_FIELDS_OF_ENTRY = 8192 };
 
@@ -37,6 +38,8 @@ static void add_kernel_symbol(struct perfetto *perfetto, struct sequence *sequen
 	struct slice name = wire_bytes(entry, INTERNED_TEXT);
 	struct pointer_table *table = sequence->pointers;
 
+	if (may_be_stand_in(index))
+		index = stand_in_function(index);
 	/* Each pointer takes some bytes, so a higher index is damage, and must not size the table. */
 	if (index > MIN(POINTERS_OF_ANY_PASS + sequence->bytes_of_pass, INT32_MAX / 8) || !name.len)
 		return;
@@ -87,14 +90,13 @@ struct sequence *sequences_take(struct perfetto *perfetto, const struct packet *
 	sequence->has_state |= packet->clears_state;
 	sequence->bytes_of_pass += packet->bytes.len;
 	if (packet->has_defaults) {
-		sequence->default_clock = (uint32_t)wire_number(packet->defaults, DEFAULTS_CLOCK);
-		sequence->default_track =
-			wire_number(wire_bytes(packet->defaults, DEFAULTS_TRACK_EVENT), TRACK_EVENT_TRACK);
+		sequence->default_clock = packet_default_clock(packet);
+		sequence->default_track = packet_default_track(packet);
 	}
 	wire_each(entry, packet->interned) {
 		if (entry.number == INTERNED_KERNEL_SYMBOL)
 			add_kernel_symbol(perfetto, sequence, entry.bytes);
-		else
+		else if (!packet->is_for_perfetto)
 			intern(sequence, &entry);
 	}
 	return sequence;

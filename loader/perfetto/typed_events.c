@@ -1,5 +1,6 @@
 #include "loader/perfetto/typed_events.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -614,6 +615,12 @@ static int compare_number(const void *number, const void *event)
 const struct typed_event *typed_event_find(uint32_t number)
 {
 	return bsearch(&number, typed_events, typed_event_count, sizeof(*typed_events), compare_number);
+}
+
+bool typed_field_is_device(const char *system, const char *name)
+{
+	return fnmatch("@(dev|old_dev|s_dev)", name, FNM_EXTMATCH) == 0 &&
+	       fnmatch("@(block|ext4|f2fs|jbd2|filemap|xfs|erofs|iomap|writeback)", system, FNM_EXTMATCH) == 0;
 }
 
 bool typed_field_next(struct slice *fields, struct typed_field *field)

@@ -28,6 +28,12 @@ enum value_form {
 	FORM_BYTES = 'b',
 	FORM_ARGUMENTS = 'A', /* a system call's six, each as a field with the same number */
 	FORM_REAL = 'r',
+	/* Only trnav's own types have these; see own_form.h. */
+	FORM_ADDRESS = 'p',
+	FORM_ADDRESSES = 'P', /* packed, as are the next two */
+	FORM_UNSIGNED_ARRAY = 'N',
+	FORM_SIGNED_ARRAY = 'n',
+	FORM_DEVICE = 'd', /* a dev_t in user space's layout */
 };
 
 struct typed_field {
@@ -42,6 +48,9 @@ extern const size_t typed_event_count;
 
 /* Returns NULL if the table lacks the number. */
 const struct typed_event *typed_event_find(uint32_t number);
+
+/* Does Perfetto store this field as a dev_t of user space? */
+bool typed_field_is_device(const char *system, const char *name);
 
 /* Takes the next field off a list like a typed event's. @field holds the one before, or zeros at first. */
 bool typed_field_next(struct slice *fields, struct typed_field *field);

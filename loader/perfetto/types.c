@@ -12,8 +12,6 @@ enum { MOST_FUNCTIONS = (1 << (STAND_IN_BITS - STAND_IN_OFFSET_BITS)) - 2, LONGE
 
 /* The trace does not say which fields the recorder has changed, so they are known by their names. */
 #define POINTER_FIELDS "@(function|func|caller|callback|work|hrtimer|timer|ptr|skbaddr|skaddr|lock_addr)"
-#define DEVICE_FIELDS "@(dev|old_dev|s_dev)"
-#define SYSTEMS_WITH_DEVICES "@(block|ext4|f2fs|jbd2|filemap|xfs|erofs|iomap|writeback)"
 
 #define SWITCH_NEXT "prev_state:I next_comm:s next_pid:i next_prio:i"
 #define WAKING_FIELDS "comm:s pid:i prio:i target_cpu:i"
@@ -38,12 +36,19 @@ static struct shape *shape_of(struct types *types, uint64_t key)
 	return &types->shapes.at[number];
 }
 
+static bool is_own_common(const struct shape *shape, const struct typed_field *field)
+{
+	return shape->kind == SHAPE_OF_OWN_EVENT && field->number >= OWN_FIELD_FLAGS &&
+	       field->number <= OWN_FIELD_TASK_NAME;
+}
+
 /* A field with no name, or with one that is taken, is called by its number. */
 static void add_field(struct types *types, struct shape *shape, struct typed_field field)
 {
 	SCOPED(text) numbered = { 0 };
 	bool is_usable = field.name.len && field.name.at[0] &&
-			 !slice_eat(&(struct slice){ field.name.at, field.name.len }, "common_");
+			 (is_own_common(shape, &field) ||
+			  !slice_eat(&(struct slice){ field.name.at, field.name.len }, "common_"));
 
 	vec_each(other, shape->fields)
 		is_usable &= !slice_equal(other->name, field.name);
@@ -124,12 +129,36 @@ static void describe_new_generic(struct types *types, struct shape *shape, struc
 					  .form = form_of_described(wire_number(part.bytes, DESCRIBED_TYPE)) });
 }
 
+/* Returns NULL if the descriptor has no such text. */
+static const char *own_name(struct types *types, struct slice descriptor, enum own_type_field which)
+{
+	struct wire_field name = wire_find(descriptor, which);
+
+	return name.number ? keep_name(types, name.bytes).at : NULL;
+}
+
+static void describe_own(struct types *types, struct shape *shape, struct slice descriptor)
+{
+	struct typed_field field = { 0 };
+
+	shape->kind = SHAPE_OF_OWN_EVENT;
+	shape->system = own_name(types, descriptor, OWN_TYPE_SYSTEM) ?: "";
+	shape->name = own_name(types, descriptor, OWN_TYPE_NAME) ?: "";
+	shape->plain_system = own_name(types, descriptor, OWN_TYPE_PLAIN_SYSTEM);
+	shape->plain_name = own_name(types, descriptor, OWN_TYPE_PLAIN_NAME);
+	shape->is_own_sample = wire_number(descriptor, OWN_TYPE_IS_SAMPLE);
+	for (struct slice rest = wire_bytes(descriptor, OWN_TYPE_FIELDS); typed_field_next(&rest, &field);)
+		add_field(types, shape, field);
+}
+
 void types_take_sighting(struct types *types, const struct sighting *sighting)
 {
 	struct shape *shape = shape_of(types, sighting->key);
 
 	if (sighting->key & KEY_IS_HASH) {
-		if (!shape->name)
+		if (!shape->name && sighting->is_own)
+			describe_own(types, shape, sighting->description);
+		else if (!shape->name)
 			(sighting->number == EVENT_GENERIC ? describe_old_generic
 							   : describe_new_generic)(types, shape, sighting->description);
 		if (!shape->name[0])
@@ -204,14 +233,17 @@ static enum slot_use use_of(const struct shape *shape, const struct typed_field 
 		return USE_BYTES;
 	if (field->form == FORM_ARGUMENTS)
 		return USE_ARGUMENTS;
+	if (field->form == FORM_ADDRESSES || field->form == FORM_UNSIGNED_ARRAY || field->form == FORM_SIGNED_ARRAY)
+		return USE_ARRAY;
+	if (shape->kind == SHAPE_OF_OWN_EVENT && (field->form == FORM_ADDRESS || field->form == FORM_UINT64))
+		return USE_OWN_NUMBER;
+	if (field->form == FORM_DEVICE)
+		return USE_DEVICE;
 	if (shape->kind != SHAPE_OF_EVENT || field->form != FORM_UINT64)
 		return USE_NUMBER;
 	if (fnmatch(POINTER_FIELDS, field->name.at, FNM_EXTMATCH) == 0)
 		return USE_POINTER;
-	bool is_device = fnmatch(DEVICE_FIELDS, field->name.at, FNM_EXTMATCH) == 0 &&
-			 fnmatch(SYSTEMS_WITH_DEVICES, shape->system, FNM_EXTMATCH) == 0;
-
-	return is_device ? USE_DEVICE : USE_NUMBER;
+	return typed_field_is_device(shape->system, field->name.at) ? USE_DEVICE : USE_NUMBER;
 }
 
 /* A slot is always stored whole, so a narrow integer is at its low end. */
@@ -238,7 +270,13 @@ static struct field field_of(const struct typed_field *typed, enum slot_use use,
 		field.kind = FIELD_ARRAY;
 		field.size = SYSCALL_ARGUMENTS * SLOT_BYTES;
 		field.is_pointer = true;
-	} else if (use == USE_POINTER) {
+	} else if (use == USE_ARRAY) {
+		field.is_signed = typed->form == FORM_SIGNED_ARRAY;
+		field.declared_type = field.is_signed ? "s64" : "u64";
+		field.kind = FIELD_ARRAY;
+		field.place = PLACE_WIDE_LOC;
+		field.is_pointer = typed->form == FORM_ADDRESSES;
+	} else if (use == USE_POINTER || typed->form == FORM_ADDRESS) {
 		field.declared_type = "void *";
 		field.is_pointer = true;
 	} else if (use == USE_DEVICE) {
@@ -257,7 +295,7 @@ static struct field field_of(const struct typed_field *typed, enum slot_use use,
 
 static void add_common_field(const struct shape *shape, struct event_type *type, struct field *fields)
 {
-	if (shape->kind == SHAPE_OF_EVENT) {
+	if (shape->kind == SHAPE_OF_EVENT || shape->kind == SHAPE_OF_OWN_EVENT) {
 		fields[0] = integer_field("int", 0, 4, true);
 		fields[0].name = "common_pid";
 	} else if (shape->key == KEY_OF_COMPACT(WAKING_WITH_FLAGS)) {
@@ -267,10 +305,41 @@ static void add_common_field(const struct shape *shape, struct event_type *type,
 	type->field_count = type->common_count = fields[0].name != NULL;
 }
 
+/* Integers that share a number take its values in turn, as a system call's arguments do. */
+static void set_slot(struct payload_slot *slot, uint32_t offset, enum slot_use use)
+{
+	bool takes_numbers = slot->use == USE_NUMBER || slot->use == USE_OWN_NUMBER || slot->use == USE_ARGUMENTS;
+	bool is_number = use == USE_NUMBER || use == USE_OWN_NUMBER;
+
+	if (takes_numbers && is_number && offset == slot->offset + (uint32_t)slot->count * SLOT_BYTES) {
+		slot->use = USE_ARGUMENTS;
+		slot->count++;
+		return;
+	}
+	*slot = (struct payload_slot){ .offset = (uint16_t)offset,
+				       .use = use,
+				       .count = use == USE_ARGUMENTS ? SYSCALL_ARGUMENTS : 1 };
+}
+
+/* An own type lists its common fields first. One of them may have the running task's name. */
+static void take_own_common(struct event_type *type, const struct field *field, uint32_t number)
+{
+	if (field != type->fields + type->common_count)
+		return;
+	type->common_count++;
+	if (number != OWN_FIELD_TASK_NAME || field->kind != FIELD_STRING)
+		return;
+	type->task_name = field;
+	type->namings[0] = (struct naming){ .task = type->fields, .name = field, .kind = NAMING_SEEN };
+	type->naming_count = 1;
+}
+
 static struct layout lay_out(const struct shape *shape, struct catalog *catalog, struct event_type *type,
 			     struct field *fields)
 {
-	struct layout layout = { .size = type->common_count * SLOT_BYTES };
+	struct layout layout = { .size = type->common_count * SLOT_BYTES,
+				 .growth = 1,
+				 .is_own_sample = shape->is_own_sample };
 
 	vec_each(typed, shape->fields)
 		layout.slot_count = MAX(layout.slot_count, typed->number + 1);
@@ -279,10 +348,17 @@ static struct layout lay_out(const struct shape *shape, struct catalog *catalog,
 	vec_each(typed, shape->fields) {
 		struct field *field = &fields[type->field_count++];
 		enum slot_use use = use_of(shape, typed);
+		struct slice name = typed->name;
 
 		*field = field_of(typed, use, layout.size);
-		field->name = catalog_name(catalog, typed->name);
-		slots[typed->number] = (struct payload_slot){ .offset = (uint16_t)layout.size, .use = use };
+		if (shape->kind == SHAPE_OF_OWN_EVENT && slice_eat(&name, "?"))
+			field->plain_name = "";
+		field->name = catalog_name(catalog, name);
+		if (is_own_common(shape, typed))
+			take_own_common(type, field, typed->number);
+		if (use == USE_ARRAY)
+			layout.growth = SLOT_BYTES;
+		set_slot(&slots[typed->number], layout.size, use);
 		layout.size += MAX(field->size, SLOT_BYTES);
 	}
 	layout.slots = slots;
@@ -292,7 +368,13 @@ static struct layout lay_out(const struct shape *shape, struct catalog *catalog,
 /* Markers are shown, and paired, as those that a program writes to trace_marker. */
 static void choose_text(const struct shape *shape, struct catalog *catalog, struct event_type *type)
 {
-	if (shape->key == EVENT_PRINT && type_declared_field(type, slice_of("buf")))
+	bool is_print = strcmp(shape->system, "ftrace") == 0 && strcmp(shape->name, "print") == 0;
+
+	if (shape->plain_system)
+		type->plain_system = catalog_name(catalog, slice_of(shape->plain_system));
+	if (shape->plain_name)
+		type->plain_name = catalog_name(catalog, slice_of(shape->plain_name));
+	if (is_print && type_declared_field(type, slice_of("buf")))
 		type->print_format = arena_slice(&catalog->arena, slice_of("\"tracing_mark_write: %s\", REC->buf"));
 	if (shape->kind == SHAPE_OF_MARKER) {
 		type->plain_system = "ftrace";
@@ -307,13 +389,19 @@ static void hide_restored_fields(struct field *fields)
 	fields[0].plain_name = fields[2].plain_name = "";
 }
 
-/* Perfetto's own recorder tells the kernel's release. Other writers may not, and may store a task's raw state. */
-static void name_values(const struct event_type *type, struct field *fields, const char *release)
+/*
+ * Perfetto's own recorder tells the kernel's release. Other writers may not, and may store a task's raw state. trnav
+ * writes a state as a number only if it is a recent kernel's.
+ */
+static void name_values(const struct shape *shape, const struct event_type *type, struct field *fields,
+			const char *release)
 {
+	bool is_own = shape->kind == SHAPE_OF_OWN_EVENT;
+
 	for (struct field *field = fields; field < fields + type->field_count; field++)
 		if (field->kind == FIELD_INTEGER)
-			field->value_names = kernel_value_names(type, field->name, release,
-								release ? STATES_AS_KERNEL : STATES_EITHER);
+			field->value_names = kernel_value_names(type, field->name, is_own ? NULL : release,
+								release || is_own ? STATES_AS_KERNEL : STATES_EITHER);
 }
 
 static bool declare_shape(struct types *types, uint32_t number, struct error *err)
@@ -325,7 +413,7 @@ static bool declare_shape(struct types *types, uint32_t number, struct error *er
 				   .name = catalog_name(catalog, slice_of(shape->name)),
 				   .target = &types->source->target,
 				   .id = number + 1,
-				   .has_frames = shape->kind == SHAPE_OF_SAMPLE,
+				   .has_frames = shape->kind == SHAPE_OF_SAMPLE || shape->is_own_sample,
 				   .fields = fields };
 	bool is_new = number == types->layouts.count;
 
@@ -349,7 +437,7 @@ static bool declare_shape(struct types *types, uint32_t number, struct error *er
 
 	if (!added)
 		return false;
-	name_values(added, fields, types->source->provenance.release);
+	name_values(shape, added, fields, types->source->provenance.release);
 	layout.type = added->number;
 	if (is_new) {
 		idmap_add(&types->declared_keys, shape->key);

@@ -23,12 +23,14 @@ enum shape_kind {
 	SHAPE_OF_MARKER,
 	SHAPE_OF_TRACK_VALUE,
 	SHAPE_OF_SAMPLE,
+	SHAPE_OF_OWN_EVENT, /* as an ordinary one, but its descriptor tells all; see own_form.h */
 };
 
 /* What the prescan has seen of the events with one key. */
 struct sighting {
 	uint64_t key;
 	uint32_t number;
+	bool is_own;
 	uint64_t numbers, strings; /* a bit for each field's number below 64, and whether that field has bytes */
 	struct slice description;  /* a generic event's descriptor, or the body of one of the old form */
 };
@@ -36,22 +38,27 @@ struct sighting {
 struct shape {
 	enum shape_kind kind;
 	const char *system, *name;
+	const char *plain_system, *plain_name; /* an own event may have these */
+	bool is_own_sample;
 	VEC(struct typed_field) fields;
 	uint64_t key, numbers, strings;
 	bool is_behind; /* it has changed since it was declared */
 };
 
 /* How a field's value gets into its slot. */
-enum slot_use { USE_NONE, USE_NUMBER, USE_BYTES, USE_POINTER, USE_DEVICE, USE_ARGUMENTS };
+enum slot_use { USE_NONE, USE_NUMBER, USE_BYTES, USE_POINTER, USE_DEVICE, USE_ARGUMENTS, USE_OWN_NUMBER, USE_ARRAY };
 
 struct payload_slot {
 	uint16_t offset;
 	uint8_t use;
+	uint8_t count; /* of the values that USE_ARGUMENTS takes */
 };
 
 /* What the decoder needs to know of a shape. */
 struct layout {
 	uint16_t type;
+	uint8_t growth; /* the most bytes that one byte of an event can become */
+	bool is_own_sample;
 	uint32_t size;			  /* of the slots */
 	const struct payload_slot *slots; /* by the field's number; in an old generic event, by its place from 1 on */
 	uint32_t slot_count;

@@ -22,5 +22,10 @@ static inline bool may_be_stand_in(uint64_t value)
 	return value >> STAND_IN_BITS == STAND_IN_PREFIX;
 }
 
+static inline uint64_t stand_in_function(uint64_t address)
+{
+	return (address - stand_in_address(0, 0)) >> STAND_IN_OFFSET_BITS;
+}
+
 /* Returns a table in which each of the @names is the function with that number. */
 struct symbols *stand_in_symbols(const struct slice *names, size_t count);

@@ -193,7 +193,9 @@ static bool has_all_syscalls(const struct choice *choice, const struct source *s
 			occurring += !!bound->source;
 		}
 	}
-	return formats >= FORMATS_OF_ALL_SYSCALLS && occurring >= MANY_SYSCALLS && !lacks_some;
+	bool seems_all = formats >= FORMATS_OF_ALL_SYSCALLS && occurring >= MANY_SYSCALLS;
+
+	return (seems_all || source->provenance.has_all_syscalls) && !lacks_some;
 }
 
 static bool has_partner(const struct choice *choice, const struct bound_rule *bound)

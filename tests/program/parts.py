@@ -20,7 +20,7 @@ from typing import Any, Iterator, NamedTuple, Optional
 from program import Record, Word, lines_of, run
 
 KINDS = ("wakeup", "syscall", "irq", "work", "block", "function", "marker", "runqueue", "sleep", "lock", "kvm")
-FORMATS = ("dat", "ctf", "ftrace")
+FORMATS = ("dat", "perfetto", "ctf", "ftrace")
 MICROSECOND = 1000
 LEAST_KEPT = 0.95
 MOST_EVENTS = 60000  # of a part's range, so that a large recording takes no longer than a small one

@@ -1,0 +1,324 @@
+#include "export/perfetto/bundles.h"
+
+#include "export/perfetto/interning.h"
+#include "export/perfetto/message.h"
+#include "export/perfetto/tracks.h"
+#include "loader/kernel/context_flags.h"
+#include "loader/perfetto/copying.h"
+
+enum { LARGEST_BUNDLE = 96 << 10, PENDING_BYTES = 256 << 10 };
+
+/* A lane is one CPU of one buffer. */
+struct lane {
+	const struct buffer *buffer;
+	uint16_t cpu;
+	bool has_copied_packets; /* Perfetto has its rows from those */
+	int64_t latest;		 /* the time of its last row; NO_TIME if it has none */
+	int32_t last_task;
+	int32_t running;     /* the task that Perfetto has seen switched in */
+	uint32_t interrupts; /* how many are open */
+	bool has_lost_events;
+
+	/* The bundle that is being filled. */
+	struct text events, descriptors;
+	struct idmap types;
+	struct text compact[COMPACT_FIELD_COUNT];
+	uint32_t wakings;
+	int64_t last_waking;
+};
+
+struct bundling {
+	struct export *export;
+	const struct plans *plans;
+	struct cut *cut;
+	size_t bundle_size;
+	VEC(struct lane) lanes;
+	struct interning interning;
+	struct idmap named_tasks, threads;
+	struct text pending; /* whole packets that are yet to be written */
+	struct text head;
+};
+
+static void bundling_free(struct bundling *bundling)
+{
+	vec_each(lane, bundling->lanes) {
+		text_free(&lane->events);
+		text_free(&lane->descriptors);
+		idmap_free(&lane->types);
+		for (size_t i = 0; i < COMPACT_FIELD_COUNT; i++)
+			text_free(&lane->compact[i]);
+	}
+	vec_free(bundling->lanes);
+	interning_free(&bundling->interning);
+	idmap_free(&bundling->named_tasks);
+	idmap_free(&bundling->threads);
+	text_free(&bundling->pending);
+	text_free(&bundling->head);
+}
+
+static bool write_pending(struct bundling *bundling)
+{
+	bool is_written = export_write(bundling->export, text_slice(&bundling->pending));
+
+	bundling->pending.len = 0;
+	return is_written;
+}
+
+static void put_compact(struct lane *lane, struct text *out)
+{
+	size_t start = field_begin(out, BUNDLE_COMPACT);
+
+	text_add(out, text_slice(&lane->compact[COMPACT_NAME]));
+	for (uint32_t column = COMPACT_WAKING_TIMES; column < COMPACT_FIELD_COUNT; column++)
+		put_bytes(out, column, text_slice(&lane->compact[column]));
+	field_end(out, start);
+	for (size_t i = 0; i < COMPACT_FIELD_COUNT; i++)
+		lane->compact[i].len = 0;
+	lane->wakings = 0;
+	lane->last_waking = 0;
+}
+
+/* Writes all of a bundle but its events. */
+static void put_bundle_head(struct lane *lane, struct text *out)
+{
+	put_number(out, BUNDLE_CPU, lane->cpu == CPU_UNKNOWN ? 0 : lane->cpu);
+	if (lane->wakings)
+		put_compact(lane, out);
+	size_t own = field_begin(out, OWN_MESSAGE);
+
+	put_string(out, OWN_BUFFER_NAME, lane->buffer->name);
+	put_string(out, OWN_BUFFER_CLOCK, lane->buffer->clock);
+	put_number(out, OWN_BUFFER_NUMBER, lane->buffer->number);
+	put_number(out, OWN_IS_IN_TICKS, lane->buffer->is_in_ticks);
+	put_number(out, OWN_HAS_NO_CPU, lane->cpu == CPU_UNKNOWN);
+	text_add(out, text_slice(&lane->descriptors));
+	field_end(out, own);
+	lane->descriptors.len = 0;
+	idmap_clear(&lane->types);
+}
+
+/* The events are the bulk of the file, so they are written from where they are, after all else in their packet. */
+static bool close_bundle(struct bundling *bundling, struct lane *lane)
+{
+	struct text *symbols = &bundling->interning.new_symbols, *head = &bundling->head;
+	struct slice events = text_slice(&lane->events);
+	SCOPED(text) packet = { 0 };
+
+	if (!events.len)
+		return true;
+	head->len = 0;
+	put_bundle_head(lane, head);
+	put_number(&packet, PACKET_SEQUENCE, EVENT_SEQUENCE);
+	if (symbols->len)
+		put_bytes(&packet, PACKET_INTERNED, text_slice(symbols));
+	put_tagged(&packet, PACKET_FTRACE_BUNDLE, WIRE_BYTES, head->len + events.len);
+	text_add(&packet, text_slice(head));
+	put_tagged(&bundling->pending, TRACE_PACKET, WIRE_BYTES, packet.len + events.len);
+	text_add(&bundling->pending, text_slice(&packet));
+	symbols->len = lane->events.len = 0;
+	return write_pending(bundling) && export_write(bundling->export, events);
+}
+
+/* Returns where the body is in the bundle. */
+static inline char *add_event(struct lane *lane, const struct encoded_event *event, uint32_t number, struct slice body)
+{
+	char *start = text_room(&lane->events, body.len + 6 * (size_t)LONGEST_VARINT), *at = start + 2;
+
+	*start = WIRE_TAG(BUNDLE_EVENT, WIRE_BYTES);
+	at = store_tagged(at, EVENT_TIME, WIRE_VARINT, (uint64_t)event->time);
+	at = store_tagged(at, EVENT_TASK, WIRE_VARINT, (uint32_t)event->task);
+	at = store_tagged(at, number, WIRE_BYTES, body.len);
+	memcpy(at, body.at, body.len);
+	lane->events.len = (size_t)(at - lane->events.at) + body.len;
+	field_end(&lane->events, (size_t)(start - lane->events.at) + 2);
+	return lane->events.at + lane->events.len - body.len;
+}
+
+/*
+ * Only from a compact waking does Perfetto learn that an interrupt made it. It takes the running task from the CPU's
+ * previous switch, so that must be the event's. Returns false if the waking needs no such copy, or can have none.
+ */
+static bool add_compact_waking(struct lane *lane, const struct encoded_event *event, int32_t flags, struct slice body)
+{
+	uint64_t values[WAKING_CPU + 1] = { 0 };
+	struct slice name = { .at = "" };
+
+	if (flags == FLAGS_UNKNOWN)
+		flags = lane->interrupts ? CONTEXT_IN_HARDIRQ : 0;
+	if (!(flags & (CONTEXT_IN_HARDIRQ | CONTEXT_IN_SOFTIRQ)) || lane->running < 0 || lane->running != event->task)
+		return false;
+	wire_each(field, body) {
+		if (field.number == WAKING_COMM)
+			name = field.bytes;
+		else if (field.number < COUNT_OF(values))
+			values[field.number] = field.value;
+	}
+	put_bytes(&lane->compact[COMPACT_NAME], COMPACT_NAME, name);
+	text_varint(&lane->compact[COMPACT_WAKING_NAMES], lane->wakings++);
+	text_varint(&lane->compact[COMPACT_WAKING_TIMES], (uint64_t)(event->time - lane->last_waking));
+	text_varint(&lane->compact[COMPACT_WAKING_TASKS], values[WAKING_PID]);
+	text_varint(&lane->compact[COMPACT_WAKING_CPUS], values[WAKING_CPU]);
+	text_varint(&lane->compact[COMPACT_WAKING_PRIORITIES], values[WAKING_PRIO]);
+	text_varint(&lane->compact[COMPACT_WAKING_FLAGS], (uint64_t)flags);
+	lane->last_waking = event->time;
+	return true;
+}
+
+/* Follows what Perfetto will know of the CPU. Returns false if the event itself is to be hidden from it. */
+static inline bool follow_cpu(struct lane *lane, const struct plan *plan, const struct encoded_event *event,
+			      const struct record_head *head, struct slice body)
+{
+	if (plan->role == PLAN_SWITCH) {
+		lane->running = head->detail;
+		lane->interrupts = 0;
+	} else if (plan->role == PLAN_ENTERS_INTERRUPT) {
+		lane->interrupts++;
+	} else if (plan->role == PLAN_LEAVES_INTERRUPT) {
+		lane->interrupts -= lane->interrupts > 0;
+	}
+	return plan->role != PLAN_WAKING || !add_compact_waking(lane, event, head->detail, body);
+}
+
+static struct name_answer name_of_task(const struct bundling *bundling, const struct lane *lane, int32_t task,
+				       int64_t time)
+{
+	struct position position = position_of_absent_event(time);
+
+	return names_at(bundling->export->trace->names, lane->buffer->source, task, &position);
+}
+
+static void save_name(struct bundling *bundling, const struct lane *lane, const struct encoded_event *event)
+{
+	uint32_t known = bundling->named_tasks.count;
+
+	if (event->task <= 0 || idmap_add(&bundling->named_tasks, (uint32_t)event->task) < known)
+		return;
+	struct name_answer answer = name_of_task(bundling, lane, event->task, event->time - 1);
+
+	if (answer.is_known)
+		vec_push(bundling->cut->tasks, (struct named_task){ .id = event->task, .name = answer.name });
+}
+
+/* Puts a thread into its process. Perfetto finds that out by itself only from forks and markers. */
+static void put_thread(struct bundling *bundling, const struct lane *lane, const struct encoded_event *event,
+		       int32_t process)
+{
+	uint32_t known = bundling->threads.count;
+	struct text *out = &bundling->pending;
+
+	if (event->task <= 0 || idmap_add(&bundling->threads, (uint64_t)process << 32 | (uint32_t)event->task) < known)
+		return;
+	struct name_answer thread = name_of_task(bundling, lane, event->task, event->time);
+	struct name_answer leader = name_of_task(bundling, lane, process, event->time);
+	size_t packet = viewer_packet_begin(out, event->time), tree = field_begin(out, PACKET_PROCESS_TREE);
+	size_t entry = field_begin(out, TREE_PROCESS);
+
+	put_signed(out, PROCESS_PID, process);
+	put_string(out, PROCESS_ARGUMENT, leader.is_known ? leader.name.text : "");
+	field_end(out, entry);
+	entry = field_begin(out, TREE_THREAD);
+	put_signed(out, THREAD_TID, event->task);
+	if (thread.is_known)
+		put_string(out, THREAD_NAME, thread.name.text);
+	put_signed(out, THREAD_PROCESS, process);
+	field_end(out, entry);
+	field_end(out, tree);
+	field_end(out, packet);
+}
+
+static void add_loss(struct bundling *bundling, uint32_t number, const struct encoded_event *event, struct slice body)
+{
+	struct lane *lane = &bundling->lanes.at[number];
+
+	add_event(lane, event, OWN_MESSAGE, body);
+	tracks_put_loss(number, lane->cpu, !lane->has_lost_events, lane->latest == NO_TIME ? event->time : lane->latest,
+			event->time, (int64_t)wire_number(body, OWN_LOSS_COUNT) - 1, &bundling->pending);
+	lane->has_lost_events = true;
+	lane->interrupts = 0;
+}
+
+static inline void add_record(struct bundling *bundling, struct lane *lane, const struct encoded_event *event,
+			      const struct record_head *head, struct slice rest)
+{
+	const struct plan *plan = &bundling->plans->by_type[event->type];
+	struct slice body = { .at = rest.at, .len = head->body_size };
+	bool is_shown = !head->is_hidden && follow_cpu(lane, plan, event, head, body);
+	char *written = add_event(lane, event, is_shown ? plan->number : OWN_MESSAGE, body);
+	uint32_t described = lane->types.count;
+
+	if (UNLIKELY(idmap_add(&lane->types, event->type) == described))
+		put_bytes(&lane->descriptors, OWN_TYPE, plan->descriptor);
+	if (UNLIKELY(rest.len > body.len))
+		interning_take_functions(&bundling->interning, slice_from(rest, body.len), written);
+	if (UNLIKELY(event->task != lane->last_task))
+		save_name(bundling, lane, event);
+	if (UNLIKELY(head->process > 0))
+		put_thread(bundling, lane, event, head->process);
+	if (UNLIKELY(head->frames) && !lane->has_copied_packets)
+		interning_put_sample(&bundling->interning, event, head, &bundling->pending);
+	lane->last_task = event->task;
+	bundling->export->events++;
+}
+
+static void add_lane(struct bundling *bundling, const struct encoded_event *event)
+{
+	const struct recording *recording = bundling->export->trace->recording;
+	const struct buffer *buffer = recording->buffers.at[event->buffer];
+
+	vec_push(bundling->lanes, (struct lane){ .buffer = buffer,
+						 .cpu = event->cpu,
+						 .has_copied_packets = !recording_has_several(recording) &&
+								       perfetto_buffer_is_of_packets(buffer),
+						 .latest = NO_TIME,
+						 .running = TASK_UNKNOWN });
+}
+
+static bool take_record(void *context, uint32_t number, const struct encoded_event *event, struct slice bytes)
+{
+	struct bundling *bundling = context;
+	struct record_head head;
+
+	if (UNLIKELY(number == bundling->lanes.count))
+		add_lane(bundling, event);
+	struct lane *lane = &bundling->lanes.at[number];
+
+	memcpy(&head, bytes.at, sizeof(head));
+	bytes = slice_from(bytes, sizeof(head));
+	if (UNLIKELY(event->type == LOSS_RECORD))
+		add_loss(bundling, number, event, bytes);
+	else
+		add_record(bundling, lane, event, &head, bytes);
+	lane->latest = event->time;
+	if (UNLIKELY(lane->events.len >= bundling->bundle_size))
+		return close_bundle(bundling, lane);
+	return LIKELY(bundling->pending.len < PENDING_BYTES) || write_pending(bundling);
+}
+
+static bool encode(const void *context, struct formatter *formatter, const struct row *row,
+		   struct encoded_event *encoded_event, struct text *out)
+{
+	const struct bundling *bundling = context;
+
+	return perfetto_encode(bundling->plans, &bundling->export->omissions, formatter, row, encoded_event, out);
+}
+
+bool bundles_write(struct export *export, const struct plans *plans, struct cut *cut)
+{
+	SCOPED(bundling) bundling = { .export = export,
+				      .plans = plans,
+				      .cut = cut,
+				      .bundle_size = encoding_lane_budget(export, LARGEST_BUNDLE) };
+
+	vec_each(task, cut->tasks)
+		idmap_add(&bundling.named_tasks, (uint32_t)task->id);
+	if (!encoding_pass_run(&(struct encoding_pass){ .export = export,
+							.context = &bundling,
+							.style = PRINT_UNESCAPED,
+							.encode = encode,
+							.take_event = take_record }))
+		return false;
+	vec_each(lane, bundling.lanes)
+		if (!close_bundle(&bundling, lane))
+			return false;
+	return write_pending(&bundling);
+}
