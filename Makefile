@@ -147,6 +147,8 @@ compare-perfetto: $(BUILD)/trnav $(SHARED)/corpus
 	$(if $(PERFETTO_UI),,$(error This needs PERFETTO_UI; see docs/perfetto.md))
 	TRNAV=$< python3 tests/program/perfetto_oracle.py $(SHARED)/tools/perfetto-query $(PERFETTO_UI) \
 		$(wildcard $(SHARED)/corpus/perfetto/*.pftrace $(SHARED)/corpus/public/perfetto/*.pftrace)
+	TRNAV=$< python3 tests/program/perfetto_export_oracle.py $(SHARED)/tools/perfetto-query $(PERFETTO_UI) \
+		$(filter-out $(SHARED)/corpus/bench/%,$(wildcard $(addprefix $(SHARED)/corpus/,$(READ_BY_PEERS) $(OTHER_RECORDINGS))))
 
 # This starts the program thousands of times, which takes too long under the sanitizers.
 parts: $(BUILD)/trnav

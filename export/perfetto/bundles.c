@@ -1,9 +1,8 @@
 #include "export/perfetto/bundles.h"
 
+#include "export/perfetto/cpu_view.h"
 #include "export/perfetto/interning.h"
-#include "export/perfetto/message.h"
 #include "export/perfetto/tracks.h"
-#include "loader/kernel/context_flags.h"
 #include "loader/perfetto/copying.h"
 
 enum { LARGEST_BUNDLE = 96 << 10, PENDING_BYTES = 256 << 10 };
@@ -15,16 +14,12 @@ struct lane {
 	bool has_copied_packets; /* Perfetto has its rows from those */
 	int64_t latest;		 /* the time of its last row; NO_TIME if it has none */
 	int32_t last_task;
-	int32_t running;     /* the task that Perfetto has seen switched in */
-	uint32_t interrupts; /* how many are open */
+	struct cpu_view view;
 	bool has_lost_events;
 
 	/* The bundle that is being filled. */
 	struct text events, descriptors;
 	struct idmap types;
-	struct text compact[COMPACT_FIELD_COUNT];
-	uint32_t wakings;
-	int64_t last_waking;
 };
 
 struct bundling {
@@ -45,8 +40,7 @@ static void bundling_free(struct bundling *bundling)
 		text_free(&lane->events);
 		text_free(&lane->descriptors);
 		idmap_free(&lane->types);
-		for (size_t i = 0; i < COMPACT_FIELD_COUNT; i++)
-			text_free(&lane->compact[i]);
+		cpu_view_free(&lane->view);
 	}
 	vec_free(bundling->lanes);
 	interning_free(&bundling->interning);
@@ -64,26 +58,11 @@ static bool write_pending(struct bundling *bundling)
 	return is_written;
 }
 
-static void put_compact(struct lane *lane, struct text *out)
-{
-	size_t start = field_begin(out, BUNDLE_COMPACT);
-
-	text_add(out, text_slice(&lane->compact[COMPACT_NAME]));
-	for (uint32_t column = COMPACT_WAKING_TIMES; column < COMPACT_FIELD_COUNT; column++)
-		put_bytes(out, column, text_slice(&lane->compact[column]));
-	field_end(out, start);
-	for (size_t i = 0; i < COMPACT_FIELD_COUNT; i++)
-		lane->compact[i].len = 0;
-	lane->wakings = 0;
-	lane->last_waking = 0;
-}
-
 /* Writes all of a bundle but its events. */
 static void put_bundle_head(struct lane *lane, struct text *out)
 {
 	put_number(out, BUNDLE_CPU, lane->cpu == CPU_UNKNOWN ? 0 : lane->cpu);
-	if (lane->wakings)
-		put_compact(lane, out);
+	cpu_view_put_compact(&lane->view, out);
 	size_t own = field_begin(out, OWN_MESSAGE);
 
 	put_string(out, OWN_BUFFER_NAME, lane->buffer->name);
@@ -117,66 +96,6 @@ static bool close_bundle(struct bundling *bundling, struct lane *lane)
 	text_add(&bundling->pending, text_slice(&packet));
 	symbols->len = lane->events.len = 0;
 	return write_pending(bundling) && export_write(bundling->export, events);
-}
-
-/* Returns where the body is in the bundle. */
-static inline char *add_event(struct lane *lane, const struct encoded_event *event, uint32_t number, struct slice body)
-{
-	char *start = text_room(&lane->events, body.len + 6 * (size_t)LONGEST_VARINT), *at = start + 2;
-
-	*start = WIRE_TAG(BUNDLE_EVENT, WIRE_BYTES);
-	at = store_tagged(at, EVENT_TIME, WIRE_VARINT, (uint64_t)event->time);
-	at = store_tagged(at, EVENT_TASK, WIRE_VARINT, (uint32_t)event->task);
-	at = store_tagged(at, number, WIRE_BYTES, body.len);
-	memcpy(at, body.at, body.len);
-	lane->events.len = (size_t)(at - lane->events.at) + body.len;
-	field_end(&lane->events, (size_t)(start - lane->events.at) + 2);
-	return lane->events.at + lane->events.len - body.len;
-}
-
-/*
- * Only from a compact waking does Perfetto learn that an interrupt made it. It takes the running task from the CPU's
- * previous switch, so that must be the event's. Returns false if the waking needs no such copy, or can have none.
- */
-static bool add_compact_waking(struct lane *lane, const struct encoded_event *event, int32_t flags, struct slice body)
-{
-	uint64_t values[WAKING_CPU + 1] = { 0 };
-	struct slice name = { .at = "" };
-
-	if (flags == FLAGS_UNKNOWN)
-		flags = lane->interrupts ? CONTEXT_IN_HARDIRQ : 0;
-	if (!(flags & (CONTEXT_IN_HARDIRQ | CONTEXT_IN_SOFTIRQ)) || lane->running < 0 || lane->running != event->task)
-		return false;
-	wire_each(field, body) {
-		if (field.number == WAKING_COMM)
-			name = field.bytes;
-		else if (field.number < COUNT_OF(values))
-			values[field.number] = field.value;
-	}
-	put_bytes(&lane->compact[COMPACT_NAME], COMPACT_NAME, name);
-	text_varint(&lane->compact[COMPACT_WAKING_NAMES], lane->wakings++);
-	text_varint(&lane->compact[COMPACT_WAKING_TIMES], (uint64_t)(event->time - lane->last_waking));
-	text_varint(&lane->compact[COMPACT_WAKING_TASKS], values[WAKING_PID]);
-	text_varint(&lane->compact[COMPACT_WAKING_CPUS], values[WAKING_CPU]);
-	text_varint(&lane->compact[COMPACT_WAKING_PRIORITIES], values[WAKING_PRIO]);
-	text_varint(&lane->compact[COMPACT_WAKING_FLAGS], (uint64_t)flags);
-	lane->last_waking = event->time;
-	return true;
-}
-
-/* Follows what Perfetto will know of the CPU. Returns false if the event itself is to be hidden from it. */
-static inline bool follow_cpu(struct lane *lane, const struct plan *plan, const struct encoded_event *event,
-			      const struct record_head *head, struct slice body)
-{
-	if (plan->role == PLAN_SWITCH) {
-		lane->running = head->detail;
-		lane->interrupts = 0;
-	} else if (plan->role == PLAN_ENTERS_INTERRUPT) {
-		lane->interrupts++;
-	} else if (plan->role == PLAN_LEAVES_INTERRUPT) {
-		lane->interrupts -= lane->interrupts > 0;
-	}
-	return plan->role != PLAN_WAKING || !add_compact_waking(lane, event, head->detail, body);
 }
 
 static struct name_answer name_of_task(const struct bundling *bundling, const struct lane *lane, int32_t task,
@@ -230,11 +149,11 @@ static void add_loss(struct bundling *bundling, uint32_t number, const struct en
 {
 	struct lane *lane = &bundling->lanes.at[number];
 
-	add_event(lane, event, OWN_MESSAGE, body);
+	cpu_view_take_loss(&lane->view, event, &lane->events);
+	put_event(&lane->events, event->time, 0, OWN_MESSAGE, body);
 	tracks_put_loss(number, lane->cpu, !lane->has_lost_events, lane->latest == NO_TIME ? event->time : lane->latest,
 			event->time, (int64_t)wire_number(body, OWN_LOSS_COUNT) - 1, &bundling->pending);
 	lane->has_lost_events = true;
-	lane->interrupts = 0;
 }
 
 static inline void add_record(struct bundling *bundling, struct lane *lane, const struct encoded_event *event,
@@ -242,8 +161,9 @@ static inline void add_record(struct bundling *bundling, struct lane *lane, cons
 {
 	const struct plan *plan = &bundling->plans->by_type[event->type];
 	struct slice body = { .at = rest.at, .len = head->body_size };
-	bool is_shown = !head->is_hidden && follow_cpu(lane, plan, event, head, body);
-	char *written = add_event(lane, event, is_shown ? plan->number : OWN_MESSAGE, body);
+	bool is_shown =
+		!head->is_hidden && cpu_view_take_event(&lane->view, plan->role, event, head, body, &lane->events);
+	char *written = put_event(&lane->events, event->time, event->task, is_shown ? plan->number : OWN_MESSAGE, body);
 	uint32_t described = lane->types.count;
 
 	if (UNLIKELY(idmap_add(&lane->types, event->type) == described))
@@ -270,7 +190,9 @@ static void add_lane(struct bundling *bundling, const struct encoded_event *even
 						 .has_copied_packets = !recording_has_several(recording) &&
 								       perfetto_buffer_is_of_packets(buffer),
 						 .latest = NO_TIME,
-						 .running = TASK_UNKNOWN });
+						 .view = { .names = bundling->export->trace->names,
+							   .source = buffer->source,
+							   .running = TASK_UNKNOWN } });
 }
 
 static bool take_record(void *context, uint32_t number, const struct encoded_event *event, struct slice bytes)

@@ -308,12 +308,17 @@ static void put_loss(const struct gap_row *gap_row, struct text *out)
 	put_number(out, OWN_LOSS_IS_REPEAT, gap_row->is_repeat);
 }
 
-static int32_t detail_of(const struct plan *plan, const struct row *row)
+static int32_t task_in(const struct field *field, const struct row *row)
 {
 	uint64_t task;
 
+	return field && field_integer(field, row->payload, &task) ? (int32_t)task : TASK_UNKNOWN;
+}
+
+static int32_t detail_of(const struct plan *plan, const struct row *row)
+{
 	if (plan->role == PLAN_SWITCH)
-		return field_integer(plan->next_task, row->payload, &task) ? (int32_t)task : TASK_UNKNOWN;
+		return task_in(plan->next_task, row);
 	if (plan->role != PLAN_WAKING)
 		return 0;
 	struct context_flags context = context_flags_of(row->type, row->payload);
@@ -323,13 +328,9 @@ static int32_t detail_of(const struct plan *plan, const struct row *row)
 
 static int32_t process_of(const struct row *row)
 {
-	uint64_t process;
-
 	if (UNLIKELY(row->type->has_frames) && row_sample(row)->place.process > 0)
 		return row_sample(row)->place.process;
-	if (UNLIKELY(row->type->process) && field_integer(row->type->process, row->payload, &process))
-		return (int32_t)process;
-	return TASK_UNKNOWN;
+	return task_in(row->type->process, row);
 }
 
 /* Several buffers may have recorded one event, and Perfetto must draw it only once. */
@@ -366,6 +367,7 @@ static bool encode_event(const struct plans *plans, struct omissions *omissions,
 	if (UNLIKELY(!put_body(encoder)))
 		return omit(omissions, OMITTED_MISFIT);
 	*head = (struct record_head){ .detail = detail_of(encoder->plan, row),
+				      .previous_task = task_in(encoder->plan->previous_task, row),
 				      .process = process_of(row),
 				      .frames = encoder->frames,
 				      .is_hidden = is_second_account(plans, encoder->formatter, row) };

@@ -11,10 +11,11 @@ enum { FLAGS_UNKNOWN = -1 };
 
 struct record_head {
 	uint32_t body_size;
-	int32_t detail;	 /* the next task of a switch, or the context flags of a waking */
-	int32_t process; /* TASK_UNKNOWN if the row does not tell */
-	uint16_t frames; /* so many of the last functions are a sample's chain */
-	bool is_hidden;	 /* another buffer has the same event for Perfetto */
+	int32_t detail;	       /* the next task of a switch, or the context flags of a waking */
+	int32_t previous_task; /* of a switch; TASK_UNKNOWN if it is not told */
+	int32_t process;       /* TASK_UNKNOWN if the row does not tell */
+	uint16_t frames;       /* so many of the last functions are a sample's chain */
+	bool is_hidden;	       /* another buffer has the same event for Perfetto */
 };
 
 /* Each is followed by the name. */

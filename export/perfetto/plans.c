@@ -89,10 +89,20 @@ static const char *plain_name_of(const struct field *field)
 	return field->plain_name && field->plain_name[0] ? field->plain_name : field->name;
 }
 
-static bool is_syscall_number(const struct field *field)
+/* Returns the field with the number of a system call that has a type of its own, or NULL. */
+static const struct field *syscall_number_field(const struct draft *draft)
 {
-	return field->kind == FIELD_INTEGER &&
-	       (strcmp(field->name, "__syscall_nr") == 0 || strcmp(field->name, "nr") == 0);
+	const struct event_type *type = draft->type;
+	const struct field *first = type->field_count > type->common_count ? &type->fields[type->common_count] : NULL;
+
+	if (!first || first->kind != FIELD_INTEGER)
+		return NULL;
+	/* LTTng has one type for all the calls that it does not know. */
+	if (slice_is(draft->plan->stem, "unknown"))
+		return strcmp(first->name, "id") == 0 ? first : NULL;
+	return strcmp(first->name, "__syscall_nr") == 0 || (type->print_format.len && strcmp(first->name, "nr") == 0)
+		       ? first
+		       : NULL;
 }
 
 /* Linux 4.14 and later report a state in bits that Perfetto and trnav both know without the event's format. */
@@ -270,7 +280,7 @@ static bool fit_syscall_field(struct draft *draft, struct put *put)
 
 	if (put->kind != PUT_INTEGER)
 		return false;
-	if (is_syscall_number(put->field) && !(draft->numbers >> SYSCALL_ID & 1)) {
+	if (put->field == syscall_number_field(draft)) {
 		put->number = SYSCALL_ID;
 		return true;
 	}
@@ -325,10 +335,8 @@ static bool has_syscall_number(struct draft *draft)
 {
 	uint64_t number;
 
-	for (unsigned i = draft->type->common_count; i < draft->type->field_count; i++)
-		if (is_syscall_number(&draft->type->fields[i]))
-			return true;
-	return find_syscall_number(draft->planner, draft->source, draft->plan->stem, &number);
+	return syscall_number_field(draft) ||
+	       find_syscall_number(draft->planner, draft->source, draft->plan->stem, &number);
 }
 
 /* Returns the number of the event from which Perfetto draws what this state event means, or 0 if that is its own. */
@@ -504,10 +512,13 @@ static void make_plan(struct planner *planner, const struct source *source, cons
 
 	plan->rule = rule_of(type, draft.slots, &plan->stem);
 	plan->actor = actor_field(type);
-	plan->next_task = draft.slots[SLOT_OTHER];
 	choose_event(&draft);
 	add_fields(&draft);
 	plan->role = role_of(plan);
+	if (plan->role == PLAN_SWITCH) {
+		plan->previous_task = draft.slots[SLOT_TASK];
+		plan->next_task = draft.slots[SLOT_OTHER];
+	}
 	describe(&draft, &bytes);
 	plan->descriptor = arena_slice(&planner->plans->arena, text_slice(&bytes));
 	bytes.len = 0;

@@ -52,8 +52,9 @@ struct plan {
 	enum plan_role role;
 	const struct event_rule *rule; /* NULL unless it is a state event */
 	struct slice stem;
-	const struct field *actor, *next_task;
-	bool is_drawn; /* it is a state event that Perfetto's tracks are made of */
+	const struct field *actor;
+	const struct field *previous_task, *next_task; /* of a switch; the first may be NULL */
+	bool is_drawn;				       /* it is a state event that Perfetto's tracks are made of */
 };
 
 struct plans {

@@ -148,7 +148,7 @@ static const char *take_other_field(struct bundle *bundle, const struct wire_fie
 	return NULL;
 }
 
-/* Gives the events their own types. The compact events are only copies of hidden ones, for Perfetto. */
+/* Gives the events their own types. Those that have none, and the compact ones, are for Perfetto alone. */
 static const char *take_own_message(struct bundle *bundle)
 {
 	wire_each(field, bundle->head.own) {
@@ -158,18 +158,24 @@ static const char *take_own_message(struct bundle *bundle)
 			add_descriptor(bundle, EVENT_FIRST_DESCRIBED + wire_number(field.bytes, OWN_TYPE_NUMBER),
 				       field.bytes);
 	}
+	size_t kept = 0;
+
 	vec_each(event, bundle->events) {
 		struct wire wire = wire_of(event->body);
 		struct wire_field type;
 
-		if (!wire_next(&wire, &type) || type.number != OWN_FIELD_TYPE || type.value > UINT16_MAX)
-			return "an event has no type";
+		if (!wire_next(&wire, &type) || type.number != OWN_FIELD_TYPE)
+			continue;
+		if (type.value > UINT16_MAX)
+			return "an event's type is over the limit";
 		event->number =
 			type.value == OWN_TYPE_OF_LOSS ? EVENT_OWN_LOSS : EVENT_FIRST_DESCRIBED + (uint32_t)type.value;
 		event->body = (struct slice){ .at = wire.at, .len = (size_t)(wire.end - wire.at) };
 		if (event->number != EVENT_OWN_LOSS && !bundle_descriptor(bundle, event))
 			return "an event's type is not described";
+		bundle->events.at[kept++] = *event;
 	}
+	bundle->events.count = kept;
 	return NULL;
 }
 

@@ -63,7 +63,7 @@ enum own_field {
 	OWN_FIELD_TASK_NAME = 252,
 	OWN_FIELD_PERIOD = 253,
 	OWN_FIELD_CHAIN = 254, /* the frames of a sample or of a stack event, packed, with the innermost first */
-	OWN_FIELD_TYPE = 255,  /* it comes first */
+	OWN_FIELD_TYPE = 255,  /* it comes first; an event without it is for Perfetto alone */
 };
 
 /* A loss is a hidden event of this type. Its count is one more than the number of lost events, or 0 if unknown. */

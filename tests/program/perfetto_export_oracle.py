@@ -21,6 +21,7 @@ QUERIES = {
     "sched": "select cpu, ts, dur, tid from sched join thread using (utid) order by ts",
     "states": "select tid, ts, ts + dur, state from thread_state join thread using (utid)",
     "slices": "select ts, ts + dur, hex(name) from slice",
+    "early": "select tid, ts from spurious_sched_wakeup join thread using (utid) order by ts",
 }
 # It counts each marker in plain text as a failure, in its own recorder's traces too.
 EXPECTED_ERRORS = ("systrace_parse_failure",)
@@ -49,7 +50,9 @@ def running_tasks(recording: Path, sched: list[list[str]]) -> Iterator[tuple[str
 
 
 def is_drawn(kind: str, span: Record) -> bool:
-    """Perfetto has no slices for timers, nor for a program's own calls."""
+    """Perfetto has no slices for timers, nor for a program's own calls. It ends a write at a marker, and a return from a signal at once."""
+    if kind == "syscall" and span["name"] in ("write", "rt_sigreturn"):
+        return False
     return kind in ("syscall", "work", "function", "marker", "irq") and span.get("mode") != "timer"
 
 
@@ -61,6 +64,17 @@ def drawn_spans(spans: dict[str, list[Record]], tables: dict[str, list[list[str]
         begins[int(task), int(begin)] += state
         if state in ("R", "R+"):
             ends.add((int(task), int(end)))
+    slept = {(int(task), int(end)): int(begin) for task, begin, end, state in tables["states"] if state in ("S", "D", "I")}
+    ran = {(int(task), int(end)): int(begin) for task, begin, end, state in tables["states"] if state == "Running"}
+    early = defaultdict[int, list[int]](list)
+    for task, time in tables["early"]:
+        early[int(task)].append(int(time))
+
+    def was_woken_early(span: Record) -> bool:
+        """Perfetto ignores a waking that comes before its task has left the CPU."""
+        left = slept.get((span["pid"], span["end"]), -1)
+        return any(ran.get((span["pid"], left), left) <= time <= left for time in early[span["pid"]])
+
     for kind, found in spans.items():
         for span in found:
             if is_drawn(kind, span):
@@ -70,7 +84,7 @@ def drawn_spans(spans: dict[str, list[Record]], tables: dict[str, list[list[str]
                     yield f"name of {kind}", span["name"] in names
             elif kind == "runqueue":
                 # It counts a wait from the waking, so only the ends are the same.
-                yield kind, (span["pid"], span["end"]) in ends
+                yield kind, (span["pid"], span["end"]) in ends or was_woken_early(span)
             elif kind == "sleep":
                 state = begins.get((span["pid"], span["begin"]), "")
                 yield kind, "D" in state if span["state"] == "uninterruptible" else bool(set(state) & set("SITtP"))
