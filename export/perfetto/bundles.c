@@ -30,7 +30,9 @@ struct bundling {
 	VEC(struct lane) lanes;
 	struct interning interning;
 	struct idmap named_tasks, threads;
-	struct text pending; /* whole packets that are yet to be written */
+	struct idmap scheduled_tasks;
+	VEC(bool) has_waking; /* by those: since it last left a CPU */
+	struct text pending;  /* whole packets that are yet to be written */
 	struct text head;
 };
 
@@ -46,6 +48,8 @@ static void bundling_free(struct bundling *bundling)
 	interning_free(&bundling->interning);
 	idmap_free(&bundling->named_tasks);
 	idmap_free(&bundling->threads);
+	idmap_free(&bundling->scheduled_tasks);
+	vec_free(bundling->has_waking);
 	text_free(&bundling->pending);
 	text_free(&bundling->head);
 }
@@ -156,14 +160,33 @@ static void add_loss(struct bundling *bundling, uint32_t number, const struct en
 	lane->has_lost_events = true;
 }
 
+/*
+ * Perfetto begins a wait only at a waking, and not if that comes before the task has left its CPU. So a sched_wakeup
+ * that follows no such waking is written as one. Returns the role that the event then has.
+ */
+static inline enum plan_role follow_wakings(struct bundling *bundling, enum plan_role role, int32_t task)
+{
+	if (role != PLAN_SWITCH && role != PLAN_WAKING && role != PLAN_WAKEUP)
+		return role;
+	uint32_t number = idmap_add(&bundling->scheduled_tasks, (uint32_t)task);
+
+	if (UNLIKELY(number == bundling->has_waking.count))
+		vec_push(bundling->has_waking, false);
+	bool had_waking = bundling->has_waking.at[number];
+
+	bundling->has_waking.at[number] = role == PLAN_WAKING;
+	return role == PLAN_WAKEUP && !had_waking ? PLAN_WAKING : role;
+}
+
 static inline void add_record(struct bundling *bundling, struct lane *lane, const struct encoded_event *event,
 			      const struct record_head *head, struct slice rest)
 {
 	const struct plan *plan = &bundling->plans->by_type[event->type];
 	struct slice body = { .at = rest.at, .len = head->body_size };
-	bool is_shown =
-		!head->is_hidden && cpu_view_take_event(&lane->view, plan->role, event, head, body, &lane->events);
-	char *written = put_event(&lane->events, event->time, event->task, is_shown ? plan->number : OWN_MESSAGE, body);
+	enum plan_role role = head->is_hidden ? PLAN_OTHER : follow_wakings(bundling, plan->role, head->subject);
+	uint32_t number = role == PLAN_WAKING ? EVENT_SCHED_WAKING : plan->number;
+	bool is_shown = !head->is_hidden && cpu_view_take_event(&lane->view, role, event, head, body, &lane->events);
+	char *written = put_event(&lane->events, event->time, event->task, is_shown ? number : OWN_MESSAGE, body);
 	uint32_t described = lane->types.count;
 
 	if (UNLIKELY(idmap_add(&lane->types, event->type) == described))

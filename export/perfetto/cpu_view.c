@@ -44,15 +44,15 @@ void cpu_view_take_loss(struct cpu_view *view, const struct encoded_event *loss,
 static bool take_switch(struct cpu_view *view, const struct encoded_event *event, const struct record_head *head,
 			struct text *events)
 {
-	if (view->running >= 0 && head->previous_task != view->running) {
+	if (view->running >= 0 && head->subject != view->running) {
 		cpu_view_take_loss(view, event, events);
 		/* A switch that does not say who leaves would name the idle task. */
-		if (head->previous_task < 0) {
+		if (head->subject < 0) {
 			put_switch(view, event->time, head->detail, events);
 			view->seen_at = event->time;
 			return false;
 		}
-		put_switch(view, event->time, head->previous_task, events);
+		put_switch(view, event->time, head->subject, events);
 	}
 	view->running = head->detail;
 	view->seen_at = event->time;

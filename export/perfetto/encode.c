@@ -29,10 +29,11 @@ struct encoder {
 };
 
 /* Leaves room for the index of a function, which as a stand-in always takes the longest varint. */
-static void add_function(struct encoder *encoder, struct slice name)
+static void add_function(struct encoder *encoder, struct slice name, uint64_t offset_in_function)
 {
 	struct function_place place = { .offset = (uint32_t)(encoder->out->len - encoder->body),
-					.name_size = (uint32_t)name.len };
+					.name_size = (uint32_t)name.len,
+					.offset_in_function = (uint32_t)MIN(offset_in_function, UINT32_MAX) };
 
 	text_repeat(encoder->out, 0, LONGEST_VARINT);
 	text_add(encoder->functions, (struct slice){ .at = (const char *)&place, .len = sizeof(place) });
@@ -58,13 +59,16 @@ static const struct symbol *symbol_at(const struct encoder *encoder, uint64_t ad
 	return address ? printer_symbol(formatter_printer(encoder->formatter, encoder->row), address) : NULL;
 }
 
-static inline void add_value(struct encoder *encoder, uint64_t value, bool is_function)
+/* Perfetto finds a function only by its very index, so a field that it reads gets no offset. */
+static inline void add_value(struct encoder *encoder, const struct put *put, uint64_t value)
 {
 	const struct symbol *symbol =
-		UNLIKELY(is_function || may_be_stand_in(value)) ? symbol_at(encoder, value) : NULL;
+		UNLIKELY(put->kind == PUT_FUNCTION || may_be_stand_in(value)) ? symbol_at(encoder, value) : NULL;
 
-	if (symbol)
-		add_function(encoder, symbol->name);
+	uint64_t offset = symbol ? printer_relocate(&encoder->formatter->printer, value) - symbol->address : 0;
+
+	if (symbol && !(offset >> STAND_IN_OFFSET_BITS))
+		add_function(encoder, symbol->name, put->number < FIRST_OWN_FIELD ? 0 : offset);
 	else
 		text_varint(encoder->out, value);
 }
@@ -90,7 +94,7 @@ static inline bool put_integer(struct encoder *encoder, const struct put *put)
 		put_number(encoder->out, put->number, device_of_user_space(value));
 	} else {
 		text_varint(encoder->out, WIRE_TAG(put->number, WIRE_VARINT));
-		add_value(encoder, value, true);
+		add_value(encoder, put, value);
 	}
 	return true;
 }
@@ -113,7 +117,7 @@ static bool put_array(struct encoder *encoder, const struct put *put)
 	size_t start = field_begin(encoder->out, put->number);
 
 	for (size_t i = 0; i < count; i++)
-		add_value(encoder, field_element(put->field, bytes, i), false);
+		add_value(encoder, put, field_element(put->field, bytes, i));
 	end_field_with_functions(encoder, start, first_function);
 	return true;
 }
@@ -122,7 +126,7 @@ static void add_frame(struct encoder *encoder, const struct frame *frame)
 {
 	encoder->scratch->len = 0;
 	frame_print_name(frame, encoder->scratch);
-	add_function(encoder, text_slice(encoder->scratch));
+	add_function(encoder, text_slice(encoder->scratch), frame->name.len ? frame->offset : 0);
 }
 
 /* A sample with no chain has its address as its one frame. */
@@ -319,7 +323,7 @@ static int32_t detail_of(const struct plan *plan, const struct row *row)
 {
 	if (plan->role == PLAN_SWITCH)
 		return task_in(plan->next_task, row);
-	if (plan->role != PLAN_WAKING)
+	if (plan->role != PLAN_WAKING && plan->role != PLAN_WAKEUP)
 		return 0;
 	struct context_flags context = context_flags_of(row->type, row->payload);
 
@@ -367,7 +371,7 @@ static bool encode_event(const struct plans *plans, struct omissions *omissions,
 	if (UNLIKELY(!put_body(encoder)))
 		return omit(omissions, OMITTED_MISFIT);
 	*head = (struct record_head){ .detail = detail_of(encoder->plan, row),
-				      .previous_task = task_in(encoder->plan->previous_task, row),
+				      .subject = task_in(encoder->plan->subject, row),
 				      .process = process_of(row),
 				      .frames = encoder->frames,
 				      .is_hidden = is_second_account(plans, encoder->formatter, row) };

@@ -29,7 +29,7 @@ void interning_take_functions(struct interning *interning, struct slice function
 					  &interning->new_symbols);
 			vec_push(interning->has_frame, false);
 		}
-		store_varint(body + place.offset, stand_in_address(function, 0));
+		store_varint(body + place.offset, stand_in_address(function, place.offset_in_function));
 		vec_push(interning->latest, function);
 	}
 }

@@ -16,8 +16,8 @@ enum {
 	SYSCALLS_SEARCHED = 1024,
 };
 
-/* A format does not say which addresses are of functions, so they are known by their names. */
-#define FUNCTION_FIELDS "@(function|func|fn|caller|callback|ip|parent_ip|call_site|retaddr|__probe_*)"
+/* A format does not say which addresses have symbols, so they are known by their names. */
+#define FUNCTION_FIELDS "@(function|func|fn|caller|callback|ip|parent_ip|call_site|retaddr|lock_addr|__probe_*)"
 
 struct planner {
 	struct plans *plans;
@@ -487,6 +487,8 @@ static enum plan_role role_of(const struct plan *plan)
 		return PLAN_OTHER;
 	if (plan->number == EVENT_SCHED_SWITCH || plan->number == EVENT_SCHED_WAKING)
 		return plan->number == EVENT_SCHED_SWITCH ? PLAN_SWITCH : PLAN_WAKING;
+	if (plan->number == EVENT_SCHED_WAKEUP)
+		return PLAN_WAKEUP;
 	if (!plan->rule->partner || !exec_context_is_interrupt(plan->rule->exec_context))
 		return PLAN_OTHER;
 	return plan->rule->kind == STATE_ENTER ? PLAN_ENTERS_INTERRUPT : PLAN_LEAVES_INTERRUPT;
@@ -515,10 +517,8 @@ static void make_plan(struct planner *planner, const struct source *source, cons
 	choose_event(&draft);
 	add_fields(&draft);
 	plan->role = role_of(plan);
-	if (plan->role == PLAN_SWITCH) {
-		plan->previous_task = draft.slots[SLOT_TASK];
-		plan->next_task = draft.slots[SLOT_OTHER];
-	}
+	plan->subject = draft.slots[SLOT_TASK];
+	plan->next_task = draft.slots[SLOT_OTHER];
 	describe(&draft, &bytes);
 	plan->descriptor = arena_slice(&planner->plans->arena, text_slice(&bytes));
 	bytes.len = 0;

@@ -42,7 +42,7 @@ struct put {
 };
 
 /* What Perfetto's scheduling tracks make of an event. */
-enum plan_role { PLAN_OTHER, PLAN_SWITCH, PLAN_WAKING, PLAN_ENTERS_INTERRUPT, PLAN_LEAVES_INTERRUPT };
+enum plan_role { PLAN_OTHER, PLAN_SWITCH, PLAN_WAKING, PLAN_WAKEUP, PLAN_ENTERS_INTERRUPT, PLAN_LEAVES_INTERRUPT };
 
 struct plan {
 	uint32_t number;     /* of Perfetto's event, or OWN_MESSAGE if it is hidden */
@@ -53,8 +53,9 @@ struct plan {
 	const struct event_rule *rule; /* NULL unless it is a state event */
 	struct slice stem;
 	const struct field *actor;
-	const struct field *previous_task, *next_task; /* of a switch; the first may be NULL */
-	bool is_drawn;				       /* it is a state event that Perfetto's tracks are made of */
+	const struct field *subject,
+		*next_task; /* the task that is woken or leaves, and the one that comes in; may be NULL */
+	bool is_drawn;	    /* it is a state event that Perfetto's tracks are made of */
 };
 
 struct plans {

@@ -54,7 +54,7 @@ static inline uint64_t restore_own_number(const struct pointer_table *pointers, 
 	uint64_t index = stand_in_function(value);
 	uint32_t function = index < pointers->count ? pointers->functions[index] : 0;
 
-	return function ? stand_in_address(function - 1, 0) : 0;
+	return function ? stand_in_address(function - 1, value - stand_in_address(index, 0)) : 0;
 }
 
 /* The recorder has turned the kernel's dev_t into that of user space. */

@@ -340,6 +340,8 @@ def bench_export(bench: Bench) -> None:
     for form in ("ctf", "ftrace"):
         show_speedup(f"Export to {form}, small", export(form, small)[0].seconds, "trace-cmd report -N -t",
                      bench.peer_report("small", "-N", "-t"))
+    show_speedup("Export to Perfetto, small", export("perfetto", small)[0].seconds, "trnav export --format ctf",
+                 export("ctf", small)[0].seconds, 1)
     shutil.rmtree(folder)
 
 

@@ -21,7 +21,7 @@ COMMANDS = (
     ("calls",),
     *(("spans", kind, "--format", "jsonl") for kind in ("wakeup", "syscall", "irq", "function")),
     ("state", "--every", "5000"),
-    *(("export", "--format", name, "-o", "made") for name in ("dat", "ctf", "ftrace", "folded")),
+    *(("export", "--format", name, "-o", "made") for name in ("dat", "perfetto", "ctf", "ftrace", "folded")),
 )
 
 

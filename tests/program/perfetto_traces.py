@@ -1,9 +1,11 @@
 """Makes up Perfetto traces. A message is a list of (number, value) pairs, and a value may be a message."""
+import gzip
 import io
 import struct
 import subprocess
 import zipfile
 import zlib
+from pathlib import Path
 from typing import Any, Iterator
 
 Message = list[tuple[int, Any]]
@@ -35,6 +37,17 @@ def packet(*fields: tuple[int, Any], sequence: int = 1) -> bytes:
 def take_varint(content: bytes, at: int) -> tuple[int, int]:
     end = next(place for place in range(at, at + 10) if content[place] < 128) + 1
     return sum((byte & 127) << 7 * place for place, byte in enumerate(content[at:end])), end
+
+
+def decode(content: bytes) -> Message:
+    """The reverse of encode(), for one level of a message."""
+    fields, at = list[tuple[int, Any]](), 0
+    while at < len(content):
+        tag, at = take_varint(content, at)
+        value, at = (int.from_bytes(content[at:at + 8], "little"), at + 8) if tag & 7 == 1 else take_varint(content, at)
+        fields.append((tag >> 3, content[at:at + value] if tag & 7 == 2 else value))
+        at += value if tag & 7 == 2 else 0
+    return fields
 
 
 def packets_of(content: bytes) -> Iterator[bytes]:
@@ -125,4 +138,5 @@ BLOCKED = packet(bundle(0, compact([(1000, 0, 7), (2000, 2, 0), (9500, 0, 7), (9
 def fuzz_seeds() -> Iterator[bytes]:
     yield from (EVERY_FORM, TRACKS, SAMPLES, BLOCKED, deflated(BLOCKED + TRACKS), zstd_packed(EVERY_FORM + SAMPLES))
     yield zipped(trace=BLOCKED)
+    yield gzip.decompress((Path(__file__).parent.parent / "data" / "perfetto-cut-v1.gz").read_bytes())
     yield BLOCKED + packet(bundle(0, (3, 1), (5, 2), (6, 50), (7, 90), (8, [(1, 20000)]), (10, 5), marker(30000, 7, "B|7|x")), (42, 1))

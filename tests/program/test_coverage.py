@@ -11,7 +11,7 @@ from program import DATA, Record, Word, run
 
 LOST = "lost-midstream.dat"
 SAMPLE = "cyclictest.dat"
-FORMATS = ("dat", "ctf", "ftrace")
+FORMATS = ("dat", "perfetto", "ctf", "ftrace")
 EFFORT = int(os.environ.get("TEST_EFFORT", "1"))
 
 

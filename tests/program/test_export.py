@@ -14,7 +14,7 @@ from browsing import SAMPLE, BrowserTest
 from exporting import ExportTest, events_in
 from program import DATA, TRNAV, Word, lines_of, run
 
-FORMATS = ("dat", "ctf", "ftrace", "folded")
+FORMATS = ("dat", "perfetto", "ctf", "ftrace", "folded")
 WITH_STACKS = "armv7l-events.dat"
 KERNEL_LINE = re.compile(r"(.{16,})-(\d+) +\[(\d{3})\] (\S{5}) +(\d+\.\d{6}): (.*)")
 
@@ -24,7 +24,7 @@ class Output(ExportTest):
         out = self.scratch() / "out"
         for message, *words in [
             ("needs --format",),
-            ("not dat, perf, ctf, ftrace or folded", "--format", "csv"),
+            ("not dat, perf, perfetto, ctf, ftrace or folded", "--format", "csv"),
             ("not none, zlib, zstd or any", "--format", "dat", "--compression", "lz4"),
             ("not 6 or 7", "--format", "dat", "--file-version", "8"),
             ("needs file version 7", "--format", "dat", "--file-version", "6", "--compression", "zstd"),

@@ -259,7 +259,7 @@ TEST(an_export_has_its_notes_on_the_same_events)
 					      SAMPLES "time-date.dat",	     SAMPLES "clock-tsc2nsec.dat",
 					      SAMPLES "perf-callchain.data", SAMPLES "s390x-function-graph.dat",
 					      SAMPLES "lost-midstream.dat" };
-	static const char *const formats[] = { "dat", "ctf", "ftrace" };
+	static const char *const formats[] = { "dat", "perfetto", "ctf", "ftrace" };
 
 	for (size_t i = 0; i < COUNT_OF(inputs); i++) {
 		for (size_t j = 0; j < COUNT_OF(formats); j++) {
